@@ -1,0 +1,127 @@
+// Standard JSON Schema cannot say what an export left out. Each library has hooks of its own
+// that can, and this is the only file that knows them.
+import {
+  child,
+  type LostRule,
+  lostFlags,
+  type StandardSchema,
+  subschemas,
+} from './plain-schema.js';
+
+type Exporter = NonNullable<StandardSchema['~standard']['jsonSchema']>;
+
+const target = 'draft-2020-12';
+
+/** Exports the input side, and adds to `lost` the rules that it lacks. */
+export function exportInput(source: StandardSchema, exporter: Exporter, lost: LostRule[]): unknown {
+  const { vendor } = source['~standard'];
+  if (vendor === 'zod') return fromZod(exporter, lost);
+  if (vendor === 'arktype') return fromArkType(source as ArkType, exporter, lost);
+  if (vendor === 'valibot') return fromValibot(exporter, lost);
+  return exporter.input({ target });
+}
+
+interface ZodNode {
+  _zod: {
+    def: { type: string; check?: string; coerce?: boolean; pattern?: RegExp; checks?: ZodNode[] };
+  };
+}
+
+const LOST_FROM_ZOD: Record<string, string> = {
+  custom: 'refine() is not enforced',
+  property: 'z.property() is not enforced',
+  overwrite: 'trim(), toLowerCase() and the like are not applied; the text is checked as sent',
+  pipe: 'transform(), preprocess() and pipe() are not run',
+  catch: 'catch() is not applied; a wrong value is refused',
+};
+
+function fromZod(exporter: Exporter, lost: LostRule[]): unknown {
+  function override({ zodSchema, path }: { zodSchema: ZodNode; path: (string | number)[] }): void {
+    const pointer = path.reduce(child, '');
+    for (const { _zod } of [zodSchema, ...(zodSchema._zod.def.checks ?? [])]) {
+      const what = LOST_FROM_ZOD[_zod.def.check ?? _zod.def.type];
+      if (what) lost.push({ pointer, what });
+      if (_zod.def.coerce) lost.push({ pointer, what: 'coerce is not applied' });
+      if (_zod.def.pattern) lost.push(...lostFlags(_zod.def.pattern, pointer));
+    }
+  }
+  return exporter.input({ target, libraryOptions: { override } });
+}
+
+const LOST_FROM_ARKTYPE: Record<string, string> = {
+  predicate: 'narrow(), or a keyword that is checked by code, is not enforced',
+  patternFlags: 'a pattern with flags is not enforced',
+};
+
+interface ArkType extends StandardSchema {
+  toJsonSchema(options: object): unknown;
+}
+
+interface ArkTypeGap {
+  code: string;
+  base?: object;
+  pattern?: string;
+}
+
+function fromArkType(source: ArkType, exporter: Exporter, lost: LostRule[]): unknown {
+  function bridge({ code, base, pattern }: ArkTypeGap): object | undefined {
+    if (['date', 'proto', 'domain'].includes(code)) {
+      throw new Error('JSON has no Date, bigint, symbol or class instance');
+    }
+    if (code === 'unit') return { not: {} }; // such as `undefined`, which no message holds
+    if (code === 'patternIntersection') {
+      return { ...base, allOf: [...((base as { allOf?: object[] }).allOf ?? []), { pattern }] };
+    }
+    return base && mark(base, LOST_FROM_ARKTYPE[code] ?? `ArkType's ${code} is not enforced`);
+  }
+  const schema = exporter.input({ target, libraryOptions: { fallback: bridge } });
+  lost.push(...takeMarks(schema));
+  // The input side has no morphs in it, so a second export, of the whole type, finds those.
+  const fallback = ({ code, base }: ArkTypeGap) =>
+    code === 'morph' && base ? mark(base, 'the morph is not run') : base;
+  lost.push(...takeMarks(source.toJsonSchema({ fallback })));
+  return schema;
+}
+
+interface ValibotStep {
+  valibotAction: { type: string };
+  valibotSchema: object;
+  jsonSchema: object;
+  errors?: string[];
+}
+
+function fromValibot(exporter: Exporter, lost: LostRule[]): unknown {
+  const input = (options: object) =>
+    exporter.input({ target, libraryOptions: { errorMode: 'ignore', ...options } });
+  const schema = input({
+    overrideSchema({ errors }: ValibotStep) {
+      if (errors) throw new Error(errors.join(' '));
+    },
+  });
+  // The input side ends at a pipe's first transformation, so a second export visits the rest.
+  const wholePipes = input({
+    typeMode: 'ignore',
+    overrideAction: ({ valibotAction, jsonSchema, errors }: ValibotStep) =>
+      errors && mark(jsonSchema, `the "${valibotAction.type}" action is not applied as written`),
+    overrideSchema: ({ valibotSchema, jsonSchema }: ValibotStep) =>
+      'fallback' in valibotSchema ? mark(jsonSchema, 'fallback() is not applied') : undefined,
+  });
+  lost.push(...takeMarks(wholePipes));
+  return schema;
+}
+
+// ArkType's and Valibot's hooks are not told where they are, so they leave a mark in the export.
+const MARK = 'x-queue-contract-lost';
+type Marked = { [MARK]?: string[] };
+
+function mark(schema: Marked, what: string): Marked {
+  return { ...schema, [MARK]: [...(schema[MARK] ?? []), what] };
+}
+
+function takeMarks(root: unknown): LostRule[] {
+  return [...subschemas(root)].flatMap(([pointer, schema]) => {
+    const marks = (schema as Marked)[MARK] ?? [];
+    delete schema[MARK];
+    return marks.map((what) => ({ pointer, what }));
+  });
+}
