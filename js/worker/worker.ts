@@ -1,0 +1,74 @@
+import type { Consumer } from '../consumer/consumer-api.js';
+
+/** At most `max` messages are started in `perMs` milliseconds. */
+export interface RateLimit {
+  readonly max: number;
+  readonly perMs: number;
+}
+
+/** What every worker takes, whatever its broker. */
+export interface WorkerOptions {
+  readonly consumer: Consumer;
+  /** How many messages this worker handles at once. Default 1. */
+  readonly concurrency?: number | undefined;
+  /** On BullMQ it holds for the whole queue, elsewhere for this worker. Default: none. */
+  readonly rateLimit?: RateLimit | undefined;
+  /**
+   * Told of trouble with the broker, such as a lost connection; the worker carries on. A handler's
+   * failures are outcomes and do not come here. Default: `process.emitWarning`.
+   */
+  readonly onError?: ((error: Error) => void) | undefined;
+}
+
+export interface Worker {
+  /**
+   * Takes no more messages, and resolves once those that have started are settled. It leaves the
+   * caller's client open, and may be called again.
+   */
+  stop(): Promise<void>;
+}
+
+export interface WorkerSettings {
+  readonly consumer: Consumer;
+  readonly concurrency: number;
+  readonly rateLimit: RateLimit | undefined;
+  /** Passes an error to `onError`, and never throws. */
+  report(error: unknown): void;
+}
+
+/** Checks the options and fills in their defaults. */
+export function workerSettings(options: WorkerOptions): WorkerSettings {
+  const { consumer, concurrency = 1, rateLimit, onError = warnOfError } = options;
+  if (typeof consumer?.process !== 'function') {
+    throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
+  }
+  requireCount('concurrency', concurrency);
+  if (rateLimit !== undefined) {
+    requireCount('rateLimit.max', rateLimit.max);
+    requireCount('rateLimit.perMs', rateLimit.perMs);
+  }
+  function report(error: unknown): void {
+    try {
+      onError(error as Error);
+    } catch (thrown) {
+      warnOfError(thrown);
+    }
+  }
+  return { consumer, concurrency, rateLimit, report };
+}
+
+/** The bound is the longest wait that a Node timer can hold. */
+export function requireCount(name: string, value: number): void {
+  if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
+    throw new TypeError(`\`${name}\` must be a whole number from 1 to ${2 ** 31 - 1}.`);
+  }
+}
+
+/** For a setting under which the broker could give a job up before the consumer does. */
+export function warnOfSetting(message: string): void {
+  process.emitWarning(message, { type: 'QueueContractWarning', code: 'BROKER_SETTING' });
+}
+
+function warnOfError(error: unknown): void {
+  process.emitWarning(String(error), { type: 'QueueContractWarning', code: 'BROKER_ERROR' });
+}
