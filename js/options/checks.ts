@@ -1,0 +1,15 @@
+/** Node runs a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function wholeNumber(value: unknown, what: string, min: number, max = LONGEST_TIMER_MS) {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
+    return value;
+  }
+  throw new TypeError(`${what} must be a whole number from ${min} to ${max}.`);
+}
+
+/** A misspelled limit or check would otherwise be no limit or check at all. */
+export function refuseUnknown(rest: object, where: string): void {
+  const [unknown] = Object.keys(rest);
+  if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
+}
