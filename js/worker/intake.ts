@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from './signals.js';
 import type { WorkerSettings } from './worker.js';
 
 /** Holds a worker to its concurrency and its rate limit, where the broker has neither. */
@@ -51,9 +51,4 @@ export class Intake {
     this.#nextStart = start + this.#gapMs;
     if (start > now) await pause(start - now, signal);
   }
-}
-
-/** Waits for `ms`, or until `signal` aborts. */
-export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return sleep(Math.min(Math.ceil(ms), 2 ** 31 - 1), undefined, { signal }).catch(() => {});
 }

@@ -1,0 +1,69 @@
+// What the broker servers share: finding a program, and running it on loopback in a temporary folder.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { condaEnvironment } from '../../scripts/conda.mjs';
+
+/** The folder of a conda-forge package's programs, and node:test's `skip`: false, or why not. */
+export function install(name, spec) {
+  const bin = condaEnvironment(name, [spec]);
+  if (!bin && process.env.CI) throw new Error(`CI needs a conda client, to install ${spec}.`);
+  return { bin, skip: bin ? false : `${spec} is installed by micromamba, mamba or conda` };
+}
+
+export async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** A temporary folder in which to run programs from `bin`. They inherit no settings but PATH. */
+export function serverHome(name, bin) {
+  const folder = mkdtempSync(join(tmpdir(), `queue-contract-${name}-`));
+  const running = new Set();
+  const killAll = () => {
+    for (const child of running) child.kill('SIGKILL');
+  };
+  process.on('exit', killAll);
+
+  /** Starts a program, and resolves once `answers()` does. */
+  async function start(program, args, env, answers) {
+    const child = spawn(join(bin, program), args, {
+      cwd: folder,
+      env: { PATH: bin + delimiter + process.env.PATH, HOME: folder, LANG: 'C.UTF-8', ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    running.add(child);
+    child.on('exit', () => running.delete(child));
+    let log = '';
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on('data', (text) => {
+        log = (log + text).slice(-4000);
+      });
+    }
+    const deadline = Date.now() + 240_000;
+    for (;;) {
+      try {
+        return await answers();
+      } catch (cause) {
+        if (running.has(child) && Date.now() < deadline) await sleep(100);
+        else throw await stop().then(() => new Error(`${program} failed:\n${log}`, { cause }));
+      }
+    }
+  }
+
+  async function stop() {
+    killAll();
+    await Promise.all([...running].map((child) => once(child, 'exit')));
+    process.off('exit', killAll);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  return { folder, start, stop };
+}
