@@ -1,0 +1,69 @@
+// Brings pkg/ up to date with the sources. With --check it only says whether that is needed.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { buildJs } from './build-js.mjs';
+import { buildWasm } from './build-wasm.mjs';
+import { installDependencies } from './dependencies.mjs';
+import { filesUnder } from './files.mjs';
+import { root } from './shell.mjs';
+
+const STAMPS = join(root, 'pkg/build.json');
+
+const under = (folder) =>
+  existsSync(join(root, folder))
+    ? filesUnder(join(root, folder)).map((file) => `${folder}/${file}`)
+    : [];
+
+const wasm = (name, isSource) => ({
+  sources: () => [
+    'Cargo.toml',
+    'Cargo.lock',
+    'scripts/build-wasm.mjs',
+    ...under('src').filter(isSource),
+  ],
+  outputs: () => under('pkg/wasm').filter((file) => file.startsWith(`pkg/wasm/${name}`)),
+  build: () => buildWasm(name),
+});
+
+const PARTS = {
+  core: wasm('core', (file) => !file.startsWith('src/compat/')),
+  compat: wasm('compat', (file) => file !== 'src/wasm.rs'),
+  js: {
+    sources: () => ['tsconfig.json', 'tsconfig.cjs.json', 'scripts/build-js.mjs', ...under('js')],
+    outputs: () => [...under('pkg/esm'), ...under('pkg/cjs')],
+    build() {
+      installDependencies();
+      buildJs();
+    },
+  },
+};
+
+function digest(files) {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(`${file}\0`).update(readFileSync(join(root, file)));
+  return hash.digest('hex');
+}
+
+const readStamps = () => (existsSync(STAMPS) ? JSON.parse(readFileSync(STAMPS, 'utf8')) : {});
+
+const { values, positionals } = parseArgs({
+  options: { check: { type: 'boolean' } },
+  allowPositionals: true,
+});
+
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  const sources = digest(part.sources());
+  const stamp = readStamps()[name];
+  if (stamp?.sources === sources && stamp.outputs === digest(part.outputs())) continue;
+  if (values.check) {
+    console.error(`pkg/ (${name}) was not built from these sources. Run "npm run compile".`);
+    process.exitCode = 1;
+    continue;
+  }
+  part.build();
+  const stamps = { ...readStamps(), [name]: { sources, outputs: digest(part.outputs()) } };
+  writeFileSync(STAMPS, `${JSON.stringify(stamps, null, 2)}\n`);
+}

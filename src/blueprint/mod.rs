@@ -1,0 +1,121 @@
+//! Instructions from which JavaScript builds an accepted message, without parsing it again.
+//!
+//! They are 32-bit words in document order, each an [`Op`] in its low four bits and an operand
+//! above them. js/boundary/build-value.ts reads them, and the two must change together.
+
+mod shapes;
+mod utf16;
+
+use shapes::{Shapes, Sighting};
+
+use crate::tape::{Kind, Node, Tape};
+
+#[derive(Clone, Copy)]
+enum Op {
+    /// The operand is the length. The next word is the offset in the message.
+    Ascii = 0,
+    /// The operand is the length of the next stretch of `text`.
+    Text = 1,
+    /// The operand is the value.
+    Integer = 2,
+    /// The next of `numbers`.
+    Number = 3,
+    /// The operand is 0 for null, 1 for false and 2 for true.
+    Literal = 4,
+    /// The operand is the count, and the elements follow.
+    Array = 5,
+    /// The operand is the count, and a key and a value follow for each member.
+    Object = 6,
+    /// The operand is a shape's slot, and only the values follow.
+    Shaped = 7,
+    /// The operand is the slot to fill. An array of keys follows, then the values.
+    NewShape = 8,
+}
+
+const OPERAND_RANGE: std::ops::Range<f64> = -(1 << 27) as f64..(1 << 27) as f64;
+
+/// Keeps its buffers, and the shapes that its reader has been taught, between messages.
+#[derive(Default)]
+pub struct Blueprint {
+    pub words: Vec<u32>,
+    pub numbers: Vec<f64>,
+    /// The strings that are not plain ASCII, one after another.
+    pub text: Vec<u16>,
+    shapes: Shapes,
+}
+
+impl Blueprint {
+    /// The reader must see every blueprint that is drawn, or it would miss a shape.
+    pub fn draw(&mut self, tape: &Tape) {
+        self.words.clear();
+        self.numbers.clear();
+        self.text.clear();
+        self.shapes.begin_message();
+        self.value(tape.root());
+    }
+
+    #[inline(always)]
+    fn value(&mut self, node: Node) {
+        match node.kind() {
+            Kind::Ascii | Kind::Unicode | Kind::Escaped => self.string(node),
+            Kind::Integer | Kind::Decimal => self.number(node.number()),
+            Kind::Null | Kind::False | Kind::True => self.push(Op::Literal, node.kind() as u32),
+            Kind::Array => self.array(node),
+            Kind::Object => self.object(node),
+        }
+    }
+
+    #[inline(always)]
+    fn string(&mut self, node: Node) {
+        let [start, len] = node.token.data;
+        if node.kind() == Kind::Ascii {
+            self.words.extend_from_slice(&[len << 4 | Op::Ascii as u32, start]);
+        } else {
+            let units =
+                utf16::append(&mut self.text, &node.tape.bytes[start as usize..], len as usize);
+            self.push(Op::Text, units as u32);
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self, value: f64) {
+        // Comparing the bits keeps -0 a double.
+        if OPERAND_RANGE.contains(&value) && f64::from(value as i32).to_bits() == value.to_bits() {
+            self.push(Op::Integer, value as i32 as u32);
+        } else {
+            self.numbers.push(value);
+            self.push(Op::Number, 0);
+        }
+    }
+
+    fn array(&mut self, array: Node) {
+        self.push(Op::Array, array.count() as u32);
+        for element in array.elements() {
+            self.value(element);
+        }
+    }
+
+    fn object(&mut self, object: Node) {
+        let sighting = self.shapes.sight(object);
+        match sighting {
+            Sighting::Known(slot) => self.push(Op::Shaped, slot),
+            Sighting::Rare => self.push(Op::Object, object.count() as u32),
+            Sighting::Learned(slot) => {
+                self.push(Op::NewShape, slot);
+                self.push(Op::Array, object.count() as u32);
+                object.members().for_each(|(key, _)| self.string(key));
+            }
+        }
+        for (key, value) in object.members() {
+            if sighting == Sighting::Rare {
+                self.string(key);
+            }
+            self.value(value);
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, op: Op, operand: u32) {
+        self.words.push(operand << 4 | op as u32);
+    }
+}

@@ -1,0 +1,196 @@
+//! One half of the question: does the receiver accept all that the sender may publish?
+
+use serde_json::{Value, json};
+
+use super::party::{Party, Version};
+use super::prover::{Gap, ValueSet};
+use super::{Breaks, Finding, FindingCode};
+use crate::definition::UnknownFields;
+use crate::report::{Code, Issue, escape_segment};
+
+const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
+    allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
+
+pub struct Direction<'a> {
+    pub sender: &'a Party<'a>,
+    pub receiver: &'a Party<'a>,
+    pub breaks: Breaks,
+}
+
+impl Direction<'_> {
+    /// Empty only if the direction is proved safe.
+    pub fn findings(&self) -> Vec<Finding> {
+        let Party { definition, versions, .. } = self.sender;
+        let published: Vec<_> =
+            versions.iter().filter(|version| definition.may_publish(version.number)).collect();
+        let limit = self.lower_limit().filter(|_| !published.is_empty());
+        limit
+            .into_iter()
+            .chain(published.into_iter().flat_map(|version| self.of_version(version)))
+            .collect()
+    }
+
+    fn lower_limit(&self) -> Option<Finding> {
+        let (sent, accepted) =
+            (self.sender.definition.max_bytes, self.receiver.definition.max_bytes);
+        (sent > accepted).then(|| {
+            let message = format!(
+                "The {} contract publishes up to {sent} bytes, and the {} one accepts only {accepted}.",
+                self.sender.role, self.receiver.role
+            );
+            self.finding(FindingCode::MessageTooLarge, None, "", message)
+        })
+    }
+
+    /// The receiver may read the version from another field, or have another default. So every
+    /// message must reach some version of it, and must pass whichever version it reaches.
+    fn of_version(&self, version: &Version) -> Vec<Finding> {
+        let sent = self.sender.published(version);
+        let tags: Vec<_> = self.receiver.versions.iter().map(|target| &target.tag).collect();
+        let mut findings = Vec::new();
+        let readable = ValueSet::of_rule(&json!({ "anyOf": tags }));
+        if !readable.as_ref().is_some_and(|readable| sent.is_within(readable)) {
+            findings.extend(self.unreadable(version, &sent, readable.as_ref()));
+        }
+        for target in &self.receiver.versions {
+            let arriving = sent.at_most(&target.tag);
+            let is_safe = self.same_rules(version, target)
+                || arriving.is_empty()
+                || target.accepted.as_ref().is_some_and(|accepted| arriving.is_within(accepted));
+            if !is_safe {
+                findings.extend(self.explain(version, arriving.gaps(target.accepted.as_ref())));
+            }
+        }
+        findings
+    }
+
+    /// An unchanged schema needs no proof, which matters for those that the prover cannot model.
+    fn same_rules(&self, version: &Version, target: &Version) -> bool {
+        let (from, to) = (self.sender.definition, self.receiver.definition);
+        version.schema == target.schema && from.refs == to.refs && from.formats == to.formats
+    }
+
+    fn unreadable(
+        &self,
+        version: &Version,
+        sent: &ValueSet,
+        readable: Option<&ValueSet>,
+    ) -> Vec<Finding> {
+        let (from, to) = (self.sender.definition, self.receiver.definition);
+        let is_missing =
+            from.version_field == to.version_field && !to.schemas.contains_key(&version.number);
+        let Some(number) = version.number.filter(|_| is_missing) else {
+            return self.explain(version, sent.gaps(readable));
+        };
+        let message = format!(
+            "The {} contract publishes version {number}, which the {} one does not have.",
+            self.sender.role, self.receiver.role
+        );
+        let stated = sent.at_most(&json!({ "required": [from.version_field] }));
+        let is_refused =
+            |sample: &Value| self.sender.refusal_by(self.receiver, version, sample).is_some();
+        let path = format!("/{}", escape_segment(&from.version_field));
+        vec![Finding {
+            example: stated.samples().into_iter().find(is_refused),
+            ..self.finding(FindingCode::UnsupportedVersion, version.number, &path, message)
+        }]
+    }
+
+    /// At least one finding: one for each rule that an example breaks, and each gap without any.
+    fn explain(&self, version: &Version, gaps: Vec<Gap>) -> Vec<Finding> {
+        let mut refusals = Vec::new();
+        let mut unproven = Vec::new();
+        for Gap { path, attempts } in gaps {
+            let before = refusals.len();
+            for attempt in attempts {
+                let rejection = self.sender.refusal_by(self.receiver, version, &attempt);
+                // The limit has a finding of its own, and would hide what else is wrong.
+                let rejection =
+                    rejection.filter(|rejection| rejection.code != Code::MessageTooLarge);
+                refusals.extend(rejection.map(|rejection| (rejection, attempt)));
+            }
+            if refusals.len() == before {
+                unproven.push(self.unproven(version, &path));
+            }
+        }
+        // An example with a single fault shows that fault best.
+        refusals.sort_by_key(|(rejection, _)| rejection.issues.len());
+        let refused = refusals.iter().flat_map(|(rejection, example)| {
+            rejection
+                .issues
+                .iter()
+                .map(|issue| self.refused(version, rejection.code, issue, example))
+        });
+        let mut findings: Vec<Finding> = Vec::new();
+        for finding in refused.chain(unproven) {
+            let says_nothing_new = |known: &Finding| {
+                known.message == finding.message
+                    || (finding.example.is_none() && known.path == finding.path)
+            };
+            if !findings.iter().any(says_nothing_new) {
+                findings.push(finding);
+            }
+        }
+        findings.sort_by(|a, b| a.path.cmp(&b.path));
+        findings
+    }
+
+    fn refused(&self, version: &Version, code: Code, issue: &Issue, example: &Value) -> Finding {
+        let code = match code {
+            Code::UnsupportedVersion => FindingCode::UnsupportedVersion,
+            _ => FindingCode::SchemaViolation,
+        };
+        let message = format!(
+            "In the {} contract, {} {}.",
+            self.receiver.role,
+            subject(&issue.path),
+            issue.message
+        );
+        let is_newly_declared = |name: &String| {
+            issue.path == format!("/{}", escape_segment(name))
+                && example.get(name).is_some()
+                && !version.fields.names.contains(name)
+        };
+        let mut declared = self.receiver.versions.iter().flat_map(|target| &target.fields.names);
+        let was_open = self.breaks == Breaks::NewConsumers
+            && self.sender.definition.unknown_fields == UnknownFields::Schema
+            && declared.any(is_newly_declared);
+        Finding {
+            hint: was_open.then_some(OPEN_SCHEMA),
+            example: Some(example.clone()),
+            ..self.finding(code, version.number, &issue.path, message)
+        }
+    }
+
+    fn unproven(&self, version: &Version, path: &str) -> Finding {
+        let message = format!(
+            "It could not be proved that the {} contract accepts {} as the {} one may publish it, so this counts as breaking.",
+            self.receiver.role,
+            subject(path),
+            self.sender.role
+        );
+        self.finding(FindingCode::Unproven, version.number, path, message)
+    }
+
+    fn finding(
+        &self,
+        code: FindingCode,
+        version: Option<u32>,
+        path: &str,
+        message: String,
+    ) -> Finding {
+        Finding {
+            code,
+            breaks: self.breaks,
+            version,
+            path: path.into(),
+            message,
+            hint: None,
+            example: None,
+        }
+    }
+}
+
+fn subject(path: &str) -> &str {
+    if path.is_empty() { "the message" } else { path }
+}

@@ -1,0 +1,115 @@
+//! Decides in which order a changed contract can be deployed.
+//!
+//! While a change rolls out, each contract's producers meet the other's consumers. A direction is
+//! safe only if that is proved. Examples merely illustrate, and each is run through both contracts.
+
+mod direction;
+mod party;
+mod prover;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::definition::{Definition, DefinitionError};
+use direction::Direction;
+use party::Party;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DeployOrder {
+    Any,
+    ConsumersFirst,
+    ProducersFirst,
+    None,
+}
+
+/// Whose work a finding breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Breaks {
+    /// They would refuse what new producers publish.
+    OldConsumers,
+    /// They would refuse what old producers publish.
+    NewConsumers,
+    Both,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum FindingCode {
+    SchemaViolation,
+    UnsupportedVersion,
+    MessageTooLarge,
+    KeyChanged,
+    Unproven,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub code: FindingCode,
+    pub breaks: Breaks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    pub path: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<Value>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compatibility {
+    pub deploy_order: DeployOrder,
+    pub findings: Vec<Finding>,
+}
+
+pub fn check(
+    deployed: &Definition,
+    proposed: &Definition,
+) -> Result<Compatibility, DefinitionError> {
+    let (old, new) = (Party::new("deployed", deployed)?, Party::new("proposed", proposed)?);
+    let mut findings = Vec::from_iter(changed_key(deployed, proposed));
+    findings.extend(
+        Direction { sender: &new, receiver: &old, breaks: Breaks::OldConsumers }.findings(),
+    );
+    findings.extend(
+        Direction { sender: &old, receiver: &new, breaks: Breaks::NewConsumers }.findings(),
+    );
+
+    let broken =
+        |side| findings.iter().any(|finding| [side, Breaks::Both].contains(&finding.breaks));
+    let deploy_order = match (broken(Breaks::OldConsumers), broken(Breaks::NewConsumers)) {
+        (false, false) => DeployOrder::Any,
+        (true, false) => DeployOrder::ConsumersFirst,
+        (false, true) => DeployOrder::ProducersFirst,
+        (true, true) => DeployOrder::None,
+    };
+    Ok(Compatibility { deploy_order, findings })
+}
+
+/// The order of a key's fields counts, because their values are hashed in that order.
+fn changed_key(deployed: &Definition, proposed: &Definition) -> Option<Finding> {
+    let spell = |key: &Option<Vec<String>>| {
+        key.as_ref().map_or("nothing".into(), |key| format!("({})", key.join(", ")))
+    };
+    let (from, to) = (&deployed.idempotency_key, &proposed.idempotency_key);
+    (from != to).then(|| Finding {
+        code: FindingCode::KeyChanged,
+        breaks: Breaks::Both,
+        version: None,
+        path: String::new(),
+        message: format!(
+            "The idempotency key changes from {} to {}, so a job that is done could run again.",
+            spell(from),
+            spell(to)
+        ),
+        hint: Some("Give jobs with the new key a contract and a queue of their own."),
+        example: None,
+    })
+}

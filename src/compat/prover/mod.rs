@@ -1,0 +1,102 @@
+//! Schemas as sets of values. The `jsonschema` crate's set algebra is experimental, so nothing
+//! outside this module names it.
+
+mod gaps;
+mod samples;
+mod scalars;
+
+use jsonschema::canonical::{self, CanonicalKind, CanonicalSchema, Containment, Satisfiability};
+use jsonschema::{Draft, Retrieve};
+use serde_json::Value;
+
+pub use gaps::Gap;
+
+/// The values that a schema accepts.
+#[derive(Clone)]
+pub struct ValueSet(CanonicalSchema);
+
+impl ValueSet {
+    /// `None` for a schema that the algebra does not model.
+    pub fn of(
+        schema: &Value,
+        refs: impl Retrieve + 'static,
+        asserts_formats: bool,
+    ) -> Option<Self> {
+        let options = canonical::options().with_retriever(refs);
+        let as_written =
+            options.should_validate_formats(asserts_formats).canonicalize(schema).ok()?;
+        if as_written.kind() == CanonicalKind::Raw {
+            return None;
+        }
+        // Two sets compare only if they agree on formats and on what a URI means. Written out and
+        // read again, a set has lost the formats that it ignores and holds its own copy of `refs`.
+        read(&as_written.to_json_schema(), as_written.draft()).map(Self)
+    }
+
+    /// For a schema of our own, which must be written in keywords that every draft has.
+    pub fn of_rule(rule: &Value) -> Option<Self> {
+        read(rule, Draft::default()).map(Self)
+    }
+
+    pub fn everything() -> Self {
+        Self(all_or_none(true, Draft::default()))
+    }
+
+    /// The values that also meet `rule`, or all of them if the algebra cannot say which do.
+    pub fn at_most(&self, rule: &Value) -> Self {
+        let narrowed = read(rule, self.0.draft()).and_then(|rule| self.0.intersect(&rule).ok());
+        narrowed.map_or_else(|| self.clone(), Self)
+    }
+
+    /// True only when proved.
+    pub fn is_empty(&self) -> bool {
+        self.0.satisfiability() == Satisfiability::No
+    }
+
+    /// True only when proved.
+    pub fn is_within(&self, other: &Self) -> bool {
+        is_within(&self.0, &other.0)
+    }
+
+    /// The places where this set may hold values that `other` lacks. Never empty.
+    pub fn gaps(&self, other: Option<&Self>) -> Vec<Gap> {
+        match other {
+            Some(other) => gaps::between(&self.0, &other.0),
+            None => vec![Gap { path: String::new(), attempts: self.samples() }],
+        }
+    }
+
+    /// Values that are likely to be in the set, plainest first.
+    pub fn samples(&self) -> Vec<Value> {
+        samples::Sampler::default().of(&self.0)
+    }
+}
+
+fn read(schema: &Value, draft: Draft) -> Option<CanonicalSchema> {
+    let options = canonical::options().offline().with_draft(draft);
+    let read = options.should_validate_formats(true).canonicalize(schema).ok()?;
+    (read.kind() != CanonicalKind::Raw).then_some(read)
+}
+
+fn is_within(inner: &CanonicalSchema, outer: &CanonicalSchema) -> bool {
+    match outer.covers(inner) {
+        Ok(Containment::Yes) => true,
+        Ok(Containment::No) => false,
+        // `covers` gives up on a large difference sooner than `subtract` does.
+        Ok(Containment::Unknown(_)) | Err(_) => {
+            inner.subtract(outer).is_ok_and(|rest| rest.satisfiability() == Satisfiability::No)
+        }
+    }
+}
+
+/// False only when disproved.
+fn may_hold(set: &CanonicalSchema, value: &Value) -> bool {
+    let only = read(&serde_json::json!({ "enum": [value] }), set.draft());
+    only.is_none_or(|only| !matches!(set.covers(&only), Ok(Containment::No)))
+}
+
+/// The set of all values, or of none. Sets intersect only within one draft.
+fn all_or_none(all: bool, draft: Draft) -> CanonicalSchema {
+    let schema = if all { serde_json::json!({}) } else { serde_json::json!({ "not": {} }) };
+    read(&schema, draft).expect("every draft has these two schemas")
+}

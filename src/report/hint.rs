@@ -1,0 +1,92 @@
+//! The usual cause of a refusal and its cure, recognised from the look of the message.
+
+use crate::key::Key;
+use crate::scan::{BOM, Fault, FaultKind};
+use crate::tape::Node;
+
+pub const EMPTY: &str =
+    "A null or empty body is usually a tombstone or a keep-alive. Skip those before decoding.";
+pub const TOO_LARGE: &str = "Keep bulky data out of the queue: store it and send a reference.";
+pub const UNKNOWN_VERSION: &str = "If the producer was deployed first, deploy a consumer that has this version, then redrive the message.";
+pub const UNPUBLISHABLE_VERSION: &str =
+    "Add the version to publishVersions once every consumer accepts it.";
+const BASE64: &str =
+    "The body looks like base64. Decode it first, or turn off the client's base64 encoding.";
+
+pub fn for_fault(message: &[u8], fault: Fault) -> Option<&'static str> {
+    let text = message.strip_prefix(BOM).unwrap_or(message).trim_ascii();
+    let rest = &message[fault.offset.min(message.len())..];
+    wrong_encoding(text).or(Some(match (fault.kind, rest) {
+        (FaultKind::LoneSurrogate, _) | (FaultKind::InvalidUtf8, [0xED, 0xA0..=0xBF, ..]) => {
+            "A string was probably cut in the middle of an emoji. Cut at a character's end, or call toWellFormed()."
+        }
+        (FaultKind::InvalidUtf8, _) => "The producer may write Latin-1 or binary data, or cut a text by bytes. Send UTF-8.",
+        (FaultKind::UnsafeInteger | FaultKind::NumberOverflow, _) => {
+            "JavaScript would change this number. Send 64-bit ids and other large numbers as a string."
+        }
+        (FaultKind::DuplicateKey, _) => "Parsers disagree on which of the two counts. Build the message from an object, not by joining text.",
+        (FaultKind::TooDeep, _) => "Flatten the data, or store it and send a reference.",
+        (FaultKind::UnexpectedEnd, _) if !text.is_empty() => "The message was probably cut off by a size limit or a partial write.",
+        (FaultKind::ExpectedValue | FaultKind::InvalidNumber, _) if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {
+            "Python's json.dumps writes NaN and Infinity, which are not JSON. Pass allow_nan=False, and send null."
+        }
+        (FaultKind::ExpectedValue, _) if text.starts_with(b"[object ") => {
+            "An object was turned into text with String() or a template. Send the bytes from encodeForPublish."
+        }
+        (FaultKind::ExpectedKey | FaultKind::ExpectedValue, [b'\'', ..]) => {
+            "JSON strings take double quotes. Python's str() writes single ones: use json.dumps."
+        }
+        (FaultKind::ExpectedKey, [b'}', ..]) | (FaultKind::ExpectedValue, [b']', ..]) => "JSON allows no trailing comma.",
+        (FaultKind::TrailingText, [b'{' | b'[', ..]) => "The body holds several JSON values. Send one for each message.",
+        _ => return None,
+    }))
+}
+
+fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
+    Some(match text {
+        [0x1F, 0x8B, ..] => {
+            "The body is compressed with gzip. Decompress it first, or turn compression off."
+        }
+        [0x28, 0xB5, 0x2F, 0xFD, ..] => {
+            "The body is compressed with zstd. Decompress it first, or turn compression off."
+        }
+        [0x78, 0x01 | 0x9C | 0xDA, ..] => {
+            "The body is compressed with zlib. Decompress it first, or turn compression off."
+        }
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0x7F, 0, _, 0, ..] | [0, 1..=0x7F, 0, ..] => {
+            "The body looks like UTF-16. Send UTF-8."
+        }
+        _ if is_base64(text) => BASE64,
+        _ => return None,
+    })
+}
+
+/// Only base64 of what could be a message: text that begins with `{` or `[`, or gzip.
+fn is_base64(text: &[u8]) -> bool {
+    let starts: [&[u8]; 6] = [b"ey", b"ew", b"e30", b"W3", b"Wy", b"H4sI"];
+    starts.iter().any(|start| text.starts_with(start))
+        && text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(byte))
+}
+
+/// For well-formed JSON that is not the message, but a wrapping around it.
+pub fn for_wrapping(root: Node) -> Option<&'static str> {
+    let field = |name: &str| root.get(&Key::new(name));
+    let says = |name: &str, text: &str| field(name).and_then(Node::as_str) == Some(text);
+    if let Some(text) = root.as_str() {
+        let twice = "The JSON was encoded twice: this is a string that holds JSON. Remove one JSON.stringify.";
+        text.trim_start()
+            .starts_with(['{', '['])
+            .then_some(twice)
+            .or(is_base64(text.as_bytes()).then_some(BASE64))
+    } else if says("Type", "Notification") && field("Message").is_some() {
+        Some(
+            "This is an SNS envelope. Turn on raw message delivery for the subscription, or decode its Message field.",
+        )
+    } else if says("type", "Buffer") && field("data").is_some() {
+        Some(
+            "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. Give it the text or the object.",
+        )
+    } else {
+        None
+    }
+}

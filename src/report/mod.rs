@@ -1,0 +1,154 @@
+//! Says why a message was refused. All of it runs only after the verdict, and none of it quotes
+//! a value from the message.
+
+mod budget;
+mod fault;
+mod hint;
+mod path;
+mod size;
+mod version;
+mod violation;
+mod wording;
+
+use serde::Serialize;
+
+pub use budget::Budget;
+pub use path::escape_segment;
+
+use crate::contract::Contract;
+use crate::tape::Node;
+
+const MAX_ISSUES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    MessageTooLarge,
+    EmptyMessage,
+    InvalidUtf8,
+    MalformedJson,
+    DuplicateKey,
+    UnsafeNumber,
+    TooDeep,
+    UnsupportedValue,
+    UnsupportedVersion,
+    SchemaViolation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Issue {
+    pub path: String,
+    pub keyword: String,
+    pub message: String,
+    /// The path with `*` for each key that the contract does not declare.
+    pub masked_path: String,
+    /// Where the field stands in the text, or its parent if it is missing.
+    pub offset: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FieldSize {
+    pub path: String,
+    pub bytes: u64,
+}
+
+/// Boxed, so that a verdict fits a register or two.
+#[derive(Debug, Serialize, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Rejection(Box<Report>);
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub code: Code,
+    pub message: String,
+    pub issues: Vec<Issue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_fields: Option<Vec<FieldSize>>,
+}
+
+impl std::ops::Deref for Rejection {
+    type Target = Report;
+
+    fn deref(&self) -> &Report {
+        &self.0
+    }
+}
+
+impl From<Report> for Rejection {
+    fn from(report: Report) -> Self {
+        Self(Box::new(report))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Reporter<'a> {
+    pub contract: &'a Contract,
+}
+
+impl Reporter<'_> {
+    #[cold]
+    pub fn empty(self) -> Rejection {
+        let issue = Issue::of_message("empty", "has no bytes".into());
+        self.report(Code::EmptyMessage, vec![issue], Some(hint::EMPTY)).into()
+    }
+
+    #[cold]
+    pub fn unsupported_value(self, place: Node, what: &str) -> Rejection {
+        let (message, hint) = wording::unsupported(what);
+        self.report(
+            Code::UnsupportedValue,
+            vec![self.issue(place, None, "value", message)],
+            Some(hint),
+        )
+        .into()
+    }
+
+    /// `issues` is never empty. The first one makes the headline.
+    fn report(self, code: Code, issues: Vec<Issue>, hint: Option<&'static str>) -> Report {
+        let Issue { path, message: what, .. } = &issues[0];
+        let subject = if path.is_empty() { "the message".into() } else { path::printable(path) };
+        let mut message = format!("{}: {subject} {what}", self.contract.name);
+        if issues.len() > 1 {
+            let bound = if issues.len() == MAX_ISSUES { "at least " } else { "" };
+            message += &format!(" (and {bound}{} more)", issues.len() - 1);
+        }
+        Report {
+            code,
+            message,
+            issues,
+            hint,
+            offset: None,
+            bytes: None,
+            limit: None,
+            largest_fields: None,
+        }
+    }
+
+    /// An issue with `node` or, if `missing` names one, with a member that it lacks.
+    fn issue(self, node: Node, missing: Option<&str>, keyword: &str, message: String) -> Issue {
+        let (path, masked_path) = path::pointers(node, missing, &self.contract.declared_keys);
+        Issue { path, keyword: keyword.into(), message, masked_path, offset: node.offset() }
+    }
+}
+
+impl Issue {
+    fn of_message(keyword: &str, message: String) -> Self {
+        Self {
+            path: String::new(),
+            keyword: keyword.into(),
+            message,
+            masked_path: String::new(),
+            offset: 0,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! JSON Pointers, to and from places on the tape.
+
+use crate::key::Key;
+use crate::schema::DeclaredKeys;
+use crate::tape::{Kind, Node};
+
+/// A key can be as long as the message, and errors end up in logs.
+const MAX_KEY_CHARACTERS: usize = 64;
+
+pub fn escape_segment(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// The pointer to a node, or to a member that it lacks: as it is, and with undeclared keys masked.
+pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) -> (String, String) {
+    let (mut path, mut masked) = (String::new(), String::new());
+    let mut push = |segment: &str, public: bool| {
+        let segment = escape_segment(cut(segment, MAX_KEY_CHARACTERS));
+        path.extend(["/", &segment]);
+        masked.extend(["/", if public { &segment } else { "*" }]);
+    };
+    let mut node = target.tape.root();
+    while node.index() != target.index() {
+        node = if node.kind() == Kind::Array {
+            let found = node.elements().enumerate().find(|(_, element)| element.contains(target));
+            let Some((position, element)) = found else { break };
+            push(&position.to_string(), true);
+            element
+        } else {
+            let Some((key, value)) = node.members().find(|(_, value)| value.contains(target))
+            else {
+                break;
+            };
+            push(key.text(), declared.contains(key.text()));
+            value
+        };
+    }
+    if let Some(key) = missing {
+        push(key, true);
+    }
+    (path, masked)
+}
+
+/// The node that a pointer from the validator names.
+pub fn resolve<'a>(root: Node<'a>, pointer: &str) -> Option<Node<'a>> {
+    pointer.split('/').skip(1).try_fold(root, |node, segment| match node.kind() {
+        Kind::Array => node.elements().nth(segment.parse().ok()?),
+        _ => node.get(&Key::new(&segment.replace("~1", "/").replace("~0", "~"))),
+    })
+}
+
+pub fn cut(text: &str, characters: usize) -> &str {
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
+}
+
+/// Keeps a key from starting a new line in a log, or from driving a terminal.
+pub fn printable(path: &str) -> String {
+    let mut text = String::new();
+    for character in path.chars() {
+        if character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+        {
+            text += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            text.push(character);
+        }
+    }
+    text
+}

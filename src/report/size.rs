@@ -1,0 +1,81 @@
+//! Reports a message over the limit, and which fields made it so.
+
+use std::cmp::Reverse;
+
+use super::{Code, FieldSize, Issue, Rejection, Report, Reporter, hint, path};
+use crate::canonical::Canonical;
+use crate::tape::{Kind, Node, Tape};
+
+const MAX_LARGEST_FIELDS: usize = 5;
+
+/// Where writing a value was given up, and how many bytes were about to be written there.
+type Cut<'a> = Option<(Node<'a>, u64)>;
+
+impl Reporter<'_> {
+    #[cold]
+    pub fn oversized_body(self, bytes: u64) -> Rejection {
+        self.too_large(bytes, "").into()
+    }
+
+    #[cold]
+    pub fn oversized_value(self, tape: &Tape, bytes: u64, cut: Cut) -> Rejection {
+        let fields: Vec<_> = largest_fields(tape.root(), bytes, cut)
+            .into_iter()
+            .map(|(node, bytes)| FieldSize {
+                path: path::pointers(node, None, &self.contract.declared_keys).0,
+                bytes,
+            })
+            .collect();
+        let mut report = self.too_large(bytes, if cut.is_some() { "at least " } else { "" });
+        if let Some(FieldSize { path, bytes }) = fields.first() {
+            report.message += &format!("; {} takes {bytes}", path::printable(path));
+        }
+        Report { largest_fields: Some(fields), ..report }.into()
+    }
+
+    fn too_large(self, bytes: u64, bound: &str) -> Report {
+        let limit = self.contract.max_bytes;
+        let issue = Issue::of_message(
+            "maxBytes",
+            format!("is {bound}{bytes} bytes, over the limit of {limit}"),
+        );
+        let report = self.report(Code::MessageTooLarge, vec![issue], Some(hint::TOO_LARGE));
+        Report { bytes: Some(bytes), limit: Some(limit), ..report }
+    }
+}
+
+/// The largest of the top-level fields, and of the fields of any object that takes more than half
+/// of the message. So an envelope does not hide the culprit.
+fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u64)> {
+    let mut canonical = Canonical::default();
+    let mut measure = |node: Node<'a>| {
+        let written = canonical.write(node).len() as u64;
+        (
+            node,
+            match cut {
+                Some((place, unwritten)) if node.contains(place) => {
+                    written.min(total - unwritten) + unwritten
+                }
+                _ => written,
+            },
+        )
+    };
+    let mut largest = Vec::new();
+    let mut parent = root;
+    for _ in 0..MAX_LARGEST_FIELDS {
+        let mut fields: Vec<_> = match parent.kind() {
+            Kind::Object => parent.members().map(|(_, value)| measure(value)).collect(),
+            Kind::Array if largest.is_empty() => parent.elements().map(&mut measure).collect(),
+            _ => break,
+        };
+        fields.sort_by_key(|&(_, bytes)| Reverse(bytes));
+        largest.extend(fields.iter().take(MAX_LARGEST_FIELDS));
+        match fields.first() {
+            Some(&(field, bytes)) if bytes > total / 2 => parent = field,
+            _ => break,
+        }
+    }
+    largest.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    largest.truncate(MAX_LARGEST_FIELDS);
+    largest
+}

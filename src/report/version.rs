@@ -1,0 +1,59 @@
+//! Reports a version field that is missing, is no integer, or names a version that will not do.
+
+use super::{Code, Issue, Rejection, Reporter, hint};
+use crate::schema::Version;
+use crate::tape::{Kind, Node, Tape};
+
+impl Reporter<'_> {
+    #[cold]
+    pub fn unreadable_version(self, tape: &Tape, field: Option<Node>) -> Rejection {
+        let root = tape.root();
+        let issue = match field {
+            Some(_) => self.version_issue(
+                root,
+                "type",
+                "must be an integer, written without quotes or a decimal point".into(),
+            ),
+            None if root.kind() == Kind::Object => {
+                self.version_issue(root, "required", "is required".into())
+            }
+            None => self.issue(root, None, "type", "must be an object".into()),
+        };
+        self.report(Code::SchemaViolation, vec![issue], hint::for_wrapping(root)).into()
+    }
+
+    #[cold]
+    pub fn unknown_version(self, tape: &Tape) -> Rejection {
+        let message =
+            format!("is not a version that this contract has ({})", self.versions(|_| true));
+        let issue = self.version_issue(tape.root(), "version", message);
+        self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNKNOWN_VERSION)).into()
+    }
+
+    #[cold]
+    pub fn unpublishable_version(self, tape: &Tape) -> Rejection {
+        let message = format!(
+            "is not a version that may be published ({})",
+            self.versions(|version| version.publishable)
+        );
+        let issue = self.version_issue(tape.root(), "publishVersions", message);
+        self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNPUBLISHABLE_VERSION)).into()
+    }
+
+    fn version_issue(self, root: Node, keyword: &str, message: String) -> Issue {
+        let key = &self.contract.version_field;
+        match root.get(key) {
+            Some(field) => self.issue(field, None, keyword, message),
+            None => self.issue(root, Some(key.name()), keyword, message),
+        }
+    }
+
+    fn versions(self, wanted: fn(&&Version) -> bool) -> String {
+        let numbers =
+            self.contract.versions.iter().filter(wanted).filter_map(|version| version.number);
+        numbers
+            .map(|number| number.to_string())
+            .reduce(|list, next| list + ", " + &next)
+            .unwrap_or_else(|| "none".into())
+    }
+}

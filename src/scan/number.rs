@@ -1,0 +1,70 @@
+//! Numbers: their grammar, their value, and whether every language reads the same one.
+
+use super::{FaultKind, Flaw};
+use crate::tape::{Kind, Token};
+
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+/// From here on the canonical form has an exponent, and no longer looks like an exact integer.
+const FIRST_WITH_EXPONENT: f64 = 1e21;
+/// As many digits as always fit a `u64`.
+const MAX_DIGITS: usize = 19;
+const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18,
+];
+
+#[inline(always)]
+pub fn read(bytes: &[u8], start: usize) -> Result<(Token, usize), Flaw> {
+    let negative = bytes[start] == b'-';
+    let signed = |magnitude: f64| if negative { -magnitude } else { magnitude };
+    let first = start + usize::from(negative);
+    let (mut mantissa, point) = digits(bytes, first, 0)?;
+    if bytes[first] == b'0' && point > first + 1 {
+        return Err((FaultKind::InvalidNumber, first + 1));
+    }
+    let mut end = point;
+    if bytes[point] == b'.' {
+        (mantissa, end) = digits(bytes, point + 1, mantissa)?;
+    }
+    if matches!(bytes[end], b'e' | b'E') {
+        let sign = usize::from(matches!(bytes[end + 1], b'+' | b'-'));
+        return read_exactly(bytes, start, digits(bytes, end + 1 + sign, 0)?.1);
+    }
+    let exact = end - first <= MAX_DIGITS && mantissa <= MAX_SAFE_INTEGER;
+    let magnitude = mantissa as i64 as f64;
+    match (end == point, exact) {
+        (true, true) => Ok((Token::number(Kind::Integer, start, signed(magnitude)), end)),
+        (true, false) => Err((FaultKind::UnsafeInteger, start)),
+        (false, true) => {
+            // Both operands are exact doubles, so the quotient is correctly rounded.
+            let value = signed(magnitude / POWERS_OF_TEN[end - point - 1]);
+            Ok((Token::number(Kind::Decimal, start, value), end))
+        }
+        (false, false) => read_exactly(bytes, start, end),
+    }
+}
+
+/// Appends one or more digits to `value`, which wraps if there are too many.
+#[inline(always)]
+fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Flaw> {
+    let mut at = start;
+    while bytes[at].is_ascii_digit() {
+        value = value.wrapping_mul(10).wrapping_add(u64::from(bytes[at] - b'0'));
+        at += 1;
+    }
+    if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) }
+}
+
+#[inline(never)]
+fn read_exactly(bytes: &[u8], start: usize, end: usize) -> Result<(Token, usize), Flaw> {
+    let parsed = str::from_utf8(&bytes[start..end]).ok().and_then(|text| text.parse::<f64>().ok());
+    match parsed.filter(|value| value.is_finite()) {
+        None => Err((FaultKind::NumberOverflow, start)),
+        Some(value)
+            if value.abs() > MAX_SAFE_INTEGER as f64 && value.abs() < FIRST_WITH_EXPONENT =>
+        {
+            Err((FaultKind::UnsafeInteger, start))
+        }
+        Some(value) => Ok((Token::number(Kind::Decimal, start, value), end)),
+    }
+}

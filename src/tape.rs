@@ -1,0 +1,210 @@
+//! A scanned message: its bytes, and one flat list of tokens in document order.
+//!
+//! One tape is reused for every message, so checking a message allocates nothing.
+
+use crate::key::Key;
+use crate::report::Budget;
+use crate::simd::{CHUNK, Chunk};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
+pub enum Kind {
+    Null,
+    False,
+    True,
+    /// A number spelled with neither a fraction nor an exponent.
+    Integer,
+    Decimal,
+    /// A string of ASCII with no escape.
+    Ascii,
+    /// Any other string with no escape.
+    Unicode,
+    /// A string whose unescaped bytes stand behind the message.
+    Escaped,
+    Array,
+    /// Followed by a key token and a value for each member.
+    Object,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub kind: Kind,
+    /// Keys only: see [`crate::key::fingerprint`].
+    pub fingerprint: u16,
+    /// Where the value begins in the message.
+    pub offset: u32,
+    /// A string's start and length, a container's members and tokens, or the bits of a number.
+    pub data: [u32; 2],
+}
+
+impl Token {
+    pub fn new(kind: Kind, offset: usize, data: [usize; 2]) -> Self {
+        Self { kind, fingerprint: 0, offset: offset as u32, data: data.map(|half| half as u32) }
+    }
+
+    pub fn number(kind: Kind, offset: usize, value: f64) -> Self {
+        let bits = value.to_bits();
+        Self::new(kind, offset, [bits as u32 as usize, (bits >> 32) as usize])
+    }
+
+    /// How many tokens the value takes, this one included.
+    #[inline]
+    pub fn span(&self) -> usize {
+        if self.kind >= Kind::Array { self.data[1] as usize } else { 1 }
+    }
+
+    #[inline]
+    pub fn string<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        &bytes[self.data[0] as usize..][..self.data[1] as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Tape {
+    /// The message, a chunk of zeros, then the unescaped strings and spare room. A chunk may be
+    /// read from any position in a string without leaving the buffer.
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) len: usize,
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) budget: Budget,
+}
+
+impl Tape {
+    /// Forgets the last message and returns the room for the next.
+    #[inline]
+    pub fn reserve(&mut self, len: usize) -> &mut [u8] {
+        let needed = 2 * len + 4 * CHUNK;
+        if self.bytes.len() < needed {
+            self.bytes.resize(needed, 0);
+        }
+        self.len = len;
+        self.tokens.clear();
+        &mut self.bytes[..len]
+    }
+
+    pub fn load(&mut self, message: &[u8]) {
+        self.reserve(message.len()).copy_from_slice(message);
+    }
+
+    pub(crate) fn message(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    /// Panics unless the tape has been scanned.
+    #[inline]
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, index: usize) -> Node<'_> {
+        Node { tape: self, token: &self.tokens[index] }
+    }
+}
+
+#[inline]
+pub(crate) fn chunk_at(bytes: &[u8], at: usize) -> &Chunk {
+    bytes[at..].first_chunk().expect("the tape is padded")
+}
+
+/// One value, or one key, of a scanned message.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(crate) tape: &'a Tape,
+    pub(crate) token: &'a Token,
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.token.kind
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        (std::ptr::from_ref(self.token).addr() - self.tape.tokens.as_ptr().addr())
+            / size_of::<Token>()
+    }
+
+    pub(crate) fn offset(self) -> usize {
+        self.token.offset as usize
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        (self.index()..self.index() + self.token.span()).contains(&other.index())
+    }
+
+    #[inline]
+    pub(crate) fn number(self) -> f64 {
+        f64::from_bits(u64::from(self.token.data[0]) | u64::from(self.token.data[1]) << 32)
+    }
+
+    #[inline]
+    pub(crate) fn as_str(self) -> Option<&'a str> {
+        matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped).then(|| self.text())
+    }
+
+    /// The text of a node that is known to be a string or a key.
+    #[inline]
+    pub(crate) fn text(self) -> &'a str {
+        debug_assert!(matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped));
+        // SAFETY: `scan` leaves tokens only for bytes that passed the UTF-8 check, strings begin
+        // and end at ASCII quotes, and escapes are written as whole characters.
+        unsafe { str::from_utf8_unchecked(self.token.string(&self.tape.bytes)) }
+    }
+
+    /// The number of a container's elements or members.
+    #[inline]
+    pub(crate) fn count(self) -> usize {
+        self.token.data[0] as usize
+    }
+
+    #[inline]
+    pub(crate) fn elements(self) -> Elements<'a> {
+        let index = self.index();
+        Elements { tape: self.tape, rest: &self.tape.tokens[index + 1..index + self.token.span()] }
+    }
+
+    #[inline]
+    pub(crate) fn members(self) -> Members<'a> {
+        Members(self.elements())
+    }
+
+    /// A member's value. None also if this is no object.
+    #[inline]
+    pub(crate) fn get(self, wanted: &Key) -> Option<Self> {
+        if self.kind() != Kind::Object {
+            return None;
+        }
+        self.members().find(|&(key, _)| wanted.matches(key)).map(|(_, value)| value)
+    }
+}
+
+pub struct Elements<'a> {
+    tape: &'a Tape,
+    rest: &'a [Token],
+}
+
+impl<'a> Iterator for Elements<'a> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'a>> {
+        let token = self.rest.first()?;
+        self.rest = &self.rest[token.span()..];
+        Some(Node { tape: self.tape, token })
+    }
+}
+
+pub struct Members<'a>(Elements<'a>);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (Node<'a>, Node<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Elements { tape, rest } = self.0;
+        let [key, value, ..] = rest else { return None };
+        self.0.rest = &rest[1 + value.span()..];
+        Some((Node { tape, token: key }, Node { tape, token: value }))
+    }
+}

@@ -1,0 +1,134 @@
+//! The module's exports, for js/boundary/core.ts.
+//!
+//! A message crosses as bytes, written straight into the tape, and the calls on its way take and
+//! return plain numbers. Only definitions and rejections are marshalled.
+
+use std::cell::RefCell;
+
+use wasm_bindgen::prelude::*;
+
+use crate::{Blueprint, Canonical, Contract, Definition, Rejection, Tape, Verdict};
+
+const UNVERSIONED: i32 = -1;
+const REFUSED: i32 = -2;
+
+#[derive(Default)]
+struct Session {
+    contracts: Vec<Option<Contract>>,
+    tape: Tape,
+    canonical: Canonical,
+    blueprint: Blueprint,
+    rejection: Option<Rejection>,
+    /// Addresses and lengths of the last call's results, which JavaScript reads from memory.
+    results: [usize; 4],
+}
+
+thread_local! {
+    static SESSION: RefCell<Session> = RefCell::default();
+}
+
+fn contract(contracts: &[Option<Contract>], slot: usize) -> &Contract {
+    contracts[slot].as_ref().expect("JavaScript compiles a contract before it uses its slot")
+}
+
+impl Session {
+    fn conclude(&mut self, verdict: Verdict) -> i32 {
+        match verdict {
+            Ok(version) => version.map_or(UNVERSIONED, u32::cast_signed),
+            Err(rejection) => {
+                self.rejection = Some(rejection);
+                REFUSED
+            }
+        }
+    }
+}
+
+/// Compiles a contract file into `slot`. Returns its warnings or, if it is faulty, one string.
+#[wasm_bindgen]
+pub fn compile(slot: usize, file: &str) -> JsValue {
+    let contract =
+        match Definition::parse(file).and_then(|definition| Contract::compile(&definition)) {
+            Ok(contract) => contract,
+            Err(mistake) => return mistake.to_string().into(),
+        };
+    let warnings: js_sys::Array = contract.warnings().iter().map(JsValue::from).collect();
+    SESSION.with_borrow_mut(|Session { contracts, .. }| {
+        contracts.resize_with(contracts.len().max(slot + 1), || None);
+        contracts[slot] = Some(contract);
+    });
+    warnings.into()
+}
+
+#[wasm_bindgen]
+pub fn release(slot: usize) {
+    SESSION.with_borrow_mut(|session| session.contracts[slot] = None);
+}
+
+#[wasm_bindgen]
+pub fn results() -> *const usize {
+    SESSION.with_borrow(|session| session.results.as_ptr())
+}
+
+/// The address at which to write a text of `len` bytes.
+#[wasm_bindgen]
+pub fn reserve(len: usize) -> *const u8 {
+    SESSION.with_borrow_mut(|session| session.tape.reserve(len).as_ptr())
+}
+
+/// As `reserve`, for a received body. Null if its size alone refuses it.
+#[wasm_bindgen]
+pub fn admit(slot: usize, len: f64) -> *const u8 {
+    SESSION.with_borrow_mut(|session| match contract(&session.contracts, slot).admit(len as u64) {
+        Ok(()) => session.tape.reserve(len as usize).as_ptr(),
+        Err(rejection) => {
+            session.rejection = Some(rejection);
+            std::ptr::null()
+        }
+    })
+}
+
+/// Returns the version, `UNVERSIONED` or `REFUSED`. The results are the blueprint's words, its
+/// numbers, and its text with the length.
+#[wasm_bindgen]
+pub fn consume(slot: usize) -> i32 {
+    SESSION.with_borrow_mut(|session| {
+        let verdict = contract(&session.contracts, slot).consume(&mut session.tape);
+        if verdict.is_ok() {
+            session.blueprint.draw(&session.tape);
+            let Blueprint { words, numbers, text, .. } = &session.blueprint;
+            session.results =
+                [words.as_ptr().addr(), numbers.as_ptr().addr(), text.as_ptr().addr(), text.len()];
+        }
+        session.conclude(verdict)
+    })
+}
+
+/// Returns as `consume` does. The results are the canonical bytes and their length.
+#[wasm_bindgen]
+pub fn publish(slot: usize) -> i32 {
+    SESSION.with_borrow_mut(|session| {
+        let verdict =
+            contract(&session.contracts, slot).publish(&mut session.tape, &mut session.canonical);
+        let bytes = session.canonical.bytes();
+        session.results = [bytes.as_ptr().addr(), bytes.len(), 0, 0];
+        session.conclude(verdict)
+    })
+}
+
+/// Refuses a text that breaks off, because of an unsupported value or else because of its size.
+#[wasm_bindgen]
+pub fn refuse_unfinished(slot: usize, unsupported: Option<String>, unwritten: f64) {
+    SESSION.with_borrow_mut(|session| {
+        let contract = contract(&session.contracts, slot);
+        session.rejection = Some(match unsupported {
+            Some(what) => contract.refuse_unsupported(&mut session.tape, &what),
+            None => contract.refuse_endless(&mut session.tape, unwritten as u64),
+        });
+    });
+}
+
+#[wasm_bindgen]
+pub fn take_rejection() -> Result<JsValue, JsValue> {
+    let rejection = SESSION.with_borrow_mut(|session| session.rejection.take());
+    Ok(serde_wasm_bindgen::to_value(&rejection)?)
+}
