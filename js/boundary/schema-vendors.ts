@@ -27,6 +27,8 @@ interface ZodNode {
   };
 }
 
+type ZodPath = (string | number)[];
+
 const LOST_FROM_ZOD: Record<string, string> = {
   custom: 'refine() is not enforced',
   property: 'z.property() is not enforced',
@@ -36,7 +38,7 @@ const LOST_FROM_ZOD: Record<string, string> = {
 };
 
 function fromZod(exporter: Exporter, lost: LostRule[]): unknown {
-  function override({ zodSchema, path }: { zodSchema: ZodNode; path: (string | number)[] }): void {
+  function override({ zodSchema, path }: { zodSchema: ZodNode; path: ZodPath }): void {
     const pointer = path.reduce(child, '');
     for (const { _zod } of [zodSchema, ...(zodSchema._zod.def.checks ?? [])]) {
       const what = LOST_FROM_ZOD[_zod.def.check ?? _zod.def.type];
@@ -45,7 +47,16 @@ function fromZod(exporter: Exporter, lost: LostRule[]): unknown {
       if (_zod.def.pattern) lost.push(...lostFlags(_zod.def.pattern, pointer));
     }
   }
-  return exporter.input({ target, libraryOptions: { override } });
+  function unrepresentable({ path, message }: { path: ZodPath; message: string }): never {
+    throw new Error(`at #${path.reduce(child, '')}: ${message}`);
+  }
+  try {
+    return exporter.input({ target, libraryOptions: { override } });
+  } catch (error) {
+    // Only now, to learn the place: a zod without this hook would take it as leave to accept anything.
+    exporter.input({ target, libraryOptions: { unrepresentable } });
+    throw error;
+  }
 }
 
 const LOST_FROM_ARKTYPE: Record<string, string> = {
@@ -66,7 +77,7 @@ interface ArkTypeGap {
 function fromArkType(source: ArkType, exporter: Exporter, lost: LostRule[]): unknown {
   function bridge({ code, base, pattern }: ArkTypeGap): object | undefined {
     if (['date', 'proto', 'domain'].includes(code)) {
-      throw new Error('JSON has no Date, bigint, symbol or class instance');
+      return { [FAULT]: 'JSON has no Date, bigint, symbol or class instance' };
     }
     if (code === 'unit') return { not: {} }; // such as `undefined`, which no message holds
     if (code === 'patternIntersection') {
@@ -94,10 +105,9 @@ function fromValibot(exporter: Exporter, lost: LostRule[]): unknown {
   const input = (options: object) =>
     exporter.input({ target, libraryOptions: { errorMode: 'ignore', ...options } });
   const schema = input({
-    overrideSchema({ errors }: ValibotStep) {
-      if (errors) throw new Error(errors.join(' '));
-    },
+    overrideSchema: ({ errors }: ValibotStep) => errors && { [FAULT]: errors.join(' ') },
   });
+  lost.push(...takeMarks(schema));
   // The input side ends at a pipe's first transformation, so a second export visits the rest.
   const wholePipes = input({
     typeMode: 'ignore',
@@ -112,6 +122,7 @@ function fromValibot(exporter: Exporter, lost: LostRule[]): unknown {
 
 // ArkType's and Valibot's hooks are not told where they are, so they leave a mark in the export.
 const MARK = 'x-queue-contract-lost';
+const FAULT = 'x-queue-contract-fault';
 type Marked = { [MARK]?: string[] };
 
 function mark(schema: Marked, what: string): Marked {
@@ -120,6 +131,7 @@ function mark(schema: Marked, what: string): Marked {
 
 function takeMarks(root: unknown): LostRule[] {
   return [...subschemas(root)].flatMap(([pointer, schema]) => {
+    if (FAULT in schema) throw new Error(`at #${pointer}: ${schema[FAULT]}`);
     const marks = (schema as Marked)[MARK] ?? [];
     delete schema[MARK];
     return marks.map((what) => ({ pointer, what }));

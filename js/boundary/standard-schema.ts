@@ -42,7 +42,7 @@ function exportSchema(source: StandardSchema, lost: LostRule[]): unknown {
     return exportInput(source, jsonSchema, lost);
   } catch (cause) {
     const reason = (cause as Error).message;
-    throw new Error(`${vendor} cannot export this schema as JSON Schema: ${reason}`, { cause });
+    throw new Error(`${reason} (in ${vendor}'s export to JSON Schema)`, { cause });
   }
 }
 

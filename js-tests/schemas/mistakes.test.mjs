@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Type as OldType } from '@sinclair/typebox';
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { type } from 'arktype';
+import { ContractDefinitionError, defineContract } from 'queue-contract';
+import * as v from 'valibot';
+import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
+
+const withField = (a) => ({ type: 'object', properties: { a } });
+const circular = withField({});
+circular.properties.a = circular;
+
+const mistakes = [
+  ['a misspelled type', withField({ type: 'strng' }), /at #\/properties\/a\/type/],
+  ['required as a boolean', withField({ required: true }), /at #\/properties\/a\/required/],
+  ['a broken pattern', withField({ pattern: '(' }), /at #\/properties\/a/],
+  ['a $ref to nothing', withField({ $ref: '#/$defs/money' }), /at #\/properties\/a\/\$ref/],
+  ['a remote $ref', withField({ $ref: 'https://example.com/a.json' }), /a\/\$ref.*not in refs/],
+  ['a RegExp', withField({ pattern: /a/ }), /at #\/properties\/a\/pattern: a RegExp is not JSON/],
+  ['Infinity', withField({ maximum: Infinity }), /a\/maximum: Infinity is not JSON/],
+  ['a schema that contains itself', circular, /at #\/properties\/a: .*use \$ref/],
+  ['no schema', undefined, /a schema must be/],
+  ['a zod shape without z.object()', { a: z.string() }, /at #\/a: a zod schema cannot stand/],
+  ['z.date()', z.object({ a: z.date() }), /at #\/properties\/a: .*Date/],
+  ['z.bigint()', z.object({ a: z.bigint() }), /at #\/properties\/a: .*BigInt/],
+  ['a zod 3 schema', z3.object({}), /does not implement Standard JSON Schema/],
+  ['a closed schema without the version field', z.strictObject({}), /"schema_version"/],
+  ["another version's number", z.object({ schema_version: z.literal(1) }), /no message can pass/],
+  ["ArkType's Date", type({ a: 'Date' }), /at #\/properties\/a: .*Date/],
+  ['a bare Valibot schema', v.object({}), /toStandardJsonSchema/],
+  ['v.date()', toStandardJsonSchema(v.object({ a: v.date() })), /at #\/properties\/a: .*"date"/],
+  ["TypeBox's Date", OldType.Object({ a: OldType.Date() }), /at #\/properties\/a\/type/],
+];
+
+for (const [mistake, schema, expected] of mistakes) {
+  test(`${mistake} fails at definition, naming the version and the place`, () => {
+    assert.throws(
+      () => defineContract({ name: 'order', versions: { 1: {}, 2: schema } }),
+      (error) => {
+        assert.ok(error instanceof ContractDefinitionError);
+        assert.match(error.message, /version 2: /);
+        assert.match(error.message, expected);
+        return true;
+      },
+    );
+  });
+}
+
+test('a key field that one version makes optional fails at definition', () => {
+  const versions = { 1: z.object({ id: z.string() }), 2: z.object({ id: z.string().optional() }) };
+  const define = () => defineContract({ name: 'order', versions, idempotencyKey: ['id'] });
+  assert.throws(define, /version 2: .*"id"/);
+});

@@ -1,0 +1,60 @@
+// Turns a definition into the contract file: plain JSON, with every default written out.
+// Whether the file makes sense is decided in Rust.
+import type { ContractDefinition, ContractFile, JsonSchema } from './contract-types.js';
+import { ContractDefinitionError } from './errors.js';
+import { toJsonSchema } from './standard-schema.js';
+
+/** The default size limit: 256 KiB, inclusive. */
+export const MAX_MESSAGE_BYTES = 262_144;
+
+export interface Draft {
+  file: ContractFile;
+  warnings: string[];
+}
+
+export function toContractFile(definition: ContractDefinition): Draft {
+  const warnings: string[] = [];
+  const plainWithFormats: string[] = [];
+  let anyExported = false;
+
+  function convert(place: string, source: unknown): JsonSchema {
+    try {
+      const { schema, exported, warnings: lost } = toJsonSchema(source, definition.formats);
+      warnings.push(...lost.map((warning) => `${place}: ${warning}`));
+      anyExported ||= exported;
+      if (!exported && JSON.stringify(schema).includes('"format":"')) plainWithFormats.push(place);
+      return schema;
+    } catch (cause) {
+      throw new ContractDefinitionError(`${place}: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  function convertEach(schemas: object | undefined, place: (key: string) => string) {
+    if (typeof schemas !== 'object' || schemas === null || Array.isArray(schemas)) return schemas;
+    const entries = Object.entries(schemas);
+    return Object.fromEntries(entries.map(([key, source]) => [key, convert(place(key), source)]));
+  }
+
+  const { name, versions, schema, refs, versionField, maxBytes, formats, unknownFields, ...rest } =
+    definition;
+  const schemas = {
+    versions: convertEach(versions, (version) => `version ${version}`),
+    schema: schema === undefined ? undefined : convert('schema', schema),
+    refs: convertEach(refs, (uri) => `refs[${JSON.stringify(uri)}]`),
+  };
+  if (anyExported && formats === undefined) {
+    const why = "beside a library's schema, formats are checked only with formats: 'assert'";
+    warnings.push(...plainWithFormats.map((place) => `${place}: ${why}`));
+  }
+  const file = {
+    name,
+    versionField: versionField ?? 'schema_version',
+    // Sorted, so that equal contracts have equal files.
+    ...Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))),
+    maxBytes: maxBytes ?? MAX_MESSAGE_BYTES,
+    formats: formats ?? (anyExported ? 'ignore' : 'assert'),
+    unknownFields: unknownFields ?? 'schema',
+    ...schemas,
+  };
+  return { file: file as ContractFile, warnings };
+}

@@ -1,0 +1,106 @@
+import { shareAcrossCopies } from './brand.js';
+
+/** Why a message was refused. Later releases may add codes. */
+export type ErrorCode =
+  | 'MESSAGE_TOO_LARGE'
+  | 'EMPTY_MESSAGE'
+  | 'INVALID_UTF8'
+  | 'MALFORMED_JSON'
+  | 'DUPLICATE_KEY'
+  | 'UNSAFE_NUMBER'
+  | 'TOO_DEEP'
+  | 'UNSUPPORTED_VALUE'
+  | 'UNSUPPORTED_VERSION'
+  | 'SCHEMA_VIOLATION';
+
+export interface Issue {
+  /** A JSON Pointer to the field itself, also if it is missing. Keys are cut at 64 characters. */
+  readonly path: string;
+  /** The schema keyword or the wire rule that failed. */
+  readonly keyword: string;
+  readonly message: string;
+}
+
+export interface FieldSize {
+  readonly path: string;
+  readonly bytes: number;
+}
+
+interface Explanation {
+  code: ErrorCode;
+  message: string;
+  issues: readonly Issue[];
+  hint?: string;
+  offset?: number;
+  bytes?: number;
+  limit?: number;
+  largestFields?: readonly FieldSize[];
+}
+
+/** A message that breaks its contract. Retrying cannot help. It holds no value from the message. */
+export class InvalidMessageError extends Error {
+  declare readonly code: ErrorCode;
+  /** At least one, and at most 20. */
+  declare readonly issues: readonly Issue[];
+  /** The usual cause and its cure, where the message's look gives them away. */
+  declare readonly hint?: string;
+  /** Where in a received body the bytes stop being acceptable JSON. */
+  declare readonly offset?: number;
+  /** With `MESSAGE_TOO_LARGE`: the size. Past 16 MiB, encode gives a lower bound. */
+  declare readonly bytes?: number;
+  /** With `MESSAGE_TOO_LARGE`: the contract's `maxBytes`. */
+  declare readonly limit?: number;
+  /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
+  declare readonly largestFields?: readonly FieldSize[];
+
+  constructor({ message, ...facts }: Explanation) {
+    super(message);
+    Object.assign(this, facts);
+  }
+}
+InvalidMessageError.prototype.name = 'InvalidMessageError';
+shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
+
+/** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
+export class ContractDefinitionError extends Error {}
+ContractDefinitionError.prototype.name = 'ContractDefinitionError';
+shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
+
+export interface IssueDetail {
+  /** The path with `*` for each key that the contract does not declare. */
+  readonly maskedPath: string;
+  /** Where the field stands in a received body. */
+  readonly offset?: number;
+}
+
+/** What Rust says about a refused message. */
+export interface Rejection extends Explanation {
+  issues: readonly (Issue & IssueDetail)[];
+}
+
+const details = new WeakMap<InvalidMessageError, readonly IssueDetail[]>();
+
+/** Offsets are kept only if they count in bytes that the caller has. */
+export function toError(rejection: Rejection, source: 'body' | 'value'): InvalidMessageError {
+  const { offset, ...withoutOffset } = rejection;
+  const issues = rejection.issues.map(({ path, keyword, message }) => ({ path, keyword, message }));
+  const error = new InvalidMessageError({
+    ...(source === 'body' ? rejection : withoutOffset),
+    issues,
+  });
+  details.set(
+    error,
+    source === 'body'
+      ? rejection.issues
+      : rejection.issues.map(({ maskedPath }) => ({ maskedPath })),
+  );
+  return error;
+}
+
+/** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
+export function issueDetails(error: InvalidMessageError): readonly IssueDetail[] {
+  return (
+    details.get(error) ??
+    error.issues.map(({ path }) => ({ maskedPath: path.replace(/[^/]+/g, '*') }))
+  );
+}
