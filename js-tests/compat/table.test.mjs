@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { describe, test } from 'node:test';
+import {
+  defineContract,
+  encodeForPublish,
+  tryDecodeForConsume,
+  weeklyDigest,
+} from 'queue-contract';
+import { checkCompatibility } from 'queue-contract/compat';
+import { z } from 'zod';
+
+process.removeAllListeners('warning');
+
+const folder = new URL('../../fixtures/compat/', import.meta.url);
+const summarize = ({ breaks, code, path }) => `${breaks} ${code} ${path}`.trimEnd();
+
+for (const file of readdirSync(folder)) {
+  describe(file, () => {
+    for (const row of JSON.parse(readFileSync(new URL(file, folder), 'utf8'))) {
+      test(row.name, () => {
+        const deployed = defineContract({ name: 'case', ...row.deployed });
+        const proposed = defineContract({ name: 'case', ...row.proposed });
+        const { deployOrder, findings } = checkCompatibility(deployed, proposed);
+        assert.equal(deployOrder, row.deployOrder);
+        assert.deepEqual(findings.map(summarize), row.findings);
+        for (const { code, breaks, example } of findings) {
+          if (code !== 'SCHEMA_VIOLATION' && code !== 'UNSUPPORTED_VERSION') continue;
+          const [sender, receiver] =
+            breaks === 'new-consumers' ? [deployed, proposed] : [proposed, deployed];
+          const { error } = tryDecodeForConsume(encodeForPublish(example, sender), receiver);
+          assert.equal(error?.code, code);
+        }
+      });
+    }
+  });
+}
+
+const invoice = z.object({
+  id: z.uuid(),
+  to: z.email(),
+  due: z.iso.datetime(),
+  lines: z.array(z.object({ sku: z.string().regex(/^[A-Z]{3}-\d+$/), cents: z.int() })).min(1),
+});
+const withSchema = (schema, options) =>
+  defineContract({ name: 'invoice', versions: { 1: schema }, ...options });
+
+test("a finding has the version, the path, a sentence and an example that meets zod's patterns", () => {
+  const proposed = withSchema(invoice.extend({ currency: z.enum(['EUR', 'USD']) }));
+  const { findings } = checkCompatibility(
+    withSchema(invoice, { unknownFields: 'reject-on-publish' }),
+    proposed,
+  );
+  assert.equal(findings.length, 1);
+  const { example, ...finding } = findings[0];
+  assert.deepEqual(finding, {
+    code: 'SCHEMA_VIOLATION',
+    breaks: 'new-consumers',
+    version: 1,
+    path: '/currency',
+    message: 'In the proposed contract, /currency is required.',
+  });
+  assert.ok(invoice.safeParse(example).success);
+});
+
+test('an optional field on an open schema comes with a hint, and following it works', () => {
+  const noted = invoice.extend({ note: z.string().optional() });
+  const [finding] = checkCompatibility(withSchema(invoice), withSchema(noted)).findings;
+  assert.match(finding.hint, /reject-on-publish/);
+  const strict = { unknownFields: 'reject-on-publish' };
+  const steps = [withSchema(invoice), withSchema(invoice, strict), withSchema(noted, strict)];
+  for (const at of [0, 1]) {
+    assert.equal(checkCompatibility(steps[at], steps[at + 1]).deployOrder, 'any');
+  }
+});
+
+test('what cannot be proved says so', () => {
+  const matching = (pattern) => withSchema(z.object({ code: z.string().regex(pattern) }));
+  const { deployOrder, findings } = checkCompatibility(matching(/^a+$/), matching(/^aa*$/));
+  assert.equal(deployOrder, 'none');
+  for (const { message } of findings) assert.match(message, /could not be proved.*\/code/);
+});
+
+test('one change among 300 fields is found, and the rest is proved', () => {
+  const fields = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`f${n}`, invoice]));
+  const wide = (f150) => withSchema(z.object({ ...fields, f150 }));
+  const { deployOrder, findings } = checkCompatibility(
+    wide(invoice),
+    wide(invoice.partial({ to: true })),
+  );
+  assert.equal(deployOrder, 'consumers-first');
+  assert.deepEqual(findings.map(summarize), ['old-consumers SCHEMA_VIOLATION /f150/to']);
+});
+
+test('the CommonJS copy compares contracts of the ESM copy', () => {
+  const required = createRequire(import.meta.url)('queue-contract/compat');
+  const larger = weeklyDigest.with({ maxBytes: 1_048_576 });
+  assert.equal(required.checkCompatibility(weeklyDigest, larger).deployOrder, 'consumers-first');
+});
+
+test('anything but a contract is a TypeError', () => {
+  assert.throws(() => checkCompatibility(weeklyDigest.toJSON(), weeklyDigest), TypeError);
+});

@@ -1,0 +1,54 @@
+import { anyJson } from '../boundary/built-in.js';
+import { issueDetails } from '../boundary/errors.js';
+import type { InvalidMessageError } from '../index.js';
+import type { SavedMessage } from './read-messages.js';
+
+export const count = new Intl.NumberFormat('en-US').format;
+
+/** A refused message, as `--json` prints it and as people read it. */
+export function describeFailure(
+  saved: SavedMessage,
+  error: InvalidMessageError,
+): { data: object; lines: string[] } {
+  const { file, line, body } = saved;
+  const details = issueDetails(error);
+  const issues = error.issues.map((issue, i) => ({
+    ...issue,
+    ...position(saved, details[i].offset ?? error.offset),
+  }));
+  // Only the start of such a message was kept, so the error's count of bytes is too low.
+  const isCutShort = body.length > anyJson.maxBytes;
+  const message = isCutShort ? 'The message is over 16 MiB' : error.message;
+  const hint = arrayHint(body, error) ?? error.hint;
+  const reported =
+    issues.length > 0 && !isCutShort
+      ? issues
+      : [{ path: '', message, ...position(saved, error.offset) }];
+  return {
+    data: { file, line, code: error.code, message, issues: reported, hint },
+    lines: [
+      ...reported.map(
+        (issue) =>
+          `${file}:${issue.line}:${issue.column}: ${error.code}` +
+          `${issue.path && ` at ${issue.path}`}: ${issue.message}`,
+      ),
+      ...(hint ? [`  hint: ${hint}`] : []),
+    ],
+  };
+}
+
+/** The place in the file of a byte of the message. Columns count characters, as editors do. */
+function position({ line, body }: SavedMessage, offset = 0): { line: number; column: number } {
+  const lines = new TextDecoder().decode(body.subarray(0, offset)).split('\n');
+  let column = 1;
+  for (const _ of lines[lines.length - 1]) column += 1;
+  return { line: line + lines.length - 1, column };
+}
+
+function arrayHint(body: Buffer, error: InvalidMessageError): string | undefined {
+  const isAboutTheWhole =
+    error.code === 'MESSAGE_TOO_LARGE' ||
+    (error.code === 'SCHEMA_VIOLATION' && error.issues[0]?.path === '');
+  if (!isAboutTheWhole || !/^\s*\[\s*\{/.test(body.toString('latin1', 0, 64))) return undefined;
+  return "This array is read as one message. If it is a list of them, pipe it through jq -c '.[]'.";
+}

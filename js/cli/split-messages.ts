@@ -1,0 +1,129 @@
+// Finds where one saved message ends and the next begins. It only counts brackets: whether a
+// message is JSON is the boundary's to say, and a broken one must not take its neighbours along.
+import { anyJson } from '../boundary/built-in.js';
+
+export interface SplitMessage {
+  /** The line on which it starts, from 1. */
+  line: number;
+  /** Without the BOM before it or the line end after it. */
+  body: Buffer;
+}
+
+const [TAB, LF, CR, SPACE, QUOTE, BACKSLASH] = Buffer.from('\t\n\r "\\');
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]');
+const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
+const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
+const BOM = Buffer.from('\ufeff');
+
+/** Collects bytes up to just past the size that any contract allows, and drops the rest. */
+class Collector {
+  #parts: Buffer[] = [];
+  #room = anyJson.maxBytes + BOM.length + 2;
+
+  add(bytes: Buffer): void {
+    if (this.#room <= 0) return;
+    this.#parts.push(bytes.length > this.#room ? bytes.subarray(0, this.#room) : bytes);
+    this.#room -= bytes.length;
+  }
+
+  bytes(): Buffer {
+    return this.#parts.length === 1 ? this.#parts[0] : Buffer.concat(this.#parts);
+  }
+}
+
+interface OpenMessage {
+  line: number;
+  text: Collector;
+  depth: number;
+  /** Its first line is a lone bracket, as pretty-printers write it. */
+  isPretty: boolean;
+  lastByte: number;
+}
+
+export class MessageSplitter {
+  readonly #oneALine: boolean;
+  #lineNumber = 0;
+  #line = new Collector();
+  #open: OpenMessage | undefined;
+  #finished: SplitMessage[] = [];
+  #isEmpty = true;
+
+  constructor(oneALine: boolean) {
+    this.#oneALine = oneALine;
+  }
+
+  push(chunk: Buffer): SplitMessage[] {
+    let start = 0;
+    for (let end = chunk.indexOf(LF); end !== -1; end = chunk.indexOf(LF, start)) {
+      this.#line.add(chunk.subarray(start, end + 1));
+      this.#endLine();
+      start = end + 1;
+    }
+    if (start < chunk.length) this.#line.add(chunk.subarray(start));
+    return this.#finished.splice(0);
+  }
+
+  end(): SplitMessage[] {
+    this.#endLine();
+    this.#endMessage();
+    return this.#isEmpty ? [{ line: 1, body: Buffer.alloc(0) }] : this.#finished;
+  }
+
+  #endLine(): void {
+    let line = this.#line.bytes();
+    this.#line = new Collector();
+    this.#lineNumber += 1;
+    // Files that were joined with `cat` have a BOM further down too.
+    if (line[0] === BOM[0] && line.indexOf(BOM) === 0) line = line.subarray(BOM.length);
+    const first = line.findIndex(isVisible);
+    if (first === -1) {
+      this.#open?.text.add(line);
+      return;
+    }
+    const last = line.findLastIndex(isVisible);
+    if (this.#open && !continues(this.#open, line[0])) this.#endMessage();
+    this.#open ??= {
+      line: this.#lineNumber,
+      text: new Collector(),
+      depth: 0,
+      isPretty: first === last,
+      lastByte: 0,
+    };
+    this.#open.text.add(line);
+    this.#open.lastByte = line[last];
+    if (!this.#oneALine) this.#open.depth += depthChange(line);
+    if (this.#open.depth <= 0) this.#endMessage();
+  }
+
+  #endMessage(): void {
+    if (!this.#open) return;
+    const text = this.#open.text.bytes();
+    const end = text.findLastIndex((byte) => byte !== LF && byte !== CR) + 1;
+    this.#finished.push({ line: this.#open.line, body: text.subarray(0, end) });
+    this.#open = undefined;
+    this.#isEmpty = false;
+  }
+}
+
+function isVisible(byte: number): boolean {
+  return byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB;
+}
+
+/** Whether a line belongs to the unclosed message above it, or that message was cut short. */
+function continues(open: OpenMessage, firstByte: number): boolean {
+  if (!open.isPretty) return STARTS_A_LATER_LINE.includes(firstByte);
+  return firstByte !== OPEN_OBJECT || COMES_BEFORE_A_VALUE.includes(open.lastByte);
+}
+
+function depthChange(line: Buffer): number {
+  let change = 0;
+  let inString = false;
+  for (let i = 0; i < line.length; i++) {
+    const byte = line[i];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) i += byte === BACKSLASH ? 1 : 0;
+    else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) change += 1;
+    else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) change -= 1;
+  }
+  return change;
+}
