@@ -1,0 +1,38 @@
+import { LeaseLostError } from '../consumer/errors.js';
+import type { JobRecords } from '../consumer/records.js';
+import { claim, renew } from './claims.js';
+import type { Database } from './database.js';
+import { complete, giveUp, IS_HELD, note, release, setAside } from './settlements.js';
+import { beginStep, cancelStep, finishStep } from './steps.js';
+
+/** It changes nothing, yet fails on a replica, or without the tables or the right to write. */
+const PROBE = 'update queue_contract.jobs set updated_at = now() where false';
+const LOCK = `select from queue_contract.jobs where ${IS_HELD} for update`;
+
+export function jobRecords(database: Database): JobRecords {
+  const query = database.prepared;
+  return {
+    probe: async () => void (await query(PROBE)),
+    claim: claim.bind(null, query),
+    renew: renew.bind(null, query),
+    complete: complete.bind(null, query),
+    release: release.bind(null, query),
+    giveUp: giveUp.bind(null, query),
+    setAside: setAside.bind(null, query),
+    note: note.bind(null, query),
+    beginStep: beginStep.bind(null, query),
+    finishStep: finishStep.bind(null, query),
+    cancelStep: cancelStep.bind(null, query),
+    transact: (lease, work, signal) =>
+      database.handlerTransaction(async (connection, queryWithin) => {
+        // With no second connection to renew the lease on, the row's lock holds the job instead.
+        if (database.hasOneConnection && (await queryWithin(LOCK, lease)).length === 0) {
+          throw new LeaseLostError();
+        }
+        const completion = await work({
+          query: (text, values) => connection.query(text, values) as never,
+        });
+        if (!(await complete(queryWithin, lease, completion))) throw new LeaseLostError();
+      }, signal),
+  };
+}
