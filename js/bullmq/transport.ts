@@ -1,6 +1,7 @@
 import type { JobsOptions, Queue } from 'bullmq';
 import { anyJson } from '../boundary/built-in.js';
 import { tryDecodeForConsume } from '../index.js';
+import { refuseUnknown } from '../options/checks.js';
 import {
   type OutgoingMessage,
   type Receipt,
@@ -21,7 +22,8 @@ export function bullmqTransport(
   if (typeof queue?.addBulk !== 'function') {
     throw new TypeError('bullmqTransport needs a BullMQ Queue as its first argument.');
   }
-  const { jobName = queue.name } = options;
+  const { jobName = queue.name, ...rest } = options;
+  refuseUnknown(rest, 'bullmqTransport');
 
   async function sendBatch(messages: readonly OutgoingMessage[]): Promise<Receipt[]> {
     const jobs = messages.map((message) => ({

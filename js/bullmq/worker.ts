@@ -27,8 +27,9 @@ export async function bullmqWorker(
   connection: ConnectionOptions,
   options: BullmqWorkerOptions,
 ): Promise<Worker> {
-  const { consumer, concurrency, rateLimit, report } = workerSettings(options);
-  const { queue, settings } = options;
+  const { queue, settings, ...shared } = options;
+  const { consumer, concurrency, rateLimit, report } = workerSettings(shared);
+  if (typeof queue !== 'string') throw new TypeError("bullmqWorker needs the `queue`'s name.");
   if (settings?.maxStartedAttempts) {
     warnOfSetting(
       `maxStartedAttempts counts deferrals, so BullMQ may fail a job of "${queue}" that still has ` +

@@ -1,3 +1,4 @@
+import { refuseUnknown } from '../options/checks.js';
 import type { OutgoingMessage, Receipt, Transport, TransportError } from '../producer/transport.js';
 import { delayed, MAX_DELAY_MS } from './delay.js';
 import { type Connection, Publisher, requireConnection } from './publisher.js';
@@ -14,7 +15,8 @@ export function rabbitmqTransport(
 ): Transport {
   requireConnection(connection);
   const publisher = new Publisher(connection);
-  const { queue, exchange = '', routingKey = queue } = options;
+  const { queue, exchange = '', routingKey = queue, ...rest } = options;
+  refuseUnknown(rest, 'rabbitmqTransport');
   if (typeof routingKey !== 'string' || (queue ? exchange || routingKey !== queue : !exchange)) {
     throw new TypeError('rabbitmqTransport needs either `queue`, or `exchange` and `routingKey`.');
   }

@@ -28,8 +28,8 @@ export async function rabbitmqWorker(
   connection: Connection,
   options: RabbitmqWorkerOptions,
 ): Promise<Worker> {
-  const settings = workerSettings(options);
-  const { queue } = options;
+  const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, ...shared } = options;
+  const settings = workerSettings(shared);
   if (typeof queue !== 'string' || !queue) throw new TypeError('rabbitmqWorker needs a `queue`.');
   requireConnection(connection);
   const intake = new Intake(settings);
@@ -61,7 +61,7 @@ export async function rabbitmqWorker(
   }
 
   const channel = await openChannel();
-  warnOfLimits(connection, options, settings);
+  warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
   const running = run(channel);
   return {
     stop() {
@@ -71,9 +71,15 @@ export async function rabbitmqWorker(
   };
 }
 
+interface QueueLimits {
+  readonly queue: string;
+  readonly deliveryLimit: number;
+  readonly consumerTimeoutMs: number;
+}
+
 function warnOfLimits(
   connection: Connection,
-  { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000 }: RabbitmqWorkerOptions,
+  { queue, deliveryLimit, consumerTimeoutMs }: QueueLimits,
   { consumer, concurrency, rateLimit }: WorkerSettings,
 ): void {
   if (!('waitForConnect' in connection)) {

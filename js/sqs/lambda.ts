@@ -38,8 +38,9 @@ export function sqsLambdaHandler(
   client: SQSClient,
   options: SqsLambdaOptions,
 ): (event: SqsLambdaEvent) => Promise<SqsBatchResponse> {
-  const { consumer, concurrency, rateLimit, report } = workerSettings(options);
-  const queue = new SqsQueue(client, options.queueUrl);
+  const { queueUrl, unwrapSns, ...shared } = options;
+  const { consumer, concurrency, rateLimit, report } = workerSettings(shared);
+  const queue = new SqsQueue(client, queueUrl);
   const intake = new Intake({ concurrency: queue.isFifo ? 1 : concurrency, rateLimit });
   let checked: Promise<void> | undefined;
 
@@ -47,7 +48,7 @@ export function sqsLambdaHandler(
   async function consume(record: SqsRecord): Promise<number | undefined> {
     const { messageId: id, body, messageAttributes: attributes } = record;
     const parts = { id, body, attributes, sentTimestamp: record.attributes?.SentTimestamp };
-    const outcome = await consumer.process(...readMessage(parts, queue.name, options.unwrapSns));
+    const outcome = await consumer.process(...readMessage(parts, queue.name, unwrapSns));
     return 'delayMs' in outcome ? outcome.delayMs : undefined;
   }
 

@@ -4,6 +4,7 @@ import {
   type SQSClient,
   type SQSServiceException,
 } from '@aws-sdk/client-sqs';
+import { refuseUnknown } from '../options/checks.js';
 import {
   type OutgoingMessage,
   type Receipt,
@@ -23,7 +24,9 @@ const MAX_DELAY_MS = 900_000;
 const MAX_ATTRIBUTES = 10;
 const ATTRIBUTE_TYPE = 'String';
 
-export function sqsTransport(client: SQSClient, { queueUrl }: SqsTransportOptions): Transport {
+export function sqsTransport(client: SQSClient, options: SqsTransportOptions): Transport {
+  const { queueUrl, ...rest } = options;
+  refuseUnknown(rest, 'sqsTransport');
   const queue = new SqsQueue(client, queueUrl);
 
   async function sendBatch(messages: readonly OutgoingMessage[]) {

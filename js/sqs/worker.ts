@@ -1,4 +1,5 @@
 import type { Message, SQSClient } from '@aws-sdk/client-sqs';
+import { wholeNumber } from '../options/checks.js';
 import { Intake } from '../worker/intake.js';
 import { controllerUnder, pause, pauseAfter } from '../worker/signals.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../worker/worker.js';
@@ -20,13 +21,11 @@ export interface SqsWorkerOptions extends WorkerOptions {
 
 /** Feeds an SQS queue to a consumer, by long polling. Rejects if there is no such queue. */
 export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): Promise<Worker> {
-  const settings = workerSettings(options);
+  const { queueUrl, unwrapSns, visibilityMs = options.consumer?.leaseMs, ...shared } = options;
+  const settings = workerSettings(shared);
   const { consumer, report } = settings;
-  const { queueUrl, unwrapSns, visibilityMs = consumer.leaseMs } = options;
+  wholeNumber(visibilityMs, 'visibilityMs', 1, MAX_VISIBILITY_SECONDS * 1000);
   const visibilitySeconds = Math.ceil(visibilityMs / 1000);
-  if (!(visibilitySeconds >= 1 && visibilitySeconds <= MAX_VISIBILITY_SECONDS)) {
-    throw new TypeError('`visibilityMs` must be above 0 and at most 12 hours.');
-  }
   const queue = new SqsQueue(client, queueUrl);
   const intake = new Intake(settings);
   const stopping = controllerUnder();

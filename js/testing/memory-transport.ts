@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { shareAcrossCopies } from '../boundary/brand.js';
 import type { Consumer } from '../consumer/consumer-api.js';
 import type { Outcome } from '../consumer/outcome.js';
 import { LONGEST_TIMER_MS } from '../options/checks.js';
@@ -176,3 +177,4 @@ export class MemoryQueue implements MemoryTransport {
     this.#events.emit('change');
   }
 }
+shareAcrossCopies(MemoryQueue, 'MemoryQueue');

@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LONGEST_TIMER_MS } from '../options/checks.js';
 import { backoffMs } from '../retry/backoff.js';
 
 /** Waits for `ms`, or until `signal` aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return sleep(Math.min(Math.ceil(ms), 2 ** 31 - 1), undefined, { signal }).catch(() => {});
+  return sleep(Math.min(Math.ceil(ms), LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
 }
 
 /** The wait before a worker tries its broker again, after `failures` in a row. */

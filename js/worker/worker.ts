@@ -1,4 +1,5 @@
 import type { Consumer } from '../consumer/consumer-api.js';
+import { refuseUnknown, wholeNumber } from '../options/checks.js';
 
 /** At most `max` messages are started in `perMs` milliseconds. */
 export interface RateLimit {
@@ -36,16 +37,17 @@ export interface WorkerSettings {
   report(error: unknown): void;
 }
 
-/** Checks the options and fills in their defaults. */
+/** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
 export function workerSettings(options: WorkerOptions): WorkerSettings {
-  const { consumer, concurrency = 1, rateLimit, onError = warnOfError } = options;
+  const { consumer, concurrency = 1, rateLimit, onError = warnOfError, ...rest } = options;
+  refuseUnknown(rest, 'This worker');
   if (typeof consumer?.process !== 'function') {
     throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
   }
-  requireCount('concurrency', concurrency);
+  wholeNumber(concurrency, 'concurrency', 1);
   if (rateLimit !== undefined) {
-    requireCount('rateLimit.max', rateLimit.max);
-    requireCount('rateLimit.perMs', rateLimit.perMs);
+    wholeNumber(rateLimit.max, 'rateLimit.max', 1);
+    wholeNumber(rateLimit.perMs, 'rateLimit.perMs', 1);
   }
   function report(error: unknown): void {
     try {
@@ -55,13 +57,6 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     }
   }
   return { consumer, concurrency, rateLimit, report };
-}
-
-/** The bound is the longest wait that a Node timer can hold. */
-export function requireCount(name: string, value: number): void {
-  if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
-    throw new TypeError(`\`${name}\` must be a whole number from 1 to ${2 ** 31 - 1}.`);
-  }
 }
 
 /** For a setting under which the broker could give a job up before the consumer does. */

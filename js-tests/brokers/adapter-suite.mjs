@@ -1,0 +1,303 @@
+// What every adapter must do. Waits are asserted only from below, so a slow machine cannot fail them.
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { numbered, outgoing, until } from './rig.mjs';
+import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+
+const TRACEPARENT = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
+/** Our clock and a server's are read a moment apart, and each rounds. */
+const CLOCK_SLACK_MS = 20;
+
+export function adapterSuite(rig) {
+  describe('outcomes', { concurrency: true }, () => outcomes(rig));
+  describe('pace', { concurrency: true }, () => pace(rig));
+  describe('stopping and reconnecting', { concurrency: true }, () => lifecycle(rig));
+}
+
+function outcomes(rig) {
+  it('passes on the body, the id, the enqueue time and the trace context', async (t) => {
+    const { transport, start, assertSettled, warnings } = await rig(t);
+    const text = '{"note":"界 😀 \\u0000 \\""}';
+    const before = Date.now();
+    const receipt = await transport.send(
+      outgoing(text, { traceContext: { traceparent: TRACEPARENT } }),
+    );
+    const after = Date.now();
+    await sleep(100);
+    const consumer = scriptedConsumer();
+    await start(consumer);
+    await until(() => consumer.calls.length === 1);
+
+    const [{ delivery }] = consumer.calls;
+    assert.deepEqual(consumer.texts(), [text]);
+    assert.ok(receipt.messageId);
+    assert.equal(delivery.messageId, receipt.messageId);
+    assert.ok(delivery.enqueuedAt >= before - CLOCK_SLACK_MS && delivery.enqueuedAt <= after);
+    assert.equal(delivery.traceContext.traceparent, TRACEPARENT);
+    assert.deepEqual([delivery.system, transport.system], Array(2).fill(rig.driver.system));
+    assert.equal(delivery.destination, transport.destination);
+    await assertSettled();
+    assert.deepEqual(await warnings(), []);
+  });
+
+  it('confirms each message of a batch, in its order', async (t) => {
+    const { transport, start } = await rig(t);
+    const texts = numbered(10);
+    const receipts = await transport.sendBatch(texts.map((text) => outgoing(text)));
+    const consumer = scriptedConsumer();
+    await start(consumer);
+    await until(() => consumer.calls.length === 10);
+    const textById = new Map(consumer.calls.map((call) => [call.delivery.messageId, call.text]));
+    assert.deepEqual(
+      receipts.map(({ messageId }) => textById.get(messageId)),
+      texts,
+    );
+  });
+
+  for (const outcome of [COMPLETED, { status: 'duplicate', result: undefined }, DEAD]) {
+    it(`settles a message that is ${outcome.status} for good`, async (t) => {
+      const { send, start, assertSettled } = await rig(t);
+      const consumer = scriptedConsumer(() => outcome);
+      await start(consumer);
+      await send('{"n":1}', '{"n":2}');
+      await until(() => consumer.calls.length >= 2);
+      await assertSettled();
+      assert.deepEqual(consumer.texts(), ['{"n":1}', '{"n":2}']);
+    });
+  }
+
+  for (const later of [retry(1200), deferred(1200)]) {
+    it(`redelivers after each ${later.status}, unchanged and never early`, async (t) => {
+      const { transport, start, assertSettled } = await rig(t);
+      const consumer = scriptedConsumer(({ count }) => (count < 3 ? later : COMPLETED));
+      await start(consumer);
+      await transport.send(outgoing('{"n":1}', { traceContext: { traceparent: TRACEPARENT } }));
+      await until(() => consumer.calls.length === 3);
+
+      const [first, second, third] = consumer.calls;
+      assert.ok(Math.min(second.at - first.at, third.at - second.at) >= 1200 - CLOCK_SLACK_MS);
+      assert.equal(third.delivery.messageId, first.delivery.messageId);
+      assert.equal(third.delivery.enqueuedAt, first.delivery.enqueuedAt);
+      assert.equal(third.delivery.traceContext.traceparent, TRACEPARENT);
+      await assertSettled();
+    });
+  }
+
+  it('lets a short delay overtake a long one, and holds no slot for either', async (t) => {
+    const { send, start, broker, queue } = await rig(t);
+    const delays = { '"long"': 500_000, '"short"': 100 };
+    const consumer = scriptedConsumer(({ text, count }) =>
+      count === 1 ? retry(delays[text]) : COMPLETED,
+    );
+    const worker = await start(consumer);
+    await send('"long"', '"short"');
+    await until(() => consumer.calls.length === 3);
+    await worker.stop();
+    assert.deepEqual(consumer.texts(), ['"long"', '"short"', '"short"']);
+    await until(async () => (await broker.backlog(queue)) === 1);
+  });
+
+  it('holds back a message that is published with a delay', async (t) => {
+    const { transport, send, start } = await rig(t);
+    const consumer = scriptedConsumer();
+    await start(consumer);
+    await send('"now"');
+    const sentAt = Date.now();
+    await transport.send(outgoing('"later"', { delayMs: 4100 }));
+    await until(() => consumer.calls.length === 2);
+    assert.ok(consumer.calls[1].at - sentAt >= 4100 - CLOCK_SLACK_MS);
+  });
+
+  it('keeps a message from other workers for as long as its handler runs', async (t) => {
+    const { send, start, assertSettled } = await rig(t, { redeliverAfterMs: 5000 });
+    const consumer = scriptedConsumer(() => sleep(9000, COMPLETED));
+    await start(consumer, { concurrency: 2 });
+    await send('{}');
+    await until(() => consumer.calls.length > 0);
+    await sleep(9000);
+    await assertSettled();
+    assert.equal(consumer.calls.length, 1);
+  });
+}
+
+function pace(rig) {
+  it('runs as many at once as its concurrency, and no more', async (t) => {
+    const { send, start, assertSettled } = await rig(t);
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(() => opened);
+    await send(...numbered(12));
+    await start(consumer, { concurrency: 4 });
+    await until(() => consumer.calls.length >= 4);
+    await sleep(300);
+    open(COMPLETED);
+    await until(() => consumer.calls.length === 12);
+    assert.equal(consumer.mostAtOnce, 4);
+    await assertSettled();
+  });
+
+  it('keeps to its rate limit', async (t) => {
+    const { send, start, assertSettled } = await rig(t);
+    const consumer = scriptedConsumer();
+    await send(...numbered(9));
+    const startedAt = Date.now();
+    await start(consumer, { concurrency: 9, rateLimit: { max: 2, perMs: 500 } });
+    await until(() => consumer.calls.length === 9);
+    for (const [index, { at }] of consumer.calls.entries()) {
+      assert.ok(at - startedAt >= Math.floor(index / 2) * 500 - CLOCK_SLACK_MS, `start ${index}`);
+    }
+    await assertSettled();
+  });
+
+  it('takes nothing until the consumer is ready', async (t) => {
+    const { send, start, assertSettled } = await rig(t);
+    const consumer = scriptedConsumer(undefined, { isReady: false });
+    await send('{}');
+    await start(consumer);
+    await sleep(1000);
+    assert.equal(consumer.calls.length, 0);
+    consumer.becomeReady();
+    await until(() => consumer.calls.length === 1);
+    await assertSettled();
+  });
+
+  it('stops taking messages at each outage, and leaves them to other workers', async (t) => {
+    const { send, start, assertSettled } = await rig(t);
+    const ailing = scriptedConsumer(() => {
+      ailing.isReady = false;
+      return deferred(1);
+    });
+    await send(...numbered(5));
+    await start(ailing);
+    for (const outages of [1, 2]) {
+      ailing.becomeReady();
+      await until(() => ailing.calls.length >= outages);
+      await sleep(1500);
+      assert.equal(ailing.calls.length, outages);
+    }
+    const healthy = scriptedConsumer();
+    await start(healthy);
+    await until(() => healthy.calls.length === 5);
+    await assertSettled();
+  });
+
+  it('names a bad option', async (t) => {
+    const { start } = await rig(t);
+    const refuses = (consumer, options, message) =>
+      assert.rejects(start(consumer, options), { name: 'TypeError', message });
+    await refuses(undefined, {}, /`consumer`/);
+    await refuses(scriptedConsumer(), { concurrency: 0 }, /^concurrency/);
+    await refuses(scriptedConsumer(), { concurrency: '4' }, /^concurrency/);
+    await refuses(scriptedConsumer(), { rateLimit: { max: 5, duration: 9 } }, /^rateLimit.perMs/);
+    await refuses(scriptedConsumer(), { limiter: { max: 5 } }, /no option 'limiter'/);
+  });
+}
+
+function lifecycle(rig) {
+  it('finishes what has started when it is stopped, and leaves the rest', async (t) => {
+    const { send, start, broker, queue, errors } = await rig(t);
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(() => opened);
+    await send(...numbered(5));
+    const worker = await start(consumer, { concurrency: 2 });
+    await until(() => consumer.calls.length === 2);
+
+    const stopped = worker.stop().then(() => 'stopped');
+    assert.equal(await Promise.race([stopped, sleep(500, 'waiting')]), 'waiting');
+    open(COMPLETED);
+    await Promise.all([stopped, worker.stop()]);
+    assert.equal(consumer.calls.length, 2);
+    await until(async () => (await broker.backlog(queue)) === 3);
+    assert.deepEqual(errors, []);
+  });
+
+  it('gives back what waits for the rate limit when it is stopped', async (t) => {
+    const { send, start, assertSettled } = await rig(t, { redeliverAfterMs: 600_000 });
+    const slow = scriptedConsumer();
+    await send(...numbered(3));
+    const worker = await start(slow, { concurrency: 3, rateLimit: { max: 1, perMs: 300_000 } });
+    await until(() => slow.calls.length === 1);
+    await worker.stop();
+    const next = scriptedConsumer();
+    await start(next);
+    await until(() => next.calls.length === 2);
+    assert.deepEqual([...slow.texts(), ...next.texts()].sort(), numbered(3));
+    await assertSettled();
+  });
+
+  it('stops while the consumer is not ready', async (t) => {
+    const { start, assertSettled } = await rig(t);
+    await start(scriptedConsumer(undefined, { isReady: false }));
+    await assertSettled();
+  });
+
+  it('survives a connection that is lost under a running handler', async (t) => {
+    const { send, start, cable, errors } = await rig(t, {
+      withCable: true,
+      redeliverAfterMs: 2000,
+    });
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(({ text, count }) =>
+      text === '"before"' && count === 1 ? opened : COMPLETED,
+    );
+    await start(consumer);
+    await send('"before"');
+    await until(() => consumer.calls.length === 1);
+
+    cable.pull();
+    open(retry(1));
+    await until(() => errors.length > 0);
+    await cable.plugIn();
+    await until(() =>
+      send('"after"').then(
+        () => true,
+        () => false,
+      ),
+    );
+    await until(() => consumer.calls.some(({ text }) => text === '"after"'));
+    await until(() => consumer.calls.some(({ text, count }) => text === '"before"' && count > 1));
+    assert.equal(consumer.mostAtOnce, 1);
+  });
+
+  for (const [state, texts] of [
+    ['idle', []],
+    ['busy', ['{}']],
+  ]) {
+    it(`stops while the broker is down and the worker is ${state}`, {
+      timeout: 120_000,
+    }, async (t) => {
+      const { send, start, cable, errors } = await rig(t, {
+        withCable: true,
+        redeliverAfterMs: 2000,
+      });
+      const { open, opened } = gate();
+      const consumer = scriptedConsumer(() => opened);
+      const worker = await start(consumer);
+      await send(...texts);
+      await until(() => consumer.calls.length === texts.length);
+      cable.pull();
+      await until(() => errors.length > 0);
+      open(retry(1));
+      await worker.stop();
+    });
+  }
+
+  it('carries on when onError throws', async (t) => {
+    const { send, start, cable, queue, warnings } = await rig(t, {
+      withCable: true,
+      redeliverAfterMs: 2000,
+    });
+    const consumer = scriptedConsumer();
+    await start(consumer, { onError: () => assert.fail(`No logger for ${queue}`) });
+    cable.pull();
+    await until(async () => (await warnings()).length > 0);
+    await cable.plugIn();
+    await until(() =>
+      send('{}').then(
+        () => true,
+        () => false,
+      ),
+    );
+    await until(() => consumer.calls.length > 0);
+  });
+}

@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import {
+  CreateQueueCommand,
+  GetQueueAttributesCommand,
+  SendMessageCommand,
+} from '@aws-sdk/client-sqs';
+import { sqsTransport, sqsWorker } from 'queue-contract/sqs';
+import { loopbackSqsClient } from '../../support/moto.mjs';
+
+export { skipWithoutMoto as skip, startMoto as startServer } from '../../support/moto.mjs';
+export const system = 'aws_sqs';
+
+const COUNTS = ['', 'NotVisible', 'Delayed'].map((kind) => `ApproximateNumberOfMessages${kind}`);
+
+export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
+  const client = loopbackSqsClient(port);
+  async function attributes(QueueUrl) {
+    const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] });
+    return (await client.send(command)).Attributes;
+  }
+  return {
+    client,
+    attributes,
+    async createQueue(Attributes = {}) {
+      const QueueName = `jobs-${randomUUID()}${Attributes.FifoQueue ? '.fifo' : ''}`;
+      return (await client.send(new CreateQueueCommand({ QueueName, Attributes }))).QueueUrl;
+    },
+    transport: (queueUrl) => sqsTransport(client, { queueUrl }),
+    worker: (queueUrl, options) =>
+      sqsWorker(client, { queueUrl, visibilityMs: redeliverAfterMs, ...options }),
+    async sendRaw(QueueUrl, texts) {
+      for (const MessageBody of texts) {
+        await client.send(new SendMessageCommand({ QueueUrl, MessageBody }));
+      }
+    },
+    async backlog(queueUrl) {
+      const counts = await attributes(queueUrl);
+      return COUNTS.reduce((sum, name) => sum + Number(counts[name]), 0);
+    },
+    close: async () => client.destroy(),
+  };
+}

@@ -1,0 +1,212 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import amqplib from 'amqplib';
+import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
+import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
+import { adapterSuite } from './adapter-suite.mjs';
+import * as driver from './drivers/rabbitmq.mjs';
+import { outgoing, until, useServer } from './rig.mjs';
+import { COMPLETED, DEAD, deferred, retry, scriptedConsumer } from './scripted-consumer.mjs';
+
+const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });
+const take = (broker, queue) =>
+  broker.withChannel((channel) => channel.get(queue, { noAck: true }));
+
+describe('RabbitMQ', { skip: driver.skip }, () => {
+  const rig = useServer(driver);
+  adapterSuite(rig);
+
+  describe('transport', { concurrency: true }, () => {
+    it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {
+      const { broker, queue } = await rig(t);
+      await broker.withChannel((channel) => channel.bindQueue(queue, 'amq.direct', queue));
+      const route = { exchange: 'amq.direct', routingKey: queue };
+      const transport = rabbitmqTransport(broker.connection, route);
+      await transport.send(outgoing('{"a":1}'));
+      const { content, properties } = await take(broker, queue);
+      assert.equal(String(content), '{"a":1}');
+      assert.deepEqual([properties.deliveryMode, properties.contentType], [2, 'application/json']);
+      assert.equal(transport.limits().maxDelayMs, 0);
+    });
+
+    it('fails a message that no queue takes, although RabbitMQ confirms it', async (t) => {
+      const { broker } = await rig(t);
+      const cases = [
+        [{ queue: 'absent' }, {}, /no queue "absent"/],
+        [{ queue: 'absent' }, { delayMs: 1 }, /NOT_FOUND/],
+        [{ exchange: 'amq.direct', routingKey: 'nowhere' }, {}, /no queue bound to "amq.direct"/],
+        [{ exchange: 'absent', routingKey: '' }, {}, /NOT_FOUND/],
+      ];
+      for (const [route, options, pattern] of cases) {
+        const message = outgoing('{}', options);
+        const results = await rabbitmqTransport(broker.connection, route).sendBatch([
+          message,
+          message,
+        ]);
+        assert.deepEqual(
+          results.map(({ code }) => code),
+          ['BROKER_REJECTED', 'BROKER_REJECTED'],
+        );
+        assert.match(results[1].message, pattern);
+      }
+    });
+
+    it('fails, as worth a retry, what a full queue refuses', async (t) => {
+      const queueOptions = { maxLength: 1, overflow: 'reject-publish', arguments: {} };
+      const { send } = await rig(t, { queueOptions });
+      await send('1');
+      await assert.rejects(send('2'), { code: 'BROKER_UNAVAILABLE', retryable: true });
+    });
+
+    it('blames only the oversized message for closing the channel, and reopens it', async (t) => {
+      const { transport, send } = await rig(t);
+      const texts = ['x'.repeat(MAX_MESSAGE_SIZE + 1), '{}'];
+      const results = await transport.sendBatch(texts.map((text) => outgoing(text)));
+      assert.deepEqual(
+        results.map(({ code }) => code),
+        ['TOO_LARGE_FOR_BROKER', 'BROKER_UNAVAILABLE'],
+      );
+      await send('x'.repeat(MAX_MESSAGE_SIZE));
+    });
+
+    it('adds a delay up from fixed steps, for any consumer', async (t) => {
+      const { broker, queue, transport } = await rig(t);
+      await transport.send(outgoing('{}', { delayMs: 4001 }));
+      await until(async () => (await broker.readyIn(queue)) === 1);
+      const { properties, fields } = await take(broker, queue);
+      const steps = properties.headers['x-death'].map((death) => death.queue.slice(queue.length));
+      assert.deepEqual(steps.sort(), ['.delay.1s', '.delay.4s']);
+      assert.equal(fields.routingKey, queue);
+    });
+
+    it('takes the longest delay that it offers', async (t) => {
+      const { broker, queue, transport } = await rig(t);
+      await transport.send(outgoing('{}', { delayMs: transport.limits().maxDelayMs }));
+      assert.equal(await broker.readyIn(`${queue}.delay.${2 ** 22}s`), 1);
+    });
+
+    it('names a wrong connection or route', async (t) => {
+      const { broker, queue } = await rig(t);
+      assert.throws(() => rabbitmqTransport('amqp://127.0.0.1', { queue }), /must be a connection/);
+      for (const route of [{}, { exchange: 'e' }, { queue, exchange: 'e' }, { routingKey: 'k' }]) {
+        assert.throws(() => rabbitmqTransport(broker.connection, route), /either `queue`/);
+      }
+    });
+  });
+
+  describe('worker', { concurrency: true }, () => {
+    it('defers a message more often than the delivery limit allows redeliveries', async (t) => {
+      const queueOptions = quorum({ 'x-delivery-limit': 1 });
+      const { send, start, assertSettled } = await rig(t, { queueOptions });
+      const consumer = scriptedConsumer(({ count }) => (count < 5 ? deferred(0) : COMPLETED));
+      await start(consumer);
+      await send('{}');
+      await until(() => consumer.calls.length === 5);
+      await assertSettled();
+    });
+
+    it("keeps a stranger's headers on a retry, but not its expiry or its copies", async (t) => {
+      const { broker, queue, start, assertSettled } = await rig(t);
+      const copied = await broker.createQueue();
+      const consumer = scriptedConsumer(({ count }) =>
+        count < 3 ? retry(count === 1 ? 3000 : 2000) : COMPLETED,
+      );
+      await start(consumer);
+      const properties = {
+        expiration: 60_000,
+        CC: copied,
+        headers: { tenant: 'a' },
+        timestamp: 1_700_000_000,
+      };
+      await broker.sendRaw(queue, ['{}'], properties);
+      await until(() => consumer.calls.length === 3);
+      await assertSettled();
+
+      const { enqueuedAt, traceContext: headers } = consumer.calls[2].delivery;
+      assert.deepEqual(
+        [enqueuedAt, headers.tenant, headers.CC],
+        [1_700_000_000_000, 'a', undefined],
+      );
+      const trip = headers['x-death'].map((death) => [death.queue, death['original-expiration']]);
+      assert.deepEqual(trip, [[`${queue}.delay.2s`, undefined]]);
+      assert.equal(await broker.readyIn(copied), 1);
+    });
+
+    it('reads a timestamp in milliseconds, and none', async (t) => {
+      const { broker, queue, start } = await rig(t);
+      await broker.sendRaw(queue, ['1'], { timestamp: 1_700_000_000_123 });
+      await broker.sendRaw(queue, ['']);
+      const consumer = scriptedConsumer();
+      await start(consumer);
+      await until(() => consumer.calls.length === 2);
+      assert.deepEqual(
+        consumer.calls.map(({ delivery }) => delivery.enqueuedAt),
+        [1_700_000_000_123, undefined],
+      );
+    });
+
+    it('holds a message, unacknowledged, when its delay queue cannot be had', async (t) => {
+      const { broker, queue, send, start, errors } = await rig(t);
+      await broker.withChannel((channel) => channel.assertQueue(`${queue}.delay.1s`));
+      const consumer = scriptedConsumer(() => retry(1));
+      const worker = await start(consumer);
+      await send('{}');
+      await until(() => consumer.calls.length >= 2);
+      await worker.stop();
+      assert.match(errors[0].message, /PRECONDITION_FAILED/);
+      await until(async () => (await broker.readyIn(queue)) === 1);
+    });
+
+    it("hands a dead letter to the queue's dead-letter exchange, and ends a loop through it", async (t) => {
+      const queueOptions = quorum({ 'x-dead-letter-exchange': '' });
+      const { send, start, assertSettled } = await rig(t, { queueOptions });
+      const consumer = scriptedConsumer(() => DEAD);
+      await start(consumer);
+      await send('{}');
+      await until(() => consumer.calls.length >= 2);
+      await sleep(500);
+      await assertSettled();
+      assert.equal(consumer.calls.length, 2);
+    });
+
+    it('subscribes again when its queue is deleted and made anew', async (t) => {
+      const { broker, queue, send, start, errors } = await rig(t);
+      const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
+      await start(consumer);
+      await send('1');
+      await until(() => consumer.calls.length === 2);
+      await broker.withChannel((channel) => channel.deleteQueue(queue));
+      await until(() => errors.length > 0);
+      assert.match(errors[0].message, /cancelled the consumer/);
+      await broker.withChannel((channel) => channel.assertQueue(queue, quorum()));
+      await send('2');
+      await until(() => consumer.calls.length === 4);
+    });
+
+    it('rejects at start if there is no such queue', async (t) => {
+      const { broker } = await rig(t);
+      await assert.rejects(broker.worker('absent', { consumer: scriptedConsumer() }), /NOT_FOUND/);
+    });
+
+    it('warns of limits that come before its own, unless they are said to be raised', async (t) => {
+      const { start, warnings } = await rig(t);
+      const consumer = scriptedConsumer(undefined, {
+        retry: { maxAttempts: 21 },
+        timeoutMs: 1_800_000,
+      });
+      await start(consumer, { deliveryLimit: -1, consumerTimeoutMs: 3_600_000 });
+      assert.deepEqual(await warnings(), []);
+      await start(consumer);
+      assert.match((await warnings()).join(), /delivery limit of 20.*consumer_timeout/);
+    });
+
+    it('warns of a connection that does not recover', async (t) => {
+      const { queue, warnings } = await rig(t);
+      const connection = await amqplib.connect(`amqp://127.0.0.1:${rig.port()}`);
+      await (await rabbitmqWorker(connection, { queue, consumer: scriptedConsumer() })).stop();
+      await connection.close();
+      assert.match((await warnings()).join(), /recovery: true/);
+    });
+  });
+});

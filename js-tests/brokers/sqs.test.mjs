@@ -1,0 +1,222 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
+import { sqsLambdaHandler } from 'queue-contract/sqs';
+import { adapterSuite } from './adapter-suite.mjs';
+import * as driver from './drivers/sqs.mjs';
+import { outgoing, until, useServer } from './rig.mjs';
+import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+
+const FIFO = { queueOptions: { FifoQueue: 'true' } };
+
+/** Receives as Lambda's poller does, with a long visibility timeout, and spells the event its way. */
+async function lambdaEvent({ client }, QueueUrl) {
+  const { Messages = [] } = await client.send(
+    new ReceiveMessageCommand({
+      QueueUrl,
+      MaxNumberOfMessages: 10,
+      VisibilityTimeout: 900,
+      MessageSystemAttributeNames: ['All'],
+      MessageAttributeNames: ['All'],
+    }),
+  );
+  const Records = Messages.map((message) => ({
+    messageId: message.MessageId,
+    receiptHandle: message.ReceiptHandle,
+    body: message.Body,
+    attributes: message.Attributes,
+    messageAttributes: {
+      traceparent: { stringValue: message.MessageAttributes?.traceparent.StringValue },
+    },
+  }));
+  return { Records };
+}
+
+describe('SQS, as moto plays it', { skip: driver.skip }, () => {
+  const rig = useServer(driver);
+  adapterSuite(rig);
+
+  describe('transport', { concurrency: true }, () => {
+    it("reads the queue's own size limit", async (t) => {
+      const { transport } = await rig(t, { queueOptions: { MaximumMessageSize: '1024' } });
+      const { maxBytes, maxDelayMs } = await transport.limits();
+      assert.deepEqual([maxBytes, maxDelayMs], [1024, 900_000]);
+    });
+
+    it('sends once under one deduplication id on a FIFO queue, which takes no delay', async (t) => {
+      const { broker, queue, transport } = await rig(t, FIFO);
+      const message = outgoing('{}');
+      for (const next of [message, message, outgoing('{}')]) await transport.send(next);
+      assert.equal(await broker.backlog(queue), 2);
+      assert.equal((await transport.limits()).maxDelayMs, 0);
+    });
+
+    it('is refused for good by a queue that does not exist, as is the worker', async (t) => {
+      const { broker, queue } = await rig(t);
+      const absent = `${queue}-absent`;
+      const refusal = { code: 'BROKER_REJECTED', message: /QueueDoesNotExist/ };
+      await assert.rejects(broker.transport(absent).limits(), refusal);
+      await assert.rejects(broker.transport(absent).send(outgoing('{}')), refusal);
+      const starting = broker.worker(absent, { consumer: scriptedConsumer() });
+      await assert.rejects(starting, { name: 'QueueDoesNotExist' });
+    });
+  });
+
+  describe('worker', { concurrency: true }, () => {
+    it('keeps a FIFO group in order across a retry, while other groups go on', async (t) => {
+      const { transport, start, assertSettled } = await rig(t, FIFO);
+      const texts = ['a1', 'a2', 'b1', 'a3'];
+      await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: text[0] })));
+      const otherGroup = gate();
+      const consumer = scriptedConsumer(({ text, count }) => {
+        if (text === 'b1') otherGroup.open(retry(1000));
+        return text === 'a1' && count === 1 ? otherGroup.opened : COMPLETED;
+      });
+      await start(consumer, { concurrency: 4 });
+      await until(() => consumer.calls.length === 5);
+      assert.deepEqual(consumer.texts(), ['a1', 'b1', 'a1', 'a2', 'a3']);
+      await assertSettled();
+    });
+
+    it('lets the backoff stand when a job fails under an extension in flight', async (t) => {
+      const { broker, send, start } = await rig(t, { redeliverAfterMs: 3000 });
+      const extending = gate();
+      const landed = [];
+      const slowExtensions = (next) => async (request) => {
+        const { ReceiptHandle, VisibilityTimeout: seconds } = request.input;
+        if (ReceiptHandle && seconds === 3) {
+          extending.open(retry(600_000));
+          await sleep(500);
+        }
+        const response = await next(request);
+        if (ReceiptHandle) landed.push(seconds);
+        return response;
+      };
+      broker.client.middlewareStack.add(slowExtensions, { step: 'initialize' });
+      await start(scriptedConsumer(() => extending.opened));
+      await send('{}');
+      await until(() => landed.length >= 2);
+      assert.deepEqual(landed, [3, 600]);
+    });
+
+    it('takes a backoff beyond 12 hours to the most that SQS allows', async (t) => {
+      const { send, start, errors } = await rig(t);
+      const consumer = scriptedConsumer(() => retry(86_400_000));
+      await send('{}');
+      const worker = await start(consumer);
+      await until(() => consumer.calls.length === 1);
+      await worker.stop();
+      assert.deepEqual(errors, []);
+    });
+
+    for (const unwrapSns of [true, false]) {
+      it(`${unwrapSns ? 'opens' : 'leaves'} an SNS envelope, and no other body`, async (t) => {
+        const { send, start } = await rig(t);
+        const envelope = JSON.stringify({
+          Type: 'Notification',
+          TopicArn: 'arn:aws:sns:us-east-1:123456789012:digests',
+          Message: '{"a":1}',
+          MessageAttributes: { traceparent: { Type: 'String', Value: 'parent' }, odd: null },
+        });
+        const others = ['{"Type":"Notification","Message":"ours"}', 'null', '{"n":"x'];
+        await send(envelope, ...others);
+        const consumer = scriptedConsumer();
+        await start(consumer, { unwrapSns });
+        await until(() => consumer.calls.length === 4);
+        assert.deepEqual(consumer.texts(), [unwrapSns ? '{"a":1}' : envelope, ...others]);
+        const { traceparent } = consumer.calls[0].delivery.traceContext;
+        assert.equal(traceparent, unwrapSns ? 'parent' : undefined);
+      });
+    }
+
+    for (const [maxReceiveCount, expected] of [
+      [24, /maxReceiveCount of 24.*at least 25\.$/],
+      [25, /^$/],
+    ]) {
+      it(`weighs a maxReceiveCount of ${maxReceiveCount} against 12 attempts`, async (t) => {
+        const { broker, queue } = await rig(t);
+        const deadLetterTargetArn = (await broker.attributes(queue)).QueueArn;
+        const RedrivePolicy = JSON.stringify({ deadLetterTargetArn, maxReceiveCount });
+        const { start, warnings } = await rig(t, { queueOptions: { RedrivePolicy } });
+        await start(scriptedConsumer());
+        assert.match((await warnings()).join(), expected);
+      });
+    }
+
+    it('warns of a retention period that ends before the retries do', async (t) => {
+      const { start, warnings } = await rig(t, {
+        queueOptions: { MessageRetentionPeriod: '3600' },
+      });
+      await start(scriptedConsumer());
+      assert.match((await warnings()).join(), /deletes messages after 3600000 ms/);
+    });
+  });
+
+  describe('Lambda handler', { concurrency: true }, () => {
+    const outcomes = { done: COMPLETED, soon: retry(1), dead: DEAD, late: deferred(600_000) };
+    const failuresOf = (records) => records.map(({ messageId }) => ({ itemIdentifier: messageId }));
+
+    it('reports only what is to come again, each after its own backoff', async (t) => {
+      const { broker, queue, transport } = await rig(t);
+      const traceContext = { traceparent: 'parent' };
+      await transport.sendBatch(
+        Object.keys(outcomes).map((text) => outgoing(text, { traceContext })),
+      );
+      const consumer = scriptedConsumer(({ text }) => sleep(10, outcomes[text]));
+      const handler = sqsLambdaHandler(broker.client, {
+        queueUrl: queue,
+        consumer,
+        concurrency: 3,
+      });
+      const event = await lambdaEvent(broker, queue);
+      const [first, soon, , late] = event.Records;
+
+      assert.deepEqual(await handler(event), { batchItemFailures: failuresOf([soon, late]) });
+      assert.equal(consumer.mostAtOnce, 3);
+      const { messageId, enqueuedAt, traceContext: received } = consumer.calls[0].delivery;
+      assert.deepEqual(
+        [messageId, enqueuedAt, received],
+        [first.messageId, Number(first.attributes.SentTimestamp), traceContext],
+      );
+      await sleep(1100);
+      assert.deepEqual(
+        (await lambdaEvent(broker, queue)).Records.map(({ body }) => body),
+        ['soon'],
+      );
+    });
+
+    it('halts a FIFO batch at the first failure, and reports all that follow', async (t) => {
+      const { broker, queue, transport } = await rig(t, FIFO);
+      const texts = ['dead', 'soon', 'done', 'late'];
+      await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: 'one' })));
+      const consumer = scriptedConsumer(({ text }) => outcomes[text]);
+      const handler = sqsLambdaHandler(broker.client, {
+        queueUrl: queue,
+        consumer,
+        concurrency: 4,
+      });
+      const event = await lambdaEvent(broker, queue);
+      assert.equal(event.Records.length, 4);
+      assert.deepEqual(await handler(event), {
+        batchItemFailures: failuresOf(event.Records.slice(1)),
+      });
+      assert.deepEqual(consumer.texts(), ['dead', 'soon']);
+    });
+
+    it('still reports a failure whose backoff could not be set', async (t) => {
+      const { broker, queue } = await rig(t);
+      const errors = [];
+      const handler = sqsLambdaHandler(broker.client, {
+        queueUrl: queue,
+        consumer: scriptedConsumer(() => retry(1)),
+        onError: (error) => errors.push(error.name),
+      });
+      const Records = [{ messageId: 'one', receiptHandle: 'stale', body: '{}' }];
+      assert.deepEqual(await handler({ Records }), { batchItemFailures: failuresOf(Records) });
+      assert.deepEqual(errors, ['ReceiptHandleIsInvalid']);
+      assert.deepEqual(await handler({ Records: [] }), { batchItemFailures: [] });
+      await assert.rejects(handler({ detail: {} }), /not an SQS event/);
+    });
+  });
+});

@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { decodeForConsume, weeklyDigest } from 'queue-contract';
+import { createProducer, TransportError } from 'queue-contract/producer';
+import { digest, digests } from './commands.mjs';
+
+const jobOf = ({ body }) => decodeForConsume(body).job_id;
+const sizeOf = ({ body }) => body.length + 20;
+const confirm = (message) => ({ messageId: jobOf(message) });
+const codes = (results) => results.map((result) => result.error?.code ?? 'ok');
+
+function setUp(limits, answer = confirm) {
+  const batches = [];
+  const sendBatch = async (messages) => {
+    batches.push(messages);
+    return messages.map(answer);
+  };
+  const send = async (message) => {
+    const [result] = await sendBatch([message]);
+    if (result instanceof Error) throw result;
+    return result;
+  };
+  const transport = { send, sendBatch, sizeOf, limits: () => limits };
+  const producer = createProducer({ contract: weeklyDigest, transport, retry: { baseMs: 0 } });
+  return { producer, batches };
+}
+
+test('batches are as full as the limits allow, in order, with a result for each', async () => {
+  const paddings = fc.array(fc.option(fc.nat(600)), { maxLength: 40 });
+  const bytesOf = (batch) => batch.reduce((sum, message) => sum + sizeOf(message), 0);
+  const property = async (sizes, maxBatchCount, maxBatchBytes) => {
+    const { producer, batches } = setUp({ maxBatchCount, maxBatchBytes });
+    const commands = sizes.map((size, n) =>
+      size === null ? {} : digest(n, { t: 'x'.repeat(size) }),
+    );
+    const results = await producer.publishAll(commands);
+
+    const jobs = commands.map((command) => command.job_id);
+    assert.deepEqual(
+      results.map((result) => result.messageId),
+      jobs,
+    );
+    assert.deepEqual(batches.flat().map(jobOf), jobs.filter(Boolean));
+    const fits = (batch) => batch.length <= maxBatchCount && bytesOf(batch) <= maxBatchBytes;
+    for (const [index, batch] of batches.entries()) {
+      assert.ok(fits(batch));
+      if (index > 0) assert.ok(!fits([...batches[index - 1], batch[0]]));
+    }
+  };
+  await fc.assert(
+    fc.asyncProperty(
+      paddings,
+      fc.integer({ min: 1, max: 10 }),
+      fc.integer({ min: 800, max: 3000 }),
+      property,
+    ),
+    { seed: 1 },
+  );
+});
+
+test('of a batch, only what failed for now is sent again', async () => {
+  const [, flaky, rejected] = digests(4).map((command) => command.job_id);
+  let failures = 2;
+  const { producer, batches } = setUp({}, (message) => {
+    if (jobOf(message) === rejected) return new TransportError('BROKER_REJECTED', 'no');
+    if (jobOf(message) === flaky && failures-- > 0)
+      return new TransportError('BROKER_UNAVAILABLE', '');
+    return confirm(message);
+  });
+  assert.deepEqual(codes(await producer.publishAll(digests(4))), [
+    'ok',
+    'ok',
+    'BROKER_REJECTED',
+    'ok',
+  ]);
+  assert.deepEqual(batches.slice(1).flat(), [batches[0][1], batches[0][1]]);
+});
+
+test('a message that a batch reply leaves out is not taken as confirmed', async () => {
+  const { producer } = setUp({}, () => undefined);
+  assert.deepEqual(
+    codes(await producer.publishAll(digests(2))),
+    Array(2).fill('BROKER_UNAVAILABLE'),
+  );
+});
+
+test('with the broker down it stops trying, and still answers for every command', async () => {
+  const { producer, batches } = setUp({ maxBatchCount: 10 }, () => assert.fail('down'));
+  const results = await producer.publishAll(digests(1000));
+  assert.deepEqual(codes(results), Array(1000).fill('BROKER_UNAVAILABLE'));
+  assert.equal(batches.length, 3 * 4);
+  assert.match(results[999].error.message, /^Not tried/);
+});
+
+test('takes from a stream no faster than it sends', async () => {
+  const { producer, batches } = setUp({ maxBatchCount: 10 });
+  async function* stream() {
+    for (let taken = 0; taken < 100; taken++) {
+      assert.ok(taken - batches.flat().length <= 10);
+      yield digest(taken);
+    }
+  }
+  assert.deepEqual(codes(await producer.publishAll(stream())), Array(100).fill('ok'));
+});
+
+test('when the source fails, what it had given is sent and its error passed on', async () => {
+  const { producer, batches } = setUp({});
+  function* cursor() {
+    yield* digests(3);
+    throw new Error('cursor lost');
+  }
+  await assert.rejects(producer.publishAll(cursor()), /cursor lost/);
+  assert.equal(batches.flat().length, 3);
+});

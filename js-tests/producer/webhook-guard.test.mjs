@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { MAX_MESSAGE_BYTES, userReminder } from 'queue-contract';
+import { guardWebhook } from 'queue-contract/producer';
+import { reminder } from './commands.mjs';
+
+const good = JSON.stringify(reminder());
+
+async function guard(body, { headers, ...options } = {}) {
+  const audit = [];
+  const request = new Request('http://127.0.0.1/', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body,
+    duplex: 'half',
+  });
+  const onAudit = (record) => audit.push(record);
+  return {
+    ...(await guardWebhook(request, { contract: userReminder, onAudit, ...options })),
+    audit,
+  };
+}
+
+test('maps the payload, and audits the request id with the audit fields', async () => {
+  const { command, requestId, audit } = await guard('{"id":"event_9","email":"a@example.com"}', {
+    headers: { 'x-request-id': 'request-1' },
+    toCommand: async (event) => reminder({ event_id: event.id }),
+  });
+  assert.deepEqual([command, requestId], [reminder({ event_id: 'event_9' }), 'request-1']);
+  assert.deepEqual(
+    [audit.length, audit[0].event, audit[0].requestId],
+    [1, 'accepted', 'request-1'],
+  );
+  assert.deepEqual(audit[0].identifiers, { event_id: 'event_9', reminder_id: 'reminder_1' });
+});
+
+test('a refusal is audited with its reason, and neither it nor the problem holds a value', async () => {
+  const { status, body, requestId, audit } = await guard(
+    JSON.stringify(reminder({ pdf: 'private' })),
+  );
+  const problem = JSON.parse(body);
+  assert.deepEqual([status, problem.issues[0].path, problem.requestId], [422, '/pdf', requestId]);
+  const [record] = audit;
+  assert.deepEqual([record.reason, record.status, record.paths], ['SCHEMA_VIOLATION', 422, ['/*']]);
+  assert.equal(record.identifiers.event_id, 'event_1');
+  assert.doesNotMatch(body + JSON.stringify(audit), /private/);
+});
+
+test('a request id that is not plain is replaced', async () => {
+  for (const id of ['a b', '<script>', 'x'.repeat(129)]) {
+    const { requestId } = await guard(good, { headers: { 'x-request-id': id } });
+    assert.match(requestId, /^[0-9a-f-]{36}$/);
+  }
+});
+
+test('only `true` passes verify, and nothing is parsed or mapped before it', async () => {
+  const toCommand = () => assert.fail('Not reached.');
+  for (const verify of [
+    () => false,
+    () => {},
+    () => 'true',
+    async () => false,
+    () => JSON.parse(''),
+  ]) {
+    const { status, audit } = await guard('{', { verify, toCommand });
+    assert.deepEqual([status, audit[0].identifiers], [401, {}]);
+  }
+  assert.ok((await guard(good, { verify: async () => true })).ok);
+});
+
+test("a payload of another shape is the sender's fault, and a failed lookup is not", async () => {
+  const { status, reason, cause, body } = await guard('{}', {
+    toCommand: (event) => event.user.id,
+  });
+  assert.deepEqual([status, reason, cause.name], [422, 'UNEXPECTED_PAYLOAD', 'TypeError']);
+  assert.ok(!body.includes(cause.message));
+  const toCommand = () => Promise.reject(new Error('database down'));
+  await assert.rejects(guard('{}', { toCommand }), /database down/);
+});
+
+test('the limit is inclusive, and maxBodyBytes lets a large body become a small command', async () => {
+  assert.ok((await guard(good.padEnd(MAX_MESSAGE_BYTES))).ok);
+  assert.equal((await guard(good.padEnd(MAX_MESSAGE_BYTES + 1))).status, 413);
+  assert.ok((await guard(good.padEnd(1_000_000), { maxBodyBytes: 1_000_000 })).ok);
+});
+
+test('a body that fits is refused when its command would not', async () => {
+  const toCommand = ({ id }) => reminder({ event_id: id, reminder_id: id });
+  const { status, reason } = await guard(JSON.stringify({ id: 'x'.repeat(200_000) }), {
+    toCommand,
+  });
+  assert.deepEqual([status, reason], [413, 'MESSAGE_TOO_LARGE']);
+});
+
+test('an endless body is read to the limit and no further', async () => {
+  let pulled = 0;
+  const pull = (controller) => {
+    pulled += 1024;
+    controller.enqueue(new Uint8Array(1024));
+  };
+  assert.equal((await guard(new ReadableStream({ pull }))).status, 413);
+  assert.ok(pulled <= MAX_MESSAGE_BYTES + 2048);
+});
+
+test('JSON that parsers disagree on is refused', async () => {
+  assert.equal((await guard('{"a":1,"a":2}')).reason, 'DUPLICATE_KEY');
+  assert.equal((await guard('{"id":9007199254740993}')).reason, 'UNSAFE_NUMBER');
+  assert.equal((await guard(Buffer.from([0x22, 0xff, 0x22]))).reason, 'INVALID_UTF8');
+  assert.equal((await guard(null)).reason, 'EMPTY_MESSAGE');
+});
+
+for (const [headers, ok, mediaTypes] of [
+  [{ 'content-type': 'Application/JSON ; charset="UTF-8"' }, true],
+  [{ 'content-type': 'application/cloudevents+json' }, true],
+  [{ 'content-type': 'text/plain; charset=UTF-8' }, true, ['text/plain']],
+  [{ 'content-type': 'application/json; charset=utf-16' }, false],
+  [{ 'content-type': 'application/jsonl' }, false],
+  [{ 'content-type': '' }, false],
+  [{ 'content-encoding': 'identity' }, true],
+  [{ 'content-encoding': 'gzip' }, false],
+]) {
+  test(`${JSON.stringify(headers)} is ${ok ? 'taken' : 'a 415'}`, async () => {
+    assert.equal((await guard(good, { headers, mediaTypes })).status, ok ? undefined : 415);
+  });
+}
+
+test('a wrong call is named', async () => {
+  await assert.rejects(guard(good, { verfy: () => false }), /no option 'verfy'/);
+  await assert.rejects(guardWebhook({ raw: {} }, { contract: userReminder }), /request\.raw/);
+  await assert.rejects(guard(good, { contract: undefined }), /needs a contract/);
+  await assert.rejects(guard(good, { maxBodyBytes: '1mb' }), /maxBodyBytes must be/);
+});
