@@ -156,3 +156,9 @@ same<MessageOf<typeof roundTrip>, unknown>(true);
 
 const byHand = defineContract<Order>({ name: 'order', schema: widened });
 same<MessageOf<typeof byHand>, Order>(true);
+
+const partlyRead = defineContract({
+  name: 'order',
+  schema: { type: 'object', required: ['id'], properties: { id: JSON.parse('{}') } },
+});
+same<MessageOf<typeof partlyRead>, { id: unknown }>(true);

@@ -104,3 +104,38 @@ defineContract({ name: 'invoice', versions: { 1: v1 }, idempotencykey: ['id'] })
 invoice.with({ maxbytes: 1 });
 // @ts-expect-error contracts are read-only
 invoice.maxBytes = 1;
+
+// The built-in digest is open: it takes other fields, in a literal or in the caller's own interface.
+interface OwnDigest {
+  schema_version: 1;
+  job_id: string;
+  customer_id: string;
+  digest_ref: string;
+  locale: string;
+}
+declare const own: OwnDigest;
+encodeForPublish(own);
+encodeForPublish(own, weeklyDigest);
+encodeForPublish({ schema_version: 1, job_id: 'a', customer_id: 'b', digest_ref: 'c', week: 7 });
+// @ts-expect-error a missing field
+encodeForPublish({ schema_version: 1, job_id: 'a', customer_id: 'b', week: 7 });
+const digest = decodeForConsume(body);
+// @ts-expect-error a misspelled field
+digest.custmer_id;
+if ('locale' in digest) same<typeof digest.locale, unknown>(true);
+
+// A team's own wrapper keeps the types.
+function ownContract<const S extends object>(name: string, schema: S) {
+  return defineContract({ name, versions: { 1: schema }, unknownFields: 'reject-on-publish' });
+}
+const wrapped = ownContract('invoice', v1);
+same<MessageOf<typeof wrapped>, V1>(true);
+function ownZodContract<S extends z.ZodType>(schema: S) {
+  return defineContract({ name: 'a', schema });
+}
+const wrappedZod = ownZodContract(v2);
+same<MessageOf<typeof wrappedZod>, V2>(true);
+function roundTrip<Message>(value: Message, contract: Contract<Message>): Message {
+  return decodeForConsume(encodeForPublish(value, contract), contract.with({ maxBytes: 1024 }));
+}
+roundTrip(own, weeklyDigest);

@@ -1,15 +1,18 @@
 import { builtInContract } from './contract.js';
 import type { Contract } from './contract-types.js';
 
-/** Asks for one customer's weekly digest. Other fields are kept, and count toward the size. */
-export interface WeeklyDigest {
+interface WeeklyDigestFields {
   schema_version: 1;
   job_id: string;
   customer_id: string;
   /** Names the digest's data, which is stored elsewhere. */
   digest_ref: string;
-  [field: string]: unknown;
 }
+
+// The second member admits a literal with other fields. Alone, it would refuse a caller's own
+// interface, which never has an index signature, and would let a misspelled field be read.
+/** Asks for one customer's weekly digest. Other fields are kept, and count toward the size. */
+export type WeeklyDigest = WeeklyDigestFields | (WeeklyDigestFields & { [field: string]: unknown });
 
 /** Asks for one reminder. Other fields are refused. */
 export interface UserReminder {

@@ -1,4 +1,3 @@
-import { types } from 'node:util';
 import type { JsonSchema } from './schema-types.js';
 
 export interface StandardSchema {
@@ -54,9 +53,14 @@ function whyNotJson(value: unknown): string | undefined {
   if (isStandardSchema(value)) {
     return `a ${value['~standard'].vendor} schema cannot stand inside JSON Schema or a plain object`;
   }
-  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const kind = kindOf(value);
   if (kind === 'Object' || kind === 'Array') return undefined;
   return `${kind === 'Number' || kind === 'Undefined' ? value : `a ${kind}`} is not JSON`;
+}
+
+/** Goes by the built-in tag, which a value from another realm has too. */
+function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
 /** TypeBox is JSON Schema, but for its draft 7 tuples and the code that it hangs on a schema. */
@@ -71,9 +75,10 @@ function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
     const { items, additionalItems: _, ...rest } = node;
     return { ...rest, prefixItems: (items as unknown[])?.length ? items : undefined, items: false };
   }
-  if (types.isRegExp(node.pattern)) {
-    lost.push(...lostFlags(node.pattern, pointer));
-    return { ...node, pattern: node.pattern.source };
+  if (kindOf(node.pattern) === 'RegExp') {
+    const pattern = node.pattern as RegExp;
+    lost.push(...lostFlags(pattern, pointer));
+    return { ...node, pattern: pattern.source };
   }
   return node;
 }

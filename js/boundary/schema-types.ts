@@ -10,19 +10,25 @@ export interface JsonSchema {
 export type Schema = object | boolean;
 
 /** The type of the values that a schema accepts, or `unknown` where its type does not tell. */
-export type Accepted<S> = 0 extends 1 & S
-  ? unknown
-  : S extends { '~standard': { types?: { input: infer Input } | undefined } }
-    ? Input
-    : S extends { static: unknown; params: unknown[] }
-      ? (S & { params: [] })['static'] // TypeBox 0.34
-      : FromJsonSchema<S, S>;
+export type Accepted<S> =
+  IsAny<S> extends true
+    ? unknown
+    : S extends { '~standard': { types?: { input: infer Input } | undefined } }
+      ? Input
+      : S extends { static: unknown; params: unknown[] }
+        ? (S & { params: [] })['static'] // TypeBox 0.34
+        : FromJsonSchema<S, S>;
+
+type IsAny<T> = 0 extends 1 & T ? true : false;
 
 /** Merges an intersection into one object type, which editors show far more readably. */
 export type Flatten<T> = { [Key in keyof T]: T[Key] } & {};
 
+// `any` matches every keyword at once, `$ref: '#'` included, and would be followed for ever.
+type FromJsonSchema<S, Root> = IsAny<S> extends true ? unknown : FromKeywords<S, Root>;
+
 // TypeBox 1 needs little of its own here, because its types spell out their JSON Schema.
-type FromJsonSchema<S, Root> = S extends false
+type FromKeywords<S, Root> = S extends false
   ? never
   : S extends { '~unsafe': infer Stated }
     ? Stated
