@@ -1,6 +1,6 @@
 /** Why a message was put off without spending an attempt. This list may gain members. */
 export type DeferralReason =
-  'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE';
+  'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE' | 'WRONG_CALL';
 
 /** What became of one delivery, and so what to tell the broker. */
 export type Outcome<Result = unknown> =

@@ -183,9 +183,10 @@ export class Processing {
           : { ...this.#deferral('RATE_LIMITED', delayMs), attempt, error };
         const isHeld = await this.#writes.send(() => records.release(lease, audit));
         if (!isHeld) return this.#leaseLost(attempt);
-        if (!isRetry) return this.#defer(audit);
         this.#report.publish(audit);
-        return { status: 'retry', delayMs };
+        return isRetry
+          ? { status: 'retry', delayMs }
+          : { status: 'deferred', reason: 'RATE_LIMITED', delayMs };
       }
     }
   }

@@ -63,7 +63,7 @@ export async function status(query: Query, options: StatusOptions = {}): Promise
   refuseUnknown(rest, 'status');
   const parameters = { consumer, overdueAfterMs: wholeNumber(overdueAfterMs, 'overdueAfterMs', 0) };
   const statuses = new Map<string, Mutable<ConsumerStatus>>();
-  const of = ({ consumer }: { consumer: string }) => {
+  const of = ({ consumer }: { consumer: string }): Mutable<ConsumerStatus> => {
     const found = statuses.get(consumer) ?? emptyStatus(consumer);
     statuses.set(consumer, found);
     return found;

@@ -1,0 +1,20 @@
+import type { Command } from '../command.js';
+import { discard, list, resolve, show, summary } from './dead-letters.js';
+import { history } from './history.js';
+import { redrive } from './redrive.js';
+import { status } from './status.js';
+import { erase, migrate, prune } from './upkeep.js';
+
+export const storeCommands: Command[] = [
+  migrate,
+  status,
+  history,
+  summary,
+  list,
+  show,
+  resolve,
+  redrive,
+  discard,
+  erase,
+  prune,
+];

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { postgresStore, type Store } from '../../postgres/index.js';
+import { UsageError, type Values } from '../command.js';
+
+export const STORE_OPTIONS = {
+  database: {
+    type: 'string',
+    short: 'd',
+    placeholder: 'URL|DIR',
+    help: 'A postgres:// URL or a PGlite folder (default: $DATABASE_URL)',
+  },
+  schema: {
+    type: 'string',
+    placeholder: 'NAME',
+    help: "The PostgreSQL schema of the store's tables",
+    default: 'queue_contract',
+  },
+} as const;
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
+export async function withStore<T>(
+  { database = process.env.DATABASE_URL, schema }: Values<typeof STORE_OPTIONS>,
+  work: (store: Store) => Promise<T>,
+  { mayCreate = false } = {},
+): Promise<T> {
+  if (!database) throw new UsageError('Name the database with --database, or set DATABASE_URL');
+  const isServer = /^postgres(ql)?:\/\//.test(database);
+  const { client, close } = await (isServer ? openPool(database) : openFolder(database, mayCreate));
+  try {
+    return await work(postgresStore(client, { schema }));
+  } finally {
+    await close();
+  }
+}
+
+async function openPool(connectionString: string) {
+  const { default: pg } = await import('pg').catch(missing('pg'));
+  const client = new pg.Pool({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  return { client, close: () => client.end() };
+}
+
+async function openFolder(folder: string, mayCreate: boolean) {
+  // The text is not quoted back, since it may hold a password.
+  if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
+    throw new UsageError('The database must be a postgres:// URL or a PGlite folder');
+  }
+  if (!mayCreate && !existsSync(join(folder, 'PG_VERSION'))) {
+    throw new Error(`${folder} holds no PGlite database. \`queue-contract migrate\` creates one.`);
+  }
+  const { PGlite } = await import('@electric-sql/pglite').catch(missing('@electric-sql/pglite'));
+  const client = await PGlite.create(folder);
+  return { client, close: () => client.close() };
+}
+
+function missing(name: string) {
+  return (cause: NodeJS.ErrnoException): never => {
+    if (cause.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
+    throw new Error(`This database needs a package that is not installed: npm install ${name}`);
+  };
+}
