@@ -56,7 +56,7 @@ function observe(result, contract) {
     message: error.message,
     issues,
     issueCount: issues.length,
-    largestField: error.largestFields?.[0].path,
+    largestField: error.largestFields?.[0]?.path,
   };
 }
 

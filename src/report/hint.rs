@@ -7,7 +7,8 @@ use crate::tape::Node;
 pub const EMPTY: &str =
     "A null or empty body is usually a tombstone or a keep-alive. Skip those before decoding.";
 pub const TOO_LARGE: &str = "Keep bulky data out of the queue: store it and send a reference.";
-pub const UNKNOWN_VERSION: &str = "If the producer was deployed first, deploy a consumer that has this version, then redrive the message.";
+pub const UNKNOWN_VERSION: &str = "If the producer was deployed first, deploy a consumer that has \
+                                   this version, then redrive the message.";
 pub const UNPUBLISHABLE_VERSION: &str =
     "Add the version to publishVersions once every consumer accepts it.";
 const BASE64: &str =
@@ -16,30 +17,51 @@ const BASE64: &str =
 pub fn for_fault(message: &[u8], fault: Fault) -> Option<&'static str> {
     let text = message.strip_prefix(BOM).unwrap_or(message).trim_ascii();
     let rest = &message[fault.offset.min(message.len())..];
-    wrong_encoding(text).or(Some(match (fault.kind, rest) {
-        (FaultKind::LoneSurrogate, _) | (FaultKind::InvalidUtf8, [0xED, 0xA0..=0xBF, ..]) => {
-            "A string was probably cut in the middle of an emoji. Cut at a character's end, or call toWellFormed()."
+    wrong_encoding(text).or_else(|| wrong_json(fault.kind, text, rest))
+}
+
+/// `rest` is the text from the fault on.
+fn wrong_json(kind: FaultKind, text: &[u8], rest: &[u8]) -> Option<&'static str> {
+    use FaultKind::*;
+    Some(match (kind, rest) {
+        (LoneSurrogate, _) | (InvalidUtf8, [0xED, 0xA0..=0xBF, ..]) => {
+            "A string was probably cut in the middle of an emoji. \
+             Cut at a character's end, or call toWellFormed()."
         }
-        (FaultKind::InvalidUtf8, _) => "The producer may write Latin-1 or binary data, or cut a text by bytes. Send UTF-8.",
-        (FaultKind::UnsafeInteger | FaultKind::NumberOverflow, _) => {
-            "JavaScript would change this number. Send 64-bit ids and other large numbers as a string."
+        (InvalidUtf8, _) => {
+            "The producer may write Latin-1 or binary data, or cut a text by bytes. Send UTF-8."
         }
-        (FaultKind::DuplicateKey, _) => "Parsers disagree on which of the two counts. Build the message from an object, not by joining text.",
-        (FaultKind::TooDeep, _) => "Flatten the data, or store it and send a reference.",
-        (FaultKind::UnexpectedEnd, _) if !text.is_empty() => "The message was probably cut off by a size limit or a partial write.",
-        (FaultKind::ExpectedValue | FaultKind::InvalidNumber, _) if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {
-            "Python's json.dumps writes NaN and Infinity, which are not JSON. Pass allow_nan=False, and send null."
+        (UnsafeInteger | NumberOverflow, _) => {
+            "JavaScript would change this number. \
+             Send 64-bit ids and other large numbers as a string."
         }
-        (FaultKind::ExpectedValue, _) if text.starts_with(b"[object ") => {
-            "An object was turned into text with String() or a template. Send the bytes from encodeForPublish."
+        (DuplicateKey, _) => {
+            "Parsers disagree on which of the two counts. \
+             Build the message from an object, not by joining text."
         }
-        (FaultKind::ExpectedKey | FaultKind::ExpectedValue, [b'\'', ..]) => {
+        (TooDeep, _) => "Flatten the data, or store it and send a reference.",
+        (UnexpectedEnd, _) if !text.is_empty() => {
+            "The message was probably cut off by a size limit or a partial write."
+        }
+        (ExpectedValue | InvalidNumber, _)
+            if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") =>
+        {
+            "Python's json.dumps writes NaN and Infinity, which are not JSON. \
+             Pass allow_nan=False, and send null."
+        }
+        (ExpectedValue, _) if text.starts_with(b"[object ") => {
+            "An object was turned into text with String() or a template. \
+             Send the bytes from encodeForPublish."
+        }
+        (ExpectedKey | ExpectedValue, [b'\'', ..]) => {
             "JSON strings take double quotes. Python's str() writes single ones: use json.dumps."
         }
-        (FaultKind::ExpectedKey, [b'}', ..]) | (FaultKind::ExpectedValue, [b']', ..]) => "JSON allows no trailing comma.",
-        (FaultKind::TrailingText, [b'{' | b'[', ..]) => "The body holds several JSON values. Send one for each message.",
+        (ExpectedKey, [b'}', ..]) | (ExpectedValue, [b']', ..]) => "JSON allows no trailing comma.",
+        (TrailingText, [b'{' | b'[', ..]) => {
+            "The body holds several JSON values. Send one for each message."
+        }
         _ => return None,
-    }))
+    })
 }
 
 fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
@@ -72,21 +94,20 @@ fn is_base64(text: &[u8]) -> bool {
 pub fn for_wrapping(root: Node) -> Option<&'static str> {
     let field = |name: &str| root.get(&Key::new(name));
     let says = |name: &str, text: &str| field(name).and_then(Node::as_str) == Some(text);
-    if let Some(text) = root.as_str() {
-        let twice = "The JSON was encoded twice: this is a string that holds JSON. Remove one JSON.stringify.";
-        text.trim_start()
-            .starts_with(['{', '['])
-            .then_some(twice)
-            .or(is_base64(text.as_bytes()).then_some(BASE64))
-    } else if says("Type", "Notification") && field("Message").is_some() {
-        Some(
-            "This is an SNS envelope. Turn on raw message delivery for the subscription, or decode its Message field.",
-        )
-    } else if says("type", "Buffer") && field("data").is_some() {
-        Some(
-            "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. Give it the text or the object.",
-        )
-    } else {
-        None
-    }
+    Some(match root.as_str() {
+        Some(text) if text.trim_start().starts_with(['{', '[']) => {
+            "The JSON was encoded twice: this is a string that holds JSON. \
+             Remove one JSON.stringify."
+        }
+        Some(text) if is_base64(text.as_bytes()) => BASE64,
+        None if says("Type", "Notification") && field("Message").is_some() => {
+            "This is an SNS envelope. Turn on raw message delivery for the subscription, \
+             or decode its Message field."
+        }
+        None if says("type", "Buffer") && field("data").is_some() => {
+            "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. \
+             Give it the text or the object."
+        }
+        _ => return None,
+    })
 }

@@ -1,0 +1,82 @@
+// Seeded generators, so that every run measures the same messages, and no two of them are alike.
+let state = 0x2545f491;
+
+export function below(bound) {
+  state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+  return Math.floor((state / 2 ** 32) * bound);
+}
+
+const pick = (choices) => choices[below(choices.length)];
+const digits = (count, radix = 10) =>
+  Array.from({ length: count }, () => below(radix).toString(radix)).join('');
+export const hex = (count) => digits(count, 16);
+
+const WORDS = 'blue steel spare cable hinge small valve brass panel filter rubber clamp'.split(' ');
+const PHRASES = [
+  '今週のまとめをお届けします。',
+  '您的订单已经发货，预计三天后送达。',
+  'Ваш заказ отправлен и скоро будет доставлен. ',
+  'Grüße aus Köln, schöne Woche! ',
+  '주문하신 상품이 발송되었습니다. ',
+  'تم شحن طلبك وسيصل قريبًا. ',
+  'Η παραγγελία σας στάλθηκε. ',
+  '🎉🚚 ',
+  '\n',
+];
+
+export function digest() {
+  const customer = digits(4);
+  return {
+    schema_version: 1,
+    job_id: `digest-2026-08-${10 + below(19)}-customer-${customer}`,
+    customer_id: `customer_${customer}`,
+    digest_ref: `digest_${hex(4)}`,
+  };
+}
+
+export const reminder = () => ({
+  reminder_id: `rem_${hex(8)}`,
+  user_id: `user_${digits(6)}`,
+  template_id: pick(['welcome', 'renewal', 'overdue']),
+  event_id: `evt_${hex(12)}`,
+  ...(below(2) ? { template_version: 1 + below(9) } : { attachment_ids: [`a_${hex(4)}`] }),
+});
+
+export const payment = () => ({
+  schema_version: 1,
+  invoice: `INV-${digits(8)}`,
+  payer: `acct_${hex(12)}`,
+  cents: below(1_000_000),
+  currency: pick(['EUR', 'USD', 'JPY']),
+  final: below(2) === 0,
+});
+
+const record = () => ({
+  id: below(10_000_000),
+  sku: `SKU-${hex(8)}`,
+  title: `${pick(WORDS)} ${pick(WORDS)} ${pick(WORDS)}`,
+  price: below(100_000) / 100,
+  in_stock: below(4) > 0,
+  tags: Array.from({ length: below(4) }, () => pick(WORDS)),
+  ...(below(4) === 0 && { note: `size "${pick(WORDS)}"` }),
+});
+
+function fill(bytes, next) {
+  const parts = [];
+  for (let size = 0; size < bytes; size += Buffer.byteLength(JSON.stringify(parts.at(-1))) + 1) {
+    parts.push(next());
+  }
+  return parts;
+}
+
+export const records = (bytes) => ({
+  schema_version: 1,
+  batch: `batch_${hex(8)}`,
+  items: fill(bytes, record),
+});
+
+export const article = (bytes) => ({
+  schema_version: 1,
+  slug: `article-${hex(8)}`,
+  text: fill(bytes, () => Array.from({ length: 20 }, () => pick(PHRASES)).join('')).join(''),
+});

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import {
+  decodeForConsume,
+  defineContract,
+  encodeForPublish,
+  tryDecodeForConsume,
+} from 'queue-contract';
+import { filesUnder } from '../../scripts/files.mjs';
+import { cdevents, jsonFiles, missing, readJson, suitePath } from '../support/suites.mjs';
+
+// The suites use unknown keywords and formats on purpose.
+process.removeAllListeners('warning');
+
+const anything = defineContract({ name: 'anything', schema: true });
+
+test('JSONTestSuite', { skip: missing('JSONTestSuite') }, (t) => {
+  const files = jsonFiles('JSONTestSuite/test_parsing');
+  for (const file of files) {
+    const body = readFileSync(suitePath('JSONTestSuite/test_parsing', file));
+    const result = tryDecodeForConsume(body, anything);
+    if (file.startsWith('y_object_duplicated_key')) {
+      assert.equal(result.error?.code, 'DUPLICATE_KEY', file);
+    } else if (file.startsWith('n_')) {
+      assert.equal(result.ok, false, file);
+    } else if (file.startsWith('y_') || result.ok) {
+      assert.ifError(result.error);
+      assert.deepEqual(result.value, JSON.parse(new TextDecoder().decode(body)), file);
+    }
+  }
+  assert.ok(files.length > 300);
+  t.diagnostic(`${files.length} files`);
+});
+
+const SCHEMA_SUITE = 'JSON-Schema-Test-Suite';
+const DRAFTS = {
+  'draft2020-12': 'https://json-schema.org/draft/2020-12/schema',
+  draft7: 'http://json-schema.org/draft-07/schema#',
+};
+
+function runSchemaTests(draft, folder, formats) {
+  const remotes = filesUnder(suitePath(SCHEMA_SUITE, 'remotes'));
+  const refs = Object.fromEntries(
+    remotes.map((file) => [
+      `http://localhost:1234/${file}`,
+      readJson(SCHEMA_SUITE, 'remotes', file),
+    ]),
+  );
+  const tally = { passed: 0, refusedOnTheWire: 0, failed: [] };
+  for (const file of jsonFiles(SCHEMA_SUITE, 'tests', draft, folder)) {
+    for (const group of readJson(SCHEMA_SUITE, 'tests', draft, folder, file)) {
+      const schema =
+        typeof group.schema === 'boolean'
+          ? group.schema
+          : { $schema: DRAFTS[draft], ...group.schema };
+      const contract = defineContract({ name: file, schema, refs, formats });
+      for (const { description, data, valid } of group.tests) {
+        const { ok, error } = tryDecodeForConsume(JSON.stringify(data), contract);
+        if (error && error.code !== 'SCHEMA_VIOLATION') tally.refusedOnTheWire++;
+        else if (ok === valid) tally.passed++;
+        else tally.failed.push(`${file}: ${group.description}: ${description}`);
+      }
+    }
+  }
+  return tally;
+}
+
+for (const draft of Object.keys(DRAFTS)) {
+  test(`${SCHEMA_SUITE}, ${draft}`, { skip: missing(SCHEMA_SUITE) }, (t) => {
+    const required = runSchemaTests(draft, '', 'ignore');
+    assert.deepEqual(required.failed, []);
+    assert.ok(required.passed > 900 && required.refusedOnTheWire < 10);
+    t.diagnostic(`required: ${required.passed}, and ${required.refusedOnTheWire} refused as JSON`);
+
+    const { passed, failed } = runSchemaTests(draft, 'optional/format', 'assert');
+    const files = [...new Set(failed.map((name) => name.split(':')[0]))];
+    t.diagnostic(`optional/format: ${passed} of ${passed + failed.length}; short in ${files}`);
+  });
+}
+
+test('RFC 8785', { skip: missing('rfc8785') }, () => {
+  const files = jsonFiles('rfc8785/testdata/input');
+  assert.ok(files.length > 0);
+  for (const file of files) {
+    const bytes = encodeForPublish(readJson('rfc8785/testdata/input', file), anything);
+    assert.deepEqual(bytes, readFileSync(suitePath('rfc8785/testdata/output', file)), file);
+  }
+});
+
+test('cdevents', { skip: missing('cdevents') }, (t) => {
+  const { refs, events } = cdevents();
+  assert.ok(events.length > 0);
+  for (const { file, event, schema } of events) {
+    const contract = defineContract({ name: file, schema, refs });
+    assert.deepEqual(decodeForConsume(encodeForPublish(event, contract), contract), event);
+    const { subject: _, ...headless } = event;
+    assert.throws(() => encodeForPublish(headless, contract), { code: 'SCHEMA_VIOLATION' });
+  }
+  t.diagnostic(`${events.length} events`);
+});

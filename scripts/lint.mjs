@@ -1,0 +1,17 @@
+// Runs rustfmt, clippy, Biome and tsc. Any warning fails.
+import { installDependencies } from './dependencies.mjs';
+import { run } from './shell.mjs';
+import { rustEnvironment, WASM_TARGET } from './toolchain.mjs';
+
+installDependencies();
+const env = rustEnvironment();
+const clippy = (...args) => run('cargo', ['clippy', ...args, '--', '-D', 'warnings'], { env });
+const node = (...args) => run(process.execPath, args);
+
+run('cargo', ['fmt', '--all', '--check'], { env });
+clippy('--locked', '--workspace', '--all-targets', '--features', 'compat');
+// Each module has exports of its own, which no native build compiles.
+clippy('--locked', '--target', WASM_TARGET);
+clippy('--locked', '--target', WASM_TARGET, '--features', 'compat');
+node('node_modules/@biomejs/biome/bin/biome', 'ci', '--error-on-warnings');
+node('node_modules/typescript/bin/tsc', '-p', '.');

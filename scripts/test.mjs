@@ -1,0 +1,21 @@
+// Sets up what is missing, brings pkg/ up to date, and runs the Rust and the Node tests.
+// With arguments it runs only the Node tests whose paths hold one of them: `npm test -- boundary`.
+import { join } from 'node:path';
+import { installDependencies } from './dependencies.mjs';
+import { filesUnder } from './files.mjs';
+import { root, run } from './shell.mjs';
+import { rustEnvironment } from './toolchain.mjs';
+
+const filters = process.argv.slice(2);
+const tests = filesUnder(join(root, 'js-tests'))
+  .map((file) => `js-tests/${file}`)
+  .filter((file) => file.endsWith('.test.mjs'))
+  .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
+if (tests.length === 0) throw new Error(`No test's path holds ${filters.join(' or ')}.`);
+
+installDependencies();
+run(process.execPath, ['scripts/build.mjs']);
+if (filters.length === 0) {
+  run('cargo', ['test', '--locked', '--features', 'compat'], { env: rustEnvironment() });
+}
+run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...tests]);
