@@ -44,9 +44,9 @@ export async function findAttachments(db, userId, ids) {
   return rows;
 }
 
-export async function insertDelivery(db, { eventId, userId, templateVersion, providerId }) {
+export async function insertDelivery(db, job, { version, providerId }) {
   await db.query(
     'INSERT INTO deliveries (event_id, user_id, template_version, provider_id) VALUES ($1, $2, $3, $4)',
-    [eventId, userId, templateVersion, providerId],
+    [job.event_id, job.user_id, version, providerId],
   );
 }

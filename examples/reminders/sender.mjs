@@ -6,39 +6,53 @@ import { findAttachments, findTemplate, findUser, insertDelivery } from './recor
 /** The provider remembers a key for 24 hours. Until shortly before then, trying again is safe. */
 const ifUncertain = { retryWithinMs: 23 * 60 * 60 * 1000 };
 
-/** The contract's idempotency key is the event id, so each event is claimed once. */
-export function createReminderSender({ db, store, providerUrl, retry, onAudit }) {
+/** Worker options. The rate is what the provider allows; its 429s slow the pool further. */
+export const POOL = { concurrency: 4, rateLimit: { max: 10, perMs: 1000 } };
+
+/**
+ * The contract's idempotency key is the event id, so each event is claimed once. `options` are
+ * createConsumer's.
+ */
+export function createReminderSender({ db, store, providerUrl, ...options }) {
   return createConsumer({
     name: 'reminder-sender',
     contract: userReminder,
     store,
-    retry,
-    onAudit,
+    ...options,
     async handler(job, ctx) {
       const user = await findUser(db, job.user_id);
       if (!user) return { skipped: 'NO_USER' };
 
-      // No retry brings these back. The job waits as a dead letter until someone does.
-      const template = await findTemplate(db, job.template_id, job.template_version);
-      if (!template) throw new TerminalError('TEMPLATE_GONE');
-      const attachmentIds = [...new Set(job.attachment_ids)];
-      const attachments = await findAttachments(db, job.user_id, attachmentIds);
-      if (attachments.length < attachmentIds.length) throw new TerminalError('ATTACHMENT_GONE');
+      // "The latest" is decided once, so that every try under one key is the same mail.
+      const latest = async () => (await loadTemplate(db, job.template_id)).version;
+      const version = job.template_version ?? (await ctx.once('version', latest, { ifUncertain }));
+      const template = await loadTemplate(db, job.template_id, version);
+      const attachments = await loadAttachments(db, job.user_id, job.attachment_ids);
 
       const mail = compose(user, template, attachments);
-      const send = async (key) => ({
-        providerId: await sendMail(providerUrl, mail, { key, signal: ctx.signal }),
-        templateVersion: template.version,
-      });
-      const sent = await ctx.once('send', send, { ifUncertain });
+      const send = (key) => sendMail(providerUrl, mail, { key, signal: ctx.signal });
+      const providerId = await ctx.once('send', send, { ifUncertain });
 
       // This row and the job's completion commit together, or neither does.
       return ctx.transaction(async (transaction) => {
-        await insertDelivery(transaction, { eventId: job.event_id, userId: job.user_id, ...sent });
-        return sent;
+        await insertDelivery(transaction, job, { version, providerId });
+        return { providerId };
       });
     },
   });
+}
+
+/** No retry brings a template back. The job waits as a dead letter until someone does. */
+async function loadTemplate(db, id, version) {
+  const template = await findTemplate(db, id, version);
+  if (!template) throw new TerminalError('TEMPLATE_GONE');
+  return template;
+}
+
+async function loadAttachments(db, userId, ids = []) {
+  const attachments = await findAttachments(db, userId, ids);
+  if (attachments.length < new Set(ids).size) throw new TerminalError('ATTACHMENT_GONE');
+  return attachments;
 }
 
 function compose(user, template, attachments) {

@@ -25,15 +25,13 @@ export async function weeklyActivity(db, week) {
   return rows;
 }
 
-export async function findActiveCustomer(db, id) {
-  const { rows } = await db.query('SELECT name, email FROM customers WHERE id = $1 AND active', [
-    id,
-  ]);
+export async function findCustomer(db, id) {
+  const { rows } = await db.query('SELECT name, email, active FROM customers WHERE id = $1', [id]);
   return rows[0];
 }
 
 export async function eraseCustomer({ db, store }, id) {
   // The customer goes first, so that no later run stores a digest for them again.
   await db.query('DELETE FROM customers WHERE id = $1', [id]);
-  await store.erase(id);
+  return store.erase(id);
 }

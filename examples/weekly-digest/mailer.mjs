@@ -1,26 +1,27 @@
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer, RetryableError, TerminalError } from 'queue-contract/consumer';
-import { findActiveCustomer } from './customers.mjs';
+import { findCustomer } from './customers.mjs';
 import { renderDigest } from './render.mjs';
 
 /**
  * The consumer decodes and claims each job before the handler runs, and records what the handler
- * returns before the worker acknowledges. `smtp` is a nodemailer transport.
+ * returns before the worker acknowledges. `smtp` is a nodemailer transport, and `options` are
+ * createConsumer's.
  */
-export function createDigestMailer({ db, store, smtp, retry, onAudit }) {
+export function createDigestMailer({ db, store, smtp, ...options }) {
   return createConsumer({
     name: 'digest-mailer',
     contract: weeklyDigest,
     store,
-    retry,
-    onAudit,
+    ...options,
     async handler(job, ctx) {
-      const customer = await findActiveCustomer(db, job.customer_id);
-      if (!customer) return { skipped: 'NO_ACTIVE_CUSTOMER' };
+      const customer = await findCustomer(db, job.customer_id);
+      // They were erased while this command was queued, and its claim has recorded their id again.
+      if (!customer) return store.erase(job.customer_id);
+      if (!customer.active) return { skipped: 'INACTIVE' };
 
-      const digest = await store.payloads.get(job.digest_ref);
-      if (!digest) throw new TerminalError('DIGEST_GONE');
-
+      // Data that has expired, or is another customer's, makes this job a dead letter.
+      const digest = await store.payloads.get(job.digest_ref, { subject: job.customer_id });
       const mail = {
         from: 'digest@example.com',
         to: { name: customer.name, address: customer.email },

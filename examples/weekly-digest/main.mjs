@@ -46,7 +46,9 @@ const commands = {
     await worker.stop();
   },
 
-  erase: eraseCustomer,
+  async erase(services, customerId) {
+    console.log(JSON.stringify(await eraseCustomer(services, customerId)));
+  },
 };
 
 const [name, argument] = process.argv.slice(2);

@@ -2,19 +2,31 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-/** A mail provider on loopback. It sends one mail for each key, and refuses every third request. */
-export async function startProvider() {
+const everyThirdIsRefused = (number) => (number % 3 === 0 ? 429 : 200);
+
+/**
+ * A mail provider on loopback, which sends one mail for each key. `statusOf` decides the answer to
+ * each request, by its number from 1. Behind a 504 the mail has left all the same.
+ */
+export async function startProvider(statusOf = everyThirdIsRefused) {
   const mails = new Map();
   const statuses = [];
   const server = createServer(async (request, response) => {
     const mail = await json(request);
     const key = request.headers['idempotency-key'];
-    const status = statuses.length % 3 === 2 ? 429 : 200;
+    const status = statusOf(statuses.length + 1);
     statuses.push(status);
-    if (status === 429) return response.writeHead(429, { 'retry-after': '1' }).end();
-    if (!mails.has(key)) mails.set(key, { ...mail, id: `mail_${mails.size + 1}` });
-    response.end(JSON.stringify({ id: mails.get(key).id }));
+    if ([200, 504].includes(status) && !mails.has(key)) {
+      mails.set(key, { ...mail, id: `mail_${mails.size + 1}` });
+    }
+    if (status === 200) response.end(JSON.stringify({ id: mails.get(key).id }));
+    else response.writeHead(status, { 'retry-after': '1' }).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${server.address().port}`, mails, statuses, server };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    mails,
+    statuses,
+    stop: () => server.close().closeAllConnections(),
+  };
 }

@@ -1,0 +1,65 @@
+// One week of digests, with five things going wrong. With --database and --redis it runs on those
+// servers, and otherwise on nothing but Node.
+import { EventEmitter, on } from 'node:events';
+import { parseArgs } from 'node:util';
+import { createTables } from '../customers.mjs';
+import { publishWeek } from '../publish-week.mjs';
+import { inOneProcess } from './in-one-process.mjs';
+import { startInbox } from './inbox.mjs';
+import { addBadMessages, planStorageTimeout } from './mishaps.mjs';
+import { onServers } from './on-servers.mjs';
+import { printReport } from './report.mjs';
+import { addCustomers, WEEK } from './sample-data.mjs';
+
+const options = { database: { type: 'string' }, redis: { type: 'string' } };
+const urls = parseArgs({ options }).values;
+if (Boolean(urls.database) !== Boolean(urls.redis)) {
+  console.error('Give both --database postgres://… and --redis redis://…, or neither.');
+  process.exit(2);
+}
+
+const system = await (urls.database ? onServers(urls) : inOneProcess());
+const inbox = await startInbox();
+try {
+  console.log(`The weekly digest, on ${system.description}`);
+  await system.store.migrate();
+  await createTables(system.db);
+  await addCustomers(system.db);
+
+  const messages = await fillQueue();
+  const trail = await workUntilSettled(messages);
+  await printReport({ ...system, inbox, messages, trail });
+} finally {
+  await system.close();
+  await inbox.stop();
+}
+
+/** Returns what each message is, by its id. */
+async function fillQueue() {
+  const messages = new Map();
+  const onAudit = ({ messageId, identifiers }) =>
+    messages.set(messageId, `digest for ${identifiers.customer_id}`);
+  const results = await publishWeek({ ...system, onAudit }, WEEK);
+  const failure = results.find((result) => !result.ok);
+  if (failure) throw failure.error;
+
+  await planStorageTimeout(system.db, 'customer_0043');
+  return new Map([...messages, ...(await addBadMessages(system, results[0].messageId))]);
+}
+
+/** Returns the workers' audit records. */
+async function workUntilSettled(messages) {
+  const audit = new EventEmitter();
+  const records = on(audit, 'record', { signal: AbortSignal.timeout(120_000) });
+  await system.work({ smtpUrl: inbox.url, onAudit: (record) => audit.emit('record', record) });
+
+  const trail = [];
+  const unsettled = new Set(messages.keys());
+  for await (const [record] of records) {
+    trail.push(record);
+    if (['completed', 'duplicate', 'dead-lettered'].includes(record.event)) {
+      unsettled.delete(record.messageId);
+    }
+    if (unsettled.size === 0) return trail;
+  }
+}
