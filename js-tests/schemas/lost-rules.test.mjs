@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Type as OldType } from '@sinclair/typebox';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
-import { defineContract, tryEncodeForPublish, weeklyDigest } from 'queue-contract';
+import { defineContract, tryEncodeForPublish } from 'queue-contract';
 import Type from 'typebox';
 import * as v from 'valibot';
 import { z } from 'zod';
@@ -31,12 +31,16 @@ const lostRules = [
   ['zod catch', inZod(z.string().catch('x')), /catch\(\)/],
   ['zod default', inZod(z.string().default('x')), /default is not filled in/],
   ['zod url', inZod(z.url()), /"uri" is checked only with formats: 'assert'/],
+  ['zod sticky regex', inZod(z.string().regex(/a/y)), /flags \(y\)/],
+  ['zod httpUrl', inZod(z.httpUrl()), /protocol and hostname/],
+  ['zod stringFormat', inZod(z.stringFormat('sku', Boolean)), /checked by a function/],
   ['ArkType narrow', inArkType(type('string').narrow(Boolean)), /narrow\(\)/],
   ['ArkType morph', inArkType('string.trim'), /morph/],
   ['ArkType regex flags', inArkType(/^a/i), /flags/],
   ['Valibot check', inValibot(text(v.check(Boolean))), /"check"/],
   ['Valibot transform', inValibot(text(v.transform(Number), v.number())), /"transform"/],
   ['Valibot fallback', inValibot(v.fallback(v.string(), 'x')), /fallback\(\)/],
+  ['Valibot base64', inValibot(text(v.base64())), /"base64" is not checked/],
   ['Valibot email', inValibot(text(v.email())), /"email" is checked only with/],
   ['TypeBox Refine', inTypeBox(Type.Refine(Type.String(), Boolean)), /Refine\(\)/],
   ['TypeBox regex flags', inTypeBox(Type.String({ pattern: /^a/i })), /flags \(i\)/],
@@ -64,7 +68,7 @@ test('schemas that are enforced in full get no warning', () => {
     z.object({ a: z.email(), b: z.uuid(), c: z.iso.datetime().describe('When'), default: z.int() }),
     inZod(z.string().startsWith('a').endsWith('z').regex(/b/u)),
     type({ a: 'string.email', b: 'string.uuid', 'c?': 'string | undefined' }),
-    inValibot(text(v.minLength(1), v.regex(/a/))),
+    inValibot(text(v.minLength(1), v.regex(/a/), v.brand('Id'), v.readonly())),
     inTypeBox(Type.Tuple([Type.String({ format: 'email', default: 'a@example.com' })])),
   ];
   for (const schema of schemas) assert.deepEqual(define(schema).warnings, []);
@@ -76,23 +80,48 @@ test('choosing a setting for formats ends the warning about them', () => {
   }
 });
 
-test("a zod version does not silently switch off another version's formats", () => {
-  const raw = { ...inJsonSchema({ type: 'string', format: 'email' }) };
-  const mixed = [
-    define(raw).with({ versions: { 3: inZod(z.string()) } }),
+test("zod's own formats, which it exports with a pattern, are not reported as unknown", () => {
+  const schema = z.object({ a: z.e164(), b: z.string().startsWith('a'), c: z.base64() });
+  assert.deepEqual(define(schema, { formats: 'assert' }).warnings, []);
+});
+
+test('a format that is ignored by default has a warning, however the contract came about', () => {
+  const raw = inJsonSchema({ type: 'string', format: 'email' });
+  const contracts = [
     defineContract({ name: 'order', versions: { 2: raw, 3: inZod(z.string()) } }),
+    define(raw).with({ versions: { 3: inZod(z.string()) } }),
+    define(inZod(z.string())).with({ versions: { 2: raw } }),
+    define(inZod(z.string())).with({ versions: { 2: inZod(z.url()) } }),
+    define(inZod(z.url())).with({ maxBytes: 1000 }).with({ name: 'other' }),
   ];
-  for (const contract of mixed) {
-    const isEnforced = !tryEncodeForPublish({ schema_version: 2, a: 'nobody' }, contract).ok;
-    assert.ok(isEnforced || contract.warnings.some((warning) => /format/.test(warning)));
+  const message = { schema_version: 2, a: 'no address' };
+  for (const contract of contracts) {
+    assert.equal(tryEncodeForPublish(message, contract).ok, true);
+    assert.match(contract.warnings.join('\n'), /^version 2: at #\/properties\/a: the format .*$/);
+    const asserting = contract.with({ formats: 'assert' });
+    assert.deepEqual([tryEncodeForPublish(message, asserting).ok, asserting.warnings], [false, []]);
   }
 });
 
-test('a zod version added to a built-in contract accepts the URLs that zod accepts, or warns', () => {
-  const schema = z.object({ job_id: z.string(), customer_id: z.string(), a: z.url() });
-  const contract = weeklyDigest.with({ versions: { 2: schema } });
-  const message = { schema_version: 2, job_id: 'a', customer_id: 'b', a: 'not a url' };
-  assert.equal(tryEncodeForPublish(message, contract).ok, contract.warnings.length > 0);
+test('a warning stays with its schema', () => {
+  const refined = inZod(z.string().refine(Boolean));
+  const contract = define({ $ref: 'part' }, { refs: { part: refined } }).with({
+    versions: { 3: refined },
+  });
+  const places = ({ warnings }) => warnings.map((warning) => warning.split(':')[0]);
+  assert.deepEqual(places(contract), ['version 3', 'refs["part"]']);
+  assert.deepEqual(places(contract.with({ versions: { 3: {} } })), ['refs["part"]']);
+  assert.deepEqual(places(define(contract.versions[3])), ['version 2']);
+});
+
+test('a contract does not change with the objects that defined it', () => {
+  const [schema, idempotencyKey] = [{ required: ['a'] }, ['a']];
+  const contract = define(schema, { idempotencyKey });
+  const before = contract.toJSON();
+  schema.required.push('b');
+  idempotencyKey.push('b');
+  assert.throws(() => contract.versions[2].required.push('b'), TypeError);
+  assert.deepEqual(contract.with({}).toJSON(), before);
 });
 
 test('both of two ArkType patterns are enforced', () => {

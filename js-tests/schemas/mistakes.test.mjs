@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { Type as OldType } from '@sinclair/typebox';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
-import { ContractDefinitionError, defineContract } from 'queue-contract';
+import { ContractDefinitionError, defineContract, weeklyDigest } from 'queue-contract';
 import * as v from 'valibot';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
@@ -22,6 +22,7 @@ const mistakes = [
   ['Infinity', withField({ maximum: Infinity }), /a\/maximum: Infinity is not JSON/],
   ['a schema that contains itself', circular, /at #\/properties\/a: .*use \$ref/],
   ['no schema', undefined, /a schema must be/],
+  ['a contract in place of its schema', weeklyDigest, /take versions\[n\]/],
   ['a zod shape without z.object()', { a: z.string() }, /at #\/a: a zod schema cannot stand/],
   ['z.date()', z.object({ a: z.date() }), /at #\/properties\/a: .*Date/],
   ['z.bigint()', z.object({ a: z.bigint() }), /at #\/properties\/a: .*BigInt/],

@@ -2,7 +2,7 @@
 // Whether the file makes sense is decided in Rust.
 import type { ContractDefinition, ContractFile, JsonSchema } from './contract-types.js';
 import { ContractDefinitionError } from './errors.js';
-import { toJsonSchema } from './standard-schema.js';
+import { type ConvertedSchema, ignoredFormats, toJsonSchema } from './standard-schema.js';
 
 /** The default size limit: 256 KiB, inclusive. */
 export const MAX_MESSAGE_BYTES = 262_144;
@@ -12,18 +12,15 @@ export interface Draft {
   warnings: string[];
 }
 
-export function toContractFile(definition: ContractDefinition): Draft {
-  const warnings: string[] = [];
-  const plainWithFormats: string[] = [];
-  let anyExported = false;
+/** `baseFormats` is the setting of the contract that this one is derived from. */
+export function toContractFile(definition: ContractDefinition, baseFormats?: string): Draft {
+  const places = new Map<string, ConvertedSchema>();
 
   function convert(place: string, source: unknown): JsonSchema {
     try {
-      const { schema, exported, warnings: lost } = toJsonSchema(source, definition.formats);
-      warnings.push(...lost.map((warning) => `${place}: ${warning}`));
-      anyExported ||= exported;
-      if (!exported && JSON.stringify(schema).includes('"format":"')) plainWithFormats.push(place);
-      return schema;
+      const converted = toJsonSchema(source);
+      places.set(place, converted);
+      return converted.schema;
     } catch (cause) {
       throw new ContractDefinitionError(`${place}: ${(cause as Error).message}`, { cause });
     }
@@ -42,17 +39,22 @@ export function toContractFile(definition: ContractDefinition): Draft {
     schema: schema === undefined ? undefined : convert('schema', schema),
     refs: convertEach(refs, (uri) => `refs[${JSON.stringify(uri)}]`),
   };
-  if (anyExported && formats === undefined) {
-    const why = "beside a library's schema, formats are checked only with formats: 'assert'";
-    warnings.push(...plainWithFormats.map((place) => `${place}: ${why}`));
-  }
+  // Once the user has chosen a setting, there is no warning about formats.
+  const ignoresUnasked =
+    formats === undefined &&
+    (baseFormats === 'ignore' || [...places.values()].some(({ exported }) => exported));
+  const warnings = [...places].flatMap(([place, converted]) =>
+    [...converted.lost, ...(ignoresUnasked ? ignoredFormats(converted) : [])].map(
+      ({ pointer, what }) => `${place}: at #${pointer}: ${what}`,
+    ),
+  );
   const file = {
     name,
     versionField: versionField ?? 'schema_version',
     // Sorted, so that equal contracts have equal files.
     ...Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))),
     maxBytes: maxBytes ?? MAX_MESSAGE_BYTES,
-    formats: formats ?? (anyExported ? 'ignore' : 'assert'),
+    formats: formats ?? (ignoresUnasked ? 'ignore' : 'assert'),
     unknownFields: unknownFields ?? 'schema',
     ...schemas,
   };

@@ -25,12 +25,13 @@ export const defineContract = ((definition: ContractDefinition) => {
   if (typeof definition !== 'object' || definition === null) {
     throw new ContractDefinitionError('A contract is defined by an object: { name, versions }');
   }
-  return define(definition, definition.formats, []);
+  return define(definition);
 }) as DefineContract;
 
 /** For our own contracts, which need no check, so that importing the package compiles nothing. */
 export function builtInContract(definition: ContractDefinition): Contract {
-  return assemble(unbound(toContractFile(definition).file), undefined, []);
+  const { file } = toContractFile(definition);
+  return assemble(file, unbound(file), undefined, []);
 }
 
 export function bindingOf(contract: Contract): Binding {
@@ -53,18 +54,14 @@ function adopt(contract: Bound): Binding {
 
 type Formats = ContractDefinition['formats'];
 
-function define(definition: ContractDefinition, formats: Formats, inherited: string[]): Contract {
+function define(definition: ContractDefinition, baseFormats?: Formats): Contract {
   const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
   try {
-    const { file, warnings: lost } = toContractFile(definition);
+    const { file, warnings: lost } = toContractFile(definition, baseFormats);
     const binding = unbound(file);
-    const warnings = [...new Set([...inherited, ...lost, ...compile(binding)])];
+    const warnings = [...new Set([...lost, ...compile(binding)])];
     for (const warning of warnings) warnOnce(`${label}, ${warning}`);
-    return assemble(
-      binding,
-      formats ?? (file.formats === 'ignore' ? 'ignore' : undefined),
-      warnings,
-    );
+    return assemble(file, binding, definition.formats, warnings);
   } catch (error) {
     if (!(error instanceof ContractDefinitionError)) throw error;
     throw new ContractDefinitionError(
@@ -79,9 +76,17 @@ function unbound(file: ContractFile): Binding {
 }
 
 /** `formats` is what a derived contract inherits: nothing, while it is only the default. */
-function assemble(binding: Binding, formats: Formats, warnings: string[]): Contract {
-  const file: ContractFile = JSON.parse(binding.file, (_, value) => Object.freeze(value));
-  const versions = file.versions ?? Object.freeze({});
+function assemble(
+  draft: ContractFile,
+  binding: Binding,
+  formats: Formats,
+  warnings: string[],
+): Contract {
+  // The settings are copied, since the caller may change their lists. The schemas are ours already.
+  const { versions: schemas, schema, refs, ...settings } = draft;
+  const copied = JSON.parse(JSON.stringify(settings), (_, value) => Object.freeze(value));
+  const file: ContractFile = { ...copied, versions: schemas, schema, refs };
+  const versions = Object.freeze(schemas ?? {});
 
   function derive(changes: Partial<ContractDefinition>): Contract {
     if (typeof changes !== 'object' || changes === null) {
@@ -89,15 +94,7 @@ function assemble(binding: Binding, formats: Formats, warnings: string[]): Contr
     }
     const definition = { ...file, formats, ...changes };
     if (changes.versions) definition.versions = { ...versions, ...changes.versions };
-    const replaced = Object.keys(changes.versions ?? {}).map((version) => `version ${version}:`);
-    if (changes.schema !== undefined) replaced.push('schema:');
-    // A library's schema is kept only as what it exported, so its warnings cannot be found again.
-    const kept = warnings.filter(
-      (warning) =>
-        /^(version \d+|schema):/.test(warning) &&
-        !replaced.some((place) => warning.startsWith(place)),
-    );
-    return define(definition, definition.formats, kept);
+    return define(definition, file.formats);
   }
 
   const contract = {

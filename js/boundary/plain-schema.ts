@@ -21,9 +21,9 @@ export function isStandardSchema(value: unknown): value is StandardSchema {
   return typeof candidate?.['~standard']?.vendor === 'string' && candidate.$schema === undefined;
 }
 
-/** Copies a schema as JSON, and refuses whatever `JSON.stringify` would quietly change. */
+/** Copies a schema as frozen JSON, and refuses whatever `JSON.stringify` would quietly change. */
 export function copySchema(source: unknown, lost: LostRule[]): JsonSchema {
-  if (typeof source === 'boolean') return source ? {} : { not: {} };
+  if (typeof source === 'boolean') return copySchema(source ? {} : { not: {} }, lost);
   if (typeof source !== 'object' || source === null || Array.isArray(source)) {
     throw new Error('a schema must be a JSON Schema object, or a zod, ArkType or Valibot schema');
   }
@@ -43,7 +43,7 @@ export function copySchema(source: unknown, lost: LostRule[]): JsonSchema {
             .map(([key, member]) => [key, copy(member, child(pointer, key))]),
         );
     ancestors.delete(value);
-    return result;
+    return Object.freeze(result);
   }
 
   return copy(source, '') as JsonSchema;
@@ -54,6 +54,9 @@ function whyNotJson(value: unknown): string | undefined {
     return `a ${value['~standard'].vendor} schema cannot stand inside JSON Schema or a plain object`;
   }
   const kind = kindOf(value);
+  if (kind === 'Object' && typeof (value as Node).toJSON === 'function') {
+    return 'an object with toJSON() is not a schema; of a contract, take versions[n] or schema';
+  }
   if (kind === 'Object' || kind === 'Array') return undefined;
   return `${kind === 'Number' || kind === 'Undefined' ? value : `a ${kind}`} is not JSON`;
 }
@@ -85,24 +88,34 @@ function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
 
 export function lostFlags(pattern: RegExp, pointer: string): LostRule[] {
   // The other flags do not change which strings a JSON Schema pattern matches.
-  const flags = pattern.flags.replace(/[^ims]/g, '');
+  const flags = pattern.flags.replace(/[^imsy]/g, '');
   return flags ? [{ pointer, what: `the pattern is matched without its flags (${flags})` }] : [];
+}
+
+/** Libraries export a second pattern under `allOf`. */
+export function hasPattern(schema: object): boolean {
+  return 'pattern' in schema || 'allOf' in schema;
 }
 
 export function child(pointer: string, key: string | number): string {
   return `${pointer}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 
-const HOLDS_ONE = /^(items|additionalProperties|propertyNames|contains|not|if|then|else)$/;
-const HOLDS_MANY = /^(properties|patternProperties|\$defs|prefixItems|allOf|anyOf|oneOf)$/;
+const HOLDS_ONE =
+  /^(items|(additional|unevaluated)(Items|Properties)|propertyNames|contains|not|if|then|else)$/;
+const HOLDS_MANY =
+  /^(properties|patternProperties|dependen(cies|tSchemas)|\$defs|definitions|prefixItems|(all|any|one)Of)$/;
 
-/** Every schema within what a library exported, with its JSON Pointer. */
+/** Every schema within a schema, with its JSON Pointer. */
 export function* subschemas(schema: unknown, pointer = ''): Iterable<[string, JsonSchema]> {
   if (typeof schema !== 'object' || schema === null) return;
   yield [pointer, schema as JsonSchema];
   for (const [keyword, value] of Object.entries(schema)) {
-    if (HOLDS_ONE.test(keyword)) yield* subschemas(value, child(pointer, keyword));
-    if (!HOLDS_MANY.test(keyword)) continue;
+    const isOldTuple = keyword === 'items' && Array.isArray(value);
+    if (!isOldTuple && !HOLDS_MANY.test(keyword)) {
+      if (HOLDS_ONE.test(keyword)) yield* subschemas(value, child(pointer, keyword));
+      continue;
+    }
     for (const [key, member] of Object.entries(value ?? {})) {
       yield* subschemas(member, child(child(pointer, keyword), key));
     }

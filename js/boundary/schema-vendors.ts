@@ -2,6 +2,7 @@
 // that can, and this is the only file that knows them.
 import {
   child,
+  hasPattern,
   type LostRule,
   lostFlags,
   type StandardSchema,
@@ -23,8 +24,23 @@ export function exportInput(source: StandardSchema, exporter: Exporter, lost: Lo
 
 interface ZodNode {
   _zod: {
-    def: { type: string; check?: string; coerce?: boolean; pattern?: RegExp; checks?: ZodNode[] };
+    def: {
+      type: string;
+      check?: string;
+      checks?: ZodNode[];
+      coerce?: boolean;
+      pattern?: RegExp;
+      protocol?: RegExp;
+      hostname?: RegExp;
+      fn?: unknown;
+    };
   };
+}
+
+interface ZodStep {
+  zodSchema: ZodNode;
+  jsonSchema: { format?: string };
+  path: ZodPath;
 }
 
 type ZodPath = (string | number)[];
@@ -37,14 +53,26 @@ const LOST_FROM_ZOD: Record<string, string> = {
   catch: 'catch() is not applied; a wrong value is refused',
 };
 
+const STANDARD_IN_ZOD = /^(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|uuid)$/;
+
 function fromZod(exporter: Exporter, lost: LostRule[]): unknown {
-  function override({ zodSchema, path }: { zodSchema: ZodNode; path: ZodPath }): void {
+  function override({ zodSchema, jsonSchema, path }: ZodStep): void {
     const pointer = path.reduce(child, '');
     for (const { _zod } of [zodSchema, ...(zodSchema._zod.def.checks ?? [])]) {
       const what = LOST_FROM_ZOD[_zod.def.check ?? _zod.def.type];
       if (what) lost.push({ pointer, what });
       if (_zod.def.coerce) lost.push({ pointer, what: 'coerce is not applied' });
       if (_zod.def.pattern) lost.push(...lostFlags(_zod.def.pattern, pointer));
+      else if (_zod.def.check === 'string_format' && _zod.def.fn) {
+        lost.push({ pointer, what: 'a format that is checked by a function is not enforced' });
+      }
+      if (_zod.def.protocol || _zod.def.hostname) {
+        lost.push({ pointer, what: "the URL's protocol and hostname are not checked" });
+      }
+    }
+    // Its pattern enforces such a format, and its name would be reported as unknown.
+    if (hasPattern(jsonSchema) && !STANDARD_IN_ZOD.test(jsonSchema.format ?? '')) {
+      delete jsonSchema.format;
     }
   }
   function unrepresentable({ path, message }: { path: ZodPath; message: string }): never {
@@ -111,6 +139,7 @@ function fromValibot(exporter: Exporter, lost: LostRule[]): unknown {
   // The input side ends at a pipe's first transformation, so a second export visits the rest.
   const wholePipes = input({
     typeMode: 'ignore',
+    ignoreActions: ['brand', 'flavor', 'readonly'], // These change the type alone.
     overrideAction: ({ valibotAction, jsonSchema, errors }: ValibotStep) =>
       errors && mark(jsonSchema, `the "${valibotAction.type}" action is not applied as written`),
     overrideSchema: ({ valibotSchema, jsonSchema }: ValibotStep) =>

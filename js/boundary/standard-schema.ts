@@ -1,5 +1,6 @@
 import {
   copySchema,
+  hasPattern,
   isStandardSchema,
   type LostRule,
   type StandardSchema,
@@ -12,21 +13,23 @@ export interface ConvertedSchema {
   schema: JsonSchema;
   /** Whether it came from a library through Standard JSON Schema. */
   exported: boolean;
-  warnings: string[];
+  lost: LostRule[];
 }
 
-/**
- * Gives a user's schema as plain JSON Schema, with a warning for each rule that stays behind.
- * `formats` is the contract's setting as the user wrote it: once they have chosen, there is no
- * warning about formats.
- */
-export function toJsonSchema(source: unknown, formats?: string): ConvertedSchema {
+/** A contract keeps only what a library exported, from which its losses cannot be found again. */
+const converted = new WeakMap<object, ConvertedSchema>();
+
+/** Gives a user's schema as frozen, plain JSON Schema, with the rules that stay behind. */
+export function toJsonSchema(source: unknown): ConvertedSchema {
+  const known = converted.get(source as object);
+  if (known) return known;
   const lost: LostRule[] = [];
   const exported = isStandardSchema(source);
   const schema = copySchema(exported ? exportSchema(source, lost) : source, lost);
-  if (exported) lost.push(...annotationsOnly(schema, formats));
-  const warnings = new Set(lost.map(({ pointer, what }) => `at #${pointer}: ${what}`));
-  return { schema, exported, warnings: [...warnings] };
+  if (exported) lost.push(...annotationsOnly(schema));
+  const result = { schema, exported, lost };
+  converted.set(schema, result);
+  return result;
 }
 
 function exportSchema(source: StandardSchema, lost: LostRule[]): unknown {
@@ -47,13 +50,19 @@ function exportSchema(source: StandardSchema, lost: LostRule[]): unknown {
 }
 
 /** Rules that the library acts on, but exports as keywords that check nothing. */
-function* annotationsOnly(root: JsonSchema, formats: string | undefined): Iterable<LostRule> {
+function* annotationsOnly(root: JsonSchema): Iterable<LostRule> {
   for (const [pointer, schema] of subschemas(root)) {
     if ('default' in schema) yield { pointer, what: 'the default is not filled in' };
-    const hasPattern = 'pattern' in schema || 'allOf' in schema;
-    if (formats === undefined && 'format' in schema && !hasPattern) {
-      const what = `the format "${schema.format}" is checked only with formats: 'assert'`;
-      yield { pointer, what };
+    if ('contentEncoding' in schema && !hasPattern(schema)) {
+      yield { pointer, what: `the encoding "${schema.contentEncoding}" is not checked` };
     }
+  }
+}
+
+/** What `formats: 'ignore'` leaves unchecked. Beside most of its formats, a library puts a pattern. */
+export function* ignoredFormats({ schema: root, exported }: ConvertedSchema): Iterable<LostRule> {
+  for (const [pointer, schema] of subschemas(root)) {
+    if (!('format' in schema) || (exported && hasPattern(schema))) continue;
+    yield { pointer, what: `the format "${schema.format}" is checked only with formats: 'assert'` };
   }
 }
