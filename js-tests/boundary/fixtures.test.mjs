@@ -7,6 +7,7 @@ import * as api from 'queue-contract';
 
 const folder = new URL('../../fixtures/', import.meta.url);
 const read = (path) => JSON.parse(readFileSync(new URL(path, folder), 'utf8'));
+const builtIn = { weeklyDigest: api.weeklyDigest, userReminder: api.userReminder };
 const texts = read('texts.json');
 const natives = {
   bigint: 7n,
@@ -75,7 +76,7 @@ for (const file of readdirSync(new URL('cases', folder))) {
   describe(file, () => {
     for (const { name, contract: named, message, sides, expect } of read(`cases/${file}`)) {
       test(name, () => {
-        const contract = typeof named === 'string' ? api[named] : api.defineContract(named);
+        const contract = typeof named === 'string' ? builtIn[named] : api.defineContract(named);
         const bytes = assemble(message);
         if (sides.includes('consume')) {
           for (const body of isUtf8(bytes) ? [bytes, bytes.toString()] : [bytes]) {
@@ -97,7 +98,7 @@ for (const file of readdirSync(new URL('cases', folder))) {
 }
 
 test('the fixtures hold the built-in contracts as they are', () => {
-  for (const name of ['weeklyDigest', 'userReminder']) {
-    assert.deepEqual(api[name].toJSON(), read(`contracts/${name}.json`));
+  for (const [name, contract] of Object.entries(builtIn)) {
+    assert.deepEqual(contract.toJSON(), read(`contracts/${name}.json`));
   }
 });
