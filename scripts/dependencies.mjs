@@ -6,5 +6,6 @@ import { root, run } from './shell.mjs';
 export function installDependencies() {
   const changed = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed('node_modules/.package-lock.json') >= changed('package-lock.json')) return;
-  run('npm', ['install', '--ignore-scripts', '--no-save'], { shell: process.platform === 'win32' });
+  const flags = ['--include=dev', '--ignore-scripts', '--no-save'];
+  run('npm', ['install', ...flags], { shell: process.platform === 'win32' });
 }

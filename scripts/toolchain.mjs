@@ -5,7 +5,7 @@ import { condaEnvironment } from './conda.mjs';
 import { probe, root, run } from './shell.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
-const CONDA_RUST = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`, 'wasm-pack', 'binaryen'];
+const CONDA_RUST = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`];
 const cargoTools = join(root, '.toolchain/bindgen');
 
 /** An environment whose cargo can test, lint and compile for WebAssembly. */
@@ -19,16 +19,21 @@ export function rustEnvironment() {
 
 /** That environment, plus the tools that turn the compiled crate into a module. */
 export function wasmEnvironment() {
-  const env = withPath(join(cargoTools, 'bin'), rustEnvironment());
+  let env = withPath(join(cargoTools, 'bin'), rustEnvironment());
+  const versionOf = (tool) => probe(tool, ['--version'], { env });
   const install = (...args) => run('cargo', ['install', ...args, '--root', cargoTools], { env });
-  const [, version] = readFileSync(join(root, 'Cargo.toml'), 'utf8').match(
-    /wasm-bindgen = "=(.+)"/,
-  );
-  if (probe('wasm-bindgen', ['--version'], { env }) !== `wasm-bindgen ${version}`) {
-    install('wasm-bindgen-cli', '--version', version, '--bin', 'wasm-bindgen', '--debug');
+
+  const [, pinned] = readFileSync(join(root, 'Cargo.toml'), 'utf8').match(/wasm-bindgen = "=(.+)"/);
+  if (versionOf('wasm-bindgen') !== `wasm-bindgen ${pinned}`) {
+    install('wasm-bindgen-cli', '--version', pinned, '--bin', 'wasm-bindgen', '--debug');
   }
-  if (!probe('wasm-pack', ['--version'], { env })) install('wasm-pack', '--debug');
-  if (!probe('wasm-opt', ['--version'], { env })) install('wasm-opt');
+  if (!versionOf('wasm-pack') || !versionOf('wasm-opt')) {
+    // Ready-made, these take seconds. Compiling them takes a quarter of an hour.
+    const bin = condaEnvironment('wasm-tools', ['wasm-pack', 'binaryen']);
+    if (bin) env = withPath(bin, env);
+  }
+  if (!versionOf('wasm-pack')) install('wasm-pack', '--debug');
+  if (!versionOf('wasm-opt')) install('wasm-opt');
   return env;
 }
 
