@@ -1,0 +1,46 @@
+// Runs the examples as a user does: as programs.
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { root } from '../../scripts/shell.mjs';
+
+/** A program gets these settings and no others, so it cannot find a developer's own servers. */
+export const runToEnd = (args, env = {}, cwd = root) =>
+  promisify(execFile)(process.execPath, args, { cwd, env, timeout: 240_000 });
+
+/** Starts a program that is killed when the test ends. `stop` resolves to its exit code. */
+export function start(t, args, env) {
+  const child = spawn(process.execPath, args, { cwd: root, env });
+  const closed = once(child, 'close');
+  const program = {
+    stdout: '',
+    stderr: '',
+    audit: () => program.stdout.split('\n').slice(0, -1).map(JSON.parse),
+    says: (pattern) =>
+      until(() => {
+        assert.equal(child.exitCode, null, program.stderr);
+        return pattern.exec(program.stderr);
+      }),
+    async stop(signal) {
+      child.kill(signal);
+      return (await closed)[0];
+    },
+  };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].on('data', (text) => {
+      program[stream] += text;
+    });
+  }
+  t.after(() => program.stop('SIGKILL'));
+  return program;
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(25)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  assert.fail(`Still not true: ${condition}`);
+}

@@ -1,0 +1,98 @@
+// Each example's main.mjs, on PostgreSQL and BullMQ, in several processes.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { postgresStore } from 'queue-contract/postgres';
+import { startProvider } from '../../examples/reminders/demo/local-provider.mjs';
+import {
+  addRecords,
+  addTemplate,
+  event,
+  postWebhook,
+} from '../../examples/reminders/demo/sample-data.mjs';
+import { startInbox } from '../../examples/weekly-digest/demo/inbox.mjs';
+import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
+import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
+import { runToEnd, start, until } from './programs.mjs';
+
+const skip = skipWithoutPostgres || skipWithoutRedis;
+
+async function setUp(t, example, settings) {
+  const postgres = await startPostgres();
+  t.after(() => postgres.stop());
+  const redis = await startRedis();
+  t.after(() => redis.stop());
+  const main = `examples/${example}/main.mjs`;
+  const env = {
+    DATABASE_URL: postgres.url,
+    REDIS_URL: `redis://127.0.0.1:${redis.port}`,
+    ...settings,
+  };
+  await runToEnd([main, 'migrate'], env);
+  const db = postgres.pool();
+  const store = postgresStore(db);
+  return {
+    db,
+    store,
+    run: (...args) => runToEnd([main, ...args], env),
+    start: (...args) => start(t, [main, ...args], env),
+    completed: async () => (await store.status())[0]?.jobs.completed,
+  };
+}
+
+test('the digest: a killed publisher, a second run and two workers', { skip }, async (t) => {
+  const inbox = await startInbox();
+  t.after(inbox.stop);
+  const { db, store, run, start, completed } = await setUp(t, 'weekly-digest', {
+    SMTP_URL: inbox.url,
+  });
+  await db.query(`INSERT INTO customers
+    SELECT 'customer_' || n, 'Shop', n || '@example.com' FROM generate_series(101, 250) n`);
+
+  // An open transaction holds one customer's payload key, so the publisher stops there.
+  const obstacle = await db.connect();
+  await obstacle.query(`BEGIN; INSERT INTO queue_contract.payloads (key_hash, expires_at)
+    VALUES (sha256('digest-2026-08-10-customer_230'), now())`);
+  const publisher = start('publish', '2026-08-10');
+  await until(() => publisher.audit().length === 100)
+    .then(() => publisher.stop('SIGKILL'))
+    .finally(() => obstacle.release(true));
+
+  await run('erase', 'customer_101');
+  const workers = [start('work'), start('work')];
+  await Promise.all(workers.map((worker) => worker.says(/Waiting/)));
+  await until(async () => (await completed()) === 99);
+  await run('publish', '2026-08-10');
+  const audit = () => workers.flatMap((worker) => worker.audit());
+  const repeats = () => audit().filter((line) => line.event === 'duplicate' && !line.reason);
+  await until(async () => (await completed()) === 149 && repeats().length === 99);
+  assert.deepEqual(await Promise.all(workers.map((worker) => worker.stop('SIGTERM'))), [0, 0]);
+
+  const recipients = new Set(inbox.mails.map(({ to }) => to));
+  assert.deepEqual([inbox.mails.length, recipients.size], [149, 149]);
+  assert.ok(!recipients.has('101@example.com'));
+  assert.ok(workers.every((worker) => worker.audit().length > 0));
+  assert.deepEqual(await store.deadLetters.list(), []);
+});
+
+test('reminders: a webhook server, two workers and a redrive', { skip }, async (t) => {
+  const provider = await startProvider();
+  t.after(provider.stop);
+  const settings = { PROVIDER_URL: provider.url, WEBHOOK_SECRET: 'secret', PORT: '0' };
+  const { db, store, run, start, completed } = await setUp(t, 'reminders', settings);
+  await addRecords(db);
+  const programs = [start('serve'), start('work'), start('work')];
+  const [, port] = await programs[0].says(/port (\d+)/);
+  const post = (body) => postWebhook(`http://127.0.0.1:${port}`, 'secret', body);
+
+  for (let number = 0; number < 5; number++) assert.equal(await post(event(`e${number}`)), 202);
+  await post(event('e5', { template: 'invoice' }));
+  await until(async () => (await store.deadLetters.list()).length === 1);
+  await addTemplate(db, 'invoice', 1);
+  assert.equal(JSON.parse((await run('redrive')).stdout).redriven.length, 1);
+  await until(async () => (await completed()) === 6);
+
+  assert.deepEqual(await Promise.all(programs.map((each) => each.stop('SIGTERM'))), [0, 0, 0]);
+  assert.ok(provider.statuses.includes(429));
+  assert.equal(provider.statuses.filter((status) => status === 200).length, 6);
+  assert.equal((await db.query('SELECT FROM deliveries')).rowCount, 6);
+});
