@@ -99,14 +99,22 @@ test('a line past 16 MiB is refused, and the next is checked', (t) => {
   assert.match(result.json()[0].message, /over 16 MiB/);
 });
 
+test('a fault far down a pretty-printed message has its line', (t) => {
+  const input = pretty({ ...digest, list: Array(5000).fill(0), id: 2 ** 60 });
+  assert.match(project(t).run('check weeklyDigest', input).stdout, /^stdin:5008:9: UNSAFE_NUMBER/);
+});
+
 test('input that holds no messages to check names the cause', (t) => {
   const { run } = project(t);
   const cases = [
-    ['\n', 1, /EMPTY_MESSAGE/],
+    ['\n', 1, /EMPTY_MESSAGE.*The file is empty/s],
+    [`// from staging\n${good}`, 1, /no comments/],
+    [['```json', good, '```'].join('\n'), 1, /Markdown/],
     [pretty([digest, digest]), 1, /jq -c/],
     [Buffer.from(`\ufeff${good}\n${good}`, 'utf16le'), 2, /stdin is UTF-16/],
     [gzipSync(good), 2, /gzip/],
-    [`${good}\r${good}\r`, 1, /--lines|one message a line/],
+    [`${good}\r${good}\r`, 1, /LF or CRLF/],
+    [`${good},\n${good}`, 1, /no commas/],
     [`${good}${good}`, 1, /one message a line/],
   ];
   for (const [input, expectedStatus, cause] of cases) {

@@ -62,3 +62,8 @@ test('what is not JSON is reported as check reports it', (t) => {
   assert.equal(status, 1);
   assert.match(stdout, /^stdin:1:\d+: MALFORMED_JSON/);
 });
+
+test('a list of messages is measured as one, with a warning', (t) => {
+  const { stderr } = project(t).run('size weeklyDigest', JSON.stringify([message, message]));
+  assert.match(stderr, /^warning: stdin:1: This array is read as one message/);
+});

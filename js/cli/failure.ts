@@ -1,6 +1,7 @@
 import { anyJson } from '../boundary/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
 import type { InvalidMessageError } from '../index.js';
+import { fileHint } from './file-hints.js';
 import type { SavedMessage } from './read-messages.js';
 
 export const count = new Intl.NumberFormat('en-US').format;
@@ -19,7 +20,7 @@ export function describeFailure(
   // Only the start of such a message was kept, so the error's count of bytes is too low.
   const isCutShort = body.length > anyJson.maxBytes;
   const message = isCutShort ? 'The message is over 16 MiB' : error.message;
-  const hint = arrayHint(body, error) ?? error.hint;
+  const hint = fileHint(body, error) ?? error.hint;
   const reported =
     issues.length > 0 && !isCutShort
       ? issues
@@ -43,12 +44,4 @@ function position({ line, body }: SavedMessage, offset = 0): { line: number; col
   let column = 1;
   for (const _ of lines[lines.length - 1]) column += 1;
   return { line: line + lines.length - 1, column };
-}
-
-function arrayHint(body: Buffer, error: InvalidMessageError): string | undefined {
-  const isAboutTheWhole =
-    error.code === 'MESSAGE_TOO_LARGE' ||
-    (error.code === 'SCHEMA_VIOLATION' && error.issues[0]?.path === '');
-  if (!isAboutTheWhole || !/^\s*\[\s*\{/.test(body.toString('latin1', 0, 64))) return undefined;
-  return "This array is read as one message. If it is a list of them, pipe it through jq -c '.[]'.";
 }

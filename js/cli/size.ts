@@ -3,9 +3,10 @@ import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { type FieldSize, fieldSizes } from './field-sizes.js';
+import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
 import { table } from './output.js';
-import { MESSAGES_HELP, readMessages } from './read-messages.js';
+import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
 
 const BAR_WIDTH = 30;
 const FIELDS_SHOWN = 8;
@@ -30,7 +31,7 @@ export const size = defineCommand({
   async run({ operands: [operand, ...files], options, output }) {
     if (!/^[1-9]\d*$/.test(options.depth)) throw new UsageError('--depth takes a number from 1');
     const { maxBytes: limit } = await loadContract(operand);
-    let largest: { file: string; line: number; bytes: number; value: unknown } | undefined;
+    let largest: (SavedMessage & { bytes: number; value: unknown }) | undefined;
     const totals = { measured: 0, overLimit: 0, unreadable: 0 };
     for await (const batch of readMessages(files, false)) {
       for (const message of batch) {
@@ -45,11 +46,12 @@ export const size = defineCommand({
         totals.measured += 1;
         if (bytes > limit) totals.overLimit += 1;
         if (largest && bytes <= largest.bytes) continue;
-        largest = { file: message.file, line: message.line, bytes, value: decoded.value };
+        largest = { ...message, bytes, value: decoded.value };
       }
     }
     if (largest) {
-      const { value, ...place } = largest;
+      const { body, value, ...place } = largest;
+      if (looksLikeList(body)) output.warn(`warning: ${place.file}:${place.line}: ${LIST_HINT}`);
       const fields = fieldSizes(value, Number(options.depth));
       const amongOthers = `${place.file}:${place.line} is the largest of ${count(totals.measured)} messages; ${count(totals.overLimit)} over the limit.`;
       await output.result({ type: 'size', ...place, limit, ...totals, fields }, [

@@ -14,16 +14,22 @@ const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]')
 const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
 const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
 const BOM = Buffer.from('\ufeff');
+/** A view of a short line takes far more memory than the line does. */
+const MOST_LOOSE_PARTS = 1024;
 
 /** Collects bytes up to just past the size that any contract allows, and drops the rest. */
 class Collector {
   #parts: Buffer[] = [];
+  /** How many parts at the front have been joined from small ones. */
+  #joined = 0;
   #room = anyJson.maxBytes + BOM.length + 2;
 
   add(bytes: Buffer): void {
     if (this.#room <= 0) return;
     this.#parts.push(bytes.length > this.#room ? bytes.subarray(0, this.#room) : bytes);
     this.#room -= bytes.length;
+    if (this.#parts.length - this.#joined < MOST_LOOSE_PARTS) return;
+    this.#joined = this.#parts.push(Buffer.concat(this.#parts.splice(this.#joined)));
   }
 
   bytes(): Buffer {
