@@ -213,11 +213,15 @@ function lifecycle(rig) {
 
   it('gives back what waits for the rate limit when it is stopped', async (t) => {
     const { send, start, assertSettled } = await rig(t, { redeliverAfterMs: 600_000 });
-    const slow = scriptedConsumer();
+    // A free slot would open a poll, which could take a message that is given back.
+    const { open, opened } = gate();
+    const slow = scriptedConsumer(() => opened);
     await send(...numbered(3));
     const worker = await start(slow, { concurrency: 3, rateLimit: { max: 1, perMs: 300_000 } });
     await until(() => slow.calls.length === 1);
-    await worker.stop();
+    const stopped = worker.stop();
+    open(COMPLETED);
+    await stopped;
     const next = scriptedConsumer();
     await start(next);
     await until(() => next.calls.length === 2);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { Worker } from 'bullmq';
+import { Redis } from 'ioredis';
 import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
@@ -124,6 +125,28 @@ describe('BullMQ', { skip: driver.skip }, () => {
       await start(consumer);
       await until(() => consumer.calls.length === 1);
       await assertSettled();
+    });
+
+    it('stops although its client would wait for Redis for ever', async (t) => {
+      const { broker, queue, send, cable } = await rig(t, { withCable: true });
+      const patient = new Redis({ ...broker.connection, maxRetriesPerRequest: null });
+      t.after(() => patient.disconnect());
+      const { open, opened } = gate();
+      const consumer = scriptedConsumer(() => opened);
+      const errors = [];
+      const onError = (error) => errors.push(error.message);
+      const worker = await bullmqWorker(patient.on('error', onError), { queue, consumer, onError });
+      await send('{}');
+      await until(() => consumer.calls.length === 1);
+      cable.pull();
+      await until(() => errors.length > 0);
+      open(COMPLETED);
+      await worker.stop();
+      assert.match(errors.join(), /Redis did not answer at stop/);
+
+      await cable.plugIn();
+      assert.equal(await patient.ping(), 'PONG');
+      await until(async () => (await broker.backlog(queue).catch(() => {})) === 0);
     });
 
     it('warns of maxStartedAttempts', async (t) => {

@@ -171,7 +171,9 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('subscribes again when its queue is deleted and made anew', async (t) => {
-      const { broker, queue, send, start, errors } = await rig(t);
+      // A classic queue: RabbitMQ closes the connection of one who consumes a half-made quorum queue.
+      const queueOptions = { arguments: {} };
+      const { broker, queue, send, start, errors } = await rig(t, { queueOptions });
       const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
       await start(consumer);
       await send('1');
@@ -179,7 +181,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await broker.withChannel((channel) => channel.deleteQueue(queue));
       await until(() => errors.length > 0);
       assert.match(errors[0].message, /cancelled the consumer/);
-      await broker.withChannel((channel) => channel.assertQueue(queue, quorum()));
+      await broker.withChannel((channel) => channel.assertQueue(queue));
       await send('2');
       await until(() => consumer.calls.length === 4);
     });

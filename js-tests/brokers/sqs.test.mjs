@@ -204,6 +204,22 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       assert.deepEqual(consumer.texts(), ['dead', 'soon']);
     });
 
+    it('keeps to its rate limit after the event loop has stalled', async (t) => {
+      const { broker, queue: queueUrl } = await rig(t);
+      const consumer = scriptedConsumer(async ({ count }) => {
+        await sleep(1);
+        if (count === 1) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
+        return COMPLETED;
+      });
+      const limits = { concurrency: 8, rateLimit: { max: 2, perMs: 200 } };
+      const handler = sqsLambdaHandler(broker.client, { queueUrl, consumer, ...limits });
+      await handler({ Records: Array.from({ length: 8 }, () => ({ body: '{}' })) });
+      const starts = consumer.calls.map(({ at }) => at);
+      const spans = starts.slice(2).map((at, index) => at - starts[index]);
+      assert.equal(spans.length, 6);
+      assert.ok(Math.min(...spans) >= 199, `Three starts within ${Math.min(...spans)} ms`);
+    });
+
     it('still reports a failure whose backoff could not be set', async (t) => {
       const { broker, queue } = await rig(t);
       const errors = [];

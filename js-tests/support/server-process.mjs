@@ -8,6 +8,9 @@ import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { condaEnvironment } from '../../scripts/conda.mjs';
 
+// A signal would otherwise end this process with no `exit` event, and leave its servers running.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
 /** The folder of a conda-forge package's programs, and node:test's `skip`: false, or why not. */
 export function install(name, spec) {
   const bin = condaEnvironment(name, [spec]);

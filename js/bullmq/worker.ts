@@ -5,6 +5,7 @@ import {
   type WorkerOptions as NativeOptions,
   UnrecoverableError,
 } from 'bullmq';
+import { controllerUnder, pause } from '../worker/signals.js';
 import {
   type Worker,
   type WorkerOptions,
@@ -22,6 +23,9 @@ export interface BullmqWorkerOptions extends WorkerOptions {
     | undefined;
 }
 
+/** How long `stop` waits for Redis once the handlers have ended. BullMQ itself would wait on. */
+const STOP_GRACE_MS = 10_000;
+
 /** Feeds a BullMQ queue to a consumer. Resolves once Redis has answered. */
 export async function bullmqWorker(
   connection: ConnectionOptions,
@@ -37,7 +41,10 @@ export async function bullmqWorker(
     );
   }
   const stopping = new AbortController();
+  const handling = new Set<Promise<unknown>>();
   const worker = new TextWorker(queue, processJob, {
+    // BullMQ sleeps through a rate limit in stretches of this length, and closes only after one.
+    maximumRateLimitDelay: 1000,
     ...settings,
     connection,
     concurrency,
@@ -49,13 +56,15 @@ export async function bullmqWorker(
 
   /** The handler's result is not returned to BullMQ: erasure could not reach it in Redis. */
   async function processJob(job: Job, token?: string): Promise<string> {
-    const outcome = await consumer.process(worker.textOf(job), {
+    const processing = consumer.process(worker.textOf(job), {
       system: 'bullmq',
       destination: queue,
       messageId: job.id,
       enqueuedAt: job.timestamp,
       traceContext: traceContextOf(job),
     });
+    handling.add(processing);
+    const outcome = await processing.finally(() => handling.delete(processing));
     if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
     if (outcome.status === 'dead-lettered') {
       throw new UnrecoverableError(`${outcome.reason} (dead letter ${outcome.deadLetterId})`);
@@ -76,6 +85,23 @@ export async function bullmqWorker(
     }
   }
 
+  async function stop(): Promise<void> {
+    stopping.abort();
+    const closed = controllerUnder();
+    void worker
+      .close()
+      .catch(report)
+      .finally(() => closed.abort());
+    do {
+      await Promise.allSettled(handling);
+      await pause(STOP_GRACE_MS, closed.signal);
+    } while (handling.size > 0);
+    if (closed.signal.aborted) return;
+    report(
+      new Error(`Redis did not answer at stop. Unsettled jobs of "${queue}" will come again.`),
+    );
+  }
+
   worker.on('error', report);
   // This can only fail harmlessly, as when `removeOnFail` has deleted the job.
   worker.on('failed', (job) => job && worker.makeReadable(job).catch(() => {}));
@@ -86,12 +112,8 @@ export async function bullmqWorker(
     throw error;
   }
   void runWhenReady();
-  return {
-    stop() {
-      stopping.abort();
-      return worker.close();
-    },
-  };
+  let stopped: Promise<void> | undefined;
+  return { stop: () => (stopped ??= stop()) };
 }
 
 /** A JSON object of headers is also what BullMQ's own OpenTelemetry package keeps there. */

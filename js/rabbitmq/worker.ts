@@ -94,7 +94,7 @@ function warnOfLimits(
         `before its ${maxAttempts} attempts are spent. Raise it, and pass it as \`deliveryLimit\`.`,
     );
   }
-  const waitMs = rateLimit ? Math.ceil((concurrency * rateLimit.perMs) / rateLimit.max) : 0;
+  const waitMs = rateLimit ? Math.ceil(concurrency / rateLimit.max) * rateLimit.perMs : 0;
   const heldMs = waitMs + consumer.timeoutMs;
   if (heldMs >= consumerTimeoutMs) {
     warnOfSetting(

@@ -1,20 +1,21 @@
 import { EventEmitter, once } from 'node:events';
 import { pause } from './signals.js';
-import type { WorkerSettings } from './worker.js';
+import type { RateLimit, WorkerSettings } from './worker.js';
 
 /** Holds a worker to its concurrency and its rate limit, where the broker has neither. */
 export class Intake {
   readonly #concurrency: number;
-  /** Starts are spread evenly, so that no window holds a burst. */
-  readonly #gapMs: number;
+  readonly #rateLimit: RateLimit | undefined;
+  /** When each of the recent starts stops counting against the rate limit, the earliest first. */
+  readonly #expiries: number[] = [];
   readonly #waiting: (() => void)[] = [];
   readonly #events = new EventEmitter().setMaxListeners(0);
   #held = 0;
-  #nextStart = 0;
+  #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor({ concurrency, rateLimit }: Pick<WorkerSettings, 'concurrency' | 'rateLimit'>) {
     this.#concurrency = concurrency;
-    this.#gapMs = rateLimit ? rateLimit.perMs / rateLimit.max : 0;
+    this.#rateLimit = rateLimit;
   }
 
   /**
@@ -26,8 +27,8 @@ export class Intake {
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
     try {
-      await this.#pace(signal);
-      await (signal?.aborted ? giveBack?.() : task());
+      const start = async () => (signal?.aborted ? giveBack?.() : task());
+      await (this.#rateLimit ? this.#paced(start, this.#rateLimit, signal) : start());
     } finally {
       this.#held--;
       this.#waiting.shift()?.();
@@ -45,10 +46,20 @@ export class Intake {
     while (this.#held > 0) await once(this.#events, 'left');
   }
 
-  async #pace(signal: AbortSignal | undefined): Promise<void> {
-    const now = performance.now();
-    const start = Math.max(now, this.#nextStart);
-    this.#nextStart = start + this.#gapMs;
-    if (start > now) await pause(start - now, signal);
+  /** Counts from when tasks really started, so timers that fire late cannot bunch them up. */
+  async #paced(start: () => Promise<void>, { max, perMs }: RateLimit, signal?: AbortSignal) {
+    const expiries = this.#expiries;
+    let running: Promise<void> | undefined;
+    this.#lastInLine = this.#lastInLine.then(async () => {
+      while (!signal?.aborted) {
+        while (expiries[0] <= performance.now()) expiries.shift();
+        if (expiries.length < max) break;
+        await pause(expiries[0] - performance.now(), signal);
+      }
+      running = start();
+      expiries.push(performance.now() + perMs);
+    });
+    await this.#lastInLine;
+    await running;
   }
 }

@@ -5,7 +5,9 @@ import { backoffMs } from '../retry/backoff.js';
 
 /** Waits for `ms`, or until `signal` aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return sleep(Math.min(Math.ceil(ms), LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
+  return sleep(Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS), undefined, { signal }).catch(
+    () => {},
+  );
 }
 
 /** The wait before a worker tries its broker again, after `failures` in a row. */

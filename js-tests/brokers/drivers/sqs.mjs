@@ -12,8 +12,17 @@ export const system = 'aws_sqs';
 
 const COUNTS = ['', 'NotVisible', 'Delayed'].map((kind) => `ApproximateNumberOfMessages${kind}`);
 
+/** moto polls on for a client that has gone, and a poll does not notice a FIFO group come free. */
+const shortenPolls = (next) => (request) => {
+  const { input } = request;
+  return next(
+    input.WaitTimeSeconds ? { ...request, input: { ...input, WaitTimeSeconds: 1 } } : request,
+  );
+};
+
 export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
   const client = loopbackSqsClient(port);
+  client.middlewareStack.add(shortenPolls, { step: 'initialize' });
   async function attributes(QueueUrl) {
     const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] });
     return (await client.send(command)).Attributes;
