@@ -115,6 +115,8 @@ test('wrong options are named, and not quoted', async (t) => {
     [{ url, apiKey: 'secret\nsecret' }, /cannot hold/],
     [{ url, headers: { 'x-key': 'secret\0' } }, /cannot hold/],
     [{ url, apiKey: ' ' }, /apiKey is empty/],
+    [{ url, apikey: 'secret' }, /no option 'apikey'/],
+    [{ url, queue: 'digests' }, /only it takes a queue/],
     [{ url, ...infrai }, /needs a queue and an apiKey/],
   ]) {
     assert.throws(

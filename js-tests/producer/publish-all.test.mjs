@@ -77,12 +77,32 @@ test('of a batch, only what failed for now is sent again', async () => {
   assert.deepEqual(batches.slice(1).flat(), [batches[0][1], batches[0][1]]);
 });
 
-test('a message that a batch reply leaves out is not taken as confirmed', async () => {
-  const { producer } = setUp({}, () => undefined);
-  assert.deepEqual(
-    codes(await producer.publishAll(digests(2))),
-    Array(2).fill('BROKER_UNAVAILABLE'),
+test("neither a gap in a batch's reply nor a client's error there is a confirmation", async () => {
+  for (const answer of [undefined, new Error('throttled')]) {
+    const { producer } = setUp({}, () => answer);
+    const results = await producer.publishAll(digests(2));
+    assert.deepEqual(codes(results), Array(2).fill('BROKER_UNAVAILABLE'));
+  }
+});
+
+const slowDown = (retryAfterMs) => new TransportError('BROKER_RATE_LIMITED', '', { retryAfterMs });
+
+test('the next batch also waits as long as the broker asked', async () => {
+  const times = [];
+  const { producer } = setUp({ maxBatchCount: 1 }, (message) => {
+    times.push(performance.now());
+    return times.length > 4 ? confirm(message) : slowDown(times.length === 4 ? 150 : 0);
+  });
+  assert.deepEqual(codes(await producer.publishAll(digests(2))), ['BROKER_RATE_LIMITED', 'ok']);
+  assert.ok(times[4] - times[3] >= 145);
+});
+
+test('after a wait that is left to the caller, no further batch is sent', async () => {
+  const { producer, batches } = setUp({ maxBatchCount: 2 }, (message) =>
+    jobOf(message) === digest(0).job_id ? slowDown(3_600_000) : confirm(message),
   );
+  const waits = (await producer.publishAll(digests(4))).map(({ error }) => error?.retryAfterMs);
+  assert.deepEqual([waits, batches.length], [[3_600_000, undefined, 3_600_000, 3_600_000], 1]);
 });
 
 test('with the broker down it stops trying, and still answers for every command', async () => {

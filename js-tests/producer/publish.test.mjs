@@ -180,6 +180,11 @@ test('a misspelled id field does not make every command a duplicate', async () =
   await assert.rejects(producer.publish(digest()), /deduplicationId must return a string/);
 });
 
+test('a transport that resolves to nothing has confirmed', async () => {
+  const { producer } = setUp({ transport: { async send() {} } });
+  assert.deepEqual(await producer.publish(digest()), { messageId: undefined });
+});
+
 test('a failing onAudit fails no publish', async () => {
   for (const onAudit of [() => assert.fail(), async () => assert.fail()]) {
     assert.deepEqual(await setUp({ onAudit }).producer.publish(digest()), { messageId: 'm1' });
@@ -188,6 +193,8 @@ test('a failing onAudit fails no publish', async () => {
 
 test('wrong options are refused at once', async () => {
   await assert.rejects(setUp().producer.publish(digest(), { delay: 5 }), /no option 'delay'/);
+  await assert.rejects(setUp().producer.publish(digest(), 5000), /options as an object/);
+  assert.throws(() => setUp({ deduplicationId: 'job_id' }), /deduplicationId must be a function/);
   assert.throws(() => setUp({ contract: undefined }), /needs a contract and a transport/);
   assert.throws(() => setUp({ retry: { maxAttempts: 0 } }), /maxAttempts must be/);
   assert.throws(() => setUp({ timeoutMs: Infinity }), /timeoutMs must be/);

@@ -126,6 +126,9 @@ for (const [headers, ok, mediaTypes] of [
 
 test('a wrong call is named', async () => {
   await assert.rejects(guard(good, { verfy: () => false }), /no option 'verfy'/);
+  await assert.rejects(guard(good, { verify: 'secret' }), /verify must be a function/);
+  await assert.rejects(guard(good, { toCommand: {} }), /toCommand must be a function/);
+  await assert.rejects(guard(good, { mediaTypes: 'text/plain' }), /mediaTypes must be an array/);
   await assert.rejects(guardWebhook({ raw: {} }, { contract: userReminder }), /request\.raw/);
   await assert.rejects(guard(good, { contract: undefined }), /needs a contract/);
   await assert.rejects(guard(good, { maxBodyBytes: '1mb' }), /maxBodyBytes must be/);

@@ -45,6 +45,13 @@ test('holds what was published, within the limits that it imitates', async (t) =
   assert.deepEqual(seen, [[messageId, digest(), 900_000, 'delayed']]);
 });
 
+test('a redrive meets its limits too', async (t) => {
+  const { queue, consumer } = setUp(t, undefined, { maxBytes: 4 });
+  await queue.deliver(queue.inject('{"n":"x').id, consumer);
+  const { skipped } = await store.deadLetters.redrive({ consumer: t.name }, { to: queue });
+  assert.deepEqual([skipped[0].reason, queue.messages.length], ['REFUSED_BY_BROKER', 1]);
+});
+
 test('a duplicate and a redelivery run no handler, and poison stops nothing', async (t) => {
   const handler = t.mock.fn(() => 'sent');
   const { queue, producer, work } = setUp(t, handler);
@@ -149,5 +156,7 @@ test('two workers share a queue', async (t) => {
 test('a wrong call is named', async (t) => {
   const { queue, consumer } = setUp(t);
   assert.throws(() => queue.duplicate('m9'), /no message with the id m9/);
+  assert.throws(() => queue.inject('{}', { delay: 5 }), /inject has no option 'delay'/);
+  assert.throws(() => memoryTransport({ maxSize: 5 }), /no option 'maxSize'/);
   await assert.rejects(memoryWorker({}, { consumer }), /needs a memoryTransport/);
 });

@@ -13,3 +13,9 @@ export function refuseUnknown(rest: object, where: string): void {
   const [unknown] = Object.keys(rest);
   if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
 }
+
+export function optionalFunction(value: unknown, what: string): void {
+  if (value !== undefined && typeof value !== 'function') {
+    throw new TypeError(`${what} must be a function.`);
+  }
+}

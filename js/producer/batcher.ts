@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer, Sender } from './sender.js';
 import { type OutgoingMessage, TransportError, type TransportLimits } from './transport.js';
 
@@ -17,7 +18,8 @@ export class Batcher {
   #batch: Entry[] = [];
   #bytes = 0;
   #failedBatches = 0;
-  #lastError: TransportError | undefined;
+  /** Of the last batch's temporary failures, the one that asked for the longest wait. */
+  #outage: TransportError | undefined;
 
   constructor(sender: Sender) {
     this.#sender = sender;
@@ -42,21 +44,29 @@ export class Batcher {
   }
 
   async #send(messages: OutgoingMessage[]): Promise<Answer[]> {
-    const cause = this.#lastError;
-    if (cause && this.#failedBatches >= MAX_FAILED_BATCHES) {
-      const text = `Not tried: ${MAX_FAILED_BATCHES} batches in a row had failed. ${cause.message}`;
-      const value = new TransportError(cause.code, text, {
-        cause,
-        retryAfterMs: cause.retryAfterMs,
-      });
-      return messages.map(() => ({ value, attempts: 0 }));
-    }
+    const untried = this.#reasonNotToTry();
+    if (untried) return messages.map(() => ({ value: untried, attempts: 0 }));
+    if (this.#outage?.retryAfterMs) await sleep(this.#outage.retryAfterMs);
+
     const answers = await this.#sender.send(messages);
     const outages = answers.flatMap(({ value }) =>
       value instanceof TransportError && value.retryable ? [value] : [],
     );
     this.#failedBatches = outages.length === messages.length ? this.#failedBatches + 1 : 0;
-    this.#lastError = outages.at(-1);
+    [this.#outage] = outages.sort((a, b) => (b.retryAfterMs ?? 0) - (a.retryAfterMs ?? 0));
     return answers;
+  }
+
+  #reasonNotToTry(): TransportError | undefined {
+    const cause = this.#outage;
+    if (!cause) return undefined;
+    const { code, message, retryAfterMs } = cause;
+    const because = (why: string) =>
+      new TransportError(code, `Not tried: ${why}. ${message}`, { cause, retryAfterMs });
+    if (!this.#sender.willWaitFor(cause)) {
+      return because(`the broker had asked for a wait of ${retryAfterMs} ms`);
+    }
+    if (this.#failedBatches < MAX_FAILED_BATCHES) return undefined;
+    return because(`${MAX_FAILED_BATCHES} batches in a row had failed`);
   }
 }

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { InvalidMessageError, tryEncodeForPublish } from '../index.js';
-import { refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
 import {
   callAuditHook,
   type Identifiers,
@@ -9,11 +9,11 @@ import {
 } from '../telemetry/audit.js';
 import { currentTraceContext } from '../telemetry/trace-context.js';
 import { Batcher } from './batcher.js';
+import { beyondLimits, delayOf } from './limits.js';
 import type {
   Producer,
   ProducerAuditRecord,
   ProducerOptions,
-  PublishOptions,
   PublishResult,
 } from './producer-api.js';
 import { inSendSpan } from './send-span.js';
@@ -40,6 +40,9 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
   if (typeof contract?.name !== 'string' || typeof transport?.send !== 'function') {
     throw new TypeError('createProducer needs a contract and a transport.');
   }
+  optionalFunction(onAudit, 'onAudit');
+  optionalFunction(deduplicationId, 'deduplicationId');
+  optionalFunction(groupId, 'groupId');
   const sender = new Sender(transport, policyOf(retry, timeoutMs));
 
   /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
@@ -93,12 +96,8 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
 
   function publishPrepared(
     commands: Iterable<Prepared> | AsyncIterable<Prepared>,
-    { delayMs, ...unknown }: PublishOptions = {},
+    delayMs: number,
   ): Promise<PublishResult[]> {
-    refuseUnknown(unknown, 'publish');
-    if (delayMs !== undefined && !(Number.isFinite(delayMs) && delayMs >= 0)) {
-      throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
-    }
     return inSendSpan(transport, async (count) => {
       const extras = { delayMs: delayMs || undefined, traceContext: currentTraceContext() };
       const batcher = new Batcher(sender);
@@ -116,13 +115,14 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
           count(result.ok ? undefined : result.error.code);
           results[index] = result;
         };
-        if (command.message instanceof InvalidMessageError)
+        if (command.message instanceof InvalidMessageError) {
           return settle('refused', command.message);
+        }
         limits ??= await sender.limits();
         if (limits instanceof TransportError) return settle('failed', limits);
         const message = { ...command.message, ...extras };
         const size = transport.sizeOf?.(message) ?? message.body.length;
-        const refusal = beyondLimits(size, delayMs ?? 0, limits);
+        const refusal = beyondLimits(size, delayMs, limits);
         if (refusal) return settle('refused', refusal);
         await batcher.add(
           {
@@ -147,7 +147,8 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
 
   return {
     async publish(command, publishOptions) {
-      const [result] = await publishPrepared([prepare(command)], publishOptions);
+      const delayMs = delayOf(publishOptions, 'publish');
+      const [result] = await publishPrepared([prepare(command)], delayMs);
       if (!result.ok) throw result.error;
       return { messageId: result.messageId };
     },
@@ -155,25 +156,9 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
       async function* prepared() {
         for await (const command of commands) yield prepare(command);
       }
-      return publishPrepared(prepared(), publishOptions);
+      return publishPrepared(prepared(), delayOf(publishOptions, 'publishAll'));
     },
   };
-}
-
-function beyondLimits(
-  size: number,
-  delayMs: number,
-  { maxBytes = Infinity, maxDelayMs = Infinity }: TransportLimits,
-): TransportError | undefined {
-  if (size > maxBytes) {
-    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;
-    return new TransportError('TOO_LARGE_FOR_BROKER', text);
-  }
-  if (delayMs > maxDelayMs) {
-    const most = maxDelayMs === 0 ? 'cannot delay a message' : `delays by at most ${maxDelayMs} ms`;
-    return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
-  }
-  return undefined;
 }
 
 function policyOf(retry: ProducerOptions<never>['retry'] = {}, timeoutMs = 30_000): SendPolicy {

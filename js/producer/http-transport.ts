@@ -1,6 +1,6 @@
-import { wholeNumber } from '../options/checks.js';
+import { refuseUnknown, wholeNumber } from '../options/checks.js';
 import { retryAfterMs } from '../retry/retry-after.js';
-import { bareFormat, infraiFormat } from './http-formats.js';
+import { bareFormat, type HttpFormat, infraiFormat } from './http-formats.js';
 import { readAtMost } from './limited-read.js';
 import { type Transport, TransportError, type TransportErrorCode } from './transport.js';
 
@@ -36,13 +36,15 @@ const MAX_REPLY_BYTES = 65_536;
  * that the server wrote, since a server may echo the request.
  */
 export function httpTransport(options: HttpTransportOptions): Transport {
-  const format = formatFor(options);
-  const timeoutMs = wholeNumber(options.timeoutMs ?? 10_000, 'timeoutMs', 1);
-  const concurrency = wholeNumber(options.concurrency ?? 10, 'concurrency', 1);
-  const maxBytes =
-    options.maxBytes === undefined ? format.maxBytes : wholeNumber(options.maxBytes, 'maxBytes', 1);
-  const url = endpoint(options.url ?? format.url);
-  const fixedHeaders = headersFor(options);
+  const { url: givenUrl, apiKey, headers: givenHeaders, ...settings } = options;
+  const { timeoutMs = 10_000, concurrency = 10, maxBytes: givenMaxBytes, ...ofFormat } = settings;
+  const format = formatFor(ofFormat, apiKey);
+  const url = endpoint(givenUrl ?? format.url);
+  const fixedHeaders = headersFor(apiKey, givenHeaders);
+  const maxBytes = givenMaxBytes ?? format.maxBytes;
+  if (maxBytes !== undefined) wholeNumber(maxBytes, 'maxBytes', 1);
+  wholeNumber(timeoutMs, 'timeoutMs', 1);
+  wholeNumber(concurrency, 'concurrency', 1);
 
   async function post(body: Buffer, headers: Headers) {
     const signal = AbortSignal.timeout(timeoutMs);
@@ -70,7 +72,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
       const { reply, replyBody } = await post(format.requestBody(message), headers);
       const { status } = reply;
       if (!reply.ok) {
-        const text = `${url.origin} answered ${status}${ADVICE[status] ?? ''}.`;
+        const text = `${url.origin} answered ${status}${adviceFor(status)}.`;
         const wait = retryAfterMs(reply.headers.get('retry-after'));
         throw new TransportError(codeFor(status), text, { status, retryAfterMs: wait });
       }
@@ -84,13 +86,17 @@ export function httpTransport(options: HttpTransportOptions): Transport {
   };
 }
 
-function formatFor(options: HttpTransportOptions) {
-  if (options.preset === undefined) return bareFormat;
-  if (options.preset !== 'infrai') throw new TypeError("The only preset is 'infrai'.");
-  if (!options.queue || !options.apiKey) {
-    throw new TypeError("The 'infrai' preset needs a queue and an apiKey.");
+function formatFor(
+  { preset, queue, ...rest }: { preset?: string | undefined; queue?: string },
+  apiKey: string | undefined,
+): HttpFormat {
+  refuseUnknown(rest, 'httpTransport');
+  if (preset === undefined && queue === undefined) return bareFormat;
+  if (preset !== 'infrai') {
+    throw new TypeError("The only preset is 'infrai', and only it takes a queue.");
   }
-  return infraiFormat(options.queue);
+  if (!queue || !apiKey) throw new TypeError("The 'infrai' preset needs a queue and an apiKey.");
+  return infraiFormat(queue);
 }
 
 // The built-in errors for a bad URL or header quote it, secrets included: hence these checks.
@@ -106,7 +112,7 @@ function endpoint(given: string | URL | undefined): URL {
   return url;
 }
 
-function headersFor({ apiKey, headers }: HttpTransportOptions): Record<string, string> {
+function headersFor(apiKey?: string, headers?: Record<string, string>): Record<string, string> {
   // A key that was read from a file ends in a line break.
   const key = apiKey?.trim();
   if (key === '') throw new TypeError('apiKey is empty.');
@@ -125,8 +131,15 @@ const ADVICE: Readonly<Record<number, string>> = {
   402: ': the account may be out of credit',
   403: ': check what the API key may do',
   404: ": check the URL and the queue's name",
+  409: ': an earlier attempt with this idempotency key may have arrived',
   413: ': set maxBytes to its limit',
 };
+
+function adviceFor(status: number): string {
+  return status < 400
+    ? ': a redirect is not followed, so give the final URL'
+    : (ADVICE[status] ?? '');
+}
 
 function codeFor(status: number): TransportErrorCode {
   if (status === 429) return 'BROKER_RATE_LIMITED';

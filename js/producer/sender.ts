@@ -45,18 +45,27 @@ export class Sender {
     return this.#retry(messages, (batch) => this.#sendOnce(batch));
   }
 
+  /** Coming back early would ignore the broker, so a wait beyond `maxMs` is left to the caller. */
+  willWaitFor({ retryAfterMs = 0 }: TransportError): boolean {
+    return retryAfterMs <= this.#policy.maxMs;
+  }
+
   async #sendOnce(batch: readonly OutgoingMessage[]): Promise<(Receipt | TransportError)[]> {
     const transport = this.#transport;
     if (batch.length === 1 || !transport.sendBatch) {
-      return Promise.all(batch.map((message) => this.#attempt(() => transport.send(message))));
+      const send = async (message: OutgoingMessage) => (await transport.send(message)) ?? {};
+      return Promise.all(batch.map((message) => this.#attempt(() => send(message))));
     }
     const results = await this.#attempt(() => transport.sendBatch?.(batch));
     if (results instanceof TransportError) return batch.map(() => results);
-    return batch.map(
-      (_, index) =>
-        results?.[index] ??
-        new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.'),
-    );
+    return batch.map((_, index) => {
+      const result = results?.[index];
+      if (result instanceof Error) return asTransportError(result);
+      return (
+        result ??
+        new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.')
+      );
+    });
   }
 
   async #retry<Input, Value>(
@@ -72,8 +81,7 @@ export class Sender {
         const value = values[position];
         answers[index] = { value, attempts };
         if (!(value instanceof TransportError && value.retryable)) return false;
-        // Coming back early would ignore the broker, so a longer wait is left to the caller.
-        if ((value.retryAfterMs ?? 0) > this.#policy.maxMs) return false;
+        if (!this.willWaitFor(value)) return false;
         waitMs = Math.max(waitMs, value.retryAfterMs ?? 0);
         return true;
       });
@@ -95,11 +103,15 @@ export class Sender {
     try {
       return await Promise.race([call(), deadline]);
     } catch (cause) {
-      if (cause instanceof TransportError) return cause;
-      const message = "The call to the broker failed. This error's cause is the client's error.";
-      return new TransportError('BROKER_UNAVAILABLE', message, { cause });
+      return asTransportError(cause);
     } finally {
       clearTimeout(timer);
     }
   }
+}
+
+function asTransportError(cause: unknown): TransportError {
+  if (cause instanceof TransportError) return cause;
+  const message = "The call to the broker failed. This error's cause is the client's error.";
+  return new TransportError('BROKER_UNAVAILABLE', message, { cause });
 }

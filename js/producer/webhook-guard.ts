@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { anyJson } from '../boundary/built-in.js';
 import { type Contract, tryDecodeForConsume, tryEncodeForPublish } from '../index.js';
-import { refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
 import { callAuditHook, identifiersOf, maskedPathsOf } from '../telemetry/audit.js';
 import { readAtMost } from './limited-read.js';
 import type { WebhookOptions, WebhookResult } from './webhook-api.js';
@@ -19,6 +19,10 @@ export async function guardWebhook<Command, Payload = unknown>(
   const { contract, verify, toCommand, onAudit, maxBodyBytes, mediaTypes = [], ...rest } = options;
   refuseUnknown(rest, 'guardWebhook');
   if (typeof contract?.name !== 'string') throw new TypeError('guardWebhook needs a contract.');
+  optionalFunction(verify, 'verify');
+  optionalFunction(toCommand, 'toCommand');
+  optionalFunction(onAudit, 'onAudit');
+  if (!Array.isArray(mediaTypes)) throw new TypeError('mediaTypes must be an array.');
   const limit = wholeNumber(maxBodyBytes ?? contract.maxBytes, 'maxBodyBytes', 1, anyJson.maxBytes);
   const opened = openRequest(request);
   const { headers } = opened;

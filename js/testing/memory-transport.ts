@@ -2,7 +2,8 @@ import { EventEmitter, once } from 'node:events';
 import { shareAcrossCopies } from '../boundary/brand.js';
 import type { Consumer } from '../consumer/consumer-api.js';
 import type { Outcome } from '../consumer/outcome.js';
-import { LONGEST_TIMER_MS } from '../options/checks.js';
+import { LONGEST_TIMER_MS, refuseUnknown } from '../options/checks.js';
+import { beyondLimits, delayOf } from '../producer/limits.js';
 import type { PublishOptions } from '../producer/producer-api.js';
 import type { OutgoingMessage, Transport, TransportLimits } from '../producer/transport.js';
 
@@ -37,7 +38,9 @@ export interface MemoryTransport extends Transport {
 
 /** `limits` imitate a broker's, such as `{ maxDelayMs: 900_000 }`. Default: none. */
 export function memoryTransport(limits: TransportLimits = {}): MemoryTransport {
-  return new MemoryQueue(limits);
+  const { maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes, ...rest } = limits;
+  refuseUnknown(rest, 'memoryTransport');
+  return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
 }
 
 interface Stored extends MemoryMessage {
@@ -72,12 +75,15 @@ export class MemoryQueue implements MemoryTransport {
     return Array.from(this.#slots.values(), (slot) => slot.message);
   }
 
-  async send({ body, delayMs, traceContext }: OutgoingMessage) {
+  /** A redrive calls this with no producer in between, and meets the limits as at a broker. */
+  async send({ body, delayMs = 0, traceContext }: OutgoingMessage) {
+    const refusal = beyondLimits(body.length, delayMs, this.limits());
+    if (refusal) throw refusal;
     return { messageId: this.#add(body, delayMs, traceContext).id };
   }
 
-  inject(body: string | Uint8Array, { delayMs }: PublishOptions = {}): MemoryMessage {
-    return this.#add(body, delayMs);
+  inject(body: string | Uint8Array, options?: PublishOptions): MemoryMessage {
+    return this.#add(body, delayOf(options, 'inject'));
   }
 
   duplicate(id: string): MemoryMessage {
@@ -146,7 +152,7 @@ export class MemoryQueue implements MemoryTransport {
     await once(this.#events, 'change', { signal });
   }
 
-  #add(body: string | Uint8Array, delayMs = 0, traceContext?: Slot['traceContext']): Stored {
+  #add(body: string | Uint8Array, delayMs: number, traceContext?: Slot['traceContext']): Stored {
     const id = `m${this.#slots.size + 1}`;
     const message: Stored = {
       id,
