@@ -25,25 +25,28 @@ export function createDigestMailer({ db, store, smtp, ...options }) {
       const mail = {
         from: 'digest@example.com',
         to: { name: customer.name, address: customer.email },
+        // The mail server logs this, for whoever has to find out what became of the job.
+        messageId: `<${encodeURIComponent(job.job_id)}@example.com>`,
         ...renderDigest(customer, digest),
       };
       // SMTP has no idempotency key. If nobody knows whether the mail left, a person decides.
-      return ctx.once('send', (key) => send(smtp, mail, key), { ifUncertain: 'review' });
+      return ctx.once('send', () => send(smtp, mail), { ifUncertain: 'review' });
     },
   });
 }
 
-async function send(smtp, mail, key) {
+async function send(smtp, mail) {
   try {
-    // The key is also in the mail server's log, for whoever has to find out.
-    const { messageId } = await smtp.sendMail({ ...mail, messageId: `<${key}@example.com>` });
-    return { messageId };
+    const { response } = await smtp.sendMail(mail);
+    return { response };
   } catch (cause) {
-    if (cause.command === 'RCPT TO' && cause.responseCode >= 500) {
+    const { code, command, responseCode, syscall } = cause;
+    const isMalformed = code === 'EENVELOPE' && command === 'API';
+    if (isMalformed || (command === 'RCPT TO' && responseCode >= 500)) {
       throw new TerminalError('ADDRESS_REJECTED', { cause });
     }
-    // The server said no, or was never reached.
-    if (cause.responseCode >= 400 || cause.syscall === 'connect' || cause.code === 'EDNS') {
+    const neverConnected = syscall === 'connect' || code === 'EDNS' || code === 'ETLS';
+    if (neverConnected || responseCode >= 400) {
       throw new RetryableError({ notPerformed: true, cause });
     }
     throw cause;

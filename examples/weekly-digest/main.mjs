@@ -1,18 +1,13 @@
 // The digest as a service, on PostgreSQL and BullMQ. Run as many workers as you like.
 import { once } from 'node:events';
-import { Queue } from 'bullmq';
 import nodemailer from 'nodemailer';
 import pg from 'pg';
-import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
+import { bullmqWorker } from 'queue-contract/bullmq';
 import { postgresStore } from 'queue-contract/postgres';
 import { createTables, eraseCustomer } from './customers.mjs';
 import { createDigestMailer } from './mailer.mjs';
 import { publishWeek } from './publish-week.mjs';
-
-function setting(name) {
-  if (!process.env[name]) throw new Error(`Set ${name}.`);
-  return process.env[name];
-}
+import { setting } from './settings.mjs';
 
 const onAudit = (record) => console.log(JSON.stringify(record));
 
@@ -23,9 +18,8 @@ const commands = {
   },
 
   async publish({ db, store }, week) {
-    const queue = new Queue('digests', { connection: { url: setting('REDIS_URL') } });
+    const { queue, transport } = await import('./queue.mjs');
     try {
-      const transport = bullmqTransport(queue);
       const results = await publishWeek({ db, store, transport, onAudit }, week);
       const failures = results.filter((result) => !result.ok);
       if (failures.length > 0) {

@@ -11,7 +11,7 @@ export const runToEnd = (args, env = {}, cwd = root) =>
   promisify(execFile)(process.execPath, args, { cwd, env, timeout: 240_000 });
 
 /** Starts a program that is killed when the test ends. `stop` resolves to its exit code. */
-export function start(t, args, env) {
+export function startProgram(t, args, env) {
   const child = spawn(process.execPath, args, { cwd: root, env });
   const closed = once(child, 'close');
   const program = {

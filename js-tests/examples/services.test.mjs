@@ -1,5 +1,9 @@
 // Each example's main.mjs, on PostgreSQL and BullMQ, in several processes.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { postgresStore } from 'queue-contract/postgres';
 import { startProvider } from '../../examples/reminders/demo/local-provider.mjs';
@@ -10,9 +14,10 @@ import {
   postWebhook,
 } from '../../examples/reminders/demo/sample-data.mjs';
 import { startInbox } from '../../examples/weekly-digest/demo/inbox.mjs';
+import { root } from '../../scripts/shell.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
-import { runToEnd, start, until } from './programs.mjs';
+import { runToEnd, startProgram, until } from './programs.mjs';
 
 const skip = skipWithoutPostgres || skipWithoutRedis;
 
@@ -33,8 +38,9 @@ async function setUp(t, example, settings) {
   return {
     db,
     store,
+    env,
     run: (...args) => runToEnd([main, ...args], env),
-    start: (...args) => start(t, [main, ...args], env),
+    start: (...args) => startProgram(t, [main, ...args], env),
     completed: async () => (await store.status())[0]?.jobs.completed,
   };
 }
@@ -95,4 +101,37 @@ test('reminders: a webhook server, two workers and a redrive', { skip }, async (
   assert.ok(provider.statuses.includes(429));
   assert.equal(provider.statuses.filter((status) => status === 200).length, 6);
   assert.equal((await db.query('SELECT FROM deliveries')).rowCount, 6);
+});
+
+test("the runbook's commands find a missing digest, and have it sent", { skip }, async (t) => {
+  const inbox = await startInbox();
+  t.after(inbox.stop);
+  const { db, store, env, run, start, completed } = await setUp(t, 'weekly-digest', {
+    SMTP_URL: inbox.url,
+  });
+  await db.query("INSERT INTO customers VALUES ('customer_0042', 'Shop', 'shop@example.com')");
+  await run('publish', '2026-08-10');
+
+  const hangsUp = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+  await once(hangsUp, 'listening');
+  t.after(() => hangsUp.close());
+  const SMTP_URL = `smtp://127.0.0.1:${hangsUp.address().port}`;
+  const unlucky = startProgram(t, ['examples/weekly-digest/main.mjs', 'work'], {
+    ...env,
+    SMTP_URL,
+  });
+  await until(async () => (await store.deadLetters.list()).length === 1);
+  await unlucky.stop('SIGTERM');
+
+  const runbook = readFileSync(join(root, 'docs/runbook.md'), 'utf8');
+  const cli = join(root, 'pkg/esm/cli/main.js');
+  for (const line of runbook.match(/(?<=^npx queue-contract ).*/gm)) {
+    const ran = runToEnd([cli, ...line.split(' ')], env, join(root, 'examples/weekly-digest'));
+    const { code = 0, stdout, stderr } = await ran.catch((failure) => failure);
+    assert.equal(code, line.startsWith('status') ? 1 : 0, `${line}: ${stderr}`);
+    if (/^history|list|show|summary/.test(line)) assert.match(stdout, /OUTCOME_UNKNOWN/);
+  }
+  start('work');
+  await until(async () => (await completed()) === 1);
+  assert.equal(inbox.mails.length, 1);
 });

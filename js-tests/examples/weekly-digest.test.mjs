@@ -58,6 +58,7 @@ test("each active customer gets that week's activity, and their text stays text"
 
   const [north, bolts, quiet] = inbox.mails.map(({ source }) => source.replaceAll('=\r\n', ''));
   assert.match(north, /<ul><li>Sent invoice 17<\/li><li>Was paid for invoice 17<\/li><\/ul>/);
+  assert.match(north, /^Message-ID: <digest-2026-08-10-customer_0042@/m);
   assert.match(quiet, /A quiet week/);
   const [, html] = bolts.split('text/html');
   assert.match(html, /Hello Bolts &#38; &#60;Nuts&#62;.*&#60;img src/);
@@ -130,6 +131,32 @@ test('a busy mail server is tried again, and a rejected address is not', async (
   await work();
   assert.deepEqual(recipients(), ['bolts@example.com', 'north@example.com']);
   assert.deepEqual(await reasons(), ['ADDRESS_REJECTED']);
+});
+
+test('a customer with no address is a dead letter, until they have one', async (t) => {
+  const { db, store, transport, publish, work, recipients, reasons } = await setUp(t);
+  const setAddress = (to) => db.query("UPDATE customers SET email = $1 WHERE name ~ 'North'", [to]);
+  await setAddress('');
+  await publish();
+  await work();
+  assert.deepEqual(await reasons(), ['ADDRESS_REJECTED']);
+  await setAddress('north@example.com');
+  await store.deadLetters.redrive({}, { to: transport });
+  await work();
+  assert.deepEqual(recipients(), EVERYONE);
+});
+
+test('a digest whose data expired is sent after a second run and a redrive', async (t) => {
+  const { db, store, transport, publish, work, recipients, reasons } = await setUp(t);
+  await publish();
+  await db.query("UPDATE queue_contract.payloads SET expires_at = now() - interval '1 day'");
+  await work();
+  await publish();
+  await work();
+  assert.deepEqual([recipients(), await reasons()], [[], Array(3).fill('PAYLOAD_EXPIRED')]);
+  await store.deadLetters.redrive({}, { to: transport });
+  await work();
+  assert.deepEqual(recipients(), EVERYONE);
 });
 
 test('a mail server that is down is tried again', async (t) => {
