@@ -1,0 +1,113 @@
+// Inputs that are meant to be slow: the time to answer each at the size limit, and at ten times it.
+import assert from 'node:assert/strict';
+import { median } from './race.mjs';
+import { api } from './subject.mjs';
+import { printTable } from './table.mjs';
+
+const { defineContract, MAX_MESSAGE_BYTES, tryDecodeForConsume, tryEncodeForPublish } = api;
+
+const list = (count, item) => Array.from({ length: count }, (_, at) => item(at));
+const zeros = (count) => `[${Array(count).fill(0)}]`;
+const keys = (count) => `{${list(count, (at) => `"${at.toString(36)}":0`)}}`;
+const strings = { type: 'array', items: { type: 'string' } };
+const unique = { uniqueItems: true };
+/** Distinct for each number, and made of nothing but empty arrays. */
+const nest = (number) => `[${[...number.toString(2)].map((bit) => (bit === '1' ? '[[]]' : '[]'))}]`;
+const nearMisses = (count, length) => `[${list(count, () => `"${'a'.repeat(length)}!"`)}]`;
+
+const REFUSED = 'SCHEMA_VIOLATION';
+/** A name, a schema, the expected code, and the body at `scale` times the size. */
+const CASES = [
+  ['20,000 keys', true, undefined, (scale) => keys(20_000 * scale)],
+  [
+    '20,000 unknown keys',
+    { additionalProperties: false },
+    REFUSED,
+    (scale) => keys(20_000 * scale),
+  ],
+  ['130,000 violations', strings, REFUSED, (scale) => zeros(130_000 * scale)],
+  [
+    '80,000 violations beneath a 100 KB key',
+    { additionalProperties: strings },
+    REFUSED,
+    (scale) => `{"${'k'.repeat(100_000 * scale)}":${zeros(80_000 * scale)}}`,
+  ],
+  [
+    '130,000 violations inside anyOf',
+    { anyOf: [strings, { items: { type: 'null' } }] },
+    REFUSED,
+    (scale) => zeros(130_000 * scale),
+  ],
+  [
+    'uniqueItems, 20,000 objects',
+    unique,
+    undefined,
+    (scale) => `[${list(20_000 * scale, (at) => `{"a":${at}}`)}]`,
+  ],
+  ['uniqueItems, 4,000 nests of []', unique, undefined, (scale) => `[${list(3600 * scale, nest)}]`],
+  [
+    'uniqueItems, 20,000 times [[[]]]',
+    unique,
+    REFUSED,
+    (scale) => `[${list(20_000 * scale, () => '[[[]]]')}]`,
+  ],
+  [
+    '^(a+)+$ on a near miss',
+    { items: { pattern: '^(a+)+$' } },
+    REFUSED,
+    (scale) => nearMisses(1, 260_000 * scale),
+  ],
+  [
+    '^(?=a)(a+)+\\1$ on 4,000 near misses',
+    { items: { pattern: '^(?=a)(a+)+\\1$' } },
+    REFUSED,
+    (scale) => nearMisses(4000 * scale, 60),
+  ],
+  ['Open brackets', true, 'TOO_DEEP', (scale) => '['.repeat(MAX_MESSAGE_BYTES * scale)],
+];
+
+/** The first answer, which may run on code that is not optimised yet, and the usual one. */
+function time(call, code) {
+  const times = list(7, () => {
+    const began = performance.now();
+    assert.equal(call().error?.code, code);
+    return performance.now() - began;
+  });
+  return { first: times[0], usual: median(times) };
+}
+
+function decodeAt(scale, [, schema, code, text]) {
+  const contract = defineContract({ name: 'bounds', schema, maxBytes: scale * MAX_MESSAGE_BYTES });
+  const body = Buffer.from(text(scale));
+  return { bytes: body.length, ...time(() => tryDecodeForConsume(body, contract), code) };
+}
+
+const atLimit = CASES.map((each) => decodeAt(1, each));
+printTable(
+  'Hostile input: milliseconds to answer',
+  CASES.map((each, at) => {
+    const [small, large] = [atLimit[at], decodeAt(10, each)];
+    return {
+      Input: each[0],
+      First: small.first,
+      Usual: small.usual,
+      'At 10 × the size': large.usual,
+      'Growth per byte': large.usual / large.bytes / (small.usual / small.bytes),
+    };
+  }),
+);
+
+function tooLarge(name, call) {
+  const before = process.memoryUsage.rss();
+  const { first } = time(call, 'MESSAGE_TOO_LARGE');
+  const peak = process.resourceUsage().maxRSS * 1024;
+  return { Input: name, ms: first, 'Added peak MB': Math.max(0, peak - before) / 1e6 };
+}
+
+const huge = Buffer.alloc(200e6, 32);
+const doubling = list(60, () => 0).reduce((half) => [half, half], ['text']);
+const anything = defineContract({ name: 'anything', schema: true });
+printTable('Past the limit', [
+  tooLarge('A 200 MB body', () => tryDecodeForConsume(huge, anything)),
+  tooLarge('A value that doubles 60 times', () => tryEncodeForPublish(doubling, anything)),
+]);

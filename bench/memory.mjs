@@ -1,0 +1,89 @@
+// Resident memory over long runs. Each run has a process of its own, as memory is seldom given back.
+import { execFileSync } from 'node:child_process';
+import { setImmediate as idle } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { below, digest, hex, records } from './messages.mjs';
+import { api } from './subject.mjs';
+import { printTable } from './table.mjs';
+
+const { decodeForConsume, defineContract, tryDecodeForConsume, tryEncodeForPublish } = api;
+
+async function settled() {
+  globalThis.gc();
+  await idle();
+  globalThis.gc();
+  const { rss, heapUsed, external } = process.memoryUsage();
+  return { resident: rss / 1e6, live: (heapUsed + external) / 1e6 };
+}
+
+async function inFifths(total, step) {
+  const marks = {};
+  for (let done = 1; done <= total; done++) {
+    step(done);
+    if (done % (total / 5) === 0) marks[`${(100 * done) / total}%`] = (await settled()).resident;
+  }
+  return marks;
+}
+
+function mixedMessage(number) {
+  // A key lasts long enough for its shape to be learned, and then never comes again.
+  const key = number % 2 ? `k${number >> 7}` : `once${number}`;
+  const value = { ...digest(), [key]: { [key]: 'é' } };
+  if (number % 7 === 0) value.job_id = below(9);
+  const json = JSON.stringify(value);
+  if (number % 3 === 0) tryEncodeForPublish(value);
+  else tryDecodeForConsume(number % 11 === 0 ? json.slice(0, below(json.length)) : json);
+}
+
+function droppedContract(number) {
+  const schema = { properties: { [`f${number}`]: { type: 'string', pattern: `^${number}` } } };
+  decodeForConsume('{}', defineContract({ name: `c${number}`, schema }));
+}
+
+async function keptIds() {
+  const contract = defineContract({ name: 'any', schema: true });
+  const filler = JSON.stringify(records(240_000));
+  const keep = () => decodeForConsume(`{"id":"${hex(36)}","rest":${filler}}`, contract).id;
+  for (let count = 0; count < 50; count++) keep();
+  const before = await settled();
+  const ids = Array.from({ length: 1000 }, keep);
+  return { 'Bytes held by each': (((await settled()).live - before.live) * 1e6) / ids.length };
+}
+
+async function largeMessages(bytes) {
+  const contract = defineContract({ name: 'any', schema: true, maxBytes: 16 << 20 });
+  decodeForConsume('0', contract);
+  const body = Buffer.from(`[${Array(bytes / 2).fill(0)}]`);
+  const before = await settled();
+  tryEncodeForPublish(decodeForConsume(body, contract), contract);
+  const added = (await settled()).live - before.live;
+  return { 'Added MB': added, 'Bytes per byte': (added * 1e6) / bytes };
+}
+
+const TABLES = {
+  'Resident MB, as a run goes on': {
+    '5,000,000 good and bad messages, new keys': () => inFifths(5_000_000, mixedMessage),
+    '10,000 contracts defined and dropped': () => inFifths(10_000, droppedContract),
+  },
+  'What a kept string holds on to': { 'One id from each of 1,000 messages of 240 KB': keptIds },
+  'Working memory for the densest message, [0,0,…]': {
+    '256 KiB': () => largeMessages(262_144),
+    '2,560 KiB': () => largeMessages(2_621_440),
+  },
+};
+
+const [title, name] = process.argv.slice(2);
+if (name) {
+  console.log(JSON.stringify(await TABLES[title][name]()));
+} else {
+  const apart = (...args) =>
+    JSON.parse(
+      execFileSync(process.execPath, ['--expose-gc', fileURLToPath(import.meta.url), ...args]),
+    );
+  for (const [title, runs] of Object.entries(TABLES)) {
+    printTable(
+      title,
+      Object.keys(runs).map((name) => ({ Run: name, ...apart(title, name) })),
+    );
+  }
+}

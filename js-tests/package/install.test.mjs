@@ -1,0 +1,143 @@
+// The package as users get it: packed, installed outside the checkout, and bundled.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+import { root } from '../../scripts/shell.mjs';
+import { emptyProject, npm, projectWithTarball } from '../support/tarball.mjs';
+
+const JOB_ID = 'digest-2026-08-10-customer-0042';
+const EXAMPLE = `decodeForConsume(encodeForPublish({ schema_version: 1, job_id: '${JOB_ID}', customer_id: 'customer_0042', digest_ref: 'digest_91af' })).job_id`;
+const IMPORT = "import { decodeForConsume, encodeForPublish } from 'queue-contract';";
+const REQUIRE = "const { decodeForConsume, encodeForPublish } = require('queue-contract');";
+
+const { folder: project, tarball } = projectWithTarball();
+const folders = [project];
+const scratch = () => folders[folders.push(emptyProject()) - 1];
+after(() => {
+  for (const folder of folders) rmSync(folder, { recursive: true });
+});
+
+const node = (cwd, ...args) =>
+  execFileSync(process.execPath, args, { cwd, encoding: 'utf8' }).trim();
+const tool = (path, ...args) => node(project, join(root, 'node_modules', path), ...args);
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+function write(file, code, folder = project) {
+  writeFileSync(join(folder, file), code);
+  return file;
+}
+
+test('it installs nothing but itself, and has no install script', () => {
+  const installed = readdirSync(join(project, 'node_modules')).filter((name) => name[0] !== '.');
+  assert.deepEqual(installed, ['queue-contract']);
+  // npm runs any of these when it installs from git.
+  const hooks = ['preinstall', 'install', 'postinstall', 'prepare', 'prepack', 'build'];
+  assert.deepEqual(
+    hooks.filter((hook) => hook in manifest.scripts),
+    [],
+  );
+});
+
+for (const [way, file, header] of [
+  ['import', 'app.mjs', IMPORT],
+  ['require', 'app.cjs', REQUIRE],
+]) {
+  const app = write(file, `${header}\nconsole.log(${EXAMPLE});`);
+  test(`by ${way}`, () => assert.equal(node(project, app), JOB_ID));
+
+  for (const [format, bundle] of Object.entries({ esm: 'bundle.mjs', cjs: 'bundle.cjs' })) {
+    test(`by ${way}, bundled by esbuild as ${format}, with no node_modules`, () => {
+      const folder = scratch();
+      const [entryPoints, outfile] = [[join(project, app)], join(folder, bundle)];
+      buildSync({ entryPoints, outfile, format, bundle: true, minify: true, platform: 'node' });
+      assert.equal(node(folder, bundle), JOB_ID);
+    });
+  }
+}
+
+test('in a worker thread', () => {
+  const code = `${IMPORT}
+    import { isMainThread, parentPort, Worker } from 'node:worker_threads';
+    if (isMainThread) new Worker(new URL(import.meta.url)).on('message', console.log);
+    else parentPort.postMessage(${EXAMPLE});`;
+  assert.equal(node(project, write('threads.mjs', code)), JOB_ID);
+});
+
+test('under Jest', () => {
+  const code = `${REQUIRE}
+    const { InvalidMessageError, userReminder } = require('queue-contract');
+    test('the example', () => expect(${EXAMPLE}).toBe('${JOB_ID}'));
+    test("results are this realm's", () => {
+      const reminder = { reminder_id: 'r', user_id: 'u', template_id: 't', event_id: 'e', attachment_ids: ['a'] };
+      for (let count = 0; count < 50; count++) {
+        expect(decodeForConsume(encodeForPublish(reminder, userReminder), userReminder)).toStrictEqual(reminder);
+      }
+    });
+    test('errors', () => expect(() => decodeForConsume(new TextEncoder().encode('{'))).toThrow(InvalidMessageError));`;
+  write('app.test.js', code);
+  const cache = `--cacheDirectory=${scratch()}`;
+  assert.equal(JSON.parse(tool('jest/bin/jest.js', '--json', cache)).numPassedTests, 3);
+});
+
+test('the boundary loads none of the optional parts', () => {
+  const code = `${REQUIRE} ${EXAMPLE}; console.log(JSON.stringify(Object.keys(require.cache)))`;
+  const loaded = JSON.parse(node(project, '--eval', code));
+  const isBoundary = (file) => /pkg.(cjs.(index|boundary)|wasm.core)/.test(file);
+  assert.deepEqual(
+    loaded.filter((file) => !isBoundary(file)),
+    [],
+  );
+});
+
+test('the parts that need no peer load without one, and so does the command', () => {
+  for (const part of ['compat', 'consumer', 'producer', 'postgres', 'testing']) {
+    const name = `'queue-contract/${part}'`;
+    const code = `import(${name}).then((esm) => console.log(Object.keys(esm).sort().join() === Object.keys(require(${name})).sort().join()))`;
+    assert.equal(node(project, '--eval', code), 'true', part);
+  }
+  const exported = npm(
+    ['exec', '--offline', '--', 'queue-contract', 'export', 'weeklyDigest'],
+    project,
+  );
+  assert.equal(JSON.parse(exported).name, 'weeklyDigest');
+});
+
+test('from a git URL, with no Rust on the PATH', () => {
+  const [repository, folder] = [scratch(), scratch()];
+  for (const path of ['package.json', 'package-lock.json', 'Cargo.toml', 'src', 'js', 'pkg']) {
+    cpSync(join(root, path), join(repository, path), { recursive: true });
+  }
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  for (const args of [['init'], ['add', '.'], ['commit', '--no-gpg-sign', '--message=Test']]) {
+    execFileSync('git', [...identity, ...args], { cwd: repository, stdio: 'pipe' });
+  }
+  // Rust may share a folder with Node, so it is also shadowed by programs that fail.
+  const shadows = scratch();
+  for (const name of ['cargo', 'rustc', 'wasm-pack']) {
+    writeFileSync(join(shadows, name), '#!/bin/sh\nexit 127\n', { mode: 0o755 });
+  }
+  const others = process.env.PATH.split(delimiter).filter(
+    (bin) =>
+      !existsSync(join(bin, 'cargo')) ||
+      existsSync(join(bin, 'npm')) ||
+      existsSync(join(bin, 'git')),
+  );
+  const env = { ...process.env, PATH: [shadows, ...others].join(delimiter) };
+  npm(['install', '--no-audit', '--no-fund', `git+${pathToFileURL(repository)}`], folder, env);
+  assert.equal(
+    node(folder, write('app.mjs', `${IMPORT}\nconsole.log(${EXAMPLE});`, folder)),
+    JOB_ID,
+  );
+});
+
+test('publint finds nothing', () => {
+  assert.match(tool('publint/src/cli.js', 'run', tarball, '--strict'), /All good/);
+});
+
+test('Are The Types Wrong finds nothing', () => {
+  assert.match(tool('@arethetypeswrong/cli/dist/index.js', tarball), /No problems found/);
+});
