@@ -71,9 +71,12 @@ export class Attempt {
       ending = { failed: true, error };
     }
     this.#closedBecause ??= 'the handler has ended';
+    if (this.#inFlight.size === 0) return ending;
     // A step that Promise.all left behind would look uncertain to the next attempt.
-    if (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
-    return ending;
+    const leftBehind = await Promise.allSettled(this.#inFlight);
+    // A forgotten `await` must not turn a failure into a completed job.
+    const unheard = leftBehind.find((call) => call.status === 'rejected');
+    return unheard && !ending.failed ? { failed: true, error: unheard.reason } : ending;
   }
 
   async #once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {

@@ -1,8 +1,6 @@
+import type { Identifiers } from '../telemetry/audit.js';
 import { isCode } from './errors.js';
 import type { Outcome } from './outcome.js';
-
-/** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
-export type Identifiers = Readonly<Record<string, string | number | boolean>>;
 
 /** What may be logged about an error. Its message may quote the payload, so it is left out. */
 export interface ErrorSummary {

@@ -1,16 +1,14 @@
 import { isAnyArrayBuffer, isUint8Array } from 'node:util/types';
-import { anyJson } from '../boundary/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
 import {
   type Contract,
-  decodeForConsume,
   InvalidMessageError,
   type MessageBody,
   tryDecodeForConsume,
 } from '../index.js';
-import type { Identifiers } from './audit.js';
+import { type Identifiers, identifiersOf } from '../telemetry/audit.js';
 import { canonicalHash, jobKey, subjectHash } from './keys.js';
-import type { DeadLetterIssue } from './records.js';
+import { type DeadLetterIssue, MAX_KEPT_BYTES } from './records.js';
 
 interface Facts {
   readonly body: Buffer;
@@ -38,8 +36,6 @@ export interface RefusedMessage extends Facts {
 
 export type Message = ValidMessage | RefusedMessage;
 type Fields = Record<string, unknown>;
-
-const MAX_IDENTIFIER_LENGTH = 256;
 
 /**
  * A copy of the body, since the caller may reuse its buffer while the job runs. Undefined for what
@@ -69,51 +65,62 @@ export function readMessage(body: Buffer, consumer: string, contract: Contract<u
   try {
     const decoded = tryDecodeForConsume(body, contract);
     if (!decoded.ok) throw decoded.error;
-    const { key, identifiers, subjectHash } = identify(decoded.value, consumer, contract);
-    if (!key) throw new TypeError('The message lacks a field of its idempotency key.');
     const { value: job, version } = decoded;
+    const key = keyOf(job as Fields, consumer, contract);
+    if (!key) throw new TypeError('The message lacks a field of its idempotency key.');
+    const identifiers = identifiersOf(contract, job);
+    const subjectHash = ownerOf(job as Fields, contract);
     return { body, key, version, identifiers, subjectHash, job, contentHash: canonicalHash(job) };
   } catch (error) {
-    return { body, ...salvage(body, consumer, contract), refusal: describeRefusal(error) };
+    const fields = salvage(body);
+    return {
+      body,
+      key: keyOf(fields, consumer, contract),
+      version: statedVersion(fields, contract),
+      identifiers: identifiersOf(contract, fields),
+      subjectHash: ownerOf(fields, contract),
+      refusal: describeRefusal(error),
+    };
   }
 }
 
-/** Whose a refused message is, if it is JSON at all: erasure and a job's history need to know. */
-function salvage(body: Buffer, consumer: string, contract: Contract<unknown>) {
+/**
+ * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
+ * since a rounded number or a bad byte elsewhere does not change that. No handler sees it.
+ */
+function salvage(body: Buffer): Fields | undefined {
+  if (body.length > MAX_KEPT_BYTES) return undefined;
   try {
-    const fields: Fields = Object(decodeForConsume(body, anyJson));
-    return { ...identify(fields, consumer, contract), version: statedVersion(fields, contract) };
+    const value = JSON.parse(new TextDecoder().decode(body));
+    return typeof value === 'object' && value !== null ? value : undefined;
   } catch {
-    return { key: undefined, version: undefined, identifiers: {}, subjectHash: undefined };
+    return undefined;
   }
 }
 
-function statedVersion(fields: Fields, contract: Contract<unknown>): number | undefined {
-  if (Object.keys(contract.versions).length === 0) return undefined;
-  const version = own(fields, contract.versionField) ?? contract.defaultVersion;
+function statedVersion(fields: Fields | undefined, contract: Contract<unknown>) {
+  if (!fields || Object.keys(contract.versions).length === 0) return undefined;
+  const stated = own(fields, contract.versionField);
+  const version = stated === undefined ? contract.defaultVersion : stated;
   return Number.isSafeInteger(version) ? (version as number) : undefined;
 }
 
-function identify(value: unknown, consumer: string, contract: Contract<unknown>) {
-  const fields: Fields = Object(value);
-  const { idempotencyKey = [], auditFields, subject } = contract;
-  const keyValues = idempotencyKey.map((name) => own(fields, name));
-  const owner = subject === undefined ? undefined : own(fields, subject);
-  const identifiers = [...idempotencyKey, ...auditFields].flatMap((name) => {
-    const field = own(fields, name);
-    if (field === undefined || typeof field === 'object') return [];
-    return [[name, typeof field === 'string' ? field.slice(0, MAX_IDENTIFIER_LENGTH) : field]];
-  });
-  return {
-    key: keyValues.includes(undefined) ? undefined : jobKey(consumer, keyValues),
-    identifiers: Object.freeze(Object.fromEntries(identifiers)) as Identifiers,
-    subjectHash:
-      typeof owner === 'string' || typeof owner === 'number' ? subjectHash(owner) : undefined,
-  };
+function keyOf(fields: Fields | undefined, consumer: string, contract: Contract<unknown>) {
+  try {
+    return jobKey(consumer, contract.idempotencyKey?.map((name) => own(fields, name)) ?? []);
+  } catch {
+    // A field is missing, or is the very one that was refused.
+    return undefined;
+  }
 }
 
-function own(fields: Fields, name: string): unknown {
-  return Object.hasOwn(fields, name) ? fields[name] : undefined;
+function ownerOf(fields: Fields | undefined, { subject }: Contract<unknown>) {
+  const owner = subject === undefined ? undefined : own(fields, subject);
+  return typeof owner === 'string' || typeof owner === 'number' ? subjectHash(owner) : undefined;
+}
+
+function own(fields: Fields | undefined, name: string): unknown {
+  return fields && Object.hasOwn(fields, name) ? fields[name] : undefined;
 }
 
 function describeRefusal(error: unknown): RefusedMessage['refusal'] {

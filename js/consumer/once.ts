@@ -10,7 +10,7 @@ import {
   TerminalError,
 } from './errors.js';
 import { stepKey } from './keys.js';
-import { checkName, wholeNumber } from './options.js';
+import { checkName, spanMs } from './options.js';
 import { fromStored } from './results.js';
 
 interface Step {
@@ -27,7 +27,7 @@ export function checkOnceCall(step: string, fn: unknown, options: OnceOptions): 
   const choice = options?.ifUncertain;
   if (choice === 'review') return 0;
   if (choice?.retryWithinMs !== undefined) {
-    return wholeNumber(choice.retryWithinMs, 'retryWithinMs', 1);
+    return spanMs(choice.retryWithinMs, 'retryWithinMs', 1);
   }
   throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
 }

@@ -1,4 +1,5 @@
 import { type Contract, tryDecodeForConsume } from '../index.js';
+import { refuseUnknown, wholeNumber } from '../options/checks.js';
 import type { AuditRecord } from './audit.js';
 import type { RetryPolicy } from './consumer-api.js';
 import type { JobContext } from './context.js';
@@ -37,9 +38,8 @@ export interface Settings extends Pick<ConsumerOptions<unknown, unknown>, 'handl
   readonly ignoresConflicts: boolean;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A century: later dates are of no use, and far later ones overflow a timestamp. */
-export const LONGEST_SPAN_MS = 36_525 * 86_400_000;
+const LONGEST_SPAN_MS = 36_525 * 86_400_000;
 
 export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Settings {
   const {
@@ -54,6 +54,9 @@ export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Set
     onConflict,
     ...rest
   } = options;
+  if (retry !== undefined && typeof retry !== 'object') {
+    throw new TypeError('retry must be an object, such as { maxAttempts: 5 }.');
+  }
   const { maxAttempts, baseMs, maxMs, maxAgeMs, ...restOfRetry } = retry ?? {};
   refuseUnknown(rest, 'createConsumer');
   refuseUnknown(restOfRetry, 'retry');
@@ -79,21 +82,19 @@ export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Set
     onAudit,
     retry: Object.freeze({
       maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
-      baseMs: wholeNumber(baseMs ?? 5_000, 'retry.baseMs', 0),
-      maxMs: wholeNumber(maxMs ?? 900_000, 'retry.maxMs', 0),
-      maxAgeMs: wholeNumber(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+      baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
+      maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
+      maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
     }),
-    leaseMs: wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1, LONGEST_TIMER_MS),
-    timeoutMs: wholeNumber(timeoutMs ?? 600_000, 'timeoutMs', 1, LONGEST_TIMER_MS),
+    leaseMs: wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1),
+    timeoutMs: wholeNumber(timeoutMs ?? 600_000, 'timeoutMs', 1),
     ignoresConflicts: onConflict === 'duplicate',
   };
 }
 
-export function wholeNumber(value: unknown, what: string, min: number, max = LONGEST_SPAN_MS) {
-  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
-    return value;
-  }
-  throw new TypeError(`${what} must be a whole number from ${min} to ${max}.`);
+/** A length of time that only the database counts, and so may be more than a timer takes. */
+export function spanMs(value: unknown, what: string, min: number): number {
+  return wholeNumber(value, what, min, LONGEST_SPAN_MS);
 }
 
 /** Names of consumers and steps are stored and compared as they are. */
@@ -101,10 +102,4 @@ export function checkName(value: unknown, what: string): void {
   if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
     throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
   }
-}
-
-/** A misspelled limit or filter would otherwise be no limit or filter at all. */
-export function refuseUnknown(rest: object, where: string): void {
-  const [unknown] = Object.keys(rest);
-  if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
 }

@@ -46,8 +46,8 @@ export class Processing {
     try {
       if (!link.isUp) await link.probe();
       if (message.refusal) return await this.#refuse(message);
-      if (pause.remainingMs > 0)
-        return this.#defer(this.#deferral('RATE_LIMITED', pause.remainingMs));
+      const pausedMs = pause.remainingMs;
+      if (pausedMs > 0) return this.#defer(this.#deferral('RATE_LIMITED', pausedMs));
       return await this.#claim(message);
     } catch (error) {
       return this.#defer(this.#storeDown(error));
@@ -148,7 +148,8 @@ export class Processing {
   async #complete(lease: Lease, attempt: number, ending: Ending & { failed: false }) {
     const completion = ending.committed ?? this.#completion(ending.value, attempt);
     const write = () => this.#settings.records.complete(lease, completion);
-    if (!ending.committed && !(await this.#writes.send(write))) return this.#leaseLost(attempt);
+    if (!ending.committed && !(await this.#writes.send(write)))
+      return this.#leaseLost(lease, attempt);
     this.#report.publish(completion.audit);
     return { status: 'completed', result: ending.value } as const;
   }
@@ -167,7 +168,7 @@ export class Processing {
         this.#shared.link.markDown(thrown);
         return this.#abandon(lease, thrown);
       case 'lease-lost':
-        return this.#leaseLost(attempt);
+        return this.#leaseLost(lease, attempt);
       case 'dead-letter': {
         const { reason, pauseMs = 0 } = response;
         this.#shared.pause.extend(pauseMs);
@@ -182,7 +183,7 @@ export class Processing {
           ? this.#report.draft('retry', { attempt, delayMs, error })
           : { ...this.#deferral('RATE_LIMITED', delayMs), attempt, error };
         const isHeld = await this.#writes.send(() => records.release(lease, audit));
-        if (!isHeld) return this.#leaseLost(attempt);
+        if (!isHeld) return this.#leaseLost(lease, attempt);
         this.#report.publish(audit);
         return isRetry
           ? { status: 'retry', delayMs }
@@ -193,7 +194,7 @@ export class Processing {
 
   async #giveUp(lease: Lease, proof: Evidence, audit: AuditRecord): Promise<Outcome> {
     const filed = await this.#writes.send(() => this.#settings.records.giveUp(lease, proof, audit));
-    return filed ? this.#deadLettered(filed, audit) : this.#leaseLost(audit.attempt);
+    return filed ? this.#deadLettered(filed, audit) : this.#leaseLost(lease, audit.attempt);
   }
 
   /** Gives the attempt back once the store returns, in case the claim was committed. */
@@ -203,8 +204,9 @@ export class Processing {
     throw error;
   }
 
-  async #leaseLost(attempt: number | undefined): Promise<Outcome> {
-    const audit = { ...this.#deferral('LEASE_LOST', this.#settings.leaseMs), attempt };
+  async #leaseLost({ key, leaseMs }: Lease, attempt: number | undefined): Promise<Outcome> {
+    const hasEnded = await this.#writes.tryOnce(() => this.#settings.records.hasEnded(key));
+    const audit = { ...this.#deferral('LEASE_LOST', hasEnded ? 0 : leaseMs), attempt };
     return this.#defer(await this.#note(audit));
   }
 

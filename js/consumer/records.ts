@@ -3,6 +3,9 @@ import type { AuditRecord } from './audit.js';
 import type { Transaction } from './context.js';
 import type { StoredResult } from './results.js';
 
+/** How much of a dead letter's body is stored. */
+export const MAX_KEPT_BYTES = 16 * 1024 * 1024;
+
 /** One attempt's hold on a job. The token is random, and so never reused. */
 export interface Lease {
   readonly key: Buffer;
@@ -81,6 +84,8 @@ export interface JobRecords {
   giveUp(lease: Lease, evidence: Evidence, audit: AuditRecord): Promise<Filed | undefined>;
   /** Files a message that was never claimed, and leaves any job of its key alone. */
   setAside(evidence: Evidence, audit: AuditRecord): Promise<Filed>;
+  /** Whether a delivery would be answered at once: the job is completed, erased or set aside. */
+  hasEnded(key: Buffer): Promise<boolean>;
   /** Adds to a job's trail, and changes nothing else. */
   note(audit: AuditRecord): Promise<void>;
   /** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */

@@ -1,3 +1,4 @@
+import { callAuditHook } from '../telemetry/audit.js';
 import { type AuditRecord, summarize } from './audit.js';
 import type { Message } from './message.js';
 import type { Settings } from './options.js';
@@ -24,16 +25,8 @@ export function createReport(
   const jobKey = key?.toString('hex');
   const bytes = body.length;
 
-  async function callHook(record: AuditRecord): Promise<void> {
-    try {
-      // A copy, since the record may yet be stored, and without the members that say nothing.
-      const members = Object.entries(structuredClone(record));
-      const copy = Object.fromEntries(members.filter(([, value]) => value !== undefined));
-      await onAudit?.(copy as unknown as AuditRecord);
-    } catch (error) {
-      warn('AUDIT_HOOK_FAILED', `onAudit threw ${summarize(error).name}. No outcome is changed.`);
-    }
-  }
+  const warnOfHook = (thrown: unknown) =>
+    warn('AUDIT_HOOK_FAILED', `onAudit threw ${summarize(thrown).name}. No outcome is changed.`);
 
   return {
     draft(event, details) {
@@ -52,7 +45,8 @@ export function createReport(
     },
     publish(record, isNewDeadLetter = false) {
       observation?.record(record, isNewDeadLetter);
-      if (onAudit) void callHook(record);
+      // A copy, since the record's parts may yet be stored.
+      if (onAudit) void callAuditHook(onAudit, structuredClone(record), warnOfHook);
     },
   };
 }

@@ -7,9 +7,12 @@ const CONFLICTS = `not $ignoresConflicts::boolean
   and job.version is not distinct from $version::bigint
   and job.content_hash <> $contentHash::bytea`;
 
-/** A lease from before a restart could not be renewed. Its holder gets one more lease's time. */
+/**
+ * A lease from before a server's restart could not be renewed, so its holder gets one more lease's
+ * time. An embedded database restarts only with its holder.
+ */
 const IS_ABANDONED = `$mayTakeOver::boolean and (
-  job.updated_at >= pg_postmaster_start_time()
+  $isEmbedded::boolean or job.updated_at >= pg_postmaster_start_time()
   or now() >= pg_postmaster_start_time() + ${interval('$leaseMs')})`;
 
 /**
@@ -51,6 +54,7 @@ interface ClaimRow {
 
 export async function claim(
   query: Query,
+  isEmbedded: boolean,
   { token, leaseMs }: Lease,
   request: ClaimRequest,
   audit: AuditRecord,
@@ -60,6 +64,7 @@ export async function claim(
     token,
     leaseMs,
     identifiers,
+    isEmbedded,
   });
   const [row] = await query<ClaimRow>(CLAIM, parameters);
   if (!row) return { found: 'running', dueInMs: leaseMs };
@@ -78,6 +83,13 @@ export async function claim(
     default:
       return { found };
   }
+}
+
+const ENDED = `
+  select from queue_contract.jobs where key = $key and state not in ('running', 'waiting')`;
+
+export async function hasEnded(query: Query, key: Buffer): Promise<boolean> {
+  return (await query(ENDED, { key })).length > 0;
 }
 
 /** A renewal that arrives after the attempt has ended must not undo its backoff. */

@@ -38,6 +38,10 @@ export class Database {
     return this.#driver.hasOneConnection;
   }
 
+  get isEmbedded(): boolean {
+    return this.#driver.isEmbedded;
+  }
+
   /** For the consumer's statements, which run for every job. */
   readonly prepared: Query = (sql, parameters) => this.#run(this.#driver, sql, parameters, true);
 

@@ -1,4 +1,4 @@
-import { refuseUnknown } from '../consumer/options.js';
+import { refuseUnknown } from '../options/checks.js';
 import { withoutNul } from './database.js';
 import { hashOfSubject, type Subject } from './subject.js';
 
@@ -38,6 +38,7 @@ export function filterParameters(filter: DeadLetterFilter) {
   // The database would read null as no filter at all.
   const [empty] = Object.entries(filter).find(([, value]) => value === null) ?? [];
   if (empty) throw new TypeError(`${empty} must not be null.`);
+  if (ids !== undefined && !Array.isArray(ids)) throw new TypeError('ids must be an array.');
   if (version !== undefined && !Number.isSafeInteger(version)) {
     throw new TypeError('version must be a whole number.');
   }

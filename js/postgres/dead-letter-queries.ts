@@ -1,6 +1,7 @@
-import type { ErrorSummary, Identifiers } from '../consumer/audit.js';
-import { wholeNumber } from '../consumer/options.js';
+import type { ErrorSummary } from '../consumer/audit.js';
 import type { DeadLetterIssue } from '../consumer/records.js';
+import { wholeNumber } from '../options/checks.js';
+import type { Identifiers } from '../telemetry/audit.js';
 import type { Query } from './database.js';
 import {
   checkId,

@@ -13,6 +13,8 @@ export interface Connection {
 export interface Driver extends Connection {
   /** Whether an open transaction makes every other statement wait. */
   readonly hasOneConnection: boolean;
+  /** Whether the database lives in this process, so that no other process can hold a job. */
+  readonly isEmbedded: boolean;
   /**
    * Commits `work`, or rolls it back and rethrows. Rejects with a StoreError if the connection
    * failed instead. After `signal` aborts, a statement may still be running on the connection.

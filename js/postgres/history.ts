@@ -1,6 +1,7 @@
-import type { AuditRecord, Identifiers } from '../consumer/audit.js';
+import type { AuditRecord } from '../consumer/audit.js';
 import { jobKey } from '../consumer/keys.js';
 import { checkName } from '../consumer/options.js';
+import type { Identifiers } from '../telemetry/audit.js';
 import type { Query } from './database.js';
 import { IS_UNCERTAIN } from './steps.js';
 import { hashOfSubject, type Subject } from './subject.js';

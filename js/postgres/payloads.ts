@@ -1,8 +1,9 @@
 import { anyJson } from '../boundary/built-in.js';
 import { TerminalError } from '../consumer/errors.js';
 import { sha256 } from '../consumer/keys.js';
-import { refuseUnknown, wholeNumber } from '../consumer/options.js';
+import { spanMs } from '../consumer/options.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
+import { refuseUnknown } from '../options/checks.js';
 import { interval, type Query } from './database.js';
 import { hashOfSubject, type Subject } from './subject.js';
 
@@ -67,7 +68,7 @@ export function payloads(query: Query): Payloads {
       refuseUnknown(rest, 'payloads.put');
       if (typeof key !== 'string' || key === '')
         throw new TypeError('key must be a non-empty string.');
-      wholeNumber(ttlMs, 'ttlMs', 1);
+      spanMs(ttlMs, 'ttlMs', 1);
       const subjectHash = hashOfSubject(subject);
       const data = encodeForPublish(value, anyJson);
       const keyHash = sha256(key);

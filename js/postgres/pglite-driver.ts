@@ -14,6 +14,7 @@ export function pgliteDriver(database: PGliteDatabase): Driver {
   return {
     ...connectionOf(database),
     hasOneConnection: true,
+    isEmbedded: true,
     async transaction(work) {
       let hasBegun = false;
       try {

@@ -31,6 +31,7 @@ export function poolDriver(pool: PgPool): Driver {
   return {
     ...connectionOf(pool),
     hasOneConnection: size === 1,
+    isEmbedded: false,
     transaction: (work, signal) => inTurn(() => transaction(pool, work, signal)),
   };
 }

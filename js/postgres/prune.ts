@@ -1,4 +1,5 @@
-import { refuseUnknown, wholeNumber } from '../consumer/options.js';
+import { spanMs } from '../consumer/options.js';
+import { refuseUnknown, wholeNumber } from '../options/checks.js';
 import { interval, type Query } from './database.js';
 
 export interface Retention {
@@ -68,6 +69,9 @@ const PAYLOADS = `
   select count(*)::integer as count, to_json(max(expires_at)) #>> '{}' as next from removed`;
 
 export async function prune(query: Query, retention: Retention = {}): Promise<Pruned> {
+  if (typeof retention !== 'object') {
+    throw new TypeError('retention must be an object, such as { jobsMs: 86_400_000 }.');
+  }
   const {
     jobsMs = THIRTY_DAYS_MS,
     deadLettersMs = THIRTY_DAYS_MS,
@@ -75,8 +79,8 @@ export async function prune(query: Query, retention: Retention = {}): Promise<Pr
     ...rest
   } = retention;
   refuseUnknown(rest, 'prune');
-  wholeNumber(jobsMs, 'jobsMs', 0);
-  wholeNumber(deadLettersMs, 'deadLettersMs', 0);
+  spanMs(jobsMs, 'jobsMs', 0);
+  spanMs(deadLettersMs, 'deadLettersMs', 0);
   wholeNumber(batchSize, 'batchSize', 1, 1_000_000);
 
   async function inBatches(sql: string, retentionMs?: number): Promise<number> {

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { refuseUnknown } from '../consumer/options.js';
+import { MAX_KEPT_BYTES } from '../consumer/records.js';
+import { refuseUnknown } from '../options/checks.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../producer/transport.js';
 import { insertOperatorAudit } from './audit-rows.js';
 import type { Query } from './database.js';
 import { type DeadLetterFilter, filterParameters, MATCHES_FILTER } from './dead-letter-filter.js';
 import { type DeadLetter, list, UNCERTAIN_STEPS } from './dead-letter-queries.js';
 import { JsonLinesFile } from './json-lines.js';
-import { MAX_KEPT_BYTES } from './settlements.js';
 
 export interface RedriveOptions {
   /** A transport, or a JSON Lines file to append to. A dry run needs neither. */
@@ -64,7 +64,7 @@ export async function redrive(
   const extent = await query<{ consumer: string; last: string }>(EXTENT, filterParameters(filter));
   // Letters that this very redrive causes must not feed it.
   const last = BigInt(extent[0]?.last ?? 0);
-  const isTransport = typeof to === 'object' && 'send' in to;
+  const isTransport = typeof to === 'object' && to !== null && 'send' in to;
   if (isTransport && extent.length > 1) {
     const names = extent
       .map((row) => row.consumer)

@@ -1,7 +1,7 @@
 // An operator's two verdicts on a dead letter, short of sending it again.
 import { anyJson } from '../boundary/built-in.js';
-import { refuseUnknown } from '../consumer/options.js';
 import { encodeForPublish } from '../index.js';
+import { refuseUnknown } from '../options/checks.js';
 import { insertOperatorAudit } from './audit-rows.js';
 import type { Query } from './database.js';
 import { type DeadLetterFilter, filterParameters, MATCHES_FILTER } from './dead-letter-filter.js';

@@ -2,11 +2,15 @@
 // reply tells that the first write landed.
 import type { AuditRecord } from '../consumer/audit.js';
 import { sha256 } from '../consumer/keys.js';
-import type { Completion, Evidence, Filed, Lease } from '../consumer/records.js';
+import {
+  type Completion,
+  type Evidence,
+  type Filed,
+  type Lease,
+  MAX_KEPT_BYTES,
+} from '../consumer/records.js';
 import { auditParameters, insertAudit } from './audit-rows.js';
 import { interval, type Query, withoutNul } from './database.js';
-
-export const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 
 const IS_MINE = 'key = $key::bytea and token = $token::uuid';
 export const IS_HELD = `${IS_MINE} and state = 'running'`;

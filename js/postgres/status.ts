@@ -1,5 +1,6 @@
-import type { Identifiers } from '../consumer/audit.js';
-import { refuseUnknown, wholeNumber } from '../consumer/options.js';
+import { spanMs } from '../consumer/options.js';
+import { refuseUnknown } from '../options/checks.js';
+import type { Identifiers } from '../telemetry/audit.js';
 import { interval, type Query } from './database.js';
 import { JOB_STATES, type JobState } from './history.js';
 
@@ -61,7 +62,7 @@ interface Count {
 export async function status(query: Query, options: StatusOptions = {}): Promise<ConsumerStatus[]> {
   const { consumer, overdueAfterMs = 300_000, ...rest } = options;
   refuseUnknown(rest, 'status');
-  const parameters = { consumer, overdueAfterMs: wholeNumber(overdueAfterMs, 'overdueAfterMs', 0) };
+  const parameters = { consumer, overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0) };
   const statuses = new Map<string, Mutable<ConsumerStatus>>();
   const of = ({ consumer }: { consumer: string }): Mutable<ConsumerStatus> => {
     const found = statuses.get(consumer) ?? emptyStatus(consumer);

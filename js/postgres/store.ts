@@ -1,4 +1,5 @@
-import { type ConsumerStore, refuseUnknown } from '../consumer/options.js';
+import type { ConsumerStore } from '../consumer/options.js';
+import { refuseUnknown } from '../options/checks.js';
 import { Database } from './database.js';
 import type { DeadLetterFilter } from './dead-letter-filter.js';
 import {
@@ -68,7 +69,7 @@ export interface Store extends ConsumerStore {
 export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOptions = {}): Store {
   const { schema = 'queue_contract', preparedStatements = true, ...rest } = options;
   refuseUnknown(rest, 'postgresStore');
-  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+  if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
     throw new TypeError(
       'schema must be up to 63 lower-case letters, digits and underscores, and not start with a digit.',
     );

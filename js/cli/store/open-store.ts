@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { postgresStore, type Store } from '../../postgres/index.js';
 import { UsageError, type Values } from '../command.js';
@@ -47,12 +47,27 @@ async function openFolder(folder: string, mayCreate: boolean) {
   if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
     throw new UsageError('The database must be a postgres:// URL or a PGlite folder');
   }
-  if (!mayCreate && !existsSync(join(folder, 'PG_VERSION'))) {
-    throw new Error(`${folder} holds no PGlite database. \`queue-contract migrate\` creates one.`);
+  if (!existsSync(join(folder, 'PG_VERSION'))) prepareFolder(folder, mayCreate);
+  // PGlite takes no lock, and a second process would damage the folder. This file is the only sign.
+  const marker = join(folder, 'postmaster.pid');
+  if (existsSync(marker)) {
+    throw new Error(
+      `${folder} is open in another process, or was not closed. If no process uses it, delete ${marker}.`,
+    );
   }
   const { PGlite } = await import('@electric-sql/pglite').catch(missing('@electric-sql/pglite'));
   const client = await PGlite.create(folder);
   return { client, close: () => client.close() };
+}
+
+function prepareFolder(folder: string, mayCreate: boolean): void {
+  if (!mayCreate) {
+    throw new Error(`${folder} holds no PGlite database. \`queue-contract migrate\` creates one.`);
+  }
+  mkdirSync(folder, { recursive: true });
+  if (readdirSync(folder).length > 0) {
+    throw new Error(`${folder} holds other files. A PGlite database needs a folder of its own.`);
+  }
 }
 
 function missing(name: string) {

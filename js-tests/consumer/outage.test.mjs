@@ -1,0 +1,188 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { TerminalError } from 'queue-contract/consumer';
+import { postgresStore } from 'queue-contract/postgres';
+import {
+  assertHas,
+  digest,
+  gate,
+  hearWarnings,
+  onEachDatabase,
+  REVIEW,
+  throwing,
+  until,
+} from '../store/rig.mjs';
+
+const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
+const reset = () => Promise.reject(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
+
+/** A store on the rig's database, whose statements pass through `line.carry(send, text)`. */
+function overLine({ client, schema }) {
+  const line = { carry: (send) => send() };
+  const query = (...call) => line.carry(() => client.query(...call), call[0].text ?? call[0]);
+  const proxy = new Proxy(client, {
+    get(_, name) {
+      if (name === 'query') return query;
+      return typeof client[name] === 'function' ? client[name].bind(client) : client[name];
+    },
+  });
+  return Object.assign(line, {
+    store: postgresStore(proxy, { schema }),
+    use: (carry) => Object.assign(line, { carry }),
+    cut: () => line.use(reset),
+    mend: () => line.use((send) => send()),
+  });
+}
+
+onEachDatabase((open) => {
+  test('a job costs two statements, and each step two more', async () => {
+    const rig = await open();
+    const line = overLine(rig);
+    for (const steps of [0, 1, 3]) {
+      let statements = 0;
+      line.use((send) => ++statements && send());
+      const handler = async (_, ctx) => {
+        for (let i = 0; i < steps; i++) await ctx.once(`step ${i}`, () => i, REVIEW);
+      };
+      await rig.consumer(handler, { store: line.store, leaseMs: 1e6 }).process(digest(`j${steps}`));
+      assert.equal(statements, 2 + 2 * steps);
+    }
+  });
+
+  test('while the store is down all is deferred, refused messages too', async (t) => {
+    const warnings = hearWarnings(t);
+    const rig = await open();
+    const line = overLine(rig).cut();
+    const worker = rig.consumer((_, ctx) => ctx.attempt, { store: line.store });
+    assertHas(await worker.process('{'), DOWN);
+    assertHas(await worker.process(digest()), DOWN);
+    assert.equal(worker.isReady, false);
+    assert.deepEqual(
+      warnings().map(({ code }) => code),
+      ['STORE_UNAVAILABLE'],
+    );
+    line.mend();
+    await worker.ready();
+    assertHas(await worker.process(digest()), { result: 1 });
+    assertHas(await worker.process('{'), { reason: 'MALFORMED_JSON' });
+  });
+
+  test('a store without its tables says what to do, and then recovers', async (t) => {
+    const warnings = hearWarnings(t);
+    const rig = await open();
+    const store = postgresStore(rig.client, { schema: 'not_yet' });
+    const worker = rig.consumer(undefined, { store });
+    assertHas(await worker.process(digest()), DOWN);
+    assert.match(warnings()[0].text, /store\.migrate\(\)/);
+    await store.migrate();
+    assertHas(await worker.process(digest()), { status: 'completed' });
+  });
+
+  const endings = {
+    completed: (sent) => sent,
+    retry: throwing(new Error()),
+    'dead-lettered': throwing(new TerminalError('GONE')),
+  };
+  for (const [status, end] of Object.entries(endings)) {
+    test(`each write of a job that ends as ${status} survives a lost request or reply`, async (t) => {
+      hearWarnings(t);
+      const rig = await open();
+      const losses = { request: reset, reply: (send) => send().then(reset) };
+      for (const [lost, lose] of Object.entries(losses)) {
+        for (const nth of [2, 3, 4]) {
+          const [job, mail] = [`${lost} ${nth}`, t.mock.fn(() => 'm1')];
+          let count = 0;
+          const line = overLine(rig).use((send) => (++count === nth ? lose(send) : send()));
+          const handler = (_, ctx) => ctx.once('send', mail, REVIEW).then(end);
+          const worker = rig.consumer(handler, { store: line.store, leaseMs: 1e6 });
+          assertHas(await worker.process(digest(job)), { status });
+          assert.ok(count > 4);
+          const { events, attempts, steps } = await rig.history(job);
+          assert.deepEqual(
+            events.map(({ event }) => event),
+            ['claimed', status],
+          );
+          assert.deepEqual([attempts, steps[0].state, mail.mock.callCount()], [1, 'done', 1]);
+          await worker.ready();
+        }
+      }
+    });
+  }
+
+  test('a claim whose reply is lost is given back', async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    const line = overLine(rig).use((send) => line.mend() && send().then(reset));
+    const worker = rig.consumer((_, ctx) => ctx.attempt, { store: line.store });
+    assertHas(await worker.process(digest()), DOWN);
+    await until(async () => (await rig.history()).state === 'waiting');
+    assertHas(await worker.process(digest()), { result: 1 });
+  });
+
+  test('a mail that left in a long outage is recorded once the store is back', async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    const line = overLine(rig);
+    const mail = t.mock.fn(() => line.cut() && 'm1');
+    const handler = (_, ctx) => ctx.once('send', mail, REVIEW);
+    const worker = rig.consumer(handler, { store: line.store, leaseMs: 5000 });
+    assertHas(await worker.process(digest()), DOWN);
+    line.mend();
+    await until(async () => (await rig.history()).state === 'waiting');
+    assertHas(await worker.process(digest()), { status: 'completed', result: 'm1' });
+    assert.deepEqual([mail.mock.callCount(), (await rig.history()).attempts], [1, 1]);
+  });
+
+  test('a store that never answers is down too', async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    t.mock.timers.enable({ apis: ['setTimeout'] });
+    const silence = gate();
+    const line = overLine(rig).use((send) => silence.pass().then(send));
+    const outcome = rig.consumer(undefined, { store: line.store }).process('{');
+    await silence.reached;
+    t.mock.timers.tick(30_000);
+    t.mock.timers.reset();
+    assertHas(await outcome, DOWN);
+    silence.open();
+    await until(async () => (await rig.store.deadLetters.list()).length === 1);
+  });
+
+  test('a renewal that is stuck holds up no other, and cannot undo a backoff', async () => {
+    const rig = await open();
+    const [stuck, held] = [gate(), gate()];
+    const line = overLine(rig);
+    let late;
+    const handler = () => {
+      line.use((send) => {
+        late = line.mend() && stuck.pass().then(send);
+        return late;
+      });
+      return held.pass().then(assert.fail);
+    };
+    const options = { store: line.store, leaseMs: 150, retry: { baseMs: 600_000 } };
+    const outcome = rig.consumer(handler, options).process(digest());
+    await stuck.reached;
+    const leased = (await rig.history()).dueAt;
+    await until(async () => (await rig.history()).dueAt > leased);
+    held.open();
+    assertHas(await outcome, { status: 'retry' });
+    const { dueAt } = await rig.history();
+    stuck.open();
+    await late;
+    assertHas(await rig.history(), { dueAt });
+  });
+
+  test('a payload store that is down defers the job, and spends no attempt', async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    const { ref } = await rig.store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });
+    const line = overLine(rig).cut();
+    const handler = async (_, ctx) => [await line.store.payloads.get(ref), ctx.attempt];
+    const worker = rig.consumer(handler);
+    assertHas(await worker.process(digest()), DOWN);
+    line.mend();
+    await until(async () => (await rig.history()).state === 'waiting');
+    assertHas(await worker.process(digest()), { result: [7, 1] });
+  });
+});

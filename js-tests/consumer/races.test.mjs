@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertHas, digest, gate, hearWarnings, onServer, until } from '../store/rig.mjs';
+import { openOffice } from './worker-processes.mjs';
+
+/** The workers drain one queue, four messages at a time each. */
+async function drain(workers, bodies, onPutOff) {
+  const queue = bodies.values();
+  const outcomes = [];
+  async function lane(worker) {
+    for (const body of queue) outcomes.push({ ...(await worker.settle(body, onPutOff)), worker });
+  }
+  await Promise.all(Array(4).fill(workers).flat().map(lane));
+  return outcomes;
+}
+
+function commands(count, effects) {
+  const jobs = Array.from({ length: count }, (_, i) => `j${i}`).sort();
+  return {
+    jobs,
+    bodies: jobs.map((job, i) => digest(job, { effect: effects[i % effects.length] })),
+  };
+}
+
+async function effectsOf({ sql }, { mails }) {
+  const booked = await sql('select job from @ledger');
+  return [...booked.map(({ job }) => job), ...mails.map(({ to }) => to)].sort();
+}
+
+onServer((open) => {
+  test('eight processes race over 1,000 jobs, delivered three times: each effect once', async (t) => {
+    const rig = await open();
+    await rig.sql('create table @ledger (job text)');
+    const { mail, startWorker } = await openOffice(t, rig);
+    const workers = await Promise.all(Array.from({ length: 8 }, () => startWorker()));
+    const { jobs, bodies } = commands(1000, ['plain', 'once', 'transaction']);
+    const putOff = new Set();
+    const thrice = bodies.flatMap((body) => [body, body, body]);
+    const outcomes = await drain(workers, thrice, ({ reason }) => putOff.add(reason));
+
+    assert.deepEqual(await effectsOf(rig, mail), jobs);
+    const completed = outcomes.filter(({ status }) => status === 'completed');
+    const duplicates = outcomes.filter(({ status }) => status === 'duplicate');
+    assert.deepEqual([completed.length, duplicates.length], [1000, 2000]);
+    // It was a race: all took part, and copies met.
+    assert.equal(new Set(completed.map(({ worker }) => worker)).size, 8);
+    assert.deepEqual([...putOff], ['IN_PROGRESS']);
+  });
+
+  test('PostgreSQL crashes twice in mid-run: nothing is lost or dead-lettered', async (t) => {
+    const rig = await open();
+    await rig.sql('create table @ledger (job text)');
+    const { mail, startWorker } = await openOffice(t, rig);
+    // With one attempt, any that an outage spent would show as a dead letter.
+    const options = { retry: { maxAttempts: 1 } };
+    const workers = await Promise.all([startWorker({ options }), startWorker({ options })]);
+    const { jobs, bodies } = commands(600, ['once', 'once', 'transaction']);
+    const drained = drain(workers, bodies);
+    for (const mails of [50, 200]) {
+      await until(() => mail.mails.length >= mails);
+      await rig.server.crash();
+      assert.ok(mail.mails.length < 400, 'the run was over already');
+      assertHas(await workers[0].deliver(bodies[0]), { reason: 'STORE_UNAVAILABLE' });
+      await rig.server.resume();
+    }
+    await drained;
+
+    assert.deepEqual(await effectsOf(rig, mail), jobs);
+    const [status] = await rig.store.status();
+    assert.deepEqual([status.jobs.completed, status.openDeadLetters], [600, 0]);
+  });
+
+  test('a lease that ran out while the server was down is not taken over at once', async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    const held = gate();
+    const patient = { leaseMs: 600_000 };
+    const first = rig.consumer(held.pass, patient).process(digest());
+    await held.reached;
+    await rig.server.restart();
+    await rig.makeDue();
+    assertHas(await rig.consumer(undefined, patient).process(digest()), { reason: 'IN_PROGRESS' });
+    held.open('first');
+    assert.deepEqual(await first, { status: 'completed', result: 'first' });
+  });
+});

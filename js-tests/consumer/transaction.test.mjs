@@ -1,0 +1,154 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { TerminalError } from 'queue-contract/consumer';
+import {
+  assertHas,
+  digest,
+  gate,
+  hearWarnings,
+  onEachDatabase,
+  onServer,
+  REVIEW,
+  until,
+} from '../store/rig.mjs';
+
+/** Adds a table of the user's own to a rig. */
+async function withLedger(opening) {
+  const rig = await opening;
+  await rig.sql('create table @ledger (job text unique deferrable initially deferred)');
+  return {
+    ...rig,
+    book: (tx, job = 'j1') => tx.query(`insert into ${rig.schema}.ledger values ($1)`, [job]),
+    booked: async () => (await rig.sql('select from @ledger')).length,
+    transacting: (fn, options) =>
+      rig.consumer((job, ctx) => ctx.transaction((tx) => fn(tx, job, ctx)), options),
+  };
+}
+
+onEachDatabase((open) => {
+  test("its SQL commits with the job, and its value is the job's result", async () => {
+    const { consumer, book, booked } = await withLedger(open());
+    const worker = consumer(async (_, ctx) => {
+      await ctx.transaction(async (tx) => (await book(tx)).rowCount);
+      throw new Error('too late to matter');
+    });
+    assert.deepEqual(await worker.process(digest()), { status: 'completed', result: 1 });
+    assert.deepEqual(await worker.process(digest()), { status: 'duplicate', result: 1 });
+    assert.equal(await booked(), 1);
+  });
+
+  test('a failure anywhere, the commit included, rolls both back and spends an attempt', async () => {
+    const { transacting, book, booked, history } = await withLedger(open());
+    const failures = {
+      thrown: () => Promise.reject(new Error()),
+      'bad SQL': (tx) => tx.query('select from nowhere'),
+      'swallowed bad SQL': (tx) => tx.query('select 1 / 0').catch(() => {}),
+      'at commit': (tx) => book(tx),
+    };
+    for (const [job, fail] of Object.entries(failures)) {
+      const worker = transacting((tx) => book(tx).then(() => fail(tx)));
+      assertHas(await worker.process(digest(job)), { status: 'retry' });
+      assertHas(await history(job), { state: 'waiting', attempts: 1 });
+    }
+    const terminal = transacting((tx) =>
+      book(tx).then(() => Promise.reject(new TerminalError('X'))),
+    );
+    assertHas(await terminal.process(digest()), { reason: 'X' });
+    assert.equal(await booked(), 0);
+  });
+
+  test('one that fails without being awaited fails the attempt', async () => {
+    const handler = (_, ctx) => void ctx.transaction((tx) => tx.query('select 1 / 0'));
+    assertHas(await (await open()).consumer(handler).process(digest()), { status: 'retry' });
+  });
+
+  test('ctx calls inside or after it are refused, and so is its connection afterwards', async () => {
+    const { consumer } = await open();
+    const late = [];
+    await consumer(async (_, ctx) => {
+      const call = () => [ctx.once('send', assert.fail, REVIEW), ctx.transaction(assert.fail)];
+      let connection;
+      await ctx.transaction(async (tx) => {
+        connection = tx;
+        late.push(...(await Promise.allSettled(call())));
+      });
+      late.push(...(await Promise.allSettled([...call(), connection.query('select 1')])));
+    }).process(digest());
+    const messages = late.map(({ reason }) => /last act|has ended/.exec(reason.message)[0]);
+    assert.deepEqual(messages, [...Array(4).fill('last act'), 'has ended']);
+  });
+
+  test('the store can be read from inside it', async () => {
+    const { transacting, store } = await withLedger(open());
+    const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });
+    assertHas(await transacting(() => store.payloads.get(ref)).process(digest()), { result: 7 });
+  });
+
+  test('it may choose its isolation level', async () => {
+    const { transacting } = await withLedger(open());
+    const worker = transacting((tx) => tx.query('set transaction isolation level serializable'));
+    assertHas(await worker.process(digest()), { status: 'completed' });
+  });
+
+  test('a hung one is rolled back at the timeout, and frees the database', async () => {
+    const { transacting, book, booked } = await withLedger(open());
+    const worker = transacting((tx) => book(tx).then(gate().pass), { timeoutMs: 200 });
+    assertHas(await worker.process(digest()), { status: 'retry' });
+    assert.equal(await booked(), 0);
+  });
+
+  test('many at once neither deadlock nor mix', async () => {
+    const { transacting, book, booked } = await withLedger(open());
+    const worker = transacting((tx, job) => book(tx, job.job_id).then(() => job.job_id));
+    const jobs = Array.from({ length: 40 }, (_, i) => `j${i}`);
+    const outcomes = await Promise.all(jobs.map((job) => worker.process(digest(job))));
+    assert.deepEqual([outcomes.map(({ result }) => result), await booked()], [jobs, 40]);
+  });
+});
+
+onServer((open) => {
+  test('transactions that could fill the pool leave room for renewals', async () => {
+    const { transacting, history } = await withLedger(open({ max: 2 }));
+    const held = gate();
+    const worker = transacting(() => held.pass(), { leaseMs: 150 });
+    const outcomes = ['j1', 'j2', 'j3'].map((job) => worker.process(digest(job)));
+    await held.reached;
+    const inAWhile = Date.now() + 600;
+    await until(async () => (await history())?.dueAt > inAWhile);
+    held.open();
+    for (const outcome of outcomes) assertHas(await outcome, { status: 'completed' });
+  });
+
+  test('on a pool of one connection, the job is locked instead', async () => {
+    const { transacting, store, server, schema } = await withLedger(open({ max: 1 }));
+    const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });
+    const held = gate();
+    const worker = transacting(() => held.pass().then(() => store.payloads.get(ref)));
+    const outcome = worker.process(digest());
+    await held.reached;
+    const grab = server.pool().query(`select from ${schema}.jobs for update nowait`);
+    await assert.rejects(grab, { code: '55P03' }).finally(held.open);
+    assertHas(await outcome, { result: 7 });
+  });
+
+  test('a takeover while it is open rolls it back', async () => {
+    const { transacting, book, booked, makeDue } = await withLedger(open());
+    const held = gate();
+    const stale = transacting((tx) => book(tx, 'A').then(held.pass)).process(digest());
+    await held.reached;
+    await makeDue();
+    assertHas(await transacting((tx) => book(tx, 'B')).process(digest()), { status: 'completed' });
+    held.open();
+    assertHas(await stale, { reason: 'LEASE_LOST' });
+    assert.equal(await booked(), 1);
+  });
+
+  test('a connection that dies inside it spends no attempt', async (t) => {
+    hearWarnings(t);
+    const { transacting, history } = await withLedger(open());
+    const worker = transacting((tx) => tx.query('select pg_terminate_backend(pg_backend_pid())'));
+    assertHas(await worker.process(digest()), { reason: 'STORE_UNAVAILABLE' });
+    await until(async () => (await history()).state === 'waiting');
+    assertHas(await history(), { attempts: 0 });
+  });
+});

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { PGlite } from '@electric-sql/pglite';
+import { defineContract } from 'queue-contract';
+import { TerminalError } from 'queue-contract/consumer';
+import { bin, project } from '../support/command-line.mjs';
+import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './rig.mjs';
+
+/** A project folder, and a way to run the command in it with no DATABASE_URL but the one given. */
+function terminal(t, { server, schema } = {}, files = {}) {
+  const { cwd } = project(t, files);
+  const env = { ...process.env, DATABASE_URL: server?.url ?? '' };
+  const run = (line) =>
+    new Promise((resolve) => {
+      const args = [bin, ...line.split(' '), ...(schema ? ['--schema', schema] : [])];
+      execFile(process.execPath, args, { cwd, env }, (error, stdout, stderr) => {
+        const json = () => stdout.trimEnd().split('\n').map(JSON.parse);
+        resolve({ status: error?.code ?? 0, stdout, stderr, json });
+      });
+    });
+  return { cwd, run };
+}
+
+const gone = throwing(new TerminalError('GONE', { message: 'secret cause' }));
+
+onServer((open) => {
+  test('migrate, and what is said before it', async (t) => {
+    const { run } = terminal(t, { server: (await open()).server });
+    const early = await run('status');
+    assert.deepEqual([early.status, /queue-contract migrate/.test(early.stderr)], [2, true]);
+    assertHas(await run('migrate'), { status: 0, stdout: 'Applied migration 1.\n' });
+    assert.deepEqual((await run('migrate --json')).json(), [{ applied: [] }]);
+    assertHas(await run('status'), { status: 0, stdout: 'There are no records.\n' });
+  });
+
+  test('status exits with 1 when something needs an operator', async (t) => {
+    const rig = await open();
+    const { run } = terminal(t, rig);
+    await rig.consumer(throwing(new Error())).process(digest());
+    await rig.age(DAY_MS);
+    const { status, stdout } = await run('status');
+    assert.equal(status, 1);
+    assert.match(
+      stdout,
+      /1 waiting.*overdue +1\n +customer_id=c1 job_id=j1 .*version 1 +last seen/s,
+    );
+    const patient = await run('status --overdue-after 2d --json');
+    assert.deepEqual([patient.status, patient.json()[0].overdue], [0, 0]);
+  });
+
+  test('history finds a job by key, hashed key or subject', async (t) => {
+    const rig = await open();
+    const { run } = terminal(t, rig);
+    await rig.consumer(gone).process(digest('42'), { messageId: 'm1' });
+    const { stdout } = await run('history --consumer mailer c1 42');
+    assert.match(stdout, /state +dead-lettered \(GONE\).*claimed +attempt 1, version 1, bytes 69/s);
+    assertHas(await run(`history --job-key ${rig.audit[0].jobKey}`), { stdout });
+    assertHas(await run('history --subject c1'), { stdout });
+    assertHas(await run('history --consumer mailer c1 43'), { status: 1, stdout: '' });
+
+    const schema = { type: 'object', required: ['id'] };
+    const contract = defineContract({ name: 'tick', schema, idempotencyKey: ['id'] });
+    await rig.consumer(undefined, { contract }).process('{"id":42}');
+    assertHas((await run('history --consumer mailer 42 --json')).json()[0], { state: 'completed' });
+  });
+
+  test('summary, list and show print no body unless asked, and no control code ever', async (t) => {
+    const rig = await open();
+    const { run, cwd } = terminal(t, rig);
+    const binary = Buffer.from([0xff, 0x1b]);
+    await rig.consumer(gone).process(digest('j\x1b[2J', { digest_ref: 'secret\u202e' }));
+    await rig.consumer().process(binary);
+    const lines = ['summary', 'list', 'show 1', 'list --json', 'show 1 --json', 'show 1 --body'];
+    const printed = [];
+    for (const line of lines) printed.push((await run(`dead-letters ${line}`)).stdout);
+    assert.match(printed[0], /^COUNT.*\n1 +mailer +GONE +- +1 /);
+    assert.match(printed[1], /^ID.*\n1 .*job_id=j\\u001b\[2J\n2 .*INVALID_UTF8/);
+    assert.match(printed[5], /error message +secret cause.*"digest_ref":"secret\\u202e"/s);
+    assert.ok(
+      printed.slice(0, 5).every((text) => text.includes('GONE') && !text.includes('secret')),
+    );
+    assert.ok(!['\x1b', '\u202e'].some((code) => printed.join().includes(code)));
+
+    const shown = await run('dead-letters show 2 --body --json --out body.bin');
+    assertHas(shown.json()[0], { bodyBase64: binary.toString('base64') });
+    assert.deepEqual(readFileSync(join(cwd, 'body.bin')), binary);
+    const page = await run('dead-letters list --since 1h --limit 1 --json');
+    assert.deepEqual([page.json().length, /--after 1/.test(page.stderr)], [1, true]);
+    assertHas(await run('dead-letters show 9'), { status: 2 });
+  });
+
+  test("an uncertain step is resolved, and redriven to a module's transport", async (t) => {
+    const rig = await open();
+    const { run, cwd } = terminal(t, rig, {
+      'queue.mjs': `import { writeFile } from 'node:fs/promises';
+        export const digests = { send: ({ body }) => writeFile('queued', body) };`,
+    });
+    const worker = rig.consumer((_, ctx) => ctx.once('send', assert.fail, REVIEW));
+    await worker.process(digest());
+    const redrive = 'dead-letters redrive --reason OUTCOME_UNKNOWN --to queue.mjs#digests';
+    const stdout = 'Skipped 1: UNCERTAIN_STEP (send)\nRedrove 0 dead letters.\n';
+    assertHas(await run(redrive), { status: 1, stdout });
+    assertHas(await run('dead-letters resolve 1 sent --result "m1"'), { status: 0 });
+    assertHas(await run(`${redrive} --dry-run`), { stdout: 'Would redrive 1 dead letter.\n' });
+    assert.equal(existsSync(join(cwd, 'queued')), false);
+    assertHas(await run(redrive), { status: 0, stdout: 'Redrove 1 dead letter.\n' });
+    assertHas(await worker.process(readFileSync(join(cwd, 'queued'))), { result: 'm1' });
+    assert.match((await run('dead-letters redrive 1 --to queue.mjs')).stderr, /no transport/);
+  });
+
+  test('redrive to a file, discard, erase and prune', async (t) => {
+    const rig = await open();
+    const { run, cwd } = terminal(t, rig);
+    for (const job of ['j1', 'j2', 'j3']) await rig.consumer(gone).process(digest(job));
+    await run('dead-letters redrive 1 --out again.jsonl');
+    assertHas(JSON.parse(readFileSync(join(cwd, 'again.jsonl'))), { id: '1', body: digest() });
+    const expected = [
+      ['dead-letters discard --all --dry-run', 'Would discard 2 dead letters.'],
+      ['dead-letters discard 2', 'Discarded 1 dead letter.'],
+      ['dead-letters discard --all', 'Discarded 1 dead letter.'],
+      ['erase c1', 'Erased 3 jobs, 3 dead letters and 0 payloads.'],
+      ['prune', 'Removed 0 jobs, 0 dead letters and 0 payloads.'],
+      ['prune --jobs 0d --dead-letters 0s', 'Removed 3 jobs, 3 dead letters and 0 payloads.'],
+    ];
+    for (const [line, text] of expected) assertHas(await run(line), { stdout: `${text}\n` });
+  });
+
+  test('a server that is down is named as such, without its password', async (t) => {
+    const { server } = await open();
+    await server.crash();
+    const url = server.url.replace('@', ':hunter2@');
+    const { status, stderr } = await terminal(t).run(`status --database ${url}`);
+    await server.resume();
+    assert.deepEqual(
+      [status, /ECONNREFUSED/.test(stderr), /hunter2/.test(stderr)],
+      [2, true, false],
+    );
+  });
+});
+
+test('a PGlite folder is made by migrate alone, and never opened twice', async (t) => {
+  const { run, cwd } = terminal(t);
+  assert.match((await run('status -d jobs')).stderr, /holds no PGlite database/);
+  assert.equal(existsSync(join(cwd, 'jobs')), false);
+  assert.match((await run('migrate -d .')).stderr, /holds other files/);
+  assertHas(await run('migrate -d var/jobs'), { stdout: 'Applied migration 1.\n' });
+  const database = await PGlite.create(join(cwd, 'var/jobs'));
+  assert.match((await run('status -d var/jobs')).stderr, /open in another process/);
+  await database.close();
+  assertHas(await run('status -d var/jobs'), { status: 0, stdout: 'There are no records.\n' });
+});
+
+test('a wrong call is explained before any database is opened', async (t) => {
+  const { run } = terminal(t);
+  const mistakes = [
+    ['status', /--database, or set DATABASE_URL/],
+    ['migrate -d mysql://me:hunter2@db/jobs', /^error: The database must be a postgres:.*folder\n/],
+    ['prune --jobs 30', /--jobs takes a duration/],
+    ['dead-letters discard', /by id, by a filter .* or with --all/],
+    ['dead-letters redrive --all', /one of --to and --out/],
+    ['dead-letters list --since 2026-02-30', /--since takes a time/],
+    ['dead-letters list --until 2026-03-01T09:30', /--until takes a time/],
+    ['dead-letters resolve 1 maybe', /sent or not-sent/],
+    ['dead-letters resolve 1 sent --result m1', /--result takes JSON/],
+    ['history c1 j1', /KEY needs --consumer/],
+  ];
+  for (const [line, message] of mistakes) {
+    const { status, stderr } = await run(line);
+    assert.match(stderr, message);
+    assert.equal(status, 2);
+  }
+});
