@@ -65,7 +65,9 @@ test('the digest runs on PostgreSQL and BullMQ, and leaves nothing there', { ski
 });
 
 test('the digest asks for both servers or neither', async () => {
-  await assert.rejects(runToEnd([DIGEST_DEMO, '--redis', 'x']), { code: 2, stderr: /Give both/ });
+  for (const flag of ['--redis', '--databse']) {
+    await assert.rejects(runToEnd([DIGEST_DEMO, flag, 'x']), { code: 2, stderr: /Give both/ });
+  }
 });
 
 test('the reminders run with no server', async () => {

@@ -63,6 +63,9 @@ export class MemoryQueue implements MemoryTransport {
   readonly limits: () => TransportLimits;
   readonly #slots = new Map<string, Slot>();
   readonly #ready = new Set<string>();
+  /** Kept, because a new iterator steps over every deleted entry to reach the first. */
+  readonly #cursor = this.#ready.values();
+  #oldestReady: string | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #unsettled = 0;
   #deliveries = 0;
@@ -145,7 +148,8 @@ export class MemoryQueue implements MemoryTransport {
 
   /** The id of the message that has been ready the longest. */
   get next(): string | undefined {
-    return this.#ready.values().next().value;
+    if (this.#ready.size > 0) this.#oldestReady ??= this.#cursor.next().value;
+    return this.#oldestReady;
   }
 
   async changed(signal: AbortSignal): Promise<void> {
@@ -180,6 +184,7 @@ export class MemoryQueue implements MemoryTransport {
     message.state = state;
     if (state === 'ready') this.#ready.add(message.id);
     else this.#ready.delete(message.id);
+    if (state !== 'ready' && message.id === this.#oldestReady) this.#oldestReady = undefined;
     this.#events.emit('change');
   }
 }

@@ -11,14 +11,10 @@ import { onServers } from './on-servers.mjs';
 import { printReport } from './report.mjs';
 import { addCustomers, WEEK } from './sample-data.mjs';
 
-const options = { database: { type: 'string' }, redis: { type: 'string' } };
-const urls = parseArgs({ options }).values;
-if (Boolean(urls.database) !== Boolean(urls.redis)) {
-  console.error('Give both --database postgres://… and --redis redis://…, or neither.');
-  process.exit(2);
-}
+const ON_SERVERS = 'npm start -- --database postgres://… --redis redis://…';
 
-const system = await (urls.database ? onServers(urls) : inOneProcess());
+const urls = serverUrls();
+const system = await (urls ? onServers(urls) : inOneProcess());
 const inbox = await startInbox();
 try {
   console.log(`The weekly digest, on ${system.description}`);
@@ -29,9 +25,19 @@ try {
   const messages = await fillQueue();
   const trail = await workUntilSettled(messages);
   await printReport({ ...system, inbox, messages, trail });
+  if (!urls) console.log(`\nThe same on PostgreSQL and BullMQ: ${ON_SERVERS}`);
 } finally {
   await system.close();
   await inbox.stop();
+}
+
+function serverUrls() {
+  if (process.argv.length === 2) return undefined;
+  const options = { database: { type: 'string' }, redis: { type: 'string' } };
+  const { database, redis } = parseArgs({ options, strict: false }).values;
+  if (/^postgres(ql)?:/.test(database) && /^rediss?:/.test(redis)) return { database, redis };
+  console.error(`Give both URLs or neither: ${ON_SERVERS}`);
+  process.exit(2);
 }
 
 /** Returns what each message is, by its id. */
