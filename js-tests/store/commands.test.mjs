@@ -56,7 +56,7 @@ onServer((open) => {
     const { run } = terminal(t, rig);
     await rig.consumer(gone).process(digest('42'), { messageId: 'm1' });
     const { stdout } = await run('history --consumer mailer c1 42');
-    assert.match(stdout, /state +dead-lettered \(GONE\).*claimed +attempt 1, version 1, bytes 69/s);
+    assert.match(stdout, /state +dead-lettered \(GONE\).*claimed +attempt 1, version 1, bytes 71/s);
     assertHas(await run(`history --job-key ${rig.audit[0].jobKey}`), { stdout });
     assertHas(await run('history --subject c1'), { stdout });
     assertHas(await run('history --consumer mailer c1 43'), { status: 1, stdout: '' });

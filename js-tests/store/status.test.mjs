@@ -7,8 +7,9 @@ import { assertHas, DAY_MS, digest, gate, onEachDatabase, REVIEW, throwing } fro
 onEachDatabase((open) => {
   test("a job's history has its ids, version, size, each attempt and its end", async () => {
     const { consumer, store, history, makeDue, audit } = await open();
+    let key;
     const worker = consumer(async (_, ctx) => {
-      await ctx.once('send', () => 'm1', REVIEW);
+      key = await ctx.once('send', (given) => given, REVIEW);
       throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE');
     });
     await worker.process(digest());
@@ -35,6 +36,7 @@ onEachDatabase((open) => {
       ],
     );
     assert.ok(job.events.every(({ at, bytes }) => at instanceof Date && bytes === digest().length));
+    assertHas(job.steps[0], { name: 'send', state: 'done', key });
     assert.ok(job.steps[0].startedAt <= job.steps[0].finishedAt);
     assert.deepEqual(await store.history({ jobKey: audit[0].jobKey }), job);
     assert.deepEqual(await store.subjectHistory('c1'), [job]);

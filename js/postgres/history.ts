@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../consumer/audit.js';
-import { jobKey } from '../consumer/keys.js';
+import { jobKey, stepKey } from '../consumer/keys.js';
 import { checkName } from '../consumer/options.js';
 import type { Identifiers } from '../telemetry/audit.js';
 import type { Query } from './database.js';
@@ -24,6 +24,8 @@ export interface HistoryEvent
 
 export interface StepHistory {
   readonly name: string;
+  /** The idempotency key that its function was given: what to ask the provider about. */
+  readonly key: string;
   /** A step whose call is under way is `uncertain` too. */
   readonly state: 'done' | 'uncertain' | 'not-performed';
   readonly startedAt: Date;
@@ -110,9 +112,11 @@ function parseHistory(text: string): JobHistory {
   const job = JSON.parse(text, (name, value) =>
     name === 'at' || name.endsWith('At') ? new Date(value) : value,
   );
+  const key = Buffer.from(job.jobKey, 'hex');
   return {
     ...job,
     identifiers: JSON.parse(job.identifiers ?? '{}'),
+    steps: job.steps.map((step: StepHistory) => ({ ...step, key: stepKey(key, step.name) })),
     events: job.events.map(({ detail = '{}', ...event }) => ({ ...event, ...JSON.parse(detail) })),
   };
 }

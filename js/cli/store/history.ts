@@ -67,7 +67,7 @@ function describe(job: JobHistory): string[] {
     due: job.dueAt && time(job.dueAt),
     'dead letter': job.deadLetterId,
   });
-  const steps = job.steps.map(({ name, state }) => [`step ${name}`, state]);
+  const steps = job.steps.map(({ name, state, key }) => [`step ${name}`, `${state}, key ${key}`]);
   const events = job.events.map((event) => [time(event.at), event.event, detailsOf(event)]);
   return [...table([...facts, ...steps]), '', ...table(events)];
 }
