@@ -133,6 +133,30 @@ onEachDatabase((open) => {
     assert.deepEqual([mail.mock.callCount(), (await rig.history()).attempts], [1, 1]);
   });
 
+  test("after an outage a lease's holder gets time to renew it, but not after a blip", async (t) => {
+    hearWarnings(t);
+    const rig = await open();
+    const held = gate();
+    const holder = rig.consumer(held.pass, { leaseMs: 1e6 }).process(digest());
+    await held.reached;
+    await rig.makeDue();
+    const now = performance.now.bind(performance);
+    let skippedMs = 0;
+    t.mock.method(performance, 'now', () => now() + skippedMs);
+    async function deliverAfterOutage(ms) {
+      const line = overLine(rig).cut();
+      const worker = rig.consumer(undefined, { store: line.store, leaseMs: 1e6 });
+      assertHas(await worker.process('{'), DOWN);
+      skippedMs += ms;
+      line.mend();
+      return worker.process(digest());
+    }
+    assertHas(await deliverAfterOutage(1e6), { reason: 'IN_PROGRESS' });
+    assertHas(await deliverAfterOutage(0), { status: 'completed' });
+    held.open();
+    await holder;
+  });
+
   test('a store that never answers is down too', async (t) => {
     hearWarnings(t);
     const rig = await open();

@@ -13,7 +13,7 @@ const KEEP_UNSENT_MS = 3_600_000;
 export class StoreLink {
   readonly #settings: Settings;
   readonly #warn: Warn;
-  #isUp = true;
+  #downSince: number | undefined;
   #isWatching = false;
   #recoveredAt = Number.NEGATIVE_INFINITY;
   #probing: Promise<void> | undefined;
@@ -24,7 +24,7 @@ export class StoreLink {
   }
 
   get isUp(): boolean {
-    return this.#isUp;
+    return this.#downSince === undefined;
   }
 
   /** Leases run out during an outage. Their holders get one lease's time to show they are alive. */
@@ -32,8 +32,8 @@ export class StoreLink {
     return performance.now() - this.#recoveredAt < this.#settings.leaseMs;
   }
 
-  markDown(error: unknown): void {
-    this.#isUp = false;
+  markDown(error: unknown, since = performance.now()): void {
+    this.#downSince ??= since;
     const cause = error instanceof StoreError ? ` ${error.message}` : '';
     this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
     if (!this.#isWatching) void this.#watch();
@@ -43,8 +43,10 @@ export class StoreLink {
   probe(): Promise<void> {
     this.#probing ??= this.patiently(this.#settings.records.probe())
       .then(() => {
-        this.#isUp = true;
-        this.#recoveredAt = performance.now();
+        const now = performance.now();
+        // A shorter gap ends no lease, and frequent ones would put off every takeover for ever.
+        if (now - (this.#downSince ?? now) >= this.#settings.leaseMs / 3) this.#recoveredAt = now;
+        this.#downSince = undefined;
       })
       .finally(() => {
         this.#probing = undefined;
@@ -55,10 +57,11 @@ export class StoreLink {
   /** Waits for a statement for one lease's time, and no longer. It may still land afterwards. */
   patiently<T>(statement: Promise<T>): Promise<T> {
     const patienceMs = Math.max(this.#settings.leaseMs, MIN_PATIENCE_MS);
+    const sentAt = performance.now();
     return new Promise((resolve, reject) => {
       const fail = (error: unknown) => {
         clearTimeout(timer);
-        this.markDown(error);
+        this.markDown(error, sentAt);
         reject(error);
       };
       const timer = setTimeout(() => {
@@ -87,9 +90,9 @@ export class StoreLink {
 
   async #watch(): Promise<void> {
     this.#isWatching = true;
-    for (let failures = 1; !this.#isUp; failures++) {
+    for (let failures = 1; !this.isUp; failures++) {
       await this.#pause(failures);
-      if (!this.#isUp) await this.probe().catch(() => {});
+      if (!this.isUp) await this.probe().catch(() => {});
     }
     this.#isWatching = false;
   }

@@ -20,6 +20,10 @@ interface OpenTransaction {
   isOpen: boolean;
 }
 
+/** A deadlock, or a serialization failure where the server's default isolation is stricter. */
+const LOST_A_RACE = ['40P01', '40001'];
+const TRIES_IN_A_RACE = 10;
+
 const enclosing = new AsyncLocalStorage<OpenTransaction>();
 
 export class Database {
@@ -98,10 +102,16 @@ export class Database {
     return open?.isOpen && open.driver === this.#driver ? open.connection : undefined;
   }
 
-  #run<Row>(connection: Connection, sql: string, values: object | undefined, isHot: boolean) {
-    return this.#send<Row>(connection, sql, values, isHot).catch((error) => {
-      throw toStoreError(error);
-    });
+  async #run<Row>(connection: Connection, sql: string, values: object | undefined, isHot: boolean) {
+    // A statement outside any transaction has been rolled back whole, so it can be sent again.
+    for (let triesLeft = connection === this.#driver ? TRIES_IN_A_RACE : 1; ; ) {
+      try {
+        return await this.#send<Row>(connection, sql, values, isHot);
+      } catch (error) {
+        const failure = toStoreError(error);
+        if (--triesLeft === 0 || !LOST_A_RACE.includes(failure.code ?? '')) throw failure;
+      }
+    }
   }
 
   async #send<Row>(connection: Connection, sql: string, values: object = {}, isHot: boolean) {
