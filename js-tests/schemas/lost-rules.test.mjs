@@ -33,7 +33,19 @@ const lostRules = [
   ['zod url', inZod(z.url()), /"uri" is checked only with formats: 'assert'/],
   ['zod sticky regex', inZod(z.string().regex(/a/y)), /flags \(y\)/],
   ['zod httpUrl', inZod(z.httpUrl()), /protocol and hostname/],
-  ['zod stringFormat', inZod(z.stringFormat('sku', Boolean)), /checked by a function/],
+  ['zod stringFormat', inZod(z.stringFormat('sku', Boolean)), /"sku" check is not enforced/],
+  ['zod jwt', inZod(z.jwt()), /"jwt" check is not enforced/],
+  ['zod url before a pattern', inZod(z.url().regex(/^https:/)), /"url" check is not enforced/],
+  [
+    'zod url after a pattern',
+    inZod(
+      z
+        .string()
+        .regex(/^https:/)
+        .url(),
+    ),
+    /"uri" is checked only/,
+  ],
   ['ArkType narrow', inArkType(type('string').narrow(Boolean)), /narrow\(\)/],
   ['ArkType morph', inArkType('string.trim'), /morph/],
   ['ArkType regex flags', inArkType(/^a/i), /flags/],

@@ -92,11 +92,6 @@ export function lostFlags(pattern: RegExp, pointer: string): LostRule[] {
   return flags ? [{ pointer, what: `the pattern is matched without its flags (${flags})` }] : [];
 }
 
-/** Libraries export a second pattern under `allOf`. */
-export function hasPattern(schema: object): boolean {
-  return 'pattern' in schema || 'allOf' in schema;
-}
-
 export function child(pointer: string, key: string | number): string {
   return `${pointer}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }

@@ -2,7 +2,6 @@
 // that can, and this is the only file that knows them.
 import {
   child,
-  hasPattern,
   type LostRule,
   lostFlags,
   type StandardSchema,
@@ -29,10 +28,10 @@ interface ZodNode {
       check?: string;
       checks?: ZodNode[];
       coerce?: boolean;
+      format?: string;
       pattern?: RegExp;
       protocol?: RegExp;
       hostname?: RegExp;
-      fn?: unknown;
     };
   };
 }
@@ -55,25 +54,30 @@ const LOST_FROM_ZOD: Record<string, string> = {
 
 const STANDARD_IN_ZOD = /^(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|uuid)$/;
 
+/** What is lost of one schema or one of its checks, given what zod exported for the whole. */
+function* lostInZod({ _zod: { def } }: ZodNode, exported: ZodStep['jsonSchema']): Iterable<string> {
+  const kind = def.check ?? def.type;
+  if (kind in LOST_FROM_ZOD) yield LOST_FROM_ZOD[kind];
+  if (def.coerce) yield 'coerce is not applied';
+  if (def.protocol || def.hostname) yield "the URL's protocol and hostname are not checked";
+  if (kind !== 'string_format' || def.pattern) return;
+  // zod exports only a string's last format, and counts regex() as one.
+  const isExported = def.format === 'url' && exported.format === 'uri';
+  if (!isExported) yield `the "${def.format}" check is not enforced`;
+}
+
 function fromZod(exporter: Exporter, lost: LostRule[]): unknown {
   function override({ zodSchema, jsonSchema, path }: ZodStep): void {
     const pointer = path.reduce(child, '');
-    for (const { _zod } of [zodSchema, ...(zodSchema._zod.def.checks ?? [])]) {
-      const what = LOST_FROM_ZOD[_zod.def.check ?? _zod.def.type];
-      if (what) lost.push({ pointer, what });
-      if (_zod.def.coerce) lost.push({ pointer, what: 'coerce is not applied' });
-      if (_zod.def.pattern) lost.push(...lostFlags(_zod.def.pattern, pointer));
-      else if (_zod.def.check === 'string_format' && _zod.def.fn) {
-        lost.push({ pointer, what: 'a format that is checked by a function is not enforced' });
-      }
-      if (_zod.def.protocol || _zod.def.hostname) {
-        lost.push({ pointer, what: "the URL's protocol and hostname are not checked" });
-      }
+    const nodes = [zodSchema, ...(zodSchema._zod.def.checks ?? [])];
+    for (const node of nodes) {
+      for (const what of lostInZod(node, jsonSchema)) lost.push({ pointer, what });
+      if (node._zod.def.pattern) lost.push(...lostFlags(node._zod.def.pattern, pointer));
     }
-    // Its pattern enforces such a format, and its name would be reported as unknown.
-    if (hasPattern(jsonSchema) && !STANDARD_IN_ZOD.test(jsonSchema.format ?? '')) {
-      delete jsonSchema.format;
-    }
+    // A format of zod's own has a pattern or a warning by now, and its name means nothing elsewhere.
+    const { format = '' } = jsonSchema;
+    const isOwn = nodes.some(({ _zod }) => _zod.def.format === format);
+    if (isOwn && !STANDARD_IN_ZOD.test(format)) delete jsonSchema.format;
   }
   function unrepresentable({ path, message }: { path: ZodPath; message: string }): never {
     throw new Error(`at #${path.reduce(child, '')}: ${message}`);

@@ -1,6 +1,5 @@
 import {
   copySchema,
-  hasPattern,
   isStandardSchema,
   type LostRule,
   type StandardSchema,
@@ -62,7 +61,14 @@ function* annotationsOnly(root: JsonSchema): Iterable<LostRule> {
 /** What `formats: 'ignore'` leaves unchecked. Beside most of its formats, a library puts a pattern. */
 export function* ignoredFormats({ schema: root, exported }: ConvertedSchema): Iterable<LostRule> {
   for (const [pointer, schema] of subschemas(root)) {
-    if (!('format' in schema) || (exported && hasPattern(schema))) continue;
+    // No library has a pattern for URLs, so one that stands there is the user's own.
+    const isCovered = exported && hasPattern(schema) && schema.format !== 'uri';
+    if (!('format' in schema) || isCovered) continue;
     yield { pointer, what: `the format "${schema.format}" is checked only with formats: 'assert'` };
   }
+}
+
+/** Libraries export a second pattern under `allOf`. */
+function hasPattern(schema: JsonSchema): boolean {
+  return 'pattern' in schema || 'allOf' in schema;
 }
