@@ -75,6 +75,23 @@ test('an optional field on an open schema comes with a hint, and following it wo
   }
 });
 
+test('an optional field on a nested object comes with a hint that the setting does not reach it', () => {
+  const strict = { unknownFields: 'reject-on-publish' };
+  const nested = (shape) => withSchema(z.object({ address: z.object(shape) }), strict);
+  const hints = (from, to) =>
+    checkCompatibility(nested(from), nested(to)).findings.map(({ hint }) => hint);
+  assert.match(hints({}, { floor: z.string().optional() })[0], /only top-level fields/);
+  assert.deepEqual(hints({ floor: z.string() }, { floor: z.string().min(1) }), [undefined]);
+});
+
+test('a wider pattern is proved once the old one stays as a branch', () => {
+  const withOffset = z.iso.datetime({ offset: true });
+  const due = withSchema(invoice.extend({ due: z.union([invoice.shape.due, withOffset]) }));
+  const { deployOrder, findings } = checkCompatibility(withSchema(invoice), due);
+  assert.equal(deployOrder, 'consumers-first');
+  assert.ok(withOffset.safeParse(findings[0].example.due).success);
+});
+
 test('what cannot be proved says so', () => {
   const matching = (pattern) => withSchema(z.object({ code: z.string().regex(pattern) }));
   const { deployOrder, findings } = checkCompatibility(matching(/^a+$/), matching(/^aa*$/));

@@ -10,6 +10,8 @@ use crate::report::{Code, Issue, escape_segment};
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
     allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
+const OPEN_NESTED_OBJECT: &str = "Producers may already send anything under that name, and \
+    unknownFields: 'reject-on-publish' covers only top-level fields. Make the change in a new version.";
 
 pub struct Direction<'a> {
     pub sender: &'a Party<'a>,
@@ -146,20 +148,33 @@ impl Direction<'_> {
             subject(&issue.path),
             issue.message
         );
-        let is_newly_declared = |name: &String| {
-            issue.path == format!("/{}", escape_segment(name))
-                && example.get(name).is_some()
-                && !version.fields.names.contains(name)
-        };
-        let mut declared = self.receiver.versions.iter().flat_map(|target| &target.fields.names);
-        let was_open = self.breaks == Breaks::NewConsumers
-            && self.sender.definition.unknown_fields == UnknownFields::Schema
-            && declared.any(is_newly_declared);
         Finding {
-            hint: was_open.then_some(OPEN_SCHEMA),
+            hint: self.open_schema_hint(version, &issue.path, example),
             example: Some(example.clone()),
             ..self.finding(code, version.number, &issue.path, message)
         }
+    }
+
+    /// It surprises people that a new optional field breaks anything.
+    fn open_schema_hint(
+        &self,
+        version: &Version,
+        path: &str,
+        example: &Value,
+    ) -> Option<&'static str> {
+        let (parent, name) = path.rsplit_once('/')?;
+        let is_open = self.breaks == Breaks::NewConsumers
+            && example.pointer(parent)?.is_object()
+            && self.sender.leaves_open(version, example, path);
+        if !parent.is_empty() {
+            return is_open.then_some(OPEN_NESTED_OBJECT);
+        }
+        let may_close = self.sender.definition.unknown_fields == UnknownFields::Schema;
+        let declares = |target: &Version| {
+            target.fields.names.iter().any(|known| escape_segment(known) == name)
+        };
+        let is_new = !declares(version) && self.receiver.versions.iter().any(declares);
+        (is_open && is_new && may_close).then_some(OPEN_SCHEMA)
     }
 
     fn unproven(&self, version: &Version, path: &str) -> Finding {

@@ -60,14 +60,27 @@ impl<'a> Party<'a> {
         version: &Version,
         message: &Value,
     ) -> Option<Rejection> {
+        let mut tape = Tape::default();
+        tape.load(self.publish(version, message)?.bytes());
+        receiver.contract.consume(&mut tape).err()
+    }
+
+    /// Whether `message` is still published with a value of any type at `path`.
+    pub fn leaves_open(&self, version: &Version, message: &Value, path: &str) -> bool {
+        let mut changed = message.clone();
+        [json!(null), json!(true), json!(1), json!("x"), json!([]), json!({})].into_iter().all(
+            |value| {
+                changed.pointer_mut(path).map(|place| *place = value).is_some()
+                    && self.publish(version, &changed).is_some()
+            },
+        )
+    }
+
+    fn publish(&self, version: &Version, message: &Value) -> Option<Canonical> {
         let (mut tape, mut sent) = (Tape::default(), Canonical::default());
         tape.load(message.to_string().as_bytes());
-        self.contract
-            .publish(&mut tape, &mut sent)
-            .ok()
-            .filter(|number| *number == version.number)?;
-        tape.load(sent.bytes());
-        receiver.contract.consume(&mut tape).err()
+        let number = self.contract.publish(&mut tape, &mut sent).ok()?;
+        (number == version.number).then_some(sent)
     }
 }
 

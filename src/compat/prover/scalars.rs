@@ -5,8 +5,10 @@ use jsonschema::canonical::StringView;
 use jsonschema_regex::{pattern_witness, pattern_witness_through_optional_parts};
 use serde_json::{Number, Value, json};
 
-/// A longer string would make an example that nobody reads.
-const LONGEST: u64 = 20_000;
+use crate::definition::DEFAULT_MAX_BYTES;
+
+/// Few contracts would publish a longer string.
+const LONGEST: u64 = DEFAULT_MAX_BYTES as u64;
 
 pub fn of_type(kind: JsonType) -> Vec<Value> {
     match kind {
@@ -26,7 +28,8 @@ pub fn strings(rules: &StringView) -> Vec<Value> {
     let witnesses: Vec<_> = rules.patterns.iter().filter_map(|p| pattern_witness(p)).collect();
     if !rules.patterns.is_empty() {
         // zod exports its formats as patterns, whose own witnesses look nothing like real values.
-        seeds.extend(["email", "date-time"].into_iter().filter_map(in_format).map(String::from));
+        let common = ["email", "uuid", "date-time"].into_iter().filter_map(in_format);
+        seeds.extend(common.chain(["2030-01-31T12:00:00+01:00"]).map(String::from));
         seeds.push(witnesses.concat());
     }
     seeds.extend(witnesses);
