@@ -12,6 +12,8 @@ import { countFailures } from './verdict.mjs';
 
 /** Longer than a lease, so that every lease runs out in it. */
 const OUTAGE_MS = 3000;
+/** Each call to moto takes time in proportion to the length of its queue. */
+const MAX_BACKLOG = 100;
 
 /** False, or why this broker cannot be run here. */
 export const skipChaos = async (name) => skipWithoutPostgres || (await loadDriver(name)).skip;
@@ -22,18 +24,27 @@ export async function runChaos(brokerName, { limitMs, ...size }) {
   const cleanups = [];
   try {
     const world = await startWorld(brokerName, plan, (cleanup) => cleanups.unshift(cleanup));
-    const signal = AbortSignal.timeout(limitMs);
+    const ending = new AbortController();
+    const { signal } = ending;
+    const timer = setTimeout(() => ending.abort(), limitMs);
     const tally = { restarts: 0, redriven: 0 };
     signal.addEventListener('abort', world.crew.destroy);
+    let isLate;
     try {
-      await publish(world, plan.messages);
       world.crew.start();
-      await injectFaults(world, plan.faults, tally, signal);
+      await Promise.all([
+        publish(world, plan.messages, signal),
+        injectFaults(world, plan.faults, tally, signal),
+      ]);
       await drain(world, plan, tally, signal);
     } catch (error) {
       if (!signal.aborted) throw error;
+    } finally {
+      isLate = signal.aborted;
+      clearTimeout(timer);
+      ending.abort();
     }
-    return await report(world, plan, tally, signal.aborted);
+    return await report(world, plan, tally, isLate);
   } finally {
     for (const cleanup of cleanups) await cleanup();
   }
@@ -77,9 +88,10 @@ async function startWorld(brokerName, { mailTroubles }, atEnd) {
 }
 
 /** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
-async function publish({ broker, queue, transport }, messages) {
+async function publish({ broker, queue, transport }, messages, signal) {
   const producer = createProducer({ contract: weeklyDigest, transport });
   for (let start = 0; start < messages.length; start += 20) {
+    while ((await broker.backlog(queue)) > MAX_BACKLOG) await sleep(200, undefined, { signal });
     const some = messages.slice(start, start + 20);
     const results = await producer.publishAll(some.flatMap(({ command }) => command ?? []));
     for (const { ok, error } of results) if (!ok) throw error;

@@ -33,7 +33,8 @@ export function serverHome(name, bin) {
   const killAll = () => {
     for (const child of running) child.kill('SIGKILL');
   };
-  process.on('exit', killAll);
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  process.on('exit', killAll).on('exit', remove);
 
   /** Starts a program, and resolves once `answers()` does. */
   async function start(program, args, env, answers) {
@@ -64,8 +65,8 @@ export function serverHome(name, bin) {
   async function stop() {
     killAll();
     await Promise.all([...running].map((child) => once(child, 'exit')));
-    process.off('exit', killAll);
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    process.off('exit', killAll).off('exit', remove);
+    remove();
   }
 
   return { folder, start, stop };
