@@ -4,7 +4,7 @@
 //   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off]
 import { randomBytes, randomUUID } from 'node:crypto';
 import { parseArgs } from 'node:util';
-import { encodeForPublish, weeklyDigest } from 'queue-contract';
+import { weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { skipWithoutPostgres, startPostgres } from '../js-tests/support/postgres.mjs';
@@ -18,6 +18,8 @@ const { values: flags } = parseArgs({
 });
 const OLD_RECORDS = Number(flags['old-records']);
 const TURN_MS = 400;
+/** Until about then, the JavaScript of either side is not yet optimized. */
+const WARM_UP_JOBS = 4000;
 const HANDLERS = {
   plain: () => 'sent',
   'one once': (_, ctx) => ctx.once('send', () => 'sent', { ifUncertain: 'review' }),
@@ -42,12 +44,14 @@ async function compare(pool) {
   const rows = [];
   for (const [name, handler] of Object.entries(HANDLERS)) {
     const statements = await countStatements(handler);
+    const jobs = [
+      bareJob(pool, statements),
+      consumerJob(pool, 'fresh', handler),
+      consumerJob(pool, 'aged', handler),
+    ];
+    for (const job of jobs) await inLanes(8, job, (started) => started < WARM_UP_JOBS);
     for (const lanes of [1, 8]) {
-      const [bare, fresh, aged] = await inTurns(lanes, [
-        bareJob(pool, statements),
-        consumerJob(pool, 'fresh', handler),
-        consumerJob(pool, 'aged', handler),
-      ]);
+      const [bare, fresh, aged] = await inTurns(lanes, jobs);
       rows.push({
         handler: name,
         'at once': lanes,
@@ -85,7 +89,7 @@ function consumerJob(pool, schema, handler) {
   const consumer = createConsumer({ name: 'bench', contract: weeklyDigest, store, handler });
   return async () => {
     const id = randomUUID();
-    const body = encodeForPublish({
+    const body = JSON.stringify({
       schema_version: 1,
       job_id: id,
       customer_id: id,
@@ -125,7 +129,6 @@ async function countStatements(handler) {
 /** Each job's rate in each round. Short turns in changing order share out the machine's noise. */
 async function inTurns(lanes, jobs) {
   const rates = jobs.map(() => []);
-  for (const job of jobs) await jobsPerSecond(lanes, job);
   for (let round = 0; round < Number(flags.rounds); round++) {
     for (let turn = 0; turn < jobs.length; turn++) {
       const i = (round + turn) % jobs.length;
@@ -137,12 +140,21 @@ async function inTurns(lanes, jobs) {
 
 async function jobsPerSecond(lanes, job) {
   const start = performance.now();
-  let done = 0;
+  const done = await inLanes(lanes, job, () => performance.now() - start < TURN_MS);
+  return (done * 1000) / (performance.now() - start);
+}
+
+/** Repeats `job`, `lanes` at a time, and returns how often. */
+async function inLanes(lanes, job, goesOn) {
+  let started = 0;
   async function lane() {
-    for (; performance.now() - start < TURN_MS; done++) await job();
+    while (goesOn(started)) {
+      started++;
+      await job();
+    }
   }
   await Promise.all(Array.from({ length: lanes }, lane));
-  return (done * 1000) / (performance.now() - start);
+  return started;
 }
 
 function ratio(rates, peer) {

@@ -1,5 +1,5 @@
 import { type Contract, tryDecodeForConsume } from '../index.js';
-import { refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
 import type { AuditRecord } from './audit.js';
 import type { RetryPolicy } from './consumer-api.js';
 import type { JobContext } from './context.js';
@@ -68,9 +68,7 @@ export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Set
   tryDecodeForConsume('{}', contract);
   if (!store?.['~records']) throw new TypeError('store must come from postgresStore().');
   if (typeof handler !== 'function') throw new TypeError('handler must be a function.');
-  if (onAudit !== undefined && typeof onAudit !== 'function') {
-    throw new TypeError('onAudit must be a function.');
-  }
+  optionalFunction(onAudit, 'onAudit');
   if (![undefined, 'dead-letter', 'duplicate'].includes(onConflict)) {
     throw new TypeError("onConflict must be 'dead-letter' or 'duplicate'.");
   }

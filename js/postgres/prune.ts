@@ -8,7 +8,7 @@ export interface Retention {
    * a new job, so keep this above the broker's own retention. Default 30 days.
    */
   readonly jobsMs?: number | undefined;
-  /** How long a dead letter, open or not, outlives its last delivery. Default 30 days. */
+  /** How long a dead letter, open or not, is kept after it was last set aside. Default 30 days. */
   readonly deadLettersMs?: number | undefined;
   /** Records removed in one statement. Default 1,000. */
   readonly batchSize?: number | undefined;
