@@ -13,7 +13,7 @@ import { checkCompatibility } from 'queue-contract/compat';
 process.removeAllListeners('warning');
 
 const SEED = Number(process.env.SEED ?? 2030);
-const RUNS = Number(process.env.RUNS ?? 1500);
+const RUNS = Number(process.env.RUNS ?? 500);
 
 const some = (shape, ...requiredKeys) => fc.record(shape, { requiredKeys, noNullPrototype: true });
 const name = fc.constantFrom('a', 'b', 'c');

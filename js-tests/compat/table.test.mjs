@@ -110,6 +110,17 @@ test('one change among 300 fields is found, and the rest is proved', () => {
   assert.deepEqual(findings.map(summarize), ['old-consumers SCHEMA_VIOLATION /f150/to']);
 });
 
+test('200 fields that all become optional each get a finding', () => {
+  const wide = z.object(
+    Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`f${n}`, z.email()])),
+  );
+  const { deployOrder, findings } = checkCompatibility(
+    withSchema(wide),
+    withSchema(wide.partial()),
+  );
+  assert.deepEqual([deployOrder, findings.length], ['consumers-first', 200]);
+});
+
 test('the CommonJS copy compares contracts of the ESM copy', () => {
   const required = createRequire(import.meta.url)('queue-contract/compat');
   const larger = weeklyDigest.with({ maxBytes: 1_048_576 });

@@ -6,7 +6,7 @@ use super::party::{Party, Version};
 use super::prover::{Gap, ValueSet};
 use super::{Breaks, Finding, FindingCode};
 use crate::definition::UnknownFields;
-use crate::report::{Code, Issue, escape_segment};
+use crate::report::{Code, Issue, Rejection, escape_segment};
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
     allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
@@ -56,14 +56,27 @@ impl Direction<'_> {
         }
         for target in &self.receiver.versions {
             let arriving = sent.at_most(&target.tag);
-            let is_safe = self.same_rules(version, target)
-                || arriving.is_empty()
-                || target.accepted.as_ref().is_some_and(|accepted| arriving.is_within(accepted));
-            if !is_safe {
+            if !self.same_rules(version, target) && !self.is_proved(version, &arriving, target) {
                 findings.extend(self.explain(version, arriving.gaps(target.accepted.as_ref())));
             }
         }
         findings
+    }
+
+    fn is_proved(&self, version: &Version, arriving: &ValueSet, target: &Version) -> bool {
+        if arriving.is_empty() {
+            return true;
+        }
+        // One message settles in a moment what the algebra fails at slowly, on a wide object.
+        let is_refuted =
+            arriving.samples().iter().any(|sample| self.rule_broken_by(version, sample).is_some());
+        !is_refuted && target.accepted.as_ref().is_some_and(|accepted| arriving.is_within(accepted))
+    }
+
+    /// The limit has a finding of its own, and would hide what else is wrong.
+    fn rule_broken_by(&self, version: &Version, message: &Value) -> Option<Rejection> {
+        let rejection = self.sender.refusal_by(self.receiver, version, message)?;
+        (rejection.code != Code::MessageTooLarge).then_some(rejection)
     }
 
     /// An unchanged schema needs no proof, which matters for those that the prover cannot model.
@@ -105,10 +118,7 @@ impl Direction<'_> {
         for Gap { path, attempts } in gaps {
             let before = refusals.len();
             for attempt in attempts {
-                let rejection = self.sender.refusal_by(self.receiver, version, &attempt);
-                // The limit has a finding of its own, and would hide what else is wrong.
-                let rejection =
-                    rejection.filter(|rejection| rejection.code != Code::MessageTooLarge);
+                let rejection = self.rule_broken_by(version, &attempt);
                 refusals.extend(rejection.map(|rejection| (rejection, attempt)));
             }
             if refusals.len() == before {

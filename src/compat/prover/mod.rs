@@ -5,6 +5,9 @@ mod gaps;
 mod samples;
 mod scalars;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use jsonschema::canonical::{self, CanonicalKind, CanonicalSchema, Containment, Satisfiability};
 use jsonschema::{Draft, Retrieve};
 use serde_json::Value;
@@ -72,7 +75,27 @@ impl ValueSet {
     }
 }
 
+/// On WebAssembly the crate compiles a meta-schema for every schema that it reads, which takes
+/// milliseconds, and the same few small ones are read over and over.
 fn read(schema: &Value, draft: Draft) -> Option<CanonicalSchema> {
+    const LONGEST_KEPT: usize = 512;
+    const MOST_KEPT: usize = 2_000;
+    thread_local! {
+        static KEPT: RefCell<HashMap<(Draft, String), Option<CanonicalSchema>>> = RefCell::default();
+    }
+    let text = schema.to_string();
+    if text.len() > LONGEST_KEPT {
+        return canonicalize(schema, draft);
+    }
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() == MOST_KEPT {
+            kept.clear();
+        }
+        kept.entry((draft, text)).or_insert_with(|| canonicalize(schema, draft)).clone()
+    })
+}
+
+fn canonicalize(schema: &Value, draft: Draft) -> Option<CanonicalSchema> {
     let options = canonical::options().offline().with_draft(draft);
     let read = options.should_validate_formats(true).canonicalize(schema).ok()?;
     (read.kind() != CanonicalKind::Raw).then_some(read)
