@@ -181,6 +181,26 @@ function pace(rig) {
     await assertSettled();
   });
 
+  it('takes messages again after an outage that ends under a running handler', async (t) => {
+    const { send, start, assertSettled } = await rig(t);
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(({ text, count }) => {
+      if (text === '"slow"') return opened;
+      if (count > 1) return COMPLETED;
+      consumer.isReady = false;
+      return deferred(1000);
+    });
+    await send('"slow"', '"unlucky"');
+    await start(consumer, { concurrency: 2 });
+    await until(() => consumer.calls.length === 2);
+    await sleep(200);
+    consumer.becomeReady();
+    await sleep(200);
+    open(COMPLETED);
+    await until(() => consumer.calls.length === 3);
+    await assertSettled();
+  });
+
   it('names a bad option', async (t) => {
     const { start } = await rig(t);
     const refuses = (consumer, options, message) =>
@@ -189,6 +209,7 @@ function pace(rig) {
     await refuses(scriptedConsumer(), { concurrency: 0 }, /^concurrency/);
     await refuses(scriptedConsumer(), { concurrency: '4' }, /^concurrency/);
     await refuses(scriptedConsumer(), { rateLimit: { max: 5, duration: 9 } }, /^rateLimit.perMs/);
+    await refuses(scriptedConsumer(), { onError: console }, /^onError/);
     await refuses(scriptedConsumer(), { limiter: { max: 5 } }, /no option 'limiter'/);
   });
 }

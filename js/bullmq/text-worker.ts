@@ -20,6 +20,12 @@ export class TextWorker extends Worker {
     if (this.#unparsed.has(job)) await job.updateData(this.textOf(job));
   }
 
+  /** A poll that was open would take a job despite a pause, and some releases take many. */
+  protected override async moveToActive(...args: [token: string, name?: string]): Promise<Job> {
+    // BullMQ itself answers undefined when there is no job, whatever its types say.
+    return this.isPaused() ? (undefined as never) : super.moveToActive(...args);
+  }
+
   protected override createJob(stored: JobJson, jobId: string): Job {
     let job: Job;
     try {

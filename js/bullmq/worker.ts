@@ -80,6 +80,13 @@ export async function bullmqWorker(
       await worker.pause(true);
       await consumer.ready({ signal: stopping.signal });
       await worker.resume();
+      // Some releases of BullMQ 5 ignore `resume` until their last job and their last poll have ended.
+      while (worker.isPaused() && !stopping.signal.aborted) {
+        await pause(100, stopping.signal);
+        await worker.resume();
+      }
+      // In older ones it does not start a worker that has never run.
+      if (!worker.isRunning()) worker.run().catch(report);
     } catch (error) {
       if (!stopping.signal.aborted) report(error);
     }

@@ -23,6 +23,9 @@ export interface RabbitmqWorkerOptions extends WorkerOptions {
   readonly consumerTimeoutMs?: number | undefined;
 }
 
+/** A subscription that ends sooner, as one that is refused does, lengthens the wait for the next. */
+const STEADY_MS = 10_000;
+
 /** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
 export async function rabbitmqWorker(
   connection: Connection,
@@ -48,13 +51,14 @@ export async function rabbitmqWorker(
 
   async function run(first: Channel | undefined): Promise<void> {
     for (let failures = 0; !signal.aborted; first = undefined) {
+      const startedAt = performance.now();
       try {
         const channel = first ?? (await unlessAborted(openChannel(), signal));
-        failures = 0;
         await new Subscription({ ...settings, queue, connection, channel, intake }, signal).run();
       } catch (error) {
         if (!signal.aborted) settings.report(error);
       }
+      if (performance.now() - startedAt > STEADY_MS) failures = 0;
       await pauseAfter(++failures, signal);
     }
     await intake.idle();
@@ -84,7 +88,8 @@ function warnOfLimits(
 ): void {
   if (!('waitForConnect' in connection)) {
     warnOfSetting(
-      `The worker for "${queue}" cannot outlive its connection. Connect with { recovery: true }.`,
+      `The worker for "${queue}" cannot outlive its connection. Connect with { recovery: true }, ` +
+        'which amqplib has from 1.1.',
     );
   }
   const { maxAttempts } = consumer.retry;

@@ -1,5 +1,5 @@
 import type { Consumer } from '../consumer/consumer-api.js';
-import { refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
 
 /** At most `max` messages are started in `perMs` milliseconds. */
 export interface RateLimit {
@@ -44,6 +44,7 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
   if (typeof consumer?.process !== 'function') {
     throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
   }
+  optionalFunction(onError, 'onError');
   wholeNumber(concurrency, 'concurrency', 1);
   if (rateLimit !== undefined) {
     wholeNumber(rateLimit.max, 'rateLimit.max', 1);
