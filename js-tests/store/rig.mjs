@@ -1,6 +1,6 @@
 // Runs the same tests on PGlite and on a real PostgreSQL server, each in a schema of its own.
 import assert from 'node:assert/strict';
-import { after, before, describe } from 'node:test';
+import { after, afterEach, before, describe } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PGlite } from '@electric-sql/pglite';
 import { weeklyDigest } from 'queue-contract';
@@ -23,6 +23,7 @@ export function onEachDatabase(define) {
     before(async () => {
       database = await PGlite.create();
     });
+    afterEach(openGates);
     after(() => database.close());
     define(() => openRig(database));
   });
@@ -38,6 +39,7 @@ export function onServer(define) {
       server = await startPostgres();
       pool = server.pool();
     });
+    afterEach(openGates);
     after(() => server.stop());
     define(async (options) => ({
       server,
@@ -108,6 +110,13 @@ export function throwing(error) {
   };
 }
 
+const gates = [];
+
+/** A handler that a failed test left waiting would keep the process alive until its timeout. */
+function openGates() {
+  for (const open of gates.splice(0)) open();
+}
+
 /** Stops a handler at `await gate.pass()`, so that a test can act while it is there. */
 export function gate() {
   let arrive;
@@ -118,6 +127,7 @@ export function gate() {
   const opened = new Promise((resolve) => {
     open = resolve;
   });
+  gates.push(open);
   function pass(seen) {
     arrive(seen);
     return opened;
