@@ -70,7 +70,11 @@ impl Direction<'_> {
         // One message settles in a moment what the algebra fails at slowly, on a wide object.
         let is_refuted =
             arriving.samples().iter().any(|sample| self.rule_broken_by(version, sample).is_some());
-        !is_refuted && target.accepted.as_ref().is_some_and(|accepted| arriving.is_within(accepted))
+        let is_accepted = |sent: &ValueSet| {
+            target.accepted.as_ref().is_some_and(|accepted| sent.is_within(accepted))
+        };
+        // Narrowing unrolls a recursive schema, after which only the whole one may still compare.
+        !is_refuted && (is_accepted(arriving) || version.accepted.as_ref().is_some_and(is_accepted))
     }
 
     /// The limit has a finding of its own, and would hide what else is wrong.
