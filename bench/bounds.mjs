@@ -13,7 +13,7 @@ const strings = { type: 'array', items: { type: 'string' } };
 const unique = { uniqueItems: true };
 /** Distinct for each number, and made of nothing but empty arrays. */
 const nest = (number) => `[${[...number.toString(2)].map((bit) => (bit === '1' ? '[[]]' : '[]'))}]`;
-const nearMisses = (count, length) => `[${list(count, () => `"${'a'.repeat(length)}!"`)}]`;
+const nearMisses = (count, length) => `[${list(count, (at) => `"${'a'.repeat(length)}${at}"`)}]`;
 
 const REFUSED = 'SCHEMA_VIOLATION';
 /** A name, a schema, the expected code, and the body at `scale` times the size. */
@@ -44,7 +44,7 @@ const CASES = [
     undefined,
     (scale) => `[${list(20_000 * scale, (at) => `{"a":${at}}`)}]`,
   ],
-  ['uniqueItems, 4,000 nests of []', unique, undefined, (scale) => `[${list(3600 * scale, nest)}]`],
+  ['uniqueItems, 3,600 nests of []', unique, undefined, (scale) => `[${list(3600 * scale, nest)}]`],
   [
     'uniqueItems, 20,000 times [[[]]]',
     unique,
@@ -61,7 +61,7 @@ const CASES = [
     '^(?=a)(a+)+\\1$ on 4,000 near misses',
     { items: { pattern: '^(?=a)(a+)+\\1$' } },
     REFUSED,
-    (scale) => nearMisses(4000 * scale, 60),
+    (scale) => nearMisses(4000 * scale, 56),
   ],
   ['Open brackets', true, 'TOO_DEEP', (scale) => '['.repeat(MAX_MESSAGE_BYTES * scale)],
 ];

@@ -8,7 +8,7 @@ import { median } from './race.mjs';
 import { api, entry, packageFolder } from './subject.mjs';
 import { printTable } from './table.mjs';
 
-const RUNS = 21;
+const RUNS = Number(process.env.BENCH_ROUNDS ?? 21);
 const [body, schema] = [JSON.stringify(digest()), api.weeklyDigest.versions[1]].map((value) =>
   JSON.stringify(value),
 );
@@ -53,6 +53,6 @@ printTable(
   'WebAssembly modules',
   ['core', 'compat'].map((name) => ({
     Module: name,
-    MB: Buffer.byteLength(require(`./${name}-bytes.cjs`), 'base64') / 1e6,
+    MB: Buffer.byteLength(require(`./${name}-bytes.json`), 'base64') / 1e6,
   })),
 );

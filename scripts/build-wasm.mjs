@@ -6,6 +6,8 @@ import { root, run } from './shell.mjs';
 import { wasmEnvironment } from './toolchain.mjs';
 
 const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
+// Many servers' processors do not predict indirect jumps, and a message's path has several a value.
+const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no'];
 const WASM_FEATURES = [
   'simd',
   'bulk-memory',
@@ -18,7 +20,7 @@ const WASM_FEATURES = [
 export function buildWasm(name) {
   const env = wasmEnvironment();
   run('cargo', ['fetch', '--locked'], { env });
-  env.CARGO_ENCODED_RUSTFLAGS = ['-Ctarget-feature=+simd128', ...remappedPaths()].join('\x1f');
+  env.CARGO_ENCODED_RUSTFLAGS = [...RUSTFLAGS, ...remappedPaths()].join('\x1f');
   const staging = join(root, 'target/wasm-pack', name);
   const output = ['--target', 'no-modules', '--no-pack', '--out-dir', staging, '--out-name', name];
   const cargo = ['--locked', ...CARGO_FEATURES[name]];
@@ -29,7 +31,8 @@ export function buildWasm(name) {
 
   mkdirSync(join(root, 'pkg/wasm'), { recursive: true });
   const write = (file, text) => writeFileSync(join(root, 'pkg/wasm', file), text);
-  write(`${name}-bytes.cjs`, `module.exports = '${readFileSync(optimized, 'base64')}';\n`);
+  // As JSON, because V8 reads so long a string from it in a third of the time it needs for code.
+  write(`${name}-bytes.json`, `"${readFileSync(optimized, 'base64')}"\n`);
   write(`${name}.cjs`, factory(name, readFileSync(join(staging, `${name}.js`), 'utf8')));
   write(`${name}.d.cts`, declarations(readFileSync(join(staging, `${name}.d.ts`), 'utf8')));
 }
@@ -48,7 +51,7 @@ let compiled;
 
 exports.instantiate = function instantiate() {
 ${glue}
-compiled ??= new WebAssembly.Module(Buffer.from(require('./${name}-bytes.cjs'), 'base64'));
+compiled ??= new WebAssembly.Module(Buffer.from(require('./${name}-bytes.json'), 'base64'));
 return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: compiled }) };
 };
 `;

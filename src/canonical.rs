@@ -9,8 +9,8 @@ use crate::tape::{Kind, Node, chunk_at};
 #[derive(Default)]
 pub struct Canonical {
     out: Vec<u8>,
-    /// The key tokens of the objects being written, each object's in canonical order.
-    keys: Vec<usize>,
+    /// The keys of the objects being written, each object's in canonical order: see `sort_prefix`.
+    keys: Vec<(u64, usize)>,
 }
 
 impl Canonical {
@@ -51,15 +51,18 @@ impl Canonical {
     fn object(&mut self, object: Node) {
         let tape = object.tape;
         let first = self.keys.len();
-        self.keys.extend(object.members().map(|(key, _)| key.index()));
-        self.keys[first..]
-            .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
+        for (key, _) in object.members() {
+            self.keys.push((sort_prefix(key), key.index()));
+        }
+        self.keys[first..].sort_unstable_by(|a, b| {
+            if a.0 == b.0 { utf16_order(tape.node(a.1), tape.node(b.1)) } else { a.0.cmp(&b.0) }
+        });
         self.out.push(b'{');
         for position in first..self.keys.len() {
             if position > first {
                 self.out.push(b',');
             }
-            let key = self.keys[position];
+            let (_, key) = self.keys[position];
             self.string(tape.node(key));
             self.out.push(b':');
             self.append(tape.node(key + 1));
@@ -69,36 +72,44 @@ impl Canonical {
     }
 
     fn number(&mut self, node: Node) {
-        if node.kind() == Kind::Integer && node.number() != 0.0 {
-            // The grammar leaves an integer one spelling, apart from -0.
-            let spelled = &node.tape.bytes[node.offset()..];
-            self.out.push(spelled[0]);
-            self.out.extend(spelled[1..].iter().take_while(|byte| byte.is_ascii_digit()));
-        } else {
-            self.out
-                .extend_from_slice(ryu_js::Buffer::new().format_finite(node.number()).as_bytes());
+        let chunk = chunk_at(&node.tape.bytes, node.offset());
+        let end = chunk.iter().position(|byte| !matches!(byte, b'-' | b'.' | b'0'..=b'9'));
+        // A double tells any two numbers of up to 15 digits apart, so such a one is already as short
+        // as can be, unless it has an exponent, should have one, or ends in a needless zero.
+        let kept = end.filter(|&end| {
+            !matches!(chunk[end], b'e' | b'E')
+                && node.number().abs() >= 1e-6
+                && (node.kind() == Kind::Integer || chunk[end - 1] != b'0')
+        });
+        match kept {
+            Some(len) => self.copy(&node.tape.bytes, node.offset(), len),
+            None => {
+                self.out.extend(ryu_js::Buffer::new().format_finite(node.number()).as_bytes());
+            }
         }
     }
 
     #[inline(always)]
     fn string(&mut self, node: Node) {
         let [start, len] = node.token.data.map(|half| half as usize);
-        self.out.push(b'"');
-        if node.kind() == Kind::Ascii && len <= 4 * CHUNK {
-            for at in (start..start + len).step_by(CHUNK) {
-                self.copy(&node.tape.bytes, at, CHUNK.min(start + len - at));
+        if node.kind() == Kind::Ascii {
+            let (mut at, end) = (start - 1, start + len + 1);
+            while at < end {
+                self.copy(&node.tape.bytes, at, CHUNK.min(end - at));
+                at += CHUNK;
             }
         } else {
+            self.out.push(b'"');
             self.escape(&node.tape.bytes, start, start + len);
+            self.out.push(b'"');
         }
-        self.out.push(b'"');
     }
 
     fn escape(&mut self, bytes: &[u8], mut at: usize, end: usize) {
         while at < end {
             let chunk = chunk_at(bytes, at);
-            let near_ffff =
-                simd::equal_to(chunk, 0xEF) & simd::equal_to(chunk_at(bytes, at + 1), 0xBF);
+            let near_ffff = simd::equal(chunk, &[0xEF; CHUNK])
+                & simd::equal(chunk_at(bytes, at + 1), &[0xBF; CHUNK]);
             let stops = simd::special(chunk) | near_ffff;
             if stops == 0 && at + CHUNK <= end {
                 self.out.extend_from_slice(chunk);
@@ -157,13 +168,22 @@ impl Canonical {
     }
 }
 
-/// The order of UTF-16 code units. It differs from UTF-8's only in that U+E000 to U+FFFF, whose
-/// first bytes are EE and EF, come after the characters beyond U+FFFF.
-#[inline]
-fn utf16_order(a: &str, b: &str) -> Ordering {
-    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
-    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
-        Some((a, b)) => rank(a).cmp(&rank(b)),
-        None => a.len().cmp(&b.len()),
-    }
+/// Keys sort by UTF-16 code units. That order differs from UTF-8's only in that U+E000 to U+FFFF,
+/// whose first bytes are EE and EF, come after the characters beyond U+FFFF.
+fn rank(byte: u8) -> u8 {
+    if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte }
+}
+
+#[inline(never)]
+fn utf16_order(a: Node, b: Node) -> Ordering {
+    a.text().bytes().map(rank).cmp(b.text().bytes().map(rank))
+}
+
+/// A key's first eight bytes as a number, which settles the order of most.
+#[inline(always)]
+fn sort_prefix(key: Node) -> u64 {
+    let [start, len] = key.token.data;
+    let [head @ .., _, _, _, _, _, _, _, _] = *chunk_at(&key.tape.bytes, start as usize);
+    let ranked = if key.kind() == Kind::Ascii { head } else { head.map(rank) };
+    u64::from_be_bytes(ranked) & !u64::MAX.unbounded_shr(8 * len.min(8))
 }

@@ -5,7 +5,7 @@ use crate::definition::{Definition, DefinitionError};
 use crate::key::Key;
 use crate::report::{Rejection, Reporter};
 use crate::scan::{FaultKind, scan};
-use crate::schema::{self, DeclaredKeys, Version};
+use crate::schema::{self, DeclaredKeys, Schema, Version};
 use crate::tape::{Kind, Node, Tape};
 
 /// The version of an accepted message, which is None under a contract without versions.
@@ -55,7 +55,7 @@ impl Contract {
     pub fn consume(&self, tape: &mut Tape) -> Verdict {
         self.admit(tape.len as u64)?;
         let version = self.read_version(tape)?;
-        self.check_schema(&version.validator, tape)?;
+        self.check_schema(&version.schema, tape)?;
         Ok(version.number)
     }
 
@@ -67,7 +67,7 @@ impl Contract {
         if !version.publishable {
             return Err(self.report().unpublishable_version(tape));
         }
-        self.check_schema(&version.validator, tape)?;
+        self.check_schema(&version.schema, tape)?;
         if let Some(declared_only) = &version.declared_only {
             self.check_schema(declared_only, tape)?;
         }
@@ -106,7 +106,7 @@ impl Contract {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_version(&self, tape: &mut Tape) -> Result<&Version, Rejection> {
         scan(tape).map_err(|fault| self.report().fault(tape, fault))?;
         if self.versions[0].number.is_none() {
@@ -125,12 +125,12 @@ impl Contract {
         known.ok_or_else(|| self.report().unknown_version(tape))
     }
 
-    #[inline]
-    fn check_schema(&self, validator: &schema::Validator, tape: &Tape) -> Result<(), Rejection> {
-        if validator.is_valid(tape.root()) {
+    #[inline(always)]
+    fn check_schema(&self, schema: &Schema, tape: &Tape) -> Result<(), Rejection> {
+        if schema.accepts(tape.root()) {
             Ok(())
         } else {
-            Err(self.report().violations(tape, validator))
+            Err(self.report().violations(tape, &schema.validator))
         }
     }
 

@@ -1,56 +1,54 @@
-//! Comparing object keys. Most are at most 16 bytes long, so two words hold all of one.
+//! Comparing object keys, and other names. Most fit one chunk, and take one comparison.
 
-use crate::tape::Node;
+use crate::simd::{self, CHUNK, Chunk};
+use crate::tape::{Node, chunk_at};
 
-/// A key to look for in messages.
+/// A name to look for in messages.
 pub struct Key {
     name: Box<str>,
-    ends: (u64, u64),
+    head: Chunk,
+    /// A bit for each byte of `head` that is part of the name.
+    head_mask: u16,
     fingerprint: u16,
 }
 
 impl Key {
     pub fn new(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            ends: ends(name.as_bytes()),
-            fingerprint: fingerprint(name.as_bytes()),
-        }
+        let used = name.len().min(CHUNK);
+        let mut head = [0; CHUNK];
+        head[..used].copy_from_slice(&name.as_bytes()[..used]);
+        let head_mask = ((1_u32 << used) - 1) as u16;
+        Self { name: name.into(), head, head_mask, fingerprint: fingerprint(name.as_bytes()) }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, key: Node) -> bool {
-        key.token.fingerprint == self.fingerprint && {
-            let text = key.text();
-            text.len() == self.name.len()
-                && ends(text.as_bytes()) == self.ends
-                && (text.len() <= 16 || *text == *self.name)
-        }
+        key.token.fingerprint == self.fingerprint && self.equals(key)
+    }
+
+    /// For any string. Only keys have the fingerprint that `matches` needs.
+    #[inline(always)]
+    pub fn equals(&self, string: Node) -> bool {
+        let [start, len] = string.token.data.map(|half| half as usize);
+        len == self.name.len()
+            && !simd::equal(chunk_at(&string.tape.bytes, start), &self.head) & self.head_mask == 0
+            && (len <= CHUNK || string.text().as_bytes()[CHUNK..] == self.name.as_bytes()[CHUNK..])
     }
 }
 
 /// Equal for equal keys. Collisions are easy to make, so a match only ever saves a comparison.
-#[inline]
+#[inline(always)]
 pub fn fingerprint(key: &[u8]) -> u16 {
-    let (head, tail) = ends(key);
-    let mixed = head ^ tail.rotate_left(29) ^ key.len() as u64;
-    ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16
-}
-
-/// The first and the last bytes of a key, which overlap in a short one.
-#[inline]
-fn ends(key: &[u8]) -> (u64, u64) {
-    if let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) {
-        (u64::from_le_bytes(head), u64::from_le_bytes(tail))
-    } else if let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) {
-        (u32::from_le_bytes(head).into(), u32::from_le_bytes(tail).into())
-    } else if let (Some(&head), Some(&tail)) = (key.first(), key.last()) {
-        (u16::from_le_bytes([head, key[key.len() / 2]]).into(), tail.into())
+    let ends = if let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) {
+        u64::from(u32::from_le_bytes(head)) << 32 | u64::from(u32::from_le_bytes(tail))
     } else {
-        (0, 0)
-    }
+        key.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    };
+    let middle = key.get(key.len() / 2).map_or(0, |&byte| u64::from(byte) << 8);
+    let mixed = ends.wrapping_add((middle | key.len() as u64) << 20);
+    (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16
 }

@@ -18,13 +18,23 @@ mod lanes {
         unsafe { v128_load(chunk.as_ptr().cast()) }
     }
 
+    #[inline]
+    fn marks(bytes: v128) -> v128 {
+        v128_or(u8x16_eq(bytes, u8x16_splat(b'"')), u8x16_eq(bytes, u8x16_splat(b'\\')))
+    }
+
     /// Quotes, backslashes and control characters: what cannot stand bare in a JSON string.
     #[inline]
     pub fn special(chunk: &Chunk) -> u16 {
         let bytes = load(chunk);
-        let marks =
-            v128_or(u8x16_eq(bytes, u8x16_splat(b'"')), u8x16_eq(bytes, u8x16_splat(b'\\')));
-        u8x16_bitmask(v128_or(marks, u8x16_lt(bytes, u8x16_splat(b' '))))
+        u8x16_bitmask(v128_or(marks(bytes), u8x16_lt(bytes, u8x16_splat(b' '))))
+    }
+
+    /// Those, and the bytes beyond ASCII, which are negative and so below a space.
+    #[inline]
+    pub fn special_or_non_ascii(chunk: &Chunk) -> u16 {
+        let bytes = load(chunk);
+        u8x16_bitmask(v128_or(marks(bytes), i8x16_lt(bytes, u8x16_splat(b' '))))
     }
 
     #[inline]
@@ -33,8 +43,8 @@ mod lanes {
     }
 
     #[inline]
-    pub fn equal_to(chunk: &Chunk, byte: u8) -> u16 {
-        u8x16_bitmask(u8x16_eq(load(chunk), u8x16_splat(byte)))
+    pub fn equal(chunk: &Chunk, other: &Chunk) -> u16 {
+        u8x16_bitmask(u8x16_eq(load(chunk), load(other)))
     }
 
     #[inline]
@@ -58,12 +68,16 @@ mod lanes {
         mask(chunk, |byte| matches!(byte, b'"' | b'\\' | ..b' '))
     }
 
+    pub fn special_or_non_ascii(chunk: &Chunk) -> u16 {
+        special(chunk) | non_ascii(chunk)
+    }
+
     pub fn non_ascii(chunk: &Chunk) -> u16 {
         mask(chunk, |byte| !byte.is_ascii())
     }
 
-    pub fn equal_to(chunk: &Chunk, wanted: u8) -> u16 {
-        mask(chunk, |byte| byte == wanted)
+    pub fn equal(chunk: &Chunk, other: &Chunk) -> u16 {
+        mask(&std::array::from_fn(|at| chunk[at] ^ other[at]), |difference| difference == 0)
     }
 
     pub fn widen(chunk: &Chunk) -> [u16; CHUNK] {

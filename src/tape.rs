@@ -28,7 +28,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
     pub kind: Kind,
-    /// Keys only: see [`crate::key::fingerprint`].
+    /// A key's [`crate::key::fingerprint`], or a mix of those of an object's keys, in their order.
     pub fingerprint: u16,
     /// Where the value begins in the message.
     pub offset: u32,
@@ -101,9 +101,9 @@ impl Tape {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn chunk_at(bytes: &[u8], at: usize) -> &Chunk {
-    bytes[at..].first_chunk().expect("the tape is padded")
+    bytes[at..at + CHUNK].try_into().expect("the range is one chunk long")
 }
 
 /// One value, or one key, of a scanned message.
@@ -170,12 +170,17 @@ impl<'a> Node<'a> {
     }
 
     /// A member's value. None also if this is no object.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, wanted: &Key) -> Option<Self> {
         if self.kind() != Kind::Object {
             return None;
         }
-        self.members().find(|&(key, _)| wanted.matches(key)).map(|(_, value)| value)
+        for (key, value) in self.members() {
+            if wanted.matches(key) {
+                return Some(value);
+            }
+        }
+        None
     }
 }
 

@@ -69,29 +69,27 @@ pub fn results() -> *const usize {
     SESSION.with_borrow(|session| session.results.as_ptr())
 }
 
-/// The address at which to write a text of `len` bytes.
+/// The address at which to write a text of up to `len` bytes. It holds until the next call of this.
 #[wasm_bindgen]
 pub fn reserve(len: usize) -> *const u8 {
     SESSION.with_borrow_mut(|session| session.tape.reserve(len).as_ptr())
 }
 
-/// As `reserve`, for a received body. Null if its size alone refuses it.
+/// Returns `REFUSED` if a received body's size alone refuses it.
 #[wasm_bindgen]
-pub fn admit(slot: usize, len: f64) -> *const u8 {
-    SESSION.with_borrow_mut(|session| match contract(&session.contracts, slot).admit(len as u64) {
-        Ok(()) => session.tape.reserve(len as usize).as_ptr(),
-        Err(rejection) => {
-            session.rejection = Some(rejection);
-            std::ptr::null()
-        }
+pub fn admit(slot: usize, len: f64) -> i32 {
+    SESSION.with_borrow_mut(|session| {
+        let verdict = contract(&session.contracts, slot).admit(len as u64);
+        session.conclude(verdict.map(|()| None))
     })
 }
 
 /// Returns the version, `UNVERSIONED` or `REFUSED`. The results are the blueprint's words, its
 /// numbers, and its text with the length.
 #[wasm_bindgen]
-pub fn consume(slot: usize) -> i32 {
+pub fn consume(slot: usize, len: usize) -> i32 {
     SESSION.with_borrow_mut(|session| {
+        session.tape.reserve(len);
         let verdict = contract(&session.contracts, slot).consume(&mut session.tape);
         if verdict.is_ok() {
             session.blueprint.draw(&session.tape);
@@ -105,8 +103,9 @@ pub fn consume(slot: usize) -> i32 {
 
 /// Returns as `consume` does. The results are the canonical bytes and their length.
 #[wasm_bindgen]
-pub fn publish(slot: usize) -> i32 {
+pub fn publish(slot: usize, len: usize) -> i32 {
     SESSION.with_borrow_mut(|session| {
+        session.tape.reserve(len);
         let verdict =
             contract(&session.contracts, slot).publish(&mut session.tape, &mut session.canonical);
         let bytes = session.canonical.bytes();
@@ -117,8 +116,9 @@ pub fn publish(slot: usize) -> i32 {
 
 /// Refuses a text that breaks off, because of an unsupported value or else because of its size.
 #[wasm_bindgen]
-pub fn refuse_unfinished(slot: usize, unsupported: Option<String>, unwritten: f64) {
+pub fn refuse_unfinished(slot: usize, len: usize, unsupported: Option<String>, unwritten: f64) {
     SESSION.with_borrow_mut(|session| {
+        session.tape.reserve(len);
         let contract = contract(&session.contracts, slot);
         session.rejection = Some(match unsupported {
             Some(what) => contract.refuse_unsupported(&mut session.tape, &what),

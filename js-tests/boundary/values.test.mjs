@@ -41,6 +41,10 @@ const DATA = {
   'a field that is merely named toJSON': [{ toJSON: 1 }, '{"toJSON":1}'],
   'an own __proto__': [JSON.parse('{"__proto__":{"a":1}}'), '{"__proto__":{"a":1}}'],
   'keys that look like indexes': [{ 10: 1, 9: 2, a: 3 }, '{"10":1,"9":2,"a":3}'],
+  'an object with hidden properties': [
+    Object.defineProperties({ a: 1 }, { b: { value: 2 }, [Symbol('c')]: { value: 3 } }),
+    '{"a":1}',
+  ],
   'a frozen object': [Object.freeze({ a: 1 }), '{"a":1}'],
   'a proxy': [new Proxy({ a: [1] }, {}), '{"a":[1]}'],
 };
@@ -63,6 +67,7 @@ const NOT_DATA = {
   'a symbol': [Symbol('a'), /symbol/],
   'an object with toJSON': [{ toJSON: () => 1 }, /toJSON/],
   'an array with toJSON': [Object.assign([], { toJSON: () => 1 }), /toJSON/],
+  'an object with a symbol as a key': [{ a: 1, [Symbol('b')]: 2 }, /symbol as a key/],
   'a URL': [new URL('https://example.com'), /not plain data/],
   'a RegExp': [/a/, /not plain data/],
   'an Error': [new Error('a'), /not plain data/],

@@ -1,7 +1,6 @@
 // Builds an accepted message from its blueprint. src/blueprint/mod.rs defines the words.
-import type { Core } from './core.js';
-
-type Constructor = () => object;
+import { addProperty, type Constructor, constructorFor } from './constructors.js';
+import type { Memory } from './memory.js';
 
 /**
  * One string is copied out of the module for about this many characters, and short strings are
@@ -10,132 +9,97 @@ type Constructor = () => object;
 const WINDOW = 1024;
 const LITERALS = [null, false, true];
 
-/** By slot. Rust decides what each slot holds, and says so before it first uses one. */
-const constructors = new Array<Constructor>(512);
-let canGenerateCode = true;
+const Op = { Ascii: 0, Text: 1, Number: 2, Literal: 3, Array: 4, Object: 5, Shaped: 6 };
 
-// The reading position. Building calls no user code, so it is never re-entered.
-let core: Core | undefined;
-let words: Int32Array | undefined;
-let next = 0;
-let nextNumber = 0;
-let message = 0;
-let messageLength = 0;
-let ascii = '';
-let asciiStart = 0;
-let textAddress = 0;
-let textLength = 0;
-let nextText = 0;
-let text = '';
-let textStart = 0;
+/**
+ * One for each message: V8 stores a new string faster into a new object than into an old one. Its
+ * members are not `#private`, which would make `read` too large to be inlined into constructors.
+ */
+export class ValueBuilder {
+  private readonly words: Int32Array;
+  private next: number;
+  private nextNumber: number;
+  /** The current window of the message's bytes. */
+  private ascii: string;
+  private asciiStart = 0;
+  private asciiEnd: number;
+  /** The current window of the blueprint's UTF-16 text. */
+  private text = '';
+  private textStart = 0;
+  private textEnd = 0;
+  private nextText = 0;
 
-/** `address` and `length` are those of the message's bytes. */
-export function buildValue(from: Core, address: number, length: number): unknown {
-  core = from;
-  words = from.words;
-  next = words[from.results] >>> 2;
-  nextNumber = words[from.results + 1] >>> 3;
-  textAddress = words[from.results + 2];
-  textLength = words[from.results + 3];
-  message = address;
-  messageLength = length;
-  ascii = text = '';
-  asciiStart = textStart = nextText = 0;
-  return read();
-}
-
-function read(): unknown {
-  const word = (words as Int32Array)[next++];
-  const operand = word >> 4;
-  switch (word & 15) {
-    case 0:
-      return readAscii((words as Int32Array)[next++], operand);
-    case 1:
-      return readText(operand);
-    case 2:
-      return operand;
-    case 3:
-      return (core as Core).doubles[nextNumber++];
-    case 4:
-      return LITERALS[operand];
-    case 5:
-      return readArray(operand);
-    case 6:
-      return readObject(operand);
-    case 7:
-      return constructors[operand]();
-    default:
-      constructors[operand] = constructorFor(read() as string[]);
-      return constructors[operand]();
+  constructor(
+    private readonly memory: Memory,
+    /** By slot. Rust decides what each slot holds, and says so before it first uses one. */
+    private readonly constructors: Constructor[],
+    private readonly messageLength: number,
+  ) {
+    this.words = memory.words;
+    this.next = memory.result(0) >> 2;
+    this.nextNumber = memory.result(1) >> 3;
+    this.asciiEnd = Math.min(WINDOW, messageLength);
+    this.ascii = memory.inputAsLatin1(0, this.asciiEnd);
   }
-}
 
-function readAscii(start: number, length: number): string {
-  const end = start + length;
-  if (start < asciiStart || end > asciiStart + ascii.length) {
-    const windowEnd = Math.max(end, Math.min(start + WINDOW, messageLength));
-    ascii = (core as Core).bytes.toString('latin1', message + start, message + windowEnd);
-    asciiStart = start;
+  /** The next value. */
+  read(): unknown {
+    const word = this.words[this.next++];
+    if ((word & 15) !== Op.Ascii) return this.readOther(word & 15, word >> 4);
+    const start = this.words[this.next++];
+    const end = start + (word >> 4);
+    if (end > this.asciiEnd || start < this.asciiStart) this.moveAsciiWindow(start, end);
+    return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
   }
-  return ascii.substring(start - asciiStart, end - asciiStart);
-}
 
-function readText(length: number): string {
-  const start = nextText;
-  nextText += length;
-  if (nextText > textStart + text.length) {
-    const windowEnd = Math.max(nextText, Math.min(start + WINDOW, textLength));
-    text = (core as Core).bytes.toString(
-      'utf16le',
-      textAddress + 2 * start,
-      textAddress + 2 * windowEnd,
-    );
-    textStart = start;
+  private readOther(op: number, operand: number): unknown {
+    if (op === Op.Shaped) return this.constructors[operand](this);
+    if (op === Op.Number) return this.readNumber();
+    if (op === Op.Literal) return LITERALS[operand];
+    if (op === Op.Array) return this.readArray(operand);
+    if (op === Op.Text) return this.readText(operand);
+    if (op === Op.Object) return this.readObject(operand);
+    this.constructors[operand] = constructorFor(this.read() as string[]);
+    return this.constructors[operand](this);
   }
-  return text.substring(start - textStart, nextText - textStart);
-}
 
-function readArray(count: number): unknown[] {
-  const array = [];
-  for (let index = 0; index < count; index++) array.push(read());
-  return array;
-}
-
-function readObject(count: number): object {
-  const object = {};
-  for (let index = 0; index < count; index++) addProperty(object, read() as string, read());
-  return object;
-}
-
-function addProperty(object: Record<string, unknown>, key: string, value: unknown): void {
-  // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
-  if (key in Object.prototype) {
-    Object.defineProperty(object, key, {
-      value,
-      writable: true,
-      enumerable: true,
-      configurable: true,
-    });
-  } else {
-    object[key] = value;
+  private moveAsciiWindow(start: number, end: number): void {
+    this.asciiStart = start;
+    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, this.messageLength));
+    this.ascii = this.memory.inputAsLatin1(start, this.asciiEnd);
   }
-}
 
-/** An object literal is several times faster than adding the same properties one by one. */
-function constructorFor(keys: string[]): Constructor {
-  if (canGenerateCode) {
-    // A key enters the code only as a JSON string. Uncomputed, "__proto__" would set the prototype.
-    const names = keys.map((key) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(key)));
-    const literal = `{${names.map((name) => `${name}:read()`).join()}}`;
-    try {
-      return new Function('read', `return () => (${literal})`)(read);
-    } catch {
-      canGenerateCode = false;
+  private readNumber(): number {
+    const double = this.memory.doubles[this.nextNumber++];
+    // V8 would keep even a small integer from a Float64Array as a boxed double.
+    return Object.is(double | 0, double) ? double | 0 : double;
+  }
+
+  private readText(length: number): string {
+    const start = this.nextText;
+    const end = start + length;
+    if (end > this.textEnd) {
+      const { memory } = this;
+      const [address, total] = [memory.result(2), memory.result(3)];
+      this.textStart = start;
+      this.textEnd = Math.max(end, Math.min(start + WINDOW, total));
+      this.text = memory.bytes.toString('utf16le', address + 2 * start, address + 2 * this.textEnd);
     }
+    this.nextText = end;
+    return this.text.substring(start - this.textStart, end - this.textStart);
   }
-  return () => {
+
+  private readArray(count: number): unknown[] {
+    const array = [];
+    for (let index = 0; index < count; index++) array.push(this.read());
+    return array;
+  }
+
+  private readObject(count: number): object {
     const object = {};
-    for (const key of keys) addProperty(object, key, read());
+    for (let index = 0; index < count; index++) {
+      addProperty(object, this.read() as string, this.read());
+    }
     return object;
-  };
+  }
 }

@@ -1,10 +1,13 @@
 // The two calls and their variants: JavaScript values in and out, around one call into Rust.
-import { buildValue } from './build-value.js';
+import { ValueBuilder } from './build-value.js';
 import { type WeeklyDigest, weeklyDigest } from './built-in.js';
 import { bindingOf } from './contract.js';
 import type { Contract } from './contract-types.js';
 import { type Binding, type Core, coreFor, discardCore } from './core.js';
 import { type InvalidMessageError, toError } from './errors.js';
+import type { Memory } from './memory.js';
+import { tagOf } from './plain-data.js';
+import { Views } from './views.js';
 import { JsonWriter } from './write-json.js';
 
 /** A message as a queue's client hands it over. A string is measured as UTF-8. */
@@ -17,6 +20,8 @@ export type CheckResult<Value> =
 
 const UNVERSIONED = -1;
 const REFUSED = -2;
+/** Up to this size, copying a body costs less than asking whether to. */
+const ALWAYS_COPIED = 1024;
 const NO_BYTES = new Uint8Array(0);
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
@@ -51,7 +56,7 @@ export function checkValue(value: unknown): WeeklyDigest;
 export function checkValue<Message>(value: unknown, contract: Contract<Message>): Message;
 export function checkValue(value: unknown, contract: Contract = weeklyDigest): unknown {
   if (value === undefined) return decodeForConsume(value, contract);
-  return unwrap(throughText(value, bindingOf(contract), consumeText));
+  return unwrap(throughText(value, bindingOf(contract), consume));
 }
 
 /** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
@@ -64,7 +69,7 @@ export function tryEncodeForPublish(
   value: unknown,
   contract: Contract = weeklyDigest,
 ): CheckResult<Buffer> {
-  return throughText(value, bindingOf(contract), publishText);
+  return throughText(value, bindingOf(contract), publish);
 }
 
 /** As `decodeForConsume`, but returns a refusal. A wrong call still throws. */
@@ -81,13 +86,17 @@ export function tryDecodeForConsume(
   const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
   const length = typeof source === 'string' ? Buffer.byteLength(source) : source.length;
   const core = coreFor(binding);
+  const { slot } = binding;
   try {
-    const address = core.raw.admit(binding.slot, length);
-    if (address === 0) return refusal(core, 'body');
-    core.refreshViews();
-    if (typeof source === 'string') writeString(core, source, address, length);
-    else core.bytes.set(source, address);
-    return consume(core, binding.slot, address, length, 'body');
+    const { memory } = core;
+    // Rust checks the size in any case. Asking first keeps a huge body from being copied.
+    if (length > ALWAYS_COPIED && core.raw.admit(slot, length) === REFUSED) {
+      return refusal(core, 'body');
+    }
+    memory.makeRoom(length);
+    if (typeof source === 'string') writeString(memory, source, length);
+    else memory.bytes.set(source, memory.input);
+    return consume(core, slot, length, 'body');
   } catch (error) {
     discardCore();
     throw error;
@@ -102,45 +111,45 @@ function unwrap<Value>(result: CheckResult<Value>): Value {
 /** Goes by the built-in tag, because under Jest or `vm` the classes are another realm's. */
 function toBytes(body: unknown): Uint8Array {
   if (body === null || body === undefined) return NO_BYTES;
-  const tag = Object.prototype.toString.call(body).slice('[object '.length, -1);
+  const tag = tagOf(body);
   if (tag === 'Uint8Array' && ArrayBuffer.isView(body)) return body as Uint8Array;
-  if (tag === 'ArrayBuffer' || tag === 'SharedArrayBuffer')
-    return new Uint8Array(body as ArrayBuffer);
+  if (tag.endsWith('ArrayBuffer')) return new Uint8Array(body as ArrayBuffer);
   const cure = 'If the queue has parsed the JSON already, call checkValue.';
   throw new TypeError(
     `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tag}. ${cure}`,
   );
 }
 
-function writeString(core: Core, body: string, address: number, length: number): void {
-  core.bytes.write(body, address, length);
+function writeString({ bytes, input }: Memory, body: string, length: number): void {
+  bytes.write(body, input, length);
   if (length === body.length || body.isWellFormed()) return;
   // Node has written U+FFFD for the lone surrogate. These bytes are one, for Rust to refuse.
   const offset = Buffer.byteLength(body.slice(0, body.search(LONE_SURROGATE)));
-  core.bytes.set([0xed, 0xa0, 0x80], address + offset);
+  bytes.set([0xed, 0xa0, 0x80], input + offset);
 }
 
 /** Taken while in use, since a getter may itself call encode. */
 let idleWriter: JsonWriter | undefined;
+const written = new Views();
 
 /** Reads the whole value first, and only then enters the module. */
 function throughText<Value>(
   value: unknown,
   binding: Binding,
-  check: (core: Core, slot: number, address: number, length: number) => CheckResult<Value>,
+  check: (core: Core, slot: number, length: number, source: 'value') => CheckResult<Value>,
 ): CheckResult<Value> {
   const writer = idleWriter ?? new JsonWriter();
   idleWriter = undefined;
-  const whole = writer.write(value);
+  const outcome = writer.write(value);
   if (writer.worthKeeping) idleWriter = writer;
 
+  const length = typeof outcome === 'number' ? outcome : outcome.length;
   const core = coreFor(binding);
   try {
-    const address = core.raw.reserve(writer.length);
-    core.refreshViews();
-    core.bytes.set(writer.bytes.subarray(0, writer.length), address);
-    if (whole) return check(core, binding.slot, address, writer.length);
-    core.api.refuse_unfinished(binding.slot, writer.unsupported, writer.unwritten);
+    core.memory.makeRoom(length);
+    core.memory.bytes.set(written.of(writer.bytes, 0, length), core.memory.input);
+    if (typeof outcome === 'number') return check(core, binding.slot, length, 'value');
+    core.api.refuse_unfinished(binding.slot, length, outcome.unsupported, outcome.unwritten);
     const result = refusal(core, 'value');
     // WebAssembly memory never shrinks, and a runaway value has just made it large.
     if (!writer.worthKeeping) discardCore();
@@ -151,36 +160,27 @@ function throughText<Value>(
   }
 }
 
-function publishText(core: Core, slot: number): CheckResult<Buffer> {
-  const version = core.raw.publish(slot);
+function publish(core: Core, slot: number, length: number): CheckResult<Buffer> {
+  const version = core.raw.publish(slot, length);
   if (version === REFUSED) return refusal(core, 'value');
-  core.refreshViews();
-  const address = core.words[core.results];
-  const value = Buffer.allocUnsafe(core.words[core.results + 1]);
-  core.bytes.copy(value, 0, address, address + value.length);
+  const { memory } = core;
+  memory.refresh();
+  const size = memory.result(1);
+  const value = Buffer.allocUnsafe(size);
+  value.set(core.output.of(memory.bytes, memory.result(0), size));
   return accepted(value, version);
-}
-
-function consumeText(
-  core: Core,
-  slot: number,
-  address: number,
-  length: number,
-): CheckResult<unknown> {
-  return consume(core, slot, address, length, 'value');
 }
 
 function consume(
   core: Core,
   slot: number,
-  address: number,
   length: number,
   source: 'body' | 'value',
 ): CheckResult<unknown> {
-  const version = core.raw.consume(slot);
+  const version = core.raw.consume(slot, length);
   if (version === REFUSED) return refusal(core, source);
-  core.refreshViews();
-  return accepted(buildValue(core, address, length), version);
+  core.memory.refresh();
+  return accepted(new ValueBuilder(core.memory, core.constructors, length).read(), version);
 }
 
 function accepted<Value>(value: Value, version: number): CheckResult<Value> {

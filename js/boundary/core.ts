@@ -1,6 +1,9 @@
 // The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
 import { instantiate } from '../../wasm/core.cjs';
+import type { Constructor } from './constructors.js';
 import { ContractDefinitionError } from './errors.js';
+import { Memory } from './memory.js';
+import { Views } from './views.js';
 
 /**
  * Finalizers free a dropped contract, but run only when the program is idle. Past this many, the
@@ -20,27 +23,18 @@ export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
-  /** Where in `words` a call leaves the addresses and lengths of its results. */
-  readonly results: number;
-  bytes: Buffer = Buffer.alloc(0);
-  words: Int32Array = new Int32Array(0);
-  doubles: Float64Array = new Float64Array(0);
+  readonly memory: Memory;
+  /** As long as the table in src/blueprint/shapes.rs. */
+  readonly constructors = new Array<Constructor>(512);
+  /** Of the canonical bytes. */
+  readonly output = new Views();
   /** Oldest first. */
   readonly #compiled = new Set<Binding>();
   readonly #freeSlots: number[] = [];
 
   constructor() {
     ({ api: this.api, raw: this.raw } = instantiate());
-    this.results = this.raw.results() >>> 2;
-  }
-
-  /** Any call may grow the memory, which empties the views of it. */
-  refreshViews(): void {
-    if (this.words.length > 0) return;
-    const { buffer } = this.raw.memory;
-    this.bytes = Buffer.from(buffer);
-    this.words = new Int32Array(buffer);
-    this.doubles = new Float64Array(buffer);
+    this.memory = new Memory(this.raw);
   }
 
   /** Returns the contract's warnings. */

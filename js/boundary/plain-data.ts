@@ -1,21 +1,32 @@
 // Tells objects that JSON carries whole from those that it would change.
 
+const { propertyIsEnumerable: isEnumerable } = Object.prototype;
+
 /** What `object` is, in the words of src/report/wording.rs, or undefined if it is plain data. */
 export function whyNotData(object: object): string | undefined {
+  const kind = Array.isArray(object) ? undefined : whyNotRecord(object);
+  if (kind !== undefined) return kind;
+  return typeof (object as { toJSON?: unknown }).toJSON === 'function' ? 'toJSON' : undefined;
+}
+
+function whyNotRecord(object: object): string | undefined {
   const prototype: object | null = Object.getPrototypeOf(object);
-  if (prototype !== Object.prototype && prototype !== null && !Array.isArray(object)) {
+  if (prototype !== Object.prototype && prototype !== null) {
     const kind = whyNotDataClass(object, prototype);
     if (kind !== undefined) return kind;
   }
-  if ('toJSON' in object && typeof object.toJSON === 'function') return 'toJSON';
-  return undefined;
+  const symbols = Object.getOwnPropertySymbols(object);
+  return symbols.some((key) => isEnumerable.call(object, key)) ? 'symbol key' : undefined;
 }
 
-/** Goes by the built-in tag, which an object from another realm has too. */
+/** The built-in tag, which an object from another realm has too: 'Date', 'Uint8Array'. */
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
 function whyNotDataClass(object: object, prototype: object): string | undefined {
-  if (ArrayBuffer.isView(object)) return 'bytes';
-  const tag = Object.prototype.toString.call(object).slice('[object '.length, -1);
-  if (tag === 'ArrayBuffer' || tag === 'SharedArrayBuffer') return 'bytes';
+  const tag = tagOf(object);
+  if (ArrayBuffer.isView(object) || tag.endsWith('ArrayBuffer')) return 'bytes';
   if (tag !== 'Object') return ['Date', 'Map', 'Set'].includes(tag) ? tag : 'object';
   return Object.keys(object).length === 0 && hidesItsState(prototype) ? 'object' : undefined;
 }

@@ -1,6 +1,7 @@
 // Reads a JavaScript value, each property once, into JSON text. It stops where JSON.stringify
 // would change or drop something. Key order, numbers, depth and size are judged in Rust.
 import { whyNotData } from './plain-data.js';
+import { RecentKeys } from './recent-keys.js';
 
 /** The highest size limit, past which there is no point in going on. */
 const GIVE_UP_BYTES = 16 * 1024 * 1024;
@@ -8,141 +9,161 @@ const GIVE_UP_BYTES = 16 * 1024 * 1024;
 const GIVE_UP_DEPTH = 128;
 /** Above this length, Node's own routines beat a loop over the characters. */
 const SHORT_STRING = 96;
+/** Room is checked once for each value. This is enough for all that may come before the next. */
+const SLACK = 2 * SHORT_STRING + 2 * GIVE_UP_DEPTH;
 const KEPT_BUFFER_BYTES = 4 * 1024 * 1024;
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
+const MINUS = 0x2d;
+const ZERO = 0x30;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 
 const { hasOwnProperty: hasOwn } = Object.prototype;
 
-/** Its methods return false if the text breaks off before the end of the value. */
+/** Thrown where the text breaks off before the end of the value. */
+export class Unfinished {
+  constructor(
+    readonly length: number,
+    /** What it breaks off at, in the words of src/report/wording.rs. Otherwise it is size. */
+    readonly unsupported?: string,
+    /** A lower bound on the bytes that were left out because of size. */
+    readonly unwritten = 0,
+  ) {}
+}
+
+/** Its private methods take the position to write at, and return the one after. */
 export class JsonWriter {
   bytes: Buffer = Buffer.allocUnsafeSlow(4096);
-  length = 0;
-  /** What the text breaks off at, in the words of src/report/wording.rs. Otherwise it is size. */
-  unsupported: string | undefined;
-  /** A lower bound on the bytes that were left out because of size. */
-  unwritten = 0;
+  #view = new DataView(this.bytes.buffer);
+  #lastSafePosition = this.bytes.length - SLACK;
   readonly #ancestors: object[] = [];
+  readonly #keys = new RecentKeys();
 
-  write(value: unknown): boolean {
-    this.length = this.unwritten = 0;
-    this.unsupported = undefined;
-    return this.#value(value);
+  /** Returns the length of the text. */
+  write(value: unknown): number | Unfinished {
+    try {
+      return this.#value(value, 0);
+    } catch (thrown) {
+      this.#ancestors.length = 0;
+      if (thrown instanceof Unfinished) return thrown;
+      throw thrown;
+    }
   }
 
   get worthKeeping(): boolean {
-    return this.bytes.length <= KEPT_BUFFER_BYTES && this.#ancestors.length === 0;
+    return this.#lastSafePosition <= KEPT_BUFFER_BYTES;
   }
 
-  #value(value: unknown): boolean {
-    if (typeof value === 'string') return this.#string(value);
-    if (typeof value === 'number') {
-      return Number.isFinite(value) ? this.#ascii(`${value}`) : this.#refuse('number');
-    }
-    if (typeof value === 'boolean') return this.#ascii(value ? 'true' : 'false');
-    if (typeof value !== 'object') return this.#refuse(typeof value);
-    if (value === null) return this.#ascii('null');
+  #value(value: unknown, at: number): number {
+    if (at > this.#lastSafePosition) this.#makeRoom(at, 1);
+    if (typeof value === 'string') return this.#string(value, at);
+    if (typeof value === 'number') return this.#number(value, at);
+    if (typeof value === 'boolean') return this.#ascii(value ? 'true' : 'false', at);
+    if (typeof value !== 'object') throw new Unfinished(at, typeof value);
+    return value === null ? this.#ascii('null', at) : this.#container(value, at);
+  }
 
+  #container(value: object, at: number): number {
     const ancestors = this.#ancestors;
     const reason = ancestors.includes(value) ? 'cycle' : whyNotData(value);
-    if (reason !== undefined) return this.#refuse(reason);
-    if (ancestors.length === GIVE_UP_DEPTH) return false;
+    if (reason !== undefined) throw new Unfinished(at, reason);
+    if (ancestors.length === GIVE_UP_DEPTH) throw new Unfinished(at);
     ancestors.push(value);
-    const whole = Array.isArray(value)
-      ? this.#array(value)
-      : this.#object(value as Record<string, unknown>);
+    const end = Array.isArray(value)
+      ? this.#array(value, at)
+      : this.#object(value as Record<string, unknown>, at);
     ancestors.pop();
-    return whole;
+    return end;
   }
 
-  #array(array: unknown[]): boolean {
-    if (!this.#mark(0x5b)) return false;
+  #array(array: unknown[], start: number): number {
+    let at = this.#mark(0x5b, start);
     for (let index = 0, count = array.length; index < count; index++) {
-      if (index > 0 && !this.#mark(COMMA)) return false;
-      if (!this.#value(array[index])) return false;
+      at = this.#value(array[index], index === 0 ? at : this.#mark(COMMA, at));
     }
-    return this.#mark(0x5d);
+    return this.#mark(0x5d, at);
   }
 
-  #object(object: Record<string, unknown>): boolean {
-    if (!this.#mark(0x7b)) return false;
-    let first = true;
+  #object(object: Record<string, unknown>, start: number): number {
+    let at = this.#mark(0x7b, start);
     // V8 reads a property faster inside for-in than by a key from Object.keys.
     for (const key in object) {
       if (!hasOwn.call(object, key)) continue;
       const value = object[key];
       if (value === undefined) continue;
-      if (!first && !this.#mark(COMMA)) return false;
-      if (!this.#string(key) || !this.#mark(COLON) || !this.#value(value)) return false;
-      first = false;
+      at = this.#value(value, this.#key(key, at === start + 1 ? at : this.#mark(COMMA, at)));
     }
-    return this.#mark(0x7d);
+    return this.#mark(0x7d, at);
   }
 
-  #string(text: string): boolean {
+  #key(key: string, at: number): number {
+    const slot = this.#keys.slotFor(key);
+    if (this.#keys.holds(slot, key)) return this.#keys.copy(slot, this.#view, at);
+    const end = this.#mark(COLON, this.#string(key, at));
+    this.#keys.remember(slot, key, this.#view, at, end);
+    return end;
+  }
+
+  #string(text: string, start: number): number {
     const count = text.length;
-    if (!this.#makeRoom(count + 2)) return false;
-    if (count > SHORT_STRING) return this.#escaped(text);
+    if (count > SHORT_STRING) return this.#escaped(text, start);
     const { bytes } = this;
-    let at = this.length;
+    let at = start;
     bytes[at++] = QUOTE;
     for (let index = 0; index < count; index++) {
       const code = text.charCodeAt(index);
-      if (code < 0x20 || code > 0x7f || code === QUOTE || code === BACKSLASH)
-        return this.#escaped(text);
+      if (code < 0x20 || code > 0x7f || code === QUOTE || code === BACKSLASH) {
+        return this.#escaped(text, start);
+      }
       bytes[at++] = code;
     }
     bytes[at++] = QUOTE;
-    this.length = at;
-    return true;
+    return at;
   }
 
   /** JSON.stringify escapes a lone surrogate, so it reaches Rust and is refused there. */
-  #escaped(text: string): boolean {
+  #escaped(text: string, at: number): number {
+    if (text.length > GIVE_UP_BYTES) throw new Unfinished(at, undefined, text.length + 2);
     const json = JSON.stringify(text);
     const atMost = 3 * json.length;
-    if (!this.#makeRoom(this.length + atMost <= GIVE_UP_BYTES ? atMost : Buffer.byteLength(json)))
-      return false;
-    this.length += this.bytes.write(json, this.length);
-    return true;
+    this.#makeRoom(at, at + atMost <= GIVE_UP_BYTES ? atMost : Buffer.byteLength(json));
+    return at + this.bytes.write(json, at);
   }
 
-  #ascii(text: string): boolean {
-    if (!this.#makeRoom(text.length)) return false;
-    const { bytes, length } = this;
-    for (let index = 0; index < text.length; index++)
-      bytes[length + index] = text.charCodeAt(index);
-    this.length = length + text.length;
-    return true;
-  }
-
-  #mark(byte: number): boolean {
-    if (!this.#makeRoom(1)) return false;
-    this.bytes[this.length++] = byte;
-    return true;
-  }
-
-  #makeRoom(count: number): boolean {
-    return this.length + count <= this.bytes.length || this.#grow(count);
-  }
-
-  #grow(count: number): boolean {
-    const needed = this.length + count;
-    if (needed > GIVE_UP_BYTES) {
-      this.unwritten = count;
-      return false;
+  #number(value: number, at: number): number {
+    if (!Number.isFinite(value)) throw new Unfinished(at, 'number');
+    if (!(Math.abs(value) < 1e9 && Number.isInteger(value))) return this.#ascii(`${value}`, at);
+    // Small integers are the usual numbers, and making a string of each costs more than this.
+    let rest = Math.abs(value) | 0;
+    const first = value < 0 ? this.#mark(MINUS, at) : at;
+    let last = first;
+    for (let power = 10; power <= rest; power *= 10) last++;
+    for (let place = last; place >= first; place--, rest = (rest / 10) | 0) {
+      this.bytes[place] = ZERO + (rest % 10);
     }
-    const larger = Buffer.allocUnsafeSlow(Math.min(2 * needed, GIVE_UP_BYTES));
-    this.bytes.copy(larger, 0, 0, this.length);
-    this.bytes = larger;
-    return true;
+    return last + 1;
   }
 
-  #refuse(what: string): false {
-    this.unsupported = what;
-    return false;
+  #ascii(text: string, at: number): number {
+    const { bytes } = this;
+    for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+    return at + text.length;
+  }
+
+  #mark(byte: number, at: number): number {
+    this.bytes[at] = byte;
+    return at + 1;
+  }
+
+  #makeRoom(at: number, count: number): void {
+    if (at + count <= this.#lastSafePosition) return;
+    if (at + count > GIVE_UP_BYTES) throw new Unfinished(at, undefined, count);
+    this.#lastSafePosition = Math.min(2 * (at + count), GIVE_UP_BYTES);
+    const larger = Buffer.allocUnsafeSlow(this.#lastSafePosition + SLACK);
+    this.bytes.copy(larger, 0, 0, at);
+    this.bytes = larger;
+    this.#view = new DataView(larger.buffer);
   }
 }

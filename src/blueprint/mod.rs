@@ -16,23 +16,19 @@ enum Op {
     Ascii = 0,
     /// The operand is the length of the next stretch of `text`.
     Text = 1,
-    /// The operand is the value.
-    Integer = 2,
     /// The next of `numbers`.
-    Number = 3,
+    Number = 2,
     /// The operand is 0 for null, 1 for false and 2 for true.
-    Literal = 4,
+    Literal = 3,
     /// The operand is the count, and the elements follow.
-    Array = 5,
+    Array = 4,
     /// The operand is the count, and a key and a value follow for each member.
-    Object = 6,
+    Object = 5,
     /// The operand is a shape's slot, and only the values follow.
-    Shaped = 7,
+    Shaped = 6,
     /// The operand is the slot to fill. An array of keys follows, then the values.
-    NewShape = 8,
+    NewShape = 7,
 }
-
-const OPERAND_RANGE: std::ops::Range<f64> = -(1 << 27) as f64..(1 << 27) as f64;
 
 /// Keeps its buffers, and the shapes that its reader has been taught, between messages.
 #[derive(Default)]
@@ -46,6 +42,7 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// The reader must see every blueprint that is drawn, or it would miss a shape.
+    #[inline]
     pub fn draw(&mut self, tape: &Tape) {
         self.words.clear();
         self.numbers.clear();
@@ -69,7 +66,8 @@ impl Blueprint {
     fn string(&mut self, node: Node) {
         let [start, len] = node.token.data;
         if node.kind() == Kind::Ascii {
-            self.words.extend_from_slice(&[len << 4 | Op::Ascii as u32, start]);
+            self.push(Op::Ascii, len);
+            self.words.push(start);
         } else {
             let units =
                 utf16::append(&mut self.text, &node.tape.bytes[start as usize..], len as usize);
@@ -79,13 +77,8 @@ impl Blueprint {
 
     #[inline(always)]
     fn number(&mut self, value: f64) {
-        // Comparing the bits keeps -0 a double.
-        if OPERAND_RANGE.contains(&value) && f64::from(value as i32).to_bits() == value.to_bits() {
-            self.push(Op::Integer, value as i32 as u32);
-        } else {
-            self.numbers.push(value);
-            self.push(Op::Number, 0);
-        }
+        self.numbers.push(value);
+        self.push(Op::Number, 0);
     }
 
     fn array(&mut self, array: Node) {
@@ -96,20 +89,28 @@ impl Blueprint {
     }
 
     fn object(&mut self, object: Node) {
-        let sighting = self.shapes.sight(object);
-        match sighting {
+        match self.shapes.sight(object) {
             Sighting::Known(slot) => self.push(Op::Shaped, slot),
-            Sighting::Rare => self.push(Op::Object, object.count() as u32),
-            Sighting::Learned(slot) => {
-                self.push(Op::NewShape, slot);
-                self.push(Op::Array, object.count() as u32);
-                object.members().for_each(|(key, _)| self.string(key));
-            }
+            Sighting::Learned(slot) => self.new_shape(object, slot),
+            Sighting::Rare => return self.rare_object(object),
         }
+        for (_, value) in object.members() {
+            self.value(value);
+        }
+    }
+
+    #[cold]
+    fn new_shape(&mut self, object: Node, slot: u32) {
+        self.push(Op::NewShape, slot);
+        self.push(Op::Array, object.count() as u32);
+        object.members().for_each(|(key, _)| self.string(key));
+    }
+
+    #[inline(never)]
+    fn rare_object(&mut self, object: Node) {
+        self.push(Op::Object, object.count() as u32);
         for (key, value) in object.members() {
-            if sighting == Sighting::Rare {
-                self.string(key);
-            }
+            self.string(key);
             self.value(value);
         }
     }

@@ -4,7 +4,7 @@
 use crate::key::Key;
 use crate::tape::Node;
 
-/// Equal to the length of the table in js/boundary/build-value.ts.
+/// Equal to the length of the table in js/boundary/core.ts.
 const SLOTS: usize = 512;
 /// How many neighbouring slots a shape may stand in.
 const WAYS: usize = 4;
@@ -14,7 +14,6 @@ const MAX_KEY_BYTES: usize = 2048;
 const SIGHTINGS_TO_LEARN: u32 = 32;
 const MAX_LEARNED_PER_MESSAGE: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
 pub enum Sighting {
     Known(u32),
     Learned(u32),
@@ -23,13 +22,25 @@ pub enum Sighting {
 
 #[derive(Default)]
 struct Slot {
-    hash: u32,
+    hash: u16,
     keys: Vec<Key>,
+}
+
+impl Slot {
+    #[inline(always)]
+    fn holds(&self, object: Node) -> bool {
+        for (wanted, (key, _)) in self.keys.iter().zip(object.members()) {
+            if !wanted.equals(key) {
+                return false;
+            }
+        }
+        self.keys.len() == object.count()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Candidate {
-    hash: u32,
+    hash: u16,
     sightings: u32,
 }
 
@@ -59,15 +70,10 @@ impl Shapes {
         if !(1..=MAX_KEYS).contains(&object.count()) {
             return Sighting::Rare;
         }
-        let hash = object.members().fold(1, |hash: u32, (key, _)| {
-            (hash.rotate_left(15) ^ u32::from(key.token.fingerprint)).wrapping_mul(0x9E37_79B1)
-        });
+        let hash = object.token.fingerprint;
         for index in ways(hash) {
-            let Slot { hash: known, keys } = &self.slots[index];
-            if *known == hash
-                && keys.len() == object.count()
-                && keys.iter().zip(object.members()).all(|(wanted, (key, _))| wanted.matches(key))
-            {
+            let slot = &self.slots[index];
+            if slot.hash == hash && slot.holds(object) {
                 return Sighting::Known(index as u32);
             }
         }
@@ -75,8 +81,8 @@ impl Shapes {
     }
 
     #[inline(never)]
-    fn consider(&mut self, hash: u32, object: Node) -> Sighting {
-        let candidate = &mut self.candidates[(hash >> 20) as usize];
+    fn consider(&mut self, hash: u16, object: Node) -> Sighting {
+        let candidate = &mut self.candidates[usize::from(hash >> 4)];
         if candidate.hash != hash {
             *candidate = Candidate { hash, sightings: 0 };
         }
@@ -90,7 +96,7 @@ impl Shapes {
         candidate.sightings = 0;
         self.learned_in_message += 1;
         let free = ways(hash).find(|&index| self.slots[index].keys.is_empty());
-        let index = free.or(ways(hash).nth(hash as usize % WAYS)).unwrap_or_default();
+        let index = free.or(ways(hash).nth(usize::from(hash) % WAYS)).unwrap_or_default();
         self.slots[index] =
             Slot { hash, keys: object.members().map(|(key, _)| Key::new(key.text())).collect() };
         Sighting::Learned(index as u32)
@@ -98,6 +104,6 @@ impl Shapes {
 }
 
 #[inline(always)]
-fn ways(hash: u32) -> impl Iterator<Item = usize> {
-    (0..WAYS).map(move |way| ((hash >> 23) as usize + way) % SLOTS)
+fn ways(hash: u16) -> impl Iterator<Item = usize> {
+    (0..WAYS).map(move |way| (usize::from(hash >> 7) + way) % SLOTS)
 }

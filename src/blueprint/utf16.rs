@@ -5,6 +5,7 @@ use crate::tape::chunk_at;
 
 /// Appends the first `len` bytes of `padded`, which are valid UTF-8, and returns how many code
 /// units they made.
+#[inline(never)]
 pub fn append(text: &mut Vec<u16>, padded: &[u8], len: usize) -> usize {
     let start = text.len();
     text.resize(start + len + CHUNK, 0);

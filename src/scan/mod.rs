@@ -56,6 +56,7 @@ pub fn scan(tape: &mut Tape) -> Result<(), Fault> {
     Err(locate_invalid_utf8(tape))
 }
 
+#[inline(always)]
 fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
     let end = tape.len;
     // A zero byte ends every loop of the scanner, so none of them compares with the length.
@@ -91,7 +92,7 @@ fn locate_invalid_utf8(tape: &mut Tape) -> Fault {
     Fault { kind: FaultKind::InvalidUtf8, offset, token }
 }
 
-/// Methods take an offset and return the offset after what they read, or None after a fault.
+/// Methods take an offset, push the tokens of what stands there, and return the offset after it.
 struct Scanner<'a> {
     bytes: &'a mut [u8],
     end: usize,
@@ -102,22 +103,22 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    #[inline(always)]
     fn document(&mut self, start: usize) -> Option<usize> {
         let at = self.value(start, 0)?;
-        let (_, at) = self.next_byte(at);
+        let at = if at == self.end { at } else { self.next_byte(at).1 };
         if at == self.end { Some(at) } else { self.fail((FaultKind::TrailingText, at), 0) }
     }
 
     /// The next byte that is not white space, and its offset.
     #[inline(always)]
-    fn next_byte(&self, mut at: usize) -> (u8, usize) {
-        loop {
-            let byte = self.bytes[at];
-            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-                return (byte, at);
-            }
-            at += 1;
+    fn next_byte(&self, at: usize) -> (u8, usize) {
+        let byte = self.bytes[at];
+        if byte > b' ' {
+            return (byte, at);
         }
+        let at = skip_white_space(self.bytes, at);
+        (self.bytes[at], at)
     }
 
     #[inline(always)]
@@ -125,7 +126,7 @@ impl Scanner<'_> {
         let (byte, at) = self.next_byte(at);
         let scalar = match byte {
             b'"' => self.string(at),
-            b'-' | b'0'..=b'9' => number::read(self.bytes, at),
+            b'-' | b'0'..=b'9' => self.number(at),
             b'{' | b'[' if depth == MAX_DEPTH => Err((FaultKind::TooDeep, at)),
             b'{' => return self.object(at, depth + 1),
             b'[' => return self.array(at, depth + 1),
@@ -135,23 +136,21 @@ impl Scanner<'_> {
             _ => Err((FaultKind::ExpectedValue, at)),
         };
         match scalar {
-            Ok((token, next)) => {
-                self.tokens.push(token);
-                Some(next)
-            }
+            Ok(next) => Some(next),
             Err(flaw) => self.fail_value(flaw),
         }
     }
 
     #[inline(always)]
     fn literal<const N: usize>(
-        &self,
+        &mut self,
         at: usize,
         word: &[u8; N],
         kind: Kind,
-    ) -> Result<(Token, usize), Flaw> {
+    ) -> Result<usize, Flaw> {
         if self.bytes[at..].first_chunk() == Some(word) {
-            return Ok((Token::new(kind, at, [0, 0]), at + N));
+            self.tokens.push(Token::new(kind, at, [0, 0]));
+            return Ok(at + N);
         }
         let matching = word.iter().zip(&self.bytes[at..]).take_while(|(a, b)| a == b).count();
         Err((FaultKind::ExpectedValue, at + matching))
@@ -185,18 +184,20 @@ impl Scanner<'_> {
         }
         let mut count = 0;
         let mut keys = duplicates::Filter::default();
+        let mut shape: u16 = 0;
         let outcome = loop {
             let key = match self.next_byte(at) {
                 (b'"', quote) => self.string(quote),
                 (_, other) => Err((FaultKind::ExpectedKey, other)),
             };
-            let (mut key, after) = match key {
-                Ok(read) => read,
+            let after = match key {
+                Ok(after) => after,
                 Err(flaw) => break self.fail(flaw, index),
             };
+            let key = self.tokens.last_mut().expect("the key has just been pushed");
             key.fingerprint = fingerprint(key.string(self.bytes));
             keys.add(key.fingerprint);
-            self.tokens.push(key);
+            shape = shape.wrapping_mul(31).wrapping_add(key.fingerprint);
             count += 1;
             let after = match self.next_byte(after) {
                 (b':', colon) => self.value(colon + 1, depth),
@@ -210,6 +211,7 @@ impl Scanner<'_> {
             }
         };
         self.close(index, count);
+        self.tokens[index].fingerprint = shape;
         // Also after a fault: every key read so far stands before it, and the earliest fault wins.
         if keys.may_repeat()
             && let Some(key) = duplicates::first_repeat(self.bytes, self.tokens, index)
@@ -242,4 +244,11 @@ impl Scanner<'_> {
         self.fault = Some(Fault { kind, offset: offset.min(self.end), token });
         None
     }
+}
+
+/// Out of line, since programs write none, and V8 makes each loop check the stack.
+#[cold]
+#[inline(never)]
+fn skip_white_space(bytes: &[u8], at: usize) -> usize {
+    at + bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count()
 }

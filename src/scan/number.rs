@@ -1,6 +1,6 @@
 //! Numbers: their grammar, their value, and whether every language reads the same one.
 
-use super::{FaultKind, Flaw};
+use super::{FaultKind, Flaw, Scanner};
 use crate::tape::{Kind, Token};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -13,8 +13,17 @@ const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
     1e17, 1e18,
 ];
 
+impl Scanner<'_> {
+    #[inline(always)]
+    pub(super) fn number(&mut self, start: usize) -> Result<usize, Flaw> {
+        let (kind, value, end) = read(self.bytes, start)?;
+        self.tokens.push(Token::number(kind, start, value));
+        Ok(end)
+    }
+}
+
 #[inline(always)]
-pub fn read(bytes: &[u8], start: usize) -> Result<(Token, usize), Flaw> {
+fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
     let negative = bytes[start] == b'-';
     let signed = |magnitude: f64| if negative { -magnitude } else { magnitude };
     let first = start + usize::from(negative);
@@ -28,19 +37,19 @@ pub fn read(bytes: &[u8], start: usize) -> Result<(Token, usize), Flaw> {
     }
     if matches!(bytes[end], b'e' | b'E') {
         let sign = usize::from(matches!(bytes[end + 1], b'+' | b'-'));
-        return read_exactly(bytes, start, digits(bytes, end + 1 + sign, 0)?.1);
+        let (_, end) = digits(bytes, end + 1 + sign, 0)?;
+        return Ok((Kind::Decimal, read_exactly(bytes, start, end)?, end));
     }
     let exact = end - first <= MAX_DIGITS && mantissa <= MAX_SAFE_INTEGER;
     let magnitude = mantissa as i64 as f64;
     match (end == point, exact) {
-        (true, true) => Ok((Token::number(Kind::Integer, start, signed(magnitude)), end)),
+        (true, true) => Ok((Kind::Integer, signed(magnitude), end)),
         (true, false) => Err((FaultKind::UnsafeInteger, start)),
+        // Both operands are exact doubles, so the quotient is correctly rounded.
         (false, true) => {
-            // Both operands are exact doubles, so the quotient is correctly rounded.
-            let value = signed(magnitude / POWERS_OF_TEN[end - point - 1]);
-            Ok((Token::number(Kind::Decimal, start, value), end))
+            Ok((Kind::Decimal, signed(magnitude / POWERS_OF_TEN[end - point - 1]), end))
         }
-        (false, false) => read_exactly(bytes, start, end),
+        (false, false) => Ok((Kind::Decimal, read_exactly(bytes, start, end)?, end)),
     }
 }
 
@@ -56,7 +65,7 @@ fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Fl
 }
 
 #[inline(never)]
-fn read_exactly(bytes: &[u8], start: usize, end: usize) -> Result<(Token, usize), Flaw> {
+fn read_exactly(bytes: &[u8], start: usize, end: usize) -> Result<f64, Flaw> {
     let parsed = str::from_utf8(&bytes[start..end]).ok().and_then(|text| text.parse::<f64>().ok());
     match parsed.filter(|value| value.is_finite()) {
         None => Err((FaultKind::NumberOverflow, start)),
@@ -65,6 +74,6 @@ fn read_exactly(bytes: &[u8], start: usize, end: usize) -> Result<(Token, usize)
         {
             Err((FaultKind::UnsafeInteger, start))
         }
-        Some(value) => Ok((Token::number(Kind::Decimal, start, value), end)),
+        Some(value) => Ok(value),
     }
 }

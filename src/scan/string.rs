@@ -1,36 +1,44 @@
 //! Strings. One without escapes is left where it is; any other is unescaped behind the message.
 
 use super::{FaultKind, Flaw, Scanner};
-use crate::simd::{self, CHUNK};
+use crate::simd::{self, CHUNK, Chunk};
 use crate::tape::{Kind, Token, chunk_at};
 
 impl Scanner<'_> {
     #[inline(always)]
-    pub(super) fn string(&mut self, quote: usize) -> Result<(Token, usize), Flaw> {
+    pub(super) fn string(&mut self, quote: usize) -> Result<usize, Flaw> {
         let start = quote + 1;
-        let mut at = start;
-        let mut non_ascii = 0;
-        loop {
-            let chunk = chunk_at(self.bytes, at);
-            let special = simd::special(chunk);
-            let before_special = special.wrapping_sub(1) & !special;
-            non_ascii |= simd::non_ascii(chunk) & before_special;
-            if special != 0 {
-                at += special.trailing_zeros() as usize;
-                break;
-            }
-            at += CHUNK;
+        let stop = self.find(start, simd::special_or_non_ascii);
+        if self.bytes[stop] == b'"' {
+            self.tokens.push(Token::new(Kind::Ascii, quote, [start, stop - start]));
+            Ok(stop + 1)
+        } else {
+            self.other_string(quote, stop)
         }
-        if self.bytes[at] != b'"' {
-            return self.escaped_string(quote);
-        }
-        self.all_ascii &= non_ascii == 0;
-        let kind = if non_ascii == 0 { Kind::Ascii } else { Kind::Unicode };
-        Ok((Token::new(kind, quote, [start, at - start]), at + 1))
     }
 
     #[inline(never)]
-    fn escaped_string(&mut self, quote: usize) -> Result<(Token, usize), Flaw> {
+    fn other_string(&mut self, quote: usize, ascii_end: usize) -> Result<usize, Flaw> {
+        let (start, stop) = (quote + 1, self.find(ascii_end, simd::special));
+        if self.bytes[stop] != b'"' {
+            return self.escaped_string(quote);
+        }
+        self.all_ascii = false;
+        self.tokens.push(Token::new(Kind::Unicode, quote, [start, stop - start]));
+        Ok(stop + 1)
+    }
+
+    #[inline(always)]
+    fn find(&self, mut at: usize, wanted: impl Fn(&Chunk) -> u16) -> usize {
+        loop {
+            match wanted(chunk_at(self.bytes, at)) {
+                0 => at += CHUNK,
+                found => return at + found.trailing_zeros() as usize,
+            }
+        }
+    }
+
+    fn escaped_string(&mut self, quote: usize) -> Result<usize, Flaw> {
         let (message, behind) = self.bytes.split_at_mut(self.unescaped_end);
         let mut at = quote + 1;
         let mut len = 0;
@@ -56,10 +64,10 @@ impl Scanner<'_> {
                 _ => return Err((FaultKind::ControlCharacter, at)),
             }
         }
-        let token = Token::new(Kind::Escaped, quote, [self.unescaped_end, len]);
+        self.tokens.push(Token::new(Kind::Escaped, quote, [self.unescaped_end, len]));
         self.unescaped_end += len;
         self.all_ascii &= non_ascii == 0;
-        Ok((token, at + 1))
+        Ok(at + 1)
     }
 }
 

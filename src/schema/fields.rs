@@ -67,7 +67,7 @@ impl TopLevel {
 
     /// A schema that accepts any value for the declared fields, and no other field.
     pub fn closed_schema(&self, version_field: Option<&str>) -> Value {
-        let anything = |name: &str| (name.to_owned(), Value::Bool(true));
+        let anything = |name: &str| (name.to_owned(), json!({}));
         let names: Map<_, _> =
             self.names.iter().map(String::as_str).chain(version_field).map(anything).collect();
         let patterns: Map<_, _> = self.patterns.iter().map(String::as_str).map(anything).collect();

@@ -103,14 +103,11 @@ impl<'a> json::Node<'a, OnTape> for Node<'a> {
         Some(if self.kind() == Kind::Ascii { text.len() } else { text.chars().count() } as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn string_length_within(&self, min: u64, max: u64) -> Option<bool> {
         // A character takes one to four bytes, which settles most bounds without counting.
-        let bytes = self.as_str()?.len() as u64;
-        Some(
-            (bytes <= max && bytes.div_ceil(4) >= min)
-                || (min..=max).contains(&self.string_length()?),
-        )
+        let bytes = self.is_string().then_some(u64::from(self.token.data[1]))?;
+        Some((bytes <= max && bytes.div_ceil(4) >= min) || has_characters(*self, min, max))
     }
 
     fn equals_value(&self, expected: &Value) -> bool {
@@ -215,6 +212,11 @@ impl<'a> json::Array<'a, OnTape> for Node<'a> {
         texts.sort_unstable();
         texts.windows(2).all(|pair| pair[0] != pair[1])
     }
+}
+
+#[inline(never)]
+fn has_characters(string: Node, min: u64, max: u64) -> bool {
+    json::Node::string_length(&string).is_some_and(|count| (min..=max).contains(&count))
 }
 
 /// Ends early once a report has used up its budget. A verdict has none, and sees everything.

@@ -70,7 +70,7 @@ impl<'a> Lint<'a> {
     }
 
     fn unenforced(&self, schema: &Value, keyword: &str, draft: Draft) -> Option<String> {
-        if ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-") {
+        if is_annotation(keyword) {
             None
         } else if !draft.is_known_keyword(keyword) {
             let elsewhere = [Draft::Draft4, Draft::Draft201909, Draft::Draft202012]
@@ -91,6 +91,10 @@ impl<'a> Lint<'a> {
             Some(format!("the format {format:?} is unknown in this draft, and checks nothing"))
         }
     }
+}
+
+pub fn is_annotation(keyword: &str) -> bool {
+    ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-")
 }
 
 /// Where a schema refers to `target`. The validator reports a broken `$ref` without its place.

@@ -4,34 +4,30 @@ mod fields;
 mod instance;
 mod lint;
 mod refs;
+mod shortcut;
+mod version;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, PatternOptions, ValidationError};
+use jsonschema::{Draft, PatternOptions, Retrieve, ValidationError, ValidationOptions};
 use serde_json::Value;
 
 pub use fields::TopLevel;
 use instance::OnTape;
 pub use refs::Refs;
+pub use version::{Schema, Version};
 
 use crate::definition::{Definition, DefinitionError, Formats, UnknownFields};
 
 /// Steps for one match of a pattern with look-around or back-references. Others take linear time.
-const BACKTRACK_LIMIT: usize = 500_000;
+const BACKTRACK_LIMIT: usize = 100_000;
 
 pub type Validator = jsonschema::Validator<OnTape>;
 
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.
 pub type DeclaredKeys = BTreeSet<String>;
-
-pub struct Version {
-    pub number: Option<u32>,
-    pub publishable: bool,
-    pub validator: Validator,
-    /// With `unknownFields: 'reject-on-publish'`, refuses the fields that are not declared.
-    pub declared_only: Option<Validator>,
-}
 
 pub struct Compiled {
     pub versions: Vec<Version>,
@@ -41,10 +37,7 @@ pub struct Compiled {
 
 pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     let refs = Refs::new(&definition.refs)?;
-    let options = jsonschema::options_for::<OnTape>()
-        .with_retriever(refs.clone())
-        .should_validate_formats(definition.formats == Formats::Assert)
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT));
+    let options = options(definition.formats).with_retriever(refs.clone());
     let knows_format = |draft: Draft, name: &str| {
         definition.formats == Formats::Ignore || options.is_known_format(draft, name)
     };
@@ -56,9 +49,10 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         let place = number.map_or("schema".into(), |number| format!("version {number}"));
         let mistake = |what: String| DefinitionError(format!("{place}: {what}"));
         let build = |schema: &Value| {
-            options.build(schema).map_err(|error| mistake(explain(&error, schema)))
+            let built = options.build(schema).map_err(|error| mistake(explain(&error, schema)));
+            built.map(|validator| Schema::new(validator, schema, definition.formats))
         };
-        let validator = build(schema)?;
+        let compiled = build(schema)?;
         let fields = TopLevel::of(schema, &refs).map_err(|error| mistake(error.to_string()))?;
         fields.check(definition, number).map_err(mistake)?;
         let declared_only = (definition.unknown_fields == UnknownFields::RejectOnPublish)
@@ -69,7 +63,7 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         versions.push(Version {
             number,
             publishable: definition.may_publish(number),
-            validator,
+            schema: compiled,
             declared_only,
         });
     }
@@ -91,6 +85,12 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     }
     declared_keys.insert(definition.version_field.clone());
     Ok(Compiled { versions, declared_keys, warnings })
+}
+
+fn options(formats: Formats) -> ValidationOptions<'static, Arc<dyn Retrieve>, OnTape> {
+    jsonschema::options_for::<OnTape>()
+        .should_validate_formats(formats == Formats::Assert)
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
 }
 
 /// These errors are about the user's schema and not about a message, so they may quote it.
