@@ -40,9 +40,7 @@ for (const name of brokers) {
     process.exitCode = 1;
     continue;
   }
-  console.error(
-    `${name}: ${size.jobs} jobs with seed ${size.seed}, for ${minutes} minutes at most`,
-  );
+  console.error(`${name}: ${size.jobs} jobs with seed ${size.seed}, limit ${minutes} min`);
   const { happened, failures } = await runChaos(name, { ...size, limitMs: minutes * 60_000 });
   const hasFailed = Object.values(failures).some((count) => count > 0);
   if (hasFailed) process.exitCode = 1;
