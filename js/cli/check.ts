@@ -8,7 +8,7 @@ import {
 import { defineCommand, EXIT } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
-import { table } from './output.js';
+import { type Result, table } from './output.js';
 import { MESSAGES_HELP, readMessages } from './read-messages.js';
 
 const PROGRESS_EVERY_MS = 100;
@@ -32,21 +32,23 @@ export const check = defineCommand({
   async run({ operands: [operand, ...files], options, output }) {
     const contract = await loadContract(operand);
     const judge = createJudge(contract, options.publish === true);
+    // No stack is ever printed, and in a dead-letter export every line makes an error.
+    Error.stackTraceLimit = 0;
     const codes: Record<string, number> = {};
     let checked = 0;
     let refused = 0;
     let shownAt = 0;
     for await (const batch of readMessages(files, options.lines === true)) {
+      const failures: Result[] = [];
       for (const message of batch) {
         checked += 1;
         const error = judge(message.body);
         if (!error) continue;
         refused += 1;
         codes[error.code] = (codes[error.code] ?? 0) + 1;
-        if (options.quiet) continue;
-        const { data, lines } = describeFailure(message, error);
-        await output.result({ type: 'failure', ...data }, lines);
+        if (!options.quiet) failures.push(describeFailure(message, error));
       }
+      await output.results(failures);
       if (performance.now() - shownAt < PROGRESS_EVERY_MS) continue;
       shownAt = performance.now();
       output.progress(`${count(checked)} checked, ${count(refused)} refused`);

@@ -2,15 +2,14 @@ import { anyJson } from '../boundary/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
 import type { InvalidMessageError } from '../index.js';
 import { fileHint } from './file-hints.js';
+import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 
 export const count = new Intl.NumberFormat('en-US').format;
+const utf8 = new TextDecoder();
 
 /** A refused message, as `--json` prints it and as people read it. */
-export function describeFailure(
-  saved: SavedMessage,
-  error: InvalidMessageError,
-): { data: object; lines: string[] } {
+export function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result {
   const { file, line, body } = saved;
   const details = issueDetails(error);
   const issues = error.issues.map((issue, i) => ({
@@ -26,7 +25,7 @@ export function describeFailure(
       ? issues
       : [{ path: '', message, ...position(saved, error.offset) }];
   return {
-    data: { file, line, code: error.code, message, issues: reported, hint },
+    data: { type: 'failure', file, line, code: error.code, message, issues: reported, hint },
     lines: [
       ...reported.map(
         (issue) =>
@@ -40,7 +39,7 @@ export function describeFailure(
 
 /** The place in the file of a byte of the message. Columns count characters, as editors do. */
 function position({ line, body }: SavedMessage, offset = 0): { line: number; column: number } {
-  const lines = new TextDecoder().decode(body.subarray(0, offset)).split('\n');
+  const lines = utf8.decode(body.subarray(0, offset)).split('\n');
   let column = 1;
   for (const _ of lines[lines.length - 1]) column += 1;
   return { line: line + lines.length - 1, column };

@@ -1,11 +1,18 @@
 import { once } from 'node:events';
 
+export interface Result {
+  data: object;
+  lines: string[];
+}
+
 /** All that a subcommand prints goes through here, so that no text can act on the terminal. */
 export interface Output {
   /** Whether `--json` was given. */
   readonly json: boolean;
   /** Prints `data` as one line of JSON under `--json`, and `lines` otherwise. */
   result(data: object, lines: string[]): Promise<void>;
+  /** Prints many results in one write. */
+  results(all: Result[]): Promise<void>;
   /** Prints lines for people only, such as a heading. Under `--json` it prints nothing. */
   text(lines: string[]): Promise<void>;
   /** Prints a line on standard error. */
@@ -47,6 +54,7 @@ export function createOutput(json: boolean): Output {
   }
 
   async function print(lines: string[]): Promise<void> {
+    if (lines.length === 0) return;
     eraseProgress();
     const text = lines.map((line) => `${printable(line)}\n`).join('');
     // Waiting for a slow reader is what keeps memory flat.
@@ -56,6 +64,8 @@ export function createOutput(json: boolean): Output {
   return {
     json,
     result: (data, lines) => print(json ? [JSON.stringify(data)] : lines),
+    results: (all) =>
+      print(all.flatMap(({ data, lines }) => (json ? JSON.stringify(data) : lines))),
     text: (lines) => print(json ? [] : lines),
     warn(line) {
       eraseProgress();

@@ -38,8 +38,7 @@ export const size = defineCommand({
         const decoded = tryDecodeForConsume(message.body, anyJson);
         if (!decoded.ok) {
           totals.unreadable += 1;
-          const { data, lines } = describeFailure(message, decoded.error);
-          await output.result({ type: 'failure', ...data }, lines);
+          await output.results([describeFailure(message, decoded.error)]);
           continue;
         }
         const bytes = encodeForPublish(decoded.value, anyJson).length;
