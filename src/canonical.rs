@@ -1,7 +1,6 @@
 //! Writes RFC 8785 canonical JSON, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
 
-use std::cmp::Ordering;
-
+use crate::key::utf16_order;
 use crate::simd::{self, CHUNK};
 use crate::tape::{Kind, Node, chunk_at};
 
@@ -9,8 +8,8 @@ use crate::tape::{Kind, Node, chunk_at};
 #[derive(Default)]
 pub struct Canonical {
     out: Vec<u8>,
-    /// The keys of the objects being written, each object's in canonical order: see `sort_prefix`.
-    keys: Vec<(u64, usize)>,
+    /// The key tokens of the objects being written.
+    keys: Vec<usize>,
 }
 
 impl Canonical {
@@ -52,17 +51,19 @@ impl Canonical {
         let tape = object.tape;
         let first = self.keys.len();
         for (key, _) in object.members() {
-            self.keys.push((sort_prefix(key), key.index()));
+            self.keys.push(key.index());
         }
-        self.keys[first..].sort_unstable_by(|a, b| {
-            if a.0 == b.0 { utf16_order(tape.node(a.1), tape.node(b.1)) } else { a.0.cmp(&b.0) }
-        });
+        let order = object.shape().map_or(&[][..], |shape| &shape.canonical_order);
+        if order.is_empty() {
+            self.keys[first..]
+                .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
+        }
         self.out.push(b'{');
-        for position in first..self.keys.len() {
-            if position > first {
+        for position in 0..object.count() {
+            if position > 0 {
                 self.out.push(b',');
             }
-            let (_, key) = self.keys[position];
+            let key = self.keys[first + order.get(position).unwrap_or(&position)];
             self.string(tape.node(key));
             self.out.push(b':');
             self.append(tape.node(key + 1));
@@ -166,24 +167,4 @@ impl Canonical {
         self.out.extend_from_slice(chunk_at(bytes, at));
         self.out.truncate(end);
     }
-}
-
-/// Keys sort by UTF-16 code units. That order differs from UTF-8's only in that U+E000 to U+FFFF,
-/// whose first bytes are EE and EF, come after the characters beyond U+FFFF.
-fn rank(byte: u8) -> u8 {
-    if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte }
-}
-
-#[inline(never)]
-fn utf16_order(a: Node, b: Node) -> Ordering {
-    a.text().bytes().map(rank).cmp(b.text().bytes().map(rank))
-}
-
-/// A key's first eight bytes as a number, which settles the order of most.
-#[inline(always)]
-fn sort_prefix(key: Node) -> u64 {
-    let [start, len] = key.token.data;
-    let [head @ .., _, _, _, _, _, _, _, _] = *chunk_at(&key.tape.bytes, start as usize);
-    let ranked = if key.kind() == Kind::Ascii { head } else { head.map(rank) };
-    u64::from_be_bytes(ranked) & !u64::MAX.unbounded_shr(8 * len.min(8))
 }

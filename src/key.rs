@@ -1,7 +1,9 @@
 //! Comparing object keys, and other names. Most fit one chunk, and take one comparison.
 
+use std::cmp::Ordering;
+
 use crate::simd::{self, CHUNK, Chunk};
-use crate::tape::{Node, chunk_at};
+use crate::tape::{Kind, Node, Token, chunk_at};
 
 /// A name to look for in messages.
 pub struct Key {
@@ -9,7 +11,9 @@ pub struct Key {
     head: Chunk,
     /// A bit for each byte of `head` that is part of the name.
     head_mask: u16,
-    fingerprint: u16,
+    pub(crate) fingerprint: u16,
+    /// Of its token, when it is written without escapes.
+    pub(crate) kind: Kind,
 }
 
 impl Key {
@@ -18,7 +22,8 @@ impl Key {
         let mut head = [0; CHUNK];
         head[..used].copy_from_slice(&name.as_bytes()[..used]);
         let head_mask = ((1_u32 << used) - 1) as u16;
-        Self { name: name.into(), head, head_mask, fingerprint: fingerprint(name.as_bytes()) }
+        let kind = if name.is_ascii() { Kind::Ascii } else { Kind::Unicode };
+        Self { name: name.into(), head, head_mask, fingerprint: fingerprint(name.as_bytes()), kind }
     }
 
     pub fn name(&self) -> &str {
@@ -27,16 +32,44 @@ impl Key {
 
     #[inline(always)]
     pub fn matches(&self, key: Node) -> bool {
-        key.token.fingerprint == self.fingerprint && self.equals(key)
+        key.token.tag == self.fingerprint && self.is(&key.tape.bytes, key.token)
     }
 
     /// For any string. Only keys have the fingerprint that `matches` needs.
     #[inline(always)]
-    pub fn equals(&self, string: Node) -> bool {
-        let [start, len] = string.token.data.map(|half| half as usize);
-        len == self.name.len()
-            && !simd::equal(chunk_at(&string.tape.bytes, start), &self.head) & self.head_mask == 0
-            && (len <= CHUNK || string.text().as_bytes()[CHUNK..] == self.name.as_bytes()[CHUNK..])
+    pub(crate) fn is(&self, bytes: &[u8], string: &Token) -> bool {
+        let [start, len] = string.data.map(|half| half as usize);
+        len == self.name.len() && self.begins(bytes, start)
+    }
+
+    /// Whether the name and a closing quote stand at `start` in a message.
+    #[inline(always)]
+    pub(crate) fn stands_at(&self, bytes: &[u8], start: usize) -> bool {
+        self.begins(bytes, start) && bytes[start + self.name.len()] == b'"'
+    }
+
+    #[inline(always)]
+    fn begins(&self, bytes: &[u8], start: usize) -> bool {
+        !simd::equal(chunk_at(bytes, start), &self.head) & self.head_mask == 0
+            && (self.name.len() <= CHUNK || self.ends(&bytes[start..]))
+    }
+
+    #[inline(never)]
+    fn ends(&self, text: &[u8]) -> bool {
+        let name = self.name.as_bytes();
+        let same = |at| simd::equal(chunk_at(text, at), chunk_at(name, at)) == u16::MAX;
+        text.len() > name.len()
+            && (CHUNK..name.len()).step_by(CHUNK).all(|at| same(at.min(name.len() - CHUNK)))
+    }
+}
+
+/// Keys are published in the order of their UTF-16 code units. It differs from UTF-8's only in that
+/// U+E000 to U+FFFF, whose first bytes are EE and EF, come after the characters beyond U+FFFF.
+pub fn utf16_order(a: &str, b: &str) -> Ordering {
+    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
+    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
+        Some((a, b)) => rank(a).cmp(&rank(b)),
+        None => a.len().cmp(&b.len()),
     }
 }
 

@@ -14,6 +14,7 @@ mod key;
 mod report;
 mod scan;
 mod schema;
+mod shape;
 mod simd;
 mod tape;
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]

@@ -4,6 +4,7 @@
 
 use crate::key::Key;
 use crate::report::Budget;
+use crate::shape::{Shape, Shapes};
 use crate::simd::{CHUNK, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
@@ -28,8 +29,8 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
     pub kind: Kind,
-    /// A key's [`crate::key::fingerprint`], or a mix of those of an object's keys, in their order.
-    pub fingerprint: u16,
+    /// A key's [`crate::key::fingerprint`], or the slot of an object's [`Shape`].
+    pub tag: u16,
     /// Where the value begins in the message.
     pub offset: u32,
     /// A string's start and length, a container's members and tokens, or the bits of a number.
@@ -38,7 +39,7 @@ pub(crate) struct Token {
 
 impl Token {
     pub fn new(kind: Kind, offset: usize, data: [usize; 2]) -> Self {
-        Self { kind, fingerprint: 0, offset: offset as u32, data: data.map(|half| half as u32) }
+        Self { kind, tag: 0, offset: offset as u32, data: data.map(|half| half as u32) }
     }
 
     pub fn number(kind: Kind, offset: usize, value: f64) -> Self {
@@ -65,6 +66,7 @@ pub struct Tape {
     pub(crate) bytes: Vec<u8>,
     pub(crate) len: usize,
     pub(crate) tokens: Vec<Token>,
+    pub(crate) shapes: Shapes,
     pub(crate) budget: Budget,
 }
 
@@ -169,6 +171,12 @@ impl<'a> Node<'a> {
         Members(self.elements())
     }
 
+    /// An object's shape, if it is a known one.
+    #[inline(always)]
+    pub(crate) fn shape(self) -> Option<&'a Shape> {
+        (self.token.tag != 0).then(|| &self.tape.shapes.slots[usize::from(self.token.tag)])
+    }
+
     /// A member's value. None also if this is no object.
     #[inline(always)]
     pub(crate) fn get(self, wanted: &Key) -> Option<Self> {
@@ -213,3 +221,36 @@ impl<'a> Iterator for Members<'a> {
         Some((Node { tape, token: key }, Node { tape, token: value }))
     }
 }
+
+/// An object's key tokens with their indexes, for use while the tape is still being written.
+#[derive(Clone)]
+pub(crate) struct Keys<'a> {
+    tokens: &'a [Token],
+    next: usize,
+    left: usize,
+}
+
+impl<'a> Keys<'a> {
+    #[inline]
+    pub fn of(tokens: &'a [Token], object: usize) -> Self {
+        Self { tokens, next: object + 1, left: tokens[object].data[0] as usize }
+    }
+}
+
+impl<'a> Iterator for Keys<'a> {
+    type Item = (usize, &'a Token);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.left = self.left.checked_sub(1)?;
+        let key = self.next;
+        self.next += 1 + self.tokens[key + 1].span();
+        Some((key, &self.tokens[key]))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Keys<'_> {}

@@ -71,3 +71,28 @@ test('a result stays as it is when the body and the module are used again', () =
   decodeForConsume(JSON.stringify(['ß'.repeat(100_000), 1.25]), anything);
   assert.deepEqual(value, expected);
 });
+
+test('a message that is nearly of a well-known shape is read for what it is', () => {
+  const long = 'a key that takes three chunks to compare';
+  const usual = `{"a":1,"é":2,"${long}":3}`;
+  const others = [
+    '{"a":1}',
+    '{"a":1,"éé":2}',
+    '{"\\u0061":1,"é" : 2}',
+    `{"a":1,"é":2,"${long}":3,"more":4}`,
+    `{"a":1,"é":2,"${long}s":3}`,
+    `{"a":1,"é":2,"${long.replace('three', 'THREE')}":3}`,
+    `{"a":1,"é":2,"${long.replace('compare', 'comparE')}":3}`,
+  ];
+  const refused = [
+    ['DUPLICATE_KEY', `${usual.slice(0, -1)},"a":4}`],
+    ['DUPLICATE_KEY', '{"a":1,"é":2,"\\u0061":3}'],
+    ...Array.from(usual.slice(1), (_, length) => ['MALFORMED_JSON', usual.slice(0, length + 1)]),
+  ];
+  const afterTheUsual = (body) => {
+    for (let sighting = 0; sighting < 40; sighting++) decodeForConsume(usual, anything);
+    return tryDecodeForConsume(body, anything);
+  };
+  for (const body of others) assert.deepEqual(afterTheUsual(body).value, JSON.parse(body));
+  for (const [code, body] of refused) assert.equal(afterTheUsual(body).error?.code, code, body);
+});

@@ -24,7 +24,7 @@ export class Core {
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
   readonly memory: Memory;
-  /** As long as the table in src/blueprint/shapes.rs. */
+  /** As long as the table in src/shape.rs. */
   readonly constructors = new Array<Constructor>(512);
   /** Of the canonical bytes. */
   readonly output = new Views();

@@ -3,7 +3,8 @@ import type { instantiate } from '../../wasm/core.cjs';
 
 type Exports = ReturnType<typeof instantiate>['raw'];
 /** What `toString('latin1')` calls. Going straight there saves a twentieth of a small decode. */
-type Latin1Buffer = Buffer & { latin1Slice(start: number, end: number): string };
+const latin1Slice: (this: Buffer, start: number, end: number) => string =
+  Buffer.prototype.latin1Slice;
 
 export class Memory {
   bytes: Buffer = Buffer.alloc(0);
@@ -38,7 +39,7 @@ export class Memory {
   }
 
   inputAsLatin1(start: number, end: number): string {
-    return (this.bytes as Latin1Buffer).latin1Slice(this.input + start, this.input + end);
+    return latin1Slice.call(this.bytes, this.input + start, this.input + end);
   }
 
   /** One of the addresses and lengths that the last call left behind. */

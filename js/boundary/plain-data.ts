@@ -16,7 +16,7 @@ function whyNotRecord(object: object): string | undefined {
     if (kind !== undefined) return kind;
   }
   const symbols = Object.getOwnPropertySymbols(object);
-  return symbols.some((key) => isEnumerable.call(object, key)) ? 'symbol key' : undefined;
+  return symbols.length > 0 && symbols.some(isEnumerable, object) ? 'symbol key' : undefined;
 }
 
 /** The built-in tag, which an object from another realm has too: 'Date', 'Uint8Array'. */

@@ -13,7 +13,7 @@ export class RecentKeys {
   slotFor(key: string): number {
     const { length } = key;
     if (length === 0) return 0;
-    return (length * 67 + key.charCodeAt(0) * 13 + key.charCodeAt(length - 1)) % SLOTS;
+    return (length * 67 + key.charCodeAt(0) * 13 + key.charCodeAt(length - 1)) & (SLOTS - 1);
   }
 
   holds(slot: number, key: string): boolean {

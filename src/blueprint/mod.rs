@@ -3,11 +3,9 @@
 //! They are 32-bit words in document order, each an [`Op`] in its low four bits and an operand
 //! above them. js/boundary/build-value.ts reads them, and the two must change together.
 
-mod shapes;
 mod utf16;
 
-use shapes::{Shapes, Sighting};
-
+use crate::shape::SLOTS;
 use crate::tape::{Kind, Node, Tape};
 
 #[derive(Clone, Copy)]
@@ -37,7 +35,8 @@ pub struct Blueprint {
     pub numbers: Vec<f64>,
     /// The strings that are not plain ASCII, one after another.
     pub text: Vec<u16>,
-    shapes: Shapes,
+    /// The serial of the shape that the reader has in each slot.
+    taught: Vec<u64>,
 }
 
 impl Blueprint {
@@ -47,7 +46,9 @@ impl Blueprint {
         self.words.clear();
         self.numbers.clear();
         self.text.clear();
-        self.shapes.begin_message();
+        if self.taught.is_empty() {
+            self.taught = vec![0; SLOTS];
+        }
         self.value(tape.root());
     }
 
@@ -89,10 +90,12 @@ impl Blueprint {
     }
 
     fn object(&mut self, object: Node) {
-        match self.shapes.sight(object) {
-            Sighting::Known(slot) => self.push(Op::Shaped, slot),
-            Sighting::Learned(slot) => self.new_shape(object, slot),
-            Sighting::Rare => return self.rare_object(object),
+        let Some(shape) = object.shape() else { return self.rare_object(object) };
+        let slot = object.token.tag;
+        if std::mem::replace(&mut self.taught[usize::from(slot)], shape.serial) == shape.serial {
+            self.push(Op::Shaped, slot.into());
+        } else {
+            self.new_shape(object, slot.into());
         }
         for (_, value) in object.members() {
             self.value(value);

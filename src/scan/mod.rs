@@ -3,9 +3,10 @@
 
 mod duplicates;
 mod number;
+mod object;
 mod string;
 
-use crate::key::fingerprint;
+use crate::shape::{Shape, Sightings};
 use crate::simd::CHUNK;
 use crate::tape::{Kind, Tape, Token};
 
@@ -62,12 +63,15 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
     // A zero byte ends every loop of the scanner, so none of them compares with the length.
     tape.bytes[end..end + CHUNK].fill(0);
     tape.tokens.clear();
+    tape.shapes.begin_message();
     let start = if tape.bytes.starts_with(BOM) { BOM.len() } else { 0 };
     let mut scanner = Scanner {
         bytes: &mut tape.bytes,
         end,
         unescaped_end: end + CHUNK,
         tokens: &mut tape.tokens,
+        shapes: &tape.shapes.slots,
+        sightings: &mut tape.shapes.sightings,
         all_ascii: true,
         fault: None,
     };
@@ -98,6 +102,8 @@ struct Scanner<'a> {
     end: usize,
     unescaped_end: usize,
     tokens: &'a mut Vec<Token>,
+    shapes: &'a [Shape],
+    sightings: &'a mut Sightings,
     all_ascii: bool,
     fault: Option<Fault>,
 }
@@ -173,51 +179,6 @@ impl Scanner<'_> {
             }
         };
         self.close(index, count);
-        outcome
-    }
-
-    fn object(&mut self, brace: usize, depth: usize) -> Option<usize> {
-        let index = self.open(Kind::Object, brace);
-        let (first, mut at) = self.next_byte(brace + 1);
-        if first == b'}' {
-            return Some(at + 1);
-        }
-        let mut count = 0;
-        let mut keys = duplicates::Filter::default();
-        let mut shape: u16 = 0;
-        let outcome = loop {
-            let key = match self.next_byte(at) {
-                (b'"', quote) => self.string(quote),
-                (_, other) => Err((FaultKind::ExpectedKey, other)),
-            };
-            let after = match key {
-                Ok(after) => after,
-                Err(flaw) => break self.fail(flaw, index),
-            };
-            let key = self.tokens.last_mut().expect("the key has just been pushed");
-            key.fingerprint = fingerprint(key.string(self.bytes));
-            keys.add(key.fingerprint);
-            shape = shape.wrapping_mul(31).wrapping_add(key.fingerprint);
-            count += 1;
-            let after = match self.next_byte(after) {
-                (b':', colon) => self.value(colon + 1, depth),
-                (_, other) => self.fail_value((FaultKind::ExpectedColon, other)),
-            };
-            let Some(after) = after else { break None };
-            match self.next_byte(after) {
-                (b',', comma) => at = comma + 1,
-                (b'}', close) => break Some(close + 1),
-                (_, other) => break self.fail((FaultKind::ExpectedComma, other), index),
-            }
-        };
-        self.close(index, count);
-        self.tokens[index].fingerprint = shape;
-        // Also after a fault: every key read so far stands before it, and the earliest fault wins.
-        if keys.may_repeat()
-            && let Some(key) = duplicates::first_repeat(self.bytes, self.tokens, index)
-        {
-            return self.fail((FaultKind::DuplicateKey, self.tokens[key].offset as usize), key + 1);
-        }
         outcome
     }
 

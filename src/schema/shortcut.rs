@@ -4,6 +4,8 @@
 //! the schema but must never be more lenient. Parts that are not plain go to a validator of their
 //! own. In WebAssembly it pays because it makes no indirect call for each keyword.
 
+use std::cell::RefCell;
+
 use jsonschema::json::Node as _;
 use serde_json::{Map, Value};
 
@@ -15,6 +17,9 @@ use crate::tape::{Kind, Node};
 
 /// Fields are searched one by one, so wider objects are left to the validator.
 const MAX_FIELDS: usize = 64;
+/// Optional fields give one schema several shapes.
+const PLANS: usize = 4;
+const MAX_MEMBERS: usize = 256;
 
 const NUMBERS: u16 = bit(Kind::Integer) | bit(Kind::Decimal);
 const STRINGS: u16 = bit(Kind::Ascii) | bit(Kind::Unicode) | bit(Kind::Escaped);
@@ -33,6 +38,7 @@ pub struct Shortcut {
     fields: Vec<Field>,
     required: usize,
     other_fields: Option<Box<Self>>,
+    plans: [RefCell<Plan>; PLANS],
     delegate: Option<Validator>,
 }
 
@@ -40,6 +46,16 @@ struct Field {
     key: Key,
     required: bool,
     value: Shortcut,
+}
+
+/// How an object's keys relate to the fields, which is the same for all objects of one shape.
+#[derive(Default)]
+struct Plan {
+    /// The shape's, or 0.
+    serial: u64,
+    /// For each member, its place among the fields.
+    fields: Vec<Option<usize>>,
+    has_required: bool,
 }
 
 impl Shortcut {
@@ -81,19 +97,35 @@ impl Shortcut {
     }
 
     fn accepts_object(&self, object: Node) -> bool {
-        let mut required = 0;
-        for (key, value) in object.members() {
-            let field = self.fields.iter().find(|field| field.key.matches(key));
-            // The scanner has refused duplicates, so counting is enough.
-            required += usize::from(field.is_some_and(|field| field.required));
-            let shortcut = field.map(|field| &field.value).or(self.other_fields.as_deref());
+        // A plan is as long as its object, and is kept.
+        if object.count() > MAX_MEMBERS {
+            return false;
+        }
+        let serial = object.shape().map_or(0, |shape| shape.serial);
+        let plan = &mut *self.plans[serial as usize % PLANS].borrow_mut();
+        if serial == 0 || plan.serial != serial {
+            self.draw_up(plan, object);
+            plan.serial = serial;
+        }
+        for (field, (_, value)) in plan.fields.iter().zip(object.members()) {
+            let shortcut = field.map(|at| &self.fields[at].value).or(self.other_fields.as_deref());
             if let Some(shortcut) = shortcut
                 && !shortcut.accepts(value)
             {
                 return false;
             }
         }
-        required == self.required
+        plan.has_required
+    }
+
+    #[inline(never)]
+    fn draw_up(&self, plan: &mut Plan, object: Node) {
+        let position = |key| self.fields.iter().position(|field| field.key.matches(key));
+        plan.fields.clear();
+        plan.fields.extend(object.members().map(|(key, _)| position(key)));
+        // The scanner has refused duplicates, so counting is enough.
+        let required = plan.fields.iter().flatten().filter(|&&at| self.fields[at].required);
+        plan.has_required = required.count() == self.required;
     }
 
     fn of_kinds(kinds: u16) -> Self {
@@ -107,6 +139,7 @@ impl Shortcut {
             fields: Vec::new(),
             required: 0,
             other_fields: None,
+            plans: Default::default(),
             delegate: None,
         }
     }
@@ -178,7 +211,7 @@ impl Shortcut {
 }
 
 fn is_one_of(names: &[Key], string: Node) -> bool {
-    names.iter().any(|name| name.equals(string))
+    names.iter().any(|name| name.is(&string.tape.bytes, string.token))
 }
 
 /// Out of line, so that the validator's set-up does not weigh on the loops above.

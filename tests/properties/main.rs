@@ -163,15 +163,15 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn verdicts_are_the_validator_s_own(schema in schema(), values in vec(value(), 20)) {
         let (ours, theirs) = (oracle::contract(&schema), jsonschema::validator_for(&schema).unwrap());
         let mut tape = Tape::default();
-        // Often enough that the last round goes through the schema's shortcut, if it has one.
+        // Often enough for the schema to get its shortcut, and for shapes to be learned.
         let expected: Vec<_> = values.iter().map(|value| (value, theirs.is_valid(value))).collect();
-        for &(value, valid) in expected.iter().cycle().take(140) {
+        for &(value, valid) in expected.iter().cycle().take(800) {
             tape.load(value.to_string().as_bytes());
             let code = ours.consume(&mut tape).err().map(|rejection| rejection.code);
             prop_assert_eq!(code, (!valid).then_some(Code::SchemaViolation), "{}", value);
