@@ -3,9 +3,10 @@ import { describe, it } from 'node:test';
 import { Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
+import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
-import { outgoing, until, useServer } from './rig.mjs';
+import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {

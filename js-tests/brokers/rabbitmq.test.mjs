@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import amqplib from 'amqplib';
 import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
+import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
-import { outgoing, until, useServer } from './rig.mjs';
+import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, deferred, retry, scriptedConsumer } from './scripted-consumer.mjs';
 
 const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });

@@ -2,15 +2,8 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../support/until.mjs';
 import { cableTo } from './cable.mjs';
-
-export async function until(holds, timeoutMs = 90_000) {
-  const deadline = Date.now() + timeoutMs;
-  while (!(await holds())) {
-    assert.ok(Date.now() < deadline, `Still false after ${timeoutMs} ms: ${holds}`);
-    await sleep(50);
-  }
-}
 
 /** What a producer would hand to a transport. */
 export function outgoing(text, rest = {}) {

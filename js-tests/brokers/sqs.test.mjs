@@ -3,9 +3,10 @@ import { describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import { sqsLambdaHandler } from 'queue-contract/sqs';
+import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
-import { outgoing, until, useServer } from './rig.mjs';
+import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 
 const FIFO = { queueOptions: { FifoQueue: 'true' } };

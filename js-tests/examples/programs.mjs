@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { root } from '../../scripts/shell.mjs';
+import { until } from '../support/until.mjs';
 
 /** A program gets these settings and no others, so it cannot find a developer's own servers. */
 export const runToEnd = (args, env = {}, cwd = root) =>
@@ -35,12 +35,4 @@ export function startProgram(t, args, env) {
   }
   t.after(() => program.stop('SIGKILL'));
   return program;
-}
-
-export async function until(condition) {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(25)) {
-    const value = await condition();
-    if (value) return value;
-  }
-  assert.fail(`Still not true: ${condition}`);
 }

@@ -17,7 +17,8 @@ import { startInbox } from '../../examples/weekly-digest/demo/inbox.mjs';
 import { root } from '../../scripts/shell.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
-import { runToEnd, startProgram, until } from './programs.mjs';
+import { until } from '../support/until.mjs';
+import { runToEnd, startProgram } from './programs.mjs';
 
 const skip = skipWithoutPostgres || skipWithoutRedis;
 
