@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalError } from 'queue-contract/consumer';
 import {
   assertHas,
+  DAY_MS,
   digest,
   gate,
   hearWarnings,
@@ -150,5 +152,18 @@ onServer((open) => {
     assertHas(await worker.process(digest()), { reason: 'STORE_UNAVAILABLE' });
     await until(async () => (await history()).state === 'waiting');
     assertHas(await history(), { attempts: 0 });
+  });
+
+  test('a job that loses its connection every time is given up after maxAgeMs', async (t) => {
+    hearWarnings(t);
+    const { transacting, history, age } = await withLedger(open());
+    const worker = transacting(async (tx) => {
+      await tx.query('set local idle_in_transaction_session_timeout = 1');
+      for (;;) await sleep(20).then(() => tx.query('select'));
+    });
+    assertHas(await worker.process(digest()), { reason: 'STORE_UNAVAILABLE' });
+    await until(async () => (await history()).state === 'waiting');
+    await age(DAY_MS);
+    assertHas(await worker.process(digest()), { reason: 'RETRIES_EXHAUSTED' });
   });
 });

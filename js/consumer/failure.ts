@@ -2,7 +2,7 @@ import { backoffMs } from '../retry/backoff.js';
 import type { RetryPolicy } from './consumer-api.js';
 import { is, LeaseLostError, RateLimitedError, StoreError, TerminalError } from './errors.js';
 
-export type Response =
+type Response =
   | { readonly action: 'dead-letter'; readonly reason: string; readonly pauseMs?: number }
   | { readonly action: 'retry' | 'wait'; readonly delayMs: number }
   | { readonly action: 'store-down' | 'lease-lost' };
@@ -19,7 +19,9 @@ export function respondTo(
 ): Response {
   const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' } as const;
   const backoff = backoffMs(attempt, retry);
-  if (is(error, StoreError)) return { action: 'store-down' };
+  const isTooOld = ageMs >= retry.maxAgeMs;
+  // The job itself may be the cause, as when the server ends its transaction for idling.
+  if (is(error, StoreError)) return isTooOld ? exhausted : { action: 'store-down' };
   if (is(error, LeaseLostError)) return { action: 'lease-lost' };
   if (is(error, TerminalError)) return { action: 'dead-letter', reason: error.reason };
   if (is(error, RateLimitedError)) {
@@ -29,6 +31,6 @@ export function respondTo(
     // A wait that outlasts the job may be a provider's mistake: the others try again sooner.
     return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
   }
-  if (attempt >= retry.maxAttempts || ageMs >= retry.maxAgeMs) return exhausted;
+  if (attempt >= retry.maxAttempts || isTooOld) return exhausted;
   return { action: 'retry', delayMs: Math.min(backoff, Math.ceil(retry.maxAgeMs - ageMs)) };
 }
