@@ -193,9 +193,10 @@ test('a failing onAudit fails no publish', async () => {
 
 test('wrong options are refused at once', async () => {
   await assert.rejects(setUp().producer.publish(digest(), { delay: 5 }), /no option 'delay'/);
-  await assert.rejects(setUp().producer.publish(digest(), 5000), /options as an object/);
+  await assert.rejects(setUp().producer.publish(digest(), 5000), /options must be an object/);
   assert.throws(() => setUp({ deduplicationId: 'job_id' }), /deduplicationId must be a function/);
   assert.throws(() => setUp({ contract: undefined }), /needs a contract and a transport/);
   assert.throws(() => setUp({ retry: { maxAttempts: 0 } }), /maxAttempts must be/);
+  for (const retry of [false, 1, null]) assert.throws(() => setUp({ retry }), /retry must be/);
   assert.throws(() => setUp({ timeoutMs: Infinity }), /timeoutMs must be/);
 });

@@ -153,6 +153,18 @@ test('two workers share a queue', async (t) => {
   assert.deepEqual(queue.messages.map(statuses), Array(30).fill(['completed']));
 });
 
+test('a worker outlives an async onError that rejects', async (t) => {
+  const { queue, consumer, work } = setUp(t);
+  const broken = t.mock.method(consumer, 'process');
+  broken.mock.mockImplementationOnce(() => Promise.reject(new Error()));
+  await work({ onError: () => Promise.reject(new Error('No logger')) });
+  const { id } = queue.inject('{');
+  const [{ code, message }] = await once(process, 'warning');
+  assert.deepEqual([code, message], ['BROKER_ERROR', 'Error: No logger']);
+  queue.redeliver(id);
+  await queue.drained();
+});
+
 test('a wrong call is named', async (t) => {
   const { queue, consumer } = setUp(t);
   assert.throws(() => queue.duplicate('m9'), /no message with the id m9/);

@@ -40,5 +40,5 @@ export interface Consumer<Result = unknown> {
    */
   ready(options?: { readonly signal?: AbortSignal | undefined }): Promise<void>;
   /** Takes one delivery from bytes to a recorded outcome. Never rejects. */
-  process(body: MessageBody | null | undefined, delivery?: Delivery): Promise<Outcome<Result>>;
+  process(body: MessageBody, delivery?: Delivery): Promise<Outcome<Result>>;
 }

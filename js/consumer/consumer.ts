@@ -25,10 +25,7 @@ export function createConsumer<Message, Result>(
   const shared: Shared = { settings, link, pause, warn, running: new Set() };
   const isReady = () => link.isUp && pause.remainingMs === 0;
 
-  async function process(
-    body: MessageBody | null | undefined,
-    delivery?: Delivery,
-  ): Promise<Outcome> {
+  async function process(body: MessageBody, delivery?: Delivery): Promise<Outcome> {
     const bytes = bytesOf(body);
     if (!bytes) {
       // The fault is the caller's, not the message's: the broker keeps it until the code is mended.

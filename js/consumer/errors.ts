@@ -6,12 +6,12 @@ export function isCode(value: unknown): value is string {
   return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value);
 }
 
-export interface FailureOptions {
+interface FailureOptions {
   readonly message?: string | undefined;
   readonly cause?: unknown;
 }
 
-export interface RetryableErrorOptions extends FailureOptions {
+interface RetryableErrorOptions extends FailureOptions {
   /** Inside `ctx.once`: the effect certainly did not happen, so the step may run again. */
   readonly notPerformed?: boolean | undefined;
 }
@@ -31,7 +31,7 @@ export class RetryableError extends Error {
 }
 shareAcrossCopies(RetryableError, 'RetryableError');
 
-export interface RateLimitedErrorOptions extends FailureOptions {
+interface RateLimitedErrorOptions extends FailureOptions {
   /** A `Retry-After` value as it came: seconds, or an HTTP date. Without one, backoff applies. */
   readonly retryAfter?: string | number | null | undefined;
 }

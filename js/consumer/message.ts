@@ -41,7 +41,7 @@ type Fields = Record<string, unknown>;
  * A copy of the body, since the caller may reuse its buffer while the job runs. Undefined for what
  * is no body at all, such as an object that is already parsed.
  */
-export function bytesOf(body: MessageBody | null | undefined): Buffer | undefined {
+export function bytesOf(body: MessageBody): Buffer | undefined {
   if (body === null || body === undefined) return Buffer.alloc(0);
   if (typeof body === 'string') return encodeText(body);
   if (isAnyArrayBuffer(body)) return Buffer.from(new Uint8Array(body));

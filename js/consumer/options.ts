@@ -1,5 +1,5 @@
 import { type Contract, tryDecodeForConsume } from '../index.js';
-import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options/checks.js';
 import type { AuditRecord } from './audit.js';
 import type { RetryPolicy } from './consumer-api.js';
 import type { JobContext } from './context.js';
@@ -54,9 +54,7 @@ export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Set
     onConflict,
     ...rest
   } = options;
-  if (retry !== undefined && typeof retry !== 'object') {
-    throw new TypeError('retry must be an object, such as { maxAttempts: 5 }.');
-  }
+  optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
   const { maxAttempts, baseMs, maxMs, maxAgeMs, ...restOfRetry } = retry ?? {};
   refuseUnknown(rest, 'createConsumer');
   refuseUnknown(restOfRetry, 'retry');

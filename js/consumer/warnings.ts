@@ -1,3 +1,5 @@
+import { emitWarning } from '../telemetry/warning.js';
+
 export type Warn = (code: string, text: string) => void;
 
 const QUIET_MS = 60_000;
@@ -8,6 +10,6 @@ export function createWarn(consumer: string): Warn {
   return (code, text) => {
     if (performance.now() < (quietUntil.get(code) ?? 0)) return;
     quietUntil.set(code, performance.now() + QUIET_MS);
-    process.emitWarning(`Consumer ${consumer}: ${text}`, { type: 'QueueContractWarning', code });
+    emitWarning(code, `Consumer ${consumer}: ${text}`);
   };
 }

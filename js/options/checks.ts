@@ -19,3 +19,10 @@ export function optionalFunction(value: unknown, what: string): void {
     throw new TypeError(`${what} must be a function.`);
   }
 }
+
+/** Destructuring finds no members in `retry: false` or `retry: 1`, and would give the defaults. */
+export function optionalObject(value: unknown, what: string, example: string): void {
+  if (value !== undefined && (typeof value !== 'object' || value === null)) {
+    throw new TypeError(`${what} must be an object, such as ${example}.`);
+  }
+}

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { InvalidMessageError, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options/checks.js';
 import {
   callAuditHook,
   type Identifiers,
@@ -162,6 +162,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
 }
 
 function policyOf(retry: ProducerOptions<never>['retry'] = {}, timeoutMs = 30_000): SendPolicy {
+  optionalObject(retry, 'retry', '{ maxAttempts: 1 }');
   const { maxAttempts = 4, baseMs = 500, maxMs = 60_000, ...rest } = retry;
   refuseUnknown(rest, 'retry');
   return {

@@ -1,12 +1,10 @@
-import { refuseUnknown } from '../options/checks.js';
+import { optionalObject, refuseUnknown } from '../options/checks.js';
 import type { PublishOptions } from './producer-api.js';
 import { TransportError, type TransportLimits } from './transport.js';
 
 /** The delay that a call asks for, or 0. A delay that is passed wrongly must not become none. */
 export function delayOf(options: PublishOptions = {}, call: string): number {
-  if (typeof options !== 'object' || options === null) {
-    throw new TypeError(`${call} takes its options as an object, such as { delayMs: 5000 }.`);
-  }
+  optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
   const { delayMs = 0, ...rest } = options;
   refuseUnknown(rest, call);
   if (Number.isFinite(delayMs) && delayMs >= 0) return delayMs;

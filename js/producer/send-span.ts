@@ -2,7 +2,7 @@ import { openTelemetry } from '../telemetry/api.cjs';
 import type { Transport } from './transport.js';
 
 /** Counts one message of a call, with the code of its error if it failed. */
-export type CountMessage = (errorCode: string | undefined) => void;
+type CountMessage = (errorCode: string | undefined) => void;
 
 /** Runs a publish call in a span and measures it, by OpenTelemetry's messaging conventions. */
 export function inSendSpan<Result>(

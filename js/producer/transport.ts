@@ -63,7 +63,7 @@ export type TransportErrorCode =
   /** The broker cannot hold a message back for that long. */
   | 'DELAY_TOO_LONG';
 
-export interface TransportErrorOptions extends ErrorOptions {
+interface TransportErrorOptions extends ErrorOptions {
   readonly retryAfterMs?: number | undefined;
   readonly status?: number | undefined;
 }

@@ -1,7 +1,7 @@
 import type { Delivery } from '../consumer/consumer-api.js';
 
 /** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
-export interface SqsMessage {
+interface SqsMessage {
   readonly id: string | undefined;
   readonly body: string | undefined;
   readonly sentTimestamp: string | undefined;

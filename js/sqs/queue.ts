@@ -15,7 +15,7 @@ const LONG_POLL_SECONDS = 20;
 /** The SDK sets no timeout, so a connection that died silently would hold a call for ever. */
 const CALL_TIMEOUT_MS = 15_000;
 
-export type QueueAttributes = NonNullable<GetQueueAttributesResult['Attributes']>;
+type QueueAttributes = NonNullable<GetQueueAttributesResult['Attributes']>;
 
 /** What it takes to settle one delivery. */
 export interface Receipt {

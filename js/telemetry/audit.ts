@@ -1,5 +1,6 @@
 import { issueDetails } from '../boundary/errors.js';
 import { type Contract, InvalidMessageError } from '../index.js';
+import { emitWarning } from './warning.js';
 
 /** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
 export type Identifiers = Readonly<Record<string, string | number | boolean>>;
@@ -38,6 +39,5 @@ export async function callAuditHook<Audit extends object>(
 }
 
 function warnOfHook(): void {
-  const options = { type: 'QueueContractWarning', code: 'AUDIT_HOOK_FAILED' };
-  process.emitWarning('onAudit threw. No result is changed.', options);
+  emitWarning('AUDIT_HOOK_FAILED', 'onAudit threw. No result is changed.');
 }

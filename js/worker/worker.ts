@@ -1,5 +1,6 @@
 import type { Consumer } from '../consumer/consumer-api.js';
 import { optionalFunction, refuseUnknown, wholeNumber } from '../options/checks.js';
+import { emitWarning } from '../telemetry/warning.js';
 
 /** At most `max` messages are started in `perMs` milliseconds. */
 export interface RateLimit {
@@ -51,20 +52,17 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     wholeNumber(rateLimit.perMs, 'rateLimit.perMs', 1);
   }
   function report(error: unknown): void {
-    try {
-      onError(error as Error);
-    } catch (thrown) {
-      warnOfError(thrown);
-    }
+    // `onError` may be async, and its rejection would otherwise end the process.
+    new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
   }
   return { consumer, concurrency, rateLimit, report };
 }
 
 /** For a setting under which the broker could give a job up before the consumer does. */
 export function warnOfSetting(message: string): void {
-  process.emitWarning(message, { type: 'QueueContractWarning', code: 'BROKER_SETTING' });
+  emitWarning('BROKER_SETTING', message);
 }
 
 function warnOfError(error: unknown): void {
-  process.emitWarning(String(error), { type: 'QueueContractWarning', code: 'BROKER_ERROR' });
+  emitWarning('BROKER_ERROR', String(error));
 }
