@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { encodeForPublish } from 'queue-contract';
-import { assertHas, digest, onServer, until } from '../store/rig.mjs';
+import { assertHas, digest, onServer } from '../store/rig.mjs';
+import { until } from '../support/until.mjs';
 import { KILLED, openOffice } from './worker-processes.mjs';
 
 const command = encodeForPublish(JSON.parse(digest())).toString();

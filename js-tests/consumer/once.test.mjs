@@ -9,8 +9,8 @@ import {
   onEachDatabase,
   REVIEW,
   throwing,
-  until,
 } from '../store/rig.mjs';
+import { until } from '../support/until.mjs';
 
 const UNKNOWN = { status: 'dead-lettered', reason: 'OUTCOME_UNKNOWN' };
 const FOR_AN_HOUR = { ifUncertain: { retryWithinMs: 3_600_000 } };

@@ -10,8 +10,8 @@ import {
   onEachDatabase,
   REVIEW,
   throwing,
-  until,
 } from '../store/rig.mjs';
+import { until } from '../support/until.mjs';
 
 const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
 const reset = () => Promise.reject(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertHas, digest, gate, hearWarnings, onServer, until } from '../store/rig.mjs';
+import { assertHas, digest, gate, hearWarnings, onServer } from '../store/rig.mjs';
+import { until } from '../support/until.mjs';
 import { openOffice } from './worker-processes.mjs';
 
 /** The workers drain one queue, four messages at a time each. */

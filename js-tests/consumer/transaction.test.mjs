@@ -11,8 +11,8 @@ import {
   onEachDatabase,
   onServer,
   REVIEW,
-  until,
 } from '../store/rig.mjs';
+import { until } from '../support/until.mjs';
 
 /** Adds a table of the user's own to a rig. */
 async function withLedger(opening) {

@@ -97,6 +97,29 @@ onEachDatabase((open) => {
     });
   });
 
+  test('a job whose open letter was pruned runs again, and a discarded one does not', async () => {
+    const { consumer, store, age } = await open();
+    let mails = 0;
+    const failing = consumer(async (_, ctx) => {
+      await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
+      throw new TerminalError('GONE');
+    });
+    await failing.process(digest('open'));
+    await store.deadLetters.discard({
+      ids: [(await failing.process(digest('shut'))).deadLetterId],
+    });
+    await age(2 * DAY_MS);
+    assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
+
+    const { deadLetterId } = await failing.process(digest('open'));
+    assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
+    assert.deepEqual(
+      (await store.deadLetters.list()).map(({ id }) => id),
+      [deadLetterId],
+    );
+    assert.equal(mails, 2);
+  });
+
   test('a job outlives its retention while it can be redriven, or is not yet due', async () => {
     const { consumer, store, age } = await open();
     await consumer(throwing(new TerminalError('GONE'))).process(digest());

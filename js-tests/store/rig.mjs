@@ -1,7 +1,6 @@
 // Runs the same tests on PGlite and on a real PostgreSQL server, each in a schema of its own.
 import assert from 'node:assert/strict';
 import { after, afterEach, before, describe } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PGlite } from '@electric-sql/pglite';
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
@@ -133,14 +132,6 @@ export function gate() {
     return opened;
   }
   return { pass, reached, open };
-}
-
-export async function until(isMet) {
-  const deadline = Date.now() + 120_000;
-  while (!(await isMet())) {
-    assert.ok(Date.now() < deadline, `never met: ${isMet}`);
-    await sleep(10);
-  }
 }
 
 /** Asserts the members that `expected` has, and ignores the rest. */

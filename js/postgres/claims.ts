@@ -15,6 +15,9 @@ const IS_ABANDONED = `$mayTakeOver::boolean and (
   $isEmbedded::boolean or job.updated_at >= pg_postmaster_start_time()
   or now() >= pg_postmaster_start_time() + ${interval('$leaseMs')})`;
 
+/** Its dead letter was pruned while still open. */
+const LOST_ITS_LETTER = "job.state = 'dead-lettered' and job.dead_letter_id is null";
+
 /**
  * The upsert decides, on the row's latest version. Where it declines, the last SELECT says why from
  * the statement's snapshot, which may miss a claim that another worker made a moment ago.
@@ -29,17 +32,18 @@ const CLAIM = `
       state = 'running', token = excluded.token, attempts = job.attempts + 1,
       due_at = excluded.due_at, updated_at = now(), dead_letter_id = null,
       version = excluded.version, content_hash = excluded.content_hash,
+      opened_at = case when ${LOST_ITS_LETTER} then now() else job.opened_at end,
       reason = case when job.state = 'running' then 'LEASE_EXPIRED' end
     where job.due_at <= now() and not (${CONFLICTS})
-      and (job.state = 'waiting' or job.state = 'running' and ${IS_ABANDONED})
+      and (job.state = 'waiting' or job.state = 'running' and ${IS_ABANDONED} or ${LOST_ITS_LETTER})
     returning attempts, opened_at, reason
   ), audited as (${insertAudit('claimed', { attempt: 'attempts', reason: 'reason' })})
   select 'claimed' as found, attempts, reason, null as dead_letter_id, null::bytea as result,
     date_part('epoch', now() - opened_at) * 1000 as ms
   from claimed
   union all
-  select case when ${CONFLICTS} then 'conflict' else state end, attempts, reason,
-    dead_letter_id::text, result, date_part('epoch', due_at - now()) * 1000
+  select case when ${CONFLICTS} then 'conflict' when ${LOST_ITS_LETTER} then 'running' else state end,
+    attempts, reason, dead_letter_id::text, result, date_part('epoch', due_at - now()) * 1000
   from queue_contract.jobs job
   where key = $key::bytea and not exists (select from claimed)`;
 

@@ -12,7 +12,7 @@ import {
 import { IS_UNCERTAIN } from './steps.js';
 
 /** Only an `open` one waits for an operator. This list may gain members. */
-export const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
+const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
 export type DeadLetterState = (typeof DEAD_LETTER_STATES)[number];
 
 export interface DeadLetter {

@@ -27,13 +27,18 @@ const CUTOFF = `now() - ${interval('$retentionMs')}`;
 // Each statement removes one batch, and says where the next may start: without that, every batch
 // would step over the dead index entries of all those before it.
 
+/** Without its open letter a job could never be redriven, so the next delivery may claim it. */
 const DEAD_LETTERS = `
   with removed as (
     delete from queue_contract.dead_letters where id = any (array(
       select id from queue_contract.dead_letters
       where id >= coalesce($from::text::bigint, 0) and last_seen_at <= ${CUTOFF}
       order by id limit $batchSize for update skip locked))
-    returning id
+    returning id, job_key, state
+  ), released as (
+    update queue_contract.jobs job set dead_letter_id = null, attempts = 0 from removed
+    where key = job_key and dead_letter_id = removed.id
+      and removed.state = 'open' and job.state = 'dead-lettered'
   ), trails as (
     delete from queue_contract.audit where dead_letter_id = any (array(select id from removed))
       and not exists (select from queue_contract.jobs where key = job_key)
