@@ -6,7 +6,7 @@ import { root, run } from './shell.mjs';
 import { wasmEnvironment } from './toolchain.mjs';
 
 const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
-// Many servers' processors do not predict indirect jumps, and a message's path has several a value.
+// Each value's kind is matched on, and V8 does that 5 to 10% faster without jump tables.
 const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no'];
 const WASM_FEATURES = [
   'simd',

@@ -45,6 +45,10 @@ const DATA = {
     Object.defineProperties({ a: 1 }, { b: { value: 2 }, [Symbol('c')]: { value: 3 } }),
     '{"a":1}',
   ],
+  'an object that inherits a method': [
+    Object.assign(Object.create({ a() {} }), { b: 2 }),
+    '{"b":2}',
+  ],
   'a frozen object': [Object.freeze({ a: 1 }), '{"a":1}'],
   'a proxy': [new Proxy({ a: [1] }, {}), '{"a":[1]}'],
 };
@@ -68,6 +72,10 @@ const NOT_DATA = {
   'an object with toJSON': [{ toJSON: () => 1 }, /toJSON/],
   'an array with toJSON': [Object.assign([], { toJSON: () => 1 }), /toJSON/],
   'an object with a symbol as a key': [{ a: 1, [Symbol('b')]: 2 }, /symbol as a key/],
+  'an object that inherits a field': [
+    Object.assign(Object.create({ a: 1 }), { b: 2 }),
+    /not plain/,
+  ],
   'a URL': [new URL('https://example.com'), /not plain data/],
   'a RegExp': [/a/, /not plain data/],
   'an Error': [new Error('a'), /not plain data/],

@@ -7,7 +7,7 @@ import { type ConvertedSchema, ignoredFormats, toJsonSchema } from './standard-s
 /** The default size limit: 256 KiB, inclusive. */
 export const MAX_MESSAGE_BYTES = 262_144;
 
-export interface Draft {
+interface Draft {
   file: ContractFile;
   warnings: string[];
 }

@@ -66,7 +66,7 @@ export class ContractDefinitionError extends Error {}
 ContractDefinitionError.prototype.name = 'ContractDefinitionError';
 shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
 
-export interface IssueDetail {
+interface IssueDetail {
   /** The path with `*` for each key that the contract does not declare. */
   readonly maskedPath: string;
   /** Where the field stands in a received body. */
@@ -74,7 +74,7 @@ export interface IssueDetail {
 }
 
 /** What Rust says about a refused message. */
-export interface Rejection extends Explanation {
+interface Rejection extends Explanation {
   issues: readonly (Issue & IssueDetail)[];
 }
 

@@ -28,11 +28,21 @@ function whyNotDataClass(object: object, prototype: object): string | undefined 
   const tag = tagOf(object);
   if (ArrayBuffer.isView(object) || tag.endsWith('ArrayBuffer')) return 'bytes';
   if (tag !== 'Object') return ['Date', 'Map', 'Set'].includes(tag) ? tag : 'object';
-  return Object.keys(object).length === 0 && hidesItsState(prototype) ? 'object' : undefined;
+  const isOpaque = Object.keys(object).length === 0 && hasGetters(prototype);
+  return isOpaque || inheritsFields(object) ? 'object' : undefined;
 }
 
-/** An instance with no fields, but getters or inherited values, would be sent as `{}`. */
-function hidesItsState(prototype: object): boolean {
+/** An instance with getters and no fields keeps its state private, and would be sent as `{}`. */
+function hasGetters(prototype: object): boolean {
   const members = Object.entries(Object.getOwnPropertyDescriptors(prototype));
-  return members.some(([key, { get, enumerable }]) => key !== '__proto__' && (get || enumerable));
+  return members.some(([key, { get }]) => key !== '__proto__' && get);
+}
+
+/** As from `Object.create(defaults)`. Methods are no fields, nor is what every object inherits. */
+function inheritsFields(object: object): boolean {
+  for (const key in object) {
+    if (Object.hasOwn(object, key) || key in Object.prototype) continue;
+    if (typeof Reflect.get(object, key) !== 'function') return true;
+  }
+  return false;
 }

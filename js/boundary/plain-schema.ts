@@ -1,3 +1,4 @@
+import { tagOf } from './plain-data.js';
 import type { JsonSchema } from './schema-types.js';
 
 export interface StandardSchema {
@@ -53,17 +54,12 @@ function whyNotJson(value: unknown): string | undefined {
   if (isStandardSchema(value)) {
     return `a ${value['~standard'].vendor} schema cannot stand inside JSON Schema or a plain object`;
   }
-  const kind = kindOf(value);
+  const kind = tagOf(value);
   if (kind === 'Object' && typeof (value as Node).toJSON === 'function') {
     return 'an object with toJSON() is not a schema; of a contract, take versions[n] or schema';
   }
   if (kind === 'Object' || kind === 'Array') return undefined;
   return `${kind === 'Number' || kind === 'Undefined' ? value : `a ${kind}`} is not JSON`;
-}
-
-/** Goes by the built-in tag, which a value from another realm has too. */
-function kindOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
 /** TypeBox is JSON Schema, but for its draft 7 tuples and the code that it hangs on a schema. */
@@ -78,7 +74,7 @@ function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
     const { items, additionalItems: _, ...rest } = node;
     return { ...rest, prefixItems: (items as unknown[])?.length ? items : undefined, items: false };
   }
-  if (kindOf(node.pattern) === 'RegExp') {
+  if (tagOf(node.pattern) === 'RegExp') {
     const pattern = node.pattern as RegExp;
     lost.push(...lostFlags(pattern, pointer));
     return { ...node, pattern: pattern.source };
