@@ -1,0 +1,18 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.shareAcrossCopies = shareAcrossCopies;
+/**
+ * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
+ * and the CJS build. Subclasses keep the ordinary prototype test.
+ */
+function shareAcrossCopies(type, name) {
+    const brand = Symbol.for(`queue-contract.${name}`);
+    Object.defineProperty(type.prototype, brand, { value: true });
+    Object.defineProperty(type, Symbol.hasInstance, {
+        value(candidate) {
+            if (this !== type)
+                return Function.prototype[Symbol.hasInstance].call(this, candidate);
+            return typeof candidate === 'object' && candidate !== null && brand in candidate;
+        },
+    });
+}

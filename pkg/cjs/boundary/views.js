@@ -1,0 +1,25 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Views = void 0;
+const LONGEST_KEPT = 1024;
+/**
+ * Views of the first bytes at one address, kept by length. Copying a small message takes a fifth
+ * of the time that it takes to make the view to copy from.
+ */
+class Views {
+    #bytes;
+    #start = 0;
+    #byLength = [];
+    of(bytes, start, length) {
+        if (length > LONGEST_KEPT)
+            return bytes.subarray(start, start + length);
+        if (bytes !== this.#bytes || start !== this.#start) {
+            this.#bytes = bytes;
+            this.#start = start;
+            this.#byLength = new Array(LONGEST_KEPT + 1);
+        }
+        this.#byLength[length] ??= bytes.subarray(start, start + length);
+        return this.#byLength[length];
+    }
+}
+exports.Views = Views;

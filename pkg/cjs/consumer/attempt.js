@@ -1,0 +1,120 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Attempt = void 0;
+const errors_js_1 = require("./errors.js");
+const once_js_1 = require("./once.js");
+/** One run of the handler, and the rules for its `ctx`. */
+class Attempt {
+    #scope;
+    #abort = new AbortController();
+    #steps = new Map();
+    #inFlight = new Set();
+    /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
+    #verdict;
+    #closedBecause;
+    #stopWaiting = () => { };
+    constructor(scope) {
+        this.#scope = scope;
+    }
+    /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
+    async run(job, attempt, version) {
+        const { timeoutMs } = this.#scope.settings;
+        const timer = setTimeout(() => this.interrupt(new errors_js_1.TimeoutError(timeoutMs)), timeoutMs);
+        const abort = this.#abort;
+        const ctx = {
+            attempt,
+            version,
+            // Node builds a signal on first use, and most handlers never ask.
+            get signal() {
+                return abort.signal;
+            },
+            once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
+            transaction: (fn) => this.#track(this.#transaction(fn)),
+        };
+        const ending = await new Promise((resolve) => {
+            this.#stopWaiting = resolve;
+            this.#callHandler(job, ctx).then(resolve);
+        });
+        clearTimeout(timer);
+        return this.#verdict ?? ending;
+    }
+    interrupt(error) {
+        this.#verdict ??= { failed: true, error };
+        this.#abort.abort(error);
+        this.#stopWaiting(this.#verdict);
+    }
+    async #callHandler(job, ctx) {
+        let ending;
+        try {
+            ending = { failed: false, value: await this.#scope.settings.handler(job, ctx) };
+        }
+        catch (error) {
+            ending = { failed: true, error };
+        }
+        this.#closedBecause ??= 'the handler has ended';
+        if (this.#inFlight.size === 0)
+            return ending;
+        // A step that Promise.all left behind would look uncertain to the next attempt.
+        const leftBehind = await Promise.allSettled(this.#inFlight);
+        // A forgotten `await` must not turn a failure into a completed job.
+        const unheard = leftBehind.find((call) => call.status === 'rejected');
+        return unheard && !ending.failed ? { failed: true, error: unheard.reason } : ending;
+    }
+    async #once(step, fn, options) {
+        this.#refuseIfClosed('ctx.once');
+        const retryWithinMs = (0, once_js_1.checkOnceCall)(step, fn, options);
+        const known = this.#steps.get(step);
+        if (known)
+            return known;
+        const running = (0, once_js_1.runStep)(this.#scope, { step, fn, retryWithinMs }, this.#abort.signal, (error) => this.interrupt(error));
+        this.#steps.set(step, running);
+        try {
+            return (await running);
+        }
+        catch (error) {
+            this.#steps.delete(step);
+            // Caught or not, a job with a step in doubt must not pass for completed.
+            if ((0, errors_js_1.is)(error, errors_js_1.OutcomeUnknownError))
+                this.#verdict ??= { failed: true, error };
+            throw error;
+        }
+    }
+    async #transaction(fn) {
+        this.#refuseIfClosed('ctx.transaction');
+        if (this.#inFlight.size > 0) {
+            throw new TypeError('ctx.transaction was called while a ctx.once step is still running.');
+        }
+        this.#closedBecause = "ctx.transaction is the handler's last act";
+        const { settings, lease, completion } = this.#scope;
+        let value;
+        let committed;
+        const work = async (transaction) => {
+            value = await fn(transaction);
+            committed = completion(value);
+            return committed;
+        };
+        try {
+            await settings.records.transact(lease, work, this.#abort.signal);
+        }
+        catch (error) {
+            if ((0, errors_js_1.is)(error, errors_js_1.StoreError) || (0, errors_js_1.is)(error, errors_js_1.LeaseLostError))
+                this.interrupt(error);
+            throw error;
+        }
+        this.#verdict = { failed: false, value, committed };
+        return value;
+    }
+    #refuseIfClosed(call) {
+        if (this.#verdict?.failed)
+            throw this.#verdict.error;
+        if (this.#closedBecause)
+            throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
+    }
+    #track(call) {
+        const forget = () => this.#inFlight.delete(call);
+        this.#inFlight.add(call);
+        call.then(forget, forget);
+        return call;
+    }
+}
+exports.Attempt = Attempt;

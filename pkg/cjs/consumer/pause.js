@@ -1,0 +1,15 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Pause = void 0;
+/** How long a rate limit holds one consumer's work back. */
+class Pause {
+    #until = 0;
+    get remainingMs() {
+        return Math.max(0, Math.ceil(this.#until - performance.now()));
+    }
+    /** A shorter wait, from a reply that came late, does not cut a longer one short. */
+    extend(ms) {
+        this.#until = Math.max(this.#until, performance.now() + ms);
+    }
+}
+exports.Pause = Pause;

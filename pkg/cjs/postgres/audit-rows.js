@@ -1,0 +1,39 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.insertAudit = insertAudit;
+exports.auditParameters = auditParameters;
+exports.insertOperatorAudit = insertOperatorAudit;
+const database_js_1 = require("./database.js");
+const MAX_MESSAGE_ID_LENGTH = 256;
+/**
+ * SQL that stores the record from `auditParameters`, once for each row of `source`. A job's
+ * identifiers are not repeated here, so that they stand in one place.
+ */
+function insertAudit(source, columns = {}) {
+    const { attempt = '$attempt::integer', reason = '$reason::text', deadLetterId = 'null::bigint', messageId = '$messageId::text', } = columns;
+    return `insert into queue_contract.audit
+    (consumer, event, job_key, dead_letter_id, attempt, version, bytes, message_id, reason, detail)
+    select $consumer::text, $event::text, $key::bytea, ${deadLetterId}, ${attempt},
+      $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
+    from ${source}`;
+}
+function auditParameters(record) {
+    const { consumer, event, jobKey, attempt, version, bytes, reason, delayMs, error, paths } = record;
+    const detail = JSON.stringify({ delayMs, error, paths });
+    return {
+        consumer,
+        event,
+        key: jobKey === undefined ? undefined : Buffer.from(jobKey, 'hex'),
+        attempt,
+        version,
+        bytes,
+        messageId: (0, database_js_1.withoutNul)(record.messageId?.slice(0, MAX_MESSAGE_ID_LENGTH)),
+        reason,
+        detail: detail === '{}' ? undefined : detail,
+    };
+}
+/** SQL that stores an operator's act on each dead letter in `source`. */
+function insertOperatorAudit(event, source, detail = 'null') {
+    return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, detail)
+    select consumer, '${event}', job_key, id, ${detail} from ${source}`;
+}

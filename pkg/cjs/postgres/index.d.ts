@@ -1,0 +1,10 @@
+export { StoreError } from '../consumer/errors.js';
+export type { DeadLetterFilter } from './dead-letter-filter.js';
+export type { DeadLetter, DeadLetterGroup, DeadLetterState } from './dead-letter-queries.js';
+export type { Erased } from './erase.js';
+export type { HistoryEvent, JobHistory } from './history.js';
+export type { Pruned, Retention } from './prune.js';
+export type { RedriveReport } from './redrive.js';
+export type { Resolution } from './review.js';
+export type { ConsumerStatus } from './status.js';
+export { postgresStore, type Store, type StoreOptions } from './store.js';

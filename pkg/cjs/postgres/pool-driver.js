@@ -1,0 +1,73 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.poolDriver = poolDriver;
+const driver_js_1 = require("./driver.js");
+/** A dropped connection also fails the statement that needs it. Unheard, it ends the process. */
+const ignore = () => { };
+function poolDriver(pool) {
+    const size = pool.options.max ?? 10;
+    // Transactions leave one connection free, or they would starve the renewal of their own leases.
+    const inTurn = limitTo(Math.max(1, size - 1));
+    pool.on('error', ignore);
+    return {
+        ...connectionOf(pool),
+        hasOneConnection: size === 1,
+        isEmbedded: false,
+        transaction: (work, signal) => inTurn(() => transaction(pool, work, signal)),
+    };
+}
+function connectionOf(client) {
+    return {
+        async query(text, values, name) {
+            const { rows, rowCount } = await client.query({ text, values: values, name });
+            return { rows, rowCount: rowCount ?? 0 };
+        },
+    };
+}
+async function transaction(pool, work, signal) {
+    const client = await pool.connect().catch((error) => Promise.reject((0, driver_js_1.toStoreError)(error)));
+    const connection = connectionOf(client);
+    let isReusable = false;
+    client.on('error', ignore);
+    try {
+        await connection.query('begin');
+        const value = await work(connection);
+        await connection.query('commit');
+        isReusable = true;
+        return value;
+    }
+    catch (error) {
+        // A rollback would wait behind a hung statement. Closing the connection does as well.
+        if (signal?.aborted)
+            throw error;
+        // Only a broken connection cannot roll back, and then that is what `error` was about.
+        await connection.query('rollback').catch((broken) => Promise.reject((0, driver_js_1.toStoreError)(broken)));
+        isReusable = true;
+        throw error;
+    }
+    finally {
+        if (isReusable)
+            client.off('error', ignore);
+        client.release(!isReusable);
+    }
+}
+function limitTo(slots) {
+    const waiting = [];
+    let free = slots;
+    return async (task) => {
+        if (free > 0)
+            free--;
+        else
+            await new Promise((resolve) => waiting.push(resolve));
+        try {
+            return await task();
+        }
+        finally {
+            const next = waiting.shift();
+            if (next)
+                next();
+            else
+                free++;
+        }
+    };
+}

@@ -1,0 +1,11 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.guardWebhook = exports.TransportError = exports.httpTransport = exports.createProducer = void 0;
+var create_producer_js_1 = require("./create-producer.js");
+Object.defineProperty(exports, "createProducer", { enumerable: true, get: function () { return create_producer_js_1.createProducer; } });
+var http_transport_js_1 = require("./http-transport.js");
+Object.defineProperty(exports, "httpTransport", { enumerable: true, get: function () { return http_transport_js_1.httpTransport; } });
+var transport_js_1 = require("./transport.js");
+Object.defineProperty(exports, "TransportError", { enumerable: true, get: function () { return transport_js_1.TransportError; } });
+var webhook_guard_js_1 = require("./webhook-guard.js");
+Object.defineProperty(exports, "guardWebhook", { enumerable: true, get: function () { return webhook_guard_js_1.guardWebhook; } });

@@ -1,0 +1,15 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.readAtMost = readAtMost;
+/** Collects a stream's bytes. As soon as they pass `limit` it stops, and returns undefined. */
+async function readAtMost(limit, chunks) {
+    const kept = [];
+    let bytes = 0;
+    for await (const chunk of chunks) {
+        bytes += chunk.byteLength;
+        if (bytes > limit)
+            return undefined;
+        kept.push(chunk);
+    }
+    return Buffer.concat(kept, bytes);
+}

@@ -1,0 +1,74 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.rabbitmqWorker = rabbitmqWorker;
+const intake_js_1 = require("../worker/intake.js");
+const signals_js_1 = require("../worker/signals.js");
+const worker_js_1 = require("../worker/worker.js");
+const publisher_js_1 = require("./publisher.js");
+const subscription_js_1 = require("./subscription.js");
+/** A subscription that ends sooner, as one that is refused does, lengthens the wait for the next. */
+const STEADY_MS = 10_000;
+/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
+async function rabbitmqWorker(connection, options) {
+    const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, ...shared } = options;
+    const settings = (0, worker_js_1.workerSettings)(shared);
+    if (typeof queue !== 'string' || !queue)
+        throw new TypeError('rabbitmqWorker needs a `queue`.');
+    (0, publisher_js_1.requireConnection)(connection);
+    const intake = new intake_js_1.Intake(settings);
+    const stopping = (0, signals_js_1.controllerUnder)();
+    const { signal } = stopping;
+    async function openChannel() {
+        const channel = await connection.createChannel();
+        // Until it is subscribed, a fault of the channel's also rejects the call that caused it.
+        channel.on('error', () => { });
+        await channel.checkQueue(queue);
+        await channel.prefetch(Math.min(settings.concurrency, 65_535));
+        if (signal.aborted)
+            await channel.close();
+        return channel;
+    }
+    async function run(first) {
+        for (let failures = 0; !signal.aborted; first = undefined) {
+            const startedAt = performance.now();
+            try {
+                const channel = first ?? (await (0, signals_js_1.unlessAborted)(openChannel(), signal));
+                await new subscription_js_1.Subscription({ ...settings, queue, connection, channel, intake }, signal).run();
+            }
+            catch (error) {
+                if (!signal.aborted)
+                    settings.report(error);
+            }
+            if (performance.now() - startedAt > STEADY_MS)
+                failures = 0;
+            await (0, signals_js_1.pauseAfter)(++failures, signal);
+        }
+        await intake.idle();
+    }
+    const channel = await openChannel();
+    warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
+    const running = run(channel);
+    return {
+        stop() {
+            stopping.abort();
+            return running;
+        },
+    };
+}
+function warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, { consumer, concurrency, rateLimit }) {
+    if (!('waitForConnect' in connection)) {
+        (0, worker_js_1.warnOfSetting)(`The worker for "${queue}" cannot outlive its connection. Connect with { recovery: true }, ` +
+            'which amqplib has from 1.1.');
+    }
+    const { maxAttempts } = consumer.retry;
+    if (deliveryLimit >= 0 && deliveryLimit < maxAttempts) {
+        (0, worker_js_1.warnOfSetting)(`With a delivery limit of ${deliveryLimit}, "${queue}" can drop a job that kills its worker ` +
+            `before its ${maxAttempts} attempts are spent. Raise it, and pass it as \`deliveryLimit\`.`);
+    }
+    const waitMs = rateLimit ? Math.ceil(concurrency / rateLimit.max) * rateLimit.perMs : 0;
+    const heldMs = waitMs + consumer.timeoutMs;
+    if (heldMs >= consumerTimeoutMs) {
+        (0, worker_js_1.warnOfSetting)(`A message of "${queue}" may be held for ${heldMs} ms, and RabbitMQ takes it back after ` +
+            `${consumerTimeoutMs} ms. Raise consumer_timeout, and pass it as \`consumerTimeoutMs\`.`);
+    }
+}

@@ -1,0 +1,17 @@
+import type { Delivery } from '../consumer/consumer-api.js';
+/** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
+interface SqsMessage {
+    readonly id: string | undefined;
+    readonly body: string | undefined;
+    readonly sentTimestamp: string | undefined;
+    readonly attributes: Readonly<Record<string, AttributeValue | null>> | undefined;
+}
+/** As the SDK, Lambda and SNS spell it. */
+interface AttributeValue {
+    readonly StringValue?: string | undefined;
+    readonly stringValue?: string | undefined;
+    readonly Value?: string | undefined;
+}
+/** The arguments for `consumer.process`. */
+export declare function readMessage(message: SqsMessage, queueName: string, unwrapSns?: boolean): [body: string | undefined, delivery: Delivery];
+export {};

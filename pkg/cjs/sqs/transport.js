@@ -1,0 +1,93 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.sqsTransport = sqsTransport;
+const node_buffer_1 = require("node:buffer");
+const client_sqs_1 = require("@aws-sdk/client-sqs");
+const checks_js_1 = require("../options/checks.js");
+const transport_js_1 = require("../producer/transport.js");
+const queue_js_1 = require("./queue.js");
+/** Of one message, and also of one batch. */
+const MAX_BYTES = 1_048_576;
+const MAX_DELAY_MS = 900_000;
+const MAX_ATTRIBUTES = 10;
+const ATTRIBUTE_TYPE = 'String';
+function sqsTransport(client, options) {
+    const { queueUrl, ...rest } = options;
+    (0, checks_js_1.refuseUnknown)(rest, 'sqsTransport');
+    const queue = new queue_js_1.SqsQueue(client, queueUrl);
+    async function sendBatch(messages) {
+        // A redriven body may be anything, and turning it into text would quietly repair it.
+        if (!messages.every(({ body }) => (0, node_buffer_1.isUtf8)(body))) {
+            throw new transport_js_1.TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.');
+        }
+        const Entries = messages.map((message, index) => ({
+            Id: String(index),
+            ...entryFor(message, queue.isFifo),
+        }));
+        const command = new client_sqs_1.SendMessageBatchCommand({ QueueUrl: queueUrl, Entries });
+        const { Successful, Failed } = await client.send(command, (0, queue_js_1.inTime)()).catch(throwExplained);
+        return Entries.map(({ Id }) => {
+            const sent = Successful?.find((entry) => entry.Id === Id);
+            if (sent)
+                return { messageId: sent.MessageId };
+            const failed = Failed?.find((entry) => entry.Id === Id);
+            return refusal(failed?.Code ?? 'no result', failed?.SenderFault === true);
+        });
+    }
+    return {
+        system: 'aws_sqs',
+        destination: queue.name,
+        async limits() {
+            const attributes = await queue.attributes().catch(throwExplained);
+            return {
+                maxBytes: Number(attributes?.MaximumMessageSize ?? MAX_BYTES),
+                maxDelayMs: queue.isFifo ? 0 : MAX_DELAY_MS,
+                maxBatchCount: 10,
+                maxBatchBytes: MAX_BYTES,
+            };
+        },
+        sizeOf: (message) => attributesOf(message).reduce((bytes, [name, value]) => bytes + Buffer.byteLength(name + ATTRIBUTE_TYPE + value), message.body.length),
+        async send(message) {
+            const [result] = await sendBatch([message]);
+            if (result instanceof transport_js_1.TransportError)
+                throw result;
+            return result;
+        },
+        sendBatch,
+    };
+}
+/** SQS refuses a whole message for an empty attribute or an eleventh. */
+function attributesOf({ traceContext = {} }) {
+    return Object.entries(traceContext)
+        .filter(([, value]) => value !== '')
+        .slice(0, MAX_ATTRIBUTES);
+}
+function entryFor(message, isFifo) {
+    const { body, deduplicationId, groupId = deduplicationId, delayMs } = message;
+    const attributes = attributesOf(message).map(([name, StringValue]) => [name, { DataType: ATTRIBUTE_TYPE, StringValue }]);
+    return {
+        MessageBody: body.toString(),
+        MessageAttributes: Object.fromEntries(attributes),
+        ...(isFifo
+            ? { MessageGroupId: groupId, MessageDeduplicationId: deduplicationId }
+            : // Left out, rather than 0, so that the queue's own delay applies.
+                { DelaySeconds: delayMs ? Math.ceil(delayMs / 1000) : undefined }),
+    };
+}
+/** An error with no HTTP status is a lost connection, which the producer retries as it is. */
+function throwExplained(error) {
+    const status = error.$metadata?.httpStatusCode;
+    if (status === undefined)
+        throw error;
+    throw refusal(error.name, status >= 400 && status < 500, status);
+}
+/** Only the code is passed on, because SQS's own text can quote from the body. */
+function refusal(code, isOurFault, status) {
+    const problem = `SQS did not take the message: ${code}.`;
+    // SQS throttles with a 400 or a 403.
+    if (status === 429 || /Throttl/.test(code)) {
+        return new transport_js_1.TransportError('BROKER_RATE_LIMITED', problem, { status });
+    }
+    const kind = isOurFault ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+    return new transport_js_1.TransportError(kind, problem, { status });
+}

@@ -1,0 +1,52 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.memoryWorker = memoryWorker;
+const checks_js_1 = require("../options/checks.js");
+const intake_js_1 = require("../worker/intake.js");
+const worker_js_1 = require("../worker/worker.js");
+const memory_transport_js_1 = require("./memory-transport.js");
+/** Feeds an in-memory queue to a consumer, with the options of the brokers' workers. */
+async function memoryWorker(queue, options) {
+    if (!(queue instanceof memory_transport_js_1.MemoryQueue)) {
+        throw new TypeError('memoryWorker needs a memoryTransport() as its first argument.');
+    }
+    const settings = (0, worker_js_1.workerSettings)(options);
+    const { consumer, report } = settings;
+    const intake = new intake_js_1.Intake(settings);
+    const stopping = new AbortController();
+    const { signal } = stopping;
+    // Like a connection to a broker, a running worker keeps the process alive.
+    const keepAlive = setInterval(() => { }, checks_js_1.LONGEST_TIMER_MS);
+    // The message is chosen only now, after the rate limit's wait, so until then it stays ready.
+    const deliverNext = async () => {
+        const { next } = queue;
+        if (next && consumer.isReady)
+            await queue.deliver(next, consumer).catch(report);
+    };
+    const run = async () => {
+        while (!signal.aborted) {
+            await intake.room();
+            await consumer.ready({ signal });
+            if (!queue.next)
+                await queue.changed(signal);
+            else
+                await new Promise((started) => {
+                    const task = () => {
+                        const delivery = deliverNext();
+                        started();
+                        return delivery;
+                    };
+                    void intake.run(task, signal, async () => started());
+                });
+        }
+    };
+    const running = run().catch((error) => signal.aborted || report(error));
+    return {
+        async stop() {
+            stopping.abort();
+            await running;
+            await intake.idle();
+            clearInterval(keepAlive);
+        },
+    };
+}

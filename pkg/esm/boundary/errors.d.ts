@@ -1,0 +1,58 @@
+/** Why a message was refused. Later releases may add codes. */
+export type ErrorCode = 'MESSAGE_TOO_LARGE' | 'EMPTY_MESSAGE' | 'INVALID_UTF8' | 'MALFORMED_JSON' | 'DUPLICATE_KEY' | 'UNSAFE_NUMBER' | 'TOO_DEEP' | 'UNSUPPORTED_VALUE' | 'UNSUPPORTED_VERSION' | 'SCHEMA_VIOLATION';
+export interface Issue {
+    /** A JSON Pointer to the field itself, also if it is missing. Keys are cut at 64 characters. */
+    readonly path: string;
+    /** The schema keyword or the wire rule that failed. */
+    readonly keyword: string;
+    readonly message: string;
+}
+export interface FieldSize {
+    readonly path: string;
+    readonly bytes: number;
+}
+interface Explanation {
+    code: ErrorCode;
+    message: string;
+    issues: readonly Issue[];
+    hint?: string;
+    offset?: number;
+    bytes?: number;
+    limit?: number;
+    largestFields?: readonly FieldSize[];
+}
+/** A message that breaks its contract. Retrying cannot help. It holds no value from the message. */
+export declare class InvalidMessageError extends Error {
+    readonly code: ErrorCode;
+    /** At least one, and at most 20. */
+    readonly issues: readonly Issue[];
+    /** The usual cause and its cure, where the message's look gives them away. */
+    readonly hint?: string;
+    /** Where in a received body the bytes stop being acceptable JSON. */
+    readonly offset?: number;
+    /** With `MESSAGE_TOO_LARGE`: the size. Past 16 MiB, encode gives a lower bound. */
+    readonly bytes?: number;
+    /** With `MESSAGE_TOO_LARGE`: the contract's `maxBytes`. */
+    readonly limit?: number;
+    /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
+    readonly largestFields?: readonly FieldSize[];
+    constructor({ message, ...facts }: Explanation);
+}
+/** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
+export declare class ContractDefinitionError extends Error {
+}
+interface IssueDetail {
+    /** The path with `*` for each key that the contract does not declare. */
+    readonly maskedPath: string;
+    /** Where the field stands in a received body. */
+    readonly offset?: number;
+}
+/** What Rust says about a refused message. */
+interface Rejection extends Explanation {
+    issues: readonly (Issue & IssueDetail)[];
+}
+/** Offsets are kept only if they count in bytes that the caller has. */
+export declare function toError(rejection: Rejection, source: 'body' | 'value'): InvalidMessageError;
+/** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
+export declare function issueDetails(error: InvalidMessageError): readonly IssueDetail[];
+export {};

@@ -1,0 +1,2 @@
+export { bullmqTransport } from './transport.js';
+export { bullmqWorker } from './worker.js';

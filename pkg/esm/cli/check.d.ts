@@ -1,0 +1,1 @@
+export declare const check: import("./command.js").Command;

@@ -1,0 +1,81 @@
+import { anyJson } from '../boundary/built-in.js';
+import { tryDecodeForConsume, tryEncodeForPublish, } from '../index.js';
+import { defineCommand, EXIT } from './command.js';
+import { count, describeFailure } from './failure.js';
+import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { table } from './output.js';
+import { MESSAGES_HELP, readMessages } from './read-messages.js';
+const PROGRESS_EVERY_MS = 100;
+export const check = defineCommand({
+    name: 'check',
+    summary: 'Check saved messages against a contract',
+    operands: ['CONTRACT', '[FILE...]'],
+    options: {
+        publish: { type: 'boolean', help: 'Also apply the rules that only producers are held to' },
+        lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
+        quiet: { type: 'boolean', short: 'q', help: 'Print only the summary' },
+    },
+    details: [
+        ...CONTRACT_HELP,
+        ...MESSAGES_HELP,
+        'It exits with 1 if any message is refused.',
+        '',
+        'Example: queue-contract check invoice.json dead-letters.jsonl',
+    ],
+    async run({ operands: [operand, ...files], options, output }) {
+        const contract = await loadContract(operand);
+        const judge = createJudge(contract, options.publish === true);
+        // No stack is ever printed, and in a dead-letter export every line makes an error.
+        Error.stackTraceLimit = 0;
+        const codes = {};
+        let checked = 0;
+        let refused = 0;
+        let shownAt = 0;
+        for await (const batch of readMessages(files, options.lines === true)) {
+            const failures = [];
+            for (const message of batch) {
+                checked += 1;
+                const error = judge(message.body);
+                if (!error)
+                    continue;
+                refused += 1;
+                codes[error.code] = (codes[error.code] ?? 0) + 1;
+                if (!options.quiet)
+                    failures.push(describeFailure(message, error));
+            }
+            await output.results(failures);
+            if (performance.now() - shownAt < PROGRESS_EVERY_MS)
+                continue;
+            shownAt = performance.now();
+            output.progress(`${count(checked)} checked, ${count(refused)} refused`);
+        }
+        const valid = checked - refused;
+        const byCode = Object.entries(codes).sort(([, a], [, b]) => b - a);
+        await output.result({ type: 'summary', contract: contract.name, checked, valid, refused, codes }, [
+            ...(refused > 0 && !options.quiet ? [''] : []),
+            `${contract.name}: ${count(checked)} checked, ${count(valid)} valid, ${count(refused)} refused`,
+            ...table(byCode.map(([code, times]) => [`  ${code}`, count(times)])),
+        ]);
+        return refused > 0 ? EXIT.findings : EXIT.fine;
+    },
+});
+function createJudge(contract, asProducer) {
+    let unlimited;
+    /** A pretty-printed message is measured as it would be sent, without its layout. */
+    function decode(body) {
+        if (body.length <= contract.maxBytes || !body.includes('\n')) {
+            return tryDecodeForConsume(body, contract);
+        }
+        unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });
+        const decoded = tryDecodeForConsume(body, unlimited);
+        if (!decoded.ok)
+            return decoded;
+        const compact = tryEncodeForPublish(decoded.value, anyJson);
+        return compact.ok ? tryDecodeForConsume(compact.value, contract) : compact;
+    }
+    return (body) => {
+        const decoded = decode(body);
+        const result = decoded.ok && asProducer ? tryEncodeForPublish(decoded.value, contract) : decoded;
+        return result.ok ? undefined : result.error;
+    };
+}

@@ -1,0 +1,1 @@
+export declare const exportContract: import("./command.js").Command;

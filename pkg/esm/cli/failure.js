@@ -1,0 +1,37 @@
+import { anyJson } from '../boundary/built-in.js';
+import { issueDetails } from '../boundary/errors.js';
+import { fileHint } from './file-hints.js';
+export const count = new Intl.NumberFormat('en-US').format;
+const utf8 = new TextDecoder();
+/** A refused message, as `--json` prints it and as people read it. */
+export function describeFailure(saved, error) {
+    const { file, line, body } = saved;
+    const details = issueDetails(error);
+    const issues = error.issues.map((issue, i) => ({
+        ...issue,
+        ...position(saved, details[i].offset ?? error.offset),
+    }));
+    // Only the start of such a message was kept, so the error's count of bytes is too low.
+    const isCutShort = body.length > anyJson.maxBytes;
+    const message = isCutShort ? 'The message is over 16 MiB' : error.message;
+    const hint = fileHint(body, error) ?? error.hint;
+    const reported = issues.length > 0 && !isCutShort
+        ? issues
+        : [{ path: '', message, ...position(saved, error.offset) }];
+    return {
+        data: { type: 'failure', file, line, code: error.code, message, issues: reported, hint },
+        lines: [
+            ...reported.map((issue) => `${file}:${issue.line}:${issue.column}: ${error.code}` +
+                `${issue.path && ` at ${issue.path}`}: ${issue.message}`),
+            ...(hint ? [`  hint: ${hint}`] : []),
+        ],
+    };
+}
+/** The place in the file of a byte of the message. Columns count characters, as editors do. */
+function position({ line, body }, offset = 0) {
+    const lines = utf8.decode(body.subarray(0, offset)).split('\n');
+    let column = 1;
+    for (const _ of lines[lines.length - 1])
+        column += 1;
+    return { line: line + lines.length - 1, column };
+}

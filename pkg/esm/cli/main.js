@@ -1,0 +1,79 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { check } from './check.js';
+import { EXIT, UsageError } from './command.js';
+import { compat } from './compat.js';
+import { exportContract } from './export.js';
+import { createOutput, table } from './output.js';
+import { size } from './size.js';
+import { storeCommands } from './store/index.js';
+const commands = [check, size, compat, exportContract, ...storeCommands];
+const args = process.argv.slice(2);
+const output = createOutput(args.includes('--json'));
+async function main() {
+    const command = commands.find(({ name }) => name.split(' ').every((word, i) => word === args[i]));
+    try {
+        return await (command ? command.run(args.slice(command.name.split(' ').length)) : overview());
+    }
+    catch (error) {
+        const message = error instanceof Error ? error.message : String(error);
+        const help = ['queue-contract', command?.name, '--help'].filter(Boolean).join(' ');
+        for (const line of `error: ${message}`.split('\n'))
+            output.warn(line);
+        if (error instanceof UsageError)
+            output.warn(`See '${help}'.`);
+        await output.result({ error: message }, []);
+        return EXIT.wrongCall;
+    }
+}
+/** Answers a call that names no subcommand, or only a group of them. */
+async function overview() {
+    if (args[0] === '--version') {
+        const { version } = createRequire(import.meta.url)('../../../package.json');
+        await output.result({ version }, [version]);
+        return EXIT.fine;
+    }
+    const group = commands.filter(({ name }) => name.startsWith(`${args[0]} `));
+    if (args.includes('--help') || args.includes('-h') || args[0] === 'help') {
+        await createOutput(false).text(helpText(group.length > 0 ? group : commands));
+        return EXIT.fine;
+    }
+    if (group.length > 0) {
+        throw new UsageError(`Choose one of: ${group.map(({ name }) => name).join(', ')}`);
+    }
+    if (args.length > 0)
+        throw new UsageError(`Unknown command '${args[0]}'`);
+    for (const line of helpText(commands))
+        output.warn(line);
+    return EXIT.wrongCall;
+}
+function helpText(listed) {
+    return [
+        'Usage: queue-contract COMMAND [options]',
+        '',
+        ...table(listed.map(({ name, summary }) => [`  ${name}`, summary])),
+        '',
+        'Every command takes --help and --json. --version prints the version.',
+        'Exit codes: 0 fine, 1 findings, 2 wrong call.',
+    ];
+}
+// Node would print a contract's warnings raw, and again for each contract derived from it.
+const warned = new Set();
+process.removeAllListeners('warning').on('warning', ({ message }) => {
+    if (!warned.has(message))
+        output.warn(`warning: ${message}`);
+    warned.add(message);
+});
+// A reader that leaves early, as `head` does, gets no verdict, so this is not exit code 0.
+process.stdout.on('error', (error) => {
+    if (error.code !== 'EPIPE')
+        output.warn(`error: ${error.message}`);
+    process.exit(EXIT.wrongCall);
+});
+const exitCode = await main();
+// A contract's module may have left a connection open, so the process is ended, once all is written.
+await new Promise(setImmediate);
+for (const stream of [process.stdout, process.stderr]) {
+    await new Promise((written) => stream.write('', written));
+}
+process.exit(exitCode);

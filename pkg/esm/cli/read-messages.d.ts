@@ -1,0 +1,7 @@
+import { type SplitMessage } from './split-messages.js';
+export interface SavedMessage extends SplitMessage {
+    file: string;
+}
+export declare const MESSAGES_HELP: string[];
+/** Streams the messages of `files`, a batch for each chunk read. An empty file is one empty message. */
+export declare function readMessages(files: string[], oneALine: boolean): AsyncIterable<SavedMessage[]>;

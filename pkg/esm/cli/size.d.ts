@@ -1,0 +1,1 @@
+export declare const size: import("./command.js").Command;

@@ -1,0 +1,96 @@
+import { anyJson } from '../boundary/built-in.js';
+import { encodeForPublish, tryDecodeForConsume } from '../index.js';
+import { defineCommand, EXIT, UsageError } from './command.js';
+import { count, describeFailure } from './failure.js';
+import { fieldSizes } from './field-sizes.js';
+import { LIST_HINT, looksLikeList } from './file-hints.js';
+import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { table } from './output.js';
+import { MESSAGES_HELP, readMessages } from './read-messages.js';
+const BAR_WIDTH = 30;
+const FIELDS_SHOWN = 8;
+/** The fields inside a smaller part of the message than this are not drawn. */
+const WORTH_OPENING = 0.1;
+export const size = defineCommand({
+    name: 'size',
+    summary: "Draw which fields take up a message's bytes",
+    operands: ['CONTRACT', '[FILE...]'],
+    options: {
+        depth: { type: 'string', placeholder: 'N', default: '3', help: 'Levels of fields to show' },
+    },
+    details: [
+        ...CONTRACT_HELP,
+        ...MESSAGES_HELP,
+        'Of several messages it draws the largest. Sizes are those that encodeForPublish would send.',
+        "It exits with 1 if a message is over the contract's limit, or is not JSON.",
+        '',
+        'Example: queue-contract size weeklyDigest message.json',
+    ],
+    async run({ operands: [operand, ...files], options, output }) {
+        if (!/^[1-9]\d*$/.test(options.depth))
+            throw new UsageError('--depth takes a number from 1');
+        const { maxBytes: limit } = await loadContract(operand);
+        let largest;
+        const totals = { measured: 0, overLimit: 0, unreadable: 0 };
+        for await (const batch of readMessages(files, false)) {
+            for (const message of batch) {
+                const decoded = tryDecodeForConsume(message.body, anyJson);
+                if (!decoded.ok) {
+                    totals.unreadable += 1;
+                    await output.results([describeFailure(message, decoded.error)]);
+                    continue;
+                }
+                const bytes = encodeForPublish(decoded.value, anyJson).length;
+                totals.measured += 1;
+                if (bytes > limit)
+                    totals.overLimit += 1;
+                if (largest && bytes <= largest.bytes)
+                    continue;
+                largest = { ...message, bytes, value: decoded.value };
+            }
+        }
+        if (largest) {
+            const { body, value, ...place } = largest;
+            if (looksLikeList(body))
+                output.warn(`warning: ${place.file}:${place.line}: ${LIST_HINT}`);
+            const fields = fieldSizes(value, Number(options.depth));
+            const amongOthers = `${place.file}:${place.line} is the largest of ${count(totals.measured)} messages; ${count(totals.overLimit)} over the limit.`;
+            await output.result({ type: 'size', ...place, limit, ...totals, fields }, [
+                ...(totals.measured > 1 ? [amongOthers] : []),
+                ...draw(fields, place.bytes, limit),
+            ]);
+        }
+        return totals.overLimit + totals.unreadable > 0 ? EXIT.findings : EXIT.fine;
+    },
+});
+function draw(fields, total, limit) {
+    const numberWidth = count(Math.max(total, limit)).length;
+    function row(label, bytes, whole) {
+        const filled = Math.round(Math.min(1, bytes / whole) * BAR_WIDTH);
+        return [
+            '█'.repeat(filled).padEnd(BAR_WIDTH, '·'),
+            count(bytes).padStart(numberWidth),
+            `${((100 * bytes) / whole).toFixed(1)}%`.padStart(6),
+            label,
+        ];
+    }
+    function rows(siblings, indent) {
+        const rest = siblings.slice(FIELDS_SHOWN);
+        const restBytes = rest.reduce((sum, { bytes }) => sum + bytes, 0);
+        return [
+            ...siblings
+                .slice(0, FIELDS_SHOWN)
+                .flatMap(({ path, bytes, fields: inner }) => [
+                row(indent + path, bytes, total),
+                ...(bytes >= total * WORTH_OPENING ? rows(inner, `${indent}  `) : []),
+            ]),
+            ...(rest.length > 0 ? [row(`${indent}(${count(rest.length)} more)`, restBytes, total)] : []),
+        ];
+    }
+    const margin = total > limit ? `${count(total - limit)} over` : `${count(limit - total)} to spare`;
+    return table([
+        row(`of the limit of ${count(limit)} bytes: ${margin}`, total, limit),
+        [],
+        ...rows(fields, ''),
+    ]);
+}

@@ -1,0 +1,119 @@
+// Finds where one saved message ends and the next begins. It only counts brackets: whether a
+// message is JSON is the boundary's to say, and a broken one must not take its neighbours along.
+import { anyJson } from '../boundary/built-in.js';
+const [TAB, LF, CR, SPACE, QUOTE, BACKSLASH] = Buffer.from('\t\n\r "\\');
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]');
+const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
+const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
+const BOM = Buffer.from('\ufeff');
+/** A view of a short line takes far more memory than the line does. */
+const MOST_LOOSE_PARTS = 1024;
+/** Collects bytes up to just past the size that any contract allows, and drops the rest. */
+class Collector {
+    #parts = [];
+    /** How many parts at the front have been joined from small ones. */
+    #joined = 0;
+    #room = anyJson.maxBytes + BOM.length + 2;
+    add(bytes) {
+        if (this.#room <= 0)
+            return;
+        this.#parts.push(bytes.length > this.#room ? bytes.subarray(0, this.#room) : bytes);
+        this.#room -= bytes.length;
+        if (this.#parts.length - this.#joined < MOST_LOOSE_PARTS)
+            return;
+        this.#joined = this.#parts.push(Buffer.concat(this.#parts.splice(this.#joined)));
+    }
+    bytes() {
+        return this.#parts.length === 1 ? this.#parts[0] : Buffer.concat(this.#parts);
+    }
+}
+export class MessageSplitter {
+    #oneALine;
+    #lineNumber = 0;
+    #line = new Collector();
+    #open;
+    #finished = [];
+    #isEmpty = true;
+    constructor(oneALine) {
+        this.#oneALine = oneALine;
+    }
+    push(chunk) {
+        let start = 0;
+        for (let end = chunk.indexOf(LF); end !== -1; end = chunk.indexOf(LF, start)) {
+            this.#line.add(chunk.subarray(start, end + 1));
+            this.#endLine();
+            start = end + 1;
+        }
+        if (start < chunk.length)
+            this.#line.add(chunk.subarray(start));
+        return this.#finished.splice(0);
+    }
+    end() {
+        this.#endLine();
+        this.#endMessage();
+        return this.#isEmpty ? [{ line: 1, body: Buffer.alloc(0) }] : this.#finished;
+    }
+    #endLine() {
+        let line = this.#line.bytes();
+        this.#line = new Collector();
+        this.#lineNumber += 1;
+        // Files that were joined with `cat` have a BOM further down too.
+        if (line[0] === BOM[0] && line.indexOf(BOM) === 0)
+            line = line.subarray(BOM.length);
+        const first = line.findIndex(isVisible);
+        if (first === -1) {
+            this.#open?.text.add(line);
+            return;
+        }
+        const last = line.findLastIndex(isVisible);
+        if (this.#open && !continues(this.#open, line[0]))
+            this.#endMessage();
+        this.#open ??= {
+            line: this.#lineNumber,
+            text: new Collector(),
+            depth: 0,
+            isPretty: first === last,
+            lastByte: 0,
+        };
+        this.#open.text.add(line);
+        this.#open.lastByte = line[last];
+        if (!this.#oneALine)
+            this.#open.depth += depthChange(line);
+        if (this.#open.depth <= 0)
+            this.#endMessage();
+    }
+    #endMessage() {
+        if (!this.#open)
+            return;
+        const text = this.#open.text.bytes();
+        const end = text.findLastIndex((byte) => byte !== LF && byte !== CR) + 1;
+        this.#finished.push({ line: this.#open.line, body: text.subarray(0, end) });
+        this.#open = undefined;
+        this.#isEmpty = false;
+    }
+}
+function isVisible(byte) {
+    return byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB;
+}
+/** Whether a line belongs to the unclosed message above it, or that message was cut short. */
+function continues(open, firstByte) {
+    if (!open.isPretty)
+        return STARTS_A_LATER_LINE.includes(firstByte);
+    return firstByte !== OPEN_OBJECT || COMES_BEFORE_A_VALUE.includes(open.lastByte);
+}
+function depthChange(line) {
+    let change = 0;
+    let inString = false;
+    for (let i = 0; i < line.length; i++) {
+        const byte = line[i];
+        if (byte === QUOTE)
+            inString = !inString;
+        else if (inString)
+            i += byte === BACKSLASH ? 1 : 0;
+        else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY)
+            change += 1;
+        else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)
+            change -= 1;
+    }
+    return change;
+}

@@ -1,0 +1,72 @@
+import { UsageError } from '../command.js';
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION = /^(\d+)([smhd])$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
+/** A bare number is refused: 30 days, read as 30 seconds, would prune everything. */
+export function durationMs(text, flag) {
+    const [, amount, unit] = DURATION.exec(text) ?? [];
+    if (unit)
+        return Number(amount) * UNIT_MS[unit];
+    throw new UsageError(`${flag} takes a duration, such as 90s, 15m, 12h or 30d`);
+}
+export function integer(text, flag) {
+    if (/^\d{1,15}$/.test(text))
+        return Number(text);
+    throw new UsageError(`${flag} takes a whole number`);
+}
+/** A time of day needs its zone, since the operator's and the server's may differ. */
+function moment(text, flag) {
+    if (DURATION.test(text))
+        return new Date(Date.now() - durationMs(text, flag));
+    const day = text.slice(0, 10);
+    // Date would read 30 February as 2 March.
+    const isReal = new Date(day).toJSON()?.startsWith(day) && !Number.isNaN(Date.parse(text));
+    if (ISO_TIME.test(text) && isReal)
+        return new Date(text);
+    throw new UsageError(`${flag} takes a time, such as 2026-03-01, 2026-03-01T09:30Z or 2h (ago)`);
+}
+export function json(text, flag) {
+    try {
+        return JSON.parse(text);
+    }
+    catch {
+        throw new UsageError(`${flag} takes JSON, in which text stands in double quotes`);
+    }
+}
+export const FILTER_OPTIONS = {
+    consumer: { type: 'string', placeholder: 'NAME', help: 'Only those of this consumer' },
+    reason: { type: 'string', placeholder: 'CODE', help: 'Only those with this reason' },
+    path: { type: 'string', placeholder: 'POINTER', help: 'Only those whose first fault is here' },
+    'schema-version': { type: 'string', placeholder: 'N', help: 'Only those of this version' },
+    subject: { type: 'string', placeholder: 'ID', help: "Only this subject's" },
+    since: { type: 'string', placeholder: 'TIME', help: 'From then: 2026-03-01T09:30Z, or 2h (ago)' },
+    until: { type: 'string', placeholder: 'TIME', help: 'Before then' },
+};
+export function filterOf(options, ids = []) {
+    const { consumer, reason, path, subject, since, until, 'schema-version': version } = options;
+    return {
+        ids: ids.length > 0 ? ids : undefined,
+        consumer,
+        reason,
+        path,
+        subject,
+        version: version === undefined ? undefined : integer(version, '--schema-version'),
+        since: since === undefined ? undefined : moment(since, '--since'),
+        until: until === undefined ? undefined : moment(until, '--until'),
+    };
+}
+export const SELECTION_OPTIONS = {
+    ...FILTER_OPTIONS,
+    all: { type: 'boolean', help: 'Every open dead letter' },
+    'dry-run': { type: 'boolean', help: 'Say what would happen, and change nothing' },
+};
+/** For commands that change dead letters: a forgotten filter must not mean all of them. */
+export function selectionOf(options, ids) {
+    const filter = filterOf(options, ids);
+    if (Object.values(filter).some((value) => value !== undefined))
+        return filter;
+    // Not the present moment: the database's clock may be ahead of this one.
+    if (options.all)
+        return { since: new Date(0) };
+    throw new UsageError('Choose dead letters by id, by a filter such as --reason, or with --all');
+}

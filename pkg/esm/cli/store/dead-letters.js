@@ -1,0 +1,172 @@
+import { writeFile } from 'node:fs/promises';
+import { bodyAsJson } from '../../postgres/json-lines.js';
+import { defineCommand, EXIT, UsageError } from '../command.js';
+import { fileError } from '../file-errors.js';
+import { table } from '../output.js';
+import { FILTER_OPTIONS, filterOf, integer, json, SELECTION_OPTIONS, selectionOf, } from './arguments.js';
+import { STORE_OPTIONS, withStore } from './open-store.js';
+import { counted, errorText, identifiersText, labelled, pathText, time } from './wording.js';
+export const summary = defineCommand({
+    name: 'dead-letters summary',
+    summary: 'Count open dead letters by reason, path and version',
+    operands: [],
+    options: { ...FILTER_OPTIONS, ...STORE_OPTIONS },
+    async run({ options, output }) {
+        const filter = filterOf(options);
+        const groups = await withStore(options, (store) => store.deadLetters.summary(filter));
+        await printTable(output, groups, {
+            COUNT: (group) => group.count,
+            CONSUMER: (group) => group.consumer,
+            REASON: (group) => group.reason,
+            PATH: (group) => pathText(group.path),
+            VERSION: (group) => group.version,
+            OLDEST: (group) => time(group.oldestAt),
+            NEWEST: (group) => time(group.newestAt),
+        });
+        return EXIT.fine;
+    },
+});
+export const list = defineCommand({
+    name: 'dead-letters list',
+    summary: 'List dead letters, the oldest first',
+    operands: [],
+    options: {
+        ...FILTER_OPTIONS,
+        state: {
+            type: 'string',
+            placeholder: 'STATE',
+            help: 'open, redriven, discarded, erased or any',
+            default: 'open',
+        },
+        after: { type: 'string', placeholder: 'ID', help: 'Start after this id' },
+        limit: { type: 'string', placeholder: 'N', help: 'Up to 10000', default: '100' },
+        ...STORE_OPTIONS,
+    },
+    async run({ options, output }) {
+        const page = {
+            ...filterOf(options),
+            state: options.state,
+            after: options.after,
+            limit: integer(options.limit, '--limit'),
+        };
+        const letters = await withStore(options, (store) => store.deadLetters.list(page));
+        await printTable(output, letters, {
+            ID: (letter) => letter.id,
+            SINCE: (letter) => time(letter.createdAt),
+            CONSUMER: (letter) => letter.consumer,
+            REASON: (letter) => letter.reason,
+            STATE: (letter) => letter.state,
+            BYTES: (letter) => letter.bytes,
+            JOB: (letter) => identifiersText(letter.identifiers) || undefined,
+        });
+        if (letters.length === page.limit) {
+            output.warn(`There may be more: add --after ${letters[page.limit - 1].id}`);
+        }
+        return EXIT.fine;
+    },
+});
+export const show = defineCommand({
+    name: 'dead-letters show',
+    summary: 'Show why a message was set aside',
+    operands: ['ID'],
+    options: {
+        body: { type: 'boolean', help: "Also print the body and the error's message" },
+        out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Save the exact body here' },
+        ...STORE_OPTIONS,
+    },
+    async run({ operands: [id], options, output }) {
+        const { out } = options;
+        const wanted = { body: options.body || out !== undefined };
+        const found = await withStore(options, (store) => store.deadLetters.show(id, wanted));
+        if (!found)
+            throw new Error(`There is no dead letter ${id}.`);
+        const { body, errorMessage, ...letter } = found;
+        if (out !== undefined) {
+            if (!body)
+                throw new Error(`Dead letter ${id} was ${letter.state}, and its body is gone.`);
+            await writeFile(out, body, { mode: 0o600 }).catch((error) => {
+                throw fileError(out, error);
+            });
+        }
+        const content = options.body ? { errorMessage, ...(body && bodyAsJson(body)) } : {};
+        await output.result({ ...letter, ...content }, describe(letter, content));
+        return EXIT.fine;
+    },
+});
+export const resolve = defineCommand({
+    name: 'dead-letters resolve',
+    summary: 'Record whether an uncertain step took effect',
+    operands: ['ID', 'sent|not-sent'],
+    options: {
+        step: { type: 'string', placeholder: 'NAME', help: 'The step, if several are uncertain' },
+        result: { type: 'string', placeholder: 'JSON', help: 'With sent: what ctx.once is to return' },
+        ...STORE_OPTIONS,
+    },
+    details: [
+        'Ask the provider first. After a redrive, a step that was sent is skipped, and one that was not',
+        'is called again.',
+    ],
+    async run({ operands: [id, as], options, output }) {
+        if (as !== 'sent' && as !== 'not-sent')
+            throw new UsageError('Say sent or not-sent');
+        const result = options.result === undefined ? undefined : json(options.result, '--result');
+        const resolution = { as, step: options.step, result };
+        const step = await withStore(options, (store) => store.deadLetters.resolve(id, resolution));
+        const next = `Redrive dead letter ${id} to finish its job.`;
+        await output.result({ id, step, as }, [`Step '${step}' is recorded as ${as}. ${next}`]);
+        return EXIT.fine;
+    },
+});
+export const discard = defineCommand({
+    name: 'dead-letters discard',
+    summary: 'Close dead letters for good, and remove their bodies',
+    operands: ['[ID...]'],
+    options: { ...SELECTION_OPTIONS, ...STORE_OPTIONS },
+    async run({ operands, options, output }) {
+        const filter = selectionOf(options, operands);
+        const dryRun = options['dry-run'] === true;
+        const discarded = await withStore(options, async ({ deadLetters }) => {
+            if (!dryRun)
+                return deadLetters.discard(filter);
+            return (await deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
+        });
+        const verb = dryRun ? 'Would discard' : 'Discarded';
+        await output.result({ discarded, dryRun }, [`${verb} ${counted(discarded, 'dead letter')}.`]);
+        return EXIT.fine;
+    },
+});
+async function printTable(output, rows, columns) {
+    const cells = rows.map((row) => Object.values(columns).map((cell) => String(cell(row) ?? '-')));
+    const [heading, ...lines] = table([Object.keys(columns), ...cells]);
+    await output.text([rows.length > 0 ? heading : 'There are no such dead letters.']);
+    for (const [i, row] of rows.entries())
+        await output.result(row, [lines[i]]);
+}
+function describe(letter, content) {
+    const facts = labelled({
+        id: letter.id,
+        consumer: letter.consumer,
+        reason: letter.reason,
+        state: letter.state,
+        job: identifiersText(letter.identifiers),
+        'job key': letter.jobKey,
+        'message id': letter.messageId,
+        version: letter.version,
+        bytes: letter.bytes,
+        deliveries: letter.deliveries,
+        'first seen': time(letter.createdAt),
+        'last seen': time(letter.lastSeenAt),
+        error: errorText(letter.error),
+        'error message': content.errorMessage,
+        'uncertain steps': letter.uncertainSteps.join(', '),
+        hint: letter.hint,
+    });
+    const issues = letter.issues.map(({ path, keyword, offset }) => [
+        'issue',
+        `${pathText(path)}: ${keyword}${offset === undefined ? '' : ` at byte ${offset}`}`,
+    ]);
+    const lines = table([...facts, ...issues]);
+    if (content.bodyBase64)
+        return [...lines, '', 'Not UTF-8. In base64:', content.bodyBase64];
+    return content.body ? [...lines, '', ...content.body.split(/\r?\n/)] : lines;
+}

@@ -1,0 +1,1 @@
+export declare const history: import("../command.js").Command;

@@ -1,0 +1,86 @@
+import { defineCommand, EXIT, UsageError } from '../command.js';
+import { table } from '../output.js';
+import { STORE_OPTIONS, withStore } from './open-store.js';
+import { errorText, identifiersText, labelled, pathText, time } from './wording.js';
+const SELECTORS = {
+    consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
+    'job-key': { type: 'string', placeholder: 'HEX', help: 'The hashed key of an audit record' },
+    subject: { type: 'string', placeholder: 'ID', help: 'Show every job of this subject' },
+};
+export const history = defineCommand({
+    name: 'history',
+    summary: 'Show what happened to a job, attempt by attempt',
+    operands: ['[KEY...]'],
+    options: { ...SELECTORS, ...STORE_OPTIONS },
+    details: [
+        "KEY is the values of the contract's idempotencyKey, in its order. Exits with 1 if there is no",
+        'such job.',
+        '',
+        'Example: queue-contract history --consumer digest-mailer cus_42 2026-W10',
+    ],
+    async run({ operands, options, output }) {
+        const find = finder(operands, options);
+        const jobs = (await withStore(options, find)).filter((job) => job !== undefined);
+        if (jobs.length === 0)
+            output.warn('There is no record of such a job.');
+        for (const [i, job] of jobs.entries()) {
+            await output.result(job, [...(i > 0 ? [''] : []), ...describe(job)]);
+        }
+        return jobs.length > 0 ? EXIT.fine : EXIT.findings;
+    },
+});
+function finder(words, { consumer, subject, 'job-key': jobKey }) {
+    const ways = [words[0], subject, jobKey].filter((way) => way !== undefined);
+    if (ways.length !== 1)
+        throw new UsageError('Give one of KEY, --job-key and --subject');
+    if (jobKey !== undefined)
+        return async (store) => [await store.history({ jobKey })];
+    if (subject !== undefined) {
+        const isWanted = (job) => consumer === undefined || job.consumer === consumer;
+        return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
+    }
+    if (consumer === undefined)
+        throw new UsageError('KEY needs --consumer');
+    return (store) => Promise.all(readings(words).map((key) => store.history({ consumer, key })));
+}
+/** A shell cannot tell 42 from "42", and a key can: every reading is looked up. */
+function readings([word, ...rest]) {
+    if (word === undefined)
+        return [[]];
+    const values = [word];
+    if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word))
+        values.push(+word);
+    if (word === 'true' || word === 'false')
+        values.push(word === 'true');
+    return readings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+}
+function describe(job) {
+    const facts = labelled({
+        consumer: job.consumer,
+        job: identifiersText(job.identifiers),
+        'job key': job.jobKey,
+        state: job.reason ? `${job.state} (${job.reason})` : job.state,
+        version: job.version,
+        attempts: job.attempts,
+        due: job.dueAt && time(job.dueAt),
+        'dead letter': job.deadLetterId,
+    });
+    const steps = job.steps.map(({ name, state, key }) => [`step ${name}`, `${state}, key ${key}`]);
+    const events = job.events.map((event) => [time(event.at), event.event, detailsOf(event)]);
+    return [...table([...facts, ...steps]), '', ...table(events)];
+}
+function detailsOf(event) {
+    const details = labelled({
+        attempt: event.attempt,
+        reason: event.reason,
+        error: errorText(event.error),
+        at: event.paths?.map(pathText).join(' '),
+        delay: event.delayMs ? `${event.delayMs} ms` : undefined,
+        step: event.step && `${event.step} ${event.resolvedAs}`,
+        'dead letter': event.deadLetterId,
+        version: event.version,
+        bytes: event.bytes,
+        message: event.messageId,
+    });
+    return details.map((pair) => pair.join(' ')).join(', ');
+}

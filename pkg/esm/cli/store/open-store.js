@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { postgresStore } from '../../postgres/index.js';
+import { UsageError } from '../command.js';
+export const STORE_OPTIONS = {
+    database: {
+        type: 'string',
+        short: 'd',
+        placeholder: 'URL|DIR',
+        help: 'A postgres:// URL or a PGlite folder (default: $DATABASE_URL)',
+    },
+    schema: {
+        type: 'string',
+        placeholder: 'NAME',
+        help: "The PostgreSQL schema of the store's tables",
+        default: 'queue_contract',
+    },
+};
+const CONNECT_TIMEOUT_MS = 10_000;
+/** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
+export async function withStore({ database = process.env.DATABASE_URL, schema }, work, { mayCreate = false } = {}) {
+    if (!database)
+        throw new UsageError('Name the database with --database, or set DATABASE_URL');
+    const isServer = /^postgres(ql)?:\/\//.test(database);
+    const { client, close } = await (isServer ? openPool(database) : openFolder(database, mayCreate));
+    try {
+        return await work(postgresStore(client, { schema }));
+    }
+    finally {
+        await close();
+    }
+}
+async function openPool(connectionString) {
+    const { default: pg } = await import('pg').catch(missing('pg'));
+    const client = new pg.Pool({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+    return { client, close: () => client.end() };
+}
+async function openFolder(folder, mayCreate) {
+    // The text is not quoted back, since it may hold a password.
+    if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
+        throw new UsageError('The database must be a postgres:// URL or a PGlite folder');
+    }
+    if (!existsSync(join(folder, 'PG_VERSION')))
+        prepareFolder(folder, mayCreate);
+    // PGlite takes no lock, and a second process would damage the folder. This file is the only sign.
+    const marker = join(folder, 'postmaster.pid');
+    if (existsSync(marker)) {
+        throw new Error(`${folder} is open in another process, or was not closed. If no process uses it, delete ${marker}.`);
+    }
+    const { PGlite } = await import('@electric-sql/pglite').catch(missing('@electric-sql/pglite'));
+    const client = await PGlite.create(folder);
+    return { client, close: () => client.close() };
+}
+function prepareFolder(folder, mayCreate) {
+    if (!mayCreate) {
+        throw new Error(`${folder} holds no PGlite database. \`queue-contract migrate\` creates one.`);
+    }
+    mkdirSync(folder, { recursive: true });
+    if (readdirSync(folder).length > 0) {
+        throw new Error(`${folder} holds other files. A PGlite database needs a folder of its own.`);
+    }
+}
+function missing(name) {
+    return (cause) => {
+        if (cause.code !== 'ERR_MODULE_NOT_FOUND')
+            throw cause;
+        throw new Error(`This database needs a package that is not installed: npm install ${name}`);
+    };
+}

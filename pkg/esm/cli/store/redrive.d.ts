@@ -1,0 +1,1 @@
+export declare const redrive: import("../command.js").Command;

@@ -1,0 +1,48 @@
+import { defineCommand, EXIT } from '../command.js';
+import { table } from '../output.js';
+import { durationMs } from './arguments.js';
+import { STORE_OPTIONS, withStore } from './open-store.js';
+import { identifiersText, time } from './wording.js';
+export const status = defineCommand({
+    name: 'status',
+    summary: 'Count jobs by state, and show overdue jobs and the versions in use',
+    operands: [],
+    options: {
+        consumer: { type: 'string', placeholder: 'NAME', help: 'Only this consumer' },
+        'overdue-after': {
+            type: 'string',
+            placeholder: 'AGE',
+            help: 'How late an unfinished job must be to count as overdue',
+            default: '5m',
+        },
+        ...STORE_OPTIONS,
+    },
+    details: ['Exits with 1 if a job is overdue or a dead letter is open.'],
+    async run({ options, output }) {
+        const overdueAfterMs = durationMs(options['overdue-after'], '--overdue-after');
+        const { consumer } = options;
+        const all = await withStore(options, (store) => store.status({ consumer, overdueAfterMs }));
+        if (all.length === 0)
+            await output.text(['There are no records.']);
+        for (const one of all)
+            await output.result(one, describe(one));
+        return all.some((one) => one.overdue + one.openDeadLetters > 0) ? EXIT.findings : EXIT.fine;
+    },
+});
+function describe(status) {
+    const jobs = Object.entries(status.jobs).map(([state, count]) => `${count} ${state}`);
+    const rows = [
+        ['jobs', jobs.join(', ')],
+        ['open dead letters', String(status.openDeadLetters)],
+        ['overdue', String(status.overdue)],
+        ...status.oldestOverdue.map((job) => [
+            '',
+            `${identifiersText(job.identifiers)} (${job.state}, due ${time(job.dueAt)})`,
+        ]),
+        ...status.versions.map(({ version, lastSeenAt }) => [
+            `version ${version}`,
+            `last seen ${time(lastSeenAt)}`,
+        ]),
+    ];
+    return [status.consumer, ...table(rows).map((line) => `  ${line}`)];
+}

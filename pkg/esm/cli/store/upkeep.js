@@ -1,0 +1,70 @@
+import { defineCommand, EXIT } from '../command.js';
+import { durationMs, integer } from './arguments.js';
+import { STORE_OPTIONS, withStore } from './open-store.js';
+import { counted } from './wording.js';
+export const migrate = defineCommand({
+    name: 'migrate',
+    summary: "Create or update the store's tables",
+    operands: [],
+    options: STORE_OPTIONS,
+    async run({ options, output }) {
+        const applied = await withStore(options, (store) => store.migrate(), { mayCreate: true });
+        const lines = applied.map((number) => `Applied migration ${number}.`);
+        await output.result({ applied }, lines.length > 0 ? lines : ['The tables are up to date.']);
+        return EXIT.fine;
+    },
+});
+export const erase = defineCommand({
+    name: 'erase',
+    summary: "Remove a subject's data and identifiers from the store",
+    operands: ['SUBJECT'],
+    options: STORE_OPTIONS,
+    details: [
+        "SUBJECT is a value of the contract's subject field, such as a customer's id. This cannot be",
+        'undone. `queue-contract history --subject SUBJECT` shows the jobs that it concerns.',
+    ],
+    async run({ operands: [subject], options, output }) {
+        const erased = await withStore(options, (store) => store.erase(subject));
+        await output.result(erased, [`Erased ${recordsText(erased)}.`]);
+        return EXIT.fine;
+    },
+});
+export const prune = defineCommand({
+    name: 'prune',
+    summary: 'Remove expired payloads, and records past their retention',
+    operands: [],
+    options: {
+        jobs: { type: 'string', placeholder: 'AGE', help: 'Keep jobs this long', default: '30d' },
+        'dead-letters': {
+            type: 'string',
+            placeholder: 'AGE',
+            help: 'Keep dead letters, open ones too, this long',
+            default: '30d',
+        },
+        'batch-size': {
+            type: 'string',
+            placeholder: 'N',
+            help: 'Records removed in one statement',
+            default: '1000',
+        },
+        ...STORE_OPTIONS,
+    },
+    details: [
+        'A message that arrives after its record was pruned is a new job, so keep jobs for longer than',
+        'the broker keeps messages.',
+    ],
+    async run({ options, output }) {
+        const retention = {
+            jobsMs: durationMs(options.jobs, '--jobs'),
+            deadLettersMs: durationMs(options['dead-letters'], '--dead-letters'),
+            batchSize: integer(options['batch-size'], '--batch-size'),
+        };
+        const pruned = await withStore(options, (store) => store.prune(retention));
+        await output.result(pruned, [`Removed ${recordsText(pruned)}.`]);
+        return EXIT.fine;
+    },
+});
+function recordsText({ jobs, deadLetters, payloads }) {
+    const letters = counted(deadLetters, 'dead letter');
+    return `${counted(jobs, 'job')}, ${letters} and ${counted(payloads, 'payload')}`;
+}

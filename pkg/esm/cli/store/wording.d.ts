@@ -1,0 +1,10 @@
+import type { ErrorSummary } from '../../consumer/audit.js';
+import type { Identifiers } from '../../telemetry/audit.js';
+export declare function time(date: Date): string;
+export declare function counted(count: number, noun: string): string;
+export declare function identifiersText(identifiers: Identifiers): string;
+export declare function errorText(error: ErrorSummary | undefined): string | undefined;
+/** The empty JSON Pointer is the message as a whole. */
+export declare function pathText(path: string | undefined): string;
+/** Rows of a label and a value, without those that have no value. */
+export declare function labelled(facts: Record<string, string | number | undefined>): string[][];

@@ -1,0 +1,2 @@
+export { createConsumer } from './consumer.js';
+export { RateLimitedError, RetryableError, TerminalError } from './errors.js';

@@ -1,0 +1,30 @@
+import type { Settings } from './options.js';
+import type { Warn } from './warnings.js';
+/** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
+export declare class StoreLink {
+    #private;
+    constructor(settings: Settings, warn: Warn);
+    get isUp(): boolean;
+    /** Leases run out during an outage. Their holders get one lease's time to show they are alive. */
+    get hasJustRecovered(): boolean;
+    markDown(error: unknown, since?: number): void;
+    /** Rejects if the store is still down. */
+    probe(): Promise<void>;
+    /** Waits for a statement for one lease's time, and no longer. It may still land afterwards. */
+    patiently<T>(statement: Promise<T>): Promise<T>;
+    /** Repeats a write until it lands. */
+    insist<T>(write: () => Promise<T>): Promise<T>;
+}
+/**
+ * One delivery's writes, in order. They outlast an outage, and even the delivery itself: a mail
+ * that left must be recorded as sent before its job is released to another worker.
+ */
+export declare class WriteQueue {
+    #private;
+    constructor(link: StoreLink);
+    /** For a statement that is not repeated. Later writes still wait for its answer. */
+    tryOnce<T>(statement: () => Promise<T>): Promise<T>;
+    /** Rejects when patience ends. The write stays queued. */
+    send<T>(write: () => Promise<T>): Promise<T>;
+    sendInBackground(write: () => Promise<unknown>): void;
+}

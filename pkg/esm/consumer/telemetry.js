@@ -1,0 +1,118 @@
+import { openTelemetry } from '../telemetry/api.cjs';
+const SCOPE = 'queue-contract';
+/** In seconds, from a fast handler to a day-old backlog. The SDK's own are for milliseconds. */
+const BUCKETS = [
+    0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 86_400,
+];
+function createInstruments(provider) {
+    const meter = provider.getMeter(SCOPE);
+    const count = (name, description) => meter.createCounter(name, { description, unit: '{message}' });
+    const seconds = (name, description) => meter.createHistogram(name, {
+        description,
+        unit: 's',
+        advice: { explicitBucketBoundaries: BUCKETS },
+    });
+    return {
+        provider,
+        consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
+        duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
+        age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
+        deadLetters: count('queue_contract.dead_letters', 'New dead letters, by reason'),
+        retries: count('queue_contract.retries', 'Failed attempts that will be retried'),
+        completion: seconds('queue_contract.completion.duration', 'From a claim to the recorded result'),
+    };
+}
+let instruments;
+export function observe(consumer, delivery) {
+    if (!openTelemetry)
+        return undefined;
+    const { context, metrics, propagation, trace, ROOT_CONTEXT, SpanKind } = openTelemetry;
+    try {
+        // Unlike a tracer, a meter does not follow an SDK that is registered later.
+        const provider = metrics.getMeterProvider();
+        if (instruments?.provider !== provider)
+            instruments = createInstruments(provider);
+        const { consumed, duration, age, deadLetters, retries, completion } = instruments;
+        const common = {
+            'messaging.operation.name': 'process',
+            'messaging.operation.type': 'process',
+            'messaging.system': delivery.system ?? SCOPE,
+            'queue_contract.consumer': consumer,
+        };
+        if (delivery.destination)
+            common['messaging.destination.name'] = delivery.destination;
+        const { traceContext, enqueuedAt } = delivery;
+        const producer = traceContext && trace.getSpanContext(propagation.extract(ROOT_CONTEXT, traceContext));
+        const span = trace.getTracer(SCOPE).startSpan(`process ${delivery.destination ?? consumer}`, {
+            kind: SpanKind.CONSUMER,
+            attributes: common,
+            links: producer ? [{ context: producer }] : [],
+        });
+        const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
+        if (Number.isFinite(ageMs))
+            age.record(Math.max(0, ageMs) / 1000, common);
+        const startedAt = performance.now();
+        let claimedAt = startedAt;
+        const finish = (record, isNewDeadLetter) => {
+            const now = performance.now();
+            const attributes = { ...common, ...outcomeAttributes(record) };
+            consumed.add(1, attributes);
+            duration.record((now - startedAt) / 1000, attributes);
+            if (record.event === 'completed')
+                completion.record((now - claimedAt) / 1000, common);
+            if (record.event === 'retry')
+                retries.add(1, attributes);
+            if (isNewDeadLetter)
+                deadLetters.add(1, attributes);
+            if (span.isRecording())
+                describe(span, record, attributes);
+            span.end();
+        };
+        return {
+            within: (work) => context.with(trace.setSpan(context.active(), span), work),
+            record(record, isNewDeadLetter) {
+                try {
+                    if (record.event === 'claimed')
+                        claimedAt = performance.now();
+                    else
+                        finish(record, isNewDeadLetter);
+                }
+                catch (error) {
+                    openTelemetry?.diag.error(SCOPE, error);
+                }
+            },
+        };
+    }
+    catch (error) {
+        openTelemetry.diag.error(SCOPE, error);
+        return undefined;
+    }
+}
+/** Few enough distinct values for a metric. */
+function outcomeAttributes({ event, reason, error }) {
+    const attributes = { 'queue_contract.outcome': event };
+    if (reason)
+        attributes['queue_contract.reason'] = reason;
+    if (event === 'retry')
+        attributes['error.type'] = error?.name;
+    if (event === 'dead-lettered')
+        attributes['error.type'] = reason;
+    return attributes;
+}
+function describe(span, record, attributes) {
+    span.setAttributes({
+        ...attributes,
+        'messaging.message.id': record.messageId,
+        'messaging.message.body.size': record.bytes,
+        'queue_contract.schema_version': record.version,
+        'queue_contract.attempt': record.attempt,
+        'queue_contract.dead_letter.id': record.deadLetterId,
+        'queue_contract.error.code': record.error?.code,
+    });
+    for (const [name, value] of Object.entries(record.identifiers)) {
+        span.setAttribute(`queue_contract.id.${name}`, value);
+    }
+    if (openTelemetry && 'error.type' in attributes) {
+        span.setStatus({ code: openTelemetry.SpanStatusCode.ERROR });
+    }
+}

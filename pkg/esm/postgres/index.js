@@ -1,0 +1,2 @@
+export { StoreError } from '../consumer/errors.js';
+export { postgresStore } from './store.js';

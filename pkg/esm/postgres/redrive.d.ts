@@ -1,0 +1,23 @@
+import { type Transport } from '../producer/transport.js';
+import type { Query } from './database.js';
+import { type DeadLetterFilter } from './dead-letter-filter.js';
+export interface RedriveOptions {
+    /** A transport, or a JSON Lines file to append to. A dry run needs neither. */
+    readonly to?: Transport | {
+        readonly jsonLines: string;
+    } | undefined;
+    /** Reports what would be sent, and changes nothing. */
+    readonly dryRun?: boolean | undefined;
+}
+/** This list may gain members. */
+export type SkipReason = 'UNCERTAIN_STEP' | 'BODY_TRUNCATED' | 'REFUSED_BY_BROKER' | 'NO_LONGER_OPEN';
+export interface RedriveReport {
+    readonly redriven: string[];
+    /** These were not sent, and stay as they were. */
+    readonly skipped: {
+        readonly id: string;
+        readonly reason: SkipReason;
+        readonly detail?: string;
+    }[];
+}
+export declare function redrive(query: Query, filter: DeadLetterFilter, { to, dryRun, ...rest }?: RedriveOptions): Promise<RedriveReport>;

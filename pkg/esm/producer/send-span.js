@@ -1,0 +1,36 @@
+import { openTelemetry } from '../telemetry/api.cjs';
+/** Runs a publish call in a span and measures it, by OpenTelemetry's messaging conventions. */
+export function inSendSpan({ system = 'queue-contract', destination }, call) {
+    if (!openTelemetry)
+        return call(() => { });
+    const { trace, metrics, SpanKind, SpanStatusCode } = openTelemetry;
+    const attributes = {
+        'messaging.system': system,
+        'messaging.operation.name': 'send',
+        'messaging.operation.type': 'send',
+        ...(destination && { 'messaging.destination.name': destination }),
+    };
+    // Looked up on each call, because a meter that was made before the SDK started stays silent.
+    const sent = metrics
+        .getMeter('queue-contract')
+        .createCounter('messaging.client.sent.messages', { unit: '{message}' });
+    const name = destination ? `send ${destination}` : 'send';
+    const options = { kind: SpanKind.PRODUCER, attributes };
+    return trace.getTracer('queue-contract').startActiveSpan(name, options, async (span) => {
+        let messages = 0;
+        try {
+            return await call((errorCode) => {
+                messages++;
+                sent.add(1, errorCode ? { ...attributes, 'error.type': errorCode } : attributes);
+                if (errorCode) {
+                    span.setAttribute('error.type', errorCode).setStatus({ code: SpanStatusCode.ERROR });
+                }
+            });
+        }
+        finally {
+            if (messages > 1)
+                span.setAttribute('messaging.batch.message_count', messages);
+            span.end();
+        }
+    });
+}

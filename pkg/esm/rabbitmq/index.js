@@ -1,0 +1,2 @@
+export { rabbitmqTransport } from './transport.js';
+export { rabbitmqWorker } from './worker.js';

@@ -1,0 +1,3 @@
+export { sqsLambdaHandler, } from './lambda.js';
+export { sqsTransport } from './transport.js';
+export { sqsWorker } from './worker.js';

@@ -1,0 +1,2 @@
+export { memoryTransport } from './memory-transport.js';
+export { memoryWorker } from './memory-worker.js';

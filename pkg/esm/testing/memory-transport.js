@@ -1,0 +1,147 @@
+import { EventEmitter, once } from 'node:events';
+import { shareAcrossCopies } from '../boundary/brand.js';
+import { LONGEST_TIMER_MS, refuseUnknown } from '../options/checks.js';
+import { beyondLimits, delayOf } from '../producer/limits.js';
+/** `limits` imitate a broker's, such as `{ maxDelayMs: 900_000 }`. Default: none. */
+export function memoryTransport(limits = {}) {
+    const { maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes, ...rest } = limits;
+    refuseUnknown(rest, 'memoryTransport');
+    return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
+}
+/** @internal */
+export class MemoryQueue {
+    #slots;
+    #ready;
+    /** Kept, because a new iterator steps over every deleted entry to reach the first. */
+    #cursor;
+    #oldestReady;
+    #events;
+    #unsettled;
+    #deliveries;
+    constructor(limits) {
+        this.system = 'memory';
+        this.#slots = new Map();
+        this.#ready = new Set();
+        /** Kept, because a new iterator steps over every deleted entry to reach the first. */
+        this.#cursor = this.#ready.values();
+        this.#events = new EventEmitter().setMaxListeners(0);
+        this.#unsettled = 0;
+        this.#deliveries = 0;
+        this.limits = () => limits;
+    }
+    get messages() {
+        return Array.from(this.#slots.values(), (slot) => slot.message);
+    }
+    /** A redrive calls this with no producer in between, and meets the limits as at a broker. */
+    async send({ body, delayMs = 0, traceContext }) {
+        const refusal = beyondLimits(body.length, delayMs, this.limits());
+        if (refusal)
+            throw refusal;
+        return { messageId: this.#add(body, delayMs, traceContext).id };
+    }
+    inject(body, options) {
+        return this.#add(body, delayOf(options, 'inject'));
+    }
+    duplicate(id) {
+        const { message, traceContext } = this.#find(id);
+        return this.#add(message.body, 0, traceContext);
+    }
+    delay(id, ms) {
+        if (!(ms >= 0))
+            throw new TypeError('A delay must be a number of milliseconds, 0 or more.');
+        const slot = this.#find(id);
+        this.#move(slot, ms === 0 ? 'ready' : 'delayed');
+        if (ms === 0)
+            return;
+        // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+        const wait = Math.min(ms + 2, LONGEST_TIMER_MS);
+        slot.timer = setTimeout(() => this.#move(slot, 'ready'), wait).unref();
+    }
+    redeliver(id) {
+        this.delay(id, 0);
+    }
+    async deliver(id, consumer) {
+        const slot = this.#find(id);
+        const { message, enqueuedAt, traceContext } = slot;
+        const delivery = { messageId: id, enqueuedAt, traceContext, system: this.system };
+        this.#deliveries++;
+        this.#move(slot, 'in-flight');
+        const { turn } = slot;
+        try {
+            const outcome = await consumer.process(message.body, delivery);
+            message.outcomes.push(outcome);
+            if (slot.turn !== turn)
+                return outcome;
+            // Never at once, so that a job that always fails leaves the event loop its turns.
+            if ('delayMs' in outcome)
+                this.delay(id, Math.max(outcome.delayMs, 1));
+            else
+                this.#move(slot, 'settled');
+            return outcome;
+        }
+        finally {
+            this.#deliveries--;
+            this.#events.emit('change');
+        }
+    }
+    async drained({ timeoutMs = 30_000 } = {}) {
+        const deadline = new AbortController();
+        const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
+        try {
+            while (this.#unsettled + this.#deliveries > 0)
+                await this.changed(deadline.signal);
+        }
+        catch {
+            const open = this.messages.filter(({ state }) => state !== 'settled');
+            const some = open.slice(0, 5).map(({ id, state }) => `${id} is ${state}`);
+            throw new Error(`Not drained after ${timeoutMs} ms, with ${open.length} unsettled: ${some.join(', ')}. ` +
+                "A ready message needs a running memoryWorker; a delayed one waits in real time, for its publish delay or the consumer's retry.baseMs.");
+        }
+        finally {
+            clearTimeout(timer);
+        }
+    }
+    /** The id of the message that has been ready the longest. */
+    get next() {
+        if (this.#ready.size > 0)
+            this.#oldestReady ??= this.#cursor.next().value;
+        return this.#oldestReady;
+    }
+    async changed(signal) {
+        await once(this.#events, 'change', { signal });
+    }
+    #add(body, delayMs, traceContext) {
+        const id = `m${this.#slots.size + 1}`;
+        const message = {
+            id,
+            body: Buffer.from(body),
+            delayMs,
+            state: 'settled',
+            outcomes: [],
+        };
+        this.#slots.set(id, { message, enqueuedAt: Date.now(), traceContext, turn: 0 });
+        this.delay(id, delayMs);
+        return message;
+    }
+    #find(id) {
+        const slot = this.#slots.get(id);
+        if (!slot)
+            throw new TypeError(`This queue has no message with the id ${id}.`);
+        return slot;
+    }
+    #move(slot, state) {
+        const { message } = slot;
+        clearTimeout(slot.timer);
+        slot.turn++;
+        this.#unsettled += Number(state !== 'settled') - Number(message.state !== 'settled');
+        message.state = state;
+        if (state === 'ready')
+            this.#ready.add(message.id);
+        else
+            this.#ready.delete(message.id);
+        if (state !== 'ready' && message.id === this.#oldestReady)
+            this.#oldestReady = undefined;
+        this.#events.emit('change');
+    }
+}
+shareAcrossCopies(MemoryQueue, 'MemoryQueue');
