@@ -68,7 +68,7 @@ const CASES = [
 
 /** The first answer, which may run on code that is not optimised yet, and the usual one. */
 function time(call, code) {
-  const times = list(7, () => {
+  const times = list(5, () => {
     const began = performance.now();
     assert.equal(call().error?.code, code);
     return performance.now() - began;

@@ -130,7 +130,7 @@ impl Contract {
         if schema.accepts(tape.root()) {
             Ok(())
         } else {
-            Err(self.report().violations(tape, &schema.validator))
+            Err(self.report().violations(tape, schema))
         }
     }
 

@@ -10,6 +10,7 @@ import {
   tryDecodeForConsume,
   tryEncodeForPublish,
 } from 'queue-contract';
+import { z } from 'zod';
 import { anything, digest } from './samples.mjs';
 
 const required = createRequire(import.meta.url)('queue-contract');
@@ -62,12 +63,32 @@ test('a key cannot put a new line or a control code into the message', () => {
   assert.equal(message, 'c: /a\\u000a\\u001b[2Jb is not a field of this contract');
 });
 
+test("a library's long pattern is reported by the name of its format", () => {
+  const schema = z.object({ to: z.email(), id: z.uuid(), code: z.string().startsWith('INV') });
+  const { issues } = refuse(schema, { to: 'a', id: 'b', code: 'c' });
+  assert.deepEqual(issues.map(({ message }) => message).sort(), [
+    'must be a valid email',
+    'must be a valid uuid',
+    'must match the pattern ^INV.*',
+  ]);
+});
+
+test('a message without a version is pointed to defaultVersion', () => {
+  assert.match(tryDecodeForConsume('{}').error.hint, /defaultVersion/);
+});
+
 test('a flood of violations gives the first twenty, and only real ones', () => {
   const flood = Array(130_000).fill(0);
   const strings = { type: 'array', items: { type: 'string' } };
   const first = (prefix) => Array.from({ length: 20 }, (_, at) => `type ${prefix}/${at}`);
   assert.deepEqual(places(refuse(strings, flood)), first(''));
   assert.deepEqual(places(refuse({ anyOf: [strings, { type: 'null' }] }, flood)), first(''));
+
+  const words = refuse({ items: { pattern: '^a' } }, Array(1000).fill('b'));
+  assert.deepEqual(
+    places(words),
+    first('').map((place) => place.replace('type', 'pattern')),
+  );
 
   const key = 'k'.repeat(100_000);
   const beneath = refuse({ additionalProperties: strings }, { [key]: flood.slice(0, 80_000) });

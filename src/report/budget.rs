@@ -22,6 +22,8 @@ const MAX_ERRORS: usize = 512;
 const MAX_PATH_BYTES: usize = 2 << 20;
 /// How many times over the message may be walked after the first error.
 const MAX_PASSES: usize = 8;
+/// Each may have cost a pattern its whole backtracking limit.
+const MAX_FAULTY_STRINGS: usize = MAX_ISSUES + 1;
 
 const UNTRUSTED: Value = Value::Bool(false);
 
@@ -36,6 +38,9 @@ pub struct Budget {
     metering: Cell<bool>,
     errors_left: Cell<usize>,
     steps_left: Cell<usize>,
+    strings_left: Cell<usize>,
+    /// The branches of a union fail on the same strings, which count once.
+    furthest_string: Cell<usize>,
 }
 
 impl Budget {
@@ -47,6 +52,8 @@ impl Budget {
         let longest_path = 1 + lengths.filter(|&len| len > 64).sum::<usize>();
         tape.budget.errors_left.set((MAX_PATH_BYTES / longest_path).clamp(MAX_ISSUES, MAX_ERRORS));
         tape.budget.steps_left.set(MAX_PASSES * tape.tokens.len() + 10_000);
+        tape.budget.strings_left.set(MAX_FAULTY_STRINGS);
+        tape.budget.furthest_string.set(0);
         let collected = collect();
         tape.budget.metering.set(false);
         NEWEST.set(NEWEST.get().wrapping_add(2));
@@ -65,7 +72,7 @@ impl Budget {
     }
 
     fn has_room(&self) -> bool {
-        self.steps_left.get() > 0 && self.errors_left.get() > 0
+        self.steps_left.get() > 0 && self.errors_left.get() > 0 && self.strings_left.get() > 0
     }
 
     /// What a new error holds in place of `node`'s value.
@@ -73,6 +80,10 @@ impl Budget {
         let trusted = self.has_room();
         self.metering.set(true);
         self.errors_left.set(self.errors_left.get().saturating_sub(1));
+        if node.as_str().is_some() && node.index() > self.furthest_string.get() {
+            self.furthest_string.set(node.index());
+            self.strings_left.set(self.strings_left.get().saturating_sub(1));
+        }
         NEWEST.set(NEWEST.get().wrapping_add(2));
         if node.index() > 0 {
             return LazyInstance::Ready(Cow::Owned(stand_in(node.index(), trusted)));

@@ -11,6 +11,8 @@ pub const UNKNOWN_VERSION: &str = "If the producer was deployed first, deploy a 
                                    this version, then redrive the message.";
 pub const UNPUBLISHABLE_VERSION: &str =
     "Add the version to publishVersions once every consumer accepts it.";
+pub const NO_VERSION: &str =
+    "If messages were published before the contract had versions, set its defaultVersion.";
 const BASE64: &str =
     "The body looks like base64. Decode it first, or turn off the client's base64 encoding.";
 

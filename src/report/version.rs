@@ -19,7 +19,9 @@ impl Reporter<'_> {
             }
             None => self.issue(root, None, "type", "must be an object".into()),
         };
-        self.report(Code::SchemaViolation, vec![issue], hint::for_wrapping(root)).into()
+        let hint =
+            hint::for_wrapping(root).or((issue.keyword == "required").then_some(hint::NO_VERSION));
+        self.report(Code::SchemaViolation, vec![issue], hint).into()
     }
 
     #[cold]

@@ -5,17 +5,17 @@ use jsonschema::error::ValidationErrorKind as Failure;
 
 use super::{Budget, Code, Issue, MAX_ISSUES, Rejection, Reporter, hint, path, wording};
 use crate::key::Key;
-use crate::schema::Validator;
+use crate::schema::Schema;
 use crate::tape::{Node, Tape};
 
 type Branch<'a> = &'a [ValidationError<'static>];
 
 impl Reporter<'_> {
     #[cold]
-    pub fn violations(self, tape: &Tape, validator: &Validator) -> Rejection {
+    pub fn violations(self, tape: &Tape, schema: &Schema) -> Rejection {
         let root = tape.root();
-        let errors: Vec<_> = Budget::spend(tape, || validator.iter_errors(root).collect());
-        let mut issues = Issues { reporter: self, root, list: Vec::new() };
+        let errors: Vec<_> = Budget::spend(tape, || schema.validator.iter_errors(root).collect());
+        let mut issues = Issues { reporter: self, schema, root, list: Vec::new() };
         issues.add_all(&errors);
         let mut list = issues.list;
         if list.is_empty() {
@@ -27,6 +27,7 @@ impl Reporter<'_> {
 
 struct Issues<'a> {
     reporter: Reporter<'a>,
+    schema: &'a Schema,
     root: Node<'a>,
     list: Vec<Issue>,
 }
@@ -59,6 +60,10 @@ impl Issues<'_> {
                 let member = Budget::token_of(cause).map(|key| node.tape.node(key + 1));
                 let message = format!("has a name that {}", wording::violation(cause.kind()));
                 self.push(member.unwrap_or(node), None, keyword, message);
+            }
+            Failure::Pattern { pattern } => {
+                let format = self.schema.format_beside(error.schema_path().as_str(), pattern);
+                self.push(node, None, keyword, format.map_or_else(message, wording::format));
             }
             Failure::AnyOf { context } | Failure::OneOfNotValid { context } => {
                 self.add_union(error, context, node);

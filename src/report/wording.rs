@@ -47,7 +47,7 @@ pub fn violation(failure: &Failure) -> String {
         Failure::BacktrackLimitExceeded { .. } => {
             "could not be matched to its pattern within the backtracking limit".into()
         }
-        Failure::Format { format } => format!("must be a valid {format}"),
+        Failure::Format { format } => self::format(format),
         Failure::ContentEncoding { content_encoding } => {
             format!("must be encoded as {content_encoding}")
         }
@@ -61,6 +61,10 @@ pub fn violation(failure: &Failure) -> String {
         Failure::Not { .. } => "has a form that the schema excludes".into(),
         _ => "does not match the schema".into(),
     }
+}
+
+pub fn format(name: &str) -> String {
+    format!("must be a valid {name}")
 }
 
 fn count(bound: &str, limit: u64, noun: &str) -> String {

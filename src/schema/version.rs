@@ -13,6 +13,9 @@ use crate::tape::Node;
 /// A shortcut compiles the schema's patterns again, which only a busy version earns back.
 const MESSAGES_BEFORE_SHORTCUT: u32 = 100;
 
+/// A pattern up to this long tells a reader more than the name of a format does.
+const LEGIBLE_PATTERN: usize = 60;
+
 pub struct Version {
     pub number: Option<u32>,
     pub publishable: bool,
@@ -39,6 +42,14 @@ impl Schema {
     pub fn accepts(&self, message: Node) -> bool {
         matches!(self.shortcut.get(), Some(Some(shortcut)) if shortcut.accepts(message))
             || self.validate(message)
+    }
+
+    /// zod exports `z.email()` as a long pattern, and beside it the format that it stands for.
+    pub fn format_beside(&self, pattern_path: &str, pattern: &str) -> Option<&str> {
+        let holder = self.source.pointer(pattern_path.strip_suffix("/pattern")?)?;
+        holder["format"]
+            .as_str()
+            .filter(|_| holder["pattern"] == pattern && pattern.len() > LEGIBLE_PATTERN)
     }
 
     #[inline(never)]
