@@ -117,6 +117,11 @@ onServer((open) => {
     for (const job of ['j1', 'j2', 'j3']) await rig.consumer(gone).process(digest(job));
     await run('dead-letters redrive 1 --out again.jsonl');
     assertHas(JSON.parse(readFileSync(join(cwd, 'again.jsonl'))), { id: '1', body: digest() });
+    for (const line of ['discard 2 9', 'redrive 2 9 --dry-run']) {
+      const { status, stderr } = await run(`dead-letters ${line}`);
+      assert.deepEqual([status, /no dead letter 9/.test(stderr)], [2, true]);
+    }
+    assert.match((await run('dead-letters discard --reason gone')).stderr, /No open dead letter/);
     const expected = [
       ['dead-letters discard --all --dry-run', 'Would discard 2 dead letters.'],
       ['dead-letters discard 2', 'Discarded 1 dead letter.'],

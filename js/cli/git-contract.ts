@@ -29,7 +29,7 @@ export async function loadContractAt(operand: string, ref: string): Promise<Cont
   const bytes = git(
     root,
     ['cat-file', 'blob', `${commit}:${inRepository.replaceAll(sep, '/')}`],
-    `${source.path} does not exist at ${ref}: it is new, renamed or not committed`,
+    `${source.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`,
   );
   const label = `${operand} at ${ref}`;
   if (source.kind === 'file') return fromContractFile(bytes, label);

@@ -13,6 +13,7 @@ import {
   selectionOf,
 } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
+import { checkSelection } from './selection.js';
 import { counted, errorText, identifiersText, labelled, pathText, time } from './wording.js';
 
 export const summary = defineCommand({
@@ -135,9 +136,10 @@ export const discard = defineCommand({
   async run({ operands, options, output }) {
     const filter = selectionOf(options, operands);
     const dryRun = options['dry-run'] === true;
-    const discarded = await withStore(options, async ({ deadLetters }) => {
-      if (!dryRun) return deadLetters.discard(filter);
-      return (await deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
+    const discarded = await withStore(options, async (store) => {
+      await checkSelection(store, filter, output);
+      if (!dryRun) return store.deadLetters.discard(filter);
+      return (await store.deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
     });
     const verb = dryRun ? 'Would discard' : 'Discarded';
     await output.result({ discarded, dryRun }, [`${verb} ${counted(discarded, 'dead letter')}.`]);
@@ -180,7 +182,7 @@ function describe(
   });
   const issues = letter.issues.map(({ path, keyword, offset }) => [
     'issue',
-    `${pathText(path)}: ${keyword}${offset === undefined ? '' : ` at byte ${offset}`}`,
+    `${pathText(path)} breaks the rule '${keyword}'${offset === undefined ? '' : `, at byte ${offset}`}`,
   ]);
   const lines = table([...facts, ...issues]);
   if (content.bodyBase64) return [...lines, '', 'Not UTF-8. In base64:', content.bodyBase64];

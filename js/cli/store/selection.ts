@@ -1,0 +1,16 @@
+import type { DeadLetterFilter, Store } from '../../postgres/index.js';
+import type { Output } from '../output.js';
+
+/** Keeps a mistyped id or filter from passing for a job well done. */
+export async function checkSelection(
+  { deadLetters }: Store,
+  filter: DeadLetterFilter,
+  output: Output,
+): Promise<void> {
+  for (const id of filter.ids ?? []) {
+    if (!(await deadLetters.show(id))) throw new Error(`There is no dead letter ${id}.`);
+  }
+  if ((await deadLetters.list({ ...filter, limit: 1 })).length === 0) {
+    output.warn('No open dead letter matches. `dead-letters summary` shows those that there are.');
+  }
+}
