@@ -15,7 +15,7 @@ export async function loadContractAt(operand, ref) {
     const unknownRef = `git does not know '${ref}'. In a shallow clone, fetch it first`;
     const commit = line(git(root, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`], unknownRef));
     const inRepository = relative(root, path);
-    const bytes = git(root, ['cat-file', 'blob', `${commit}:${inRepository.replaceAll(sep, '/')}`], `${source.path} does not exist at ${ref}: it is new, renamed or not committed`);
+    const bytes = git(root, ['cat-file', 'blob', `${commit}:${inRepository.replaceAll(sep, '/')}`], `${source.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`);
     const label = `${operand} at ${ref}`;
     if (source.kind === 'file')
         return fromContractFile(bytes, label);

@@ -5,6 +5,7 @@ import { fileError } from '../file-errors.js';
 import { table } from '../output.js';
 import { FILTER_OPTIONS, filterOf, integer, json, SELECTION_OPTIONS, selectionOf, } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
+import { checkSelection } from './selection.js';
 import { counted, errorText, identifiersText, labelled, pathText, time } from './wording.js';
 export const summary = defineCommand({
     name: 'dead-letters summary',
@@ -125,10 +126,11 @@ export const discard = defineCommand({
     async run({ operands, options, output }) {
         const filter = selectionOf(options, operands);
         const dryRun = options['dry-run'] === true;
-        const discarded = await withStore(options, async ({ deadLetters }) => {
+        const discarded = await withStore(options, async (store) => {
+            await checkSelection(store, filter, output);
             if (!dryRun)
-                return deadLetters.discard(filter);
-            return (await deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
+                return store.deadLetters.discard(filter);
+            return (await store.deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
         });
         const verb = dryRun ? 'Would discard' : 'Discarded';
         await output.result({ discarded, dryRun }, [`${verb} ${counted(discarded, 'dead letter')}.`]);
@@ -163,7 +165,7 @@ function describe(letter, content) {
     });
     const issues = letter.issues.map(({ path, keyword, offset }) => [
         'issue',
-        `${pathText(path)}: ${keyword}${offset === undefined ? '' : ` at byte ${offset}`}`,
+        `${pathText(path)} breaks the rule '${keyword}'${offset === undefined ? '' : `, at byte ${offset}`}`,
     ]);
     const lines = table([...facts, ...issues]);
     if (content.bodyBase64)

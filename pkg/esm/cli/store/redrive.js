@@ -3,6 +3,7 @@ import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { SELECTION_OPTIONS, selectionOf } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
+import { checkSelection } from './selection.js';
 import { counted } from './wording.js';
 export const redrive = defineCommand({
     name: 'dead-letters redrive',
@@ -29,9 +30,12 @@ export const redrive = defineCommand({
         }
         const file = out === undefined ? undefined : { jsonLines: out };
         const to = options.to === undefined ? file : await loadTransport(options.to);
-        const report = await withStore(options, (store) => store.deadLetters.redrive(filter, { to, dryRun }).catch((error) => {
-            throw out !== undefined && error.path === out ? fileError(out, error) : error;
-        }));
+        const report = await withStore(options, async (store) => {
+            await checkSelection(store, filter, output);
+            return store.deadLetters.redrive(filter, { to, dryRun }).catch((error) => {
+                throw out !== undefined && error.path === out ? fileError(out, error) : error;
+            });
+        });
         const skipped = report.skipped.map(({ id, reason, detail }) => `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`);
         const count = counted(report.redriven.length, 'dead letter');
         const total = `${dryRun ? 'Would redrive' : 'Redrove'} ${count}.`;

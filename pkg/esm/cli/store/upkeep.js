@@ -22,6 +22,7 @@ export const erase = defineCommand({
     details: [
         "SUBJECT is a value of the contract's subject field, such as a customer's id. This cannot be",
         'undone. `queue-contract history --subject SUBJECT` shows the jobs that it concerns.',
+        'A dead letter whose body is not JSON has no known subject, and stays until it is discarded.',
     ],
     async run({ operands: [subject], options, output }) {
         const erased = await withStore(options, (store) => store.erase(subject));

@@ -1,0 +1,10 @@
+/** Keeps a mistyped id or filter from passing for a job well done. */
+export async function checkSelection({ deadLetters }, filter, output) {
+    for (const id of filter.ids ?? []) {
+        if (!(await deadLetters.show(id)))
+            throw new Error(`There is no dead letter ${id}.`);
+    }
+    if ((await deadLetters.list({ ...filter, limit: 1 })).length === 0) {
+        output.warn('No open dead letter matches. `dead-letters summary` shows those that there are.');
+    }
+}
