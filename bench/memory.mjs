@@ -20,7 +20,9 @@ async function inFifths(total, step) {
   const marks = {};
   for (let done = 1; done <= total; done++) {
     step(done);
-    if (done % (total / 5) === 0) marks[`${(100 * done) / total}%`] = (await settled()).resident;
+    if (done % (total / 5) !== 0) continue;
+    const { resident, live } = await settled();
+    marks[`${(100 * done) / total}%`] = `${live.toFixed(1)} (${resident.toFixed(0)})`;
   }
   return marks;
 }
@@ -61,7 +63,7 @@ async function largeMessages(bytes) {
 }
 
 const TABLES = {
-  'Resident MB, as a run goes on': {
+  "MB in use, the module's memory included, as a run goes on (and resident MB)": {
     '5,000,000 good and bad messages, new keys': () => inFifths(5_000_000, mixedMessage),
     '10,000 contracts defined and dropped': () => inFifths(10_000, droppedContract),
   },
