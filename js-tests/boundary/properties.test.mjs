@@ -56,13 +56,40 @@ const { value } = fc.letrec((tie) => ({
 const escapeWide = (json) =>
   json.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
+/**
+ * `JSON.parse`, with every string percent-encoded on its way through. Node 24 and later misread an
+ * escaped key once they have seen a backslash key in its place (nodejs/node#63785).
+ */
+function parseNatively(json) {
+  const escapeFree = json.replace(
+    /"(?:[^"\\]|\\.)*"/g,
+    (literal) => `"${encodeURIComponent(JSON.parse(literal))}"`,
+  );
+  return JSON.parse(escapeFree, (_, item) => {
+    if (typeof item === 'string') return decodeURIComponent(item);
+    if (typeof item !== 'object' || item === null || Array.isArray(item)) return item;
+    return Object.fromEntries(
+      Object.entries(item).map(([name, field]) => [decodeURIComponent(name), field]),
+    );
+  });
+}
+
+test('an escaped key is read rightly after a backslash key in the same place', () => {
+  for (const name of '\\\n\0"') {
+    const data = { a: 1, [name]: 2 };
+    const json = JSON.stringify(data);
+    assert.deepEqual(decodeForConsume(json, anything), data);
+    assert.deepEqual(parseNatively(json), data);
+  }
+});
+
 test('decode agrees with JSON.parse, in any spelling', () => {
   holds(1500, value, fc.constantFrom('', '\t', '\r '), fc.boolean(), (data, indent, escaped) => {
     const plain = JSON.stringify(data, null, indent);
     const json = escaped ? escapeWide(plain) : plain;
     for (const body of [json, Buffer.from(json)]) {
       const decoded = decodeForConsume(body, anything);
-      assert.deepEqual(decoded, JSON.parse(json));
+      assert.deepEqual(decoded, parseNatively(json));
       assert.equal(JSON.stringify(decoded), JSON.stringify(data));
     }
   });
@@ -96,7 +123,7 @@ test('a damaged message is accepted only if JSON.parse reads the same from it', 
     body[position % body.length] = replacement;
     const result = tryDecodeForConsume(body, anything);
     if (!isUtf8(body)) assert.equal(result.error?.code, 'INVALID_UTF8');
-    else if (result.ok) assert.deepEqual(result.value, JSON.parse(body));
+    else if (result.ok) assert.deepEqual(result.value, parseNatively(body.toString()));
     else if (!WIRE_RULES.includes(result.error.code)) assert.throws(() => JSON.parse(body));
   });
 });
@@ -115,6 +142,6 @@ if (!process.execArgv.includes(NO_CODE_GENERATION)) {
   test(`all of this also holds under ${NO_CODE_GENERATION}`, () => {
     const { NODE_TEST_CONTEXT: _, ...env } = process.env;
     const args = [NO_CODE_GENERATION, '--test-reporter=tap', fileURLToPath(import.meta.url)];
-    assert.match(execFileSync(process.execPath, args, { env, encoding: 'utf8' }), /# pass 5\b/);
+    assert.match(execFileSync(process.execPath, args, { env, encoding: 'utf8' }), /# pass 6\b/);
   });
 }
