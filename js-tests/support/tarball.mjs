@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { root } from '../../scripts/shell.mjs';
@@ -20,4 +20,11 @@ export function projectWithTarball() {
   const name = npm(['pack', '--silent', '--pack-destination', folder], root).trim();
   npm(['install', '--offline', '--no-audit', '--no-fund', `./${name}`], folder);
   return { folder, tarball: join(folder, name) };
+}
+
+/** Lends a project some of this checkout's dev dependencies, or whole scopes of them. */
+export function linkDependencies(project, names) {
+  for (const name of names) {
+    symlinkSync(join(root, 'node_modules', name), join(project, 'node_modules', name), 'junction');
+  }
 }

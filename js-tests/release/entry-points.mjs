@@ -1,0 +1,12 @@
+// The exports of whichever copy of the package this file stands in or beside.
+export * from 'queue-contract';
+export * from 'queue-contract/bullmq';
+export * from 'queue-contract/consumer';
+export * from 'queue-contract/postgres';
+export * from 'queue-contract/producer';
+export * from 'queue-contract/rabbitmq';
+export * from 'queue-contract/sqs';
+export * from 'queue-contract/testing';
+
+/** For loading the same copy in another process. */
+export const url = import.meta.url;
