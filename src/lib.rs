@@ -2,28 +2,22 @@
 //!
 //! A message is copied onto a [`Tape`] and scanned once. A [`Contract`] then checks its version
 //! and schema in place. From there it leaves as [`Canonical`] bytes for a broker, as a
-//! [`Blueprint`] from which JavaScript builds the value, or as a [`Rejection`].
+//! [`BuildPlan`] from which JavaScript builds the value, or as a [`Refusal`], which
+//! [`Rejection::new`] puts into words.
+//!
+//! The modules depend one way: `json`, `schema`, `contract`, `report`, `compat`, `wasm`. Each uses
+//! only those before it.
 
-mod blueprint;
-mod canonical;
 #[cfg(feature = "compat")]
 pub mod compat;
 mod contract;
-mod definition;
-mod key;
+mod json;
 mod report;
-mod scan;
 mod schema;
-mod shape;
-mod simd;
-mod tape;
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
 mod wasm;
 
-pub use blueprint::Blueprint;
-pub use canonical::Canonical;
-pub use contract::{Contract, Verdict};
-pub use definition::{Definition, DefinitionError};
+pub use contract::{Contract, Definition, DefinitionError, Refusal, Verdict};
+pub use json::{BuildPlan, Canonical, Fault, FaultKind, Tape, scan};
 pub use report::{Code, Issue, Rejection};
-pub use scan::{Fault, FaultKind, scan};
-pub use tape::Tape;
+pub use schema::Draft;

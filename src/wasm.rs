@@ -7,7 +7,9 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
-use crate::{Blueprint, Canonical, Contract, Definition, Rejection, Tape, Verdict};
+use crate::contract::{Contract, Definition, Refusal, Verdict};
+use crate::json::{BuildPlan, Canonical, Tape};
+use crate::report::Rejection;
 
 const UNVERSIONED: i32 = -1;
 const REFUSED: i32 = -2;
@@ -17,7 +19,7 @@ struct Session {
     contracts: Vec<Option<Contract>>,
     tape: Tape,
     canonical: Canonical,
-    blueprint: Blueprint,
+    plan: BuildPlan,
     rejection: Option<Rejection>,
     /// Addresses and lengths of the last call's results, which JavaScript reads from memory.
     results: [usize; 4],
@@ -31,14 +33,18 @@ fn contract(contracts: &[Option<Contract>], slot: usize) -> &Contract {
     contracts[slot].as_ref().expect("JavaScript compiles a contract before it uses its slot")
 }
 
-impl Session {
-    fn conclude(&mut self, verdict: Verdict) -> i32 {
-        match verdict {
-            Ok(version) => version.map_or(UNVERSIONED, u32::cast_signed),
-            Err(rejection) => {
-                self.rejection = Some(rejection);
-                REFUSED
-            }
+/// The number that JavaScript gets for a verdict. A refusal is put into words, in `rejection`.
+fn conclude(
+    verdict: Verdict,
+    contract: &Contract,
+    tape: &Tape,
+    rejection: &mut Option<Rejection>,
+) -> i32 {
+    match verdict {
+        Ok(version) => version.map_or(UNVERSIONED, u32::cast_signed),
+        Err(refusal) => {
+            *rejection = Some(Rejection::new(contract, tape, refusal));
+            REFUSED
         }
     }
 }
@@ -79,25 +85,27 @@ pub fn reserve(len: usize) -> *const u8 {
 #[wasm_bindgen]
 pub fn admit(slot: usize, len: f64) -> i32 {
     SESSION.with_borrow_mut(|session| {
-        let verdict = contract(&session.contracts, slot).admit(len as u64);
-        session.conclude(verdict.map(|()| None))
+        let contract = contract(&session.contracts, slot);
+        let verdict = contract.admit(len as u64);
+        conclude(verdict.map(|()| None), contract, &session.tape, &mut session.rejection)
     })
 }
 
-/// Returns the version, `UNVERSIONED` or `REFUSED`. The results are the blueprint's words, its
+/// Returns the version, `UNVERSIONED` or `REFUSED`. The results are the build plan's words, its
 /// numbers, and its text with the length.
 #[wasm_bindgen]
 pub fn consume(slot: usize, len: usize) -> i32 {
     SESSION.with_borrow_mut(|session| {
         session.tape.reserve(len);
-        let verdict = contract(&session.contracts, slot).consume(&mut session.tape);
+        let contract = contract(&session.contracts, slot);
+        let verdict = contract.consume(&mut session.tape);
         if verdict.is_ok() {
-            session.blueprint.draw(&session.tape);
-            let Blueprint { words, numbers, text, .. } = &session.blueprint;
+            session.plan.draw(&session.tape);
+            let BuildPlan { words, numbers, text, .. } = &session.plan;
             session.results =
                 [words.as_ptr().addr(), numbers.as_ptr().addr(), text.as_ptr().addr(), text.len()];
         }
-        session.conclude(verdict)
+        conclude(verdict, contract, &session.tape, &mut session.rejection)
     })
 }
 
@@ -106,11 +114,11 @@ pub fn consume(slot: usize, len: usize) -> i32 {
 pub fn publish(slot: usize, len: usize) -> i32 {
     SESSION.with_borrow_mut(|session| {
         session.tape.reserve(len);
-        let verdict =
-            contract(&session.contracts, slot).publish(&mut session.tape, &mut session.canonical);
+        let contract = contract(&session.contracts, slot);
+        let verdict = contract.publish(&mut session.tape, &mut session.canonical);
         let bytes = session.canonical.bytes();
         session.results = [bytes.as_ptr().addr(), bytes.len(), 0, 0];
-        session.conclude(verdict)
+        conclude(verdict, contract, &session.tape, &mut session.rejection)
     })
 }
 
@@ -120,10 +128,11 @@ pub fn refuse_unfinished(slot: usize, len: usize, unsupported: Option<String>, u
     SESSION.with_borrow_mut(|session| {
         session.tape.reserve(len);
         let contract = contract(&session.contracts, slot);
-        session.rejection = Some(match unsupported {
-            Some(what) => contract.refuse_unsupported(&mut session.tape, &what),
-            None => contract.refuse_endless(&mut session.tape, unwritten as u64),
-        });
+        let refusal = match &unsupported {
+            Some(what) => Refusal::unsupported(&mut session.tape, what),
+            None => Refusal::endless(&mut session.tape, unwritten as u64),
+        };
+        session.rejection = Some(Rejection::new(contract, &session.tape, refusal));
     });
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use queue_contract::{Canonical, Contract, Definition, Rejection, Tape};
+use queue_contract::{Canonical, Contract, Definition, Refusal, Rejection, Tape};
 use serde_json::{Value, json};
 
 fn read(path: impl AsRef<Path>) -> Value {
@@ -52,11 +52,12 @@ fn run(case: &Value, side: &str) -> Result<(Option<u32>, Vec<u8>), Rejection> {
     let (message, native) = assemble(&case["message"]);
     let (mut tape, mut canonical) = (Tape::default(), Canonical::default());
     tape.load(&message);
-    let version = match (side, native) {
-        (_, Some(kind)) => return Err(contract.refuse_unsupported(&mut tape, kind)),
-        ("publish", _) => contract.publish(&mut tape, &mut canonical)?,
-        _ => contract.consume(&mut tape).inspect(|_| _ = canonical.write(tape.root()))?,
+    let verdict = match (side, native) {
+        (_, Some(kind)) => Err(Refusal::unsupported(&mut tape, kind)),
+        ("publish", _) => contract.publish(&mut tape, &mut canonical),
+        _ => contract.consume(&mut tape).inspect(|_| _ = canonical.write(tape.root())),
     };
+    let version = verdict.map_err(|refusal| Rejection::new(&contract, &tape, refusal))?;
     Ok((version, canonical.bytes().to_vec()))
 }
 

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::party::{Party, Version};
 use super::prover::{Gap, ValueSet};
+use super::side::{Side, Version};
 use super::{Breaks, Finding, FindingCode};
-use crate::definition::UnknownFields;
-use crate::report::{Code, Issue, Rejection, escape_segment};
+use crate::contract::UnknownFields;
+use crate::json::escape_segment;
+use crate::report::{Code, Issue, Rejection};
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
     allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
@@ -14,15 +15,15 @@ const OPEN_NESTED_OBJECT: &str = "Producers may already send anything under that
     unknownFields: 'reject-on-publish' covers only top-level fields. Make the change in a new version.";
 
 pub struct Direction<'a> {
-    pub sender: &'a Party<'a>,
-    pub receiver: &'a Party<'a>,
+    pub sender: &'a Side<'a>,
+    pub receiver: &'a Side<'a>,
     pub breaks: Breaks,
 }
 
 impl Direction<'_> {
     /// Empty only if the direction is proved safe.
     pub fn findings(&self) -> Vec<Finding> {
-        let Party { definition, versions, .. } = self.sender;
+        let Side { definition, versions, .. } = self.sender;
         let published: Vec<_> =
             versions.iter().filter(|version| definition.may_publish(version.number)).collect();
         let limit = self.lower_limit().filter(|_| !published.is_empty());

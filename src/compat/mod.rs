@@ -4,8 +4,8 @@
 //! safe only if that is proved. Examples merely illustrate, and each is run through both contracts.
 
 mod direction;
-mod party;
 mod prover;
+mod side;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "wasm32")]
@@ -14,9 +14,9 @@ mod wasm;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::definition::{Definition, DefinitionError};
+use crate::contract::{Definition, DefinitionError};
 use direction::Direction;
-use party::Party;
+use side::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,7 +73,7 @@ pub fn check(
     deployed: &Definition,
     proposed: &Definition,
 ) -> Result<Compatibility, DefinitionError> {
-    let (old, new) = (Party::new("deployed", deployed)?, Party::new("proposed", proposed)?);
+    let (old, new) = (Side::new("deployed", deployed)?, Side::new("proposed", proposed)?);
     let mut findings = Vec::from_iter(changed_key(deployed, proposed));
     findings.extend(
         Direction { sender: &new, receiver: &old, breaks: Breaks::OldConsumers }.findings(),

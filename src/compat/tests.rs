@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::Definition;
+use crate::contract::Definition;
 
 fn definition(options: &Value) -> Definition {
     let mut file = options.clone();

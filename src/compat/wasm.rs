@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::Definition;
+use crate::contract::Definition;
 
 /// Takes two contract files, and returns a `Compatibility` as JSON.
 #[wasm_bindgen]

@@ -1,11 +1,9 @@
 //! Reports what the scanner found.
 
 use super::{Code, Issue, Rejection, Report, Reporter, hint};
-use crate::scan::{Fault, FaultKind, MAX_DEPTH};
-use crate::tape::Tape;
+use crate::json::{Fault, FaultKind, MAX_DEPTH, Tape};
 
 impl Reporter<'_> {
-    #[cold]
     pub fn fault(self, tape: &Tape, fault: Fault) -> Rejection {
         let offset = fault.offset;
         let syntax = |what: &str| {

@@ -1,8 +1,6 @@
 //! The usual cause of a refusal and its cure, recognised from the look of the message.
 
-use crate::key::Key;
-use crate::scan::{BOM, Fault, FaultKind};
-use crate::tape::Node;
+use crate::json::{BOM, Fault, FaultKind, Key, Node};
 
 pub const EMPTY: &str =
     "A null or empty body is usually a tombstone or a keep-alive. Skip those before decoding.";

@@ -1,7 +1,6 @@
 //! Says why a message was refused. All of it runs only after the verdict, and none of it quotes
 //! a value from the message.
 
-mod budget;
 mod fault;
 mod hint;
 mod path;
@@ -12,13 +11,9 @@ mod wording;
 
 use serde::Serialize;
 
-pub use budget::Budget;
-pub use path::escape_segment;
-
-use crate::contract::Contract;
-use crate::tape::Node;
-
-const MAX_ISSUES: usize = 20;
+use crate::contract::{Contract, Refusal};
+use crate::json::{Node, Tape};
+use crate::schema::MAX_ISSUES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -53,7 +48,7 @@ pub struct FieldSize {
     pub bytes: u64,
 }
 
-/// Boxed, so that a verdict fits a register or two.
+/// A refusal in words.
 #[derive(Debug, Serialize, thiserror::Error)]
 #[error("{}", .0.message)]
 pub struct Rejection(Box<Report>);
@@ -90,20 +85,42 @@ impl From<Report> for Rejection {
     }
 }
 
+impl Rejection {
+    /// `tape` must be as the check that gave `refusal` left it.
+    #[cold]
+    pub fn new(contract: &Contract, tape: &Tape, refusal: Refusal) -> Self {
+        let reporter = Reporter { contract };
+        match refusal {
+            Refusal::Empty => reporter.empty(),
+            Refusal::OversizedBody { bytes } => reporter.oversized_body(bytes),
+            Refusal::Malformed(fault) => reporter.fault(tape, fault),
+            Refusal::UnreadableVersion => reporter.unreadable_version(tape),
+            Refusal::UnknownVersion => reporter.unknown_version(tape),
+            Refusal::UnpublishableVersion => reporter.unpublishable_version(tape),
+            Refusal::Violation(schema) => reporter.violations(tape, schema),
+            Refusal::OversizedValue { bytes, cut } => {
+                let cut = cut.map(|(token, unwritten)| (tape.node(token), unwritten));
+                reporter.oversized_value(tape, bytes, cut)
+            }
+            Refusal::UnsupportedValue { token, what } => {
+                reporter.unsupported_value(tape.node(token), what)
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct Reporter<'a> {
-    pub contract: &'a Contract,
+struct Reporter<'a> {
+    contract: &'a Contract,
 }
 
 impl Reporter<'_> {
-    #[cold]
-    pub fn empty(self) -> Rejection {
+    fn empty(self) -> Rejection {
         let issue = Issue::of_message("empty", "has no bytes".into());
         self.report(Code::EmptyMessage, vec![issue], Some(hint::EMPTY)).into()
     }
 
-    #[cold]
-    pub fn unsupported_value(self, place: Node, what: &str) -> Rejection {
+    fn unsupported_value(self, place: Node, what: &str) -> Rejection {
         let (message, hint) = wording::unsupported(what);
         self.report(
             Code::UnsupportedValue,

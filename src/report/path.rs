@@ -1,15 +1,10 @@
 //! JSON Pointers, to and from places on the tape.
 
-use crate::key::Key;
+use crate::json::{Key, Kind, Node, escape_segment};
 use crate::schema::DeclaredKeys;
-use crate::tape::{Kind, Node};
 
 /// A key can be as long as the message, and errors end up in logs.
 const MAX_KEY_CHARACTERS: usize = 64;
-
-pub fn escape_segment(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
-}
 
 /// The pointer to a node, or to a member that it lacks: as it is, and with undeclared keys masked.
 pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) -> (String, String) {

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Code, FieldSize, Issue, Rejection, Report, Reporter, hint, path};
-use crate::canonical::Canonical;
-use crate::tape::{Kind, Node, Tape};
+use crate::json::{Canonical, Kind, Node, Tape};
 
 const MAX_LARGEST_FIELDS: usize = 5;
 
@@ -12,12 +11,10 @@ const MAX_LARGEST_FIELDS: usize = 5;
 type Cut<'a> = Option<(Node<'a>, u64)>;
 
 impl Reporter<'_> {
-    #[cold]
     pub fn oversized_body(self, bytes: u64) -> Rejection {
         self.too_large(bytes, "").into()
     }
 
-    #[cold]
     pub fn oversized_value(self, tape: &Tape, bytes: u64, cut: Cut) -> Rejection {
         let fields: Vec<_> = largest_fields(tape.root(), bytes, cut)
             .into_iter()

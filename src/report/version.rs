@@ -1,14 +1,13 @@
 //! Reports a version field that is missing, is no integer, or names a version that will not do.
 
 use super::{Code, Issue, Rejection, Reporter, hint};
-use crate::schema::Version;
-use crate::tape::{Kind, Node, Tape};
+use crate::contract::Version;
+use crate::json::{Kind, Node, Tape};
 
 impl Reporter<'_> {
-    #[cold]
-    pub fn unreadable_version(self, tape: &Tape, field: Option<Node>) -> Rejection {
+    pub fn unreadable_version(self, tape: &Tape) -> Rejection {
         let root = tape.root();
-        let issue = match field {
+        let issue = match root.get(&self.contract.version_field) {
             Some(_) => self.version_issue(
                 root,
                 "type",
@@ -24,7 +23,6 @@ impl Reporter<'_> {
         self.report(Code::SchemaViolation, vec![issue], hint).into()
     }
 
-    #[cold]
     pub fn unknown_version(self, tape: &Tape) -> Rejection {
         let message =
             format!("is not a version that this contract has ({})", self.versions(|_| true));
@@ -32,7 +30,6 @@ impl Reporter<'_> {
         self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNKNOWN_VERSION)).into()
     }
 
-    #[cold]
     pub fn unpublishable_version(self, tape: &Tape) -> Rejection {
         let message = format!(
             "is not a version that may be published ({})",

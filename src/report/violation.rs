@@ -3,15 +3,13 @@
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Failure;
 
-use super::{Budget, Code, Issue, MAX_ISSUES, Rejection, Reporter, hint, path, wording};
-use crate::key::Key;
-use crate::schema::Schema;
-use crate::tape::{Node, Tape};
+use super::{Code, Issue, MAX_ISSUES, Rejection, Reporter, hint, path, wording};
+use crate::json::{Key, Node, Tape};
+use crate::schema::{Budget, Schema};
 
 type Branch<'a> = &'a [ValidationError<'static>];
 
 impl Reporter<'_> {
-    #[cold]
     pub fn violations(self, tape: &Tape, schema: &Schema) -> Rejection {
         let root = tape.root();
         let errors: Vec<_> = Budget::spend(tape, || schema.validator.iter_errors(root).collect());

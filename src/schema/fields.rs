@@ -6,7 +6,6 @@ use referencing::{Draft, Registry, Resolver, uri};
 use serde_json::{Map, Value, json};
 
 use super::refs::{BASE_URI, Refs};
-use crate::definition::Definition;
 
 #[derive(Clone, Default)]
 pub struct TopLevel {
@@ -14,11 +13,11 @@ pub struct TopLevel {
     pub names: BTreeSet<String>,
     pub patterns: BTreeSet<String>,
     /// Fields that every valid message has.
-    required: BTreeSet<String>,
+    pub required: BTreeSet<String>,
     /// Whether the schema refuses what it does not declare.
-    closed: bool,
+    pub closed: bool,
     /// Fields that every valid message gives one and the same value.
-    constants: BTreeMap<String, Value>,
+    pub constants: BTreeMap<String, Value>,
 }
 
 impl TopLevel {
@@ -33,36 +32,6 @@ impl TopLevel {
             .draft(draft)
             .prepare()?;
         Walk::default().describe(schema, &registry.resolver(base), draft)
-    }
-
-    /// Finds what would make every message of this version fail, or leave a job without a key.
-    pub fn check(&self, definition: &Definition, version: Option<u32>) -> Result<(), String> {
-        if let Some(field) = definition
-            .idempotency_key
-            .iter()
-            .flatten()
-            .find(|field| !self.required.contains(*field))
-        {
-            return Err(format!(
-                "idempotencyKey has {field:?}, so the schema must require that field"
-            ));
-        }
-        let Some(version) = version else { return Ok(()) };
-        let field = &definition.version_field;
-        if let Some(constant) =
-            self.constants.get(field).filter(|value| value.as_f64() != Some(version.into()))
-        {
-            return Err(format!(
-                "the schema says that {field:?} is {constant}, so no message can pass"
-            ));
-        }
-        let declared = self.names.contains(field) || !self.patterns.is_empty();
-        if self.closed && !declared && definition.default_version != Some(version) {
-            return Err(format!(
-                "the schema refuses unknown fields, so it must declare the version field {field:?}"
-            ));
-        }
-        Ok(())
     }
 
     /// A schema that accepts any value for the declared fields, and no other field.

@@ -8,10 +8,8 @@ use jsonschema::json::{self, Json, NodeIdentity};
 use jsonschema_value::LazyInstance;
 use serde_json::{Number, Value};
 
-use crate::canonical::Canonical;
-use crate::key::Key;
-use crate::report::Budget;
-use crate::tape::{Elements, Kind, Members, Node, Tape, Token};
+use super::budget::{BUDGET, Budget};
+use crate::json::{Canonical, Elements, Key, Kind, Members, Node, Tape, Token};
 
 pub struct OnTape;
 
@@ -145,7 +143,7 @@ impl<'a> json::Node<'a, OnTape> for Node<'a> {
     }
 
     fn lazy_value(&self) -> LazyInstance<'a> {
-        self.tape.budget.stand_in_for(*self)
+        BUDGET.with(|budget| budget.stand_in_for(*self))
     }
 
     #[inline]
@@ -171,7 +169,7 @@ impl<'a> json::Object<'a, OnTape> for Node<'a> {
 
     #[inline]
     fn members(&self) -> NamedMembers<'a> {
-        NamedMembers(Metered(Node::members(*self), &self.tape.budget))
+        NamedMembers(Metered(Node::members(*self)))
     }
 
     fn try_for_each_name_node<B>(
@@ -179,13 +177,13 @@ impl<'a> json::Object<'a, OnTape> for Node<'a> {
         _: &mut Tape,
         mut f: impl FnMut(Node<'_>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        Metered(Node::members(*self), &self.tape.budget).try_for_each(|(key, _)| f(key))
+        Metered(Node::members(*self)).try_for_each(|(key, _)| f(key))
     }
 }
 
 impl<'a> json::Array<'a, OnTape> for Node<'a> {
     type Node = Self;
-    type ElementsIter = Metered<'a, Elements<'a>>;
+    type ElementsIter = Metered<Elements<'a>>;
 
     #[inline]
     fn len(&self) -> usize {
@@ -194,7 +192,7 @@ impl<'a> json::Array<'a, OnTape> for Node<'a> {
 
     #[inline]
     fn elements(&self) -> Self::ElementsIter {
-        Metered(Node::elements(*self), &self.tape.budget)
+        Metered(Node::elements(*self))
     }
 
     /// Equal values have equal canonical bytes. Sorting those stays O(n log n) on any input,
@@ -220,18 +218,18 @@ fn has_characters(string: Node, min: u64, max: u64) -> bool {
 }
 
 /// Ends early once a report has used up its budget. A verdict has none, and sees everything.
-pub struct Metered<'a, I>(I, &'a Budget);
+pub struct Metered<I>(I);
 
-impl<I: Iterator> Iterator for Metered<'_, I> {
+impl<I: Iterator> Iterator for Metered<I> {
     type Item = I::Item;
 
     #[inline]
     fn next(&mut self) -> Option<I::Item> {
-        if self.1.allows_step() { self.0.next() } else { None }
+        if BUDGET.with(Budget::allows_step) { self.0.next() } else { None }
     }
 }
 
-pub struct NamedMembers<'a>(Metered<'a, Members<'a>>);
+pub struct NamedMembers<'a>(Metered<Members<'a>>);
 
 impl<'a> Iterator for NamedMembers<'a> {
     type Item = (&'a str, Node<'a>);
@@ -251,7 +249,7 @@ mod tests {
     fn meets_the_validator_s_own_conformance_check() {
         let mut tape = Tape::default();
         tape.load(conformance::document().to_string().as_bytes());
-        crate::scan(&mut tape).unwrap();
+        crate::json::scan(&mut tape).unwrap();
         conformance::assert_conformance::<OnTape>(&tape.root());
     }
 }

@@ -3,9 +3,9 @@
 use jsonschema::Draft;
 use serde_json::Value;
 
-use super::DeclaredKeys;
 use super::fields::{entries, items};
-use crate::report::escape_segment;
+use super::{DeclaredKeys, Formats, options};
+use crate::json::escape_segment;
 
 /// Keywords that are meant to check nothing, or that only hold other schemas.
 const ANNOTATIONS: [&str; 11] = [
@@ -41,15 +41,15 @@ const HOLD_SCHEMAS: [&str; 15] = [
     "unevaluatedProperties",
 ];
 
-pub struct Lint<'a> {
-    knows_format: &'a dyn Fn(Draft, &str) -> bool,
+pub struct Lint {
+    formats: Formats,
     declared_keys: DeclaredKeys,
     warnings: Vec<String>,
 }
 
-impl<'a> Lint<'a> {
-    pub fn new(knows_format: &'a dyn Fn(Draft, &str) -> bool) -> Self {
-        Self { knows_format, declared_keys: DeclaredKeys::new(), warnings: Vec::new() }
+impl Lint {
+    pub fn new(formats: Formats) -> Self {
+        Self { formats, declared_keys: DeclaredKeys::new(), warnings: Vec::new() }
     }
 
     pub fn document(&mut self, place: &str, document: &Value) {
@@ -85,9 +85,11 @@ impl<'a> Lint<'a> {
         {
             Some(format!("the keyword {keyword:?} stands beside $ref, where this draft ignores it"))
         } else {
-            let format = schema[keyword]
-                .as_str()
-                .filter(|name| keyword == "format" && !(self.knows_format)(draft, name))?;
+            let format = schema[keyword].as_str().filter(|name| {
+                keyword == "format"
+                    && self.formats == Formats::Assert
+                    && !options(self.formats).is_known_format(draft, name)
+            })?;
             Some(format!("the format {format:?} is unknown in this draft, and checks nothing"))
         }
     }

@@ -1,25 +1,29 @@
-//! Compiles a definition's schemas, and finds the mistakes in them while the service is starting.
+//! Compiles JSON Schema, and finds the mistakes in it while the service is starting.
 
+mod budget;
+mod compiled;
+mod draft;
 mod fields;
 mod instance;
 mod lint;
 mod refs;
 mod shortcut;
-mod version;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, PatternOptions, Retrieve, ValidationError, ValidationOptions};
+use jsonschema::{PatternOptions, Retrieve, ValidationError, ValidationOptions};
+use serde::Deserialize;
 use serde_json::Value;
 
+pub use budget::{Budget, MAX_ISSUES};
+pub use compiled::Schema;
+pub use draft::Draft;
 pub use fields::TopLevel;
 use instance::OnTape;
+pub use lint::Lint;
 pub use refs::Refs;
-pub use version::{Schema, Version};
-
-use crate::definition::{Definition, DefinitionError, Formats, UnknownFields};
 
 /// Steps for one match of a pattern with look-around or back-references. Others take linear time.
 const BACKTRACK_LIMIT: usize = 100_000;
@@ -29,62 +33,17 @@ pub type Validator = jsonschema::Validator<OnTape>;
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.
 pub type DeclaredKeys = BTreeSet<String>;
 
-pub struct Compiled {
-    pub versions: Vec<Version>,
-    pub declared_keys: DeclaredKeys,
-    pub warnings: Vec<String>,
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Formats {
+    #[default]
+    Assert,
+    Ignore,
 }
 
-pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
-    let refs = Refs::new(&definition.refs)?;
-    let options = options(definition.formats).with_retriever(refs.clone());
-    let knows_format = |draft: Draft, name: &str| {
-        definition.formats == Formats::Ignore || options.is_known_format(draft, name)
-    };
-    let mut lint = lint::Lint::new(&knows_format);
-    let mut versions = Vec::new();
-    let mut top_level_names = BTreeSet::new();
-
-    for (&number, schema) in &definition.schemas {
-        let place = number.map_or("schema".into(), |number| format!("version {number}"));
-        let mistake = |what: String| DefinitionError(format!("{place}: {what}"));
-        let build = |schema: &Value| {
-            let built = options.build(schema).map_err(|error| mistake(explain(&error, schema)));
-            built.map(|validator| Schema::new(validator, schema, definition.formats))
-        };
-        let compiled = build(schema)?;
-        let fields = TopLevel::of(schema, &refs).map_err(|error| mistake(error.to_string()))?;
-        fields.check(definition, number).map_err(mistake)?;
-        let declared_only = (definition.unknown_fields == UnknownFields::RejectOnPublish)
-            .then(|| build(&fields.closed_schema(number.map(|_| &*definition.version_field))))
-            .transpose()?;
-        lint.document(&place, schema);
-        top_level_names.extend(fields.names);
-        versions.push(Version {
-            number,
-            publishable: definition.may_publish(number),
-            schema: compiled,
-            declared_only,
-        });
-    }
-    for (uri, document) in refs.used() {
-        lint.document(&format!("refs[{uri:?}]"), document);
-    }
-
-    let (mut declared_keys, mut warnings) = lint.finish();
-    let logged = definition.subject.iter().map(|field| ("subject", field));
-    for (option, field) in
-        logged.chain(definition.audit_fields.iter().map(|field| ("auditFields", field)))
-    {
-        if !top_level_names.contains(field) {
-            warnings.push(format!(
-                "{option} names {field:?}, which no schema declares at the top level"
-            ));
-        }
-        declared_keys.insert(field.clone());
-    }
-    declared_keys.insert(definition.version_field.clone());
-    Ok(Compiled { versions, declared_keys, warnings })
+pub fn compile(source: &Value, refs: &Refs, formats: Formats) -> Result<Schema, String> {
+    let built = options(formats).with_retriever(refs.clone()).build(source);
+    Ok(Schema::new(built.map_err(|error| explain(&error, source))?, source, formats))
 }
 
 fn options(formats: Formats) -> ValidationOptions<'static, Arc<dyn Retrieve>, OnTape> {

@@ -7,8 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use jsonschema::{Retrieve, Uri, uri};
 use serde_json::{Map, Value};
 
-use crate::definition::DefinitionError;
-
 /// What the validator resolves a relative URI against, in a schema that has no `$id`.
 pub const BASE_URI: &str = "json-schema:///";
 
@@ -23,11 +21,10 @@ struct Document {
 }
 
 impl Refs {
-    pub fn new(refs: &Map<String, Value>) -> Result<Self, DefinitionError> {
+    pub fn new(refs: &Map<String, Value>) -> Result<Self, String> {
         let documents = refs.iter().map(|(key, contents)| {
-            let uri = uri::from_str(key.trim_end_matches('#')).map_err(|_| {
-                DefinitionError(format!("refs has the key {key:?}, which is not a URI"))
-            })?;
+            let uri = uri::from_str(key.trim_end_matches('#'))
+                .map_err(|_| format!("refs has the key {key:?}, which is not a URI"))?;
             Ok(Document { key: key.clone(), uri, contents: contents.clone(), used: false.into() })
         });
         documents.collect::<Result<_, _>>().map(Self)

@@ -12,8 +12,7 @@ use serde_json::{Map, Value};
 use super::Validator;
 use super::fields::{entries, items};
 use super::lint::is_annotation;
-use crate::key::Key;
-use crate::tape::{Kind, Node};
+use crate::json::{Key, Kind, Node};
 
 /// Fields are searched one by one, so wider objects are left to the validator.
 const MAX_FIELDS: usize = 64;

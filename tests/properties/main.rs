@@ -7,7 +7,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use queue_contract::{Canonical, Code, FaultKind, Tape, scan};
+use queue_contract::{Canonical, Code, FaultKind, Rejection, Tape, scan};
 use samples::value;
 use serde_json::{Value, json};
 
@@ -31,7 +31,8 @@ fn assert_same_verdicts(schema: &Value, values: &[Value], rounds: usize) {
     let mut tape = Tape::default();
     for (text, valid) in Vec::from_iter(expected).iter().cycle().take(rounds * values.len()) {
         tape.load(text.as_bytes());
-        let code = ours.consume(&mut tape).err().map(|rejection| rejection.code);
+        let code =
+            ours.consume(&mut tape).err().map(|refusal| Rejection::new(&ours, &tape, refusal).code);
         assert_eq!(code, (!valid).then_some(Code::SchemaViolation), "{text} under {schema}");
     }
 }

@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use queue_contract::{Blueprint, Canonical, Code, Contract, Definition, Tape};
+use queue_contract::{BuildPlan, Canonical, Code, Contract, Definition, Rejection, Tape};
 use serde_json::Value;
 
 thread_local! {
     static ANYTHING: Contract = contract(&Value::Bool(true));
     /// Reused as in the module, so that what one message leaves behind meets the next.
-    static BUFFERS: RefCell<(Tape, Canonical, Blueprint)> = RefCell::default();
+    static BUFFERS: RefCell<(Tape, Canonical, BuildPlan)> = RefCell::default();
 }
 
 pub fn contract(schema: &Value) -> Contract {
@@ -18,13 +18,16 @@ pub fn contract(schema: &Value) -> Contract {
 
 /// The canonical bytes of an accepted body.
 fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
-    BUFFERS.with_borrow_mut(|(tape, canonical, blueprint)| {
+    BUFFERS.with_borrow_mut(|(tape, canonical, plan)| {
         tape.load(body);
-        ANYTHING.with(|anything| anything.consume(tape)).map_err(|rejection| {
-            assert!(rejection.offset.is_none_or(|offset| offset <= body.len()));
-            rejection.code
+        ANYTHING.with(|anything| {
+            anything.consume(tape).map_err(|refusal| {
+                let rejection = Rejection::new(anything, tape, refusal);
+                assert!(rejection.offset.is_none_or(|offset| offset <= body.len()));
+                rejection.code
+            })
         })?;
-        blueprint.draw(tape);
+        plan.draw(tape);
         Ok(canonical.write(tape.root()).to_vec())
     })
 }

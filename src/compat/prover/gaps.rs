@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::samples::{Sampler, member};
 use super::{all_or_none, is_within};
-use crate::report::escape_segment;
+use crate::json::escape_segment;
 
 const DEEPEST: usize = 16;
 const MOST_STEPS: usize = 300;

@@ -5,7 +5,7 @@ use jsonschema::canonical::StringView;
 use jsonschema_regex::{pattern_witness, pattern_witness_through_optional_parts};
 use serde_json::{Number, Value, json};
 
-use crate::definition::DEFAULT_MAX_BYTES;
+use crate::contract::DEFAULT_MAX_BYTES;
 
 /// Few contracts would publish a longer string.
 const LONGEST: u64 = DEFAULT_MAX_BYTES as u64;

@@ -3,10 +3,9 @@
 //! They are 32-bit words in document order, each an [`Op`] in its low four bits and an operand
 //! above them. js/boundary/build-value.ts reads them, and the two must change together.
 
-mod utf16;
-
-use crate::shape::SLOTS;
-use crate::tape::{Kind, Node, Tape};
+use super::shape::SLOTS;
+use super::simd::{self, CHUNK};
+use super::tape::{Kind, Node, Tape, chunk_at};
 
 #[derive(Clone, Copy)]
 enum Op {
@@ -30,7 +29,7 @@ enum Op {
 
 /// Keeps its buffers, and the shapes that its reader has been taught, between messages.
 #[derive(Default)]
-pub struct Blueprint {
+pub struct BuildPlan {
     pub words: Vec<u32>,
     pub numbers: Vec<f64>,
     /// The strings that are not plain ASCII, one after another.
@@ -39,8 +38,8 @@ pub struct Blueprint {
     taught: Vec<u64>,
 }
 
-impl Blueprint {
-    /// The reader must see every blueprint that is drawn, or it would miss a shape.
+impl BuildPlan {
+    /// The reader must see every plan that is drawn, or it would miss a shape.
     #[inline]
     pub fn draw(&mut self, tape: &Tape) {
         self.words.clear();
@@ -71,7 +70,7 @@ impl Blueprint {
             self.words.push(start);
         } else {
             let units =
-                utf16::append(&mut self.text, &node.tape.bytes[start as usize..], len as usize);
+                append_utf16(&mut self.text, &node.tape.bytes[start as usize..], len as usize);
             self.push(Op::Text, units as u32);
         }
     }
@@ -122,4 +121,37 @@ impl Blueprint {
     fn push(&mut self, op: Op, operand: u32) {
         self.words.push(operand << 4 | op as u32);
     }
+}
+
+/// Appends the first `len` bytes of `padded`, which are valid UTF-8, and returns how many code
+/// units they made. V8 copies UTF-16 into a string many times faster than it decodes UTF-8.
+#[inline(never)]
+fn append_utf16(text: &mut Vec<u16>, padded: &[u8], len: usize) -> usize {
+    let start = text.len();
+    text.resize(start + len + CHUNK, 0);
+    let out = &mut text[start..];
+    let (mut at, mut units) = (0, 0);
+    while at < len {
+        let chunk = chunk_at(padded, at);
+        let lead = u32::from(chunk[0]);
+        let tail = |position: usize| u32::from(chunk[position] & 0x3F);
+        if lead < 0x80 {
+            let run = (simd::non_ascii(chunk).trailing_zeros() as usize).min(len - at);
+            out[units..units + CHUNK].copy_from_slice(&simd::widen(chunk));
+            (at, units) = (at + run, units + run);
+        } else if lead < 0xE0 {
+            out[units] = ((lead & 0x1F) << 6 | tail(1)) as u16;
+            (at, units) = (at + 2, units + 1);
+        } else if lead < 0xF0 {
+            out[units] = (lead << 12 | tail(1) << 6 | tail(2)) as u16;
+            (at, units) = (at + 3, units + 1);
+        } else {
+            let code = ((lead & 7) << 18 | tail(1) << 12 | tail(2) << 6 | tail(3)) - 0x1_0000;
+            out[units] = 0xD800 | (code >> 10) as u16;
+            out[units + 1] = 0xDC00 | (code & 0x3FF) as u16;
+            (at, units) = (at + 4, units + 2);
+        }
+    }
+    text.truncate(start + units);
+    units
 }

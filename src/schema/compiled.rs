@@ -1,4 +1,4 @@
-//! One version of a contract: its schema, compiled.
+//! A schema, compiled.
 
 use std::cell::{Cell, OnceCell};
 
@@ -6,23 +6,14 @@ use jsonschema::Draft;
 use serde_json::Value;
 
 use super::shortcut::Shortcut;
-use super::{Validator, options};
-use crate::definition::Formats;
-use crate::tape::Node;
+use super::{Formats, Validator, options};
+use crate::json::Node;
 
 /// A shortcut compiles the schema's patterns again, which only a busy version earns back.
 const MESSAGES_BEFORE_SHORTCUT: u32 = 100;
 
 /// A pattern up to this long tells a reader more than the name of a format does.
 const LEGIBLE_PATTERN: usize = 60;
-
-pub struct Version {
-    pub number: Option<u32>,
-    pub publishable: bool,
-    pub schema: Schema,
-    /// With `unknownFields: 'reject-on-publish'`, refuses the fields that are not declared.
-    pub declared_only: Option<Schema>,
-}
 
 pub struct Schema {
     pub validator: Validator,

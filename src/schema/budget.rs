@@ -12,9 +12,9 @@ use jsonschema::ValidationError;
 use jsonschema_value::LazyInstance;
 use serde_json::Value;
 
-use super::MAX_ISSUES;
-use crate::scan::BOM;
-use crate::tape::{Kind, Node, Tape};
+use crate::json::{BOM, Kind, Node, Tape};
+
+pub const MAX_ISSUES: usize = 20;
 
 /// Room for the errors in the other branches of a wide union, which are raised but not reported.
 const MAX_ERRORS: usize = 512;
@@ -28,6 +28,7 @@ const MAX_FAULTY_STRINGS: usize = MAX_ISSUES + 1;
 const UNTRUSTED: Value = Value::Bool(false);
 
 thread_local! {
+    pub static BUDGET: Budget = Budget::default();
     /// The serial number of the newest stand-in. See [`root_or_stand_in`].
     static NEWEST: Cell<u32> = const { Cell::new(0) };
 }
@@ -50,12 +51,14 @@ impl Budget {
         let lengths =
             keys.flat_map(|(index, _)| tape.node(index).members()).map(|(key, _)| key.text().len());
         let longest_path = 1 + lengths.filter(|&len| len > 64).sum::<usize>();
-        tape.budget.errors_left.set((MAX_PATH_BYTES / longest_path).clamp(MAX_ISSUES, MAX_ERRORS));
-        tape.budget.steps_left.set(MAX_PASSES * tape.tokens.len() + 10_000);
-        tape.budget.strings_left.set(MAX_FAULTY_STRINGS);
-        tape.budget.furthest_string.set(0);
+        BUDGET.with(|budget| {
+            budget.errors_left.set((MAX_PATH_BYTES / longest_path).clamp(MAX_ISSUES, MAX_ERRORS));
+            budget.steps_left.set(MAX_PASSES * tape.tokens.len() + 10_000);
+            budget.strings_left.set(MAX_FAULTY_STRINGS);
+            budget.furthest_string.set(0);
+        });
         let collected = collect();
-        tape.budget.metering.set(false);
+        BUDGET.with(|budget| budget.metering.set(false));
         NEWEST.set(NEWEST.get().wrapping_add(2));
         collected
     }

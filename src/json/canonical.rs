@@ -1,8 +1,8 @@
 //! Writes RFC 8785 canonical JSON, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
 
-use crate::key::utf16_order;
-use crate::simd::{self, CHUNK};
-use crate::tape::{Kind, Node, chunk_at};
+use super::key::utf16_order;
+use super::simd::{self, CHUNK};
+use super::tape::{Kind, Node, chunk_at};
 
 /// Keeps its buffers between messages.
 #[derive(Default)]

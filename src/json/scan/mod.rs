@@ -1,14 +1,13 @@
 //! One strict pass over a message: RFC 8259, plus the rules that keep its meaning the same in
 //! every language. No key twice, no number that a double would change, no lone surrogate.
 
-mod duplicates;
 mod number;
 mod object;
 mod string;
 
-use crate::shape::{Shape, Sightings};
-use crate::simd::CHUNK;
-use crate::tape::{Kind, Tape, Token};
+use crate::json::shape::{Shape, Sightings};
+use crate::json::simd::CHUNK;
+use crate::json::tape::{Kind, Tape, Token};
 
 pub const MAX_DEPTH: usize = 64;
 pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::simd::{self, CHUNK, Chunk};
-use crate::tape::{Kind, Node, Token, chunk_at};
+use super::simd::{self, CHUNK, Chunk};
+use super::tape::{Kind, Node, Token, chunk_at};
 
 /// A name to look for in messages.
 pub struct Key {
@@ -84,4 +84,9 @@ pub fn fingerprint(key: &[u8]) -> u16 {
     let middle = key.get(key.len() / 2).map_or(0, |&byte| u64::from(byte) << 8);
     let mixed = ends.wrapping_add((middle | key.len() as u64) << 20);
     (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16
+}
+
+/// A key as one step of a JSON Pointer.
+pub fn escape_segment(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
 }

@@ -6,8 +6,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::key::{Key, utf16_order};
-use crate::tape::Keys;
+use super::key::{Key, utf16_order};
+use super::tape::Keys;
 
 /// Equal to the length of the table in js/boundary/core.ts. Slot 0 stays empty, and means no shape.
 pub const SLOTS: usize = 512;

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::prover::ValueSet;
-use crate::definition::{Definition, DefinitionError, Formats, UnknownFields};
-use crate::schema::{Refs, TopLevel};
-use crate::{Canonical, Contract, Rejection, Tape};
+use crate::contract::{Contract, Definition, DefinitionError, UnknownFields};
+use crate::json::{Canonical, Tape};
+use crate::report::Rejection;
+use crate::schema::{Formats, Refs, TopLevel};
 
-pub struct Party<'a> {
+pub struct Side<'a> {
     /// "deployed" or "proposed".
     pub role: &'static str,
     pub definition: &'a Definition,
@@ -25,10 +26,10 @@ pub struct Version<'a> {
     pub fields: TopLevel,
 }
 
-impl<'a> Party<'a> {
+impl<'a> Side<'a> {
     pub fn new(role: &'static str, definition: &'a Definition) -> Result<Self, DefinitionError> {
         let contract = Contract::compile(definition)?;
-        let refs = Refs::new(&definition.refs)?;
+        let refs = Refs::new(&definition.refs).map_err(DefinitionError)?;
         let versions = definition.schemas.iter().map(|(&number, schema)| {
             Ok(Version {
                 number,
@@ -56,13 +57,14 @@ impl<'a> Party<'a> {
     /// Why `receiver` refuses `message`, if it does and this contract publishes it as `version`.
     pub fn refusal_by(
         &self,
-        receiver: &Party,
+        receiver: &Side,
         version: &Version,
         message: &Value,
     ) -> Option<Rejection> {
         let mut tape = Tape::default();
         tape.load(self.publish(version, message)?.bytes());
-        receiver.contract.consume(&mut tape).err()
+        let refusal = receiver.contract.consume(&mut tape).err()?;
+        Some(Rejection::new(&receiver.contract, &tape, refusal))
     }
 
     /// Whether `message` is still published with a value of any type at `path`.

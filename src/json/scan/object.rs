@@ -1,9 +1,12 @@
 //! Objects. Their keys are first compared with those of the last object that began the same way.
 
-use super::{FaultKind, Flaw, Scanner, duplicates};
-use crate::key::{Key, fingerprint};
-use crate::shape;
-use crate::tape::{Keys, Kind, Token, chunk_at};
+use super::{FaultKind, Flaw, Scanner};
+use crate::json::key::{Key, fingerprint};
+use crate::json::shape;
+use crate::json::tape::{Keys, Kind, Token, chunk_at};
+
+/// Up to this many keys, comparing every pair is cheaper than sorting.
+const PAIRWISE_LIMIT: usize = 24;
 
 impl Scanner<'_> {
     pub(super) fn object(&mut self, brace: usize, depth: usize) -> Option<usize> {
@@ -35,7 +38,7 @@ impl Scanner<'_> {
             count += 1;
             let after = match self.next_byte(after) {
                 (b':', colon) => self.value(colon + 1, depth),
-                (_, other) => self.fail_value((FaultKind::ExpectedColon, other)),
+                (_, other) => self.fail_without_colon(other, index),
             };
             let Some(after) = after else { break None };
             match self.next_byte(after) {
@@ -52,6 +55,13 @@ impl Scanner<'_> {
             *self.sightings.guess([a, b, c, d], depth) = self.identify(index)?;
         }
         outcome
+    }
+
+    /// A string with no colon behind it may be a value, so the fault's path must not name it.
+    #[cold]
+    fn fail_without_colon(&mut self, at: usize, object: usize) -> Option<usize> {
+        self.tokens.push(Token::new(Kind::Null, at, [0, 0]));
+        self.fail((FaultKind::ExpectedColon, at), object)
     }
 
     #[inline(always)]
@@ -81,11 +91,34 @@ impl Scanner<'_> {
             self.tokens[object].tag = slot;
             return Some(slot);
         }
-        if let Some(key) = duplicates::first_repeat(self.bytes, self.tokens, object) {
+        if let Some(key) = first_repeat(self.bytes, self.tokens, object) {
             self.fail((FaultKind::DuplicateKey, self.tokens[key].offset as usize), key + 1)?;
         } else if self.fault.is_none() {
             self.sightings.count(self.bytes, keys);
         }
         Some(0)
     }
+}
+
+/// The token of the first key in `object` that repeats an earlier one, in O(n log n).
+fn first_repeat(bytes: &[u8], tokens: &[Token], object: usize) -> Option<usize> {
+    let keys = Keys::of(tokens, object).map(|(index, key)| (key.tag, index));
+    let text = |key: usize| tokens[key].string(bytes);
+    let same = |a: (u16, usize), b: (u16, usize)| a.0 == b.0 && text(a.1) == text(b.1);
+
+    if keys.len() <= PAIRWISE_LIMIT {
+        let mut earlier = [(0, 0); PAIRWISE_LIMIT];
+        for (position, key) in keys.enumerate() {
+            if earlier[..position].iter().any(|&other| same(other, key)) {
+                return Some(key.1);
+            }
+            earlier[position] = key;
+        }
+        return None;
+    }
+    let mut sorted: Vec<_> = keys.collect();
+    sorted.sort_unstable_by(|a, b| {
+        a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1))).then(a.1.cmp(&b.1))
+    });
+    sorted.windows(2).filter(|pair| same(pair[0], pair[1])).map(|pair| pair[1].1).min()
 }

@@ -1,8 +1,8 @@
 //! Strings. One without escapes is left where it is; any other is unescaped behind the message.
 
 use super::{FaultKind, Flaw, Scanner};
-use crate::simd::{self, CHUNK, Chunk};
-use crate::tape::{Kind, Token, chunk_at};
+use crate::json::simd::{self, CHUNK, Chunk};
+use crate::json::tape::{Kind, Token, chunk_at};
 
 impl Scanner<'_> {
     #[inline(always)]

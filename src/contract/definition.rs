@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::schema::Formats;
+
 pub const DEFAULT_MAX_BYTES: usize = 256 << 10;
 pub const HIGHEST_MAX_BYTES: usize = 16 << 20;
 const HIGHEST_VERSION: u32 = i32::MAX as u32;
@@ -13,14 +15,6 @@ const HIGHEST_VERSION: u32 = i32::MAX as u32;
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct DefinitionError(pub(crate) String);
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "kebab-case")]
-pub enum Formats {
-    #[default]
-    Assert,
-    Ignore,
-}
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]

@@ -1,7 +1,7 @@
 //! Numbers: their grammar, their value, and whether every language reads the same one.
 
 use super::{FaultKind, Flaw, Scanner};
-use crate::tape::{Kind, Token};
+use crate::json::tape::{Kind, Token};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 /// From here on the canonical form has an exponent, and no longer looks like an exact integer.

@@ -2,10 +2,9 @@
 //!
 //! One tape is reused for every message, so checking a message allocates nothing.
 
-use crate::key::Key;
-use crate::report::Budget;
-use crate::shape::{Shape, Shapes};
-use crate::simd::{CHUNK, Chunk};
+use super::key::Key;
+use super::shape::{Shape, Shapes};
+use super::simd::{CHUNK, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub enum Kind {
@@ -29,7 +28,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
     pub kind: Kind,
-    /// A key's [`crate::key::fingerprint`], or the slot of an object's [`Shape`].
+    /// A key's [`super::key::fingerprint`], or the slot of an object's [`Shape`].
     pub tag: u16,
     /// Where the value begins in the message.
     pub offset: u32,
@@ -67,7 +66,6 @@ pub struct Tape {
     pub(crate) len: usize,
     pub(crate) tokens: Vec<Token>,
     pub(crate) shapes: Shapes,
-    pub(crate) budget: Budget,
 }
 
 impl Tape {
