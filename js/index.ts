@@ -1,10 +1,4 @@
 export {
-  type UserReminder,
-  userReminder,
-  type WeeklyDigest,
-  weeklyDigest,
-} from './boundary/built-in.js';
-export {
   type CheckResult,
   checkValue,
   decodeForConsume,
@@ -12,16 +6,22 @@ export {
   type MessageBody,
   tryDecodeForConsume,
   tryEncodeForPublish,
-} from './boundary/calls.js';
-export { defineContract } from './boundary/contract.js';
-export { MAX_MESSAGE_BYTES } from './boundary/contract-file.js';
+} from './boundary/codec/calls.js';
+export {
+  type UserReminder,
+  userReminder,
+  type WeeklyDigest,
+  weeklyDigest,
+} from './boundary/contract/built-in.js';
+export { defineContract } from './boundary/contract/contract.js';
+export { MAX_MESSAGE_BYTES } from './boundary/contract/contract-file.js';
 export type {
   Contract,
   ContractDefinition,
   ContractFile,
   JsonSchema,
   MessageOf,
-} from './boundary/contract-types.js';
+} from './boundary/contract/contract-types.js';
 export {
   ContractDefinitionError,
   type ErrorCode,

@@ -86,7 +86,7 @@ test('under Jest', () => {
 test('the boundary loads none of the optional parts', () => {
   const code = `${REQUIRE} ${EXAMPLE}; console.log(JSON.stringify(Object.keys(require.cache)))`;
   const loaded = JSON.parse(node(project, '--eval', code));
-  const isBoundary = (file) => /pkg.(cjs.(index|boundary)|wasm.core)/.test(file);
+  const isBoundary = (file) => /pkg.(cjs.(index|brand|boundary)|wasm.core)/.test(file);
   assert.deepEqual(
     loaded.filter((file) => !isBoundary(file)),
     [],

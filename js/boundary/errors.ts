@@ -1,4 +1,4 @@
-import { shareAcrossCopies } from './brand.js';
+import { shareAcrossCopies } from '../brand.js';
 
 /** Why a message was refused. Later releases may add codes. */
 export type ErrorCode =

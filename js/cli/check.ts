@@ -1,4 +1,4 @@
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import {
   type Contract,
   type InvalidMessageError,

@@ -1,4 +1,4 @@
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
 import type { InvalidMessageError } from '../index.js';
 import { fileHint } from './file-hints.js';

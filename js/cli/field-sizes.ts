@@ -1,5 +1,5 @@
-import { anyJson } from '../boundary/built-in.js';
-import { child } from '../boundary/plain-schema.js';
+import { anyJson } from '../boundary/contract/built-in.js';
+import { child } from '../boundary/contract/plain-schema.js';
 import { encodeForPublish } from '../index.js';
 
 export interface FieldSize {

@@ -1,5 +1,5 @@
 // The boundary's hints are about producers. These are about how a file was saved.
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { type InvalidMessageError, tryDecodeForConsume } from '../index.js';
 
 export const LIST_HINT =

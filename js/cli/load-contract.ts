@@ -1,7 +1,7 @@
 import { access, readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { anyJson } from '../boundary/built-in.js';
-import type { Contract, ContractDefinition } from '../boundary/contract-types.js';
+import { anyJson } from '../boundary/contract/built-in.js';
+import type { Contract, ContractDefinition } from '../boundary/contract/contract-types.js';
 import { defineContract, tryDecodeForConsume, userReminder, weeklyDigest } from '../index.js';
 import { describeFailure } from './failure.js';
 import { fileError, refuseOtherEncodings } from './file-errors.js';

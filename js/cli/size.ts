@@ -1,4 +1,4 @@
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';

@@ -1,5 +1,5 @@
+import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from '../errors.js';
 import type { JobContext, OnceOptions, Transaction } from './context.js';
-import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from './errors.js';
 import { checkOnceCall, runStep } from './once.js';
 import type { Settings } from './options.js';
 import type { Completion, Lease } from './records.js';

@@ -1,6 +1,6 @@
+import { isCode } from '../errors.js';
 import type { Identifiers } from '../telemetry/audit.js';
-import { isCode } from './errors.js';
-import type { Outcome } from './outcome.js';
+import type { Outcome } from '../transport/delivery.js';
 
 /** What may be logged about an error. Its message may quote the payload, so it is left out. */
 export interface ErrorSummary {

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageBody } from '../index.js';
-import type { Consumer, Delivery } from './consumer-api.js';
+import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import { bytesOf, readMessage } from './message.js';
 import { type ConsumerOptions, resolveSettings } from './options.js';
-import type { Outcome } from './outcome.js';
 import { Pause } from './pause.js';
 import { Processing, type Shared } from './processing.js';
 import { createReport } from './report.js';

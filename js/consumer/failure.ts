@@ -1,6 +1,6 @@
-import { backoffMs } from '../retry/backoff.js';
-import type { RetryPolicy } from './consumer-api.js';
-import { is, LeaseLostError, RateLimitedError, StoreError, TerminalError } from './errors.js';
+import { backoffMs } from '../backoff.js';
+import { is, LeaseLostError, RateLimitedError, StoreError, TerminalError } from '../errors.js';
+import type { RetryPolicy } from '../transport/delivery.js';
 
 type Response =
   | { readonly action: 'dead-letter'; readonly reason: string; readonly pauseMs?: number }

@@ -1,6 +1,6 @@
 // These hashes are stored, and step keys are sent to providers: they must never change.
 import { createHash } from 'node:crypto';
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish } from '../index.js';
 
 export function sha256(bytes: Uint8Array | string): Buffer {

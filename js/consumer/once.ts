@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { AttemptScope } from './attempt.js';
-import type { OnceOptions } from './context.js';
 import {
   is,
   LeaseLostError,
@@ -8,7 +6,9 @@ import {
   RateLimitedError,
   RetryableError,
   TerminalError,
-} from './errors.js';
+} from '../errors.js';
+import type { AttemptScope } from './attempt.js';
+import type { OnceOptions } from './context.js';
 import { stepKey } from './keys.js';
 import { checkName, spanMs } from './options.js';
 import { fromStored } from './results.js';

@@ -1,7 +1,7 @@
 import { type Contract, tryDecodeForConsume } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import type { RetryPolicy } from '../transport/delivery.js';
 import type { AuditRecord } from './audit.js';
-import type { RetryPolicy } from './consumer-api.js';
 import type { JobContext } from './context.js';
 import type { JobRecords } from './records.js';
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { backoffMs } from '../retry/backoff.js';
+import { backoffMs } from '../backoff.js';
+import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
+import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { Attempt, type Ending } from './attempt.js';
 import { type AuditRecord, explain, summarize } from './audit.js';
-import { is, LeaseLostError, OutcomeUnknownError } from './errors.js';
 import { respondTo } from './failure.js';
 import type { Message, RefusedMessage, ValidMessage } from './message.js';
 import type { Settings } from './options.js';
-import type { DeferralReason, Outcome } from './outcome.js';
 import type { Pause } from './pause.js';
 import type { Claim, Completion, Evidence, Filed, Lease } from './records.js';
 import { keepRenewed } from './renewal.js';

@@ -1,4 +1,4 @@
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
 
 /** A result as it is stored: canonical JSON, or null for none. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backoffMs } from '../retry/backoff.js';
-import { StoreError } from './errors.js';
+import { backoffMs } from '../backoff.js';
+import { StoreError } from '../errors.js';
 import type { Settings } from './options.js';
 import type { Warn } from './warnings.js';
 

@@ -1,8 +1,8 @@
 // Spans and metrics are made from audit records alone, so they can hold nothing that those do not.
 import type { Attributes, MeterProvider, Span } from '@opentelemetry/api';
 import { openTelemetry } from '../telemetry/api.cjs';
+import type { Delivery } from '../transport/delivery.js';
 import type { AuditRecord } from './audit.js';
-import type { Delivery } from './consumer-api.js';
 
 /** One delivery, as OpenTelemetry sees it. A fault in the SDK changes no outcome. */
 export interface Observation {

@@ -1,4 +1,4 @@
-import { emitWarning } from '../telemetry/warning.js';
+import { emitWarning } from '../warnings.js';
 
 export type Warn = (code: string, text: string) => void;
 

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { InvalidMessageError, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options/checks.js';
+import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import {
   callAuditHook,
   type Identifiers,
@@ -8,8 +8,15 @@ import {
   maskedPathsOf,
 } from '../telemetry/audit.js';
 import { currentTraceContext } from '../telemetry/trace-context.js';
-import { Batcher } from './batcher.js';
-import { beyondLimits, delayOf } from './limits.js';
+import { Batcher } from '../transport/batcher.js';
+import { beyondLimits, delayOf } from '../transport/limits.js';
+import { Sender, type SendPolicy } from '../transport/sender.js';
+import {
+  type OutgoingMessage,
+  type Receipt,
+  TransportError,
+  type TransportLimits,
+} from '../transport/transport.js';
 import type {
   Producer,
   ProducerAuditRecord,
@@ -17,13 +24,6 @@ import type {
   PublishResult,
 } from './producer-api.js';
 import { inSendSpan } from './send-span.js';
-import { Sender, type SendPolicy } from './sender.js';
-import {
-  type OutgoingMessage,
-  type Receipt,
-  TransportError,
-  type TransportLimits,
-} from './transport.js';
 
 /** All that is needed of a command, read at once: its owner may go on to change the object. */
 interface Prepared {

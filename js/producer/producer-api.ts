@@ -1,6 +1,6 @@
 import type { Contract, InvalidMessageError } from '../index.js';
 import type { Identifiers } from '../telemetry/audit.js';
-import type { Receipt, Transport, TransportError } from './transport.js';
+import type { Receipt, Transport, TransportError } from '../transport/transport.js';
 
 export interface ProducerOptions<Command> {
   readonly contract: Contract<Command>;

@@ -1,5 +1,5 @@
 import { openTelemetry } from '../telemetry/api.cjs';
-import type { Transport } from './transport.js';
+import type { Transport } from '../transport/transport.js';
 
 /** Counts one message of a call, with the code of its error if it failed. */
 type CountMessage = (errorCode: string | undefined) => void;

@@ -1,6 +1,6 @@
 import { issueDetails } from '../boundary/errors.js';
 import { type Contract, InvalidMessageError } from '../index.js';
-import { emitWarning } from './warning.js';
+import { emitWarning } from '../warnings.js';
 
 /** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
 export type Identifiers = Readonly<Record<string, string | number | boolean>>;

@@ -1,4 +1,4 @@
-import type { DeadLetterFilter } from '../../postgres/index.js';
+import type { DeadLetterFilter } from '../../entries/postgres.js';
 import { UsageError, type Values } from '../command.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import type { DeadLetter, DeadLetterState, Resolution } from '../../postgres/index.js';
-import { bodyAsJson } from '../../postgres/json-lines.js';
+import { bodyAsJson } from '../../adapters/postgres/json-lines.js';
+import type { DeadLetter, DeadLetterState, Resolution } from '../../entries/postgres.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { type Output, table } from '../output.js';

@@ -1,4 +1,4 @@
-import type { HistoryEvent, JobHistory, Store } from '../../postgres/index.js';
+import type { HistoryEvent, JobHistory, Store } from '../../entries/postgres.js';
 import { defineCommand, EXIT, UsageError, type Values } from '../command.js';
 import { table } from '../output.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { postgresStore, type Store } from '../../postgres/index.js';
+import { postgresStore, type Store } from '../../entries/postgres.js';
 import { UsageError, type Values } from '../command.js';
 
 export const STORE_OPTIONS = {

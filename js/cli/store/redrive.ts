@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import type { Transport } from '../../producer/transport.js';
+import type { Transport } from '../../transport/transport.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { SELECTION_OPTIONS, selectionOf } from './arguments.js';

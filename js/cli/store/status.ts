@@ -1,4 +1,4 @@
-import type { ConsumerStatus } from '../../postgres/index.js';
+import type { ConsumerStatus } from '../../entries/postgres.js';
 import { defineCommand, EXIT } from '../command.js';
 import { table } from '../output.js';
 import { durationMs } from './arguments.js';

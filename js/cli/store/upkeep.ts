@@ -1,4 +1,4 @@
-import type { Erased, Pruned } from '../../postgres/index.js';
+import type { Erased, Pruned } from '../../entries/postgres.js';
 import { defineCommand, EXIT } from '../command.js';
 import { durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';

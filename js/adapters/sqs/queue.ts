@@ -1,0 +1,95 @@
+import {
+  ChangeMessageVisibilityCommand,
+  DeleteMessageCommand,
+  GetQueueAttributesCommand,
+  type GetQueueAttributesResult,
+  type Message,
+  ReceiveMessageCommand,
+  type SQSClient,
+} from '@aws-sdk/client-sqs';
+import { controllerUnder } from '../../transport/signals.js';
+
+/** A message can stay invisible for 12 hours from its receipt, and asking for more is an error. */
+export const MAX_VISIBILITY_SECONDS = 43_200;
+const LONG_POLL_SECONDS = 20;
+/** The SDK sets no timeout, so a connection that died silently would hold a call for ever. */
+const CALL_TIMEOUT_MS = 15_000;
+
+type QueueAttributes = NonNullable<GetQueueAttributesResult['Attributes']>;
+
+/** What it takes to settle one delivery. */
+export interface Receipt {
+  readonly handle: string | undefined;
+  /** Epoch milliseconds, no later than the moment at which SQS handed the message over. */
+  readonly receivedAt: number;
+}
+
+/** The calls that are made about one queue, other than sending. */
+export class SqsQueue {
+  readonly name: string;
+  readonly isFifo: boolean;
+  readonly #client: SQSClient;
+  readonly #url: string;
+
+  constructor(client: SQSClient, url: string) {
+    if (typeof client?.send !== 'function') {
+      throw new TypeError('The first argument must be an SQSClient from @aws-sdk/client-sqs.');
+    }
+    const name = /^https?:\/\/.+\/([^/]+)\/?$/.exec(url)?.[1];
+    if (!name) throw new TypeError("`queueUrl` must be the queue's URL, not its name or its ARN.");
+    this.name = name;
+    this.isFifo = name.endsWith('.fifo');
+    this.#client = client;
+    this.#url = url;
+  }
+
+  /** Undefined where the role may use the queue but not read its attributes. */
+  async attributes(): Promise<QueueAttributes | undefined> {
+    const command = new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['All'] });
+    try {
+      return (await this.#client.send(command, inTime())).Attributes;
+    } catch (error) {
+      if ((error as Error).name.startsWith('AccessDenied')) return undefined;
+      throw error;
+    }
+  }
+
+  async receive(count: number, visibilitySeconds: number, signal: AbortSignal): Promise<Message[]> {
+    const command = new ReceiveMessageCommand({
+      QueueUrl: this.#url,
+      MaxNumberOfMessages: count,
+      VisibilityTimeout: visibilitySeconds,
+      WaitTimeSeconds: LONG_POLL_SECONDS,
+      MessageSystemAttributeNames: ['SentTimestamp'],
+      MessageAttributeNames: ['All'],
+    });
+    const call = controllerUnder(signal);
+    const timer = setTimeout(() => call.abort(), LONG_POLL_SECONDS * 1000 + CALL_TIMEOUT_MS);
+    try {
+      return (await this.#client.send(command, { abortSignal: call.signal })).Messages ?? [];
+    } finally {
+      clearTimeout(timer);
+      call.abort();
+    }
+  }
+
+  /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
+  async hide({ handle, receivedAt }: Receipt, ms: number): Promise<void> {
+    const left = MAX_VISIBILITY_SECONDS - (Date.now() - receivedAt + CALL_TIMEOUT_MS) / 1000;
+    const command = new ChangeMessageVisibilityCommand({
+      QueueUrl: this.#url,
+      ReceiptHandle: handle,
+      VisibilityTimeout: Math.max(0, Math.min(Math.ceil(ms / 1000), Math.floor(left))),
+    });
+    await this.#client.send(command, inTime());
+  }
+
+  async delete({ handle }: Receipt): Promise<void> {
+    const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
+    await this.#client.send(command, inTime());
+  }
+}
+
+export function inTime(): { abortSignal: AbortSignal } {
+  return { abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS) };
+}

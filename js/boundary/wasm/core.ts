@@ -1,0 +1,92 @@
+// The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
+import { instantiate } from '../../../wasm/core.cjs';
+import type { Constructor } from '../codec/constructors.js';
+import { Views } from '../codec/views.js';
+import { ContractDefinitionError } from '../errors.js';
+import { Memory } from './memory.js';
+
+/**
+ * Finalizers free a dropped contract, but run only when the program is idle. Past this many, the
+ * oldest is evicted, and compiled again if it turns out to be in use.
+ */
+const MAX_COMPILED = 1024;
+
+/** A contract's place in the instance. */
+export interface Binding {
+  readonly file: string;
+  /** The instance in which `slot` holds this contract, if there is one. */
+  core: Core | undefined;
+  slot: number;
+}
+
+export class Core {
+  readonly api: ReturnType<typeof instantiate>['api'];
+  /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
+  readonly raw: ReturnType<typeof instantiate>['raw'];
+  readonly memory: Memory;
+  /** As long as the table in src/shape.rs. */
+  readonly constructors = new Array<Constructor>(512);
+  /** Of the canonical bytes. */
+  readonly output = new Views();
+  /** Oldest first. */
+  readonly #compiled = new Set<Binding>();
+  readonly #freeSlots: number[] = [];
+
+  constructor() {
+    ({ api: this.api, raw: this.raw } = instantiate());
+    this.memory = new Memory(this.raw);
+  }
+
+  /** Returns the contract's warnings. */
+  compile(binding: Binding): string[] {
+    const [oldest] = this.#compiled;
+    if (oldest && this.#compiled.size === MAX_COMPILED) this.release(oldest);
+    const slot = this.#freeSlots.at(-1) ?? this.#compiled.size;
+    const outcome: string | string[] = this.api.compile(slot, binding.file);
+    if (typeof outcome === 'string') throw new ContractDefinitionError(outcome);
+    this.#freeSlots.pop();
+    this.#compiled.add(binding);
+    binding.core = this;
+    binding.slot = slot;
+    return outcome;
+  }
+
+  release(binding: Binding): void {
+    this.raw.release(binding.slot);
+    this.#compiled.delete(binding);
+    this.#freeSlots.push(binding.slot);
+    binding.core = undefined;
+  }
+
+  unbindAll(): void {
+    for (const binding of this.#compiled) binding.core = undefined;
+  }
+}
+
+let current: Core | undefined;
+
+/** Compiles a contract, starting the instance if there is none. Returns its warnings. */
+export function compile(binding: Binding): string[] {
+  try {
+    current ??= new Core();
+    return current.compile(binding);
+  } catch (error) {
+    if (!(error instanceof ContractDefinitionError)) discardCore();
+    throw error;
+  }
+}
+
+/** The instance in which `binding.slot` holds the contract. */
+export function coreFor(binding: Binding): Core {
+  if (binding.core === undefined) compile(binding);
+  return binding.core as Core;
+}
+
+/**
+ * After a trap, or any other throw in the middle of a call, Rust's state cannot be trusted. The
+ * next call starts a fresh instance.
+ */
+export function discardCore(): void {
+  current?.unbindAll();
+  current = undefined;
+}

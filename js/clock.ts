@@ -1,0 +1,52 @@
+/** Node runs a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface TimerOptions {
+  /** A background timer does not keep the process alive. */
+  readonly isBackground?: boolean | undefined;
+}
+
+/** Time and chance. They are passed in, so that a test or a simulation can decide both. */
+export interface Clock {
+  /** Epoch milliseconds, for records. It jumps when the system's clock is set. */
+  now(): number;
+  /** Milliseconds that never jump, for measuring. */
+  monotonic(): number;
+  /** Calls `callback` once, after `ms`. Returns a function that cancels the call. */
+  setTimer(ms: number, callback: () => void, options?: TimerOptions): () => void;
+  /** From 0 up to, but not including, 1. */
+  random(): number;
+  uuid(): string;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  monotonic: () => performance.now(),
+  setTimer(ms, callback, options) {
+    const timer = setTimeout(callback, Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS));
+    if (options?.isBackground) timer.unref();
+    return () => clearTimeout(timer);
+  },
+  random: () => Math.random(),
+  uuid: () => crypto.randomUUID(),
+};
+
+interface SleepOptions extends TimerOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly clock?: Clock | undefined;
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function sleep(ms: number, options: SleepOptions = {}): Promise<void> {
+  const { signal, clock = systemClock } = options;
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = () => {
+      cancel();
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const cancel = clock.setTimer(ms, wake, options);
+    signal?.addEventListener('abort', wake);
+  });
+}

@@ -1,0 +1,25 @@
+// Ways to stop waiting for a promise. The work behind it goes on, unless the caller ends it.
+import { type Clock, systemClock } from './clock.js';
+
+/** Settles as `work` does, or after `ms` rejects with what `onMissed` returns. */
+export function withDeadline<T>(
+  work: T | PromiseLike<T>,
+  ms: number,
+  onMissed: () => unknown,
+  clock: Clock = systemClock,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.setTimer(ms, () => reject(onMissed()));
+    Promise.resolve(work).then(resolve, reject).finally(cancel);
+  });
+}
+
+/** Settles as `work` does, or rejects with the reason when `signal` aborts. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

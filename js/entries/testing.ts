@@ -1,0 +1,6 @@
+export {
+  type MemoryMessage,
+  type MemoryTransport,
+  memoryTransport,
+} from '../adapters/memory/transport.js';
+export { memoryWorker } from '../adapters/memory/worker.js';

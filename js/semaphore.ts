@@ -1,0 +1,36 @@
+/** Lets a number of tasks run at once. The others wait, first come first served. */
+export class Semaphore {
+  readonly #waiting = new Set<() => void>();
+  #free: number;
+
+  constructor(slots: number) {
+    this.#free = slots;
+  }
+
+  /** A task that has a free slot starts at once. One still waiting when `signal` aborts rejects. */
+  async run<T>(task: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (this.#free > 0) this.#free--;
+    else await this.#turn(signal);
+    try {
+      return await task();
+    } finally {
+      const [next] = this.#waiting;
+      if (next) next();
+      else this.#free++;
+    }
+  }
+
+  #turn(signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const leave = () => {
+        this.#waiting.delete(leave);
+        signal?.removeEventListener('abort', leave);
+        if (signal?.aborted) reject(signal.reason);
+        else resolve();
+      };
+      this.#waiting.add(leave);
+      signal?.addEventListener('abort', leave);
+    });
+  }
+}

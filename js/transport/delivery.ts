@@ -1,0 +1,61 @@
+// What a worker and a consumer say to each other: a delivery goes in, and an outcome comes back.
+import type { Contract, MessageBody } from '../index.js';
+
+/** What the broker knows about one delivery. */
+export interface Delivery {
+  /** The broker's id for the message, kept in the audit trail. */
+  readonly messageId?: string | undefined;
+  /** When the broker took the message, for the queue age metric. A number is epoch milliseconds. */
+  readonly enqueuedAt?: Date | number | undefined;
+  /** The producer's propagation headers, such as `traceparent`. The span links to them. */
+  readonly traceContext?: Readonly<Record<string, unknown>> | undefined;
+  /** OpenTelemetry's `messaging.system`, such as `rabbitmq` or `aws_sqs`. */
+  readonly system?: string | undefined;
+  /** The queue's name. */
+  readonly destination?: string | undefined;
+}
+
+/** Why a message was put off without spending an attempt. This list may gain members. */
+export type DeferralReason =
+  'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE' | 'WRONG_CALL';
+
+/** What became of one delivery, and so what to tell the broker. */
+export type Outcome<Result = unknown> =
+  /** The handler ran and its result is committed. Acknowledge. */
+  | { readonly status: 'completed'; readonly result: Result }
+  /** Completed earlier; the handler did not run. Acknowledge. An erased job has no result. */
+  | { readonly status: 'duplicate'; readonly result: Result | undefined }
+  /** The bytes and the reason are committed. Settle as failed, and never redeliver. */
+  | { readonly status: 'dead-lettered'; readonly reason: string; readonly deadLetterId: string }
+  /** A temporary failure, which spent an attempt. Redeliver after `delayMs`. */
+  | { readonly status: 'retry'; readonly delayMs: number }
+  /** No attempt was spent. Redeliver after `delayMs`. */
+  | { readonly status: 'deferred'; readonly delayMs: number; readonly reason: DeferralReason };
+
+export interface RetryPolicy {
+  /** Attempts in all, the first included. One that kills its worker counts. Default 12. */
+  readonly maxAttempts: number;
+  /** The longest wait after the first failure; it doubles with each further one. Default 5 s. */
+  readonly baseMs: number;
+  /** Where the doubling stops. Default 15 minutes. */
+  readonly maxMs: number;
+  /** How long after its first claim a failing or rate-limited job is given up. Default 24 hours. */
+  readonly maxAgeMs: number;
+}
+
+export interface Consumer<Result = unknown> {
+  readonly name: string;
+  readonly contract: Contract<unknown>;
+  readonly retry: RetryPolicy;
+  readonly leaseMs: number;
+  readonly timeoutMs: number;
+  /** False while the store is unreachable or a rate limit has paused this consumer. */
+  readonly isReady: boolean;
+  /**
+   * Resolves once the consumer can take work; at once if it can now. Brokers count deferrals, so
+   * wait here before fetching a message. Rejects only when `signal` aborts, with its reason.
+   */
+  ready(options?: { readonly signal?: AbortSignal | undefined }): Promise<void>;
+  /** Takes one delivery from bytes to a recorded outcome. Never rejects. */
+  process(body: MessageBody, delivery?: Delivery): Promise<Outcome<Result>>;
+}

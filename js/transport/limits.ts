@@ -1,0 +1,28 @@
+import { optionalObject, refuseUnknown } from '../options.js';
+import type { PublishOptions } from '../producer/producer-api.js';
+import { TransportError, type TransportLimits } from './transport.js';
+
+/** The delay that a call asks for, or 0. A delay that is passed wrongly must not become none. */
+export function delayOf(options: PublishOptions = {}, call: string): number {
+  optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
+  const { delayMs = 0, ...rest } = options;
+  refuseUnknown(rest, call);
+  if (Number.isFinite(delayMs) && delayMs >= 0) return delayMs;
+  throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
+}
+
+export function beyondLimits(
+  size: number,
+  delayMs: number,
+  { maxBytes = Infinity, maxDelayMs = Infinity }: TransportLimits,
+): TransportError | undefined {
+  if (size > maxBytes) {
+    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;
+    return new TransportError('TOO_LARGE_FOR_BROKER', text);
+  }
+  if (delayMs > maxDelayMs) {
+    const most = maxDelayMs === 0 ? 'cannot delay a message' : `delays by at most ${maxDelayMs} ms`;
+    return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
+  }
+  return undefined;
+}

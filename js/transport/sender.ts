@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type BackoffPolicy, backoffMs } from '../backoff.js';
+import {
+  type OutgoingMessage,
+  type Receipt,
+  type Transport,
+  TransportError,
+  type TransportLimits,
+} from './transport.js';
+
+export interface SendPolicy extends BackoffPolicy {
+  readonly maxAttempts: number;
+  readonly timeoutMs: number;
+}
+
+/** The last thing that the broker said to a call, and how many attempts it took. */
+export interface Answer<Value = Receipt> {
+  readonly value: Value | TransportError;
+  readonly attempts: number;
+}
+
+/** Adds a deadline and retries to a transport's calls. No method rejects. */
+export class Sender {
+  readonly #transport: Transport;
+  readonly #policy: SendPolicy;
+  #limits: Promise<TransportLimits | TransportError> | undefined;
+
+  constructor(transport: Transport, policy: SendPolicy) {
+    this.#transport = transport;
+    this.#policy = policy;
+  }
+
+  limits(): Promise<TransportLimits | TransportError> {
+    this.#limits ??= this.#retry([this.#transport], async ([transport]) => [
+      await this.#attempt(() => transport.limits?.() ?? {}),
+    ]).then(([{ value }]) => {
+      if (value instanceof TransportError) this.#limits = undefined;
+      return value;
+    });
+    return this.#limits;
+  }
+
+  /** An answer for each message. Only those that failed are sent again. */
+  send(messages: readonly OutgoingMessage[]): Promise<Answer[]> {
+    return this.#retry(messages, (batch) => this.#sendOnce(batch));
+  }
+
+  /** Coming back early would ignore the broker, so a wait beyond `maxMs` is left to the caller. */
+  willWaitFor({ retryAfterMs = 0 }: TransportError): boolean {
+    return retryAfterMs <= this.#policy.maxMs;
+  }
+
+  async #sendOnce(batch: readonly OutgoingMessage[]): Promise<(Receipt | TransportError)[]> {
+    const transport = this.#transport;
+    if (batch.length === 1 || !transport.sendBatch) {
+      const send = async (message: OutgoingMessage) => (await transport.send(message)) ?? {};
+      return Promise.all(batch.map((message) => this.#attempt(() => send(message))));
+    }
+    const results = await this.#attempt(() => transport.sendBatch?.(batch));
+    if (results instanceof TransportError) return batch.map(() => results);
+    return batch.map((_, index) => {
+      const result = results?.[index];
+      if (result instanceof Error) return asTransportError(result);
+      return (
+        result ??
+        new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.')
+      );
+    });
+  }
+
+  async #retry<Input, Value>(
+    inputs: readonly Input[],
+    call: (inputs: readonly Input[]) => Promise<(Value | TransportError)[]>,
+  ): Promise<Answer<Value>[]> {
+    const answers: Answer<Value>[] = [];
+    let open = inputs.map((_, index) => index);
+    for (let attempts = 1; ; attempts++) {
+      const values = await call(open.map((index) => inputs[index]));
+      let waitMs = backoffMs(attempts, this.#policy);
+      open = open.filter((index, position) => {
+        const value = values[position];
+        answers[index] = { value, attempts };
+        if (!(value instanceof TransportError && value.retryable)) return false;
+        if (!this.willWaitFor(value)) return false;
+        waitMs = Math.max(waitMs, value.retryAfterMs ?? 0);
+        return true;
+      });
+      if (open.length === 0 || attempts >= this.#policy.maxAttempts) return answers;
+      await sleep(waitMs);
+    }
+  }
+
+  /** Some clients wait for ever for a broker that is down, which the deadline cuts short. */
+  async #attempt<Value>(call: () => Value | Promise<Value>): Promise<Value | TransportError> {
+    const { timeoutMs } = this.#policy;
+    let timer: NodeJS.Timeout | undefined;
+    const deadline = new Promise<TransportError>((resolve) => {
+      timer = setTimeout(() => {
+        const message = `The broker did not answer within ${timeoutMs} ms.`;
+        resolve(new TransportError('BROKER_UNAVAILABLE', message));
+      }, timeoutMs);
+    });
+    try {
+      return await Promise.race([call(), deadline]);
+    } catch (cause) {
+      return asTransportError(cause);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+function asTransportError(cause: unknown): TransportError {
+  if (cause instanceof TransportError) return cause;
+  const message = "The call to the broker failed. This error's cause is the client's error.";
+  return new TransportError('BROKER_UNAVAILABLE', message, { cause });
+}

@@ -1,0 +1,90 @@
+import { shareAcrossCopies } from '../brand.js';
+
+/** A checked message on its way to a broker. */
+export interface OutgoingMessage {
+  readonly body: Buffer;
+  /** The same for every attempt to send this message. Brokers that deduplicate do so on it. */
+  readonly deduplicationId: string;
+  readonly delayMs?: number | undefined;
+  /**
+   * Messages with the same group id keep their order on a FIFO queue. From a producer it is 64
+   * hexadecimal digits. Without one, the message need not wait for any other.
+   */
+  readonly groupId?: string | undefined;
+  /** Headers such as `traceparent`, to be carried beside the body. */
+  readonly traceContext?: Readonly<Record<string, string>> | undefined;
+}
+
+/** A broker's confirmation. */
+export interface Receipt {
+  readonly messageId?: string | undefined;
+}
+
+/** What a queue can take. An absent limit is no limit, and all are inclusive. */
+export interface TransportLimits {
+  /** Of one message, as `sizeOf` counts it. */
+  readonly maxBytes?: number | undefined;
+  readonly maxDelayMs?: number | undefined;
+  /** Messages in one `sendBatch`. Default 100. */
+  readonly maxBatchCount?: number | undefined;
+  /** The sum of `sizeOf` over one `sendBatch`. */
+  readonly maxBatchBytes?: number | undefined;
+}
+
+/**
+ * Carries messages to one queue. It makes one attempt a call: the producer checks the limits,
+ * forms the batches and retries. A failure that is not a `TransportError` counts as a lost
+ * connection, and is retried.
+ */
+export interface Transport {
+  /** Resolves once the broker has confirmed the message. */
+  send(message: OutgoingMessage): Promise<Receipt>;
+  /** A result for each message, in their order. It rejects if the call as a whole failed. */
+  sendBatch?(messages: readonly OutgoingMessage[]): Promise<(Receipt | TransportError)[]>;
+  /** Asked until it first succeeds, so it may ask the broker. */
+  limits?(): TransportLimits | Promise<TransportLimits>;
+  /** The bytes that the broker counts, with attributes and wrapping. Default: the body's. */
+  sizeOf?(message: OutgoingMessage): number;
+  /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
+  readonly system?: string | undefined;
+  /** For traces and audit records: the queue's name. */
+  readonly destination?: string | undefined;
+}
+
+export type TransportErrorCode =
+  /** No answer, a lost connection or a fault of the broker's. The message may have arrived. */
+  | 'BROKER_UNAVAILABLE'
+  /** The broker asked for a slower pace. */
+  | 'BROKER_RATE_LIMITED'
+  /** The broker refused, and would again: bad credentials, no such queue, no route. */
+  | 'BROKER_REJECTED'
+  /** The body fits the contract, but with its attributes and wrapping not the broker. */
+  | 'TOO_LARGE_FOR_BROKER'
+  /** The broker cannot hold a message back for that long. */
+  | 'DELAY_TOO_LONG';
+
+interface TransportErrorOptions extends ErrorOptions {
+  readonly retryAfterMs?: number | undefined;
+  readonly status?: number | undefined;
+}
+
+/** A valid message that the broker did not confirm. */
+export class TransportError extends Error {
+  override readonly name = 'TransportError';
+  readonly code: TransportErrorCode;
+  /** Whether sending the same message again may succeed. */
+  readonly retryable: boolean;
+  /** The wait that the broker asked for. */
+  readonly retryAfterMs: number | undefined;
+  /** The HTTP status, where the broker gave one. */
+  readonly status: number | undefined;
+
+  constructor(code: TransportErrorCode, message: string, options: TransportErrorOptions = {}) {
+    super(message, options);
+    this.code = code;
+    this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
+    this.retryAfterMs = options.retryAfterMs;
+    this.status = options.status;
+  }
+}
+shareAcrossCopies(TransportError, 'TransportError');

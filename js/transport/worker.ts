@@ -1,0 +1,68 @@
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
+import { emitWarning } from '../warnings.js';
+import type { Consumer } from './delivery.js';
+
+/** At most `max` messages are started in `perMs` milliseconds. */
+export interface RateLimit {
+  readonly max: number;
+  readonly perMs: number;
+}
+
+/** What every worker takes, whatever its broker. */
+export interface WorkerOptions {
+  readonly consumer: Consumer;
+  /** How many messages this worker handles at once. Default 1. */
+  readonly concurrency?: number | undefined;
+  /** On BullMQ it holds for the whole queue, elsewhere for this worker. Default: none. */
+  readonly rateLimit?: RateLimit | undefined;
+  /**
+   * Told of trouble with the broker, such as a lost connection; the worker carries on. A handler's
+   * failures are outcomes and do not come here. Default: `process.emitWarning`.
+   */
+  readonly onError?: ((error: Error) => void) | undefined;
+}
+
+export interface Worker {
+  /**
+   * Takes no more messages, and resolves once those that have started are settled. It leaves the
+   * caller's client open, and may be called again.
+   */
+  stop(): Promise<void>;
+}
+
+export interface WorkerSettings {
+  readonly consumer: Consumer;
+  readonly concurrency: number;
+  readonly rateLimit: RateLimit | undefined;
+  /** Passes an error to `onError`, and never throws. */
+  report(error: unknown): void;
+}
+
+/** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
+export function workerSettings(options: WorkerOptions): WorkerSettings {
+  const { consumer, concurrency = 1, rateLimit, onError = warnOfError, ...rest } = options;
+  refuseUnknown(rest, 'This worker');
+  if (typeof consumer?.process !== 'function') {
+    throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
+  }
+  optionalFunction(onError, 'onError');
+  wholeNumber(concurrency, 'concurrency', 1);
+  if (rateLimit !== undefined) {
+    wholeNumber(rateLimit.max, 'rateLimit.max', 1);
+    wholeNumber(rateLimit.perMs, 'rateLimit.perMs', 1);
+  }
+  function report(error: unknown): void {
+    // `onError` may be async, and its rejection would otherwise end the process.
+    new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
+  }
+  return { consumer, concurrency, rateLimit, report };
+}
+
+/** For a setting under which the broker could give a job up before the consumer does. */
+export function warnOfSetting(message: string): void {
+  emitWarning('BROKER_SETTING', message);
+}
+
+function warnOfError(error: unknown): void {
+  emitWarning('BROKER_ERROR', String(error));
+}

@@ -1,0 +1,38 @@
+import { InvalidMessageError } from '../index.js';
+import type { RefusalStatus } from './api.js';
+
+const TITLES: Readonly<Record<RefusalStatus, string>> = {
+  400: 'Bad Request',
+  401: 'Unauthorized',
+  413: 'Content Too Large',
+  415: 'Unsupported Media Type',
+  422: 'Unprocessable Content',
+};
+
+/** Why a request is turned away. The message is sent to whoever made the request. */
+export class Refusal extends Error {
+  readonly status: RefusalStatus;
+  readonly code: string;
+
+  constructor(status: RefusalStatus, code: string, message: string, cause?: unknown) {
+    super(message, { cause });
+    this.status = status;
+    this.code = code;
+  }
+
+  /** As RFC 9457 has it. With no `type`, the title must be the status's own phrase. */
+  toProblem(requestId: string): string {
+    const { status, code, message, cause } = this;
+    const invalid = cause instanceof InvalidMessageError && cause.code === code ? cause : undefined;
+    return JSON.stringify({
+      type: 'about:blank',
+      title: TITLES[status],
+      status,
+      detail: message,
+      code,
+      requestId,
+      issues: invalid?.issues,
+      hint: invalid?.hint,
+    });
+  }
+}
