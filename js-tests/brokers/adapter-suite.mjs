@@ -3,22 +3,22 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/until.mjs';
-import { numbered, outgoing } from './rig.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { numbered, outgoing } from './setup.mjs';
 
 const TRACEPARENT = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
 /** Our clock and a server's are read a moment apart, and each rounds. */
 const CLOCK_SLACK_MS = 20;
 
-export function adapterSuite(rig) {
-  describe('outcomes', { concurrency: true }, () => outcomes(rig));
-  describe('pace', { concurrency: true }, () => pace(rig));
-  describe('stopping and reconnecting', { concurrency: true }, () => lifecycle(rig));
+export function adapterSuite(setup) {
+  describe('outcomes', { concurrency: true }, () => outcomes(setup));
+  describe('pace', { concurrency: true }, () => pace(setup));
+  describe('stopping and reconnecting', { concurrency: true }, () => lifecycle(setup));
 }
 
-function outcomes(rig) {
+function outcomes(setup) {
   it('passes on the body, the id, the enqueue time and the trace context', async (t) => {
-    const { transport, start, assertSettled, warnings } = await rig(t);
+    const { transport, start, assertSettled, warnings } = await setup(t);
     const text = '{"note":"界 😀 \\u0000 \\""}';
     const before = Date.now();
     const receipt = await transport.send(
@@ -36,14 +36,14 @@ function outcomes(rig) {
     assert.equal(delivery.messageId, receipt.messageId);
     assert.ok(delivery.enqueuedAt >= before - CLOCK_SLACK_MS && delivery.enqueuedAt <= after);
     assert.equal(delivery.traceContext.traceparent, TRACEPARENT);
-    assert.deepEqual([delivery.system, transport.system], Array(2).fill(rig.driver.system));
+    assert.deepEqual([delivery.system, transport.system], Array(2).fill(setup.driver.system));
     assert.equal(delivery.destination, transport.destination);
     await assertSettled();
     assert.deepEqual(await warnings(), []);
   });
 
   it('confirms each message of a batch, in its order', async (t) => {
-    const { transport, start } = await rig(t);
+    const { transport, start } = await setup(t);
     const texts = numbered(10);
     const receipts = await transport.sendBatch(texts.map((text) => outgoing(text)));
     const consumer = scriptedConsumer();
@@ -58,7 +58,7 @@ function outcomes(rig) {
 
   for (const outcome of [COMPLETED, { status: 'duplicate', result: undefined }, DEAD]) {
     it(`settles a message that is ${outcome.status} for good`, async (t) => {
-      const { send, start, assertSettled } = await rig(t);
+      const { send, start, assertSettled } = await setup(t);
       const consumer = scriptedConsumer(() => outcome);
       await start(consumer);
       await send('{"n":1}', '{"n":2}');
@@ -70,7 +70,7 @@ function outcomes(rig) {
 
   for (const later of [retry(1200), deferred(1200)]) {
     it(`redelivers after each ${later.status}, unchanged and never early`, async (t) => {
-      const { transport, start, assertSettled } = await rig(t);
+      const { transport, start, assertSettled } = await setup(t);
       const consumer = scriptedConsumer(({ count }) => (count < 3 ? later : COMPLETED));
       await start(consumer);
       await transport.send(outgoing('{"n":1}', { traceContext: { traceparent: TRACEPARENT } }));
@@ -86,7 +86,7 @@ function outcomes(rig) {
   }
 
   it('lets a short delay overtake a long one, and holds no slot for either', async (t) => {
-    const { send, start, broker, queue } = await rig(t);
+    const { send, start, broker, queue } = await setup(t);
     const delays = { '"long"': 500_000, '"short"': 100 };
     const consumer = scriptedConsumer(({ text, count }) =>
       count === 1 ? retry(delays[text]) : COMPLETED,
@@ -100,7 +100,7 @@ function outcomes(rig) {
   });
 
   it('holds back a message that is published with a delay', async (t) => {
-    const { transport, send, start } = await rig(t);
+    const { transport, send, start } = await setup(t);
     const consumer = scriptedConsumer();
     await start(consumer);
     await send('"now"');
@@ -111,7 +111,7 @@ function outcomes(rig) {
   });
 
   it('keeps a message from other workers for as long as its handler runs', async (t) => {
-    const { send, start, assertSettled } = await rig(t, { redeliverAfterMs: 5000 });
+    const { send, start, assertSettled } = await setup(t, { redeliverAfterMs: 5000 });
     const consumer = scriptedConsumer(() => sleep(9000, COMPLETED));
     await start(consumer, { concurrency: 2 });
     await send('{}');
@@ -122,9 +122,9 @@ function outcomes(rig) {
   });
 }
 
-function pace(rig) {
+function pace(setup) {
   it('runs as many at once as its concurrency, and no more', async (t) => {
-    const { send, start, assertSettled } = await rig(t);
+    const { send, start, assertSettled } = await setup(t);
     const { open, opened } = gate();
     const consumer = scriptedConsumer(() => opened);
     await send(...numbered(12));
@@ -138,7 +138,7 @@ function pace(rig) {
   });
 
   it('keeps to its rate limit', async (t) => {
-    const { send, start, assertSettled } = await rig(t);
+    const { send, start, assertSettled } = await setup(t);
     const consumer = scriptedConsumer();
     await send(...numbered(9));
     const startedAt = Date.now();
@@ -151,7 +151,7 @@ function pace(rig) {
   });
 
   it('takes nothing until the consumer is ready', async (t) => {
-    const { send, start, assertSettled } = await rig(t);
+    const { send, start, assertSettled } = await setup(t);
     const consumer = scriptedConsumer(undefined, { isReady: false });
     await send('{}');
     await start(consumer);
@@ -163,7 +163,7 @@ function pace(rig) {
   });
 
   it('stops taking messages at each outage, and leaves them to other workers', async (t) => {
-    const { send, start, assertSettled } = await rig(t);
+    const { send, start, assertSettled } = await setup(t);
     const ailing = scriptedConsumer(() => {
       ailing.isReady = false;
       return deferred(1);
@@ -183,7 +183,7 @@ function pace(rig) {
   });
 
   it('takes messages again after an outage that ends under a running handler', async (t) => {
-    const { send, start, assertSettled } = await rig(t);
+    const { send, start, assertSettled } = await setup(t);
     const { open, opened } = gate();
     const consumer = scriptedConsumer(({ text, count }) => {
       if (text === '"slow"') return opened;
@@ -203,7 +203,7 @@ function pace(rig) {
   });
 
   it('names a bad option', async (t) => {
-    const { start } = await rig(t);
+    const { start } = await setup(t);
     const refuses = (consumer, options, message) =>
       assert.rejects(start(consumer, options), { name: 'TypeError', message });
     await refuses(undefined, {}, /`consumer`/);
@@ -215,9 +215,9 @@ function pace(rig) {
   });
 }
 
-function lifecycle(rig) {
+function lifecycle(setup) {
   it('finishes what has started when it is stopped, and leaves the rest', async (t) => {
-    const { send, start, broker, queue, errors } = await rig(t);
+    const { send, start, broker, queue, errors } = await setup(t);
     const { open, opened } = gate();
     const consumer = scriptedConsumer(() => opened);
     await send(...numbered(5));
@@ -234,7 +234,7 @@ function lifecycle(rig) {
   });
 
   it('gives back what waits for the rate limit when it is stopped', async (t) => {
-    const { send, start, assertSettled } = await rig(t, { redeliverAfterMs: 600_000 });
+    const { send, start, assertSettled } = await setup(t, { redeliverAfterMs: 600_000 });
     // A free slot would open a poll, which could take a message that is given back.
     const { open, opened } = gate();
     const slow = scriptedConsumer(() => opened);
@@ -252,14 +252,14 @@ function lifecycle(rig) {
   });
 
   it('stops while the consumer is not ready', async (t) => {
-    const { start, assertSettled } = await rig(t);
+    const { start, assertSettled } = await setup(t);
     await start(scriptedConsumer(undefined, { isReady: false }));
     await assertSettled();
   });
 
   it('survives a connection that is lost under a running handler', async (t) => {
-    const { send, start, cable, errors } = await rig(t, {
-      withCable: true,
+    const { send, start, proxy, errors } = await setup(t, {
+      withProxy: true,
       redeliverAfterMs: 2000,
     });
     const { open, opened } = gate();
@@ -270,10 +270,10 @@ function lifecycle(rig) {
     await send('"before"');
     await until(() => consumer.calls.length === 1);
 
-    cable.pull();
+    proxy.cut();
     open(retry(1));
     await until(() => errors.length > 0);
-    await cable.plugIn();
+    await proxy.restore();
     await until(() =>
       send('"after"').then(
         () => true,
@@ -292,8 +292,8 @@ function lifecycle(rig) {
     it(`stops while the broker is down and the worker is ${state}`, {
       timeout: 120_000,
     }, async (t) => {
-      const { send, start, cable, errors } = await rig(t, {
-        withCable: true,
+      const { send, start, proxy, errors } = await setup(t, {
+        withProxy: true,
         redeliverAfterMs: 2000,
       });
       const { open, opened } = gate();
@@ -301,7 +301,7 @@ function lifecycle(rig) {
       const worker = await start(consumer);
       await send(...texts);
       await until(() => consumer.calls.length === texts.length);
-      cable.pull();
+      proxy.cut();
       await until(() => errors.length > 0);
       open(retry(1));
       await worker.stop();
@@ -309,15 +309,15 @@ function lifecycle(rig) {
   }
 
   it('carries on when onError throws', async (t) => {
-    const { send, start, cable, queue, warnings } = await rig(t, {
-      withCable: true,
+    const { send, start, proxy, queue, warnings } = await setup(t, {
+      withProxy: true,
       redeliverAfterMs: 2000,
     });
     const consumer = scriptedConsumer();
     await start(consumer, { onError: () => assert.fail(`No logger for ${queue}`) });
-    cable.pull();
+    proxy.cut();
     await until(async () => (await warnings()).length > 0);
-    await cable.plugIn();
+    await proxy.restore();
     await until(() =>
       send('{}').then(
         () => true,

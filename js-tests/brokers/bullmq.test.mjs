@@ -6,16 +6,16 @@ import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
-import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { outgoing, useServer } from './setup.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {
-  const rig = useServer(driver);
-  adapterSuite(rig);
+  const setup = useServer(driver);
+  adapterSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it('adds plain data that a stock worker can use', async (t) => {
-      const { broker, queue } = await rig(t, {
+      const { broker, queue } = await setup(t, {
         queueOptions: { defaultJobOptions: { priority: 3 } },
       });
       const transport = bullmqTransport(broker.native(queue), { jobName: 'digest' });
@@ -31,14 +31,14 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('adds a message once, however often it is sent', async (t) => {
-      const { broker, queue, transport } = await rig(t);
+      const { broker, queue, transport } = await setup(t);
       const message = outgoing('{}');
       assert.deepEqual(await transport.send(message), await transport.send(message));
       assert.equal(await broker.backlog(queue), 1);
     });
 
     it('refuses a redriven body that parsing would change', async (t) => {
-      const { broker, queue, send } = await rig(t);
+      const { broker, queue, send } = await setup(t);
       for (const text of ['{"n":"x', '{"a":1,"a":2}', '{"id":9007199254740993}']) {
         await assert.rejects(send(text), { code: 'BROKER_REJECTED' });
       }
@@ -46,14 +46,14 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it("takes its size limit from the queue's sizeLimit", async (t) => {
-      const { transport } = await rig(t, {
+      const { transport } = await setup(t, {
         queueOptions: { defaultJobOptions: { sizeLimit: 99 } },
       });
       assert.deepEqual(await transport.limits(), { maxBytes: 99 });
     });
 
     it("keeps the payload out of Redis's refusal", async (t) => {
-      const { broker, queue, send } = await rig(t);
+      const { broker, queue, send } = await setup(t);
       await broker.redis.set(broker.native(queue).toKey('wait'), 'not a list');
       const error = await send('{"note":"private"}').catch((error) => error);
       assert.equal(error.code, 'BROKER_REJECTED');
@@ -64,7 +64,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
 
   describe('worker', { concurrency: true }, () => {
     it('consumes a backlog as it is, and leaves no result in Redis', async (t) => {
-      const { broker, queue, start, assertSettled } = await rig(t);
+      const { broker, queue, start, assertSettled } = await setup(t);
       const telemetry = { metadata: 'of another tracer' };
       const { id } = await broker.native(queue).add('old', { b: 1, a: 2 }, { telemetry });
       const consumer = scriptedConsumer();
@@ -76,7 +76,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('passes on the stored text, JSON or not, and keeps the failed list readable', async (t) => {
-      const { broker, queue, start, assertSettled } = await rig(t);
+      const { broker, queue, start, assertSettled } = await setup(t);
       const texts = ['{"n":"x', '{"a":1,"a":2}', '{"id":9007199254740993}'];
       await broker.sendRaw(queue, texts);
       const consumer = scriptedConsumer(() => DEAD);
@@ -90,7 +90,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('fails a dead letter whatever attempts remain, and spends none on a retry', async (t) => {
-      const { broker, queue, start, assertSettled } = await rig(t);
+      const { broker, queue, start, assertSettled } = await setup(t);
       const { id } = await broker.native(queue).add('job', {}, { attempts: 5 });
       const consumer = scriptedConsumer(({ count }) => (count < 3 ? retry(1) : DEAD));
       await start(consumer);
@@ -104,7 +104,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('does not fail a job that Redis refused to delay', async (t) => {
-      const { broker, queue, send, start, errors } = await rig(t, { redeliverAfterMs: 2000 });
+      const { broker, queue, send, start, errors } = await setup(t, { redeliverAfterMs: 2000 });
       const delayedKey = broker.native(queue).toKey('delayed');
       const consumer = scriptedConsumer(async ({ count }) => {
         if (count > 1) return COMPLETED;
@@ -118,7 +118,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('runs a job that other workers have given up as stalled', async (t) => {
-      const { broker, queue, start, assertSettled } = await rig(t);
+      const { broker, queue, start, assertSettled } = await setup(t);
       const { id } = await broker.native(queue).add('job', {});
       const mark = { stc: 2, defa: 'job stalled more than allowable limit' };
       await broker.redis.hset(broker.native(queue).toKey(id), mark);
@@ -129,7 +129,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
     });
 
     it('stops although its client would wait for Redis for ever', async (t) => {
-      const { broker, queue, send, cable } = await rig(t, { withCable: true });
+      const { broker, queue, send, proxy } = await setup(t, { withProxy: true });
       const patient = new Redis({ ...broker.connection, maxRetriesPerRequest: null });
       t.after(() => patient.disconnect());
       const { open, opened } = gate();
@@ -139,25 +139,25 @@ describe('BullMQ', { skip: driver.skip }, () => {
       const worker = await bullmqWorker(patient.on('error', onError), { queue, consumer, onError });
       await send('{}');
       await until(() => consumer.calls.length === 1);
-      cable.pull();
+      proxy.cut();
       await until(() => errors.length > 0);
       open(COMPLETED);
       await worker.stop();
       assert.match(errors.join(), /Redis did not answer at stop/);
 
-      await cable.plugIn();
+      await proxy.restore();
       assert.equal(await patient.ping(), 'PONG');
       await until(async () => (await broker.backlog(queue).catch(() => {})) === 0);
     });
 
     it('warns of maxStartedAttempts', async (t) => {
-      const { start, warnings } = await rig(t);
+      const { start, warnings } = await setup(t);
       await start(scriptedConsumer(), { settings: { maxStartedAttempts: 50 } });
       assert.match((await warnings()).join(), /maxStartedAttempts counts deferrals/);
     });
 
     it('names a wrong first argument or queue', async (t) => {
-      const { broker, queue } = await rig(t);
+      const { broker, queue } = await setup(t);
       assert.throws(() => bullmqTransport(queue), /needs a BullMQ Queue/);
       const options = { queue: broker.native(queue), consumer: scriptedConsumer() };
       await assert.rejects(bullmqWorker(broker.connection, options), /`queue`'s name/);

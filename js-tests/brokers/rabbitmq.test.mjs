@@ -7,20 +7,20 @@ import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
-import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, deferred, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { outgoing, useServer } from './setup.mjs';
 
 const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });
 const take = (broker, queue) =>
   broker.withChannel((channel) => channel.get(queue, { noAck: true }));
 
 describe('RabbitMQ', { skip: driver.skip }, () => {
-  const rig = useServer(driver);
-  adapterSuite(rig);
+  const setup = useServer(driver);
+  adapterSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {
-      const { broker, queue } = await rig(t);
+      const { broker, queue } = await setup(t);
       await broker.withChannel((channel) => channel.bindQueue(queue, 'amq.direct', queue));
       const route = { exchange: 'amq.direct', routingKey: queue };
       const transport = rabbitmqTransport(broker.connection, route);
@@ -32,7 +32,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('fails a message that no queue takes, although RabbitMQ confirms it', async (t) => {
-      const { broker } = await rig(t);
+      const { broker } = await setup(t);
       const cases = [
         [{ queue: 'absent' }, {}, /no queue "absent"/],
         [{ queue: 'absent' }, { delayMs: 1 }, /NOT_FOUND/],
@@ -55,13 +55,13 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
 
     it('fails, as worth a retry, what a full queue refuses', async (t) => {
       const queueOptions = { maxLength: 1, overflow: 'reject-publish', arguments: {} };
-      const { send } = await rig(t, { queueOptions });
+      const { send } = await setup(t, { queueOptions });
       await send('1');
       await assert.rejects(send('2'), { code: 'BROKER_UNAVAILABLE', retryable: true });
     });
 
     it('blames only the oversized message for closing the channel, and reopens it', async (t) => {
-      const { transport, send } = await rig(t);
+      const { transport, send } = await setup(t);
       const texts = ['x'.repeat(MAX_MESSAGE_SIZE + 1), '{}'];
       const results = await transport.sendBatch(texts.map((text) => outgoing(text)));
       assert.deepEqual(
@@ -72,7 +72,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('adds a delay up from fixed steps, for any consumer', async (t) => {
-      const { broker, queue, transport } = await rig(t);
+      const { broker, queue, transport } = await setup(t);
       await transport.send(outgoing('{}', { delayMs: 4001 }));
       await until(async () => (await broker.readyIn(queue)) === 1);
       const { properties, fields } = await take(broker, queue);
@@ -82,13 +82,13 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('takes the longest delay that it offers', async (t) => {
-      const { broker, queue, transport } = await rig(t);
+      const { broker, queue, transport } = await setup(t);
       await transport.send(outgoing('{}', { delayMs: transport.limits().maxDelayMs }));
       assert.equal(await broker.readyIn(`${queue}.delay.${2 ** 22}s`), 1);
     });
 
     it('names a wrong connection or route', async (t) => {
-      const { broker, queue } = await rig(t);
+      const { broker, queue } = await setup(t);
       assert.throws(() => rabbitmqTransport('amqp://127.0.0.1', { queue }), /must be a connection/);
       for (const route of [{}, { exchange: 'e' }, { queue, exchange: 'e' }, { routingKey: 'k' }]) {
         assert.throws(() => rabbitmqTransport(broker.connection, route), /either `queue`/);
@@ -99,7 +99,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
   describe('worker', { concurrency: true }, () => {
     it('defers a message more often than the delivery limit allows redeliveries', async (t) => {
       const queueOptions = quorum({ 'x-delivery-limit': 1 });
-      const { send, start, assertSettled } = await rig(t, { queueOptions });
+      const { send, start, assertSettled } = await setup(t, { queueOptions });
       const consumer = scriptedConsumer(({ count }) => (count < 5 ? deferred(0) : COMPLETED));
       await start(consumer);
       await send('{}');
@@ -108,7 +108,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it("keeps a stranger's headers on a retry, but not its expiry or its copies", async (t) => {
-      const { broker, queue, start, assertSettled } = await rig(t);
+      const { broker, queue, start, assertSettled } = await setup(t);
       const copied = await broker.createQueue();
       const consumer = scriptedConsumer(({ count }) =>
         count < 3 ? retry(count === 1 ? 3000 : 2000) : COMPLETED,
@@ -135,7 +135,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('reads a timestamp in milliseconds, and none', async (t) => {
-      const { broker, queue, start } = await rig(t);
+      const { broker, queue, start } = await setup(t);
       await broker.sendRaw(queue, ['1'], { timestamp: 1_700_000_000_123 });
       await broker.sendRaw(queue, ['']);
       const consumer = scriptedConsumer();
@@ -148,7 +148,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('holds a message, unacknowledged, when its delay queue cannot be had', async (t) => {
-      const { broker, queue, send, start, errors } = await rig(t);
+      const { broker, queue, send, start, errors } = await setup(t);
       await broker.withChannel((channel) => channel.assertQueue(`${queue}.delay.1s`));
       const consumer = scriptedConsumer(() => retry(1));
       const worker = await start(consumer);
@@ -161,7 +161,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
 
     it("hands a dead letter to the queue's dead-letter exchange, and ends a loop through it", async (t) => {
       const queueOptions = quorum({ 'x-dead-letter-exchange': '' });
-      const { send, start, assertSettled } = await rig(t, { queueOptions });
+      const { send, start, assertSettled } = await setup(t, { queueOptions });
       const consumer = scriptedConsumer(() => DEAD);
       await start(consumer);
       await send('{}');
@@ -174,7 +174,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     it('subscribes again when its queue is deleted and made anew', async (t) => {
       // A classic queue: RabbitMQ closes the connection of one who consumes a half-made quorum queue.
       const queueOptions = { arguments: {} };
-      const { broker, queue, send, start, errors } = await rig(t, { queueOptions });
+      const { broker, queue, send, start, errors } = await setup(t, { queueOptions });
       const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
       await start(consumer);
       await send('1');
@@ -188,12 +188,12 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('rejects at start if there is no such queue', async (t) => {
-      const { broker } = await rig(t);
+      const { broker } = await setup(t);
       await assert.rejects(broker.worker('absent', { consumer: scriptedConsumer() }), /NOT_FOUND/);
     });
 
     it('warns of limits that come before its own, unless they are said to be raised', async (t) => {
-      const { start, warnings } = await rig(t);
+      const { start, warnings } = await setup(t);
       const consumer = scriptedConsumer(undefined, {
         retry: { maxAttempts: 21 },
         timeoutMs: 1_800_000,
@@ -205,8 +205,8 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     });
 
     it('warns of a connection that does not recover', async (t) => {
-      const { queue, warnings } = await rig(t);
-      const connection = await amqplib.connect(`amqp://127.0.0.1:${rig.port()}`);
+      const { queue, warnings } = await setup(t);
+      const connection = await amqplib.connect(`amqp://127.0.0.1:${setup.port()}`);
       await (await rabbitmqWorker(connection, { queue, consumer: scriptedConsumer() })).stop();
       await connection.close();
       assert.match((await warnings()).join(), /recovery: true/);

@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { defineContract } from 'queue-contract';
 import { createProducer } from 'queue-contract/producer';
 import { sqsTransport } from 'queue-contract/sqs';
-import { outgoing } from './rig.mjs';
+import { outgoing } from './setup.mjs';
 
 const QUEUE_URL = 'http://127.0.0.1/123456789012/jobs';
 const LIMIT = 1_048_576;

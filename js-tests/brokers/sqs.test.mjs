@@ -6,8 +6,8 @@ import { sqsLambdaHandler } from 'queue-contract/sqs';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
-import { outgoing, useServer } from './rig.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { outgoing, useServer } from './setup.mjs';
 
 const FIFO = { queueOptions: { FifoQueue: 'true' } };
 
@@ -35,18 +35,18 @@ async function lambdaEvent({ client }, QueueUrl) {
 }
 
 describe('SQS, as moto plays it', { skip: driver.skip }, () => {
-  const rig = useServer(driver);
-  adapterSuite(rig);
+  const setup = useServer(driver);
+  adapterSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it("reads the queue's own size limit", async (t) => {
-      const { transport } = await rig(t, { queueOptions: { MaximumMessageSize: '1024' } });
+      const { transport } = await setup(t, { queueOptions: { MaximumMessageSize: '1024' } });
       const { maxBytes, maxDelayMs } = await transport.limits();
       assert.deepEqual([maxBytes, maxDelayMs], [1024, 900_000]);
     });
 
     it('sends once under one deduplication id on a FIFO queue, which takes no delay', async (t) => {
-      const { broker, queue, transport } = await rig(t, FIFO);
+      const { broker, queue, transport } = await setup(t, FIFO);
       const message = outgoing('{}');
       for (const next of [message, message, outgoing('{}')]) await transport.send(next);
       assert.equal(await broker.backlog(queue), 2);
@@ -54,7 +54,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('is refused for good by a queue that does not exist, as is the worker', async (t) => {
-      const { broker, queue } = await rig(t);
+      const { broker, queue } = await setup(t);
       const absent = `${queue}-absent`;
       const refusal = { code: 'BROKER_REJECTED', message: /QueueDoesNotExist/ };
       await assert.rejects(broker.transport(absent).limits(), refusal);
@@ -66,7 +66,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
 
   describe('worker', { concurrency: true }, () => {
     it('keeps a FIFO group in order across a retry, while other groups go on', async (t) => {
-      const { transport, start, assertSettled } = await rig(t, FIFO);
+      const { transport, start, assertSettled } = await setup(t, FIFO);
       const texts = ['a1', 'a2', 'b1', 'a3'];
       await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: text[0] })));
       const otherGroup = gate();
@@ -81,7 +81,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('lets the backoff stand when a job fails under an extension in flight', async (t) => {
-      const { broker, send, start } = await rig(t, { redeliverAfterMs: 3000 });
+      const { broker, send, start } = await setup(t, { redeliverAfterMs: 3000 });
       const extending = gate();
       const landed = [];
       const slowExtensions = (next) => async (request) => {
@@ -102,7 +102,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('takes a backoff beyond 12 hours to the most that SQS allows', async (t) => {
-      const { send, start, errors } = await rig(t);
+      const { send, start, errors } = await setup(t);
       const consumer = scriptedConsumer(() => retry(86_400_000));
       await send('{}');
       const worker = await start(consumer);
@@ -113,7 +113,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
 
     for (const unwrapSns of [true, false]) {
       it(`${unwrapSns ? 'opens' : 'leaves'} an SNS envelope, and no other body`, async (t) => {
-        const { send, start } = await rig(t);
+        const { send, start } = await setup(t);
         const envelope = JSON.stringify({
           Type: 'Notification',
           TopicArn: 'arn:aws:sns:us-east-1:123456789012:digests',
@@ -136,17 +136,17 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       [25, /^$/],
     ]) {
       it(`weighs a maxReceiveCount of ${maxReceiveCount} against 12 attempts`, async (t) => {
-        const { broker, queue } = await rig(t);
+        const { broker, queue } = await setup(t);
         const deadLetterTargetArn = (await broker.attributes(queue)).QueueArn;
         const RedrivePolicy = JSON.stringify({ deadLetterTargetArn, maxReceiveCount });
-        const { start, warnings } = await rig(t, { queueOptions: { RedrivePolicy } });
+        const { start, warnings } = await setup(t, { queueOptions: { RedrivePolicy } });
         await start(scriptedConsumer());
         assert.match((await warnings()).join(), expected);
       });
     }
 
     it('warns of a retention period that ends before the retries do', async (t) => {
-      const { start, warnings } = await rig(t, {
+      const { start, warnings } = await setup(t, {
         queueOptions: { MessageRetentionPeriod: '3600' },
       });
       await start(scriptedConsumer());
@@ -159,7 +159,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     const failuresOf = (records) => records.map(({ messageId }) => ({ itemIdentifier: messageId }));
 
     it('reports only what is to come again, each after its own backoff', async (t) => {
-      const { broker, queue, transport } = await rig(t);
+      const { broker, queue, transport } = await setup(t);
       const traceContext = { traceparent: 'parent' };
       await transport.sendBatch(
         Object.keys(outcomes).map((text) => outgoing(text, { traceContext })),
@@ -188,7 +188,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('halts a FIFO batch at the first failure, and reports all that follow', async (t) => {
-      const { broker, queue, transport } = await rig(t, FIFO);
+      const { broker, queue, transport } = await setup(t, FIFO);
       const texts = ['dead', 'soon', 'done', 'late'];
       await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: 'one' })));
       const consumer = scriptedConsumer(({ text }) => outcomes[text]);
@@ -206,7 +206,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('keeps to its rate limit after the event loop has stalled', async (t) => {
-      const { broker, queue: queueUrl } = await rig(t);
+      const { broker, queue: queueUrl } = await setup(t);
       const consumer = scriptedConsumer(async ({ count }) => {
         await sleep(1);
         if (count === 1) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
@@ -222,7 +222,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     });
 
     it('still reports a failure whose backoff could not be set', async (t) => {
-      const { broker, queue } = await rig(t);
+      const { broker, queue } = await setup(t);
       const errors = [];
       const handler = sqsLambdaHandler(broker.client, {
         queueUrl: queue,

@@ -6,9 +6,9 @@ import { createProducer } from 'queue-contract/producer';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { startMailServer } from '../support/mail-server.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
-import { createCrew } from './crew.mjs';
 import { makePlan } from './plan.mjs';
 import { countFailures } from './verdict.mjs';
+import { createWorkers } from './workers.mjs';
 
 /** Longer than a lease, so that every lease runs out in it. */
 const OUTAGE_MS = 3000;
@@ -28,10 +28,10 @@ export async function runChaos(brokerName, { limitMs, ...size }) {
     const { signal } = ending;
     const timer = setTimeout(() => ending.abort(), limitMs);
     const tally = { restarts: 0, redriven: 0 };
-    signal.addEventListener('abort', world.crew.destroy);
+    signal.addEventListener('abort', world.workers.destroy);
     let isLate;
     try {
-      world.crew.start();
+      world.workers.start();
       await Promise.all([
         publish(world, plan.messages, signal),
         injectFaults(world, plan.faults, tally, signal),
@@ -75,16 +75,16 @@ async function startWorld(brokerName, { mailTroubles }, atEnd) {
   });
   atEnd(mail.stop);
 
-  const crew = createCrew({
+  const workers = createWorkers({
     brokerName,
     port,
     queue,
     databaseUrl: postgres.url,
     mailUrl: mail.url,
   });
-  atEnd(crew.destroy);
+  atEnd(workers.destroy);
   const transport = broker.transport(queue);
-  return { broker, queue, transport, postgres, store, mail, troubles, crew };
+  return { broker, queue, transport, postgres, store, mail, troubles, workers };
 }
 
 /** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
@@ -103,7 +103,7 @@ async function publish({ broker, queue, transport }, messages, signal) {
 }
 
 /** Faults follow the work's progress, not the clock, so that each meets jobs in flight. */
-async function injectFaults({ mail, crew, postgres }, faults, tally, signal) {
+async function injectFaults({ mail, workers, postgres }, faults, tally, signal) {
   for (const { afterRequests, restartStore, kill } of faults) {
     while (mail.requests.length < afterRequests) await sleep(5, undefined, { signal });
     signal.throwIfAborted();
@@ -113,14 +113,14 @@ async function injectFaults({ mail, crew, postgres }, faults, tally, signal) {
       await postgres.resume();
       tally.restarts++;
     } else {
-      await crew.kill(kill);
+      await workers.kill(kill);
     }
   }
 }
 
 /** Runs until no job is unfinished and the broker has nothing left. */
 async function drain(world, { commands }, tally, signal) {
-  const { broker, queue, store, crew } = world;
+  const { broker, queue, store, workers } = world;
   const isEmpty = async () => (await broker.backlog(queue)) === 0;
   const isFinished = async () => {
     const [{ jobs }] = await store.status();
@@ -134,10 +134,10 @@ async function drain(world, { commands }, tally, signal) {
       tally.redriven += await review(world, letters);
     }
     // What a worker holds is not in every broker's count.
-    await crew.stop();
+    await workers.stop();
     if (await isEmpty()) return;
     signal.throwIfAborted();
-    crew.start();
+    workers.start();
     await sleep(2000, undefined, { signal });
   }
 }
@@ -160,7 +160,7 @@ async function review({ store, mail, transport }, letters) {
 }
 
 async function report(world, plan, { restarts, redriven }, isLate) {
-  const { broker, queue, store, mail, troubles, crew } = world;
+  const { broker, queue, store, mail, troubles, workers } = world;
   const { commands, poisons, messages } = plan;
   const completed = new Set();
   for (const { customer_id, job_id } of commands) {
@@ -177,7 +177,7 @@ async function report(world, plan, { restarts, redriven }, isLate) {
       jobs: commands.length,
       duplicates: messages.length - commands.length - poisons.length,
       poison: poisons.length,
-      kills: crew.counts.killed,
+      kills: workers.counts.killed,
       '429s': troubles.filter(({ status }) => status).length,
       timeouts: troubles.filter(({ hang }) => hang).length,
       'store restarts': restarts,
@@ -188,7 +188,7 @@ async function report(world, plan, { restarts, redriven }, isLate) {
     failures: {
       ...countFailures(plan, { mails: mail.mails, completed, letters }),
       'left in the queue': await broker.backlog(queue),
-      'worker crashes': crew.counts.crashed,
+      'worker crashes': workers.counts.crashed,
       'out of time': Number(isLate),
     },
   };

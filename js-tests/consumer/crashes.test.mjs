@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { encodeForPublish } from 'queue-contract';
-import { assertHas, digest, onServer } from '../store/rig.mjs';
+import { assertHas, digest, onServer } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 import { KILLED, openOffice } from './worker-processes.mjs';
 
@@ -40,20 +40,20 @@ function assertOneMail({ mail }, outcomes) {
 onServer((open) => {
   for (const { dieAt, sent, isKnown } of POINTS) {
     test(`killed after ${dieAt}, under review: one mail, from a provider without keys`, async (t) => {
-      const rig = await open();
-      const office = await openOffice(t, rig);
+      const setup = await open();
+      const office = await openOffice(t, setup);
       const { worker, outcomes } = await crashAndRedeliver(office, dieAt, 'review');
       if (isKnown) return assertOneMail(office, outcomes);
 
       assertHas(outcomes[0], { status: 'dead-lettered', reason: 'OUTCOME_UNKNOWN' });
       assert.deepEqual([outcomes[1], office.mail.mails.length], [outcomes[0], sent]);
       const resolution = sent ? { as: 'sent', result: 'mail_1' } : { as: 'not-sent' };
-      await rig.store.deadLetters.resolve(outcomes[0].deadLetterId, resolution);
+      await setup.store.deadLetters.resolve(outcomes[0].deadLetterId, resolution);
       const redriven = [];
       const send = async ({ body }) => redriven.push(await worker.settle(body.toString()));
-      await rig.store.deadLetters.redrive({}, { to: { send } });
+      await setup.store.deadLetters.redrive({}, { to: { send } });
       assertOneMail(office, redriven);
-      assertHas(await rig.history(), { state: 'completed' });
+      assertHas(await setup.history(), { state: 'completed' });
     });
 
     test(`killed after ${dieAt}, under retryWithinMs: one mail, and no review`, async (t) => {
@@ -65,42 +65,42 @@ onServer((open) => {
 
   for (const dieAt of ['the SQL', 'the result']) {
     test(`killed after ${dieAt} of a transaction: one row`, async (t) => {
-      const rig = await open();
-      await rig.sql('create table @ledger (job text)');
-      const { startWorker } = await openOffice(t, rig);
+      const setup = await open();
+      await setup.sql('create table @ledger (job text)');
+      const { startWorker } = await openOffice(t, setup);
       const body = digest('j1', { effect: 'transaction' });
       const doomed = await startWorker({ dieAt, options: shortLease });
       assert.deepEqual(await doomed.deliver(body), KILLED);
       const { status } = await (await startWorker()).settle(body);
       assert.equal(status, dieAt === 'the SQL' ? 'completed' : 'duplicate');
-      assert.deepEqual(await rig.sql('select job from @ledger'), [{ job: 'j1' }]);
+      assert.deepEqual(await setup.sql('select job from @ledger'), [{ job: 'j1' }]);
     });
   }
 
   test("a dead worker's job is deferred, and taken over when its lease ends", async (t) => {
-    const rig = await open();
-    const { startWorker } = await openOffice(t, rig);
+    const setup = await open();
+    const { startWorker } = await openOffice(t, setup);
     const doomed = await startWorker({ dieAt: 'the claim', options: { leaseMs: 600_000 } });
     assert.deepEqual(await doomed.deliver(command), KILLED);
-    const worker = rig.consumer((_, ctx) => ctx.attempt);
+    const worker = setup.consumer((_, ctx) => ctx.attempt);
     assertHas(await worker.process(command), { status: 'deferred', reason: 'IN_PROGRESS' });
-    await rig.makeDue();
+    await setup.makeDue();
     assert.deepEqual(await worker.process(command), { status: 'completed', result: 2 });
   });
 
   test('a job that kills every worker runs out of attempts', async (t) => {
-    const rig = await open();
-    const { startWorker } = await openOffice(t, rig);
+    const setup = await open();
+    const { startWorker } = await openOffice(t, setup);
     const settings = { dieAt: 'the claim', options: { ...shortLease, retry: { maxAttempts: 3 } } };
     const deliver = async () => (await startWorker(settings)).settle(command);
     for (let death = 0; death < 3; death++) assert.deepEqual(await deliver(), KILLED);
     assertHas(await deliver(), { status: 'dead-lettered', reason: 'RETRIES_EXHAUSTED' });
-    assertHas(await rig.history(), { attempts: 3 });
+    assertHas(await setup.history(), { attempts: 3 });
   });
 
   test('a frozen worker that wakes after a takeover leaves the result alone', async (t) => {
-    const rig = await open();
-    const { mail, startWorker } = await openOffice(t, rig, {
+    const setup = await open();
+    const { mail, startWorker } = await openOffice(t, setup, {
       behave: () => ({ hang: 'before-sending' }),
     });
     const frozen = await startWorker({ options: shortLease });
@@ -108,7 +108,7 @@ onServer((open) => {
     const stale = frozen.deliver(body);
     await until(() => mail.requests.length === 1);
     frozen.signal('SIGSTOP');
-    const successor = rig.consumer(() => 'B');
+    const successor = setup.consumer(() => 'B');
     await until(async () => (await successor.process(body)).status === 'completed');
     frozen.signal('SIGCONT');
     assertHas(await stale, { status: 'deferred', reason: 'LEASE_LOST' });

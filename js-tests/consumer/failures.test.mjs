@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { test } from 'node:test';
 import { RateLimitedError, RetryableError, TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, gate, onEachDatabase, throwing } from '../store/rig.mjs';
+import { assertHas, DAY_MS, digest, gate, onEachDatabase, throwing } from '../store/setup.mjs';
 
 onEachDatabase((open) => {
   test('a terminal error is a dead letter at once, and redelivery finds it', async (t) => {

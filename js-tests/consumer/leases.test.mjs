@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
 import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, digest, gate, onEachDatabase, REVIEW } from '../store/rig.mjs';
+import { assertHas, digest, gate, onEachDatabase, REVIEW } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 
 const LOST = { status: 'deferred', reason: 'LEASE_LOST' };

@@ -9,7 +9,7 @@ import {
   onEachDatabase,
   REVIEW,
   throwing,
-} from '../store/rig.mjs';
+} from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 
 const UNKNOWN = { status: 'dead-lettered', reason: 'OUTCOME_UNKNOWN' };

@@ -4,7 +4,7 @@ import pg from 'pg';
 import { defineContract, weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
-import { assertHas } from '../store/rig.mjs';
+import { assertHas } from '../store/setup.mjs';
 
 const unusedPool = { totalCount: 0, options: {}, on() {}, query: assert.fail };
 const valid = { name: 'n', contract: weeklyDigest, store: postgresStore(unusedPool), handler() {} };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
 import { defineContract, userReminder, weeklyDigest } from 'queue-contract';
-import { assertHas, digest, gate, hearWarnings, onEachDatabase } from '../store/rig.mjs';
+import { assertHas, digest, gate, hearWarnings, onEachDatabase } from '../store/setup.mjs';
 
 const REFUSED = [
   ['MALFORMED_JSON', '{"n":"x'],

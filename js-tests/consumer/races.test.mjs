@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertHas, digest, gate, hearWarnings, onServer } from '../store/rig.mjs';
+import { assertHas, digest, gate, hearWarnings, onServer } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 import { openOffice } from './worker-processes.mjs';
 
@@ -30,16 +30,16 @@ async function effectsOf({ sql }, { mails }) {
 
 onServer((open) => {
   test('eight processes race over 1,000 jobs, delivered three times: each effect once', async (t) => {
-    const rig = await open();
-    await rig.sql('create table @ledger (job text)');
-    const { mail, startWorker } = await openOffice(t, rig);
+    const setup = await open();
+    await setup.sql('create table @ledger (job text)');
+    const { mail, startWorker } = await openOffice(t, setup);
     const workers = await Promise.all(Array.from({ length: 8 }, () => startWorker()));
     const { jobs, bodies } = commands(1000, ['plain', 'once', 'transaction']);
     const putOff = new Set();
     const thrice = bodies.flatMap((body) => [body, body, body]);
     const outcomes = await drain(workers, thrice, ({ reason }) => putOff.add(reason));
 
-    assert.deepEqual(await effectsOf(rig, mail), jobs);
+    assert.deepEqual(await effectsOf(setup, mail), jobs);
     const completed = outcomes.filter(({ status }) => status === 'completed');
     const duplicates = outcomes.filter(({ status }) => status === 'duplicate');
     assert.deepEqual([completed.length, duplicates.length], [1000, 2000]);
@@ -49,9 +49,9 @@ onServer((open) => {
   });
 
   test('PostgreSQL crashes twice in mid-run: nothing is lost or dead-lettered', async (t) => {
-    const rig = await open();
-    await rig.sql('create table @ledger (job text)');
-    const { mail, startWorker } = await openOffice(t, rig);
+    const setup = await open();
+    await setup.sql('create table @ledger (job text)');
+    const { mail, startWorker } = await openOffice(t, setup);
     // With one attempt, any that an outage spent would show as a dead letter.
     const options = { retry: { maxAttempts: 1 } };
     const workers = await Promise.all([startWorker({ options }), startWorker({ options })]);
@@ -59,15 +59,15 @@ onServer((open) => {
     const drained = drain(workers, bodies);
     for (const mails of [50, 200]) {
       await until(() => mail.mails.length >= mails);
-      await rig.server.crash();
+      await setup.server.crash();
       assert.ok(mail.mails.length < 400, 'the run was over already');
       assertHas(await workers[0].deliver(bodies[0]), { reason: 'STORE_UNAVAILABLE' });
-      await rig.server.resume();
+      await setup.server.resume();
     }
     await drained;
 
-    assert.deepEqual(await effectsOf(rig, mail), jobs);
-    const [status] = await rig.store.status();
+    assert.deepEqual(await effectsOf(setup, mail), jobs);
+    const [status] = await setup.store.status();
     assert.deepEqual([status.jobs.completed, status.openDeadLetters], [600, 0]);
   });
 
@@ -86,14 +86,16 @@ onServer((open) => {
 
   test('a lease that ran out while the server was down is not taken over at once', async (t) => {
     hearWarnings(t);
-    const rig = await open();
+    const setup = await open();
     const held = gate();
     const patient = { leaseMs: 600_000 };
-    const first = rig.consumer(held.pass, patient).process(digest());
+    const first = setup.consumer(held.pass, patient).process(digest());
     await held.reached;
-    await rig.server.restart();
-    await rig.makeDue();
-    assertHas(await rig.consumer(undefined, patient).process(digest()), { reason: 'IN_PROGRESS' });
+    await setup.server.restart();
+    await setup.makeDue();
+    assertHas(await setup.consumer(undefined, patient).process(digest()), {
+      reason: 'IN_PROGRESS',
+    });
     held.open('first');
     assert.deepEqual(await first, { status: 'completed', result: 'first' });
   });

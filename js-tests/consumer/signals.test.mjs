@@ -17,7 +17,7 @@ import {
   onEachDatabase,
   REVIEW,
   throwing,
-} from '../store/rig.mjs';
+} from '../store/setup.mjs';
 
 const exporter = new InMemorySpanExporter();
 new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();

@@ -11,19 +11,19 @@ import {
   onEachDatabase,
   onServer,
   REVIEW,
-} from '../store/rig.mjs';
+} from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 
-/** Adds a table of the user's own to a rig. */
+/** Adds a table of the user's own to a setup. */
 async function withLedger(opening) {
-  const rig = await opening;
-  await rig.sql('create table @ledger (job text unique deferrable initially deferred)');
+  const setup = await opening;
+  await setup.sql('create table @ledger (job text unique deferrable initially deferred)');
   return {
-    ...rig,
-    book: (tx, job = 'j1') => tx.query(`insert into ${rig.schema}.ledger values ($1)`, [job]),
-    booked: async () => (await rig.sql('select from @ledger')).length,
+    ...setup,
+    book: (tx, job = 'j1') => tx.query(`insert into ${setup.schema}.ledger values ($1)`, [job]),
+    booked: async () => (await setup.sql('select from @ledger')).length,
     transacting: (fn, options) =>
-      rig.consumer((job, ctx) => ctx.transaction((tx) => fn(tx, job, ctx)), options),
+      setup.consumer((job, ctx) => ctx.transaction((tx) => fn(tx, job, ctx)), options),
   };
 }
 

@@ -7,7 +7,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { defineContract } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { bin, project } from '../support/command-line.mjs';
-import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './rig.mjs';
+import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './setup.mjs';
 
 /** A project folder, and a way to run the command in it with no DATABASE_URL but the one given. */
 function terminal(t, { server, schema } = {}, files = {}) {
@@ -37,10 +37,10 @@ onServer((open) => {
   });
 
   test('status exits with 1 when something needs an operator', async (t) => {
-    const rig = await open();
-    const { run } = terminal(t, rig);
-    await rig.consumer(throwing(new Error())).process(digest());
-    await rig.age(DAY_MS);
+    const setup = await open();
+    const { run } = terminal(t, setup);
+    await setup.consumer(throwing(new Error())).process(digest());
+    await setup.age(DAY_MS);
     const { status, stdout } = await run('status');
     assert.equal(status, 1);
     assert.match(
@@ -52,27 +52,27 @@ onServer((open) => {
   });
 
   test('history finds a job by key, hashed key or subject', async (t) => {
-    const rig = await open();
-    const { run } = terminal(t, rig);
-    await rig.consumer(gone).process(digest('42'), { messageId: 'm1' });
+    const setup = await open();
+    const { run } = terminal(t, setup);
+    await setup.consumer(gone).process(digest('42'), { messageId: 'm1' });
     const { stdout } = await run('history --consumer mailer c1 42');
     assert.match(stdout, /state +dead-lettered \(GONE\).*claimed +attempt 1, version 1, bytes 71/s);
-    assertHas(await run(`history --job-key ${rig.audit[0].jobKey}`), { stdout });
+    assertHas(await run(`history --job-key ${setup.audit[0].jobKey}`), { stdout });
     assertHas(await run('history --subject c1'), { stdout });
     assertHas(await run('history --consumer mailer c1 43'), { status: 1, stdout: '' });
 
     const schema = { type: 'object', required: ['id'] };
     const contract = defineContract({ name: 'tick', schema, idempotencyKey: ['id'] });
-    await rig.consumer(undefined, { contract }).process('{"id":42}');
+    await setup.consumer(undefined, { contract }).process('{"id":42}');
     assertHas((await run('history --consumer mailer 42 --json')).json()[0], { state: 'completed' });
   });
 
   test('summary, list and show print no body unless asked, and no control code ever', async (t) => {
-    const rig = await open();
-    const { run, cwd } = terminal(t, rig);
+    const setup = await open();
+    const { run, cwd } = terminal(t, setup);
     const binary = Buffer.from([0xff, 0x1b]);
-    await rig.consumer(gone).process(digest('j\x1b[2J', { digest_ref: 'secret\u202e' }));
-    await rig.consumer().process(binary);
+    await setup.consumer(gone).process(digest('j\x1b[2J', { digest_ref: 'secret\u202e' }));
+    await setup.consumer().process(binary);
     const lines = ['summary', 'list', 'show 1', 'list --json', 'show 1 --json', 'show 1 --body'];
     const printed = [];
     for (const line of lines) printed.push((await run(`dead-letters ${line}`)).stdout);
@@ -93,12 +93,12 @@ onServer((open) => {
   });
 
   test("an uncertain step is resolved, and redriven to a module's transport", async (t) => {
-    const rig = await open();
-    const { run, cwd } = terminal(t, rig, {
+    const setup = await open();
+    const { run, cwd } = terminal(t, setup, {
       'queue.mjs': `import { writeFile } from 'node:fs/promises';
         export const digests = { send: ({ body }) => writeFile('queued', body) };`,
     });
-    const worker = rig.consumer((_, ctx) => ctx.once('send', assert.fail, REVIEW));
+    const worker = setup.consumer((_, ctx) => ctx.once('send', assert.fail, REVIEW));
     await worker.process(digest());
     const redrive = 'dead-letters redrive --reason OUTCOME_UNKNOWN --to queue.mjs#digests';
     const stdout = 'Skipped 1: UNCERTAIN_STEP (send)\nRedrove 0 dead letters.\n';
@@ -112,9 +112,9 @@ onServer((open) => {
   });
 
   test('redrive to a file, discard, erase and prune', async (t) => {
-    const rig = await open();
-    const { run, cwd } = terminal(t, rig);
-    for (const job of ['j1', 'j2', 'j3']) await rig.consumer(gone).process(digest(job));
+    const setup = await open();
+    const { run, cwd } = terminal(t, setup);
+    for (const job of ['j1', 'j2', 'j3']) await setup.consumer(gone).process(digest(job));
     await run('dead-letters redrive 1 --out again.jsonl');
     assertHas(JSON.parse(readFileSync(join(cwd, 'again.jsonl'))), { id: '1', body: digest() });
     for (const line of ['discard 2 9', 'redrive 2 9 --dry-run']) {

@@ -1,20 +1,20 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, onEachDatabase, REVIEW, throwing } from './rig.mjs';
+import { assertHas, DAY_MS, digest, onEachDatabase, REVIEW, throwing } from './setup.mjs';
 
 /** Dead letters 1 to 5, of which the first is a day old. */
 async function withLetters(opening) {
-  const rig = await opening;
-  const worker = rig.consumer(throwing(new TerminalError('GONE', { message: 'no template' })));
+  const setup = await opening;
+  const worker = setup.consumer(throwing(new TerminalError('GONE', { message: 'no template' })));
   await worker.process('{');
-  await rig.age(DAY_MS);
+  await setup.age(DAY_MS);
   await worker.process(digest('j2', { digest_ref: 2 }));
   await worker.process(digest('j3', { digest_ref: 3, customer_id: 'c2' }));
   await worker.process(digest('j4', { schema_version: 2 }));
   await worker.process(digest('j5'), { messageId: 'm5' });
-  const ids = async (options) => (await rig.store.deadLetters.list(options)).map(({ id }) => +id);
-  return { ...rig, worker, ids, letters: rig.store.deadLetters };
+  const ids = async (options) => (await setup.store.deadLetters.list(options)).map(({ id }) => +id);
+  return { ...setup, worker, ids, letters: setup.store.deadLetters };
 }
 
 onEachDatabase((open) => {

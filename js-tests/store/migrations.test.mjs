@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import pg from 'pg';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
-import { assertHas, digest, onEachDatabase, onServer, REVIEW } from './rig.mjs';
+import { assertHas, digest, onEachDatabase, onServer, REVIEW } from './setup.mjs';
 
 const COLUMNS = `
   select concat_ws(' ', table_name || '.' || column_name, udt_name,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
-import { assertHas, DAY_MS, digest, onEachDatabase } from './rig.mjs';
+import { assertHas, DAY_MS, digest, onEachDatabase } from './setup.mjs';
 
 const week = { key: 'c1/week 10', subject: 'c1', data: { b: ['界\0'], a: 1 }, ttlMs: DAY_MS };
 
@@ -43,12 +43,12 @@ onEachDatabase((open) => {
   };
   for (const [reason, befall] of Object.entries(mishaps)) {
     test(`${reason} is a dead letter at once`, async () => {
-      const rig = await open();
-      const { payloads } = rig.store;
+      const setup = await open();
+      const { payloads } = setup.store;
       const { ref } = await payloads.put(week);
-      await befall(rig);
+      await befall(setup);
       const handler = (job) => payloads.get(job.digest_ref, { subject: job.customer_id });
-      const outcome = await rig.consumer(handler).process(digest('j1', { digest_ref: ref }));
+      const outcome = await setup.consumer(handler).process(digest('j1', { digest_ref: ref }));
       assertHas(outcome, { status: 'dead-lettered', reason });
     });
   }

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { weeklyDigest } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { TransportError } from 'queue-contract/producer';
-import { assertHas, DAY_MS, digest, onEachDatabase, REVIEW, throwing } from './rig.mjs';
+import { assertHas, DAY_MS, digest, onEachDatabase, REVIEW, throwing } from './setup.mjs';
 
 const gone = throwing(new TerminalError('GONE'));
 

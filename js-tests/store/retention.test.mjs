@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, gate, onEachDatabase, REVIEW, throwing } from './rig.mjs';
+import { assertHas, DAY_MS, digest, gate, onEachDatabase, REVIEW, throwing } from './setup.mjs';
 
 /** Leaves the customer's id in every place where the store keeps anything of theirs. */
 async function leaveTraces({ consumer, store }, who) {
@@ -31,25 +31,25 @@ const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];
 
 onEachDatabase((open) => {
   test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (t) => {
-    const rig = await open();
-    const redeliver = await leaveTraces(rig, 'cus_ada');
-    await leaveTraces(rig, 'cus_bob');
-    const others = await rig.store.subjectHistory('cus_bob');
-    assert.deepEqual(await rig.tablesHolding('cus_ada'), TABLES);
+    const setup = await open();
+    const redeliver = await leaveTraces(setup, 'cus_ada');
+    await leaveTraces(setup, 'cus_bob');
+    const others = await setup.store.subjectHistory('cus_bob');
+    assert.deepEqual(await setup.tablesHolding('cus_ada'), TABLES);
 
-    assert.deepEqual(await rig.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
-    assert.deepEqual(await rig.tablesHolding('cus_ada'), []);
+    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+    assert.deepEqual(await setup.tablesHolding('cus_ada'), []);
     const handler = t.mock.fn();
     const outcomes = await redeliver(handler);
     assert.deepEqual(
       outcomes.slice(0, 4),
       Array(4).fill({ status: 'duplicate', result: undefined }),
     );
-    assert.deepEqual([handler.mock.callCount(), await rig.tablesHolding('cus_ada')], [0, []]);
-    assert.deepEqual(await rig.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
-    assertHas(await rig.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
-    assert.deepEqual(await rig.store.subjectHistory('cus_bob'), others);
-    assert.deepEqual(await rig.tablesHolding('cus_bob'), TABLES);
+    assert.deepEqual([handler.mock.callCount(), await setup.tablesHolding('cus_ada')], [0, []]);
+    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+    assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
+    assert.deepEqual(await setup.store.subjectHistory('cus_bob'), others);
+    assert.deepEqual(await setup.tablesHolding('cus_bob'), TABLES);
   });
 
   test('an attempt that is running during erasure stores nothing more', async () => {
@@ -77,22 +77,22 @@ onEachDatabase((open) => {
   });
 
   test('pruning removes all that is past retention, in batches, and nothing newer', async () => {
-    const rig = await open();
-    await leaveTraces(rig, 'cus_old');
-    await rig.consumer().process('{"not JSON, about cus_old');
-    assert.deepEqual(await rig.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
-    await rig.age(31 * DAY_MS);
-    await leaveTraces(rig, 'cus_new');
-    const kept = await rig.store.subjectHistory('cus_new');
+    const setup = await open();
+    await leaveTraces(setup, 'cus_old');
+    await setup.consumer().process('{"not JSON, about cus_old');
+    assert.deepEqual(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+    await setup.age(31 * DAY_MS);
+    await leaveTraces(setup, 'cus_new');
+    const kept = await setup.store.subjectHistory('cus_new');
 
-    const pruned = await rig.store.prune({ batchSize: 2 });
+    const pruned = await setup.store.prune({ batchSize: 2 });
     assert.deepEqual(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
-    assert.deepEqual(await rig.tablesHolding('cus_old'), []);
-    assert.deepEqual(await rig.store.subjectHistory('cus_new'), kept);
-    await rig.age(31 * DAY_MS);
-    await rig.store.prune({ batchSize: 1 });
-    assert.deepEqual(await rig.tablesHolding(''), []);
-    assertHas(await rig.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
+    assert.deepEqual(await setup.tablesHolding('cus_old'), []);
+    assert.deepEqual(await setup.store.subjectHistory('cus_new'), kept);
+    await setup.age(31 * DAY_MS);
+    await setup.store.prune({ batchSize: 1 });
+    assert.deepEqual(await setup.tablesHolding(''), []);
+    assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
       status: 'completed',
     });
   });

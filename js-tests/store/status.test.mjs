@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { weeklyDigest } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, gate, onEachDatabase, REVIEW, throwing } from './rig.mjs';
+import { assertHas, DAY_MS, digest, gate, onEachDatabase, REVIEW, throwing } from './setup.mjs';
 
 onEachDatabase((open) => {
   test("a job's history has its ids, version, size, each attempt and its end", async () => {

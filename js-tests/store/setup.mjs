@@ -15,7 +15,7 @@ export function digest(job_id = 'j1', fields = {}) {
   return JSON.stringify(command);
 }
 
-/** `define` is given `open`, which makes a rig. */
+/** `define` is given `open`, which makes a setup. */
 export function onEachDatabase(define) {
   describe('on PGlite', () => {
     let database;
@@ -24,7 +24,7 @@ export function onEachDatabase(define) {
     });
     afterEach(openGates);
     after(() => database.close());
-    define(() => openRig(database));
+    define(() => openSetup(database));
   });
   onServer(define);
 }
@@ -42,19 +42,19 @@ export function onServer(define) {
     after(() => server.stop());
     define(async (options) => ({
       server,
-      ...(await openRig(options ? server.pool(options) : pool)),
+      ...(await openSetup(options ? server.pool(options) : pool)),
     }));
   });
 }
 
 let schemas = 0;
 
-async function openRig(client) {
+async function openSetup(client) {
   const schema = `test_${++schemas}`;
   const store = postgresStore(client, { schema });
   await store.migrate();
   const audit = [];
-  /** `@jobs` stands for that table of this rig's schema. */
+  /** `@jobs` stands for that table of this setup's schema. */
   const sql = async (text, values) =>
     (await client.query(text.replaceAll('@', `${schema}.`), values)).rows;
   const tables = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];

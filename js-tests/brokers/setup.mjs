@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
-import { cableTo } from './cable.mjs';
 
 /** What a producer would hand to a transport. */
 export function outgoing(text, rest = {}) {
@@ -12,7 +12,7 @@ export function outgoing(text, rest = {}) {
 
 export const numbered = (count) => Array.from({ length: count }, (_, n) => `{"n":${n}}`);
 
-/** Starts the driver's server for the enclosing `describe`. Its tests then call `rig(t)`. */
+/** Starts the driver's server for the enclosing `describe`. Its tests then call `setup(t)`. */
 export function useServer(driver) {
   let server;
   const warnings = [];
@@ -27,15 +27,15 @@ export function useServer(driver) {
   });
 
   /** A connection and a new queue. They, and the workers from `start`, end with the test. */
-  async function rig(t, { queueOptions, withCable, redeliverAfterMs } = {}) {
-    const cable = withCable ? await cableTo(server.port) : undefined;
-    const broker = await driver.connect((cable ?? server).port, { redeliverAfterMs });
+  async function setup(t, { queueOptions, withProxy, redeliverAfterMs } = {}) {
+    const proxy = withProxy ? await tcpProxy(server.port) : undefined;
+    const broker = await driver.connect((proxy ?? server).port, { redeliverAfterMs });
     const workers = [];
     const errors = [];
     t.after(async () => {
       await Promise.all(workers.map((worker) => worker.stop()));
       await broker.close();
-      cable?.pull();
+      proxy?.close();
     });
     const queue = await broker.createQueue(queueOptions);
     const transport = broker.transport(queue);
@@ -43,7 +43,7 @@ export function useServer(driver) {
       broker,
       queue,
       transport,
-      cable,
+      proxy,
       errors,
       async send(...texts) {
         for (const text of texts) await transport.send(outgoing(text));
@@ -67,5 +67,5 @@ export function useServer(driver) {
       },
     };
   }
-  return Object.assign(rig, { driver, port: () => server.port });
+  return Object.assign(setup, { driver, port: () => server.port });
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { WORKERS } from './plan.mjs';
 
 /** Worker processes, each replaced as soon as it dies. `settings` go to worker-process.mjs. */
-export function createCrew(settings) {
+export function createWorkers(settings) {
   const children = [];
   const counts = { killed: 0, crashed: 0 };
   let isAtWork = false;
