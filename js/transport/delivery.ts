@@ -1,5 +1,6 @@
 // What a worker and a consumer say to each other: a delivery goes in, and an outcome comes back.
 import type { Contract, MessageBody } from '../index.js';
+import type { BrokerOptions } from './transport.js';
 
 /** What the broker knows about one delivery. */
 export interface Delivery {
@@ -13,6 +14,19 @@ export interface Delivery {
   readonly system?: string | undefined;
   /** The queue's name. */
   readonly destination?: string | undefined;
+  /** The kind of job, which a router goes by: BullMQ's job name, AMQP's `type`, SQS's attribute `type`. */
+  readonly type?: string | undefined;
+  /** The broker client's own message, such as BullMQ's `Job`. */
+  readonly native?: unknown;
+  /**
+   * Names one run of a job that is sent again and again with the same body, such as a scheduler's
+   * tick. It is part of the job's key, so each run is a job of its own.
+   */
+  readonly occurrence?: string | undefined;
+  /** On a redriven message, the `jobKey` that it was sent with. It stands in for any other key. */
+  readonly jobKey?: string | undefined;
+  /** Kept with a dead letter, and given back to the transport when the letter is redriven. */
+  readonly redriveOptions?: BrokerOptions | undefined;
 }
 
 /** Why a message was put off without spending an attempt. This list may gain members. */

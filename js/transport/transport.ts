@@ -13,7 +13,24 @@ export interface OutgoingMessage {
   readonly groupId?: string | undefined;
   /** Headers such as `traceparent`, to be carried beside the body. */
   readonly traceContext?: Readonly<Record<string, string>> | undefined;
+  /** The kind of job, to be delivered as `delivery.type`. */
+  readonly type?: string | undefined;
+  /** The broker client's own options for this message, such as BullMQ's `priority`. */
+  readonly native?: object | undefined;
+  /**
+   * From a redrive: the job's key, where the body does not give it. Up to 128 ASCII letters and
+   * digits, to be delivered as `delivery.jobKey`.
+   */
+  readonly jobKey?: string | undefined;
+  /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
+  readonly redriveOptions?: BrokerOptions | undefined;
 }
+
+/**
+ * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each broker
+ * has a member, named as its `system`, so a redrive to another broker takes none of it.
+ */
+export type BrokerOptions = Readonly<Record<string, object | undefined>>;
 
 /** A broker's confirmation. */
 export interface Receipt {
