@@ -1,12 +1,12 @@
 export { type HttpTransportOptions, httpTransport } from '../adapters/http/transport.js';
-export { createProducer } from '../producer/create-producer.js';
-export type {
-  Producer,
-  ProducerAuditRecord,
-  ProducerOptions,
-  PublishOptions,
-  PublishResult,
-} from '../producer/producer-api.js';
+export {
+  createProducer,
+  type Producer,
+  type ProducerAuditRecord,
+  type ProducerOptions,
+  type PublishOptions,
+  type PublishResult,
+} from '../producer/producer.js';
 export {
   type OutgoingMessage,
   type Receipt,
@@ -15,5 +15,9 @@ export {
   type TransportErrorCode,
   type TransportLimits,
 } from '../transport/transport.js';
-export type { WebhookAuditRecord, WebhookOptions, WebhookResult } from '../webhook/api.js';
-export { guardWebhook } from '../webhook/guard.js';
+export {
+  guardWebhook,
+  type WebhookAuditRecord,
+  type WebhookOptions,
+  type WebhookResult,
+} from '../webhook/guard.js';

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { type Clock, sleep } from '../clock.js';
 import type { Answer, Sender } from './sender.js';
 import { type OutgoingMessage, TransportError, type TransportLimits } from './transport.js';
 
@@ -15,14 +15,16 @@ interface Entry {
 /** Fills batches up to a queue's limits and sends them in order, one at a time. */
 export class Batcher {
   readonly #sender: Sender;
+  readonly #clock: Clock;
   #batch: Entry[] = [];
   #bytes = 0;
   #failedBatches = 0;
   /** Of the last batch's temporary failures, the one that asked for the longest wait. */
   #outage: TransportError | undefined;
 
-  constructor(sender: Sender) {
+  constructor(sender: Sender, clock: Clock) {
     this.#sender = sender;
+    this.#clock = clock;
   }
 
   /** Sends the batch so far if this entry does not fit in it. */
@@ -46,7 +48,7 @@ export class Batcher {
   async #send(messages: OutgoingMessage[]): Promise<Answer[]> {
     const untried = this.#reasonNotToTry();
     if (untried) return messages.map(() => ({ value: untried, attempts: 0 }));
-    if (this.#outage?.retryAfterMs) await sleep(this.#outage.retryAfterMs);
+    if (this.#outage?.retryAfterMs) await sleep(this.#outage.retryAfterMs, { clock: this.#clock });
 
     const answers = await this.#sender.send(messages);
     const outages = answers.flatMap(({ value }) =>

@@ -1,9 +1,11 @@
 import { optionalObject, refuseUnknown } from '../options.js';
-import type { PublishOptions } from '../producer/producer-api.js';
 import { TransportError, type TransportLimits } from './transport.js';
 
 /** The delay that a call asks for, or 0. A delay that is passed wrongly must not become none. */
-export function delayOf(options: PublishOptions = {}, call: string): number {
+export function delayOf(
+  options: { readonly delayMs?: number | undefined } = {},
+  call: string,
+): number {
   optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
   const { delayMs = 0, ...rest } = options;
   refuseUnknown(rest, call);
@@ -25,4 +27,19 @@ export function beyondLimits(
     return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
   }
   return undefined;
+}
+
+/** Collects a stream's bytes. As soon as they pass `limit` it stops, and returns undefined. */
+export async function readAtMost(
+  limit: number,
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<Buffer | undefined> {
+  const kept: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.byteLength;
+    if (bytes > limit) return undefined;
+    kept.push(chunk);
+  }
+  return Buffer.concat(kept, bytes);
 }

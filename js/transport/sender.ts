@@ -1,5 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type BackoffPolicy, backoffMs } from '../backoff.js';
+import { type Clock, sleep, systemClock } from '../clock.js';
+import { withDeadline } from '../deadline.js';
+import { beyondLimits } from './limits.js';
 import {
   type OutgoingMessage,
   type Receipt,
@@ -13,6 +15,13 @@ export interface SendPolicy extends BackoffPolicy {
   readonly timeoutMs: number;
 }
 
+export const DEFAULT_SEND_POLICY: SendPolicy = {
+  maxAttempts: 4,
+  baseMs: 500,
+  maxMs: 60_000,
+  timeoutMs: 30_000,
+};
+
 /** The last thing that the broker said to a call, and how many attempts it took. */
 export interface Answer<Value = Receipt> {
   readonly value: Value | TransportError;
@@ -23,11 +32,13 @@ export interface Answer<Value = Receipt> {
 export class Sender {
   readonly #transport: Transport;
   readonly #policy: SendPolicy;
+  readonly #clock: Clock;
   #limits: Promise<TransportLimits | TransportError> | undefined;
 
-  constructor(transport: Transport, policy: SendPolicy) {
+  constructor(transport: Transport, policy: SendPolicy, clock: Clock = systemClock) {
     this.#transport = transport;
     this.#policy = policy;
+    this.#clock = clock;
   }
 
   limits(): Promise<TransportLimits | TransportError> {
@@ -38,6 +49,19 @@ export class Sender {
       return value;
     });
     return this.#limits;
+  }
+
+  /** The bytes that the broker counts. */
+  sizeOf(message: OutgoingMessage): number {
+    return this.#transport.sizeOf?.(message) ?? message.body.length;
+  }
+
+  /** Sends one message, unless it is beyond the broker's limits. */
+  async sendOne(message: OutgoingMessage): Promise<Receipt | TransportError> {
+    const limits = await this.limits();
+    if (limits instanceof TransportError) return limits;
+    const refusal = beyondLimits(this.sizeOf(message), message.delayMs ?? 0, limits);
+    return refusal ?? (await this.send([message]))[0].value;
   }
 
   /** An answer for each message. Only those that failed are sent again. */
@@ -76,7 +100,7 @@ export class Sender {
     let open = inputs.map((_, index) => index);
     for (let attempts = 1; ; attempts++) {
       const values = await call(open.map((index) => inputs[index]));
-      let waitMs = backoffMs(attempts, this.#policy);
+      let waitMs = backoffMs(attempts, this.#policy, () => this.#clock.random());
       open = open.filter((index, position) => {
         const value = values[position];
         answers[index] = { value, attempts };
@@ -86,26 +110,19 @@ export class Sender {
         return true;
       });
       if (open.length === 0 || attempts >= this.#policy.maxAttempts) return answers;
-      await sleep(waitMs);
+      await sleep(waitMs, { clock: this.#clock });
     }
   }
 
   /** Some clients wait for ever for a broker that is down, which the deadline cuts short. */
   async #attempt<Value>(call: () => Value | Promise<Value>): Promise<Value | TransportError> {
     const { timeoutMs } = this.#policy;
-    let timer: NodeJS.Timeout | undefined;
-    const deadline = new Promise<TransportError>((resolve) => {
-      timer = setTimeout(() => {
-        const message = `The broker did not answer within ${timeoutMs} ms.`;
-        resolve(new TransportError('BROKER_UNAVAILABLE', message));
-      }, timeoutMs);
-    });
+    const missed = () =>
+      new TransportError('BROKER_UNAVAILABLE', `The broker did not answer within ${timeoutMs} ms.`);
     try {
-      return await Promise.race([call(), deadline]);
+      return await withDeadline(call(), timeoutMs, missed, this.#clock);
     } catch (cause) {
       return asTransportError(cause);
-    } finally {
-      clearTimeout(timer);
     }
   }
 }

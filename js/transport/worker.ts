@@ -1,3 +1,6 @@
+import { setMaxListeners } from 'node:events';
+import { backoffMs } from '../backoff.js';
+import { type Clock, sleep, systemClock } from '../clock.js';
 import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
 import { emitWarning } from '../warnings.js';
 import type { Consumer } from './delivery.js';
@@ -20,6 +23,8 @@ export interface WorkerOptions {
    * failures are outcomes and do not come here. Default: `process.emitWarning`.
    */
   readonly onError?: ((error: Error) => void) | undefined;
+  /** @internal */
+  readonly clock?: Clock | undefined;
 }
 
 export interface Worker {
@@ -34,13 +39,21 @@ export interface WorkerSettings {
   readonly consumer: Consumer;
   readonly concurrency: number;
   readonly rateLimit: RateLimit | undefined;
+  readonly clock: Clock;
   /** Passes an error to `onError`, and never throws. */
   report(error: unknown): void;
 }
 
 /** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
 export function workerSettings(options: WorkerOptions): WorkerSettings {
-  const { consumer, concurrency = 1, rateLimit, onError = warnOfError, ...rest } = options;
+  const {
+    consumer,
+    concurrency = 1,
+    rateLimit,
+    onError = warnOfError,
+    clock = systemClock,
+    ...rest
+  } = options;
   refuseUnknown(rest, 'This worker');
   if (typeof consumer?.process !== 'function') {
     throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
@@ -55,7 +68,27 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     // `onError` may be async, and its rejection would otherwise end the process.
     new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
   }
-  return { consumer, concurrency, rateLimit, report };
+  return { consumer, concurrency, rateLimit, clock, report };
+}
+
+/** The wait before a worker tries its broker again, after `failures` in a row. */
+export function backOff(failures: number, signal: AbortSignal, clock: Clock): Promise<void> {
+  return sleep(
+    backoffMs(failures, { baseMs: 200, maxMs: 10_000 }, () => clock.random()),
+    { signal, clock },
+  );
+}
+
+/**
+ * A controller that any number of messages may listen to, and that aborts when `parent` does.
+ * Abort it when done. `AbortSignal.any` would leak here, on Node 20, for as long as `parent` lives.
+ */
+export function controllerUnder(parent?: AbortSignal): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  if (parent?.aborted) controller.abort();
+  else parent?.addEventListener('abort', () => controller.abort(), { signal: controller.signal });
+  return controller;
 }
 
 /** For a setting under which the broker could give a job up before the consumer does. */

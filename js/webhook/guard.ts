@@ -1,12 +1,71 @@
-import { randomUUID } from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { type Contract, tryDecodeForConsume, tryEncodeForPublish } from '../index.js';
 import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
-import { callAuditHook, identifiersOf, maskedPathsOf } from '../telemetry/audit.js';
-import { readAtMost } from '../transport/limited-read.js';
-import type { WebhookOptions, WebhookResult } from './api.js';
-import { Refusal } from './refusal.js';
-import { type OpenRequest, openRequest, type WebhookRequest } from './request.js';
+import {
+  callAuditHook,
+  type Identifiers,
+  identifiersOf,
+  maskedPathsOf,
+} from '../telemetry/audit.js';
+import { Refusal, type RefusalStatus } from './refusal.js';
+import {
+  checkMediaType,
+  openRequest,
+  readBody,
+  requestIdOf,
+  type WebhookRequest,
+} from './request.js';
+
+export interface WebhookOptions<Command, Payload = unknown> {
+  readonly contract: Contract<Command>;
+  /**
+   * Checks the signature over the bytes as they came, before they are parsed. Anything but `true`,
+   * a throw included, gives 401.
+   */
+  readonly verify?: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | undefined;
+  /**
+   * Turns the sender's JSON, which may have any shape, into a command. Default: it is the command.
+   * A throw gives 422. A rejected promise is taken as a fault of yours, and passed on.
+   */
+  readonly toCommand?:
+    | ((payload: Payload, headers: Headers) => NoInfer<Command> | Promise<NoInfer<Command>>)
+    | undefined;
+  /** Called once for each result. A failure here fails no request. */
+  readonly onAudit?: ((record: WebhookAuditRecord) => unknown) | undefined;
+  /** Where reading stops, inclusive. Default: the contract's `maxBytes`. At most 16 MiB. */
+  readonly maxBodyBytes?: number | undefined;
+  /** Media types to take as JSON, beside `application/json` and any that ends in `+json`. */
+  readonly mediaTypes?: readonly string[] | undefined;
+}
+
+export type WebhookResult<Command> =
+  | { readonly ok: true; readonly requestId: string; readonly command: Command }
+  | {
+      readonly ok: false;
+      readonly requestId: string;
+      readonly status: RefusalStatus;
+      readonly headers: Readonly<Record<string, string>>;
+      /** An RFC 9457 problem, as JSON text. */
+      readonly body: string;
+      /** The problem's `code`. */
+      readonly reason: string;
+      /** The InvalidMessageError, or what `verify` or `toCommand` threw. It is not in `body`. */
+      readonly cause: unknown;
+    };
+
+/** What became of one request. It holds no payload value but the `identifiers`. */
+export interface WebhookAuditRecord {
+  readonly at: Date;
+  readonly event: 'accepted' | 'refused';
+  readonly contract: string;
+  readonly requestId: string;
+  /** Empty if the request was refused before there was a command. */
+  readonly identifiers: Identifiers;
+  readonly status?: RefusalStatus | undefined;
+  readonly reason?: string | undefined;
+  /** Where an invalid command is at fault. Keys that the schema does not declare read `*`. */
+  readonly paths?: readonly string[] | undefined;
+}
 
 /**
  * Reads a webhook's request, and returns either a command that the contract will publish or the
@@ -66,37 +125,6 @@ export async function guardWebhook<Command, Payload = unknown>(
       cause: refusal.cause,
     };
   }
-}
-
-/** Anyone can set these headers and the id is logged, so only a plain one is taken. */
-function requestIdOf(headers: Headers): string {
-  const given = headers.get('x-request-id') ?? headers.get('webhook-id') ?? '';
-  return /^[\w.:=+/-]{1,128}$/.test(given) ? given : randomUUID();
-}
-
-function checkMediaType(headers: Headers, alsoJson: readonly string[]): void {
-  const unsupported = (detail: string) => new Refusal(415, 'UNSUPPORTED_MEDIA_TYPE', detail);
-  const contentType = headers.get('content-type')?.toLowerCase() ?? '';
-  const type = contentType.split(';')[0].trim();
-  const isJson = type === 'application/json' || type.endsWith('+json');
-  if (!isJson && !alsoJson.some((other) => other.toLowerCase() === type)) {
-    throw unsupported('Content-Type must be application/json.');
-  }
-  const charset = /;\s*charset="?([^";\s]*)/.exec(contentType)?.[1] ?? 'utf-8';
-  if (!/^(utf-?8|us-ascii)$/.test(charset)) throw unsupported('The charset must be UTF-8.');
-  if (!/^(identity)?$/i.test(headers.get('content-encoding') ?? '')) {
-    throw unsupported('The body must not be compressed.');
-  }
-}
-
-async function readBody(request: OpenRequest, limit: number): Promise<Buffer> {
-  const tooLarge = () => new Refusal(413, 'BODY_TOO_LARGE', `The body is over ${limit} bytes.`);
-  if (Number(request.headers.get('content-length')) > limit) throw tooLarge();
-  const body = await readAtMost(limit, request.chunks()).catch((cause) => {
-    throw new Refusal(400, 'BODY_INCOMPLETE', 'The request ended before its body did.', cause);
-  });
-  if (!body) throw tooLarge();
-  return body;
 }
 
 async function checkSignature(

@@ -1,5 +1,6 @@
 import { InvalidMessageError } from '../index.js';
-import type { RefusalStatus } from './api.js';
+
+export type RefusalStatus = 400 | 401 | 413 | 415 | 422;
 
 const TITLES: Readonly<Record<RefusalStatus, string>> = {
   400: 'Bad Request',

@@ -1,10 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Http2ServerRequest } from 'node:http2';
+import { MIMEType } from 'node:util';
+import { readAtMost } from '../transport/limits.js';
+import { Refusal } from './refusal.js';
 
 export type WebhookRequest = IncomingMessage | Http2ServerRequest | Request;
 
 /** What Node's requests and Fetch's have in common. */
-export interface OpenRequest {
+interface OpenRequest {
   readonly headers: Headers;
   /** Leaving the loop early keeps the connection, so that the refusal can still be sent. */
   chunks(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -46,4 +49,44 @@ export function openRequest(request: WebhookRequest): OpenRequest {
     chunks: () => request.iterator({ destroyOnReturn: false }),
     hangUp: request.httpVersionMajor === 1 ? { connection: 'close' } : {},
   };
+}
+
+/** Anyone can set these headers and the id is logged, so only a plain one is taken. */
+export function requestIdOf(headers: Headers): string {
+  const given = headers.get('x-request-id') ?? headers.get('webhook-id') ?? '';
+  return /^[\w.:=+/-]{1,128}$/.test(given) ? given : crypto.randomUUID();
+}
+
+function parseMediaType(text: string): MIMEType | undefined {
+  try {
+    return new MIMEType(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function checkMediaType(headers: Headers, alsoJson: readonly string[]): void {
+  const unsupported = (detail: string) => new Refusal(415, 'UNSUPPORTED_MEDIA_TYPE', detail);
+  const type = parseMediaType(headers.get('content-type') ?? '');
+  // An empty member of `alsoJson` stands for a request that names no type.
+  const essence = type?.essence ?? '';
+  const isJson = essence === 'application/json' || essence.endsWith('+json');
+  if (!isJson && !alsoJson.some((other) => other.toLowerCase() === essence)) {
+    throw unsupported('Content-Type must be application/json.');
+  }
+  const charset = type?.params.get('charset')?.trim() ?? 'utf-8';
+  if (!/^(utf-?8|us-ascii)$/i.test(charset)) throw unsupported('The charset must be UTF-8.');
+  if (!/^(identity)?$/i.test(headers.get('content-encoding') ?? '')) {
+    throw unsupported('The body must not be compressed.');
+  }
+}
+
+export async function readBody(request: OpenRequest, limit: number): Promise<Buffer> {
+  const tooLarge = () => new Refusal(413, 'BODY_TOO_LARGE', `The body is over ${limit} bytes.`);
+  if (Number(request.headers.get('content-length')) > limit) throw tooLarge();
+  const body = await readAtMost(limit, request.chunks()).catch((cause) => {
+    throw new Refusal(400, 'BODY_INCOMPLETE', 'The request ended before its body did.', cause);
+  });
+  if (!body) throw tooLarge();
+  return body;
 }

@@ -5,8 +5,9 @@ import {
   type WorkerOptions as NativeOptions,
   UnrecoverableError,
 } from 'bullmq';
-import { controllerUnder, pause } from '../../transport/signals.js';
+import { sleep } from '../../clock.js';
 import {
+  controllerUnder,
   type Worker,
   type WorkerOptions,
   warnOfSetting,
@@ -32,7 +33,7 @@ export async function bullmqWorker(
   options: BullmqWorkerOptions,
 ): Promise<Worker> {
   const { queue, settings, ...shared } = options;
-  const { consumer, concurrency, rateLimit, report } = workerSettings(shared);
+  const { consumer, concurrency, rateLimit, clock, report } = workerSettings(shared);
   if (typeof queue !== 'string') throw new TypeError("bullmqWorker needs the `queue`'s name.");
   if (settings?.maxStartedAttempts) {
     warnOfSetting(
@@ -71,7 +72,7 @@ export async function bullmqWorker(
     }
     if (!('delayMs' in outcome)) return outcome.status;
     // Any other throw would fail the job for good. Left active, it stalls and comes back.
-    await job.moveToDelayed(Date.now() + outcome.delayMs, token).catch(report);
+    await job.moveToDelayed(clock.now() + outcome.delayMs, token).catch(report);
     throw new DelayedError();
   }
 
@@ -82,7 +83,7 @@ export async function bullmqWorker(
       await worker.resume();
       // Some releases of BullMQ 5 ignore `resume` until their last job and their last poll have ended.
       while (worker.isPaused() && !stopping.signal.aborted) {
-        await pause(100, stopping.signal);
+        await sleep(100, { signal: stopping.signal, clock });
         await worker.resume();
       }
       // In older ones it does not start a worker that has never run.
@@ -101,7 +102,7 @@ export async function bullmqWorker(
       .finally(() => closed.abort());
     do {
       await Promise.allSettled(handling);
-      await pause(STOP_GRACE_MS, closed.signal);
+      await sleep(STOP_GRACE_MS, { signal: closed.signal, clock });
     } while (handling.size > 0);
     if (closed.signal.aborted) return;
     report(

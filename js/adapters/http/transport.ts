@@ -1,6 +1,6 @@
 import { refuseUnknown, wholeNumber } from '../../options.js';
 import { retryAfterMs } from '../../retry-after.js';
-import { readAtMost } from '../../transport/limited-read.js';
+import { readAtMost } from '../../transport/limits.js';
 import {
   type Transport,
   TransportError,

@@ -1,8 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { shareAcrossCopies } from '../../brand.js';
-import { LONGEST_TIMER_MS } from '../../clock.js';
+import { type Clock, systemClock } from '../../clock.js';
 import { refuseUnknown } from '../../options.js';
-import type { PublishOptions } from '../../producer/producer-api.js';
 import type { Consumer, Outcome } from '../../transport/delivery.js';
 import { beyondLimits, delayOf } from '../../transport/limits.js';
 import type { OutgoingMessage, Transport, TransportLimits } from '../../transport/transport.js';
@@ -17,13 +16,17 @@ export interface MemoryMessage {
   readonly outcomes: readonly Outcome[];
 }
 
+interface InjectOptions {
+  readonly delayMs?: number | undefined;
+}
+
 /** A queue in this process, for tests. It delivers at least once, and does not deduplicate. */
 export interface MemoryTransport extends Transport {
   /** Every message that it was given, settled ones too, oldest first. */
   readonly messages: readonly MemoryMessage[];
   send(message: OutgoingMessage): Promise<{ messageId: string }>;
   /** Enqueues any bytes, as a producer with no contract might. */
-  inject(body: string | Uint8Array, options?: PublishOptions): MemoryMessage;
+  inject(body: string | Uint8Array, options?: InjectOptions): MemoryMessage;
   /** Enqueues a copy under a new id, as a producer's retry does. */
   duplicate(id: string): MemoryMessage;
   /** Holds a message back for `ms` from now. */
@@ -52,7 +55,7 @@ interface Slot {
   readonly message: Stored;
   readonly enqueuedAt: number;
   readonly traceContext: OutgoingMessage['traceContext'];
-  timer?: NodeJS.Timeout;
+  cancelTimer?: () => void;
   /** Rises with each change of state. As with a receipt handle, only the latest may settle. */
   turn: number;
 }
@@ -61,6 +64,7 @@ interface Slot {
 export class MemoryQueue implements MemoryTransport {
   readonly system = 'memory';
   readonly limits: () => TransportLimits;
+  readonly #clock: Clock;
   readonly #slots = new Map<string, Slot>();
   readonly #ready = new Set<string>();
   /** Kept, because a new iterator steps over every deleted entry to reach the first. */
@@ -70,7 +74,8 @@ export class MemoryQueue implements MemoryTransport {
   #unsettled = 0;
   #deliveries = 0;
 
-  constructor(limits: TransportLimits) {
+  constructor(limits: TransportLimits, clock: Clock = systemClock) {
+    this.#clock = clock;
     this.limits = () => limits;
   }
 
@@ -85,7 +90,7 @@ export class MemoryQueue implements MemoryTransport {
     return { messageId: this.#add(body, delayMs, traceContext).id };
   }
 
-  inject(body: string | Uint8Array, options?: PublishOptions): MemoryMessage {
+  inject(body: string | Uint8Array, options?: InjectOptions): MemoryMessage {
     return this.#add(body, delayOf(options, 'inject'));
   }
 
@@ -100,8 +105,8 @@ export class MemoryQueue implements MemoryTransport {
     this.#move(slot, ms === 0 ? 'ready' : 'delayed');
     if (ms === 0) return;
     // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
-    const wait = Math.min(ms + 2, LONGEST_TIMER_MS);
-    slot.timer = setTimeout(() => this.#move(slot, 'ready'), wait).unref();
+    const makeReady = () => this.#move(slot, 'ready');
+    slot.cancelTimer = this.#clock.setTimer(ms + 2, makeReady, { isBackground: true });
   }
 
   redeliver(id: string): void {
@@ -131,7 +136,7 @@ export class MemoryQueue implements MemoryTransport {
 
   async drained({ timeoutMs = 30_000 }: { timeoutMs?: number | undefined } = {}): Promise<void> {
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const cancelTimer = this.#clock.setTimer(timeoutMs, () => deadline.abort());
     try {
       while (this.#unsettled + this.#deliveries > 0) await this.changed(deadline.signal);
     } catch {
@@ -142,7 +147,7 @@ export class MemoryQueue implements MemoryTransport {
           "A ready message needs a running memoryWorker; a delayed one waits in real time, for its publish delay or the consumer's retry.baseMs.",
       );
     } finally {
-      clearTimeout(timer);
+      cancelTimer();
     }
   }
 
@@ -165,7 +170,7 @@ export class MemoryQueue implements MemoryTransport {
       state: 'settled',
       outcomes: [],
     };
-    this.#slots.set(id, { message, enqueuedAt: Date.now(), traceContext, turn: 0 });
+    this.#slots.set(id, { message, enqueuedAt: this.#clock.now(), traceContext, turn: 0 });
     this.delay(id, delayMs);
     return message;
   }
@@ -178,7 +183,7 @@ export class MemoryQueue implements MemoryTransport {
 
   #move(slot: Slot, state: MemoryMessage['state']): void {
     const { message } = slot;
-    clearTimeout(slot.timer);
+    slot.cancelTimer?.();
     slot.turn++;
     this.#unsettled += Number(state !== 'settled') - Number(message.state !== 'settled');
     message.state = state;

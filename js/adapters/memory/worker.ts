@@ -1,5 +1,5 @@
 import { LONGEST_TIMER_MS } from '../../clock.js';
-import { Intake } from '../../transport/intake.js';
+import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../../transport/worker.js';
 import { MemoryQueue, type MemoryTransport } from './transport.js';
 
@@ -13,7 +13,7 @@ export async function memoryWorker(
   }
   const settings = workerSettings(options);
   const { consumer, report } = settings;
-  const intake = new Intake(settings);
+  const gate = new ConcurrencyGate(settings);
   const stopping = new AbortController();
   const { signal } = stopping;
   // Like a connection to a broker, a running worker keeps the process alive.
@@ -27,7 +27,7 @@ export async function memoryWorker(
 
   const run = async (): Promise<void> => {
     while (!signal.aborted) {
-      await intake.room();
+      await gate.room();
       await consumer.ready({ signal });
       if (!queue.next) await queue.changed(signal);
       else
@@ -37,7 +37,7 @@ export async function memoryWorker(
             started();
             return delivery;
           };
-          void intake.run(task, signal, async () => started());
+          void gate.run(task, signal, async () => started());
         });
     }
   };
@@ -47,7 +47,7 @@ export async function memoryWorker(
     async stop() {
       stopping.abort();
       await running;
-      await intake.idle();
+      await gate.idle();
       clearInterval(keepAlive);
     },
   };

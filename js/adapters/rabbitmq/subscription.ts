@@ -1,7 +1,8 @@
 import type { Channel, Message, Replies } from 'amqplib';
-import type { Intake } from '../../transport/intake.js';
-import { controllerUnder, pause, unlessAborted } from '../../transport/signals.js';
-import type { WorkerSettings } from '../../transport/worker.js';
+import { sleep } from '../../clock.js';
+import { unlessAborted } from '../../deadline.js';
+import type { ConcurrencyGate } from '../../transport/concurrency-gate.js';
+import { controllerUnder, type WorkerSettings } from '../../transport/worker.js';
 import { delayed } from './delay.js';
 import { deliveryOf, propertiesToResend, wasRejectedBy } from './message.js';
 import { type Connection, Publisher } from './publisher.js';
@@ -10,7 +11,7 @@ interface Parts extends WorkerSettings {
   readonly queue: string;
   readonly connection: Connection;
   readonly channel: Channel;
-  readonly intake: Intake;
+  readonly gate: ConcurrencyGate;
 }
 
 /** A worker's life on one channel. Whatever is unsettled when the channel closes is redelivered. */
@@ -40,7 +41,7 @@ export class Subscription {
 
   /** Consumes whenever the consumer is ready. It ends by throwing why it can go no further. */
   async run(): Promise<never> {
-    const { channel, queue, consumer, intake } = this.#parts;
+    const { channel, queue, consumer, gate } = this.#parts;
     const { signal } = this.#ending;
     try {
       for (;;) {
@@ -57,7 +58,7 @@ export class Subscription {
       throw this.#fault ?? error;
     } finally {
       this.#ending.abort();
-      if (!this.#closed.signal.aborted) await intake.idle();
+      if (!this.#closed.signal.aborted) await gate.idle();
       this.#publisher.close();
       await unlessAborted(channel.close(), this.#closed.signal).catch(() => {});
     }
@@ -81,13 +82,13 @@ export class Subscription {
   }
 
   #receive(message: Message | null): void {
-    const { queue, intake, report } = this.#parts;
-    if (message) intake.run(() => this.#handle(message), this.#ending.signal).catch(report);
+    const { queue, gate, report } = this.#parts;
+    if (message) gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
     else this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
   }
 
   async #handle(message: Message): Promise<void> {
-    const { channel, queue, consumer, report } = this.#parts;
+    const { channel, queue, consumer, clock, report } = this.#parts;
     const closed = this.#closed.signal;
     while (!this.#ending.signal.aborted) {
       const outcome = await consumer.process(message.content, deliveryOf(message, queue));
@@ -105,7 +106,7 @@ export class Subscription {
         if (closed.aborted) return;
         report(error);
         // A requeue would come straight back and run into the delivery limit, so wait with it here.
-        await pause(Math.max(outcome.delayMs, 1000), this.#ending.signal);
+        await sleep(Math.max(outcome.delayMs, 1000), { signal: this.#ending.signal, clock });
       }
     }
   }

@@ -1,7 +1,9 @@
 import type { Channel } from 'amqplib';
-import { Intake } from '../../transport/intake.js';
-import { controllerUnder, pauseAfter, unlessAborted } from '../../transport/signals.js';
+import { unlessAborted } from '../../deadline.js';
+import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
 import {
+  backOff,
+  controllerUnder,
   type Worker,
   type WorkerOptions,
   type WorkerSettings,
@@ -35,7 +37,8 @@ export async function rabbitmqWorker(
   const settings = workerSettings(shared);
   if (typeof queue !== 'string' || !queue) throw new TypeError('rabbitmqWorker needs a `queue`.');
   requireConnection(connection);
-  const intake = new Intake(settings);
+  const { clock } = settings;
+  const gate = new ConcurrencyGate(settings);
   const stopping = controllerUnder();
   const { signal } = stopping;
 
@@ -51,17 +54,17 @@ export async function rabbitmqWorker(
 
   async function run(first: Channel | undefined): Promise<void> {
     for (let failures = 0; !signal.aborted; first = undefined) {
-      const startedAt = performance.now();
+      const startedAt = clock.monotonic();
       try {
         const channel = first ?? (await unlessAborted(openChannel(), signal));
-        await new Subscription({ ...settings, queue, connection, channel, intake }, signal).run();
+        await new Subscription({ ...settings, queue, connection, channel, gate }, signal).run();
       } catch (error) {
         if (!signal.aborted) settings.report(error);
       }
-      if (performance.now() - startedAt > STEADY_MS) failures = 0;
-      await pauseAfter(++failures, signal);
+      if (clock.monotonic() - startedAt > STEADY_MS) failures = 0;
+      await backOff(++failures, signal, clock);
     }
-    await intake.idle();
+    await gate.idle();
   }
 
   const channel = await openChannel();

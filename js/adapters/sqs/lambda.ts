@@ -1,9 +1,8 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
-import { Intake } from '../../transport/intake.js';
+import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
 import { workerSettings } from '../../transport/worker.js';
 import { readMessage } from './message.js';
-import { SqsQueue } from './queue.js';
-import { warnOfQueueSettings } from './settings.js';
+import { SqsQueue, warnOfQueueSettings } from './queue.js';
 import type { SqsWorkerOptions } from './worker.js';
 
 export type SqsLambdaOptions = Omit<SqsWorkerOptions, 'visibilityMs'>;
@@ -39,9 +38,13 @@ export function sqsLambdaHandler(
   options: SqsLambdaOptions,
 ): (event: SqsLambdaEvent) => Promise<SqsBatchResponse> {
   const { queueUrl, unwrapSns, ...shared } = options;
-  const { consumer, concurrency, rateLimit, report } = workerSettings(shared);
+  const { consumer, concurrency, rateLimit, clock, report } = workerSettings(shared);
   const queue = new SqsQueue(client, queueUrl);
-  const intake = new Intake({ concurrency: queue.isFifo ? 1 : concurrency, rateLimit });
+  const gate = new ConcurrencyGate({
+    concurrency: queue.isFifo ? 1 : concurrency,
+    rateLimit,
+    clock,
+  });
   let checked: Promise<void> | undefined;
 
   /** Resolves to the wait before the next delivery, or undefined if there is to be none. */
@@ -62,7 +65,7 @@ export function sqsLambdaHandler(
     let haltMs: number | undefined;
     await Promise.all(
       event.Records.map((record) =>
-        intake.run(async () => {
+        gate.run(async () => {
           const delayMs = haltMs ?? (await consume(record));
           if (delayMs === undefined) return;
           delays.set(record, delayMs);

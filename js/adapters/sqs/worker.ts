@@ -1,11 +1,16 @@
 import type { Message, SQSClient } from '@aws-sdk/client-sqs';
+import { sleep } from '../../clock.js';
 import { wholeNumber } from '../../options.js';
-import { Intake } from '../../transport/intake.js';
-import { controllerUnder, pause, pauseAfter } from '../../transport/signals.js';
-import { type Worker, type WorkerOptions, workerSettings } from '../../transport/worker.js';
+import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
+import {
+  backOff,
+  controllerUnder,
+  type Worker,
+  type WorkerOptions,
+  workerSettings,
+} from '../../transport/worker.js';
 import { readMessage } from './message.js';
-import { MAX_VISIBILITY_SECONDS, type Receipt, SqsQueue } from './queue.js';
-import { warnOfQueueSettings } from './settings.js';
+import { MAX_VISIBILITY_SECONDS, type Receipt, SqsQueue, warnOfQueueSettings } from './queue.js';
 
 export interface SqsWorkerOptions extends WorkerOptions {
   /** A standard queue or, if the URL ends in `.fifo`, a FIFO queue. */
@@ -23,11 +28,11 @@ export interface SqsWorkerOptions extends WorkerOptions {
 export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): Promise<Worker> {
   const { queueUrl, unwrapSns, visibilityMs = options.consumer?.leaseMs, ...shared } = options;
   const settings = workerSettings(shared);
-  const { consumer, report } = settings;
+  const { consumer, clock, report } = settings;
   wholeNumber(visibilityMs, 'visibilityMs', 1, MAX_VISIBILITY_SECONDS * 1000);
   const visibilitySeconds = Math.ceil(visibilityMs / 1000);
   const queue = new SqsQueue(client, queueUrl);
-  const intake = new Intake(settings);
+  const gate = new ConcurrencyGate(settings);
   const stopping = controllerUnder();
   const { signal } = stopping;
   // SQS holds a FIFO group back while one of its messages is out. Taken one at a time, a group
@@ -37,7 +42,7 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   async function poll(): Promise<void> {
     for (let failures = 0; !signal.aborted; ) {
       try {
-        const count = Math.min(batchSize, await intake.room());
+        const count = Math.min(batchSize, await gate.room());
         await consumer.ready({ signal });
         const receivedAt = Date.now();
         for (const message of await queue.receive(count, visibilitySeconds, signal)) {
@@ -46,10 +51,10 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
         failures = 0;
       } catch (error) {
         if (!signal.aborted) report(error);
-        await pauseAfter(++failures, signal);
+        await backOff(++failures, signal, clock);
       }
     }
-    await intake.idle();
+    await gate.idle();
   }
 
   function handle(message: Message, receipt: Receipt): Promise<void> {
@@ -67,13 +72,13 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
       const outcome = await consumer.process(...readMessage(parts, queue.name, unwrapSns));
       await settle('delayMs' in outcome ? outcome.delayMs : undefined);
     }
-    return intake.run(consume, signal, () => settle(0));
+    return gate.run(consume, signal, () => settle(0));
   }
 
   /** It extends at each third of the time, so that one failed call loses nothing. */
   async function keepInvisible(receipt: Receipt, done: AbortSignal): Promise<void> {
     for (;;) {
-      await pause((visibilitySeconds * 1000) / 3, done);
+      await sleep((visibilitySeconds * 1000) / 3, { signal: done, clock });
       if (done.aborted) return;
       await queue.hide(receipt, visibilityMs).catch(report);
     }

@@ -1,5 +1,6 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { InvalidMessageError, tryEncodeForPublish } from '../index.js';
+import { createHash } from 'node:crypto';
+import { type Clock, systemClock } from '../clock.js';
+import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
 import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import {
   callAuditHook,
@@ -7,23 +8,78 @@ import {
   identifiersOf,
   maskedPathsOf,
 } from '../telemetry/audit.js';
-import { currentTraceContext } from '../telemetry/trace-context.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits, delayOf } from '../transport/limits.js';
-import { Sender, type SendPolicy } from '../transport/sender.js';
+import { DEFAULT_SEND_POLICY, Sender, type SendPolicy } from '../transport/sender.js';
 import {
   type OutgoingMessage,
   type Receipt,
+  type Transport,
   TransportError,
   type TransportLimits,
 } from '../transport/transport.js';
-import type {
-  Producer,
-  ProducerAuditRecord,
-  ProducerOptions,
-  PublishResult,
-} from './producer-api.js';
-import { inSendSpan } from './send-span.js';
+import { currentTraceContext, inSendSpan } from './telemetry.js';
+
+export interface ProducerOptions<Command> {
+  readonly contract: Contract<Command>;
+  readonly transport: Transport;
+  /** Called once for each command, whatever became of it. A failure here fails no publish. */
+  readonly onAudit?: ((record: ProducerAuditRecord) => unknown) | undefined;
+  readonly retry?: {
+    /** Attempts in all, the first included. Default 4. */
+    readonly maxAttempts?: number | undefined;
+    /** The longest wait after the first failure; it doubles with each further one. Default 500. */
+    readonly baseMs?: number | undefined;
+    /** The longest wait. A `Retry-After` beyond it ends the attempts. Default 60 s. */
+    readonly maxMs?: number | undefined;
+  };
+  /** How long one attempt waits for the broker. Default 30 s. */
+  readonly timeoutMs?: number | undefined;
+  /**
+   * A broker that deduplicates drops a command whose id it has seen. Default: a new id for each
+   * command published, so that only the producer's own retries are dropped.
+   */
+  readonly deduplicationId?: ((command: NoInfer<Command>) => string) | undefined;
+  /** Commands of a group keep their order on a FIFO queue. Default: the subject, else one group. */
+  readonly groupId?: ((command: NoInfer<Command>) => string) | undefined;
+  /** @internal */
+  readonly clock?: Clock | undefined;
+}
+
+export interface PublishOptions {
+  /** The least time before delivery. One that the broker cannot honour is refused. */
+  readonly delayMs?: number | undefined;
+}
+
+export type PublishResult =
+  | { readonly ok: true; readonly messageId: string | undefined }
+  | { readonly ok: false; readonly error: InvalidMessageError | TransportError };
+
+export interface Producer<Command> {
+  /** Resolves once the broker has confirmed. Rejects with InvalidMessageError or TransportError. */
+  publish(command: Command, options?: PublishOptions): Promise<Receipt>;
+  /** A result for each command, in their order. One that fails does not hold up the others. */
+  publishAll(
+    commands: Iterable<Command> | AsyncIterable<Command>,
+    options?: PublishOptions,
+  ): Promise<PublishResult[]>;
+}
+
+/** What became of one command. It holds no payload value but the `identifiers`. */
+export interface ProducerAuditRecord {
+  readonly at: Date;
+  /** A `refused` command never reached the transport. A `failed` one may have reached the queue. */
+  readonly event: 'published' | 'refused' | 'failed';
+  readonly contract: string;
+  readonly destination?: string | undefined;
+  readonly identifiers: Identifiers;
+  readonly attempts: number;
+  readonly messageId?: string | undefined;
+  /** The error's code. */
+  readonly reason?: string | undefined;
+  /** Where an invalid command is at fault. Keys that the schema does not declare read `*`. */
+  readonly paths?: readonly string[] | undefined;
+}
 
 /** All that is needed of a command, read at once: its owner may go on to change the object. */
 interface Prepared {
@@ -34,8 +90,8 @@ interface Prepared {
 type Failure = InvalidMessageError | TransportError;
 
 export function createProducer<Command>(options: ProducerOptions<Command>): Producer<Command> {
-  const { contract, transport, onAudit, deduplicationId, groupId, retry, timeoutMs, ...rest } =
-    options;
+  const { contract, transport, onAudit, deduplicationId, groupId, ...timing } = options;
+  const { retry, timeoutMs, clock = systemClock, ...rest } = timing;
   refuseUnknown(rest, 'createProducer');
   if (typeof contract?.name !== 'string' || typeof transport?.send !== 'function') {
     throw new TypeError('createProducer needs a contract and a transport.');
@@ -43,7 +99,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(deduplicationId, 'deduplicationId');
   optionalFunction(groupId, 'groupId');
-  const sender = new Sender(transport, policyOf(retry, timeoutMs));
+  const sender = new Sender(transport, policyOf(retry, timeoutMs), clock);
 
   /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
   function brokerId(option: string, id: string): string {
@@ -64,7 +120,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
       body: encoded.value,
       deduplicationId: deduplicationId
         ? brokerId('deduplicationId', deduplicationId(command))
-        : randomUUID(),
+        : clock.uuid(),
       groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
     };
     return { identifiers, message };
@@ -80,7 +136,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
     const [error, messageId] = failed ? [answer] : [undefined, answer.messageId];
     if (onAudit) {
       void callAuditHook(onAudit, {
-        at: new Date(),
+        at: new Date(clock.now()),
         event,
         contract: contract.name,
         destination: transport.destination,
@@ -100,7 +156,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
   ): Promise<PublishResult[]> {
     return inSendSpan(transport, async (count) => {
       const extras = { delayMs: delayMs || undefined, traceContext: currentTraceContext() };
-      const batcher = new Batcher(sender);
+      const batcher = new Batcher(sender, clock);
       const results: PublishResult[] = [];
       let limits: TransportLimits | TransportError | undefined;
 
@@ -121,7 +177,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
         limits ??= await sender.limits();
         if (limits instanceof TransportError) return settle('failed', limits);
         const message = { ...command.message, ...extras };
-        const size = transport.sizeOf?.(message) ?? message.body.length;
+        const size = sender.sizeOf(message);
         const refusal = beyondLimits(size, delayMs, limits);
         if (refusal) return settle('refused', refusal);
         await batcher.add(
@@ -161,9 +217,18 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
   };
 }
 
-function policyOf(retry: ProducerOptions<never>['retry'] = {}, timeoutMs = 30_000): SendPolicy {
+function policyOf(
+  retry: ProducerOptions<never>['retry'] = {},
+  timeoutMs = DEFAULT_SEND_POLICY.timeoutMs,
+): SendPolicy {
   optionalObject(retry, 'retry', '{ maxAttempts: 1 }');
-  const { maxAttempts = 4, baseMs = 500, maxMs = 60_000, ...rest } = retry;
+  const usual = DEFAULT_SEND_POLICY;
+  const {
+    maxAttempts = usual.maxAttempts,
+    baseMs = usual.baseMs,
+    maxMs = usual.maxMs,
+    ...rest
+  } = retry;
   refuseUnknown(rest, 'retry');
   return {
     maxAttempts: wholeNumber(maxAttempts, 'retry.maxAttempts', 1),

@@ -1,21 +1,29 @@
 import { EventEmitter, once } from 'node:events';
-import { pause } from './signals.js';
+import { type Clock, sleep } from '../clock.js';
+import { Semaphore } from '../semaphore.js';
 import type { RateLimit, WorkerSettings } from './worker.js';
 
+type GateSettings = Pick<WorkerSettings, 'concurrency' | 'rateLimit' | 'clock'>;
+
 /** Holds a worker to its concurrency and its rate limit, where the broker has neither. */
-export class Intake {
+export class ConcurrencyGate {
   readonly #concurrency: number;
   readonly #rateLimit: RateLimit | undefined;
+  readonly #clock: Clock;
+  readonly #slots: Semaphore;
+  /** Tasks wait for the rate limit one at a time, so that they start in order. */
+  readonly #rateLimitLine = new Semaphore(1);
   /** When each of the recent starts stops counting against the rate limit, the earliest first. */
   readonly #expiries: number[] = [];
-  readonly #waiting: (() => void)[] = [];
   readonly #events = new EventEmitter().setMaxListeners(0);
+  /** Tasks that run or wait. */
   #held = 0;
-  #lastInLine: Promise<unknown> = Promise.resolve();
 
-  constructor({ concurrency, rateLimit }: Pick<WorkerSettings, 'concurrency' | 'rateLimit'>) {
+  constructor({ concurrency, rateLimit, clock }: GateSettings) {
     this.#concurrency = concurrency;
     this.#rateLimit = rateLimit;
+    this.#clock = clock;
+    this.#slots = new Semaphore(concurrency);
   }
 
   /**
@@ -23,15 +31,13 @@ export class Intake {
    * `giveBack` instead.
    */
   async run(task: () => Promise<void>, signal?: AbortSignal, giveBack?: () => Promise<void>) {
-    if (++this.#held > this.#concurrency) {
-      await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    }
+    const start = async () => (signal?.aborted ? giveBack?.() : task());
+    const rateLimit = this.#rateLimit;
+    this.#held++;
     try {
-      const start = async () => (signal?.aborted ? giveBack?.() : task());
-      await (this.#rateLimit ? this.#paced(start, this.#rateLimit, signal) : start());
+      await this.#slots.run(rateLimit ? () => this.#paced(start, rateLimit, signal) : start);
     } finally {
       this.#held--;
-      this.#waiting.shift()?.();
       this.#events.emit('left');
     }
   }
@@ -48,18 +54,18 @@ export class Intake {
 
   /** Counts from when tasks really started, so timers that fire late cannot bunch them up. */
   async #paced(start: () => Promise<void>, { max, perMs }: RateLimit, signal?: AbortSignal) {
+    const clock = this.#clock;
     const expiries = this.#expiries;
     let running: Promise<void> | undefined;
-    this.#lastInLine = this.#lastInLine.then(async () => {
+    await this.#rateLimitLine.run(async () => {
       while (!signal?.aborted) {
-        while (expiries[0] <= performance.now()) expiries.shift();
+        while (expiries[0] <= clock.monotonic()) expiries.shift();
         if (expiries.length < max) break;
-        await pause(expiries[0] - performance.now(), signal);
+        await sleep(expiries[0] - clock.monotonic(), { signal, clock });
       }
       running = start();
-      expiries.push(performance.now() + perMs);
+      expiries.push(clock.monotonic() + perMs);
     });
-    await this.#lastInLine;
     await running;
   }
 }
