@@ -1,4 +1,5 @@
 import { LONGEST_TIMER_MS } from './clock.js';
+import { emitWarning } from './warnings.js';
 
 export function wholeNumber(value: unknown, what: string, min: number, max = LONGEST_TIMER_MS) {
   if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
@@ -11,6 +12,23 @@ export function wholeNumber(value: unknown, what: string, min: number, max = LON
 export function refuseUnknown(rest: object, where: string): void {
   const [unknown] = Object.keys(rest);
   if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
+}
+
+/** For a call that a release let pass with such a member, and that must therefore go on working. */
+export function warnOfUnknown(rest: object, where: string): void {
+  for (const name of Object.keys(rest)) {
+    emitWarning('UNKNOWN_OPTION', `${where} has no option '${name}'.`);
+  }
+}
+
+/** Likewise, for a value of the wrong type, such as a function where a string belongs. */
+export function warnOfType(
+  value: unknown,
+  type: 'string' | 'number' | 'boolean' | 'object',
+  what: string,
+): void {
+  if (value === undefined || value === null || typeof value === type) return;
+  emitWarning('INVALID_OPTION', `${what} must be of type ${type}, not ${typeof value}.`);
 }
 
 export function optionalFunction(value: unknown, what: string): void {
