@@ -15,7 +15,7 @@ process.removeAllListeners('warning');
 
 const anything = defineContract({ name: 'anything', schema: true });
 
-test('JSONTestSuite', { skip: missing('JSONTestSuite') }, (t) => {
+test('JSONTestSuite', { skip: missing('JSONTestSuite') }, () => {
   const files = jsonFiles('JSONTestSuite/test_parsing');
   for (const file of files) {
     const body = readFileSync(suitePath('JSONTestSuite/test_parsing', file));
@@ -29,8 +29,7 @@ test('JSONTestSuite', { skip: missing('JSONTestSuite') }, (t) => {
       assert.deepEqual(result.value, JSON.parse(new TextDecoder().decode(body)), file);
     }
   }
-  assert.ok(files.length > 300);
-  t.diagnostic(`${files.length} files`);
+  assert.equal(files.length, 318);
 });
 
 const SCHEMA_SUITE = 'JSON-Schema-Test-Suite';
@@ -66,36 +65,41 @@ function runSchemaTests(draft, folder, formats) {
   return tally;
 }
 
+/** How many tests pass: exactly so many of the required ones, and at least so many of the formats. */
+const COUNTS = {
+  'draft2020-12': { required: 1297, refusedOnTheWire: 2, formats: 708 },
+  draft7: { required: 925, refusedOnTheWire: 2, formats: 620 },
+};
+
 for (const draft of Object.keys(DRAFTS)) {
   test(`${SCHEMA_SUITE}, ${draft}`, { skip: missing(SCHEMA_SUITE) }, (t) => {
     const required = runSchemaTests(draft, '', 'ignore');
-    assert.deepEqual(required.failed, []);
-    assert.ok(required.passed > 900 && required.refusedOnTheWire < 10);
-    t.diagnostic(`required: ${required.passed}, and ${required.refusedOnTheWire} refused as JSON`);
+    const { refusedOnTheWire, ...counts } = COUNTS[draft];
+    assert.deepEqual(required, { passed: counts.required, refusedOnTheWire, failed: [] });
 
     const { passed, failed } = runSchemaTests(draft, 'optional/format', 'assert');
     const files = [...new Set(failed.map((name) => name.split(':')[0]))];
     t.diagnostic(`optional/format: ${passed} of ${passed + failed.length}; short in ${files}`);
+    assert.ok(passed >= counts.formats, `${passed} formats`);
   });
 }
 
 test('RFC 8785', { skip: missing('rfc8785') }, () => {
   const files = jsonFiles('rfc8785/testdata/input');
-  assert.ok(files.length > 0);
+  assert.equal(files.length, 6);
   for (const file of files) {
     const bytes = encodeForPublish(readJson('rfc8785/testdata/input', file), anything);
     assert.deepEqual(bytes, readFileSync(suitePath('rfc8785/testdata/output', file)), file);
   }
 });
 
-test('cdevents', { skip: missing('cdevents') }, (t) => {
+test('cdevents', { skip: missing('cdevents') }, () => {
   const { refs, events } = cdevents();
-  assert.ok(events.length > 0);
+  assert.equal(events.length, 48);
   for (const { file, event, schema } of events) {
     const contract = defineContract({ name: file, schema, refs });
     assert.deepEqual(decodeForConsume(encodeForPublish(event, contract), contract), event);
     const { subject: _, ...headless } = event;
     assert.throws(() => encodeForPublish(headless, contract), { code: 'SCHEMA_VIOLATION' });
   }
-  t.diagnostic(`${events.length} events`);
 });

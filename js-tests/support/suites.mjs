@@ -1,17 +1,24 @@
 // Public test data, which is not part of this project. docs/architecture.md says where to get it.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { filesUnder } from '../../scripts/files.mjs';
 import { root } from '../../scripts/shell.mjs';
 
-const suites = process.env.QUEUE_CONTRACT_SUITES ?? join(root, '../shared/suites');
+const named = process.env.QUEUE_CONTRACT_SUITES;
+const suites = named ?? join(root, '../shared/suites');
 
 export const suitePath = (...parts) => join(suites, ...parts);
 export const readJson = (...parts) => JSON.parse(readFileSync(suitePath(...parts), 'utf8'));
 
-/** Why a suite cannot be used, or false if it can. */
-export const missing = (suite) =>
-  !existsSync(suitePath(suite)) && `${suite} is not there: set QUEUE_CONTRACT_SUITES`;
+/** For node:test's `skip`: why a suite cannot be used, or false if it can. */
+export function missing(suite) {
+  if (existsSync(suitePath(suite))) return false;
+  // Where suites were provided, a skip would let CI pass on a misspelled or renamed one.
+  if (process.env.CI && (named || existsSync(dirname(suites)))) {
+    throw new Error(`CI needs ${suitePath(suite)}.`);
+  }
+  return `${suite} is not there: set QUEUE_CONTRACT_SUITES`;
+}
 
 export const jsonFiles = (...parts) =>
   readdirSync(suitePath(...parts)).filter((file) => file.endsWith('.json'));
