@@ -15,6 +15,7 @@ export function buildJs() {
       join(staging, 'cjs/package.json'),
       '{ "type": "commonjs", "sideEffects": false }\n',
     );
+    importCoreByCondition(join(staging, 'esm'));
     for (const format of ['esm', 'cjs']) mirror(join(staging, format), join(root, 'pkg', format));
   } finally {
     rmSync(staging, { recursive: true });
@@ -24,6 +25,17 @@ export function buildJs() {
 function emit(project, outDir) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   run(process.execPath, [tsc, '-p', project, '--noCheck', '--noEmit', 'false', '--outDir', outDir]);
+}
+
+/**
+ * `#core` in package.json gives workerd a loader of its own. The CJS build keeps the plain path,
+ * because Jest before 29.4 cannot resolve such a name.
+ */
+function importCoreByCondition(folder) {
+  for (const file of filesUnder(folder).filter((name) => name.endsWith('.js'))) {
+    const code = readFileSync(join(folder, file), 'utf8');
+    writeFileSync(join(folder, file), code.replace(/'[./]+wasm\/core\.cjs'/, "'#core'"));
+  }
 }
 
 /** Touches only what changed, so that a process running from pkg/ is not disturbed. */

@@ -1,4 +1,4 @@
-// Builds a WebAssembly module into pkg/wasm: its bytes as base64, and its glue as a factory.
+// Builds a WebAssembly module into pkg/wasm: its bytes, and its glue as a factory of instances.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -29,12 +29,20 @@ export function buildWasm(name) {
   const linked = join(staging, `${name}_bg.wasm`);
   run('wasm-opt', ['-O3', ...WASM_FEATURES, linked, '-o', optimized], { env });
 
+  const generated = (extension) => readFileSync(join(staging, `${name}.${extension}`), 'utf8');
+  writeModule(name, readFileSync(optimized), generated('js'), generated('d.ts'));
+}
+
+function writeModule(name, bytes, glue, types) {
   mkdirSync(join(root, 'pkg/wasm'), { recursive: true });
-  const write = (file, text) => writeFileSync(join(root, 'pkg/wasm', file), text);
+  const write = (file, content) => writeFileSync(join(root, 'pkg/wasm', file), content);
   // As JSON, because V8 reads so long a string from it in a third of the time it needs for code.
-  write(`${name}-bytes.json`, `"${readFileSync(optimized, 'base64')}"\n`);
-  write(`${name}.cjs`, factory(name, readFileSync(join(staging, `${name}.js`), 'utf8')));
-  write(`${name}.d.cts`, declarations(readFileSync(join(staging, `${name}.d.ts`), 'utf8')));
+  write(`${name}-bytes.json`, `"${bytes.toString('base64')}"\n`);
+  write(`${name}.cjs`, inlineLoader(name, glue));
+  write(`${name}.d.cts`, declarations(types));
+  if (name !== 'core') return;
+  write('core.wasm', bytes);
+  write('core.workerd.js', workerdLoader(glue));
 }
 
 /** Rust puts source paths into panic locations, and the module must hold none of the builder's. */
@@ -45,15 +53,34 @@ function remappedPaths() {
 }
 
 /** The glue holds its instance in variables, so a fresh instance needs a fresh copy of them. */
-function factory(name, glue) {
+const factory = (glue, module) => `function instantiate() {
+${glue}
+return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: ${module} }) };
+}`;
+
+/** Needs no setting in any bundler. Browsers have no Buffer, which decodes fastest. */
+function inlineLoader(name, glue) {
   return `'use strict';
 let compiled;
 
-exports.instantiate = function instantiate() {
-${glue}
-compiled ??= new WebAssembly.Module(Buffer.from(require('./${name}-bytes.json'), 'base64'));
-return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: compiled }) };
-};
+function compile() {
+  const base64 = require('./${name}-bytes.json');
+  if (globalThis.Buffer) return new WebAssembly.Module(globalThis.Buffer.from(base64, 'base64'));
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new WebAssembly.Module(bytes);
+}
+
+exports.instantiate = ${factory(glue, '(compiled ??= compile())')};
+`;
+}
+
+/** workerd forbids compiling bytes, and compiles an imported file itself. */
+function workerdLoader(glue) {
+  return `import compiled from './core.wasm';
+
+export ${factory(glue, 'compiled')}
 `;
 }
 

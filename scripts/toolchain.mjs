@@ -6,7 +6,10 @@ import { probe, root, run } from './shell.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 const CONDA_RUST = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`];
+const WASM_PACK = '0.14.0';
+const BINARYEN = 121;
 const cargoTools = join(root, '.toolchain/bindgen');
+const npmTools = join(root, '.toolchain/binaryen');
 
 /** An environment whose cargo can test, lint and compile for WebAssembly. */
 export function rustEnvironment() {
@@ -27,13 +30,20 @@ export function wasmEnvironment() {
   if (versionOf('wasm-bindgen') !== `wasm-bindgen ${pinned}`) {
     install('wasm-bindgen-cli', '--version', pinned, '--bin', 'wasm-bindgen', '--debug');
   }
-  if (!versionOf('wasm-pack') || !versionOf('wasm-opt')) {
-    // Ready-made, these take seconds. Compiling them takes a quarter of an hour.
-    const bin = condaEnvironment('wasm-tools', ['wasm-pack', 'binaryen']);
-    if (bin) env = withPath(bin, env);
+
+  const packages = [`wasm-pack=${WASM_PACK}`, `binaryen=${BINARYEN}`];
+  const bin = condaEnvironment(`wasm-pack-${WASM_PACK}-binaryen-${BINARYEN}`, packages);
+  if (bin) return withPath(bin, env);
+
+  // Without a conda client, the same versions come from crates.io and npm.
+  env = withPath(join(npmTools, 'node_modules/.bin'), env);
+  if (versionOf('wasm-pack') !== `wasm-pack ${WASM_PACK}`) {
+    install('wasm-pack', '--version', WASM_PACK, '--locked', '--debug');
   }
-  if (!versionOf('wasm-pack')) install('wasm-pack', '--debug');
-  if (!versionOf('wasm-opt')) install('wasm-opt');
+  if (!versionOf('wasm-opt')?.startsWith(`wasm-opt version ${BINARYEN}`)) {
+    const args = ['install', '--prefix', npmTools, `binaryen@${BINARYEN}.0.0`];
+    run('npm', args, { shell: process.platform === 'win32' });
+  }
   return env;
 }
 
