@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { PGlite } from '@electric-sql/pglite';
 import { MAX_MESSAGE_BYTES, weeklyDigest } from 'queue-contract';
+import { createConsumer, TerminalError } from 'queue-contract/consumer';
+import { postgresStore } from 'queue-contract/postgres';
 import { bin, project } from '../support/command-line.mjs';
 
 const digest = { schema_version: 1, job_id: 'j1', customer_id: 'customer_0042', digest_ref: 'r' };
@@ -177,4 +181,31 @@ test('progress is shown on a terminal, and erased', async (t) => {
   const args = ['--require', './tty.cjs', bin, 'check', 'weeklyDigest', 'a.json'];
   const shown = await readAll(spawn(process.execPath, args, { cwd }).stderr);
   assert.ok(shown.endsWith(' checked, 0 refused\r\x1b[K'), shown);
+});
+
+test('it checks the bodies in a file that redrive --out wrote', async (t) => {
+  const { cwd, run } = project(t, { 'c.json': weeklyDigest.with({ maxBytes: 100 }) });
+  const server = await PGlite.create();
+  t.after(() => server.close());
+  const store = postgresStore(server);
+  await store.migrate();
+  const handler = () => Promise.reject(new TerminalError('GONE'));
+  const consumer = createConsumer({ name: 'digests', contract: weeklyDigest, store, handler });
+  const padded = pretty({ ...digest, job_id: 'j2' }, 8);
+  for (const body of [good, '{"schema_version":1}', Buffer.from([0x22, 0xff, 0x22]), padded]) {
+    await consumer.process(body);
+  }
+  const to = { jsonLines: join(cwd, 'out.jsonl') };
+  await store.deadLetters.redrive({ consumer: 'digests' }, { to });
+
+  const result = run('check c.json out.jsonl --json');
+  const refused = ['2 SCHEMA_VIOLATION', '3 INVALID_UTF8', '4 MESSAGE_TOO_LARGE'];
+  assert.deepEqual(verdicts(result), [...refused, 1]);
+  assert.equal(result.json()[0].deadLetterId, '2');
+  assert.match(run('check c.json out.jsonl').stdout, /^out\.jsonl:3:1: INVALID_UTF8.*letter 3\)$/m);
+});
+
+test('a message that only resembles such a line is checked as it is', (t) => {
+  const message = JSON.stringify({ ...digest, id: '1', deduplicationId: 'd', body: '{' });
+  assert.deepEqual(verdicts(project(t).run('check weeklyDigest --json', message)), [1]);
 });

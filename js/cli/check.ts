@@ -1,15 +1,12 @@
+import { tryDecodeForConsume, tryEncodeForPublish } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
-import {
-  type Contract,
-  type InvalidMessageError,
-  tryDecodeForConsume,
-  tryEncodeForPublish,
-} from '../index.js';
+import type { Contract } from '../boundary/contract/contract-types.js';
+import type { InvalidMessageError } from '../boundary/errors.js';
 import { defineCommand, EXIT } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
 import { type Result, table } from './output.js';
-import { MESSAGES_HELP, readMessages } from './read-messages.js';
+import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
 
 const PROGRESS_EVERY_MS = 100;
 
@@ -31,9 +28,9 @@ export const check = defineCommand({
   ],
   async run({ operands: [operand, ...files], options, output }) {
     const contract = await loadContract(operand);
-    const judge = createJudge(contract, options.publish === true);
+    const findError = createValidator(contract, options.publish === true);
     // No stack is ever printed, and in a dead-letter export every line makes an error.
-    Error.stackTraceLimit = 0;
+    Reflect.set(Error, 'stackTraceLimit', 0);
     const codes: Record<string, number> = {};
     let checked = 0;
     let refused = 0;
@@ -42,7 +39,7 @@ export const check = defineCommand({
       const failures: Result[] = [];
       for (const message of batch) {
         checked += 1;
-        const error = judge(message.body);
+        const error = findError(message);
         if (!error) continue;
         refused += 1;
         codes[error.code] = (codes[error.code] ?? 0) + 1;
@@ -67,15 +64,15 @@ export const check = defineCommand({
   },
 });
 
-function createJudge(
+function createValidator(
   contract: Contract,
   asProducer: boolean,
-): (body: Buffer) => InvalidMessageError | undefined {
+): (message: SavedMessage) => InvalidMessageError | undefined {
   let unlimited: Contract | undefined;
 
   /** A pretty-printed message is measured as it would be sent, without its layout. */
-  function decode(body: Buffer) {
-    if (body.length <= contract.maxBytes || !body.includes('\n')) {
+  function decode({ body, deadLetterId }: SavedMessage) {
+    if (deadLetterId || body.length <= contract.maxBytes || !body.includes('\n')) {
       return tryDecodeForConsume(body, contract);
     }
     unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });
@@ -85,8 +82,8 @@ function createJudge(
     return compact.ok ? tryDecodeForConsume(compact.value, contract) : compact;
   }
 
-  return (body) => {
-    const decoded = decode(body);
+  return (message) => {
+    const decoded = decode(message);
     const result =
       decoded.ok && asProducer ? tryEncodeForPublish(decoded.value, contract) : decoded;
     return result.ok ? undefined : result.error;

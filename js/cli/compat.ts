@@ -1,4 +1,4 @@
-import type { DeployOrder, Finding } from '../entries/compat.js';
+import type { DeployOrder, Finding } from '../boundary/compat.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { loadContractAt } from './git-contract.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
@@ -53,7 +53,7 @@ export const compat = defineCommand({
       ? loadContract(first)
       : loadContractAt(first, against));
     // The prover is large, and no other subcommand needs it.
-    const { checkCompatibility } = await import('../entries/compat.js');
+    const { checkCompatibility } = await import('../boundary/compat.js');
     const { deployOrder, findings } = checkCompatibility(deployed, proposed);
     await output.result({ contract: proposed.name, deployOrder, findings }, [
       ...Object.entries(HEADINGS).flatMap(([breaks, heading]) => {

@@ -1,6 +1,6 @@
+import { encodeForPublish } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { child } from '../boundary/contract/plain-schema.js';
-import { encodeForPublish } from '../index.js';
 
 export interface FieldSize {
   /** A JSON Pointer, in which `*` stands for all the items of an array. */

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import type { Contract } from '../index.js';
+import type { Contract } from '../boundary/contract/contract-types.js';
 import { UsageError } from './command.js';
 import { contractSource, fromContractFile, fromModule } from './load-contract.js';
 

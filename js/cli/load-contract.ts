@@ -1,8 +1,9 @@
 import { access, readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { anyJson } from '../boundary/contract/built-in.js';
+import { tryDecodeForConsume } from '../boundary/codec/calls.js';
+import { anyJson, userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
+import { defineContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractDefinition } from '../boundary/contract/contract-types.js';
-import { defineContract, tryDecodeForConsume, userReminder, weeklyDigest } from '../index.js';
 import { describeFailure } from './failure.js';
 import { fileError, refuseOtherEncodings } from './file-errors.js';
 

@@ -1,14 +1,19 @@
 import { createReadStream } from 'node:fs';
+import { tryDecodeForConsume } from '../boundary/codec/calls.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { UsageError } from './command.js';
 import { fileError, refuseOtherEncodings } from './file-errors.js';
 import { MessageSplitter, type SplitMessage } from './split-messages.js';
 
 export interface SavedMessage extends SplitMessage {
   file: string;
+  /** Set if `redrive --out` wrote it. `body` is then the bytes that were in the queue. */
+  deadLetterId?: string;
 }
 
 export const MESSAGES_HELP = [
   'A file holds one message, JSON Lines, or pretty-printed messages one after another.',
+  'Of a file that `dead-letters redrive --out` wrote, the bodies are read.',
   'With no FILE, or with -, it reads standard input.',
 ];
 
@@ -23,7 +28,11 @@ export async function* readMessages(
   for (const path of files.length > 0 ? files : ['-']) {
     const file = path === '-' ? 'stdin' : path;
     const splitter = new MessageSplitter(oneALine);
-    const inFile = (message: SplitMessage) => ({ file, ...message });
+    const inFile = (message: SplitMessage) => ({
+      file,
+      ...message,
+      ...redrivenLetter(message.body),
+    });
     let isFirst = true;
     try {
       for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
@@ -36,4 +45,16 @@ export async function* readMessages(
     }
     yield splitter.end().map(inFile);
   }
+}
+
+/** What a line from `dead-letters redrive --out` holds, if this is one. */
+function redrivenLetter(line: Buffer): { deadLetterId: string; body: Buffer } | undefined {
+  if (!line.includes('"deduplicationId"')) return undefined;
+  const decoded = tryDecodeForConsume(line, anyJson);
+  if (!decoded.ok) return undefined;
+  const { id, consumer, reason, deduplicationId, body, bodyBase64 } = Object(decoded.value);
+  const members = [id, consumer, reason, deduplicationId, body ?? bodyBase64];
+  if (members.some((member) => typeof member !== 'string')) return undefined;
+  const bytes = typeof body === 'string' ? Buffer.from(body) : Buffer.from(bodyBase64, 'base64');
+  return { deadLetterId: id, body: bytes };
 }

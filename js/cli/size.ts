@@ -1,9 +1,9 @@
+import { encodeForPublish, tryDecodeForConsume } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
-import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { type FieldSize, fieldSizes } from './field-sizes.js';
-import { LIST_HINT, looksLikeList } from './file-hints.js';
+import { LIST_HINT, looksLikeList } from './file-errors.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
 import { table } from './output.js';
 import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
