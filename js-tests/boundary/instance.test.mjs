@@ -4,6 +4,7 @@ import { test } from 'node:test';
 
 const instances = [];
 let trapNextCall = false;
+const calls = { compile: 0, release: 0 };
 
 WebAssembly.Instance = class extends WebAssembly.Instance {
   get exports() {
@@ -11,7 +12,11 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
     instances.push(this);
     // A slot that holds no contract makes Rust panic in the middle of a call.
     const consume = (slot, ...rest) => exports.consume(trapNextCall ? 99_999 : slot, ...rest);
-    return { ...exports, consume };
+    const counted = Object.keys(calls).map((name) => [
+      name,
+      (...args) => ++calls[name] && exports[name](...args),
+    ]);
+    return { ...exports, ...Object.fromEntries(counted), consume };
   }
 };
 const { decodeForConsume, defineContract, encodeForPublish } = await import('queue-contract');
@@ -37,12 +42,24 @@ test('after a trap that call throws, and the next one gets a fresh instance', ()
   assert.equal(instances.length, before + 1);
 });
 
-test('a contract still works after thousands of newer ones', () => {
-  const contracts = Array.from({ length: 2500 }, (_, at) =>
-    defineContract({ name: `c${at}`, schema: { const: at } }),
-  );
-  for (const at of [0, 1, 1500, 2499]) {
-    assert.equal(decodeForConsume(`${at}`, contracts[at]), at);
-    assert.throws(() => decodeForConsume('-1', contracts[at]), { code: 'SCHEMA_VIOLATION' });
-  }
+const numbered = (at) => defineContract({ name: `c${at}`, schema: { const: at } });
+
+for (const length of [1025, 2500]) {
+  test(`${length} contracts used in turn are each compiled at most twice`, () => {
+    const before = calls.compile;
+    const contracts = Array.from({ length }, (_, at) => numbered(at));
+    for (let round = 0; round < 3; round++) {
+      for (const [at, contract] of contracts.entries()) {
+        assert.equal(decodeForConsume(`${at}`, contract), at);
+      }
+    }
+    assert.throws(() => decodeForConsume('-1', contracts[0]), { code: 'SCHEMA_VIOLATION' });
+    assert.ok(calls.compile - before <= 2 * length, `${calls.compile - before} compilations`);
+  });
+}
+
+test('a busy loop that drops its contracts keeps no more than 1,024 compiled', () => {
+  const before = calls.compile - calls.release;
+  for (let at = 0; at < 3000; at++) decodeForConsume(`${at}`, numbered(at));
+  assert.ok(calls.compile - calls.release - before <= 1024);
 });

@@ -6,10 +6,11 @@ import { ContractDefinitionError } from '../errors.js';
 import { Memory } from './memory.js';
 
 /**
- * Finalizers free a dropped contract, but run only when the program is idle. Past this many, the
- * oldest is evicted, and compiled again if it turns out to be in use.
+ * Finalizers free a dropped contract, but run only when the program is idle. So past this many new
+ * contracts, the oldest is evicted. One that turns out to be in use is compiled again and then kept:
+ * any number of contracts used in turn are each compiled at most twice.
  */
-const MAX_COMPILED = 1024;
+const MAX_EVICTABLE = 1024;
 
 /** A contract's place in the instance. */
 export interface Binding {
@@ -28,8 +29,9 @@ export class Core {
   readonly constructors = new Array<Constructor>(512);
   /** Of the canonical bytes. */
   readonly output = new Views();
-  /** Oldest first. */
   readonly #compiled = new Set<Binding>();
+  /** Oldest first. */
+  readonly #evictable = new Set<Binding>();
   readonly #freeSlots: number[] = [];
 
   constructor() {
@@ -38,14 +40,17 @@ export class Core {
   }
 
   /** Returns the contract's warnings. */
-  compile(binding: Binding): string[] {
-    const [oldest] = this.#compiled;
-    if (oldest && this.#compiled.size === MAX_COMPILED) this.release(oldest);
+  compile(binding: Binding, isInUse: boolean): string[] {
+    if (!isInUse && this.#evictable.size === MAX_EVICTABLE) {
+      const [oldest] = this.#evictable;
+      this.release(oldest);
+    }
     const slot = this.#freeSlots.at(-1) ?? this.#compiled.size;
     const outcome: string | string[] = this.api.compile(slot, binding.file);
     if (typeof outcome === 'string') throw new ContractDefinitionError(outcome);
     this.#freeSlots.pop();
     this.#compiled.add(binding);
+    if (!isInUse) this.#evictable.add(binding);
     binding.core = this;
     binding.slot = slot;
     return outcome;
@@ -54,6 +59,7 @@ export class Core {
   release(binding: Binding): void {
     this.raw.release(binding.slot);
     this.#compiled.delete(binding);
+    this.#evictable.delete(binding);
     this.#freeSlots.push(binding.slot);
     binding.core = undefined;
   }
@@ -66,10 +72,10 @@ export class Core {
 let current: Core | undefined;
 
 /** Compiles a contract, starting the instance if there is none. Returns its warnings. */
-export function compile(binding: Binding): string[] {
+export function compile(binding: Binding, isInUse = false): string[] {
   try {
     current ??= new Core();
-    return current.compile(binding);
+    return current.compile(binding, isInUse);
   } catch (error) {
     if (!(error instanceof ContractDefinitionError)) discardCore();
     throw error;
@@ -78,7 +84,7 @@ export function compile(binding: Binding): string[] {
 
 /** The instance in which `binding.slot` holds the contract. */
 export function coreFor(binding: Binding): Core {
-  if (binding.core === undefined) compile(binding);
+  if (binding.core === undefined) compile(binding, true);
   return binding.core as Core;
 }
 
