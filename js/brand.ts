@@ -1,11 +1,16 @@
 /**
  * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
- * and the CJS build. Subclasses keep the ordinary prototype test.
+ * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets `name`.
  */
 export function shareAcrossCopies(
   type: abstract new (...args: never) => object,
   name: string,
 ): void {
+  if (type.prototype instanceof Error) {
+    // Without one of its own, assigning a name throws where Error.prototype is frozen.
+    const own = { value: name, writable: true, configurable: true };
+    Object.defineProperty(type.prototype, 'name', own);
+  }
   const brand = Symbol.for(`queue-contract.${name}`);
   Object.defineProperty(type.prototype, brand, { value: true });
   Object.defineProperty(type, Symbol.hasInstance, {

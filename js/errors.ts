@@ -86,6 +86,7 @@ export class LeaseLostError extends Error {
     super('The job was taken over by another worker, or erased.');
   }
 }
+shareAcrossCopies(LeaseLostError, 'LeaseLostError');
 
 /** Why `ctx.signal` aborts after `timeoutMs`. It has the name that `AbortSignal.timeout` gives. */
 export class TimeoutError extends Error {
@@ -95,6 +96,7 @@ export class TimeoutError extends Error {
     super(`The handler did not finish within ${timeoutMs} ms.`);
   }
 }
+shareAcrossCopies(TimeoutError, 'TimeoutError');
 
 export class OutcomeUnknownError extends TerminalError {
   constructor(step: string, options?: ErrorOptions) {

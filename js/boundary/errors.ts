@@ -58,12 +58,10 @@ export class InvalidMessageError extends Error {
     Object.assign(this, facts);
   }
 }
-InvalidMessageError.prototype.name = 'InvalidMessageError';
 shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
 
 /** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
 export class ContractDefinitionError extends Error {}
-ContractDefinitionError.prototype.name = 'ContractDefinitionError';
 shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
 
 interface IssueDetail {
