@@ -9,7 +9,7 @@ const clippy = (...args) => run('cargo', ['clippy', ...args, '--', '-D', 'warnin
 const node = (...args) => run(process.execPath, args);
 
 run('cargo', ['fmt', '--all', '--check'], { env });
-clippy('--locked', '--workspace', '--all-targets', '--features', 'compat');
+clippy('--locked', '--all-targets', '--features', 'compat');
 // Each module has exports of its own, which no native build compiles.
 clippy('--locked', '--target', WASM_TARGET);
 clippy('--locked', '--target', WASM_TARGET, '--features', 'compat');

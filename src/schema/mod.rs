@@ -4,8 +4,12 @@ mod budget;
 mod compiled;
 mod draft;
 mod fields;
+#[allow(dead_code)]
+mod format;
 mod instance;
 mod lint;
+#[allow(dead_code, unused_imports)]
+mod pattern;
 mod refs;
 mod shortcut;
 

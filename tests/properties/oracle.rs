@@ -1,4 +1,4 @@
-//! Judges the scanner by serde_json. The fuzz target runs this too.
+//! Judges the scanner by serde_json.
 
 use std::cell::RefCell;
 

@@ -1,0 +1,67 @@
+//! E-mail addresses: RFC 5321's mailbox, alone or as `Name <mailbox>`.
+
+use super::{AsciiSet, host};
+
+const ATOM: AsciiSet = AsciiSet::ALPHANUMERIC.with(b"!#$%&'*+-/=?^_`{|}~");
+const MAX_LOCAL_PART: usize = 64;
+
+pub fn is_email(text: &str) -> bool {
+    is_mailbox(text) || after_display_name(text).is_some_and(is_mailbox)
+}
+
+fn is_mailbox(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let local_part = if text.starts_with('"') { quoted_string(bytes) } else { dotted_atoms(bytes) };
+    local_part.is_some_and(|end| {
+        end <= MAX_LOCAL_PART && bytes.get(end) == Some(&b'@') && is_domain(&text[end + 1..])
+    })
+}
+
+/// These two return the length of a local part at the start of `bytes`.
+fn dotted_atoms(bytes: &[u8]) -> Option<usize> {
+    let mut start = 0;
+    loop {
+        let end = Some(ATOM.skip(bytes, start)).filter(|&end| end > start)?;
+        if bytes.get(end) != Some(&b'.') {
+            return Some(end);
+        }
+        start = end + 1;
+    }
+}
+
+fn quoted_string(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += match bytes[at..] {
+            [b'"', ..] => return Some(at + 1),
+            [b'\\', b'!'..=b'~', ..] => 2,
+            [b'\t' | b' '..=b'[' | b']'..=b'~', ..] => 1,
+            _ => return None,
+        };
+    }
+}
+
+fn is_domain(domain: &str) -> bool {
+    let Some(address) = domain.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+        return host::is_hostname(domain);
+    };
+    match address.split_at_checked(5) {
+        Some((tag, address)) if tag.eq_ignore_ascii_case("IPv6:") => host::is_ipv6(address),
+        _ => host::is_ipv4(address),
+    }
+}
+
+/// What stands in the last ` <…>` that is outside quotes.
+fn after_display_name(text: &str) -> Option<&str> {
+    let (mut is_quoted, mut is_escaped, mut opening) = (false, false, None);
+    for (at, pair) in text.as_bytes().windows(2).enumerate() {
+        match pair {
+            _ if is_escaped => is_escaped = false,
+            [b'\\', _] => is_escaped = is_quoted,
+            [b'"', _] => is_quoted = !is_quoted,
+            b" <" if !is_quoted => opening = Some(at + 2),
+            _ => {}
+        }
+    }
+    text[opening?..].trim().strip_suffix('>')
+}

@@ -1,0 +1,88 @@
+//! The values of `format` that are checked, and the drafts that have each. Every check takes time in
+//! proportion to the text.
+
+mod email;
+mod host;
+mod idna;
+#[cfg(test)]
+mod tests;
+mod time;
+mod uri;
+mod uri_template;
+
+use super::draft::Draft;
+use super::pattern::{self, AsciiSet};
+
+#[derive(Clone, Copy)]
+pub struct Format(&'static Definition);
+
+struct Definition {
+    name: &'static str,
+    since: Draft,
+    accepts: fn(&str) -> bool,
+}
+
+const fn format(name: &'static str, since: Draft, accepts: fn(&str) -> bool) -> Definition {
+    Definition { name, since, accepts }
+}
+
+/// Of two with one name, the newer comes first.
+static FORMATS: [Definition; 18] = [
+    format("date", Draft::Draft4, time::is_date),
+    format("date-time", Draft::Draft4, time::is_date_time),
+    format("duration", Draft::Draft201909, time::is_duration),
+    format("email", Draft::Draft4, email::is_email),
+    format("hostname", Draft::Draft7, host::is_hostname),
+    format("hostname", Draft::Draft4, host::is_rfc_1034_hostname),
+    format("ipv4", Draft::Draft4, host::is_ipv4),
+    format("ipv6", Draft::Draft4, host::is_ipv6),
+    format("iri", Draft::Draft7, uri::is_iri),
+    format("iri-reference", Draft::Draft7, uri::is_iri_reference),
+    format("json-pointer", Draft::Draft6, is_json_pointer),
+    format("regex", Draft::Draft4, pattern::is_well_formed),
+    format("relative-json-pointer", Draft::Draft7, is_relative_json_pointer),
+    format("time", Draft::Draft4, time::is_time),
+    format("uri", Draft::Draft4, uri::is_uri),
+    format("uri-reference", Draft::Draft6, uri::is_uri_reference),
+    format("uri-template", Draft::Draft6, uri_template::is_uri_template),
+    format("uuid", Draft::Draft201909, is_uuid),
+];
+
+impl Format {
+    pub fn named(name: &str, draft: Draft) -> Option<Self> {
+        FORMATS.iter().find(|format| format.name == name && format.since <= draft).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    #[inline]
+    pub fn accepts(self, text: &str) -> bool {
+        (self.0.accepts)(text)
+    }
+}
+
+const HEX_DIGITS: AsciiSet = AsciiSet::DIGITS.with(b"abcdefABCDEF");
+
+fn is_uuid(text: &str) -> bool {
+    const HYPHENS: [usize; 4] = [8, 13, 18, 23];
+    let Ok(bytes) = <&[u8; 36]>::try_from(text.as_bytes()) else { return false };
+    let not_hex = |at: usize| {
+        bytes[at..].first_chunk().map_or(0, |block| u64::from(HEX_DIGITS.outsiders(block)) << at)
+    };
+    not_hex(0) | not_hex(16) | not_hex(20) == HYPHENS.iter().map(|at| 1 << at).sum::<u64>()
+        && HYPHENS.iter().all(|&at| bytes[at] == b'-')
+}
+
+/// RFC 6901.
+fn is_json_pointer(text: &str) -> bool {
+    (text.is_empty() || text.starts_with('/'))
+        && text.split('~').skip(1).all(|escaped| escaped.starts_with(['0', '1']))
+}
+
+fn is_relative_json_pointer(text: &str) -> bool {
+    let (levels, rest) = text.split_at(AsciiSet::DIGITS.skip(text.as_bytes(), 0));
+    matches!(levels.as_bytes(), [b'0'] | [b'1'..=b'9', ..])
+        && (rest == "#" || is_json_pointer(rest))
+}

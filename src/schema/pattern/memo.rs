@@ -1,0 +1,93 @@
+//! Remembers the ways that short ASCII texts took through a DFA, in a form that is faster to follow.
+//!
+//! A DFA waits for each load before it can start the next. But few states occur at one offset of a
+//! uuid or a date, so all of their transitions for one character fit in a word. Here the word to
+//! load depends on the text alone, and the state only says how far to shift it.
+
+use super::dfa::{Dfa, Move, State, TEXT_ENDS};
+use super::nfa::Entry;
+use super::tree::{Direction, Tree};
+
+pub const MAX_BYTES: usize = 80;
+
+/// A state is known by its slot among those of one offset, and a slot by the shift to its four bits.
+/// They lie two bits up, so that masking them gives the next shift. Slot 0 is for what is not known
+/// yet, and leads to itself.
+const SLOT_MASK: u64 = 0b11_1100;
+const SLOTS: usize = 15;
+const FIRST_SLOT: u64 = 4;
+/// The two slots that the end of a text leads to.
+const VERDICTS: [u64; 2] = [4, 8];
+
+#[derive(Default)]
+pub struct Memo {
+    /// For each offset, a word for each of the DFA's columns.
+    words: Vec<u64>,
+    /// For each offset, the states in slots 1 and up.
+    states: Vec<Vec<State>>,
+    /// The `Dfa::generation` that those states belong to.
+    generation: u32,
+}
+
+impl Memo {
+    #[inline]
+    pub fn recall(&self, dfa: &Dfa, text: &[u8]) -> Option<bool> {
+        let (mut slot, mut row) = (FIRST_SLOT, 0);
+        let mut read = |column: usize| {
+            slot = self.words.get(row + column)? >> slot & SLOT_MASK;
+            row += dfa.row_length;
+            Some(())
+        };
+        let (blocks, rest) = text.as_chunks::<4>();
+        for block in blocks {
+            block.iter().try_for_each(|&byte| read(dfa.column(byte)))?;
+        }
+        rest.iter().try_for_each(|&byte| read(dfa.column(byte)))?;
+        read(TEXT_ENDS)?;
+        (slot != 0).then_some(slot == VERDICTS[1])
+    }
+
+    /// Whether `entry`, which must reach no assertion but `^` and `$`, matches an ASCII text.
+    #[inline(never)]
+    pub fn learn(&mut self, tree: &Tree, dfa: &mut Dfa, entry: Entry, text: &[u8]) -> bool {
+        if self.generation != dfa.generation {
+            *self = Self { generation: dfa.generation, ..Self::default() };
+        }
+        if self.states.len() <= text.len() {
+            self.states.resize(text.len() + 1, Vec::new());
+            self.words.resize(self.states.len() * dfa.row_length, 0);
+        }
+        let mut state = dfa.next(tree, Move::Enter(entry, true), Direction::Forward);
+        let mut slot = self.slot(0, state);
+        for (at, &byte) in text.iter().enumerate() {
+            if state.is_plain() {
+                state = dfa.next(tree, Move::Read(state, byte.into()), Direction::Forward);
+            }
+            if let Some(from) = slot {
+                slot = self.slot(at + 1, state);
+                self.words[at * dfa.row_length + dfa.column(byte)] |= slot.unwrap_or(0) << from;
+            }
+        }
+        if state.is_plain() {
+            state = dfa.next(tree, Move::Finish(state), Direction::Forward);
+        }
+        if let Some(from) = slot {
+            let verdict = VERDICTS[usize::from(state.accepts())];
+            self.words[text.len() * dfa.row_length + TEXT_ENDS] |= verdict << from;
+        }
+        state.accepts()
+    }
+
+    /// None if the offset has no slot left. Texts that need one are never remembered.
+    fn slot(&mut self, at: usize, state: State) -> Option<u64> {
+        let states = &mut self.states[at];
+        let index = states.iter().position(|&known| known == state).unwrap_or(states.len());
+        if index == SLOTS - 1 {
+            return None;
+        }
+        if index == states.len() {
+            states.push(state);
+        }
+        Some(FIRST_SLOT * (index as u64 + 1))
+    }
+}

@@ -1,0 +1,96 @@
+//! Regular expressions as `new RegExp(source, 'u')` reads them, matched in bounded time.
+//!
+//! `syntax` reads the source into a `tree`. Most trees become an `nfa`, which `search` runs in
+//! linear time through a `dfa` that is built as texts need it. A lone `repetition` needs neither,
+//! and back-references need to `backtrack`. All draw on the message's one `budget`.
+
+mod alphabet;
+mod ascii;
+mod backtrack;
+mod budget;
+mod closure;
+mod dfa;
+mod memo;
+mod nfa;
+mod repetition;
+mod search;
+mod set;
+mod simplify;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod unicode;
+
+use std::cell::RefCell;
+
+pub(super) use ascii::AsciiSet;
+pub use budget::{BudgetSpent, MatchBudget};
+pub(super) use set::CharSet;
+pub use syntax::PatternError;
+pub(super) use syntax::is_well_formed;
+pub(super) use unicode::property;
+
+use backtrack::Backtracker;
+use nfa::Nfa;
+use repetition::Repetition;
+use search::Automaton;
+use tree::Tree;
+
+/// An automaton writes counted repetitions out. Past this many instructions there is none.
+const MAX_UNROLLED: usize = 100_000;
+/// `^#.{1,5000}$` costs an automaton a new state for each character, and a backtracker one loop. So
+/// where counts add this many instructions, the backtracker has a short try first.
+const MANY_UNROLLED: usize = 1_000;
+const SHORT_TRY_STEPS_PER_BYTE: u64 = 16;
+
+pub struct Pattern {
+    tree: Tree,
+    engine: Engine,
+}
+
+enum Engine {
+    Repetition(Repetition),
+    Automaton(Box<RefCell<Automaton>>),
+    BacktrackerFirst(Backtracker, Box<RefCell<Automaton>>),
+    Backtracker(Backtracker),
+}
+
+impl Pattern {
+    pub fn compile(source: &str) -> Result<Self, PatternError> {
+        let mut tree = syntax::parse(source)?;
+        if !tree.must_backtrack {
+            simplify::simplify(&mut tree);
+        }
+        let unrolled = Nfa::size(&tree).saturating_sub(4 * source.len());
+        let automaton = || Box::new(RefCell::new(Automaton::new(&tree)));
+        let engine = if let Some(repetition) = Repetition::of(&tree) {
+            Engine::Repetition(repetition)
+        } else if tree.must_backtrack || unrolled > MAX_UNROLLED {
+            Engine::Backtracker(Backtracker::new(&tree))
+        } else if unrolled > MANY_UNROLLED {
+            Engine::BacktrackerFirst(Backtracker::new(&tree), automaton())
+        } else {
+            Engine::Automaton(automaton())
+        };
+        Ok(Self { tree, engine })
+    }
+
+    /// Whether the pattern matches anywhere in `text`.
+    pub fn is_match(&self, text: &str, budget: &mut MatchBudget) -> Result<bool, BudgetSpent> {
+        let tree = &self.tree;
+        let automaton = match &self.engine {
+            Engine::Repetition(repetition) => return repetition.is_match(text, budget),
+            Engine::Automaton(automaton) => automaton,
+            Engine::BacktrackerFirst(backtracker, automaton) => {
+                let steps = (text.len() as u64 + 16) * SHORT_TRY_STEPS_PER_BYTE;
+                match budget.up_to(steps, |part| backtracker.is_match(tree, text, part)) {
+                    Err(BudgetSpent) => automaton,
+                    verdict => return verdict,
+                }
+            }
+            Engine::Backtracker(backtracker) => return backtracker.is_match(tree, text, budget),
+        };
+        automaton.borrow_mut().is_match(tree, text, budget)
+    }
+}

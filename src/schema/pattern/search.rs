@@ -1,0 +1,178 @@
+//! Runs a pattern's automaton over a text, in linear time.
+//!
+//! A look-around is answered by a *probe*: a scan of its body from the place that asks. That suits
+//! one that is asked once, but probes from every place would take quadratic time. So once they have
+//! read the text a few times over, a *sweep* answers for all places in one pass from the other end
+//! (Barrière and Pit-Claudel, "Linear Matching of JavaScript Regular Expressions", 2024).
+
+use super::dfa::{Dfa, Move};
+use super::memo::{self, Memo};
+use super::nfa::Entry;
+use super::tree::{Assertion, AssertionId, Direction, Look, Tree};
+use super::{BudgetSpent, MatchBudget};
+
+const SCAN_STEPS: usize = 8;
+const QUESTION_STEPS: usize = 14;
+/// For a byte that `Dfa::run` does not read. One that it reads is one step.
+const SLOW_BYTE_STEPS: usize = 4;
+
+pub struct Automaton {
+    dfa: Dfa,
+    /// The pattern's leading look-aheads, and then the rest of it.
+    conditions: Vec<Condition>,
+    /// Whether a scan can meet an assertion other than `^` and `$`.
+    asks: bool,
+}
+
+struct Condition {
+    entry: Entry,
+    negated: bool,
+    memo: Memo,
+}
+
+impl Automaton {
+    pub fn new(tree: &Tree) -> Self {
+        let leading = tree.leading_look_aheads().map(|(id, negated)| (Entry::Probe(id), negated));
+        let conditions: Vec<_> = leading
+            .chain([(Entry::Root, false)])
+            .map(|(entry, negated)| Condition { entry, negated, memo: Memo::default() })
+            .collect();
+        Self { dfa: Dfa::new(tree), asks: tree.assertions.len() > conditions.len() + 1, conditions }
+    }
+
+    #[inline]
+    pub fn is_match(
+        &mut self,
+        tree: &Tree,
+        text: &str,
+        budget: &mut MatchBudget,
+    ) -> Result<bool, BudgetSpent> {
+        let (dfa, bytes) = (&mut self.dfa, text.as_bytes());
+        let fits_memo = !self.asks && text.len() <= memo::MAX_BYTES;
+        for Condition { entry, negated, memo } in &mut self.conditions {
+            let mut verdict = None;
+            // The price is the same whether or not the memo knows the text.
+            if fits_memo && budget.prepay((text.len() as u64 + 2) * dfa.worst_steps) {
+                budget.spend(SCAN_STEPS + text.len())?;
+                verdict = memo.recall(dfa, bytes).or_else(|| {
+                    dfa.begin(budget);
+                    text.is_ascii().then(|| memo.learn(tree, dfa, *entry, bytes))
+                });
+            }
+            if verdict.map_or_else(|| search(tree, dfa, *entry, text, budget), Ok)? == *negated {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+#[inline(never)]
+fn search(
+    tree: &Tree,
+    dfa: &mut Dfa,
+    entry: Entry,
+    text: &str,
+    budget: &mut MatchBudget,
+) -> Result<bool, BudgetSpent> {
+    dfa.begin(budget);
+    let probe_bytes = tree.assertions.len().saturating_mul(text.len() + SCAN_STEPS);
+    let mut search = Search { tree, dfa, text, budget, probe_bytes, swept: Vec::new() };
+    Ok(search.scan(entry, Direction::Forward, 0, None)?.0)
+}
+
+struct Search<'a> {
+    tree: &'a Tree,
+    dfa: &'a mut Dfa,
+    text: &'a str,
+    budget: &'a mut MatchBudget,
+    /// How much more probes may read.
+    probe_bytes: usize,
+    /// For each look-around that has been swept, whether its body matches at each offset.
+    swept: Vec<Vec<bool>>,
+}
+
+impl Search<'_> {
+    /// Reads up to the first match, or notes all places where one ends in `ends`. Returns whether it
+    /// stopped at a match, and how many bytes it read.
+    fn scan(
+        &mut self,
+        entry: Entry,
+        direction: Direction,
+        from: usize,
+        mut ends: Option<&mut [bool]>,
+    ) -> Result<(bool, usize), BudgetSpent> {
+        let (tree, text, is_forward) = (self.tree, self.text, direction == Direction::Forward);
+        let ahead = if is_forward { text.len() - from } else { from };
+        // At each place there is a character to read, and perhaps each assertion to answer.
+        let transitions = (ahead as u64 + 2) * (tree.assertions.len() as u64 - 1);
+        let metered = !self.budget.prepay(transitions.saturating_mul(self.dfa.worst_steps));
+        let runs = is_forward && ends.is_none();
+        macro_rules! follow {
+            ($step:expr) => {
+                self.dfa.follow(tree, $step, direction, metered.then_some(&mut *self.budget))?
+            };
+        }
+
+        let (mut at, mut is_finished) = (from, false);
+        let mut state = follow!(Move::Enter(entry, ahead == text.len()));
+        let is_match = loop {
+            if runs && state.is_plain() {
+                (state, at) = self.dfa.run(state, text.as_bytes(), at, metered);
+            }
+            if state.accepts() {
+                let Some(ends) = &mut ends else { break true };
+                ends[at] = true;
+            }
+            if state.asks() {
+                let question = self.dfa.question(state);
+                self.dfa.waiting.push(state);
+                let answer = self.answer(question, at)?;
+                let asking = self.dfa.waiting.pop().expect("it was just pushed");
+                state = follow!(Move::Answer(asking, answer));
+            } else if state.is_dead() || is_finished {
+                break false;
+            } else if let Some((character, beyond)) = direction.read(text, at) {
+                if !character.is_ascii() {
+                    self.budget.spend(self.dfa.lookup_steps)?;
+                }
+                (state, at) = (follow!(Move::Read(state, character)), beyond);
+            } else {
+                (state, is_finished) = (follow!(Move::Finish(state)), true);
+            }
+        };
+        let read = at.abs_diff(from);
+        self.budget.spend(SCAN_STEPS + read * if runs { 1 } else { SLOW_BYTE_STEPS })?;
+        Ok((is_match, read))
+    }
+
+    fn answer(&mut self, id: AssertionId, at: usize) -> Result<bool, BudgetSpent> {
+        self.budget.spend(QUESTION_STEPS)?;
+        match &self.tree.assertions[id as usize] {
+            Assertion::Edge(edge) => Ok(edge.holds(self.tree, self.text, at)),
+            Assertion::Look(look) => Ok(self.body_matches(id, look, at)? != look.negated),
+            Assertion::Start | Assertion::End => unreachable!("the automaton knows the edges"),
+        }
+    }
+
+    fn body_matches(
+        &mut self,
+        id: AssertionId,
+        look: &Look,
+        at: usize,
+    ) -> Result<bool, BudgetSpent> {
+        if self.probe_bytes > 0 {
+            let (is_match, read) = self.scan(Entry::Probe(id), look.direction, at, None)?;
+            self.probe_bytes = self.probe_bytes.saturating_sub(SCAN_STEPS + read);
+            return Ok(is_match);
+        }
+        self.swept.resize(self.tree.assertions.len(), Vec::new());
+        if self.swept[id as usize].is_empty() {
+            let mut ends = vec![false; self.text.len() + 1];
+            let far_end = if look.direction == Direction::Forward { self.text.len() } else { 0 };
+            self.scan(Entry::Sweep(id), look.direction.reversed(), far_end, Some(&mut ends))?;
+            self.swept[id as usize] = ends;
+        }
+        Ok(self.swept[id as usize][at])
+    }
+}

@@ -1,0 +1,204 @@
+//! Parentheses: groups, their names, look-around and flags.
+
+use super::super::tree::{Assertion, Direction, Look, Node};
+use super::{Dialect, Parsed, Parser};
+
+/// Whatever walks the tree recurses this deep.
+const MAX_DEPTH: usize = 250;
+
+#[derive(Clone, Copy, Default)]
+pub struct Flags {
+    pub ignores_case: bool,
+    pub multiline: bool,
+    pub dot_all: bool,
+    // Rust's `x`, `U` and `R`.
+    pub verbose: bool,
+    pub swaps_greed: bool,
+    pub crlf: bool,
+}
+
+pub enum Kind {
+    Plain,
+    Capture,
+    Atomic,
+    Look { direction: Direction, negated: bool },
+}
+
+pub struct Group {
+    pub kind: Kind,
+    flags_outside: Flags,
+    /// The first capturing group from this one's `(` on, and from its last `|` on.
+    pub first_group: u32,
+    first_group_of_branch: u32,
+    branches: Vec<Node>,
+    pub terms: Vec<Node>,
+}
+
+impl Group {
+    pub fn new(kind: Kind, flags_outside: Flags, first_group: u32) -> Self {
+        let (branches, terms) = (Vec::new(), Vec::new());
+        Self {
+            kind,
+            flags_outside,
+            first_group,
+            first_group_of_branch: first_group,
+            branches,
+            terms,
+        }
+    }
+
+    pub fn next_branch(&mut self, first_group: u32) {
+        self.first_group_of_branch = first_group;
+        self.branches.push(joined(std::mem::take(&mut self.terms), Node::Sequence));
+    }
+
+    pub fn into_node(mut self) -> Node {
+        let last = joined(self.terms, Node::Sequence);
+        if self.branches.is_empty() {
+            return last;
+        }
+        self.branches.push(last);
+        Node::Choice(self.branches)
+    }
+}
+
+fn joined(nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Node {
+    <[Node; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
+}
+
+impl Parser<'_> {
+    /// After a `(`.
+    pub(super) fn open_group(&mut self) -> Parsed<()> {
+        let (flags_outside, first_group) = (self.flags, self.tree.groups + 1);
+        let look = |direction, negated| Kind::Look { direction, negated };
+        let kind = if !self.eat("?") {
+            Kind::Capture
+        } else if self.eat(":") {
+            Kind::Plain
+        } else if self.eat("=") {
+            look(Direction::Forward, false)
+        } else if self.eat("!") {
+            look(Direction::Forward, true)
+        } else if self.eat("<=") {
+            look(Direction::Backward, false)
+        } else if self.eat("<!") {
+            look(Direction::Backward, true)
+        } else if self.eat("<") || self.is_rust() && self.eat("P<") {
+            self.declare_name(">")?
+        } else if self.is_fancy() && self.eat("'") {
+            self.declare_name("'")?
+        } else if self.is_fancy() && self.eat(">") {
+            Kind::Atomic
+        } else if self.change_flags()? {
+            Kind::Plain
+        } else {
+            return Ok(());
+        };
+        if self.outer_groups.len() == MAX_DEPTH && self.builds() {
+            return Err(self.error("groups are nested more than 250 deep"));
+        }
+        self.tree.groups += u32::from(matches!(kind, Kind::Capture));
+        let inner = Group::new(kind, flags_outside, first_group);
+        self.outer_groups.push(std::mem::replace(&mut self.group, inner));
+        Ok(())
+    }
+
+    /// After a `)`.
+    pub(super) fn close_group(&mut self) -> Parsed<Node> {
+        let outer = self.outer_groups.pop().ok_or_else(|| self.error("a ) closes no group"))?;
+        let mut group = std::mem::replace(&mut self.group, outer);
+        self.flags = group.flags_outside;
+        if !self.builds() {
+            return Ok(Node::EMPTY);
+        }
+        let (kind, number) = (std::mem::replace(&mut group.kind, Kind::Plain), group.first_group);
+        let body = group.into_node();
+        Ok(match kind {
+            Kind::Plain => body,
+            Kind::Capture => Node::Capture(Box::new(body), number),
+            Kind::Atomic => self.atomic(body),
+            Kind::Look { direction, negated } => {
+                self.has_look_around = true;
+                self.look(Look { body, direction, negated })
+            }
+        })
+    }
+
+    pub(super) fn look(&mut self, look: Look) -> Node {
+        self.assert(Assertion::Look(look))
+    }
+
+    /// After `(?`. True for `(?i:`, which opens a group, and false for `(?i)`.
+    fn change_flags(&mut self) -> Parsed<bool> {
+        let (mut seen, mut turns_on, is_rust) = (String::new(), true, self.is_rust());
+        loop {
+            let letter = self.next().filter(|&letter| !seen.contains(letter));
+            let has_flag = !matches!(&*seen, "" | "-");
+            match letter {
+                Some('i') => self.flags.ignores_case = turns_on,
+                Some('m') => self.flags.multiline = turns_on,
+                Some('s') => self.flags.dot_all = turns_on,
+                Some('x') if is_rust => self.flags.verbose = turns_on,
+                Some('U') if is_rust => self.flags.swaps_greed = turns_on,
+                Some('R') if is_rust => self.flags.crlf = turns_on,
+                Some('u') if is_rust && turns_on => {}
+                Some('-') => turns_on = false,
+                Some(':') if has_flag => return Ok(true),
+                Some(')') if has_flag && is_rust => return Ok(false),
+                _ => return Err(self.error("this kind of group is unknown")),
+            }
+            seen.extend(letter);
+        }
+    }
+
+    fn declare_name(&mut self, closer: &str) -> Parsed<Kind> {
+        let name = self.group_name(closer)?;
+        let namesake = self.tree.names.get(&name).and_then(|groups| groups.last());
+        if !self.is_fancy() && namesake.is_some_and(|&group| self.can_match_beside(group)) {
+            return Err(self.error("two groups have the same name"));
+        }
+        self.tree.names.entry(name).or_default().push(self.tree.groups + 1);
+        Ok(Kind::Capture)
+    }
+
+    /// False if a `|` parts an earlier group from this place.
+    fn can_match_beside(&self, earlier: u32) -> bool {
+        let around = if self.group.first_group <= earlier {
+            &self.group
+        } else {
+            let inside = self.outer_groups.partition_point(|group| group.first_group <= earlier);
+            &self.outer_groups[inside - 1]
+        };
+        earlier >= around.first_group_of_branch
+    }
+
+    pub(super) fn group_name(&mut self, closer: &str) -> Parsed<String> {
+        let mut name = String::new();
+        while name.is_empty() || !self.eat(closer) {
+            let character =
+                if self.eat("\\u") { char::from_u32(self.unicode_escape()?) } else { self.next() };
+            match character.filter(|&character| self.fits_name(character, name.is_empty())) {
+                Some(character) => name.push(character),
+                None => return Err(self.error("a group's name must be an identifier")),
+            }
+        }
+        Ok(name)
+    }
+
+    fn fits_name(&self, character: char, is_first: bool) -> bool {
+        match character {
+            '$' | '_' => true,
+            '\u{200C}' | '\u{200D}' => !is_first,
+            '.' | '[' | ']' | '-' => {
+                self.is_fancy() || self.is_rust() && !is_first && character != '-'
+            }
+            _ if character.is_alphabetic() => true,
+            _ if character.is_numeric() => !is_first || self.is_fancy(),
+            _ if character.is_ascii() || self.dialect != Dialect::JavaScript => false,
+            _ => {
+                let property = if is_first { "ID_Start" } else { "ID_Continue" };
+                super::unicode::property(property).is_some_and(|set| set.contains(character))
+            }
+        }
+    }
+}
