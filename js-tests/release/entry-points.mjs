@@ -1,4 +1,4 @@
-// The exports of whichever copy of the package this file stands in or beside.
+// Main's exports, in the form in which a release's workers.bundle.mjs has its own.
 export * from 'queue-contract';
 export * from 'queue-contract/bullmq';
 export * from 'queue-contract/consumer';

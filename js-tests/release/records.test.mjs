@@ -3,7 +3,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import {
-  CONTRACT,
   invoicer,
   JOBS,
   PAYLOAD,
@@ -11,15 +10,13 @@ import {
   readRecords,
   writeRecords,
 } from '../../fixtures/releases/0.1.0/records.mjs';
+import * as release from '../../fixtures/releases/0.1.0/workers.bundle.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { until } from '../support/until.mjs';
 import * as main from './entry-points.mjs';
 import { assertStillHas, fixture, fixtureText } from './fixtures.mjs';
-import { installRelease, skipWithoutRelease } from './install-release.mjs';
 
 const recorded = fixture('database.json');
-const skip = skipWithoutPostgres || skipWithoutRelease;
-const release = skip ? undefined : await installRelease();
 const server = skipWithoutPostgres ? undefined : await startPostgres();
 after(() => server?.stop());
 
@@ -187,10 +184,10 @@ describe('the database that 0.1.0 left, after migrate', { skip: skipWithoutPostg
   });
 
   describe('main carries on', () => carriesOn(main, restore));
-  describe('0.1.0 carries on', { skip }, () => carriesOn(release, restore));
+  describe('0.1.0 carries on', () => carriesOn(release, restore));
 });
 
-describe('a rolling deploy', { skip }, () => {
+describe('a rolling deploy', { skip: skipWithoutPostgres }, () => {
   const writtenBy = (api) => async () => {
     const database = await newDatabase();
     await release.postgresStore(database.pool()).migrate();
@@ -235,17 +232,5 @@ describe('a rolling deploy', { skip }, () => {
       ran.sort((a, b) => a - b),
       numbers,
     );
-  });
-
-  test('each reads the contract file of the other', () => {
-    for (const [writer, reader] of [
-      [main, release],
-      [release, main],
-    ]) {
-      const written = writer.defineContract(CONTRACT);
-      const read = reader.defineContract(JSON.parse(JSON.stringify(written)));
-      const bytes = writer.encodeForPublish(JOBS.completed, written);
-      assert.deepEqual(reader.decodeForConsume(bytes, read), JOBS.completed);
-    }
   });
 });

@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import { commands, FILES } from '../../fixtures/releases/0.1.0/commands.mjs';
 import { CONTRACT, invoicer, JOBS } from '../../fixtures/releases/0.1.0/records.mjs';
+import * as release from '../../fixtures/releases/0.1.0/workers.bundle.mjs';
 import { root } from '../../scripts/shell.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { linkDependencies, projectWithTarball } from '../support/tarball.mjs';
@@ -16,7 +17,6 @@ import { until } from '../support/until.mjs';
 import { skipWithoutBrokers, startBrokers } from './brokers.mjs';
 import * as main from './entry-points.mjs';
 import { assertStillHas, fixture, fixtureText, fixtureUrl } from './fixtures.mjs';
-import { installRelease, skipWithoutRelease } from './install-release.mjs';
 
 const skip = skipWithoutPostgres || skipWithoutBrokers;
 const [postgres, brokers] = skip ? [] : await Promise.all([startPostgres(), startBrokers()]);
@@ -154,8 +154,7 @@ for (const [name, restore] of Object.entries(RESTORE)) {
       assert.deepEqual(traces, new Set(recorded));
     });
 
-    test('a retry passes from 0.1.0 to main and back', { skip: skipWithoutRelease }, async () => {
-      const release = await installRelease();
+    test('a retry passes from 0.1.0 to main and back', async () => {
       await broker.createQueue('mixed');
       const transport = broker.transport(main, 'mixed');
       await main.createProducer({ contract, transport }).publish(JOBS.running);
