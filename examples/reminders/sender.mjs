@@ -3,10 +3,10 @@ import { createConsumer, TerminalError } from 'queue-contract/consumer';
 import { sendMail } from './provider.mjs';
 import { findAttachments, findTemplate, findUser, insertDelivery } from './records.mjs';
 
-/** The provider remembers a key for 24 hours. Until shortly before then, trying again is safe. */
+/** The provider remembers a key for 24 hours. Until shortly before then, retrying is safe. */
 const ifUncertain = { retryWithinMs: 23 * 60 * 60 * 1000 };
 
-/** Worker options. The rate is what the provider allows; its 429s slow the pool further. */
+/** Worker options. The rate is what the provider allows; a 429 pauses the consumer. */
 export const POOL = { concurrency: 4, rateLimit: { max: 10, perMs: 1000 } };
 
 /**
@@ -23,7 +23,7 @@ export function createReminderSender({ db, store, providerUrl, ...options }) {
       const user = await findUser(db, job.user_id);
       if (!user) return { skipped: 'NO_USER' };
 
-      // "The latest" is decided once, so that every try under one key is the same mail.
+      // "The latest" is decided once, so that every attempt under one key sends the same mail.
       const latest = async () => (await loadTemplate(db, job.template_id)).version;
       const version = job.template_version ?? (await ctx.once('version', latest, { ifUncertain }));
       const template = await loadTemplate(db, job.template_id, version);
@@ -42,7 +42,7 @@ export function createReminderSender({ db, store, providerUrl, ...options }) {
   });
 }
 
-/** No retry brings a template back. The job waits as a dead letter until someone does. */
+/** Retrying will not help with a missing template. Restore it, then redrive the dead letter. */
 async function loadTemplate(db, id, version) {
   const template = await findTemplate(db, id, version);
   if (!template) throw new TerminalError('TEMPLATE_GONE');

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { userReminder } from 'queue-contract';
 import { createProducer, guardWebhook } from 'queue-contract/producer';
 
-/** Only ids cross the queue. Whatever else the event holds is left behind here. */
+/** Only ids cross the queue. The event's other fields are dropped here. */
 const toCommand = ({ id, reminder }) => ({
   event_id: id,
   reminder_id: reminder.id,
@@ -26,7 +26,7 @@ export function createWebhookServer({ transport, secret, onAudit }) {
       const options = { contract: userReminder, verify, toCommand, onAudit };
       const result = await guardWebhook(request, options);
       if (!result.ok) return response.writeHead(result.status, result.headers).end(result.body);
-      // Say yes only once the broker has the command. Until then the sender keeps the event.
+      // Answer 202 only once the broker has the command, so that the sender retries otherwise.
       await producer.publish(result.command);
       response.writeHead(202).end();
     } catch (error) {

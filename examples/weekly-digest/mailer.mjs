@@ -16,7 +16,7 @@ export function createDigestMailer({ db, store, smtp, ...options }) {
     ...options,
     async handler(job, ctx) {
       const customer = await findCustomer(db, job.customer_id);
-      // They were erased while this command was queued, and its claim has recorded their id again.
+      // The customer was erased while this command was queued, and the claim stored their id again.
       if (!customer) return store.erase(job.customer_id);
       if (!customer.active) return { skipped: 'INACTIVE' };
 
@@ -29,7 +29,7 @@ export function createDigestMailer({ db, store, smtp, ...options }) {
         messageId: `<${encodeURIComponent(job.job_id)}@example.com>`,
         ...renderDigest(customer, digest),
       };
-      // SMTP has no idempotency key. If nobody knows whether the mail left, a person decides.
+      // SMTP has no idempotency key. If the send is uncertain, dead-letter the job for review.
       return ctx.once('send', () => send(smtp, mail), { ifUncertain: 'review' });
     },
   });

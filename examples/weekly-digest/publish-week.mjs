@@ -8,10 +8,10 @@ const THIRTY_DAYS_MS = 30 * 24 * 60 * 60 * 1000;
  * Publishes a digest command for each active customer, and returns a result for each.
  *
  * After a crash, run it again. A week and a customer always give the same job id and the same
- * reference, so the worker knows the repeats.
+ * reference, so the consumer recognises the duplicates.
  */
 export async function publishWeek({ db, store, transport, onAudit }, week) {
-  // A second spelling of a week would be a second set of job ids, and so of mails.
+  // Naming a week in two ways would give it two sets of job ids, and send every mail twice.
   if (!isMonday(week)) throw new Error('A week is named by its Monday, as in 2026-08-10.');
 
   async function* commands() {

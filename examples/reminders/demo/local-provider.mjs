@@ -6,7 +6,7 @@ const everyThirdIsRefused = (number) => (number % 3 === 0 ? 429 : 200);
 
 /**
  * A mail provider on loopback, which sends one mail for each key. `statusOf` decides the answer to
- * each request, by its number from 1. Behind a 504 the mail has left all the same.
+ * each request, by its number from 1. With a 504 the mail is still sent.
  */
 export async function startProvider(statusOf = everyThirdIsRefused) {
   const mails = new Map();

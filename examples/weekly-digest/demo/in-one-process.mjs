@@ -1,7 +1,7 @@
 import { PGlite } from '@electric-sql/pglite';
 import { postgresStore } from 'queue-contract/postgres';
 import { memoryTransport, memoryWorker } from 'queue-contract/testing';
-import { unluckyMailer } from './mishaps.mjs';
+import { flakyMailer } from './faults.mjs';
 
 export function inOneProcess() {
   const db = new PGlite();
@@ -16,7 +16,7 @@ export function inOneProcess() {
     read: (id) => String(transport.messages.find((message) => message.id === id).body),
     inject: (body) => transport.inject(body).id,
     async work(options) {
-      const consumer = unluckyMailer({ db, store, ...options });
+      const consumer = flakyMailer({ db, store, ...options });
       worker = await memoryWorker(transport, { consumer });
     },
     async close() {

@@ -1,4 +1,4 @@
-// What goes wrong in the demo. None of it belongs in an application.
+// The faults that the demo injects. None of this belongs in an application.
 import nodemailer from 'nodemailer';
 import { createDigestMailer } from '../mailer.mjs';
 
@@ -24,7 +24,7 @@ export async function planStorageTimeout(db, customerId) {
 }
 
 /** The application's mailer, with storage that times out as planned, and shorter waits. */
-export function unluckyMailer({ db, store, smtpUrl, onAudit }) {
+export function flakyMailer({ db, store, smtpUrl, onAudit }) {
   async function get(ref, { subject }) {
     const sql = 'DELETE FROM planned_timeouts WHERE customer_id = $1 RETURNING true';
     const { rows } = await db.query(sql, [subject]);
