@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { root } from '../../scripts/shell.mjs';
 import { blocksOf, pages } from './pages.mjs';
 
-test('every TypeScript block compiles on its own', (t) => {
+test("every TypeScript block compiles, given the reader's variables", (t) => {
   // Inside the package, so that its own name resolves, and where git does not look.
   mkdirSync(join(root, 'target'), { recursive: true });
   const folder = mkdtempSync(join(root, 'target/docs-'));
@@ -19,7 +19,10 @@ test('every TypeScript block compiles on its own', (t) => {
     }),
   );
   assert.ok(files.length > 0);
-  const config = { extends: join(root, 'js-tests/types/tsconfig.json'), files };
+  const config = {
+    extends: join(root, 'js-tests/types/tsconfig.json'),
+    files: [join(root, 'js-tests/docs/reader-variables.d.ts'), ...files],
+  };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   const { status, stdout } = spawnSync(process.execPath, [tsc], { cwd: folder, encoding: 'utf8' });

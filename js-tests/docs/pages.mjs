@@ -5,6 +5,8 @@ import { root } from '../../scripts/shell.mjs';
 const manual = readdirSync(join(root, 'docs')).filter((file) => file.endsWith('.md'));
 const paths = [
   'README.md',
+  'CONTRIBUTING.md',
+  'SECURITY.md',
   'examples/README.md',
   'fixtures/README.md',
   ...manual.map((file) => `docs/${file}`),

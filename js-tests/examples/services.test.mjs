@@ -126,7 +126,7 @@ test("the runbook's commands find a missing digest, and have it sent", { skip },
 
   const runbook = readFileSync(join(root, 'docs/runbook.md'), 'utf8');
   const cli = join(root, 'pkg/esm/cli/main.js');
-  for (const line of runbook.match(/(?<=^npx queue-contract ).*/gm)) {
+  for (const line of runbook.match(/(?<=^queue-contract ).*/gm)) {
     const ran = runToEnd([cli, ...line.split(' ')], env, join(root, 'examples/weekly-digest'));
     const { code = 0, stdout, stderr } = await ran.catch((failure) => failure);
     assert.equal(code, line.startsWith('status') ? 1 : 0, `${line}: ${stderr}`);

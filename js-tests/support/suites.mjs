@@ -1,4 +1,4 @@
-// Public test data, which is not part of this project. docs/architecture.md says where to get it.
+// Public test data, which is not part of this project. CONTRIBUTING.md says where to get it.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { filesUnder } from '../../scripts/files.mjs';

@@ -1,0 +1,20 @@
+// What the manual's examples use without defining it, because the reader's program has it.
+import type { ConfirmChannel } from 'amqplib';
+import type { UserReminder, WeeklyDigest } from 'queue-contract';
+import type { Consumer, JobContext } from 'queue-contract/consumer';
+import type { Store } from 'queue-contract/postgres';
+import type { Producer, Transport } from 'queue-contract/producer';
+
+declare global {
+  const channel: ConfirmChannel;
+  const command: WeeklyDigest;
+  const consumer: Consumer;
+  const ctx: JobContext;
+  const job: WeeklyDigest;
+  const producer: Producer<UserReminder>;
+  const queueUrl: string;
+  const secret: string;
+  const store: Store;
+  const transport: Transport;
+  function sendDigest(digest: WeeklyDigest): Promise<{ id: string }>;
+}
