@@ -31,6 +31,15 @@ export function warnOfType(
   emitWarning('INVALID_OPTION', `${what} must be of type ${type}, not ${typeof value}.`);
 }
 
+/** Likewise, for an object of plain values that is passed on to code that would not object. */
+export function warnOfFunctions(values: object | undefined, what: string): void {
+  warnOfType(values, 'object', what);
+  for (const [name, value] of Object.entries(values ?? {})) {
+    if (typeof value !== 'function') continue;
+    emitWarning('INVALID_OPTION', `${what}.${name} must be a value, not a function.`);
+  }
+}
+
 export function optionalFunction(value: unknown, what: string): void {
   if (value !== undefined && typeof value !== 'function') {
     throw new TypeError(`${what} must be a function.`);

@@ -2,9 +2,13 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { weeklyDigest } from 'queue-contract';
+import { createProducer } from 'queue-contract/producer';
+import { digest } from '../producer/commands.mjs';
 import { until } from '../support/until.mjs';
+import { warningsOf } from '../support/warnings.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { numbered, outgoing } from './setup.mjs';
+import { fastClock, numbered, outgoing } from './setup.mjs';
 
 const TRACEPARENT = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
 /** Our clock and a server's are read a moment apart, and each rounds. */
@@ -13,7 +17,11 @@ const CLOCK_SLACK_MS = 20;
 export function adapterSuite(setup) {
   describe('outcomes', { concurrency: true }, () => outcomes(setup));
   describe('pace', { concurrency: true }, () => pace(setup));
-  describe('stopping and reconnecting', { concurrency: true }, () => lifecycle(setup));
+  describe('stopping and reconnecting', { concurrency: true }, () => {
+    lifecycle(setup);
+    silence(setup);
+  });
+  describe('options', () => options(setup));
 }
 
 function outcomes(setup) {
@@ -40,6 +48,23 @@ function outcomes(setup) {
     assert.equal(delivery.destination, transport.destination);
     await assertSettled();
     assert.deepEqual(await warnings(), []);
+  });
+
+  it("passes on the type and a redriven job's key, through a retry too", async (t) => {
+    const { transport, start, assertSettled } = await setup(t);
+    const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
+    await start(consumer);
+    await transport.send(outgoing('1', { jobKey: 'a1b2' }));
+    await createProducer({ contract: weeklyDigest, transport, type: 'digest' }).publish(digest());
+    await until(() => consumer.calls.length === 4);
+    for (const { text, delivery } of consumer.calls) {
+      if (text === '1') assert.equal(delivery.jobKey, 'a1b2');
+      else assert.deepEqual([delivery.type, delivery.jobKey], ['digest', undefined]);
+      assert.equal(setup.driver.textOf(delivery.native), text);
+      // It may have been fetched just before a pause began.
+      assert.equal(delivery.deferIfPaused, true);
+    }
+    await assertSettled();
   });
 
   it('confirms each message of a batch, in its order', async (t) => {
@@ -325,5 +350,94 @@ function lifecycle(setup) {
       ),
     );
     await until(() => consumer.calls.length > 0);
+  });
+}
+
+function silence(setup) {
+  it('reports a connection that has gone silent, and recovers by itself', async (t) => {
+    const { start, proxy, queue, errors } = await setup(t, {
+      withProxy: true,
+      redeliverAfterMs: 2000,
+    });
+    const { broker: direct } = await setup(t);
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(({ text, count }) =>
+      text === '"before"' && count === 1 ? opened : COMPLETED,
+    );
+    await start(consumer, { concurrency: 2, clock: fastClock });
+    await direct.sendRaw(queue, ['"before"']);
+    await until(() => consumer.calls.length === 1);
+
+    proxy.silence();
+    open(retry(1));
+    // The second report comes after an attempt to connect has met the silence too.
+    const reports = () => errors.filter(({ message }) => /has not answered/.test(message));
+    await until(() => reports().length >= 2, 60_000);
+    await proxy.restore();
+    await direct.sendRaw(queue, ['"after"']);
+    await until(() => consumer.texts().includes('"after"'));
+    await until(() => consumer.calls.some(({ text, count }) => text === '"before"' && count > 1));
+  });
+
+  it('publishes over a new connection when the old one has gone silent', async (t) => {
+    const { broker, proxy, queue } = await setup(t, { withProxy: true });
+    const producer = createProducer({
+      contract: weeklyDigest,
+      transport: broker.transport(queue, { brokerTimeoutMs: 1500 }),
+      retry: { maxAttempts: 10, maxMs: 500 },
+    });
+    await producer.publish(digest(1));
+    proxy.silence();
+    await proxy.restore();
+    await producer.publish(digest(2));
+    await until(async () => (await broker.backlog(queue)) >= 2);
+  });
+
+  it('stops while the broker is silent', { timeout: 120_000 }, async (t) => {
+    const { send, start, proxy } = await setup(t, { withProxy: true });
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(() => opened);
+    const worker = await start(consumer, { clock: fastClock });
+    await send('{}');
+    await until(() => consumer.calls.length === 1);
+    proxy.silence();
+    open(retry(1));
+    await worker.stop();
+    proxy.cut();
+  });
+}
+
+function options(setup) {
+  it('names a misspelled option that earlier releases let pass', async (t) => {
+    const { start } = await setup(t);
+    const rateLimit = { max: 5, perMs: 1000, burst: 2 };
+    assert.deepEqual(await warningsOf(() => start(scriptedConsumer(), { rateLimit })), [
+      "UNKNOWN_OPTION: rateLimit has no option 'burst'.",
+    ]);
+  });
+
+  it('passes a groupId on, or says once that it cannot', async (t) => {
+    const { transport, start } = await setup(t);
+    const publishTwice = (options) =>
+      createProducer({ contract: weeklyDigest, transport, ...options }).publishAll([
+        digest(1),
+        digest(2),
+      ]);
+    assert.deepEqual(await warningsOf(() => publishTwice({})), []);
+    const warnings = await warningsOf(() => publishTwice({ groupId: () => 'tenant' }));
+    if (transport.system !== 'aws_sqs') {
+      assert.match(
+        warnings.join('\n'),
+        /^UNSUPPORTED_OPTION: .* has no use for groupId, and ignores it.$/,
+      );
+      return;
+    }
+    const consumer = scriptedConsumer();
+    await start(consumer);
+    await until(() => consumer.calls.length === 4);
+    const groups = consumer.calls.map(
+      ({ delivery }) => delivery.native.Attributes.MessageGroupId?.length,
+    );
+    assert.deepEqual([warnings, groups], [[], [undefined, undefined, 64, 64]]);
   });
 }

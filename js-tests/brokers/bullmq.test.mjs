@@ -1,9 +1,14 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { Worker } from 'bullmq';
+import { FlowProducer, Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
+import { weeklyDigest } from 'queue-contract';
 import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
+import { createProducer } from 'queue-contract/producer';
+import { digest } from '../producer/commands.mjs';
+import { startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
+import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
@@ -52,6 +57,68 @@ describe('BullMQ', { skip: driver.skip }, () => {
       assert.deepEqual(await transport.limits(), { maxBytes: 99 });
     });
 
+    it('passes native options, and fails only the job whose options BullMQ refuses', async (t) => {
+      const { broker, queue, transport } = await setup(t);
+      const producer = createProducer({ contract: weeklyDigest, transport });
+      const { messageId } = await producer.publish(digest(), { native: { priority: 7 } });
+      assert.equal((await broker.native(queue).getJob(messageId)).priority, 7);
+
+      const natives = [
+        {},
+        { sizeLimit: 1 },
+        { priority: 0.5 },
+        { jobId: '12' },
+        { parent: { id: 'gone', queue: 'bull:gone' } },
+      ];
+      const results = await transport.sendBatch(
+        natives.map((native) => outgoing('{}', { native })),
+      );
+      assert.deepEqual(
+        results.map(({ code }) => code),
+        [
+          undefined,
+          'TOO_LARGE_FOR_BROKER',
+          'BROKER_REJECTED',
+          'BROKER_REJECTED',
+          'BROKER_REJECTED',
+        ],
+      );
+    });
+
+    it("refuses for good what is over the queue's sizeLimit", async (t) => {
+      const { send } = await setup(t, { queueOptions: { defaultJobOptions: { sizeLimit: 3 } } });
+      await assert.rejects(send('"long"'), { code: 'TOO_LARGE_FOR_BROKER', message: /sizeLimit/ });
+    });
+
+    for (const password of ['wrong', undefined]) {
+      it(`fails at once with ${password ?? 'no'} password, as does the worker, until it is right`, async (t) => {
+        const redis = await startRedis({ password: 'right' });
+        const connection = { ...redis.connection, password, retryStrategy: () => 100 };
+        const admin = new Redis({ ...redis.connection, password: 'right' });
+        const queue = new Queue('locked', { connection }).on('error', () => {});
+        t.after(async () => {
+          admin.disconnect();
+          await queue.close();
+          await redis.stop();
+        });
+        const attempts = [];
+        const producer = createProducer({
+          contract: weeklyDigest,
+          transport: bullmqTransport(queue),
+          timeoutMs: 10_000,
+          onAudit: (record) => attempts.push(record.attempts),
+        });
+        const refusal = { code: 'BROKER_REJECTED', message: password ? /WRONGPASS/ : /NOAUTH/ };
+        for (const n of [1, 2]) await assert.rejects(producer.publish(digest(n)), refusal);
+        assert.deepEqual(attempts, [1, 1]);
+        const options = { queue: 'locked', consumer: scriptedConsumer(), onError() {} };
+        await assert.rejects(bullmqWorker(connection, options), refusal);
+
+        await admin.config('SET', 'requirepass', password ?? '');
+        await until(() => producer.publish(digest()).catch(() => false));
+      });
+    }
+
     it("keeps the payload out of Redis's refusal", async (t) => {
       const { broker, queue, send } = await setup(t);
       await broker.redis.set(broker.native(queue).toKey('wait'), 'not a list');
@@ -60,6 +127,83 @@ describe('BullMQ', { skip: driver.skip }, () => {
       assert.equal(error.cause, undefined);
       assert.doesNotMatch(error.message, /private/);
     });
+  });
+
+  describe('redrive', { concurrency: true }, () => {
+    /** Sends a call's message again as a store does, with what the dead letter kept. */
+    function redrive(transport, { text, delivery: { type, redriveOptions } }) {
+      return transport.send(outgoing(text, JSON.parse(JSON.stringify({ type, redriveOptions }))));
+    }
+
+    async function addFlow(t) {
+      const parts = await setup(t);
+      const { broker, queue: queueName } = parts;
+      const flows = new FlowProducer({ connection: broker.redis });
+      const children = [{ name: 'child', queueName, data: 'child' }];
+      const { job: parent } = await flows.add({
+        name: 'parent',
+        queueName,
+        data: 'parent',
+        children,
+      });
+      await flows.close();
+      const failed = () => until(async () => (await broker.native(queueName).getFailedCount()) > 0);
+      return { ...parts, parent, failed };
+    }
+
+    it("keeps a job's name and priority", async (t) => {
+      const { broker, queue, transport, start } = await setup(t);
+      await broker.native(queue).add('void-invoice', {}, { priority: 4 });
+      const consumer = scriptedConsumer(() => DEAD);
+      await start(consumer);
+      await redrive(transport, await until(() => consumer.calls[0]));
+      const { name, priority } = (await until(() => consumer.calls[1])).delivery.native;
+      assert.deepEqual([name, priority], ['void-invoice', 4]);
+    });
+
+    it("lets a flow end: the parent runs after its child, and keeps the child's result", async (t) => {
+      const { transport, start, parent, failed } = await addFlow(t);
+      const consumer = scriptedConsumer(({ count }) => (count === 1 ? DEAD : COMPLETED));
+      await start(consumer, { returnResults: true });
+      for (const index of [0, 2]) {
+        const call = await until(() => consumer.calls[index], 30_000);
+        await failed();
+        await redrive(transport, call);
+      }
+      await until(() => parent.isCompleted());
+      assert.deepEqual(consumer.texts(), ['"child"', '"child"', '"parent"', '"parent"']);
+      const values = await consumer.calls[3].delivery.native.getChildrenValues();
+      assert.deepEqual(Object.values(values), [COMPLETED.result]);
+    });
+
+    it('gives a copy its parent while that waits, and not afterwards', async (t) => {
+      const { broker, start, parent, failed } = await addFlow(t);
+      const consumer = scriptedConsumer(() => DEAD);
+      const worker = await start(consumer);
+      await failed();
+      await worker.stop();
+      const other = await broker.createQueue();
+      const parentOfCopy = async () => {
+        const { messageId } = await redrive(broker.transport(other), consumer.calls[0]);
+        return (await broker.native(other).getJob(messageId)).parent?.id;
+      };
+      assert.equal(await parentOfCopy(), parent.id);
+      await parent.remove();
+      assert.equal(await parentOfCopy(), undefined);
+    });
+  });
+
+  it('names a misspelled or function-valued setting', async (t) => {
+    const { broker, queue, start } = await setup(t);
+    const settings = { lockDurationMs: 5, concurrency: 8, removeOnComplete: () => 5 };
+    const warnings = await warningsOf(async () => {
+      await start(scriptedConsumer(), { settings });
+      bullmqTransport(broker.native(queue), { jobName: () => 'digest' });
+    });
+    assert.match(
+      warnings.join(),
+      /'lockDurationMs'.*'concurrency'.*settings.removeOnComplete.*jobName/,
+    );
   });
 
   describe('worker', { concurrency: true }, () => {

@@ -5,10 +5,11 @@ import amqplib from 'amqplib';
 import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
 import { until } from '../support/until.mjs';
+import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
-import { COMPLETED, DEAD, deferred, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { outgoing, useServer } from './setup.mjs';
+import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { fastClock, numbered, outgoing, useServer } from './setup.mjs';
 
 const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });
 const take = (broker, queue) =>
@@ -86,6 +87,50 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await transport.send(outgoing('{}', { delayMs: transport.limits().maxDelayMs }));
       assert.equal(await broker.readyIn(`${queue}.delay.${2 ** 22}s`), 1);
     });
+
+    it('sends native properties, and a redrive keeps those that a reply needs', async (t) => {
+      const { broker, queue, transport, start } = await setup(t);
+      const kept = { priority: 5, correlationId: 'c1', replyTo: 'replies' };
+      const native = { ...kept, headers: { tenant: 'a' } };
+      await transport.send(outgoing('{}', { native, traceContext: { traceparent: 'parent' } }));
+      const consumer = scriptedConsumer(() => DEAD);
+      const worker = await start(consumer);
+      await until(() => consumer.calls.length === 1);
+      await worker.stop();
+      const { traceContext, redriveOptions } = consumer.calls[0].delivery;
+      assert.deepEqual([traceContext.tenant, traceContext.traceparent], ['a', 'parent']);
+
+      await transport.send(
+        outgoing('{}', { redriveOptions: JSON.parse(JSON.stringify(redriveOptions)) }),
+      );
+      const { priority, correlationId, replyTo } = (await take(broker, queue)).properties;
+      assert.deepEqual({ priority, correlationId, replyTo }, kept);
+      await assert.rejects(transport.send(outgoing('{}', { native: { replyTo: 5 } })), {
+        code: 'BROKER_REJECTED',
+      });
+    });
+
+    for (const [deleted, suffix] of [
+      ['its queue', ''],
+      ['a delay queue', '.delay.1s'],
+    ]) {
+      it(`still delays after ${deleted} was deleted and made again`, async (t) => {
+        const { broker, queue, transport } = await setup(t);
+        const delay = async (text) => {
+          const sentAt = Date.now();
+          await transport.send(outgoing(text, { delayMs: 3000 }));
+          const { content } = await until(() => take(broker, queue), 60_000);
+          assert.equal(String(content), text);
+          assert.ok(Date.now() - sentAt >= 2980);
+        };
+        await delay('1');
+        await broker.withChannel(async (channel) => {
+          await channel.deleteQueue(queue + suffix);
+          if (!suffix) await channel.assertQueue(queue, quorum());
+        });
+        await delay('2');
+      });
+    }
 
     it('names a wrong connection or route', async (t) => {
       const { broker, queue } = await setup(t);
@@ -187,6 +232,60 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await until(() => consumer.calls.length === 4);
     });
 
+    it('gets the messages that were being delayed when its queue was made anew', async (t) => {
+      const { broker, queue, transport, start } = await setup(t, {
+        queueOptions: { arguments: {} },
+      });
+      await transport.send(outgoing('{}', { delayMs: 8000 }));
+      await broker.withChannel(async (channel) => {
+        await channel.deleteQueue(queue);
+        await channel.assertQueue(queue);
+      });
+      const consumer = scriptedConsumer();
+      await start(consumer);
+      await until(() => consumer.calls.length === 1, 60_000);
+    });
+
+    it('hands a job that was retried to the dead-letter exchange under its first routing key', async (t) => {
+      const queueOptions = quorum({ 'x-dead-letter-exchange': 'amq.topic' });
+      const { broker, queue, start } = await setup(t, { queueOptions });
+      const failed = await broker.createQueue();
+      const routingKey = `invoices.${queue}`;
+      await broker.withChannel(async (channel) => {
+        await channel.bindQueue(queue, 'amq.direct', routingKey);
+        await channel.bindQueue(failed, 'amq.topic', routingKey);
+      });
+      await start(scriptedConsumer(({ count }) => (count < 3 ? retry(1) : DEAD)));
+      await rabbitmqTransport(broker.connection, { exchange: 'amq.direct', routingKey }).send(
+        outgoing('{}'),
+      );
+      await until(async () => (await broker.readyIn(failed)) === 1, 60_000);
+    });
+
+    it('loses no job whose workers die more often than the delivery limit of 20', async (t) => {
+      const { queue, send, start, assertSettled } = await setup(t);
+      await send('{}');
+      for (let deaths = 0; deaths < 25; deaths++) {
+        const connection = await amqplib.connect(`amqp://127.0.0.1:${setup.port()}`, {
+          noDelay: true,
+        });
+        const { open, opened } = gate();
+        const doomed = scriptedConsumer(() => opened);
+        const worker = await rabbitmqWorker(connection, { queue, consumer: doomed, onError() {} });
+        try {
+          await until(() => doomed.calls.length === 1, 60_000);
+        } finally {
+          await connection.close();
+          open(COMPLETED);
+          await worker.stop();
+        }
+      }
+      const consumer = scriptedConsumer();
+      await start(consumer);
+      await until(() => consumer.calls.length === 1);
+      await assertSettled();
+    });
+
     it('rejects at start if there is no such queue', async (t) => {
       const { broker } = await setup(t);
       await assert.rejects(broker.worker('absent', { consumer: scriptedConsumer() }), /NOT_FOUND/);
@@ -195,13 +294,12 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
     it('warns of limits that come before its own, unless they are said to be raised', async (t) => {
       const { start, warnings } = await setup(t);
       const consumer = scriptedConsumer(undefined, {
-        retry: { maxAttempts: 21 },
         timeoutMs: 1_800_000,
       });
       await start(consumer, { deliveryLimit: -1, consumerTimeoutMs: 3_600_000 });
       assert.deepEqual(await warnings(), []);
-      await start(consumer);
-      assert.match((await warnings()).join(), /delivery limit of 20.*consumer_timeout/);
+      await start(consumer, { deliveryLimit: 2 });
+      assert.match((await warnings()).join(), /delivery limit of 2,.*consumer_timeout/);
     });
 
     it('warns of a connection that does not recover', async (t) => {
@@ -211,5 +309,49 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await connection.close();
       assert.match((await warnings()).join(), /recovery: true/);
     });
+  });
+
+  it('goes on consuming under a memory alarm, and retries when it ends', async (t) => {
+    const workers = [];
+    for (const hasRetryConnection of [false, true]) {
+      const { queue, start, errors } = await setup(t);
+      const { broker: other } = await setup(t);
+      await other.sendRaw(queue, ['"failing"', '"failing too"', ...numbered(5)]);
+      const consumer = scriptedConsumer(
+        ({ text }) => (text.includes('failing') && !consumer.isCured ? retry(1000) : COMPLETED),
+        { isReady: false },
+      );
+      const options = hasRetryConnection ? { retryConnection: other.connection } : {};
+      await start(consumer, { clock: fastClock, ...options });
+      workers.push({ consumer, errors });
+    }
+    await setup.server().setMemoryAlarm(true);
+    try {
+      for (const { consumer } of workers) consumer.becomeReady();
+      for (const { consumer, errors } of workers) {
+        await until(() => numbered(5).every((text) => consumer.texts().includes(text)), 60_000);
+        await until(() => errors.some(({ message }) => /memory or disk alarm/.test(message)));
+      }
+    } finally {
+      await setup.server().setMemoryAlarm(false);
+    }
+    for (const { consumer } of workers) {
+      const before = consumer.calls.length;
+      consumer.isCured = true;
+      await until(() => new Set(consumer.texts().slice(before)).size === 2);
+      assert.equal(consumer.texts().filter((text) => text.includes('"n"')).length, 5);
+    }
+  });
+
+  it('names an option of the wrong type', async (t) => {
+    const { start } = await setup(t);
+    const warnings = await warningsOf(() =>
+      start(scriptedConsumer(), { deliveryLimit: () => 20, consumerTimeoutMs: '30m' }),
+    );
+    assert.match(warnings.join(), /deliveryLimit must be of type number.*consumerTimeoutMs must/);
+    await assert.rejects(
+      start(scriptedConsumer(), { retryConnection: 'amqp://' }),
+      /retryConnection must/,
+    );
   });
 });

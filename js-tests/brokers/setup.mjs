@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '../../pkg/esm/clock.js';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
 
@@ -9,6 +10,12 @@ import { until } from '../support/until.mjs';
 export function outgoing(text, rest = {}) {
   return { body: Buffer.from(text), deduplicationId: randomUUID(), ...rest };
 }
+
+/** Time runs ten times as fast, so that a test can sit through a default deadline. */
+export const fastClock = {
+  ...systemClock,
+  setTimer: (ms, ...rest) => systemClock.setTimer(ms / 10, ...rest),
+};
 
 export const numbered = (count) => Array.from({ length: count }, (_, n) => `{"n":${n}}`);
 
@@ -67,5 +74,5 @@ export function useServer(driver) {
       },
     };
   }
-  return Object.assign(setup, { driver, port: () => server.port });
+  return Object.assign(setup, { driver, port: () => server.port, server: () => server });
 }

@@ -43,6 +43,32 @@ test("a message's size is its body and each attribute's name, type and value, in
   assert.equal(size, 5 + (11 + 6 + 3) + (7 + 6 + 3));
 });
 
+test('the type and native attributes count toward the size, and come before trace headers', async () => {
+  const { batches, transport } = standIn();
+  const native = {
+    MessageAttributes: { raw: { DataType: 'Binary', BinaryValue: new Uint8Array(9) } },
+  };
+  assert.equal(
+    transport.sizeOf(outgoing('{}', { type: 'abc', native })),
+    2 + (4 + 6 + 3) + (3 + 6 + 9),
+  );
+  const traceContext = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`h${n}`, 'v']));
+  await transport.send(outgoing('{}', { type: 'abc', jobKey: 'a1', native, traceContext }));
+  const names = Object.keys(batches[0][0].MessageAttributes);
+  assert.deepEqual(
+    [names.length, ...names.slice(0, 3)],
+    [10, 'type', 'raw', 'queue-contract-job-key'],
+  );
+});
+
+test('a call that never reaches the network has a deadline too', async () => {
+  const transport = sqsTransport(
+    { send: () => new Promise(() => {}) },
+    { queueUrl: QUEUE_URL, brokerTimeoutMs: 1 },
+  );
+  await assert.rejects(transport.send(outgoing('{}')), /SQS has not answered for 1 ms/);
+});
+
 test('no empty attribute is sent, and no eleventh', async () => {
   const { batches, transport } = standIn();
   const many = Array.from({ length: 12 }, (_, n) => [`h${n}`, n === 0 ? '' : 'v']);
@@ -129,6 +155,8 @@ for (const [name, status, code] of [
   ['RequestThrottled', 403, 'BROKER_RATE_LIMITED'],
   ['ThrottlingException', 400, 'BROKER_RATE_LIMITED'],
   ['ServiceUnavailable', 503, 'BROKER_UNAVAILABLE'],
+  ['RequestTimeout', 400, 'BROKER_UNAVAILABLE'],
+  ['RequestTimeoutException', 408, 'BROKER_UNAVAILABLE'],
   ['AccessDenied', 403, 'BROKER_REJECTED'],
 ]) {
   test(`${name} is ${code}, and SQS's own text is left out`, async () => {

@@ -2,7 +2,12 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
-import { sqsLambdaHandler } from 'queue-contract/sqs';
+import { fromIni } from '@aws-sdk/credential-provider-ini';
+import { weeklyDigest } from 'queue-contract';
+import { createProducer } from 'queue-contract/producer';
+import { sqsLambdaHandler, sqsTransport } from 'queue-contract/sqs';
+import { digest } from '../producer/commands.mjs';
+import { loopbackSqsClient } from '../support/moto.mjs';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
@@ -51,6 +56,36 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       for (const next of [message, message, outgoing('{}')]) await transport.send(next);
       assert.equal(await broker.backlog(queue), 2);
       assert.equal((await transport.limits()).maxDelayMs, 0);
+    });
+
+    it('sends a redriven message to its FIFO group again, and passes native options', async (t) => {
+      const { transport, start } = await setup(t, FIFO);
+      const consumer = scriptedConsumer(() => DEAD);
+      await start(consumer);
+      const MessageAttributes = { tenant: { DataType: 'String', StringValue: 'a' } };
+      await transport.send(
+        outgoing('1', { groupId: 'ours', native: { MessageGroupId: 'theirs', MessageAttributes } }),
+      );
+      const { delivery } = await until(() => consumer.calls[0]);
+      assert.equal(delivery.native.MessageAttributes.tenant.StringValue, 'a');
+      await transport.send(outgoing('2', { redriveOptions: delivery.redriveOptions }));
+      const again = await until(() => consumer.calls[1]);
+      assert.equal(again.delivery.native.Attributes.MessageGroupId, 'theirs');
+    });
+
+    it('fails at once without credentials', async (t) => {
+      const { queue: queueUrl } = await setup(t);
+      // The SDK's own provider, kept to a file that is not there, so that it asks no other service.
+      const absent = new URL('no-such-file', import.meta.url).pathname;
+      const credentials = fromIni({ filepath: absent, configFilepath: absent });
+      const transport = sqsTransport(loopbackSqsClient(setup.port(), credentials), { queueUrl });
+      await assert.rejects(
+        createProducer({ contract: weeklyDigest, transport }).publish(digest()),
+        {
+          code: 'BROKER_REJECTED',
+          message: 'The SQS client has no AWS credentials.',
+        },
+      );
     });
 
     it('is refused for good by a queue that does not exist, as is the worker', async (t) => {
@@ -203,6 +238,33 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
         batchItemFailures: failuresOf(event.Records.slice(1)),
       });
       assert.deepEqual(consumer.texts(), ['dead', 'soon']);
+    });
+
+    it('halts only the FIFO group that failed', async (t) => {
+      const { broker, queue, transport } = await setup(t, FIFO);
+      const texts = ['a1', 'b1', 'a2', 'b2', 'c1'];
+      await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: text[0] })));
+      const consumer = scriptedConsumer(({ text }) => (text === 'a1' ? retry(1) : COMPLETED));
+      const event = await lambdaEvent(broker, queue);
+      assert.deepEqual(
+        await sqsLambdaHandler(broker.client, { queueUrl: queue, consumer })(event),
+        {
+          batchItemFailures: failuresOf(event.Records.filter(({ body }) => body[0] === 'a')),
+        },
+      );
+      assert.deepEqual(consumer.texts().sort(), ['a1', 'b1', 'b2', 'c1']);
+    });
+
+    it('gives a consumer that is not ready a moment, and then lets it defer', async (t) => {
+      const { broker, queue: queueUrl } = await setup(t);
+      const consumer = scriptedConsumer(undefined, { isReady: false });
+      const handler = sqsLambdaHandler(broker.client, { queueUrl, consumer });
+      const record = { body: '{}', messageAttributes: { type: { stringValue: 'digest' } } };
+      const handling = handler({ Records: [record] });
+      assert.equal(consumer.calls.length, 0);
+      await handling;
+      const { type, native, deferIfPaused } = consumer.calls[0].delivery;
+      assert.deepEqual([type, native, deferIfPaused], ['digest', record, true]);
     });
 
     it('keeps to its rate limit after the event loop has stalled', async (t) => {

@@ -133,3 +133,36 @@ test('a wrong call is named', async () => {
   await assert.rejects(guard(good, { contract: undefined }), /needs a contract/);
   await assert.rejects(guard(good, { maxBodyBytes: '1mb' }), /maxBodyBytes must be/);
 });
+
+test('gives toCommand an integer that a number cannot hold as a bigint, and all else as it is', async () => {
+  const body = String.raw`{"id":9007199254740993,"n":[-18446744073709551615,9007199254740991,0.12345678901234567],
+    "9007199254740993":"é \\","text":"\"9007199254740993"}`;
+  let payload;
+  const { command } = await guard(`\uFEFF${body}`, {
+    toCommand(event) {
+      payload = event;
+      return reminder({ event_id: String(event.id) });
+    },
+  });
+  assert.equal(command.event_id, '9007199254740993');
+  assert.deepEqual(payload, {
+    id: 9007199254740993n,
+    n: [-18446744073709551615n, 9007199254740991, Number('0.12345678901234567')],
+    '9007199254740993': 'é \\',
+    text: '"9007199254740993',
+  });
+});
+
+for (const [body, reason, toCommand = () => reminder()] of [
+  ['{"id":9007199254740993}', undefined],
+  ['{"id":9007199254740993}', 'UNSUPPORTED_VALUE', ({ id }) => reminder({ template_version: id })],
+  ['{"id":9007199254740993,"id":1}', 'DUPLICATE_KEY'],
+  ['[9007199254740993,{9007199254740993:1}]', 'MALFORMED_JSON'],
+  ['[9007199254740993,09007199254740993]', 'MALFORMED_JSON'],
+  ['[9007199254740993,1e999]', 'UNSAFE_NUMBER'],
+  [Buffer.from('[9007199254740993,"\xff"]', 'latin1'), 'INVALID_UTF8'],
+]) {
+  test(`with toCommand, ${body} is ${reason ?? 'accepted'}`, async () => {
+    assert.equal((await guard(body, { toCommand })).reason, reason);
+  });
+}

@@ -5,12 +5,14 @@ import { freePort, install, serverHome } from './server-process.mjs';
 const { bin, skip } = install('moto', 'moto=5');
 export const skipWithoutMoto = skip;
 
+const DUMMY_CREDENTIALS = { accessKeyId: 'dummy', secretAccessKey: 'dummy' };
+
 /** Everything that the SDK would otherwise look up is given, so it talks to loopback alone. */
-export function loopbackSqsClient(port) {
+export function loopbackSqsClient(port, credentials = DUMMY_CREDENTIALS) {
   return new SQSClient({
     endpoint: `http://127.0.0.1:${port}`,
     region: 'us-east-1',
-    credentials: { accessKeyId: 'dummy', secretAccessKey: 'dummy' },
+    credentials,
     defaultsMode: 'legacy',
     useQueueUrlAsEndpoint: false,
     maxAttempts: 1,

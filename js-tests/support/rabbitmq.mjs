@@ -1,7 +1,7 @@
 // A real RabbitMQ server for tests. It and its port mapper listen on loopback only.
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { connect } from 'amqplib';
 import { freePort, install, serverHome } from './server-process.mjs';
@@ -45,5 +45,18 @@ export async function startRabbitmq() {
     RUNNING_UNDER_SYSTEMD: 'true',
   };
   await home.start('rabbitmq-server', [], env, async () => (await connect(url)).close());
-  return { port, url, stop: home.stop };
+
+  const rabbitmqctl = (...args) =>
+    promisify(execFile)(join(bin, 'rabbitmqctl'), args, {
+      env: {
+        ...env,
+        PATH: bin + delimiter + process.env.PATH,
+        HOME: home.folder,
+        LANG: 'C.UTF-8',
+        RABBITMQ_CTL_ERL_ARGS: '-kernel inet_dist_use_interface {127,0,0,1}',
+      },
+    });
+  const setMemoryAlarm = (isOn) =>
+    rabbitmqctl('set_vm_memory_high_watermark', isOn ? '0.00001' : '0.6');
+  return { port, url, setMemoryAlarm, stop: home.stop };
 }

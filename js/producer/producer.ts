@@ -1,7 +1,13 @@
 import { createHash } from 'node:crypto';
 import { type Clock, systemClock } from '../clock.js';
 import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import {
+  optionalFunction,
+  optionalObject,
+  refuseUnknown,
+  warnOfFunctions,
+  wholeNumber,
+} from '../options.js';
 import {
   callAuditHook,
   type Identifiers,
@@ -9,7 +15,7 @@ import {
   maskedPathsOf,
 } from '../telemetry/audit.js';
 import { Batcher } from '../transport/batcher.js';
-import { beyondLimits, delayOf } from '../transport/limits.js';
+import { beyondLimits, checkDelay } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender, type SendPolicy } from '../transport/sender.js';
 import {
   type OutgoingMessage,
@@ -20,9 +26,11 @@ import {
 } from '../transport/transport.js';
 import { currentTraceContext, inSendSpan } from './telemetry.js';
 
-export interface ProducerOptions<Command> {
+export interface ProducerOptions<Command, Native extends object = object> {
   readonly contract: Contract<Command>;
-  readonly transport: Transport;
+  readonly transport: Transport<Native>;
+  /** The kind of job, which a router goes by: BullMQ's job name, AMQP's `type`, SQS's attribute `type`. */
+  readonly type?: string | undefined;
   /** Called once for each command, whatever became of it. A failure here fails no publish. */
   readonly onAudit?: ((record: ProducerAuditRecord) => unknown) | undefined;
   readonly retry?: {
@@ -46,22 +54,24 @@ export interface ProducerOptions<Command> {
   readonly clock?: Clock | undefined;
 }
 
-export interface PublishOptions {
+export interface PublishOptions<Native extends object = object> {
   /** The least time before delivery. One that the broker cannot honour is refused. */
   readonly delayMs?: number | undefined;
+  /** The broker client's own options, such as BullMQ's `priority`. They win over the producer's. */
+  readonly native?: Native | undefined;
 }
 
 export type PublishResult =
   | { readonly ok: true; readonly messageId: string | undefined }
   | { readonly ok: false; readonly error: InvalidMessageError | TransportError };
 
-export interface Producer<Command> {
+export interface Producer<Command, Native extends object = object> {
   /** Resolves once the broker has confirmed. Rejects with InvalidMessageError or TransportError. */
-  publish(command: Command, options?: PublishOptions): Promise<Receipt>;
+  publish(command: Command, options?: PublishOptions<Native>): Promise<Receipt>;
   /** A result for each command, in their order. One that fails does not hold up the others. */
   publishAll(
     commands: Iterable<Command> | AsyncIterable<Command>,
-    options?: PublishOptions,
+    options?: PublishOptions<Native>,
   ): Promise<PublishResult[]>;
 }
 
@@ -89,12 +99,17 @@ interface Prepared {
 
 type Failure = InvalidMessageError | TransportError;
 
-export function createProducer<Command>(options: ProducerOptions<Command>): Producer<Command> {
-  const { contract, transport, onAudit, deduplicationId, groupId, ...timing } = options;
+export function createProducer<Command, Native extends object = object>(
+  options: ProducerOptions<Command, Native>,
+): Producer<Command, Native> {
+  const { contract, transport, type, onAudit, deduplicationId, groupId, ...timing } = options;
   const { retry, timeoutMs, clock = systemClock, ...rest } = timing;
   refuseUnknown(rest, 'createProducer');
   if (typeof contract?.name !== 'string' || typeof transport?.send !== 'function') {
     throw new TypeError('createProducer needs a contract and a transport.');
+  }
+  if (type !== undefined && (typeof type !== 'string' || type === '')) {
+    throw new TypeError('type must be a string that is not empty.');
   }
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(deduplicationId, 'deduplicationId');
@@ -122,6 +137,8 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
         ? brokerId('deduplicationId', deduplicationId(command))
         : clock.uuid(),
       groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
+      hasDefaultGroup: !groupId,
+      type,
     };
     return { identifiers, message };
   }
@@ -152,10 +169,11 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
 
   function publishPrepared(
     commands: Iterable<Prepared> | AsyncIterable<Prepared>,
-    delayMs: number,
+    { delayMs, native }: ReturnType<typeof checkPublishOptions>,
+    isBatch: boolean,
   ): Promise<PublishResult[]> {
-    return inSendSpan(transport, async (count) => {
-      const extras = { delayMs: delayMs || undefined, traceContext: currentTraceContext() };
+    return inSendSpan(transport, isBatch, clock, async (count) => {
+      const extras = { delayMs: delayMs || undefined, native, traceContext: currentTraceContext() };
       const batcher = new Batcher(sender, clock);
       const results: PublishResult[] = [];
       let limits: TransportLimits | TransportError | undefined;
@@ -168,7 +186,7 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
           attempts = 0,
         ) => {
           const result = conclude(command, event, answer, attempts);
-          count(result.ok ? undefined : result.error.code);
+          count(result, attempts > 0);
           results[index] = result;
         };
         if (command.message instanceof InvalidMessageError) {
@@ -203,8 +221,8 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
 
   return {
     async publish(command, publishOptions) {
-      const delayMs = delayOf(publishOptions, 'publish');
-      const [result] = await publishPrepared([prepare(command)], delayMs);
+      const checked = checkPublishOptions(publishOptions, 'publish');
+      const [result] = await publishPrepared([prepare(command)], checked, false);
       if (!result.ok) throw result.error;
       return { messageId: result.messageId };
     },
@@ -212,9 +230,18 @@ export function createProducer<Command>(options: ProducerOptions<Command>): Prod
       async function* prepared() {
         for await (const command of commands) yield prepare(command);
       }
-      return publishPrepared(prepared(), delayOf(publishOptions, 'publishAll'));
+      return publishPrepared(prepared(), checkPublishOptions(publishOptions, 'publishAll'), true);
     },
   };
+}
+
+function checkPublishOptions(options: PublishOptions = {}, call: string) {
+  optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
+  const { delayMs, native, ...rest } = options;
+  refuseUnknown(rest, call);
+  optionalObject(native, 'native', '{ priority: 1 }');
+  warnOfFunctions(native, 'native');
+  return { delayMs: checkDelay(delayMs), native: native && { ...native } };
 }
 
 function policyOf(

@@ -1,40 +1,61 @@
-import { openTelemetry } from '../telemetry/api.cjs';
-import type { Transport } from '../transport/transport.js';
+import type { Attributes } from '@opentelemetry/api';
+import type { Clock } from '../clock.js';
+import { DURATION_BUCKETS, openTelemetry, SCOPE } from '../telemetry/api.cjs';
+import type { Receipt, Transport } from '../transport/transport.js';
 
-/** Counts one message of a call, with the code of its error if it failed. */
-type CountMessage = (errorCode: string | undefined) => void;
+/** Counts one command of a call. One that was refused before any attempt was never sent. */
+type CountMessage = (
+  result: Receipt & { error?: { code: string }; ok: boolean },
+  wasSent: boolean,
+) => void;
 
 /** Runs a publish call in a span and measures it, by OpenTelemetry's messaging conventions. */
 export function inSendSpan<Result>(
-  { system = 'queue-contract', destination }: Transport,
+  { system = SCOPE, destination, server }: Transport,
+  isBatch: boolean,
+  clock: Clock,
   call: (count: CountMessage) => Promise<Result>,
 ): Promise<Result> {
   if (!openTelemetry) return call(() => {});
   const { trace, metrics, SpanKind, SpanStatusCode } = openTelemetry;
-  const attributes = {
+  const attributes: Attributes = {
     'messaging.system': system,
     'messaging.operation.name': 'send',
     'messaging.operation.type': 'send',
     ...(destination && { 'messaging.destination.name': destination }),
+    ...(server && { 'server.address': server.address, 'server.port': server.port }),
   };
+  const labelled = (errorType: string | undefined) =>
+    errorType ? { ...attributes, 'error.type': errorType } : attributes;
   // Looked up on each call, because a meter that was made before the SDK started stays silent.
-  const sent = metrics
-    .getMeter('queue-contract')
-    .createCounter('messaging.client.sent.messages', { unit: '{message}' });
+  const meter = metrics.getMeter(SCOPE);
+  const sent = meter.createCounter('messaging.client.sent.messages', { unit: '{message}' });
+  const duration = meter.createHistogram('messaging.client.operation.duration', {
+    unit: 's',
+    advice: { explicitBucketBoundaries: DURATION_BUCKETS },
+  });
   const name = destination ? `send ${destination}` : 'send';
   const options = { kind: SpanKind.PRODUCER, attributes };
-  return trace.getTracer('queue-contract').startActiveSpan(name, options, async (span) => {
+  return trace.getTracer(SCOPE).startActiveSpan(name, options, async (span) => {
+    const startedAt = clock.monotonic();
     let messages = 0;
+    let errorType: string | undefined;
     try {
-      return await call((errorCode) => {
+      return await call(({ messageId, error }, wasSent) => {
         messages++;
-        sent.add(1, errorCode ? { ...attributes, 'error.type': errorCode } : attributes);
-        if (errorCode) {
-          span.setAttribute('error.type', errorCode).setStatus({ code: SpanStatusCode.ERROR });
-        }
+        errorType = error?.code ?? errorType;
+        if (wasSent) sent.add(1, labelled(error?.code));
+        if (messageId && !isBatch) span.setAttribute('messaging.message.id', messageId);
       });
+    } catch (error) {
+      // The caller's own iterable has thrown, and even its error's name is the caller's text.
+      errorType = '_OTHER';
+      throw error;
     } finally {
-      if (messages > 1) span.setAttribute('messaging.batch.message_count', messages);
+      duration.record((clock.monotonic() - startedAt) / 1000, labelled(errorType));
+      if (isBatch) span.setAttribute('messaging.batch.message_count', messages);
+      if (errorType)
+        span.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
       span.end();
     }
   });

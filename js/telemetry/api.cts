@@ -12,3 +12,11 @@ export const openTelemetry: typeof Api | undefined = (() => {
     return undefined;
   }
 })();
+
+/** The name of our tracer and our meter. */
+export const SCOPE = 'queue-contract';
+
+/** In seconds, as the messaging conventions advise. The SDK's own are for milliseconds. */
+export const DURATION_BUCKETS = [
+  0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10,
+];

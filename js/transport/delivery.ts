@@ -27,6 +27,8 @@ export interface Delivery {
   readonly jobKey?: string | undefined;
   /** Kept with a dead letter, and given back to the transport when the letter is redriven. */
   readonly redriveOptions?: BrokerOptions | undefined;
+  /** While the consumer is not ready, defer this delivery instead of running it. */
+  readonly deferIfPaused?: boolean | undefined;
 }
 
 /** Why a message was put off without spending an attempt. This list may gain members. */

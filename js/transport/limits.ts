@@ -1,14 +1,7 @@
-import { optionalObject, refuseUnknown } from '../options.js';
 import { TransportError, type TransportLimits } from './transport.js';
 
-/** The delay that a call asks for, or 0. A delay that is passed wrongly must not become none. */
-export function delayOf(
-  options: { readonly delayMs?: number | undefined } = {},
-  call: string,
-): number {
-  optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
-  const { delayMs = 0, ...rest } = options;
-  refuseUnknown(rest, call);
+/** A delay that is passed wrongly must not become none. */
+export function checkDelay(delayMs = 0): number {
   if (Number.isFinite(delayMs) && delayMs >= 0) return delayMs;
   throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
 }

@@ -1,7 +1,8 @@
 import { shareAcrossCopies } from '../brand.js';
+import { emitWarning } from '../warnings.js';
 
 /** A checked message on its way to a broker. */
-export interface OutgoingMessage {
+export interface OutgoingMessage<Native extends object = object> {
   readonly body: Buffer;
   /** The same for every attempt to send this message. Brokers that deduplicate do so on it. */
   readonly deduplicationId: string;
@@ -11,12 +12,14 @@ export interface OutgoingMessage {
    * hexadecimal digits. Without one, the message need not wait for any other.
    */
   readonly groupId?: string | undefined;
+  /** The producer chose the group, and its user did not ask for one. */
+  readonly hasDefaultGroup?: boolean | undefined;
   /** Headers such as `traceparent`, to be carried beside the body. */
   readonly traceContext?: Readonly<Record<string, string>> | undefined;
   /** The kind of job, to be delivered as `delivery.type`. */
   readonly type?: string | undefined;
   /** The broker client's own options for this message, such as BullMQ's `priority`. */
-  readonly native?: object | undefined;
+  readonly native?: Native | undefined;
   /**
    * From a redrive: the job's key, where the body does not give it. Up to 128 ASCII letters and
    * digits, to be delivered as `delivery.jobKey`.
@@ -53,19 +56,52 @@ export interface TransportLimits {
  * forms the batches and retries. A failure that is not a `TransportError` counts as a lost
  * connection, and is retried.
  */
-export interface Transport {
+export interface Transport<Native extends object = object> {
   /** Resolves once the broker has confirmed the message. */
-  send(message: OutgoingMessage): Promise<Receipt>;
+  send(message: OutgoingMessage<Native>): Promise<Receipt>;
   /** A result for each message, in their order. It rejects if the call as a whole failed. */
-  sendBatch?(messages: readonly OutgoingMessage[]): Promise<(Receipt | TransportError)[]>;
+  sendBatch?(messages: readonly OutgoingMessage<Native>[]): Promise<(Receipt | TransportError)[]>;
   /** Asked until it first succeeds, so it may ask the broker. */
   limits?(): TransportLimits | Promise<TransportLimits>;
   /** The bytes that the broker counts, with attributes and wrapping. Default: the body's. */
-  sizeOf?(message: OutgoingMessage): number;
+  sizeOf?(message: OutgoingMessage<Native>): number;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
   /** For traces and audit records: the queue's name. */
   readonly destination?: string | undefined;
+  /** For traces: the broker's host and port. */
+  readonly server?: { readonly address: string; readonly port: number } | undefined;
+}
+
+export function serverOf({ hostname, port, protocol }: URL): Transport['server'] {
+  return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
+}
+
+const JOB_KEY_HEADER = 'queue-contract-job-key';
+
+/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
+export function headersOf({ jobKey, traceContext }: OutgoingMessage): Record<string, string> {
+  return { ...(jobKey && { [JOB_KEY_HEADER]: jobKey }), ...traceContext };
+}
+
+export function jobKeyIn(headers: Readonly<Record<string, unknown>> | undefined) {
+  const jobKey = headers?.[JOB_KEY_HEADER];
+  return typeof jobKey === 'string' ? jobKey : undefined;
+}
+
+/** Returns a check of each message, which warns once of each member that `broker` has no use for. */
+export function warnOfUnsupported(
+  broker: string,
+  members: readonly ('groupId' | 'type' | 'native' | 'jobKey')[],
+): (message: OutgoingMessage) => void {
+  const unsaid = new Set(members);
+  return (message) => {
+    for (const member of unsaid) {
+      if (!message[member] || (member === 'groupId' && message.hasDefaultGroup)) continue;
+      unsaid.delete(member);
+      emitWarning('UNSUPPORTED_OPTION', `${broker} has no use for ${member}, and ignores it.`);
+    }
+  };
 }
 
 export type TransportErrorCode =

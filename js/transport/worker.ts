@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { backoffMs } from '../backoff.js';
-import { type Clock, sleep, systemClock } from '../clock.js';
-import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
+import { type Clock, sleep } from '../clock.js';
+import { optionalFunction, refuseUnknown, warnOfUnknown, wholeNumber } from '../options.js';
 import { emitWarning } from '../warnings.js';
 import type { Consumer } from './delivery.js';
+import { type BrokerTimeoutOptions, splitTiming, type Timing } from './watchdog.js';
 
 /** At most `max` messages are started in `perMs` milliseconds. */
 export interface RateLimit {
@@ -12,7 +13,7 @@ export interface RateLimit {
 }
 
 /** What every worker takes, whatever its broker. */
-export interface WorkerOptions {
+export interface WorkerOptions extends BrokerTimeoutOptions {
   readonly consumer: Consumer;
   /** How many messages this worker handles at once. Default 1. */
   readonly concurrency?: number | undefined;
@@ -23,8 +24,6 @@ export interface WorkerOptions {
    * failures are outcomes and do not come here. Default: `process.emitWarning`.
    */
   readonly onError?: ((error: Error) => void) | undefined;
-  /** @internal */
-  readonly clock?: Clock | undefined;
 }
 
 export interface Worker {
@@ -35,25 +34,18 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-export interface WorkerSettings {
+export interface WorkerSettings extends Timing {
   readonly consumer: Consumer;
   readonly concurrency: number;
   readonly rateLimit: RateLimit | undefined;
-  readonly clock: Clock;
   /** Passes an error to `onError`, and never throws. */
   report(error: unknown): void;
 }
 
 /** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
 export function workerSettings(options: WorkerOptions): WorkerSettings {
-  const {
-    consumer,
-    concurrency = 1,
-    rateLimit,
-    onError = warnOfError,
-    clock = systemClock,
-    ...rest
-  } = options;
+  const [timing, given] = splitTiming(options);
+  const { consumer, concurrency = 1, rateLimit, onError = warnOfError, ...rest } = given;
   refuseUnknown(rest, 'This worker');
   if (typeof consumer?.process !== 'function') {
     throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
@@ -61,14 +53,16 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
   optionalFunction(onError, 'onError');
   wholeNumber(concurrency, 'concurrency', 1);
   if (rateLimit !== undefined) {
-    wholeNumber(rateLimit.max, 'rateLimit.max', 1);
-    wholeNumber(rateLimit.perMs, 'rateLimit.perMs', 1);
+    const { max, perMs, ...others } = rateLimit;
+    wholeNumber(max, 'rateLimit.max', 1);
+    wholeNumber(perMs, 'rateLimit.perMs', 1);
+    warnOfUnknown(others, 'rateLimit');
   }
   function report(error: unknown): void {
     // `onError` may be async, and its rejection would otherwise end the process.
     new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
   }
-  return { consumer, concurrency, rateLimit, clock, report };
+  return { consumer, concurrency, rateLimit, report, ...timing };
 }
 
 /** The wait before a worker tries its broker again, after `failures` in a row. */

@@ -1,12 +1,13 @@
 import { anyJson } from '../boundary/contract/built-in.js';
-import { type Contract, tryDecodeForConsume, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
+import { type Contract, tryEncodeForPublish } from '../index.js';
+import { optionalFunction, refuseUnknown, warnOfType, wholeNumber } from '../options.js';
 import {
   callAuditHook,
   type Identifiers,
   identifiersOf,
   maskedPathsOf,
 } from '../telemetry/audit.js';
+import { parseCommand, parsePayload } from './payload.js';
 import { Refusal, type RefusalStatus } from './refusal.js';
 import {
   checkMediaType,
@@ -25,7 +26,8 @@ export interface WebhookOptions<Command, Payload = unknown> {
   readonly verify?: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | undefined;
   /**
    * Turns the sender's JSON, which may have any shape, into a command. Default: it is the command.
-   * A throw gives 422. A rejected promise is taken as a fault of yours, and passed on.
+   * An integer that a number cannot hold comes as a bigint. A throw gives 422.
+   * A rejected promise is taken as a fault of yours, and passed on.
    */
   readonly toCommand?:
     | ((payload: Payload, headers: Headers) => NoInfer<Command> | Promise<NoInfer<Command>>)
@@ -82,6 +84,7 @@ export async function guardWebhook<Command, Payload = unknown>(
   optionalFunction(toCommand, 'toCommand');
   optionalFunction(onAudit, 'onAudit');
   if (!Array.isArray(mediaTypes)) throw new TypeError('mediaTypes must be an array.');
+  for (const type of mediaTypes) warnOfType(type, 'string', 'Each of mediaTypes');
   const limit = wholeNumber(maxBodyBytes ?? contract.maxBytes, 'maxBodyBytes', 1, anyJson.maxBytes);
   const opened = openRequest(request);
   const { headers } = opened;
@@ -107,7 +110,7 @@ export async function guardWebhook<Command, Payload = unknown>(
     checkMediaType(headers, mediaTypes);
     body = await readBody(opened, limit);
     if (verify) await checkSignature(verify, body, headers);
-    const payload = parse(body) as Payload;
+    const payload = (toCommand ? parsePayload(body) : parseCommand(body)) as Payload;
     command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
     checkCommand(command, contract);
     audit();
@@ -140,12 +143,6 @@ async function checkSignature(
     cause = error;
   }
   throw new Refusal(401, 'BAD_SIGNATURE', "The request's signature is missing or wrong.", cause);
-}
-
-function parse(body: Buffer): unknown {
-  const parsed = tryDecodeForConsume(body, anyJson);
-  if (parsed.ok) return parsed.value;
-  throw new Refusal(400, parsed.error.code, parsed.error.message, parsed.error);
 }
 
 /** Not awaited here: a promise that rejects is an outage, after which the sender should retry. */

@@ -5,6 +5,7 @@ import { bullmqTransport, bullmqWorker } from 'queue-contract/bullmq';
 
 export { skipWithoutRedis as skip, startRedis as startServer } from '../../support/redis.mjs';
 export const system = 'bullmq';
+export const textOf = (job) => JSON.stringify(job.data);
 
 export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
   const connection = { host: '127.0.0.1', port, retryStrategy: () => 100 };
@@ -28,7 +29,7 @@ export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
     redis,
     native,
     createQueue: async (options) => native(`jobs-${randomUUID()}`, options).name,
-    transport: (queue) => bullmqTransport(native(queue)),
+    transport: (queue, options) => bullmqTransport(native(queue), options),
     worker: (queue, { settings, ...options }) =>
       bullmqWorker(connection, { queue, settings: { ...timing, ...settings }, ...options }),
     async sendRaw(queue, texts) {

@@ -7,10 +7,17 @@ export {
   startRabbitmq as startServer,
 } from '../../support/rabbitmq.mjs';
 export const system = 'rabbitmq';
+export const textOf = (message) => String(message.content);
 
-export async function connect(port) {
+export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
+  // RabbitMQ takes messages back from a silent worker after two or three missed heartbeats.
+  const heartbeat = Math.max(5, Math.ceil(redeliverAfterMs / 1000));
   const recovery = { maxDelay: 200 };
-  const connection = await amqplib.connect(`amqp://127.0.0.1:${port}`, { recovery, noDelay: true });
+  const connection = await amqplib.connect(`amqp://127.0.0.1:${port}?heartbeat=${heartbeat}`, {
+    recovery,
+    noDelay: true,
+    timeout: 5000,
+  });
   connection.on('error', () => {});
 
   /** Each use has its own channel, because any refusal closes one. */
@@ -37,7 +44,7 @@ export async function connect(port) {
       await withChannel((channel) => channel.assertQueue(name, settings));
       return name;
     },
-    transport: (queue) => rabbitmqTransport(connection, { queue }),
+    transport: (queue, options) => rabbitmqTransport(connection, { queue, ...options }),
     worker: (queue, options) => rabbitmqWorker(connection, { queue, ...options }),
     sendRaw: (queue, texts, properties) =>
       withChannel((channel) => {

@@ -9,6 +9,7 @@ import { loopbackSqsClient } from '../../support/moto.mjs';
 
 export { skipWithoutMoto as skip, startMoto as startServer } from '../../support/moto.mjs';
 export const system = 'aws_sqs';
+export const textOf = (message) => message.Body;
 
 const COUNTS = ['', 'NotVisible', 'Delayed'].map((kind) => `ApproximateNumberOfMessages${kind}`);
 
@@ -34,7 +35,7 @@ export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
       const QueueName = `jobs-${randomUUID()}${Attributes.FifoQueue ? '.fifo' : ''}`;
       return (await client.send(new CreateQueueCommand({ QueueName, Attributes }))).QueueUrl;
     },
-    transport: (queueUrl) => sqsTransport(client, { queueUrl }),
+    transport: (queueUrl, options) => sqsTransport(client, { queueUrl, ...options }),
     worker: (queueUrl, options) =>
       sqsWorker(client, { queueUrl, visibilityMs: redeliverAfterMs, ...options }),
     async sendRaw(QueueUrl, texts) {

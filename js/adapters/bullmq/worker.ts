@@ -1,18 +1,15 @@
-import {
-  type ConnectionOptions,
-  DelayedError,
-  type Job,
-  type WorkerOptions as NativeOptions,
-  UnrecoverableError,
-} from 'bullmq';
+import { once } from 'node:events';
+import type { ConnectionOptions, Job, WorkerOptions as NativeOptions } from 'bullmq';
 import { sleep } from '../../clock.js';
+import { warnOfFunctions, warnOfUnknown } from '../../options.js';
 import {
   controllerUnder,
   type Worker,
   type WorkerOptions,
-  warnOfSetting,
   workerSettings,
 } from '../../transport/worker.js';
+import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
+import { checkReturnResults, deliveryOf, settle, warnOfLimits } from './processor.js';
 import { TextWorker } from './text-worker.js';
 
 export interface BullmqWorkerOptions extends WorkerOptions {
@@ -22,7 +19,17 @@ export interface BullmqWorkerOptions extends WorkerOptions {
   readonly settings?:
     | Omit<NativeOptions, 'connection' | 'concurrency' | 'limiter' | 'autorun' | 'maxStalledCount'>
     | undefined;
+  /** Makes the handler's result the job's return value. Erasure does not reach it in Redis. */
+  readonly returnResults?: boolean | undefined;
 }
+
+/** BullMQ ignores a misspelled option. Those that this worker sets itself are not listed. */
+const SETTINGS = new Set(
+  `block blockingConnection drainDelay lockDuration lockRenewTime maximumRateLimitDelay
+  maxStartedAttempts metrics name prefix removeOnComplete removeOnFail runRetryDelay settings
+  skipLockRenewal skipStalledCheck skipVersionCheck skipWaitingForReady stalledInterval telemetry
+  useWorkerThreads workerForkOptions workerThreadsOptions`.split(/\s+/),
+);
 
 /** How long `stop` waits for Redis once the handlers have ended. BullMQ itself would wait on. */
 const STOP_GRACE_MS = 10_000;
@@ -32,15 +39,13 @@ export async function bullmqWorker(
   connection: ConnectionOptions,
   options: BullmqWorkerOptions,
 ): Promise<Worker> {
-  const { queue, settings, ...shared } = options;
-  const { consumer, concurrency, rateLimit, clock, report } = workerSettings(shared);
+  const { queue, settings, returnResults, ...rest } = options;
+  const shared = workerSettings(rest);
+  const { consumer, concurrency, rateLimit, clock, report } = shared;
   if (typeof queue !== 'string') throw new TypeError("bullmqWorker needs the `queue`'s name.");
-  if (settings?.maxStartedAttempts) {
-    warnOfSetting(
-      `maxStartedAttempts counts deferrals, so BullMQ may fail a job of "${queue}" that still has ` +
-        "attempts, with no dead letter. Leave it unset: the consumer's retry policy is the limit.",
-    );
-  }
+  checkReturnResults(returnResults);
+  checkSettings(settings);
+  warnOfLimits(queue, { maxStartedAttempts: settings?.maxStartedAttempts }, consumer);
   const stopping = new AbortController();
   const handling = new Set<Promise<unknown>>();
   const worker = new TextWorker(queue, processJob, {
@@ -55,25 +60,12 @@ export async function bullmqWorker(
     maxStalledCount: 2 ** 31 - 1,
   });
 
-  /** The handler's result is not returned to BullMQ: erasure could not reach it in Redis. */
-  async function processJob(job: Job, token?: string): Promise<string> {
-    const processing = consumer.process(worker.textOf(job), {
-      system: 'bullmq',
-      destination: queue,
-      messageId: job.id,
-      enqueuedAt: job.timestamp,
-      traceContext: traceContextOf(job),
-    });
+  async function processJob(job: Job, token?: string): Promise<unknown> {
+    const processing = consumer.process(worker.textOf(job), deliveryOf(job));
     handling.add(processing);
     const outcome = await processing.finally(() => handling.delete(processing));
     if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
-    if (outcome.status === 'dead-lettered') {
-      throw new UnrecoverableError(`${outcome.reason} (dead letter ${outcome.deadLetterId})`);
-    }
-    if (!('delayMs' in outcome)) return outcome.status;
-    // Any other throw would fail the job for good. Left active, it stalls and comes back.
-    await job.moveToDelayed(clock.now() + outcome.delayMs, token).catch(report);
-    throw new DelayedError();
+    return settle(job, token, outcome, returnResults, shared);
   }
 
   async function runWhenReady(): Promise<void> {
@@ -93,8 +85,7 @@ export async function bullmqWorker(
     }
   }
 
-  async function stop(): Promise<void> {
-    stopping.abort();
+  async function close(): Promise<void> {
     const closed = controllerUnder();
     void worker
       .close()
@@ -113,22 +104,26 @@ export async function bullmqWorker(
   worker.on('error', report);
   // This can only fail harmlessly, as when `removeOnFail` has deleted the job.
   worker.on('failed', (job) => job && worker.makeReadable(job).catch(() => {}));
+  const watchdog = redisWatchdog(worker, shared, report);
+  monitorLogin(worker);
   try {
-    await worker.waitUntilReady();
+    await watchdog.during(unlessLoginRefused(worker, () => worker.waitUntilReady()));
   } catch (error) {
     await worker.close(true);
     throw error;
   }
   void runWhenReady();
-  let stopped: Promise<void> | undefined;
-  return { stop: () => (stopped ??= stop()) };
+  const stopped = watchdog.during(once(stopping.signal, 'abort').then(close));
+  return {
+    stop() {
+      stopping.abort();
+      return stopped;
+    },
+  };
 }
 
-/** A JSON object of headers is also what BullMQ's own OpenTelemetry package keeps there. */
-function traceContextOf(job: Job): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(job.opts.telemetry?.metadata ?? '{}') ?? undefined;
-  } catch {
-    return undefined;
-  }
+function checkSettings(settings: BullmqWorkerOptions['settings']): void {
+  const unknown = Object.entries(settings ?? {}).filter(([name]) => !SETTINGS.has(name));
+  warnOfUnknown(Object.fromEntries(unknown), "bullmqWorker's `settings`");
+  warnOfFunctions(settings, 'settings');
 }

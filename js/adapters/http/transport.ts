@@ -1,10 +1,12 @@
-import { refuseUnknown, wholeNumber } from '../../options.js';
+import { refuseUnknown, warnOfFunctions, warnOfType, wholeNumber } from '../../options.js';
 import { retryAfterMs } from '../../retry-after.js';
 import { readAtMost } from '../../transport/limits.js';
 import {
+  serverOf,
   type Transport,
   TransportError,
   type TransportErrorCode,
+  warnOfUnsupported,
 } from '../../transport/transport.js';
 import { bareFormat, type HttpFormat, infraiFormat } from './formats.js';
 
@@ -49,6 +51,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
   if (maxBytes !== undefined) wholeNumber(maxBytes, 'maxBytes', 1);
   wholeNumber(timeoutMs, 'timeoutMs', 1);
   wholeNumber(concurrency, 'concurrency', 1);
+  const warnOfLoss = warnOfUnsupported(url.origin, ['groupId', 'type', 'native', 'jobKey']);
 
   async function post(body: Buffer, headers: Headers) {
     const signal = AbortSignal.timeout(timeoutMs);
@@ -67,9 +70,11 @@ export function httpTransport(options: HttpTransportOptions): Transport {
   return {
     system: format.system,
     destination: options.preset ? options.queue : url.host,
+    server: serverOf(url),
     limits: () => ({ maxBytes, maxDelayMs: format.maxDelayMs, maxBatchCount: concurrency }),
     sizeOf: format.sizeOf,
     async send(message) {
+      warnOfLoss(message);
       const headers = new Headers({ ...message.traceContext, ...fixedHeaders });
       // The header's value is a structured-field string, so it is quoted.
       headers.set('idempotency-key', JSON.stringify(message.deduplicationId));
@@ -100,6 +105,7 @@ function formatFor(
     throw new TypeError("The only preset is 'infrai', and only it takes a queue.");
   }
   if (!queue || !apiKey) throw new TypeError("The 'infrai' preset needs a queue and an apiKey.");
+  warnOfType(queue, 'string', 'queue');
   return infraiFormat(queue);
 }
 
@@ -117,6 +123,8 @@ function endpoint(given: string | URL | undefined): URL {
 }
 
 function headersFor(apiKey?: string, headers?: Record<string, string>): Record<string, string> {
+  if (typeof (apiKey ?? '') !== 'string') throw new TypeError('apiKey must be a string.');
+  warnOfFunctions(headers, 'headers');
   // A key that was read from a file ends in a line break.
   const key = apiKey?.trim();
   if (key === '') throw new TypeError('apiKey is empty.');
@@ -145,10 +153,13 @@ function adviceFor(status: number): string {
     : (ADVICE[status] ?? '');
 }
 
+/** A request that was slow, an idempotency key that is still in use, and TLS data sent too early. */
+const TEMPORARY = [408, 409, 425];
+
 function codeFor(status: number): TransportErrorCode {
   if (status === 429) return 'BROKER_RATE_LIMITED';
   if (status === 413) return 'TOO_LARGE_FOR_BROKER';
-  return status >= 500 ? 'BROKER_UNAVAILABLE' : 'BROKER_REJECTED';
+  return status >= 500 || TEMPORARY.includes(status) ? 'BROKER_UNAVAILABLE' : 'BROKER_REJECTED';
 }
 
 function networkCode(error: unknown): string {

@@ -1,9 +1,15 @@
 import { EventEmitter, once } from 'node:events';
 import { shareAcrossCopies } from '../../brand.js';
 import { type Clock, systemClock } from '../../clock.js';
-import { refuseUnknown } from '../../options.js';
+import {
+  optionalObject,
+  refuseUnknown,
+  warnOfFunctions,
+  warnOfType,
+  warnOfUnknown,
+} from '../../options.js';
 import type { Consumer, Outcome } from '../../transport/delivery.js';
-import { beyondLimits, delayOf } from '../../transport/limits.js';
+import { beyondLimits, checkDelay } from '../../transport/limits.js';
 import type { OutgoingMessage, Transport, TransportLimits } from '../../transport/transport.js';
 
 export interface MemoryMessage {
@@ -11,6 +17,9 @@ export interface MemoryMessage {
   readonly body: Buffer;
   /** The delay that it was published with. */
   readonly delayMs: number;
+  readonly type: string | undefined;
+  /** The `native` options that it was published with. */
+  readonly native: object | undefined;
   readonly state: 'ready' | 'delayed' | 'in-flight' | 'settled';
   /** What the consumer answered to each delivery. */
   readonly outcomes: readonly Outcome[];
@@ -18,6 +27,7 @@ export interface MemoryMessage {
 
 interface InjectOptions {
   readonly delayMs?: number | undefined;
+  readonly type?: string | undefined;
 }
 
 /** A queue in this process, for tests. It delivers at least once, and does not deduplicate. */
@@ -43,6 +53,7 @@ export interface MemoryTransport extends Transport {
 export function memoryTransport(limits: TransportLimits = {}): MemoryTransport {
   const { maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes, ...rest } = limits;
   refuseUnknown(rest, 'memoryTransport');
+  warnOfFunctions(limits, 'limits');
   return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
 }
 
@@ -51,10 +62,13 @@ interface Stored extends MemoryMessage {
   readonly outcomes: Outcome[];
 }
 
+/** What a message carries beside its body. */
+type Extras = Partial<Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey'>>;
+
 interface Slot {
   readonly message: Stored;
   readonly enqueuedAt: number;
-  readonly traceContext: OutgoingMessage['traceContext'];
+  readonly extras: Extras;
   cancelTimer?: () => void;
   /** Rises with each change of state. As with a receipt handle, only the latest may settle. */
   turn: number;
@@ -83,20 +97,24 @@ export class MemoryQueue implements MemoryTransport {
     return Array.from(this.#slots.values(), (slot) => slot.message);
   }
 
-  /** A redrive calls this with no producer in between, and meets the limits as at a broker. */
-  async send({ body, delayMs = 0, traceContext }: OutgoingMessage) {
+  /** A caller with no producer in between meets the limits too, as at a broker. */
+  async send({ body, delayMs = 0, ...extras }: OutgoingMessage) {
     const refusal = beyondLimits(body.length, delayMs, this.limits());
     if (refusal) throw refusal;
-    return { messageId: this.#add(body, delayMs, traceContext).id };
+    return { messageId: this.#add(body, delayMs, extras).id };
   }
 
-  inject(body: string | Uint8Array, options?: InjectOptions): MemoryMessage {
-    return this.#add(body, delayOf(options, 'inject'));
+  inject(body: string | Uint8Array, options: InjectOptions = {}): MemoryMessage {
+    optionalObject(options, "inject's options", '{ delayMs: 5000 }');
+    const { delayMs, type, ...rest } = options;
+    refuseUnknown(rest, 'inject');
+    if (typeof (type ?? '') !== 'string') throw new TypeError('type must be a string.');
+    return this.#add(body, checkDelay(delayMs), { type });
   }
 
   duplicate(id: string): MemoryMessage {
-    const { message, traceContext } = this.#find(id);
-    return this.#add(message.body, 0, traceContext);
+    const { message, extras } = this.#find(id);
+    return this.#add(message.body, 0, extras);
   }
 
   delay(id: string, ms: number): void {
@@ -115,8 +133,17 @@ export class MemoryQueue implements MemoryTransport {
 
   async deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>> {
     const slot = this.#find(id);
-    const { message, enqueuedAt, traceContext } = slot;
-    const delivery = { messageId: id, enqueuedAt, traceContext, system: this.system };
+    const { message, enqueuedAt, extras } = slot;
+    const { traceContext, type, jobKey } = extras;
+    const delivery = {
+      system: this.system,
+      messageId: id,
+      enqueuedAt,
+      traceContext,
+      type,
+      jobKey,
+      native: message,
+    };
     this.#deliveries++;
     this.#move(slot, 'in-flight');
     const { turn } = slot;
@@ -134,7 +161,11 @@ export class MemoryQueue implements MemoryTransport {
     }
   }
 
-  async drained({ timeoutMs = 30_000 }: { timeoutMs?: number | undefined } = {}): Promise<void> {
+  async drained(options: { timeoutMs?: number | undefined } = {}): Promise<void> {
+    const { timeoutMs = 30_000, ...rest } = options;
+    warnOfType(options, 'object', "drained's options");
+    warnOfUnknown(rest, 'drained');
+    warnOfType(timeoutMs, 'number', 'timeoutMs');
     const deadline = new AbortController();
     const cancelTimer = this.#clock.setTimer(timeoutMs, () => deadline.abort());
     try {
@@ -161,16 +192,18 @@ export class MemoryQueue implements MemoryTransport {
     await once(this.#events, 'change', { signal });
   }
 
-  #add(body: string | Uint8Array, delayMs: number, traceContext?: Slot['traceContext']): Stored {
+  #add(body: string | Uint8Array, delayMs: number, extras: Extras): Stored {
     const id = `m${this.#slots.size + 1}`;
     const message: Stored = {
       id,
       body: Buffer.from(body),
       delayMs,
+      type: extras.type,
+      native: extras.native,
       state: 'settled',
       outcomes: [],
     };
-    this.#slots.set(id, { message, enqueuedAt: this.#clock.now(), traceContext, turn: 0 });
+    this.#slots.set(id, { message, enqueuedAt: this.#clock.now(), extras, turn: 0 });
     this.delay(id, delayMs);
     return message;
   }

@@ -34,6 +34,11 @@ export function delayed(
   };
 }
 
+/** A queue that was deleted and made again has lost its binding, and delayed messages their way. */
+export async function rebind(channel: Channel, queue: string): Promise<void> {
+  await channel.bindQueue(queue, `${queue}.delay.due`, '');
+}
+
 /** Each step's exchange puts a message into that step's queue, or passes it to the next step. */
 async function declareSteps(channel: Channel, queue: string, steps: number[]): Promise<void> {
   let next = `${queue}.delay.due`;

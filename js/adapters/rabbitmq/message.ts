@@ -1,8 +1,10 @@
 import type { Message, Options } from 'amqplib';
 import type { Delivery } from '../../transport/delivery.js';
+import { jobKeyIn } from '../../transport/transport.js';
 
-export function deliveryOf({ properties }: Message, queue: string): Delivery {
-  const { messageId, timestamp, headers } = properties;
+export function deliveryOf(message: Message, queue: string): Delivery {
+  const { messageId, timestamp, headers, type, priority, correlationId, replyTo } =
+    message.properties;
   // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
   const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
   return {
@@ -11,7 +13,17 @@ export function deliveryOf({ properties }: Message, queue: string): Delivery {
     messageId,
     enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
     traceContext: headers,
+    type,
+    native: message,
+    jobKey: jobKeyIn(headers),
+    redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
+    deferIfPaused: true,
   };
+}
+
+/** How often a quorum queue has had this message back from a worker that did not settle it. */
+export function redeliveriesOf({ properties }: Message): number {
+  return Number(properties.headers?.['x-delivery-count']) || 0;
 }
 
 /**

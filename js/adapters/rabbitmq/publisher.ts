@@ -1,26 +1,21 @@
-import type { ChannelModel, ConfirmChannel, Message, Options } from 'amqplib';
+import type { ConfirmChannel, Message, Options } from 'amqplib';
 import { TransportError } from '../../transport/transport.js';
-
-/** What amqplib's `connect` resolves to, with or without its `recovery` option. */
-export type Connection = Pick<ChannelModel, 'createChannel' | 'createConfirmChannel'>;
-
-export function requireConnection(connection: Connection): void {
-  if (typeof connection?.createConfirmChannel !== 'function') {
-    throw new TypeError("The first argument must be a connection: await amqplib's `connect`.");
-  }
-}
+import type { Timing, Watchdog } from '../../transport/watchdog.js';
+import { amqpWatchdog, type Connection, type ConnectionSource, isBlocked } from './connection.js';
 
 export interface Publication {
   readonly exchange: string;
   readonly routingKey: string;
   readonly body: Buffer;
   readonly properties: Options.Publish;
-  /** What must be declared first. It is done once for each channel and exchange. */
+  /** What must be declared first. Publications to one exchange share it for a while. */
   readonly declare?: (channel: ConfirmChannel) => Promise<void>;
 }
 
 interface Link {
   readonly channel: ConfirmChannel;
+  readonly watchdog: Watchdog;
+  release(): void;
   readonly declared: Map<string, Promise<void>>;
   /** How many messages with each id have come back unrouted and are not yet confirmed. */
   readonly returned: Map<string | undefined, number>;
@@ -30,30 +25,33 @@ interface Link {
 
 type AmqpError = Error & { readonly code?: unknown };
 
+/** Nothing tells a publisher that a queue or a binding was deleted, so it declares them again. */
+const DECLARED_FOR_MS = 1000;
+
 /** Publishes persistent, mandatory and confirmed messages, on a channel that it reopens. */
 export class Publisher {
-  readonly #connection: Connection;
+  readonly #source: ConnectionSource;
+  readonly #timing: Timing;
+  #connection: Connection | undefined;
   #link: Promise<Link> | undefined;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(source: ConnectionSource, timing: Timing) {
+    this.#source = source;
+    this.#timing = timing;
+  }
+
+  get isBlocked(): boolean {
+    return this.#connection !== undefined && isBlocked(this.#connection);
   }
 
   /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
-  async publish({ exchange, routingKey, body, properties, declare }: Publication): Promise<void> {
+  async publish(publication: Publication): Promise<void> {
+    const { exchange, routingKey, body, properties } = publication;
     let link: Link | undefined;
     try {
       this.#link ??= this.#open();
       link = await this.#link;
-      const { channel, declared } = link;
-      if (declare && !declared.has(exchange)) declared.set(exchange, declare(channel));
-      await declared.get(exchange);
-      await new Promise<void>((resolve, reject) => {
-        const options = { ...properties, persistent: true, mandatory: true };
-        channel.publish(exchange, routingKey, body, options, (error) =>
-          error ? reject(error) : resolve(),
-        );
-      });
+      await link.watchdog.during(this.#publishOn(link, publication));
     } catch (error) {
       throw explain(link?.fault ?? (error as AmqpError), body);
     }
@@ -66,27 +64,60 @@ export class Publisher {
 
   /** Does not wait for a channel that is still opening: its connection may be down for long. */
   close(): void {
-    this.#link?.then(({ channel }) => channel.close()).catch(() => {});
+    this.#link
+      ?.then(({ channel, release }) => Promise.all([channel.close(), release()]))
+      .catch(() => {});
+  }
+
+  async #publishOn({ channel, declared }: Link, publication: Publication): Promise<void> {
+    const { exchange, routingKey, body, properties, declare } = publication;
+    if (declare && !declared.has(exchange)) {
+      const forget = () => declared.delete(exchange);
+      const forgetLater = () => {
+        this.#timing.clock.setTimer(DECLARED_FOR_MS, forget, { isBackground: true });
+      };
+      declared.set(exchange, declare(channel).then(forgetLater));
+    }
+    await declared.get(exchange);
+    await new Promise<void>((resolve, reject) => {
+      const options = { ...properties, persistent: true, mandatory: true };
+      channel.publish(exchange, routingKey, body, options, (error) =>
+        error ? reject(error) : resolve(),
+      );
+    });
   }
 
   async #open(): Promise<Link> {
+    let release = () => {};
     const forget = () => {
-      this.#link = undefined;
+      this.#link = this.#connection = undefined;
+      release();
     };
-    const channel = await this.#connection.createConfirmChannel().catch((error) => {
+    try {
+      const taken = await this.#source();
+      const { connection } = taken;
+      release = taken.release;
+      this.#connection = connection;
+      const watchdog = amqpWatchdog(connection, this.#timing);
+      const channel = await watchdog.during(connection.createConfirmChannel());
+      channel.on('close', forget);
+      return linkOver(channel, watchdog, release);
+    } catch (error) {
       forget();
       throw error;
-    });
-    const link: Link = { channel, declared: new Map(), returned: new Map() };
-    channel.on('close', forget);
-    channel.on('error', (error) => {
-      link.fault = error;
-    });
-    channel.on('return', ({ properties: { messageId } }: Message) => {
-      link.returned.set(messageId, (link.returned.get(messageId) ?? 0) + 1);
-    });
-    return link;
+    }
   }
+}
+
+function linkOver(channel: ConfirmChannel, watchdog: Watchdog, release: () => void): Link {
+  const link: Link = { channel, watchdog, release, declared: new Map(), returned: new Map() };
+  channel.on('error', (error) => {
+    link.fault = error;
+  });
+  channel.on('return', ({ properties: { messageId } }: Message) => {
+    link.returned.set(messageId, (link.returned.get(messageId) ?? 0) + 1);
+  });
+  return link;
 }
 
 function takeOne<Key>(counts: Map<Key, number>, key: Key): boolean {
@@ -106,7 +137,9 @@ function explain(cause: AmqpError, body: Buffer): TransportError {
     const problem = `The message is ${body.length} bytes, and RabbitMQ's max_message_size is ${limit}.`;
     return new TransportError('TOO_LARGE_FOR_BROKER', problem, { cause });
   }
-  const code = !limit && REFUSALS.includes(cause.code) ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+  // amqplib throws a TypeError for a property that it cannot encode.
+  const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
+  const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
   const problem = `RabbitMQ did not take the message: ${cause.message}`;
   return new TransportError(code, problem, { cause });
 }

@@ -1,46 +1,59 @@
-import { refuseUnknown } from '../../options.js';
-import type {
-  OutgoingMessage,
-  Receipt,
-  Transport,
-  TransportError,
+import type { Options } from 'amqplib';
+import { refuseUnknown, warnOfType } from '../../options.js';
+import {
+  headersOf,
+  type OutgoingMessage,
+  type Receipt,
+  type Transport,
+  type TransportError,
+  warnOfUnsupported,
 } from '../../transport/transport.js';
+import { type BrokerTimeoutOptions, splitTiming } from '../../transport/watchdog.js';
+import { type Connection, requireConnection, sharing } from './connection.js';
 import { delayed, MAX_DELAY_MS } from './delay.js';
-import { type Connection, Publisher, requireConnection } from './publisher.js';
+import { Publisher } from './publisher.js';
 
 /** Where messages go. Only those sent straight to a queue can be delayed. */
-export type RabbitmqTransportOptions =
-  | { readonly queue: string; readonly exchange?: undefined; readonly routingKey?: undefined }
-  | { readonly exchange: string; readonly routingKey: string; readonly queue?: undefined };
+export type RabbitmqTransportOptions = BrokerTimeoutOptions &
+  (
+    | { readonly queue: string; readonly exchange?: undefined; readonly routingKey?: undefined }
+    | { readonly exchange: string; readonly routingKey: string; readonly queue?: undefined }
+  );
 
 /** Publishes on one confirm channel, which opens with the first message and ends with the connection. */
 export function rabbitmqTransport(
   connection: Connection,
   options: RabbitmqTransportOptions,
-): Transport {
+): Transport<Options.Publish> {
   requireConnection(connection);
-  const publisher = new Publisher(connection);
-  const { queue, exchange = '', routingKey = queue, ...rest } = options;
+  const [timing, { queue, exchange = '', routingKey = queue, ...rest }] = splitTiming(options);
   refuseUnknown(rest, 'rabbitmqTransport');
   if (typeof routingKey !== 'string' || (queue ? exchange || routingKey !== queue : !exchange)) {
     throw new TypeError('rabbitmqTransport needs either `queue`, or `exchange` and `routingKey`.');
   }
+  warnOfType(exchange, 'string', 'exchange');
+  const publisher = new Publisher(sharing(connection), timing);
+  const warnOfLoss = warnOfUnsupported(`RabbitMQ's "${queue ?? exchange}"`, ['groupId']);
 
-  const send = async (message: OutgoingMessage): Promise<Receipt> => {
-    const { body, delayMs, deduplicationId: messageId } = message;
-    const now = Date.now();
+  const send = async (message: OutgoingMessage<Options.Publish>): Promise<Receipt> => {
+    const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
+    warnOfLoss(message);
+    const now = timing.clock.now();
     const properties = {
-      messageId,
+      messageId: deduplicationId,
+      type,
       contentType: 'application/json',
       timestamp: Math.floor(now / 1000),
-      headers: { ...message.traceContext, timestamp_in_ms: now },
+      ...redriveOptions?.rabbitmq,
+      ...native,
+      headers: { ...headersOf(message), timestamp_in_ms: now, ...native?.headers },
     };
     await publisher.publish(
       queue && delayMs
         ? delayed(queue, delayMs, body, properties)
         : { exchange, routingKey, body, properties },
     );
-    return { messageId };
+    return { messageId: properties.messageId };
   };
 
   return {

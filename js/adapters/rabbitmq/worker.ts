@@ -1,5 +1,6 @@
 import type { Channel } from 'amqplib';
 import { unlessAborted } from '../../deadline.js';
+import { warnOfType } from '../../options.js';
 import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
 import {
   backOff,
@@ -10,33 +11,67 @@ import {
   warnOfSetting,
   workerSettings,
 } from '../../transport/worker.js';
-import { type Connection, requireConnection } from './publisher.js';
+import {
+  amqpWatchdog,
+  type Connection,
+  requireConnection,
+  sharing,
+  siblingsOf,
+} from './connection.js';
+import { rebind } from './delay.js';
+import { Publisher } from './publisher.js';
 import { Subscription } from './subscription.js';
 
 export interface RabbitmqWorkerOptions extends WorkerOptions {
   /** The name of a queue that exists. */
   readonly queue: string;
   /**
-   * The queue's `delivery-limit`, which AMQP cannot ask for. It changes nothing but the warning at
-   * start. Default 20, as in RabbitMQ 4; -1 is none.
+   * The queue's `delivery-limit`, which AMQP cannot ask for. A message that nears it is replaced by a
+   * copy. Default 20, as in RabbitMQ 4; -1 is none.
    */
   readonly deliveryLimit?: number | undefined;
-  /** The server's `consumer_timeout`, likewise only for the warning. Default 30 minutes. */
+  /** The server's `consumer_timeout`, only for the warning at start. Default 30 minutes. */
   readonly consumerTimeoutMs?: number | undefined;
+  /**
+   * Where retries are published: under an alarm RabbitMQ blocks a connection that publishes. Default:
+   * one that the worker opens, if the first has `recovery`, and otherwise the first.
+   */
+  readonly retryConnection?: Connection | undefined;
 }
 
 /** A subscription that ends sooner, as one that is refused does, lengthens the wait for the next. */
 const STEADY_MS = 10_000;
+
+const LOW_DELIVERY_LIMIT = 6;
+
+/** Early, so that many tries are left if the worker dies again before the copy is confirmed. */
+function maxRedeliveriesUnder(deliveryLimit: number): number {
+  return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
+}
 
 /** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
 export async function rabbitmqWorker(
   connection: Connection,
   options: RabbitmqWorkerOptions,
 ): Promise<Worker> {
-  const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, ...shared } = options;
+  const {
+    queue,
+    deliveryLimit = 20,
+    consumerTimeoutMs = 1_800_000,
+    retryConnection,
+    ...shared
+  } = options;
   const settings = workerSettings(shared);
   if (typeof queue !== 'string' || !queue) throw new TypeError('rabbitmqWorker needs a `queue`.');
   requireConnection(connection);
+  if (retryConnection !== undefined) requireConnection(retryConnection, 'retryConnection');
+  warnOfType(deliveryLimit, 'number', 'deliveryLimit');
+  warnOfType(consumerTimeoutMs, 'number', 'consumerTimeoutMs');
+  const maxRedeliveries = maxRedeliveriesUnder(deliveryLimit);
+  const retries = retryConnection
+    ? sharing(retryConnection)
+    : (siblingsOf(connection, settings) ?? sharing(connection));
+  const watchdog = amqpWatchdog(connection, settings, settings.report);
   const { clock } = settings;
   const gate = new ConcurrencyGate(settings);
   const stopping = controllerUnder();
@@ -48,8 +83,19 @@ export async function rabbitmqWorker(
     channel.on('error', () => {});
     await channel.checkQueue(queue);
     await channel.prefetch(Math.min(settings.concurrency, 65_535));
+    await restoreDelays();
     if (signal.aborted) await channel.close();
     return channel;
+  }
+
+  /** It fails, and closes its channel, where nothing was ever delayed. */
+  async function restoreDelays(): Promise<void> {
+    const channel = await connection.createChannel();
+    channel.on('error', () => {});
+    await rebind(channel, queue).then(
+      () => channel.close(),
+      () => {},
+    );
   }
 
   async function run(first: Channel | undefined): Promise<void> {
@@ -57,7 +103,9 @@ export async function rabbitmqWorker(
       const startedAt = clock.monotonic();
       try {
         const channel = first ?? (await unlessAborted(openChannel(), signal));
-        await new Subscription({ ...settings, queue, connection, channel, gate }, signal).run();
+        const publisher = new Publisher(retries, settings);
+        const parts = { ...settings, queue, channel, publisher, gate, maxRedeliveries };
+        await new Subscription(parts, signal).run();
       } catch (error) {
         if (!signal.aborted) settings.report(error);
       }
@@ -67,9 +115,9 @@ export async function rabbitmqWorker(
     await gate.idle();
   }
 
-  const channel = await openChannel();
+  const channel = await watchdog.during(openChannel());
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
-  const running = run(channel);
+  const running = watchdog.during(run(channel));
   return {
     stop() {
       stopping.abort();
@@ -95,11 +143,10 @@ function warnOfLimits(
         'which amqplib has from 1.1.',
     );
   }
-  const { maxAttempts } = consumer.retry;
-  if (deliveryLimit >= 0 && deliveryLimit < maxAttempts) {
+  if (deliveryLimit >= 0 && deliveryLimit < LOW_DELIVERY_LIMIT) {
     warnOfSetting(
-      `With a delivery limit of ${deliveryLimit}, "${queue}" can drop a job that kills its worker ` +
-        `before its ${maxAttempts} attempts are spent. Raise it, and pass it as \`deliveryLimit\`.`,
+      `With a delivery limit of ${deliveryLimit}, a few crashes in a row can make "${queue}" drop ` +
+        'a job. Raise it to 20 or more, and pass it as `deliveryLimit`.',
     );
   }
   const waitMs = rateLimit ? Math.ceil(concurrency / rateLimit.max) * rateLimit.perMs : 0;

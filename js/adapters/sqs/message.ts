@@ -1,11 +1,18 @@
 import type { Delivery } from '../../transport/delivery.js';
+import { jobKeyIn } from '../../transport/transport.js';
 
 /** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
 interface SqsMessage {
   readonly id: string | undefined;
   readonly body: string | undefined;
-  readonly sentTimestamp: string | undefined;
+  readonly system: SystemAttributes | undefined;
+  readonly native: unknown;
   readonly attributes: Readonly<Record<string, AttributeValue | null>> | undefined;
+}
+
+export interface SystemAttributes {
+  readonly SentTimestamp?: string | undefined;
+  readonly MessageGroupId?: string | undefined;
 }
 
 /** As the SDK, Lambda and SNS spell it. */
@@ -21,17 +28,26 @@ export function readMessage(
   queueName: string,
   unwrapSns = false,
 ): [body: string | undefined, delivery: Delivery] {
-  const { body, attributes } = (unwrapSns && openSnsEnvelope(message.body)) || message;
-  const headers = Object.entries(attributes ?? {}).map(([name, value]) => [
-    name,
-    value?.StringValue ?? value?.stringValue ?? value?.Value,
-  ]);
-  const delivery = {
+  const inner = unwrapSns ? openSnsEnvelope(message.body) : undefined;
+  const { body } = inner ?? message;
+  const headers = Object.fromEntries(
+    Object.entries({ ...message.attributes, ...inner?.attributes }).map(([name, value]) => [
+      name,
+      value?.StringValue ?? value?.stringValue ?? value?.Value,
+    ]),
+  );
+  const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
+  const delivery: Delivery = {
     system: 'aws_sqs',
     destination: queueName,
     messageId: message.id,
-    enqueuedAt: Number(message.sentTimestamp) || undefined,
-    traceContext: Object.fromEntries(headers),
+    enqueuedAt: Number(SentTimestamp) || undefined,
+    traceContext: headers,
+    type: headers.type,
+    native: message.native,
+    jobKey: jobKeyIn(headers),
+    redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
+    deferIfPaused: true,
   };
   return [body, delivery];
 }

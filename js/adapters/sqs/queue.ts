@@ -5,18 +5,25 @@ import {
   type GetQueueAttributesResult,
   type Message,
   ReceiveMessageCommand,
+  SendMessageBatchCommand,
+  type SendMessageBatchRequestEntry,
+  type SendMessageBatchResult,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
+import { unlessAborted, withDeadline } from '../../deadline.js';
 import type { RetryPolicy } from '../../transport/delivery.js';
+import type { Timing } from '../../transport/watchdog.js';
 import { controllerUnder, warnOfSetting } from '../../transport/worker.js';
 
 /** A message can stay invisible for 12 hours from its receipt, and asking for more is an error. */
 export const MAX_VISIBILITY_SECONDS = 43_200;
 const LONG_POLL_SECONDS = 20;
-/** The SDK sets no timeout, so a connection that died silently would hold a call for ever. */
-const CALL_TIMEOUT_MS = 15_000;
 
 type QueueAttributes = NonNullable<GetQueueAttributesResult['Attributes']>;
+
+interface CallOptions {
+  readonly abortSignal: AbortSignal;
+}
 
 /** What it takes to settle one delivery. */
 export interface Receipt {
@@ -25,14 +32,15 @@ export interface Receipt {
   readonly receivedAt: number;
 }
 
-/** The calls that are made about one queue, other than sending. */
+/** The calls that are made about one queue, each with a deadline. */
 export class SqsQueue {
   readonly name: string;
   readonly isFifo: boolean;
   readonly #client: SQSClient;
   readonly #url: string;
+  readonly #timing: Timing;
 
-  constructor(client: SQSClient, url: string) {
+  constructor(client: SQSClient, url: string, timing: Timing) {
     if (typeof client?.send !== 'function') {
       throw new TypeError('The first argument must be an SQSClient from @aws-sdk/client-sqs.');
     }
@@ -42,13 +50,14 @@ export class SqsQueue {
     this.isFifo = name.endsWith('.fifo');
     this.#client = client;
     this.#url = url;
+    this.#timing = timing;
   }
 
   /** Undefined where the role may use the queue but not read its attributes. */
   async attributes(): Promise<QueueAttributes | undefined> {
     const command = new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['All'] });
     try {
-      return (await this.#client.send(command, inTime())).Attributes;
+      return (await this.#inTime((options) => this.#client.send(command, options))).Attributes;
     } catch (error) {
       if ((error as Error).name.startsWith('AccessDenied')) return undefined;
       throw error;
@@ -61,38 +70,60 @@ export class SqsQueue {
       MaxNumberOfMessages: count,
       VisibilityTimeout: visibilitySeconds,
       WaitTimeSeconds: LONG_POLL_SECONDS,
-      MessageSystemAttributeNames: ['SentTimestamp'],
+      MessageSystemAttributeNames: ['All'],
       MessageAttributeNames: ['All'],
     });
-    const call = controllerUnder(signal);
-    const timer = setTimeout(() => call.abort(), LONG_POLL_SECONDS * 1000 + CALL_TIMEOUT_MS);
-    try {
-      return (await this.#client.send(command, { abortSignal: call.signal })).Messages ?? [];
-    } finally {
-      clearTimeout(timer);
-      call.abort();
-    }
+    const poll = (options: CallOptions) => this.#client.send(command, options);
+    return (await this.#inTime(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
+  }
+
+  send(Entries: SendMessageBatchRequestEntry[]): Promise<SendMessageBatchResult> {
+    const command = new SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
+    return this.#inTime((options) => this.#client.send(command, options));
   }
 
   /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
   async hide({ handle, receivedAt }: Receipt, ms: number): Promise<void> {
-    const left = MAX_VISIBILITY_SECONDS - (Date.now() - receivedAt + CALL_TIMEOUT_MS) / 1000;
+    const { brokerTimeoutMs, clock } = this.#timing;
+    const left = MAX_VISIBILITY_SECONDS - (clock.now() - receivedAt + brokerTimeoutMs) / 1000;
     const command = new ChangeMessageVisibilityCommand({
       QueueUrl: this.#url,
       ReceiptHandle: handle,
       VisibilityTimeout: Math.max(0, Math.min(Math.ceil(ms / 1000), Math.floor(left))),
     });
-    await this.#client.send(command, inTime());
+    await this.#inTime((options) => this.#client.send(command, options));
   }
 
   async delete({ handle }: Receipt): Promise<void> {
     const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
-    await this.#client.send(command, inTime());
+    await this.#inTime((options) => this.#client.send(command, options));
   }
-}
 
-export function inTime(): { abortSignal: AbortSignal } {
-  return { abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS) };
+  /**
+   * The SDK sets no timeout, so a silent connection would hold a call for ever. Aborting destroys
+   * the socket, but does not reach a call that still waits for its credentials.
+   */
+  async #inTime<T>(
+    call: (options: CallOptions) => Promise<T>,
+    waitMs = 0,
+    stopping?: AbortSignal,
+  ): Promise<T> {
+    const { brokerTimeoutMs, clock } = this.#timing;
+    const ms = waitMs + brokerTimeoutMs;
+    const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
+    const calling = controllerUnder(stopping);
+    const { signal } = calling;
+    try {
+      return await withDeadline(
+        unlessAborted(call({ abortSignal: signal }), signal),
+        ms,
+        missed,
+        clock,
+      );
+    } finally {
+      calling.abort();
+    }
+  }
 }
 
 /** Warns where SQS would give a job up before `retry` does. Rejects if there is no such queue. */

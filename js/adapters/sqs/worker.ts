@@ -1,6 +1,6 @@
 import type { Message, SQSClient } from '@aws-sdk/client-sqs';
 import { sleep } from '../../clock.js';
-import { wholeNumber } from '../../options.js';
+import { warnOfType, wholeNumber } from '../../options.js';
 import { ConcurrencyGate } from '../../transport/concurrency-gate.js';
 import {
   backOff,
@@ -30,8 +30,9 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   const settings = workerSettings(shared);
   const { consumer, clock, report } = settings;
   wholeNumber(visibilityMs, 'visibilityMs', 1, MAX_VISIBILITY_SECONDS * 1000);
+  warnOfType(unwrapSns, 'boolean', 'unwrapSns');
   const visibilitySeconds = Math.ceil(visibilityMs / 1000);
-  const queue = new SqsQueue(client, queueUrl);
+  const queue = new SqsQueue(client, queueUrl, settings);
   const gate = new ConcurrencyGate(settings);
   const stopping = controllerUnder();
   const { signal } = stopping;
@@ -44,7 +45,7 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
       try {
         const count = Math.min(batchSize, await gate.room());
         await consumer.ready({ signal });
-        const receivedAt = Date.now();
+        const receivedAt = clock.now();
         for (const message of await queue.receive(count, visibilitySeconds, signal)) {
           handle(message, { handle: message.ReceiptHandle, receivedAt }).catch(report);
         }
@@ -68,7 +69,7 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
     }
     async function consume(): Promise<void> {
       const { MessageId: id, Body: body, MessageAttributes: attributes } = message;
-      const parts = { id, body, attributes, sentTimestamp: message.Attributes?.SentTimestamp };
+      const parts = { id, body, attributes, system: message.Attributes, native: message };
       const outcome = await consumer.process(...readMessage(parts, queue.name, unwrapSns));
       await settle('delayMs' in outcome ? outcome.delayMs : undefined);
     }
