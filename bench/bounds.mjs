@@ -14,6 +14,14 @@ const unique = { uniqueItems: true };
 /** Distinct for each number, and made of nothing but empty arrays. */
 const nest = (number) => `[${[...number.toString(2)].map((bit) => (bit === '1' ? '[[]]' : '[]'))}]`;
 const nearMisses = (count, length) => `[${list(count, (at) => `"${'a'.repeat(length)}${at}"`)}]`;
+const password = { pattern: '(?=.*[a-z])(?=.*[A-Z])(?=.*\\d).{8,}' };
+
+/** Each union names the next one twice, so there are 2^links ways through them. */
+function unionChain(links) {
+  const next = (at) => ({ $ref: `#/$defs/${at + 1}` });
+  const unions = list(links, (at) => ({ anyOf: [next(at), next(at)] }));
+  return { $defs: { ...[...unions, { type: 'string' }] }, items: { not: next(-1) } };
+}
 
 const REFUSED = 'SCHEMA_VIOLATION';
 /** A name, a schema, the expected code, and the body at `scale` times the size. */
@@ -62,6 +70,18 @@ const CASES = [
     { items: { pattern: '^(?=a)(a+)+\\1$' } },
     REFUSED,
     (scale) => nearMisses(4000 * scale, 56),
+  ],
+  [
+    'Three look-aheads on 260,000 letters',
+    password,
+    REFUSED,
+    (scale) => `"${'a'.repeat(260_000 * scale)}"`,
+  ],
+  [
+    'A chain of 20 unions on 130,000 values',
+    unionChain(20),
+    undefined,
+    (scale) => zeros(130_000 * scale),
   ],
   ['Open brackets', true, 'TOO_DEEP', (scale) => '['.repeat(MAX_MESSAGE_BYTES * scale)],
 ];

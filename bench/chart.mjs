@@ -1,20 +1,25 @@
 // Draws the throughput figures as SVG, for docs/performance.md.
 const SERIES = [
-  { side: 'decode', peer: 'Ajv', label: 'decode, against JSON.parse + Ajv', colour: '#0b6e99' },
   {
-    side: 'encode',
+    side: 'Decode',
+    peer: '`JSON.parse` + Ajv',
+    label: 'decode, against JSON.parse + Ajv',
+    colour: '#0b6e99',
+  },
+  {
+    side: 'Encode',
     peer: 'Ajv + safe-stable-stringify',
     label: 'encode, against Ajv + safe-stable-stringify',
     colour: '#d9822b',
   },
 ];
-const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [760, 190, 50, 72, 44, 15];
+const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [800, 240, 50, 72, 44, 15];
 
 const text = (x, y, words, attributes = '') =>
   `<text x="${x}" y="${y}" ${attributes}>${words}</text>`;
 
 export function drawChart(results) {
-  const multiple = (result, { side, peer }) => result[side].multiples[peer];
+  const multiple = (result, { side, peer }) => result[side][peer];
   const highest = Math.max(...results.flatMap((result) => SERIES.map((s) => multiple(result, s))));
   const x = (value) => Math.round(LEFT + (value / highest) * (WIDTH - LEFT - RIGHT));
   const bottom = TOP + results.length * ROW;
@@ -24,7 +29,12 @@ export function drawChart(results) {
     text(LEFT + at * 260 + 18, 49, label),
   ]);
   const rows = results.flatMap((result, row) => [
-    text(LEFT - 10, TOP + row * ROW + BAR + 4, result.message, 'text-anchor="end"'),
+    text(
+      LEFT - 10,
+      TOP + row * ROW + BAR + 4,
+      result.message.replaceAll('`', ''),
+      'text-anchor="end"',
+    ),
     ...SERIES.flatMap((series, at) => {
       const [value, y] = [multiple(result, series), TOP + row * ROW + at * BAR];
       const size = `width="${x(value) - LEFT}" height="${BAR - 1}"`;

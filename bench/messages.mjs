@@ -51,6 +51,63 @@ export const payment = () => ({
   final: below(2) === 0,
 });
 
+const uuid = () => `${hex(8)}-${hex(4)}-4${hex(3)}-${pick('89ab')}${hex(3)}-${hex(12)}`;
+const email = () => `${pick(WORDS)}.${pick(WORDS)}${digits(2)}@${pick(WORDS)}.example.com`;
+const datetime = () => new Date(Date.UTC(2026, 0) + below(2 ** 31) * 14).toISOString();
+
+export const signUp = () => ({
+  schema_version: 1,
+  user_id: uuid(),
+  email: email(),
+  plan: pick(['free', 'team', 'enterprise']),
+  locale: pick(['en', 'de', 'fr', 'ja']),
+  signed_up_at: datetime(),
+  ...(below(3) === 0 && { referrer_id: uuid() }),
+});
+
+const orderLine = () => ({
+  sku: `SKU-${digits(6)}`,
+  description: `${pick(WORDS)} ${pick(WORDS)} ${pick(WORDS)}`,
+  quantity: 1 + below(20),
+  unit_price: (1 + below(50_000)) / 100,
+  tax: pick(['standard', 'reduced', 'exempt']),
+});
+
+export const order = () => ({
+  schema_version: 1,
+  order_id: uuid(),
+  placed_at: datetime(),
+  currency: pick(['EUR', 'USD', 'JPY']),
+  customer: { id: uuid(), email: email(), name: pick(['Ana Lima', 'Jo Park', 'Zoë Müller']) },
+  ship_to: {
+    street: `${1 + below(200)} ${pick(WORDS)} street`,
+    city: pick(['Lisbon', 'Seoul', 'Köln', 'Leeds']),
+    postcode: digits(5),
+    country: pick(['PT', 'KR', 'DE', 'GB']),
+  },
+  lines: Array.from({ length: 30 }, orderLine),
+});
+
+const ACCOUNT_EVENTS = {
+  'account.opened': () => ({ email: email(), plan: pick(['free', 'team', 'enterprise']) }),
+  'account.closed': () => ({ reason: `${pick(WORDS)} ${pick(WORDS)}` }),
+  'email.changed': () => ({ from: email(), to: email() }),
+  'plan.changed': () => ({ plan: pick(['free', 'team', 'enterprise']), seats: 1 + below(500) }),
+  'member.invited': () => ({ email: email(), role: pick(['viewer', 'editor', 'admin']) }),
+  'member.removed': () => ({ member_id: uuid() }),
+  'invoice.issued': () => ({ invoice_id: uuid(), cents: below(1e6), due_at: datetime() }),
+  'invoice.paid': () => ({ invoice_id: uuid(), cents: below(1e6) }),
+  'payment.failed': () => ({ invoice_id: uuid(), attempt: 1 + below(5), final: below(4) === 0 }),
+  'key.created': () => ({ key_id: `key_${hex(12)}`, scopes: [pick(WORDS), pick(WORDS)] }),
+  'key.revoked': () => ({ key_id: `key_${hex(12)}` }),
+  'export.ready': () => ({ file: `exports/${hex(16)}.csv`, rows: below(1e5) }),
+};
+
+export function accountEvent() {
+  const [type, fields] = pick(Object.entries(ACCOUNT_EVENTS));
+  return { type, account_id: uuid(), at: datetime(), ...fields() };
+}
+
 const record = () => ({
   id: below(10_000_000),
   sku: `SKU-${hex(8)}`,

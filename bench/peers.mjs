@@ -1,7 +1,9 @@
 // What a careful team would write without this package. Each peer does the whole job.
 import { isUtf8 } from 'node:buffer';
-import Ajv from 'ajv/dist/2020.js';
+import AjvDraft7 from 'ajv';
+import Ajv2020 from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
+import { Validator } from 'ata-validator';
 import stableStringify from 'safe-stable-stringify';
 import { Compile } from 'typebox/schema';
 
@@ -26,20 +28,45 @@ function encoder(isValid, stringify) {
   };
 }
 
-/** zod cannot follow cdevents' references, so that workload has no zod peer. */
-export function peersFor({ contract, zod, refs = {} }) {
-  const schema = structuredClone(contract.schema ?? contract.versions[1]);
-  const ajv = addFormats(new Ajv({ strict: false, schemas: Object.values(refs) })).compile(schema);
-  const typebox = Compile(refs, schema);
+const schemaOf = (contract) => structuredClone(contract.schema ?? contract.versions[1]);
+
+/** One for each set of documents, so that Ajv compiles a shared document once. */
+const ajvInstances = new WeakMap();
+
+function compileWithAjv({ contract, refs = {}, discriminator }) {
+  const schema = schemaOf(contract);
+  // Without this keyword Ajv would try every branch of a union.
+  if (discriminator) schema.discriminator = { propertyName: discriminator };
+  if (!ajvInstances.has(refs)) {
+    const Ajv = schema.$schema?.includes('draft-07') ? AjvDraft7 : Ajv2020;
+    const options = { strict: false, discriminator: true, schemas: Object.values(refs) };
+    ajvInstances.set(refs, addFormats(new Ajv(options)));
+  }
+  return ajvInstances.get(refs).compile(schema);
+}
+
+export const ajvDecoder = (kind) => decoder(compileWithAjv(kind));
+
+/** Each gets the JSON Schema that the contract holds, but for zod, which runs its own. */
+export function peersFor(kind) {
+  const { contract, zod, refs = {} } = kind;
+  const ajv = compileWithAjv(kind);
+  const ata = new Validator(schemaOf(contract), { schemas: refs, useDefaults: false });
+  const typebox = Compile(refs, schemaOf(contract));
   return {
     decode: {
-      Ajv: decoder(ajv),
-      TypeBox: decoder((value) => typebox.Check(value)),
-      ...(zod && { zod: decoder((value) => zod.safeParse(value).success) }),
+      '`JSON.parse` + Ajv': decoder(ajv),
+      '+ ata-validator': decoder((value) => ata.isValidObject(value)),
+      '+ TypeBox': decoder((value) => typebox.Check(value)),
+      ...(zod && { '+ zod': decoder((value) => zod.safeParse(value).success) }),
     },
     encode: {
       'Ajv + safe-stable-stringify': encoder(ajv, stableStringify),
-      'Ajv + JSON.stringify': encoder(ajv, JSON.stringify),
+      'Ajv + `JSON.stringify`': encoder(ajv, JSON.stringify),
+      'ata-validator + `JSON.stringify`': encoder(
+        (value) => ata.isValidObject(value),
+        JSON.stringify,
+      ),
     },
   };
 }

@@ -1,7 +1,9 @@
 import { Bench } from 'tinybench';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
-const ROUND_MS = 60;
+const ROUND_MS = 40;
+/** Long enough for V8 to have optimised both JavaScript and WebAssembly. */
+const WARMUP_MS = 300;
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -9,24 +11,28 @@ export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.len
 export let lastResult;
 
 /**
- * Times `ours` and each peer over the same inputs, in short alternating rounds, so that a noisy
- * moment hits them alike. Returns our time for one input, and our median multiple of each peer.
+ * Times every contender over the same inputs, in short alternating rounds, so that a noisy moment
+ * hits them alike. A heat is `{ inputs, ours, peers }`, and one pass runs all heats in turn.
+ * Returns our time for one input, and our median multiple of each peer.
  */
-export function race(inputs, ours, peers) {
+export function race(heats) {
+  const peers = Object.keys(heats[0].peers);
   const rounds = Array.from({ length: ROUNDS }, (_, round) => {
-    const warmup = round === 0;
-    const bench = new Bench({ time: ROUND_MS, iterations: 2, warmup, throws: true });
-    for (const [name, call] of Object.entries({ ours, ...peers })) {
+    const warmup = { warmup: round === 0, warmupTime: WARMUP_MS, warmupIterations: 2 };
+    const bench = new Bench({ time: ROUND_MS, iterations: 2, throws: true, ...warmup });
+    for (const name of ['ours', ...peers]) {
+      const calls = heats.map((heat) => [heat.peers[name] ?? heat.ours, heat.inputs]);
       bench.add(name, () => {
-        for (const input of inputs) lastResult = call(input);
+        for (const [call, inputs] of calls) for (const input of inputs) lastResult = call(input);
       });
     }
     bench.runSync();
     return (name) => bench.getTask(name).result.latency.mean;
   });
   const multiple = (peer) => median(rounds.map((time) => time(peer) / time('ours')));
+  const count = heats.flatMap(({ inputs }) => inputs).length;
   return {
-    microseconds: (median(rounds.map((time) => time('ours'))) * 1000) / inputs.length,
-    multiples: Object.fromEntries(Object.keys(peers).map((peer) => [peer, multiple(peer)])),
+    'Our µs': (median(rounds.map((time) => time('ours'))) * 1000) / count,
+    ...Object.fromEntries(peers.map((peer) => [peer, multiple(peer)])),
   };
 }

@@ -1,10 +1,11 @@
 // The cost of refusing a bad message, beside JSON.parse + Ajv throwing a bare Error for it.
-import { digest, records } from './messages.mjs';
-import { peersFor } from './peers.mjs';
+import { digest, records, signUp } from './messages.mjs';
+import { ajvDecoder } from './peers.mjs';
 import { race } from './race.mjs';
+import * as schemas from './schemas.mjs';
 import { api } from './subject.mjs';
 import { printTable } from './table.mjs';
-import { batches } from './workloads.mjs';
+import { own } from './workloads.mjs';
 
 const digests = { contract: api.weeklyDigest };
 const json = JSON.stringify;
@@ -19,27 +20,35 @@ const CASES = [
   ['A command cut short', digests, 512, () => json(digest()).slice(0, -9)],
   ['A command without a field', digests, 512, () => json({ ...digest(), job_id: undefined })],
   ['An unknown version', digests, 512, () => json({ ...digest(), schema_version: 2 })],
+  [
+    'A sign-up with a bad email',
+    own(schemas.signUp),
+    512,
+    () => json({ ...signUp(), email: 'nobody' }),
+  ],
   ['300 KB, over the limit', digests, 64, () => json({ ...digest(), t: 'x'.repeat(300_000) })],
-  ['240 KB, the last record wrong', batches, 8, lastRecordWrong],
+  ['240 KB, the last record wrong', own(schemas.records), 8, lastRecordWrong],
 ];
 
-const refusing = (decode) => (body) => {
+function accepted() {
+  throw new Error('A bad message was accepted.');
+}
+
+const catching = (decode) => (body) => {
   try {
     decode(body);
   } catch (error) {
     return error;
   }
-  throw new Error('A bad message was accepted.');
+  accepted();
 };
 
 printTable(
-  "Throughput of refusals, as a multiple of the peer's",
-  CASES.map(([name, workload, count, make]) => {
-    const { microseconds, multiples } = race(
-      Array.from({ length: count }, () => Buffer.from(make())),
-      refusing((body) => api.decodeForConsume(body, workload.contract)),
-      { Ajv: refusing(peersFor(workload).decode.Ajv) },
-    );
-    return { Message: name, 'Our µs': microseconds, ...multiples };
+  "Refusals: our throughput as a multiple of the peer's",
+  CASES.map(([name, kind, count, make]) => {
+    const inputs = Array.from({ length: count }, () => Buffer.from(make()));
+    const ours = (body) => api.tryDecodeForConsume(body, kind.contract).error ?? accepted();
+    const peers = { '`JSON.parse` + Ajv': catching(ajvDecoder(kind)) };
+    return { '`tryDecodeForConsume`': name, ...race([{ inputs, ours, peers }]) };
   }),
 );

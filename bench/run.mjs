@@ -8,7 +8,9 @@ import { projectWithTarball } from '../js-tests/support/tarball.mjs';
 import { installDependencies } from '../scripts/dependencies.mjs';
 import { run } from '../scripts/shell.mjs';
 
-const PARTS = ['throughput', 'refusals', 'startup', 'bounds', 'memory', 'store'];
+const USUAL_PARTS = ['throughput', 'refusals', 'startup', 'bounds', 'memory'];
+/** The store's part takes as long as all others, and runs only when it is named. */
+const PARTS = [...USUAL_PARTS, 'store'];
 
 const { values, positionals } = parseArgs({
   options: { chart: { type: 'boolean' } },
@@ -22,7 +24,7 @@ const { folder } = projectWithTarball();
 const env = { ...process.env, QUEUE_CONTRACT_PACKAGE: join(folder, 'node_modules/queue-contract') };
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 try {
-  for (const part of positionals.length > 0 ? positionals : PARTS) {
+  for (const part of positionals.length > 0 ? positionals : USUAL_PARTS) {
     const chart = part === 'throughput' && values.chart ? ['--chart', 'docs/throughput.svg'] : [];
     run(process.execPath, ['--expose-gc', `bench/${part}.mjs`, ...chart], { env });
   }

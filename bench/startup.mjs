@@ -1,58 +1,95 @@
-// From the import to the first decoded message, each time in a fresh process.
+// What the package adds to a service: time and memory in a fresh process, and bytes in a bundle.
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import { root } from '../scripts/shell.mjs';
-import { digest } from './messages.mjs';
+import { digest, signUp } from './messages.mjs';
 import { median } from './race.mjs';
+import * as schemas from './schemas.mjs';
 import { api, entry, packageFolder } from './subject.mjs';
 import { printTable } from './table.mjs';
+import { own } from './workloads.mjs';
 
-const RUNS = Number(process.env.BENCH_ROUNDS ?? 21);
-const [body, schema] = [JSON.stringify(digest()), api.weeklyDigest.versions[1]].map((value) =>
-  JSON.stringify(value),
-);
+const RUNS = Number(process.env.BENCH_ROUNDS ?? 11);
+const json = JSON.stringify;
 
-const PROGRAMS = {
-  ours: `const { decodeForConsume } = await import('${entry}');
-    const decode = () => decodeForConsume(body);`,
-  ajv: `const { default: Ajv } = await import('ajv/dist/2020.js');
-    const validate = new Ajv().compile(${schema});
-    const decode = () => validate(JSON.parse(body));`,
+/** Each program imports what it needs, and defines `decode(body)`. */
+const SERVICES = {
+  '`weeklyDigest`': {
+    message: digest(),
+    ours: `const { decodeForConsume: decode } = await import(ENTRY);`,
+    ajv: `const { default: Ajv } = await import('ajv/dist/2020.js');
+      const validate = new Ajv().compile(${json(api.weeklyDigest.versions[1])});
+      const decode = (body) => validate(JSON.parse(body));`,
+  },
+  'Sign-up': {
+    message: signUp(),
+    ours: `const { decodeForConsume, defineContract } = await import(ENTRY);
+      const contract = defineContract(${json(own(schemas.signUp).contract)});
+      const decode = (body) => decodeForConsume(body, contract);`,
+    ajv: `const { default: Ajv } = await import('ajv/dist/2020.js');
+      const { default: addFormats } = await import('ajv-formats');
+      const validate = addFormats(new Ajv()).compile(${json(own(schemas.signUp).contract.versions[1])});
+      const decode = (body) => validate(JSON.parse(body));`,
+  },
 };
 
-function start(program) {
-  const code = `const body = Buffer.from(${body});
+const MEASURES = {
+  ms: 'from import to the first decode, ms',
+  firstMb: 'resident MB added by then',
+  slowestMs: 'slowest of the next 100,000, ms',
+  warmMb: 'resident MB added after them',
+};
+
+function start(program, message) {
+  const code = `const ENTRY = ${json(entry)};
+    const body = Buffer.from(${json(json(message))});
     const [began, before] = [performance.now(), process.memoryUsage.rss()];
     const added = () => (process.memoryUsage.rss() - before) / 1e6;
     ${program}
-    decode();
+    decode(body);
     const [ms, firstMb] = [performance.now() - began, added()];
-    for (let count = 0; count < 100_000; count++) decode();
-    console.log(JSON.stringify({ ms, firstMb, warmMb: added() }));`;
+    let slowestMs = 0;
+    for (let count = 0; count < 100_000; count++) {
+      const then = performance.now();
+      decode(body);
+      slowestMs = Math.max(slowestMs, performance.now() - then);
+    }
+    console.log(JSON.stringify({ ms, firstMb, slowestMs, warmMb: added() }));`;
   const args = ['--input-type=module', '--eval', code];
   return JSON.parse(execFileSync(process.execPath, args, { cwd: root }));
 }
 
-const runs = Array.from({ length: RUNS }, () => ({
-  ours: start(PROGRAMS.ours),
-  ajv: start(PROGRAMS.ajv),
-}));
-const row = (measure, field) => {
-  const [ours, ajv] = ['ours', 'ajv'].map((who) => median(runs.map((run) => run[who][field])));
-  return { Measure: measure, Ours: ours, Ajv: ajv, Ratio: ours / ajv };
-};
-printTable('Cold start', [
-  row('Import to first decode, ms', 'ms'),
-  row('Added resident memory by then, MB', 'firstMb'),
-  row('And after 100,000 messages, MB', 'warmMb'),
-]);
+const compared = (Measure, ours, ajv) => ({ Measure, Ours: ours, Ajv: ajv, Ratio: ours / ajv });
 
-const require = createRequire(join(packageFolder, 'pkg/wasm/'));
 printTable(
-  'WebAssembly modules',
-  ['core', 'compat'].map((name) => ({
-    Module: name,
-    MB: Buffer.byteLength(require(`./${name}-bytes.json`), 'base64') / 1e6,
-  })),
+  'Start-up',
+  Object.entries(SERVICES).flatMap(([name, { message, ours, ajv }]) => {
+    const runs = Array.from({ length: RUNS }, () => [start(ours, message), start(ajv, message)]);
+    const usual = (who, field) => median(runs.map((run) => run[who][field]));
+    return Object.entries(MEASURES).map(([field, words]) =>
+      compared(`${name}: ${words}`, usual(0, field), usual(1, field)),
+    );
+  }),
 );
+
+function bundle(contents) {
+  const options = { bundle: true, minify: true, platform: 'node', format: 'esm', write: false };
+  return buildSync({ ...options, stdin: { contents, resolveDir: root } }).outputFiles[0].contents;
+}
+
+const ours = bundle(`export { decodeForConsume, defineContract, encodeForPublish }
+  from ${json(join(packageFolder, 'pkg/esm/index.js'))};`);
+const ajv = bundle(`export { default as Ajv } from 'ajv/dist/2020.js';
+  export { default as addFormats } from 'ajv-formats';`);
+const require = createRequire(join(packageFolder, 'pkg/wasm/'));
+const moduleSize = (name) => Buffer.byteLength(require(`./${name}-bytes.json`), 'base64');
+
+printTable('Size', [
+  { KB: 'The two calls in a minified bundle', Ours: ours.length / 1e3, Ajv: ajv.length / 1e3 },
+  { KB: 'The same, gzipped', Ours: gzipSync(ours).length / 1e3, Ajv: gzipSync(ajv).length / 1e3 },
+  { KB: 'The core module, which is part of that', Ours: moduleSize('core') / 1e3 },
+  { KB: 'The compatibility module, which is not', Ours: moduleSize('compat') / 1e3 },
+]);

@@ -5,15 +5,9 @@ export const figure = (number) =>
 export function printTable(title, rows) {
   const columns = [...new Set(rows.flatMap(Object.keys))];
   const cell = (value = '') => (typeof value === 'number' ? figure(value) : value);
-  const lines = [columns, ...rows.map((row) => columns.map((column) => cell(row[column])))];
-  const widths = columns.map((_, at) => Math.max(...lines.map((line) => line[at].length)));
-  lines.splice(
-    1,
-    0,
-    widths.map((width) => '-'.repeat(width)),
-  );
+  const cells = rows.map((row) => columns.map((column) => cell(row[column])));
   console.log(`\n${title}\n`);
-  for (const line of lines) {
-    console.log(`| ${line.map((text, at) => text.padEnd(widths[at])).join(' | ')} |`);
+  for (const line of [columns, columns.map(() => '---'), ...cells]) {
+    console.log(`| ${line.join(' | ')} |`);
   }
 }

@@ -7,40 +7,47 @@ import { peersFor } from './peers.mjs';
 import { race } from './race.mjs';
 import { api } from './subject.mjs';
 import { figure, printTable } from './table.mjs';
-import { workloads } from './workloads.mjs';
+import { workloadsNamed } from './workloads.mjs';
 
 const { values: flags, positionals } = parseArgs({
   options: { chart: { type: 'string' } },
   allowPositionals: true,
 });
-const wanted = ({ name }) => positionals.length === 0 || positionals.some((p) => name.includes(p));
 const { decodeForConsume, encodeForPublish } = api;
 
-const results = workloads.filter(wanted).map((workload) => {
-  const { name, contract, values } = workload;
-  const peers = peersFor(workload);
-  const bodies = values.map((value) => encodeForPublish(value, contract));
+// The public schemas have keywords that check nothing, and the warnings would break up the tables.
+process.removeAllListeners('warning');
+
+function heatsFor(kind) {
+  const { contract, values } = kind;
+  const peers = peersFor(kind);
   const decode = (body) => decodeForConsume(body, contract);
   const encode = (value) => encodeForPublish(value, contract);
+  const bodies = values.map(encode);
   for (const peer of Object.values(peers.decode)) {
-    assert.deepEqual(peer(bodies[0]), decode(bodies[0]));
+    assert.deepEqual(bodies.map(peer), bodies.map(decode));
     assert.throws(() => peer(Buffer.from('{"schema_version":1}')));
   }
-  const bytes = bodies.reduce((sum, body) => sum + body.length, 0) / bodies.length;
-  const size = bytes < 1000 ? `${Math.round(bytes)} B` : `${figure(Math.round(bytes / 1000))} KB`;
   return {
-    message: `${name}, ${size}`,
-    decode: race(bodies, decode, peers.decode),
-    encode: race(values, encode, peers.encode),
+    decode: { inputs: bodies, ours: decode, peers: peers.decode },
+    encode: { inputs: values, ours: encode, peers: peers.encode },
   };
+}
+
+function meanSize(bodies) {
+  const bytes = bodies.reduce((sum, body) => sum + body.length, 0) / bodies.length;
+  return bytes < 1000 ? `${Math.round(bytes)} B` : `${figure(Math.round(bytes / 1000))} KB`;
+}
+
+const results = workloadsNamed(positionals).map(({ name, load }) => {
+  const heats = load().map(heatsFor);
+  const [decode, encode] = ['decode', 'encode'].map((side) => heats.map((heat) => heat[side]));
+  const size = meanSize(decode.flatMap(({ inputs }) => inputs));
+  return { message: `${name}, ${size}`, Decode: race(decode), Encode: race(encode) };
 });
 
-for (const side of ['decode', 'encode']) {
-  const rows = results.map(({ message, [side]: { microseconds, multiples } }) => ({
-    Message: message,
-    'Our µs': microseconds,
-    ...multiples,
-  }));
-  printTable(`Throughput of ${side}, as a multiple of the peer's`, rows);
+for (const side of ['Decode', 'Encode']) {
+  const rows = results.map((result) => ({ [side]: result.message, ...result[side] }));
+  printTable(`${side}: our throughput as a multiple of the peer's`, rows);
 }
 if (flags.chart) writeFileSync(flags.chart, drawChart(results));

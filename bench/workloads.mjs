@@ -1,89 +1,107 @@
-// Each workload is a contract, the same rules for zod, and the values to rotate through.
-import { z } from 'zod';
-import { cdevents, missing } from '../js-tests/support/suites.mjs';
-import { article, digest, hex, payment, records, reminder } from './messages.mjs';
+// A workload is a list of kinds of message. A kind is a contract, the values to rotate through
+// and, where there is one, the zod schema that the contract came from.
+import { readdirSync } from 'node:fs';
+import { cdevents, missing, readJson, suitePath } from '../js-tests/support/suites.mjs';
+import { filesUnder } from '../scripts/files.mjs';
+import * as messages from './messages.mjs';
+import * as schemas from './schemas.mjs';
 import { api } from './subject.mjs';
 
-const id = z.string().min(1);
-const version = z.literal(1);
+const { defineContract, userReminder, weeklyDigest } = api;
 const many = (count, make) => Array.from({ length: count }, make);
 
-/** A user's contract. Ajv and TypeBox get the JSON Schema that it holds. */
-const own = (name, zod) => ({ contract: api.defineContract({ name, versions: { 1: zod } }), zod });
+export const own = (zod) => ({
+  contract: defineContract({ name: 'own', versions: { 1: zod } }),
+  zod,
+});
 
-export const batches = own(
-  'batch',
-  z.strictObject({
-    schema_version: version,
-    batch: id,
-    items: z.array(
-      z.strictObject({
-        id: z.int().min(0),
-        sku: id,
-        title: id.max(200),
-        price: z.number().min(0),
-        in_stock: z.boolean(),
-        tags: z.array(id),
-        note: z.string().optional(),
-      }),
-    ),
-  }),
-);
+const generated = (kind, count, make) => [{ ...kind, values: many(count, make) }];
 
-const payments = own(
-  'payment',
-  z.strictObject({
-    schema_version: version,
-    invoice: z.string().regex(/^INV-[0-9]{8}$/),
-    payer: id.max(64),
-    cents: z.int().min(0),
-    currency: z.enum(['EUR', 'USD', 'JPY']),
-    final: z.boolean(),
-  }),
-);
+function accountEvents() {
+  const zod = schemas.accountEvent;
+  const contract = defineContract({ name: 'accountEvent', schema: zod });
+  return [{ contract, zod, discriminator: 'type', values: many(2048, messages.accountEvent) }];
+}
 
-export const articles = own(
-  'article',
-  z.strictObject({ schema_version: version, slug: id, text: id }),
-);
-
-function realEvents() {
+function artifactEvents() {
   const { refs, events } = cdevents();
   const { event, schema } = events.find(({ file }) => file === 'artifact_deleted.json');
   const vary = () => ({
-    context: { ...event.context, id: hex(36) },
-    subject: { ...event.subject, id: `pkg:golang/app@${hex(22)}` },
+    context: { ...event.context, id: messages.hex(36) },
+    subject: { ...event.subject, id: `pkg:golang/app@${messages.hex(22)}` },
   });
-  const contract = api.defineContract({ name: 'cdevent', schema, refs });
-  return { name: 'cdevents', contract, refs, values: many(512, vary) };
+  const contract = defineContract({ name: 'cdevent', schema, refs });
+  return [{ contract, refs, values: many(512, vary) }];
 }
 
-if (missing('cdevents')) console.error(`Skipped: ${missing('cdevents')}`);
+const OCTOKIT = 'octokit-webhooks';
 
-export const workloads = [
+/** Every example that its schema accepts, under one contract for each event and action. */
+function githubEvents() {
+  const common = filesUnder(suitePath(OCTOKIT, 'schemas/common'));
+  const documents = common.map((file) => readJson(OCTOKIT, 'schemas/common', file));
+  const refs = Object.fromEntries(documents.map((document) => [document.$id, document]));
+  const kinds = new Map();
+  for (const example of filesUnder(suitePath(OCTOKIT, 'examples'))) {
+    const [event, action] = example.split(/[/\\.]/);
+    const hasActions = !readdirSync(suitePath(OCTOKIT, 'schemas', event)).includes(
+      'event.schema.json',
+    );
+    const name = `${event}/${hasActions ? action : 'event'}`;
+    if (!kinds.has(name)) {
+      const schema = readJson(OCTOKIT, 'schemas', `${name}.schema.json`);
+      kinds.set(name, { contract: defineContract({ name, schema, refs }), refs, values: [] });
+    }
+    const { contract, values } = kinds.get(name);
+    const value = readJson(OCTOKIT, 'examples', example);
+    if (api.tryEncodeForPublish(value, contract).ok) values.push(value);
+  }
+  return [...kinds.values()].filter(({ values }) => values.length > 0);
+}
+
+/** `suite` names the public data that a workload needs. */
+const WORKLOADS = [
   {
-    name: 'weeklyDigest',
-    contract: api.weeklyDigest,
-    zod: z.looseObject({ schema_version: version, job_id: id, customer_id: id, digest_ref: id }),
-    values: many(2048, digest),
+    name: '`weeklyDigest`',
+    load: () => generated({ contract: weeklyDigest, zod: schemas.digest }, 2048, messages.digest),
   },
   {
-    name: 'userReminder',
-    contract: api.userReminder,
-    zod: z.strictObject({
-      schema_version: version.optional(),
-      reminder_id: id,
-      user_id: id,
-      template_id: id,
-      event_id: id,
-      attachment_ids: z.array(id.max(256)).optional(),
-      template_version: z.int().min(1).optional(),
-    }),
-    values: many(2048, reminder),
+    name: '`userReminder`',
+    load: () =>
+      generated({ contract: userReminder, zod: schemas.reminder }, 2048, messages.reminder),
   },
-  { name: 'payment command', ...payments, values: many(2048, payment) },
-  ...(missing('cdevents') ? [] : [realEvents()]),
-  { name: 'few records', ...batches, values: many(256, () => records(4000)) },
-  { name: 'many records', ...batches, values: many(16, () => records(240_000)) },
-  { name: 'non-ASCII text', ...articles, values: many(16, () => article(240_000)) },
+  {
+    name: 'Payment: pattern, enum',
+    load: () => generated(own(schemas.payment), 2048, messages.payment),
+  },
+  {
+    name: 'Sign-up: uuid, email, datetime',
+    load: () => generated(own(schemas.signUp), 2048, messages.signUp),
+  },
+  { name: 'Union of 12 events', load: accountEvents },
+  { name: 'Order with 30 lines', load: () => generated(own(schemas.order), 256, messages.order) },
+  { name: 'cdevents event', suite: 'cdevents', load: artifactEvents },
+  { name: 'GitHub webhooks', suite: OCTOKIT, load: githubEvents },
+  {
+    name: 'Few records',
+    load: () => generated(own(schemas.records), 256, () => messages.records(4000)),
+  },
+  {
+    name: 'Many records',
+    load: () => generated(own(schemas.records), 16, () => messages.records(240_000)),
+  },
+  {
+    name: 'Non-ASCII text',
+    load: () => generated(own(schemas.article), 16, () => messages.article(240_000)),
+  },
 ];
+
+/** Those whose name holds one of `words`, or all if there are no words. */
+export function workloadsNamed(words) {
+  return WORKLOADS.filter(({ name, suite }) => {
+    if (words.length > 0 && !words.some((word) => name.includes(word))) return false;
+    const reason = suite && missing(suite);
+    if (reason) console.log(`\nLeft out: ${name}. ${reason}.`);
+    return !reason;
+  });
+}
