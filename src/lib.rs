@@ -1,8 +1,8 @@
 //! The wire contract of `queue-contract`: every rule about bytes, JSON, versions and schemas.
 //!
 //! A message is copied onto a [`Tape`] and scanned once. A [`Contract`] then checks its version
-//! and schema in place. From there it leaves as [`Canonical`] bytes for a broker, as a
-//! [`BuildPlan`] from which JavaScript builds the value, or as a [`Refusal`], which
+//! and schema in place. From there it leaves as [`Canonical`] bytes for a broker, as the
+//! tokens from which JavaScript builds the value, or as a [`Refusal`], which
 //! [`Rejection::new`] puts into words.
 //!
 //! The modules depend one way: `json`, `schema`, `contract`, `report`, `compat`, `wasm`. Each uses
@@ -18,6 +18,6 @@ mod schema;
 mod wasm;
 
 pub use contract::{Contract, Definition, DefinitionError, Refusal, Verdict};
-pub use json::{BuildPlan, Canonical, Fault, FaultKind, Tape, scan};
+pub use json::{Canonical, Fault, FaultKind, Tape, scan};
 pub use report::{Code, Issue, Rejection};
 pub use schema::Draft;

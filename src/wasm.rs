@@ -1,51 +1,198 @@
-//! The module's exports, for js/boundary/core.ts.
+//! The module's exports, for js/boundary/wasm.
 //!
-//! A message crosses as bytes, written straight into the tape, and the calls on its way take and
-//! return plain numbers. Only definitions and rejections are marshalled.
+//! A message crosses in memory, and the calls on its way take and return plain numbers. Only
+//! definitions are marshalled.
 
 use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
 use crate::contract::{Contract, Definition, Refusal, Verdict};
-use crate::json::{BuildPlan, Canonical, Tape};
+use crate::json::flat::{AsGiven, Ending, FlatValue, Publisher};
+use crate::json::utf16::Utf16Text;
+use crate::json::{Canonical, Tape};
 use crate::report::Rejection;
 
 const UNVERSIONED: i32 = -1;
 const REFUSED: i32 = -2;
 
+/// Addresses and lengths that JavaScript reads from memory, by the `Result` of memory.ts.
+#[derive(Default)]
+#[repr(C)]
+struct Results {
+    message: usize,
+    message_len: usize,
+    tokens: usize,
+    shape_generation: usize,
+    utf16: usize,
+    utf16_len: usize,
+    cells: usize,
+    cell_text: usize,
+    /// Canonical JSON, or a rejection's strings.
+    output: usize,
+    output_len: usize,
+    rejection_numbers: usize,
+}
+
 #[derive(Default)]
 struct Session {
     contracts: Vec<Option<Contract>>,
+    results: Results,
+    /// Of a text that is scanned.
     tape: Tape,
-    canonical: Canonical,
-    plan: BuildPlan,
-    rejection: Option<Rejection>,
-    /// Addresses and lengths of the last call's results, which JavaScript reads from memory.
-    results: [usize; 4],
+    utf16: Utf16Text,
+    value: FlatValue,
+    /// Of a value that is published.
+    value_tape: Tape,
+    publisher: Publisher,
+    as_given: AsGiven,
+    rejection: FlatRejection,
 }
 
 thread_local! {
     static SESSION: RefCell<Session> = RefCell::default();
 }
 
+/// Whatever loads the tape may move it, so every call ends by saying where it is.
+#[inline(always)]
+fn with_session<T>(call: impl FnOnce(&mut Session) -> T) -> T {
+    SESSION.with_borrow_mut(|session| {
+        let outcome = call(session);
+        session.results.message = session.tape.bytes.as_ptr().addr();
+        session.results.message_len = session.tape.len;
+        outcome
+    })
+}
+
+#[inline(always)]
 fn contract(contracts: &[Option<Contract>], slot: usize) -> &Contract {
     contracts[slot].as_ref().expect("JavaScript compiles a contract before it uses its slot")
 }
 
-/// The number that JavaScript gets for a verdict. A refusal is put into words, in `rejection`.
-fn conclude(
-    verdict: Verdict,
-    contract: &Contract,
-    tape: &Tape,
-    rejection: &mut Option<Rejection>,
-) -> i32 {
-    match verdict {
-        Ok(version) => version.map_or(UNVERSIONED, u32::cast_signed),
-        Err(refusal) => {
-            *rejection = Some(Rejection::new(contract, tape, refusal));
-            REFUSED
+#[inline(always)]
+fn accepted(version: Option<u32>) -> i32 {
+    version.map_or(UNVERSIONED, u32::cast_signed)
+}
+
+/// A rejection as js/boundary/codec/read-rejection.ts reads it: its strings as one text, and their
+/// UTF-16 lengths among its numbers. What it lacks is -1.
+#[derive(Default)]
+struct FlatRejection {
+    text: String,
+    numbers: Vec<f64>,
+}
+
+impl FlatRejection {
+    /// Returns `REFUSED`.
+    #[cold]
+    #[inline(never)]
+    fn leave(&mut self, rejection: &Rejection, results: &mut Results) -> i32 {
+        self.text.clear();
+        self.numbers.clear();
+        self.string(serde_json::json!(rejection.code).as_str());
+        self.string(Some(&rejection.message));
+        self.count(Some(rejection.issues.len()));
+        for issue in &rejection.issues {
+            self.string(Some(&issue.path));
+            self.string(Some(&issue.keyword));
+            self.string(Some(&issue.message));
+            self.string(Some(&issue.masked_path));
+            self.count(Some(issue.offset));
         }
+        self.string(rejection.hint);
+        self.count(rejection.offset);
+        self.numbers.push(rejection.bytes.map_or(-1.0, |bytes| bytes as f64));
+        self.count(rejection.limit);
+        self.count(rejection.largest_fields.as_ref().map(Vec::len));
+        for field in rejection.largest_fields.iter().flatten() {
+            self.string(Some(&field.path));
+            self.numbers.push(field.bytes as f64);
+        }
+        (results.output, results.output_len) = (self.text.as_ptr().addr(), self.text.len());
+        results.rejection_numbers = self.numbers.as_ptr().addr();
+        REFUSED
+    }
+
+    fn string(&mut self, text: Option<&str>) {
+        let units =
+            |text: &str| if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+        self.count(text.map(units));
+        self.text += text.unwrap_or_default();
+    }
+
+    fn count(&mut self, count: Option<usize>) {
+        self.numbers.push(count.map_or(-1.0, |count| count as f64));
+    }
+}
+
+impl Session {
+    /// Runs a check on the tape. Returns the version, `UNVERSIONED` or `REFUSED`.
+    #[inline(always)]
+    fn check(
+        &mut self,
+        slot: usize,
+        check: impl for<'a> FnOnce(&'a Contract, &mut Tape) -> Verdict<'a>,
+    ) -> i32 {
+        let contract = contract(&self.contracts, slot);
+        match check(contract, &mut self.tape) {
+            Ok(version) => accepted(version),
+            Err(refusal) => {
+                let rejection = Rejection::new(contract, &self.tape, refusal);
+                self.rejection.leave(&rejection, &mut self.results)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn consume(&mut self, slot: usize) -> i32 {
+        let version = self.check(slot, Contract::consume);
+        let Self { tape, utf16, results, .. } = self;
+        if tape.has_non_ascii_values() && version != REFUSED {
+            utf16.take_from(tape);
+            (results.utf16, results.utf16_len) = (utf16.units.as_ptr().addr(), utf16.len);
+        }
+        results.tokens = tape.tokens.as_ptr().addr();
+        results.shape_generation = tape.shapes.generation;
+        version
+    }
+
+    /// Puts the value's text on the tape. Returns `REFUSED` if it is not whole: given up for its
+    /// size here, or broken off by JavaScript at an `unsupported` value or with `unwritten` bytes.
+    #[inline(never)]
+    fn write_as_given(&mut self, slot: usize, unsupported: Option<&str>, unwritten: u64) -> i32 {
+        let refusal = match (self.as_given.write(&self.value, &mut self.tape), unsupported) {
+            (Ending::Whole, _) => return UNVERSIONED,
+            (Ending::BrokenOff, Some(what)) => Refusal::unsupported(&mut self.tape, what),
+            (Ending::BrokenOff, None) => Refusal::endless(&mut self.tape, unwritten),
+            (Ending::TooLong { unwritten }, _) => {
+                Refusal::endless(&mut self.tape, unwritten as u64)
+            }
+        };
+        let rejection = Rejection::new(contract(&self.contracts, slot), &self.tape, refusal);
+        self.rejection.leave(&rejection, &mut self.results)
+    }
+
+    /// Checks the value's text as it was given, whose order decides which fault is reported.
+    #[cold]
+    #[inline(never)]
+    fn publish_as_given(&mut self, slot: usize) -> i32 {
+        if self.write_as_given(slot, None, 0) == REFUSED {
+            return REFUSED;
+        }
+        let mut canonical = Canonical::default();
+        let version = self.check(slot, |contract, tape| contract.publish(tape, &mut canonical));
+        // Only a check that gives up after so much work can pass in one order and not in another.
+        if version != REFUSED {
+            self.value_tape.load(canonical.bytes());
+            self.leave_published();
+        }
+        version
+    }
+
+    #[inline(always)]
+    fn leave_published(&mut self) {
+        self.results.output = self.value_tape.bytes.as_ptr().addr();
+        self.results.output_len = self.value_tape.len;
     }
 }
 
@@ -58,7 +205,7 @@ pub fn compile(slot: usize, file: &str) -> JsValue {
             Err(mistake) => return mistake.to_string().into(),
         };
     let warnings: js_sys::Array = contract.warnings().iter().map(JsValue::from).collect();
-    SESSION.with_borrow_mut(|Session { contracts, .. }| {
+    with_session(|Session { contracts, .. }| {
         contracts.resize_with(contracts.len().max(slot + 1), || None);
         contracts[slot] = Some(contract);
     });
@@ -67,77 +214,81 @@ pub fn compile(slot: usize, file: &str) -> JsValue {
 
 #[wasm_bindgen]
 pub fn release(slot: usize) {
-    SESSION.with_borrow_mut(|session| session.contracts[slot] = None);
+    with_session(|session| session.contracts[slot] = None);
 }
 
 #[wasm_bindgen]
-pub fn results() -> *const usize {
-    SESSION.with_borrow(|session| session.results.as_ptr())
+pub fn results() -> usize {
+    with_session(|session| std::ptr::from_ref(&session.results).addr())
 }
 
-/// The address at which to write a text of up to `len` bytes. It holds until the next call of this.
+/// Makes room for a body of up to `len` bytes.
 #[wasm_bindgen]
-pub fn reserve(len: usize) -> *const u8 {
-    SESSION.with_borrow_mut(|session| session.tape.reserve(len).as_ptr())
+pub fn reserve_body(len: usize) {
+    with_session(|session| _ = session.tape.reserve(len));
 }
 
 /// Returns `REFUSED` if a received body's size alone refuses it.
 #[wasm_bindgen]
 pub fn admit(slot: usize, len: f64) -> i32 {
-    SESSION.with_borrow_mut(|session| {
-        let contract = contract(&session.contracts, slot);
-        let verdict = contract.admit(len as u64);
-        conclude(verdict.map(|()| None), contract, &session.tape, &mut session.rejection)
+    with_session(|session| {
+        session.tape.reserve(0);
+        session.check(slot, |contract, _| contract.admit(len as u64).map(|()| None))
     })
 }
 
-/// Returns the version, `UNVERSIONED` or `REFUSED`. The results are the build plan's words, its
-/// numbers, and its text with the length.
+/// Checks the body. Returns the version, `UNVERSIONED` or `REFUSED`.
 #[wasm_bindgen]
 pub fn consume(slot: usize, len: usize) -> i32 {
-    SESSION.with_borrow_mut(|session| {
+    with_session(|session| {
         session.tape.reserve(len);
-        let contract = contract(&session.contracts, slot);
-        let verdict = contract.consume(&mut session.tape);
-        if verdict.is_ok() {
-            session.plan.draw(&session.tape);
-            let BuildPlan { words, numbers, text, .. } = &session.plan;
-            session.results =
-                [words.as_ptr().addr(), numbers.as_ptr().addr(), text.as_ptr().addr(), text.len()];
-        }
-        conclude(verdict, contract, &session.tape, &mut session.rejection)
+        session.consume(slot)
     })
 }
 
-/// Returns as `consume` does. The results are the canonical bytes and their length.
+/// Makes room for a flat value.
 #[wasm_bindgen]
-pub fn publish(slot: usize, len: usize) -> i32 {
-    SESSION.with_borrow_mut(|session| {
-        session.tape.reserve(len);
-        let contract = contract(&session.contracts, slot);
-        let verdict = contract.publish(&mut session.tape, &mut session.canonical);
-        let bytes = session.canonical.bytes();
-        session.results = [bytes.as_ptr().addr(), bytes.len(), 0, 0];
-        conclude(verdict, contract, &session.tape, &mut session.rejection)
-    })
-}
-
-/// Refuses a text that breaks off, because of an unsupported value or else because of its size.
-#[wasm_bindgen]
-pub fn refuse_unfinished(slot: usize, len: usize, unsupported: Option<String>, unwritten: f64) {
-    SESSION.with_borrow_mut(|session| {
-        session.tape.reserve(len);
-        let contract = contract(&session.contracts, slot);
-        let refusal = match &unsupported {
-            Some(what) => Refusal::unsupported(&mut session.tape, what),
-            None => Refusal::endless(&mut session.tape, unwritten as u64),
-        };
-        session.rejection = Some(Rejection::new(contract, &session.tape, refusal));
+pub fn reserve_value(cells: usize, units: usize) {
+    with_session(|Session { value, results, .. }| {
+        value.reserve(cells, units);
+        (results.cells, results.cell_text) =
+            (value.cells.as_ptr().addr(), value.text.as_ptr().addr());
     });
 }
 
+/// `keys` are joined by quotes, which none of them holds.
 #[wasm_bindgen]
-pub fn take_rejection() -> Result<JsValue, JsValue> {
-    let rejection = SESSION.with_borrow_mut(|session| session.rejection.take());
-    Ok(serde_wasm_bindgen::to_value(&rejection)?)
+pub fn declare_keys(number: usize, keys: &str) {
+    let names: Vec<_> = keys.split('"').collect();
+    with_session(|session| session.value.declare_keys(number, &names, &mut session.value_tape));
+}
+
+/// Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
+#[wasm_bindgen]
+pub fn publish(slot: usize) -> i32 {
+    with_session(|session| {
+        let (contract, tape) = (contract(&session.contracts, slot), &mut session.value_tape);
+        if session.publisher.write(&session.value, contract.max_bytes, tape)
+            && let Ok(version) = contract.check_for_publish(tape)
+        {
+            session.leave_published();
+            return accepted(version);
+        }
+        session.publish_as_given(slot)
+    })
+}
+
+/// Makes the flat value's text the body. Returns its length, or `REFUSED` if it has no whole one.
+#[wasm_bindgen]
+pub fn value_to_body(slot: usize) -> i32 {
+    with_session(|session| match session.write_as_given(slot, None, 0) {
+        REFUSED => REFUSED,
+        _ => session.tape.len as i32,
+    })
+}
+
+/// Refuses a flat value that breaks off, because of an unsupported value or else for its size.
+#[wasm_bindgen]
+pub fn refuse_unfinished(slot: usize, unsupported: Option<String>, unwritten: f64) {
+    with_session(|session| session.write_as_given(slot, unsupported.as_deref(), unwritten as u64));
 }

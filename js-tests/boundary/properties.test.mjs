@@ -23,7 +23,7 @@ const awkward = [...'"\\/\n\0\x1f\x7fé界😀\u2028\ue000\ufeff\ufffd\ufffe\uff
 const string = fc.oneof(
   fc.string(),
   fc.string({ unit: 'binary' }),
-  // Lengths on both sides of a SIMD chunk, of the short-string path and of a string window.
+  // Lengths on both sides of a SIMD chunk and of a string window.
   fc
     .tuple(
       fc.constantFrom(...'aя界😀'),
@@ -104,6 +104,20 @@ test('encode agrees with an independent RFC 8785 library, and the round trip hol
   });
 });
 
+test('text that mixes scripts is carried both ways, and a lone surrogate in it is found', () => {
+  const unit = fc.constantFrom(...'aaa\n\x7f\x80ÿя\u07ff\u0800界\ud7ff\ue000😀\u{10ffff}');
+  const lone = fc.constantFrom('\ud800', '\udfff');
+  const text = fc.string({ unit, maxLength: 70, size: 'max' });
+  holds(2000, text, text, lone, (before, after, half) => {
+    const data = [before, after];
+    const bytes = encodeForPublish(data, anything);
+    assert.deepEqual(bytes, Buffer.from(JSON.stringify(data)));
+    assert.deepEqual(decodeForConsume(bytes, anything), data);
+    const { error } = tryEncodeForPublish([after, before + half + after], anything);
+    assert.deepEqual([error.code, error.issues[0].path], ['INVALID_UTF8', '/1']);
+  });
+});
+
 test('a shape gives the same results once it has been learned', () => {
   holds(700, fc.array(fc.tuple(key, value), { minLength: 1, maxLength: 4 }), (entries) => {
     const data = Object.fromEntries(entries);
@@ -142,6 +156,6 @@ if (!process.execArgv.includes(NO_CODE_GENERATION)) {
   test(`all of this also holds under ${NO_CODE_GENERATION}`, () => {
     const { NODE_TEST_CONTEXT: _, ...env } = process.env;
     const args = [NO_CODE_GENERATION, '--test-reporter=tap', fileURLToPath(import.meta.url)];
-    assert.match(execFileSync(process.execPath, args, { env, encoding: 'utf8' }), /# pass 6\b/);
+    assert.match(execFileSync(process.execPath, args, { env, encoding: 'utf8' }), /# pass 7\b/);
   });
 }

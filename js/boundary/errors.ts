@@ -26,7 +26,7 @@ export interface FieldSize {
   readonly bytes: number;
 }
 
-interface Explanation {
+export interface Explanation {
   code: ErrorCode;
   message: string;
   issues: readonly Issue[];
@@ -53,9 +53,12 @@ export class InvalidMessageError extends Error {
   /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
   declare readonly largestFields?: readonly FieldSize[];
 
-  constructor({ message, ...facts }: Explanation) {
-    super(message);
-    Object.assign(this, facts);
+  constructor(explanation: Explanation) {
+    super(explanation.message);
+    // A rest pattern would take a tenth of the time of a refusal.
+    for (const key of Object.keys(explanation) as (keyof Explanation)[]) {
+      if (key !== 'message') (this as Record<string, unknown>)[key] = explanation[key];
+    }
   }
 }
 shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
@@ -64,35 +67,17 @@ shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
 export class ContractDefinitionError extends Error {}
 shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
 
-interface IssueDetail {
+export interface IssueDetail {
   /** The path with `*` for each key that the contract does not declare. */
   readonly maskedPath: string;
   /** Where the field stands in a received body. */
   readonly offset?: number;
 }
 
-/** What Rust says about a refused message. */
-interface Rejection extends Explanation {
-  issues: readonly (Issue & IssueDetail)[];
-}
-
 const details = new WeakMap<InvalidMessageError, readonly IssueDetail[]>();
 
-/** Offsets are kept only if they count in bytes that the caller has. */
-export function toError(rejection: Rejection, source: 'body' | 'value'): InvalidMessageError {
-  const { offset, ...withoutOffset } = rejection;
-  const issues = rejection.issues.map(({ path, keyword, message }) => ({ path, keyword, message }));
-  const error = new InvalidMessageError({
-    ...(source === 'body' ? rejection : withoutOffset),
-    issues,
-  });
-  details.set(
-    error,
-    source === 'body'
-      ? rejection.issues
-      : rejection.issues.map(({ maskedPath }) => ({ maskedPath })),
-  );
-  return error;
+export function setIssueDetails(error: InvalidMessageError, list: readonly IssueDetail[]): void {
+  details.set(error, list);
 }
 
 /** One for each of the error's issues. An error made elsewhere has its paths masked whole. */

@@ -82,6 +82,7 @@ impl Contract {
     #[inline]
     pub fn consume(&self, tape: &mut Tape) -> Verdict<'_> {
         self.admit(tape.len as u64)?;
+        scan(tape).map_err(Refusal::Malformed)?;
         let version = self.read_version(tape)?;
         check_schema(&version.schema, tape)?;
         Ok(version.number)
@@ -91,6 +92,18 @@ impl Contract {
     /// canonical bytes, which are left in `out`.
     #[inline]
     pub fn publish(&self, tape: &mut Tape, out: &mut Canonical) -> Verdict<'_> {
+        scan(tape).map_err(Refusal::Malformed)?;
+        let version = self.check_for_publish(tape)?;
+        let bytes = out.write(tape.root()).len();
+        if bytes > self.max_bytes {
+            return Err(Refusal::OversizedValue { bytes: bytes as u64, cut: None });
+        }
+        Ok(version)
+    }
+
+    /// The version and schema checks of [`Self::publish`], for a tape that is filled already.
+    #[inline]
+    pub fn check_for_publish(&self, tape: &Tape) -> Verdict<'_> {
         let version = self.read_version(tape)?;
         if !version.publishable {
             return Err(Refusal::UnpublishableVersion);
@@ -99,16 +112,11 @@ impl Contract {
         if let Some(declared_only) = &version.declared_only {
             check_schema(declared_only, tape)?;
         }
-        let bytes = out.write(tape.root()).len();
-        if bytes > self.max_bytes {
-            return Err(Refusal::OversizedValue { bytes: bytes as u64, cut: None });
-        }
         Ok(version.number)
     }
 
     #[inline(always)]
-    fn read_version(&self, tape: &mut Tape) -> Result<&Version, Refusal<'static>> {
-        scan(tape).map_err(Refusal::Malformed)?;
+    fn read_version(&self, tape: &Tape) -> Result<&Version, Refusal<'static>> {
         if self.versions[0].number.is_none() {
             return Ok(&self.versions[0]);
         }

@@ -1,170 +1,77 @@
-//! Writes RFC 8785 canonical JSON, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
+//! Writes a scanned value as canonical JSON: no white space, sorted keys, one spelling for each
+//! number and string.
 
 use super::key::utf16_order;
-use super::simd::{self, CHUNK};
-use super::tape::{Kind, Node, chunk_at};
+use super::output::Output;
+use super::tape::{Kind, Node};
 
 /// Keeps its buffers between messages.
 #[derive(Default)]
 pub struct Canonical {
-    out: Vec<u8>,
+    out: Output,
+    len: usize,
     /// The key tokens of the objects being written.
     keys: Vec<usize>,
 }
 
 impl Canonical {
     pub fn write(&mut self, node: Node) -> &[u8] {
-        self.out.clear();
+        self.len = 0;
         self.append(node);
-        &self.out
+        self.bytes()
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.out
+        &self.out.bytes[..self.len]
     }
 
-    #[inline(always)]
     pub(crate) fn append(&mut self, node: Node) {
+        self.len = self.value(node, self.len);
+    }
+
+    fn value(&mut self, node: Node, at: usize) -> usize {
         match node.kind() {
-            Kind::Null => self.out.extend_from_slice(b"null"),
-            Kind::False => self.out.extend_from_slice(b"false"),
-            Kind::True => self.out.extend_from_slice(b"true"),
-            Kind::Integer | Kind::Decimal => self.number(node),
-            Kind::Ascii | Kind::Unicode | Kind::Escaped => self.string(node),
-            Kind::Array => self.array(node),
-            Kind::Object => self.object(node),
+            Kind::Null => self.out.put(at, b"null"),
+            Kind::False => self.out.put(at, b"false"),
+            Kind::True => self.out.put(at, b"true"),
+            Kind::Integer | Kind::Decimal => self.out.number(at, node.number()),
+            Kind::Ascii | Kind::Unicode | Kind::Escaped => self.string(node, at),
+            Kind::Array => self.array(node, at),
+            Kind::Object => self.object(node, at),
         }
     }
 
-    fn array(&mut self, array: Node) {
-        self.out.push(b'[');
-        for (position, element) in array.elements().enumerate() {
-            if position > 0 {
-                self.out.push(b',');
-            }
-            self.append(element);
+    fn array(&mut self, array: Node, start: usize) -> usize {
+        let mut at = self.out.put(start, b"[");
+        for element in array.elements() {
+            at = self.value(element, at);
+            at = self.out.put(at, b",");
         }
-        self.out.push(b']');
+        self.out.close(at, array.count(), b']')
     }
 
-    fn object(&mut self, object: Node) {
+    fn object(&mut self, object: Node, start: usize) -> usize {
         let tape = object.tape;
         let first = self.keys.len();
-        for (key, _) in object.members() {
-            self.keys.push(key.index());
+        self.keys.extend(object.members().map(|(key, _)| key.index()));
+        self.keys[first..]
+            .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
+        let mut at = self.out.put(start, b"{");
+        for position in first..self.keys.len() {
+            let key = self.keys[position];
+            at = self.string(tape.node(key), at);
+            at = self.out.put(at, b":");
+            at = self.value(tape.node(key + 1), at);
+            at = self.out.put(at, b",");
         }
-        let order = object.shape().map_or(&[][..], |shape| &shape.canonical_order);
-        if order.is_empty() {
-            self.keys[first..]
-                .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
-        }
-        self.out.push(b'{');
-        for position in 0..object.count() {
-            if position > 0 {
-                self.out.push(b',');
-            }
-            let key = self.keys[first + order.get(position).unwrap_or(&position)];
-            self.string(tape.node(key));
-            self.out.push(b':');
-            self.append(tape.node(key + 1));
-        }
-        self.out.push(b'}');
         self.keys.truncate(first);
+        self.out.close(at, object.count(), b'}')
     }
 
-    fn number(&mut self, node: Node) {
-        let chunk = chunk_at(&node.tape.bytes, node.offset());
-        let end = chunk.iter().position(|byte| !matches!(byte, b'-' | b'.' | b'0'..=b'9'));
-        // A double tells any two numbers of up to 15 digits apart, so such a one is already as short
-        // as can be, unless it has an exponent, should have one, or ends in a needless zero.
-        let kept = end.filter(|&end| {
-            !matches!(chunk[end], b'e' | b'E')
-                && node.number().abs() >= 1e-6
-                && (node.kind() == Kind::Integer || chunk[end - 1] != b'0')
-        });
-        match kept {
-            Some(len) => self.copy(&node.tape.bytes, node.offset(), len),
-            None => {
-                self.out.extend(ryu_js::Buffer::new().format_finite(node.number()).as_bytes());
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn string(&mut self, node: Node) {
+    fn string(&mut self, node: Node, quote: usize) -> usize {
         let [start, len] = node.token.data.map(|half| half as usize);
-        if node.kind() == Kind::Ascii {
-            let (mut at, end) = (start - 1, start + len + 1);
-            while at < end {
-                self.copy(&node.tape.bytes, at, CHUNK.min(end - at));
-                at += CHUNK;
-            }
-        } else {
-            self.out.push(b'"');
-            self.escape(&node.tape.bytes, start, start + len);
-            self.out.push(b'"');
-        }
-    }
-
-    fn escape(&mut self, bytes: &[u8], mut at: usize, end: usize) {
-        while at < end {
-            let chunk = chunk_at(bytes, at);
-            let near_ffff = simd::equal(chunk, &[0xEF; CHUNK])
-                & simd::equal(chunk_at(bytes, at + 1), &[0xBF; CHUNK]);
-            let stops = simd::special(chunk) | near_ffff;
-            if stops == 0 && at + CHUNK <= end {
-                self.out.extend_from_slice(chunk);
-                at += CHUNK;
-                continue;
-            }
-            let plain = (stops.trailing_zeros() as usize).min(end - at);
-            self.copy(bytes, at, plain);
-            at += plain;
-            if at < end {
-                at += self.escape_one(&bytes[at..end]);
-            }
-        }
-    }
-
-    /// Returns how many bytes it has dealt with.
-    fn escape_one(&mut self, rest: &[u8]) -> usize {
-        let letter = match *rest {
-            [0xEF, 0xBF, last @ (0xBE | 0xBF), ..] => {
-                self.out.extend_from_slice(if last == 0xBE { b"\\ufffe" } else { b"\\uffff" });
-                return 3;
-            }
-            [mark @ (b'"' | b'\\'), ..] => mark,
-            [0x08, ..] => b'b',
-            [b'\t', ..] => b't',
-            [b'\n', ..] => b'n',
-            [0x0C, ..] => b'f',
-            [b'\r', ..] => b'r',
-            [control @ ..b' ', ..] => {
-                let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit)];
-                self.out.extend_from_slice(&[
-                    b'\\',
-                    b'u',
-                    b'0',
-                    b'0',
-                    hex(control >> 4),
-                    hex(control & 15),
-                ]);
-                return 1;
-            }
-            _ => {
-                self.out.push(rest[0]);
-                return 1;
-            }
-        };
-        self.out.extend_from_slice(&[b'\\', letter]);
-        1
-    }
-
-    /// Appends up to a chunk. A copy of fixed size is one instruction; any other is a call.
-    #[inline(always)]
-    fn copy(&mut self, bytes: &[u8], at: usize, len: usize) {
-        let end = self.out.len() + len;
-        self.out.extend_from_slice(chunk_at(bytes, at));
-        self.out.truncate(end);
+        let at = self.out.put(quote, b"\"");
+        let at = self.out.escaped(at, &node.tape.bytes[start..], len, true);
+        self.out.put(at, b"\"")
     }
 }

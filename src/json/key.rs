@@ -42,12 +42,6 @@ impl Key {
         len == self.name.len() && self.begins(bytes, start)
     }
 
-    /// Whether the name and a closing quote stand at `start` in a message.
-    #[inline(always)]
-    pub(crate) fn stands_at(&self, bytes: &[u8], start: usize) -> bool {
-        self.begins(bytes, start) && bytes[start + self.name.len()] == b'"'
-    }
-
     #[inline(always)]
     fn begins(&self, bytes: &[u8], start: usize) -> bool {
         !simd::equal(chunk_at(bytes, start), &self.head) & self.head_mask == 0

@@ -1,15 +1,19 @@
-//! JSON as bytes: the scanner, the tape that it fills, and the two ways off the tape. Nothing here
-//! knows of schemas.
+//! JSON as bytes, and the tape of tokens that stands for it. Nothing here knows of schemas.
+//!
+//! A received body reaches a tape through [`scan`], and a JavaScript value through `flat`.
 
-mod build_plan;
 mod canonical;
+#[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
+pub(crate) mod flat;
 mod key;
+mod output;
 mod scan;
 pub(crate) mod shape;
 mod simd;
 mod tape;
+#[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
+pub(crate) mod utf16;
 
-pub use build_plan::BuildPlan;
 pub use canonical::Canonical;
 pub(crate) use key::{Key, escape_segment};
 pub(crate) use scan::{BOM, MAX_DEPTH};

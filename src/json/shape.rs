@@ -1,24 +1,28 @@
 //! Remembers the lists of keys that objects often have. A queue carries few, over and over.
 //!
-//! An object of a known shape has its keys compared instead of scanned, cannot have one twice,
-//! needs no sorting, and is built in JavaScript from one object literal. Every table here is
-//! bounded, since the keys are the sender's choice.
+//! An object of a known shape has its keys compared instead of scanned, cannot have one twice, has
+//! its fields' checks looked up once, and is built in JavaScript from one object literal. Every
+//! table here is bounded, since the keys are the sender's choice.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::key::{Key, utf16_order};
-use super::tape::Keys;
+use super::key::Key;
+use super::simd::{self, CHUNK};
+use super::tape::{Keys, Token};
 
-/// Equal to the length of the table in js/boundary/core.ts. Slot 0 stays empty, and means no shape.
-pub const SLOTS: usize = 512;
-/// How many neighbouring slots a shape may stand in.
-const WAYS: usize = 4;
-const GUESSES: usize = 256;
-const MAX_KEYS: usize = 64;
-const MAX_KEY_BYTES: usize = 2048;
+/// When either table is full, all shapes are forgotten and those still in use are learned again.
+const MAX_SHAPES: usize = 2048;
+const MAX_STEPS: usize = 16_384;
+/// V8 makes a slower kind of object from a longer literal.
+const MAX_KEYS: usize = 127;
+const MAX_KEY_BYTES: usize = 4096;
+/// How many different keys may follow the same ones. They are tried in turn.
+const MAX_ALTERNATIVES: usize = 32;
 /// Compiling a constructor costs as much as building some hundred objects without one.
-const SIGHTINGS_TO_LEARN: u32 = 32;
+const SIGHTINGS_TO_LEARN: u16 = 32;
 const MAX_LEARNED_PER_MESSAGE: usize = 4;
+const FIRST_STEPS: usize = 256;
+const CANDIDATES: usize = 4096;
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 
@@ -26,113 +30,216 @@ static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 pub struct Shape {
     /// Tells this shape from every other, also on another tape. It is never 0.
     pub serial: u64,
-    hash: u16,
     /// None of them needs an escape in JSON.
     pub keys: Vec<Key>,
-    /// The positions of the keys, in the order in which they are published.
-    pub canonical_order: Vec<usize>,
+}
+
+impl Shape {
+    pub(super) fn new(names: &[&str]) -> Self {
+        let keys = names.iter().map(|name| Key::new(name)).collect();
+        Self { serial: NEXT_SERIAL.fetch_add(1, Relaxed), keys }
+    }
+}
+
+/// A key as it stands in a message, with its quotes and its colon.
+pub(super) struct KeyText {
+    pub head: [u8; 2 * CHUNK],
+    /// A bit for each byte of `head` that is part of the text.
+    head_mask: u32,
+    pub tail: Box<[u8]>,
+    pub len: usize,
+    /// But for its place in the message.
+    token: Token,
+}
+
+impl KeyText {
+    pub fn new(key: &Key) -> Self {
+        let text = [b"\"", key.name().as_bytes(), b"\":"].concat();
+        let (start, tail) = text.split_at(text.len().min(2 * CHUNK));
+        let mut head = [0; 2 * CHUNK];
+        head[..start.len()].copy_from_slice(start);
+        let head_mask = ((1_u64 << start.len()) - 1) as u32;
+        let token =
+            Token { tag: key.fingerprint, ..Token::new(key.kind, 0, [0, key.name().len()]) };
+        Self { head, head_mask, tail: tail.into(), len: text.len(), token }
+    }
+
+    #[inline(always)]
+    pub fn token_at(&self, quote: usize) -> Token {
+        Token { offset: quote as u32, data: [quote as u32 + 1, self.token.data[1]], ..self.token }
+    }
+
+    #[inline(always)]
+    fn stands_at(&self, head: &[u8; 2 * CHUNK], bytes: &[u8], quote: usize) -> bool {
+        !simd::equal_pairs(head, &self.head) & self.head_mask == 0
+            && (self.len <= 2 * CHUNK || self.tail_stands_at(bytes, quote))
+    }
+
+    #[inline(never)]
+    fn tail_stands_at(&self, bytes: &[u8], quote: usize) -> bool {
+        bytes[quote + 2 * CHUNK..].starts_with(&self.tail)
+    }
+}
+
+/// Not the index of any step.
+pub(super) const NO_STEP: u16 = u16::MAX;
+
+/// One key in the tree of all known shapes, in which shapes that begin alike share their steps.
+/// So an optional field or a union costs a comparison or two, and never a second look at an object.
+pub(super) struct Step {
+    pub key: KeyText,
+    /// The step to try for the key after this one.
+    pub next: u16,
+    /// The step to try if this is not the key.
+    other: u16,
+    /// Of the shape that ends with this key, or 0.
+    pub slot: u16,
+}
+
+#[derive(Default)]
+pub(super) struct KeyTree {
+    /// By [`opening`].
+    first: Vec<u16>,
+    steps: Vec<Step>,
+}
+
+/// A hash of the three bytes after a key's opening quote, which for a key of one byte end at the colon.
+#[inline(always)]
+fn opening(text: [u8; 4]) -> usize {
+    ((u32::from_le_bytes(text) >> 8).wrapping_mul(0x9E37_79B1) >> 24) as usize
+}
+
+impl KeyTree {
+    /// The step to try for an object's first key, given its first bytes.
+    #[inline(always)]
+    pub fn first(&self, text: [u8; 4]) -> u16 {
+        self.first[opening(text)]
+    }
+
+    /// The one of `step` and its alternatives whose key stands at `quote`, where `head` is from.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        mut step: u16,
+        head: &[u8; 2 * CHUNK],
+        bytes: &[u8],
+        quote: usize,
+    ) -> Option<&Step> {
+        loop {
+            let candidate = self.steps.get(usize::from(step))?;
+            if candidate.key.stands_at(head, bytes, quote) {
+                return Some(candidate);
+            }
+            step = candidate.other;
+        }
+    }
+
+    /// The last step of a list of keys. None if one of them has too many alternatives already.
+    fn insert(&mut self, keys: &[Key]) -> Option<&mut Step> {
+        let mut last: Option<usize> = None;
+        for key in keys.iter().map(KeyText::new) {
+            let bucket = opening(*key.head.first_chunk()?);
+            let first = last.map_or(self.first[bucket], |last| self.steps[last].next);
+            let known = |step: u16| (step != NO_STEP).then_some(usize::from(step));
+            let alternatives: Vec<_> =
+                std::iter::successors(known(first), |&step| known(self.steps[step].other))
+                    .collect();
+            let is_it = |text: &KeyText| text.head == key.head && text.tail == key.tail;
+            if let Some(&step) = alternatives.iter().find(|&&step| is_it(&self.steps[step].key)) {
+                last = Some(step);
+                continue;
+            }
+            if alternatives.len() == MAX_ALTERNATIVES {
+                return None;
+            }
+            // At the end, since the most frequent shapes are learned first.
+            let added = self.steps.len();
+            *match (alternatives.last(), last) {
+                (Some(&sibling), _) => &mut self.steps[sibling].other,
+                (None, Some(parent)) => &mut self.steps[parent].next,
+                (None, None) => &mut self.first[bucket],
+            } = added as u16;
+            self.steps.push(Step { key, next: NO_STEP, other: NO_STEP, slot: 0 });
+            last = Some(added);
+        }
+        Some(&mut self.steps[last?])
+    }
 }
 
 #[derive(Default)]
 pub struct Shapes {
-    /// Changes only between messages, so that a slot means one thing on a whole tape.
+    /// Slot 0 stays empty, and means no shape. Changes only between messages, so that a slot means
+    /// one thing on a whole tape.
     pub slots: Vec<Shape>,
-    pub sightings: Sightings,
-}
-
-#[derive(Default)]
-pub struct Sightings {
-    /// The slot of the last object that began in a certain way.
-    guesses: Vec<u16>,
-    /// A hash that has no slot, and how often it has come.
-    candidates: Vec<(u16, u32)>,
-    learned: Vec<Shape>,
-}
-
-impl Shape {
-    #[cold]
-    fn new(hash: u16, bytes: &[u8], keys: Keys) -> Option<Self> {
-        let names = keys.map(|(_, key)| str::from_utf8(key.string(bytes)).ok());
-        let names: Vec<_> = names.collect::<Option<_>>()?;
-        let text = names.concat();
-        if text.len() > MAX_KEY_BYTES || text.contains(|c| matches!(c, '"' | '\\' | ..' ')) {
-            return None;
-        }
-        let serial = NEXT_SERIAL.fetch_add(1, Relaxed);
-        let mut canonical_order: Vec<_> = (0..names.len()).collect();
-        canonical_order.sort_unstable_by(|&a, &b| utf16_order(names[a], names[b]));
-        Some(Self {
-            serial,
-            hash,
-            keys: names.into_iter().map(Key::new).collect(),
-            canonical_order,
-        })
-    }
+    /// Counts the times that all slots were emptied.
+    pub generation: usize,
+    pub(super) tree: KeyTree,
+    pub(super) sightings: Sightings,
 }
 
 impl Shapes {
     #[inline(always)]
-    pub fn begin_message(&mut self) {
-        if self.slots.is_empty() || !self.sightings.learned.is_empty() {
+    pub(super) fn begin_message(&mut self) {
+        if self.tree.first.is_empty() || !self.sightings.learned.is_empty() {
             self.settle();
         }
     }
 
     #[cold]
+    #[inline(never)]
     fn settle(&mut self) {
-        self.slots.resize_with(SLOTS, Shape::default);
-        self.sightings.guesses.resize(GUESSES, 0);
-        self.sightings.candidates.resize(8 * SLOTS, (0, 0));
+        if self.tree.first.is_empty()
+            || self.slots.len() >= MAX_SHAPES
+            || self.tree.steps.len() >= MAX_STEPS
+        {
+            self.slots = vec![Shape::default()];
+            self.tree = KeyTree { first: vec![NO_STEP; FIRST_STEPS], steps: Vec::new() };
+            self.generation += 1;
+        }
         for shape in self.sightings.learned.drain(..) {
-            let free = ways(shape.hash).find(|&slot| self.slots[slot].keys.is_empty());
-            let slot = free.or(ways(shape.hash).nth(shape.serial as usize % WAYS));
-            self.slots[slot.expect("there are that many ways")] = shape;
+            if let Some(last) = self.tree.insert(&shape.keys).filter(|last| last.slot == 0) {
+                last.slot = self.slots.len() as u16;
+                self.slots.push(shape);
+            }
         }
     }
+}
+
+#[derive(Default)]
+pub(super) struct Sightings {
+    /// The hash of a list of keys that has no shape, and its score.
+    candidates: Vec<(u16, u16)>,
+    learned: Vec<Shape>,
 }
 
 impl Sightings {
-    /// The slot to expect for an object at `depth`, given the first bytes of its first key.
-    #[inline(always)]
-    pub fn guess(&mut self, opening: [u8; 4], depth: usize) -> &mut u16 {
-        let mixed =
-            u32::from_le_bytes(opening).wrapping_add(depth as u32).wrapping_mul(0x9E37_79B1);
-        &mut self.guesses[(mixed >> 24) as usize]
-    }
-
     /// Counts an object of no known shape. Its keys must all differ.
     pub fn count(&mut self, bytes: &[u8], keys: Keys) {
-        let Some(hash) = hash(keys.clone()) else { return };
-        let (candidate, count) = &mut self.candidates[usize::from(hash >> 4)];
-        *count = if *candidate == hash { count.saturating_add(1) } else { 1 };
-        *candidate = hash;
-        if *count >= SIGHTINGS_TO_LEARN
-            && self.learned.len() < MAX_LEARNED_PER_MESSAGE
-            && self.learned.iter().all(|shape| shape.hash != hash)
-        {
-            *count = 0;
-            self.learned.extend(Shape::new(hash, bytes, keys));
+        if keys.len() > MAX_KEYS {
+            return;
+        }
+        let mix = |hash: u16, (_, key): (_, &Token)| hash.wrapping_mul(31).wrapping_add(key.tag);
+        let hash = keys.clone().fold(0, mix);
+        self.candidates.resize(CANDIDATES, (0, 0));
+        let (candidate, score) = &mut self.candidates[usize::from(hash) % CANDIDATES];
+        // A sighting gains more than a rival's takes away, so two that share a place are both learned.
+        if *candidate == hash || *score == 0 {
+            (*candidate, *score) = (hash, score.saturating_add(2));
+        } else {
+            *score -= 1;
+        }
+        if *score >= 2 * SIGHTINGS_TO_LEARN && self.learned.len() < MAX_LEARNED_PER_MESSAGE {
+            *score = 0;
+            self.learned.extend(learn(bytes, keys));
         }
     }
 }
 
-/// The slot of the shape that has just these keys.
-pub fn find(slots: &[Shape], bytes: &[u8], keys: Keys) -> Option<u16> {
-    let hash = hash(keys.clone())?;
-    let holds = |shape: &Shape| {
-        shape.hash == hash
-            && shape.keys.len() == keys.len()
-            && shape.keys.iter().zip(keys.clone()).all(|(known, (_, key))| known.is(bytes, key))
-    };
-    ways(hash).find(|&slot| holds(&slots[slot])).map(|slot| slot as u16)
-}
-
-/// None if there are too many keys for a shape.
-fn hash(keys: Keys) -> Option<u16> {
-    (keys.len() <= MAX_KEYS)
-        .then(|| keys.fold(0, |hash: u16, (_, key)| hash.wrapping_mul(31).wrapping_add(key.tag)))
-}
-
-fn ways(hash: u16) -> impl Iterator<Item = usize> {
-    (0..WAYS).map(move |way| 1 + (usize::from(hash >> 7) + way) % (SLOTS - 1))
+#[cold]
+fn learn(bytes: &[u8], keys: Keys) -> Option<Shape> {
+    let names = keys.map(|(_, key)| str::from_utf8(key.string(bytes)).ok());
+    let names: Vec<_> = names.collect::<Option<_>>()?;
+    let text = names.concat();
+    let needs_escape = text.contains(|c| matches!(c, '"' | '\\' | ..' '));
+    (text.len() <= MAX_KEY_BYTES && !needs_escape).then(|| Shape::new(&names))
 }

@@ -7,13 +7,20 @@ pub type Chunk = [u8; CHUNK];
 
 pub use lanes::*;
 
+/// As `equal`, for two chunks on each side.
+#[inline(always)]
+pub fn equal_pairs(pair: &[u8; 2 * CHUNK], other: &[u8; 2 * CHUNK]) -> u32 {
+    let (pair, other) = (pair.as_chunks().0, other.as_chunks().0);
+    u32::from(equal(&pair[0], &other[0])) | u32::from(equal(&pair[1], &other[1])) << CHUNK
+}
+
 #[cfg(target_arch = "wasm32")]
 mod lanes {
-    use super::{CHUNK, Chunk};
+    use super::Chunk;
     use std::arch::wasm32::*;
 
     #[inline]
-    fn load(chunk: &Chunk) -> v128 {
+    pub fn load(chunk: &Chunk) -> v128 {
         // SAFETY: a chunk is 16 readable bytes, and the load needs no alignment.
         unsafe { v128_load(chunk.as_ptr().cast()) }
     }
@@ -46,19 +53,11 @@ mod lanes {
     pub fn equal(chunk: &Chunk, other: &Chunk) -> u16 {
         u8x16_bitmask(u8x16_eq(load(chunk), load(other)))
     }
-
-    #[inline]
-    pub fn widen(chunk: &Chunk) -> [u16; CHUNK] {
-        let bytes = load(chunk);
-        let halves = [u16x8_extend_low_u8x16(bytes), u16x8_extend_high_u8x16(bytes)];
-        // SAFETY: both are 32 bytes of plain integers.
-        unsafe { std::mem::transmute(halves) }
-    }
 }
 
 #[cfg(not(target_arch = "wasm32"))]
 mod lanes {
-    use super::{CHUNK, Chunk};
+    use super::Chunk;
 
     fn mask(chunk: &Chunk, test: impl Fn(u8) -> bool) -> u16 {
         chunk.iter().rev().fold(0, |mask, &byte| mask << 1 | u16::from(test(byte)))
@@ -78,9 +77,5 @@ mod lanes {
 
     pub fn equal(chunk: &Chunk, other: &Chunk) -> u16 {
         mask(&std::array::from_fn(|at| chunk[at] ^ other[at]), |difference| difference == 0)
-    }
-
-    pub fn widen(chunk: &Chunk) -> [u16; CHUNK] {
-        chunk.map(u16::from)
     }
 }

@@ -6,7 +6,9 @@ use super::key::Key;
 use super::shape::{Shape, Shapes};
 use super::simd::{CHUNK, Chunk};
 
+/// js/boundary/codec/build-value.ts reads tokens from memory, and changes with this and [`Token`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
+#[repr(u16)]
 pub enum Kind {
     Null,
     False,
@@ -26,6 +28,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(8))]
 pub(crate) struct Token {
     pub kind: Kind,
     /// A key's [`super::key::fingerprint`], or the slot of an object's [`Shape`].
@@ -65,6 +68,8 @@ pub struct Tape {
     pub(crate) bytes: Vec<u8>,
     pub(crate) len: usize,
     pub(crate) tokens: Vec<Token>,
+    /// The tokens of the strings, other than keys, that are not [`Kind::Ascii`].
+    pub(super) non_ascii_values: Vec<u32>,
     pub(crate) shapes: Shapes,
 }
 

@@ -79,7 +79,7 @@ fn quote(from_schema: &dyn std::fmt::Display) -> String {
     }
 }
 
-/// The message and the hint for a JavaScript value with no JSON form, named by js/boundary/write-json.ts.
+/// The message and the hint for a JavaScript value with no JSON form, named by js/boundary/codec/flatten-value.ts.
 pub fn unsupported(what: &str) -> (String, &'static str) {
     let (name, hint) = match what {
         "number" => ("NaN or infinite", "Send null, or leave the field out."),

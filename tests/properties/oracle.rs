@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use queue_contract::{BuildPlan, Canonical, Code, Contract, Definition, Rejection, Tape};
+use queue_contract::{Canonical, Code, Contract, Definition, Rejection, Tape};
 use serde_json::Value;
 
 thread_local! {
     static ANYTHING: Contract = contract(&Value::Bool(true));
     /// Reused as in the module, so that what one message leaves behind meets the next.
-    static BUFFERS: RefCell<(Tape, Canonical, BuildPlan)> = RefCell::default();
+    static BUFFERS: RefCell<(Tape, Canonical)> = RefCell::default();
 }
 
 pub fn contract(schema: &Value) -> Contract {
@@ -18,7 +18,7 @@ pub fn contract(schema: &Value) -> Contract {
 
 /// The canonical bytes of an accepted body.
 fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
-    BUFFERS.with_borrow_mut(|(tape, canonical, plan)| {
+    BUFFERS.with_borrow_mut(|(tape, canonical)| {
         tape.load(body);
         ANYTHING.with(|anything| {
             anything.consume(tape).map_err(|refusal| {
@@ -27,7 +27,6 @@ fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
                 rejection.code
             })
         })?;
-        plan.draw(tape);
         Ok(canonical.write(tape.root()).to_vec())
     })
 }

@@ -1,96 +1,128 @@
-// Builds an accepted message from its blueprint. src/blueprint/mod.rs defines the words.
-
-import type { Memory } from '../wasm/memory.js';
-import { addProperty, type Constructor, constructorFor } from './constructors.js';
+// Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
+// them: four words each, of which the first holds the kind and a shape's slot.
+import { type Memory, Result } from '../wasm/memory.js';
 
 /**
  * One string is copied out of the module for about this many characters, and short strings are
  * slices of it. A slice keeps its parent alive, so this is the most that a kept id can hold on to.
  */
 const WINDOW = 1024;
+const TOKEN = 4;
 const LITERALS = [null, false, true];
 
-const Op = { Ascii: 0, Text: 1, Number: 2, Literal: 3, Array: 4, Object: 5, Shaped: 6 };
+const INTEGER = 3;
+const ASCII = 5;
+const ARRAY = 8;
+const OBJECT = 9;
+
+type Constructor = (builder: ValueBuilder) => object;
+
+/** Builds objects of the shapes that one instance of the module knows. */
+export class Constructors {
+  bySlot: (Constructor | undefined)[] = [];
+  /** Changes when the module has forgotten its shapes. */
+  generation = 0;
+}
+
+export function buildValue(memory: Memory, constructors: Constructors): unknown {
+  memory.refresh();
+  const generation = memory.result(Result.ShapeGeneration);
+  if (generation !== constructors.generation) {
+    constructors.generation = generation;
+    constructors.bySlot = [];
+  }
+  return new ValueBuilder(memory, constructors.bySlot).read();
+}
 
 /**
  * One for each message: V8 stores a new string faster into a new object than into an old one. Its
- * members are not `#private`, which would make `read` too large to be inlined into constructors.
+ * members are not `#private`, which would make them too large to be inlined into constructors.
  */
-export class ValueBuilder {
+class ValueBuilder {
   private readonly words: Int32Array;
   private next: number;
-  private nextNumber: number;
   /** The current window of the message's bytes. */
   private ascii: string;
   private asciiStart = 0;
   private asciiEnd: number;
-  /** The current window of the blueprint's UTF-16 text. */
+  /** The current window of the strings that the module has turned into UTF-16. */
   private text = '';
   private textStart = 0;
   private textEnd = 0;
-  private nextText = 0;
 
   constructor(
     private readonly memory: Memory,
-    /** By slot. Rust decides what each slot holds, and says so before it first uses one. */
-    private readonly constructors: Constructor[],
-    private readonly messageLength: number,
+    private readonly constructors: (Constructor | undefined)[],
   ) {
     this.words = memory.words;
-    this.next = memory.result(0) >> 2;
-    this.nextNumber = memory.result(1) >> 3;
-    this.asciiEnd = Math.min(WINDOW, messageLength);
-    this.ascii = memory.inputAsLatin1(0, this.asciiEnd);
+    this.next = memory.result(Result.Tokens) >>> 2;
+    const message = memory.result(Result.Message);
+    this.asciiEnd = Math.min(WINDOW, memory.result(Result.MessageLength));
+    this.ascii = memory.text.latin1Slice(message, message + this.asciiEnd);
   }
 
   /** The next value. */
   read(): unknown {
-    const word = this.words[this.next++];
-    if ((word & 15) !== Op.Ascii) return this.readOther(word & 15, word >> 4);
-    const start = this.words[this.next++];
-    const end = start + (word >> 4);
-    if (end > this.asciiEnd || start < this.asciiStart) this.moveAsciiWindow(start, end);
+    const at = this.next;
+    this.next = at + TOKEN;
+    return this.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+  }
+
+  /** The value after the next key. */
+  member(): unknown {
+    const at = this.next + TOKEN;
+    this.next = at + TOKEN;
+    return this.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+  }
+
+  private readAscii(at: number): string {
+    const start = this.words[at + 2];
+    const end = start + this.words[at + 3];
+    if (end > this.asciiEnd) this.moveAsciiWindow(start, end);
     return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
   }
 
-  private readOther(op: number, operand: number): unknown {
-    if (op === Op.Shaped) return this.constructors[operand](this);
-    if (op === Op.Number) return this.readNumber();
-    if (op === Op.Literal) return LITERALS[operand];
-    if (op === Op.Array) return this.readArray(operand);
-    if (op === Op.Text) return this.readText(operand);
-    if (op === Op.Object) return this.readObject(operand);
-    this.constructors[operand] = constructorFor(this.read() as string[]);
-    return this.constructors[operand](this);
+  private readOther(at: number): unknown {
+    const head = this.words[at];
+    if (head < INTEGER) return LITERALS[head];
+    if (head < ASCII) return this.readNumber(at);
+    if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at))(this);
+    if (head === ARRAY) return this.readArray(this.words[at + 2]);
+    return head === OBJECT ? this.readObject(this.words[at + 2]) : this.readText(at);
   }
 
   private moveAsciiWindow(start: number, end: number): void {
+    const { memory } = this;
+    const message = memory.result(Result.Message);
     this.asciiStart = start;
-    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, this.messageLength));
-    this.ascii = this.memory.inputAsLatin1(start, this.asciiEnd);
+    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, memory.result(Result.MessageLength)));
+    this.ascii = memory.text.latin1Slice(message + start, message + this.asciiEnd);
   }
 
-  private readNumber(): number {
-    const double = this.memory.doubles[this.nextNumber++];
+  private readNumber(at: number): number {
+    const double = this.memory.doubles[(at >> 1) + 1];
     // V8 would keep even a small integer from a Float64Array as a boxed double.
     return Object.is(double | 0, double) ? double | 0 : double;
   }
 
-  private readText(length: number): string {
-    const start = this.nextText;
-    const end = start + length;
+  private readText(at: number): string {
+    const start = this.words[at + 2];
+    const end = start + this.words[at + 3];
     if (end > this.textEnd) {
       const { memory } = this;
-      const [address, total] = [memory.result(2), memory.result(3)];
+      const address = memory.result(Result.Utf16);
       this.textStart = start;
-      this.textEnd = Math.max(end, Math.min(start + WINDOW, total));
-      this.text = memory.bytes.toString('utf16le', address + 2 * start, address + 2 * this.textEnd);
+      this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.result(Result.Utf16Length)));
+      this.text = memory.text.ucs2Slice(address + 2 * start, address + 2 * this.textEnd);
     }
-    this.nextText = end;
     return this.text.substring(start - this.textStart, end - this.textStart);
   }
 
   private readArray(count: number): unknown[] {
+    // Pushing to an empty array makes room for 17 elements.
+    if (count === 1) return [this.read()];
+    if (count === 2) return [this.read(), this.read()];
+    if (count === 3) return [this.read(), this.read(), this.read()];
     const array = [];
     for (let index = 0; index < count; index++) array.push(this.read());
     return array;
@@ -99,8 +131,61 @@ export class ValueBuilder {
   private readObject(count: number): object {
     const object = {};
     for (let index = 0; index < count; index++) {
-      addProperty(object, this.read() as string, this.read());
+      const at = this.next;
+      const key = (this.words[at] & 0xffff) === ASCII ? this.readAscii(at) : this.decodeKey(at);
+      addProperty(object, key, this.member());
     }
     return object;
+  }
+
+  /** Keys stay in UTF-8, because those of a known shape are never read. */
+  private decodeKey(at: number): string {
+    const start = this.memory.result(Result.Message) + this.words[at + 2];
+    return this.memory.text.utf8Slice(start, start + this.words[at + 3]);
+  }
+
+  /** Makes the constructor for the shape of the object at `object`. */
+  private learn(object: number): Constructor {
+    const { words } = this;
+    const keys = [];
+    for (let key = object + TOKEN; keys.length < words[object + 2]; ) {
+      keys.push(this.decodeKey(key));
+      const value = key + TOKEN;
+      key = value + TOKEN * (words[value] >= ARRAY ? words[value + 3] : 1);
+    }
+    const made = constructorFor(keys);
+    this.constructors[words[object] >>> 16] = made;
+    return made;
+  }
+}
+
+let canGenerateCode = true;
+
+/** An object literal is several times faster than adding the same properties one by one. */
+function constructorFor(keys: string[]): Constructor {
+  if (canGenerateCode) {
+    // A key enters the code only as a JSON string. Uncomputed, "__proto__" would set the prototype.
+    const names = keys.map((key) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(key)));
+    const members = names.map((name) => `${name}:builder.member()`);
+    try {
+      return new Function('builder', `return {${members.join()}}`) as Constructor;
+    } catch {
+      canGenerateCode = false;
+    }
+  }
+  return (builder) => {
+    const object = {};
+    for (const key of keys) addProperty(object, key, builder.member());
+    return object;
+  };
+}
+
+function addProperty(object: Record<string, unknown>, key: string, value: unknown): void {
+  // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
+  if (key in Object.prototype) {
+    const ordinary = { value, writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(object, key, ordinary);
+  } else {
+    object[key] = value;
   }
 }

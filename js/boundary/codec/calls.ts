@@ -3,13 +3,14 @@
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
-import { type InvalidMessageError, toError } from '../errors.js';
+import { InvalidMessageError, setIssueDetails } from '../errors.js';
 import { tagOf } from '../plain-data.js';
 import { type Binding, type Core, coreFor, discardCore } from '../wasm/core.js';
-import type { Memory } from '../wasm/memory.js';
-import { ValueBuilder } from './build-value.js';
-import { Views } from './views.js';
-import { JsonWriter } from './write-json.js';
+import { Result } from '../wasm/memory.js';
+import { utf8Length } from '../wasm/text.js';
+import { buildValue } from './build-value.js';
+import { FlatValue } from './flatten-value.js';
+import { readRejection } from './read-rejection.js';
 
 /** A message as a queue's client hands it over. A string is measured as UTF-8. */
 export type MessageBody = Uint8Array | ArrayBuffer | string | null | undefined;
@@ -23,8 +24,9 @@ const UNVERSIONED = -1;
 const REFUSED = -2;
 /** Up to this size, copying a body costs less than asking whether to. */
 const ALWAYS_COPIED = 1024;
+/** WebAssembly memory never shrinks, so an instance that has refused more than this is replaced. */
+const MAX_REFUSED_BYTES = 1024 * 1024;
 const NO_BYTES = new Uint8Array(0);
-const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /**
  * Checks a value against a contract and returns its canonical JSON.
@@ -57,7 +59,7 @@ export function checkValue(value: unknown): WeeklyDigest;
 export function checkValue<Message>(value: unknown, contract: Contract<Message>): Message;
 export function checkValue(value: unknown, contract: Contract = weeklyDigest): unknown {
   if (value === undefined) return decodeForConsume(value, contract);
-  return unwrap(throughText(value, bindingOf(contract), consume));
+  return unwrap(consumeValue(value, bindingOf(contract)));
 }
 
 /** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
@@ -70,7 +72,7 @@ export function tryEncodeForPublish(
   value: unknown,
   contract: Contract = weeklyDigest,
 ): CheckResult<Buffer> {
-  return throughText(value, bindingOf(contract), publish);
+  return publish(value, bindingOf(contract));
 }
 
 /** As `decodeForConsume`, but returns a refusal. A wrong call still throws. */
@@ -83,25 +85,7 @@ export function tryDecodeForConsume(
   body: MessageBody,
   contract: Contract = weeklyDigest,
 ): CheckResult<unknown> {
-  const binding = bindingOf(contract);
-  const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
-  const length = typeof source === 'string' ? Buffer.byteLength(source) : source.length;
-  const core = coreFor(binding);
-  const { slot } = binding;
-  try {
-    const { memory } = core;
-    // Rust checks the size in any case. Asking first keeps a huge body from being copied.
-    if (length > ALWAYS_COPIED && core.raw.admit(slot, length) === REFUSED) {
-      return refusal(core, 'body');
-    }
-    memory.makeRoom(length);
-    if (typeof source === 'string') writeString(memory, source, length);
-    else memory.bytes.set(source, memory.input);
-    return consume(core, slot, length, 'body');
-  } catch (error) {
-    discardCore();
-    throw error;
-  }
+  return consumeBody(body, bindingOf(contract));
 }
 
 function unwrap<Value>(result: CheckResult<Value>): Value {
@@ -121,67 +105,53 @@ function toBytes(body: unknown): Uint8Array {
   );
 }
 
-function writeString({ bytes, input }: Memory, body: string, length: number): void {
-  bytes.write(body, input, length);
-  if (length === body.length || body.isWellFormed()) return;
-  // Node has written U+FFFD for the lone surrogate. These bytes are one, for Rust to refuse.
-  const offset = Buffer.byteLength(body.slice(0, body.search(LONE_SURROGATE)));
-  bytes.set([0xed, 0xa0, 0x80], input + offset);
-}
-
-/** Taken while in use, since a getter may itself call encode. */
-let idleWriter: JsonWriter | undefined;
-const written = new Views();
-
-/** Reads the whole value first, and only then enters the module. */
-function throughText<Value>(
-  value: unknown,
-  binding: Binding,
-  check: (core: Core, slot: number, length: number, source: 'value') => CheckResult<Value>,
-): CheckResult<Value> {
-  const writer = idleWriter ?? new JsonWriter();
-  idleWriter = undefined;
-  const outcome = writer.write(value);
-  if (writer.worthKeeping) idleWriter = writer;
-
-  const length = typeof outcome === 'number' ? outcome : outcome.length;
+function consumeBody(body: MessageBody, binding: Binding): CheckResult<unknown> {
+  const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
+  const length = typeof source === 'string' ? utf8Length(source) : source.length;
   const core = coreFor(binding);
   try {
-    core.memory.makeRoom(length);
-    core.memory.bytes.set(written.of(writer.bytes, 0, length), core.memory.input);
-    if (typeof outcome === 'number') return check(core, binding.slot, length, 'value');
-    core.api.refuse_unfinished(binding.slot, length, outcome.unsupported, outcome.unwritten);
-    const result = refusal(core, 'value');
-    // WebAssembly memory never shrinks, and a runaway value has just made it large.
-    if (!writer.worthKeeping) discardCore();
-    return result;
+    // Rust checks the size in any case. Asking first keeps a huge body from being copied.
+    if (length > ALWAYS_COPIED && core.raw.admit(binding.slot, length) === REFUSED) {
+      return refusal(core, 'body');
+    }
+    core.memory.writeBody(source, length);
+    const version = core.raw.consume(binding.slot, length);
+    if (version === REFUSED) return refusal(core, 'body');
+    return accepted(buildValue(core.memory, core.constructors), version);
   } catch (error) {
     discardCore();
     throw error;
   }
 }
 
-function publish(core: Core, slot: number, length: number): CheckResult<Buffer> {
-  const version = core.raw.publish(slot, length);
-  if (version === REFUSED) return refusal(core, 'value');
-  const { memory } = core;
-  memory.refresh();
-  const size = memory.result(1);
-  const value = Buffer.allocUnsafe(size);
-  value.set(core.output.of(memory.bytes, memory.result(0), size));
-  return accepted(value, version);
+/** Reads the whole value first, and only then enters the module. So does `publish`. */
+function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
+  const flat = new FlatValue(value);
+  const core = coreFor(binding);
+  try {
+    const length = flat.writeTo(core, binding.slot)
+      ? core.raw.value_to_body(binding.slot)
+      : REFUSED;
+    const version = length === REFUSED ? REFUSED : core.raw.consume(binding.slot, length);
+    if (version === REFUSED) return refusal(core, 'value');
+    return accepted(buildValue(core.memory, core.constructors), version);
+  } catch (error) {
+    discardCore();
+    throw error;
+  }
 }
 
-function consume(
-  core: Core,
-  slot: number,
-  length: number,
-  source: 'body' | 'value',
-): CheckResult<unknown> {
-  const version = core.raw.consume(slot, length);
-  if (version === REFUSED) return refusal(core, source);
-  core.memory.refresh();
-  return accepted(new ValueBuilder(core.memory, core.constructors, length).read(), version);
+function publish(value: unknown, binding: Binding): CheckResult<Buffer> {
+  const flat = new FlatValue(value);
+  const core = coreFor(binding);
+  try {
+    const version = flat.writeTo(core, binding.slot) ? core.raw.publish(binding.slot) : REFUSED;
+    if (version === REFUSED) return refusal(core, 'value');
+    return accepted(core.memory.copyOutput(), version);
+  } catch (error) {
+    discardCore();
+    throw error;
+  }
 }
 
 function accepted<Value>(value: Value, version: number): CheckResult<Value> {
@@ -189,5 +159,9 @@ function accepted<Value>(value: Value, version: number): CheckResult<Value> {
 }
 
 function refusal(core: Core, source: 'body' | 'value'): CheckResult<never> {
-  return { ok: false, error: toError(core.api.take_rejection(), source) };
+  const { explanation, details } = readRejection(core.memory, source);
+  const error = new InvalidMessageError(explanation);
+  setIssueDetails(error, details);
+  if (core.memory.result(Result.MessageLength) > MAX_REFUSED_BYTES) discardCore();
+  return { ok: false, error };
 }

@@ -1,7 +1,6 @@
 // The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
 import { instantiate } from '../../../wasm/core.cjs';
-import type { Constructor } from '../codec/constructors.js';
-import { Views } from '../codec/views.js';
+import { Constructors } from '../codec/build-value.js';
 import { ContractDefinitionError } from '../errors.js';
 import { Memory } from './memory.js';
 
@@ -25,10 +24,10 @@ export class Core {
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
   readonly memory: Memory;
-  /** As long as the table in src/shape.rs. */
-  readonly constructors = new Array<Constructor>(512);
-  /** Of the canonical bytes. */
-  readonly output = new Views();
+  readonly constructors = new Constructors();
+  /** The lists of keys that encode declares to this instance, and how many it has so far. */
+  keyLists: readonly string[] = [];
+  keyListCount = 0;
   readonly #compiled = new Set<Binding>();
   /** Oldest first. */
   readonly #evictable = new Set<Binding>();

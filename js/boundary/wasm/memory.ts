@@ -1,49 +1,121 @@
 // The module's memory, as JavaScript sees it.
 import type { instantiate } from '../../../wasm/core.cjs';
+import { allocate, restoreLoneSurrogates, type TextAccess, textAccess } from './text.js';
 
 type Exports = ReturnType<typeof instantiate>['raw'];
-/** What `toString('latin1')` calls. Going straight there saves a twentieth of a small decode. */
-const latin1Slice: (this: Buffer, start: number, end: number) => string =
-  Buffer.prototype.latin1Slice;
+
+/** The addresses and lengths that calls leave behind, as in `Results` of src/wasm.rs. */
+export const Result = {
+  Message: 0,
+  MessageLength: 1,
+  Tokens: 2,
+  ShapeGeneration: 3,
+  Utf16: 4,
+  Utf16Length: 5,
+  Cells: 6,
+  CellText: 7,
+  Output: 8,
+  OutputLength: 9,
+  RejectionNumbers: 10,
+} as const;
+
+const LONGEST_KEPT_VIEW = 1024;
+
+/**
+ * Views of an array from one position on, kept by length. Copying a small message takes a fifth of
+ * the time that it takes to make the view to copy from.
+ */
+export class Views<Items extends Uint8Array | Int32Array> {
+  readonly #byLength = new Array<Items | undefined>(LONGEST_KEPT_VIEW + 1);
+
+  constructor(
+    readonly items: Items,
+    readonly start = 0,
+  ) {}
+
+  of(length: number): Items {
+    if (length > LONGEST_KEPT_VIEW) return this.#make(length);
+    this.#byLength[length] ??= this.#make(length);
+    return this.#byLength[length];
+  }
+
+  #make(length: number): Items {
+    return this.items.subarray(this.start, this.start + length) as Items;
+  }
+}
 
 export class Memory {
-  bytes: Buffer = Buffer.alloc(0);
-  words: Int32Array = new Int32Array(0);
-  doubles: Float64Array = new Float64Array(0);
-  /** Where a message is written, and how long it may be before `makeRoom` must be called. */
-  input = 0;
-  room = 0;
+  bytes!: Uint8Array;
+  words!: Int32Array;
+  doubles!: Float64Array;
+  text!: TextAccess;
+  #output!: Views<Uint8Array>;
   readonly #exports: Exports;
   readonly #results: number;
+  /** How much may be written without asking for more. */
+  #bodyRoom = 0;
+  #cellRoom = 0;
+  #unitRoom = 0;
 
   constructor(exports: Exports) {
     this.#exports = exports;
-    this.#results = exports.results() >> 2;
+    this.#results = exports.results() >>> 2;
+    this.#look();
   }
 
   /** Any call may grow the memory, which empties the views of it. */
   refresh(): void {
-    if (this.words[0] !== undefined) return;
+    if (this.words[0] === undefined) this.#look();
+  }
+
+  #look(): void {
     const { buffer } = this.#exports.memory;
-    this.bytes = Buffer.from(buffer);
+    this.bytes = new Uint8Array(buffer);
     this.words = new Int32Array(buffer);
     this.doubles = new Float64Array(buffer);
+    this.text = textAccess(buffer);
+    this.#output = new Views(this.bytes);
   }
 
-  makeRoom(length: number): void {
-    if (length > this.room) {
-      this.input = this.#exports.reserve(length);
-      this.room = length;
+  result(which: number): number {
+    return this.words[this.#results + which] >>> 0;
+  }
+
+  /** `length` is in bytes. */
+  writeBody(body: Uint8Array | string, length: number): void {
+    if (length > this.#bodyRoom) {
+      this.#exports.reserve_body(length);
+      this.#bodyRoom = length;
     }
     this.refresh();
+    const start = this.result(Result.Message);
+    if (typeof body !== 'string') {
+      this.bytes.set(body, start);
+      return;
+    }
+    this.text.utf8Write(body, start, length);
+    if (length !== body.length) restoreLoneSurrogates(body, this.bytes, start);
   }
 
-  inputAsLatin1(start: number, end: number): string {
-    return latin1Slice.call(this.bytes, this.input + start, this.input + end);
+  /** A cell is two words. */
+  writeValue(words: Int32Array, text: string): void {
+    if (words.length > 2 * this.#cellRoom || text.length > this.#unitRoom) {
+      this.#cellRoom = Math.max(this.#cellRoom, words.length >> 1);
+      this.#unitRoom = Math.max(this.#unitRoom, text.length);
+      this.#exports.reserve_value(this.#cellRoom, this.#unitRoom);
+    }
+    this.refresh();
+    this.words.set(words, this.result(Result.Cells) >>> 2);
+    this.text.ucs2Write(text, this.result(Result.CellText), 2 * text.length);
   }
 
-  /** One of the addresses and lengths that the last call left behind. */
-  result(position: number): number {
-    return this.words[this.#results + position];
+  copyOutput(): Buffer {
+    this.refresh();
+    const start = this.result(Result.Output);
+    const length = this.result(Result.OutputLength);
+    if (start !== this.#output.start) this.#output = new Views(this.bytes, start);
+    const copy = allocate(length);
+    copy.set(this.#output.of(length));
+    return copy;
   }
 }

@@ -5,9 +5,12 @@ mod number;
 mod object;
 mod string;
 
-use crate::json::shape::{Shape, Sightings};
+use crate::json::shape::{KeyTree, Sightings};
 use crate::json::simd::CHUNK;
 use crate::json::tape::{Kind, Tape, Token};
+
+#[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
+pub(super) use number::is_unsafe_integer;
 
 pub const MAX_DEPTH: usize = 64;
 pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -62,6 +65,7 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
     // A zero byte ends every loop of the scanner, so none of them compares with the length.
     tape.bytes[end..end + CHUNK].fill(0);
     tape.tokens.clear();
+    tape.non_ascii_values.clear();
     tape.shapes.begin_message();
     let start = if tape.bytes.starts_with(BOM) { BOM.len() } else { 0 };
     let mut scanner = Scanner {
@@ -69,7 +73,8 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
         end,
         unescaped_end: end + CHUNK,
         tokens: &mut tape.tokens,
-        shapes: &tape.shapes.slots,
+        non_ascii_values: &mut tape.non_ascii_values,
+        tree: &tape.shapes.tree,
         sightings: &mut tape.shapes.sightings,
         all_ascii: true,
         fault: None,
@@ -101,7 +106,8 @@ struct Scanner<'a> {
     end: usize,
     unescaped_end: usize,
     tokens: &'a mut Vec<Token>,
-    shapes: &'a [Shape],
+    non_ascii_values: &'a mut Vec<u32>,
+    tree: &'a KeyTree,
     sightings: &'a mut Sightings,
     all_ascii: bool,
     fault: Option<Fault>,
@@ -113,6 +119,11 @@ impl Scanner<'_> {
         let at = self.value(start, 0)?;
         let at = if at == self.end { at } else { self.next_byte(at).1 };
         if at == self.end { Some(at) } else { self.fail((FaultKind::TrailingText, at), 0) }
+    }
+
+    #[inline(always)]
+    fn window<const N: usize>(&self, at: usize) -> &[u8; N] {
+        self.bytes[at..at + N].try_into().expect("it is that long")
     }
 
     /// The next byte that is not white space, and its offset.
@@ -128,7 +139,7 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn value(&mut self, at: usize, depth: usize) -> Option<usize> {
-        let (byte, at) = self.next_byte(at);
+        let (byte, at) = if self.bytes[at] == b'"' { (b'"', at) } else { self.next_byte(at) };
         let scalar = match byte {
             b'"' => self.string(at),
             b'-' | b'0'..=b'9' => self.number(at),
@@ -161,6 +172,7 @@ impl Scanner<'_> {
         Err((FaultKind::ExpectedValue, at + matching))
     }
 
+    #[inline(never)]
     fn array(&mut self, bracket: usize, depth: usize) -> Option<usize> {
         let index = self.open(Kind::Array, bracket);
         let (first, mut at) = self.next_byte(bracket + 1);

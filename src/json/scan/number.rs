@@ -8,6 +8,7 @@ const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 const FIRST_WITH_EXPONENT: f64 = 1e21;
 /// As many digits as always fit a `u64`.
 const MAX_DIGITS: usize = 19;
+const SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
     1e17, 1e18,
@@ -53,15 +54,37 @@ fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
     }
 }
 
-/// Appends one or more digits to `value`, which wraps if there are too many.
+/// Appends one or more digits to `value`, which wraps if there are too many. It takes eight bytes
+/// at a time, because no branch predicts how many digits a number has.
 #[inline(always)]
 fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Flaw> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
     let mut at = start;
-    while bytes[at].is_ascii_digit() {
-        value = value.wrapping_mul(10).wrapping_add(u64::from(bytes[at] - b'0'));
-        at += 1;
+    loop {
+        let word = u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it is that long"));
+        let digits = word ^ each(b'0');
+        let above_nine = (digits.wrapping_add(each(0x76)) | digits) & each(0x80);
+        let count = above_nine.trailing_zeros() as usize / 8;
+        if count == 0 {
+            return if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) };
+        }
+        // Each step joins neighbouring groups of digits.
+        let ones = digits << (64 - 8 * count);
+        let twos = (ones * 10 + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
+        let fours = (twos * 100 + (twos >> 16)) & 0x0000_FFFF_0000_FFFF;
+        let eight = (fours & 0xFFFF) * 10_000 + (fours >> 32);
+        value = value.wrapping_mul(SHIFTS[count]).wrapping_add(eight);
+        at += count;
+        if count < 8 {
+            return Ok((value, at));
+        }
     }
-    if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) }
+}
+
+/// Whether canonical JSON would spell it as an integer that a double may have rounded.
+#[inline(always)]
+pub fn is_unsafe_integer(value: f64) -> bool {
+    value.abs() > MAX_SAFE_INTEGER as f64 && value.abs() < FIRST_WITH_EXPONENT
 }
 
 #[inline(never)]
@@ -69,11 +92,7 @@ fn read_exactly(bytes: &[u8], start: usize, end: usize) -> Result<f64, Flaw> {
     let parsed = str::from_utf8(&bytes[start..end]).ok().and_then(|text| text.parse::<f64>().ok());
     match parsed.filter(|value| value.is_finite()) {
         None => Err((FaultKind::NumberOverflow, start)),
-        Some(value)
-            if value.abs() > MAX_SAFE_INTEGER as f64 && value.abs() < FIRST_WITH_EXPONENT =>
-        {
-            Err((FaultKind::UnsafeInteger, start))
-        }
+        Some(value) if is_unsafe_integer(value) => Err((FaultKind::UnsafeInteger, start)),
         Some(value) => Ok(value),
     }
 }

@@ -1,44 +1,45 @@
-//! Objects. Their keys are first compared with those of the last object that began the same way.
+//! Objects. Their keys are first compared with those that known shapes have in the same place.
 
 use super::{FaultKind, Flaw, Scanner};
-use crate::json::key::{Key, fingerprint};
-use crate::json::shape;
-use crate::json::tape::{Keys, Kind, Token, chunk_at};
+use crate::json::key::fingerprint;
+use crate::json::shape::NO_STEP;
+use crate::json::simd::CHUNK;
+use crate::json::tape::{Keys, Kind, Token};
 
 /// Up to this many keys, comparing every pair is cheaper than sorting.
 const PAIRWISE_LIMIT: usize = 24;
 
 impl Scanner<'_> {
+    #[inline(never)]
     pub(super) fn object(&mut self, brace: usize, depth: usize) -> Option<usize> {
         let index = self.open(Kind::Object, brace);
         let (first, mut at) = self.next_byte(brace + 1);
         if first == b'}' {
             return Some(at + 1);
         }
-        let [a, b, c, d, ..] = *chunk_at(self.bytes, at);
-        let guess = *self.sightings.guess([a, b, c, d], depth);
-        let shape = &self.shapes[usize::from(guess)].keys;
-        // What is left of the guess. A wrong key empties it.
-        let mut expected = shape.as_slice();
-        let (mut count, mut as_expected) = (0, 0);
+        let mut step = self.tree.first(*self.window(at));
+        // Of the shape that the keys so far make.
+        let mut slot;
+        let mut count = 0;
         let outcome = loop {
-            let after = match (self.next_byte(at), expected) {
-                ((b'"', quote), [key, rest @ ..]) if key.stands_at(self.bytes, quote + 1) => {
-                    (expected, as_expected) = (rest, as_expected + 1);
-                    self.expected_key(quote, key)
-                }
-                ((_, start), _) => {
-                    expected = &[];
-                    match self.other_key(start) {
-                        Ok(after) => after,
-                        Err(flaw) => break self.fail(flaw, index),
+            let head: &[u8; 2 * CHUNK] = self.window(at);
+            let after = if let Some(known) = self.tree.find(step, head, self.bytes, at) {
+                (step, slot) = (known.next, known.slot);
+                self.tokens.push(known.key.token_at(at));
+                count += 1;
+                self.value(at + known.key.len, depth)
+            } else if matches!(head[0], b' ' | b'\n' | b'\r' | b'\t') {
+                at = self.next_byte(at).1;
+                continue;
+            } else {
+                (step, slot) = (NO_STEP, 0);
+                match self.other_key(at) {
+                    Ok(after) => {
+                        count += 1;
+                        self.colon_and_value(after, depth)
                     }
+                    Err(flaw) => break self.fail(flaw, index),
                 }
-            };
-            count += 1;
-            let after = match self.next_byte(after) {
-                (b':', colon) => self.value(colon + 1, depth),
-                (_, other) => self.fail_without_colon(other, index),
             };
             let Some(after) = after else { break None };
             match self.next_byte(after) {
@@ -48,28 +49,12 @@ impl Scanner<'_> {
             }
         };
         self.close(index, count);
-        if as_expected == count && count as usize == shape.len() {
-            self.tokens[index].tag = guess;
-        } else {
+        self.tokens[index].tag = slot;
+        if slot == 0 {
             // Also after a fault: every key read so far stands before it, and the earliest wins.
-            *self.sightings.guess([a, b, c, d], depth) = self.identify(index)?;
+            self.check_unknown_keys(index)?;
         }
         outcome
-    }
-
-    /// A string with no colon behind it may be a value, so the fault's path must not name it.
-    #[cold]
-    fn fail_without_colon(&mut self, at: usize, object: usize) -> Option<usize> {
-        self.tokens.push(Token::new(Kind::Null, at, [0, 0]));
-        self.fail((FaultKind::ExpectedColon, at), object)
-    }
-
-    #[inline(always)]
-    fn expected_key(&mut self, quote: usize, key: &Key) -> usize {
-        let (start, len) = (quote + 1, key.name().len());
-        let token = Token::new(key.kind, quote, [start, len]);
-        self.tokens.push(Token { tag: key.fingerprint, ..token });
-        start + len + 1
     }
 
     #[inline(never)]
@@ -77,26 +62,31 @@ impl Scanner<'_> {
         if self.bytes[start] != b'"' {
             return Err((FaultKind::ExpectedKey, start));
         }
+        let values = self.non_ascii_values.len();
         let after = self.string(start)?;
+        self.non_ascii_values.truncate(values);
         let key = self.tokens.last_mut().expect("the key has just been pushed");
         key.tag = fingerprint(key.string(self.bytes));
         Ok(after)
     }
 
-    /// Returns the slot of the object's shape, which may be 0, or None if it has a key twice.
     #[inline(never)]
-    fn identify(&mut self, object: usize) -> Option<u16> {
-        let keys = Keys::of(self.tokens, object);
-        if let Some(slot) = shape::find(self.shapes, self.bytes, keys.clone()) {
-            self.tokens[object].tag = slot;
-            return Some(slot);
+    fn colon_and_value(&mut self, after_key: usize, depth: usize) -> Option<usize> {
+        match self.next_byte(after_key) {
+            (b':', colon) => self.value(colon + 1, depth),
+            (_, other) => self.fail_value((FaultKind::ExpectedColon, other)),
         }
+    }
+
+    /// None if the object has a key twice.
+    #[inline(never)]
+    fn check_unknown_keys(&mut self, object: usize) -> Option<()> {
         if let Some(key) = first_repeat(self.bytes, self.tokens, object) {
             self.fail((FaultKind::DuplicateKey, self.tokens[key].offset as usize), key + 1)?;
         } else if self.fault.is_none() {
-            self.sightings.count(self.bytes, keys);
+            self.sightings.count(self.bytes, Keys::of(self.tokens, object));
         }
-        Some(0)
+        Some(())
     }
 }
 

@@ -24,6 +24,7 @@ impl Scanner<'_> {
             return self.escaped_string(quote);
         }
         self.all_ascii = false;
+        self.non_ascii_values.push(self.tokens.len() as u32);
         self.tokens.push(Token::new(Kind::Unicode, quote, [start, stop - start]));
         Ok(stop + 1)
     }
@@ -64,6 +65,7 @@ impl Scanner<'_> {
                 _ => return Err((FaultKind::ControlCharacter, at)),
             }
         }
+        self.non_ascii_values.push(self.tokens.len() as u32);
         self.tokens.push(Token::new(Kind::Escaped, quote, [self.unescaped_end, len]));
         self.unescaped_end += len;
         self.all_ascii &= non_ascii == 0;

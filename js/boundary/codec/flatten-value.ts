@@ -1,0 +1,240 @@
+// Reads a JavaScript value, each property once, into the cells of src/json/flat/mod.rs. It stops
+// where JSON.stringify would change or drop something. All else is judged, and written, in Rust.
+import { whyNotData } from '../plain-data.js';
+import type { Core } from '../wasm/core.js';
+import { Views } from '../wasm/memory.js';
+import { type KeyNode, KeyTree } from './key-tree.js';
+
+/** Safely past the highest size limit. Each word and each character stands for a byte at least. */
+const GIVE_UP_SIZE = 16 * 1024 * 1024 + 1024;
+/** Deeper than Rust accepts. It only has to end the recursion. */
+const GIVE_UP_DEPTH = 128;
+/** The most that one value takes: two cells. */
+const VALUE_WORDS = 4;
+const MAX_KEPT_WORDS = 256 * 1024;
+
+const STRING = 0;
+const INTEGER = 1;
+const NULL = 2;
+const FALSE = 3;
+const TRUE = 4;
+const BREAK = 5;
+const DOUBLE = 6;
+const ARRAY = 7;
+const OBJECT = 8;
+const DECLARED = 9;
+
+const { hasOwnProperty: hasOwn } = Object.prototype;
+
+class Cells {
+  readonly words: Int32Array;
+  readonly doubles: Float64Array;
+  readonly views: Views<Int32Array>;
+
+  constructor(wordCount: number) {
+    this.words = new Int32Array(wordCount);
+    this.doubles = new Float64Array(this.words.buffer);
+    this.views = new Views(this.words);
+  }
+}
+
+/** An object or array that is being read, and those around it. */
+interface Ancestor {
+  container: object;
+  depth: number;
+  parent: Ancestor | undefined;
+}
+
+/** Why reading stopped before the end of the value. */
+interface Break {
+  /** What it stopped at, in the words of src/report/wording.rs. Otherwise it is size or depth. */
+  unsupported?: string;
+  /** A lower bound on the bytes that were left out because of size. */
+  unwritten: number;
+}
+
+/** Taken while in use, since a getter may itself call encode. */
+let idleCells: Cells | undefined;
+let keyTree = new KeyTree();
+
+/**
+ * One for each message: V8 stores a new string faster into a new object than into an old one. Its
+ * members are not `#private`, which would make them too large to be inlined. Methods that read a
+ * value return whether to go on.
+ */
+export class FlatValue {
+  private broken: Break | undefined = undefined;
+  private readonly tree: KeyTree;
+  private cells: Cells;
+  private words: Int32Array;
+  private at = 0;
+  /** Past this position, `makeRoom` must be called before the next value. */
+  private lastSafe: number;
+  /** All strings. Joining them and copying once is faster than reading their characters. */
+  private text = '';
+  /** The characters of keys that are not in `text` yet. */
+  private heldKeys = 0;
+
+  constructor(value: unknown) {
+    if (keyTree.isOutdated) keyTree = new KeyTree();
+    this.tree = keyTree;
+    this.cells = idleCells ?? new Cells(1024);
+    idleCells = undefined;
+    this.words = this.cells.words;
+    this.lastSafe = this.words.length - VALUE_WORDS;
+    this.value(value, this.tree.root, undefined);
+  }
+
+  /** A lower bound on the bytes of its JSON. */
+  private get size(): number {
+    return this.at + this.text.length + this.heldKeys;
+  }
+
+  /** False if reading broke off. The module has then refused the value. */
+  writeTo(core: Core, slot: number): boolean {
+    const { declared } = this.tree;
+    if (core.keyLists !== declared) {
+      core.keyLists = declared;
+      core.keyListCount = 0;
+    }
+    for (; core.keyListCount < declared.length; core.keyListCount++) {
+      core.api.declare_keys(core.keyListCount, declared[core.keyListCount]);
+    }
+    core.memory.writeValue(this.cells.views.of(this.at), this.text);
+    if (this.words.length <= MAX_KEPT_WORDS) idleCells = this.cells;
+    if (this.broken === undefined) return true;
+    core.api.refuse_unfinished(slot, this.broken.unsupported, this.broken.unwritten);
+    return false;
+  }
+
+  /** `under` is the key under which the value stands, or under which its array does. */
+  private value(value: unknown, under: KeyNode, parent: Ancestor | undefined): boolean {
+    if (this.at > this.lastSafe && !this.makeRoom()) return false;
+    if (typeof value === 'string') return this.string(value);
+    if (typeof value === 'number') return this.number(value);
+    if (typeof value === 'boolean') return this.push(FALSE + Number(value) * (TRUE - FALSE), 0);
+    if (typeof value !== 'object') return this.stop(typeof value, 0);
+    return value === null ? this.push(NULL, 0) : this.container(value, under, parent);
+  }
+
+  private push(head: number, data: number): true {
+    const { words, at } = this;
+    words[at] = head;
+    words[at + 1] = data;
+    this.at = at + 2;
+    return true;
+  }
+
+  private string(value: string): boolean {
+    const start = this.text.length;
+    if (start + value.length > GIVE_UP_SIZE) return this.stop(undefined, value.length + 2);
+    this.text += value;
+    return this.push((value.length << 4) | STRING, start);
+  }
+
+  private number(value: number): boolean {
+    if ((value | 0) === value) return this.push(INTEGER, value);
+    if (!Number.isFinite(value)) return this.stop('number', 0);
+    this.push(DOUBLE, 2);
+    this.cells.doubles[this.at >> 1] = value;
+    this.at += 2;
+    return true;
+  }
+
+  private container(container: object, under: KeyNode, parent: Ancestor | undefined): boolean {
+    for (let ancestor = parent; ancestor !== undefined; ancestor = ancestor.parent) {
+      if (ancestor.container === container) return this.stop('cycle', 0);
+    }
+    const reason = whyNotData(container);
+    const depth = parent === undefined ? 0 : parent.depth + 1;
+    if (reason !== undefined || depth === GIVE_UP_DEPTH) return this.stop(reason, 0);
+    const start = this.at;
+    this.at = start + 2;
+    const self = { container, depth, parent };
+    const head = Array.isArray(container)
+      ? this.array(container, under, self)
+      : this.object(container as Record<string, unknown>, under, self);
+    this.words[start] = head;
+    this.words[start + 1] = (this.at - start) >> 1;
+    return this.broken === undefined;
+  }
+
+  /** Returns the head of its cell, as `object` does. */
+  private array(array: unknown[], under: KeyNode, self: Ancestor): number {
+    const { length } = array;
+    let count = 0;
+    while (count < length && this.value(array[count++], under, self));
+    return (count << 4) | ARRAY;
+  }
+
+  private object(object: Record<string, unknown>, under: KeyNode, self: Ancestor): number {
+    let node = this.tree.root;
+    let expected = under.inner;
+    // V8 reads a property faster inside for-in than by a key from Object.keys.
+    for (const key in object) {
+      if (!hasOwn.call(object, key)) continue;
+      const value = object[key];
+      if (value === undefined) continue;
+      node =
+        expected !== undefined && expected.key === key ? expected : this.follow(node, key, under);
+      expected = node.next;
+      if (!this.value(value, node, self)) break;
+    }
+    return node.number >= 0 ? (node.number << 4) | DECLARED : this.spellKeys(node);
+  }
+
+  private follow(node: KeyNode, key: string, under: KeyNode): KeyNode {
+    // Of a longer key, this much is enough for Rust to give up at it.
+    const child = this.tree.child(
+      node,
+      key.length > GIVE_UP_SIZE ? key.slice(0, GIVE_UP_SIZE) : key,
+    );
+    if (child.isKept) {
+      if (child.count === 1) under.inner = child;
+    } else {
+      this.heldKeys += child.key.length;
+      this.stopIfTooLarge();
+    }
+    return child;
+  }
+
+  private spellKeys(last: KeyNode): number {
+    this.tree.count(last);
+    const end = this.at + 2 * last.count;
+    this.grow(end);
+    for (let node = last, at = end - 2; node.parent !== undefined; node = node.parent, at -= 2) {
+      this.words[at] = (node.key.length << 4) | STRING;
+      this.words[at + 1] = this.text.length;
+      this.text += node.key;
+      if (!node.isKept) this.heldKeys -= node.key.length;
+    }
+    this.at = end;
+    this.stopIfTooLarge();
+    return (last.count << 4) | OBJECT;
+  }
+
+  /** It takes effect at the next value, which is the only place where a break can stand. */
+  private stopIfTooLarge(): void {
+    if (this.size > GIVE_UP_SIZE) this.lastSafe = -1;
+  }
+
+  private makeRoom(): boolean {
+    this.grow(this.at);
+    return this.size <= GIVE_UP_SIZE || this.stop(undefined, 1);
+  }
+
+  /** So that a value fits at `position`. */
+  private grow(position: number): void {
+    if (position + VALUE_WORDS <= this.words.length) return;
+    this.cells = new Cells(2 * (position + VALUE_WORDS));
+    this.cells.words.set(this.words);
+    this.words = this.cells.words;
+    this.lastSafe = Math.min(this.words.length - VALUE_WORDS, GIVE_UP_SIZE);
+  }
+
+  private stop(unsupported: string | undefined, unwritten: number): false {
+    this.broken = { unsupported, unwritten };
+    this.push(BREAK, 0);
+    return false;
+  }
+}

@@ -1,0 +1,69 @@
+// Reads what Rust has said about a refused message, in the order of `FlatRejection` in src/wasm.rs.
+import type { ErrorCode, Explanation, Issue, IssueDetail } from '../errors.js';
+import { type Memory, Result } from '../wasm/memory.js';
+
+export interface Rejection {
+  explanation: Explanation;
+  /** One for each issue. */
+  details: IssueDetail[];
+}
+
+/** Offsets are kept only if they count in bytes that the caller has. */
+export function readRejection(memory: Memory, source: 'body' | 'value'): Rejection {
+  memory.refresh();
+  const fields = new Fields(memory);
+  const issues: Issue[] = [];
+  const details: IssueDetail[] = [];
+  const explanation: Explanation = {
+    code: fields.string() as ErrorCode,
+    message: fields.string(),
+    issues,
+  };
+  for (let left = fields.number(); left > 0; left--) {
+    issues.push({ path: fields.string(), keyword: fields.string(), message: fields.string() });
+    const maskedPath = fields.string();
+    const offset = fields.number();
+    details.push(source === 'body' ? { maskedPath, offset } : { maskedPath });
+  }
+  if (fields.isPresent()) explanation.hint = fields.string();
+  const offset = fields.number();
+  if (offset >= 0 && source === 'body') explanation.offset = offset;
+  if (fields.isPresent()) explanation.bytes = fields.number();
+  if (fields.isPresent()) explanation.limit = fields.number();
+  if (fields.isPresent()) {
+    const field = () => ({ path: fields.string(), bytes: fields.number() });
+    explanation.largestFields = Array.from({ length: fields.number() }, field);
+  }
+  return { explanation, details };
+}
+
+class Fields {
+  readonly #numbers: Float64Array;
+  #nextNumber: number;
+  readonly #text: string;
+  #nextCharacter = 0;
+
+  constructor(memory: Memory) {
+    this.#numbers = memory.doubles;
+    this.#nextNumber = memory.result(Result.RejectionNumbers) >>> 3;
+    const start = memory.result(Result.Output);
+    this.#text = memory.text.utf8Slice(start, start + memory.result(Result.OutputLength));
+  }
+
+  /** Skips the next field if it is absent. */
+  isPresent(): boolean {
+    if (this.#numbers[this.#nextNumber] >= 0) return true;
+    this.#nextNumber++;
+    return false;
+  }
+
+  number(): number {
+    return this.#numbers[this.#nextNumber++];
+  }
+
+  string(): string {
+    const start = this.#nextCharacter;
+    this.#nextCharacter += this.number() | 0;
+    return this.#text.substring(start, this.#nextCharacter);
+  }
+}

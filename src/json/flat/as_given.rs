@@ -1,0 +1,117 @@
+//! Writes a flat value as `JSON.stringify` would: keys in the order given, and nothing judged.
+
+use super::{Cell, FlatValue, op, write_ascii};
+use crate::json::output::Output;
+use crate::json::shape::KeyText;
+use crate::json::tape::Tape;
+use crate::json::utf16;
+
+/// The highest size limit, past which there is no point in going on.
+const GIVE_UP_BYTES: usize = 16 << 20;
+
+pub enum Ending {
+    Whole,
+    /// Where JavaScript stopped reading.
+    BrokenOff,
+    /// Given up for its size, with at least this many bytes in hand.
+    TooLong {
+        unwritten: usize,
+    },
+}
+
+/// The position after a value, or else where the text ends and why.
+type Written = Result<usize, (usize, Ending)>;
+
+/// Keeps its buffers between messages.
+#[derive(Default)]
+pub struct AsGiven {
+    out: Output,
+    utf8: Output,
+}
+
+impl AsGiven {
+    /// Leaves the text on the tape, not yet scanned.
+    pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> Ending {
+        let (len, ending) =
+            self.value(value, 0, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
+        tape.load(&self.out.bytes[..len]);
+        ending
+    }
+
+    fn value(&mut self, flat: &FlatValue, index: usize, at: usize) -> Written {
+        if at > GIVE_UP_BYTES {
+            return Err((at, Ending::TooLong { unwritten: 1 }));
+        }
+        let cell = flat.cells[index];
+        match cell.op() {
+            op::STRING => self.string(flat, cell, at),
+            op::INTEGER => Ok(self.out.integer(at, cell.data.cast_signed().into())),
+            op::DOUBLE => Ok(self.out.number(at, flat.cells[index + 1].double())),
+            op::NULL => Ok(self.out.put(at, b"null")),
+            op::FALSE => Ok(self.out.put(at, b"false")),
+            op::TRUE => Ok(self.out.put(at, b"true")),
+            op::BREAK => Err((at, Ending::BrokenOff)),
+            op::ARRAY => self.container(flat, index, at, cell.operand(), *b"[]", |_, _, at| Ok(at)),
+            op::OBJECT => {
+                let keys = &flat.cells[index + cell.span() - cell.operand()..];
+                self.container(flat, index, at, cell.operand(), *b"{}", |this, position, at| {
+                    let at = this.string(flat, keys[position], at)?;
+                    Ok(this.out.put(at, b":"))
+                })
+            }
+            _ => {
+                let list = &flat.key_lists[cell.operand()];
+                self.container(flat, index, at, list.keys.len(), *b"{}", |this, position, at| {
+                    let (KeyText { head, tail, len, .. }, _) = &list.keys[list.ranks[position]];
+                    let after_head = this.out.put(at, head);
+                    this.out.put_slice(after_head, tail);
+                    Ok(at + len)
+                })
+            }
+        }
+    }
+
+    fn container(
+        &mut self,
+        flat: &FlatValue,
+        index: usize,
+        start: usize,
+        count: usize,
+        [opening, closing]: [u8; 2],
+        write_key: impl Fn(&mut Self, usize, usize) -> Written,
+    ) -> Written {
+        let (mut member, mut at) = (index + 1, self.out.put(start, &[opening]));
+        for position in 0..count {
+            at = write_key(self, position, at)?;
+            at = self.value(flat, member, at)?;
+            at = self.out.put(at, b",");
+            member += flat.cells[member].span();
+        }
+        Ok(self.out.close(at, count, closing))
+    }
+
+    fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> Written {
+        let (padded, len) = flat.string(cell);
+        let end = write_ascii(&mut self.out, quote, padded, len)
+            .unwrap_or_else(|| self.other_string(padded, len, quote + 1));
+        if end > GIVE_UP_BYTES {
+            return Err((quote, Ending::TooLong { unwritten: end - quote }));
+        }
+        Ok(end)
+    }
+
+    /// A lone surrogate is escaped, for the scanner to refuse.
+    fn other_string(&mut self, padded: &[u16], units: usize, mut at: usize) -> usize {
+        let mut done = 0;
+        while done < units {
+            let (read, len) = utf16::to_utf8(&padded[done..], units - done, &mut self.utf8, 0);
+            at = self.out.escaped(at, &self.utf8.bytes, len, false);
+            done += read;
+            if done < units {
+                at = self.out.unicode_escape(at, padded[done]);
+                done += 1;
+            }
+        }
+        self.out.put(at, b"\"")
+    }
+}

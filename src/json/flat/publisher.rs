@@ -1,0 +1,232 @@
+//! Writes a flat value as canonical JSON, and with it the tape that scanning that JSON would give.
+
+use std::mem::swap;
+
+use super::{Cell, FlatValue, op, write_ascii};
+use crate::json::key::fingerprint;
+use crate::json::output::Output;
+use crate::json::scan::{MAX_DEPTH, is_unsafe_integer};
+use crate::json::simd::CHUNK;
+use crate::json::tape::{Kind, Tape, Token};
+use crate::json::utf16;
+
+/// Keeps its buffers between messages. Methods take a value's cell and the position to write at,
+/// and return the position after it.
+#[derive(Default)]
+pub struct Publisher {
+    /// These two are the tape's, while it is being written.
+    out: Output,
+    tokens: Vec<Token>,
+    /// The strings that have escapes, without them, and their tokens.
+    unescaped: Output,
+    unescaped_len: usize,
+    escaped_tokens: Vec<usize>,
+    /// The cells of the members of the objects being written.
+    members: Vec<usize>,
+    max_bytes: usize,
+    /// Set at anything that the scanner would refuse. What is written from then on is of no use.
+    refused: bool,
+}
+
+impl Publisher {
+    /// False if the value breaks a rule of the wire format, or is longer than `max_bytes`.
+    #[inline(always)]
+    pub fn write(&mut self, value: &FlatValue, max_bytes: usize, tape: &mut Tape) -> bool {
+        swap(&mut self.out.bytes, &mut tape.bytes);
+        swap(&mut self.tokens, &mut tape.tokens);
+        self.tokens.clear();
+        (self.max_bytes, self.refused, self.unescaped_len) = (max_bytes, false, 0);
+        tape.len = self.any_value(value, 0, 0, 0);
+        let behind = self.out.put(tape.len, &[0; 2 * CHUNK]);
+        if !self.escaped_tokens.is_empty() {
+            self.append_unescaped(behind);
+        }
+        swap(&mut self.out.bytes, &mut tape.bytes);
+        swap(&mut self.tokens, &mut tape.tokens);
+        !self.refused && tape.len <= max_bytes
+    }
+
+    #[inline(never)]
+    fn append_unescaped(&mut self, behind: usize) {
+        self.out.put_slice(behind, &self.unescaped.bytes[..self.unescaped_len + 2 * CHUNK]);
+        for index in self.escaped_tokens.drain(..) {
+            self.tokens[index].data[0] += behind as u32;
+        }
+    }
+
+    /// The form of `value` for places that are too rare to have a copy of it.
+    #[inline(never)]
+    fn any_value(&mut self, flat: &FlatValue, index: usize, at: usize, depth: usize) -> usize {
+        self.value(flat, index, at, depth)
+    }
+
+    #[inline(always)]
+    fn value(&mut self, flat: &FlatValue, index: usize, at: usize, depth: usize) -> usize {
+        let cell = flat.cells[index];
+        if cell.op() == op::STRING {
+            return self.string(flat, cell, at);
+        }
+        match cell.op() {
+            op::INTEGER => {
+                let integer = cell.data.cast_signed();
+                self.tokens.push(Token::number(Kind::Integer, at, integer.into()));
+                self.out.integer(at, integer.into())
+            }
+            op::DOUBLE => self.double(flat.cells[index + 1].double(), at),
+            op::NULL | op::FALSE | op::TRUE => {
+                let (kind, word, len) = LITERALS[(cell.op() - op::NULL) as usize];
+                self.tokens.push(Token::new(kind, at, [0, 0]));
+                self.out.put(at, &word);
+                at + len
+            }
+            _ if depth == MAX_DEPTH || at > self.max_bytes => self.refuse(at),
+            op::DECLARED => self.declared_object(flat, index, at, depth + 1),
+            op::ARRAY => self.array(flat, index, at, depth + 1),
+            op::OBJECT => self.object(flat, index, at, depth + 1),
+            _ => self.refuse(at),
+        }
+    }
+
+    #[inline(always)]
+    fn refuse(&mut self, at: usize) -> usize {
+        self.refused = true;
+        at
+    }
+
+    #[inline(always)]
+    fn double(&mut self, value: f64, at: usize) -> usize {
+        self.refused |= is_unsafe_integer(value);
+        // Of the safe numbers, only those from 10^21 on are whole and yet have an exponent.
+        let whole = value.trunc() == value && value.abs() < 1e21;
+        self.tokens.push(Token::number(
+            if whole { Kind::Integer } else { Kind::Decimal },
+            at,
+            value,
+        ));
+        self.out.number(at, value)
+    }
+
+    #[inline(always)]
+    fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> usize {
+        let (padded, len) = flat.string(cell);
+        let Some(end) = write_ascii(&mut self.out, quote, padded, len) else {
+            return self.other_string(padded, len, quote);
+        };
+        self.tokens.push(Token::new(Kind::Ascii, quote, [quote + 1, len]));
+        end
+    }
+
+    #[inline(never)]
+    fn other_string(&mut self, padded: &[u16], units: usize, quote: usize) -> usize {
+        let start = self.unescaped_len;
+        let (read, end) = utf16::to_utf8(padded, units, &mut self.unescaped, start);
+        self.refused |= read < units;
+        let len = end - start;
+        let at = self.out.escaped(quote + 1, &self.unescaped.bytes[start..], len, true);
+        if at == quote + 1 + len {
+            self.tokens.push(Token::new(Kind::Unicode, quote, [quote + 1, len]));
+        } else {
+            self.escaped_tokens.push(self.tokens.len());
+            self.tokens.push(Token::new(Kind::Escaped, quote, [start, len]));
+            self.unescaped_len = end;
+        }
+        self.out.put(at, b"\"")
+    }
+
+    #[inline(never)]
+    fn array(&mut self, flat: &FlatValue, index: usize, start: usize, depth: usize) -> usize {
+        let count = flat.cells[index].operand();
+        let token = self.open(Token::new(Kind::Array, start, [count, 0]));
+        let (mut element, mut at) = (index + 1, self.out.put(start, b"["));
+        for _ in 0..count {
+            at = self.value(flat, element, at, depth);
+            at = self.out.put(at, b",");
+            element += flat.cells[element].span();
+        }
+        self.close(token);
+        self.out.close(at, count, b']')
+    }
+
+    #[inline(never)]
+    fn declared_object(
+        &mut self,
+        flat: &FlatValue,
+        index: usize,
+        start: usize,
+        depth: usize,
+    ) -> usize {
+        let number = flat.cells[index].operand();
+        let keys = &flat.key_lists[number].keys;
+        let token = Token::new(Kind::Object, start, [keys.len(), 0]);
+        let token = self.open(Token { tag: number as u16 + 1, ..token });
+        let first = self.find_members(flat, index, keys.len());
+        let mut at = self.out.put(start, b"{");
+        for (key, position) in keys {
+            self.tokens.push(key.token_at(at));
+            let after_head = self.out.put(at, &key.head);
+            if !key.tail.is_empty() {
+                self.out.put_slice(after_head, &key.tail);
+            }
+            at = self.value(flat, self.members[first + position], at + key.len, depth);
+            at = self.out.put(at, b",");
+        }
+        self.members.truncate(first);
+        self.close(token);
+        self.out.close(at, keys.len(), b'}')
+    }
+
+    #[inline(never)]
+    fn object(&mut self, flat: &FlatValue, index: usize, start: usize, depth: usize) -> usize {
+        let (count, span) = (flat.cells[index].operand(), flat.cells[index].span());
+        let keys = &flat.cells[index + span - count..index + span];
+        let token = self.open(Token::new(Kind::Object, start, [count, 0]));
+        let first = self.find_members(flat, index, count);
+        // Behind the members, their positions in the order of their keys' UTF-16 code units.
+        self.members.extend(0..count);
+        self.members[first + count..].sort_unstable_by(|&a, &b| {
+            let [(a, a_len), (b, b_len)] = [a, b].map(|position| flat.string(keys[position]));
+            a[..a_len].cmp(&b[..b_len])
+        });
+        let mut at = self.out.put(start, b"{");
+        for rank in 0..count {
+            let position = self.members[first + count + rank];
+            at = self.string(flat, keys[position], at);
+            let key = self.tokens.last_mut().expect("the key has just been pushed");
+            let holder = if key.kind == Kind::Escaped { &self.unescaped } else { &self.out };
+            key.tag = fingerprint(key.string(&holder.bytes));
+            at = self.out.put(at, b":");
+            at = self.any_value(flat, self.members[first + position], at, depth);
+            at = self.out.put(at, b",");
+        }
+        self.members.truncate(first);
+        self.close(token);
+        self.out.close(at, count, b'}')
+    }
+
+    /// Adds the cells of an object's values to `members`, and returns where they begin there.
+    #[inline(always)]
+    fn find_members(&mut self, flat: &FlatValue, object: usize, count: usize) -> usize {
+        let (first, mut next) = (self.members.len(), object + 1);
+        self.members.extend((0..count).map(|_| {
+            let member = next;
+            next += flat.cells[member].span();
+            member
+        }));
+        first
+    }
+
+    #[inline(always)]
+    fn open(&mut self, token: Token) -> usize {
+        self.tokens.push(token);
+        self.tokens.len() - 1
+    }
+
+    #[inline(always)]
+    fn close(&mut self, token: usize) {
+        self.tokens[token].data[1] = (self.tokens.len() - token) as u32;
+    }
+}
+
+/// In the order of their ops. A table, since no branch predicts a boolean.
+static LITERALS: [(Kind, [u8; 8], usize); 3] =
+    [(Kind::Null, *b"null    ", 4), (Kind::False, *b"false   ", 5), (Kind::True, *b"true    ", 4)];

@@ -1,0 +1,166 @@
+//! How numbers and strings are spelled in canonical JSON, and the buffer that they are written to.
+//!
+//! The spelling is RFC 8785's, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
+
+use super::simd::{self, CHUNK};
+use super::tape::chunk_at;
+
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+const EIGHT_DIGITS: u64 = 100_000_000;
+
+/// Its methods take the position to write at, and return the one after. They may overwrite what
+/// lies beyond it, because a copy of fixed size is one instruction and any other is a call.
+#[derive(Default)]
+pub struct Output {
+    /// As long as the room in it. The caller knows how much is written.
+    pub bytes: Vec<u8>,
+}
+
+impl Output {
+    #[inline(always)]
+    pub fn room(&mut self, at: usize, len: usize) -> &mut [u8] {
+        let end = at + len;
+        if end > self.bytes.len() {
+            return self.grow(at, end);
+        }
+        &mut self.bytes[at..end]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, at: usize, end: usize) -> &mut [u8] {
+        self.bytes.resize(end + end / 2, 0);
+        &mut self.bytes[at..end]
+    }
+
+    #[inline(always)]
+    pub fn put<const N: usize>(&mut self, at: usize, bytes: &[u8; N]) -> usize {
+        self.room(at, N).copy_from_slice(bytes);
+        at + N
+    }
+
+    pub fn put_slice(&mut self, at: usize, bytes: &[u8]) -> usize {
+        self.room(at, bytes.len()).copy_from_slice(bytes);
+        at + bytes.len()
+    }
+
+    /// Ends a container whose every member was followed by a comma.
+    #[inline(always)]
+    pub fn close(&mut self, at: usize, count: usize, bracket: u8) -> usize {
+        self.put(at - usize::from(count > 0), &[bracket])
+    }
+
+    /// As JavaScript prints it, with -0 as 0. It must be finite.
+    #[inline(always)]
+    pub fn number(&mut self, at: usize, value: f64) -> usize {
+        // A double tells any two numbers of up to 15 digits apart. So if eight digits and seven
+        // decimals read back as this value, there is no shorter spelling but for their zeros.
+        let magnitude = value.abs();
+        let scaled = (magnitude * 1e7).round_ties_even();
+        if !(1e-6..1e8).contains(&magnitude) || scaled / 1e7 != magnitude {
+            return self.long_number(at, value);
+        }
+        let whole = magnitude as u32;
+        let decimals = eight_digits((scaled - f64::from(whole) * 1e7) as u32);
+        let at = self.sign(at, value < 0.0);
+        let at = self.short_digits(at, whole);
+        self.put(at, &((decimals | ZEROS) & !0xFF | u64::from(b'.')).to_le_bytes());
+        at + 8 - decimals.leading_zeros() as usize / 8
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self, at: usize, value: f64) -> usize {
+        if value.abs() < 1e15 && value.trunc() == value {
+            return self.integer(at, value as i64);
+        }
+        self.put_slice(at, ryu_js::Buffer::new().format_finite(value).as_bytes())
+    }
+
+    /// Of up to 16 digits.
+    #[inline(always)]
+    pub fn integer(&mut self, at: usize, value: i64) -> usize {
+        let (at, magnitude) = (self.sign(at, value < 0), value.unsigned_abs());
+        if magnitude < EIGHT_DIGITS {
+            return self.short_digits(at, magnitude as u32);
+        }
+        let at = self.short_digits(at, (magnitude / EIGHT_DIGITS) as u32);
+        self.put(at, &(eight_digits((magnitude % EIGHT_DIGITS) as u32) | ZEROS).to_le_bytes())
+    }
+
+    #[inline(always)]
+    fn sign(&mut self, at: usize, negative: bool) -> usize {
+        if negative { self.put(at, b"-") } else { at }
+    }
+
+    #[inline(always)]
+    fn short_digits(&mut self, at: usize, value: u32) -> usize {
+        let digits = eight_digits(value);
+        let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+        self.put(at, &((digits | ZEROS) >> (8 * leading_zeros)).to_le_bytes()) - leading_zeros
+    }
+
+    /// The first `len` bytes of `padded`, which goes on for more than a chunk, escaped and without
+    /// quotes. Unless `for_publish`, U+FFFE and U+FFFF stay raw, as `JSON.stringify` leaves them.
+    #[inline(never)]
+    pub fn escaped(
+        &mut self,
+        mut at: usize,
+        padded: &[u8],
+        len: usize,
+        for_publish: bool,
+    ) -> usize {
+        let mut read = 0;
+        while read < len {
+            let chunk = chunk_at(padded, read);
+            self.put(at, chunk);
+            let near_ffff = simd::equal(chunk, &[0xEF; CHUNK])
+                & simd::equal(chunk_at(padded, read + 1), &[0xBF; CHUNK]);
+            let stops = simd::special(chunk) | if for_publish { near_ffff } else { 0 };
+            if stops == 0 && read + CHUNK <= len {
+                (read, at) = (read + CHUNK, at + CHUNK);
+                continue;
+            }
+            let plain = (stops.trailing_zeros() as usize).min(len - read);
+            (read, at) = (read + plain, at + plain);
+            (read, at) = match padded[read..len] {
+                [] => break,
+                [0xEF, 0xBF, 0xBE, ..] => (read + 3, self.unicode_escape(at, 0xFFFE)),
+                [0xEF, 0xBF, 0xBF, ..] => (read + 3, self.unicode_escape(at, 0xFFFF)),
+                [0xEF, ..] => (read + 1, at + 1),
+                [byte, ..] => (read + 1, self.ascii_escape(at, byte)),
+            };
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn ascii_escape(&mut self, at: usize, byte: u8) -> usize {
+        let letter = match byte {
+            b'"' | b'\\' => byte,
+            b'\n' => b'n',
+            b'\r' => b'r',
+            b'\t' => b't',
+            0x08 => b'b',
+            0x0C => b'f',
+            _ => return self.unicode_escape(at, byte.into()),
+        };
+        self.put(at, &[b'\\', letter])
+    }
+
+    #[inline(never)]
+    pub fn unicode_escape(&mut self, at: usize, unit: u16) -> usize {
+        let hex = |shift: u16| b"0123456789abcdef"[usize::from(unit >> shift & 15)];
+        self.put(at, &[b'\\', b'u', hex(12), hex(8), hex(4), hex(0)])
+    }
+}
+
+/// The decimal digits of a number below 10^8, one in each byte, the first in the lowest. Each step
+/// halves every group of digits at once, dividing by a multiplication that is exact in its range.
+#[inline(always)]
+fn eight_digits(value: u32) -> u64 {
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    tens | (twos - 10 * tens) << 8
+}
