@@ -35,7 +35,9 @@ test('JSONTestSuite', { skip: missing('JSONTestSuite') }, () => {
 const SCHEMA_SUITE = 'JSON-Schema-Test-Suite';
 const DRAFTS = {
   'draft2020-12': 'https://json-schema.org/draft/2020-12/schema',
+  'draft2019-09': 'https://json-schema.org/draft/2019-09/schema',
   draft7: 'http://json-schema.org/draft-07/schema#',
+  draft4: 'http://json-schema.org/draft-04/schema#',
 };
 
 function runSchemaTests(draft, folder, formats) {

@@ -35,7 +35,11 @@ impl<'a> Side<'a> {
                 number,
                 schema,
                 tag: tag(definition, number),
-                accepted: ValueSet::of(schema, refs.clone(), definition.formats == Formats::Assert),
+                accepted: ValueSet::of(
+                    schema,
+                    &definition.refs,
+                    definition.formats == Formats::Assert,
+                ),
                 fields: TopLevel::of(schema, &refs)
                     .map_err(|error| DefinitionError(error.to_string()))?,
             })

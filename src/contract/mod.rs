@@ -10,7 +10,7 @@ pub use definition::{Definition, DefinitionError};
 pub(crate) use version::Version;
 
 use crate::json::{Canonical, Fault, FaultKind, Key, Kind, Node, Tape, scan};
-use crate::schema::{DeclaredKeys, Schema};
+use crate::schema::{DeclaredKeys, Mismatch, Schema};
 
 /// The version of an accepted message, which is None under a contract without versions.
 pub type Verdict<'a> = Result<Option<u32>, Refusal<'a>>;
@@ -27,7 +27,7 @@ pub enum Refusal<'a> {
     UnreadableVersion,
     UnknownVersion,
     UnpublishableVersion,
-    Violation(&'a Schema),
+    Violation(Mismatch<'a>),
     /// `cut` is the token at which writing was given up, and the bytes about to be written there.
     OversizedValue {
         bytes: u64,
@@ -136,7 +136,7 @@ impl Contract {
 
 #[inline(always)]
 fn check_schema<'a>(schema: &'a Schema, tape: &Tape) -> Result<(), Refusal<'a>> {
-    if schema.accepts(tape.root()) { Ok(()) } else { Err(Refusal::Violation(schema)) }
+    schema.check(tape.root()).map_err(Refusal::Violation)
 }
 
 impl<'a> Refusal<'a> {

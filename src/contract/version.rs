@@ -23,7 +23,7 @@ pub struct Compiled {
 
 pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     let refs = Refs::new(&definition.refs).map_err(DefinitionError)?;
-    let mut lint = Lint::new(definition.formats);
+    let mut lint = Lint::new(definition.formats, &refs);
     let mut versions = Vec::new();
     let mut top_level_names = BTreeSet::new();
 

@@ -15,8 +15,8 @@ mod tape;
 pub(crate) mod utf16;
 
 pub use canonical::Canonical;
-pub(crate) use key::{Key, escape_segment};
+pub(crate) use key::{Key, escape_segment, fingerprint};
 pub(crate) use scan::{BOM, MAX_DEPTH};
 pub use scan::{Fault, FaultKind, scan};
 pub use tape::Tape;
-pub(crate) use tape::{Elements, Kind, Members, Node, Token};
+pub(crate) use tape::{Kind, Node};

@@ -97,7 +97,7 @@ impl Rejection {
             Refusal::UnreadableVersion => reporter.unreadable_version(tape),
             Refusal::UnknownVersion => reporter.unknown_version(tape),
             Refusal::UnpublishableVersion => reporter.unpublishable_version(tape),
-            Refusal::Violation(schema) => reporter.violations(tape, schema),
+            Refusal::Violation(mismatch) => reporter.violations(tape, mismatch),
             Refusal::OversizedValue { bytes, cut } => {
                 let cut = cut.map(|(token, unwritten)| (tape.node(token), unwritten));
                 reporter.oversized_value(tape, bytes, cut)

@@ -1,6 +1,6 @@
-//! JSON Pointers, to and from places on the tape.
+//! JSON Pointers to places on the tape.
 
-use crate::json::{Key, Kind, Node, escape_segment};
+use crate::json::{Kind, Node, escape_segment};
 use crate::schema::DeclaredKeys;
 
 /// A key can be as long as the message, and errors end up in logs.
@@ -34,14 +34,6 @@ pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) ->
         push(key, true);
     }
     (path, masked)
-}
-
-/// The node that a pointer from the validator names.
-pub fn resolve<'a>(root: Node<'a>, pointer: &str) -> Option<Node<'a>> {
-    pointer.split('/').skip(1).try_fold(root, |node, segment| match node.kind() {
-        Kind::Array => node.elements().nth(segment.parse().ok()?),
-        _ => node.get(&Key::new(&segment.replace("~1", "/").replace("~0", "~"))),
-    })
 }
 
 pub fn cut(text: &str, characters: usize) -> &str {

@@ -1,82 +1,101 @@
-//! The words of an issue. The validator's own texts quote the message, so we write ours, which
-//! quote only the schema.
-
-use jsonschema::error::{TypeKind, ValidationErrorKind as Failure};
+//! The words of an issue. They quote the schema, and never the message.
 
 use super::path::cut;
+use crate::schema::{Bound, Counted, Rule};
 
 const MAX_QUOTED_CHARACTERS: usize = 120;
 
-pub fn violation(failure: &Failure) -> String {
-    match failure {
-        Failure::Required { .. } => "is required".into(),
-        Failure::AdditionalProperties { .. } | Failure::UnevaluatedProperties { .. } => {
-            "is not a field of this contract".into()
+/// The keyword, and what it asks for.
+pub fn violation(rule: Rule) -> (&'static str, String) {
+    const UNDECLARED: &str = "is not a field of this contract";
+    const NO_FORM: &str = "matches none of the allowed forms";
+    let fixed = |keyword, text: &str| (keyword, text.to_owned());
+    match rule {
+        Rule::Required(_) => fixed("required", "is required"),
+        Rule::AdditionalProperties => fixed("additionalProperties", UNDECLARED),
+        Rule::UnevaluatedProperties => fixed("unevaluatedProperties", UNDECLARED),
+        Rule::FalseSchema => fixed("falseSchema", "is not allowed"),
+        Rule::Type(types) => {
+            let mut text = String::from("must be of type ");
+            for (at, name) in types.names().enumerate() {
+                text.extend([if at == 0 { "" } else { " or " }, name]);
+            }
+            ("type", text)
         }
-        Failure::FalseSchema => "is not allowed".into(),
-        Failure::Type { kind: TypeKind::Single(expected) } => format!("must be of type {expected}"),
-        Failure::Type { kind: TypeKind::Multiple(types) } => {
-            format!(
-                "must be of type {}",
-                types.iter().map(|name| name.to_string()).collect::<Vec<_>>().join(" or ")
-            )
+        Rule::Const(value) => ("const", format!("must be {}", quote(&value.to_string()))),
+        Rule::Enum(values) => {
+            let shown = &values[..values.len().min(MAX_QUOTED_CHARACTERS)];
+            let list = serde_json::to_string(shown).unwrap_or_default();
+            ("enum", format!("must be one of {}", quote(&list)))
         }
-        Failure::Constant { expected_value } => format!("must be {}", quote(expected_value)),
-        Failure::Enum { options } => format!("must be one of {}", quote(options)),
-        Failure::Minimum { limit } => format!("must be at least {limit}"),
-        Failure::Maximum { limit } => format!("must be at most {limit}"),
-        Failure::ExclusiveMinimum { limit } => format!("must be greater than {limit}"),
-        Failure::ExclusiveMaximum { limit } => format!("must be less than {limit}"),
-        Failure::MultipleOf { multiple_of } => format!("must be a multiple of {multiple_of}"),
-        Failure::MinLength { limit: 1 } | Failure::MinItems { limit: 1 } => {
-            "must not be empty".into()
+        Rule::Bound(bound, limit) => {
+            let (keyword, relation) = match bound {
+                Bound::Minimum => ("minimum", "at least"),
+                Bound::Maximum => ("maximum", "at most"),
+                Bound::ExclusiveMinimum => ("exclusiveMinimum", "greater than"),
+                Bound::ExclusiveMaximum => ("exclusiveMaximum", "less than"),
+            };
+            (keyword, format!("must be {relation} {limit}"))
         }
-        Failure::MinLength { limit } => count("at least", *limit, "character"),
-        Failure::MaxLength { limit } => count("at most", *limit, "character"),
-        Failure::MinItems { limit } => count("at least", *limit, "item"),
-        Failure::MaxItems { limit } => count("at most", *limit, "item"),
-        Failure::AdditionalItems { limit } => count("at most", *limit as u64, "item"),
-        Failure::MinProperties { limit } => count("at least", *limit, "field"),
-        Failure::MaxProperties { limit } => count("at most", *limit, "field"),
-        Failure::Contains => count("at least", 1, "matching item"),
-        Failure::MinContains { limit } => count("at least", *limit, "matching item"),
-        Failure::MaxContains { limit } => count("at most", *limit, "matching item"),
-        Failure::UnevaluatedItems { .. } => "has items that the schema does not allow".into(),
-        Failure::UniqueItems => "must not have the same item twice".into(),
-        Failure::Pattern { pattern } => format!("must match the pattern {}", quote(pattern)),
-        Failure::BacktrackLimitExceeded { .. } => {
-            "could not be matched to its pattern within the backtracking limit".into()
+        Rule::MultipleOf(divisor) => (
+            "multipleOf",
+            format!("must be a multiple of {}", ryu_js::Buffer::new().format(divisor)),
+        ),
+        Rule::AtLeast(counted @ (Counted::Characters | Counted::Items), 1) => {
+            fixed(names_of(counted).0, "must not be empty")
         }
-        Failure::Format { format } => self::format(format),
-        Failure::ContentEncoding { content_encoding } => {
-            format!("must be encoded as {content_encoding}")
+        Rule::AtLeast(counted, limit) => (names_of(counted).0, count("at least", limit, counted)),
+        Rule::AtMost(counted, limit) => (names_of(counted).1, count("at most", limit, counted)),
+        Rule::AdditionalItems(limit) => {
+            ("additionalItems", count("at most", limit, Counted::Items))
         }
-        Failure::ContentMediaType { content_media_type } => {
-            format!("must hold {content_media_type}")
+        Rule::Contains => ("contains", count("at least", 1, Counted::MatchingItems)),
+        Rule::UnevaluatedItems => {
+            fixed("unevaluatedItems", "has items that the schema does not allow")
         }
-        Failure::AnyOf { .. } | Failure::OneOfNotValid { .. } => {
-            "matches none of the allowed forms".into()
+        Rule::UniqueItems => fixed("uniqueItems", "must not have the same item twice"),
+        Rule::Pattern { stands_for: Some(name), .. } => ("pattern", format(name)),
+        Rule::Pattern { source, .. } => {
+            ("pattern", ["must match the pattern ", &quote(source)].concat())
         }
-        Failure::OneOfMultipleValid { .. } => "matches more than one of the allowed forms".into(),
-        Failure::Not { .. } => "has a form that the schema excludes".into(),
-        _ => "does not match the schema".into(),
+        Rule::Format(name) => ("format", format(name)),
+        Rule::Encoding(name) => ("contentEncoding", format!("must be encoded as {name}")),
+        Rule::MediaType(name) => ("contentMediaType", format!("must hold {name}")),
+        Rule::AnyOf => fixed("anyOf", NO_FORM),
+        Rule::OneOf => fixed("oneOf", NO_FORM),
+        Rule::OnlyOneOf => fixed("oneOf", "matches more than one of the allowed forms"),
+        Rule::Not => fixed("not", "has a form that the schema excludes"),
+        Rule::MatchBudget => {
+            fixed("pattern", "could not be matched to its pattern within the backtracking limit")
+        }
+        Rule::StepBudget => {
+            fixed("schema", "could not be checked within the limit on the work for one message")
+        }
     }
 }
 
-pub fn format(name: &str) -> String {
-    format!("must be a valid {name}")
+fn format(name: &str) -> String {
+    ["must be a valid ", name].concat()
 }
 
-fn count(bound: &str, limit: u64, noun: &str) -> String {
-    format!("must have {bound} {limit} {noun}{}", if limit == 1 { "" } else { "s" })
-}
-
-fn quote(from_schema: &dyn std::fmt::Display) -> String {
-    let text = from_schema.to_string();
-    match cut(&text, MAX_QUOTED_CHARACTERS) {
-        whole if whole.len() == text.len() => text,
-        start => format!("{start}…"),
+/// The keywords for the least and the most, and the noun.
+fn names_of(counted: Counted) -> (&'static str, &'static str, &'static str) {
+    match counted {
+        Counted::Characters => ("minLength", "maxLength", "character"),
+        Counted::Items => ("minItems", "maxItems", "item"),
+        Counted::MatchingItems => ("minContains", "maxContains", "matching item"),
+        Counted::Fields => ("minProperties", "maxProperties", "field"),
     }
+}
+
+fn count(bound: &str, limit: u64, counted: Counted) -> String {
+    let (noun, plural) = (names_of(counted).2, if limit == 1 { "" } else { "s" });
+    format!("must have {bound} {limit} {noun}{plural}")
+}
+
+fn quote(from_schema: &str) -> String {
+    let start = cut(from_schema, MAX_QUOTED_CHARACTERS);
+    [start, if start.len() < from_schema.len() { "…" } else { "" }].concat()
 }
 
 /// The message and the hint for a JavaScript value with no JSON form, named by js/boundary/codec/flatten-value.ts.

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use referencing::{Draft, Registry, Resolver, uri};
 use serde_json::{Map, Value, json};
 
-use super::refs::{BASE_URI, Refs};
+use super::keywords::{entries, items};
+use super::{Place, Refs, Resolver};
 
 #[derive(Clone, Default)]
 pub struct TopLevel {
@@ -21,17 +21,10 @@ pub struct TopLevel {
 }
 
 impl TopLevel {
-    pub fn of(schema: &Value, refs: &Refs) -> Result<Self, referencing::Error> {
-        let draft = Draft::default().detect(schema);
-        let resource = draft.create_resource_ref(schema);
-        let base =
-            uri::from_str(resource.id().filter(|id| !id.starts_with('#')).unwrap_or(BASE_URI))?;
-        let registry = Registry::new()
-            .add(base.as_str(), resource)?
-            .retriever(refs.clone())
-            .draft(draft)
-            .prepare()?;
-        Walk::default().describe(schema, &registry.resolver(base), draft)
+    pub fn of(schema: &Value, refs: &Refs) -> Result<Self, String> {
+        let resolver = Resolver::new(schema, refs)?;
+        let root = resolver.root();
+        Walk { resolver, known: BTreeMap::new() }.describe(root)
     }
 
     /// A schema that accepts any value for the declared fields, and no other field.
@@ -57,44 +50,34 @@ impl TopLevel {
 }
 
 /// Remembers each schema by its address, which ends cycles and keeps shared `$ref`s linear.
-#[derive(Default)]
-struct Walk(BTreeMap<*const Value, TopLevel>);
+struct Walk<'a> {
+    resolver: Resolver<'a>,
+    known: BTreeMap<*const Value, TopLevel>,
+}
 
-impl Walk {
-    fn describe(
-        &mut self,
-        schema: &Value,
-        resolver: &Resolver,
-        draft: Draft,
-    ) -> Result<TopLevel, referencing::Error> {
-        let address = std::ptr::from_ref(schema);
-        if let Some(known) = self.0.get(&address) {
+impl<'a> Walk<'a> {
+    fn describe(&mut self, place: Place<'a>) -> Result<TopLevel, String> {
+        let (schema, address) = (place.value, std::ptr::from_ref(place.value));
+        if let Some(known) = self.known.get(&address) {
             return Ok(known.clone());
         }
-        self.0.insert(address, TopLevel::default());
+        self.known.insert(address, TopLevel::default());
         let mut fields = TopLevel::default();
         if let Some(reference) = schema["$ref"].as_str() {
-            let (target, resolver, draft) = resolver.lookup(reference)?.into_inner();
-            fields = self.describe(target, &resolver, draft)?;
+            let target = self.resolver.resolve(place, reference)?;
+            fields = self.describe(target)?;
         }
-        // Up to draft 7, whatever stands beside a $ref is ignored.
-        if draft > Draft::Draft7 || schema.get("$ref").is_none() {
+        if !place.draft.ignores_siblings_in(schema) {
             fields.must_apply(stated_in(schema));
-            fields.must_apply(self.describe_parts(schema, resolver, draft)?);
+            fields.must_apply(self.describe_parts(place)?);
         }
-        self.0.insert(address, fields.clone());
+        self.known.insert(address, fields.clone());
         Ok(fields)
     }
 
-    fn describe_parts(
-        &mut self,
-        schema: &Value,
-        resolver: &Resolver,
-        draft: Draft,
-    ) -> Result<TopLevel, referencing::Error> {
-        let mut describe = |part: &Value| {
-            self.describe(part, &resolver.in_subresource(draft.create_resource_ref(part))?, draft)
-        };
+    fn describe_parts(&mut self, place: Place<'a>) -> Result<TopLevel, String> {
+        let schema = place.value;
+        let mut describe = |part: &'a Value| self.describe(self.resolver.child(place, part));
         let mut fields = TopLevel::default();
         for part in items(&schema["allOf"]) {
             fields.must_apply(describe(part)?);
@@ -132,12 +115,4 @@ fn stated_in(schema: &Value) -> TopLevel {
             .filter_map(|(name, field)| Some((name.clone(), field.get("const")?.clone())))
             .collect(),
     }
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-pub fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
 }

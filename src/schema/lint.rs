@@ -1,11 +1,13 @@
 //! Reads every subschema for rules that will not be enforced, and for the keys that it declares.
 
-use jsonschema::Draft;
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
-use super::fields::{entries, items};
-use super::{DeclaredKeys, Formats, options};
-use crate::json::escape_segment;
+use super::draft::Draft;
+use super::format::Format;
+use super::keywords::{Form, entries, form_of, items, pointer_to};
+use super::{DeclaredKeys, Formats, Refs};
 
 /// Keywords that are meant to check nothing, or that only hold other schemas.
 const ANNOTATIONS: [&str; 11] = [
@@ -13,123 +15,126 @@ const ANNOTATIONS: [&str; 11] = [
     "$defs",
     "$vocabulary",
     "default",
+    "definitions",
     "deprecated",
     "description",
     "examples",
     "readOnly",
     "title",
     "writeOnly",
-    "definitions",
 ];
-const HOLD_SCHEMAS_BY_NAME: [&str; 6] =
-    ["$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"];
-const HOLD_SCHEMAS: [&str; 15] = [
-    "additionalItems",
-    "additionalProperties",
-    "allOf",
-    "anyOf",
-    "contains",
-    "else",
-    "if",
-    "items",
-    "not",
-    "oneOf",
-    "prefixItems",
-    "propertyNames",
-    "then",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-];
+/// More kinds of warning than this are only counted.
+const MAX_KINDS: usize = 100;
+const NULLABLE: &str = "the keyword \"nullable\" is OpenAPI's, and null is still refused: add \"null\" \
+                        to \"type\", or write anyOf with { \"type\": \"null\" }";
 
-pub struct Lint {
+pub struct Lint<'a> {
     formats: Formats,
+    refs: &'a Refs<'a>,
     declared_keys: DeclaredKeys,
-    warnings: Vec<String>,
+    /// One for each kind, at its first place, with the number of other places.
+    warnings: Vec<(String, usize)>,
+    kinds: BTreeMap<String, usize>,
 }
 
-impl Lint {
-    pub fn new(formats: Formats) -> Self {
-        Self { formats, declared_keys: DeclaredKeys::new(), warnings: Vec::new() }
+/// The document that is being read, and what warnings call it.
+type Source<'a> = (&'a str, &'a Value);
+
+impl<'a> Lint<'a> {
+    pub fn new(formats: Formats, refs: &'a Refs<'a>) -> Self {
+        let (declared_keys, warnings, kinds) = Default::default();
+        Self { formats, refs, declared_keys, warnings, kinds }
     }
 
+    /// Call it once all schemas are compiled, so that the targets of their references are known.
     pub fn document(&mut self, place: &str, document: &Value) {
-        walk(document, Draft::default(), "", &mut |schema, draft, pointer| {
-            let names = entries(&schema["properties"]).map(|(name, _)| name.as_str());
-            let required = items(&schema["required"]).filter_map(Value::as_str);
-            self.declared_keys.extend(names.chain(required).map(String::from));
-            for (keyword, _) in entries(schema) {
-                if let Some(what) = self.unenforced(schema, keyword, draft) {
-                    self.warnings.push(format!("{place}: at #{pointer}: {what}"));
-                }
-            }
-        });
+        let draft = self.refs.draft_of(document).unwrap_or_default();
+        self.schema((place, document), document, draft);
     }
 
     pub fn finish(self) -> (DeclaredKeys, Vec<String>) {
-        (self.declared_keys, self.warnings)
+        let counted = self.warnings.into_iter().map(|(warning, others)| match others {
+            0 => warning,
+            1 => format!("{warning} (and in 1 more place)"),
+            _ => format!("{warning} (and in {others} more places)"),
+        });
+        let unlisted = (self.kinds.len() > MAX_KINDS).then(|| {
+            format!("{} more keywords or formats check nothing", self.kinds.len() - MAX_KINDS)
+        });
+        (self.declared_keys, counted.chain(unlisted).collect())
+    }
+
+    fn schema(&mut self, source: Source, schema: &Value, draft: Draft) {
+        let draft = schema["$schema"].as_str().and_then(Draft::named).unwrap_or(draft);
+        let names = entries(&schema["properties"]).map(|(name, _)| name.as_str());
+        let required = items(&schema["required"]).filter_map(Value::as_str);
+        self.declared_keys.extend(names.chain(required).map(String::from));
+        for (keyword, value) in entries(schema) {
+            // OpenAPI's `components` is no keyword, but does the work of `$defs`.
+            let holds_targets = in_any_draft(keyword).is_none() && self.has_target(value);
+            if let Some(what) = self.unenforced(schema, keyword, draft).filter(|_| !holds_targets) {
+                self.warn(source, schema, what);
+            }
+        }
+        for (keyword, value) in entries(schema) {
+            match in_any_draft(keyword) {
+                Some(_) if keyword == "contentSchema" => {}
+                Some(form) => {
+                    form.subschemas(value).iter().for_each(|part| self.schema(source, part, draft));
+                }
+                None => self.targets_in(source, value),
+            }
+        }
+    }
+
+    fn has_target(&self, value: &Value) -> bool {
+        self.refs.draft_of(value).is_some() || parts(value).any(|part| self.has_target(part))
+    }
+
+    fn targets_in(&mut self, source: Source, value: &Value) {
+        match self.refs.draft_of(value) {
+            Some(draft) => self.schema(source, value, draft),
+            None => parts(value).for_each(|part| self.targets_in(source, part)),
+        }
+    }
+
+    fn warn(&mut self, (place, document): Source, schema: &Value, what: String) {
+        if let Some(&known) = self.kinds.get(&what) {
+            self.warnings.get_mut(known).into_iter().for_each(|(_, others)| *others += 1);
+            return;
+        }
+        if self.kinds.len() < MAX_KINDS {
+            let pointer = pointer_to(schema, document).unwrap_or_default();
+            self.warnings.push((format!("{place}: at #{pointer}: {what}"), 0));
+        }
+        self.kinds.insert(what, self.kinds.len());
     }
 
     fn unenforced(&self, schema: &Value, keyword: &str, draft: Draft) -> Option<String> {
-        if is_annotation(keyword) {
+        if ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-") {
             None
-        } else if !draft.is_known_keyword(keyword) {
-            let elsewhere = [Draft::Draft4, Draft::Draft201909, Draft::Draft202012]
-                .iter()
-                .any(|other| other.is_known_keyword(keyword));
+        } else if keyword == "nullable" && schema[keyword] == true {
+            Some(NULLABLE.into())
+        } else if form_of(keyword, draft).is_none() {
+            let elsewhere = in_any_draft(keyword).is_some();
             let why = if elsewhere { "belongs to another draft" } else { "is unknown" };
             Some(format!("the keyword {keyword:?} {why}, and checks nothing"))
-        } else if draft <= Draft::Draft7
-            && schema.get("$ref").is_some()
-            && !keyword.starts_with('$')
-            && keyword != "id"
+        } else if draft.ignores_siblings_in(schema) && !keyword.starts_with('$') && keyword != "id"
         {
             Some(format!("the keyword {keyword:?} stands beside $ref, where this draft ignores it"))
+        } else if keyword == "format" && self.formats == Formats::Assert {
+            let name = schema[keyword].as_str().filter(|name| Format::named(name, draft).is_none());
+            Some(format!("the format {:?} is unknown in this draft, and checks nothing", name?))
         } else {
-            let format = schema[keyword].as_str().filter(|name| {
-                keyword == "format"
-                    && self.formats == Formats::Assert
-                    && !options(self.formats).is_known_format(draft, name)
-            })?;
-            Some(format!("the format {format:?} is unknown in this draft, and checks nothing"))
+            None
         }
     }
 }
 
-pub fn is_annotation(keyword: &str) -> bool {
-    ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-")
+fn in_any_draft(keyword: &str) -> Option<Form> {
+    form_of(keyword, Draft::Draft4).or_else(|| form_of(keyword, Draft::Draft202012))
 }
 
-/// Where a schema refers to `target`. The validator reports a broken `$ref` without its place.
-pub fn find_reference(document: &Value, target: &str) -> Option<String> {
-    let mut found = None;
-    walk(document, Draft::default(), "", &mut |schema, _, pointer| {
-        let Some(reference) = schema["$ref"].as_str() else { return };
-        let (uri, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        if fragment == target
-            || (!uri.is_empty() && target.ends_with(uri.trim_start_matches(['.', '/'])))
-        {
-            found.get_or_insert_with(|| pointer.to_owned());
-        }
-    });
-    found
-}
-
-fn walk(schema: &Value, draft: Draft, pointer: &str, visit: &mut dyn FnMut(&Value, Draft, &str)) {
-    if !schema.is_object() {
-        return;
-    }
-    let draft = draft.detect(schema);
-    visit(schema, draft, pointer);
-    for (keyword, value) in entries(schema) {
-        if HOLD_SCHEMAS_BY_NAME.contains(&keyword.as_str()) {
-            for (name, part) in entries(value) {
-                walk(part, draft, &format!("{pointer}/{keyword}/{}", escape_segment(name)), visit);
-            }
-        } else if HOLD_SCHEMAS.contains(&keyword.as_str()) {
-            walk(value, draft, &format!("{pointer}/{keyword}"), visit);
-            for (position, part) in items(value).enumerate() {
-                walk(part, draft, &format!("{pointer}/{keyword}/{position}"), visit);
-            }
-        }
-    }
+fn parts(value: &Value) -> impl Iterator<Item = &Value> {
+    items(value).chain(entries(value).map(|(_, part)| part))
 }

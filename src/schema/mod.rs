@@ -1,38 +1,47 @@
-//! Compiles JSON Schema, and finds the mistakes in it while the service is starting.
+//! Compiles JSON Schema to a program, and runs it on a tape.
+//!
+//! At definition, `resolver` finds what references name, `compile` reads the keywords into a
+//! `program`, and `link` works out its short ways. For each message, `evaluate` gives the verdict,
+//! and after a refusal `explain` lists the violations.
 
-mod budget;
-mod compiled;
+mod compile;
+mod content;
 mod draft;
+mod evaluate;
+mod explain;
 mod fields;
-#[allow(dead_code)]
 mod format;
-mod instance;
+mod keywords;
+mod link;
 mod lint;
-#[allow(dead_code, unused_imports)]
+mod lookup;
+mod multiple;
 mod pattern;
+mod program;
 mod refs;
-mod shortcut;
+mod resolver;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use jsonschema::error::ValidationErrorKind;
-use jsonschema::{PatternOptions, Retrieve, ValidationError, ValidationOptions};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use budget::{Budget, MAX_ISSUES};
-pub use compiled::Schema;
+use crate::json::{Kind, Node};
 pub use draft::Draft;
+use evaluate::{GaveUp, Run};
+pub use explain::{Counted, Rule, Violation};
 pub use fields::TopLevel;
-use instance::OnTape;
 pub use lint::Lint;
+pub use program::Bound;
+use program::{Id, Subschema};
 pub use refs::Refs;
+pub use resolver::{Place, Resolver};
 
-/// Steps for one match of a pattern with look-around or back-references. Others take linear time.
-const BACKTRACK_LIMIT: usize = 100_000;
-
-pub type Validator = jsonschema::Validator<OnTape>;
+pub const MAX_ISSUES: usize = 20;
+/// In one schema, with all that it refers to.
+const MAX_SUBSCHEMAS: usize = 250_000;
+/// How many references, unions and the like may be open at once. Each takes stack.
+const MAX_NESTING: usize = 1_000;
 
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.
 pub type DeclaredKeys = BTreeSet<String>;
@@ -45,42 +54,47 @@ pub enum Formats {
     Ignore,
 }
 
+pub struct Schema {
+    program: Box<[Subschema]>,
+    root: Id,
+}
+
+/// A message that a schema has not accepted.
+#[derive(Clone, Copy)]
+pub struct Mismatch<'a> {
+    schema: &'a Schema,
+    gave_up: Option<GaveUp>,
+}
+
+/// An error is about the user's schema and not about a message, so it may quote it.
 pub fn compile(source: &Value, refs: &Refs, formats: Formats) -> Result<Schema, String> {
-    let built = options(formats).with_retriever(refs.clone()).build(source);
-    Ok(Schema::new(built.map_err(|error| explain(&error, source))?, source, formats))
+    let (program, root) = compile::compile(source, refs, formats)?;
+    Ok(Schema { program: program.into(), root })
 }
 
-fn options(formats: Formats) -> ValidationOptions<'static, Arc<dyn Retrieve>, OnTape> {
-    jsonschema::options_for::<OnTape>()
-        .should_validate_formats(formats == Formats::Assert)
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
+impl Schema {
+    #[inline(always)]
+    pub fn check(&self, message: Node) -> Result<(), Mismatch<'_>> {
+        let mut run = Run::new(&self.program, message);
+        match (run.accepts(self.root, message), run.gave_up) {
+            (true, None) => Ok(()),
+            (_, gave_up) => Err(Mismatch { schema: self, gave_up }),
+        }
+    }
 }
 
-/// These errors are about the user's schema and not about a message, so they may quote it.
-fn explain(error: &ValidationError, schema: &Value) -> String {
-    let ValidationErrorKind::Referencing(cause) = error.kind() else {
-        return format!("at #{}: {error}", error.instance_path());
-    };
-    let (target, what) = match cause {
-        referencing::Error::Unretrievable { uri, .. } => {
-            let uri = uri.trim_start_matches(refs::BASE_URI);
-            (uri, format!("$ref names {uri:?}, which is not in refs, and nothing is ever fetched"))
-        }
-        referencing::Error::PointerToNowhere { pointer } => {
-            (pointer.as_str(), format!("$ref names #{pointer}, which does not exist"))
-        }
-        referencing::Error::NoSuchAnchor { anchor } => {
-            (anchor.as_str(), format!("$ref names the anchor #{anchor}, which does not exist"))
-        }
-        referencing::Error::UnknownSpecification { specification } => {
-            return format!(
-                "at #/$schema: {specification:?} is not a draft from 4 to 2020-12, and is not in refs"
-            );
-        }
-        other => return other.to_string(),
-    };
-    match lint::find_reference(schema, target) {
-        Some(pointer) => format!("at #{pointer}/$ref: {what}"),
-        None => what,
+impl<'a> Mismatch<'a> {
+    /// Up to `MAX_ISSUES`, all different. There may be none, if finding one would cost too much.
+    pub fn violations(self, message: Node) -> Vec<Violation<'a>> {
+        let Some(GaveUp { on_pattern, token }) = self.gave_up else {
+            return explain::explain(&self.schema.program, self.schema.root, message);
+        };
+        let rule = if on_pattern { Rule::MatchBudget } else { Rule::StepBudget };
+        let (tape, place) = (message.tape, message.tape.node(token));
+        let in_name = (0..token)
+            .map(|earlier| tape.node(earlier))
+            .filter(|holder| holder.kind() == Kind::Object && holder.contains(place))
+            .any(|object| object.members().any(|(key, _)| key.index() == token));
+        vec![Violation { token: token + usize::from(in_name), rule, in_name }]
     }
 }

@@ -1,50 +1,82 @@
-//! Serves `$ref` from a contract's `refs`. Nothing is ever fetched.
+//! The other documents that a contract's schemas may name. Nothing is ever fetched.
 
-use std::error::Error;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ptr;
 
-use jsonschema::{Retrieve, Uri, uri};
+use referencing::uri;
 use serde_json::{Map, Value};
 
-/// What the validator resolves a relative URI against, in a schema that has no `$id`.
-pub const BASE_URI: &str = "json-schema:///";
+use super::draft::Draft;
 
-#[derive(Clone)]
-pub struct Refs(Arc<[Document]>);
-
-struct Document {
-    key: String,
-    uri: Uri<String>,
-    contents: Value,
-    used: AtomicBool,
+pub struct Refs<'a> {
+    /// In the order of their URIs.
+    pub(super) documents: Vec<Document<'a>>,
+    /// The subschemas that have been compiled as a root or as the target of a reference.
+    reached: RefCell<BTreeMap<*const Value, Draft>>,
 }
 
-impl Refs {
-    pub fn new(refs: &Map<String, Value>) -> Result<Self, String> {
-        let documents = refs.iter().map(|(key, contents)| {
-            let uri = uri::from_str(key.trim_end_matches('#'))
-                .map_err(|_| format!("refs has the key {key:?}, which is not a URI"))?;
-            Ok(Document { key: key.clone(), uri, contents: contents.clone(), used: false.into() })
-        });
-        documents.collect::<Result<_, _>>().map(Self)
+pub(super) struct Document<'a> {
+    pub key: &'a str,
+    pub uri: String,
+    pub contents: &'a Value,
+    pub used: Cell<bool>,
+}
+
+impl<'a> Refs<'a> {
+    pub fn new(refs: &'a Map<String, Value>) -> Result<Self, String> {
+        let mut by_uri = BTreeMap::new();
+        for (key, contents) in refs {
+            let uri = absolute(key)
+                .ok_or_else(|| format!("refs has the key {key:?}, which is not a URI"))?;
+            by_uri.entry(uri.clone()).or_insert(Document {
+                key,
+                uri,
+                contents,
+                used: false.into(),
+            });
+        }
+        Ok(Self { documents: by_uri.into_values().collect(), reached: RefCell::default() })
     }
 
     /// The documents that some schema has reached, by their keys.
-    pub fn used(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.0
-            .iter()
-            .filter(|document| document.used.load(Relaxed))
-            .map(|document| (&*document.key, &document.contents))
+    pub fn used(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let used = self.documents.iter().filter(|document| document.used.get());
+        used.map(|document| (document.key, document.contents))
+    }
+
+    /// The document that has `uri` as its key or else as its `$id`.
+    pub fn named(&self, uri: &str) -> Option<&'a Value> {
+        let has_id = |contents: &&Value| {
+            contents["$id"].as_str().and_then(absolute).is_some_and(|id| id == uri)
+        };
+        let by_key = self.position(uri).map(|at| self.documents[at].contents);
+        by_key.or_else(|| self.documents.iter().map(|document| document.contents).find(has_id))
+    }
+
+    pub(super) fn position(&self, uri: &str) -> Option<usize> {
+        self.documents.binary_search_by(|document| document.uri.as_str().cmp(uri)).ok()
+    }
+
+    pub(super) fn reach(&self, schema: &Value, draft: Draft) {
+        self.reached.borrow_mut().insert(ptr::from_ref(schema), draft);
+    }
+
+    /// The draft in which `schema` was read, if it has been reached.
+    pub(super) fn draft_of(&self, schema: &Value) -> Option<Draft> {
+        self.reached.borrow().get(&ptr::from_ref(schema)).copied()
     }
 }
 
-impl Retrieve for Refs {
-    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
-        let by_key = self.0.iter().find(|document| document.uri == *uri);
-        let by_id = || self.0.iter().find(|document| document.contents["$id"] == uri.as_str());
-        let document = by_key.or_else(by_id).ok_or("it is not in refs")?;
-        document.used.store(true, Relaxed);
-        Ok(document.contents.clone())
-    }
+/// What a relative URI is resolved against, in a schema that has no `$id`.
+pub const BASE_URI: &str = "json-schema:///";
+
+/// In its normal form, so that two spellings of one URI are equal.
+pub(super) fn absolute(uri: &str) -> Option<String> {
+    uri::from_str(uri.trim_end_matches('#')).ok().map(|uri| uri.into_string())
+}
+
+pub(super) fn join(base: &str, reference: &str) -> Option<String> {
+    let base = referencing::Uri::parse(base).ok()?;
+    uri::resolve_against(&base, reference).ok().map(|uri| uri.into_string())
 }

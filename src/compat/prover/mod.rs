@@ -7,11 +7,13 @@ mod scalars;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::error::Error;
 
 use jsonschema::canonical::{self, CanonicalKind, CanonicalSchema, Containment, Satisfiability};
-use jsonschema::{Draft, Retrieve};
-use serde_json::Value;
+use jsonschema::{Draft, Retrieve, Uri};
+use serde_json::{Map, Value};
 
+use crate::schema::Refs;
 pub use gaps::Gap;
 
 /// The values that a schema accepts.
@@ -20,12 +22,8 @@ pub struct ValueSet(CanonicalSchema);
 
 impl ValueSet {
     /// `None` for a schema that the algebra does not model.
-    pub fn of(
-        schema: &Value,
-        refs: impl Retrieve + 'static,
-        asserts_formats: bool,
-    ) -> Option<Self> {
-        let options = canonical::options().with_retriever(refs);
+    pub fn of(schema: &Value, refs: &Map<String, Value>, asserts_formats: bool) -> Option<Self> {
+        let options = canonical::options().with_retriever(Documents(refs.clone()));
         let as_written =
             options.should_validate_formats(asserts_formats).canonicalize(schema).ok()?;
         if as_written.kind() == CanonicalKind::Raw {
@@ -72,6 +70,15 @@ impl ValueSet {
     /// Values that are likely to be in the set, plainest first.
     pub fn samples(&self) -> Vec<Value> {
         samples::Sampler::default().of(&self.0)
+    }
+}
+
+/// A contract's `refs`, as the crate asks for them.
+struct Documents(Map<String, Value>);
+
+impl Retrieve for Documents {
+    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
+        Ok(Refs::new(&self.0)?.named(uri.as_str()).ok_or("it is not in refs")?.clone())
     }
 }
 

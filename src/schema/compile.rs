@@ -1,0 +1,479 @@
+//! Reads a schema's keywords into a program. All references are resolved here, dynamic ones too.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::content::Content;
+use super::draft::Draft;
+use super::format::Format;
+use super::keywords::{self, Form, form_of};
+use super::link::{self, Obstacle};
+use super::lookup::{Choices, Names};
+use super::multiple::Divisor;
+use super::pattern::Pattern;
+use super::program::*;
+use super::resolver::{Place, RECURSIVE_ANCHOR, Resolver};
+use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs};
+use crate::json::Key;
+
+/// A pattern up to this long tells a reader more than the name of a format does.
+const LEGIBLE_PATTERN: usize = 60;
+
+type Compiled<T> = Result<T, String>;
+
+/// The program, and the position of its root.
+pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<(Vec<Subschema>, Id)> {
+    let resolver = Resolver::new(schema, refs)?;
+    let root = resolver.root();
+    if let Some((part, demand)) = keywords::first_misfit(schema, root.draft) {
+        return Err(format!("{}: {demand}", resolver.locate(root, part)));
+    }
+    let (regexes, looping, targets, queue) = Default::default();
+    let mut compiler = Compiler { resolver, refs, formats, regexes, looping, targets, queue };
+    loop {
+        let (mut program, id) = compiler.program(root)?;
+        let place_of = |id: Id| compiler.queue[id - FIRST].place;
+        match link::link(&mut program) {
+            Ok(()) => return Ok((program, id)),
+            Err(Obstacle::Loops(ids)) => {
+                compiler.looping.extend(ids.iter().map(|&id| ptr::from_ref(place_of(id).value)));
+            }
+            Err(Obstacle::TooDeep(id)) => {
+                return Err(format!(
+                    "{}: more than {MAX_NESTING} subschemas apply to one value, each inside the last",
+                    compiler.resolver.locate(place_of(id), place_of(id).value)
+                ));
+            }
+        }
+    }
+}
+
+/// The position of the first subschema that is neither `true` nor `false`.
+const FIRST: Id = 2;
+
+struct Compiler<'a> {
+    resolver: Resolver<'a>,
+    refs: &'a Refs<'a>,
+    formats: Formats,
+    regexes: BTreeMap<&'a str, Rc<Regex>>,
+    /// Subschemas that were found to apply themselves to the same value again.
+    looping: Vec<*const Value>,
+    /// A reference's target is compiled once for each way of getting there that changes its meaning.
+    targets: BTreeMap<Vec<*const Value>, Id>,
+    /// Every subschema that has been given a position. It is a queue so that a chain of references,
+    /// however long, takes no stack.
+    queue: Vec<Site<'a>>,
+}
+
+/// A subschema, and what matters of the way there.
+#[derive(Clone)]
+struct Site<'a> {
+    place: Place<'a>,
+    /// For each name, the dynamic anchor in the outermost resource that has one.
+    dynamic_anchors: Vec<(&'a str, Place<'a>)>,
+    /// The looping subschemas that are already being applied to this value.
+    entered: Vec<*const Value>,
+}
+
+impl<'a> Site<'a> {
+    /// A keyword's value, unless this draft or its vocabularies ignore it.
+    fn get(&self, keyword: &str, in_vocabulary: bool) -> Option<&'a Value> {
+        let value = self.place.value.get(keyword)?;
+        (in_vocabulary && form_of(keyword, self.place.draft).is_some()).then_some(value)
+    }
+
+    fn assertion(&self, keyword: &str) -> Option<&'a Value> {
+        self.get(keyword, self.place.vocabularies.validation)
+    }
+
+    fn applicator(&self, keyword: &str) -> Option<&'a Value> {
+        self.get(keyword, self.place.vocabularies.applicator)
+    }
+}
+
+/// Whether a subschema is for the value that its parent is for, or for one inside it.
+#[derive(Clone, Copy, PartialEq)]
+enum Applies {
+    InPlace,
+    Inside,
+}
+
+impl<'a> Compiler<'a> {
+    fn program(&mut self, root: Place<'a>) -> Compiled<(Vec<Subschema>, Id)> {
+        self.queue.clear();
+        self.targets.clear();
+        let start = Site { place: root, dynamic_anchors: Vec::new(), entered: Vec::new() };
+        let id = self.target(&start, root)?;
+        let nothing = Subschema { types: Types::NONE, ..Subschema::default() };
+        let mut program = vec![Subschema::default(), nothing];
+        while let Some(site) = self.queue.get(program.len() - FIRST).cloned() {
+            program.push(self.subschema(&site)?);
+        }
+        Ok((program, id))
+    }
+
+    /// The site of `place`, or else the position of the boolean schema that it amounts to.
+    fn enter(&self, from: &Site<'a>, place: Place<'a>, applies: Applies) -> Result<Site<'a>, Id> {
+        if let Value::Bool(passes) = place.value {
+            return Err(if *passes { TRUE } else { FALSE });
+        }
+        let mut site = Site { place, ..from.clone() };
+        for &(name, anchor) in self.resolver.dynamic_anchors(place) {
+            if site.dynamic_anchors.iter().all(|(outer, _)| *outer != name) {
+                site.dynamic_anchors.push((name, anchor));
+            }
+        }
+        if applies == Applies::Inside {
+            site.entered.clear();
+        }
+        let address = ptr::from_ref(place.value);
+        // Going round a loop a second time could find nothing new.
+        if site.entered.contains(&address) {
+            return Err(TRUE);
+        }
+        site.entered.extend(self.looping.contains(&address).then_some(address));
+        Ok(site)
+    }
+
+    fn enqueue(&mut self, site: Site<'a>) -> Compiled<Id> {
+        self.expect(&site, site.place.value, Form::Schema, Value::as_object)?;
+        if self.queue.len() == MAX_SUBSCHEMAS {
+            return Err(format!("the schema has more than {MAX_SUBSCHEMAS} subschemas"));
+        }
+        self.queue.push(site);
+        Ok(FIRST + self.queue.len() - 1)
+    }
+
+    fn part(&mut self, site: &Site<'a>, value: &'a Value, applies: Applies) -> Compiled<Id> {
+        let entered = self.enter(site, self.resolver.child(site.place, value), applies);
+        entered.map_or_else(Ok, |site| self.enqueue(site))
+    }
+
+    fn parts(&mut self, site: &Site<'a>, list: &'a Value, applies: Applies) -> Compiled<Vec<Id>> {
+        let list = self.expect(site, list, Form::Schemas, Value::as_array)?;
+        list.iter().map(|value| self.part(site, value, applies)).collect()
+    }
+
+    fn part_at(&mut self, site: &Site<'a>, keyword: &str, how: Applies) -> Compiled<Option<Id>> {
+        site.applicator(keyword).map(|value| self.part(site, value, how)).transpose()
+    }
+
+    fn target(&mut self, from: &Site<'a>, place: Place<'a>) -> Compiled<Id> {
+        self.refs.reach(place.value, place.draft);
+        let site = match self.enter(from, place, Applies::InPlace) {
+            Ok(site) => site,
+            Err(boolean) => return Ok(boolean),
+        };
+        let anchors = site.dynamic_anchors.iter().map(|(_, anchor)| ptr::from_ref(anchor.value));
+        let mut identity = vec![ptr::from_ref(place.value)];
+        identity.extend(anchors.chain([ptr::null()]).chain(site.entered.iter().copied()));
+        if let Some(&known) = self.targets.get(&identity) {
+            return Ok(known);
+        }
+        let id = self.enqueue(site)?;
+        self.targets.insert(identity, id);
+        Ok(id)
+    }
+
+    /// Only the schema itself has been checked for misfits, and not the documents that it names.
+    fn expect<T>(
+        &self,
+        site: &Site,
+        value: &'a Value,
+        form: Form,
+        read: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Compiled<T> {
+        read(value).ok_or_else(|| self.mistake(site, value, form.demand()))
+    }
+
+    #[cold]
+    fn mistake(&self, site: &Site, part: &Value, what: &str) -> String {
+        format!("{}: {what}", self.resolver.locate(site.place, part))
+    }
+
+    fn by_name(
+        &self,
+        site: &Site,
+        value: Option<&'a Value>,
+    ) -> Compiled<impl Iterator<Item = (&'a String, &'a Value)> + use<'a>> {
+        let map =
+            value.map(|value| self.expect(site, value, Form::SchemasByName, Value::as_object));
+        Ok(map.transpose()?.into_iter().flat_map(Map::iter))
+    }
+
+    fn count(&self, site: &Site<'a>, keyword: &str) -> Compiled<Option<u64>> {
+        let value = site.assertion(keyword);
+        value.map(|value| self.expect(site, value, Form::Count, keywords::count)).transpose()
+    }
+
+    fn span(&self, site: &Site<'a>, min: &str, max: &str) -> Compiled<Span> {
+        let (min, max) = (self.count(site, min)?, self.count(site, max)?);
+        Ok(Span { min: min.unwrap_or(0), max: max.unwrap_or(u64::MAX) })
+    }
+
+    fn subschema(&mut self, site: &Site<'a>) -> Compiled<Subschema> {
+        let Place { value: schema, draft, .. } = site.place;
+        let mut compiled = Subschema::default();
+        if draft.ignores_siblings_in(schema) {
+            compiled.applicators.extend(self.reference(site, "$ref")?);
+            return Ok(compiled);
+        }
+        if let Some(types) = site.assertion("type") {
+            compiled.types = self.expect(site, types, Form::Types, Types::named)?;
+            compiled.integers_are_literal = draft == Draft::Draft4;
+        }
+        compiled.constant =
+            site.assertion("const").map(|value| Choices::new(vec![value.clone()]).into());
+        if let Some(values) = site.assertion("enum") {
+            let values = self.expect(site, values, Form::List, Value::as_array)?;
+            compiled.choices = Some(Choices::new(values.clone()).into());
+        }
+        // Most subschemas have one or two keywords, so only the groups that they touch are read.
+        let mut is_read = [false; Group::Applicators as usize + 1];
+        for group in keywords::entries(schema).filter_map(|(keyword, _)| Group::of(keyword)) {
+            match group {
+                _ if std::mem::replace(&mut is_read[group as usize], true) => {}
+                Group::Number => compiled.number = Some(self.number(site)?.into()),
+                Group::String => compiled.string = self.string(site)?.map(Box::new),
+                Group::Array => compiled.array = Some(self.array(site)?.into()),
+                Group::Object => compiled.object = Some(self.object(site)?.into()),
+                Group::Applicators => compiled.applicators = self.applicators(site)?,
+            }
+        }
+        Ok(compiled)
+    }
+
+    fn number(&self, site: &Site<'a>) -> Compiled<NumberRules> {
+        let is_draft_4 = site.place.draft == Draft::Draft4;
+        let is_set = |flag: &str| is_draft_4 && site.place.value[flag] == true;
+        let mut rules =
+            NumberRules { bounds: Vec::new(), range: (f64::MIN, f64::MAX), divisor: None };
+        for (keyword, bound) in [
+            (
+                "minimum",
+                if is_set("exclusiveMinimum") { Bound::ExclusiveMinimum } else { Bound::Minimum },
+            ),
+            (
+                "maximum",
+                if is_set("exclusiveMaximum") { Bound::ExclusiveMaximum } else { Bound::Maximum },
+            ),
+            ("exclusiveMinimum", Bound::ExclusiveMinimum),
+            ("exclusiveMaximum", Bound::ExclusiveMaximum),
+        ] {
+            let is_flag = is_draft_4 && keyword.starts_with("exclusive");
+            let Some(limit) = site.assertion(keyword).filter(|_| !is_flag) else { continue };
+            let limit = self.expect(site, limit, Form::Number, Value::as_number)?;
+            let (lowest, highest) = bound.range(limit);
+            rules.range = (rules.range.0.max(lowest), rules.range.1.min(highest));
+            rules.bounds.push((bound, limit.clone()));
+        }
+        if let Some(divisor) = site.assertion("multipleOf") {
+            let divisor = self.expect(site, divisor, Form::PositiveNumber, Value::as_f64)?;
+            rules.divisor = Some(Divisor::new(divisor));
+        }
+        Ok(rules)
+    }
+
+    fn string(&mut self, site: &Site<'a>) -> Compiled<Option<StringRules>> {
+        let Place { value: schema, draft, .. } = site.place;
+        let text = |value| self.expect(site, value, Form::Text, Value::as_str);
+        let format = schema.get("format").map(text).transpose()?;
+        let source = site.assertion("pattern").map(text).transpose()?;
+        let is_illegible = source.is_some_and(|source| source.len() > LEGIBLE_PATTERN);
+        let rules = StringRules {
+            characters: self.span(site, "minLength", "maxLength")?,
+            pattern: source
+                .map(|source| self.regex(site, &schema["pattern"], source))
+                .transpose()?,
+            pattern_stands_for: format.filter(|_| is_illegible).map(String::from),
+            format: format
+                .filter(|_| self.formats == Formats::Assert)
+                .and_then(|name| Format::named(name, draft)),
+            content: Content::of(schema).filter(|_| draft == Draft::Draft7),
+        };
+        Ok((rules.reads_text() || rules.characters != Span::default()).then_some(rules))
+    }
+
+    fn regex(&mut self, site: &Site, holder: &Value, source: &'a str) -> Compiled<Rc<Regex>> {
+        if let Some(known) = self.regexes.get(source) {
+            return Ok(known.clone());
+        }
+        let pattern = Pattern::compile(source).map_err(|error| {
+            self.mistake(site, holder, &format!("{source:?} is not a regular expression: {error}"))
+        })?;
+        let regex = Rc::new(Regex { source: source.into(), pattern });
+        self.regexes.insert(source, regex.clone());
+        Ok(regex)
+    }
+
+    fn array(&mut self, site: &Site<'a>) -> Compiled<ArrayRules> {
+        let items = site.applicator("items");
+        let old_tuple = items.filter(|items| items.is_array());
+        let prefix = old_tuple.or(site.applicator("prefixItems"));
+        let rest = if old_tuple.is_some() { site.applicator("additionalItems") } else { items };
+        let contains = match self.part_at(site, "contains", Applies::Inside)? {
+            Some(schema) => Some(Contains {
+                schema,
+                min: self.count(site, "minContains")?,
+                max: self.count(site, "maxContains")?.unwrap_or(u64::MAX),
+                evaluates: site.place.draft >= Draft::Draft202012,
+            }),
+            None => None,
+        };
+        Ok(ArrayRules {
+            count: self.span(site, "minItems", "maxItems")?,
+            unique: site.assertion("uniqueItems").is_some_and(|unique| unique == true),
+            prefix: prefix
+                .map_or(Ok(Vec::new()), |list| self.parts(site, list, Applies::Inside))?,
+            rest: rest.map(|rest| self.part(site, rest, Applies::Inside)).transpose()?,
+            is_old_tuple: old_tuple.is_some(),
+            contains,
+        })
+    }
+
+    fn object(&mut self, site: &Site<'a>) -> Compiled<ObjectRules> {
+        let required = site.assertion("required").map(|names| self.names(site, names));
+        let required = required.transpose()?.unwrap_or_default();
+        let properties: Vec<_> = self.by_name(site, site.applicator("properties"))?.collect();
+        let declared = properties.iter().map(|(name, _)| name.as_str());
+        let names = Names::new(declared.chain(required.iter().copied()));
+        let position = |name: &str| names.position_of(name).expect("it is one of the names");
+        let mut rules = ObjectRules {
+            count: self.span(site, "minProperties", "maxProperties")?,
+            fields: vec![Field::default(); names.keys().len()],
+            additional: self.part_at(site, "additionalProperties", Applies::Inside)?,
+            property_names: self.part_at(site, "propertyNames", Applies::Inside)?,
+            ..ObjectRules::default()
+        };
+        for (name, schema) in properties {
+            rules.fields[position(name)].schema = Some(self.part(site, schema, Applies::Inside)?);
+        }
+        for at in required.into_iter().map(position) {
+            if !std::mem::replace(&mut rules.fields[at].required, true) {
+                rules.required.push(at);
+            }
+        }
+        for (source, schema) in self.by_name(site, site.applicator("patternProperties"))? {
+            let regex = self.regex(site, schema, source)?;
+            rules.patterns.push((regex, self.part(site, schema, Applies::Inside)?));
+        }
+        for (field, names) in self.by_name(site, site.assertion("dependentRequired"))? {
+            rules.dependent_required.push((Key::new(field), self.keys(site, names)?));
+        }
+        Ok(ObjectRules { names, ..rules })
+    }
+
+    fn names(&self, site: &Site, names: &'a Value) -> Compiled<Vec<&'a str>> {
+        self.expect(site, names, Form::Names, keywords::names)
+    }
+
+    fn keys(&self, site: &Site, names: &'a Value) -> Compiled<Vec<Key>> {
+        Ok(self.names(site, names)?.into_iter().map(Key::new).collect())
+    }
+
+    fn applicators(&mut self, site: &Site<'a>) -> Compiled<Vec<Applicator>> {
+        use Applies::{InPlace, Inside};
+        let mut all = Vec::new();
+        for keyword in ["dependencies", "dependentSchemas"] {
+            for (field, value) in self.by_name(site, site.applicator(keyword))? {
+                let field = Box::new(Key::new(field));
+                all.push(if value.is_array() && keyword == "dependencies" {
+                    Applicator::DependentNames { field, names: self.keys(site, value)? }
+                } else {
+                    Applicator::Dependent { field, schema: self.part(site, value, InPlace)? }
+                });
+            }
+        }
+        if let Some(list) = site.applicator("allOf") {
+            all.extend(self.parts(site, list, InPlace)?.into_iter().map(Applicator::Also));
+        }
+        for (keyword, exclusive) in [("anyOf", false), ("oneOf", true)] {
+            if let Some(list) = site.applicator(keyword) {
+                let branches = self.parts(site, list, InPlace)?;
+                all.push(Applicator::Union(Union { exclusive, branches, jump: None }.into()));
+            }
+        }
+        all.extend(self.part_at(site, "not", InPlace)?.map(Applicator::Not));
+        if let Some(condition) = self.part_at(site, "if", InPlace)? {
+            let then = self.part_at(site, "then", InPlace)?.unwrap_or(TRUE);
+            let otherwise = self.part_at(site, "else", InPlace)?.unwrap_or(TRUE);
+            all.push(Applicator::Conditional { condition, then, otherwise });
+        }
+        let unevaluated = |keyword| site.get(keyword, site.place.vocabularies.unevaluated);
+        if let Some(schema) = unevaluated("unevaluatedProperties") {
+            all.push(Applicator::UnevaluatedProperties(self.part(site, schema, Inside)?));
+        }
+        if let Some(schema) = unevaluated("unevaluatedItems") {
+            all.push(Applicator::UnevaluatedItems(self.part(site, schema, Inside)?));
+        }
+        all.extend(self.reference(site, "$ref")?);
+        let is_2019 = site.place.draft == Draft::Draft201909;
+        all.extend(self.reference(site, if is_2019 { "$recursiveRef" } else { "$dynamicRef" })?);
+        Ok(all)
+    }
+
+    fn reference(&mut self, site: &Site<'a>, keyword: &str) -> Compiled<Option<Applicator>> {
+        let Some(value) = site.get(keyword, true) else { return Ok(None) };
+        let reference = self.expect(site, value, Form::Text, Value::as_str)?;
+        let named = self.resolver.resolve(site.place, reference);
+        let named =
+            named.map_err(|what| self.mistake(site, value, &format!("{keyword} {what}")))?;
+        // A dynamic reference moves outwards only if what it names is itself a dynamic anchor.
+        let anchor = match keyword {
+            "$recursiveRef" if named.value["$recursiveAnchor"] == true => Some(RECURSIVE_ANCHOR),
+            "$dynamicRef" => reference
+                .split_once('#')
+                .map(|(_, name)| name)
+                .filter(|name| named.value["$dynamicAnchor"] == *name),
+            _ => None,
+        };
+        let outermost = site.dynamic_anchors.iter().find(|(name, _)| Some(*name) == anchor);
+        let id = self.target(site, outermost.map_or(named, |(_, place)| *place))?;
+        Ok(Some(Applicator::Also(id)))
+    }
+}
+
+/// Keywords that are compiled together.
+#[derive(Clone, Copy)]
+enum Group {
+    Number,
+    String,
+    Array,
+    Object,
+    Applicators,
+}
+
+impl Group {
+    fn of(keyword: &str) -> Option<Self> {
+        Some(match keyword {
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+                Self::Number
+            }
+            "minLength" | "maxLength" | "pattern" | "format" => Self::String,
+            "contentEncoding" | "contentMediaType" => Self::String,
+            "minItems" | "maxItems" | "uniqueItems" | "items" | "prefixItems" | "contains" => {
+                Self::Array
+            }
+            "minProperties" | "maxProperties" | "required" | "dependentRequired" => Self::Object,
+            "properties" | "patternProperties" | "additionalProperties" | "propertyNames" => {
+                Self::Object
+            }
+            "$ref"
+            | "$dynamicRef"
+            | "$recursiveRef"
+            | "allOf"
+            | "anyOf"
+            | "oneOf"
+            | "not"
+            | "if"
+            | "dependencies"
+            | "dependentSchemas"
+            | "unevaluatedItems"
+            | "unevaluatedProperties" => Self::Applicators,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! `contentEncoding` and `contentMediaType`, which only draft 7 checks.
+
+use data_encoding::{BASE32, BASE32HEX, BASE64, BASE64URL, Encoding, HEXUPPER_PERMISSIVE};
+use serde_json::Value;
+
+use super::explain::Rule;
+
+pub const JSON: &str = "application/json";
+
+static ENCODINGS: [(&str, Encoding); 5] = [
+    ("base16", HEXUPPER_PERMISSIVE),
+    ("base32", BASE32),
+    ("base32hex", BASE32HEX),
+    ("base64", BASE64),
+    ("base64url", BASE64URL),
+];
+
+pub struct Content {
+    encoding: Option<&'static (&'static str, Encoding)>,
+    is_json: bool,
+}
+
+impl Content {
+    /// None if the schema asks for nothing that can be checked.
+    pub fn of(schema: &Value) -> Option<Self> {
+        let encoding = match schema.get("contentEncoding") {
+            Some(name) => Some(ENCODINGS.iter().find(|known| name == known.0)?),
+            None => None,
+        };
+        let is_json = schema["contentMediaType"] == JSON;
+        (is_json || encoding.is_some()).then_some(Self { encoding, is_json })
+    }
+
+    pub fn rule_broken_by(&self, text: &str) -> Option<Rule<'static>> {
+        let is_amiss = |text: &str| self.is_json && serde_json::from_str::<Value>(text).is_err();
+        let Some((name, encoding)) = self.encoding else {
+            return is_amiss(text).then_some(Rule::MediaType(JSON));
+        };
+        let Ok(bytes) = encoding.decode(text.as_bytes()) else { return Some(Rule::Encoding(name)) };
+        match str::from_utf8(&bytes) {
+            Ok(decoded) => is_amiss(decoded).then_some(Rule::MediaType(JSON)),
+            Err(_) => self.is_json.then_some(Rule::Encoding(name)),
+        }
+    }
+}

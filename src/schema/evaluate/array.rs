@@ -1,0 +1,60 @@
+//! Arrays.
+
+use super::{Run, cost};
+use crate::json::Node;
+use crate::schema::lookup;
+use crate::schema::program::{ArrayRules, Contains, TRUE};
+
+impl Run<'_> {
+    #[inline(never)]
+    pub(super) fn array(&mut self, rules: &ArrayRules, array: Node) -> bool {
+        if !rules.count.contains(array.count()) {
+            return false;
+        }
+        let mut items = array.elements();
+        for (&id, item) in rules.prefix.iter().zip(&mut items) {
+            if !self.accepts(id, item) {
+                return false;
+            }
+        }
+        if let Some(id) = rules.rest.filter(|&id| id != TRUE) {
+            let gate = self.program[id].gate;
+            for (passed, item) in items.enumerate() {
+                if !self.admits(&gate, item) {
+                    self.spend(passed);
+                    return false;
+                }
+            }
+            self.spend(array.count());
+        }
+        (!rules.unique || self.is_unique(array))
+            && rules.contains.as_ref().is_none_or(|contains| {
+                (contains.min.unwrap_or(1)..=contains.max)
+                    .contains(&self.contained(contains, array))
+            })
+    }
+
+    #[inline(never)]
+    pub fn is_unique(&mut self, array: Node) -> bool {
+        if array.count() < 2 {
+            return true;
+        }
+        let (is_unique, compared) = lookup::is_unique(array);
+        self.spend(cost::SORTED_ITEM * array.count() + cost::WRITTEN_TOKEN * compared);
+        is_unique
+    }
+
+    /// How many items match, counted no further than decides the keyword.
+    #[inline(never)]
+    pub fn contained(&mut self, contains: &Contains, array: Node) -> u64 {
+        let enough = contains.max.checked_add(1).unwrap_or(0).max(contains.min.unwrap_or(1));
+        let mut matching = 0;
+        for item in array.elements() {
+            if matching == enough || self.gave_up.is_some() {
+                break;
+            }
+            matching += u64::from(self.accepts(contains.schema, item));
+        }
+        matching
+    }
+}

@@ -1,0 +1,323 @@
+//! Runs a program on a tape, for a verdict.
+//!
+//! Work is counted in steps of about two nanoseconds, and not in time, so that a message gets the
+//! same verdict on every machine. A run that takes more steps than one pass over the message needs
+//! is meeting values again, and starts to remember its verdicts. One that takes many more gives up.
+
+mod array;
+mod memo;
+mod object;
+mod unevaluated;
+
+use super::MAX_NESTING;
+use super::lookup::Choices;
+use super::pattern::MatchBudget;
+use super::program::*;
+use crate::json::{Key, Kind, Node};
+use memo::Memo;
+
+const STEPS_PER_BYTE: u64 = 96;
+/// A shorter message has the budget of one this long.
+const MIN_BYTES: usize = 256 << 10;
+const STEPS_PER_BYTE_OF_ONE_PASS: u64 = 8;
+const MIN_STEPS_OF_ONE_PASS: u64 = 4_000;
+
+/// What things cost, in steps. A value that passes a gate costs one.
+mod cost {
+    pub const ROUTE: usize = 5;
+    pub const APPLICATOR: usize = 4;
+    pub const NAME: usize = 6;
+    pub const PATTERN: usize = 8;
+    pub const DIVISION: usize = 40;
+    pub const SORTED_ITEM: usize = 20;
+    pub const WRITTEN_TOKEN: usize = 10;
+    pub const MEMO_ENTRY: usize = 25;
+}
+
+/// Why a run ended without a verdict, and at which token.
+#[derive(Clone, Copy)]
+pub struct GaveUp {
+    pub on_pattern: bool,
+    pub token: usize,
+}
+
+pub struct Run<'a> {
+    pub program: &'a [Subschema],
+    /// Once this is set, verdicts mean nothing.
+    pub gave_up: Option<GaveUp>,
+    steps: u64,
+    one_pass: u64,
+    nesting: usize,
+    matching: MatchBudget,
+    memo: Option<Box<Memo>>,
+}
+
+impl Gate {
+    #[inline(always)]
+    fn passes(&self, node: Node) -> bool {
+        let kind = bit(node.kind());
+        self.open & kind != 0
+            || (self.ranged & kind != 0 && {
+                let is_string = node.kind() == Kind::Ascii;
+                let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
+                self.range.0 <= measure && measure <= self.range.1
+            })
+    }
+}
+
+impl<'a> Run<'a> {
+    #[inline(always)]
+    pub fn new(program: &'a [Subschema], message: Node) -> Self {
+        let bytes = message.tape.len;
+        Self {
+            program,
+            gave_up: None,
+            steps: 0,
+            one_pass: MIN_STEPS_OF_ONE_PASS + bytes as u64 * STEPS_PER_BYTE_OF_ONE_PASS,
+            nesting: 0,
+            matching: MatchBudget::for_message(bytes),
+            memo: None,
+        }
+    }
+
+    pub fn accepts(&mut self, id: Id, node: Node) -> bool {
+        let route = self.program[id].routes[node.kind() as usize];
+        self.spend(cost::ROUTE);
+        if self.steps > self.one_pass { self.recall(route, node) } else { self.follow(route, node) }
+    }
+
+    #[inline(always)]
+    fn admits(&mut self, gate: &Gate, node: Node) -> bool {
+        gate.passes(node) || self.accepts(gate.id, node)
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, route: Route, node: Node) -> bool {
+        let schema = &self.program[route.target as usize];
+        match (route.check, schema) {
+            (Check::Scalar, _) => self.scalar(schema, node),
+            (Check::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
+            (Check::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
+            (Check::Everything, _) => self.everything(schema, node),
+            (check, _) => check == Check::Accept,
+        }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, steps: usize) {
+        self.steps += steps as u64;
+    }
+
+    /// Gives up if the budget is spent.
+    pub fn may_go_on(&mut self, node: Node) -> bool {
+        if self.steps > node.tape.len.max(MIN_BYTES) as u64 * STEPS_PER_BYTE {
+            self.give_up(node, false);
+        }
+        self.gave_up.is_none()
+    }
+
+    #[cold]
+    fn give_up(&mut self, node: Node, on_pattern: bool) -> bool {
+        self.gave_up.get_or_insert(GaveUp { on_pattern, token: node.index() });
+        // Sends every later call to `recall`, which refuses at once.
+        self.one_pass = 0;
+        false
+    }
+
+    /// Runs `inner` one level deeper, unless that could overflow the stack.
+    #[inline(always)]
+    fn nested(&mut self, node: Node, inner: impl FnOnce(&mut Self) -> bool) -> bool {
+        let passes = self.descend(node) && inner(self);
+        self.ascend();
+        passes
+    }
+
+    #[inline(always)]
+    pub fn descend(&mut self, node: Node) -> bool {
+        self.nesting += 1;
+        self.nesting <= MAX_NESTING || self.give_up(node, false)
+    }
+
+    #[inline(always)]
+    pub fn ascend(&mut self) {
+        self.nesting -= 1;
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, schema: &Subschema, node: Node) -> bool {
+        let is_in = |list: &Option<Box<Choices>>| {
+            list.as_ref().is_none_or(|choices| choices.find(node).is_some())
+        };
+        if (schema.constant.is_some() || schema.choices.is_some())
+            && ![&schema.constant, &schema.choices].into_iter().all(is_in)
+        {
+            return false;
+        }
+        if bit(node.kind()) & STRINGS != 0 {
+            return schema.string.as_ref().is_none_or(|rules| self.string(rules, node));
+        }
+        bit(node.kind()) & NUMBERS == 0 || self.number(schema, node)
+    }
+
+    #[inline(never)]
+    fn number(&mut self, schema: &Subschema, node: Node) -> bool {
+        let number = node.number();
+        let is_doubtful = node.kind() == Kind::Decimal && schema.takes_only_whole_decimals();
+        (!is_doubtful || schema.takes_for_integer(number))
+            && schema.number.as_ref().is_none_or(|rules| {
+                (rules.range.0..=rules.range.1).contains(&number)
+                    && rules.divisor.as_ref().is_none_or(|divisor| {
+                        self.spend(cost::DIVISION);
+                        divisor.divides(number)
+                    })
+            })
+    }
+
+    #[inline(always)]
+    fn string(&mut self, rules: &StringRules, node: Node) -> bool {
+        let (text, Span { min, max }) = (node.text(), rules.characters);
+        // A character takes one to four bytes, which settles most bounds without counting.
+        let is_surely_within = text.len() as u64 <= max && text.len().div_ceil(4) as u64 >= min;
+        (is_surely_within || rules.characters.contains(self.characters(node)))
+            && rules.pattern.as_ref().is_none_or(|regex| self.matches(regex, node))
+            && rules.format.is_none_or(|format| {
+                self.spend(cost::PATTERN + text.len());
+                format.accepts(text)
+            })
+            && rules.content.as_ref().is_none_or(|content| {
+                self.spend(cost::WRITTEN_TOKEN * (1 + text.len()));
+                content.rule_broken_by(text).is_none()
+            })
+    }
+
+    #[inline(never)]
+    pub fn characters(&mut self, string: Node) -> usize {
+        if string.kind() == Kind::Ascii {
+            return string.text().len();
+        }
+        self.spend(string.text().len() / 8);
+        string.text().chars().count()
+    }
+
+    #[inline(always)]
+    pub fn matches(&mut self, regex: &Regex, string: Node) -> bool {
+        // Matching has a budget of its own. This much brings a long string to the memo in time.
+        self.spend(cost::PATTERN + string.text().len() / 8);
+        match regex.pattern.is_match(string.text(), &mut self.matching) {
+            Ok(matches) => matches,
+            Err(_) => self.give_up(string, true),
+        }
+    }
+
+    pub fn lists(&mut self, choices: &Choices, node: Node) -> bool {
+        self.position_in(choices, node).is_some()
+    }
+
+    fn position_in(&mut self, choices: &Choices, node: Node) -> Option<usize> {
+        self.spend(cost::WRITTEN_TOKEN * choices.tokens_read(node));
+        choices.find(node)
+    }
+
+    #[inline(never)]
+    fn everything(&mut self, schema: &'a Subschema, node: Node) -> bool {
+        self.own_rules(schema, node)
+            && self.nested(node, |run| {
+                for applicator in &schema.applicators {
+                    if !run.applicator(schema, applicator, node) {
+                        return false;
+                    }
+                }
+                true
+            })
+    }
+
+    /// All but the applicators, and the type, which the route has seen to.
+    #[inline(never)]
+    fn own_rules(&mut self, schema: &'a Subschema, node: Node) -> bool {
+        if node.kind() < Kind::Array {
+            return self.scalar(schema, node);
+        }
+        [&schema.constant, &schema.choices].into_iter().flatten().all(|list| self.lists(list, node))
+            && match node.kind() {
+                Kind::Array => schema.array.as_ref().is_none_or(|rules| self.array(rules, node)),
+                _ => schema.object.as_ref().is_none_or(|rules| self.object(rules, node)),
+            }
+    }
+
+    #[inline(always)]
+    fn applicator(
+        &mut self,
+        schema: &'a Subschema,
+        applicator: &'a Applicator,
+        node: Node,
+    ) -> bool {
+        self.spend(cost::APPLICATOR);
+        match *applicator {
+            Applicator::Also(id) => self.accepts(id, node),
+            Applicator::Union(ref union) => self.matching_branches(union, node) == 1,
+            Applicator::Not(id) => !self.accepts(id, node),
+            Applicator::Conditional { condition, then, otherwise } => {
+                let chosen = if self.accepts(condition, node) { then } else { otherwise };
+                self.accepts(chosen, node)
+            }
+            Applicator::Dependent { ref field, schema } => {
+                !self.has(node, field) || self.accepts(schema, node)
+            }
+            Applicator::DependentNames { ref field, ref names } => {
+                self.has_with(node, field, names)
+            }
+            Applicator::UnevaluatedProperties(id) => {
+                node.kind() != Kind::Object || self.accepts_unevaluated(schema, id, node)
+            }
+            Applicator::UnevaluatedItems(id) => {
+                node.kind() != Kind::Array || self.accepts_unevaluated(schema, id, node)
+            }
+        }
+    }
+
+    /// Counts no further than decides the union: to 1 for `anyOf`, and to 2 for `oneOf`.
+    #[inline(always)]
+    pub fn matching_branches(&mut self, union: &'a Union, node: Node) -> usize {
+        let mut matching = 0;
+        for list in self.candidates(union, node) {
+            for &branch in list {
+                matching += usize::from(self.accepts(branch, node));
+                if matching > usize::from(union.exclusive) || self.gave_up.is_some() {
+                    return matching;
+                }
+            }
+        }
+        matching
+    }
+
+    /// Two lists that between them hold every branch that may match.
+    #[inline(never)]
+    fn candidates(&mut self, union: &'a Union, node: Node) -> [&'a [Id]; 2] {
+        let Some(jump) = &union.jump else { return [&union.branches, &[]] };
+        let Some(constant) = jump.tag.as_ref().map_or(Some(node), |tag| self.get(node, tag)) else {
+            return [&union.branches, &[]];
+        };
+        let position = self.position_in(&jump.constants, constant);
+        [position.map_or(&[], |at| &jump.branches[at]), &jump.untagged]
+    }
+
+    fn get<'t>(&mut self, node: Node<'t>, key: &Key) -> Option<Node<'t>> {
+        if node.kind() != Kind::Object {
+            return None;
+        }
+        let found = node.get(key);
+        self.spend(
+            found.map_or(usize::MAX, |value| value.index() - node.index()).min(node.count()),
+        );
+        found
+    }
+
+    pub fn has(&mut self, node: Node, key: &Key) -> bool {
+        self.may_go_on(node) && self.get(node, key).is_some()
+    }
+
+    /// Whether an object that has `field` also has all of `names`.
+    fn has_with(&mut self, node: Node, field: &Key, names: &[Key]) -> bool {
+        !self.has(node, field) || names.iter().all(|name| self.has(node, name))
+    }
+}

@@ -1,0 +1,108 @@
+//! `unevaluatedProperties` and `unevaluatedItems`. What has been evaluated is worked out here, on
+//! demand, so that no other keyword has to keep track of it.
+
+use std::ptr;
+
+use super::{Run, cost};
+use crate::json::{Kind, Node};
+use crate::schema::program::{Applicator, Id, Subschema};
+
+impl<'a> Run<'a> {
+    #[inline(never)]
+    pub(super) fn accepts_unevaluated(
+        &mut self,
+        schema: &'a Subschema,
+        id: Id,
+        node: Node,
+    ) -> bool {
+        self.unevaluated(schema, node, false).into_iter().all(|value| self.accepts(id, value))
+    }
+
+    /// The members' values, or the items, of `node` that no part of `schema` has looked at.
+    ///
+    /// A part that the value must pass can be taken as passed, since the verdict is lost otherwise.
+    /// A report wants to know, and sets `doubts_parts`.
+    pub fn unevaluated<'t>(
+        &mut self,
+        schema: &'a Subschema,
+        node: Node<'t>,
+        doubts_parts: bool,
+    ) -> Vec<Node<'t>> {
+        let parts = self.applied_parts(schema, node, doubts_parts);
+        let takes_the_rest = |part: &&Subschema| {
+            let by_keyword = |applicator: &Applicator| match applicator {
+                Applicator::UnevaluatedProperties(_) => node.kind() == Kind::Object,
+                Applicator::UnevaluatedItems(_) => node.kind() == Kind::Array,
+                _ => false,
+            };
+            (!ptr::eq(*part, schema) && part.applicators.iter().any(by_keyword))
+                || match node.kind() {
+                    Kind::Object => part.object.as_ref().is_some_and(|it| it.additional.is_some()),
+                    _ => part.array.as_ref().is_some_and(|rules| rules.rest.is_some()),
+                }
+        };
+        if parts.iter().any(takes_the_rest) {
+            return Vec::new();
+        }
+        if node.kind() == Kind::Object {
+            let objects = parts.iter().filter_map(|part| part.object.as_ref());
+            let left = node.members().filter(|&(key, _)| {
+                self.spend(parts.len());
+                self.may_go_on(key) && !objects.clone().any(|rules| self.declares(rules, key))
+            });
+            return left.map(|(_, value)| value).collect();
+        }
+        let arrays = parts.iter().filter_map(|part| part.array.as_ref());
+        let prefix = arrays.clone().map(|rules| rules.prefix.len()).max().unwrap_or(0);
+        let contains = arrays.filter_map(|rules| rules.contains.as_ref()).filter(|it| it.evaluates);
+        let left = node.elements().skip(prefix).filter(|&item| {
+            self.spend(cost::ROUTE + parts.len());
+            self.may_go_on(item) && !contains.clone().any(|it| self.accepts(it.schema, item))
+        });
+        left.collect()
+    }
+
+    /// `schema`, and each subschema that it applies to `node` with success.
+    fn applied_parts(
+        &mut self,
+        schema: &'a Subschema,
+        node: Node,
+        doubts_parts: bool,
+    ) -> Vec<&'a Subschema> {
+        let mut parts = vec![schema];
+        let mut next = 0;
+        while let Some(&part) = parts.get(next).filter(|_| self.may_go_on(node)) {
+            next += 1;
+            let mut add = |run: &mut Self, id: Id, is_optional: bool| {
+                let found = &run.program[id];
+                run.spend(cost::MEMO_ENTRY + parts.len() / 2);
+                let passes = !(is_optional || doubts_parts) || run.accepts(id, node);
+                if passes && !parts.iter().any(|known| ptr::eq(*known, found)) {
+                    parts.push(found);
+                }
+                passes
+            };
+            for applicator in &part.applicators {
+                match *applicator {
+                    Applicator::Also(id) => _ = add(self, id, false),
+                    Applicator::Union(ref union)
+                        if !doubts_parts || self.matching_branches(union, node) == 1 =>
+                    {
+                        for &branch in self.candidates(union, node).into_iter().flatten() {
+                            add(self, branch, true);
+                        }
+                    }
+                    Applicator::Conditional { condition, then, otherwise } => {
+                        let chosen = if add(self, condition, true) { then } else { otherwise };
+                        add(self, chosen, false);
+                    }
+                    Applicator::Dependent { ref field, schema } if self.has(node, field) => {
+                        add(self, schema, false);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        parts
+    }
+}

@@ -1,0 +1,237 @@
+//! Works out, once, all that a value's kind or tag settles: each subschema's routes and gate, and
+//! each union's jump.
+
+use std::collections::BTreeMap;
+
+use super::MAX_NESTING;
+use super::lookup::Choices;
+use super::program::*;
+use crate::json::{Key, Kind};
+
+const ACCEPT: Route = Route { check: Check::Accept, target: TRUE as u32 };
+const REFUSE: Route = Route { check: Check::Refuse, target: FALSE as u32 };
+/// How many of a branch's parts are searched for its constants.
+const MAX_PARTS_SEARCHED: usize = 16;
+/// Fewer constants than this are tried as quickly as they are looked up.
+const MIN_CONSTANTS_TO_JUMP: usize = 3;
+
+pub enum Obstacle {
+    /// Every loop of applicators passes through one of these.
+    Loops(Vec<Id>),
+    TooDeep(Id),
+}
+
+pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
+    for id in parts_first(program)? {
+        for at in 0..program[id].applicators.len() {
+            let Applicator::Union(union) = &program[id].applicators[at] else { continue };
+            let jump = jump(program, &union.branches);
+            if let Applicator::Union(union) = &mut program[id].applicators[at] {
+                union.jump = jump;
+            }
+        }
+        let possible = possible_kinds(&program[id]);
+        program[id].routes = KINDS
+            .map(|kind| if possible & bit(kind) == 0 { REFUSE } else { route(program, id, kind) });
+        program[id].gate = gate(program, id);
+    }
+    Ok(())
+}
+
+/// Every subschema, after those that it applies to the same value.
+fn parts_first(program: &[Subschema]) -> Result<Vec<Id>, Obstacle> {
+    const OPEN: usize = usize::MAX;
+    let parts = |id: Id| program[id].applicators.iter().flat_map(Applicator::parts);
+    // 0 until a subschema is met, and in the end the length of its longest chain of parts.
+    let mut depths = vec![0; program.len()];
+    let (mut order, mut loops) = (Vec::new(), Vec::new());
+    let mut stack: Vec<_> = (0..program.len()).rev().map(|id| (id, false)).collect();
+    while let Some((id, has_its_parts)) = stack.pop() {
+        if has_its_parts {
+            let deepest = parts(id).map(|part| depths[part]).filter(|&depth| depth != OPEN).max();
+            depths[id] = 1 + deepest.unwrap_or(0);
+            order.push(id);
+        } else if depths[id] == OPEN {
+            loops.push(id);
+        } else if depths[id] == 0 {
+            depths[id] = OPEN;
+            stack.push((id, true));
+            stack.extend(parts(id).map(|part| (part, false)));
+        }
+    }
+    match depths.iter().position(|&depth| depth > MAX_NESTING) {
+        Some(id) => Err(Obstacle::TooDeep(id)),
+        None if loops.is_empty() => Ok(order),
+        None => Err(Obstacle::Loops(loops)),
+    }
+}
+
+fn possible_kinds(schema: &Subschema) -> Kinds {
+    let whole = if schema.takes_only_whole_decimals() { bit(Kind::Decimal) } else { 0 };
+    let listed = [&schema.constant, &schema.choices].into_iter().flatten();
+    listed.fold(schema.types.kinds() | whole, |kinds, choices| kinds & choices.kinds)
+}
+
+fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
+    let schema = &program[id];
+    let here = |check| Route { check, target: id as u32 };
+    let is_listed = schema.constant.is_some() || schema.choices.is_some();
+    let mut route = match kind {
+        Kind::Array | Kind::Object if is_listed => here(Check::Everything),
+        Kind::Array if schema.array.is_some() => here(Check::Array),
+        Kind::Object if schema.object.is_some() => here(Check::Object),
+        Kind::Decimal if schema.takes_only_whole_decimals() => here(Check::Scalar),
+        Kind::Integer | Kind::Decimal if is_listed || schema.number.is_some() => {
+            here(Check::Scalar)
+        }
+        Kind::Ascii | Kind::Unicode | Kind::Escaped if is_listed || schema.string.is_some() => {
+            here(Check::Scalar)
+        }
+        _ => ACCEPT,
+    };
+    for applicator in &schema.applicators {
+        route = match route_through(program, applicator, kind) {
+            Some(REFUSE) => return REFUSE,
+            Some(ACCEPT) => route,
+            Some(next) if route == ACCEPT || route == next => next,
+            _ => here(Check::Everything),
+        };
+    }
+    route
+}
+
+/// The route that an applicator amounts to, if there is one.
+fn route_through(program: &[Subschema], applicator: &Applicator, kind: Kind) -> Option<Route> {
+    let of = |id: Id| program[id].routes[kind as usize];
+    match *applicator {
+        Applicator::Also(id) => Some(of(id)),
+        Applicator::Union(ref union) => {
+            let mut open = union.branches.iter().map(|&id| of(id)).filter(|&route| route != REFUSE);
+            if !union.exclusive && open.clone().any(|route| route == ACCEPT) {
+                return Some(ACCEPT);
+            }
+            let Some(first) = open.next() else { return Some(REFUSE) };
+            open.all(|other| other == first && !union.exclusive).then_some(first)
+        }
+        Applicator::Not(id) => match of(id) {
+            ACCEPT => Some(REFUSE),
+            REFUSE => Some(ACCEPT),
+            _ => None,
+        },
+        Applicator::Conditional { condition, then, otherwise } => match of(condition) {
+            ACCEPT => Some(of(then)),
+            REFUSE => Some(of(otherwise)),
+            _ => (of(then) == of(otherwise)).then(|| of(then)),
+        },
+        Applicator::UnevaluatedItems(_) => (kind != Kind::Array).then_some(ACCEPT),
+        _ => (kind != Kind::Object).then_some(ACCEPT),
+    }
+}
+
+fn gate(program: &[Subschema], id: Id) -> Gate {
+    let route = |kind: Kind| program[id].routes[kind as usize];
+    let open = KINDS.into_iter().filter(|&kind| route(kind) == ACCEPT).map(bit).sum();
+    let scalar = |kind| {
+        let Route { check, target } = route(kind);
+        (check == Check::Scalar).then(|| &program[target as usize])
+    };
+    let lengths = scalar(Kind::Ascii).and_then(length_range);
+    let (ranged, range) =
+        match scalar(Kind::Integer).zip(scalar(Kind::Integer).and_then(number_range)) {
+            Some((schema, range))
+                if route(Kind::Decimal) == route(Kind::Integer)
+                    && !schema.takes_only_whole_decimals() =>
+            {
+                (NUMBERS, range)
+            }
+            Some((_, range)) => (bit(Kind::Integer), range),
+            None => lengths.map_or((0, (0.0, 0.0)), |range| (bit(Kind::Ascii), range)),
+        };
+    Gate { open, ranged, range, id }
+}
+
+/// None unless a range is all that the subschema asks of a number.
+fn number_range(schema: &Subschema) -> Option<(f64, f64)> {
+    match (&schema.number, &schema.constant, &schema.choices) {
+        (Some(rules), None, None) if rules.divisor.is_none() => Some(rules.range),
+        (None, Some(only), None) | (None, None, Some(only)) if only.values.len() == 1 => {
+            only.values[0].as_f64().map(|number| (number, number))
+        }
+        _ => None,
+    }
+}
+
+/// None unless a length is all that it asks of a string.
+fn length_range(schema: &Subschema) -> Option<(f64, f64)> {
+    let rules = schema.string.as_ref().filter(|rules| !rules.reads_text())?;
+    (schema.constant.is_none() && schema.choices.is_none())
+        .then_some((rules.characters.min as f64, rules.characters.max as f64))
+}
+
+/// Branches, by their positions in a union, each with the only values that it takes somewhere.
+type Tagged<'a> = Vec<(usize, &'a Choices)>;
+
+fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
+    let mut by_field = BTreeMap::<&str, Tagged>::new();
+    let mut by_value = Tagged::new();
+    for (at, &branch) in branches.iter().enumerate() {
+        by_value.extend(constants(program, branch).map(|choices| (at, choices)));
+        for rules in conjuncts(program, branch).filter_map(|part| part.object.as_ref()) {
+            for (key, field) in rules.names.keys().iter().zip(&rules.fields) {
+                let Some(choices) = field.schema.and_then(|id| constants(program, id)) else {
+                    continue;
+                };
+                let tagged = by_field.entry(key.name()).or_default();
+                if tagged.last().is_none_or(|(last, _)| *last != at) {
+                    tagged.push((at, choices));
+                }
+            }
+        }
+    }
+    // A field that all branches give the same constant, such as a version, tells none apart.
+    let told_apart = |tagged: &Tagged| {
+        1 + tagged.windows(2).filter(|pair| pair[0].1.values != pair[1].1.values).count()
+    };
+    let (tag, tagged) = match by_field.into_iter().max_by_key(|(_, tagged)| told_apart(tagged)) {
+        Some((name, tagged)) if told_apart(&tagged) > 1 => (Some(Key::new(name)), tagged),
+        _ if by_value.len() >= MIN_CONSTANTS_TO_JUMP => (None, by_value),
+        _ => return None,
+    };
+    let values = tagged.iter().flat_map(|(_, choices)| choices.values.iter().cloned());
+    let constants = Choices::new(values.collect());
+    let mut by_constant = vec![Vec::new(); constants.positions()];
+    let mut untagged: Vec<_> = branches.iter().copied().map(Some).collect();
+    for (at, choices) in tagged {
+        let mut positions: Vec<_> = choices
+            .values
+            .iter()
+            .filter_map(|value| Some(constants.position_of(value)? as u64))
+            .collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+            .into_iter()
+            .for_each(|position| by_constant[position as usize].push(branches[at]));
+        untagged[at] = None;
+    }
+    let untagged = untagged.into_iter().flatten().collect();
+    Some(Jump { tag, constants, branches: by_constant, untagged })
+}
+
+/// A list that holds every value that the subschema accepts.
+fn constants(program: &[Subschema], id: Id) -> Option<&Choices> {
+    conjuncts(program, id).find_map(|part| part.constant.as_deref().or(part.choices.as_deref()))
+}
+
+/// The subschema, and the nearest of those that a value must also pass.
+fn conjuncts(program: &[Subschema], id: Id) -> impl Iterator<Item = &Subschema> {
+    let (mut first, mut waiting) = (Some(id), Vec::new());
+    let next = move || {
+        let schema = &program[first.take().or_else(|| waiting.pop())?];
+        waiting.extend(schema.applicators.iter().take(MAX_PARTS_SEARCHED).filter_map(
+            |applicator| if let Applicator::Also(id) = applicator { Some(*id) } else { None },
+        ));
+        Some(schema)
+    };
+    std::iter::from_fn(next).take(MAX_PARTS_SEARCHED)
+}

@@ -1,0 +1,214 @@
+//! Finds a name among a schema's fields, or a value among its constants, however many there are.
+
+use serde_json::Value;
+
+use super::program::{Kinds, NUMBERS, STRINGS, bit};
+use crate::json::{Canonical, Key, Kind, Node, Tape, fingerprint, scan};
+
+/// Up to this many names are compared one by one.
+const FEW: usize = 4;
+
+/// A set of names, each with a position.
+#[derive(Default)]
+pub struct Names {
+    /// In the order of `rank`.
+    keys: Vec<Key>,
+    /// Where the keys of each bucket begin, and where the last ends. Empty if there are few keys.
+    starts: Vec<u32>,
+    /// Takes a fingerprint to its bucket.
+    shift: u32,
+}
+
+fn rank(key: &Key) -> (u16, &str) {
+    (key.fingerprint, key.name())
+}
+
+impl Names {
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut keys: Vec<_> = names.map(Key::new).collect();
+        keys.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)));
+        keys.dedup_by(|a, b| a.name() == b.name());
+        if keys.len() <= FEW {
+            return Self { keys, ..Self::default() };
+        }
+        let bits = (keys.len().ilog2() + 2).min(u16::BITS);
+        let shift = u16::BITS - bits;
+        let start =
+            |bucket| keys.partition_point(|key| u32::from(key.fingerprint) >> shift < bucket);
+        let starts = (0..=1 << bits).map(|bucket| start(bucket) as u32).collect();
+        Self { keys, starts, shift }
+    }
+
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    pub fn position_of(&self, name: &str) -> Option<usize> {
+        let wanted = (fingerprint(name.as_bytes()), name);
+        self.keys.binary_search_by(|key| rank(key).cmp(&wanted)).ok()
+    }
+
+    #[inline(always)]
+    pub fn find_key(&self, key: Node) -> Option<usize> {
+        self.find(key, || key.token.tag)
+    }
+
+    #[inline(always)]
+    fn find(&self, string: Node, fingerprint: impl FnOnce() -> u16) -> Option<usize> {
+        let (mut at, mut end) = (0, self.keys.len());
+        if end > FEW {
+            let bucket = usize::from(fingerprint() >> self.shift);
+            (at, end) = (self.starts[bucket] as usize, self.starts[bucket + 1] as usize);
+            // Names that differ only in their middle can all have one fingerprint.
+            if end - at > FEW {
+                return self.position_of(string.text());
+            }
+        }
+        (at..end).find(|&at| self.keys[at].is(&string.tape.bytes, string.token))
+    }
+}
+
+/// The values of `enum` or `const`. Equal values share a position.
+pub struct Choices {
+    /// As the schema gives them.
+    pub values: Vec<Value>,
+    /// The kinds that any of them may be written as.
+    pub kinds: Kinds,
+    strings: Names,
+    /// Sorted, as are the containers, which are kept as their canonical bytes.
+    numbers: Vec<u64>,
+    containers: Vec<Vec<u8>>,
+    /// The most tokens that one of the containers takes.
+    longest_span: usize,
+}
+
+/// Null, false and true come first, at the numbers of their kinds.
+const LITERALS: usize = 3;
+
+impl Choices {
+    pub fn new(values: Vec<Value>) -> Self {
+        let (mut kinds, mut longest_span) = (0, 0);
+        let (mut numbers, mut containers) = (Vec::new(), Vec::new());
+        for value in &values {
+            kinds |= match value {
+                Value::Null => bit(Kind::Null),
+                Value::Bool(flag) => bit(if *flag { Kind::True } else { Kind::False }),
+                Value::Number(_) => NUMBERS,
+                Value::String(_) => STRINGS,
+                Value::Array(_) => bit(Kind::Array),
+                Value::Object(_) => bit(Kind::Object),
+            };
+            numbers.extend(value.as_f64().map(identity));
+            if let Some((bytes, span)) = canonical_container(value) {
+                containers.push(bytes);
+                longest_span = longest_span.max(span);
+            }
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        containers.sort_unstable();
+        containers.dedup();
+        let strings = Names::new(values.iter().filter_map(Value::as_str));
+        Self { values, kinds, strings, numbers, containers, longest_span }
+    }
+
+    /// All positions are below this.
+    pub fn positions(&self) -> usize {
+        LITERALS + self.strings.keys.len() + self.numbers.len() + self.containers.len()
+    }
+
+    #[inline(always)]
+    pub fn find(&self, node: Node) -> Option<usize> {
+        let kind = node.kind();
+        if bit(kind) & STRINGS != 0 {
+            let found = self.strings.find(node, || fingerprint(node.text().as_bytes()));
+            return found.map(|at| LITERALS + at);
+        }
+        match kind {
+            _ if self.kinds & bit(kind) == 0 => None,
+            Kind::Integer | Kind::Decimal => self.find_number(node.number()),
+            Kind::Array | Kind::Object => self.find_container(node),
+            _ => Some(kind as usize),
+        }
+    }
+
+    /// How many tokens `find` reads.
+    pub fn tokens_read(&self, node: Node) -> usize {
+        Some(node.token.span()).filter(|&span| span <= self.longest_span).unwrap_or(1)
+    }
+
+    /// The position of one of `values`, unless no message can hold it.
+    pub fn position_of(&self, value: &Value) -> Option<usize> {
+        match value {
+            Value::Null => Some(Kind::Null as usize),
+            Value::Bool(flag) => Some(if *flag { Kind::True } else { Kind::False } as usize),
+            Value::Number(number) => self.find_number(number.as_f64()?),
+            Value::String(text) => self.strings.position_of(text).map(|at| LITERALS + at),
+            _ => self.find_bytes(&canonical_container(value)?.0),
+        }
+    }
+
+    fn find_number(&self, number: f64) -> Option<usize> {
+        let at = self.numbers.binary_search(&identity(number)).ok()?;
+        Some(LITERALS + self.strings.keys.len() + at)
+    }
+
+    #[inline(never)]
+    fn find_container(&self, node: Node) -> Option<usize> {
+        if node.token.span() > self.longest_span {
+            return None;
+        }
+        self.find_bytes(Canonical::default().write(node))
+    }
+
+    fn find_bytes(&self, canonical: &[u8]) -> Option<usize> {
+        let at = self.containers.binary_search_by(|known| known.as_slice().cmp(canonical)).ok()?;
+        Some(self.positions() - self.containers.len() + at)
+    }
+}
+
+/// Equal for equal numbers: adding zero turns -0 into 0.
+fn identity(number: f64) -> u64 {
+    (number + 0.0).to_bits()
+}
+
+/// Its canonical bytes and its number of tokens. None also for one that the scanner would refuse.
+fn canonical_container(value: &Value) -> Option<(Vec<u8>, usize)> {
+    if !value.is_array() && !value.is_object() {
+        return None;
+    }
+    let mut tape = Tape::default();
+    tape.load(value.to_string().as_bytes());
+    scan(&mut tape).ok()?;
+    Some((Canonical::default().write(tape.root()).to_vec(), tape.root().token.span()))
+}
+
+/// Whether no two of an array's items are equal, in O(n log n), and how many tokens it compared.
+///
+/// Only items that look alike from their own token are written out. Two such items are each at most
+/// half of the array, which keeps nested arrays from being written once for every level.
+pub fn is_unique(array: Node) -> (bool, usize) {
+    let look = |item: Node| match item.kind() {
+        Kind::Integer | Kind::Decimal => {
+            (identity(item.number()).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+        }
+        Kind::Ascii | Kind::Unicode | Kind::Escaped => {
+            (item.text().len() as u32) << 16 | u32::from(fingerprint(item.text().as_bytes()))
+        }
+        kind => (item.token.span() as u32) << 4 | kind as u32,
+    };
+    let mut items: Vec<_> =
+        array.elements().map(|item| u64::from(look(item)) << 32 | item.index() as u64).collect();
+    items.sort_unstable();
+    let (mut canonical, mut compared) = (Canonical::default(), 0);
+    for alike in items.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
+        let nodes = alike.iter().map(|&item| array.tape.node(item as u32 as usize));
+        compared += nodes.clone().map(|node| node.token.span()).sum::<usize>();
+        let mut texts: Vec<_> = nodes.map(|node| canonical.write(node).to_vec()).collect();
+        texts.sort_unstable();
+        if texts.windows(2).any(|pair| pair[0] == pair[1]) {
+            return (false, compared);
+        }
+    }
+    (true, compared)
+}

@@ -1,0 +1,55 @@
+//! `multipleOf`, on numbers as they are written: 19.99 is a multiple of 0.01, though its double is
+//! no multiple of that one's.
+
+pub struct Divisor {
+    pub value: f64,
+    /// None if it is whole.
+    fraction: Option<Decimal>,
+}
+
+/// `digits` times ten to the `exponent`. The last digit is not 0.
+#[derive(Clone, Copy)]
+struct Decimal {
+    digits: u64,
+    exponent: i32,
+}
+
+impl Divisor {
+    pub fn new(value: f64) -> Self {
+        Self { value, fraction: (value.fract() != 0.0).then(|| Decimal::of(value)) }
+    }
+
+    pub fn divides(&self, number: f64) -> bool {
+        let Some(divisor) = self.fraction.filter(|_| number != 0.0) else {
+            return number % self.value == 0.0;
+        };
+        let number = Decimal::of(number);
+        let Ok(tens) = u32::try_from(number.exponent - divisor.exponent) else { return false };
+        // The number's further tens cancel as many of the divisor's twos and fives.
+        let mut rest = divisor.digits >> divisor.digits.trailing_zeros().min(tens);
+        for _ in 0..tens {
+            if !rest.is_multiple_of(5) {
+                break;
+            }
+            rest /= 5;
+        }
+        number.digits.is_multiple_of(rest)
+    }
+}
+
+impl Decimal {
+    /// The shortest decimal that reads as `number`, which is not 0. The sign is dropped.
+    fn of(number: f64) -> Self {
+        let mut buffer = ryu_js::Buffer::new();
+        let text = buffer.format_finite(number.abs());
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let point = mantissa.find('.').unwrap_or(mantissa.len());
+        let significant = mantissa.trim_end_matches('0');
+        let digits = significant.bytes().filter(u8::is_ascii_digit);
+        let last_place = point as i32 - digits.clone().count() as i32;
+        Self {
+            digits: digits.fold(0, |all, digit| all * 10 + u64::from(digit - b'0')),
+            exponent: exponent.parse::<i32>().unwrap_or_default() + last_place,
+        }
+    }
+}
