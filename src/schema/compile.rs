@@ -339,7 +339,7 @@ impl<'a> Compiler<'a> {
         let required = required.transpose()?.unwrap_or_default();
         let properties: Vec<_> = self.by_name(site, site.applicator("properties"))?.collect();
         let declared = properties.iter().map(|(name, _)| name.as_str());
-        let names = Names::new(declared.chain(required.iter().copied()));
+        let names = Names::new(&Vec::from_iter(declared.chain(required.iter().copied())));
         let position = |name: &str| names.position_of(name).expect("it is one of the names");
         let mut rules = ObjectRules {
             count: self.span(site, "minProperties", "maxProperties")?,

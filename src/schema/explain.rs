@@ -1,5 +1,5 @@
 //! Says which rules a refused message breaks, by running its program again and going into each
-//! part that fails. The run has a budget like any other, and keeps what it found until then.
+//! part that fails. If the budget runs out, it keeps what it has found.
 
 use std::collections::BTreeSet;
 
@@ -63,8 +63,7 @@ pub enum Counted {
     Fields,
 }
 
-pub fn explain<'a>(program: &'a [Subschema], root: Id, message: Node) -> Vec<Violation<'a>> {
-    let mut run = Run::new(program, message);
+pub fn explain<'a>(mut run: Run<'a>, root: Id, message: Node) -> Vec<Violation<'a>> {
     let mut explainer = Explainer::new(&mut run, Aim::Report);
     explainer.refused(root, message);
     explainer.found

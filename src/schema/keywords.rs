@@ -8,6 +8,7 @@ use std::ptr;
 use serde_json::Value;
 
 use super::draft::Draft::{self, *};
+use super::lookup::Names;
 use super::program::Types;
 use crate::json::escape_segment;
 
@@ -95,10 +96,9 @@ impl Form {
             Self::PositiveNumber => value.as_f64().is_some_and(|number| number > 0.0),
             Self::Count => count(value).is_some(),
             Self::List => value.is_array(),
-            Self::Names => names(value).is_some_and(|mut names| {
-                names.sort_unstable();
-                names.windows(2).all(|pair| pair[0] != pair[1])
-            }),
+            Self::Names => {
+                names(value).is_some_and(|names| Names::new(&names).keys().len() == names.len())
+            }
             Self::NamesByName => value.is_object() && all(Self::Names),
             Self::Types => {
                 Types::named(value).is_some_and(|types| types != Types::NONE)

@@ -1,5 +1,7 @@
 //! Finds a name among a schema's fields, or a value among its constants, however many there are.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::program::{Kinds, NUMBERS, STRINGS, bit};
@@ -24,10 +26,10 @@ fn rank(key: &Key) -> (u16, &str) {
 }
 
 impl Names {
-    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let mut keys: Vec<_> = names.map(Key::new).collect();
-        keys.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)));
-        keys.dedup_by(|a, b| a.name() == b.name());
+    pub fn new(names: &[&str]) -> Self {
+        let mut ranked = BTreeSet::new();
+        ranked.extend(names.iter().map(|&name| (fingerprint(name.as_bytes()), name)));
+        let keys: Vec<_> = ranked.into_iter().map(|(_, name)| Key::new(name)).collect();
         if keys.len() <= FEW {
             return Self { keys, ..Self::default() };
         }
@@ -108,7 +110,7 @@ impl Choices {
         numbers.dedup();
         containers.sort_unstable();
         containers.dedup();
-        let strings = Names::new(values.iter().filter_map(Value::as_str));
+        let strings = Names::new(&Vec::from_iter(values.iter().filter_map(Value::as_str)));
         Self { values, kinds, strings, numbers, containers, longest_span }
     }
 

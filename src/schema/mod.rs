@@ -64,6 +64,7 @@ pub struct Schema {
 pub struct Mismatch<'a> {
     schema: &'a Schema,
     gave_up: Option<GaveUp>,
+    steps_left: u64,
 }
 
 /// An error is about the user's schema and not about a message, so it may quote it.
@@ -78,7 +79,7 @@ impl Schema {
         let mut run = Run::new(&self.program, message);
         match (run.accepts(self.root, message), run.gave_up) {
             (true, None) => Ok(()),
-            (_, gave_up) => Err(Mismatch { schema: self, gave_up }),
+            (_, gave_up) => Err(Mismatch { schema: self, gave_up, steps_left: run.steps_left() }),
         }
     }
 }
@@ -87,7 +88,8 @@ impl<'a> Mismatch<'a> {
     /// Up to `MAX_ISSUES`, all different. There may be none, if finding one would cost too much.
     pub fn violations(self, message: Node) -> Vec<Violation<'a>> {
         let Some(GaveUp { on_pattern, token }) = self.gave_up else {
-            return explain::explain(&self.schema.program, self.schema.root, message);
+            let run = Run::again(&self.schema.program, message, self.steps_left);
+            return explain::explain(run, self.schema.root, message);
         };
         let rule = if on_pattern { Rule::MatchBudget } else { Rule::StepBudget };
         let (tape, place) = (message.tape, message.tape.node(token));

@@ -53,7 +53,9 @@ fn verdicts_and_issues_are_those_of_the_jsonschema_crate() {
                 (path.into(), issue.keyword.clone())
             }));
             if found != expected && (issues.count() < MAX_ISSUES || !found.is_subset(&expected)) {
-                wrong.push(format!("{schema}\n  on {text}\n  found {found:?}\n  not {expected:?}"));
+                wrong.push(format!(
+                    "seed {seed}: {schema}\n  on {text}\n  found {found:?}\n  not {expected:?}"
+                ));
             }
         }
     }

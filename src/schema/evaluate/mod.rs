@@ -1,8 +1,9 @@
 //! Runs a program on a tape, for a verdict.
 //!
-//! Work is counted in steps of about two nanoseconds, and not in time, so that a message gets the
-//! same verdict on every machine. A run that takes more steps than one pass over the message needs
-//! is meeting values again, and starts to remember its verdicts. One that takes many more gives up.
+//! Work is counted in steps of about two nanoseconds, and not in time, so that a verdict does not
+//! depend on the machine or its load. A run that takes more steps than one pass over the message
+//! needs is meeting values again, and starts to remember its verdicts. One that takes many more
+//! gives up. Patterns are paid for from the same budget, of which they may have two thirds.
 
 mod array;
 mod memo;
@@ -19,6 +20,8 @@ use memo::Memo;
 const STEPS_PER_BYTE: u64 = 96;
 /// A shorter message has the budget of one this long.
 const MIN_BYTES: usize = 256 << 10;
+/// Explaining a refusal gets what the verdict has left of the budget, but at least this.
+const STEPS_PER_BYTE_TO_EXPLAIN: u64 = 24;
 const STEPS_PER_BYTE_OF_ONE_PASS: u64 = 8;
 const MIN_STEPS_OF_ONE_PASS: u64 = 4_000;
 
@@ -47,9 +50,16 @@ pub struct Run<'a> {
     pub gave_up: Option<GaveUp>,
     steps: u64,
     one_pass: u64,
+    /// The part of the budget that is not in `matching`.
+    allowance: u64,
     nesting: usize,
     matching: MatchBudget,
     memo: Option<Box<Memo>>,
+}
+
+#[inline(always)]
+fn budget(message: Node, steps_per_byte: u64) -> u64 {
+    message.tape.len.max(MIN_BYTES) as u64 * steps_per_byte
 }
 
 impl Gate {
@@ -69,15 +79,33 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn new(program: &'a [Subschema], message: Node) -> Self {
         let bytes = message.tape.len;
+        let matching = MatchBudget::for_message(bytes);
         Self {
             program,
             gave_up: None,
             steps: 0,
             one_pass: MIN_STEPS_OF_ONE_PASS + bytes as u64 * STEPS_PER_BYTE_OF_ONE_PASS,
+            allowance: budget(message, STEPS_PER_BYTE) - matching.steps,
             nesting: 0,
-            matching: MatchBudget::for_message(bytes),
+            matching,
             memo: None,
         }
+    }
+
+    /// A second run on a message, after one that left `steps_left`.
+    pub fn again(program: &'a [Subschema], message: Node, steps_left: u64) -> Self {
+        let mut run = Self::new(program, message);
+        if run.steps_left() - steps_left > run.one_pass {
+            run.one_pass = 0;
+        }
+        let steps = steps_left.max(budget(message, STEPS_PER_BYTE_TO_EXPLAIN));
+        run.matching.steps = run.matching.steps.min(steps);
+        run.allowance = steps - run.matching.steps;
+        run
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        (self.allowance + self.matching.steps).saturating_sub(self.steps)
     }
 
     pub fn accepts(&mut self, id: Id, node: Node) -> bool {
@@ -110,7 +138,7 @@ impl<'a> Run<'a> {
 
     /// Gives up if the budget is spent.
     pub fn may_go_on(&mut self, node: Node) -> bool {
-        if self.steps > node.tape.len.max(MIN_BYTES) as u64 * STEPS_PER_BYTE {
+        if self.steps_left() == 0 {
             self.give_up(node, false);
         }
         self.gave_up.is_none()

@@ -14,7 +14,7 @@ const UNMETERED_STEPS: u64 = 4_000_000;
 pub struct BudgetSpent;
 
 pub struct MatchBudget {
-    pub(super) steps: u64,
+    pub steps: u64,
     unmetered: u64,
     /// Tells a pattern's cache that another message has begun.
     pub(super) message: u64,
