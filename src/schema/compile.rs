@@ -383,7 +383,12 @@ impl<'a> Compiler<'a> {
                 all.push(if value.is_array() && keyword == "dependencies" {
                     Applicator::DependentNames { field, names: self.keys(site, value)? }
                 } else {
-                    Applicator::Dependent { field, schema: self.part(site, value, InPlace)? }
+                    let schema = self.part(site, value, InPlace)?;
+                    Applicator::Dependent {
+                        field,
+                        schema,
+                        evaluates: keyword == "dependentSchemas",
+                    }
                 });
             }
         }

@@ -318,7 +318,7 @@ impl<'r, 'a> Explainer<'r, 'a> {
                 let chosen = if self.run.accepts(condition, node) { then } else { otherwise };
                 self.in_place(chosen, node);
             }
-            Applicator::Dependent { ref field, schema } if self.run.has(node, field) => {
+            Applicator::Dependent { ref field, schema, .. } if self.run.has(node, field) => {
                 self.in_place(schema, node);
             }
             _ if matches!(self.aim, Aim::Mismatch(_)) => {}

@@ -288,9 +288,11 @@ pub enum Applicator {
         then: Id,
         otherwise: Id,
     },
+    /// `evaluates` is false for `dependencies`, which `unevaluatedProperties` does not see.
     Dependent {
         field: Box<Key>,
         schema: Id,
+        evaluates: bool,
     },
     DependentNames {
         field: Box<Key>,

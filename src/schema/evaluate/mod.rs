@@ -288,7 +288,7 @@ impl<'a> Run<'a> {
                 let chosen = if self.accepts(condition, node) { then } else { otherwise };
                 self.accepts(chosen, node)
             }
-            Applicator::Dependent { ref field, schema } => {
+            Applicator::Dependent { ref field, schema, .. } => {
                 !self.has(node, field) || self.accepts(schema, node)
             }
             Applicator::DependentNames { ref field, ref names } => {

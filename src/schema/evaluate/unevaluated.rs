@@ -96,7 +96,9 @@ impl<'a> Run<'a> {
                         let chosen = if add(self, condition, true) { then } else { otherwise };
                         add(self, chosen, false);
                     }
-                    Applicator::Dependent { ref field, schema } if self.has(node, field) => {
+                    Applicator::Dependent { ref field, schema, evaluates: true }
+                        if self.has(node, field) =>
+                    {
                         add(self, schema, false);
                     }
                     _ => {}
