@@ -108,6 +108,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await assert.rejects(transport.send(outgoing('{}', { native: { replyTo: 5 } })), {
         code: 'BROKER_REJECTED',
       });
+      await transport.send(outgoing('{}'));
     });
 
     for (const [deleted, suffix] of [

@@ -1,6 +1,6 @@
 // BullMQ waits for ever on a Redis that is silent or refuses the password. This ends both waits.
 import { type EventEmitter, errorMonitor } from 'node:events';
-import { Job, type MinimalQueue } from 'bullmq';
+import { Job, type MinimalQueue, type Worker } from 'bullmq';
 import { sleep } from '../../clock.js';
 import { unlessAborted } from '../../deadline.js';
 import { TransportError } from '../../transport/transport.js';
@@ -18,15 +18,29 @@ interface Client {
 /** A Queue or a Worker. From BullMQ 6 its connections are in its backend. */
 interface ConnectionHolder {
   getBackend?(): ConnectionHolder;
-  readonly connection?: { readonly _client?: Client };
-  readonly blockingConnection?: { readonly _client?: Client };
+  readonly connection?: Connection;
+  readonly blockingConnection?: Connection;
+}
+
+interface Connection extends EventEmitter {
+  readonly _client?: Client;
+}
+
+function connectionsOf(queue: object): Connection[] {
+  const holder: ConnectionHolder = queue;
+  const { connection, blockingConnection } = holder.getBackend?.() ?? holder;
+  return [connection, blockingConnection].flatMap((each) => each ?? []);
 }
 
 /** The main client comes first. BullMQ's public `client` gives it only once Redis has answered. */
 export function clientsOf(queue: object): Client[] {
-  const holder: ConnectionHolder = queue;
-  const { connection, blockingConnection } = holder.getBackend?.() ?? holder;
-  return [connection, blockingConnection].flatMap((each) => each?._client ?? []);
+  return connectionsOf(queue).flatMap(({ _client }) => _client ?? []);
+}
+
+/** Closes a worker that never connected. BullMQ 5 then emits an error, having dropped all listeners. */
+export async function closeUnconnected(worker: Worker): Promise<void> {
+  await worker.close(true);
+  for (const connection of connectionsOf(worker)) connection.on('error', () => {});
 }
 
 /** On silence it destroys the sockets. ioredis then connects again, and repeats what was open. */

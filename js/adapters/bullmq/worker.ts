@@ -8,7 +8,7 @@ import {
   type WorkerOptions,
   workerSettings,
 } from '../../transport/worker.js';
-import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
+import { closeUnconnected, monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
 import { checkReturnResults, deliveryOf, settle, warnOfLimits } from './processor.js';
 import { TextWorker } from './text-worker.js';
 
@@ -109,7 +109,7 @@ export async function bullmqWorker(
   try {
     await watchdog.during(unlessLoginRefused(worker, () => worker.waitUntilReady()));
   } catch (error) {
-    await worker.close(true);
+    await closeUnconnected(worker);
     throw error;
   }
   void runWhenReady();

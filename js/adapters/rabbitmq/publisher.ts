@@ -84,6 +84,10 @@ export class Publisher {
       channel.publish(exchange, routingKey, body, options, (error) =>
         error ? reject(error) : resolve(),
       );
+    }).catch(async (error) => {
+      // After a property that it cannot encode, an older amqplib matches confirms to the wrong messages.
+      if (error instanceof TypeError) await channel.close().catch(() => {});
+      throw error;
     });
   }
 

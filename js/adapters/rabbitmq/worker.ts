@@ -78,12 +78,12 @@ export async function rabbitmqWorker(
   const { signal } = stopping;
 
   async function openChannel(): Promise<Channel> {
+    await restoreDelays();
     const channel = await connection.createChannel();
     // Until it is subscribed, a fault of the channel's also rejects the call that caused it.
     channel.on('error', () => {});
     await channel.checkQueue(queue);
     await channel.prefetch(Math.min(settings.concurrency, 65_535));
-    await restoreDelays();
     if (signal.aborted) await channel.close();
     return channel;
   }
