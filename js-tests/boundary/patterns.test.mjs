@@ -61,6 +61,17 @@ test("every name of a Unicode property is JavaScript's, and has its members", ()
   assert.ok(matches > 100);
 });
 
+test('a message that spends the budget is refused for that, even under `not`', () => {
+  const pattern = String.raw`^(a+)+\1$`;
+  const nearMiss = `${'a'.repeat(12)}b`;
+  const decode = decoder({ items: { not: { pattern } } });
+  assert.ok(decode([nearMiss]).ok);
+  const { code, issues } = decode(Array(4000).fill(nearMiss)).error;
+  assert.deepEqual([code, issues[0].keyword], ['SCHEMA_VIOLATION', 'pattern']);
+  assert.match(issues[0].message, /could not be matched/);
+  assert.ok(decode([nearMiss]).ok);
+});
+
 test('look-aheads that are tried from every place get their verdict on the longest message', () => {
   const pattern = String.raw`(?=.*[a-z])(?=.*[A-Z])(?=.*\d).{8,}`;
   const letters = 'a'.repeat(MAX_MESSAGE_BYTES - 20);

@@ -86,6 +86,8 @@ export function spelled(random, value) {
   function write(item) {
     if (typeof item === 'function') return item();
     if (typeof item === 'string' && oddness > 0) return `"${[...item].map(character).join('')}"`;
+    if (Number.isSafeInteger(item) && random.chance(oddness))
+      return item + random.pick(['.0', 'e0']);
     if (typeof item !== 'object' || item === null) return JSON.stringify(item);
     if (Array.isArray(item)) return `[${item.map(padded).join(',')}${space()}]`;
     const members = Object.entries(item).map((member) => member.map(padded).join(':'));

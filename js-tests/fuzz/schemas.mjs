@@ -8,7 +8,7 @@ export const DRAFTS = {
   2020: 'https://json-schema.org/draft/2020-12/schema',
 };
 const NAMES = ['a', 'b', 'c', 'kind', 'ab', 'a/~', 'é', '', 'a_name_of_more_than_sixteen_bytes'];
-const STRINGS = [...NAMES, 'abc', '😀😀', 'a\n', '1', '2026-08-10', 'ada@example.com'];
+const STRINGS = [...NAMES, 'abc', '😀😀', 'a\n', '1', 'MQ==', '2026-08-10', 'ada@example.com'];
 const NUMBERS = [0, 1, 2, 3, -1, 6, 10, 0.5, 1.5, 0.1, 0.3, 19.99, 2 ** 31, 2 ** 53 - 1, 1e30];
 const TYPES = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
 const PATTERNS = ['^a', 'b$', '^[a-c]+$', '^.$', '\\d', '^(?!a)', ''];
@@ -57,6 +57,7 @@ function keywords(random, draft, part, reference) {
       one(count, 'minLength', 'maxLength'),
       one(() => random.pick(PATTERNS), 'pattern'),
       one(() => random.pick(FORMATS), 'format'),
+      one(() => random.pick(['base64', 'application/json']), 'contentEncoding', 'contentMediaType'),
     ],
     number: [
       one(() => random.pick(NUMBERS), 'minimum', 'maximum'),
@@ -100,7 +101,7 @@ function keywords(random, draft, part, reference) {
   };
 }
 
-/** `{ draft, schema, refs }`. Now and then the schema has a mistake. */
+/** `{ schema, refs }`. Now and then the schema has a mistake. */
 export function schemaWithRefs(random) {
   const draft = random.pick([4, 6, 7, 7, 2019, 2020, 2020, 2020]);
   const holder = draft < 2019 ? 'definitions' : '$defs';
@@ -139,8 +140,13 @@ export function schemaWithRefs(random) {
   });
   const targets = [REMOTE, `#/${holder}/first`, `#/${holder}/second`];
   const [first, second] = [1, 2].map((known) => subschema(1, targets.slice(0, known), kind));
+  if (typeof second === 'object' && random.chance(0.3)) {
+    const name = draft < 2019 ? { [draft === 4 ? 'id' : '$id']: '#named' } : { $anchor: 'named' };
+    Object.assign(second, name);
+    targets.push('#named');
+  }
   const schema = { ...document(0, targets), [holder]: { first, second } };
-  return { draft, schema, refs: { [REMOTE]: document(1, []) } };
+  return { schema, refs: { [REMOTE]: document(1, []) } };
 }
 
 /** Follows one way through the schema, and strays from it here and there. */

@@ -128,7 +128,7 @@ function patterns(random, { note, count }) {
   }
 }
 
-const isTooCostly = (error) => error !== undefined && !error.message.includes('must match');
+const isTooCostly = (error) => error?.message.includes('could not be matched');
 
 function formats(random, { note, count }) {
   const [format, samples] = random.pick(Object.entries(FORMAT_SAMPLES));
@@ -150,7 +150,7 @@ const outcome = ({ error }) => ({
 });
 
 function schemas(random, { note, count }) {
-  const { draft: _, ...definition } = schemaWithRefs(random);
+  const definition = schemaWithRefs(random);
   if (random.chance(0.1)) definition.unknownFields = 'reject-on-publish';
   note({ definition });
   const [ours, released] = [current, release].map((api) => define(api, definition));
