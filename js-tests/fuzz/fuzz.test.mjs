@@ -1,10 +1,9 @@
 // A short run of the fuzzer. `npm run fuzz` makes long ones.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { skipWithoutRelease } from '../release/install-release.mjs';
 import { fuzz, TARGET_NAMES } from './fuzz.mjs';
 
-test('the built module agrees with its oracles', { skip: skipWithoutRelease }, async () => {
+test('the built module agrees with its oracles', async () => {
   const findings = [];
   const onFinding = (finding) => findings.push(finding);
   const { value } = await fuzz({ seed: 1, targets: TARGET_NAMES, end: 4000, onFinding }).next();

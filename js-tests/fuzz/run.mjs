@@ -1,4 +1,4 @@
-// npm run fuzz -- [TARGET...] [--minutes 1] [--seed 7] [--first 0] [--cases 1000]
+// npm run fuzz -- [TARGET...] [--minutes 1] [--seed 7] [--first 0] [--cases 1000] [--against DIR]
 // The seed and the targets fix every case, so `--first N --cases 1` replays a finding.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
@@ -8,11 +8,14 @@ import { fuzz, TARGET_NAMES } from './fuzz.mjs';
 const DEFAULTS = { minutes: 1, seed: randomInt(1_000_000), first: 0, cases: 1e12 };
 
 const { values, positionals } = parseArgs({
-  options: Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }])),
+  options: Object.fromEntries(
+    [...Object.keys(DEFAULTS), 'against'].map((name) => [name, { type: 'string' }]),
+  ),
   allowPositionals: true,
 });
+const { against, ...numbers } = values;
 const { minutes, seed, first, cases } = Object.fromEntries(
-  Object.entries({ ...DEFAULTS, ...values }).map(([name, text]) => {
+  Object.entries({ ...DEFAULTS, ...numbers }).map(([name, text]) => {
     if (!/^\d+$/.test(text)) throw new Error(`--${name} must be a whole number.`);
     return [name, Number(text)];
   }),
@@ -32,7 +35,7 @@ function onFinding(finding) {
 }
 
 const range = { first, end: first + cases, until: started + minutes * 60_000 };
-for await (const totals of fuzz({ seed, targets, ...range, onFinding })) {
+for await (const totals of fuzz({ seed, targets, against, ...range, onFinding })) {
   const { user, system } = process.cpuUsage();
   const [seconds, cpu] = [(Date.now() - started) / 1e3, (user + system) / 1e6].map(Math.round);
   const messages = Object.entries(totals.tally).map(

@@ -1,21 +1,16 @@
 // Each target makes one case from `random`, runs it through the built package, and throws if an
-// oracle disagrees. It tells `note` what it is about to try, and `count` what came of it.
+// oracle disagrees. It tells `note` what it is about to try, and `count` what came of it. `release`
+// holds the exports of an earlier release, if the run has one to compare with.
 import assert from 'node:assert/strict';
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { createContext, Script } from 'node:vm';
-import canonicalize from 'canonicalize';
 import * as current from 'queue-contract';
-import { installRelease } from '../release/install-release.mjs';
 import { damaged, layout, spelled, verbatim } from './json.mjs';
+import { ajvValidator, canonicalBytes, parse, regExpVerdicts, wireFaults } from './oracles.mjs';
 import { pattern, rustPattern } from './patterns.mjs';
 import { mutated } from './random.mjs';
 import { DRAFTS, schemaWithRefs, valueFor } from './schemas.mjs';
 
-// The schemas have unknown keywords and formats on purpose.
-process.removeAllListeners('warning');
-
-const release = await installRelease();
 const FORMAT_SAMPLES = JSON.parse(
   readFileSync(new URL('../../src/schema/format/samples.json', import.meta.url), 'utf8'),
 );
@@ -35,78 +30,55 @@ function define(api, definition) {
   }
 }
 
-const [anything, anythingReleased] = [current, release].map((api) => define(api, { schema: true }));
-const fault = ({ error }) => ({ code: error?.code, offset: error?.offset });
+/** Each keeps the shapes that it has learned from one case to the next. */
+const withoutSchema = new Map();
 
-/** One string at a time, because Node 24 and later misread some escaped keys (nodejs/node#63785). */
-function parse(json) {
-  const strings = [];
-  const numbered = json.replace(
-    /"(?:[^"\\]|\\.)*"/g,
-    (text) => `"s${strings.push(JSON.parse(text)) - 1}"`,
-  );
-  const restored = (text) => strings[text.slice(1)];
-  return JSON.parse(numbered, (_, item) => {
-    if (typeof item === 'string') return restored(item);
-    if (typeof item !== 'object' || item === null || Array.isArray(item)) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, field]) => [restored(key), field]));
-  });
+function anything(api) {
+  if (!withoutSchema.has(api)) withoutSchema.set(api, define(api, { schema: true }));
+  return withoutSchema.get(api);
 }
 
-function decoding(random, { note, count }) {
+function assertWireVerdict({ error }, body) {
+  const allowed = wireFaults(body, current.MAX_MESSAGE_BYTES);
+  assert.equal(error?.code, allowed.includes(error?.code) ? error.code : allowed[0]);
+}
+
+const fault = ({ error }) => ({ code: error?.code, offset: error?.offset });
+
+function decoding(random, { release, note, count }) {
   const make = layout(random, verbatim);
   for (let message = 0; message < 8; message++) {
     const whole = Buffer.from(spelled(random, make()));
     const body = random.chance(0.35) ? damaged(random, whole) : whole;
     note({ base64: body.toString('base64') });
-    const result = anything.decode(isUtf8(body) && random.chance(0.2) ? body.toString() : body);
-    assert.deepEqual(fault(result), fault(anythingReleased.decode(body)));
+    const result = anything(current).decode(isUtf8(body) && random.chance(0.2) ? `${body}` : body);
+    assertWireVerdict(result, body);
+    if (release) assert.deepEqual(fault(result), fault(anything(release).decode(body)));
     count(result.ok);
     if (!result.ok) continue;
-    const expected = parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
+    const expected = parse(body);
     assert.deepEqual(result.value, expected);
     assert.equal(JSON.stringify(result.value), JSON.stringify(expected), 'the order of keys');
   }
 }
 
-function encoding(random, { note, count }) {
-  const make = layout(random);
+function encoding(random, { release, note, count }) {
+  const make = layout(random, (text) => Math.min(Number(text), Number.MAX_VALUE));
   for (let message = 0; message < 8; message++) {
     const value = make();
     note({ value });
-    const result = anything.encode(value);
-    assert.deepEqual(fault(result), fault(anythingReleased.encode(value)));
-    count(result.ok);
-    if (!result.ok) continue;
-    const expected = canonicalize(value)
-      .replaceAll('\ufffe', '\\ufffe')
-      .replaceAll('\uffff', '\\uffff');
-    assert.deepEqual(result.value, Buffer.from(expected));
-  }
-}
-
-const [work, workContext] = [new Script('work()'), createContext()];
-
-/** JavaScript's verdicts. Undefined if it refuses the pattern, and none if it backtracks for long. */
-function regExpVerdicts(source, texts) {
-  // V8 also starts a match between the halves of a surrogate pair, which the standard does not.
-  workContext.work = () => {
-    const sticky = new RegExp(source, 'uy');
-    const matchesAt = (text, index) => Object.assign(sticky, { lastIndex: index }).test(text);
-    return texts.map((text) =>
-      [...text.matchAll(/.|$/gsu)].some(({ index }) => matchesAt(text, index)),
+    const result = anything(current).encode(value);
+    assertWireVerdict(
+      result,
+      Buffer.from(JSON.stringify(value).replace(/[\ufffe\uffff]/g, '\\uffff')),
     );
-  };
-  try {
-    return work.runInContext(workContext, { timeout: 100 });
-  } catch (error) {
-    if (error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return [];
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
+    if (release) assert.deepEqual(fault(result), fault(anything(release).encode(value)));
+    count(result.ok);
+    if (result.ok) assert.deepEqual(result.value, canonicalBytes(value));
   }
 }
 
-function patterns(random, { note, count }) {
+function patterns(random, { release, note, count }) {
   const isRust = random.chance(0.15);
   const { source, text } = (isRust ? rustPattern : pattern)(random);
   const texts = random.list(24, 24, text);
@@ -114,7 +86,7 @@ function patterns(random, { note, count }) {
   note({ source });
   const ours = define(current, definition);
   let verdicts = regExpVerdicts(source, texts);
-  if (!verdicts && isRust) {
+  if (!verdicts && isRust && release) {
     const released = define(release, definition);
     verdicts = released && texts.map((one) => released.decode(JSON.stringify(one)).ok);
   }
@@ -122,24 +94,26 @@ function patterns(random, { note, count }) {
   for (const [index, one] of ours ? texts.entries() : []) {
     note({ source, text: one });
     const { ok, error } = ours.decode(JSON.stringify(one));
-    if (verdicts?.[index] === undefined || isTooCostly(error)) continue;
+    const isPastBudget = error?.message.includes('could not be matched');
+    if (verdicts?.[index] === undefined || isPastBudget) continue;
     assert.equal(ok, verdicts[index]);
     count(ok);
   }
 }
 
-const isTooCostly = (error) => error?.message.includes('could not be matched');
-
-function formats(random, { note, count }) {
+function formats(random, { release, note, count }) {
   const [format, samples] = random.pick(Object.entries(FORMAT_SAMPLES));
   const schema = { $schema: random.pick(Object.values(DRAFTS)), format };
-  const [ours, released] = [current, release].map((api) => define(api, { schema }));
+  const [ours, released] = [current, release].map((api) => api && define(api, { schema }));
+  const own = [...samples.join('')];
   for (let message = 0; message < 40; message++) {
-    const pieces = random.pick([[...samples.join('')], [...samples.join('')], ASCII, [...'é界😀']]);
-    const text = mutated(random, random.pick(samples), pieces).join('');
+    const sample = random.pick(samples);
+    const pieces = random.pick([own, own, ASCII, [...'é界😀']]);
+    const text = message === 0 ? sample : mutated(random, sample, pieces).join('');
     note({ schema, text });
     const { ok } = ours.decode(JSON.stringify(text));
-    assert.equal(ok, released.decode(JSON.stringify(text)).ok);
+    assert.ok(ok || text !== sample, 'a sample is refused');
+    if (released) assert.equal(ok, released.decode(JSON.stringify(text)).ok);
     count(ok);
   }
 }
@@ -149,12 +123,13 @@ const outcome = ({ error }) => ({
   paths: [...new Set(error?.issues.map(({ path }) => path))].sort(),
 });
 
-function schemas(random, { note, count }) {
+function schemas(random, { release, note, count }) {
   const definition = schemaWithRefs(random);
   if (random.chance(0.1)) definition.unknownFields = 'reject-on-publish';
   note({ definition });
-  const [ours, released] = [current, release].map((api) => define(api, definition));
-  assert.equal(ours !== undefined, released !== undefined, 'whether the schema is taken');
+  const [ours, released] = [current, release].map((api) => api && define(api, definition));
+  if (release) assert.equal(Boolean(ours), Boolean(released), 'whether the schema is taken');
+  const ajv = ours && ajvValidator(definition);
   for (let message = 0; ours && message < 24; message++) {
     const value = valueFor(random, definition);
     const [call, input] = random.chance(0.2)
@@ -162,7 +137,9 @@ function schemas(random, { note, count }) {
       : ['decode', spelled(random, value)];
     note({ definition, [call]: input });
     const result = ours[call](input);
-    assert.deepEqual(outcome(result), outcome(released[call](input)));
+    if (released) assert.deepEqual(outcome(result), outcome(released[call](input)));
+    if (ajv && call === 'decode') assert.equal(result.ok, ajv(value), "Ajv's verdict");
+    if (result.ok && call === 'encode') assert.ifError(ours.decode(result.value).error);
     count(result.ok);
   }
 }
