@@ -59,8 +59,11 @@ export function wireFaults(body, maxBytes) {
   return faults;
 }
 
-export const canonicalBytes = (value) =>
-  Buffer.from(canonicalize(value).replaceAll('\ufffe', '\\ufffe').replaceAll('\uffff', '\\uffff'));
+/** With the two escapes that the wire format adds. */
+export const bytesOf = (json) =>
+  Buffer.from(json.replaceAll('\ufffe', '\\ufffe').replaceAll('\uffff', '\\uffff'));
+
+export const canonicalBytes = (value) => bytesOf(canonicalize(value));
 
 const [work, workContext] = [new Script('work()'), createContext()];
 
@@ -92,8 +95,14 @@ export function ajvValidator({ schema, refs }) {
     return undefined;
   }
   const options = { strict: false, meta: false, validateSchema: false, allErrors: true };
+  const validate = unlessItThrows(() => new Ajv2020({ ...options, schemas: refs }).compile(schema));
+  return validate && ((value) => unlessItThrows(() => validate(value)));
+}
+
+/** Ajv refuses some valid schemas, and the code that it generates for a few others is broken. */
+function unlessItThrows(call) {
   try {
-    return new Ajv2020({ ...options, schemas: refs }).compile(schema);
+    return call();
   } catch {
     return undefined;
   }

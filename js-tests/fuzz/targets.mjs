@@ -6,7 +6,14 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import * as current from 'queue-contract';
 import { damaged, layout, spelled, verbatim } from './json.mjs';
-import { ajvValidator, canonicalBytes, parse, regExpVerdicts, wireFaults } from './oracles.mjs';
+import {
+  ajvValidator,
+  bytesOf,
+  canonicalBytes,
+  parse,
+  regExpVerdicts,
+  wireFaults,
+} from './oracles.mjs';
 import { pattern, rustPattern } from './patterns.mjs';
 import { mutated } from './random.mjs';
 import { DRAFTS, schemaWithRefs, valueFor } from './schemas.mjs';
@@ -68,10 +75,7 @@ function encoding(random, { release, note, count }) {
     const value = make();
     note({ value });
     const result = anything(current).encode(value);
-    assertWireVerdict(
-      result,
-      Buffer.from(JSON.stringify(value).replace(/[\ufffe\uffff]/g, '\\uffff')),
-    );
+    assertWireVerdict(result, bytesOf(JSON.stringify(value)));
     if (release) assert.deepEqual(fault(result), fault(anything(release).encode(value)));
     count(result.ok);
     if (result.ok) assert.deepEqual(result.value, canonicalBytes(value));
@@ -138,7 +142,7 @@ function schemas(random, { release, note, count }) {
     note({ definition, [call]: input });
     const result = ours[call](input);
     if (released) assert.deepEqual(outcome(result), outcome(released[call](input)));
-    if (ajv && call === 'decode') assert.equal(result.ok, ajv(value), "Ajv's verdict");
+    if (call === 'decode') assert.equal(result.ok, ajv?.(value) ?? result.ok, "Ajv's verdict");
     if (result.ok && call === 'encode') assert.ifError(ours.decode(result.value).error);
     count(result.ok);
   }
