@@ -197,6 +197,7 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
         self.run.spend(node.text().len());
         if let Some(format) = rules.format {
+            self.run.spend(format.steps(node.text()));
             self.add_if(!format.accepts(node.text()), node, Rule::Format(format.name()));
         }
         if let Some(rule) = rules.content.as_ref().and_then(|it| it.rule_broken_by(node.text())) {

@@ -209,7 +209,7 @@ impl<'a> Run<'a> {
         (is_surely_within || rules.characters.contains(self.characters(node)))
             && rules.pattern.as_ref().is_none_or(|regex| self.matches(regex, node))
             && rules.format.is_none_or(|format| {
-                self.spend(cost::PATTERN + text.len());
+                self.spend(cost::PATTERN + format.steps(text));
                 format.accepts(text)
             })
             && rules.content.as_ref().is_none_or(|content| {

@@ -20,10 +20,18 @@ struct Definition {
     name: &'static str,
     since: Draft,
     accepts: fn(&str) -> bool,
+    steps_per_byte: usize,
 }
 
 const fn format(name: &'static str, since: Draft, accepts: fn(&str) -> bool) -> Definition {
-    Definition { name, since, accepts }
+    Definition { name, since, accepts, steps_per_byte: 1 }
+}
+
+impl Definition {
+    /// For a check that some texts make slower than a plain scan.
+    const fn slow(self, steps_per_byte: usize) -> Self {
+        Self { steps_per_byte, ..self }
+    }
 }
 
 /// Of two with one name, the newer comes first.
@@ -31,20 +39,20 @@ static FORMATS: [Definition; 18] = [
     format("date", Draft::Draft4, time::is_date),
     format("date-time", Draft::Draft4, time::is_date_time),
     format("duration", Draft::Draft201909, time::is_duration),
-    format("email", Draft::Draft4, email::is_email),
-    format("hostname", Draft::Draft7, host::is_hostname),
+    format("email", Draft::Draft4, email::is_email).slow(10),
+    format("hostname", Draft::Draft7, host::is_hostname).slow(16),
     format("hostname", Draft::Draft4, host::is_rfc_1034_hostname),
-    format("ipv4", Draft::Draft4, host::is_ipv4),
-    format("ipv6", Draft::Draft4, host::is_ipv6),
-    format("iri", Draft::Draft7, uri::is_iri),
-    format("iri-reference", Draft::Draft7, uri::is_iri_reference),
-    format("json-pointer", Draft::Draft6, is_json_pointer),
-    format("regex", Draft::Draft4, pattern::is_well_formed),
-    format("relative-json-pointer", Draft::Draft7, is_relative_json_pointer),
+    format("ipv4", Draft::Draft4, host::is_ipv4).slow(2),
+    format("ipv6", Draft::Draft4, host::is_ipv6).slow(4),
+    format("iri", Draft::Draft7, uri::is_iri).slow(3),
+    format("iri-reference", Draft::Draft7, uri::is_iri_reference).slow(3),
+    format("json-pointer", Draft::Draft6, is_json_pointer).slow(3),
+    format("regex", Draft::Draft4, pattern::is_well_formed).slow(24),
+    format("relative-json-pointer", Draft::Draft7, is_relative_json_pointer).slow(3),
     format("time", Draft::Draft4, time::is_time),
-    format("uri", Draft::Draft4, uri::is_uri),
-    format("uri-reference", Draft::Draft6, uri::is_uri_reference),
-    format("uri-template", Draft::Draft6, uri_template::is_uri_template),
+    format("uri", Draft::Draft4, uri::is_uri).slow(2),
+    format("uri-reference", Draft::Draft6, uri::is_uri_reference).slow(2),
+    format("uri-template", Draft::Draft6, uri_template::is_uri_template).slow(4),
     format("uuid", Draft::Draft201909, is_uuid),
 ];
 
@@ -55,6 +63,12 @@ impl Format {
 
     pub fn name(self) -> &'static str {
         self.0.name
+    }
+
+    /// About the most that `accepts` costs, in the steps of a message's budget.
+    #[inline]
+    pub fn steps(self, text: &str) -> usize {
+        self.0.steps_per_byte * text.len()
     }
 
     #[inline]

@@ -211,11 +211,6 @@ impl Dfa {
         }
     }
 
-    /// Takes one transition that has been paid for ahead.
-    pub fn next(&mut self, tree: &Tree, step: Move, direction: Direction) -> State {
-        self.follow(tree, step, direction, None).expect("there is no budget to spend")
-    }
-
     fn place_beyond_ascii(&mut self, state: State, character: char) -> usize {
         let class = self.alphabet.class(character);
         if class < MAX_COLUMNS {

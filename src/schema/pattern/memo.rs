@@ -7,6 +7,7 @@
 use super::dfa::{Dfa, Move, State, TEXT_ENDS};
 use super::nfa::Entry;
 use super::tree::{Direction, Tree};
+use super::{BudgetSpent, MatchBudget};
 
 pub const MAX_BYTES: usize = 80;
 
@@ -49,7 +50,14 @@ impl Memo {
 
     /// Whether `entry`, which must reach no assertion but `^` and `$`, matches an ASCII text.
     #[inline(never)]
-    pub fn learn(&mut self, tree: &Tree, dfa: &mut Dfa, entry: Entry, text: &[u8]) -> bool {
+    pub fn learn(
+        &mut self,
+        tree: &Tree,
+        dfa: &mut Dfa,
+        entry: Entry,
+        text: &[u8],
+        mut meter: Option<&mut MatchBudget>,
+    ) -> Result<bool, BudgetSpent> {
         if self.generation != dfa.generation {
             *self = Self { generation: dfa.generation, ..Self::default() };
         }
@@ -57,32 +65,34 @@ impl Memo {
             self.states.resize(text.len() + 1, Vec::new());
             self.words.resize(self.states.len() * dfa.row_length, 0);
         }
-        let mut state = dfa.next(tree, Move::Enter(entry, true), Direction::Forward);
-        let mut slot = self.slot(0, state);
+        let mut follow =
+            |dfa: &mut Dfa, step| dfa.follow(tree, step, Direction::Forward, meter.as_deref_mut());
+        let mut state = follow(dfa, Move::Enter(entry, true))?;
+        let mut slot = self.slot(dfa, 0, state);
         for (at, &byte) in text.iter().enumerate() {
             if state.is_plain() {
-                state = dfa.next(tree, Move::Read(state, byte.into()), Direction::Forward);
+                state = follow(dfa, Move::Read(state, byte.into()))?;
             }
             if let Some(from) = slot {
-                slot = self.slot(at + 1, state);
+                slot = self.slot(dfa, at + 1, state);
                 self.words[at * dfa.row_length + dfa.column(byte)] |= slot.unwrap_or(0) << from;
             }
         }
         if state.is_plain() {
-            state = dfa.next(tree, Move::Finish(state), Direction::Forward);
+            state = follow(dfa, Move::Finish(state))?;
         }
         if let Some(from) = slot {
             let verdict = VERDICTS[usize::from(state.accepts())];
             self.words[text.len() * dfa.row_length + TEXT_ENDS] |= verdict << from;
         }
-        state.accepts()
+        Ok(state.accepts())
     }
 
-    /// None if the offset has no slot left. Texts that need one are never remembered.
-    fn slot(&mut self, at: usize, state: State) -> Option<u64> {
+    /// None if the offset has no slot left, or the DFA has just dropped the states that have them.
+    fn slot(&mut self, dfa: &Dfa, at: usize, state: State) -> Option<u64> {
         let states = &mut self.states[at];
         let index = states.iter().position(|&known| known == state).unwrap_or(states.len());
-        if index == SLOTS - 1 {
+        if index == SLOTS - 1 || self.generation != dfa.generation {
             return None;
         }
         if index == states.len() {

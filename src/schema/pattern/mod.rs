@@ -42,9 +42,12 @@ const MAX_UNROLLED: usize = 100_000;
 /// `^#.{1,5000}$` costs an automaton a new state for each character, and a backtracker one loop. So
 /// where counts add this many instructions, the backtracker has a short try first.
 const MANY_UNROLLED: usize = 1_000;
+const PREFIX_STEPS: usize = 2;
 const SHORT_TRY_STEPS_PER_BYTE: u64 = 16;
 
 pub struct Pattern {
+    /// Tells most keys from a pattern like `^x-` at once.
+    prefix: Box<[u8]>,
     tree: Tree,
     engine: Engine,
 }
@@ -73,12 +76,15 @@ impl Pattern {
         } else {
             Engine::Automaton(automaton())
         };
-        Ok(Self { tree, engine })
+        Ok(Self { prefix: tree.literal_prefix(), tree, engine })
     }
 
     /// Whether the pattern matches anywhere in `text`.
     pub fn is_match(&self, text: &str, budget: &mut MatchBudget) -> Result<bool, BudgetSpent> {
         let tree = &self.tree;
+        if let Some(at) = self.prefix.iter().zip(text.bytes()).position(|(&a, b)| a != b) {
+            return budget.spend(PREFIX_STEPS + at / 2).map(|()| false);
+        }
         let automaton = match &self.engine {
             Engine::Repetition(repetition) => return repetition.is_match(text, budget),
             Engine::Automaton(automaton) => automaton,

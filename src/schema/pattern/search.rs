@@ -11,10 +11,14 @@ use super::nfa::Entry;
 use super::tree::{Assertion, AssertionId, Direction, Look, Tree};
 use super::{BudgetSpent, MatchBudget};
 
+const SEARCH_STEPS: usize = 10;
 const SCAN_STEPS: usize = 8;
 const QUESTION_STEPS: usize = 14;
 /// For a byte that `Dfa::run` does not read. One that it reads is one step.
 const SLOW_BYTE_STEPS: usize = 4;
+const LEARNED_BYTE_STEPS: usize = 5;
+/// Fewer texts would not repay the filling of a memo.
+const TEXTS_BEFORE_METERED_MEMO: usize = 300;
 
 pub struct Automaton {
     dfa: Dfa,
@@ -27,16 +31,27 @@ pub struct Automaton {
 struct Condition {
     entry: Entry,
     negated: bool,
+    /// For texts whose worst case has been paid ahead. It lasts from message to message.
     memo: Memo,
+    metered: MeteredMemo,
+}
+
+/// For the many texts of a long list. It starts empty with each message, which pays to fill it.
+#[derive(Default)]
+struct MeteredMemo {
+    memo: Memo,
+    message: u64,
+    texts: usize,
 }
 
 impl Automaton {
     pub fn new(tree: &Tree) -> Self {
         let leading = tree.leading_look_aheads().map(|(id, negated)| (Entry::Probe(id), negated));
-        let conditions: Vec<_> = leading
-            .chain([(Entry::Root, false)])
-            .map(|(entry, negated)| Condition { entry, negated, memo: Memo::default() })
-            .collect();
+        let condition = |(entry, negated)| {
+            let (memo, metered) = Default::default();
+            Condition { entry, negated, memo, metered }
+        };
+        let conditions: Vec<_> = leading.chain([(Entry::Root, false)]).map(condition).collect();
         Self { dfa: Dfa::new(tree), asks: tree.assertions.len() > conditions.len() + 1, conditions }
     }
 
@@ -49,21 +64,57 @@ impl Automaton {
     ) -> Result<bool, BudgetSpent> {
         let (dfa, bytes) = (&mut self.dfa, text.as_bytes());
         let fits_memo = !self.asks && text.len() <= memo::MAX_BYTES;
-        for Condition { entry, negated, memo } in &mut self.conditions {
-            let mut verdict = None;
-            // The price is the same whether or not the memo knows the text.
-            if fits_memo && budget.prepay((text.len() as u64 + 2) * dfa.worst_steps) {
-                budget.spend(SCAN_STEPS + text.len())?;
-                verdict = memo.recall(dfa, bytes).or_else(|| {
-                    dfa.begin(budget);
-                    text.is_ascii().then(|| memo.learn(tree, dfa, *entry, bytes))
-                });
-            }
-            if verdict.map_or_else(|| search(tree, dfa, *entry, text, budget), Ok)? == *negated {
+        for condition in &mut self.conditions {
+            let is_prepaid = fits_memo && budget.prepay((text.len() as u64 + 2) * dfa.worst_steps);
+            let known = if is_prepaid { condition.memo.recall(dfa, bytes) } else { None };
+            let verdict = match known {
+                Some(verdict) => budget.spend(recall_steps(text)).map(|()| verdict),
+                None if fits_memo && text.is_ascii() => {
+                    condition.learn(tree, dfa, text, is_prepaid, budget)
+                }
+                None => search(tree, dfa, condition.entry, text, budget),
+            };
+            if verdict? == condition.negated {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+}
+
+fn recall_steps(text: &str) -> usize {
+    SCAN_STEPS + text.len() / 2
+}
+
+impl Condition {
+    /// The verdict on a short ASCII text that the lasting memo has not given.
+    #[inline(never)]
+    fn learn(
+        &mut self,
+        tree: &Tree,
+        dfa: &mut Dfa,
+        text: &str,
+        is_prepaid: bool,
+        budget: &mut MatchBudget,
+    ) -> Result<bool, BudgetSpent> {
+        let (metered, bytes) = (&mut self.metered, text.as_bytes());
+        dfa.begin(budget);
+        // The price must not show whether earlier messages had taught the memo this text.
+        budget.spend(recall_steps(text))?;
+        if is_prepaid {
+            return self.memo.learn(tree, dfa, self.entry, bytes, None);
+        }
+        if metered.message != budget.message {
+            *metered = MeteredMemo { message: budget.message, ..MeteredMemo::default() };
+        }
+        metered.texts += 1;
+        if metered.texts <= TEXTS_BEFORE_METERED_MEMO {
+            return search(tree, dfa, self.entry, text, budget);
+        }
+        metered.memo.recall(dfa, bytes).map(Ok).unwrap_or_else(|| {
+            budget.spend(SEARCH_STEPS + LEARNED_BYTE_STEPS * text.len())?;
+            metered.memo.learn(tree, dfa, self.entry, bytes, Some(budget))
+        })
     }
 }
 
@@ -76,6 +127,7 @@ fn search(
     budget: &mut MatchBudget,
 ) -> Result<bool, BudgetSpent> {
     dfa.begin(budget);
+    budget.spend(SEARCH_STEPS)?;
     let probe_bytes = tree.assertions.len().saturating_mul(text.len() + SCAN_STEPS);
     let mut search = Search { tree, dfa, text, budget, probe_bytes, swept: Vec::new() };
     Ok(search.scan(entry, Direction::Forward, 0, None)?.0)

@@ -116,6 +116,21 @@ fn a_verdict_survives_the_dropping_of_states() {
 }
 
 #[test]
+fn every_string_of_a_long_list_gets_its_verdict() {
+    let text = noise(b"aab", 12_000);
+    // With 20, states are dropped while the memo is learning.
+    for distance in [2, 20] {
+        let pattern = Pattern::compile(&format!("a[ab]{{{distance}}}$")).unwrap();
+        let mut budget = MatchBudget::for_message(8 * LIMIT);
+        for start in 0..10_000 {
+            let part = &text[start..][..21 + start % 20];
+            let expected = part.as_bytes()[part.len() - distance - 1] == b'a';
+            assert_eq!(pattern.is_match(part, &mut budget), Ok(expected), "{part}");
+        }
+    }
+}
+
+#[test]
 fn a_message_costs_the_same_whatever_came_before_it() {
     let text = noise(b"ab", 20_000);
     for source in ["a[ab]{14}c", r"^(?!c)(?:a|bb?)*$", r"(?<=a[ab]{5})\bc"] {
@@ -124,6 +139,9 @@ fn a_message_costs_the_same_whatever_came_before_it() {
             let mut budget = MatchBudget::for_message(LIMIT);
             for part in [&text[..40], &text[9..30], &text, &text[5..70]] {
                 pattern.is_match(part, &mut budget).unwrap();
+            }
+            for start in 0..3000 {
+                pattern.is_match(&text[start..][..start % 50], &mut budget).unwrap();
             }
             budget.steps
         };

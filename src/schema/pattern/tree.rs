@@ -120,12 +120,23 @@ impl Tree {
         &self.sets[id as usize]
     }
 
+    /// The ASCII characters straight after a leading `^`.
+    pub fn literal_prefix(&self) -> Box<[u8]> {
+        let byte = |part: &Node| {
+            let Node::Char(set) = part else { return None };
+            u8::try_from(self.set(*set).only()?).ok().filter(u8::is_ascii)
+        };
+        self.after_start().iter().map_while(byte).collect()
+    }
+
+    fn after_start(&self) -> &[Node] {
+        if let [Node::Assert(START), rest @ ..] = self.root.parts() { rest } else { &[] }
+    }
+
     /// The look-aheads straight after a leading `^`, each with whether it is negated. They are as
     /// good as patterns of their own.
     pub fn leading_look_aheads(&self) -> impl Iterator<Item = (AssertionId, bool)> {
-        let after_start =
-            if let [Node::Assert(START), rest @ ..] = self.root.parts() { rest } else { &[] };
-        after_start.iter().map_while(|part| {
+        self.after_start().iter().map_while(|part| {
             let &Node::Assert(id) = part else { return None };
             let Assertion::Look(look) = &self.assertions[id as usize] else { return None };
             (look.direction == Direction::Forward).then_some((id, look.negated))
