@@ -19,9 +19,11 @@ export type {
   Contract,
   ContractDefinition,
   ContractFile,
+  InputOf,
   JsonSchema,
   MessageOf,
 } from './boundary/contract/contract-types.js';
+export { type Envelope, type UnwrappedMessage, unwrapEnvelope } from './boundary/envelope.js';
 export {
   ContractDefinitionError,
   type ErrorCode,
@@ -29,3 +31,9 @@ export {
   InvalidMessageError,
   type Issue,
 } from './boundary/errors.js';
+export {
+  type ContractObserver,
+  type ObservedFinding,
+  type ObserveOptions,
+  observeContract,
+} from './boundary/observe.js';

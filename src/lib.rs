@@ -17,7 +17,9 @@ mod schema;
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
 mod wasm;
 
-pub use contract::{Contract, Definition, DefinitionError, Refusal, Verdict};
+pub use contract::{
+    Contract, Definition, DefinitionError, Envelope, EnvelopeFault, Opened, Refusal, Verdict,
+};
 pub use json::{Canonical, Fault, FaultKind, Tape, scan};
 pub use report::{Code, Issue, Rejection};
 pub use schema::Draft;

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
-use crate::contract::{Contract, Definition, Refusal, Verdict};
+use crate::contract::{Contract, Definition, Envelope, EnvelopeFault, Refusal, Verdict};
 use crate::json::flat::{AsGiven, Ending, FlatValue, Publisher};
 use crate::json::utf16::Utf16Text;
 use crate::json::{Canonical, Tape};
@@ -291,4 +291,42 @@ pub fn value_to_body(slot: usize) -> i32 {
 #[wasm_bindgen]
 pub fn refuse_unfinished(slot: usize, unsupported: Option<String>, unwritten: f64) {
     with_session(|session| session.write_as_given(slot, unsupported.as_deref(), unwritten as u64));
+}
+
+/// Refuses a message that a schema library refused at `paths`, a JSON list of lists.
+#[wasm_bindgen]
+pub fn refuse_paths(slot: usize, paths: &str, keyword: &str, message: &str) {
+    let paths = serde_json::from_str(paths).expect("JavaScript wrote it");
+    with_session(|session| {
+        let contract = contract(&session.contracts, slot);
+        let rejection = Rejection::at_paths(contract, &paths, keyword, message);
+        session.rejection.leave(&rejection, &mut session.results);
+    });
+}
+
+/// As JSON: each version's number, and where it has dates and big integers.
+#[wasm_bindgen]
+pub fn native_places(slot: usize) -> String {
+    with_session(|session| contract(&session.contracts, slot).native_places().to_string())
+}
+
+/// The text by which copies of an accepted message are compared.
+#[wasm_bindgen]
+pub fn comparable(slot: usize, message: &[u8]) -> Vec<u8> {
+    with_session(|session| contract(&session.contracts, slot).comparable(message))
+}
+
+/// A line of JSON that holds the type and the id, or else the fault, and then the message's bytes.
+#[wasm_bindgen]
+pub fn open_envelope(description: &str, bytes: &[u8]) -> Vec<u8> {
+    let description = serde_json::from_str(description).expect("JavaScript wrote it");
+    let envelope = Envelope::new(&description).expect("JavaScript checked it");
+    let (head, body) = match envelope.open(bytes) {
+        Ok(it) => (serde_json::json!({ "type": it.message_type, "id": it.id }), it.body),
+        Err(EnvelopeFault::NotJson) => (serde_json::json!({ "fault": [] }), Vec::new()),
+        Err(EnvelopeFault::At(path, what)) => {
+            (serde_json::json!({ "fault": [path, what] }), Vec::new())
+        }
+    };
+    [head.to_string().into(), body].join(&b'\n')
 }

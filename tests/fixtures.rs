@@ -85,7 +85,7 @@ fn check(case: &Value, side: &str) {
     assert_eq!(found["version"], expect["version"], "{label}");
     for (name, expected) in expect.as_object().unwrap() {
         match (name.as_str(), side) {
-            ("offset", "publish") | ("largestField", "consume") => {}
+            ("offset", "publish") | ("largestField", "consume") | ("decoded", _) => {}
             ("hint", _) => assert!(
                 found[name].to_string().contains(expected.as_str().unwrap()),
                 "{label}: {}",

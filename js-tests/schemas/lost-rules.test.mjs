@@ -4,10 +4,13 @@ import { test } from 'node:test';
 import { Type as OldType } from '@sinclair/typebox';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
+import { type as oldType } from 'arktype-2';
 import { defineContract, tryEncodeForPublish } from 'queue-contract';
 import Type from 'typebox';
 import * as v from 'valibot';
 import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
+import { z as z42 } from 'zod-4.2';
 
 process.removeAllListeners('warning');
 
@@ -46,6 +49,50 @@ const lostRules = [
     ),
     /"uri" is checked only/,
   ],
+  ['zod ipv6', inZod(z.ipv6()), /::ffff:1.2.3.4/],
+  ['zod cidrv6', inZod(z.cidrv6()), /::ffff:1.2.3.4/],
+  ['zod creditCard', inZod(z.creditCard()), /checksum/],
+  ['zod iban', inZod(z.iban()), /checksum/],
+  ['zod check on optional', inZod(z.string().optional().check(z.minLength(3))), /"min_length"/],
+  ['zod check on a union', inZod(z.int().or(z.null()).check(z.gte(3))), /"greater_than"/],
+  ["a zod date's bounds", inZod(z.date().min(new Date(0))), /on z.date\(\)/],
+  ['zod int64', inZod(z.int64()), /"int64"/],
+  ['a zod default that is a big integer', inZod(z.bigint().default(1n)), /default is not filled/],
+  [
+    'a zod intersection with a closed side',
+    inZod(
+      z
+        .strictObject({ b: z.int() })
+        .describe('B')
+        .and(z.object({ c: z.int() })),
+    ),
+    /intersection/,
+  ],
+  [
+    'a zod intersection with a named closed side',
+    inZod(
+      z
+        .strictObject({ b: z.int() })
+        .meta({ id: 'B' })
+        .and(z.object({ c: z.int() })),
+    ),
+    /intersection/,
+  ],
+  ['zod looseRecord', inZod(z.looseRecord(z.enum(['b']), z.int())), /looseRecord/],
+  ['a tuple in zod 4.2', z42.object({ a: z42.tuple([z42.int()]) }), /tuple's length/],
+  [
+    'a tuple with a rest in zod 4.2',
+    z42.object({ a: z42.tuple([z42.int()], z42.int()) }),
+    /length/,
+  ],
+  ['ArkType string.json', inArkType('string.json'), /application\/json/],
+  ["an ArkType date's bounds", inArkType("Date > d'2020-01-01'"), /bounds/],
+  ['ArkType 2 regex flags', oldType({ a: /x/i }), /flags \(i\)/],
+  ['Valibot email beside a regex', inValibot(text(v.email(), v.regex(/a/))), /"email" is checked/],
+  ['a Valibot pipe in a pipe', inValibot(text(text(v.minLength(2)))), /second schema/],
+  ['a Valibot pipe from unknown', inValibot(v.pipe(v.unknown(), v.string())), /second schema/],
+  ["a Valibot date's bounds", inValibot(v.pipe(v.date(), v.minValue(new Date(0)))), /"min_value"/],
+  ["a TypeBox big integer's bounds", inTypeBox(Type.BigInt({ minimum: 1n })), /bounds/],
   ['ArkType narrow', inArkType(type('string').narrow(Boolean)), /narrow\(\)/],
   ['ArkType morph', inArkType('string.trim'), /morph/],
   ['ArkType regex flags', inArkType(/^a/i), /flags/],
@@ -71,7 +118,7 @@ for (const [rule, schema, expected] of lostRules) {
     const { warnings } = define(schema);
     assert.match(warnings[0] ?? '', /version 2: at #\/properties\/a: /);
     assert.match(warnings[0], expected);
-    assert.doesNotMatch(JSON.stringify(define(schema)), /x-queue-contract/);
+    assert.doesNotMatch(JSON.stringify(define(schema)), /x-queue-contract-(lost|fault)/);
   });
 }
 
@@ -79,6 +126,16 @@ test('schemas that are enforced in full get no warning', () => {
   const schemas = [
     z.object({ a: z.email(), b: z.uuid(), c: z.iso.datetime().describe('When'), default: z.int() }),
     inZod(z.string().startsWith('a').endsWith('z').regex(/b/u)),
+    inZod(z.tuple([z.date(), z.coerce.bigint()]).optional()),
+    inZod(z.tuple([z.int().optional()], z.int())),
+    inZod(
+      z
+        .object({ b: z.int() })
+        .describe('B')
+        .and(z.object({ c: z.int() })),
+    ),
+    inZod(z.looseRecord(z.string().regex(/^b/), z.int())),
+    inValibot(v.pipe(v.date(), v.description('When'))),
     type({ a: 'string.email', b: 'string.uuid', 'c?': 'string | undefined' }),
     inValibot(text(v.minLength(1), v.regex(/a/), v.brand('Id'), v.readonly())),
     inTypeBox(Type.Tuple([Type.String({ format: 'email', default: 'a@example.com' })])),
@@ -147,4 +204,67 @@ test('warnings reach process.emitWarning', async () => {
   const emitted = once(process, 'warning');
   defineContract({ name: 'refund', schema: z.string().refine(Boolean) });
   assert.match((await emitted)[0].message, /refund.*refine\(\) is not enforced/s);
+});
+
+test('without parse, a zod 3 schema says how little of it is enforced', () => {
+  const contract = define(z3.object({ a: z3.string().email(), b: z3.enum(['x']).optional() }));
+  assert.match(
+    contract.warnings.join(),
+    /^version 2: at #: only .* types and fields .*parse: true/,
+  );
+  const verdicts = [{ a: '' }, { a: 1 }, {}, { a: '', b: 'y' }].map(
+    (fields) => tryEncodeForPublish({ schema_version: 2, ...fields }, contract).ok,
+  );
+  assert.deepEqual(verdicts, [true, false, false, false]);
+});
+
+test("a zod schema's id may be any text", () => {
+  for (const id of ['Line Item', 'Größe 100%', 'a/b#c']) {
+    const contract = define(inZod(z.object({ at: z.date() }).meta({ id })));
+    const result = (at) => tryEncodeForPublish({ schema_version: 2, a: { at } }, contract);
+    assert.ifError(result(new Date()).error);
+    assert.equal(result(1).error.issues[0].path, '/a/at');
+  }
+});
+
+test('a default that a function makes anew stays out of the file, and a fixed one stays in', () => {
+  const inEachLibrary = (make) => [
+    inZod(z.any().default(make)),
+    inZod(z.any().prefault(make)),
+    inValibot(v.optional(v.any(), make)),
+    type({ a: ['unknown', '=', make] }),
+  ];
+  const fresh = [
+    () => crypto.randomUUID(),
+    () => new Date(),
+    () => new Date().toISOString(),
+    () => Date.now(),
+    () => ({ seconds: Math.floor(Date.now() / 1000) }),
+  ];
+  for (const schema of fresh.flatMap(inEachLibrary)) {
+    const { versions, warnings } = define(schema);
+    assert.equal('default' in versions[2].properties.a, false);
+    assert.match(warnings.join(), /default is not filled in/);
+  }
+  for (const schema of inEachLibrary(() => ['free'])) {
+    assert.deepEqual(define(schema).versions[2].properties.a.default, ['free']);
+  }
+});
+
+test('an option that is a function, which JSON would drop, is named in a warning', async () => {
+  const cases = [
+    [{ subject: () => 'a' }, 'INVALID_OPTION', /ignores subject: it cannot be a function/],
+    [{ upgrade: () => {} }, 'INVALID_OPTION', /ignores upgrade/],
+    [{ idempotencykey: () => ['a'] }, 'UNKNOWN_OPTION', /no option 'idempotencykey'/],
+  ];
+  for (const [options, code, message] of cases) {
+    for (const call of [() => define({}, options), () => define({}).with(options)]) {
+      await new Promise(setImmediate);
+      const emitted = once(process, 'warning');
+      assert.deepEqual(call().toJSON(), define({}).toJSON());
+      const [warning] = await emitted;
+      assert.equal(warning.code, code);
+      assert.match(warning.message, message);
+    }
+  }
 });

@@ -24,15 +24,23 @@ const mistakes = [
   ['no schema', undefined, /a schema must be/],
   ['a contract in place of its schema', weeklyDigest, /take versions\[n\]/],
   ['a zod shape without z.object()', { a: z.string() }, /at #\/a: a zod schema cannot stand/],
-  ['z.date()', z.object({ a: z.date() }), /at #\/properties\/a: .*Date/],
-  ['z.bigint()', z.object({ a: z.bigint() }), /at #\/properties\/a: .*BigInt/],
-  ['a zod 3 schema', z3.object({}), /does not implement Standard JSON Schema/],
   ['a closed schema without the version field', z.strictObject({}), /"schema_version"/],
   ["another version's number", z.object({ schema_version: z.literal(1) }), /no message can pass/],
-  ["ArkType's Date", type({ a: 'Date' }), /at #\/properties\/a: .*Date/],
   ['a bare Valibot schema', v.object({}), /toStandardJsonSchema/],
-  ['v.date()', toStandardJsonSchema(v.object({ a: v.date() })), /at #\/properties\/a: .*"date"/],
-  ["TypeBox's Date", OldType.Object({ a: OldType.Date() }), /at #\/properties\/a\/type/],
+  [
+    'z.map()',
+    z.object({ a: z.map(z.string(), z.int()) }),
+    /at #\/properties\/a: z.map\(\) has no form/,
+  ],
+  ['z.custom() without parse', z.object({ a: z.custom() }), /at #\/properties\/a: .*parse: true/],
+  ["zod 3's Set", z3.object({ a: z3.set(z3.string()) }), /at #\/properties\/a: z.set\(\)/],
+  ["ArkType's Map", type({ a: 'Map' }), /at #\/properties\/a: .*class instance/],
+  [
+    'v.set()',
+    toStandardJsonSchema(v.object({ a: v.set(v.string()) })),
+    /at #\/properties\/a: .*"set"/,
+  ],
+  ["TypeBox's Symbol", OldType.Object({ a: OldType.Symbol() }), /at #\/properties\/a\/type/],
 ];
 
 for (const [mistake, schema, expected] of mistakes) {

@@ -18,7 +18,8 @@ export function assertObserved(observations, { name, sides, expect }) {
     assert.equal(found.version, expect.version, name);
     if (found.code) assert.ok(found.isOurError, name);
     for (const [fact, expected] of Object.entries(expect)) {
-      if (fact === (found.side === 'publish' ? 'offset' : 'largestField')) continue;
+      const ofOtherSide = found.side === 'publish' ? ['offset', 'decoded'] : ['largestField'];
+      if (ofOtherSide.includes(fact)) continue;
       const label = `${name}: ${fact} is ${JSON.stringify(found[fact])?.slice(0, 300)}`;
       if (fact === 'hint') assert.ok(found.hint?.includes(expected), label);
       else if (fact !== 'canonical') assert.deepEqual(found[fact], expected, label);

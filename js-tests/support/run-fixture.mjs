@@ -69,6 +69,8 @@ function observe(side, { ok, value, version, error }, contract) {
   const written = (bytes) => ({ side, version, bytes: bytes.length, canonical: decode(bytes) });
   if (side === 'publish') return written(value);
   const lenient = contract.with({ publishVersions: undefined, unknownFields: 'schema' });
+  if (value instanceof Date) return { side, version, decoded: { date: value.getTime() } };
+  if (typeof value === 'bigint') return { side, version, decoded: { bigint: `${value}` } };
   return { ...written(api.encodeForPublish(value, lenient)), value };
 }
 

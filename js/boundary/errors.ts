@@ -11,7 +11,8 @@ export type ErrorCode =
   | 'TOO_DEEP'
   | 'UNSUPPORTED_VALUE'
   | 'UNSUPPORTED_VERSION'
-  | 'SCHEMA_VIOLATION';
+  | 'SCHEMA_VIOLATION'
+  | 'INVALID_ENVELOPE';
 
 export interface Issue {
   /** A JSON Pointer to the field itself, also if it is missing. Keys are cut at 64 characters. */
@@ -37,7 +38,10 @@ export interface Explanation {
   largestFields?: readonly FieldSize[];
 }
 
-/** A message that breaks its contract. Retrying cannot help. It holds no value from the message. */
+/**
+ * A message that breaks its contract. Retrying cannot help. It holds no value from the message,
+ * except in a `cause` from a schema library or an upgrade.
+ */
 export class InvalidMessageError extends Error {
   declare readonly code: ErrorCode;
   /** At least one, and at most 20. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { subjectOf } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
 import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
 import {
@@ -27,7 +28,7 @@ import {
 import { currentTraceContext, inSendSpan } from './telemetry.js';
 
 export interface ProducerOptions<Command, Native extends object = object> {
-  readonly contract: Contract<Command>;
+  readonly contract: Contract<unknown, string, Command>;
   readonly transport: Transport<Native>;
   /** The kind of job, which a router goes by: BullMQ's job name, AMQP's `type`, SQS's attribute `type`. */
   readonly type?: string | undefined;
@@ -130,7 +131,7 @@ export function createProducer<Command, Native extends object = object>(
     const encoded = tryEncodeForPublish(command, contract);
     const identifiers = onAudit ? identifiersOf(contract, command) : {};
     if (!encoded.ok) return { identifiers, message: encoded.error };
-    const subject = contract.subject && Object(command)[contract.subject];
+    const subject = subjectOf(command, contract);
     const message = {
       body: encoded.value,
       deduplicationId: deduplicationId

@@ -1,22 +1,12 @@
 import { issueDetails } from '../boundary/errors.js';
+import { type Identifiers, identify } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
 import { emitWarning } from '../warnings.js';
 
-/** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
-export type Identifiers = Readonly<Record<string, string | number | boolean>>;
+export type { Identifiers };
 
-const MAX_IDENTIFIER_LENGTH = 256;
-
-/** Takes any value: one that the contract refused may lack some identifiers, or all. */
 export function identifiersOf(contract: Contract, value: unknown): Identifiers {
-  const names = [...(contract.idempotencyKey ?? []), ...contract.auditFields];
-  return Object.fromEntries(
-    names.flatMap((name): [string, Identifiers[string]][] => {
-      const field = Object(value)[name];
-      if (typeof field === 'string') return [[name, field.slice(0, MAX_IDENTIFIER_LENGTH)]];
-      return typeof field === 'number' || typeof field === 'boolean' ? [[name, field]] : [];
-    }),
-  );
+  return identify(value, contract).identifiers;
 }
 
 export function maskedPathsOf(error: unknown): string[] | undefined {

@@ -18,7 +18,7 @@ import {
 } from './request.js';
 
 export interface WebhookOptions<Command, Payload = unknown> {
-  readonly contract: Contract<Command>;
+  readonly contract: Contract<unknown, string, Command>;
   /**
    * Checks the signature over the bytes as they came, before they are parsed. Anything but `true`,
    * a throw included, gives 401.

@@ -5,14 +5,18 @@ use serde_json::{Value, json};
 use super::prover::{Gap, ValueSet};
 use super::side::{Side, Version};
 use super::{Breaks, Finding, FindingCode};
-use crate::contract::UnknownFields;
+use crate::contract::{Field, UnknownFields};
 use crate::json::escape_segment;
 use crate::report::{Code, Issue, Rejection};
+use crate::schema::items;
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
     allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
 const OPEN_NESTED_OBJECT: &str = "Producers may already send anything under that name, and \
-    unknownFields: 'reject-on-publish' covers only top-level fields. Make the change in a new version.";
+    unknownFields: 'reject-on-publish' covers only top-level fields. Deploy 'reject-on-publish-deep' \
+    first, or make the change in a new version.";
+const UNEXPORTED: &str = "With parse: true, a schema library runs code there. Check by hand that it \
+    accepts all that it did. To compare the rest, export both contracts without parse.";
 
 pub struct Direction<'a> {
     pub sender: &'a Side<'a>,
@@ -60,8 +64,19 @@ impl Direction<'_> {
             if !self.same_rules(version, target) && !self.is_proved(version, &arriving, target) {
                 findings.extend(self.explain(version, arriving.gaps(target.accepted.as_ref())));
             }
+            if !arriving.is_empty() {
+                findings.extend(self.left_to_library(version, target));
+            }
         }
         findings
+    }
+
+    /// Equal files do not show that such code is unchanged.
+    fn left_to_library(&self, version: &Version, target: &Version) -> Vec<Finding> {
+        let paths = items(&target.schema["x-queue-contract-unexported"]).filter_map(Value::as_str);
+        paths
+            .map(|path| Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) })
+            .collect()
     }
 
     fn is_proved(&self, version: &Version, arriving: &ValueSet, target: &Version) -> bool {
@@ -106,10 +121,12 @@ impl Direction<'_> {
             "The {} contract publishes version {number}, which the {} one does not have.",
             self.sender.role, self.receiver.role
         );
-        let stated = sent.at_most(&json!({ "required": [from.version_field] }));
+        let field = Field::new(&from.version_field);
+        let stated = sent.at_most(&json!({ "required": [field.path[0]] }));
         let is_refused =
             |sample: &Value| self.sender.refusal_by(self.receiver, version, sample).is_some();
-        let path = format!("/{}", escape_segment(&from.version_field));
+        let path: String =
+            field.path.iter().map(|key| format!("/{}", escape_segment(key))).collect();
         vec![Finding {
             example: stated.samples().into_iter().find(is_refused),
             ..self.finding(FindingCode::UnsupportedVersion, version.number, &path, message)
@@ -182,7 +199,9 @@ impl Direction<'_> {
             && example.pointer(parent)?.is_object()
             && self.sender.leaves_open(version, example, path);
         if !parent.is_empty() {
-            return is_open.then_some(OPEN_NESTED_OBJECT);
+            let is_deep =
+                self.sender.definition.unknown_fields == UnknownFields::RejectOnPublishDeep;
+            return (is_open && !is_deep).then_some(OPEN_NESTED_OBJECT);
         }
         let may_close = self.sender.definition.unknown_fields == UnknownFields::Schema;
         let declares = |target: &Version| {

@@ -74,7 +74,7 @@ pub fn check(
     proposed: &Definition,
 ) -> Result<Compatibility, DefinitionError> {
     let (old, new) = (Side::new("deployed", deployed)?, Side::new("proposed", proposed)?);
-    let mut findings = Vec::from_iter(changed_key(deployed, proposed));
+    let mut findings = Vec::from_iter(changed_key(&old, &new));
     findings.extend(
         Direction { sender: &new, receiver: &old, breaks: Breaks::OldConsumers }.findings(),
     );
@@ -93,21 +93,30 @@ pub fn check(
     Ok(Compatibility { deploy_order, findings })
 }
 
-/// The order of a key's fields counts, because their values are hashed in that order.
-fn changed_key(deployed: &Definition, proposed: &Definition) -> Option<Finding> {
-    let spell = |key: &Option<Vec<String>>| {
-        key.as_ref().map_or("nothing".into(), |key| format!("({})", key.join(", ")))
+/// The order of a key's fields counts, because their values are hashed in that order. A new version
+/// may have its key elsewhere, but with no version in common, only the same fields are the same key.
+fn changed_key(deployed: &Side, proposed: &Side) -> Option<Finding> {
+    let in_both = deployed.versions.iter().filter_map(|old| {
+        Some((old, proposed.versions.iter().find(|new| new.number == old.number)?))
+    });
+    let mut pairs: Vec<_> = in_both.collect();
+    if pairs.is_empty() {
+        pairs.extend(deployed.versions.last().zip(proposed.versions.first()));
+    }
+    let (from, to) = pairs.into_iter().find(|(old, new)| old.fields.key != new.fields.key)?;
+    let spell = |side: &Side, version: &side::Version| {
+        let key = side.definition.idempotency_key.get(&version.number);
+        key.map_or("nothing".into(), |key| format!("({})", key.join(", ")))
     };
-    let (from, to) = (&deployed.idempotency_key, &proposed.idempotency_key);
-    (from != to).then(|| Finding {
+    Some(Finding {
         code: FindingCode::KeyChanged,
         breaks: Breaks::Both,
         version: None,
         path: String::new(),
         message: format!(
             "The idempotency key changes from {} to {}, so a job that is done could run again.",
-            spell(from),
-            spell(to)
+            spell(deployed, from),
+            spell(proposed, to)
         ),
         hint: Some("Give jobs with the new key a contract and a queue of their own."),
         example: None,

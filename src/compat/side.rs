@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::prover::ValueSet;
-use crate::contract::{Contract, Definition, DefinitionError, UnknownFields};
+use crate::contract::{Contract, Definition, DefinitionError, Field, Fields};
 use crate::json::{Canonical, Tape};
 use crate::report::Rejection;
-use crate::schema::{Formats, Refs, TopLevel};
+use crate::schema::Formats;
 
 pub struct Side<'a> {
     /// "deployed" or "proposed".
@@ -23,15 +23,14 @@ pub struct Version<'a> {
     pub tag: Value,
     /// What `schema` accepts, unless the prover cannot model it.
     pub accepted: Option<ValueSet>,
-    pub fields: TopLevel,
+    pub fields: Fields,
 }
 
 impl<'a> Side<'a> {
     pub fn new(role: &'static str, definition: &'a Definition) -> Result<Self, DefinitionError> {
         let contract = Contract::compile(definition)?;
-        let refs = Refs::new(&definition.refs).map_err(DefinitionError)?;
-        let versions = definition.schemas.iter().map(|(&number, schema)| {
-            Ok(Version {
+        let versions = definition.schemas.iter().zip(&contract.versions).map(
+            |((&number, schema), compiled)| Version {
                 number,
                 schema,
                 tag: tag(definition, number),
@@ -40,22 +39,20 @@ impl<'a> Side<'a> {
                     &definition.refs,
                     definition.formats == Formats::Assert,
                 ),
-                fields: TopLevel::of(schema, &refs)
-                    .map_err(|error| DefinitionError(error.to_string()))?,
-            })
-        });
-        Ok(Self { role, definition, versions: versions.collect::<Result<_, _>>()?, contract })
+                fields: compiled.fields.clone(),
+            },
+        );
+        Ok(Self { role, definition, versions: versions.collect(), contract })
     }
 
     /// All that may be published as `version`, and possibly more.
     pub fn published(&self, version: &Version) -> ValueSet {
         let tagged =
             version.accepted.clone().unwrap_or_else(ValueSet::everything).at_most(&version.tag);
-        if self.definition.unknown_fields == UnknownFields::Schema {
-            return tagged;
+        match &version.fields.declared_only {
+            Some(rule) => tagged.at_most(&in_any_draft(rule)),
+            None => tagged,
         }
-        let version_field = version.number.map(|_| &*self.definition.version_field);
-        tagged.at_most(&version.fields.closed_schema(version_field))
     }
 
     /// Why `receiver` refuses `message`, if it does and this contract publishes it as `version`.
@@ -90,13 +87,39 @@ impl<'a> Side<'a> {
     }
 }
 
+/// A draft without `prefixItems` would apply `items` to a tuple's first elements too.
+fn in_any_draft(declared_only: &Value) -> Value {
+    let leave_rest_open = |rule: &mut Value| {
+        if rule.get("prefixItems").is_some() {
+            rule["items"] = json!({});
+        }
+    };
+    let mut rule = declared_only.clone();
+    leave_rest_open(&mut rule);
+    let places = rule.get_mut("$defs").and_then(Value::as_object_mut);
+    places.into_iter().flat_map(|places| places.values_mut()).for_each(leave_rest_open);
+    rule
+}
+
 fn tag(definition: &Definition, number: Option<u32>) -> Value {
     let Some(number) = number else { return json!({}) };
-    let field = &definition.version_field;
-    let properties = json!({ field: { "enum": [number] } });
-    if definition.default_version == Some(number) {
-        json!({ "properties": properties })
-    } else {
-        json!({ "type": "object", "required": [field], "properties": properties })
+    let field = Field::new(&definition.version_field);
+    let is_default = definition.default_version == Some(number);
+    let at = |path: &[String], is_optional: bool| {
+        path.iter().rfold(json!({ "enum": [number] }), |value, name| {
+            let mut rule = json!({ "properties": { name: value } });
+            if !is_optional {
+                rule["type"] = json!("object");
+                rule["required"] = json!([name]);
+            }
+            rule
+        })
+    };
+    if !field.is_pointer() {
+        return at(&field.path, is_default);
     }
+    // A top-level field of the pointer's own name wins over it.
+    let mut by_pointer = at(&field.path, is_default);
+    by_pointer["properties"][field.name()] = json!({ "not": {} });
+    json!({ "anyOf": [at(&[field.name().into()], false), by_pointer] })
 }

@@ -6,6 +6,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::field::Field;
+use super::native;
+use crate::json::MAX_DEPTH;
 use crate::schema::Formats;
 
 pub const DEFAULT_MAX_BYTES: usize = 256 << 10;
@@ -22,24 +25,31 @@ pub enum UnknownFields {
     #[default]
     Schema,
     RejectOnPublish,
+    RejectOnPublishDeep,
 }
+
+/// A contract without versions has one entry, under None.
+pub type ByVersion<T> = BTreeMap<Option<u32>, T>;
 
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: String,
-    /// Each version's schema. A contract without versions has one, under None.
-    pub schemas: BTreeMap<Option<u32>, Value>,
+    pub schemas: ByVersion<Value>,
     pub version_field: String,
     pub default_version: Option<u32>,
     /// None means all of them.
     pub publish_versions: Option<Vec<u32>>,
-    pub idempotency_key: Option<Vec<String>>,
-    pub subject: Option<String>,
+    /// These two have an entry for every version, or for none.
+    pub idempotency_key: ByVersion<Vec<String>>,
+    pub subject: ByVersion<String>,
+    pub conflict_ignores: Vec<String>,
     pub audit_fields: Vec<String>,
     pub max_bytes: usize,
     pub refs: Map<String, Value>,
     pub formats: Formats,
     pub unknown_fields: UnknownFields,
+    /// Whether a schema, or one of `refs`, has a date or a big integer.
+    pub has_native_types: bool,
 }
 
 impl Definition {
@@ -48,19 +58,19 @@ impl Definition {
             .map_err(|error| DefinitionError(format!("the definition cannot be read: {error}")))?;
         let mut options = Options(options);
         let fields = "a list of field names";
-        let definition = Self {
-            name: options.take("name", "a string")?.unwrap_or_default(),
-            schemas: schemas(
-                options.take("versions", "an object of schemas")?,
-                options.0.remove("schema"),
-            )?,
+        let name = options.take("name", "a string")?.unwrap_or_default();
+        let schemas =
+            schemas(options.take("versions", "an object of schemas")?, options.0.remove("schema"))?;
+        let mut definition = Self {
+            name,
             version_field: options
                 .take("versionField", "a field name")?
                 .unwrap_or_else(|| "schema_version".into()),
             default_version: options.take("defaultVersion", "a version number")?,
             publish_versions: options.take("publishVersions", "a list of version numbers")?,
-            idempotency_key: options.take("idempotencyKey", fields)?,
-            subject: options.take("subject", "a field name")?,
+            idempotency_key: options.take_by_version("idempotencyKey", fields, &schemas)?,
+            subject: options.take_by_version("subject", "a field name", &schemas)?,
+            conflict_ignores: options.take("conflictIgnores", fields)?.unwrap_or_default(),
             audit_fields: options.take("auditFields", fields)?.unwrap_or_default(),
             max_bytes: options
                 .take("maxBytes", "a whole number of bytes, at most 16 MiB")?
@@ -68,9 +78,17 @@ impl Definition {
             refs: options.take("refs", "an object of schemas, by URI")?.unwrap_or_default(),
             formats: options.take("formats", "'assert' or 'ignore'")?.unwrap_or_default(),
             unknown_fields: options
-                .take("unknownFields", "'schema' or 'reject-on-publish'")?
+                .take(
+                    "unknownFields",
+                    "'schema' or 'reject-on-publish', or 'reject-on-publish-deep'",
+                )?
                 .unwrap_or_default(),
+            schemas,
+            has_native_types: false,
         };
+        for schema in definition.schemas.values_mut().chain(definition.refs.values_mut()) {
+            definition.has_native_types |= native::spell_out(schema);
+        }
         match options
             .0
             .keys()
@@ -91,26 +109,39 @@ impl Definition {
 
     fn mistake(&self) -> Option<String> {
         let missing = |version: &&u32| !self.schemas.contains_key(&Some(**version));
-        let key = self.idempotency_key.as_deref();
+        let keys = || self.idempotency_key.values();
         Some(if self.name.is_empty() {
             "name is required".into()
         } else if !(1..=HIGHEST_MAX_BYTES).contains(&self.max_bytes) {
             format!("maxBytes must be from 1 to {HIGHEST_MAX_BYTES} (16 MiB)")
         } else if self.version_field.is_empty() {
             "versionField must not be empty".into()
+        } else if Field::new(&self.version_field).path.len() > MAX_DEPTH {
+            format!("versionField is deeper than the {MAX_DEPTH} levels that a message may have")
+        } else if Field::new(&self.version_field).passes_an_index() {
+            "versionField must point through objects, not into an array".into()
         } else if let Some(version) = self.default_version.iter().find(missing) {
             format!("defaultVersion is {version}, which is not in versions")
         } else if let Some(version) = self.publish_versions.iter().flatten().find(missing) {
             format!("publishVersions has {version}, which is not in versions")
-        } else if key.is_some_and(<[_]>::is_empty) {
+        } else if keys().any(Vec::is_empty) {
             "idempotencyKey must name at least one field".into()
-        } else {
-            let key = key?;
-            let (_, field) =
-                key.iter().enumerate().find(|(at, field)| key[..*at].contains(field))?;
+        } else if let Some(field) = keys().find_map(|key| repeated(key)) {
             format!("idempotencyKey has {field:?} twice")
+        } else {
+            let field = self.conflict_ignores.iter().find(|field| self.hides_version(field))?;
+            format!("conflictIgnores has {field:?}, but the version is always compared")
         })
     }
+
+    fn hides_version(&self, ignored: &str) -> bool {
+        !self.schemas.contains_key(&None)
+            && Field::new(&self.version_field).path.starts_with(&Field::new(ignored).path)
+    }
+}
+
+fn repeated(fields: &[String]) -> Option<&String> {
+    fields.iter().enumerate().find(|(at, field)| fields[..*at].contains(field)).map(|(_, it)| it)
 }
 
 struct Options(Map<String, Value>);
@@ -124,12 +155,40 @@ impl Options {
         let parsed = self.0.remove(name).map(serde_json::from_value).transpose();
         parsed.map_err(|_| DefinitionError(format!("{name} must be {expected}")))
     }
+
+    /// One value for all versions, or an object with one for each.
+    fn take_by_version<T: DeserializeOwned + Clone>(
+        &mut self,
+        name: &str,
+        expected: &str,
+        schemas: &ByVersion<Value>,
+    ) -> Result<ByVersion<T>, DefinitionError> {
+        let mistake = |what: String| DefinitionError(format!("{name} {what}"));
+        let Some(given) = self.0.remove(name) else { return Ok(ByVersion::new()) };
+        let mut listed = given.as_object().filter(|_| !schemas.contains_key(&None)).cloned();
+        let mut values = ByVersion::new();
+        for &version in schemas.keys() {
+            let value = match listed.as_mut().zip(version) {
+                Some((listed, version)) => (listed.remove(&version.to_string()))
+                    .ok_or_else(|| mistake(format!("has no entry for version {version}")))?,
+                None => given.clone(),
+            };
+            let value = serde_json::from_value(value);
+            values.insert(version, value.map_err(|_| mistake(format!("must be {expected}")))?);
+        }
+        match listed.iter().flatten().next() {
+            Some((key, _)) => {
+                Err(mistake(format!("has the key {key:?}, which is not in versions")))
+            }
+            None => Ok(values),
+        }
+    }
 }
 
 fn schemas(
     versions: Option<Map<String, Value>>,
     schema: Option<Value>,
-) -> Result<BTreeMap<Option<u32>, Value>, DefinitionError> {
+) -> Result<ByVersion<Value>, DefinitionError> {
     match (versions, schema) {
         (None, Some(schema)) => Ok([(None, schema)].into()),
         (Some(versions), None) if !versions.is_empty() => versions

@@ -1,15 +1,25 @@
 //! A compiled contract, and the order in which it checks a message on each side of the queue.
 
+mod comparable;
 mod definition;
+mod envelope;
+mod field;
+mod native;
+mod outline;
+mod unknown_fields;
 mod version;
 
 #[cfg(feature = "compat")]
 pub(crate) use definition::DEFAULT_MAX_BYTES;
 pub(crate) use definition::UnknownFields;
 pub use definition::{Definition, DefinitionError};
+pub use envelope::{Envelope, EnvelopeFault, Opened};
+pub(crate) use field::Field;
+#[cfg(feature = "compat")]
+pub(crate) use version::Fields;
 pub(crate) use version::Version;
 
-use crate::json::{Canonical, Fault, FaultKind, Key, Kind, Node, Tape, scan};
+use crate::json::{Canonical, Fault, FaultKind, Kind, Node, Tape, scan};
 use crate::schema::{DeclaredKeys, Mismatch, Schema};
 
 /// The version of an accepted message, which is None under a contract without versions.
@@ -42,8 +52,9 @@ pub enum Refusal<'a> {
 pub struct Contract {
     pub(crate) name: String,
     pub(crate) max_bytes: usize,
-    pub(crate) version_field: Key,
+    pub(crate) version_field: Field,
     default_version: Option<u32>,
+    conflict_ignores: Vec<Field>,
     pub(crate) versions: Vec<Version>,
     pub(crate) declared_keys: DeclaredKeys,
     warnings: Vec<String>,
@@ -55,7 +66,8 @@ impl Contract {
         Ok(Self {
             name: definition.name.clone(),
             max_bytes: definition.max_bytes,
-            version_field: Key::new(&definition.version_field),
+            version_field: Field::new(&definition.version_field),
+            conflict_ignores: definition.conflict_ignores.iter().map(|it| Field::new(it)).collect(),
             default_version: definition.default_version,
             versions,
             declared_keys,
@@ -66,6 +78,11 @@ impl Contract {
     /// What the schemas say that will not be enforced.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Each version's number, and the map of its dates and big integers.
+    pub fn native_places(&self) -> serde_json::Value {
+        self.versions.iter().map(|it| serde_json::json!([it.number, it.native_places])).collect()
     }
 
     /// The first check on a received body, which needs none of its bytes.
@@ -120,7 +137,7 @@ impl Contract {
         if self.versions[0].number.is_none() {
             return Ok(&self.versions[0]);
         }
-        let field = tape.root().get(&self.version_field);
+        let field = self.version_field.find(tape.root());
         let stated = match field {
             Some(field) => (field.kind() == Kind::Integer).then(|| Node::number(field)),
             None => self.default_version.map(f64::from),

@@ -4,15 +4,35 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Definition, DefinitionError, UnknownFields};
-use crate::schema::{self, DeclaredKeys, Lint, Refs, Schema, TopLevel};
+use super::outline::Outline;
+use super::{Definition, DefinitionError, Field, UnknownFields, native, unknown_fields};
+use crate::schema::{self, DeclaredKeys, Lint, Refs, Schema};
 
 pub struct Version {
     pub number: Option<u32>,
     pub publishable: bool,
     pub schema: Schema,
-    /// With `unknownFields: 'reject-on-publish'`, refuses the fields that are not declared.
+    /// Refuses what `unknownFields` does not let a producer publish.
     pub declared_only: Option<Schema>,
+    /// See [`native::map`].
+    pub native_places: Value,
+    #[cfg(feature = "compat")]
+    pub fields: Fields,
+}
+
+/// What a version's schema says about its fields.
+#[derive(Clone)]
+pub struct Fields {
+    /// The path to each field of the idempotency key.
+    #[cfg_attr(not(feature = "compat"), expect(dead_code))]
+    pub key: Vec<Vec<String>>,
+    /// The source of [`Version::declared_only`].
+    pub declared_only: Option<Value>,
+    /// The top-level fields.
+    #[cfg(feature = "compat")]
+    pub names: BTreeSet<String>,
+    /// Which of the subject and the audit fields it declares.
+    logged: BTreeSet<String>,
 }
 
 pub struct Compiled {
@@ -25,7 +45,8 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     let refs = Refs::new(&definition.refs).map_err(DefinitionError)?;
     let mut lint = Lint::new(definition.formats, &refs);
     let mut versions = Vec::new();
-    let mut top_level_names = BTreeSet::new();
+    let mut logged = BTreeSet::new();
+    let mut without_subject = Vec::new();
 
     for (&number, schema) in &definition.schemas {
         let place = number.map_or("schema".into(), |number| format!("version {number}"));
@@ -33,18 +54,22 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         let build =
             |schema: &Value| schema::compile(schema, &refs, definition.formats).map_err(mistake);
         let compiled = build(schema)?;
-        let fields = TopLevel::of(schema, &refs).map_err(|error| mistake(error.to_string()))?;
-        check_fields(&fields, definition, number).map_err(mistake)?;
-        let declared_only = (definition.unknown_fields == UnknownFields::RejectOnPublish)
-            .then(|| build(&fields.closed_schema(number.map(|_| &*definition.version_field))))
-            .transpose()?;
+        let outline = Outline { targets: &schema::targets(schema, &refs).map_err(mistake)? };
+        let fields = read_fields(outline, schema, definition, number).map_err(mistake)?;
+        let native_places = definition.has_native_types.then(|| native::map(outline, schema));
+        let native_places = native_places.transpose().map_err(mistake)?;
         lint.document(&place, schema);
-        top_level_names.extend(fields.names);
+        logged.extend(fields.logged.iter().cloned());
+        let subject = definition.subject.get(&number).filter(|it| !fields.logged.contains(*it));
+        without_subject.extend(subject.map(|subject| (place.clone(), subject)));
         versions.push(Version {
             number,
             publishable: definition.may_publish(number),
             schema: compiled,
-            declared_only,
+            declared_only: fields.declared_only.as_ref().map(build).transpose()?,
+            native_places: native_places.unwrap_or_default(),
+            #[cfg(feature = "compat")]
+            fields,
         });
     }
     for (uri, document) in refs.used() {
@@ -52,46 +77,99 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     }
 
     let (mut declared_keys, mut warnings) = lint.finish();
-    let logged = definition.subject.iter().map(|field| ("subject", field));
-    for (option, field) in
-        logged.chain(definition.audit_fields.iter().map(|field| ("auditFields", field)))
-    {
-        if !top_level_names.contains(field) {
-            warnings.push(format!(
-                "{option} names {field:?}, which no schema declares at the top level"
-            ));
+    let subjects: BTreeSet<_> = definition.subject.values().collect();
+    let audited = definition.audit_fields.iter().map(|name| ("auditFields", name));
+    for (option, name) in subjects.into_iter().map(|name| ("subject", name)).chain(audited) {
+        let field = Field::new(name);
+        if !logged.contains(name) {
+            let level = if field.is_pointer() { "" } else { " at the top level" };
+            warnings.push(format!("{option} names {name:?}, which no schema declares{level}"));
         }
-        declared_keys.insert(field.clone());
+        declared_keys.extend(field.path.into_iter().chain([name.clone()]));
     }
+    for (place, subject) in without_subject.into_iter().filter(|(_, it)| logged.contains(*it)) {
+        warnings.push(format!(
+            "{place}: the subject {subject:?} is not declared, so erasure would miss these jobs. \
+             If it has another name here, give subject for each version"
+        ));
+    }
+    declared_keys.extend(Field::new(&definition.version_field).path);
     declared_keys.insert(definition.version_field.clone());
     Ok(Compiled { versions, declared_keys, warnings })
 }
 
-/// Finds what would make every message of this version fail, or leave a job without a key.
-fn check_fields(
-    fields: &TopLevel,
+fn read_fields<'a>(
+    outline: Outline<'a>,
+    schema: &'a Value,
     definition: &Definition,
-    version: Option<u32>,
+    number: Option<u32>,
+) -> Result<Fields, String> {
+    let readings = |name: &String| [vec![name.clone()], Field::new(name).path].into_iter();
+    let key = definition.idempotency_key.get(&number).into_iter().flatten().map(|name| {
+        readings(name).find(|path| outline.requires(schema, path)).ok_or_else(|| {
+            format!("idempotencyKey has {name:?}, so the schema must require that field")
+        })
+    });
+    let key = key.collect::<Result<_, _>>()?;
+    let version_field = number.map(|_| Field::new(&definition.version_field));
+    if let Some((field, number)) = version_field.as_ref().zip(number) {
+        check_version(outline, schema, field, number, definition.default_version == Some(number))?;
+    }
+    let version_field = version_field.as_ref();
+    let logged = (definition.subject.get(&number).into_iter().chain(&definition.audit_fields))
+        .filter(|name| readings(name).any(|path| outline.declares(&[schema], &path)));
+    Ok(Fields {
+        key,
+        declared_only: match definition.unknown_fields {
+            UnknownFields::Schema => None,
+            UnknownFields::RejectOnPublish => {
+                Some(unknown_fields::top_level(outline, schema, version_field))
+            }
+            UnknownFields::RejectOnPublishDeep => {
+                Some(unknown_fields::deep(outline, schema, version_field)?)
+            }
+        },
+        #[cfg(feature = "compat")]
+        names: outline.names(&outline.parts(&[schema])).into_iter().map(String::from).collect(),
+        logged: logged.cloned().collect(),
+    })
+}
+
+/// Finds what would make every message of a version fail.
+fn check_version<'a>(
+    outline: Outline<'a>,
+    schema: &'a Value,
+    field: &Field,
+    number: u32,
+    is_default: bool,
 ) -> Result<(), String> {
-    if let Some(field) =
-        definition.idempotency_key.iter().flatten().find(|field| !fields.required.contains(*field))
-    {
-        return Err(format!("idempotencyKey has {field:?}, so the schema must require that field"));
+    let name = field.name();
+    let literal = [name.to_owned()];
+    let path = if outline.declares(&[schema], &literal) { &literal[..] } else { &field.path };
+    let mut schemas = vec![schema];
+    for segment in path {
+        let parts = outline.parts(&schemas);
+        let certain: Vec<_> =
+            schemas.iter().flat_map(|schema| outline.unconditional_parts(schema)).collect();
+        let is_closed = certain.iter().any(|part| {
+            let others = ["additionalProperties", "unevaluatedProperties"];
+            others.iter().any(|keyword| *outline.keyword(part, keyword) == false)
+        });
+        let is_declared = outline.names(&parts).contains(segment.as_str())
+            || !outline.patterns(&parts).is_empty();
+        if is_closed && !is_declared && !is_default {
+            return Err(format!(
+                "the schema refuses unknown fields, so it must declare the version field {name:?}"
+            ));
+        }
+        let declared = |part: &&'a Value| outline.keyword(part, "properties").get(segment);
+        schemas = certain.iter().filter_map(declared).collect();
     }
-    let Some(version) = version else { return Ok(()) };
-    let field = &definition.version_field;
-    if let Some(constant) =
-        fields.constants.get(field).filter(|value| value.as_f64() != Some(version.into()))
-    {
-        return Err(format!(
-            "the schema says that {field:?} is {constant}, so no message can pass"
-        ));
+    let mut constants = schemas.iter().filter_map(|schema| schema.get("const"));
+    match constants.find(|constant| constant.as_f64() != Some(number.into())) {
+        Some(other) => {
+            Err(format!("the schema says that {name:?} is {other}, so no message can pass"))
+        }
+        None => Ok(()),
     }
-    let declared = fields.names.contains(field) || !fields.patterns.is_empty();
-    if fields.closed && !declared && definition.default_version != Some(version) {
-        return Err(format!(
-            "the schema refuses unknown fields, so it must declare the version field {field:?}"
-        ));
-    }
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The usual cause of a refusal and its cure, recognised from the look of the message.
 
 use crate::json::{BOM, Fault, FaultKind, Key, Node};
+use crate::schema::DeclaredKeys;
 
 pub const EMPTY: &str =
     "A null or empty body is usually a tombstone or a keep-alive. Skip those before decoding.";
@@ -75,6 +76,11 @@ fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
         [0x78, 0x01 | 0x9C | 0xDA, ..] => {
             "The body is compressed with zlib. Decompress it first, or turn compression off."
         }
+        // A zero, then a schema's id in four bytes.
+        [0, 0, _, _, _, b'{' | b'[', ..] => {
+            "The body begins with the five-byte prefix of Confluent's Schema Registry. \
+             Decode body.subarray(5)."
+        }
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0x7F, 0, _, 0, ..] | [0, 1..=0x7F, 0, ..] => {
             "The body looks like UTF-16. Send UTF-8."
         }
@@ -91,9 +97,13 @@ fn is_base64(text: &[u8]) -> bool {
 }
 
 /// For well-formed JSON that is not the message, but a wrapping around it.
-pub fn for_wrapping(root: Node) -> Option<&'static str> {
+pub fn for_wrapping(root: Node, declared: &DeclaredKeys) -> Option<&'static str> {
     let field = |name: &str| root.get(&Key::new(name));
     let says = |name: &str, text: &str| field(name).and_then(Node::as_str) == Some(text);
+    // A contract that declares an envelope's first field was written for that envelope.
+    let wraps = |names: &[&str]| {
+        !declared.contains(names[0]) && names.iter().all(|name| field(name).is_some())
+    };
     Some(match root.as_str() {
         Some(text) if text.trim_start().starts_with(['{', '[']) => {
             "The JSON was encoded twice: this is a string that holds JSON. \
@@ -102,7 +112,19 @@ pub fn for_wrapping(root: Node) -> Option<&'static str> {
         Some(text) if is_base64(text.as_bytes()) => BASE64,
         None if says("Type", "Notification") && field("Message").is_some() => {
             "This is an SNS envelope. Turn on raw message delivery for the subscription, \
-             or decode its Message field."
+             or take the message out with the consumer option envelope: 'sns' or unwrapEnvelope."
+        }
+        None if wraps(&["detail-type", "detail"]) => {
+            "This is an EventBridge event. Take the message out of it with the consumer option \
+             envelope: 'eventbridge' or unwrapEnvelope."
+        }
+        None if wraps(&["specversion", "type", "source"]) => {
+            "This is a CloudEvents envelope. Take the message out of it with the consumer option \
+             envelope: 'cloudevents' or unwrapEnvelope."
+        }
+        None if wraps(&["pattern", "data"]) => {
+            "This is a NestJS microservice packet. Take the message out of it with the consumer \
+             option envelope: 'nestjs' or unwrapEnvelope."
         }
         None if says("type", "Buffer") && field("data").is_some() => {
             "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. \

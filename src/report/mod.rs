@@ -3,6 +3,7 @@
 
 mod fault;
 mod hint;
+mod library;
 mod path;
 mod size;
 mod version;

@@ -6,14 +6,25 @@ use crate::schema::DeclaredKeys;
 /// A key can be as long as the message, and errors end up in logs.
 const MAX_KEY_CHARACTERS: usize = 64;
 
+#[derive(Default)]
+pub struct Pointers {
+    pub path: String,
+    /// With `*` for each segment that is not public.
+    pub masked: String,
+}
+
+impl Pointers {
+    pub fn push(&mut self, segment: &str, public: bool) {
+        let segment = escape_segment(cut(segment, MAX_KEY_CHARACTERS));
+        self.path.extend(["/", &segment]);
+        self.masked.extend(["/", if public { &segment } else { "*" }]);
+    }
+}
+
 /// The pointer to a node, or to a member that it lacks: as it is, and with undeclared keys masked.
 pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) -> (String, String) {
-    let (mut path, mut masked) = (String::new(), String::new());
-    let mut push = |segment: &str, public: bool| {
-        let segment = escape_segment(cut(segment, MAX_KEY_CHARACTERS));
-        path.extend(["/", &segment]);
-        masked.extend(["/", if public { &segment } else { "*" }]);
-    };
+    let mut pointers = Pointers::default();
+    let mut push = |segment: &str, public| pointers.push(segment, public);
     let mut node = target.tape.root();
     while node.index() != target.index() {
         node = if node.kind() == Kind::Array {
@@ -33,7 +44,7 @@ pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) ->
     if let Some(key) = missing {
         push(key, true);
     }
-    (path, masked)
+    (pointers.path, pointers.masked)
 }
 
 pub fn cut(text: &str, characters: usize) -> &str {

@@ -7,7 +7,7 @@ use crate::json::{Kind, Node, Tape};
 impl Reporter<'_> {
     pub fn unreadable_version(self, tape: &Tape) -> Rejection {
         let root = tape.root();
-        let issue = match root.get(&self.contract.version_field) {
+        let issue = match self.contract.version_field.find(root) {
             Some(_) => self.version_issue(
                 root,
                 "type",
@@ -18,8 +18,8 @@ impl Reporter<'_> {
             }
             None => self.issue(root, None, "type", "must be an object".into()),
         };
-        let hint =
-            hint::for_wrapping(root).or((issue.keyword == "required").then_some(hint::NO_VERSION));
+        let hint = hint::for_wrapping(root, &self.contract.declared_keys)
+            .or((issue.keyword == "required").then_some(hint::NO_VERSION));
         self.report(Code::SchemaViolation, vec![issue], hint).into()
     }
 
@@ -40,10 +40,10 @@ impl Reporter<'_> {
     }
 
     fn version_issue(self, root: Node, keyword: &str, message: String) -> Issue {
-        let key = &self.contract.version_field;
-        match root.get(key) {
-            Some(field) => self.issue(field, None, keyword, message),
-            None => self.issue(root, Some(key.name()), keyword, message),
+        let field = &self.contract.version_field;
+        match field.find(root).map_or_else(|| field.follow(root), Ok) {
+            Ok(value) => self.issue(value, None, keyword, message),
+            Err((parent, missing)) => self.issue(parent, Some(missing), keyword, message),
         }
     }
 

@@ -12,7 +12,12 @@ impl Reporter<'_> {
         if issues.is_empty() {
             issues.push(self.issue(root, None, "schema", "does not match the schema".into()));
         }
-        self.report(Code::SchemaViolation, issues, hint::for_wrapping(root)).into()
+        self.report(
+            Code::SchemaViolation,
+            issues,
+            hint::for_wrapping(root, &self.contract.declared_keys),
+        )
+        .into()
     }
 
     fn violation(self, tape: &Tape, Violation { token, rule, in_name }: Violation) -> Issue {

@@ -102,7 +102,7 @@ fn quote(from_schema: &str) -> String {
 pub fn unsupported(what: &str) -> (String, &'static str) {
     let (name, hint) = match what {
         "number" => ("NaN or infinite", "Send null, or leave the field out."),
-        "bigint" => ("a BigInt", "Send it as a string."),
+        "bigint" => ("a BigInt", "Declare it as a bigint in the schema, or send it as a string."),
         "undefined" => ("undefined", "Send null, or leave the item out."),
         "cycle" => {
             ("a reference to one of its own containers", "Send an id in place of the object.")
@@ -117,7 +117,7 @@ pub fn unsupported(what: &str) -> (String, &'static str) {
             "an object with toJSON",
             "Call toJSON() yourself, so that what is checked is what is sent.",
         ),
-        "Date" => ("a Date", "Send date.toISOString(), or the epoch milliseconds."),
+        "Date" => ("a Date", "Declare it as a date in the schema, or send date.toISOString()."),
         "Map" => ("a Map", "Send Object.fromEntries(map)."),
         "Set" => ("a Set", "Send an array: [...set]."),
         "bytes" => ("binary data", "Store it and send a reference, or send a few bytes as base64."),

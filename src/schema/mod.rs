@@ -9,7 +9,6 @@ mod content;
 mod draft;
 mod evaluate;
 mod explain;
-mod fields;
 mod format;
 mod keywords;
 mod link;
@@ -20,6 +19,7 @@ mod pattern;
 mod program;
 mod refs;
 mod resolver;
+mod targets;
 
 use std::collections::BTreeSet;
 
@@ -30,12 +30,12 @@ use crate::json::{Kind, Node};
 pub use draft::Draft;
 use evaluate::{GaveUp, Run};
 pub use explain::{Counted, Rule, Violation};
-pub use fields::TopLevel;
+pub use keywords::{entries, items};
 pub use lint::Lint;
 pub use program::Bound;
 use program::{Id, Subschema};
 pub use refs::Refs;
-pub use resolver::{Place, Resolver};
+pub use targets::{Targets, targets};
 
 pub const MAX_ISSUES: usize = 20;
 /// In one schema, with all that it refers to.

@@ -1,5 +1,6 @@
 // The two calls and their variants: JavaScript values in and out, around one call into Rust.
 
+import { viewOf } from '../body.js';
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
@@ -26,16 +27,15 @@ const REFUSED = -2;
 const ALWAYS_COPIED = 1024;
 /** WebAssembly memory never shrinks, so an instance that has refused more than this is replaced. */
 const MAX_REFUSED_BYTES = 1024 * 1024;
-const NO_BYTES = new Uint8Array(0);
 
 /**
  * Checks a value against a contract and returns its canonical JSON.
  * @throws {InvalidMessageError} if a consumer of the same contract would refuse it.
  */
 export function encodeForPublish(value: WeeklyDigest): Buffer;
-export function encodeForPublish<Message>(
-  value: NoInfer<Message>,
-  contract: Contract<Message>,
+export function encodeForPublish<Input>(
+  value: NoInfer<Input>,
+  contract: Contract<unknown, string, Input>,
 ): Buffer;
 export function encodeForPublish(value: unknown, contract: Contract = weeklyDigest): Buffer {
   return unwrap(tryEncodeForPublish(value, contract));
@@ -46,7 +46,10 @@ export function encodeForPublish(value: unknown, contract: Contract = weeklyDige
  * @throws {InvalidMessageError} if it breaks the contract, which no retry will change.
  */
 export function decodeForConsume(body: MessageBody): WeeklyDigest;
-export function decodeForConsume<Message>(body: MessageBody, contract: Contract<Message>): Message;
+export function decodeForConsume<Message>(
+  body: MessageBody,
+  contract: Contract<Message, string, unknown>,
+): Message;
 export function decodeForConsume(body: MessageBody, contract: Contract = weeklyDigest): unknown {
   return unwrap(tryDecodeForConsume(body, contract));
 }
@@ -56,36 +59,47 @@ export function decodeForConsume(body: MessageBody, contract: Contract = weeklyD
  * @throws {InvalidMessageError} if it breaks the contract.
  */
 export function checkValue(value: unknown): WeeklyDigest;
-export function checkValue<Message>(value: unknown, contract: Contract<Message>): Message;
+export function checkValue<Message>(
+  value: unknown,
+  contract: Contract<Message, string, unknown>,
+): Message;
 export function checkValue(value: unknown, contract: Contract = weeklyDigest): unknown {
   if (value === undefined) return decodeForConsume(value, contract);
-  return unwrap(consumeValue(value, bindingOf(contract)));
+  const binding = bindingOf(contract);
+  const { conversion } = binding;
+  if (conversion === undefined) return unwrap(consumeValue(value, binding));
+  return unwrap(conversion.receive(conversion.check(value, consumeValue)));
 }
 
 /** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
 export function tryEncodeForPublish(value: WeeklyDigest): CheckResult<Buffer>;
-export function tryEncodeForPublish<Message>(
-  value: NoInfer<Message>,
-  contract: Contract<Message>,
+export function tryEncodeForPublish<Input>(
+  value: NoInfer<Input>,
+  contract: Contract<unknown, string, Input>,
 ): CheckResult<Buffer>;
 export function tryEncodeForPublish(
   value: unknown,
   contract: Contract = weeklyDigest,
 ): CheckResult<Buffer> {
-  return publish(value, bindingOf(contract));
+  const binding = bindingOf(contract);
+  return binding.conversion === undefined
+    ? publish(value, binding)
+    : binding.conversion.publish(value, publish, consumeBody);
 }
 
 /** As `decodeForConsume`, but returns a refusal. A wrong call still throws. */
 export function tryDecodeForConsume(body: MessageBody): CheckResult<WeeklyDigest>;
 export function tryDecodeForConsume<Message>(
   body: MessageBody,
-  contract: Contract<Message>,
+  contract: Contract<Message, string, unknown>,
 ): CheckResult<Message>;
 export function tryDecodeForConsume(
   body: MessageBody,
   contract: Contract = weeklyDigest,
 ): CheckResult<unknown> {
-  return consumeBody(body, bindingOf(contract));
+  const binding = bindingOf(contract);
+  const result = consumeBody(body, binding);
+  return binding.conversion === undefined ? result : binding.conversion.receive(result);
 }
 
 function unwrap<Value>(result: CheckResult<Value>): Value {
@@ -93,19 +107,17 @@ function unwrap<Value>(result: CheckResult<Value>): Value {
   throw result.error;
 }
 
-/** Goes by the built-in tag, because under Jest or `vm` the classes are another realm's. */
 function toBytes(body: unknown): Uint8Array {
-  if (body === null || body === undefined) return NO_BYTES;
-  const tag = tagOf(body);
-  if (tag === 'Uint8Array' && ArrayBuffer.isView(body)) return body as Uint8Array;
-  if (tag.endsWith('ArrayBuffer')) return new Uint8Array(body as ArrayBuffer);
+  const bytes = viewOf(body);
+  if (bytes) return bytes;
   const cure = 'If the queue has parsed the JSON already, call checkValue.';
   throw new TypeError(
-    `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tag}. ${cure}`,
+    `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${cure}`,
   );
 }
 
-function consumeBody(body: MessageBody, binding: Binding): CheckResult<unknown> {
+/** Decode without the contract's conversion: the message as it was sent. */
+export function consumeBody(body: MessageBody, binding: Binding): CheckResult<unknown> {
   const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
   const length = typeof source === 'string' ? utf8Length(source) : source.length;
   const core = coreFor(binding);

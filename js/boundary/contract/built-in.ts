@@ -27,7 +27,7 @@ export interface UserReminder {
 
 const id = { type: 'string', minLength: 1 };
 
-export const weeklyDigest = builtInContract({
+export const weeklyDigest = /* @__PURE__ */ builtInContract({
   name: 'weeklyDigest',
   versions: {
     1: {
@@ -40,7 +40,7 @@ export const weeklyDigest = builtInContract({
   subject: 'customer_id',
 }) as Contract<WeeklyDigest, 'schema_version'>;
 
-export const userReminder = builtInContract({
+export const userReminder = /* @__PURE__ */ builtInContract({
   name: 'userReminder',
   versions: {
     1: {
@@ -51,18 +51,29 @@ export const userReminder = builtInContract({
         user_id: id,
         template_id: id,
         event_id: id,
-        attachment_ids: { type: 'array', items: { ...id, maxLength: 256 } },
+        attachment_ids: { type: 'array', items: { type: 'string', minLength: 1, maxLength: 256 } },
         template_version: { type: 'integer', minimum: 1 },
       },
       required: ['reminder_id', 'user_id', 'template_id', 'event_id'],
       additionalProperties: false,
     },
   },
+  auditFields: ['reminder_id'],
   defaultVersion: 1,
   idempotencyKey: ['event_id'],
   subject: 'user_id',
-  auditFields: ['reminder_id'],
 }) as Contract<UserReminder, 'schema_version'>;
 
 /** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
-export const anyJson = builtInContract({ name: 'JSON', schema: {}, maxBytes: 16 * 1024 * 1024 });
+export const anyJson = /* @__PURE__ */ builtInContract({
+  name: 'JSON',
+  schema: {},
+  maxBytes: 16_777_216,
+});
+
+/** The same, with a name that says in an error that the fault is not the inner message's. */
+export const anyEnvelope = /* @__PURE__ */ builtInContract({
+  name: 'envelope',
+  schema: {},
+  maxBytes: 16_777_216,
+});

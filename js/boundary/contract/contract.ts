@@ -1,22 +1,35 @@
+import { emitWarning } from '../../warnings.js';
 import { ContractDefinitionError } from '../errors.js';
 import { type Binding, compile } from '../wasm/core.js';
-import { toContractFile } from './contract-file.js';
+import { DEFAULTS, toContractFile } from './contract-file.js';
 import type {
   Contract,
   ContractDefinition,
   ContractFile,
   DefineContract,
 } from './contract-types.js';
+import { type Code, Conversion } from './conversion.js';
+import { keyFields, subjectField } from './fields.js';
 
 /** Private to this copy of the package, as its WebAssembly instance is. */
 const BINDING = Symbol('binding');
 /** Shared, so that a contract defined through `import` also works through `require`. */
 const FILE = Symbol.for('queue-contract.file');
+const CODE = Symbol.for('queue-contract.code');
 
-type Bound = Contract & { [BINDING]?: Binding; [FILE]?: string };
+type Bound = Contract & { [BINDING]?: ContractBinding; [FILE]?: string; [CODE]?: Code };
+
+interface ContractBinding extends Binding {
+  /** The file, parsed and frozen. */
+  readonly settings: ContractFile;
+  conversion: Conversion | undefined;
+}
+
+/** What a derived contract inherits beside the file. `formats` is unset while it is the default. */
+type Inherited = Pick<ContractDefinition, 'formats' | 'parse' | 'upgrade'>;
 
 const dropped = new FinalizationRegistry<Binding>((binding) => binding.core?.release(binding));
-const fromOtherCopies = new WeakMap<Contract, Binding>();
+const fromOtherCopies = new WeakMap<Contract, ContractBinding>();
 const MAX_REMEMBERED_WARNINGS = 1000;
 const emitted = new Set<string>();
 
@@ -28,40 +41,58 @@ export const defineContract = ((definition: ContractDefinition) => {
   return define(definition);
 }) as DefineContract;
 
-/** For our own contracts, which need no check, so that importing the package compiles nothing. */
-export function builtInContract(definition: ContractDefinition): Contract {
-  const { file } = toContractFile(definition);
-  return assemble(file, unbound(file), undefined, []);
+/**
+ * For our own contracts, which are plain JSON and need no check, so that importing the package
+ * converts and compiles nothing. The options must stand in the order of a contract file.
+ */
+export function builtInContract({ name, versions, schema, ...options }: ContractFile): Contract {
+  const { versionField, ...last } = DEFAULTS;
+  const file = deepFreeze({
+    name,
+    versionField,
+    ...options,
+    ...last,
+    ...options,
+    versions,
+    schema,
+  });
+  return assemble(unbound(JSON.stringify(file), file), {}, []);
 }
 
-export function bindingOf(contract: Contract): Binding {
+export function bindingOf(contract: Contract): ContractBinding {
   return (contract as Bound | null)?.[BINDING] ?? adopt(contract);
 }
 
-function adopt(contract: Bound): Binding {
+function adopt(contract: Bound): ContractBinding {
   const file = contract?.[FILE];
   if (file === undefined) {
     throw new TypeError('The contract must be a built-in one, or come from defineContract()');
   }
   let binding = fromOtherCopies.get(contract);
   if (binding === undefined) {
-    binding = { file, core: undefined, slot: 0 };
+    binding = unbound(file, JSON.parse(file));
+    const code = contract[CODE];
+    if (code) binding.conversion = Conversion.of(binding, binding.settings, code);
     fromOtherCopies.set(contract, binding);
     dropped.register(contract, binding);
   }
   return binding;
 }
 
-type Formats = ContractDefinition['formats'];
-
-function define(definition: ContractDefinition, baseFormats?: Formats): Contract {
+function define(definition: ContractDefinition, baseFormats?: string): Contract {
   const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
   try {
-    const { file, warnings: lost } = toContractFile(definition, baseFormats);
-    const binding = unbound(file);
+    const { file, code, warnings: lost } = toContractFile(definition, baseFormats);
+    // The settings are copied, since the caller may change their lists. The schemas are ours already.
+    const { versions, schema, refs, ...settings } = file;
+    const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
+    const binding = unbound(JSON.stringify(file), { ...copied, versions, schema, refs });
     const warnings = [...new Set([...lost, ...compile(binding)])];
+    binding.conversion = Conversion.of(binding, binding.settings, code);
     for (const warning of warnings) warnOnce(`${label}, ${warning}`);
-    return assemble(file, binding, definition.formats, warnings);
+    const { formats, parse } = definition;
+    const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
+    return assemble(binding, { formats, parse, upgrade }, warnings, code);
   } catch (error) {
     if (!(error instanceof ContractDefinitionError)) throw error;
     throw new ContractDefinitionError(
@@ -71,29 +102,33 @@ function define(definition: ContractDefinition, baseFormats?: Formats): Contract
   }
 }
 
-function unbound(file: ContractFile): Binding {
-  return { file: JSON.stringify(file), core: undefined, slot: 0 };
+function unbound(file: string, settings: ContractFile): ContractBinding {
+  return { file, core: undefined, slot: 0, settings, conversion: undefined };
 }
 
-/** `formats` is what a derived contract inherits: nothing, while it is only the default. */
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
+  return Object.freeze(value);
+}
+
 function assemble(
-  draft: ContractFile,
-  binding: Binding,
-  formats: Formats,
+  binding: ContractBinding,
+  inherited: Inherited,
   warnings: string[],
+  code?: Code,
 ): Contract {
-  // The settings are copied, since the caller may change their lists. The schemas are ours already.
-  const { versions: schemas, schema, refs, ...settings } = draft;
-  const copied = JSON.parse(JSON.stringify(settings), (_, value) => Object.freeze(value));
-  const file: ContractFile = { ...copied, versions: schemas, schema, refs };
-  const versions = Object.freeze(schemas ?? {});
+  const file = binding.settings;
+  const versions = Object.freeze(file.versions ?? {});
 
   function derive(changes: Partial<ContractDefinition>): Contract {
     if (typeof changes !== 'object' || changes === null) {
       throw new ContractDefinitionError('with() takes an object of the settings to change');
     }
-    const definition = { ...file, formats, ...changes };
+    const definition = { ...file, formats: undefined, ...inherited, ...changes };
     if (changes.versions) definition.versions = { ...versions, ...changes.versions };
+    if (changes.upgrade && typeof changes.upgrade === 'object') {
+      definition.upgrade = { ...inherited.upgrade, ...changes.upgrade };
+    }
     return define(definition, file.formats);
   }
 
@@ -104,8 +139,8 @@ function assemble(
     versionField: file.versionField,
     defaultVersion: file.defaultVersion,
     publishVersions: file.publishVersions ?? Object.freeze(Object.keys(versions).map(Number)),
-    idempotencyKey: file.idempotencyKey,
-    subject: file.subject,
+    idempotencyKey: keyFields(file),
+    subject: subjectField(file),
     auditFields: file.auditFields ?? Object.freeze([]),
     maxBytes: file.maxBytes,
     warnings: Object.freeze(warnings),
@@ -115,6 +150,7 @@ function assemble(
     toJSON: { value: (): ContractFile => JSON.parse(binding.file) },
     [BINDING]: { value: binding },
     [FILE]: { value: binding.file },
+    [CODE]: { value: code },
   });
   dropped.register(contract, binding);
   return Object.freeze(contract) as Contract;
@@ -124,5 +160,5 @@ function warnOnce(warning: string): void {
   if (emitted.has(warning)) return;
   if (emitted.size === MAX_REMEMBERED_WARNINGS) emitted.clear();
   emitted.add(warning);
-  process.emitWarning(warning, { type: 'ContractWarning', code: 'QUEUE_CONTRACT_UNENFORCED' });
+  emitWarning('QUEUE_CONTRACT_UNENFORCED', warning, 'ContractWarning');
 }

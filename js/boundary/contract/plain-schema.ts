@@ -1,25 +1,33 @@
 import { tagOf } from '../plain-data.js';
 import type { JsonSchema } from './schema-types.js';
 
-export interface StandardSchema {
-  '~standard': {
-    vendor: string;
-    jsonSchema?: { input(options: { target: string; libraryOptions?: object }): unknown };
-  };
-}
-
-/** A rule that was written in a schema and will not be enforced. */
+/** A rule that was written in a schema and that the contract does not apply as written. */
 export interface LostRule {
   pointer: string;
   what: string;
+  /**
+   * `stricter` if the contract may refuse what the library accepts, and `output` if only the value
+   * differs. Otherwise it accepts what the library may refuse.
+   */
+  effect?: 'stricter' | 'output' | undefined;
 }
 
-type Node = Record<string | symbol, unknown>;
+export type Node = Record<string | symbol, unknown>;
 
-export function isStandardSchema(value: unknown): value is StandardSchema {
-  // zod brands the JSON Schema that it generates too, and the user may have edited that since.
+export const NATIVE_TYPE = 'x-queue-contract-type';
+
+/** For validators in other languages. Ours goes by the last keyword alone. */
+export function nativeSchema(type: 'date' | 'bigint'): Node {
+  const form = type === 'date' ? { format: 'date-time' } : { pattern: '^(?:0|-?[1-9][0-9]*)$' };
+  return { type: 'string', ...form, [NATIVE_TYPE]: type };
+}
+
+/** The library of a Standard Schema. */
+export function vendorOf(value: unknown): string | undefined {
   const candidate = value as { '~standard'?: { vendor?: unknown }; $schema?: unknown } | null;
-  return typeof candidate?.['~standard']?.vendor === 'string' && candidate.$schema === undefined;
+  const vendor = candidate?.['~standard']?.vendor;
+  // zod brands the JSON Schema that it generates too, and the user may have edited that since.
+  return typeof vendor === 'string' && candidate?.$schema === undefined ? vendor : undefined;
 }
 
 /** Copies a schema as frozen JSON, and refuses whatever `JSON.stringify` would quietly change. */
@@ -51,9 +59,8 @@ export function copySchema(source: unknown, lost: LostRule[]): JsonSchema {
 }
 
 function whyNotJson(value: unknown): string | undefined {
-  if (isStandardSchema(value)) {
-    return `a ${value['~standard'].vendor} schema cannot stand inside JSON Schema or a plain object`;
-  }
+  const vendor = vendorOf(value);
+  if (vendor) return `a ${vendor} schema cannot stand inside JSON Schema or a plain object`;
   const kind = tagOf(value);
   if (kind === 'Object' && typeof (value as Node).toJSON === 'function') {
     return 'an object with toJSON() is not a schema; of a contract, take versions[n] or schema';
@@ -62,7 +69,7 @@ function whyNotJson(value: unknown): string | undefined {
   return `${kind === 'Number' || kind === 'Undefined' ? value : `a ${kind}`} is not JSON`;
 }
 
-/** TypeBox is JSON Schema, but for its draft 7 tuples and the code that it hangs on a schema. */
+/** TypeBox is JSON Schema, but for its dates, big integers and draft 7 tuples, and the code that it hangs on a schema. */
 function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
   const kind = node['~kind'] ?? node[Symbol.for('TypeBox.Kind')];
   if (typeof kind !== 'string') return node;
@@ -70,21 +77,30 @@ function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
   if ('~codec' in node || Symbol.for('TypeBox.Transform') in node) {
     lost.push({ pointer, what: 'the codec is not run' });
   }
+  if (kind === 'Date' || kind === 'BigInt') {
+    if (
+      Object.keys(node).some((keyword) => /^(exclusiveM|m)(inimum|aximum|ultipleOf)/.test(keyword))
+    ) {
+      lost.push({ pointer, what: `the bounds of a ${kind} are not enforced` });
+    }
+    const { title, description } = node;
+    return { title, description, ...nativeSchema(kind === 'Date' ? 'date' : 'bigint') };
+  }
   if (kind === 'Tuple' && node.$schema === undefined) {
     const { items, additionalItems: _, ...rest } = node;
     return { ...rest, prefixItems: (items as unknown[])?.length ? items : undefined, items: false };
   }
   if (tagOf(node.pattern) === 'RegExp') {
     const pattern = node.pattern as RegExp;
-    lost.push(...lostFlags(pattern, pointer));
+    lost.push(...lostFlags(pattern.flags, pointer));
     return { ...node, pattern: pattern.source };
   }
   return node;
 }
 
-export function lostFlags(pattern: RegExp, pointer: string): LostRule[] {
+export function lostFlags(allFlags: string, pointer: string): LostRule[] {
   // The other flags do not change which strings a JSON Schema pattern matches.
-  const flags = pattern.flags.replace(/[^imsy]/g, '');
+  const flags = allFlags.replace(/[^imsy]/g, '');
   return flags ? [{ pointer, what: `the pattern is matched without its flags (${flags})` }] : [];
 }
 
@@ -98,9 +114,9 @@ const HOLDS_MANY =
   /^(properties|patternProperties|dependen(cies|tSchemas)|\$defs|definitions|prefixItems|(all|any|one)Of)$/;
 
 /** Every schema within a schema, with its JSON Pointer. */
-export function* subschemas(schema: unknown, pointer = ''): Iterable<[string, JsonSchema]> {
+export function* subschemas(schema: unknown, pointer = ''): Iterable<[string, Node]> {
   if (typeof schema !== 'object' || schema === null) return;
-  yield [pointer, schema as JsonSchema];
+  yield [pointer, schema as Node];
   for (const [keyword, value] of Object.entries(schema)) {
     const isOldTuple = keyword === 'items' && Array.isArray(value);
     if (!isOldTuple && !HOLDS_MANY.test(keyword)) {

@@ -15,9 +15,21 @@ export type Accepted<S> =
     ? unknown
     : S extends { '~standard': { types?: { input: infer Input } | undefined } }
       ? Input
-      : S extends { static: unknown; params: unknown[] }
-        ? (S & { params: [] })['static'] // TypeBox 0.34
-        : FromJsonSchema<S, S>;
+      : S extends { _input: infer Input; _def: object }
+        ? Input // zod before 3.24
+        : S extends { static: unknown; params: unknown[] }
+          ? (S & { params: [] })['static'] // TypeBox 0.34
+          : FromJsonSchema<S, S>;
+
+/** The type of what a library's parse returns, or `Otherwise` for a schema that has none. */
+export type Parsed<S, Otherwise> =
+  IsAny<S> extends true
+    ? unknown
+    : S extends { '~standard': { types?: { output: infer Output } | undefined } }
+      ? Output
+      : S extends { _output: infer Output; _def: object }
+        ? Output
+        : Otherwise;
 
 type IsAny<T> = 0 extends 1 & T ? true : false;
 
@@ -32,13 +44,17 @@ type FromKeywords<S, Root> = S extends false
   ? never
   : S extends { '~unsafe': infer Stated }
     ? Stated
-    : S extends { '~kind': 'Cyclic'; $ref: infer Name; $defs: infer Definitions }
-      ? FromJsonSchema<Definitions[Name & keyof Definitions], S>
-      : S extends { const: infer Value }
-        ? Value
-        : S extends { enum: readonly (infer Value)[] }
+    : S extends { 'x-queue-contract-type': infer Name extends keyof Natives }
+      ?
+          | Natives[Name]
+          | Exclude<FromType<S, Root>, unknown extends FromType<S, Root> ? unknown : string>
+      : S extends { '~kind': 'Cyclic'; $ref: infer Name; $defs: infer Definitions }
+        ? FromJsonSchema<Definitions[Name & keyof Definitions], S>
+        : S extends { const: infer Value }
           ? Value
-          : FromType<S, Root> & FromReference<S, Root> & FromUnion<S, Root> & FromAllOf<S, Root>;
+          : S extends { enum: readonly (infer Value)[] }
+            ? Value
+            : FromType<S, Root> & FromReference<S, Root> & FromUnion<S, Root> & FromAllOf<S, Root>;
 
 type FromReference<S, Root> = S extends {
   $ref: `#/$defs/${infer Name}` | `#/definitions/${infer Name}`;
@@ -80,7 +96,14 @@ type FromTypeName<Name, S, Root> = Name extends keyof Scalars
       ? FromObject<S, Root>
       : unknown;
 
+interface Natives {
+  date: Date;
+  bigint: bigint;
+}
+
 interface Scalars {
+  /** TypeBox's. */
+  bigint: bigint;
   string: string;
   number: number;
   integer: number;

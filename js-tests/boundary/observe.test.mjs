@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineContract, observeContract } from 'queue-contract';
+import { z } from 'zod';
+
+process.removeAllListeners('warning');
+
+const contract = defineContract({
+  name: 'order',
+  schema: z.object({ at: z.date(), lines: z.array(z.object({ cents: z.int() })) }),
+  unknownFields: 'reject-on-publish-deep',
+});
+const order = (...cents) => ({ at: new Date(0), lines: cents.map((each) => ({ cents: each })) });
+
+test('bodies and values are counted by what is wrong with them, and no value is kept', () => {
+  const calls = [];
+  const { observe, report } = observeContract(contract, { onFinding: (it) => calls.push(it) });
+  const bad = order('secret', 'secret');
+  for (const message of [
+    order(1),
+    JSON.stringify(order(1)),
+    '{"secret":',
+    bad,
+    Buffer.from(JSON.stringify(bad)),
+  ]) {
+    assert.equal(observe(message), undefined);
+  }
+  const wrongType = { code: 'SCHEMA_VIOLATION', path: '/lines/*/cents', keyword: 'type', count: 2 };
+  const malformed = { code: 'MALFORMED_JSON', path: '/*', keyword: 'syntax', count: 1 };
+  assert.deepEqual(report(), { seen: 5, refused: 3, findings: [wrongType, malformed] });
+  assert.deepEqual(calls, [malformed, { ...wrongType, count: 1 }, wrongType]);
+  assert.deepEqual(bad, order('secret', 'secret'));
+});
+
+test('the publish side also finds what only encode refuses', () => {
+  const paths = (side) => {
+    const observer = observeContract(contract, { side });
+    observer.observe({ ...order(), lines: [{ cents: 1, secret: 1 }] });
+    return observer.report().findings.map(({ path }) => path);
+  };
+  assert.deepEqual([paths('consume'), paths('publish')], [[], ['/lines/*/*']]);
+});
+
+test('it never throws, whatever the value or the hook does', async () => {
+  const fail = () => assert.fail('thrown');
+  const { proxy, revoke } = Proxy.revocable({}, {});
+  revoke();
+  const throwing = Object.defineProperty({}, 'at', { get: fail, enumerable: true });
+  for (const onFinding of [fail, async () => fail()]) {
+    const observer = observeContract(contract, { onFinding });
+    for (const value of [throwing, proxy, undefined, Symbol('a')]) observer.observe(value);
+    const found = observer.report().findings.map(({ code, count }) => `${code} ${count}`);
+    assert.deepEqual(found, ['CHECK_FAILED 2', 'EMPTY_MESSAGE 1', 'UNSUPPORTED_VALUE 1']);
+  }
+  // An unhandled rejection would fail the test here.
+  await new Promise(setImmediate);
+});
+
+test('the kinds of findings are bounded', () => {
+  const observer = observeContract(
+    defineContract({ name: 'any', schema: { properties: { a: {}, b: {} } } }),
+  );
+  for (let n = 0; n < 1100; n++) {
+    observer.observe(
+      [...n.toString(2)].reduce((inner, bit) => ({ ['ab'[bit]]: inner }), Number.NaN),
+    );
+  }
+  const { refused, findings } = observer.report();
+  assert.deepEqual(
+    [refused, findings.length, findings[0].code, findings[0].count],
+    [1100, 1001, 'OTHER', 100],
+  );
+});
+
+test('a wrong call is a TypeError, at once', () => {
+  for (const options of [{ onfinding() {} }, { onFinding: 'log' }, { side: 'both' }, () => {}]) {
+    assert.throws(() => observeContract(contract, options), TypeError);
+  }
+  assert.throws(() => observeContract(contract.toJSON()), TypeError);
+});

@@ -1,0 +1,65 @@
+//! A field that a contract's options name: a top-level name or, with a leading slash, a JSON Pointer.
+
+use crate::json::{Key, Kind, Node};
+
+pub struct Field {
+    /// A top-level field of just this name wins over the pointer.
+    name: Key,
+    /// The name alone, unless it is a pointer.
+    pub path: Vec<String>,
+}
+
+impl Field {
+    pub fn new(name: &str) -> Self {
+        let unescape = |segment: &str| segment.replace("~1", "/").replace("~0", "~");
+        let path = match name.strip_prefix('/') {
+            Some(pointer) => pointer.split('/').map(unescape).collect(),
+            None => vec![name.into()],
+        };
+        Self { name: Key::new(name), path }
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.name()
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        self.name().starts_with('/')
+    }
+
+    pub fn passes_an_index(&self) -> bool {
+        self.is_pointer() && self.path.iter().any(|segment| array_index(segment).is_some())
+    }
+
+    #[inline(always)]
+    pub fn find<'a>(&self, root: Node<'a>) -> Option<Node<'a>> {
+        root.get(&self.name).or_else(|| self.follow(root).ok())
+    }
+
+    /// The value at the end of the path, or else the last value on it and the member that it lacks.
+    #[inline(never)]
+    pub fn follow<'a>(&self, root: Node<'a>) -> Result<Node<'a>, (Node<'a>, &str)> {
+        self.path.iter().try_fold(root, |node, segment| {
+            let next = match node.kind() {
+                Kind::Array if self.is_pointer() => {
+                    array_index(segment).and_then(|index| node.elements().nth(index))
+                }
+                _ => node.get(&Key::new(segment)),
+            };
+            next.ok_or((node, segment.as_str()))
+        })
+    }
+
+    /// The path as it stands in this message.
+    pub fn path_in(&self, root: Node) -> Vec<&str> {
+        match root.get(&self.name) {
+            Some(_) => vec![self.name()],
+            None => self.path.iter().map(String::as_str).collect(),
+        }
+    }
+}
+
+/// RFC 6901 allows neither a sign nor a leading zero.
+pub fn array_index(segment: &str) -> Option<usize> {
+    segment.parse().ok().filter(|index: &usize| index.to_string() == segment)
+}

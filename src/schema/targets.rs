@@ -1,0 +1,41 @@
+//! Where each reference in a schema leads, for code that reads a schema without running it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::keywords::{entries, form_of};
+use super::refs::Refs;
+use super::resolver::Resolver;
+
+pub struct Target<'a> {
+    pub schema: &'a Value,
+    /// Up to draft 7, whatever stands beside a `$ref` is ignored.
+    pub replaces_siblings: bool,
+}
+
+/// By the address of the subschema that has the `$ref`.
+pub type Targets<'a> = BTreeMap<*const Value, Target<'a>>;
+
+/// For a schema that has compiled.
+pub fn targets<'a>(schema: &'a Value, refs: &'a Refs<'a>) -> Result<Targets<'a>, String> {
+    let mut resolver = Resolver::new(schema, refs)?;
+    let (mut targets, mut followed) = (Targets::new(), BTreeSet::new());
+    let mut pending = vec![resolver.root()];
+    while let Some(place) = pending.pop() {
+        let replaces_siblings = place.draft.ignores_siblings_in(place.value);
+        if let Some(Ok(target)) = place.value["$ref"].as_str().map(|to| resolver.resolve(place, to))
+        {
+            targets.insert(place.value, Target { schema: target.value, replaces_siblings });
+            if followed.insert(std::ptr::from_ref(target.value)) {
+                pending.push(target);
+            }
+        }
+        for (keyword, value) in entries(place.value).filter(|_| !replaces_siblings) {
+            let applies = keyword != "$defs" && keyword != "definitions";
+            let Some(form) = form_of(keyword, place.draft).filter(|_| applies) else { continue };
+            pending.extend(form.subschemas(value).into_iter().map(|it| resolver.child(place, it)));
+        }
+    }
+    Ok(targets)
+}
