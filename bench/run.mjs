@@ -8,7 +8,7 @@ import { projectWithTarball } from '../js-tests/support/tarball.mjs';
 import { installDependencies } from '../scripts/dependencies.mjs';
 import { run } from '../scripts/shell.mjs';
 
-const USUAL_PARTS = ['throughput', 'refusals', 'startup', 'bounds', 'memory'];
+const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
 /** The store's part takes as long as all others, and runs only when it is named. */
 const PARTS = [...USUAL_PARTS, 'store'];
 
