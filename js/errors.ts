@@ -49,7 +49,7 @@ export class RateLimitedError extends Error {
 }
 shareAcrossCopies(RateLimitedError, 'RateLimitedError');
 
-/** A failure that no retry will mend. The message becomes a dead letter at once. */
+/** A failure for which retrying will not help. The message becomes a dead letter at once. */
 export class TerminalError extends Error {
   override readonly name: string = 'TerminalError';
   readonly reason: string;

@@ -52,3 +52,18 @@ export function optionalObject(value: unknown, what: string, example: string): v
     throw new TypeError(`${what} must be an object, such as ${example}.`);
   }
 }
+
+/** A century: later dates are of no use, and far later ones overflow a timestamp. */
+const LONGEST_SPAN_MS = 36_525 * 86_400_000;
+
+/** A length of time that only the database counts, and so may be more than a timer takes. */
+export function spanMs(value: unknown, what: string, min: number): number {
+  return wholeNumber(value, what, min, LONGEST_SPAN_MS);
+}
+
+/** Names of consumers and steps are stored and compared as they are. */
+export function checkName(value: unknown, what: string): void {
+  if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
+    throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
+  }
+}

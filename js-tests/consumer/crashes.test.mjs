@@ -98,6 +98,26 @@ onServer((open) => {
     assertHas(await setup.history(), { attempts: 3 });
   });
 
+  test('at concurrency 8, a job that ends its process is the only dead letter', async (t) => {
+    const setup = await open();
+    const { startWorker } = await openOffice(t, setup);
+    const options = { leaseMs: 600_000, retry: { maxAttempts: 4 } };
+    const neighbours = Array.from({ length: 7 }, (_, i) => digest(`j${i}`, { effect: 'slow' }));
+    let unsettled = [digest('killer', { effect: 'kill' }), ...neighbours];
+    while (unsettled.length > 0) {
+      const worker = await startWorker({ options });
+      const outcomes = await Promise.all(unsettled.map(worker.deliver));
+      unsettled = unsettled.filter((_, i) => outcomes[i].signal);
+      await setup.makeDue();
+    }
+    const letters = await setup.store.deadLetters.list();
+    assert.deepEqual(
+      letters.map(({ identifiers, reason }) => [identifiers.job_id, reason]),
+      [['killer', 'RETRIES_EXHAUSTED']],
+    );
+    assert.equal((await setup.store.status())[0].jobs.completed, 7);
+  });
+
   test('a frozen worker that wakes after a takeover leaves the result alone', async (t) => {
     const setup = await open();
     const { mail, startWorker } = await openOffice(t, setup, {

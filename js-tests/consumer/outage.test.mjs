@@ -1,83 +1,41 @@
+// The store fails. All of it runs on a virtual clock.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { TerminalError } from 'queue-contract/consumer';
-import { postgresStore } from 'queue-contract/postgres';
+import { TransportError } from 'queue-contract/producer';
 import {
   assertHas,
   digest,
   gate,
   hearWarnings,
-  onEachDatabase,
+  inMemory,
+  overLine,
   REVIEW,
+  reset,
   throwing,
 } from '../store/setup.mjs';
-import { until } from '../support/until.mjs';
 
 const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
-const reset = () => Promise.reject(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
+const never = () => new Promise(() => {});
 
-/** A store on the setup's database, whose statements pass through `line.carry(send, text)`. */
-function overLine({ client, schema }) {
-  const line = { carry: (send) => send() };
-  const query = (...call) => line.carry(() => client.query(...call), call[0].text ?? call[0]);
-  const proxy = new Proxy(client, {
-    get(_, name) {
-      if (name === 'query') return query;
-      return typeof client[name] === 'function' ? client[name].bind(client) : client[name];
-    },
-  });
-  return Object.assign(line, {
-    store: postgresStore(proxy, { schema }),
-    use: (carry) => Object.assign(line, { carry }),
-    cut: () => line.use(reset),
-    mend: () => line.use((send) => send()),
-  });
-}
-
-onEachDatabase((open) => {
-  test('a job costs two statements, and each step two more', async () => {
-    const setup = await open();
-    const line = overLine(setup);
-    for (const steps of [0, 1, 3]) {
-      let statements = 0;
-      line.use((send) => ++statements && send());
-      const handler = async (_, ctx) => {
-        for (let i = 0; i < steps; i++) await ctx.once(`step ${i}`, () => i, REVIEW);
-      };
-      await setup
-        .consumer(handler, { store: line.store, leaseMs: 1e6 })
-        .process(digest(`j${steps}`));
-      assert.equal(statements, 2 + 2 * steps);
-    }
-  });
-
+inMemory((open) => {
   test('while the store is down all is deferred, refused messages too', async (t) => {
     const warnings = hearWarnings(t);
-    const setup = await open();
-    const line = overLine(setup).cut();
-    const worker = setup.consumer((_, ctx) => ctx.attempt, { store: line.store });
+    const { consumer, store, clock } = await open();
+    const line = overLine(store).cut();
+    const worker = consumer((_, ctx) => ctx.attempt, { store: line.store });
     assertHas(await worker.process('{'), DOWN);
     assertHas(await worker.process(digest()), DOWN);
+    await clock.advance(30_000);
     assert.equal(worker.isReady, false);
     assert.deepEqual(
       warnings().map(({ code }) => code),
       ['STORE_UNAVAILABLE'],
     );
     line.mend();
-    await worker.ready();
+    await clock.run(worker.ready());
     assertHas(await worker.process(digest()), { result: 1 });
     assertHas(await worker.process('{'), { reason: 'MALFORMED_JSON' });
-  });
-
-  test('a store without its tables says what to do, and then recovers', async (t) => {
-    const warnings = hearWarnings(t);
-    const setup = await open();
-    const store = postgresStore(setup.client, { schema: 'not_yet' });
-    const worker = setup.consumer(undefined, { store });
-    assertHas(await worker.process(digest()), DOWN);
-    assert.match(warnings()[0].text, /store\.migrate\(\)/);
-    await store.migrate();
-    assertHas(await worker.process(digest()), { status: 'completed' });
   });
 
   const endings = {
@@ -88,24 +46,24 @@ onEachDatabase((open) => {
   for (const [status, end] of Object.entries(endings)) {
     test(`each write of a job that ends as ${status} survives a lost request or reply`, async (t) => {
       hearWarnings(t);
-      const setup = await open();
+      const { consumer, store, clock, history } = await open();
       const losses = { request: reset, reply: (send) => send().then(reset) };
       for (const [lost, lose] of Object.entries(losses)) {
         for (const nth of [2, 3, 4]) {
           const [job, mail] = [`${lost} ${nth}`, t.mock.fn(() => 'm1')];
           let count = 0;
-          const line = overLine(setup).use((send) => (++count === nth ? lose(send) : send()));
+          const line = overLine(store).use((send) => (++count === nth ? lose(send) : send()));
           const handler = (_, ctx) => ctx.once('send', mail, REVIEW).then(end);
-          const worker = setup.consumer(handler, { store: line.store, leaseMs: 1e6 });
-          assertHas(await worker.process(digest(job)), { status });
+          const worker = consumer(handler, { store: line.store });
+          assertHas(await clock.run(worker.process(digest(job))), { status });
           assert.ok(count > 4);
-          const { events, attempts, steps } = await setup.history(job);
+          const { events, attempts, steps } = await history(job);
           assert.deepEqual(
             events.map(({ event }) => event),
             ['claimed', status],
           );
           assert.deepEqual([attempts, steps[0].state, mail.mock.callCount()], [1, 'done', 1]);
-          await worker.ready();
+          await clock.run(worker.ready());
         }
       }
     });
@@ -113,107 +71,92 @@ onEachDatabase((open) => {
 
   test('a claim whose reply is lost is given back', async (t) => {
     hearWarnings(t);
-    const setup = await open();
-    const line = overLine(setup).use((send) => line.mend() && send().then(reset));
-    const worker = setup.consumer((_, ctx) => ctx.attempt, { store: line.store });
+    const { consumer, store, clock } = await open();
+    const line = overLine(store).use((send) => line.mend() && send().then(reset));
+    const worker = consumer((_, ctx) => ctx.attempt, { store: line.store });
     assertHas(await worker.process(digest()), DOWN);
-    await until(async () => (await setup.history()).state === 'waiting');
+    await clock.advance(0);
     assertHas(await worker.process(digest()), { result: 1 });
   });
 
   test('a mail that left in a long outage is recorded once the store is back', async (t) => {
     hearWarnings(t);
-    const setup = await open();
-    const line = overLine(setup);
+    const { consumer, store, clock, history } = await open();
+    const line = overLine(store);
     const mail = t.mock.fn(() => line.cut() && 'm1');
-    const handler = (_, ctx) => ctx.once('send', mail, REVIEW);
-    const worker = setup.consumer(handler, { store: line.store, leaseMs: 5000 });
-    assertHas(await worker.process(digest()), DOWN);
+    const worker = consumer((_, ctx) => ctx.once('send', mail, REVIEW), { store: line.store });
+    assertHas(await clock.run(worker.process(digest())), DOWN);
+    await clock.advance(50 * 60_000);
     line.mend();
-    await until(async () => (await setup.history()).state === 'waiting');
+    await clock.advance(1_000);
     assertHas(await worker.process(digest()), { status: 'completed', result: 'm1' });
-    assert.deepEqual([mail.mock.callCount(), (await setup.history()).attempts], [1, 1]);
+    assert.deepEqual([mail.mock.callCount(), (await history()).attempts], [1, 1]);
   });
 
   test("after an outage a lease's holder gets time to renew it, but not after a blip", async (t) => {
     hearWarnings(t);
-    const setup = await open();
+    const { consumer, store, clock, makeDue } = await open();
     const held = gate();
-    const holder = setup.consumer(held.pass, { leaseMs: 1e6 }).process(digest());
+    consumer(held.pass, {
+      store: overLine(store).use((send, method) => (method === 'claim' ? send() : never())).store,
+    }).process(digest());
     await held.reached;
-    await setup.makeDue();
-    const now = performance.now.bind(performance);
-    let skippedMs = 0;
-    t.mock.method(performance, 'now', () => now() + skippedMs);
+    await makeDue();
     async function deliverAfterOutage(ms) {
-      const line = overLine(setup).cut();
-      const worker = setup.consumer(undefined, { store: line.store, leaseMs: 1e6 });
+      const line = overLine(store).cut();
+      const worker = consumer(undefined, { store: line.store });
       assertHas(await worker.process('{'), DOWN);
-      skippedMs += ms;
+      await clock.advance(ms);
       line.mend();
       return worker.process(digest());
     }
-    assertHas(await deliverAfterOutage(1e6), { reason: 'IN_PROGRESS' });
+    assertHas(await deliverAfterOutage(30_000), { reason: 'IN_PROGRESS' });
     assertHas(await deliverAfterOutage(0), { status: 'completed' });
-    held.open();
-    await holder;
   });
 
-  test('a store that never answers is down too', async (t) => {
+  test('a store that never answers is down too, after one lease', async (t) => {
     hearWarnings(t);
-    const setup = await open();
-    t.mock.timers.enable({ apis: ['setTimeout'] });
-    const silence = gate();
-    const line = overLine(setup).use((send) => silence.pass().then(send));
-    const outcome = setup.consumer(undefined, { store: line.store }).process('{');
-    await silence.reached;
-    t.mock.timers.tick(30_000);
-    t.mock.timers.reset();
-    assertHas(await outcome, DOWN);
-    silence.open();
-    await until(async () => (await setup.store.deadLetters.list()).length === 1);
+    const { consumer, store, clock } = await open();
+    const worker = consumer(undefined, { store: overLine(store).use(never).store });
+    assertHas(await clock.run(worker.process('{')), DOWN);
+    assert.equal(clock.monotonic(), 30_000);
   });
 
-  test('a renewal that is stuck holds up no other, and cannot undo a backoff', async () => {
-    const setup = await open();
-    const [stuck, held] = [gate(), gate()];
-    const line = overLine(setup);
-    let late;
-    const handler = () => {
-      line.use((send) => {
-        late = line.mend() && stuck.pass().then(send);
-        return late;
-      });
-      return held.pass().then(assert.fail);
-    };
-    const options = { store: line.store, leaseMs: 150, retry: { baseMs: 600_000 } };
-    const outcome = setup.consumer(handler, options).process(digest());
-    await stuck.reached;
-    const leased = (await setup.history()).dueAt;
-    await until(async () => (await setup.history()).dueAt > leased);
-    held.open();
-    assertHas(await outcome, { status: 'retry' });
-    const { dueAt } = await setup.history();
-    stuck.open();
-    await late;
-    assertHas(await setup.history(), { dueAt });
+  test('a renewal that is stuck holds up no other, and stuck ones do not pile up', async () => {
+    const { consumer, store, clock, history, now } = await open();
+    let [renewals, toStick] = [0, 1];
+    const line = overLine(store).use((send, method) =>
+      method === 'renew' && ++renewals && toStick-- > 0 ? never() : send(),
+    );
+    consumer(never, { store: line.store }).process(digest());
+    await clock.advance(60_000);
+    assert.deepEqual([renewals, (await history()).dueAt - now()], [6, 30_000]);
+    toStick = 99;
+    await clock.advance(60_000);
+    assert.equal(renewals, 7);
   });
 
-  test('a payload store that is down defers the job, and spends no attempt', async (t) => {
+  test('a StoreError from a handler defers the job, and spends no attempt', async (t) => {
     hearWarnings(t);
-    const setup = await open();
-    const { ref } = await setup.store.payloads.put({
-      key: 'k',
-      subject: 'c1',
-      data: 7,
-      ttlMs: 1e6,
-    });
-    const line = overLine(setup).cut();
-    const handler = async (_, ctx) => [await line.store.payloads.get(ref), ctx.attempt];
-    const worker = setup.consumer(handler);
-    assertHas(await worker.process(digest()), DOWN);
-    line.mend();
-    await until(async () => (await setup.history()).state === 'waiting');
-    assertHas(await worker.process(digest()), { result: [7, 1] });
+    const { consumer, clock } = await open();
+    assertHas(await consumer(reset).process(digest()), DOWN);
+    await clock.advance(0);
+    assertHas(await consumer((_, ctx) => ctx.attempt).process(digest()), { result: 1 });
+  });
+
+  test('a redrive has a deadline, retries and limits, as a publish has', async (t) => {
+    const { consumer, store, clock } = await open();
+    await consumer().process('{"a"');
+    const redrive = (to) => clock.run(store.deadLetters.redrive({}, { to }));
+    await assert.rejects(redrive({ send: never }), /1 could not be sent.*did not answer within/);
+    const { skipped } = await redrive({ send: assert.fail, limits: () => ({ maxBytes: 3 }) });
+    assert.match(skipped[0].detail, /4 bytes, and the broker takes 3/);
+    const send = t.mock.fn(async () => ({}));
+    const busy = new TransportError('BROKER_RATE_LIMITED', 'busy', { retryAfterMs: 7_000 });
+    send.mock.mockImplementationOnce(throwing(busy));
+    const startedAt = clock.monotonic();
+    assertHas(await redrive({ send }), { redriven: ['1'] });
+    const ids = send.mock.calls.map((call) => call.arguments[0].deduplicationId);
+    assert.deepEqual([clock.monotonic() - startedAt, ids], [7_000, [ids[0], ids[0]]]);
   });
 });

@@ -71,17 +71,22 @@ onServer((open) => {
     assert.deepEqual([status.jobs.completed, status.openDeadLetters], [600, 0]);
   });
 
-  test('where the default isolation is serializable, a lost race is no outage', async () => {
+  test('where the default isolation is serializable, a lost race is no outage', async (t) => {
+    const warnings = hearWarnings(t);
     const options = '-c default_transaction_isolation=serializable';
     const { consumer, sql, server, schema } = await open({ options });
     const rival = await server.pool().connect();
-    await consumer().process(digest());
-    await rival.query(`begin; update ${schema}.jobs set updated_at = now()`);
-    const outcome = consumer().process(digest());
+    const outcome = consumer(async () => {
+      await rival.query(`begin; update ${schema}.jobs set updated_at = now()`);
+    }).process(digest());
     await until(async () => (await sql('select from pg_locks where not granted')).length > 0);
     await rival.query('commit');
     rival.release();
-    assertHas(await outcome, { status: 'duplicate' });
+    assertHas(await outcome, { status: 'completed' });
+    assert.deepEqual(
+      warnings().filter(({ text }) => /serialize/.test(text)),
+      [],
+    );
   });
 
   test('a lease that ran out while the server was down is not taken over at once', async (t) => {

@@ -10,14 +10,7 @@ import {
 } from '@opentelemetry/sdk-trace-node';
 import { weeklyDigest } from 'queue-contract';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
-import {
-  assertHas,
-  digest,
-  hearWarnings,
-  onEachDatabase,
-  REVIEW,
-  throwing,
-} from '../store/setup.mjs';
+import { assertHas, digest, hearWarnings, inMemory, REVIEW, throwing } from '../store/setup.mjs';
 
 const exporter = new InMemorySpanExporter();
 new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
@@ -34,7 +27,7 @@ function startMeasuring() {
   };
 }
 
-onEachDatabase((open) => {
+inMemory((open) => {
   test('onAudit hears what is stored', async () => {
     const { consumer, audit, history, makeDue } = await open();
     const failure = Object.assign(new RangeError('x'), { code: 'E_RANGE' });
@@ -148,7 +141,7 @@ onEachDatabase((open) => {
     const error = new Error(MARKER, { cause: new Error(MARKER) });
     const handlers = [
       () => MARKER,
-      () => ({ [MARKER]: 1n }),
+      () => ({ [MARKER]: Symbol() }),
       throwing(error),
       throwing(MARKER),
       throwing({ name: MARKER, message: MARKER }),

@@ -92,6 +92,62 @@ onEachDatabase((open) => {
     assertHas(await worker.process(digest()), { status: 'completed' });
   });
 
+  test("a repository's own BEGIN and COMMIT are a savepoint, which commits with the job", async () => {
+    const { transacting, book, booked, makeDue } = await withLedger(open());
+    async function save(tx, job, end) {
+      await tx.query('BEGIN');
+      await book(tx, job);
+      await tx.query(end);
+    }
+    const worker = transacting(async (tx, _, ctx) => {
+      await save(tx, `kept ${ctx.attempt}`, '/* done /* ; */ */ Commit work; -- rollback');
+      await save(tx, 'undone', 'ROLLBACK');
+      await tx.query("select 'a; commit', e'\\'; end', $x$; rollback$x$ as \"; commit\"");
+      await tx.query('savepoint mine').then(() => tx.query('rollback to savepoint mine'));
+      if (ctx.attempt === 1) throw new RangeError();
+    });
+    assertHas(await worker.process(digest()), { status: 'retry' });
+    assert.equal(await booked(), 0);
+    await makeDue();
+    assertHas(await worker.process(digest()), { status: 'completed' });
+    assert.equal(await booked(), 1);
+  });
+
+  test('what cannot be nested is refused, and commits nothing', async () => {
+    const { transacting, book, booked } = await withLedger(open());
+    const statements = [
+      'commit',
+      'select 1; END',
+      'abort',
+      'begin; begin',
+      'begin read only',
+      "prepare transaction 'x'",
+    ];
+    const worker = transacting(async (tx) => {
+      await book(tx);
+      for (const text of statements) await assert.rejects(tx.query(text), /is refused inside/);
+      throw new TerminalError('CHECKED');
+    });
+    assertHas(await worker.process(digest()), { reason: 'CHECKED' });
+    assert.equal(await booked(), 0);
+  });
+
+  test('it does not complete a job whose step has failed unheard', async () => {
+    const { consumer, book, booked, history } = await withLedger(open());
+    const worker = consumer(async (_, ctx) => {
+      ctx.once('send', () => Promise.reject(new TerminalError('GONE')), REVIEW);
+      await until(async () => (await history()).steps[0]?.state === 'not-performed');
+      await until(() =>
+        ctx.transaction(book).then(
+          () => true,
+          (error) => error.reason && Promise.reject(error),
+        ),
+      );
+    });
+    assertHas(await worker.process(digest()), { reason: 'GONE' });
+    assert.equal(await booked(), 0);
+  });
+
   test('a hung one is rolled back at the timeout, and frees the database', async () => {
     const { transacting, book, booked } = await withLedger(open());
     const worker = transacting((tx) => book(tx).then(gate().pass), { timeoutMs: 200 });
@@ -154,7 +210,7 @@ onServer((open) => {
     assertHas(await history(), { attempts: 0 });
   });
 
-  test('a job that loses its connection every time is given up after maxAgeMs', async (t) => {
+  test('a job that loses its connection every time is dead-lettered after maxAgeMs', async (t) => {
     hearWarnings(t);
     const { transacting, history, age } = await withLedger(open());
     const worker = transacting(async (tx) => {
@@ -165,5 +221,33 @@ onServer((open) => {
     await until(async () => (await history()).state === 'waiting');
     await age(DAY_MS);
     assertHas(await worker.process(digest()), { reason: 'RETRIES_EXHAUSTED' });
+  });
+
+  test('BEGIN and COMMIT in one string with other statements are nested too', async () => {
+    const { transacting, booked, schema } = await withLedger(open());
+    const worker = transacting(async (tx) => {
+      await tx.query(`begin; insert into ${schema}.ledger values ('j1'); commit;`);
+      await tx.query(`create function ${schema}.one() returns integer begin atomic select 1; end`);
+      throw new TerminalError('CHECKED');
+    });
+    assertHas(await worker.process(digest()), { reason: 'CHECKED' });
+    assert.equal(await booked(), 0);
+  });
+
+  test("the server's own limit on an idle transaction stands, and the job backs off", async (t) => {
+    hearWarnings(t);
+    const options = '-c idle_in_transaction_session_timeout=200';
+    const { transacting, history, sql } = await withLedger(open({ options }));
+    const worker = transacting(async (tx) => {
+      const [{ pid }] = (await tx.query('select pg_backend_pid() as pid')).rows;
+      await until(
+        async () => (await sql('select from pg_stat_activity where pid = $1', [pid])).length === 0,
+      );
+    });
+    for (const ceiling of [5_000, 10_000, 20_000]) {
+      const { reason, delayMs } = await worker.process(digest());
+      assert.deepEqual([reason, delayMs > ceiling / 2], ['STORE_UNAVAILABLE', true]);
+      await until(async () => (await history()).state === 'waiting');
+    }
   });
 });

@@ -1,4 +1,5 @@
 // A worker for the proofs. Its parent plays the broker: a reply to a delivery is the acknowledgement.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer, RateLimitedError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
@@ -28,6 +29,8 @@ async function sendMail(job, key) {
 
 /** A command's `effect` chooses how it is carried out. */
 const effects = {
+  kill: () => sleep(200).then(() => process.kill(process.pid, 'SIGKILL')),
+  slow: () => sleep(400),
   plain: (job) => sendMail(job),
   once: (job, ctx) => ctx.once('send', (key) => sendMail(job, key), { ifUncertain }),
   transaction: (job, ctx) =>

@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import pg from 'pg';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
-import { assertHas, digest, onEachDatabase, onServer, REVIEW } from './setup.mjs';
+import { Database } from '../../pkg/esm/adapters/postgres/database.js';
+import { migrate } from '../../pkg/esm/adapters/postgres/migrate.js';
+import { MIGRATIONS } from '../../pkg/esm/adapters/postgres/migrations.js';
+import { poolDriver } from '../../pkg/esm/adapters/postgres/pool-driver.js';
+import { until } from '../support/until.mjs';
+import { assertHas, digest, onEachDatabase, onServer } from './setup.mjs';
 
 const COLUMNS = `
   select concat_ws(' ', table_name || '.' || column_name, udt_name,
@@ -13,6 +17,12 @@ const COLUMNS = `
 const INDEXES = `
   select replace(indexdef, schemaname || '.', '') as line
   from pg_indexes where schemaname = $1 order by tablename, indexname`;
+
+/** Applies `migrations` in place of the package's own. */
+function migrateTo(pool, schema, migrations) {
+  const timeouts = { timeoutMs: 60_000, maintenanceTimeoutMs: 60_000 };
+  return migrate(new Database(pool, poolDriver(pool, timeouts), schema, timeouts), migrations);
+}
 
 onEachDatabase((open) => {
   // Users' rows are in these tables. A line of schema.txt may be added, by a new migration, but
@@ -55,7 +65,7 @@ onServer((open) => {
     const pools = Array.from({ length: 8 }, () => server.pool({ options }));
     await Promise.all(pools.map((pool) => pool.query('select')));
     const applied = await Promise.all(pools.map((pool) => postgresStore(pool).migrate()));
-    assert.deepEqual(applied.flat(), [1]);
+    assert.deepEqual(applied.flat(), [1, 2]);
   });
 
   test('a worker needs no right to create anything', async () => {
@@ -75,25 +85,52 @@ onServer((open) => {
     await assert.rejects(postgresStore(pool).migrate(), /needs a database in UTF8.*LATIN1/);
   });
 
-  test("the application's type parsers and time zone change nothing", async () => {
-    const { INT8, TIMESTAMPTZ } = pg.types.builtins;
-    const parsers = { [INT8]: BigInt, [TIMESTAMPTZ]: String };
-    const { consumer, store } = await open({
-      options: '-c timezone=Asia/Kathmandu',
-      types: { getTypeParser: (oid) => parsers[oid] ?? pg.types.getTypeParser(oid) },
-    });
-    assertHas(await consumer().process('{'), { deadLetterId: '1' });
-    const { createdAt, bytes } = await store.deadLetters.show('1');
-    assert.deepEqual([Math.abs(createdAt - Date.now()) < 600_000, bytes], [true, 1]);
+  test("a new table gets the old ones' grants, and the application's own tables none", async () => {
+    const { client, schema, sql } = await open();
+    await sql(
+      `create role reader; grant select, delete on @jobs to reader; create table @theirs ()`,
+    );
+    const statements = ['create table queue_contract.later ()'];
+    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [3]);
+    const grants = await sql(
+      `select table_name || ' ' || privilege_type as line from information_schema.table_privileges
+      where grantee = 'reader' and table_name <> 'jobs' order by 1`,
+    );
+    assert.deepEqual(grants, [{ line: 'later DELETE' }, { line: 'later SELECT' }]);
   });
 
-  test('preparedStatements: false leaves none on the connection, for a pooler', async () => {
-    const { client, schema, consumer, sql } = await open({ max: 1 });
-    const store = postgresStore(client, { schema, preparedStatements: false });
-    const handler = (_, ctx) => ctx.once('send', () => 1, REVIEW);
-    assertHas(await consumer(handler, { store }).process(digest()), { result: 1 });
-    assert.equal((await sql('select from pg_prepared_statements')).length, 0);
-    await consumer(handler).process(digest('j2'));
-    assert.equal((await sql('select from pg_prepared_statements')).length, 4);
+  test('on a large table, writes go on while it waits for its lock and builds its index', async () => {
+    const { client, server } = await open();
+    await migrateTo(client, 'large', MIGRATIONS.slice(0, 1));
+    const insert = (from, to) =>
+      client.query(`set local lock_timeout = '20s';
+        insert into large.jobs (key, consumer, state, attempts, due_at)
+        select sha256(int4send(n)), 'mailer', 'completed', 1, now() from generate_series(${from}, ${to}) n`);
+    await insert(1, 60_000);
+    const rows = async (text) => (await client.query(text)).rows;
+    const indexes = () =>
+      rows(
+        "select indisvalid from pg_index where indexrelid = to_regclass('large.jobs_by_other_subjects')",
+      );
+    const [reader, snapshot] = await Promise.all([0, 1].map(() => server.pool().connect()));
+    await reader.query('begin; select from large.jobs limit 1');
+    await snapshot.query('begin isolation level repeatable read; select');
+
+    const store = postgresStore(client, { schema: 'large' });
+    const migrating = store.migrate();
+    await until(async () => (await rows('select from pg_locks where not granted')).length > 0);
+    await insert(-1, -1);
+    await reader.query('commit');
+    // A concurrent build waits for the older snapshot, and so can be interrupted here.
+    await until(async () => (await indexes()).length > 0);
+    await insert(-2, -2);
+    assert.deepEqual(await store.migrate(), []);
+    const interrupted = assert.rejects(migrating, StoreError);
+    await rows('select pg_cancel_backend(pid) from pg_stat_progress_create_index');
+    await interrupted;
+    await snapshot.query('commit');
+    for (const connection of [reader, snapshot]) connection.release();
+    assert.deepEqual(await indexes(), [{ indisvalid: false }]);
+    await until(async () => (await store.migrate()) && (await indexes())[0].indisvalid);
   });
 });

@@ -1,11 +1,16 @@
-// Runs the same tests on PGlite and on a real PostgreSQL server, each in a schema of its own.
+// Gives each test a store of its own, and consumers on it.
 import assert from 'node:assert/strict';
 import { after, afterEach, before, describe } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
 import { weeklyDigest } from 'queue-contract';
-import { createConsumer } from 'queue-contract/consumer';
-import { postgresStore } from 'queue-contract/postgres';
+import { postgresStore, StoreError } from 'queue-contract/postgres';
+import { memoryAdapter } from '../../pkg/esm/adapters/memory/store.js';
+import { Tables } from '../../pkg/esm/adapters/memory/tables.js';
+import { systemClock } from '../../pkg/esm/clock.js';
+import { createConsumerOn } from '../../pkg/esm/consumer/consumer.js';
+import { createStore } from '../../pkg/esm/store/store.js';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
+import { virtualClock } from '../support/virtual-clock.mjs';
 
 export const REVIEW = { ifUncertain: 'review' };
 export const DAY_MS = 86_400_000;
@@ -15,8 +20,16 @@ export function digest(job_id = 'j1', fields = {}) {
   return JSON.stringify(command);
 }
 
-/** `define` is given `open`, which makes a setup. */
-export function onEachDatabase(define) {
+// Each of these gives `define` a function `open`, which makes a setup. Its `clock` is the consumers'.
+
+export function inMemory(define) {
+  describe('in memory', () => {
+    afterEach(openGates);
+    define(async () => openMemory());
+  });
+}
+
+export function onPGlite(define, newClock = () => systemClock) {
   describe('on PGlite', () => {
     let database;
     before(async () => {
@@ -24,13 +37,12 @@ export function onEachDatabase(define) {
     });
     afterEach(openGates);
     after(() => database.close());
-    define(() => openSetup(database));
+    define(() => openDatabase(database, newClock()));
   });
-  onServer(define);
 }
 
-/** Here `open` may be given the options of a pool. */
-export function onServer(define) {
+/** Here `open` may be given the options of a pool, and of the store. */
+export function onServer(define, newClock = () => systemClock) {
   describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
     let server;
     let pool;
@@ -40,34 +52,27 @@ export function onServer(define) {
     });
     afterEach(openGates);
     after(() => server.stop());
-    define(async (options) => ({
+    define(async (options, storeOptions) => ({
       server,
-      ...(await openSetup(options ? server.pool(options) : pool)),
+      ...(await openDatabase(options ? server.pool(options) : pool, newClock(), storeOptions)),
     }));
   });
 }
 
-let schemas = 0;
+export function onEachDatabase(define) {
+  onPGlite(define);
+  onServer(define);
+}
 
-async function openSetup(client) {
-  const schema = `test_${++schemas}`;
-  const store = postgresStore(client, { schema });
-  await store.migrate();
+function withConsumers(store, clock) {
   const audit = [];
-  /** `@jobs` stands for that table of this setup's schema. */
-  const sql = async (text, values) =>
-    (await client.query(text.replaceAll('@', `${schema}.`), values)).rows;
-  const tables = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];
-
   return {
-    client,
-    schema,
     store,
+    clock,
     audit,
-    sql,
     /** Each is a worker of its own, with the same name. */
     consumer: (handler = () => 'done', options = {}) =>
-      createConsumer({
+      createConsumerOn(clock, {
         name: 'mailer',
         contract: weeklyDigest,
         store,
@@ -77,31 +82,102 @@ async function openSetup(client) {
       }),
     history: (job = 'j1', customer = 'c1') =>
       store.history({ consumer: 'mailer', key: [customer, job] }),
+  };
+}
+
+const holds = (whole, text) =>
+  [text, Buffer.from(text).toString('hex')].some((form) => whole.includes(form));
+
+/** The store and its consumers are on one virtual clock. */
+export function openMemory() {
+  const clock = virtualClock();
+  let agedMs = 0;
+  const tables = new Tables(() => clock.now() + agedMs);
+  const rows = () => ({
+    jobs: [...tables.jobs.values()].map(({ steps, ...job }) => job),
+    steps: [...tables.jobs.values()].flatMap(({ steps }) => [...steps]),
+    dead_letters: [...tables.letters.values()],
+    audit: tables.trail,
+    payloads: [...tables.payloads.values()],
+  });
+  const asText = (row) =>
+    JSON.stringify(row, (_, value) =>
+      value?.type === 'Buffer' ? Buffer.from(value.data).toString('hex') : value,
+    );
+  return {
+    ...withConsumers(createStore(memoryAdapter(tables), clock), clock),
+    now: tables.now,
+    async makeDue() {
+      for (const job of tables.jobs.values()) job.dueAt = tables.now();
+    },
+    async age(ms) {
+      agedMs += ms;
+    },
+    tablesHolding: async (text) =>
+      TABLES.filter((table) => rows()[table].some((row) => holds(asText(row), text))),
+  };
+}
+
+export const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];
+
+let schemas = 0;
+
+async function openDatabase(client, clock, options) {
+  const schema = `test_${++schemas}`;
+  const store = postgresStore(client, { schema, ...options });
+  await store.migrate();
+  /** `@jobs` stands for that table of this setup's schema. */
+  const sql = async (text, values) =>
+    (await client.query(text.replaceAll('@', `${schema}.`), values)).rows;
+
+  return {
+    ...withConsumers(store, clock),
+    client,
+    schema,
+    sql,
+    /** The time by the store's clock. */
+    now: Date.now,
     /** Ends every backoff and lease. */
     makeDue: () => sql('update @jobs set due_at = now()'),
-    /** Moves every stored time back, as if `ms` had passed. */
+    /** As if `ms` had passed for the store. */
     async age(ms) {
-      const columns = await sql(
-        `select table_name, column_name from information_schema.columns
-        where table_schema = $1 and data_type like 'timestamp%'`,
+      const tables = await sql(
+        `select table_name as name, string_agg(format('%s = %1$s - $1::interval', column_name), ', ') as changes
+        from information_schema.columns
+        where table_schema = $1 and data_type like 'timestamp%' group by 1`,
         [schema],
       );
-      for (const { table_name: table, column_name: name } of columns) {
-        await sql(`update @${table} set ${name} = ${name} - interval '${ms} milliseconds'`);
-      }
+      for (const { name, changes } of tables)
+        await sql(`update @${name} set ${changes}`, [`${ms} ms`]);
     },
     /** The names of the tables that hold `text` in any column, as text or as bytes. */
     async tablesHolding(text) {
-      const forms = [text, Buffer.from(text).toString('hex')];
       const found = [];
-      for (const table of tables) {
+      for (const table of TABLES) {
         const rows = await sql(`select whole::text from @${table} whole`);
-        if (rows.some(({ whole }) => forms.some((form) => whole.includes(form)))) found.push(table);
+        if (rows.some(({ whole }) => holds(whole, text))) found.push(table);
       }
       return found;
     },
   };
 }
+
+/** The same store, whose consumers' calls pass through `line.carry(send, method)`. */
+export function overLine(store) {
+  const line = { carry: (send) => send() };
+  const records = new Proxy(store['~records'], {
+    get: (target, method) =>
+      target[method] && ((...given) => line.carry(() => target[method](...given), method)),
+  });
+  return Object.assign(line, {
+    store: { '~records': records },
+    use: (carry) => Object.assign(line, { carry }),
+    cut: () => line.use(reset),
+    mend: () => line.use((send) => send()),
+  });
+}
+
+export const reset = () => Promise.reject(new StoreError('reset', { code: 'ECONNRESET' }));
 
 export function throwing(error) {
   return () => {

@@ -47,7 +47,7 @@ function reachablePrograms(folder) {
  *
  * - `url` names the database `postgres`; `pool(options)` opens a pool that `stop` will end.
  * - `crash()` ends the server without a checkpoint, and `resume()` recovers it on the same port.
- *   `restart()` is both.
+ *   `restart()` is both, and `restartFast()` does as `pg_ctl restart -m fast`.
  * - `stop()` ends it for good and removes its files.
  */
 export async function startPostgres(settings = {}) {
@@ -100,6 +100,11 @@ export async function startPostgres(settings = {}) {
     crash,
     resume,
     restart: () => crash().then(resume),
+    async restartFast() {
+      server.kill('SIGINT');
+      await once(server, 'close');
+      await resume();
+    },
     pool(options = {}) {
       // An idle connection that the server drops is reported here; unheard, it ends the process.
       const pool = new pg.Pool({ connectionString: url, ...options }).on('error', () => {});

@@ -1,23 +1,41 @@
 import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from '../errors.js';
-import type { JobContext, OnceOptions, Transaction } from './context.js';
-import { checkOnceCall, runStep } from './once.js';
+import type { CompleteCommand } from '../store/commands.js';
+import type { Transaction } from '../store/records.js';
+import type { StoredResult } from '../store/results.js';
+import type { JobContext, OnceOptions } from './context.js';
+import type { HeldLease } from './lease.js';
+import { checkStep, runStep } from './once.js';
 import type { Settings } from './options.js';
-import type { Completion, Lease } from './records.js';
-import type { StoredResult } from './results.js';
 import type { WriteQueue } from './store-link.js';
 
 export interface AttemptScope {
   readonly settings: Settings;
-  readonly lease: Lease;
+  readonly held: HeldLease;
   readonly writes: WriteQueue;
   toStored(value: unknown): StoredResult;
-  completion(value: unknown): Completion;
+  completion(value: unknown): CompleteCommand;
 }
 
 export type Ending =
   /** With `committed`, `ctx.transaction` has completed the job already. */
-  | { readonly failed: false; readonly value: unknown; readonly committed?: Completion }
+  | { readonly failed: false; readonly value: unknown; readonly committed?: CompleteCommand }
   | { readonly failed: true; readonly error: unknown };
+
+/** A promise that tells when something stands ready for its rejection, as an `await` does. */
+class WatchedPromise<T> extends Promise<T> {
+  onHeard: (() => void) | undefined;
+
+  // biome-ignore lint/suspicious/noThenProperty: it is a promise.
+  override then<A = T, B = never>(
+    onValue?: ((value: T) => A | PromiseLike<A>) | null,
+    onError?: ((error: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    const next = super.then(onValue, onError) as WatchedPromise<A | B>;
+    if (onError) this.onHeard?.();
+    else next.onHeard = this.onHeard;
+    return next;
+  }
+}
 
 /** One run of the handler, and the rules for its `ctx`. */
 export class Attempt {
@@ -25,6 +43,8 @@ export class Attempt {
   readonly #abort = new AbortController();
   readonly #steps = new Map<string, Promise<unknown>>();
   readonly #inFlight = new Set<Promise<unknown>>();
+  /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
+  readonly #unheard = new Set<{ failure?: Ending & { failed: true } }>();
   /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
   #verdict: Ending | undefined;
   #closedBecause: string | undefined;
@@ -35,13 +55,15 @@ export class Attempt {
   }
 
   /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
-  async run(job: unknown, attempt: number, version: number | undefined): Promise<Ending> {
-    const { timeoutMs } = this.#scope.settings;
-    const timer = setTimeout(() => this.interrupt(new TimeoutError(timeoutMs)), timeoutMs);
+  async run(
+    job: unknown,
+    facts: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
+  ): Promise<Ending> {
+    const { timeoutMs, clock } = this.#scope.settings;
+    const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
     const abort = this.#abort;
     const ctx: JobContext = {
-      attempt,
-      version,
+      ...facts,
       // Node builds a signal on first use, and most handlers never ask.
       get signal() {
         return abort.signal;
@@ -53,7 +75,7 @@ export class Attempt {
       this.#stopWaiting = resolve;
       this.#callHandler(job, ctx).then(resolve);
     });
-    clearTimeout(timer);
+    cancel();
     return this.#verdict ?? ending;
   }
 
@@ -71,27 +93,27 @@ export class Attempt {
       ending = { failed: true, error };
     }
     this.#closedBecause ??= 'the handler has ended';
-    if (this.#inFlight.size === 0) return ending;
     // A step that Promise.all left behind would look uncertain to the next attempt.
-    const leftBehind = await Promise.allSettled(this.#inFlight);
-    // A forgotten `await` must not turn a failure into a completed job.
-    const unheard = leftBehind.find((call) => call.status === 'rejected');
-    return unheard && !ending.failed ? { failed: true, error: unheard.reason } : ending;
+    const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
+    if (ending.failed) return ending;
+    // The handler cannot have dealt with a failure that came after its end.
+    const late = leftBehind.find((call) => call.status === 'rejected');
+    return this.#unheardFailure() ?? (late ? { failed: true, error: late.reason } : ending);
   }
 
-  async #once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {
+  async #once<T>(name: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {
     this.#refuseIfClosed('ctx.once');
-    const retryWithinMs = checkOnceCall(step, fn, options);
-    const known = this.#steps.get(step);
+    const step = checkStep(name, fn, options);
+    const known = this.#steps.get(name);
     if (known) return known as Promise<T>;
-    const running = runStep(this.#scope, { step, fn, retryWithinMs }, this.#abort.signal, (error) =>
+    const running = runStep(this.#scope, step, this.#abort.signal, (error) =>
       this.interrupt(error),
     );
-    this.#steps.set(step, running);
+    this.#steps.set(name, running);
     try {
       return (await running) as T;
     } catch (error) {
-      this.#steps.delete(step);
+      this.#steps.delete(name);
       // Caught or not, a job with a step in doubt must not pass for completed.
       if (is(error, OutcomeUnknownError)) this.#verdict ??= { failed: true, error };
       throw error;
@@ -103,20 +125,29 @@ export class Attempt {
     if (this.#inFlight.size > 0) {
       throw new TypeError('ctx.transaction was called while a ctx.once step is still running.');
     }
+    const { settings, held, completion } = this.#scope;
+    const { records, timeoutMs } = settings;
+    if (!records.transact) {
+      throw new TypeError('ctx.transaction needs a store in your database, such as postgresStore.');
+    }
+    const unheard = this.#unheardFailure();
+    if (unheard) throw unheard.error;
     this.#closedBecause = "ctx.transaction is the handler's last act";
-    const { settings, lease, completion } = this.#scope;
     let value!: T;
-    let committed!: Completion;
+    let committed!: CompleteCommand;
     const work = async (transaction: Transaction) => {
       value = await fn(transaction);
       committed = completion(value);
+      held.isCommitting = true;
       return committed;
     };
     try {
-      await settings.records.transact(lease, work, this.#abort.signal);
+      await records.transact({ lease: held.lease, signal: this.#abort.signal, timeoutMs, work });
     } catch (error) {
       if (is(error, StoreError) || is(error, LeaseLostError)) this.interrupt(error);
       throw error;
+    } finally {
+      held.isCommitting = false;
     }
     this.#verdict = { failed: false, value, committed };
     return value;
@@ -127,10 +158,25 @@ export class Attempt {
     if (this.#closedBecause) throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
   }
 
+  #unheardFailure() {
+    return [...this.#unheard].find(({ failure }) => failure)?.failure;
+  }
+
   #track<T>(call: Promise<T>): Promise<T> {
-    const forget = () => this.#inFlight.delete(call);
+    const record: { failure?: Ending & { failed: true } } = {};
     this.#inFlight.add(call);
-    call.then(forget, forget);
-    return call;
+    this.#unheard.add(record);
+    call.then(
+      () => this.#inFlight.delete(call),
+      (error) => {
+        this.#inFlight.delete(call);
+        record.failure = { failed: true, error };
+      },
+    );
+    const watched = new WatchedPromise<T>((resolve) => resolve(call));
+    // The attempt reports a failure that nobody hears, so it need not end the process.
+    watched.catch(() => {});
+    watched.onHeard = () => this.#unheard.delete(record);
+    return watched;
   }
 }

@@ -1,14 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { bytesOf } from '../boundary/body.js';
+import { type Clock, sleep, systemClock } from '../clock.js';
 import type { MessageBody } from '../index.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
-import { bytesOf, readMessage } from './message.js';
-import { type ConsumerOptions, resolveSettings } from './options.js';
-import { Pause } from './pause.js';
-import { Processing, type Shared } from './processing.js';
-import { createReport } from './report.js';
-import { StoreLink } from './store-link.js';
-import { observe } from './telemetry.js';
-import { createWarn } from './warnings.js';
+import { type Received, readMessage } from './message.js';
+import { type ConsumerOptions, consumerSettings } from './options.js';
+import { processDelivery } from './process-delivery.js';
+import { ConsumerState } from './state.js';
 
 const READY_POLL_MS = 50;
 
@@ -16,27 +13,46 @@ const READY_POLL_MS = 50;
 export function createConsumer<Message, Result>(
   options: ConsumerOptions<Message, Result>,
 ): Consumer<Result> {
-  const settings = resolveSettings(options);
-  const { name, contract, retry, leaseMs, timeoutMs } = settings;
-  const warn = createWarn(name);
-  const link = new StoreLink(settings, warn);
-  const pause = new Pause();
-  const shared: Shared = { settings, link, pause, warn, running: new Set() };
-  const isReady = () => link.isUp && pause.remainingMs === 0;
+  return createConsumerOn(systemClock, options);
+}
 
-  async function process(body: MessageBody, delivery?: Delivery): Promise<Outcome> {
-    const bytes = bytesOf(body);
-    if (!bytes) {
-      // The fault is the caller's, not the message's: the broker keeps it until the code is mended.
-      warn('WRONG_CALL', 'process() takes the body as bytes or a string, not as a parsed value.');
-      return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+export function createConsumerOn<Message, Result>(
+  clock: Clock,
+  options: ConsumerOptions<Message, Result>,
+): Consumer<Result> {
+  const state = new ConsumerState(consumerSettings(options, clock));
+  const consumer = consumerOf(state, {
+    isReady: () => state.isReady,
+    receive: (received) =>
+      processDelivery(state, () => readMessage(received, state.settings), received.delivery),
+  });
+  return consumer as Consumer<Result>;
+}
+
+interface Behaviour {
+  isReady(): boolean;
+  receive(received: Received): Promise<Outcome>;
+}
+
+/** What a worker sees of a consumer or a router. */
+export function consumerOf(state: ConsumerState, { isReady, receive }: Behaviour): Consumer {
+  const { name, contract, retry, leaseMs, timeoutMs, clock } = state.settings;
+
+  /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
+  function wrongCall(advice: string): Outcome {
+    state.warn('WRONG_CALL', advice);
+    return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+  }
+
+  async function process(given: MessageBody, facts?: Delivery): Promise<Outcome> {
+    const body = bytesOf(given);
+    if (!body) {
+      return wrongCall(
+        'process() takes bytes or a string. For a parsed value, call processValue().',
+      );
     }
-    const observation = observe(name, delivery ?? {});
-    const message = readMessage(bytes, name, contract);
-    const messageId = delivery?.messageId?.toString();
-    const report = createReport(shared, message, messageId, observation);
-    const run = () => new Processing(shared, report).run(message);
-    return observation ? observation.within(run) : run();
+    const delivery = facts ?? {};
+    return receive({ body, brokerType: delivery.type?.toString(), inner: body, delivery });
   }
 
   return {
@@ -50,10 +66,21 @@ export function createConsumer<Message, Result>(
     },
     async ready({ signal } = {}) {
       signal?.throwIfAborted();
-      while (!isReady()) {
-        await sleep(READY_POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
-      }
+      if (isReady()) return;
+      do {
+        await sleep(READY_POLL_MS, { signal, clock });
+        signal?.throwIfAborted();
+      } while (!isReady() || state.breaker?.takeTurn() === false);
     },
-    process: process as Consumer<Result>['process'],
+    process,
+    async processValue(value, delivery) {
+      let text: string;
+      try {
+        text = JSON.stringify(value);
+      } catch {
+        return wrongCall('processValue() takes a value that was parsed from JSON.');
+      }
+      return process(text, delivery);
+    },
   };
 }

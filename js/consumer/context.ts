@@ -1,10 +1,5 @@
-/** The connection inside `ctx.transaction`. It is closed once the function has returned. */
-export interface Transaction {
-  query<Row = Record<string, unknown>>(
-    text: string,
-    values?: readonly unknown[],
-  ): Promise<{ rows: Row[]; rowCount: number }>;
-}
+import type { Transaction } from '../store/records.js';
+import type { Delivery } from '../transport/delivery.js';
 
 export interface OnceOptions {
   /**
@@ -13,6 +8,11 @@ export interface OnceOptions {
    * again with the same key for that long after the first call, and then goes to review.
    */
   readonly ifUncertain: 'review' | { readonly retryWithinMs: number };
+  /**
+   * Says which of the function's throws mean that nothing left, such as a refused connection. The
+   * step is then not uncertain, and a retry calls the function again.
+   */
+  readonly notPerformed?: ((error: unknown) => boolean) | undefined;
 }
 
 export interface JobContext {
@@ -20,11 +20,13 @@ export interface JobContext {
   readonly attempt: number;
   /** The message's schema version; undefined if the contract has none. */
   readonly version: number | undefined;
+  /** What the broker knows about this delivery, with its client's own message as `native`. */
+  readonly delivery: Delivery;
   /** Aborts at `timeoutMs`, and when the job is no longer this worker's to finish. */
   readonly signal: AbortSignal;
   /**
-   * Runs an effect that must not be repeated. Later attempts get its recorded result, which must
-   * be JSON. `key` is the same for every call of this step of this job.
+   * Runs an effect that must not be repeated. Later attempts get an equal value, if it is plain
+   * data. `key` is the same for every call of this step of this job.
    */
   once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions): Promise<T>;
   /**

@@ -1,129 +1,105 @@
-import { isAnyArrayBuffer, isUint8Array } from 'node:util/types';
+// Reads a delivery: whether its message is valid, which job it is, and whose.
 import { issueDetails } from '../boundary/errors.js';
+import { decodeJob, type Identity, identifyRefused } from '../boundary/identity.js';
+import { type Contract, InvalidMessageError } from '../index.js';
 import {
-  type Contract,
-  InvalidMessageError,
-  type MessageBody,
-  tryDecodeForConsume,
-} from '../index.js';
-import { type Identifiers, identifiersOf } from '../telemetry/audit.js';
-import { canonicalHash, jobKey, subjectHash } from './keys.js';
-import { type DeadLetterIssue, MAX_KEPT_BYTES } from './records.js';
+  type DeadLetterInput,
+  type LetterAddresses,
+  MAX_KEPT_BYTES,
+  type MessageFacts,
+} from '../store/commands.js';
+import { jobKey, letterHash, sha256, subjectHash } from '../store/keys.js';
+import type { Delivery } from '../transport/delivery.js';
+import type { Settings } from './options.js';
 
-interface Facts {
+/** A delivery on its way in. */
+export interface Received {
+  /** As the broker had it. */
   readonly body: Buffer;
-  readonly key: Buffer | undefined;
-  readonly version: number | undefined;
-  readonly identifiers: Identifiers;
-  readonly subjectHash: Buffer | undefined;
+  readonly brokerType: string | undefined;
+  /** The message itself, and the delivery, once any envelope is off. */
+  readonly inner: Buffer;
+  readonly delivery: Delivery;
+  /** The name of the router that it came through. */
+  readonly router?: string | undefined;
+  /** Set if it is refused before any contract has seen it. */
+  readonly refusal?: Refusal | undefined;
 }
 
-export interface ValidMessage extends Facts {
+export interface Refusal extends Pick<DeadLetterInput, 'issues' | 'hint'> {
+  readonly reason: string;
+  readonly error: unknown;
+}
+
+interface Read {
+  readonly facts: MessageFacts;
+  readonly delivery: Delivery;
+  readonly letter: DeadLetterInput;
+  readonly letters: LetterAddresses;
+}
+
+export interface ValidMessage extends Read {
   readonly refusal?: undefined;
-  readonly key: Buffer;
+  readonly facts: MessageFacts & { readonly key: Buffer };
   readonly job: unknown;
   readonly contentHash: Buffer;
+  readonly comparableHash: Buffer;
 }
 
-export interface RefusedMessage extends Facts {
-  readonly refusal: {
-    readonly reason: string;
-    readonly error: unknown;
-    readonly issues?: DeadLetterIssue[];
-    readonly hint?: string | undefined;
-  };
+export interface RefusedMessage extends Read {
+  readonly refusal: Refusal;
 }
 
 export type Message = ValidMessage | RefusedMessage;
-type Fields = Record<string, unknown>;
 
-/**
- * A copy of the body, since the caller may reuse its buffer while the job runs. Undefined for what
- * is no body at all, such as an object that is already parsed.
- */
-export function bytesOf(body: MessageBody): Buffer | undefined {
-  if (body === null || body === undefined) return Buffer.alloc(0);
-  if (typeof body === 'string') return encodeText(body);
-  if (isAnyArrayBuffer(body)) return Buffer.from(new Uint8Array(body));
-  return isUint8Array(body) ? Buffer.from(body) : undefined;
-}
+const UNIDENTIFIED: Identity = {
+  version: undefined,
+  key: undefined,
+  subjects: [],
+  identifiers: {},
+};
 
-/** Keeps a lone surrogate as its three invalid bytes. Buffer.from would repair it to U+FFFD. */
-function encodeText(text: string): Buffer {
-  const bytes = Buffer.from(text);
-  let [index, offset] = [0, 0];
-  for (const match of text.matchAll(/\p{Cs}/gu)) {
-    offset += Buffer.byteLength(text.slice(index, match.index));
-    index = match.index;
-    const unit = text.charCodeAt(index);
-    bytes.set([0xed, 0x80 | ((unit >> 6) & 0x3f), 0x80 | (unit & 0x3f)], offset);
-  }
-  return bytes;
-}
-
-export function readMessage(body: Buffer, consumer: string, contract: Contract<unknown>): Message {
+export function readMessage(received: Received, settings: Settings): Message {
+  const { contract } = settings;
+  let refusal = received.refusal;
   try {
-    const decoded = tryDecodeForConsume(body, contract);
-    if (!decoded.ok) throw decoded.error;
-    const { value: job, version } = decoded;
-    const key = keyOf(job as Fields, consumer, contract);
-    if (!key) throw new TypeError('The message lacks a field of its idempotency key.');
-    const identifiers = identifiersOf(contract, job);
-    const subjectHash = ownerOf(job as Fields, contract);
-    return { body, key, version, identifiers, subjectHash, job, contentHash: canonicalHash(job) };
+    const decoded = refusal ? undefined : decodeJob(received.inner, contract);
+    if (decoded?.ok === false) throw decoded.error;
+    if (decoded) {
+      const key = keyOf(received, settings, decoded.key, () => decoded.sent);
+      const contentHash = sha256(decoded.content);
+      const isSame = decoded.comparable === decoded.content;
+      const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
+      const read = describe(received, settings, decoded, key) as Pick<ValidMessage, keyof Read>;
+      return { ...read, job: decoded.value, contentHash, comparableHash };
+    }
   } catch (error) {
-    const fields = salvage(body);
-    return {
-      body,
-      key: keyOf(fields, consumer, contract),
-      version: statedVersion(fields, contract),
-      identifiers: identifiersOf(contract, fields),
-      subjectHash: ownerOf(fields, contract),
-      refusal: describeRefusal(error),
-    };
+    refusal = refusalOf(error);
   }
-}
-
-/**
- * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
- * since a rounded number or a bad byte elsewhere does not change that. No handler sees it.
- */
-function salvage(body: Buffer): Fields | undefined {
-  if (body.length > MAX_KEPT_BYTES) return undefined;
+  const identity = identify(received.inner, contract);
+  let key: Buffer | undefined;
   try {
-    const value = JSON.parse(new TextDecoder().decode(body));
-    return typeof value === 'object' && value !== null ? value : undefined;
+    const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
+    key = keyOf(received, settings, identity.key, sent);
   } catch {
-    return undefined;
+    // A part of the key is missing, or is the very thing that was refused.
   }
+  return { ...describe(received, settings, identity, key), refusal: refusal as Refusal };
 }
 
-function statedVersion(fields: Fields | undefined, contract: Contract<unknown>) {
-  if (!fields || Object.keys(contract.versions).length === 0) return undefined;
-  const stated = own(fields, contract.versionField);
-  const version = stated === undefined ? contract.defaultVersion : stated;
-  return Number.isSafeInteger(version) ? (version as number) : undefined;
+/** For a message that belongs to none of `contracts` in particular, and so to no job. */
+export function readUnrouted(
+  received: Received & { readonly refusal: Refusal },
+  settings: Settings,
+  contracts: readonly Contract<unknown>[],
+): RefusedMessage {
+  const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
+  const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
+  return { ...read, refusal: received.refusal };
 }
 
-function keyOf(fields: Fields | undefined, consumer: string, contract: Contract<unknown>) {
-  try {
-    return jobKey(consumer, contract.idempotencyKey?.map((name) => own(fields, name)) ?? []);
-  } catch {
-    // A field is missing, or is the very one that was refused.
-    return undefined;
-  }
-}
-
-function ownerOf(fields: Fields | undefined, { subject }: Contract<unknown>) {
-  const owner = subject === undefined ? undefined : own(fields, subject);
-  return typeof owner === 'string' || typeof owner === 'number' ? subjectHash(owner) : undefined;
-}
-
-function own(fields: Fields | undefined, name: string): unknown {
-  return fields && Object.hasOwn(fields, name) ? fields[name] : undefined;
-}
-
-function describeRefusal(error: unknown): RefusedMessage['refusal'] {
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof KeyError) return { reason: 'INVALID_KEY', error };
   // Bytes that break the decoder would do so on every redelivery.
   if (!(error instanceof InvalidMessageError)) return { reason: 'DECODE_FAILED', error };
   const issues = issueDetails(error).map(({ maskedPath, offset }, i) => ({
@@ -132,4 +108,86 @@ function describeRefusal(error: unknown): RefusedMessage['refusal'] {
     offset,
   }));
   return { reason: error.code, error, issues, hint: error.hint };
+}
+
+function identify(body: Buffer, contract: Contract<unknown>): Identity {
+  return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
+}
+
+class KeyError extends TypeError {}
+
+// A key that did not come from the body travels with a redrive as `jobKey`, in one of two forms.
+/** A job's key and its consumer's mark: another consumer of the same message has keys of its own. */
+const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
+/** The hash of an occurrence, for a message that was refused before it had a key. */
+const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
+
+const markOf = (consumer: string) => sha256(consumer).toString('hex', 0, 8);
+
+function occurrenceOf({ occurrence, jobKey: carried }: Delivery): string | undefined {
+  if (carried !== undefined && CARRIED_OCCURRENCE.test(carried)) return carried;
+  return occurrence === undefined ? undefined : sha256(String(occurrence)).toString('hex');
+}
+
+function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): Buffer | undefined {
+  const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
+  return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
+}
+
+function keyOf(
+  { delivery }: Received,
+  { name, key: keyOption }: Settings,
+  contractKey: Identity['key'],
+  sent: () => unknown,
+): Buffer {
+  const carried = carriedKeyOf(delivery, name);
+  if (carried) return carried;
+  const occurrence = occurrenceOf(delivery) ?? [];
+  if (!keyOption) {
+    if (!contractKey) throw new TypeError('The message lacks a field of its idempotency key.');
+    return jobKey(name, contractKey.concat(occurrence));
+  }
+  try {
+    const values = keyOption(sent(), delivery);
+    if (!Array.isArray(values) || values.length === 0) throw new TypeError('It returned no list.');
+    return jobKey(name, values.concat(occurrence));
+  } catch (cause) {
+    throw new KeyError('`key` must return one or more JSON values.', { cause });
+  }
+}
+
+function describe(
+  { body, brokerType, delivery, router }: Received,
+  { name, key: keyOption }: Settings,
+  { version, subjects, identifiers }: Identity,
+  key: Buffer | undefined,
+): Read {
+  const occurrence = occurrenceOf(delivery);
+  const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;
+  const keyToCarry = key && !isFromBody ? key.toString('hex') + markOf(name) : undefined;
+  const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
+  const carried = keyToCarry ?? keylessCarry;
+  const bodyHash = sha256(body);
+  const hashes = [letterHash(bodyHash, brokerType, carried)];
+  if (keyToCarry) hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
+  // A letter of the first release has the body's hash alone.
+  if (hashes[0] !== bodyHash) hashes.push(bodyHash);
+  return {
+    facts: {
+      consumer: name,
+      key,
+      subjectHashes: [...new Set(subjects.map(String))].map(subjectHash),
+      identifiers,
+      version,
+      bytes: body.length,
+      messageId: delivery.messageId?.toString(),
+    },
+    delivery,
+    letter: {
+      body: body.subarray(0, MAX_KEPT_BYTES),
+      jobType: delivery.type?.toString(),
+      resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
+    },
+    letters: { consumers: router === undefined ? [name] : [name, router], hashes },
+  };
 }

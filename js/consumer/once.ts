@@ -1,45 +1,57 @@
-import { randomUUID } from 'node:crypto';
 import {
   is,
   LeaseLostError,
   OutcomeUnknownError,
   RateLimitedError,
   RetryableError,
+  StoreError,
   TerminalError,
 } from '../errors.js';
+import { checkName, optionalFunction, spanMs, warnOfUnknown } from '../options.js';
+import { stepKey } from '../store/keys.js';
+import { fromStored } from '../store/results.js';
 import type { AttemptScope } from './attempt.js';
 import type { OnceOptions } from './context.js';
-import { stepKey } from './keys.js';
-import { checkName, spanMs } from './options.js';
-import { fromStored } from './results.js';
+import { holds } from './failure.js';
 
-interface Step {
-  readonly step: string;
+export interface Step extends Pick<OnceOptions, 'notPerformed'> {
+  readonly name: string;
   readonly fn: (key: string) => unknown;
-  /** 0 for `'review'`. */
+  /** For how long an uncertain call may be repeated: 0 for `'review'`. */
   readonly retryWithinMs: number;
 }
 
-/** Returns for how long an uncertain call may be repeated. */
-export function checkOnceCall(step: string, fn: unknown, options: OnceOptions): number {
-  checkName(step, "ctx.once's step");
+const TRIES_TO_RENEW = 5;
+/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
+const namedInWarnings = new Set<string>();
+
+export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): Step {
+  checkName(name, "ctx.once's step");
   if (typeof fn !== 'function') throw new TypeError('ctx.once needs a function to call.');
-  const choice = options?.ifUncertain;
-  if (choice === 'review') return 0;
-  if (choice?.retryWithinMs !== undefined) {
-    return spanMs(choice.retryWithinMs, 'retryWithinMs', 1);
+  const { ifUncertain, notPerformed, ...rest } = options ?? {};
+  optionalFunction(notPerformed, 'notPerformed');
+  const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);
+  if (ifUncertain !== 'review' && retryWithinMs === undefined) {
+    throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
   }
-  throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
+  for (const option of Object.keys({ ...rest, ...restOfChoice })) {
+    if (!namedInWarnings.has(option)) warnOfUnknown({ [option]: true }, 'ctx.once');
+    namedInWarnings.add(option);
+  }
+  const ms = ifUncertain === 'review' ? 0 : spanMs(retryWithinMs, 'retryWithinMs', 1);
+  return { name, fn, notPerformed, retryWithinMs: ms };
 }
 
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
 export async function runStep(
-  { settings: { records }, lease, writes, toStored }: AttemptScope,
-  { step, fn, retryWithinMs }: Step,
+  { settings: { records, clock }, held, writes, toStored }: AttemptScope,
+  step: Step,
   signal: AbortSignal,
   interrupt: (error: Error) => void,
 ): Promise<unknown> {
-  const call = { step, id: randomUUID() };
+  const { lease } = held;
+  const { fn } = step;
+  const call = { step: step.name, id: clock.uuid() };
   const cancel = () => records.cancelStep(lease.key, call);
   const stop = (error: Error): never => {
     interrupt(error);
@@ -51,19 +63,25 @@ export async function runStep(
     return stop(error);
   };
 
-  const begin = () => records.beginStep(lease, call, retryWithinMs);
+  const begin = () => records.beginStep(lease, call, step.retryWithinMs);
   const decision = await writes.send(begin).catch(withdraw);
   if (decision.found === 'done') return fromStored(decision.result);
-  if (decision.found === 'uncertain') throw new OutcomeUnknownError(step);
+  if (decision.found === 'uncertain') throw new OutcomeUnknownError(step.name);
   if (decision.found === 'lease-lost') withdraw(new LeaseLostError());
+  const key = stepKey(lease.key, step.name);
+  // After a stall, an operator may already have resolved this step as not sent, and sent it again.
+  for (let tries = 0; !held.isCertain && !signal.aborted; tries++) {
+    if (tries === TRIES_TO_RENEW) withdraw(new StoreError('A renewal takes longer than leaseMs.'));
+    if (!(await writes.send(() => held.renew()).catch(withdraw))) withdraw(new LeaseLostError());
+  }
   if (signal.aborted) withdraw(signal.reason);
 
   let value: unknown;
   try {
-    value = await fn(stepKey(lease.key, step));
+    value = await fn(key);
   } catch (error) {
-    if (hadNoEffect(error)) await writes.send(cancel).catch(stop);
-    else if (retryWithinMs === 0) throw new OutcomeUnknownError(step, { cause: error });
+    if (!hadNoEffect(step, error)) throw inDoubt(step, error);
+    await writes.send(cancel).catch(stop);
     throw error;
   }
   const result = toStored(value);
@@ -71,9 +89,14 @@ export async function runStep(
   return value;
 }
 
-function hadNoEffect(error: unknown): boolean {
-  if (is(error, RetryableError)) return error.notPerformed;
+export function hadNoEffect({ notPerformed }: Step, error: unknown): boolean {
   // A nested step's doubt is this step's too.
   if (is(error, OutcomeUnknownError)) return false;
-  return is(error, RateLimitedError) || is(error, TerminalError);
+  if (is(error, RetryableError) && error.notPerformed) return true;
+  return is(error, RateLimitedError) || is(error, TerminalError) || holds(notPerformed, error);
+}
+
+/** What `ctx.once` throws when its function has thrown, and may have had its effect. */
+export function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown {
+  return retryWithinMs === 0 ? new OutcomeUnknownError(name, { cause: error }) : error;
 }

@@ -1,24 +1,47 @@
+import type { Clock } from '../clock.js';
 import { type Contract, tryDecodeForConsume } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
-import type { RetryPolicy } from '../transport/delivery.js';
-import type { AuditRecord } from './audit.js';
+import {
+  checkName,
+  optionalFunction,
+  optionalObject,
+  refuseUnknown,
+  spanMs,
+  wholeNumber,
+} from '../options.js';
+import type { AuditRecord } from '../store/audit.js';
+import type { JobRecords } from '../store/records.js';
+import type { ConsumerStore } from '../store/store.js';
+import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
-import type { JobRecords } from './records.js';
 
-/** What `postgresStore` returns. How a consumer talks to it is private to this package. */
-export interface ConsumerStore {
-  readonly '~records': unknown;
-}
-
-export interface ConsumerOptions<Message, Result> {
+/** What a consumer and a router both take. */
+export interface CommonOptions {
   /** Scopes the job records: under a new name, every job is new. */
   readonly name: string;
-  /** It must have an `idempotencyKey`. */
-  readonly contract: Contract<Message>;
   readonly store: ConsumerStore;
-  handler(job: Message, ctx: JobContext): Result | Promise<Result>;
   /** Called for each claim and outcome. It is not awaited, and its failure changes no outcome. */
   readonly onAudit?: ((record: AuditRecord) => unknown) | undefined;
+  /**
+   * Given what a handler or the store threw, or why a message was refused, with the audit record of
+   * the outcome. The error may quote the payload. It is not awaited, and changes no outcome.
+   */
+  readonly onError?: ((error: unknown, info: AuditRecord) => unknown) | undefined;
+}
+
+export interface ConsumerOptions<Message, Result> extends CommonOptions {
+  /** It must have an `idempotencyKey`, unless `key` is given. */
+  readonly contract: Contract<Message>;
+  handler(job: Message, ctx: JobContext): Result | Promise<Result>;
+  /**
+   * The JSON values that tell this job from others, in place of the contract's `idempotencyKey`. It
+   * gets the message as it was sent, before `parse` and `upgrade`.
+   */
+  // biome-ignore lint/suspicious/noExplicitAny: it is of any version, and may have been refused.
+  readonly key?: ((message: any, delivery: Delivery) => readonly unknown[]) | undefined;
+  /** Says which errors no retry can cure. Their jobs are dead-lettered as `TERMINAL_ERROR`. */
+  readonly isTerminal?: ((error: unknown) => boolean) | undefined;
+  /** Whether `ready()` pauses once ten different jobs in a row have failed. Default true. */
+  readonly breaker?: boolean | undefined;
   readonly retry?: { readonly [K in keyof RetryPolicy]?: number | undefined } | undefined;
   /** How long a dead worker's job waits to be taken over. A live one renews it. Default 30 s. */
   readonly leaseMs?: number | undefined;
@@ -28,74 +51,76 @@ export interface ConsumerOptions<Message, Result> {
   readonly onConflict?: 'dead-letter' | 'duplicate' | undefined;
 }
 
-export interface Settings extends Pick<ConsumerOptions<unknown, unknown>, 'handler' | 'onAudit'> {
-  readonly name: string;
-  readonly contract: Contract<unknown>;
+type AnyOptions = ConsumerOptions<unknown, unknown>;
+
+interface CommonSettings extends Omit<CommonOptions, 'store'> {
   readonly records: JobRecords;
+}
+
+export interface Settings
+  extends CommonSettings,
+    Pick<AnyOptions, 'contract' | 'handler' | 'key' | 'isTerminal'> {
+  readonly clock: Clock;
   readonly retry: RetryPolicy;
   readonly leaseMs: number;
   readonly timeoutMs: number;
+  readonly hasBreaker: boolean;
   readonly ignoresConflicts: boolean;
 }
 
-/** A century: later dates are of no use, and far later ones overflow a timestamp. */
-const LONGEST_SPAN_MS = 36_525 * 86_400_000;
-
-export function resolveSettings(options: ConsumerOptions<unknown, unknown>): Settings {
-  const {
-    name,
-    contract,
-    store,
-    handler,
-    onAudit,
-    retry,
-    leaseMs,
-    timeoutMs,
-    onConflict,
-    ...rest
-  } = options;
-  optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
-  const { maxAttempts, baseMs, maxMs, maxAgeMs, ...restOfRetry } = retry ?? {};
-  refuseUnknown(rest, 'createConsumer');
-  refuseUnknown(restOfRetry, 'retry');
+export function commonSettings(options: CommonOptions, call: string): CommonSettings {
+  const { name, store, onAudit, onError, ...rest } = options;
+  refuseUnknown(rest, call);
   checkName(name, 'name');
-  if (!contract?.idempotencyKey) {
-    throw new TypeError('contract must be one with an idempotencyKey, which tells jobs apart.');
+  if (!store?.['~records']) {
+    throw new TypeError('store must come from postgresStore() or memoryStore().');
+  }
+  optionalFunction(onAudit, 'onAudit');
+  optionalFunction(onError, 'onError');
+  return { name, records: store['~records'] as JobRecords, onAudit, onError };
+}
+
+export function consumerSettings(options: AnyOptions, clock: Clock): Settings {
+  const { contract, handler, key, isTerminal, breaker = true, ...others } = options;
+  const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
+  const settings = commonSettings(common, 'createConsumer');
+  optionalFunction(key, 'key');
+  if (!contract || !(contract.idempotencyKey || key)) {
+    throw new TypeError(
+      'contract must be one with an idempotencyKey, which tells jobs apart, unless `key` is given.',
+    );
   }
   // Throws now for a lookalike, such as a parsed contract file, rather than for every message.
   tryDecodeForConsume('{}', contract);
-  if (!store?.['~records']) throw new TypeError('store must come from postgresStore().');
   if (typeof handler !== 'function') throw new TypeError('handler must be a function.');
-  optionalFunction(onAudit, 'onAudit');
+  optionalFunction(isTerminal, 'isTerminal');
+  if (typeof breaker !== 'boolean') throw new TypeError('breaker must be true or false.');
   if (![undefined, 'dead-letter', 'duplicate'].includes(onConflict)) {
     throw new TypeError("onConflict must be 'dead-letter' or 'duplicate'.");
   }
   return {
-    name,
+    ...settings,
     contract,
-    records: store['~records'] as JobRecords,
     handler,
-    onAudit,
-    retry: Object.freeze({
-      maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
-      baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
-      maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
-      maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
-    }),
+    key,
+    isTerminal,
+    clock,
+    retry: retryPolicy(retry),
     leaseMs: wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1),
     timeoutMs: wholeNumber(timeoutMs ?? 600_000, 'timeoutMs', 1),
+    hasBreaker: breaker,
     ignoresConflicts: onConflict === 'duplicate',
   };
 }
 
-/** A length of time that only the database counts, and so may be more than a timer takes. */
-export function spanMs(value: unknown, what: string, min: number): number {
-  return wholeNumber(value, what, min, LONGEST_SPAN_MS);
-}
-
-/** Names of consumers and steps are stored and compared as they are. */
-export function checkName(value: unknown, what: string): void {
-  if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
-    throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
-  }
+function retryPolicy(retry: AnyOptions['retry']): RetryPolicy {
+  optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
+  const { maxAttempts, baseMs, maxMs, maxAgeMs, ...rest } = retry ?? {};
+  refuseUnknown(rest, 'retry');
+  return Object.freeze({
+    maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
+    baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
+    maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
+    maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+  });
 }

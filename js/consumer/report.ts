@@ -1,52 +1,56 @@
+// What a consumer tells its user: audit records, errors, and process warnings.
+import type { Clock } from '../clock.js';
+import type { AuditEntry, AuditRecord } from '../store/audit.js';
+import type { MessageFacts } from '../store/commands.js';
 import { callAuditHook } from '../telemetry/audit.js';
-import { type AuditRecord, summarize } from './audit.js';
-import type { Message } from './message.js';
+import { emitWarning } from '../warnings.js';
+import { summarize } from './failure.js';
 import type { Settings } from './options.js';
 import type { Observation } from './telemetry.js';
-import type { Warn } from './warnings.js';
 
-type Details = Pick<
-  AuditRecord,
-  'attempt' | 'reason' | 'delayMs' | 'deadLetterId' | 'error' | 'paths'
->;
+export type Warn = (code: string, text: string) => void;
 
-/** Writes one delivery's audit records, and tells those who listen. */
-export interface Report {
-  draft(event: AuditRecord['event'], details?: Details): AuditRecord;
-  publish(record: AuditRecord, isNewDeadLetter?: boolean): void;
+const QUIET_MS = 60_000;
+
+/** Process warnings for what an outcome cannot tell. Each code is heard once a minute at most. */
+export function createWarn(consumer: string, clock: Clock): Warn {
+  const quietUntil = new Map<string, number>();
+  return (code, text) => {
+    if (clock.monotonic() < (quietUntil.get(code) ?? 0)) return;
+    quietUntil.set(code, clock.monotonic() + QUIET_MS);
+    emitWarning(code, `Consumer ${consumer}: ${text}`);
+  };
 }
 
+interface News extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
+  readonly isNewDeadLetter?: boolean;
+  /** What `error` sums up. */
+  readonly thrown?: unknown;
+}
+
+/** Tells those who listen what has happened to one delivery. */
+export type Report = (news: News) => void;
+
 export function createReport(
-  { settings: { name, onAudit }, warn }: { settings: Settings; warn: Warn },
-  { key, identifiers, version, body }: Message,
-  messageId: string | undefined,
+  { settings: { clock, onAudit, onError }, warn }: { settings: Settings; warn: Warn },
+  { consumer, key, identifiers, version, bytes, messageId }: MessageFacts,
   observation: Observation | undefined,
 ): Report {
-  const jobKey = key?.toString('hex');
-  const bytes = body.length;
+  // Each hook gets a copy, since the record's parts may yet be stored.
+  const call = (hook: (record: AuditRecord) => unknown, record: AuditRecord, name: string) =>
+    void callAuditHook(hook, structuredClone(record), (thrown) => {
+      const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';
+      warn(code, `${name} threw ${summarize(thrown).name}. No outcome is changed.`);
+    });
 
-  const warnOfHook = (thrown: unknown) =>
-    warn('AUDIT_HOOK_FAILED', `onAudit threw ${summarize(thrown).name}. No outcome is changed.`);
-
-  return {
-    draft(event, details) {
-      const at = new Date();
-      return {
-        at,
-        consumer: name,
-        event,
-        jobKey,
-        identifiers,
-        version,
-        bytes,
-        messageId,
-        ...details,
-      };
-    },
-    publish(record, isNewDeadLetter = false) {
-      observation?.record(record, isNewDeadLetter);
-      // A copy, since the record's parts may yet be stored.
-      if (onAudit) void callAuditHook(onAudit, structuredClone(record), warnOfHook);
-    },
+  return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+    if (!observation && !onAudit && !onError) return;
+    const at = new Date(clock.now());
+    const jobKey = key?.toString('hex');
+    const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
+    observation?.record(record, isNewDeadLetter);
+    if (onAudit) call(onAudit, record, 'onAudit');
+    const hasFailed = entry.error && entry.event !== 'completed';
+    if (onError && hasFailed) call((info) => onError(thrown, info), record, 'onError');
   };
 }

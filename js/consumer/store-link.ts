@@ -1,11 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from '../backoff.js';
+import { sleep } from '../clock.js';
+import { withDeadline } from '../deadline.js';
 import { StoreError } from '../errors.js';
 import type { Settings } from './options.js';
-import type { Warn } from './warnings.js';
+import type { Warn } from './report.js';
 
 /** Under a very short lease, a slow statement is still not an outage. */
-const MIN_PATIENCE_MS = 5_000;
+const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
 
@@ -27,12 +28,12 @@ export class StoreLink {
     return this.#downSince === undefined;
   }
 
-  /** Leases run out during an outage. Their holders get one lease's time to show they are alive. */
+  /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
   get hasJustRecovered(): boolean {
-    return performance.now() - this.#recoveredAt < this.#settings.leaseMs;
+    return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
   }
 
-  markDown(error: unknown, since = performance.now()): void {
+  markDown(error: unknown, since = this.#now()): void {
     this.#downSince ??= since;
     const cause = error instanceof StoreError ? ` ${error.message}` : '';
     this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
@@ -41,9 +42,9 @@ export class StoreLink {
 
   /** Rejects if the store is still down. */
   probe(): Promise<void> {
-    this.#probing ??= this.patiently(this.#settings.records.probe())
+    this.#probing ??= this.withinLease(this.#settings.records.probe())
       .then(() => {
-        const now = performance.now();
+        const now = this.#now();
         // A shorter gap ends no lease, and frequent ones would put off every takeover for ever.
         if (now - (this.#downSince ?? now) >= this.#settings.leaseMs / 3) this.#recoveredAt = now;
         this.#downSince = undefined;
@@ -54,36 +55,30 @@ export class StoreLink {
     return this.#probing;
   }
 
-  /** Waits for a statement for one lease's time, and no longer. It may still land afterwards. */
-  patiently<T>(statement: Promise<T>): Promise<T> {
-    const patienceMs = Math.max(this.#settings.leaseMs, MIN_PATIENCE_MS);
-    const sentAt = performance.now();
-    return new Promise((resolve, reject) => {
-      const fail = (error: unknown) => {
-        clearTimeout(timer);
-        this.markDown(error, sentAt);
-        reject(error);
-      };
-      const timer = setTimeout(() => {
-        fail(new StoreError(`It took no write for ${patienceMs} ms.`, { code: 'ETIMEDOUT' }));
-      }, patienceMs);
-      statement.then((value) => {
-        clearTimeout(timer);
-        resolve(value);
-      }, fail);
-    });
+  /** Waits for a write for one lease's time, and no longer. It may still land afterwards. */
+  async withinLease<T>(write: Promise<T>): Promise<T> {
+    const { leaseMs, clock } = this.#settings;
+    const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+    const missed = () => new StoreError(`It took no write for ${ms} ms.`, { code: 'ETIMEDOUT' });
+    const sentAt = this.#now();
+    try {
+      return await withDeadline(write, ms, missed, clock);
+    } catch (error) {
+      this.markDown(error, sentAt);
+      throw error;
+    }
   }
 
   /** Repeats a write until it lands. */
-  async insist<T>(write: () => Promise<T>): Promise<T> {
-    const deadline = performance.now() + KEEP_UNSENT_MS;
+  async withStoreRetry<T>(write: () => Promise<T>): Promise<T> {
+    const deadline = this.#now() + KEEP_UNSENT_MS;
     for (let failures = 1; ; failures++) {
       try {
         return await write();
       } catch (error) {
         this.markDown(error);
-        if (performance.now() > deadline) throw error;
-        await this.#pause(failures);
+        if (this.#now() > deadline) throw error;
+        await this.#backOff(failures);
       }
     }
   }
@@ -91,16 +86,21 @@ export class StoreLink {
   async #watch(): Promise<void> {
     this.#isWatching = true;
     for (let failures = 1; !this.isUp; failures++) {
-      await this.#pause(failures);
+      await this.#backOff(failures);
       if (!this.isUp) await this.probe().catch(() => {});
     }
     this.#isWatching = false;
   }
 
   /** Well under a lease, so that a waiting write lands before its job may be taken over. */
-  #pause(failures: number): Promise<void> {
-    const maxMs = Math.min(1_000, this.#settings.leaseMs / 4);
-    return sleep(backoffMs(failures, { baseMs: 50, maxMs }), undefined, { ref: false });
+  #backOff(failures: number): Promise<void> {
+    const { leaseMs, clock } = this.#settings;
+    const policy = { baseMs: 50, maxMs: Math.min(1_000, leaseMs / 4) };
+    return sleep(backoffMs(failures, policy, clock.random), { clock, isBackground: true });
+  }
+
+  #now(): number {
+    return this.#settings.clock.monotonic();
   }
 }
 
@@ -116,22 +116,22 @@ export class WriteQueue {
     this.#link = link;
   }
 
-  /** For a statement that is not repeated. Later writes still wait for its answer. */
-  tryOnce<T>(statement: () => Promise<T>): Promise<T> {
-    return this.#link.patiently(this.#append(statement));
+  /** For a write that is not repeated. Later ones still wait for its answer. */
+  tryOnce<T>(write: () => Promise<T>): Promise<T> {
+    return this.#link.withinLease(this.#append(write));
   }
 
-  /** Rejects when patience ends. The write stays queued. */
+  /** Rejects after a lease's time. The write stays queued. */
   send<T>(write: () => Promise<T>): Promise<T> {
-    return this.tryOnce(() => this.#link.insist(write));
+    return this.tryOnce(() => this.#link.withStoreRetry(write));
   }
 
   sendInBackground(write: () => Promise<unknown>): void {
-    void this.#append(() => this.#link.insist(write));
+    void this.#append(() => this.#link.withStoreRetry(write));
   }
 
-  #append<T>(statement: () => Promise<T>): Promise<T> {
-    const answer = this.#last.then(statement);
+  #append<T>(write: () => Promise<T>): Promise<T> {
+    const answer = this.#last.then(write);
     this.#last = answer.catch(() => {});
     return answer;
   }

@@ -1,8 +1,8 @@
 // Spans and metrics are made from audit records alone, so they can hold nothing that those do not.
 import type { Attributes, MeterProvider, Span } from '@opentelemetry/api';
+import type { AuditRecord } from '../store/audit.js';
 import { DURATION_BUCKETS, openTelemetry, SCOPE } from '../telemetry/api.cjs';
 import type { Delivery } from '../transport/delivery.js';
-import type { AuditRecord } from './audit.js';
 
 /** One delivery, as OpenTelemetry sees it. A fault in the SDK changes no outcome. */
 export interface Observation {

@@ -1,14 +1,14 @@
-export type { DeadLetterFilter } from '../adapters/postgres/dead-letter-filter.js';
+export { postgresStore, type StoreOptions } from '../adapters/postgres/store.js';
+export { StoreError } from '../errors.js';
+export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
 export type {
   DeadLetter,
   DeadLetterGroup,
   DeadLetterState,
-} from '../adapters/postgres/dead-letter-queries.js';
-export type { Erased } from '../adapters/postgres/erase.js';
-export type { HistoryEvent, JobHistory } from '../adapters/postgres/history.js';
-export type { Pruned, Retention } from '../adapters/postgres/prune.js';
-export type { RedriveReport } from '../adapters/postgres/redrive.js';
-export type { Resolution } from '../adapters/postgres/review.js';
-export type { ConsumerStatus } from '../adapters/postgres/status.js';
-export { postgresStore, type Store, type StoreOptions } from '../adapters/postgres/store.js';
-export { StoreError } from '../errors.js';
+  Resolution,
+} from '../store/dead-letters.js';
+export type { HistoryEvent, JobHistory } from '../store/history.js';
+export type { RedriveReport } from '../store/redrive.js';
+export type { Erased, Pruned, Retention } from '../store/removal.js';
+export type { ConsumerStatus } from '../store/status.js';
+export type { Store } from '../store/store.js';

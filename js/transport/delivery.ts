@@ -33,7 +33,13 @@ export interface Delivery {
 
 /** Why a message was put off without spending an attempt. This list may gain members. */
 export type DeferralReason =
-  'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE' | 'WRONG_CALL';
+  | 'IN_PROGRESS'
+  | 'NOT_DUE'
+  | 'RATE_LIMITED'
+  | 'LEASE_LOST'
+  | 'STORE_UNAVAILABLE'
+  | 'WRONG_CALL'
+  | 'PAUSED';
 
 /** What became of one delivery, and so what to tell the broker. */
 export type Outcome<Result = unknown> =
@@ -65,7 +71,7 @@ export interface Consumer<Result = unknown> {
   readonly retry: RetryPolicy;
   readonly leaseMs: number;
   readonly timeoutMs: number;
-  /** False while the store is unreachable or a rate limit has paused this consumer. */
+  /** False while the store is down, a rate limit or the breaker pauses it, or a job runs alone. */
   readonly isReady: boolean;
   /**
    * Resolves once the consumer can take work; at once if it can now. Brokers count deferrals, so
@@ -74,4 +80,6 @@ export interface Consumer<Result = unknown> {
   ready(options?: { readonly signal?: AbortSignal | undefined }): Promise<void>;
   /** Takes one delivery from bytes to a recorded outcome. Never rejects. */
   process(body: MessageBody, delivery?: Delivery): Promise<Outcome<Result>>;
+  /** The same, for a framework that has parsed the JSON already. */
+  processValue(value: unknown, delivery?: Delivery): Promise<Outcome<Result>>;
 }

@@ -1,24 +1,43 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { sha256 } from '../../consumer/keys.js';
-import { type Connection, type Driver, toStoreError } from './driver.js';
+import { unlessAborted, withDeadline } from '../../deadline.js';
+import { sha256 } from '../../store/keys.js';
+import {
+  type Connection,
+  type Driver,
+  type Session,
+  type TransactionOptions,
+  toStoreError,
+} from './driver.js';
+import { missedDeadline } from './pool.js';
 
 /**
  * Runs one of the store's own statements, and rejects with a StoreError. The SQL names its tables
- * `queue_contract.jobs` and its parameters `$key`. An absent parameter is null.
+ * `queue_contract.jobs` and its parameters `$key`. An absent parameter is null. It returns only the
+ * types in PARSERS, whose text no setting of the server's changes: see sql.ts.
  */
 export type Query = <Row>(sql: string, parameters?: object) => Promise<Row[]>;
 
-interface Statement {
+export interface Timeouts {
+  /** For a statement about one job or payload. */
+  readonly timeoutMs: number;
+  /** For one that may read or change a whole table. */
+  readonly maintenanceTimeoutMs: number;
+}
+
+interface Compiled {
   readonly text: string;
   readonly name: string;
   readonly parameters: string[];
 }
 
 interface OpenTransaction {
-  readonly driver: Driver;
-  readonly connection: Connection;
+  readonly client: object;
+  readonly session: Session;
   isOpen: boolean;
 }
+
+/** Boolean, integer, text and float8. The application's own parsers are never asked. */
+const PARSERS = { 16: (text: string) => text === 't', 23: Number, 25: String, 701: Number };
 
 /** A deadlock, or a serialization failure where the server's default isolation is stricter. */
 const LOST_A_RACE = ['40P01', '40001'];
@@ -27,105 +46,116 @@ const TRIES_IN_A_RACE = 10;
 const enclosing = new AsyncLocalStorage<OpenTransaction>();
 
 export class Database {
-  readonly #driver: Driver;
-  readonly #prepares: boolean;
-  readonly #statements = new Map<string, Statement>();
+  readonly #client: object;
+  readonly #statements = new Map<string, Compiled>();
+  readonly driver: Driver;
   readonly schema: string;
+  readonly timeouts: Timeouts;
 
-  constructor(driver: Driver, schema: string, prepares: boolean) {
-    this.#driver = driver;
-    this.#prepares = prepares;
+  constructor(client: object, driver: Driver, schema: string, timeouts: Timeouts) {
+    this.#client = client;
+    this.driver = driver;
     this.schema = schema;
-  }
-
-  get hasOneConnection(): boolean {
-    return this.#driver.hasOneConnection;
-  }
-
-  get isEmbedded(): boolean {
-    return this.#driver.isEmbedded;
+    this.timeouts = timeouts;
   }
 
   /** For the consumer's statements, which run for every job. */
-  readonly prepared: Query = (sql, parameters) => this.#run(this.#driver, sql, parameters, true);
+  readonly prepared: Query = (sql, parameters) =>
+    this.#runAlone(sql, parameters, true, this.timeouts.timeoutMs);
 
   /** For a user's calls. Inside a handler's transaction that holds the only connection, they join it. */
-  readonly query: Query = (sql, parameters) =>
-    this.#run(this.#enclosingConnection() ?? this.#driver, sql, parameters, false);
+  readonly query = this.#joining('timeoutMs');
+  readonly maintenance = this.#joining('maintenanceTimeoutMs');
+
+  /** For maintenance that needs one connection, but no transaction. */
+  session<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.driver.connect(
+      (connection) => work(this.#queryOn(connection)),
+      this.timeouts.maintenanceTimeoutMs,
+    );
+  }
 
   /** For the store's own transactions, whose statements must each see what others have committed. */
   async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    if (this.#enclosingConnection()) {
+    if (this.#enclosingSession()) {
       throw new TypeError(
         'This call needs a connection of its own: make it outside ctx.transaction.',
       );
     }
-    return this.#driver.transaction(async (connection) => {
-      const query: Query = (sql, parameters) => this.#run(connection, sql, parameters, false);
+    const { timeoutMs, maintenanceTimeoutMs } = this.timeouts;
+    const attempt = async (session: Session) => {
+      const query = this.#queryOn(limited(session, maintenanceTimeoutMs));
       await query('set transaction isolation level read committed');
       return work(query);
-    });
+    };
+    return againIfRaceLost(() => this.driver.transaction(attempt, { idleMs: timeoutMs }));
   }
 
   /**
-   * For a handler's transaction, which is rolled back when `signal` aborts. Errors stay the
-   * client's own here, even those of `query`: they may be the handler's doing, and no outage.
+   * For a handler's transaction. Errors stay the client's own here, even those of `query`: they may
+   * be the handler's doing, and no outage.
    */
   handlerTransaction(
-    work: (connection: Connection, query: Query) => Promise<void>,
-    signal: AbortSignal,
+    work: (session: Session, query: Query) => Promise<void>,
+    options: TransactionOptions & { readonly signal: AbortSignal },
   ): Promise<void> {
-    const driver = this.#driver;
-    return driver.transaction(async (raw) => {
-      signal.throwIfAborted();
-      // Afterwards the connection is someone else's.
-      const query: Connection['query'] = async (...statement) => {
-        if (!open.isOpen) throw new TypeError('The transaction has ended.');
-        return raw.query(...statement);
+    return this.driver.transaction(async (raw) => {
+      options.signal.throwIfAborted();
+      const session: Session = {
+        // Afterwards the connection is someone else's.
+        async query(statement) {
+          if (!open.isOpen) throw new TypeError('The transaction has ended.');
+          return raw.query(statement);
+        },
+        idleLimit: (ms) => raw.idleLimit(ms),
       };
-      const open: OpenTransaction = { driver, connection: { query }, isOpen: true };
-      const start = () =>
-        work(open.connection, (sql, values) => this.#send(open.connection, sql, values, true));
+      const open: OpenTransaction = { client: this.#client, session, isOpen: true };
+      const own = limited(session, this.timeouts.timeoutMs);
+      const start = () => work(session, (sql, values) => this.#send(own, sql, values, true));
       try {
-        await new Promise<void>((resolve, reject) => {
-          signal.addEventListener('abort', () => reject(signal.reason));
-          (driver.hasOneConnection ? enclosing.run(open, start) : start()).then(resolve, reject);
-        });
+        const working = this.driver.hasOneConnection ? enclosing.run(open, start) : start();
+        await unlessAborted(working, options.signal);
       } finally {
         open.isOpen = false;
       }
-    }, signal);
+    }, options);
   }
 
-  #enclosingConnection(): Connection | undefined {
+  #joining(timeout: keyof Timeouts): Query {
+    return (sql, parameters) => {
+      const session = this.#enclosingSession();
+      if (session) return this.#queryOn(session)(sql, parameters);
+      return this.#runAlone(sql, parameters, false, this.timeouts[timeout]);
+    };
+  }
+
+  #enclosingSession(): Session | undefined {
     const open = enclosing.getStore();
-    return open?.isOpen && open.driver === this.#driver ? open.connection : undefined;
+    return open?.isOpen && open.client === this.#client ? open.session : undefined;
   }
 
-  async #run<Row>(connection: Connection, sql: string, values: object | undefined, isHot: boolean) {
-    // A statement outside any transaction has been rolled back whole, so it can be sent again.
-    for (let triesLeft = connection === this.#driver ? TRIES_IN_A_RACE : 1; ; ) {
-      try {
-        return await this.#send<Row>(connection, sql, values, isHot);
-      } catch (error) {
-        const failure = toStoreError(error);
-        if (--triesLeft === 0 || !LOST_A_RACE.includes(failure.code ?? '')) throw failure;
-      }
-    }
+  #queryOn(connection: Connection): Query {
+    return <Row>(sql: string, values?: object) =>
+      this.#send<Row>(connection, sql, values, false).catch((error) => {
+        throw toStoreError(error);
+      });
   }
 
-  async #send<Row>(connection: Connection, sql: string, values: object = {}, isHot: boolean) {
+  #runAlone<Row>(sql: string, values: object | undefined, isHot: boolean, timeoutMs: number) {
+    const send = (connection: Connection) => this.#send<Row>(connection, sql, values, isHot);
+    return againIfRaceLost(() => this.driver.connect(send, timeoutMs)).catch((error) => {
+      throw toStoreError(error);
+    });
+  }
+
+  async #send<Row>(connection: Connection, sql: string, named: object = {}, isHot: boolean) {
     const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
-    const ordered = parameters.map((key) => (values as Record<string, unknown>)[key] ?? null);
-    const { rows } = await connection.query(
-      text,
-      ordered,
-      isHot && this.#prepares ? name : undefined,
-    );
-    return rows as Row[];
+    const values = parameters.map((key) => (named as Record<string, unknown>)[key] ?? null);
+    const statement = { text, values, name: isHot ? name : undefined, parsers: PARSERS };
+    return (await connection.query(statement)).rows as Row[];
   }
 
-  #compile(sql: string): Statement {
+  #compile(sql: string): Compiled {
     const parameters: string[] = [];
     const text = sql
       .replace(
@@ -139,12 +169,20 @@ export class Database {
   }
 }
 
-/** A parameter in milliseconds, as an interval. */
-export function interval(parameter: string): string {
-  return `(${parameter}::float8 * interval '1 millisecond')`;
+/** What lost a race has been rolled back whole, so it can be run again. */
+async function againIfRaceLost<T>(run: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await run();
+    } catch (error) {
+      if (tries === TRIES_IN_A_RACE || !LOST_A_RACE.includes(Object(error).code)) throw error;
+    }
+  }
 }
 
-/** PostgreSQL's text holds no NUL. For text that is only ever shown, it is spelled out instead. */
-export function withoutNul(text: string | undefined): string | undefined {
-  return text?.replaceAll('\0', '\\u0000');
+function limited(connection: Connection, ms: number): Connection {
+  return {
+    query: (statement) =>
+      withDeadline(connection.query(statement), ms, () => missedDeadline('answer', ms)),
+  };
 }

@@ -1,53 +1,76 @@
+// Each statement sees what was stored before the one above it took its locks. Whatever writes about
+// a job locks its row first, so nothing can be stored in between.
+import type { EraseCommand, Erased } from '../../store/removal.js';
 import type { Database } from './database.js';
-import { hashOfSubject, type Subject } from './subject.js';
+import { PERSONAL_COLUMNS } from './settlements.js';
+import { hasSubject } from './sql.js';
 
-/** How many records of each kind held something of the subject's. */
-export interface Erased {
-  readonly jobs: number;
-  readonly deadLetters: number;
-  readonly payloads: number;
-}
+const HAS_NO_SUBJECT = "letter.subject_hash is null and letter.state <> 'erased'";
+
+const FIND_LETTERS = `
+  select id::text from queue_contract.dead_letters letter
+  where ${hasSubject('letter', '$subjectHash::bytea')}
+    or ${HAS_NO_SUBJECT} and position($mention::bytea in body) > 0`;
+
+/** Without one, a later contract that accepts the message would run it. */
+const TOMBSTONES = `
+  insert into queue_contract.jobs (key, consumer, state, attempts, due_at, version)
+  select job_key, consumer, 'erased', 0, now(), version from queue_contract.dead_letters
+  where id = any ($ids::text[]::bigint[]) and job_key is not null
+  on conflict (key) do nothing`;
+
+const LOCK_JOBS = `
+  select encode(key, 'hex') as key from queue_contract.jobs job
+  where ${hasSubject('job', '$subjectHash::bytea')} order by job.key for update`;
+
+const ERASED_KEYS = "array(select decode(key, 'hex') from unnest($keys::text[]) key)";
+
+const LETTERS = `
+  update queue_contract.dead_letters letter set
+    state = 'erased', ${Object.keys(PERSONAL_COLUMNS).map((name) => `${name} = null`)}
+  where id = any ($ids::text[]::bigint[] || array(
+    select letter.id from queue_contract.dead_letters letter
+    where ${hasSubject('letter', '$subjectHash::bytea')}
+    union
+    select letter.id
+    from queue_contract.jobs job join queue_contract.dead_letters letter on letter.job_key = job.key
+    where job.key = any (${ERASED_KEYS})
+      and (${HAS_NO_SUBJECT} or ${hasSubject('job', 'letter.subject_hash')})))
+  returning id::text`;
 
 /** Without its token a running attempt can store nothing more, and soon finds that out. */
-const JOBS = `
-  update queue_contract.jobs set
-    state = 'erased', token = null, subject_hash = null, identifiers = null, content_hash = null,
-    result = null, reason = null, due_at = now(), updated_at = now()
-  where subject_hash = $subjectHash
-  returning encode(key, 'hex') as key`;
-
-/** A later statement than JOBS, so that it sees whatever those attempts stored before the lock. */
 const REST = `
-  with erased_jobs as (select decode(key, 'hex') as key from unnest($keys::text[]) key),
-  letters as (
-    update queue_contract.dead_letters set
-      state = 'erased', subject_hash = null, identifiers = null, message_id = null,
-      error_message = null, body = null
-    where subject_hash = $subjectHash
-    returning id
+  with jobs as (
+    update queue_contract.jobs set
+      state = 'erased', token = null, subject_hash = null, other_subjects = null, identifiers = null,
+      content_hash = null, comparable_hash = null, result = null, reason = null,
+      due_at = now(), updated_at = now()
+    where key = any (${ERASED_KEYS})
+    returning consumer, key
   ), payloads as (
     update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
     where subject_hash = $subjectHash
     returning true
   ), steps as (
-    delete from queue_contract.steps where job_key in (select key from erased_jobs)
+    delete from queue_contract.steps where job_key = any (${ERASED_KEYS})
   ), trails as (
     update queue_contract.audit set
       message_id = null, detail = case when event <> 'resolved' then detail end
-    where job_key = any (array(select key from erased_jobs))
-      or dead_letter_id = any (array(select id from letters))
+    where job_key = any (${ERASED_KEYS}) or dead_letter_id = any ($ids::text[]::bigint[])
   ), audited as (
-    insert into queue_contract.audit (consumer, event, job_key)
-    select consumer, 'erased', key from queue_contract.jobs join erased_jobs using (key)
+    insert into queue_contract.audit (consumer, event, job_key) select consumer, 'erased', key from jobs
   )
-  select (select count(*) from letters)::integer as "deadLetters",
-    (select count(*) from payloads)::integer as payloads`;
+  select count(*)::integer as payloads from payloads`;
 
-export async function erase(database: Database, subject: Subject): Promise<Erased> {
-  const subjectHash = hashOfSubject(subject);
+export function erase(database: Database, command: EraseCommand): Promise<Erased> {
   return database.transaction(async (query) => {
-    const keys = (await query<{ key: string }>(JOBS, { subjectHash })).map((job) => job.key);
-    const [rest] = await query<Omit<Erased, 'jobs'>>(REST, { subjectHash, keys });
-    return { jobs: keys.length, ...rest };
+    const idsOf = async (sql: string, parameters: object) =>
+      (await query<{ id: string }>(sql, { ...command, ...parameters })).map(({ id }) => id);
+    const found = await idsOf(FIND_LETTERS, {});
+    await query(TOMBSTONES, { ids: found });
+    const keys = (await query<{ key: string }>(LOCK_JOBS, command)).map(({ key }) => key);
+    const ids = await idsOf(LETTERS, { ids: found, keys });
+    const [{ payloads }] = await query<{ payloads: number }>(REST, { ...command, keys, ids });
+    return { jobs: keys.length, deadLetters: ids.length, payloads };
   });
 }

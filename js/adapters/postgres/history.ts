@@ -1,53 +1,7 @@
-import type { AuditRecord } from '../../consumer/audit.js';
-import { jobKey, stepKey } from '../../consumer/keys.js';
-import { checkName } from '../../consumer/options.js';
-import type { Identifiers } from '../../telemetry/audit.js';
+import type { StoredHistory } from '../../store/history.js';
 import type { Query } from './database.js';
+import { hasSubject } from './sql.js';
 import { IS_UNCERTAIN } from './steps.js';
-import { hashOfSubject, type Subject } from './subject.js';
-
-/** This list may gain members. */
-export const JOB_STATES = ['running', 'waiting', 'completed', 'dead-lettered', 'erased'] as const;
-export type JobState = (typeof JOB_STATES)[number];
-
-/** A job by the values of its idempotency key, in the contract's order, or by its hashed key. */
-export type JobSelector =
-  { readonly consumer: string; readonly key: readonly unknown[] } | { readonly jobKey: string };
-
-export interface HistoryEvent
-  extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
-  readonly event: AuditRecord['event'] | 'redriven' | 'discarded' | 'resolved' | 'erased';
-  readonly bytes?: number;
-  readonly step?: string;
-  readonly resolvedAs?: 'sent' | 'not-sent';
-}
-
-export interface StepHistory {
-  readonly name: string;
-  /** The idempotency key that its function was given: what to ask the provider about. */
-  readonly key: string;
-  /** A step whose call is under way is `uncertain` too. */
-  readonly state: 'done' | 'uncertain' | 'not-performed';
-  readonly startedAt: Date;
-  readonly finishedAt?: Date;
-}
-
-export interface JobHistory {
-  readonly consumer: string;
-  readonly jobKey: string;
-  readonly identifiers: Identifiers;
-  /** A message that was refused before any claim counts as `dead-lettered`. */
-  readonly state: JobState;
-  readonly reason?: string;
-  readonly version?: number;
-  /** Spent since the first claim, or the last redrive. */
-  readonly attempts: number;
-  /** When its lease ends, or its next attempt may start. */
-  readonly dueAt?: Date;
-  readonly deadLetterId?: string;
-  readonly steps: readonly StepHistory[];
-  readonly events: readonly HistoryEvent[];
-}
 
 /** One statement, so that state, steps and events are of one moment. */
 const historyOf = (keys: string) => `
@@ -83,40 +37,28 @@ const historyOf = (keys: string) => `
 
 const OF_JOB = historyOf('select $key::bytea');
 const OF_SUBJECT = historyOf(`
-  select key from queue_contract.jobs where subject_hash = $subjectHash
-  union select job_key from queue_contract.dead_letters where subject_hash = $subjectHash`);
+  select key from queue_contract.jobs job where ${hasSubject('job', '$subjectHash::bytea')}
+  union
+  select job_key from queue_contract.dead_letters letter
+  where ${hasSubject('letter', '$subjectHash::bytea')}`);
 
-export async function history(query: Query, job: JobSelector): Promise<JobHistory | undefined> {
-  const [row] = await query<{ history: string }>(OF_JOB, { key: keyOf(job) });
+export async function history(query: Query, key: Buffer): Promise<StoredHistory | undefined> {
+  const [row] = await query<{ history: string }>(OF_JOB, { key });
   return row && parseHistory(row.history);
 }
 
-export async function subjectHistory(query: Query, subject: Subject): Promise<JobHistory[]> {
-  const rows = await query<{ history: string }>(OF_SUBJECT, {
-    subjectHash: hashOfSubject(subject),
-  });
+export async function subjectHistory(query: Query, subjectHash: Buffer): Promise<StoredHistory[]> {
+  const rows = await query<{ history: string }>(OF_SUBJECT, { subjectHash });
   return rows.map((row) => parseHistory(row.history));
 }
 
-function keyOf(job: JobSelector): Buffer {
-  if ('jobKey' in job) {
-    if (/^[0-9a-f]{64}$/i.test(job.jobKey)) return Buffer.from(job.jobKey, 'hex');
-    throw new TypeError('jobKey must be 64 hexadecimal digits.');
-  }
-  checkName(job.consumer, 'consumer');
-  if (Array.isArray(job.key)) return jobKey(job.consumer, job.key);
-  throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");
-}
-
-function parseHistory(text: string): JobHistory {
+function parseHistory(text: string): StoredHistory {
   const job = JSON.parse(text, (name, value) =>
     name === 'at' || name.endsWith('At') ? new Date(value) : value,
   );
-  const key = Buffer.from(job.jobKey, 'hex');
   return {
     ...job,
     identifiers: JSON.parse(job.identifiers ?? '{}'),
-    steps: job.steps.map((step: StepHistory) => ({ ...step, key: stepKey(key, step.name) })),
     events: job.events.map(({ detail = '{}', ...event }) => ({ ...event, ...JSON.parse(detail) })),
   };
 }

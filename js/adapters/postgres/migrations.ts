@@ -1,14 +1,23 @@
-import { sha256 } from '../../consumer/keys.js';
-import type { Database, Query } from './database.js';
+// Once released, a migration is never edited, and a later one must leave the previous release's
+// statements working: both run side by side during a deploy.
+//
+// Users' JSON is kept as bytes or text, since jsonb refuses `\u0000`.
 
-/**
- * Number 1 is first. Once released, a migration is never edited, and a later one must leave the
- * previous release's statements working: both run side by side during a deploy.
- *
- * Users' JSON is kept as bytes or text, since jsonb refuses `\u0000`.
- */
-const MIGRATIONS: string[][] = [
-  [
+export interface Migration {
+  /** They run in one transaction, so none may take longer on a larger table. */
+  readonly statements: readonly string[];
+  /** Indexes on tables that may be large already. No statement's result may depend on one. */
+  readonly indexes?: readonly Index[];
+}
+
+export interface Index {
+  readonly name: string;
+  readonly table: string;
+  readonly definition: string;
+}
+
+const FIRST: Migration = {
+  statements: [
     // No indexed column changes after the first claim, so updates touch no index.
     `create table queue_contract.jobs (
       key bytea primary key,
@@ -89,53 +98,28 @@ const MIGRATIONS: string[][] = [
     'create index payloads_by_subject on queue_contract.payloads (subject_hash)',
     'create index payloads_by_expiry on queue_contract.payloads (expires_at)',
   ],
-];
+};
 
-/** Returns the numbers of the migrations that this call applied. */
-export async function migrate(database: Database): Promise<number[]> {
-  // With nothing to do it needs no lock, and no right to create anything.
-  if ((await currentNumber(database.query, database.schema)) >= MIGRATIONS.length) return [];
-  return database.transaction(async (query) => {
-    const lock = sha256(`queue-contract ${database.schema}`).readBigInt64BE().toString();
-    await query('select pg_advisory_xact_lock($lock::text::bigint)', { lock });
-    const current = await currentNumber(query, database.schema);
-    if (current === 0) await prepareSchema(query, database.schema);
-    const applied: number[] = [];
-    for (let number = current + 1; number <= MIGRATIONS.length; number++) {
-      for (const statement of MIGRATIONS[number - 1]) await query(statement);
-      await query('insert into queue_contract.migrations (number) values ($number)', { number });
-      applied.push(number);
-    }
-    return applied;
-  });
-}
+const byOtherSubjects = (table: string): Index => ({
+  name: `${table}_by_other_subjects`,
+  table,
+  definition: 'using gin (other_subjects) where other_subjects is not null',
+});
 
-async function currentNumber(query: Query, schema: string): Promise<number> {
-  const tables = await query(
-    "select from pg_tables where schemaname = $schema and tablename = 'migrations'",
-    { schema },
-  );
-  if (tables.length === 0) return 0;
-  const [{ number }] = await query<{ number: number }>(
-    'select coalesce(max(number), 0) as number from queue_contract.migrations',
-  );
-  return number;
-}
+const SECOND: Migration = {
+  statements: [
+    `alter table queue_contract.jobs
+      add contract text,
+      add comparable_hash bytea,
+      add other_subjects bytea[],
+      add deferrals integer not null default 0,
+      add takeovers integer not null default 0`,
+    `alter table queue_contract.dead_letters
+      add other_subjects bytea[],
+      add type text,
+      add resend text`,
+  ],
+  indexes: [byOtherSubjects('jobs'), byOtherSubjects('dead_letters')],
+};
 
-async function prepareSchema(query: Query, schema: string): Promise<void> {
-  const [{ encoding, hasSchema }] = await query<{ encoding: string; hasSchema: boolean }>(
-    `select current_setting('server_encoding') as encoding,
-      exists (select from pg_namespace where nspname = $schema) as "hasSchema"`,
-    { schema },
-  );
-  // Elsewhere one message with an unusual character could never be recorded.
-  if (encoding !== 'UTF8' && encoding !== 'SQL_ASCII') {
-    throw new Error(`The store needs a database in UTF8, and this one is in ${encoding}.`);
-  }
-  // IF NOT EXISTS would still need the right to create a schema.
-  if (!hasSchema) await query('create schema queue_contract');
-  await query(`create table queue_contract.migrations (
-    number integer primary key,
-    applied_at timestamptz not null default now()
-  )`);
-}
+export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND];

@@ -1,7 +1,11 @@
-import { type Connection, type Driver, toStoreError } from './driver.js';
+import { type Driver, type Session, type Statement, toStoreError } from './driver.js';
 
 interface PGliteQueryable {
-  query(text: string, values?: unknown[]): Promise<{ rows: unknown[]; affectedRows?: number }>;
+  query(
+    text: string,
+    values?: unknown[],
+    options?: { parsers?: Record<number, (text: string) => unknown> },
+  ): Promise<{ rows: unknown[]; affectedRows?: number }>;
 }
 
 /** The part of PGlite that the store uses. */
@@ -10,17 +14,18 @@ export interface PGliteDatabase extends PGliteQueryable {
   transaction<T>(work: (transaction: PGliteQueryable) => Promise<T>): Promise<T>;
 }
 
+/** It needs no deadlines: there is no network to go silent, and no other session to wait for. */
 export function pgliteDriver(database: PGliteDatabase): Driver {
   return {
-    ...connectionOf(database),
     hasOneConnection: true,
     isEmbedded: true,
+    connect: (work) => work(sessionOf(database)),
     async transaction(work) {
       let hasBegun = false;
       try {
         return await database.transaction((transaction) => {
           hasBegun = true;
-          return work(connectionOf(transaction));
+          return work(sessionOf(transaction));
         });
       } catch (error) {
         throw hasBegun ? error : toStoreError(error);
@@ -29,12 +34,14 @@ export function pgliteDriver(database: PGliteDatabase): Driver {
   };
 }
 
-function connectionOf(client: PGliteQueryable): Connection {
+function sessionOf(client: PGliteQueryable): Session {
   return {
-    async query(text, values) {
-      const { rows, affectedRows } = await client.query(text, values as unknown[]);
+    async query({ text, values, parsers }: Statement) {
+      const options = parsers && { parsers };
+      const { rows, affectedRows } = await client.query(text, values as unknown[], options);
       // As in pg, a SELECT counts the rows that it returns.
       return { rows, rowCount: affectedRows || rows.length };
     },
+    idleLimit: () => 0,
   };
 }

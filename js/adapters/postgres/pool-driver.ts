@@ -1,90 +1,55 @@
-import { type Connection, type Driver, toStoreError } from './driver.js';
+import { Semaphore } from '../../semaphore.js';
+import { type Driver, type Session, type TransactionOptions, toStoreError } from './driver.js';
+import { Loan, type PoolSettings, withConnection } from './loan.js';
+import { Connections, type PgPool } from './pool.js';
 
-interface PgQueryable {
-  query(config: {
-    text: string;
-    values?: unknown[] | undefined;
-    name?: string | undefined;
-  }): Promise<{ rows: unknown[]; rowCount: number | null }>;
-  on(event: 'error', listener: () => void): unknown;
-}
+/** A pool that is busy for a while is not down, so a connection may take longer than a statement. */
+const TIMEOUTS_TO_CONNECT = 3;
 
-/** The part of `pg.Pool` that the store uses. */
-export interface PgPool extends PgQueryable {
-  readonly options: { readonly max?: number | undefined };
-  connect(): Promise<
-    PgQueryable & {
-      off(event: 'error', listener: () => void): unknown;
-      release(destroy?: boolean): void;
-    }
-  >;
-}
+/** Stores on one pool share these, since they compete for its connections. */
+const pools = new WeakMap<PgPool, { connections: Connections; transactions: Semaphore }>();
 
-/** A dropped connection also fails the statement that needs it. Unheard, it ends the process. */
-const ignore = () => {};
-
-export function poolDriver(pool: PgPool): Driver {
+export function poolDriver(pool: PgPool, settings: PoolSettings): Driver {
   const size = pool.options.max ?? 10;
-  // Transactions leave one connection free, or they would starve the renewal of their own leases.
-  const inTurn = limitTo(Math.max(1, size - 1));
-  pool.on('error', ignore);
+  const shared = pools.get(pool) ?? {
+    connections: new Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
+    // Transactions leave one connection free, or they would starve the renewal of their own leases.
+    transactions: new Semaphore(Math.max(1, size - 1)),
+  };
+  pools.set(pool, shared);
+  const { connections, transactions } = shared;
   return {
-    ...connectionOf(pool),
     hasOneConnection: size === 1,
     isEmbedded: false,
-    transaction: (work, signal) => inTurn(() => transaction(pool, work, signal)),
+    connect: (work, timeoutMs) => withConnection(connections, settings, work, timeoutMs),
+    transaction: (work, options) =>
+      transactions.run(() => inTransaction(connections, settings, work, options), options.signal),
   };
 }
 
-function connectionOf(client: PgQueryable): Connection {
-  return {
-    async query(text, values, name) {
-      const { rows, rowCount } = await client.query({ text, values: values as unknown[], name });
-      return { rows, rowCount: rowCount ?? 0 };
-    },
-  };
-}
-
-async function transaction<T>(
-  pool: PgPool,
-  work: (connection: Connection) => Promise<T>,
-  signal: AbortSignal | undefined,
+async function inTransaction<T>(
+  connections: Connections,
+  settings: PoolSettings,
+  work: (session: Session) => Promise<T>,
+  { signal, idleMs }: TransactionOptions,
 ): Promise<T> {
-  const client = await pool.connect().catch((error) => Promise.reject(toStoreError(error)));
-  const connection = connectionOf(client);
-  let isReusable = false;
-  client.on('error', ignore);
+  const loan = await Loan.take(connections, settings);
+  const run = (text: string) => loan.queryWithin({ text }, settings.timeoutMs);
   try {
-    await connection.query('begin');
-    const value = await work(connection);
-    await connection.query('commit');
-    isReusable = true;
+    // SET takes no snapshot, so the work may still choose its isolation level.
+    await run(`begin; set local idle_in_transaction_session_timeout = ${loan.idleLimit(idleMs)}`);
+    const value = await work(loan);
+    await run('commit');
+    loan.release();
     return value;
   } catch (error) {
-    // A rollback would wait behind a hung statement. Closing the connection does as well.
-    if (signal?.aborted) throw error;
+    // A rollback would wait behind a statement that is still running.
+    const mustCancel = signal?.aborted || loan.isBusy;
     // Only a broken connection cannot roll back, and then that is what `error` was about.
-    await connection.query('rollback').catch((broken) => Promise.reject(toStoreError(broken)));
-    isReusable = true;
-    throw error;
-  } finally {
-    if (isReusable) client.off('error', ignore);
-    client.release(!isReusable);
+    const broken = mustCancel ? undefined : await run('rollback').then(() => {}, toStoreError);
+    // The transaction keeps its turn until then, so the server has no more of them than the pool.
+    if (mustCancel || broken) await loan.abandon({ isInTransaction: true });
+    else loan.release();
+    throw loan.silence ?? broken ?? error;
   }
-}
-
-function limitTo(slots: number) {
-  const waiting: (() => void)[] = [];
-  let free = slots;
-  return async <T>(task: () => Promise<T>): Promise<T> => {
-    if (free > 0) free--;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else free++;
-    }
-  };
 }

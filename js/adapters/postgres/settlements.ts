@@ -1,128 +1,169 @@
-// The writes that end an attempt. The token stays on the row, which is how a repeat after a lost
+// The writes that end a delivery. The token stays on the row, which is how a repeat after a lost
 // reply tells that the first write landed.
-import type { AuditRecord } from '../../consumer/audit.js';
-import { sha256 } from '../../consumer/keys.js';
-import {
-  type Completion,
-  type Evidence,
-  type Filed,
-  type Lease,
-  MAX_KEPT_BYTES,
-} from '../../consumer/records.js';
-import { auditParameters, insertAudit } from './audit-rows.js';
-import { interval, type Query, withoutNul } from './database.js';
+import { MAX_LABEL_LENGTH } from '../../store/audit.js';
+import type {
+  CompleteCommand,
+  DeadLetterCommand,
+  DeferCommand,
+  NoteCommand,
+  RetryCommand,
+} from '../../store/commands.js';
+import type { DeadLettered } from '../../store/records.js';
+import { insertAudit, parametersOf } from './audit.js';
+import { WAITS_BRIEFLY } from './claims.js';
+import type { Query } from './database.js';
+import { hasSubject, interval, withoutNul } from './sql.js';
 
 const IS_MINE = 'key = $key::bytea and token = $token::uuid';
 export const IS_HELD = `${IS_MINE} and state = 'running'`;
 
-const SETTLE = `
+const settleWhere = (setting: string) => `
   with settled as (
     update queue_contract.jobs set
       state = $state::text, result = $result::bytea, reason = $reason::text,
-      attempts = attempts - $refund::integer, updated_at = statement_timestamp(),
-      due_at = statement_timestamp() + ${interval('$delayMs')}
-    where ${IS_HELD}
+      attempts = attempts - $refund::integer, deferrals = deferrals + $refund::integer,
+      updated_at = statement_timestamp(), due_at = statement_timestamp() + ${interval('$delayMs')}
+    where ${IS_HELD} and ${setting}
     returning true
   ), audited as (${insertAudit('settled')})
   select exists (select from settled)
     or exists (select from queue_contract.jobs where ${IS_MINE} and state = $state::text) as held`;
 
-async function settle(query: Query, token: string, audit: AuditRecord, change: object) {
-  const parameters = Object.assign(auditParameters(audit), change, { token });
-  const [{ held }] = await query<{ held: boolean }>(SETTLE, parameters);
+const SETTLE = settleWhere(WAITS_BRIEFLY);
+/** From here until the commit the job's row is locked, and nobody can take the job over. */
+const SETTLE_IN_TRANSACTION = settleWhere(
+  "set_config('idle_in_transaction_session_timeout', $idleMs::text, true) <> ''",
+);
+
+/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
+export async function settle(
+  query: Query,
+  command: CompleteCommand | RetryCommand | DeferCommand,
+  idleMs?: number,
+): Promise<boolean> {
+  const change =
+    command.type === 'complete'
+      ? { state: 'completed', result: command.result, refund: 0, delayMs: 0 }
+      : { state: 'waiting', refund: command.type === 'defer' ? 1 : 0 };
+  const [{ held }] = await query<{ held: boolean }>(
+    idleMs === undefined ? SETTLE : SETTLE_IN_TRANSACTION,
+    { ...parametersOf(command), ...change, idleMs: idleMs?.toString() },
+  );
   return held;
 }
 
-export function complete(query: Query, { token }: Lease, { result, audit }: Completion) {
-  return settle(query, token, audit, { state: 'completed', result, refund: 0, delayMs: 0 });
-}
-
-export function release(query: Query, { token }: Lease, audit: AuditRecord) {
-  const refund = audit.event === 'deferred' ? 1 : 0;
-  return settle(query, token, audit, { state: 'waiting', refund, delayMs: audit.delayMs });
-}
-
-const IS_SAME_LETTER = `consumer = $consumer::text and body_hash = $bodyHash::bytea
+const IS_SAME_LETTER = `consumer = $consumer::text and body_hash = $letterHash::bytea
   and reason = $reason::text`;
 
+/** The columns of a dead letter that erasure clears. */
+export const PERSONAL_COLUMNS = {
+  subject_hash: '$subjectHash::bytea',
+  other_subjects: '$otherSubjects::bytea[]',
+  identifiers: '$identifiers::text',
+  message_id: '$messageId::text',
+  type: '$type::text',
+  resend: '$resend::text',
+  error_message: '$errorMessage::text',
+  body: '$body::bytea',
+};
+
+const PERSONAL_NAMES = Object.keys(PERSONAL_COLUMNS);
+const PERSONAL_VALUES = Object.values(PERSONAL_COLUMNS).map(
+  (value) => `case when not is_erased then ${value} end`,
+);
+
+/** `source` has one row or none, with a column `is_erased`. */
 const insertLetter = (source: string) => `
-  insert into queue_contract.dead_letters as letter (consumer, body_hash, reason, job_key,
-    subject_hash, identifiers, message_id, version, bytes, path, diagnosis, error_message, body)
-  select $consumer::text, $bodyHash::bytea, $reason::text, $key::bytea,
-    $subjectHash::bytea, $identifiers::text, $messageId::text, $version::bigint, $bytes::bigint,
-    $path::text, $diagnosis::text, $errorMessage::text, $body::bytea
-  ${source}
+  insert into queue_contract.dead_letters as letter
+    (consumer, body_hash, reason, job_key, version, bytes, path, diagnosis, state, ${PERSONAL_NAMES})
+  select $consumer::text, $letterHash::bytea, $reason::text, $key::bytea, $version::bigint,
+    $bytes::bigint, $path::text, $diagnosis::text,
+    case when is_erased then 'erased' else 'open' end, ${PERSONAL_VALUES}
+  from ${source}
   on conflict (consumer, body_hash, reason) do update set
-    deliveries = letter.deliveries + 1, last_seen_at = now()`;
+    deliveries = letter.deliveries + 1, last_seen_at = now(),
+    path = excluded.path, diagnosis = excluded.diagnosis`;
 
 /** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
-const GIVE_UP = `
-  with held as (select from queue_contract.jobs where ${IS_HELD} for update),
-  filed as (
-    ${insertLetter('from held')}, state = 'open', subject_hash = excluded.subject_hash,
-      identifiers = excluded.identifiers, message_id = excluded.message_id,
-      diagnosis = excluded.diagnosis, error_message = excluded.error_message, body = excluded.body
+const DEAD_LETTER_JOB = `
+  with held as (
+    select false as is_erased from queue_contract.jobs
+    where ${IS_HELD} and ${WAITS_BRIEFLY} for no key update
+  ), stored as (
+    ${insertLetter('held')}, state = 'open', job_key = excluded.job_key,
+      ${PERSONAL_NAMES.map((name) => `${name} = excluded.${name}`)}
     returning id
   ), ended as (
     update queue_contract.jobs set
-      state = 'dead-lettered', reason = $reason::text, dead_letter_id = filed.id,
+      state = 'dead-lettered', reason = $reason::text, dead_letter_id = stored.id,
       attempts = attempts - ($attempt::integer is null)::integer, due_at = now(), updated_at = now()
-    from filed where key = $key::bytea
-  ), audited as (${insertAudit('filed', { deadLetterId: 'id' })})
-  select id::text from filed
+    from stored where key = $key::bytea
+  ), audited as (${insertAudit('stored', { deadLetterId: 'id' })})
+  select id::text, true as "isNew" from stored
   union all
-  select dead_letter_id::text from queue_contract.jobs where ${IS_MINE} and state = 'dead-lettered'`;
+  select dead_letter_id::text, true from queue_contract.jobs
+  where ${IS_MINE} and state = 'dead-lettered'`;
 
-export async function giveUp(
-  query: Query,
-  { token }: Lease,
-  evidence: Evidence,
-  audit: AuditRecord,
-) {
-  const [row] = await query<{ id: string }>(GIVE_UP, { ...letterOf(evidence, audit), token });
-  return row && { id: row.id, isNew: true };
-}
+/** The lock orders a write against erasure and pruning, which lock `for update`, and nothing else. */
+const JOB_AS_IT_STANDS = 'select * from queue_contract.jobs where key = $key::bytea for key share';
 
-/** The same bytes reopen a letter that was redriven. A discarded or erased one stays so. */
-const SET_ASIDE = `
-  with filed as (
-    ${insertLetter('')},
+/** The same message reopens a letter that was redriven. A discarded or erased one stays so. */
+const DEAD_LETTER_MESSAGE = `
+  with job as (${JOB_AS_IT_STANDS}),
+  erasure as (
+    select exists (select from job where state = 'erased') or exists (
+      select from queue_contract.dead_letters
+      where consumer = any ($letterConsumers::text[]) and body_hash = any ($letterHashes::bytea[])
+        and state = 'erased'
+    ) as is_erased
+  ), stored as (
+    ${insertLetter('erasure')},
       state = case when letter.state = 'redriven' then 'open' else letter.state end,
-      path = excluded.path, diagnosis = excluded.diagnosis
+      resend = case when letter.body is not null then excluded.resend end
     returning id, state, deliveries
-  ), audited as (${insertAudit('filed', {
+  ), audited as (${insertAudit('stored', {
     deadLetterId: 'id',
     messageId: "case when state <> 'erased' then $messageId::text end",
   })})
-  select id::text, deliveries = 1 or exists (
+  select id::text, state = 'open' and deliveries = 1 or exists (
     select from queue_contract.dead_letters where ${IS_SAME_LETTER} and state = 'redriven'
   ) as "isNew"
-  from filed`;
+  from stored`;
 
-export async function setAside(query: Query, evidence: Evidence, audit: AuditRecord) {
-  const [filed] = await query<Filed>(SET_ASIDE, letterOf(evidence, audit));
-  return filed;
-}
-
-function letterOf({ body, subjectHash, errorMessage, issues, hint }: Evidence, audit: AuditRecord) {
-  return {
-    ...auditParameters(audit),
-    bodyHash: sha256(body),
-    body: body.subarray(0, MAX_KEPT_BYTES),
-    subjectHash,
-    identifiers: JSON.stringify(audit.identifiers),
+export async function deadLetter(
+  query: Query,
+  command: DeadLetterCommand,
+): Promise<DeadLettered | undefined> {
+  const { message, lease, error, letter, letters } = command;
+  const { issues, hint } = letter;
+  const [, ...otherSubjects] = message.subjectHashes;
+  const [stored] = await query<DeadLettered>(lease ? DEAD_LETTER_JOB : DEAD_LETTER_MESSAGE, {
+    ...parametersOf(command),
+    letterHash: letters.hashes[0],
+    letterConsumers: letters.consumers,
+    letterHashes: letters.hashes,
+    body: letter.body,
+    otherSubjects: otherSubjects.length > 0 ? otherSubjects : undefined,
+    identifiers: JSON.stringify(message.identifiers),
+    type: withoutNul(letter.jobType?.slice(0, MAX_LABEL_LENGTH)),
+    resend: JSON.stringify(letter.resend),
     path: withoutNul(issues?.[0]?.path),
-    diagnosis: JSON.stringify({ error: audit.error, issues, hint }),
-    errorMessage: withoutNul(errorMessage),
-  };
+    diagnosis: JSON.stringify({ error, issues, hint }),
+    errorMessage: withoutNul(letter.errorMessage),
+  });
+  return stored;
 }
 
-/** A broker's message id may be made from the subject's, so an erased job gains none. */
-const NOTE = insertAudit('queue_contract.jobs where key = $key::bytea', {
-  deadLetterId: "case when state = 'dead-lettered' then dead_letter_id end",
-  messageId: "case when state <> 'erased' then $messageId::text end",
-});
+/** A broker's message id may be made from the subject's, so it is kept only where erasure looks. */
+const NOTE = `
+  with job as (${JOB_AS_IT_STANDS})
+  ${insertAudit('job', {
+    deadLetterId: "case when state = 'dead-lettered' then dead_letter_id end",
+    messageId: `case when state <> 'erased'
+      and ($subjectHash::bytea is null or ${hasSubject('job', '$subjectHash::bytea')})
+      then $messageId::text end`,
+  })}`;
 
-export async function note(query: Query, audit: AuditRecord): Promise<void> {
-  await query(NOTE, auditParameters(audit));
+export async function note(query: Query, command: NoteCommand): Promise<void> {
+  await query(NOTE, parametersOf(command));
 }

@@ -1,105 +1,115 @@
-import type { ConsumerStore } from '../../consumer/options.js';
-import { refuseUnknown } from '../../options.js';
-import { Database } from './database.js';
-import type { DeadLetterFilter } from './dead-letter-filter.js';
-import {
-  type DeadLetter,
-  type DeadLetterGroup,
-  type ListOptions,
-  list,
-  show,
-  summary,
-} from './dead-letter-queries.js';
-import { type Driver, driverFor } from './driver.js';
-import { type Erased, erase } from './erase.js';
-import { history, type JobHistory, type JobSelector, subjectHistory } from './history.js';
-import { jobRecords } from './job-records.js';
-import { migrate } from './migrations.js';
-import { type Payloads, payloads } from './payloads.js';
+import { LeaseLostError } from '../../errors.js';
+import { refuseUnknown, warnOfType, wholeNumber } from '../../options.js';
+import type { JobRecords, TransactionRequest } from '../../store/records.js';
+import { createStore, type Store } from '../../store/store.js';
+import { claim, hasEnded, renew } from './claims.js';
+import { Database, type Query } from './database.js';
+import { deadLetterRecords } from './dead-letters.js';
+import type { Driver, Session } from './driver.js';
+import { erase } from './erase.js';
+import { history, subjectHistory } from './history.js';
+import type { PoolSettings } from './loan.js';
+import { migrate } from './migrate.js';
+import { nesting } from './nested-transactions.js';
+import { payloadRecords } from './payloads.js';
 import { type PGliteDatabase, pgliteDriver } from './pglite-driver.js';
-import { type PgPool, poolDriver } from './pool-driver.js';
-import { type Pruned, prune, type Retention } from './prune.js';
-import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
-import { discard, type Resolution, resolve } from './review.js';
-import { type ConsumerStatus, type StatusOptions, status } from './status.js';
-import type { Subject } from './subject.js';
+import type { PgPool } from './pool.js';
+import { poolDriver } from './pool-driver.js';
+import { prune } from './prune.js';
+import { deadLetter, IS_HELD, note, settle } from './settlements.js';
+import { status } from './status.js';
+import { beginStep, cancelStep, finishStep } from './steps.js';
 
 export interface StoreOptions {
   /** The PostgreSQL schema that holds the tables. Default `queue_contract`. */
   readonly schema?: string | undefined;
-  /** Set it to false behind a pooler that does not keep prepared statements. Default true. */
+  /** By default they are used, except behind a pooler such as PgBouncer, which may not keep them. */
   readonly preparedStatements?: boolean | undefined;
-}
-
-export interface DeadLetters {
-  /** Counts the open ones by consumer, reason, path and version, the largest group first. */
-  summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-  /** One page, the oldest first, without bodies. */
-  list(options?: ListOptions): Promise<DeadLetter[]>;
-  show(
-    id: string,
-    options?: { readonly body?: boolean | undefined },
-  ): Promise<DeadLetter | undefined>;
-  /** Closes open ones for good and removes their bodies. Returns how many. */
-  discard(filter: DeadLetterFilter): Promise<number>;
-  /** Records whether an uncertain step took effect, and returns the step's name. */
-  resolve(id: string, resolution: Resolution): Promise<string>;
-  /** Sends open ones again. Their jobs get fresh attempts, and keep their finished steps. */
-  redrive(filter: DeadLetterFilter, options: RedriveOptions): Promise<RedriveReport>;
-}
-
-/** A method rejects with a StoreError when the database fails. */
-export interface Store extends ConsumerStore {
-  /** Creates or updates the tables, and returns the migrations applied. Any number may call at once. */
-  migrate(): Promise<number[]>;
-  readonly payloads: Payloads;
-  readonly deadLetters: DeadLetters;
-  history(job: JobSelector): Promise<JobHistory | undefined>;
-  /** The history of each of a subject's jobs, the oldest first. */
-  subjectHistory(subject: Subject): Promise<JobHistory[]>;
-  /** One entry for each consumer. It reads every record, so it is no health check. */
-  status(options?: StatusOptions): Promise<ConsumerStatus[]>;
-  /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
-  erase(subject: Subject): Promise<Erased>;
-  /** Removes expired payloads, and records past their retention. Nothing else ever does. */
-  prune(retention?: Retention): Promise<Pruned>;
+  /**
+   * How long a statement about one job or payload may take, before it is cancelled and its
+   * connection destroyed. Getting a connection may take three times as long. Default 10 s.
+   */
+  readonly timeoutMs?: number | undefined;
+  /** The same for a statement that may read a whole table, as in `status`. Default 10 minutes. */
+  readonly maintenanceTimeoutMs?: number | undefined;
 }
 
 /** Keeps job records in PostgreSQL. The pool or PGlite stays the caller's to close. */
 export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOptions = {}): Store {
-  const { schema = 'queue_contract', preparedStatements = true, ...rest } = options;
+  const {
+    schema = 'queue_contract',
+    preparedStatements: prepares,
+    timeoutMs = 10_000,
+    maintenanceTimeoutMs = 600_000,
+    ...rest
+  } = options;
   refuseUnknown(rest, 'postgresStore');
   if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
     throw new TypeError(
       'schema must be up to 63 lower-case letters, digits and underscores, and not start with a digit.',
     );
   }
-  const database = new Database(driverOf(client), schema, preparedStatements);
-  const { query } = database;
-  return {
-    '~records': jobRecords(database),
+  warnOfType(prepares, 'boolean', 'preparedStatements');
+  wholeNumber(timeoutMs, 'timeoutMs', 1);
+  wholeNumber(maintenanceTimeoutMs, 'maintenanceTimeoutMs', 1);
+  const driver = driverOf(client, { timeoutMs, prepares });
+  const database = new Database(client, driver, schema, { timeoutMs, maintenanceTimeoutMs });
+  return createStore({
+    jobs: jobRecords(database),
+    deadLetters: deadLetterRecords(database),
+    payloads: payloadRecords(database.query),
     migrate: () => migrate(database),
-    payloads: payloads(query),
-    deadLetters: {
-      summary: summary.bind(null, query),
-      list: list.bind(null, query),
-      show: show.bind(null, query),
-      discard: discard.bind(null, query),
-      resolve: resolve.bind(null, query),
-      redrive: redrive.bind(null, query),
-    },
-    history: history.bind(null, query),
-    subjectHistory: subjectHistory.bind(null, query),
-    status: status.bind(null, query),
+    history: history.bind(null, database.query),
+    subjectHistory: subjectHistory.bind(null, database.maintenance),
+    status: status.bind(null, database.maintenance),
     erase: erase.bind(null, database),
-    prune: prune.bind(null, query),
+    prune: prune.bind(null, database),
+  });
+}
+
+function driverOf(client: PgPool | PGliteDatabase, settings: PoolSettings): Driver {
+  if (typeof client === 'object' && client !== null) {
+    if ('waitReady' in client) return pgliteDriver(client);
+    if ('totalCount' in client) return poolDriver(client, settings);
+  }
+  throw new TypeError('postgresStore takes a pg.Pool or a PGlite, not a single client or a URL.');
+}
+
+/** It changes nothing, yet fails on a replica, or without the newest tables or the right to write. */
+const PROBE = 'update queue_contract.jobs set takeovers = 0 where false';
+
+function jobRecords(database: Database): JobRecords {
+  const query = database.prepared;
+  return {
+    probe: async () => void (await query(PROBE)),
+    claim: claim.bind(null, query, database.driver.isEmbedded),
+    renew: renew.bind(null, query),
+    complete: (command) => settle(query, command),
+    retry: (command) => settle(query, command),
+    defer: (command) => settle(query, command),
+    deadLetter: deadLetter.bind(null, query),
+    note: note.bind(null, query),
+    hasEnded: hasEnded.bind(null, query),
+    beginStep: beginStep.bind(null, query),
+    finishStep: finishStep.bind(null, query),
+    cancelStep: cancelStep.bind(null, query),
+    transact: transact.bind(null, database),
   };
 }
 
-function driverOf(client: PgPool | PGliteDatabase): Driver {
-  if (typeof client === 'object' && client !== null) {
-    if ('waitReady' in client) return driverFor(client, pgliteDriver);
-    if ('totalCount' in client) return driverFor(client, poolDriver);
+const LOCK = `select from queue_contract.jobs where ${IS_HELD} for no key update`;
+/** How long a transaction may keep its completed job locked, and so from being taken over. */
+const LEASES_TO_COMMIT = 3;
+
+function transact(database: Database, { lease, signal, timeoutMs, work }: TransactionRequest) {
+  // With no second connection to renew a lease on, the row's lock keeps other processes off.
+  const needsLock = database.driver.hasOneConnection && !database.driver.isEmbedded;
+  const commitMs = LEASES_TO_COMMIT * lease.leaseMs;
+  async function workAndComplete(session: Session, query: Query) {
+    if (needsLock && (await query(LOCK, lease)).length === 0) throw new LeaseLostError();
+    const command = await work(nesting(session));
+    if (!(await settle(query, command, session.idleLimit(commitMs)))) throw new LeaseLostError();
   }
-  throw new TypeError('postgresStore takes a pg.Pool or a PGlite, not a single client or a URL.');
+  // A worker that is alive ends its own transaction first, and so reports the timeout as one.
+  return database.handlerTransaction(workAndComplete, { signal, idleMs: timeoutMs + commitMs });
 }

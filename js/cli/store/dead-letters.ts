@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { bodyAsJson } from '../../adapters/postgres/json-lines.js';
 import type { DeadLetter, DeadLetterState, Resolution } from '../../entries/postgres.js';
+import { bodyAsJson } from '../../store/json-lines.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { type Output, table } from '../output.js';

@@ -1,4 +1,4 @@
-import type { ErrorSummary } from '../../consumer/audit.js';
+import type { ErrorSummary } from '../../store/commands.js';
 import type { Identifiers } from '../../telemetry/audit.js';
 
 export function time(date: Date): string {

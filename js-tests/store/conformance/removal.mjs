@@ -1,0 +1,242 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineContract, weeklyDigest } from 'queue-contract';
+import { TerminalError } from 'queue-contract/consumer';
+import { assertHas, DAY_MS, digest, gate, REVIEW, TABLES, throwing } from '../setup.mjs';
+
+/** Leaves the customer's id in every place where the store keeps anything of theirs. */
+async function leaveTraces({ consumer, store }, who) {
+  const body = (job, fields) => digest(job, { customer_id: who, digest_ref: who, ...fields });
+  const deliver = (handler, bytes) =>
+    consumer(handler).process(bytes, {
+      messageId: `m-${who}`,
+      redriveOptions: { aws_sqs: { groupId: who } },
+    });
+  const bodies = [
+    body('sent'),
+    body('failed'),
+    body('uncertain'),
+    body('sent', { conflicting: true }),
+    body('invalid', { digest_ref: 7 }),
+    body('unsafe').replace('}', ',"n":9007199254740993}'),
+    body('too large', { padding: 'x'.repeat(300_000) }),
+  ];
+  await store.payloads.put({ key: who, subject: who, data: who, ttlMs: DAY_MS });
+  await deliver((_, ctx) => ctx.once(`mail ${who}`, () => who, REVIEW), bodies[0]);
+  await deliver(throwing(new TerminalError('GONE', { message: who })), bodies[1]);
+  const unsure = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
+  const { deadLetterId } = await deliver(unsure, bodies[2]);
+  await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
+  const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
+  await redeliver();
+  return redeliver;
+}
+
+/** It takes any version that has a key, and so what `weeklyDigest` refuses. */
+function lenient({ idempotencyKey = ['job_id'], versions = [1, 2] } = {}) {
+  const schema = { type: 'object', required: idempotencyKey };
+  return defineContract({
+    name: weeklyDigest.name,
+    versions: Object.fromEntries(versions.map((version) => [version, schema])),
+    idempotencyKey,
+    subject: 'customer_id',
+  });
+}
+
+export function removal(open) {
+  test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (t) => {
+    const setup = await open();
+    const redeliver = await leaveTraces(setup, 'cus_ada');
+    await leaveTraces(setup, 'cus_bob');
+    const others = await setup.store.subjectHistory('cus_bob');
+    assert.deepEqual(await setup.tablesHolding('cus_ada'), TABLES);
+
+    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+    assert.deepEqual(await setup.tablesHolding('cus_ada'), []);
+    const handler = t.mock.fn();
+    const outcomes = await redeliver(handler);
+    assert.deepEqual(
+      outcomes.slice(0, 4),
+      Array(4).fill({ status: 'duplicate', result: undefined }),
+    );
+    assert.deepEqual([handler.mock.callCount(), await setup.tablesHolding('cus_ada')], [0, []]);
+    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+    assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
+    assert.deepEqual(await setup.store.subjectHistory('cus_bob'), others);
+    assert.deepEqual(await setup.tablesHolding('cus_bob'), TABLES);
+  });
+
+  test('an attempt that is running during erasure stores nothing more', async () => {
+    const { consumer, store, tablesHolding } = await open();
+    const endings = [() => 'cus_ada', throwing(new TerminalError('GONE', { message: 'cus_ada' }))];
+    for (const [i, end] of endings.entries()) {
+      const held = gate();
+      const worker = consumer((_, ctx) => ctx.once('send', held.pass, REVIEW).then(end));
+      const body = digest(`j${i}`, { customer_id: 'cus_ada' });
+      const outcome = worker.process(body, { messageId: 'cus_ada' });
+      await held.reached;
+      await store.erase('cus_ada');
+      held.open('cus_ada');
+      assert.deepEqual(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
+      assertHas(await worker.process(body), { status: 'duplicate' });
+    }
+    assert.deepEqual(await tablesHolding('cus_ada'), []);
+  });
+
+  test('a subject must be named', async () => {
+    const { store } = await open();
+    for (const subject of [undefined, '', null, {}]) {
+      await assert.rejects(store.erase(subject), /subject must be/);
+    }
+  });
+
+  test('pruning removes all that is past retention, in batches, and nothing newer', async () => {
+    const setup = await open();
+    await leaveTraces(setup, 'cus_old');
+    await setup.consumer().process('{"not JSON, about cus_old');
+    assert.deepEqual(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+    await setup.age(31 * DAY_MS);
+    await leaveTraces(setup, 'cus_new');
+    const kept = await setup.store.subjectHistory('cus_new');
+
+    const pruned = await setup.store.prune({ batchSize: 2 });
+    assert.deepEqual(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
+    assert.deepEqual(await setup.tablesHolding('cus_old'), []);
+    assert.deepEqual(await setup.store.subjectHistory('cus_new'), kept);
+    await setup.age(31 * DAY_MS);
+    await setup.store.prune({ batchSize: 1 });
+    assert.deepEqual(await setup.tablesHolding(''), []);
+    assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
+      status: 'completed',
+    });
+  });
+
+  test('a job whose open letter was pruned runs again, and a discarded one does not', async () => {
+    const { consumer, store, age } = await open();
+    let mails = 0;
+    const failing = consumer(async (_, ctx) => {
+      await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
+      throw new TerminalError('GONE');
+    });
+    await failing.process(digest('open'));
+    await store.deadLetters.discard({
+      ids: [(await failing.process(digest('shut'))).deadLetterId],
+    });
+    await age(2 * DAY_MS);
+    assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
+
+    const { deadLetterId } = await failing.process(digest('open'));
+    assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
+    assert.deepEqual(
+      (await store.deadLetters.list()).map(({ id }) => id),
+      [deadLetterId],
+    );
+    assert.equal(mails, 2);
+  });
+
+  test('a job outlives its retention while it can be redriven, or is not yet due', async () => {
+    const { consumer, store, age } = await open();
+    await consumer(throwing(new TerminalError('GONE'))).process(digest());
+    const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
+    await consumer(throwing(new Error()), slow).process(digest('j2'));
+    await age(2 * DAY_MS);
+    assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
+    await store.deadLetters.discard({ ids: ['1'] });
+    assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
+    await assert.rejects(store.prune({ days: 7 }), /no option 'days'/);
+    await assert.rejects(store.prune(7), /retention must be an object/);
+  });
+
+  test('an erased message that was only ever refused does not run under a later contract', async () => {
+    const { consumer, store, tablesHolding } = await open();
+    const ada = { customer_id: 'cus_ada' };
+    const [early, keyless] = [
+      digest('j1', { ...ada, schema_version: 2 }),
+      digest(null, { ...ada, job_id: undefined, id: 7 }),
+    ];
+    for (const body of [early, keyless]) await consumer().process(body);
+    assertHas(await store.erase('cus_ada'), { deadLetters: 2 });
+    const sameKey = lenient({ idempotencyKey: weeklyDigest.idempotencyKey });
+    const copies = [
+      [sameKey, early],
+      [sameKey, ` ${early}`],
+      [lenient({ idempotencyKey: ['id'] }), keyless],
+    ];
+    for (const [contract, body] of copies) {
+      const outcome = await consumer(assert.fail, { contract }).process(body, {
+        messageId: 'cus_ada',
+      });
+      assert.deepEqual(outcome, { status: 'duplicate', result: undefined });
+    }
+    assert.deepEqual(await tablesHolding('cus_ada'), []);
+  });
+
+  test('an invalid or conflicting copy of an erased job stores nothing', async () => {
+    const { consumer, store, tablesHolding } = await open();
+    const copy = (fields) => digest('j1', { customer_id: 'cus_ada', ...fields });
+    const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
+    for (const body of [copy(), keyless]) await consumer().process(body);
+    await store.erase('cus_ada');
+    const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
+    for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
+      await consumer(assert.fail).process(copy(fields), delivery);
+    }
+    const strict = consumer(assert.fail, { contract: weeklyDigest.with({ maxBytes: 128 }) });
+    assertHas(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
+    assert.deepEqual([await tablesHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+  });
+
+  for (const erased of ['cus_ada', 'cus_bob']) {
+    test(`a job whose retry carries another subject is erased with ${erased}`, async () => {
+      const { consumer, store, makeDue, tablesHolding } = await open();
+      const handler = async ({ customer_id: who }, ctx) => {
+        await ctx.once(who, () => who, REVIEW);
+        throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE', { message: who });
+      };
+      const worker = consumer(handler, { contract: lenient(), onConflict: 'duplicate' });
+      for (const customer_id of ['cus_ada', 'cus_bob', 'cus_eve']) {
+        await worker.process(digest('j1', { customer_id }), { messageId: customer_id });
+        await makeDue();
+      }
+      assert.equal((await store.subjectHistory(erased)).length, 1);
+      assert.deepEqual(await tablesHolding('cus_eve'), []);
+      assert.deepEqual(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
+      assert.deepEqual(await tablesHolding('cus_'), []);
+    });
+  }
+
+  test("another subject's message under the same key is kept, and erased on its own", async () => {
+    const { consumer, store, tablesHolding, age } = await open();
+    const worker = consumer(undefined, { contract: lenient() });
+    const deliver = (job, customer_id) =>
+      worker.process(digest(job, { customer_id }), { messageId: customer_id });
+    for (const customer of ['cus_ada', 'cus_bob']) await deliver('j1', customer);
+    assertHas(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
+    assertHas(await store.erase('cus_bob'), { jobs: 0, deadLetters: 1 });
+    for (const customer of ['other', 'cus_eve']) await deliver('j2', customer);
+    await age(2 * DAY_MS);
+    assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
+    assert.deepEqual(await tablesHolding('cus_'), []);
+  });
+
+  test('a dead letter whose subject could not be read is found by its key, or by its text', async () => {
+    const { consumer, store, tablesHolding } = await open();
+    const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
+    const renamed = (job, account) =>
+      digest(job, { schema_version: 2, customer_id: undefined, account });
+    await worker.process(digest('j1', { customer_id: 4711 }));
+    const bodies = [
+      renamed('j1', 4711),
+      renamed('j2', 4711),
+      renamed('j3', 'cus_ada'),
+      '{"to":"cus_ada"',
+    ];
+    for (const body of [...bodies, renamed('j4', 'cus_ada2')]) await worker.process(body);
+    assertHas(await store.erase(4711), { jobs: 1, deadLetters: 1 });
+    assertHas(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
+    assert.deepEqual(
+      [await tablesHolding('cus_ada"'), (await store.deadLetters.list()).length],
+      [[], 2],
+    );
+  });
+}

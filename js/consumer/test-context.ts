@@ -1,0 +1,70 @@
+import { is, OutcomeUnknownError } from '../errors.js';
+import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import { jobKey, stepKey } from '../store/keys.js';
+import type { Transaction } from '../store/records.js';
+import type { JobContext } from './context.js';
+import { checkStep, hadNoEffect, inDoubt } from './once.js';
+
+export interface TestContextOptions
+  extends Partial<Pick<JobContext, 'attempt' | 'version' | 'delivery' | 'signal'>> {
+  /** The results of steps that an earlier attempt finished, by name. Their functions are not called. */
+  readonly steps?: Readonly<Record<string, unknown>> | undefined;
+  /** What `ctx.transaction` hands to its function, such as a `pg` client or a mock. */
+  readonly transaction?: Transaction | undefined;
+}
+
+export interface TestContext extends JobContext {
+  /** The results of the finished steps, by name. */
+  readonly steps: Readonly<Record<string, unknown>>;
+}
+
+/** A `ctx` for calling a handler alone, with no consumer and no store. */
+export function testContext(options: TestContextOptions = {}): TestContext {
+  optionalObject(options, "testContext's options", '{ attempt: 2 }');
+  const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
+  refuseUnknown(rest, 'testContext');
+  const finished = new Map(Object.entries(steps ?? {}));
+  const running = new Map<string, Promise<unknown>>();
+  const job = jobKey('test', []);
+  let hasTransacted = false;
+
+  function refuseIfClosed(call: string): void {
+    if (!hasTransacted) return;
+    throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
+  }
+
+  return {
+    attempt: wholeNumber(attempt, 'attempt', 1),
+    version,
+    delivery,
+    signal: signal ?? new AbortController().signal,
+    get steps() {
+      return Object.fromEntries(finished);
+    },
+    async once(name, fn, choices) {
+      refuseIfClosed('ctx.once');
+      const step = checkStep(name, fn, choices);
+      if (finished.has(name)) return finished.get(name) as never;
+      const run = async () => {
+        try {
+          finished.set(name, await Promise.resolve(stepKey(job, name)).then(fn));
+          return finished.get(name);
+        } catch (thrown) {
+          const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
+          // A step in doubt stays so.
+          if (!is(error, OutcomeUnknownError)) running.delete(name);
+          throw error;
+        }
+      };
+      if (!running.has(name)) running.set(name, run());
+      return running.get(name) as never;
+    },
+    async transaction(fn) {
+      refuseIfClosed('ctx.transaction');
+      if (!transaction)
+        throw new TypeError('Give testContext a `transaction`, with a query method.');
+      hasTransacted = true;
+      return fn(transaction);
+    },
+  };
+}

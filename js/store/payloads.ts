@@ -1,0 +1,98 @@
+import { anyJson } from '../boundary/contract/built-in.js';
+import { TerminalError } from '../errors.js';
+import { decodeForConsume, encodeForPublish } from '../index.js';
+import { optionalObject, refuseUnknown, spanMs } from '../options.js';
+import { checkedSubjectHash, type Subject, sha256 } from './keys.js';
+
+export interface NewPayload {
+  /** The same key gives the same ref. Until it expires, the data first stored under it stands. */
+  readonly key: string;
+  /** Whose data this is, for `store.erase`. */
+  readonly subject: Subject;
+  /** Any JSON value, up to 16 MiB. */
+  readonly data: unknown;
+  readonly ttlMs: number;
+}
+
+export interface StoredPayload {
+  /** What a command carries in place of the data. It reveals neither key nor subject. */
+  readonly ref: string;
+  /** The SHA-256 of the stored data's canonical JSON, in hexadecimal. Undefined once erased. */
+  readonly contentHash: string | undefined;
+  readonly expiresAt: Date;
+}
+
+/** Data that is too large, or too private, to travel in a message. */
+export interface Payloads {
+  put(payload: NewPayload): Promise<StoredPayload>;
+  /**
+   * Rejects with a TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`,
+   * `PAYLOAD_ERASED`, `PAYLOAD_CORRUPT` or, if `subject` is given and is not the owner,
+   * `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead letter, whereas a
+   * StoreError defers the job.
+   */
+  get<Data = unknown>(ref: string, options?: { readonly subject?: Subject }): Promise<Data>;
+}
+
+export interface PayloadContent {
+  readonly subjectHash: Buffer;
+  readonly contentHash: Buffer;
+  readonly data: Buffer;
+}
+
+/** An erased payload keeps its record until it expires, so that a repeated put does not restore it. */
+export interface PayloadRecords {
+  /** Stores it unless the key holds one that has not expired, and says what the key holds now. */
+  put(
+    keyHash: Buffer,
+    content: PayloadContent,
+    ttlMs: number,
+  ): Promise<{ content: Omit<PayloadContent, 'data'> | undefined; expiresAt: Date }>;
+  get(
+    keyHash: Buffer,
+  ): Promise<{ content: PayloadContent | undefined; hasExpired: boolean } | undefined>;
+}
+
+const REF = /^payload:([0-9a-f]{64})$/;
+
+export function payloads(records: PayloadRecords): Payloads {
+  return {
+    async put({ key, subject, data: value, ttlMs, ...rest }) {
+      refuseUnknown(rest, 'payloads.put');
+      if (typeof key !== 'string' || key === '') {
+        throw new TypeError('key must be a non-empty string.');
+      }
+      spanMs(ttlMs, 'ttlMs', 1);
+      const subjectHash = checkedSubjectHash(subject);
+      const data = encodeForPublish(value, anyJson);
+      const keyHash = sha256(key);
+      const offered = { subjectHash, contentHash: sha256(data), data };
+      const { content, expiresAt } = await records.put(keyHash, offered, ttlMs);
+      if (content && !subjectHash.equals(content.subjectHash)) {
+        throw new TypeError(
+          "This key holds another subject's payload: make the subject part of the key.",
+        );
+      }
+      const contentHash = content?.contentHash.toString('hex');
+      return { ref: `payload:${keyHash.toString('hex')}`, contentHash, expiresAt };
+    },
+
+    async get<Data>(ref: string, options: { subject?: Subject } = {}) {
+      // An owner that is passed wrongly must not become no check of the owner.
+      optionalObject(options, "payloads.get's options", "{ subject: 'cus_42' }");
+      const { subject, ...rest } = options;
+      refuseUnknown(rest, 'payloads.get');
+      const hex = REF.exec(ref)?.[1];
+      const found = hex && (await records.get(Buffer.from(hex, 'hex')));
+      if (!found) throw new TerminalError('PAYLOAD_MISSING');
+      if (!found.content) throw new TerminalError('PAYLOAD_ERASED');
+      const { data, contentHash, subjectHash } = found.content;
+      if (subject !== undefined && !checkedSubjectHash(subject).equals(subjectHash)) {
+        throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
+      }
+      if (found.hasExpired) throw new TerminalError('PAYLOAD_EXPIRED');
+      if (!sha256(data).equals(contentHash)) throw new TerminalError('PAYLOAD_CORRUPT');
+      return decodeForConsume(data, anyJson) as Data;
+    },
+  };
+}

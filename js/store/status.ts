@@ -1,0 +1,66 @@
+import { refuseUnknown, spanMs, warnOfType } from '../options.js';
+import type { Identifiers } from '../telemetry/audit.js';
+import { JOB_STATES, type JobState } from './history.js';
+
+export interface StatusOptions {
+  readonly consumer?: string | undefined;
+  /** How long past its time an unfinished job must be to count as overdue. Default 5 minutes. */
+  readonly overdueAfterMs?: number | undefined;
+}
+
+export interface OverdueJob {
+  readonly jobKey: string;
+  readonly identifiers: Identifiers;
+  readonly state: JobState;
+  readonly dueAt: Date;
+}
+
+export interface ConsumerStatus {
+  readonly consumer: string;
+  readonly jobs: Record<JobState, number>;
+  readonly openDeadLetters: number;
+  /** Unfinished jobs that no delivery has come back for: the broker may have dropped them. */
+  readonly overdue: number;
+  /** The ten that have waited longest. */
+  readonly oldestOverdue: OverdueJob[];
+  /** Of every delivery still on record, refused ones and duplicates included. */
+  readonly versions: { readonly version: number; readonly lastSeenAt: Date }[];
+}
+
+export const MOST_OVERDUE_SHOWN = 10;
+
+export interface StatusQuery {
+  readonly consumer: string | undefined;
+  readonly overdueAfterMs: number;
+}
+
+export function statusQuery(options: StatusOptions = {}): StatusQuery {
+  const { consumer, overdueAfterMs = 300_000, ...rest } = options;
+  refuseUnknown(rest, 'status');
+  warnOfType(consumer, 'string', 'consumer');
+  return { consumer, overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0) };
+}
+
+type Tally = { -readonly [K in keyof ConsumerStatus]: ConsumerStatus[K] };
+
+/** Where a store adds up its consumers' statuses. */
+export class StatusSheet {
+  readonly #tallies = new Map<string, Tally>();
+
+  of(consumer: string): Tally {
+    const tally = this.#tallies.get(consumer) ?? {
+      consumer,
+      jobs: Object.fromEntries(JOB_STATES.map((state) => [state, 0])) as Tally['jobs'],
+      openDeadLetters: 0,
+      overdue: 0,
+      oldestOverdue: [],
+      versions: [],
+    };
+    this.#tallies.set(consumer, tally);
+    return tally;
+  }
+
+  byName(): ConsumerStatus[] {
+    return [...this.#tallies.values()].sort((a, b) => (a.consumer < b.consumer ? -1 : 1));
+  }
+}
