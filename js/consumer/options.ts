@@ -30,7 +30,7 @@ export interface CommonOptions {
 
 export interface ConsumerOptions<Message, Result> extends CommonOptions {
   /** It must have an `idempotencyKey`, unless `key` is given. */
-  readonly contract: Contract<Message>;
+  readonly contract: Contract<Message, string, unknown>;
   handler(job: Message, ctx: JobContext): Result | Promise<Result>;
   /**
    * The JSON values that tell this job from others, in place of the contract's `idempotencyKey`. It
