@@ -60,9 +60,7 @@ function bundle(entry, options) {
 
 const executablePath = findChromium();
 
-const todo = 'The codec still needs Buffer.';
-
-test('Chromium', { todo, skip: !executablePath && 'chromium is not on the PATH' }, async (t) => {
+test('Chromium', { skip: !executablePath && 'chromium is not on the PATH' }, async (t) => {
   const [{ text: content }] = bundle(program('page.mjs', 'globalThis.start = () => run(input);'));
   const args = ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'];
   const browser = await chromium.launch({ executablePath, args });
@@ -95,7 +93,7 @@ describe('workerd', () => {
     return (init) => worker.dispatchFetch('http://localhost/', init);
   }
 
-  test('the boundary, without nodejs_compat', { todo }, async (t) => {
+  test('the boundary, without nodejs_compat', async (t) => {
     const code = 'export default { fetch: () => new Response(run(input)) };';
     const response = await startWorker(t, program('worker.mjs', code))();
     const text = await response.text();
