@@ -2,12 +2,15 @@ import { bytesOf } from '../boundary/body.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import type { MessageBody } from '../index.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
-import { type Received, readMessage } from './message.js';
+import type { Isolation } from './isolation.js';
+import { openEnvelope, type Received, readMessage } from './message.js';
 import { type ConsumerOptions, consumerSettings } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { ConsumerState } from './state.js';
 
 const READY_POLL_MS = 50;
+
+const states = new WeakMap<Consumer, ConsumerState>();
 
 /** Runs `handler` once for each job, however often and in however many processes it is delivered. */
 export function createConsumer<Message, Result>(
@@ -23,10 +26,26 @@ export function createConsumerOn<Message, Result>(
   const state = new ConsumerState(consumerSettings(options, clock));
   const consumer = consumerOf(state, {
     isReady: () => state.isReady,
-    receive: (received) =>
-      processDelivery(state, () => readMessage(received, state.settings), received.delivery),
+    receive: (received) => receive(state, received),
   });
+  states.set(consumer, state);
   return consumer as Consumer<Result>;
+}
+
+/** Undefined for anything but what `createConsumer` returned. */
+export function stateOf(consumer: Consumer): ConsumerState | undefined {
+  return states.get(consumer);
+}
+
+export function receive(
+  state: ConsumerState,
+  outer: Received,
+  isolation?: Isolation,
+): Promise<Outcome> {
+  const { settings } = state;
+  const received = openEnvelope(outer, settings.envelope);
+  const read = () => readMessage(received, settings);
+  return processDelivery(state, read, received.delivery, isolation);
 }
 
 interface Behaviour {
@@ -35,8 +54,9 @@ interface Behaviour {
 }
 
 /** What a worker sees of a consumer or a router. */
-export function consumerOf(state: ConsumerState, { isReady, receive }: Behaviour): Consumer {
+export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer {
   const { name, contract, retry, leaseMs, timeoutMs, clock } = state.settings;
+  const { isReady } = behaviour;
 
   /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
   function wrongCall(advice: string): Outcome {
@@ -52,7 +72,12 @@ export function consumerOf(state: ConsumerState, { isReady, receive }: Behaviour
       );
     }
     const delivery = facts ?? {};
-    return receive({ body, brokerType: delivery.type?.toString(), inner: body, delivery });
+    return behaviour.receive({
+      body,
+      brokerType: delivery.type?.toString(),
+      inner: body,
+      delivery,
+    });
   }
 
   return {

@@ -1,4 +1,5 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
+import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { issueDetails } from '../boundary/errors.js';
 import { decodeJob, type Identity, identifyRefused } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
@@ -59,6 +60,22 @@ const UNIDENTIFIED: Identity = {
   identifiers: {},
 };
 
+/** What the envelope says of the message's type and id stands in for what the broker says. */
+export function openEnvelope(received: Received, envelope: Envelope | undefined): Received {
+  if (envelope === undefined) return received;
+  const { delivery } = received;
+  try {
+    const {
+      body,
+      type = delivery.type,
+      id = delivery.messageId,
+    } = unwrapEnvelope(received.inner, envelope);
+    return { ...received, inner: body, delivery: { ...delivery, type, messageId: id } };
+  } catch (error) {
+    return { ...received, refusal: refusalOf(error) };
+  }
+}
+
 export function readMessage(received: Received, settings: Settings): Message {
   const { contract } = settings;
   let refusal = received.refusal;
@@ -91,7 +108,7 @@ export function readMessage(received: Received, settings: Settings): Message {
 export function readUnrouted(
   received: Received & { readonly refusal: Refusal },
   settings: Settings,
-  contracts: readonly Contract<unknown>[],
+  contracts: readonly Contract[],
 ): RefusedMessage {
   const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
   const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
@@ -110,7 +127,7 @@ export function refusalOf(error: unknown): Refusal {
   return { reason: error.code, error, issues, hint: error.hint };
 }
 
-function identify(body: Buffer, contract: Contract<unknown>): Identity {
+function identify(body: Buffer, contract: Contract): Identity {
   return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
 }
 

@@ -1,3 +1,4 @@
+import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
 import type { Clock } from '../clock.js';
 import { type Contract, tryDecodeForConsume } from '../index.js';
 import {
@@ -19,6 +20,8 @@ export interface CommonOptions {
   /** Scopes the job records: under a new name, every job is new. */
   readonly name: string;
   readonly store: ConsumerStore;
+  /** What messages arrive in. The contract and its size limit are for the message inside. */
+  readonly envelope?: Envelope | undefined;
   /** Called for each claim and outcome. It is not awaited, and its failure changes no outcome. */
   readonly onAudit?: ((record: AuditRecord) => unknown) | undefined;
   /**
@@ -69,7 +72,7 @@ export interface Settings
 }
 
 export function commonSettings(options: CommonOptions, call: string): CommonSettings {
-  const { name, store, onAudit, onError, ...rest } = options;
+  const { name, store, envelope, onAudit, onError, ...rest } = options;
   refuseUnknown(rest, call);
   checkName(name, 'name');
   if (!store?.['~records']) {
@@ -77,7 +80,8 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
   }
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(onError, 'onError');
-  return { name, records: store['~records'] as JobRecords, onAudit, onError };
+  const layers = envelope === undefined ? undefined : checkEnvelope(envelope);
+  return { name, records: store['~records'] as JobRecords, envelope: layers, onAudit, onError };
 }
 
 export function consumerSettings(options: AnyOptions, clock: Clock): Settings {

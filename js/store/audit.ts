@@ -1,4 +1,4 @@
-import type { Identifiers } from '../telemetry/audit.js';
+import type { Identifiers } from '../boundary/identity.js';
 import type { Outcome } from '../transport/delivery.js';
 import type { Command, ErrorSummary } from './commands.js';
 

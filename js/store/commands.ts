@@ -1,5 +1,5 @@
 // What a consumer tells a store. Each command is plain data, and says all that its audit record will.
-import type { Identifiers } from '../telemetry/audit.js';
+import type { Identifiers } from '../boundary/identity.js';
 import type { DeferralReason } from '../transport/delivery.js';
 import type { OutgoingMessage } from '../transport/transport.js';
 import type { StoredResult } from './results.js';

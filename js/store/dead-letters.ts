@@ -1,6 +1,7 @@
 // Reading dead letters, and an operator's two verdicts on one short of sending it again.
+
+import type { Identifiers } from '../boundary/identity.js';
 import { refuseUnknown, warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
-import type { Identifiers } from '../telemetry/audit.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import {
   checkId,

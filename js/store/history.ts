@@ -1,5 +1,5 @@
+import type { Identifiers } from '../boundary/identity.js';
 import { checkName, warnOfUnknown } from '../options.js';
-import type { Identifiers } from '../telemetry/audit.js';
 import type { AuditRecord } from './audit.js';
 import { jobKey, stepKey } from './keys.js';
 

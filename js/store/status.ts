@@ -1,5 +1,5 @@
+import type { Identifiers } from '../boundary/identity.js';
 import { refuseUnknown, spanMs, warnOfType } from '../options.js';
-import type { Identifiers } from '../telemetry/audit.js';
 import { JOB_STATES, type JobState } from './history.js';
 
 export interface StatusOptions {

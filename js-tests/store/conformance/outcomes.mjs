@@ -249,4 +249,36 @@ export function outcomes(open) {
     const renamed = consumer(undefined, { contract: named('mail') });
     assertHas(await renamed.process(digest('j2')), { status: 'completed' });
   });
+
+  test('copies with and without the default version, or another trace id, are one job', async () => {
+    const contract = defineContract({
+      name: 'order',
+      versions: {
+        1: {
+          type: 'object',
+          required: ['order'],
+          properties: { order: { type: 'object', required: ['id'] } },
+        },
+      },
+      defaultVersion: 1,
+      idempotencyKey: ['/order/id'],
+      conflictIgnores: ['/meta/trace'],
+    });
+    const worker = (await open()).consumer(undefined, { contract });
+    const deliver = async (id, fields) => {
+      const { status, reason } = await worker.processValue({ order: { id }, meta: {}, ...fields });
+      return reason ?? status;
+    };
+    const spellings = [
+      {},
+      { schema_version: 1 },
+      { meta: { trace: 'a' } },
+      { schema_version: 1, meta: { trace: 'b' } },
+    ];
+    for (const [id, first] of spellings.entries()) {
+      assert.equal(await deliver(id, first), 'completed');
+      for (const copy of spellings) assert.equal(await deliver(id, copy), 'duplicate');
+      assert.equal(await deliver(id, { meta: { other: 1 } }), 'KEY_CONFLICT');
+    }
+  });
 }

@@ -239,4 +239,25 @@ export function removal(open) {
       [[], 2],
     );
   });
+
+  test('a subject field that is renamed in version 2 is found under both names', async () => {
+    const { consumer, store, tablesHolding } = await open();
+    const having = (subject) => ({ type: 'object', required: ['id', subject] });
+    const contract = defineContract({
+      name: 'mail',
+      versions: { 1: having('customer'), 2: having('account') },
+      idempotencyKey: ['id'],
+      subject: { 1: 'customer', 2: 'account' },
+    });
+    const worker = consumer((job) => job, { contract });
+    const fields = [
+      { customer: 987_654_321 },
+      { account: 987_654_321 },
+      { customer: 1, account: 987_654_321 },
+    ];
+    for (const [id, field] of fields.entries())
+      await worker.processValue({ schema_version: id + 1, id, ...field });
+    assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
+    assert.deepEqual(await tablesHolding('987654321'), []);
+  });
 }

@@ -1,4 +1,6 @@
 // The memory store's records. They stand as rows would, so that both stores answer alike.
+
+import type { Identifiers } from '../../boundary/identity.js';
 import { type AuditEntry, auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
 import type {
   Command,
@@ -11,7 +13,6 @@ import type { DeadLetterState } from '../../store/dead-letters.js';
 import type { HistoryEvent, JobState } from '../../store/history.js';
 import type { PayloadContent } from '../../store/payloads.js';
 import type { StoredResult } from '../../store/results.js';
-import type { Identifiers } from '../../telemetry/audit.js';
 
 /** Times are epoch milliseconds, and hashes are hexadecimal. */
 export interface Job {

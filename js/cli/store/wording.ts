@@ -1,5 +1,5 @@
+import type { Identifiers } from '../../boundary/identity.js';
 import type { ErrorSummary } from '../../store/commands.js';
-import type { Identifiers } from '../../telemetry/audit.js';
 
 export function time(date: Date): string {
   return date.toISOString().replace(/\.\d+Z$/, 'Z');
