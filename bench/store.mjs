@@ -122,6 +122,9 @@ async function countStatements(handler) {
     client.query = (...call) => ++statements && query(...call);
   });
   const job = consumerJob(pool, 'fresh', handler);
+  // A new connection is asked about itself, once.
+  await job();
+  statements = 0;
   for (let i = 0; i < jobs; i++) await job();
   return statements / jobs;
 }
