@@ -38,7 +38,7 @@ function writeModule(name, bytes, glue, types) {
   const write = (file, content) => writeFileSync(join(root, 'pkg/wasm', file), content);
   // As JSON, because V8 reads so long a string from it in a third of the time it needs for code.
   write(`${name}-bytes.json`, `"${bytes.toString('base64')}"\n`);
-  write(`${name}.cjs`, inlineLoader(name, glue));
+  write(`${name}.cjs`, inlineLoader(name, glue, bytes.length));
   write(`${name}.d.cts`, declarations(types));
   if (name !== 'core') return;
   write('core.wasm', bytes);
@@ -58,19 +58,34 @@ ${glue}
 return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: ${module} }) };
 }`;
 
-/** Needs no setting in any bundler. Browsers have no Buffer, which decodes fastest. */
-function inlineLoader(name, glue) {
+/** The inlined copy needs no setting in any bundler. Browsers have no Buffer, which decodes fastest. */
+function inlineLoader(name, glue, size) {
   return `'use strict';
 let compiled;
 
-function compile() {
+/** Where this file has not been bundled, the binary beside it takes less time and memory to read. */
+function installedBytes() {
+  try {
+    const path = __filename.replace(/${name}\\.cjs$/, '${name}.wasm');
+    // Deno would ask for permission to read it.
+    if (path === __filename || globalThis.Deno) return undefined;
+    const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
+    return bytes.length === ${size} ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function inlinedBytes() {
   const base64 = require('./${name}-bytes.json');
-  if (globalThis.Buffer) return new WebAssembly.Module(globalThis.Buffer.from(base64, 'base64'));
+  if (globalThis.Buffer) return globalThis.Buffer.from(base64, 'base64');
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  return new WebAssembly.Module(bytes);
+  return bytes;
 }
+
+const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());
 
 exports.instantiate = ${factory(glue, '(compiled ??= compile())')};
 `;

@@ -31,11 +31,17 @@ const PARTS = {
   core: wasm('core', (file) => !file.startsWith('src/compat/')),
   compat: wasm('compat', (file) => file !== 'src/wasm.rs'),
   js: {
-    sources: () => ['tsconfig.json', 'tsconfig.cjs.json', 'scripts/build-js.mjs', ...under('js')],
+    sources: () => [
+      'tsconfig.json',
+      'tsconfig.cjs.json',
+      'scripts/build-js.mjs',
+      'scripts/bundle-boundary.mjs',
+      ...under('js'),
+    ],
     outputs: () => [...under('pkg/esm'), ...under('pkg/cjs')],
     build() {
       installDependencies();
-      buildJs();
+      return buildJs();
     },
   },
 };
@@ -63,7 +69,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
     process.exitCode = 1;
     continue;
   }
-  part.build();
+  await part.build();
   const stamps = { ...readStamps(), [name]: { sources, outputs: digest(part.outputs()) } };
   writeFileSync(STAMPS, `${JSON.stringify(stamps, null, 2)}\n`);
 }

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
 import { emptyProject, npm, projectWithTarball } from '../support/tarball.mjs';
@@ -83,14 +84,36 @@ test('under Jest', () => {
   assert.equal(JSON.parse(tool('jest/bin/jest.js', '--json', cache)).numPassedTests, 3);
 });
 
-test('the boundary loads none of the optional parts', () => {
+test('the first decode loads three files of code, and not the inlined module', () => {
   const code = `${REQUIRE} ${EXAMPLE}; console.log(JSON.stringify(Object.keys(require.cache)))`;
-  const loaded = JSON.parse(node(project, '--eval', code));
-  const isBoundary = (file) => /pkg.(cjs.(index|brand|boundary)|wasm.core)/.test(file);
-  assert.deepEqual(
-    loaded.filter((file) => !isBoundary(file)),
-    [],
-  );
+  const loaded = JSON.parse(node(project, '--eval', code)).map((file) => basename(file));
+  const inlined = process.getBuiltinModule ? [] : ['core-bytes.json'];
+  assert.deepEqual(loaded, ['index.js', 'bundle.js', 'core.cjs', ...inlined]);
+});
+
+test('it runs where only the files that it requires were deployed', () => {
+  const folder = scratch();
+  cpSync(project, folder, { recursive: true, filter: (path) => !path.endsWith('.wasm') });
+  assert.equal(node(folder, 'app.cjs'), JOB_ID);
+});
+
+test('a bundled service is at most 650 KB gzipped, and has no built-in contract that it does not use', () => {
+  const contents = `import * as qc from 'queue-contract';
+    const contract = qc.defineContract({ name: 'own', schema: true });
+    qc.decodeForConsume(qc.encodeForPublish(1, contract), contract);`;
+  const stdin = { contents, resolveDir: project };
+  const options = { bundle: true, minify: true, platform: 'node', write: false };
+  const [{ text }] = buildSync({ stdin, ...options }).outputFiles;
+  const { length } = gzipSync(text);
+  assert.ok(length <= 650_000, `${length} bytes`);
+  assert.ok(!text.includes('reminder_id'));
+});
+
+test('the core is at most 1.2 MB, and both of its copies are the same', () => {
+  const read = (file) => readFileSync(join(project, 'node_modules/queue-contract/pkg/wasm', file));
+  const binary = read('core.wasm');
+  assert.ok(binary.length <= 1_200_000, `${binary.length} bytes`);
+  assert.ok(binary.equals(Buffer.from(JSON.parse(read('core-bytes.json')), 'base64')));
 });
 
 test('the parts that need no peer load without one, and so does the command', () => {
