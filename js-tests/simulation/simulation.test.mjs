@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { beforeEach, test } from 'node:test';
+import { simulate } from './world.mjs';
+
+const SEEDS = Array.from({ length: 6 }, (_, n) => n + 1);
+
+const MUST_HAPPEN = [
+  ...['crashes', 'pauses', 'takeovers', 'duplicates', 'lost acknowledgements'],
+  ...['lost requests', 'lost replies', 'late requests', 'slow replies', 'store outages'],
+  ...['provider troubles', 'provider outages', 'reviews', 'erasures'],
+];
+
+beforeEach((t) => t.mock.method(process, 'emitWarning', () => {}));
+
+test('no job is lost or doubled, and each ends', async () => {
+  const seen = new Set();
+  for (const seed of SEEDS) {
+    const { happened, faults } = await simulate(seed);
+    assert.deepEqual(faults, [], `To replay: npm run simulate -- --jobs 1 --seed ${seed}`);
+    for (const what of Object.keys(happened)) seen.add(what);
+  }
+  assert.deepEqual(
+    MUST_HAPPEN.filter((what) => !seen.has(what)),
+    [],
+  );
+});
+
+test('a seed replays to the last audit record', async () => {
+  async function trailOf(seed) {
+    let tables;
+    await simulate(seed, { spoil: (_, given) => (tables = given) });
+    return JSON.stringify(tables.trail);
+  }
+  const first = await trailOf(1);
+  assert.ok(first === (await trailOf(1)));
+  assert.ok(first !== (await trailOf(2)));
+});
+
+const recordOf = (tables, { key }) => tables.jobs.get(key.toString('hex'));
+
+/** Ways to break the store, by the fault that each must cause. */
+const SPOILERS = {
+  doubled({ jobs }) {
+    const beginStep = jobs.beginStep.bind(jobs);
+    jobs.beginStep = (lease, call) => beginStep(lease, call, Number.POSITIVE_INFINITY);
+  },
+  lost({ jobs }) {
+    const claim = jobs.claim.bind(jobs);
+    jobs.claim = async (command) => {
+      const answer = await claim(command);
+      return answer.found === 'running' ? { found: 'completed', result: null } : answer;
+    };
+  },
+  'never ended'({ jobs }) {
+    const claim = jobs.claim.bind(jobs);
+    jobs.claim = (command) => claim({ ...command, takesOver: false });
+  },
+  'completed twice'({ jobs }, tables) {
+    const complete = jobs.complete.bind(jobs);
+    jobs.complete = (command) => {
+      recordOf(tables, command.lease).token = command.lease.token;
+      return complete(command);
+    };
+  },
+  'wrong result'({ jobs }) {
+    const finishStep = jobs.finishStep.bind(jobs);
+    jobs.finishStep = (key, call) => finishStep(key, call, null);
+  },
+  'kept after erasure'(adapter, tables) {
+    const { erase } = adapter;
+    adapter.erase = async (command) => {
+      await erase(command);
+      for (const [key, { state }] of tables.jobs) if (state === 'erased') tables.jobs.delete(key);
+    };
+  },
+  'not dead-lettered'({ jobs }) {
+    const deadLetter = jobs.deadLetter.bind(jobs);
+    jobs.deadLetter = async (command) => (command.lease ? deadLetter(command) : { id: '0' });
+  },
+};
+
+for (const [expected, spoil] of Object.entries(SPOILERS)) {
+  test(`a broken store is found out: ${expected}`, async () => {
+    for (const seed of SEEDS) {
+      const { faults } = await simulate(seed, { spoil, limitMs: 600_000 });
+      if (faults.some(({ fault }) => fault === expected)) return;
+    }
+    assert.fail('Every seed passed.');
+  });
+}
