@@ -1,195 +1,179 @@
-// One chaos run: a real broker, PostgreSQL, a mail server and three workers, all on loopback.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { weeklyDigest } from 'queue-contract';
-import { postgresStore } from 'queue-contract/postgres';
-import { createProducer } from 'queue-contract/producer';
+// One chaos run: each scene in turn under a share of the traffic, and then a count of what came of it.
 import { loadDriver } from '../brokers/drivers/index.mjs';
-import { startMailServer } from '../support/mail-server.mjs';
-import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
+import { skipWithoutPostgres } from '../support/postgres.mjs';
+import { Operator } from './operator.mjs';
 import { makePlan } from './plan.mjs';
-import { countFailures } from './verdict.mjs';
-import { createWorkers } from './workers.mjs';
+import { jobThatKillsItsWorker, SCENES } from './scenes.mjs';
+import { BROKER_CONNECTIONS, POOL_SIZE, WORKERS } from './settings.mjs';
+import { countFailures, memoryTrend } from './verdict.mjs';
+import { Stall, startWorld } from './world.mjs';
 
-/** Longer than a lease, so that every lease runs out in it. */
-const OUTAGE_MS = 3000;
+/** The fewest that give each scene enough traffic. */
+export const FEWEST_JOBS = 200;
+const JOBS_IN_A_ROUND = 5_000;
 /** Each call to moto takes time in proportion to the length of its queue. */
-const MAX_BACKLOG = 100;
+const MAX_BACKLOG = 60;
 
 /** False, or why this broker cannot be run here. */
 export const skipChaos = async (name) => skipWithoutPostgres || (await loadDriver(name)).skip;
 
-/** Resolves to two sets of counts: what `happened`, and `failures`, which must all be zero. */
-export async function runChaos(brokerName, { limitMs, ...size }) {
-  const plan = makePlan(size);
+/**
+ * Resolves to what `happened`, what was `measured`, and `failures`, which must be empty. `onScene` is
+ * told the share of the scenes that are over.
+ */
+export async function runChaos(brokerName, { seed, jobs, onScene }) {
+  if (jobs < FEWEST_JOBS) throw new Error(`A chaos run needs at least ${FEWEST_JOBS} jobs.`);
   const cleanups = [];
   try {
+    const plan = makePlan({ seed, jobs });
     const world = await startWorld(brokerName, plan, (cleanup) => cleanups.unshift(cleanup));
-    const ending = new AbortController();
-    const { signal } = ending;
-    const timer = setTimeout(() => ending.abort(), limitMs);
-    const tally = { restarts: 0, redriven: 0 };
-    signal.addEventListener('abort', world.workers.destroy);
-    let isLate;
-    try {
-      world.workers.start();
-      await Promise.all([
-        publish(world, plan.messages, signal),
-        injectFaults(world, plan.faults, tally, signal),
-      ]);
-      await drain(world, plan, tally, signal);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    } finally {
-      isLate = signal.aborted;
-      clearTimeout(timer);
-      ending.abort();
-    }
-    return await report(world, plan, tally, isLate);
+    const run = new Run(world, Math.ceil(jobs / JOBS_IN_A_ROUND));
+    return await run.toTheEnd(onScene);
   } finally {
     for (const cleanup of cleanups) await cleanup();
   }
 }
 
-async function startWorld(brokerName, { mailTroubles }, atEnd) {
-  const driver = await loadDriver(brokerName);
-  const { port, stop } = await driver.startServer();
-  atEnd(stop);
-  const broker = await driver.connect(port);
-  atEnd(broker.close);
-  const queue = await broker.createQueue();
+class Run {
+  #world;
+  #scenes;
+  #operator;
+  #mayNeedReview;
+  #samples = [];
 
-  const postgres = await startPostgres();
-  atEnd(postgres.stop);
-  const store = postgresStore(postgres.pool());
-  await store.migrate();
-
-  const pending = new Map(mailTroubles);
-  const troubles = [];
-  const mail = await startMailServer({
-    deduplicates: true,
-    behave({ to }) {
-      const trouble = pending.get(to);
-      if (pending.delete(to)) troubles.push(trouble);
-      return trouble;
-    },
-  });
-  atEnd(mail.stop);
-
-  const workers = createWorkers({
-    brokerName,
-    port,
-    queue,
-    databaseUrl: postgres.url,
-    mailUrl: mail.url,
-  });
-  atEnd(workers.destroy);
-  const transport = broker.transport(queue);
-  return { broker, queue, transport, postgres, store, mail, troubles, workers };
-}
-
-/** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
-async function publish({ broker, queue, transport }, messages, signal) {
-  const producer = createProducer({ contract: weeklyDigest, transport });
-  for (let start = 0; start < messages.length; start += 20) {
-    while ((await broker.backlog(queue)) > MAX_BACKLOG) await sleep(200, undefined, { signal });
-    const some = messages.slice(start, start + 20);
-    const results = await producer.publishAll(some.flatMap(({ command }) => command ?? []));
-    for (const { ok, error } of results) if (!ok) throw error;
-    await broker.sendRaw(
-      queue,
-      some.flatMap(({ text }) => text ?? []),
-    );
+  constructor(world, rounds) {
+    this.#world = { ...world, erased: new Map(), failures: { 'taken from a live worker': 0 } };
+    this.#scenes = [jobThatKillsItsWorker, ...Array(rounds).fill(SCENES).flat()];
+    this.#operator = new Operator(world);
+    this.#mayNeedReview = world.plan.commands.filter(
+      ({ is_unanswered, provider }) => is_unanswered && provider === 'plain',
+    ).length;
   }
-}
 
-/** Faults follow the work's progress, not the clock, so that each meets jobs in flight. */
-async function injectFaults({ mail, workers, postgres }, faults, tally, signal) {
-  for (const { afterRequests, restartStore, kill } of faults) {
-    while (mail.requests.length < afterRequests) await sleep(5, undefined, { signal });
-    signal.throwIfAborted();
-    if (restartStore) {
-      await postgres.crash();
-      await sleep(OUTAGE_MS);
-      await postgres.resume();
-      tally.restarts++;
-    } else {
-      await workers.kill(kill);
-    }
-  }
-}
-
-/** Runs until no job is unfinished and the broker has nothing left. */
-async function drain(world, { commands }, tally, signal) {
-  const { broker, queue, store, workers } = world;
-  const isEmpty = async () => (await broker.backlog(queue)) === 0;
-  const isFinished = async () => {
-    const [{ jobs }] = await store.status();
-    return jobs.completed >= commands.length && jobs.running + jobs.waiting === 0;
-  };
-  for (;;) {
-    while (!((await isFinished()) && (await isEmpty()))) {
-      const letters = await store.deadLetters.list({ limit: 10_000 });
-      // A request whose sender has given up may still be on its way to the mail server.
-      await sleep(500, undefined, { signal });
-      tally.redriven += await review(world, letters);
-    }
-    // What a worker holds is not in every broker's count.
-    await workers.stop();
-    if (await isEmpty()) return;
-    signal.throwIfAborted();
+  async toTheEnd(onScene) {
+    const { workers, ending, failures, happened, plan } = this.#world;
     workers.start();
-    await sleep(2000, undefined, { signal });
+    const reviewing = this.#operator.work();
+    try {
+      await Promise.race([reviewing, this.#play(onScene).then(() => this.#drain())]);
+      Object.assign(failures, countFailures(plan, await this.#findings()));
+    } catch (error) {
+      if (!(error instanceof Stall)) throw error;
+      failures[error.message] = 1;
+    } finally {
+      ending.abort();
+      await workers.destroy();
+      await reviewing;
+    }
+    const measured = this.#measure();
+    failures['uncaught errors'] = workers.counts.crashed;
+    return {
+      happened: { jobs: plan.commands.length, kills: workers.counts.killed, ...happened },
+      measured,
+      failures: Object.fromEntries(Object.entries(failures).filter(([, count]) => count > 0)),
+    };
   }
-}
 
-/**
- * Does an operator's work on the good jobs that were set aside: those whose mail is in doubt, and
- * those that died too often beside the job that kills its worker. It asks the provider's log.
- */
-async function review({ store, mail, transport }, letters) {
-  const ids = [];
-  for (const { id, reason, identifiers, uncertainSteps } of letters) {
-    if (!identifiers.job_id?.startsWith('job-')) continue;
-    if (reason !== 'OUTCOME_UNKNOWN' && reason !== 'RETRIES_EXHAUSTED') continue;
-    const as = mail.countFor(identifiers.customer_id) > 0 ? 'sent' : 'not-sent';
-    if (uncertainSteps.length > 0) await store.deadLetters.resolve(id, { as });
-    ids.push(id);
+  async #play(onScene) {
+    const { plan, workers, mail, waitFor, count } = this.#world;
+    const { messages, commands, poisons } = plan;
+    count('poison', poisons.length);
+    count('duplicates', messages.length - commands.length - poisons.length);
+    const share = Math.ceil(messages.length / this.#scenes.length);
+    for (const [index, scene] of this.#scenes.entries()) {
+      await waitFor('workers never started', () => workers.areUp);
+      let publishing;
+      const startTraffic = () => {
+        const before = mail.requests.length;
+        publishing = this.#publish(messages.slice(index * share, (index + 1) * share));
+        // It is awaited once the scene is over.
+        publishing.catch(() => {});
+        return waitFor('never ended', () => mail.requests.length >= before + 4, 5);
+      };
+      const struck = await scene(this.#world, startTraffic);
+      this.#mayNeedReview += struck;
+      await publishing;
+      await this.#sample();
+      onScene?.((index + 1) / this.#scenes.length);
+    }
   }
-  if (ids.length > 0) await store.deadLetters.redrive({ ids }, { to: transport });
-  return ids.length;
-}
 
-async function report(world, plan, { restarts, redriven }, isLate) {
-  const { broker, queue, store, mail, troubles, workers } = world;
-  const { commands, poisons, messages } = plan;
-  const completed = new Set();
-  for (const { customer_id, job_id } of commands) {
-    const job = await store.history({ consumer: 'chaos', key: [customer_id, job_id] });
-    if (job?.state === 'completed') completed.add(job_id);
+  async #publish(messages) {
+    const { publish, backlog, waitFor } = this.#world;
+    for (let start = 0; start < messages.length; start += 40) {
+      await waitFor('never ended', async () => (await backlog()) <= MAX_BACKLOG);
+      await publish(messages.slice(start, start + 40));
+    }
   }
-  const letters = [];
-  for (const { id, reason } of await store.deadLetters.list({ limit: 10_000 })) {
-    const { body } = await store.deadLetters.show(id, { body: true });
-    letters.push({ reason, text: String(body) });
+
+  /** A connection that has just been replaced may still be counted, so the limits are waited for. */
+  async #sample() {
+    const { brokerName, workers, proxies, sql, waitFor } = this.#world;
+    await waitFor('workers never started', () => workers.areUp);
+    const connections = await waitFor('too many connections', async () => {
+      const store = (await sql("select from pg_stat_activity where application_name = 'worker'"))
+        .length;
+      const broker = proxies.broker.clients;
+      const isWithinLimits =
+        store <= WORKERS * POOL_SIZE && broker <= WORKERS * BROKER_CONNECTIONS[brokerName];
+      return isWithinLimits && { store, broker };
+    });
+    this.#samples.push({ ...connections, memory: await workers.ask(workers.veteran, 'memory') });
   }
-  return {
-    happened: {
-      jobs: commands.length,
-      duplicates: messages.length - commands.length - poisons.length,
-      poison: poisons.length,
-      kills: workers.counts.killed,
-      '429s': troubles.filter(({ status }) => status).length,
-      timeouts: troubles.filter(({ hang }) => hang).length,
-      'store restarts': restarts,
-      redriven,
-      mails: mail.mails.length,
-      'dead letters': letters.length,
-    },
-    failures: {
-      ...countFailures(plan, { mails: mail.mails, completed, letters }),
-      'left in the queue': await broker.backlog(queue),
-      'worker crashes': workers.counts.crashed,
-      'out of time': Number(isLate),
-    },
-  };
+
+  /** Runs until no job is unfinished, and neither the broker nor the operator has anything left. */
+  async #drain() {
+    const { workers, backlog, sql, waitFor } = this.#world;
+    const unfinished = "select from queue_contract.jobs where state in ('running', 'waiting')";
+    const isQuiet = async () =>
+      (await this.#operator.inbox()).length + (await sql(unfinished)).length + (await backlog()) ===
+      0;
+    for (;;) {
+      await waitFor('never ended', async () => workers.areUp && (await isQuiet()), 500);
+      // What a worker holds is not in every broker's count.
+      workers.dismiss();
+      await waitFor('workers never stopped', () => workers.alive.length === 0);
+      if (await isQuiet()) return;
+      workers.start();
+    }
+  }
+
+  async #findings() {
+    const { store, mail, sql, erased } = this.#world;
+    const letters = [];
+    for (const { id, reason } of await store.deadLetters.list({ limit: 10_000 })) {
+      const { body } = await store.deadLetters.show(id, { body: true });
+      letters.push({ reason, text: String(body) });
+    }
+    const completed = await sql(`select identifiers::json ->> 'job_id' as id
+      from queue_contract.jobs where state = 'completed'`);
+    const named = await sql(`select distinct (regexp_matches(text, 'job-\\d+', 'g'))[1] as id from (
+      select job::text from queue_contract.jobs job
+      union all select entry::text from queue_contract.audit entry
+      union all select concat(letter, encode(body, 'escape')) from queue_contract.dead_letters letter
+    ) as everything (text)`);
+    const idsOf = (rows) => new Set(rows.map(({ id }) => id));
+    const rows = await sql('select * from digests');
+    const { mails } = mail;
+    return { mails, rows, completed: idsOf(completed), named: idsOf(named), letters, erased };
+  }
+
+  #measure() {
+    const { failures } = this.#world;
+    const { size } = this.#operator.reviewed;
+    failures['too many reviews'] = size - this.#mayNeedReview;
+    const measured = { reviews: `${size} of at most ${this.#mayNeedReview}` };
+    // In one round, a worker is still warming up.
+    if (this.#samples.length <= 1 + SCENES.length) return measured;
+    const column = (name) => this.#samples.map((sample) => sample[name]);
+    const { early, late, isFlat } = memoryTrend(column('memory'));
+    failures['memory grew'] = Number(!isFlat);
+    measured['worker memory'] = `${(early / 1e6).toFixed(1)} then ${(late / 1e6).toFixed(1)} MB`;
+    for (const server of ['store', 'broker']) {
+      const first = column(server);
+      const second = first.splice(first.length / 2);
+      measured[`most ${server} connections`] = `${Math.max(...first)} then ${Math.max(...second)}`;
+    }
+    return measured;
+  }
 }

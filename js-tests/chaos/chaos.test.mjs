@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { describe, test } from 'node:test';
 import { BROKERS } from '../brokers/drivers/index.mjs';
-import { runChaos, skipChaos } from './chaos.mjs';
+import { FEWEST_JOBS, runChaos, skipChaos } from './chaos.mjs';
 
-const SHORT_RUN = { seed: 1, jobs: 150, kills: 3, limitMs: 300_000 };
+const skips = await Promise.all(BROKERS.map(skipChaos));
 
-for (const name of BROKERS) {
-  test(`a short chaos run on ${name}`, { skip: await skipChaos(name) }, async (t) => {
-    const { happened, failures } = await runChaos(name, SHORT_RUN);
-    t.diagnostic(JSON.stringify(happened));
-    assert.deepEqual(
-      Object.entries(failures).filter(([, count]) => count !== 0),
-      [],
-    );
-    // A run in which some fault never came would prove less than it seems to.
-    for (const [what, count] of Object.entries(happened)) assert.ok(count > 0, `No ${what}`);
-  });
-}
+// Side by side, since a run mostly waits for leases and deadlines.
+describe('a short chaos run', { concurrency: true }, () => {
+  for (const [index, name] of BROKERS.entries()) {
+    test(`on ${name}`, { skip: skips[index] }, async (t) => {
+      const { happened, measured, failures } = await runChaos(name, { seed: 1, jobs: FEWEST_JOBS });
+      t.diagnostic(JSON.stringify({ ...happened, ...measured }));
+      assert.deepEqual(failures, {});
+      // Every scene is played, but these faults wait for their jobs.
+      for (const what of ['kills', '429s', 'unanswered requests']) assert.ok(happened[what], what);
+    });
+  }
+});

@@ -1,8 +1,6 @@
-// What a chaos run publishes and what goes wrong in it. The same seed gives the same plan.
+// What a chaos run publishes in the background of its scenes. The same seed gives the same plan.
 import { createHash } from 'node:crypto';
 import { MAX_MESSAGE_BYTES } from 'queue-contract';
-
-export const WORKERS = 3;
 
 const withField = (command, field) => `${JSON.stringify(command).slice(0, -1)},${field}}`;
 const changed = (command, fields) => JSON.stringify({ ...command, ...fields });
@@ -26,20 +24,27 @@ const MAIL_TROUBLES = [
   { hang: 'after-sending' },
 ];
 
-export function makePlan({ seed, jobs, kills }) {
+export function makePlan({ seed, jobs }) {
   let draws = 0;
   const random = () =>
     createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
   const times = (count, make) => Array.from({ length: Math.ceil(count) }, (_, n) => make(n));
 
   // With a provider that does not deduplicate, nothing but the job's record prevents a second mail.
-  const commands = times(jobs, (n) => digest(`job-${n}`, n % 2 ? 'deduplicating' : 'plain'));
-  const poisons = times(Math.max(jobs / 50, POISONS.length), (n) => {
+  const commands = times(jobs, (n) =>
+    digest(`job-${n}`, { provider: n % 2 ? 'deduplicating' : 'plain', writes_row: n % 4 < 2 }),
+  );
+  const poisons = times(Math.max(jobs / 200, POISONS.length), (n) => {
     const [reason, spoil] = POISONS[n % POISONS.length];
-    return { reason, text: spoil(digest(`poison-${n}`, 'plain')) };
+    return { reason, text: spoil(digest(`poison-${n}`)) };
   });
-  const killer = changed(digest('killer', 'plain'), { digest_ref: 'kills-its-worker' });
-  poisons.push({ reason: 'RETRIES_EXHAUSTED', text: killer });
+  const mailTroubles = new Map();
+  times(Math.max(jobs / 200, 9), (n) => {
+    const command = commands[Math.floor(random() * jobs)];
+    const trouble = MAIL_TROUBLES[n % MAIL_TROUBLES.length];
+    if (trouble.hang) command.is_unanswered = true;
+    mailTroubles.set(command.customer_id, trouble);
+  });
 
   const originals = [
     ...commands.map((command) => ({ command, place: random() })),
@@ -47,27 +52,14 @@ export function makePlan({ seed, jobs, kills }) {
   ];
   // Half of the copies lie next to their original, so that two workers get them at once.
   const copies = originals
-    .filter(({ command }, n) => (command ? n % 20 < 2 : n % 2 === 0))
+    .filter(({ command }, n) => (command ? n % 40 < 4 : n % 2 === 0))
     .map((original) => (random() < 0.5 ? original : { ...original, place: random() }));
-
-  const troubles = times(Math.max(jobs / 25, 12), (n) => [
-    commands[Math.floor(random() * jobs)].customer_id,
-    MAIL_TROUBLES[n % MAIL_TROUBLES.length],
-  ]);
-  const afterRequests = () => Math.floor(jobs * (0.05 + 0.7 * random()));
-  const faults = [
-    ...times(kills, (n) => ({ kill: n % WORKERS, afterRequests: afterRequests() })),
-    { restartStore: true, afterRequests: afterRequests() },
-  ];
-  return {
-    commands,
-    poisons,
-    messages: [...originals, ...copies].sort((a, b) => a.place - b.place),
-    mailTroubles: new Map(troubles),
-    faults: faults.sort((a, b) => a.afterRequests - b.afterRequests),
-  };
+  const messages = [...originals, ...copies].sort((a, b) => a.place - b.place);
+  return { commands, poisons, messages, mailTroubles };
 }
 
-function digest(id, provider) {
-  return { schema_version: 1, job_id: id, customer_id: id, digest_ref: 'week-52', provider };
+/** Each job has a customer of its own. */
+export function digest(id, fields) {
+  const command = { schema_version: 1, job_id: id, customer_id: id, digest_ref: 'week-52' };
+  return { ...command, provider: 'plain', ...fields };
 }

@@ -1,5 +1,5 @@
 // One worker of a chaos run. It works until it is killed, or its parent disconnects.
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { weeklyDigest } from 'queue-contract';
@@ -7,46 +7,102 @@ import { createConsumer, RateLimitedError, TerminalError } from 'queue-contract/
 import { postgresStore } from 'queue-contract/postgres';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { postMail } from '../support/mail-server.mjs';
+import * as settings from './settings.mjs';
 
-const LEASE_MS = 2000;
-const MAIL_TIMEOUT_MS = 1500;
+const { CONCURRENCY, COULD_NOT_START, DEADLINE_MS, LEASE_MS, POOL_SIZE, RETRY } = settings;
 const IF_UNCERTAIN = { plain: 'review', deduplicating: { retryWithinMs: 86_400_000 } };
 
-const { brokerName, port, queue, databaseUrl, mailUrl } = JSON.parse(process.argv[2]);
+const { brokerName, brokerPort, queue, storePort, mailUrl } = JSON.parse(process.argv[2]);
+const releases = new EventEmitter();
+const mailsInFlight = new Set();
 
-async function send(job, key) {
-  const response = await postMail(
-    mailUrl,
-    { to: job.customer_id },
-    {
-      key: job.provider === 'deduplicating' ? key : undefined,
-      signal: AbortSignal.timeout(MAIL_TIMEOUT_MS),
-    },
-  );
-  if (response.status !== 429) return response.json();
-  throw new RateLimitedError({ retryAfter: response.headers.get('retry-after') });
+process.on('message', ({ release, question }) => {
+  if (release) return releases.emit(release);
+  if (question === 'memory') globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
+  const sending = [...mailsInFlight].map((job) => job.job_id);
+  process.send({ question, answer: question === 'memory' ? heapUsed + external : sending });
+});
+process.on('warning', (warning) => {
+  if (warning.name === 'MaxListenersExceededWarning') throw warning;
+});
+
+/** A scene's own job waits at one place, so that the fault finds it exactly there. */
+async function pass(place, job) {
+  if (job.waits_at !== place) return;
+  process.send({ arrived: job.job_id });
+  await once(releases, job.job_id);
 }
 
+async function send(job, key) {
+  mailsInFlight.add(job);
+  try {
+    const options = {
+      key: job.provider === 'deduplicating' ? key : undefined,
+      // No other job has a timeout, or a slow machine would send them to review too.
+      signal: job.is_unanswered ? AbortSignal.timeout(1_000) : undefined,
+    };
+    const response = await postMail(mailUrl, { to: job.customer_id }, options);
+    const { status, headers } = response;
+    const text = await response.text();
+    if (status === 429) throw new RateLimitedError({ retryAfter: headers.get('retry-after') });
+    if (status !== 200) throw Object.assign(new Error(`The provider said ${status}.`), { status });
+    await pass('after-sending', job);
+    return JSON.parse(text).id;
+  } finally {
+    mailsInFlight.delete(job);
+  }
+}
+
+async function handler(job, ctx) {
+  if (job.digest_ref === 'gone') throw new TerminalError('TEMPLATE_GONE');
+  if (job.digest_ref === 'kills-its-worker') process.kill(process.pid, 'SIGKILL');
+  // The waits leave room to be killed before the mail, and between the mail and the completion.
+  await sleep(5);
+  await pass('before-sending', job);
+  const receipt = await ctx.once('send', (key) => send(job, key), {
+    ifUncertain: IF_UNCERTAIN[job.provider],
+    notPerformed: ({ status }) => status === 503,
+  });
+  await sleep(5);
+  if (!job.writes_row) return receipt;
+  return ctx.transaction(async (transaction) => {
+    await transaction.query('insert into digests values ($1, $2)', [job.job_id, receipt]);
+    await pass('in-transaction', job);
+  });
+}
+
+const pool = new pg.Pool({
+  host: '127.0.0.1',
+  port: storePort,
+  user: 'postgres',
+  application_name: 'worker',
+  max: POOL_SIZE,
+});
 const consumer = createConsumer({
   name: 'chaos',
   contract: weeklyDigest,
-  store: postgresStore(new pg.Pool({ connectionString: databaseUrl }).on('error', () => {})),
-  retry: { maxAttempts: 4, baseMs: 200, maxMs: 1000 },
+  store: postgresStore(pool, { timeoutMs: DEADLINE_MS }),
+  retry: RETRY,
   leaseMs: LEASE_MS,
-  async handler(job, ctx) {
-    if (job.digest_ref === 'gone') throw new TerminalError('TEMPLATE_GONE');
-    if (job.digest_ref === 'kills-its-worker') process.kill(process.pid, 'SIGKILL');
-    // The waits leave room to be killed before the mail, and between the mail and the completion.
-    await sleep(10);
-    const ifUncertain = IF_UNCERTAIN[job.provider];
-    const receipt = await ctx.once('send', (key) => send(job, key), { ifUncertain });
-    return sleep(10, receipt);
-  },
+  handler,
 });
 
-const driver = await loadDriver(brokerName);
-const broker = await driver.connect(port, { redeliverAfterMs: LEASE_MS });
-const worker = await broker.worker(queue, { consumer, concurrency: 4 });
-if (process.connected) await once(process, 'disconnect');
+async function start() {
+  const driver = await loadDriver(brokerName);
+  const broker = await driver.connect(brokerPort, { redeliverAfterMs: LEASE_MS });
+  // The driver's own client, which a worker does not use, would count as one of its connections.
+  broker.redis?.disconnect();
+  return broker.worker(queue, { consumer, concurrency: CONCURRENCY, brokerTimeoutMs: DEADLINE_MS });
+}
+
+const worker = await start().catch((error) => {
+  console.error(`A worker could not start: ${error}`);
+  process.exit(COULD_NOT_START);
+});
+if (process.connected) {
+  process.send({ isUp: true });
+  await once(process, 'disconnect');
+}
 await worker.stop();
 process.exit();

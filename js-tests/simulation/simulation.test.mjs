@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { beforeEach, test } from 'node:test';
+import { test } from 'node:test';
 import { simulate } from './world.mjs';
 
 const SEEDS = Array.from({ length: 6 }, (_, n) => n + 1);
@@ -10,7 +10,8 @@ const MUST_HAPPEN = [
   ...['provider troubles', 'provider outages', 'reviews', 'erasures'],
 ];
 
-beforeEach((t) => t.mock.method(process, 'emitWarning', () => {}));
+// Each consumer would warn that its store is away.
+process.removeAllListeners('warning');
 
 test('no job is lost or doubled, and each ends', async () => {
   const seen = new Set();
@@ -28,7 +29,7 @@ test('no job is lost or doubled, and each ends', async () => {
 test('a seed replays to the last audit record', async () => {
   async function trailOf(seed) {
     let tables;
-    await simulate(seed, { spoil: (_, given) => (tables = given) });
+    await simulate(seed, { jobs: 100, spoil: (_, given) => (tables = given) });
     return JSON.stringify(tables.trail);
   }
   const first = await trailOf(1);
@@ -82,7 +83,7 @@ const SPOILERS = {
 for (const [expected, spoil] of Object.entries(SPOILERS)) {
   test(`a broken store is found out: ${expected}`, async () => {
     for (const seed of SEEDS) {
-      const { faults } = await simulate(seed, { spoil, limitMs: 600_000 });
+      const { faults } = await simulate(seed, { jobs: 200, limitMs: 300_000, spoil });
       if (faults.some(({ fault }) => fault === expected)) return;
     }
     assert.fail('Every seed passed.');

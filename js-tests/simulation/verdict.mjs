@@ -17,9 +17,15 @@ export function findFaults({ jobs, provider, tables, broker }) {
     const reasons = letters
       .filter(({ personal }) => personal.identifiers.job_id === name)
       .map(({ reason }) => reason);
-    check('doubled', receipts.every(({ length }) => length <= 1));
+    check(
+      'doubled',
+      receipts.every(({ length }) => length <= 1),
+    );
     check('completed twice', new Set(results.map(({ run }) => run)).size <= 1);
-    check('wrong result', results.every((result) => `${result.receipts}` === `${receipts}`));
+    check(
+      'wrong result',
+      results.every((result) => `${result.receipts}` === `${receipts}`),
+    );
     if (isToBeErased) {
       check('kept after erasure', !named.has(name));
     } else if (kind === 'good') {

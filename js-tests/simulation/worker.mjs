@@ -66,7 +66,9 @@ export class Worker {
 
   #setTimer(ms, callback) {
     let isCancelled = false;
-    const cancel = this.#world.clock.setTimer(ms, () => this.#wake(() => isCancelled || callback()));
+    const cancel = this.#world.clock.setTimer(ms, () =>
+      this.#wake(() => isCancelled || callback()),
+    );
     return () => {
       isCancelled = true;
       cancel();

@@ -41,13 +41,13 @@ function drawSettings({ pick }) {
  * Resolves to counts of what `happened`, the `faults` that were found, and the `store`. `spoil` may
  * break the store's adapter first, to show that the checks notice.
  */
-export async function simulate(seed, { spoil, limitMs = LIMIT_MS } = {}) {
+export async function simulate(seed, { jobs = JOBS_IN_A_WORLD, limitMs = LIMIT_MS, spoil } = {}) {
   const clock = virtualClock({ seed, startsAt: Date.UTC(2030, 0) });
   const chance = chanceOf(clock);
   const tables = new Tables(clock.now);
   const adapter = memoryAdapter(tables);
   spoil?.(adapter, tables);
-  const happened = { jobs: JOBS_IN_A_WORLD };
+  const happened = { jobs };
   const world = {
     clock,
     chance,
@@ -63,14 +63,14 @@ export async function simulate(seed, { spoil, limitMs = LIMIT_MS } = {}) {
   world.operator = new Operator(world);
 
   const lastsMs = chance.pick([1_000, 20_000, 100_000]);
-  publishJobs(world, lastsMs);
+  publishJobs(world, jobs, lastsMs);
   planOutages(world, startWorkers(world), lastsMs);
   await clock.run(untilAllEnds(world, limitMs));
   return { happened, faults: findFaults(world), settings: world.settings, store: world.store };
 }
 
-function publishJobs({ chance, settings, broker, jobs, count }, withinMs) {
-  for (let n = 0; n < JOBS_IN_A_WORLD; n++) {
+function publishJobs({ chance, settings, broker, jobs, count }, total, withinMs) {
+  for (let n = 0; n < total; n++) {
     const name = `job-${n}-`;
     const kind = chance.happens(0.01) ? chance.pick(['invalid', 'terminal', 'killer']) : 'good';
     const steps = chance.pick([['mail'], ['mail'], ['charge'], ['charge', 'mail']]);

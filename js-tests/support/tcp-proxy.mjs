@@ -10,6 +10,8 @@ import { connect, createServer } from 'node:net';
  *                       `test`, starting with that chunk. Resolves when that has happened
  *   restore()           lets new connections work. A silenced one stays silent for good
  *   clients             how many connections the clients have not closed
+ *   silentClients       how many of those are silenced
+ *   closeSilent()       closes the silenced ones at both ends, as TCP's keep-alive does in the end
  */
 export async function tcpProxy(serverPort) {
   const links = new Set();
@@ -70,6 +72,16 @@ export async function tcpProxy(serverPort) {
     async restore() {
       isSilent = false;
       if (!server.listening) await listen(port);
+    },
+    closeSilent() {
+      for (const link of [...links].filter((each) => each.isSilent)) {
+        link.client.destroy();
+        link.upstream?.destroy();
+        links.delete(link);
+      }
+    },
+    get silentClients() {
+      return [...links].filter((link) => link.isSilent && link.client.readable).length;
     },
     get clients() {
       return [...links].filter(({ client }) => client.readable).length;

@@ -1,0 +1,57 @@
+// How to take each safeguard out of the built package, and the failure that a chaos run must then
+// report. An edit is a file under pkg/esm, a text that it holds once, and what replaces that text.
+import { readFileSync } from 'node:fs';
+
+export const SAFEGUARDS = {
+  fencing: {
+    failure: 'written twice',
+    edits: [
+      [
+        'adapters/postgres/settlements.js',
+        'and token = $token::uuid',
+        'and $token::uuid is not null',
+      ],
+      ['adapters/postgres/claims.js', 'and token = $token and', 'and $token::uuid is not null and'],
+    ],
+  },
+  renewal: {
+    failure: 'taken from a live worker',
+    edits: [['consumer/lease.js', '#scheduleRenewal() {', '#scheduleRenewal() { return () => {};']],
+  },
+  // The step is then on record only once its call has returned.
+  decision: {
+    failure: 'sent twice',
+    edits: [
+      ['consumer/once.js', 'let value;', 'await writes.send(cancel).catch(stop); let value;'],
+    ],
+  },
+  tombstone: {
+    failure: 'ran after erasure',
+    edits: [
+      [
+        'adapters/postgres/erase.js',
+        'return { jobs: keys.length',
+        `await query("delete from queue_contract.jobs where state = 'erased'");
+        return { jobs: keys.length`,
+      ],
+    ],
+  },
+  deadline: {
+    failure: 'stuck on a silent store',
+    edits: [
+      ['adapters/postgres/loan.js', 'withDeadline(answer, ms,', 'withDeadline(answer, Infinity,'],
+      [
+        'adapters/postgres/database.js',
+        'withDeadline(connection.query(statement), ms,',
+        'withDeadline(connection.query(statement), Infinity,',
+      ],
+    ],
+  },
+};
+
+/** The file's text after an edit. It throws if the code has moved on, and the edit must follow. */
+export function edited([file, from, to]) {
+  const parts = readFileSync(new URL(`../../pkg/esm/${file}`, import.meta.url), 'utf8').split(from);
+  if (parts.length !== 2) throw new Error(`${file} holds "${from}" ${parts.length - 1} times.`);
+  return parts.join(to);
+}

@@ -1,0 +1,98 @@
+// A real broker, PostgreSQL, a mail provider and worker processes, all on loopback. The workers reach
+// both servers through proxies, which can go silent.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { weeklyDigest } from 'queue-contract';
+import { postgresStore } from 'queue-contract/postgres';
+import { createProducer } from 'queue-contract/producer';
+import { loadDriver } from '../brokers/drivers/index.mjs';
+import { startMailServer } from '../support/mail-server.mjs';
+import { startPostgres } from '../support/postgres.mjs';
+import { tcpProxy } from '../support/tcp-proxy.mjs';
+import { Workers } from './workers.mjs';
+
+/** Each wait is for a few seconds' work, so this is not reached by a machine that is only slow. */
+const PATIENCE_MS = 180_000;
+
+/** What was waited for never came. The message is the failure's name. */
+export class Stall extends Error {}
+
+/** `atEnd` is given what stops each part. */
+export async function startWorld(brokerName, plan, atEnd) {
+  const driver = await loadDriver(brokerName);
+  const { port, stop } = await driver.startServer();
+  atEnd(stop);
+  const broker = await driver.connect(port);
+  atEnd(broker.close);
+  const queue = await broker.createQueue();
+
+  const postgres = await startPostgres();
+  atEnd(postgres.stop);
+  const pool = postgres.pool();
+  const store = postgresStore(pool);
+  await store.migrate();
+  // The service's own table. It has no unique index, which would hide a second write.
+  await pool.query('create table digests (job_id text, receipt text)');
+
+  const happened = {};
+  const count = (what, times = 1) => (happened[what] = (happened[what] ?? 0) + times);
+  const outage = { refusalsLeft: 0 };
+  const mail = await startProvider(plan, outage, count);
+  atEnd(mail.stop);
+
+  const proxies = { store: await tcpProxy(postgres.port), broker: await tcpProxy(port) };
+  atEnd(proxies.store.close);
+  atEnd(proxies.broker.close);
+  const workers = new Workers({
+    brokerName,
+    brokerPort: proxies.broker.port,
+    queue,
+    storePort: proxies.store.port,
+    mailUrl: mail.url,
+  });
+  atEnd(() => workers.destroy());
+
+  const ending = new AbortController();
+  const transport = broker.transport(queue);
+  const producer = createProducer({ contract: weeklyDigest, transport });
+  return {
+    ...{ brokerName, plan, postgres, store, transport, mail, outage, proxies, workers },
+    ...{ happened, count, ending },
+    sql: async (text, values) => (await pool.query(text, values)).rows,
+    backlog: () => broker.backlog(queue),
+    history: ({ job_id }) => store.history({ consumer: 'chaos', key: [job_id, job_id] }),
+
+    /** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
+    async publish(messages) {
+      const results = await producer.publishAll(messages.flatMap(({ command }) => command ?? []));
+      for (const { ok, error } of results) if (!ok) throw error;
+      const texts = messages.flatMap(({ text }) => text ?? []);
+      if (texts.length > 0) await broker.sendRaw(queue, texts);
+    },
+
+    /** Resolves to the first truthy answer, or else throws a Stall that is named `failure`. */
+    async waitFor(failure, condition, everyMs = 100) {
+      for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+        const answer = await condition();
+        if (answer) return answer;
+        await sleep(everyMs, undefined, { signal: ending.signal });
+      }
+      throw new Stall(failure);
+    },
+  };
+}
+
+function startProvider({ mailTroubles }, outage, count) {
+  const pending = new Map(mailTroubles);
+  return startMailServer({
+    deduplicates: true,
+    behave({ to }) {
+      if (outage.refusalsLeft > 0) {
+        outage.refusalsLeft--;
+        return { status: 503 };
+      }
+      const trouble = pending.get(to);
+      if (pending.delete(to)) count(trouble.hang ? 'unanswered requests' : '429s');
+      return trouble;
+    },
+  });
+}
