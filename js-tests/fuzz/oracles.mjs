@@ -91,7 +91,10 @@ const UNSOUND_IN_AJV = /"(unevaluated\w+|\$dynamicRef|multipleOf|format|contains
 
 /** Ajv's validator, if its verdicts on this schema can be trusted. */
 export function ajvValidator({ schema, refs }) {
-  if (schema.$schema !== DRAFTS[2020] || UNSOUND_IN_AJV.test(JSON.stringify([schema, refs]))) {
+  const isOfOneDraft = [schema, ...Object.values(refs)].every(
+    ({ $schema }) => $schema === DRAFTS[2020],
+  );
+  if (!isOfOneDraft || UNSOUND_IN_AJV.test(JSON.stringify([schema, refs]))) {
     return undefined;
   }
   const options = { strict: false, meta: false, validateSchema: false, allErrors: true };

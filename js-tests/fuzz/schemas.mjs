@@ -146,7 +146,11 @@ export function schemaWithRefs(random) {
     targets.push('#named');
   }
   const schema = { ...document(0, targets), [holder]: { first, second } };
-  return { schema, refs: { [REMOTE]: document(1, []) } };
+  const remote = document(1, []);
+  if (random.chance(0.3)) remote.$schema = random.pick(Object.values(DRAFTS));
+  if (random.chance(0.15)) delete remote.$schema;
+  if (random.chance(0.2)) schema[draft === 4 ? 'id' : '$id'] = 'https://example.com/root.json';
+  return { schema, refs: { [REMOTE]: remote } };
 }
 
 /** Follows one way through the schema, and strays from it here and there. */

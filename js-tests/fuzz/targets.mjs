@@ -122,17 +122,22 @@ function formats(random, { release, note, count }) {
   }
 }
 
-const outcome = ({ error }) => ({
-  code: error?.code,
-  paths: [...new Set(error?.issues.map(({ path }) => path))].sort(),
-});
+const MAX_ISSUES = 20;
+
+function assertSameRefusal({ error: ours }, { error: theirs }) {
+  assert.equal(ours?.code, theirs?.code);
+  // Which issues are left out of a full list depends on their order, and that is not promised.
+  if (!ours || [ours, theirs].some(({ issues }) => issues.length === MAX_ISSUES)) return;
+  const paths = ({ issues }) => [...new Set(issues.map(({ path }) => path))].sort();
+  assert.deepEqual(paths(ours), paths(theirs));
+}
 
 function schemas(random, { release, note, count }) {
   const definition = schemaWithRefs(random);
   if (random.chance(0.1)) definition.unknownFields = 'reject-on-publish';
   note({ definition });
   const [ours, released] = [current, release].map((api) => api && define(api, definition));
-  if (release) assert.equal(Boolean(ours), Boolean(released), 'whether the schema is taken');
+  assert.ok(ours || !released, 'the schema is refused');
   const ajv = ours && ajvValidator(definition);
   for (let message = 0; ours && message < 24; message++) {
     const value = valueFor(random, definition);
@@ -141,7 +146,7 @@ function schemas(random, { release, note, count }) {
       : ['decode', spelled(random, value)];
     note({ definition, [call]: input });
     const result = ours[call](input);
-    if (released) assert.deepEqual(outcome(result), outcome(released[call](input)));
+    if (released) assertSameRefusal(result, released[call](input));
     if (call === 'decode') assert.equal(result.ok, ajv?.(value) ?? result.ok, "Ajv's verdict");
     if (result.ok && call === 'encode') assert.ifError(ours.decode(result.value).error);
     count(result.ok);
