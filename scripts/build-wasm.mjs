@@ -27,7 +27,12 @@ export function buildWasm(name) {
   run('wasm-pack', ['build', '--mode', 'no-install', ...output, '--', ...cargo], { env });
   const optimized = join(staging, 'optimized.wasm');
   const linked = join(staging, `${name}_bg.wasm`);
-  run('wasm-opt', ['-O3', ...WASM_FEATURES, linked, '-o', optimized], { env });
+  // wasm-opt would undo the `#[inline(never)]` of the pattern parser, which says why it has them.
+  run(
+    'wasm-opt',
+    ['--no-inline=*pattern*syntax*', '-O3', ...WASM_FEATURES, linked, '-o', optimized],
+    { env },
+  );
 
   const generated = (extension) => readFileSync(join(staging, `${name}.${extension}`), 'utf8');
   writeModule(name, readFileSync(optimized), generated('js'), generated('d.ts'));

@@ -22,6 +22,7 @@ const SPACES: [(char, char); 10] = [
 ];
 
 impl Parser<'_> {
+    #[inline(never)]
     pub(super) fn dot(&mut self) -> Node {
         let excluded: &[_] = match self.dialect {
             Dialect::Format => return Node::EMPTY,
@@ -33,6 +34,7 @@ impl Parser<'_> {
     }
 
     /// After a `[`.
+    #[inline(never)]
     pub(super) fn class(&mut self) -> Parsed<Node> {
         let is_negated = self.eat("^");
         let mut ranges = Vec::new();

@@ -19,6 +19,7 @@ const WORD_EDGES: [(&str, [bool; 4]); 8] = [
 
 impl Parser<'_> {
     /// After a `\` outside a class.
+    #[inline(never)]
     pub(super) fn escape(&mut self) -> Parsed<Node> {
         if let Some(set) = self.set_escape()? {
             return Ok(self.one_of(set));

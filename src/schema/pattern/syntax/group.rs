@@ -68,6 +68,7 @@ fn joined(nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Node {
 
 impl Parser<'_> {
     /// After a `(`.
+    #[inline(never)]
     pub(super) fn open_group(&mut self) -> Parsed<()> {
         let (flags_outside, first_group) = (self.flags, self.tree.groups + 1);
         let look = |direction, negated| Kind::Look { direction, negated };
@@ -104,6 +105,7 @@ impl Parser<'_> {
     }
 
     /// After a `)`.
+    #[inline(never)]
     pub(super) fn close_group(&mut self) -> Parsed<Node> {
         let outer = self.outer_groups.pop().ok_or_else(|| self.error("a ) closes no group"))?;
         let mut group = std::mem::replace(&mut self.group, outer);

@@ -94,6 +94,9 @@ impl<'a> Parser<'a> {
     }
 
     /// The tree, and whether it has a look-around or a back-reference.
+    ///
+    /// Its branches are not inlined. V8 counts the whole length of a loop for each turn, and would
+    /// spend 4 MB on optimizing this one while a service starts.
     fn parse(mut self) -> Parsed<(Tree, bool)> {
         loop {
             self.skip_comments();
@@ -136,6 +139,7 @@ impl<'a> Parser<'a> {
         self.finish()
     }
 
+    #[inline(never)]
     fn finish(mut self) -> Parsed<(Tree, bool)> {
         if !self.outer_groups.is_empty() {
             return Err(self.error("a group is not closed"));
@@ -156,6 +160,7 @@ impl<'a> Parser<'a> {
         Ok((self.tree, self.has_look_around || !self.references.is_empty()))
     }
 
+    #[inline(never)]
     fn quantified(&mut self, atom: Node, first_group: u32) -> Parsed<Node> {
         self.skip_comments();
         let before = self.rest;
@@ -204,6 +209,7 @@ impl<'a> Parser<'a> {
         self.is_fancy() || self.is_rust() && follows_term && has_count && after.starts_with('}')
     }
 
+    #[inline(never)]
     fn anchor(&mut self, is_start: bool) -> Node {
         if !self.flags.multiline {
             return Node::Assert(if is_start { START } else { END });
