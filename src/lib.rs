@@ -21,5 +21,5 @@ pub use contract::{
     Contract, Definition, DefinitionError, Envelope, EnvelopeFault, Opened, Refusal, Verdict,
 };
 pub use json::{Canonical, Fault, FaultKind, Tape, scan};
-pub use report::{Code, Issue, Rejection};
+pub use report::{Code, Issue, Rejection, field_sizes};
 pub use schema::Draft;

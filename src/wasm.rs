@@ -316,6 +316,15 @@ pub fn comparable(slot: usize, message: &[u8]) -> Vec<u8> {
     with_session(|session| contract(&session.contracts, slot).comparable(message))
 }
 
+/// As JSON: the bytes that the fields of an accepted message take, to `depth` levels.
+#[wasm_bindgen]
+pub fn field_sizes(message: &[u8], depth: usize) -> String {
+    let mut tape = Tape::default();
+    tape.load(message);
+    crate::json::scan(&mut tape).expect("the message was accepted");
+    crate::report::field_sizes(tape.root(), depth).to_string()
+}
+
 /// A line of JSON that holds the type and the id, or else the fault, and then the message's bytes.
 #[wasm_bindgen]
 pub fn open_envelope(description: &str, bytes: &[u8]) -> Vec<u8> {

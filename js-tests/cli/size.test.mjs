@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { defineContract, tryEncodeForPublish } from 'queue-contract';
 import { project } from '../support/command-line.mjs';
 
 const message = {
@@ -66,4 +67,12 @@ test('what is not JSON is reported as check reports it', (t) => {
 test('a list of messages is measured as one, with a warning', (t) => {
   const { stderr } = project(t).run('size weeklyDigest', JSON.stringify([message, message]));
   assert.match(stderr, /^warning: stdin:1: This array is read as one message/);
+});
+
+test('a long name is cut as an error cuts it, and never inside a character', (t) => {
+  const value = { [`a/${'😀'.repeat(70)}`]: 'x'.repeat(300_000) };
+  const [report] = project(t).run('size weeklyDigest --json', JSON.stringify(value)).json();
+  assert.equal(report.fields[0].path, `/a~1${'😀'.repeat(62)}`);
+  const { error } = tryEncodeForPublish(value, defineContract({ name: 'any', schema: true }));
+  assert.equal(report.fields[0].path, error.largestFields[0].path);
 });

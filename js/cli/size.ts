@@ -1,13 +1,23 @@
 import { encodeForPublish, tryDecodeForConsume } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
+import { bindingOf } from '../boundary/contract/contract.js';
+import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
-import { type FieldSize, fieldSizes } from './field-sizes.js';
 import { LIST_HINT, looksLikeList } from './file-errors.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
 import { table } from './output.js';
 import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
 
+/** As src/report/size.rs measures it. */
+interface FieldSize {
+  path: string;
+  bytes: number;
+  fields: FieldSize[];
+}
+
+/** No message is nested deeper. */
+const MAX_DEPTH = 1000;
 const BAR_WIDTH = 30;
 const FIELDS_SHOWN = 8;
 /** The fields inside a smaller part of the message than this are not drawn. */
@@ -31,7 +41,7 @@ export const size = defineCommand({
   async run({ operands: [operand, ...files], options, output }) {
     if (!/^[1-9]\d*$/.test(options.depth)) throw new UsageError('--depth takes a number from 1');
     const { maxBytes: limit } = await loadContract(operand);
-    let largest: (SavedMessage & { bytes: number; value: unknown }) | undefined;
+    let largest: (SavedMessage & { bytes: number }) | undefined;
     const totals = { measured: 0, overLimit: 0, unreadable: 0 };
     for await (const batch of readMessages(files, false)) {
       for (const message of batch) {
@@ -45,13 +55,13 @@ export const size = defineCommand({
         totals.measured += 1;
         if (bytes > limit) totals.overLimit += 1;
         if (largest && bytes <= largest.bytes) continue;
-        largest = { ...message, bytes, value: decoded.value };
+        largest = { ...message, bytes };
       }
     }
     if (largest) {
-      const { body, value, ...place } = largest;
+      const { body, ...place } = largest;
       if (looksLikeList(body)) output.warn(`warning: ${place.file}:${place.line}: ${LIST_HINT}`);
-      const fields = fieldSizes(value, Number(options.depth));
+      const fields = fieldSizes(body, Number(options.depth));
       const amongOthers = `${place.file}:${place.line} is the largest of ${count(totals.measured)} messages; ${count(totals.overLimit)} over the limit.`;
       await output.result({ type: 'size', ...place, limit, ...totals, fields }, [
         ...(totals.measured > 1 ? [amongOthers] : []),
@@ -61,6 +71,16 @@ export const size = defineCommand({
     return totals.overLimit + totals.unreadable > 0 ? EXIT.findings : EXIT.fine;
   },
 });
+
+/** The largest first, at each level. */
+function fieldSizes(body: Buffer, depth: number): FieldSize[] {
+  const { api } = coreFor(bindingOf(anyJson));
+  const sorted = (fields: FieldSize[]): FieldSize[] =>
+    fields
+      .map(({ path, bytes, fields: inner }) => ({ path, bytes, fields: sorted(inner) }))
+      .sort((a, b) => b.bytes - a.bytes);
+  return sorted(JSON.parse(api.field_sizes(body, Math.min(depth, MAX_DEPTH))));
+}
 
 function draw(fields: FieldSize[], total: number, limit: number): string[] {
   const numberWidth = count(Math.max(total, limit)).length;

@@ -11,6 +11,7 @@ mod violation;
 mod wording;
 
 use serde::Serialize;
+pub use size::field_sizes;
 
 use crate::contract::{Contract, Refusal};
 use crate::json::{Node, Tape};

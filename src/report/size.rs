@@ -1,7 +1,11 @@
-//! Reports a message over the limit, and which fields made it so.
+//! Which fields take up a message's bytes: the largest for a message over the limit, and all of
+//! them for the `size` command.
 
 use std::cmp::Reverse;
 
+use serde_json::{Map, Value, json};
+
+use super::path::Pointers;
 use super::{Code, FieldSize, Issue, Rejection, Report, Reporter, hint, path};
 use crate::json::{Canonical, Kind, Node, Tape};
 
@@ -75,4 +79,44 @@ fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u6
     largest.sort_by_key(|&(_, bytes)| Reverse(bytes));
     largest.truncate(MAX_LARGEST_FIELDS);
     largest
+}
+
+/// Each field as `{ path, bytes, fields }`, to `depth` levels. `bytes` has the name and the colon.
+/// A field is added up over an array's items, under `*`: what one can shrink is seldom one item.
+pub fn field_sizes(root: Node, depth: usize) -> Value {
+    fields_within(&[root], "", depth, &mut Canonical::default()).into()
+}
+
+fn fields_within(values: &[Node], path: &str, depth: usize, out: &mut Canonical) -> Vec<Value> {
+    if depth == 0 || values.is_empty() {
+        return Vec::new();
+    }
+    let (mut items, mut members, mut places) = (Vec::new(), Vec::new(), Map::new());
+    for &value in values {
+        match value.kind() {
+            Kind::Array => items.extend(value.elements()),
+            Kind::Object => {
+                for (key, member) in value.members() {
+                    let place = places.entry(key.text()).or_insert_with(|| {
+                        members.push((key, Vec::new()));
+                        (members.len() - 1).into()
+                    });
+                    members[place.as_u64().expect("it is an index") as usize].1.push(member);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut fields = Vec::new();
+    for (key, nodes) in members {
+        let mut pointers = Pointers { path: path.into(), ..Pointers::default() };
+        pointers.push(key.text(), true);
+        let name = out.write(key).len() + ":".len();
+        let bytes: usize = nodes.iter().map(|&node| name + out.write(node).len()).sum();
+        let inner = fields_within(&nodes, &pointers.path, depth - 1, out);
+        fields
+            .push(json!({ "path": pointers.path, "bytes": bytes, "fields": Value::Array(inner) }));
+    }
+    fields.extend(fields_within(&items, &format!("{path}/*"), depth, out));
+    fields
 }
