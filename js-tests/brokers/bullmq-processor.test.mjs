@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { FlowProducer, Worker } from 'bullmq';
 import { bullmqProcessor } from 'queue-contract/bullmq';
+import { createConsumer, TerminalError } from 'queue-contract/consumer';
+import { memoryStore } from 'queue-contract/testing';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/bullmq.mjs';
+import { invoice } from './router-suite.mjs';
 import { COMPLETED, DEAD, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { useServer } from './setup.mjs';
 
@@ -65,6 +68,62 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
       [consumer.calls.length, job.attemptsMade, job.failedReason],
       [3, 1, 'TEMPLATE_GONE (dead letter 7)'],
     );
+  });
+
+  it("runs each of a scheduler's ticks, and redrives one as that tick", async (t) => {
+    const store = memoryStore();
+    const ticks = [];
+    let runs = 0;
+    async function handler(_, ctx) {
+      await ctx.once('tick', () => ticks.push(ctx.delivery.messageId), { ifUncertain: 'review' });
+      if (++runs <= 2) throw new TerminalError('GONE');
+    }
+    const { broker, queue } = await setup(
+      t,
+      createConsumer({ name: 'ticks', contract: invoice, store, handler }),
+    );
+    await queue.upsertJobScheduler('often', { every: 200, limit: 3 }, { data: { id: 'fixed' } });
+    await until(async () => (await queue.getCompletedCount()) === 1);
+    const { redriven } = await store.deadLetters.redrive(
+      { consumer: 'ticks' },
+      { to: broker.transport(queue.name) },
+    );
+    await until(async () => (await queue.getCompletedCount()) === 3);
+    assert.deepEqual([redriven.length, runs, ticks.length], [2, 5, 3]);
+  });
+
+  it("keeps a job's name and priority through a store's redrive", async (t) => {
+    const store = memoryStore();
+    const seen = [];
+    function handler(_, { delivery: { native } }) {
+      if (seen.push([native.name, native.priority]) === 1) throw new TerminalError('GONE');
+    }
+    const { broker, queue, finished } = await setup(
+      t,
+      createConsumer({ name: 'voider', contract: invoice, store, handler }),
+    );
+    await finished(await queue.add('void-invoice', { id: '1' }, { priority: 4 }));
+    await store.deadLetters.redrive({ consumer: 'voider' }, { to: broker.transport(queue.name) });
+    await until(() => seen.length === 2);
+    assert.deepEqual(seen, Array(2).fill(['void-invoice', 4]));
+  });
+
+  it("delays the backlog without running it while the consumer's breaker is open", async (t) => {
+    let runs = 0;
+    function handler() {
+      runs++;
+      throw new Error('The provider is down.');
+    }
+    const retry = { baseMs: 600_000 };
+    const { queue } = await setup(
+      t,
+      createConsumer({ name: 'down', contract: invoice, store: memoryStore(), handler, retry }),
+    );
+    await queue.addBulk(
+      Array.from({ length: 50 }, (_, n) => ({ name: 'job', data: { id: `${n}` } })),
+    );
+    await until(async () => (await queue.getDelayedCount()) === 50);
+    assert.ok(runs < 20, `${runs} jobs ran`);
   });
 
   it('warns once of limits that come before its own', async (t) => {

@@ -11,12 +11,14 @@ import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
+import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing, useServer } from './setup.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
+  routerSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it('adds plain data that a stock worker can use', async (t) => {

@@ -8,6 +8,7 @@ import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
+import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { fastClock, numbered, outgoing, useServer } from './setup.mjs';
 
@@ -18,6 +19,7 @@ const take = (broker, queue) =>
 describe('RabbitMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
+  routerSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {

@@ -11,6 +11,7 @@ import { loopbackSqsClient } from '../support/moto.mjs';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
+import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing, useServer } from './setup.mjs';
 
@@ -42,6 +43,7 @@ async function lambdaEvent({ client }, QueueUrl) {
 describe('SQS, as moto plays it', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
+  routerSuite(setup);
 
   describe('transport', { concurrency: true }, () => {
     it("reads the queue's own size limit", async (t) => {
