@@ -1,11 +1,14 @@
 // A real server that restarts, and a network that goes silent, under a pool with no options.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test as unbounded } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresStore } from 'queue-contract/postgres';
 import { assertHas, digest, gate, hearWarnings, onServer } from '../store/setup.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
+
+/** Without what they test, most of these would wait for ever. */
+const test = (name, run) => unbounded(name, { timeout: 240_000 }, run);
 
 const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
 const range = (count) => Array.from({ length: count }, (_, i) => `j${i}`);
@@ -129,6 +132,22 @@ onServer((open) => {
     assert.equal(await booked(), 2);
     proxy.cut();
     assertHas(await doomed, DOWN);
+  });
+
+  test("nothing waits long for a job's row that another session holds", async (t) => {
+    const { consumer, makeDue, server, schema, store } = await withLedger(t);
+    const claim = t.mock.method(store['~records'], 'claim');
+    const held = gate();
+    const outcome = consumer(held.pass, { leaseMs: 600_000 }).process(digest());
+    await held.reached.then(makeDue);
+    const holder = await server.pool().connect();
+    await holder.query(`begin; update ${schema}.jobs set updated_at = now()`);
+    assertHas(await consumer().process(digest()), { reason: 'IN_PROGRESS' });
+    const [{ lease }] = claim.mock.calls[0].arguments;
+    await assert.rejects(store['~records'].renew(lease), { code: '55P03' });
+    holder.release(true);
+    held.open();
+    assertHas(await outcome, { status: 'completed' });
   });
 
   test('a worker ends its own silent transaction on the server, which frees its locks', async (t) => {

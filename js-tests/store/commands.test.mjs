@@ -6,8 +6,11 @@ import { test } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
 import { defineContract } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
+import { MIGRATIONS } from '../../pkg/esm/adapters/postgres/migrations.js';
 import { bin, project } from '../support/command-line.mjs';
 import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './setup.mjs';
+
+const APPLIED = MIGRATIONS.map((_, i) => `Applied migration ${i + 1}.\n`).join('');
 
 /** A project folder, and a way to run the command in it with no DATABASE_URL but the one given. */
 function terminal(t, { server, schema } = {}, files = {}) {
@@ -31,7 +34,7 @@ onServer((open) => {
     const { run } = terminal(t, { server: (await open()).server });
     const early = await run('status');
     assert.deepEqual([early.status, /queue-contract migrate/.test(early.stderr)], [2, true]);
-    assertHas(await run('migrate'), { status: 0, stdout: 'Applied migration 1.\n' });
+    assertHas(await run('migrate'), { status: 0, stdout: APPLIED });
     assert.deepEqual((await run('migrate --json')).json(), [{ applied: [] }]);
     assertHas(await run('status'), { status: 0, stdout: 'There are no records.\n' });
   });
@@ -151,7 +154,7 @@ test('a PGlite folder is made by migrate alone, and never opened twice', async (
   assert.match((await run('status -d jobs')).stderr, /holds no PGlite database/);
   assert.equal(existsSync(join(cwd, 'jobs')), false);
   assert.match((await run('migrate -d .')).stderr, /holds other files/);
-  assertHas(await run('migrate -d var/jobs'), { stdout: 'Applied migration 1.\n' });
+  assertHas(await run('migrate -d var/jobs'), { stdout: APPLIED });
   const database = await PGlite.create(join(cwd, 'var/jobs'));
   assert.match((await run('status -d var/jobs')).stderr, /open in another process/);
   await database.close();

@@ -110,7 +110,7 @@ onServer((open) => {
     skip: skipWithoutPgBouncer,
   }, async (t) => {
     const warnings = hearWarnings(t);
-    const { server, consumer } = await open();
+    const { server, consumer, sql } = await open();
     const pooler = await startPgBouncer(server.port);
     t.after(pooler.stop);
     const pool = server.pool({ connectionString: pooler.url });
@@ -125,8 +125,13 @@ onServer((open) => {
       [outcomes.filter(({ status }) => status !== 'completed'), warnings()],
       [[], []],
     );
+    // Here nothing but a cancel request reaches the server's work.
+    const slow = (_, ctx) => ctx.transaction((tx) => tx.query('select pg_sleep(600)'));
+    await consumer(slow, { store, timeoutMs: 1_000 }).process(digest('slow'));
+    const asleep = () => sql("select from pg_stat_activity where wait_event = 'PgSleep'");
+    await until(async () => (await asleep()).length === 0, 30_000);
     const insisting = postgresStore(pool, { schema: 'pooled', preparedStatements: true });
-    await deliverAll(consumer(undefined, { store: insisting }), 'k');
+    await deliverAll(consumer(undefined, { store: insisting, leaseMs: 1_000 }), 'k');
     assert.match(warnings()[0].text, /preparedStatements: false/);
   });
 

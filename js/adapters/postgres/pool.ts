@@ -1,6 +1,6 @@
 // Connections from a user's pg.Pool, which by default would wait for ever on a silent network.
 import type { Socket } from 'node:net';
-import { systemClock } from '../../clock.js';
+import { type Clock, systemClock } from '../../clock.js';
 import { withDeadline } from '../../deadline.js';
 import { StoreError } from '../../errors.js';
 
@@ -43,6 +43,12 @@ const internalsOf = (client: PgClient) => client as unknown as ClientInternals;
 
 /** A dropped connection also fails the statement that needs it. Unheard, it ends the process. */
 const ignore = () => {};
+
+/** A pool that is ended never answers those who wait, and they must not keep the process alive. */
+const inBackground: Clock = {
+  ...systemClock,
+  setTimer: (ms, callback) => systemClock.setTimer(ms, callback, { isBackground: true }),
+};
 
 export function missedDeadline(what: string, ms: number): StoreError {
   return new StoreError(`The database gave no ${what} within ${ms} ms.`, { code: 'ETIMEDOUT' });
@@ -88,10 +94,11 @@ export class Connections {
   async acquire(): Promise<PgClient> {
     for (;;) {
       const arrival = this.#pool.connect();
-      const client = await withDeadline(arrival, this.#connectMs, () => {
+      const missed = () => {
         arrival.then((late) => late.release(), ignore);
         return missedDeadline('connection', this.#connectMs);
-      });
+      };
+      const client = await withDeadline(arrival, this.#connectMs, missed, inBackground);
       if (!this.isSuspect(client)) return client;
       this.destroy(client);
     }

@@ -165,6 +165,7 @@ function describe(
   const facts = labelled({
     id: letter.id,
     consumer: letter.consumer,
+    type: letter.type,
     reason: letter.reason,
     state: letter.state,
     job: identifiersText(letter.identifiers),
