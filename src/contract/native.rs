@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::outline::{Outline, Places, Step};
 use crate::json::escape_segment;
-use crate::schema::entries;
 
 pub const KEYWORD: &str = "x-queue-contract-type";
 
@@ -193,9 +192,7 @@ fn best_tag<'a>(
     parts: &[&'a Value],
 ) -> Option<&'a str> {
     let mut best = (parts.len(), None);
-    let declared = parts.iter().flat_map(|part| entries(outline.keyword(part, "properties")));
-    let names: std::collections::BTreeSet<_> = declared.map(|(name, _)| name.as_str()).collect();
-    for name in names {
+    for name in outline.names(parts) {
         let values = tag_values(outline, parts, name);
         let mut left = values.iter().map(|&value| {
             Some(parts_given(outline, schemas, &with_tag(tags, name, value)).len())

@@ -136,11 +136,11 @@ impl<'a> Outline<'a> {
     /// The fields that `parts` declare or require.
     pub fn names(self, parts: &[&'a Value]) -> BTreeSet<&'a str> {
         let required = parts.iter().flat_map(|part| items(self.keyword(part, "required")));
-        self.keys(parts, "properties").chain(required.filter_map(Value::as_str)).collect()
+        set_of(self.keys(parts, "properties").chain(required.filter_map(Value::as_str)))
     }
 
     pub fn patterns(self, parts: &[&'a Value]) -> BTreeSet<&'a str> {
-        self.keys(parts, "patternProperties").collect()
+        set_of(self.keys(parts, "patternProperties"))
     }
 
     fn keys(self, parts: &[&'a Value], keyword: &str) -> impl Iterator<Item = &'a str> {
@@ -206,6 +206,13 @@ impl<'a> Outline<'a> {
     }
 }
 
+/// `collect` would sort first, and bring 5 KB of sorting code into the module for each type.
+pub fn set_of<T: Ord>(members: impl IntoIterator<Item = T>) -> BTreeSet<T> {
+    let mut set = BTreeSet::new();
+    set.extend(members);
+    set
+}
+
 fn address(schema: &Value) -> *const Value {
     schema
 }
@@ -230,12 +237,13 @@ pub struct Places<'a, Context> {
 
 impl<'a, Context: Clone + Ord> Places<'a, Context> {
     pub fn new(root: &'a Value, context: Context) -> Self {
-        let numbers = [((vec![address(root)], context.clone()), 0)].into();
+        let mut numbers = BTreeMap::new();
+        numbers.insert((vec![address(root)], context.clone()), 0);
         Self { found: vec![(vec![root], context)], numbers }
     }
 
     pub fn number(&mut self, schemas: Vec<&'a Value>, context: Context) -> Result<usize, String> {
-        let addresses: BTreeSet<_> = schemas.iter().copied().map(address).collect();
+        let addresses = set_of(schemas.iter().copied().map(address));
         let key = (addresses.into_iter().collect(), context.clone());
         let number = *self.numbers.entry(key).or_insert(self.found.len());
         if number == MAX_PLACES {

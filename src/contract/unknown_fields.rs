@@ -1,7 +1,7 @@
 //! `unknownFields` as a second schema, which accepts any value for a declared field and no other
 //! field. Encode runs it, and `compat` reasons about the very same one.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::field::Field;
 use super::outline::{Outline, Places, Step};
@@ -9,9 +9,9 @@ use super::outline::{Outline, Places, Step};
 pub fn top_level<'a>(outline: Outline<'a>, schema: &'a Value, version: Option<&Field>) -> Value {
     let parts = outline.parts(&[schema]);
     let version = version.into_iter().flat_map(|field| [field.name(), &field.path[0]]);
-    let anything = |name: &str| (name.to_owned(), json!({}));
-    let names: Map<_, _> = outline.names(&parts).into_iter().chain(version).map(anything).collect();
-    let patterns: Map<_, _> = outline.patterns(&parts).into_iter().map(anything).collect();
+    let (mut names, mut patterns) = (json!({}), json!({}));
+    outline.names(&parts).into_iter().chain(version).for_each(|name| names[name] = json!({}));
+    outline.patterns(&parts).into_iter().for_each(|pattern| patterns[pattern] = json!({}));
     json!({ "properties": names, "patternProperties": patterns, "additionalProperties": false })
 }
 
@@ -70,8 +70,9 @@ pub fn deep<'a>(
         rules.push(rule);
     }
     let mut root = rules[0].clone();
-    let numbered = rules.into_iter().enumerate().map(|(number, rule)| (number.to_string(), rule));
-    root["$defs"] = Value::Object(numbered.collect());
+    for (number, rule) in rules.into_iter().enumerate() {
+        root["$defs"][number.to_string()] = rule;
+    }
     Ok(root)
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::outline::Outline;
+use super::outline::{Outline, set_of};
 use super::{Definition, DefinitionError, Field, UnknownFields, native, unknown_fields};
 use crate::schema::{self, DeclaredKeys, Lint, Refs, Schema};
 
@@ -77,9 +77,9 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     }
 
     let (mut declared_keys, mut warnings) = lint.finish();
-    let subjects: BTreeSet<_> = definition.subject.values().collect();
+    let subjects = set_of(definition.subject.values().cloned());
     let audited = definition.audit_fields.iter().map(|name| ("auditFields", name));
-    for (option, name) in subjects.into_iter().map(|name| ("subject", name)).chain(audited) {
+    for (option, name) in subjects.iter().map(|name| ("subject", name)).chain(audited) {
         let field = Field::new(name);
         if !logged.contains(name) {
             let level = if field.is_pointer() { "" } else { " at the top level" };
@@ -131,7 +131,7 @@ fn read_fields<'a>(
         },
         #[cfg(feature = "compat")]
         names: outline.names(&outline.parts(&[schema])).into_iter().map(String::from).collect(),
-        logged: logged.cloned().collect(),
+        logged: set_of(logged.cloned()),
     })
 }
 
