@@ -59,11 +59,11 @@ const { object, leaf } = fc.letrec((tie) => {
 });
 
 const settings = {
-  versionField: fc.constantFrom('v', 'v', 'c'),
+  versionField: fc.constantFrom('v', 'v', 'v', 'c', '/c/a'),
   defaultVersion: fc.constantFrom(undefined, 1, 2),
   publishVersions: fc.constantFrom(undefined, [1], [2]),
   formats: fc.constantFrom('assert', 'ignore'),
-  unknownFields: fc.constantFrom('schema', 'reject-on-publish'),
+  unknownFields: fc.constantFrom('schema', 'reject-on-publish', 'reject-on-publish-deep'),
   maxBytes: fc.constantFrom(20, 1000, 1000),
   refs: some({ 'part.json': leaf.filter((part) => !part.$ref) }, 'part.json'),
 };
@@ -102,7 +102,8 @@ function tryDefine(options) {
 }
 
 const value = fc.oneof(scalar, scalar, fc.array(scalar, { maxLength: 3 }), byName(scalar));
-const version = fc.constantFrom({}, { v: 1 }, { v: 1 }, { v: 2 }, { c: 1 }, { c: 2 });
+const byPointer = [{ c: { a: 1 } }, { c: { a: 2 } }, { '/c/a': 2 }];
+const version = fc.constantFrom({}, { v: 1 }, { v: 1 }, { v: 2 }, { c: 1 }, { c: 2 }, ...byPointer);
 const message = fc.tuple(byName(value), version).map(([fields, tag]) => ({ ...fields, ...tag }));
 const messages = [...fc.sample(message, { seed: SEED, numRuns: 400 }), 'a', 1, []];
 

@@ -262,3 +262,38 @@ test('a contract from the ES module converts through the CommonJS one too', () =
   const body = other.encodeForPublish({ at: due }, contract);
   assert.deepEqual(other.decodeForConsume(body, contract), { at: due, n: 1 });
 });
+
+test('any nesting of objects, lists, records and tagged unions crosses unchanged', () => {
+  // Each arbitrary gives a schema with a value of it.
+  const { pair } = fc.letrec((tie) => ({
+    pair: fc.oneof(
+      { maxDepth: 4, depthSize: 'max' },
+      fc.constantFrom([z.date(), due], [z.bigint(), 7n], [z.string(), text], [z.string(), '7']),
+      fc.tuple(tie('pair'), tie('pair'), fc.nat(6)).map(([[A, a], [B, b], kind]) => {
+        const tagged = (tag, x) => z.object({ tag: z.literal(tag), x });
+        return [
+          [z.object({ a: A, b: B }), { a, b }],
+          [z.object({ a: A }).catchall(B), { a, b }],
+          [z.array(A.nullable()), [a, null]],
+          [z.tuple([A], B), [a, b, b]],
+          [z.record(z.string(), A), { a }],
+          [
+            z
+              .object({ a: A })
+              .describe('A')
+              .and(z.object({ b: B })),
+            { a, b },
+          ],
+          [z.discriminatedUnion('tag', [tagged(1, A), tagged('1', B)]), { tag: '1', x: b }],
+        ][kind];
+      }),
+    ),
+  }));
+  const holds = fc.property(pair, ([schema, value]) => {
+    const contract = define(z.object({ value: schema }), {
+      unknownFields: 'reject-on-publish-deep',
+    });
+    assert.deepEqual(crossed({ value }, contract), { value });
+  });
+  fc.assert(holds, { seed: 13, numRuns: 150 });
+});
