@@ -292,6 +292,11 @@ impl<'a> Compiler<'a> {
             format: format
                 .filter(|_| self.formats == Formats::Assert)
                 .and_then(|name| Format::named(name, draft)),
+            format_steps: match format {
+                Some("regex") => 20,
+                Some("hostname") => 8,
+                _ => 1,
+            },
             content: Content::of(schema).filter(|_| draft == Draft::Draft7),
         };
         Ok((rules.reads_text() || rules.characters != Span::default()).then_some(rules))

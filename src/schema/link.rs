@@ -34,6 +34,7 @@ pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
         program[id].routes = KINDS
             .map(|kind| if possible & bit(kind) == 0 { REFUSE } else { route(program, id, kind) });
         program[id].gate = gate(program, id);
+        program[id].required_keys = required_keys(program, &program[id]);
     }
     Ok(())
 }
@@ -64,6 +65,17 @@ fn parts_first(program: &[Subschema]) -> Result<Vec<Id>, Obstacle> {
         None if loops.is_empty() => Ok(order),
         None => Err(Obstacle::Loops(loops)),
     }
+}
+
+fn required_keys(program: &[Subschema], schema: &Subschema) -> u64 {
+    let own = schema.object.iter().flat_map(|rules| {
+        rules.required.iter().map(|&at| key_bit(rules.names.keys()[at].fingerprint))
+    });
+    let of_parts = schema.applicators.iter().map(|applicator| match applicator {
+        Applicator::Also(id) => program[*id].required_keys,
+        _ => 0,
+    });
+    own.chain(of_parts).fold(0, |all, keys| all | keys)
 }
 
 fn possible_kinds(schema: &Subschema) -> Kinds {

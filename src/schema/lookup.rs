@@ -80,8 +80,8 @@ pub struct Choices {
     /// Sorted, as are the containers, which are kept as their canonical bytes.
     numbers: Vec<u64>,
     containers: Vec<Vec<u8>>,
-    /// The most tokens that one of the containers takes.
-    longest_span: usize,
+    /// The length of the longest of the containers.
+    longest: usize,
 }
 
 /// Null, false and true come first, at the numbers of their kinds.
@@ -89,7 +89,7 @@ const LITERALS: usize = 3;
 
 impl Choices {
     pub fn new(values: Vec<Value>) -> Self {
-        let (mut kinds, mut longest_span) = (0, 0);
+        let mut kinds = 0;
         let (mut numbers, mut containers) = (Vec::new(), Vec::new());
         for value in &values {
             kinds |= match value {
@@ -101,17 +101,17 @@ impl Choices {
                 Value::Object(_) => bit(Kind::Object),
             };
             numbers.extend(value.as_f64().map(identity));
-            if let Some((bytes, span)) = canonical_container(value) {
-                containers.push(bytes);
-                longest_span = longest_span.max(span);
-            }
+            containers.extend(canonical_container(value));
         }
         numbers.sort_unstable();
         numbers.dedup();
-        containers.sort_unstable();
-        containers.dedup();
+        let mut sorted: Vec<_> = containers.iter().map(Vec::as_slice).collect();
+        sorted.sort_unstable();
+        sorted.dedup();
+        let longest = sorted.iter().map(|bytes| bytes.len()).max().unwrap_or(0);
+        let containers = sorted.into_iter().map(Vec::from).collect();
         let strings = Names::new(&Vec::from_iter(values.iter().filter_map(Value::as_str)));
-        Self { values, kinds, strings, numbers, containers, longest_span }
+        Self { values, kinds, strings, numbers, containers, longest }
     }
 
     /// All positions are below this.
@@ -134,9 +134,16 @@ impl Choices {
         }
     }
 
-    /// How many tokens `find` reads.
-    pub fn tokens_read(&self, node: Node) -> usize {
-        Some(node.token.span()).filter(|&span| span <= self.longest_span).unwrap_or(1)
+    /// About how many bytes `find` writes to compare a container. None for any other value, and for
+    /// a container that is plainly longer than any here.
+    #[inline(always)]
+    pub fn bytes_to_write(&self, node: Node) -> Option<usize> {
+        if node.kind() < Kind::Array || node.token.span() > self.longest {
+            return None;
+        }
+        let tokens = (node.index()..).take(node.token.span()).map(|at| node.tape.node(at));
+        let bytes = tokens.map(|token| 1 + token.as_str().map_or(0, str::len)).sum();
+        (bytes <= self.longest).then_some(bytes)
     }
 
     /// The position of one of `values`, unless no message can hold it.
@@ -146,7 +153,7 @@ impl Choices {
             Value::Bool(flag) => Some(if *flag { Kind::True } else { Kind::False } as usize),
             Value::Number(number) => self.find_number(number.as_f64()?),
             Value::String(text) => self.strings.position_of(text).map(|at| LITERALS + at),
-            _ => self.find_bytes(&canonical_container(value)?.0),
+            _ => self.find_bytes(&canonical_container(value)?),
         }
     }
 
@@ -157,9 +164,7 @@ impl Choices {
 
     #[inline(never)]
     fn find_container(&self, node: Node) -> Option<usize> {
-        if node.token.span() > self.longest_span {
-            return None;
-        }
+        self.bytes_to_write(node)?;
         self.find_bytes(Canonical::default().write(node))
     }
 
@@ -174,22 +179,22 @@ fn identity(number: f64) -> u64 {
     (number + 0.0).to_bits()
 }
 
-/// Its canonical bytes and its number of tokens. None also for one that the scanner would refuse.
-fn canonical_container(value: &Value) -> Option<(Vec<u8>, usize)> {
+/// Its canonical bytes. None also for one that the scanner would refuse.
+fn canonical_container(value: &Value) -> Option<Vec<u8>> {
     if !value.is_array() && !value.is_object() {
         return None;
     }
     let mut tape = Tape::default();
     tape.load(value.to_string().as_bytes());
     scan(&mut tape).ok()?;
-    Some((Canonical::default().write(tape.root()).to_vec(), tape.root().token.span()))
+    Some(Canonical::default().write(tape.root()).to_vec())
 }
 
-/// Whether no two of an array's items are equal, in O(n log n), and how many tokens it compared.
+/// Whether no two of an array's items are equal, in O(n log n), and how many bytes it has written.
 ///
 /// Only items that look alike from their own token are written out. Two such items are each at most
 /// half of the array, which keeps nested arrays from being written once for every level.
-pub fn is_unique(array: Node) -> (bool, usize) {
+pub fn is_unique(array: Node) -> (bool, Option<usize>) {
     let look = |item: Node| match item.kind() {
         Kind::Integer | Kind::Decimal => {
             (identity(item.number()).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
@@ -202,15 +207,16 @@ pub fn is_unique(array: Node) -> (bool, usize) {
     let mut items: Vec<_> =
         array.elements().map(|item| u64::from(look(item)) << 32 | item.index() as u64).collect();
     items.sort_unstable();
-    let (mut canonical, mut compared) = (Canonical::default(), 0);
+    let (mut canonical, mut ends) = (Canonical::default(), Vec::new());
     for alike in items.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
-        let nodes = alike.iter().map(|&item| array.tape.node(item as u32 as usize));
-        compared += nodes.clone().map(|node| node.token.span()).sum::<usize>();
-        let mut texts: Vec<_> = nodes.map(|node| canonical.write(node).to_vec()).collect();
-        texts.sort_unstable();
-        if texts.windows(2).any(|pair| pair[0] == pair[1]) {
-            return (false, compared);
+        for &item in alike {
+            canonical.append(array.tape.node(item as u32 as usize));
+            ends.push(canonical.bytes().len());
         }
     }
-    (true, compared)
+    let starts = [0].iter().chain(&ends);
+    let mut texts: Vec<_> =
+        starts.zip(&ends).map(|(&from, &to)| &canonical.bytes()[from..to]).collect();
+    texts.sort_unstable();
+    (texts.windows(2).all(|pair| pair[0] != pair[1]), ends.last().copied())
 }

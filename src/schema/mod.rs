@@ -40,7 +40,7 @@ pub use targets::{Targets, targets};
 pub const MAX_ISSUES: usize = 20;
 /// In one schema, with all that it refers to.
 const MAX_SUBSCHEMAS: usize = 250_000;
-/// How many references, unions and the like may be open at once. Each takes stack.
+/// The longest chain of references, unions and the like that may apply to one value.
 const MAX_NESTING: usize = 1_000;
 
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.

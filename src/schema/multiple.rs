@@ -1,10 +1,15 @@
 //! `multipleOf`, on numbers as they are written: 19.99 is a multiple of 0.01, though its double is
 //! no multiple of that one's.
 
+/// A double tells any two decimals of up to 15 digits apart.
+const MOST_EXACT: f64 = 1e15;
+
 pub struct Divisor {
     pub value: f64,
     /// None if it is whole.
     fraction: Option<Decimal>,
+    /// The power of ten that makes it whole, and what that makes of it, if both are exact.
+    scaled: Option<(f64, u64)>,
 }
 
 /// `digits` times ten to the `exponent`. The last digit is not 0.
@@ -16,7 +21,23 @@ struct Decimal {
 
 impl Divisor {
     pub fn new(value: f64) -> Self {
-        Self { value, fraction: (value.fract() != 0.0).then(|| Decimal::of(value)) }
+        let fraction = (value.fract() != 0.0).then(|| Decimal::of(value));
+        let scaled = match fraction {
+            Some(Decimal { digits, exponent }) => {
+                10_u64.checked_pow(exponent.unsigned_abs()).map(|scale| (scale as f64, digits))
+            }
+            None => (1.0..MOST_EXACT).contains(&value).then_some((1.0, value as u64)),
+        };
+        Self { value, fraction, scaled }
+    }
+
+    /// The same answer as `divides`, for numbers of everyday size.
+    #[inline]
+    pub fn divides_quickly(&self, number: f64) -> Option<bool> {
+        let (scale, divisor) = self.scaled?;
+        let whole = (number.abs() * scale).round_ties_even();
+        (whole < MOST_EXACT)
+            .then(|| whole / scale == number.abs() && (whole as u64).is_multiple_of(divisor))
     }
 
     pub fn divides(&self, number: f64) -> bool {

@@ -41,11 +41,18 @@ pub const fn bit(kind: Kind) -> Kinds {
     1 << kind as u16
 }
 
+#[inline(always)]
+pub fn key_bit(fingerprint: u16) -> u64 {
+    1 << (fingerprint % 64)
+}
+
 #[derive(Default)]
 pub struct Subschema {
-    /// These two are worked out from the rest, by `link`.
+    /// These three are worked out from the rest, by `link`.
     pub gate: Gate,
     pub routes: [Route; KINDS.len()],
+    /// The `key_bit` of each key that an object must have. It rules out most branches of a union.
+    pub required_keys: u64,
 
     pub types: Types,
     /// Draft 4 does not take 1.0 for an integer.
@@ -65,7 +72,7 @@ pub struct Subschema {
 pub struct Gate {
     /// Kinds that always pass.
     pub open: Kinds,
-    /// Kinds that pass if the number, or the ASCII string's length, is within `range`.
+    /// Kinds that pass just if the number, or the ASCII string's length, is within `range`.
     pub ranged: Kinds,
     pub range: (f64, f64),
     /// The subschema that decides about all else.
@@ -214,6 +221,8 @@ pub struct StringRules {
     /// zod exports `z.email()` as a long pattern, and beside it the format that it stands for.
     pub pattern_stands_for: Option<String>,
     pub format: Option<Format>,
+    /// What checking it costs for each byte.
+    pub format_steps: usize,
     pub content: Option<Content>,
 }
 

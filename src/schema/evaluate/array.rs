@@ -39,8 +39,11 @@ impl Run<'_> {
         if array.count() < 2 {
             return true;
         }
-        let (is_unique, compared) = lookup::is_unique(array);
-        self.spend(cost::SORTED_ITEM * array.count() + cost::WRITTEN_TOKEN * compared);
+        let (is_unique, written) = lookup::is_unique(array);
+        let sorting = cost::ALLOCATION + cost::SORTED_ITEM * array.count();
+        self.spend(
+            sorting + written.map_or(0, |bytes| 4 * cost::ALLOCATION + cost::WRITTEN_BYTE * bytes),
+        );
         is_unique
     }
 
@@ -48,12 +51,13 @@ impl Run<'_> {
     #[inline(never)]
     pub fn contained(&mut self, contains: &Contains, array: Node) -> u64 {
         let enough = contains.max.checked_add(1).unwrap_or(0).max(contains.min.unwrap_or(1));
-        let mut matching = 0;
+        let (gate, mut matching) = (self.program[contains.schema].gate, 0);
         for item in array.elements() {
-            if matching == enough || self.gave_up.is_some() {
+            if matching == enough {
                 break;
             }
-            matching += u64::from(self.accepts(contains.schema, item));
+            self.spend(cost::GATE);
+            matching += u64::from(self.admits(&gate, item));
         }
         matching
     }

@@ -16,6 +16,8 @@ pub struct Memo {
     latest: Vec<Latest>,
     /// By subschema and token.
     costly: BTreeMap<(u32, usize), bool>,
+    /// The steps that went into those, and that will not be taken again.
+    saved: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +33,7 @@ impl Run<'_> {
         if !self.may_go_on(node) || matches!(route.check, Check::Accept | Check::Refuse) {
             return route.check == Check::Accept;
         }
+        self.spend(cost::ROUTE);
         let (id, token) = (route.target as usize, node.index());
         let latest = self.memo().latest[id];
         if let Some((_, verdict)) = latest.verdict.filter(|&(known, _)| known == token) {
@@ -43,9 +46,11 @@ impl Run<'_> {
                 return verdict;
             }
         }
-        let before = self.steps;
+        let before = self.steps - self.memo().saved;
         let verdict = self.follow(route, node);
-        if is_container && self.steps - before > WORTH_KEEPING {
+        let unsaved = self.steps - self.memo().saved - before;
+        if is_container && unsaved > WORTH_KEEPING {
+            self.memo().saved += unsaved;
             self.keep(route, token, verdict);
         }
         self.memo().latest[id].verdict = Some((token, verdict));
@@ -70,6 +75,10 @@ impl Run<'_> {
 impl Memo {
     #[cold]
     fn new(subschemas: usize) -> Box<Self> {
-        Box::new(Self { latest: vec![Latest::default(); subschemas], costly: BTreeMap::new() })
+        Box::new(Self {
+            latest: vec![Latest::default(); subschemas],
+            costly: BTreeMap::new(),
+            saved: 0,
+        })
     }
 }

@@ -10,7 +10,6 @@ mod memo;
 mod object;
 mod unevaluated;
 
-use super::MAX_NESTING;
 use super::lookup::Choices;
 use super::pattern::MatchBudget;
 use super::program::*;
@@ -25,15 +24,21 @@ const STEPS_PER_BYTE_TO_EXPLAIN: u64 = 24;
 const STEPS_PER_BYTE_OF_ONE_PASS: u64 = 8;
 const MIN_STEPS_OF_ONE_PASS: u64 = 4_000;
 
-/// What things cost, in steps. A value that passes a gate costs one.
+/// How many subschemas with applicators may be open at once, over all levels of the message. Each
+/// takes stack.
+const MAX_OPEN: usize = 2_000;
+
+/// What things cost, in steps. A member or an item that its gate decides costs one.
 mod cost {
     pub const ROUTE: usize = 5;
-    pub const APPLICATOR: usize = 4;
+    pub const GATE: usize = 2;
+    pub const NESTING: usize = 6;
     pub const NAME: usize = 6;
     pub const PATTERN: usize = 8;
-    pub const DIVISION: usize = 40;
+    pub const DIVISION: usize = 100;
     pub const SORTED_ITEM: usize = 20;
-    pub const WRITTEN_TOKEN: usize = 10;
+    pub const WRITTEN_BYTE: usize = 4;
+    pub const ALLOCATION: usize = 25;
     pub const MEMO_ENTRY: usize = 25;
 }
 
@@ -60,19 +65,6 @@ pub struct Run<'a> {
 #[inline(always)]
 fn budget(message: Node, steps_per_byte: u64) -> u64 {
     message.tape.len.max(MIN_BYTES) as u64 * steps_per_byte
-}
-
-impl Gate {
-    #[inline(always)]
-    fn passes(&self, node: Node) -> bool {
-        let kind = bit(node.kind());
-        self.open & kind != 0
-            || (self.ranged & kind != 0 && {
-                let is_string = node.kind() == Kind::Ascii;
-                let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
-                self.range.0 <= measure && measure <= self.range.1
-            })
-    }
 }
 
 impl<'a> Run<'a> {
@@ -114,9 +106,19 @@ impl<'a> Run<'a> {
         if self.steps > self.one_pass { self.recall(route, node) } else { self.follow(route, node) }
     }
 
+    /// As `accepts`, but with no call if the gate decides. The caller pays the step for that.
     #[inline(always)]
     fn admits(&mut self, gate: &Gate, node: Node) -> bool {
-        gate.passes(node) || self.accepts(gate.id, node)
+        let kind = bit(node.kind());
+        if gate.open & kind != 0 {
+            return true;
+        }
+        if gate.ranged & kind == 0 {
+            return self.accepts(gate.id, node);
+        }
+        let is_string = node.kind() == Kind::Ascii;
+        let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
+        gate.range.0 <= measure && measure <= gate.range.1
     }
 
     #[inline(always)]
@@ -163,7 +165,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn descend(&mut self, node: Node) -> bool {
         self.nesting += 1;
-        self.nesting <= MAX_NESTING || self.give_up(node, false)
+        self.nesting <= MAX_OPEN || self.give_up(node, false)
     }
 
     #[inline(always)]
@@ -195,8 +197,9 @@ impl<'a> Run<'a> {
             && schema.number.as_ref().is_none_or(|rules| {
                 (rules.range.0..=rules.range.1).contains(&number)
                     && rules.divisor.as_ref().is_none_or(|divisor| {
-                        self.spend(cost::DIVISION);
-                        divisor.divides(number)
+                        let quickly = divisor.divides_quickly(number);
+                        self.spend(if quickly.is_some() { cost::ROUTE } else { cost::DIVISION });
+                        quickly.unwrap_or_else(|| divisor.divides(number))
                     })
             })
     }
@@ -213,7 +216,7 @@ impl<'a> Run<'a> {
                 format.accepts(text)
             })
             && rules.content.as_ref().is_none_or(|content| {
-                self.spend(cost::WRITTEN_TOKEN * (1 + text.len()));
+                self.spend(cost::ALLOCATION * (1 + text.len()));
                 content.rule_broken_by(text).is_none()
             })
     }
@@ -242,12 +245,16 @@ impl<'a> Run<'a> {
     }
 
     fn position_in(&mut self, choices: &Choices, node: Node) -> Option<usize> {
-        self.spend(cost::WRITTEN_TOKEN * choices.tokens_read(node));
+        self.spend(match choices.bytes_to_write(node) {
+            None => cost::NAME,
+            Some(bytes) => 2 * cost::ALLOCATION + cost::WRITTEN_BYTE * bytes,
+        });
         choices.find(node)
     }
 
     #[inline(never)]
     fn everything(&mut self, schema: &'a Subschema, node: Node) -> bool {
+        self.spend(cost::NESTING);
         self.own_rules(schema, node)
             && self.nested(node, |run| {
                 for applicator in &schema.applicators {
@@ -279,9 +286,9 @@ impl<'a> Run<'a> {
         applicator: &'a Applicator,
         node: Node,
     ) -> bool {
-        self.spend(cost::APPLICATOR);
+        self.spend(cost::GATE);
         match *applicator {
-            Applicator::Also(id) => self.accepts(id, node),
+            Applicator::Also(id) => self.admits(&self.program[id].gate, node),
             Applicator::Union(ref union) => self.matching_branches(union, node) == 1,
             Applicator::Not(id) => !self.accepts(id, node),
             Applicator::Conditional { condition, then, otherwise } => {
@@ -306,12 +313,22 @@ impl<'a> Run<'a> {
     /// Counts no further than decides the union: to 1 for `anyOf`, and to 2 for `oneOf`.
     #[inline(always)]
     pub fn matching_branches(&mut self, union: &'a Union, node: Node) -> usize {
+        let lists = self.candidates(union, node);
+        let mut keys = u64::MAX;
+        if node.kind() == Kind::Object && lists[0].len() + lists[1].len() > 2 {
+            self.spend(node.count());
+            keys = node.members().fold(0, |keys, (key, _)| keys | key_bit(key.token.tag));
+        }
         let mut matching = 0;
-        for list in self.candidates(union, node) {
+        for list in lists {
             for &branch in list {
-                matching += usize::from(self.accepts(branch, node));
-                if matching > usize::from(union.exclusive) || self.gave_up.is_some() {
-                    return matching;
+                let branch = &self.program[branch];
+                self.spend(1);
+                if branch.required_keys & !keys == 0 && self.admits(&branch.gate, node) {
+                    matching += 1;
+                    if matching > usize::from(union.exclusive) {
+                        return matching;
+                    }
                 }
             }
         }

@@ -28,6 +28,10 @@ impl<'a> Run<'a> {
         node: Node<'t>,
         doubts_parts: bool,
     ) -> Vec<Node<'t>> {
+        if node.count() == 0 {
+            return Vec::new();
+        }
+        self.spend(2 * cost::ALLOCATION);
         let parts = self.applied_parts(schema, node, doubts_parts);
         let takes_the_rest = |part: &&Subschema| {
             let by_keyword = |applicator: &Applicator| match applicator {
@@ -69,13 +73,14 @@ impl<'a> Run<'a> {
         node: Node,
         doubts_parts: bool,
     ) -> Vec<&'a Subschema> {
-        let mut parts = vec![schema];
+        let mut parts = Vec::with_capacity(16);
+        parts.push(schema);
         let mut next = 0;
         while let Some(&part) = parts.get(next).filter(|_| self.may_go_on(node)) {
             next += 1;
             let mut add = |run: &mut Self, id: Id, is_optional: bool| {
                 let found = &run.program[id];
-                run.spend(cost::MEMO_ENTRY + parts.len() / 2);
+                run.spend(cost::ROUTE + parts.len() / 2);
                 let passes = !(is_optional || doubts_parts) || run.accepts(id, node);
                 if passes && !parts.iter().any(|known| ptr::eq(*known, found)) {
                     parts.push(found);
