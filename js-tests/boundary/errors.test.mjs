@@ -39,6 +39,9 @@ test('no error holds a value from the payload', () => {
   const bodies = [
     word,
     `{"a":"${word}"`,
+    `{"${word}" "x"}`,
+    `{"a":1,"${word}"}`,
+    `{"a":1,"${word}"`,
     `{"a":"${word}","a":1}`,
     `["${word}\\ud800"]`,
     `[${number}${number}${number}]`,

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import Ajv from 'ajv';
 import {
   decodeForConsume,
   defineContract,
@@ -67,22 +68,26 @@ function runSchemaTests(draft, folder, formats) {
   return tally;
 }
 
-/** How many tests pass: exactly so many of the required ones, and at least so many of the formats. */
+/** How many tests pass. The wire rules refuse the instances of a few, such as integers past 2^53. */
 const COUNTS = {
-  'draft2020-12': { required: 1297, refusedOnTheWire: 2, formats: 708 },
-  draft7: { required: 925, refusedOnTheWire: 2, formats: 620 },
+  'draft2020-12': { required: 1297, refusedOnTheWire: 2, optional: 160, formats: 708 },
+  'draft2019-09': { required: 1257, refusedOnTheWire: 2, optional: 156, formats: 701 },
+  draft7: { required: 925, refusedOnTheWire: 2, optional: 116, formats: 620 },
+  draft4: { required: 618, refusedOnTheWire: 0, optional: 97, formats: 219 },
 };
 
 for (const draft of Object.keys(DRAFTS)) {
-  test(`${SCHEMA_SUITE}, ${draft}`, { skip: missing(SCHEMA_SUITE) }, (t) => {
-    const required = runSchemaTests(draft, '', 'ignore');
-    const { refusedOnTheWire, ...counts } = COUNTS[draft];
-    assert.deepEqual(required, { passed: counts.required, refusedOnTheWire, failed: [] });
-
-    const { passed, failed } = runSchemaTests(draft, 'optional/format', 'assert');
-    const files = [...new Set(failed.map((name) => name.split(':')[0]))];
-    t.diagnostic(`optional/format: ${passed} of ${passed + failed.length}; short in ${files}`);
-    assert.ok(passed >= counts.formats, `${passed} formats`);
+  test(`${SCHEMA_SUITE}, ${draft}`, { skip: missing(SCHEMA_SUITE) }, () => {
+    const { required, refusedOnTheWire, optional, formats } = COUNTS[draft];
+    const expected = { passed: required, refusedOnTheWire, failed: [] };
+    assert.deepEqual(runSchemaTests(draft, '', 'ignore'), expected);
+    for (const [folder, count] of [
+      ['optional', optional],
+      ['optional/format', formats],
+    ]) {
+      const { passed, failed } = runSchemaTests(draft, folder, 'assert');
+      assert.equal(passed, count, `${folder} is short in:\n${failed.join('\n')}`);
+    }
   });
 }
 
@@ -104,4 +109,35 @@ test('cdevents', { skip: missing('cdevents') }, () => {
     const { subject: _, ...headless } = event;
     assert.throws(() => encodeForPublish(headless, contract), { code: 'SCHEMA_VIOLATION' });
   }
+});
+
+const OCTOKIT = 'octokit-webhooks';
+
+test("octokit's schemas load, and judge its examples as Ajv does", { skip: missing(OCTOKIT) }, () => {
+  const read = (file) => readJson(OCTOKIT, 'schemas', file);
+  const files = filesUnder(suitePath(OCTOKIT, 'schemas'));
+  const common = files.filter((file) => file.startsWith('common/')).map(read);
+  const refs = Object.fromEntries(common.map((document) => [document.$id, document]));
+  const contracts = new Map(
+    files
+      .filter((file) => !file.startsWith('common/'))
+      .map((name) => [name, defineContract({ name, schema: read(name), refs, formats: 'ignore' })]),
+  );
+  assert.equal(contracts.size, 224);
+
+  const ajv = new Ajv({ schemas: files.map(read), strict: false, validateFormats: false });
+  const verdicts = { true: 0, false: 0 };
+  for (const example of filesUnder(suitePath(OCTOKIT, 'examples'))) {
+    const [event, action] = example.split(/[/.]/);
+    const name = [action, 'event']
+      .map((kind) => `${event}/${kind}.schema.json`)
+      .find((file) => contracts.has(file));
+    const value = readJson(OCTOKIT, 'examples', example);
+    for (const message of [value, { ...value, sender: { ...value.sender, id: 'one' } }]) {
+      const { ok } = tryDecodeForConsume(JSON.stringify(message), contracts.get(name));
+      assert.equal(ok, ajv.validate(read(name).$id, message), example);
+      verdicts[ok]++;
+    }
+  }
+  assert.deepEqual(verdicts, { true: 0, false: 0 });
 });

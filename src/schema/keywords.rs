@@ -36,6 +36,7 @@ pub enum Form {
 pub fn form_of(keyword: &str, draft: Draft) -> Option<Form> {
     let (since, form) = match keyword {
         "default" => (Draft4, Form::Anything),
+        "$ref" if draft == Draft4 => (Draft4, Form::Anything),
         "$ref" | "$schema" | "description" | "format" | "pattern" | "title" => (Draft4, Form::Text),
         "id" if draft == Draft4 => (Draft4, Form::Id),
         "type" => (Draft4, Form::Types),
@@ -175,7 +176,7 @@ pub fn first_misfit(schema: &Value, draft: Draft) -> Option<(&Value, &'static st
     })
 }
 
-fn is_schema(value: &Value) -> bool {
+pub fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
 }
 

@@ -8,8 +8,8 @@ use super::lookup::Choices;
 use super::program::*;
 use crate::json::{Key, Kind};
 
-const ACCEPT: Route = Route { check: Check::Accept, target: TRUE as u32 };
-const REFUSE: Route = Route { check: Check::Refuse, target: FALSE as u32 };
+const ACCEPT: Route = Route { check: Check::Accept, is_shared: false, target: TRUE as u32 };
+const REFUSE: Route = Route { check: Check::Refuse, is_shared: false, target: FALSE as u32 };
 /// How many of a branch's parts are searched for its constants.
 const MAX_PARTS_SEARCHED: usize = 16;
 /// Fewer constants than this are tried as quickly as they are looked up.
@@ -86,7 +86,7 @@ fn possible_kinds(schema: &Subschema) -> Kinds {
 
 fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
     let schema = &program[id];
-    let here = |check| Route { check, target: id as u32 };
+    let here = |check| Route { check, is_shared: false, target: id as u32 };
     let is_listed = schema.constant.is_some() || schema.choices.is_some();
     let mut route = match kind {
         Kind::Array | Kind::Object if is_listed => here(Check::Everything),
@@ -109,7 +109,7 @@ fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
             _ => here(Check::Everything),
         };
     }
-    route
+    Route { is_shared: route.is_shared || (schema.is_shared && route != ACCEPT), ..route }
 }
 
 /// The route that an applicator amounts to, if there is one.
@@ -144,7 +144,7 @@ fn gate(program: &[Subschema], id: Id) -> Gate {
     let route = |kind: Kind| program[id].routes[kind as usize];
     let open = KINDS.into_iter().filter(|&kind| route(kind) == ACCEPT).map(bit).sum();
     let scalar = |kind| {
-        let Route { check, target } = route(kind);
+        let Route { check, target, .. } = route(kind);
         (check == Check::Scalar).then(|| &program[target as usize])
     };
     let lengths = scalar(Kind::Ascii).and_then(length_range);

@@ -54,6 +54,8 @@ pub struct Subschema {
     /// The `key_bit` of each key that an object must have. It rules out most branches of a union.
     pub required_keys: u64,
 
+    /// Whether it can be asked about one value several times, as the target of two references can.
+    pub is_shared: bool,
     pub types: Types,
     /// Draft 4 does not take 1.0 for an integer.
     pub integers_are_literal: bool,
@@ -84,6 +86,8 @@ pub struct Gate {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Route {
     pub check: Check,
+    /// Whether a subschema on the way is.
+    pub is_shared: bool,
     pub target: u32,
 }
 

@@ -1,15 +1,13 @@
-//! Seeded property tests, against serde_json and against the validator on plain values.
+//! Seeded property tests, of the scanner and the writer against serde_json.
 
 mod oracle;
-mod samples;
 
-use proptest::collection::vec;
+use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use queue_contract::{Canonical, Code, FaultKind, Rejection, Tape, scan};
-use samples::value;
-use serde_json::{Value, json};
+use queue_contract::{Canonical, FaultKind, Tape, scan};
+use serde_json::Value;
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(8259);
@@ -24,28 +22,16 @@ const PIECES: &[&str] = &[
     "😀", "\u{feff}", "\u{ffff}", "fifteen letters",
 ];
 
-/// A schema gets its shortcut after a hundred messages, and a shape is learned after 32 rounds.
-fn assert_same_verdicts(schema: &Value, values: &[Value], rounds: usize) {
-    let (ours, theirs) = (oracle::contract(schema), jsonschema::validator_for(schema).unwrap());
-    let expected = values.iter().map(|value| (value.to_string(), theirs.is_valid(value)));
-    let mut tape = Tape::default();
-    for (text, valid) in Vec::from_iter(expected).iter().cycle().take(rounds * values.len()) {
-        tape.load(text.as_bytes());
-        let code =
-            ours.consume(&mut tape).err().map(|refusal| Rejection::new(&ours, &tape, refusal).code);
-        assert_eq!(code, (!valid).then_some(Code::SchemaViolation), "{text} under {schema}");
-    }
-}
+const KEYS: &[&str] =
+    &["a", "b", "é", "a/b", "", "a key of over sixteen bytes", "a key of over sixteen BYTES"];
+const SCALARS: &str = r#"[null, true, false, -1, 0, -0.0, 1.0, 1.5, "", "ab", "é😀", "\n\"", "界界界"]"#;
 
-#[test]
-fn verdicts_are_the_validator_s_own_for_every_pair_of_keywords() {
-    let schemas = samples::simple_schemas();
-    let lists: Vec<_> = samples::small_values().into_iter().map(|value| json!([value])).collect();
-    for (at, first) in schemas.iter().enumerate() {
-        for second in &schemas[at..] {
-            assert_same_verdicts(&json!({ "items": samples::merged(&[first, second]) }), &lists, 6);
-        }
-    }
+fn value() -> impl Strategy<Value = Value> {
+    let scalars: Vec<Value> = serde_json::from_str(SCALARS).unwrap();
+    select(scalars).prop_recursive(3, 16, 4, |inner| {
+        let members = btree_map(select(KEYS), inner.clone(), 0..4);
+        prop_oneof![vec(inner, 0..4).prop_map(Value::from), members.prop_map(Value::from_iter)]
+    })
 }
 
 fn fault_in(text: &str) -> Option<FaultKind> {
@@ -93,14 +79,5 @@ proptest! {
         let repeats = keys.iter().enumerate().any(|(at, key)| keys[..at].contains(key));
         let fault = fault_in(&format!("{{{}}}", members.join(",")));
         prop_assert_eq!(fault, repeats.then_some(FaultKind::DuplicateKey));
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn verdicts_are_the_validator_s_own_for_nested_schemas(schema in samples::schema(), values in vec(value(), 20)) {
-        assert_same_verdicts(&schema, &values, 40);
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Run, cost};
+use super::{BETWEEN_CHECKS, Run, cost};
 use crate::json::{Kind, Node};
 use crate::schema::program::{Check, Route};
 
@@ -28,10 +28,15 @@ struct Latest {
 }
 
 impl Run<'_> {
+    /// Follows a route, unless the budget is spent or the verdict is known.
     #[inline(never)]
     pub(super) fn recall(&mut self, route: Route, node: Node) -> bool {
         if !self.may_go_on(node) || matches!(route.check, Check::Accept | Check::Refuse) {
             return route.check == Check::Accept;
+        }
+        if !route.is_shared && !self.remembers_all {
+            self.recall_from[0] = self.steps + BETWEEN_CHECKS;
+            return self.follow(route, node);
         }
         self.spend(cost::ROUTE);
         let (id, token) = (route.target as usize, node.index());

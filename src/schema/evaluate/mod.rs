@@ -10,6 +10,7 @@ mod memo;
 mod object;
 mod unevaluated;
 
+use super::MAX_NESTING;
 use super::lookup::Choices;
 use super::pattern::MatchBudget;
 use super::program::*;
@@ -24,17 +25,16 @@ const STEPS_PER_BYTE_TO_EXPLAIN: u64 = 24;
 const STEPS_PER_BYTE_OF_ONE_PASS: u64 = 8;
 const MIN_STEPS_OF_ONE_PASS: u64 = 4_000;
 
-/// How many subschemas with applicators may be open at once, over all levels of the message. Each
-/// takes stack.
-const MAX_OPEN: usize = 2_000;
+/// How often the budget is looked at, in steps.
+const BETWEEN_CHECKS: u64 = 10_000;
 
 /// What things cost, in steps. A member or an item that its gate decides costs one.
 mod cost {
     pub const ROUTE: usize = 5;
     pub const GATE: usize = 2;
-    pub const NESTING: usize = 6;
+    pub const NESTING: usize = 4;
     pub const NAME: usize = 6;
-    pub const PATTERN: usize = 8;
+    pub const PATTERN: usize = 3;
     pub const DIVISION: usize = 100;
     pub const SORTED_ITEM: usize = 20;
     pub const WRITTEN_BYTE: usize = 4;
@@ -54,9 +54,12 @@ pub struct Run<'a> {
     /// Once this is set, verdicts mean nothing.
     pub gave_up: Option<GaveUp>,
     steps: u64,
-    one_pass: u64,
+    /// Past so many steps, a subschema is run through `recall`: the first number is for one that can
+    /// meet a value only once, and the second for a shared one.
+    recall_from: [u64; 2],
     /// The part of the budget that is not in `matching`.
     allowance: u64,
+    remembers_all: bool,
     nesting: usize,
     matching: MatchBudget,
     memo: Option<Box<Memo>>,
@@ -76,8 +79,12 @@ impl<'a> Run<'a> {
             program,
             gave_up: None,
             steps: 0,
-            one_pass: MIN_STEPS_OF_ONE_PASS + bytes as u64 * STEPS_PER_BYTE_OF_ONE_PASS,
+            recall_from: [
+                BETWEEN_CHECKS,
+                MIN_STEPS_OF_ONE_PASS + bytes as u64 * STEPS_PER_BYTE_OF_ONE_PASS,
+            ],
             allowance: budget(message, STEPS_PER_BYTE) - matching.steps,
+            remembers_all: false,
             nesting: 0,
             matching,
             memo: None,
@@ -87,9 +94,11 @@ impl<'a> Run<'a> {
     /// A second run on a message, after one that left `steps_left`.
     pub fn again(program: &'a [Subschema], message: Node, steps_left: u64) -> Self {
         let mut run = Self::new(program, message);
-        if run.steps_left() - steps_left > run.one_pass {
-            run.one_pass = 0;
-        }
+        // An explanation asks about a value once for each level above it, so all is worth keeping.
+        let spent = run.steps_left() - steps_left;
+        run.recall_from =
+            [if spent > MIN_STEPS_OF_ONE_PASS { 0 } else { MIN_STEPS_OF_ONE_PASS }; 2];
+        run.remembers_all = true;
         let steps = steps_left.max(budget(message, STEPS_PER_BYTE_TO_EXPLAIN));
         run.matching.steps = run.matching.steps.min(steps);
         run.allowance = steps - run.matching.steps;
@@ -103,7 +112,10 @@ impl<'a> Run<'a> {
     pub fn accepts(&mut self, id: Id, node: Node) -> bool {
         let route = self.program[id].routes[node.kind() as usize];
         self.spend(cost::ROUTE);
-        if self.steps > self.one_pass { self.recall(route, node) } else { self.follow(route, node) }
+        if self.steps > self.recall_from[usize::from(route.is_shared)] {
+            return self.recall(route, node);
+        }
+        self.follow(route, node)
     }
 
     /// As `accepts`, but with no call if the gate decides. The caller pays the step for that.
@@ -150,7 +162,7 @@ impl<'a> Run<'a> {
     fn give_up(&mut self, node: Node, on_pattern: bool) -> bool {
         self.gave_up.get_or_insert(GaveUp { on_pattern, token: node.index() });
         // Sends every later call to `recall`, which refuses at once.
-        self.one_pass = 0;
+        self.recall_from = [0; 2];
         false
     }
 
@@ -165,7 +177,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn descend(&mut self, node: Node) -> bool {
         self.nesting += 1;
-        self.nesting <= MAX_OPEN || self.give_up(node, false)
+        self.nesting <= MAX_NESTING || self.give_up(node, false)
     }
 
     #[inline(always)]
@@ -293,7 +305,7 @@ impl<'a> Run<'a> {
             Applicator::Not(id) => !self.accepts(id, node),
             Applicator::Conditional { condition, then, otherwise } => {
                 let chosen = if self.accepts(condition, node) { then } else { otherwise };
-                self.accepts(chosen, node)
+                chosen == TRUE || self.accepts(chosen, node)
             }
             Applicator::Dependent { ref field, schema, .. } => {
                 !self.has(node, field) || self.accepts(schema, node)

@@ -1,86 +1,26 @@
-//! Reads a schema's keywords into a program. All references are resolved here, dynamic ones too.
+//! Reads one subschema's keywords into its rules.
 
-use std::collections::BTreeMap;
-use std::ptr;
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::content::Content;
-use super::draft::Draft;
-use super::format::Format;
-use super::keywords::{self, Form, form_of};
-use super::link::{self, Obstacle};
-use super::lookup::{Choices, Names};
-use super::multiple::Divisor;
-use super::pattern::Pattern;
-use super::program::*;
-use super::resolver::{Place, RECURSIVE_ANCHOR, Resolver};
-use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs};
+use super::{Applies, Compiled, Compiler, Site};
 use crate::json::Key;
+use crate::schema::content::Content;
+use crate::schema::format::Format;
+use crate::schema::keywords::{self, Form, form_of, is_schema};
+use crate::schema::lookup::{Choices, Names};
+use crate::schema::multiple::Divisor;
+use crate::schema::pattern::Pattern;
+use crate::schema::program::*;
+use crate::schema::{Draft, Formats, Place};
 
 /// A pattern up to this long tells a reader more than the name of a format does.
 const LEGIBLE_PATTERN: usize = 60;
 
-type Compiled<T> = Result<T, String>;
-
-/// The program, and the position of its root.
-pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<(Vec<Subschema>, Id)> {
-    let resolver = Resolver::new(schema, refs)?;
-    let root = resolver.root();
-    if let Some((part, demand)) = keywords::first_misfit(schema, root.draft) {
-        return Err(format!("{}: {demand}", resolver.locate(root, part)));
-    }
-    let (regexes, looping, targets, queue) = Default::default();
-    let mut compiler = Compiler { resolver, refs, formats, regexes, looping, targets, queue };
-    loop {
-        let (mut program, id) = compiler.program(root)?;
-        let place_of = |id: Id| compiler.queue[id - FIRST].place;
-        match link::link(&mut program) {
-            Ok(()) => return Ok((program, id)),
-            Err(Obstacle::Loops(ids)) => {
-                compiler.looping.extend(ids.iter().map(|&id| ptr::from_ref(place_of(id).value)));
-            }
-            Err(Obstacle::TooDeep(id)) => {
-                return Err(format!(
-                    "{}: more than {MAX_NESTING} subschemas apply to one value, each inside the last",
-                    compiler.resolver.locate(place_of(id), place_of(id).value)
-                ));
-            }
-        }
-    }
-}
-
-/// The position of the first subschema that is neither `true` nor `false`.
-const FIRST: Id = 2;
-
-struct Compiler<'a> {
-    resolver: Resolver<'a>,
-    refs: &'a Refs<'a>,
-    formats: Formats,
-    regexes: BTreeMap<&'a str, Rc<Regex>>,
-    /// Subschemas that were found to apply themselves to the same value again.
-    looping: Vec<*const Value>,
-    /// A reference's target is compiled once for each way of getting there that changes its meaning.
-    targets: BTreeMap<Vec<*const Value>, Id>,
-    /// Every subschema that has been given a position. It is a queue so that a chain of references,
-    /// however long, takes no stack.
-    queue: Vec<Site<'a>>,
-}
-
-/// A subschema, and what matters of the way there.
-#[derive(Clone)]
-struct Site<'a> {
-    place: Place<'a>,
-    /// For each name, the dynamic anchor in the outermost resource that has one.
-    dynamic_anchors: Vec<(&'a str, Place<'a>)>,
-    /// The looping subschemas that are already being applied to this value.
-    entered: Vec<*const Value>,
-}
-
 impl<'a> Site<'a> {
     /// A keyword's value, unless this draft or its vocabularies ignore it.
-    fn get(&self, keyword: &str, in_vocabulary: bool) -> Option<&'a Value> {
+    pub fn get(&self, keyword: &str, in_vocabulary: bool) -> Option<&'a Value> {
         let value = self.place.value.get(keyword)?;
         (in_vocabulary && form_of(keyword, self.place.draft).is_some()).then_some(value)
     }
@@ -89,111 +29,12 @@ impl<'a> Site<'a> {
         self.get(keyword, self.place.vocabularies.validation)
     }
 
-    fn applicator(&self, keyword: &str) -> Option<&'a Value> {
+    pub fn applicator(&self, keyword: &str) -> Option<&'a Value> {
         self.get(keyword, self.place.vocabularies.applicator)
     }
 }
 
-/// Whether a subschema is for the value that its parent is for, or for one inside it.
-#[derive(Clone, Copy, PartialEq)]
-enum Applies {
-    InPlace,
-    Inside,
-}
-
 impl<'a> Compiler<'a> {
-    fn program(&mut self, root: Place<'a>) -> Compiled<(Vec<Subschema>, Id)> {
-        self.queue.clear();
-        self.targets.clear();
-        let start = Site { place: root, dynamic_anchors: Vec::new(), entered: Vec::new() };
-        let id = self.target(&start, root)?;
-        let nothing = Subschema { types: Types::NONE, ..Subschema::default() };
-        let mut program = vec![Subschema::default(), nothing];
-        while let Some(site) = self.queue.get(program.len() - FIRST).cloned() {
-            program.push(self.subschema(&site)?);
-        }
-        Ok((program, id))
-    }
-
-    /// The site of `place`, or else the position of the boolean schema that it amounts to.
-    fn enter(&self, from: &Site<'a>, place: Place<'a>, applies: Applies) -> Result<Site<'a>, Id> {
-        if let Value::Bool(passes) = place.value {
-            return Err(if *passes { TRUE } else { FALSE });
-        }
-        let mut site = Site { place, ..from.clone() };
-        for &(name, anchor) in self.resolver.dynamic_anchors(place) {
-            if site.dynamic_anchors.iter().all(|(outer, _)| *outer != name) {
-                site.dynamic_anchors.push((name, anchor));
-            }
-        }
-        if applies == Applies::Inside {
-            site.entered.clear();
-        }
-        let address = ptr::from_ref(place.value);
-        // Going round a loop a second time could find nothing new.
-        if site.entered.contains(&address) {
-            return Err(TRUE);
-        }
-        site.entered.extend(self.looping.contains(&address).then_some(address));
-        Ok(site)
-    }
-
-    fn enqueue(&mut self, site: Site<'a>) -> Compiled<Id> {
-        self.expect(&site, site.place.value, Form::Schema, Value::as_object)?;
-        if self.queue.len() == MAX_SUBSCHEMAS {
-            return Err(format!("the schema has more than {MAX_SUBSCHEMAS} subschemas"));
-        }
-        self.queue.push(site);
-        Ok(FIRST + self.queue.len() - 1)
-    }
-
-    fn part(&mut self, site: &Site<'a>, value: &'a Value, applies: Applies) -> Compiled<Id> {
-        let entered = self.enter(site, self.resolver.child(site.place, value), applies);
-        entered.map_or_else(Ok, |site| self.enqueue(site))
-    }
-
-    fn parts(&mut self, site: &Site<'a>, list: &'a Value, applies: Applies) -> Compiled<Vec<Id>> {
-        let list = self.expect(site, list, Form::Schemas, Value::as_array)?;
-        list.iter().map(|value| self.part(site, value, applies)).collect()
-    }
-
-    fn part_at(&mut self, site: &Site<'a>, keyword: &str, how: Applies) -> Compiled<Option<Id>> {
-        site.applicator(keyword).map(|value| self.part(site, value, how)).transpose()
-    }
-
-    fn target(&mut self, from: &Site<'a>, place: Place<'a>) -> Compiled<Id> {
-        self.refs.reach(place.value, place.draft);
-        let site = match self.enter(from, place, Applies::InPlace) {
-            Ok(site) => site,
-            Err(boolean) => return Ok(boolean),
-        };
-        let anchors = site.dynamic_anchors.iter().map(|(_, anchor)| ptr::from_ref(anchor.value));
-        let mut identity = vec![ptr::from_ref(place.value)];
-        identity.extend(anchors.chain([ptr::null()]).chain(site.entered.iter().copied()));
-        if let Some(&known) = self.targets.get(&identity) {
-            return Ok(known);
-        }
-        let id = self.enqueue(site)?;
-        self.targets.insert(identity, id);
-        Ok(id)
-    }
-
-    /// Only the schema itself has been checked for misfits, and not the documents that it names.
-    fn expect<T>(
-        &self,
-        site: &Site,
-        value: &'a Value,
-        form: Form,
-        read: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Compiled<T> {
-        read(value).ok_or_else(|| self.mistake(site, value, form.demand()))
-    }
-
-    #[cold]
-    fn mistake(&self, site: &Site, part: &Value, what: &str) -> String {
-        format!("{}: {what}", self.resolver.locate(site.place, part))
-    }
-
     fn by_name(
         &self,
         site: &Site,
@@ -214,7 +55,7 @@ impl<'a> Compiler<'a> {
         Ok(Span { min: min.unwrap_or(0), max: max.unwrap_or(u64::MAX) })
     }
 
-    fn subschema(&mut self, site: &Site<'a>) -> Compiled<Subschema> {
+    pub fn subschema(&mut self, site: &Site<'a>) -> Compiled<Subschema> {
         let Place { value: schema, draft, .. } = site.place;
         let mut compiled = Subschema::default();
         if draft.ignores_siblings_in(schema) {
@@ -243,6 +84,13 @@ impl<'a> Compiler<'a> {
                 Group::Applicators => compiled.applicators = self.applicators(site)?,
             }
         }
+        // Finding what has been evaluated runs the parts again, and with them any such keyword in them.
+        compiled.is_shared = compiled.applicators.iter().any(|applicator| {
+            matches!(
+                applicator,
+                Applicator::UnevaluatedItems(_) | Applicator::UnevaluatedProperties(_)
+            )
+        });
         Ok(compiled)
     }
 
@@ -315,7 +163,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn array(&mut self, site: &Site<'a>) -> Compiled<ArrayRules> {
-        let items = site.applicator("items");
+        let items = site.applicator("items").filter(|items| items.is_array() || is_schema(items));
         let old_tuple = items.filter(|items| items.is_array());
         let prefix = old_tuple.or(site.applicator("prefixItems"));
         let rest = if old_tuple.is_some() { site.applicator("additionalItems") } else { items };
@@ -425,25 +273,6 @@ impl<'a> Compiler<'a> {
         Ok(all)
     }
 
-    fn reference(&mut self, site: &Site<'a>, keyword: &str) -> Compiled<Option<Applicator>> {
-        let Some(value) = site.get(keyword, true) else { return Ok(None) };
-        let reference = self.expect(site, value, Form::Text, Value::as_str)?;
-        let named = self.resolver.resolve(site.place, reference);
-        let named =
-            named.map_err(|what| self.mistake(site, value, &format!("{keyword} {what}")))?;
-        // A dynamic reference moves outwards only if what it names is itself a dynamic anchor.
-        let anchor = match keyword {
-            "$recursiveRef" if named.value["$recursiveAnchor"] == true => Some(RECURSIVE_ANCHOR),
-            "$dynamicRef" => reference
-                .split_once('#')
-                .map(|(_, name)| name)
-                .filter(|name| named.value["$dynamicAnchor"] == *name),
-            _ => None,
-        };
-        let outermost = site.dynamic_anchors.iter().find(|(name, _)| Some(*name) == anchor);
-        let id = self.target(site, outermost.map_or(named, |(_, place)| *place))?;
-        Ok(Some(Applicator::Also(id)))
-    }
 }
 
 /// Keywords that are compiled together.
