@@ -195,7 +195,6 @@ impl<'r, 'a> Explainer<'r, 'a> {
             let stands_for = rules.pattern_stands_for.as_deref();
             self.add(node, Rule::Pattern { source: &regex.source, stands_for });
         }
-        self.run.spend(rules.format_steps * node.text().len());
         if let Some(format) = rules.format {
             self.run.spend(format.steps(node.text()));
             self.add_if(!format.accepts(node.text()), node, Rule::Format(format.name()));

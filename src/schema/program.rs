@@ -225,8 +225,6 @@ pub struct StringRules {
     /// zod exports `z.email()` as a long pattern, and beside it the format that it stands for.
     pub pattern_stands_for: Option<String>,
     pub format: Option<Format>,
-    /// What checking it costs for each byte.
-    pub format_steps: usize,
     pub content: Option<Content>,
 }
 

@@ -22,6 +22,30 @@ const SMALL_VALUES: &str = r#"[
 ]"#;
 const DEFINITIONS: usize = 3;
 
+pub fn small_values() -> Vec<Value> {
+    serde_json::from_str(SMALL_VALUES).unwrap()
+}
+
+/// Keywords that hold no subschema, each with a value.
+pub fn simple_keywords() -> Vec<(&'static str, Value)> {
+    let bounds = "minLength maxLength minItems maxItems minProperties maxProperties \
+                  minimum maximum exclusiveMinimum exclusiveMaximum multipleOf const";
+    let mut keywords = vec![
+        ("type", json!(["string", "integer"])),
+        ("enum", json!(["a", "é😀"])),
+        ("enum", json!(["ab", 1])),
+        ("enum", json!([1.5])),
+        ("const", json!("a")),
+        ("const", json!([1])),
+        ("required", json!(["a"])),
+        ("uniqueItems", json!(true)),
+        ("pattern", json!("^a")),
+    ];
+    keywords.extend(TYPES.map(|name| ("type", name.into())));
+    keywords.extend(bounds.split(' ').flat_map(|name| [(name, json!(1)), (name, json!(2))]));
+    keywords
+}
+
 pub struct Generator {
     random: TestRng,
     small_values: Vec<Value>,
@@ -33,7 +57,7 @@ impl Generator {
     pub fn new(seed: u64) -> Self {
         Self {
             random: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)),
-            small_values: serde_json::from_str(SMALL_VALUES).unwrap(),
+            small_values: small_values(),
             draft: seed as usize % DRAFTS.len(),
         }
     }

@@ -68,3 +68,24 @@ fn verdicts_and_issues_are_those_of_the_jsonschema_crate() {
     );
     assert!(accepted > refused / 4 && refused > accepted / 4, "{accepted} and {refused}");
 }
+
+/// A gate decides from a value's token alone, so each pair of keywords must leave it right.
+#[test]
+fn so_are_the_verdicts_for_every_pair_of_simple_keywords() {
+    let (keywords, values) = (generate::simple_keywords(), generate::small_values());
+    let mut tape = Tape::default();
+    for (at, first) in keywords.iter().enumerate() {
+        for second in &keywords[at..] {
+            let schema = json!({ "items": Value::from_iter([first.clone(), second.clone()]) });
+            let (ours, theirs) = (define(&schema).unwrap(), jsonschema::validator_for(&schema));
+            for list in values.iter().map(|value| json!([value])) {
+                let is_accepted = refusal(&ours, &mut tape, &list.to_string()).is_none();
+                assert_eq!(
+                    is_accepted,
+                    theirs.as_ref().unwrap().is_valid(&list),
+                    "{list} {schema}"
+                );
+            }
+        }
+    }
+}

@@ -24,7 +24,8 @@ const PIECES: &[&str] = &[
 
 const KEYS: &[&str] =
     &["a", "b", "é", "a/b", "", "a key of over sixteen bytes", "a key of over sixteen BYTES"];
-const SCALARS: &str = r#"[null, true, false, -1, 0, -0.0, 1.0, 1.5, "", "ab", "é😀", "\n\"", "界界界"]"#;
+const SCALARS: &str =
+    r#"[null, true, false, -1, 0, -0.0, 1.0, 1.5, "", "ab", "é😀", "\n\"", "界界界"]"#;
 
 fn value() -> impl Strategy<Value = Value> {
     let scalars: Vec<Value> = serde_json::from_str(SCALARS).unwrap();

@@ -196,4 +196,3 @@ impl<'a> Compiler<'a> {
         Ok(Some(Applicator::Also(id)))
     }
 }
-

@@ -140,11 +140,6 @@ impl<'a> Compiler<'a> {
             format: format
                 .filter(|_| self.formats == Formats::Assert)
                 .and_then(|name| Format::named(name, draft)),
-            format_steps: match format {
-                Some("regex") => 20,
-                Some("hostname") => 8,
-                _ => 1,
-            },
             content: Content::of(schema).filter(|_| draft == Draft::Draft7),
         };
         Ok((rules.reads_text() || rules.characters != Span::default()).then_some(rules))
@@ -272,7 +267,6 @@ impl<'a> Compiler<'a> {
         all.extend(self.reference(site, if is_2019 { "$recursiveRef" } else { "$dynamicRef" })?);
         Ok(all)
     }
-
 }
 
 /// Keywords that are compiled together.
