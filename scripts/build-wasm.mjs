@@ -8,6 +8,9 @@ import { wasmEnvironment } from './toolchain.mjs';
 const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
 // Each value's kind is matched on, and V8 does that 5 to 10% faster without jump tables.
 const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no'];
+// Left alone, wasm-opt joins each function to its only caller. V8 compiles a function whole when it is
+// first called, and such giants cost megabytes then, and stack in each level of recursion.
+const WASM_OPT = ['--one-caller-inline-max-function-size', '40', '-O3'];
 const WASM_FEATURES = [
   'simd',
   'bulk-memory',
@@ -27,12 +30,7 @@ export function buildWasm(name) {
   run('wasm-pack', ['build', '--mode', 'no-install', ...output, '--', ...cargo], { env });
   const optimized = join(staging, 'optimized.wasm');
   const linked = join(staging, `${name}_bg.wasm`);
-  // wasm-opt would undo the `#[inline(never)]` of the pattern parser, which says why it has them.
-  run(
-    'wasm-opt',
-    ['--no-inline=*pattern*syntax*', '-O3', ...WASM_FEATURES, linked, '-o', optimized],
-    { env },
-  );
+  run('wasm-opt', [...WASM_OPT, ...WASM_FEATURES, linked, '-o', optimized], { env });
 
   const generated = (extension) => readFileSync(join(staging, `${name}.${extension}`), 'utf8');
   writeModule(name, readFileSync(optimized), generated('js'), generated('d.ts'));
