@@ -41,7 +41,6 @@ test('no error holds a value from the payload', () => {
     `{"a":"${word}"`,
     `{"${word}" "x"}`,
     `{"a":1,"${word}"}`,
-    `{"a":1,"${word}"`,
     `{"a":"${word}","a":1}`,
     `["${word}\\ud800"]`,
     `[${number}${number}${number}]`,

@@ -54,8 +54,14 @@ pub struct Definition {
 
 impl Definition {
     pub fn parse(file: &str) -> Result<Self, DefinitionError> {
-        let options = serde_json::from_str(file)
-            .map_err(|error| DefinitionError(format!("the definition cannot be read: {error}")))?;
+        let options = serde_json::from_str(file).map_err(|error| {
+            DefinitionError(match error.to_string() {
+                why if why.starts_with("recursion limit") => {
+                    "the definition is nested more than 127 levels deep: use $defs and $ref".into()
+                }
+                why => format!("the definition cannot be read: {why}"),
+            })
+        })?;
         let mut options = Options(options);
         let fields = "a list of field names";
         let name = options.take("name", "a string")?.unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Reports what the scanner found.
 
-use super::{Code, Issue, Rejection, Report, Reporter, hint};
+use super::{Code, Issue, Rejection, Report, Reporter, hint, path};
 use crate::json::{Fault, FaultKind, MAX_DEPTH, Tape};
 
 impl Reporter<'_> {
@@ -38,7 +38,12 @@ impl Reporter<'_> {
                 (Code::TooDeep, "depth", format!("is nested in more than {MAX_DEPTH} containers"))
             }
         };
-        let issue = Issue { offset, ..self.issue(tape.node(fault.token), None, keyword, message) };
+        let mut place = tape.node(fault.token);
+        // A string with no colon behind it may be a value, so the path must not name it.
+        if fault.kind == FaultKind::ExpectedColon {
+            place = path::holder(place).unwrap_or(place);
+        }
+        let issue = Issue { offset, ..self.issue(place, None, keyword, message) };
         let report = self.report(code, vec![issue], hint::for_fault(tape.message(), fault));
         Report { offset: Some(offset), ..report }.into()
     }

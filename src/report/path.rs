@@ -47,6 +47,11 @@ pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) ->
     (pointers.path, pointers.masked)
 }
 
+/// The array or the object that a node stands in.
+pub fn holder(node: Node) -> Option<Node> {
+    (0..node.index()).rev().map(|at| node.tape.node(at)).find(|earlier| earlier.contains(node))
+}
+
 pub fn cut(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

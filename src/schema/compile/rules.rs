@@ -13,7 +13,8 @@ use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
 use crate::schema::pattern::Pattern;
 use crate::schema::program::*;
-use crate::schema::{Draft, Formats, Place};
+use crate::schema::resolver::Place;
+use crate::schema::{Draft, Formats};
 
 /// A pattern up to this long tells a reader more than the name of a format does.
 const LEGIBLE_PATTERN: usize = 60;
