@@ -97,7 +97,16 @@ test('a schema may nest a thousand references and unions, and is refused past th
 
 test('a message that would open more than a thousand is refused, and the stack holds', () => {
   const schema = chain(30, (next) => ({ ...next, maxItems: 9 }), { items: { $ref: '#' } });
-  assert.deepEqual(issues(schema, nested(30, times(10, () => 1))), [`maxItems ${'/0'.repeat(30)}`]);
+  assert.deepEqual(
+    issues(
+      schema,
+      nested(
+        30,
+        times(10, () => 1),
+      ),
+    ),
+    [`maxItems ${'/0'.repeat(30)}`],
+  );
   assert.match(issues(schema, nested(63, 1))[0], /^schema /);
 });
 

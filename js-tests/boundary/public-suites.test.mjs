@@ -113,7 +113,9 @@ test('cdevents', { skip: missing('cdevents') }, () => {
 
 const OCTOKIT = 'octokit-webhooks';
 
-test("octokit's schemas load, and judge its examples as Ajv does", { skip: missing(OCTOKIT) }, () => {
+test("octokit's schemas load, and judge its examples as Ajv does", {
+  skip: missing(OCTOKIT),
+}, () => {
   const read = (file) => readJson(OCTOKIT, 'schemas', file);
   const files = filesUnder(suitePath(OCTOKIT, 'schemas'));
   const common = files.filter((file) => file.startsWith('common/')).map(read);
@@ -139,5 +141,5 @@ test("octokit's schemas load, and judge its examples as Ajv does", { skip: missi
       verdicts[ok]++;
     }
   }
-  assert.deepEqual(verdicts, { true: 0, false: 0 });
+  assert.deepEqual(verdicts, { true: 48, false: 48 });
 });
