@@ -33,6 +33,7 @@ pub enum Form {
 }
 
 /// None if `draft` does not have the keyword.
+#[inline(never)]
 pub fn form_of(keyword: &str, draft: Draft) -> Option<Form> {
     let (since, form) = match keyword {
         "default" => (Draft4, Form::Anything),
@@ -143,6 +144,7 @@ impl Form {
     }
 
     /// Whatever stands in a value of this form where a subschema belongs.
+    #[inline(never)]
     pub fn subschemas(self, value: &Value) -> Vec<&Value> {
         match self {
             Self::Schemas | Self::SchemaOrSchemas if value.is_array() => items(value).collect(),

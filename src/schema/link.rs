@@ -21,6 +21,7 @@ pub enum Obstacle {
     TooDeep(Id),
 }
 
+#[inline(never)]
 pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
     for id in parts_first(program)? {
         for at in 0..program[id].applicators.len() {
@@ -183,6 +184,7 @@ fn length_range(schema: &Subschema) -> Option<(f64, f64)> {
 /// Branches, by their positions in a union, each with the only values that it takes somewhere.
 type Tagged<'a> = Vec<(usize, &'a Choices)>;
 
+#[inline(never)]
 fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
     let mut by_field = BTreeMap::<&str, Tagged>::new();
     let mut by_value = Tagged::new();

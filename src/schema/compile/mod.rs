@@ -18,6 +18,7 @@ use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs};
 type Compiled<T> = Result<T, String>;
 
 /// The program, and the position of its root.
+#[inline(never)]
 pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<(Vec<Subschema>, Id)> {
     let resolver = Resolver::new(schema, refs)?;
     let root = resolver.root();
@@ -128,6 +129,7 @@ impl<'a> Compiler<'a> {
         Ok(FIRST + self.queue.len() - 1)
     }
 
+    #[inline(never)]
     fn part(&mut self, site: &Site<'a>, value: &'a Value, applies: Applies) -> Compiled<Id> {
         let entered = self.enter(site, self.resolver.child(site.place, value), applies);
         entered.map_or_else(Ok, |site| self.enqueue(site))

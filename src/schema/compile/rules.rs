@@ -21,6 +21,7 @@ const LEGIBLE_PATTERN: usize = 60;
 
 impl<'a> Site<'a> {
     /// A keyword's value, unless this draft or its vocabularies ignore it.
+    #[inline(never)]
     pub fn get(&self, keyword: &str, in_vocabulary: bool) -> Option<&'a Value> {
         let value = self.place.value.get(keyword)?;
         (in_vocabulary && form_of(keyword, self.place.draft).is_some()).then_some(value)
@@ -35,6 +36,7 @@ impl<'a> Site<'a> {
     }
 }
 
+/// The groups stay out of line, so that V8 compiles only those that a service's schemas use.
 impl<'a> Compiler<'a> {
     fn by_name(
         &self,
@@ -46,6 +48,7 @@ impl<'a> Compiler<'a> {
         Ok(map.transpose()?.into_iter().flat_map(Map::iter))
     }
 
+    #[inline(never)]
     fn count(&self, site: &Site<'a>, keyword: &str) -> Compiled<Option<u64>> {
         let value = site.assertion(keyword);
         value.map(|value| self.expect(site, value, Form::Count, keywords::count)).transpose()
@@ -95,6 +98,7 @@ impl<'a> Compiler<'a> {
         Ok(compiled)
     }
 
+    #[inline(never)]
     fn number(&self, site: &Site<'a>) -> Compiled<NumberRules> {
         let is_draft_4 = site.place.draft == Draft::Draft4;
         let is_set = |flag: &str| is_draft_4 && site.place.value[flag] == true;
@@ -126,6 +130,7 @@ impl<'a> Compiler<'a> {
         Ok(rules)
     }
 
+    #[inline(never)]
     fn string(&mut self, site: &Site<'a>) -> Compiled<Option<StringRules>> {
         let Place { value: schema, draft, .. } = site.place;
         let text = |value| self.expect(site, value, Form::Text, Value::as_str);
@@ -158,6 +163,7 @@ impl<'a> Compiler<'a> {
         Ok(regex)
     }
 
+    #[inline(never)]
     fn array(&mut self, site: &Site<'a>) -> Compiled<ArrayRules> {
         let items = site.applicator("items").filter(|items| items.is_array() || is_schema(items));
         let old_tuple = items.filter(|items| items.is_array());
@@ -183,6 +189,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    #[inline(never)]
     fn object(&mut self, site: &Site<'a>) -> Compiled<ObjectRules> {
         let required = site.assertion("required").map(|names| self.names(site, names));
         let required = required.transpose()?.unwrap_or_default();
@@ -223,6 +230,7 @@ impl<'a> Compiler<'a> {
         Ok(self.names(site, names)?.into_iter().map(Key::new).collect())
     }
 
+    #[inline(never)]
     fn applicators(&mut self, site: &Site<'a>) -> Compiled<Vec<Applicator>> {
         use Applies::{InPlace, Inside};
         let mut all = Vec::new();
