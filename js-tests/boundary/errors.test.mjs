@@ -124,3 +124,12 @@ test('instanceof and contracts hold between the ESM and the CJS build', () => {
   assert.ok(!(new Error('a') instanceof InvalidMessageError));
   assert.deepEqual(required.decodeForConsume('[1]', anything), [1]);
 });
+
+test('a thrown refusal has stack frames, and one that tryDecodeForConsume returns has none', () => {
+  const limit = Error.stackTraceLimit;
+  const { error } = tryDecodeForConsume('{');
+  assert.equal(error.stack, `InvalidMessageError: ${error.message}`);
+  assert.equal(Error.stackTraceLimit, limit);
+  assert.throws(() => decodeForConsume('{'), { stack: /errors\.test\.mjs/ });
+  assert.match(tryEncodeForPublish({}).error.stack, /errors\.test\.mjs/);
+});

@@ -78,16 +78,17 @@ export interface IssueDetail {
   readonly offset?: number;
 }
 
-const details = new WeakMap<InvalidMessageError, readonly IssueDetail[]>();
+/** Not a WeakMap, whose entries cost the garbage collector a quarter of the time of a refusal. */
+const DETAILS = Symbol('details');
 
 export function setIssueDetails(error: InvalidMessageError, list: readonly IssueDetail[]): void {
-  details.set(error, list);
+  Object.defineProperty(error, DETAILS, { value: list });
 }
 
 /** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
 export function issueDetails(error: InvalidMessageError): readonly IssueDetail[] {
   return (
-    details.get(error) ??
+    (error as { [DETAILS]?: readonly IssueDetail[] })[DETAILS] ??
     error.issues.map(({ path }) => ({ maskedPath: path.replace(/[^/]+/g, '*') }))
   );
 }

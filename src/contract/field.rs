@@ -33,7 +33,7 @@ impl Field {
 
     #[inline(always)]
     pub fn find<'a>(&self, root: Node<'a>) -> Option<Node<'a>> {
-        root.get(&self.name).or_else(|| self.follow(root).ok())
+        root.get(&self.name).or_else(|| self.is_pointer().then(|| self.follow(root).ok())?)
     }
 
     /// The value at the end of the path, or else the last value on it and the member that it lacks.

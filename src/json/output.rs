@@ -19,26 +19,33 @@ pub struct Output {
 impl Output {
     #[inline(always)]
     pub fn room(&mut self, at: usize, len: usize) -> &mut [u8] {
-        let end = at + len;
-        if end > self.bytes.len() {
-            return self.grow(at, end);
+        if at as u64 + len as u64 > self.bytes.len() as u64 {
+            self.grow(at, len);
         }
-        &mut self.bytes[at..end]
+        // SAFETY: there was that much room after `at`, or there is now.
+        unsafe { self.bytes.get_unchecked_mut(at..at + len) }
     }
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, at: usize, end: usize) -> &mut [u8] {
-        self.bytes.resize(end + end / 2, 0);
-        &mut self.bytes[at..end]
+    fn grow(&mut self, at: usize, len: usize) {
+        let end = at.saturating_add(len);
+        self.bytes.resize(end.saturating_add(end / 2), 0);
+    }
+
+    /// One check of the room, for several writes.
+    #[inline(always)]
+    pub fn window<const N: usize>(&mut self, at: usize) -> &mut [u8; N] {
+        self.room(at, N).try_into().expect("it is that long")
     }
 
     #[inline(always)]
     pub fn put<const N: usize>(&mut self, at: usize, bytes: &[u8; N]) -> usize {
-        self.room(at, N).copy_from_slice(bytes);
+        *self.window(at) = *bytes;
         at + N
     }
 
+    #[inline(never)]
     pub fn put_slice(&mut self, at: usize, bytes: &[u8]) -> usize {
         self.room(at, bytes.len()).copy_from_slice(bytes);
         at + bytes.len()
@@ -55,41 +62,45 @@ impl Output {
     pub fn number(&mut self, at: usize, value: f64) -> usize {
         // A double tells any two numbers of up to 15 digits apart. So if eight digits and seven
         // decimals read back as this value, there is no shorter spelling but for their zeros.
-        let magnitude = value.abs();
-        let scaled = (magnitude * 1e7).round_ties_even();
-        if !(1e-6..1e8).contains(&magnitude) || scaled / 1e7 != magnitude {
-            return self.long_number(at, value);
+        let scaled = (value * 1e7).round_ties_even();
+        if !(1e-6..1e8).contains(&value) || scaled / 1e7 != value {
+            return self.other_number(at, value);
         }
-        let whole = magnitude as u32;
-        let decimals = eight_digits((scaled - f64::from(whole) * 1e7) as u32);
-        let at = self.sign(at, value < 0.0);
+        // Adding 2^52 leaves an integer in the low bits. V8's own conversion has several branches.
+        let integer = |number: f64| (number + (1_u64 << 52) as f64).to_bits() as u32;
+        let whole = integer(value.trunc());
+        let decimals = eight_digits(integer(scaled - value.trunc() * 1e7));
         let at = self.short_digits(at, whole);
         self.put(at, &((decimals | ZEROS) & !0xFF | u64::from(b'.')).to_le_bytes());
         at + 8 - decimals.leading_zeros() as usize / 8
     }
 
     #[inline(never)]
-    fn long_number(&mut self, at: usize, value: f64) -> usize {
-        if value.abs() < 1e15 && value.trunc() == value {
-            return self.integer(at, value as i64);
+    fn other_number(&mut self, at: usize, value: f64) -> usize {
+        if value < 0.0 {
+            let at = self.put(at, b"-");
+            return self.number(at, -value);
         }
-        self.put_slice(at, ryu_js::Buffer::new().format_finite(value).as_bytes())
+        if value == 0.0 {
+            return self.put(at, b"0");
+        }
+        if !(1e8..1e15).contains(&value) || value.trunc() != value {
+            return self.put_slice(at, ryu_js::Buffer::new().format_finite(value).as_bytes());
+        }
+        let (high, low) = (value as u64 / EIGHT_DIGITS, value as u64 % EIGHT_DIGITS);
+        let at = self.short_digits(at, high as u32);
+        self.put(at, &(eight_digits(low as u32) | ZEROS).to_le_bytes())
     }
 
-    /// Of up to 16 digits.
+    /// As [`Self::number`], but quicker.
     #[inline(always)]
-    pub fn integer(&mut self, at: usize, value: i64) -> usize {
-        let (at, magnitude) = (self.sign(at, value < 0), value.unsigned_abs());
-        if magnitude < EIGHT_DIGITS {
-            return self.short_digits(at, magnitude as u32);
+    #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
+    pub fn integer(&mut self, at: usize, value: i32) -> usize {
+        if (0..EIGHT_DIGITS as i32).contains(&value) {
+            self.short_digits(at, value.cast_unsigned())
+        } else {
+            self.other_number(at, value.into())
         }
-        let at = self.short_digits(at, (magnitude / EIGHT_DIGITS) as u32);
-        self.put(at, &(eight_digits((magnitude % EIGHT_DIGITS) as u32) | ZEROS).to_le_bytes())
-    }
-
-    #[inline(always)]
-    fn sign(&mut self, at: usize, negative: bool) -> usize {
-        if negative { self.put(at, b"-") } else { at }
     }
 
     #[inline(always)]
@@ -109,13 +120,15 @@ impl Output {
         len: usize,
         for_publish: bool,
     ) -> usize {
+        // U+FFFE and U+FFFF begin with EF BF, and no UTF-8 has FF.
+        let (watched, second) =
+            (if for_publish { &[0xEF; CHUNK] } else { &[0xFF; CHUNK] }, &[0xBF; CHUNK]);
         let mut read = 0;
         while read < len {
             let chunk = chunk_at(padded, read);
             self.put(at, chunk);
-            let near_ffff = simd::equal(chunk, &[0xEF; CHUNK])
-                & simd::equal(chunk_at(padded, read + 1), &[0xBF; CHUNK]);
-            let stops = simd::special(chunk) | if for_publish { near_ffff } else { 0 };
+            let stops = simd::special(chunk)
+                | simd::equal(chunk, watched) & simd::equal(chunk_at(padded, read + 1), second);
             if stops == 0 && read + CHUNK <= len {
                 (read, at) = (read + CHUNK, at + CHUNK);
                 continue;

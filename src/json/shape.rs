@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::key::Key;
-use super::simd::{self, CHUNK};
+use super::simd::{self, CHUNK, Pair};
 use super::tape::{Keys, Token};
 
 /// When either table is full, all shapes are forgotten and those still in use are learned again.
@@ -43,12 +43,12 @@ impl Shape {
 
 /// A key as it stands in a message, with its quotes and its colon.
 pub(super) struct KeyText {
-    pub head: [u8; 2 * CHUNK],
+    pub head: Pair,
     /// A bit for each byte of `head` that is part of the text.
     head_mask: u32,
     pub tail: Box<[u8]>,
     pub len: usize,
-    /// But for its place in the message.
+    /// As at the start of a message.
     token: Token,
 }
 
@@ -60,24 +60,18 @@ impl KeyText {
         head[..start.len()].copy_from_slice(start);
         let head_mask = ((1_u64 << start.len()) - 1) as u32;
         let token =
-            Token { tag: key.fingerprint, ..Token::new(key.kind, 0, [0, key.name().len()]) };
+            Token { tag: key.fingerprint, ..Token::new(key.kind, 0, [1, key.name().len()]) };
         Self { head, head_mask, tail: tail.into(), len: text.len(), token }
     }
 
     #[inline(always)]
     pub fn token_at(&self, quote: usize) -> Token {
-        Token { offset: quote as u32, data: [quote as u32 + 1, self.token.data[1]], ..self.token }
+        self.token.moved_by(quote)
     }
 
     #[inline(always)]
-    fn stands_at(&self, head: &[u8; 2 * CHUNK], bytes: &[u8], quote: usize) -> bool {
+    fn head_is(&self, head: &Pair) -> bool {
         !simd::equal_pairs(head, &self.head) & self.head_mask == 0
-            && (self.len <= 2 * CHUNK || self.tail_stands_at(bytes, quote))
-    }
-
-    #[inline(never)]
-    fn tail_stands_at(&self, bytes: &[u8], quote: usize) -> bool {
-        bytes[quote + 2 * CHUNK..].starts_with(&self.tail)
     }
 }
 
@@ -116,18 +110,20 @@ impl KeyTree {
         self.first[opening(text)]
     }
 
-    /// The one of `step` and its alternatives whose key stands at `quote`, where `head` is from.
+    /// `step`, if its key is short and `text` begins with it. That is so nearly every time.
     #[inline(always)]
-    pub fn find(
-        &self,
-        mut step: u16,
-        head: &[u8; 2 * CHUNK],
-        bytes: &[u8],
-        quote: usize,
-    ) -> Option<&Step> {
+    pub fn expected(&self, step: u16, text: &Pair) -> Option<&Step> {
+        let step = self.steps.get(usize::from(step))?;
+        (step.key.head_is(text) && step.key.tail.is_empty()).then_some(step)
+    }
+
+    /// The one of `step` and its alternatives whose key `text` begins with.
+    #[inline(always)]
+    pub fn find(&self, mut step: u16, text: &[u8]) -> Option<&Step> {
+        let (head, rest) = text.split_first_chunk()?;
         loop {
-            let candidate = self.steps.get(usize::from(step))?;
-            if candidate.key.stands_at(head, bytes, quote) {
+            let candidate @ Step { key, .. } = self.steps.get(usize::from(step))?;
+            if key.head_is(head) && (key.tail.is_empty() || rest.starts_with(&key.tail)) {
                 return Some(candidate);
             }
             step = candidate.other;

@@ -7,16 +7,25 @@ pub type Chunk = [u8; CHUNK];
 
 pub use lanes::*;
 
-/// As `equal`, for two chunks on each side.
+/// Two chunks, which most keys and strings fit.
+pub type Pair = [u8; 2 * CHUNK];
+
 #[inline(always)]
-pub fn equal_pairs(pair: &[u8; 2 * CHUNK], other: &[u8; 2 * CHUNK]) -> u32 {
+pub fn equal_pairs(pair: &Pair, other: &Pair) -> u32 {
     let (pair, other) = (pair.as_chunks().0, other.as_chunks().0);
     u32::from(equal(&pair[0], &other[0])) | u32::from(equal(&pair[1], &other[1])) << CHUNK
 }
 
+/// How many bytes at the start of `pair` are ASCII that stands bare in a JSON string.
+#[inline(always)]
+pub fn plain_prefix(pair: &Pair) -> usize {
+    let [first, second] = special_or_non_ascii(pair);
+    (u32::from(first) | u32::from(second) << CHUNK).trailing_zeros() as usize
+}
+
 #[cfg(target_arch = "wasm32")]
 mod lanes {
-    use super::Chunk;
+    use super::{Chunk, Pair};
     use std::arch::wasm32::*;
 
     #[inline]
@@ -25,23 +34,51 @@ mod lanes {
         unsafe { v128_load(chunk.as_ptr().cast()) }
     }
 
-    #[inline]
-    fn marks(bytes: v128) -> v128 {
-        v128_or(u8x16_eq(bytes, u8x16_splat(b'"')), u8x16_eq(bytes, u8x16_splat(b'\\')))
+    /// `LANE` in every 16 bits, read from memory. V8 builds any other constant anew at each use,
+    /// in three instructions, even in a loop.
+    #[inline(always)]
+    #[cfg(not(feature = "compat"))]
+    pub fn units_of<const LANE: u16>() -> v128 {
+        // SAFETY: it is a reference.
+        unsafe {
+            std::ptr::read_volatile(
+                const { &u16x8(LANE, LANE, LANE, LANE, LANE, LANE, LANE, LANE) },
+            )
+        }
+    }
+
+    /// As [`units_of`], in every byte.
+    #[inline(always)]
+    pub fn bytes_of<const BYTE: u8>() -> v128 {
+        // SAFETY: it is a reference, and any 16 bytes are a vector.
+        unsafe {
+            std::ptr::read_volatile(const { &std::mem::transmute::<Chunk, v128>([BYTE; 16]) })
+        }
     }
 
     /// Quotes, backslashes and control characters: what cannot stand bare in a JSON string.
     #[inline]
     pub fn special(chunk: &Chunk) -> u16 {
         let bytes = load(chunk);
-        u8x16_bitmask(v128_or(marks(bytes), u8x16_lt(bytes, u8x16_splat(b' '))))
+        let quotes = u8x16_eq(bytes, bytes_of::<b'"'>());
+        let backslashes = u8x16_eq(bytes, bytes_of::<b'\\'>());
+        let controls = u8x16_eq(bytes, u8x16_min(bytes, bytes_of::<0x1F>()));
+        u8x16_bitmask(v128_or(v128_or(quotes, backslashes), controls))
     }
 
     /// Those, and the bytes beyond ASCII, which are negative and so below a space.
-    #[inline]
-    pub fn special_or_non_ascii(chunk: &Chunk) -> u16 {
-        let bytes = load(chunk);
-        u8x16_bitmask(v128_or(marks(bytes), i8x16_lt(bytes, u8x16_splat(b' '))))
+    #[inline(always)]
+    pub(super) fn special_or_non_ascii(pair: &Pair) -> [u16; 2] {
+        let quote = bytes_of::<b'"'>();
+        let backslash = bytes_of::<b'\\'>();
+        let space = bytes_of::<b' '>();
+        let mask = |chunk| {
+            let bytes = load(chunk);
+            let marks = v128_or(u8x16_eq(bytes, quote), u8x16_eq(bytes, backslash));
+            u8x16_bitmask(v128_or(marks, i8x16_lt(bytes, space)))
+        };
+        let chunks = pair.as_chunks().0;
+        [mask(&chunks[0]), mask(&chunks[1])]
     }
 
     #[inline]
@@ -57,7 +94,7 @@ mod lanes {
 
 #[cfg(not(target_arch = "wasm32"))]
 mod lanes {
-    use super::Chunk;
+    use super::{Chunk, Pair};
 
     fn mask(chunk: &Chunk, test: impl Fn(u8) -> bool) -> u16 {
         chunk.iter().rev().fold(0, |mask, &byte| mask << 1 | u16::from(test(byte)))
@@ -67,8 +104,9 @@ mod lanes {
         mask(chunk, |byte| matches!(byte, b'"' | b'\\' | ..b' '))
     }
 
-    pub fn special_or_non_ascii(chunk: &Chunk) -> u16 {
-        special(chunk) | non_ascii(chunk)
+    pub(super) fn special_or_non_ascii(pair: &Pair) -> [u16; 2] {
+        let chunks = pair.as_chunks().0;
+        [0, 1].map(|half| special(&chunks[half]) | non_ascii(&chunks[half]))
     }
 
     pub fn non_ascii(chunk: &Chunk) -> u16 {

@@ -2,6 +2,8 @@
 //!
 //! One tape is reused for every message, so checking a message allocates nothing.
 
+use std::mem::transmute;
+
 use super::key::Key;
 use super::shape::{Shape, Shapes};
 use super::simd::{CHUNK, Chunk};
@@ -27,6 +29,10 @@ pub enum Kind {
     Object,
 }
 
+/// Each with its word, padded, and the word's length.
+pub(super) static LITERALS: [(Kind, [u8; 8], usize); 3] =
+    [(Kind::Null, *b"null    ", 4), (Kind::False, *b"false   ", 5), (Kind::True, *b"true    ", 4)];
+
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub(crate) struct Token {
@@ -47,6 +53,17 @@ impl Token {
     pub fn number(kind: Kind, offset: usize, value: f64) -> Self {
         let bits = value.to_bits();
         Self::new(kind, offset, [bits as u32 as usize, (bits >> 32) as usize])
+    }
+
+    /// The token of the same string, `distance` bytes later. It takes two additions this way.
+    #[inline(always)]
+    pub(super) fn moved_by(self, distance: usize) -> Self {
+        // SAFETY: a token is 16 bytes without padding, and nothing is added to its kind.
+        unsafe {
+            let shift = Self::new(Kind::Null, distance, [distance, 0]);
+            let [a, b, c, d] = transmute::<[Self; 2], [u64; 4]>([self, shift]);
+            transmute::<[u64; 2], Self>([a + c, b + d])
+        }
     }
 
     /// How many tokens the value takes, this one included.

@@ -8,7 +8,7 @@ use std::arch::wasm32::*;
 use std::mem::transmute;
 
 use super::output::Output;
-use super::simd::{self, CHUNK, Chunk};
+use super::simd::{self, CHUNK, Chunk, Pair, bytes_of, units_of};
 use super::tape::{Tape, chunk_at};
 
 /// The non-ASCII and escaped strings of a message, one after another.
@@ -62,45 +62,47 @@ static PACK_UNITS: [Chunk; 256] = {
 };
 
 /// Converts the first `len` bytes of `padded`, which are valid UTF-8. Returns the units written.
-#[inline(always)]
+#[inline(never)]
 fn from_utf8(padded: &[u8], len: usize, out: &mut [u16]) -> usize {
+    let (payload, eleven_bits) = (units_of::<0x3F>(), units_of::<0x7FF>());
+    let (last_ascii, last_of_two) = (units_of::<0x7F>(), units_of::<0xDF>());
+    let (last_tail, below_four) = (bytes_of::<0xBF>(), bytes_of::<0x70>());
+    // The unit of the character that begins at each of eight bytes, if one does.
+    let decode_eight = |bytes: &[u8]| {
+        // SAFETY: each load reads eight of the ten bytes.
+        let [lead, second, third] =
+            [0, 1, 2].map(|at| unsafe { u16x8_load_extend_u8x8(bytes[..10].as_ptr().add(at)) });
+        let of_two = v128_or(u16x8_shl(lead, 6), v128_and(second, payload));
+        let of_three = v128_or(u16x8_shl(of_two, 6), v128_and(third, payload));
+        let units = v128_bitselect(v128_and(of_two, eleven_bits), lead, i16x8_gt(lead, last_ascii));
+        v128_bitselect(of_three, units, i16x8_gt(lead, last_of_two))
+    };
     let (mut read, mut written) = (0, 0);
     while read < len {
-        let chunk = chunk_at(padded, read);
-        let bytes = simd::load(chunk);
-        let lead = u16x8_extend_low_u8x16(bytes);
-        let payload = |shifted| u16x8_extend_low_u8x16(v128_and(shifted, u8x16_splat(0x3F)));
-        let second = payload(
-            i8x16_shuffle::<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0>(bytes, bytes),
-        );
-        let third = payload(i8x16_shuffle::<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1>(
-            bytes, bytes,
-        ));
-        let of_two = v128_or(u16x8_shl(lead, 6), second);
-        let of_three = v128_or(u16x8_shl(of_two, 6), third);
-        let above = |limit| i16x8_gt(lead, i16x8_splat(limit));
-        let units = v128_bitselect(v128_and(of_two, u16x8_splat(0x7FF)), lead, above(0x7F));
-        let units = v128_bitselect(of_three, units, above(0xDF));
-
-        let leads = u32::from(i8x16_bitmask(i8x16_gt(bytes, i8x16_splat(0xBF_u8 as i8))));
-        let of_four = u32::from(i16x8_bitmask(above(0xEF)));
-        let mut pack = |lanes: u32| {
-            let packed = u8x16_swizzle(units, simd::load(&PACK_UNITS[lanes as usize & 0xFF]));
-            // SAFETY: both are 16 bytes of plain integers.
-            let packed: [u16; 8] = unsafe { transmute(packed) };
-            out[written..written + 8].copy_from_slice(&packed);
-            written += (lanes & 0xFF).count_ones() as usize;
+        let text: &[u8; 20] = padded[read..].first_chunk().expect("the text is padded");
+        let to: &mut [u16; CHUNK] = out[written..].first_chunk_mut().expect("there is room");
+        let bytes = simd::load(chunk_at(text, 0));
+        let leads = i8x16_bitmask(i8x16_gt(bytes, last_tail));
+        let of_four = u8x16_bitmask(u8x16_sub_sat(bytes, below_four));
+        let mut pack = |leads: u16| {
+            let [low, high] = leads.to_le_bytes();
+            for (half, lanes, at) in [(0, low, 0), (8, high, low.count_ones() as usize)] {
+                let order = simd::load(&PACK_UNITS[usize::from(lanes)]);
+                // SAFETY: both are 16 bytes of plain integers.
+                let packed: [u16; 8] =
+                    unsafe { transmute(u8x16_swizzle(decode_eight(&text[half..]), order)) };
+                to[at..at + 8].copy_from_slice(&packed);
+            }
+            leads.count_ones() as usize
         };
-        if of_four == 0 && read + 8 <= len {
-            pack(leads);
-            read += 8;
+        if of_four == 0 && read + CHUNK <= len {
+            (read, written) = (read + CHUNK, written + pack(leads));
             continue;
         }
-        let before = (of_four.trailing_zeros() as usize).min(len - read).min(8);
-        pack(leads & ((1 << before) - 1));
-        read += before;
+        let before = (of_four.trailing_zeros() as usize).min(len - read);
+        (read, written) = (read + before, written + pack(leads & ((1_u32 << before) - 1) as u16));
         if read < len {
-            let code = chunk[before..before + 4]
+            let code = text[before..before + 4]
                 .iter()
                 .fold(0, |code, &byte| code << 6 | u32::from(byte & 0x3F));
             let offset = (code & 0x1F_FFFF) - 0x1_0000;
@@ -136,11 +138,11 @@ static PACK_BYTES: [Chunk; 256] = {
 
 /// A byte for each unit. One beyond Latin-1 becomes 0xFF or 0, and so is no plain ASCII either.
 #[inline(always)]
-pub fn narrow(units: &[u16; CHUNK]) -> Chunk {
-    // SAFETY: all of these are plain integers, 32 bytes before and 16 after.
+pub fn narrow(units: &[u16; 2 * CHUNK]) -> Pair {
+    // SAFETY: all of these are plain integers, 64 bytes before and 32 after.
     unsafe {
-        let [low, high]: [v128; 2] = transmute(*units);
-        transmute(u8x16_narrow_i16x8(low, high))
+        let [a, b, c, d]: [v128; 4] = transmute(*units);
+        transmute([u8x16_narrow_i16x8(a, b), u8x16_narrow_i16x8(c, d)])
     }
 }
 
@@ -156,15 +158,15 @@ pub fn to_utf8(padded: &[u16], len: usize, out: &mut Output, at: usize) -> (usiz
             (&mut room[written..written + 2 * CHUNK]).try_into().expect("it is that long");
         // SAFETY: both are 32 bytes of plain integers.
         let [units, later]: [v128; 2] = unsafe { transmute(*next) };
-        if !v128_any_true(v128_and(v128_or(units, later), u16x8_splat(0xFF80))) {
-            to[..CHUNK].copy_from_slice(&narrow(next));
+        if !v128_any_true(v128_and(v128_or(units, later), units_of::<0xFF80>())) {
+            to[..CHUNK].copy_from_slice(&to_bytes(u8x16_narrow_i16x8(units, later)));
             let count = CHUNK.min(len - read);
             (read, written) = (read + count, written + count);
             continue;
         }
-        let surrogates = u16x8_eq(v128_and(units, u16x8_splat(0xF800)), u16x8_splat(0xD800));
-        let (first, first_lengths) = encode_four(u32x4_extend_low_u16x8(units));
-        let (second, second_lengths) = encode_four(u32x4_extend_high_u16x8(units));
+        let high_bits = v128_and(units, units_of::<0xF800>());
+        let surrogates = u16x8_eq(high_bits, units_of::<0xD800>());
+        let [(first, first_lengths), (second, second_lengths)] = encode_eight(units);
         let middle = 4 + first_lengths.count_ones() as usize;
         to[..CHUNK].copy_from_slice(&first);
         to[middle..middle + CHUNK].copy_from_slice(&second);
@@ -186,20 +188,33 @@ pub fn to_utf8(padded: &[u16], len: usize, out: &mut Output, at: usize) -> (usiz
     (read, at + written)
 }
 
-/// The UTF-8 of four units, and their index in [`PACK_BYTES`].
+/// The UTF-8 of four units and of the next four, each with its index in [`PACK_BYTES`].
 #[inline(always)]
-fn encode_four(units: v128) -> (Chunk, u8) {
-    let splat = u32x4_splat;
-    let (low, middle) = (v128_and(units, splat(0x3F)), v128_and(units, splat(0xFC0)));
-    let of_two = v128_or(v128_or(u32x4_shr(units, 6), u32x4_shl(low, 8)), splat(0x80C0));
-    let of_three = v128_or(
-        v128_or(u32x4_shr(units, 12), u32x4_shl(middle, 2)),
-        v128_or(u32x4_shl(low, 16), splat(0x80_80E0)),
-    );
-    let (has_two, has_three) = (i32x4_gt(units, splat(0x7F)), i32x4_gt(units, splat(0x7FF)));
-    let bytes = v128_bitselect(of_three, v128_bitselect(of_two, units, has_two), has_three);
-    let lengths = i32x4_bitmask(has_two) | i32x4_bitmask(has_three) << 4;
-    let packed = u8x16_swizzle(bytes, simd::load(&PACK_BYTES[usize::from(lengths)]));
+fn encode_eight(units: v128) -> [(Chunk, u8); 2] {
+    let (payload, tail) = (units_of::<0x3F>(), units_of::<0x80>());
+    let fits = |bits| u16x8_eq(u16x8_shr(units, bits), u16x8_splat(0));
+    let (fits_one, fits_two) = (fits(7), fits(11));
+    let last = v128_or(v128_and(units, payload), tail);
+    let middle = v128_or(v128_and(u16x8_shr(units, 6), payload), tail);
+    // The first two bytes, of a character of each length.
+    let of_two = v128_or(v128_or(middle, units_of::<0xC0>()), u16x8_shl(last, 8));
+    let of_three = v128_or(v128_or(u16x8_shr(units, 12), units_of::<0xE0>()), u16x8_shl(middle, 8));
+    let starts = v128_bitselect(units, v128_bitselect(of_two, of_three, fits_two), fits_one);
+
+    let order = i32x4_shuffle::<0, 2, 1, 3>;
+    let masks = i8x16_narrow_i16x8(fits_one, fits_two);
+    let [first, second] = (!i8x16_bitmask(order(masks, masks))).to_le_bytes();
+    let pack = |bytes, lengths: u8| {
+        (to_bytes(u8x16_swizzle(bytes, simd::load(&PACK_BYTES[usize::from(lengths)]))), lengths)
+    };
+    [
+        pack(i16x8_shuffle::<0, 8, 1, 9, 2, 10, 3, 11>(starts, last), first),
+        pack(i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>(starts, last), second),
+    ]
+}
+
+#[inline(always)]
+fn to_bytes(vector: v128) -> Chunk {
     // SAFETY: both are 16 bytes of plain integers.
-    (unsafe { transmute::<v128, Chunk>(packed) }, lengths)
+    unsafe { transmute(vector) }
 }

@@ -1,12 +1,21 @@
 // Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
 // them: four words each, of which the first holds the kind and a shape's slot.
-import { type Memory, Result } from '../wasm/memory.js';
+import type { Memory } from '../wasm/memory.js';
+import {
+  addProperty,
+  type Constructor,
+  constructorFor,
+  LONGEST_SPELLED,
+  spellerFor,
+} from './generated-code.js';
 
 /**
  * One string is copied out of the module for about this many characters, and short strings are
  * slices of it. A slice keeps its parent alive, so this is the most that a kept id can hold on to.
  */
 const WINDOW = 1024;
+/** Up to this many bytes, spelling a message's strings costs less than one call into Node. */
+const SHORT_MESSAGE = 160;
 const TOKEN = 4;
 const LITERALS = [null, false, true];
 
@@ -14,8 +23,6 @@ const INTEGER = 3;
 const ASCII = 5;
 const ARRAY = 8;
 const OBJECT = 9;
-
-type Constructor = (builder: ValueBuilder) => object;
 
 /** Builds objects of the shapes that one instance of the module knows. */
 export class Constructors {
@@ -26,7 +33,7 @@ export class Constructors {
 
 export function buildValue(memory: Memory, constructors: Constructors): unknown {
   memory.refresh();
-  const generation = memory.result(Result.ShapeGeneration);
+  const generation = memory.shapeGeneration;
   if (generation !== constructors.generation) {
     constructors.generation = generation;
     constructors.bySlot = [];
@@ -42,9 +49,9 @@ class ValueBuilder {
   private readonly words: Int32Array;
   private next: number;
   /** The current window of the message's bytes. */
-  private ascii: string;
+  private ascii = '';
   private asciiStart = 0;
-  private asciiEnd: number;
+  private asciiEnd = 0;
   /** The current window of the strings that the module has turned into UTF-16. */
   private text = '';
   private textStart = 0;
@@ -55,10 +62,7 @@ class ValueBuilder {
     private readonly constructors: (Constructor | undefined)[],
   ) {
     this.words = memory.words;
-    this.next = memory.result(Result.Tokens) >>> 2;
-    const message = memory.result(Result.Message);
-    this.asciiEnd = Math.min(WINDOW, memory.result(Result.MessageLength));
-    this.ascii = memory.text.latin1Slice(message, message + this.asciiEnd);
+    this.next = memory.tokens >>> 2;
   }
 
   /** The next value. */
@@ -78,7 +82,7 @@ class ValueBuilder {
   private readAscii(at: number): string {
     const start = this.words[at + 2];
     const end = start + this.words[at + 3];
-    if (end > this.asciiEnd) this.moveAsciiWindow(start, end);
+    if (end > this.asciiEnd) return this.readBeyondWindow(start, end);
     return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
   }
 
@@ -91,12 +95,17 @@ class ValueBuilder {
     return head === OBJECT ? this.readObject(this.words[at + 2]) : this.readText(at);
   }
 
-  private moveAsciiWindow(start: number, end: number): void {
+  private readBeyondWindow(start: number, end: number): string {
     const { memory } = this;
-    const message = memory.result(Result.Message);
+    const { message, messageLength } = memory;
+    if (messageLength <= SHORT_MESSAGE && end - start <= LONGEST_SPELLED) {
+      const spell = spellerFor(end - start);
+      if (spell !== undefined) return spell(memory.view, message + start);
+    }
     this.asciiStart = start;
-    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, memory.result(Result.MessageLength)));
+    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, messageLength));
     this.ascii = memory.text.latin1Slice(message + start, message + this.asciiEnd);
+    return this.ascii.substring(0, end - start);
   }
 
   private readNumber(at: number): number {
@@ -110,9 +119,9 @@ class ValueBuilder {
     const end = start + this.words[at + 3];
     if (end > this.textEnd) {
       const { memory } = this;
-      const address = memory.result(Result.Utf16);
+      const address = memory.utf16;
       this.textStart = start;
-      this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.result(Result.Utf16Length)));
+      this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.utf16Length));
       this.text = memory.text.ucs2Slice(address + 2 * start, address + 2 * this.textEnd);
     }
     return this.text.substring(start - this.textStart, end - this.textStart);
@@ -140,7 +149,7 @@ class ValueBuilder {
 
   /** Keys stay in UTF-8, because those of a known shape are never read. */
   private decodeKey(at: number): string {
-    const start = this.memory.result(Result.Message) + this.words[at + 2];
+    const start = this.memory.message + this.words[at + 2];
     return this.memory.text.utf8Slice(start, start + this.words[at + 3]);
   }
 
@@ -156,36 +165,5 @@ class ValueBuilder {
     const made = constructorFor(keys);
     this.constructors[words[object] >>> 16] = made;
     return made;
-  }
-}
-
-let canGenerateCode = true;
-
-/** An object literal is several times faster than adding the same properties one by one. */
-function constructorFor(keys: string[]): Constructor {
-  if (canGenerateCode) {
-    // A key enters the code only as a JSON string. Uncomputed, "__proto__" would set the prototype.
-    const names = keys.map((key) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(key)));
-    const members = names.map((name) => `${name}:builder.member()`);
-    try {
-      return new Function('builder', `return {${members.join()}}`) as Constructor;
-    } catch {
-      canGenerateCode = false;
-    }
-  }
-  return (builder) => {
-    const object = {};
-    for (const key of keys) addProperty(object, key, builder.member());
-    return object;
-  };
-}
-
-function addProperty(object: Record<string, unknown>, key: string, value: unknown): void {
-  // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
-  if (key in Object.prototype) {
-    const ordinary = { value, writable: true, enumerable: true, configurable: true };
-    Object.defineProperty(object, key, ordinary);
-  } else {
-    object[key] = value;
   }
 }

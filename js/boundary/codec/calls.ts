@@ -4,10 +4,9 @@ import { viewOf } from '../body.js';
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
-import { InvalidMessageError, setIssueDetails } from '../errors.js';
+import { type Explanation, InvalidMessageError, setIssueDetails } from '../errors.js';
 import { tagOf } from '../plain-data.js';
 import { type Binding, type Core, coreFor, discardCore } from '../wasm/core.js';
-import { Result } from '../wasm/memory.js';
 import { utf8Length } from '../wasm/text.js';
 import { buildValue } from './build-value.js';
 import { FlatValue } from './flatten-value.js';
@@ -51,7 +50,7 @@ export function decodeForConsume<Message>(
   contract: Contract<Message, string, unknown>,
 ): Message;
 export function decodeForConsume(body: MessageBody, contract: Contract = weeklyDigest): unknown {
-  return unwrap(tryDecodeForConsume(body, contract));
+  return unwrap(decode(body, contract, true));
 }
 
 /**
@@ -87,7 +86,10 @@ export function tryEncodeForPublish(
     : binding.conversion.publish(value, publish, consumeBody);
 }
 
-/** As `decodeForConsume`, but returns a refusal. A wrong call still throws. */
+/**
+ * As `decodeForConsume`, but returns a refusal. A wrong call still throws. The error of a refused
+ * body has no stack frames: the fault is the sender's, and they would cost more than all the rest.
+ */
 export function tryDecodeForConsume(body: MessageBody): CheckResult<WeeklyDigest>;
 export function tryDecodeForConsume<Message>(
   body: MessageBody,
@@ -97,8 +99,12 @@ export function tryDecodeForConsume(
   body: MessageBody,
   contract: Contract = weeklyDigest,
 ): CheckResult<unknown> {
+  return decode(body, contract, false);
+}
+
+function decode(body: MessageBody, contract: Contract, withStack: boolean): CheckResult<unknown> {
   const binding = bindingOf(contract);
-  const result = consumeBody(body, binding);
+  const result = consumeBody(body, binding, withStack);
   return binding.conversion === undefined ? result : binding.conversion.receive(result);
 }
 
@@ -117,18 +123,22 @@ function toBytes(body: unknown): Uint8Array {
 }
 
 /** Decode without the contract's conversion: the message as it was sent. */
-export function consumeBody(body: MessageBody, binding: Binding): CheckResult<unknown> {
+export function consumeBody(
+  body: MessageBody,
+  binding: Binding,
+  withStack = true,
+): CheckResult<unknown> {
   const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
   const length = typeof source === 'string' ? utf8Length(source) : source.length;
   const core = coreFor(binding);
   try {
     // Rust checks the size in any case. Asking first keeps a huge body from being copied.
     if (length > ALWAYS_COPIED && core.raw.admit(binding.slot, length) === REFUSED) {
-      return refusal(core, 'body');
+      return refusal(core, 'body', withStack);
     }
     core.memory.writeBody(source, length);
-    const version = core.raw.consume(binding.slot, length);
-    if (version === REFUSED) return refusal(core, 'body');
+    const version = core.consume(binding.slot, length);
+    if (version === REFUSED) return refusal(core, 'body', withStack);
     return accepted(buildValue(core.memory, core.constructors), version);
   } catch (error) {
     discardCore();
@@ -144,7 +154,7 @@ function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
     const length = flat.writeTo(core, binding.slot)
       ? core.raw.value_to_body(binding.slot)
       : REFUSED;
-    const version = length === REFUSED ? REFUSED : core.raw.consume(binding.slot, length);
+    const version = length === REFUSED ? REFUSED : core.consume(binding.slot, length);
     if (version === REFUSED) return refusal(core, 'value');
     return accepted(buildValue(core.memory, core.constructors), version);
   } catch (error) {
@@ -157,7 +167,7 @@ function publish(value: unknown, binding: Binding): CheckResult<Buffer> {
   const flat = new FlatValue(value);
   const core = coreFor(binding);
   try {
-    const version = flat.writeTo(core, binding.slot) ? core.raw.publish(binding.slot) : REFUSED;
+    const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
     if (version === REFUSED) return refusal(core, 'value');
     return accepted(core.memory.copyOutput(), version);
   } catch (error) {
@@ -170,10 +180,21 @@ function accepted<Value>(value: Value, version: number): CheckResult<Value> {
   return { ok: true, value, version: version === UNVERSIONED ? undefined : version };
 }
 
-function refusal(core: Core, source: 'body' | 'value'): CheckResult<never> {
+function refusal(core: Core, source: 'body' | 'value', withStack = true): CheckResult<never> {
   const { explanation, details } = readRejection(core.memory, source);
-  const error = new InvalidMessageError(explanation);
+  const error = withStack ? new InvalidMessageError(explanation) : withoutStack(explanation);
   setIssueDetails(error, details);
-  if (core.memory.result(Result.MessageLength) > MAX_REFUSED_BYTES) discardCore();
+  if (core.memory.messageLength > MAX_REFUSED_BYTES) discardCore();
   return { ok: false, error };
+}
+
+function withoutStack(explanation: Explanation): InvalidMessageError {
+  const limit = Error.stackTraceLimit;
+  // Assigning would throw where Error is frozen.
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  try {
+    return new InvalidMessageError(explanation);
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', limit);
+  }
 }

@@ -11,6 +11,12 @@ const GIVE_UP_SIZE = 16 * 1024 * 1024 + 1024;
 const GIVE_UP_DEPTH = 128;
 /** The most that one value takes: two cells. */
 const VALUE_WORDS = 4;
+/**
+ * So many characters may stand before the cells, as in Rust. Up to here, copying them one by one
+ * costs less than the call into Node that copies the rest of the text.
+ */
+const INLINE_UNITS = 80;
+const FIRST_WORD = INLINE_UNITS / 2;
 const MAX_KEPT_WORDS = 256 * 1024;
 
 const STRING = 0;
@@ -28,11 +34,13 @@ const { hasOwnProperty: hasOwn } = Object.prototype;
 
 class Cells {
   readonly words: Int32Array;
+  readonly units: Uint16Array;
   readonly doubles: Float64Array;
   readonly views: Views<Int32Array>;
 
   constructor(wordCount: number) {
     this.words = new Int32Array(wordCount);
+    this.units = new Uint16Array(this.words.buffer);
     this.doubles = new Float64Array(this.words.buffer);
     this.views = new Views(this.words);
   }
@@ -56,6 +64,8 @@ interface Break {
 /** Taken while in use, since a getter may itself call encode. */
 let idleCells: Cells | undefined;
 let keyTree = new KeyTree();
+/** Messages come in runs of a kind, so the last one says whether all text is likely to fit inline. */
+let inlineRoom = INLINE_UNITS;
 
 /**
  * One for each message: V8 stores a new string faster into a new object than into an old one. Its
@@ -67,10 +77,11 @@ export class FlatValue {
   private readonly tree: KeyTree;
   private cells: Cells;
   private words: Int32Array;
-  private at = 0;
+  private at = FIRST_WORD;
   /** Past this position, `makeRoom` must be called before the next value. */
   private lastSafe: number;
-  /** All strings. Joining them and copying once is faster than reading their characters. */
+  private inlineUnits = 0;
+  /** All other strings. Joining them and copying once is faster than reading their characters. */
   private text = '';
   /** The characters of keys that are not in `text` yet. */
   private heldKeys = 0;
@@ -101,6 +112,7 @@ export class FlatValue {
       core.api.declare_keys(core.keyListCount, declared[core.keyListCount]);
     }
     core.memory.writeValue(this.cells.views.of(this.at), this.text);
+    inlineRoom = this.inlineUnits + this.text.length < INLINE_UNITS ? INLINE_UNITS : 0;
     if (this.words.length <= MAX_KEPT_WORDS) idleCells = this.cells;
     if (this.broken === undefined) return true;
     core.api.refuse_unfinished(slot, this.broken.unsupported, this.broken.unwritten);
@@ -112,7 +124,7 @@ export class FlatValue {
     if (this.at > this.lastSafe && !this.makeRoom()) return false;
     if (typeof value === 'string') return this.string(value);
     if (typeof value === 'number') return this.number(value);
-    if (typeof value === 'boolean') return this.push(FALSE + Number(value) * (TRUE - FALSE), 0);
+    if (typeof value === 'boolean') return this.push(value ? TRUE : FALSE, 0);
     if (typeof value !== 'object') return this.stop(typeof value, 0);
     return value === null ? this.push(NULL, 0) : this.container(value, under, parent);
   }
@@ -126,10 +138,20 @@ export class FlatValue {
   }
 
   private string(value: string): boolean {
+    const { length } = value;
+    const start = this.inlineUnits;
+    if (start + length >= inlineRoom) return this.joinedString(value);
+    const { units } = this.cells;
+    for (let index = 0; index < length; index++) units[start + index] = value.charCodeAt(index);
+    this.inlineUnits = start + length;
+    return this.push((length << 4) | STRING, start);
+  }
+
+  private joinedString(value: string): boolean {
     const start = this.text.length;
     if (start + value.length > GIVE_UP_SIZE) return this.stop(undefined, value.length + 2);
     this.text += value;
-    return this.push((value.length << 4) | STRING, start);
+    return this.push((value.length << 4) | STRING, INLINE_UNITS + start);
   }
 
   private number(value: number): boolean {
@@ -204,7 +226,7 @@ export class FlatValue {
     this.grow(end);
     for (let node = last, at = end - 2; node.parent !== undefined; node = node.parent, at -= 2) {
       this.words[at] = (node.key.length << 4) | STRING;
-      this.words[at + 1] = this.text.length;
+      this.words[at + 1] = INLINE_UNITS + this.text.length;
       this.text += node.key;
       if (!node.isKept) this.heldKeys -= node.key.length;
     }

@@ -1,6 +1,6 @@
 // Reads what Rust has said about a refused message, in the order of `FlatRejection` in src/wasm.rs.
 import type { ErrorCode, Explanation, Issue, IssueDetail } from '../errors.js';
-import { type Memory, Result } from '../wasm/memory.js';
+import type { Memory } from '../wasm/memory.js';
 
 export interface Rejection {
   explanation: Explanation;
@@ -45,9 +45,9 @@ class Fields {
 
   constructor(memory: Memory) {
     this.#numbers = memory.doubles;
-    this.#nextNumber = memory.result(Result.RejectionNumbers) >>> 3;
-    const start = memory.result(Result.Output);
-    this.#text = memory.text.utf8Slice(start, start + memory.result(Result.OutputLength));
+    this.#nextNumber = memory.rejectionNumbers >>> 3;
+    const start = memory.output;
+    this.#text = memory.text.utf8Slice(start, start + memory.outputLength);
   }
 
   /** Skips the next field if it is absent. */

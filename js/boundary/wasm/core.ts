@@ -23,6 +23,9 @@ export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
+  /** Two of those, which run for each message: V8 is slow to look up an export. */
+  readonly consume: Core['raw']['consume'];
+  readonly publish: Core['raw']['publish'];
   readonly memory: Memory;
   readonly constructors = new Constructors();
   /** The lists of keys that encode declares to this instance, and how many it has so far. */
@@ -35,6 +38,7 @@ export class Core {
 
   constructor() {
     ({ api: this.api, raw: this.raw } = instantiate());
+    ({ consume: this.consume, publish: this.publish } = this.raw);
     this.memory = new Memory(this.raw);
   }
 

@@ -4,21 +4,6 @@ import { allocate, restoreLoneSurrogates, type TextAccess, textAccess } from './
 
 type Exports = ReturnType<typeof instantiate>['raw'];
 
-/** The addresses and lengths that calls leave behind, as in `Results` of src/wasm.rs. */
-export const Result = {
-  Message: 0,
-  MessageLength: 1,
-  Tokens: 2,
-  ShapeGeneration: 3,
-  Utf16: 4,
-  Utf16Length: 5,
-  Cells: 6,
-  CellText: 7,
-  Output: 8,
-  OutputLength: 9,
-  RejectionNumbers: 10,
-} as const;
-
 const LONGEST_KEPT_VIEW = 1024;
 
 /**
@@ -48,8 +33,9 @@ export class Memory {
   bytes!: Uint8Array;
   words!: Int32Array;
   doubles!: Float64Array;
+  view!: DataView;
   text!: TextAccess;
-  #output!: Views<Uint8Array>;
+  #outputViews!: Views<Uint8Array>;
   readonly #exports: Exports;
   readonly #results: number;
   /** How much may be written without asking for more. */
@@ -73,12 +59,44 @@ export class Memory {
     this.bytes = new Uint8Array(buffer);
     this.words = new Int32Array(buffer);
     this.doubles = new Float64Array(buffer);
+    this.view = new DataView(buffer);
     this.text = textAccess(buffer);
-    this.#output = new Views(this.bytes);
+    this.#outputViews = new Views(this.bytes);
   }
 
-  result(which: number): number {
-    return this.words[this.#results + which] >>> 0;
+  // What the last call left behind, in the order of `Results` in src/wasm.rs.
+  get message(): number {
+    return this.words[this.#results] >>> 0;
+  }
+  get messageLength(): number {
+    return this.words[this.#results + 1] >>> 0;
+  }
+  get tokens(): number {
+    return this.words[this.#results + 2] >>> 0;
+  }
+  get shapeGeneration(): number {
+    return this.words[this.#results + 3] >>> 0;
+  }
+  get utf16(): number {
+    return this.words[this.#results + 4] >>> 0;
+  }
+  get utf16Length(): number {
+    return this.words[this.#results + 5] >>> 0;
+  }
+  get cells(): number {
+    return this.words[this.#results + 6] >>> 0;
+  }
+  get cellText(): number {
+    return this.words[this.#results + 7] >>> 0;
+  }
+  get output(): number {
+    return this.words[this.#results + 8] >>> 0;
+  }
+  get outputLength(): number {
+    return this.words[this.#results + 9] >>> 0;
+  }
+  get rejectionNumbers(): number {
+    return this.words[this.#results + 10] >>> 0;
   }
 
   /** `length` is in bytes. */
@@ -88,7 +106,7 @@ export class Memory {
       this.#bodyRoom = length;
     }
     this.refresh();
-    const start = this.result(Result.Message);
+    const start = this.message;
     if (typeof body !== 'string') {
       this.bytes.set(body, start);
       return;
@@ -105,17 +123,17 @@ export class Memory {
       this.#exports.reserve_value(this.#cellRoom, this.#unitRoom);
     }
     this.refresh();
-    this.words.set(words, this.result(Result.Cells) >>> 2);
-    this.text.ucs2Write(text, this.result(Result.CellText), 2 * text.length);
+    this.words.set(words, this.cells >>> 2);
+    if (text !== '') this.text.ucs2Write(text, this.cellText, 2 * text.length);
   }
 
   copyOutput(): Buffer {
     this.refresh();
-    const start = this.result(Result.Output);
-    const length = this.result(Result.OutputLength);
-    if (start !== this.#output.start) this.#output = new Views(this.bytes, start);
+    const start = this.output;
+    const length = this.outputLength;
+    if (start !== this.#outputViews.start) this.#outputViews = new Views(this.bytes, start);
     const copy = allocate(length);
-    copy.set(this.#output.of(length));
+    copy.set(this.#outputViews.of(length));
     return copy;
   }
 }

@@ -1,6 +1,6 @@
 //! Writes a flat value as `JSON.stringify` would: keys in the order given, and nothing judged.
 
-use super::{Cell, FlatValue, op, write_ascii};
+use super::{Cell, FlatValue, ROOT, op, write_ascii, write_start};
 use crate::json::output::Output;
 use crate::json::shape::KeyText;
 use crate::json::tape::Tape;
@@ -33,7 +33,7 @@ impl AsGiven {
     /// Leaves the text on the tape, not yet scanned.
     pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> Ending {
         let (len, ending) =
-            self.value(value, 0, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
+            self.value(value, ROOT, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
         tape.load(&self.out.bytes[..len]);
         ending
     }
@@ -45,7 +45,7 @@ impl AsGiven {
         let cell = flat.cells[index];
         match cell.op() {
             op::STRING => self.string(flat, cell, at),
-            op::INTEGER => Ok(self.out.integer(at, cell.data.cast_signed().into())),
+            op::INTEGER => Ok(self.out.integer(at, cell.data.cast_signed())),
             op::DOUBLE => Ok(self.out.number(at, flat.cells[index + 1].double())),
             op::NULL => Ok(self.out.put(at, b"null")),
             op::FALSE => Ok(self.out.put(at, b"false")),
@@ -92,8 +92,10 @@ impl AsGiven {
 
     fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> Written {
         let (padded, len) = flat.string(cell);
-        let end = write_ascii(&mut self.out, quote, padded, len)
+        let plain = write_start(&mut self.out, quote, padded);
+        let end = write_ascii(&mut self.out, quote + 1, padded, len, plain)
             .unwrap_or_else(|| self.other_string(padded, len, quote + 1));
+        let end = self.out.put(end, b"\"");
         if end > GIVE_UP_BYTES {
             return Err((quote, Ending::TooLong { unwritten: end - quote }));
         }
@@ -112,6 +114,6 @@ impl AsGiven {
                 done += 1;
             }
         }
-        self.out.put(at, b"\"")
+        at
     }
 }

@@ -16,6 +16,12 @@ use super::simd::{self, CHUNK};
 use super::tape::Tape;
 use super::{key, utf16};
 
+/// So many units of text come before the cells, which saves a small value a call into Node. The
+/// starts of strings count those first, and then the rest of the text.
+const INLINE_UNITS: usize = 80;
+/// The cell of the whole value.
+const ROOT: usize = INLINE_UNITS * size_of::<u16>() / size_of::<Cell>();
+
 /// The low four bits of a cell's head. The rest is its operand.
 mod op {
     /// The operand is the length, and the data is the start in the text.
@@ -84,9 +90,9 @@ pub struct FlatValue {
 
 impl FlatValue {
     pub fn reserve(&mut self, cells: usize, units: usize) {
-        self.cells.resize(self.cells.len().max(cells), Cell::default());
-        // A chunk may be read from any position in a string.
-        self.text.resize(self.text.len().max(units + CHUNK), 0);
+        // Two chunks may be read from any position in a string, inline or not.
+        self.cells.resize(self.cells.len().max(cells + CHUNK), Cell::default());
+        self.text.resize(self.text.len().max(units + 2 * CHUNK), 0);
     }
 
     /// Gives `number` to a list of keys, all different and none in need of an escape, and forgets
@@ -109,25 +115,48 @@ impl FlatValue {
     /// A string's units and all that follow them, and its length.
     #[inline(always)]
     fn string(&self, cell: Cell) -> (&[u16], usize) {
-        (&self.text[cell.data as usize..], cell.operand())
+        let start = cell.data as usize;
+        let padded = match start.checked_sub(INLINE_UNITS) {
+            Some(start) => &self.text[start..],
+            // SAFETY: a cell is plain integers, and is aligned for any smaller one.
+            None => unsafe {
+                let units = self.cells.len() * size_of::<Cell>() / size_of::<u16>();
+                &std::slice::from_raw_parts(self.cells.as_ptr().cast(), units)[start..]
+            },
+        };
+        (padded, cell.operand())
     }
 }
 
-/// Writes a string with its quotes, and returns the position after it, if it is plain ASCII.
+/// Writes the opening quote and the start of a string. Returns how much of that is plain ASCII.
 #[inline(always)]
-fn write_ascii(out: &mut Output, quote: usize, padded: &[u16], len: usize) -> Option<usize> {
-    let mut read = 0;
-    out.put(quote, b"\"");
-    loop {
-        let chunk = utf16::narrow(padded[read..read + CHUNK].try_into().expect("it is that long"));
-        out.put(quote + 1 + read, &chunk);
-        let plain = simd::special_or_non_ascii(&chunk).trailing_zeros() as usize;
-        if read + plain >= len {
-            return Some(out.put(quote + 1 + len, b"\""));
-        }
-        if plain < CHUNK {
+fn write_start(out: &mut Output, quote: usize, padded: &[u16]) -> usize {
+    let bytes = utf16::narrow(padded.first_chunk().expect("the text is padded"));
+    let plain = simd::plain_prefix(&bytes);
+    let room: &mut [u8; 2 * CHUNK + 1] = out.window(quote);
+    room[0] = b'"';
+    room[1..].copy_from_slice(&bytes);
+    plain
+}
+
+/// Goes on from [`write_start`]. Returns the position of the closing quote, if all is plain ASCII.
+#[inline(always)]
+fn write_ascii(
+    out: &mut Output,
+    start: usize,
+    padded: &[u16],
+    len: usize,
+    mut plain: usize,
+) -> Option<usize> {
+    let mut written = 2 * CHUNK;
+    while plain < len {
+        if plain < written {
             return None;
         }
-        read += CHUNK;
+        let bytes = utf16::narrow(padded[written..].first_chunk().expect("the text is padded"));
+        out.put(start + written, &bytes);
+        plain += simd::plain_prefix(&bytes);
+        written += 2 * CHUNK;
     }
+    Some(start + len)
 }

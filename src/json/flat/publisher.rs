@@ -2,12 +2,12 @@
 
 use std::mem::swap;
 
-use super::{Cell, FlatValue, op, write_ascii};
+use super::{Cell, FlatValue, ROOT, op, write_ascii, write_start};
 use crate::json::key::fingerprint;
 use crate::json::output::Output;
 use crate::json::scan::{MAX_DEPTH, is_unsafe_integer};
 use crate::json::simd::CHUNK;
-use crate::json::tape::{Kind, Tape, Token};
+use crate::json::tape::{Kind, LITERALS, Tape, Token};
 use crate::json::utf16;
 
 /// Keeps its buffers between messages. Methods take a value's cell and the position to write at,
@@ -36,7 +36,10 @@ impl Publisher {
         swap(&mut self.tokens, &mut tape.tokens);
         self.tokens.clear();
         (self.max_bytes, self.refused, self.unescaped_len) = (max_bytes, false, 0);
-        tape.len = self.any_value(value, 0, 0, 0);
+        tape.len = match value.cells[ROOT].op() {
+            op::DECLARED => self.declared_object(value, ROOT, 0, 1),
+            _ => self.any_value(value, ROOT, 0, 0),
+        };
         let behind = self.out.put(tape.len, &[0; 2 * CHUNK]);
         if !self.escaped_tokens.is_empty() {
             self.append_unescaped(behind);
@@ -70,7 +73,7 @@ impl Publisher {
             op::INTEGER => {
                 let integer = cell.data.cast_signed();
                 self.tokens.push(Token::number(Kind::Integer, at, integer.into()));
-                self.out.integer(at, integer.into())
+                self.out.integer(at, integer)
             }
             op::DOUBLE => self.double(flat.cells[index + 1].double(), at),
             op::NULL | op::FALSE | op::TRUE => {
@@ -109,15 +112,24 @@ impl Publisher {
     #[inline(always)]
     fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> usize {
         let (padded, len) = flat.string(cell);
-        let Some(end) = write_ascii(&mut self.out, quote, padded, len) else {
-            return self.other_string(padded, len, quote);
-        };
+        let plain = write_start(&mut self.out, quote, padded);
+        if plain < len {
+            return self.other_string(padded, len, quote, plain);
+        }
+        self.ascii(quote, len)
+    }
+
+    #[inline(always)]
+    fn ascii(&mut self, quote: usize, len: usize) -> usize {
         self.tokens.push(Token::new(Kind::Ascii, quote, [quote + 1, len]));
-        end
+        self.out.put(quote + 1 + len, b"\"")
     }
 
     #[inline(never)]
-    fn other_string(&mut self, padded: &[u16], units: usize, quote: usize) -> usize {
+    fn other_string(&mut self, padded: &[u16], units: usize, quote: usize, plain: usize) -> usize {
+        if write_ascii(&mut self.out, quote + 1, padded, units, plain).is_some() {
+            return self.ascii(quote, units);
+        }
         let start = self.unescaped_len;
         let (read, end) = utf16::to_utf8(padded, units, &mut self.unescaped, start);
         self.refused |= read < units;
@@ -160,19 +172,22 @@ impl Publisher {
         let token = Token::new(Kind::Object, start, [keys.len(), 0]);
         let token = self.open(Token { tag: number as u16 + 1, ..token });
         let first = self.find_members(flat, index, keys.len());
-        let mut at = self.out.put(start, b"{");
+        let mut at = start;
         for (key, position) in keys {
-            self.tokens.push(key.token_at(at));
-            let after_head = self.out.put(at, &key.head);
+            let room: &mut [u8; 2 * CHUNK + 1] = self.out.window(at);
+            room[0] = b',';
+            room[1..].copy_from_slice(&key.head);
             if !key.tail.is_empty() {
-                self.out.put_slice(after_head, &key.tail);
+                self.out.put_slice(at + 1 + 2 * CHUNK, &key.tail);
             }
-            at = self.value(flat, self.members[first + position], at + key.len, depth);
-            at = self.out.put(at, b",");
+            self.tokens.push(key.token_at(at + 1));
+            at = self.value(flat, self.members[first + position], at + 1 + key.len, depth);
         }
         self.members.truncate(first);
         self.close(token);
-        self.out.close(at, keys.len(), b'}')
+        // Over the comma before the first key. No declared list is empty.
+        self.out.put(start, b"{");
+        self.out.put(at, b"}")
     }
 
     #[inline(never)]
@@ -226,7 +241,3 @@ impl Publisher {
         self.tokens[token].data[1] = (self.tokens.len() - token) as u32;
     }
 }
-
-/// In the order of their ops. A table, since no branch predicts a boolean.
-static LITERALS: [(Kind, [u8; 8], usize); 3] =
-    [(Kind::Null, *b"null    ", 4), (Kind::False, *b"false   ", 5), (Kind::True, *b"true    ", 4)];

@@ -5,9 +5,12 @@ mod number;
 mod object;
 mod string;
 
+use std::mem::take;
+use std::num::NonZeroUsize;
+
 use crate::json::shape::{KeyTree, Sightings};
 use crate::json::simd::CHUNK;
-use crate::json::tape::{Kind, Tape, Token};
+use crate::json::tape::{Kind, LITERALS, Tape, Token};
 
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
 pub(super) use number::is_unsafe_integer;
@@ -46,6 +49,9 @@ pub struct Fault {
 /// What is wrong with a string or a number, and at which offset.
 type Flaw = (FaultKind, usize);
 
+/// The offset after a value, or None after a fault. It is returned in a register.
+type After = Option<NonZeroUsize>;
+
 /// Fills the tape's tokens from its message.
 ///
 /// After a fault they still form a whole tree, of all that came before it, with `null` for the
@@ -67,12 +73,13 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
     tape.tokens.clear();
     tape.non_ascii_values.clear();
     tape.shapes.begin_message();
+    assert!(tape.bytes.len() >= end + 4 * CHUNK, "the scanner reads ahead");
     let start = if tape.bytes.starts_with(BOM) { BOM.len() } else { 0 };
     let mut scanner = Scanner {
         bytes: &mut tape.bytes,
         end,
         unescaped_end: end + CHUNK,
-        tokens: &mut tape.tokens,
+        tokens: take(&mut tape.tokens),
         non_ascii_values: &mut tape.non_ascii_values,
         tree: &tape.shapes.tree,
         sightings: &mut tape.shapes.sightings,
@@ -80,6 +87,7 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
         fault: None,
     };
     scanner.document(start);
+    tape.tokens = scanner.tokens;
     (scanner.fault.map_or(Ok(()), Err), scanner.all_ascii)
 }
 
@@ -101,11 +109,14 @@ fn locate_invalid_utf8(tape: &mut Tape) -> Fault {
 }
 
 /// Methods take an offset, push the tokens of what stands there, and return the offset after it.
+///
+/// V8 checks the stack in every turn of a loop, and saves all registers around every call. So the
+/// usual case of each kind of value is straight code, and the rest is out of line.
 struct Scanner<'a> {
     bytes: &'a mut [u8],
     end: usize,
     unescaped_end: usize,
-    tokens: &'a mut Vec<Token>,
+    tokens: Vec<Token>,
     non_ascii_values: &'a mut Vec<u32>,
     tree: &'a KeyTree,
     sightings: &'a mut Sightings,
@@ -115,82 +126,110 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     #[inline(always)]
-    fn document(&mut self, start: usize) -> Option<usize> {
-        let at = self.value(start, 0)?;
-        let at = if at == self.end { at } else { self.next_byte(at).1 };
-        if at == self.end { Some(at) } else { self.fail((FaultKind::TrailingText, at), 0) }
+    fn document(&mut self, start: usize) {
+        let after =
+            if self.byte(start) == b'{' { self.object(start, 1) } else { self.any_value(start, 0) };
+        let Some(after) = after.filter(|after| after.get() != self.end) else { return };
+        let at = self.next_byte(after.get()).1;
+        if at != self.end {
+            self.fail((FaultKind::TrailingText, at), 0);
+        }
     }
 
     #[inline(always)]
     fn window<const N: usize>(&self, at: usize) -> &[u8; N] {
-        self.bytes[at..at + N].try_into().expect("it is that long")
+        const { assert!(N <= 2 * CHUNK) };
+        debug_assert!(at <= self.end);
+        // SAFETY: the scanner moves only past bytes that it has matched, and none matches the zero
+        // at `end`. Four chunks follow that.
+        unsafe { &*self.bytes.as_ptr().add(at).cast() }
+    }
+
+    #[inline(always)]
+    fn byte(&self, at: usize) -> u8 {
+        self.window::<1>(at)[0]
     }
 
     /// The next byte that is not white space, and its offset.
     #[inline(always)]
     fn next_byte(&self, at: usize) -> (u8, usize) {
-        let byte = self.bytes[at];
+        let byte = self.byte(at);
         if byte > b' ' {
             return (byte, at);
         }
         let at = skip_white_space(self.bytes, at);
-        (self.bytes[at], at)
+        (self.byte(at), at)
     }
 
     #[inline(always)]
-    fn value(&mut self, at: usize, depth: usize) -> Option<usize> {
-        let (byte, at) = if self.bytes[at] == b'"' { (b'"', at) } else { self.next_byte(at) };
-        let scalar = match byte {
-            b'"' => self.string(at),
-            b'-' | b'0'..=b'9' => self.number(at),
-            b'{' | b'[' if depth == MAX_DEPTH => Err((FaultKind::TooDeep, at)),
-            b'{' => return self.object(at, depth + 1),
-            b'[' => return self.array(at, depth + 1),
-            b't' => self.literal(at, b"true", Kind::True),
-            b'f' => self.literal(at, b"false", Kind::False),
-            b'n' => self.literal(at, b"null", Kind::Null),
-            _ => Err((FaultKind::ExpectedValue, at)),
-        };
-        match scalar {
-            Ok(next) => Some(next),
-            Err(flaw) => self.fail_value(flaw),
+    fn value(&mut self, at: usize, depth: usize) -> After {
+        let byte = self.byte(at);
+        if byte == b'"' {
+            self.string(at)
+        } else if byte.is_ascii_digit() {
+            self.number(at)
+        } else if byte.is_ascii_lowercase() {
+            self.literal(at)
+        } else if byte == b'{' && depth < MAX_DEPTH {
+            self.object(at, depth + 1)
+        } else if byte == b'[' && depth < MAX_DEPTH {
+            self.array(at, depth + 1)
+        } else {
+            self.any_value(at, depth)
         }
-    }
-
-    #[inline(always)]
-    fn literal<const N: usize>(
-        &mut self,
-        at: usize,
-        word: &[u8; N],
-        kind: Kind,
-    ) -> Result<usize, Flaw> {
-        if self.bytes[at..].first_chunk() == Some(word) {
-            self.tokens.push(Token::new(kind, at, [0, 0]));
-            return Ok(at + N);
-        }
-        let matching = word.iter().zip(&self.bytes[at..]).take_while(|(a, b)| a == b).count();
-        Err((FaultKind::ExpectedValue, at + matching))
     }
 
     #[inline(never)]
-    fn array(&mut self, bracket: usize, depth: usize) -> Option<usize> {
+    fn any_value(&mut self, at: usize, depth: usize) -> After {
+        let (byte, at) = self.next_byte(at);
+        match byte {
+            b'"' => self.string(at),
+            b'-' | b'0'..=b'9' => self.any_number(at),
+            b'{' | b'[' if depth == MAX_DEPTH => self.fail_value((FaultKind::TooDeep, at)),
+            b'{' => self.object(at, depth + 1),
+            b'[' => self.array(at, depth + 1),
+            _ => self.literal(at),
+        }
+    }
+
+    /// Looks the word up by its first letter, since no branch predicts a boolean.
+    #[inline(always)]
+    fn literal(&mut self, at: usize) -> After {
+        let text = u64::from_le_bytes(*self.window(at));
+        let position = usize::from(text as u8 == b'f') + 2 * usize::from(text as u8 == b't');
+        let (kind, word, len) = LITERALS[position];
+        let matching = (text ^ u64::from_le_bytes(word)).trailing_zeros() as usize / 8;
+        if matching < len {
+            return self.fail_value((FaultKind::ExpectedValue, at + matching));
+        }
+        self.push(Token::new(kind, at, [0, 0]), at + len)
+    }
+
+    #[inline(never)]
+    fn array(&mut self, bracket: usize, depth: usize) -> After {
         let index = self.open(Kind::Array, bracket);
         let (first, mut at) = self.next_byte(bracket + 1);
         if first == b']' {
-            return Some(at + 1);
+            return NonZeroUsize::new(at + 1);
         }
         let mut count = 0;
         let outcome = loop {
             count += 1;
             let Some(after) = self.value(at, depth) else { break None };
-            match self.next_byte(after) {
+            match self.next_byte(after.get()) {
                 (b',', comma) => at = comma + 1,
-                (b']', close) => break Some(close + 1),
+                (b']', close) => break NonZeroUsize::new(close + 1),
                 (_, other) => break self.fail((FaultKind::ExpectedComma, other), index),
             }
         };
         self.close(index, count);
         outcome
+    }
+
+    #[inline(always)]
+    fn push(&mut self, token: Token, after: usize) -> After {
+        self.tokens.push(token);
+        NonZeroUsize::new(after)
     }
 
     #[inline(always)]
@@ -205,20 +244,22 @@ impl Scanner<'_> {
     }
 
     #[cold]
-    fn fail_value(&mut self, flaw: Flaw) -> Option<usize> {
+    #[inline(never)]
+    fn fail_value(&mut self, flaw: Flaw) -> After {
         self.tokens.push(Token::new(Kind::Null, flaw.1, [0, 0]));
         self.fail(flaw, self.tokens.len() - 1)
     }
 
     #[cold]
-    fn fail(&mut self, (kind, offset): Flaw, token: usize) -> Option<usize> {
+    #[inline(never)]
+    fn fail(&mut self, (kind, offset): Flaw, token: usize) -> After {
         let kind = if offset >= self.end { FaultKind::UnexpectedEnd } else { kind };
         self.fault = Some(Fault { kind, offset: offset.min(self.end), token });
         None
     }
 }
 
-/// Out of line, since programs write none, and V8 makes each loop check the stack.
+/// Out of line, since most programs write none.
 #[cold]
 #[inline(never)]
 fn skip_white_space(bytes: &[u8], at: usize) -> usize {

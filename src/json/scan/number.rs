@@ -1,6 +1,6 @@
 //! Numbers: their grammar, their value, and whether every language reads the same one.
 
-use super::{FaultKind, Flaw, Scanner};
+use super::{After, FaultKind, Flaw, Scanner};
 use crate::json::tape::{Kind, Token};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -8,19 +8,60 @@ const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 const FIRST_WITH_EXPONENT: f64 = 1e21;
 /// As many digits as always fit a `u64`.
 const MAX_DIGITS: usize = 19;
-const SHIFTS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
     1e17, 1e18,
 ];
 
 impl Scanner<'_> {
+    /// For one that begins with a digit. Most have few digits, and no exponent.
     #[inline(always)]
-    pub(super) fn number(&mut self, start: usize) -> Result<usize, Flaw> {
-        let (kind, value, end) = read(self.bytes, start)?;
-        self.tokens.push(Token::number(kind, start, value));
-        Ok(end)
+    pub(super) fn number(&mut self, start: usize) -> After {
+        let (whole, count) = leading_digits(self.window(start));
+        let point = start + count;
+        if count == 8 || (self.byte(start) == b'0' && count > 1) {
+            return self.any_number(start);
+        }
+        let (kind, value, end) = if self.byte(point) == b'.' {
+            let (fraction, decimals) = leading_digits(self.window(point + 1));
+            if !(1..8).contains(&decimals) {
+                return self.any_number(start);
+            }
+            // Both operands are exact doubles, so the quotient is correctly rounded.
+            let scale = POWERS_OF_TEN[decimals];
+            let value = (f64::from(whole) * scale + f64::from(fraction)) / scale;
+            (Kind::Decimal, value, point + 1 + decimals)
+        } else {
+            (Kind::Integer, f64::from(whole), point)
+        };
+        if matches!(self.byte(end), b'e' | b'E') {
+            return self.any_number(start);
+        }
+        self.push(Token::number(kind, start, value), end)
     }
+
+    #[inline(never)]
+    pub(super) fn any_number(&mut self, start: usize) -> After {
+        match read(self.bytes, start) {
+            Ok((kind, value, end)) => self.push(Token::number(kind, start, value), end),
+            Err(flaw) => self.fail_value(flaw),
+        }
+    }
+}
+
+/// The value and the count of the digits that `text` begins with. The value of none is of no use.
+/// It has no branch, because none predicts how many digits a number has.
+#[inline(always)]
+fn leading_digits(text: &[u8; 8]) -> (i32, usize) {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let digits = u64::from_le_bytes(*text) ^ each(b'0');
+    let above_nine = (digits.wrapping_add(each(0x76)) | digits) & each(0x80);
+    let count = above_nine.trailing_zeros() / 8;
+    // Each step joins neighbouring groups of digits.
+    let ones = digits.wrapping_shl(64 - 8 * count);
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i32, count as usize)
 }
 
 #[inline(always)]
@@ -54,31 +95,15 @@ fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
     }
 }
 
-/// Appends one or more digits to `value`, which wraps if there are too many. It takes eight bytes
-/// at a time, because no branch predicts how many digits a number has.
+/// Appends one or more digits to `value`, which wraps if there are too many.
 #[inline(always)]
 fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Flaw> {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
     let mut at = start;
-    loop {
-        let word = u64::from_le_bytes(bytes[at..at + 8].try_into().expect("it is that long"));
-        let digits = word ^ each(b'0');
-        let above_nine = (digits.wrapping_add(each(0x76)) | digits) & each(0x80);
-        let count = above_nine.trailing_zeros() as usize / 8;
-        if count == 0 {
-            return if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) };
-        }
-        // Each step joins neighbouring groups of digits.
-        let ones = digits << (64 - 8 * count);
-        let twos = (ones * 10 + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
-        let fours = (twos * 100 + (twos >> 16)) & 0x0000_FFFF_0000_FFFF;
-        let eight = (fours & 0xFFFF) * 10_000 + (fours >> 32);
-        value = value.wrapping_mul(SHIFTS[count]).wrapping_add(eight);
-        at += count;
-        if count < 8 {
-            return Ok((value, at));
-        }
+    while bytes[at].is_ascii_digit() {
+        value = value.wrapping_mul(10).wrapping_add(u64::from(bytes[at] - b'0'));
+        at += 1;
     }
+    if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) }
 }
 
 /// Whether canonical JSON would spell it as an integer that a double may have rounded.

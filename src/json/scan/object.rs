@@ -1,77 +1,87 @@
 //! Objects. Their keys are first compared with those that known shapes have in the same place.
 
-use super::{FaultKind, Flaw, Scanner};
+use std::num::NonZeroUsize;
+
+use super::{After, FaultKind, Scanner};
 use crate::json::key::fingerprint;
-use crate::json::shape::NO_STEP;
-use crate::json::simd::CHUNK;
+use crate::json::shape::{NO_STEP, Step};
 use crate::json::tape::{Keys, Kind, Token};
 
 /// Up to this many keys, comparing every pair is cheaper than sorting.
 const PAIRWISE_LIMIT: usize = 24;
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     #[inline(never)]
-    pub(super) fn object(&mut self, brace: usize, depth: usize) -> Option<usize> {
+    pub(super) fn object(&mut self, brace: usize, depth: usize) -> After {
         let index = self.open(Kind::Object, brace);
         let (first, mut at) = self.next_byte(brace + 1);
         if first == b'}' {
-            return Some(at + 1);
+            return NonZeroUsize::new(at + 1);
         }
-        let mut step = self.tree.first(*self.window(at));
-        // Of the shape that the keys so far make.
-        let mut slot;
+        let tree = self.tree;
+        let mut step = tree.first(*self.window(at));
         let mut count = 0;
-        let outcome = loop {
-            let head: &[u8; 2 * CHUNK] = self.window(at);
-            let after = if let Some(known) = self.tree.find(step, head, self.bytes, at) {
-                (step, slot) = (known.next, known.slot);
-                self.tokens.push(known.key.token_at(at));
-                count += 1;
-                self.value(at + known.key.len, depth)
-            } else if matches!(head[0], b' ' | b'\n' | b'\r' | b'\t') {
+        let (outcome, last) = loop {
+            let known = tree.expected(step, self.window(at)).or_else(|| {
                 at = self.next_byte(at).1;
-                continue;
+                self.other_known_key(step, at)
+            });
+            let after = if let Some(known) = known {
+                step = known.next;
+                self.tokens.push(known.key.token_at(at));
+                self.value(at + known.key.len, depth)
             } else {
-                (step, slot) = (NO_STEP, 0);
-                match self.other_key(at) {
-                    Ok(after) => {
-                        count += 1;
-                        self.colon_and_value(after, depth)
-                    }
-                    Err(flaw) => break self.fail(flaw, index),
-                }
+                step = NO_STEP;
+                let Some(after) = self.unknown_key(at, index) else { break (None, None) };
+                self.colon_and_value(after.get(), depth)
             };
-            let Some(after) = after else { break None };
-            match self.next_byte(after) {
+            count += 1;
+            let Some(after) = after else { break (None, known) };
+            if self.byte(after.get()) == b',' {
+                at = after.get() + 1;
+                continue;
+            }
+            match self.next_byte(after.get()) {
+                (b'}', close) => break (NonZeroUsize::new(close + 1), known),
                 (b',', comma) => at = comma + 1,
-                (b'}', close) => break Some(close + 1),
-                (_, other) => break self.fail((FaultKind::ExpectedComma, other), index),
+                (_, other) => break (self.fail((FaultKind::ExpectedComma, other), index), known),
             }
         };
         self.close(index, count);
-        self.tokens[index].tag = slot;
-        if slot == 0 {
+        match last.map_or(0, |step| step.slot) {
             // Also after a fault: every key read so far stands before it, and the earliest wins.
-            self.check_unknown_keys(index)?;
+            0 => self.check_unknown_keys(index)?,
+            slot => self.tokens[index].tag = slot,
         }
         outcome
     }
 
     #[inline(never)]
-    fn other_key(&mut self, start: usize) -> Result<usize, Flaw> {
-        if self.bytes[start] != b'"' {
-            return Err((FaultKind::ExpectedKey, start));
-        }
-        let values = self.non_ascii_values.len();
-        let after = self.string(start)?;
-        self.non_ascii_values.truncate(values);
-        let key = self.tokens.last_mut().expect("the key has just been pushed");
-        key.tag = fingerprint(key.string(self.bytes));
-        Ok(after)
+    fn other_known_key(&self, step: u16, quote: usize) -> Option<&'a Step> {
+        self.tree.find(step, &self.bytes[quote..])
     }
 
     #[inline(never)]
-    fn colon_and_value(&mut self, after_key: usize, depth: usize) -> Option<usize> {
+    fn unknown_key(&mut self, start: usize, object: usize) -> After {
+        if self.byte(start) != b'"' {
+            return self.fail((FaultKind::ExpectedKey, start), object);
+        }
+        let values = self.non_ascii_values.len();
+        let after = self.string(start);
+        self.non_ascii_values.truncate(values);
+        let key = self.tokens.last_mut().expect("the key has just been pushed");
+        if after.is_some() {
+            key.tag = fingerprint(key.string(self.bytes));
+        } else if let Some(fault) = &mut self.fault {
+            // A key that cannot be read is its object's fault, and leaves no token.
+            fault.token = object;
+            self.tokens.pop();
+        }
+        after
+    }
+
+    #[inline(never)]
+    fn colon_and_value(&mut self, after_key: usize, depth: usize) -> After {
         match self.next_byte(after_key) {
             (b':', colon) => self.value(colon + 1, depth),
             (_, other) => self.fail_value((FaultKind::ExpectedColon, other)),
@@ -81,10 +91,10 @@ impl Scanner<'_> {
     /// None if the object has a key twice.
     #[inline(never)]
     fn check_unknown_keys(&mut self, object: usize) -> Option<()> {
-        if let Some(key) = first_repeat(self.bytes, self.tokens, object) {
+        if let Some(key) = first_repeat(self.bytes, &self.tokens, object) {
             self.fail((FaultKind::DuplicateKey, self.tokens[key].offset as usize), key + 1)?;
         } else if self.fault.is_none() {
-            self.sightings.count(self.bytes, Keys::of(self.tokens, object));
+            self.sightings.count(self.bytes, Keys::of(&self.tokens, object));
         }
         Some(())
     }

@@ -1,45 +1,54 @@
 //! Strings. One without escapes is left where it is; any other is unescaped behind the message.
 
-use super::{FaultKind, Flaw, Scanner};
-use crate::json::simd::{self, CHUNK, Chunk};
+use super::{After, FaultKind, Flaw, Scanner};
+use crate::json::simd::{self, CHUNK};
 use crate::json::tape::{Kind, Token, chunk_at};
 
 impl Scanner<'_> {
     #[inline(always)]
-    pub(super) fn string(&mut self, quote: usize) -> Result<usize, Flaw> {
+    pub(super) fn string(&mut self, quote: usize) -> After {
         let start = quote + 1;
-        let stop = self.find(start, simd::special_or_non_ascii);
-        if self.bytes[stop] == b'"' {
-            self.tokens.push(Token::new(Kind::Ascii, quote, [start, stop - start]));
-            Ok(stop + 1)
-        } else {
-            self.other_string(quote, stop)
+        let len = simd::plain_prefix(self.window(start));
+        if self.byte(start + len) != b'"' {
+            return self.other_string(quote, start + len);
         }
+        self.push(Token::new(Kind::Ascii, quote, [start, len]), start + len + 1)
     }
 
+    /// It is plain ASCII up to `stop`.
     #[inline(never)]
-    fn other_string(&mut self, quote: usize, ascii_end: usize) -> Result<usize, Flaw> {
-        let (start, stop) = (quote + 1, self.find(ascii_end, simd::special));
-        if self.bytes[stop] != b'"' {
-            return self.escaped_string(quote);
+    fn other_string(&mut self, quote: usize, mut stop: usize) -> After {
+        let start = quote + 1;
+        loop {
+            let plain = simd::plain_prefix(self.window(stop));
+            if plain < 2 * CHUNK {
+                stop += plain;
+                break;
+            }
+            stop += 2 * CHUNK;
         }
-        self.all_ascii = false;
+        if self.byte(stop) == b'"' {
+            return self.push(Token::new(Kind::Ascii, quote, [start, stop - start]), stop + 1);
+        }
         self.non_ascii_values.push(self.tokens.len() as u32);
-        self.tokens.push(Token::new(Kind::Unicode, quote, [start, stop - start]));
-        Ok(stop + 1)
+        loop {
+            match simd::special(self.window(stop)) {
+                0 => stop += CHUNK,
+                found => break stop += found.trailing_zeros() as usize,
+            }
+        }
+        if self.byte(stop) == b'"' {
+            self.all_ascii = false;
+            return self.push(Token::new(Kind::Unicode, quote, [start, stop - start]), stop + 1);
+        }
+        match self.escaped_string(quote) {
+            Ok((token, after)) => self.push(token, after),
+            Err(flaw) => self.fail_value(flaw),
+        }
     }
 
     #[inline(always)]
-    fn find(&self, mut at: usize, wanted: impl Fn(&Chunk) -> u16) -> usize {
-        loop {
-            match wanted(chunk_at(self.bytes, at)) {
-                0 => at += CHUNK,
-                found => return at + found.trailing_zeros() as usize,
-            }
-        }
-    }
-
-    fn escaped_string(&mut self, quote: usize) -> Result<usize, Flaw> {
+    fn escaped_string(&mut self, quote: usize) -> Result<(Token, usize), Flaw> {
         let (message, behind) = self.bytes.split_at_mut(self.unescaped_end);
         let mut at = quote + 1;
         let mut len = 0;
@@ -65,11 +74,10 @@ impl Scanner<'_> {
                 _ => return Err((FaultKind::ControlCharacter, at)),
             }
         }
-        self.non_ascii_values.push(self.tokens.len() as u32);
-        self.tokens.push(Token::new(Kind::Escaped, quote, [self.unescaped_end, len]));
+        let token = Token::new(Kind::Escaped, quote, [self.unescaped_end, len]);
         self.unescaped_end += len;
         self.all_ascii &= non_ascii == 0;
-        Ok(at + 1)
+        Ok((token, at + 1))
     }
 }
 
