@@ -1,9 +1,15 @@
 import { Bench } from 'tinybench';
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
-const ROUND_MS = 40;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 25);
+const ROUND_MS = 20;
 /** Long enough for V8 to have optimised both JavaScript and WebAssembly. */
 const WARMUP_MS = 300;
+
+/** Of all threads, so it counts the garbage collector's work, and no time that other programs take. */
+function cpuMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -19,7 +25,7 @@ export function race(heats) {
   const peers = Object.keys(heats[0].peers);
   const rounds = Array.from({ length: ROUNDS }, (_, round) => {
     const warmup = { warmup: round === 0, warmupTime: WARMUP_MS, warmupIterations: 2 };
-    const bench = new Bench({ time: ROUND_MS, iterations: 2, throws: true, ...warmup });
+    const bench = new Bench({ time: ROUND_MS, iterations: 2, throws: true, now: cpuMs, ...warmup });
     for (const name of ['ours', ...peers]) {
       const calls = heats.map((heat) => [heat.peers[name] ?? heat.ours, heat.inputs]);
       bench.add(name, () => {

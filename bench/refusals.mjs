@@ -34,21 +34,27 @@ function accepted() {
   throw new Error('A bad message was accepted.');
 }
 
-const catching = (decode) => (body) => {
+const catching = (decode) => (body, contract) => {
   try {
-    decode(body);
+    decode(body, contract);
   } catch (error) {
     return error;
   }
   accepted();
 };
 
-printTable(
-  "Refusals: our throughput as a multiple of the peer's",
-  CASES.map(([name, kind, count, make]) => {
-    const inputs = Array.from({ length: count }, () => Buffer.from(make()));
-    const ours = (body) => api.tryDecodeForConsume(body, kind.contract).error ?? accepted();
-    const peers = { '`JSON.parse` + Ajv': catching(ajvDecoder(kind)) };
-    return { '`tryDecodeForConsume`': name, ...race([{ inputs, ours, peers }]) };
-  }),
-);
+function row([name, kind, count, make], decode) {
+  const inputs = Array.from({ length: count }, () => Buffer.from(make()));
+  const ours = (body) => decode(body, kind.contract);
+  const peers = { '`JSON.parse` + Ajv': catching(ajvDecoder(kind)) };
+  return { Refusal: name, ...race([{ inputs, ours, peers }]) };
+}
+
+const returned = (body, contract) => api.tryDecodeForConsume(body, contract).error ?? accepted();
+printTable("Refusals: our throughput as a multiple of the peer's", [
+  ...CASES.map((each) => row(each, returned)),
+  row(
+    ['Without a field, thrown by `decodeForConsume`', ...CASES[1].slice(1)],
+    catching(api.decodeForConsume),
+  ),
+]);
