@@ -41,32 +41,37 @@ const CASES = [
     (scale) => `{"${'k'.repeat(100_000 * scale)}":${zeros(80_000 * scale)}}`,
   ],
   [
-    '130,000 violations inside anyOf',
+    '130,000 violations inside `anyOf`',
     { anyOf: [strings, { items: { type: 'null' } }] },
     REFUSED,
     (scale) => zeros(130_000 * scale),
   ],
   [
-    'uniqueItems, 20,000 objects',
+    '`uniqueItems`, 20,000 objects',
     unique,
     undefined,
     (scale) => `[${list(20_000 * scale, (at) => `{"a":${at}}`)}]`,
   ],
-  ['uniqueItems, 3,600 nests of []', unique, undefined, (scale) => `[${list(3600 * scale, nest)}]`],
   [
-    'uniqueItems, 20,000 times [[[]]]',
+    '`uniqueItems`, 3,600 nests of `[]`',
+    unique,
+    undefined,
+    (scale) => `[${list(3600 * scale, nest)}]`,
+  ],
+  [
+    '`uniqueItems`, 20,000 times `[[[]]]`',
     unique,
     REFUSED,
     (scale) => `[${list(20_000 * scale, () => '[[[]]]')}]`,
   ],
   [
-    '^(a+)+$ on a near miss',
+    '`^(a+)+$` on a near miss',
     { items: { pattern: '^(a+)+$' } },
     REFUSED,
     (scale) => nearMisses(1, 260_000 * scale),
   ],
   [
-    '^(?=a)(a+)+\\1$ on 4,000 near misses',
+    '`^(?=a)(a+)+\\1$` on 4,000 near misses',
     { items: { pattern: '^(?=a)(a+)+\\1$' } },
     REFUSED,
     (scale) => nearMisses(4000 * scale, 56),
@@ -104,15 +109,15 @@ function decodeAt(scale, [, schema, code, text]) {
 
 const atLimit = CASES.map((each) => decodeAt(1, each));
 printTable(
-  'Hostile input: milliseconds to answer',
+  'Hostile input',
   CASES.map((each, at) => {
     const [small, large] = [atLimit[at], decodeAt(10, each)];
     return {
       Input: each[0],
-      First: small.first,
-      Usual: small.usual,
-      'At 10 × the size': large.usual,
-      'Growth per byte': large.usual / large.bytes / (small.usual / small.bytes),
+      'First, ms': small.first,
+      'Usual, ms': small.usual,
+      'Relative time per byte at ten times the size':
+        large.usual / large.bytes / (small.usual / small.bytes),
     };
   }),
 );
@@ -121,7 +126,7 @@ function tooLarge(name, call) {
   const before = process.memoryUsage.rss();
   const { first } = time(call, 'MESSAGE_TOO_LARGE');
   const peak = process.resourceUsage().maxRSS * 1024;
-  return { Input: name, ms: first, 'Added peak MB': Math.max(0, peak - before) / 1e6 };
+  return { 'Past the limit': name, ms: first, 'Added peak MB': Math.max(0, peak - before) / 1e6 };
 }
 
 const huge = Buffer.alloc(200e6, 32);

@@ -4,7 +4,7 @@ import { setImmediate as idle } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { below, digest, hex, records } from './messages.mjs';
 import { api } from './subject.mjs';
-import { printTable } from './table.mjs';
+import { figure, printTable } from './table.mjs';
 
 const { decodeForConsume, defineContract, tryDecodeForConsume, tryEncodeForPublish } = api;
 
@@ -17,14 +17,13 @@ async function settled() {
 }
 
 async function inFifths(total, step) {
-  const marks = {};
+  const marks = [];
   for (let done = 1; done <= total; done++) {
     step(done);
-    if (done % (total / 5) !== 0) continue;
-    const { resident, live } = await settled();
-    marks[`${(100 * done) / total}%`] = `${live.toFixed(1)} (${resident.toFixed(0)})`;
+    if (done % (total / 5) === 0) marks.push(await settled());
   }
-  return marks;
+  const course = (field) => marks.map((mark) => figure(mark[field])).join(', ');
+  return `${course('live')} MB in use; at most ${figure(Math.max(...marks.map((mark) => mark.resident)))} resident`;
 }
 
 function mixedMessage(number) {
@@ -49,7 +48,7 @@ async function keptIds() {
   for (let count = 0; count < 50; count++) keep();
   const before = await settled();
   const ids = Array.from({ length: 1000 }, keep);
-  return { 'Bytes held by each': (((await settled()).live - before.live) * 1e6) / ids.length };
+  return `${figure((((await settled()).live - before.live) * 1e6) / ids.length)} bytes held by each`;
 }
 
 async function largeMessages(bytes) {
@@ -59,33 +58,26 @@ async function largeMessages(bytes) {
   const before = await settled();
   tryEncodeForPublish(decodeForConsume(body, contract), contract);
   const added = (await settled()).live - before.live;
-  return { 'Added MB': added, 'Bytes per byte': (added * 1e6) / bytes };
+  return `${figure((added * 1e6) / bytes)} bytes per byte`;
 }
 
-const TABLES = {
-  "MB in use, the module's memory included, as a run goes on (and resident MB)": {
-    '5,000,000 good and bad messages, new keys': () => inFifths(5_000_000, mixedMessage),
-    '10,000 contracts defined and dropped': () => inFifths(10_000, droppedContract),
-  },
-  'What a kept string holds on to': { 'One id from each of 1,000 messages of 240 KB': keptIds },
-  'Working memory for the densest message, [0,0,…]': {
-    '256 KiB': () => largeMessages(262_144),
-    '2,560 KiB': () => largeMessages(2_621_440),
-  },
+const RUNS = {
+  'Five million good and bad messages, always with new keys': () =>
+    inFifths(5_000_000, mixedMessage),
+  '10,000 contracts defined and dropped': () => inFifths(10_000, droppedContract),
+  'One id kept from each of 1,000 messages of 240 KB': keptIds,
+  'Decoding and encoding `[0,0,…]`, the densest message, at 256 KiB': () => largeMessages(262_144),
+  'The same at ten times that': () => largeMessages(2_621_440),
 };
 
-const [title, name] = process.argv.slice(2);
+const [name] = process.argv.slice(2);
 if (name) {
-  console.log(JSON.stringify(await TABLES[title][name]()));
+  console.log(await RUNS[name]());
 } else {
-  const apart = (...args) =>
-    JSON.parse(
-      execFileSync(process.execPath, ['--expose-gc', fileURLToPath(import.meta.url), ...args]),
-    );
-  for (const [title, runs] of Object.entries(TABLES)) {
-    printTable(
-      title,
-      Object.keys(runs).map((name) => ({ Run: name, ...apart(title, name) })),
-    );
-  }
+  const script = ['--expose-gc', fileURLToPath(import.meta.url)];
+  const apart = (Run) => ({
+    Run,
+    Result: `${execFileSync(process.execPath, [...script, Run])}`.trim(),
+  });
+  printTable('Memory', Object.keys(RUNS).map(apart));
 }

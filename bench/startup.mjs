@@ -37,7 +37,7 @@ const SERVICES = {
 };
 
 const MEASURES = {
-  ms: 'from import to the first decode, ms',
+  ms: 'import to first decode, ms',
   firstMb: 'resident MB added by then',
   slowestMs: 'slowest of the next 100,000, ms',
   warmMb: 'resident MB added after them',
@@ -62,7 +62,7 @@ function start(program, message) {
   return JSON.parse(execFileSync(process.execPath, args, { cwd: root }));
 }
 
-const compared = (Measure, ours, ajv) => ({ Measure, Ours: ours, Ajv: ajv, Ratio: ours / ajv });
+const compared = (Measure, ours, ajv) => ({ Measure, Ours: ours, Ajv: ajv });
 
 printTable(
   'Start-up',
