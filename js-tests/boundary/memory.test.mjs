@@ -23,9 +23,10 @@ const roundTrip = () => assert.deepEqual(decodeForConsume(encodeForPublish(diges
 roundTrip();
 const before = await megabytesInUse();
 
-// Each is about 13 MB as JSON.
+// Each is 13 MB or more as JSON.
 for (const [name, call, make, code = 'MESSAGE_TOO_LARGE'] of [
   ['a string', encodeForPublish, () => '界'.repeat(4_400_000)],
+  ['a string past 16 MiB', encodeForPublish, () => '界'.repeat(6_000_000)],
   ['numbers', encodeForPublish, () => new Array(6_500_000).fill(1)],
   ['objects, then a Map', encodeForPublish, () => [rows(), new Map()], 'UNSUPPORTED_VALUE'],
   ['objects', checkValue, rows],

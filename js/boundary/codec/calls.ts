@@ -155,7 +155,7 @@ function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
       ? core.raw.value_to_body(binding.slot)
       : REFUSED;
     const version = length === REFUSED ? REFUSED : core.consume(binding.slot, length);
-    if (version === REFUSED) return refusal(core, 'value');
+    if (version === REFUSED) return valueRefusal(core, flat);
     return accepted(buildValue(core.memory, core.constructors), version);
   } catch (error) {
     discardCore();
@@ -168,7 +168,7 @@ function publish(value: unknown, binding: Binding): CheckResult<Buffer> {
   const core = coreFor(binding);
   try {
     const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
-    if (version === REFUSED) return refusal(core, 'value');
+    if (version === REFUSED) return valueRefusal(core, flat);
     return accepted(core.memory.copyOutput(), version);
   } catch (error) {
     discardCore();
@@ -186,6 +186,13 @@ function refusal(core: Core, source: 'body' | 'value', withStack = true): CheckR
   setIssueDetails(error, details);
   if (core.memory.messageLength > MAX_REFUSED_BYTES) discardCore();
   return { ok: false, error };
+}
+
+/** A string that was too long to be written has taken room too. */
+function valueRefusal(core: Core, flat: FlatValue): CheckResult<never> {
+  const result = refusal(core, 'value');
+  if (flat.size > MAX_REFUSED_BYTES) discardCore();
+  return result;
 }
 
 function withoutStack(explanation: Explanation): InvalidMessageError {

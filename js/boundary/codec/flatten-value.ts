@@ -96,8 +96,8 @@ export class FlatValue {
     this.value(value, this.tree.root, undefined);
   }
 
-  /** A lower bound on the bytes of its JSON. */
-  private get size(): number {
+  /** Roughly a lower bound on the bytes of its JSON. */
+  get size(): number {
     return this.at + this.text.length + this.heldKeys;
   }
 
