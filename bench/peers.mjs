@@ -52,7 +52,9 @@ export function peersFor(kind) {
   const { contract, zod, refs = {} } = kind;
   const ajv = compileWithAjv(kind);
   const ata = new Validator(schemaOf(contract), { schemas: refs, useDefaults: false });
-  const typebox = Compile(refs, schemaOf(contract));
+  // TypeBox looks a `$ref` up as it is written, and GitHub's shared documents omit their folder.
+  const bare = Object.entries(refs).map(([id, document]) => [id.replace('common/', ''), document]);
+  const typebox = Compile({ ...refs, ...Object.fromEntries(bare) }, schemaOf(contract));
   return {
     decode: {
       '`JSON.parse` + Ajv': decoder(ajv),
