@@ -142,4 +142,15 @@ inMemory((open) => {
     const worker = (await open()).consumer((_, ctx) => ctx.transaction(assert.fail).catch(String));
     assert.match((await worker.process(digest())).result, /needs a store in your database/);
   });
+
+  test('onError hears of a failure whose job has been taken over meanwhile', async (t) => {
+    const { consumer, makeDue } = await open();
+    const [onError, error] = [t.mock.fn(), new Error()];
+    const handler = () =>
+      makeDue()
+        .then(() => consumer().process(digest()))
+        .then(throwing(error));
+    assertHas(await consumer(handler, { onError }).process(digest()), { reason: 'LEASE_LOST' });
+    assert.equal(onError.mock.calls[0].arguments[0], error);
+  });
 });

@@ -197,6 +197,8 @@ inMemory((open) => {
     });
     assert.throws(() => routerOf({ a, c: consumer() }), /'a' and 'c' share the name 'mailer'/);
     assert.throws(() => routerOf({ a: () => {} }), /route 'a' must come from createConsumer/);
+    const keyed = () => consumer(undefined, { key: (message) => [message.job_id] });
+    assert.throws(() => routerOf({ a: keyed(), c: keyed() }), /share the name/);
     assert.throws(() => routerOf({}), /routes must name/);
     assert.throws(() => routerOf({ a }, { typefield: 'x' }), /no option 'typefield'/);
     assert.throws(() => routerOf({ a }, { envelope: 'sqs' }), /envelope must be/);
@@ -250,5 +252,22 @@ inMemory((open) => {
         );
       }
     }
+  });
+
+  test('where keys come from deliveries, equal bodies of an unknown type stay apart', async () => {
+    const { routerOf, store } = await withRouters();
+    const key = (_, { messageId }) => [messageId];
+    const early = routerOf({ send: assert.fail }, {}, { key });
+    for (const messageId of ['m1', 'm2', 'm1'])
+      await early.process(digest(), { type: 'void', messageId });
+    assert.deepEqual(
+      (await store.deadLetters.list()).map(({ deliveries }) => deliveries),
+      [2, 1],
+    );
+    await store.erase('c1');
+    const later = routerOf({ void: assert.fail }, {}, { key });
+    assertHas(await later.process(digest(), { type: 'void', messageId: 'm2' }), {
+      status: 'duplicate',
+    });
   });
 });

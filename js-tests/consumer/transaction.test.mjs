@@ -118,7 +118,6 @@ onEachDatabase((open) => {
     const statements = [
       'commit',
       'select 1; END',
-      'abort',
       'begin; begin',
       'begin read only',
       "prepare transaction 'x'",
@@ -129,6 +128,47 @@ onEachDatabase((open) => {
       throw new TerminalError('CHECKED');
     });
     assertHas(await worker.process(digest()), { reason: 'CHECKED' });
+    assert.equal(await booked(), 0);
+  });
+
+  test('a statement that nobody awaits cannot come between the completion and the commit', async () => {
+    const { transacting, book, booked, history } = await withLedger(open());
+    const strays = { fails: ['select 1', 'select 1 / 0'], 'rolls back': ['begin', 'rollback'] };
+    for (const [job, [first, second]] of Object.entries(strays)) {
+      let late;
+      const worker = transacting(async (tx) => {
+        await book(tx, job);
+        late = assert.rejects(
+          tx.query(first).then(() => tx.query(second)),
+          /has ended/,
+        );
+      });
+      assertHas(await worker.process(digest(job)), { status: 'completed' });
+      assertHas(await history(job), { state: 'completed' });
+      await late;
+    }
+    assert.equal(await booked(), 2);
+  });
+
+  test('a ROLLBACK with no BEGIN to match undoes the whole attempt, and hides no error', async () => {
+    const { transacting, book, booked } = await withLedger(open());
+    const quietly = (tx, texts) =>
+      texts.reduce(
+        (last, text) => last.then(() => tx.query(text)).catch(() => {}),
+        Promise.resolve(),
+      );
+    const cases = [
+      [['rollback'], () => Promise.reject(new TerminalError('GONE')), 'dead-lettered'],
+      [['rollback'], () => {}, 'retry'],
+      [['select 1 / 0', 'begin', 'rollback'], () => {}, 'retry'],
+    ];
+    for (const [i, [texts, end, status]] of cases.entries()) {
+      const worker = transacting(async (tx) => {
+        await quietly(tx, ['begin', 'rollback']).then(() => book(tx));
+        return quietly(tx, texts).then(end);
+      });
+      assertHas(await worker.process(digest(`j${i}`)), { status });
+    }
     assert.equal(await booked(), 0);
   });
 

@@ -23,6 +23,8 @@ export interface Received {
   readonly delivery: Delivery;
   /** The name of the router that it came through. */
   readonly router?: string | undefined;
+  /** Whether routes here take keys from deliveries, so that equal bodies may be different jobs. */
+  readonly mayBeKeyedById?: boolean | undefined;
   /** Set if it is refused before any contract has seen it. */
   readonly refusal?: Refusal | undefined;
 }
@@ -174,7 +176,7 @@ function keyOf(
 }
 
 function describe(
-  { body, brokerType, delivery, router }: Received,
+  { body, brokerType, delivery, router, mayBeKeyedById }: Received,
   { name, key: keyOption }: Settings,
   { version, subjects, identifiers }: Identity,
   key: Buffer | undefined,
@@ -187,6 +189,11 @@ function describe(
   const bodyHash = sha256(body);
   const hashes = [letterHash(bodyHash, brokerType, carried)];
   if (keyToCarry) hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
+  if (mayBeKeyedById && delivery.messageId !== undefined) {
+    const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${delivery.messageId}`);
+    if (router === undefined) hashes.unshift(byId);
+    else hashes.push(byId);
+  }
   // A letter of the first release has the body's hash alone.
   if (hashes[0] !== bodyHash) hashes.push(bodyHash);
   return {

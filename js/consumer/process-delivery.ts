@@ -101,7 +101,7 @@ class DeliveryRun<Read extends Message> {
     };
     const write = () => this.settings.records.deadLetter(command);
     const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
-    if (!stored) return this.leaseLost(lease as Lease, attempt);
+    if (!stored) return this.leaseLost(lease as Lease, attempt, failure);
     const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
     this.report({ ...auditEntryOf(command), deadLetterId, isNewDeadLetter, ...failure });
     return { status: 'dead-lettered', reason, deadLetterId };
@@ -110,22 +110,33 @@ class DeliveryRun<Read extends Message> {
   protected async leaseLost(
     { key, leaseMs }: Lease,
     attempt: number | undefined,
+    failure?: { thrown: unknown },
   ): Promise<Outcome> {
     const hasEnded = await this.writes.tryOnce(() => this.settings.records.hasEnded(key));
     const delayMs = hasEnded ? 0 : leaseMs;
-    return this.answer({ status: 'deferred', reason: 'LEASE_LOST', delayMs }, { attempt });
+    return this.answer({ status: 'deferred', reason: 'LEASE_LOST', delayMs }, { attempt }, failure);
   }
 
   /** For an outcome that is already true, and stands even if its audit record cannot be stored. */
   protected async answer(
     outcome: Extract<Outcome, { status: NoteCommand['status'] }>,
     details?: Pick<NoteCommand, 'attempt' | 'reason'>,
+    failure?: { thrown: unknown },
   ): Promise<Outcome> {
     const { status, reason, delayMs, deadLetterId } = { ...NO_DETAILS, ...outcome };
     const { facts: message } = this.message;
-    const command: NoteCommand = { type: 'note', message, status, reason, delayMs, ...details };
+    const error = failure && summarize(failure.thrown);
+    const command: NoteCommand = {
+      type: 'note',
+      message,
+      status,
+      reason,
+      delayMs,
+      error,
+      ...details,
+    };
     await this.writes.tryOnce(() => this.settings.records.note(command)).catch(() => {});
-    this.report({ ...auditEntryOf(command), deadLetterId });
+    this.report({ ...auditEntryOf(command), deadLetterId, ...failure });
     return outcome;
   }
 }
@@ -309,7 +320,7 @@ class JobRun extends DeliveryRun<ValidMessage> {
     const isHeld = await this.writes.send(() =>
       command.type === 'retry' ? records.retry(command) : records.defer(command),
     );
-    if (!isHeld) return this.leaseLost(lease, attempt);
+    if (!isHeld) return this.leaseLost(lease, attempt, { thrown });
     this.report({ ...auditEntryOf(command), thrown });
     return command.type === 'retry'
       ? { status: 'retry', delayMs }

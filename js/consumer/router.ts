@@ -6,7 +6,7 @@ import { emitWarning } from '../warnings.js';
 import { consumerOf, receive, stateOf } from './consumer.js';
 import { Isolation } from './isolation.js';
 import { openEnvelope, type Received, type Refusal, readUnrouted, refusalOf } from './message.js';
-import { type CommonOptions, commonSettings } from './options.js';
+import { type CommonOptions, commonSettings, type Settings } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { ConsumerState } from './state.js';
 
@@ -30,6 +30,7 @@ export function createRouter<Routes extends Record<string, Consumer>>(
   const members = [...new Set(routes.values())];
   const all = members.map(({ settings }) => settings);
   const contracts = all.map(({ contract }) => contract);
+  const mayBeKeyedById = all.some(({ key }) => readsDelivery(key));
   // A worker reads these to check its broker's limits, which must suit the most demanding route.
   const largest = <Name extends string>(name: Name, from: Record<Name, number>[]) =>
     Math.max(...from.map((values) => values[name]));
@@ -64,7 +65,8 @@ export function createRouter<Routes extends Record<string, Consumer>>(
       onSameStore.every(({ link }) => link.isUp) &&
       members.some((route) => route.isReady),
     receive(outer) {
-      const received = withType(openEnvelope(outer, own.envelope), pointer);
+      const opened = openEnvelope({ ...outer, mayBeKeyedById }, own.envelope);
+      const received = withType(opened, pointer);
       if (received.refusal) return deadLetter(received, received.refusal);
       const { type } = received.delivery;
       const route = type === undefined ? undefined : routes.get(type);
@@ -77,6 +79,8 @@ export function createRouter<Routes extends Record<string, Consumer>>(
   return router as never;
 }
 
+const readsDelivery = (key: Settings['key']) => key !== undefined && key.length !== 1;
+
 function checkRoutes(given: Record<string, Consumer>): Map<string, ConsumerState> {
   const routes = new Map<string, ConsumerState>();
   const byName = new Map<string, { type: string; route: ConsumerState }>();
@@ -85,10 +89,11 @@ function checkRoutes(given: Record<string, Consumer>): Map<string, ConsumerState
     if (!route) throw new TypeError(`The route '${type}' must come from createConsumer().`);
     const { name, key } = route.settings;
     const twin = byName.get(name);
-    if (twin && !key) {
+    if (twin) {
       const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', so their jobs with equal keys are one job.`;
       if (twin.route !== route) throw new TypeError(`${problem} Give each consumer its own name.`);
-      emitWarning('SHARED_ROUTE', `${problem} If they are not, put delivery.type in \`key\`.`);
+      const advice = 'If they are not, put delivery.type in `key`.';
+      if (!readsDelivery(key)) emitWarning('SHARED_ROUTE', `${problem} ${advice}`);
     }
     byName.set(name, { type, route });
     routes.set(type, route);

@@ -14,7 +14,7 @@ export interface Erased {
  * - the subject's payloads;
  * - every job that was ever claimed with that subject, with its steps;
  * - the subject's dead letters, those of an erased job that have no other subject than the job's,
- *   and those with no subject whose body holds `mention`.
+ *   and those of refused messages with no subject whose body holds `mention`.
  *
  * The key of such a letter that has no job yet gains an erased one, so that it never runs.
  */

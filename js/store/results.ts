@@ -1,17 +1,19 @@
 // What a handler or a step returned, as a store keeps it.
 import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
 import { anyJson } from '../boundary/contract/built-in.js';
+import { tagOf } from '../boundary/plain-data.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
 
 /**
  * Null for `undefined`, and canonical JSON for a JSON value. Any other value is a line feed, which
- * starts no canonical JSON, and then JSON in which every array is `[type, content]`.
+ * starts no canonical JSON, and then JSON in which each part that JSON cannot hold is
+ * `{ $: type, value }`. Workers of 0.1.0 read its other parts rightly.
  */
 export type StoredResult = Buffer | null;
 
 const TAGGED = 0x0a;
 
-/** Throws for a value that could not be given back equal, such as an instance of a class. */
+/** Throws for a value that could not be given back equal, such as a function or a cycle. */
 export function toStored(value: unknown): StoredResult {
   if (value === undefined) return null;
   try {
@@ -27,40 +29,45 @@ export function fromStored(stored: Uint8Array | null): unknown {
   return stored[0] === TAGGED ? untag(json) : json;
 }
 
+const tagged = (type: keyof typeof FROM_CONTENT, value?: unknown) => ({ $: type, value });
+
 function tag(value: unknown): unknown {
-  if (value === undefined) return ['undefined'];
-  if (typeof value === 'bigint') return ['BigInt', String(value)];
+  if (value === undefined) return tagged('undefined');
+  if (typeof value === 'bigint') return tagged('BigInt', String(value));
   if (typeof value === 'number') {
-    return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : ['Number', String(value)];
+    return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
   }
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return ['Array', Array.from(value, tag)];
-  if (isDate(value)) return ['Date', String(value.getTime())];
-  if (isMap(value)) return ['Map', tag([...value])];
-  if (isSet(value)) return ['Set', tag([...value])];
-  if (Buffer.isBuffer(value)) return ['Buffer', value.toString('base64')];
-  if (isUint8Array(value)) return ['Uint8Array', Buffer.from(value).toString('base64')];
-  // What is not a plain object is left for the encoder to refuse, which names its class.
-  const prototype = Object.getPrototypeOf(value);
-  const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
-  return isPlain ? mapValues(value, tag) : value;
+  if (Array.isArray(value)) return Array.from(value, tag);
+  if (isDate(value)) return tagged('Date', tag(value.getTime()));
+  if (isMap(value)) return tagged('Map', tag([...value]));
+  if (isSet(value)) return tagged('Set', tag([...value]));
+  if (Buffer.isBuffer(value)) return tagged('Buffer', value.toString('base64'));
+  if (isUint8Array(value)) return tagged('Uint8Array', Buffer.from(value).toString('base64'));
+  // As the encoder does, take a class instance for its own fields, and leave it the rest to refuse.
+  if (tagOf(value) !== 'Object' || 'toJSON' in value || Object.keys(value).length === 0)
+    return value;
+  return '$' in value ? tagged('Object', tag(Object.entries(value))) : mapValues(value, tag);
 }
 
-const FROM_CONTENT: Record<string, (content: never) => unknown> = {
+const FROM_CONTENT = {
   undefined: () => undefined,
   BigInt,
   Number,
-  Array: (items: unknown[]) => items.map(untag),
-  Date: (time: string) => new Date(Number(time)),
-  Map: (entries) => new Map(untag(entries) as [unknown, unknown][]),
-  Set: (items) => new Set(untag(items) as unknown[]),
+  Object: Object.fromEntries,
+  Date: (time: number) => new Date(time),
+  Map: (entries: [unknown, unknown][]) => new Map(entries),
+  Set: (items: unknown[]) => new Set(items),
   Buffer: (base64: string) => Buffer.from(base64, 'base64'),
   Uint8Array: (base64: string) => new Uint8Array(Buffer.from(base64, 'base64')),
 };
 
 function untag(json: unknown): unknown {
-  if (Array.isArray(json)) return FROM_CONTENT[json[0]](json[1] as never);
-  return typeof json === 'object' && json !== null ? mapValues(json, untag) : json;
+  if (typeof json !== 'object' || json === null) return json;
+  if (Array.isArray(json)) return json.map(untag);
+  if (!('$' in json)) return mapValues(json, untag);
+  const { $: type, value } = json as ReturnType<typeof tagged>;
+  return (FROM_CONTENT[type] as (content: unknown) => unknown)(untag(value));
 }
 
 function mapValues(object: object, change: (value: unknown) => unknown): object {

@@ -211,6 +211,7 @@ export function outcomes(open) {
     const results = [
       { id: 'm1', at: new Date(1_700_000_000_123), rows: [['Date', 7n], undefined] },
       new Map([[new Date(0), new Set([Buffer.from('é'), new Uint8Array([1])])]]),
+      { $: 'Date', value: [{ $: 1 }], at: new Date(0) },
       [Number.NaN, Number.NEGATIVE_INFINITY, 2 ** 60, 1.5],
       JSON.parse('{"__proto__":1}', (key, value) => (key ? new Date(value) : value)),
     ];
@@ -248,6 +249,11 @@ export function outcomes(open) {
     await makeDue();
     const renamed = consumer(undefined, { contract: named('mail') });
     assertHas(await renamed.process(digest('j2')), { status: 'completed' });
+    const halfDone = (_, ctx) =>
+      ctx.once('call', () => 1, { ifUncertain: 'review' }).then(assert.fail);
+    await consumer(halfDone, { contract: named('send') }).process(digest('j3'));
+    await makeDue();
+    assertHas(await renamed.process(digest('j3')), { reason: 'KEY_CONFLICT' });
   });
 
   test('copies with and without the default version, or another trace id, are one job', async () => {

@@ -260,4 +260,14 @@ export function removal(open) {
     assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
     assert.deepEqual(await tablesHolding('987654321'), []);
   });
+
+  test('a valid job that only mentions the subject keeps its dead letter', async () => {
+    const { consumer, store } = await open();
+    const schema = { type: 'object', required: ['id'] };
+    const contract = defineContract({ name: 'report', schema, idempotencyKey: ['id'] });
+    await consumer(throwing(new TerminalError('GONE')), { contract }).process(
+      '{"id":1,"top":"cus_ada"}',
+    );
+    assertHas(await store.erase('cus_ada'), { deadLetters: 0 });
+  });
 }

@@ -234,8 +234,9 @@ function refuseClaim(job: Job, command: ClaimCommand, now: number): Claim | unde
   if (state === 'erased') return { found: state, result: null };
   const hasSameContent = contentHashesOf(command).some((hash) => job.contentHashes.includes(hash));
   const otherContract = job.contract === command.contract ? undefined : job.contract;
-  // An unfinished job with the same content may be one whose contract has just been renamed.
-  const isOtherContracts = otherContract !== undefined && !(isUnfinished(job) && hasSameContent);
+  // With no steps that it could take for its own, it may be a contract that has just been renamed.
+  const mayBeRenamed = isUnfinished(job) && hasSameContent && job.steps.size === 0;
+  const isOtherContracts = otherContract !== undefined && !mayBeRenamed;
   const isComparable = !command.ignoresConflicts && job.version === command.message.version;
   if (isOtherContracts || (isComparable && !hasSameContent)) {
     return { found: 'conflict', otherContract };

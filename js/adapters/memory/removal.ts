@@ -5,12 +5,16 @@ export function erase(tables: Tables, { subjectHash, mention }: EraseCommand): E
   const subject = hex(subjectHash);
   const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
   const jobsByKey = new Map<string | undefined, Job>(jobs.map((job) => [job.key, job]));
-  const letters = [...tables.letters.values()].filter(({ state, jobKey, personal }) => {
+  const letters = [...tables.letters.values()].filter((letter) => {
+    const { state, jobKey, personal } = letter;
     const { subjects = [], body } = personal;
     const job = jobsByKey.get(jobKey);
     if (subjects.length > 0)
       return subjects.includes(subject) || job?.subjects.includes(subjects[0]);
-    return state !== 'erased' && (job !== undefined || (mention && body?.includes(mention)));
+    return (
+      state !== 'erased' &&
+      (job !== undefined || (mention && !tables.jobOf(letter) && body?.includes(mention)))
+    );
   });
   for (const letter of letters) {
     Object.assign(letter, { state: 'erased', personal: {} } satisfies Partial<Letter>);

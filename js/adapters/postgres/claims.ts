@@ -15,9 +15,13 @@ export const WAITS_BRIEFLY = "set_config('lock_timeout', '500ms', true) <> ''";
 const HAS_SAME_CONTENT = `(job.content_hash in ($contentHash::bytea, $comparableHash::bytea)
   or coalesce(job.comparable_hash in ($contentHash::bytea, $comparableHash::bytea), false))`;
 
-/** An unfinished job with the same content may be one whose contract has just been renamed. */
+/**
+ * An unfinished job with the same content may be one whose contract has just been renamed. That is
+ * not risked once it has steps, which another contract's job would take for its own.
+ */
 const IS_OTHER_CONTRACTS = `(job.contract <> $contract::text
-  and not (job.state in ('running', 'waiting') and ${HAS_SAME_CONTENT}))`;
+  and not (job.state in ('running', 'waiting') and ${HAS_SAME_CONTENT}
+    and not exists (select from queue_contract.steps where job_key = job.key)))`;
 
 const CONFLICTS = `(job.state <> 'erased' and (${IS_OTHER_CONTRACTS}
   or not $ignoresConflicts::boolean and job.version is not distinct from $version::bigint

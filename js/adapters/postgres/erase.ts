@@ -10,7 +10,8 @@ const HAS_NO_SUBJECT = "letter.subject_hash is null and letter.state <> 'erased'
 const FIND_LETTERS = `
   select id::text from queue_contract.dead_letters letter
   where ${hasSubject('letter', '$subjectHash::bytea')}
-    or ${HAS_NO_SUBJECT} and position($mention::bytea in body) > 0`;
+    or ${HAS_NO_SUBJECT} and position($mention::bytea in body) > 0 and not exists (
+      select from queue_contract.jobs where key = job_key and dead_letter_id = letter.id)`;
 
 /** Without one, a later contract that accepts the message would run it. */
 const TOMBSTONES = `

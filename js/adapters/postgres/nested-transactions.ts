@@ -3,7 +3,6 @@
 import type { Transaction } from '../../store/records.js';
 import type { Connection } from './driver.js';
 
-const SAVEPOINT = 'savepoint queue_contract_nested';
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
 
 /** What hides a semicolon: strings, quoted names, line comments, and the start of a block comment. */
@@ -13,9 +12,16 @@ const TOKENS =
 const CONTROL = /^(begin|start transaction|commit|end|rollback|abort|prepare transaction)\b(.*)/;
 const TO_SAVEPOINT = /^rollback( work| transaction)? to\b/;
 
-/** A handler's view of `connection`, on which a transaction of its own is a savepoint. */
-export function nesting(connection: Connection): Transaction {
-  let isNested = false;
+/**
+ * Gives `work` a view of `connection` on which a transaction of its own is a savepoint. The view
+ * ends with `work`: a late statement could fail or roll back after the job's completion, unseen.
+ */
+export async function withNesting<T>(
+  connection: Connection,
+  work: (transaction: Transaction) => Promise<T>,
+): Promise<T> {
+  let [isOpen, isNested, isRolledBack] = [true, false, false];
+  let savepoints = 0;
 
   function translate({ text, words }: Part): string {
     const [, verb, rest] = CONTROL.exec(words) ?? [];
@@ -28,26 +34,39 @@ export function nesting(connection: Connection): Transaction {
       );
     }
     const opens = verb === 'begin' || verb === 'start transaction';
+    const commits = verb === 'commit' || verb === 'end';
     if (opens && isNested) throw refuse('an earlier BEGIN is still open');
-    if (!opens && !isNested) throw refuse('return to commit, or throw to roll back');
+    if (commits && !isNested) throw refuse('return to commit');
+    if (!opens && !isNested) {
+      // A refusal here would hide the error that the caller is about to throw.
+      isRolledBack = true;
+      return 'select';
+    }
     isNested = opens;
-    if (opens) return SAVEPOINT;
-    return `${verb === 'commit' || verb === 'end' ? 'release' : 'rollback to'} ${SAVEPOINT}`;
+    // Each has a name of its own, or the ROLLBACK after a failed BEGIN would reach an earlier one.
+    if (opens) return `savepoint queue_contract_${++savepoints}`;
+    return `${commits ? 'release' : 'rollback to'} savepoint queue_contract_${savepoints}`;
   }
 
-  return {
-    async query(sql, values) {
-      const wasNested = isNested;
-      try {
-        const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
-        return (await connection.query({ text, values })) as never;
-      } catch (error) {
-        // After a COMMIT that failed, the caller's ROLLBACK still has something to roll back.
-        isNested ||= wasNested;
-        throw error;
-      }
-    },
-  };
+  async function query(sql: string, values?: readonly unknown[]): Promise<never> {
+    if (!isOpen) throw new TypeError('The transaction has ended.');
+    const wasNested = isNested;
+    try {
+      const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
+      return (await connection.query({ text, values })) as never;
+    } catch (error) {
+      // After a COMMIT that failed, the caller's ROLLBACK still has something to roll back.
+      isNested ||= wasNested;
+      throw error;
+    }
+  }
+
+  const value = await work({ query }).finally(() => {
+    isOpen = false;
+  });
+  if (isRolledBack)
+    throw new TypeError('ctx.transaction was rolled back by a ROLLBACK of its own.');
+  return value;
 }
 
 interface Part {

@@ -10,7 +10,7 @@ import { erase } from './erase.js';
 import { history, subjectHistory } from './history.js';
 import type { PoolSettings } from './loan.js';
 import { migrate } from './migrate.js';
-import { nesting } from './nested-transactions.js';
+import { withNesting } from './nested-transactions.js';
 import { payloadRecords } from './payloads.js';
 import { type PGliteDatabase, pgliteDriver } from './pglite-driver.js';
 import type { PgPool } from './pool.js';
@@ -107,7 +107,7 @@ function transact(database: Database, { lease, signal, timeoutMs, work }: Transa
   const commitMs = LEASES_TO_COMMIT * lease.leaseMs;
   async function workAndComplete(session: Session, query: Query) {
     if (needsLock && (await query(LOCK, lease)).length === 0) throw new LeaseLostError();
-    const command = await work(nesting(session));
+    const command = await withNesting(session, work);
     if (!(await settle(query, command, session.idleLimit(commitMs)))) throw new LeaseLostError();
   }
   // A worker that is alive ends its own transaction first, and so reports the timeout as one.
