@@ -31,6 +31,7 @@ impl Content {
         (is_json || encoding.is_some()).then_some(Self { encoding, is_json })
     }
 
+    #[inline(never)]
     pub fn rule_broken_by(&self, text: &str) -> Option<Rule<'static>> {
         let is_amiss = |text: &str| self.is_json && serde_json::from_str::<Value>(text).is_err();
         let Some((name, encoding)) = self.encoding else {

@@ -97,8 +97,13 @@ fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
         Kind::Integer | Kind::Decimal if is_listed || schema.number.is_some() => {
             here(Check::Scalar)
         }
-        Kind::Ascii | Kind::Unicode | Kind::Escaped if is_listed || schema.string.is_some() => {
-            here(Check::Scalar)
+        Kind::Ascii | Kind::Unicode | Kind::Escaped => {
+            match (&schema.constant, &schema.choices, &schema.string) {
+                (None, None, None) => ACCEPT,
+                (None, None, Some(_)) => here(Check::String),
+                (Some(_), None, None) | (None, Some(_), None) => here(Check::List),
+                _ => here(Check::Scalar),
+            }
         }
         _ => ACCEPT,
     };
@@ -146,7 +151,7 @@ fn gate(program: &[Subschema], id: Id) -> Gate {
     let open = KINDS.into_iter().filter(|&kind| route(kind) == ACCEPT).map(bit).sum();
     let scalar = |kind| {
         let Route { check, target, .. } = route(kind);
-        (check == Check::Scalar).then(|| &program[target as usize])
+        matches!(check, Check::String | Check::Scalar).then(|| &program[target as usize])
     };
     let lengths = scalar(Kind::Ascii).and_then(length_range);
     let (ranged, range) =

@@ -96,7 +96,10 @@ pub enum Check {
     #[default]
     Accept,
     Refuse,
-    /// These three need only the target's rules for that sort of value.
+    /// Only the target's `const`, or only its `enum`.
+    List,
+    /// These need only the target's rules for that sort of value. `Scalar` takes in its lists.
+    String,
     Scalar,
     Array,
     Object,

@@ -137,6 +137,9 @@ impl<'a> Run<'a> {
     fn follow(&mut self, route: Route, node: Node) -> bool {
         let schema = &self.program[route.target as usize];
         match (route.check, schema) {
+            (Check::String, Subschema { string: Some(rules), .. }) => self.string(rules, node),
+            (Check::List, Subschema { constant: Some(list), .. })
+            | (Check::List, Subschema { choices: Some(list), .. }) => list.find(node).is_some(),
             (Check::Scalar, _) => self.scalar(schema, node),
             (Check::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
             (Check::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
@@ -185,14 +188,9 @@ impl<'a> Run<'a> {
         self.nesting -= 1;
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn scalar(&mut self, schema: &Subschema, node: Node) -> bool {
-        let is_in = |list: &Option<Box<Choices>>| {
-            list.as_ref().is_none_or(|choices| choices.find(node).is_some())
-        };
-        if (schema.constant.is_some() || schema.choices.is_some())
-            && ![&schema.constant, &schema.choices].into_iter().all(is_in)
-        {
+        if !self.is_in_lists(schema, node) {
             return false;
         }
         if bit(node.kind()) & STRINGS != 0 {
@@ -221,16 +219,23 @@ impl<'a> Run<'a> {
         let (text, Span { min, max }) = (node.text(), rules.characters);
         // A character takes one to four bytes, which settles most bounds without counting.
         let is_surely_within = text.len() as u64 <= max && text.len().div_ceil(4) as u64 >= min;
-        (is_surely_within || rules.characters.contains(self.characters(node)))
-            && rules.pattern.as_ref().is_none_or(|regex| self.matches(regex, node))
-            && rules.format.is_none_or(|format| {
-                self.spend(cost::PATTERN + format.steps(text));
-                format.accepts(text)
-            })
-            && rules.content.as_ref().is_none_or(|content| {
-                self.spend(cost::ALLOCATION * (1 + text.len()));
-                content.rule_broken_by(text).is_none()
-            })
+        if !is_surely_within && !rules.characters.contains(self.characters(node)) {
+            return false;
+        }
+        if let Some(regex) = &rules.pattern
+            && !self.matches(regex, node)
+        {
+            return false;
+        }
+        if let Some(format) = rules.format {
+            self.spend(cost::PATTERN + format.steps(text));
+            if !format.accepts(text) {
+                return false;
+            }
+        }
+        let Some(content) = &rules.content else { return true };
+        self.spend(cost::ALLOCATION * (1 + text.len()));
+        content.rule_broken_by(text).is_none()
     }
 
     #[inline(never)]
@@ -250,6 +255,12 @@ impl<'a> Run<'a> {
             Ok(matches) => matches,
             Err(_) => self.give_up(string, true),
         }
+    }
+
+    #[inline(always)]
+    fn is_in_lists(&mut self, schema: &Subschema, node: Node) -> bool {
+        schema.constant.as_ref().is_none_or(|list| self.lists(list, node))
+            && schema.choices.as_ref().is_none_or(|list| self.lists(list, node))
     }
 
     pub fn lists(&mut self, choices: &Choices, node: Node) -> bool {
@@ -284,7 +295,7 @@ impl<'a> Run<'a> {
         if node.kind() < Kind::Array {
             return self.scalar(schema, node);
         }
-        [&schema.constant, &schema.choices].into_iter().flatten().all(|list| self.lists(list, node))
+        self.is_in_lists(schema, node)
             && match node.kind() {
                 Kind::Array => schema.array.as_ref().is_none_or(|rules| self.array(rules, node)),
                 _ => schema.object.as_ref().is_none_or(|rules| self.object(rules, node)),
