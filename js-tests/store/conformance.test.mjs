@@ -1,5 +1,6 @@
 // What every store must do. A consumer drives it, on a clock that moves only when a test says so.
 import { describe } from 'node:test';
+import postgres from 'postgres';
 import { virtualClock } from '../support/virtual-clock.mjs';
 import { deadLetters } from './conformance/dead-letters.mjs';
 import { failures } from './conformance/failures.mjs';
@@ -10,7 +11,7 @@ import { redrive } from './conformance/redrive.mjs';
 import { removal } from './conformance/removal.mjs';
 import { status } from './conformance/status.mjs';
 import { steps } from './conformance/steps.mjs';
-import { inMemory, onPGlite, onServer } from './setup.mjs';
+import { inMemory, onPGlite, onPostgresJs, onServer } from './setup.mjs';
 
 const PARTS = [outcomes, failures, leases, steps, deadLetters, redrive, payloads, removal, status];
 
@@ -21,3 +22,5 @@ function conformance(open) {
 inMemory(conformance);
 onPGlite(conformance, virtualClock);
 onServer(conformance, virtualClock);
+onPostgresJs('postgres', { transform: postgres.camel }, conformance, virtualClock);
+onPostgresJs('postgres-3', {}, conformance, virtualClock);

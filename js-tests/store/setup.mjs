@@ -59,6 +59,23 @@ export function onServer(define, newClock = () => systemClock) {
   });
 }
 
+/** The store is on postgres.js, from the package `name`. Its tests' own SQL goes through `pg`. */
+export function onPostgresJs(name, options, define, newClock = () => systemClock) {
+  describe(`on the package ${name}`, { skip: skipWithoutPostgres }, () => {
+    let server;
+    let pool;
+    let sql;
+    before(async () => {
+      server = await startPostgres();
+      pool = server.pool();
+      sql = (await import(name)).default(server.url, { onnotice() {}, ...options });
+    });
+    afterEach(openGates);
+    after(() => sql.end({ timeout: 0 }).finally(server.stop));
+    define(async () => ({ server, ...(await openDatabase(pool, newClock(), {}, sql)) }));
+  });
+}
+
 export function onEachDatabase(define) {
   onPGlite(define);
   onServer(define);
@@ -122,9 +139,9 @@ export const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];
 
 let schemas = 0;
 
-async function openDatabase(client, clock, options) {
+async function openDatabase(client, clock, options, storeClient = client) {
   const schema = `test_${++schemas}`;
-  const store = postgresStore(client, { schema, ...options });
+  const store = postgresStore(storeClient, { schema, ...options });
   await store.migrate();
   /** `@jobs` stands for that table of this setup's schema. */
   const sql = async (text, values) =>

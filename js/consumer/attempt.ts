@@ -1,7 +1,9 @@
+import { sleep } from '../clock.js';
 import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from '../errors.js';
 import type { CompleteCommand } from '../store/commands.js';
 import type { Transaction } from '../store/records.js';
 import type { StoredResult } from '../store/results.js';
+import { checkTransaction } from '../transaction.js';
 import type { JobContext, OnceOptions } from './context.js';
 import type { HeldLease } from './lease.js';
 import { checkStep, runStep } from './once.js';
@@ -17,9 +19,12 @@ export interface AttemptScope {
 }
 
 export type Ending =
-  /** With `committed`, `ctx.transaction` has completed the job already. */
+  /** With `committed`, a transaction has completed the job already. */
   | { readonly failed: false; readonly value: unknown; readonly committed?: CompleteCommand }
   | { readonly failed: true; readonly error: unknown };
+
+const OPEN_TRANSACTION_POLL_MS = 50;
+const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
 
 /** A promise that tells when something stands ready for its rejection, as an `await` does. */
 class WatchedPromise<T> extends Promise<T> {
@@ -48,6 +53,13 @@ export class Attempt {
   /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
   #verdict: Ending | undefined;
   #closedBecause: string | undefined;
+  /** What `ctx.completeIn` last wrote. Only the store knows whether it was committed. */
+  #written: (Ending & { failed: false }) | undefined;
+  #hasCalledCompleteIn = false;
+  /** Why `ctx.completeIn` last failed. */
+  #refusal: Ending | undefined;
+  /** The argument of `ctx.transaction`'s function. */
+  #ownTransaction: Transaction | undefined;
   #stopWaiting: (ending: Ending) => void = () => {};
 
   constructor(scope: AttemptScope) {
@@ -70,10 +82,13 @@ export class Attempt {
       },
       once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
       transaction: (fn) => this.#track(this.#transaction(fn)),
+      completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
     };
     const ending = await new Promise<Ending>((resolve) => {
       this.#stopWaiting = resolve;
-      this.#callHandler(job, ctx).then(resolve);
+      this.#callHandler(job, ctx).then((end) =>
+        resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end),
+      );
     });
     cancel();
     return this.#verdict ?? ending;
@@ -92,7 +107,7 @@ export class Attempt {
     } catch (error) {
       ending = { failed: true, error };
     }
-    this.#closedBecause ??= 'the handler has ended';
+    this.#closedBecause = 'the handler has ended';
     // A step that Promise.all left behind would look uncertain to the next attempt.
     const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
     if (ending.failed) return ending;
@@ -136,8 +151,9 @@ export class Attempt {
     let value!: T;
     let committed!: CompleteCommand;
     const work = async (transaction: Transaction) => {
+      this.#ownTransaction = transaction;
       value = await fn(transaction);
-      committed = completion(value);
+      committed = this.#written?.committed ?? completion(value);
       held.isCommitting = true;
       return committed;
     };
@@ -149,8 +165,63 @@ export class Attempt {
     } finally {
       held.isCommitting = false;
     }
-    this.#verdict = { failed: false, value, committed };
+    this.#verdict = this.#written ?? { failed: false, value, committed };
     return value;
+  }
+
+  /** It may be called again, as when a transaction that lost a race is run anew. */
+  async #completeIn(transaction: Transaction, value: unknown): Promise<void> {
+    checkTransaction(transaction, "ctx.completeIn's transaction");
+    const { settings, completion } = this.#scope;
+    const written = { failed: false, value, committed: completion(value) } as const;
+    // `ctx.transaction` writes the completion itself, when its function returns.
+    if (transaction !== this.#ownTransaction) {
+      if (this.#verdict?.failed || this.#closedBecause !== COMPLETE_IN_CALLED) {
+        this.#refuseIfClosed('ctx.completeIn');
+      }
+      if (this.#inFlight.size > 0) {
+        throw new TypeError('ctx.completeIn was called while another ctx call is still running.');
+      }
+      if (!settings.records.completeIn) {
+        throw new TypeError(
+          'ctx.completeIn needs a store in your database, such as postgresStore.',
+        );
+      }
+      const unheard = this.#unheardFailure();
+      if (unheard) throw unheard.error;
+      this.#closedBecause = COMPLETE_IN_CALLED;
+      this.#hasCalledCompleteIn = true;
+      try {
+        await settings.records.completeIn(transaction, written.committed);
+      } catch (error) {
+        // Caught or not, the work that it belonged to is not done.
+        this.#refusal = { failed: true, error };
+        throw error;
+      }
+      // An attempt that ended meanwhile has been reported as failed.
+      if (this.#verdict?.failed) throw this.#verdict.error;
+    }
+    this.#written = written;
+  }
+
+  /** The database decides, whatever the handler returned or threw. */
+  async #findCommit(ending: Ending): Promise<Ending> {
+    const { settings, held, writes } = this.#scope;
+    const find = async () => settings.records.findCommit?.(held.lease);
+    try {
+      while (!this.#abort.signal.aborted) {
+        const commit = await writes.tryOnce(find);
+        if (commit === 'committed' && this.#written) return this.#written;
+        if (commit === 'lease-lost') throw new LeaseLostError();
+        if (commit !== 'open') break;
+        await sleep(OPEN_TRANSACTION_POLL_MS, { clock: settings.clock });
+      }
+    } catch (error) {
+      return { failed: true, error };
+    }
+    if (ending.failed) return ending;
+    const error = new Error('The transaction that was given to ctx.completeIn did not commit.');
+    return this.#refusal ?? { failed: true, error };
   }
 
   #refuseIfClosed(call: string): void {

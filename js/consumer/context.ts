@@ -34,4 +34,9 @@ export interface JobContext {
    * what `fn` returns is the job's result.
    */
   transaction<T>(fn: (transaction: Transaction) => T | Promise<T>): Promise<T>;
+  /**
+   * Writes the job's completion in a transaction of your own: the job is complete if that commits,
+   * and only then. It throws if the job is no longer this worker's. Let that roll your work back.
+   */
+  completeIn(transaction: Transaction, result?: unknown): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { is, OutcomeUnknownError } from '../errors.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { jobKey, stepKey } from '../store/keys.js';
 import type { Transaction } from '../store/records.js';
+import { checkTransaction } from '../transaction.js';
 import type { JobContext } from './context.js';
 import { checkStep, hadNoEffect, inDoubt } from './once.js';
 
@@ -16,6 +17,8 @@ export interface TestContextOptions
 export interface TestContext extends JobContext {
   /** The results of the finished steps, by name. */
   readonly steps: Readonly<Record<string, unknown>>;
+  /** What `ctx.completeIn` was given, once it has been called. It writes nothing. */
+  readonly completion: { readonly result: unknown } | undefined;
 }
 
 /** A `ctx` for calling a handler alone, with no consumer and no store. */
@@ -27,8 +30,10 @@ export function testContext(options: TestContextOptions = {}): TestContext {
   const running = new Map<string, Promise<unknown>>();
   const job = jobKey('test', []);
   let hasTransacted = false;
+  let completion: TestContext['completion'];
 
   function refuseIfClosed(call: string): void {
+    if (completion) throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
     if (!hasTransacted) return;
     throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
   }
@@ -40,6 +45,13 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     signal: signal ?? new AbortController().signal,
     get steps() {
       return Object.fromEntries(finished);
+    },
+    get completion() {
+      return completion;
+    },
+    async completeIn(handle, result) {
+      checkTransaction(handle, "ctx.completeIn's transaction");
+      completion = { result };
     },
     async once(name, fn, choices) {
       refuseIfClosed('ctx.once');

@@ -15,6 +15,7 @@ import {
   identifiersOf,
   maskedPathsOf,
 } from '../telemetry/audit.js';
+import { checkTransaction, type Transaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits, checkDelay } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender, type SendPolicy } from '../transport/sender.js';
@@ -60,6 +61,8 @@ export interface PublishOptions<Native extends object = object> {
   readonly delayMs?: number | undefined;
   /** The broker client's own options, such as BullMQ's `priority`. They win over the producer's. */
   readonly native?: Native | undefined;
+  /** Where the transport is an outbox: the command is sent only if this transaction commits. */
+  readonly transaction?: Transaction | undefined;
 }
 
 export type PublishResult =
@@ -115,7 +118,16 @@ export function createProducer<Command, Native extends object = object>(
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(deduplicationId, 'deduplicationId');
   optionalFunction(groupId, 'groupId');
-  const sender = new Sender(transport, policyOf(retry, timeoutMs), clock);
+  const policy = policyOf(retry, timeoutMs);
+  const usualSender = new Sender(transport, policy, clock);
+
+  function senderIn(transaction: Transaction): Sender {
+    if (!transport.inTransaction) {
+      throw new TypeError('`transaction` needs an outbox as the transport: see store.outbox.');
+    }
+    // A statement that failed has ended its transaction, so retrying will not help.
+    return new Sender(transport.inTransaction(transaction), { ...policy, maxAttempts: 1 }, clock);
+  }
 
   /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
   function brokerId(option: string, id: string): string {
@@ -132,6 +144,7 @@ export function createProducer<Command, Native extends object = object>(
     const identifiers = onAudit ? identifiersOf(contract, command) : {};
     if (!encoded.ok) return { identifiers, message: encoded.error };
     const subject = subjectOf(command, contract);
+    const isSubject = typeof subject === 'string' || typeof subject === 'number';
     const message = {
       body: encoded.value,
       deduplicationId: deduplicationId
@@ -140,6 +153,7 @@ export function createProducer<Command, Native extends object = object>(
       groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
       hasDefaultGroup: !groupId,
       type,
+      ...(transport.inTransaction && isSubject && { subject }),
     };
     return { identifiers, message };
   }
@@ -170,9 +184,10 @@ export function createProducer<Command, Native extends object = object>(
 
   function publishPrepared(
     commands: Iterable<Prepared> | AsyncIterable<Prepared>,
-    { delayMs, native }: ReturnType<typeof checkPublishOptions>,
+    { delayMs, native, transaction }: ReturnType<typeof checkPublishOptions>,
     isBatch: boolean,
   ): Promise<PublishResult[]> {
+    const sender = transaction ? senderIn(transaction) : usualSender;
     return inSendSpan(transport, isBatch, clock, async (count) => {
       const extras = { delayMs: delayMs || undefined, native, traceContext: currentTraceContext() };
       const batcher = new Batcher(sender, clock);
@@ -238,11 +253,12 @@ export function createProducer<Command, Native extends object = object>(
 
 function checkPublishOptions(options: PublishOptions = {}, call: string) {
   optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
-  const { delayMs, native, ...rest } = options;
+  const { delayMs, native, transaction, ...rest } = options;
   refuseUnknown(rest, call);
+  if (transaction !== undefined) checkTransaction(transaction, 'transaction');
   optionalObject(native, 'native', '{ priority: 1 }');
   warnOfFunctions(native, 'native');
-  return { delayMs: checkDelay(delayMs), native: native && { ...native } };
+  return { delayMs: checkDelay(delayMs), native: native && { ...native }, transaction };
 }
 
 function policyOf(

@@ -1,4 +1,5 @@
 // What a consumer needs of a store. Every method rejects with a StoreError if the database fails.
+import type { Transaction } from '../transaction.js';
 import type {
   ClaimCommand,
   CompleteCommand,
@@ -6,6 +7,7 @@ import type {
   DeferCommand,
   Lease,
   NoteCommand,
+  Resend,
   RetryCommand,
 } from './commands.js';
 import type { StoredResult } from './results.js';
@@ -52,13 +54,10 @@ export type StepDecision =
   | { readonly found: 'go' | 'uncertain' | 'lease-lost' }
   | { readonly found: 'done'; readonly result: Uint8Array | null };
 
-/** The connection inside `ctx.transaction`. It is closed once the function has returned. */
-export interface Transaction {
-  query<Row = Record<string, unknown>>(
-    text: string,
-    values?: readonly unknown[],
-  ): Promise<{ rows: Row[]; rowCount: number }>;
-}
+export type { Transaction };
+
+/** What has become of a completion that was written in the caller's transaction. */
+export type Commit = 'committed' | 'rolled-back' | 'open' | 'lease-lost';
 
 export interface TransactionRequest {
   readonly lease: Lease;
@@ -97,4 +96,43 @@ export interface JobRecords {
    * is not held. Only a store in the user's own database has it.
    */
   transact?(request: TransactionRequest): Promise<void>;
+  /**
+   * Writes the completion in the caller's transaction, and uses no other connection. It rejects as
+   * `transact` does, or with the caller's library's error. A store has it with `findCommit`, or neither.
+   */
+  completeIn?(transaction: Transaction, command: CompleteCommand): Promise<void>;
+  findCommit?(lease: Lease): Promise<Commit>;
+}
+
+export interface OutboxEntry {
+  readonly body: Buffer;
+  /** The rest of the message, as a stored result. */
+  readonly envelope: Buffer;
+  /** From `take`, what is left of it. */
+  readonly delayMs: number;
+  readonly subjectHash?: Buffer | undefined;
+}
+
+/** One relay's hold on an outbox. */
+export interface Turn {
+  readonly name: string;
+  readonly token: string;
+  readonly leaseMs: number;
+}
+
+export interface OutboxRecords {
+  /** Without a transaction it commits at once. Unlike the others, it rejects with a TransportError. */
+  add(name: string, entries: readonly OutboxEntry[], transaction?: Transaction): Promise<void>;
+  /** The first entries in commit order, unless it is another relay's turn. It extends the turn. */
+  take(
+    turn: Turn,
+    most: { count: number; bytes: number },
+  ): Promise<(OutboxEntry & { id: string })[]>;
+  endTurn(turn: Turn): Promise<void>;
+  remove(ids: readonly string[]): Promise<void>;
+  /** Moves an entry to the dead letters, under its outbox's name. */
+  deadLetter(
+    id: string,
+    letter: { reason: string; hint: string; hash: Buffer; resend: Resend },
+  ): Promise<void>;
 }

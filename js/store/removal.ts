@@ -7,11 +7,13 @@ export interface Erased {
   readonly jobs: number;
   readonly deadLetters: number;
   readonly payloads: number;
+  /** Messages that were waiting in an outbox, if there were any. */
+  readonly outbox?: number;
 }
 
 /**
  * A store erases, at one moment:
- * - the subject's payloads;
+ * - the subject's payloads, and its messages in an outbox;
  * - every job that was ever claimed with that subject, with its steps;
  * - the subject's dead letters, those of an erased job that have no other subject than the job's,
  *   and those of refused messages with no subject whose body holds `mention`.

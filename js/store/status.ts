@@ -25,6 +25,13 @@ export interface ConsumerStatus {
   readonly oldestOverdue: OverdueJob[];
   /** Of every delivery still on record, refused ones and duplicates included. */
   readonly versions: { readonly version: number; readonly lastSeenAt: Date }[];
+  /** Present while messages wait in the outbox of this name. */
+  readonly outbox?: {
+    readonly backlog: number;
+    readonly oldestAt: Date;
+    /** The oldest has waited for longer than `overdueAfterMs`. */
+    readonly isOverdue: boolean;
+  };
 }
 
 export const MOST_OVERDUE_SHOWN = 10;

@@ -20,8 +20,9 @@ import {
   withStepKeys,
 } from './history.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
+import { createOutbox, type Outbox, type OutboxOptions } from './outbox.js';
 import { type PayloadRecords, type Payloads, payloads } from './payloads.js';
-import type { JobRecords } from './records.js';
+import type { JobRecords, OutboxRecords } from './records.js';
 import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
 import {
   type EraseCommand,
@@ -67,6 +68,8 @@ export interface Store extends ConsumerStore {
   migrate(): Promise<number[]>;
   readonly payloads: Payloads;
   readonly deadLetters: DeadLetters;
+  /** A transport that commits with the caller's own rows. Only `postgresStore` has one. */
+  outbox<Native extends object = object>(options: OutboxOptions<Native>): Outbox<Native>;
   history(job: JobSelector): Promise<JobHistory | undefined>;
   /** The history of each of a subject's jobs, the oldest first. */
   subjectHistory(subject: Subject): Promise<JobHistory[]>;
@@ -83,6 +86,8 @@ export interface StoreAdapter {
   readonly jobs: JobRecords;
   readonly deadLetters: DeadLetterRecords;
   readonly payloads: PayloadRecords;
+  /** Only a store in the user's own database has one. */
+  readonly outbox?: OutboxRecords;
   migrate(): Promise<number[]>;
   history(key: Buffer): Promise<StoredHistory | undefined>;
   subjectHistory(subjectHash: Buffer): Promise<StoredHistory[]>;
@@ -106,6 +111,7 @@ export function createStore(adapter: StoreAdapter, clock: Clock = systemClock): 
       resolve: resolve.bind(null, letters),
       redrive: redrive.bind(null, letters, clock),
     },
+    outbox: (options) => createOutbox(adapter.outbox, clock, options),
     async history(job) {
       const found = await adapter.history(selectedKey(job));
       return found && withStepKeys(found);

@@ -1,4 +1,5 @@
 import { shareAcrossCopies } from '../brand.js';
+import type { Transaction } from '../transaction.js';
 import { emitWarning } from '../warnings.js';
 
 /** A checked message on its way to a broker. */
@@ -27,6 +28,8 @@ export interface OutgoingMessage<Native extends object = object> {
   readonly jobKey?: string | undefined;
   /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
   readonly redriveOptions?: BrokerOptions | undefined;
+  /** Only for an outbox: whose message it is, so that erasure finds it. */
+  readonly subject?: string | number | undefined;
 }
 
 /**
@@ -65,6 +68,8 @@ export interface Transport<Native extends object = object> {
   limits?(): TransportLimits | Promise<TransportLimits>;
   /** The bytes that the broker counts, with attributes and wrapping. Default: the body's. */
   sizeOf?(message: OutgoingMessage<Native>): number;
+  /** Only an outbox has it: the same transport, writing in the caller's transaction. */
+  inTransaction?(transaction: Transaction): Transport<Native>;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
   /** For traces and audit records: the queue's name. */

@@ -45,7 +45,7 @@ export interface WorkerSettings extends Timing {
 /** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
 export function workerSettings(options: WorkerOptions): WorkerSettings {
   const [timing, given] = splitTiming(options);
-  const { consumer, concurrency = 1, rateLimit, onError = warnOfError, ...rest } = given;
+  const { consumer, concurrency = 1, rateLimit, onError, ...rest } = given;
   refuseUnknown(rest, 'This worker');
   if (typeof consumer?.process !== 'function') {
     throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
@@ -58,11 +58,14 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     wholeNumber(perMs, 'rateLimit.perMs', 1);
     warnOfUnknown(others, 'rateLimit');
   }
-  function report(error: unknown): void {
-    // `onError` may be async, and its rejection would otherwise end the process.
+  return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+}
+
+/** `onError` may be async, and its rejection would otherwise end the process. */
+export function reporter(onError: (error: Error) => void = warnOfError) {
+  return (error: unknown): void => {
     new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
-  }
-  return { consumer, concurrency, rateLimit, report, ...timing };
+  };
 }
 
 /** The wait before a worker tries its broker again, after `failures` in a row. */

@@ -7,6 +7,13 @@ import { hasSubject } from './sql.js';
 
 const HAS_NO_SUBJECT = "letter.subject_hash is null and letter.state <> 'erased'";
 
+/** First, since a relay may be making a dead letter of one. */
+const OUTBOX = `
+  delete from queue_contract.outbox
+  where subject_hash = $subjectHash::bytea
+    or subject_hash is null and position($mention::bytea in body) > 0
+  returning id::text`;
+
 const FIND_LETTERS = `
   select id::text from queue_contract.dead_letters letter
   where ${hasSubject('letter', '$subjectHash::bytea')}
@@ -67,11 +74,12 @@ export function erase(database: Database, command: EraseCommand): Promise<Erased
   return database.transaction(async (query) => {
     const idsOf = async (sql: string, parameters: object) =>
       (await query<{ id: string }>(sql, { ...command, ...parameters })).map(({ id }) => id);
+    const { length: outbox } = await idsOf(OUTBOX, {});
     const found = await idsOf(FIND_LETTERS, {});
     await query(TOMBSTONES, { ids: found });
     const keys = (await query<{ key: string }>(LOCK_JOBS, command)).map(({ key }) => key);
     const ids = await idsOf(LETTERS, { ids: found, keys });
     const [{ payloads }] = await query<{ payloads: number }>(REST, { ...command, keys, ids });
-    return { jobs: keys.length, deadLetters: ids.length, payloads };
+    return { jobs: keys.length, deadLetters: ids.length, payloads, ...(outbox > 0 && { outbox }) };
   });
 }

@@ -50,7 +50,7 @@ export async function withConnection<T>(
   work: (connection: Connection) => Promise<T>,
   timeoutMs: number,
 ): Promise<T> {
-  const loan = await Loan.take(connections, settings);
+  const loan = await Loan.take(connections, settings, timeoutMs <= settings.timeoutMs);
   try {
     const value = await work({ query: (statement) => loan.queryWithin(statement, timeoutMs) });
     loan.release();
@@ -82,10 +82,16 @@ export class Loan implements Session {
   }
 
   /** Rejects with a StoreError. */
-  static async take(connections: Connections, settings: PoolSettings): Promise<Loan> {
+  static async take(
+    connections: Connections,
+    settings: PoolSettings,
+    isBrief = false,
+  ): Promise<Loan> {
     let loan: Loan | undefined;
     try {
       loan = new Loan(connections, settings, await connections.acquire());
+      // Asking anew for each brief statement would double the round trips.
+      if (isBrief && loan.#client.isForOneLoan) return loan;
       loan.#backend ??= await loan.#describeBackend();
       return loan;
     } catch (error) {

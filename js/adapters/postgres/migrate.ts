@@ -9,7 +9,12 @@ import { type Index, MIGRATIONS, type Migration } from './migrations.js';
 const LOCK_TIMEOUT_MS = 250;
 const PAUSE_BETWEEN_TRIES_MS = 750;
 /** Below this, building an index blocks its table for some milliseconds. */
-const SMALL_TABLE_BYTES = 4 * 1024 * 1024;
+export const SMALL_TABLE_BYTES = 4 * 1024 * 1024;
+
+export const CREATE_MIGRATIONS = `create table queue_contract.migrations (
+      number integer primary key,
+      applied_at timestamptz not null default now()
+    )`;
 
 /** Returns the numbers of the migrations that this call applied. */
 export async function migrate(database: Database, migrations = MIGRATIONS): Promise<number[]> {
@@ -60,7 +65,7 @@ async function apply(query: Query, schema: string, migrations: readonly Migratio
 }
 
 /** A role that could work on the jobs can work on the tables that this transaction has created. */
-const GRANTS_FOR_NEW_TABLES = `
+export const GRANTS_FOR_NEW_TABLES = `
   select format('grant %s on %s to %s', privilege_type, created.oid::regclass,
     case when grantee = 0 then 'public' else grantee::regrole::text end) as "grant"
   from pg_class jobs, aclexplode(jobs.relacl), pg_class created
@@ -97,11 +102,11 @@ async function buildIndexes(database: Database, indexes: readonly Index[]): Prom
   }
 }
 
-function createIndex({ name, table, definition }: Index, how = ''): string {
+export function createIndex({ name, table, definition }: Index, how = ''): string {
   return `create index ${how} ${name} on queue_contract.${table} ${definition}`;
 }
 
-function lockNamed(name: string): string {
+export function lockNamed(name: string): string {
   return sha256(`queue-contract ${name}`).readBigInt64BE().toString();
 }
 
@@ -129,8 +134,5 @@ async function prepareSchema(query: Query, schema: string): Promise<void> {
   }
   // IF NOT EXISTS would still need the right to create a schema.
   if (!hasSchema) await query('create schema queue_contract');
-  await query(`create table queue_contract.migrations (
-    number integer primary key,
-    applied_at timestamptz not null default now()
-  )`);
+  await query(CREATE_MIGRATIONS);
 }

@@ -122,4 +122,35 @@ const SECOND: Migration = {
   indexes: [byOtherSubjects('jobs'), byOtherSubjects('dead_letters')],
 };
 
-export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND];
+const THIRD: Migration = {
+  statements: [
+    `create table queue_contract.outbox (
+      id bigint generated always as identity primary key,
+      position bigint generated always as identity,
+      name text not null,
+      created_at timestamptz not null default statement_timestamp(),
+      delay_ms float8 not null,
+      subject_hash bytea,
+      envelope bytea not null,
+      body bytea not null
+    )`,
+    'create index outbox_in_order on queue_contract.outbox (name, position)',
+    // A row takes its place in line as its transaction commits, so no publisher waits for another.
+    // Found by any other way than its ctid, serializable publishers would conflict with each other.
+    `create function queue_contract.outbox_take_position() returns trigger
+      language plpgsql set enable_seqscan = off as '
+      begin
+        update queue_contract.outbox set position = default where ctid = new.ctid;
+        return null;
+      end'`,
+    `create constraint trigger take_position after insert on queue_contract.outbox
+      initially deferred for each row execute function queue_contract.outbox_take_position()`,
+    `create table queue_contract.outbox_turns (
+      name text primary key,
+      token uuid not null,
+      due_at timestamptz not null
+    )`,
+  ],
+};
+
+export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND, THIRD];

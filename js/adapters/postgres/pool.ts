@@ -12,6 +12,9 @@ export interface PgClient {
     types?: { getTypeParser(type: number): (text: string) => unknown } | undefined;
   }): Promise<{ rows: unknown[]; rowCount: number | null }>;
   release(destroy?: boolean): void;
+  /** Of postgres.js, which does not say which of its connections it has lent. */
+  readonly isForOneLoan?: boolean;
+  cancelRunning?(): void;
 }
 
 /** The part of `pg.Pool` that the store uses. */
@@ -112,6 +115,7 @@ export class Connections {
 
   /** Asks the server to cancel what `client` is running. It takes no place in the pool. */
   cancel(client: PgClient, withinMs: number): void {
+    client.cancelRunning?.();
     const { Client, options } = this.#pool;
     // A client of the pool's own making has the user's kind of socket. It never logs in.
     const connection = Client && new Client(options).connection;

@@ -28,3 +28,22 @@ export function withoutNul(text: string | undefined): string | undefined {
 export function hasSubject(row: string, hash: string): string {
   return `(${row}.subject_hash = ${hash} or ${row}.other_subjects @> array[${hash}])`;
 }
+
+/** A parameter in PostgreSQL's own text form, which no client library converts further. */
+export function asText(value: unknown): string | null {
+  if (value === undefined || value === null) return null;
+  if (Buffer.isBuffer(value)) return `\\x${value.toString('hex')}`;
+  if (!Array.isArray(value)) return String(value);
+  const quoted = (text: string | null) =>
+    text === null ? 'null' : `"${text.replace(/["\\]/g, '\\$&')}"`;
+  return `{${value.map((item) => quoted(asText(item)))}}`;
+}
+
+/** The name is written into statements. */
+export function checkSchema(schema: string): void {
+  if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+    throw new TypeError(
+      'schema must be up to 63 lower-case letters, digits and underscores, and not start with a digit.',
+    );
+  }
+}

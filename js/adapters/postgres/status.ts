@@ -33,6 +33,18 @@ const VERSIONS = `
   select consumer, version::float8, ${milliseconds('max(at)')} as at from queue_contract.audit
   where version is not null and ${IS_WANTED} group by consumer, version order by 2`;
 
+const OUTBOXES = `
+  select name, count(*)::integer as backlog, ${milliseconds('min(created_at)')} as at,
+    min(created_at) < now() - ${interval('$overdueAfterMs')} as "isOverdue"
+  from queue_contract.outbox where $consumer::text is null or name = $consumer group by 1`;
+
+interface Backlog {
+  name: string;
+  backlog: number;
+  at: number;
+  isOverdue: boolean;
+}
+
 interface Count {
   consumer: string;
   state: JobState;
@@ -71,6 +83,9 @@ export async function status(query: Query, wanted: StatusQuery): Promise<Consume
   }
   for (const { consumer, version, at } of await query<Version>(VERSIONS, wanted)) {
     sheet.of(consumer).versions.push({ version, lastSeenAt: new Date(at) });
+  }
+  for (const { name, backlog, at, isOverdue } of await query<Backlog>(OUTBOXES, wanted)) {
+    sheet.of(name).outbox = { backlog, oldestAt: new Date(at), isOverdue };
   }
   return sheet.byName();
 }

@@ -2,6 +2,7 @@ import { LeaseLostError } from '../../errors.js';
 import { refuseUnknown, warnOfType, wholeNumber } from '../../options.js';
 import type { JobRecords, TransactionRequest } from '../../store/records.js';
 import { createStore, type Store } from '../../store/store.js';
+import { completeIn, findCommit, LEASES_TO_COMMIT } from './callers-transaction.js';
 import { claim, hasEnded, renew } from './claims.js';
 import { Database, type Query } from './database.js';
 import { deadLetterRecords } from './dead-letters.js';
@@ -11,12 +12,15 @@ import { history, subjectHistory } from './history.js';
 import type { PoolSettings } from './loan.js';
 import { migrate } from './migrate.js';
 import { withNesting } from './nested-transactions.js';
+import { outboxRecords } from './outbox.js';
 import { payloadRecords } from './payloads.js';
 import { type PGliteDatabase, pgliteDriver } from './pglite-driver.js';
 import type { PgPool } from './pool.js';
 import { poolDriver } from './pool-driver.js';
+import { type PostgresJs, postgresJsPool } from './postgres-js-pool.js';
 import { prune } from './prune.js';
 import { deadLetter, IS_HELD, note, settle } from './settlements.js';
+import { checkSchema } from './sql.js';
 import { status } from './status.js';
 import { beginStep, cancelStep, finishStep } from './steps.js';
 
@@ -34,8 +38,10 @@ export interface StoreOptions {
   readonly maintenanceTimeoutMs?: number | undefined;
 }
 
-/** Keeps job records in PostgreSQL. The pool or PGlite stays the caller's to close. */
-export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOptions = {}): Store {
+type Client = PgPool | PostgresJs | PGliteDatabase;
+
+/** Keeps job records in PostgreSQL. The client stays the caller's to close. */
+export function postgresStore(client: Client, options: StoreOptions = {}): Store {
   const {
     schema = 'queue_contract',
     preparedStatements: prepares,
@@ -44,11 +50,7 @@ export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOpt
     ...rest
   } = options;
   refuseUnknown(rest, 'postgresStore');
-  if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
-    throw new TypeError(
-      'schema must be up to 63 lower-case letters, digits and underscores, and not start with a digit.',
-    );
-  }
+  checkSchema(schema);
   warnOfType(prepares, 'boolean', 'preparedStatements');
   wholeNumber(timeoutMs, 'timeoutMs', 1);
   wholeNumber(maintenanceTimeoutMs, 'maintenanceTimeoutMs', 1);
@@ -58,6 +60,7 @@ export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOpt
     jobs: jobRecords(database),
     deadLetters: deadLetterRecords(database),
     payloads: payloadRecords(database.query),
+    outbox: outboxRecords(database),
     migrate: () => migrate(database),
     history: history.bind(null, database.query),
     subjectHistory: subjectHistory.bind(null, database.maintenance),
@@ -67,12 +70,19 @@ export function postgresStore(client: PgPool | PGliteDatabase, options: StoreOpt
   });
 }
 
-function driverOf(client: PgPool | PGliteDatabase, settings: PoolSettings): Driver {
+function driverOf(client: Client, settings: PoolSettings): Driver {
+  if (typeof client === 'function' && 'reserve' in client) {
+    const sql = client as PostgresJs;
+    const prepares = settings.prepares ?? sql.options.prepare;
+    return poolDriver(postgresJsPool(sql), { ...settings, prepares });
+  }
   if (typeof client === 'object' && client !== null) {
     if ('waitReady' in client) return pgliteDriver(client);
     if ('totalCount' in client) return poolDriver(client, settings);
   }
-  throw new TypeError('postgresStore takes a pg.Pool or a PGlite, not a single client or a URL.');
+  throw new TypeError(
+    'postgresStore takes a pg.Pool or a PGlite, or postgres.js, not a single client or a URL.',
+  );
 }
 
 /** It changes nothing, yet fails on a replica, or without the newest tables or the right to write. */
@@ -94,12 +104,12 @@ function jobRecords(database: Database): JobRecords {
     finishStep: finishStep.bind(null, query),
     cancelStep: cancelStep.bind(null, query),
     transact: transact.bind(null, database),
+    completeIn: completeIn.bind(null, database),
+    findCommit: findCommit.bind(null, query),
   };
 }
 
 const LOCK = `select from queue_contract.jobs where ${IS_HELD} for no key update`;
-/** How long a transaction may keep its completed job locked, and so from being taken over. */
-const LEASES_TO_COMMIT = 3;
 
 function transact(database: Database, { lease, signal, timeoutMs, work }: TransactionRequest) {
   // With no second connection to renew a lease on, the row's lock keeps other processes off.

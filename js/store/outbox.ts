@@ -1,0 +1,75 @@
+// A transport whose messages wait in the store, so that they commit with the caller's own rows.
+import type { Clock } from '../clock.js';
+import { checkName, refuseUnknown } from '../options.js';
+import {
+  type OutgoingMessage,
+  type Receipt,
+  type Transport,
+  TransportError,
+} from '../transport/transport.js';
+import type { Worker } from '../transport/worker.js';
+import { subjectHash } from './keys.js';
+import type { OutboxEntry, OutboxRecords, Transaction } from './records.js';
+import { type RelayOptions, startRelay } from './relay.js';
+import { toStored } from './results.js';
+
+export interface OutboxOptions<Native extends object = object> {
+  /** One name for each queue. Its backlog and its dead letters are shown under it. */
+  readonly name: string;
+  /** Where a relay sends the messages. Publishing never calls it. */
+  readonly transport: Transport<Native>;
+}
+
+export interface Outbox<Native extends object = object> extends Transport<Native> {
+  /** Sends what has been committed, until it is stopped. Any number may run side by side. */
+  relay(options?: RelayOptions): Promise<Worker>;
+}
+
+/** What one statement writes, or one relay holds, unless a single message is larger. */
+const BATCH_BYTES = 4 * 1024 * 1024;
+
+export function createOutbox<Native extends object>(
+  records: OutboxRecords | undefined,
+  clock: Clock,
+  { name, transport, ...rest }: OutboxOptions<Native>,
+): Outbox<Native> {
+  if (!records) {
+    throw new TypeError('An outbox needs a store in your database, such as postgresStore.');
+  }
+  refuseUnknown(rest, 'outbox');
+  checkName(name, 'name');
+  if (typeof transport?.send !== 'function') throw new TypeError('An outbox needs a transport.');
+
+  const writingIn = (transaction?: Transaction): Transport<Native> => {
+    async function sendBatch(messages: readonly OutgoingMessage[]): Promise<Receipt[]> {
+      await records?.add(name, messages.map(entryOf), transaction);
+      // The broker gives the id, and has not seen the message yet.
+      return messages.map(() => ({}));
+    }
+    return {
+      send: async (message) => (await sendBatch([message]))[0],
+      sendBatch,
+      limits: () => ({ maxBatchBytes: BATCH_BYTES }),
+      system: transport.system,
+      destination: transport.destination,
+    };
+  };
+  return {
+    ...writingIn(),
+    inTransaction: writingIn,
+    relay: (options) =>
+      startRelay({ records, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+  };
+}
+
+function entryOf({ body, delayMs = 0, subject, ...rest }: OutgoingMessage): OutboxEntry {
+  const present = Object.entries(rest).filter(([, value]) => value !== undefined);
+  try {
+    const envelope = toStored(Object.fromEntries(present)) as Buffer;
+    const hash = subject === undefined ? undefined : subjectHash(subject);
+    return { body, delayMs, envelope, subjectHash: hash };
+  } catch (cause) {
+    const text = 'An outbox can keep only plain data as `native` options.';
+    throw new TransportError('BROKER_REJECTED', text, { cause });
+  }
+}
