@@ -32,12 +32,20 @@ async function migrate(db, store) {
   await createTables(db);
 }
 
-async function serve(transport) {
-  const server = createWebhookServer({ transport, secret: setting('WEBHOOK_SECRET'), onAudit });
+async function serve(db, outbox) {
+  const server = createWebhookServer({ db, outbox, secret: setting('WEBHOOK_SECRET'), onAudit });
   await once(server.listen(process.env.PORT ?? 8080, process.env.HOST ?? '127.0.0.1'), 'listening');
+  const relay = await outbox.relay();
   console.error(`Listening on port ${server.address().port}.`);
   await untilStopped();
   await once(server.close(), 'close');
+  await relay.stop();
+}
+
+function withOutbox(use) {
+  return withDatabase((db, store) =>
+    withTransport((transport) => use(db, store.outbox({ name: 'reminders', transport }))),
+  );
 }
 
 async function work(db, store) {
@@ -59,7 +67,7 @@ function redrive(_db, store) {
 
 const commands = new Map([
   ['migrate', () => withDatabase(migrate)],
-  ['serve', () => withTransport(serve)],
+  ['serve', () => withOutbox(serve)],
   ['work', () => withDatabase(work)],
   ['redrive', () => withDatabase(redrive)],
 ]);

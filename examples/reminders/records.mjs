@@ -10,6 +10,7 @@ const TABLES = [
     id text PRIMARY KEY, user_id text NOT NULL REFERENCES users ON DELETE CASCADE,
     filename text NOT NULL, content bytea NOT NULL
   )`,
+  'events (id text PRIMARY KEY, received_at timestamptz NOT NULL DEFAULT now())',
   `deliveries (
     event_id text PRIMARY KEY, user_id text NOT NULL REFERENCES users ON DELETE CASCADE,
     template_version integer NOT NULL, provider_id text NOT NULL
@@ -18,6 +19,25 @@ const TABLES = [
 
 export async function createTables(db) {
   for (const table of TABLES) await db.query(`CREATE TABLE IF NOT EXISTS ${table}`);
+}
+
+export async function inTransaction(db, work) {
+  if (db.transaction) return db.transaction(work);
+  const client = await db.connect();
+  try {
+    await client.query('BEGIN');
+    await work(client);
+    await client.query('COMMIT');
+    client.release();
+  } catch (error) {
+    // Closing the connection rolls back, even if the connection is what failed.
+    client.release(true);
+    throw error;
+  }
+}
+
+export async function insertEvent(db, id) {
+  await db.query('INSERT INTO events (id) VALUES ($1) ON CONFLICT DO NOTHING', [id]);
 }
 
 export async function findUser(db, id) {

@@ -11,6 +11,7 @@ import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
+import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing, useServer } from './setup.mjs';
@@ -19,6 +20,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  outboxSuite(setup, 'bullmq');
 
   describe('transport', { concurrency: true }, () => {
     it('adds plain data that a stock worker can use', async (t) => {

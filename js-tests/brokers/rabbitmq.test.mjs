@@ -8,6 +8,7 @@ import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
+import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { fastClock, numbered, outgoing, useServer } from './setup.mjs';
@@ -20,6 +21,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  outboxSuite(setup, 'rabbitmq');
 
   describe('transport', { concurrency: true }, () => {
     it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {

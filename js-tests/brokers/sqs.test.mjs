@@ -11,6 +11,7 @@ import { loopbackSqsClient } from '../support/moto.mjs';
 import { until } from '../support/until.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
+import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing, useServer } from './setup.mjs';
@@ -44,6 +45,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  outboxSuite(setup, 'sqs');
 
   describe('transport', { concurrency: true }, () => {
     it("reads the queue's own size limit", async (t) => {

@@ -5,12 +5,19 @@ import type { Consumer, JobContext } from 'queue-contract/consumer';
 import type { Store } from 'queue-contract/postgres';
 import type { Producer, Transport } from 'queue-contract/producer';
 
+interface PrismaTransaction {
+  invoice: { create(input: { data: object }): Promise<unknown> };
+  $queryRawUnsafe<T = unknown>(query: string, ...values: unknown[]): Promise<T>;
+}
+
 declare global {
   const channel: ConfirmChannel;
   const command: WeeklyDigest;
   const consumer: Consumer;
   const ctx: JobContext;
   const job: WeeklyDigest;
+  const prisma: { $transaction<T>(work: (tx: PrismaTransaction) => Promise<T>): Promise<T> };
+  const reminder: UserReminder;
   const producer: Producer<UserReminder>;
   const queueUrl: string;
   const secret: string;

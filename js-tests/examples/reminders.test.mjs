@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { TransportError } from 'queue-contract/producer';
 import { memoryTransport, memoryWorker } from 'queue-contract/testing';
 import { startProvider } from '../../examples/reminders/demo/local-provider.mjs';
 import {
@@ -13,6 +12,7 @@ import {
 import { createTables } from '../../examples/reminders/records.mjs';
 import { createReminderSender, POOL } from '../../examples/reminders/sender.mjs';
 import { createWebhookServer } from '../../examples/reminders/webhook.mjs';
+import { until } from '../support/until.mjs';
 import { emptyDatabase } from './empty-database.mjs';
 
 async function setUp(t, statusOf = () => 200) {
@@ -25,7 +25,8 @@ async function setUp(t, statusOf = () => 200) {
   const audit = [];
   const transport = memoryTransport();
   const onAudit = (record) => audit.push(record);
-  const server = createWebhookServer({ transport, secret: 'secret', onAudit });
+  const outbox = store.outbox({ name: 'reminders', transport });
+  const server = createWebhookServer({ db, outbox, secret: 'secret', onAudit });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => server.close());
   const url = `http://127.0.0.1:${server.address().port}`;
@@ -38,7 +39,14 @@ async function setUp(t, statusOf = () => 200) {
     transport,
     provider,
     audit,
-    post: (body, secret = 'secret') => postWebhook(url, secret, body),
+    async post(body, secret = 'secret') {
+      const status = await postWebhook(url, secret, body);
+      const relay = await outbox.relay();
+      await until(async () => (await store.status()).every((one) => !one.outbox)).finally(
+        relay.stop,
+      );
+      return status;
+    },
     mails: () => [...provider.mails.values()],
     deliveries: async () => (await db.query('SELECT * FROM deliveries ORDER BY event_id')).rows,
     deliverFirst: () => transport.deliver(transport.messages[0].id, consumer),
@@ -79,11 +87,14 @@ test('a refused webhook is audited, and is not published', async (t) => {
   assert.deepEqual(transport.messages, []);
 });
 
-test('an event that the broker did not take is not acknowledged', async (t) => {
-  const { transport, post } = await setUp(t);
+test('an event is recorded with its command, or not acknowledged', async (t) => {
+  const { db, post } = await setUp(t);
   t.mock.method(console, 'error', () => {});
-  transport.send = () => Promise.reject(new TransportError('BROKER_REJECTED', 'No.'));
+  await db.query('ALTER TABLE queue_contract.outbox ADD CONSTRAINT broken CHECK (false)');
   assert.equal(await post(event('event_1')), 503);
+  await db.query('ALTER TABLE queue_contract.outbox DROP CONSTRAINT broken');
+  assert.equal(await post(event('event_2')), 202);
+  assert.deepEqual((await db.query('SELECT id FROM events')).rows, [{ id: 'event_2' }]);
 });
 
 test('the version that the command names is used, not the latest', async (t) => {

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { weeklyDigest } from 'queue-contract';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
+import { createProducer } from 'queue-contract/producer';
 import { Database } from '../../pkg/esm/adapters/postgres/database.js';
 import { migrate } from '../../pkg/esm/adapters/postgres/migrate.js';
 import { MIGRATIONS } from '../../pkg/esm/adapters/postgres/migrations.js';
 import { poolDriver } from '../../pkg/esm/adapters/postgres/pool-driver.js';
+import { project } from '../support/command-line.mjs';
 import { until } from '../support/until.mjs';
 import { assertHas, digest, onEachDatabase, onServer } from './setup.mjs';
 
@@ -76,6 +79,49 @@ onServer((open) => {
     assert.deepEqual(await store.migrate(), []);
     assertHas(await consumer(undefined, { store }).process(digest()), { status: 'completed' });
     assertHas(await consumer(undefined, { store }).process('{'), { status: 'dead-lettered' });
+  });
+
+  test('the script from migrate --sql makes the same tables, from any release, twice over', async (t) => {
+    const { client, schema, sql } = await open();
+    const shape = async (name) => [await sql(COLUMNS, [name]), await sql(INDEXES, [name])];
+    await migrateTo(client, 'older', MIGRATIONS.slice(0, 1));
+    for (const name of ['empty', 'older']) {
+      const { stdout } = project(t).run(`migrate --sql --schema ${name}`);
+      for (const _ of [1, 2]) await client.query(stdout);
+      assert.deepEqual(await shape(name), await shape(schema));
+      assert.deepEqual(await postgresStore(client, { schema: name }).migrate(), []);
+    }
+  });
+
+  test('after that script, a role with only its old grants can do everything', async (t) => {
+    const { client, server, consumer } = await open();
+    await migrateTo(client, 'locked', MIGRATIONS.slice(0, 1));
+    await client.query(`create role service; grant usage on schema locked to service;
+      grant select, insert, update, delete on all tables in schema locked to service`);
+    const pool = server.pool({ options: '-c role=service' });
+    const store = postgresStore(pool, { schema: 'locked' });
+    await assert.rejects(store.migrate(), { name: 'StoreError', code: '42501' });
+    await client.query(project(t).run('migrate --sql --schema locked').stdout);
+    await assert.rejects(pool.query('create table locked.mine ()'), { code: '42501' });
+
+    assert.deepEqual(await store.migrate(), []);
+    const outcomes = [];
+    const worker = consumer((_, ctx) => ctx.once('send', () => 1, { ifUncertain: 'review' }), {
+      store,
+    });
+    const transport = { send: async ({ body }) => void outcomes.push(await worker.process(body)) };
+    const outbox = store.outbox({ name: 'mailer', transport });
+    await createProducer({ contract: weeklyDigest, transport: outbox }).publish(
+      JSON.parse(digest()),
+    );
+    const relay = await outbox.relay();
+    await until(() => outcomes.length > 0).finally(relay.stop);
+    assert.deepEqual(outcomes, [{ status: 'completed', result: 1 }]);
+    await worker.process('{');
+    assert.equal(await store.deadLetters.discard({ consumer: 'mailer' }), 1);
+    assertHas((await store.status())[0], { consumer: 'mailer', outbox: undefined });
+    assertHas(await store.erase('c1'), { jobs: 1 });
+    assertHas(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), { jobs: 1, deadLetters: 1 });
   });
 
   test('a database that cannot hold every character is refused', async () => {

@@ -1,6 +1,7 @@
 // The reminder service from webhook to mail, on PGlite and a queue in memory.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PGlite } from '@electric-sql/pglite';
 import { postgresStore } from 'queue-contract/postgres';
 import { memoryTransport, memoryWorker } from 'queue-contract/testing';
@@ -18,7 +19,8 @@ await addRecords(db);
 
 const secret = randomUUID();
 const transport = memoryTransport();
-const server = createWebhookServer({ transport, secret });
+const outbox = store.outbox({ name: 'reminders', transport });
+const server = createWebhookServer({ db, outbox, secret });
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const url = `http://127.0.0.1:${server.address().port}`;
 
@@ -35,6 +37,12 @@ for (const [what, body, key = secret] of [
 ]) {
   console.log(`  ${await postWebhook(url, key, body)}  ${what}`);
 }
+
+const waiting = async () => (await store.status())[0]?.outbox?.backlog;
+console.log(`\nThe relay takes ${await waiting()} commands from the outbox to the queue`);
+const relay = await outbox.relay();
+while (await waiting()) await sleep(10);
+await relay.stop();
 
 function onAudit({ event, identifiers, reason }) {
   if (event !== 'claimed') console.log(`  ${identifiers.event_id}  ${event} ${reason ?? ''}`);

@@ -1,0 +1,202 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { weeklyDigest } from 'queue-contract';
+import { createProducer, TransportError } from 'queue-contract/producer';
+import { project } from '../support/command-line.mjs';
+import { until } from '../support/until.mjs';
+import { assertHas, digest, gate, onEachDatabase, onServer } from './setup.mjs';
+
+/** An outbox before a broker that keeps what it is sent, once `broker.check` has let it pass. */
+function withOutbox(t, { store }, limits = {}) {
+  const sent = [];
+  const errors = [];
+  const broker = {
+    check() {},
+    limits: () => limits,
+    async send(message) {
+      await broker.check(message);
+      sent.push(message);
+    },
+  };
+  const outbox = store.outbox({ name: 'digests', transport: broker });
+  const producer = createProducer({ contract: weeklyDigest, transport: outbox, type: 'digest' });
+  return {
+    broker,
+    sent,
+    errors,
+    ids: () => sent.map(({ body }) => JSON.parse(body).job_id),
+    publish: (id, options, fields) => producer.publish(JSON.parse(digest(id, fields)), options),
+    drained: () => until(async () => !(await store.status())[0]?.outbox),
+    async relay(options) {
+      const onError = (error) => errors.push(error.code);
+      const relay = await outbox.relay({ pollMs: 10, onError, ...options });
+      t.after(relay.stop);
+      return relay;
+    },
+  };
+}
+
+onEachDatabase((open) => {
+  test('a message keeps its type, its options and what is left of its delay', async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, sent } = withOutbox(t, setup);
+    await publish('j1', { delayMs: 3_600_000, native: { priority: 2, at: new Date(5) } });
+    await setup.age(600_000);
+    await relay();
+    await drained();
+    assertHas(sent[0], {
+      type: 'digest',
+      native: { priority: 2, at: new Date(5) },
+      subject: undefined,
+    });
+    assert.ok(sent[0].delayMs <= 3_000_000 && sent[0].delayMs > 2_800_000);
+  });
+
+  test("a handler's next job commits with its completion, or not at all", async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids } = withOutbox(t, setup);
+    const consumer = setup.consumer((job, ctx) =>
+      ctx.transaction(async (transaction) => {
+        await publish(`after-${job.job_id}`, { transaction });
+        if (job.job_id === 'bad') throw new Error('no');
+      }),
+    );
+    for (const id of ['bad', 'good']) await consumer.process(digest(id));
+    await relay();
+    await drained();
+    assert.deepEqual(ids(), ['after-good']);
+  });
+
+  test('a refusal pauses the relay, and its group waits under the same id', async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids, broker, errors, sent } = withOutbox(t, setup);
+    const tried = [];
+    broker.check = ({ deduplicationId }) => {
+      if (tried.push(deduplicationId) < 3) throw new TransportError('BROKER_REJECTED', 'Password.');
+    };
+    for (const id of ['j1', 'j2']) await publish(id);
+    await relay();
+    await drained();
+    assert.deepEqual(
+      [ids(), errors],
+      [
+        ['j1', 'j2'],
+        ['BROKER_REJECTED', 'BROKER_REJECTED'],
+      ],
+    );
+    assert.deepEqual(tried.slice(0, 3), Array(3).fill(sent[0].deduplicationId));
+    assert.deepEqual(await setup.store.deadLetters.list(), []);
+  });
+
+  test('a message with a fault of its own is a dead letter, and blocks nothing', async (t) => {
+    const setup = await open();
+    const { deadLetters } = setup.store;
+    const { publish, relay, drained, ids } = withOutbox(t, setup, { maxBytes: 100, maxDelayMs: 0 });
+    for (const _ of [1, 2]) await publish('late', { delayMs: 3_600_000 });
+    await publish('x'.repeat(60));
+    await publish('fine');
+    await relay();
+    await drained();
+    const letters = await deadLetters.list({ consumer: 'digests', subject: 'c1' });
+    const reasons = ['DELAY_TOO_LONG', 'DELAY_TOO_LONG', 'TOO_LARGE_FOR_BROKER'];
+    assert.deepEqual([ids(), letters.map(({ reason }) => reason)], [['fine'], reasons]);
+    const again = [];
+    await deadLetters.redrive({ reason: reasons[2] }, { to: { send: (one) => again.push(one) } });
+    assertHas(again[0], {
+      type: 'digest',
+      body: (await deadLetters.show(letters[2].id, { body: true })).body,
+    });
+  });
+
+  test('status shows the backlog and its age', async (t) => {
+    const setup = await open();
+    const { publish } = withOutbox(t, setup);
+    await publish('j1');
+    assertHas((await setup.store.status())[0].outbox, { backlog: 1, isOverdue: false });
+    await setup.age(600_000);
+    await publish('j2');
+    const [{ consumer, outbox }] = await setup.store.status();
+    assertHas({ consumer, ...outbox }, { consumer: 'digests', backlog: 2, isOverdue: true });
+    assert.ok(outbox.oldestAt < Date.now() - 599_000);
+    assert.deepEqual(await setup.store.status({ consumer: 'other' }), []);
+  });
+
+  test('erasure removes what waits, and what a relay holds leaves no dead letter', async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids, broker } = withOutbox(t, setup);
+    const sending = gate();
+    broker.check = async ({ body }) => {
+      if (!body.includes('private')) return;
+      await sending.pass();
+      throw new TransportError('TOO_LARGE_FOR_BROKER', 'No.');
+    };
+    await publish('private', {}, { customer_id: 'gone' });
+    await relay();
+    await sending.reached;
+    await publish('waiting', {}, { customer_id: 'gone' });
+    await publish('other');
+    assert.equal((await setup.store.erase('gone')).outbox, 2);
+    sending.open();
+    await drained();
+    assert.deepEqual([ids(), await setup.tablesHolding('private')], [['other'], []]);
+  });
+
+  test('a transaction is refused where the transport is no outbox', async () => {
+    const producer = createProducer({ contract: weeklyDigest, transport: { send: assert.fail } });
+    const { client: transaction } = await open();
+    await assert.rejects(
+      producer.publish(JSON.parse(digest()), { transaction }),
+      /needs an outbox/,
+    );
+  });
+});
+
+onServer((open) => {
+  for (const isolation of ['read committed', 'serializable']) {
+    test(`the order is that of the commits, and no publisher waits: ${isolation}`, async (t) => {
+      const setup = await open();
+      const { publish, relay, drained, ids } = withOutbox(t, setup);
+      const clients = await Promise.all([0, 1, 2].map(() => setup.client.connect()));
+      t.after(() => clients.map((client) => client.release()));
+      for (const [n, transaction] of clients.entries()) {
+        await transaction.query(`begin isolation level ${isolation}`);
+        for (const part of 'ab') await publish(`${n}${part}`, { transaction });
+      }
+      for (const n of [2, 0, 1]) await clients[n].query('commit');
+      await relay();
+      await drained();
+      assert.deepEqual(ids(), ['2a', '2b', '0a', '0b', '1a', '1b']);
+    });
+  }
+
+  test('relays side by side send each message once, and take over from a stuck one', async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids, broker } = withOutbox(t, setup);
+    const all = Array.from({ length: 30 }, (_, n) => `j${n}`);
+    for (const id of all) await publish(id);
+    await Promise.all([1, 2, 3].map(() => relay({ leaseMs: 600_000 })));
+    await drained();
+    assert.deepEqual(ids(), all);
+
+    const stuck = gate();
+    broker.check = stuck.pass;
+    await publish('last');
+    await stuck.reached;
+    broker.check = () => {};
+    await setup.age(600_000);
+    await drained();
+    assert.deepEqual(ids(), [...all, 'last']);
+    stuck.open();
+  });
+
+  test('the command shows an overdue outbox, and exits with 1', async (t) => {
+    const setup = await open();
+    await withOutbox(t, setup).publish('j1');
+    await setup.age(600_000);
+    const { status, stdout } = project(t).run(
+      `status -d ${setup.server.url} --schema ${setup.schema}`,
+    );
+    assert.match(stdout, /outbox +1 waiting, the oldest since 2/);
+    assert.equal(status, 1);
+  });
+});
