@@ -78,7 +78,7 @@ function driverOf(client: Client, settings: PoolSettings): Driver {
   }
   if (typeof client === 'object' && client !== null) {
     if ('waitReady' in client) return pgliteDriver(client);
-    if ('totalCount' in client) return poolDriver(client, settings);
+    if ('totalCount' in client) return poolDriver(client as PgPool, settings);
   }
   throw new TypeError(
     'postgresStore takes a pg.Pool or a PGlite, or postgres.js, not a single client or a URL.',
