@@ -58,7 +58,7 @@ export class Attempt {
   #hasCalledCompleteIn = false;
   /** Why `ctx.completeIn` last failed. */
   #refusal: Ending | undefined;
-  /** The argument of `ctx.transaction`'s function. */
+  /** The argument of `ctx.transaction`'s function, while that runs. */
   #ownTransaction: Transaction | undefined;
   #stopWaiting: (ending: Ending) => void = () => {};
 
@@ -164,6 +164,7 @@ export class Attempt {
       throw error;
     } finally {
       held.isCommitting = false;
+      this.#ownTransaction = undefined;
     }
     this.#verdict = this.#written ?? { failed: false, value, committed };
     return value;
