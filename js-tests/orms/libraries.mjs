@@ -33,7 +33,7 @@ export function generatePrismaClient() {
 const postgresJs = (name) => async (url, max) => {
   const sql = (await import(name)).default(url, { max, onnotice() {} });
   return {
-    pool: sql,
+    pool: name === 'postgres' ? sql : undefined,
     outside: fromPostgresJs(sql),
     transaction: (work) =>
       sql.begin((tx) => work(fromPostgresJs(tx), (id) => tx`insert into invoices values (${id})`)),
@@ -46,7 +46,7 @@ async function drizzleOn(driver, pool) {
   const invoices = pgTable('invoices', { id: text() });
   const db = (await import(`drizzle-orm/${driver}`)).drizzle(pool);
   return {
-    pool,
+    pool: pool instanceof pg.Pool ? pool : undefined,
     outside: fromDrizzle(db),
     transaction: (work) =>
       db.transaction((tx) => work(fromDrizzle(tx), (id) => tx.insert(invoices).values({ id }))),

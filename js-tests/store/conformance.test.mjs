@@ -1,6 +1,5 @@
 // What every store must do. A consumer drives it, on a clock that moves only when a test says so.
 import { describe } from 'node:test';
-import postgres from 'postgres';
 import { virtualClock } from '../support/virtual-clock.mjs';
 import { deadLetters } from './conformance/dead-letters.mjs';
 import { failures } from './conformance/failures.mjs';
@@ -22,5 +21,4 @@ function conformance(open) {
 inMemory(conformance);
 onPGlite(conformance, virtualClock);
 onServer(conformance, virtualClock);
-onPostgresJs('postgres', { transform: postgres.camel }, conformance, virtualClock);
-onPostgresJs('postgres-3', {}, conformance, virtualClock);
+onPostgresJs(conformance, virtualClock);

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, before, describe } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
+import postgres from 'postgres';
 import { weeklyDigest } from 'queue-contract';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
 import { memoryAdapter } from '../../pkg/esm/adapters/memory/store.js';
@@ -59,16 +60,16 @@ export function onServer(define, newClock = () => systemClock) {
   });
 }
 
-/** The store is on postgres.js, from the package `name`. Its tests' own SQL goes through `pg`. */
-export function onPostgresJs(name, options, define, newClock = () => systemClock) {
-  describe(`on the package ${name}`, { skip: skipWithoutPostgres }, () => {
+/** The store is on postgres.js, which is told to rename columns. The tests' own SQL goes through `pg`. */
+export function onPostgresJs(define, newClock = () => systemClock) {
+  describe('on postgres.js', { skip: skipWithoutPostgres }, () => {
     let server;
     let pool;
     let sql;
     before(async () => {
       server = await startPostgres();
       pool = server.pool();
-      sql = (await import(name)).default(server.url, { onnotice() {}, ...options });
+      sql = postgres(server.url, { onnotice() {}, transform: postgres.camel });
     });
     afterEach(openGates);
     after(() => sql.end({ timeout: 0 }).finally(server.stop));

@@ -15,11 +15,11 @@ interface Reserved {
   release(): void;
 }
 
-/** Version 3 lacks the optional members. */
 interface PendingQuery extends Promise<Result> {
+  /** Not in its declarations, and the only way to close one connection. */
   readonly connection?: { destroy(error: Error): void };
-  transform?(isWanted: false): unknown;
-  raw(): unknown;
+  transform(isWanted: false): unknown;
+  raw(): this;
   cancel(): unknown;
 }
 
@@ -36,11 +36,11 @@ const ignore = () => {};
 const pools = new WeakMap<PostgresJs, PgPool>();
 
 export function postgresJsPool(sql: PostgresJs): PgPool {
-  const { transform } = sql.options as { transform?: Record<string, { from?: unknown }> };
-  const isVersion3 = !('batch' in sql);
-  if (isVersion3 && ['column', 'value', 'row'].some((part) => transform?.[part]?.from)) {
+  // Version 3 cannot close one connection. Nor does it say that a reserved one has closed: the next
+  // statement then ends the process, or runs on a new connection, outside its transaction.
+  if (!('batch' in sql)) {
     throw new TypeError(
-      'postgres.js 3 cannot turn `transform` off for a query. Give the store an instance without it.',
+      'postgresStore needs postgres.js 4 or later. With 3, give it a pg.Pool: fromPostgresJs works with both.',
     );
   }
   const pool = pools.get(sql) ?? new PostgresJsPool(sql);
@@ -69,8 +69,6 @@ class ReservedClient implements PgClient {
   readonly #reserved: Reserved;
   readonly #running = new Set<PendingQuery>();
   #connection: PendingQuery['connection'];
-  /** Set once the connection has closed. Version 3 would write to the socket that it no longer has. */
-  #loss: unknown;
   readonly isForOneLoan = true;
   processID: number | undefined;
 
@@ -79,24 +77,16 @@ class ReservedClient implements PgClient {
   }
 
   async query({ text, values = [], name, types }: Parameters<PgClient['query']>[0]) {
-    if (this.#loss) throw this.#loss;
     const reserved = this.#reserved;
     // The application's serializers, parsers and transforms apply to its own statements only.
     const untyped = (value: unknown) => reserved.typed(asText(value), UNKNOWN_TYPE);
     const query = reserved.unsafe(text, types ? values.map(untyped) : values, { prepare: !!name });
-    if (types) {
-      query.raw();
-      query.transform?.(false);
-    }
+    if (types) query.raw().transform(false);
     this.#running.add(query);
     try {
       const result = await query;
       this.processID = result.state?.pid;
       return { rows: types ? parse(result, types) : [...result], rowCount: result.count };
-    } catch (error) {
-      const { severity, errno } = Object(error);
-      if (severity === 'FATAL' || errno !== undefined) this.#loss = error;
-      throw error;
     } finally {
       this.#connection ??= query.connection;
       this.#running.delete(query);
@@ -108,15 +98,9 @@ class ReservedClient implements PgClient {
   }
 
   release(destroy?: boolean): void {
-    const reserved = this.#reserved;
     const connection = this.#connection ?? [...this.#running][0]?.connection;
-    if (destroy && !connection) {
-      // Version 3 cannot close one connection, so it goes back only once it is known to be sound.
-      this.query({ text: 'rollback' }).then(() => reserved.release(), ignore);
-      return;
-    }
     if (destroy) connection?.destroy(new Error('The store gave up on this connection.'));
-    reserved.release();
+    this.#reserved.release();
   }
 }
 
