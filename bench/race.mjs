@@ -3,7 +3,7 @@ import { Bench } from 'tinybench';
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 25);
 const ROUND_MS = 20;
 /** Long enough for V8 to have optimised both JavaScript and WebAssembly. */
-const WARMUP_MS = 300;
+const WARMUP_MS = 500;
 
 /** Of all threads, so it counts the garbage collector's work, and no time that other programs take. */
 function cpuMs() {
