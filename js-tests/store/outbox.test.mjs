@@ -141,6 +141,16 @@ onEachDatabase((open) => {
     assert.deepEqual([ids(), await setup.tablesHolding('private')], [['other'], []]);
   });
 
+  test('erasure finds a redriven message, and leaves a mere mention', async () => {
+    const { store, consumer } = await open();
+    const outbox = store.outbox({ name: 'digests', transport: { send: assert.fail } });
+    await consumer().process(digest('j1', { customer_id: 'gone', digest_ref: 7 }));
+    await store.deadLetters.redrive({}, { to: outbox });
+    await outbox.send({ body: Buffer.from('{"note":"gone"}'), deduplicationId: 'a' });
+    assert.equal((await store.erase('gone')).outbox, 1);
+    assert.equal((await store.status({ consumer: 'digests' }))[0].outbox.backlog, 1);
+  });
+
   test('a transaction is refused where the transport is no outbox', async () => {
     const producer = createProducer({ contract: weeklyDigest, transport: { send: assert.fail } });
     const { client: transaction } = await open();

@@ -7,11 +7,13 @@ import { hasSubject } from './sql.js';
 
 const HAS_NO_SUBJECT = "letter.subject_hash is null and letter.state <> 'erased'";
 
-/** First, since a relay may be making a dead letter of one. */
+/** First, since a relay may be making a dead letter of one. A redriven one is known by its letter. */
 const OUTBOX = `
   delete from queue_contract.outbox
   where subject_hash = $subjectHash::bytea
-    or subject_hash is null and position($mention::bytea in body) > 0
+    or subject_hash is null and body in (
+      select body from queue_contract.dead_letters letter
+      where ${hasSubject('letter', '$subjectHash::bytea')})
   returning id::text`;
 
 const FIND_LETTERS = `
