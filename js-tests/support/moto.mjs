@@ -19,13 +19,31 @@ export function loopbackSqsClient(port, credentials = DUMMY_CREDENTIALS) {
   });
 }
 
+/**
+ * moto's server, with one lock more. It deletes by copying a queue's list of messages, so two deletes
+ * at once can drop what was sent in between.
+ */
+const SERVER = `
+from moto.server import main
+from moto.sqs.models import Queue
+
+delete_message = Queue.delete_message
+
+def delete_under_lock(queue, receipt_handle):
+    with queue._messages_lock:
+        delete_message(queue, receipt_handle)
+
+Queue.delete_message = delete_under_lock
+main()
+`;
+
 export async function startMoto() {
   const port = await freePort();
   const home = serverHome('moto', bin);
   const client = loopbackSqsClient(port);
-  const args = ['--host', '127.0.0.1', '--port', String(port)];
+  const args = ['-c', SERVER, '--host', '127.0.0.1', '--port', String(port)];
   const env = { AWS_EC2_METADATA_DISABLED: 'true' };
-  await home.start('moto_server', args, env, () => client.send(new ListQueuesCommand({})));
+  await home.start('python', args, env, () => client.send(new ListQueuesCommand({})));
   client.destroy();
   return { port, stop: home.stop };
 }
