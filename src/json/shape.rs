@@ -1,7 +1,7 @@
 //! Remembers the lists of keys that objects often have. A queue carries few, over and over.
 //!
 //! An object of a known shape has its keys compared instead of scanned, cannot have one twice, has
-//! its fields' checks looked up once, and is built in JavaScript from one object literal. Every
+//! its fields' checks looked up once, and is built in JavaScript by code of its own. Every
 //! table here is bounded, since the keys are the sender's choice.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,7 +13,7 @@ use super::tape::{Keys, Token};
 /// When either table is full, all shapes are forgotten and those still in use are learned again.
 const MAX_SHAPES: usize = 2048;
 const MAX_STEPS: usize = 16_384;
-/// V8 makes a slower kind of object from a longer literal.
+/// V8 makes a slower kind of object for more.
 const MAX_KEYS: usize = 127;
 const MAX_KEY_BYTES: usize = 4096;
 /// How many different keys may follow the same ones. They are tried in turn.

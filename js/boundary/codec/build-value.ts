@@ -24,6 +24,9 @@ const ASCII = 5;
 const ARRAY = 8;
 const OBJECT = 9;
 
+/** In place of an array literal, for the reason that `constructorFor` gives. */
+const listOf = (...items: unknown[]): unknown[] => items;
+
 /** Builds objects of the shapes that one instance of the module knows. */
 export class Constructors {
   bySlot: (Constructor | undefined)[] = [];
@@ -129,9 +132,10 @@ class ValueBuilder {
 
   private readArray(count: number): unknown[] {
     // Pushing to an empty array makes room for 17 elements.
-    if (count === 1) return [this.read()];
-    if (count === 2) return [this.read(), this.read()];
-    if (count === 3) return [this.read(), this.read(), this.read()];
+    if (count === 0) return listOf();
+    if (count === 1) return listOf(this.read());
+    if (count === 2) return listOf(this.read(), this.read());
+    if (count === 3) return listOf(this.read(), this.read(), this.read());
     const array = [];
     for (let index = 0; index < count; index++) array.push(this.read());
     return array;

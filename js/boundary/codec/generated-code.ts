@@ -19,13 +19,20 @@ function generate<Generated>(parameters: string, body: string): Generated | unde
   }
 }
 
-/** An object literal is several times faster than adding the same properties one by one. */
+/**
+ * Code for just these keys is several times faster than adding them one by one. It uses `new` and no
+ * literal: once a large message has outlived a collection, V8 would make all objects of that literal
+ * in the old generation, which halves the speed.
+ */
 export function constructorFor(keys: string[]): Constructor {
-  // A key enters the code only as a JSON string. Uncomputed, "__proto__" would set the prototype.
-  const names = keys.map((key) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(key)));
-  const members = names.map((name) => `${name}:builder.member()`);
+  // A key enters the code only as a JSON string.
+  const members = keys.map((key) => `this[${JSON.stringify(key)}]=builder.member();`);
+  const body = `function Plain(builder){${members.join('')}}
+    Plain.prototype=Object.prototype;
+    return (builder)=>new Plain(builder)`;
+  const canAssign = keys.every((key) => !(key in Object.prototype));
   return (
-    generate<Constructor>('builder', `return {${members.join()}}`) ??
+    (canAssign ? generate<() => Constructor>('', body)?.() : undefined) ??
     ((builder) => {
       const object = {};
       for (const key of keys) addProperty(object, key, builder.member());
