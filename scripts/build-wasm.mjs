@@ -20,6 +20,8 @@ const WASM_FEATURES = [
   'multivalue',
 ].map((feature) => `--enable-${feature}`);
 
+const DEFAULTS = readFileSync(join(root, 'src/contract/defaults.json'), 'utf8').trim();
+
 export function buildWasm(name) {
   const env = wasmEnvironment();
   run('cargo', ['fetch', '--locked'], { env });
@@ -90,6 +92,8 @@ function inlinedBytes() {
 
 const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());
 
+exports.defaults = ${DEFAULTS};
+
 exports.instantiate = ${factory(glue, '(compiled ??= compile())')};
 `;
 }
@@ -98,6 +102,8 @@ exports.instantiate = ${factory(glue, '(compiled ??= compile())')};
 function workerdLoader(glue) {
   return `import compiled from './core.wasm';
 
+export const defaults = ${DEFAULTS};
+
 export ${factory(glue, 'compiled')}
 `;
 }
@@ -105,6 +111,8 @@ export ${factory(glue, 'compiled')}
 function declarations(generated) {
   const [api] = generated.match(/^declare namespace wasm_bindgen \{[\s\S]*?^\}/m);
   return `${api}
+
+export const defaults: ${DEFAULTS};
 
 /** Makes a new instance. The module is compiled by the first call. */
 export function instantiate(): {

@@ -11,7 +11,8 @@ use super::native;
 use crate::json::MAX_DEPTH;
 use crate::schema::Formats;
 
-pub const DEFAULT_MAX_BYTES: usize = 256 << 10;
+/// The build gives these to JavaScript too, which writes a contract file without starting the module.
+const DEFAULTS: &str = include_str!("defaults.json");
 pub const HIGHEST_MAX_BYTES: usize = 16 << 20;
 const HIGHEST_VERSION: u32 = i32::MAX as u32;
 
@@ -19,10 +20,9 @@ const HIGHEST_VERSION: u32 = i32::MAX as u32;
 #[error("{0}")]
 pub struct DefinitionError(pub(crate) String);
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub enum UnknownFields {
-    #[default]
     Schema,
     RejectOnPublish,
     RejectOnPublishDeep,
@@ -54,7 +54,7 @@ pub struct Definition {
 
 impl Definition {
     pub fn parse(file: &str) -> Result<Self, DefinitionError> {
-        let options = serde_json::from_str(file).map_err(|error| {
+        let given: Map<String, Value> = serde_json::from_str(file).map_err(|error| {
             DefinitionError(match error.to_string() {
                 why if why.starts_with("recursion limit") => {
                     "the definition is nested more than 127 levels deep: use $defs and $ref".into()
@@ -62,33 +62,28 @@ impl Definition {
                 why => format!("the definition cannot be read: {why}"),
             })
         })?;
-        let mut options = Options(options);
+        let mut options = Options(serde_json::from_str(DEFAULTS).expect("defaults.json is JSON"));
+        options.0.extend(given);
         let fields = "a list of field names";
         let name = options.take("name", "a string")?.unwrap_or_default();
         let schemas =
             schemas(options.take("versions", "an object of schemas")?, options.0.remove("schema"))?;
         let mut definition = Self {
             name,
-            version_field: options
-                .take("versionField", "a field name")?
-                .unwrap_or_else(|| "schema_version".into()),
+            version_field: options.require("versionField", "a field name")?,
             default_version: options.take("defaultVersion", "a version number")?,
             publish_versions: options.take("publishVersions", "a list of version numbers")?,
             idempotency_key: options.take_by_version("idempotencyKey", fields, &schemas)?,
             subject: options.take_by_version("subject", "a field name", &schemas)?,
             conflict_ignores: options.take("conflictIgnores", fields)?.unwrap_or_default(),
             audit_fields: options.take("auditFields", fields)?.unwrap_or_default(),
-            max_bytes: options
-                .take("maxBytes", "a whole number of bytes, at most 16 MiB")?
-                .unwrap_or(DEFAULT_MAX_BYTES),
+            max_bytes: options.require("maxBytes", "a whole number of bytes, at most 16 MiB")?,
             refs: options.take("refs", "an object of schemas, by URI")?.unwrap_or_default(),
-            formats: options.take("formats", "'assert' or 'ignore'")?.unwrap_or_default(),
-            unknown_fields: options
-                .take(
-                    "unknownFields",
-                    "'schema' or 'reject-on-publish', or 'reject-on-publish-deep'",
-                )?
-                .unwrap_or_default(),
+            formats: options.require("formats", "'assert' or 'ignore'")?,
+            unknown_fields: options.require(
+                "unknownFields",
+                "'schema' or 'reject-on-publish', or 'reject-on-publish-deep'",
+            )?,
             schemas,
             has_native_types: false,
         };
@@ -160,6 +155,14 @@ impl Options {
     ) -> Result<Option<T>, DefinitionError> {
         let parsed = self.0.remove(name).map(serde_json::from_value).transpose();
         parsed.map_err(|_| DefinitionError(format!("{name} must be {expected}")))
+    }
+
+    fn require<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        expected: &str,
+    ) -> Result<T, DefinitionError> {
+        self.take(name, expected)?.ok_or_else(|| DefinitionError(format!("{name} is required")))
     }
 
     /// One value for all versions, or an object with one for each.

@@ -9,8 +9,6 @@ mod outline;
 mod unknown_fields;
 mod version;
 
-#[cfg(feature = "compat")]
-pub(crate) use definition::DEFAULT_MAX_BYTES;
 pub(crate) use definition::UnknownFields;
 pub use definition::{Definition, DefinitionError};
 pub use envelope::{Envelope, EnvelopeFault, Opened};

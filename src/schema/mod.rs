@@ -46,10 +46,9 @@ const MAX_NESTING: usize = 1_000;
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.
 pub type DeclaredKeys = BTreeSet<String>;
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub enum Formats {
-    #[default]
     Assert,
     Ignore,
 }

@@ -1,9 +1,11 @@
-// Turns a definition into the contract file: plain JSON, with every default written out.
+// Turns a definition into the contract file: plain JSON, with every default written out, so that
+// a later release could change a default and no contract.
 // Whether the file makes sense is decided in Rust.
 
 import { warnOfUnknown } from '../../options.js';
 import { emitWarning } from '../../warnings.js';
 import { ContractDefinitionError } from '../errors.js';
+import { defaults } from '../wasm/core.js';
 import type { ContractDefinition, ContractFile, JsonSchema } from './contract-types.js';
 import type { Code } from './conversion.js';
 import type { Parser } from './libraries/library.js';
@@ -16,15 +18,7 @@ import {
 } from './standard-schema.js';
 
 /** The default size limit: 256 KiB, inclusive. */
-export const MAX_MESSAGE_BYTES = 262_144;
-
-/** Every file spells these out, so that a later release could change them and no contract. */
-export const DEFAULTS = {
-  versionField: 'schema_version',
-  maxBytes: MAX_MESSAGE_BYTES,
-  formats: 'assert',
-  unknownFields: 'schema',
-} as const;
+export const MAX_MESSAGE_BYTES = defaults.maxBytes;
 
 /** A contract's options but for `parse` and `upgrade`, which are code. */
 const IN_FILE = new Set([
@@ -77,12 +71,12 @@ export function toContractFile(definition: ContractDefinition, baseFormats?: str
   }
   const file = {
     name,
-    versionField: versionField ?? DEFAULTS.versionField,
+    versionField: versionField ?? defaults.versionField,
     // Sorted, so that equal contracts have equal files.
     ...Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))),
-    maxBytes: maxBytes ?? DEFAULTS.maxBytes,
-    formats: formats ?? (ignoresUnasked ? 'ignore' : DEFAULTS.formats),
-    unknownFields: unknownFields ?? DEFAULTS.unknownFields,
+    maxBytes: maxBytes ?? defaults.maxBytes,
+    formats: formats ?? (ignoresUnasked ? 'ignore' : defaults.formats),
+    unknownFields: unknownFields ?? defaults.unknownFields,
     ...schemas,
   };
   const upgrades = upgradesOf(upgrade, Object.keys(versions ?? {}).map(Number));

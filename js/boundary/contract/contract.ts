@@ -1,7 +1,7 @@
 import { emitWarning } from '../../warnings.js';
 import { ContractDefinitionError } from '../errors.js';
-import { type Binding, compile } from '../wasm/core.js';
-import { DEFAULTS, toContractFile } from './contract-file.js';
+import { type Binding, compile, defaults } from '../wasm/core.js';
+import { toContractFile } from './contract-file.js';
 import type {
   Contract,
   ContractDefinition,
@@ -46,7 +46,7 @@ export const defineContract = ((definition: ContractDefinition) => {
  * converts and compiles nothing. The options must stand in the order of a contract file.
  */
 export function builtInContract({ name, versions, schema, ...options }: ContractFile): Contract {
-  const { versionField, ...last } = DEFAULTS;
+  const { versionField, ...last } = defaults;
   const file = deepFreeze({
     name,
     versionField,

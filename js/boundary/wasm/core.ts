@@ -1,5 +1,5 @@
 // The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
-import { instantiate } from '../../../wasm/core.cjs';
+import { defaults, instantiate } from '../../../wasm/core.cjs';
 import { Constructors } from '../codec/build-value.js';
 import { ContractDefinitionError } from '../errors.js';
 import { Memory } from './memory.js';
@@ -99,3 +99,5 @@ export function discardCore(): void {
   current?.unbindAll();
   current = undefined;
 }
+
+export { defaults };

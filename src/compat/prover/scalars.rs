@@ -5,10 +5,8 @@ use jsonschema::canonical::StringView;
 use jsonschema_regex::{pattern_witness, pattern_witness_through_optional_parts};
 use serde_json::{Number, Value, json};
 
-use crate::contract::DEFAULT_MAX_BYTES;
-
 /// Few contracts would publish a longer string.
-const LONGEST: u64 = DEFAULT_MAX_BYTES as u64;
+const LONGEST: u64 = 1 << 18;
 
 pub fn of_type(kind: JsonType) -> Vec<Value> {
     match kind {
