@@ -69,9 +69,15 @@ const [work, workContext] = [new Script('work()'), createContext()];
 
 /** JavaScript's verdicts. Undefined if it refuses the pattern, and none if it backtracks for long. */
 export function regExpVerdicts(source, texts) {
+  // Outside the timeout, which on a busy machine could pass before a syntax error is found.
+  let sticky;
+  try {
+    sticky = new RegExp(source, 'uy');
+  } catch {
+    return undefined;
+  }
   // V8 also starts a match between the halves of a surrogate pair, which the standard does not.
   workContext.work = () => {
-    const sticky = new RegExp(source, 'uy');
     const matchesAt = (text, index) => Object.assign(sticky, { lastIndex: index }).test(text);
     return texts.map((text) =>
       [...text.matchAll(/.|$/gsu)].some(({ index }) => matchesAt(text, index)),
