@@ -1,5 +1,13 @@
-export { userReminder, weeklyDigest, } from './boundary/built-in.js';
-export { checkValue, decodeForConsume, encodeForPublish, tryDecodeForConsume, tryEncodeForPublish, } from './boundary/calls.js';
-export { defineContract } from './boundary/contract.js';
-export { MAX_MESSAGE_BYTES } from './boundary/contract-file.js';
-export { ContractDefinitionError, InvalidMessageError, } from './boundary/errors.js';
+export { index$checkValue as checkValue } from './boundary/bundle.js';
+export { index$decodeForConsume as decodeForConsume } from './boundary/bundle.js';
+export { index$encodeForPublish as encodeForPublish } from './boundary/bundle.js';
+export { index$tryDecodeForConsume as tryDecodeForConsume } from './boundary/bundle.js';
+export { index$tryEncodeForPublish as tryEncodeForPublish } from './boundary/bundle.js';
+export { index$userReminder as userReminder } from './boundary/bundle.js';
+export { index$weeklyDigest as weeklyDigest } from './boundary/bundle.js';
+export { index$defineContract as defineContract } from './boundary/bundle.js';
+export { index$MAX_MESSAGE_BYTES as MAX_MESSAGE_BYTES } from './boundary/bundle.js';
+export { index$unwrapEnvelope as unwrapEnvelope } from './boundary/bundle.js';
+export { index$ContractDefinitionError as ContractDefinitionError } from './boundary/bundle.js';
+export { index$InvalidMessageError as InvalidMessageError } from './boundary/bundle.js';
+export { index$observeContract as observeContract } from './boundary/bundle.js';

@@ -1,6 +1,37 @@
 'use strict';
 let compiled;
 
+/** Where this file has not been bundled, the binary beside it takes less time and memory to read. */
+function installedBytes() {
+  try {
+    const path = __filename.replace(/compat\.cjs$/, 'compat.wasm');
+    // Deno would ask for permission to read it.
+    if (path === __filename || globalThis.Deno) return undefined;
+    const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
+    return bytes.length === 3742915 ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function inlinedBytes() {
+  const base64 = require('./compat-bytes.json');
+  if (globalThis.Buffer) return globalThis.Buffer.from(base64, 'base64');
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());
+
+exports.defaults = {
+  "versionField": "schema_version",
+  "maxBytes": 262144,
+  "formats": "assert",
+  "unknownFields": "schema"
+};
+
 exports.instantiate = function instantiate() {
 let wasm_bindgen = (function(exports) {
     let script_src;
@@ -272,6 +303,5 @@ let wasm_bindgen = (function(exports) {
     return Object.assign(__wbg_init, { initSync }, exports);
 })({ __proto__: null });
 
-compiled ??= new WebAssembly.Module(Buffer.from(require('./compat-bytes.json'), 'base64'));
-return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: compiled }) };
+return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: (compiled ??= compile()) }) };
 };

@@ -9,6 +9,13 @@ declare namespace wasm_bindgen {
 
 }
 
+export const defaults: {
+  "versionField": "schema_version",
+  "maxBytes": 262144,
+  "formats": "assert",
+  "unknownFields": "schema"
+};
+
 /** Makes a new instance. The module is compiled by the first call. */
 export function instantiate(): {
   api: typeof wasm_bindgen;

@@ -1,6 +1,37 @@
 'use strict';
 let compiled;
 
+/** Where this file has not been bundled, the binary beside it takes less time and memory to read. */
+function installedBytes() {
+  try {
+    const path = __filename.replace(/core\.cjs$/, 'core.wasm');
+    // Deno would ask for permission to read it.
+    if (path === __filename || globalThis.Deno) return undefined;
+    const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
+    return bytes.length === 1092786 ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function inlinedBytes() {
+  const base64 = require('./core-bytes.json');
+  if (globalThis.Buffer) return globalThis.Buffer.from(base64, 'base64');
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());
+
+exports.defaults = {
+  "versionField": "schema_version",
+  "maxBytes": 262144,
+  "formats": "assert",
+  "unknownFields": "schema"
+};
+
 exports.instantiate = function instantiate() {
 let wasm_bindgen = (function(exports) {
     let script_src;
@@ -21,6 +52,23 @@ let wasm_bindgen = (function(exports) {
     exports.admit = admit;
 
     /**
+     * The text by which copies of an accepted message are compared.
+     * @param {number} slot
+     * @param {Uint8Array | number[]} message
+     * @returns {Uint8Array}
+     */
+    function comparable(slot, message) {
+        const val2 = +slot;
+        const ptr0 = passArray8ToWasm0(message, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        const ret = wasm.comparable(val2, ptr0, len0);
+        var v3 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
+        wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
+        return v3;
+    }
+    exports.comparable = comparable;
+
+    /**
      * Compiles a contract file into `slot`. Returns its warnings or, if it is faulty, one string.
      * @param {number} slot
      * @param {string} file
@@ -36,8 +84,7 @@ let wasm_bindgen = (function(exports) {
     exports.compile = compile;
 
     /**
-     * Returns the version, `UNVERSIONED` or `REFUSED`. The results are the blueprint's words, its
-     * numbers, and its text with the length.
+     * Checks the body. Returns the version, `UNVERSIONED` or `REFUSED`.
      * @param {number} slot
      * @param {number} len
      * @returns {number}
@@ -49,31 +96,135 @@ let wasm_bindgen = (function(exports) {
     exports.consume = consume;
 
     /**
-     * Returns as `consume` does. The results are the canonical bytes and their length.
+     * `keys` are joined by quotes, which none of them holds.
+     * @param {number} number
+     * @param {string} keys
+     */
+    function declare_keys(number, keys) {
+        const val2 = +number;
+        const ptr0 = passStringToWasm0(keys, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        const len0 = WASM_VECTOR_LEN;
+        wasm.declare_keys(val2, ptr0, len0);
+    }
+    exports.declare_keys = declare_keys;
+
+    /**
+     * As JSON: the bytes that the fields of an accepted message take, to `depth` levels.
+     * @param {Uint8Array | number[]} message
+     * @param {number} depth
+     * @returns {string}
+     */
+    function field_sizes(message, depth) {
+        let deferred3_0;
+        let deferred3_1;
+        try {
+            const val2 = +depth;
+            const ptr0 = passArray8ToWasm0(message, wasm.__wbindgen_malloc);
+            const len0 = WASM_VECTOR_LEN;
+            const ret = wasm.field_sizes(ptr0, len0, val2);
+            deferred3_0 = ret[0];
+            deferred3_1 = ret[1];
+            return getStringFromWasm0(ret[0], ret[1]);
+        } finally {
+            wasm.__wbindgen_free(deferred3_0, deferred3_1, 1);
+        }
+    }
+    exports.field_sizes = field_sizes;
+
+    /**
+     * As JSON: each version's number, and where it has dates and big integers.
      * @param {number} slot
-     * @param {number} len
+     * @returns {string}
+     */
+    function native_places(slot) {
+        let deferred1_0;
+        let deferred1_1;
+        try {
+            const ret = wasm.native_places(slot);
+            deferred1_0 = ret[0];
+            deferred1_1 = ret[1];
+            return getStringFromWasm0(ret[0], ret[1]);
+        } finally {
+            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
+        }
+    }
+    exports.native_places = native_places;
+
+    /**
+     * A line of JSON that holds the type and the id, or else the fault, and then the message's bytes.
+     * @param {string} description
+     * @param {Uint8Array | number[]} bytes
+     * @returns {Uint8Array}
+     */
+    function open_envelope(description, bytes) {
+        let ptr0, len0, ptr1, len1;
+        try {
+            ptr0 = passStringToWasm0(description, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len0 = WASM_VECTOR_LEN;
+            ptr1 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
+            len1 = WASM_VECTOR_LEN;
+        } catch (e) {
+            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
+            throw e;
+        }
+        const ret = wasm.open_envelope(ptr0, len0, ptr1, len1);
+        var v3 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
+        wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
+        return v3;
+    }
+    exports.open_envelope = open_envelope;
+
+    /**
+     * Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
+     * @param {number} slot
      * @returns {number}
      */
-    function publish(slot, len) {
-        const ret = wasm.publish(slot, len);
+    function publish(slot) {
+        const ret = wasm.publish(slot);
         return ret;
     }
     exports.publish = publish;
 
     /**
-     * Refuses a text that breaks off, because of an unsupported value or else because of its size.
+     * Refuses a message that a schema library refused at `paths`, a JSON list of lists.
      * @param {number} slot
-     * @param {number} len
+     * @param {string} paths
+     * @param {string} keyword
+     * @param {string} message
+     */
+    function refuse_paths(slot, paths, keyword, message) {
+        const val4 = +slot;
+        let ptr0, len0, ptr1, len1, ptr2, len2;
+        try {
+            ptr0 = passStringToWasm0(paths, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len0 = WASM_VECTOR_LEN;
+            ptr1 = passStringToWasm0(keyword, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len1 = WASM_VECTOR_LEN;
+            ptr2 = passStringToWasm0(message, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len2 = WASM_VECTOR_LEN;
+        } catch (e) {
+            if (ptr2) { wasm.__wbindgen_free(ptr2, len2 * 1, 1); }
+            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
+            throw e;
+        }
+        wasm.refuse_paths(val4, ptr0, len0, ptr1, len1, ptr2, len2);
+    }
+    exports.refuse_paths = refuse_paths;
+
+    /**
+     * Refuses a flat value that breaks off, because of an unsupported value or else for its size.
+     * @param {number} slot
      * @param {string | null | undefined} unsupported
      * @param {number} unwritten
      */
-    function refuse_unfinished(slot, len, unsupported, unwritten) {
+    function refuse_unfinished(slot, unsupported, unwritten) {
         const val2 = +slot;
-        const val3 = +len;
-        const val4 = +unwritten;
+        const val3 = +unwritten;
         var ptr0 = isLikeNone(unsupported) ? 0 : passStringToWasm0(unsupported, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         var len0 = WASM_VECTOR_LEN;
-        wasm.refuse_unfinished(val2, val3, ptr0, len0, val4);
+        wasm.refuse_unfinished(val2, ptr0, len0, val3);
     }
     exports.refuse_unfinished = refuse_unfinished;
 
@@ -86,15 +237,23 @@ let wasm_bindgen = (function(exports) {
     exports.release = release;
 
     /**
-     * The address at which to write a text of up to `len` bytes. It holds until the next call of this.
+     * Makes room for a body of up to `len` bytes.
      * @param {number} len
-     * @returns {number}
      */
-    function reserve(len) {
-        const ret = wasm.reserve(len);
-        return ret >>> 0;
+    function reserve_body(len) {
+        wasm.reserve_body(len);
     }
-    exports.reserve = reserve;
+    exports.reserve_body = reserve_body;
+
+    /**
+     * Makes room for a flat value.
+     * @param {number} cells
+     * @param {number} units
+     */
+    function reserve_value(cells, units) {
+        wasm.reserve_value(cells, units);
+    }
+    exports.reserve_value = reserve_value;
 
     /**
      * @returns {number}
@@ -106,60 +265,32 @@ let wasm_bindgen = (function(exports) {
     exports.results = results;
 
     /**
-     * @returns {any}
+     * Makes the flat value's text the body. Returns its length, or `REFUSED` if it has no whole one.
+     * @param {number} slot
+     * @returns {number}
      */
-    function take_rejection() {
-        const ret = wasm.take_rejection();
-        if (ret[2]) {
-            throw takeFromExternrefTable0(ret[1]);
-        }
-        return takeFromExternrefTable0(ret[0]);
+    function value_to_body(slot) {
+        const ret = wasm.value_to_body(slot);
+        return ret;
     }
-    exports.take_rejection = take_rejection;
+    exports.value_to_body = value_to_body;
     function __wbg_get_imports() {
         const import0 = {
             __proto__: null,
-            __wbg_Error_208446807d0d1e30: function(arg0, arg1) {
-                const ret = Error(getStringFromWasm0(arg0, arg1));
-                return ret;
-            },
             __wbg___wbindgen_throw_4c88d8bf264fd984: function(arg0, arg1) {
                 throw new Error(getStringFromWasm0(arg0, arg1));
             },
-            __wbg_getRandomValues_2dd18d196cda08aa: function() { return handleError(function (arg0, arg1) {
-                globalThis.crypto.getRandomValues(getArrayU8FromWasm0(arg0, arg1));
-            }, arguments); },
             __wbg_new_37eb45aaf5eeb820: function() {
                 const ret = new Array();
-                return ret;
-            },
-            __wbg_new_cd4348290afae586: function() {
-                const ret = new Object();
                 return ret;
             },
             __wbg_push_c9f4893fc209f768: function(arg0, arg1) {
                 const ret = arg0.push(arg1);
                 return ret;
             },
-            __wbg_set_d2d33b52458e984a: function(arg0, arg1, arg2) {
-                arg0[arg1 >>> 0] = arg2;
-            },
-            __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
-                arg0[arg1] = arg2;
-            },
-            __wbindgen_generic_0000000000000001: function(arg0) {
-                // Cast intrinsic for `F64 -> Externref`.
-                const ret = arg0;
-                return ret;
-            },
-            __wbindgen_generic_0000000000000002: function(arg0, arg1) {
+            __wbindgen_generic_0000000000000001: function(arg0, arg1) {
                 // Cast intrinsic for `Ref(String) -> Externref`.
                 const ret = getStringFromWasm0(arg0, arg1);
-                return ret;
-            },
-            __wbindgen_generic_0000000000000003: function(arg0) {
-                // Cast intrinsic for `U64 -> Externref`.
-                const ret = BigInt.asUintN(64, arg0);
                 return ret;
             },
             __wbindgen_init_externref_table: function() {
@@ -175,12 +306,6 @@ let wasm_bindgen = (function(exports) {
             __proto__: null,
             "./core_bg.js": import0,
         };
-    }
-
-    function addToExternrefTable0(obj) {
-        const idx = wasm.__externref_table_alloc();
-        wasm.__wbindgen_externrefs.set(idx, obj);
-        return idx;
     }
 
     function getArrayU8FromWasm0(ptr, len) {
@@ -201,17 +326,15 @@ let wasm_bindgen = (function(exports) {
         return cachedUint8ArrayMemory0;
     }
 
-    function handleError(f, args) {
-        try {
-            return f.apply(this, args);
-        } catch (e) {
-            const idx = addToExternrefTable0(e);
-            wasm.__wbindgen_exn_store(idx);
-        }
-    }
-
     function isLikeNone(x) {
         return x === undefined || x === null;
+    }
+
+    function passArray8ToWasm0(arg, malloc) {
+        const ptr = malloc(arg.length * 1, 1) >>> 0;
+        getUint8ArrayMemory0().set(arg, ptr / 1);
+        WASM_VECTOR_LEN = arg.length;
+        return ptr;
     }
 
     function passStringToWasm0(arg, malloc, realloc) {
@@ -249,12 +372,6 @@ let wasm_bindgen = (function(exports) {
 
         WASM_VECTOR_LEN = offset;
         return ptr;
-    }
-
-    function takeFromExternrefTable0(idx) {
-        const value = wasm.__wbindgen_externrefs.get(idx);
-        wasm.__externref_table_dealloc(idx);
-        return value;
     }
 
     let cachedTextDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -384,6 +501,5 @@ let wasm_bindgen = (function(exports) {
     return Object.assign(__wbg_init, { initSync }, exports);
 })({ __proto__: null });
 
-compiled ??= new WebAssembly.Module(Buffer.from(require('./core-bytes.json'), 'base64'));
-return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: compiled }) };
+return { api: wasm_bindgen, raw: wasm_bindgen.initSync({ module: (compiled ??= compile()) }) };
 };

@@ -1,5 +1,5 @@
 /** Why a message was refused. Later releases may add codes. */
-export type ErrorCode = 'MESSAGE_TOO_LARGE' | 'EMPTY_MESSAGE' | 'INVALID_UTF8' | 'MALFORMED_JSON' | 'DUPLICATE_KEY' | 'UNSAFE_NUMBER' | 'TOO_DEEP' | 'UNSUPPORTED_VALUE' | 'UNSUPPORTED_VERSION' | 'SCHEMA_VIOLATION';
+export type ErrorCode = 'MESSAGE_TOO_LARGE' | 'EMPTY_MESSAGE' | 'INVALID_UTF8' | 'MALFORMED_JSON' | 'DUPLICATE_KEY' | 'UNSAFE_NUMBER' | 'TOO_DEEP' | 'UNSUPPORTED_VALUE' | 'UNSUPPORTED_VERSION' | 'SCHEMA_VIOLATION' | 'INVALID_ENVELOPE';
 export interface Issue {
     /** A JSON Pointer to the field itself, also if it is missing. Keys are cut at 64 characters. */
     readonly path: string;
@@ -11,7 +11,7 @@ export interface FieldSize {
     readonly path: string;
     readonly bytes: number;
 }
-interface Explanation {
+export interface Explanation {
     code: ErrorCode;
     message: string;
     issues: readonly Issue[];
@@ -21,7 +21,10 @@ interface Explanation {
     limit?: number;
     largestFields?: readonly FieldSize[];
 }
-/** A message that breaks its contract. Retrying cannot help. It holds no value from the message. */
+/**
+ * A message that breaks its contract. Retrying cannot help. It holds no value from the message,
+ * except in a `cause` from a schema library or an upgrade.
+ */
 export declare class InvalidMessageError extends Error {
     readonly code: ErrorCode;
     /** At least one, and at most 20. */
@@ -36,23 +39,17 @@ export declare class InvalidMessageError extends Error {
     readonly limit?: number;
     /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
     readonly largestFields?: readonly FieldSize[];
-    constructor({ message, ...facts }: Explanation);
+    constructor(explanation: Explanation);
 }
 /** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
 export declare class ContractDefinitionError extends Error {
 }
-interface IssueDetail {
+export interface IssueDetail {
     /** The path with `*` for each key that the contract does not declare. */
     readonly maskedPath: string;
     /** Where the field stands in a received body. */
     readonly offset?: number;
 }
-/** What Rust says about a refused message. */
-interface Rejection extends Explanation {
-    issues: readonly (Issue & IssueDetail)[];
-}
-/** Offsets are kept only if they count in bytes that the caller has. */
-export declare function toError(rejection: Rejection, source: 'body' | 'value'): InvalidMessageError;
+export declare function setIssueDetails(error: InvalidMessageError, list: readonly IssueDetail[]): void;
 /** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
 export declare function issueDetails(error: InvalidMessageError): readonly IssueDetail[];
-export {};

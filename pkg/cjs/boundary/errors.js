@@ -1,41 +1,7 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.ContractDefinitionError = exports.InvalidMessageError = void 0;
-exports.toError = toError;
-exports.issueDetails = issueDetails;
-const brand_js_1 = require("./brand.js");
-/** A message that breaks its contract. Retrying cannot help. It holds no value from the message. */
-class InvalidMessageError extends Error {
-    constructor({ message, ...facts }) {
-        super(message);
-        Object.assign(this, facts);
-    }
-}
-exports.InvalidMessageError = InvalidMessageError;
-InvalidMessageError.prototype.name = 'InvalidMessageError';
-(0, brand_js_1.shareAcrossCopies)(InvalidMessageError, 'InvalidMessageError');
-/** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
-class ContractDefinitionError extends Error {
-}
-exports.ContractDefinitionError = ContractDefinitionError;
-ContractDefinitionError.prototype.name = 'ContractDefinitionError';
-(0, brand_js_1.shareAcrossCopies)(ContractDefinitionError, 'ContractDefinitionError');
-const details = new WeakMap();
-/** Offsets are kept only if they count in bytes that the caller has. */
-function toError(rejection, source) {
-    const { offset, ...withoutOffset } = rejection;
-    const issues = rejection.issues.map(({ path, keyword, message }) => ({ path, keyword, message }));
-    const error = new InvalidMessageError({
-        ...(source === 'body' ? rejection : withoutOffset),
-        issues,
-    });
-    details.set(error, source === 'body'
-        ? rejection.issues
-        : rejection.issues.map(({ maskedPath }) => ({ maskedPath })));
-    return error;
-}
-/** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
-function issueDetails(error) {
-    return (details.get(error) ??
-        error.issues.map(({ path }) => ({ maskedPath: path.replace(/[^/]+/g, '*') })));
-}
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./bundle.js');
+Object.defineProperty(exports, 'InvalidMessageError', { enumerable: true, get: function () { return bundle.boundary_errors$InvalidMessageError; } });
+Object.defineProperty(exports, 'ContractDefinitionError', { enumerable: true, get: function () { return bundle.boundary_errors$ContractDefinitionError; } });
+Object.defineProperty(exports, 'setIssueDetails', { enumerable: true, get: function () { return bundle.boundary_errors$setIssueDetails; } });
+Object.defineProperty(exports, 'issueDetails', { enumerable: true, get: function () { return bundle.boundary_errors$issueDetails; } });

@@ -1,20 +1,22 @@
+import type { CompleteCommand } from '../store/commands.js';
+import type { StoredResult } from '../store/results.js';
+import type { JobContext } from './context.js';
+import type { HeldLease } from './lease.js';
 import type { Settings } from './options.js';
-import type { Completion, Lease } from './records.js';
-import type { StoredResult } from './results.js';
 import type { WriteQueue } from './store-link.js';
 export interface AttemptScope {
     readonly settings: Settings;
-    readonly lease: Lease;
+    readonly held: HeldLease;
     readonly writes: WriteQueue;
     toStored(value: unknown): StoredResult;
-    completion(value: unknown): Completion;
+    completion(value: unknown): CompleteCommand;
 }
 export type Ending = 
-/** With `committed`, `ctx.transaction` has completed the job already. */
+/** With `committed`, a transaction has completed the job already. */
 {
     readonly failed: false;
     readonly value: unknown;
-    readonly committed?: Completion;
+    readonly committed?: CompleteCommand;
 } | {
     readonly failed: true;
     readonly error: unknown;
@@ -24,6 +26,6 @@ export declare class Attempt {
     #private;
     constructor(scope: AttemptScope);
     /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
-    run(job: unknown, attempt: number, version: number | undefined): Promise<Ending>;
+    run(job: unknown, facts: Pick<JobContext, 'attempt' | 'version' | 'delivery'>): Promise<Ending>;
     interrupt(error: Error): void;
 }

@@ -1,38 +1,62 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.createConsumer = createConsumer;
-const promises_1 = require("node:timers/promises");
+exports.createConsumerOn = createConsumerOn;
+exports.stateOf = stateOf;
+exports.receive = receive;
+exports.consumerOf = consumerOf;
+const body_js_1 = require("../boundary/body.js");
+const clock_js_1 = require("../clock.js");
 const message_js_1 = require("./message.js");
 const options_js_1 = require("./options.js");
-const pause_js_1 = require("./pause.js");
-const processing_js_1 = require("./processing.js");
-const report_js_1 = require("./report.js");
-const store_link_js_1 = require("./store-link.js");
-const telemetry_js_1 = require("./telemetry.js");
-const warnings_js_1 = require("./warnings.js");
+const process_delivery_js_1 = require("./process-delivery.js");
+const state_js_1 = require("./state.js");
 const READY_POLL_MS = 50;
+const states = new WeakMap();
 /** Runs `handler` once for each job, however often and in however many processes it is delivered. */
 function createConsumer(options) {
-    const settings = (0, options_js_1.resolveSettings)(options);
-    const { name, contract, retry, leaseMs, timeoutMs } = settings;
-    const warn = (0, warnings_js_1.createWarn)(name);
-    const link = new store_link_js_1.StoreLink(settings, warn);
-    const pause = new pause_js_1.Pause();
-    const shared = { settings, link, pause, warn, running: new Set() };
-    const isReady = () => link.isUp && pause.remainingMs === 0;
-    async function process(body, delivery) {
-        const bytes = (0, message_js_1.bytesOf)(body);
-        if (!bytes) {
-            // The fault is the caller's, not the message's: the broker keeps it until the code is mended.
-            warn('WRONG_CALL', 'process() takes the body as bytes or a string, not as a parsed value.');
-            return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+    return createConsumerOn(clock_js_1.systemClock, options);
+}
+function createConsumerOn(clock, options) {
+    const state = new state_js_1.ConsumerState((0, options_js_1.consumerSettings)(options, clock));
+    const consumer = consumerOf(state, {
+        isReady: () => state.isReady,
+        receive: (received) => receive(state, received),
+    });
+    states.set(consumer, state);
+    return consumer;
+}
+/** Undefined for anything but what `createConsumer` returned. */
+function stateOf(consumer) {
+    return states.get(consumer);
+}
+function receive(state, outer, isolation) {
+    const { settings } = state;
+    const received = (0, message_js_1.openEnvelope)(outer, settings.envelope);
+    const read = () => (0, message_js_1.readMessage)(received, settings);
+    return (0, process_delivery_js_1.processDelivery)(state, read, received.delivery, isolation);
+}
+/** What a worker sees of a consumer or a router. */
+function consumerOf(state, behaviour) {
+    const { name, contract, retry, leaseMs, timeoutMs, clock } = state.settings;
+    const { isReady } = behaviour;
+    /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
+    function wrongCall(advice) {
+        state.warn('WRONG_CALL', advice);
+        return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+    }
+    async function process(given, facts) {
+        const body = (0, body_js_1.bytesOf)(given);
+        if (!body) {
+            return wrongCall('process() takes bytes or a string. For a parsed value, call processValue().');
         }
-        const observation = (0, telemetry_js_1.observe)(name, delivery ?? {});
-        const message = (0, message_js_1.readMessage)(bytes, name, contract);
-        const messageId = delivery?.messageId?.toString();
-        const report = (0, report_js_1.createReport)(shared, message, messageId, observation);
-        const run = () => new processing_js_1.Processing(shared, report).run(message);
-        return observation ? observation.within(run) : run();
+        const delivery = facts ?? {};
+        return behaviour.receive({
+            body,
+            brokerType: delivery.type?.toString(),
+            inner: body,
+            delivery,
+        });
     }
     return {
         name,
@@ -45,10 +69,23 @@ function createConsumer(options) {
         },
         async ready({ signal } = {}) {
             signal?.throwIfAborted();
-            while (!isReady()) {
-                await (0, promises_1.setTimeout)(READY_POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
-            }
+            if (isReady())
+                return;
+            do {
+                await (0, clock_js_1.sleep)(READY_POLL_MS, { signal, clock });
+                signal?.throwIfAborted();
+            } while (!isReady() || state.breaker?.takeTurn() === false);
         },
-        process: process,
+        process,
+        async processValue(value, delivery) {
+            let text;
+            try {
+                text = JSON.stringify(value);
+            }
+            catch {
+                return wrongCall('processValue() takes a value that was parsed from JSON.');
+            }
+            return process(text, delivery);
+        },
     };
 }

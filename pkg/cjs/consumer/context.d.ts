@@ -1,10 +1,5 @@
-/** The connection inside `ctx.transaction`. It is closed once the function has returned. */
-export interface Transaction {
-    query<Row = Record<string, unknown>>(text: string, values?: readonly unknown[]): Promise<{
-        rows: Row[];
-        rowCount: number;
-    }>;
-}
+import type { Transaction } from '../store/records.js';
+import type { Delivery } from '../transport/delivery.js';
 export interface OnceOptions {
     /**
      * What to do when nobody knows whether the effect happened: after a crash, or a throw.
@@ -14,17 +9,24 @@ export interface OnceOptions {
     readonly ifUncertain: 'review' | {
         readonly retryWithinMs: number;
     };
+    /**
+     * Says which of the function's throws mean that nothing left, such as a refused connection. The
+     * step is then not uncertain, and a retry calls the function again.
+     */
+    readonly notPerformed?: ((error: unknown) => boolean) | undefined;
 }
 export interface JobContext {
     /** From 1. A deferral does not count. */
     readonly attempt: number;
     /** The message's schema version; undefined if the contract has none. */
     readonly version: number | undefined;
+    /** What the broker knows about this delivery, with its client's own message as `native`. */
+    readonly delivery: Delivery;
     /** Aborts at `timeoutMs`, and when the job is no longer this worker's to finish. */
     readonly signal: AbortSignal;
     /**
-     * Runs an effect that must not be repeated. Later attempts get its recorded result, which must
-     * be JSON. `key` is the same for every call of this step of this job.
+     * Runs an effect that must not be repeated. Later attempts get an equal value, if it is plain
+     * data. `key` is the same for every call of this step of this job.
      */
     once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions): Promise<T>;
     /**
@@ -32,4 +34,9 @@ export interface JobContext {
      * what `fn` returns is the job's result.
      */
     transaction<T>(fn: (transaction: Transaction) => T | Promise<T>): Promise<T>;
+    /**
+     * Writes the job's completion in a transaction of your own: the job is complete if that commits,
+     * and only then. It throws if the job is no longer this worker's. Let that roll your work back.
+     */
+    completeIn(transaction: Transaction, result?: unknown): Promise<void>;
 }

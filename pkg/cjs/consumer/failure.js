@@ -1,31 +1,92 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.respondTo = respondTo;
-const backoff_js_1 = require("../retry/backoff.js");
-const errors_js_1 = require("./errors.js");
+exports.holds = holds;
+exports.summarize = summarize;
+exports.explain = explain;
+// What a throw means for its job, and what may be said about it.
+const backoff_js_1 = require("../backoff.js");
+const errors_js_1 = require("../errors.js");
 /** A rate limit spends no attempt, so `Retry-After: 0` must not make a busy loop of it. */
 const SHORTEST_WAIT_MS = 1_000;
-/** What to do about a failed attempt. `ageMs` is the time since the job's first claim. */
-function respondTo(error, attempt, ageMs, retry) {
+function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }) {
     const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' };
-    const backoff = (0, backoff_js_1.backoffMs)(attempt, retry);
+    const backoff = (failures) => (0, backoff_js_1.backoffMs)(failures, retry, clock.random);
     const isTooOld = ageMs >= retry.maxAgeMs;
     // The job itself may be the cause, as when the server ends its transaction for idling.
-    if ((0, errors_js_1.is)(error, errors_js_1.StoreError))
-        return isTooOld ? exhausted : { action: 'store-down' };
+    if ((0, errors_js_1.is)(error, errors_js_1.StoreError)) {
+        return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
+    }
     if ((0, errors_js_1.is)(error, errors_js_1.LeaseLostError))
         return { action: 'lease-lost' };
     if ((0, errors_js_1.is)(error, errors_js_1.TerminalError))
         return { action: 'dead-letter', reason: error.reason };
     if ((0, errors_js_1.is)(error, errors_js_1.RateLimitedError)) {
         const shortest = Math.min(retry.baseMs, SHORTEST_WAIT_MS);
-        const delayMs = Math.max(error.retryAfterMs ?? backoff, shortest);
+        const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
         if (ageMs + delayMs <= retry.maxAgeMs)
             return { action: 'wait', delayMs };
-        // A wait that outlasts the job may be a provider's mistake: the others try again sooner.
         return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
+    }
+    if (!(0, errors_js_1.is)(error, errors_js_1.RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
+        return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
     }
     if (attempt >= retry.maxAttempts || isTooOld)
         return exhausted;
-    return { action: 'retry', delayMs: Math.min(backoff, Math.ceil(retry.maxAgeMs - ageMs)) };
+    const delayMs = Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
+    return { action: 'retry', delayMs };
+}
+/** A test that throws, or returns a promise, has not said yes. */
+function holds(test, error) {
+    try {
+        const answer = test?.(error);
+        if (!(answer instanceof Promise))
+            return Boolean(answer);
+        answer.catch(() => { });
+        return false;
+    }
+    catch {
+        return false;
+    }
+}
+/** BullMQ's way to fail a job for good. It too goes by the name, or by the class. */
+function isUnrecoverable(error) {
+    if (Object(error).name === 'UnrecoverableError')
+        return true;
+    let type = Object(error).constructor;
+    while (type && type.name !== 'UnrecoverableError')
+        type = Object.getPrototypeOf(type);
+    return Boolean(type);
+}
+/** Takes anything that can be thrown, a revoked proxy included. */
+function summarize(thrown) {
+    try {
+        if (typeof thrown !== 'object' || thrown === null)
+            return { name: typeof thrown };
+        const { name, code } = thrown;
+        const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
+        const text = typeof code === 'number' ? String(code) : code;
+        return {
+            name: [...names, thrown.constructor?.name].find(errors_js_1.isCode) ?? 'Object',
+            ...((0, errors_js_1.isCode)(text) && { code: text }),
+        };
+    }
+    catch {
+        return { name: 'Object' };
+    }
+}
+/** An error's message and those of its first causes, for a dead letter and nowhere else. */
+function explain(thrown) {
+    const messages = [];
+    try {
+        for (let link = thrown; link !== undefined && messages.length < 4;) {
+            const { message, cause } = Object(link);
+            messages.push(String(message ?? link).slice(0, 1000));
+            link = cause;
+        }
+    }
+    catch {
+        messages.push('(unreadable)');
+    }
+    return messages.join(' Caused by: ');
 }

@@ -1,28 +1,40 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.checkOnceCall = checkOnceCall;
+exports.checkStep = checkStep;
 exports.runStep = runStep;
-const node_crypto_1 = require("node:crypto");
-const errors_js_1 = require("./errors.js");
-const keys_js_1 = require("./keys.js");
-const options_js_1 = require("./options.js");
-const results_js_1 = require("./results.js");
-/** Returns for how long an uncertain call may be repeated. */
-function checkOnceCall(step, fn, options) {
-    (0, options_js_1.checkName)(step, "ctx.once's step");
+exports.hadNoEffect = hadNoEffect;
+exports.inDoubt = inDoubt;
+const errors_js_1 = require("../errors.js");
+const options_js_1 = require("../options.js");
+const keys_js_1 = require("../store/keys.js");
+const results_js_1 = require("../store/results.js");
+const failure_js_1 = require("./failure.js");
+const TRIES_TO_RENEW = 5;
+/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
+const namedInWarnings = new Set();
+function checkStep(name, fn, options) {
+    (0, options_js_1.checkName)(name, "ctx.once's step");
     if (typeof fn !== 'function')
         throw new TypeError('ctx.once needs a function to call.');
-    const choice = options?.ifUncertain;
-    if (choice === 'review')
-        return 0;
-    if (choice?.retryWithinMs !== undefined) {
-        return (0, options_js_1.spanMs)(choice.retryWithinMs, 'retryWithinMs', 1);
+    const { ifUncertain, notPerformed, ...rest } = options ?? {};
+    (0, options_js_1.optionalFunction)(notPerformed, 'notPerformed');
+    const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);
+    if (ifUncertain !== 'review' && retryWithinMs === undefined) {
+        throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
     }
-    throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
+    for (const option of Object.keys({ ...rest, ...restOfChoice })) {
+        if (!namedInWarnings.has(option))
+            (0, options_js_1.warnOfUnknown)({ [option]: true }, 'ctx.once');
+        namedInWarnings.add(option);
+    }
+    const ms = ifUncertain === 'review' ? 0 : (0, options_js_1.spanMs)(retryWithinMs, 'retryWithinMs', 1);
+    return { name, fn, notPerformed, retryWithinMs: ms };
 }
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
-async function runStep({ settings: { records }, lease, writes, toStored }, { step, fn, retryWithinMs }, signal, interrupt) {
-    const call = { step, id: (0, node_crypto_1.randomUUID)() };
+async function runStep({ settings: { records, clock }, held, writes, toStored }, step, signal, interrupt) {
+    const { lease } = held;
+    const { fn } = step;
+    const call = { step: step.name, id: clock.uuid() };
     const cancel = () => records.cancelStep(lease.key, call);
     const stop = (error) => {
         interrupt(error);
@@ -33,36 +45,47 @@ async function runStep({ settings: { records }, lease, writes, toStored }, { ste
         writes.sendInBackground(cancel);
         return stop(error);
     };
-    const begin = () => records.beginStep(lease, call, retryWithinMs);
+    const begin = () => records.beginStep(lease, call, step.retryWithinMs);
     const decision = await writes.send(begin).catch(withdraw);
     if (decision.found === 'done')
         return (0, results_js_1.fromStored)(decision.result);
     if (decision.found === 'uncertain')
-        throw new errors_js_1.OutcomeUnknownError(step);
+        throw new errors_js_1.OutcomeUnknownError(step.name);
     if (decision.found === 'lease-lost')
         withdraw(new errors_js_1.LeaseLostError());
+    const key = (0, keys_js_1.stepKey)(lease.key, step.name);
+    // After a stall, an operator may already have resolved this step as not sent, and sent it again.
+    for (let tries = 0; !held.isCertain && !signal.aborted; tries++) {
+        if (tries === TRIES_TO_RENEW)
+            withdraw(new errors_js_1.StoreError('A renewal takes longer than leaseMs.'));
+        if (!(await writes.send(() => held.renew()).catch(withdraw)))
+            withdraw(new errors_js_1.LeaseLostError());
+    }
     if (signal.aborted)
         withdraw(signal.reason);
     let value;
     try {
-        value = await fn((0, keys_js_1.stepKey)(lease.key, step));
+        value = await fn(key);
     }
     catch (error) {
-        if (hadNoEffect(error))
-            await writes.send(cancel).catch(stop);
-        else if (retryWithinMs === 0)
-            throw new errors_js_1.OutcomeUnknownError(step, { cause: error });
+        if (!hadNoEffect(step, error))
+            throw inDoubt(step, error);
+        await writes.send(cancel).catch(stop);
         throw error;
     }
     const result = toStored(value);
     await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
     return value;
 }
-function hadNoEffect(error) {
-    if ((0, errors_js_1.is)(error, errors_js_1.RetryableError))
-        return error.notPerformed;
+function hadNoEffect({ notPerformed }, error) {
     // A nested step's doubt is this step's too.
     if ((0, errors_js_1.is)(error, errors_js_1.OutcomeUnknownError))
         return false;
-    return (0, errors_js_1.is)(error, errors_js_1.RateLimitedError) || (0, errors_js_1.is)(error, errors_js_1.TerminalError);
+    if ((0, errors_js_1.is)(error, errors_js_1.RetryableError) && error.notPerformed)
+        return true;
+    return (0, errors_js_1.is)(error, errors_js_1.RateLimitedError) || (0, errors_js_1.is)(error, errors_js_1.TerminalError) || (0, failure_js_1.holds)(notPerformed, error);
+}
+/** What `ctx.once` throws when its function has thrown, and may have had its effect. */
+function inDoubt({ name, retryWithinMs }, error) {
+    return retryWithinMs === 0 ? new errors_js_1.OutcomeUnknownError(name, { cause: error }) : error;
 }

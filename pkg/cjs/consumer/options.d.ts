@@ -1,21 +1,39 @@
+import { type Envelope } from '../boundary/envelope.js';
+import type { Clock } from '../clock.js';
 import { type Contract } from '../index.js';
-import type { AuditRecord } from './audit.js';
-import type { RetryPolicy } from './consumer-api.js';
+import type { AuditRecord } from '../store/audit.js';
+import type { JobRecords } from '../store/records.js';
+import type { ConsumerStore } from '../store/store.js';
+import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
-import type { JobRecords } from './records.js';
-/** What `postgresStore` returns. How a consumer talks to it is private to this package. */
-export interface ConsumerStore {
-    readonly '~records': unknown;
-}
-export interface ConsumerOptions<Message, Result> {
+/** What a consumer and a router both take. */
+export interface CommonOptions {
     /** Scopes the job records: under a new name, every job is new. */
     readonly name: string;
-    /** It must have an `idempotencyKey`. */
-    readonly contract: Contract<Message>;
     readonly store: ConsumerStore;
-    handler(job: Message, ctx: JobContext): Result | Promise<Result>;
+    /** What messages arrive in. The contract and its size limit are for the message inside. */
+    readonly envelope?: Envelope | undefined;
     /** Called for each claim and outcome. It is not awaited, and its failure changes no outcome. */
     readonly onAudit?: ((record: AuditRecord) => unknown) | undefined;
+    /**
+     * Given what a handler or the store threw, or why a message was refused, with the audit record of
+     * the outcome. The error may quote the payload. It is not awaited, and changes no outcome.
+     */
+    readonly onError?: ((error: unknown, info: AuditRecord) => unknown) | undefined;
+}
+export interface ConsumerOptions<Message, Result> extends CommonOptions {
+    /** It must have an `idempotencyKey`, unless `key` is given. */
+    readonly contract: Contract<Message, string, unknown>;
+    handler(job: Message, ctx: JobContext): Result | Promise<Result>;
+    /**
+     * The JSON values that tell this job from others, in place of the contract's `idempotencyKey`. It
+     * gets the message as it was sent, before `parse` and `upgrade`.
+     */
+    readonly key?: ((message: any, delivery: Delivery) => readonly unknown[]) | undefined;
+    /** Says which errors no retry can cure. Their jobs are dead-lettered as `TERMINAL_ERROR`. */
+    readonly isTerminal?: ((error: unknown) => boolean) | undefined;
+    /** Whether `ready()` pauses once ten different jobs in a row have failed. Default true. */
+    readonly breaker?: boolean | undefined;
     readonly retry?: {
         readonly [K in keyof RetryPolicy]?: number | undefined;
     } | undefined;
@@ -26,17 +44,18 @@ export interface ConsumerOptions<Message, Result> {
     /** For other content under a known key and version. Default `'dead-letter'`. */
     readonly onConflict?: 'dead-letter' | 'duplicate' | undefined;
 }
-export interface Settings extends Pick<ConsumerOptions<unknown, unknown>, 'handler' | 'onAudit'> {
-    readonly name: string;
-    readonly contract: Contract<unknown>;
+type AnyOptions = ConsumerOptions<unknown, unknown>;
+interface CommonSettings extends Omit<CommonOptions, 'store'> {
     readonly records: JobRecords;
+}
+export interface Settings extends CommonSettings, Pick<AnyOptions, 'contract' | 'handler' | 'key' | 'isTerminal'> {
+    readonly clock: Clock;
     readonly retry: RetryPolicy;
     readonly leaseMs: number;
     readonly timeoutMs: number;
+    readonly hasBreaker: boolean;
     readonly ignoresConflicts: boolean;
 }
-export declare function resolveSettings(options: ConsumerOptions<unknown, unknown>): Settings;
-/** A length of time that only the database counts, and so may be more than a timer takes. */
-export declare function spanMs(value: unknown, what: string, min: number): number;
-/** Names of consumers and steps are stored and compared as they are. */
-export declare function checkName(value: unknown, what: string): void;
+export declare function commonSettings(options: CommonOptions, call: string): CommonSettings;
+export declare function consumerSettings(options: AnyOptions, clock: Clock): Settings;
+export {};

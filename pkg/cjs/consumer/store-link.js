@@ -1,11 +1,12 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.WriteQueue = exports.StoreLink = void 0;
-const promises_1 = require("node:timers/promises");
-const backoff_js_1 = require("../retry/backoff.js");
-const errors_js_1 = require("./errors.js");
+const backoff_js_1 = require("../backoff.js");
+const clock_js_1 = require("../clock.js");
+const deadline_js_1 = require("../deadline.js");
+const errors_js_1 = require("../errors.js");
 /** Under a very short lease, a slow statement is still not an outage. */
-const MIN_PATIENCE_MS = 5_000;
+const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
@@ -23,11 +24,11 @@ class StoreLink {
     get isUp() {
         return this.#downSince === undefined;
     }
-    /** Leases run out during an outage. Their holders get one lease's time to show they are alive. */
+    /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
     get hasJustRecovered() {
-        return performance.now() - this.#recoveredAt < this.#settings.leaseMs;
+        return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
     }
-    markDown(error, since = performance.now()) {
+    markDown(error, since = this.#now()) {
         this.#downSince ??= since;
         const cause = error instanceof errors_js_1.StoreError ? ` ${error.message}` : '';
         this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
@@ -36,9 +37,9 @@ class StoreLink {
     }
     /** Rejects if the store is still down. */
     probe() {
-        this.#probing ??= this.patiently(this.#settings.records.probe())
+        this.#probing ??= this.withinLease(this.#settings.records.probe())
             .then(() => {
-            const now = performance.now();
+            const now = this.#now();
             // A shorter gap ends no lease, and frequent ones would put off every takeover for ever.
             if (now - (this.#downSince ?? now) >= this.#settings.leaseMs / 3)
                 this.#recoveredAt = now;
@@ -49,53 +50,52 @@ class StoreLink {
         });
         return this.#probing;
     }
-    /** Waits for a statement for one lease's time, and no longer. It may still land afterwards. */
-    patiently(statement) {
-        const patienceMs = Math.max(this.#settings.leaseMs, MIN_PATIENCE_MS);
-        const sentAt = performance.now();
-        return new Promise((resolve, reject) => {
-            const fail = (error) => {
-                clearTimeout(timer);
-                this.markDown(error, sentAt);
-                reject(error);
-            };
-            const timer = setTimeout(() => {
-                fail(new errors_js_1.StoreError(`It took no write for ${patienceMs} ms.`, { code: 'ETIMEDOUT' }));
-            }, patienceMs);
-            statement.then((value) => {
-                clearTimeout(timer);
-                resolve(value);
-            }, fail);
-        });
+    /** Waits for a write for one lease's time, and no longer. It may still land afterwards. */
+    async withinLease(write) {
+        const { leaseMs, clock } = this.#settings;
+        const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+        const missed = () => new errors_js_1.StoreError(`It took no write for ${ms} ms.`, { code: 'ETIMEDOUT' });
+        const sentAt = this.#now();
+        try {
+            return await (0, deadline_js_1.withDeadline)(write, ms, missed, clock);
+        }
+        catch (error) {
+            this.markDown(error, sentAt);
+            throw error;
+        }
     }
     /** Repeats a write until it lands. */
-    async insist(write) {
-        const deadline = performance.now() + KEEP_UNSENT_MS;
+    async withStoreRetry(write) {
+        const deadline = this.#now() + KEEP_UNSENT_MS;
         for (let failures = 1;; failures++) {
             try {
                 return await write();
             }
             catch (error) {
                 this.markDown(error);
-                if (performance.now() > deadline)
+                if (this.#now() > deadline)
                     throw error;
-                await this.#pause(failures);
+                await this.#backOff(failures);
             }
         }
     }
     async #watch() {
         this.#isWatching = true;
         for (let failures = 1; !this.isUp; failures++) {
-            await this.#pause(failures);
+            await this.#backOff(failures);
             if (!this.isUp)
                 await this.probe().catch(() => { });
         }
         this.#isWatching = false;
     }
     /** Well under a lease, so that a waiting write lands before its job may be taken over. */
-    #pause(failures) {
-        const maxMs = Math.min(1_000, this.#settings.leaseMs / 4);
-        return (0, promises_1.setTimeout)((0, backoff_js_1.backoffMs)(failures, { baseMs: 50, maxMs }), undefined, { ref: false });
+    #backOff(failures) {
+        const { leaseMs, clock } = this.#settings;
+        const policy = { baseMs: 50, maxMs: Math.min(1_000, leaseMs / 4) };
+        return (0, clock_js_1.sleep)((0, backoff_js_1.backoffMs)(failures, policy, clock.random), { clock, isBackground: true });
+    }
+    #now() {
+        return this.#settings.clock.monotonic();
     }
 }
 exports.StoreLink = StoreLink;
@@ -109,19 +109,19 @@ class WriteQueue {
     constructor(link) {
         this.#link = link;
     }
-    /** For a statement that is not repeated. Later writes still wait for its answer. */
-    tryOnce(statement) {
-        return this.#link.patiently(this.#append(statement));
+    /** For a write that is not repeated. Later ones still wait for its answer. */
+    tryOnce(write) {
+        return this.#link.withinLease(this.#append(write));
     }
-    /** Rejects when patience ends. The write stays queued. */
+    /** Rejects after a lease's time. The write stays queued. */
     send(write) {
-        return this.tryOnce(() => this.#link.insist(write));
+        return this.tryOnce(() => this.#link.withStoreRetry(write));
     }
     sendInBackground(write) {
-        void this.#append(() => this.#link.insist(write));
+        void this.#append(() => this.#link.withStoreRetry(write));
     }
-    #append(statement) {
-        const answer = this.#last.then(statement);
+    #append(write) {
+        const answer = this.#last.then(write);
         this.#last = answer.catch(() => { });
         return answer;
     }

@@ -2,13 +2,10 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.observe = observe;
 const api_cjs_1 = require("../telemetry/api.cjs");
-const SCOPE = 'queue-contract';
-/** In seconds, from a fast handler to a day-old backlog. The SDK's own are for milliseconds. */
-const BUCKETS = [
-    0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 86_400,
-];
+/** A handler may run for minutes, and a backlog be a day old. */
+const BUCKETS = [...api_cjs_1.DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
 function createInstruments(provider) {
-    const meter = provider.getMeter(SCOPE);
+    const meter = provider.getMeter(api_cjs_1.SCOPE);
     const count = (name, description) => meter.createCounter(name, { description, unit: '{message}' });
     const seconds = (name, description) => meter.createHistogram(name, {
         description,
@@ -39,14 +36,15 @@ function observe(consumer, delivery) {
         const common = {
             'messaging.operation.name': 'process',
             'messaging.operation.type': 'process',
-            'messaging.system': delivery.system ?? SCOPE,
+            'messaging.system': delivery.system ?? api_cjs_1.SCOPE,
             'queue_contract.consumer': consumer,
         };
         if (delivery.destination)
             common['messaging.destination.name'] = delivery.destination;
         const { traceContext, enqueuedAt } = delivery;
         const producer = traceContext && trace.getSpanContext(propagation.extract(ROOT_CONTEXT, traceContext));
-        const span = trace.getTracer(SCOPE).startSpan(`process ${delivery.destination ?? consumer}`, {
+        const name = delivery.destination ? `process ${delivery.destination}` : 'process';
+        const span = trace.getTracer(api_cjs_1.SCOPE).startSpan(name, {
             kind: SpanKind.CONSUMER,
             attributes: common,
             links: producer ? [{ context: producer }] : [],
@@ -81,24 +79,26 @@ function observe(consumer, delivery) {
                         finish(record, isNewDeadLetter);
                 }
                 catch (error) {
-                    api_cjs_1.openTelemetry?.diag.error(SCOPE, error);
+                    api_cjs_1.openTelemetry?.diag.error(api_cjs_1.SCOPE, error);
                 }
             },
         };
     }
     catch (error) {
-        api_cjs_1.openTelemetry.diag.error(SCOPE, error);
+        api_cjs_1.openTelemetry.diag.error(api_cjs_1.SCOPE, error);
         return undefined;
     }
 }
+/** The deferrals in which processing failed. In the others the job's time had not come. */
+const FAILED_DEFERRALS = ['STORE_UNAVAILABLE', 'LEASE_LOST', 'RATE_LIMITED'];
 /** Few enough distinct values for a metric. */
 function outcomeAttributes({ event, reason, error }) {
     const attributes = { 'queue_contract.outcome': event };
     if (reason)
         attributes['queue_contract.reason'] = reason;
     if (event === 'retry')
-        attributes['error.type'] = error?.name;
-    if (event === 'dead-lettered')
+        attributes['error.type'] = error?.name ?? '_OTHER';
+    if (event === 'dead-lettered' || FAILED_DEFERRALS.includes(reason))
         attributes['error.type'] = reason;
     return attributes;
 }
@@ -106,7 +106,7 @@ function describe(span, record, attributes) {
     span.setAttributes({
         ...attributes,
         'messaging.message.id': record.messageId,
-        'messaging.message.body.size': record.bytes,
+        'queue_contract.bytes': record.bytes,
         'queue_contract.schema_version': record.version,
         'queue_contract.attempt': record.attempt,
         'queue_contract.dead_letter.id': record.deadLetterId,

@@ -4,18 +4,11 @@ exports.identifiersOf = identifiersOf;
 exports.maskedPathsOf = maskedPathsOf;
 exports.callAuditHook = callAuditHook;
 const errors_js_1 = require("../boundary/errors.js");
+const identity_js_1 = require("../boundary/identity.js");
 const index_js_1 = require("../index.js");
-const warning_js_1 = require("./warning.js");
-const MAX_IDENTIFIER_LENGTH = 256;
-/** Takes any value: one that the contract refused may lack some identifiers, or all. */
+const warnings_js_1 = require("../warnings.js");
 function identifiersOf(contract, value) {
-    const names = [...(contract.idempotencyKey ?? []), ...contract.auditFields];
-    return Object.fromEntries(names.flatMap((name) => {
-        const field = Object(value)[name];
-        if (typeof field === 'string')
-            return [[name, field.slice(0, MAX_IDENTIFIER_LENGTH)]];
-        return typeof field === 'number' || typeof field === 'boolean' ? [[name, field]] : [];
-    }));
+    return (0, identity_js_1.identify)(value, contract).identifiers;
 }
 function maskedPathsOf(error) {
     if (!(error instanceof index_js_1.InvalidMessageError) || error.issues.length === 0)
@@ -33,5 +26,5 @@ async function callAuditHook(onAudit, record, onFailure = warnOfHook) {
     }
 }
 function warnOfHook() {
-    (0, warning_js_1.emitWarning)('AUDIT_HOOK_FAILED', 'onAudit threw. No result is changed.');
+    (0, warnings_js_1.emitWarning)('AUDIT_HOOK_FAILED', 'onAudit threw. No result is changed.');
 }

@@ -1,5 +1,5 @@
-import { anyJson } from '../boundary/built-in.js';
-import { tryDecodeForConsume, tryEncodeForPublish, } from '../index.js';
+import { tryDecodeForConsume, tryEncodeForPublish } from '../boundary/codec/calls.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { defineCommand, EXIT } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
@@ -24,9 +24,9 @@ export const check = defineCommand({
     ],
     async run({ operands: [operand, ...files], options, output }) {
         const contract = await loadContract(operand);
-        const judge = createJudge(contract, options.publish === true);
+        const findError = createValidator(contract, options.publish === true);
         // No stack is ever printed, and in a dead-letter export every line makes an error.
-        Error.stackTraceLimit = 0;
+        Reflect.set(Error, 'stackTraceLimit', 0);
         const codes = {};
         let checked = 0;
         let refused = 0;
@@ -35,7 +35,7 @@ export const check = defineCommand({
             const failures = [];
             for (const message of batch) {
                 checked += 1;
-                const error = judge(message.body);
+                const error = findError(message);
                 if (!error)
                     continue;
                 refused += 1;
@@ -59,11 +59,11 @@ export const check = defineCommand({
         return refused > 0 ? EXIT.findings : EXIT.fine;
     },
 });
-function createJudge(contract, asProducer) {
+function createValidator(contract, asProducer) {
     let unlimited;
     /** A pretty-printed message is measured as it would be sent, without its layout. */
-    function decode(body) {
-        if (body.length <= contract.maxBytes || !body.includes('\n')) {
+    function decode({ body, deadLetterId }) {
+        if (deadLetterId || body.length <= contract.maxBytes || !body.includes('\n')) {
             return tryDecodeForConsume(body, contract);
         }
         unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });
@@ -73,8 +73,8 @@ function createJudge(contract, asProducer) {
         const compact = tryEncodeForPublish(decoded.value, anyJson);
         return compact.ok ? tryDecodeForConsume(compact.value, contract) : compact;
     }
-    return (body) => {
-        const decoded = decode(body);
+    return (message) => {
+        const decoded = decode(message);
         const result = decoded.ok && asProducer ? tryEncodeForPublish(decoded.value, contract) : decoded;
         return result.ok ? undefined : result.error;
     };

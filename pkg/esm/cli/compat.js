@@ -50,7 +50,7 @@ export const compat = defineCommand({
             ? loadContract(first)
             : loadContractAt(first, against));
         // The prover is large, and no other subcommand needs it.
-        const { checkCompatibility } = await import('../compat/index.js');
+        const { checkCompatibility } = await import('../boundary/compat.js');
         const { deployOrder, findings } = checkCompatibility(deployed, proposed);
         await output.result({ contract: proposed.name, deployOrder, findings }, [
             ...Object.entries(HEADINGS).flatMap(([breaks, heading]) => {

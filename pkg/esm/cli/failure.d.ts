@@ -1,4 +1,4 @@
-import type { InvalidMessageError } from '../index.js';
+import type { InvalidMessageError } from '../boundary/errors.js';
 import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 export declare const count: {

@@ -1,11 +1,11 @@
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
-import { fileHint } from './file-hints.js';
+import { fileHint } from './file-errors.js';
 export const count = new Intl.NumberFormat('en-US').format;
 const utf8 = new TextDecoder();
 /** A refused message, as `--json` prints it and as people read it. */
 export function describeFailure(saved, error) {
-    const { file, line, body } = saved;
+    const { file, line, body, deadLetterId } = saved;
     const details = issueDetails(error);
     const issues = error.issues.map((issue, i) => ({
         ...issue,
@@ -14,21 +14,34 @@ export function describeFailure(saved, error) {
     // Only the start of such a message was kept, so the error's count of bytes is too low.
     const isCutShort = body.length > anyJson.maxBytes;
     const message = isCutShort ? 'The message is over 16 MiB' : error.message;
-    const hint = fileHint(body, error) ?? error.hint;
+    const hint = (deadLetterId ? undefined : fileHint(body, error)) ?? error.hint;
+    const letter = deadLetterId ? ` (dead letter ${deadLetterId})` : '';
     const reported = issues.length > 0 && !isCutShort
         ? issues
         : [{ path: '', message, ...position(saved, error.offset) }];
     return {
-        data: { type: 'failure', file, line, code: error.code, message, issues: reported, hint },
+        data: {
+            type: 'failure',
+            file,
+            line,
+            deadLetterId,
+            code: error.code,
+            message,
+            issues: reported,
+            hint,
+        },
         lines: [
             ...reported.map((issue) => `${file}:${issue.line}:${issue.column}: ${error.code}` +
-                `${issue.path && ` at ${issue.path}`}: ${issue.message}`),
+                `${issue.path && ` at ${issue.path}`}: ${issue.message}${letter}`),
             ...(hint ? [`  hint: ${hint}`] : []),
         ],
     };
 }
 /** The place in the file of a byte of the message. Columns count characters, as editors do. */
-function position({ line, body }, offset = 0) {
+function position({ line, body, deadLetterId }, offset = 0) {
+    // Such a body is escaped in the file, so its offsets are not the file's.
+    if (deadLetterId)
+        return { line, column: 1 };
     const lines = utf8.decode(body.subarray(0, offset)).split('\n');
     let column = 1;
     for (const _ of lines[lines.length - 1])

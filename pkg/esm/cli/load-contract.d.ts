@@ -1,4 +1,4 @@
-import type { Contract } from '../boundary/contract-types.js';
+import type { Contract } from '../boundary/contract/contract-types.js';
 export declare const CONTRACT_HELP: string[];
 export type ContractSource = {
     kind: 'built-in';

@@ -1,7 +1,8 @@
 import { access, readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { anyJson } from '../boundary/built-in.js';
-import { defineContract, tryDecodeForConsume, userReminder, weeklyDigest } from '../index.js';
+import { tryDecodeForConsume } from '../boundary/codec/calls.js';
+import { anyJson, userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
+import { defineContract } from '../boundary/contract/contract.js';
 import { describeFailure } from './failure.js';
 import { fileError, refuseOtherEncodings } from './file-errors.js';
 export const CONTRACT_HELP = [

@@ -1,12 +1,15 @@
-import { anyJson } from '../boundary/built-in.js';
-import { encodeForPublish, tryDecodeForConsume } from '../index.js';
+import { encodeForPublish, tryDecodeForConsume } from '../boundary/codec/calls.js';
+import { anyJson } from '../boundary/contract/built-in.js';
+import { bindingOf } from '../boundary/contract/contract.js';
+import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
-import { fieldSizes } from './field-sizes.js';
-import { LIST_HINT, looksLikeList } from './file-hints.js';
+import { LIST_HINT, looksLikeList } from './file-errors.js';
 import { CONTRACT_HELP, loadContract } from './load-contract.js';
 import { table } from './output.js';
 import { MESSAGES_HELP, readMessages } from './read-messages.js';
+/** No message is nested deeper. */
+const MAX_DEPTH = 1000;
 const BAR_WIDTH = 30;
 const FIELDS_SHOWN = 8;
 /** The fields inside a smaller part of the message than this are not drawn. */
@@ -46,14 +49,14 @@ export const size = defineCommand({
                     totals.overLimit += 1;
                 if (largest && bytes <= largest.bytes)
                     continue;
-                largest = { ...message, bytes, value: decoded.value };
+                largest = { ...message, bytes };
             }
         }
         if (largest) {
-            const { body, value, ...place } = largest;
+            const { body, ...place } = largest;
             if (looksLikeList(body))
                 output.warn(`warning: ${place.file}:${place.line}: ${LIST_HINT}`);
-            const fields = fieldSizes(value, Number(options.depth));
+            const fields = fieldSizes(body, Number(options.depth));
             const amongOthers = `${place.file}:${place.line} is the largest of ${count(totals.measured)} messages; ${count(totals.overLimit)} over the limit.`;
             await output.result({ type: 'size', ...place, limit, ...totals, fields }, [
                 ...(totals.measured > 1 ? [amongOthers] : []),
@@ -63,6 +66,14 @@ export const size = defineCommand({
         return totals.overLimit + totals.unreadable > 0 ? EXIT.findings : EXIT.fine;
     },
 });
+/** The largest first, at each level. */
+function fieldSizes(body, depth) {
+    const { api } = coreFor(bindingOf(anyJson));
+    const sorted = (fields) => fields
+        .map(({ path, bytes, fields: inner }) => ({ path, bytes, fields: sorted(inner) }))
+        .sort((a, b) => b.bytes - a.bytes);
+    return sorted(JSON.parse(api.field_sizes(body, Math.min(depth, MAX_DEPTH))));
+}
 function draw(fields, total, limit) {
     const numberWidth = count(Math.max(total, limit)).length;
     function row(label, bytes, whole) {

@@ -1,6 +1,6 @@
 // Finds where one saved message ends and the next begins. It only counts brackets: whether a
 // message is JSON is the boundary's to say, and a broken one must not take its neighbours along.
-import { anyJson } from '../boundary/built-in.js';
+import { anyJson } from '../boundary/contract/built-in.js';
 const [TAB, LF, CR, SPACE, QUOTE, BACKSLASH] = Buffer.from('\t\n\r "\\');
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]');
 const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');

@@ -1,35 +1,55 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { bytesOf, readMessage } from './message.js';
-import { resolveSettings } from './options.js';
-import { Pause } from './pause.js';
-import { Processing } from './processing.js';
-import { createReport } from './report.js';
-import { StoreLink } from './store-link.js';
-import { observe } from './telemetry.js';
-import { createWarn } from './warnings.js';
+import { bytesOf } from '../boundary/body.js';
+import { sleep, systemClock } from '../clock.js';
+import { openEnvelope, readMessage } from './message.js';
+import { consumerSettings } from './options.js';
+import { processDelivery } from './process-delivery.js';
+import { ConsumerState } from './state.js';
 const READY_POLL_MS = 50;
+const states = new WeakMap();
 /** Runs `handler` once for each job, however often and in however many processes it is delivered. */
 export function createConsumer(options) {
-    const settings = resolveSettings(options);
-    const { name, contract, retry, leaseMs, timeoutMs } = settings;
-    const warn = createWarn(name);
-    const link = new StoreLink(settings, warn);
-    const pause = new Pause();
-    const shared = { settings, link, pause, warn, running: new Set() };
-    const isReady = () => link.isUp && pause.remainingMs === 0;
-    async function process(body, delivery) {
-        const bytes = bytesOf(body);
-        if (!bytes) {
-            // The fault is the caller's, not the message's: the broker keeps it until the code is mended.
-            warn('WRONG_CALL', 'process() takes the body as bytes or a string, not as a parsed value.');
-            return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+    return createConsumerOn(systemClock, options);
+}
+export function createConsumerOn(clock, options) {
+    const state = new ConsumerState(consumerSettings(options, clock));
+    const consumer = consumerOf(state, {
+        isReady: () => state.isReady,
+        receive: (received) => receive(state, received),
+    });
+    states.set(consumer, state);
+    return consumer;
+}
+/** Undefined for anything but what `createConsumer` returned. */
+export function stateOf(consumer) {
+    return states.get(consumer);
+}
+export function receive(state, outer, isolation) {
+    const { settings } = state;
+    const received = openEnvelope(outer, settings.envelope);
+    const read = () => readMessage(received, settings);
+    return processDelivery(state, read, received.delivery, isolation);
+}
+/** What a worker sees of a consumer or a router. */
+export function consumerOf(state, behaviour) {
+    const { name, contract, retry, leaseMs, timeoutMs, clock } = state.settings;
+    const { isReady } = behaviour;
+    /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
+    function wrongCall(advice) {
+        state.warn('WRONG_CALL', advice);
+        return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+    }
+    async function process(given, facts) {
+        const body = bytesOf(given);
+        if (!body) {
+            return wrongCall('process() takes bytes or a string. For a parsed value, call processValue().');
         }
-        const observation = observe(name, delivery ?? {});
-        const message = readMessage(bytes, name, contract);
-        const messageId = delivery?.messageId?.toString();
-        const report = createReport(shared, message, messageId, observation);
-        const run = () => new Processing(shared, report).run(message);
-        return observation ? observation.within(run) : run();
+        const delivery = facts ?? {};
+        return behaviour.receive({
+            body,
+            brokerType: delivery.type?.toString(),
+            inner: body,
+            delivery,
+        });
     }
     return {
         name,
@@ -42,10 +62,23 @@ export function createConsumer(options) {
         },
         async ready({ signal } = {}) {
             signal?.throwIfAborted();
-            while (!isReady()) {
-                await sleep(READY_POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
-            }
+            if (isReady())
+                return;
+            do {
+                await sleep(READY_POLL_MS, { signal, clock });
+                signal?.throwIfAborted();
+            } while (!isReady() || state.breaker?.takeTurn() === false);
         },
-        process: process,
+        process,
+        async processValue(value, delivery) {
+            let text;
+            try {
+                text = JSON.stringify(value);
+            }
+            catch {
+                return wrongCall('processValue() takes a value that was parsed from JSON.');
+            }
+            return process(text, delivery);
+        },
     };
 }

@@ -1,14 +1,21 @@
-import type { RetryPolicy } from './consumer-api.js';
+import type { ErrorSummary } from '../store/commands.js';
+import type { Claimed } from '../store/records.js';
+import type { Settings } from './options.js';
 type Response = {
     readonly action: 'dead-letter';
     readonly reason: string;
     readonly pauseMs?: number;
 } | {
-    readonly action: 'retry' | 'wait';
+    readonly action: 'retry' | 'wait' | 'store-down';
     readonly delayMs: number;
 } | {
-    readonly action: 'store-down' | 'lease-lost';
+    readonly action: 'lease-lost';
 };
-/** What to do about a failed attempt. `ageMs` is the time since the job's first claim. */
-export declare function respondTo(error: unknown, attempt: number, ageMs: number, retry: RetryPolicy): Response;
+export declare function respondTo(error: unknown, { attempt, deferrals, ageMs }: Claimed, { retry, clock, isTerminal }: Settings): Response;
+/** A test that throws, or returns a promise, has not said yes. */
+export declare function holds(test: ((error: unknown) => unknown) | undefined, error: unknown): boolean;
+/** Takes anything that can be thrown, a revoked proxy included. */
+export declare function summarize(thrown: unknown): ErrorSummary;
+/** An error's message and those of its first causes, for a dead letter and nowhere else. */
+export declare function explain(thrown: unknown): string;
 export {};

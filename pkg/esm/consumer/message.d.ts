@@ -1,32 +1,52 @@
-import { type Contract, type MessageBody } from '../index.js';
-import { type Identifiers } from '../telemetry/audit.js';
-import { type DeadLetterIssue } from './records.js';
-interface Facts {
+import { type Envelope } from '../boundary/envelope.js';
+import { type Contract } from '../index.js';
+import { type DeadLetterInput, type LetterAddresses, type MessageFacts } from '../store/commands.js';
+import type { Delivery } from '../transport/delivery.js';
+import type { Settings } from './options.js';
+/** A delivery on its way in. */
+export interface Received {
+    /** As the broker had it. */
     readonly body: Buffer;
-    readonly key: Buffer | undefined;
-    readonly version: number | undefined;
-    readonly identifiers: Identifiers;
-    readonly subjectHash: Buffer | undefined;
+    readonly brokerType: string | undefined;
+    /** The message itself, and the delivery, once any envelope is off. */
+    readonly inner: Buffer;
+    readonly delivery: Delivery;
+    /** The name of the router that it came through. */
+    readonly router?: string | undefined;
+    /** Whether routes here take keys from deliveries, so that equal bodies may be different jobs. */
+    readonly mayBeKeyedById?: boolean | undefined;
+    /** Set if it is refused before any contract has seen it. */
+    readonly refusal?: Refusal | undefined;
 }
-export interface ValidMessage extends Facts {
+export interface Refusal extends Pick<DeadLetterInput, 'issues' | 'hint'> {
+    readonly reason: string;
+    readonly error: unknown;
+}
+interface Read {
+    readonly facts: MessageFacts;
+    readonly delivery: Delivery;
+    readonly letter: DeadLetterInput;
+    readonly letters: LetterAddresses;
+}
+export interface ValidMessage extends Read {
     readonly refusal?: undefined;
-    readonly key: Buffer;
+    readonly facts: MessageFacts & {
+        readonly key: Buffer;
+    };
     readonly job: unknown;
     readonly contentHash: Buffer;
+    readonly comparableHash: Buffer;
 }
-export interface RefusedMessage extends Facts {
-    readonly refusal: {
-        readonly reason: string;
-        readonly error: unknown;
-        readonly issues?: DeadLetterIssue[];
-        readonly hint?: string | undefined;
-    };
+export interface RefusedMessage extends Read {
+    readonly refusal: Refusal;
 }
 export type Message = ValidMessage | RefusedMessage;
-/**
- * A copy of the body, since the caller may reuse its buffer while the job runs. Undefined for what
- * is no body at all, such as an object that is already parsed.
- */
-export declare function bytesOf(body: MessageBody): Buffer | undefined;
-export declare function readMessage(body: Buffer, consumer: string, contract: Contract<unknown>): Message;
+/** What the envelope says of the message's type and id stands in for what the broker says. */
+export declare function openEnvelope(received: Received, envelope: Envelope | undefined): Received;
+export declare function readMessage(received: Received, settings: Settings): Message;
+/** For a message that belongs to none of `contracts` in particular, and so to no job. */
+export declare function readUnrouted(received: Received & {
+    readonly refusal: Refusal;
+}, settings: Settings, contracts: readonly Contract[]): RefusedMessage;
+export declare function refusalOf(error: unknown): Refusal;
 export {};

@@ -1,98 +1,68 @@
-import { isAnyArrayBuffer, isUint8Array } from 'node:util/types';
+// Reads a delivery: whether its message is valid, which job it is, and whose.
+import { unwrapEnvelope } from '../boundary/envelope.js';
 import { issueDetails } from '../boundary/errors.js';
-import { InvalidMessageError, tryDecodeForConsume, } from '../index.js';
-import { identifiersOf } from '../telemetry/audit.js';
-import { canonicalHash, jobKey, subjectHash } from './keys.js';
-import { MAX_KEPT_BYTES } from './records.js';
-/**
- * A copy of the body, since the caller may reuse its buffer while the job runs. Undefined for what
- * is no body at all, such as an object that is already parsed.
- */
-export function bytesOf(body) {
-    if (body === null || body === undefined)
-        return Buffer.alloc(0);
-    if (typeof body === 'string')
-        return encodeText(body);
-    if (isAnyArrayBuffer(body))
-        return Buffer.from(new Uint8Array(body));
-    return isUint8Array(body) ? Buffer.from(body) : undefined;
-}
-/** Keeps a lone surrogate as its three invalid bytes. Buffer.from would repair it to U+FFFD. */
-function encodeText(text) {
-    const bytes = Buffer.from(text);
-    let [index, offset] = [0, 0];
-    for (const match of text.matchAll(/\p{Cs}/gu)) {
-        offset += Buffer.byteLength(text.slice(index, match.index));
-        index = match.index;
-        const unit = text.charCodeAt(index);
-        bytes.set([0xed, 0x80 | ((unit >> 6) & 0x3f), 0x80 | (unit & 0x3f)], offset);
-    }
-    return bytes;
-}
-export function readMessage(body, consumer, contract) {
+import { decodeJob, identifyRefused } from '../boundary/identity.js';
+import { InvalidMessageError } from '../index.js';
+import { MAX_KEPT_BYTES, } from '../store/commands.js';
+import { jobKey, letterHash, sha256, subjectHash } from '../store/keys.js';
+const UNIDENTIFIED = {
+    version: undefined,
+    key: undefined,
+    subjects: [],
+    identifiers: {},
+};
+/** What the envelope says of the message's type and id stands in for what the broker says. */
+export function openEnvelope(received, envelope) {
+    if (envelope === undefined)
+        return received;
+    const { delivery } = received;
     try {
-        const decoded = tryDecodeForConsume(body, contract);
-        if (!decoded.ok)
-            throw decoded.error;
-        const { value: job, version } = decoded;
-        const key = keyOf(job, consumer, contract);
-        if (!key)
-            throw new TypeError('The message lacks a field of its idempotency key.');
-        const identifiers = identifiersOf(contract, job);
-        const subjectHash = ownerOf(job, contract);
-        return { body, key, version, identifiers, subjectHash, job, contentHash: canonicalHash(job) };
+        const { body, type = delivery.type, id = delivery.messageId, } = unwrapEnvelope(received.inner, envelope);
+        return { ...received, inner: body, delivery: { ...delivery, type, messageId: id } };
     }
     catch (error) {
-        const fields = salvage(body);
-        return {
-            body,
-            key: keyOf(fields, consumer, contract),
-            version: statedVersion(fields, contract),
-            identifiers: identifiersOf(contract, fields),
-            subjectHash: ownerOf(fields, contract),
-            refusal: describeRefusal(error),
-        };
+        return { ...received, refusal: refusalOf(error) };
     }
 }
-/**
- * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
- * since a rounded number or a bad byte elsewhere does not change that. No handler sees it.
- */
-function salvage(body) {
-    if (body.length > MAX_KEPT_BYTES)
-        return undefined;
+export function readMessage(received, settings) {
+    const { contract } = settings;
+    let refusal = received.refusal;
     try {
-        const value = JSON.parse(new TextDecoder().decode(body));
-        return typeof value === 'object' && value !== null ? value : undefined;
+        const decoded = refusal ? undefined : decodeJob(received.inner, contract);
+        if (decoded?.ok === false)
+            throw decoded.error;
+        if (decoded) {
+            const key = keyOf(received, settings, decoded.key, () => decoded.sent);
+            const contentHash = sha256(decoded.content);
+            const isSame = decoded.comparable === decoded.content;
+            const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
+            const read = describe(received, settings, decoded, key);
+            return { ...read, job: decoded.value, contentHash, comparableHash };
+        }
+    }
+    catch (error) {
+        refusal = refusalOf(error);
+    }
+    const identity = identify(received.inner, contract);
+    let key;
+    try {
+        const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
+        key = keyOf(received, settings, identity.key, sent);
     }
     catch {
-        return undefined;
+        // A part of the key is missing, or is the very thing that was refused.
     }
+    return { ...describe(received, settings, identity, key), refusal: refusal };
 }
-function statedVersion(fields, contract) {
-    if (!fields || Object.keys(contract.versions).length === 0)
-        return undefined;
-    const stated = own(fields, contract.versionField);
-    const version = stated === undefined ? contract.defaultVersion : stated;
-    return Number.isSafeInteger(version) ? version : undefined;
+/** For a message that belongs to none of `contracts` in particular, and so to no job. */
+export function readUnrouted(received, settings, contracts) {
+    const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
+    const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
+    return { ...read, refusal: received.refusal };
 }
-function keyOf(fields, consumer, contract) {
-    try {
-        return jobKey(consumer, contract.idempotencyKey?.map((name) => own(fields, name)) ?? []);
-    }
-    catch {
-        // A field is missing, or is the very one that was refused.
-        return undefined;
-    }
-}
-function ownerOf(fields, { subject }) {
-    const owner = subject === undefined ? undefined : own(fields, subject);
-    return typeof owner === 'string' || typeof owner === 'number' ? subjectHash(owner) : undefined;
-}
-function own(fields, name) {
-    return fields && Object.hasOwn(fields, name) ? fields[name] : undefined;
-}
-function describeRefusal(error) {
+export function refusalOf(error) {
+    if (error instanceof KeyError)
+        return { reason: 'INVALID_KEY', error };
     // Bytes that break the decoder would do so on every redelivery.
     if (!(error instanceof InvalidMessageError))
         return { reason: 'DECODE_FAILED', error };
@@ -102,4 +72,83 @@ function describeRefusal(error) {
         offset,
     }));
     return { reason: error.code, error, issues, hint: error.hint };
+}
+function identify(body, contract) {
+    return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
+}
+class KeyError extends TypeError {
+}
+// A key that did not come from the body travels with a redrive as `jobKey`, in one of two forms.
+/** A job's key and its consumer's mark: another consumer of the same message has keys of its own. */
+const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
+/** The hash of an occurrence, for a message that was refused before it had a key. */
+const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
+const markOf = (consumer) => sha256(consumer).toString('hex', 0, 8);
+function occurrenceOf({ occurrence, jobKey: carried }) {
+    if (carried !== undefined && CARRIED_OCCURRENCE.test(carried))
+        return carried;
+    return occurrence === undefined ? undefined : sha256(String(occurrence)).toString('hex');
+}
+function carriedKeyOf({ jobKey: carried = '' }, consumer) {
+    const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
+    return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
+}
+function keyOf({ delivery }, { name, key: keyOption }, contractKey, sent) {
+    const carried = carriedKeyOf(delivery, name);
+    if (carried)
+        return carried;
+    const occurrence = occurrenceOf(delivery) ?? [];
+    if (!keyOption) {
+        if (!contractKey)
+            throw new TypeError('The message lacks a field of its idempotency key.');
+        return jobKey(name, contractKey.concat(occurrence));
+    }
+    try {
+        const values = keyOption(sent(), delivery);
+        if (!Array.isArray(values) || values.length === 0)
+            throw new TypeError('It returned no list.');
+        return jobKey(name, values.concat(occurrence));
+    }
+    catch (cause) {
+        throw new KeyError('`key` must return one or more JSON values.', { cause });
+    }
+}
+function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption }, { version, subjects, identifiers }, key) {
+    const occurrence = occurrenceOf(delivery);
+    const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;
+    const keyToCarry = key && !isFromBody ? key.toString('hex') + markOf(name) : undefined;
+    const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
+    const carried = keyToCarry ?? keylessCarry;
+    const bodyHash = sha256(body);
+    const hashes = [letterHash(bodyHash, brokerType, carried)];
+    if (keyToCarry)
+        hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
+    if (mayBeKeyedById && delivery.messageId !== undefined) {
+        const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${delivery.messageId}`);
+        if (router === undefined)
+            hashes.unshift(byId);
+        else
+            hashes.push(byId);
+    }
+    // A letter of the first release has the body's hash alone.
+    if (hashes[0] !== bodyHash)
+        hashes.push(bodyHash);
+    return {
+        facts: {
+            consumer: name,
+            key,
+            subjectHashes: [...new Set(subjects.map(String))].map(subjectHash),
+            identifiers,
+            version,
+            bytes: body.length,
+            messageId: delivery.messageId?.toString(),
+        },
+        delivery,
+        letter: {
+            body: body.subarray(0, MAX_KEPT_BYTES),
+            jobType: delivery.type?.toString(),
+            resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
+        },
+        letters: { consumers: router === undefined ? [name] : [name, router], hashes },
+    };
 }

@@ -1,13 +1,14 @@
 import type { AttemptScope } from './attempt.js';
 import type { OnceOptions } from './context.js';
-interface Step {
-    readonly step: string;
+export interface Step extends Pick<OnceOptions, 'notPerformed'> {
+    readonly name: string;
     readonly fn: (key: string) => unknown;
-    /** 0 for `'review'`. */
+    /** For how long an uncertain call may be repeated: 0 for `'review'`. */
     readonly retryWithinMs: number;
 }
-/** Returns for how long an uncertain call may be repeated. */
-export declare function checkOnceCall(step: string, fn: unknown, options: OnceOptions): number;
+export declare function checkStep(name: string, fn: Step['fn'], options: OnceOptions): Step;
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
-export declare function runStep({ settings: { records }, lease, writes, toStored }: AttemptScope, { step, fn, retryWithinMs }: Step, signal: AbortSignal, interrupt: (error: Error) => void): Promise<unknown>;
-export {};
+export declare function runStep({ settings: { records, clock }, held, writes, toStored }: AttemptScope, step: Step, signal: AbortSignal, interrupt: (error: Error) => void): Promise<unknown>;
+export declare function hadNoEffect({ notPerformed }: Step, error: unknown): boolean;
+/** What `ctx.once` throws when its function has thrown, and may have had its effect. */
+export declare function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown;

@@ -1,24 +1,34 @@
-import { randomUUID } from 'node:crypto';
-import { is, LeaseLostError, OutcomeUnknownError, RateLimitedError, RetryableError, TerminalError, } from './errors.js';
-import { stepKey } from './keys.js';
-import { checkName, spanMs } from './options.js';
-import { fromStored } from './results.js';
-/** Returns for how long an uncertain call may be repeated. */
-export function checkOnceCall(step, fn, options) {
-    checkName(step, "ctx.once's step");
+import { is, LeaseLostError, OutcomeUnknownError, RateLimitedError, RetryableError, StoreError, TerminalError, } from '../errors.js';
+import { checkName, optionalFunction, spanMs, warnOfUnknown } from '../options.js';
+import { stepKey } from '../store/keys.js';
+import { fromStored } from '../store/results.js';
+import { holds } from './failure.js';
+const TRIES_TO_RENEW = 5;
+/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
+const namedInWarnings = new Set();
+export function checkStep(name, fn, options) {
+    checkName(name, "ctx.once's step");
     if (typeof fn !== 'function')
         throw new TypeError('ctx.once needs a function to call.');
-    const choice = options?.ifUncertain;
-    if (choice === 'review')
-        return 0;
-    if (choice?.retryWithinMs !== undefined) {
-        return spanMs(choice.retryWithinMs, 'retryWithinMs', 1);
+    const { ifUncertain, notPerformed, ...rest } = options ?? {};
+    optionalFunction(notPerformed, 'notPerformed');
+    const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);
+    if (ifUncertain !== 'review' && retryWithinMs === undefined) {
+        throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
     }
-    throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
+    for (const option of Object.keys({ ...rest, ...restOfChoice })) {
+        if (!namedInWarnings.has(option))
+            warnOfUnknown({ [option]: true }, 'ctx.once');
+        namedInWarnings.add(option);
+    }
+    const ms = ifUncertain === 'review' ? 0 : spanMs(retryWithinMs, 'retryWithinMs', 1);
+    return { name, fn, notPerformed, retryWithinMs: ms };
 }
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
-export async function runStep({ settings: { records }, lease, writes, toStored }, { step, fn, retryWithinMs }, signal, interrupt) {
-    const call = { step, id: randomUUID() };
+export async function runStep({ settings: { records, clock }, held, writes, toStored }, step, signal, interrupt) {
+    const { lease } = held;
+    const { fn } = step;
+    const call = { step: step.name, id: clock.uuid() };
     const cancel = () => records.cancelStep(lease.key, call);
     const stop = (error) => {
         interrupt(error);
@@ -29,36 +39,47 @@ export async function runStep({ settings: { records }, lease, writes, toStored }
         writes.sendInBackground(cancel);
         return stop(error);
     };
-    const begin = () => records.beginStep(lease, call, retryWithinMs);
+    const begin = () => records.beginStep(lease, call, step.retryWithinMs);
     const decision = await writes.send(begin).catch(withdraw);
     if (decision.found === 'done')
         return fromStored(decision.result);
     if (decision.found === 'uncertain')
-        throw new OutcomeUnknownError(step);
+        throw new OutcomeUnknownError(step.name);
     if (decision.found === 'lease-lost')
         withdraw(new LeaseLostError());
+    const key = stepKey(lease.key, step.name);
+    // After a stall, an operator may already have resolved this step as not sent, and sent it again.
+    for (let tries = 0; !held.isCertain && !signal.aborted; tries++) {
+        if (tries === TRIES_TO_RENEW)
+            withdraw(new StoreError('A renewal takes longer than leaseMs.'));
+        if (!(await writes.send(() => held.renew()).catch(withdraw)))
+            withdraw(new LeaseLostError());
+    }
     if (signal.aborted)
         withdraw(signal.reason);
     let value;
     try {
-        value = await fn(stepKey(lease.key, step));
+        value = await fn(key);
     }
     catch (error) {
-        if (hadNoEffect(error))
-            await writes.send(cancel).catch(stop);
-        else if (retryWithinMs === 0)
-            throw new OutcomeUnknownError(step, { cause: error });
+        if (!hadNoEffect(step, error))
+            throw inDoubt(step, error);
+        await writes.send(cancel).catch(stop);
         throw error;
     }
     const result = toStored(value);
     await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
     return value;
 }
-function hadNoEffect(error) {
-    if (is(error, RetryableError))
-        return error.notPerformed;
+export function hadNoEffect({ notPerformed }, error) {
     // A nested step's doubt is this step's too.
     if (is(error, OutcomeUnknownError))
         return false;
-    return is(error, RateLimitedError) || is(error, TerminalError);
+    if (is(error, RetryableError) && error.notPerformed)
+        return true;
+    return is(error, RateLimitedError) || is(error, TerminalError) || holds(notPerformed, error);
+}
+/** What `ctx.once` throws when its function has thrown, and may have had its effect. */
+export function inDoubt({ name, retryWithinMs }, error) {
+    return retryWithinMs === 0 ? new OutcomeUnknownError(name, { cause: error }) : error;
 }

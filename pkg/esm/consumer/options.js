@@ -1,51 +1,58 @@
+import { checkEnvelope } from '../boundary/envelope.js';
 import { tryDecodeForConsume } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options/checks.js';
-/** A century: later dates are of no use, and far later ones overflow a timestamp. */
-const LONGEST_SPAN_MS = 36_525 * 86_400_000;
-export function resolveSettings(options) {
-    const { name, contract, store, handler, onAudit, retry, leaseMs, timeoutMs, onConflict, ...rest } = options;
-    optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
-    const { maxAttempts, baseMs, maxMs, maxAgeMs, ...restOfRetry } = retry ?? {};
-    refuseUnknown(rest, 'createConsumer');
-    refuseUnknown(restOfRetry, 'retry');
+import { checkName, optionalFunction, optionalObject, refuseUnknown, spanMs, wholeNumber, } from '../options.js';
+export function commonSettings(options, call) {
+    const { name, store, envelope, onAudit, onError, ...rest } = options;
+    refuseUnknown(rest, call);
     checkName(name, 'name');
-    if (!contract?.idempotencyKey) {
-        throw new TypeError('contract must be one with an idempotencyKey, which tells jobs apart.');
+    if (!store?.['~records']) {
+        throw new TypeError('store must come from postgresStore() or memoryStore().');
+    }
+    optionalFunction(onAudit, 'onAudit');
+    optionalFunction(onError, 'onError');
+    const layers = envelope === undefined ? undefined : checkEnvelope(envelope);
+    return { name, records: store['~records'], envelope: layers, onAudit, onError };
+}
+export function consumerSettings(options, clock) {
+    const { contract, handler, key, isTerminal, breaker = true, ...others } = options;
+    const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
+    const settings = commonSettings(common, 'createConsumer');
+    optionalFunction(key, 'key');
+    if (!contract || !(contract.idempotencyKey || key)) {
+        throw new TypeError('contract must be one with an idempotencyKey, which tells jobs apart, unless `key` is given.');
     }
     // Throws now for a lookalike, such as a parsed contract file, rather than for every message.
     tryDecodeForConsume('{}', contract);
-    if (!store?.['~records'])
-        throw new TypeError('store must come from postgresStore().');
     if (typeof handler !== 'function')
         throw new TypeError('handler must be a function.');
-    optionalFunction(onAudit, 'onAudit');
+    optionalFunction(isTerminal, 'isTerminal');
+    if (typeof breaker !== 'boolean')
+        throw new TypeError('breaker must be true or false.');
     if (![undefined, 'dead-letter', 'duplicate'].includes(onConflict)) {
         throw new TypeError("onConflict must be 'dead-letter' or 'duplicate'.");
     }
     return {
-        name,
+        ...settings,
         contract,
-        records: store['~records'],
         handler,
-        onAudit,
-        retry: Object.freeze({
-            maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
-            baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
-            maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
-            maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
-        }),
+        key,
+        isTerminal,
+        clock,
+        retry: retryPolicy(retry),
         leaseMs: wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1),
         timeoutMs: wholeNumber(timeoutMs ?? 600_000, 'timeoutMs', 1),
+        hasBreaker: breaker,
         ignoresConflicts: onConflict === 'duplicate',
     };
 }
-/** A length of time that only the database counts, and so may be more than a timer takes. */
-export function spanMs(value, what, min) {
-    return wholeNumber(value, what, min, LONGEST_SPAN_MS);
-}
-/** Names of consumers and steps are stored and compared as they are. */
-export function checkName(value, what) {
-    if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
-        throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
-    }
+function retryPolicy(retry) {
+    optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
+    const { maxAttempts, baseMs, maxMs, maxAgeMs, ...rest } = retry ?? {};
+    refuseUnknown(rest, 'retry');
+    return Object.freeze({
+        maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
+        baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
+        maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
+        maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+    });
 }

@@ -1,16 +1,20 @@
-import { type AuditRecord } from './audit.js';
-import type { Message } from './message.js';
+import type { Clock } from '../clock.js';
+import type { AuditEntry, AuditRecord } from '../store/audit.js';
+import type { MessageFacts } from '../store/commands.js';
 import type { Settings } from './options.js';
 import type { Observation } from './telemetry.js';
-import type { Warn } from './warnings.js';
-type Details = Pick<AuditRecord, 'attempt' | 'reason' | 'delayMs' | 'deadLetterId' | 'error' | 'paths'>;
-/** Writes one delivery's audit records, and tells those who listen. */
-export interface Report {
-    draft(event: AuditRecord['event'], details?: Details): AuditRecord;
-    publish(record: AuditRecord, isNewDeadLetter?: boolean): void;
+export type Warn = (code: string, text: string) => void;
+/** Process warnings for what an outcome cannot tell. Each code is heard once a minute at most. */
+export declare function createWarn(consumer: string, clock: Clock): Warn;
+interface News extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
+    readonly isNewDeadLetter?: boolean;
+    /** What `error` sums up. */
+    readonly thrown?: unknown;
 }
-export declare function createReport({ settings: { name, onAudit }, warn }: {
+/** Tells those who listen what has happened to one delivery. */
+export type Report = (news: News) => void;
+export declare function createReport({ settings: { clock, onAudit, onError }, warn }: {
     settings: Settings;
     warn: Warn;
-}, { key, identifiers, version, body }: Message, messageId: string | undefined, observation: Observation | undefined): Report;
+}, { consumer, key, identifiers, version, bytes, messageId }: MessageFacts, observation: Observation | undefined): Report;
 export {};

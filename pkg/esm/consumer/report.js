@@ -1,29 +1,34 @@
 import { callAuditHook } from '../telemetry/audit.js';
-import { summarize } from './audit.js';
-export function createReport({ settings: { name, onAudit }, warn }, { key, identifiers, version, body }, messageId, observation) {
-    const jobKey = key?.toString('hex');
-    const bytes = body.length;
-    const warnOfHook = (thrown) => warn('AUDIT_HOOK_FAILED', `onAudit threw ${summarize(thrown).name}. No outcome is changed.`);
-    return {
-        draft(event, details) {
-            const at = new Date();
-            return {
-                at,
-                consumer: name,
-                event,
-                jobKey,
-                identifiers,
-                version,
-                bytes,
-                messageId,
-                ...details,
-            };
-        },
-        publish(record, isNewDeadLetter = false) {
-            observation?.record(record, isNewDeadLetter);
-            // A copy, since the record's parts may yet be stored.
-            if (onAudit)
-                void callAuditHook(onAudit, structuredClone(record), warnOfHook);
-        },
+import { emitWarning } from '../warnings.js';
+import { summarize } from './failure.js';
+const QUIET_MS = 60_000;
+/** Process warnings for what an outcome cannot tell. Each code is heard once a minute at most. */
+export function createWarn(consumer, clock) {
+    const quietUntil = new Map();
+    return (code, text) => {
+        if (clock.monotonic() < (quietUntil.get(code) ?? 0))
+            return;
+        quietUntil.set(code, clock.monotonic() + QUIET_MS);
+        emitWarning(code, `Consumer ${consumer}: ${text}`);
+    };
+}
+export function createReport({ settings: { clock, onAudit, onError }, warn }, { consumer, key, identifiers, version, bytes, messageId }, observation) {
+    // Each hook gets a copy, since the record's parts may yet be stored.
+    const call = (hook, record, name) => void callAuditHook(hook, structuredClone(record), (thrown) => {
+        const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';
+        warn(code, `${name} threw ${summarize(thrown).name}. No outcome is changed.`);
+    });
+    return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+        if (!observation && !onAudit && !onError)
+            return;
+        const at = new Date(clock.now());
+        const jobKey = key?.toString('hex');
+        const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
+        observation?.record(record, isNewDeadLetter);
+        if (onAudit)
+            call(onAudit, record, 'onAudit');
+        const hasFailed = entry.error && entry.event !== 'completed';
+        if (onError && hasFailed)
+            call((info) => onError(thrown, info), record, 'onError');
     };
 }

@@ -1,5 +1,5 @@
-import type { AuditRecord } from './audit.js';
-import type { Delivery } from './consumer-api.js';
+import type { AuditRecord } from '../store/audit.js';
+import type { Delivery } from '../transport/delivery.js';
 /** One delivery, as OpenTelemetry sees it. A fault in the SDK changes no outcome. */
 export interface Observation {
     /** Runs `work` with the delivery's span active. */

@@ -1,7 +1,6 @@
+import { type Identifiers } from '../boundary/identity.js';
 import { type Contract } from '../index.js';
-/** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
-export type Identifiers = Readonly<Record<string, string | number | boolean>>;
-/** Takes any value: one that the contract refused may lack some identifiers, or all. */
+export type { Identifiers };
 export declare function identifiersOf(contract: Contract, value: unknown): Identifiers;
 export declare function maskedPathsOf(error: unknown): string[] | undefined;
 /** Gives a hook the record without the members that say nothing. It never rejects. */

@@ -1,16 +1,9 @@
 import { issueDetails } from '../boundary/errors.js';
+import { identify } from '../boundary/identity.js';
 import { InvalidMessageError } from '../index.js';
-import { emitWarning } from './warning.js';
-const MAX_IDENTIFIER_LENGTH = 256;
-/** Takes any value: one that the contract refused may lack some identifiers, or all. */
+import { emitWarning } from '../warnings.js';
 export function identifiersOf(contract, value) {
-    const names = [...(contract.idempotencyKey ?? []), ...contract.auditFields];
-    return Object.fromEntries(names.flatMap((name) => {
-        const field = Object(value)[name];
-        if (typeof field === 'string')
-            return [[name, field.slice(0, MAX_IDENTIFIER_LENGTH)]];
-        return typeof field === 'number' || typeof field === 'boolean' ? [[name, field]] : [];
-    }));
+    return identify(value, contract).identifiers;
 }
 export function maskedPathsOf(error) {
     if (!(error instanceof InvalidMessageError) || error.issues.length === 0)

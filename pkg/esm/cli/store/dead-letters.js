@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { bodyAsJson } from '../../postgres/json-lines.js';
+import { bodyAsJson } from '../../store/json-lines.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { table } from '../output.js';
@@ -148,6 +148,7 @@ function describe(letter, content) {
     const facts = labelled({
         id: letter.id,
         consumer: letter.consumer,
+        type: letter.type,
         reason: letter.reason,
         state: letter.state,
         job: identifiersText(letter.identifiers),

@@ -1,4 +1,4 @@
-import { type Store } from '../../postgres/index.js';
+import { type Store } from '../../entries/postgres.js';
 import { type Values } from '../command.js';
 export declare const STORE_OPTIONS: {
     readonly database: {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { postgresStore } from '../../postgres/index.js';
+import { postgresStore } from '../../entries/postgres.js';
 import { UsageError } from '../command.js';
 export const STORE_OPTIONS = {
     database: {

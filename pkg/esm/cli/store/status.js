@@ -17,7 +17,7 @@ export const status = defineCommand({
         },
         ...STORE_OPTIONS,
     },
-    details: ['Exits with 1 if a job is overdue or a dead letter is open.'],
+    details: ['Exits with 1 if a job or an outbox is overdue, or a dead letter is open.'],
     async run({ options, output }) {
         const overdueAfterMs = durationMs(options['overdue-after'], '--overdue-after');
         const { consumer } = options;
@@ -26,11 +26,13 @@ export const status = defineCommand({
             await output.text(['There are no records.']);
         for (const one of all)
             await output.result(one, describe(one));
-        return all.some((one) => one.overdue + one.openDeadLetters > 0) ? EXIT.findings : EXIT.fine;
+        const needsCare = (one) => one.overdue + one.openDeadLetters > 0 || one.outbox?.isOverdue;
+        return all.some(needsCare) ? EXIT.findings : EXIT.fine;
     },
 });
 function describe(status) {
     const jobs = Object.entries(status.jobs).map(([state, count]) => `${count} ${state}`);
+    const { outbox } = status;
     const rows = [
         ['jobs', jobs.join(', ')],
         ['open dead letters', String(status.openDeadLetters)],
@@ -39,6 +41,9 @@ function describe(status) {
             '',
             `${identifiersText(job.identifiers)} (${job.state}, due ${time(job.dueAt)})`,
         ]),
+        ...(outbox
+            ? [['outbox', `${outbox.backlog} waiting, the oldest since ${time(outbox.oldestAt)}`]]
+            : []),
         ...status.versions.map(({ version, lastSeenAt }) => [
             `version ${version}`,
             `last seen ${time(lastSeenAt)}`,

@@ -1,3 +1,4 @@
+import { migrationScript } from '../../adapters/postgres/migration-script.js';
 import { defineCommand, EXIT } from '../command.js';
 import { durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
@@ -6,8 +7,16 @@ export const migrate = defineCommand({
     name: 'migrate',
     summary: "Create or update the store's tables",
     operands: [],
-    options: STORE_OPTIONS,
+    options: {
+        sql: { type: 'boolean', help: 'Print the migrations as SQL, and connect to nothing' },
+        ...STORE_OPTIONS,
+    },
     async run({ options, output }) {
+        if (options.sql) {
+            const sql = migrationScript(options.schema);
+            await output.result({ sql }, sql.split('\n'));
+            return EXIT.fine;
+        }
         const applied = await withStore(options, (store) => store.migrate(), { mayCreate: true });
         const lines = applied.map((number) => `Applied migration ${number}.`);
         await output.result({ applied }, lines.length > 0 ? lines : ['The tables are up to date.']);
@@ -26,7 +35,8 @@ export const erase = defineCommand({
     ],
     async run({ operands: [subject], options, output }) {
         const erased = await withStore(options, (store) => store.erase(subject));
-        await output.result(erased, [`Erased ${recordsText(erased)}.`]);
+        const unsent = erased.outbox ? [`Removed ${counted(erased.outbox, 'unsent message')}.`] : [];
+        await output.result(erased, [`Erased ${recordsText(erased)}.`, ...unsent]);
         return EXIT.fine;
     },
 });

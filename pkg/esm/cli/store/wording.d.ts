@@ -1,5 +1,5 @@
-import type { ErrorSummary } from '../../consumer/audit.js';
-import type { Identifiers } from '../../telemetry/audit.js';
+import type { Identifiers } from '../../boundary/identity.js';
+import type { ErrorSummary } from '../../store/commands.js';
 export declare function time(date: Date): string;
 export declare function counted(count: number, noun: string): string;
 export declare function identifiersText(identifiers: Identifiers): string;

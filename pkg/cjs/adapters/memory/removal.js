@@ -1,0 +1,87 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.erase = erase;
+exports.prune = prune;
+const tables_js_1 = require("./tables.js");
+function erase(tables, { subjectHash, mention }) {
+    const subject = (0, tables_js_1.hex)(subjectHash);
+    const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
+    const jobsByKey = new Map(jobs.map((job) => [job.key, job]));
+    const letters = [...tables.letters.values()].filter((letter) => {
+        const { state, jobKey, personal } = letter;
+        const { subjects = [], body } = personal;
+        const job = jobsByKey.get(jobKey);
+        if (subjects.length > 0)
+            return subjects.includes(subject) || job?.subjects.includes(subjects[0]);
+        return (state !== 'erased' &&
+            (job !== undefined || (mention && !tables.jobOf(letter) && body?.includes(mention))));
+    });
+    for (const letter of letters) {
+        Object.assign(letter, { state: 'erased', personal: {} });
+        if (letter.jobKey === undefined || tables.jobs.has(letter.jobKey))
+            continue;
+        tables.addJob(letter.jobKey, letter.consumer, 'erased').version = letter.version;
+    }
+    const ids = new Set(letters.map((letter) => letter.id));
+    for (const entry of tables.trail) {
+        if (!jobsByKey.has(entry.jobKey) && !ids.has(entry.event.deadLetterId))
+            continue;
+        const { messageId, step, resolvedAs, ...kept } = entry.event;
+        entry.event = kept;
+    }
+    for (const job of jobs) {
+        job.steps.clear();
+        Object.assign(job, {
+            state: 'erased',
+            token: undefined,
+            subjects: [],
+            identifiers: {},
+            contentHashes: [],
+            result: null,
+            reason: undefined,
+            dueAt: tables.now(),
+            updatedAt: tables.now(),
+        });
+        tables.addToTrail({ consumer: job.consumer, jobKey: job.key }, { event: 'erased' });
+    }
+    const payloads = [...tables.payloads.values()].filter(({ content }) => content?.subjectHash.equals(subjectHash));
+    for (const payload of payloads)
+        payload.content = undefined;
+    return { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
+}
+function prune(tables, { jobsMs, deadLettersMs }) {
+    const now = tables.now();
+    const letters = remove(tables.letters, ({ lastSeenAt }) => lastSeenAt <= now - deadLettersMs);
+    for (const letter of letters.values()) {
+        const others = tables.lettersByHash.get(letter.hash)?.filter((other) => other !== letter) ?? [];
+        if (others.length > 0)
+            tables.lettersByHash.set(letter.hash, others);
+        else
+            tables.lettersByHash.delete(letter.hash);
+        const job = tables.jobOf(letter);
+        if (letter.state === 'open' && job?.state === 'dead-lettered') {
+            Object.assign(job, { deadLetterId: undefined, attempts: 0 });
+        }
+    }
+    const open = [...tables.letters.values()].filter(({ state }) => state === 'open');
+    const redrivable = new Set(open.map(({ jobKey }) => jobKey));
+    const jobs = remove(tables.jobs, (job) => Math.max(job.updatedAt, job.dueAt) <= now - jobsMs && !redrivable.has(job.key));
+    tables.trail = tables.trail.flatMap((entry) => {
+        const { jobKey = '' } = entry;
+        if (jobs.has(jobKey))
+            return [];
+        if (!letters.has(entry.event.deadLetterId ?? ''))
+            return [entry];
+        // What stays in a job's trail loses its message id, since the letter may be another subject's.
+        const { messageId, ...event } = entry.event;
+        return tables.jobs.has(jobKey) ? [{ ...entry, event }] : [];
+    });
+    const payloads = remove(tables.payloads, ({ expiresAt }) => expiresAt <= now);
+    return { jobs: jobs.size, deadLetters: letters.size, payloads: payloads.size };
+}
+function remove(records, isPast) {
+    const removed = new Map([...records].filter(([, record]) => isPast(record)));
+    for (const key of removed.keys())
+        records.delete(key);
+    return removed;
+}

@@ -1,0 +1,67 @@
+"use strict";
+// The memory store's records. They stand as rows would, so that both stores answer alike.
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Tables = exports.messageIdOf = exports.isUncertain = exports.hex = void 0;
+exports.compact = compact;
+const audit_js_1 = require("../../store/audit.js");
+const hex = (hash) => hash.toString('hex');
+exports.hex = hex;
+const isUncertain = (step) => step.finishedAt === undefined && step.openCalls.size > 0;
+exports.isUncertain = isUncertain;
+const messageIdOf = (message) => message.messageId?.slice(0, audit_js_1.MAX_LABEL_LENGTH);
+exports.messageIdOf = messageIdOf;
+/** A copy, without the members that say nothing. */
+function compact(record) {
+    const members = Object.entries(record).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(members);
+}
+class Tables {
+    constructor(now) {
+        this.jobs = new Map();
+        /** By id, in rising order. */
+        this.letters = new Map();
+        this.lettersByHash = new Map();
+        this.payloads = new Map();
+        this.trail = [];
+        this.lastLetterId = 0;
+        this.now = now;
+    }
+    /** A job with no content yet, which is due now. */
+    addJob(key, consumer, state) {
+        const now = this.now();
+        const job = {
+            key,
+            consumer,
+            state,
+            steps: new Map(),
+            attempts: 0,
+            deferrals: 0,
+            takeovers: 0,
+            createdAt: now,
+            openedAt: now,
+            updatedAt: now,
+            dueAt: now,
+            contentHashes: [],
+            subjects: [],
+            identifiers: {},
+            result: null,
+        };
+        this.jobs.set(key, job);
+        return job;
+    }
+    /** A conflicting message has a job's key, but is not that job's letter. */
+    jobOf(letter) {
+        const job = this.jobs.get(letter.jobKey ?? '');
+        return job?.deadLetterId === letter.id ? job : undefined;
+    }
+    audit(command, changes = {}) {
+        const { consumer, key, version, bytes } = command.message;
+        const messageId = (0, exports.messageIdOf)(command.message);
+        const event = { ...(0, audit_js_1.auditEntryOf)(command), version, bytes, messageId, ...changes };
+        this.addToTrail({ consumer, jobKey: key && (0, exports.hex)(key) }, event);
+    }
+    addToTrail({ consumer, jobKey }, event) {
+        this.trail.push({ consumer, jobKey, event: compact({ at: new Date(this.now()), ...event }) });
+    }
+}
+exports.Tables = Tables;

@@ -1,0 +1,141 @@
+"use strict";
+// Once released, a migration is never edited, and a later one must leave the previous release's
+// statements working: both run side by side during a deploy.
+//
+// Users' JSON is kept as bytes or text, since jsonb refuses `\u0000`.
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.MIGRATIONS = void 0;
+const FIRST = {
+    statements: [
+        // No indexed column changes after the first claim, so updates touch no index.
+        `create table queue_contract.jobs (
+      key bytea primary key,
+      consumer text not null,
+      state text not null,
+      token uuid,
+      attempts integer not null,
+      due_at timestamptz not null,
+      opened_at timestamptz not null default now(),
+      created_at timestamptz not null default now(),
+      updated_at timestamptz not null default now(),
+      version bigint,
+      content_hash bytea,
+      subject_hash bytea,
+      identifiers text,
+      reason text,
+      dead_letter_id bigint,
+      result bytea
+    ) with (fillfactor = 90)`,
+        'create index jobs_by_age on queue_contract.jobs (created_at)',
+        'create index jobs_by_subject on queue_contract.jobs (subject_hash) where subject_hash is not null',
+        `create table queue_contract.steps (
+      job_key bytea not null,
+      name text not null,
+      open_calls uuid[] not null,
+      started_at timestamptz not null default now(),
+      finished_at timestamptz,
+      result bytea,
+      primary key (job_key, name)
+    )`,
+        `create table queue_contract.dead_letters (
+      id bigint generated always as identity primary key,
+      consumer text not null,
+      body_hash bytea not null,
+      reason text not null,
+      state text not null default 'open',
+      deliveries bigint not null default 1,
+      created_at timestamptz not null default now(),
+      last_seen_at timestamptz not null default now(),
+      job_key bytea,
+      subject_hash bytea,
+      identifiers text,
+      message_id text,
+      version bigint,
+      bytes bigint not null,
+      path text,
+      diagnosis text,
+      error_message text,
+      body bytea,
+      unique (consumer, body_hash, reason)
+    )`,
+        'create index dead_letters_by_job on queue_contract.dead_letters (job_key)',
+        'create index dead_letters_by_subject on queue_contract.dead_letters (subject_hash)',
+        `create table queue_contract.audit (
+      position bigint generated always as identity,
+      at timestamptz not null default statement_timestamp(),
+      consumer text not null,
+      event text not null,
+      job_key bytea,
+      dead_letter_id bigint,
+      attempt integer,
+      version bigint,
+      bytes bigint,
+      message_id text,
+      reason text,
+      detail text
+    )`,
+        'create index audit_by_job on queue_contract.audit (job_key)',
+        `create index audit_by_dead_letter on queue_contract.audit (dead_letter_id)
+      where dead_letter_id is not null`,
+        `create table queue_contract.payloads (
+      key_hash bytea primary key,
+      subject_hash bytea,
+      content_hash bytea,
+      data bytea,
+      expires_at timestamptz not null
+    )`,
+        'create index payloads_by_subject on queue_contract.payloads (subject_hash)',
+        'create index payloads_by_expiry on queue_contract.payloads (expires_at)',
+    ],
+};
+const byOtherSubjects = (table) => ({
+    name: `${table}_by_other_subjects`,
+    table,
+    definition: 'using gin (other_subjects) where other_subjects is not null',
+});
+const SECOND = {
+    statements: [
+        `alter table queue_contract.jobs
+      add contract text,
+      add comparable_hash bytea,
+      add other_subjects bytea[],
+      add deferrals integer not null default 0,
+      add takeovers integer not null default 0`,
+        `alter table queue_contract.dead_letters
+      add other_subjects bytea[],
+      add type text,
+      add resend text`,
+    ],
+    indexes: [byOtherSubjects('jobs'), byOtherSubjects('dead_letters')],
+};
+const THIRD = {
+    statements: [
+        `create table queue_contract.outbox (
+      id bigint generated always as identity primary key,
+      position bigint generated always as identity,
+      name text not null,
+      created_at timestamptz not null default statement_timestamp(),
+      delay_ms float8 not null,
+      subject_hash bytea,
+      envelope bytea not null,
+      body bytea not null
+    )`,
+        'create index outbox_in_order on queue_contract.outbox (name, position)',
+        // A row takes its place in line as its transaction commits, so no publisher waits for another.
+        // Found by any other way than its ctid, serializable publishers would conflict with each other.
+        `create function queue_contract.outbox_take_position() returns trigger
+      language plpgsql set enable_seqscan = off as '
+      begin
+        update queue_contract.outbox set position = default where ctid = new.ctid;
+        return null;
+      end'`,
+        `create constraint trigger take_position after insert on queue_contract.outbox
+      initially deferred for each row execute function queue_contract.outbox_take_position()`,
+        `create table queue_contract.outbox_turns (
+      name text primary key,
+      token uuid not null,
+      due_at timestamptz not null
+    )`,
+    ],
+};
+exports.MIGRATIONS = [FIRST, SECOND, THIRD];

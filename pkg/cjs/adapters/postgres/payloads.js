@@ -1,0 +1,43 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.payloadRecords = payloadRecords;
+const sql_js_1 = require("./sql.js");
+const ifExpired = (column) => `${column} = case when payload.expires_at <= now() then excluded.${column} else payload.${column} end`;
+const HASHES = `${(0, sql_js_1.base64)('subject_hash')} as subject, ${(0, sql_js_1.base64)('content_hash')} as content`;
+const PUT = `
+  insert into queue_contract.payloads as payload (key_hash, subject_hash, content_hash, data, expires_at)
+  values ($keyHash, $subjectHash, $contentHash, $data, now() + ${(0, sql_js_1.interval)('$ttlMs')})
+  on conflict (key_hash) do update set
+    ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
+  returning ${HASHES}, ${(0, sql_js_1.milliseconds)('expires_at')} as "expiresAt"`;
+const GET = `
+  select ${HASHES}, ${(0, sql_js_1.base64)('data')} as data, expires_at <= now() as "hasExpired"
+  from queue_contract.payloads where key_hash = $keyHash`;
+function hashesOf({ subject, content }) {
+    if (subject === null)
+        return undefined;
+    return {
+        subjectHash: Buffer.from(subject, 'base64'),
+        contentHash: Buffer.from(content, 'base64'),
+    };
+}
+function payloadRecords(query) {
+    return {
+        async put(keyHash, content, ttlMs) {
+            const [row] = await query(PUT, {
+                keyHash,
+                ...content,
+                ttlMs,
+            });
+            return { content: hashesOf(row), expiresAt: new Date(row.expiresAt) };
+        },
+        async get(keyHash) {
+            const [row] = await query(GET, { keyHash });
+            if (!row)
+                return undefined;
+            const hashes = hashesOf(row);
+            const content = hashes && { ...hashes, data: Buffer.from(row.data, 'base64') };
+            return { content, hasExpired: row.hasExpired };
+        },
+    };
+}

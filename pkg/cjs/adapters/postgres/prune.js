@@ -1,0 +1,80 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.prune = prune;
+const sql_js_1 = require("./sql.js");
+const CUTOFF = `now() - ${(0, sql_js_1.interval)('$retentionMs')}`;
+const FROM_TIME = "coalesce($from::text::timestamptz, '-infinity')";
+const DEAD_LETTERS = {
+    batch: `
+    with removed as (
+      delete from queue_contract.dead_letters where id = any (array(
+        select id from queue_contract.dead_letters
+        where id >= coalesce($from::text::bigint, 0) and last_seen_at <= ${CUTOFF}
+        order by id limit $batchSize for update skip locked))
+      returning id, job_key, state
+    ), released as (
+      update queue_contract.jobs job set dead_letter_id = null, attempts = 0 from removed
+      where key = job_key and dead_letter_id = removed.id
+        and removed.state = 'open' and job.state = 'dead-lettered'
+    )
+    select id::text, id::text as place from removed order by removed.id`,
+    // What stays in a job's trail loses its message id, since the letter may be another subject's.
+    dependents: `
+    with kept as (
+      update queue_contract.audit set message_id = null
+      where dead_letter_id = any ($ids::text[]::bigint[])
+        and exists (select from queue_contract.jobs where key = job_key)
+    )
+    delete from queue_contract.audit where dead_letter_id = any ($ids::text[]::bigint[])
+      and not exists (select from queue_contract.jobs where key = job_key)`,
+};
+const REMOVED_KEYS = "array(select decode(id, 'hex') from unnest($ids::text[]) id)";
+const JOBS = {
+    batch: `
+    with removed as (
+      delete from queue_contract.jobs where key = any (array(
+        select key from queue_contract.jobs job
+        where created_at between ${FROM_TIME} and ${CUTOFF}
+          and greatest(updated_at, due_at) <= ${CUTOFF}
+          and not exists (
+            select from queue_contract.dead_letters where job_key = job.key and state = 'open')
+        order by created_at limit $batchSize for update skip locked))
+      returning key, created_at
+    )
+    select encode(key, 'hex') as id, to_json(created_at) #>> '{}' as place
+    from removed order by created_at`,
+    dependents: `
+    with steps as (delete from queue_contract.steps where job_key = any (${REMOVED_KEYS}))
+    delete from queue_contract.audit where job_key = any (${REMOVED_KEYS})`,
+};
+const PAYLOADS = {
+    batch: `
+    with removed as (
+      delete from queue_contract.payloads where key_hash = any (array(
+        select key_hash from queue_contract.payloads where expires_at between ${FROM_TIME} and now()
+        order by expires_at limit $batchSize for update skip locked))
+      returning expires_at
+    )
+    select to_json(expires_at) #>> '{}' as place from removed order by expires_at`,
+};
+async function prune(database, command) {
+    const { jobsMs, deadLettersMs, batchSize } = command;
+    async function sweep({ batch, dependents }, retentionMs) {
+        let total = 0;
+        for (let from;;) {
+            const removed = await database.transaction(async (query) => {
+                const parameters = { retentionMs, batchSize, from };
+                const rows = await query(batch, parameters);
+                if (dependents)
+                    await query(dependents, { ids: rows.map(({ id }) => id) });
+                return rows;
+            });
+            total += removed.length;
+            if (removed.length < batchSize)
+                return total;
+            from = removed.at(-1)?.place;
+        }
+    }
+    const deadLetters = await sweep(DEAD_LETTERS, deadLettersMs);
+    return { jobs: await sweep(JOBS, jobsMs), deadLetters, payloads: await sweep(PAYLOADS) };
+}

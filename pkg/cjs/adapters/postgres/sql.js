@@ -1,0 +1,51 @@
+"use strict";
+// How values cross between JavaScript and the store's statements.
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.interval = interval;
+exports.milliseconds = milliseconds;
+exports.base64 = base64;
+exports.fromBase64 = fromBase64;
+exports.withoutNul = withoutNul;
+exports.hasSubject = hasSubject;
+exports.asText = asText;
+exports.checkSchema = checkSchema;
+/** A parameter in milliseconds, as an interval. */
+function interval(parameter) {
+    return `(${parameter}::float8 * interval '1 millisecond')`;
+}
+/** A time or an interval as a number, since the text of either depends on the session's settings. */
+function milliseconds(expression) {
+    return `(date_part('epoch', ${expression}) * 1000)`;
+}
+/** Bytes as text, since their own form depends on `bytea_output`. */
+function base64(expression) {
+    return `encode(${expression}, 'base64')`;
+}
+function fromBase64(text) {
+    return text === null ? null : Buffer.from(text, 'base64');
+}
+/** PostgreSQL's text holds no NUL. For text that is only ever shown, it is spelled out instead. */
+function withoutNul(text) {
+    return text?.replaceAll('\0', '\\u0000');
+}
+/** Whether a job or a dead letter is about the subject with this hash. */
+function hasSubject(row, hash) {
+    return `(${row}.subject_hash = ${hash} or ${row}.other_subjects @> array[${hash}])`;
+}
+/** A parameter in PostgreSQL's own text form, which no client library converts further. */
+function asText(value) {
+    if (value === undefined || value === null)
+        return null;
+    if (Buffer.isBuffer(value))
+        return `\\x${value.toString('hex')}`;
+    if (!Array.isArray(value))
+        return String(value);
+    const quoted = (text) => text === null ? 'null' : `"${text.replace(/["\\]/g, '\\$&')}"`;
+    return `{${value.map((item) => quoted(asText(item)))}}`;
+}
+/** The name is written into statements. */
+function checkSchema(schema) {
+    if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+        throw new TypeError('schema must be up to 63 lower-case letters, digits and underscores, and not start with a digit.');
+    }
+}

@@ -1,0 +1,5 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./../bundle.js');
+Object.defineProperty(exports, 'Constructors', { enumerable: true, get: function () { return bundle.boundary_codec_build_value$Constructors; } });
+Object.defineProperty(exports, 'buildValue', { enumerable: true, get: function () { return bundle.boundary_codec_build_value$buildValue; } });

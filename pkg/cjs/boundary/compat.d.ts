@@ -1,0 +1,27 @@
+import type { Contract } from './contract/contract-types.js';
+/** `producers-first` also needs the queue to drain before the consumers are deployed. */
+export type DeployOrder = 'any' | 'consumers-first' | 'producers-first' | 'none';
+export interface Finding {
+    /** The first three are the errors that consumers would raise. Later releases may add codes. */
+    code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'UNPROVEN';
+    /**
+     * `old-consumers` would refuse what new producers publish, and `new-consumers` what old
+     * producers publish. `both` is for what no order makes safe.
+     */
+    breaks: 'old-consumers' | 'new-consumers' | 'both';
+    /** The version as it is published. Absent for a limit, a key, or a contract without versions. */
+    version?: number;
+    /** A JSON Pointer into the message. */
+    path: string;
+    message: string;
+    hint?: string;
+    /** A message that one contract published and the other refused. */
+    example?: unknown;
+}
+export interface Compatibility {
+    deployOrder: DeployOrder;
+    /** Empty exactly when the order is `any`. */
+    findings: Finding[];
+}
+/** Finds the order in which a change can be deployed. What cannot be proved counts as breaking. */
+export declare function checkCompatibility(deployed: Contract, proposed: Contract): Compatibility;

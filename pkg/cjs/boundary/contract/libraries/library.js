@@ -1,0 +1,12 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./../../bundle.js');
+Object.defineProperty(exports, 'TARGET', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$TARGET; } });
+Object.defineProperty(exports, 'ASYNCHRONOUS', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$ASYNCHRONOUS; } });
+Object.defineProperty(exports, 'standardParser', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$standardParser; } });
+Object.defineProperty(exports, 'pathsOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$pathsOf; } });
+Object.defineProperty(exports, 'loosen', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$loosen; } });
+Object.defineProperty(exports, 'mark', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$mark; } });
+Object.defineProperty(exports, 'fault', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$fault; } });
+Object.defineProperty(exports, 'takeMarks', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$takeMarks; } });
+Object.defineProperty(exports, 'unexportable', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_library$unexportable; } });

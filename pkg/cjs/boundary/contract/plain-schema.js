@@ -1,0 +1,10 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./../bundle.js');
+Object.defineProperty(exports, 'NATIVE_TYPE', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$NATIVE_TYPE; } });
+Object.defineProperty(exports, 'nativeSchema', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$nativeSchema; } });
+Object.defineProperty(exports, 'vendorOf', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$vendorOf; } });
+Object.defineProperty(exports, 'copySchema', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$copySchema; } });
+Object.defineProperty(exports, 'lostFlags', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$lostFlags; } });
+Object.defineProperty(exports, 'child', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$child; } });
+Object.defineProperty(exports, 'subschemas', { enumerable: true, get: function () { return bundle.boundary_contract_plain_schema$subschemas; } });

@@ -1,0 +1,120 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.createRouter = createRouter;
+const envelope_js_1 = require("../boundary/envelope.js");
+const errors_js_1 = require("../errors.js");
+const index_js_1 = require("../index.js");
+const warnings_js_1 = require("../warnings.js");
+const consumer_js_1 = require("./consumer.js");
+const isolation_js_1 = require("./isolation.js");
+const message_js_1 = require("./message.js");
+const options_js_1 = require("./options.js");
+const process_delivery_js_1 = require("./process-delivery.js");
+const state_js_1 = require("./state.js");
+/** Gives each delivery to the consumer for its type, and dead-letters one that has none. */
+function createRouter(options) {
+    const { routes: given, typeField, ...common } = options;
+    const own = (0, options_js_1.commonSettings)(common, 'createRouter');
+    const routes = checkRoutes(given);
+    const pointer = pointerTo(typeField);
+    const members = [...new Set(routes.values())];
+    const all = members.map(({ settings }) => settings);
+    const contracts = all.map(({ contract }) => contract);
+    const mayBeKeyedById = all.some(({ key }) => readsDelivery(key));
+    // A worker reads these to check its broker's limits, which must suit the most demanding route.
+    const largest = (name, from) => Math.max(...from.map((values) => values[name]));
+    const policies = all.map(({ retry }) => retry);
+    const limits = Object.keys(policies[0]);
+    const state = new state_js_1.ConsumerState({
+        ...all[0],
+        ...own,
+        key: undefined,
+        hasBreaker: false,
+        leaseMs: largest('leaseMs', all),
+        timeoutMs: largest('timeoutMs', all),
+        retry: Object.freeze(Object.fromEntries(limits.map((name) => [name, largest(name, policies)]))),
+    });
+    const onSameStore = [
+        state,
+        ...members.filter(({ settings }) => settings.records === own.records),
+    ];
+    // A job that kills its worker kills every route's jobs with it.
+    const isolation = new isolation_js_1.Isolation();
+    function deadLetter(received, refusal) {
+        const read = () => (0, message_js_1.readUnrouted)({ ...received, refusal }, state.settings, contracts);
+        return (0, process_delivery_js_1.processDelivery)(state, read, received.delivery);
+    }
+    const router = (0, consumer_js_1.consumerOf)(state, {
+        isReady: () => !isolation.isHeld &&
+            onSameStore.every(({ link }) => link.isUp) &&
+            members.some((route) => route.isReady),
+        receive(outer) {
+            const opened = (0, message_js_1.openEnvelope)({ ...outer, mayBeKeyedById }, own.envelope);
+            const received = withType(opened, pointer);
+            if (received.refusal)
+                return deadLetter(received, received.refusal);
+            const { type } = received.delivery;
+            const route = type === undefined ? undefined : routes.get(type);
+            if (!route)
+                return deadLetter(received, unknownType(type, [...routes.keys()]));
+            // Waiting for a paused route would stop the others.
+            const delivery = { ...received.delivery, deferIfPaused: true };
+            return (0, consumer_js_1.receive)(route, { ...received, delivery, router: own.name }, isolation);
+        },
+    });
+    return router;
+}
+const readsDelivery = (key) => key !== undefined && key.length !== 1;
+function checkRoutes(given) {
+    const routes = new Map();
+    const byName = new Map();
+    for (const [type, consumer] of Object.entries(given ?? {})) {
+        const route = (0, consumer_js_1.stateOf)(consumer);
+        if (!route)
+            throw new TypeError(`The route '${type}' must come from createConsumer().`);
+        const { name, key } = route.settings;
+        const twin = byName.get(name);
+        if (twin) {
+            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', so their jobs with equal keys are one job.`;
+            if (twin.route !== route)
+                throw new TypeError(`${problem} Give each consumer its own name.`);
+            const advice = 'If they are not, put delivery.type in `key`.';
+            if (!readsDelivery(key))
+                (0, warnings_js_1.emitWarning)('SHARED_ROUTE', `${problem} ${advice}`);
+        }
+        byName.set(name, { type, route });
+        routes.set(type, route);
+    }
+    if (routes.size > 0)
+        return routes;
+    throw new TypeError("routes must name a consumer for each type, such as { 'send-invoice': sender }.");
+}
+function pointerTo(field) {
+    if (field === undefined)
+        return undefined;
+    if (typeof field !== 'string' || field === '') {
+        throw new TypeError("typeField must be a field's name, or a JSON Pointer.");
+    }
+    return field.startsWith('/') ? field : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+function withType(received, pointer) {
+    if (pointer === undefined || received.refusal)
+        return received;
+    let type;
+    try {
+        type = (0, envelope_js_1.unwrapEnvelope)(received.inner, { payload: '', type: pointer }).type;
+    }
+    catch (error) {
+        // There is no envelope to blame for a field that holds no text: the message has no type.
+        const hasNoType = error instanceof index_js_1.InvalidMessageError && error.code === 'INVALID_ENVELOPE';
+        if (!hasNoType)
+            return { ...received, refusal: (0, message_js_1.refusalOf)(error) };
+    }
+    return { ...received, delivery: { ...received.delivery, type } };
+}
+/** The type itself may come from the payload, so only the dead letter has it. */
+function unknownType(type, known) {
+    const message = type === undefined ? 'The message has no type.' : 'No route has its type.';
+    const error = new errors_js_1.TerminalError('UNKNOWN_TYPE', { message });
+    return { reason: error.reason, error, hint: `${message} The routes are: ${known.join(', ')}.` };
+}

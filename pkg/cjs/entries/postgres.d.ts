@@ -1,0 +1,12 @@
+export { fromDrizzle, fromKnex, fromKysely, fromPostgresJs, fromPrisma, fromTypeorm, } from '../adapters/postgres/orms.js';
+export { postgresStore, type StoreOptions } from '../adapters/postgres/store.js';
+export { StoreError } from '../errors.js';
+export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
+export type { DeadLetter, DeadLetterGroup, DeadLetterState, Resolution, } from '../store/dead-letters.js';
+export type { HistoryEvent, JobHistory } from '../store/history.js';
+export type { Outbox, OutboxOptions } from '../store/outbox.js';
+export type { RedriveReport } from '../store/redrive.js';
+export type { RelayOptions } from '../store/relay.js';
+export type { Erased, Pruned, Retention } from '../store/removal.js';
+export type { ConsumerStatus } from '../store/status.js';
+export type { Store } from '../store/store.js';

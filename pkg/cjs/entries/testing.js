@@ -1,0 +1,11 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.testContext = exports.memoryWorker = exports.memoryTransport = exports.memoryStore = void 0;
+var store_js_1 = require("../adapters/memory/store.js");
+Object.defineProperty(exports, "memoryStore", { enumerable: true, get: function () { return store_js_1.memoryStore; } });
+var transport_js_1 = require("../adapters/memory/transport.js");
+Object.defineProperty(exports, "memoryTransport", { enumerable: true, get: function () { return transport_js_1.memoryTransport; } });
+var worker_js_1 = require("../adapters/memory/worker.js");
+Object.defineProperty(exports, "memoryWorker", { enumerable: true, get: function () { return worker_js_1.memoryWorker; } });
+var test_context_js_1 = require("../consumer/test-context.js");
+Object.defineProperty(exports, "testContext", { enumerable: true, get: function () { return test_context_js_1.testContext; } });

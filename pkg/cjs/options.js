@@ -1,0 +1,12 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./boundary/bundle.js');
+Object.defineProperty(exports, 'wholeNumber', { enumerable: true, get: function () { return bundle.options$wholeNumber; } });
+Object.defineProperty(exports, 'refuseUnknown', { enumerable: true, get: function () { return bundle.options$refuseUnknown; } });
+Object.defineProperty(exports, 'warnOfUnknown', { enumerable: true, get: function () { return bundle.options$warnOfUnknown; } });
+Object.defineProperty(exports, 'warnOfType', { enumerable: true, get: function () { return bundle.options$warnOfType; } });
+Object.defineProperty(exports, 'warnOfFunctions', { enumerable: true, get: function () { return bundle.options$warnOfFunctions; } });
+Object.defineProperty(exports, 'optionalFunction', { enumerable: true, get: function () { return bundle.options$optionalFunction; } });
+Object.defineProperty(exports, 'optionalObject', { enumerable: true, get: function () { return bundle.options$optionalObject; } });
+Object.defineProperty(exports, 'spanMs', { enumerable: true, get: function () { return bundle.options$spanMs; } });
+Object.defineProperty(exports, 'checkName', { enumerable: true, get: function () { return bundle.options$checkName; } });

@@ -1,7 +1,0 @@
-import type { Lease, StepCall, StepDecision } from '../consumer/records.js';
-import type { StoredResult } from '../consumer/results.js';
-import { type Query } from './database.js';
-export declare const IS_UNCERTAIN = "step.finished_at is null and step.open_calls <> '{}'";
-export declare function beginStep(query: Query, lease: Lease, call: StepCall, retryWithinMs: number): Promise<StepDecision>;
-export declare function finishStep(query: Query, key: Buffer, call: StepCall, result: StoredResult): Promise<void>;
-export declare function cancelStep(query: Query, key: Buffer, call: StepCall): Promise<void>;

@@ -1,0 +1,15 @@
+/** The value of a contract's `subject` field, such as a customer's id. */
+export type Subject = string | number;
+export declare function sha256(bytes: Uint8Array | string): Buffer;
+export declare function jobKey(consumer: string, keyValues: readonly unknown[]): Buffer;
+/** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */
+export declare function stepKey(job: Buffer, step: string): string;
+/** A number and its digits are one subject, since an operator types both alike. */
+export declare function subjectHash(subject: Subject): Buffer;
+/** For a subject that a caller names, where a message's may be anything. */
+export declare function checkedSubjectHash(subject: Subject): Buffer;
+/**
+ * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
+ * different messages if their types differ, or their keys that did not come from the body.
+ */
+export declare function letterHash(bodyHash: Buffer, type?: string, carriedKey?: string): Buffer;

@@ -1,0 +1,50 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.createOutbox = createOutbox;
+const options_js_1 = require("../options.js");
+const transport_js_1 = require("../transport/transport.js");
+const keys_js_1 = require("./keys.js");
+const relay_js_1 = require("./relay.js");
+const results_js_1 = require("./results.js");
+/** What one statement writes, or one relay holds, unless a single message is larger. */
+const BATCH_BYTES = 4 * 1024 * 1024;
+function createOutbox(records, clock, { name, transport, ...rest }) {
+    if (!records) {
+        throw new TypeError('An outbox needs a store in your database, such as postgresStore.');
+    }
+    (0, options_js_1.refuseUnknown)(rest, 'outbox');
+    (0, options_js_1.checkName)(name, 'name');
+    if (typeof transport?.send !== 'function')
+        throw new TypeError('An outbox needs a transport.');
+    const writingIn = (transaction) => {
+        async function sendBatch(messages) {
+            await records?.add(name, messages.map(entryOf), transaction);
+            // The broker gives the id, and has not seen the message yet.
+            return messages.map(() => ({}));
+        }
+        return {
+            send: async (message) => (await sendBatch([message]))[0],
+            sendBatch,
+            limits: () => ({ maxBatchBytes: BATCH_BYTES }),
+            system: transport.system,
+            destination: transport.destination,
+        };
+    };
+    return {
+        ...writingIn(),
+        inTransaction: writingIn,
+        relay: (options) => (0, relay_js_1.startRelay)({ records, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+    };
+}
+function entryOf({ body, delayMs = 0, subject, ...rest }) {
+    const present = Object.entries(rest).filter(([, value]) => value !== undefined);
+    try {
+        const envelope = (0, results_js_1.toStored)(Object.fromEntries(present));
+        const hash = subject === undefined ? undefined : (0, keys_js_1.subjectHash)(subject);
+        return { body, delayMs, envelope, subjectHash: hash };
+    }
+    catch (cause) {
+        const text = 'An outbox can keep only plain data as `native` options.';
+        throw new transport_js_1.TransportError('BROKER_REJECTED', text, { cause });
+    }
+}

@@ -1,0 +1,66 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Batcher = void 0;
+const clock_js_1 = require("../clock.js");
+const transport_js_1 = require("./transport.js");
+const DEFAULT_BATCH_COUNT = 100;
+/** With the broker down, a long list would otherwise sit through the retries of every batch. */
+const MAX_FAILED_BATCHES = 3;
+/** Fills batches up to a queue's limits and sends them in order, one at a time. */
+class Batcher {
+    #sender;
+    #clock;
+    #batch = [];
+    #bytes = 0;
+    #failedBatches = 0;
+    /** Of the last batch's temporary failures, the one that asked for the longest wait. */
+    #outage;
+    constructor(sender, clock) {
+        this.#sender = sender;
+        this.#clock = clock;
+    }
+    /** Sends the batch so far if this entry does not fit in it. */
+    async add(entry, limits) {
+        const { maxBatchCount = DEFAULT_BATCH_COUNT, maxBatchBytes = Infinity } = limits;
+        if (this.#batch.length >= maxBatchCount || this.#bytes + entry.size > maxBatchBytes) {
+            await this.flush();
+        }
+        this.#batch.push(entry);
+        this.#bytes += entry.size;
+    }
+    async flush() {
+        const batch = this.#batch.splice(0);
+        this.#bytes = 0;
+        if (batch.length === 0)
+            return;
+        const answers = await this.#send(batch.map(({ message }) => message));
+        for (const [index, { onAnswer }] of batch.entries())
+            onAnswer(answers[index]);
+    }
+    async #send(messages) {
+        const untried = this.#reasonNotToTry();
+        if (untried)
+            return messages.map(() => ({ value: untried, attempts: 0 }));
+        if (this.#outage?.retryAfterMs)
+            await (0, clock_js_1.sleep)(this.#outage.retryAfterMs, { clock: this.#clock });
+        const answers = await this.#sender.send(messages);
+        const outages = answers.flatMap(({ value }) => value instanceof transport_js_1.TransportError && value.retryable ? [value] : []);
+        this.#failedBatches = outages.length === messages.length ? this.#failedBatches + 1 : 0;
+        [this.#outage] = outages.sort((a, b) => (b.retryAfterMs ?? 0) - (a.retryAfterMs ?? 0));
+        return answers;
+    }
+    #reasonNotToTry() {
+        const cause = this.#outage;
+        if (!cause)
+            return undefined;
+        const { code, message, retryAfterMs } = cause;
+        const because = (why) => new transport_js_1.TransportError(code, `Not tried: ${why}. ${message}`, { cause, retryAfterMs });
+        if (!this.#sender.willWaitFor(cause)) {
+            return because(`the broker had asked for a wait of ${retryAfterMs} ms`);
+        }
+        if (this.#failedBatches < MAX_FAILED_BATCHES)
+            return undefined;
+        return because(`${MAX_FAILED_BATCHES} batches in a row had failed`);
+    }
+}
+exports.Batcher = Batcher;

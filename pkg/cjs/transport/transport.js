@@ -1,0 +1,46 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.TransportError = void 0;
+exports.serverOf = serverOf;
+exports.headersOf = headersOf;
+exports.jobKeyIn = jobKeyIn;
+exports.warnOfUnsupported = warnOfUnsupported;
+const brand_js_1 = require("../brand.js");
+const warnings_js_1 = require("../warnings.js");
+function serverOf({ hostname, port, protocol }) {
+    return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
+}
+const JOB_KEY_HEADER = 'queue-contract-job-key';
+/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
+function headersOf({ jobKey, traceContext }) {
+    return { ...(jobKey && { [JOB_KEY_HEADER]: jobKey }), ...traceContext };
+}
+function jobKeyIn(headers) {
+    const jobKey = headers?.[JOB_KEY_HEADER];
+    return typeof jobKey === 'string' ? jobKey : undefined;
+}
+/** Returns a check of each message, which warns once of each member that `broker` has no use for. */
+function warnOfUnsupported(broker, members) {
+    const unsaid = new Set(members);
+    return (message) => {
+        for (const member of unsaid) {
+            if (!message[member] || (member === 'groupId' && message.hasDefaultGroup))
+                continue;
+            unsaid.delete(member);
+            (0, warnings_js_1.emitWarning)('UNSUPPORTED_OPTION', `${broker} has no use for ${member}, and ignores it.`);
+        }
+    };
+}
+/** A valid message that the broker did not confirm. */
+class TransportError extends Error {
+    constructor(code, message, options = {}) {
+        super(message, options);
+        this.name = 'TransportError';
+        this.code = code;
+        this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
+        this.retryAfterMs = options.retryAfterMs;
+        this.status = options.status;
+    }
+}
+exports.TransportError = TransportError;
+(0, brand_js_1.shareAcrossCopies)(TransportError, 'TransportError');

@@ -1,0 +1,83 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.openRequest = openRequest;
+exports.requestIdOf = requestIdOf;
+exports.checkMediaType = checkMediaType;
+exports.readBody = readBody;
+const node_util_1 = require("node:util");
+const limits_js_1 = require("../transport/limits.js");
+const refusal_js_1 = require("./refusal.js");
+const ALREADY_READ = "This request's body has already been read, usually by a body parser, and guardWebhook needs " +
+    'its raw bytes. In Express, put this route before express.json(). In Fastify, give the route a ' +
+    'content type parser that reads nothing. With Fetch, call guardWebhook before request.json().';
+/** Throws a TypeError where the server is set up wrongly: that is not the sender's fault. */
+function openRequest(request) {
+    if ('bodyUsed' in request) {
+        if (request.bodyUsed || request.body?.locked)
+            throw new TypeError(ALREADY_READ);
+        return {
+            headers: request.headers,
+            chunks: () => request.body?.values({ preventCancel: true }) ?? [],
+            hangUp: {},
+        };
+    }
+    if (typeof request.iterator !== 'function') {
+        throw new TypeError("guardWebhook takes Node's request or a Fetch Request. Frameworks keep it as request.raw " +
+            '(Fastify), ctx.req (Koa) or c.req.raw (Hono).');
+    }
+    if (request.readableDidRead || request.readableEnded || request.readableEncoding) {
+        throw new TypeError(ALREADY_READ);
+    }
+    const headers = new Headers();
+    for (const [name, values = []] of Object.entries(request.headers)) {
+        if (name.startsWith(':'))
+            continue;
+        for (const value of [values].flat())
+            headers.append(name, value);
+    }
+    return {
+        headers,
+        chunks: () => request.iterator({ destroyOnReturn: false }),
+        hangUp: request.httpVersionMajor === 1 ? { connection: 'close' } : {},
+    };
+}
+/** Anyone can set these headers and the id is logged, so only a plain one is taken. */
+function requestIdOf(headers) {
+    const given = headers.get('x-request-id') ?? headers.get('webhook-id') ?? '';
+    return /^[\w.:=+/-]{1,128}$/.test(given) ? given : crypto.randomUUID();
+}
+function parseMediaType(text) {
+    try {
+        return new node_util_1.MIMEType(text);
+    }
+    catch {
+        return undefined;
+    }
+}
+function checkMediaType(headers, alsoJson) {
+    const unsupported = (detail) => new refusal_js_1.Refusal(415, 'UNSUPPORTED_MEDIA_TYPE', detail);
+    const type = parseMediaType(headers.get('content-type') ?? '');
+    // An empty member of `alsoJson` stands for a request that names no type.
+    const essence = type?.essence ?? '';
+    const isJson = essence === 'application/json' || essence.endsWith('+json');
+    if (!isJson && !alsoJson.some((other) => other.toLowerCase() === essence)) {
+        throw unsupported('Content-Type must be application/json.');
+    }
+    const charset = type?.params.get('charset')?.trim() ?? 'utf-8';
+    if (!/^(utf-?8|us-ascii)$/i.test(charset))
+        throw unsupported('The charset must be UTF-8.');
+    if (!/^(identity)?$/i.test(headers.get('content-encoding') ?? '')) {
+        throw unsupported('The body must not be compressed.');
+    }
+}
+async function readBody(request, limit) {
+    const tooLarge = () => new refusal_js_1.Refusal(413, 'BODY_TOO_LARGE', `The body is over ${limit} bytes.`);
+    if (Number(request.headers.get('content-length')) > limit)
+        throw tooLarge();
+    const body = await (0, limits_js_1.readAtMost)(limit, request.chunks()).catch((cause) => {
+        throw new refusal_js_1.Refusal(400, 'BODY_INCOMPLETE', 'The request ended before its body did.', cause);
+    });
+    if (!body)
+        throw tooLarge();
+    return body;
+}

@@ -1,0 +1,31 @@
+import type { Command } from '../../store/commands.js';
+interface Columns {
+    readonly attempt?: string;
+    readonly reason?: string;
+    readonly deadLetterId?: string;
+    readonly messageId?: string;
+}
+/**
+ * SQL that stores the audit record in `parametersOf`, once for each row of `source`. A job's
+ * identifiers are not repeated here, so that they stand in one place.
+ */
+export declare function insertAudit(source: string, columns?: Columns): string;
+/** What every command says of its message and its lease, and its audit record. */
+export declare function parametersOf(command: Command): {
+    consumer: string;
+    event: "claimed" | "completed" | "dead-lettered" | "deferred" | "duplicate" | "retry";
+    key: Buffer<ArrayBufferLike> | undefined;
+    subjectHash: Buffer<ArrayBufferLike>;
+    token: string | undefined;
+    leaseMs: number | undefined;
+    attempt: number | undefined;
+    version: number | undefined;
+    bytes: number;
+    messageId: string | undefined;
+    reason: string | undefined;
+    delayMs: number | undefined;
+    detail: string | undefined;
+};
+/** SQL that stores an operator's act on each dead letter in `source`. */
+export declare function insertOperatorAudit(event: string, source: string, detail?: string): string;
+export {};

@@ -1,0 +1,41 @@
+import { auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { withoutNul } from './sql.js';
+/**
+ * SQL that stores the audit record in `parametersOf`, once for each row of `source`. A job's
+ * identifiers are not repeated here, so that they stand in one place.
+ */
+export function insertAudit(source, columns = {}) {
+    const { attempt = '$attempt::integer', reason = '$reason::text', deadLetterId = 'null::bigint', messageId = '$messageId::text', } = columns;
+    return `insert into queue_contract.audit
+    (consumer, event, job_key, dead_letter_id, attempt, version, bytes, message_id, reason, detail)
+    select $consumer::text, $event::text, $key::bytea, ${deadLetterId}, ${attempt},
+      $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
+    from ${source}`;
+}
+/** What every command says of its message and its lease, and its audit record. */
+export function parametersOf(command) {
+    const { consumer, key, subjectHashes, version, bytes, messageId } = command.message;
+    const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
+    const detail = JSON.stringify({ delayMs, error, paths });
+    const lease = 'lease' in command ? command.lease : undefined;
+    return {
+        consumer,
+        event,
+        key,
+        subjectHash: subjectHashes[0],
+        token: lease?.token,
+        leaseMs: lease?.leaseMs,
+        attempt,
+        version,
+        bytes,
+        messageId: withoutNul(messageId?.slice(0, MAX_LABEL_LENGTH)),
+        reason,
+        delayMs,
+        detail: detail === '{}' ? undefined : detail,
+    };
+}
+/** SQL that stores an operator's act on each dead letter in `source`. */
+export function insertOperatorAudit(event, source, detail = 'null') {
+    return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, detail)
+    select consumer, '${event}', job_key, id, ${detail} from ${source}`;
+}

@@ -1,0 +1,136 @@
+import { insertAudit, parametersOf } from './audit.js';
+import { base64, fromBase64, hasSubject, interval, milliseconds, withoutNul } from './sql.js';
+/**
+ * A condition that is always true, and limits the statement's waits for a lock. A worker that went
+ * silent before its COMMIT holds its job's row, and those who wait for it would fill their pools.
+ */
+export const WAITS_BRIEFLY = "set_config('lock_timeout', '500ms', true) <> ''";
+/** Null where the job has no content on record. */
+const HAS_SAME_CONTENT = `(job.content_hash in ($contentHash::bytea, $comparableHash::bytea)
+  or coalesce(job.comparable_hash in ($contentHash::bytea, $comparableHash::bytea), false))`;
+/**
+ * An unfinished job with the same content may be one whose contract has just been renamed. That is
+ * not risked once it has steps, which another contract's job would take for its own.
+ */
+const IS_OTHER_CONTRACTS = `(job.contract <> $contract::text
+  and not (job.state in ('running', 'waiting') and ${HAS_SAME_CONTENT}
+    and not exists (select from queue_contract.steps where job_key = job.key)))`;
+const CONFLICTS = `(job.state <> 'erased' and (${IS_OTHER_CONTRACTS}
+  or not $ignoresConflicts::boolean and job.version is not distinct from $version::bigint
+    and not ${HAS_SAME_CONTENT})) is true`;
+/**
+ * A lease from before a server's restart could not be renewed, so its holder gets one more lease's
+ * time. An embedded database restarts only with its holder.
+ */
+const IS_ABANDONED = `$takesOver::boolean and (
+  $isEmbedded::boolean or job.updated_at >= pg_postmaster_start_time()
+  or now() >= pg_postmaster_start_time() + ${interval('$leaseMs')})`;
+/** Its dead letter was pruned while still open. */
+const LOST_ITS_LETTER = "job.state = 'dead-lettered' and job.dead_letter_id is null";
+/**
+ * The insert and the update decide, on the row's latest version, and neither waits for a job in
+ * other hands. Where both decline, the last SELECTs say why from the statement's snapshot, which
+ * may miss a claim that another worker made a moment ago.
+ */
+const CLAIM = `
+  with known as (select * from queue_contract.jobs where key = $key::bytea),
+  erased as (
+    select from queue_contract.dead_letters
+    where not exists (select from known) and state = 'erased'
+      and consumer = any ($letterConsumers::text[]) and body_hash = any ($letterHashes::bytea[])
+  ), created as (
+    insert into queue_contract.jobs (key, consumer, contract, state, token, attempts, due_at,
+      version, content_hash, comparable_hash, subject_hash, identifiers)
+    select $key::bytea, $consumer::text, $contract::text, 'running', $token::uuid, 1,
+      now() + ${interval('$leaseMs')}, $version::bigint, $contentHash::bytea,
+      nullif($comparableHash::bytea, $contentHash::bytea), $subjectHash::bytea, $identifiers::text
+    where not exists (select from known) and not exists (select from erased)
+    on conflict (key) do nothing
+    returning attempts, deferrals, opened_at, reason
+  ), due as (
+    select key from queue_contract.jobs job
+    where exists (select from known) and key = $key::bytea and due_at <= now() and not ${CONFLICTS}
+      and (state = 'waiting' or state = 'running' and ${IS_ABANDONED} or ${LOST_ITS_LETTER})
+    for no key update skip locked
+  ), taken as (
+    update queue_contract.jobs job set
+      state = 'running', token = $token::uuid, attempts = attempts + 1, contract = $contract::text,
+      takeovers = takeovers + (state = 'running')::integer,
+      due_at = now() + ${interval('$leaseMs')}, updated_at = now(), dead_letter_id = null,
+      version = $version::bigint, content_hash = $contentHash::bytea,
+      comparable_hash = nullif($comparableHash::bytea, $contentHash::bytea),
+      other_subjects = case
+        when $subjectHash::bytea is null or ${hasSubject('job', '$subjectHash::bytea')}
+        then other_subjects else other_subjects || $subjectHash::bytea end,
+      opened_at = case when ${LOST_ITS_LETTER} then now() else opened_at end,
+      reason = case when state = 'running' then 'LEASE_EXPIRED' end
+    where key = (select key from due)
+    returning attempts, deferrals, opened_at, reason
+  ), claimed as (select * from created union all select * from taken),
+  audited as (${insertAudit('claimed', { attempt: 'attempts', reason: 'reason' })})
+  select 'claimed' as found, attempts, deferrals as count, reason, null as detail,
+    ${milliseconds('now() - opened_at')} as ms
+  from claimed
+  union all
+  select case when ${CONFLICTS} then 'conflict' when ${LOST_ITS_LETTER} then 'running' else state end,
+    attempts, takeovers, reason,
+    case when ${CONFLICTS} then nullif(contract, $contract::text)
+      when state = 'dead-lettered' then dead_letter_id::text else ${base64('result')} end,
+    ${milliseconds('due_at - now()')}
+  from known job where not exists (select from claimed)
+  union all
+  select 'erased', 0, 0, null, null, 0 from erased`;
+export async function claim(query, isEmbedded, command) {
+    const { message, contentHash, comparableHash, ignoresConflicts, takesOver, letters } = command;
+    const [row] = await query(CLAIM, {
+        ...parametersOf(command),
+        contract: withoutNul(command.contract),
+        contentHash,
+        comparableHash,
+        ignoresConflicts,
+        takesOver,
+        letterConsumers: letters.consumers,
+        letterHashes: letters.hashes,
+        identifiers: JSON.stringify(message.identifiers),
+        isEmbedded,
+    });
+    // Another worker created the job at this very moment.
+    if (!row)
+        return { found: 'running', dueInMs: command.lease.leaseMs, attempts: 1, takeovers: 0 };
+    const { found, attempts, count, reason, detail, ms } = row;
+    switch (found) {
+        case 'claimed':
+            return {
+                found,
+                attempt: attempts,
+                deferrals: count,
+                ageMs: ms,
+                reason: reason === null ? undefined : 'LEASE_EXPIRED',
+            };
+        case 'running':
+        case 'waiting':
+            return { found, dueInMs: Math.ceil(ms), attempts, takeovers: count };
+        case 'completed':
+        case 'erased':
+            return { found, result: fromBase64(detail) };
+        case 'dead-lettered':
+            return { found, reason: reason, deadLetterId: detail };
+        default:
+            return { found, otherContract: detail ?? undefined };
+    }
+}
+const ENDED = `
+  select from queue_contract.jobs where key = $key and state not in ('running', 'waiting')`;
+export async function hasEnded(query, key) {
+    return (await query(ENDED, { key })).length > 0;
+}
+/** A renewal that arrives after the attempt has ended must not undo its backoff. */
+const RENEW = `
+  update queue_contract.jobs set
+    due_at = case when state = 'running' then now() + ${interval('$leaseMs')} else due_at end,
+    updated_at = case when state = 'running' then now() else updated_at end
+  where key = $key and token = $token and ${WAITS_BRIEFLY}
+  returning true`;
+export async function renew(query, lease) {
+    return (await query(RENEW, lease)).length > 0;
+}

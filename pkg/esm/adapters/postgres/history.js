@@ -1,0 +1,55 @@
+import { hasSubject } from './sql.js';
+import { IS_UNCERTAIN } from './steps.js';
+/** One statement, so that state, steps and events are of one moment. */
+const historyOf = (keys) => `
+  select json_strip_nulls(json_build_object(
+    'consumer', coalesce(job.consumer, letter.consumer),
+    'jobKey', encode(wanted.key, 'hex'),
+    'identifiers', case when job.key is null then letter.identifiers else job.identifiers end,
+    'state', coalesce(job.state, case when letter.state = 'erased' then 'erased' else 'dead-lettered' end),
+    'reason', coalesce(job.reason, letter.reason),
+    'version', coalesce(job.version, letter.version),
+    'attempts', coalesce(job.attempts, 0),
+    'dueAt', case when job.state in ('running', 'waiting') then job.due_at end,
+    'deadLetterId', coalesce(job.dead_letter_id, letter.id)::text,
+    'steps', array(
+      select json_build_object('name', name, 'startedAt', started_at, 'finishedAt', finished_at,
+        'state', case when finished_at is not null then 'done'
+          when ${IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
+      from queue_contract.steps step where job_key = wanted.key order by started_at, name),
+    'events', array(
+      select json_build_object('at', at, 'event', event, 'attempt', attempt, 'version', version,
+        'bytes', bytes, 'messageId', message_id, 'reason', reason,
+        'deadLetterId', dead_letter_id::text, 'detail', detail)
+      from queue_contract.audit where job_key = wanted.key order by position)
+  ))::text as history
+  from (${keys}) wanted (key)
+  left join queue_contract.jobs job on job.key = wanted.key
+  left join lateral (
+    select * from queue_contract.dead_letters where job_key = wanted.key and job.key is null
+    order by last_seen_at desc limit 1
+  ) letter on true
+  where job.key is not null or letter.id is not null
+  order by coalesce(job.created_at, letter.created_at)`;
+const OF_JOB = historyOf('select $key::bytea');
+const OF_SUBJECT = historyOf(`
+  select key from queue_contract.jobs job where ${hasSubject('job', '$subjectHash::bytea')}
+  union
+  select job_key from queue_contract.dead_letters letter
+  where ${hasSubject('letter', '$subjectHash::bytea')}`);
+export async function history(query, key) {
+    const [row] = await query(OF_JOB, { key });
+    return row && parseHistory(row.history);
+}
+export async function subjectHistory(query, subjectHash) {
+    const rows = await query(OF_SUBJECT, { subjectHash });
+    return rows.map((row) => parseHistory(row.history));
+}
+function parseHistory(text) {
+    const job = JSON.parse(text, (name, value) => name === 'at' || name.endsWith('At') ? new Date(value) : value);
+    return {
+        ...job,
+        identifiers: JSON.parse(job.identifiers ?? '{}'),
+        events: job.events.map(({ detail = '{}', ...event }) => ({ ...event, ...JSON.parse(detail) })),
+    };
+}

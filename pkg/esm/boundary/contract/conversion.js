@@ -1,0 +1,1 @@
+export { boundary_contract_conversion$Conversion as Conversion } from './../bundle.js';

@@ -1,0 +1,1 @@
+export { boundary_contract_libraries_arktype$exportArkType as exportArkType } from './../../bundle.js';

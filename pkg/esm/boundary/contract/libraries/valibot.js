@@ -1,0 +1,1 @@
+export { boundary_contract_libraries_valibot$exportValibot as exportValibot } from './../../bundle.js';

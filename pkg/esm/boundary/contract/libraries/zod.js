@@ -1,0 +1,2 @@
+export { boundary_contract_libraries_zod$exportZod as exportZod } from './../../bundle.js';
+export { boundary_contract_libraries_zod$zodParser as zodParser } from './../../bundle.js';

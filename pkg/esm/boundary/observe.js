@@ -1,0 +1,1 @@
+export { boundary_observe$observeContract as observeContract } from './bundle.js';

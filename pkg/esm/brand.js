@@ -1,0 +1,1 @@
+export { brand$shareAcrossCopies as shareAcrossCopies } from './boundary/bundle.js';

@@ -1,2 +1,0 @@
-export { bullmqTransport } from './transport.js';
-export { bullmqWorker } from './worker.js';

@@ -1,2 +1,0 @@
-export { createConsumer } from './consumer.js';
-export { RateLimitedError, RetryableError, TerminalError } from './errors.js';

@@ -1,0 +1,1 @@
+export { type Compatibility, checkCompatibility, type DeployOrder, type Finding, } from '../boundary/compat.js';

@@ -1,0 +1,9 @@
+export { options$wholeNumber as wholeNumber } from './boundary/bundle.js';
+export { options$refuseUnknown as refuseUnknown } from './boundary/bundle.js';
+export { options$warnOfUnknown as warnOfUnknown } from './boundary/bundle.js';
+export { options$warnOfType as warnOfType } from './boundary/bundle.js';
+export { options$warnOfFunctions as warnOfFunctions } from './boundary/bundle.js';
+export { options$optionalFunction as optionalFunction } from './boundary/bundle.js';
+export { options$optionalObject as optionalObject } from './boundary/bundle.js';
+export { options$spanMs as spanMs } from './boundary/bundle.js';
+export { options$checkName as checkName } from './boundary/bundle.js';

@@ -1,2 +1,0 @@
-export { StoreError } from '../consumer/errors.js';
-export { postgresStore } from './store.js';

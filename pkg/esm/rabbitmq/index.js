@@ -1,2 +1,0 @@
-export { rabbitmqTransport } from './transport.js';
-export { rabbitmqWorker } from './worker.js';

@@ -1,0 +1,27 @@
+/** A store keeps no more of a message's id, or of a job's type. */
+export const MAX_LABEL_LENGTH = 256;
+/** A claim's attempt and reason are known only from its answer. */
+export function auditEntryOf(command) {
+    switch (command.type) {
+        case 'claim':
+            return { event: 'claimed' };
+        case 'complete': {
+            const { attempt, error } = command;
+            return { event: 'completed', attempt, reason: error && 'RESULT_NOT_STORED', error };
+        }
+        case 'retry': {
+            const { attempt, delayMs, error } = command;
+            return { event: 'retry', attempt, delayMs, error };
+        }
+        case 'deadLetter': {
+            const { attempt, reason, error, letter } = command;
+            const paths = letter.issues?.map((issue) => issue.path);
+            return { event: 'dead-lettered', attempt, reason, error, paths };
+        }
+        default: {
+            const { attempt, reason, delayMs, error } = command;
+            const event = command.type === 'note' ? command.status : 'deferred';
+            return { event, attempt, reason, delayMs, error };
+        }
+    }
+}

@@ -1,4 +1,0 @@
-/** A process warning. Users listen for these by their type and `code`. */
-export function emitWarning(code, text) {
-    process.emitWarning(text, { type: 'QueueContractWarning', code });
-}

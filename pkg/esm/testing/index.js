@@ -1,2 +1,0 @@
-export { memoryTransport } from './memory-transport.js';
-export { memoryWorker } from './memory-worker.js';

@@ -1,0 +1,109 @@
+import type { Transaction } from '../transaction.js';
+/** A checked message on its way to a broker. */
+export interface OutgoingMessage<Native extends object = object> {
+    readonly body: Buffer;
+    /** The same for every attempt to send this message. Brokers that deduplicate do so on it. */
+    readonly deduplicationId: string;
+    readonly delayMs?: number | undefined;
+    /**
+     * Messages with the same group id keep their order on a FIFO queue. From a producer it is 64
+     * hexadecimal digits. Without one, the message need not wait for any other.
+     */
+    readonly groupId?: string | undefined;
+    /** The producer chose the group, and its user did not ask for one. */
+    readonly hasDefaultGroup?: boolean | undefined;
+    /** Headers such as `traceparent`, to be carried beside the body. */
+    readonly traceContext?: Readonly<Record<string, string>> | undefined;
+    /** The kind of job, to be delivered as `delivery.type`. */
+    readonly type?: string | undefined;
+    /** The broker client's own options for this message, such as BullMQ's `priority`. */
+    readonly native?: Native | undefined;
+    /**
+     * From a redrive: the job's key, where the body does not give it. Up to 128 ASCII letters and
+     * digits, to be delivered as `delivery.jobKey`.
+     */
+    readonly jobKey?: string | undefined;
+    /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
+    readonly redriveOptions?: BrokerOptions | undefined;
+    /** Only for an outbox: whose message it is, so that erasure finds it. */
+    readonly subject?: string | number | undefined;
+}
+/**
+ * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each broker
+ * has a member, named as its `system`, so a redrive to another broker takes none of it.
+ */
+export type BrokerOptions = Readonly<Record<string, object | undefined>>;
+/** A broker's confirmation. */
+export interface Receipt {
+    readonly messageId?: string | undefined;
+}
+/** What a queue can take. An absent limit is no limit, and all are inclusive. */
+export interface TransportLimits {
+    /** Of one message, as `sizeOf` counts it. */
+    readonly maxBytes?: number | undefined;
+    readonly maxDelayMs?: number | undefined;
+    /** Messages in one `sendBatch`. Default 100. */
+    readonly maxBatchCount?: number | undefined;
+    /** The sum of `sizeOf` over one `sendBatch`. */
+    readonly maxBatchBytes?: number | undefined;
+}
+/**
+ * Carries messages to one queue. It makes one attempt a call: the producer checks the limits,
+ * forms the batches and retries. A failure that is not a `TransportError` counts as a lost
+ * connection, and is retried.
+ */
+export interface Transport<Native extends object = object> {
+    /** Resolves once the broker has confirmed the message. */
+    send(message: OutgoingMessage<Native>): Promise<Receipt>;
+    /** A result for each message, in their order. It rejects if the call as a whole failed. */
+    sendBatch?(messages: readonly OutgoingMessage<Native>[]): Promise<(Receipt | TransportError)[]>;
+    /** Asked until it first succeeds, so it may ask the broker. */
+    limits?(): TransportLimits | Promise<TransportLimits>;
+    /** The bytes that the broker counts, with attributes and wrapping. Default: the body's. */
+    sizeOf?(message: OutgoingMessage<Native>): number;
+    /** Only an outbox has it: the same transport, writing in the caller's transaction. */
+    inTransaction?(transaction: Transaction): Transport<Native>;
+    /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
+    readonly system?: string | undefined;
+    /** For traces and audit records: the queue's name. */
+    readonly destination?: string | undefined;
+    /** For traces: the broker's host and port. */
+    readonly server?: {
+        readonly address: string;
+        readonly port: number;
+    } | undefined;
+}
+export declare function serverOf({ hostname, port, protocol }: URL): Transport['server'];
+/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
+export declare function headersOf({ jobKey, traceContext }: OutgoingMessage): Record<string, string>;
+export declare function jobKeyIn(headers: Readonly<Record<string, unknown>> | undefined): string | undefined;
+/** Returns a check of each message, which warns once of each member that `broker` has no use for. */
+export declare function warnOfUnsupported(broker: string, members: readonly ('groupId' | 'type' | 'native' | 'jobKey')[]): (message: OutgoingMessage) => void;
+export type TransportErrorCode = 
+/** No answer, a lost connection or a fault of the broker's. The message may have arrived. */
+'BROKER_UNAVAILABLE'
+/** The broker asked for a slower pace. */
+ | 'BROKER_RATE_LIMITED'
+/** The broker refused, and would again: bad credentials, no such queue, no route. */
+ | 'BROKER_REJECTED'
+/** The body fits the contract, but with its attributes and wrapping not the broker. */
+ | 'TOO_LARGE_FOR_BROKER'
+/** The broker cannot hold a message back for that long. */
+ | 'DELAY_TOO_LONG';
+interface TransportErrorOptions extends ErrorOptions {
+    readonly retryAfterMs?: number | undefined;
+    readonly status?: number | undefined;
+}
+/** A valid message that the broker did not confirm. */
+export declare class TransportError extends Error {
+    readonly name = "TransportError";
+    readonly code: TransportErrorCode;
+    /** Whether sending the same message again may succeed. */
+    readonly retryable: boolean;
+    /** The wait that the broker asked for. */
+    readonly retryAfterMs: number | undefined;
+    /** The HTTP status, where the broker gave one. */
+    readonly status: number | undefined;
+    constructor(code: TransportErrorCode, message: string, options?: TransportErrorOptions);
+}
+export {};

@@ -1,0 +1,1 @@
+export { warnings$emitWarning as emitWarning } from './boundary/bundle.js';
