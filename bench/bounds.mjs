@@ -108,6 +108,22 @@ function decodeAt(scale, [, schema, code, text]) {
 }
 
 const atLimit = CASES.map((each) => decodeAt(1, each));
+function tooLarge(name, call) {
+  const before = process.memoryUsage.rss();
+  const { first } = time(call, 'MESSAGE_TOO_LARGE');
+  const peak = process.resourceUsage().maxRSS * 1024;
+  return { 'Past the limit': name, ms: first, 'Added peak MB': Math.max(0, peak - before) / 1e6 };
+}
+
+// First, since the peak is the whole process's.
+const huge = Buffer.alloc(200e6, 32);
+const doubling = list(60, () => 0).reduce((half) => [half, half], ['text']);
+const anything = defineContract({ name: 'anything', schema: true });
+printTable('Past the limit', [
+  tooLarge('A 200 MB body', () => tryDecodeForConsume(huge, anything)),
+  tooLarge('A value that doubles 60 times', () => tryEncodeForPublish(doubling, anything)),
+]);
+
 printTable(
   'Hostile input',
   CASES.map((each, at) => {
@@ -121,18 +137,3 @@ printTable(
     };
   }),
 );
-
-function tooLarge(name, call) {
-  const before = process.memoryUsage.rss();
-  const { first } = time(call, 'MESSAGE_TOO_LARGE');
-  const peak = process.resourceUsage().maxRSS * 1024;
-  return { 'Past the limit': name, ms: first, 'Added peak MB': Math.max(0, peak - before) / 1e6 };
-}
-
-const huge = Buffer.alloc(200e6, 32);
-const doubling = list(60, () => 0).reduce((half) => [half, half], ['text']);
-const anything = defineContract({ name: 'anything', schema: true });
-printTable('Past the limit', [
-  tooLarge('A 200 MB body', () => tryDecodeForConsume(huge, anything)),
-  tooLarge('A value that doubles 60 times', () => tryEncodeForPublish(doubling, anything)),
-]);

@@ -27,7 +27,8 @@ function merge(runs) {
     const cells = runs.map((rows) => cell(rows[at][column]));
     return new Set(cells).size === 1 ? cells[0] : cells.join('/');
   };
-  const columns = columnsOf(runs[0]);
+  // A time says little on another machine, so the page keeps the ratios alone.
+  const columns = columnsOf(runs[0]).filter((column) => column !== 'Our µs');
   return runs[0].map((_, at) => Object.fromEntries(columns.map((it) => [it, merged(at, it)])));
 }
 
