@@ -68,7 +68,7 @@ export const list = defineCommand({
 });
 export const show = defineCommand({
     name: 'dead-letters show',
-    summary: 'Show why a message was set aside',
+    summary: 'Show why a message was dead-lettered',
     operands: ['ID'],
     options: {
         body: { type: 'boolean', help: "Also print the body and the error's message" },
