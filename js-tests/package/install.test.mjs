@@ -32,9 +32,9 @@ function write(file, code, folder = project) {
   return file;
 }
 
-test('it installs nothing but itself, and has no install script', () => {
+test("it installs only itself and the command's libraries, and has no install script", () => {
   const installed = readdirSync(join(project, 'node_modules')).filter((name) => name[0] !== '.');
-  assert.deepEqual(installed, ['queue-contract']);
+  assert.deepEqual(installed, ['@hono', 'hono', 'queue-contract', 'yaml']);
   // npm runs any of these when it installs from git.
   const hooks = ['preinstall', 'install', 'postinstall', 'prepare', 'prepack', 'build'];
   assert.deepEqual(
@@ -116,12 +116,18 @@ test('the core is at most 1.2 MB, and both of its copies are the same', () => {
   assert.ok(binary.equals(Buffer.from(JSON.parse(read('core-bytes.json')), 'base64')));
 });
 
-test('the parts that need no peer load without one, and so does the command', () => {
+test('what a service imports loads without any other package', () => {
+  const folder = scratch();
+  const installed = 'node_modules/queue-contract';
+  cpSync(join(project, installed), join(folder, installed), { recursive: true });
   for (const part of ['compat', 'consumer', 'producer', 'postgres', 'testing']) {
     const name = `'queue-contract/${part}'`;
     const code = `import(${name}).then((esm) => console.log(Object.keys(esm).sort().join() === Object.keys(require(${name})).sort().join()))`;
-    assert.equal(node(project, '--eval', code), 'true', part);
+    assert.equal(node(folder, '--eval', code), 'true', part);
   }
+});
+
+test('the command runs without a peer', () => {
   const exported = npm(
     ['exec', '--offline', '--', 'queue-contract', 'export', 'weeklyDigest'],
     project,

@@ -18,7 +18,7 @@ export function emptyProject() {
 export function projectWithTarball() {
   const folder = emptyProject();
   const name = npm(['pack', '--silent', '--pack-destination', folder], root).trim();
-  npm(['install', '--offline', '--no-audit', '--no-fund', `./${name}`], folder);
+  npm(['install', '--prefer-offline', '--no-audit', '--no-fund', `./${name}`], folder);
   return { folder, tarball: join(folder, name) };
 }
 
