@@ -62,3 +62,11 @@ test('a key field that one version makes optional fails at definition', () => {
   const define = () => defineContract({ name: 'order', versions, idempotencyKey: ['id'] });
   assert.throws(define, /version 2: .*"id"/);
 });
+
+test('a description and an owner are text, which the contract file keeps', () => {
+  const about = { description: 'Asks for a payment.', owner: 'Billing' };
+  const derived = defineContract({ name: 'order', schema: true, ...about }).with({ maxBytes: 9 });
+  const { description, owner } = defineContract(derived.toJSON()).toJSON();
+  assert.deepEqual({ description, owner }, about);
+  assert.throws(() => derived.with({ owner: ['Billing'] }), /owner must be a string/);
+});

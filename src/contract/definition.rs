@@ -66,6 +66,9 @@ impl Definition {
         options.0.extend(given);
         let fields = "a list of field names";
         let name = options.take("name", "a string")?.unwrap_or_default();
+        for for_readers in ["description", "owner"] {
+            options.take::<String>(for_readers, "a string")?;
+        }
         let schemas =
             schemas(options.take("versions", "an object of schemas")?, options.0.remove("schema"))?;
         let mut definition = Self {

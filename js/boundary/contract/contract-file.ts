@@ -23,7 +23,7 @@ export const MAX_MESSAGE_BYTES = defaults.maxBytes;
 /** A contract's options but for `parse` and `upgrade`, which are code. */
 const IN_FILE = new Set([
   ...['name', 'versions', 'schema', 'refs', 'formats', 'unknownFields', 'maxBytes'],
-  ...['versionField', 'defaultVersion', 'publishVersions'],
+  ...['versionField', 'defaultVersion', 'publishVersions', 'description', 'owner'],
   ...['idempotencyKey', 'subject', 'auditFields', 'conflictIgnores'],
 ]);
 
