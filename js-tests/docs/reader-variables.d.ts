@@ -4,6 +4,7 @@ import type { UserReminder, WeeklyDigest } from 'queue-contract';
 import type { Consumer, JobContext } from 'queue-contract/consumer';
 import type { Store } from 'queue-contract/postgres';
 import type { Producer, Transport } from 'queue-contract/producer';
+import type { StoreAdapter } from 'queue-contract/store';
 
 interface PrismaTransaction {
   invoice: { create(input: { data: object }): Promise<unknown> };
@@ -23,5 +24,11 @@ declare global {
   const secret: string;
   const store: Store;
   const transport: Transport;
+  function emptyDatabase(): Promise<{
+    adapter: StoreAdapter;
+    moveClock(ms: number): Promise<void>;
+    allRows(): Promise<string[]>;
+    drop(): Promise<void>;
+  }>;
   function sendDigest(digest: WeeklyDigest): Promise<{ id: string }>;
 }

@@ -120,7 +120,7 @@ test('what a service imports loads without any other package', () => {
   const folder = scratch();
   const installed = 'node_modules/queue-contract';
   cpSync(join(project, installed), join(folder, installed), { recursive: true });
-  for (const part of ['compat', 'consumer', 'producer', 'postgres', 'testing']) {
+  for (const part of ['compat', 'consumer', 'producer', 'postgres', 'store', 'testing']) {
     const name = `'queue-contract/${part}'`;
     const code = `import(${name}).then((esm) => console.log(Object.keys(esm).sort().join() === Object.keys(require(${name})).sort().join()))`;
     assert.equal(node(folder, '--eval', code), 'true', part);

@@ -29,7 +29,7 @@ const TYPESCRIPT = {
     ['transport'],
     ['store'],
     ['consumer', 'producer', 'webhook'],
-    ['adapters'],
+    ['adapters', 'conformance'],
     ['entries'],
     ['console'],
     ['cli'],

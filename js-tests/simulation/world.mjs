@@ -2,8 +2,8 @@
 // operator that are made up. Time and chance come from one virtual clock, so a seed replays exactly.
 import { memoryAdapter } from '../../pkg/esm/adapters/memory/store.js';
 import { Tables } from '../../pkg/esm/adapters/memory/tables.js';
+import { virtualClock } from '../../pkg/esm/conformance/virtual-clock.js';
 import { createStore } from '../../pkg/esm/store/store.js';
-import { virtualClock } from '../support/virtual-clock.mjs';
 import { Broker } from './broker.mjs';
 import { chanceOf } from './chance.mjs';
 import { Operator } from './operator.mjs';

@@ -1,25 +1,20 @@
 // Gives each test a store of its own, and consumers on it.
-import assert from 'node:assert/strict';
 import { after, afterEach, before, describe } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
 import postgres from 'postgres';
-import { weeklyDigest } from 'queue-contract';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
+import { createStore } from 'queue-contract/store';
 import { memoryAdapter } from '../../pkg/esm/adapters/memory/store.js';
 import { Tables } from '../../pkg/esm/adapters/memory/tables.js';
 import { systemClock } from '../../pkg/esm/clock.js';
-import { createConsumerOn } from '../../pkg/esm/consumer/consumer.js';
-import { createStore } from '../../pkg/esm/store/store.js';
+import { createGate } from '../../pkg/esm/conformance/handlers.js';
+import { intercepted, withConsumers } from '../../pkg/esm/conformance/setup.js';
+import { virtualClock } from '../../pkg/esm/conformance/virtual-clock.js';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
-import { virtualClock } from '../support/virtual-clock.mjs';
 
-export const REVIEW = { ifUncertain: 'review' };
-export const DAY_MS = 86_400_000;
-
-export function digest(job_id = 'j1', fields = {}) {
-  const command = { schema_version: 1, job_id, customer_id: 'c1', digest_ref: 'r1', ...fields };
-  return JSON.stringify(command);
-}
+export { assertHas } from '../../pkg/esm/conformance/assertions.js';
+export { DAY_MS, digest, REVIEW, throwing } from '../../pkg/esm/conformance/handlers.js';
+export { virtualClock };
 
 // Each of these gives `define` a function `open`, which makes a setup. Its `clock` is the consumers'.
 
@@ -82,27 +77,6 @@ export function onEachDatabase(define) {
   onServer(define);
 }
 
-function withConsumers(store, clock) {
-  const audit = [];
-  return {
-    store,
-    clock,
-    audit,
-    /** Each is a worker of its own, with the same name. */
-    consumer: (handler = () => 'done', options = {}) =>
-      createConsumerOn(clock, {
-        name: 'mailer',
-        contract: weeklyDigest,
-        store,
-        handler,
-        onAudit: (record) => audit.push(record),
-        ...options,
-      }),
-    history: (job = 'j1', customer = 'c1') =>
-      store.history({ consumer: 'mailer', key: [customer, job] }),
-  };
-}
-
 const holds = (whole, text) =>
   [text, Buffer.from(text).toString('hex')].some((form) => whole.includes(form));
 
@@ -131,6 +105,7 @@ export function openMemory() {
     async age(ms) {
       agedMs += ms;
     },
+    dump: () => Object.values(rows()).flat().map(asText),
     tablesHolding: async (text) =>
       TABLES.filter((table) => rows()[table].some((row) => holds(asText(row), text))),
   };
@@ -147,6 +122,8 @@ async function openDatabase(client, clock, options, storeClient = client) {
   /** `@jobs` stands for that table of this setup's schema. */
   const sql = async (text, values) =>
     (await client.query(text.replaceAll('@', `${schema}.`), values)).rows;
+  const rowsOf = async (table) =>
+    (await sql(`select whole::text from @${table} whole`)).map(({ whole }) => whole);
 
   return {
     ...withConsumers(store, clock),
@@ -167,13 +144,17 @@ async function openDatabase(client, clock, options, storeClient = client) {
       );
       for (const { name, changes } of tables)
         await sql(`update @${name} set ${changes}`, [`${ms} ms`]);
+      // The server's start cannot be moved, and a lease from before it would be given more time.
+      await sql(
+        "update @jobs set updated_at = greatest(updated_at, pg_postmaster_start_time()) where state = 'running'",
+      );
     },
+    dump: async () => (await Promise.all(TABLES.map(rowsOf))).flat(),
     /** The names of the tables that hold `text` in any column, as text or as bytes. */
     async tablesHolding(text) {
       const found = [];
       for (const table of TABLES) {
-        const rows = await sql(`select whole::text from @${table} whole`);
-        if (rows.some(({ whole }) => holds(whole, text))) found.push(table);
+        if ((await rowsOf(table)).some((row) => holds(row, text))) found.push(table);
       }
       return found;
     },
@@ -183,12 +164,8 @@ async function openDatabase(client, clock, options, storeClient = client) {
 /** The same store, whose consumers' calls pass through `line.carry(send, method)`. */
 export function overLine(store) {
   const line = { carry: (send) => send() };
-  const records = new Proxy(store['~records'], {
-    get: (target, method) =>
-      target[method] && ((...given) => line.carry(() => target[method](...given), method)),
-  });
   return Object.assign(line, {
-    store: { '~records': records },
+    store: intercepted(store, (send, method) => line.carry(send, method)),
     use: (carry) => Object.assign(line, { carry }),
     cut: () => line.use(reset),
     mend: () => line.use((send) => send()),
@@ -197,12 +174,6 @@ export function overLine(store) {
 
 export const reset = () => Promise.reject(new StoreError('reset', { code: 'ECONNRESET' }));
 
-export function throwing(error) {
-  return () => {
-    throw error;
-  };
-}
-
 const gates = [];
 
 /** A handler that a failed test left waiting would keep the process alive until its timeout. */
@@ -210,28 +181,10 @@ function openGates() {
   for (const open of gates.splice(0)) open();
 }
 
-/** Stops a handler at `await gate.pass()`, so that a test can act while it is there. */
 export function gate() {
-  let arrive;
-  let open;
-  const reached = new Promise((resolve) => {
-    arrive = resolve;
-  });
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
-  gates.push(open);
-  function pass(seen) {
-    arrive(seen);
-    return opened;
-  }
-  return { pass, reached, open };
-}
-
-/** Asserts the members that `expected` has, and ignores the rest. */
-export function assertHas(actual, expected) {
-  const names = Object.keys(expected);
-  assert.deepEqual(Object.fromEntries(names.map((name) => [name, actual?.[name]])), expected);
+  const made = createGate();
+  gates.push(made.open);
+  return made;
 }
 
 /** The process warnings from now to the test's end, which are then not printed. */

@@ -1,15 +1,17 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { defineContract, weeklyDigest } from 'queue-contract';
-import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, gate, REVIEW, TABLES, throwing } from '../setup.mjs';
+import { TerminalError } from '../errors.js';
+import { defineContract, weeklyDigest } from '../index.js';
+import { assertHas, assertSame, mistaken } from './assertions.js';
+import { DAY_MS, digest, REVIEW, spy, throwing, unreachable } from './handlers.js';
+import type { DefineTest, Handler, Setup } from './setup.js';
 
 /** Leaves the customer's id in every place where the store keeps anything of theirs. */
-async function leaveTraces({ consumer, store }, who) {
-  const body = (job, fields) => digest(job, { customer_id: who, digest_ref: who, ...fields });
-  const deliver = (handler, bytes) =>
+async function leaveTraces({ consumer, store }: Setup, who: string) {
+  const body = (job: string, fields?: object) =>
+    digest(job, { customer_id: who, digest_ref: who, ...fields });
+  const deliver = (handler: Handler | undefined, bytes: string, messageId = `m-${who}`) =>
     consumer(handler).process(bytes, {
-      messageId: `m-${who}`,
+      messageId,
       redriveOptions: { aws_sqs: { groupId: who } },
     });
   const bodies = [
@@ -21,20 +23,43 @@ async function leaveTraces({ consumer, store }, who) {
     body('unsafe').replace('}', ',"n":9007199254740993}'),
     body('too large', { padding: 'x'.repeat(300_000) }),
   ];
-  await store.payloads.put({ key: who, subject: who, data: who, ttlMs: DAY_MS });
-  await deliver((_, ctx) => ctx.once(`mail ${who}`, () => who, REVIEW), bodies[0]);
-  await deliver(throwing(new TerminalError('GONE', { message: who })), bodies[1]);
-  const unsure = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
+  await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
+  const sending: Handler = async (_, ctx) =>
+    `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
+  await deliver(sending, bodies[0], `delivery of ${who}`);
+  await deliver(throwing(new TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
+  const unsure: Handler = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
   const { deadLetterId } = await deliver(unsure, bodies[2]);
   await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
-  const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
+  const redeliver = (handler?: Handler) =>
+    Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
   await redeliver();
   return redeliver;
 }
 
+/** Without this, a dump that leaves out a kind of record would let any erasure pass. */
+async function assertTraces({ recordsHolding }: Setup, who: string) {
+  const traces = {
+    "a job's result": `result of ${who}`,
+    "a step's name": `sms ${who}`,
+    "a dead letter's error": `error of ${who}`,
+    "an audit record's message id": `delivery of ${who}`,
+    'a payload': `data of ${who}`,
+  };
+  for (const [what, text] of Object.entries(traces)) {
+    assert.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
+  }
+}
+
 /** It takes any version that has a key, and so what `weeklyDigest` refuses. */
-function lenient({ idempotencyKey = ['job_id'], versions = [1, 2] } = {}) {
-  const schema = { type: 'object', required: idempotencyKey };
+function lenient({
+  idempotencyKey = ['job_id'],
+  versions = [1, 2],
+}: {
+  idempotencyKey?: readonly string[];
+  versions?: number[];
+} = {}) {
+  const schema = { type: 'object', required: idempotencyKey, properties: { customer_id: {} } };
   return defineContract({
     name: weeklyDigest.name,
     versions: Object.fromEntries(versions.map((version) => [version, schema])),
@@ -43,31 +68,31 @@ function lenient({ idempotencyKey = ['job_id'], versions = [1, 2] } = {}) {
   });
 }
 
-export function removal(open) {
-  test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (t) => {
-    const setup = await open();
+export function removal(test: DefineTest): void {
+  test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
     const redeliver = await leaveTraces(setup, 'cus_ada');
     await leaveTraces(setup, 'cus_bob');
     const others = await setup.store.subjectHistory('cus_bob');
-    assert.deepEqual(await setup.tablesHolding('cus_ada'), TABLES);
+    await assertTraces(setup, 'cus_ada');
 
-    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
-    assert.deepEqual(await setup.tablesHolding('cus_ada'), []);
-    const handler = t.mock.fn();
+    assertSame(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+    assertSame(await setup.recordsHolding('cus_ada'), []);
+    const handler = spy();
     const outcomes = await redeliver(handler);
-    assert.deepEqual(
-      outcomes.slice(0, 4),
-      Array(4).fill({ status: 'duplicate', result: undefined }),
-    );
-    assert.deepEqual([handler.mock.callCount(), await setup.tablesHolding('cus_ada')], [0, []]);
-    assert.deepEqual(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+    assertSame(outcomes.slice(0, 4), Array(4).fill({ status: 'duplicate', result: undefined }));
+    assertSame([handler.calls.length, await setup.recordsHolding('cus_ada')], [0, []]);
+    assertSame(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
     assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
-    assert.deepEqual(await setup.store.subjectHistory('cus_bob'), others);
-    assert.deepEqual(await setup.tablesHolding('cus_bob'), TABLES);
+    assertSame(await setup.store.subjectHistory('cus_bob'), others);
+    await assertTraces(setup, 'cus_bob');
   });
 
-  test('an attempt that is running during erasure stores nothing more', async () => {
-    const { consumer, store, tablesHolding } = await open();
+  test('an attempt that is running during erasure stores nothing more', async ({
+    consumer,
+    store,
+    recordsHolding,
+    gate,
+  }) => {
     const endings = [() => 'cus_ada', throwing(new TerminalError('GONE', { message: 'cus_ada' }))];
     for (const [i, end] of endings.entries()) {
       const held = gate();
@@ -77,42 +102,43 @@ export function removal(open) {
       await held.reached;
       await store.erase('cus_ada');
       held.open('cus_ada');
-      assert.deepEqual(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
+      assertSame(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
       assertHas(await worker.process(body), { status: 'duplicate' });
     }
-    assert.deepEqual(await tablesHolding('cus_ada'), []);
+    assertSame(await recordsHolding('cus_ada'), []);
   });
 
-  test('a subject must be named', async () => {
-    const { store } = await open();
+  test('a subject must be named', async ({ store }) => {
     for (const subject of [undefined, '', null, {}]) {
-      await assert.rejects(store.erase(subject), /subject must be/);
+      await assert.rejects(store.erase(mistaken(subject)), /subject must be/);
     }
   });
 
-  test('pruning removes all that is past retention, in batches, and nothing newer', async () => {
-    const setup = await open();
+  test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
     await leaveTraces(setup, 'cus_old');
     await setup.consumer().process('{"not JSON, about cus_old');
-    assert.deepEqual(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+    assertSame(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
     await setup.age(31 * DAY_MS);
     await leaveTraces(setup, 'cus_new');
     const kept = await setup.store.subjectHistory('cus_new');
 
     const pruned = await setup.store.prune({ batchSize: 2 });
-    assert.deepEqual(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
-    assert.deepEqual(await setup.tablesHolding('cus_old'), []);
-    assert.deepEqual(await setup.store.subjectHistory('cus_new'), kept);
+    assertSame(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
+    assertSame(await setup.recordsHolding('cus_old'), []);
+    assertSame(await setup.store.subjectHistory('cus_new'), kept);
     await setup.age(31 * DAY_MS);
     await setup.store.prune({ batchSize: 1 });
-    assert.deepEqual(await setup.tablesHolding(''), []);
+    assertSame(await setup.recordsHolding(''), []);
     assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
       status: 'completed',
     });
   });
 
-  test('a job whose open letter was pruned runs again, and a discarded one does not', async () => {
-    const { consumer, store, age } = await open();
+  test('a job whose open letter was pruned runs again, and a discarded one does not', async ({
+    consumer,
+    store,
+    age,
+  }) => {
     let mails = 0;
     const failing = consumer(async (_, ctx) => {
       await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
@@ -127,15 +153,18 @@ export function removal(open) {
 
     const { deadLetterId } = await failing.process(digest('open'));
     assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
-    assert.deepEqual(
+    assertSame(
       (await store.deadLetters.list()).map(({ id }) => id),
       [deadLetterId],
     );
     assert.equal(mails, 2);
   });
 
-  test('a job outlives its retention while it can be redriven, or is not yet due', async () => {
-    const { consumer, store, age } = await open();
+  test('a job outlives its retention while it can be redriven, or is not yet due', async ({
+    consumer,
+    store,
+    age,
+  }) => {
     await consumer(throwing(new TerminalError('GONE'))).process(digest());
     const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
     await consumer(throwing(new Error()), slow).process(digest('j2'));
@@ -143,12 +172,15 @@ export function removal(open) {
     assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
     await store.deadLetters.discard({ ids: ['1'] });
     assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
-    await assert.rejects(store.prune({ days: 7 }), /no option 'days'/);
-    await assert.rejects(store.prune(7), /retention must be an object/);
+    await assert.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
+    await assert.rejects(store.prune(mistaken(7)), /retention must be an object/);
   });
 
-  test('an erased message that was only ever refused does not run under a later contract', async () => {
-    const { consumer, store, tablesHolding } = await open();
+  test('an erased message that was only ever refused does not run under a later contract', async ({
+    consumer,
+    store,
+    recordsHolding,
+  }) => {
     const ada = { customer_id: 'cus_ada' };
     const [early, keyless] = [
       digest('j1', { ...ada, schema_version: 2 }),
@@ -161,35 +193,42 @@ export function removal(open) {
       [sameKey, early],
       [sameKey, ` ${early}`],
       [lenient({ idempotencyKey: ['id'] }), keyless],
-    ];
+    ] as const;
     for (const [contract, body] of copies) {
-      const outcome = await consumer(assert.fail, { contract }).process(body, {
+      const outcome = await consumer(unreachable, { contract }).process(body, {
         messageId: 'cus_ada',
       });
-      assert.deepEqual(outcome, { status: 'duplicate', result: undefined });
+      assertSame(outcome, { status: 'duplicate', result: undefined });
     }
-    assert.deepEqual(await tablesHolding('cus_ada'), []);
+    assertSame(await recordsHolding('cus_ada'), []);
   });
 
-  test('an invalid or conflicting copy of an erased job stores nothing', async () => {
-    const { consumer, store, tablesHolding } = await open();
-    const copy = (fields) => digest('j1', { customer_id: 'cus_ada', ...fields });
+  test('an invalid or conflicting copy of an erased job stores nothing', async ({
+    consumer,
+    store,
+    recordsHolding,
+  }) => {
+    const copy = (fields?: object) => digest('j1', { customer_id: 'cus_ada', ...fields });
     const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
     for (const body of [copy(), keyless]) await consumer().process(body);
     await store.erase('cus_ada');
     const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
     for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
-      await consumer(assert.fail).process(copy(fields), delivery);
+      await consumer(unreachable).process(copy(fields), delivery);
     }
-    const strict = consumer(assert.fail, { contract: weeklyDigest.with({ maxBytes: 128 }) });
+    const strict = consumer(unreachable, { contract: weeklyDigest.with({ maxBytes: 128 }) });
     assertHas(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
-    assert.deepEqual([await tablesHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+    assertSame([await recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
   });
 
   for (const erased of ['cus_ada', 'cus_bob']) {
-    test(`a job whose retry carries another subject is erased with ${erased}`, async () => {
-      const { consumer, store, makeDue, tablesHolding } = await open();
-      const handler = async ({ customer_id: who }, ctx) => {
+    test(`a job whose retry carries another subject is erased with ${erased}`, async ({
+      consumer,
+      store,
+      makeDue,
+      recordsHolding,
+    }) => {
+      const handler: Handler = async ({ customer_id: who }, ctx) => {
         await ctx.once(who, () => who, REVIEW);
         throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE', { message: who });
       };
@@ -199,16 +238,20 @@ export function removal(open) {
         await makeDue();
       }
       assert.equal((await store.subjectHistory(erased)).length, 1);
-      assert.deepEqual(await tablesHolding('cus_eve'), []);
-      assert.deepEqual(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
-      assert.deepEqual(await tablesHolding('cus_'), []);
+      assertSame(await recordsHolding('cus_eve'), []);
+      assertSame(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
+      assertSame(await recordsHolding('cus_'), []);
     });
   }
 
-  test("another subject's message under the same key is kept, and erased on its own", async () => {
-    const { consumer, store, tablesHolding, age } = await open();
+  test("another subject's message under the same key is kept, and erased on its own", async ({
+    consumer,
+    store,
+    recordsHolding,
+    age,
+  }) => {
     const worker = consumer(undefined, { contract: lenient() });
-    const deliver = (job, customer_id) =>
+    const deliver = (job: string, customer_id: string) =>
       worker.process(digest(job, { customer_id }), { messageId: customer_id });
     for (const customer of ['cus_ada', 'cus_bob']) await deliver('j1', customer);
     assertHas(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
@@ -216,13 +259,16 @@ export function removal(open) {
     for (const customer of ['other', 'cus_eve']) await deliver('j2', customer);
     await age(2 * DAY_MS);
     assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
-    assert.deepEqual(await tablesHolding('cus_'), []);
+    assertSame(await recordsHolding('cus_'), []);
   });
 
-  test('a dead letter whose subject could not be read is found by its key, or by its text', async () => {
-    const { consumer, store, tablesHolding } = await open();
+  test('a dead letter whose subject could not be read is found by its key, or by its text', async ({
+    consumer,
+    store,
+    recordsHolding,
+  }) => {
     const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
-    const renamed = (job, account) =>
+    const renamed = (job: string, account: unknown) =>
       digest(job, { schema_version: 2, customer_id: undefined, account });
     await worker.process(digest('j1', { customer_id: 4711 }));
     const bodies = [
@@ -234,15 +280,18 @@ export function removal(open) {
     for (const body of [...bodies, renamed('j4', 'cus_ada2')]) await worker.process(body);
     assertHas(await store.erase(4711), { jobs: 1, deadLetters: 1 });
     assertHas(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
-    assert.deepEqual(
-      [await tablesHolding('cus_ada"'), (await store.deadLetters.list()).length],
+    assertSame(
+      [await recordsHolding('cus_ada"'), (await store.deadLetters.list()).length],
       [[], 2],
     );
   });
 
-  test('a subject field that is renamed in version 2 is found under both names', async () => {
-    const { consumer, store, tablesHolding } = await open();
-    const having = (subject) => ({ type: 'object', required: ['id', subject] });
+  test('a subject field that is renamed in version 2 is found under both names', async ({
+    consumer,
+    store,
+    recordsHolding,
+  }) => {
+    const having = (subject: string) => ({ type: 'object', required: ['id', subject] });
     const contract = defineContract({
       name: 'mail',
       versions: { 1: having('customer'), 2: having('account') },
@@ -258,11 +307,13 @@ export function removal(open) {
     for (const [id, field] of fields.entries())
       await worker.processValue({ schema_version: id + 1, id, ...field });
     assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
-    assert.deepEqual(await tablesHolding('987654321'), []);
+    assertSame(await recordsHolding('987654321'), []);
   });
 
-  test('a valid job that only mentions the subject keeps its dead letter', async () => {
-    const { consumer, store } = await open();
+  test('a valid job that only mentions the subject keeps its dead letter', async ({
+    consumer,
+    store,
+  }) => {
     const schema = { type: 'object', required: ['id'] };
     const contract = defineContract({ name: 'report', schema, idempotencyKey: ['id'] });
     await consumer(throwing(new TerminalError('GONE')), { contract }).process(

@@ -1,13 +1,20 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { weeklyDigest } from 'queue-contract';
-import { TerminalError } from 'queue-contract/consumer';
-import { assertHas, DAY_MS, digest, gate, REVIEW, throwing } from '../setup.mjs';
+import { isDate } from 'node:util/types';
+import { TerminalError } from '../errors.js';
+import { weeklyDigest } from '../index.js';
+import { assertHas, assertSame } from './assertions.js';
+import { DAY_MS, digest, REVIEW, throwing } from './handlers.js';
+import type { DefineTest } from './setup.js';
 
-export function status(open) {
-  test("a job's history has its ids, version, size, each attempt and its end", async () => {
-    const { consumer, store, history, makeDue, audit } = await open();
-    let key;
+export function status(test: DefineTest): void {
+  test("a job's history has its ids, version, size, each attempt and its end", async ({
+    consumer,
+    store,
+    history,
+    makeDue,
+    audit,
+  }) => {
+    let key: string | undefined;
     const worker = consumer(async (_, ctx) => {
       key = await ctx.once('send', (given) => given, REVIEW);
       throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE');
@@ -25,7 +32,7 @@ export function status(open) {
       attempts: 2,
       deadLetterId,
     });
-    assert.deepEqual(
+    assertSame(
       job.events.map(({ event, attempt, reason }) => [event, attempt, reason]),
       [
         ['claimed', 1, undefined],
@@ -35,25 +42,31 @@ export function status(open) {
         ['dead-lettered', 2, 'GONE'],
       ],
     );
-    assert.ok(job.events.every(({ at, bytes }) => at instanceof Date && bytes === digest().length));
+    assert.ok(job.events.every(({ at, bytes }) => isDate(at) && bytes === digest().length));
     assertHas(job.steps[0], { name: 'send', state: 'done', key });
-    assert.ok(job.steps[0].startedAt <= job.steps[0].finishedAt);
-    assert.deepEqual(await store.history({ jobKey: audit[0].jobKey }), job);
-    assert.deepEqual(await store.subjectHistory('c1'), [job]);
+    assert.ok(Number(job.steps[0].startedAt) <= Number(job.steps[0].finishedAt));
+    assertSame(await store.history({ jobKey: audit[0].jobKey ?? '' }), job);
+    assertSame(await store.subjectHistory('c1'), [job]);
     assert.equal(await history('unknown'), undefined);
   });
 
-  test('a message that was refused has a history too, if its key can be read', async () => {
-    const { consumer, history } = await open();
+  test('a message that was refused has a history too, if its key can be read', async ({
+    consumer,
+    history,
+  }) => {
     await consumer().process(digest('j1', { digest_ref: null }));
     const job = await history();
     assertHas(job, { state: 'dead-lettered', reason: 'SCHEMA_VIOLATION', attempts: 0 });
-    assert.deepEqual(job.events[0].paths, ['/digest_ref']);
+    assertSame(job.events[0].paths, ['/digest_ref']);
   });
 
-  test('status counts by state, and names the jobs that nothing came back for', async () => {
-    const { consumer, store, age } = await open();
-    assert.deepEqual(await store.status(), []);
+  test('status counts by state, and names the jobs that nothing came back for', async ({
+    consumer,
+    store,
+    age,
+    gate,
+  }) => {
+    assertSame(await store.status(), []);
     await consumer().process(digest('done'));
     await consumer(throwing(new TerminalError('GONE'))).process(digest('failed'));
     await consumer(throwing(new Error())).process(digest('dropped'));
@@ -70,13 +83,13 @@ export function status(open) {
       openDeadLetters: 1,
       overdue: 1,
     });
-    assert.deepEqual(
+    assertSame(
       mailer.oldestOverdue.map((job) => job.identifiers.job_id),
       ['dropped'],
     );
     assertHas(other, { consumer: 'other', openDeadLetters: 1, versions: [] });
     const lenient = await store.status({ consumer: 'mailer', overdueAfterMs: 2 * DAY_MS });
-    assert.deepEqual(
+    assertSame(
       lenient.map(({ overdue }) => overdue),
       [0],
     );
@@ -84,24 +97,30 @@ export function status(open) {
     await running;
   });
 
-  test('status tells when each version was last seen, refused ones included', async () => {
-    const { consumer, store, age, now } = await open();
+  test('status tells when each version was last seen, refused ones included', async ({
+    consumer,
+    store,
+    age,
+    now,
+  }) => {
     const versions = { 2: { type: 'object', required: ['customer_id', 'job_id'] } };
     const worker = consumer(undefined, { contract: weeklyDigest.with({ versions }) });
-    const daysAgo = async () =>
-      (await store.status())[0].versions.map(({ version, lastSeenAt }) => [
+    const daysAgo = async () => {
+      const time = await now();
+      return (await store.status())[0].versions.map(({ version, lastSeenAt }) => [
         version,
-        Math.abs(Math.round((now() - lastSeenAt) / DAY_MS)),
+        Math.abs(Math.round((time - lastSeenAt.getTime()) / DAY_MS)),
       ]);
+    };
     await worker.process(digest());
     await age(7 * DAY_MS);
     for (const schema_version of [2, 3]) await worker.process(digest('j2', { schema_version }));
-    assert.deepEqual(await daysAgo(), [
+    assertSame(await daysAgo(), [
       [1, 7],
       [2, 0],
       [3, 0],
     ]);
     await worker.process(digest());
-    assert.deepEqual((await daysAgo())[0], [1, 0]);
+    assertSame((await daysAgo())[0], [1, 0]);
   });
 }

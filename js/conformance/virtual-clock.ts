@@ -1,16 +1,24 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Clock } from '../clock.js';
 
-/**
- * A clock for the package's insides, on which time passes only when it is told to, and chance
- * follows from `seed`.
- *
- *   advance(ms)    runs the timers that fall due, in order, and what each sets off
- *   run(promise)   advances until the promise settles. For work that waits on nothing real
- *   jump(ms)       moves the time and runs no timer, as when a process stalls
- */
-export function virtualClock({ seed = 1, startsAt = Date.now() } = {}) {
+export interface VirtualClock extends Clock {
+  /** Runs the timers that fall due within `ms`, in order, and what each sets off. */
+  advance(ms: number): Promise<void>;
+  /** Advances until the promise settles. For work that waits on nothing real. */
+  run<T>(promise: Promise<T>): Promise<T>;
+  /** Moves the time and runs no timer, as when a process stalls. */
+  jump(ms: number): void;
+}
+
+interface Timer {
+  readonly at: number;
+  callback(): void;
+}
+
+/** Time passes only when it is told to, and chance follows from `seed`. */
+export function virtualClock({ seed = 1, startsAt = Date.now() } = {}): VirtualClock {
   /** The next one last. */
-  const timers = [];
+  const timers: Timer[] = [];
   let elapsed = 0;
   let state = seed;
   let uuids = 0;
@@ -24,7 +32,7 @@ export function virtualClock({ seed = 1, startsAt = Date.now() } = {}) {
   }
 
   async function runNextTimer() {
-    const { at, callback } = timers.pop();
+    const { at, callback } = timers.pop() as Timer;
     elapsed = Math.max(elapsed, at);
     callback();
     await nextTurn();
@@ -46,7 +54,7 @@ export function virtualClock({ seed = 1, startsAt = Date.now() } = {}) {
     async advance(ms) {
       const end = elapsed + ms;
       await nextTurn();
-      while (timers.at(-1)?.at <= end) await runNextTimer();
+      while ((timers.at(-1)?.at ?? Number.POSITIVE_INFINITY) <= end) await runNextTimer();
       elapsed = Math.max(elapsed, end);
     },
     async run(promise) {

@@ -1,32 +1,34 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { test } from 'node:test';
-import { assertHas, DAY_MS, digest } from '../setup.mjs';
+import { assertHas, assertSame, mistaken } from './assertions.js';
+import { DAY_MS, digest } from './handlers.js';
+import type { DefineTest, Handler, Setup } from './setup.js';
 
 const week = { key: 'c1/week 10', subject: 'c1', data: { b: ['界\0'], a: 1 }, ttlMs: DAY_MS };
 
-export function payloads(open) {
-  test('a payload comes back equal, under its content hash and expiry', async () => {
-    const { payloads } = (await open()).store;
+export function payloads(test: DefineTest): void {
+  test('a payload comes back equal, under its content hash and expiry', async ({ store }) => {
+    const { payloads } = store;
     const { ref, contentHash, expiresAt } = await payloads.put(week);
-    assert.deepEqual(await payloads.get(ref, { subject: 'c1' }), week.data);
+    assertSame(await payloads.get(ref, { subject: 'c1' }), week.data);
     const canonical = String.raw`{"a":1,"b":["界\u0000"]}`;
     assert.equal(contentHash, createHash('sha256').update(canonical).digest('hex'));
-    assert.equal(Math.round((expiresAt - Date.now()) / DAY_MS), 1);
+    assert.equal(Math.round((expiresAt.getTime() - Date.now()) / DAY_MS), 1);
   });
 
-  test('the same key gives the same ref, and its first data stands until it expires', async () => {
-    const { store, age } = await open();
+  test('the same key gives the same ref, and its first data stands until it expires', async ({
+    store,
+    age,
+  }) => {
     const first = await store.payloads.put(week);
-    assert.deepEqual(await store.payloads.put({ ...week, data: 2 }), first);
+    assertSame(await store.payloads.put({ ...week, data: 2 }), first);
     await assert.rejects(store.payloads.put({ ...week, subject: 'c2' }), /another subject's/);
     await age(DAY_MS);
     assert.equal((await store.payloads.put({ ...week, data: 2 })).ref, first.ref);
     assert.equal(await store.payloads.get(first.ref), 2);
   });
 
-  test('a repeated put does not bring an erased payload back', async () => {
-    const { store } = await open();
+  test('a repeated put does not bring an erased payload back', async ({ store }) => {
     await store.payloads.put(week);
     await store.erase('c1');
     const { ref, contentHash } = await store.payloads.put(week);
@@ -34,7 +36,7 @@ export function payloads(open) {
     await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_ERASED' });
   });
 
-  const faults = {
+  const faults: Record<string, (setup: Setup) => Promise<unknown>> = {
     PAYLOAD_MISSING: ({ age, store }) => age(DAY_MS).then(() => store.prune()),
     PAYLOAD_EXPIRED: ({ age }) => age(DAY_MS),
     PAYLOAD_ERASED: ({ store }) => store.erase('c1'),
@@ -42,21 +44,20 @@ export function payloads(open) {
       age(DAY_MS).then(() => store.payloads.put({ ...week, subject: 'c2' })),
   };
   for (const [reason, befall] of Object.entries(faults)) {
-    test(`${reason} is a dead letter at once`, async () => {
-      const setup = await open();
+    test(`${reason} is a dead letter at once`, async (setup) => {
       const { payloads } = setup.store;
       const { ref } = await payloads.put(week);
       await befall(setup);
-      const handler = (job) => payloads.get(job.digest_ref, { subject: job.customer_id });
+      const handler: Handler = (job) => payloads.get(job.digest_ref, { subject: job.customer_id });
       const outcome = await setup.consumer(handler).process(digest('j1', { digest_ref: ref }));
       assertHas(outcome, { status: 'dead-lettered', reason });
     });
   }
 
-  test('what is no ref is missing, and what is no payload is refused', async () => {
-    const { payloads } = (await open()).store;
+  test('what is no ref is missing, and what is no payload is refused', async ({ store }) => {
+    const { payloads } = store;
     await assert.rejects(payloads.get('s3://bucket/key'), { reason: 'PAYLOAD_MISSING' });
-    const mistakes = [
+    const mistakes: [object, RegExp | object][] = [
       [{ key: '' }, /key must/],
       [{ subject: undefined }, /subject must/],
       [{ ttlMs: undefined }, /ttlMs must/],
@@ -68,8 +69,8 @@ export function payloads(open) {
     }
   });
 
-  test('an owner that is passed wrongly is refused, and no data comes back', async () => {
-    const { payloads } = (await open()).store;
+  test('an owner that is passed wrongly is refused, and no data comes back', async ({ store }) => {
+    const { payloads } = store;
     const { ref } = await payloads.put(week);
     for (const options of [
       'c2',
@@ -79,7 +80,7 @@ export function payloads(open) {
       () => 'c2',
       { subject: () => 'c2' },
     ]) {
-      await assert.rejects(payloads.get(ref, options), TypeError);
+      await assert.rejects(payloads.get(ref, mistaken(options)), TypeError);
     }
   });
 }

@@ -1,34 +1,31 @@
 import assert from 'node:assert/strict';
-import { createRequire } from 'node:module';
-import { test } from 'node:test';
-import { RateLimitedError, RetryableError, TerminalError } from 'queue-contract/consumer';
-import { StoreError } from 'queue-contract/postgres';
-import { until } from '../../support/until.mjs';
-import { assertHas, DAY_MS, digest, gate, hearWarnings, throwing } from '../setup.mjs';
+import type { JobContext } from '../consumer/context.js';
+import { RateLimitedError, RetryableError, StoreError, TerminalError } from '../errors.js';
+import { assertHas, assertSame } from './assertions.js';
+import { DAY_MS, digest, spy, throwing } from './handlers.js';
+import type { DefineTest, Handler } from './setup.js';
 
-export function failures(open) {
-  test('a terminal error is a dead letter at once, and redelivery finds it', async (t) => {
-    const { consumer, store } = await open();
-    const handler = t.mock.fn(throwing(new TerminalError('TEMPLATE_GONE', { message: 'no t_9' })));
+export function failures(test: DefineTest): void {
+  test('a terminal error is a dead letter at once, and redelivery finds it', async ({
+    consumer,
+    store,
+  }) => {
+    const handler = spy(throwing(new TerminalError('TEMPLATE_GONE', { message: 'no t_9' })));
     const body = digest('j1', { t: '"'.repeat(100_000) });
     const outcome = await consumer(handler).process(body);
     assertHas(outcome, { status: 'dead-lettered', reason: 'TEMPLATE_GONE' });
-    assert.deepEqual(await consumer(handler).process(body), outcome);
-    assert.equal(handler.mock.callCount(), 1);
+    assertSame(await consumer(handler).process(body), outcome);
+    assert.equal(handler.calls.length, 1);
     const letter = await store.deadLetters.show(outcome.deadLetterId, { body: true });
     assertHas(letter, { body: Buffer.from(body), errorMessage: 'no t_9' });
   });
 
-  test("errors from the package's CommonJS copy mean the same", async () => {
-    const other = createRequire(import.meta.url)('queue-contract/consumer');
-    const worker = (await open()).consumer(throwing(new other.TerminalError('GONE')));
-    assertHas(await worker.process(digest()), { reason: 'GONE' });
-  });
-
-  test('other failures back off within a doubling, capped range, and then run out', async () => {
-    const { consumer, makeDue } = await open();
-    const attempts = [];
-    const handler = (_, ctx) => {
+  test('other failures back off within a doubling, capped range, and then run out', async ({
+    consumer,
+    makeDue,
+  }) => {
+    const attempts: number[] = [];
+    const handler: Handler = (_, ctx) => {
       attempts.push(ctx.attempt);
       throw new RetryableError('busy');
     };
@@ -45,28 +42,31 @@ export function failures(open) {
       await makeDue();
     }
     assertHas(await worker.process(digest()), { reason: 'RETRIES_EXHAUSTED' });
-    assert.deepEqual(attempts, [1, 2, 3, 4, 5]);
+    assertSame(attempts, [1, 2, 3, 4, 5]);
   });
 
-  test('jobs that fail together come back apart', async () => {
-    const worker = (await open()).consumer(throwing(new Error()));
+  test('jobs that fail together come back apart', async ({ consumer }) => {
+    const worker = consumer(throwing(new Error()));
     const jobs = Array.from({ length: 20 }, (_, i) => worker.process(digest(`j${i}`)));
     assert.ok(new Set((await Promise.all(jobs)).map(({ delayMs }) => delayMs)).size > 10);
   });
 
-  test('a job that has failed for maxAgeMs is dead-lettered, though it has attempts left', async () => {
-    const { consumer, age } = await open();
+  test('a job that has failed for maxAgeMs is dead-lettered, though it has attempts left', async ({
+    consumer,
+    age,
+  }) => {
     const worker = consumer(throwing(new Error()));
     assertHas(await worker.process(digest()), { status: 'retry' });
     await age(DAY_MS);
     assertHas(await worker.process(digest()), { reason: 'RETRIES_EXHAUSTED' });
   });
 
-  test('whatever is thrown is recorded, retried, and in the end dead-lettered', async () => {
-    const { consumer, history } = await open();
+  test('whatever is thrown is recorded, retried, and in the end dead-lettered', async ({
+    consumer,
+    history,
+  }) => {
     const circular = new Error('circular');
-    circular.self = circular;
-    circular.cause = circular;
+    Object.assign(circular, { self: circular, cause: circular });
     const { proxy, revoke } = Proxy.revocable({}, {});
     revoke();
     const hostile = Object.defineProperty(new Error(), 'message', { get: assert.fail });
@@ -75,36 +75,44 @@ export function failures(open) {
     const thrown = [new Error('a\0b'), circular, proxy, hostile, odd, ...values];
     for (const [i, error] of thrown.entries()) {
       const worker = consumer(throwing(error), { retry: { maxAttempts: 2, baseMs: 0 } });
-      assert.deepEqual(await worker.process(digest(`j${i}`)), { status: 'retry', delayMs: 0 });
+      assertSame(await worker.process(digest(`j${i}`)), { status: 'retry', delayMs: 0 });
       assertHas(await worker.process(digest(`j${i}`)), { reason: 'RETRIES_EXHAUSTED' });
       const events = (await history(`j${i}`)).events.map(({ event }) => event);
-      assert.deepEqual(events, ['claimed', 'retry', 'claimed', 'dead-lettered']);
+      assertSame(events, ['claimed', 'retry', 'claimed', 'dead-lettered']);
     }
   });
 
-  test('a hung handler is aborted and retried, and its late result is dropped', async () => {
-    const { consumer, makeDue, audit, clock } = await open();
-    const hung = gate();
+  test('a hung handler is aborted and retried, and its late result is dropped', async ({
+    consumer,
+    makeDue,
+    audit,
+    clock,
+    gate,
+  }) => {
+    const hung = gate<JobContext>();
     const outcome = consumer((_, ctx) => hung.pass(ctx), { timeoutMs: 20 }).process(digest());
     await hung.reached;
     await clock.advance(20);
     assertHas(await outcome, { status: 'retry' });
     assert.equal((await hung.reached).signal.reason.name, 'TimeoutError');
-    assert.deepEqual(audit.at(-1).error, { name: 'TimeoutError' });
+    assertSame(audit.at(-1)?.error, { name: 'TimeoutError' });
     hung.open('late');
     await makeDue();
-    assert.deepEqual(await consumer().process(digest()), { status: 'completed', result: 'done' });
+    assertSame(await consumer().process(digest()), { status: 'completed', result: 'done' });
   });
 
-  test('a rate limit spends no attempt, and pauses the other work of this consumer', async (t) => {
-    const { consumer, history, makeDue } = await open();
-    const handler = t.mock.fn(throwing(new RateLimitedError({ retryAfter: '600' })));
+  test('a rate limit spends no attempt, and pauses the other work of this consumer', async ({
+    consumer,
+    history,
+    makeDue,
+  }) => {
+    const handler = spy(throwing(new RateLimitedError({ retryAfter: '600' })));
     const worker = consumer(handler, { retry: { maxAttempts: 1 } });
     const limited = { status: 'deferred', reason: 'RATE_LIMITED' };
-    assert.deepEqual(await worker.process(digest()), { ...limited, delayMs: 600_000 });
+    assertSame(await worker.process(digest()), { ...limited, delayMs: 600_000 });
     assertHas(await worker.process(digest('j2')), limited);
     assertHas(await worker.process('{'), { status: 'dead-lettered' });
-    assert.deepEqual([worker.isReady, handler.mock.callCount()], [false, 1]);
+    assertSame([worker.isReady, handler.calls.length], [false, 1]);
     const stop = new AbortController();
     const waiting = worker.ready(stop);
     stop.abort();
@@ -115,19 +123,18 @@ export function failures(open) {
     assertHas(await consumer((_, ctx) => ctx.attempt).process(digest()), { result: 1 });
   });
 
-  test('the pause ends, and Retry-After: 0 is no busy loop', async () => {
-    const { consumer, clock } = await open();
+  test('the pause ends, and Retry-After: 0 is no busy loop', async ({ consumer, clock }) => {
     const limit = new RateLimitedError({ retryAfter: 0 });
-    const handler = (job) => job.job_id === 'j1' && Promise.reject(limit);
+    const handler: Handler = (job) => job.job_id === 'j1' && Promise.reject(limit);
     const worker = consumer(handler, { retry: { baseMs: 80 } });
     assertHas(await worker.process(digest()), { delayMs: 80 });
     await clock.run(worker.ready());
     assertHas(await worker.process(digest('j2')), { status: 'completed' });
   });
 
-  test('maxAgeMs bounds a rate limit', async () => {
-    const { consumer, age } = await open();
-    const limited = (retryAfter) => consumer(throwing(new RateLimitedError({ retryAfter })));
+  test('maxAgeMs bounds a rate limit', async ({ consumer, age }) => {
+    const limited = (retryAfter: string | number) =>
+      consumer(throwing(new RateLimitedError({ retryAfter })));
     assertHas(await limited('9'.repeat(400)).process(digest('j2')), {
       reason: 'RETRIES_EXHAUSTED',
     });
@@ -138,9 +145,14 @@ export function failures(open) {
 
   const refunded = { RATE_LIMITED: new RateLimitedError(), STORE_UNAVAILABLE: new StoreError('x') };
   for (const [reason, error] of Object.entries(refunded)) {
-    test(`a job that is ${reason} again and again backs off, and spends no attempt`, async (t) => {
-      hearWarnings(t);
-      const { consumer, makeDue, history } = await open();
+    test(`a job that is ${reason} again and again backs off, and spends no attempt`, async ({
+      consumer,
+      makeDue,
+      history,
+      until,
+      hearWarnings,
+    }) => {
+      hearWarnings();
       for (const ceiling of [5_000, 10_000, 20_000, 40_000]) {
         const outcome = await consumer(throwing(error)).process(digest());
         assertHas(outcome, { status: 'deferred', reason });
