@@ -26,7 +26,7 @@ test('--help lists every command, and each has its own', (t) => {
 
 test('a wrong call exits with 2 and names the cause, with no stack trace', (t) => {
   const { run } = project(t, {
-    'schema.json': { type: 'object' },
+    'message.json': { type: 'order.paid', order: 1 },
     'comma.json': '{\n  "name": "ping",\n}',
     'twice.json': '{"name":"ping","versions":{"1":{},"1":{}}}',
     'wide.json': Buffer.from(`\ufeff${JSON.stringify(ping)}`, 'utf16le'),
@@ -46,7 +46,7 @@ test('a wrong call exits with 2 and names the cause, with no stack trace', (t) =
     'export weeklyDigest userReminder': /Unexpected argument 'userReminder'/,
     'export weeklyDigest --out gone/a.json': /gone\/a\.json: no such file/,
     'export weekly': /weekly: no such file.*weeklyDigest, userReminder/s,
-    'export schema.json': /schema\.json is not a contract file/,
+    'export message.json': /message\.json: this is not a JSON Schema.*or a contract file/,
     'export comma.json': /comma\.json:3:1: MALFORMED_JSON/,
     'export twice.json': /DUPLICATE_KEY at \/versions\/1/,
     'export wide.json': /UTF-16/,

@@ -25,7 +25,7 @@ const TYPESCRIPT = {
     ['top-level files'],
     ['boundary'],
     ['index'],
-    ['telemetry'],
+    ['telemetry', 'files'],
     ['transport'],
     ['store'],
     ['consumer', 'producer', 'webhook'],

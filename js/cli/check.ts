@@ -4,7 +4,7 @@ import type { Contract } from '../boundary/contract/contract-types.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
 import { defineCommand, EXIT } from './command.js';
 import { count, describeFailure } from './failure.js';
-import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 import { type Result, table } from './output.js';
 import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
 
@@ -18,6 +18,7 @@ export const check = defineCommand({
     publish: { type: 'boolean', help: 'Also apply the rules that only producers are held to' },
     lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
     quiet: { type: 'boolean', short: 'q', help: 'Print only the summary' },
+    ...CONTRACT_OPTIONS,
   },
   details: [
     ...CONTRACT_HELP,
@@ -27,7 +28,7 @@ export const check = defineCommand({
     'Example: queue-contract check invoice.json dead-letters.jsonl',
   ],
   async run({ operands: [operand, ...files], options, output }) {
-    const contract = await loadContract(operand);
+    const contract = await loadContract(operand, options);
     const findError = createValidator(contract, options.publish === true);
     // No stack is ever printed, and in a dead-letter export every line makes an error.
     Reflect.set(Error, 'stackTraceLimit', 0);

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { defineCommand, EXIT } from './command.js';
 import { fileError } from './file-errors.js';
-import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 
 export const exportContract = defineCommand({
   name: 'export',
@@ -9,14 +9,16 @@ export const exportContract = defineCommand({
   operands: ['CONTRACT'],
   options: {
     out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
+    ...CONTRACT_OPTIONS,
   },
   details: [
     ...CONTRACT_HELP,
     '',
     'Example: queue-contract export contracts.js#invoice --out invoice.json',
   ],
-  async run({ operands: [operand], options: { out }, output }) {
-    const contract = await loadContract(operand);
+  async run({ operands: [operand], options, output }) {
+    const { out } = options;
+    const contract = await loadContract(operand, options);
     const text = JSON.stringify(contract, null, 2);
     if (out === undefined) {
       await output.result(contract, text.split('\n'));

@@ -1,12 +1,12 @@
 import { anyJson } from '../boundary/contract/built-in.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
 import { issueDetails } from '../boundary/errors.js';
+import { lineAndColumn } from '../files/file-errors.js';
 import { fileHint } from './file-errors.js';
 import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 
 export const count = new Intl.NumberFormat('en-US').format;
-const utf8 = new TextDecoder();
 
 /** A refused message, as `--json` prints it and as people read it. */
 export function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result {
@@ -47,12 +47,10 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
   };
 }
 
-/** The place in the file of a byte of the message. Columns count characters, as editors do. */
+/** The place in the file of a byte of the message. */
 function position({ line, body, deadLetterId }: SavedMessage, offset = 0) {
   // Such a body is escaped in the file, so its offsets are not the file's.
   if (deadLetterId) return { line, column: 1 };
-  const lines = utf8.decode(body.subarray(0, offset)).split('\n');
-  let column = 1;
-  for (const _ of lines[lines.length - 1]) column += 1;
-  return { line: line + lines.length - 1, column };
+  const within = lineAndColumn(body, offset);
+  return { line: line + within.line - 1, column: within.column };
 }

@@ -1,26 +1,10 @@
-// Says what is wrong with a file: one that cannot be opened, or was saved in the wrong form.
-import { getSystemErrorMap } from 'node:util';
+// Says what is wrong with the way that a file of messages was saved.
 import { tryDecodeForConsume } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
+import { strayTextHint } from '../files/file-errors.js';
 
-/** Node's own message adds the error's code and the system call, and may leave out the file. */
-export function fileError(file: string, cause: NodeJS.ErrnoException): Error {
-  const reason = getSystemErrorMap().get(cause.errno ?? 0)?.[1];
-  return reason ? new Error(`${file}: ${reason}`, { cause }) : cause;
-}
-
-const SIGNATURES: Record<string, string> = {
-  fffe: 'is UTF-16, as Windows PowerShell writes by default: save it as UTF-8',
-  feff: 'is UTF-16: save it as UTF-8',
-  '1f8b': 'is compressed with gzip: pipe it through gunzip',
-};
-
-/** Such a file has no lines to speak of, so it gets one message and not one for each line. */
-export function refuseOtherEncodings(start: Buffer, file: string): void {
-  const fault = SIGNATURES[start.toString('hex', 0, 2)];
-  if (fault) throw new Error(`${file} ${fault}`);
-}
+export { fileError, refuseOtherEncodings } from '../files/file-errors.js';
 
 export const LIST_HINT =
   "This array is read as one message. If it is a list of them, pipe it through jq -c '.[]'.";
@@ -41,10 +25,8 @@ export function fileHint(body: Buffer, error: InvalidMessageError): string | und
 
 function syntaxHint(body: Buffer, offset: number): string | undefined {
   const found = body.toString('latin1', offset, offset + 3);
-  if (found === '```') return 'This is a Markdown fence. Save the JSON alone.';
-  if (/^(#|\/[/*])/.test(found)) return 'JSON has no comments.';
   if (/^[{[,]/.test(found) && tryDecodeForConsume(body.subarray(0, offset), anyJson).ok) {
     return 'Save one message a line, with LF or CRLF between them and no commas.';
   }
-  return undefined;
+  return strayTextHint(body, offset);
 }

@@ -12,7 +12,7 @@ import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Contract } from '../boundary/contract/contract-types.js';
 import { UsageError } from './command.js';
-import { contractSource, fromContractFile, fromModule } from './load-contract.js';
+import { contractSource, fromModule, loadContract } from './load-contract.js';
 
 /** Loads a contract as it was at a git ref. It leaves the repository and its index untouched. */
 export async function loadContractAt(operand: string, ref: string): Promise<Contract> {
@@ -26,13 +26,12 @@ export async function loadContractAt(operand: string, ref: string): Promise<Cont
     git(root, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`], unknownRef),
   );
   const inRepository = relative(root, path);
-  const bytes = git(
+  git(
     root,
     ['cat-file', 'blob', `${commit}:${inRepository.replaceAll(sep, '/')}`],
     `${source.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`,
   );
   const label = `${operand} at ${ref}`;
-  if (source.kind === 'file') return fromContractFile(bytes, label);
 
   // What a module imports may have changed as well, so it runs in a copy of the whole commit.
   const scratch = mkdtempSync(join(tmpdir(), 'queue-contract-'));
@@ -43,6 +42,8 @@ export async function loadContractAt(operand: string, ref: string): Promise<Cont
     git(root, ['read-tree', commit], failed, env);
     git(root, ['checkout-index', '--all', `--prefix=${copy}/`], failed, env);
     lendPackages(dirname(path), root, copy);
+    if (source.kind === 'file')
+      return await loadContract(`${join(copy, inRepository)}#${source.fragment}`);
     return await fromModule(join(copy, inRepository), source.exportName, label);
   } finally {
     rmSync(scratch, { recursive: true });

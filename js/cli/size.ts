@@ -5,7 +5,7 @@ import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-errors.js';
-import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 import { table } from './output.js';
 import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
 
@@ -29,6 +29,7 @@ export const size = defineCommand({
   operands: ['CONTRACT', '[FILE...]'],
   options: {
     depth: { type: 'string', placeholder: 'N', default: '3', help: 'Levels of fields to show' },
+    ...CONTRACT_OPTIONS,
   },
   details: [
     ...CONTRACT_HELP,
@@ -40,7 +41,7 @@ export const size = defineCommand({
   ],
   async run({ operands: [operand, ...files], options, output }) {
     if (!/^[1-9]\d*$/.test(options.depth)) throw new UsageError('--depth takes a number from 1');
-    const { maxBytes: limit } = await loadContract(operand);
+    const { maxBytes: limit } = await loadContract(operand, options);
     let largest: (SavedMessage & { bytes: number }) | undefined;
     const totals = { measured: 0, overLimit: 0, unreadable: 0 };
     for await (const batch of readMessages(files, false)) {

@@ -1,0 +1,123 @@
+// Finds every contract in a folder. A file that cannot be read is one result, and hides no other.
+import type { Contract } from '../boundary/contract/contract-types.js';
+import { messagesOf } from './asyncapi.js';
+import type { Place } from './document.js';
+import { type Listed, listFiles } from './folder.js';
+import { type Kind, kindAmongOthers } from './kinds.js';
+import { definitionsIn } from './load-contract.js';
+import { type LoadOptions, Repository } from './repository.js';
+import { contractOf, fromContractFile, fromMessage, fromSchema, type Source } from './source.js';
+
+export interface FindOptions extends LoadOptions {
+  /** Is asked about each folder, file and contract, by its location. */
+  isExcluded?: ((location: string) => boolean) | undefined;
+  nameOf?: ((path: string) => string) | undefined;
+  onFile?: ((done: number, total: number) => void) | undefined;
+}
+
+interface Located {
+  /** From the folder, with any fragment: `orders/asyncapi.yaml#OrderPlaced`. */
+  location: string;
+  /** As people are told it. */
+  file: string;
+}
+
+export interface Readable extends Located {
+  kind: Kind;
+  place: Place;
+  source: Source;
+  /** Whether another contract refers to it. */
+  isShared: boolean;
+  error?: undefined;
+}
+
+export interface Unreadable extends Located {
+  error: Error;
+}
+
+export type Found = Readable | Unreadable;
+
+/** In the order of their locations. Definitions that only serve other contracts are left out. */
+export async function findContracts(
+  folder: string,
+  options: FindOptions = {},
+): Promise<((Readable & { contract: Contract }) | Unreadable)[]> {
+  const results = [];
+  for (const found of await findSources(folder, options)) {
+    if (found.error) results.push(found);
+    if (found.error || isOnlyAPart(found)) continue;
+    results.push(
+      await contractOf(found.source, found.file).then(
+        (contract) => ({ ...found, contract }),
+        (error: Error) => ({ location: found.location, file: found.file, error }),
+      ),
+    );
+  }
+  return results;
+}
+
+export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitions' && isShared;
+
+/** The same, but nothing is compiled or left out. */
+export async function findSources(folder: string, options: FindOptions): Promise<Found[]> {
+  const { refs = [], draft, nameOf, isExcluded, onFile } = options;
+  const repository = new Repository({ refs: [folder, refs].flat(), draft }, nameOf);
+  const files = await listFiles(folder, isExcluded);
+  const found: Found[] = [];
+  for (const [done, listed] of files.entries()) {
+    onFile?.(done, files.length);
+    const file = repository.nameOf(listed.path);
+    const unreadable = (error: Error) => ({ location: listed.name, file, error });
+    found.push(...(await readFile(listed, repository).catch((error) => [unreadable(error)])));
+  }
+  markShared(found.filter((one) => !one.error) as Readable[]);
+  return found.filter(({ location }) => !isExcluded?.(location));
+}
+
+async function readFile({ name, path, error }: Listed, repository: Repository): Promise<Found[]> {
+  if (error) throw error;
+  const document = await repository.read(path);
+  const { file, value, fault } = document;
+  const kind = kindAmongOthers(value, name);
+  if (!kind) return [];
+  if (fault) throw fault;
+  const top = { document, pointer: '' };
+  const found: Found[] = [];
+
+  async function add(fragment: string, place: Place, reading: Promise<Source>): Promise<void> {
+    const located = { location: fragment ? `${name}#${fragment}` : name, file };
+    found.push(
+      await reading.then(
+        (source) => ({ ...located, kind: kind as Kind, place, source, isShared: false }),
+        (error: Error) => ({ ...located, error }),
+      ),
+    );
+  }
+
+  if (kind === 'contract file') await add('', top, fromContractFile(document, repository));
+  if (kind === 'schema') await add('', top, fromSchema(top, repository));
+  for (const [, place] of kind === 'definitions' ? definitionsIn(top) : []) {
+    await add(place.pointer, place, fromSchema(place, repository));
+  }
+  for (const message of kind === 'AsyncAPI' ? await messagesOf(document, repository) : []) {
+    await add(message.fragment, message.place, fromMessage(message, repository));
+  }
+  return found;
+}
+
+/** Two that refer only to each other do not count, or neither would be judged. */
+function markShared(contracts: Readable[]): void {
+  const keyOf = ({ document, pointer }: Place) => `${document.path}#${pointer}`;
+  const byPlace = new Map(contracts.map((contract) => [keyOf(contract.place), contract]));
+  const used = new Map(
+    contracts.map((contract) => {
+      const places = [...contract.source.targets, ...contract.source.schemas.values()];
+      return [contract, new Set(places.map((place) => byPlace.get(keyOf(place))))];
+    }),
+  );
+  for (const [user, others] of used) {
+    for (const other of others) {
+      if (other && other !== user && !used.get(other)?.has(user)) other.isShared = true;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { tryDecodeForConsume } from '../boundary/codec/calls.js';
+import { anyJson } from '../boundary/contract/built-in.js';
+import { issueDetails } from '../boundary/errors.js';
+import { FileFault, lineAndColumn, strayTextHint } from './file-errors.js';
+
+export interface Parsed {
+  value: unknown;
+  /** A fault that still left a value, by which to tell whether the file is a contract at all. */
+  fault?: FileFault | undefined;
+}
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?/gi;
+
+/** `JSON.parse` would take the last of two equal keys, so the scanner reads the file first. */
+export function parseJson(bytes: Buffer, file: string): Parsed {
+  const fault = firstFault(bytes, file);
+  try {
+    return { value: JSON.parse(new TextDecoder().decode(bytes)), fault };
+  } catch (error) {
+    throw fault ?? error;
+  }
+}
+
+function firstFault(bytes: Buffer, file: string): FileFault | undefined {
+  let scanned = tryDecodeForConsume(bytes, anyJson);
+  // A schema may hold what a message may not, such as the bounds of a 64-bit integer.
+  if (!scanned.ok && scanned.error.code === 'UNSAFE_NUMBER') {
+    const blanked = bytes
+      .toString('latin1')
+      .replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : '0'.padEnd(token.length)));
+    scanned = tryDecodeForConsume(Buffer.from(blanked, 'latin1'), anyJson);
+  }
+  if (scanned.ok) return undefined;
+  const { error } = scanned;
+  if (error.code === 'EMPTY_MESSAGE') return new FileFault({ file }, 'the file is empty');
+  const offset = issueDetails(error)[0]?.offset ?? error.offset ?? 0;
+  const { path, message } = error.issues[0] ?? { path: '', message: error.message };
+  const hint = strayTextHint(bytes, offset);
+  return new FileFault(
+    { file, ...lineAndColumn(bytes, offset) },
+    `${error.code}${path && ` at ${path}`}: ${message}${hint ? `. ${hint}` : ''}`,
+  );
+}

@@ -1,0 +1,87 @@
+// Tells what a file holds. Any object is a valid JSON Schema that accepts everything, so taking
+// another kind of file for one would pass every message.
+import { isMembers, type Members } from './document.js';
+import { draftOf } from './drafts.js';
+
+export type Kind = 'contract file' | 'AsyncAPI' | 'schema' | 'definitions';
+
+const TYPES: unknown[] = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
+const RULE =
+  /^(\$(ref|dynamicRef|recursiveRef)|type|enum|const|format|pattern|required|not|if|then|else|contains|multipleOf|(all|any|one)Of|items|properties|propertyNames|(additional|unevaluated|pattern|prefix|unique)(Items|Properties)|(min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|dependen(cies|tRequired|tSchemas))$/;
+const ANNOTATION =
+  /^(\$.*|x-.*|id|title|description|definitions|default|examples?|deprecated|nullable|(read|write)Only|content(Encoding|MediaType|Schema))$/;
+export const DEFINITIONS = ['$defs', 'definitions'];
+
+const hasRule = (value: unknown) =>
+  isMembers(value) && Object.keys(value).some((k) => RULE.test(k));
+const hasOnlyKeywords = (value: Members) =>
+  Object.keys(value).every((key) => RULE.test(key) || ANNOTATION.test(key));
+const holdsSchemas = (holder: unknown) =>
+  typeof holder === 'object' && Object.values(holder ?? {}).some(looksLikeSchema);
+
+function looksLikeSchema(value: unknown): boolean {
+  if (!isMembers(value)) return false;
+  return (
+    // YAML reads an unquoted `null` as no string.
+    [value.type].flat().some((type) => TYPES.includes(type)) ||
+    typeof value.$ref === 'string' ||
+    Array.isArray(value.enum) ||
+    'const' in value ||
+    holdsParts(value)
+  );
+}
+
+function holdsParts(value: Members): boolean {
+  const { properties, patternProperties, allOf, anyOf, oneOf } = value;
+  return [properties, patternProperties, allOf, anyOf, oneOf].some(holdsSchemas);
+}
+
+/** For a file among others, such as examples and settings. Undefined unless it is sure. */
+export function kindAmongOthers(value: unknown, file: string): Kind | undefined {
+  if (!isMembers(value)) return undefined;
+  if (/^\d+\.\d/.test(String(value.asyncapi)) || typeof value.asyncapi === 'number') {
+    return 'AsyncAPI';
+  }
+  const { name, versions, schema } = value;
+  const hasVersions =
+    isMembers(versions) &&
+    Object.entries(versions).some(
+      ([key, schema]) => looksLikeSchema(schema) || (/^\d+$/.test(key) && isSchemaForm(schema)),
+    );
+  if (hasVersions || (typeof name === 'string' && isSchemaForm(schema))) return 'contract file';
+  if ('openapi' in value || 'swagger' in value) return undefined;
+  const defines = DEFINITIONS.some((keyword) => holdsSchemas(value[keyword]));
+  if (defines && !hasRule(value)) return 'definitions';
+  const isSchema =
+    draftOf(value) !== undefined ||
+    holdsParts(value) ||
+    (hasRule(value) && (defines || /\.schema\.\w+$/.test(file))) ||
+    (hasOnlyKeywords(value) && (looksLikeSchema(value) || Array.isArray(value.required))) ||
+    (value.type === 'object' && ('$schema' in value || isMembers(value.properties)));
+  return isSchema ? 'schema' : undefined;
+}
+
+function isSchemaForm(value: unknown): boolean {
+  return (
+    typeof value === 'boolean' || (isMembers(value) && (hasRule(value) || hasOnlyKeywords(value)))
+  );
+}
+
+/** For a file that the user has named as a contract. */
+export function kindWhenNamed(value: unknown, file: string): Kind | undefined {
+  if (typeof value === 'boolean') return 'schema';
+  if (!isMembers(value)) return undefined;
+  // No option of a contract is a keyword, and a mistaken contract file must get its own errors.
+  if (('versions' in value || 'schema' in value) && ('name' in value || !hasRule(value))) {
+    return 'contract file';
+  }
+  return kindAmongOthers(value, file) ?? (isSchemaWhenNamed(value) ? 'schema' : undefined);
+}
+
+export function isSchemaWhenNamed(value: unknown): boolean {
+  if (!isMembers(value)) return typeof value === 'boolean';
+  return looksLikeSchema(value) || holdsSchemas(value.properties) || hasOnlyKeywords(value);
+}
+
+export const isAvro = (value: unknown) =>
+  isMembers(value) && value.type === 'record' && Array.isArray(value.fields);
