@@ -68,7 +68,7 @@ onServer((open) => {
     const pools = Array.from({ length: 8 }, () => server.pool({ options }));
     await Promise.all(pools.map((pool) => pool.query('select')));
     const applied = await Promise.all(pools.map((pool) => postgresStore(pool).migrate()));
-    assert.deepEqual(applied.flat(), [1, 2, 3]);
+    assert.deepEqual(applied.flat(), [1, 2, 3, 4]);
   });
 
   test('a worker needs no right to create anything', async () => {
@@ -137,7 +137,7 @@ onServer((open) => {
       `create role reader; grant select, delete on @jobs to reader; create table @theirs ()`,
     );
     const statements = ['create table queue_contract.later ()'];
-    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [4]);
+    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [5]);
     const grants = await sql(
       `select table_name || ' ' || privilege_type as line from information_schema.table_privileges
       where grantee = 'reader' and table_name <> 'jobs' order by 1`,

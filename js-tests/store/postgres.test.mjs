@@ -115,7 +115,7 @@ onServer((open) => {
     t.after(pooler.stop);
     const pool = server.pool({ connectionString: pooler.url });
     const store = postgresStore(pool, { schema: 'pooled' });
-    assert.deepEqual(await store.migrate(), [1, 2, 3]);
+    assert.deepEqual(await store.migrate(), [1, 2, 3, 4]);
     const handler = (job, ctx) =>
       sending(job, ctx).then(() => ctx.transaction((tx) => tx.query('select')));
     const deliverAll = (worker, prefix) =>

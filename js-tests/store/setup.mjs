@@ -91,6 +91,7 @@ export function openMemory() {
     dead_letters: [...tables.letters.values()],
     audit: tables.trail,
     payloads: [...tables.payloads.values()],
+    tombstones: [...tables.tombstones],
   });
   const asText = (row) =>
     JSON.stringify(row, (_, value) =>
@@ -111,7 +112,7 @@ export function openMemory() {
   };
 }
 
-export const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads'];
+export const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads', 'tombstones'];
 
 let schemas = 0;
 

@@ -66,7 +66,7 @@ export function deadLetters(test: DefineTest): void {
     assert.equal((await ids()).length, 5);
   });
 
-  test('the body and the error message are shown only on request', async (setup) => {
+  test('the body, the error message and the stack are shown only on request', async (setup) => {
     const { letters } = await withLetters(setup);
     const letter = await letters.show('5');
     assertHas(letter, {
@@ -77,12 +77,14 @@ export function deadLetters(test: DefineTest): void {
       bytes: digest('j5').length,
       error: { name: 'TerminalError' },
     });
-    assertSame(await letters.show('5', { body: true }), {
+    const { stack = '', ...shown } = { ...(await letters.show('5', { body: true })) };
+    assert.match(stack, /^TerminalError: no template\n +at /);
+    assertSame(shown, {
       ...letter,
       body: Buffer.from(digest('j5')),
       errorMessage: 'no template',
     });
-    assert.ok(letter && !('body' in letter || 'errorMessage' in letter));
+    assert.ok(letter && !('body' in letter || 'errorMessage' in letter || 'stack' in letter));
     assertHas((await letters.show('2'))?.issues[0], { path: '/digest_ref', keyword: 'type' });
     assert.equal(await letters.show('99'), undefined);
   });

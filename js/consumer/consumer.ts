@@ -1,10 +1,11 @@
 import { bytesOf } from '../boundary/body.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import type { MessageBody } from '../index.js';
+import type { FindRoute, Route } from '../store/correction.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
-import { type ConsumerOptions, consumerSettings } from './options.js';
+import { type ConsumerOptions, consumerSettings, type Settings } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { ConsumerState } from './state.js';
 
@@ -27,6 +28,7 @@ export function createConsumerOn<Message, Result>(
   const consumer = consumerOf(state, {
     isReady: () => state.isReady,
     receive: (received) => receive(state, received),
+    findRoute: () => routeOf(state.settings),
   });
   states.set(consumer, state);
   return consumer as Consumer<Result>;
@@ -48,9 +50,18 @@ export function receive(
   return processDelivery(state, read, received.delivery, isolation);
 }
 
+/** `outer` is the envelope of a router in front of it. */
+export function routeOf(
+  { name, contract, key, envelope }: Settings,
+  outer?: Settings['envelope'],
+): Route {
+  return { name, contract, key, envelope: [outer ?? [], envelope ?? []].flat() };
+}
+
 interface Behaviour {
   isReady(): boolean;
   receive(received: Received): Promise<Outcome>;
+  findRoute: FindRoute;
 }
 
 /** What a worker sees of a consumer or a router. */
@@ -81,6 +92,8 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
   }
 
   return {
+    // Private, like a store's '~records', and so not in the type.
+    ...{ '~findRoute': behaviour.findRoute },
     name,
     contract,
     retry,

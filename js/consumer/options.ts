@@ -76,7 +76,9 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
   refuseUnknown(rest, call);
   checkName(name, 'name');
   if (!store?.['~records']) {
-    throw new TypeError('store must come from postgresStore() or memoryStore().');
+    throw new TypeError(
+      'store must come from postgresStore(), redisStore(), memoryStore() or createStore().',
+    );
   }
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(onError, 'onError');

@@ -13,7 +13,7 @@ import { fromStored, toStored } from '../store/results.js';
 import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { Attempt, type Ending } from './attempt.js';
 import type { Verdict } from './breaker.js';
-import { explain, respondTo, summarize } from './failure.js';
+import { explain, respondTo, stackOf, summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
 import { HeldLease } from './lease.js';
 import type { Message, RefusedMessage, ValidMessage } from './message.js';
@@ -41,7 +41,7 @@ export function processDelivery(
 }
 
 type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason'> &
-  Pick<DeadLetterCommand['letter'], 'issues' | 'hint' | 'errorMessage'>;
+  Pick<DeadLetterCommand['letter'], 'issues' | 'hint' | 'errorMessage' | 'stack'>;
 
 const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
 
@@ -295,7 +295,8 @@ class JobRun extends DeliveryRun<ValidMessage> {
       const { reason, pauseMs = 0 } = response;
       if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN') this.#verdict = 'failed';
       this.state.pauseForRateLimit(pauseMs);
-      return this.deadLetter({ lease, attempt, reason, errorMessage: explain(error) }, { thrown });
+      const words = { errorMessage: explain(error), stack: stackOf(thrown) };
+      return this.deadLetter({ lease, attempt, reason, ...words }, { thrown });
     }
     const { action, delayMs } = response;
     if (action === 'store-down') {

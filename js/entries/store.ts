@@ -4,6 +4,7 @@ export type { StoreUnderTest } from '../conformance/setup.js';
 export type { ConformanceOptions, ConformanceTest } from '../conformance/suite.js';
 export { StoreError } from '../errors.js';
 export { type AuditEntry, auditEntryOf, MAX_LABEL_LENGTH } from '../store/audit.js';
+export { type Cause, groupsOf, isSelected, type StoredGroup } from '../store/cause.js';
 export type {
   ClaimCommand,
   Command,
@@ -21,12 +22,13 @@ export type {
 } from '../store/commands.js';
 export type { Selection } from '../store/dead-letter-filter.js';
 export type {
+  CorrectCommand,
   DeadLetter,
-  DeadLetterGroup,
   DeadLetterRecords,
   DeadLetterState,
 } from '../store/dead-letters.js';
 export type { HistoryEvent, JobState, StoredHistory } from '../store/history.js';
+export { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../store/outcomes.js';
 export type { PayloadContent, PayloadRecords } from '../store/payloads.js';
 export type { Claim, DeadLettered, JobRecords, StepCall, StepDecision } from '../store/records.js';
 export type { EraseCommand, Erased, PruneCommand, Pruned } from '../store/removal.js';

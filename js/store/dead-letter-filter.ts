@@ -1,22 +1,42 @@
 import { refuseUnknown, warnOfType } from '../options.js';
+import { type Cause, OPTIONAL_MEMBERS } from './cause.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
 
 /** Selects the dead letters that match every member given. */
 export interface DeadLetterFilter {
   readonly ids?: readonly string[] | undefined;
+  /** The highest id. With a group's `lastId`, it leaves out letters that came after the summary. */
+  readonly throughId?: string | undefined;
   readonly consumer?: string | undefined;
   readonly reason?: string | undefined;
   /** The first issue's path, as the summary shows it. */
   readonly path?: string | undefined;
   readonly version?: number | undefined;
+  /** The job's type. */
+  readonly type?: string | undefined;
+  /** The error's class, such as `TypeError`. */
+  readonly errorName?: string | undefined;
+  readonly errorCode?: string | undefined;
+  readonly httpStatus?: number | undefined;
+  /** Only letters that have none of these. */
+  readonly without?: readonly (typeof OPTIONAL_MEMBERS)[number][] | undefined;
+  /** Whether a step must be resolved before a redrive. */
+  readonly uncertain?: boolean | undefined;
   readonly subject?: Subject | undefined;
   /** On when it first became a dead letter: from `since`, and before `until`. */
   readonly since?: Date | undefined;
   readonly until?: Date | undefined;
 }
 
-/** A filter that has been checked. Its times are epoch milliseconds. */
-export interface Selection extends Omit<DeadLetterFilter, 'subject' | 'since' | 'until'> {
+type AnyCause = { readonly [Member in keyof Cause]?: Cause[Member] | undefined };
+
+/**
+ * A filter that has been checked. Null selects the letters that lack the member, and undefined any.
+ * Its times are epoch milliseconds.
+ */
+export interface Selection
+  extends AnyCause,
+    Pick<DeadLetterFilter, 'ids' | 'throughId' | 'uncertain'> {
   readonly subjectHash?: Buffer | undefined;
   readonly since?: number | undefined;
   readonly until?: number | undefined;
@@ -28,17 +48,13 @@ export function selectionOf(filter: DeadLetterFilter): Selection {
       "A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.",
     );
   }
-  const { ids, consumer, reason, path, version, subject, since, until, ...rest } = filter;
-  refuseUnknown(rest, 'A dead letter filter');
-  // A database would read null as no filter at all.
+  const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
+  // A null is more often a lookup that found nothing than a wish for letters that lack the member.
   const [empty] = Object.entries(filter).find(([, value]) => value === null) ?? [];
   if (empty) throw new TypeError(`${empty} must not be null.`);
-  for (const [name, text] of Object.entries({ consumer, reason, path })) {
-    warnOfType(text, 'string', name);
-  }
   if (ids !== undefined && !Array.isArray(ids)) throw new TypeError('ids must be an array.');
-  if (version !== undefined && !Number.isSafeInteger(version)) {
-    throw new TypeError('version must be a whole number.');
+  if (uncertain !== undefined && typeof uncertain !== 'boolean') {
+    throw new TypeError('uncertain must be true or false.');
   }
   for (const date of [since, until]) {
     if (date !== undefined && !Number.isFinite(date.getTime?.())) {
@@ -46,18 +62,55 @@ export function selectionOf(filter: DeadLetterFilter): Selection {
     }
   }
   return {
+    ...wantedCause(cause),
     ids: ids?.map(checkId),
-    consumer,
-    reason,
-    path,
-    version,
+    throughId: throughId === undefined ? undefined : checkId(throughId),
+    uncertain,
     subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject),
     since: since?.getTime(),
     until: until?.getTime(),
   };
 }
 
+function wantedCause({
+  without = [],
+  ...cause
+}: Pick<DeadLetterFilter, keyof Cause | 'without'>): AnyCause {
+  const { consumer, reason, path, version, type, errorName, errorCode, httpStatus, ...rest } =
+    cause;
+  refuseUnknown(rest, 'A dead letter filter');
+  for (const [name, text] of Object.entries({ consumer, reason, path })) {
+    warnOfType(text, 'string', name);
+  }
+  for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
+    if (text !== undefined && typeof text !== 'string') {
+      throw new TypeError(`${name} must be a string.`);
+    }
+  }
+  for (const [name, number] of Object.entries({ version, httpStatus })) {
+    if (number !== undefined && !Number.isSafeInteger(number)) {
+      throw new TypeError(`${name} must be a whole number.`);
+    }
+  }
+  if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
+    throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
+  }
+  const given = OPTIONAL_MEMBERS.find(
+    (name) => without.includes(name) && cause[name] !== undefined,
+  );
+  if (given) throw new TypeError(`A filter cannot both give ${given} and be without it.`);
+  return { ...cause, ...Object.fromEntries(without.map((name) => [name, null])) };
+}
+
+/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
+export function narrowSelectionOf(filter: DeadLetterFilter, call: string): Selection {
+  const selection = selectionOf(filter);
+  if (Object.values(selection).some((value) => value !== undefined)) return selection;
+  throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
+}
+
+/** Returns it without leading zeros. */
 export function checkId(id: string): string {
-  if (/^\d{1,18}$/.test(id)) return String(id);
+  if (/^\d{1,18}$/.test(id)) return String(BigInt(id));
   throw new TypeError("A dead letter's id is made of digits, such as '42'.");
 }

@@ -1,15 +1,19 @@
-// Reading dead letters, and an operator's two verdicts on one short of sending it again.
+// Dead letters: what a store does with them, and how they are read and discarded.
 
 import type { Identifiers } from '../boundary/identity.js';
-import { refuseUnknown, warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
+import { warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
+import { type ActionOptions, laterActionOf } from './action.js';
+import { CAUSE_MEMBERS, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import {
   checkId,
   type DeadLetterFilter,
+  narrowSelectionOf,
   type Selection,
   selectionOf,
 } from './dead-letter-filter.js';
-import { type StoredResult, toStored } from './results.js';
+import type { HistoryEvent } from './history.js';
+import type { StoredResult } from './results.js';
 
 /** Only an `open` one waits for an operator. This list may gain members. */
 const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
@@ -37,10 +41,14 @@ export interface DeadLetter {
   readonly hint: string | undefined;
   /** Steps that must be resolved before a redrive. */
   readonly uncertainSteps: readonly string[];
+  /** Present while it has a corrected body, which is then what a redrive sends. */
+  readonly isCorrected?: true;
   /** Only on request, and gone once discarded or erased. */
   readonly body?: Buffer;
-  /** Comes with the body, since it may quote the payload. */
+  readonly correctedBody?: Buffer;
+  /** It and the stack come with the body, since they may quote the payload. */
   readonly errorMessage?: string;
+  readonly stack?: string;
 }
 
 export interface DeadLetterGroup {
@@ -48,14 +56,22 @@ export interface DeadLetterGroup {
   readonly reason: string;
   readonly path: string | undefined;
   readonly version: number | undefined;
+  readonly type: string | undefined;
+  readonly error: ErrorSummary | undefined;
   readonly count: number;
   readonly oldestAt: Date;
   readonly newestAt: Date;
+  /** The highest id. */
+  readonly lastId: string;
+  /** Selects this group and no other, within the filter that the summary was given. */
+  readonly filter: DeadLetterFilter;
 }
 
 export interface ListOptions extends DeadLetterFilter {
   /** Default `'open'`. */
   readonly state?: DeadLetterState | 'any' | undefined;
+  /** Which come first. Default `'oldest'`. */
+  readonly order?: 'oldest' | 'newest' | undefined;
   /** The last id of the page before. */
   readonly after?: string | undefined;
   /** Default 100, at most 10,000. */
@@ -64,101 +80,163 @@ export interface ListOptions extends DeadLetterFilter {
 
 export interface Page {
   readonly state: DeadLetterState | 'any';
-  readonly after: string;
+  readonly isNewestFirst: boolean;
+  /** The page begins after this id, in its own order. */
+  readonly after: string | undefined;
   readonly limit: number;
-}
-
-export interface Resolution {
-  /** Whether the step's effect happened. After a redrive, only `'not-sent'` calls it again. */
-  readonly as: 'sent' | 'not-sent';
-  /** Needed only where several steps are uncertain. */
-  readonly step?: string | undefined;
-  /** With `'sent'`: what `ctx.once` is to return, such as the provider's id. */
-  readonly result?: unknown;
 }
 
 export interface ResolveCommand {
   readonly id: string;
   readonly step: string;
-  readonly as: Resolution['as'];
+  readonly as: 'sent' | 'not-sent';
   readonly result: StoredResult;
+  readonly actor: string | undefined;
+}
+
+/** Gives a dead letter a second body, and keeps its first. */
+export interface CorrectCommand {
+  readonly id: string;
+  readonly body: Buffer;
+  /** These two replace the letter's own, since its key may have been the faulty field. */
+  readonly key: Buffer;
+  readonly resend: Resend;
+  /** The letter is found by it too from now on. One that had no subject is still erased as such. */
+  readonly subjectHash: Buffer | undefined;
+  /** These three replace those of the letter's job, if it has one, so that the body is no conflict. */
+  readonly version: number | undefined;
+  readonly contentHash: Buffer;
+  readonly comparableHash: Buffer;
+  /** What an erasure of the subject has left. If the store holds it, nothing is changed. */
+  readonly tombstone: Buffer | undefined;
+  readonly actor: string | undefined;
+  /** Gives the same answer, and changes nothing. */
+  readonly isDryRun: boolean;
 }
 
 export interface Reopened {
   readonly deliveries: number;
+  /** The corrected one, if there is one. */
   readonly body: Buffer;
   readonly resend: Resend;
 }
 
-/** What a store does with its dead letters. Ids rise. Each change adds to the audit trail. */
+/**
+ * What a store does with its dead letters. Ids rise. Each change but `reopen` adds an event to the
+ * audit trail, with its `actor`.
+ */
 export interface DeadLetterRecords {
-  /** The open ones by consumer, reason, path and version: the largest group first, then in that order. */
-  summary(selection: Selection): Promise<DeadLetterGroup[]>;
+  /** The open ones by cause, in any order. */
+  summary(selection: Selection): Promise<StoredGroup[]>;
   list(selection: Selection, page: Page): Promise<DeadLetter[]>;
-  show(id: string, withBody: boolean): Promise<DeadLetter | undefined>;
+  /** `resend` comes with the body. */
+  show(id: string, withBody: boolean): Promise<(DeadLetter & { resend?: Resend }) | undefined>;
+  /** The audit trail's events that name this letter, in order. */
+  events(id: string): Promise<HistoryEvent[]>;
   /** A job that a failed redrive left reopened is closed again, or it would be overdue for ever. */
-  discard(selection: Selection): Promise<number>;
+  discard(selection: Selection, actor: string | undefined): Promise<number>;
   /** False unless the step is uncertain, and this is its job's dead letter. */
   resolve(command: ResolveCommand): Promise<boolean>;
-  /** The consumers that have open ones, and the highest id of those. */
-  extent(selection: Selection): Promise<{ consumers: string[]; lastId: string }>;
+  correct(command: CorrectCommand): Promise<'corrected' | 'not-open' | 'erased'>;
   /**
    * Lets the letter's job start afresh but for its steps, and ends its old token. Undefined unless
    * the letter is open and has no uncertain step.
    */
   reopen(id: string): Promise<Reopened | undefined>;
   /** If `deliveries` has risen, the message has failed again already, and the letter stays open. */
-  markRedriven(id: string, deliveries: number): Promise<void>;
+  markRedriven(id: string, deliveries: number, actor: string | undefined): Promise<void>;
+}
+
+export async function summary(records: DeadLetterRecords, filter: DeadLetterFilter = {}) {
+  const groups = await records.summary(selectionOf(filter));
+  return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
+}
+
+/** Groups of one size go by their causes, with those that lack a member last. */
+function largestFirst(a: StoredGroup, b: StoredGroup): number {
+  if (a.count !== b.count) return b.count - a.count;
+  const name = CAUSE_MEMBERS.find((member) => a[member] !== b[member]) ?? 'reason';
+  const [first, second] = [a[name], b[name]];
+  return second === null || (first !== null && first < second) ? -1 : 1;
+}
+
+function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetterGroup {
+  const { path, version, type, errorName, errorCode, httpStatus, ...rest } = group;
+  const present = CAUSE_MEMBERS.filter((name) => group[name] !== null);
+  const details = {
+    ...(errorCode !== null && { code: errorCode }),
+    ...(httpStatus !== null && { httpStatus }),
+  };
+  return {
+    ...rest,
+    path: path ?? undefined,
+    version: version ?? undefined,
+    type: type ?? undefined,
+    error: errorName === null ? undefined : { name: errorName, ...details },
+    filter: {
+      ...within,
+      ...Object.fromEntries(present.map((name) => [name, group[name]])),
+      without: OPTIONAL_MEMBERS.filter((name) => group[name] === null),
+    },
+  };
 }
 
 export async function list(records: DeadLetterRecords, options: ListOptions = {}) {
-  const { state = 'open', after = '0', limit = 100, ...filter } = options;
+  const { state = 'open', order = 'oldest', after, limit = 100, ...filter } = options;
   if (state !== 'any' && !DEAD_LETTER_STATES.includes(state)) {
     throw new TypeError(`state must be one of ${DEAD_LETTER_STATES.join(', ')} or any.`);
   }
-  const page = { state, after: checkId(after), limit: wholeNumber(limit, 'limit', 1, 10_000) };
-  return records.list(selectionOf(filter), page);
+  if (order !== 'oldest' && order !== 'newest') {
+    throw new TypeError("order must be 'oldest' or 'newest'.");
+  }
+  return records.list(selectionOf(filter), {
+    state,
+    isNewestFirst: order === 'newest',
+    after: after === undefined ? undefined : checkId(after),
+    limit: wholeNumber(limit, 'limit', 1, 10_000),
+  });
+}
+
+/** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
+export async function openLetters(records: DeadLetterRecords, selection: Selection) {
+  const groups = await records.summary(selection);
+  const last = groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
+  async function* letters() {
+    for (let after: string | undefined; after !== last; ) {
+      const page = await records.list(
+        { ...selection, throughId: last },
+        { state: 'open', isNewestFirst: false, after, limit: 100 },
+      );
+      yield* page;
+      after = page.at(-1)?.id ?? last;
+    }
+  }
+  return { groups, letters: letters() };
+}
+
+export function totalOf(groups: readonly { readonly count: number }[]): number {
+  return groups.reduce((sum, { count }) => sum + count, 0);
 }
 
 export async function show(
   records: DeadLetterRecords,
   id: string,
   { body = false, ...rest }: { readonly body?: boolean | undefined } = {},
-) {
+): Promise<DeadLetter | undefined> {
   warnOfUnknown(rest, 'deadLetters.show');
   warnOfType(body, 'boolean', 'body');
-  return records.show(checkId(id), Boolean(body));
+  const found = await records.show(checkId(id), Boolean(body));
+  if (!found) return undefined;
+  const { resend, ...letter } = found;
+  return letter;
 }
 
-export async function discard(records: DeadLetterRecords, filter: DeadLetterFilter) {
-  const selection = selectionOf(filter);
-  if (Object.values(selection).every((value) => value === undefined)) {
-    throw new TypeError(
-      'discard needs a filter. For all dead letters, pass { until: new Date() }.',
-    );
-  }
-  return records.discard(selection);
-}
-
-/** Returns the name of the step that it resolved. */
-export async function resolve(records: DeadLetterRecords, id: string, resolution: Resolution) {
-  const { as, step: named, result, ...rest } = resolution;
-  refuseUnknown(rest, 'resolve');
-  if (as !== 'sent' && as !== 'not-sent') throw new TypeError("as must be 'sent' or 'not-sent'.");
-  if (as === 'not-sent' && result !== undefined) {
-    throw new TypeError('A step that was not sent has no result.');
-  }
-  const letter = await show(records, id);
-  if (!letter) throw new Error(`There is no dead letter ${id}.`);
-  const { uncertainSteps } = letter;
-  if (named === undefined && uncertainSteps.length > 1) {
-    throw new Error(
-      `Dead letter ${id} has several uncertain steps. Name one of: ${uncertainSteps.join(', ')}.`,
-    );
-  }
-  const step = named ?? uncertainSteps[0];
-  if (await records.resolve({ id: letter.id, step, as, result: toStored(result) })) return step;
-  throw new Error(
-    `Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`,
-  );
+export async function discard(
+  records: DeadLetterRecords,
+  filter: DeadLetterFilter,
+  options?: ActionOptions,
+) {
+  const selection = narrowSelectionOf(filter, 'discard');
+  const { actor, isDryRun } = laterActionOf(options, 'discard');
+  return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
 }

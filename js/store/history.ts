@@ -1,5 +1,11 @@
 import type { Identifiers } from '../boundary/identity.js';
-import { checkName, warnOfUnknown } from '../options.js';
+import {
+  checkName,
+  optionalObject,
+  refuseUnknown,
+  warnOfUnknown,
+  wholeNumber,
+} from '../options.js';
 import type { AuditRecord } from './audit.js';
 import { jobKey, stepKey } from './keys.js';
 
@@ -11,9 +17,13 @@ export type JobState = (typeof JOB_STATES)[number];
 export type JobSelector =
   { readonly consumer: string; readonly key: readonly unknown[] } | { readonly jobKey: string };
 
+type OperatorEvent = 'redriven' | 'corrected' | 'discarded' | 'resolved' | 'erased';
+
 export interface HistoryEvent
   extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
-  readonly event: AuditRecord['event'] | 'redriven' | 'discarded' | 'resolved' | 'erased';
+  readonly event: AuditRecord['event'] | OperatorEvent;
+  /** Who took an operator's action, if the call said. */
+  readonly actor?: string | undefined;
   readonly bytes?: number;
   readonly step?: string;
   readonly resolvedAs?: 'sent' | 'not-sent';
@@ -67,4 +77,18 @@ export function selectedKey(job: JobSelector): Buffer {
   checkName(consumer, 'consumer');
   if (Array.isArray(key)) return jobKey(consumer, key);
   throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");
+}
+
+export interface SubjectHistoryOptions {
+  /** Only this many of the newest jobs. Default: all. */
+  readonly limit?: number | undefined;
+}
+
+export function limitOf(options: SubjectHistoryOptions = {}): number | undefined {
+  // It took no options in 0.1.0, so it may have been given to `map`, which passes an index.
+  if (typeof options === 'number') return undefined;
+  optionalObject(options, "subjectHistory's options", '{ limit: 50 }');
+  const { limit, ...rest } = options;
+  refuseUnknown(rest, 'subjectHistory');
+  return limit === undefined ? undefined : wholeNumber(limit, 'limit', 1);
 }

@@ -37,6 +37,11 @@ export function checkedSubjectHash(subject: Subject): Buffer {
   throw new TypeError('subject must be a non-empty string or a number.');
 }
 
+/** What stays of an erased subject. It cannot be matched with the hash in any other record. */
+export function tombstoneOf(hashOfSubject: Buffer): Buffer {
+  return sha256(`erased ${hashOfSubject.toString('hex')}`);
+}
+
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
  * different messages if their types differ, or their keys that did not come from the body.

@@ -1,17 +1,29 @@
-import type { Clock } from '../clock.js';
-import { refuseUnknown, warnOfType } from '../options.js';
+import { type Clock, sleep } from '../clock.js';
+import { optionalFunction, warnOfType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../transport/transport.js';
+import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import { type DeadLetterFilter, type Selection, selectionOf } from './dead-letter-filter.js';
-import type { DeadLetter, DeadLetterRecords } from './dead-letters.js';
+import { type DeadLetterFilter, selectionOf } from './dead-letter-filter.js';
+import { type DeadLetter, type DeadLetterRecords, openLetters, totalOf } from './dead-letters.js';
 import { JsonLinesFile } from './json-lines.js';
 
-export interface RedriveOptions {
+export interface RedriveOptions extends ActionOptions {
   /** A transport, or a JSON Lines file to append to. A dry run needs neither. */
   readonly to?: Transport | { readonly jsonLines: string } | undefined;
-  /** Reports what would be sent, and changes nothing. */
-  readonly dryRun?: boolean | undefined;
+  /** The most messages to send in a second, evenly spaced. Default: no limit. */
+  readonly perSecond?: number | undefined;
+  /** Called before the first letter and after each. If it throws, the redrive ends with that error. */
+  readonly onProgress?: ((progress: RedriveProgress) => void) | undefined;
+  /** Stops the redrive once the message under way has been sent. The report is still returned. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface RedriveProgress {
+  /** How many were open at the start. Some may be closed by others before their turn. */
+  readonly total: number;
+  readonly redriven: number;
+  readonly skipped: number;
 }
 
 /** This list may gain members. */
@@ -26,6 +38,8 @@ export interface RedriveReport {
     readonly reason: SkipReason;
     readonly detail?: string;
   }[];
+  /** Present if `signal` ended it early. The letters that it did not reach stay open. */
+  readonly stopped?: true;
 }
 
 type Obstacle = Omit<RedriveReport['skipped'][number], 'id'>;
@@ -35,26 +49,60 @@ export async function redrive(
   records: DeadLetterRecords,
   clock: Clock,
   filter: DeadLetterFilter,
-  { to, dryRun = false, ...rest }: RedriveOptions = {},
+  options: RedriveOptions = {},
 ): Promise<RedriveReport> {
-  refuseUnknown(rest, 'redrive');
+  const { to, dryRun, perSecond = Infinity, onProgress, signal, ...rest } = options;
   warnOfType(dryRun, 'boolean', 'dryRun');
-  const selection = selectionOf(filter);
-  // Letters that this very redrive causes must not feed it, so its last id is fixed now.
-  const { consumers, lastId } = await records.extent(selection);
-  const sendAll = (send?: Send) => redriveEach(records, selection, BigInt(lastId), send);
-  const isTransport = typeof to === 'object' && to !== null && 'send' in to;
-  if (isTransport && consumers.length > 1) {
+  const { actor, isDryRun } = actionOf({ ...rest, dryRun: Boolean(dryRun) }, 'redrive');
+  if (typeof perSecond !== 'number' || !(perSecond > 0)) {
+    throw new TypeError('perSecond must be a number above 0.');
+  }
+  optionalFunction(onProgress, 'onProgress');
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
+    throw new TypeError('signal must be an AbortSignal.');
+  }
+  const { groups, letters } = await openLetters(records, selectionOf(filter));
+  const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
+  if (isTransport(to) && consumers.length > 1) {
     const names = consumers.sort().join(', ');
     throw new Error(
       `A transport leads to one queue, so name one consumer in the filter: ${names}.`,
     );
   }
-  if (dryRun) return sendAll();
-  // Each send has a new id: a broker that remembers the first one would drop it without a word.
-  if (isTransport) {
+  const total = totalOf(groups);
+  const awaitTurn = pace(perSecond, clock, signal);
+
+  async function redriveEach(send?: Send): Promise<RedriveReport> {
+    const { redriven, skipped }: RedriveReport = { redriven: [], skipped: [] };
+    const tell = () => onProgress?.({ total, redriven: redriven.length, skipped: skipped.length });
+    tell();
+    for await (const letter of letters) {
+      let obstacle = obstacleTo(letter);
+      if (send && !obstacle) await awaitTurn();
+      if (signal?.aborted) return { redriven, skipped, stopped: true };
+      if (send) obstacle ??= await redriveOne(records, letter, send, actor, redriven.length);
+      if (obstacle) skipped.push({ id: letter.id, ...obstacle });
+      else redriven.push(letter.id);
+      tell();
+    }
+    return { redriven, skipped };
+  }
+  return isDryRun ? redriveEach() : sendingTo(to, clock, redriveEach);
+}
+
+function isTransport(to: RedriveOptions['to']): to is Transport {
+  return typeof to === 'object' && to !== null && 'send' in to;
+}
+
+/** Each send has a new id: a broker that remembers the first one would drop it without a word. */
+export async function sendingTo<T>(
+  to: RedriveOptions['to'],
+  clock: Clock,
+  work: (send: Send) => Promise<T>,
+): Promise<T> {
+  if (isTransport(to)) {
     const sender = new Sender(to, DEFAULT_SEND_POLICY, clock);
-    return sendAll(async (_, message) => {
+    return work(async (_, message) => {
       const answer = await sender.sendOne({ ...message, deduplicationId: clock.uuid() });
       if (answer instanceof TransportError) throw answer;
     });
@@ -64,7 +112,7 @@ export async function redrive(
   }
   const file = await JsonLinesFile.open(to.jsonLines);
   try {
-    return await sendAll((letter, message) =>
+    return await work((letter, message) =>
       file.append(letter, { ...message, deduplicationId: clock.uuid() }),
     );
   } finally {
@@ -72,41 +120,34 @@ export async function redrive(
   }
 }
 
-async function redriveEach(
-  records: DeadLetterRecords,
-  selection: Selection,
-  lastId: bigint,
-  send: Send | undefined,
-): Promise<RedriveReport> {
-  const report: RedriveReport = { redriven: [], skipped: [] };
-  for (let after = '0'; ; ) {
-    const page = await records.list(selection, { state: 'open', after, limit: 100 });
-    const letters = page.filter(({ id }) => BigInt(id) <= lastId);
-    if (letters.length === 0) return report;
-    for (const letter of letters) {
-      const { id } = letter;
-      const obstacle =
-        obstacleTo(letter) ?? (send && (await redriveOne(records, letter, send, report)));
-      if (obstacle) report.skipped.push({ id, ...obstacle });
-      else report.redriven.push(id);
-      after = id;
-    }
-  }
+/** A timer that fires this late is made up for. A longer stall is not, or a burst would follow it. */
+const TIMER_SLACK_MS = 5;
+
+/** Returns a function that resolves when the next message may be sent. */
+function pace(perSecond: number, clock: Clock, signal: AbortSignal | undefined) {
+  let dueAt: number | undefined;
+  return async (): Promise<void> => {
+    const now = clock.monotonic();
+    const turn = Math.max(dueAt ?? now, now - TIMER_SLACK_MS);
+    dueAt = turn + 1000 / perSecond;
+    if (turn > now) await sleep(turn - now, { clock, signal });
+  };
 }
 
-function obstacleTo({ uncertainSteps, bytes }: DeadLetter): Obstacle | undefined {
+function obstacleTo({ uncertainSteps, bytes, isCorrected }: DeadLetter): Obstacle | undefined {
   if (uncertainSteps.length > 0) {
     return { reason: 'UNCERTAIN_STEP', detail: uncertainSteps.join(', ') };
   }
-  return bytes > MAX_KEPT_BYTES ? { reason: 'BODY_TRUNCATED' } : undefined;
+  return bytes > MAX_KEPT_BYTES && !isCorrected ? { reason: 'BODY_TRUNCATED' } : undefined;
 }
 
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
-async function redriveOne(
+export async function redriveOne(
   records: DeadLetterRecords,
   letter: DeadLetter,
   send: Send,
-  { redriven }: RedriveReport,
+  actor: string | undefined,
+  sentBefore: number,
 ): Promise<Obstacle | undefined> {
   const { id } = letter;
   const reopened = await records.reopen(id);
@@ -118,9 +159,9 @@ async function redriveOne(
       return { reason: 'REFUSED_BY_BROKER', detail: error.message };
     }
     const why = [error, Object(error).cause].flatMap((link) => link?.message ?? []).join(' ');
-    const progress = `Dead letter ${id} could not be sent, and stays open; ${redriven.length} were sent before it.`;
+    const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
     throw new Error(`${progress} ${why}`, { cause: error });
   }
-  await records.markRedriven(id, reopened.deliveries);
+  await records.markRedriven(id, reopened.deliveries, actor);
   return undefined;
 }

@@ -1,6 +1,7 @@
 // The two ways in which anything leaves a store: erasure and pruning.
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
-import { checkedSubjectHash, type Subject } from './keys.js';
+import { type Action, type ActionOptions, laterActionOf } from './action.js';
+import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
 
 /** How many records of each kind held something of the subject's. */
 export interface Erased {
@@ -16,20 +17,26 @@ export interface Erased {
  * - the subject's payloads, and its messages in an outbox;
  * - every job that was ever claimed with that subject, with its steps;
  * - the subject's dead letters, those of an erased job that have no other subject than the job's,
- *   and those of refused messages with no subject whose body holds `mention`.
+ *   and those of refused messages with no subject, either of whose bodies holds `mention`.
  *
- * The key of such a letter that has no job yet gains an erased one, so that it never runs.
+ * The key of such a letter that has no job yet gains an erased one, so that it never runs. The
+ * audit trail gains an `erased` event for each letter, and for each job that has none of them.
+ * A dry run gives the same counts, and changes nothing.
  */
-export interface EraseCommand {
+export interface EraseCommand extends Action {
   readonly subjectHash: Buffer;
   readonly mention: Buffer | undefined;
+  /** Kept for as long as a job, so that no correction can name the subject again. */
+  readonly tombstone: Buffer;
 }
 
-export function eraseCommand(subject: Subject): EraseCommand {
+export function eraseCommand(subject: Subject, options?: ActionOptions): EraseCommand {
   const subjectHash = checkedSubjectHash(subject);
   // In a body that could not be read, a number may as well be a quantity as an id.
   const isDistinctive = Number.isNaN(Number(subject));
-  return { subjectHash, mention: isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined };
+  const mention = isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined;
+  const tombstone = tombstoneOf(subjectHash);
+  return { subjectHash, mention, tombstone, ...laterActionOf(options, 'erase') };
 }
 
 export interface Retention {

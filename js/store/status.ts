@@ -34,18 +34,34 @@ export interface ConsumerStatus {
   };
 }
 
+/** The part of a status that says whether something needs attention now. */
+export interface ConsumerHealth extends Omit<ConsumerStatus, 'jobs' | 'versions'> {
+  readonly running: number;
+  readonly waiting: number;
+}
+
+export function healthOf({ jobs, versions, ...rest }: ConsumerStatus): ConsumerHealth {
+  return { ...rest, running: jobs.running, waiting: jobs.waiting };
+}
+
 export const MOST_OVERDUE_SHOWN = 10;
 
 export interface StatusQuery {
   readonly consumer: string | undefined;
   readonly overdueAfterMs: number;
+  /** Whether `versions`, and the counts of jobs that have ended, may be left out to save time. */
+  readonly isBrief: boolean;
 }
 
-export function statusQuery(options: StatusOptions = {}): StatusQuery {
+export function statusQuery(call: 'status' | 'health', options: StatusOptions = {}): StatusQuery {
   const { consumer, overdueAfterMs = 300_000, ...rest } = options;
-  refuseUnknown(rest, 'status');
+  refuseUnknown(rest, call);
   warnOfType(consumer, 'string', 'consumer');
-  return { consumer, overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0) };
+  return {
+    consumer,
+    overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0),
+    isBrief: call === 'health',
+  };
 }
 
 type Tally = { -readonly [K in keyof ConsumerStatus]: ConsumerStatus[K] };

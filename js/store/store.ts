@@ -1,6 +1,8 @@
 // A store as its users see it, and what an adapter supplies to make one.
 import { type Clock, systemClock } from '../clock.js';
-import { type DeadLetterFilter, selectionOf } from './dead-letter-filter.js';
+import type { ActionOptions } from './action.js';
+import { type Correction, correct } from './correction.js';
+import { checkId, type DeadLetterFilter } from './dead-letter-filter.js';
 import {
   type DeadLetter,
   type DeadLetterGroup,
@@ -8,19 +10,29 @@ import {
   discard,
   type ListOptions,
   list,
-  type Resolution,
-  resolve,
   show,
+  summary,
 } from './dead-letters.js';
 import {
+  type HistoryEvent,
   type JobHistory,
   type JobSelector,
+  limitOf,
   type StoredHistory,
+  type SubjectHistoryOptions,
   selectedKey,
   withStepKeys,
 } from './history.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
 import { createOutbox, type Outbox, type OutboxOptions } from './outbox.js';
+import {
+  countsByStep,
+  type OutcomeCounts,
+  type OutcomesOptions,
+  type OutcomesQuery,
+  type OutcomeTally,
+  outcomesQuery,
+} from './outcomes.js';
 import { type PayloadRecords, type Payloads, payloads } from './payloads.js';
 import type { JobRecords, OutboxRecords } from './records.js';
 import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
@@ -33,8 +45,11 @@ import {
   pruneCommand,
   type Retention,
 } from './removal.js';
+import { type Resolution, type ResolveReport, resolve, resolveAll } from './resolution.js';
 import {
+  type ConsumerHealth,
   type ConsumerStatus,
+  healthOf,
   type StatusOptions,
   type StatusQuery,
   statusQuery,
@@ -46,20 +61,29 @@ export interface ConsumerStore {
 }
 
 export interface DeadLetters {
-  /** Counts the open ones by consumer, reason, path and version, the largest group first. */
+  /** Counts the open ones by consumer, reason, path, version, type and error, the largest group first. */
   summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-  /** One page, the oldest first, without bodies. */
+  /** One page, without bodies. */
   list(options?: ListOptions): Promise<DeadLetter[]>;
   show(
     id: string,
     options?: { readonly body?: boolean | undefined },
   ): Promise<DeadLetter | undefined>;
+  /** What happened to one, also if it has no job key. Empty if there is no such letter. */
+  history(id: string): Promise<HistoryEvent[]>;
   /** Closes open ones for good and removes their bodies. Returns how many. */
-  discard(filter: DeadLetterFilter): Promise<number>;
+  discard(filter: DeadLetterFilter, options?: ActionOptions): Promise<number>;
   /** Records whether an uncertain step took effect, and returns the step's name. */
   resolve(id: string, resolution: Resolution): Promise<string>;
+  /** The same for each open one that has an uncertain step, or has the step that is named. */
+  resolveAll(filter: DeadLetterFilter, options: Resolution & ActionOptions): Promise<ResolveReport>;
   /** Sends open ones again. Their jobs get fresh attempts, and keep their finished steps. */
   redrive(filter: DeadLetterFilter, options: RedriveOptions): Promise<RedriveReport>;
+  /**
+   * Redrives one with another body, and keeps both. Rejects with an InvalidMessageError if the body
+   * breaks the contract, and with a CorrectionError if it could not run as the same job.
+   */
+  correct(id: string, correction: Correction): Promise<void>;
 }
 
 /** A method rejects with a StoreError when the database fails. */
@@ -72,11 +96,15 @@ export interface Store extends ConsumerStore {
   outbox<Native extends object = object>(options: OutboxOptions<Native>): Outbox<Native>;
   history(job: JobSelector): Promise<JobHistory | undefined>;
   /** The history of each of a subject's jobs, the oldest first. */
-  subjectHistory(subject: Subject): Promise<JobHistory[]>;
+  subjectHistory(subject: Subject, options?: SubjectHistoryOptions): Promise<JobHistory[]>;
   /** One entry for each consumer. It reads every record, so it is no health check. */
   status(options?: StatusOptions): Promise<ConsumerStatus[]>;
+  /** The same without ended jobs and versions, and so quick enough for a dashboard. */
+  health(options?: StatusOptions): Promise<ConsumerHealth[]>;
+  /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
+  outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
   /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
-  erase(subject: Subject): Promise<Erased>;
+  erase(subject: Subject, options?: ActionOptions): Promise<Erased>;
   /** Removes expired payloads, and records past their retention. Nothing else ever does. */
   prune(retention?: Retention): Promise<Pruned>;
 }
@@ -90,36 +118,52 @@ export interface StoreAdapter {
   readonly outbox?: OutboxRecords;
   migrate(): Promise<number[]>;
   history(key: Buffer): Promise<StoredHistory | undefined>;
-  subjectHistory(subjectHash: Buffer): Promise<StoredHistory[]>;
+  /** The newest `limit` jobs, the oldest first. */
+  subjectHistory(subjectHash: Buffer, limit: number | undefined): Promise<StoredHistory[]>;
   status(query: StatusQuery): Promise<ConsumerStatus[]>;
+  outcomes(query: OutcomesQuery): Promise<OutcomeTally[]>;
   erase(command: EraseCommand): Promise<Erased>;
   prune(command: PruneCommand): Promise<Pruned>;
 }
 
-/** `clock` times a redrive's sends. */
-export function createStore(adapter: StoreAdapter, clock: Clock = systemClock): Store {
+/** Makes a store of your own database. It checks what callers pass, and holds the shared rules. */
+export function createStore(
+  adapter: StoreAdapter,
+  /** @internal It paces a redrive, and ends the default span of `outcomes`. */
+  clock: Clock = systemClock,
+): Store {
   const letters = adapter.deadLetters;
   return {
     '~records': adapter.jobs,
     migrate: () => adapter.migrate(),
     payloads: payloads(adapter.payloads),
     deadLetters: {
-      summary: async (filter = {}) => letters.summary(selectionOf(filter)),
+      summary: summary.bind(null, letters),
       list: list.bind(null, letters),
       show: show.bind(null, letters),
+      history: async (id) => letters.events(checkId(id)),
       discard: discard.bind(null, letters),
       resolve: resolve.bind(null, letters),
+      resolveAll: resolveAll.bind(null, letters),
       redrive: redrive.bind(null, letters, clock),
+      correct: correct.bind(null, adapter, clock),
     },
     outbox: (options) => createOutbox(adapter.outbox, clock, options),
     async history(job) {
       const found = await adapter.history(selectedKey(job));
       return found && withStepKeys(found);
     },
-    subjectHistory: async (subject) =>
-      (await adapter.subjectHistory(checkedSubjectHash(subject))).map(withStepKeys),
-    status: async (options) => adapter.status(statusQuery(options)),
-    erase: async (subject) => adapter.erase(eraseCommand(subject)),
+    subjectHistory: async (subject, options) =>
+      (await adapter.subjectHistory(checkedSubjectHash(subject), limitOf(options))).map(
+        withStepKeys,
+      ),
+    status: async (options) => adapter.status(statusQuery('status', options)),
+    health: async (options) => (await adapter.status(statusQuery('health', options))).map(healthOf),
+    async outcomes(options) {
+      const query = outcomesQuery(options, clock.now());
+      return countsByStep(query, await adapter.outcomes(query));
+    },
+    erase: async (subject, options) => adapter.erase(eraseCommand(subject, options)),
     prune: async (retention) => adapter.prune(pruneCommand(retention)),
   };
 }

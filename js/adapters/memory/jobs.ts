@@ -262,6 +262,7 @@ function personalOf({ message, letter }: DeadLetterCommand): Letter['personal'] 
     type: letter.jobType?.slice(0, MAX_LABEL_LENGTH),
     resend: JSON.parse(JSON.stringify(letter.resend)),
     errorMessage: letter.errorMessage,
+    stack: letter.stack,
     body: Buffer.from(letter.body),
   };
 }

@@ -1,22 +1,28 @@
 import type { EraseCommand, Erased, PruneCommand, Pruned } from '../../store/removal.js';
-import { hex, type Job, type Letter, type Tables, type TrailEntry } from './tables.js';
+import { hex, type Job, type Letter, subjectsOf, type Tables, type TrailEntry } from './tables.js';
 
-export function erase(tables: Tables, { subjectHash, mention }: EraseCommand): Erased {
+export function erase(tables: Tables, command: EraseCommand): Erased {
+  const { subjectHash, mention, actor } = command;
   const subject = hex(subjectHash);
   const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
   const jobsByKey = new Map<string | undefined, Job>(jobs.map((job) => [job.key, job]));
   const letters = [...tables.letters.values()].filter((letter) => {
     const { state, jobKey, personal } = letter;
-    const { subjects = [], body } = personal;
+    const { subjects = [], body, correctedBody } = personal;
     const job = jobsByKey.get(jobKey);
-    if (subjects.length > 0)
-      return subjects.includes(subject) || job?.subjects.includes(subjects[0]);
-    return (
-      state !== 'erased' &&
-      (job !== undefined || (mention && !tables.jobOf(letter) && body?.includes(mention)))
-    );
+    if (subjectsOf(letter).includes(subject)) return true;
+    if (subjects.length > 0) return job?.subjects.includes(subjects[0]);
+    const isMentioned = mention && [body, correctedBody].some((bytes) => bytes?.includes(mention));
+    return state !== 'erased' && (job !== undefined || (isMentioned && !tables.jobOf(letter)));
   });
+  const payloads = [...tables.payloads.values()].filter(({ content }) =>
+    content?.subjectHash.equals(subjectHash),
+  );
+  const counts = { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
+  if (command.isDryRun) return counts;
+  tables.tombstones.set(hex(command.tombstone), tables.now());
   for (const letter of letters) {
+    tables.addToTrail(letter, { event: 'erased', deadLetterId: letter.id, actor });
     Object.assign(letter, { state: 'erased', personal: {} } satisfies Partial<Letter>);
     if (letter.jobKey === undefined || tables.jobs.has(letter.jobKey)) continue;
     tables.addJob(letter.jobKey, letter.consumer, 'erased').version = letter.version;
@@ -27,6 +33,7 @@ export function erase(tables: Tables, { subjectHash, mention }: EraseCommand): E
     const { messageId, step, resolvedAs, ...kept } = entry.event;
     entry.event = kept;
   }
+  const keysOfLetters = new Set(letters.map(({ jobKey }) => jobKey));
   for (const job of jobs) {
     job.steps.clear();
     Object.assign(job, {
@@ -40,13 +47,11 @@ export function erase(tables: Tables, { subjectHash, mention }: EraseCommand): E
       dueAt: tables.now(),
       updatedAt: tables.now(),
     } satisfies Partial<Job>);
-    tables.addToTrail({ consumer: job.consumer, jobKey: job.key }, { event: 'erased' });
+    if (keysOfLetters.has(job.key)) continue;
+    tables.addToTrail({ consumer: job.consumer, jobKey: job.key }, { event: 'erased', actor });
   }
-  const payloads = [...tables.payloads.values()].filter(({ content }) =>
-    content?.subjectHash.equals(subjectHash),
-  );
   for (const payload of payloads) payload.content = undefined;
-  return { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
+  return counts;
 }
 
 export function prune(tables: Tables, { jobsMs, deadLettersMs }: PruneCommand): Pruned {
@@ -75,6 +80,7 @@ export function prune(tables: Tables, { jobsMs, deadLettersMs }: PruneCommand): 
     const { messageId, ...event } = entry.event;
     return tables.jobs.has(jobKey) ? [{ ...entry, event }] : [];
   });
+  remove(tables.tombstones, (leftAt) => leftAt <= now - jobsMs);
   const payloads = remove(tables.payloads, ({ expiresAt }) => expiresAt <= now);
   return { jobs: jobs.size, deadLetters: letters.size, payloads: payloads.size };
 }

@@ -1,12 +1,13 @@
 import { optionalFunction, optionalObject, refuseUnknown } from '../../options.js';
 import type { StoredHistory } from '../../store/history.js';
+import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../store/outcomes.js';
 import type { PayloadRecords } from '../../store/payloads.js';
 import { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../../store/status.js';
 import { createStore, type Store, type StoreAdapter } from '../../store/store.js';
 import { deadLetterRecords, stepsInOrder } from './dead-letters.js';
 import { isUnfinished, MemoryJobs } from './jobs.js';
 import { erase, prune } from './removal.js';
-import { compact, hex, isUncertain, Tables } from './tables.js';
+import { compact, hex, isUncertain, subjectsOf, Tables } from './tables.js';
 
 export interface MemoryStoreOptions {
   /** The store's clock, by which leases, backoffs and payloads end. Default `Date.now`. */
@@ -30,8 +31,9 @@ export function memoryAdapter(tables: Tables): StoreAdapter {
     payloads: payloadRecords(tables),
     migrate: async () => [],
     history: async (key) => history(tables, hex(key)),
-    subjectHistory: async (subjectHash) => subjectHistory(tables, hex(subjectHash)),
+    subjectHistory: async (subjectHash, limit) => subjectHistory(tables, hex(subjectHash), limit),
     status: async (query) => status(tables, query),
+    outcomes: async (query) => outcomes(tables, query),
     erase: async (command) => erase(tables, command),
     prune: async (command) => prune(tables, command),
   };
@@ -92,15 +94,17 @@ function history(tables: Tables, jobKey: string): StoredHistory | undefined {
   return compact<StoredHistory>({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
 }
 
-function subjectHistory(tables: Tables, subject: string): StoredHistory[] {
+function subjectHistory(tables: Tables, subject: string, limit = Infinity): StoredHistory[] {
   const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
-  const ofLetters = [...tables.letters.values()].flatMap(({ jobKey: key, personal, createdAt }) =>
-    key && personal.subjects?.includes(subject) ? (tables.jobs.get(key) ?? { key, createdAt }) : [],
-  );
+  const ofLetters = [...tables.letters.values()].flatMap((letter) => {
+    const { jobKey: key, createdAt } = letter;
+    if (!key || !subjectsOf(letter).includes(subject)) return [];
+    return tables.jobs.get(key) ?? { key, createdAt };
+  });
   const oldestFirst = [...jobs, ...ofLetters].sort((a, b) => a.createdAt - b.createdAt);
-  return [...new Set(oldestFirst.map(({ key }) => key))].flatMap(
-    (key) => history(tables, key) ?? [],
-  );
+  return [...new Set(oldestFirst.map(({ key }) => key))]
+    .slice(-limit)
+    .flatMap((key) => history(tables, key) ?? []);
 }
 
 function status(tables: Tables, { consumer: wanted, overdueAfterMs }: StatusQuery) {
@@ -130,4 +134,13 @@ function status(tables: Tables, { consumer: wanted, overdueAfterMs }: StatusQuer
     tally.versions = versions.sort((a, b) => a.version - b.version);
   }
   return sheet.byName().filter(({ consumer }) => (wanted ?? consumer) === consumer);
+}
+
+function outcomes({ trail }: Tables, query: OutcomesQuery): OutcomeTally[] {
+  return trail.flatMap(({ consumer, event: record }) => {
+    const event = OUTCOME_EVENTS.find((name) => name === record.event);
+    const step = Math.floor((record.at.getTime() - query.since) / query.stepMs);
+    const isWanted = (query.consumer ?? consumer) === consumer && step >= 0 && step < query.steps;
+    return event && isWanted ? { event, step, count: 1 } : [];
+  });
 }

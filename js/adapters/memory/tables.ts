@@ -66,12 +66,16 @@ export interface Letter {
   /** All that erasure removes. */
   personal: {
     subjects?: string[];
+    /** Those of its corrections. */
+    addedSubjects?: string[];
     identifiers?: Identifiers;
     messageId?: string | undefined;
     type?: string | undefined;
     resend?: Resend | undefined;
     errorMessage?: string | undefined;
+    stack?: string | undefined;
     body?: Buffer | undefined;
+    correctedBody?: Buffer | undefined;
   };
 }
 
@@ -85,6 +89,11 @@ export const hex = (hash: Buffer): string => hash.toString('hex');
 
 export const isUncertain = (step: Step): boolean =>
   step.finishedAt === undefined && step.openCalls.size > 0;
+
+export const subjectsOf = ({ personal }: Letter): string[] => [
+  ...(personal.subjects ?? []),
+  ...(personal.addedSubjects ?? []),
+];
 
 export const messageIdOf = (message: MessageFacts): string | undefined =>
   message.messageId?.slice(0, MAX_LABEL_LENGTH);
@@ -104,6 +113,8 @@ export class Tables {
     string,
     { content?: PayloadContent | undefined; expiresAt: number }
   >();
+  /** When each was left. */
+  readonly tombstones = new Map<string, number>();
   trail: TrailEntry[] = [];
   lastLetterId = 0;
   readonly now: () => number;

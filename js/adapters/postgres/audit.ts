@@ -49,9 +49,3 @@ export function parametersOf(command: Command) {
     detail: detail === '{}' ? undefined : detail,
   };
 }
-
-/** SQL that stores an operator's act on each dead letter in `source`. */
-export function insertOperatorAudit(event: string, source: string, detail = 'null'): string {
-  return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, detail)
-    select consumer, '${event}', job_key, id, ${detail} from ${source}`;
-}

@@ -1,33 +1,23 @@
-import type { Selection } from '../../store/dead-letter-filter.js';
-import type { DeadLetter, DeadLetterGroup, DeadLetterRecords } from '../../store/dead-letters.js';
-import { insertOperatorAudit } from './audit.js';
+import type { StoredGroup } from '../../store/cause.js';
+import type { DeadLetter, DeadLetterRecords, Page } from '../../store/dead-letters.js';
+import { correct } from './correct.js';
 import type { Database } from './database.js';
-import { base64, hasSubject, milliseconds, withoutNul } from './sql.js';
+import { letterEvents } from './history.js';
+import { insertOperatorAudit } from './operator-audit.js';
+import { ERROR, selecting, UNCERTAIN_STEPS } from './selection.js';
+import { base64, milliseconds } from './sql.js';
 import { IS_UNCERTAIN } from './steps.js';
-
-const IS_SELECTED = `
-  ($ids::text[] is null or letter.id = any ($ids::text[]::bigint[]))
-  and ($consumer::text is null or letter.consumer = $consumer)
-  and ($reason::text is null or letter.reason = $reason)
-  and ($path::text is null or letter.path = $path)
-  and ($version::bigint is null or letter.version = $version)
-  and ($subjectHash::bytea is null or ${hasSubject('letter', '$subjectHash::bytea')})
-  and ($since::float8 is null or letter.created_at >= to_timestamp($since::float8 / 1000))
-  and ($until::float8 is null or letter.created_at < to_timestamp($until::float8 / 1000))`;
-
-const selecting = (selection: Selection) => ({ ...selection, path: withoutNul(selection.path) });
-
-/** A conflicting message has a job's key, but is not that job's letter. */
-const UNCERTAIN_STEPS = `array(
-  select step.name from queue_contract.jobs job join queue_contract.steps step on step.job_key = job.key
-  where job.key = letter.job_key and job.dead_letter_id = letter.id and ${IS_UNCERTAIN}
-  order by step.started_at, step.name)`;
 
 const COLUMNS = `
   letter.id::text, consumer, type, reason, state, encode(job_key, 'hex') as job_key, identifiers,
   message_id, version::float8, bytes::float8, deliveries::float8, diagnosis,
   ${milliseconds('created_at')} as created_at, ${milliseconds('last_seen_at')} as last_seen_at,
-  to_json(${UNCERTAIN_STEPS})::text as uncertain_steps`;
+  to_json(array(select step.name ${UNCERTAIN_STEPS} order by step.started_at, step.name))::text
+    as uncertain_steps,
+  corrected_body is not null as is_corrected`;
+
+const CONTENT_COLUMNS = `
+  ${base64('body')} as body, ${base64('corrected_body')} as corrected_body, error_message, stack, resend`;
 
 interface LetterRow
   extends Pick<DeadLetter, 'id' | 'consumer' | 'reason' | 'state' | 'bytes' | 'deliveries'> {
@@ -40,30 +30,47 @@ interface LetterRow
   last_seen_at: number;
   diagnosis: string;
   uncertain_steps: string;
+  is_corrected: boolean;
   body?: string | null;
+  corrected_body?: string | null;
   error_message?: string | null;
+  stack?: string | null;
+  resend?: string | null;
 }
 
-const SUMMARY = `
-  select consumer, reason, path, version::float8, count(*)::integer as count,
-    ${milliseconds('min(created_at)')} as "oldestAt", ${milliseconds('max(created_at)')} as "newestAt"
-  from queue_contract.dead_letters letter where state = 'open' and ${IS_SELECTED}
-  group by 1, 2, 3, 4 order by count desc, 1, 2, 3, 4`;
+interface GroupRow
+  extends Pick<
+    StoredGroup,
+    'consumer' | 'reason' | 'path' | 'version' | 'type' | 'count' | 'lastId'
+  > {
+  error: string | null;
+  oldestAt: number;
+  newestAt: number;
+}
 
-const LIST = `
+const summary = (where: string) => `
+  select consumer, reason, path, version::float8, type, ${ERROR} as error,
+    count(*)::integer as count, max(id)::text as "lastId",
+    ${milliseconds('min(created_at)')} as "oldestAt", ${milliseconds('max(created_at)')} as "newestAt"
+  from queue_contract.dead_letters letter where state = 'open' and ${where}
+  group by consumer, reason, path, letter.version, type, error`;
+
+const list = (where: string, { isNewestFirst }: Page) => `
   select ${COLUMNS} from queue_contract.dead_letters letter
-  where $state::text in (state, 'any') and letter.id > $after::text::bigint and ${IS_SELECTED}
-  order by letter.id limit $limit`;
+  where $state::text in (state, 'any') and ${where}
+    and ($after::text is null or letter.id ${isNewestFirst ? '<' : '>'} $after::text::bigint)
+  order by letter.id ${isNewestFirst ? 'desc' : ''} limit $limit`;
 
 const show = (withBody: boolean) => `
-  select ${COLUMNS} ${withBody ? `, ${base64('body')} as body, error_message` : ''}
+  select ${COLUMNS} ${withBody ? `, ${CONTENT_COLUMNS}` : ''}
   from queue_contract.dead_letters letter where letter.id = $id::text::bigint`;
 
-const DISCARD = `
+const discard = (where: string) => `
   with discarded as (
-    update queue_contract.dead_letters letter
-    set state = 'discarded', body = null, error_message = null, resend = null
-    where state = 'open' and ${IS_SELECTED}
+    update queue_contract.dead_letters letter set
+      state = 'discarded', body = null, corrected_body = null, error_message = null, stack = null,
+      resend = null
+    where state = 'open' and ${where}
     returning id, consumer, reason, job_key
   ), closed as (
     update queue_contract.jobs set state = 'dead-lettered', reason = discarded.reason
@@ -85,14 +92,11 @@ const RESOLVE = `
   ), audited as (${insertOperatorAudit('resolved', 'resolved', '$detail::text')})
   select from resolved`;
 
-const EXTENT = `
-  select consumer, max(id)::text as last from queue_contract.dead_letters letter
-  where state = 'open' and ${IS_SELECTED} group by consumer order by max(id) desc`;
-
 const REOPEN = `
   with ready as (
-    select id, job_key, deliveries, body, resend from queue_contract.dead_letters letter
-    where id = $id::text::bigint and state = 'open' and cardinality(${UNCERTAIN_STEPS}) = 0
+    select id, job_key, deliveries, coalesce(corrected_body, body) as body, resend
+    from queue_contract.dead_letters letter
+    where id = $id::text::bigint and state = 'open' and not exists (select ${UNCERTAIN_STEPS})
   ), reopened as (
     update queue_contract.jobs set
       state = 'waiting', token = null, attempts = 0, deferrals = 0, reason = null,
@@ -107,42 +111,34 @@ const MARK_REDRIVEN = `
     where id = $id::text::bigint and state = 'open' and deliveries = $deliveries::float8
   ) ${insertOperatorAudit('redriven', 'queue_contract.dead_letters where id = $id::text::bigint')}`;
 
-export function deadLetterRecords({ query, maintenance }: Database): DeadLetterRecords {
+export function deadLetterRecords(database: Database): DeadLetterRecords {
+  const { query, maintenance } = database;
   return {
     async summary(selection) {
-      const groups = await maintenance<DeadLetterGroup>(SUMMARY, selecting(selection));
-      return groups.map((group) => ({
-        ...group,
-        path: group.path ?? undefined,
-        version: group.version ?? undefined,
-        oldestAt: new Date(group.oldestAt),
-        newestAt: new Date(group.newestAt),
-      }));
+      const { where, parameters } = selecting(selection);
+      return (await maintenance<GroupRow>(summary(where), parameters)).map(toGroup);
     },
     async list(selection, page) {
-      const rows = await maintenance<LetterRow>(LIST, { ...selecting(selection), ...page });
+      const { where, parameters } = selecting(selection);
+      const rows = await maintenance<LetterRow>(list(where, page), { ...parameters, ...page });
       return rows.map(toDeadLetter);
     },
     async show(id, withBody) {
       const [row] = await query<LetterRow>(show(withBody), { id });
       return row && toDeadLetter(row);
     },
-    async discard(selection) {
-      const [{ count }] = await maintenance<{ count: number }>(DISCARD, selecting(selection));
-      return count;
+    events: letterEvents.bind(null, query),
+    async discard(selection, actor) {
+      const { where, parameters } = selecting(selection);
+      const [row] = await maintenance<{ count: number }>(discard(where), { ...parameters, actor });
+      return row.count;
     },
-    async resolve({ id, step, as, result }) {
+    async resolve(command) {
+      const { step, as } = command;
       const detail = JSON.stringify({ step, resolvedAs: as });
-      const resolved = await query(RESOLVE, { id, step, isSent: as === 'sent', result, detail });
-      return resolved.length > 0;
+      return (await query(RESOLVE, { ...command, isSent: as === 'sent', detail })).length > 0;
     },
-    async extent(selection) {
-      const rows = await maintenance<Record<'consumer' | 'last', string>>(
-        EXTENT,
-        selecting(selection),
-      );
-      return { consumers: rows.map((row) => row.consumer), lastId: rows[0]?.last ?? '0' };
-    },
+    correct: correct.bind(null, database),
     async reopen(id) {
       const [row] = await query<{ deliveries: number; body: string; resend: string | null }>(
         REOPEN,
@@ -152,7 +148,21 @@ export function deadLetterRecords({ query, maintenance }: Database): DeadLetterR
       const resend = JSON.parse(row.resend ?? '{}');
       return { deliveries: row.deliveries, body: Buffer.from(row.body, 'base64'), resend };
     },
-    markRedriven: async (id, deliveries) => void (await query(MARK_REDRIVEN, { id, deliveries })),
+    async markRedriven(id, deliveries, actor) {
+      await query(MARK_REDRIVEN, { id, deliveries, actor });
+    },
+  };
+}
+
+function toGroup({ error: start, oldestAt, newestAt, ...rest }: GroupRow): StoredGroup {
+  const error = start === null ? {} : JSON.parse(`${start}}}`).error;
+  return {
+    ...rest,
+    errorName: error.name ?? null,
+    errorCode: error.code ?? null,
+    httpStatus: error.httpStatus ?? null,
+    oldestAt: new Date(oldestAt),
+    newestAt: new Date(newestAt),
   };
 }
 
@@ -177,7 +187,11 @@ function toDeadLetter(row: LetterRow): DeadLetter {
     issues,
     hint,
     uncertainSteps: JSON.parse(row.uncertain_steps),
+    ...(row.is_corrected && { isCorrected: true }),
     ...(typeof row.body === 'string' && { body: Buffer.from(row.body, 'base64') }),
+    ...(row.corrected_body && { correctedBody: Buffer.from(row.corrected_body, 'base64') }),
     ...(row.error_message && { errorMessage: row.error_message }),
+    ...(row.stack && { stack: row.stack }),
+    ...(row.resend && { resend: JSON.parse(row.resend) }),
   };
 }

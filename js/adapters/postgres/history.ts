@@ -1,7 +1,13 @@
-import type { StoredHistory } from '../../store/history.js';
+import type { HistoryEvent, StoredHistory } from '../../store/history.js';
 import type { Query } from './database.js';
 import { hasSubject } from './sql.js';
 import { IS_UNCERTAIN } from './steps.js';
+
+const eventsWhere = (condition: string) => `array(
+  select json_build_object('at', at, 'event', event, 'attempt', attempt, 'version', version,
+    'bytes', bytes, 'messageId', message_id, 'reason', reason, 'actor', actor,
+    'deadLetterId', dead_letter_id::text, 'detail', detail)
+  from queue_contract.audit where ${condition} order by position)`;
 
 /** One statement, so that state, steps and events are of one moment. */
 const historyOf = (keys: string) => `
@@ -20,11 +26,7 @@ const historyOf = (keys: string) => `
         'state', case when finished_at is not null then 'done'
           when ${IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
       from queue_contract.steps step where job_key = wanted.key order by started_at, name),
-    'events', array(
-      select json_build_object('at', at, 'event', event, 'attempt', attempt, 'version', version,
-        'bytes', bytes, 'messageId', message_id, 'reason', reason,
-        'deadLetterId', dead_letter_id::text, 'detail', detail)
-      from queue_contract.audit where job_key = wanted.key order by position)
+    'events', ${eventsWhere('job_key = wanted.key')}
   ))::text as history
   from (${keys}) wanted (key)
   left join queue_contract.jobs job on job.key = wanted.key
@@ -37,28 +39,49 @@ const historyOf = (keys: string) => `
 
 const OF_JOB = historyOf('select $key::bytea');
 const OF_SUBJECT = historyOf(`
-  select key from queue_contract.jobs job where ${hasSubject('job', '$subjectHash::bytea')}
-  union
-  select job_key from queue_contract.dead_letters letter
-  where ${hasSubject('letter', '$subjectHash::bytea')}`);
+  select key from (
+    select key, created_at from queue_contract.jobs job
+    where ${hasSubject('job', '$subjectHash::bytea')}
+    union all
+    select job_key, coalesce(job.created_at, letter.created_at)
+    from queue_contract.dead_letters letter left join queue_contract.jobs job on key = job_key
+    where job_key is not null and ${hasSubject('letter', '$subjectHash::bytea')}
+  ) found group by key order by min(created_at) desc limit $limit::integer`);
+
+const OF_LETTER = `
+  select json_strip_nulls(to_json(${eventsWhere('dead_letter_id = $id::text::bigint')}))::text as events`;
 
 export async function history(query: Query, key: Buffer): Promise<StoredHistory | undefined> {
   const [row] = await query<{ history: string }>(OF_JOB, { key });
   return row && parseHistory(row.history);
 }
 
-export async function subjectHistory(query: Query, subjectHash: Buffer): Promise<StoredHistory[]> {
-  const rows = await query<{ history: string }>(OF_SUBJECT, { subjectHash });
+export async function subjectHistory(
+  query: Query,
+  subjectHash: Buffer,
+  limit: number | undefined,
+): Promise<StoredHistory[]> {
+  const rows = await query<{ history: string }>(OF_SUBJECT, { subjectHash, limit });
   return rows.map((row) => parseHistory(row.history));
 }
 
+export async function letterEvents(query: Query, id: string): Promise<HistoryEvent[]> {
+  const [{ events }] = await query<{ events: string }>(OF_LETTER, { id });
+  return parseWithDates(events).map(toEvent);
+}
+
 function parseHistory(text: string): StoredHistory {
-  const job = JSON.parse(text, (name, value) =>
+  const job = parseWithDates(text);
+  const identifiers = JSON.parse(job.identifiers ?? '{}');
+  return { ...job, identifiers, events: job.events.map(toEvent) };
+}
+
+function parseWithDates(text: string) {
+  return JSON.parse(text, (name, value) =>
     name === 'at' || name.endsWith('At') ? new Date(value) : value,
   );
-  return {
-    ...job,
-    identifiers: JSON.parse(job.identifiers ?? '{}'),
-    events: job.events.map(({ detail = '{}', ...event }) => ({ ...event, ...JSON.parse(detail) })),
-  };
+}
+
+function toEvent({ detail = '{}', ...event }): HistoryEvent {
+  return { ...event, ...JSON.parse(detail) };
 }

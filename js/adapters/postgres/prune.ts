@@ -72,6 +72,8 @@ const PAYLOADS: Sweep = {
     select to_json(expires_at) #>> '{}' as place from removed order by expires_at`,
 };
 
+const TOMBSTONES = `delete from queue_contract.tombstones where created_at <= ${CUTOFF}`;
+
 export async function prune(database: Database, command: PruneCommand): Promise<Pruned> {
   const { jobsMs, deadLettersMs, batchSize } = command;
 
@@ -91,5 +93,6 @@ export async function prune(database: Database, command: PruneCommand): Promise<
   }
 
   const deadLetters = await sweep(DEAD_LETTERS, deadLettersMs);
+  await database.maintenance(TOMBSTONES, { retentionMs: jobsMs });
   return { jobs: await sweep(JOBS, jobsMs), deadLetters, payloads: await sweep(PAYLOADS) };
 }

@@ -64,7 +64,9 @@ export const PERSONAL_COLUMNS = {
   type: '$type::text',
   resend: '$resend::text',
   error_message: '$errorMessage::text',
+  stack: '$stack::text',
   body: '$body::bytea',
+  corrected_body: 'null::bytea',
 };
 
 const PERSONAL_NAMES = Object.keys(PERSONAL_COLUMNS);
@@ -150,6 +152,7 @@ export async function deadLetter(
     path: withoutNul(issues?.[0]?.path),
     diagnosis: JSON.stringify({ error, issues, hint }),
     errorMessage: withoutNul(letter.errorMessage),
+    stack: withoutNul(letter.stack),
   });
   return stored;
 }

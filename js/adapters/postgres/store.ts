@@ -21,7 +21,7 @@ import { type PostgresJs, postgresJsPool } from './postgres-js-pool.js';
 import { prune } from './prune.js';
 import { deadLetter, IS_HELD, note, settle } from './settlements.js';
 import { checkSchema } from './sql.js';
-import { status } from './status.js';
+import { outcomes, status } from './status.js';
 import { beginStep, cancelStep, finishStep } from './steps.js';
 
 export interface StoreOptions {
@@ -65,6 +65,7 @@ export function postgresStore(client: Client, options: StoreOptions = {}): Store
     history: history.bind(null, database.query),
     subjectHistory: subjectHistory.bind(null, database.maintenance),
     status: status.bind(null, database.maintenance),
+    outcomes: outcomes.bind(null, database.maintenance),
     erase: erase.bind(null, database),
     prune: prune.bind(null, database),
   });

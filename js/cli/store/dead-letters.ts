@@ -1,6 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import type { DeadLetter, DeadLetterState, Resolution } from '../../entries/postgres.js';
 import { bodyAsJson } from '../../store/json-lines.js';
+import {
+  counted,
+  errorText,
+  identifiersText,
+  labelled,
+  pathText,
+  time,
+} from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { type Output, table } from '../output.js';
@@ -14,7 +22,6 @@ import {
 } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { checkSelection } from './selection.js';
-import { counted, errorText, identifiersText, labelled, pathText, time } from './wording.js';
 
 export const summary = defineCommand({
   name: 'dead-letters summary',

@@ -1,8 +1,15 @@
 import type { HistoryEvent, JobHistory, Store } from '../../entries/postgres.js';
+import {
+  errorText,
+  identifiersText,
+  keyReadings,
+  labelled,
+  pathText,
+  time,
+} from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError, type Values } from '../command.js';
 import { table } from '../output.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { errorText, identifiersText, labelled, pathText, time } from './wording.js';
 
 const SELECTORS = {
   consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
@@ -44,16 +51,7 @@ function finder(
     return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
   }
   if (consumer === undefined) throw new UsageError('KEY needs --consumer');
-  return (store) => Promise.all(readings(words).map((key) => store.history({ consumer, key })));
-}
-
-/** A shell cannot tell 42 from "42", and a key can: every reading is looked up. */
-function readings([word, ...rest]: string[]): unknown[][] {
-  if (word === undefined) return [[]];
-  const values: unknown[] = [word];
-  if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word)) values.push(+word);
-  if (word === 'true' || word === 'false') values.push(word === 'true');
-  return readings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+  return (store) => Promise.all(keyReadings(words).map((key) => store.history({ consumer, key })));
 }
 
 function describe(job: JobHistory): string[] {

@@ -1,11 +1,10 @@
-import { pathToFileURL } from 'node:url';
-import type { Transport } from '../../transport/transport.js';
+import { counted } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileError } from '../file-errors.js';
 import { SELECTION_OPTIONS, selectionOf } from './arguments.js';
+import { loadTransport } from './load-module.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { checkSelection } from './selection.js';
-import { counted } from './wording.js';
 
 export const redrive = defineCommand({
   name: 'dead-letters redrive',
@@ -47,14 +46,3 @@ export const redrive = defineCommand({
     return skipped.length > 0 ? EXIT.findings : EXIT.fine;
   },
 });
-
-async function loadTransport(operand: string): Promise<Transport> {
-  const [, path, name = 'default'] = /^(.*?)(?:#([\w$]+))?$/s.exec(operand) as string[];
-  const exported = await import(pathToFileURL(path).href).catch((cause) => {
-    throw new Error(`${path} could not be loaded: ${cause?.message ?? cause}`, { cause });
-  });
-  // Node finds only some of a CommonJS module's exports by name; all are on its default export.
-  const transport = await (exported[name] ?? exported.default?.[name]);
-  if (typeof transport?.send === 'function') return transport;
-  throw new Error(`${path} has no transport as its export '${name}'`);
-}

@@ -1,9 +1,9 @@
 import type { ConsumerStatus } from '../../entries/postgres.js';
+import { identifiersText, time } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { table } from '../output.js';
 import { durationMs } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { identifiersText, time } from './wording.js';
 
 export const status = defineCommand({
   name: 'status',

@@ -1,9 +1,9 @@
 import { migrationScript } from '../../adapters/postgres/migration-script.js';
 import type { Erased, Pruned } from '../../entries/postgres.js';
+import { counted } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { counted } from './wording.js';
 
 export const migrate = defineCommand({
   name: 'migrate',

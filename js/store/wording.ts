@@ -1,5 +1,6 @@
-import type { Identifiers } from '../../boundary/identity.js';
-import type { ErrorSummary } from '../../store/commands.js';
+// How the command and the console put the store's records into words.
+import type { Identifiers } from '../boundary/identity.js';
+import type { ErrorSummary } from './commands.js';
 
 export function time(date: Date): string {
   return date.toISOString().replace(/\.\d+Z$/, 'Z');
@@ -16,7 +17,8 @@ export function identifiersText(identifiers: Identifiers): string {
 }
 
 export function errorText(error: ErrorSummary | undefined): string | undefined {
-  return error && [error.name, error.code].filter(Boolean).join(' ');
+  const status = error?.httpStatus && `HTTP ${error.httpStatus}`;
+  return error && [error.name, error.code, status].filter(Boolean).join(' ');
 }
 
 /** The empty JSON Pointer is the message as a whole. */
@@ -29,4 +31,13 @@ export function labelled(facts: Record<string, string | number | undefined>): st
   return Object.entries(facts)
     .filter(([, value]) => value !== undefined && value !== '')
     .map(([label, value]) => [label, String(value)]);
+}
+
+/** The keys that typed words may stand for: they cannot tell 42 from "42", and a key can. */
+export function keyReadings([word, ...rest]: string[]): unknown[][] {
+  if (word === undefined) return [[]];
+  const values: unknown[] = [word];
+  if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word)) values.push(+word);
+  if (word === 'true' || word === 'false') values.push(word === 'true');
+  return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
 }
