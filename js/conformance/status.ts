@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { isDate } from 'node:util/types';
 import { TerminalError } from '../errors.js';
 import { weeklyDigest } from '../index.js';
+import type { OutcomeCounts } from '../store/outcomes.js';
 import { assertHas, assertSame } from './assertions.js';
 import { DAY_MS, digest, REVIEW, throwing } from './handlers.js';
 import type { DefineTest } from './setup.js';
@@ -93,8 +94,71 @@ export function status(test: DefineTest): void {
       lenient.map(({ overdue }) => overdue),
       [0],
     );
+    const brief = (await store.status()).map(
+      ({ jobs: { running, waiting }, versions, ...rest }) => ({ ...rest, running, waiting }),
+    );
+    assertSame(await store.health(), brief);
     held.open();
     await running;
+  });
+
+  test('health names a consumer whose jobs have all ended', async ({ consumer, store }) => {
+    assertSame(await store.health(), []);
+    for (const name of ['b', 'a']) await consumer(undefined, { name }).process(digest());
+    const idle = { running: 0, waiting: 0, overdue: 0, oldestOverdue: [], openDeadLetters: 0 };
+    const [a, b] = ['a', 'b'].map((name) => ({ consumer: name, ...idle }));
+    assertSame(await store.health(), [a, b]);
+    assertSame(await store.health({ consumer: 'b' }), [b]);
+  });
+
+  test('outcomes are counted in the step that they fell in', async ({
+    consumer,
+    store,
+    age,
+    now,
+  }) => {
+    await consumer().process(digest('too old'));
+    await age(10 * DAY_MS);
+    for (const job of ['j1', 'j1', 'j2']) await consumer().process(digest(job));
+    await age(2 * DAY_MS);
+    for (const job of ['j3', 'j3']) await consumer(throwing(new Error())).process(digest(job));
+    await consumer(undefined, { name: 'other' }).process('{');
+    await store.deadLetters.discard({ ids: ['1'] });
+    const time = await now();
+    const span = {
+      since: new Date(time - 4 * DAY_MS),
+      until: new Date(time + DAY_MS),
+      stepMs: DAY_MS,
+    };
+    const steps = await store.outcomes(span);
+    assert.equal(steps.length, 6);
+    // Midnight may have passed between two deliveries, so the steps are added up in two parts.
+    const yesterday = time - DAY_MS - ((time - DAY_MS) % DAY_MS);
+    const sums = (counts: OutcomeCounts[]) =>
+      (['completed', 'duplicate', 'retry', 'deferred', 'deadLettered'] as const).map((name) =>
+        counts.reduce((sum, step) => sum + step[name], 0),
+      );
+    assertSame(sums(steps.filter(({ at }) => at.getTime() < yesterday)), [2, 1, 0, 0, 0]);
+    assertSame(sums(steps.filter(({ at }) => at.getTime() >= yesterday)), [0, 0, 1, 1, 1]);
+    assertSame(sums(await store.outcomes({ ...span, consumer: 'other' })), [0, 0, 0, 0, 1]);
+    const earlier = { ...span, until: new Date(time - 2 * DAY_MS) };
+    assertSame(sums(await store.outcomes(earlier)), [2, 1, 0, 0, 0]);
+  });
+
+  test("a limit keeps a subject's newest jobs", async ({ consumer, store, age }) => {
+    for (const body of [digest('j1'), digest('j2', { digest_ref: 1 }), digest('j3')]) {
+      await consumer().process(body);
+      await age(1000);
+    }
+    // Neither a later letter of an old job, nor one with no key, takes a place.
+    for (const body of [digest('j1', { digest_ref: 1 }), digest('j4', { job_id: undefined })]) {
+      await consumer().process(body);
+    }
+    const jobs = await store.subjectHistory('c1', { limit: 2 });
+    assertSame(
+      jobs.map(({ identifiers }) => identifiers.job_id),
+      ['j2', 'j3'],
+    );
   });
 
   test('status tells when each version was last seen, refused ones included', async ({

@@ -1,6 +1,9 @@
 // What every store must do. A consumer drives it, on a clock that moves only when a test says so.
 import { sleep } from '../clock.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import { actions } from './actions.js';
+import { causes } from './causes.js';
+import { corrections } from './corrections.js';
 import { deadLetters } from './dead-letters.js';
 import { failures } from './failures.js';
 import { leases } from './leases.js';
@@ -18,7 +21,10 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
   leases,
   steps,
   'dead letters': deadLetters,
+  causes,
   redrive,
+  corrections,
+  actions,
   payloads,
   removal,
   status,
