@@ -74,7 +74,7 @@ function parse(args: string[], options: Options) {
 function countOperands(given: string[], declared: string[]): void {
   const missing = declared.filter((name) => !name.startsWith('['))[given.length];
   if (missing !== undefined) throw new UsageError(`${missing.replace('...', '')} is missing`);
-  if (given.length > declared.length && !declared.at(-1)?.includes('...')) {
+  if (given.length > declared.length && !declared.some((name) => name.includes('...'))) {
     throw new UsageError(`Unexpected argument '${given[declared.length]}'`);
   }
 }

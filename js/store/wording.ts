@@ -41,3 +41,15 @@ export function keyReadings([word, ...rest]: string[]): unknown[][] {
   if (word === 'true' || word === 'false') values.push(word === 'true');
   return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
 }
+
+export function skippedText({
+  id,
+  reason,
+  detail,
+}: {
+  id: string;
+  reason: string;
+  detail?: string;
+}): string {
+  return `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`;
+}

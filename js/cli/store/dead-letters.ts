@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import type { DeadLetter, DeadLetterState, Resolution } from '../../entries/postgres.js';
+import type { DeadLetter, DeadLetterState } from '../../entries/postgres.js';
+import { fileError } from '../../files/file-errors.js';
 import { bodyAsJson } from '../../store/json-lines.js';
 import {
   counted,
@@ -9,14 +10,13 @@ import {
   pathText,
   time,
 } from '../../store/wording.js';
-import { defineCommand, EXIT, UsageError } from '../command.js';
-import { fileError } from '../file-errors.js';
+import { defineCommand, EXIT } from '../command.js';
 import { type Output, table } from '../output.js';
 import {
+  actionOf,
   FILTER_OPTIONS,
   filterOf,
   integer,
-  json,
   SELECTION_OPTIONS,
   selectionOf,
 } from './arguments.js';
@@ -25,7 +25,7 @@ import { checkSelection } from './selection.js';
 
 export const summary = defineCommand({
   name: 'dead-letters summary',
-  summary: 'Count open dead letters by reason, path and version',
+  summary: 'Count open dead letters by reason, path, version, type and error',
   operands: [],
   options: { ...FILTER_OPTIONS, ...STORE_OPTIONS },
   async run({ options, output }) {
@@ -37,6 +37,8 @@ export const summary = defineCommand({
       REASON: (group) => group.reason,
       PATH: (group) => pathText(group.path),
       VERSION: (group) => group.version,
+      TYPE: (group) => group.type,
+      ERROR: (group) => errorText(group.error),
       OLDEST: (group) => time(group.oldestAt),
       NEWEST: (group) => time(group.newestAt),
     });
@@ -46,7 +48,7 @@ export const summary = defineCommand({
 
 export const list = defineCommand({
   name: 'dead-letters list',
-  summary: 'List dead letters, the oldest first',
+  summary: 'List dead letters',
   operands: [],
   options: {
     ...FILTER_OPTIONS,
@@ -56,6 +58,12 @@ export const list = defineCommand({
       help: 'open, redriven, discarded, erased or any',
       default: 'open',
     },
+    order: {
+      type: 'string',
+      placeholder: 'oldest|newest',
+      help: 'Which come first',
+      default: 'oldest',
+    },
     after: { type: 'string', placeholder: 'ID', help: 'Start after this id' },
     limit: { type: 'string', placeholder: 'N', help: 'Up to 10000', default: '100' },
     ...STORE_OPTIONS,
@@ -64,6 +72,7 @@ export const list = defineCommand({
     const page = {
       ...filterOf(options),
       state: options.state as DeadLetterState,
+      order: options.order as 'oldest',
       after: options.after,
       limit: integer(options.limit, '--limit'),
     };
@@ -89,7 +98,7 @@ export const show = defineCommand({
   summary: 'Show why a message was dead-lettered',
   operands: ['ID'],
   options: {
-    body: { type: 'boolean', help: "Also print the body and the error's message" },
+    body: { type: 'boolean', help: "Also print the body, and the error's message and stack" },
     out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Save the exact body here' },
     ...STORE_OPTIONS,
   },
@@ -98,39 +107,17 @@ export const show = defineCommand({
     const wanted = { body: options.body || out !== undefined };
     const found = await withStore(options, (store) => store.deadLetters.show(id, wanted));
     if (!found) throw new Error(`There is no dead letter ${id}.`);
-    const { body, errorMessage, ...letter } = found;
+    const { body, correctedBody, errorMessage, stack, ...letter } = found;
     if (out !== undefined) {
       if (!body) throw new Error(`Dead letter ${id} was ${letter.state}, and its body is gone.`);
       await writeFile(out, body, { mode: 0o600 }).catch((error) => {
         throw fileError(out, error);
       });
     }
-    const content = options.body ? { errorMessage, ...(body && bodyAsJson(body)) } : {};
+    // A corrected body has passed a contract, and so is UTF-8.
+    const words = { errorMessage, stack, correctedBody: correctedBody?.toString() };
+    const content = options.body ? { ...words, ...(body && bodyAsJson(body)) } : {};
     await output.result({ ...letter, ...content }, describe(letter, content));
-    return EXIT.fine;
-  },
-});
-
-export const resolve = defineCommand({
-  name: 'dead-letters resolve',
-  summary: 'Record whether an uncertain step took effect',
-  operands: ['ID', 'sent|not-sent'],
-  options: {
-    step: { type: 'string', placeholder: 'NAME', help: 'The step, if several are uncertain' },
-    result: { type: 'string', placeholder: 'JSON', help: 'With sent: what ctx.once is to return' },
-    ...STORE_OPTIONS,
-  },
-  details: [
-    'Ask the provider first. After a redrive, a step that was sent is skipped, and one that was not',
-    'is called again.',
-  ],
-  async run({ operands: [id, as], options, output }) {
-    if (as !== 'sent' && as !== 'not-sent') throw new UsageError('Say sent or not-sent');
-    const result = options.result === undefined ? undefined : json(options.result, '--result');
-    const resolution: Resolution = { as, step: options.step, result };
-    const step = await withStore(options, (store) => store.deadLetters.resolve(id, resolution));
-    const next = `Redrive dead letter ${id} to finish its job.`;
-    await output.result({ id, step, as }, [`Step '${step}' is recorded as ${as}. ${next}`]);
     return EXIT.fine;
   },
 });
@@ -142,11 +129,10 @@ export const discard = defineCommand({
   options: { ...SELECTION_OPTIONS, ...STORE_OPTIONS },
   async run({ operands, options, output }) {
     const filter = selectionOf(options, operands);
-    const dryRun = options['dry-run'] === true;
+    const { actor, dryRun } = actionOf(options);
     const discarded = await withStore(options, async (store) => {
       await checkSelection(store, filter, output);
-      if (!dryRun) return store.deadLetters.discard(filter);
-      return (await store.deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
+      return store.deadLetters.discard(filter, { actor, dryRun });
     });
     const verb = dryRun ? 'Would discard' : 'Discarded';
     await output.result({ discarded, dryRun }, [`${verb} ${counted(discarded, 'dead letter')}.`]);
@@ -167,14 +153,16 @@ async function printTable<Row extends object>(
 
 function describe(
   letter: DeadLetter,
-  content: { errorMessage?: string; body?: string; bodyBase64?: string },
+  content: Partial<
+    Record<'errorMessage' | 'stack' | 'body' | 'bodyBase64' | 'correctedBody', string>
+  >,
 ): string[] {
   const facts = labelled({
     id: letter.id,
     consumer: letter.consumer,
     type: letter.type,
     reason: letter.reason,
-    state: letter.state,
+    state: letter.isCorrected ? `${letter.state}, with a corrected body` : letter.state,
     job: identifiersText(letter.identifiers),
     'job key': letter.jobKey,
     'message id': letter.messageId,
@@ -192,7 +180,13 @@ function describe(
     'issue',
     `${pathText(path)} breaks the rule '${keyword}'${offset === undefined ? '' : `, at byte ${offset}`}`,
   ]);
-  const lines = table([...facts, ...issues]);
-  if (content.bodyBase64) return [...lines, '', 'Not UTF-8. In base64:', content.bodyBase64];
-  return content.body ? [...lines, '', ...content.body.split(/\r?\n/)] : lines;
+  const section = (text: string | undefined, ...heading: string[]) =>
+    text ? ['', ...heading, ...text.split(/\r?\n/)] : [];
+  return [
+    ...table([...facts, ...issues]),
+    ...section(content.stack),
+    ...section(content.bodyBase64, 'Not UTF-8. In base64:'),
+    ...section(content.body),
+    ...section(content.correctedBody, 'Corrected to:'),
+  ];
 }

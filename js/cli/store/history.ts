@@ -15,6 +15,7 @@ const SELECTORS = {
   consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
   'job-key': { type: 'string', placeholder: 'HEX', help: 'The hashed key of an audit record' },
   subject: { type: 'string', placeholder: 'ID', help: 'Show every job of this subject' },
+  'dead-letter': { type: 'string', placeholder: 'ID', help: 'Show the events of this dead letter' },
 } as const;
 
 export const history = defineCommand({
@@ -29,6 +30,17 @@ export const history = defineCommand({
     'Example: queue-contract history --consumer digest-mailer cus_42 2026-W10',
   ],
   async run({ operands, options, output }) {
+    const { subject, 'job-key': jobKey, 'dead-letter': id } = options;
+    if ([operands[0], subject, jobKey, id].filter((way) => way !== undefined).length !== 1) {
+      throw new UsageError('Give one of KEY, --job-key, --subject and --dead-letter');
+    }
+    if (id !== undefined) {
+      const events = await withStore(options, (store) => store.deadLetters.history(id));
+      if (events.length === 0) output.warn(`There is no dead letter ${id}.`);
+      const lines = eventLines(events);
+      await output.results(events.map((data, i) => ({ data, lines: [lines[i]] })));
+      return events.length > 0 ? EXIT.fine : EXIT.findings;
+    }
     const find = finder(operands, options);
     const jobs = (await withStore(options, find)).filter((job) => job !== undefined);
     if (jobs.length === 0) output.warn('There is no record of such a job.');
@@ -43,8 +55,6 @@ function finder(
   words: string[],
   { consumer, subject, 'job-key': jobKey }: Values<typeof SELECTORS>,
 ): (store: Store) => Promise<(JobHistory | undefined)[]> {
-  const ways = [words[0], subject, jobKey].filter((way) => way !== undefined);
-  if (ways.length !== 1) throw new UsageError('Give one of KEY, --job-key and --subject');
   if (jobKey !== undefined) return async (store) => [await store.history({ jobKey })];
   if (subject !== undefined) {
     const isWanted = (job: JobHistory) => consumer === undefined || job.consumer === consumer;
@@ -66,12 +76,16 @@ function describe(job: JobHistory): string[] {
     'dead letter': job.deadLetterId,
   });
   const steps = job.steps.map(({ name, state, key }) => [`step ${name}`, `${state}, key ${key}`]);
-  const events = job.events.map((event) => [time(event.at), event.event, detailsOf(event)]);
-  return [...table([...facts, ...steps]), '', ...table(events)];
+  return [...table([...facts, ...steps]), '', ...eventLines(job.events)];
+}
+
+function eventLines(events: readonly HistoryEvent[]): string[] {
+  return table(events.map((event) => [time(event.at), event.event, detailsOf(event)]));
 }
 
 function detailsOf(event: HistoryEvent): string {
   const details = labelled({
+    by: event.actor,
     attempt: event.attempt,
     reason: event.reason,
     error: errorText(event.error),

@@ -1,7 +1,9 @@
 import type { Command } from '../command.js';
-import { discard, list, resolve, show, summary } from './dead-letters.js';
+import { correct } from './correct.js';
+import { discard, list, show, summary } from './dead-letters.js';
 import { history } from './history.js';
 import { redrive } from './redrive.js';
+import { resolve } from './resolve.js';
 import { status } from './status.js';
 import { erase, migrate, prune } from './upkeep.js';
 
@@ -14,6 +16,7 @@ export const storeCommands: Command[] = [
   show,
   resolve,
   redrive,
+  correct,
   discard,
   erase,
   prune,
