@@ -42,6 +42,16 @@ test('after a trap that call throws, and the next one gets a fresh instance', ()
   assert.equal(instances.length, before + 1);
 });
 
+test('a large body that is refused within its limit does not cost an instance', () => {
+  const list = defineContract({ name: 'list', schema: { type: 'array' }, maxBytes: 4 << 20 });
+  const before = instances.length;
+  for (let count = 0; count < 3; count++) {
+    const text = `"${'a'.repeat(2 << 20)}"`;
+    assert.throws(() => decodeForConsume(text, list), { code: 'SCHEMA_VIOLATION' });
+  }
+  assert.equal(instances.length, before);
+});
+
 const numbered = (at) => defineContract({ name: `c${at}`, schema: { const: at } });
 
 for (const length of [1025, 2500]) {

@@ -48,6 +48,32 @@ test('lists that begin alike are told apart', () => {
   });
 });
 
+test('a member may hold anything, whatever it held when its list was learned', () => {
+  const texts = [0, 1, 31, 32, 33, 200].map((length) => 't'.repeat(length));
+  const values = [
+    ...texts,
+    'é',
+    'a"b',
+    0,
+    -1,
+    0.5,
+    2 ** 40,
+    null,
+    true,
+    [],
+    ['a', ['b'], 1],
+    { a: 'b' },
+  ];
+  for (const [at, usual] of values.entries()) {
+    const around = (value) => ({ [`before${at}`]: 'a', value, number: 1, last: 'z' });
+    // Short messages are built by other code than long ones.
+    for (const wrap of [around, (value) => ['p'.repeat(200), around(value)]]) {
+      often(() => assertCarried(wrap(usual)));
+      for (const value of values) assertCarried(wrap(value));
+    }
+  }
+});
+
 test('a learned list lets no duplicate and no broken text through', () => {
   often(() => assertCarried({ first: 1, second: 2 }));
   const codeOf = (text) => tryDecodeForConsume(text, anything).error?.code;

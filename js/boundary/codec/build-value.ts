@@ -1,13 +1,7 @@
 // Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
 // them: four words each, of which the first holds the kind and a shape's slot.
 import type { Memory } from '../wasm/memory.js';
-import {
-  addProperty,
-  type Constructor,
-  constructorFor,
-  LONGEST_SPELLED,
-  spellerFor,
-} from './generated-code.js';
+import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
 
 /**
  * One string is copied out of the module for about this many characters, and short strings are
@@ -20,37 +14,34 @@ const TOKEN = 4;
 const LITERALS = [null, false, true];
 
 const INTEGER = 3;
+const DECIMAL = 4;
 const ASCII = 5;
 const ARRAY = 8;
 const OBJECT = 9;
 
+/** Builds an object of one shape from its token. */
+type Constructor = (builder: ValueBuilder, at: number) => object;
+
+/** `kind` is that of its value, in the object that the shape was learned from. */
+interface Member {
+  key: string;
+  kind: number;
+}
+
 /** In place of an array literal, for the reason that `constructorFor` gives. */
 const listOf = (...items: unknown[]): unknown[] => items;
 
-/** Builds objects of the shapes that one instance of the module knows. */
-export class Constructors {
-  bySlot: (Constructor | undefined)[] = [];
-  /** Changes when the module has forgotten its shapes. */
-  generation = 0;
-}
-
-export function buildValue(memory: Memory, constructors: Constructors): unknown {
-  memory.refresh();
-  const generation = memory.shapeGeneration;
-  if (generation !== constructors.generation) {
-    constructors.generation = generation;
-    constructors.bySlot = [];
-  }
-  return new ValueBuilder(memory, constructors.bySlot).read();
-}
-
 /**
- * One for each message: V8 stores a new string faster into a new object than into an old one. Its
- * members are not `#private`, which would make them too large to be inlined into constructors.
+ * One for each instance of the module. Its members are not `#private`, which would make them too
+ * large to be inlined into constructors.
  */
-class ValueBuilder {
-  private readonly words: Int32Array;
-  private next: number;
+export class ValueBuilder {
+  /** By slot. They are dropped when the module has forgotten its shapes. */
+  private constructors: (Constructor | undefined)[] = [];
+  private spellingConstructors: (Constructor | undefined)[] = [];
+  private generation = 0;
+  private message = 0;
+  private isShort = false;
   /** The current window of the message's bytes. */
   private ascii = '';
   private asciiStart = 0;
@@ -60,53 +51,66 @@ class ValueBuilder {
   private textStart = 0;
   private textEnd = 0;
 
-  constructor(
-    private readonly memory: Memory,
-    private readonly constructors: (Constructor | undefined)[],
-  ) {
-    this.words = memory.words;
-    this.next = memory.tokens >>> 2;
+  constructor(private readonly memory: Memory) {}
+
+  build(): unknown {
+    const { memory } = this;
+    memory.refresh();
+    if (memory.shapeGeneration !== this.generation) this.forgetShapes();
+    this.message = memory.message;
+    this.isShort = memory.messageLength <= SHORT_MESSAGE;
+    this.asciiEnd = this.textEnd = 0;
+    const root = memory.tokens >>> 2;
+    const slot = memory.words[root] >>> 16;
+    if (this.isShort && slot !== 0) {
+      return (this.spellingConstructors[slot] ?? this.learn(root, true))(this, root);
+    }
+    const value = this.read(root);
+    this.ascii = this.text = '';
+    return value;
   }
 
-  /** The next value. */
-  read(): unknown {
-    const at = this.next;
-    this.next = at + TOKEN;
-    return this.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+  private forgetShapes(): void {
+    this.generation = this.memory.shapeGeneration;
+    this.constructors = [];
+    this.spellingConstructors = [];
   }
 
-  /** The value after the next key. */
-  member(): unknown {
-    const at = this.next + TOKEN;
-    this.next = at + TOKEN;
-    return this.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+  read(at: number): unknown {
+    return this.memory.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+  }
+
+  /** The token after the value at `at`. */
+  after(at: number): number {
+    const { words } = this.memory;
+    return at + (words[at] >= ARRAY ? TOKEN * words[at + 3] : TOKEN);
   }
 
   private readAscii(at: number): string {
-    const start = this.words[at + 2];
-    const end = start + this.words[at + 3];
+    const { words } = this.memory;
+    const start = words[at + 2];
+    const end = start + words[at + 3];
     if (end > this.asciiEnd) return this.readBeyondWindow(start, end);
     return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
   }
 
   private readOther(at: number): unknown {
-    const head = this.words[at];
+    const { words } = this.memory;
+    const head = words[at];
     if (head < INTEGER) return LITERALS[head];
     if (head < ASCII) return this.readNumber(at);
-    if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at))(this);
-    if (head === ARRAY) return this.readArray(this.words[at + 2]);
-    return head === OBJECT ? this.readObject(this.words[at + 2]) : this.readText(at);
+    if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
+    if (head === ARRAY) return this.readArray(at + TOKEN, words[at + 2]);
+    return head === OBJECT ? this.readObject(at + TOKEN, words[at + 2]) : this.readText(at);
   }
 
   private readBeyondWindow(start: number, end: number): string {
-    const { memory } = this;
-    const { message, messageLength } = memory;
-    if (messageLength <= SHORT_MESSAGE && end - start <= LONGEST_SPELLED) {
-      const spell = spellerFor(end - start);
-      if (spell !== undefined) return spell(memory.view, message + start);
+    const { memory, message } = this;
+    if (this.isShort && end - start <= LONGEST_SPELLED) {
+      return spellers[end - start](memory.view, message + start);
     }
     this.asciiStart = start;
-    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, messageLength));
+    this.asciiEnd = Math.max(end, Math.min(start + WINDOW, memory.messageLength));
     this.ascii = memory.text.latin1Slice(message + start, message + this.asciiEnd);
     return this.ascii.substring(0, end - start);
   }
@@ -118,10 +122,10 @@ class ValueBuilder {
   }
 
   private readText(at: number): string {
-    const start = this.words[at + 2];
-    const end = start + this.words[at + 3];
+    const { memory } = this;
+    const start = memory.words[at + 2];
+    const end = start + memory.words[at + 3];
     if (end > this.textEnd) {
-      const { memory } = this;
       const address = memory.utf16;
       this.textStart = start;
       this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.utf16Length));
@@ -130,44 +134,97 @@ class ValueBuilder {
     return this.text.substring(start - this.textStart, end - this.textStart);
   }
 
-  private readArray(count: number): unknown[] {
+  private readArray(first: number, count: number): unknown[] {
     // Pushing to an empty array makes room for 17 elements.
     if (count === 0) return listOf();
-    if (count === 1) return listOf(this.read());
-    if (count === 2) return listOf(this.read(), this.read());
-    if (count === 3) return listOf(this.read(), this.read(), this.read());
+    if (count === 1) return listOf(this.read(first));
+    const second = this.after(first);
+    if (count === 2) return listOf(this.read(first), this.read(second));
+    if (count === 3)
+      return listOf(this.read(first), this.read(second), this.read(this.after(second)));
     const array = [];
-    for (let index = 0; index < count; index++) array.push(this.read());
+    for (let at = first; array.length < count; at = this.after(at)) array.push(this.read(at));
     return array;
   }
 
-  private readObject(count: number): object {
+  private readObject(first: number, count: number): object {
     const object = {};
-    for (let index = 0; index < count; index++) {
-      const at = this.next;
-      const key = (this.words[at] & 0xffff) === ASCII ? this.readAscii(at) : this.decodeKey(at);
-      addProperty(object, key, this.member());
+    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
+      const isAscii = (this.memory.words[at] & 0xffff) === ASCII;
+      addProperty(object, isAscii ? this.readAscii(at) : this.decodeKey(at), this.read(at + TOKEN));
     }
     return object;
   }
 
   /** Keys stay in UTF-8, because those of a known shape are never read. */
   private decodeKey(at: number): string {
-    const start = this.memory.message + this.words[at + 2];
-    return this.memory.text.utf8Slice(start, start + this.words[at + 3]);
+    const { words, text } = this.memory;
+    const start = this.message + words[at + 2];
+    return text.utf8Slice(start, start + words[at + 3]);
   }
 
   /** Makes the constructor for the shape of the object at `object`. */
-  private learn(object: number): Constructor {
-    const { words } = this;
-    const keys = [];
-    for (let key = object + TOKEN; keys.length < words[object + 2]; ) {
-      keys.push(this.decodeKey(key));
-      const value = key + TOKEN;
-      key = value + TOKEN * (words[value] >= ARRAY ? words[value + 3] : 1);
+  private learn(object: number, spells: boolean): Constructor {
+    const { words } = this.memory;
+    const members: Member[] = [];
+    for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
+      members.push({ key: this.decodeKey(at), kind: words[at + TOKEN] });
     }
-    const made = constructorFor(keys);
-    this.constructors[words[object] >>> 16] = made;
+    const made =
+      constructorFor(members, spells) ??
+      ((builder, at) => builder.readObject(at + TOKEN, members.length));
+    (spells ? this.spellingConstructors : this.constructors)[words[object] >>> 16] = made;
     return made;
+  }
+}
+
+/**
+ * Code for just these keys is several times faster than adding them one by one. It tries each member
+ * as the kind that it had before. A key enters the code only as a JSON string.
+ */
+function constructorFor(members: Member[], spells: boolean): Constructor | undefined {
+  if (members.some(({ key }) => key in Object.prototype)) return undefined;
+  const reads = members.map(({ kind }, index) => {
+    const usual = usualRead(kind, spells);
+    const any = `{value${index}=builder.read(at);at=builder.after(at)+${TOKEN}}`;
+    return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN}}else${any}` : any;
+  });
+  const values = members.map((_, index) => `value${index}`);
+  const keys = members.map(({ key }) => JSON.stringify(key));
+  // A literal is fastest. But once a large message has outlived a collection, V8 would make all
+  // objects of that literal in the old generation, which halves the speed.
+  const object = spells
+    ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
+    : `new Plain(${values})`;
+  const body = `const Plain=function(${values}){${keys.map((key, index) => `this[${key}]=${values[index]}`).join(';')}};
+    Plain.prototype=Object.prototype;
+    return (builder,at)=>{
+      const {words,view}=builder.memory;let ${values};at+=${2 * TOKEN};${reads.join('')}
+      return ${object}}`;
+  return generate<(all: typeof spellers) => Constructor>('spellers', body)?.(spellers);
+}
+
+function usualRead(kind: number, spells: boolean): { if: string; value: string } | undefined {
+  if (kind === INTEGER || kind === DECIMAL) {
+    return {
+      if: `words[at]===${INTEGER}||words[at]===${DECIMAL}`,
+      value: 'builder.readNumber(at)',
+    };
+  }
+  if (kind !== ASCII) return undefined;
+  if (!spells) return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
+  return {
+    if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
+    value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
+  };
+}
+
+function addProperty(object: Record<string, unknown>, key: string, value: unknown): void {
+  // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
+  if (key in Object.prototype) {
+    const ordinary = { value, writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(object, key, ordinary);
+  } else {
+    object[key] = value;
   }
 }

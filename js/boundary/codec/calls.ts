@@ -8,7 +8,6 @@ import { type Explanation, InvalidMessageError, setIssueDetails } from '../error
 import { tagOf } from '../plain-data.js';
 import { type Binding, type Core, coreFor, discardCore } from '../wasm/core.js';
 import { utf8Length } from '../wasm/text.js';
-import { buildValue } from './build-value.js';
 import { FlatValue } from './flatten-value.js';
 import { readRejection } from './read-rejection.js';
 
@@ -24,7 +23,10 @@ const UNVERSIONED = -1;
 const REFUSED = -2;
 /** Up to this size, copying a body costs less than asking whether to. */
 const ALWAYS_COPIED = 1024;
-/** WebAssembly memory never shrinks, so an instance that has refused more than this is replaced. */
+/**
+ * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
+ * body is copied in only if it is within the limit, and then needs no more room than a good one.
+ */
 const MAX_REFUSED_BYTES = 1024 * 1024;
 
 /**
@@ -139,7 +141,7 @@ export function consumeBody(
     core.memory.writeBody(source, length);
     const version = core.consume(binding.slot, length);
     if (version === REFUSED) return refusal(core, 'body', withStack);
-    return accepted(buildValue(core.memory, core.constructors), version);
+    return accepted(core.builder.build(), version);
   } catch (error) {
     discardCore();
     throw error;
@@ -156,7 +158,7 @@ function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
       : REFUSED;
     const version = length === REFUSED ? REFUSED : core.consume(binding.slot, length);
     if (version === REFUSED) return valueRefusal(core, flat);
-    return accepted(buildValue(core.memory, core.constructors), version);
+    return accepted(core.builder.build(), version);
   } catch (error) {
     discardCore();
     throw error;
@@ -184,14 +186,13 @@ function refusal(core: Core, source: 'body' | 'value', withStack = true): CheckR
   const { explanation, details } = readRejection(core.memory, source);
   const error = withStack ? new InvalidMessageError(explanation) : withoutStack(explanation);
   setIssueDetails(error, details);
-  if (core.memory.messageLength > MAX_REFUSED_BYTES) discardCore();
   return { ok: false, error };
 }
 
 /** A string that was too long to be written has taken room too. */
 function valueRefusal(core: Core, flat: FlatValue): CheckResult<never> {
   const result = refusal(core, 'value');
-  if (flat.size > MAX_REFUSED_BYTES) discardCore();
+  if (Math.max(flat.size, core.memory.messageLength) > MAX_REFUSED_BYTES) discardCore();
   return result;
 }
 

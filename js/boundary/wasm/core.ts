@@ -1,6 +1,6 @@
 // The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
 import { defaults, instantiate } from '../../../wasm/core.cjs';
-import { Constructors } from '../codec/build-value.js';
+import { ValueBuilder } from '../codec/build-value.js';
 import { ContractDefinitionError } from '../errors.js';
 import { Memory } from './memory.js';
 
@@ -27,7 +27,7 @@ export class Core {
   readonly consume: Core['raw']['consume'];
   readonly publish: Core['raw']['publish'];
   readonly memory: Memory;
-  readonly constructors = new Constructors();
+  readonly builder: ValueBuilder;
   /** The lists of keys that encode declares to this instance, and how many it has so far. */
   keyLists: readonly string[] = [];
   keyListCount = 0;
@@ -40,6 +40,7 @@ export class Core {
     ({ api: this.api, raw: this.raw } = instantiate());
     ({ consume: this.consume, publish: this.publish } = this.raw);
     this.memory = new Memory(this.raw);
+    this.builder = new ValueBuilder(this.memory);
   }
 
   /** Returns the contract's warnings. */
