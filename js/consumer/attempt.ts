@@ -42,6 +42,18 @@ class WatchedPromise<T> extends Promise<T> {
   }
 }
 
+/**
+ * Node builds a signal on first use, and most handlers never ask. V8 keeps a getter, and all that is
+ * in its scope, until a full collection. So it has a scope of its own, without the job.
+ */
+function withSignalOf(abort: AbortController): Pick<JobContext, 'signal'> {
+  return {
+    get signal() {
+      return abort.signal;
+    },
+  };
+}
+
 /** One run of the handler, and the rules for its `ctx`. */
 export class Attempt {
   readonly #scope: AttemptScope;
@@ -73,17 +85,11 @@ export class Attempt {
   ): Promise<Ending> {
     const { timeoutMs, clock } = this.#scope.settings;
     const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
-    const abort = this.#abort;
-    const ctx: JobContext = {
-      ...facts,
-      // Node builds a signal on first use, and most handlers never ask.
-      get signal() {
-        return abort.signal;
-      },
+    const ctx: JobContext = Object.assign(withSignalOf(this.#abort), facts, {
       once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
       transaction: (fn) => this.#track(this.#transaction(fn)),
       completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-    };
+    } satisfies Partial<JobContext>);
     const ending = await new Promise<Ending>((resolve) => {
       this.#stopWaiting = resolve;
       this.#callHandler(job, ctx).then((end) =>

@@ -91,7 +91,7 @@ export function readMessage(received: Received, settings: Settings): Message {
       const isSame = decoded.comparable === decoded.content;
       const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
       const read = describe(received, settings, decoded, key) as Pick<ValidMessage, keyof Read>;
-      return { ...read, job: decoded.value, contentHash, comparableHash };
+      return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
     }
   } catch (error) {
     refusal = refusalOf(error);

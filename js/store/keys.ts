@@ -1,5 +1,5 @@
 // These hashes are stored, and step keys are sent to providers: they must never change.
-import { createHash } from 'node:crypto';
+import crypto from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish } from '../index.js';
 
@@ -7,7 +7,9 @@ import { encodeForPublish } from '../index.js';
 export type Subject = string | number;
 
 export function sha256(bytes: Uint8Array | string): Buffer {
-  return createHash('sha256').update(bytes).digest();
+  // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
+  if (!crypto.hash) return crypto.createHash('sha256').update(bytes).digest();
+  return Buffer.from(crypto.hash('sha256', bytes, 'binary'), 'binary');
 }
 
 /** The same for equal JSON values, however they were spelled. */

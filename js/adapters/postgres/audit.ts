@@ -27,11 +27,18 @@ export function insertAudit(source: string, columns: Columns = {}): string {
     from ${source}`;
 }
 
+/** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
+export function insertAuditOfRows(source: string, entry: string): string {
+  return `insert into queue_contract.audit
+    (consumer, job_key, version, bytes, message_id, event, attempt, reason, detail)
+    select consumer, key, version, bytes, messageId, ${entry} from ${source}`;
+}
+
 /** What every command says of its message and its lease, and its audit record. */
 export function parametersOf(command: Command) {
   const { consumer, key, subjectHashes, version, bytes, messageId } = command.message;
   const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
-  const detail = JSON.stringify({ delayMs, error, paths });
+  const hasDetail = (delayMs ?? error ?? paths) !== undefined;
   const lease = 'lease' in command ? command.lease : undefined;
   return {
     consumer,
@@ -46,6 +53,6 @@ export function parametersOf(command: Command) {
     messageId: withoutNul(messageId?.slice(0, MAX_LABEL_LENGTH)),
     reason,
     delayMs,
-    detail: detail === '{}' ? undefined : detail,
+    detail: hasDetail ? JSON.stringify({ delayMs, error, paths }) : undefined,
   };
 }

@@ -26,8 +26,7 @@ const settleWhere = (setting: string) => `
     where ${IS_HELD} and ${setting}
     returning true
   ), audited as (${insertAudit('settled')})
-  select exists (select from settled)
-    or exists (select from queue_contract.jobs where ${IS_MINE} and state = $state::text) as held`;
+  select from settled`;
 
 const SETTLE = settleWhere(WAITS_BRIEFLY);
 /** From here until the commit the job's row is locked, and nobody can take the job over. */
@@ -35,21 +34,25 @@ const SETTLE_IN_TRANSACTION = settleWhere(
   "set_config('idle_in_transaction_session_timeout', $idleMs::text, true) <> ''",
 );
 
-/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
-export async function settle(
-  query: Query,
-  command: CompleteCommand | RetryCommand | DeferCommand,
-  idleMs?: number,
-): Promise<boolean> {
+const HAS_LANDED = `select from queue_contract.jobs where ${IS_MINE} and state = $state::text`;
+
+export type Settlement = CompleteCommand | RetryCommand | DeferCommand;
+
+export function settlementParameters(command: Settlement) {
   const change =
     command.type === 'complete'
       ? { state: 'completed', result: command.result, refund: 0, delayMs: 0 }
       : { state: 'waiting', refund: command.type === 'defer' ? 1 : 0 };
-  const [{ held }] = await query<{ held: boolean }>(
-    idleMs === undefined ? SETTLE : SETTLE_IN_TRANSACTION,
-    { ...parametersOf(command), ...change, idleMs: idleMs?.toString() },
-  );
-  return held;
+  return Object.assign(parametersOf(command), change);
+}
+
+/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
+export async function settle(query: Query, command: Settlement, idleMs?: number): Promise<boolean> {
+  const parameters = settlementParameters(command);
+  const settled = await (idleMs === undefined
+    ? query(SETTLE, parameters)
+    : query(SETTLE_IN_TRANSACTION, { ...parameters, idleMs: String(idleMs) }));
+  return settled.length > 0 || (await query(HAS_LANDED, parameters)).length > 0;
 }
 
 const IS_SAME_LETTER = `consumer = $consumer::text and body_hash = $letterHash::bytea

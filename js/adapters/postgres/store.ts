@@ -2,8 +2,9 @@ import { LeaseLostError } from '../../errors.js';
 import { refuseUnknown, warnOfType, wholeNumber } from '../../options.js';
 import type { JobRecords, TransactionRequest } from '../../store/records.js';
 import { createStore, type Store } from '../../store/store.js';
+import { batchedWrites } from './batched-writes.js';
 import { completeIn, findCommit, LEASES_TO_COMMIT } from './callers-transaction.js';
-import { claim, hasEnded, renew } from './claims.js';
+import { hasEnded, renew } from './claims.js';
 import { Database, type Query } from './database.js';
 import { deadLetterRecords } from './dead-letters.js';
 import type { Driver, Session } from './driver.js';
@@ -22,7 +23,7 @@ import { prune } from './prune.js';
 import { deadLetter, IS_HELD, note, settle } from './settlements.js';
 import { checkSchema } from './sql.js';
 import { outcomes, status } from './status.js';
-import { beginStep, cancelStep, finishStep } from './steps.js';
+import { cancelStep } from './steps.js';
 
 export interface StoreOptions {
   /** The PostgreSQL schema that holds the tables. Default `queue_contract`. */
@@ -93,16 +94,11 @@ function jobRecords(database: Database): JobRecords {
   const query = database.prepared;
   return {
     probe: async () => void (await query(PROBE)),
-    claim: claim.bind(null, query, database.driver.isEmbedded),
+    ...batchedWrites(query, database.driver.isEmbedded),
     renew: renew.bind(null, query),
-    complete: (command) => settle(query, command),
-    retry: (command) => settle(query, command),
-    defer: (command) => settle(query, command),
     deadLetter: deadLetter.bind(null, query),
     note: note.bind(null, query),
     hasEnded: hasEnded.bind(null, query),
-    beginStep: beginStep.bind(null, query),
-    finishStep: finishStep.bind(null, query),
     cancelStep: cancelStep.bind(null, query),
     transact: transact.bind(null, database),
     completeIn: completeIn.bind(null, database),
