@@ -100,6 +100,12 @@ export function causes(test: DefineTest): void {
     const worker = consumer((_, ctx) => ctx.once('send', throwing(new Error()), REVIEW));
     await worker.process(digest());
     assertHas(await worker.process(digest('j1', { digest_ref: 'r2' })), { reason: 'KEY_CONFLICT' });
+    await worker.process(digest('j2'));
+    const { redriven, skipped } = await store.deadLetters.redrive(
+      { uncertain: false },
+      { dryRun: true },
+    );
+    assertSame([redriven, skipped], [['2'], []]);
     const reasons = async (uncertain: boolean) =>
       (await store.deadLetters.summary({ uncertain })).map(({ reason }) => reason);
     assertSame(

@@ -3,7 +3,7 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
 import { type ActionOptions, laterActionOf } from './action.js';
-import { CAUSE_MEMBERS, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
+import { CAUSE_MEMBERS, isSelected, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import {
   checkId,
@@ -201,13 +201,15 @@ export async function list(records: DeadLetterRecords, options: ListOptions = {}
 export async function openLetters(records: DeadLetterRecords, selection: Selection) {
   const groups = await records.summary(selection);
   const last = groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
+  // A database may read all its steps to find the uncertain ones, and would do so for each page.
+  const { uncertain } = selection;
   async function* letters() {
     for (let after: string | undefined; after !== last; ) {
       const page = await records.list(
-        { ...selection, throughId: last },
+        { ...selection, throughId: last, uncertain: undefined },
         { state: 'open', isNewestFirst: false, after, limit: 100 },
       );
-      yield* page;
+      yield* page.filter((letter) => isSelected(letter, { uncertain }));
       after = page.at(-1)?.id ?? last;
     }
   }

@@ -66,10 +66,7 @@ export async function resolveAll(
   if (named !== undefined && typeof named !== 'string')
     throw new TypeError('step must be a string.');
   const report: ResolveReport = { resolved: [], skipped: [] };
-  const { letters } = await openLetters(records, {
-    ...selection,
-    uncertain: filter.uncertain ?? true,
-  });
+  const { letters } = await openLetters(records, selection);
   for await (const { id, uncertainSteps } of letters) {
     const steps = uncertainSteps.filter((name) => name === (named ?? name));
     if (steps.length === 0) continue;

@@ -41,32 +41,37 @@ const ERASED_JOBS = `
   where id = any ($ids::text[]::bigint[]) and job_key is not null
   on conflict (key) do nothing`;
 
-const FIND_JOBS = `
-  select encode(key, 'hex') as key from queue_contract.jobs job
-  where ${hasSubject('job', '$subjectHash::bytea')}`;
+const JOBS = `queue_contract.jobs job where ${hasSubject('job', '$subjectHash::bytea')}`;
 
-const LOCK_JOBS = `${FIND_JOBS} order by job.key for update`;
+const LOCK_JOBS = `select encode(key, 'hex') as key from ${JOBS} order by job.key for update`;
 
 const ERASED_KEYS = "array(select decode(key, 'hex') from unnest($keys::text[]) key)";
 
-const IS_ERASED_LETTER = `id = any ($ids::text[]::bigint[] || array(
-  select letter.id from queue_contract.dead_letters letter
-  where ${hasSubject('letter', '$subjectHash::bytea')}
-  union
-  select letter.id
-  from queue_contract.jobs job join queue_contract.dead_letters letter on letter.job_key = job.key
-  where job.key = any (${ERASED_KEYS})
-    and (${HAS_NO_SUBJECT} or ${hasSubject('job', 'letter.subject_hash')})))`;
+const GOES_WITH_JOB = `letter.job_key = job.key
+  and (${HAS_NO_SUBJECT} or ${hasSubject('job', 'letter.subject_hash')})`;
 
 const LETTERS = `
   update queue_contract.dead_letters letter set
     state = 'erased', ${Object.keys(PERSONAL_COLUMNS).map((name) => `${name} = null`)}
-  where ${IS_ERASED_LETTER}
+  where id = any ($ids::text[]::bigint[] || array(
+    select letter.id from queue_contract.dead_letters letter
+    where ${hasSubject('letter', '$subjectHash::bytea')}
+    union
+    select letter.id from queue_contract.jobs job join queue_contract.dead_letters letter on ${GOES_WITH_JOB}
+    where job.key = any (${ERASED_KEYS})))
   returning id::text`;
 
-const COUNT_REST = `
-  select (select count(*) from queue_contract.dead_letters where ${IS_ERASED_LETTER})::integer as "deadLetters",
-    (select count(*) from queue_contract.payloads where subject_hash = $subjectHash::bytea)::integer as payloads,
+/** It takes no locks, so a look at what would go holds up no worker. */
+const COUNT = `
+  with job as (select key, subject_hash, other_subjects from ${JOBS}),
+  letters as (
+    ${FIND_LETTERS}
+    union
+    select id::text from job join queue_contract.dead_letters letter on ${GOES_WITH_JOB}
+  )
+  select (select count(*) from job)::integer as jobs,
+    (select count(*) from letters)::integer as "deadLetters",
+    (select count(*) from queue_contract.payloads where subject_hash = $subjectHash)::integer as payloads,
     (select count(*) from ${UNSENT})::integer as outbox`;
 
 /** Without its token a running attempt can store nothing more, and soon finds that out. */
@@ -114,14 +119,7 @@ export function erase(database: Database, command: EraseCommand): Promise<Erased
   });
 }
 
-/** It takes no locks, so a look at what would go holds up no worker. */
 async function count(query: Query, command: EraseCommand): Promise<Erased> {
-  const ids = (await query<{ id: string }>(FIND_LETTERS, command)).map(({ id }) => id);
-  const keys = (await query<{ key: string }>(FIND_JOBS, command)).map(({ key }) => key);
-  const [{ outbox, ...rest }] = await query<Omit<Required<Erased>, 'jobs'>>(COUNT_REST, {
-    ...command,
-    ids,
-    keys,
-  });
-  return { jobs: keys.length, ...rest, ...(outbox > 0 && { outbox }) };
+  const [{ outbox, ...counts }] = await query<Required<Erased>>(COUNT, command);
+  return { ...counts, ...(outbox > 0 && { outbox }) };
 }

@@ -179,6 +179,11 @@ const FOURTH: Migration = {
       table: 'audit',
       definition: "(consumer, event, at) where event <> 'claimed'",
     },
+    {
+      name: 'dead_letters_open',
+      table: 'dead_letters',
+      definition: "(consumer) where state = 'open'",
+    },
   ],
 };
 

@@ -38,18 +38,19 @@ const CONDITIONS = {
   until: 'letter.created_at < to_timestamp($until::float8 / 1000)',
 };
 
-/** Only the members that are given become conditions, so that the planner sees plain ones. */
 export function selecting(selection: Selection): { where: string; parameters: object } {
   const parameters: Record<string, unknown> = { ...selection };
   const conditions = Object.entries(CONDITIONS).flatMap(([name, sql]) =>
     parameters[name] === undefined ? [] : sql,
   );
-  for (const name of CAUSE_MEMBERS) {
+  const ofCause = CAUSE_MEMBERS.flatMap((name) => {
     const wanted = selection[name];
-    if (wanted === undefined) continue;
-    conditions.push(`${COLUMNS[name]} ${wanted === null ? 'is null' : `= $${name}::text`}`);
+    if (wanted === undefined) return [];
     parameters[name] = withoutNul(wanted?.toString());
-  }
+    return `${COLUMNS[name]} ${wanted === null ? 'is null' : `= $${name}::text`}`;
+  });
+  // Seeing them apart, the planner expects one row, and sorts every letter for a page of them.
+  if (ofCause.length > 0) conditions.push(`coalesce(${ofCause.join(' and ')}, false)`);
   const { uncertain } = selection;
   if (uncertain !== undefined) {
     conditions.push(`${uncertain ? '' : 'not'} exists (select ${UNCERTAIN_STEPS})`);

@@ -6,7 +6,7 @@ import {
   type StatusQuery,
   StatusSheet,
 } from '../../store/status.js';
-import type { Query } from './database.js';
+import type { Database, Query } from './database.js';
 import { interval, milliseconds } from './sql.js';
 
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
@@ -137,6 +137,10 @@ const OUTCOMES = `
   from (${CONSUMERS}) known, unnest($events::text[]) wanted (event),
     generate_series(0, $steps::integer - 1) step`;
 
-export function outcomes(query: Query, wanted: OutcomesQuery): Promise<OutcomeTally[]> {
-  return query(OUTCOMES, { ...wanted, events: OUTCOME_EVENTS });
+export function outcomes(database: Database, wanted: OutcomesQuery): Promise<OutcomeTally[]> {
+  return database.transaction(async (query) => {
+    // The server overrates this statement's cost, and would spend longer compiling than running it.
+    await query('set local jit = off');
+    return query(OUTCOMES, { ...wanted, events: OUTCOME_EVENTS });
+  });
 }

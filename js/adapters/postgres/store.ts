@@ -66,7 +66,7 @@ export function postgresStore(client: Client, options: StoreOptions = {}): Store
     history: history.bind(null, database.query),
     subjectHistory: subjectHistory.bind(null, database.maintenance),
     status: status.bind(null, database.maintenance),
-    outcomes: outcomes.bind(null, database.maintenance),
+    outcomes: outcomes.bind(null, database),
     erase: erase.bind(null, database),
     prune: prune.bind(null, database),
   });
