@@ -218,6 +218,60 @@ describe('a rolling deploy', { skip: skipWithoutPostgres }, () => {
     assert.deepEqual(await statuses(2), expected);
   });
 
+  async function onBothReleases() {
+    const pool = (await newDatabase()).pool();
+    const [old, store] = [release, main].map((api) => api.postgresStore(pool));
+    await store.migrate();
+    const failing = (api, error) =>
+      invoicer(api, api === main ? store : old, () => {
+        throw Object.assign(new api.TerminalError('GONE'), error);
+      });
+    return { pool, old, store, failing };
+  }
+
+  test("0.1.0's letters are grouped and filtered by what they have", async () => {
+    const { store, old, failing } = await onBothReleases();
+    const busy = { code: 'BUSY', status: 503 };
+    await failing(release, busy).process(body('terminal'));
+    await failing(main, busy).process(body('terminal', { invoice_no: 99 }));
+    const letters = store.deadLetters;
+    const ids = async (filter) => (await letters.list(filter)).map(({ id }) => id);
+    const groups = await letters.summary({ errorName: 'TerminalError', errorCode: 'BUSY' });
+    assert.deepEqual(await Promise.all(groups.map(({ filter }) => ids(filter))), [['2'], ['1']]);
+
+    await old.deadLetters.redrive({ ids: ['2'] }, { to: release.memoryTransport() });
+    await failing(release, { code: 'OTHER', message: 'other' }).process(
+      body('terminal', { invoice_no: 99 }),
+    );
+    assert.deepEqual(await ids({ errorCode: 'OTHER' }), ['2']);
+    assert.equal((await letters.show('2', { body: true })).stack, undefined);
+  });
+
+  test("0.1.0's discard and erase remove a stack and a corrected body", async () => {
+    const { pool, store, old, failing } = await onBothReleases();
+    const { contract } = failing(main);
+    const to = { send: () => Promise.reject(new main.TransportError('BROKER_REJECTED', 'No.')) };
+    for (const invoice_no of [1, 2]) {
+      await failing(main, { stack: 'frames' }).process(body('terminal', { invoice_no }), {
+        type: 'send',
+      });
+      const corrected = body('terminal', { invoice_no, cents: 1 });
+      const correcting = store.deadLetters.correct(`${invoice_no}`, {
+        body: corrected,
+        contract,
+        to,
+      });
+      await assert.rejects(correcting, { code: 'REFUSED_BY_BROKER' });
+    }
+    const kept =
+      'select num_nonnulls(stack, corrected_body, resend, type) as n from queue_contract.dead_letters order by id';
+    const counts = async () => (await pool.query(kept)).rows.map(({ n }) => n);
+    await old.deadLetters.discard({ ids: ['1'] });
+    assert.deepEqual(await counts(), [1, 4]);
+    await old.erase(JOBS.terminal.customer_id);
+    assert.deepEqual(await counts(), [0, 0]);
+  });
+
   test('when both get every message at once, each job runs once', async () => {
     const database = await newDatabase();
     await main.postgresStore(database.pool()).migrate();

@@ -7,6 +7,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { defineContract } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { MIGRATIONS } from '../../pkg/esm/adapters/postgres/migrations.js';
+import { userName } from '../../pkg/esm/user-name.js';
 import { bin, project } from '../support/command-line.mjs';
 import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './setup.mjs';
 
@@ -136,6 +137,89 @@ onServer((open) => {
     for (const [line, text] of expected) assertHas(await run(line), { stdout: `${text}\n` });
   });
 
+  test('each cause is a line of the summary, and flags select it alone', async (t) => {
+    const setup = await open();
+    const { run } = terminal(t, setup);
+    const errors = [{ status: 503, code: 'BUSY' }, { status: 503 }];
+    for (const [i, members] of errors.entries()) {
+      const handler = throwing(Object.assign(new Error('secret'), members));
+      await setup
+        .consumer(handler, { retry: { maxAttempts: 1 } })
+        .process(digest(`j${i}`), { type: 'send' });
+    }
+    assert.match(
+      (await run('dead-letters summary')).stdout,
+      /send +Error BUSY HTTP 503 .*send +Error HTTP 503 /s,
+    );
+    const flags = '--type send --error Error --http-status 503 --without error-code,path';
+    assert.deepEqual(
+      (await run(`dead-letters list ${flags} --json`)).json().map(({ id }) => id),
+      ['2'],
+    );
+    assert.match((await run('dead-letters show 1 --body')).stdout, /\nError: secret\n +at /);
+  });
+
+  test('resolve takes a filter, and history names who did what', async (t) => {
+    const setup = await open();
+    const { run } = terminal(t, setup);
+    const worker = setup.consumer((_, ctx) => ctx.once('send', assert.fail, REVIEW));
+    for (const job of ['j1', 'j2', 'j3']) await worker.process(digest(job));
+    await worker.process('["c1"');
+    for (const [line, stdout] of [
+      ['dead-letters resolve sent --all --dry-run', /^Would record step 'send' as sent for 3 /],
+      ['dead-letters resolve 1 2 sent --actor ann', /^Recorded step 'send' as sent for 2 /],
+      ['dead-letters discard 4', /^Discarded 1 /],
+      ['erase c1 --dry-run', /^Would erase 3 jobs, 3 dead letters/],
+      ['history --consumer mailer c1 j2', /resolved +by ann, step send sent/],
+      ['history --dead-letter 4', new RegExp(`discarded +by ${userName()},`)],
+    ]) {
+      assert.match((await run(line)).stdout, stdout);
+    }
+    assert.equal((await setup.store.deadLetters.list({ uncertain: true })).length, 1);
+  });
+
+  test('correct takes the file as an editor saved it, and says why it refuses one', async (t) => {
+    const setup = await open();
+    const { run, cwd } = terminal(t, setup, {
+      'good.json': `\ufeff${digest()}\r\n`,
+      'wide.json': Buffer.from(`\ufeff${digest()}`, 'utf16le'),
+      'invalid.json': digest('j1', { digest_ref: 2 }),
+      'other.json': digest('j2'),
+    });
+    await setup.consumer().process(digest('j1', { digest_ref: 1 }));
+    const correct = (file) =>
+      run(`dead-letters correct 1 ${file} --contract weeklyDigest --out sent.jsonl`);
+    for (const [file, status, message] of [
+      ['wide.json', 2, /is UTF-16/],
+      ['invalid.json', 1, /^SCHEMA_VIOLATION at \/digest_ref/],
+      ['other.json', 1, /^KEY_CHANGED: job_id is part of/],
+      ['good.json', 0, /^Redrove dead letter 1/],
+    ]) {
+      const result = await correct(file);
+      assert.match(result.stdout + result.stderr, message);
+      assert.equal(result.status, status);
+    }
+    assertHas(JSON.parse(readFileSync(join(cwd, 'sent.jsonl'))), { body: digest() });
+    const [shown] = (await run('dead-letters show 1 --body --json')).json();
+    assertHas(shown, { body: digest('j1', { digest_ref: 1 }), correctedBody: digest() });
+    assert.doesNotMatch((await run('dead-letters show 1 --json --out a')).stdout, /correctedBody/);
+  });
+
+  test('a slow redrive shows its progress on a terminal, and an interrupt stops it', {
+    skip: process.platform === 'win32',
+  }, async (t) => {
+    const setup = await open();
+    const { run } = terminal(t, setup, {
+      'queue.mjs': `process.stderr.isTTY = true;
+        export default { send: async () => void process.kill(process.pid, 'SIGINT') };`,
+    });
+    for (const job of ['j1', 'j2']) await setup.consumer(gone).process(digest(job));
+    const result = await run('dead-letters redrive --all --to queue.mjs --per-second 0.01 --json');
+    assert.equal(result.status, 1);
+    assertHas(result.json()[0], { redriven: ['1'], stopped: true });
+    assert.match(result.stderr, /0 of 2/);
+  });
+
   test('a server that is down is named as such, without its password', async (t) => {
     const { server } = await open();
     await server.crash();
@@ -173,6 +257,10 @@ test('a wrong call is explained before any database is opened', async (t) => {
     ['dead-letters list --until 2026-03-01T09:30', /--until takes a time/],
     ['dead-letters resolve 1 maybe', /sent or not-sent/],
     ['dead-letters resolve 1 sent --result m1', /--result takes JSON/],
+    ['dead-letters resolve sent', /by id, by a filter/],
+    ['dead-letters list --without code', /--without takes path, /],
+    ['dead-letters redrive --all --dry-run --per-second 0', /--per-second takes a number/],
+    ['dead-letters correct 1 a.json --dry-run', /either --contract/],
     ['history c1 j1', /KEY needs --consumer/],
   ];
   for (const [line, message] of mistakes) {

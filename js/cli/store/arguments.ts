@@ -1,5 +1,6 @@
-import { userInfo } from 'node:os';
+import type { Envelope } from '../../boundary/envelope.js';
 import type { DeadLetterFilter } from '../../entries/postgres.js';
+import { userName } from '../../user-name.js';
 import { UsageError, type Values } from '../command.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -109,15 +110,6 @@ export function actionOf({
   return { actor, dryRun };
 }
 
-export function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user often has no name.
-    return `uid ${process.getuid?.()}`;
-  }
-}
-
 export const SELECTION_OPTIONS = {
   ...FILTER_OPTIONS,
   all: { type: 'boolean', help: 'Every open dead letter' },
@@ -134,4 +126,8 @@ export function selectionOf(
   // Not the present moment: the database's clock may be ahead of this one.
   if (options.all) return { since: new Date(0) };
   throw new UsageError('Choose dead letters by id, by a filter such as --reason, or with --all');
+}
+
+export function envelopeOf(text: string | undefined): Envelope | undefined {
+  return (/^\s*[[{]/.test(text ?? '') ? json(text as string, '--envelope') : text) as Envelope;
 }

@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import type { Envelope } from '../../boundary/envelope.js';
 import { CorrectionError } from '../../entries/postgres.js';
 import { fileError, refuseOtherEncodings } from '../../files/file-errors.js';
 import { InvalidMessageError } from '../../index.js';
@@ -7,7 +6,7 @@ import { pathText } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileHint } from '../file-errors.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from '../load-contract.js';
-import { ACTION_OPTIONS, actionOf, json } from './arguments.js';
+import { ACTION_OPTIONS, actionOf, envelopeOf } from './arguments.js';
 import { loadConsumer } from './load-module.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { namingFile, TARGET_OPTIONS, targetOf } from './redrive.js';
@@ -87,8 +86,4 @@ async function readBody(file: string): Promise<Buffer> {
   });
   refuseOtherEncodings(saved, file);
   return Buffer.from(saved.toString('latin1').replace(/^\xef\xbb\xbf|\r?\n$/g, ''), 'latin1');
-}
-
-function envelopeOf(text: string | undefined): Envelope | undefined {
-  return (/^\s*[[{]/.test(text ?? '') ? json(text as string, '--envelope') : text) as Envelope;
 }
