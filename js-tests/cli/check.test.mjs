@@ -114,7 +114,7 @@ test('input that holds no messages to check names the cause', (t) => {
     ['\n', 1, /EMPTY_MESSAGE.*The file is empty/s],
     [`// from staging\n${good}`, 1, /no comments/],
     [['```json', good, '```'].join('\n'), 1, /Markdown/],
-    [pretty([digest, digest]), 1, /jq -c/],
+    [pretty([digest, digest]), 1, /add --array/],
     [Buffer.from(`\ufeff${good}\n${good}`, 'utf16le'), 2, /stdin is UTF-16/],
     [gzipSync(good), 2, /gzip/],
     [`${good}\r${good}\r`, 1, /LF or CRLF/],
@@ -175,12 +175,16 @@ test('a million lines pass through a heap that is smaller than they are', async 
   assert.match(await readAll(child.stdout), /1,000,000 checked, 999,000 valid, 1,000 refused/);
 });
 
-test('progress is shown on a terminal, and erased', async (t) => {
-  const { cwd, run } = project(t, { 'a.json': digest, 'tty.cjs': 'process.stderr.isTTY = true;' });
-  assert.equal(run('check weeklyDigest a.json').stderr, '');
-  const args = ['--require', './tty.cjs', bin, 'check', 'weeklyDigest', 'a.json'];
-  const shown = await readAll(spawn(process.execPath, args, { cwd }).stderr);
-  assert.ok(shown.endsWith(' checked, 0 refused\r\x1b[K'), shown);
+test('progress is shown on a terminal, and erased', (t) => {
+  const { run, onTerminal } = project(t, { 'a.json': digest, 'b.jsonl': `${good}\n` });
+  for (const [command, words] of [
+    ['check', '1 checked, 0 refused'],
+    ['size', '1 measured'],
+  ]) {
+    assert.equal(run(`${command} weeklyDigest b.jsonl`).stderr, '');
+    assert.equal(onTerminal(`${command} weeklyDigest b.jsonl`).split('\r\x1b[K')[1], words);
+    assert.ok(onTerminal(`${command} weeklyDigest a.json`).endsWith('\r\x1b[K'));
+  }
 });
 
 test('it checks the bodies in a file that redrive --out wrote', async (t) => {

@@ -1,28 +1,13 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { project } from '../support/command-line.mjs';
+import { project, repository } from '../support/command-line.mjs';
 
 const order = (...states) => ({
   name: 'order',
   versions: { 1: { type: 'object', required: ['state'], properties: { state: { enum: states } } } },
 });
-
-function repository(t, files) {
-  const folder = project(t, { '.gitignore': 'node_modules\n', ...files });
-  const settings = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'];
-  const git = (...args) =>
-    execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-      cwd: folder.cwd,
-      encoding: 'utf8',
-    });
-  git('init', '--quiet');
-  git('add', '.');
-  git('commit', '--quiet', '--message', 'Deployed');
-  return { ...folder, git };
-}
 
 test('it prints the breaking example and the deploy order', (t) => {
   const { run } = project(t, { 'a.json': order('open'), 'b.json': order('open', 'paid') });

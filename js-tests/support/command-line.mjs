@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -30,6 +30,28 @@ export function project(t, files = {}) {
     return { status: result.status, stdout: result.stdout, stderr: result.stderr, json };
   }
 
+  /** What it writes to standard error, if that is a terminal. */
+  function onTerminal(line) {
+    const pretend = ['--import', 'data:text/javascript,process.stderr.isTTY = true'];
+    const args = [...pretend, bin, ...line.split(' ')];
+    return spawnSync(process.execPath, args, { cwd, encoding: 'utf8' }).stderr;
+  }
+
   write(files);
-  return { cwd, write, run };
+  return { cwd, write, run, onTerminal };
+}
+
+/** The same, with its files committed. */
+export function repository(t, files) {
+  const folder = project(t, { '.gitignore': 'node_modules\n', ...files });
+  const settings = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'];
+  const git = (...args) =>
+    execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+      cwd: folder.cwd,
+      encoding: 'utf8',
+    });
+  git('init', '--quiet');
+  git('add', '.');
+  git('commit', '--quiet', '--message', 'Deployed');
+  return { ...folder, git };
 }

@@ -4,11 +4,15 @@ import type { Contract } from '../boundary/contract/contract-types.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
 import { defineCommand, EXIT } from './command.js';
 import { count, describeFailure } from './failure.js';
+import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 import { type Result, table } from './output.js';
-import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
-
-const PROGRESS_EVERY_MS = 100;
+import {
+  MESSAGES_HELP,
+  MESSAGES_OPTIONS,
+  readMessages,
+  type SavedMessage,
+} from './read-messages.js';
 
 export const check = defineCommand({
   name: 'check',
@@ -17,6 +21,7 @@ export const check = defineCommand({
   options: {
     publish: { type: 'boolean', help: 'Also apply the rules that only producers are held to' },
     lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
+    ...MESSAGES_OPTIONS,
     quiet: { type: 'boolean', short: 'q', help: 'Print only the summary' },
     ...CONTRACT_OPTIONS,
   },
@@ -35,20 +40,22 @@ export const check = defineCommand({
     const codes: Record<string, number> = {};
     let checked = 0;
     let refused = 0;
-    let shownAt = 0;
-    for await (const batch of readMessages(files, options.lines === true)) {
+    let mayMistakeLists = forgetsType(contract);
+    for await (const batch of readMessages(files, { ...options, contract })) {
       const failures: Result[] = [];
       for (const message of batch) {
         checked += 1;
         const error = findError(message);
+        if (!error && mayMistakeLists && looksLikeList(message.body)) {
+          output.warn(`warning: ${message.file}:${message.line}: ${LIST_HINT}`);
+          mayMistakeLists = false;
+        }
         if (!error) continue;
         refused += 1;
         codes[error.code] = (codes[error.code] ?? 0) + 1;
         if (!options.quiet) failures.push(describeFailure(message, error));
       }
       await output.results(failures);
-      if (performance.now() - shownAt < PROGRESS_EVERY_MS) continue;
-      shownAt = performance.now();
       output.progress(`${count(checked)} checked, ${count(refused)} refused`);
     }
     const valid = checked - refused;
@@ -65,6 +72,11 @@ export const check = defineCommand({
   },
 });
 
+/** A schema with fields and no `type` accepts any array, without a look at its items. */
+function forgetsType({ schema }: Contract): boolean {
+  return ['type', 'items', 'prefixItems'].every((keyword) => schema && !(keyword in schema));
+}
+
 function createValidator(
   contract: Contract,
   asProducer: boolean,
@@ -72,8 +84,9 @@ function createValidator(
   let unlimited: Contract | undefined;
 
   /** A pretty-printed message is measured as it would be sent, without its layout. */
-  function decode({ body, deadLetterId }: SavedMessage) {
-    if (deadLetterId || body.length <= contract.maxBytes || !body.includes('\n')) {
+  function decode({ body, deadLetterId, messageId }: SavedMessage) {
+    const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
+    if (isAsQueued || body.length <= contract.maxBytes || !body.includes('\n')) {
       return tryDecodeForConsume(body, contract);
     }
     unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });

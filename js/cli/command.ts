@@ -57,7 +57,7 @@ export function defineCommand<const O extends Options>(definition: CommandDefini
         return EXIT.fine;
       }
       countOperands(positionals, definition.operands);
-      const output = createOutput(values.json === true);
+      const output = createOutput(values.json === true || values.format === 'json');
       return definition.run({ operands: positionals, options: values as Values<O>, output });
     },
   };

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
+import { fileError } from '../files/file-errors.js';
 import { defineCommand, EXIT } from './command.js';
-import { fileError } from './file-errors.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 
 export const exportContract = defineCommand({

@@ -2,7 +2,7 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
 import { issueDetails } from '../boundary/errors.js';
 import { lineAndColumn } from '../files/file-errors.js';
-import { fileHint } from './file-errors.js';
+import { fileHint } from './file-hints.js';
 import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 
@@ -10,7 +10,7 @@ export const count = new Intl.NumberFormat('en-US').format;
 
 /** A refused message, as `--json` prints it and as people read it. */
 export function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result {
-  const { file, line, body, deadLetterId } = saved;
+  const { file, line, body, deadLetterId, messageId } = saved;
   const details = issueDetails(error);
   const issues = error.issues.map((issue, i) => ({
     ...issue,
@@ -19,8 +19,8 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
   // Only the start of such a message was kept, so the error's count of bytes is too low.
   const isCutShort = body.length > anyJson.maxBytes;
   const message = isCutShort ? 'The message is over 16 MiB' : error.message;
-  const hint = (deadLetterId ? undefined : fileHint(body, error)) ?? error.hint;
-  const letter = deadLetterId ? ` (dead letter ${deadLetterId})` : '';
+  const origin = deadLetterId ? `dead letter ${deadLetterId}` : messageId && `message ${messageId}`;
+  const hint = (origin ? undefined : fileHint(body, error)) ?? error.hint;
   const reported =
     issues.length > 0 && !isCutShort
       ? issues
@@ -31,6 +31,7 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
       file,
       line,
       deadLetterId,
+      messageId,
       code: error.code,
       message,
       issues: reported,
@@ -40,7 +41,7 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
       ...reported.map(
         (issue) =>
           `${file}:${issue.line}:${issue.column}: ${error.code}` +
-          `${issue.path && ` at ${issue.path}`}: ${issue.message}${letter}`,
+          `${issue.path && ` at ${issue.path}`}: ${issue.message}${origin ? ` (${origin})` : ''}`,
       ),
       ...(hint ? [`  hint: ${hint}`] : []),
     ],
@@ -48,9 +49,13 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
 }
 
 /** The place in the file of a byte of the message. */
-function position({ line, body, deadLetterId }: SavedMessage, offset = 0) {
+function position(saved: SavedMessage, offset = 0) {
+  const { line, column = 1, body, deadLetterId, messageId } = saved;
   // Such a body is escaped in the file, so its offsets are not the file's.
-  if (deadLetterId) return { line, column: 1 };
+  if (deadLetterId || messageId) return { line, column: 1 };
   const within = lineAndColumn(body, offset);
-  return { line: line + within.line - 1, column: within.column };
+  return {
+    line: line + within.line - 1,
+    column: within.column + (within.line === 1 ? column - 1 : 0),
+  };
 }

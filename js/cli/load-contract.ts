@@ -1,11 +1,13 @@
 // What CONTRACT names: a built-in contract, a module's export, or whatever js/files reads.
 import { access } from 'node:fs/promises';
+import { relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
 import { defineContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractDefinition } from '../boundary/contract/contract-types.js';
 import { DRAFT_NAMES, isDraft } from '../files/drafts.js';
 import { fileError } from '../files/file-errors.js';
+import type { FindOptions } from '../files/find-contracts.js';
 import { loadContract as loadFile, parseLocation } from '../files/load-contract.js';
 import type { LoadOptions } from '../files/repository.js';
 import { UsageError, type Values } from './command.js';
@@ -34,6 +36,28 @@ export const CONTRACT_OPTIONS = {
 export function loadOptions({ refs, draft }: Values<typeof CONTRACT_OPTIONS>): LoadOptions {
   if (draft !== undefined && !isDraft(draft)) throw new UsageError(`--draft takes ${DRAFT_NAMES}`);
   return { refs, draft };
+}
+
+/** For every subcommand that takes a folder of contracts. */
+export const FOLDER_OPTIONS = {
+  ...CONTRACT_OPTIONS,
+  exclude: {
+    type: 'string',
+    multiple: true,
+    placeholder: 'PATH',
+    help: 'Leave out this folder, file or FILE#Message',
+  },
+} as const;
+
+/** An excluded path may be given from one of `folders`, or from the working directory. */
+export function findOptions(
+  options: Values<typeof FOLDER_OPTIONS>,
+  folders: string[] = [],
+): FindOptions {
+  const excluded = (options.exclude ?? [])
+    .flatMap((path) => [relative('.', path), ...folders.map((folder) => relative(folder, path))])
+    .map((path) => path.replaceAll(sep, '/'));
+  return { ...loadOptions(options), isExcluded: (location) => excluded.includes(location) };
 }
 
 const BUILT_IN = new Map<string, Contract>(

@@ -2,15 +2,16 @@
 import { createRequire } from 'node:module';
 import { check } from './check.js';
 import { type Command, EXIT, type ExitCode, UsageError } from './command.js';
-import { compat } from './compat.js';
+import { compat } from './compat/index.js';
 import { exportContract } from './export.js';
-import { createOutput, table } from './output.js';
+import { createOutput, eraseProgress, table } from './output.js';
 import { size } from './size.js';
 import { storeCommands } from './store/index.js';
+import { printWarnings } from './warnings.js';
 
 const commands = [check, size, compat, exportContract, ...storeCommands];
 const args = process.argv.slice(2);
-const output = createOutput(args.includes('--json'));
+const output = createOutput(args.includes('--json') || /--format[= ]json\b/.test(args.join(' ')));
 
 async function main(): Promise<ExitCode> {
   const command = commands.find(({ name }) => name.split(' ').every((word, i) => word === args[i]));
@@ -57,12 +58,7 @@ function helpText(listed: Command[]): string[] {
   ];
 }
 
-// Node would print a contract's warnings raw, and again for each contract derived from it.
-const warned = new Set<string>();
-process.removeAllListeners('warning').on('warning', ({ message }) => {
-  if (!warned.has(message)) output.warn(`warning: ${message}`);
-  warned.add(message);
-});
+printWarnings(output);
 
 // A reader that leaves early, as `head` does, gets no verdict, so this is not exit code 0.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -71,6 +67,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 const exitCode = await main();
+eraseProgress();
 // A contract's module may have left a connection open, so the process is ended, once all is written.
 await new Promise(setImmediate);
 for (const stream of [process.stdout, process.stderr]) {

@@ -17,12 +17,16 @@ export interface Output {
   text(lines: string[]): Promise<void>;
   /** Prints a line on standard error. */
   warn(line: string): void;
-  /** Shows a line until the next thing is printed, if standard error is a terminal. */
+  /**
+   * Shows a line until the next thing is printed, if standard error is a terminal. It may be
+   * called often: the line is redrawn ten times a second at most.
+   */
   progress(line: string): void;
 }
 
 // Control codes, line separators, lone surrogates, and the marks that reorder or hide text.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
+const PROGRESS_EVERY_MS = 100;
 const ERASE_LINE = '\r\x1b[K';
 
 /** Spells such characters as JSON does, so that a line of JSON keeps its meaning. */
@@ -45,14 +49,15 @@ export function table(rows: string[][]): string[] {
   );
 }
 
+/** There is one terminal, however many outputs write to it. */
+let progressShownAt: number | undefined;
+
+export function eraseProgress(): void {
+  if (progressShownAt !== undefined) process.stderr.write(ERASE_LINE);
+  progressShownAt = undefined;
+}
+
 export function createOutput(json: boolean): Output {
-  let showsProgress = false;
-
-  function eraseProgress(): void {
-    if (showsProgress) process.stderr.write(ERASE_LINE);
-    showsProgress = false;
-  }
-
   async function print(lines: string[]): Promise<void> {
     if (lines.length === 0) return;
     eraseProgress();
@@ -73,10 +78,11 @@ export function createOutput(json: boolean): Output {
     },
     progress(line) {
       if (!process.stderr.isTTY) return;
+      if (performance.now() - (progressShownAt ?? -Infinity) < PROGRESS_EVERY_MS) return;
       // A line that wraps could not be erased.
       const width = (process.stderr.columns || 80) - 1;
       process.stderr.write(ERASE_LINE + printable(line).slice(0, width));
-      showsProgress = true;
+      progressShownAt = performance.now();
     },
   };
 }

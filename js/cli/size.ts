@@ -4,10 +4,15 @@ import { bindingOf } from '../boundary/contract/contract.js';
 import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { count, describeFailure } from './failure.js';
-import { LIST_HINT, looksLikeList } from './file-errors.js';
+import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
 import { table } from './output.js';
-import { MESSAGES_HELP, readMessages, type SavedMessage } from './read-messages.js';
+import {
+  MESSAGES_HELP,
+  MESSAGES_OPTIONS,
+  readMessages,
+  type SavedMessage,
+} from './read-messages.js';
 
 /** As src/report/size.rs measures it. */
 interface FieldSize {
@@ -29,6 +34,7 @@ export const size = defineCommand({
   operands: ['CONTRACT', '[FILE...]'],
   options: {
     depth: { type: 'string', placeholder: 'N', default: '3', help: 'Levels of fields to show' },
+    ...MESSAGES_OPTIONS,
     ...CONTRACT_OPTIONS,
   },
   details: [
@@ -41,10 +47,11 @@ export const size = defineCommand({
   ],
   async run({ operands: [operand, ...files], options, output }) {
     if (!/^[1-9]\d*$/.test(options.depth)) throw new UsageError('--depth takes a number from 1');
-    const { maxBytes: limit } = await loadContract(operand, options);
+    const contract = await loadContract(operand, options);
+    const limit = contract.maxBytes;
     let largest: (SavedMessage & { bytes: number }) | undefined;
     const totals = { measured: 0, overLimit: 0, unreadable: 0 };
-    for await (const batch of readMessages(files, false)) {
+    for await (const batch of readMessages(files, { ...options, contract })) {
       for (const message of batch) {
         const decoded = tryDecodeForConsume(message.body, anyJson);
         if (!decoded.ok) {
@@ -58,6 +65,7 @@ export const size = defineCommand({
         if (largest && bytes <= largest.bytes) continue;
         largest = { ...message, bytes };
       }
+      output.progress(`${count(totals.measured)} measured`);
     }
     if (largest) {
       const { body, ...place } = largest;

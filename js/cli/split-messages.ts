@@ -5,6 +5,8 @@ import { anyJson } from '../boundary/contract/built-in.js';
 export interface SplitMessage {
   /** The line on which it starts, from 1. */
   line: number;
+  /** Set for an item of an array, which need not start its line. */
+  column?: number;
   /** Without the BOM before it or the line end after it. */
   body: Buffer;
 }
@@ -13,12 +15,13 @@ const [TAB, LF, CR, SPACE, QUOTE, BACKSLASH] = Buffer.from('\t\n\r "\\');
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]');
 const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
 const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
+const COMES_AFTER_A_VALUE = Buffer.from(',]}');
 const BOM = Buffer.from('\ufeff');
 /** A view of a short line takes far more memory than the line does. */
 const MOST_LOOSE_PARTS = 1024;
 
 /** Collects bytes up to just past the size that any contract allows, and drops the rest. */
-class Collector {
+export class Collector {
   #parts: Buffer[] = [];
   /** How many parts at the front have been joined from small ones. */
   #joined = 0;
@@ -44,6 +47,7 @@ interface OpenMessage {
   /** Its first line is a lone bracket, as pretty-printers write it. */
   isPretty: boolean;
   lastByte: number;
+  lineCount: number;
 }
 
 export class MessageSplitter {
@@ -51,6 +55,8 @@ export class MessageSplitter {
   #lineNumber = 0;
   #line = new Collector();
   #open: OpenMessage | undefined;
+  /** A second line that is whole in itself. The third shows whether it belongs to the first. */
+  #undecided: { text: Collector; number: number } | undefined;
   #finished: SplitMessage[] = [];
   #isEmpty = true;
 
@@ -71,6 +77,7 @@ export class MessageSplitter {
 
   end(): SplitMessage[] {
     this.#endLine();
+    this.#decide(false);
     this.#endMessage();
     return this.#isEmpty ? [{ line: 1, body: Buffer.alloc(0) }] : this.#finished;
   }
@@ -83,20 +90,40 @@ export class MessageSplitter {
     if (line[0] === BOM[0] && line.indexOf(BOM) === 0) line = line.subarray(BOM.length);
     const first = line.findIndex(isVisible);
     if (first === -1) {
-      this.#open?.text.add(line);
+      (this.#undecided ?? this.#open)?.text.add(line);
       return;
     }
-    const last = line.findLastIndex(isVisible);
+    this.#decide(COMES_AFTER_A_VALUE.includes(line[first]));
+    if (this.#open?.lineCount === 1 && isWhole(line, first)) {
+      this.#undecided = { text: new Collector(), number: this.#lineNumber };
+      this.#undecided.text.add(line);
+      return;
+    }
     if (this.#open && !continues(this.#open, line[0])) this.#endMessage();
+    this.#addLine(line, this.#lineNumber);
+  }
+
+  #decide(belongsToTheOpenMessage: boolean): void {
+    if (!this.#undecided) return;
+    const { text, number } = this.#undecided;
+    this.#undecided = undefined;
+    if (!belongsToTheOpenMessage) this.#endMessage();
+    this.#addLine(text.bytes(), number);
+  }
+
+  #addLine(line: Buffer, number: number): void {
+    const last = line.findLastIndex(isVisible);
     this.#open ??= {
-      line: this.#lineNumber,
+      line: number,
       text: new Collector(),
       depth: 0,
-      isPretty: first === last,
+      isPretty: line.findIndex(isVisible) === last,
       lastByte: 0,
+      lineCount: 0,
     };
     this.#open.text.add(line);
     this.#open.lastByte = line[last];
+    this.#open.lineCount += 1;
     if (!this.#oneALine) this.#open.depth += depthChange(line);
     if (this.#open.depth <= 0) this.#endMessage();
   }
@@ -111,7 +138,7 @@ export class MessageSplitter {
   }
 }
 
-function isVisible(byte: number): boolean {
+export function isVisible(byte: number): boolean {
   return byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB;
 }
 
@@ -119,6 +146,12 @@ function isVisible(byte: number): boolean {
 function continues(open: OpenMessage, firstByte: number): boolean {
   if (!open.isPretty) return STARTS_A_LATER_LINE.includes(firstByte);
   return firstByte !== OPEN_OBJECT || COMES_BEFORE_A_VALUE.includes(open.lastByte);
+}
+
+function isWhole(line: Buffer, first: number): boolean {
+  const [opens, closes] = [line[first], line[line.findLastIndex(isVisible)]];
+  const isObject = opens === OPEN_OBJECT && closes === CLOSE_OBJECT;
+  return (isObject || (opens === OPEN_ARRAY && closes === CLOSE_ARRAY)) && depthChange(line) === 0;
 }
 
 function depthChange(line: Buffer): number {

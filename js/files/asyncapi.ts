@@ -109,7 +109,7 @@ async function withTraits(place: Place, major: number, repository: Repository): 
 export async function payloadOf(
   { place, members, error }: Message,
   repository: Repository,
-): Promise<{ place: Place; dialect: Dialect }> {
+): Promise<{ schema: Place; dialect: Dialect }> {
   if (error) throw error;
   const isOnlyRef = (value: object) => Object.keys(value).length === 1;
   // The format is checked first: a `$ref` to an Avro schema often names a registry.
@@ -118,7 +118,7 @@ export async function payloadOf(
   const value = valueAt(payload);
   if (isMultiFormat(value)) dialect = await dialectOfFormat(value.schemaFormat, payload);
   payload = await repository.follow(await schemaIn(payload), isOnlyRef);
-  return { place: await schemaIn(payload), dialect };
+  return { schema: await schemaIn(payload), dialect };
 }
 
 function isMultiFormat(value: unknown): value is Members {

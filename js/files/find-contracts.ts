@@ -3,7 +3,7 @@ import type { Contract } from '../boundary/contract/contract-types.js';
 import { messagesOf } from './asyncapi.js';
 import type { Place } from './document.js';
 import { type Listed, listFiles } from './folder.js';
-import { type Kind, kindAmongOthers } from './kinds.js';
+import { type Kind, kindAmongOthers, kindWhenNamed } from './kinds.js';
 import { definitionsIn } from './load-contract.js';
 import { type LoadOptions, Repository } from './repository.js';
 import { contractOf, fromContractFile, fromMessage, fromSchema, type Source } from './source.js';
@@ -11,6 +11,8 @@ import { contractOf, fromContractFile, fromMessage, fromSchema, type Source } fr
 export interface FindOptions extends LoadOptions {
   /** Is asked about each folder, file and contract, by its location. */
   isExcluded?: ((location: string) => boolean) | undefined;
+  /** Whether a file is known to have held contracts, and so must not be passed over. */
+  isExpected?: ((name: string) => boolean) | undefined;
   nameOf?: ((path: string) => string) | undefined;
   onFile?: ((done: number, total: number) => void) | undefined;
 }
@@ -24,7 +26,6 @@ interface Located {
 
 export interface Readable extends Located {
   kind: Kind;
-  place: Place;
   source: Source;
   /** Whether another contract refers to it. */
   isShared: boolean;
@@ -60,7 +61,7 @@ export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitio
 
 /** The same, but nothing is compiled or left out. */
 export async function findSources(folder: string, options: FindOptions): Promise<Found[]> {
-  const { refs = [], draft, nameOf, isExcluded, onFile } = options;
+  const { refs = [], draft, nameOf, isExcluded, isExpected, onFile } = options;
   const repository = new Repository({ refs: [folder, refs].flat(), draft }, nameOf);
   const files = await listFiles(folder, isExcluded);
   const found: Found[] = [];
@@ -68,39 +69,40 @@ export async function findSources(folder: string, options: FindOptions): Promise
     onFile?.(done, files.length);
     const file = repository.nameOf(listed.path);
     const unreadable = (error: Error) => ({ location: listed.name, file, error });
-    found.push(...(await readFile(listed, repository).catch((error) => [unreadable(error)])));
+    const reading = readFile(listed, repository, isExpected?.(listed.name) === true);
+    found.push(...(await reading.catch((error) => [unreadable(error)])));
   }
   markShared(found.filter((one) => !one.error) as Readable[]);
   return found.filter(({ location }) => !isExcluded?.(location));
 }
 
-async function readFile({ name, path, error }: Listed, repository: Repository): Promise<Found[]> {
+async function readFile({ name, path, error }: Listed, repository: Repository, isExpected: boolean): Promise<Found[]> {
   if (error) throw error;
   const document = await repository.read(path);
   const { file, value, fault } = document;
-  const kind = kindAmongOthers(value, name);
+  const kind = kindAmongOthers(value, name) ?? (isExpected ? kindWhenNamed(value, name) : undefined);
+  if (fault && (kind || isExpected)) throw fault;
   if (!kind) return [];
-  if (fault) throw fault;
   const top = { document, pointer: '' };
   const found: Found[] = [];
 
-  async function add(fragment: string, place: Place, reading: Promise<Source>): Promise<void> {
+  async function add(fragment: string, reading: Promise<Source>): Promise<void> {
     const located = { location: fragment ? `${name}#${fragment}` : name, file };
     found.push(
       await reading.then(
-        (source) => ({ ...located, kind: kind as Kind, place, source, isShared: false }),
+        (source) => ({ ...located, kind: kind as Kind, source, isShared: false }),
         (error: Error) => ({ ...located, error }),
       ),
     );
   }
 
-  if (kind === 'contract file') await add('', top, fromContractFile(document, repository));
-  if (kind === 'schema') await add('', top, fromSchema(top, repository));
+  if (kind === 'contract file') await add('', fromContractFile(document, repository));
+  if (kind === 'schema') await add('', fromSchema(top, repository));
   for (const [, place] of kind === 'definitions' ? definitionsIn(top) : []) {
-    await add(place.pointer, place, fromSchema(place, repository));
+    await add(place.pointer, fromSchema(place, repository));
   }
   for (const message of kind === 'AsyncAPI' ? await messagesOf(document, repository) : []) {
-    await add(message.fragment, message.place, fromMessage(message, repository));
+    await add(message.fragment, fromMessage(message, repository));
   }
   return found;
 }
@@ -108,7 +110,7 @@ async function readFile({ name, path, error }: Listed, repository: Repository): 
 /** Two that refer only to each other do not count, or neither would be judged. */
 function markShared(contracts: Readable[]): void {
   const keyOf = ({ document, pointer }: Place) => `${document.path}#${pointer}`;
-  const byPlace = new Map(contracts.map((contract) => [keyOf(contract.place), contract]));
+  const byPlace = new Map(contracts.map((contract) => [keyOf(contract.source.place), contract]));
   const used = new Map(
     contracts.map((contract) => {
       const places = [...contract.source.targets, ...contract.source.schemas.values()];

@@ -80,7 +80,9 @@ export function kindWhenNamed(value: unknown, file: string): Kind | undefined {
 
 export function isSchemaWhenNamed(value: unknown): boolean {
   if (!isMembers(value)) return typeof value === 'boolean';
-  return looksLikeSchema(value) || holdsSchemas(value.properties) || hasOnlyKeywords(value);
+  // `id` is a keyword of draft 4, but more often a message's field.
+  const mayBeAMessage = 'id' in value && !('type' in value || '$schema' in value);
+  return looksLikeSchema(value) || (hasOnlyKeywords(value) && !mayBeAMessage);
 }
 
 export const isAvro = (value: unknown) =>

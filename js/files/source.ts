@@ -25,71 +25,93 @@ import { addToIndex, type Index, type Repository } from './repository.js';
 
 export interface Source {
   definition: ContractFile;
+  /** Where the contract was written. */
+  place: Place;
   /** Where each schema was written, by version. That of a contract without versions is under ''. */
   schemas: Map<string, Place>;
   /** The documents of `definition.refs`, by key. */
   documents: Map<string, Document>;
   /** Where its references lead. */
   targets: Place[];
+  resolve(from: Place, reference: unknown): Promise<Place | undefined>;
 }
 
 const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
 
-export async function fromSchema(named: Place, repository: Repository): Promise<Source> {
-  const place = await schemaIn(named);
-  const { document, pointer } = named;
-  const members: Members = Object(valueAt(place));
+export async function fromSchema(place: Place, repository: Repository): Promise<Source> {
+  const schema = await schemaIn(place);
+  const { document, pointer } = place;
+  const members: Members = Object(valueAt(schema));
   const fileName = basename(document.path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
   const name = keysOf(pointer).at(-1) || (text(members.title) ?? fileName);
-  return bundled({ name, members, place, dialect: dialectOf(document.value) }, repository);
+  return bundled({ name, members, place, schema, dialect: dialectOf(document.value) }, repository);
 }
 
 export async function fromMessage(message: Message, repository: Repository): Promise<Source> {
-  const { fragment, members: own } = message;
+  const { fragment, place, members: own } = message;
   const name = fragment.startsWith('/') ? keysOf(fragment).slice(1).join('/') : fragment;
   const members = { ...own, description: own.description ?? own.summary };
-  return bundled({ name, members, ...(await payloadOf(message, repository)) }, repository);
+  return bundled({ name, members, place, ...(await payloadOf(message, repository)) }, repository);
 }
 
-async function bundled(
-  from: { name: string; members: Members; place: Place; dialect: Dialect | undefined },
-  repository: Repository,
-): Promise<Source> {
-  const { name, members, place, dialect } = from;
+interface Written {
+  name: string;
+  /** They hold its description and owner. */
+  members: Members;
+  place: Place;
+  schema: Place;
+  dialect: Dialect | undefined;
+}
+
+async function bundled(written: Written, repository: Repository): Promise<Source> {
+  const { name, members, place, dialect } = written;
   const bundle = new Bundle(repository, dialect);
   // A message that states no payload may have any.
-  const schema = valueAt(place) === undefined ? {} : await bundle.add(place);
+  const schema = valueAt(written.schema) === undefined ? {} : await bundle.add(written.schema);
   const about = { description: text(members.description), owner: text(members['x-owner']) };
-  const definition = { name, ...about, schema, refs: bundle.refs() };
-  const { documents, targets } = bundle;
-  return { definition, schemas: new Map([['', place]]), documents, targets };
+  return {
+    definition: { name, ...about, schema, refs: bundle.refs() } as ContractFile,
+    place,
+    schemas: new Map([['', written.schema]]),
+    documents: bundle.documents,
+    targets: bundle.targets,
+    resolve: lenientResolver(repository),
+  };
 }
 
-export async function fromContractFile(document: Document, repository: Repository) {
-  const top = { document, pointer: '' };
-  const written = document.value as ContractFile;
-  const asDocuments = (places: [string, Place][]) =>
-    new Map(places.map(([key, place]) => [key, innerDocument(place)]));
-  const inline = asDocuments(placesIn(inside(top, 'refs')));
-  const versions = placesIn(inside(top, 'versions'));
-  const roots = asDocuments('versions' in written ? versions : [['', inside(top, 'schema')]]);
-  const schemas = new Map([...roots].map(([key, document]) => [key, { document, pointer: '' }]));
-  const source: Source = { definition: written, schemas, documents: inline, targets: [] };
-  if (isComplete(written) && !document.isYaml) return source;
+/** For a contract that has loaded: what we cannot follow, the core could. */
+function lenientResolver(repository: Repository, given?: Index): Source['resolve'] {
+  return (from, reference) => repository.resolve(from, reference, given).catch(() => undefined);
+}
 
+export async function fromContractFile(file: Document, repository: Repository): Promise<Source> {
+  const place = { document: file, pointer: '' };
+  const written = file.value as ContractFile;
+  const asDocuments = (places: [string, Place][]) =>
+    new Map(places.map(([key, inner]) => [key, innerDocument(inner)]));
+  const inline = asDocuments(placesIn(inside(place, 'refs')));
+  const versions = placesIn(inside(place, 'versions'));
+  const roots = asDocuments('versions' in written ? versions : [['', inside(place, 'schema')]]);
+  const schemas = new Map([...roots].map(([key, document]) => [key, { document, pointer: '' }]));
   const given: Index = new Map();
   for (const [key, document] of inline) {
     given.set(joinUri(BASE_URI, key), [{ document, pointer: '' }]);
     addToIndex(given, document);
   }
+  const common = { place, schemas, resolve: lenientResolver(repository, given) };
+  // YAML always takes the long way, on which its unquoted text is restored.
+  const hasSchemas = [...roots.values()].some(({ value }) => isMembers(value));
+  if (!hasSchemas || (!file.isYaml && isComplete(written))) {
+    return { ...common, definition: written, documents: inline, targets: [] };
+  }
+
   const bundle = new Bundle(repository, {}, given);
   const entries: [string, unknown][] = [];
-  for (const [version, place] of schemas) entries.push([version, await bundle.add(place)]);
-  const bundledSchemas = isMembers(written.versions)
-    ? { versions: Object.fromEntries(entries) }
-    : { schema: entries[0]?.[1] };
+  for (const [version, start] of schemas) entries.push([version, await bundle.add(start)]);
+  const bundledSchemas =
+    'versions' in written ? { versions: Object.fromEntries(entries) } : { schema: entries[0][1] };
   const definition = { ...written, ...bundledSchemas, refs: bundle.refs() } as ContractFile;
-  return { definition, schemas, documents: bundle.documents, targets: bundle.targets };
+  return { ...common, definition, documents: bundle.documents, targets: bundle.targets };
 }
 
 /** A contract file that needs no other file is taken as it is written, mistakes and all. */
