@@ -64,7 +64,7 @@ test('one run tells what was added, removed, and changed through a shared file',
   assert.equal(run('compat s --against HEAD --format json').stdout, result.stdout);
   assert.equal(run('compat s --against HEAD --allow consumers-first --allow removed').status, 0);
   const shown = onTerminal('compat s --against HEAD').split('\r\x1b[K');
-  assert.deepEqual([shown[1], shown.at(-1)], ['Reading s: 0 of 5', '']);
+  assert.deepEqual([shown[1], shown.at(-1)], ['Reading HEAD: 0 of 5', '']);
 });
 
 test('each side reads its own shared files, also outside the folder and by --refs', (t) => {

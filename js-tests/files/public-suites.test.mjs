@@ -6,7 +6,7 @@ import addFormats from 'ajv-formats';
 import { tryDecodeForConsume } from 'queue-contract';
 import { loadContract } from 'queue-contract/files';
 import { filesUnder } from '../../scripts/files.mjs';
-import { missing, readJson, suitePath } from '../support/suites.mjs';
+import { jsonFiles, missing, readJson, suitePath } from '../support/suites.mjs';
 import { folder, verdicts } from './folder.mjs';
 
 process.removeAllListeners('warning');
@@ -38,7 +38,7 @@ test("octokit's examples get Ajv's verdict, with refs alone", {
 
 test('cdevents', { skip: missing('cdevents') }, async () => {
   const refs = suitePath('cdevents/schemas');
-  const files = filesUnder(suitePath('cdevents/conformance')).filter((f) => f.endsWith('.json'));
+  const files = jsonFiles('cdevents/conformance');
   assert.equal(files.length, 48);
   for (const file of files) {
     const contract = await loadContract(`${refs}/${file.replaceAll('_', '')}`, { refs });

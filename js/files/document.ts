@@ -16,6 +16,8 @@ export interface Document extends Parsed {
   /** What people are told. */
   file: string;
   isYaml: boolean;
+  /** What `--draft` says. It holds unless the document names a draft. */
+  assumedDraft?: string | undefined;
   lineOf(pointer: string): Promise<number>;
 }
 

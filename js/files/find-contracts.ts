@@ -76,11 +76,16 @@ export async function findSources(folder: string, options: FindOptions): Promise
   return found.filter(({ location }) => !isExcluded?.(location));
 }
 
-async function readFile({ name, path, error }: Listed, repository: Repository, isExpected: boolean): Promise<Found[]> {
+async function readFile(
+  { name, path, error }: Listed,
+  repository: Repository,
+  isExpected: boolean,
+): Promise<Found[]> {
   if (error) throw error;
   const document = await repository.read(path);
   const { file, value, fault } = document;
-  const kind = kindAmongOthers(value, name) ?? (isExpected ? kindWhenNamed(value, name) : undefined);
+  const kind =
+    kindAmongOthers(value, name) ?? (isExpected ? kindWhenNamed(value, name) : undefined);
   if (fault && (kind || isExpected)) throw fault;
   if (!kind) return [];
   const top = { document, pointer: '' };

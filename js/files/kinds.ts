@@ -81,7 +81,7 @@ export function kindWhenNamed(value: unknown, file: string): Kind | undefined {
 export function isSchemaWhenNamed(value: unknown): boolean {
   if (!isMembers(value)) return typeof value === 'boolean';
   // `id` is a keyword of draft 4, but more often a message's field.
-  const mayBeAMessage = 'id' in value && !('type' in value || '$schema' in value);
+  const mayBeAMessage = 'id' in value && !URL.canParse(String(value.id));
   return looksLikeSchema(value) || (hasOnlyKeywords(value) && !mayBeAMessage);
 }
 

@@ -54,8 +54,11 @@ export function outlineOf(document: Document): Outline {
   const top = { document, pointer: '' };
   const components = placesIn(inside(top, 'components', 'schemas')).map(([, place]) => place);
   const keywords = idKeywords(document);
+  const isOld = /^[467]$/.test(String(draftOf(document.value) ?? document.assumedDraft));
   for (const start of [top, ...components]) {
     for (const [pointer, schema] of subschemas(valueAt(start), start.pointer)) {
+      // Up to draft 7, whatever stands beside a `$ref` is ignored.
+      if (isOld && pointer !== '' && '$ref' in schema) continue;
       const id = keywords.map((keyword) => schema[keyword]).find((id) => typeof id === 'string');
       const [uri, oldAnchor] = id?.split('#') ?? [];
       const anchors = [oldAnchor, schema.$anchor, schema.$dynamicAnchor].filter(Boolean);

@@ -55,7 +55,10 @@ export class Repository {
 
   /** `path` leads through no link. The document may have a `fault`. */
   read(path: string): Promise<Document> {
-    return cached(this.#documents, path, () => readDocument(path, this.nameOf(path)));
+    return cached(this.#documents, path, async () => ({
+      ...(await readDocument(path, this.nameOf(path))),
+      assumedDraft: this.draft?.toString(),
+    }));
   }
 
   /** What `reference` names, where it stands at `from`. Undefined for a draft's own document. */

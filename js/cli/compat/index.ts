@@ -101,7 +101,9 @@ async function compareFolders(call: Call): Promise<ExitCode> {
     ? findSources(deployed, optionsFor(deployed, proposed, deployed))
     : findSourcesAt(against, deployed, optionsFor(deployed, proposed, against)));
   if (!before) output.warn(`warning: ${deployed} does not exist at ${against}, so all is new`);
-  const deployedFiles = new Set(before?.flatMap((one) => (one.error ? [] : one.location.split('#')[0])));
+  const deployedFiles = new Set(
+    before?.flatMap((one) => (one.error ? [] : one.location.split('#')[0])),
+  );
   const after = await findSources(proposed, {
     ...optionsFor(proposed, deployed, proposed),
     isExpected: (name) => deployedFiles.has(name),

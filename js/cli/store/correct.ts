@@ -4,7 +4,7 @@ import { fileError, refuseOtherEncodings } from '../../files/file-errors.js';
 import { InvalidMessageError } from '../../index.js';
 import { pathText } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
-import { fileHint } from '../file-errors.js';
+import { fileHint } from '../file-hints.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from '../load-contract.js';
 import { ACTION_OPTIONS, actionOf, envelopeOf } from './arguments.js';
 import { loadConsumer } from './load-module.js';

@@ -1,1 +1,0 @@
-export { fileError } from '../files/file-errors.js';
