@@ -1,22 +1,109 @@
-// A real Redis server for tests: on loopback, with nothing saved.
+// Real Redis servers for tests, on loopback. Unless told otherwise, they save nothing.
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { freePort, install, serverHome } from './server-process.mjs';
+import { until } from './until.mjs';
 
 const { bin, skip } = install('redis', 'redis-server=8');
 export const skipWithoutRedis = skip;
 
-/** `connection` is what BullMQ takes under that name. */
-export async function startRedis({ password = '' } = {}) {
+/** With these settings, no write that was answered is lost. */
+export const DURABLE = { appendonly: 'yes', appendfsync: 'always' };
+
+/** `connection` is what BullMQ takes under that name. Other options are those of redis.conf. */
+export async function startRedis({ password = '', ...settings } = {}) {
   const port = await freePort();
   const connection = { host: '127.0.0.1', port };
   const home = serverHome('redis', bin);
-  const args = ['--bind', connection.host, '--port', String(port), '--save', ''];
-  if (password) args.push('--requirepass', password);
-  await home.start('redis-server', args, {}, async () => {
-    const socket = connect(connection);
-    await once(socket, 'connect');
-    socket.destroy();
-  });
-  return { port, connection, stop: home.stop };
+  const pidfile = join(home.folder, 'redis.pid');
+  const all = {
+    bind: connection.host,
+    port,
+    save: '',
+    requirepass: password,
+    pidfile,
+    ...settings,
+  };
+  const args = Object.entries(all).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  let pid;
+
+  async function start() {
+    await home.start('redis-server', args, {}, async () => {
+      const socket = connect(connection);
+      await once(socket, 'connect');
+      socket.destroy();
+    });
+    await until(() => {
+      const written = Number(readFileSync(pidfile, { encoding: 'utf8', flag: 'a+' }));
+      if (!written || written === pid) return false;
+      pid = written;
+      return true;
+    });
+  }
+
+  async function end(signal) {
+    process.kill(pid, signal);
+    await until(() => !isAlive(pid));
+  }
+
+  await start();
+  return {
+    port,
+    connection,
+    stop: home.stop,
+    crash: () => end('SIGKILL'),
+    resume: start,
+    restartFast: () => end('SIGTERM').then(start),
+  };
+}
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+const SLOT_RANGES = [
+  [0, 5460],
+  [5461, 10922],
+  [10923, 16383],
+];
+
+/** Three primaries. `ownerOf` finds the node that a key was given to at the start. */
+export async function startRedisCluster(settings = {}) {
+  const { Redis } = await import('ioredis');
+  const nodes = [];
+  const admins = [];
+  for (const range of SLOT_RANGES) {
+    const busPort = await freePort();
+    const node = await startRedis({
+      'cluster-enabled': 'yes',
+      'cluster-port': busPort,
+      ...settings,
+    });
+    const admin = new Redis(node.connection).on('error', () => {});
+    await admin.cluster('ADDSLOTSRANGE', ...range);
+    for (const other of admins) await other.cluster('MEET', '127.0.0.1', node.port, busPort);
+    nodes.push(node);
+    admins.push(admin);
+  }
+  for (const admin of admins) {
+    await until(async () => (await admin.cluster('INFO')).includes('cluster_state:ok'));
+  }
+  return {
+    nodes,
+    admins,
+    async ownerOf(key) {
+      const slot = await admins[0].cluster('KEYSLOT', key);
+      return nodes[SLOT_RANGES.findIndex(([, last]) => slot <= last)];
+    },
+    async stop() {
+      for (const admin of admins) admin.disconnect();
+      await Promise.all(nodes.map((node) => node.stop()));
+    },
+  };
 }

@@ -1,0 +1,148 @@
+// What differs between ioredis and node-redis. Neither is imported: each is known by its methods.
+import { errorMonitor } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** A `Redis` or a `Cluster` of ioredis. */
+export interface IoRedis {
+  readonly status: string;
+  callBuffer: unknown;
+}
+
+/** A client, a cluster, a pool or a sentinel of node-redis, from version 5. */
+export interface NodeRedis {
+  readonly isOpen: boolean;
+  withCommandOptions: unknown;
+}
+
+export type Argument = string | Buffer;
+
+/** One connection to one server. */
+export interface Link {
+  ping(): Promise<unknown>;
+  /** Closes the socket, and has the client open another. */
+  reconnect(): void;
+}
+
+export interface Driver {
+  /** Strings come back as Buffers. The client puts its own `keyPrefix` before the keys. */
+  evaluate(by: 'sha' | 'text', script: string, keys: string[], args: Argument[]): Promise<unknown>;
+  links(): Link[];
+  /** Calls back at once if the client is connected, and otherwise when it is. */
+  whenReady(callback: () => void): void;
+  /** Hears why connecting fails, without taking the place of the owner's `error` listener. */
+  onConnectionError(listener: (error: unknown) => void): void;
+}
+
+export function driverOf(client: IoRedis | NodeRedis): Driver {
+  if (typeof client === 'object' && client !== null) {
+    if ('callBuffer' in client && 'status' in client) return ioredisDriver(client as IoRedisClient);
+    if ('withCommandOptions' in client) return nodeRedisDriver(client as NodeRedisClient);
+  }
+  throw new TypeError(
+    'redisStore takes a client or a cluster of ioredis, or of node-redis 5 or later: not a URL, options or a promise.',
+  );
+}
+
+interface Emitter {
+  on(event: string | symbol, listener: (error: unknown) => void): unknown;
+  once(event: string, listener: () => void): unknown;
+}
+
+interface IoRedisClient extends IoRedis, Emitter {
+  readonly stream?: { destroy(): void };
+  nodes?(role: 'master'): IoRedisClient[];
+  ping(): Promise<unknown>;
+  evalshaBuffer(...args: unknown[]): Promise<unknown>;
+  evalBuffer(...args: unknown[]): Promise<unknown>;
+}
+
+function ioredisDriver(client: IoRedisClient): Driver {
+  return {
+    evaluate: (by, script, keys, args) =>
+      client[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args),
+    links: () =>
+      (client.nodes?.('master') ?? [client]).map((node) => ({
+        ping: () => node.ping(),
+        reconnect: () => node.stream?.destroy(),
+      })),
+    whenReady: (callback) =>
+      client.status === 'ready' ? callback() : client.once('ready', callback),
+    onConnectionError(listener) {
+      client.on(errorMonitor, listener);
+      client.on('node error', listener);
+    },
+  };
+}
+
+interface ScriptArguments {
+  keys: string[];
+  arguments: Argument[];
+}
+
+interface NodeRedisClient extends NodeRedis, Emitter {
+  readonly isReady?: boolean;
+  readonly masters?: { readonly client?: NodeRedisClient }[];
+  withCommandOptions(options: object): NodeRedisClient;
+  evalSha(sha: string, given: ScriptArguments): Promise<unknown>;
+  eval(text: string, given: ScriptArguments): Promise<unknown>;
+  ping(): Promise<unknown>;
+  connect(): Promise<unknown>;
+  destroy(): unknown;
+}
+
+/** RESP marks a string with `$`, and node-redis names a type by its mark. */
+const STRINGS_AS_BUFFERS = { ['$'.charCodeAt(0)]: Buffer };
+
+function nodeRedisDriver(client: NodeRedisClient): Driver {
+  // The store has a deadline of its own, and the client's would cost a timer and a signal a call.
+  const binary = client.withCommandOptions({ typeMapping: STRINGS_AS_BUFFERS, timeout: undefined });
+  const links = () =>
+    (client.masters?.flatMap((master) => master.client ?? []) ?? [client]).map(nodeRedisLink);
+  // A link follows its client's events, and so is made before it is needed.
+  links();
+  return {
+    evaluate: (by, script, keys, args) =>
+      binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args }),
+    links,
+    whenReady(callback) {
+      if (client.masters ? client.masters.length > 0 : client.isReady) callback();
+      else client.once(client.masters ? 'connect' : 'ready', callback);
+    },
+    onConnectionError(listener) {
+      client.on(errorMonitor, listener);
+      client.on('node-error', listener);
+    },
+  };
+}
+
+const nodeRedisLinks = new WeakMap<NodeRedisClient, Link>();
+
+/**
+ * node-redis hides its socket, so the whole client is closed and opened. That is not done while it
+ * waits to try again by itself, or it would end with two sockets.
+ */
+function nodeRedisLink(client: NodeRedisClient): Link {
+  const known = nodeRedisLinks.get(client);
+  if (known) return known;
+  let hasSocket = client.isReady === true;
+  client.on('connect', () => {
+    hasSocket = true;
+  });
+  client.on(errorMonitor, () => {
+    hasSocket = client.isReady === true;
+  });
+  async function reopen(): Promise<void> {
+    hasSocket = false;
+    await client.destroy();
+    // A handshake that was under way must first find the client closed.
+    await nextTurn();
+    await client.connect();
+  }
+  const link = {
+    ping: () => client.withCommandOptions({ timeout: undefined }).ping(),
+    // The client reports a failure to connect as an `error` event too.
+    reconnect: () => void (client.isOpen && hasSocket && reopen().catch(() => {})),
+  };
+  nodeRedisLinks.set(client, link);
+  return link;
+}
