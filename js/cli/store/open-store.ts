@@ -1,14 +1,16 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { storeOnRedis } from '../../adapters/redis/store.js';
 import { postgresStore, type Store } from '../../entries/postgres.js';
 import { UsageError, type Values } from '../command.js';
+import { openRedis } from './open-redis.js';
 
 export const STORE_OPTIONS = {
   database: {
     type: 'string',
     short: 'd',
     placeholder: 'URL|DIR',
-    help: 'A postgres:// URL or a PGlite folder (default: $DATABASE_URL)',
+    help: 'A postgres:// or redis:// URL, or a PGlite folder (default: $DATABASE_URL)',
   },
   schema: {
     type: 'string',
@@ -16,17 +18,36 @@ export const STORE_OPTIONS = {
     help: "The PostgreSQL schema of the store's tables",
     default: 'queue_contract',
   },
+  prefix: {
+    type: 'string',
+    placeholder: 'NAME',
+    help: "The prefix of the store's Redis keys (default: queue-contract)",
+  },
 } as const;
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
 export async function withStore<T>(
-  { database = process.env.DATABASE_URL, schema }: Values<typeof STORE_OPTIONS>,
+  { database = process.env.DATABASE_URL, schema, prefix }: Values<typeof STORE_OPTIONS>,
   work: (store: Store) => Promise<T>,
   { mayCreate = false } = {},
 ): Promise<T> {
   if (!database) throw new UsageError('Name the database with --database, or set DATABASE_URL');
+  if (/^rediss?:\/\//.test(database)) {
+    if (schema !== STORE_OPTIONS.schema.default) {
+      throw new UsageError('--schema is for PostgreSQL. On Redis, use --prefix');
+    }
+    const { client, close } = await openRedis(database, CONNECT_TIMEOUT_MS);
+    try {
+      // Only `migrate` warns of Redis's settings, rather than every command.
+      return await work(storeOnRedis(client, { prefix }, 'at migrate'));
+    } finally {
+      close();
+    }
+  }
+  if (prefix !== undefined)
+    throw new UsageError('--prefix is for Redis. On PostgreSQL, use --schema');
   const isServer = /^postgres(ql)?:\/\//.test(database);
   const { client, close } = await (isServer ? openPool(database) : openFolder(database, mayCreate));
   try {
@@ -45,7 +66,9 @@ async function openPool(connectionString: string) {
 async function openFolder(folder: string, mayCreate: boolean) {
   // The text is not quoted back, since it may hold a password.
   if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
-    throw new UsageError('The database must be a postgres:// URL or a PGlite folder');
+    throw new UsageError(
+      'The database must be a postgres:// URL or a PGlite folder, or a redis:// URL',
+    );
   }
   if (!existsSync(join(folder, 'PG_VERSION'))) prepareFolder(folder, mayCreate);
   // PGlite takes no lock, and a second process would damage the folder. This file is the only sign.
