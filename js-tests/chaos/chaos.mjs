@@ -1,10 +1,10 @@
 // One chaos run: each scene in turn under a share of the traffic, and then a count of what came of it.
 import { loadDriver } from '../brokers/drivers/index.mjs';
-import { skipWithoutPostgres } from '../support/postgres.mjs';
 import { Operator } from './operator.mjs';
 import { makePlan } from './plan.mjs';
 import { jobThatKillsItsWorker, SCENES } from './scenes.mjs';
-import { BROKER_CONNECTIONS, POOL_SIZE, WORKERS } from './settings.mjs';
+import { BROKER_CONNECTIONS, WORKERS } from './settings.mjs';
+import { loadStore } from './stores/index.mjs';
 import { countFailures, memoryTrend } from './verdict.mjs';
 import { Stall, startWorld } from './world.mjs';
 
@@ -14,19 +14,20 @@ const JOBS_IN_A_ROUND = 5_000;
 /** Each call to moto takes time in proportion to the length of its queue. */
 const MAX_BACKLOG = 60;
 
-/** False, or why this broker cannot be run here. */
-export const skipChaos = async (name) => skipWithoutPostgres || (await loadDriver(name)).skip;
+/** False, or why this broker and this store cannot be run here. */
+export const skipChaos = async (broker, store = 'postgres') =>
+  (await loadStore(store)).skip || (await loadDriver(broker)).skip;
 
 /**
  * Resolves to what `happened`, what was `measured`, and `failures`, which must be empty. `onScene` is
  * told the share of the scenes that are over.
  */
-export async function runChaos(brokerName, { seed, jobs, onScene }) {
+export async function runChaos(brokerName, { store = 'postgres', seed, jobs, onScene }) {
   if (jobs < FEWEST_JOBS) throw new Error(`A chaos run needs at least ${FEWEST_JOBS} jobs.`);
   const cleanups = [];
   try {
     const plan = makePlan({ seed, jobs });
-    const world = await startWorld(brokerName, plan, (cleanup) => cleanups.unshift(cleanup));
+    const world = await startWorld(brokerName, store, plan, (cleanup) => cleanups.unshift(cleanup));
     const run = new Run(world, Math.ceil(jobs / JOBS_IN_A_ROUND));
     return await run.toTheEnd(onScene);
   } finally {
@@ -108,14 +109,14 @@ class Run {
 
   /** A connection that has just been replaced may still be counted, so the limits are waited for. */
   async #sample() {
-    const { brokerName, workers, proxies, sql, waitFor } = this.#world;
+    const { brokerName, workers, proxies, database, waitFor } = this.#world;
     await waitFor('workers never started', () => workers.areUp);
     const connections = await waitFor('too many connections', async () => {
-      const store = (await sql("select from pg_stat_activity where application_name = 'worker'"))
-        .length;
+      const store = await database.connections(proxies.store);
       const broker = proxies.broker.clients;
       const isWithinLimits =
-        store <= WORKERS * POOL_SIZE && broker <= WORKERS * BROKER_CONNECTIONS[brokerName];
+        store <= WORKERS * database.connectionsPerWorker &&
+        broker <= WORKERS * BROKER_CONNECTIONS[brokerName];
       return isWithinLimits && { store, broker };
     });
     this.#samples.push({ ...connections, memory: await workers.ask(workers.veteran, 'memory') });
@@ -123,11 +124,11 @@ class Run {
 
   /** Runs until no job is unfinished, and neither the broker nor the operator has anything left. */
   async #drain() {
-    const { workers, backlog, sql, waitFor } = this.#world;
-    const unfinished = "select from queue_contract.jobs where state in ('running', 'waiting')";
+    const { workers, backlog, store, waitFor } = this.#world;
+    const unfinished = async () =>
+      (await store.status()).reduce((sum, { jobs }) => sum + jobs.running + jobs.waiting, 0);
     const isQuiet = async () =>
-      (await this.#operator.inbox()).length + (await sql(unfinished)).length + (await backlog()) ===
-      0;
+      (await this.#operator.inbox()).length + (await unfinished()) + (await backlog()) === 0;
     for (;;) {
       await waitFor('never ended', async () => workers.areUp && (await isQuiet()), 500);
       // What a worker holds is not in every broker's count.
@@ -139,23 +140,13 @@ class Run {
   }
 
   async #findings() {
-    const { store, mail, sql, erased } = this.#world;
+    const { store, mail, database, erased } = this.#world;
     const letters = [];
     for (const { id, reason } of await store.deadLetters.list({ limit: 10_000 })) {
       const { body } = await store.deadLetters.show(id, { body: true });
       letters.push({ reason, text: String(body) });
     }
-    const completed = await sql(`select identifiers::json ->> 'job_id' as id
-      from queue_contract.jobs where state = 'completed'`);
-    const named = await sql(`select distinct (regexp_matches(text, 'job-\\d+', 'g'))[1] as id from (
-      select job::text from queue_contract.jobs job
-      union all select entry::text from queue_contract.audit entry
-      union all select concat(letter, encode(body, 'escape')) from queue_contract.dead_letters letter
-    ) as everything (text)`);
-    const idsOf = (rows) => new Set(rows.map(({ id }) => id));
-    const rows = await sql('select * from digests');
-    const { mails } = mail;
-    return { mails, rows, completed: idsOf(completed), named: idsOf(named), letters, erased };
+    return { ...(await database.findings()), mails: mail.mails, letters, erased };
   }
 
   #measure() {

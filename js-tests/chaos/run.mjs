@@ -1,16 +1,24 @@
-// npm run chaos -- [bullmq] [rabbitmq] [sqs] [--jobs 20000] [--seed 7]
+// npm run chaos -- [bullmq] [rabbitmq] [sqs] [postgres] [redis] [redis-cluster] [--jobs 20000] [--seed 7]
 // The seed fixes the messages and the faults. How the processes interleave differs on every run.
 import { randomInt } from 'node:crypto';
 import { installDependencies } from '../../scripts/dependencies.mjs';
 import { BROKERS } from '../brokers/drivers/index.mjs';
 import { inWords, readArguments } from '../support/long-run.mjs';
+import { STORES } from './stores/index.mjs';
 
-const { names, jobs, seed } = readArguments({ jobs: 20_000, seed: randomInt(1, 1e6) }, BROKERS);
+const defaults = { jobs: 20_000, seed: randomInt(1, 1e6) };
+const { names, jobs, seed } = readArguments(defaults, [...BROKERS, ...STORES]);
+const chosen = (choices) => {
+  const named = choices.filter((name) => names.includes(name));
+  return named.length > 0 ? named : choices;
+};
+const runs = chosen(STORES).flatMap((store) => chosen(BROKERS).map((broker) => [broker, store]));
 installDependencies();
 const { runChaos, skipChaos } = await import('./chaos.mjs');
 
-for (const name of names) {
-  const skip = await skipChaos(name);
+for (const [broker, store] of runs) {
+  const name = `${broker} and ${store}`;
+  const skip = await skipChaos(broker, store);
   if (skip) {
     console.log(`${name}: SKIPPED, ${skip}`);
     process.exitCode = 1;
@@ -18,7 +26,7 @@ for (const name of names) {
   }
   console.error(`${name}: ${jobs} jobs with seed ${seed}`);
   const onScene = (share) => console.error(`${name}: ${Math.round(100 * share)}%`);
-  const { happened, measured, failures } = await runChaos(name, { seed, jobs, onScene });
+  const { happened, measured, failures } = await runChaos(broker, { store, seed, jobs, onScene });
   const failed = inWords(failures);
   if (failed) process.exitCode = 1;
   const verdict = failed ? `FAILED: ${failed}` : 'passed';

@@ -48,7 +48,7 @@ async function killedWorkers(world, startTraffic) {
 
 /** It wakes with its row written, and ready to commit a job that another worker has finished. */
 async function frozenWorker(world, startTraffic) {
-  const { job, worker, release, publishCopy } = await stopAJob(world, 'in-transaction');
+  const { job, worker, release, publishCopy } = await stopAJob(world, 'before-commit');
   await startTraffic();
   const thaw = world.workers.freeze(worker);
   release();
@@ -86,17 +86,17 @@ async function slowJob(world, startTraffic) {
 
 /** Once with a shutdown that tells each connection, and once with a crash that outlasts all leases. */
 async function storeRestarts(world, startTraffic) {
-  const { postgres } = world;
-  const { release } = await stopAJob(world, 'in-transaction');
+  const { server } = world.database;
+  const { release } = await stopAJob(world, 'before-commit');
   await startTraffic();
-  await postgres.restartFast();
+  await server.restartFast();
   release();
   world.count('fast restarts');
   const second = await stopAJob(world, 'after-sending');
-  await postgres.crash();
+  await server.crash();
   second.release();
   await sleep(1.5 * LEASE_MS);
-  await postgres.resume();
+  await server.resume();
   world.count('store crashes');
   return 2 * ALL_IN_FLIGHT;
 }
@@ -104,7 +104,7 @@ async function storeRestarts(world, startTraffic) {
 /** Every packet is lost for a while, and the connections of that time stay silent for good. */
 const silence = (server) => async (world, startTraffic) => {
   const proxy = world.proxies[server];
-  const { release } = await stopAJob(world, 'in-transaction');
+  const { release } = await stopAJob(world, 'before-commit');
   await startTraffic();
   proxy.silence();
   release();
@@ -128,7 +128,7 @@ async function providerOutage({ outage, waitFor, count }, startTraffic) {
 /** Nothing more may happen for an erased subject: not in the running attempt, nor for a copy. */
 async function erasures(world, startTraffic) {
   await startTraffic();
-  for (const place of ['before-sending', 'after-sending', 'in-transaction']) {
+  for (const place of ['before-sending', 'after-sending', 'before-commit']) {
     const { job, release, publishCopy } = await stopAJob(world, place);
     await world.store.erase(job.customer_id);
     world.erased.set(job.job_id, { mails: place === 'before-sending' ? 0 : 1 });

@@ -1,18 +1,19 @@
 // One worker of a chaos run. It works until it is killed, or its parent disconnects.
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer, RateLimitedError, TerminalError } from 'queue-contract/consumer';
-import { postgresStore } from 'queue-contract/postgres';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { postMail } from '../support/mail-server.mjs';
 import * as settings from './settings.mjs';
+import { loadStore } from './stores/index.mjs';
 
-const { CONCURRENCY, COULD_NOT_START, DEADLINE_MS, LEASE_MS, POOL_SIZE, RETRY } = settings;
+const { CONCURRENCY, COULD_NOT_START, DEADLINE_MS, LEASE_MS, RETRY } = settings;
 const IF_UNCERTAIN = { plain: 'review', deduplicating: { retryWithinMs: 86_400_000 } };
 
-const { brokerName, brokerPort, queue, storePort, mailUrl } = JSON.parse(process.argv[2]);
+const { brokerName, brokerPort, queue, storeName, storeAddress, slot, mailUrl } = JSON.parse(
+  process.argv[2],
+);
 const releases = new EventEmitter();
 const mailsInFlight = new Set();
 
@@ -66,23 +67,14 @@ async function handler(job, ctx) {
   });
   await sleep(5);
   if (!job.writes_row) return receipt;
-  return ctx.transaction(async (transaction) => {
-    await transaction.query('insert into digests values ($1, $2)', [job.job_id, receipt]);
-    await pass('in-transaction', job);
-  });
+  return writeRow(ctx, { job_id: job.job_id, receipt }, () => pass('before-commit', job));
 }
 
-const pool = new pg.Pool({
-  host: '127.0.0.1',
-  port: storePort,
-  user: 'postgres',
-  application_name: 'worker',
-  max: POOL_SIZE,
-});
+const { store, writeRow } = await (await loadStore(storeName)).connect({ ...storeAddress, slot });
 const consumer = createConsumer({
   name: 'chaos',
   contract: weeklyDigest,
-  store: postgresStore(pool, { timeoutMs: DEADLINE_MS }),
+  store,
   retry: RETRY,
   leaseMs: LEASE_MS,
   handler,

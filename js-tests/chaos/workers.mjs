@@ -95,7 +95,7 @@ export class Workers {
 
   #launch(slot) {
     const execArgv = ['--no-warnings', '--expose-gc'];
-    const child = fork(PROGRAM, [JSON.stringify(this.#addresses)], { execArgv });
+    const child = fork(PROGRAM, [JSON.stringify({ ...this.#addresses, slot })], { execArgv });
     this.#children[slot] = child;
     child.on('message', ({ isUp, arrived }) => {
       if (isUp) this.#up.add(child);

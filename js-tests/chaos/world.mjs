@@ -1,13 +1,12 @@
-// A real broker, PostgreSQL, a mail provider and worker processes, all on loopback. The workers reach
+// A real broker, a store, a mail provider and worker processes, all on loopback. The workers reach
 // both servers through proxies, which can go silent.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
-import { postgresStore } from 'queue-contract/postgres';
 import { createProducer } from 'queue-contract/producer';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { startMailServer } from '../support/mail-server.mjs';
-import { startPostgres } from '../support/postgres.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
+import { loadStore } from './stores/index.mjs';
 import { Workers } from './workers.mjs';
 
 /** Each wait is for a few seconds' work, so this is not reached by a machine that is only slow. */
@@ -17,7 +16,7 @@ const PATIENCE_MS = 180_000;
 export class Stall extends Error {}
 
 /** `atEnd` is given what stops each part. */
-export async function startWorld(brokerName, plan, atEnd) {
+export async function startWorld(brokerName, storeName, plan, atEnd) {
   const driver = await loadDriver(brokerName);
   const { port, stop } = await driver.startServer();
   atEnd(stop);
@@ -25,13 +24,9 @@ export async function startWorld(brokerName, plan, atEnd) {
   atEnd(broker.close);
   const queue = await broker.createQueue();
 
-  const postgres = await startPostgres();
-  atEnd(postgres.stop);
-  const pool = postgres.pool();
-  const store = postgresStore(pool);
+  const database = await (await loadStore(storeName)).start(atEnd);
+  const { store, server } = database;
   await store.migrate();
-  // The service's own table. It has no unique index, which would hide a second write.
-  await pool.query('create table digests (job_id text, receipt text)');
 
   const happened = {};
   const count = (what, times = 1) => (happened[what] = (happened[what] ?? 0) + times);
@@ -39,14 +34,15 @@ export async function startWorld(brokerName, plan, atEnd) {
   const mail = await startProvider(plan, outage, count);
   atEnd(mail.stop);
 
-  const proxies = { store: await tcpProxy(postgres.port), broker: await tcpProxy(port) };
+  const proxies = { store: await tcpProxy(server.port), broker: await tcpProxy(port) };
   atEnd(proxies.store.close);
   atEnd(proxies.broker.close);
   const workers = new Workers({
     brokerName,
     brokerPort: proxies.broker.port,
     queue,
-    storePort: proxies.store.port,
+    storeName,
+    storeAddress: { port: proxies.store.port, serverPort: server.port },
     mailUrl: mail.url,
   });
   atEnd(() => workers.destroy());
@@ -55,9 +51,8 @@ export async function startWorld(brokerName, plan, atEnd) {
   const transport = broker.transport(queue);
   const producer = createProducer({ contract: weeklyDigest, transport });
   return {
-    ...{ brokerName, plan, postgres, store, transport, mail, outage, proxies, workers },
+    ...{ brokerName, plan, database, store, transport, mail, outage, proxies, workers },
     ...{ happened, count, ending },
-    sql: async (text, values) => (await pool.query(text, values)).rows,
     backlog: () => broker.backlog(queue),
     history: ({ job_id }) => store.history({ consumer: 'chaos', key: [job_id, job_id] }),
 
