@@ -1,0 +1,31 @@
+import { tryEncodeForPublish } from '../../boundary/codec/calls.js';
+import { defineContract } from '../../boundary/contract/contract.js';
+import type { Contract } from '../../boundary/contract/contract-types.js';
+import { cached } from '../../files/repository.js';
+
+/** A sign of each, which is quick to look for. The core decides, as it will for the contract. */
+const SIGNS = {
+  uuid: /^\w{8}-\w{4}-/,
+  'date-time': /^\d{4}-\d\d-\d\dT/i,
+  date: /^\d{4}-\d\d-\d\d$/,
+  // To the standard, `order:42` is a URI too.
+  uri: /^[a-z][a-z\d+.-]*:\/\//i,
+  email: /^[^@]+@[^@.]+\./,
+  ipv4: /^\d+\.\d+\.\d+\.\d+$/,
+  ipv6: /^[\da-f]*:[\da-f]*:/i,
+};
+
+export type Format = keyof typeof SIGNS;
+
+const contracts = new Map<Format, Contract>();
+
+export function hasFormat(text: string, format: Format): boolean {
+  const define = () => defineContract({ name: format, schema: { format } }) as Contract;
+  return (
+    SIGNS[format].test(text) && tryEncodeForPublish(text, cached(contracts, format, define)).ok
+  );
+}
+
+export function formatOf(text: string): Format | undefined {
+  return (Object.keys(SIGNS) as Format[]).find((format) => hasFormat(text, format));
+}
