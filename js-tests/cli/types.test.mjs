@@ -273,7 +273,7 @@ test('without the library, the command names it', (t) => {
   assert.equal(status, 2);
 });
 
-/** `npm test` takes every tenth case of a public suite. */
+/** Every tenth case of a public suite, unless QUEUE_CONTRACT_ALL is set. */
 const some = (all) => (process.env.QUEUE_CONTRACT_ALL ? all : all.filter((_, i) => i % 10 === 0));
 
 test("cdevents' events fit their types", { skip: missing('cdevents') }, async (t) => {
