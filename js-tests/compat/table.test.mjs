@@ -84,9 +84,9 @@ test('an optional field on a nested object comes with a hint that the setting do
   assert.deepEqual(hints({ floor: z.string() }, { floor: z.string().min(1) }), [undefined]);
 });
 
-test('a wider pattern is proved once the old one stays as a branch', () => {
+test('a wider pattern is proved, and its example is a real value', () => {
   const withOffset = z.iso.datetime({ offset: true });
-  const due = withSchema(invoice.extend({ due: z.union([invoice.shape.due, withOffset]) }));
+  const due = withSchema(invoice.extend({ due: withOffset }));
   const { deployOrder, findings } = checkCompatibility(withSchema(invoice), due);
   assert.equal(deployOrder, 'consumers-first');
   assert.ok(withOffset.safeParse(findings[0].example.due).success);
@@ -94,7 +94,7 @@ test('a wider pattern is proved once the old one stays as a branch', () => {
 
 test('what cannot be proved says so', () => {
   const matching = (pattern) => withSchema(z.object({ code: z.string().regex(pattern) }));
-  const { deployOrder, findings } = checkCompatibility(matching(/^a+$/), matching(/^aa*$/));
+  const { deployOrder, findings } = checkCompatibility(matching(/^(a+)\1$/), matching(/^(aa*)\1$/));
   assert.equal(deployOrder, 'none');
   for (const { message } of findings) assert.match(message, /could not be proved.*\/code/);
 });

@@ -1,8 +1,11 @@
 //! One half of the question: does the receiver accept all that the sender may publish?
 
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-use super::prover::{Gap, ValueSet};
+use serde_json::Value;
+
+use super::prover::{Gap, Prover};
+use super::sets::{ANYTHING, Sample, Set, Step};
 use super::side::{Side, Version};
 use super::{Breaks, Finding, FindingCode};
 use crate::contract::{Field, UnknownFields};
@@ -22,11 +25,12 @@ pub struct Direction<'a> {
     pub sender: &'a Side<'a>,
     pub receiver: &'a Side<'a>,
     pub breaks: Breaks,
+    pub prover: &'a mut Prover,
 }
 
 impl Direction<'_> {
     /// Empty only if the direction is proved safe.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&mut self) -> Vec<Finding> {
         let Side { definition, versions, .. } = self.sender;
         let published: Vec<_> =
             versions.iter().filter(|version| definition.may_publish(version.number)).collect();
@@ -51,125 +55,136 @@ impl Direction<'_> {
 
     /// The receiver may read the version from another field, or have another default. So every
     /// message must reach some version of it, and must pass whichever version it reaches.
-    fn of_version(&self, version: &Version) -> Vec<Finding> {
-        let sent = self.sender.published(version);
-        let tags: Vec<_> = self.receiver.versions.iter().map(|target| &target.tag).collect();
+    fn of_version(&mut self, version: &Version) -> Vec<Finding> {
         let mut findings = Vec::new();
-        let readable = ValueSet::of_rule(&json!({ "anyOf": tags }));
-        if !readable.as_ref().is_some_and(|readable| sent.is_within(readable)) {
-            findings.extend(self.unreadable(version, &sent, readable.as_ref()));
+        let mut targets = Vec::from_iter(&self.receiver.versions);
+        if let Some(&same) = targets.iter().find(|target| target.tag == version.tag) {
+            targets = vec![same];
+        } else {
+            let tags = Vec::from_iter(targets.iter().map(|target| target.tag));
+            self.prover.budget.spend(tags.len());
+            let readable = self.prover.sets.union(tags);
+            findings = self.unreadable(version, readable);
         }
-        for target in &self.receiver.versions {
-            let arriving = sent.at_most(&target.tag);
-            if !self.same_rules(version, target) && !self.is_proved(version, &arriving, target) {
-                findings.extend(self.explain(version, arriving.gaps(target.accepted.as_ref())));
+        for target in targets {
+            let arriving = [&version.published()[..], &[target.tag]].concat();
+            if version.accepted != target.accepted && !self.same_rules(version, target) {
+                findings.extend(self.refusals(version, &arriving, target.accepted));
             }
-            if !arriving.is_empty() {
-                findings.extend(self.left_to_library(version, target));
+            findings.extend(self.left_to_library(version, &arriving, target));
+            if self.prover.budget.is_spent() && !findings.is_empty() {
+                break;
             }
         }
         findings
     }
 
     /// Equal files do not show that such code is unchanged.
-    fn left_to_library(&self, version: &Version, target: &Version) -> Vec<Finding> {
+    fn left_to_library(
+        &mut self,
+        version: &Version,
+        arriving: &[Set],
+        target: &Version,
+    ) -> Vec<Finding> {
         let paths = items(&target.schema["x-queue-contract-unexported"]).filter_map(Value::as_str);
-        paths
-            .map(|path| Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) })
-            .collect()
-    }
-
-    fn is_proved(&self, version: &Version, arriving: &ValueSet, target: &Version) -> bool {
-        if arriving.is_empty() {
-            return true;
+        let mut findings = Vec::from_iter(
+            paths.map(|path| Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) }),
+        );
+        if !findings.is_empty() && self.prover.ask(arriving).is_empty() {
+            findings.clear();
         }
-        // One message settles in a moment what the algebra fails at slowly, on a wide object.
-        let is_refuted =
-            arriving.samples().iter().any(|sample| self.rule_broken_by(version, sample).is_some());
-        let is_accepted = |sent: &ValueSet| {
-            target.accepted.as_ref().is_some_and(|accepted| sent.is_within(accepted))
-        };
-        // Narrowing unrolls a recursive schema, after which only the whole one may still compare.
-        !is_refuted && (is_accepted(arriving) || version.accepted.as_ref().is_some_and(is_accepted))
+        findings
     }
 
     /// The limit has a finding of its own, and would hide what else is wrong.
-    fn rule_broken_by(&self, version: &Version, message: &Value) -> Option<Rejection> {
-        let rejection = self.sender.refusal_by(self.receiver, version, message)?;
-        (rejection.code != Code::MessageTooLarge).then_some(rejection)
+    fn rule_broken_by(&mut self, version: &Version, sample: &Sample) -> Option<(Rejection, Value)> {
+        let budget = &mut self.prover.budget;
+        let message = budget.spend(sample.bytes / 2).then(|| sample.to_value())?;
+        let rejection = self.sender.refusal_by(self.receiver, version, &message, budget)?;
+        (rejection.code != Code::MessageTooLarge).then_some((rejection, message))
     }
 
-    /// An unchanged schema needs no proof, which matters for those that the prover cannot model.
+    /// An unchanged schema needs no proof, even if it is too intricate for its sets to be merged.
     fn same_rules(&self, version: &Version, target: &Version) -> bool {
         let (from, to) = (self.sender.definition, self.receiver.definition);
         version.schema == target.schema && from.refs == to.refs && from.formats == to.formats
     }
 
-    fn unreadable(
-        &self,
-        version: &Version,
-        sent: &ValueSet,
-        readable: Option<&ValueSet>,
-    ) -> Vec<Finding> {
+    fn unreadable(&mut self, version: &Version, readable: Set) -> Vec<Finding> {
         let (from, to) = (self.sender.definition, self.receiver.definition);
+        let sent = version.published();
         let is_missing =
             from.version_field == to.version_field && !to.schemas.contains_key(&version.number);
         let Some(number) = version.number.filter(|_| is_missing) else {
-            return self.explain(version, sent.gaps(readable));
+            return self.refusals(version, &sent, readable);
         };
+        let unread = [&sent[..], &[!readable]].concat();
+        if self.prover.ask(&unread).is_empty() {
+            return Vec::new();
+        }
         let message = format!(
             "The {} contract publishes version {number}, which the {} one does not have.",
             self.sender.role, self.receiver.role
         );
         let field = Field::new(&from.version_field);
-        let stated = sent.at_most(&json!({ "required": [field.path[0]] }));
-        let is_refused =
-            |sample: &Value| self.sender.refusal_by(self.receiver, version, sample).is_some();
+        let stated = self.prover.sets.having(&Step::Name(field.path[0].as_str().into()), ANYTHING);
+        let sample = self.prover.ask(&[&unread[..], &[stated]].concat()).example();
+        let refusal = sample.and_then(|sample| self.rule_broken_by(version, &sample));
         let path: String =
             field.path.iter().map(|key| format!("/{}", escape_segment(key))).collect();
         vec![Finding {
-            example: stated.samples().into_iter().find(is_refused),
+            example: refusal.map(|(_, example)| example),
             ..self.finding(FindingCode::UnsupportedVersion, version.number, &path, message)
         }]
     }
 
-    /// At least one finding: one for each rule that an example breaks, and each gap without any.
-    fn explain(&self, version: &Version, gaps: Vec<Gap>) -> Vec<Finding> {
-        let mut refusals = Vec::new();
-        let mut unproven = Vec::new();
-        for Gap { path, attempts } in gaps {
-            let before = refusals.len();
-            for attempt in attempts {
-                let rejection = self.rule_broken_by(version, &attempt);
-                refusals.extend(rejection.map(|rejection| (rejection, attempt)));
+    /// Empty only if all that is `sent` is proved to be `accepted`. Otherwise it has a finding for
+    /// each rule that an example breaks, and for each gap that has no example.
+    fn refusals(&mut self, version: &Version, sent: &[Set], accepted: Set) -> Vec<Finding> {
+        let answer = self.prover.ask(&[sent, &[!accepted]].concat());
+        if answer.is_empty() {
+            return Vec::new();
+        }
+        let overall = answer.example().and_then(|sample| self.rule_broken_by(version, &sample));
+        let (mut refusals, mut unproven) = (Vec::new(), Vec::new());
+        for Gap { path, example } in self.prover.gaps(sent, accepted) {
+            let is_doubtful = example.is_none() || overall.is_none();
+            match example.and_then(|sample| self.rule_broken_by(version, &sample)) {
+                Some(refusal) => refusals.push(refusal),
+                None => unproven.extend(is_doubtful.then_some(path)),
             }
-            if refusals.len() == before {
-                unproven.push(self.unproven(version, &path));
-            }
+        }
+        if refusals.is_empty() && overall.is_some() {
+            (refusals, unproven) = (Vec::from_iter(overall), Vec::new());
+        }
+        // The verdict must not depend on the walk.
+        if refusals.is_empty() && unproven.is_empty() {
+            unproven.push(String::new());
         }
         // An example with a single fault shows that fault best.
         refusals.sort_by_key(|(rejection, _)| rejection.issues.len());
-        let refused = refusals.iter().flat_map(|(rejection, example)| {
-            rejection
-                .issues
-                .iter()
-                .map(|issue| self.refused(version, rejection.code, issue, example))
-        });
-        let mut findings: Vec<Finding> = Vec::new();
-        for finding in refused.chain(unproven) {
-            let says_nothing_new = |known: &Finding| {
-                known.message == finding.message
-                    || (finding.example.is_none() && known.path == finding.path)
-            };
-            if !findings.iter().any(says_nothing_new) {
-                findings.push(finding);
+        let (mut findings, mut said) = (Vec::new(), BTreeSet::new());
+        for (rejection, example) in &refusals {
+            for issue in &rejection.issues {
+                if said.insert((&issue.path, &issue.message)) {
+                    findings.push(self.refused(version, rejection.code, issue, example));
+                }
             }
         }
+        let mut places = BTreeSet::from_iter(said.into_iter().map(|(path, _)| path));
+        let unexplained = unproven.iter().filter(|path| places.insert(path));
+        findings.extend(unexplained.map(|path| self.unproven(version, path)));
         findings.sort_by(|a, b| a.path.cmp(&b.path));
         findings
     }
 
-    fn refused(&self, version: &Version, code: Code, issue: &Issue, example: &Value) -> Finding {
+    fn refused(
+        &mut self,
+        version: &Version,
+        code: Code,
+        issue: &Issue,
+        example: &Value,
+    ) -> Finding {
         let code = match code {
             Code::UnsupportedVersion => FindingCode::UnsupportedVersion,
             _ => FindingCode::SchemaViolation,
@@ -189,26 +204,25 @@ impl Direction<'_> {
 
     /// It surprises people that a new optional field breaks anything.
     fn open_schema_hint(
-        &self,
+        &mut self,
         version: &Version,
         path: &str,
         example: &Value,
     ) -> Option<&'static str> {
         let (parent, name) = path.rsplit_once('/')?;
-        let is_open = self.breaks == Breaks::NewConsumers
-            && example.pointer(parent)?.is_object()
-            && self.sender.leaves_open(version, example, path);
-        if !parent.is_empty() {
-            let is_deep =
-                self.sender.definition.unknown_fields == UnknownFields::RejectOnPublishDeep;
-            return (is_open && !is_deep).then_some(OPEN_NESTED_OBJECT);
-        }
-        let may_close = self.sender.definition.unknown_fields == UnknownFields::Schema;
         let declares = |target: &Version| {
             target.fields.names.iter().any(|known| escape_segment(known) == name)
         };
-        let is_new = !declares(version) && self.receiver.versions.iter().any(declares);
-        (is_open && is_new && may_close).then_some(OPEN_SCHEMA)
+        let is_new = || !declares(version) && self.receiver.versions.iter().any(declares);
+        let hint = match (self.sender.definition.unknown_fields, parent) {
+            _ if self.breaks != Breaks::NewConsumers => return None,
+            (UnknownFields::Schema, "") if is_new() => OPEN_SCHEMA,
+            (_, "") | (UnknownFields::RejectOnPublishDeep, _) => return None,
+            _ => OPEN_NESTED_OBJECT,
+        };
+        let is_open = example.pointer(parent)?.is_object()
+            && self.sender.leaves_open(version, example, path, &mut self.prover.budget);
+        is_open.then_some(hint)
     }
 
     fn unproven(&self, version: &Version, path: &str) -> Finding {

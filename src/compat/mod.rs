@@ -3,8 +3,10 @@
 //! While a change rolls out, each contract's producers meet the other's consumers. A direction is
 //! safe only if that is proved. Examples merely illustrate, and each is run through both contracts.
 
+mod budget;
 mod direction;
 mod prover;
+mod sets;
 mod side;
 #[cfg(test)]
 mod tests;
@@ -15,8 +17,15 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::contract::{Definition, DefinitionError};
+use budget::Budget;
 use direction::Direction;
+use prover::Prover;
+use sets::Sets;
 use side::Side;
+
+/// Beyond what grows in proportion to the two files, these bound a check to under a second.
+const STEPS_TO_PREPARE: usize = 2_000_000;
+const STEPS_PER_DIRECTION: usize = 12_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,14 +82,21 @@ pub fn check(
     deployed: &Definition,
     proposed: &Definition,
 ) -> Result<Compatibility, DefinitionError> {
-    let (old, new) = (Side::new("deployed", deployed)?, Side::new("proposed", proposed)?);
+    let (mut sets, mut budget) = (Sets::new(), Budget::new(STEPS_TO_PREPARE));
+    let mut old = Side::new("deployed", deployed, &mut sets, &mut budget)?;
+    let mut new = Side::new("proposed", proposed, &mut sets, &mut budget)?;
+    let merged = sets.merge(&mut Budget::new(STEPS_TO_PREPARE));
+    old.rename_sets(&merged);
+    new.rename_sets(&merged);
+
+    let prover = &mut Prover::new(sets, deployed.max_bytes.max(proposed.max_bytes));
     let mut findings = Vec::from_iter(changed_key(&old, &new));
-    findings.extend(
-        Direction { sender: &new, receiver: &old, breaks: Breaks::OldConsumers }.findings(),
-    );
-    findings.extend(
-        Direction { sender: &old, receiver: &new, breaks: Breaks::NewConsumers }.findings(),
-    );
+    for (sender, receiver, breaks) in
+        [(&new, &old, Breaks::OldConsumers), (&old, &new, Breaks::NewConsumers)]
+    {
+        prover.budget = Budget::new(STEPS_PER_DIRECTION);
+        findings.extend(Direction { sender, receiver, breaks, prover }.findings());
+    }
 
     let broken =
         |side| findings.iter().any(|finding| [side, Breaks::Both].contains(&finding.breaks));

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::prover::ValueSet;
-use crate::contract::{Contract, Definition, DefinitionError, Field, Fields};
-use crate::json::{Canonical, Tape};
+use super::budget::{Budget, SMALL_STEPS};
+use super::sets::{ANYTHING, Set, Sets};
+use crate::contract::{Contract, Definition, DefinitionError, Field, Fields, Refusal};
+use crate::json::{Canonical, Tape, scan};
 use crate::report::Rejection;
-use crate::schema::Formats;
+use crate::schema::{self, Formats, Refs};
 
 pub struct Side<'a> {
     /// "deployed" or "proposed".
@@ -19,39 +20,51 @@ pub struct Side<'a> {
 pub struct Version<'a> {
     pub number: Option<u32>,
     pub schema: &'a Value,
-    /// A schema of the messages that the contract takes to be of this version.
-    pub tag: Value,
-    /// What `schema` accepts, unless the prover cannot model it.
-    pub accepted: Option<ValueSet>,
+    /// The messages that the contract takes to be of this version.
+    pub tag: Set,
+    /// What `schema` accepts.
+    pub accepted: Set,
+    /// What `unknownFields` lets a producer publish.
+    declared: Set,
     pub fields: Fields,
 }
 
+impl Version<'_> {
+    /// What may be published as this version is in all of these.
+    pub fn published(&self) -> [Set; 3] {
+        [self.tag, self.accepted, self.declared]
+    }
+}
+
 impl<'a> Side<'a> {
-    pub fn new(role: &'static str, definition: &'a Definition) -> Result<Self, DefinitionError> {
+    pub fn new(
+        role: &'static str,
+        definition: &'a Definition,
+        sets: &mut Sets,
+        budget: &mut Budget,
+    ) -> Result<Self, DefinitionError> {
         let contract = Contract::compile(definition)?;
-        let versions = definition.schemas.iter().zip(&contract.versions).map(
-            |((&number, schema), compiled)| Version {
+        let no_documents = serde_json::Map::new();
+        let no_refs = Refs::new(&no_documents).map_err(DefinitionError)?;
+        let mut versions = Vec::new();
+        for ((&number, schema), compiled) in definition.schemas.iter().zip(&contract.versions) {
+            let tag = schema::compile(&tag(definition, number), &no_refs, Formats::Ignore);
+            let declared = compiled.declared_only.as_ref();
+            versions.push(Version {
                 number,
                 schema,
-                tag: tag(definition, number),
-                accepted: ValueSet::of(
-                    schema,
-                    &definition.refs,
-                    definition.formats == Formats::Assert,
-                ),
+                tag: sets.of_schema(&tag.map_err(DefinitionError)?, budget),
+                accepted: sets.of_schema(&compiled.schema, budget),
+                declared: declared.map_or(ANYTHING, |rule| sets.of_schema(rule, budget)),
                 fields: compiled.fields.clone(),
-            },
-        );
-        Ok(Self { role, definition, versions: versions.collect(), contract })
+            });
+        }
+        Ok(Self { role, definition, versions, contract })
     }
 
-    /// All that may be published as `version`, and possibly more.
-    pub fn published(&self, version: &Version) -> ValueSet {
-        let tagged =
-            version.accepted.clone().unwrap_or_else(ValueSet::everything).at_most(&version.tag);
-        match &version.fields.declared_only {
-            Some(rule) => tagged.at_most(&in_any_draft(rule)),
-            None => tagged,
+    pub fn rename_sets(&mut self, merged: &impl Fn(Set) -> Set) {
+        for Version { tag, accepted, declared, .. } in &mut self.versions {
+            [*tag, *accepted, *declared] = [*tag, *accepted, *declared].map(merged);
         }
     }
 
@@ -61,44 +74,60 @@ impl<'a> Side<'a> {
         receiver: &Side,
         version: &Version,
         message: &Value,
+        budget: &mut Budget,
     ) -> Option<Rejection> {
+        /// Explaining a refusal runs the schema again, in parts.
+        const RUNS: usize = 4;
         let mut tape = Tape::default();
-        tape.load(self.publish(version, message)?.bytes());
+        tape.load(self.publish(version, message, budget)?.bytes());
         let refusal = receiver.contract.consume(&mut tape).err()?;
+        if matches!(refusal, Refusal::Violation(_)) {
+            budget.spend(RUNS * receiver.cost(&tape));
+        }
         Some(Rejection::new(&receiver.contract, &tape, refusal))
     }
 
     /// Whether `message` is still published with a value of any type at `path`.
-    pub fn leaves_open(&self, version: &Version, message: &Value, path: &str) -> bool {
+    pub fn leaves_open(
+        &self,
+        version: &Version,
+        message: &Value,
+        path: &str,
+        budget: &mut Budget,
+    ) -> bool {
         let mut changed = message.clone();
         [json!(null), json!(true), json!(1), json!("x"), json!([]), json!({})].into_iter().all(
             |value| {
                 changed.pointer_mut(path).map(|place| *place = value).is_some()
-                    && self.publish(version, &changed).is_some()
+                    && self.publish(version, &changed, budget).is_some()
             },
         )
     }
 
-    fn publish(&self, version: &Version, message: &Value) -> Option<Canonical> {
-        let (mut tape, mut sent) = (Tape::default(), Canonical::default());
-        tape.load(message.to_string().as_bytes());
-        let number = self.contract.publish(&mut tape, &mut sent).ok()?;
-        (number == version.number).then_some(sent)
-    }
-}
-
-/// A draft without `prefixItems` would apply `items` to a tuple's first elements too.
-fn in_any_draft(declared_only: &Value) -> Value {
-    let leave_rest_open = |rule: &mut Value| {
-        if rule.get("prefixItems").is_some() {
-            rule["items"] = json!({});
+    fn publish(
+        &self,
+        version: &Version,
+        message: &Value,
+        budget: &mut Budget,
+    ) -> Option<Canonical> {
+        if budget.is_spent() {
+            return None;
         }
-    };
-    let mut rule = declared_only.clone();
-    leave_rest_open(&mut rule);
-    let places = rule.get_mut("$defs").and_then(Value::as_object_mut);
-    places.into_iter().flat_map(|places| places.values_mut()).for_each(leave_rest_open);
-    rule
+        let (mut tape, mut sent) = (Tape::default(), Canonical::default());
+        tape.load(&serde_json::to_vec(message).ok()?);
+        budget.spend(200 + tape.len / 2);
+        scan(&mut tape).ok()?;
+        budget.spend(2 * self.cost(&tape));
+        let number = self.contract.check_for_publish(&tape).ok()?;
+        let fits = sent.write(tape.root()).len() <= self.definition.max_bytes;
+        (fits && number == version.number).then_some(sent)
+    }
+
+    /// About what it has cost to check the message on this tape.
+    fn cost(&self, tape: &Tape) -> usize {
+        let version = self.contract.read_version(tape).ok();
+        version.map_or(0, |version| version.schema.cost(tape.root()) as usize / SMALL_STEPS)
+    }
 }
 
 fn tag(definition: &Definition, number: Option<u32>) -> Value {

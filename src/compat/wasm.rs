@@ -1,4 +1,4 @@
-//! The second module's one export, for js/compat/index.ts.
+//! The second module's one export, for js/boundary/compat.ts.
 
 use wasm_bindgen::prelude::*;
 

@@ -131,7 +131,7 @@ impl Contract {
     }
 
     #[inline(always)]
-    fn read_version(&self, tape: &Tape) -> Result<&Version, Refusal<'static>> {
+    pub(crate) fn read_version(&self, tape: &Tape) -> Result<&Version, Refusal<'static>> {
         if self.versions[0].number.is_none() {
             return Ok(&self.versions[0]);
         }

@@ -15,6 +15,7 @@ static ENCODINGS: [(&str, Encoding); 5] = [
     ("base64url", BASE64URL),
 ];
 
+#[derive(Clone, Copy)]
 pub struct Content {
     encoding: Option<&'static (&'static str, Encoding)>,
     is_json: bool,
@@ -29,6 +30,11 @@ impl Content {
         };
         let is_json = schema["contentMediaType"] == JSON;
         (is_json || encoding.is_some()).then_some(Self { encoding, is_json })
+    }
+
+    #[cfg(feature = "compat")]
+    pub fn identity(&self) -> (Option<&'static str>, bool) {
+        (self.encoding.map(|(name, _)| *name), self.is_json)
     }
 
     #[inline(never)]

@@ -15,6 +15,8 @@ mod link;
 mod lint;
 mod lookup;
 mod multiple;
+#[cfg(feature = "compat")]
+pub mod parts;
 mod pattern;
 mod program;
 mod refs;

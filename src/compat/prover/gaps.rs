@@ -1,158 +1,264 @@
-//! Walks two sets side by side to find where they part. This only explains a verdict: whether a
-//! change is safe is decided on the whole sets, so a mistake here cannot make it look safe.
+//! Walks two sets side by side to find each place where they part. This only explains a verdict:
+//! whether a change is safe is decided on the whole sets, so a mistake here cannot make it look safe.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::rc::Rc;
 
-use jsonschema::canonical::{
-    ArrayView, CanonicalSchema, CanonicalView, ObjectView, Satisfiability,
-};
-use serde_json::Value;
+use super::case::{Case, DeadEnds, Seen};
+use super::{Answer, FAIR_TRY, Prover, Question, normal};
+use crate::compat::sets::{Rule, Sample, Set, Sort, Step};
+use crate::json::{MAX_DEPTH, escape_segment};
 
-use super::samples::{Sampler, member};
-use super::{all_or_none, is_within};
-use crate::json::escape_segment;
-
-const DEEPEST: usize = 16;
-const MOST_STEPS: usize = 300;
+const MOST_GAPS: usize = 300;
+const MOST_PLACES: usize = 1_000;
+/// How many places are listed for one change to a part that they share.
+const MOST_REPEATS: usize = 20;
+/// How many branches of the sent unions are gone into, at one place.
+const MOST_BRANCHES: usize = 64;
 
 /// A place where the sent values could not be shown to be accepted.
 pub struct Gap {
     /// A JSON Pointer.
     pub path: String,
-    /// Whole values that are likely to be sent, and refused at that place.
-    pub attempts: Vec<Value>,
+    /// A whole value that is likely to be sent, and refused at that place.
+    pub example: Option<Sample>,
 }
 
-pub fn between(sent: &CanonicalSchema, accepted: &CanonicalSchema) -> Vec<Gap> {
-    Walk::default().explain(sent, accepted)
+struct Place {
+    sent: Question,
+    accepted: Set,
+    holder: Option<Rc<Place>>,
+    /// The step from the holder, and a value of the holder that has a child there. A branch of a
+    /// union is at the same place as its holder, and has neither.
+    within: Option<(Step, Option<Sample>)>,
 }
 
-#[derive(Default)]
-struct Walk {
-    /// The pairs being explained, so that a recursive schema's gap is reported once.
-    open: Vec<(CanonicalSchema, CanonicalSchema)>,
-    steps: usize,
+struct Walk<'a> {
+    prover: &'a mut Prover,
+    /// Shallow places come first, since they make the plainest examples.
+    pending: VecDeque<Rc<Place>>,
+    places: usize,
+    repeats: HashMap<(Question, Set, Option<Step>), usize>,
+    gaps: Vec<Gap>,
 }
 
-impl Walk {
-    fn compare(&mut self, sent: &CanonicalSchema, accepted: &CanonicalSchema) -> Vec<Gap> {
-        let pair = (resolved(sent), resolved(accepted));
-        if self.open.len() == DEEPEST || self.steps == MOST_STEPS || self.open.contains(&pair) {
-            return Vec::new();
-        }
-        if is_within(sent, accepted) { Vec::new() } else { self.explain(sent, accepted) }
+impl Prover {
+    /// For sets that have not been proved to fit. There is always at least one.
+    pub fn gaps(&mut self, sent: &[Set], accepted: Set) -> Vec<Gap> {
+        let root = Place { sent: normal(sent), accepted, holder: None, within: None };
+        let mut deepest = Rc::new(root);
+        self.with_half_the_budget(|prover| {
+            let (pending, repeats) = (VecDeque::from([deepest.clone()]), HashMap::new());
+            let mut walk = Walk { prover, pending, places: 0, repeats, gaps: Vec::new() };
+            while let Some(place) = walk.pending.pop_front() {
+                // A wide place must leave something for those inside it.
+                let withheld = walk.prover.budget.limit_to(walk.prover.budget.left() / 4 * 3);
+                walk.visit(&place);
+                walk.prover.budget.add(withheld);
+                deepest = place;
+            }
+            if walk.gaps.is_empty() { vec![deepest.gap(None)] } else { walk.gaps }
+        })
+    }
+}
+
+impl Place {
+    fn and_holders(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |place| place.holder.as_deref())
     }
 
-    fn explain(&mut self, sent: &CanonicalSchema, accepted: &CanonicalSchema) -> Vec<Gap> {
-        let (sent, accepted) = (resolved(sent), resolved(accepted));
-        self.steps += 1;
-        self.open.push((sent.clone(), accepted.clone()));
-        let mut gaps = match (sent.view(), accepted.view()) {
-            (CanonicalView::AnyOf(branches) | CanonicalView::OneOf(branches), _) => {
-                branches.iter().flat_map(|branch| self.compare(branch, &accepted)).collect()
-            }
-            (
-                CanonicalView::Object(_) | CanonicalView::Array(_),
-                CanonicalView::AnyOf(branches) | CanonicalView::OneOf(branches),
-            ) => {
-                let near = branches.iter().filter(|branch| may_overlap(&sent, branch));
-                near.flat_map(|branch| self.compare(&sent, branch)).collect()
-            }
-            (CanonicalView::Object(from), CanonicalView::Object(to)) => {
-                self.members((&sent, &from), (&accepted, &to))
-            }
-            (CanonicalView::Array(from), CanonicalView::Array(to)) => {
-                self.items((&sent, &from), (&accepted, &to))
-            }
-            _ => Vec::new(),
-        };
-        self.open.pop();
-        if gaps.is_empty() {
-            let rest = sent.subtract(&accepted).ok();
-            let attempts = rest.iter().chain([&sent]).flat_map(|set| Sampler::default().of(set));
-            gaps.push(Gap { path: String::new(), attempts: attempts.collect() });
-        }
-        gaps
-    }
-
-    fn members(
-        &mut self,
-        (sent, from): (&CanonicalSchema, &ObjectView),
-        (accepted, to): (&CanonicalSchema, &ObjectView),
-    ) -> Vec<Gap> {
-        // Built on an object that both sides accept, each example has a single fault.
-        let shared = sent.intersect(accepted).ok().and_then(|both| Sampler::default().one(&both));
-        let base = match shared {
-            Some(Value::Object(object)) => Some(object),
-            _ => Sampler::default().object(sent, from),
-        };
-        let with = |name: &str, value: Option<Value>| {
-            let mut object = base.clone()?;
-            object.remove(name);
-            object.extend(value.map(|value| (name.to_owned(), value)));
-            Some(Value::Object(object))
-        };
-
-        let mut gaps = Vec::new();
-        let mut names = BTreeSet::from_iter(Sampler::default().names(sent, from));
-        names.extend(Sampler::default().names(accepted, to));
-        for name in &names {
-            let step = format!("/{}", escape_segment(name));
-            if to.required.contains(name) && !from.required.contains(name) {
-                gaps.push(Gap { path: step.clone(), attempts: Vec::from_iter(with(name, None)) });
-            }
-            let inner = self.compare(&member(sent, from, name), &member(accepted, to, name));
-            gaps.extend(
-                inner.into_iter().map(|gap| gap.inside(&step, |value| with(name, Some(value)))),
-            );
-        }
-        gaps
-    }
-
-    fn items(
-        &mut self,
-        (sent, from): (&CanonicalSchema, &ArrayView),
-        (accepted, to): (&CanonicalSchema, &ArrayView),
-    ) -> Vec<Gap> {
-        let item = |set: &CanonicalSchema, rules: &ArrayView, index: usize| {
-            let declared = rules.prefix_items.get(index).or(rules.items.as_ref());
-            declared.cloned().unwrap_or_else(|| all_or_none(true, set.draft()))
-        };
-        let most = from.max_items.as_ref().and_then(|n| n.as_u64()).unwrap_or(u64::MAX);
-        let positions = 0..=from.prefix_items.len().max(to.prefix_items.len());
-        let mut gaps = Vec::new();
-        for index in positions.take_while(|index| (*index as u64) < most) {
-            let inner = self.compare(&item(sent, from, index), &item(accepted, to, index));
-            let base = Sampler::default().array(sent, from, index + 1);
-            let with = |value| {
-                let mut array = base.clone()?;
-                *array.get_mut(index)? = value;
-                Some(array)
+    fn gap(&self, mut example: Option<Sample>) -> Gap {
+        let mut path = String::new();
+        for (step, holder) in self.and_holders().filter_map(|place| place.within.as_ref()) {
+            example = holder.as_ref().zip(example).and_then(|(it, value)| it.with(step, value));
+            path = match step {
+                Step::Name(name) => format!("/{}{path}", escape_segment(name)),
+                Step::Index(index) => format!("/{index}{path}"),
             };
-            gaps.extend(inner.into_iter().map(|gap| gap.inside(&format!("/{index}"), with)));
         }
-        gaps
+        Gap { path, example }
     }
 }
 
-impl Gap {
-    /// The same gap, seen from the container that holds the value.
-    fn inside(self, step: &str, wrap: impl Fn(Value) -> Option<Value>) -> Self {
-        Self {
-            path: format!("{step}{}", self.path),
-            attempts: self.attempts.into_iter().filter_map(wrap).collect(),
+impl Walk<'_> {
+    fn may_go_on(&self) -> bool {
+        self.gaps.len() < MOST_GAPS && self.prover.budget.left() > FAIR_TRY
+    }
+
+    fn ask(&mut self, sets: &[Set], more: &[Set]) -> Answer {
+        self.prover.ask(&[sets, more].concat())
+    }
+
+    fn visit(&mut self, place: &Rc<Place>) {
+        if !self.may_go_on() {
+            return;
+        }
+        let rules = self.rules_of(place.accepted);
+        // A rule that is broken by several sorts of value needs only one example.
+        let mut shown = BTreeSet::new();
+        let scalars = Rule::Sorts(!(Sort::Array.bit() | Sort::Object.bit()));
+        let scalars = [&place.sent[..], &[self.prover.sets.add(scalars, &[])]].concat();
+        let mut branches = vec![(scalars, None)];
+        for sort in [Sort::Array, Sort::Object] {
+            branches
+                .extend(self.branches(place, sort).into_iter().map(|(sent, it)| (sent, Some(it))));
+        }
+        for (sent, case) in branches {
+            if self.ask(&sent, &[!place.accepted]).is_empty() {
+                continue;
+            }
+            for &rule in &rules {
+                if !self.may_go_on() {
+                    return;
+                }
+                let is_met = |case: &Case| {
+                    case.knows(rule) || self.prover.sets.settles(rule, case.sort) == Some(true)
+                };
+                if shown.contains(&rule) || case.as_ref().is_some_and(is_met) {
+                    self.prover.budget.spend(2);
+                    continue;
+                }
+                let answer = self.ask(&sent, &[!rule]);
+                if answer.is_empty() {
+                    continue;
+                }
+                let others = Vec::from_iter(rules.iter().copied().filter(|&other| other != rule));
+                if case
+                    .as_ref()
+                    .is_some_and(|case| self.go_inside(place, (&sent, case), rule, &others))
+                {
+                    continue;
+                }
+                let example = self.with_one_fault(&sent, !rule, &others).or(answer.example());
+                shown.extend(example.is_some().then_some(rule));
+                self.add(place, example);
+            }
         }
     }
-}
 
-fn resolved(set: &CanonicalSchema) -> CanonicalSchema {
-    let target = |set: &CanonicalSchema| match set.view() {
-        CanonicalView::Reference(uri) => set.definition(&uri),
-        _ => None,
-    };
-    std::iter::successors(target(set), target).take(DEEPEST).last().unwrap_or_else(|| set.clone())
-}
+    fn add(&mut self, place: &Place, example: Option<Sample>) {
+        let gap = place.gap(example);
+        self.prover.budget.spend(gap.example.as_ref().map_or(0, |it| it.bytes / 64));
+        self.gaps.push(gap);
+    }
 
-fn may_overlap(a: &CanonicalSchema, b: &CanonicalSchema) -> bool {
-    !a.intersect(b).is_ok_and(|both| both.satisfiability() == Satisfiability::No)
+    /// The sets of which `set` is the intersection.
+    fn rules_of(&mut self, set: Set) -> Vec<Set> {
+        let (mut rules, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![set]);
+        while let Some(set) = pending.pop() {
+            self.prover.budget.spend(3);
+            let term = self.prover.sets.term(set);
+            match term.needs_all(set) {
+                _ if !seen.insert(set) => {}
+                Some(true) => pending.extend(term.operands(set).rev()),
+                _ => rules.push(set),
+            }
+        }
+        rules
+    }
+
+    /// What is sent of one sort, split at the unions that its schema spells out.
+    fn branches(&mut self, place: &Place, sort: Sort) -> Vec<(Vec<Set>, Case)> {
+        let sent = [&place.sent[..], &[self.prover.sets.of_sort(sort)]].concat();
+        let (mut branches, mut pending) = (Vec::new(), vec![sent]);
+        while let Some(sent) = pending.pop() {
+            if branches.len() == MOST_BRANCHES || !self.may_go_on() {
+                break;
+            }
+            let is_accepted = self.ask(&sent, &[!place.accepted]).is_empty();
+            let Some(mut case) = self.prover.case(sort, &sent).filter(|_| !is_accepted) else {
+                continue;
+            };
+            if !self.prover.tentatively(|prover| prover.narrow(&mut case, &mut DeadEnds::new())) {
+                continue;
+            }
+            let is_spelled_out = |set: Set| self.prover.sets.term(set).rule == Rule::Union;
+            match case.choices.iter().find(|choice| is_spelled_out(choice.set)) {
+                Some(choice) => {
+                    pending
+                        .extend(choice.options.iter().rev().map(|&it| [&sent[..], &[it]].concat()));
+                }
+                None => branches.push((sent, case)),
+            }
+        }
+        branches
+    }
+
+    /// Returns whether the rule's gaps lie further in.
+    fn go_inside(
+        &mut self,
+        place: &Rc<Place>,
+        (sent, case): (&[Set], &Case),
+        rule: Set,
+        others: &[Set],
+    ) -> bool {
+        let term = self.prover.sets.term(rule);
+        let (steps, accepted) = match (&term.rule, &term.parts[..]) {
+            _ if rule.is_complement() => return false,
+            (Rule::Union, branches) => {
+                let mut near = branches.iter().filter(|&&it| !self.is_far(sent, case, it));
+                let (Some(&branch), None) = (near.next(), near.next()) else { return false };
+                let holder = Some(place.clone());
+                return self.enter(Place {
+                    sent: normal(sent),
+                    accepted: branch,
+                    holder,
+                    within: None,
+                });
+            }
+            (Rule::Child(step), &[values]) => (vec![step.clone()], values),
+            (Rule::Members, &[names, values]) => {
+                let mut steps = self.prover.steps_named(case, names);
+                steps.extend(self.prover.tentatively(|it| it.new_name(case, names, !values)).ok());
+                (steps, values)
+            }
+            (&Rule::Items(from), &[values]) => {
+                let last = self.prover.tail(case).max(from);
+                ((from..=last).map(Step::Index).collect(), values)
+            }
+            _ => return false,
+        };
+        let mut is_inside = false;
+        for step in steps {
+            let (child, broken) =
+                (self.prover.child(case, &step), self.prover.sets.having(&step, !accepted));
+            if !self.may_go_on() || self.ask(&child, &[!accepted]).is_empty() {
+                continue;
+            }
+            let holder = match self.ask(sent, &[broken]) {
+                Answer::Empty => continue,
+                answer => self.with_one_fault(sent, broken, others).or(answer.example()),
+            };
+            let (within, holder) = (Some((step, holder)), Some(place.clone()));
+            is_inside |= self.enter(Place { sent: normal(&child), accepted, holder, within });
+        }
+        is_inside
+    }
+
+    /// Whether what is sent cannot have been meant for this branch.
+    fn is_far(&mut self, sent: &[Set], case: &Case, branch: Set) -> bool {
+        self.prover.tentatively(|prover| prover.rules_out(case, branch, &mut Seen::new()))
+            || self.ask(sent, &[branch]).is_empty()
+    }
+
+    /// An example that meets all the other rules shows its own fault best.
+    fn with_one_fault(&mut self, sent: &[Set], fault: Set, others: &[Set]) -> Option<Sample> {
+        self.ask(sent, &[others, &[fault]].concat()).example()
+    }
+
+    /// Returns false if the walk is too long already.
+    fn enter(&mut self, place: Place) -> bool {
+        let is_same = |other: &Place| other.sent == place.sent && other.accepted == place.accepted;
+        let step = place.within.as_ref().map(|(step, _)| step.clone());
+        let repeats = self.repeats.entry((place.sent.clone(), place.accepted, step)).or_default();
+        *repeats += 1;
+        // The gaps of a recursive schema are reported once.
+        if *repeats > MOST_REPEATS || place.and_holders().skip(1).any(is_same) {
+            return true;
+        }
+        self.places += 1;
+        let has_room = self.places <= MOST_PLACES && place.and_holders().count() < MAX_DEPTH;
+        self.pending.extend(has_room.then(|| Rc::new(place)));
+        has_room
+    }
 }

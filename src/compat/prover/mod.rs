@@ -1,132 +1,198 @@
-//! Schemas as sets of values. The `jsonschema` crate's set algebra is experimental, so nothing
-//! outside this module names it.
+//! Answers one question: is there a value that is in all of these sets? A change is safe where
+//! there is none that is in what is sent and in the complement of what is accepted.
+//!
+//! `case` splits the question at its unions, and `strings`, `numbers`, `objects` and `arrays` each
+//! answer what is left for their sort. `gaps` lists the places where two sets part.
 
+mod arrays;
+mod case;
+mod formats;
 mod gaps;
-mod samples;
-mod scalars;
+mod membership;
+mod numbers;
+mod objects;
+mod strings;
+mod text_search;
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::error::Error;
+use std::rc::Rc;
 
-use jsonschema::canonical::{self, CanonicalKind, CanonicalSchema, Containment, Satisfiability};
-use jsonschema::{Draft, Retrieve, Uri};
-use serde_json::{Map, Value};
-
-use crate::schema::Refs;
+use super::budget::Budget;
+use super::sets::{ANYTHING, Sample, Set, Sets};
+use crate::schema::parts::MatchBudget;
 pub use gaps::Gap;
 
-/// The values that a schema accepts.
+/// How far one search goes into a message, which bounds the stack. What lies deeper is put off.
+const DEEPEST: usize = 12;
+/// How deep intersections and unions are followed, all levels of a message together.
+const MOST_NESTED: usize = 600;
+/// What a question costs that has not been asked before.
+const QUESTION: usize = 20;
+/// A question that ran out of budget is asked again only if it had less than this.
+const FAIR_TRY: usize = 50_000;
+
 #[derive(Clone)]
-pub struct ValueSet(CanonicalSchema);
+pub enum Answer {
+    /// Proved. Nothing else is ever taken as safe.
+    Empty,
+    Example(Sample),
+    Unknown,
+}
 
-impl ValueSet {
-    /// `None` for a schema that the algebra does not model.
-    pub fn of(schema: &Value, refs: &Map<String, Value>, asserts_formats: bool) -> Option<Self> {
-        let options = canonical::options().with_retriever(Documents(refs.clone()));
-        let as_written =
-            options.should_validate_formats(asserts_formats).canonicalize(schema).ok()?;
-        if as_written.kind() == CanonicalKind::Raw {
-            return None;
-        }
-        // Two sets compare only if they agree on formats and on what a URI means. Written out and
-        // read again, a set has lost the formats that it ignores and holds its own copy of `refs`.
-        read(&as_written.to_json_schema(), as_written.draft()).map(Self)
-    }
-
-    /// For a schema of our own, which must be written in keywords that every draft has.
-    pub fn of_rule(rule: &Value) -> Option<Self> {
-        read(rule, Draft::default()).map(Self)
-    }
-
-    pub fn everything() -> Self {
-        Self(all_or_none(true, Draft::default()))
-    }
-
-    /// The values that also meet `rule`, or all of them if the algebra cannot say which do.
-    pub fn at_most(&self, rule: &Value) -> Self {
-        let narrowed = read(rule, self.0.draft()).and_then(|rule| self.0.intersect(&rule).ok());
-        narrowed.map_or_else(|| self.clone(), Self)
-    }
-
-    /// True only when proved.
+impl Answer {
     pub fn is_empty(&self) -> bool {
-        self.0.satisfiability() == Satisfiability::No
+        matches!(self, Self::Empty)
     }
 
-    /// True only when proved.
-    pub fn is_within(&self, other: &Self) -> bool {
-        is_within(&self.0, &other.0)
+    pub fn example(self) -> Option<Sample> {
+        if let Self::Example(sample) = self { Some(sample) } else { None }
     }
+}
 
-    /// The places where this set may hold values that `other` lacks. Never empty.
-    pub fn gaps(&self, other: Option<&Self>) -> Vec<Gap> {
-        match other {
-            Some(other) => gaps::between(&self.0, &other.0),
-            None => vec![Gap { path: String::new(), attempts: self.samples() }],
+/// The sets that a value has to be in, in order.
+type Question = Rc<[Set]>;
+
+enum Progress {
+    Open { was_assumed_empty: bool },
+    Answered(Answer),
+}
+
+pub struct Prover {
+    pub sets: Sets,
+    pub budget: Budget,
+    /// No string, array or object in a message is longer.
+    max_bytes: usize,
+    asked: HashMap<Question, Progress>,
+    /// The questions answered `Empty`, oldest first, so that those that rest on a wrong assumption
+    /// can be taken back.
+    proved: Vec<Question>,
+    /// Those that were too deep, and have been assumed empty.
+    put_off: Vec<Question>,
+    depth: usize,
+    nesting: usize,
+    matching: MatchBudget,
+    formats: formats::Compiled,
+}
+
+impl Prover {
+    pub fn new(sets: Sets, max_bytes: usize) -> Self {
+        Self {
+            sets,
+            budget: Budget::new(0),
+            max_bytes,
+            asked: HashMap::new(),
+            proved: Vec::new(),
+            put_off: Vec::new(),
+            depth: 0,
+            nesting: 0,
+            matching: MatchBudget::for_message(0),
+            formats: formats::Compiled::default(),
         }
     }
 
-    /// Values that are likely to be in the set, plainest first.
-    pub fn samples(&self) -> Vec<Value> {
-        samples::Sampler::default().of(&self.0)
+    pub fn ask(&mut self, sets: &[Set]) -> Answer {
+        self.with_half_the_budget(|this| {
+            loop {
+                let proved = this.proved.len();
+                let answer = this.ask_inside(sets);
+                let is_example = matches!(answer, Answer::Example(_));
+                if this.put_off.is_empty() || (!is_example && this.catch_up()) {
+                    return answer;
+                }
+                this.put_off.clear();
+                this.take_back(proved);
+                if is_example {
+                    return answer;
+                }
+            }
+        })
     }
-}
 
-/// A contract's `refs`, as the crate asks for them.
-struct Documents(Map<String, Value>);
+    /// So that one hard question leaves some for the next.
+    fn with_half_the_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let withheld = self.budget.limit_to(self.budget.left() / 2);
+        let result = work(self);
+        self.budget.add(withheld);
+        result
+    }
 
-impl Retrieve for Documents {
-    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
-        Ok(Refs::new(&self.0)?.named(uri.as_str()).ok_or("it is not in refs")?.clone())
-    }
-}
-
-/// On WebAssembly the crate compiles a meta-schema for every schema that it reads, which takes
-/// milliseconds, and the same few small ones are read over and over.
-fn read(schema: &Value, draft: Draft) -> Option<CanonicalSchema> {
-    const LONGEST_KEPT: usize = 512;
-    const MOST_KEPT: usize = 2_000;
-    thread_local! {
-        static KEPT: RefCell<HashMap<(Draft, String), Option<CanonicalSchema>>> = RefCell::default();
-    }
-    let text = schema.to_string();
-    if text.len() > LONGEST_KEPT {
-        return canonicalize(schema, draft);
-    }
-    KEPT.with_borrow_mut(|kept| {
-        if kept.len() == MOST_KEPT {
-            kept.clear();
+    /// Whether all that was put off is as empty as was assumed. If not, more is known than before.
+    fn catch_up(&mut self) -> bool {
+        while let Some(question) = self.put_off.pop() {
+            if !self.ask_inside(&question).is_empty() {
+                return false;
+            }
         }
-        kept.entry((draft, text)).or_insert_with(|| canonicalize(schema, draft)).clone()
-    })
-}
+        true
+    }
 
-fn canonicalize(schema: &Value, draft: Draft) -> Option<CanonicalSchema> {
-    let options = canonical::options().offline().with_draft(draft);
-    let read = options.should_validate_formats(true).canonicalize(schema).ok()?;
-    (read.kind() != CanonicalKind::Raw).then_some(read)
-}
+    /// For work whose result proves nothing, and may rest on what was put off.
+    fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let proved = self.proved.len();
+        let result = self.with_half_the_budget(work);
+        if !std::mem::take(&mut self.put_off).is_empty() {
+            self.take_back(proved);
+        }
+        result
+    }
 
-fn is_within(inner: &CanonicalSchema, outer: &CanonicalSchema) -> bool {
-    match outer.covers(inner) {
-        Ok(Containment::Yes) => true,
-        Ok(Containment::No) => false,
-        // `covers` gives up on a large difference sooner than `subtract` does.
-        Ok(Containment::Unknown(_)) | Err(_) => {
-            inner.subtract(outer).is_ok_and(|rest| rest.satisfiability() == Satisfiability::No)
+    /// For a member, an item or a name of the value that the open question is about.
+    ///
+    /// An open question that comes up again is assumed to be empty. That is sound because values
+    /// are finite: if it had any, the shallowest of them would hold no other.
+    fn ask_inside(&mut self, sets: &[Set]) -> Answer {
+        let question = normal(sets);
+        if !self.budget.spend(3 + sets.len()) {
+            return Answer::Unknown;
+        }
+        match self.asked.get_mut(&question) {
+            Some(Progress::Answered(answer)) => return answer.clone(),
+            Some(Progress::Open { was_assumed_empty }) => {
+                *was_assumed_empty = true;
+                return Answer::Empty;
+            }
+            None if self.depth == DEEPEST => {
+                self.put_off.push(question);
+                return Answer::Empty;
+            }
+            None => {}
+        }
+        self.budget.spend(QUESTION);
+        self.asked.insert(question.clone(), Progress::Open { was_assumed_empty: false });
+        let (proved, budget) = (self.proved.len(), self.budget.left());
+        self.depth += 1;
+        let answer = match self.search(&question) {
+            // Once the budget is spent, checks end early and their results mean nothing.
+            _ if self.budget.is_spent() => Answer::Unknown,
+            answer => answer,
+        };
+        self.depth -= 1;
+        let before = self.asked.insert(question.clone(), Progress::Answered(answer.clone()));
+        if self.budget.is_spent() && budget < FAIR_TRY {
+            self.asked.remove(&question);
+        }
+        if answer.is_empty() {
+            self.proved.push(question);
+        } else if matches!(before, Some(Progress::Open { was_assumed_empty: true })) {
+            self.take_back(proved);
+        }
+        answer
+    }
+
+    fn ask_with(&mut self, sets: &[Set], more: Set) -> Answer {
+        self.ask_inside(&[sets, &[more]].concat())
+    }
+
+    fn take_back(&mut self, from: usize) {
+        for question in self.proved.drain(from..) {
+            self.asked.remove(&question);
         }
     }
 }
 
-/// False only when disproved.
-fn may_hold(set: &CanonicalSchema, value: &Value) -> bool {
-    let only = read(&serde_json::json!({ "enum": [value] }), set.draft());
-    only.is_none_or(|only| !matches!(set.covers(&only), Ok(Containment::No)))
-}
-
-/// The set of all values, or of none. Sets intersect only within one draft.
-fn all_or_none(all: bool, draft: Draft) -> CanonicalSchema {
-    let schema = if all { serde_json::json!({}) } else { serde_json::json!({ "not": {} }) };
-    read(&schema, draft).expect("every draft has these two schemas")
+fn normal(sets: &[Set]) -> Question {
+    let mut sets = Vec::from_iter(sets.iter().copied().filter(|&set| set != ANYTHING));
+    sets.sort_unstable();
+    sets.dedup();
+    sets.into()
 }

@@ -65,6 +65,11 @@ impl Format {
         self.0.name
     }
 
+    #[cfg(feature = "compat")]
+    pub fn identity(&self) -> (&'static str, Draft) {
+        (self.0.name, self.0.since)
+    }
+
     /// About the most that `accepts` costs, in the steps of a message's budget.
     #[inline]
     pub fn steps(self, text: &str) -> usize {

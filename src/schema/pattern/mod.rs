@@ -12,6 +12,8 @@ mod closure;
 mod dfa;
 mod memo;
 mod nfa;
+#[cfg(feature = "compat")]
+pub mod reader;
 mod repetition;
 mod search;
 mod set;

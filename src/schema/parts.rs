@@ -1,0 +1,55 @@
+//! What the prover reads of a compiled schema. Only its module has this.
+
+use std::hash::{Hash, Hasher};
+
+use super::Schema;
+pub use super::content::Content;
+use super::evaluate::Run;
+pub use super::format::Format;
+pub use super::multiple::Divisor;
+pub use super::pattern::reader::{Reader, Reading, distinct_characters};
+pub use super::pattern::{MatchBudget, Pattern};
+pub use super::program::*;
+use crate::json::Node;
+
+impl Schema {
+    /// The subschemas, and the position of the root.
+    pub fn program(&self) -> (&[Subschema], Id) {
+        (&self.program, self.root)
+    }
+
+    /// How many steps its verdict on a message takes.
+    pub fn cost(&self, message: Node) -> u64 {
+        let mut run = Run::new(&self.program, message);
+        let budget = run.steps_left();
+        run.accepts(self.root, message);
+        budget - run.steps_left()
+    }
+}
+
+/// Two of these are the same rule if `identity` gives the same for both.
+macro_rules! identified_by {
+    ($rule:ty, $identity:expr) => {
+        impl PartialEq for $rule {
+            fn eq(&self, other: &Self) -> bool {
+                $identity(self) == $identity(other)
+            }
+        }
+
+        impl Eq for $rule {}
+
+        impl Hash for $rule {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                $identity(self).hash(state);
+            }
+        }
+    };
+}
+
+fn source(regex: &Regex) -> &str {
+    &regex.source
+}
+
+identified_by!(Regex, source);
+identified_by!(Format, Format::identity);
+identified_by!(Content, Content::identity);

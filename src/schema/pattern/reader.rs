@@ -1,0 +1,144 @@
+//! Reads a pattern one character at a time, for the prover, which has no text yet.
+//!
+//! It is exact for `^`, `$`, and look-aheads straight after a leading `^`. At any other assertion
+//! it errs towards the verdict that is wanted, so it never misses a text that has that verdict.
+
+use super::alphabet::Alphabet;
+use super::nfa::{ACCEPT, Address, Entry, Instruction, Nfa};
+use super::tree::{END, START, Tree};
+use super::{CharSet, MAX_UNROLLED, Pattern};
+
+/// Examples are made of these where a pattern allows, the earlier the better.
+const PLAINEST: &str = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-_. é";
+
+pub struct Reader<'a> {
+    tree: &'a Tree,
+    nfa: Nfa,
+    must_match: bool,
+    /// The pattern's body and its leading look-aheads: where each starts, and whether it is negated.
+    strands: Vec<(Address, bool)>,
+    /// For each instruction, the last `turn` that reached it.
+    visited_in: Vec<u32>,
+    turn: u32,
+}
+
+/// For each strand, the instructions that wait for more. Just `ACCEPT`, once it has matched.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Reading {
+    strands: Vec<Vec<Address>>,
+    is_at_start: bool,
+}
+
+impl Reading {
+    pub fn size(&self) -> usize {
+        self.strands.iter().map(|waiting| 1 + waiting.len()).sum()
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// None for a pattern that has no automaton.
+    pub fn new(pattern: &'a Pattern, must_match: bool) -> Option<Self> {
+        let tree = &pattern.tree;
+        let nfa =
+            (!tree.must_backtrack && Nfa::size(tree) <= MAX_UNROLLED).then(|| Nfa::new(tree))?;
+        let looks = tree.leading_look_aheads().map(|(id, negated)| (Entry::Probe(id), negated));
+        let strands = [(Entry::Root, false)].into_iter().chain(looks);
+        let strands =
+            strands.map(|(entry, negated)| (nfa.entries[entry.index()], negated)).collect();
+        let visited_in = vec![0; nfa.instructions.len()];
+        Some(Self { tree, nfa, must_match, strands, visited_in, turn: 0 })
+    }
+
+    pub fn size(&self) -> usize {
+        let ranges = self.tree.sets.iter().map(|set| set.ranges().len()).sum::<usize>();
+        self.nfa.instructions.len() + 4 * ranges
+    }
+
+    pub fn start(&mut self) -> Reading {
+        let starts = 0..self.strands.len();
+        let strands =
+            starts.map(|at| self.follow(at, vec![self.strands[at].0], true, false, &mut 0));
+        Reading { strands: strands.collect(), is_at_start: true }
+    }
+
+    /// None if no text that goes on like this can get the wanted verdict. It adds its work to `steps`.
+    pub fn read(&mut self, from: &Reading, character: char, steps: &mut usize) -> Option<Reading> {
+        let mut strands = Vec::new();
+        for (at, waiting) in from.strands.iter().enumerate() {
+            let next = waiting.iter().filter_map(|&it| match self.nfa.instructions[it as usize] {
+                Instruction::Accept => Some(ACCEPT),
+                Instruction::AnyChar(next) => Some(next),
+                Instruction::Char(set, next) => {
+                    self.tree.set(set).contains(character).then_some(next)
+                }
+                Instruction::Switch(id) => self.nfa.switch(id, character),
+                Instruction::Assert(..) | Instruction::Split(..) => None,
+            });
+            *steps += 2 + waiting.len() / 2;
+            strands.push(self.follow(at, next.collect(), false, false, steps));
+        }
+        // Whether a strand passes, or fails, whatever follows.
+        let is_settled = |passes: bool| {
+            move |(waiting, &(_, negated)): (&Vec<Address>, &(Address, bool))| {
+                if passes == negated { waiting.is_empty() } else { waiting[..] == [ACCEPT] }
+            }
+        };
+        let mut each = strands.iter().zip(&self.strands);
+        let is_lost =
+            if self.must_match { each.any(is_settled(false)) } else { each.all(is_settled(true)) };
+        (!is_lost).then_some(Reading { strands, is_at_start: false })
+    }
+
+    /// Whether a text that ends here may have the wanted verdict.
+    pub fn may_end(&mut self, reading: &Reading) -> bool {
+        let matches = reading.strands.iter().enumerate().all(|(at, waiting)| {
+            let ends = self.follow(at, waiting.clone(), reading.is_at_start, true, &mut 0);
+            (ends == [ACCEPT]) != self.strands[at].1
+        });
+        matches == self.must_match
+    }
+
+    /// All that is reached without reading a character.
+    fn follow(
+        &mut self,
+        strand: usize,
+        mut pending: Vec<Address>,
+        is_at_start: bool,
+        is_at_end: bool,
+        steps: &mut usize,
+    ) -> Vec<Address> {
+        let others_hold = self.must_match != self.strands[strand].1;
+        let mut waiting = Vec::new();
+        self.turn += 1;
+        while let Some(address) = pending.pop() {
+            *steps += 1;
+            if std::mem::replace(&mut self.visited_in[address as usize], self.turn) == self.turn {
+                continue;
+            }
+            match self.nfa.instructions[address as usize] {
+                Instruction::Accept => return vec![ACCEPT],
+                Instruction::Split(first, second) => pending.extend([first, second]),
+                Instruction::Assert(START, next) => pending.extend(is_at_start.then_some(next)),
+                Instruction::Assert(END, next) if is_at_end => pending.push(next),
+                Instruction::Assert(END, _) => waiting.push(address),
+                Instruction::Assert(_, next) => pending.extend(others_hold.then_some(next)),
+                _ => waiting.push(address),
+            }
+        }
+        waiting.sort_unstable();
+        waiting
+    }
+}
+
+/// One character for each class that the readers tell apart, and each of `named`.
+pub fn distinct_characters(readers: &[Reader], named: impl IntoIterator<Item = char>) -> Vec<char> {
+    const AFTER_SURROGATES: u32 = 0xE000;
+    let mut sets = Vec::from_iter(readers.iter().flat_map(|reader| reader.tree.sets.clone()));
+    sets.extend(named.into_iter().map(|character| CharSet::of(&[(character, character)])));
+    let alphabet = Alphabet::new(&sets);
+    let edges = sets.iter().flat_map(CharSet::ranges).flat_map(|&(first, last)| [first, last + 1]);
+    let edges = edges.chain([0, AFTER_SURROGATES]).filter_map(char::from_u32);
+    let mut is_taken = vec![false; alphabet.classes];
+    let is_new = |&it: &char| !std::mem::replace(&mut is_taken[alphabet.class(it)], true);
+    PLAINEST.chars().chain('!'..='~').chain(edges).filter(is_new).collect()
+}
