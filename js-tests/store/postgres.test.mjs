@@ -1,8 +1,10 @@
 // What is particular to PostgreSQL: its settings, its poolers, and writes that race.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { weeklyDigest } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
+import { memoryTransport } from 'queue-contract/testing';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { until } from '../support/until.mjs';
 import { assertHas, DAY_MS, digest, hearWarnings, onServer, REVIEW, throwing } from './setup.mjs';
@@ -43,6 +45,29 @@ onServer((open) => {
     await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_CORRUPT' });
   });
 
+  test('an erasure that meets a correction naming its subject removes that too', async () => {
+    const { consumer, store, client, schema, sql, tablesHolding } = await open();
+    await consumer().process(digest('j1', { customer_id: undefined }));
+    const holder = await client.connect();
+    await holder.query(`begin; select from ${schema}.dead_letters for update`);
+    const waiting = async () => (await sql('select from pg_locks where not granted')).length;
+    const body = digest('j1', { digest_ref: 'private' });
+    const correcting = store.deadLetters.correct('1', {
+      body,
+      contract: weeklyDigest,
+      to: memoryTransport(),
+    });
+    await until(async () => (await waiting()) === 1);
+    let isErased = false;
+    const erasing = store.erase('c1').then(() => {
+      isErased = true;
+    });
+    await until(async () => isErased || (await waiting()) === 2);
+    await holder.query('rollback').finally(() => holder.release());
+    await Promise.allSettled([correcting, erasing]);
+    assert.deepEqual(await tablesHolding('private'), []);
+  });
+
   test("the session's formats and the application's type parsers change nothing", async () => {
     const usual = await open();
     const { consumer, age, store, schema, server } = usual;
@@ -68,12 +93,15 @@ onServer((open) => {
       types: { getTypeParser: () => () => 'parsed by the application' },
     });
     const unusual = postgresStore(pool, { schema });
+    const now = new Date();
     const readAll = async (from) => [
       await from.migrate(),
       await from.payloads.put({ key: 'k', subject: 'c1', data: 0, ttlMs: 1 }),
       await from.payloads.get(ref, { subject: 'c1' }),
       await from.status(),
-      await from.deadLetters.summary({ until: new Date() }),
+      await from.deadLetters.summary({ until: now }),
+      await from.outcomes({ since: new Date(now - 2 * DAY_MS), until: now }),
+      await from.deadLetters.history('2'),
       await from.deadLetters.list({ since: new Date(0) }),
       await from.deadLetters.show('2', { body: true }),
       await from.deadLetters.redrive({}, { dryRun: true }),
