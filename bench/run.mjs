@@ -12,10 +12,10 @@ import { root, run } from '../scripts/shell.mjs';
 import { rewriteTables } from './table.mjs';
 
 const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
-/** The store's part takes as long as all others, and runs only when it is named. */
-const PARTS = [...USUAL_PARTS, 'store'];
+/** The stores' parts each take as long as all others, and run only when they are named. */
+const PARTS = [...USUAL_PARTS, 'store', 'redis'];
 /** They are long, and depend little on the version of Node. */
-const FIRST_NODE_ONLY = ['memory', 'store'];
+const FIRST_NODE_ONLY = ['memory', 'store', 'redis'];
 
 const { values, positionals } = parseArgs({
   options: { write: { type: 'boolean' }, node: { type: 'string', multiple: true, default: [] } },

@@ -65,12 +65,13 @@ const OF_JOBS = sweep(
   [JOBS],
   `
       local job = readJob(member)
-      if not job then return true end
-      if math.max(job.updatedAt, job.dueAt) > cutoff
-        or redis.call('EXISTS', root .. 'letters:open-of-job:' .. member) == 1 then return false end
-      budget = budget - 1
-      forgetSubjects(member, job)
-      recount(member, job.consumer, nil)
+      if job then
+        if math.max(job.updatedAt, job.dueAt) > cutoff
+          or redis.call('EXISTS', root .. 'letters:open-of-job:' .. member) == 1 then return false end
+        budget = budget - 1
+        forgetSubjects(member, job)
+        recount(member, job.consumer, nil)
+      end
       redis.call('UNLINK', root .. 'job:' .. member, root .. 'steps:' .. member, root .. 'trail:' .. member)
       return true`,
 );
