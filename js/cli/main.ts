@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { check } from './check.js';
 import { type Command, EXIT, type ExitCode, UsageError } from './command.js';
 import { compat } from './compat/index.js';
+import { webConsole } from './console.js';
 import { docs } from './docs/command.js';
 import { exportContract } from './export.js';
 import { infer } from './infer/command.js';
@@ -12,7 +13,17 @@ import { storeCommands } from './store/index.js';
 import { types } from './types/command.js';
 import { printWarnings } from './warnings.js';
 
-const commands = [check, size, compat, exportContract, types, infer, docs, ...storeCommands];
+const commands = [
+  check,
+  size,
+  compat,
+  exportContract,
+  types,
+  infer,
+  docs,
+  ...storeCommands,
+  webConsole,
+];
 const args = process.argv.slice(2);
 const output = createOutput(args.includes('--json') || /--format[= ]json\b/.test(args.join(' ')));
 

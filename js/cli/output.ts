@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { printable } from '../printable.js';
 
 export interface Result {
   data: object;
@@ -24,15 +25,8 @@ export interface Output {
   progress(line: string): void;
 }
 
-// Control codes, line separators, lone surrogates, and the marks that reorder or hide text.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
 const PROGRESS_EVERY_MS = 100;
 const ERASE_LINE = '\r\x1b[K';
-
-/** Spells such characters as JSON does, so that a line of JSON keeps its meaning. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
 
 /** Lines up the cells of `rows` in columns. */
 export function table(rows: string[][]): string[] {

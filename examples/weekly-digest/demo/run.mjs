@@ -1,5 +1,5 @@
 // One week of digests, with five things going wrong. With --database and --redis it runs on those
-// servers, and otherwise on nothing but Node.
+// servers, and otherwise on nothing but Node. With --console it leaves the data open in the console.
 import { EventEmitter, on } from 'node:events';
 import { parseArgs } from 'node:util';
 import { createTables } from '../customers.mjs';
@@ -8,12 +8,14 @@ import { addBadMessages, planStorageTimeout } from './faults.mjs';
 import { inOneProcess } from './in-one-process.mjs';
 import { startInbox } from './inbox.mjs';
 import { onServers } from './on-servers.mjs';
+import { showInConsole } from './open-console.mjs';
 import { printReport } from './report.mjs';
 import { addCustomers, WEEK } from './sample-data.mjs';
 
 const ON_SERVERS = 'npm start -- --database postgres://… --redis redis://…';
 
-const urls = serverUrls();
+const args = process.argv.slice(2);
+const urls = serverUrls(args.filter((arg) => arg !== '--console'));
 const system = await (urls ? onServers(urls) : inOneProcess());
 const inbox = await startInbox();
 try {
@@ -25,16 +27,18 @@ try {
   const messages = await fillQueue();
   const trail = await workUntilSettled(messages);
   await printReport({ ...system, inbox, messages, trail });
-  if (!urls) console.log(`\nThe same on PostgreSQL and BullMQ: ${ON_SERVERS}`);
+  if (args.includes('--console')) await showInConsole(system, [...messages.keys()][0]);
+  else console.log('\nTo look at this in a browser: npm start -- --console');
+  if (args.length === 0) console.log(`The same on PostgreSQL and BullMQ: ${ON_SERVERS}`);
 } finally {
   await system.close();
   await inbox.stop();
 }
 
-function serverUrls() {
-  if (process.argv.length === 2) return undefined;
+function serverUrls(args) {
+  if (args.length === 0) return undefined;
   const options = { database: { type: 'string' }, redis: { type: 'string' } };
-  const { database, redis } = parseArgs({ options, strict: false }).values;
+  const { database, redis } = parseArgs({ args, options, strict: false }).values;
   if (/^postgres(ql)?:/.test(database) && /^rediss?:/.test(redis)) return { database, redis };
   console.error(`Give both URLs or neither: ${ON_SERVERS}`);
   process.exit(2);

@@ -1,0 +1,153 @@
+// The form that confirms an action, and what holds the action to the number on its button.
+import { randomUUID } from 'node:crypto';
+import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
+import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { button, card, hiddenFields, notice } from '../components.js';
+import { describeFilter, type FilterParameters, filterParameters } from '../filter.js';
+import { type Page, redirect } from '../layout.js';
+import {
+  address,
+  type Content,
+  counted,
+  figure,
+  type Html,
+  html,
+  type Parameters,
+} from '../markup.js';
+import { causeTable } from '../pages/causes.js';
+import { Refusal } from '../refusal.js';
+import { digits, type Visit } from '../visit.js';
+import type { Plan, Task } from './tasks.js';
+
+interface Confirmation {
+  readonly action: string;
+  /** What comes back with the form, such as the numbers that were shown. */
+  readonly fields: Parameters;
+  readonly content: Content;
+  readonly label: string;
+  readonly isFinal?: boolean;
+  readonly back: string;
+}
+
+export function confirmationForm({
+  action,
+  fields,
+  content,
+  label,
+  isFinal,
+  back,
+}: Confirmation): Html {
+  return html`<form class="card inset" method="post" action="${action}">
+${hiddenFields({ ...fields, task: randomUUID() })}
+${content}
+<div class="row"><button class="button ${isFinal ? 'danger' : 'primary'}">${label}</button>${button(back, 'Cancel')}</div>
+</form>`;
+}
+
+export async function begin({ tasks, form, operator }: Visit, plan: Omit<Plan, 'actor'>) {
+  const id = form.get('task') ?? '';
+  if (!/^[\w-]{36}$/.test(id)) throw new Refusal(400, 'This action has not been confirmed.');
+  await tasks.start(id, { ...plan, actor: operator.name });
+  return redirect(address('progress', { task: id }));
+}
+
+export function backTo(parameters: FilterParameters): string {
+  return parameters.id
+    ? address('dead-letter', { id: parameters.id })
+    : address('dead-letters', parameters);
+}
+
+const MOST_CAUSES = 10;
+
+/** The page that confirms `verb` for the letters of `groups`. */
+export function confirmLetters(
+  verb: 'Redrive' | 'Resolve' | 'Discard',
+  parameters: FilterParameters,
+  groups: readonly DeadLetterGroup[],
+  content: Content,
+): Page {
+  const total = totalOf(groups);
+  const label = `${verb} ${counted(total, 'dead letter')}`;
+  const lastId = groups.reduce((last, group) => Math.max(last, Number(group.lastId)), 0);
+  const chips = describeFilter(parameters).map(
+    ([, text]) => html`<span class="chip">${text}</span>`,
+  );
+  const title =
+    groups.length > MOST_CAUSES
+      ? `The largest ${MOST_CAUSES} of ${figure(groups.length)} causes`
+      : counted(groups.length, 'cause');
+  return {
+    title: `${label}?`,
+    section: 'dead-letters',
+    content: [
+      html`<div class="row">${chips.length > 0 ? chips : html`<span class="chip">No filter</span>`}</div>`,
+      card(title, causeTable(groups.slice(0, MOST_CAUSES))),
+      confirmationForm({
+        action: address(verb.toLowerCase(), parameters),
+        fields: { count: String(total), throughId: String(lastId) },
+        content,
+        label,
+        isFinal: verb === 'Discard',
+        back: backTo(parameters),
+      }),
+    ],
+  };
+}
+
+/** In place of a confirmation. */
+export function cannot(title: string, why: Content, back: string): Page {
+  return {
+    title,
+    section: 'dead-letters',
+    content: [notice('warn', why), html`<div>${button(back, 'Back')}</div>`],
+  };
+}
+
+const IDS_IN_A_PAGE = 5000;
+const IDS_IN_A_BATCH = 500;
+
+/**
+ * Begins an action on the confirmed letters. `throughId` keeps out newer ones, but a redriven
+ * letter that fails again reopens under its old id. So the ids are listed and counted first, and
+ * `run` is given only those.
+ */
+export function beginOnLetters(
+  visit: Visit,
+  verb: string,
+  filter: DeadLetterFilter,
+  run: (batches: Iterable<DeadLetterFilter>, task: Task) => Promise<Content>,
+): Promise<Response> {
+  const { store, form, query } = visit;
+  const total = Number(digits(form.get('count'), 'The confirmed number'));
+  const throughId = digits(form.get('throughId'), 'The last id');
+  const { subject, ...shown } = filterParameters(query);
+  return begin(visit, {
+    title: `${verb} ${counted(total, 'dead letter')}`,
+    total,
+    back: backTo(shown),
+    async run(task) {
+      const ids: string[] = [];
+      for (let isFull = true; isFull && ids.length <= total; ) {
+        const page = await store.deadLetters.list({
+          ...filter,
+          throughId,
+          after: ids.at(-1),
+          limit: IDS_IN_A_PAGE,
+        });
+        ids.push(...page.map(({ id }) => id));
+        isFull = page.length === IDS_IN_A_PAGE;
+      }
+      if (ids.length > total) {
+        throw new Error(
+          `More than the ${figure(total)} that you confirmed match now, so nothing was done. Look again.`,
+        );
+      }
+      function* batches() {
+        for (let at = 0; at < ids.length && !task.stop.signal.aborted; at += IDS_IN_A_BATCH) {
+          yield { ...filter, ids: ids.slice(at, at + IDS_IN_A_BATCH) };
+        }
+      }
+      return run(batches(), task);
+    },
+  });
+}

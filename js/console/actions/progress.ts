@@ -1,0 +1,89 @@
+// The page of an action that has been confirmed: how far it is, and how it ended.
+import { button, card, facts, notice, table } from '../components.js';
+import { type Page, redirect } from '../layout.js';
+import { address, type Content, counted, figure, html, timeAndAge } from '../markup.js';
+import { letterLink } from '../pages/causes.js';
+import { Refusal } from '../refusal.js';
+import type { Visit } from '../visit.js';
+import type { Task, Tasks } from './tasks.js';
+
+const REFRESH_SECONDS = 2;
+const MOST_SKIPPED_SHOWN = 100;
+
+export async function progress({ tasks, query, operator }: Visit): Promise<Page> {
+  const task = tasks.find(query.task ?? '');
+  if (!task) {
+    throw new Refusal(
+      404,
+      'This process does not know of that action: another instance runs it, or it was restarted. The dead letters show what is still open, and their histories what was done.',
+    );
+  }
+  const { title, end, done, total } = task;
+  const about = card('Details', facts({ By: task.actor, Begun: timeAndAge(task.startedAt) }));
+  if (end) {
+    const result =
+      'report' in end
+        ? end.report
+        : notice('bad', [end.failure, done > 0 && ` It had dealt with ${figure(done)} in all.`]);
+    return {
+      title,
+      content: [result, about, html`<div>${button(task.back, 'Continue', 'primary')}</div>`],
+    };
+  }
+  const stopButton = operator.act && total > 1 && html`<button class="button">Stop</button>`;
+  // Each refresh loses the focus. Beginning here, one Tab reaches the button.
+  const form = html`<form class="card inset" method="post" action="${address('stop', { task: task.id })}" tabindex="-1" autofocus>
+<p role="status"><b>${figure(done)} of ${figure(total)}.</b> ${task.stop.signal.aborted ? 'Stopping.' : 'It goes on if you leave this page.'}</p>
+<progress max="${total}" value="${done}" aria-label="${title}"></progress>
+<div>${stopButton}</div>
+</form>`;
+  return { title, refreshSeconds: REFRESH_SECONDS, content: [form, about] };
+}
+
+export async function stop({ tasks, query: { task = '' } }: Visit): Promise<Response> {
+  await tasks.stop(task);
+  return redirect(address('progress', { task }));
+}
+
+export function runningNotices(tasks: Tasks): Content {
+  return tasks
+    .running()
+    .map(({ id, title, actor, done }) =>
+      notice(
+        'plain',
+        html`Under way: <a href="${address('progress', { task: id })}">${title}</a>, by ${actor}. ${figure(done)} done.`,
+      ),
+    );
+}
+
+export interface Skipped {
+  readonly id: string;
+  readonly reason: string;
+  readonly detail?: string;
+}
+
+/** How an action on dead letters ended. `verb` is in the past tense. */
+export function report(verb: string, task: Task, skipped: readonly Skipped[] = []): Content {
+  const left = task.total - task.done;
+  const rest = task.stop.signal.aborted
+    ? `It was stopped, with ${figure(left)} to go.`
+    : `The other ${figure(left)} no longer matched.`;
+  return [
+    notice(left > 0 || skipped.length > 0 ? 'warn' : 'good', [
+      html`<b>${verb} ${counted(task.done - skipped.length, 'dead letter')}.</b> `,
+      skipped.length > 0 && `Skipped ${figure(skipped.length)}. `,
+      left > 0 && rest,
+    ]),
+    skipped.length > 0 &&
+      card(
+        skipped.length > MOST_SKIPPED_SHOWN
+          ? `The first ${MOST_SKIPPED_SHOWN} that were skipped`
+          : 'Skipped',
+        table(skipped.slice(0, MOST_SKIPPED_SHOWN), [
+          { label: 'Id', kind: 'short', cell: ({ id }) => letterLink(id) },
+          { label: 'Because', cell: ({ reason }) => reason },
+          { label: 'Detail', cell: ({ detail }) => detail },
+        ]),
+      ),
+  ];
+}

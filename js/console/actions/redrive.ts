@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { button, card, field, notice, table } from '../components.js';
+import { type FilterParameters, filterOf, filterParameters } from '../filter.js';
+import type { Page } from '../layout.js';
+import { address, type Content, counted, figure, html } from '../markup.js';
+import { Refusal } from '../refusal.js';
+import type { Visit } from '../visit.js';
+import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
+import { report, type Skipped } from './progress.js';
+
+const USUAL_RATE = 50;
+const LEAST_RATE = 0.01;
+
+/** Says what the console was not given, and how to give it. */
+export function lacking(what: 'transport' | 'contract', consumer: string): Content {
+  const flag =
+    what === 'transport' ? `--to ${consumer}=queue.js` : `--contract ${consumer}=contract.js`;
+  return html`<p><b>The console has no ${what} for <bdi>${consumer}</bdi>.</b> Start it with <code>${flag}</code>, or give createConsole <code>consumers: { '${consumer}': { ${what} } }</code>.</p>`;
+}
+
+export async function confirmRedrive({ store, query, consumers }: Visit): Promise<Page> {
+  const parameters = filterParameters(query);
+  const filter = filterOf(parameters);
+  const [groups, uncertain] = await Promise.all([
+    store.deadLetters.summary({ ...filter, uncertain: false }),
+    store.deadLetters.summary({ ...filter, uncertain: true }),
+  ]);
+  const leftOut =
+    uncertain.length > 0 &&
+    html`<p>Left out until an uncertain step is <a href="${address('resolve', parameters)}">resolved</a>: ${counted(totalOf(uncertain), 'dead letter')}.</p>`;
+  const back = backTo(parameters);
+  if (groups.length === 0)
+    return cannot('Nothing to redrive', leftOut || 'No open dead letter matches.', back);
+  const [{ consumer }] = groups;
+  if (groups.some((group) => group.consumer !== consumer))
+    return chooseConsumer(groups, parameters);
+  if (!consumers.get(consumer)?.transport)
+    return cannot('Redrive needs a transport', lacking('transport', consumer), back);
+  const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;
+  return confirmLetters('Redrive', { ...parameters, consumer }, groups, [
+    html`<p>Each is sent to the queue of <bdi>${consumer}</bdi> again, with fresh attempts. Steps that are done are not repeated.</p>`,
+    leftOut && notice('warn', leftOut),
+    totalOf(groups) > 1 && html`<div class="fields">${field('Messages a second', rate)}</div>`,
+  ]);
+}
+
+function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Page {
+  const names = [...new Set(groups.map(({ consumer }) => consumer))];
+  const countOf = (name: string) => totalOf(groups.filter(({ consumer }) => consumer === name));
+  return {
+    title: 'Redrive for which consumer?',
+    section: 'dead-letters',
+    content: [
+      card(
+        'Each consumer has its own queue',
+        table(names, [
+          {
+            label: 'Consumer',
+            cell: (consumer) =>
+              html`<a href="${address('redrive', { ...parameters, consumer })}">${consumer}</a>`,
+          },
+          { label: 'Dead letters', kind: 'number', cell: (name) => figure(countOf(name)) },
+        ]),
+      ),
+      html`<div>${button(backTo(parameters), 'Cancel')}</div>`,
+    ],
+  };
+}
+
+export async function redrive(visit: Visit): Promise<Response> {
+  const filter = { ...filterOf(filterParameters(visit.query)), uncertain: false };
+  const to = visit.consumers.get(filter.consumer ?? '')?.transport;
+  if (!to) throw new Refusal(400, 'The console has no transport for that consumer.');
+  const perSecond = Number(visit.form.get('perSecond') || Infinity);
+  if (!(perSecond >= LEAST_RATE))
+    throw new Refusal(400, `The rate must be at least ${LEAST_RATE}.`);
+  return beginOnLetters(visit, 'Redrive', filter, async (batches, task) => {
+    const {
+      actor,
+      stop: { signal },
+    } = task;
+    const skipped: Skipped[] = [];
+    for (const batch of batches) {
+      const before = task.done;
+      // The store spaces the sends within a batch. This is the space between two batches.
+      if (before > 0) await sleep(1000 / perSecond, undefined, { signal }).catch(() => {});
+      const result = await visit.store.deadLetters.redrive(batch, {
+        ...{ to, perSecond, actor, signal },
+        onProgress(progress) {
+          task.done = before + progress.redriven + progress.skipped;
+        },
+      });
+      skipped.push(...result.skipped);
+    }
+    return report('Redrove', task, skipped);
+  });
+}

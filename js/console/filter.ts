@@ -1,0 +1,84 @@
+// A dead letter filter in a page's address.
+import { type DeadLetterFilter, selectionOf } from '../store/dead-letter-filter.js';
+import { pathText } from '../store/wording.js';
+import { type Html, html, type Parameters } from './markup.js';
+import { checked, Refusal } from './refusal.js';
+import { digits } from './visit.js';
+
+const HOUR_MS = 3_600_000;
+
+export const SPANS = new Map([
+  ['1h', { label: 'hour', ms: HOUR_MS }],
+  ['24h', { label: '24 hours', ms: 24 * HOUR_MS }],
+  ['7d', { label: '7 days', ms: 168 * HOUR_MS }],
+]);
+
+const LABELS = {
+  id: 'id',
+  consumer: 'consumer',
+  type: 'type',
+  reason: 'reason',
+  path: 'field',
+  version: 'version',
+  errorName: 'error',
+  errorCode: 'code',
+  httpStatus: 'HTTP status',
+  without: 'no',
+  subject: 'subject',
+  within: 'in the last',
+};
+
+type Name = keyof typeof LABELS;
+export type FilterParameters = Partial<Record<Name, string | undefined>>;
+
+/** A form sends its empty fields too. Only a path and a type can really be empty. */
+export function filterParameters(query: Readonly<Parameters>): FilterParameters {
+  const isGiven = ([name, value]: [string, string | undefined]) =>
+    Object.hasOwn(LABELS, name) && (value || name === 'path' || name === 'type');
+  return Object.fromEntries(Object.entries(query).filter(isGiven));
+}
+
+export function filterOf(parameters: FilterParameters): DeadLetterFilter {
+  const { id, version, httpStatus, without, within, ...words } = parameters;
+  const filter = {
+    ...words,
+    ids: id === undefined ? undefined : [id],
+    version: version === undefined ? undefined : Number(version),
+    httpStatus: httpStatus === undefined ? undefined : Number(digits(httpStatus, 'A status')),
+    without: without?.split(',') as DeadLetterFilter['without'],
+    since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
+  };
+  checked(() => selectionOf(filter));
+  return filter;
+}
+
+export function spanOf(name: string) {
+  const span = SPANS.get(name);
+  if (span) return span;
+  throw new Refusal(400, `A span of time is one of ${[...SPANS.keys()].join(', ')}.`);
+}
+
+/** Narrows `parameters` to one group of a summary. */
+export function narrowedTo(group: DeadLetterFilter, parameters: FilterParameters = {}) {
+  const { consumer, type, reason, path, errorName, errorCode } = group;
+  return {
+    ...parameters,
+    ...{ consumer, type, reason, path, errorName, errorCode },
+    version: group.version?.toString(),
+    httpStatus: group.httpStatus?.toString(),
+    without: group.without?.join() || undefined,
+  };
+}
+
+/** Each member in words, by its name. */
+export function describeFilter(parameters: FilterParameters): [Name, Html][] {
+  return (Object.entries(parameters) as [Name, string][]).map(([name, value]) => {
+    const label = html`<span class="quiet">${LABELS[name]}</span>`;
+    if (name === 'within') return [name, html`${label} ${spanOf(value).label}`];
+    if (name !== 'without') {
+      return [name, html`${label} <bdi>${name === 'path' ? pathText(value) : value}</bdi>`];
+    }
+    const lacking = value.split(',').map((member) => LABELS[member as Name]);
+    return [name, html`${label} ${lacking.join(', ')}`];
+  });
+}

@@ -1,0 +1,54 @@
+// Dead letters as tables: by cause, and one by one.
+import type { DeadLetter, DeadLetterGroup } from '../../store/dead-letters.js';
+import { errorText, pathText } from '../../store/wording.js';
+import { badge, code, identifiers, stateBadge, table } from '../components.js';
+import { type FilterParameters, narrowedTo } from '../filter.js';
+import { address, age, type Content, figure, type Html, html } from '../markup.js';
+
+/** The field at fault says more than the class of a refusal's error, which is always the same. */
+function detailOf(path: string | undefined, error: DeadLetter['error']): Content {
+  return code(path === undefined ? errorText(error) : pathText(path));
+}
+
+export function causeTable(groups: readonly DeadLetterGroup[], within?: FilterParameters): Html {
+  const link = ({ filter, reason }: DeadLetterGroup) =>
+    html`<a href="${address('dead-letters', narrowedTo(filter, within))}">${reason}</a>`;
+  return table(groups, [
+    { label: 'Reason', cell: link },
+    { label: 'Error or field', cell: ({ path, error }) => detailOf(path, error) },
+    { label: 'Consumer', cell: (group) => group.consumer },
+    { label: 'Type', cell: (group) => group.type },
+    { label: 'Version', kind: 'number', cell: (group) => group.version },
+    { label: 'Count', kind: 'number', cell: (group) => html`<b>${figure(group.count)}</b>` },
+    { label: 'First', kind: 'number', cell: (group) => age(group.oldestAt) },
+    { label: 'Latest', kind: 'number', cell: (group) => age(group.newestAt) },
+  ]);
+}
+
+export function letterLink(id: string): Html {
+  return html`<a href="${address('dead-letter', { id })}">#${id}</a>`;
+}
+
+/** With `isOneCause`, what all have in common is left out. */
+export function letterTable(letters: readonly DeadLetter[], isOneCause = false): Html {
+  const unlessShared = (cell: (letter: DeadLetter) => Content) =>
+    isOneCause ? () => undefined : cell;
+  return table(letters, [
+    { label: 'Id', kind: 'short', cell: ({ id }) => letterLink(id) },
+    { label: 'Job', cell: (letter) => identifiers(letter.identifiers) },
+    { label: 'Reason', kind: 'short', cell: unlessShared((letter) => letter.reason) },
+    {
+      label: 'Error or field',
+      cell: unlessShared(({ issues, error }) => detailOf(issues[0]?.path, error)),
+    },
+    { label: 'Consumer', kind: 'short', cell: unlessShared((letter) => letter.consumer) },
+    { label: 'State', kind: 'short', cell: stateOf },
+    { label: 'When', kind: 'number', cell: (letter) => age(letter.lastSeenAt) },
+  ]);
+}
+
+function stateOf({ state, uncertainSteps }: DeadLetter): Content {
+  return state === 'open' && uncertainSteps.length > 0
+    ? badge('warn', 'uncertain')
+    : stateBadge(state);
+}

@@ -1,0 +1,29 @@
+// One request by a known operator, as a page sees it.
+import type { Store } from '../store/store.js';
+import type { Tasks } from './actions/tasks.js';
+import type { ConsoleConsumer, Operator } from './options.js';
+import { Refusal } from './refusal.js';
+
+export interface Visit {
+  readonly store: Store;
+  readonly consumers: ReadonlyMap<string, ConsoleConsumer>;
+  readonly tasks: Tasks;
+  readonly operator: Operator;
+  readonly query: Readonly<Record<string, string | undefined>>;
+  /** Empty unless the request is a POST. */
+  readonly form: URLSearchParams;
+}
+
+const RIGHTS = { read: 'open this console', readBodies: 'read bodies', act: 'change anything' };
+export type Right = keyof typeof RIGHTS;
+
+export function demand(operator: Operator, ...rights: Right[]): void {
+  const lacking = rights.find((right) => !operator[right]);
+  if (lacking) throw new Refusal(403, `${operator.name} may not ${RIGHTS[lacking]}.`);
+}
+
+/** An id, a count or a version from an address or a form. */
+export function digits(text: string | null | undefined, what: string): string {
+  if (/^\d{1,15}$/.test(text ?? '')) return text as string;
+  throw new Refusal(400, `${what} must be a whole number.`);
+}
