@@ -4,8 +4,6 @@ import { type Content, figure, type Html, html, type Parameters, verbatim } from
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
-export const NOTHING = html`<span class="quiet">–</span>`;
-
 export function badge(tone: Tone, text: string): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
 }
@@ -72,19 +70,21 @@ export interface Column<Row> {
   readonly label: string;
   readonly cell: (row: Row) => Content;
   readonly kind?: 'number' | 'short';
+  /** On a phone there is no header. Numbers get their label there, and so does a cell with this. */
+  readonly needsLabel?: true;
 }
 
-/** A column in which no row has anything is left out. On a phone each row becomes a block. */
+/** A column whose cells are all undefined is left out. */
 export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): Html {
   const filled = columns
     .map((column) => ({ ...column, cells: rows.map(column.cell) }))
     .filter(({ cells }) => cells.some((cell) => cell !== undefined));
   const head = filled.map(({ label, kind }) => html`<th scope="col" class="${kind}">${label}</th>`);
   const rowAt = (at: number) =>
-    filled.map(({ label, kind, cells }) =>
-      cells[at] === undefined
-        ? html`<td class="${kind} blank">${NOTHING}</td>`
-        : html`<td class="${kind}" data-label="${label}"><div>${cells[at]}</div></td>`,
+    filled.map(({ label, kind, needsLabel = kind === 'number', cells }) =>
+      cells[at] === undefined || cells[at] === ''
+        ? html`<td class="${kind} blank"><span class="quiet">–</span></td>`
+        : html`<td class="${kind}" ${needsLabel && html`data-label="${label}"`}>${cells[at]}</td>`,
     );
   return html`<table class="stacks"><thead><tr>${head}</tr></thead><tbody>${rows.map(
     (_, at) => html`<tr>${rowAt(at)}</tr>`,

@@ -20,9 +20,9 @@ export function verbatim(text: string): Html {
   return escaping`${text}`;
 }
 
-/** Text that keeps its line breaks. */
+/** Text that keeps its line breaks and tabs. */
 export function multiline(text: string): Html {
-  return verbatim(text.split(/\r?\n/).map(printable).join('\n'));
+  return verbatim(text.replaceAll('\r\n', '\n').replace(/[^\t\n]+/g, printable));
 }
 
 export type Parameters = Record<string, string | undefined>;

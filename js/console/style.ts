@@ -67,8 +67,9 @@ footer { padding-block: 18px 28px; color: var(--quiet); font-size: 0.78rem; }
 .card > header + *, .card > * + .inset, .card > * + table { border-top: 1px solid var(--line); }
 .inset { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px; padding: 14px 16px; }
 .empty { padding: 26px 16px; color: var(--quiet); text-align: center; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: 12px; }
-.tile { padding: 11px 16px; }
+.halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 26rem), 1fr)); align-items: start; gap: 16px; }
+.tiles { display: flex; flex-wrap: wrap; gap: 12px; }
+.tile { flex: 1 1 9rem; padding: 11px 16px; }
 .tile dt { color: var(--quiet); }
 .tile dd { color: var(--tone); font-size: 1.5rem; font-weight: 600; line-height: 1.3; }
 .tile a { color: inherit; }
@@ -100,8 +101,9 @@ tbody tr:hover { background: var(--sunk); }
 .button, input, select, textarea {
   padding: 5px 12px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: var(--text);
 }
-.button, input, select { max-width: 100%; min-height: 32px; font: inherit; }
-input[type="radio"] { min-height: 0; margin: 0 6px 0 0; }
+.button, input, select { max-width: 100%; min-height: 33px; font: inherit; }
+input[type="radio"] { min-height: 0; margin: 0 6px 0 0; vertical-align: -2px; }
+legend { margin-bottom: 4px; padding: 0; }
 textarea { width: 100%; padding: 10px 12px; resize: vertical; }
 .button { display: inline-block; border-color: var(--plain-bar); font-weight: 500; cursor: pointer; }
 .button:hover { filter: brightness(0.95); text-decoration: none; }
@@ -131,6 +133,7 @@ details { border-top: 1px solid var(--line); }
 
 .source { padding: 10px 0; background: var(--sunk); }
 .source > span { display: block; padding: 0 16px; }
+.source .faulty:last-child { margin-top: 6px; padding-block: 2px; }
 .source .faulty { background: var(--bad-wash); box-shadow: inset 3px 0 var(--bad-bar); }
 .source .key { color: var(--link); }
 mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(--on-solid); }
@@ -143,16 +146,15 @@ mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(
   .top nav { order: 1; width: 100%; }
   .top nav a { padding-top: 6px; }
   .stacks thead, .stacks .blank { display: none; }
-  .stacks tr { display: block; padding: 9px 16px; }
+  .stacks, .stacks tbody { display: block; }
+  .stacks tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 12px; padding: 9px 16px; }
   .stacks tr + tr { border-top: 1px solid var(--line); }
-  .stacks tr > td {
-    display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); align-items: baseline;
-    width: auto; padding: 1px 0; border: 0; text-align: left; white-space: normal;
-  }
-  .stacks td::before { content: attr(data-label); color: var(--quiet); }
+  .stacks tr > td { width: auto; padding: 0; border: 0; text-align: left; white-space: normal; }
+  .stacks [data-label]::before { content: attr(data-label) " "; color: var(--quiet); }
+  .stacks .number { font-size: 0.8rem; }
   table:not(.stacks) :is(th, td) { padding-inline: 6px; white-space: normal; overflow-wrap: normal; }
   .plot .minor { display: none; }
   .field { flex: 1 1 9rem; }
-  input, select, textarea { font-size: 1rem; }
+  input, select, textarea { min-height: 36px; font-size: 1rem; }
 }
 `;

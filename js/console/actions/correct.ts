@@ -7,7 +7,7 @@ import { pathText } from '../../store/wording.js';
 import { looksBinary, textOf } from '../body/characters.js';
 import { faultsOf, openBody, storedFaults } from '../body/faults.js';
 import { compact, indented, MAX_OUTLINED_BYTES, outline } from '../body/outline.js';
-import { bodyView } from '../body/view.js';
+import { bodyView, type Fault } from '../body/view.js';
 import { button, card, code, field, notice } from '../components.js';
 import type { Page } from '../layout.js';
 import { address, type Content, html, multiline } from '../markup.js';
@@ -47,20 +47,20 @@ function cannotCorrect(id: string, why: Content): Page {
   return cannot(`Dead letter ${id} cannot be corrected here`, why, backTo({ id }));
 }
 
-function editor(id: string, text: string, before: Content): Page {
+function editor(id: string, text: string, beside: Content, above?: Content): Page {
   const rows = Math.max(8, Math.min(24, text.split('\n', 24).length + 1));
   // A browser drops the line break after the opening tag, and would otherwise drop the text's first.
   const area = html`<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off" autocomplete="off">
-${multiline(text.replaceAll('\t', '  '))}</textarea>`;
+${multiline(text)}</textarea>`;
   return {
     title: `Correct dead letter ${id}`,
     section: 'dead-letters',
     content: [
-      before,
-      html`<form class="card inset" method="post" action="${address('edit', { id })}">
+      above,
+      html`<div class="halves">${beside}<form class="card inset" method="post" action="${address('edit', { id })}">
 ${field("Corrected body. It must pass the contract, and keep the job's key and subject.", area)}
 <div class="row"><button class="button primary">Check</button>${button(backTo({ id }), 'Cancel')}</div>
-</form>`,
+</form></div>`,
     ],
   };
 }
@@ -84,7 +84,7 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
     await visit.store.deadLetters.correct(id, { ...correction, dryRun: true });
   } catch (error) {
     const { message } = openBody(correction.body, letter, visit.consumers.get(letter.consumer));
-    return { ...editor(id, visit.form.get('body') ?? '', objection(error, message)), status: 422 };
+    return { ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)), status: 422 };
   }
   const label = 'Redrive 1 dead letter with this body';
   return {
@@ -104,16 +104,13 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
   };
 }
 
-function objection(error: unknown, message: Buffer): Content {
-  if (is(error, CorrectionError)) return notice('bad', error.message);
+/** The body with its faults marked, and the same in words. */
+function objection(error: unknown, message: Buffer): [Content, Content] {
+  const sent = (faults: Fault[]) => card('What you sent', bodyView(message, faults));
+  if (is(error, CorrectionError)) return [sent([]), notice('bad', error.message)];
   if (!is(error, InvalidMessageError)) throw error;
-  const issues = error.issues.map(
-    (issue) => html`<p>${code(pathText(issue.path))} ${issue.message}</p>`,
-  );
-  return [
-    notice('bad', [html`<p><b>The contract refuses it.</b> ${error.hint}</p>`, issues]),
-    card('What you sent', bodyView(message, faultsOf(error))),
-  ];
+  const issues = error.issues.map(({ path, message }) => html`<p>${code(pathText(path))} ${message}</p>`);
+  return [sent(faultsOf(error)), notice('bad', [html`<p><b>The contract refuses it.</b> ${error.hint}</p>`, issues])];
 }
 
 export async function correct(visit: Visit): Promise<Response> {

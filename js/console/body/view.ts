@@ -33,6 +33,11 @@ const remark = (text: string) => html`  <b class="fault">← ${text}</b>`;
 const omitted = (count: number, noun: string) =>
   count > 0 && row(html`<i>… ${counted(count, noun)} not shown</i>`);
 
+function caption({ path, offset, message }: Fault): Html {
+  const where = !/ at byte \d/.test(message) && ` at byte ${offset}`;
+  return faultyRow(html`<b class="fault">${path || 'The message'} ${message}${where}</b>`);
+}
+
 function outlined(lines: readonly Line[], faults: readonly Fault[]): Content {
   const placed = faults.map((fault) => ({ ...fault, ...place(lines, fault) }));
   const isShown = (at: number) =>
@@ -49,7 +54,7 @@ function outlined(lines: readonly Line[], faults: readonly Fault[]): Content {
     for (const { missing, message } of here) {
       if (missing === undefined) continue;
       const field = html`${indent(line.depth + 1)}<mark>${JSON.stringify(missing)}</mark>`;
-      rows.push(faultyRow([field, remark(`missing: ${message}`)]));
+      rows.push(faultyRow([field, remark(`${message}, and missing`)]));
     }
     next = at + 1;
   }
@@ -99,7 +104,7 @@ function excerpt(body: Buffer, fault: Fault | undefined): Content {
     omitted(from, 'byte'),
     row([part(from, offset), marked, part(end, to)]),
     omitted(body.length - to, 'byte'),
-    faultyRow(html`<b class="fault">At byte ${figure(offset)}: ${fault.message}</b>`),
+    caption(fault),
   ];
 }
 
@@ -122,6 +127,6 @@ function hexadecimal(body: Buffer, fault: Fault | undefined): Content {
     omitted(from, 'byte'),
     rows,
     omitted(body.length - to, 'byte'),
-    fault && faultyRow(html`<b class="fault">At byte ${figure(offset)}: ${fault.message}</b>`),
+    fault && caption(fault),
   ];
 }

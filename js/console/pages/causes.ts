@@ -31,6 +31,7 @@ export function letterLink(id: string): Html {
 
 /** With `isOneCause`, what all have in common is left out. */
 export function letterTable(letters: readonly DeadLetter[], isOneCause = false): Html {
+  const areAllOpen = letters.every(({ state }) => state === 'open');
   const unlessShared = (cell: (letter: DeadLetter) => Content) =>
     isOneCause ? () => undefined : cell;
   return table(letters, [
@@ -42,13 +43,12 @@ export function letterTable(letters: readonly DeadLetter[], isOneCause = false):
       cell: unlessShared(({ issues, error }) => detailOf(issues[0]?.path, error)),
     },
     { label: 'Consumer', kind: 'short', cell: unlessShared((letter) => letter.consumer) },
-    { label: 'State', kind: 'short', cell: stateOf },
-    { label: 'When', kind: 'number', cell: (letter) => age(letter.lastSeenAt) },
+    { label: 'State', kind: 'short', cell: (letter) => stateOf(letter, areAllOpen) },
+    { label: 'Last seen', kind: 'number', cell: (letter) => age(letter.lastSeenAt) },
   ]);
 }
 
-function stateOf({ state, uncertainSteps }: DeadLetter): Content {
-  return state === 'open' && uncertainSteps.length > 0
-    ? badge('warn', 'uncertain')
-    : stateBadge(state);
+function stateOf({ state, uncertainSteps }: DeadLetter, areAllOpen: boolean): Content {
+  if (state === 'open' && uncertainSteps.length > 0) return badge('warn', 'uncertain');
+  return areAllOpen ? undefined : stateBadge(state);
 }

@@ -34,7 +34,7 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
   const letter = await findLetter(visit, showsBody);
   const { id, state, uncertainSteps } = letter;
   const events = await visit.store.deadLetters.history(id);
-  const { meaning, cure } = explanationOf(letter.reason);
+  const { meaning, cure, needsCorrecting } = explanationOf(letter.reason);
   const isUncertain = uncertainSteps.length > 0;
   return {
     title: `Dead letter ${id}`,
@@ -44,8 +44,8 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
       state === 'open' && [
         isUncertain
           ? button(address('resolve', { id }), 'Resolve…', 'primary')
-          : button(address('redrive', { id }), 'Redrive…', 'primary'),
-        !isUncertain && visit.operator.readBodies && button(address('edit', { id }), 'Correct…'),
+          : button(address('redrive', { id }), 'Redrive…', needsCorrecting ? '' : 'primary'),
+        !isUncertain && visit.operator.readBodies && button(address('edit', { id }), 'Correct…', needsCorrecting ? 'primary' : ''),
         button(address('discard', { id }), 'Discard…', 'danger'),
       ],
     content: [
@@ -76,7 +76,7 @@ function details(letter: DeadLetter): Content {
     Type: letter.type,
     'At fault': faults.length > 0 && faults,
     Error: faults.length === 0 && code(errorText(letter.error)),
-    'Uncertain steps': uncertainSteps.length > 0 && uncertainSteps.join(', '),
+    Uncertain: uncertainSteps.length > 0 && uncertainSteps.join(', '),
     Version: letter.version,
     Size: counted(letter.bytes, 'byte'),
     'Message id': code(letter.messageId),
@@ -112,7 +112,7 @@ function contents({ consumers }: Visit, letter: DeadLetter, body: Buffer): Conte
   const cut =
     body.length < letter.bytes &&
     emptyNote(`Only the first ${counted(body.length, 'byte')} were kept.`);
-  const error = [errorMessage, stack].map((text) => text && html`<pre>${multiline(text)}</pre>`);
+  const error = [!stack?.includes(errorMessage ?? '') && errorMessage, stack].map((text) => text && html`<pre>${multiline(text)}</pre>`);
   return [
     card(
       html`<span id="body">${title}</span>`,

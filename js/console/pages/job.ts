@@ -70,7 +70,7 @@ export function steps(history: JobHistory): Content {
     { label: 'Step', cell: ({ name }) => name },
     { label: 'State', kind: 'short', cell: ({ state }) => stateBadge(state) },
     { label: 'Begun', kind: 'short', cell: ({ startedAt }) => time(startedAt) },
-    { label: "Provider's key", cell: ({ key }) => code(key) },
+    { label: "Provider's key", needsLabel: true, cell: ({ key }) => code(key) },
   ]);
 }
 

@@ -28,7 +28,7 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
     ],
     RETRIES_EXHAUSTED: [
       'The job failed until it ran out of attempts or time.',
-      'End the cause, then redrive.',
+      'Fix the cause, then redrive.',
     ],
   } as const),
 );
@@ -36,7 +36,7 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
 export function explanationOf(reason: string) {
   const [meaning, cure] = REASONS.get(reason) ?? [
     'It failed in a way for which retrying will not help.',
-    'End the cause, then redrive.',
+    'Fix the cause, then redrive.',
   ];
-  return { meaning, cure };
+  return { meaning, cure, needsCorrecting: cure === BAD_BYTES };
 }

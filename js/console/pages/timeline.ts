@@ -16,9 +16,9 @@ export function timeline(events: readonly HistoryEvent[], ownLetter?: string): C
     table(events.toSpliced(SHOWN_AT_EACH_END, omitted), [
       { label: 'Time', kind: 'short', cell: ({ at }) => time(at) },
       { label: 'Event', kind: 'short', cell: ({ event }) => stateBadge(event) },
-      { label: 'Attempt', kind: 'short', cell: ({ attempt }) => attempt },
+      { label: 'Attempt', kind: 'short', needsLabel: true, cell: ({ attempt }) => attempt },
       { label: 'Details', cell: (event) => detailsOf(event, ownLetter) },
-      { label: 'Message id', cell: ({ messageId }) => code(messageId) },
+      { label: 'Message id', needsLabel: true, cell: ({ messageId }) => code(messageId) },
     ]),
     omitted > 0 &&
       emptyNote(
@@ -37,7 +37,5 @@ function detailsOf(event: HistoryEvent, ownLetter: string | undefined): Content 
     deadLetterId && deadLetterId !== ownLetter && letterLink(deadLetterId),
     actor && html`by <b><bdi>${actor}</bdi></b>`,
   ].filter(Boolean);
-  return parts.length > 0
-    ? parts.map((part) => html`<span class="pair">${part}</span> `)
-    : undefined;
+  return parts.length > 0 ? parts.map((part) => html`<span class="pair">${part}</span> `) : '';
 }
