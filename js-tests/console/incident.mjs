@@ -25,7 +25,12 @@ export async function incident(scale) {
       return ctx.once('send', () => 'sent', { ifUncertain: 'review' });
     },
   });
-  const reminders = createConsumer({ name: 'reminders', contract: userReminder, store, handler() {} });
+  const reminders = createConsumer({
+    name: 'reminders',
+    contract: userReminder,
+    store,
+    handler() {},
+  });
   let count = 0;
   const digest = (customer = `customer_${String(++count).padStart(4, '0')}`, job_id = 'week-33') =>
     JSON.stringify({ schema_version: 1, job_id, customer_id: customer, digest_ref: 'digest_91af' });
@@ -33,7 +38,9 @@ export async function incident(scale) {
   for (let step = 71; step > 0; step--) {
     now = end - step * 20 * MINUTE_MS;
     isDown = step >= 9 && step <= 12;
-    const jobs = Math.ceil(scale * (0.75 + 0.35 * Math.sin(step / 9) + 0.08 * Math.sin(step * 2.3)));
+    const jobs = Math.ceil(
+      scale * (0.75 + 0.35 * Math.sin(step / 9) + 0.08 * Math.sin(step * 2.3)),
+    );
     const bodies = Array.from({ length: isDown ? Math.ceil(jobs / 2) : jobs }, () => digest());
     if (step === 10) bodies.push(digest('customer_0042', 'week-34'));
     for (const body of bodies) await mailer.process(body);
@@ -55,7 +62,10 @@ export async function incident(scale) {
     bug: await bills.run({ customer: 'cus_10', fails: 'bug' }),
   };
   now = undefined;
-  const { jobKey } = await store.history({ consumer: mailer.name, key: ['customer_0042', 'week-34'] });
+  const { jobKey } = await store.history({
+    consumer: mailer.name,
+    key: ['customer_0042', 'week-34'],
+  });
   const consumers = {
     ...bills.consumers,
     [mailer.name]: { transport: memoryTransport(), contract: weeklyDigest },
@@ -64,10 +74,14 @@ export async function incident(scale) {
     overview: '?',
     consumer: '?consumer=digest-mailer&within=7d',
     'dead-letters': '?page=dead-letters',
-    cause: '?page=dead-letters&consumer=digest-mailer&reason=RETRIES_EXHAUSTED&httpStatus=503&without=path,type',
+    cause:
+      '?page=dead-letters&consumer=digest-mailer&reason=RETRIES_EXHAUSTED&httpStatus=503&without=path,type',
     'dead-letter': `?page=dead-letter&id=${ids.uncertain}`,
     ...Object.fromEntries(
-      ['invalid', 'malformed', 'binary', 'huge', 'bug'].map((name) => [`body-${name}`, `?page=body&id=${ids[name]}`]),
+      ['invalid', 'malformed', 'binary', 'huge', 'bug'].map((name) => [
+        `body-${name}`,
+        `?page=body&id=${ids[name]}`,
+      ]),
     ),
     search: '?page=jobs',
     subject: '?page=jobs&q=customer_0042',

@@ -20,10 +20,16 @@ try {
   const home = page.url();
 
   async function shoot(name) {
-    for (const [width, colorScheme] of [1100, 375].flatMap((it) => [[it, 'light'], [it, 'dark']])) {
+    for (const [width, colorScheme] of [1100, 375].flatMap((it) => [
+      [it, 'light'],
+      [it, 'dark'],
+    ])) {
       await page.setViewportSize({ width, height: 300 });
       await page.emulateMedia({ colorScheme });
-      await page.screenshot({ path: join(folder, `${width}-${colorScheme}-${name}.png`), fullPage: true });
+      await page.screenshot({
+        path: join(folder, `${width}-${colorScheme}-${name}.png`),
+        fullPage: true,
+      });
     }
   }
   for (const [name, address] of Object.entries(pages)) {

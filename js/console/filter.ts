@@ -31,10 +31,12 @@ const LABELS = {
 type Name = keyof typeof LABELS;
 export type FilterParameters = Partial<Record<Name, string | undefined>>;
 
-/** A form sends its empty fields too. Only a path and a type can really be empty. */
+/** The filter form sends these even when they are empty, which then means any. */
+const FORM_FIELDS = ['consumer', 'reason', 'subject', 'within'];
+
 export function filterParameters(query: Readonly<Parameters>): FilterParameters {
   const isGiven = ([name, value]: [string, string | undefined]) =>
-    Object.hasOwn(LABELS, name) && (value || name === 'path' || name === 'type');
+    Object.hasOwn(LABELS, name) && !(value === '' && FORM_FIELDS.includes(name));
   return Object.fromEntries(Object.entries(query).filter(isGiven));
 }
 

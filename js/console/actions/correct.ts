@@ -84,7 +84,10 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
     await visit.store.deadLetters.correct(id, { ...correction, dryRun: true });
   } catch (error) {
     const { message } = openBody(correction.body, letter, visit.consumers.get(letter.consumer));
-    return { ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)), status: 422 };
+    return {
+      ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)),
+      status: 422,
+    };
   }
   const label = 'Redrive 1 dead letter with this body';
   return {
@@ -109,8 +112,13 @@ function objection(error: unknown, message: Buffer): [Content, Content] {
   const sent = (faults: Fault[]) => card('What you sent', bodyView(message, faults));
   if (is(error, CorrectionError)) return [sent([]), notice('bad', error.message)];
   if (!is(error, InvalidMessageError)) throw error;
-  const issues = error.issues.map(({ path, message }) => html`<p>${code(pathText(path))} ${message}</p>`);
-  return [sent(faultsOf(error)), notice('bad', [html`<p><b>The contract refuses it.</b> ${error.hint}</p>`, issues])];
+  const issues = error.issues.map(
+    ({ path, message }) => html`<p>${code(pathText(path))} ${message}</p>`,
+  );
+  return [
+    sent(faultsOf(error)),
+    notice('bad', [html`<p><b>The contract refuses it.</b> ${error.hint}</p>`, issues]),
+  ];
 }
 
 export async function correct(visit: Visit): Promise<Response> {

@@ -123,10 +123,5 @@ function hexadecimal(body: Buffer, fault: Fault | undefined): Content {
     const padding = '   '.repeat(BYTES_IN_A_ROW - bytes.length);
     rows.push(row([pairs, padding, ' ', bytes.toString('latin1').replace(/[^ -~]/g, '.')]));
   }
-  return [
-    omitted(from, 'byte'),
-    rows,
-    omitted(body.length - to, 'byte'),
-    fault && caption(fault),
-  ];
+  return [omitted(from, 'byte'), rows, omitted(body.length - to, 'byte'), fault && caption(fault)];
 }

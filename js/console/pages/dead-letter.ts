@@ -45,7 +45,9 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
         isUncertain
           ? button(address('resolve', { id }), 'Resolve…', 'primary')
           : button(address('redrive', { id }), 'Redrive…', needsCorrecting ? '' : 'primary'),
-        !isUncertain && visit.operator.readBodies && button(address('edit', { id }), 'Correct…', needsCorrecting ? 'primary' : ''),
+        !isUncertain &&
+          visit.operator.readBodies &&
+          button(address('edit', { id }), 'Correct…', needsCorrecting ? 'primary' : ''),
         button(address('discard', { id }), 'Discard…', 'danger'),
       ],
     content: [
@@ -112,7 +114,9 @@ function contents({ consumers }: Visit, letter: DeadLetter, body: Buffer): Conte
   const cut =
     body.length < letter.bytes &&
     emptyNote(`Only the first ${counted(body.length, 'byte')} were kept.`);
-  const error = [!stack?.includes(errorMessage ?? '') && errorMessage, stack].map((text) => text && html`<pre>${multiline(text)}</pre>`);
+  const error = [!stack?.includes(errorMessage ?? '') && errorMessage, stack].map(
+    (text) => text && html`<pre>${multiline(text)}</pre>`,
+  );
   return [
     card(
       html`<span id="body">${title}</span>`,
