@@ -131,7 +131,7 @@ describe('in Chromium', { skip: skipWithoutChromium }, () => {
           'no label',
       ].flatMap((flaw) => (flaw ? `${flaw}: ${element.outerHTML.slice(0, 80)}` : []));
     });
-    return { found, isDark: luminance(background(document.body)) < 0.5 };
+    return { found: found.slice(0, 3), isDark: luminance(background(document.body)) < 0.5 };
   }
 
   test('every page fits a phone, can be read in light and dark, and loads nothing', async (t) => {

@@ -2,7 +2,7 @@ import type { ConsoleConsumer } from '../console/options.js';
 import { userName } from '../user-name.js';
 import { defineCommand, EXIT, UsageError, type Values } from './command.js';
 import { CONTRACT_OPTIONS, loadContract } from './load-contract.js';
-import { integer } from './store/arguments.js';
+import { envelopeOf, integer } from './store/arguments.js';
 import { loadConsumer, loadTransport } from './store/load-module.js';
 import { STORE_OPTIONS, withStore } from './store/open-store.js';
 
@@ -14,7 +14,11 @@ const forEachConsumer = (value: string, help: string) =>
 const CONSUMER_OPTIONS = {
   to: forEachConsumer('MODULE', "A module that exports that consumer's transport, to redrive"),
   contract: forEachConsumer('CONTRACT', "That consumer's contract, to correct a body"),
-  for: forEachConsumer('MODULE', 'In place of that: a module that exports the consumer or router'),
+  envelope: forEachConsumer('ENVELOPE', 'What its messages are in: a name such as sns, or JSON'),
+  for: forEachConsumer(
+    'MODULE',
+    'In place of those two: a module that exports the consumer or router',
+  ),
   ...CONTRACT_OPTIONS,
 } as const;
 
@@ -65,6 +69,7 @@ async function loadConsumers(options: Values<typeof CONSUMER_OPTIONS>) {
   for (const [flag, member, load] of [
     ['to', 'transport', loadTransport],
     ['contract', 'contract', (operand: string) => loadContract(operand, options)],
+    ['envelope', 'envelope', envelopeOf],
     ['for', 'consumer', loadConsumer],
   ] as const) {
     for (const pair of options[flag] ?? []) {

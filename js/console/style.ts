@@ -152,7 +152,9 @@ mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(
   .stacks tr > td { width: auto; padding: 0; border: 0; text-align: left; white-space: normal; }
   .stacks [data-label]::before { content: attr(data-label) " "; color: var(--quiet); }
   .stacks .number { font-size: 0.8rem; }
-  table:not(.stacks) :is(th, td) { padding-inline: 6px; white-space: normal; overflow-wrap: normal; }
+  table:not(.stacks) :is(th, td) { padding-inline: 4px; font-size: 0.7rem; }
+  table:not(.stacks) :is(th, time) { white-space: normal; }
+  table:not(.stacks) td:first-child { min-width: 5.5rem; }
   .plot .minor { display: none; }
   .field { flex: 1 1 9rem; }
   input, select, textarea { min-height: 36px; font-size: 1rem; }

@@ -103,7 +103,7 @@ export function cannot(title: string, why: Content, back: string): Page {
   };
 }
 
-const IDS_IN_A_PAGE = 5000;
+const IDS_IN_A_PAGE = 10_000;
 const IDS_IN_A_BATCH = 500;
 
 /**
@@ -144,7 +144,7 @@ export function beginOnLetters(
       }
       function* batches() {
         for (let at = 0; at < ids.length && !task.stop.signal.aborted; at += IDS_IN_A_BATCH) {
-          yield { ...filter, ids: ids.slice(at, at + IDS_IN_A_BATCH) };
+          yield { ids: ids.slice(at, at + IDS_IN_A_BATCH) };
         }
       }
       return run(batches(), task);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
 import { button, card, field, notice, table } from '../components.js';
-import { type FilterParameters, filterOf, filterParameters } from '../filter.js';
+import { type FilterParameters, filterOf, filterParameters, narrowedTo } from '../filter.js';
 import type { Page } from '../layout.js';
 import { address, type Content, counted, figure, html } from '../markup.js';
 import { Refusal } from '../refusal.js';
@@ -22,10 +22,11 @@ export function lacking(what: 'transport' | 'contract', consumer: string): Conte
 export async function confirmRedrive({ store, query, consumers }: Visit): Promise<Page> {
   const parameters = filterParameters(query);
   const filter = filterOf(parameters);
-  const [groups, uncertain] = await Promise.all([
-    store.deadLetters.summary({ ...filter, uncertain: false }),
+  const [all, uncertain] = await Promise.all([
+    store.deadLetters.summary(filter),
     store.deadLetters.summary({ ...filter, uncertain: true }),
   ]);
+  const groups = subtract(all, uncertain);
   const leftOut =
     uncertain.length > 0 &&
     html`<p>Left out until an uncertain step is <a href="${address('resolve', parameters)}">resolved</a>: ${counted(totalOf(uncertain), 'dead letter')}.</p>`;
@@ -43,6 +44,15 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
     leftOut && notice('warn', leftOut),
     totalOf(groups) > 1 && html`<div class="fields">${field('Messages a second', rate)}</div>`,
   ]);
+}
+
+/** Quicker than asking the store about every letter's steps a second time. */
+function subtract(all: readonly DeadLetterGroup[], some: readonly DeadLetterGroup[]) {
+  const causeOf = ({ filter }: DeadLetterGroup) => JSON.stringify(narrowedTo(filter));
+  const counts = new Map(some.map((group) => [causeOf(group), group.count]));
+  return all
+    .map((group) => ({ ...group, count: group.count - (counts.get(causeOf(group)) ?? 0) }))
+    .filter(({ count }) => count > 0);
 }
 
 function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Page {
