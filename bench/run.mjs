@@ -13,9 +13,9 @@ import { rewriteTables } from './table.mjs';
 
 const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
 /** The stores' parts each take as long as all others, and run only when they are named. */
-const PARTS = [...USUAL_PARTS, 'store', 'redis'];
+const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console'];
 /** They are long, and depend little on the version of Node. */
-const FIRST_NODE_ONLY = ['memory', 'store', 'redis'];
+const FIRST_NODE_ONLY = ['memory', 'store', 'redis', 'console'];
 
 const { values, positionals } = parseArgs({
   options: { write: { type: 'boolean' }, node: { type: 'string', multiple: true, default: [] } },

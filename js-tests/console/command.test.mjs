@@ -12,14 +12,7 @@ import { startProgram } from '../examples/programs.mjs';
 import { bin, project } from '../support/command-line.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { until } from '../support/until.mjs';
-import { billing, invoice, visitor } from './setup.mjs';
-
-async function enter(url) {
-  const { headers } = await fetch(url, { redirect: 'manual' });
-  const home = new URL(headers.get('location'), url);
-  const [cookie] = headers.get('set-cookie').split(';');
-  return { home, cookie, ...visitor(fetch, home, { cookie, origin: home.origin }) };
-}
+import { billing, enter, invoice } from './setup.mjs';
 
 async function start(t, args) {
   const program = startProgram(t, args, {});

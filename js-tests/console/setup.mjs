@@ -121,3 +121,11 @@ export function consoleOf({ store, consumers }, operator = ADA, options = {}) {
   const ops = createConsole({ store, consumers, authorize: () => operator, ...options });
   return { ops, ...visitor(ops.fetch, 'http://ops.test/queues') };
 }
+
+/** Opens the address that the command printed. */
+export async function enter(url) {
+  const { headers } = await fetch(url, { redirect: 'manual' });
+  const home = new URL(headers.get('location'), url);
+  const [cookie] = headers.get('set-cookie').split(';');
+  return { home, cookie, ...visitor(fetch, home, { cookie, origin: home.origin }) };
+}

@@ -15,6 +15,7 @@ import {
 } from '../../examples/reminders/demo/sample-data.mjs';
 import { startInbox } from '../../examples/weekly-digest/demo/inbox.mjs';
 import { root } from '../../scripts/shell.mjs';
+import { enter } from '../console/setup.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
@@ -126,11 +127,16 @@ test("the runbook's commands find a missing digest, and have it sent", { skip },
 
   const runbook = readFileSync(join(root, 'docs/runbook.md'), 'utf8');
   const cli = join(root, 'pkg/esm/cli/main.js');
-  for (const line of runbook.match(/(?<=^queue-contract ).*/gm)) {
-    const ran = runToEnd([cli, ...line.split(' ')], env, join(root, 'examples/weekly-digest'));
-    const { code = 0, stdout, stderr } = await ran.catch((failure) => failure);
-    assert.equal(code, line.startsWith('status') ? 1 : 0, `${line}: ${stderr}`);
-    if (/^history|list|show|summary/.test(line)) assert.match(stdout, /OUTCOME_UNKNOWN/);
+  const folder = join(root, 'examples/weekly-digest');
+  const [opening, ...lines] = runbook.match(/(?<=^queue-contract ).*/gm);
+  const args = opening.split(' ').map((arg) => arg.replace('=queue', `=${folder}/queue`));
+  const served = startProgram(t, [cli, ...args], env);
+  const [url] = await until(() => /http:\S+/.exec(served.stdout));
+  const { get } = await enter(url);
+  assert.match((await get('?page=jobs&q=customer_0042')).text, /Dead-lettered as OUTCOME_UNKNOWN/);
+  for (const line of lines) {
+    const { stdout } = await runToEnd([cli, ...line.split(' ')], env, folder);
+    if (line.startsWith('history')) assert.match(stdout, /OUTCOME_UNKNOWN/);
   }
   start('work');
   await until(async () => (await completed()) === 1);

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { fileError } from '../files/file-errors.js';
-import { type Output, printable } from './output.js';
+import { printable } from '../printable.js';
+import type { Output } from './output.js';
 
 export const OUT_OPTION = {
   out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },

@@ -155,6 +155,8 @@ mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(
   table:not(.stacks) :is(th, td) { padding-inline: 4px; font-size: 0.7rem; }
   table:not(.stacks) :is(th, time) { white-space: normal; }
   table:not(.stacks) td:first-child { min-width: 5.5rem; }
+  .facts div { grid-template-columns: 5.5rem minmax(0, 1fr); }
+  .facts time { white-space: normal; }
   .plot .minor { display: none; }
   .field { flex: 1 1 9rem; }
   input, select, textarea { min-height: 36px; font-size: 1rem; }

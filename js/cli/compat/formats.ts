@@ -1,6 +1,7 @@
 // Lays a report out for a terminal, for GitHub's annotations, or for a comment on a pull request.
 import { relative, sep } from 'node:path';
-import { printable, table } from '../output.js';
+import { printable } from '../../printable.js';
+import { table } from '../output.js';
 import { repositoryRoot } from './checkout.js';
 import {
   adviceOf,

@@ -10,7 +10,7 @@ const KINDS = [
   ['jobs', 'Jobs'],
   ['deadLetters', 'Dead letters'],
   ['payloads', 'Payloads'],
-  ['outbox', 'In an outbox'],
+  ['outbox', 'Outbox'],
 ] as const;
 
 const totalOf = (counts: Erased) => KINDS.reduce((sum, [kind]) => sum + (counts[kind] ?? 0), 0);
