@@ -109,6 +109,17 @@ test('recursion and sharing do not multiply the page, and equal names stay apart
   assertLinksLead(stdout);
 });
 
+test('definitions of one name stay apart when they differ only far down a chain', (t) => {
+  const chain = (end) => {
+    const twice = (i) =>
+      object({ a: { $ref: `#/$defs/${i + 1}` }, b: { $ref: `#/$defs/${i + 1}` } });
+    const $defs = { ...[0, 1, 2, 3].map(twice), 4: { const: end } };
+    return { name: end, schema: { $ref: '#/$defs/0', $defs } };
+  };
+  const { stdout } = project(t, { 'c/a.json': chain('x'), 'c/b.json': chain('y') }).run('docs c');
+  assert.deepEqual(all(stdout, /<code>&quot;(.)/g), ['x', 'y']);
+});
+
 test('a file that cannot be read is named, and hides no other', (t) => {
   const { run } = project(t, {
     'c/a.json': object({ a: true }),

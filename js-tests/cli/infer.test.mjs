@@ -114,6 +114,8 @@ test('no value is copied, unless enums are asked for', () => {
     Object.values(properties).map((field) => field.enum),
     [['secret_a', 'secret_b', null], ['secret'], undefined, undefined, undefined],
   );
+  const eleven = times(99, (i) => word(i % 11));
+  assert.equal(draft(eleven, { hasEnums: true }).schema.enum, undefined);
 });
 
 test('keys that are data are told from names', () => {

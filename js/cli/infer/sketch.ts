@@ -69,7 +69,7 @@ export class Sketch {
   }
 
   #placeFor(key: string, budget: Budget): Sketch {
-    if (this.takesNewFields && isFieldName(key)) {
+    if (isFieldName(key)) {
       if (this.fields.size < MOST_FIELDS && budget.places > 0) {
         const field = newSketch(budget);
         this.fields.set(key, field);

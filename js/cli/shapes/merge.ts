@@ -1,32 +1,59 @@
 import { cached } from '../../files/repository.js';
 import { type Definition, reachableFrom, referencesIn } from './shape.js';
 
+interface Node {
+  definition: Definition;
+  targets: Node[];
+  users: Node[];
+  /** The definitions that nothing has told from this one so far. */
+  group: { id: number; size: number };
+}
+
 /**
  * Each contract and version has its own copy of what they share. This points every reference at the
  * first of the definitions that have equal names and shapes, and that refer to equal ones.
  */
 export function mergeEqualDefinitions(roots: Definition[]): void {
   const all = reachableFrom(roots);
-  const references = new Map(all.map((one) => [one, referencesIn(one.shape)]));
-  let firstEqual = groupBy(all, (one) =>
-    JSON.stringify(one, (key, value) => (key === 'target' && references.has(value) ? 0 : value)),
+  const group = { id: 0, size: all.length };
+  const nodes = new Map<unknown, Node>(
+    all.map((definition) => [definition, { definition, targets: [], users: [], group }]),
   );
-  // References may form cycles, so groups are split by where they lead until none splits further.
-  for (let groups = 0; groups < new Set(firstEqual.values()).size; ) {
-    const before = firstEqual;
-    groups = new Set(before.values()).size;
-    firstEqual = groupBy(all, (one) => {
-      const targets = (references.get(one) ?? []).map(({ target }) => target);
-      return [one, ...targets].map((definition) => before.get(definition)).join();
+  const nodeOf = (definition: Definition) => nodes.get(definition) as Node;
+  for (const node of nodes.values()) {
+    node.targets = referencesIn(node.definition.shape).map(({ target }) => nodeOf(target));
+    for (const target of node.targets) target.users.push(node);
+  }
+
+  let groups = 1;
+  /** Splits groups by a key, and returns the nodes that got a new group. */
+  function split(members: Iterable<Node>, keyOf: (node: Node) => string): Node[] {
+    const parts = new Map<string, Node[]>();
+    for (const node of members)
+      cached(parts, `${node.group.id} ${keyOf(node)}`, () => []).push(node);
+    return [...parts.values()].flatMap((part) => {
+      const old = part[0].group;
+      if (part.length === old.size) return [];
+      old.size -= part.length;
+      const fresh = { id: groups++, size: part.length };
+      return part.map((node) => Object.assign(node, { group: fresh }));
     });
   }
-  for (const reference of [...references.values()].flat()) {
-    reference.target = all[firstEqual.get(reference.target) as number];
-  }
-}
 
-/** For each definition, the index of the first with the same key. */
-function groupBy(all: Definition[], keyOf: (one: Definition) => string): Map<Definition, number> {
-  const firsts = new Map<string, number>();
-  return new Map(all.map((one, index) => [one, cached(firsts, keyOf(one), () => index)]));
+  const withoutTargets = (key: string, value: unknown) =>
+    key === 'target' && nodes.has(value) ? 0 : value;
+  split(nodes.values(), ({ definition: { name, shape } }) =>
+    JSON.stringify([name, shape], withoutTargets),
+  );
+  // References may form cycles, so groups are split by where they lead until none splits further.
+  for (let suspects = new Set(nodes.values()); suspects.size > 0; ) {
+    const moved = split(suspects, ({ targets }) => targets.map((target) => target.group.id).join());
+    suspects = new Set(moved.flatMap(({ users }) => users));
+  }
+
+  const firsts = new Map<Node['group'], Definition>();
+  for (const node of nodes.values()) cached(firsts, node.group, () => node.definition);
+  for (const reference of all.flatMap(({ shape }) => referencesIn(shape))) {
+    reference.target = firsts.get(nodeOf(reference.target).group) as Definition;
+  }
 }
