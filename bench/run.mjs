@@ -12,7 +12,7 @@ import { root, run } from '../scripts/shell.mjs';
 import { rewriteTables } from './table.mjs';
 
 const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
-/** The stores' parts each take as long as all others, and run only when they are named. */
+/** The parts that start servers each take minutes, and run only when they are named. */
 const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console'];
 /** They are long, and depend little on the version of Node. */
 const FIRST_NODE_ONLY = ['memory', 'store', 'redis', 'console'];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until } from '../support/until.mjs';
-import { ADA, billing, consoleOf, invoice } from './setup.mjs';
+import { ADA, billing, consoleOf, invoice, visitor } from './setup.mjs';
 
 const confirmed = async (page, fields) => (await page.submit(fields)).ended();
 
@@ -79,7 +79,15 @@ test('a long redrive holds no page, is shown to others, and can be stopped', asy
   const { text } = await confirmed(await get(url));
   assert.match(text, /Redrove 1 dead letter\. It was stopped, with 4 to go/);
   assert.equal((await system.open()).length, 4);
-  assert.match((await consoleOf(system).get(url)).text, /another instance runs it/);
+  assert.match((await consoleOf(system).get(url)).text, /Another instance runs it/);
+});
+
+test('a short action gives its result behind a load balancer', async () => {
+  const system = billing();
+  await system.run({ fails: 'bug' });
+  const instances = [consoleOf(system).ops, consoleOf(system).ops];
+  const { get } = visitor((request) => instances.reverse()[0].fetch(request), 'http://ops.test/');
+  assert.match((await (await get('?page=discard')).submit()).text, /Discarded 1 dead letter/);
 });
 
 test('closing the console ends a redrive', async () => {

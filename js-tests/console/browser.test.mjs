@@ -87,7 +87,7 @@ describe('in Chromium', { skip: skipWithoutChromium }, () => {
     await click('button', 'Resolve 3 dead letters');
     await click('link', 'Continue');
     await click('link', 'Redrive…');
-    await page.getByLabel('Messages a second').fill('2');
+    await page.getByLabel('Messages a second').fill('1');
     await click('button', 'Redrive 3 dead letters');
     await sees('Redrove 3 dead letters.');
     system.provider.isMended = true;

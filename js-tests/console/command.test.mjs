@@ -44,6 +44,7 @@ test('the server wants its token, or its cookie at its path, under its own name'
     [`/${new URL(other.url).search}`, {}, 401],
     [home, { cookie, host: `rebound.test:${home.port}` }, 403],
     [server.url, { host: 'localhost.rebound.test' }, 403],
+    [`${home.origin}//localhost${home.pathname}`, { cookie, host: 'rebound.test' }, 403],
   ]) {
     assert.equal(await statusOf(address, headers), status, `${address} ${JSON.stringify(headers)}`);
   }

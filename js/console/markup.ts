@@ -70,5 +70,5 @@ export function age(date: Date): Html {
 }
 
 export function timeAndAge(date: Date): Html {
-  return html`${time(date)} <span class="quiet">(${age(date)})</span>`;
+  return html`${time(date)} <span class="pair quiet">(${age(date)})</span>`;
 }

@@ -46,8 +46,8 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
   const path = `/${secret(12)}/`;
 
   async function authorize({ url, headers }: IncomingMessage) {
-    const { hostname, pathname, searchParams } = new URL(url ?? '', `http://${headers.host}`);
-    if (!isOwnName(hostname, host)) {
+    const { pathname, searchParams } = new URL(`http://console${url}`);
+    if (!isOwnName(new URL(`http://${headers.host}`).hostname, host)) {
       throw new Refusal(403, 'The console answers only at the address that it printed.');
     }
     if (await timingSafeEqual(searchParams.get('token') ?? '', token)) {

@@ -59,7 +59,7 @@ footer { padding-block: 18px 28px; color: var(--quiet); font-size: 0.78rem; }
 .heading { justify-content: space-between; min-height: 34px; }
 
 .card, .tile { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
-.card { overflow: clip; }
+.card { overflow-x: auto; }
 .card > header {
   display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between;
   gap: 6px 16px; min-height: 44px; padding: 7px 16px;
@@ -156,7 +156,7 @@ mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(
   table:not(.stacks) :is(th, time) { white-space: normal; }
   table:not(.stacks) td:first-child { min-width: 5.5rem; }
   .facts div { grid-template-columns: 5.5rem minmax(0, 1fr); }
-  .facts time { white-space: normal; }
+  .facts time { display: inline-block; white-space: normal; }
   .plot .minor { display: none; }
   .field { flex: 1 1 9rem; }
   input, select, textarea { min-height: 36px; font-size: 1rem; }

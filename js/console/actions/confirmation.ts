@@ -17,6 +17,7 @@ import {
 import { causeTable } from '../pages/causes.js';
 import { Refusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
+import { progress } from './progress.js';
 import type { Plan, Task } from './tasks.js';
 
 interface Confirmation {
@@ -44,10 +45,13 @@ ${content}
 </form>`;
 }
 
-export async function begin({ tasks, form, operator }: Visit, plan: Omit<Plan, 'actor'>) {
+export async function begin(visit: Visit, plan: Omit<Plan, 'actor'>): Promise<Page | Response> {
+  const { tasks, form, operator } = visit;
   const id = form.get('task') ?? '';
   if (!/^[\w-]{36}$/.test(id)) throw new Refusal(400, 'This action has not been confirmed.');
   await tasks.start(id, { ...plan, actor: operator.name });
+  // A redirect may lead to another instance, which knows nothing of the result.
+  if (tasks.find(id)?.end) return progress({ ...visit, query: { task: id } });
   return redirect(address('progress', { task: id }));
 }
 
@@ -116,7 +120,7 @@ export function beginOnLetters(
   verb: string,
   filter: DeadLetterFilter,
   run: (batches: Iterable<DeadLetterFilter>, task: Task) => Promise<Content>,
-): Promise<Response> {
+): Promise<Page | Response> {
   const { store, form, query } = visit;
   const total = Number(digits(form.get('count'), 'The confirmed number'));
   const throughId = digits(form.get('throughId'), 'The last id');

@@ -121,7 +121,7 @@ function objection(error: unknown, message: Buffer): [Content, Content] {
   ];
 }
 
-export async function correct(visit: Visit): Promise<Response> {
+export async function correct(visit: Visit): Promise<Page | Response> {
   const letter = await findLetter(visit, false);
   const { id } = letter;
   const correction = correctionOf(visit, letter);

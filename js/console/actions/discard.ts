@@ -14,7 +14,7 @@ export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
   return confirmLetters('Discard', parameters, groups, warning);
 }
 
-export async function discard(visit: Visit): Promise<Response> {
+export async function discard(visit: Visit): Promise<Page | Response> {
   const filter = filterOf(filterParameters(visit.query));
   return beginOnLetters(visit, 'Discard', filter, async (batches, task) => {
     for (const batch of batches) {

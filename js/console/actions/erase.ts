@@ -53,7 +53,7 @@ export async function confirmErase(visit: Visit): Promise<Page> {
   };
 }
 
-export async function erase(visit: Visit): Promise<Response> {
+export async function erase(visit: Visit): Promise<Page | Response> {
   const { store, form } = visit;
   const subject = subjectOf(visit);
   const [jobs, deadLetters, payloads, outbox] = KINDS.map(([kind]) =>

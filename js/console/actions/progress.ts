@@ -3,7 +3,6 @@ import { button, card, facts, notice, table } from '../components.js';
 import { type Page, redirect } from '../layout.js';
 import { address, type Content, counted, figure, html, timeAndAge } from '../markup.js';
 import { letterLink } from '../pages/causes.js';
-import { Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import type { Task, Tasks } from './tasks.js';
 
@@ -13,10 +12,9 @@ const MOST_SKIPPED_SHOWN = 100;
 export async function progress({ tasks, query, operator }: Visit): Promise<Page> {
   const task = tasks.find(query.task ?? '');
   if (!task) {
-    throw new Refusal(
-      404,
-      'This process does not know of that action: another instance runs it, or it was restarted. The dead letters show what is still open, and their histories what was done.',
-    );
+    const why = html`Another instance runs it, or this one was restarted. This page keeps looking. <a href="${address('dead-letters')}">The dead letters</a> show what is still open.`;
+    const title = 'This instance does not know of that action';
+    return { title, status: 404, refreshSeconds: REFRESH_SECONDS, content: notice('warn', why) };
   }
   const { title, end, done, total } = task;
   const about = card('Details', facts({ By: task.actor, Begun: timeAndAge(task.startedAt) }));

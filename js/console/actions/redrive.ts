@@ -78,7 +78,7 @@ function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterPa
   };
 }
 
-export async function redrive(visit: Visit): Promise<Response> {
+export async function redrive(visit: Visit): Promise<Page | Response> {
   const filter = { ...filterOf(filterParameters(visit.query)), uncertain: false };
   const to = visit.consumers.get(filter.consumer ?? '')?.transport;
   if (!to) throw new Refusal(400, 'The console has no transport for that consumer.');

@@ -60,7 +60,7 @@ ${field('If sent, what ctx.once is to return, as JSON (optional)', html`<input n
   ];
 }
 
-export async function resolve(visit: Visit): Promise<Response> {
+export async function resolve(visit: Visit): Promise<Page | Response> {
   const { form, query, store } = visit;
   const parameters = filterParameters(query);
   const as = form.get('as');

@@ -22,8 +22,8 @@ export interface Task extends Omit<Plan, 'run'> {
   end?: { readonly report: Content } | { readonly failure: string };
 }
 
-/** Most actions end within this, and the next page has their result. */
-const SHORT_WAIT_MS = 250;
+/** Most actions end within this, and need no page of progress. */
+const SHORT_WAIT_MS = 1000;
 const MOST_ENDED_KEPT = 50;
 
 export class Tasks {

@@ -59,12 +59,14 @@ ${field('Subject, key or job key', html`<input type="search" name="q" value="${v
 }
 
 async function byKey({ store }: Visit, text: string): Promise<JobHistory[]> {
-  const keys = keysMeantBy(text);
-  const selectors = [
-    ...(JOB_KEY.test(text) ? [{ jobKey: text }] : []),
-    ...(await store.health()).flatMap(({ consumer }) => keys.map((key) => ({ consumer, key }))),
-  ];
-  const found = await Promise.all(selectors.map((selector) => store.history(selector)));
+  const consumers = await store.health();
+  const found = [JOB_KEY.test(text) ? await store.history({ jobKey: text }) : undefined];
+  // One key at a time, since the application shares these connections.
+  for (const key of keysMeantBy(text)) {
+    found.push(
+      ...(await Promise.all(consumers.map(({ consumer }) => store.history({ consumer, key })))),
+    );
+  }
   return found.filter((job) => job !== undefined);
 }
 
