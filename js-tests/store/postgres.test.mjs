@@ -45,6 +45,21 @@ onServer((open) => {
     await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_CORRUPT' });
   });
 
+  test('health may look at the newest jobs alone, and then says so', async () => {
+    const { consumer, store, age } = await open();
+    for (const job of ['j1', 'j2', 'j3']) {
+      await consumer(throwing(new Error())).process(digest(job));
+      await age(DAY_MS);
+    }
+    const [partial] = await store.health({ newestJobs: 2 });
+    assert.deepEqual([partial.waiting, partial.isPartial], [2, true]);
+    assert.deepEqual(
+      partial.oldestOverdue.map((job) => job.identifiers.job_id),
+      ['j2', 'j3'],
+    );
+    assert.deepEqual(await store.health({ newestJobs: 3 }), await store.health());
+  });
+
   test('an erasure that meets a correction naming its subject removes that too', async () => {
     const { consumer, store, client, schema, sql, tablesHolding } = await open();
     await consumer().process(digest('j1', { customer_id: undefined }));
@@ -99,6 +114,7 @@ onServer((open) => {
       await from.payloads.put({ key: 'k', subject: 'c1', data: 0, ttlMs: 1 }),
       await from.payloads.get(ref, { subject: 'c1' }),
       await from.status(),
+      await from.health({ newestJobs: 2 }),
       await from.deadLetters.summary({ until: now }),
       await from.outcomes({ since: new Date(now - 2 * DAY_MS), until: now }),
       await from.deadLetters.history('2'),

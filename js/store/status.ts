@@ -1,5 +1,5 @@
 import type { Identifiers } from '../boundary/identity.js';
-import { refuseUnknown, spanMs, warnOfType } from '../options.js';
+import { refuseUnknown, spanMs, warnOfType, wholeNumber } from '../options.js';
 import { JOB_STATES, type JobState } from './history.js';
 
 export interface StatusOptions {
@@ -34,10 +34,20 @@ export interface ConsumerStatus {
   };
 }
 
+export interface HealthOptions extends StatusOptions {
+  /**
+   * Lets a store that would have to read every job look only at this many, the most recently
+   * created of all consumers'. Default: it looks at all.
+   */
+  readonly newestJobs?: number | undefined;
+}
+
 /** The part of a status that says whether something needs attention now. */
 export interface ConsumerHealth extends Omit<ConsumerStatus, 'jobs' | 'versions'> {
   readonly running: number;
   readonly waiting: number;
+  /** Present if `newestJobs` left jobs out, so that more may be running, waiting or overdue. */
+  readonly isPartial?: true;
 }
 
 export function healthOf({ jobs, versions, ...rest }: ConsumerStatus): ConsumerHealth {
@@ -51,17 +61,24 @@ export interface StatusQuery {
   readonly overdueAfterMs: number;
   /** Whether `versions`, and the counts of jobs that have ended, may be left out to save time. */
   readonly isBrief: boolean;
+  /** A store may ignore it. One that leaves older jobs out adds `isPartial: true` to each status. */
+  readonly newestJobs?: number | undefined;
 }
 
-export function statusQuery(call: 'status' | 'health', options: StatusOptions = {}): StatusQuery {
+export function statusQuery(options: StatusOptions = {}, call = 'status'): StatusQuery {
   const { consumer, overdueAfterMs = 300_000, ...rest } = options;
   refuseUnknown(rest, call);
   warnOfType(consumer, 'string', 'consumer');
   return {
     consumer,
     overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0),
-    isBrief: call === 'health',
+    isBrief: false,
   };
+}
+
+export function healthQuery({ newestJobs, ...options }: HealthOptions = {}): StatusQuery {
+  if (newestJobs !== undefined) wholeNumber(newestJobs, 'newestJobs', 1);
+  return { ...statusQuery(options, 'health'), isBrief: true, newestJobs };
 }
 
 type Tally = { -readonly [K in keyof ConsumerStatus]: ConsumerStatus[K] };

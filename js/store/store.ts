@@ -49,7 +49,9 @@ import { type Resolution, type ResolveReport, resolve, resolveAll } from './reso
 import {
   type ConsumerHealth,
   type ConsumerStatus,
+  type HealthOptions,
   healthOf,
+  healthQuery,
   type StatusOptions,
   type StatusQuery,
   statusQuery,
@@ -100,7 +102,7 @@ export interface Store extends ConsumerStore {
   /** One entry for each consumer. It reads every record, so it is no health check. */
   status(options?: StatusOptions): Promise<ConsumerStatus[]>;
   /** The same without ended jobs and versions, and so quick enough for a dashboard. */
-  health(options?: StatusOptions): Promise<ConsumerHealth[]>;
+  health(options?: HealthOptions): Promise<ConsumerHealth[]>;
   /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
   outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
   /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
@@ -157,8 +159,8 @@ export function createStore(
       (await adapter.subjectHistory(checkedSubjectHash(subject), limitOf(options))).map(
         withStepKeys,
       ),
-    status: async (options) => adapter.status(statusQuery('status', options)),
-    health: async (options) => (await adapter.status(statusQuery('health', options))).map(healthOf),
+    status: async (options) => adapter.status(statusQuery(options)),
+    health: async (options) => (await adapter.status(healthQuery(options))).map(healthOf),
     async outcomes(options) {
       const query = outcomesQuery(options, clock.now());
       return countsByStep(query, await adapter.outcomes(query));

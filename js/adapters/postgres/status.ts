@@ -31,6 +31,12 @@ const DEAD_LETTERS = `
   select consumer, count(*)::integer as count from queue_contract.dead_letters
   where state = 'open' and ${IS_WANTED} group by 1`;
 
+/** When the newest of the jobs that are left out was created. There is no row if none is. */
+const CUTOFF = `
+  select to_json(created_at) #>> '{}' as cutoff from (
+    select created_at from queue_contract.jobs order by created_at desc offset $newestJobs::integer limit 1
+  ) left_out`;
+
 /**
  * One pass over the jobs. An index on their state would spare it, but every claim and completion
  * would then have to write to all of the table's indexes.
@@ -39,6 +45,7 @@ const UNFINISHED = `
   with unfinished as materialized (
     select consumer, key, state, due_at, due_at < now() - ${interval('$overdueAfterMs')} as is_overdue
     from queue_contract.jobs where ${IS_UNFINISHED} and ${IS_WANTED}
+      and ($cutoff::text is null or created_at > $cutoff::text::timestamptz)
   ), counts as (
     select consumer, count(*) filter (where state = 'running')::integer as running,
       count(*) filter (where state = 'waiting')::integer as waiting,
@@ -105,7 +112,8 @@ export async function status(query: Query, wanted: StatusQuery): Promise<Consume
   for (const { consumer, count } of await query<Count>(DEAD_LETTERS, wanted)) {
     sheet.of(consumer).openDeadLetters = count;
   }
-  for (const row of await query<Unfinished>(UNFINISHED, wanted)) {
+  const [leftOut] = wanted.newestJobs ? await query<{ cutoff: string }>(CUTOFF, wanted) : [];
+  for (const row of await query<Unfinished>(UNFINISHED, { ...wanted, ...leftOut })) {
     const tally = sheet.of(row.consumer);
     tally.jobs.running = row.running;
     tally.jobs.waiting = row.waiting;
@@ -121,7 +129,7 @@ export async function status(query: Query, wanted: StatusQuery): Promise<Consume
   for (const { name, backlog, at, isOverdue } of await query<Backlog>(OUTBOXES, wanted)) {
     sheet.of(name).outbox = { backlog, oldestAt: new Date(at), isOverdue };
   }
-  return sheet.byName();
+  return sheet.byName().map((one) => (leftOut ? { ...one, isPartial: true } : one));
 }
 
 const stepStart = (step: string) =>
