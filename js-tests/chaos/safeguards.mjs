@@ -11,7 +11,7 @@ export const SAFEGUARDS = {
         'and token = $token::uuid',
         'and $token::uuid is not null',
       ],
-      ['adapters/postgres/batched-writes.js', 'and token = given.token', ''],
+      ['adapters/postgres/batched-writes.js', 'token = given.token and', ''],
       ['adapters/postgres/claims.js', 'and token = $token and', 'and $token::uuid is not null and'],
     ],
   },

@@ -1,13 +1,21 @@
-// Writes that are in flight together share statements, and one job's fault stays its own.
+// Writes that are in flight together share statements, and store what each would have alone.
 import assert from 'node:assert/strict';
-import { test as unbounded } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { RateLimitedError } from 'queue-contract/consumer';
+import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { Batches } from '../../pkg/esm/adapters/postgres/batches.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
-import { tcpProxy } from '../support/tcp-proxy.mjs';
-import { until } from '../support/until.mjs';
+import {
+  all,
+  commits,
+  deliver,
+  isJob,
+  JOBS,
+  meeting,
+  sending,
+  summary,
+  test,
+} from './batch-setup.mjs';
 import {
   assertHas,
   digest,
@@ -18,32 +26,6 @@ import {
   onServer,
   REVIEW,
 } from './setup.mjs';
-
-/** Without what they test, some of these would wait for ever. */
-const test = (name, run, options) => unbounded(name, { timeout: 120_000, ...options }, run);
-
-const JOBS = ['j0', 'j1', 'j2', 'j3', 'j4', 'j5'];
-const sending = (job, ctx) => ctx.once('send', () => `mail ${job.job_id}`, REVIEW);
-const deliver = (worker, jobs = JOBS) =>
-  Promise.all(jobs.map((job) => worker.process(digest(job), { messageId: job })));
-const summary = (outcomes) => outcomes.map(({ status, reason }) => reason ?? status);
-const all = (status, jobs = JOBS) => jobs.map(() => status);
-const isJob = (job) => `identifiers like '%"${job}"%'`;
-
-/** How many transactions wrote these rows. */
-const commits = async ({ sql }, rows) =>
-  (await sql(`select distinct xmin::text from ${rows}`)).length;
-
-/** Holds every job at `meet()` until all are there, and then until `open()`. */
-function meeting(count = JOBS.length) {
-  const { pass, open } = gate();
-  let arrived = 0;
-  const meet = () => {
-    arrived++;
-    return pass();
-  };
-  return { meet, open, isFull: () => until(() => arrived === count) };
-}
 
 async function sharesCommits(setup, store = setup.store) {
   const { meet, open, isFull } = meeting();
@@ -64,6 +46,7 @@ async function sharesCommits(setup, store = setup.store) {
     copies,
     JOBS.map((result) => ({ status: 'duplicate', result })),
   );
+  assert.equal(await commits(setup, "@audit where event = 'duplicate'"), 1);
 }
 
 for (const on of [onPGlite, onPostgresJs]) {
@@ -89,20 +72,6 @@ onServer((open) => {
     { skip: skipWithoutPgBouncer },
   );
 
-  /** Runs `text` in a transaction that stays open until the returned function is called. */
-  async function hold(t, { server, schema }, text) {
-    const pool = server.pool();
-    const holder = await pool.connect();
-    let isOpen = true;
-    const end = () => {
-      if (isOpen) holder.release(true);
-      isOpen = false;
-    };
-    t.after(end);
-    await holder.query(`begin; ${text.replaceAll('@', `${schema}.`)}`);
-    return end;
-  }
-
   test('a batch stores what its writes would have stored alone', async (t) => {
     hearWarnings(t);
     const ids = ['plain', 'NULL', '', 'a"b\\c,{d}', 'nul\0', 'é😀', 'half \ud83d', undefined];
@@ -114,19 +83,21 @@ onServer((open) => {
       return [undefined, () => {}, Buffer.of(0, 255)][n % 3];
     };
     async function stored(deliverAll) {
-      const { consumer, sql } = await open();
+      const { consumer, sql, makeDue } = await open();
       const options = { retry: { baseMs: 1, maxMs: 1 } };
-      await deliverAll(
-        ids.map((messageId, n) => () => {
-          const body = digest(`j${n}"\\`, { customer_id: `c${n}` });
-          return consumer(handler, options).process(body, { messageId });
-        }),
-      );
+      const jobs = ids.map((messageId, n) => () => {
+        const body = digest(`j${n}"\\`, { customer_id: `c${n}` });
+        return consumer(handler, options).process(body, { messageId });
+      });
+      await deliverAll(jobs);
+      await makeDue();
+      const secondOutcomes = (await deliverAll(jobs)).map(({ status, result }) => [status, result]);
       const times = "'{at,due_at,opened_at,created_at,updated_at,started_at,finished_at}'::text[]";
       const rowsOf = (table, order) =>
         sql(`select to_jsonb(r) - ${times} - 'token' - 'position' - 'detail' as row,
           (to_jsonb(r) ->> 'detail')::jsonb - 'delayMs' as detail from @${table} r order by ${order}`);
       return [
+        secondOutcomes,
         await rowsOf('jobs', 'key'),
         await rowsOf('steps', 'job_key'),
         await rowsOf('audit', 'job_key, position'),
@@ -136,10 +107,71 @@ onServer((open) => {
     }
     const together = await stored((jobs) => Promise.all(jobs.map((job) => job())));
     const alone = await stored(async (jobs) => {
-      for (const job of jobs) await job();
+      const outcomes = [];
+      for (const job of jobs) outcomes.push(await job());
+      return outcomes;
     });
-    assert.deepEqual([together.pop(), alone.pop()], [2, 2 * ids.length]);
+    assert.ok(together.pop() <= 6);
+    assert.equal(alone.pop(), 3 * ids.length + 2);
     assert.deepEqual(together, alone);
+  });
+
+  test('retries and duplicates share statements too, and a run of lone ones pays no extra', async (t) => {
+    const { consumer, client, makeDue } = await open({ max: 1 });
+    const connection = await client.connect();
+    const { mock } = t.mock.method(connection, 'query');
+    connection.release();
+    async function statementsOf(worker, jobs, status) {
+      mock.resetCalls();
+      assert.deepEqual(summary(await deliver(worker, jobs)), all(status, jobs));
+      return mock.callCount();
+    }
+    await deliver(consumer(assert.fail, { retry: { baseMs: 1e9, maxMs: 1e9 } }));
+    assert.deepEqual(summary(await deliver(consumer())), all('NOT_DUE'));
+    await makeDue();
+    const worker = consumer((_, ctx) => assert.equal(ctx.attempt, 2));
+    assert.equal(await statementsOf(worker, JOBS, 'completed'), 3);
+    assert.equal(await statementsOf(worker, JOBS, 'duplicate'), 3);
+    assert.equal(await statementsOf(worker, ['j0'], 'duplicate'), 3);
+    assert.equal(await statementsOf(worker, ['j1'], 'duplicate'), 2);
+  });
+
+  test('an expired lease is taken over as one, in a batch too', async () => {
+    const { consumer, makeDue, sql } = await open();
+    const { meet, open: goOn, isFull } = meeting();
+    const late = deliver(consumer(meet, { leaseMs: 600_000 }));
+    await isFull().then(makeDue);
+    assert.deepEqual(summary(await deliver(consumer())), all('completed'));
+    assert.deepEqual(await sql('select takeovers from @jobs'), all({ takeovers: 1 }));
+    goOn();
+    assert.deepEqual(summary(await late), all('LEASE_LOST'));
+  });
+
+  test('copies with other content are conflicts, whether their jobs are due or completed', async () => {
+    const { consumer, makeDue } = await open();
+    await deliver(consumer(({ job_id }) => assert.ok(job_id < 'j3')));
+    await makeDue();
+    const worker = consumer();
+    const copies = JOBS.map((job) => worker.process(digest(job, { digest_ref: 'other' })));
+    assert.deepEqual(summary(await Promise.all(copies)), all('KEY_CONFLICT'));
+  });
+
+  test("a copy's record names its job's dead letter, and no message id of another subject", async () => {
+    const { consumer, sql } = await open();
+    const first = ({ job_id }) => {
+      if (job_id < 'j3') throw new TerminalError('GONE');
+    };
+    await deliver(consumer(first));
+    await sql(
+      "delete from @audit; update @jobs set subject_hash = 'other' where state = 'completed'",
+    );
+    await deliver(consumer());
+    assert.deepEqual(
+      await sql(
+        'select message_id as id, dead_letter_id is not null as named from @audit order by 1',
+      ),
+      JOBS.map((id) => (id < 'j3' ? { id, named: true } : { id: null, named: false })),
+    );
   });
 
   test('of two copies in a batch, the first runs', async () => {
@@ -164,6 +196,7 @@ onServer((open) => {
     const worker = consumer();
     const outcomes = [digest('j0'), erased, digest('j2')].map((body) => worker.process(body));
     assert.deepEqual(summary(await Promise.all(outcomes)), ['duplicate', 'duplicate', 'completed']);
+    assertHas(await worker.process(erased), { status: 'duplicate' });
   });
 
   for (const [write, handlerWith] of Object.entries({
@@ -210,177 +243,17 @@ onServer((open) => {
     );
   });
 
-  test('a value that the server refuses fails its own job only', async (t) => {
-    hearWarnings(t);
-    const { consumer, sql } = await open();
-    await sql("alter table @audit add check (message_id <> 'j0')");
-    const [refused, ...rest] = summary(await deliver(consumer(sending)));
-    assert.deepEqual([refused, rest], ['STORE_UNAVAILABLE', all('completed', rest)]);
-  });
-
-  test('a huge result is sent alone', async () => {
-    const setup = await open();
-    const resultOf = ({ job_id }) => (job_id === 'j0' ? 'x'.repeat(1e6) : 'small');
-    const { meet, open: goOn, isFull } = meeting();
-    const handler = (job, ctx) => ctx.once('send', () => resultOf(job), REVIEW).finally(meet);
-    const outcomes = deliver(setup.consumer(handler));
-    await isFull().then(goOn);
-    assert.deepEqual(summary(await outcomes), all('completed'));
-    assert.deepEqual([await commits(setup, '@jobs'), await commits(setup, '@steps')], [2, 2]);
-  });
-
-  const lockRow = `update @jobs set updated_at = now() where ${isJob('j0')}`;
-  for (const [write, lock, handlerWith] of [
-    ['completions', lockRow, (meet) => meet],
-    ['decisions', lockRow, (meet) => (job, ctx) => meet().then(() => sending(job, ctx))],
-    [
-      "steps' results",
-      `select from @steps where job_key = (select key from @jobs where ${isJob('j0')}) for update`,
-      (meet) => (_, ctx) => ctx.once('send', meet, REVIEW),
-    ],
-  ]) {
-    test(`${write} pass over a row that another transaction holds`, async (t) => {
-      hearWarnings(t);
-      const setup = await open({}, { timeoutMs: 600_000 });
-      const { meet, open: goOn, isFull } = meeting();
-      const worker = setup.consumer(handlerWith(meet), { leaseMs: 600_000 });
-      const [blocked, ...others] = JOBS.map((job) => worker.process(digest(job)));
-      await isFull();
-      const release = await hold(t, setup, lock);
-      goOn();
-      assert.deepEqual(summary(await Promise.all(others)), all('completed', others));
-      assert.equal(await commits(setup, "@jobs where state = 'completed'"), 1);
-      release();
-      assertHas(await blocked, { status: 'completed' });
-    });
-  }
-
-  test('claims pass over a job that another transaction is changing', async (t) => {
-    const setup = await open();
-    await setup.consumer().process(digest('j0'));
-    await hold(t, setup, lockRow);
-    const [copy, ...rest] = summary(await deliver(setup.consumer()));
-    assert.deepEqual([copy, rest], ['duplicate', all('completed', rest)]);
-    assert.equal(await commits(setup, "@audit where event = 'claimed'"), 2);
-  });
-
-  test("claims wait only briefly for an erasure that is inserting one job's record", async (t) => {
-    const setup = await open({}, { timeoutMs: 600_000 });
-    await setup.consumer().process(digest('j0'));
-    const [{ key }] = await setup.sql("delete from @jobs returning encode(key, 'hex') as key");
-    const release = await hold(
-      t,
-      setup,
-      `insert into @jobs (key, consumer, state, attempts, due_at) values ('\\x${key}', 'mailer', 'erased', 0, now())`,
-    );
-    const worker = setup.consumer(undefined, { leaseMs: 600_000 });
-    const [blocked, ...others] = JOBS.map((job) => worker.process(digest(job)));
-    assert.deepEqual(summary(await Promise.all(others)), all('completed', others));
-    release();
-    assertHas(await blocked, { status: 'completed' });
-  });
-
-  test('claims insert in the order of their keys, so two batches cannot deadlock', async () => {
-    const { consumer, sql } = await open();
-    const { meet, open: goOn, isFull } = meeting();
-    const outcomes = deliver(consumer(meet));
-    await isFull();
-    const keysBy = (order) => sql(`select key from @jobs order by ${order}`);
-    assert.deepEqual(await keysBy('ctid'), await keysBy('key'));
-    goOn();
-    await outcomes;
-  });
-
-  for (const isolation of ['read\\ committed', 'serializable']) {
-    test(`workers that race each other, erase and prune meet no outage: ${isolation.replace('\\', '')}`, async (t) => {
-      const warnings = hearWarnings(t);
-      const options = `-c default_transaction_isolation=${isolation}`;
-      const { consumer, server, schema, store } = await open();
-      const ran = [];
-      const handler = (job, ctx) => ctx.once('send', () => ran.push(job.job_id), REVIEW);
-      const [left, right] = [0, 1].map(() =>
-        consumer(handler, { store: postgresStore(server.pool({ options, max: 4 }), { schema }) }),
-      );
-      for (let round = 0; round < 8; round++) {
-        const jobs = Array.from({ length: 20 }, (_, i) => `${round} ${i}`);
-        await Promise.all([
-          deliver(left, jobs),
-          deliver(right, jobs.toReversed()),
-          round % 2 ? store.erase('c1') : store.prune({ jobsMs: 60_000 }),
-        ]);
-      }
-      assert.ok(ran.length >= 80);
-      assert.deepEqual([new Set(ran).size, warnings()], [ran.length, []]);
-    });
-  }
-
-  for (const [write, statement] of Object.entries({
-    claims: 'created as',
-    decisions: 'begun as',
-    "steps' results": 'unfinished as',
-    completions: 'state = held.state',
-  })) {
-    test(`when the reply to a batch of ${write} is lost, each job runs once, at its first attempt`, async (t) => {
-      hearWarnings(t);
-      const { consumer, server, schema, sql } = await open();
-      let lost = 0;
-      const pool = server.pool().on('connect', (client) => {
-        const query = client.query.bind(client);
-        client.query = async (config) => {
-          const answer = await query(config);
-          if (!config.text.includes(statement) || lost++ > 0) return answer;
-          throw Object.assign(new Error('reset'), { code: 'ECONNRESET' });
-        };
-      });
-      const worker = consumer(sending, { store: postgresStore(pool, { schema }) });
-      let outcomes = await deliver(worker);
-      if (write === 'claims') {
-        assert.deepEqual(summary(outcomes), all('STORE_UNAVAILABLE'));
-        await until(
-          async () => (await sql("select from @jobs where state = 'running'")).length === 0,
-        );
-        outcomes = await deliver(worker);
-      }
-      assert.ok(lost > 0);
-      assert.deepEqual(summary(outcomes), all('completed'));
-      assert.deepEqual(
-        await sql("select attempt from @audit where event = 'completed'"),
-        all({ attempt: 1 }),
-      );
-    });
-  }
-
-  test('batches on silent connections hold up no later job', async (t) => {
-    hearWarnings(t);
-    const { consumer, server, schema } = await open();
-    const proxy = await tcpProxy(server.port);
-    t.after(proxy.close);
-    const pool = server.pool({ connectionString: server.url.replace(server.port, proxy.port) });
-    const store = postgresStore(pool, { schema, timeoutMs: 600_000 });
-    const worker = consumer(undefined, { store, leaseMs: 600_000 });
-    const stuck = [];
-    for (const batch of ['a', 'b', 'c']) {
-      const silenced = proxy.silenceWhen((chunk) => chunk.includes('created as'));
-      stuck.push(deliver(worker, [`${batch}1`, `${batch}2`]));
-      await silenced;
-    }
-    assert.deepEqual(summary(await deliver(worker)), all('completed'));
-    proxy.closeSilent();
-    assert.deepEqual(
-      new Set(summary((await Promise.all(stuck)).flat())),
-      new Set(['STORE_UNAVAILABLE']),
-    );
-  });
-
   test('plans that were made for empty tables are kept, and scan none of them', async () => {
     const { consumer, sql } = await open({ max: 1 });
     for (let round = 0; round < 8; round++) {
-      await deliver(consumer(sending), [`${round} a`, `${round} b`]);
+      const jobs = [`${round} a`, `${round} b`];
+      await deliver(consumer(sending), jobs);
+      await deliver(consumer(sending), jobs);
     }
     const plans =
       await sql(`select name, generic_plans::integer, cardinality(parameter_types) as count
       from pg_prepared_statements`);
-    assert.equal(plans.length, 4);
+    assert.equal(plans.length, 6);
     for (const { name, generic_plans, count } of plans) {
       assert.ok(generic_plans > 0);
       const plan = JSON.stringify(

@@ -109,7 +109,7 @@ const CLAIM = `
   union all
   select 'erased', 0, 0, null, null, 0 from erased`;
 
-interface ClaimRow {
+export interface ClaimRow {
   found: Claim['found'];
   attempts: number;
   count: number;
@@ -157,7 +157,10 @@ export async function claim(
   );
   // Another worker created the job at this very moment.
   if (!row) return { found: 'running', dueInMs: command.lease.leaseMs, attempts: 1, takeovers: 0 };
-  const { found, attempts, count, reason, detail, ms } = row;
+  return claimOf(row);
+}
+
+export function claimOf({ found, attempts, count, reason, detail, ms }: ClaimRow): Claim {
   switch (found) {
     case 'claimed':
       return {

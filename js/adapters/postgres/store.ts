@@ -2,6 +2,7 @@ import { LeaseLostError } from '../../errors.js';
 import { refuseUnknown, warnOfType, wholeNumber } from '../../options.js';
 import type { JobRecords, TransactionRequest } from '../../store/records.js';
 import { createStore, type Store } from '../../store/store.js';
+import { batchedClaims } from './batched-claims.js';
 import { batchedWrites } from './batched-writes.js';
 import { completeIn, findCommit, LEASES_TO_COMMIT } from './callers-transaction.js';
 import { hasEnded, renew } from './claims.js';
@@ -20,7 +21,7 @@ import type { PgPool } from './pool.js';
 import { poolDriver } from './pool-driver.js';
 import { type PostgresJs, postgresJsPool } from './postgres-js-pool.js';
 import { prune } from './prune.js';
-import { deadLetter, IS_HELD, note, settle } from './settlements.js';
+import { deadLetter, IS_HELD, settle } from './settlements.js';
 import { checkSchema } from './sql.js';
 import { outcomes, status } from './status.js';
 import { cancelStep } from './steps.js';
@@ -94,10 +95,10 @@ function jobRecords(database: Database): JobRecords {
   const query = database.prepared;
   return {
     probe: async () => void (await query(PROBE)),
-    ...batchedWrites(query, database.driver.isEmbedded),
+    claim: batchedClaims(query, database.driver.isEmbedded),
+    ...batchedWrites(query),
     renew: renew.bind(null, query),
     deadLetter: deadLetter.bind(null, query),
-    note: note.bind(null, query),
     hasEnded: hasEnded.bind(null, query),
     cancelStep: cancelStep.bind(null, query),
     transact: transact.bind(null, database),
