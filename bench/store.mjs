@@ -1,69 +1,135 @@
-// What a job record costs: statements per job, and jobs a second beside a bare loop of as many
-// single-row writes on the same server. It starts its own PostgreSQL, with fsync on.
+// What a job record costs: statements per job, and jobs a second beside a bare loop of single-row
+// writes on the same server. It starts its own PostgreSQL, with fsync on.
 //
-//   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off]
-import { randomBytes, randomUUID } from 'node:crypto';
+//   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off] [--against FOLDER]...
+//
+// `--against` names the folder of another release, which then takes its turns too.
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { weeklyDigest } from 'queue-contract';
-import { createConsumer } from 'queue-contract/consumer';
-import { postgresStore } from 'queue-contract/postgres';
 import { skipWithoutPostgres, startPostgres } from '../js-tests/support/postgres.mjs';
+import {
+  alternate,
+  consumerJob,
+  digestWith,
+  inLanes,
+  inTurns,
+  jobsPerSecond,
+  median,
+  ratio,
+} from './lanes.mjs';
+import { graphileWorker, pgBoss } from './postgres-queues.mjs';
+import { packageFolder } from './subject.mjs';
+import { printTable } from './table.mjs';
 
 const { values: flags } = parseArgs({
   options: {
     'old-records': { type: 'string', default: '1000000' },
     rounds: { type: 'string', default: '9' },
     fsync: { type: 'string', default: 'on' },
+    against: { type: 'string', multiple: true, default: [] },
   },
 });
 const OLD_RECORDS = Number(flags['old-records']);
-const TURN_MS = 400;
-/** Until about then, the JavaScript of either side is not yet optimized. */
-const WARM_UP_JOBS = 4000;
-const HANDLERS = {
-  plain: () => 'sent',
-  'one once': (_, ctx) => ctx.once('send', () => 'sent', { ifUncertain: 'review' }),
-};
+const ROUNDS = Number(flags.rounds);
+const MOST_IN_FLIGHT = 64;
+/** Turns before the measured ones. Until about then, neither side's JavaScript is optimized. */
+const WARM_UP_ROUNDS = 6;
+const HANDLERS = [
+  { name: 'Plain', writes: 2, handler: () => 'sent' },
+  {
+    name: 'One `ctx.once`',
+    writes: 4,
+    handler: (_, ctx) => ctx.once('send', () => 'sent', { ifUncertain: 'review' }),
+  },
+];
 
 if (skipWithoutPostgres) throw new Error(skipWithoutPostgres);
-const server = await startPostgres({ fsync: flags.fsync });
+const server = await startPostgres({ fsync: flags.fsync, max_connections: 300 });
+/** Its connections outlast the others' turns. */
+const poolOf = (max) => server.pool({ max, idleTimeoutMillis: 0 });
+const admin = poolOf(1);
+const barePools = [8, 16, 32, 64].map(poolOf);
 try {
-  await compare(server.pool({ max: 10 }));
+  await admin.query('create table bare (key bytea primary key, state text not null)');
+  const fresh = await install(packageFolder, 'fresh');
+  const aged = await install(packageFolder, 'aged');
+  const releases = [];
+  for (const folder of flags.against)
+    releases.push(await install(folder, `other_${releases.length}`));
+  await addOldRecords(admin, 'aged');
+  const [{ server_version: version }] = (await admin.query('show server_version')).rows;
+  console.log(`PostgreSQL ${version}, fsync ${flags.fsync}, Node ${process.versions.node}`);
+  console.log(`Medians of ${ROUNDS} rounds; in brackets, the lowest and highest ratio.`);
+  printTable('The store', await compareHandlers(fresh, aged, releases));
+  printTable('Beside queues that live in PostgreSQL', await compareQueues(fresh));
 } finally {
   await server.stop();
 }
 
-async function compare(pool) {
-  await pool.query('create table bare (key bytea primary key, state text not null)');
-  for (const schema of ['fresh', 'aged']) await postgresStore(pool, { schema }).migrate();
-  await addOldRecords(pool, 'aged');
-  const [{ server_version: version }] = (await pool.query('show server_version')).rows;
-  console.log(`PostgreSQL ${version}, fsync ${flags.fsync}, Node ${process.versions.node}`);
-  console.log(`Medians of ${flags.rounds} rounds; in brackets, the lowest and highest ratio.`);
+/** The package in `folder`, with a schema of its own and a pool of pg's default size. */
+async function install(folder, schema) {
+  const { exports } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const load = (entry) => import(pathToFileURL(join(folder, exports[entry].import.default)));
+  const { weeklyDigest: contract } = await load('.');
+  const { createConsumer } = await load('./consumer');
+  const { postgresStore } = await load('./postgres');
+  const pool = poolOf(10);
+  const store = postgresStore(pool, { schema });
+  await store.migrate();
+  return {
+    name: basename(folder),
+    pool,
+    job: (handler) => consumerJob(createConsumer, contract, store, handler),
+    consumer: (handler) => createConsumer({ name: 'bench', contract, store, handler }),
+    empty: () => admin.query(`truncate ${schema}.jobs, ${schema}.steps, ${schema}.audit, bare`),
+  };
+}
 
+async function compareHandlers(fresh, aged, releases) {
   const rows = [];
-  for (const [name, handler] of Object.entries(HANDLERS)) {
-    const statements = await countStatements(handler);
-    const jobs = [
-      bareJob(pool, statements),
-      consumerJob(pool, 'fresh', handler),
-      consumerJob(pool, 'aged', handler),
-    ];
-    for (const job of jobs) await inLanes(8, job, (started) => started < WARM_UP_JOBS);
-    for (const lanes of [1, 8]) {
-      const [bare, fresh, aged] = await inTurns(lanes, jobs);
+  for (const { name, writes, handler } of HANDLERS) {
+    const jobs = [fresh, aged, ...releases].map(({ job }) => job(handler));
+    for (const lanes of [1, 8, MOST_IN_FLIGHT]) {
+      const bareLoop = await bestBareJob(lanes, writes);
+      await inTurns(lanes, [bareLoop, ...jobs], WARM_UP_ROUNDS);
+      const statements = await countStatements(fresh.pool, lanes, jobs[0]);
+      for (const { empty } of [fresh, ...releases]) await empty();
+      const [bare, ours, withOld, ...others] = await inTurns(lanes, [bareLoop, ...jobs], ROUNDS);
       rows.push({
-        handler: name,
-        'at once': lanes,
-        statements,
-        'bare jobs/s': Math.round(median(bare)),
-        'jobs/s': Math.round(median(fresh)),
-        'to bare': ratio(fresh, bare),
-        [`to bare, ${OLD_RECORDS.toLocaleString('en')} old records`]: ratio(aged, bare),
+        Handler: name,
+        'In flight': lanes,
+        'Statements a job': Number(statements.toPrecision(2)),
+        'Jobs a second': median(ours),
+        'To the bare loop': ratio(ours, bare),
+        [`With ${OLD_RECORDS.toLocaleString('en')} old records, to none`]: ratio(withOld, ours),
+        ...Object.fromEntries(releases.map((it, at) => [`To ${it.name}`, ratio(ours, others[at])])),
       });
     }
   }
-  console.table(rows);
+  return rows;
+}
+
+async function compareQueues(fresh) {
+  const [{ writes, handler }] = HANDLERS;
+  const boss = await pgBoss(server);
+  const busy = (job) => () => jobsPerSecond(MOST_IN_FLIGHT, job);
+  const measures = {
+    'The bare loop': busy(await bestBareJob(MOST_IN_FLIGHT, writes)),
+    'The store, new jobs': busy(fresh.job(handler)),
+    'The store, duplicates': busy(await duplicateJob(fresh.consumer(handler))),
+    'graphile-worker': await graphileWorker(server),
+    'pg-boss': boss,
+  };
+  await alternate(Object.values(measures), 1);
+  const rates = await alternate(Object.values(measures), Math.min(ROUNDS, 5)).finally(boss.stop);
+  return Object.keys(measures).map((name, at) => ({
+    'On one server': name,
+    'Jobs a second': median(rates[at]),
+    'To the bare loop': at === 0 ? '' : ratio(rates[at], rates[0]),
+  }));
 }
 
 /** Finished jobs of the last 30 days, each with a step and two audit records. */
@@ -84,28 +150,22 @@ async function addOldRecords(pool, schema) {
   await pool.query('checkpoint');
 }
 
-function consumerJob(pool, schema, handler) {
-  const store = postgresStore(pool, { schema });
-  const consumer = createConsumer({ name: 'bench', contract: weeklyDigest, store, handler });
+async function duplicateJob(consumer) {
+  const bodies = Array.from({ length: 1000 }, (_, n) => digestWith(`duplicate ${n}`));
+  await Promise.all(bodies.map((body) => consumer.process(body)));
+  let delivered = 0;
   return async () => {
-    const id = randomUUID();
-    const body = JSON.stringify({
-      schema_version: 1,
-      job_id: id,
-      customer_id: id,
-      digest_ref: id,
-    });
-    const { status } = await consumer.process(body);
-    if (status !== 'completed') throw new Error(`A job ended as ${status}.`);
+    const { status } = await consumer.process(bodies[delivered++ % bodies.length]);
+    if (status !== 'duplicate') throw new Error(`A duplicate ended as ${status}.`);
   };
 }
 
 /** The least that such a job could be: prepared inserts and updates of a row with one index. */
-function bareJob(pool, statements) {
+function bareJob(pool, writes) {
   const insert = { name: 'insert', text: "insert into bare values ($1, 'running')" };
   const update = { name: 'update', text: "update bare set state = 'completed' where key = $1" };
   return async () => {
-    for (let written = 0; written < statements; written += 2) {
+    for (let written = 0; written < writes; written += 2) {
       const values = [randomBytes(32)];
       await pool.query({ ...insert, values });
       await pool.query({ ...update, values });
@@ -113,60 +173,27 @@ function bareJob(pool, statements) {
   };
 }
 
-/** Counts on the connection, so that no `begin` or `commit` could go unseen. */
-async function countStatements(handler) {
-  const jobs = 100;
+/** On the size of pool that is fastest for it. */
+async function bestBareJob(lanes, writes) {
+  const pools = barePools.filter(({ options }, at) => at === 0 || options.max <= lanes);
+  const jobs = pools.map((pool) => bareJob(pool, writes));
+  const rates = (await inTurns(lanes, jobs, jobs.length > 1 ? 5 : 1)).map(median);
+  return jobs[rates.indexOf(Math.max(...rates))];
+}
+
+/** Counts on the connections, so that no `begin` or `commit` could go unseen. */
+async function countStatements(pool, lanes, job) {
   let statements = 0;
-  const pool = server.pool().on('connect', (client) => {
+  const watched = new Set();
+  function watch(client) {
+    if (watched.has(client)) return;
+    watched.add(client);
     const query = client.query.bind(client);
     client.query = (...call) => ++statements && query(...call);
-  });
-  const job = consumerJob(pool, 'fresh', handler);
-  // A new connection is asked about itself, once.
-  await job();
-  statements = 0;
-  for (let i = 0; i < jobs; i++) await job();
+  }
+  pool.on('acquire', watch);
+  const jobs = await inLanes(lanes, job, (started) => started < 50 * lanes);
+  pool.off('acquire', watch);
+  for (const client of watched) delete client.query;
   return statements / jobs;
-}
-
-/** Each job's rate in each round. Short turns in changing order share out the machine's noise. */
-async function inTurns(lanes, jobs) {
-  const rates = jobs.map(() => []);
-  for (let round = 0; round < Number(flags.rounds); round++) {
-    for (let turn = 0; turn < jobs.length; turn++) {
-      const i = (round + turn) % jobs.length;
-      rates[i].push(await jobsPerSecond(lanes, jobs[i]));
-    }
-  }
-  return rates;
-}
-
-async function jobsPerSecond(lanes, job) {
-  const start = performance.now();
-  const done = await inLanes(lanes, job, () => performance.now() - start < TURN_MS);
-  return (done * 1000) / (performance.now() - start);
-}
-
-/** Repeats `job`, `lanes` at a time, and returns how often. */
-async function inLanes(lanes, job, goesOn) {
-  let started = 0;
-  async function lane() {
-    while (goesOn(started)) {
-      started++;
-      await job();
-    }
-  }
-  await Promise.all(Array.from({ length: lanes }, lane));
-  return started;
-}
-
-function ratio(rates, peer) {
-  const ratios = rates.map((rate, round) => rate / peer[round]);
-  const figures = [median(ratios), Math.min(...ratios), Math.max(...ratios)];
-  const [middle, lowest, highest] = figures.map((figure) => figure.toFixed(2));
-  return `${middle} (${lowest}-${highest})`;
-}
-
-function median(numbers) {
-  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 }
