@@ -175,7 +175,13 @@ onServer((open) => {
     const asleep = () => sql("select from pg_stat_activity where wait_event = 'PgSleep'");
     await until(async () => (await asleep()).length === 0, 30_000);
     const insisting = postgresStore(pool, { schema: 'pooled', preparedStatements: true });
-    await deliverAll(consumer(undefined, { store: insisting, leaseMs: 1_000 }), 'k');
+    const unlucky = consumer(undefined, { store: insisting, leaseMs: 1_000 });
+    // Batches use few connections, so it may take a while until two meet at one backend.
+    for (let round = 0; round < 50 && warnings().length === 0; round++) {
+      await Promise.all(
+        ['k', 'l', 'm', 'n'].map((each) => deliverAll(unlucky, `${each}${round} `)),
+      );
+    }
     assert.match(warnings()[0].text, /preparedStatements: false/);
   });
 
