@@ -8,7 +8,6 @@ import {
   type Document,
   faultAt,
   isMembers,
-  keysOf,
   type Members,
   type Place,
   valueAt,
@@ -17,24 +16,41 @@ import { type Dialect, DRAFT_NAMES, DRAFTS, draftOf, isOfficial } from './drafts
 import { DEFINITIONS } from './kinds.js';
 import { appliedSchemas, BASE_URI, idKeywords, outlineOf, valuesDownTo } from './outline.js';
 import { cached, type Index, type Repository } from './repository.js';
+import { copySelected, type Edits, type Selection, select, selectNothing } from './selection.js';
 import { restoreText } from './unquoted.js';
-
-/** The parts of a value that are needed: all of it, or only some members. */
-interface Selection {
-  isWhole: boolean;
-  members: Map<string, Selection>;
-}
 
 /** What becomes one schema of the contract, or one entry of its `refs`. */
 interface Unit {
   start: Place;
   selection: Selection;
-  /** Each subschema that is applied, with the keywords that get a new value. */
-  schemas: Map<unknown, Members>;
+  keywords: Edits['keywords'];
 }
 
-const selectNothing = (): Selection => ({ isWhole: false, members: new Map() });
-const unitAt = (start: Place): Unit => ({ start, selection: selectNothing(), schemas: new Map() });
+const unitAt = (start: Place): Unit => ({ start, selection: selectNothing(), keywords: new Map() });
+/** No schema lies within it, so a reference from there always goes by a key of `refs`. */
+const outside = ({ document }: Place) => unitAt({ document, pointer: 'outside' });
+
+const REFERENCES = ['$ref', '$dynamicRef'];
+const EDITED = [...REFERENCES, ...DEFINITIONS, '$schema', '$id', 'id', 'nullable'];
+const editable = new WeakMap<object, [string, Node][]>();
+const holdsEditable = new WeakSet<object>();
+
+/** The subschemas at `place` that bundling may change, found once however many contracts use them. */
+function editableSchemas(place: Place): [string, Node][] {
+  const { document } = place;
+  const value = valueAt(place);
+  if (!isMembers(value)) return [];
+  if (!editable.has(value)) {
+    const schemas = appliedSchemas(place).filter(
+      ([, schema]) => document.isYaml || EDITED.some((keyword) => keyword in schema),
+    );
+    for (const [pointer] of schemas) {
+      for (const outer of valuesDownTo({ document, pointer })) holdsEditable.add(outer as object);
+    }
+    editable.set(value, schemas);
+  }
+  return editable.get(value) ?? [];
+}
 
 export class Bundle {
   /** The documents of `refs`, by key. */
@@ -58,12 +74,15 @@ export class Bundle {
   async add(start: Place): Promise<JsonSchema> {
     const root = unitAt(start);
     const needsItsDocument = start.pointer !== '' && outlineOf(start.document).isDynamic;
-    const $ref = needsItsDocument && this.#refer(unitAt({ ...start, pointer: '/' }), start);
+    const $ref = needsItsDocument && this.#refer(outside(start), start);
     if (!$ref) this.#select(root, start);
     // A queue, so that a chain of references takes no stack, and a cycle ends.
     for (const [unit, place] of this.#pending) await this.#visit(unit, place);
     this.#pending.length = 0;
-    const schema = $ref ? { $ref } : this.#copy(root, this.#units.size === 0);
+    // Where no other document is named, the schema's own `$id` can do no harm.
+    const ownChanges = this.#units.size === 0 ? root.keywords.get(valueAt(start)) : undefined;
+    for (const id of idKeywords(start.document)) delete ownChanges?.[id];
+    const schema = $ref ? { $ref } : copyOf(root);
     const stated = valuesDownTo(start).map(draftOf).findLast(Boolean) ?? this.#dialect.draft;
     const needsDraft = stated && isMembers(schema) && !('$schema' in schema);
     return (needsDraft ? { $schema: DRAFTS[stated], ...schema } : schema) as JsonSchema;
@@ -72,33 +91,31 @@ export class Bundle {
   /** Call it once all schemas are added. */
   refs(): Record<string, JsonSchema> | undefined {
     const units = [...this.#units.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
-    const entries = units.map((unit) => [unit.key, this.#copy(unit, false)]);
+    const entries = units.map((unit) => [unit.key, copyOf(unit)]);
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   #select(unit: Unit, place: Place): void {
-    const { isDynamic } = outlineOf(place.document);
-    const pointer = isDynamic ? unit.start.pointer : place.pointer;
-    let { selection } = unit;
-    for (const key of keysOf(pointer.slice(unit.start.pointer.length))) {
-      selection = cached(selection.members, key, selectNothing);
+    const needed = outlineOf(place.document).isDynamic ? [unit.start, place] : [place];
+    for (const part of needed) {
+      const isNew = select(unit.selection, part.pointer.slice(unit.start.pointer.length));
+      if (isNew) this.#pending.push([unit, part]);
     }
-    if (!selection.isWhole && isDynamic) this.#pending.push([unit, unit.start]);
-    selection.isWhole = true;
-    this.#pending.push([unit, place]);
   }
 
   async #visit(unit: Unit, place: Place): Promise<void> {
-    if (unit.schemas.has(valueAt(place))) return;
     const { document } = place;
     const { isDynamic } = outlineOf(document);
-    for (const [pointer, schema] of appliedSchemas(place)) {
-      if (unit.schemas.has(schema)) continue;
-      const changes: Members = restoreText(schema);
-      unit.schemas.set(schema, changes);
+    const ids = isDynamic ? [] : idKeywords(document);
+    for (const [pointer, schema] of editableSchemas(place)) {
+      if (unit.keywords.has(schema)) continue;
+      const changes = document.isYaml ? restoreText(schema) : {};
+      unit.keywords.set(schema, changes);
+      // An `$id` would change what the rewritten references mean.
+      for (const id of ids) if (typeof schema[id] === 'string') changes[id] = undefined;
       if (this.#dialect.hasNullable) Object.assign(changes, withoutNullable(schema));
       if ('$schema' in schema) changes.$schema = await this.#metaschema({ document, pointer });
-      for (const keyword of ['$ref', '$dynamicRef']) {
+      for (const keyword of REFERENCES) {
         if (!(keyword in schema)) continue;
         const from = { document, pointer: child(pointer, keyword) };
         const named = await this.#repository.resolve(from, schema[keyword], this.#given);
@@ -147,43 +164,17 @@ export class Bundle {
     if (/^https?:\/\/json-schema\.org\/schema#?$/.test(schema.$schema)) return schema.$schema;
     const [uri] = schema.$schema.split('#');
     const own = !isOfficial(uri) && (await this.#repository.find(place, uri, this.#given));
-    if (own && draftOf(valueAt(own))) return this.#refer(unitAt({ ...place, pointer: '/' }), own);
+    if (own && draftOf(valueAt(own))) return this.#refer(outside(place), own);
     const cure = `name its draft with --draft (${DRAFT_NAMES})`;
     const at = { ...place, pointer: child(place.pointer, '$schema') };
     throw await faultAt(at, `$schema ${JSON.stringify(schema.$schema)} is not known: ${cure}`);
   }
+}
 
-  /** An `$id` would change what the rewritten references mean, so it is left out. */
-  #copy({ start, selection, schemas }: Unit, keepsTopId: boolean): unknown {
-    const { isDynamic } = outlineOf(start.document);
-    const ids = isDynamic ? [] : idKeywords(start.document);
-    const top = valueAt(start);
-
-    function copy(value: unknown, needed: Selection | undefined, isInWhole: boolean): unknown {
-      if (typeof value !== 'object' || value === null) return value;
-      const isWhole = isInWhole || needed?.isWhole === true;
-      if (Array.isArray(value)) {
-        return value.map((item, index) => {
-          const part = needed?.members.get(String(index));
-          return isWhole || part ? copy(item, part, isWhole) : {};
-        });
-      }
-      const changes = schemas.get(value);
-      const members: [string, unknown][] = [];
-      for (const [key, member] of Object.entries({ ...value, ...changes })) {
-        const part = needed?.members.get(key);
-        const isId = changes && ids.includes(key) && typeof member === 'string';
-        if (member === undefined || (isId && !(keepsTopId && value === top))) continue;
-        const isKept = isWhole && !(changes && !isDynamic && DEFINITIONS.includes(key));
-        if (isKept || part || (key === '$schema' && draftOf(value))) {
-          members.push([key, copy(member, part, isKept)]);
-        }
-      }
-      return Object.fromEntries(members);
-    }
-
-    return copy(top, selection, false);
-  }
+function copyOf({ start, selection, keywords }: Unit): unknown {
+  const keepsDefinitions = outlineOf(start.document).isDynamic;
+  const mayChange = (value: object) => holdsEditable.has(value);
+  return copySelected(valueAt(start), selection, { keywords, mayChange, keepsDefinitions });
 }
 
 function withoutNullable({ nullable, type }: Node): Members {

@@ -41,6 +41,7 @@ export async function readDocument(path: string, file: string): Promise<Document
   const parsed = isYaml ? await parseYaml(text, file) : parseJson(bytes, file);
   let finder: ReturnType<typeof lineFinder> | undefined;
   async function lineOf(pointer: string): Promise<number> {
+    if (pointer === '') return 1;
     finder ??= lineFinder(text);
     return (await finder)(keysOf(pointer));
   }

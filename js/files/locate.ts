@@ -66,15 +66,20 @@ export async function placeOfField(
   const root = source.schemas.get(String(version ?? '')) ?? source.schemas.get('');
   let level = await appliedInPlace(root ? [root] : [], source);
   let best = level.findLast(hasChanged);
-  let innermost = level[0];
   for (const key of keysOf(path)) {
     const withinBest = best && level.includes(best) ? schemasOfMember(best, key)[0] : undefined;
     const members = level.flatMap((place) => schemasOfMember(place, key));
     level = await appliedInPlace(members, source);
     best = level.findLast(hasChanged) ?? withinBest ?? best;
-    innermost = level[0] ?? innermost;
   }
-  return best ?? innermost;
+  if (best || changed.size === 0) return best;
+  // The change is further in than the finding says, as within a branch of a union.
+  let first: Place = { document: [...changed.keys()][0], pointer: '' };
+  for (let next: Place | undefined = first; next; ) {
+    first = next;
+    next = placesIn(first).find(([, part]) => hasChanged(part))?.[1];
+  }
+  return first;
 }
 
 function schemasOfMember(place: Place, key: string): Place[] {

@@ -1,6 +1,7 @@
 // Judges what has become of each contract, between the deployed folder and the proposed one.
 import { isDeepStrictEqual } from 'node:util';
 import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.js';
+import { builtInContract as uncompiled } from '../../boundary/contract/contract.js';
 import type { Contract } from '../../boundary/contract/contract-types.js';
 import { type Document, type Members, positionOf, valueAt } from '../../files/document.js';
 import { FileFault, type Position } from '../../files/file-errors.js';
@@ -96,41 +97,54 @@ function soleBearers(contracts: Iterable<Found>, identify: (found: Readable) => 
   return new Map([...bearers].filter((entry): entry is [unknown, Found] => entry[1] !== undefined));
 }
 
-/** `whenDeployed` follows an error in a deployed file, as in "at main". */
+/** `whenDeployed` comes before an error in a deployed file, as in "at main". */
 export async function judge([deployed, proposed]: Pair, whenDeployed: string): Promise<Change> {
-  if (!proposed) {
-    const { location, file, error } = deployed as Found;
-    if (error) return { status: 'removed', location, file };
-    const { source, isShared } = deployed as Readable;
-    const contract = source.definition.name;
-    return { status: 'removed', location, file, contract, wasShared: isShared || undefined };
-  }
+  if (!proposed) return removal(deployed as Found);
   const { location, file } = proposed;
-  let isDeployedAtFault = false;
   try {
     if (proposed.error) throw proposed.error;
-    const contract = await contractOf(proposed.source, file);
+    const { source } = proposed;
     const movedFrom = deployed && deployed.location !== location ? deployed.location : undefined;
-    const about = { location, contract: contract.name, movedFrom, file };
-    if (!deployed)
-      return { status: 'added', ...about, ...(await positionOf(proposed.source.place)) };
-    if (!deployed.error && isSame(deployed.source, proposed.source)) {
-      return { status: 'unchanged', ...about };
+    const about = { location, contract: source.definition.name, movedFrom, file };
+    if (!deployed || (!deployed.error && isSame(deployed.source, source))) {
+      await contractOf(source, file);
+      if (deployed) return { status: 'unchanged', ...about };
+      return { status: 'added', ...about, ...(await positionOf(source.place)) };
     }
-    isDeployedAtFault = true;
-    if (deployed.error) throw deployed.error;
-    const earlier = await contractOf(deployed.source, deployed.file);
-    isDeployedAtFault = false;
-    const { deployOrder, findings } = await prove(earlier, contract);
-    const own = await positionOf(proposed.source.place);
-    const explained = await explain(findings, [deployed.source, proposed.source], own);
+    const { deployOrder, findings } = await proveFound(deployed, proposed, whenDeployed);
+    const own = await positionOf(source.place);
+    const explained = await explain(findings, [(deployed as Readable).source, source], own);
     return { status: 'changed', ...about, ...own, deployOrder, ...explained };
   } catch (error) {
-    const { message } = error as Error;
-    const position = error instanceof FileFault && !isDeployedAtFault ? error.position : { file };
-    const told = isDeployedAtFault ? `${whenDeployed}, ${message}` : message;
-    return { status: 'unreadable', location, ...position, error: told };
+    const position = error instanceof FileFault ? error.position : { file };
+    return { status: 'unreadable', location, ...position, error: (error as Error).message };
   }
+}
+
+function removal(found: Found): Change {
+  const { location, file } = found;
+  if (found.error) return { status: 'removed', location, file };
+  const contract = found.source.definition.name;
+  return { status: 'removed', location, file, contract, wasShared: found.isShared || undefined };
+}
+
+/** The prover compiles both sides itself, so they are defined only to explain why it could not. */
+async function proveFound(deployed: Found, proposed: Readable, whenDeployed: string) {
+  async function define(found: Found): Promise<Contract> {
+    if (found.error) throw found.error;
+    return contractOf(found.source, found.file);
+  }
+
+  if (!deployed.error) {
+    const [from, to] = [deployed, proposed].map(({ source }) => uncompiled(source.definition));
+    const proved = await prove(from, to).catch(() => undefined);
+    if (proved) return proved;
+  }
+  const after = await define(proposed);
+  const before = await define(deployed).catch((cause) => {
+    throw new Error(`${whenDeployed}, ${cause.message}`, { cause });
+  });
+  return prove(before, after);
 }
 
 const isSame = (one: Source, other: Source) => isDeepStrictEqual(one.definition, other.definition);

@@ -1,0 +1,60 @@
+// Copies the parts of a document that a contract needs, with new values for some keywords.
+import { keysOf, type Members } from './document.js';
+import { draftOf } from './drafts.js';
+import { DEFINITIONS } from './kinds.js';
+import { cached } from './repository.js';
+
+/** The parts of a value that are needed: all of it, or only some members. */
+export interface Selection {
+  isWhole: boolean;
+  members: Map<string, Selection>;
+}
+
+export const selectNothing = (): Selection => ({ isWhole: false, members: new Map() });
+
+/** Returns false if that part was selected already. */
+export function select(top: Selection, pointer: string): boolean {
+  const part = keysOf(pointer).reduce(
+    (outer, key) => cached(outer.members, key, selectNothing),
+    top,
+  );
+  if (part.isWhole) return false;
+  part.isWhole = true;
+  return true;
+}
+
+export interface Edits {
+  /** By subschema. Undefined takes a keyword out. */
+  keywords: Map<unknown, Members>;
+  /** Any other value is used as it is, since hundreds of contracts may share it. */
+  mayChange(value: object): boolean;
+  /** Otherwise a subschema in `keywords` keeps only the definitions that are selected. */
+  keepsDefinitions: boolean;
+}
+
+export function copySelected(top: unknown, selection: Selection, edits: Edits): unknown {
+  function copy(value: unknown, needed: Selection | undefined, isInWhole: boolean): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    const isWhole = isInWhole || needed?.isWhole === true;
+    if (isWhole && !edits.mayChange(value)) return value;
+    if (Array.isArray(value)) {
+      return value.map((item, index) => {
+        const part = needed?.members.get(String(index));
+        return isWhole || part ? copy(item, part, isWhole) : {};
+      });
+    }
+    const changes = edits.keywords.get(value);
+    const dropsDefinitions = changes && !edits.keepsDefinitions;
+    const members: [string, unknown][] = [];
+    for (const [key, member] of Object.entries(changes ? { ...value, ...changes } : value)) {
+      const part = needed?.members.get(key);
+      const isKept = isWhole && !(dropsDefinitions && DEFINITIONS.includes(key));
+      if (member !== undefined && (isKept || part || (key === '$schema' && draftOf(value)))) {
+        members.push([key, copy(member, part, isKept)]);
+      }
+    }
+    return Object.fromEntries(members);
+  }
+
+  return copy(top, selection, false);
+}
