@@ -13,7 +13,7 @@ import { rewriteTables } from './table.mjs';
 
 const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
 /** The parts that start servers each take minutes, and run only when they are named. */
-const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console'];
+const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console', 'folder'];
 /** They are long, and depend little on the version of Node. */
 const FIRST_NODE_ONLY = ['memory', 'store', 'redis', 'console'];
 

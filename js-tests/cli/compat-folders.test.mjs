@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { project, repository } from '../support/command-line.mjs';
+import { bin, project, repository } from '../support/command-line.mjs';
 
 const state = (...names) => `title: State\nenum: [${names}]\n`;
 const withState = ($ref, more) => ({
@@ -65,6 +66,21 @@ test('one run tells what was added, removed, and changed through a shared file',
   assert.equal(run('compat s --against HEAD --allow consumers-first --allow removed').status, 0);
   const shown = onTerminal('compat s --against HEAD').split('\r\x1b[K');
   assert.deepEqual([shown[1], shown.at(-1)], ['Reading HEAD: 0 of 5', '']);
+});
+
+test('only a change loads the prover, and only YAML its library', (t) => {
+  const { cwd } = project(t, {
+    'old/a.json': { enum: [1], title: 'A' },
+    'same/a.json': '{\n  "title": "A",\n  "enum": [1]\n}',
+    'new/a.json': { enum: [1, 2] },
+    'loaded.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join()));",
+  });
+  const loaded = (folder) => {
+    const args = ['--require', './loaded.cjs', bin, 'compat', 'old', folder];
+    return spawnSync(process.execPath, args, { cwd, encoding: 'utf8' }).stderr;
+  };
+  assert.match(loaded('new'), /compat\.cjs/);
+  assert.doesNotMatch(loaded('same'), /compat\.cjs|yaml/);
 });
 
 test('each side reads its own shared files, also outside the folder and by --refs', (t) => {
@@ -153,6 +169,7 @@ test('what is no contract is passed over, and each contract is counted once', (t
     'examples/list.json': [{ type: 'string' }],
     'deploy.yaml': 'kind: A\nrole: !Ref Role\n---\nkind: B',
     'empty.yaml': '',
+    'parameter.json': { name: 'id', in: 'path', schema: { type: 'string' } },
     'openapi.yaml': 'openapi: 3.1.0\ncomponents: { schemas: { A: { type: string } } }',
     '.github/broken.yml': '{',
     LICENSE: 'MIT',
@@ -230,6 +247,16 @@ test("annotations have the changed field's file and line, from the top of the re
     run('compat e --against HEAD --format github --allow consumers-first').stdout,
     /^::warning /,
   );
+});
+
+test('a change within a union is annotated where it was made', (t) => {
+  const union = `oneOf:\n- required: [a]\n  properties:\n    a:\n      $ref: a.yaml\n- { type: array }`;
+  const side = (type) => ({ 'u.yaml': union, 'a.yaml': `title: A\ntype: ${type}` });
+  const { run } = project(t, { ...under('old', side('integer')), ...under('new', side('number')) });
+  const { findings } = run('compat old new --json')
+    .json()
+    .find((row) => row.location === 'u.yaml');
+  assert.deepEqual([...new Set(findings.map(({ file }) => file))], ['new/a.yaml']);
 });
 
 test("users' text stays text in each format", (t) => {

@@ -16,6 +16,7 @@ for (const [text, schema] of [
   ],
   ['type: string\nconst: 12345678901234567890', { type: 'string', const: '12345678901234567890' }],
   ['type: [string, null]\nenum: [1.0, null]', { type: ['string', 'null'], enum: ['1.0', null] }],
+  ['type: string\rtitle: a\r', { type: 'string', title: 'a' }],
   ['enum: [1.10, true]', { enum: [1.1, true] }],
   ['minimum: 1e3\nmaximum: 9223372036854775807', { minimum: 1000, maximum: 2 ** 63 }],
   [
@@ -69,6 +70,9 @@ for (const [what, text, cause] of [
     '<<<<<<< HEAD\ntype: string\n=======\ntype: number\n>>>>>>> b',
     /merge conflict/,
   ],
+  ['a Markdown fence', '```yaml\ntype: string\n```', /a\.yaml:1: .*Markdown fence/],
+  ['a no-break space', 'title: a\ntype:\u00a0string', /a\.yaml:2: .*no-break space/],
+  ['no-break indentation', 'items:\n\u00a0\u00a0type: string', /a\.yaml:2: .*no-break space/],
   ['only comments', '# Nothing yet', /the file is empty/],
   ['Latin-1', Buffer.from('const: é', 'latin1'), /save the file as UTF-8/],
   ['an alias in its own anchor', 'items: &a { items: *a }', /inside its own anchor/],

@@ -35,7 +35,8 @@ export async function readDocument(path: string, file: string): Promise<Document
   });
   if (bytes.length > anyJson.maxBytes) throw new FileFault({ file }, 'the file is over 16 MiB');
   refuseOtherEncodings(bytes, file);
-  const text = new TextDecoder().decode(bytes);
+  // YAML takes a lone CR as a line end, and the library does not.
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
   const isYaml = /\.ya?ml$/i.test(path) || !(/\.json$/i.test(path) || /^\s*[{[]/.test(text));
   if (isYaml && !isUtf8(bytes)) throw new FileFault({ file }, 'save the file as UTF-8');
   const parsed = isYaml ? await parseYaml(text, file) : parseJson(bytes, file);

@@ -22,7 +22,6 @@ const holdsSchemas = (holder: unknown) =>
 function looksLikeSchema(value: unknown): boolean {
   if (!isMembers(value)) return false;
   return (
-    // YAML reads an unquoted `null` as no string.
     [value.type].flat().some((type) => TYPES.includes(type)) ||
     typeof value.$ref === 'string' ||
     Array.isArray(value.enum) ||
@@ -48,7 +47,9 @@ export function kindAmongOthers(value: unknown, file: string): Kind | undefined 
     Object.entries(versions).some(
       ([key, schema]) => looksLikeSchema(schema) || (/^\d+$/.test(key) && isSchemaForm(schema)),
     );
-  if (hasVersions || (typeof name === 'string' && isSchemaForm(schema))) return 'contract file';
+  // An OpenAPI parameter has a name and a schema too, and says where it is `in`.
+  const hasSchema = typeof name === 'string' && isSchemaForm(schema) && !('in' in value);
+  if (hasVersions || hasSchema) return 'contract file';
   if ('openapi' in value || 'swagger' in value) return undefined;
   const defines = DEFINITIONS.some((keyword) => holdsSchemas(value[keyword]));
   if (defines && !hasRule(value)) return 'definitions';

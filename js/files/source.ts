@@ -138,7 +138,13 @@ export async function contractOf(source: Source, file: string): Promise<Contract
     const start = document ? { document, pointer: '' } : source.schemas.get(version);
     if (!what || !start) throw new FileFault({ file }, message, { cause });
     const place = inside(start, ...keysOf(percentDecode(pointer)));
+    const position = await positionOf(place);
     const where = `${version && `version ${version}: `}at #${place.pointer}`;
-    throw new FileFault(await positionOf(place), `${where}: ${what}`, { cause });
+    // A contract file that is taken as written keeps the core's own words.
+    const isAsWritten = source.definition === source.place.document.value;
+    const fault = isAsWritten
+      ? new FileFault({ file }, message, { cause })
+      : new FileFault(position, `${where}: ${what}`, { cause });
+    throw Object.assign(fault, { position });
   }
 }

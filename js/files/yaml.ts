@@ -18,6 +18,14 @@ const OPTIONS = {
   prettyErrors: false,
 } as const;
 
+const NO_BREAK_SPACE = 'a no-break space stands where YAML needs a space';
+/** Causes that the library's message would not name. */
+const STRAY_TEXT: [RegExp, string][] = [
+  [/^<{7} /m, 'it has an unresolved merge conflict'],
+  [/^```/m, 'it has a Markdown fence'],
+  [/^ *-?\u00a0|:\u00a0/m, NO_BREAK_SPACE],
+];
+
 const typedText = new WeakMap<object, Map<string, string>>();
 
 /** What was typed for a member that YAML read as a number, a boolean or null: `1.10` for 1.1. */
@@ -32,9 +40,9 @@ export async function parseYaml(text: string, file: string): Promise<Parsed> {
   const documents = yaml.parseAllDocuments(text, OPTIONS);
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
-    const isConflict = /^<{7} /m.test(text);
-    const reason = isConflict ? 'it has an unresolved merge conflict' : error.message;
-    throw faultAt(error.pos[0], `this is not YAML: ${reason}`);
+    const [stray, what] = STRAY_TEXT.find(([pattern]) => pattern.test(text)) ?? [];
+    const offset = stray ? text.search(stray) : error.pos[0];
+    throw faultAt(offset, `this is not YAML: ${what ?? error.message}`);
   }
   const [first, second] = documents.filter(
     ({ contents }) => contents && !(yaml.isScalar(contents) && contents.value === null),
@@ -124,6 +132,8 @@ class Reader {
       const value = this.read(node);
       if (typeof name !== 'string') {
         this.note(key.range[0], 'a key must be text');
+      } else if (name.startsWith('\u00a0') && (key as Scalar).type === 'PLAIN') {
+        this.note(key.range[0], NO_BREAK_SPACE);
       } else if (name === '<<' && (key as Scalar).type === 'PLAIN') {
         for (const merged of [value].flat()) {
           if (Object(merged) !== merged) this.note(key.range[0], '<< merges only mappings');
