@@ -116,7 +116,7 @@ async function upkeep() {
     summary: () => letters.summary(),
     health: () => store.health(),
     'list of one type': () => letters.list({ type: 'type-7', order: 'newest' }),
-    'list that reads all': () => letters.list({ state: 'any', errorCode: 'none' }),
+    'summary that reads all': () => letters.summary({ uncertain: false }),
     'discard of a tenth': () => letters.discard({ type: 'type-1' }),
     'erase of a quarter': () => store.erase('cus_0'),
     'prune of all': () => store.prune({ jobsMs: 0, deadLettersMs: 0 }),

@@ -7,8 +7,9 @@ import { systemClock } from '../../pkg/esm/clock.js';
 import { withConsumers } from '../../pkg/esm/conformance/setup.js';
 import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
 import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
+import { until } from '../support/until.mjs';
 import { letStoresAge, openRedis } from './redis-setup.mjs';
-import { assertHas, DAY_MS, digest, REVIEW, throwing } from './setup.mjs';
+import { assertHas, DAY_MS, digest, gate, REVIEW, throwing } from './setup.mjs';
 
 const MESSAGES = 3000;
 /** A script that went through all letters at once would need more, even if it only read them. */
@@ -120,6 +121,25 @@ describe('in batches on Redis', { skip: skipWithoutRedis }, () => {
 
   test('discarding', async (t) => {
     assert.equal(await same(t, (store) => store.deadLetters.discard({ throughId: '1000' })), 1000);
+  });
+
+  test('list across states, by cause', async (t) => {
+    const filter = { state: 'any', type: 'type-7' };
+    const letters = await same(t, (store) => store.deadLetters.list(filter));
+    assert.deepEqual([letters[0].state, letters.at(-1).state], ['discarded', 'open']);
+  });
+
+  test('a step that ends after its dead letter was made is no longer counted as uncertain', async () => {
+    const { consumer, store } = withConsumers(openRedis(client, admin).store, systemClock);
+    const held = gate();
+    await consumer((_, ctx) => ctx.once('send', held.pass, REVIEW), {
+      timeoutMs: 1000,
+      retry: { maxAttempts: 1 },
+    }).process(digest());
+    const uncertain = () => store.deadLetters.summary({ uncertain: true });
+    assert.equal((await uncertain()).length, 1);
+    held.open('sent');
+    await until(async () => (await uncertain()).length === 0, 30_000);
   });
 
   test('erasure, and its dry run', async (t) => {

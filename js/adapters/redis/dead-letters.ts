@@ -61,7 +61,7 @@ const RESOLVE = script(
   step.openCalls = {}
   if given.wasSent then step.finishedAt, step.result = now, bytes end
   saveStep(letter.jobKey, given.step, step)
-  letter.wasUncertain = #uncertainSteps(letter.jobKey) > 0 or nil
+  noteUncertainty(letter)
   saveWithEvent(letter, { facts = given.action, resolution = given.resolution })
   return true`,
   { runsOnce: true },

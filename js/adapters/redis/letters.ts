@@ -2,7 +2,7 @@
 //   letter:<id>                  hash: record in MessagePack, body, correctedBody, resend and failure
 //   letters:last-id              counter
 //   letters:by-last-seen         sorted set of ids
-//   letters:causes               sorted set of the causes that have open letters, by name
+//   letters:causes:<class>       sorted set of the causes that have letters in that class, by name
 //   letters:hashed:<hash>        hash: the id for each consumer and reason
 // Those that `indexesOf` names are sorted sets of ids, by id.
 
@@ -10,9 +10,8 @@ import { MAX_LABEL_LENGTH } from '../../store/audit.js';
 import { CAUSE_MEMBERS, type Cause, causeOf } from '../../store/cause.js';
 import type { DeadLetterCommand, LetterAddresses } from '../../store/commands.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
-import { JOBS } from './jobs.js';
+import { type DescribedStep, inOrder, JOBS, STEPS } from './jobs.js';
 import { hex, type List, type Sealed, seal, unseal } from './script.js';
-import { type DescribedStep, inOrder, STEPS } from './steps.js';
 import { messageIdOf, TRAIL } from './trail.js';
 
 export const HAS_ERASED_LETTER = `
@@ -38,24 +37,29 @@ const LETTERS = `
     return '[' .. table.concat({ ${CAUSE_MEMBERS.map((name) => `cause.${name}`).join(', ')} }, ',') .. ']'
   end
 
-  local function causeIndex(name)
-    return root .. 'letters:cause:' .. redis.sha1hex(name)
+  -- Letters are indexed by cause within each of their classes.
+  local function classesOf(letter)
+    if not letter then return {} end
+    return { letter.state, letter.state == 'open' and letter.isUncertain and 'uncertain' or nil }
+  end
+
+  local function causeIndex(class, name)
+    return root .. 'letters:cause:' .. class .. ':' .. redis.sha1hex(name)
   end
 
   local function indexesOf(letter)
-    local names = { 'any', letter.state }
+    local names = { 'any', unpack(classesOf(letter)) }
     for _, subject in ipairs(letter.subjects) do names[#names + 1] = 'of:' .. subject end
     for _, subject in ipairs(letter.addedSubjects or {}) do names[#names + 1] = 'of:' .. subject end
     if #letter.subjects == 0 and letter.state ~= 'erased' then names[#names + 1] = 'ownerless' end
     if letter.state == 'open' then names[#names + 1] = 'open-of-consumer:' .. letter.consumer end
-    if letter.wasUncertain then names[#names + 1] = 'once-uncertain' end
     if letter.jobKey then
       names[#names + 1] = 'of-job:' .. letter.jobKey
       if letter.state == 'open' then names[#names + 1] = 'open-of-job:' .. letter.jobKey end
     end
     local indexes = {}
     for _, name in ipairs(names) do indexes[root .. 'letters:' .. name] = true end
-    if letter.state == 'open' then indexes[causeIndex(causeName(letter.cause))] = true end
+    for _, class in ipairs(classesOf(letter)) do indexes[causeIndex(class, causeName(letter.cause))] = true end
     return indexes
   end
 
@@ -77,11 +81,13 @@ const LETTERS = `
     for index in pairs(after) do
       if not before[index] then redis.call('ZADD', index, id, id) end
     end
-    if old and old.state == 'open' and redis.call('EXISTS', causeIndex(causeName(old.cause))) == 0 then
-      redis.call('ZREM', root .. 'letters:causes', causeName(old.cause))
+    for _, class in ipairs(classesOf(old)) do
+      if redis.call('EXISTS', causeIndex(class, causeName(old.cause))) == 0 then
+        redis.call('ZREM', root .. 'letters:causes:' .. class, causeName(old.cause))
+      end
     end
-    if letter and letter.state == 'open' then
-      redis.call('ZADD', root .. 'letters:causes', 0, causeName(letter.cause))
+    for _, class in ipairs(classesOf(letter)) do
+      redis.call('ZADD', root .. 'letters:causes:' .. class, 0, causeName(letter.cause))
     end
   end
 
@@ -115,9 +121,12 @@ const LETTERS = `
     if job and job.letterId == letter.id then return job end
   end
 
-  -- Once its job is dead-lettered, a step can cease to be uncertain, but cannot become so.
+  local function noteUncertainty(letter)
+    letter.isUncertain = #uncertainSteps(letter.jobKey) > 0 or nil
+  end
+
   local function uncertainStepsOf(letter)
-    return letter.wasUncertain and jobOf(letter) and uncertainSteps(letter.jobKey) or {}
+    return letter.isUncertain and jobOf(letter) and uncertainSteps(letter.jobKey) or {}
   end`;
 
 /** The parts of a script that reads or writes dead letters. */

@@ -1,14 +1,22 @@
 // Finding the dead letters that a filter selects, a few hundred to a script.
 import { CAUSE_MEMBERS, hasCause, type StoredGroup } from '../../store/cause.js';
 import type { Selection } from '../../store/dead-letter-filter.js';
-import type { DeadLetter, Page } from '../../store/dead-letters.js';
+import type { DeadLetter, DeadLetterState, Page } from '../../store/dead-letters.js';
 import type { Connection } from './connection.js';
 import { causeNamed, type StoredLetter, sealCause, toDeadLetter, WITH_LETTERS } from './letters.js';
 import { hex, itemsOf, type List, type Script, script } from './script.js';
 
+const STATES = Object.keys({
+  open: true,
+  redriven: true,
+  discarded: true,
+  erased: true,
+} satisfies Record<DeadLetterState, true>);
+
 const BATCH = 250;
-/** Past this many causes, merging their indexes costs more than passing over other letters. */
-const MOST_MERGED = 16;
+/** The most ids that one script merges from the indexes of several causes. */
+const MOST_MERGED = 4000;
+const MOST_CAUSES_MERGED = 200;
 
 const ID_RANGE = `
   -- The lowest id that was created at \`time\` or later, by bisection.
@@ -37,8 +45,8 @@ const SEARCH = `
     if given.ids then return given.ids end
     if given.index then return idsIn(root .. 'letters:' .. given.index, given.isNewestFirst, ${BATCH}) end
     local ids, sign = {}, given.isNewestFirst and -1 or 1
-    for _, name in ipairs(given.causes) do
-      for _, id in ipairs(idsIn(causeIndex(name), given.isNewestFirst, ${BATCH})) do
+    for _, cause in ipairs(given.causes) do
+      for _, id in ipairs(idsIn(causeIndex(unpack(cause)), given.isNewestFirst, ${BATCH})) do
         ids[#ids + 1] = sign * id
       end
     end
@@ -122,14 +130,19 @@ export async function* search<Found>(
 /** The index, or the causes' indexes, with the fewest letters that are not selected. */
 async function narrowestSource(redis: Connection, selection: Selection, state: Page['state']) {
   if (selection.subjectHash) return { index: `of:${hex(selection.subjectHash)}` };
-  if (selection.uncertain) return { index: 'once-uncertain' };
-  if (state !== 'open' || CAUSE_MEMBERS.every((name) => selection[name] === undefined)) {
-    return { index: state };
+  const wanted = state === 'open' && selection.uncertain ? 'uncertain' : state;
+  if (CAUSE_MEMBERS.every((name) => selection[name] === undefined)) return { index: wanted };
+  const causes: string[][] = [];
+  let merged = 0;
+  for (const among of wanted === 'any' ? STATES : [wanted]) {
+    for (const { name, count } of await countByCause(redis, selection, among)) {
+      causes.push([among, name]);
+      merged += Math.min(count, BATCH);
+    }
   }
-  const groups = await countByCause(redis, selection);
-  return groups.length > MOST_MERGED
-    ? { index: state }
-    : { causes: groups.map(({ name }) => name) };
+  return merged > MOST_MERGED || causes.length > MOST_CAUSES_MERGED
+    ? { index: wanted }
+    : { causes };
 }
 
 const LIST = script(
@@ -166,9 +179,10 @@ const COUNT_BY_CAUSE = script(
   end
 
   local from = given.after and '(' .. given.after or '-'
-  local names, found = redis.call('ZRANGEBYLEX', root .. 'letters:causes', from, '+', 'LIMIT', 0, 100), {}
+  local names = redis.call('ZRANGEBYLEX', root .. 'letters:causes:' .. given.class, from, '+', 'LIMIT', 0, 100)
+  local found = {}
   for _, name in ipairs(names) do
-    local index = causeIndex(name)
+    local index = causeIndex(given.class, name)
     local count = redis.call('ZCOUNT', index, lowest, highest)
     if count > 0 then
       local firstId, lastId = idsIn(index, false, 1)[1], idsIn(index, true, 1)[1]
@@ -182,11 +196,15 @@ const COUNT_BY_CAUSE = script(
 );
 
 /** It reads two letters of each cause, however many there are. */
-async function countByCause(redis: Connection, selection: Selection): Promise<Count[]> {
+async function countByCause(
+  redis: Connection,
+  selection: Selection,
+  among: string,
+): Promise<Count[]> {
   const counts: Count[] = [];
   let after: string | undefined;
   do {
-    const given: object = { ...rangeOf(selection), after };
+    const given: object = { ...rangeOf(selection), class: among, after };
     const page = await redis.run<{ found: List<Count>; reached?: string }>(COUNT_BY_CAUSE, given);
     counts.push(...itemsOf(page.found).filter(({ name }) => hasCause(causeNamed(name), selection)));
     after = page.reached;
@@ -212,8 +230,11 @@ async function countEach(redis: Connection, selection: Selection): Promise<Count
 
 export async function summary(redis: Connection, selection: Selection): Promise<StoredGroup[]> {
   const { ids, subjectHash, uncertain } = selection;
-  const countAll = (ids ?? subjectHash ?? uncertain) === undefined ? countByCause : countEach;
-  return (await countAll(redis, selection)).map(({ name, count, oldestAt, newestAt, lastId }) => ({
+  const counts =
+    ids || subjectHash || uncertain === false
+      ? await countEach(redis, selection)
+      : await countByCause(redis, selection, uncertain ? 'uncertain' : 'open');
+  return counts.map(({ name, count, oldestAt, newestAt, lastId }) => ({
     ...causeNamed(name),
     ...{ count, lastId, oldestAt: new Date(oldestAt), newestAt: new Date(newestAt) },
   }));

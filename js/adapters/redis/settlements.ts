@@ -101,7 +101,7 @@ const DEAD_LETTER_JOB = script(
   if not job or job.state ~= 'running' then return nil end
   local letter = deliveredLetter()
   letter.state, letter.jobKey = 'open', given.key
-  letter.wasUncertain = #uncertainSteps(given.key) > 0 or nil
+  noteUncertainty(letter)
   storeMessage(letter)
   saveAndAudit(letter)
   job.state, job.reason, job.letterId = 'dead-lettered', letter.reason, letter.id

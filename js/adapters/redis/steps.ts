@@ -1,53 +1,11 @@
-//   steps:<key>   hash: each step's record by its name. It is done once it has `finishedAt`
+// What `ctx.once` records around a call.
 import type { Lease } from '../../store/commands.js';
 import type { StepCall, StepDecision } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
 import type { Connection } from './connection.js';
-import { JOBS } from './jobs.js';
-import { hex, itemsOf, type List, script } from './script.js';
-
-export const STEPS = `
-  local function readStep(key, name)
-    return unpacked(redis.call('HGET', root .. 'steps:' .. key, name))
-  end
-
-  local function saveStep(key, name, step)
-    redis.call('HSET', root .. 'steps:' .. key, name, cmsgpack.pack(step))
-  end
-
-  local function isUncertain(step)
-    return not step.finishedAt and next(step.openCalls) ~= nil
-  end
-
-  local function describeSteps(key)
-    local fields, steps = redis.call('HGETALL', root .. 'steps:' .. key), {}
-    for i = 1, #fields, 2 do
-      local step = unpacked(fields[i + 1])
-      steps[#steps + 1] = {
-        name = fields[i], startedAt = step.startedAt, finishedAt = step.finishedAt,
-        state = step.finishedAt and 'done' or isUncertain(step) and 'uncertain' or 'not-performed',
-      }
-    end
-    return steps
-  end
-
-  local function uncertainSteps(key)
-    local steps = {}
-    for _, step in ipairs(describeSteps(key)) do
-      if step.state == 'uncertain' then steps[#steps + 1] = step end
-    end
-    return steps
-  end`;
-
-export interface DescribedStep {
-  name: string;
-  state: 'done' | 'uncertain' | 'not-performed';
-  startedAt: number;
-  finishedAt?: number;
-}
-
-export const inOrder = (steps: List<DescribedStep> | undefined) =>
-  itemsOf(steps).sort((a, b) => a.startedAt - b.startedAt || (a.name < b.name ? -1 : 1));
+import { JOBS, STEPS } from './jobs.js';
+import { WITH_LETTERS } from './letters.js';
+import { hex, script } from './script.js';
 
 const BEGIN = script(
   [JOBS, STEPS],
@@ -79,12 +37,23 @@ export async function beginStep(
   return found === 'done' ? { found, result: bytes } : { found };
 }
 
+/** A call may end after its job was dead-lettered for it. */
+const CLOSE_CALL = `
+  local function saveClosed(step)
+    saveStep(given.key, given.step, step)
+    local job = readJob(given.key)
+    local letter = job and job.letterId and readLetter(job.letterId)
+    if not letter then return end
+    noteUncertainty(letter)
+    replaceLetter(letter.id, letter)
+  end`;
+
 const FINISH = script(
-  [STEPS],
+  [...WITH_LETTERS, CLOSE_CALL],
   `
   local step = readStep(given.key, given.step)
   if not step or step.finishedAt then return end
-  saveStep(given.key, given.step, { startedAt = step.startedAt, finishedAt = now, result = bytes })`,
+  saveClosed({ startedAt = step.startedAt, finishedAt = now, result = bytes })`,
   { runsWhenFull: true },
 );
 
@@ -93,12 +62,12 @@ export function finishStep(redis: Connection, key: Buffer, call: StepCall, resul
 }
 
 const CANCEL = script(
-  [STEPS],
+  [...WITH_LETTERS, CLOSE_CALL],
   `
   local step = readStep(given.key, given.step)
   if not step or step.finishedAt then return end
   step.openCalls[given.id] = nil
-  saveStep(given.key, given.step, step)`,
+  saveClosed(step)`,
   { runsWhenFull: true },
 );
 
