@@ -7,7 +7,7 @@ export const HEAVY_SUBJECT = 'customer_large';
 
 const HANDLER_FAILED = "reason <> 'SCHEMA_VIOLATION'";
 
-/** Every tenth job is a dead letter, and half of those are one consumer's. */
+/** Every tenth job is a dead letter, and six in ten of those are one consumer's. */
 const PLAN = `
   create temporary table plan as
   select *, sha256(format('["%s","%s","job-%s"]', consumer, subject, n)::bytea) as key,

@@ -20,6 +20,7 @@ const OUTAGE = `consumer=${CONSUMER}&reason=RETRIES_EXHAUSTED&version=1&errorNam
 const pagesOf = ({ id, jobKey }) => ({
   'Overview, hour and day': { 'within=1h': '100,000', 'within=24h': '100,000' },
   'Overview, week': { 'within=7d': '100,000', [`within=7d&consumer=${CONSUMER}`]: 'completed' },
+  'Health of all jobs': { 'page=health': 'Longest overdue' },
   'Dead letters': {
     'page=dead-letters': '100,000 open',
     'page=dead-letters&after=50000': '#49999',

@@ -19,7 +19,7 @@ async function failed() {
 
 test('reading, reading bodies and acting are allowed apart', async () => {
   const system = await failed();
-  const reads = ['overview', 'dead-letters', 'dead-letter', 'jobs', 'job'];
+  const reads = ['overview', 'health', 'dead-letters', 'dead-letter', 'jobs', 'job'];
   const withoutEditing = (pages) => pages.filter((page) => !['edit', 'correct'].includes(page));
   for (const [rights, pages, forms] of [
     [{ read: false, readBodies: true, act: true }, [], []],

@@ -105,7 +105,7 @@ test('a redrive says what it leaves out, what it lacks, and whose queue it needs
   await system.run({ fails: 'timeout' });
   await billing({ store: system.store, name: 'ledger' }).run({ fails: 'bug' });
   const { get } = consoleOf(system);
-  assert.match((await get('?page=redrive')).text, /which consumer.*billing1.*ledger1/s);
+  assert.match((await get('?page=redrive')).text, /which consumer.*billing2.*ledger1/s);
   assert.match(
     (await get('?page=redrive&consumer=billing')).text,
     /Redrive 1 dead letter\?.*resolved: 1 dead/s,

@@ -40,6 +40,24 @@ test("the overview has each consumer's health, and a plot with the same in words
   assert.match(verdicts(overdue)[0], /^Overdue\. It was due 3 h ago.*Error HTTP 503/);
 });
 
+test('the overview says when it has not counted every job, and links to a page that has', async () => {
+  const one = {
+    consumer: 'billing',
+    running: 0,
+    waiting: 0,
+    openDeadLetters: 0,
+    oldestOverdue: [],
+  };
+  const health = async (options) => [
+    options?.newestJobs ? { ...one, overdue: 0, isPartial: true } : { ...one, overdue: 7 },
+  ];
+  const { get } = consoleOf({ store: { ...memoryStore(), health } });
+  const partial = await get('?');
+  assert.match(partial.text, /Overdue jobs0.*among the newest 100,000 only/s);
+  assert.match((await get(link(partial, 'Count all jobs'))).text, /Overdue jobs7/);
+  assert.doesNotMatch((await consoleOf(billing()).get('?')).text, /among the newest/);
+});
+
 test('a cause leads to its own letters alone, page by page', async () => {
   const system = billing();
   await system.runMany(30, { fails: 'outage' });

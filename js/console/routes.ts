@@ -10,7 +10,7 @@ import { deadLetter, download, withBody } from './pages/dead-letter.js';
 import { deadLetters } from './pages/dead-letters.js';
 import { findJobs } from './pages/find-jobs.js';
 import { job } from './pages/job.js';
-import { overview } from './pages/overview.js';
+import { healthOfAllJobs, overview } from './pages/overview.js';
 import type { Right, Visit } from './visit.js';
 
 type Route = readonly [
@@ -22,6 +22,7 @@ type Route = readonly [
 
 export const ROUTES: readonly Route[] = [
   ['GET', 'overview', [], overview],
+  ['GET', 'health', [], healthOfAllJobs],
   ['GET', 'dead-letters', [], deadLetters],
   ['GET', 'dead-letter', [], deadLetter],
   ['GET', 'body', ['readBodies'], withBody],

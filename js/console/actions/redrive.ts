@@ -22,10 +22,15 @@ export function lacking(what: 'transport' | 'contract', consumer: string): Conte
 export async function confirmRedrive({ store, query, consumers }: Visit): Promise<Page> {
   const parameters = filterParameters(query);
   const filter = filterOf(parameters);
-  const [all, uncertain] = await Promise.all([
+  const findUncertain = () => store.deadLetters.summary({ ...filter, uncertain: true });
+  // That search is slow, and of no use while the consumer may still have to be chosen.
+  const [all, found] = await Promise.all([
     store.deadLetters.summary(filter),
-    store.deadLetters.summary({ ...filter, uncertain: true }),
+    filter.consumer === undefined ? undefined : findUncertain(),
   ]);
+  if (all.some(({ consumer }) => consumer !== all[0].consumer))
+    return chooseConsumer(all, parameters);
+  const uncertain = found ?? (await findUncertain());
   const groups = subtract(all, uncertain);
   const leftOut =
     uncertain.length > 0 &&
@@ -34,8 +39,6 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
   if (groups.length === 0)
     return cannot('Nothing to redrive', leftOut || 'No open dead letter matches.', back);
   const [{ consumer }] = groups;
-  if (groups.some((group) => group.consumer !== consumer))
-    return chooseConsumer(groups, parameters);
   if (!consumers.get(consumer)?.transport)
     return cannot('Redrive needs a transport', lacking('transport', consumer), back);
   const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;

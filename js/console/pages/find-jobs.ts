@@ -59,7 +59,7 @@ ${field('Subject, key or job key', html`<input type="search" name="q" value="${v
 }
 
 async function byKey({ store }: Visit, text: string): Promise<JobHistory[]> {
-  const consumers = await store.health();
+  const consumers = await store.health({ newestJobs: 1 });
   const found = [JOB_KEY.test(text) ? await store.history({ jobKey: text }) : undefined];
   // One key at a time, since the application shares these connections.
   for (const key of keysMeantBy(text)) {

@@ -1,25 +1,15 @@
 // How every consumer is doing, or one.
 import { checkName } from '../../options.js';
 import type { OutcomeCounts } from '../../store/outcomes.js';
-import type { ConsumerHealth } from '../../store/status.js';
 import { runningNotices } from '../actions/progress.js';
-import {
-  badge,
-  card,
-  emptyNote,
-  stateBadge,
-  type Tone,
-  table,
-  tabs,
-  tally,
-} from '../components.js';
+import { card, emptyNote, notice, tabs } from '../components.js';
 import { SPANS, spanOf } from '../filter.js';
 import type { Page } from '../layout.js';
-import { address, age, type Content, figure, html } from '../markup.js';
+import { address, type Content, figure, html } from '../markup.js';
 import { checked, Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { causeTable } from './causes.js';
-import { jobLink } from './job.js';
+import { consumerTable, healthBadge, outboxes, overdueJobs, tiles } from './health.js';
 import { plot } from './plot.js';
 
 /** Minutes in a bar, and between two labels. */
@@ -29,7 +19,8 @@ const SCALES: Record<string, [number, number]> = {
   '7d': [120, 1440],
 };
 const MOST_CAUSES = 5;
-const MOST_OVERDUE = 10;
+/** Only a scan finds unfinished jobs in PostgreSQL, so the overview looks at no more than these. */
+const NEWEST_JOBS = 100_000;
 
 export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   const { consumer, within = '24h' } = query;
@@ -37,7 +28,7 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   const since = new Date(Date.now() - spanOf(within).ms);
   const [stepMs, tickMs] = SCALES[within].map((minutes) => minutes * 60_000);
   const [all, outcomes, causes] = await Promise.all([
-    store.health({ consumer }),
+    store.health({ consumer, newestJobs: NEWEST_JOBS }),
     store.outcomes({ consumer, since, stepMs }),
     store.deadLetters.summary({ consumer }),
   ]);
@@ -60,6 +51,11 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
     content: [
       runningNotices(tasks),
       tiles(all, consumer),
+      all.some(({ isPartial }) => isPartial) &&
+        notice(
+          'plain',
+          html`Overdue, running and waiting jobs are counted among the newest ${figure(NEWEST_JOBS)} only. <a href="${address('health')}">Count all jobs</a>`,
+        ),
       card(
         `Outcomes in the last ${spanOf(within).label}`,
         outcomesPlot(outcomes, stepMs, tickMs),
@@ -74,28 +70,18 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   };
 }
 
-function tiles(all: readonly ConsumerHealth[], consumer: string | undefined): Content {
-  function tile(label: string, of: (one: ConsumerHealth) => number, tone?: Tone, href?: string) {
-    const count = all.reduce((sum, one) => sum + of(one), 0);
-    const value = count > 0 && href ? html`<a href="${href}">${figure(count)}</a>` : figure(count);
-    return html`<div class="tile ${count > 0 && tone}"><dt>${label}</dt><dd>${value}</dd></div>`;
-  }
-  return html`<dl class="tiles">${[
-    tile(
-      'Open dead letters',
-      (one) => one.openDeadLetters,
-      'bad',
-      address('dead-letters', { consumer }),
-    ),
-    tile('Overdue jobs', (one) => one.overdue, 'warn', '#overdue'),
-    tile('Running', (one) => one.running),
-    tile('Waiting to retry', (one) => one.waiting),
-    tile(
-      'Outbox backlog',
-      (one) => one.outbox?.backlog ?? 0,
-      all.some((one) => one.outbox?.isOverdue) ? 'warn' : undefined,
-    ),
-  ]}</dl>`;
+export async function healthOfAllJobs({ store }: Visit): Promise<Page> {
+  const all = await store.health();
+  return {
+    title: 'Health, of all jobs',
+    section: 'overview',
+    content: [
+      tiles(all, undefined),
+      card('Consumers', consumerTable(all)),
+      outboxes(all),
+      overdueJobs(all),
+    ],
+  };
 }
 
 function outcomesPlot(steps: readonly OutcomeCounts[], stepMs: number, tickMs: number): Content {
@@ -114,75 +100,4 @@ function outcomesPlot(steps: readonly OutcomeCounts[], stepMs: number, tickMs: n
     return emptyNote('No delivery ended in this time.');
   }
   return plot({ starts: steps.map(({ at }) => at), stepMs, tickMs, series });
-}
-
-function healthBadge({ overdue, openDeadLetters, outbox }: ConsumerHealth): Content {
-  const troubles = [
-    openDeadLetters > 0 && badge('bad', 'dead letters'),
-    overdue > 0 && badge('warn', 'overdue jobs'),
-    outbox?.isOverdue && badge('warn', 'outbox overdue'),
-  ].filter(Boolean);
-  return troubles.length > 0 ? troubles.map((one) => [one, ' ']) : badge('good', 'healthy');
-}
-
-function consumerTable(all: readonly ConsumerHealth[], within: string): Content {
-  if (all.length === 0) return emptyNote('No consumer has recorded anything in this store yet.');
-  return table(all, [
-    {
-      label: 'Consumer',
-      cell: ({ consumer }) =>
-        html`<a href="${address('overview', { consumer, within })}">${consumer}</a>`,
-    },
-    { label: 'Health', cell: healthBadge },
-    { label: 'Running', kind: 'number', cell: (one) => tally(one.running) },
-    { label: 'Waiting', kind: 'number', cell: (one) => tally(one.waiting) },
-    {
-      label: 'Overdue',
-      kind: 'number',
-      cell: ({ overdue, consumer }) =>
-        tally(overdue, `${address('overview', { consumer })}#overdue`),
-    },
-    {
-      label: 'Dead letters',
-      kind: 'number',
-      cell: ({ openDeadLetters, consumer }) =>
-        tally(openDeadLetters, address('dead-letters', { consumer })),
-    },
-  ]);
-}
-
-function outboxes(all: readonly ConsumerHealth[]): Content {
-  const rows = all.flatMap(({ consumer, outbox }) => (outbox ? { name: consumer, ...outbox } : []));
-  if (rows.length === 0) return undefined;
-  const overdue = [badge('warn', 'overdue'), ' Is its relay running, and its broker up?'];
-  return card(
-    'Outboxes',
-    table(rows, [
-      { label: 'Outbox', cell: ({ name }) => name },
-      {
-        label: 'Health',
-        cell: ({ isOverdue }) => (isOverdue ? overdue : badge('good', 'on time')),
-      },
-      { label: 'Backlog', kind: 'number', cell: ({ backlog }) => tally(backlog) },
-      { label: 'Oldest', kind: 'number', cell: ({ oldestAt }) => age(oldestAt) },
-    ]),
-  );
-}
-
-function overdueJobs(all: readonly ConsumerHealth[]): Content {
-  const jobs = all
-    .flatMap(({ consumer, oldestOverdue }) => oldestOverdue.map((job) => ({ ...job, consumer })))
-    .sort((a, b) => a.dueAt.getTime() - b.dueAt.getTime())
-    .slice(0, MOST_OVERDUE);
-  if (jobs.length === 0) return undefined;
-  return card(
-    html`<span id="overdue">Longest overdue</span>`,
-    table(jobs, [
-      { label: 'Job', cell: jobLink },
-      { label: 'Consumer', cell: (job) => job.consumer },
-      { label: 'State', cell: (job) => stateBadge(job.state) },
-      { label: 'Was due', kind: 'number', cell: (job) => age(job.dueAt) },
-    ]),
-    html`<span class="quiet">No delivery came back: too few workers, or the broker dropped it</span>`,
-  );
 }
