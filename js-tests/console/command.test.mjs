@@ -60,16 +60,15 @@ test('on a PGlite folder it corrects with the modules given, and closes the fold
   const db = await PGlite.create(folder);
   const store = postgresStore(db);
   await store.migrate();
-  await billing({ store }).run({ cents: '5' });
+  const body = '{"data":{"customer":"cus_1","number":1,"cents":5}}';
+  await billing({ store, envelope: { payload: '/data' } }).receive(body.replace('5', '"5"'));
   await db.close();
   const flags = [
-    '--to',
-    `billing=${cwd}/queue.mjs#transport`,
-    '--contract',
-    `billing=${cwd}/invoice.json`,
+    `--to=billing=${cwd}/queue.mjs#transport`,
+    `--contract=billing=${cwd}/invoice.json`,
+    '--envelope=billing={"payload":"/data"}',
   ];
   const { program, get } = await start(t, [bin, 'console', '-d', folder, ...flags]);
-  const body = '{"customer":"cus_1","number":1,"cents":5}';
   await (await (await (await get('?page=edit&id=1')).submit({ body })).submit()).ended();
   assert.equal(readFileSync(join(cwd, 'sent'), 'utf8'), body);
   assert.ok((await get('?page=dead-letter&id=1')).text.includes(`by ${userInfo().username}`));
