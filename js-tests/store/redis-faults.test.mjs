@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
+import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
+import { bullmqProcessor } from 'queue-contract/bullmq';
 import { redisStore } from 'queue-contract/redis';
 import { createClient } from 'redis';
 import { systemClock } from '../../pkg/esm/clock.js';
@@ -118,6 +120,21 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
       });
     });
   }
+
+  test("it shares a BullMQ service's connection", async (t) => {
+    const clientOptions = { maxRetriesPerRequest: null };
+    const { client: connection, consumer, store } = await open(t, 'ioredis', { clientOptions });
+    const handler = t.mock.fn();
+    const queue = new Queue('mail', { connection });
+    const worker = new Worker('mail', bullmqProcessor(consumer(handler)), {
+      connection,
+      maxStalledCount: 100,
+    });
+    for (const job of ['j1', 'j1', 'j2']) await queue.add('digest', JSON.parse(digest(job)));
+    await until(async () => (await queue.getCompletedCount()) === 3);
+    await Promise.all([worker.close(), queue.close()]);
+    assert.deepEqual([handler.mock.callCount(), (await store.status())[0].jobs.completed], [2, 2]);
+  });
 
   test('a call that arrives twice takes effect once', async (t) => {
     const { client, consumer, store, history } = await open(t, 'ioredis');

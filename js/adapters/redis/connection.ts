@@ -7,7 +7,8 @@ import { isRefusedLogin, toStoreError } from './failures.js';
 import type { Script } from './script.js';
 
 export interface ConnectionSettings {
-  readonly prefix: string;
+  /** What each key starts with. Its braces put all of them in one hash slot. */
+  readonly root: string;
   readonly timeoutMs: number;
 }
 
@@ -55,13 +56,13 @@ export class Connection {
   /** The server's clock less this process's, as of the last reply. It errs on the early side. */
   #clockOffset = Number.NEGATIVE_INFINITY;
 
-  constructor(client: IoRedis | NodeRedis, { prefix, timeoutMs }: ConnectionSettings) {
+  constructor(client: IoRedis | NodeRedis, { root, timeoutMs }: ConnectionSettings) {
     this.#watch = watches.get(client) ?? new Watch(driverOf(client));
     watches.set(client, this.#watch);
     this.#timeoutMs = timeoutMs;
-    // The braces put all keys in one hash slot. Neither of these two ever exists, and for two missing
-    // keys a cluster refuses a script while their slot moves: it would see only half of the records.
-    this.#keys = [`{${prefix}}:`, `{${prefix}}:absent`];
+    // Neither key exists, and for two missing keys a cluster refuses a script while their slot moves.
+    // Otherwise it would run, and see only the records that are on one of the two nodes.
+    this.#keys = [root, `${root}absent`];
   }
 
   whenReady(callback: () => void): void {

@@ -29,16 +29,17 @@ export interface RedisStoreOptions {
  * with BullMQ, and stays the caller's to connect and to close.
  */
 export function redisStore(client: IoRedis | NodeRedis, options: RedisStoreOptions = {}): Store {
-  return storeOnRedis(client, options, 'at start');
+  return storeOnRedis(client, options, { keyPrefix: '', warnsAtStart: true });
 }
 
 /** It fails on a replica and on a Redis that is full, and leaves nothing. */
 const PROBE = script([], "redis.call('SET', KEYS[2], '') redis.call('DEL', KEYS[2])");
 
+/** The command has its own `keyPrefix`, which not every client takes, and warns only in `migrate`. */
 export function storeOnRedis(
   client: IoRedis | NodeRedis,
   options: RedisStoreOptions,
-  warns: 'at start' | 'at migrate',
+  { keyPrefix, warnsAtStart }: { keyPrefix: string; warnsAtStart: boolean },
 ): Store {
   optionalObject(options, "redisStore's options", "{ prefix: 'billing' }");
   const { prefix = 'queue-contract', timeoutMs = 10_000, ...rest } = options;
@@ -49,7 +50,7 @@ export function storeOnRedis(
     );
   }
   wholeNumber(timeoutMs, 'timeoutMs', 1);
-  const redis = new Connection(client, { prefix, timeoutMs });
+  const redis = new Connection(client, { root: `${keyPrefix}{${prefix}}:`, timeoutMs });
 
   let checked: Promise<void> | undefined;
   // If Redis cannot be asked now, the next claim asks again.
@@ -57,7 +58,7 @@ export function storeOnRedis(
     (checked ??= warnOfLosses(redis).catch(() => {
       checked = undefined;
     }));
-  if (warns === 'at start') redis.whenReady(checkOnce);
+  if (warnsAtStart) redis.whenReady(checkOnce);
 
   return createStore({
     jobs: {

@@ -26,15 +26,16 @@ export async function openRedis(url: string, timeoutMs: number) {
   if (!open) {
     throw new Error('Redis needs a client, and none is installed: npm install ioredis');
   }
+  const { keyPrefix } = address;
   const node = open(address, false);
   // A user who may not ask is told later, if the store turns out to be on another node.
   const ask = () => node.client.info('cluster').catch(() => '');
   const info = await connect(node, timeoutMs, ask);
-  if (!String(info).includes('cluster_enabled:1')) return node;
+  if (!String(info).includes('cluster_enabled:1')) return { ...node, keyPrefix };
   node.close();
   const cluster = open(address, true);
   await connect(cluster, timeoutMs);
-  return cluster;
+  return { ...cluster, keyPrefix };
 }
 
 async function connect({ client, close }: Opening, timeoutMs: number, then?: () => unknown) {
@@ -59,7 +60,7 @@ async function connect({ client, close }: Opening, timeoutMs: number, then?: () 
 function addressOf(text: string) {
   try {
     const url = new URL(text);
-    const { keyPrefix, family = '0', ...unknown } = Object.fromEntries(url.searchParams);
+    const { keyPrefix = '', family = '0', ...unknown } = Object.fromEntries(url.searchParams);
     const isPlain = /^(\/\d*)?$/.test(url.pathname) && !url.hash && !Object.keys(unknown).length;
     if (isPlain) {
       const host = url.hostname.replace(/^\[(.*)\]$/, '$1') || 'localhost';
@@ -72,7 +73,7 @@ function addressOf(text: string) {
           ...(url.password && { password: decodeURIComponent(url.password) }),
         },
         database: Number(url.pathname.slice(1)),
-        prefixed: { ...(keyPrefix && { keyPrefix }) },
+        keyPrefix,
       };
     }
   } catch {}
@@ -83,24 +84,31 @@ function addressOf(text: string) {
 
 async function ioredis(): Promise<Opener> {
   const { Redis, Cluster } = (await import('ioredis')).default;
-  return ({ node, family, tls, login, database, prefixed }, isCluster) => {
+  return ({ node, family, tls, login, database }, isCluster) => {
     const redisOptions = { ...login, family, ...(tls && { tls }) };
-    const common = { ...prefixed, lazyConnect: true };
     const client = isCluster
-      ? new Cluster([node], { ...common, redisOptions })
-      : new Redis({ ...common, ...node, ...redisOptions, db: database, disconnectTimeout: 0 });
+      ? new Cluster([node], { lazyConnect: true, redisOptions })
+      : new Redis({
+          lazyConnect: true,
+          ...node,
+          ...redisOptions,
+          db: database,
+          disconnectTimeout: 0,
+        });
     return { client, close: () => client.disconnect() };
   };
 }
 
 async function nodeRedis(): Promise<Opener> {
-  const { createClient, createCluster } = await import('redis');
-  return ({ node, family, tls, login, database, prefixed }, isCluster) => {
+  const { createClient, createCluster, RESP_TYPES } = await import('redis');
+  if (!RESP_TYPES)
+    throw new Error('node-redis must be version 5 or later. Or: npm install ioredis');
+  return ({ node, family, tls, login, database }, isCluster) => {
     const socket = { family, ...(tls && { ...tls, tls: true as const }) };
     const defaults = { ...login, socket };
     const client = isCluster
-      ? createCluster({ ...prefixed, defaults, rootNodes: [{ socket: { ...socket, ...node } }] })
-      : createClient({ ...prefixed, ...login, database, socket: { ...socket, ...node } });
+      ? createCluster({ defaults, rootNodes: [{ socket: { ...socket, ...node } }] })
+      : createClient({ ...login, database, socket: { ...socket, ...node } });
     return { client, close: () => void (client.isOpen && client.destroy()) } as Opening;
   };
 }

@@ -38,10 +38,9 @@ export async function withStore<T>(
     if (schema !== STORE_OPTIONS.schema.default) {
       throw new UsageError('--schema is for PostgreSQL. On Redis, use --prefix');
     }
-    const { client, close } = await openRedis(database, CONNECT_TIMEOUT_MS);
+    const { client, close, keyPrefix } = await openRedis(database, CONNECT_TIMEOUT_MS);
     try {
-      // Only `migrate` warns of Redis's settings, rather than every command.
-      return await work(storeOnRedis(client, { prefix }, 'at migrate'));
+      return await work(storeOnRedis(client, { prefix }, { keyPrefix, warnsAtStart: false }));
     } finally {
       close();
     }
