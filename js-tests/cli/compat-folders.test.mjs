@@ -240,7 +240,7 @@ test("annotations have the changed field's file and line, from the top of the re
     assert.equal(status, 1);
     assert.match(
       stdout,
-      /^::error file=s\/user\.yaml,line=3,title=.*::.*a\.json.*%0A.*\/state\/age/,
+      /^::error file=s\/user\.yaml,line=4,title=.*::.*a\.json.*%0A.*\/state\/age/,
     );
   }
   assert.match(
@@ -256,7 +256,10 @@ test('a change within a union is annotated where it was made', (t) => {
   const { findings } = run('compat old new --json')
     .json()
     .find((row) => row.location === 'u.yaml');
-  assert.deepEqual([...new Set(findings.map(({ file }) => file))], ['new/a.yaml']);
+  assert.deepEqual(
+    [...new Set(findings.map(({ file, line }) => `${file}:${line}`))],
+    ['new/a.yaml:2'],
+  );
 });
 
 test("users' text stays text in each format", (t) => {

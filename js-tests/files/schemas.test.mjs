@@ -154,6 +154,18 @@ test('a mistake is reported in the file and on the line where it is', async (t) 
   }
 });
 
+test('a file may be nested deeper than a message, but not without end', async (t) => {
+  const nested = (levels) => `${'{"items":'.repeat(levels)}{}${'}'.repeat(levels)}`;
+  const { load } = folder(t, {
+    'c.json': `{"name":"c","schema":${nested(100)}}`,
+    'deep.json': nested(50_000),
+    'cut.json': nested(100).slice(0, -1),
+  });
+  assert.equal((await load('c.json')).name, 'c');
+  await assert.rejects(load('deep.json'), /deep\.json: it is nested over 500/);
+  await assert.rejects(load('cut.json'), /cut\.json: this is not JSON/);
+});
+
 test('a wrong call names its cause', async (t) => {
   const { load } = folder(t, { 'a.json': string });
   await assert.rejects(load('a.json', { ref: 'x' }), /has no option 'ref'/);

@@ -11,14 +11,26 @@ export interface Parsed {
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?/gi;
 
+/** Deeper files would exhaust the stack of the code that walks them. */
+export const MAX_DEPTH = 500;
+export const TOO_DEEP = `it is nested over ${MAX_DEPTH} levels deep`;
+
 /** `JSON.parse` would take the last of two equal keys, so the scanner reads the file first. */
 export function parseJson(bytes: Buffer, file: string): Parsed {
   const fault = firstFault(bytes, file);
+  let value: unknown;
   try {
-    return { value: JSON.parse(new TextDecoder().decode(bytes)), fault };
-  } catch (error) {
-    throw fault ?? error;
+    value = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (cause) {
+    throw fault ?? new FileFault({ file }, 'this is not JSON', { cause });
   }
+  if (isDeeperThan(MAX_DEPTH, value)) throw new FileFault({ file }, TOO_DEEP);
+  return { value, fault };
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
 }
 
 function firstFault(bytes: Buffer, file: string): FileFault | undefined {
@@ -30,7 +42,8 @@ function firstFault(bytes: Buffer, file: string): FileFault | undefined {
       .replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : '0'.padEnd(token.length)));
     scanned = tryDecodeForConsume(Buffer.from(blanked, 'latin1'), anyJson);
   }
-  if (scanned.ok) return undefined;
+  // It may also be nested deeper.
+  if (scanned.ok || scanned.error.code === 'TOO_DEEP') return undefined;
   const { error } = scanned;
   if (error.code === 'EMPTY_MESSAGE') return new FileFault({ file }, 'the file is empty');
   const offset = issueDetails(error)[0]?.offset ?? error.offset ?? 0;

@@ -72,14 +72,20 @@ export async function placeOfField(
     level = await appliedInPlace(members, source);
     best = level.findLast(hasChanged) ?? withinBest ?? best;
   }
-  if (best || changed.size === 0) return best;
-  // The change is further in than the finding says, as within a branch of a union.
-  let first: Place = { document: [...changed.keys()][0], pointer: '' };
-  for (let next: Place | undefined = first; next; ) {
-    first = next;
-    next = placesIn(first).find(([, part]) => hasChanged(part))?.[1];
+  // The change may be further in than the finding says, as within a branch of a union.
+  const [document] = changed.keys();
+  best ??= document && { document, pointer: '' };
+  while (best) {
+    const parts: [string, Place][] = placesIn(best).filter(([, part]) => hasChanged(part));
+    if (parts.length !== 1 || hasLostMember(best, changed)) break;
+    best = parts[0][1];
   }
-  return first;
+  return best;
+}
+
+function hasLostMember(place: Place, changed: Map<Document, Document>): boolean {
+  const before = placesIn({ ...place, document: changed.get(place.document) as Document });
+  return before.some(([key]) => valueAt(inside(place, key)) === undefined);
 }
 
 function schemasOfMember(place: Place, key: string): Place[] {

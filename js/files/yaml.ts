@@ -2,13 +2,12 @@
 // takes quadratic time over many keys or aliases, and forgets how a scalar was typed.
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { FileFault } from './file-errors.js';
-import type { Parsed } from './json.js';
+import { MAX_DEPTH, type Parsed, TOO_DEEP } from './json.js';
 
 type Yaml = typeof import('yaml');
 
 /** Aliases may add this many values and characters to a file. */
 const MAX_ALIASED = 2_000_000;
-const MAX_DEPTH = 500;
 const OPTIONS = {
   // Dates and `no` stay strings, also under a `%YAML 1.1` line.
   schema: 'core',
@@ -39,6 +38,7 @@ export async function parseYaml(text: string, file: string): Promise<Parsed> {
     new FileFault({ file, line: lineAt(text, offset) }, reason);
   const documents = yaml.parseAllDocuments(text, OPTIONS);
   const [error] = documents.flatMap(({ errors }) => errors);
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw faultAt(error.pos[0], TOO_DEEP);
   if (error) {
     const [stray, what] = STRAY_TEXT.find(([pattern]) => pattern.test(text)) ?? [];
     const offset = stray ? text.search(stray) : error.pos[0];
@@ -95,7 +95,7 @@ class Reader {
       return isJson ? node.value : this.note(node.range[0], `JSON has no number ${node.source}`);
     }
     if (this.#open.size === MAX_DEPTH) {
-      throw this.#faultAt(node.range[0], `it is nested over ${MAX_DEPTH} levels deep`);
+      throw this.#faultAt(node.range[0], TOO_DEEP);
     }
     this.#open.add(node);
     const value = isSeq(node) ? this.#list(node.items as ParsedNode[]) : this.#map(node);
