@@ -48,7 +48,7 @@ test('one run tells what was added, removed, and changed through a shared file',
   );
   assert.match(
     stdout,
-    /^s\/common\/state\.yaml:1: Deployed consumers would refuse new messages: paid\.json\n.*\n.*\n {2}also in sent\.json \/state$/m,
+    /^s\/common\/state\.yaml:2: Deployed consumers would refuse new messages: paid\.json\n.*\n.*\n {2}also in sent\.json \/state$/m,
   );
   assert.match(stdout, /\n6 contracts: 1 unchanged, 1 added, 3 changed, 1 removed\. 1 failed\.\n$/);
 
