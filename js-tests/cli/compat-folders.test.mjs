@@ -188,6 +188,7 @@ test('what is no contract is passed over, and each contract is counted once', (t
 test('definitions are judged where they are used, or else on their own', (t) => {
   const side = (used, unused, other) => ({
     'all.json': {
+      type: 'object',
       $defs: { Used: { enum: used }, Unused: { enum: unused }, Other: { enum: other } },
     },
     'a.json': withState('all.json#/$defs/Used'),

@@ -52,7 +52,9 @@ export function kindAmongOthers(value: unknown, file: string): Kind | undefined 
   if (hasVersions || hasSchema) return 'contract file';
   if ('openapi' in value || 'swagger' in value) return undefined;
   const defines = DEFINITIONS.some((keyword) => holdsSchemas(value[keyword]));
-  if (defines && !hasRule(value)) return 'definitions';
+  // Many such files say `type: object` at the top, and mean nothing by it.
+  const { type: _, ...besideType } = value;
+  if (defines && !hasRule(value.type === 'object' ? besideType : value)) return 'definitions';
   const isSchema =
     draftOf(value) !== undefined ||
     holdsParts(value) ||

@@ -92,7 +92,8 @@ export async function readSource(location: Location, repository: Repository): Pr
   }
   if (fragment !== '') return fromSchema(await findSchema(top, fragment), repository);
   if (kind === 'contract file') return fromContractFile(document, repository);
-  if (kind === 'schema' || isAvro(value)) return fromSchema(top, repository);
+  const isTyped = kind === 'definitions' && 'type' in (value as object);
+  if (kind === 'schema' || isTyped || isAvro(value)) return fromSchema(top, repository);
   const definitions = definitionsIn(top);
   if (definitions.length > 0) throw chooseSchema(top);
   const shape = '{ "name": "...", "versions": { "1": <JSON Schema> } }';
