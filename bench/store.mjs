@@ -92,7 +92,8 @@ async function compareHandlers(fresh, aged, releases) {
   const rows = [];
   for (const { name, writes, handler } of HANDLERS) {
     const jobs = [fresh, aged, ...releases].map(({ job }) => job(handler));
-    for (const lanes of [1, 8, MOST_IN_FLIGHT]) {
+    // The busiest first: a lone job would take long to warm the code up.
+    for (const lanes of [MOST_IN_FLIGHT, 8, 1]) {
       const bareLoop = await bestBareJob(lanes, writes);
       await inTurns(lanes, [bareLoop, ...jobs], WARM_UP_ROUNDS);
       const statements = await countStatements(fresh.pool, lanes, jobs[0]);
@@ -101,10 +102,10 @@ async function compareHandlers(fresh, aged, releases) {
       rows.push({
         Handler: name,
         'In flight': lanes,
-        'Statements a job': Number(statements.toPrecision(2)),
-        'Jobs a second': median(ours),
-        'To the bare loop': ratio(ours, bare),
-        [`With ${OLD_RECORDS.toLocaleString('en')} old records, to none`]: ratio(withOld, ours),
+        'Statements/job': Number(statements.toPrecision(2)),
+        'Jobs/s': median(ours),
+        'To bare': ratio(ours, bare),
+        [`${OLD_RECORDS.toLocaleString('en')} old records, to none`]: ratio(withOld, ours),
         ...Object.fromEntries(releases.map((it, at) => [`To ${it.name}`, ratio(ours, others[at])])),
       });
     }
@@ -117,18 +118,17 @@ async function compareQueues(fresh) {
   const boss = await pgBoss(server);
   const busy = (job) => () => jobsPerSecond(MOST_IN_FLIGHT, job);
   const measures = {
-    'The bare loop': busy(await bestBareJob(MOST_IN_FLIGHT, writes)),
-    'The store, new jobs': busy(fresh.job(handler)),
-    'The store, duplicates': busy(await duplicateJob(fresh.consumer(handler))),
+    Ours: busy(fresh.job(handler)),
+    'Ours, duplicates': busy(await duplicateJob(fresh.consumer(handler))),
     'graphile-worker': await graphileWorker(server),
     'pg-boss': boss,
   };
-  await alternate(Object.values(measures), 1);
-  const rates = await alternate(Object.values(measures), Math.min(ROUNDS, 5)).finally(boss.stop);
+  const all = [busy(await bestBareJob(MOST_IN_FLIGHT, writes)), ...Object.values(measures)];
+  await alternate(all, 1);
+  const [bare, ...rates] = await alternate(all, Math.min(ROUNDS, 5)).finally(boss.stop);
   return Object.keys(measures).map((name, at) => ({
-    'On one server': name,
-    'Jobs a second': median(rates[at]),
-    'To the bare loop': at === 0 ? '' : ratio(rates[at], rates[0]),
+    Worker: name,
+    'To bare': ratio(rates[at], bare),
   }));
 }
 
