@@ -10,7 +10,6 @@ import {
 import { judge } from '../js-tests/compat/verdict.mjs';
 import { zodChanges } from '../js-tests/compat/zod-changes.mjs';
 import { missing } from '../js-tests/support/suites.mjs';
-import { median } from './race.mjs';
 import { api, packageFolder } from './subject.mjs';
 import { printTable } from './table.mjs';
 
@@ -24,9 +23,7 @@ function row(name, changes) {
   const times = verdicts.map(({ ms }) => ms);
   return {
     Changes: name,
-    Pairs: verdicts.length,
-    Decided: verdicts.filter(({ isDecided }) => isDecided).length,
-    'Usual, ms': median(times),
+    Decided: `${verdicts.filter(({ isDecided }) => isDecided).length}/${verdicts.length}`,
     'Slowest, ms': Math.max(...times),
     'All, s': times.reduce((sum, ms) => sum + ms) / 1000,
   };
@@ -36,13 +33,10 @@ const rows = [row('zod', zodChanges)];
 if (missing(OCTOKIT)) {
   console.log(missing(OCTOKIT));
 } else {
-  const edits = [...octokitChanges(EDITS)];
-  const inFiles = (isShared) => edits.filter((edit) => edit.isShared === isShared);
   rows.push(
-    row("Octokit's events", inFiles(false)),
-    row('Their shared files', inFiles(true)),
-    row('`user`, for every event', changeToEveryEvent()),
+    row('Octokit, seeded edits', octokitChanges(EDITS)),
+    row('Octokit, `common/user`', changeToEveryEvent()),
   );
 }
-rows.push(row('Huge or contrived', hardChanges()));
+rows.push(row('Contrived', hardChanges()));
 printTable('Compatibility', rows);

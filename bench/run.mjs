@@ -11,11 +11,19 @@ import { installDependencies } from '../scripts/dependencies.mjs';
 import { root, run } from '../scripts/shell.mjs';
 import { rewriteTables } from './table.mjs';
 
-const USUAL_PARTS = ['throughput', 'refusals', 'libraries', 'startup', 'bounds', 'memory'];
+const USUAL_PARTS = [
+  'throughput',
+  'refusals',
+  'libraries',
+  'startup',
+  'bounds',
+  'memory',
+  'compat',
+];
 /** The parts that start servers each take minutes, and run only when they are named. */
 const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console', 'folder'];
 /** They are long, and depend little on the version of Node. */
-const FIRST_NODE_ONLY = ['memory', 'store', 'redis', 'console'];
+const FIRST_NODE_ONLY = ['memory', 'compat', 'store', 'redis', 'console'];
 
 const { values, positionals } = parseArgs({
   options: { write: { type: 'boolean' }, node: { type: 'string', multiple: true, default: [] } },

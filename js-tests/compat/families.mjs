@@ -70,12 +70,29 @@ function numbers(random) {
     ...some(random, 0.3, {
       [random.pick(['minimum', 'exclusiveMinimum'])]: bounds,
       [random.pick(['maximum', 'exclusiveMaximum'])]: bounds,
-      multipleOf: [0.1, 0.25, 0.5, 1, 1.5, 2, 3, 6],
     }),
+    ...some(random, 0.5, { multipleOf: [0.1, 0.25, 0.5, 1, 1.5, 1.5, 2, 3, 3, 6] }),
     ...some(random, 0.1, { enum: [[0, 1, 2], [0.5, 6], [1e21]] }),
   });
   const steps = Array.from({ length: 60 }, (_, n) => (n - 12) / 4);
-  const messages = [...steps, 0.1, 0.3, 0.31, 149, 150, 151, SAFE, -SAFE, 1e21, 3e21, 1e23, -1e21];
+  // The double of each is a multiple of 3, and its digits need not be.
+  const huge = [70, 71, 72].map((power) => 3 * 2 ** power);
+  const messages = [
+    ...steps,
+    ...huge,
+    0.1,
+    0.3,
+    0.31,
+    149,
+    150,
+    151,
+    SAFE,
+    -SAFE,
+    1e21,
+    3e21,
+    1e23,
+    -1e21,
+  ];
   return relatives(random, () => ({ schema: combined(random, leaf) }), messages);
 }
 
@@ -238,6 +255,26 @@ function recursion(random) {
   );
 }
 
+/** Types that require each other, so that only some ways lead to a finite message. */
+function cycles(random) {
+  const ref = () => ({ $ref: `#/$defs/${random.below(3)}` });
+  const holding = (properties) => ({
+    type: 'object',
+    properties,
+    required: Object.keys(properties),
+  });
+  const branch = () => holding(random.chance(0.7) ? { a: ref() } : { b: random.pick(LEAVES) });
+  const definition = () => ({
+    schema: {
+      ...holding({ a: ref(), b: ref(), n: random.pick(LEAVES) }),
+      $defs: { ...random.list(3, 3, () => ({ anyOf: random.list(1, 2, branch) })) },
+    },
+  });
+  const chains = [1, 2, 'a'].flatMap((b) => [{ b }, { a: { b } }, { a: { a: { b } } }]);
+  const messages = chains.flatMap((a) => chains.flatMap((b) => [1, 'a'].map((n) => ({ a, b, n }))));
+  return relatives(random, definition, messages);
+}
+
 /** Every keyword of every draft, with references into another document. */
 function anything(random) {
   const { definitions } = relatives(random, () => schemaWithRefs(random));
@@ -256,5 +293,6 @@ export const FAMILIES = {
   objects,
   'unions, with and without constants': unions,
   recursion,
+  'recursion that is required': cycles,
   'any keyword of any draft': anything,
 };

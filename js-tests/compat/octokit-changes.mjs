@@ -156,7 +156,7 @@ export function* octokitChanges(count) {
     prepare?.(place);
     const deployed = definition();
     edit(place, random);
-    yield { name: `${kind}, in ${file} for ${name}`, isShared, deployed, proposed: definition() };
+    yield { name: `${kind}, in ${file} for ${name}`, deployed, proposed: definition() };
     number++;
   }
 }

@@ -26,11 +26,8 @@ function tryDefine(options) {
   }
 }
 
-/** A message with a date or a bigint is published as the value that it decodes to. */
-function publishes(contract, text) {
-  const decoded = tryDecodeForConsume(text, contract);
-  return decoded.ok && tryEncodeForPublish(decoded.value, contract).ok;
-}
+/** Encode takes a date or a bigint in its form on the wire too. */
+const publishes = (contract, text) => tryEncodeForPublish(JSON.parse(text), contract).ok;
 
 /** Every two of the contracts are compared, and one pair's examples are tried on the others too. */
 function crossCheck({ definitions, messages }, seen) {

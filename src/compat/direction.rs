@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use serde_json::value::to_raw_value;
 
 use super::prover::{Gap, Prover};
 use super::sets::{ANYTHING, Sample, Set, Step};
@@ -12,6 +13,9 @@ use crate::contract::{Field, UnknownFields};
 use crate::json::escape_segment;
 use crate::report::{Code, Issue, Rejection};
 use crate::schema::items;
+
+/// Every finding has a copy of its example. Past this, no more are listed for a version.
+const MOST_EXAMPLE_BYTES: usize = 2 << 20;
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
     allows fields that it does not declare. Deploy unknownFields: 'reject-on-publish' first.";
@@ -133,7 +137,7 @@ impl Direction<'_> {
         let path: String =
             field.path.iter().map(|key| format!("/{}", escape_segment(key))).collect();
         vec![Finding {
-            example: refusal.map(|(_, example)| example),
+            example: refusal.and_then(|(_, example)| to_raw_value(&example).ok()),
             ..self.finding(FindingCode::UnsupportedVersion, version.number, &path, message)
         }]
     }
@@ -163,11 +167,15 @@ impl Direction<'_> {
         }
         // An example with a single fault shows that fault best.
         refusals.sort_by_key(|(rejection, _)| rejection.issues.len());
-        let (mut findings, mut said) = (Vec::new(), BTreeSet::new());
+        let (mut findings, mut said, mut example_bytes) = (Vec::new(), BTreeSet::new(), 0);
         for (rejection, example) in &refusals {
+            let text = to_raw_value(example).expect("a value is JSON");
             for issue in &rejection.issues {
-                if said.insert((&issue.path, &issue.message)) {
-                    findings.push(self.refused(version, rejection.code, issue, example));
+                if example_bytes < MOST_EXAMPLE_BYTES && said.insert((&issue.path, &issue.message))
+                {
+                    example_bytes += text.get().len();
+                    let finding = self.refused(version, rejection.code, issue, example);
+                    findings.push(Finding { example: Some(text.clone()), ..finding });
                 }
             }
         }
@@ -197,7 +205,6 @@ impl Direction<'_> {
         );
         Finding {
             hint: self.open_schema_hint(version, &issue.path, example),
-            example: Some(example.clone()),
             ..self.finding(code, version.number, &issue.path, message)
         }
     }

@@ -14,7 +14,7 @@ mod tests;
 mod wasm;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::contract::{Definition, DefinitionError};
 use budget::Budget;
@@ -25,7 +25,7 @@ use side::Side;
 
 /// Beyond what grows in proportion to the two files, these bound a check to under a second.
 const STEPS_TO_PREPARE: usize = 2_000_000;
-const STEPS_PER_DIRECTION: usize = 12_000_000;
+const STEPS_PER_DIRECTION: usize = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -68,7 +68,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub example: Option<Value>,
+    pub example: Option<Box<RawValue>>,
 }
 
 #[derive(Debug, Serialize)]

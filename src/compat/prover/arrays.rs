@@ -1,10 +1,14 @@
 //! Finds an array for a case, item by item. It gets no more items than it must have.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::case::Case;
-use super::{Answer, Prover};
+use super::{Answer, MOST_NESTED, Prover};
 use crate::compat::sets::{ANYTHING, Rule, Sample, Set, Shape, Step};
+
+/// How many items may change their values, so that one more can differ from them all.
+const MOST_SWAPS: usize = 16;
 
 /// What a case says about an array as a whole.
 #[derive(Default)]
@@ -31,23 +35,20 @@ struct Demand {
 impl Prover {
     pub(super) fn array(&mut self, case: &Case) -> Answer {
         let Some(layout) = self.layout(case) else { return Answer::Empty };
-        let is_impossible = layout.demands.iter().any(|&it| self.is_unmet(case, &layout, it))
-            || layout.limits.iter().any(|&(limit, values)| {
-                let forced = self.count_items(case, &layout, 0..layout.shortest, &[!values], true);
-                forced >= limit
-            });
-        if is_impossible {
+        if self.miscounts(case, &layout) {
             return Answer::Empty;
         }
-        if layout.demands.is_empty() && layout.unique != Some(false) {
-            return self.items(case, &layout);
+        let answer = self.meeting(case, &layout.demands);
+        if layout.unique != Some(false) || answer.is_empty() {
+            return answer;
         }
-        let twins =
-            if layout.unique == Some(false) { self.twins(case, &layout) } else { Ok(ANYTHING) };
-        match twins {
-            Ok(twins) => {
-                self.with_demands_met(case, &layout, twins).map_or(Answer::Unknown, Answer::Example)
-            }
+        // Only one pair of twins is tried, so a failure after this proves nothing.
+        match self.twins(case, &layout).map(|twins| self.case_with(case, twins)) {
+            Ok(Some(case)) => self
+                .meeting(&case, &layout.demands)
+                .example()
+                .map_or(Answer::Unknown, Answer::Example),
+            Ok(None) => Answer::Unknown,
             Err(why) => why,
         }
     }
@@ -94,31 +95,27 @@ impl Prover {
         self.ask_inside(&[&child, more].concat())
     }
 
-    /// How many of these items are proved to be outside the sets, or else how many are not.
-    fn count_items(
-        &mut self,
-        case: &Case,
-        layout: &Layout,
-        indexes: std::ops::Range<usize>,
-        sets: &[Set],
-        counts_outside: bool,
-    ) -> usize {
-        let tail = layout.tail.clamp(indexes.start, indexes.end.max(indexes.start));
-        let weighted = (indexes.start..tail)
-            .map(|index| (index, 1))
-            .chain([(tail, indexes.end.saturating_sub(tail))]);
-        let counted = weighted
-            .filter(|&(index, _)| self.item(case, index, sets).is_empty() == counts_outside);
-        counted.map(|(_, weight)| weight).sum()
-    }
-
-    fn is_unmet(&mut self, case: &Case, layout: &Layout, demand: Demand) -> bool {
-        let mut possible =
-            |sets: &[Set]| self.count_items(case, layout, demand.from..layout.longest, sets, false);
-        possible(&[demand.values]) < demand.count
-            || layout.limits.iter().any(|&(limit, limited)| {
-                possible(&[demand.values, !limited]).saturating_add(limit - 1) < demand.count
-            })
+    /// True only if a demand cannot get its items, or a limit must be passed.
+    fn miscounts(&mut self, case: &Case, layout: &Layout) -> bool {
+        // How many of the items at these indexes may be in all of the sets.
+        let mut possible = |from: usize, end: usize, sets: &[Set]| -> usize {
+            let tail = layout.tail.min(end).max(from);
+            let runs =
+                (from..tail).map(|index| (index, 1)).chain([(tail, end.saturating_sub(tail))]);
+            let open = runs.filter(|&(index, _)| !self.item(case, index, sets).is_empty());
+            open.map(|(_, length)| length).sum()
+        };
+        let Layout { shortest, longest, demands, limits, .. } = layout;
+        let is_unmet = demands.iter().any(|&Demand { from, count, values }| {
+            possible(from, *longest, &[values]) < count
+                || limits.iter().any(|&(limit, limited)| {
+                    possible(from, *longest, &[values, !limited]).saturating_add(limit - 1) < count
+                })
+        });
+        is_unmet
+            || limits
+                .iter()
+                .any(|&(limit, limited)| shortest - possible(0, *shortest, &[!limited]) >= limit)
     }
 
     /// The arrays that have one certain value at two certain indexes.
@@ -143,53 +140,103 @@ impl Prover {
         Err(why)
     }
 
-    /// Each demand takes the first items that suit it, so a failure here proves nothing.
-    fn with_demands_met(&mut self, case: &Case, layout: &Layout, twins: Set) -> Option<Sample> {
-        let mut case = self.case_with(case, twins)?;
-        let mut tail = layout.tail + 2;
-        for &Demand { from, mut count, values } in &layout.demands {
-            tail = tail.saturating_add(count);
-            for index in from..layout.longest.min(tail) {
-                if count == 0 || self.budget.is_spent() {
-                    break;
-                }
-                if let Answer::Example(_) = self.item(&case, index, &[values]) {
-                    let item = self.sets.having(&Step::Index(index), values);
-                    self.assume(&mut case, item).then_some(())?;
-                    count -= 1;
-                }
+    /// Tries each index for the first item that is demanded. In the tail, one is as good as any.
+    fn meeting(&mut self, case: &Case, demands: &[Demand]) -> Answer {
+        let Some(layout) = self.layout(case) else { return Answer::Empty };
+        let Some((&Demand { from, count, values }, others)) = demands.split_first() else {
+            return if self.miscounts(case, &layout) {
+                Answer::Empty
+            } else {
+                self.items(case, &layout)
+            };
+        };
+        let mut answer = Answer::Empty;
+        for index in from..layout.longest.min(layout.tail.max(from) + 1) {
+            if self.budget.is_spent() || self.nesting >= MOST_NESTED / 2 {
+                return Answer::Unknown;
+            }
+            let item = self.sets.having(&Step::Index(index), values);
+            let Some(case) = self.case_with(case, item) else { continue };
+            let rest = (count > 1).then_some(Demand { from: index + 1, count: count - 1, values });
+            self.nesting += 1;
+            let found = self.meeting(&case, &[rest.as_slice(), others].concat());
+            self.nesting -= 1;
+            match found {
+                Answer::Example(_) => return found,
+                Answer::Unknown => answer = found,
+                Answer::Empty => {}
             }
         }
-        let layout = self.layout(&case)?;
-        self.items(&case, &layout).example()
+        answer
     }
 
     fn items(&mut self, case: &Case, layout: &Layout) -> Answer {
-        let unlimited = Vec::from_iter(layout.limits.iter().map(|&(_, limited)| !limited));
         let mut items: Vec<Sample> = Vec::new();
-        while items.len() < layout.shortest && self.budget.spend(1) {
+        while items.len() < layout.shortest && self.budget.spend(10) {
             let index = items.len();
-            let mut unused = ANYTHING;
-            if layout.unique == Some(true) {
-                if !self.budget.spend(items.iter().map(|item| 8 + item.bytes.min(1 << 16)).sum()) {
-                    break;
+            let answer = match layout.unique {
+                Some(true) => {
+                    self.distinct_item(case, layout, index, &mut items, &mut BTreeSet::new())
                 }
-                unused = !self.sets.listing(&items);
-            } else if index > layout.tail {
-                items.push(items[index - 1].clone());
-                continue;
-            }
-            let answer = match self.item(case, index, &[&unlimited[..], &[unused]].concat()) {
-                Answer::Example(item) => Answer::Example(item),
-                _ => self.item(case, index, &[unused]),
+                _ if index > layout.tail => Answer::Example(items[index - 1].clone()),
+                _ => self.item_within_limits(case, layout, index, ANYTHING),
             };
-            match answer {
-                Answer::Example(item) => items.push(item),
-                // Where all items have the same rules, no other choice would have left more values.
-                Answer::Empty if layout.tail == 0 => return Answer::Empty,
-                _ => return Answer::Unknown,
-            }
+            let Answer::Example(item) = answer else { return answer };
+            items.push(item);
         }
         Answer::Example(Shape::Array(Rc::new(items)).into())
+    }
+
+    /// If it can, one that counts towards no limit.
+    fn item_within_limits(
+        &mut self,
+        case: &Case,
+        layout: &Layout,
+        index: usize,
+        values: Set,
+    ) -> Answer {
+        let uncounted = layout.limits.iter().map(|&(_, limited)| !limited);
+        match self.item(case, index, &Vec::from_iter(uncounted.chain([values]))) {
+            Answer::Example(item) => Answer::Example(item),
+            _ => self.item(case, index, &[values]),
+        }
+    }
+
+    /// A value for `index` that no other item has. It may take one from an item that can do with
+    /// another. If none can, the items that were asked have too few values between them.
+    fn distinct_item(
+        &mut self,
+        case: &Case,
+        layout: &Layout,
+        index: usize,
+        items: &mut [Sample],
+        asked: &mut BTreeSet<usize>,
+    ) -> Answer {
+        if !self.budget.spend(items.iter().map(|item| 8 + item.bytes.min(1 << 16)).sum()) {
+            return Answer::Unknown;
+        }
+        let unused = !self.sets.listing(items);
+        let mut answer = self.item_within_limits(case, layout, index, unused);
+        // Items that all have the same rules gain nothing by swapping.
+        if !answer.is_empty() || layout.tail == 0 {
+            return answer;
+        }
+        for other in 0..items.len() {
+            let wanted = self.sets.listing(&items[other..=other]);
+            if self.item(case, index, &[wanted]).is_empty() || !asked.insert(other) {
+                continue;
+            }
+            if asked.len() > MOST_SWAPS {
+                return Answer::Unknown;
+            }
+            match self.distinct_item(case, layout, other, items, asked) {
+                Answer::Example(instead) => {
+                    return Answer::Example(std::mem::replace(&mut items[other], instead));
+                }
+                Answer::Unknown => answer = Answer::Unknown,
+                Answer::Empty => {}
+            }
+        }
+        answer
     }
 }

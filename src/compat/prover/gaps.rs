@@ -4,7 +4,8 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
-use super::case::{Case, DeadEnds, Seen};
+use super::case::Case;
+use super::search::{DeadEnds, Seen};
 use super::{Answer, FAIR_TRY, Prover, Question, normal};
 use crate::compat::sets::{Rule, Sample, Set, Sort, Step};
 use crate::json::{MAX_DEPTH, escape_segment};

@@ -24,6 +24,7 @@ impl Prover {
         if matches!(term.rule, Rule::Opaque(..)) {
             return true;
         }
+        self.budget.spend(1);
         self.nesting += 1;
         let meets = self.meets(sample, &term);
         self.nesting -= 1;

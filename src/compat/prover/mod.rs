@@ -1,16 +1,18 @@
 //! Answers one question: is there a value that is in all of these sets? A change is safe where
 //! there is none that is in what is sent and in the complement of what is accepted.
 //!
-//! `case` splits the question at its unions, and `strings`, `numbers`, `objects` and `arrays` each
+//! `search` splits it into each `case`, and `strings`, `numbers`, `objects` and `arrays` each
 //! answer what is left for their sort. `gaps` lists the places where two sets part.
 
 mod arrays;
 mod case;
+mod divisors;
 mod formats;
 mod gaps;
 mod membership;
 mod numbers;
 mod objects;
+mod search;
 mod strings;
 mod text_search;
 
@@ -27,7 +29,7 @@ const DEEPEST: usize = 12;
 /// How deep intersections and unions are followed, all levels of a message together.
 const MOST_NESTED: usize = 600;
 /// What a question costs that has not been asked before.
-const QUESTION: usize = 20;
+const QUESTION: usize = 40;
 /// A question that ran out of budget is asked again only if it had less than this.
 const FAIR_TRY: usize = 50_000;
 
