@@ -62,16 +62,13 @@ async function throughput() {
       const jobs = [bareJob(client, writes), job];
       const bytes = [];
       for (const each of jobs) bytes.push(await bytesPerJob(each));
+      const row = { 'Job on Redis': `${name}, ${clientName}`, Bytes: bytes[1] };
       for (const lanes of [1, 64]) {
         const [bare, ours] = await inTurns(lanes, jobs, Number(flags.rounds));
-        rows.push({
-          'Job on Redis': `${name}, ${clientName}`,
-          'In flight': lanes,
-          'Jobs a second': Math.round(median(ours)),
-          'Ratio to peer': ratio(ours, bare),
-          Bytes: bytes[1],
-        });
+        row[`${lanes} in flight`] = ratio(ours, bare);
+        if (lanes === 64) row['Jobs/s at 64'] = Math.round(median(ours));
       }
+      rows.push(row);
     }
   }
   return rows;

@@ -8,7 +8,7 @@ export interface IoRedis {
   callBuffer: unknown;
 }
 
-/** A client, a cluster, a pool or a sentinel of node-redis, from version 5. */
+/** A client or a cluster of node-redis, from version 5. */
 export interface NodeRedis {
   readonly isOpen: boolean;
   withCommandOptions: unknown;
