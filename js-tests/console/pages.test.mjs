@@ -40,6 +40,13 @@ test("the overview has each consumer's health, and a plot with the same in words
   assert.match(verdicts(overdue)[0], /^Overdue\. It was due 3 h ago.*Error HTTP 503/);
 });
 
+test('the plot counts each delivery of a week once', async () => {
+  let hoursAgo;
+  const system = billing({ store: memoryStore({ now: () => Date.now() - hoursAgo * 3_600_000 }) });
+  for (hoursAgo = 167; hoursAgo > 0; hoursAgo--) await system.run();
+  assert.match((await consoleOf(system).get('?within=7d')).text, /retried167 completed/);
+});
+
 test('the overview says when it has not counted every job, and links to a page that has', async () => {
   const one = {
     consumer: 'billing',

@@ -1,6 +1,7 @@
 // How every consumer is doing, or one.
 import { checkName } from '../../options.js';
 import type { OutcomeCounts } from '../../store/outcomes.js';
+import type { Store } from '../../store/store.js';
 import { runningNotices } from '../actions/progress.js';
 import { card, emptyNote, notice, tabs } from '../components.js';
 import { SPANS, spanOf } from '../filter.js';
@@ -29,8 +30,9 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   const [stepMs, tickMs] = SCALES[within].map((minutes) => minutes * 60_000);
   const [all, outcomes, causes] = await Promise.all([
     store.health({ consumer, newestJobs: NEWEST_JOBS }),
-    store.outcomes({ consumer, since, stepMs }),
-    store.deadLetters.summary({ consumer }),
+    outcomesInHalves(store, { consumer, since, stepMs }),
+    // Counting a week's outcomes takes all the time that a page has.
+    within === '7d' ? [] : store.deadLetters.summary({ consumer }),
   ]);
   if (consumer !== undefined && all.length === 0) {
     throw new Refusal(404, `The store has no record of a consumer named ${consumer}.`);
@@ -68,6 +70,19 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
       overdueJobs(all),
     ],
   };
+}
+
+/** A database counts a span on one core, so two halves at once take about half as long. */
+async function outcomesInHalves(
+  store: Store,
+  span: { consumer: string | undefined; since: Date; stepMs: number },
+) {
+  const middle = Math.round((span.since.getTime() + Date.now()) / 2 / span.stepMs) * span.stepMs;
+  const halves = await Promise.all([
+    store.outcomes({ ...span, until: new Date(middle - 1) }),
+    store.outcomes({ ...span, since: new Date(middle), until: new Date() }),
+  ]);
+  return halves.flat();
 }
 
 export async function healthOfAllJobs({ store }: Visit): Promise<Page> {
