@@ -4,9 +4,10 @@ const { propertyIsEnumerable: isEnumerable } = Object.prototype;
 
 /** What `object` is, in the words of src/report/wording.rs, or undefined if it is plain data. */
 export function whyNotData(object: object): string | undefined {
+  // Read first, since V8 then knows the object's layout and need not look its prototype up.
+  const hasToJson = typeof (object as { toJSON?: unknown }).toJSON === 'function';
   const kind = Array.isArray(object) ? undefined : whyNotRecord(object);
-  if (kind !== undefined) return kind;
-  return typeof (object as { toJSON?: unknown }).toJSON === 'function' ? 'toJSON' : undefined;
+  return kind ?? (hasToJson ? 'toJSON' : undefined);
 }
 
 function whyNotRecord(object: object): string | undefined {
