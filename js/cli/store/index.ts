@@ -1,6 +1,6 @@
 import type { Command } from '../command.js';
 import { correct } from './correct.js';
-import { discard, list, show, summary } from './dead-letters.js';
+import { causes, discard, list, show, summary } from './dead-letters.js';
 import { history } from './history.js';
 import { redrive } from './redrive.js';
 import { resolve } from './resolve.js';
@@ -12,6 +12,7 @@ export const storeCommands: Command[] = [
   status,
   history,
   summary,
+  causes,
   list,
   show,
   resolve,

@@ -1,5 +1,6 @@
 // The dead letters that a filter selects: their causes, and the newest of them.
-import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { totalOf } from '../../store/cause.js';
+import type { DeadLetterCause } from '../../store/groups.js';
 import { runningNotices } from '../actions/progress.js';
 import {
   button,
@@ -36,7 +37,7 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
   if (!state) throw new Refusal(400, `A state is one of ${STATES.join(', ')}.`);
   const after = query.after === undefined ? undefined : digits(query.after, 'An id');
   const [groups, found] = await Promise.all([
-    store.deadLetters.summary(filter),
+    store.deadLetters.causes(filter),
     store.deadLetters.list({ ...filter, state, order: 'newest', after, limit: PAGE_SIZE + 1 }),
   ]);
   const letters = found.slice(0, PAGE_SIZE);
@@ -80,7 +81,7 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
   };
 }
 
-function causes(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Content {
+function causes(groups: readonly DeadLetterCause[], parameters: FilterParameters): Content {
   if (groups.length === 0) return undefined;
   const isCut = groups.length > MOST_CAUSES;
   const { meaning, cure } = explanationOf(groups[0].reason);
@@ -97,7 +98,7 @@ function causes(groups: readonly DeadLetterGroup[], parameters: FilterParameters
 
 function filterForm(
   parameters: FilterParameters,
-  groups: readonly DeadLetterGroup[],
+  groups: readonly DeadLetterCause[],
   state: string,
 ): Content {
   const { consumer, reason, subject = '', within, ...others } = parameters;
