@@ -65,9 +65,7 @@ async function openPool(connectionString: string) {
 async function openFolder(folder: string, mayCreate: boolean) {
   // The text is not quoted back, since it may hold a password.
   if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
-    throw new UsageError(
-      'The database must be a postgres:// URL or a PGlite folder, or a redis:// URL',
-    );
+    throw new UsageError('The database must be a postgres:// or redis:// URL, or a PGlite folder');
   }
   if (!existsSync(join(folder, 'PG_VERSION'))) prepareFolder(folder, mayCreate);
   // PGlite takes no lock, and a second process would damage the folder. This file is the only sign.
