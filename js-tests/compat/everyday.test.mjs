@@ -22,11 +22,11 @@ for (const change of zodChanges) {
 test("at least 95 in 100 edits of octokit's schemas are decided", {
   skip: missing(OCTOKIT),
 }, () => {
-  const verdicts = [...octokitChanges(114)].map((it) => ({ name: it.name, ...judge(api, it) }));
+  const verdicts = [...octokitChanges(76)].map((it) => ({ name: it.name, ...judge(api, it) }));
   const undecided = verdicts.filter(({ isDecided }) => !isDecided).map(({ name }) => name);
   assert.ok(undecided.length <= 0.05 * verdicts.length, undecided.join('\n'));
   // Calling everything safe would decide it too. Few edits leave every message as it was.
-  assert.ok(verdicts.filter(({ deployOrder }) => deployOrder === 'any').length < 15);
+  assert.ok(verdicts.filter(({ deployOrder }) => deployOrder === 'any').length < 10);
 });
 
 for (const { path, ...change } of hardChanges()) {

@@ -156,7 +156,21 @@ impl Prover {
     pub(super) fn one_of(&mut self, case: &Case, listed: impl Iterator<Item = Sample>) -> Answer {
         let choices = case.choices.iter().map(|choice| choice.set);
         let sets = Vec::from_iter(case.rules.iter().copied().chain(choices));
-        let mut listed = listed.filter(|sample| sample.sort() == case.sort);
-        listed.find(|sample| self.is_in_all(sample, &sets)).map_or(Answer::Empty, Answer::Example)
+        let mut answer = Answer::Empty;
+        for sample in listed.filter(|sample| sample.sort() == case.sort) {
+            if self.is_in_all(&sample, &sets) {
+                let is_small = self.is_small(&sample);
+                answer = Answer::Example(sample);
+                if is_small {
+                    break;
+                }
+            }
+        }
+        answer
+    }
+
+    /// Whether an example leaves room for the rest of a message. If not, another is looked for.
+    pub(super) fn is_small(&self, sample: &Sample) -> bool {
+        sample.bytes <= self.max_bytes / 4
     }
 }

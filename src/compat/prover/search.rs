@@ -23,10 +23,12 @@ impl Prover {
     pub(super) fn search(&mut self, question: &[Set]) -> Answer {
         let mut answer = Answer::Empty;
         for sort in Sort::ALL {
-            match self.case(sort, question).map(|case| self.split(case, question)) {
-                None | Some(Answer::Empty) => {}
-                Some(Answer::Unknown) => answer = Answer::Unknown,
-                Some(example) => return example,
+            match (self.case(sort, question).map(|case| self.split(case, question)), &answer) {
+                (Some(Answer::Example(sample)), _) if self.is_small(&sample) => {
+                    return Answer::Example(sample);
+                }
+                (None | Some(Answer::Empty), _) | (_, Answer::Example(_)) => {}
+                (Some(other), _) => answer = other,
             }
         }
         answer
