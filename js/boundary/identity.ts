@@ -103,11 +103,12 @@ function read(message: unknown, settings: ContractFile, version: number | undefi
   const fields = keyFields(settings, version);
   const key = fields?.map((name) => readField(message, name));
   const subject = subjectField(settings, version);
-  const identifiers = [...(fields ?? []), ...(settings.auditFields ?? [])].flatMap((name) => {
+  const identifiers: [string, Identifiers[string]][] = [];
+  for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
     const value = readField(message, name);
-    if (typeof value === 'string') return [[name, value.slice(0, MAX_IDENTIFIER_LENGTH)]];
-    return typeof value === 'number' || typeof value === 'boolean' ? [[name, value]] : [];
-  });
+    if (typeof value === 'string') identifiers.push([name, value.slice(0, MAX_IDENTIFIER_LENGTH)]);
+    if (typeof value === 'number' || typeof value === 'boolean') identifiers.push([name, value]);
+  }
   return {
     version,
     key: key?.includes(undefined) ? undefined : key,

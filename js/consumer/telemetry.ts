@@ -72,7 +72,7 @@ export function observe(consumer: string, delivery: Delivery): Observation | und
 
     const finish = (record: AuditRecord, isNewDeadLetter: boolean) => {
       const now = performance.now();
-      const attributes = { ...common, ...outcomeAttributes(record) };
+      const attributes = Object.assign(outcomeAttributes(record), common);
       consumed.add(1, attributes);
       duration.record((now - startedAt) / 1000, attributes);
       if (record.event === 'completed') completion.record((now - claimedAt) / 1000, common);
