@@ -60,8 +60,14 @@ test('one run tells what was added, removed, and changed through a shared file',
     'paid.json': 'changed consumers-first s/common/state.yaml',
     'sent.json': 'changed consumers-first s/common/state.yaml',
   });
-  const totals = { contracts: 6, unchanged: 1, added: 1, changed: 3, removed: 1, unreadable: 0 };
-  assert.deepEqual(result.json().at(-1), { type: 'summary', ...totals, failed: 4 });
+  const totals = { contracts: 6, unchanged: 1, added: 1, changed: 3, removed: 1 };
+  assert.deepEqual(result.json().at(-1), {
+    type: 'summary',
+    ...totals,
+    mended: 0,
+    unreadable: 0,
+    failed: 4,
+  });
   assert.equal(run('compat s --against HEAD --format json').stdout, result.stdout);
   assert.equal(run('compat s --against HEAD --allow consumers-first --allow removed').status, 0);
   const shown = onTerminal('compat s --against HEAD').split('\r\x1b[K');
@@ -143,13 +149,13 @@ test('a file that cannot be read is a finding, and hides no other', (t) => {
     'common/state.yaml',
     'cut.json',
     'gone.json',
-    'mended.json#a',
     'paid.json',
     'sent.json',
   ];
   assert.deepEqual(outcomes(result), {
     ...Object.fromEntries(unreadable.map((location) => [location, 'unreadable'])),
     'api.json#b': 'changed none',
+    'mended.json#a': 'mended',
   });
   const { stdout } = run('compat old new --exclude api.json#a --exclude new/cut.json');
   assert.match(stdout, /also in paid\.json, sent\.json\n.*as deployed, old\/mended\.json:1/s);
@@ -302,4 +308,79 @@ test('a wrong call exits with 2, and a folder without contracts does not pass', 
   write({ 'new/a.json': { type: 'string' } });
   const { status, stderr } = run('compat new --against HEAD');
   assert.deepEqual([status, stderr], [0, 'warning: new does not exist at HEAD, so all is new\n']);
+});
+
+test('a mended contract cannot be compared, and a mended example is no removal', (t) => {
+  const { run, write } = repository(t, { 's/a.json': '{"type":"string",}', 's/e.json': '{"a":' });
+  write({ 's/a.json': { type: 'string' }, 's/e.json': { a: 1 } });
+  assert.deepEqual(outcomes(run('compat s --against HEAD --json')), { 'a.json': 'mended' });
+  const { status, stdout } = run('compat s --against HEAD');
+  assert.equal(status, 1);
+  assert.match(stdout, /at HEAD, s\/a\.json:1:18: MALFORMED_JSON.*\n.*--allow mended/);
+  const allowed = run('compat s --against HEAD --allow mended');
+  assert.equal(allowed.status, 0);
+  assert.match(allowed.stdout, /^mended +a\.json +allowed\n.*Not compared.*1 mended\. Passed/s);
+});
+
+test('a file that breaks is no removal, also with # in its name', (t) => {
+  const { run } = project(t, {
+    ...under('old/c#', { 'api.json': api({ a: {} }), 'b.json': { type: 'string' } }),
+    ...under('new/c#', { 'api.json': '{', 'b.json': { type: 'strng' } }),
+  });
+  assert.deepEqual(outcomes(run('compat old new --json')), {
+    'c#/api.json': 'unreadable',
+    'c#/b.json': 'unreadable',
+  });
+});
+
+test('a schema that moves and changes is followed by its title, or by the id of draft 4', (t) => {
+  const $schema = 'http://json-schema.org/draft-04/schema#';
+  const { run } = project(t, {
+    'old/a.json': { title: 'Paid', type: 'string' },
+    'new/b.json': { title: 'Paid', type: 'number' },
+    'old/c.json': { $schema, id: 'urn:sent', type: 'string' },
+    'new/d.json': { $schema, id: 'urn:sent', type: 'number' },
+    'old/orders/created.json': { type: 'null' },
+    'new/users/created.json': { type: 'boolean' },
+  });
+  assert.deepEqual(outcomes(run('compat old new --json')), {
+    'b.json': 'changed none a.json',
+    'd.json': 'changed none c.json',
+    'orders/created.json': 'removed',
+    'users/created.json': 'added',
+  });
+});
+
+test('messages in files of their own are named after those, and not paired by position', (t) => {
+  const side = (...names) => ({
+    'api.json': {
+      asyncapi: '2.6.0',
+      channels: { c: { publish: { message: { oneOf: names.map(($ref) => ({ $ref })) } } } },
+    },
+    'paid.yaml': 'payload: { const: 1 }',
+    'sent.yaml': 'payload: { const: 2 }',
+  });
+  const { run } = project(t, {
+    ...under('old', side('paid.yaml')),
+    ...under('new', side('sent.yaml', 'paid.yaml')),
+  });
+  assert.deepEqual(outcomes(run('compat old new --json')), { 'api.json#sent': 'added' });
+});
+
+test('a schema of a list is found, whatever else it says', (t) => {
+  const list = (type) => ({ type: 'array', items: { type }, javaType: 'Ids' });
+  const { run } = project(t, { 'old/a.json': list('string'), 'new/a.json': list('null') });
+  assert.deepEqual(outcomes(run('compat old new --json')), { 'a.json': 'changed none' });
+});
+
+test('annotations name files from the top of their repository, wherever the command runs', (t) => {
+  const { cwd, write } = repository(t, { 's/a.json': { type: 'string' } });
+  write({ 's/a.json': { type: 'number' } });
+  for (const from of [join(cwd, 's'), project(t, {}).cwd]) {
+    for (const operand of ['s', 's/a.json']) {
+      const args = [bin, 'compat', join(cwd, operand), '--against=HEAD', '--format=github'];
+      const { stdout } = spawnSync(process.execPath, args, { cwd: from, encoding: 'utf8' });
+      assert.match(stdout, /^::error file=s\/a\.json,/);
+    }
+  }
 });

@@ -187,3 +187,12 @@ test('references that fan out and come round again are each bundled once', async
   assert.equal(Object.keys(contract.toJSON().refs).length, size);
   assert.deepEqual(verdicts(contract, { a: { b: {} } }, { a: { b: 1 } }), [true, false]);
 });
+
+test('a tuple of draft 7 in a schema that names no draft is told the cure', async (t) => {
+  const tuple = { type: 'array', items: [{ type: 'string' }] };
+  const $schema = 'https://json-schema.org/draft/2020-12/schema';
+  const { load } = folder(t, { 'a.json': tuple, 'b.json': { $schema, ...tuple } });
+  await assert.rejects(load('a.json'), /prefixItems.*--draft/);
+  await assert.rejects(load('b.json'), /prefixItems$/);
+  assert.deepEqual(verdicts(await load('a.json', { draft: 7 }), ['a', 1], [1]), [true, false]);
+});

@@ -3,10 +3,10 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import type { Contract } from '../boundary/contract/contract-types.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
 import { defineCommand, EXIT } from './command.js';
-import { count, describeFailure } from './failure.js';
+import { describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
-import { type Result, table } from './output.js';
+import { count, type Result, table } from './output.js';
 import {
   MESSAGES_HELP,
   MESSAGES_OPTIONS,
@@ -20,7 +20,6 @@ export const check = defineCommand({
   operands: ['CONTRACT', '[FILE...]'],
   options: {
     publish: { type: 'boolean', help: 'Also apply the rules that only producers are held to' },
-    lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
     ...MESSAGES_OPTIONS,
     quiet: { type: 'boolean', short: 'q', help: 'Print only the summary' },
     ...CONTRACT_OPTIONS,

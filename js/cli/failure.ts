@@ -6,8 +6,6 @@ import { fileHint } from './file-hints.js';
 import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 
-export const count = new Intl.NumberFormat('en-US').format;
-
 /** A refused message, as `--json` prints it and as people read it. */
 export function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result {
   const { file, line, body, deadLetterId, messageId } = saved;

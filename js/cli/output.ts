@@ -28,6 +28,8 @@ export interface Output {
 const PROGRESS_EVERY_MS = 100;
 const ERASE_LINE = '\r\x1b[K';
 
+export const count = new Intl.NumberFormat('en-US').format;
+
 /** Lines up the cells of `rows` in columns. */
 export function table(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map(printable));

@@ -23,6 +23,7 @@ export const MESSAGES_HELP = [
 ];
 
 export const MESSAGES_OPTIONS = {
+  lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
   array: { type: 'boolean', help: 'Take each item of a JSON array as a message' },
 } as const;
 

@@ -3,10 +3,10 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { bindingOf } from '../boundary/contract/contract.js';
 import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
-import { count, describeFailure } from './failure.js';
+import { describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
-import { table } from './output.js';
+import { count, table } from './output.js';
 import {
   MESSAGES_HELP,
   MESSAGES_OPTIONS,

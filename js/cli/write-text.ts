@@ -7,15 +7,33 @@ export const OUT_OPTION = {
   out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
 } as const;
 
+interface Destination {
+  out: string | undefined;
+  facts: object;
+  output: Output;
+  mustBeNew?: boolean;
+}
+
 /** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
-export async function writeText(
-  text: string,
-  { out, facts, output }: { out: string | undefined; facts: object; output: Output },
-): Promise<void> {
+export async function writeText(text: string, { out, facts, output }: Destination): Promise<void> {
   const lines = text.trimEnd().split('\n').map(printable);
   const whole = `${lines.join('\n')}\n`;
   if (out === undefined) return output.result({ ...facts, text: whole }, lines);
-  await writeFile(out, whole).catch((error) => {
+  await save(whole, { out, facts, output });
+}
+
+/** Prints a contract file, or writes it to `out`. `--json` prints the file, or else `facts`. */
+export function writeContract(file: object, { out, ...rest }: Destination): Promise<void> {
+  const text = JSON.stringify(file, null, 2);
+  if (out === undefined) return rest.output.result(file, text.split('\n'));
+  return save(`${text}\n`, { out, ...rest });
+}
+
+async function save(
+  text: string,
+  { out, facts, output, mustBeNew }: Destination & { out: string },
+) {
+  await writeFile(out, text, { flag: mustBeNew ? 'wx' : 'w' }).catch((error) => {
     throw fileError(out, error);
   });
   await output.result({ ...facts, file: out }, [`Wrote ${out}`]);

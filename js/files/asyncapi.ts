@@ -8,6 +8,7 @@ import {
   type Members,
   type Place,
   placesIn,
+  stemOf,
   valueAt,
 } from './document.js';
 import { type Dialect, DRAFTS, type Draft, OPENAPI_3_0 } from './drafts.js';
@@ -17,7 +18,7 @@ import { cached, type Repository } from './repository.js';
 export interface Message {
   /** What names it after `#`: a name if it has one of its own, and otherwise a JSON Pointer. */
   fragment: string;
-  /** Each of its keys, its `name` and `messageId`, and the pointers that lead to it. */
+  /** Its keys or its file's name, its `name` and `messageId`, and the pointers that lead to it. */
   names: string[];
   place: Place;
   /** Its members, with its traits applied. */
@@ -55,7 +56,7 @@ export async function messagesOf(document: Document, repository: Repository): Pr
         return;
       }
       const members = await withTraits(place, major, repository);
-      const referred = place === listed ? undefined : keysOf(place.pointer).at(-1);
+      const referred = place !== listed && (keysOf(place.pointer).at(-1) ?? stemOf(place.document));
       const names = [key, members.messageId, members.name, referred, listed.pointer].filter(
         (name) => typeof name === 'string',
       );

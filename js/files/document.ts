@@ -1,6 +1,7 @@
 // One file of JSON or YAML, and places in it.
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { child } from '../boundary/contract/plain-schema.js';
@@ -54,6 +55,11 @@ export function innerDocument(place: Place): Document {
   const { document, pointer } = place;
   const lineOf = (inner: string) => document.lineOf(pointer + inner);
   return { ...document, value: valueAt(place), lineOf };
+}
+
+/** What names a schema or a message that has no name but its file's. */
+export function stemOf({ path }: Document): string {
+  return basename(path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
 }
 
 export function keysOf(pointer: string): string[] {

@@ -20,6 +20,8 @@ export interface FindOptions extends LoadOptions {
 interface Located {
   /** From the folder, with any fragment: `orders/asyncapi.yaml#OrderPlaced`. */
   location: string;
+  /** The location without its fragment. A file's name may have # in it too. */
+  name: string;
   /** As people are told it. */
   file: string;
 }
@@ -50,7 +52,7 @@ export async function findContracts(
     results.push(
       await contractOf(found.source, found.file).then(
         (contract) => ({ ...found, contract }),
-        (error: Error) => ({ location: found.location, file: found.file, error }),
+        (error: Error) => ({ ...found, error }),
       ),
     );
   }
@@ -68,7 +70,12 @@ export async function findSources(folder: string, options: FindOptions): Promise
   for (const [done, listed] of files.entries()) {
     onFile?.(done, files.length);
     const file = repository.nameOf(listed.path);
-    const unreadable = (error: Error) => ({ location: listed.name, file, error });
+    const unreadable = (error: Error) => ({
+      location: listed.name,
+      name: listed.name,
+      file,
+      error,
+    });
     const reading = readFile(listed, repository, isExpected?.(listed.name) === true);
     found.push(...(await reading.catch((error) => [unreadable(error)])));
   }
@@ -92,7 +99,7 @@ async function readFile(
   const found: Found[] = [];
 
   async function add(fragment: string, reading: Promise<Source>): Promise<void> {
-    const located = { location: fragment ? `${name}#${fragment}` : name, file };
+    const located = { location: fragment ? `${name}#${fragment}` : name, name, file };
     found.push(
       await reading.then(
         (source) => ({ ...located, kind: kind as Kind, source, isShared: false }),

@@ -32,7 +32,8 @@ function looksLikeSchema(value: unknown): boolean {
 
 function holdsParts(value: Members): boolean {
   const { properties, patternProperties, allOf, anyOf, oneOf } = value;
-  return [properties, patternProperties, allOf, anyOf, oneOf].some(holdsSchemas);
+  const items = value.type === 'array' && [value.items, value.prefixItems].flat();
+  return [properties, patternProperties, allOf, anyOf, oneOf, items].some(holdsSchemas);
 }
 
 /** For a file among others, such as examples and settings. Undefined unless it is sure. */

@@ -1,6 +1,5 @@
 // Makes a contract's definition from a contract file, a schema or an AsyncAPI message, and
 // remembers where each part of it was written.
-import { basename } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { defineContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractFile } from '../boundary/contract/contract-types.js';
@@ -16,9 +15,10 @@ import {
   type Place,
   placesIn,
   positionOf,
+  stemOf,
   valueAt,
 } from './document.js';
-import { type Dialect, dialectOf } from './drafts.js';
+import { type Dialect, dialectOf, draftOf } from './drafts.js';
 import { FileFault } from './file-errors.js';
 import { BASE_URI, joinUri } from './outline.js';
 import { addToIndex, type Index, type Repository } from './repository.js';
@@ -42,8 +42,7 @@ export async function fromSchema(place: Place, repository: Repository): Promise<
   const schema = await schemaIn(place);
   const { document, pointer } = place;
   const members: Members = Object(valueAt(schema));
-  const fileName = basename(document.path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
-  const name = keysOf(pointer).at(-1) || (text(members.title) ?? fileName);
+  const name = keysOf(pointer).at(-1) || (text(members.title) ?? stemOf(document));
   return bundled({ name, members, place, schema, dialect: dialectOf(document.value) }, repository);
 }
 
@@ -140,11 +139,13 @@ export async function contractOf(source: Source, file: string): Promise<Contract
     const place = inside(start, ...keysOf(percentDecode(pointer)));
     const position = await positionOf(place);
     const where = `${version && `version ${version}: `}at #${place.pointer}`;
+    const isGuess = what.includes('in draft 2020-12') && !draftOf(place.document.value);
+    const cure = isGuess ? '. Name an older draft with $schema or --draft' : '';
     // A contract file that is taken as written keeps the core's own words.
     const isAsWritten = source.definition === source.place.document.value;
     const fault = isAsWritten
       ? new FileFault({ file }, message, { cause })
-      : new FileFault(position, `${where}: ${what}`, { cause });
+      : new FileFault(position, `${where}: ${what}${cure}`, { cause });
     throw Object.assign(fault, { position });
   }
 }

@@ -1,4 +1,4 @@
-import { builtInContract } from './contract.js';
+import { uncheckedContract } from './contract.js';
 import type { Contract } from './contract-types.js';
 
 interface WeeklyDigestFields {
@@ -27,7 +27,7 @@ export interface UserReminder {
 
 const id = { type: 'string', minLength: 1 };
 
-export const weeklyDigest = /* @__PURE__ */ builtInContract({
+export const weeklyDigest = /* @__PURE__ */ uncheckedContract({
   name: 'weeklyDigest',
   versions: {
     1: {
@@ -40,7 +40,7 @@ export const weeklyDigest = /* @__PURE__ */ builtInContract({
   subject: 'customer_id',
 }) as Contract<WeeklyDigest, 'schema_version'>;
 
-export const userReminder = /* @__PURE__ */ builtInContract({
+export const userReminder = /* @__PURE__ */ uncheckedContract({
   name: 'userReminder',
   versions: {
     1: {
@@ -65,14 +65,14 @@ export const userReminder = /* @__PURE__ */ builtInContract({
 }) as Contract<UserReminder, 'schema_version'>;
 
 /** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
-export const anyJson = /* @__PURE__ */ builtInContract({
+export const anyJson = /* @__PURE__ */ uncheckedContract({
   name: 'JSON',
   schema: {},
   maxBytes: 16_777_216,
 });
 
 /** The same, with a name that says in an error that the fault is not the inner message's. */
-export const anyEnvelope = /* @__PURE__ */ builtInContract({
+export const anyEnvelope = /* @__PURE__ */ uncheckedContract({
   name: 'envelope',
   schema: {},
   maxBytes: 16_777_216,

@@ -42,10 +42,10 @@ export const defineContract = ((definition: ContractDefinition) => {
 }) as DefineContract;
 
 /**
- * For our own contracts, which are plain JSON and need no check, so that importing the package
- * converts and compiles nothing. The options must stand in the order of a contract file.
+ * Converts and compiles nothing: for our own contracts, so that importing the package is quick, and
+ * for the prover, which compiles its own. `toJSON()` keeps the order in which options are given.
  */
-export function builtInContract({ name, versions, schema, ...options }: ContractFile): Contract {
+export function uncheckedContract({ name, versions, schema, ...options }: ContractFile): Contract {
   const { versionField, ...last } = defaults;
   const file = deepFreeze({
     name,

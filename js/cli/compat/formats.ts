@@ -30,8 +30,8 @@ function text(report: Report): string[] {
 }
 
 /** The runner looks for commands in every line, so users' text stands only inside a command. */
-function github(report: Report): string[] {
-  const root = repositoryRoot('.') ?? '.';
+function github(report: Report, folder: string): string[] {
+  const root = repositoryRoot(folder) ?? repositoryRoot('.') ?? '.';
   const escaped = (text: string, special: RegExp) =>
     printable(text.replace(special, encodeURIComponent));
 

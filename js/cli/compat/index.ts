@@ -1,17 +1,19 @@
 import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Finding } from '../../boundary/compat.js';
 import { positionOf } from '../../files/document.js';
-import { type FindOptions, findSources } from '../../files/find-contracts.js';
+import { type FindOptions, type Found, findSources } from '../../files/find-contracts.js';
 import { checkOptions } from '../../files/load-contract.js';
 import { displayName } from '../../files/repository.js';
 import { defineCommand, EXIT, type ExitCode, UsageError } from '../command.js';
-import { count } from '../failure.js';
 import { CONTRACT_HELP, existingSource, FOLDER_OPTIONS, findOptions } from '../load-contract.js';
 import type { Output } from '../output.js';
+import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
-import { type Change, explain, judge, pairUp, prove } from './changes.js';
+import { type Change, explain, judge, prove } from './changes.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
+import { pairUp } from './pairs.js';
 import { ADVICE, createReport, describeFinding, passes } from './report.js';
 import { findSourcesAt, readSide, readSideAt, refsFor } from './sides.js';
 
@@ -20,7 +22,7 @@ const HEADINGS: Record<Finding['breaks'], string> = {
   'new-consumers': 'What new consumers would refuse from deployed producers:',
   both: 'What no deploy order makes safe:',
 };
-const ALLOWABLE = ['consumers-first', 'producers-first', 'removed'];
+const ALLOWABLE = ['consumers-first', 'producers-first', 'removed', 'mended'];
 
 interface Call {
   /** With `against`, the two are the same. */
@@ -47,7 +49,7 @@ export const compat = defineCommand({
       type: 'string',
       multiple: true,
       placeholder: 'ORDER',
-      help: 'Also exit with 0 for consumers-first, for producers-first, or for removed',
+      help: 'Also exit with 0 for consumers-first, producers-first, removed or mended',
     },
     format: { type: 'string', placeholder: 'NAME', help: 'text, github, markdown or json' },
     ...FOLDER_OPTIONS,
@@ -101,15 +103,20 @@ async function compareFolders(call: Call): Promise<ExitCode> {
     ? findSources(deployed, optionsFor(deployed, proposed, deployed))
     : findSourcesAt(against, deployed, optionsFor(deployed, proposed, against)));
   if (!before) output.warn(`warning: ${deployed} does not exist at ${against}, so all is new`);
-  const deployedFiles = new Set(
-    before?.flatMap((one) => (one.error ? [] : one.location.split('#')[0])),
-  );
+  const deployedFiles = new Set(before?.flatMap((one) => (one.error ? [] : one.name)));
   const after = await findSources(proposed, {
     ...optionsFor(proposed, deployed, proposed),
     isExpected: (name) => deployedFiles.has(name),
     isExcluded: (location) => ignored.has(location) || call.options.isExcluded?.(location) === true,
   });
-  const pairs = pairUp(before ?? [], after);
+  // A broken file that has been mended, and turns out to be no contract, was not removed.
+  const proposedFiles = new Set(after.map(({ name }) => name));
+  const wasNoContract = ({ error, name, location }: Found) =>
+    error &&
+    location === name &&
+    !proposedFiles.has(name) &&
+    statSync(join(proposed, name), { throwIfNoEntry: false })?.isFile();
+  const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
   // Or a mistyped folder would pass for ever.
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
 
@@ -122,7 +129,10 @@ async function compareFolders(call: Call): Promise<ExitCode> {
   await output.results(
     report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })),
   );
-  await output.result({ type: 'summary', ...report.totals }, FORMATS[call.format](report));
+  await output.result(
+    { type: 'summary', ...report.totals },
+    FORMATS[call.format](report, proposed),
+  );
   return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
 }
 
@@ -161,7 +171,7 @@ async function compareContracts(call: Call): Promise<ExitCode> {
     const isSame = JSON.stringify(before.contract) === JSON.stringify(after.contract);
     const status = isSame && findings.length === 0 ? 'unchanged' : 'changed';
     const report = createReport([{ ...change, ...explained, status }], call.allow);
-    await output.text(FORMATS[call.format](report));
+    await output.text(FORMATS[call.format](report, dirname(toPath)));
   }
   return passes(change, call.allow) ? EXIT.fine : EXIT.findings;
 }

@@ -2,8 +2,8 @@
 import type { DeployOrder, Finding } from '../../boundary/compat.js';
 import type { Position } from '../../files/file-errors.js';
 import { cached } from '../../files/repository.js';
-import { count } from '../failure.js';
-import type { Change, Status } from './changes.js';
+import { count } from '../output.js';
+import { type Change, STATUSES, type Status } from './changes.js';
 
 export type Judged = Change & { passes: boolean };
 
@@ -37,12 +37,12 @@ const TITLES: Record<Finding['breaks'], string> = {
   'new-consumers': 'New consumers would refuse deployed messages',
   both: 'No deploy order is safe',
 };
-const STATUSES: Status[] = ['unchanged', 'added', 'changed', 'removed', 'unreadable'];
 const LONGEST_EXAMPLE = 400;
 const OTHERS_SHOWN = 5;
 
 export function passes({ status, deployOrder, wasShared }: Change, allowed: string[]): boolean {
   if (status === 'removed') return wasShared || allowed.includes('removed');
+  if (status === 'mended') return allowed.includes('mended');
   if (status === 'changed') return deployOrder === 'any' || allowed.includes(deployOrder as string);
   return status !== 'unreadable';
 }
@@ -72,7 +72,12 @@ function problemsOf(changes: Judged[]): Problem[] {
 
   for (const { status, location, file, line, error, findings = [], passes } of changes) {
     const common = { location, file, line, passes };
-    if (error) add([error], { ...common, title: 'Cannot be read', details: [error] });
+    if (error && status === 'mended') {
+      const advice = passes ? [] : ['If no queued message is at risk, pass --allow mended.'];
+      add([error], { ...common, title: 'Not compared', details: [error, ...advice] });
+    } else if (error) {
+      add([error], { ...common, title: 'Cannot be read', details: [error] });
+    }
     if (status === 'removed' && !passes) {
       const advice = 'Once none of its messages is queued or sent, pass --allow removed.';
       add([location], { ...common, title: 'Removed', details: [advice] });
@@ -110,8 +115,8 @@ export function describeOthers({ others }: Problem, quote: Quote = String): stri
 
 /** What follows a contract's status and location. */
 export function remarksOn(change: Judged, quote: Quote = String): string {
-  const { deployOrder, through = [], movedFrom, wasShared, passes } = change;
-  const isAllowed = passes && (deployOrder ? deployOrder !== 'any' : change.status === 'removed');
+  const { deployOrder, through = [], movedFrom, wasShared } = change;
+  const isAllowed = change.passes && !passes(change, []);
   return [
     deployOrder && `deploy order ${deployOrder}`,
     wasShared ? 'shared, and judged in the contracts that used it' : isAllowed && 'allowed',

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import { findContracts } from '../../files/find-contracts.js';
 import { defineCommand, EXIT } from '../command.js';
-import { count } from '../failure.js';
 import { FOLDER_OPTIONS, findOptions } from '../load-contract.js';
+import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
 import { OUT_OPTION, writeText } from '../write-text.js';
 

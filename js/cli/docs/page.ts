@@ -4,7 +4,7 @@ import { html, raw } from 'hono/html';
 import { MAX_MESSAGE_BYTES } from '../../boundary/contract/contract-file.js';
 import type { ContractFile } from '../../boundary/contract/contract-types.js';
 import { keyFields, subjectField } from '../../boundary/contract/fields.js';
-import { count } from '../failure.js';
+import { count } from '../output.js';
 import { mergeEqualDefinitions } from '../shapes/merge.js';
 import { readVersions, type Version } from '../shapes/read-contract.js';
 import { plainLines } from '../shapes/read-schema.js';

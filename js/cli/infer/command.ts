@@ -1,9 +1,9 @@
-import { writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
-import { fileError } from '../../files/file-errors.js';
 import { defineCommand, EXIT } from '../command.js';
-import { count, describeFailure } from '../failure.js';
+import { describeFailure } from '../failure.js';
+import { count } from '../output.js';
 import { MESSAGES_HELP, MESSAGES_OPTIONS, readMessages } from '../read-messages.js';
+import { writeContract } from '../write-text.js';
 import { Inference } from './inference.js';
 
 export const infer = defineCommand({
@@ -29,7 +29,6 @@ export const infer = defineCommand({
       help: 'An object whose keys are data, such as /orders/*/votes',
     },
     enums: { type: 'boolean', help: 'Copy the strings of each field that has only a few' },
-    lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
     ...MESSAGES_OPTIONS,
   },
   details: [
@@ -65,17 +64,9 @@ export const infer = defineCommand({
     const leftOut = unreadable + unfit;
     for (const warning of warnings) output.warn(`warning: ${warning}`);
     output.warn(`${file.name}: ${count(messages)} read, ${count(leftOut)} left out`);
-    const text = JSON.stringify(file, null, 2);
-    const { out } = options;
-    if (out === undefined) {
-      await output.result(file, text.split('\n'));
-    } else {
-      // A draft is there to be edited, and a second run must not undo that.
-      await writeFile(out, `${text}\n`, { flag: 'wx' }).catch((error) => {
-        throw fileError(out, error);
-      });
-      await output.result({ contract: file.name, file: out, messages, leftOut }, [`Wrote ${out}`]);
-    }
+    const facts = { contract: file.name, messages, leftOut };
+    // A draft is there to be edited, and a second run must not undo that.
+    await writeContract(file, { out: options.out, facts, output, mustBeNew: true });
     return leftOut > 0 ? EXIT.findings : EXIT.fine;
   },
 });
