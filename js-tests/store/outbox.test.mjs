@@ -145,9 +145,12 @@ onEachDatabase((open) => {
     const { store, consumer } = await open();
     const outbox = store.outbox({ name: 'digests', transport: { send: assert.fail } });
     await consumer().process(digest('j1', { customer_id: 'gone', digest_ref: 7 }));
+    await consumer().process('{"customer_id":"gone",');
     await store.deadLetters.redrive({}, { to: outbox });
     await outbox.send({ body: Buffer.from('{"note":"gone"}'), deduplicationId: 'a' });
-    assert.equal((await store.erase('gone')).outbox, 1);
+    for (const dryRun of [true, false]) {
+      assert.equal((await store.erase('gone', { dryRun })).outbox, 2);
+    }
     assert.equal((await store.status({ consumer: 'digests' }))[0].outbox.backlog, 1);
   });
 

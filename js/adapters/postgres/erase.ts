@@ -16,16 +16,6 @@ const LEAVE_TOMBSTONE = `
   insert into queue_contract.tombstones (hash) values ($tombstone::bytea)
   on conflict (hash) do update set created_at = now()`;
 
-/** A redriven message is known by its letter. */
-const UNSENT = `queue_contract.outbox
-  where subject_hash = $subjectHash::bytea
-    or subject_hash is null and body in (
-      select unnest(array[body, corrected_body]) from queue_contract.dead_letters letter
-      where ${hasSubject('letter', '$subjectHash::bytea')})`;
-
-/** First, since a relay may be making a dead letter of one. */
-const OUTBOX = `delete from ${UNSENT} returning id::text`;
-
 const FIND_LETTERS = `
   select id::text from queue_contract.dead_letters letter
   where ${hasSubject('letter', '$subjectHash::bytea')}
@@ -61,16 +51,25 @@ const LETTERS = `
     where job.key = any (${ERASED_KEYS})))
   returning id::text`;
 
+const ALL_LETTERS = `${FIND_LETTERS}
+  union
+  select id::text from (select * from ${JOBS}) job
+  join queue_contract.dead_letters letter on ${GOES_WITH_JOB}`;
+
+/** A redriven message is known by its letter. */
+const UNSENT = `queue_contract.outbox
+  where subject_hash = $subjectHash::bytea
+    or subject_hash is null and body in (
+      select unnest(array[body, corrected_body]) from queue_contract.dead_letters
+      where id = any (array(${ALL_LETTERS})::bigint[]))`;
+
+/** First, since a relay may be making a dead letter of one. */
+const OUTBOX = `delete from ${UNSENT} returning id::text`;
+
 /** It takes no locks, so a look at what would go holds up no worker. */
 const COUNT = `
-  with job as (select key, subject_hash, other_subjects from ${JOBS}),
-  letters as (
-    ${FIND_LETTERS}
-    union
-    select id::text from job join queue_contract.dead_letters letter on ${GOES_WITH_JOB}
-  )
-  select (select count(*) from job)::integer as jobs,
-    (select count(*) from letters)::integer as "deadLetters",
+  select (select count(*) from ${JOBS})::integer as jobs,
+    (select count(*) from (${ALL_LETTERS}) letters)::integer as "deadLetters",
     (select count(*) from queue_contract.payloads where subject_hash = $subjectHash)::integer as payloads,
     (select count(*) from ${UNSENT})::integer as outbox`;
 
