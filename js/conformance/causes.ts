@@ -130,6 +130,18 @@ export function causes(test: DefineTest): void {
     );
   });
 
+  test('a job that fails again at the same place keeps its stack', async ({ consumer, store }) => {
+    const stack = 'Error\n    at send';
+    for (const message of ['request 1', 'request 2']) {
+      await store.deadLetters.redrive({}, { to: sendingBy(() => {}) });
+      await consumer(throwing(errorWith({ message, stack })), ONE_ATTEMPT).process(digest());
+      assertHas(await store.deadLetters.show('1', { body: true }), {
+        errorMessage: message,
+        stack,
+      });
+    }
+  });
+
   test('discarding or erasing a letter removes its stack', async (setup) => {
     const { consumer, store, recordsHolding } = setup;
     for (const job of ['j1', 'j2']) {

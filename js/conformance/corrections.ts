@@ -76,6 +76,25 @@ export function corrections(test: DefineTest): void {
     assertSame(sent, [FIXED, digest(), digest()]);
   });
 
+  test("a late copy of the original does not change the correction's key", async (setup) => {
+    const letters = setup.store.deadLetters;
+    const handler = spy();
+    const worker = setup.consumer(handler, {
+      key: (job, { messageId }) => [Object(job).digest_ref.trim(), messageId],
+    });
+    let sends = 0;
+    const to = sendingBy(({ body, jobKey }) =>
+      worker.process(body, { jobKey, messageId: `redrive ${++sends}` }),
+    );
+    const deliverOriginal = () =>
+      worker.process(digest('j1', { digest_ref: 1 }), { messageId: 'm' });
+    await deliverOriginal();
+    await letters.correct('1', { body: FIXED, consumer: worker as never, to });
+    assertHas(await deliverOriginal(), { deadLetterId: '1' });
+    await letters.redrive({}, { to });
+    assertSame([sends, handler.calls.length], [2, 1]);
+  });
+
   test('a key that is taken, or on its way, is refused', async (setup) => {
     const { correct, sent } = withQueue(setup);
     const worker = setup.consumer();

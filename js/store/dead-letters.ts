@@ -82,7 +82,10 @@ export interface ResolveCommand {
 export interface CorrectCommand {
   readonly id: string;
   readonly body: Buffer;
-  /** These two replace the letter's own, since its key may have been the faulty field. */
+  /**
+   * These two replace the letter's own, since its key may have been the faulty field. They stay if
+   * the original is refused again, or the next redrive would run as another job.
+   */
   readonly key: Buffer;
   readonly resend: Resend;
   /** The letter is found by it too from now on. One that had no subject is still erased as such. */

@@ -180,7 +180,8 @@ export class MemoryJobs implements JobRecords {
     if (isFirst && isErased) Object.assign(letter, { state: 'erased', personal: {} });
     const isNew = (isFirst && !isErased) || letter.state === 'redriven';
     if (isNew) letter.state = 'open';
-    if (letter.personal.body) letter.personal.resend = personalOf(command).resend;
+    const { personal } = letter;
+    if (personal.body && !personal.correctedBody) personal.resend = personalOf(command).resend;
     this.#tables.audit(command, {
       deadLetterId: letter.id,
       ...(letter.state === 'erased' && { messageId: undefined }),

@@ -164,7 +164,9 @@ const FOURTH: Migration = {
     // 0.1.0 discards, erases and overwrites a letter without knowing of the later columns.
     `create function queue_contract.clear_later_columns() returns trigger language plpgsql as '
       begin
-        if new.stack = old.stack then new.stack = null; end if;
+        if new.stack = old.stack
+          and current_setting(''dead_letter.writes_stack'', true) is distinct from ''on''
+          then new.stack = null; end if;
         if new.body is null then new.corrected_body = null; new.resend = null; end if;
         if new.state = ''erased'' then new.type = null; new.other_subjects = null; end if;
         return new;

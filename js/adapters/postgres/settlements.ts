@@ -89,11 +89,14 @@ const insertLetter = (source: string) => `
     deliveries = letter.deliveries + 1, last_seen_at = now(),
     path = excluded.path, diagnosis = excluded.diagnosis`;
 
+/** Always true. Without it, the table's trigger takes an unchanged stack for one left by 0.1.0's write. */
+const WRITES_STACK = "set_config('dead_letter.writes_stack', 'on', true) <> ''";
+
 /** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
 const DEAD_LETTER_JOB = `
   with held as (
     select false as is_erased from queue_contract.jobs
-    where ${IS_HELD} and ${WAITS_BRIEFLY} for no key update
+    where ${IS_HELD} and ${WAITS_BRIEFLY} and ${WRITES_STACK} for no key update
   ), stored as (
     ${insertLetter('held')}, state = 'open', job_key = excluded.job_key,
       ${PERSONAL_NAMES.map((name) => `${name} = excluded.${name}`)}
@@ -124,7 +127,8 @@ const DEAD_LETTER_MESSAGE = `
   ), stored as (
     ${insertLetter('erasure')},
       state = case when letter.state = 'redriven' then 'open' else letter.state end,
-      resend = case when letter.body is not null then excluded.resend end
+      resend = case when letter.corrected_body is not null then letter.resend
+        when letter.body is not null then excluded.resend end
     returning id, state, deliveries
   ), audited as (${insertAudit('stored', {
     deadLetterId: 'id',

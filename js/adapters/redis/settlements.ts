@@ -123,7 +123,7 @@ const DEAD_LETTER_MESSAGE = script(
   local isNew = isFirst and not isErased or letter.state == 'redriven'
   if isFirst and isErased then letter.state = 'erased' end
   if isNew then letter.state = 'open' end
-  if letter.state == 'open' then
+  if letter.state == 'open' and not letter.isCorrected then
     if isFirst then storeMessage(letter) end
     redis.call('HSET', root .. 'letter:' .. letter.id, 'resend', told.resend)
   end
