@@ -236,9 +236,8 @@ describe('a rolling deploy', { skip: skipWithoutPostgres }, () => {
     await failing(main, busy).process(body('terminal', { invoice_no: 99 }));
     const letters = store.deadLetters;
     const ids = async (filter) => (await letters.list(filter)).map(({ id }) => id);
-    const groups = await letters.causes({ errorName: 'TerminalError', errorCode: 'BUSY' });
+    const groups = await letters.summary({ errorName: 'TerminalError', errorCode: 'BUSY' });
     assert.deepEqual(await Promise.all(groups.map(({ filter }) => ids(filter))), [['2'], ['1']]);
-    assert.deepEqual(await letters.summary(), await old.deadLetters.summary());
 
     await old.deadLetters.redrive({ ids: ['2'] }, { to: release.memoryTransport() });
     await failing(release, { code: 'OTHER', message: 'other' }).process(

@@ -137,7 +137,7 @@ onServer((open) => {
     for (const [line, text] of expected) assertHas(await run(line), { stdout: `${text}\n` });
   });
 
-  test('each cause is a line, and flags select it alone', async (t) => {
+  test('each cause is a line of the summary, and flags select it alone', async (t) => {
     const setup = await open();
     const { run } = terminal(t, setup);
     const errors = [{ status: 503, code: 'BUSY' }, { status: 503 }];
@@ -148,7 +148,7 @@ onServer((open) => {
         .process(digest(`j${i}`), { type: 'send' });
     }
     assert.match(
-      (await run('dead-letters causes')).stdout,
+      (await run('dead-letters summary')).stdout,
       /send +Error BUSY HTTP 503 .*send +Error HTTP 503 /s,
     );
     const flags = '--type send --error Error --http-status 503 --without error-code,path';

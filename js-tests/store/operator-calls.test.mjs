@@ -20,12 +20,12 @@ test('200 TypeErrors and 100 503s are two groups, each of which is redriven alon
   const { consumer, letters, to, times } = await withLetters(200, new TypeError());
   const worker = consumer(throwing(errorWith({ response: { status: 503 } })), ONE_ATTEMPT);
   for (let i = 0; i < 100; i++) await worker.process(digest(`k${i}`));
-  const [bugs, outage, ...others] = await letters.causes();
+  const [bugs, outage, ...others] = await letters.summary();
   assertHas(bugs, { count: 200, error: { name: 'TypeError' } });
   assertHas(outage, { count: 100, error: { name: 'Error', httpStatus: 503 } });
   assert.deepEqual(others, []);
   await letters.redrive(outage.filter, { to });
-  assert.deepEqual([times.length, await letters.causes()], [100, [bugs]]);
+  assert.deepEqual([times.length, await letters.summary()], [100, [bugs]]);
   assert.equal((await letters.redrive(bugs.filter, { to })).redriven.length, 200);
 });
 

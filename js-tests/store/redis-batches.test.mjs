@@ -96,7 +96,7 @@ describe('in batches on Redis', { skip: skipWithoutRedis }, () => {
     time: { until: HALFWAY },
   })) {
     test(`summary and list, filtered by ${name}`, async (t) => {
-      assert.ok((await same(t, (store) => store.deadLetters.causes(filter))).length > 0);
+      assert.ok((await same(t, (store) => store.deadLetters.summary(filter))).length > 0);
       for (const order of ['oldest', 'newest']) {
         await same(t, (store) =>
           store.deadLetters.list({ ...filter, order, after: '1400', limit: 600 }),
@@ -136,7 +136,7 @@ describe('in batches on Redis', { skip: skipWithoutRedis }, () => {
       timeoutMs: 1000,
       retry: { maxAttempts: 1 },
     }).process(digest());
-    const uncertain = () => store.deadLetters.causes({ uncertain: true });
+    const uncertain = () => store.deadLetters.summary({ uncertain: true });
     assert.equal((await uncertain()).length, 1);
     held.open('sent');
     await until(async () => (await uncertain()).length === 0, 30_000);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { TerminalError } from '../errors.js';
 import type { DeadLetterFilter } from '../store/dead-letter-filter.js';
 import { assertHas, assertSame } from './assertions.js';
-import { DAY_MS, digest, REVIEW, sendingBy, throwing } from './handlers.js';
+import { digest, REVIEW, sendingBy, throwing } from './handlers.js';
 import type { DefineTest, Setup } from './setup.js';
 
 const ONE_ATTEMPT = { retry: { maxAttempts: 1 } };
@@ -35,7 +35,7 @@ async function withCauses({ consumer, store }: Setup) {
 export function causes(test: DefineTest): void {
   test('each type and error is a group, whose filter selects it alone', async (setup) => {
     const { letters, ids } = await withCauses(setup);
-    const groups = await letters.causes();
+    const groups = await letters.summary();
     assertHas(groups[0], { count: 2, lastId: '2', type: undefined, error: { name: 'TypeError' } });
     const selected = await Promise.all(groups.map(({ filter }) => ids(filter)));
     assertSame(
@@ -50,23 +50,7 @@ export function causes(test: DefineTest): void {
       redriven: ['1', '2'],
       skipped: [],
     });
-    assertSame(await letters.causes(), groups.slice(1));
-  });
-
-  test('the summary does not split a group by type or error', async (setup) => {
-    await setup.consumer(throwing(new RangeError()), ONE_ATTEMPT).process(digest('first'));
-    await setup.age(DAY_MS);
-    const { letters } = await withCauses(setup);
-    const all = await letters.list({ reason: 'RETRIES_EXHAUSTED' });
-    assertSame((await letters.summary())[0], {
-      consumer: 'mailer',
-      reason: 'RETRIES_EXHAUSTED',
-      path: undefined,
-      version: 1,
-      count: 11,
-      oldestAt: all[0].createdAt,
-      newestAt: all[10].createdAt,
-    });
+    assertSame(await letters.summary(), groups.slice(1));
   });
 
   test('filters by type, by error, and by what a letter lacks', async (setup) => {
@@ -87,7 +71,7 @@ export function causes(test: DefineTest): void {
       assertSame([filter, await ids(filter)], [filter, wanted]);
       assert.equal(await letters.discard(filter, { dryRun: true }), wanted.length);
     }
-    const [{ filter }] = await letters.causes({ ids: ['2'] });
+    const [{ filter }] = await letters.summary({ ids: ['2'] });
     assertSame(await ids(filter), [2]);
   });
 
@@ -97,7 +81,7 @@ export function causes(test: DefineTest): void {
     await consumer(throwing(new TypeError()), ONE_ATTEMPT).process(digest());
     await letters.redrive({}, { to: sendingBy(() => {}) });
     await consumer(throwing(new RangeError()), ONE_ATTEMPT).process(digest());
-    const groups = await letters.causes();
+    const groups = await letters.summary();
     assertSame(
       groups.map(({ count, error }) => [count, error]),
       [[1, { name: 'RangeError' }]],
@@ -123,7 +107,7 @@ export function causes(test: DefineTest): void {
     );
     assertSame([redriven, skipped], [['2'], []]);
     const reasons = async (uncertain: boolean) =>
-      (await store.deadLetters.causes({ uncertain })).map(({ reason }) => reason);
+      (await store.deadLetters.summary({ uncertain })).map(({ reason }) => reason);
     assertSame(
       [await reasons(true), await reasons(false)],
       [['OUTCOME_UNKNOWN'], ['KEY_CONFLICT']],

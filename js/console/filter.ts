@@ -60,7 +60,7 @@ export function spanOf(name: string) {
   throw new Refusal(400, `A span of time is one of ${[...SPANS.keys()].join(', ')}.`);
 }
 
-/** Narrows `parameters` to one cause. */
+/** Narrows `parameters` to one group of a summary. */
 export function narrowedTo(group: DeadLetterFilter, parameters: FilterParameters = {}) {
   const { consumer, type, reason, path, errorName, errorCode } = group;
   return {

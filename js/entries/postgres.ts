@@ -13,9 +13,9 @@ export { type Correction, CorrectionError } from '../store/correction.js';
 export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
 export type {
   DeadLetter,
+  DeadLetterGroup,
   DeadLetterState,
 } from '../store/dead-letters.js';
-export type { DeadLetterCause, DeadLetterGroup } from '../store/groups.js';
 export type { HistoryEvent, JobHistory } from '../store/history.js';
 export type { Outbox, OutboxOptions } from '../store/outbox.js';
 export type { OutcomeCounts } from '../store/outcomes.js';

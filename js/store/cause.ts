@@ -79,11 +79,3 @@ export function groupsOf(letters: Iterable<DeadLetter>): StoredGroup[] {
   }
   return [...groups.values()];
 }
-
-export function totalOf(groups: readonly { readonly count: number }[]): number {
-  return groups.reduce((sum, { count }) => sum + count, 0);
-}
-
-export function lastIdOf(groups: readonly { readonly lastId: string }[]): string {
-  return groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
-}

@@ -5,7 +5,7 @@ import { checkedSubjectHash, type Subject } from './keys.js';
 /** Selects the dead letters that match every member given. */
 export interface DeadLetterFilter {
   readonly ids?: readonly string[] | undefined;
-  /** The highest id. With a cause's `lastId`, it leaves out letters that came after the count. */
+  /** The highest id. With a group's `lastId`, it leaves out letters that came after the summary. */
   readonly throughId?: string | undefined;
   readonly consumer?: string | undefined;
   readonly reason?: string | undefined;

@@ -3,7 +3,7 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
 import { type ActionOptions, laterActionOf } from './action.js';
-import { isSelected, lastIdOf, type StoredGroup, totalOf } from './cause.js';
+import { CAUSE_MEMBERS, isSelected, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import {
   checkId,
@@ -49,6 +49,22 @@ export interface DeadLetter {
   /** It and the stack come with the body, since they may quote the payload. */
   readonly errorMessage?: string;
   readonly stack?: string;
+}
+
+export interface DeadLetterGroup {
+  readonly consumer: string;
+  readonly reason: string;
+  readonly path: string | undefined;
+  readonly version: number | undefined;
+  readonly type: string | undefined;
+  readonly error: ErrorSummary | undefined;
+  readonly count: number;
+  readonly oldestAt: Date;
+  readonly newestAt: Date;
+  /** The highest id. */
+  readonly lastId: string;
+  /** Selects this group and no other, within the filter that the summary was given. */
+  readonly filter: DeadLetterFilter;
 }
 
 export interface ListOptions extends DeadLetterFilter {
@@ -114,7 +130,7 @@ export interface Reopened {
  */
 export interface DeadLetterRecords {
   /** The open ones by cause, in any order. */
-  causes(selection: Selection): Promise<StoredGroup[]>;
+  summary(selection: Selection): Promise<StoredGroup[]>;
   list(selection: Selection, page: Page): Promise<DeadLetter[]>;
   /** `resend` comes with the body. */
   show(id: string, withBody: boolean): Promise<(DeadLetter & { resend?: Resend }) | undefined>;
@@ -132,6 +148,40 @@ export interface DeadLetterRecords {
   reopen(id: string): Promise<Reopened | undefined>;
   /** If `deliveries` has risen, the message has failed again already, and the letter stays open. */
   markRedriven(id: string, deliveries: number, actor: string | undefined): Promise<void>;
+}
+
+export async function summary(records: DeadLetterRecords, filter: DeadLetterFilter = {}) {
+  const groups = await records.summary(selectionOf(filter));
+  return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
+}
+
+/** Groups of one size go by their causes, with those that lack a member last. */
+function largestFirst(a: StoredGroup, b: StoredGroup): number {
+  if (a.count !== b.count) return b.count - a.count;
+  const name = CAUSE_MEMBERS.find((member) => a[member] !== b[member]) ?? 'reason';
+  const [first, second] = [a[name], b[name]];
+  return second === null || (first !== null && first < second) ? -1 : 1;
+}
+
+function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetterGroup {
+  const { path, version, type, errorName, errorCode, httpStatus, ...rest } = group;
+  const present = CAUSE_MEMBERS.filter((name) => group[name] !== null);
+  const details = {
+    ...(errorCode !== null && { code: errorCode }),
+    ...(httpStatus !== null && { httpStatus }),
+  };
+  return {
+    ...rest,
+    path: path ?? undefined,
+    version: version ?? undefined,
+    type: type ?? undefined,
+    error: errorName === null ? undefined : { name: errorName, ...details },
+    filter: {
+      ...within,
+      ...Object.fromEntries(present.map((name) => [name, group[name]])),
+      without: OPTIONAL_MEMBERS.filter((name) => group[name] === null),
+    },
+  };
 }
 
 export async function list(records: DeadLetterRecords, options: ListOptions = {}) {
@@ -152,8 +202,8 @@ export async function list(records: DeadLetterRecords, options: ListOptions = {}
 
 /** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
 export async function openLetters(records: DeadLetterRecords, selection: Selection) {
-  const groups = await records.causes(selection);
-  const last = lastIdOf(groups);
+  const groups = await records.summary(selection);
+  const last = groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
   // A database may read all its steps to find the uncertain ones, and would do so for each page.
   const { uncertain } = selection;
   async function* letters() {
@@ -167,6 +217,10 @@ export async function openLetters(records: DeadLetterRecords, selection: Selecti
     }
   }
   return { groups, letters: letters() };
+}
+
+export function totalOf(groups: readonly { readonly count: number }[]): number {
+  return groups.reduce((sum, { count }) => sum + count, 0);
 }
 
 export async function show(
@@ -189,5 +243,5 @@ export async function discard(
 ) {
   const selection = narrowSelectionOf(filter, 'discard');
   const { actor, isDryRun } = laterActionOf(options, 'discard');
-  return isDryRun ? totalOf(await records.causes(selection)) : records.discard(selection, actor);
+  return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
 }

@@ -3,10 +3,9 @@ import { optionalFunction, warnOfType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../transport/transport.js';
 import { type ActionOptions, actionOf } from './action.js';
-import { totalOf } from './cause.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { type DeadLetterFilter, selectionOf } from './dead-letter-filter.js';
-import { type DeadLetter, type DeadLetterRecords, openLetters } from './dead-letters.js';
+import { type DeadLetter, type DeadLetterRecords, openLetters, totalOf } from './dead-letters.js';
 import { JsonLinesFile } from './json-lines.js';
 
 export interface RedriveOptions extends ActionOptions {

@@ -5,13 +5,14 @@ import { type Correction, correct } from './correction.js';
 import { checkId, type DeadLetterFilter } from './dead-letter-filter.js';
 import {
   type DeadLetter,
+  type DeadLetterGroup,
   type DeadLetterRecords,
   discard,
   type ListOptions,
   list,
   show,
+  summary,
 } from './dead-letters.js';
-import { causes, type DeadLetterCause, type DeadLetterGroup, summary } from './groups.js';
 import {
   type HistoryEvent,
   type JobHistory,
@@ -62,10 +63,8 @@ export interface ConsumerStore {
 }
 
 export interface DeadLetters {
-  /** Counts the open ones by consumer, reason, path and version, the largest group first. */
+  /** Counts the open ones by consumer, reason, path, version, type and error, the largest group first. */
   summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-  /** The same, split by the job's type and by the error's class, code and HTTP status. */
-  causes(filter?: DeadLetterFilter): Promise<DeadLetterCause[]>;
   /** One page, without bodies. */
   list(options?: ListOptions): Promise<DeadLetter[]>;
   show(
@@ -142,7 +141,6 @@ export function createStore(
     payloads: payloads(adapter.payloads),
     deadLetters: {
       summary: summary.bind(null, letters),
-      causes: causes.bind(null, letters),
       list: list.bind(null, letters),
       show: show.bind(null, letters),
       history: async (id) => letters.events(checkId(id)),

@@ -51,7 +51,7 @@ export function deadLetterRecords(tables: Tables): DeadLetterRecords {
   }
 
   return {
-    causes: async (selection) => groupsOf(select(selection)),
+    summary: async (selection) => groupsOf(select(selection)),
     async list(selection, { state, isNewestFirst, after, limit }) {
       const letters = select(selection, state);
       if (isNewestFirst) letters.reverse();

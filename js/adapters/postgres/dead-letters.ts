@@ -48,7 +48,7 @@ interface GroupRow
   newestAt: number;
 }
 
-const causes = (where: string) => `
+const summary = (where: string) => `
   select consumer, reason, path, version::float8, type, ${ERROR} as error,
     count(*)::integer as count, max(id)::text as "lastId",
     ${milliseconds('min(created_at)')} as "oldestAt", ${milliseconds('max(created_at)')} as "newestAt"
@@ -114,9 +114,9 @@ const MARK_REDRIVEN = `
 export function deadLetterRecords(database: Database): DeadLetterRecords {
   const { query, maintenance } = database;
   return {
-    async causes(selection) {
+    async summary(selection) {
       const { where, parameters } = selecting(selection);
-      return (await maintenance<GroupRow>(causes(where), parameters)).map(toGroup);
+      return (await maintenance<GroupRow>(summary(where), parameters)).map(toGroup);
     },
     async list(selection, page) {
       const { where, parameters } = selecting(selection);

@@ -5,7 +5,7 @@ import { contentHashesOf } from './claims.js';
 import type { Connection } from './connection.js';
 import { type StoredLetter, toDeadLetter, WITH_LETTERS } from './letters.js';
 import { compact, hex, itemsOf, type List, type Sealed, script, seal, unseal } from './script.js';
-import { causes, list, search, WITH_SEARCH } from './selection.js';
+import { list, search, summary, WITH_SEARCH } from './selection.js';
 import { actionOf, type StoredEvent, TRAIL_READING, toEvent } from './trail.js';
 
 const SHOW = script(
@@ -118,7 +118,7 @@ const MARK_REDRIVEN = script(
 
 export function deadLetterRecords(redis: Connection): DeadLetterRecords {
   return {
-    causes: causes.bind(null, redis),
+    summary: summary.bind(null, redis),
     list: list.bind(null, redis),
     async show(id, withBody) {
       const given = { id, withBody };

@@ -132,17 +132,17 @@ async function narrowestSource(redis: Connection, selection: Selection, state: P
   if (selection.subjectHash) return { index: `of:${hex(selection.subjectHash)}` };
   const wanted = state === 'open' && selection.uncertain ? 'uncertain' : state;
   if (CAUSE_MEMBERS.every((name) => selection[name] === undefined)) return { index: wanted };
-  const indexes: string[][] = [];
+  const causes: string[][] = [];
   let merged = 0;
   for (const among of wanted === 'any' ? STATES : [wanted]) {
     for (const { name, count } of await countByCause(redis, selection, among)) {
-      indexes.push([among, name]);
+      causes.push([among, name]);
       merged += Math.min(count, BATCH);
     }
   }
-  return merged > MOST_MERGED || indexes.length > MOST_CAUSES_MERGED
+  return merged > MOST_MERGED || causes.length > MOST_CAUSES_MERGED
     ? { index: wanted }
-    : { causes: indexes };
+    : { causes };
 }
 
 const LIST = script(
@@ -228,7 +228,7 @@ async function countEach(redis: Connection, selection: Selection): Promise<Count
   return [...counts.values()];
 }
 
-export async function causes(redis: Connection, selection: Selection): Promise<StoredGroup[]> {
+export async function summary(redis: Connection, selection: Selection): Promise<StoredGroup[]> {
   const { ids, subjectHash, uncertain } = selection;
   const counts =
     ids || subjectHash || uncertain === false

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import type { DeadLetter, DeadLetterGroup, DeadLetterState } from '../../entries/postgres.js';
+import type { DeadLetter, DeadLetterState } from '../../entries/postgres.js';
 import { fileError } from '../../files/file-errors.js';
 import { bodyAsJson } from '../../store/json-lines.js';
 import {
@@ -23,45 +23,24 @@ import {
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { checkSelection } from './selection.js';
 
-const GROUP_COLUMNS: Columns<DeadLetterGroup> = {
-  COUNT: (group) => group.count,
-  CONSUMER: (group) => group.consumer,
-  REASON: (group) => group.reason,
-  PATH: (group) => pathText(group.path),
-  VERSION: (group) => group.version,
-};
-
-const TIME_COLUMNS: Columns<DeadLetterGroup> = {
-  OLDEST: (group) => time(group.oldestAt),
-  NEWEST: (group) => time(group.newestAt),
-};
-
 export const summary = defineCommand({
   name: 'dead-letters summary',
-  summary: 'Count open dead letters by reason, path and version',
+  summary: 'Count open dead letters by reason, path, version, type and error',
   operands: [],
   options: { ...FILTER_OPTIONS, ...STORE_OPTIONS },
   async run({ options, output }) {
     const filter = filterOf(options);
     const groups = await withStore(options, (store) => store.deadLetters.summary(filter));
-    await printTable(output, groups, { ...GROUP_COLUMNS, ...TIME_COLUMNS });
-    return EXIT.fine;
-  },
-});
-
-export const causes = defineCommand({
-  name: 'dead-letters causes',
-  summary: 'Count open dead letters by job type and error as well',
-  operands: [],
-  options: { ...FILTER_OPTIONS, ...STORE_OPTIONS },
-  async run({ options, output }) {
-    const filter = filterOf(options);
-    const groups = await withStore(options, (store) => store.deadLetters.causes(filter));
     await printTable(output, groups, {
-      ...GROUP_COLUMNS,
+      COUNT: (group) => group.count,
+      CONSUMER: (group) => group.consumer,
+      REASON: (group) => group.reason,
+      PATH: (group) => pathText(group.path),
+      VERSION: (group) => group.version,
       TYPE: (group) => group.type,
       ERROR: (group) => errorText(group.error),
-      ...TIME_COLUMNS,
+      OLDEST: (group) => time(group.oldestAt),
+      NEWEST: (group) => time(group.newestAt),
     });
     return EXIT.fine;
   },
@@ -161,12 +140,10 @@ export const discard = defineCommand({
   },
 });
 
-type Columns<Row> = Record<string, (row: Row) => string | number | undefined>;
-
 async function printTable<Row extends object>(
   output: Output,
   rows: Row[],
-  columns: Columns<Row>,
+  columns: Record<string, (row: Row) => string | number | undefined>,
 ): Promise<void> {
   const cells = rows.map((row) => Object.values(columns).map((cell) => String(cell(row) ?? '-')));
   const [heading, ...lines] = table([Object.keys(columns), ...cells]);

@@ -1,6 +1,6 @@
 import type { Command } from '../command.js';
 import { correct } from './correct.js';
-import { causes, discard, list, show, summary } from './dead-letters.js';
+import { discard, list, show, summary } from './dead-letters.js';
 import { history } from './history.js';
 import { redrive } from './redrive.js';
 import { resolve } from './resolve.js';
@@ -12,7 +12,6 @@ export const storeCommands: Command[] = [
   status,
   history,
   summary,
-  causes,
   list,
   show,
   resolve,

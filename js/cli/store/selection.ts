@@ -11,6 +11,6 @@ export async function checkSelection(
     if (!(await deadLetters.show(id))) throw new Error(`There is no dead letter ${id}.`);
   }
   if ((await deadLetters.list({ ...filter, limit: 1 })).length === 0) {
-    output.warn('No open dead letter matches. `dead-letters causes` shows those that there are.');
+    output.warn('No open dead letter matches. `dead-letters summary` shows those that there are.');
   }
 }

@@ -1,8 +1,7 @@
 // The form that confirms an action, and what holds the action to the number on its button.
 import { randomUUID } from 'node:crypto';
-import { lastIdOf, totalOf } from '../../store/cause.js';
 import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
-import type { DeadLetterCause } from '../../store/groups.js';
+import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
 import { button, card, hiddenFields, notice } from '../components.js';
 import { describeFilter, type FilterParameters, filterParameters } from '../filter.js';
 import { type Page, redirect } from '../layout.js';
@@ -68,11 +67,12 @@ const MOST_CAUSES = 10;
 export function confirmLetters(
   verb: 'Redrive' | 'Resolve' | 'Discard',
   parameters: FilterParameters,
-  groups: readonly DeadLetterCause[],
+  groups: readonly DeadLetterGroup[],
   content: Content,
 ): Page {
   const total = totalOf(groups);
   const label = `${verb} ${counted(total, 'dead letter')}`;
+  const lastId = groups.reduce((last, group) => Math.max(last, Number(group.lastId)), 0);
   const chips = describeFilter(parameters).map(
     ([, text]) => html`<span class="chip">${text}</span>`,
   );
@@ -88,7 +88,7 @@ export function confirmLetters(
       card(title, causeTable(groups.slice(0, MOST_CAUSES))),
       confirmationForm({
         action: address(verb.toLowerCase(), parameters),
-        fields: { count: String(total), throughId: lastIdOf(groups) },
+        fields: { count: String(total), throughId: String(lastId) },
         content,
         label,
         isFinal: verb === 'Discard',

@@ -7,7 +7,7 @@ import { report } from './progress.js';
 
 export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
   const parameters = filterParameters(query);
-  const groups = await store.deadLetters.causes(filterOf(parameters));
+  const groups = await store.deadLetters.summary(filterOf(parameters));
   if (groups.length === 0)
     return cannot('Nothing to discard', 'No open dead letter matches.', backTo(parameters));
   const warning = html`<p><b>This cannot be undone.</b> Their bodies are removed, and their jobs will never run.</p>`;

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { totalOf } from '../../store/cause.js';
-import type { DeadLetterCause } from '../../store/groups.js';
+import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
 import { button, card, field, notice, table } from '../components.js';
 import { type FilterParameters, filterOf, filterParameters, narrowedTo } from '../filter.js';
 import type { Page } from '../layout.js';
@@ -23,10 +22,10 @@ export function lacking(what: 'transport' | 'contract', consumer: string): Conte
 export async function confirmRedrive({ store, query, consumers }: Visit): Promise<Page> {
   const parameters = filterParameters(query);
   const filter = filterOf(parameters);
-  const findUncertain = () => store.deadLetters.causes({ ...filter, uncertain: true });
+  const findUncertain = () => store.deadLetters.summary({ ...filter, uncertain: true });
   // That search is slow, and of no use while the consumer may still have to be chosen.
   const [all, found] = await Promise.all([
-    store.deadLetters.causes(filter),
+    store.deadLetters.summary(filter),
     filter.consumer === undefined ? undefined : findUncertain(),
   ]);
   if (all.some(({ consumer }) => consumer !== all[0].consumer))
@@ -51,15 +50,15 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
 }
 
 /** Quicker than asking the store about every letter's steps a second time. */
-function subtract(all: readonly DeadLetterCause[], some: readonly DeadLetterCause[]) {
-  const causeOf = ({ filter }: DeadLetterCause) => JSON.stringify(narrowedTo(filter));
+function subtract(all: readonly DeadLetterGroup[], some: readonly DeadLetterGroup[]) {
+  const causeOf = ({ filter }: DeadLetterGroup) => JSON.stringify(narrowedTo(filter));
   const counts = new Map(some.map((group) => [causeOf(group), group.count]));
   return all
     .map((group) => ({ ...group, count: group.count - (counts.get(causeOf(group)) ?? 0) }))
     .filter(({ count }) => count > 0);
 }
 
-function chooseConsumer(groups: readonly DeadLetterCause[], parameters: FilterParameters): Page {
+function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Page {
   const names = [...new Set(groups.map(({ consumer }) => consumer))];
   const countOf = (name: string) => totalOf(groups.filter(({ consumer }) => consumer === name));
   return {

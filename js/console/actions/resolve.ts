@@ -12,7 +12,7 @@ import { report, type Skipped } from './progress.js';
 
 export async function confirmResolve(visit: Visit): Promise<Page> {
   const parameters = filterParameters(visit.query);
-  const groups = await visit.store.deadLetters.causes({
+  const groups = await visit.store.deadLetters.summary({
     ...filterOf(parameters),
     uncertain: true,
   });

@@ -1,6 +1,5 @@
 // Dead letters as tables: by cause, and one by one.
-import type { DeadLetter } from '../../store/dead-letters.js';
-import type { DeadLetterCause } from '../../store/groups.js';
+import type { DeadLetter, DeadLetterGroup } from '../../store/dead-letters.js';
 import { errorText, pathText } from '../../store/wording.js';
 import { badge, code, identifiers, stateBadge, table } from '../components.js';
 import { type FilterParameters, narrowedTo } from '../filter.js';
@@ -11,8 +10,8 @@ function detailOf(path: string | undefined, error: DeadLetter['error']): Content
   return code(path === undefined ? errorText(error) : pathText(path));
 }
 
-export function causeTable(groups: readonly DeadLetterCause[], within?: FilterParameters): Html {
-  const link = ({ filter, reason }: DeadLetterCause) =>
+export function causeTable(groups: readonly DeadLetterGroup[], within?: FilterParameters): Html {
+  const link = ({ filter, reason }: DeadLetterGroup) =>
     html`<a href="${address('dead-letters', narrowedTo(filter, within))}">${reason}</a>`;
   return table(groups, [
     { label: 'Reason', cell: link },

@@ -1,6 +1,5 @@
 // The dead letters that a filter selects: their causes, and the newest of them.
-import { totalOf } from '../../store/cause.js';
-import type { DeadLetterCause } from '../../store/groups.js';
+import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
 import { runningNotices } from '../actions/progress.js';
 import {
   button,
@@ -37,7 +36,7 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
   if (!state) throw new Refusal(400, `A state is one of ${STATES.join(', ')}.`);
   const after = query.after === undefined ? undefined : digits(query.after, 'An id');
   const [groups, found] = await Promise.all([
-    store.deadLetters.causes(filter),
+    store.deadLetters.summary(filter),
     store.deadLetters.list({ ...filter, state, order: 'newest', after, limit: PAGE_SIZE + 1 }),
   ]);
   const letters = found.slice(0, PAGE_SIZE);
@@ -81,7 +80,7 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
   };
 }
 
-function causes(groups: readonly DeadLetterCause[], parameters: FilterParameters): Content {
+function causes(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Content {
   if (groups.length === 0) return undefined;
   const isCut = groups.length > MOST_CAUSES;
   const { meaning, cure } = explanationOf(groups[0].reason);
@@ -98,7 +97,7 @@ function causes(groups: readonly DeadLetterCause[], parameters: FilterParameters
 
 function filterForm(
   parameters: FilterParameters,
-  groups: readonly DeadLetterCause[],
+  groups: readonly DeadLetterGroup[],
   state: string,
 ): Content {
   const { consumer, reason, subject = '', within, ...others } = parameters;

@@ -32,7 +32,7 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
     store.health({ consumer, newestJobs: NEWEST_JOBS }),
     outcomesInHalves(store, { consumer, since, stepMs }),
     // Counting a week's outcomes takes all the time that a page has.
-    within === '7d' ? [] : store.deadLetters.causes({ consumer }),
+    within === '7d' ? [] : store.deadLetters.summary({ consumer }),
   ]);
   if (consumer !== undefined && all.length === 0) {
     throw new Refusal(404, `The store has no record of a consumer named ${consumer}.`);
