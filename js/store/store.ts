@@ -57,7 +57,7 @@ import {
   statusQuery,
 } from './status.js';
 
-/** What `postgresStore` and `memoryStore` return. How a consumer talks to it is private. */
+/** Any store, as a consumer takes it. How the two talk is private. */
 export interface ConsumerStore {
   readonly '~records': unknown;
 }
