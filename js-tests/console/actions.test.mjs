@@ -236,3 +236,18 @@ test('a form past its limit is refused', async () => {
   const { status } = await consoleOf(system).post('?page=edit&id=1', { body: 'x'.repeat(8 << 20) });
   assert.equal(status, 413);
 });
+
+test('one answer is not taken for different steps, which the confirmation does not show', async () => {
+  const lost = () => Promise.reject(new Error('No answer'));
+  const handler = ({ step }, ctx) => ctx.once(step, lost, { ifUncertain: 'review' });
+  const system = billing({ handler });
+  for (const step of ['mail', 'charge', 'mail']) await system.run({ step });
+  const resolve = async (fields) =>
+    (await confirmed(await consoleOf(system).get('?page=resolve'), fields)).text;
+  const uncertain = async () =>
+    (await system.store.deadLetters.list()).flatMap(({ uncertainSteps }) => uncertainSteps);
+  assert.match(await resolve({ as: 'not-sent' }), /nothing was done\. Name one.*mail, charge/);
+  assert.deepEqual(await uncertain(), ['mail', 'charge', 'mail']);
+  assert.match(await resolve({ as: 'not-sent', step: 'mail' }), /Resolved 2 dead letters/);
+  assert.deepEqual(await uncertain(), ['charge']);
+});

@@ -203,7 +203,7 @@ export async function list(records: DeadLetterRecords, options: ListOptions = {}
 /** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
 export async function openLetters(records: DeadLetterRecords, selection: Selection) {
   const groups = await records.summary(selection);
-  const last = groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
+  const last = lastIdOf(groups);
   // A database may read all its steps to find the uncertain ones, and would do so for each page.
   const { uncertain } = selection;
   async function* letters() {
@@ -217,6 +217,10 @@ export async function openLetters(records: DeadLetterRecords, selection: Selecti
     }
   }
   return { groups, letters: letters() };
+}
+
+export function lastIdOf(groups: readonly { readonly lastId: string }[]): string {
+  return groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
 }
 
 export function totalOf(groups: readonly { readonly count: number }[]): number {

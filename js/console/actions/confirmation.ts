@@ -1,7 +1,7 @@
 // The form that confirms an action, and what holds the action to the number on its button.
 import { randomUUID } from 'node:crypto';
 import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
-import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { type DeadLetterGroup, lastIdOf, totalOf } from '../../store/dead-letters.js';
 import { button, card, hiddenFields, notice } from '../components.js';
 import { describeFilter, type FilterParameters, filterParameters } from '../filter.js';
 import { type Page, redirect } from '../layout.js';
@@ -72,7 +72,6 @@ export function confirmLetters(
 ): Page {
   const total = totalOf(groups);
   const label = `${verb} ${counted(total, 'dead letter')}`;
-  const lastId = groups.reduce((last, group) => Math.max(last, Number(group.lastId)), 0);
   const chips = describeFilter(parameters).map(
     ([, text]) => html`<span class="chip">${text}</span>`,
   );
@@ -88,7 +87,7 @@ export function confirmLetters(
       card(title, causeTable(groups.slice(0, MOST_CAUSES))),
       confirmationForm({
         action: address(verb.toLowerCase(), parameters),
-        fields: { count: String(total), throughId: String(lastId) },
+        fields: { count: String(total), throughId: lastIdOf(groups) },
         content,
         label,
         isFinal: verb === 'Discard',
@@ -119,7 +118,7 @@ export function beginOnLetters(
   visit: Visit,
   verb: string,
   filter: DeadLetterFilter,
-  run: (batches: Iterable<DeadLetterFilter>, task: Task) => Promise<Content>,
+  run: (batches: () => Iterable<DeadLetterFilter>, task: Task) => Promise<Content>,
 ): Promise<Page | Response> {
   const { store, form, query } = visit;
   const total = Number(digits(form.get('count'), 'The confirmed number'));
@@ -151,7 +150,7 @@ export function beginOnLetters(
           yield { ids: ids.slice(at, at + IDS_IN_A_BATCH) };
         }
       }
-      return run(batches(), task);
+      return run(batches, task);
     },
   });
 }

@@ -17,7 +17,7 @@ export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
 export async function discard(visit: Visit): Promise<Page | Response> {
   const filter = filterOf(filterParameters(visit.query));
   return beginOnLetters(visit, 'Discard', filter, async (batches, task) => {
-    for (const batch of batches) {
+    for (const batch of batches()) {
       task.done += await visit.store.deadLetters.discard(batch, { actor: task.actor });
     }
     return report('Discarded', task);

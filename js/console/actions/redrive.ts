@@ -94,7 +94,7 @@ export async function redrive(visit: Visit): Promise<Page | Response> {
       stop: { signal },
     } = task;
     const skipped: Skipped[] = [];
-    for (const batch of batches) {
+    for (const batch of batches()) {
       const before = task.done;
       // The store spaces the sends within a batch. This is the space between two batches.
       if (before > 0) await sleep(1000 / perSecond, undefined, { signal }).catch(() => {});

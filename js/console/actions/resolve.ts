@@ -1,5 +1,7 @@
 import { anyJson } from '../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../index.js';
+import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
+import type { Store } from '../../store/store.js';
 import { field, select } from '../components.js';
 import { filterOf, filterParameters } from '../filter.js';
 import type { Page } from '../layout.js';
@@ -24,7 +26,7 @@ export async function confirmResolve(visit: Visit): Promise<Page> {
     );
   }
   const anyStep = field(
-    'Step, if a job has several that are uncertain',
+    'Step, if different ones are uncertain',
     html`<input name="step" autocapitalize="off">`,
   );
   return confirmLetters('Resolve', parameters, groups, [
@@ -68,8 +70,9 @@ export async function resolve(visit: Visit): Promise<Page | Response> {
   const resolution = { as, step: form.get('step') || undefined, result: resultOf(form) } as const;
   const filter = { ...filterOf(parameters), uncertain: true };
   return beginOnLetters(visit, 'Resolve', filter, async (batches, task) => {
+    if (resolution.step === undefined) await refuseDifferentSteps(store, batches());
     const skipped: Skipped[] = [];
-    for (const batch of batches) {
+    for (const batch of batches()) {
       const result = await store.deadLetters.resolveAll(batch, {
         ...resolution,
         actor: task.actor,
@@ -82,6 +85,22 @@ export async function resolve(visit: Visit): Promise<Page | Response> {
       html`<p>They stay open until they are redriven.</p>`,
     ];
   });
+}
+
+const MOST_STEPS_NAMED = 5;
+
+/** The confirmation names no step, and "the mail was not sent" must not repeat a charge. */
+async function refuseDifferentSteps(store: Store, batches: Iterable<DeadLetterFilter>) {
+  const steps = new Set<string>();
+  for (const batch of batches) {
+    const { resolved } = await store.deadLetters.resolveAll(batch, { as: 'sent', dryRun: true });
+    for (const { step } of resolved) steps.add(step);
+    if (steps.size < 2) continue;
+    const names = [...steps].slice(0, MOST_STEPS_NAMED).join(', ');
+    throw new Error(
+      `Different steps are uncertain, so nothing was done. Name one, such as: ${names}.`,
+    );
+  }
 }
 
 function resultOf(form: URLSearchParams): unknown {
