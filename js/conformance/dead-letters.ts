@@ -35,6 +35,22 @@ export function deadLetters(test: DefineTest): void {
     assert.ok(groups[2].newestAt < groups[0].oldestAt);
   });
 
+  test('a job that was only ever refused is as old as its first letter', async (setup) => {
+    for (const [job, digest_ref] of [
+      ['j1', 1],
+      ['j2', 1],
+      ['j1', 2],
+    ]) {
+      await setup.consumer().process(digest(job, { digest_ref }));
+      await setup.age(DAY_MS);
+    }
+    const jobs = await setup.store.subjectHistory('c1');
+    assertSame(
+      jobs.map(({ identifiers }) => identifiers.job_id),
+      ['j1', 'j2'],
+    );
+  });
+
   test('every filter narrows the list, and pages follow on', async (setup) => {
     const { ids, now } = await withLetters(setup);
     const halfADayAgo = new Date((await now()) - DAY_MS / 2);

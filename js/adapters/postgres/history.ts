@@ -35,7 +35,8 @@ const historyOf = (keys: string) => `
     order by last_seen_at desc limit 1
   ) letter on true
   where job.key is not null or letter.id is not null
-  order by coalesce(job.created_at, letter.created_at)`;
+  order by coalesce(job.created_at,
+    (select min(created_at) from queue_contract.dead_letters where job_key = wanted.key))`;
 
 const OF_JOB = historyOf('select $key::bytea');
 const OF_SUBJECT = historyOf(`
