@@ -384,3 +384,14 @@ test('annotations name files from the top of their repository, wherever the comm
     }
   }
 });
+
+test('definitions that refer only to each other are still judged', (t) => {
+  const side = (required) => ({
+    $defs: { A: withState('#/$defs/B', { required }), B: { items: { $ref: '#/$defs/A' } } },
+  });
+  const { run } = project(t, { 'old/all.json': side([]), 'new/all.json': side(['state']) });
+  assert.equal(
+    outcomes(run('compat old new --json'))['all.json#/$defs/A'],
+    'changed producers-first',
+  );
+});

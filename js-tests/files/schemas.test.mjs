@@ -196,3 +196,13 @@ test('a tuple of draft 7 in a schema that names no draft is told the cure', asyn
   await assert.rejects(load('b.json'), /prefixItems$/);
   assert.deepEqual(verdicts(await load('a.json', { draft: 7 }), ['a', 1], [1]), [true, false]);
 });
+
+test('a $ref that starts with a slash is read from the top of refs, not beside its file', async (t) => {
+  const { load } = folder(t, {
+    's/orders/a.json': { $ref: '/id.json' },
+    's/orders/id.json': { const: 'beside' },
+    's/id.json': { const: 'top' },
+  });
+  const contract = await load('s/orders/a.json', { refs: ['s'] });
+  assert.deepEqual(verdicts(contract, 'top', 'beside'), [true, false]);
+});

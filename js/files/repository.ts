@@ -1,6 +1,6 @@
 // Reads each file once, and finds what a `$ref` names among them. Nothing is fetched.
 import { realpath, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { isDeepStrictEqual } from 'node:util';
 import {
@@ -16,6 +16,7 @@ import {
 import { type Draft, isOfficial } from './drafts.js';
 import { EXTENSIONS, listFiles } from './folder.js';
 import { BASE_URI, joinUri, outlineOf, resourceAt } from './outline.js';
+import { displayName, isWithin } from './paths.js';
 
 export interface LoadOptions {
   /** Folders in which a `$ref` that names no file beside its own is looked up, by `$id` or path. */
@@ -29,15 +30,6 @@ export type Index = Map<string, Place[]>;
 
 /** How many references in a row may lead to another reference. */
 const MAX_HOPS = 100;
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split(sep)[0] !== '..';
-}
-
-export function displayName(path: string): string {
-  return isWithin('.', path) ? relative('.', path).replaceAll(sep, '/') : path;
-}
 
 export class Repository {
   readonly draft: Draft | undefined;
@@ -110,7 +102,8 @@ export class Repository {
 
     const written = percentDecode(uri.replace(/^file:(\/\/)?/, ''));
     const path = /^[a-z][\w+.-]+:/i.test(written) ? undefined : written;
-    // An absolute path is not tried: it would name today's file from an older commit too.
+    // A leading slash means the top of a `refs` folder. From the disk's root, both sides of a
+    // comparison would read today's file.
     const beside = path && !isAbsolute(path) && (await this.#open(dirname(document.path), path));
     if (beside) return beside;
     const isHome = (folder: string) => Number(isWithin(resolve(folder), document.path));

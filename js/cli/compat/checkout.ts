@@ -12,7 +12,8 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { displayName, isWithin, type LoadOptions } from '../../files/repository.js';
+import { displayName, isWithin } from '../../files/paths.js';
+import type { LoadOptions } from '../../files/repository.js';
 
 interface Wanted extends Pick<LoadOptions, 'refs'> {
   ref: string;

@@ -4,7 +4,7 @@ import type { Finding } from '../../boundary/compat.js';
 import { positionOf } from '../../files/document.js';
 import { type FindOptions, type Found, findSources } from '../../files/find-contracts.js';
 import { checkOptions } from '../../files/load-contract.js';
-import { displayName } from '../../files/repository.js';
+import { displayName } from '../../files/paths.js';
 import { defineCommand, EXIT, type ExitCode, UsageError } from '../command.js';
 import { CONTRACT_HELP, existingSource, FOLDER_OPTIONS, findOptions } from '../load-contract.js';
 import type { Output } from '../output.js';
