@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { TerminalError } from '../errors.js';
+import { MAX_LABEL_LENGTH } from '../store/audit.js';
 import type { DeadLetterFilter } from '../store/dead-letter-filter.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, REVIEW, sendingBy, throwing } from './handlers.js';
@@ -51,6 +52,17 @@ export function causes(test: DefineTest): void {
       skipped: [],
     });
     assertSame(await letters.summary(), groups.slice(1));
+  });
+
+  test('a long type is cut between characters, and still selects its letter', async (setup) => {
+    const kept = 'x'.repeat(MAX_LABEL_LENGTH - 1);
+    const type = `${kept}\u{1f4e8}`;
+    await setup.consumer(throwing(new Error()), ONE_ATTEMPT).process(digest(), { type });
+    const groups = await setup.store.deadLetters.summary({ type });
+    assertSame(
+      groups.map((group) => group.type),
+      [kept],
+    );
   });
 
   test('filters by type, by error, and by what a letter lacks', async (setup) => {

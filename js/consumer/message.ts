@@ -3,6 +3,7 @@ import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { issueDetails } from '../boundary/errors.js';
 import { decodeJob, type Identity, identifyRefused } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
+import { asLabel } from '../store/audit.js';
 import {
   type DeadLetterInput,
   type LetterAddresses,
@@ -168,7 +169,7 @@ function describe(
     delivery,
     letter: {
       body: body.subarray(0, MAX_KEPT_BYTES),
-      jobType: delivery.type?.toString(),
+      jobType: asLabel(delivery.type?.toString()),
       resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
     },
     letters: { consumers: router === undefined ? [name] : [name, router], hashes },

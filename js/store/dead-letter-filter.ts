@@ -1,4 +1,5 @@
 import { refuseUnknown, warnOfType } from '../options.js';
+import { asLabel } from './audit.js';
 import { type Cause, OPTIONAL_MEMBERS } from './cause.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
 
@@ -99,7 +100,11 @@ function wantedCause({
     (name) => without.includes(name) && cause[name] !== undefined,
   );
   if (given) throw new TypeError(`A filter cannot both give ${given} and be without it.`);
-  return { ...cause, ...Object.fromEntries(without.map((name) => [name, null])) };
+  return {
+    ...cause,
+    type: asLabel(type),
+    ...Object.fromEntries(without.map((name) => [name, null])),
+  };
 }
 
 /** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */

@@ -1,4 +1,4 @@
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel } from '../../store/audit.js';
 import type {
   ClaimCommand,
   CompleteCommand,
@@ -17,7 +17,7 @@ import type {
   StepDecision,
 } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
-import { hex, type Job, type Letter, messageIdOf, type Tables } from './tables.js';
+import { hex, type Job, type Letter, type Tables } from './tables.js';
 
 /** No method awaits anything, so each is atomic. */
 export class MemoryJobs implements JobRecords {
@@ -259,8 +259,8 @@ function personalOf({ message, letter }: DeadLetterCommand): Letter['personal'] 
   return {
     subjects: message.subjectHashes.map(hex),
     identifiers: { ...message.identifiers },
-    messageId: messageIdOf(message),
-    type: letter.jobType?.slice(0, MAX_LABEL_LENGTH),
+    messageId: asLabel(message.messageId),
+    type: letter.jobType,
     resend: JSON.parse(JSON.stringify(letter.resend)),
     errorMessage: letter.errorMessage,
     stack: letter.stack,

@@ -1,14 +1,8 @@
 // The memory store's records. They stand as rows would, so that both stores answer alike.
 
 import type { Identifiers } from '../../boundary/identity.js';
-import { type AuditEntry, auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
-import type {
-  Command,
-  DeadLetterIssue,
-  ErrorSummary,
-  MessageFacts,
-  Resend,
-} from '../../store/commands.js';
+import { type AuditEntry, asLabel, auditEntryOf } from '../../store/audit.js';
+import type { Command, DeadLetterIssue, ErrorSummary, Resend } from '../../store/commands.js';
 import type { DeadLetterState } from '../../store/dead-letters.js';
 import type { HistoryEvent, JobState } from '../../store/history.js';
 import type { PayloadContent } from '../../store/payloads.js';
@@ -95,9 +89,6 @@ export const subjectsOf = ({ personal }: Letter): string[] => [
   ...(personal.addedSubjects ?? []),
 ];
 
-export const messageIdOf = (message: MessageFacts): string | undefined =>
-  message.messageId?.slice(0, MAX_LABEL_LENGTH);
-
 /** A copy, without the members that say nothing. */
 export function compact<T extends object>(record: { [K in keyof T]: T[K] | undefined }): T {
   const members = Object.entries(record).filter(([, value]) => value !== undefined);
@@ -158,7 +149,7 @@ export class Tables {
     changes: Partial<AuditEntry> & Pick<HistoryEvent, 'deadLetterId' | 'messageId'> = {},
   ): void {
     const { consumer, key, version, bytes } = command.message;
-    const messageId = messageIdOf(command.message);
+    const messageId = asLabel(command.message.messageId);
     const event = { ...auditEntryOf(command), version, bytes, messageId, ...changes };
     this.addToTrail({ consumer, jobKey: key && hex(key) }, event);
   }

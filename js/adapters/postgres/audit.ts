@@ -1,4 +1,4 @@
-import { auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel, auditEntryOf } from '../../store/audit.js';
 import type { Command } from '../../store/commands.js';
 import { withoutNul } from './sql.js';
 
@@ -50,7 +50,7 @@ export function parametersOf(command: Command) {
     attempt,
     version,
     bytes,
-    messageId: withoutNul(messageId?.slice(0, MAX_LABEL_LENGTH)),
+    messageId: withoutNul(asLabel(messageId)),
     reason,
     delayMs,
     detail: hasDetail ? JSON.stringify({ delayMs, error, paths }) : undefined,

@@ -1,4 +1,4 @@
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel } from '../../store/audit.js';
 import type { OutboxRecords } from '../../store/records.js';
 import { TransportError } from '../../transport/transport.js';
 import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, writeIn } from './callers-transaction.js';
@@ -103,7 +103,7 @@ export function outboxRecords(database: Database): OutboxRecords {
         hash,
         reason,
         diagnosis: JSON.stringify({ hint }),
-        type: withoutNul(resend.type?.slice(0, MAX_LABEL_LENGTH)),
+        type: withoutNul(asLabel(resend.type)),
         resend: JSON.stringify(resend),
       });
     },

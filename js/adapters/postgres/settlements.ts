@@ -1,6 +1,5 @@
 // The writes that end a delivery. The token stays on the row, which is how a repeat after a lost
 // reply tells that the first write landed.
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
 import type {
   CompleteCommand,
   DeadLetterCommand,
@@ -154,7 +153,7 @@ export async function deadLetter(
     body: letter.body,
     otherSubjects: otherSubjects.length > 0 ? otherSubjects : undefined,
     identifiers: JSON.stringify(message.identifiers),
-    type: withoutNul(letter.jobType?.slice(0, MAX_LABEL_LENGTH)),
+    type: withoutNul(letter.jobType),
     resend: JSON.stringify(letter.resend),
     path: withoutNul(issues?.[0]?.path),
     diagnosis: JSON.stringify({ error, issues, hint }),

@@ -6,13 +6,13 @@
 //   letters:hashed:<hash>        hash: the id for each consumer and reason
 // Those that `indexesOf` names are sorted sets of ids, by id.
 
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel } from '../../store/audit.js';
 import { CAUSE_MEMBERS, type Cause, causeOf } from '../../store/cause.js';
 import type { DeadLetterCommand, LetterAddresses } from '../../store/commands.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
 import { type DescribedStep, inOrder, JOBS, STEPS } from './jobs.js';
 import { hex, type List, type Sealed, seal, unseal } from './script.js';
-import { messageIdOf, TRAIL } from './trail.js';
+import { TRAIL } from './trail.js';
 
 export const HAS_ERASED_LETTER = `
   local function hasErasedLetter(addresses)
@@ -150,8 +150,7 @@ export function causeNamed(name: string): Cause {
 /** What a command says of its letter. */
 export function letterOf({ message, letter, letters, reason, error }: DeadLetterCommand) {
   const { consumer, key, version, bytes, identifiers } = message;
-  const { issues = [], hint, errorMessage, stack } = letter;
-  const type = letter.jobType?.slice(0, MAX_LABEL_LENGTH);
+  const { issues = [], hint, errorMessage, stack, jobType: type } = letter;
   return {
     consumer,
     reason,
@@ -163,7 +162,7 @@ export function letterOf({ message, letter, letters, reason, error }: DeadLetter
     ),
     diagnosis: seal({ error, issues, hint }),
     subjects: message.subjectHashes.map(hex),
-    personal: seal({ identifiers, messageId: messageIdOf(message) }),
+    personal: seal({ identifiers, messageId: asLabel(message.messageId) }),
     resend: seal(letter.resend),
     failure: seal({ errorMessage: errorMessage || undefined, stack: stack || undefined }),
   };

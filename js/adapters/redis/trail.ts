@@ -3,8 +3,8 @@
 //   versions:<consumer>          sorted set of versions, by when each was last seen
 //   outcomes:<hour>:<consumer>   hash: counts as <event> for the hour, and as <event>:<minute>
 //   outcomes                     sorted set of those <hour>:<consumer>, by hour
-import { auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
-import type { Command, MessageFacts } from '../../store/commands.js';
+import { asLabel, auditEntryOf } from '../../store/audit.js';
+import type { Command } from '../../store/commands.js';
 import type { HistoryEvent } from '../../store/history.js';
 import { compact, type Sealed, seal, unseal } from './script.js';
 
@@ -57,8 +57,6 @@ export const TRAIL_READING = `
     end)
   end`;
 
-export const messageIdOf = (message: MessageFacts) => message.messageId?.slice(0, MAX_LABEL_LENGTH);
-
 /** What `audit` is told of a command. */
 export function eventOf(command: Command) {
   const { message } = command;
@@ -69,7 +67,7 @@ export function eventOf(command: Command) {
     version: seal(version),
     outcome: command.type === 'claim' ? undefined : entry.event,
     facts: seal(Object.assign(entry, { version, bytes })),
-    messageId: seal(messageIdOf(message)),
+    messageId: seal(asLabel(message.messageId)),
   };
 }
 
