@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::draft::Draft::Draft202012;
 use super::keywords::{entries, form_of};
 use super::refs::Refs;
 use super::resolver::Resolver;
@@ -33,7 +34,9 @@ pub fn targets<'a>(schema: &'a Value, refs: &'a Refs<'a>) -> Result<Targets<'a>,
         }
         for (keyword, value) in entries(place.value).filter(|_| !replaces_siblings) {
             let applies = keyword != "$defs" && keyword != "definitions";
-            let Some(form) = form_of(keyword, place.draft).filter(|_| applies) else { continue };
+            // A keyword of a later draft checks nothing, but the fields under it count as declared.
+            let form = form_of(keyword, place.draft).or_else(|| form_of(keyword, Draft202012));
+            let Some(form) = form.filter(|_| applies) else { continue };
             pending.extend(form.subschemas(value).into_iter().map(|it| resolver.child(place, it)));
         }
     }
