@@ -3,7 +3,7 @@ export { conformanceTests } from '../conformance/load.cjs';
 export type { StoreUnderTest } from '../conformance/setup.js';
 export type { ConformanceOptions, ConformanceTest } from '../conformance/suite.js';
 export { StoreError } from '../errors.js';
-export { type AuditEntry, auditEntryOf, MAX_LABEL_LENGTH } from '../store/audit.js';
+export { type AuditEntry, asLabel, auditEntryOf } from '../store/audit.js';
 export { type Cause, groupsOf, isSelected, type StoredGroup } from '../store/cause.js';
 export type {
   ClaimCommand,
