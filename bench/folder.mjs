@@ -37,7 +37,8 @@ function measure([name, file, edit]) {
     const start = performance.now();
     const { stdout } = spawnSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity });
     const seconds = (performance.now() - start) / 1000;
-    return { 'What changed': name, Seconds: seconds, Summary: stdout.trimEnd().split('\n').at(-1) };
+    console.log(`${name}: ${stdout.trimEnd().split('\n').at(-1)}`);
+    return { 'What changed': name, Seconds: seconds };
   } finally {
     rmSync(proposed, { recursive: true });
   }

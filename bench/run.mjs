@@ -23,7 +23,7 @@ const USUAL_PARTS = [
 /** The parts that start servers each take minutes, and run only when they are named. */
 const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console', 'folder'];
 /** They are long, and depend little on the version of Node. */
-const FIRST_NODE_ONLY = ['memory', 'compat', 'store', 'redis', 'console'];
+const FIRST_NODE_ONLY = ['memory', 'compat', 'folder', 'store', 'redis', 'console'];
 
 const { values, positionals } = parseArgs({
   options: { write: { type: 'boolean' }, node: { type: 'string', multiple: true, default: [] } },

@@ -130,3 +130,21 @@ test('the CommonJS copy compares contracts of the ESM copy', () => {
 test('anything but a contract is a TypeError', () => {
   assert.throws(() => checkCompatibility(weeklyDigest.toJSON(), weeklyDigest), TypeError);
 });
+
+test('a change to a shared part is listed at each place, until the examples grow large', () => {
+  const places = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const pathsBeside = (padding) => {
+    const contract = (required) => {
+      const shared = places.map((place) => [place, { $ref: '#/$defs/user' }]);
+      const own = { padding: { const: 'p'.repeat(padding) }, last: { required, minProperties: 1 } };
+      const properties = { ...Object.fromEntries(shared), ...own };
+      const $defs = { user: { required } };
+      const schema = { type: 'object', properties, required: ['padding'], $defs };
+      return defineContract({ name: 'event', schema });
+    };
+    const { findings } = checkCompatibility(contract([]), contract(['id']));
+    return findings.map(({ path }) => path);
+  };
+  assert.deepEqual(pathsBeside(1), [...places.map((place) => `/${place}/id`), '/last/id']);
+  assert.deepEqual(pathsBeside(40_000), ['/a/id', '/last/id']);
+});

@@ -64,6 +64,7 @@ export function stemOf({ path }: Document): string {
 
 export function keysOf(pointer: string): string[] {
   const keys = pointer.split('/').slice(1);
+  if (!pointer.includes('~')) return keys;
   return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 

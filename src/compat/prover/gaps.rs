@@ -14,6 +14,8 @@ const MOST_GAPS: usize = 300;
 const MOST_PLACES: usize = 1_000;
 /// How many places are listed for one change to a part that they share.
 const MOST_REPEATS: usize = 20;
+/// Past so many bytes of examples, no more such places are. Checking examples takes the most time.
+const MOST_BYTES_TO_REPEAT: usize = 32 << 10;
 /// How many branches of the sent unions are gone into, at one place.
 const MOST_BRANCHES: usize = 64;
 
@@ -40,6 +42,7 @@ struct Walk<'a> {
     pending: VecDeque<Rc<Place>>,
     places: usize,
     repeats: HashMap<(Question, Set, Option<Step>), usize>,
+    visited: BTreeSet<(Question, Set)>,
     gaps: Vec<Gap>,
 }
 
@@ -50,7 +53,14 @@ impl Prover {
         let mut deepest = Rc::new(root);
         self.with_half_the_budget(|prover| {
             let (pending, repeats) = (VecDeque::from([deepest.clone()]), HashMap::new());
-            let mut walk = Walk { prover, pending, places: 0, repeats, gaps: Vec::new() };
+            let mut walk = Walk {
+                prover,
+                pending,
+                places: 0,
+                repeats,
+                visited: BTreeSet::new(),
+                gaps: Vec::new(),
+            };
             while let Some(place) = walk.pending.pop_front() {
                 // A wide place must leave something for those inside it.
                 let withheld = walk.prover.budget.limit_to(walk.prover.budget.left() / 4 * 3);
@@ -100,7 +110,11 @@ impl Walk<'_> {
         let scalars = Rule::Sorts(!(Sort::Array.bit() | Sort::Object.bit()));
         let scalars = [&place.sent[..], &[self.prover.sets.add(scalars, &[])]].concat();
         let mut branches = vec![(scalars, None)];
-        for sort in [Sort::Array, Sort::Object] {
+        let is_new = self.visited.insert((place.sent.clone(), place.accepted));
+        let examples = self.gaps.iter().filter_map(|gap| gap.example.as_ref());
+        let looks_inside =
+            is_new || examples.map(|it| it.bytes).sum::<usize>() < MOST_BYTES_TO_REPEAT;
+        for sort in [Sort::Array, Sort::Object].into_iter().filter(|_| looks_inside) {
             branches
                 .extend(self.branches(place, sort).into_iter().map(|(sent, it)| (sent, Some(it))));
         }
