@@ -68,12 +68,14 @@ function read(message, settings, version) {
     const fields = (0, fields_js_1.keyFields)(settings, version);
     const key = fields?.map((name) => (0, fields_js_1.readField)(message, name));
     const subject = (0, fields_js_1.subjectField)(settings, version);
-    const identifiers = [...(fields ?? []), ...(settings.auditFields ?? [])].flatMap((name) => {
+    const identifiers = [];
+    for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
         const value = (0, fields_js_1.readField)(message, name);
         if (typeof value === 'string')
-            return [[name, value.slice(0, MAX_IDENTIFIER_LENGTH)]];
-        return typeof value === 'number' || typeof value === 'boolean' ? [[name, value]] : [];
-    });
+            identifiers.push([name, value.slice(0, MAX_IDENTIFIER_LENGTH)]);
+        if (typeof value === 'number' || typeof value === 'boolean')
+            identifiers.push([name, value]);
+    }
     return {
         version,
         key: key?.includes(undefined) ? undefined : key,

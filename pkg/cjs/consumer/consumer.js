@@ -4,6 +4,7 @@ exports.createConsumer = createConsumer;
 exports.createConsumerOn = createConsumerOn;
 exports.stateOf = stateOf;
 exports.receive = receive;
+exports.routeOf = routeOf;
 exports.consumerOf = consumerOf;
 const body_js_1 = require("../boundary/body.js");
 const clock_js_1 = require("../clock.js");
@@ -22,6 +23,7 @@ function createConsumerOn(clock, options) {
     const consumer = consumerOf(state, {
         isReady: () => state.isReady,
         receive: (received) => receive(state, received),
+        findRoute: () => routeOf(state.settings),
     });
     states.set(consumer, state);
     return consumer;
@@ -35,6 +37,10 @@ function receive(state, outer, isolation) {
     const received = (0, message_js_1.openEnvelope)(outer, settings.envelope);
     const read = () => (0, message_js_1.readMessage)(received, settings);
     return (0, process_delivery_js_1.processDelivery)(state, read, received.delivery, isolation);
+}
+/** `outer` is the envelope of a router in front of it. */
+function routeOf({ name, contract, key, envelope }, outer) {
+    return { name, contract, key, envelope: [outer ?? [], envelope ?? []].flat() };
 }
 /** What a worker sees of a consumer or a router. */
 function consumerOf(state, behaviour) {
@@ -59,6 +65,8 @@ function consumerOf(state, behaviour) {
         });
     }
     return {
+        // Private, like a store's '~records', and so not in the type.
+        ...{ '~findRoute': behaviour.findRoute },
         name,
         contract,
         retry,

@@ -18,4 +18,6 @@ export declare function holds(test: ((error: unknown) => unknown) | undefined, e
 export declare function summarize(thrown: unknown): ErrorSummary;
 /** An error's message and those of its first causes, for a dead letter and nowhere else. */
 export declare function explain(thrown: unknown): string;
+/** Likewise their stacks, which begin with the messages. */
+export declare function stackOf(thrown: unknown): string | undefined;
 export {};

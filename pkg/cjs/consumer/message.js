@@ -9,7 +9,9 @@ const envelope_js_1 = require("../boundary/envelope.js");
 const errors_js_1 = require("../boundary/errors.js");
 const identity_js_1 = require("../boundary/identity.js");
 const index_js_1 = require("../index.js");
+const audit_js_1 = require("../store/audit.js");
 const commands_js_1 = require("../store/commands.js");
+const job_key_js_1 = require("../store/job-key.js");
 const keys_js_1 = require("../store/keys.js");
 const UNIDENTIFIED = {
     version: undefined,
@@ -38,12 +40,12 @@ function readMessage(received, settings) {
         if (decoded?.ok === false)
             throw decoded.error;
         if (decoded) {
-            const key = keyOf(received, settings, decoded.key, () => decoded.sent);
+            const key = (0, job_key_js_1.keyOf)(received.delivery, settings, decoded.key, () => decoded.sent);
             const contentHash = (0, keys_js_1.sha256)(decoded.content);
             const isSame = decoded.comparable === decoded.content;
             const comparableHash = isSame ? contentHash : (0, keys_js_1.sha256)(decoded.comparable);
             const read = describe(received, settings, decoded, key);
-            return { ...read, job: decoded.value, contentHash, comparableHash };
+            return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
         }
     }
     catch (error) {
@@ -53,7 +55,7 @@ function readMessage(received, settings) {
     let key;
     try {
         const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
-        key = keyOf(received, settings, identity.key, sent);
+        key = (0, job_key_js_1.keyOf)(received.delivery, settings, identity.key, sent);
     }
     catch {
         // A part of the key is missing, or is the very thing that was refused.
@@ -67,7 +69,7 @@ function readUnrouted(received, settings, contracts) {
     return { ...read, refusal: received.refusal };
 }
 function refusalOf(error) {
-    if (error instanceof KeyError)
+    if (error instanceof job_key_js_1.KeyError)
         return { reason: 'INVALID_KEY', error };
     // Bytes that break the decoder would do so on every redelivery.
     if (!(error instanceof index_js_1.InvalidMessageError))
@@ -82,52 +84,15 @@ function refusalOf(error) {
 function identify(body, contract) {
     return body.length > commands_js_1.MAX_KEPT_BYTES ? UNIDENTIFIED : (0, identity_js_1.identifyRefused)(body, contract);
 }
-class KeyError extends TypeError {
-}
-// A key that did not come from the body travels with a redrive as `jobKey`, in one of two forms.
-/** A job's key and its consumer's mark: another consumer of the same message has keys of its own. */
-const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
-/** The hash of an occurrence, for a message that was refused before it had a key. */
-const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
-const markOf = (consumer) => (0, keys_js_1.sha256)(consumer).toString('hex', 0, 8);
-function occurrenceOf({ occurrence, jobKey: carried }) {
-    if (carried !== undefined && CARRIED_OCCURRENCE.test(carried))
-        return carried;
-    return occurrence === undefined ? undefined : (0, keys_js_1.sha256)(String(occurrence)).toString('hex');
-}
-function carriedKeyOf({ jobKey: carried = '' }, consumer) {
-    const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
-    return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
-}
-function keyOf({ delivery }, { name, key: keyOption }, contractKey, sent) {
-    const carried = carriedKeyOf(delivery, name);
-    if (carried)
-        return carried;
-    const occurrence = occurrenceOf(delivery) ?? [];
-    if (!keyOption) {
-        if (!contractKey)
-            throw new TypeError('The message lacks a field of its idempotency key.');
-        return (0, keys_js_1.jobKey)(name, contractKey.concat(occurrence));
-    }
-    try {
-        const values = keyOption(sent(), delivery);
-        if (!Array.isArray(values) || values.length === 0)
-            throw new TypeError('It returned no list.');
-        return (0, keys_js_1.jobKey)(name, values.concat(occurrence));
-    }
-    catch (cause) {
-        throw new KeyError('`key` must return one or more JSON values.', { cause });
-    }
-}
 function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption }, { version, subjects, identifiers }, key) {
-    const occurrence = occurrenceOf(delivery);
+    const occurrence = (0, job_key_js_1.occurrenceOf)(delivery);
     const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;
-    const keyToCarry = key && !isFromBody ? key.toString('hex') + markOf(name) : undefined;
+    const keyedCarry = key && !isFromBody ? (0, job_key_js_1.keyToCarry)(key, name) : undefined;
     const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
-    const carried = keyToCarry ?? keylessCarry;
+    const carried = keyedCarry ?? keylessCarry;
     const bodyHash = (0, keys_js_1.sha256)(body);
     const hashes = [(0, keys_js_1.letterHash)(bodyHash, brokerType, carried)];
-    if (keyToCarry)
+    if (keyedCarry)
         hashes.push((0, keys_js_1.letterHash)(bodyHash, brokerType, keylessCarry));
     if (mayBeKeyedById && delivery.messageId !== undefined) {
         const byId = (0, keys_js_1.letterHash)(bodyHash, brokerType, `${keylessCarry} ${delivery.messageId}`);
@@ -152,7 +117,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         delivery,
         letter: {
             body: body.subarray(0, commands_js_1.MAX_KEPT_BYTES),
-            jobType: delivery.type?.toString(),
+            jobType: (0, audit_js_1.asLabel)(delivery.type?.toString()),
             resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
         },
         letters: { consumers: router === undefined ? [name] : [name, router], hashes },

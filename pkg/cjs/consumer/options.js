@@ -10,7 +10,7 @@ function commonSettings(options, call) {
     (0, options_js_1.refuseUnknown)(rest, call);
     (0, options_js_1.checkName)(name, 'name');
     if (!store?.['~records']) {
-        throw new TypeError('store must come from postgresStore() or memoryStore().');
+        throw new TypeError('store must come from postgresStore(), redisStore(), memoryStore() or createStore().');
     }
     (0, options_js_1.optionalFunction)(onAudit, 'onAudit');
     (0, options_js_1.optionalFunction)(onError, 'onError');

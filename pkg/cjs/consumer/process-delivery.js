@@ -244,7 +244,8 @@ class JobRun extends DeliveryRun {
             if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN')
                 this.#verdict = 'failed';
             this.state.pauseForRateLimit(pauseMs);
-            return this.deadLetter({ lease, attempt, reason, errorMessage: (0, failure_js_1.explain)(error) }, { thrown });
+            const words = { errorMessage: (0, failure_js_1.explain)(error), stack: (0, failure_js_1.stackOf)(thrown) };
+            return this.deadLetter({ lease, attempt, reason, ...words }, { thrown });
         }
         const { action, delayMs } = response;
         if (action === 'store-down') {

@@ -4,6 +4,7 @@ exports.createRouter = createRouter;
 const envelope_js_1 = require("../boundary/envelope.js");
 const errors_js_1 = require("../errors.js");
 const index_js_1 = require("../index.js");
+const correction_js_1 = require("../store/correction.js");
 const warnings_js_1 = require("../warnings.js");
 const consumer_js_1 = require("./consumer.js");
 const isolation_js_1 = require("./isolation.js");
@@ -44,22 +45,38 @@ function createRouter(options) {
         const read = () => (0, message_js_1.readUnrouted)({ ...received, refusal }, state.settings, contracts);
         return (0, process_delivery_js_1.processDelivery)(state, read, received.delivery);
     }
+    function dispatch(outer) {
+        const received = withType((0, message_js_1.openEnvelope)({ ...outer, mayBeKeyedById }, own.envelope), pointer);
+        const { type } = received.delivery;
+        const route = received.refusal || type === undefined ? undefined : routes.get(type);
+        if (route)
+            return { received, route };
+        return { received, refusal: received.refusal ?? unknownType(type, [...routes.keys()]) };
+    }
     const router = (0, consumer_js_1.consumerOf)(state, {
         isReady: () => !isolation.isHeld &&
             onSameStore.every(({ link }) => link.isUp) &&
             members.some((route) => route.isReady),
         receive(outer) {
-            const opened = (0, message_js_1.openEnvelope)({ ...outer, mayBeKeyedById }, own.envelope);
-            const received = withType(opened, pointer);
-            if (received.refusal)
-                return deadLetter(received, received.refusal);
-            const { type } = received.delivery;
-            const route = type === undefined ? undefined : routes.get(type);
+            const { received, route, refusal } = dispatch(outer);
             if (!route)
-                return deadLetter(received, unknownType(type, [...routes.keys()]));
+                return deadLetter(received, refusal);
             // Waiting for a paused route would stop the others.
             const delivery = { ...received.delivery, deferIfPaused: true };
             return (0, consumer_js_1.receive)(route, { ...received, delivery, router: own.name }, isolation);
+        },
+        findRoute(body, delivery) {
+            const { route, refusal } = dispatch({
+                body,
+                inner: body,
+                brokerType: delivery.type,
+                delivery,
+            });
+            if (route)
+                return (0, consumer_js_1.routeOf)(route.settings, own.envelope);
+            if (refusal.error instanceof index_js_1.InvalidMessageError)
+                throw refusal.error;
+            throw new correction_js_1.CorrectionError('UNKNOWN_TYPE', refusal.hint ?? 'The message has no route.');
         },
     });
     return router;

@@ -1,12 +1,16 @@
 export { fromDrizzle, fromKnex, fromKysely, fromPostgresJs, fromPrisma, fromTypeorm, } from '../adapters/postgres/orms.js';
 export { postgresStore, type StoreOptions } from '../adapters/postgres/store.js';
 export { StoreError } from '../errors.js';
+export type { ActionOptions } from '../store/action.js';
+export { type Correction, CorrectionError } from '../store/correction.js';
 export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
-export type { DeadLetter, DeadLetterGroup, DeadLetterState, Resolution, } from '../store/dead-letters.js';
+export type { DeadLetter, DeadLetterGroup, DeadLetterState, } from '../store/dead-letters.js';
 export type { HistoryEvent, JobHistory } from '../store/history.js';
 export type { Outbox, OutboxOptions } from '../store/outbox.js';
+export type { OutcomeCounts } from '../store/outcomes.js';
 export type { RedriveReport } from '../store/redrive.js';
 export type { RelayOptions } from '../store/relay.js';
 export type { Erased, Pruned, Retention } from '../store/removal.js';
-export type { ConsumerStatus } from '../store/status.js';
+export type { Resolution, ResolveReport } from '../store/resolution.js';
+export type { ConsumerHealth, ConsumerStatus } from '../store/status.js';
 export type { Store } from '../store/store.js';

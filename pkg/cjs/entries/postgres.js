@@ -1,6 +1,6 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.StoreError = exports.postgresStore = exports.fromTypeorm = exports.fromPrisma = exports.fromPostgresJs = exports.fromKysely = exports.fromKnex = exports.fromDrizzle = void 0;
+exports.CorrectionError = exports.StoreError = exports.postgresStore = exports.fromTypeorm = exports.fromPrisma = exports.fromPostgresJs = exports.fromKysely = exports.fromKnex = exports.fromDrizzle = void 0;
 var orms_js_1 = require("../adapters/postgres/orms.js");
 Object.defineProperty(exports, "fromDrizzle", { enumerable: true, get: function () { return orms_js_1.fromDrizzle; } });
 Object.defineProperty(exports, "fromKnex", { enumerable: true, get: function () { return orms_js_1.fromKnex; } });
@@ -12,3 +12,5 @@ var store_js_1 = require("../adapters/postgres/store.js");
 Object.defineProperty(exports, "postgresStore", { enumerable: true, get: function () { return store_js_1.postgresStore; } });
 var errors_js_1 = require("../errors.js");
 Object.defineProperty(exports, "StoreError", { enumerable: true, get: function () { return errors_js_1.StoreError; } });
+var correction_js_1 = require("../store/correction.js");
+Object.defineProperty(exports, "CorrectionError", { enumerable: true, get: function () { return correction_js_1.CorrectionError; } });

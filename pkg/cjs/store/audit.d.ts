@@ -23,7 +23,9 @@ export interface AuditRecord {
 }
 /** The part of an audit record that tells what happened, rather than to which message. */
 export type AuditEntry = Pick<AuditRecord, 'event' | 'attempt' | 'reason' | 'delayMs' | 'error' | 'paths'>;
-/** A store keeps no more of a message's id, or of a job's type. */
+/** A store keeps no more of a message's id. A job's type comes to it cut already. */
 export declare const MAX_LABEL_LENGTH = 256;
+/** Cuts between characters: half of one would not come back from a URL or a terminal as it went. */
+export declare function asLabel(text: string | undefined): string | undefined;
 /** A claim's attempt and reason are known only from its answer. */
 export declare function auditEntryOf(command: Command): AuditEntry;

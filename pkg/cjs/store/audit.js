@@ -1,9 +1,14 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.MAX_LABEL_LENGTH = void 0;
+exports.asLabel = asLabel;
 exports.auditEntryOf = auditEntryOf;
-/** A store keeps no more of a message's id, or of a job's type. */
+/** A store keeps no more of a message's id. A job's type comes to it cut already. */
 exports.MAX_LABEL_LENGTH = 256;
+/** Cuts between characters: half of one would not come back from a URL or a terminal as it went. */
+function asLabel(text) {
+    return text?.slice(0, exports.MAX_LABEL_LENGTH).replace(/\p{Cs}$/u, '');
+}
 /** A claim's attempt and reason are known only from its answer. */
 function auditEntryOf(command) {
     switch (command.type) {

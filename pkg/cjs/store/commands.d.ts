@@ -25,7 +25,9 @@ export interface Lease {
 /** What may be logged about an error. Its message may quote the payload, so it is left out. */
 export interface ErrorSummary {
     readonly name: string;
+    /** Its own, or else that of the nearest cause that has one. Likewise `httpStatus`. */
     readonly code?: string | undefined;
+    readonly httpStatus?: number | undefined;
 }
 interface UnderLease {
     readonly message: MessageFacts;
@@ -94,7 +96,9 @@ export interface DeadLetterInput {
     readonly body: Buffer;
     readonly jobType?: string | undefined;
     readonly resend: Resend;
+    /** It and the stack may quote the payload, so they are shown and removed with the body. */
     readonly errorMessage?: string | undefined;
+    readonly stack?: string | undefined;
     readonly issues?: readonly DeadLetterIssue[] | undefined;
     readonly hint?: string | undefined;
 }

@@ -1,26 +1,25 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.selectionOf = selectionOf;
+exports.narrowSelectionOf = narrowSelectionOf;
 exports.checkId = checkId;
 const options_js_1 = require("../options.js");
+const audit_js_1 = require("./audit.js");
+const cause_js_1 = require("./cause.js");
 const keys_js_1 = require("./keys.js");
 function selectionOf(filter) {
     if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
         throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
     }
-    const { ids, consumer, reason, path, version, subject, since, until, ...rest } = filter;
-    (0, options_js_1.refuseUnknown)(rest, 'A dead letter filter');
-    // A database would read null as no filter at all.
+    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
+    // A null is more often a lookup that found nothing than a wish for letters that lack the member.
     const [empty] = Object.entries(filter).find(([, value]) => value === null) ?? [];
     if (empty)
         throw new TypeError(`${empty} must not be null.`);
-    for (const [name, text] of Object.entries({ consumer, reason, path })) {
-        (0, options_js_1.warnOfType)(text, 'string', name);
-    }
     if (ids !== undefined && !Array.isArray(ids))
         throw new TypeError('ids must be an array.');
-    if (version !== undefined && !Number.isSafeInteger(version)) {
-        throw new TypeError('version must be a whole number.');
+    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
+        throw new TypeError('uncertain must be true or false.');
     }
     for (const date of [since, until]) {
         if (date !== undefined && !Number.isFinite(date.getTime?.())) {
@@ -28,18 +27,53 @@ function selectionOf(filter) {
         }
     }
     return {
+        ...wantedCause(cause),
         ids: ids?.map(checkId),
-        consumer,
-        reason,
-        path,
-        version,
+        throughId: throughId === undefined ? undefined : checkId(throughId),
+        uncertain,
         subjectHash: subject === undefined ? undefined : (0, keys_js_1.checkedSubjectHash)(subject),
         since: since?.getTime(),
         until: until?.getTime(),
     };
 }
+function wantedCause({ without = [], ...cause }) {
+    const { consumer, reason, path, version, type, errorName, errorCode, httpStatus, ...rest } = cause;
+    (0, options_js_1.refuseUnknown)(rest, 'A dead letter filter');
+    for (const [name, text] of Object.entries({ consumer, reason, path })) {
+        (0, options_js_1.warnOfType)(text, 'string', name);
+    }
+    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
+        if (text !== undefined && typeof text !== 'string') {
+            throw new TypeError(`${name} must be a string.`);
+        }
+    }
+    for (const [name, number] of Object.entries({ version, httpStatus })) {
+        if (number !== undefined && !Number.isSafeInteger(number)) {
+            throw new TypeError(`${name} must be a whole number.`);
+        }
+    }
+    if (!Array.isArray(without) || !without.every((name) => cause_js_1.OPTIONAL_MEMBERS.includes(name))) {
+        throw new TypeError(`without must list some of ${cause_js_1.OPTIONAL_MEMBERS.join(', ')}.`);
+    }
+    const given = cause_js_1.OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
+    if (given)
+        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
+    return {
+        ...cause,
+        type: (0, audit_js_1.asLabel)(type),
+        ...Object.fromEntries(without.map((name) => [name, null])),
+    };
+}
+/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
+function narrowSelectionOf(filter, call) {
+    const selection = selectionOf(filter);
+    if (Object.values(selection).some((value) => value !== undefined))
+        return selection;
+    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
+}
+/** Returns it without leading zeros. */
 function checkId(id) {
     if (/^\d{1,18}$/.test(id))
-        return String(id);
+        return String(BigInt(id));
     throw new TypeError("A dead letter's id is made of digits, such as '42'.");
 }

@@ -1,53 +1,98 @@
 "use strict";
-// Reading dead letters, and an operator's two verdicts on one short of sending it again.
+// Dead letters: what a store does with them, and how they are read and discarded.
 Object.defineProperty(exports, "__esModule", { value: true });
+exports.summary = summary;
 exports.list = list;
+exports.openLetters = openLetters;
+exports.lastIdOf = lastIdOf;
+exports.totalOf = totalOf;
 exports.show = show;
 exports.discard = discard;
-exports.resolve = resolve;
 const options_js_1 = require("../options.js");
+const action_js_1 = require("./action.js");
+const cause_js_1 = require("./cause.js");
 const dead_letter_filter_js_1 = require("./dead-letter-filter.js");
-const results_js_1 = require("./results.js");
 /** Only an `open` one waits for an operator. This list may gain members. */
 const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'];
+async function summary(records, filter = {}) {
+    const groups = await records.summary((0, dead_letter_filter_js_1.selectionOf)(filter));
+    return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
+}
+/** Groups of one size go by their causes, with those that lack a member last. */
+function largestFirst(a, b) {
+    if (a.count !== b.count)
+        return b.count - a.count;
+    const name = cause_js_1.CAUSE_MEMBERS.find((member) => a[member] !== b[member]) ?? 'reason';
+    const [first, second] = [a[name], b[name]];
+    return second === null || (first !== null && first < second) ? -1 : 1;
+}
+function describeGroup(group, within) {
+    const { path, version, type, errorName, errorCode, httpStatus, ...rest } = group;
+    const present = cause_js_1.CAUSE_MEMBERS.filter((name) => group[name] !== null);
+    const details = {
+        ...(errorCode !== null && { code: errorCode }),
+        ...(httpStatus !== null && { httpStatus }),
+    };
+    return {
+        ...rest,
+        path: path ?? undefined,
+        version: version ?? undefined,
+        type: type ?? undefined,
+        error: errorName === null ? undefined : { name: errorName, ...details },
+        filter: {
+            ...within,
+            ...Object.fromEntries(present.map((name) => [name, group[name]])),
+            without: cause_js_1.OPTIONAL_MEMBERS.filter((name) => group[name] === null),
+        },
+    };
+}
 async function list(records, options = {}) {
-    const { state = 'open', after = '0', limit = 100, ...filter } = options;
+    const { state = 'open', order = 'oldest', after, limit = 100, ...filter } = options;
     if (state !== 'any' && !DEAD_LETTER_STATES.includes(state)) {
         throw new TypeError(`state must be one of ${DEAD_LETTER_STATES.join(', ')} or any.`);
     }
-    const page = { state, after: (0, dead_letter_filter_js_1.checkId)(after), limit: (0, options_js_1.wholeNumber)(limit, 'limit', 1, 10_000) };
-    return records.list((0, dead_letter_filter_js_1.selectionOf)(filter), page);
+    if (order !== 'oldest' && order !== 'newest') {
+        throw new TypeError("order must be 'oldest' or 'newest'.");
+    }
+    return records.list((0, dead_letter_filter_js_1.selectionOf)(filter), {
+        state,
+        isNewestFirst: order === 'newest',
+        after: after === undefined ? undefined : (0, dead_letter_filter_js_1.checkId)(after),
+        limit: (0, options_js_1.wholeNumber)(limit, 'limit', 1, 10_000),
+    });
+}
+/** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
+async function openLetters(records, selection) {
+    const groups = await records.summary(selection);
+    const last = lastIdOf(groups);
+    // A database may read all its steps to find the uncertain ones, and would do so for each page.
+    const { uncertain } = selection;
+    async function* letters() {
+        for (let after; after !== last;) {
+            const page = await records.list({ ...selection, throughId: last, uncertain: undefined }, { state: 'open', isNewestFirst: false, after, limit: 100 });
+            yield* page.filter((letter) => (0, cause_js_1.isSelected)(letter, { uncertain }));
+            after = page.at(-1)?.id ?? last;
+        }
+    }
+    return { groups, letters: letters() };
+}
+function lastIdOf(groups) {
+    return groups.reduce((id, { lastId }) => (BigInt(lastId) > BigInt(id) ? lastId : id), '0');
+}
+function totalOf(groups) {
+    return groups.reduce((sum, { count }) => sum + count, 0);
 }
 async function show(records, id, { body = false, ...rest } = {}) {
     (0, options_js_1.warnOfUnknown)(rest, 'deadLetters.show');
     (0, options_js_1.warnOfType)(body, 'boolean', 'body');
-    return records.show((0, dead_letter_filter_js_1.checkId)(id), Boolean(body));
+    const found = await records.show((0, dead_letter_filter_js_1.checkId)(id), Boolean(body));
+    if (!found)
+        return undefined;
+    const { resend, ...letter } = found;
+    return letter;
 }
-async function discard(records, filter) {
-    const selection = (0, dead_letter_filter_js_1.selectionOf)(filter);
-    if (Object.values(selection).every((value) => value === undefined)) {
-        throw new TypeError('discard needs a filter. For all dead letters, pass { until: new Date() }.');
-    }
-    return records.discard(selection);
-}
-/** Returns the name of the step that it resolved. */
-async function resolve(records, id, resolution) {
-    const { as, step: named, result, ...rest } = resolution;
-    (0, options_js_1.refuseUnknown)(rest, 'resolve');
-    if (as !== 'sent' && as !== 'not-sent')
-        throw new TypeError("as must be 'sent' or 'not-sent'.");
-    if (as === 'not-sent' && result !== undefined) {
-        throw new TypeError('A step that was not sent has no result.');
-    }
-    const letter = await show(records, id);
-    if (!letter)
-        throw new Error(`There is no dead letter ${id}.`);
-    const { uncertainSteps } = letter;
-    if (named === undefined && uncertainSteps.length > 1) {
-        throw new Error(`Dead letter ${id} has several uncertain steps. Name one of: ${uncertainSteps.join(', ')}.`);
-    }
-    const step = named ?? uncertainSteps[0];
-    if (await records.resolve({ id: letter.id, step, as, result: (0, results_js_1.toStored)(result) }))
-        return step;
-    throw new Error(`Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`);
+async function discard(records, filter, options) {
+    const selection = (0, dead_letter_filter_js_1.narrowSelectionOf)(filter, 'discard');
+    const { actor, isDryRun } = (0, action_js_1.laterActionOf)(options, 'discard');
+    return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
 }

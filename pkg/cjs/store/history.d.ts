@@ -10,8 +10,11 @@ export type JobSelector = {
 } | {
     readonly jobKey: string;
 };
+type OperatorEvent = 'redriven' | 'corrected' | 'discarded' | 'resolved' | 'erased';
 export interface HistoryEvent extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
-    readonly event: AuditRecord['event'] | 'redriven' | 'discarded' | 'resolved' | 'erased';
+    readonly event: AuditRecord['event'] | OperatorEvent;
+    /** Who took an operator's action, if the call said. */
+    readonly actor?: string | undefined;
     readonly bytes?: number;
     readonly step?: string;
     readonly resolvedAs?: 'sent' | 'not-sent';
@@ -47,3 +50,9 @@ export interface StoredHistory extends Omit<JobHistory, 'steps'> {
 }
 export declare function withStepKeys(job: StoredHistory): JobHistory;
 export declare function selectedKey(job: JobSelector): Buffer;
+export interface SubjectHistoryOptions {
+    /** Only this many of the newest jobs. Default: all. */
+    readonly limit?: number | undefined;
+}
+export declare function limitOf(options?: SubjectHistoryOptions): number | undefined;
+export {};

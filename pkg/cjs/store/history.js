@@ -3,6 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.JOB_STATES = void 0;
 exports.withStepKeys = withStepKeys;
 exports.selectedKey = selectedKey;
+exports.limitOf = limitOf;
 const options_js_1 = require("../options.js");
 const keys_js_1 = require("./keys.js");
 /** This list may gain members. */
@@ -24,4 +25,13 @@ function selectedKey(job) {
     if (Array.isArray(key))
         return (0, keys_js_1.jobKey)(consumer, key);
     throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");
+}
+function limitOf(options = {}) {
+    // It took no options in 0.1.0, so it may have been given to `map`, which passes an index.
+    if (typeof options === 'number')
+        return undefined;
+    (0, options_js_1.optionalObject)(options, "subjectHistory's options", '{ limit: 50 }');
+    const { limit, ...rest } = options;
+    (0, options_js_1.refuseUnknown)(rest, 'subjectHistory');
+    return limit === undefined ? undefined : (0, options_js_1.wholeNumber)(limit, 'limit', 1);
 }

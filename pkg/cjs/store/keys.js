@@ -1,17 +1,24 @@
 "use strict";
+var __importDefault = (this && this.__importDefault) || function (mod) {
+    return (mod && mod.__esModule) ? mod : { "default": mod };
+};
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.sha256 = sha256;
 exports.jobKey = jobKey;
 exports.stepKey = stepKey;
 exports.subjectHash = subjectHash;
 exports.checkedSubjectHash = checkedSubjectHash;
+exports.tombstoneOf = tombstoneOf;
 exports.letterHash = letterHash;
 // These hashes are stored, and step keys are sent to providers: they must never change.
-const node_crypto_1 = require("node:crypto");
+const node_crypto_1 = __importDefault(require("node:crypto"));
 const built_in_js_1 = require("../boundary/contract/built-in.js");
 const index_js_1 = require("../index.js");
 function sha256(bytes) {
-    return (0, node_crypto_1.createHash)('sha256').update(bytes).digest();
+    // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
+    if (!node_crypto_1.default.hash)
+        return node_crypto_1.default.createHash('sha256').update(bytes).digest();
+    return Buffer.from(node_crypto_1.default.hash('sha256', bytes, 'binary'), 'binary');
 }
 /** The same for equal JSON values, however they were spelled. */
 function canonicalHash(value) {
@@ -34,6 +41,10 @@ function checkedSubjectHash(subject) {
         return subjectHash(subject);
     }
     throw new TypeError('subject must be a non-empty string or a number.');
+}
+/** What stays of an erased subject. It cannot be matched with the hash in any other record. */
+function tombstoneOf(hashOfSubject) {
+    return sha256(`erased ${hashOfSubject.toString('hex')}`);
 }
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are

@@ -1,3 +1,4 @@
+import { type Action, type ActionOptions } from './action.js';
 import { type Subject } from './keys.js';
 /** How many records of each kind held something of the subject's. */
 export interface Erased {
@@ -12,15 +13,19 @@ export interface Erased {
  * - the subject's payloads, and its messages in an outbox;
  * - every job that was ever claimed with that subject, with its steps;
  * - the subject's dead letters, those of an erased job that have no other subject than the job's,
- *   and those of refused messages with no subject whose body holds `mention`.
+ *   and those of refused messages with no subject, either of whose bodies holds `mention`.
  *
- * The key of such a letter that has no job yet gains an erased one, so that it never runs.
+ * The key of such a letter that has no job yet gains an erased one, so that it never runs. The
+ * audit trail gains an `erased` event for each letter, and for each job that has none of them.
+ * A dry run gives the same counts, and changes nothing.
  */
-export interface EraseCommand {
+export interface EraseCommand extends Action {
     readonly subjectHash: Buffer;
     readonly mention: Buffer | undefined;
+    /** Kept for as long as a job, so that no correction can name the subject again. */
+    readonly tombstone: Buffer;
 }
-export declare function eraseCommand(subject: Subject): EraseCommand;
+export declare function eraseCommand(subject: Subject, options?: ActionOptions): EraseCommand;
 export interface Retention {
     /**
      * How long a job's record outlives its last change. A message that is redelivered after that is

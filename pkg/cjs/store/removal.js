@@ -4,12 +4,15 @@ exports.eraseCommand = eraseCommand;
 exports.pruneCommand = pruneCommand;
 // The two ways in which anything leaves a store: erasure and pruning.
 const options_js_1 = require("../options.js");
+const action_js_1 = require("./action.js");
 const keys_js_1 = require("./keys.js");
-function eraseCommand(subject) {
+function eraseCommand(subject, options) {
     const subjectHash = (0, keys_js_1.checkedSubjectHash)(subject);
     // In a body that could not be read, a number may as well be a quantity as an id.
     const isDistinctive = Number.isNaN(Number(subject));
-    return { subjectHash, mention: isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined };
+    const mention = isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined;
+    const tombstone = (0, keys_js_1.tombstoneOf)(subjectHash);
+    return { subjectHash, mention, tombstone, ...(0, action_js_1.laterActionOf)(options, 'erase') };
 }
 const THIRTY_DAYS_MS = 30 * 86_400_000;
 function pruneCommand(retention = {}) {

@@ -32,12 +32,32 @@ export interface ConsumerStatus {
         readonly isOverdue: boolean;
     };
 }
+export interface HealthOptions extends StatusOptions {
+    /**
+     * Lets a store that would have to read every job look only at this many, the most recently
+     * created of all consumers'. Default: it looks at all.
+     */
+    readonly newestJobs?: number | undefined;
+}
+/** The part of a status that says whether something needs attention now. */
+export interface ConsumerHealth extends Omit<ConsumerStatus, 'jobs' | 'versions'> {
+    readonly running: number;
+    readonly waiting: number;
+    /** Present if `newestJobs` left jobs out, so that more may be running, waiting or overdue. */
+    readonly isPartial?: true;
+}
+export declare function healthOf({ jobs, versions, ...rest }: ConsumerStatus): ConsumerHealth;
 export declare const MOST_OVERDUE_SHOWN = 10;
 export interface StatusQuery {
     readonly consumer: string | undefined;
     readonly overdueAfterMs: number;
+    /** Whether `versions`, and the counts of jobs that have ended, may be left out to save time. */
+    readonly isBrief: boolean;
+    /** A store may ignore it. One that leaves older jobs out adds `isPartial: true` to each status. */
+    readonly newestJobs?: number | undefined;
 }
-export declare function statusQuery(options?: StatusOptions): StatusQuery;
+export declare function statusQuery(options?: StatusOptions, call?: string): StatusQuery;
+export declare function healthQuery({ newestJobs, ...options }?: HealthOptions): StatusQuery;
 type Tally = {
     -readonly [K in keyof ConsumerStatus]: ConsumerStatus[K];
 };

@@ -62,12 +62,14 @@ function read(message, settings, version) {
     const fields = keyFields(settings, version);
     const key = fields?.map((name) => readField(message, name));
     const subject = subjectField(settings, version);
-    const identifiers = [...(fields ?? []), ...(settings.auditFields ?? [])].flatMap((name) => {
+    const identifiers = [];
+    for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
         const value = readField(message, name);
         if (typeof value === 'string')
-            return [[name, value.slice(0, MAX_IDENTIFIER_LENGTH)]];
-        return typeof value === 'number' || typeof value === 'boolean' ? [[name, value]] : [];
-    });
+            identifiers.push([name, value.slice(0, MAX_IDENTIFIER_LENGTH)]);
+        if (typeof value === 'number' || typeof value === 'boolean')
+            identifiers.push([name, value]);
+    }
     return {
         version,
         key: key?.includes(undefined) ? undefined : key,

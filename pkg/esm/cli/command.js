@@ -21,7 +21,7 @@ export function defineCommand(definition) {
                 return EXIT.fine;
             }
             countOperands(positionals, definition.operands);
-            const output = createOutput(values.json === true);
+            const output = createOutput(values.json === true || values.format === 'json');
             return definition.run({ operands: positionals, options: values, output });
         },
     };
@@ -38,7 +38,7 @@ function countOperands(given, declared) {
     const missing = declared.filter((name) => !name.startsWith('['))[given.length];
     if (missing !== undefined)
         throw new UsageError(`${missing.replace('...', '')} is missing`);
-    if (given.length > declared.length && !declared.at(-1)?.includes('...')) {
+    if (given.length > declared.length && !declared.some((name) => name.includes('...'))) {
         throw new UsageError(`Unexpected argument '${given[declared.length]}'`);
     }
 }

@@ -1,30 +1,19 @@
-import { writeFile } from 'node:fs/promises';
 import { defineCommand, EXIT } from './command.js';
-import { fileError } from './file-errors.js';
-import { CONTRACT_HELP, loadContract } from './load-contract.js';
+import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { OUT_OPTION, writeContract } from './write-text.js';
 export const exportContract = defineCommand({
     name: 'export',
     summary: 'Write the contract file, for services in other languages',
     operands: ['CONTRACT'],
-    options: {
-        out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
-    },
+    options: { ...OUT_OPTION, ...CONTRACT_OPTIONS },
     details: [
         ...CONTRACT_HELP,
         '',
         'Example: queue-contract export contracts.js#invoice --out invoice.json',
     ],
-    async run({ operands: [operand], options: { out }, output }) {
-        const contract = await loadContract(operand);
-        const text = JSON.stringify(contract, null, 2);
-        if (out === undefined) {
-            await output.result(contract, text.split('\n'));
-            return EXIT.fine;
-        }
-        await writeFile(out, `${text}\n`).catch((error) => {
-            throw fileError(out, error);
-        });
-        await output.result({ contract: contract.name, file: out }, [`Wrote ${out}`]);
+    async run({ operands: [operand], options, output }) {
+        const contract = await loadContract(operand, options);
+        await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
         return EXIT.fine;
     },
 });

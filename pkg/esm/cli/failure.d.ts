@@ -1,10 +1,5 @@
 import type { InvalidMessageError } from '../boundary/errors.js';
 import type { Result } from './output.js';
 import type { SavedMessage } from './read-messages.js';
-export declare const count: {
-    (value: number): string;
-    (value: number | bigint): string;
-    (value: number | bigint | Intl.StringNumericLiteral): string;
-};
 /** A refused message, as `--json` prints it and as people read it. */
 export declare function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result;

@@ -1,11 +1,10 @@
 import { anyJson } from '../boundary/contract/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
-import { fileHint } from './file-errors.js';
-export const count = new Intl.NumberFormat('en-US').format;
-const utf8 = new TextDecoder();
+import { lineAndColumn } from '../files/file-errors.js';
+import { fileHint } from './file-hints.js';
 /** A refused message, as `--json` prints it and as people read it. */
 export function describeFailure(saved, error) {
-    const { file, line, body, deadLetterId } = saved;
+    const { file, line, body, deadLetterId, messageId } = saved;
     const details = issueDetails(error);
     const issues = error.issues.map((issue, i) => ({
         ...issue,
@@ -14,8 +13,8 @@ export function describeFailure(saved, error) {
     // Only the start of such a message was kept, so the error's count of bytes is too low.
     const isCutShort = body.length > anyJson.maxBytes;
     const message = isCutShort ? 'The message is over 16 MiB' : error.message;
-    const hint = (deadLetterId ? undefined : fileHint(body, error)) ?? error.hint;
-    const letter = deadLetterId ? ` (dead letter ${deadLetterId})` : '';
+    const origin = deadLetterId ? `dead letter ${deadLetterId}` : messageId && `message ${messageId}`;
+    const hint = (origin ? undefined : fileHint(body, error)) ?? error.hint;
     const reported = issues.length > 0 && !isCutShort
         ? issues
         : [{ path: '', message, ...position(saved, error.offset) }];
@@ -25,6 +24,7 @@ export function describeFailure(saved, error) {
             file,
             line,
             deadLetterId,
+            messageId,
             code: error.code,
             message,
             issues: reported,
@@ -32,19 +32,20 @@ export function describeFailure(saved, error) {
         },
         lines: [
             ...reported.map((issue) => `${file}:${issue.line}:${issue.column}: ${error.code}` +
-                `${issue.path && ` at ${issue.path}`}: ${issue.message}${letter}`),
+                `${issue.path && ` at ${issue.path}`}: ${issue.message}${origin ? ` (${origin})` : ''}`),
             ...(hint ? [`  hint: ${hint}`] : []),
         ],
     };
 }
-/** The place in the file of a byte of the message. Columns count characters, as editors do. */
-function position({ line, body, deadLetterId }, offset = 0) {
+/** The place in the file of a byte of the message. */
+function position(saved, offset = 0) {
+    const { line, column = 1, body, deadLetterId, messageId } = saved;
     // Such a body is escaped in the file, so its offsets are not the file's.
-    if (deadLetterId)
+    if (deadLetterId || messageId)
         return { line, column: 1 };
-    const lines = utf8.decode(body.subarray(0, offset)).split('\n');
-    let column = 1;
-    for (const _ of lines[lines.length - 1])
-        column += 1;
-    return { line: line + lines.length - 1, column };
+    const within = lineAndColumn(body, offset);
+    return {
+        line: line + within.line - 1,
+        column: within.column + (within.line === 1 ? column - 1 : 0),
+    };
 }

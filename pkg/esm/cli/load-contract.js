@@ -1,14 +1,54 @@
-import { access, readFile } from 'node:fs/promises';
+// What CONTRACT names: a built-in contract, a module's export, or whatever js/files reads.
+import { access } from 'node:fs/promises';
+import { relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { tryDecodeForConsume } from '../boundary/codec/calls.js';
-import { anyJson, userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
+import { userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
 import { defineContract } from '../boundary/contract/contract.js';
-import { describeFailure } from './failure.js';
-import { fileError, refuseOtherEncodings } from './file-errors.js';
+import { DRAFT_NAMES, isDraft } from '../files/drafts.js';
+import { fileError } from '../files/file-errors.js';
+import { loadContract as loadFile, parseLocation } from '../files/load-contract.js';
+import { UsageError } from './command.js';
 export const CONTRACT_HELP = [
-    'A contract is a built-in name (weeklyDigest, userReminder), a contract file (invoice.json),',
+    'A contract is a built-in name (weeklyDigest, userReminder), a contract file or a JSON Schema',
+    '(invoice.json, invoice.yaml, all.json#/$defs/Invoice), an AsyncAPI message (asyncapi.yaml#Paid),',
     "or a JavaScript module's export (contracts.js, contracts.js#invoice).",
 ];
+/** For every subcommand that takes a contract. */
+export const CONTRACT_OPTIONS = {
+    refs: {
+        type: 'string',
+        multiple: true,
+        placeholder: 'DIR',
+        help: 'Also look in this folder for what a $ref names, by $id or by path',
+    },
+    draft: {
+        type: 'string',
+        placeholder: 'N',
+        help: `The draft of a schema that names none: ${DRAFT_NAMES}`,
+    },
+};
+export function loadOptions({ refs, draft }) {
+    if (draft !== undefined && !isDraft(draft))
+        throw new UsageError(`--draft takes ${DRAFT_NAMES}`);
+    return { refs, draft };
+}
+/** For every subcommand that takes a folder of contracts. */
+export const FOLDER_OPTIONS = {
+    ...CONTRACT_OPTIONS,
+    exclude: {
+        type: 'string',
+        multiple: true,
+        placeholder: 'PATH',
+        help: 'Leave out this folder, file or FILE#Message',
+    },
+};
+/** An excluded path may be given from one of `folders`, or from the working directory. */
+export function findOptions(options, folders = []) {
+    const excluded = (options.exclude ?? [])
+        .flatMap((path) => [relative('.', path), ...folders.map((folder) => relative(folder, path))])
+        .map((path) => path.replaceAll(sep, '/'));
+    return { ...loadOptions(options), isExcluded: (location) => excluded.includes(location) };
+}
 const BUILT_IN = new Map(Object.entries({ weeklyDigest, userReminder }).flatMap(([name, contract]) => [
     [name, contract],
     [contract.name, contract],
@@ -18,37 +58,26 @@ export function contractSource(operand) {
     if (contract)
         return { kind: 'built-in', contract };
     const [, path, exportName] = /^(.+\.[cm]?[jt]s)(?:#([\w$]+))?$/.exec(operand) ?? [];
-    return path ? { kind: 'module', path, exportName } : { kind: 'file', path: operand };
+    return path ? { kind: 'module', path, exportName } : { kind: 'file', ...parseLocation(operand) };
 }
-export async function loadContract(operand) {
-    const source = contractSource(operand);
+export async function loadContract(operand, options = {}) {
+    const forFiles = loadOptions(options);
+    const source = await existingSource(operand);
     if (source.kind === 'built-in')
         return source.contract;
+    if (source.kind === 'module')
+        return fromModule(source.path, source.exportName, operand);
+    return loadFile(operand, forFiles);
+}
+export async function existingSource(operand) {
+    const source = contractSource(operand);
+    if (source.kind === 'built-in')
+        return source;
     await access(source.path).catch((error) => {
         const help = /[./\\]/.test(operand) ? [] : CONTRACT_HELP;
         throw new Error([fileError(source.path, error).message, ...help].join('\n'));
     });
-    if (source.kind === 'module')
-        return fromModule(source.path, source.exportName, operand);
-    const bytes = await readFile(source.path).catch((error) => {
-        throw fileError(source.path, error);
-    });
-    return fromContractFile(bytes, operand);
-}
-export function fromContractFile(bytes, label) {
-    refuseOtherEncodings(bytes, label);
-    const parsed = tryDecodeForConsume(bytes, anyJson);
-    // A schema may hold what a message may not, such as the bounds of a 64-bit integer.
-    if (!parsed.ok && !['UNSAFE_NUMBER', 'TOO_DEEP'].includes(parsed.error.code)) {
-        const { lines } = describeFailure({ file: label, line: 1, body: bytes }, parsed.error);
-        throw new Error(['the contract file is not JSON', ...lines].join('\n'));
-    }
-    const definition = JSON.parse(new TextDecoder().decode(bytes));
-    if (!isDefinition(definition)) {
-        const shape = '{ "name": "...", "versions": { "1": <JSON Schema> } }';
-        throw new Error(`${label} is not a contract file, which has the form ${shape}`);
-    }
-    return define(definition, label);
+    return source;
 }
 export async function fromModule(path, exportName, label) {
     const namespace = await import(pathToFileURL(path).href).catch((cause) => {

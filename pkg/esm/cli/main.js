@@ -2,14 +2,29 @@
 import { createRequire } from 'node:module';
 import { check } from './check.js';
 import { EXIT, UsageError } from './command.js';
-import { compat } from './compat.js';
+import { compat } from './compat/index.js';
+import { webConsole } from './console.js';
+import { docs } from './docs/command.js';
 import { exportContract } from './export.js';
-import { createOutput, table } from './output.js';
+import { infer } from './infer/command.js';
+import { createOutput, eraseProgress, table } from './output.js';
 import { size } from './size.js';
 import { storeCommands } from './store/index.js';
-const commands = [check, size, compat, exportContract, ...storeCommands];
+import { types } from './types/command.js';
+import { printWarnings } from './warnings.js';
+const commands = [
+    check,
+    size,
+    compat,
+    exportContract,
+    types,
+    infer,
+    docs,
+    ...storeCommands,
+    webConsole,
+];
 const args = process.argv.slice(2);
-const output = createOutput(args.includes('--json'));
+const output = createOutput(args.includes('--json') || /--format[= ]json\b/.test(args.join(' ')));
 async function main() {
     const command = commands.find(({ name }) => name.split(' ').every((word, i) => word === args[i]));
     try {
@@ -57,13 +72,7 @@ function helpText(listed) {
         'Exit codes: 0 fine, 1 findings, 2 wrong call.',
     ];
 }
-// Node would print a contract's warnings raw, and again for each contract derived from it.
-const warned = new Set();
-process.removeAllListeners('warning').on('warning', ({ message }) => {
-    if (!warned.has(message))
-        output.warn(`warning: ${message}`);
-    warned.add(message);
-});
+printWarnings(output);
 // A reader that leaves early, as `head` does, gets no verdict, so this is not exit code 0.
 process.stdout.on('error', (error) => {
     if (error.code !== 'EPIPE')
@@ -71,6 +80,7 @@ process.stdout.on('error', (error) => {
     process.exit(EXIT.wrongCall);
 });
 const exitCode = await main();
+eraseProgress();
 // A contract's module may have left a connection open, so the process is ended, once all is written.
 await new Promise(setImmediate);
 for (const stream of [process.stdout, process.stderr]) {

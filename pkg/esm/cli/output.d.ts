@@ -14,11 +14,18 @@ export interface Output {
     text(lines: string[]): Promise<void>;
     /** Prints a line on standard error. */
     warn(line: string): void;
-    /** Shows a line until the next thing is printed, if standard error is a terminal. */
+    /**
+     * Shows a line until the next thing is printed, if standard error is a terminal. It may be
+     * called often: the line is redrawn ten times a second at most.
+     */
     progress(line: string): void;
 }
-/** Spells such characters as JSON does, so that a line of JSON keeps its meaning. */
-export declare function printable(text: string): string;
+export declare const count: {
+    (value: number): string;
+    (value: number | bigint): string;
+    (value: number | bigint | Intl.StringNumericLiteral): string;
+};
 /** Lines up the cells of `rows` in columns. */
 export declare function table(rows: string[][]): string[];
+export declare function eraseProgress(): void;
 export declare function createOutput(json: boolean): Output;

@@ -1,11 +1,8 @@
 import { once } from 'node:events';
-// Control codes, line separators, lone surrogates, and the marks that reorder or hide text.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
+import { printable } from '../printable.js';
+const PROGRESS_EVERY_MS = 100;
 const ERASE_LINE = '\r\x1b[K';
-/** Spells such characters as JSON does, so that a line of JSON keeps its meaning. */
-export function printable(text) {
-    return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
+export const count = new Intl.NumberFormat('en-US').format;
 /** Lines up the cells of `rows` in columns. */
 export function table(rows) {
     const cells = rows.map((row) => row.map(printable));
@@ -19,13 +16,14 @@ export function table(rows) {
         .join('  ')
         .trimEnd());
 }
+/** There is one terminal, however many outputs write to it. */
+let progressShownAt;
+export function eraseProgress() {
+    if (progressShownAt !== undefined)
+        process.stderr.write(ERASE_LINE);
+    progressShownAt = undefined;
+}
 export function createOutput(json) {
-    let showsProgress = false;
-    function eraseProgress() {
-        if (showsProgress)
-            process.stderr.write(ERASE_LINE);
-        showsProgress = false;
-    }
     async function print(lines) {
         if (lines.length === 0)
             return;
@@ -47,10 +45,12 @@ export function createOutput(json) {
         progress(line) {
             if (!process.stderr.isTTY)
                 return;
+            if (performance.now() - (progressShownAt ?? -Infinity) < PROGRESS_EVERY_MS)
+                return;
             // A line that wraps could not be erased.
             const width = (process.stderr.columns || 80) - 1;
             process.stderr.write(ERASE_LINE + printable(line).slice(0, width));
-            showsProgress = true;
+            progressShownAt = performance.now();
         },
     };
 }

@@ -1,40 +1,48 @@
 import { createReadStream } from 'node:fs';
 import { tryDecodeForConsume } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
+import { fileError, lineAndColumn, refuseOtherEncodings } from '../files/file-errors.js';
 import { UsageError } from './command.js';
-import { fileError, refuseOtherEncodings } from './file-errors.js';
+import { ArraySplitter } from './split-array.js';
 import { MessageSplitter } from './split-messages.js';
 export const MESSAGES_HELP = [
     'A file holds one message, JSON Lines, or pretty-printed messages one after another.',
-    'Of a file that `dead-letters redrive --out` wrote, the bodies are read.',
+    'Of what `dead-letters redrive --out` or `aws sqs receive-message` wrote, the bodies are read.',
     'With no FILE, or with -, it reads standard input.',
 ];
+export const MESSAGES_OPTIONS = {
+    lines: { type: 'boolean', help: 'Take every line as a message, whatever it looks like' },
+    array: { type: 'boolean', help: 'Take each item of a JSON array as a message' },
+};
 /** Streams the messages of `files`, a batch for each chunk read. An empty file is one empty message. */
-export async function* readMessages(files, oneALine) {
+export async function* readMessages(files, { lines = false, array = false, contract }) {
+    if (lines && array)
+        throw new UsageError('Give --lines or --array, not both');
     if (files.length === 0 && process.stdin.isTTY) {
         throw new UsageError('Name a file, or pipe messages to standard input');
     }
+    const opensSqs = !/"receiptHandle"/i.test(JSON.stringify(contract ?? {}));
     for (const path of files.length > 0 ? files : ['-']) {
         const file = path === '-' ? 'stdin' : path;
-        const splitter = new MessageSplitter(oneALine);
-        const inFile = (message) => ({
+        const splitter = array ? new ArraySplitter(file) : new MessageSplitter(lines);
+        const inFile = (message) => (opensSqs && receivedFromSqs(message, file)) || {
             file,
             ...message,
             ...redrivenLetter(message.body),
-        });
+        };
         let isFirst = true;
         try {
             for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
                 if (isFirst)
                     refuseOtherEncodings(chunk, file);
                 isFirst = false;
-                yield splitter.push(chunk).map(inFile);
+                yield splitter.push(chunk).flatMap(inFile);
             }
         }
         catch (error) {
             throw fileError(file, error);
         }
-        yield splitter.end().map(inFile);
+        yield splitter.end().flatMap(inFile);
     }
 }
 /** What a line from `dead-letters redrive --out` holds, if this is one. */
@@ -50,4 +58,28 @@ function redrivenLetter(line) {
         return undefined;
     const bytes = typeof body === 'string' ? Buffer.from(body) : Buffer.from(bodyBase64, 'base64');
     return { deadLetterId: id, body: bytes };
+}
+const RECEIPT = Buffer.from('eceiptHandle"');
+/** The messages in an answer to ReceiveMessage, in a Lambda event, or in a part of either. */
+function receivedFromSqs(saved, file) {
+    if (!saved.body.includes(RECEIPT))
+        return undefined;
+    const decoded = tryDecodeForConsume(saved.body, anyJson);
+    if (!decoded.ok)
+        return undefined;
+    const { Messages, Records } = Object(decoded.value);
+    const messages = [];
+    let { line } = saved;
+    let offset = 0;
+    for (const record of [Messages ?? Records ?? decoded.value].flat().map(Object)) {
+        const { MessageId, ReceiptHandle, Body } = record;
+        const { messageId = MessageId, receiptHandle = ReceiptHandle, body = Body } = record;
+        if ([messageId, receiptHandle, body].some((part) => typeof part !== 'string'))
+            return undefined;
+        const idAt = Math.max(offset, saved.body.indexOf(JSON.stringify(messageId), offset));
+        line += lineAndColumn(saved.body.subarray(offset), idAt - offset).line - 1;
+        offset = idAt + 1;
+        messages.push({ file, line, messageId, body: Buffer.from(body) });
+    }
+    return messages.length > 0 ? messages : undefined;
 }

@@ -3,11 +3,11 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { bindingOf } from '../boundary/contract/contract.js';
 import { coreFor } from '../boundary/wasm/core.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
-import { count, describeFailure } from './failure.js';
-import { LIST_HINT, looksLikeList } from './file-errors.js';
-import { CONTRACT_HELP, loadContract } from './load-contract.js';
-import { table } from './output.js';
-import { MESSAGES_HELP, readMessages } from './read-messages.js';
+import { describeFailure } from './failure.js';
+import { LIST_HINT, looksLikeList } from './file-hints.js';
+import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { count, table } from './output.js';
+import { MESSAGES_HELP, MESSAGES_OPTIONS, readMessages, } from './read-messages.js';
 /** No message is nested deeper. */
 const MAX_DEPTH = 1000;
 const BAR_WIDTH = 30;
@@ -20,6 +20,8 @@ export const size = defineCommand({
     operands: ['CONTRACT', '[FILE...]'],
     options: {
         depth: { type: 'string', placeholder: 'N', default: '3', help: 'Levels of fields to show' },
+        ...MESSAGES_OPTIONS,
+        ...CONTRACT_OPTIONS,
     },
     details: [
         ...CONTRACT_HELP,
@@ -32,10 +34,11 @@ export const size = defineCommand({
     async run({ operands: [operand, ...files], options, output }) {
         if (!/^[1-9]\d*$/.test(options.depth))
             throw new UsageError('--depth takes a number from 1');
-        const { maxBytes: limit } = await loadContract(operand);
+        const contract = await loadContract(operand, options);
+        const limit = contract.maxBytes;
         let largest;
         const totals = { measured: 0, overLimit: 0, unreadable: 0 };
-        for await (const batch of readMessages(files, false)) {
+        for await (const batch of readMessages(files, { ...options, contract })) {
             for (const message of batch) {
                 const decoded = tryDecodeForConsume(message.body, anyJson);
                 if (!decoded.ok) {
@@ -51,6 +54,7 @@ export const size = defineCommand({
                     continue;
                 largest = { ...message, bytes };
             }
+            output.progress(`${count(totals.measured)} measured`);
         }
         if (largest) {
             const { body, ...place } = largest;

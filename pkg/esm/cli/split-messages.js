@@ -5,11 +5,12 @@ const [TAB, LF, CR, SPACE, QUOTE, BACKSLASH] = Buffer.from('\t\n\r "\\');
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]');
 const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
 const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
+const COMES_AFTER_A_VALUE = Buffer.from(',]}');
 const BOM = Buffer.from('\ufeff');
 /** A view of a short line takes far more memory than the line does. */
 const MOST_LOOSE_PARTS = 1024;
 /** Collects bytes up to just past the size that any contract allows, and drops the rest. */
-class Collector {
+export class Collector {
     #parts = [];
     /** How many parts at the front have been joined from small ones. */
     #joined = 0;
@@ -32,6 +33,8 @@ export class MessageSplitter {
     #lineNumber = 0;
     #line = new Collector();
     #open;
+    /** A second line that is whole in itself. The third shows whether it belongs to the first. */
+    #undecided;
     #finished = [];
     #isEmpty = true;
     constructor(oneALine) {
@@ -50,6 +53,7 @@ export class MessageSplitter {
     }
     end() {
         this.#endLine();
+        this.#decide(false);
         this.#endMessage();
         return this.#isEmpty ? [{ line: 1, body: Buffer.alloc(0) }] : this.#finished;
     }
@@ -62,21 +66,41 @@ export class MessageSplitter {
             line = line.subarray(BOM.length);
         const first = line.findIndex(isVisible);
         if (first === -1) {
-            this.#open?.text.add(line);
+            (this.#undecided ?? this.#open)?.text.add(line);
             return;
         }
-        const last = line.findLastIndex(isVisible);
+        this.#decide(COMES_AFTER_A_VALUE.includes(line[first]));
+        if (this.#open?.lineCount === 1 && isWhole(line, first)) {
+            this.#undecided = { text: new Collector(), number: this.#lineNumber };
+            this.#undecided.text.add(line);
+            return;
+        }
         if (this.#open && !continues(this.#open, line[0]))
             this.#endMessage();
+        this.#addLine(line, this.#lineNumber);
+    }
+    #decide(belongsToTheOpenMessage) {
+        if (!this.#undecided)
+            return;
+        const { text, number } = this.#undecided;
+        this.#undecided = undefined;
+        if (!belongsToTheOpenMessage)
+            this.#endMessage();
+        this.#addLine(text.bytes(), number);
+    }
+    #addLine(line, number) {
+        const last = line.findLastIndex(isVisible);
         this.#open ??= {
-            line: this.#lineNumber,
+            line: number,
             text: new Collector(),
             depth: 0,
-            isPretty: first === last,
+            isPretty: line.findIndex(isVisible) === last,
             lastByte: 0,
+            lineCount: 0,
         };
         this.#open.text.add(line);
         this.#open.lastByte = line[last];
+        this.#open.lineCount += 1;
         if (!this.#oneALine)
             this.#open.depth += depthChange(line);
         if (this.#open.depth <= 0)
@@ -92,7 +116,7 @@ export class MessageSplitter {
         this.#isEmpty = false;
     }
 }
-function isVisible(byte) {
+export function isVisible(byte) {
     return byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB;
 }
 /** Whether a line belongs to the unclosed message above it, or that message was cut short. */
@@ -100,6 +124,11 @@ function continues(open, firstByte) {
     if (!open.isPretty)
         return STARTS_A_LATER_LINE.includes(firstByte);
     return firstByte !== OPEN_OBJECT || COMES_BEFORE_A_VALUE.includes(open.lastByte);
+}
+function isWhole(line, first) {
+    const [opens, closes] = [line[first], line[line.findLastIndex(isVisible)]];
+    const isObject = opens === OPEN_OBJECT && closes === CLOSE_OBJECT;
+    return (isObject || (opens === OPEN_ARRAY && closes === CLOSE_ARRAY)) && depthChange(line) === 0;
 }
 function depthChange(line) {
     let change = 0;

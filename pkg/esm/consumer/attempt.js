@@ -16,6 +16,17 @@ class WatchedPromise extends Promise {
         return next;
     }
 }
+/**
+ * Node builds a signal on first use, and most handlers never ask. V8 keeps a getter, and all that is
+ * in its scope, until a full collection. So it has a scope of its own, without the job.
+ */
+function withSignalOf(abort) {
+    return {
+        get signal() {
+            return abort.signal;
+        },
+    };
+}
 /** One run of the handler, and the rules for its `ctx`. */
 export class Attempt {
     #scope;
@@ -42,17 +53,11 @@ export class Attempt {
     async run(job, facts) {
         const { timeoutMs, clock } = this.#scope.settings;
         const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
-        const abort = this.#abort;
-        const ctx = {
-            ...facts,
-            // Node builds a signal on first use, and most handlers never ask.
-            get signal() {
-                return abort.signal;
-            },
+        const ctx = Object.assign(withSignalOf(this.#abort), facts, {
             once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
             transaction: (fn) => this.#track(this.#transaction(fn)),
             completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-        };
+        });
         const ending = await new Promise((resolve) => {
             this.#stopWaiting = resolve;
             this.#callHandler(job, ctx).then((end) => resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end));

@@ -15,6 +15,7 @@ export function createConsumerOn(clock, options) {
     const consumer = consumerOf(state, {
         isReady: () => state.isReady,
         receive: (received) => receive(state, received),
+        findRoute: () => routeOf(state.settings),
     });
     states.set(consumer, state);
     return consumer;
@@ -28,6 +29,10 @@ export function receive(state, outer, isolation) {
     const received = openEnvelope(outer, settings.envelope);
     const read = () => readMessage(received, settings);
     return processDelivery(state, read, received.delivery, isolation);
+}
+/** `outer` is the envelope of a router in front of it. */
+export function routeOf({ name, contract, key, envelope }, outer) {
+    return { name, contract, key, envelope: [outer ?? [], envelope ?? []].flat() };
 }
 /** What a worker sees of a consumer or a router. */
 export function consumerOf(state, behaviour) {
@@ -52,6 +57,8 @@ export function consumerOf(state, behaviour) {
         });
     }
     return {
+        // Private, like a store's '~records', and so not in the type.
+        ...{ '~findRoute': behaviour.findRoute },
         name,
         contract,
         retry,

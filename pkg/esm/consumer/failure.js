@@ -57,12 +57,14 @@ export function summarize(thrown) {
     try {
         if (typeof thrown !== 'object' || thrown === null)
             return { name: typeof thrown };
-        const { name, code } = thrown;
+        const { name } = thrown;
         const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
-        const text = typeof code === 'number' ? String(code) : code;
+        const [code] = alongCauses(thrown, codeOf);
+        const [httpStatus] = alongCauses(thrown, httpStatusOf);
         return {
             name: [...names, thrown.constructor?.name].find(isCode) ?? 'Object',
-            ...(isCode(text) && { code: text }),
+            ...(code && { code }),
+            ...(httpStatus && { httpStatus }),
         };
     }
     catch {
@@ -71,16 +73,42 @@ export function summarize(thrown) {
 }
 /** An error's message and those of its first causes, for a dead letter and nowhere else. */
 export function explain(thrown) {
-    const messages = [];
+    const messageOf = (link) => String(Object(link).message ?? link).slice(0, 1000);
+    return alongCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
+}
+/** Likewise their stacks, which begin with the messages. */
+export function stackOf(thrown) {
+    const stacks = alongCauses(thrown, (link) => {
+        const { stack } = Object(link);
+        if (typeof stack !== 'string')
+            return undefined;
+        // The frames come last, and a message may be as long as a provider's whole answer.
+        return stack.length > 4000 ? `${stack.slice(0, 1000)} [...] ${stack.slice(-3000)}` : stack;
+    });
+    return stacks.join('\nCaused by: ') || undefined;
+}
+const MOST_CAUSES = 4;
+/** What `read` finds in an error and its first causes. Any getter of theirs may throw. */
+function alongCauses(thrown, read, unreadable) {
+    const found = [];
     try {
-        for (let link = thrown; link !== undefined && messages.length < 4;) {
-            const { message, cause } = Object(link);
-            messages.push(String(message ?? link).slice(0, 1000));
-            link = cause;
+        for (let link = thrown; link !== undefined && found.length < MOST_CAUSES;) {
+            found.push(read(link));
+            link = Object(link).cause;
         }
     }
     catch {
-        messages.push('(unreadable)');
+        found.push(unreadable);
     }
-    return messages.join(' Caused by: ');
+    return found.filter((value) => value !== undefined);
+}
+function codeOf(error) {
+    const { code } = Object(error);
+    return [typeof code === 'number' ? String(code) : code].find(isCode);
+}
+/** Where fetch, Node's http, axios, got and the AWS SDK put it. A process's exit status is below 300. */
+function httpStatusOf(error) {
+    const { status, statusCode, response, $metadata } = Object(error);
+    const ofResponse = [response?.status, response?.statusCode, $metadata?.httpStatusCode];
+    return [status, statusCode, ...ofResponse].find((value) => Number.isInteger(value) && value >= 300 && value < 600);
 }

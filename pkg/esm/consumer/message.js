@@ -3,8 +3,10 @@ import { unwrapEnvelope } from '../boundary/envelope.js';
 import { issueDetails } from '../boundary/errors.js';
 import { decodeJob, identifyRefused } from '../boundary/identity.js';
 import { InvalidMessageError } from '../index.js';
+import { asLabel } from '../store/audit.js';
 import { MAX_KEPT_BYTES, } from '../store/commands.js';
-import { jobKey, letterHash, sha256, subjectHash } from '../store/keys.js';
+import { KeyError, keyOf, keyToCarry, occurrenceOf } from '../store/job-key.js';
+import { letterHash, sha256, subjectHash } from '../store/keys.js';
 const UNIDENTIFIED = {
     version: undefined,
     key: undefined,
@@ -32,12 +34,12 @@ export function readMessage(received, settings) {
         if (decoded?.ok === false)
             throw decoded.error;
         if (decoded) {
-            const key = keyOf(received, settings, decoded.key, () => decoded.sent);
+            const key = keyOf(received.delivery, settings, decoded.key, () => decoded.sent);
             const contentHash = sha256(decoded.content);
             const isSame = decoded.comparable === decoded.content;
             const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
             const read = describe(received, settings, decoded, key);
-            return { ...read, job: decoded.value, contentHash, comparableHash };
+            return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
         }
     }
     catch (error) {
@@ -47,7 +49,7 @@ export function readMessage(received, settings) {
     let key;
     try {
         const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
-        key = keyOf(received, settings, identity.key, sent);
+        key = keyOf(received.delivery, settings, identity.key, sent);
     }
     catch {
         // A part of the key is missing, or is the very thing that was refused.
@@ -76,52 +78,15 @@ export function refusalOf(error) {
 function identify(body, contract) {
     return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
 }
-class KeyError extends TypeError {
-}
-// A key that did not come from the body travels with a redrive as `jobKey`, in one of two forms.
-/** A job's key and its consumer's mark: another consumer of the same message has keys of its own. */
-const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
-/** The hash of an occurrence, for a message that was refused before it had a key. */
-const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
-const markOf = (consumer) => sha256(consumer).toString('hex', 0, 8);
-function occurrenceOf({ occurrence, jobKey: carried }) {
-    if (carried !== undefined && CARRIED_OCCURRENCE.test(carried))
-        return carried;
-    return occurrence === undefined ? undefined : sha256(String(occurrence)).toString('hex');
-}
-function carriedKeyOf({ jobKey: carried = '' }, consumer) {
-    const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
-    return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
-}
-function keyOf({ delivery }, { name, key: keyOption }, contractKey, sent) {
-    const carried = carriedKeyOf(delivery, name);
-    if (carried)
-        return carried;
-    const occurrence = occurrenceOf(delivery) ?? [];
-    if (!keyOption) {
-        if (!contractKey)
-            throw new TypeError('The message lacks a field of its idempotency key.');
-        return jobKey(name, contractKey.concat(occurrence));
-    }
-    try {
-        const values = keyOption(sent(), delivery);
-        if (!Array.isArray(values) || values.length === 0)
-            throw new TypeError('It returned no list.');
-        return jobKey(name, values.concat(occurrence));
-    }
-    catch (cause) {
-        throw new KeyError('`key` must return one or more JSON values.', { cause });
-    }
-}
 function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption }, { version, subjects, identifiers }, key) {
     const occurrence = occurrenceOf(delivery);
     const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;
-    const keyToCarry = key && !isFromBody ? key.toString('hex') + markOf(name) : undefined;
+    const keyedCarry = key && !isFromBody ? keyToCarry(key, name) : undefined;
     const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
-    const carried = keyToCarry ?? keylessCarry;
+    const carried = keyedCarry ?? keylessCarry;
     const bodyHash = sha256(body);
     const hashes = [letterHash(bodyHash, brokerType, carried)];
-    if (keyToCarry)
+    if (keyedCarry)
         hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
     if (mayBeKeyedById && delivery.messageId !== undefined) {
         const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${delivery.messageId}`);
@@ -146,7 +111,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         delivery,
         letter: {
             body: body.subarray(0, MAX_KEPT_BYTES),
-            jobType: delivery.type?.toString(),
+            jobType: asLabel(delivery.type?.toString()),
             resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
         },
         letters: { consumers: router === undefined ? [name] : [name, router], hashes },

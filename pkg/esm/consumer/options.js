@@ -6,7 +6,7 @@ export function commonSettings(options, call) {
     refuseUnknown(rest, call);
     checkName(name, 'name');
     if (!store?.['~records']) {
-        throw new TypeError('store must come from postgresStore() or memoryStore().');
+        throw new TypeError('store must come from postgresStore(), redisStore(), memoryStore() or createStore().');
     }
     optionalFunction(onAudit, 'onAudit');
     optionalFunction(onError, 'onError');

@@ -3,7 +3,7 @@ import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
 import { auditEntryOf } from '../store/audit.js';
 import { fromStored, toStored } from '../store/results.js';
 import { Attempt } from './attempt.js';
-import { explain, respondTo, summarize } from './failure.js';
+import { explain, respondTo, stackOf, summarize } from './failure.js';
 import { HeldLease } from './lease.js';
 import { createReport } from './report.js';
 import { WriteQueue } from './store-link.js';
@@ -241,7 +241,8 @@ class JobRun extends DeliveryRun {
             if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN')
                 this.#verdict = 'failed';
             this.state.pauseForRateLimit(pauseMs);
-            return this.deadLetter({ lease, attempt, reason, errorMessage: explain(error) }, { thrown });
+            const words = { errorMessage: explain(error), stack: stackOf(thrown) };
+            return this.deadLetter({ lease, attempt, reason, ...words }, { thrown });
         }
         const { action, delayMs } = response;
         if (action === 'store-down') {

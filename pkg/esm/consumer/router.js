@@ -1,8 +1,9 @@
 import { unwrapEnvelope } from '../boundary/envelope.js';
 import { TerminalError } from '../errors.js';
 import { InvalidMessageError } from '../index.js';
+import { CorrectionError } from '../store/correction.js';
 import { emitWarning } from '../warnings.js';
-import { consumerOf, receive, stateOf } from './consumer.js';
+import { consumerOf, receive, routeOf, stateOf } from './consumer.js';
 import { Isolation } from './isolation.js';
 import { openEnvelope, readUnrouted, refusalOf } from './message.js';
 import { commonSettings } from './options.js';
@@ -41,22 +42,38 @@ export function createRouter(options) {
         const read = () => readUnrouted({ ...received, refusal }, state.settings, contracts);
         return processDelivery(state, read, received.delivery);
     }
+    function dispatch(outer) {
+        const received = withType(openEnvelope({ ...outer, mayBeKeyedById }, own.envelope), pointer);
+        const { type } = received.delivery;
+        const route = received.refusal || type === undefined ? undefined : routes.get(type);
+        if (route)
+            return { received, route };
+        return { received, refusal: received.refusal ?? unknownType(type, [...routes.keys()]) };
+    }
     const router = consumerOf(state, {
         isReady: () => !isolation.isHeld &&
             onSameStore.every(({ link }) => link.isUp) &&
             members.some((route) => route.isReady),
         receive(outer) {
-            const opened = openEnvelope({ ...outer, mayBeKeyedById }, own.envelope);
-            const received = withType(opened, pointer);
-            if (received.refusal)
-                return deadLetter(received, received.refusal);
-            const { type } = received.delivery;
-            const route = type === undefined ? undefined : routes.get(type);
+            const { received, route, refusal } = dispatch(outer);
             if (!route)
-                return deadLetter(received, unknownType(type, [...routes.keys()]));
+                return deadLetter(received, refusal);
             // Waiting for a paused route would stop the others.
             const delivery = { ...received.delivery, deferIfPaused: true };
             return receive(route, { ...received, delivery, router: own.name }, isolation);
+        },
+        findRoute(body, delivery) {
+            const { route, refusal } = dispatch({
+                body,
+                inner: body,
+                brokerType: delivery.type,
+                delivery,
+            });
+            if (route)
+                return routeOf(route.settings, own.envelope);
+            if (refusal.error instanceof InvalidMessageError)
+                throw refusal.error;
+            throw new CorrectionError('UNKNOWN_TYPE', refusal.hint ?? 'The message has no route.');
         },
     });
     return router;

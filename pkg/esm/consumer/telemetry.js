@@ -53,7 +53,7 @@ export function observe(consumer, delivery) {
         let claimedAt = startedAt;
         const finish = (record, isNewDeadLetter) => {
             const now = performance.now();
-            const attributes = { ...common, ...outcomeAttributes(record) };
+            const attributes = Object.assign(outcomeAttributes(record), common);
             consumed.add(1, attributes);
             duration.record((now - startedAt) / 1000, attributes);
             if (record.event === 'completed')

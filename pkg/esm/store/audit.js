@@ -1,5 +1,9 @@
-/** A store keeps no more of a message's id, or of a job's type. */
+/** A store keeps no more of a message's id. A job's type comes to it cut already. */
 export const MAX_LABEL_LENGTH = 256;
+/** Cuts between characters: half of one would not come back from a URL or a terminal as it went. */
+export function asLabel(text) {
+    return text?.slice(0, MAX_LABEL_LENGTH).replace(/\p{Cs}$/u, '');
+}
 /** A claim's attempt and reason are known only from its answer. */
 export function auditEntryOf(command) {
     switch (command.type) {

@@ -1,4 +1,4 @@
-import { checkName, warnOfUnknown } from '../options.js';
+import { checkName, optionalObject, refuseUnknown, warnOfUnknown, wholeNumber, } from '../options.js';
 import { jobKey, stepKey } from './keys.js';
 /** This list may gain members. */
 export const JOB_STATES = ['running', 'waiting', 'completed', 'dead-lettered', 'erased'];
@@ -19,4 +19,13 @@ export function selectedKey(job) {
     if (Array.isArray(key))
         return jobKey(consumer, key);
     throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");
+}
+export function limitOf(options = {}) {
+    // It took no options in 0.1.0, so it may have been given to `map`, which passes an index.
+    if (typeof options === 'number')
+        return undefined;
+    optionalObject(options, "subjectHistory's options", '{ limit: 50 }');
+    const { limit, ...rest } = options;
+    refuseUnknown(rest, 'subjectHistory');
+    return limit === undefined ? undefined : wholeNumber(limit, 'limit', 1);
 }

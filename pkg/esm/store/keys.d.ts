@@ -8,6 +8,8 @@ export declare function stepKey(job: Buffer, step: string): string;
 export declare function subjectHash(subject: Subject): Buffer;
 /** For a subject that a caller names, where a message's may be anything. */
 export declare function checkedSubjectHash(subject: Subject): Buffer;
+/** What stays of an erased subject. It cannot be matched with the hash in any other record. */
+export declare function tombstoneOf(hashOfSubject: Buffer): Buffer;
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
  * different messages if their types differ, or their keys that did not come from the body.

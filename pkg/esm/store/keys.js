@@ -1,9 +1,12 @@
 // These hashes are stored, and step keys are sent to providers: they must never change.
-import { createHash } from 'node:crypto';
+import crypto from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish } from '../index.js';
 export function sha256(bytes) {
-    return createHash('sha256').update(bytes).digest();
+    // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
+    if (!crypto.hash)
+        return crypto.createHash('sha256').update(bytes).digest();
+    return Buffer.from(crypto.hash('sha256', bytes, 'binary'), 'binary');
 }
 /** The same for equal JSON values, however they were spelled. */
 function canonicalHash(value) {
@@ -26,6 +29,10 @@ export function checkedSubjectHash(subject) {
         return subjectHash(subject);
     }
     throw new TypeError('subject must be a non-empty string or a number.');
+}
+/** What stays of an erased subject. It cannot be matched with the hash in any other record. */
+export function tombstoneOf(hashOfSubject) {
+    return sha256(`erased ${hashOfSubject.toString('hex')}`);
 }
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are

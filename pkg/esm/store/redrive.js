@@ -1,27 +1,61 @@
-import { refuseUnknown, warnOfType } from '../options.js';
+import { sleep } from '../clock.js';
+import { optionalFunction, warnOfType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { TransportError } from '../transport/transport.js';
+import { actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { selectionOf } from './dead-letter-filter.js';
+import { openLetters, totalOf } from './dead-letters.js';
 import { JsonLinesFile } from './json-lines.js';
-export async function redrive(records, clock, filter, { to, dryRun = false, ...rest } = {}) {
-    refuseUnknown(rest, 'redrive');
+export async function redrive(records, clock, filter, options = {}) {
+    const { to, dryRun, perSecond = Infinity, onProgress, signal, ...rest } = options;
     warnOfType(dryRun, 'boolean', 'dryRun');
-    const selection = selectionOf(filter);
-    // Letters that this very redrive causes must not feed it, so its last id is fixed now.
-    const { consumers, lastId } = await records.extent(selection);
-    const sendAll = (send) => redriveEach(records, selection, BigInt(lastId), send);
-    const isTransport = typeof to === 'object' && to !== null && 'send' in to;
-    if (isTransport && consumers.length > 1) {
+    const { actor, isDryRun } = actionOf({ ...rest, dryRun: Boolean(dryRun) }, 'redrive');
+    if (typeof perSecond !== 'number' || !(perSecond > 0)) {
+        throw new TypeError('perSecond must be a number above 0.');
+    }
+    optionalFunction(onProgress, 'onProgress');
+    if (signal !== undefined && !(signal instanceof AbortSignal)) {
+        throw new TypeError('signal must be an AbortSignal.');
+    }
+    const { groups, letters } = await openLetters(records, selectionOf(filter));
+    const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
+    if (isTransport(to) && consumers.length > 1) {
         const names = consumers.sort().join(', ');
         throw new Error(`A transport leads to one queue, so name one consumer in the filter: ${names}.`);
     }
-    if (dryRun)
-        return sendAll();
-    // Each send has a new id: a broker that remembers the first one would drop it without a word.
-    if (isTransport) {
+    const total = totalOf(groups);
+    const awaitTurn = pace(perSecond, clock, signal);
+    async function redriveEach(send) {
+        const { redriven, skipped } = { redriven: [], skipped: [] };
+        const tell = () => onProgress?.({ total, redriven: redriven.length, skipped: skipped.length });
+        tell();
+        for await (const letter of letters) {
+            let obstacle = obstacleTo(letter);
+            if (send && !obstacle)
+                await awaitTurn();
+            if (signal?.aborted)
+                return { redriven, skipped, stopped: true };
+            if (send)
+                obstacle ??= await redriveOne(records, letter, send, actor, redriven.length);
+            if (obstacle)
+                skipped.push({ id: letter.id, ...obstacle });
+            else
+                redriven.push(letter.id);
+            tell();
+        }
+        return { redriven, skipped };
+    }
+    return isDryRun ? redriveEach() : sendingTo(to, clock, redriveEach);
+}
+function isTransport(to) {
+    return typeof to === 'object' && to !== null && 'send' in to;
+}
+/** Each send has a new id: a broker that remembers the first one would drop it without a word. */
+export async function sendingTo(to, clock, work) {
+    if (isTransport(to)) {
         const sender = new Sender(to, DEFAULT_SEND_POLICY, clock);
-        return sendAll(async (_, message) => {
+        return work(async (_, message) => {
             const answer = await sender.sendOne({ ...message, deduplicationId: clock.uuid() });
             if (answer instanceof TransportError)
                 throw answer;
@@ -32,38 +66,33 @@ export async function redrive(records, clock, filter, { to, dryRun = false, ...r
     }
     const file = await JsonLinesFile.open(to.jsonLines);
     try {
-        return await sendAll((letter, message) => file.append(letter, { ...message, deduplicationId: clock.uuid() }));
+        return await work((letter, message) => file.append(letter, { ...message, deduplicationId: clock.uuid() }));
     }
     finally {
         await file.close();
     }
 }
-async function redriveEach(records, selection, lastId, send) {
-    const report = { redriven: [], skipped: [] };
-    for (let after = '0';;) {
-        const page = await records.list(selection, { state: 'open', after, limit: 100 });
-        const letters = page.filter(({ id }) => BigInt(id) <= lastId);
-        if (letters.length === 0)
-            return report;
-        for (const letter of letters) {
-            const { id } = letter;
-            const obstacle = obstacleTo(letter) ?? (send && (await redriveOne(records, letter, send, report)));
-            if (obstacle)
-                report.skipped.push({ id, ...obstacle });
-            else
-                report.redriven.push(id);
-            after = id;
-        }
-    }
+/** A timer that fires this late is made up for. A longer stall is not, or a burst would follow it. */
+const TIMER_SLACK_MS = 5;
+/** Returns a function that resolves when the next message may be sent. */
+function pace(perSecond, clock, signal) {
+    let dueAt;
+    return async () => {
+        const now = clock.monotonic();
+        const turn = Math.max(dueAt ?? now, now - TIMER_SLACK_MS);
+        dueAt = turn + 1000 / perSecond;
+        if (turn > now)
+            await sleep(turn - now, { clock, signal });
+    };
 }
-function obstacleTo({ uncertainSteps, bytes }) {
+function obstacleTo({ uncertainSteps, bytes, isCorrected }) {
     if (uncertainSteps.length > 0) {
         return { reason: 'UNCERTAIN_STEP', detail: uncertainSteps.join(', ') };
     }
-    return bytes > MAX_KEPT_BYTES ? { reason: 'BODY_TRUNCATED' } : undefined;
+    return bytes > MAX_KEPT_BYTES && !isCorrected ? { reason: 'BODY_TRUNCATED' } : undefined;
 }
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
-async function redriveOne(records, letter, send, { redriven }) {
+export async function redriveOne(records, letter, send, actor, sentBefore) {
     const { id } = letter;
     const reopened = await records.reopen(id);
     if (!reopened)
@@ -76,9 +105,9 @@ async function redriveOne(records, letter, send, { redriven }) {
             return { reason: 'REFUSED_BY_BROKER', detail: error.message };
         }
         const why = [error, Object(error).cause].flatMap((link) => link?.message ?? []).join(' ');
-        const progress = `Dead letter ${id} could not be sent, and stays open; ${redriven.length} were sent before it.`;
+        const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
         throw new Error(`${progress} ${why}`, { cause: error });
     }
-    await records.markRedriven(id, reopened.deliveries);
+    await records.markRedriven(id, reopened.deliveries, actor);
     return undefined;
 }

@@ -1,11 +1,14 @@
 // The two ways in which anything leaves a store: erasure and pruning.
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
-import { checkedSubjectHash } from './keys.js';
-export function eraseCommand(subject) {
+import { laterActionOf } from './action.js';
+import { checkedSubjectHash, tombstoneOf } from './keys.js';
+export function eraseCommand(subject, options) {
     const subjectHash = checkedSubjectHash(subject);
     // In a body that could not be read, a number may as well be a quantity as an id.
     const isDistinctive = Number.isNaN(Number(subject));
-    return { subjectHash, mention: isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined };
+    const mention = isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined;
+    const tombstone = tombstoneOf(subjectHash);
+    return { subjectHash, mention, tombstone, ...laterActionOf(options, 'erase') };
 }
 const THIRTY_DAYS_MS = 30 * 86_400_000;
 export function pruneCommand(retention = {}) {

@@ -1,11 +1,23 @@
-import { refuseUnknown, spanMs, warnOfType } from '../options.js';
+import { refuseUnknown, spanMs, warnOfType, wholeNumber } from '../options.js';
 import { JOB_STATES } from './history.js';
+export function healthOf({ jobs, versions, ...rest }) {
+    return { ...rest, running: jobs.running, waiting: jobs.waiting };
+}
 export const MOST_OVERDUE_SHOWN = 10;
-export function statusQuery(options = {}) {
+export function statusQuery(options = {}, call = 'status') {
     const { consumer, overdueAfterMs = 300_000, ...rest } = options;
-    refuseUnknown(rest, 'status');
+    refuseUnknown(rest, call);
     warnOfType(consumer, 'string', 'consumer');
-    return { consumer, overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0) };
+    return {
+        consumer,
+        overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0),
+        isBrief: false,
+    };
+}
+export function healthQuery({ newestJobs, ...options } = {}) {
+    if (newestJobs !== undefined)
+        wholeNumber(newestJobs, 'newestJobs', 1);
+    return { ...statusQuery(options, 'health'), isBrief: true, newestJobs };
 }
 /** Where a store adds up its consumers' statuses. */
 export class StatusSheet {

@@ -1,32 +1,45 @@
 import { type Clock } from '../clock.js';
+import type { ActionOptions } from './action.js';
+import { type Correction } from './correction.js';
 import { type DeadLetterFilter } from './dead-letter-filter.js';
-import { type DeadLetter, type DeadLetterGroup, type DeadLetterRecords, type ListOptions, type Resolution } from './dead-letters.js';
-import { type JobHistory, type JobSelector, type StoredHistory } from './history.js';
+import { type DeadLetter, type DeadLetterGroup, type DeadLetterRecords, type ListOptions } from './dead-letters.js';
+import { type HistoryEvent, type JobHistory, type JobSelector, type StoredHistory, type SubjectHistoryOptions } from './history.js';
 import { type Subject } from './keys.js';
 import { type Outbox, type OutboxOptions } from './outbox.js';
+import { type OutcomeCounts, type OutcomesOptions, type OutcomesQuery, type OutcomeTally } from './outcomes.js';
 import { type PayloadRecords, type Payloads } from './payloads.js';
 import type { JobRecords, OutboxRecords } from './records.js';
 import { type RedriveOptions, type RedriveReport } from './redrive.js';
 import { type EraseCommand, type Erased, type PruneCommand, type Pruned, type Retention } from './removal.js';
-import { type ConsumerStatus, type StatusOptions, type StatusQuery } from './status.js';
-/** What `postgresStore` and `memoryStore` return. How a consumer talks to it is private. */
+import { type Resolution, type ResolveReport } from './resolution.js';
+import { type ConsumerHealth, type ConsumerStatus, type HealthOptions, type StatusOptions, type StatusQuery } from './status.js';
+/** Any store, as a consumer takes it. How the two talk is private. */
 export interface ConsumerStore {
     readonly '~records': unknown;
 }
 export interface DeadLetters {
-    /** Counts the open ones by consumer, reason, path and version, the largest group first. */
+    /** Counts the open ones by consumer, reason, path, version, type and error, the largest group first. */
     summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-    /** One page, the oldest first, without bodies. */
+    /** One page, without bodies. */
     list(options?: ListOptions): Promise<DeadLetter[]>;
     show(id: string, options?: {
         readonly body?: boolean | undefined;
     }): Promise<DeadLetter | undefined>;
+    /** What happened to one, also if it has no job key. Empty if there is no such letter. */
+    history(id: string): Promise<HistoryEvent[]>;
     /** Closes open ones for good and removes their bodies. Returns how many. */
-    discard(filter: DeadLetterFilter): Promise<number>;
+    discard(filter: DeadLetterFilter, options?: ActionOptions): Promise<number>;
     /** Records whether an uncertain step took effect, and returns the step's name. */
     resolve(id: string, resolution: Resolution): Promise<string>;
+    /** The same for each open one that has an uncertain step, or has the step that is named. */
+    resolveAll(filter: DeadLetterFilter, options: Resolution & ActionOptions): Promise<ResolveReport>;
     /** Sends open ones again. Their jobs get fresh attempts, and keep their finished steps. */
     redrive(filter: DeadLetterFilter, options: RedriveOptions): Promise<RedriveReport>;
+    /**
+     * Redrives one with another body, and keeps both. Rejects with an InvalidMessageError if the body
+     * breaks the contract, and with a CorrectionError if it could not run as the same job.
+     */
+    correct(id: string, correction: Correction): Promise<void>;
 }
 /** A method rejects with a StoreError when the database fails. */
 export interface Store extends ConsumerStore {
@@ -38,11 +51,15 @@ export interface Store extends ConsumerStore {
     outbox<Native extends object = object>(options: OutboxOptions<Native>): Outbox<Native>;
     history(job: JobSelector): Promise<JobHistory | undefined>;
     /** The history of each of a subject's jobs, the oldest first. */
-    subjectHistory(subject: Subject): Promise<JobHistory[]>;
+    subjectHistory(subject: Subject, options?: SubjectHistoryOptions): Promise<JobHistory[]>;
     /** One entry for each consumer. It reads every record, so it is no health check. */
     status(options?: StatusOptions): Promise<ConsumerStatus[]>;
+    /** The same without ended jobs and versions, and so quick enough for a dashboard. */
+    health(options?: HealthOptions): Promise<ConsumerHealth[]>;
+    /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
+    outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
     /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
-    erase(subject: Subject): Promise<Erased>;
+    erase(subject: Subject, options?: ActionOptions): Promise<Erased>;
     /** Removes expired payloads, and records past their retention. Nothing else ever does. */
     prune(retention?: Retention): Promise<Pruned>;
 }
@@ -55,10 +72,14 @@ export interface StoreAdapter {
     readonly outbox?: OutboxRecords;
     migrate(): Promise<number[]>;
     history(key: Buffer): Promise<StoredHistory | undefined>;
-    subjectHistory(subjectHash: Buffer): Promise<StoredHistory[]>;
+    /** The newest `limit` jobs, the oldest first. */
+    subjectHistory(subjectHash: Buffer, limit: number | undefined): Promise<StoredHistory[]>;
     status(query: StatusQuery): Promise<ConsumerStatus[]>;
+    outcomes(query: OutcomesQuery): Promise<OutcomeTally[]>;
     erase(command: EraseCommand): Promise<Erased>;
     prune(command: PruneCommand): Promise<Pruned>;
 }
-/** `clock` times a redrive's sends. */
-export declare function createStore(adapter: StoreAdapter, clock?: Clock): Store;
+/** Makes a store of your own database. It checks what callers pass, and holds the shared rules. */
+export declare function createStore(adapter: StoreAdapter, 
+/** @internal It paces a redrive, and ends the default span of `outcomes`. */
+clock?: Clock): Store;

@@ -2,75 +2,84 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.deadLetterRecords = deadLetterRecords;
 exports.stepsInOrder = stepsInOrder;
+const cause_js_1 = require("../../store/cause.js");
 const tables_js_1 = require("./tables.js");
 function deadLetterRecords(tables) {
-    const select = (selection, state = 'open') => [...tables.letters.values()].filter((letter) => (state === 'any' || letter.state === state) && isSelected(letter, selection));
+    function select(selection, state = 'open') {
+        const { subjectHash } = selection;
+        return [...tables.letters.values()]
+            .filter((letter) => state === 'any' || letter.state === state)
+            .filter((letter) => !subjectHash || (0, tables_js_1.subjectsOf)(letter).includes((0, tables_js_1.hex)(subjectHash)))
+            .map(toDeadLetter)
+            .filter((letter) => (0, cause_js_1.isSelected)(letter, selection));
+    }
     const uncertainSteps = (letter) => stepsInOrder(tables.jobOf(letter)).flatMap(([name, step]) => ((0, tables_js_1.isUncertain)(step) ? name : []));
     function toDeadLetter(letter) {
         const { id, consumer, reason, state, jobKey, version, bytes, deliveries } = letter;
-        const { type, identifiers = {}, messageId } = letter.personal;
-        return structuredClone({
+        const { type, identifiers, messageId, correctedBody } = letter.personal;
+        const { error, issues, hint } = letter.diagnosis;
+        return {
             id,
             consumer,
             ...(type !== undefined && { type }),
             reason,
             state,
             jobKey,
-            identifiers,
+            identifiers: { ...identifiers },
             messageId,
             version,
             bytes,
             deliveries,
             createdAt: new Date(letter.createdAt),
             lastSeenAt: new Date(letter.lastSeenAt),
-            ...letter.diagnosis,
-            issues: letter.diagnosis.issues.map(tables_js_1.compact),
+            error: error && { ...error },
+            issues: issues.map(tables_js_1.compact),
+            hint,
             uncertainSteps: uncertainSteps(letter),
-        });
+            ...(correctedBody && { isCorrected: true }),
+        };
     }
     return {
-        async summary(selection) {
-            const groups = new Map();
-            for (const { consumer, reason, version, diagnosis, createdAt } of select(selection)) {
-                const path = diagnosis.issues[0]?.path;
-                const name = JSON.stringify([consumer, reason, path, version]);
-                const { count = 0, oldestAt = new Date(createdAt) } = groups.get(name) ?? {};
-                const newestAt = new Date(createdAt);
-                groups.set(name, { consumer, reason, path, version, count: count + 1, oldestAt, newestAt });
-            }
-            return [...groups]
-                .sort(([a, first], [b, second]) => second.count - first.count || (a < b ? -1 : 1))
-                .map(([, group]) => group);
-        },
-        async list(selection, { state, after, limit }) {
-            const later = select(selection, state).filter(({ id }) => Number(id) > Number(after));
-            return later.slice(0, limit).map(toDeadLetter);
+        summary: async (selection) => (0, cause_js_1.groupsOf)(select(selection)),
+        async list(selection, { state, isNewestFirst, after, limit }) {
+            const letters = select(selection, state);
+            if (isNewestFirst)
+                letters.reverse();
+            const isLater = (id) => (Number(id) - Number(after)) * (isNewestFirst ? -1 : 1) > 0;
+            return letters.filter(({ id }) => after === undefined || isLater(id)).slice(0, limit);
         },
         async show(id, withBody) {
-            const letter = tables.letters.get(String(Number(id)));
+            const letter = tables.letters.get(id);
             if (!letter)
                 return undefined;
-            const { body, errorMessage } = withBody ? letter.personal : {};
+            const { body, correctedBody, errorMessage, stack, resend } = withBody ? letter.personal : {};
             return {
                 ...toDeadLetter(letter),
                 ...(body && { body: Buffer.from(body) }),
+                ...(correctedBody && { correctedBody: Buffer.from(correctedBody) }),
                 ...(errorMessage && { errorMessage }),
+                ...(stack && { stack }),
+                ...(resend && { resend }),
             };
         },
-        async discard(selection) {
-            const letters = select(selection);
+        async events(id) {
+            const events = tables.trail.map(({ event }) => event);
+            return structuredClone(events.filter(({ deadLetterId }) => deadLetterId === id));
+        },
+        async discard(selection, actor) {
+            const letters = select(selection).map(({ id }) => tables.letters.get(id));
             for (const letter of letters) {
-                const { body, errorMessage, resend, ...kept } = letter.personal;
+                const { body, correctedBody, errorMessage, stack, resend, ...kept } = letter.personal;
                 Object.assign(letter, { state: 'discarded', personal: kept });
                 const job = tables.jobOf(letter);
                 if (job?.state === 'waiting') {
                     Object.assign(job, { state: 'dead-lettered', reason: letter.reason });
                 }
-                tables.addToTrail(letter, { event: 'discarded', deadLetterId: letter.id });
+                tables.addToTrail(letter, { event: 'discarded', deadLetterId: letter.id, actor });
             }
             return letters.length;
         },
-        async resolve({ id, step: name, as, result }) {
+        async resolve({ id, step: name, as, result, actor }) {
             const letter = tables.letters.get(id);
             const step = letter && tables.jobOf(letter)?.steps.get(name);
             if (!step || !(0, tables_js_1.isUncertain)(step))
@@ -83,13 +92,31 @@ function deadLetterRecords(tables) {
                 deadLetterId: id,
                 step: name,
                 resolvedAs: as,
+                actor,
             });
             return true;
         },
-        async extent(selection) {
-            const letters = select(selection);
-            const consumers = [...new Set(letters.map((letter) => letter.consumer))];
-            return { consumers, lastId: letters.at(-1)?.id ?? '0' };
+        async correct(command) {
+            const { id, body, key, resend, subjectHash, tombstone, actor } = command;
+            const letter = tables.letters.get(id);
+            if (tombstone && tables.tombstones.has((0, tables_js_1.hex)(tombstone)))
+                return 'erased';
+            if (letter?.state !== 'open')
+                return 'not-open';
+            if (command.isDryRun)
+                return 'corrected';
+            const { personal } = letter;
+            letter.jobKey = (0, tables_js_1.hex)(key);
+            Object.assign(personal, { correctedBody: Buffer.from(body), resend });
+            if (subjectHash)
+                personal.addedSubjects = [...(personal.addedSubjects ?? []), (0, tables_js_1.hex)(subjectHash)];
+            const job = tables.jobOf(letter);
+            if (job) {
+                job.version = command.version;
+                job.contentHashes = [(0, tables_js_1.hex)(command.contentHash), (0, tables_js_1.hex)(command.comparableHash)];
+            }
+            tables.addToTrail(letter, { event: 'corrected', deadLetterId: id, actor });
+            return 'corrected';
         },
         async reopen(id) {
             const letter = tables.letters.get(id);
@@ -107,31 +134,19 @@ function deadLetterRecords(tables) {
                     updatedAt: now,
                 });
             }
-            const { body = '', resend = {} } = letter.personal;
-            return { deliveries: letter.deliveries, body: Buffer.from(body), resend };
+            const { body = '', correctedBody = body, resend = {} } = letter.personal;
+            return { deliveries: letter.deliveries, body: Buffer.from(correctedBody), resend };
         },
-        async markRedriven(id, deliveries) {
+        async markRedriven(id, deliveries, actor) {
             const letter = tables.letters.get(id);
             if (!letter)
                 return;
             if (letter.state === 'open' && letter.deliveries === deliveries)
                 letter.state = 'redriven';
-            tables.addToTrail(letter, { event: 'redriven', deadLetterId: id });
+            tables.addToTrail(letter, { event: 'redriven', deadLetterId: id, actor });
         },
     };
 }
 function stepsInOrder(job) {
     return [...(job?.steps ?? [])].sort(([a, first], [b, second]) => first.startedAt - second.startedAt || (a < b ? -1 : 1));
-}
-function isSelected(letter, selection) {
-    const { ids, consumer, reason, path, version, subjectHash, since, until } = selection;
-    const matches = (wanted, found) => wanted === undefined || wanted === found;
-    return ((ids?.some((id) => Number(id) === Number(letter.id)) ?? true) &&
-        matches(consumer, letter.consumer) &&
-        matches(reason, letter.reason) &&
-        matches(path, letter.diagnosis.issues[0]?.path) &&
-        matches(version, letter.version) &&
-        (!subjectHash || (letter.personal.subjects ?? []).includes((0, tables_js_1.hex)(subjectHash))) &&
-        letter.createdAt >= (since ?? Number.NEGATIVE_INFINITY) &&
-        letter.createdAt < (until ?? Number.POSITIVE_INFINITY));
 }

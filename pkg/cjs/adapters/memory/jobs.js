@@ -160,8 +160,9 @@ class MemoryJobs {
         const isNew = (isFirst && !isErased) || letter.state === 'redriven';
         if (isNew)
             letter.state = 'open';
-        if (letter.personal.body)
-            letter.personal.resend = personalOf(command).resend;
+        const { personal } = letter;
+        if (personal.body && !personal.correctedBody)
+            personal.resend = personalOf(command).resend;
         this.#tables.audit(command, {
             deadLetterId: letter.id,
             ...(letter.state === 'erased' && { messageId: undefined }),
@@ -237,10 +238,11 @@ function personalOf({ message, letter }) {
     return {
         subjects: message.subjectHashes.map(tables_js_1.hex),
         identifiers: { ...message.identifiers },
-        messageId: (0, tables_js_1.messageIdOf)(message),
-        type: letter.jobType?.slice(0, audit_js_1.MAX_LABEL_LENGTH),
+        messageId: (0, audit_js_1.asLabel)(message.messageId),
+        type: letter.jobType,
         resend: JSON.parse(JSON.stringify(letter.resend)),
         errorMessage: letter.errorMessage,
+        stack: letter.stack,
         body: Buffer.from(letter.body),
     };
 }

@@ -3,20 +3,29 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.erase = erase;
 exports.prune = prune;
 const tables_js_1 = require("./tables.js");
-function erase(tables, { subjectHash, mention }) {
+function erase(tables, command) {
+    const { subjectHash, mention, actor } = command;
     const subject = (0, tables_js_1.hex)(subjectHash);
     const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
     const jobsByKey = new Map(jobs.map((job) => [job.key, job]));
     const letters = [...tables.letters.values()].filter((letter) => {
         const { state, jobKey, personal } = letter;
-        const { subjects = [], body } = personal;
+        const { subjects = [], body, correctedBody } = personal;
         const job = jobsByKey.get(jobKey);
+        if ((0, tables_js_1.subjectsOf)(letter).includes(subject))
+            return true;
         if (subjects.length > 0)
-            return subjects.includes(subject) || job?.subjects.includes(subjects[0]);
-        return (state !== 'erased' &&
-            (job !== undefined || (mention && !tables.jobOf(letter) && body?.includes(mention))));
+            return job?.subjects.includes(subjects[0]);
+        const isMentioned = mention && [body, correctedBody].some((bytes) => bytes?.includes(mention));
+        return state !== 'erased' && (job !== undefined || (isMentioned && !tables.jobOf(letter)));
     });
+    const payloads = [...tables.payloads.values()].filter(({ content }) => content?.subjectHash.equals(subjectHash));
+    const counts = { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
+    if (command.isDryRun)
+        return counts;
+    tables.tombstones.set((0, tables_js_1.hex)(command.tombstone), tables.now());
     for (const letter of letters) {
+        tables.addToTrail(letter, { event: 'erased', deadLetterId: letter.id, actor });
         Object.assign(letter, { state: 'erased', personal: {} });
         if (letter.jobKey === undefined || tables.jobs.has(letter.jobKey))
             continue;
@@ -29,6 +38,7 @@ function erase(tables, { subjectHash, mention }) {
         const { messageId, step, resolvedAs, ...kept } = entry.event;
         entry.event = kept;
     }
+    const keysOfLetters = new Set(letters.map(({ jobKey }) => jobKey));
     for (const job of jobs) {
         job.steps.clear();
         Object.assign(job, {
@@ -42,12 +52,13 @@ function erase(tables, { subjectHash, mention }) {
             dueAt: tables.now(),
             updatedAt: tables.now(),
         });
-        tables.addToTrail({ consumer: job.consumer, jobKey: job.key }, { event: 'erased' });
+        if (keysOfLetters.has(job.key))
+            continue;
+        tables.addToTrail({ consumer: job.consumer, jobKey: job.key }, { event: 'erased', actor });
     }
-    const payloads = [...tables.payloads.values()].filter(({ content }) => content?.subjectHash.equals(subjectHash));
     for (const payload of payloads)
         payload.content = undefined;
-    return { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
+    return counts;
 }
 function prune(tables, { jobsMs, deadLettersMs }) {
     const now = tables.now();
@@ -76,6 +87,7 @@ function prune(tables, { jobsMs, deadLettersMs }) {
         const { messageId, ...event } = entry.event;
         return tables.jobs.has(jobKey) ? [{ ...entry, event }] : [];
     });
+    remove(tables.tombstones, (leftAt) => leftAt <= now - jobsMs);
     const payloads = remove(tables.payloads, ({ expiresAt }) => expiresAt <= now);
     return { jobs: jobs.size, deadLetters: letters.size, payloads: payloads.size };
 }

@@ -3,6 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.memoryStore = memoryStore;
 exports.memoryAdapter = memoryAdapter;
 const options_js_1 = require("../../options.js");
+const outcomes_js_1 = require("../../store/outcomes.js");
 const status_js_1 = require("../../store/status.js");
 const store_js_1 = require("../../store/store.js");
 const dead_letters_js_1 = require("./dead-letters.js");
@@ -25,8 +26,9 @@ function memoryAdapter(tables) {
         payloads: payloadRecords(tables),
         migrate: async () => [],
         history: async (key) => history(tables, (0, tables_js_1.hex)(key)),
-        subjectHistory: async (subjectHash) => subjectHistory(tables, (0, tables_js_1.hex)(subjectHash)),
+        subjectHistory: async (subjectHash, limit) => subjectHistory(tables, (0, tables_js_1.hex)(subjectHash), limit),
         status: async (query) => status(tables, query),
+        outcomes: async (query) => outcomes(tables, query),
         erase: async (command) => (0, removal_js_1.erase)(tables, command),
         prune: async (command) => (0, removal_js_1.prune)(tables, command),
     };
@@ -82,11 +84,18 @@ function history(tables, jobKey) {
     };
     return (0, tables_js_1.compact)({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
 }
-function subjectHistory(tables, subject) {
+function subjectHistory(tables, subject, limit = Infinity) {
     const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
-    const ofLetters = [...tables.letters.values()].flatMap(({ jobKey: key, personal, createdAt }) => key && personal.subjects?.includes(subject) ? (tables.jobs.get(key) ?? { key, createdAt }) : []);
+    const ofLetters = [...tables.letters.values()].flatMap((letter) => {
+        const { jobKey: key, createdAt } = letter;
+        if (!key || !(0, tables_js_1.subjectsOf)(letter).includes(subject))
+            return [];
+        return tables.jobs.get(key) ?? { key, createdAt };
+    });
     const oldestFirst = [...jobs, ...ofLetters].sort((a, b) => a.createdAt - b.createdAt);
-    return [...new Set(oldestFirst.map(({ key }) => key))].flatMap((key) => history(tables, key) ?? []);
+    return [...new Set(oldestFirst.map(({ key }) => key))]
+        .slice(-limit)
+        .flatMap((key) => history(tables, key) ?? []);
 }
 function status(tables, { consumer: wanted, overdueAfterMs }) {
     const sheet = new status_js_1.StatusSheet();
@@ -119,4 +128,12 @@ function status(tables, { consumer: wanted, overdueAfterMs }) {
         tally.versions = versions.sort((a, b) => a.version - b.version);
     }
     return sheet.byName().filter(({ consumer }) => (wanted ?? consumer) === consumer);
+}
+function outcomes({ trail }, query) {
+    return trail.flatMap(({ consumer, event: record }) => {
+        const event = outcomes_js_1.OUTCOME_EVENTS.find((name) => name === record.event);
+        const step = Math.floor((record.at.getTime() - query.since) / query.stepMs);
+        const isWanted = (query.consumer ?? consumer) === consumer && step >= 0 && step < query.steps;
+        return event && isWanted ? { event, step, count: 1 } : [];
+    });
 }

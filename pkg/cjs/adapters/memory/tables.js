@@ -1,15 +1,18 @@
 "use strict";
 // The memory store's records. They stand as rows would, so that both stores answer alike.
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.Tables = exports.messageIdOf = exports.isUncertain = exports.hex = void 0;
+exports.Tables = exports.subjectsOf = exports.isUncertain = exports.hex = void 0;
 exports.compact = compact;
 const audit_js_1 = require("../../store/audit.js");
 const hex = (hash) => hash.toString('hex');
 exports.hex = hex;
 const isUncertain = (step) => step.finishedAt === undefined && step.openCalls.size > 0;
 exports.isUncertain = isUncertain;
-const messageIdOf = (message) => message.messageId?.slice(0, audit_js_1.MAX_LABEL_LENGTH);
-exports.messageIdOf = messageIdOf;
+const subjectsOf = ({ personal }) => [
+    ...(personal.subjects ?? []),
+    ...(personal.addedSubjects ?? []),
+];
+exports.subjectsOf = subjectsOf;
 /** A copy, without the members that say nothing. */
 function compact(record) {
     const members = Object.entries(record).filter(([, value]) => value !== undefined);
@@ -22,6 +25,8 @@ class Tables {
         this.letters = new Map();
         this.lettersByHash = new Map();
         this.payloads = new Map();
+        /** When each was left. */
+        this.tombstones = new Map();
         this.trail = [];
         this.lastLetterId = 0;
         this.now = now;
@@ -56,7 +61,7 @@ class Tables {
     }
     audit(command, changes = {}) {
         const { consumer, key, version, bytes } = command.message;
-        const messageId = (0, exports.messageIdOf)(command.message);
+        const messageId = (0, audit_js_1.asLabel)(command.message.messageId);
         const event = { ...(0, audit_js_1.auditEntryOf)(command), version, bytes, messageId, ...changes };
         this.addToTrail({ consumer, jobKey: key && (0, exports.hex)(key) }, event);
     }

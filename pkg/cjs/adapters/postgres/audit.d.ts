@@ -10,6 +10,8 @@ interface Columns {
  * identifiers are not repeated here, so that they stand in one place.
  */
 export declare function insertAudit(source: string, columns?: Columns): string;
+/** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
+export declare function insertAuditOfRows(source: string, entry: string): string;
 /** What every command says of its message and its lease, and its audit record. */
 export declare function parametersOf(command: Command): {
     consumer: string;
@@ -26,6 +28,4 @@ export declare function parametersOf(command: Command): {
     delayMs: number | undefined;
     detail: string | undefined;
 };
-/** SQL that stores an operator's act on each dead letter in `source`. */
-export declare function insertOperatorAudit(event: string, source: string, detail?: string): string;
 export {};

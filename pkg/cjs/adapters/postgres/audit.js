@@ -1,8 +1,8 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.insertAudit = insertAudit;
+exports.insertAuditOfRows = insertAuditOfRows;
 exports.parametersOf = parametersOf;
-exports.insertOperatorAudit = insertOperatorAudit;
 const audit_js_1 = require("../../store/audit.js");
 const sql_js_1 = require("./sql.js");
 /**
@@ -17,11 +17,17 @@ function insertAudit(source, columns = {}) {
       $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
     from ${source}`;
 }
+/** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
+function insertAuditOfRows(source, entry) {
+    return `insert into queue_contract.audit
+    (consumer, job_key, version, bytes, message_id, event, attempt, reason, detail)
+    select consumer, key, version, bytes, messageId, ${entry} from ${source}`;
+}
 /** What every command says of its message and its lease, and its audit record. */
 function parametersOf(command) {
     const { consumer, key, subjectHashes, version, bytes, messageId } = command.message;
     const { event, attempt, reason, delayMs, error, paths } = (0, audit_js_1.auditEntryOf)(command);
-    const detail = JSON.stringify({ delayMs, error, paths });
+    const hasDetail = (delayMs ?? error ?? paths) !== undefined;
     const lease = 'lease' in command ? command.lease : undefined;
     return {
         consumer,
@@ -33,14 +39,9 @@ function parametersOf(command) {
         attempt,
         version,
         bytes,
-        messageId: (0, sql_js_1.withoutNul)(messageId?.slice(0, audit_js_1.MAX_LABEL_LENGTH)),
+        messageId: (0, sql_js_1.withoutNul)((0, audit_js_1.asLabel)(messageId)),
         reason,
         delayMs,
-        detail: detail === '{}' ? undefined : detail,
+        detail: hasDetail ? JSON.stringify({ delayMs, error, paths }) : undefined,
     };
-}
-/** SQL that stores an operator's act on each dead letter in `source`. */
-function insertOperatorAudit(event, source, detail = 'null') {
-    return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, detail)
-    select consumer, '${event}', job_key, id, ${detail} from ${source}`;
 }

@@ -1,51 +1,46 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.deadLetterRecords = deadLetterRecords;
-const audit_js_1 = require("./audit.js");
+const correct_js_1 = require("./correct.js");
+const history_js_1 = require("./history.js");
+const operator_audit_js_1 = require("./operator-audit.js");
+const selection_js_1 = require("./selection.js");
 const sql_js_1 = require("./sql.js");
 const steps_js_1 = require("./steps.js");
-const IS_SELECTED = `
-  ($ids::text[] is null or letter.id = any ($ids::text[]::bigint[]))
-  and ($consumer::text is null or letter.consumer = $consumer)
-  and ($reason::text is null or letter.reason = $reason)
-  and ($path::text is null or letter.path = $path)
-  and ($version::bigint is null or letter.version = $version)
-  and ($subjectHash::bytea is null or ${(0, sql_js_1.hasSubject)('letter', '$subjectHash::bytea')})
-  and ($since::float8 is null or letter.created_at >= to_timestamp($since::float8 / 1000))
-  and ($until::float8 is null or letter.created_at < to_timestamp($until::float8 / 1000))`;
-const selecting = (selection) => ({ ...selection, path: (0, sql_js_1.withoutNul)(selection.path) });
-/** A conflicting message has a job's key, but is not that job's letter. */
-const UNCERTAIN_STEPS = `array(
-  select step.name from queue_contract.jobs job join queue_contract.steps step on step.job_key = job.key
-  where job.key = letter.job_key and job.dead_letter_id = letter.id and ${steps_js_1.IS_UNCERTAIN}
-  order by step.started_at, step.name)`;
 const COLUMNS = `
   letter.id::text, consumer, type, reason, state, encode(job_key, 'hex') as job_key, identifiers,
   message_id, version::float8, bytes::float8, deliveries::float8, diagnosis,
   ${(0, sql_js_1.milliseconds)('created_at')} as created_at, ${(0, sql_js_1.milliseconds)('last_seen_at')} as last_seen_at,
-  to_json(${UNCERTAIN_STEPS})::text as uncertain_steps`;
-const SUMMARY = `
-  select consumer, reason, path, version::float8, count(*)::integer as count,
+  to_json(array(select step.name ${selection_js_1.UNCERTAIN_STEPS} order by step.started_at, step.name))::text
+    as uncertain_steps,
+  corrected_body is not null as is_corrected`;
+const CONTENT_COLUMNS = `
+  ${(0, sql_js_1.base64)('body')} as body, ${(0, sql_js_1.base64)('corrected_body')} as corrected_body, error_message, stack, resend`;
+const summary = (where) => `
+  select consumer, reason, path, version::float8, type, ${selection_js_1.ERROR} as error,
+    count(*)::integer as count, max(id)::text as "lastId",
     ${(0, sql_js_1.milliseconds)('min(created_at)')} as "oldestAt", ${(0, sql_js_1.milliseconds)('max(created_at)')} as "newestAt"
-  from queue_contract.dead_letters letter where state = 'open' and ${IS_SELECTED}
-  group by 1, 2, 3, 4 order by count desc, 1, 2, 3, 4`;
-const LIST = `
+  from queue_contract.dead_letters letter where state = 'open' and ${where}
+  group by consumer, reason, path, letter.version, type, error`;
+const list = (where, { isNewestFirst }) => `
   select ${COLUMNS} from queue_contract.dead_letters letter
-  where $state::text in (state, 'any') and letter.id > $after::text::bigint and ${IS_SELECTED}
-  order by letter.id limit $limit`;
+  where $state::text in (state, 'any') and ${where}
+    and ($after::text is null or letter.id ${isNewestFirst ? '<' : '>'} $after::text::bigint)
+  order by letter.id ${isNewestFirst ? 'desc' : ''} limit $limit`;
 const show = (withBody) => `
-  select ${COLUMNS} ${withBody ? `, ${(0, sql_js_1.base64)('body')} as body, error_message` : ''}
+  select ${COLUMNS} ${withBody ? `, ${CONTENT_COLUMNS}` : ''}
   from queue_contract.dead_letters letter where letter.id = $id::text::bigint`;
-const DISCARD = `
+const discard = (where) => `
   with discarded as (
-    update queue_contract.dead_letters letter
-    set state = 'discarded', body = null, error_message = null, resend = null
-    where state = 'open' and ${IS_SELECTED}
+    update queue_contract.dead_letters letter set
+      state = 'discarded', body = null, corrected_body = null, error_message = null, stack = null,
+      resend = null
+    where state = 'open' and ${where}
     returning id, consumer, reason, job_key
   ), closed as (
     update queue_contract.jobs set state = 'dead-lettered', reason = discarded.reason
     from discarded where key = job_key and dead_letter_id = discarded.id and state = 'waiting'
-  ), audited as (${(0, audit_js_1.insertOperatorAudit)('discarded', 'discarded')})
+  ), audited as (${(0, operator_audit_js_1.insertOperatorAudit)('discarded', 'discarded')})
   select count(*)::integer as count from discarded`;
 /** The step's name goes into the audit trail, so the lock orders this against erasure. */
 const RESOLVE = `
@@ -58,15 +53,13 @@ const RESOLVE = `
       open_calls = '{}', finished_at = case when $isSent::boolean then now() end, result = $result
     from job where step.job_key = job.key and step.name = $step and ${steps_js_1.IS_UNCERTAIN}
     returning job.consumer, step.job_key, job.id
-  ), audited as (${(0, audit_js_1.insertOperatorAudit)('resolved', 'resolved', '$detail::text')})
+  ), audited as (${(0, operator_audit_js_1.insertOperatorAudit)('resolved', 'resolved', '$detail::text')})
   select from resolved`;
-const EXTENT = `
-  select consumer, max(id)::text as last from queue_contract.dead_letters letter
-  where state = 'open' and ${IS_SELECTED} group by consumer order by max(id) desc`;
 const REOPEN = `
   with ready as (
-    select id, job_key, deliveries, body, resend from queue_contract.dead_letters letter
-    where id = $id::text::bigint and state = 'open' and cardinality(${UNCERTAIN_STEPS}) = 0
+    select id, job_key, deliveries, coalesce(corrected_body, body) as body, resend
+    from queue_contract.dead_letters letter
+    where id = $id::text::bigint and state = 'open' and not exists (select ${selection_js_1.UNCERTAIN_STEPS})
   ), reopened as (
     update queue_contract.jobs set
       state = 'waiting', token = null, attempts = 0, deferrals = 0, reason = null,
@@ -78,40 +71,35 @@ const MARK_REDRIVEN = `
   with marked as (
     update queue_contract.dead_letters set state = 'redriven'
     where id = $id::text::bigint and state = 'open' and deliveries = $deliveries::float8
-  ) ${(0, audit_js_1.insertOperatorAudit)('redriven', 'queue_contract.dead_letters where id = $id::text::bigint')}`;
-function deadLetterRecords({ query, maintenance }) {
+  ) ${(0, operator_audit_js_1.insertOperatorAudit)('redriven', 'queue_contract.dead_letters where id = $id::text::bigint')}`;
+function deadLetterRecords(database) {
+    const { query, maintenance } = database;
     return {
         async summary(selection) {
-            const groups = await maintenance(SUMMARY, selecting(selection));
-            return groups.map((group) => ({
-                ...group,
-                path: group.path ?? undefined,
-                version: group.version ?? undefined,
-                oldestAt: new Date(group.oldestAt),
-                newestAt: new Date(group.newestAt),
-            }));
+            const { where, parameters } = (0, selection_js_1.selecting)(selection);
+            return (await maintenance(summary(where), parameters)).map(toGroup);
         },
         async list(selection, page) {
-            const rows = await maintenance(LIST, { ...selecting(selection), ...page });
+            const { where, parameters } = (0, selection_js_1.selecting)(selection);
+            const rows = await maintenance(list(where, page), { ...parameters, ...page });
             return rows.map(toDeadLetter);
         },
         async show(id, withBody) {
             const [row] = await query(show(withBody), { id });
             return row && toDeadLetter(row);
         },
-        async discard(selection) {
-            const [{ count }] = await maintenance(DISCARD, selecting(selection));
-            return count;
+        events: history_js_1.letterEvents.bind(null, query),
+        async discard(selection, actor) {
+            const { where, parameters } = (0, selection_js_1.selecting)(selection);
+            const [row] = await maintenance(discard(where), { ...parameters, actor });
+            return row.count;
         },
-        async resolve({ id, step, as, result }) {
+        async resolve(command) {
+            const { step, as } = command;
             const detail = JSON.stringify({ step, resolvedAs: as });
-            const resolved = await query(RESOLVE, { id, step, isSent: as === 'sent', result, detail });
-            return resolved.length > 0;
+            return (await query(RESOLVE, { ...command, isSent: as === 'sent', detail })).length > 0;
         },
-        async extent(selection) {
-            const rows = await maintenance(EXTENT, selecting(selection));
-            return { consumers: rows.map((row) => row.consumer), lastId: rows[0]?.last ?? '0' };
-        },
+        correct: correct_js_1.correct.bind(null, database),
         async reopen(id) {
             const [row] = await query(REOPEN, { id });
             if (!row)
@@ -119,7 +107,20 @@ function deadLetterRecords({ query, maintenance }) {
             const resend = JSON.parse(row.resend ?? '{}');
             return { deliveries: row.deliveries, body: Buffer.from(row.body, 'base64'), resend };
         },
-        markRedriven: async (id, deliveries) => void (await query(MARK_REDRIVEN, { id, deliveries })),
+        async markRedriven(id, deliveries, actor) {
+            await query(MARK_REDRIVEN, { id, deliveries, actor });
+        },
+    };
+}
+function toGroup({ error: start, oldestAt, newestAt, ...rest }) {
+    const error = start === null ? {} : JSON.parse(`${start}}}`).error;
+    return {
+        ...rest,
+        errorName: error.name ?? null,
+        errorCode: error.code ?? null,
+        httpStatus: error.httpStatus ?? null,
+        oldestAt: new Date(oldestAt),
+        newestAt: new Date(newestAt),
     };
 }
 function toDeadLetter(row) {
@@ -143,7 +144,11 @@ function toDeadLetter(row) {
         issues,
         hint,
         uncertainSteps: JSON.parse(row.uncertain_steps),
+        ...(row.is_corrected && { isCorrected: true }),
         ...(typeof row.body === 'string' && { body: Buffer.from(row.body, 'base64') }),
+        ...(row.corrected_body && { correctedBody: Buffer.from(row.corrected_body, 'base64') }),
         ...(row.error_message && { errorMessage: row.error_message }),
+        ...(row.stack && { stack: row.stack }),
+        ...(row.resend && { resend: JSON.parse(row.resend) }),
     };
 }

@@ -2,8 +2,14 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.history = history;
 exports.subjectHistory = subjectHistory;
+exports.letterEvents = letterEvents;
 const sql_js_1 = require("./sql.js");
 const steps_js_1 = require("./steps.js");
+const eventsWhere = (condition) => `array(
+  select json_build_object('at', at, 'event', event, 'attempt', attempt, 'version', version,
+    'bytes', bytes, 'messageId', message_id, 'reason', reason, 'actor', actor,
+    'deadLetterId', dead_letter_id::text, 'detail', detail)
+  from queue_contract.audit where ${condition} order by position)`;
 /** One statement, so that state, steps and events are of one moment. */
 const historyOf = (keys) => `
   select json_strip_nulls(json_build_object(
@@ -21,11 +27,7 @@ const historyOf = (keys) => `
         'state', case when finished_at is not null then 'done'
           when ${steps_js_1.IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
       from queue_contract.steps step where job_key = wanted.key order by started_at, name),
-    'events', array(
-      select json_build_object('at', at, 'event', event, 'attempt', attempt, 'version', version,
-        'bytes', bytes, 'messageId', message_id, 'reason', reason,
-        'deadLetterId', dead_letter_id::text, 'detail', detail)
-      from queue_contract.audit where job_key = wanted.key order by position)
+    'events', ${eventsWhere('job_key = wanted.key')}
   ))::text as history
   from (${keys}) wanted (key)
   left join queue_contract.jobs job on job.key = wanted.key
@@ -34,26 +36,40 @@ const historyOf = (keys) => `
     order by last_seen_at desc limit 1
   ) letter on true
   where job.key is not null or letter.id is not null
-  order by coalesce(job.created_at, letter.created_at)`;
+  order by coalesce(job.created_at,
+    (select min(created_at) from queue_contract.dead_letters where job_key = wanted.key))`;
 const OF_JOB = historyOf('select $key::bytea');
 const OF_SUBJECT = historyOf(`
-  select key from queue_contract.jobs job where ${(0, sql_js_1.hasSubject)('job', '$subjectHash::bytea')}
-  union
-  select job_key from queue_contract.dead_letters letter
-  where ${(0, sql_js_1.hasSubject)('letter', '$subjectHash::bytea')}`);
+  select key from (
+    select key, created_at from queue_contract.jobs job
+    where ${(0, sql_js_1.hasSubject)('job', '$subjectHash::bytea')}
+    union all
+    select job_key, coalesce(job.created_at, letter.created_at)
+    from queue_contract.dead_letters letter left join queue_contract.jobs job on key = job_key
+    where job_key is not null and ${(0, sql_js_1.hasSubject)('letter', '$subjectHash::bytea')}
+  ) found group by key order by min(created_at) desc limit $limit::integer`);
+const OF_LETTER = `
+  select json_strip_nulls(to_json(${eventsWhere('dead_letter_id = $id::text::bigint')}))::text as events`;
 async function history(query, key) {
     const [row] = await query(OF_JOB, { key });
     return row && parseHistory(row.history);
 }
-async function subjectHistory(query, subjectHash) {
-    const rows = await query(OF_SUBJECT, { subjectHash });
+async function subjectHistory(query, subjectHash, limit) {
+    const rows = await query(OF_SUBJECT, { subjectHash, limit });
     return rows.map((row) => parseHistory(row.history));
 }
+async function letterEvents(query, id) {
+    const [{ events }] = await query(OF_LETTER, { id });
+    return parseWithDates(events).map(toEvent);
+}
 function parseHistory(text) {
-    const job = JSON.parse(text, (name, value) => name === 'at' || name.endsWith('At') ? new Date(value) : value);
-    return {
-        ...job,
-        identifiers: JSON.parse(job.identifiers ?? '{}'),
-        events: job.events.map(({ detail = '{}', ...event }) => ({ ...event, ...JSON.parse(detail) })),
-    };
+    const job = parseWithDates(text);
+    const identifiers = JSON.parse(job.identifiers ?? '{}');
+    return { ...job, identifiers, events: job.events.map(toEvent) };
+}
+function parseWithDates(text) {
+    return JSON.parse(text, (name, value) => name === 'at' || name.endsWith('At') ? new Date(value) : value);
+}
+function toEvent({ detail = '{}', ...event }) {
+    return { ...event, ...JSON.parse(detail) };
 }

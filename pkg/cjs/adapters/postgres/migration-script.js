@@ -43,9 +43,10 @@ function unlessApplied({ statements, indexes = [] }, index) {
 }
 /** On a large table it must be built concurrently, which cannot be done in a transaction. */
 function ifSmall(index) {
+    const quotable = (0, migrate_js_1.createIndex)(index, 'concurrently').replaceAll("'", "''");
     return `if pg_relation_size('queue_contract.${index.table}') < ${migrate_js_1.SMALL_TABLE_BYTES} then
       ${(0, migrate_js_1.createIndex)(index)};
     else
-      raise warning 'Now run, outside a transaction: ${(0, migrate_js_1.createIndex)(index, 'concurrently')}';
+      raise warning 'Now run, outside a transaction: ${quotable}';
     end if`;
 }

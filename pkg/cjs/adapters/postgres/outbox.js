@@ -96,7 +96,7 @@ function outboxRecords(database) {
                 hash,
                 reason,
                 diagnosis: JSON.stringify({ hint }),
-                type: (0, sql_js_1.withoutNul)(resend.type?.slice(0, audit_js_1.MAX_LABEL_LENGTH)),
+                type: (0, sql_js_1.withoutNul)((0, audit_js_1.asLabel)(resend.type)),
                 resend: JSON.stringify(resend),
             });
         },

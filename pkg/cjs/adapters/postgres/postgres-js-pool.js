@@ -3,6 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.postgresJsPool = postgresJsPool;
 // postgres.js in the shape of a `pg` pool, so that one driver keeps the deadlines for both.
 const node_events_1 = require("node:events");
+const binary_array_js_1 = require("./binary-array.js");
 const sql_js_1 = require("./sql.js");
 /** The server infers the type of such a parameter, and postgres.js has no serializer for it. */
 const UNKNOWN_TYPE = 705;
@@ -43,7 +44,7 @@ class ReservedClient {
     async query({ text, values = [], name, types }) {
         const reserved = this.#reserved;
         // The application's serializers, parsers and transforms apply to its own statements only.
-        const untyped = (value) => reserved.typed((0, sql_js_1.asText)(value), UNKNOWN_TYPE);
+        const untyped = (value) => reserved.typed((0, sql_js_1.asText)((0, binary_array_js_1.withPlainArray)(value)), UNKNOWN_TYPE);
         const query = reserved.unsafe(text, types ? values.map(untyped) : values, { prepare: !!name });
         if (types)
             query.raw().transform(false);

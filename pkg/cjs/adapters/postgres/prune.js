@@ -57,6 +57,7 @@ const PAYLOADS = {
     )
     select to_json(expires_at) #>> '{}' as place from removed order by expires_at`,
 };
+const TOMBSTONES = `delete from queue_contract.tombstones where created_at <= ${CUTOFF}`;
 async function prune(database, command) {
     const { jobsMs, deadLettersMs, batchSize } = command;
     async function sweep({ batch, dependents }, retentionMs) {
@@ -76,5 +77,6 @@ async function prune(database, command) {
         }
     }
     const deadLetters = await sweep(DEAD_LETTERS, deadLettersMs);
+    await database.maintenance(TOMBSTONES, { retentionMs: jobsMs });
     return { jobs: await sweep(JOBS, jobsMs), deadLetters, payloads: await sweep(PAYLOADS) };
 }

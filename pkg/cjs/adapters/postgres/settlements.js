@@ -1,13 +1,11 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.PERSONAL_COLUMNS = exports.IS_HELD = void 0;
+exports.settlementParameters = settlementParameters;
 exports.settle = settle;
 exports.deadLetter = deadLetter;
 exports.note = note;
-// The writes that end a delivery. The token stays on the row, which is how a repeat after a lost
-// reply tells that the first write landed.
-const audit_js_1 = require("../../store/audit.js");
-const audit_js_2 = require("./audit.js");
+const audit_js_1 = require("./audit.js");
 const claims_js_1 = require("./claims.js");
 const sql_js_1 = require("./sql.js");
 const IS_MINE = 'key = $key::bytea and token = $token::uuid';
@@ -20,19 +18,25 @@ const settleWhere = (setting) => `
       updated_at = statement_timestamp(), due_at = statement_timestamp() + ${(0, sql_js_1.interval)('$delayMs')}
     where ${exports.IS_HELD} and ${setting}
     returning true
-  ), audited as (${(0, audit_js_2.insertAudit)('settled')})
-  select exists (select from settled)
-    or exists (select from queue_contract.jobs where ${IS_MINE} and state = $state::text) as held`;
+  ), audited as (${(0, audit_js_1.insertAudit)('settled')})
+  select from settled`;
 const SETTLE = settleWhere(claims_js_1.WAITS_BRIEFLY);
 /** From here until the commit the job's row is locked, and nobody can take the job over. */
 const SETTLE_IN_TRANSACTION = settleWhere("set_config('idle_in_transaction_session_timeout', $idleMs::text, true) <> ''");
-/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
-async function settle(query, command, idleMs) {
+const HAS_LANDED = `select from queue_contract.jobs where ${IS_MINE} and state = $state::text`;
+function settlementParameters(command) {
     const change = command.type === 'complete'
         ? { state: 'completed', result: command.result, refund: 0, delayMs: 0 }
         : { state: 'waiting', refund: command.type === 'defer' ? 1 : 0 };
-    const [{ held }] = await query(idleMs === undefined ? SETTLE : SETTLE_IN_TRANSACTION, { ...(0, audit_js_2.parametersOf)(command), ...change, idleMs: idleMs?.toString() });
-    return held;
+    return Object.assign((0, audit_js_1.parametersOf)(command), change);
+}
+/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
+async function settle(query, command, idleMs) {
+    const parameters = settlementParameters(command);
+    const settled = await (idleMs === undefined
+        ? query(SETTLE, parameters)
+        : query(SETTLE_IN_TRANSACTION, { ...parameters, idleMs: String(idleMs) }));
+    return settled.length > 0 || (await query(HAS_LANDED, parameters)).length > 0;
 }
 const IS_SAME_LETTER = `consumer = $consumer::text and body_hash = $letterHash::bytea
   and reason = $reason::text`;
@@ -45,7 +49,9 @@ exports.PERSONAL_COLUMNS = {
     type: '$type::text',
     resend: '$resend::text',
     error_message: '$errorMessage::text',
+    stack: '$stack::text',
     body: '$body::bytea',
+    corrected_body: 'null::bytea',
 };
 const PERSONAL_NAMES = Object.keys(exports.PERSONAL_COLUMNS);
 const PERSONAL_VALUES = Object.values(exports.PERSONAL_COLUMNS).map((value) => `case when not is_erased then ${value} end`);
@@ -60,11 +66,13 @@ const insertLetter = (source) => `
   on conflict (consumer, body_hash, reason) do update set
     deliveries = letter.deliveries + 1, last_seen_at = now(),
     path = excluded.path, diagnosis = excluded.diagnosis`;
+/** Always true. Without it, the table's trigger takes an unchanged stack for one left by 0.1.0's write. */
+const WRITES_STACK = "set_config('dead_letter.writes_stack', 'on', true) <> ''";
 /** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
 const DEAD_LETTER_JOB = `
   with held as (
     select false as is_erased from queue_contract.jobs
-    where ${exports.IS_HELD} and ${claims_js_1.WAITS_BRIEFLY} for no key update
+    where ${exports.IS_HELD} and ${claims_js_1.WAITS_BRIEFLY} and ${WRITES_STACK} for no key update
   ), stored as (
     ${insertLetter('held')}, state = 'open', job_key = excluded.job_key,
       ${PERSONAL_NAMES.map((name) => `${name} = excluded.${name}`)}
@@ -74,7 +82,7 @@ const DEAD_LETTER_JOB = `
       state = 'dead-lettered', reason = $reason::text, dead_letter_id = stored.id,
       attempts = attempts - ($attempt::integer is null)::integer, due_at = now(), updated_at = now()
     from stored where key = $key::bytea
-  ), audited as (${(0, audit_js_2.insertAudit)('stored', { deadLetterId: 'id' })})
+  ), audited as (${(0, audit_js_1.insertAudit)('stored', { deadLetterId: 'id' })})
   select id::text, true as "isNew" from stored
   union all
   select dead_letter_id::text, true from queue_contract.jobs
@@ -93,9 +101,10 @@ const DEAD_LETTER_MESSAGE = `
   ), stored as (
     ${insertLetter('erasure')},
       state = case when letter.state = 'redriven' then 'open' else letter.state end,
-      resend = case when letter.body is not null then excluded.resend end
+      resend = case when letter.corrected_body is not null then letter.resend
+        when letter.body is not null then excluded.resend end
     returning id, state, deliveries
-  ), audited as (${(0, audit_js_2.insertAudit)('stored', {
+  ), audited as (${(0, audit_js_1.insertAudit)('stored', {
     deadLetterId: 'id',
     messageId: "case when state <> 'erased' then $messageId::text end",
 })})
@@ -108,30 +117,31 @@ async function deadLetter(query, command) {
     const { issues, hint } = letter;
     const [, ...otherSubjects] = message.subjectHashes;
     const [stored] = await query(lease ? DEAD_LETTER_JOB : DEAD_LETTER_MESSAGE, {
-        ...(0, audit_js_2.parametersOf)(command),
+        ...(0, audit_js_1.parametersOf)(command),
         letterHash: letters.hashes[0],
         letterConsumers: letters.consumers,
         letterHashes: letters.hashes,
         body: letter.body,
         otherSubjects: otherSubjects.length > 0 ? otherSubjects : undefined,
         identifiers: JSON.stringify(message.identifiers),
-        type: (0, sql_js_1.withoutNul)(letter.jobType?.slice(0, audit_js_1.MAX_LABEL_LENGTH)),
+        type: (0, sql_js_1.withoutNul)(letter.jobType),
         resend: JSON.stringify(letter.resend),
         path: (0, sql_js_1.withoutNul)(issues?.[0]?.path),
         diagnosis: JSON.stringify({ error, issues, hint }),
         errorMessage: (0, sql_js_1.withoutNul)(letter.errorMessage),
+        stack: (0, sql_js_1.withoutNul)(letter.stack),
     });
     return stored;
 }
 /** A broker's message id may be made from the subject's, so it is kept only where erasure looks. */
 const NOTE = `
   with job as (${JOB_AS_IT_STANDS})
-  ${(0, audit_js_2.insertAudit)('job', {
+  ${(0, audit_js_1.insertAudit)('job', {
     deadLetterId: "case when state = 'dead-lettered' then dead_letter_id end",
     messageId: `case when state <> 'erased'
       and ($subjectHash::bytea is null or ${(0, sql_js_1.hasSubject)('job', '$subjectHash::bytea')})
       then $messageId::text end`,
 })}`;
 async function note(query, command) {
-    await query(NOTE, (0, audit_js_2.parametersOf)(command));
+    await query(NOTE, (0, audit_js_1.parametersOf)(command));
 }

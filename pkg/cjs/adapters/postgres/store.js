@@ -4,6 +4,8 @@ exports.postgresStore = postgresStore;
 const errors_js_1 = require("../../errors.js");
 const options_js_1 = require("../../options.js");
 const store_js_1 = require("../../store/store.js");
+const batched_claims_js_1 = require("./batched-claims.js");
+const batched_writes_js_1 = require("./batched-writes.js");
 const callers_transaction_js_1 = require("./callers-transaction.js");
 const claims_js_1 = require("./claims.js");
 const database_js_1 = require("./database.js");
@@ -41,6 +43,7 @@ function postgresStore(client, options = {}) {
         history: history_js_1.history.bind(null, database.query),
         subjectHistory: history_js_1.subjectHistory.bind(null, database.maintenance),
         status: status_js_1.status.bind(null, database.maintenance),
+        outcomes: status_js_1.outcomes.bind(null, database),
         erase: erase_js_1.erase.bind(null, database),
         prune: prune_js_1.prune.bind(null, database),
     });
@@ -65,16 +68,11 @@ function jobRecords(database) {
     const query = database.prepared;
     return {
         probe: async () => void (await query(PROBE)),
-        claim: claims_js_1.claim.bind(null, query, database.driver.isEmbedded),
+        claim: (0, batched_claims_js_1.batchedClaims)(query, database.driver.isEmbedded),
+        ...(0, batched_writes_js_1.batchedWrites)(query),
         renew: claims_js_1.renew.bind(null, query),
-        complete: (command) => (0, settlements_js_1.settle)(query, command),
-        retry: (command) => (0, settlements_js_1.settle)(query, command),
-        defer: (command) => (0, settlements_js_1.settle)(query, command),
         deadLetter: settlements_js_1.deadLetter.bind(null, query),
-        note: settlements_js_1.note.bind(null, query),
         hasEnded: claims_js_1.hasEnded.bind(null, query),
-        beginStep: steps_js_1.beginStep.bind(null, query),
-        finishStep: steps_js_1.finishStep.bind(null, query),
         cancelStep: steps_js_1.cancelStep.bind(null, query),
         transact: transact.bind(null, database),
         completeIn: callers_transaction_js_1.completeIn.bind(null, database),

@@ -1,5 +1,4 @@
 'use strict';
 Object.defineProperty(exports, '__esModule', { value: true });
 const bundle = require('./../bundle.js');
-Object.defineProperty(exports, 'Constructors', { enumerable: true, get: function () { return bundle.boundary_codec_build_value$Constructors; } });
-Object.defineProperty(exports, 'buildValue', { enumerable: true, get: function () { return bundle.boundary_codec_build_value$buildValue; } });
+Object.defineProperty(exports, 'ValueBuilder', { enumerable: true, get: function () { return bundle.boundary_codec_build_value$ValueBuilder; } });

@@ -1,5 +1,5 @@
 import { defaults, instantiate } from '../../../wasm/core.cjs';
-import { Constructors } from '../codec/build-value.js';
+import { ValueBuilder } from '../codec/build-value.js';
 import { Memory } from './memory.js';
 /** A contract's place in the instance. */
 export interface Binding {
@@ -17,7 +17,7 @@ export declare class Core {
     readonly consume: Core['raw']['consume'];
     readonly publish: Core['raw']['publish'];
     readonly memory: Memory;
-    readonly constructors: Constructors;
+    readonly builder: ValueBuilder;
     /** The lists of keys that encode declares to this instance, and how many it has so far. */
     keyLists: readonly string[];
     keyListCount: number;

@@ -1,5 +1,5 @@
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
-import { hex, messageIdOf } from './tables.js';
+import { asLabel } from '../../store/audit.js';
+import { hex } from './tables.js';
 /** No method awaits anything, so each is atomic. */
 export class MemoryJobs {
     #tables;
@@ -156,8 +156,9 @@ export class MemoryJobs {
         const isNew = (isFirst && !isErased) || letter.state === 'redriven';
         if (isNew)
             letter.state = 'open';
-        if (letter.personal.body)
-            letter.personal.resend = personalOf(command).resend;
+        const { personal } = letter;
+        if (personal.body && !personal.correctedBody)
+            personal.resend = personalOf(command).resend;
         this.#tables.audit(command, {
             deadLetterId: letter.id,
             ...(letter.state === 'erased' && { messageId: undefined }),
@@ -232,10 +233,11 @@ function personalOf({ message, letter }) {
     return {
         subjects: message.subjectHashes.map(hex),
         identifiers: { ...message.identifiers },
-        messageId: messageIdOf(message),
-        type: letter.jobType?.slice(0, MAX_LABEL_LENGTH),
+        messageId: asLabel(message.messageId),
+        type: letter.jobType,
         resend: JSON.parse(JSON.stringify(letter.resend)),
         errorMessage: letter.errorMessage,
+        stack: letter.stack,
         body: Buffer.from(letter.body),
     };
 }

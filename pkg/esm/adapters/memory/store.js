@@ -1,10 +1,11 @@
 import { optionalFunction, optionalObject, refuseUnknown } from '../../options.js';
+import { OUTCOME_EVENTS } from '../../store/outcomes.js';
 import { MOST_OVERDUE_SHOWN, StatusSheet } from '../../store/status.js';
 import { createStore } from '../../store/store.js';
 import { deadLetterRecords, stepsInOrder } from './dead-letters.js';
 import { isUnfinished, MemoryJobs } from './jobs.js';
 import { erase, prune } from './removal.js';
-import { compact, hex, isUncertain, Tables } from './tables.js';
+import { compact, hex, isUncertain, subjectsOf, Tables } from './tables.js';
 /** A whole store in this process's memory, for tests. It has no `ctx.transaction`. */
 export function memoryStore(options = {}) {
     optionalObject(options, "memoryStore's options", '{ now: () => time }');
@@ -21,8 +22,9 @@ export function memoryAdapter(tables) {
         payloads: payloadRecords(tables),
         migrate: async () => [],
         history: async (key) => history(tables, hex(key)),
-        subjectHistory: async (subjectHash) => subjectHistory(tables, hex(subjectHash)),
+        subjectHistory: async (subjectHash, limit) => subjectHistory(tables, hex(subjectHash), limit),
         status: async (query) => status(tables, query),
+        outcomes: async (query) => outcomes(tables, query),
         erase: async (command) => erase(tables, command),
         prune: async (command) => prune(tables, command),
     };
@@ -78,11 +80,18 @@ function history(tables, jobKey) {
     };
     return compact({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
 }
-function subjectHistory(tables, subject) {
+function subjectHistory(tables, subject, limit = Infinity) {
     const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
-    const ofLetters = [...tables.letters.values()].flatMap(({ jobKey: key, personal, createdAt }) => key && personal.subjects?.includes(subject) ? (tables.jobs.get(key) ?? { key, createdAt }) : []);
+    const ofLetters = [...tables.letters.values()].flatMap((letter) => {
+        const { jobKey: key, createdAt } = letter;
+        if (!key || !subjectsOf(letter).includes(subject))
+            return [];
+        return tables.jobs.get(key) ?? { key, createdAt };
+    });
     const oldestFirst = [...jobs, ...ofLetters].sort((a, b) => a.createdAt - b.createdAt);
-    return [...new Set(oldestFirst.map(({ key }) => key))].flatMap((key) => history(tables, key) ?? []);
+    return [...new Set(oldestFirst.map(({ key }) => key))]
+        .slice(-limit)
+        .flatMap((key) => history(tables, key) ?? []);
 }
 function status(tables, { consumer: wanted, overdueAfterMs }) {
     const sheet = new StatusSheet();
@@ -115,4 +124,12 @@ function status(tables, { consumer: wanted, overdueAfterMs }) {
         tally.versions = versions.sort((a, b) => a.version - b.version);
     }
     return sheet.byName().filter(({ consumer }) => (wanted ?? consumer) === consumer);
+}
+function outcomes({ trail }, query) {
+    return trail.flatMap(({ consumer, event: record }) => {
+        const event = OUTCOME_EVENTS.find((name) => name === record.event);
+        const step = Math.floor((record.at.getTime() - query.since) / query.stepMs);
+        const isWanted = (query.consumer ?? consumer) === consumer && step >= 0 && step < query.steps;
+        return event && isWanted ? { event, step, count: 1 } : [];
+    });
 }

@@ -1,6 +1,6 @@
 import type { Identifiers } from '../../boundary/identity.js';
 import { type AuditEntry } from '../../store/audit.js';
-import type { Command, DeadLetterIssue, ErrorSummary, MessageFacts, Resend } from '../../store/commands.js';
+import type { Command, DeadLetterIssue, ErrorSummary, Resend } from '../../store/commands.js';
 import type { DeadLetterState } from '../../store/dead-letters.js';
 import type { HistoryEvent, JobState } from '../../store/history.js';
 import type { PayloadContent } from '../../store/payloads.js';
@@ -55,12 +55,16 @@ export interface Letter {
     /** All that erasure removes. */
     personal: {
         subjects?: string[];
+        /** Those of its corrections. */
+        addedSubjects?: string[];
         identifiers?: Identifiers;
         messageId?: string | undefined;
         type?: string | undefined;
         resend?: Resend | undefined;
         errorMessage?: string | undefined;
+        stack?: string | undefined;
         body?: Buffer | undefined;
+        correctedBody?: Buffer | undefined;
     };
 }
 export interface TrailEntry {
@@ -70,7 +74,7 @@ export interface TrailEntry {
 }
 export declare const hex: (hash: Buffer) => string;
 export declare const isUncertain: (step: Step) => boolean;
-export declare const messageIdOf: (message: MessageFacts) => string | undefined;
+export declare const subjectsOf: ({ personal }: Letter) => string[];
 /** A copy, without the members that say nothing. */
 export declare function compact<T extends object>(record: {
     [K in keyof T]: T[K] | undefined;
@@ -84,6 +88,8 @@ export declare class Tables {
         content?: PayloadContent | undefined;
         expiresAt: number;
     }>;
+    /** When each was left. */
+    readonly tombstones: Map<string, number>;
     trail: TrailEntry[];
     lastLetterId: number;
     readonly now: () => number;

@@ -1,8 +1,11 @@
 // The memory store's records. They stand as rows would, so that both stores answer alike.
-import { auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel, auditEntryOf } from '../../store/audit.js';
 export const hex = (hash) => hash.toString('hex');
 export const isUncertain = (step) => step.finishedAt === undefined && step.openCalls.size > 0;
-export const messageIdOf = (message) => message.messageId?.slice(0, MAX_LABEL_LENGTH);
+export const subjectsOf = ({ personal }) => [
+    ...(personal.subjects ?? []),
+    ...(personal.addedSubjects ?? []),
+];
 /** A copy, without the members that say nothing. */
 export function compact(record) {
     const members = Object.entries(record).filter(([, value]) => value !== undefined);
@@ -15,6 +18,8 @@ export class Tables {
         this.letters = new Map();
         this.lettersByHash = new Map();
         this.payloads = new Map();
+        /** When each was left. */
+        this.tombstones = new Map();
         this.trail = [];
         this.lastLetterId = 0;
         this.now = now;
@@ -49,7 +54,7 @@ export class Tables {
     }
     audit(command, changes = {}) {
         const { consumer, key, version, bytes } = command.message;
-        const messageId = messageIdOf(command.message);
+        const messageId = asLabel(command.message.messageId);
         const event = { ...auditEntryOf(command), version, bytes, messageId, ...changes };
         this.addToTrail({ consumer, jobKey: key && hex(key) }, event);
     }

@@ -1,4 +1,4 @@
-import { auditEntryOf, MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel, auditEntryOf } from '../../store/audit.js';
 import { withoutNul } from './sql.js';
 /**
  * SQL that stores the audit record in `parametersOf`, once for each row of `source`. A job's
@@ -12,11 +12,17 @@ export function insertAudit(source, columns = {}) {
       $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
     from ${source}`;
 }
+/** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
+export function insertAuditOfRows(source, entry) {
+    return `insert into queue_contract.audit
+    (consumer, job_key, version, bytes, message_id, event, attempt, reason, detail)
+    select consumer, key, version, bytes, messageId, ${entry} from ${source}`;
+}
 /** What every command says of its message and its lease, and its audit record. */
 export function parametersOf(command) {
     const { consumer, key, subjectHashes, version, bytes, messageId } = command.message;
     const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
-    const detail = JSON.stringify({ delayMs, error, paths });
+    const hasDetail = (delayMs ?? error ?? paths) !== undefined;
     const lease = 'lease' in command ? command.lease : undefined;
     return {
         consumer,
@@ -28,14 +34,9 @@ export function parametersOf(command) {
         attempt,
         version,
         bytes,
-        messageId: withoutNul(messageId?.slice(0, MAX_LABEL_LENGTH)),
+        messageId: withoutNul(asLabel(messageId)),
         reason,
         delayMs,
-        detail: detail === '{}' ? undefined : detail,
+        detail: hasDetail ? JSON.stringify({ delayMs, error, paths }) : undefined,
     };
-}
-/** SQL that stores an operator's act on each dead letter in `source`. */
-export function insertOperatorAudit(event, source, detail = 'null') {
-    return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, detail)
-    select consumer, '${event}', job_key, id, ${detail} from ${source}`;
 }

@@ -5,9 +5,10 @@ import { base64, fromBase64, hasSubject, interval, milliseconds, withoutNul } fr
  * silent before its COMMIT holds its job's row, and those who wait for it would fill their pools.
  */
 export const WAITS_BRIEFLY = "set_config('lock_timeout', '500ms', true) <> ''";
+const HASHES = '$contentHash::bytea, coalesce($comparableHash::bytea, $contentHash::bytea)';
 /** Null where the job has no content on record. */
-const HAS_SAME_CONTENT = `(job.content_hash in ($contentHash::bytea, $comparableHash::bytea)
-  or coalesce(job.comparable_hash in ($contentHash::bytea, $comparableHash::bytea), false))`;
+const HAS_SAME_CONTENT = `(job.content_hash in (${HASHES})
+  or coalesce(job.comparable_hash in (${HASHES}), false))`;
 /**
  * An unfinished job with the same content may be one whose contract has just been renamed. That is
  * not risked once it has steps, which another contract's job would take for its own.
@@ -27,6 +28,25 @@ const IS_ABANDONED = `$takesOver::boolean and (
   or now() >= pg_postmaster_start_time() + ${interval('$leaseMs')})`;
 /** Its dead letter was pruned while still open. */
 const LOST_ITS_LETTER = "job.state = 'dead-lettered' and job.dead_letter_id is null";
+export const NEW_JOB_COLUMNS = `key, consumer, contract, state, token, attempts, due_at,
+  version, content_hash, comparable_hash, subject_hash, identifiers`;
+const INSERT_JOB = `
+  insert into queue_contract.jobs (${NEW_JOB_COLUMNS})
+  select $key::bytea, $consumer::text, $contract::text, 'running', $token::uuid, 1,
+    now() + ${interval('$leaseMs')}, $version::bigint, $contentHash::bytea,
+    $comparableHash::bytea, $subjectHash::bytea, $identifiers::text`;
+const ERASED_LETTERS = `
+  select from queue_contract.dead_letters where state = 'erased'
+    and consumer = any ($letterConsumers::text[]) and body_hash = any ($letterHashes::bytea[])`;
+/** The part of CLAIM that a new job needs. The rest costs the server time even when it does nothing. */
+const CREATE = `
+  with created as (${INSERT_JOB}
+    where not exists (select from queue_contract.jobs where key = $key::bytea)
+      and not exists (${ERASED_LETTERS})
+    on conflict (key) do nothing
+    returning true
+  ), audited as (${insertAudit('created', { attempt: '1', reason: 'null' })})
+  select from created`;
 /**
  * The insert and the update decide, on the row's latest version, and neither waits for a job in
  * other hands. Where both decline, the last SELECTs say why from the statement's snapshot, which
@@ -34,16 +54,8 @@ const LOST_ITS_LETTER = "job.state = 'dead-lettered' and job.dead_letter_id is n
  */
 const CLAIM = `
   with known as (select * from queue_contract.jobs where key = $key::bytea),
-  erased as (
-    select from queue_contract.dead_letters
-    where not exists (select from known) and state = 'erased'
-      and consumer = any ($letterConsumers::text[]) and body_hash = any ($letterHashes::bytea[])
-  ), created as (
-    insert into queue_contract.jobs (key, consumer, contract, state, token, attempts, due_at,
-      version, content_hash, comparable_hash, subject_hash, identifiers)
-    select $key::bytea, $consumer::text, $contract::text, 'running', $token::uuid, 1,
-      now() + ${interval('$leaseMs')}, $version::bigint, $contentHash::bytea,
-      nullif($comparableHash::bytea, $contentHash::bytea), $subjectHash::bytea, $identifiers::text
+  erased as (${ERASED_LETTERS} and not exists (select from known)),
+  created as (${INSERT_JOB}
     where not exists (select from known) and not exists (select from erased)
     on conflict (key) do nothing
     returning attempts, deferrals, opened_at, reason
@@ -58,7 +70,7 @@ const CLAIM = `
       takeovers = takeovers + (state = 'running')::integer,
       due_at = now() + ${interval('$leaseMs')}, updated_at = now(), dead_letter_id = null,
       version = $version::bigint, content_hash = $contentHash::bytea,
-      comparable_hash = nullif($comparableHash::bytea, $contentHash::bytea),
+      comparable_hash = $comparableHash::bytea,
       other_subjects = case
         when $subjectHash::bytea is null or ${hasSubject('job', '$subjectHash::bytea')}
         then other_subjects else other_subjects || $subjectHash::bytea end,
@@ -80,24 +92,39 @@ const CLAIM = `
   from known job where not exists (select from claimed)
   union all
   select 'erased', 0, 0, null, null, 0 from erased`;
-export async function claim(query, isEmbedded, command) {
+export function claimParameters(command) {
     const { message, contentHash, comparableHash, ignoresConflicts, takesOver, letters } = command;
-    const [row] = await query(CLAIM, {
-        ...parametersOf(command),
+    return Object.assign(parametersOf(command), {
         contract: withoutNul(command.contract),
         contentHash,
-        comparableHash,
+        // Null stands for the content's own hash, here as in the table.
+        comparableHash: comparableHash.equals(contentHash) ? undefined : comparableHash,
         ignoresConflicts,
         takesOver,
         letterConsumers: letters.consumers,
         letterHashes: letters.hashes,
         identifiers: JSON.stringify(message.identifiers),
-        isEmbedded,
     });
+}
+export const FIRST_ATTEMPT = {
+    found: 'claimed',
+    attempt: 1,
+    deferrals: 0,
+    ageMs: 0,
+    reason: undefined,
+};
+/** Undefined unless the job is new. */
+export async function createJob(query, command) {
+    return (await query(CREATE, claimParameters(command))).length > 0 ? FIRST_ATTEMPT : undefined;
+}
+export async function claim(query, isEmbedded, command) {
+    const [row] = await query(CLAIM, Object.assign(claimParameters(command), { isEmbedded }));
     // Another worker created the job at this very moment.
     if (!row)
         return { found: 'running', dueInMs: command.lease.leaseMs, attempts: 1, takeovers: 0 };
-    const { found, attempts, count, reason, detail, ms } = row;
+    return claimOf(row);
+}
+export function claimOf({ found, attempts, count, reason, detail, ms }) {
     switch (found) {
         case 'claimed':
             return {

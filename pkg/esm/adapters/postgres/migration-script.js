@@ -40,9 +40,10 @@ function unlessApplied({ statements, indexes = [] }, index) {
 }
 /** On a large table it must be built concurrently, which cannot be done in a transaction. */
 function ifSmall(index) {
+    const quotable = createIndex(index, 'concurrently').replaceAll("'", "''");
     return `if pg_relation_size('queue_contract.${index.table}') < ${SMALL_TABLE_BYTES} then
       ${createIndex(index)};
     else
-      raise warning 'Now run, outside a transaction: ${createIndex(index, 'concurrently')}';
+      raise warning 'Now run, outside a transaction: ${quotable}';
     end if`;
 }

@@ -135,4 +135,39 @@ const THIRD = {
     )`,
     ],
 };
-export const MIGRATIONS = [FIRST, SECOND, THIRD];
+const FOURTH = {
+    statements: [
+        'alter table queue_contract.dead_letters add stack text, add corrected_body bytea',
+        'alter table queue_contract.audit add actor text',
+        `create table queue_contract.tombstones (
+      hash bytea primary key,
+      created_at timestamptz not null default now()
+    )`,
+        // 0.1.0 discards, erases and overwrites a letter without knowing of the later columns.
+        `create function queue_contract.clear_later_columns() returns trigger language plpgsql as '
+      begin
+        if new.stack = old.stack
+          and current_setting(''dead_letter.writes_stack'', true) is distinct from ''on''
+          then new.stack = null; end if;
+        if new.body is null then new.corrected_body = null; new.resend = null; end if;
+        if new.state = ''erased'' then new.type = null; new.other_subjects = null; end if;
+        return new;
+      end'`,
+        `create trigger clear_later_columns before update on queue_contract.dead_letters for each row
+      when (new.body is null or new.error_message is distinct from old.error_message)
+      execute function queue_contract.clear_later_columns()`,
+    ],
+    indexes: [
+        {
+            name: 'audit_by_outcome',
+            table: 'audit',
+            definition: "(consumer, event, at) where event <> 'claimed'",
+        },
+        {
+            name: 'dead_letters_open',
+            table: 'dead_letters',
+            definition: "(consumer) where state = 'open'",
+        },
+    ],
+};
+export const MIGRATIONS = [FIRST, SECOND, THIRD, FOURTH];

@@ -1,4 +1,4 @@
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
+import { asLabel } from '../../store/audit.js';
 import { TransportError } from '../../transport/transport.js';
 import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, writeIn } from './callers-transaction.js';
 import { base64, interval, milliseconds, withoutNul } from './sql.js';
@@ -93,7 +93,7 @@ export function outboxRecords(database) {
                 hash,
                 reason,
                 diagnosis: JSON.stringify({ hint }),
-                type: withoutNul(resend.type?.slice(0, MAX_LABEL_LENGTH)),
+                type: withoutNul(asLabel(resend.type)),
                 resend: JSON.stringify(resend),
             });
         },

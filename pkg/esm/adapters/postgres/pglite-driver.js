@@ -1,3 +1,4 @@
+import { withPlainArray } from './binary-array.js';
 import { toStoreError } from './driver.js';
 /** It needs no deadlines: there is no network to go silent, and no other session to wait for. */
 export function pgliteDriver(database) {
@@ -23,7 +24,7 @@ function sessionOf(client) {
     return {
         async query({ text, values, parsers }) {
             const options = parsers && { parsers };
-            const { rows, affectedRows } = await client.query(text, values, options);
+            const { rows, affectedRows } = await client.query(text, values?.map(withPlainArray), options);
             // As in pg, a SELECT counts the rows that it returns.
             return { rows, rowCount: affectedRows || rows.length };
         },

@@ -1,5 +1,6 @@
 // postgres.js in the shape of a `pg` pool, so that one driver keeps the deadlines for both.
 import { EventEmitter } from 'node:events';
+import { withPlainArray } from './binary-array.js';
 import { asText } from './sql.js';
 /** The server infers the type of such a parameter, and postgres.js has no serializer for it. */
 const UNKNOWN_TYPE = 705;
@@ -40,7 +41,7 @@ class ReservedClient {
     async query({ text, values = [], name, types }) {
         const reserved = this.#reserved;
         // The application's serializers, parsers and transforms apply to its own statements only.
-        const untyped = (value) => reserved.typed(asText(value), UNKNOWN_TYPE);
+        const untyped = (value) => reserved.typed(asText(withPlainArray(value)), UNKNOWN_TYPE);
         const query = reserved.unsafe(text, types ? values.map(untyped) : values, { prepare: !!name });
         if (types)
             query.raw().transform(false);

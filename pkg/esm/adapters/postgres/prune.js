@@ -54,6 +54,7 @@ const PAYLOADS = {
     )
     select to_json(expires_at) #>> '{}' as place from removed order by expires_at`,
 };
+const TOMBSTONES = `delete from queue_contract.tombstones where created_at <= ${CUTOFF}`;
 export async function prune(database, command) {
     const { jobsMs, deadLettersMs, batchSize } = command;
     async function sweep({ batch, dependents }, retentionMs) {
@@ -73,5 +74,6 @@ export async function prune(database, command) {
         }
     }
     const deadLetters = await sweep(DEAD_LETTERS, deadLettersMs);
+    await database.maintenance(TOMBSTONES, { retentionMs: jobsMs });
     return { jobs: await sweep(JOBS, jobsMs), deadLetters, payloads: await sweep(PAYLOADS) };
 }

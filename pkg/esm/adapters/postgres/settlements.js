@@ -1,6 +1,3 @@
-// The writes that end a delivery. The token stays on the row, which is how a repeat after a lost
-// reply tells that the first write landed.
-import { MAX_LABEL_LENGTH } from '../../store/audit.js';
 import { insertAudit, parametersOf } from './audit.js';
 import { WAITS_BRIEFLY } from './claims.js';
 import { hasSubject, interval, withoutNul } from './sql.js';
@@ -15,18 +12,24 @@ const settleWhere = (setting) => `
     where ${IS_HELD} and ${setting}
     returning true
   ), audited as (${insertAudit('settled')})
-  select exists (select from settled)
-    or exists (select from queue_contract.jobs where ${IS_MINE} and state = $state::text) as held`;
+  select from settled`;
 const SETTLE = settleWhere(WAITS_BRIEFLY);
 /** From here until the commit the job's row is locked, and nobody can take the job over. */
 const SETTLE_IN_TRANSACTION = settleWhere("set_config('idle_in_transaction_session_timeout', $idleMs::text, true) <> ''");
-/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
-export async function settle(query, command, idleMs) {
+const HAS_LANDED = `select from queue_contract.jobs where ${IS_MINE} and state = $state::text`;
+export function settlementParameters(command) {
     const change = command.type === 'complete'
         ? { state: 'completed', result: command.result, refund: 0, delayMs: 0 }
         : { state: 'waiting', refund: command.type === 'defer' ? 1 : 0 };
-    const [{ held }] = await query(idleMs === undefined ? SETTLE : SETTLE_IN_TRANSACTION, { ...parametersOf(command), ...change, idleMs: idleMs?.toString() });
-    return held;
+    return Object.assign(parametersOf(command), change);
+}
+/** With `idleMs`, in a transaction that the server is to end if it then idles for that long. */
+export async function settle(query, command, idleMs) {
+    const parameters = settlementParameters(command);
+    const settled = await (idleMs === undefined
+        ? query(SETTLE, parameters)
+        : query(SETTLE_IN_TRANSACTION, { ...parameters, idleMs: String(idleMs) }));
+    return settled.length > 0 || (await query(HAS_LANDED, parameters)).length > 0;
 }
 const IS_SAME_LETTER = `consumer = $consumer::text and body_hash = $letterHash::bytea
   and reason = $reason::text`;
@@ -39,7 +42,9 @@ export const PERSONAL_COLUMNS = {
     type: '$type::text',
     resend: '$resend::text',
     error_message: '$errorMessage::text',
+    stack: '$stack::text',
     body: '$body::bytea',
+    corrected_body: 'null::bytea',
 };
 const PERSONAL_NAMES = Object.keys(PERSONAL_COLUMNS);
 const PERSONAL_VALUES = Object.values(PERSONAL_COLUMNS).map((value) => `case when not is_erased then ${value} end`);
@@ -54,11 +59,13 @@ const insertLetter = (source) => `
   on conflict (consumer, body_hash, reason) do update set
     deliveries = letter.deliveries + 1, last_seen_at = now(),
     path = excluded.path, diagnosis = excluded.diagnosis`;
+/** Always true. Without it, the table's trigger takes an unchanged stack for one left by 0.1.0's write. */
+const WRITES_STACK = "set_config('dead_letter.writes_stack', 'on', true) <> ''";
 /** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
 const DEAD_LETTER_JOB = `
   with held as (
     select false as is_erased from queue_contract.jobs
-    where ${IS_HELD} and ${WAITS_BRIEFLY} for no key update
+    where ${IS_HELD} and ${WAITS_BRIEFLY} and ${WRITES_STACK} for no key update
   ), stored as (
     ${insertLetter('held')}, state = 'open', job_key = excluded.job_key,
       ${PERSONAL_NAMES.map((name) => `${name} = excluded.${name}`)}
@@ -87,7 +94,8 @@ const DEAD_LETTER_MESSAGE = `
   ), stored as (
     ${insertLetter('erasure')},
       state = case when letter.state = 'redriven' then 'open' else letter.state end,
-      resend = case when letter.body is not null then excluded.resend end
+      resend = case when letter.corrected_body is not null then letter.resend
+        when letter.body is not null then excluded.resend end
     returning id, state, deliveries
   ), audited as (${insertAudit('stored', {
     deadLetterId: 'id',
@@ -109,11 +117,12 @@ export async function deadLetter(query, command) {
         body: letter.body,
         otherSubjects: otherSubjects.length > 0 ? otherSubjects : undefined,
         identifiers: JSON.stringify(message.identifiers),
-        type: withoutNul(letter.jobType?.slice(0, MAX_LABEL_LENGTH)),
+        type: withoutNul(letter.jobType),
         resend: JSON.stringify(letter.resend),
         path: withoutNul(issues?.[0]?.path),
         diagnosis: JSON.stringify({ error, issues, hint }),
         errorMessage: withoutNul(letter.errorMessage),
+        stack: withoutNul(letter.stack),
     });
     return stored;
 }

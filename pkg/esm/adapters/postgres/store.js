@@ -1,8 +1,10 @@
 import { LeaseLostError } from '../../errors.js';
 import { refuseUnknown, warnOfType, wholeNumber } from '../../options.js';
 import { createStore } from '../../store/store.js';
+import { batchedClaims } from './batched-claims.js';
+import { batchedWrites } from './batched-writes.js';
 import { completeIn, findCommit, LEASES_TO_COMMIT } from './callers-transaction.js';
-import { claim, hasEnded, renew } from './claims.js';
+import { hasEnded, renew } from './claims.js';
 import { Database } from './database.js';
 import { deadLetterRecords } from './dead-letters.js';
 import { erase } from './erase.js';
@@ -15,10 +17,10 @@ import { pgliteDriver } from './pglite-driver.js';
 import { poolDriver } from './pool-driver.js';
 import { postgresJsPool } from './postgres-js-pool.js';
 import { prune } from './prune.js';
-import { deadLetter, IS_HELD, note, settle } from './settlements.js';
+import { deadLetter, IS_HELD, settle } from './settlements.js';
 import { checkSchema } from './sql.js';
-import { status } from './status.js';
-import { beginStep, cancelStep, finishStep } from './steps.js';
+import { outcomes, status } from './status.js';
+import { cancelStep } from './steps.js';
 /** Keeps job records in PostgreSQL. The client stays the caller's to close. */
 export function postgresStore(client, options = {}) {
     const { schema = 'queue_contract', preparedStatements: prepares, timeoutMs = 10_000, maintenanceTimeoutMs = 600_000, ...rest } = options;
@@ -38,6 +40,7 @@ export function postgresStore(client, options = {}) {
         history: history.bind(null, database.query),
         subjectHistory: subjectHistory.bind(null, database.maintenance),
         status: status.bind(null, database.maintenance),
+        outcomes: outcomes.bind(null, database),
         erase: erase.bind(null, database),
         prune: prune.bind(null, database),
     });
@@ -62,16 +65,11 @@ function jobRecords(database) {
     const query = database.prepared;
     return {
         probe: async () => void (await query(PROBE)),
-        claim: claim.bind(null, query, database.driver.isEmbedded),
+        claim: batchedClaims(query, database.driver.isEmbedded),
+        ...batchedWrites(query),
         renew: renew.bind(null, query),
-        complete: (command) => settle(query, command),
-        retry: (command) => settle(query, command),
-        defer: (command) => settle(query, command),
         deadLetter: deadLetter.bind(null, query),
-        note: note.bind(null, query),
         hasEnded: hasEnded.bind(null, query),
-        beginStep: beginStep.bind(null, query),
-        finishStep: finishStep.bind(null, query),
         cancelStep: cancelStep.bind(null, query),
         transact: transact.bind(null, database),
         completeIn: completeIn.bind(null, database),

@@ -1,9 +1,39 @@
 import type { Memory } from '../wasm/memory.js';
-import { type Constructor } from './generated-code.js';
-/** Builds objects of the shapes that one instance of the module knows. */
-export declare class Constructors {
-    bySlot: (Constructor | undefined)[];
-    /** Changes when the module has forgotten its shapes. */
-    generation: number;
+/**
+ * One for each instance of the module. Its members are not `#private`, which would make them too
+ * large to be inlined into constructors.
+ */
+export declare class ValueBuilder {
+    private readonly memory;
+    /** By slot. They are dropped when the module has forgotten its shapes. */
+    private constructors;
+    private spellingConstructors;
+    private generation;
+    private message;
+    private isShort;
+    /** The current window of the message's bytes. */
+    private ascii;
+    private asciiStart;
+    private asciiEnd;
+    /** The current window of the strings that the module has turned into UTF-16. */
+    private text;
+    private textStart;
+    private textEnd;
+    constructor(memory: Memory);
+    build(): unknown;
+    private forgetShapes;
+    read(at: number): unknown;
+    /** The token after the value at `at`. */
+    after(at: number): number;
+    private readAscii;
+    private readOther;
+    private readBeyondWindow;
+    private readNumber;
+    private readText;
+    private readArray;
+    private readObject;
+    /** Keys stay in UTF-8, because those of a known shape are never read. */
+    private decodeKey;
+    /** Makes the constructor for the shape of the object at `object`. */
+    private learn;
 }
-export declare function buildValue(memory: Memory, constructors: Constructors): unknown;

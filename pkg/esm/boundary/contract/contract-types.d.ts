@@ -9,6 +9,9 @@ export type ByVersion<Value> = Value | {
  * top-level name or, with a leading slash, by a JSON Pointer.
  */
 interface ContractOptions {
+    /** What these messages are for, and who answers for them. `queue-contract docs` shows both. */
+    description?: string;
+    owner?: string;
     /** The field that holds a message's version. Default: `schema_version`. */
     versionField?: string;
     /** The version of a message without that field. Default: such a message is refused. */

@@ -9,9 +9,9 @@ interface ContractBinding extends Binding {
 /** Defines a contract. A mistake in it throws here, and not with the first message. */
 export declare const defineContract: DefineContract;
 /**
- * For our own contracts, which are plain JSON and need no check, so that importing the package
- * converts and compiles nothing. The options must stand in the order of a contract file.
+ * Converts and compiles nothing: for our own contracts, so that importing the package is quick, and
+ * for the prover, which compiles its own. `toJSON()` keeps the order in which options are given.
  */
-export declare function builtInContract({ name, versions, schema, ...options }: ContractFile): Contract;
+export declare function uncheckedContract({ name, versions, schema, ...options }: ContractFile): Contract;
 export declare function bindingOf(contract: Contract): ContractBinding;
 export {};

@@ -1,3 +1,3 @@
 export { boundary_contract_contract$defineContract as defineContract } from './../bundle.js';
-export { boundary_contract_contract$builtInContract as builtInContract } from './../bundle.js';
+export { boundary_contract_contract$uncheckedContract as uncheckedContract } from './../bundle.js';
 export { boundary_contract_contract$bindingOf as bindingOf } from './../bundle.js';

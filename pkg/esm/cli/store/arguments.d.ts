@@ -1,3 +1,5 @@
+import type { Envelope } from '../../boundary/envelope.js';
+import type { DeadLetterFilter } from '../../entries/postgres.js';
 import { type Values } from '../command.js';
 /** A bare number is refused: 30 days, read as 30 seconds, would prune everything. */
 export declare function durationMs(text: string, flag: string): number;
@@ -24,6 +26,36 @@ export declare const FILTER_OPTIONS: {
         readonly placeholder: 'N';
         readonly help: 'Only those of this version';
     };
+    readonly type: {
+        readonly type: 'string';
+        readonly placeholder: 'TYPE';
+        readonly help: 'Only jobs of this type';
+    };
+    readonly error: {
+        readonly type: 'string';
+        readonly placeholder: 'CLASS';
+        readonly help: 'Only errors of this class';
+    };
+    readonly 'error-code': {
+        readonly type: 'string';
+        readonly placeholder: 'CODE';
+        readonly help: 'Only errors with this code';
+    };
+    readonly 'http-status': {
+        readonly type: 'string';
+        readonly placeholder: 'N';
+        readonly help: 'Only errors with this HTTP status';
+    };
+    readonly without: {
+        readonly type: 'string';
+        readonly multiple: true;
+        readonly placeholder: 'FLAG,...';
+        readonly help: 'Only those that lack these, such as error-code,http-status';
+    };
+    readonly uncertain: {
+        readonly type: 'boolean';
+        readonly help: 'Only those with a step to resolve';
+    };
     readonly subject: {
         readonly type: 'string';
         readonly placeholder: 'ID';
@@ -45,10 +77,31 @@ export declare function filterOf(options: Values<typeof FILTER_OPTIONS>, ids?: s
     consumer: string | undefined;
     reason: string | undefined;
     path: string | undefined;
+    type: string | undefined;
+    errorName: string | undefined;
+    errorCode: string | undefined;
+    httpStatus: number | undefined;
+    without: ("errorCode" | "errorName" | "httpStatus" | "path" | "type" | "version")[] | undefined;
+    uncertain: boolean | undefined;
     subject: string | undefined;
     version: number | undefined;
     since: Date | undefined;
     until: Date | undefined;
+};
+export declare const ACTION_OPTIONS: {
+    readonly 'dry-run': {
+        readonly type: 'boolean';
+        readonly help: 'Say what would happen, and change nothing';
+    };
+    readonly actor: {
+        readonly type: 'string';
+        readonly placeholder: 'NAME';
+        readonly help: 'Who does this, for the history (default: your user name)';
+    };
+};
+export declare function actionOf({ actor, 'dry-run': dryRun, }: Values<typeof ACTION_OPTIONS>): {
+    actor: string;
+    dryRun: boolean;
 };
 export declare const SELECTION_OPTIONS: {
     readonly consumer: {
@@ -71,6 +124,36 @@ export declare const SELECTION_OPTIONS: {
         readonly placeholder: 'N';
         readonly help: 'Only those of this version';
     };
+    readonly type: {
+        readonly type: 'string';
+        readonly placeholder: 'TYPE';
+        readonly help: 'Only jobs of this type';
+    };
+    readonly error: {
+        readonly type: 'string';
+        readonly placeholder: 'CLASS';
+        readonly help: 'Only errors of this class';
+    };
+    readonly 'error-code': {
+        readonly type: 'string';
+        readonly placeholder: 'CODE';
+        readonly help: 'Only errors with this code';
+    };
+    readonly 'http-status': {
+        readonly type: 'string';
+        readonly placeholder: 'N';
+        readonly help: 'Only errors with this HTTP status';
+    };
+    readonly without: {
+        readonly type: 'string';
+        readonly multiple: true;
+        readonly placeholder: 'FLAG,...';
+        readonly help: 'Only those that lack these, such as error-code,http-status';
+    };
+    readonly uncertain: {
+        readonly type: 'boolean';
+        readonly help: 'Only those with a step to resolve';
+    };
     readonly subject: {
         readonly type: 'string';
         readonly placeholder: 'ID';
@@ -86,25 +169,20 @@ export declare const SELECTION_OPTIONS: {
         readonly placeholder: 'TIME';
         readonly help: 'Before then';
     };
-    readonly all: {
-        readonly type: 'boolean';
-        readonly help: 'Every open dead letter';
-    };
     readonly 'dry-run': {
         readonly type: 'boolean';
         readonly help: 'Say what would happen, and change nothing';
     };
+    readonly actor: {
+        readonly type: 'string';
+        readonly placeholder: 'NAME';
+        readonly help: 'Who does this, for the history (default: your user name)';
+    };
+    readonly all: {
+        readonly type: 'boolean';
+        readonly help: 'Every open dead letter';
+    };
 };
 /** For commands that change dead letters: a forgotten filter must not mean all of them. */
-export declare function selectionOf(options: Values<typeof SELECTION_OPTIONS>, ids: string[]): {
-    ids: string[] | undefined;
-    consumer: string | undefined;
-    reason: string | undefined;
-    path: string | undefined;
-    subject: string | undefined;
-    version: number | undefined;
-    since: Date | undefined;
-    until: Date | undefined;
-} | {
-    since: Date;
-};
+export declare function selectionOf(options: Values<typeof SELECTION_OPTIONS>, ids: string[]): DeadLetterFilter;
+export declare function envelopeOf(text: string | undefined): Envelope | undefined;

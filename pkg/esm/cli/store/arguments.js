@@ -1,3 +1,4 @@
+import { userName } from '../../user-name.js';
 import { UsageError } from '../command.js';
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION = /^(\d+)([smhd])$/;
@@ -38,27 +39,70 @@ export const FILTER_OPTIONS = {
     reason: { type: 'string', placeholder: 'CODE', help: 'Only those with this reason' },
     path: { type: 'string', placeholder: 'POINTER', help: 'Only those whose first fault is here' },
     'schema-version': { type: 'string', placeholder: 'N', help: 'Only those of this version' },
+    type: { type: 'string', placeholder: 'TYPE', help: 'Only jobs of this type' },
+    error: { type: 'string', placeholder: 'CLASS', help: 'Only errors of this class' },
+    'error-code': { type: 'string', placeholder: 'CODE', help: 'Only errors with this code' },
+    'http-status': { type: 'string', placeholder: 'N', help: 'Only errors with this HTTP status' },
+    without: {
+        type: 'string',
+        multiple: true,
+        placeholder: 'FLAG,...',
+        help: 'Only those that lack these, such as error-code,http-status',
+    },
+    uncertain: { type: 'boolean', help: 'Only those with a step to resolve' },
     subject: { type: 'string', placeholder: 'ID', help: "Only this subject's" },
     since: { type: 'string', placeholder: 'TIME', help: 'From then: 2026-03-01T09:30Z, or 2h (ago)' },
     until: { type: 'string', placeholder: 'TIME', help: 'Before then' },
 };
+const FLAGS_OF_OPTIONAL_MEMBERS = new Map([
+    ['path', 'path'],
+    ['schema-version', 'version'],
+    ['type', 'type'],
+    ['error', 'errorName'],
+    ['error-code', 'errorCode'],
+    ['http-status', 'httpStatus'],
+]);
+function memberOf(flag) {
+    const member = FLAGS_OF_OPTIONAL_MEMBERS.get(flag.trim());
+    if (member)
+        return member;
+    throw new UsageError(`--without takes ${[...FLAGS_OF_OPTIONAL_MEMBERS.keys()].join(', ')}`);
+}
 export function filterOf(options, ids = []) {
     const { consumer, reason, path, subject, since, until, 'schema-version': version } = options;
+    const { type, error: errorName, 'error-code': errorCode, 'http-status': status } = options;
     return {
         ids: ids.length > 0 ? ids : undefined,
         consumer,
         reason,
         path,
+        type,
+        errorName,
+        errorCode,
+        httpStatus: status === undefined ? undefined : integer(status, '--http-status'),
+        without: options.without?.flatMap((list) => list.split(',')).map(memberOf),
+        uncertain: options.uncertain,
         subject,
         version: version === undefined ? undefined : integer(version, '--schema-version'),
         since: since === undefined ? undefined : moment(since, '--since'),
         until: until === undefined ? undefined : moment(until, '--until'),
     };
 }
+export const ACTION_OPTIONS = {
+    'dry-run': { type: 'boolean', help: 'Say what would happen, and change nothing' },
+    actor: {
+        type: 'string',
+        placeholder: 'NAME',
+        help: 'Who does this, for the history (default: your user name)',
+    },
+};
+export function actionOf({ actor = userName(), 'dry-run': dryRun = false, }) {
+    return { actor, dryRun };
+}
 export const SELECTION_OPTIONS = {
     ...FILTER_OPTIONS,
     all: { type: 'boolean', help: 'Every open dead letter' },
-    'dry-run': { type: 'boolean', help: 'Say what would happen, and change nothing' },
+    ...ACTION_OPTIONS,
 };
 /** For commands that change dead letters: a forgotten filter must not mean all of them. */
 export function selectionOf(options, ids) {
@@ -69,4 +113,7 @@ export function selectionOf(options, ids) {
     if (options.all)
         return { since: new Date(0) };
     throw new UsageError('Choose dead letters by id, by a filter such as --reason, or with --all');
+}
+export function envelopeOf(text) {
+    return (/^\s*[[{]/.test(text ?? '') ? json(text, '--envelope') : text);
 }

@@ -1,15 +1,15 @@
 import { writeFile } from 'node:fs/promises';
+import { fileError } from '../../files/file-errors.js';
 import { bodyAsJson } from '../../store/json-lines.js';
-import { defineCommand, EXIT, UsageError } from '../command.js';
-import { fileError } from '../file-errors.js';
+import { counted, errorText, identifiersText, labelled, pathText, time, } from '../../store/wording.js';
+import { defineCommand, EXIT } from '../command.js';
 import { table } from '../output.js';
-import { FILTER_OPTIONS, filterOf, integer, json, SELECTION_OPTIONS, selectionOf, } from './arguments.js';
+import { actionOf, FILTER_OPTIONS, filterOf, integer, SELECTION_OPTIONS, selectionOf, } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { checkSelection } from './selection.js';
-import { counted, errorText, identifiersText, labelled, pathText, time } from './wording.js';
 export const summary = defineCommand({
     name: 'dead-letters summary',
-    summary: 'Count open dead letters by reason, path and version',
+    summary: 'Count open dead letters by reason, path, version, type and error',
     operands: [],
     options: { ...FILTER_OPTIONS, ...STORE_OPTIONS },
     async run({ options, output }) {
@@ -21,6 +21,8 @@ export const summary = defineCommand({
             REASON: (group) => group.reason,
             PATH: (group) => pathText(group.path),
             VERSION: (group) => group.version,
+            TYPE: (group) => group.type,
+            ERROR: (group) => errorText(group.error),
             OLDEST: (group) => time(group.oldestAt),
             NEWEST: (group) => time(group.newestAt),
         });
@@ -29,7 +31,7 @@ export const summary = defineCommand({
 });
 export const list = defineCommand({
     name: 'dead-letters list',
-    summary: 'List dead letters, the oldest first',
+    summary: 'List dead letters',
     operands: [],
     options: {
         ...FILTER_OPTIONS,
@@ -39,6 +41,12 @@ export const list = defineCommand({
             help: 'open, redriven, discarded, erased or any',
             default: 'open',
         },
+        order: {
+            type: 'string',
+            placeholder: 'oldest|newest',
+            help: 'Which come first',
+            default: 'oldest',
+        },
         after: { type: 'string', placeholder: 'ID', help: 'Start after this id' },
         limit: { type: 'string', placeholder: 'N', help: 'Up to 10000', default: '100' },
         ...STORE_OPTIONS,
@@ -47,6 +55,7 @@ export const list = defineCommand({
         const page = {
             ...filterOf(options),
             state: options.state,
+            order: options.order,
             after: options.after,
             limit: integer(options.limit, '--limit'),
         };
@@ -71,7 +80,7 @@ export const show = defineCommand({
     summary: 'Show why a message was dead-lettered',
     operands: ['ID'],
     options: {
-        body: { type: 'boolean', help: "Also print the body and the error's message" },
+        body: { type: 'boolean', help: "Also print the body, and the error's message and stack" },
         out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Save the exact body here' },
         ...STORE_OPTIONS,
     },
@@ -81,7 +90,7 @@ export const show = defineCommand({
         const found = await withStore(options, (store) => store.deadLetters.show(id, wanted));
         if (!found)
             throw new Error(`There is no dead letter ${id}.`);
-        const { body, errorMessage, ...letter } = found;
+        const { body, correctedBody, errorMessage, stack, ...letter } = found;
         if (out !== undefined) {
             if (!body)
                 throw new Error(`Dead letter ${id} was ${letter.state}, and its body is gone.`);
@@ -89,32 +98,10 @@ export const show = defineCommand({
                 throw fileError(out, error);
             });
         }
-        const content = options.body ? { errorMessage, ...(body && bodyAsJson(body)) } : {};
+        // A corrected body has passed a contract, and so is UTF-8.
+        const words = { errorMessage, stack, correctedBody: correctedBody?.toString() };
+        const content = options.body ? { ...words, ...(body && bodyAsJson(body)) } : {};
         await output.result({ ...letter, ...content }, describe(letter, content));
-        return EXIT.fine;
-    },
-});
-export const resolve = defineCommand({
-    name: 'dead-letters resolve',
-    summary: 'Record whether an uncertain step took effect',
-    operands: ['ID', 'sent|not-sent'],
-    options: {
-        step: { type: 'string', placeholder: 'NAME', help: 'The step, if several are uncertain' },
-        result: { type: 'string', placeholder: 'JSON', help: 'With sent: what ctx.once is to return' },
-        ...STORE_OPTIONS,
-    },
-    details: [
-        'Ask the provider first. After a redrive, a step that was sent is skipped, and one that was not',
-        'is called again.',
-    ],
-    async run({ operands: [id, as], options, output }) {
-        if (as !== 'sent' && as !== 'not-sent')
-            throw new UsageError('Say sent or not-sent');
-        const result = options.result === undefined ? undefined : json(options.result, '--result');
-        const resolution = { as, step: options.step, result };
-        const step = await withStore(options, (store) => store.deadLetters.resolve(id, resolution));
-        const next = `Redrive dead letter ${id} to finish its job.`;
-        await output.result({ id, step, as }, [`Step '${step}' is recorded as ${as}. ${next}`]);
         return EXIT.fine;
     },
 });
@@ -125,12 +112,10 @@ export const discard = defineCommand({
     options: { ...SELECTION_OPTIONS, ...STORE_OPTIONS },
     async run({ operands, options, output }) {
         const filter = selectionOf(options, operands);
-        const dryRun = options['dry-run'] === true;
+        const { actor, dryRun } = actionOf(options);
         const discarded = await withStore(options, async (store) => {
             await checkSelection(store, filter, output);
-            if (!dryRun)
-                return store.deadLetters.discard(filter);
-            return (await store.deadLetters.summary(filter)).reduce((sum, { count }) => sum + count, 0);
+            return store.deadLetters.discard(filter, { actor, dryRun });
         });
         const verb = dryRun ? 'Would discard' : 'Discarded';
         await output.result({ discarded, dryRun }, [`${verb} ${counted(discarded, 'dead letter')}.`]);
@@ -150,7 +135,7 @@ function describe(letter, content) {
         consumer: letter.consumer,
         type: letter.type,
         reason: letter.reason,
-        state: letter.state,
+        state: letter.isCorrected ? `${letter.state}, with a corrected body` : letter.state,
         job: identifiersText(letter.identifiers),
         'job key': letter.jobKey,
         'message id': letter.messageId,
@@ -168,8 +153,12 @@ function describe(letter, content) {
         'issue',
         `${pathText(path)} breaks the rule '${keyword}'${offset === undefined ? '' : `, at byte ${offset}`}`,
     ]);
-    const lines = table([...facts, ...issues]);
-    if (content.bodyBase64)
-        return [...lines, '', 'Not UTF-8. In base64:', content.bodyBase64];
-    return content.body ? [...lines, '', ...content.body.split(/\r?\n/)] : lines;
+    const section = (text, ...heading) => text ? ['', ...heading, ...text.split(/\r?\n/)] : [];
+    return [
+        ...table([...facts, ...issues]),
+        ...section(content.stack),
+        ...section(content.bodyBase64, 'Not UTF-8. In base64:'),
+        ...section(content.body),
+        ...section(content.correctedBody, 'Corrected to:'),
+    ];
 }

@@ -1,11 +1,12 @@
+import { errorText, identifiersText, keyReadings, labelled, pathText, time, } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { table } from '../output.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { errorText, identifiersText, labelled, pathText, time } from './wording.js';
 const SELECTORS = {
     consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
     'job-key': { type: 'string', placeholder: 'HEX', help: 'The hashed key of an audit record' },
     subject: { type: 'string', placeholder: 'ID', help: 'Show every job of this subject' },
+    'dead-letter': { type: 'string', placeholder: 'ID', help: 'Show the events of this dead letter' },
 };
 export const history = defineCommand({
     name: 'history',
@@ -19,6 +20,18 @@ export const history = defineCommand({
         'Example: queue-contract history --consumer digest-mailer cus_42 2026-W10',
     ],
     async run({ operands, options, output }) {
+        const { subject, 'job-key': jobKey, 'dead-letter': id } = options;
+        if ([operands[0], subject, jobKey, id].filter((way) => way !== undefined).length !== 1) {
+            throw new UsageError('Give one of KEY, --job-key, --subject and --dead-letter');
+        }
+        if (id !== undefined) {
+            const events = await withStore(options, (store) => store.deadLetters.history(id));
+            if (events.length === 0)
+                output.warn(`There is no dead letter ${id}.`);
+            const lines = eventLines(events);
+            await output.results(events.map((data, i) => ({ data, lines: [lines[i]] })));
+            return events.length > 0 ? EXIT.fine : EXIT.findings;
+        }
         const find = finder(operands, options);
         const jobs = (await withStore(options, find)).filter((job) => job !== undefined);
         if (jobs.length === 0)
@@ -30,9 +43,6 @@ export const history = defineCommand({
     },
 });
 function finder(words, { consumer, subject, 'job-key': jobKey }) {
-    const ways = [words[0], subject, jobKey].filter((way) => way !== undefined);
-    if (ways.length !== 1)
-        throw new UsageError('Give one of KEY, --job-key and --subject');
     if (jobKey !== undefined)
         return async (store) => [await store.history({ jobKey })];
     if (subject !== undefined) {
@@ -41,18 +51,7 @@ function finder(words, { consumer, subject, 'job-key': jobKey }) {
     }
     if (consumer === undefined)
         throw new UsageError('KEY needs --consumer');
-    return (store) => Promise.all(readings(words).map((key) => store.history({ consumer, key })));
-}
-/** A shell cannot tell 42 from "42", and a key can: every reading is looked up. */
-function readings([word, ...rest]) {
-    if (word === undefined)
-        return [[]];
-    const values = [word];
-    if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word))
-        values.push(+word);
-    if (word === 'true' || word === 'false')
-        values.push(word === 'true');
-    return readings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+    return (store) => Promise.all(keyReadings(words).map((key) => store.history({ consumer, key })));
 }
 function describe(job) {
     const facts = labelled({
@@ -66,11 +65,14 @@ function describe(job) {
         'dead letter': job.deadLetterId,
     });
     const steps = job.steps.map(({ name, state, key }) => [`step ${name}`, `${state}, key ${key}`]);
-    const events = job.events.map((event) => [time(event.at), event.event, detailsOf(event)]);
-    return [...table([...facts, ...steps]), '', ...table(events)];
+    return [...table([...facts, ...steps]), '', ...eventLines(job.events)];
+}
+function eventLines(events) {
+    return table(events.map((event) => [time(event.at), event.event, detailsOf(event)]));
 }
 function detailsOf(event) {
     const details = labelled({
+        by: event.actor,
         attempt: event.attempt,
         reason: event.reason,
         error: errorText(event.error),

@@ -1,6 +1,8 @@
-import { discard, list, resolve, show, summary } from './dead-letters.js';
+import { correct } from './correct.js';
+import { discard, list, show, summary } from './dead-letters.js';
 import { history } from './history.js';
 import { redrive } from './redrive.js';
+import { resolve } from './resolve.js';
 import { status } from './status.js';
 import { erase, migrate, prune } from './upkeep.js';
 export const storeCommands = [
@@ -12,6 +14,7 @@ export const storeCommands = [
     show,
     resolve,
     redrive,
+    correct,
     discard,
     erase,
     prune,

@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { storeOnRedis } from '../../adapters/redis/store.js';
 import { postgresStore } from '../../entries/postgres.js';
 import { UsageError } from '../command.js';
+import { openRedis } from './open-redis.js';
 export const STORE_OPTIONS = {
     database: {
         type: 'string',
         short: 'd',
         placeholder: 'URL|DIR',
-        help: 'A postgres:// URL or a PGlite folder (default: $DATABASE_URL)',
+        help: 'A postgres:// or redis:// URL, or a PGlite folder (default: $DATABASE_URL)',
     },
     schema: {
         type: 'string',
@@ -15,12 +17,31 @@ export const STORE_OPTIONS = {
         help: "The PostgreSQL schema of the store's tables",
         default: 'queue_contract',
     },
+    prefix: {
+        type: 'string',
+        placeholder: 'NAME',
+        help: "The prefix of the store's Redis keys (default: queue-contract)",
+    },
 };
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
-export async function withStore({ database = process.env.DATABASE_URL, schema }, work, { mayCreate = false } = {}) {
+export async function withStore({ database = process.env.DATABASE_URL, schema, prefix }, work, { mayCreate = false } = {}) {
     if (!database)
         throw new UsageError('Name the database with --database, or set DATABASE_URL');
+    if (/^rediss?:\/\//.test(database)) {
+        if (schema !== STORE_OPTIONS.schema.default) {
+            throw new UsageError('--schema is for PostgreSQL. On Redis, use --prefix');
+        }
+        const { client, close, keyPrefix } = await openRedis(database, CONNECT_TIMEOUT_MS);
+        try {
+            return await work(storeOnRedis(client, { prefix }, { keyPrefix, warnsAtStart: false }));
+        }
+        finally {
+            close();
+        }
+    }
+    if (prefix !== undefined)
+        throw new UsageError('--prefix is for Redis. On PostgreSQL, use --schema');
     const isServer = /^postgres(ql)?:\/\//.test(database);
     const { client, close } = await (isServer ? openPool(database) : openFolder(database, mayCreate));
     try {
@@ -38,7 +59,7 @@ async function openPool(connectionString) {
 async function openFolder(folder, mayCreate) {
     // The text is not quoted back, since it may hold a password.
     if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
-        throw new UsageError('The database must be a postgres:// URL or a PGlite folder');
+        throw new UsageError('The database must be a postgres:// or redis:// URL, or a PGlite folder');
     }
     if (!existsSync(join(folder, 'PG_VERSION')))
         prepareFolder(folder, mayCreate);

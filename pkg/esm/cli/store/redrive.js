@@ -1,56 +1,80 @@
-import { pathToFileURL } from 'node:url';
+import { fileError } from '../../files/file-errors.js';
+import { counted, skippedText } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
-import { fileError } from '../file-errors.js';
-import { SELECTION_OPTIONS, selectionOf } from './arguments.js';
+import { actionOf, SELECTION_OPTIONS, selectionOf } from './arguments.js';
+import { loadTransport } from './load-module.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 import { checkSelection } from './selection.js';
-import { counted } from './wording.js';
+export const TARGET_OPTIONS = {
+    to: { type: 'string', placeholder: 'MODULE', help: 'A module that exports a transport' },
+    out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Append JSON Lines to this' },
+};
 export const redrive = defineCommand({
     name: 'dead-letters redrive',
     summary: 'Send dead letters again, to a queue or a JSON Lines file',
     operands: ['[ID...]'],
     options: {
-        to: { type: 'string', placeholder: 'MODULE', help: 'A module that exports a transport' },
-        out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Append JSON Lines to this' },
+        ...TARGET_OPTIONS,
+        'per-second': { type: 'string', placeholder: 'N', help: 'Send at most this many a second' },
         ...SELECTION_OPTIONS,
         ...STORE_OPTIONS,
     },
     details: [
-        'MODULE is queue.js for its default export, or queue.js#digests for a named one. Exits with 1',
-        'if a dead letter had to be skipped.',
+        'MODULE is queue.js for its default export, or queue.js#digests for a named one. Ctrl-C stops',
+        'it after the message under way. Exits with 1 if it was stopped, or had to skip a dead letter.',
         '',
-        'Example: queue-contract dead-letters redrive --reason UNSUPPORTED_VERSION --to queue.js',
+        'Example: queue-contract dead-letters redrive --http-status 503 --per-second 20 --to queue.js',
     ],
     async run({ operands, options, output }) {
         const filter = selectionOf(options, operands);
-        const { out, 'dry-run': dryRun = false } = options;
-        const targets = [options.to, out].filter((target) => target !== undefined).length;
-        if (targets > 1 || (targets === 0 && !dryRun)) {
-            throw new UsageError('Give one of --to and --out, or try it with --dry-run');
-        }
-        const file = out === undefined ? undefined : { jsonLines: out };
-        const to = options.to === undefined ? file : await loadTransport(options.to);
+        const perSecond = rateOf(options['per-second']);
+        const to = await targetOf(options);
+        const { actor, dryRun } = actionOf(options);
+        const onProgress = ({ total, redriven, skipped }) => output.progress(`${redriven + skipped} of ${total}, ${skipped} skipped. Ctrl-C stops.`);
         const report = await withStore(options, async (store) => {
             await checkSelection(store, filter, output);
-            return store.deadLetters.redrive(filter, { to, dryRun }).catch((error) => {
-                throw out !== undefined && error.path === out ? fileError(out, error) : error;
-            });
+            return untilInterrupted((signal) => store.deadLetters.redrive(filter, { to, dryRun, actor, perSecond, onProgress, signal })).catch(namingFile(options));
         });
-        const skipped = report.skipped.map(({ id, reason, detail }) => `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`);
         const count = counted(report.redriven.length, 'dead letter');
-        const total = `${dryRun ? 'Would redrive' : 'Redrove'} ${count}.`;
-        await output.result({ ...report, dryRun }, [...skipped, total]);
-        return skipped.length > 0 ? EXIT.findings : EXIT.fine;
+        await output.result({ ...report, dryRun }, [
+            ...report.skipped.map(skippedText),
+            `${dryRun ? 'Would redrive' : 'Redrove'} ${count}.`,
+            ...(report.stopped ? ['Stopped. The rest are still open: run it again to go on.'] : []),
+        ]);
+        return report.skipped.length > 0 || report.stopped ? EXIT.findings : EXIT.fine;
     },
 });
-async function loadTransport(operand) {
-    const [, path, name = 'default'] = /^(.*?)(?:#([\w$]+))?$/s.exec(operand);
-    const exported = await import(pathToFileURL(path).href).catch((cause) => {
-        throw new Error(`${path} could not be loaded: ${cause?.message ?? cause}`, { cause });
-    });
-    // Node finds only some of a CommonJS module's exports by name; all are on its default export.
-    const transport = await (exported[name] ?? exported.default?.[name]);
-    if (typeof transport?.send === 'function')
-        return transport;
-    throw new Error(`${path} has no transport as its export '${name}'`);
+export async function targetOf(options) {
+    const { to, out } = options;
+    const targets = [to, out].filter((target) => target !== undefined).length;
+    if (targets > 1 || (targets === 0 && !options['dry-run'])) {
+        throw new UsageError('Give one of --to and --out, or try it with --dry-run');
+    }
+    if (to !== undefined)
+        return loadTransport(to);
+    return out === undefined ? undefined : { jsonLines: out };
+}
+export function namingFile({ out }) {
+    return (error) => {
+        throw out !== undefined && error.path === out ? fileError(out, error) : error;
+    };
+}
+function rateOf(text) {
+    if (text === undefined)
+        return undefined;
+    if (/^\d*\.?\d+$/.test(text) && Number(text) > 0)
+        return Number(text);
+    throw new UsageError('--per-second takes a number above 0, such as 20 or 0.5');
+}
+/** The first Ctrl-C aborts the signal. A second one ends the process, as it would have. */
+async function untilInterrupted(work) {
+    const stopping = new AbortController();
+    const stop = () => stopping.abort();
+    process.once('SIGINT', stop).once('SIGTERM', stop);
+    try {
+        return await work(stopping.signal);
+    }
+    finally {
+        process.off('SIGINT', stop).off('SIGTERM', stop);
+    }
 }

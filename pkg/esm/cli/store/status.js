@@ -1,8 +1,8 @@
+import { identifiersText, time } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { table } from '../output.js';
 import { durationMs } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { identifiersText, time } from './wording.js';
 export const status = defineCommand({
     name: 'status',
     summary: 'Count jobs by state, and show overdue jobs and the versions in use',

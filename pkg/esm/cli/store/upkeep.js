@@ -1,8 +1,8 @@
 import { migrationScript } from '../../adapters/postgres/migration-script.js';
+import { counted } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
-import { durationMs, integer } from './arguments.js';
+import { ACTION_OPTIONS, actionOf, durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
-import { counted } from './wording.js';
 export const migrate = defineCommand({
     name: 'migrate',
     summary: "Create or update the store's tables",
@@ -27,16 +27,21 @@ export const erase = defineCommand({
     name: 'erase',
     summary: "Remove a subject's data and identifiers from the store",
     operands: ['SUBJECT'],
-    options: STORE_OPTIONS,
+    options: { ...ACTION_OPTIONS, ...STORE_OPTIONS },
     details: [
         "SUBJECT is a value of the contract's subject field, such as a customer's id. This cannot be",
         'undone. `queue-contract history --subject SUBJECT` shows the jobs that it concerns.',
         'A dead letter whose body is not JSON has no known subject, and stays until it is discarded.',
     ],
     async run({ operands: [subject], options, output }) {
-        const erased = await withStore(options, (store) => store.erase(subject));
-        const unsent = erased.outbox ? [`Removed ${counted(erased.outbox, 'unsent message')}.`] : [];
-        await output.result(erased, [`Erased ${recordsText(erased)}.`, ...unsent]);
+        const action = actionOf(options);
+        const erased = await withStore(options, (store) => store.erase(subject, action));
+        const [verb, remove] = action.dryRun ? ['Would erase', 'Would remove'] : ['Erased', 'Removed'];
+        const unsent = erased.outbox ? [`${remove} ${counted(erased.outbox, 'unsent message')}.`] : [];
+        await output.result({ ...erased, ...(action.dryRun && { dryRun: true }) }, [
+            `${verb} ${recordsText(erased)}.`,
+            ...unsent,
+        ]);
         return EXIT.fine;
     },
 });

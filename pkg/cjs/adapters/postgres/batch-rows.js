@@ -1,0 +1,47 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.MESSAGE = exports.LEASE = exports.MOST_RESULT_BYTES = void 0;
+exports.rowsOf = rowsOf;
+exports.lockJobs = lockJobs;
+exports.arraysOf = arraysOf;
+exports.answersOf = answersOf;
+// How the writes of a batch cross to one statement: as an array for each parameter.
+//
+// A plan outlives the small table that it was made for. So such a statement finds its jobs by a
+// subquery for each key, never by a join that the planner could turn into a scan of the table.
+const binary_array_js_1 = require("./binary-array.js");
+/** A larger result crosses alone, so that no other job waits for it. */
+exports.MOST_RESULT_BYTES = 8 * 1024;
+exports.LEASE = { key: 'bytea', token: 'uuid' };
+exports.MESSAGE = { consumer: 'text', version: 'bigint', bytes: 'bigint', messageId: 'text' };
+/** SQL for a row of each write, numbered `n` from 1. */
+function rowsOf(columns) {
+    // Told how short the arrays are, the server would plan the statement anew each time.
+    const arrays = Object.entries(columns).map(([name, type]) => `(select $${name}::${type}[])`);
+    return `select * from unnest(${arrays}) with ordinality as given (${Object.keys(columns)}, n)`;
+}
+/**
+ * SQL for those rows whose job meets `condition`, and could be locked at once. The planner expects
+ * one row from such a comparison, and so an update finds each job again by its key.
+ */
+function lockJobs(columns, condition, lock) {
+    return `select * from (${rowsOf(columns)}) given
+    where given.key = (
+      select key from queue_contract.jobs where key = given.key and ${condition}
+      for ${lock} skip locked)`;
+}
+function arraysOf(columns, writes) {
+    const arrays = {};
+    for (const [name, type] of Object.entries(columns)) {
+        const items = writes.map((write) => write[name] ?? null);
+        arrays[name] = type === 'bytea' || type === 'text' ? new binary_array_js_1.BinaryArray(type, items) : items;
+    }
+    return arrays;
+}
+/** An answer in the place of each write for which the statement returned a row. */
+function answersOf(rows, answerOf) {
+    const answers = [];
+    for (const row of rows)
+        answers[row.n - 1] = answerOf(row);
+    return answers;
+}

@@ -1,0 +1,119 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Connection = void 0;
+// Runs scripts on the user's client: each under a deadline, and none after it.
+const node_crypto_1 = require("node:crypto");
+const deadline_js_1 = require("../../deadline.js");
+const errors_js_1 = require("../../errors.js");
+const clients_js_1 = require("./clients.js");
+const failures_js_1 = require("./failures.js");
+/** What is known of a client's connection. All stores on that client share it. */
+class Watch {
+    #isPinging;
+    constructor(driver) {
+        /** How to fail each call that waits for its answer. */
+        this.waiting = new Set();
+        this.#isPinging = false;
+        this.driver = driver;
+        driver.onConnectionError((error) => {
+            this.trouble = (0, failures_js_1.toStoreError)(error);
+            // A client goes on trying with a wrong password, and keeps its commands waiting.
+            if ((0, failures_js_1.isRefusedLogin)(this.trouble))
+                for (const fail of this.waiting)
+                    fail(this.trouble);
+        });
+    }
+    /** Neither client notices a connection that has gone silent, until TCP does many minutes later. */
+    async replaceSilentLinks(timeoutMs) {
+        if (this.#isPinging)
+            return;
+        this.#isPinging = true;
+        const pings = this.driver
+            .links()
+            .map((link) => (0, deadline_js_1.withDeadline)(link.ping(), timeoutMs, link.reconnect));
+        await Promise.allSettled(pings);
+        this.#isPinging = false;
+    }
+}
+const watches = new WeakMap();
+class Connection {
+    #watch;
+    #timeoutMs;
+    #keys;
+    #id = (0, node_crypto_1.randomUUID)();
+    #calls = 0;
+    /** The server's clock less this process's, as of the last reply. It errs on the early side. */
+    #clockOffset = Number.NEGATIVE_INFINITY;
+    constructor(client, { root, timeoutMs }) {
+        this.#watch = watches.get(client) ?? new Watch((0, clients_js_1.driverOf)(client));
+        watches.set(client, this.#watch);
+        this.#timeoutMs = timeoutMs;
+        // Neither key exists, and for two missing keys a cluster refuses a script while their slot moves.
+        // Otherwise it would run, and see only the records that are on one of the two nodes.
+        this.#keys = [root, `${root}absent`];
+    }
+    whenReady(callback) {
+        this.#watch.driver.whenReady(callback);
+    }
+    async run(script, given, bytes) {
+        return (await this.runForBytes(script, given, bytes)).answer;
+    }
+    async runForBytes(script, given, bytes) {
+        const args = [`${this.#id}:${++this.#calls}`, JSON.stringify(given), ...(bytes ? [bytes] : [])];
+        const [, json, answerBytes = null] = await this.#withinDeadline(script, args);
+        return { answer: JSON.parse(String(json))[0], bytes: answerBytes };
+    }
+    #withinDeadline(script, args) {
+        const watch = this.#watch;
+        return new Promise((resolve, reject) => {
+            const fail = (error) => {
+                end();
+                reject((0, failures_js_1.toStoreError)(error));
+            };
+            const end = () => {
+                clearTimeout(timer);
+                watch.waiting.delete(fail);
+            };
+            const deadline = performance.now() + this.#timeoutMs;
+            const timer = setTimeout(() => {
+                fail(this.#missedDeadline());
+                void watch.replaceSilentLinks(this.#timeoutMs);
+            }, this.#timeoutMs);
+            watch.waiting.add(fail);
+            this.#send(script, args, deadline).then((reply) => {
+                end();
+                resolve(reply);
+            }, fail);
+        });
+    }
+    /**
+     * The deadline goes along, by the server's clock. The first call does not know that clock, and a
+     * failover may change it: such a call is turned away with the time, and sent again.
+     */
+    async #send(script, args, deadline) {
+        let by = 'sha';
+        while (performance.now() < deadline) {
+            const all = [String(Math.max(0, Math.floor(deadline + this.#clockOffset))), ...args];
+            try {
+                const reply = (await this.#watch.driver.evaluate(by, script[by], this.#keys, all));
+                this.#clockOffset = Number(reply[0]) - performance.now();
+                this.#watch.trouble = undefined;
+                if (reply.length > 1)
+                    return reply;
+            }
+            catch (error) {
+                // Redis forgets its scripts at a restart or a failover.
+                if (by === 'text' || !/^NOSCRIPT/.test(Object(error).message))
+                    throw error;
+                by = 'text';
+            }
+        }
+        throw this.#missedDeadline();
+    }
+    #missedDeadline() {
+        const { message = '', code = 'ETIMEDOUT' } = this.#watch.trouble ?? {};
+        const text = `Redis did not answer within ${this.#timeoutMs} ms. ${message}`;
+        return new errors_js_1.StoreError(text.trim(), { code });
+    }
+}
+exports.Connection = Connection;

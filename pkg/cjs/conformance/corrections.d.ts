@@ -1,0 +1,2 @@
+import type { DefineTest } from './setup.js';
+export declare function corrections(test: DefineTest): void;

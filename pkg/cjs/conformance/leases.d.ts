@@ -1,0 +1,2 @@
+import { type DefineTest } from './setup.js';
+export declare function leases(test: DefineTest): void;

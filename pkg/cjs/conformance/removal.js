@@ -1,0 +1,253 @@
+"use strict";
+var __importDefault = (this && this.__importDefault) || function (mod) {
+    return (mod && mod.__esModule) ? mod : { "default": mod };
+};
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.removal = removal;
+const strict_1 = __importDefault(require("node:assert/strict"));
+const errors_js_1 = require("../errors.js");
+const index_js_1 = require("../index.js");
+const assertions_js_1 = require("./assertions.js");
+const handlers_js_1 = require("./handlers.js");
+/** Leaves the customer's id in every place where the store keeps anything of theirs. */
+async function leaveTraces({ consumer, store }, who) {
+    const body = (job, fields) => (0, handlers_js_1.digest)(job, { customer_id: who, digest_ref: who, ...fields });
+    const deliver = (handler, bytes, messageId = `m-${who}`) => consumer(handler).process(bytes, {
+        messageId,
+        redriveOptions: { aws_sqs: { groupId: who } },
+    });
+    const bodies = [
+        body('sent'),
+        body('failed'),
+        body('uncertain'),
+        body('sent', { conflicting: true }),
+        body('invalid', { digest_ref: 7 }),
+        body('unsafe').replace('}', ',"n":9007199254740993}'),
+        body('too large', { padding: 'x'.repeat(300_000) }),
+    ];
+    await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: handlers_js_1.DAY_MS });
+    const sending = async (_, ctx) => `result of ${await ctx.once(`sms ${who}`, () => who, handlers_js_1.REVIEW)}`;
+    await deliver(sending, bodies[0], `delivery of ${who}`);
+    await deliver((0, handlers_js_1.throwing)(new errors_js_1.TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
+    const unsure = (_, ctx) => ctx.once(`mail ${who}`, (0, handlers_js_1.throwing)(new Error(who)), handlers_js_1.REVIEW);
+    const { deadLetterId } = await deliver(unsure, bodies[2]);
+    await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
+    const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
+    await redeliver();
+    return redeliver;
+}
+/** Without this, a dump that leaves out a kind of record would let any erasure pass. */
+async function assertTraces({ recordsHolding }, who) {
+    const traces = {
+        "a job's result": `result of ${who}`,
+        "a step's name": `sms ${who}`,
+        "a dead letter's error": `error of ${who}`,
+        "an audit record's message id": `delivery of ${who}`,
+        'a payload': `data of ${who}`,
+    };
+    for (const [what, text] of Object.entries(traces)) {
+        strict_1.default.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
+    }
+}
+/** It takes any version that has a key, and so what `weeklyDigest` refuses. */
+function lenient({ idempotencyKey = ['job_id'], versions = [1, 2], } = {}) {
+    const schema = { type: 'object', required: idempotencyKey, properties: { customer_id: {} } };
+    return (0, index_js_1.defineContract)({
+        name: index_js_1.weeklyDigest.name,
+        versions: Object.fromEntries(versions.map((version) => [version, schema])),
+        idempotencyKey,
+        subject: 'customer_id',
+    });
+}
+function removal(test) {
+    test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
+        const redeliver = await leaveTraces(setup, 'cus_ada');
+        await leaveTraces(setup, 'cus_bob');
+        const others = await setup.store.subjectHistory('cus_bob');
+        await assertTraces(setup, 'cus_ada');
+        (0, assertions_js_1.assertSame)(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+        (0, assertions_js_1.assertSame)(await setup.recordsHolding('cus_ada'), []);
+        const handler = (0, handlers_js_1.spy)();
+        const outcomes = await redeliver(handler);
+        (0, assertions_js_1.assertSame)(outcomes.slice(0, 4), Array(4).fill({ status: 'duplicate', result: undefined }));
+        (0, assertions_js_1.assertSame)([handler.calls.length, await setup.recordsHolding('cus_ada')], [0, []]);
+        (0, assertions_js_1.assertSame)(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+        (0, assertions_js_1.assertHas)(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
+        (0, assertions_js_1.assertSame)(await setup.store.subjectHistory('cus_bob'), others);
+        await assertTraces(setup, 'cus_bob');
+    });
+    test('an attempt that is running during erasure stores nothing more', async ({ consumer, store, recordsHolding, gate, }) => {
+        const endings = [() => 'cus_ada', (0, handlers_js_1.throwing)(new errors_js_1.TerminalError('GONE', { message: 'cus_ada' }))];
+        for (const [i, end] of endings.entries()) {
+            const held = gate();
+            const worker = consumer((_, ctx) => ctx.once('send', held.pass, handlers_js_1.REVIEW).then(end));
+            const body = (0, handlers_js_1.digest)(`j${i}`, { customer_id: 'cus_ada' });
+            const outcome = worker.process(body, { messageId: 'cus_ada' });
+            await held.reached;
+            await store.erase('cus_ada');
+            held.open('cus_ada');
+            (0, assertions_js_1.assertSame)(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
+            (0, assertions_js_1.assertHas)(await worker.process(body), { status: 'duplicate' });
+        }
+        (0, assertions_js_1.assertSame)(await recordsHolding('cus_ada'), []);
+    });
+    test('a subject must be named', async ({ store }) => {
+        for (const subject of [undefined, '', null, {}]) {
+            await strict_1.default.rejects(store.erase((0, assertions_js_1.mistaken)(subject)), /subject must be/);
+        }
+    });
+    test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
+        await leaveTraces(setup, 'cus_old');
+        await setup.consumer().process('{"not JSON, about cus_old');
+        (0, assertions_js_1.assertSame)(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+        await setup.age(31 * handlers_js_1.DAY_MS);
+        await leaveTraces(setup, 'cus_new');
+        const kept = await setup.store.subjectHistory('cus_new');
+        const pruned = await setup.store.prune({ batchSize: 2 });
+        (0, assertions_js_1.assertSame)(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
+        (0, assertions_js_1.assertSame)(await setup.recordsHolding('cus_old'), []);
+        (0, assertions_js_1.assertSame)(await setup.store.subjectHistory('cus_new'), kept);
+        await setup.age(31 * handlers_js_1.DAY_MS);
+        await setup.store.prune({ batchSize: 1 });
+        (0, assertions_js_1.assertSame)(await setup.recordsHolding(''), []);
+        (0, assertions_js_1.assertHas)(await setup.consumer().process((0, handlers_js_1.digest)('sent', { customer_id: 'cus_old' })), {
+            status: 'completed',
+        });
+    });
+    test('a job whose open letter was pruned runs again, and a discarded one does not', async ({ consumer, store, age, }) => {
+        let mails = 0;
+        const failing = consumer(async (_, ctx) => {
+            await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
+            throw new errors_js_1.TerminalError('GONE');
+        });
+        await failing.process((0, handlers_js_1.digest)('open'));
+        await store.deadLetters.discard({
+            ids: [(await failing.process((0, handlers_js_1.digest)('shut'))).deadLetterId],
+        });
+        await age(2 * handlers_js_1.DAY_MS);
+        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS }), { jobs: 0, deadLetters: 2 });
+        const { deadLetterId } = await failing.process((0, handlers_js_1.digest)('open'));
+        (0, assertions_js_1.assertHas)(await failing.process((0, handlers_js_1.digest)('shut')), { status: 'dead-lettered' });
+        (0, assertions_js_1.assertSame)((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
+        strict_1.default.equal(mails, 2);
+    });
+    test('a job outlives its retention while it can be redriven, or is not yet due', async ({ consumer, store, age, }) => {
+        await consumer((0, handlers_js_1.throwing)(new errors_js_1.TerminalError('GONE'))).process((0, handlers_js_1.digest)());
+        const slow = { retry: { baseMs: 20 * handlers_js_1.DAY_MS, maxMs: 20 * handlers_js_1.DAY_MS, maxAgeMs: 99 * handlers_js_1.DAY_MS } };
+        await consumer((0, handlers_js_1.throwing)(new Error()), slow).process((0, handlers_js_1.digest)('j2'));
+        await age(2 * handlers_js_1.DAY_MS);
+        (0, assertions_js_1.assertHas)(await store.prune({ jobsMs: handlers_js_1.DAY_MS }), { jobs: 0 });
+        await store.deadLetters.discard({ ids: ['1'] });
+        (0, assertions_js_1.assertHas)(await store.prune({ jobsMs: handlers_js_1.DAY_MS }), { jobs: 1, deadLetters: 0 });
+        await strict_1.default.rejects(store.prune((0, assertions_js_1.mistaken)({ days: 7 })), /no option 'days'/);
+        await strict_1.default.rejects(store.prune((0, assertions_js_1.mistaken)(7)), /retention must be an object/);
+    });
+    test('an erased message that was only ever refused does not run under a later contract', async ({ consumer, store, recordsHolding, }) => {
+        const ada = { customer_id: 'cus_ada' };
+        const [early, keyless] = [
+            (0, handlers_js_1.digest)('j1', { ...ada, schema_version: 2 }),
+            (0, handlers_js_1.digest)(null, { ...ada, job_id: undefined, id: 7 }),
+        ];
+        for (const body of [early, keyless])
+            await consumer().process(body);
+        (0, assertions_js_1.assertHas)(await store.erase('cus_ada'), { deadLetters: 2 });
+        const sameKey = lenient({ idempotencyKey: index_js_1.weeklyDigest.idempotencyKey });
+        const copies = [
+            [sameKey, early],
+            [sameKey, ` ${early}`],
+            [lenient({ idempotencyKey: ['id'] }), keyless],
+        ];
+        for (const [contract, body] of copies) {
+            const outcome = await consumer(handlers_js_1.unreachable, { contract }).process(body, {
+                messageId: 'cus_ada',
+            });
+            (0, assertions_js_1.assertSame)(outcome, { status: 'duplicate', result: undefined });
+        }
+        (0, assertions_js_1.assertSame)(await recordsHolding('cus_ada'), []);
+    });
+    test('an invalid or conflicting copy of an erased job stores nothing', async ({ consumer, store, recordsHolding, }) => {
+        const copy = (fields) => (0, handlers_js_1.digest)('j1', { customer_id: 'cus_ada', ...fields });
+        const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
+        for (const body of [copy(), keyless])
+            await consumer().process(body);
+        await store.erase('cus_ada');
+        const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
+        for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
+            await consumer(handlers_js_1.unreachable).process(copy(fields), delivery);
+        }
+        const strict = consumer(handlers_js_1.unreachable, { contract: index_js_1.weeklyDigest.with({ maxBytes: 128 }) });
+        (0, assertions_js_1.assertHas)(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
+        (0, assertions_js_1.assertSame)([await recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+    });
+    for (const erased of ['cus_ada', 'cus_bob']) {
+        test(`a job whose retry carries another subject is erased with ${erased}`, async ({ consumer, store, makeDue, recordsHolding, }) => {
+            const handler = async ({ customer_id: who }, ctx) => {
+                await ctx.once(who, () => who, handlers_js_1.REVIEW);
+                throw ctx.attempt === 1 ? new Error() : new errors_js_1.TerminalError('GONE', { message: who });
+            };
+            const worker = consumer(handler, { contract: lenient(), onConflict: 'duplicate' });
+            for (const customer_id of ['cus_ada', 'cus_bob', 'cus_eve']) {
+                await worker.process((0, handlers_js_1.digest)('j1', { customer_id }), { messageId: customer_id });
+                await makeDue();
+            }
+            strict_1.default.equal((await store.subjectHistory(erased)).length, 1);
+            (0, assertions_js_1.assertSame)(await recordsHolding('cus_eve'), []);
+            (0, assertions_js_1.assertSame)(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
+            (0, assertions_js_1.assertSame)(await recordsHolding('cus_'), []);
+        });
+    }
+    test("another subject's message under the same key is kept, and erased on its own", async ({ consumer, store, recordsHolding, age, }) => {
+        const worker = consumer(undefined, { contract: lenient() });
+        const deliver = (job, customer_id) => worker.process((0, handlers_js_1.digest)(job, { customer_id }), { messageId: customer_id });
+        for (const customer of ['cus_ada', 'cus_bob'])
+            await deliver('j1', customer);
+        (0, assertions_js_1.assertHas)(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
+        (0, assertions_js_1.assertHas)(await store.erase('cus_bob'), { jobs: 0, deadLetters: 1 });
+        for (const customer of ['other', 'cus_eve'])
+            await deliver('j2', customer);
+        await age(2 * handlers_js_1.DAY_MS);
+        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS }), { jobs: 0, deadLetters: 2 });
+        (0, assertions_js_1.assertSame)(await recordsHolding('cus_'), []);
+    });
+    test('a dead letter whose subject could not be read is found by its key, or by its text', async ({ consumer, store, recordsHolding, }) => {
+        const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
+        const renamed = (job, account) => (0, handlers_js_1.digest)(job, { schema_version: 2, customer_id: undefined, account });
+        await worker.process((0, handlers_js_1.digest)('j1', { customer_id: 4711 }));
+        const bodies = [
+            renamed('j1', 4711),
+            renamed('j2', 4711),
+            renamed('j3', 'cus_ada'),
+            '{"to":"cus_ada"',
+        ];
+        for (const body of [...bodies, renamed('j4', 'cus_ada2')])
+            await worker.process(body);
+        (0, assertions_js_1.assertHas)(await store.erase(4711), { jobs: 1, deadLetters: 1 });
+        (0, assertions_js_1.assertHas)(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
+        (0, assertions_js_1.assertSame)([await recordsHolding('cus_ada"'), (await store.deadLetters.list()).length], [[], 2]);
+    });
+    test('a subject field that is renamed in version 2 is found under both names', async ({ consumer, store, recordsHolding, }) => {
+        const having = (subject) => ({ type: 'object', required: ['id', subject] });
+        const contract = (0, index_js_1.defineContract)({
+            name: 'mail',
+            versions: { 1: having('customer'), 2: having('account') },
+            idempotencyKey: ['id'],
+            subject: { 1: 'customer', 2: 'account' },
+        });
+        const worker = consumer((job) => job, { contract });
+        const fields = [
+            { customer: 987_654_321 },
+            { account: 987_654_321 },
+            { customer: 1, account: 987_654_321 },
+        ];
+        for (const [id, field] of fields.entries())
+            await worker.processValue({ schema_version: id + 1, id, ...field });
+        (0, assertions_js_1.assertHas)(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
+        (0, assertions_js_1.assertSame)(await recordsHolding('987654321'), []);
+    });
+    test('a valid job that only mentions the subject keeps its dead letter', async ({ consumer, store, }) => {
+        const schema = { type: 'object', required: ['id'] };
+        const contract = (0, index_js_1.defineContract)({ name: 'report', schema, idempotencyKey: ['id'] });
+        await consumer((0, handlers_js_1.throwing)(new errors_js_1.TerminalError('GONE')), { contract }).process('{"id":1,"top":"cus_ada"}');
+        (0, assertions_js_1.assertHas)(await store.erase('cus_ada'), { deadLetters: 0 });
+    });
+}

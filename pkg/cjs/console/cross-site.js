@@ -1,0 +1,30 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.refuseCrossSite = refuseCrossSite;
+// Keeps other sites from acting, or reading a page, with the operator's cookies.
+const refusal_js_1 = require("./refusal.js");
+/**
+ * Reads are checked as well as forms, since the application around the console may answer every
+ * origin with CORS headers. A link from elsewhere, such as from an alert, may open a page.
+ */
+function refuseCrossSite({ method, headers, url }, ownOrigin) {
+    const isRead = method === 'GET' || method === 'HEAD';
+    const site = headers.get('sec-fetch-site');
+    if (site !== null) {
+        const opensPage = isRead && headers.get('sec-fetch-dest') === 'document';
+        if (site === 'same-origin' || opensPage)
+            return;
+        throw new refusal_js_1.Refusal(403, 'This request came from another site.');
+    }
+    // Browsers send that header only over HTTPS, and to loopback.
+    const origin = headers.get('origin');
+    if (origin === null ? isRead : isOwn(origin, url, ownOrigin))
+        return;
+    throw new refusal_js_1.Refusal(403, "This request does not come from the console's own origin. If a proxy changes the Host header, give createConsole the `origin` that the browser sees.");
+}
+function isOwn(origin, url, ownOrigin) {
+    if (ownOrigin !== undefined)
+        return origin === ownOrigin;
+    // The scheme is not compared: a proxy may have ended TLS.
+    return URL.canParse(origin) && new URL(origin).host === new URL(url).host;
+}

@@ -1,0 +1,5 @@
+export declare function explanationOf(reason: string): {
+    meaning: string;
+    cure: string;
+    needsCorrecting: boolean;
+};

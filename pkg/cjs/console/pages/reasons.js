@@ -1,0 +1,40 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.explanationOf = explanationOf;
+// What each reason for a dead letter means, and what to do about it.
+const BAD_BYTES = 'A redrive would send the same bytes. Correct the body, or fix the producer, publish again and discard this.';
+const REASONS = new Map(Object.entries({
+    MESSAGE_TOO_LARGE: ["The message is over the contract's size limit.", BAD_BYTES],
+    EMPTY_MESSAGE: ['The message has no bytes.', 'Discard it.'],
+    INVALID_UTF8: ['The message is not UTF-8 text.', BAD_BYTES],
+    MALFORMED_JSON: ['The message is not JSON.', BAD_BYTES],
+    DUPLICATE_KEY: ['An object in the message has a key twice.', BAD_BYTES],
+    UNSAFE_NUMBER: ['The message has a number that JavaScript would change.', BAD_BYTES],
+    TOO_DEEP: ['The message is nested too deeply.', BAD_BYTES],
+    INVALID_ENVELOPE: ['The message is not in the envelope that the consumer expects.', BAD_BYTES],
+    SCHEMA_VIOLATION: ['The message does not match its contract.', BAD_BYTES],
+    UNSUPPORTED_VERSION: [
+        'The consumer does not know this version of the message.',
+        'Deploy a consumer that does, then redrive.',
+    ],
+    UNKNOWN_TYPE: ['The router has no route for this type.', 'Deploy one, then redrive.'],
+    KEY_CONFLICT: [
+        'An earlier job has the same key and other content.',
+        "Fix the producer's ids, then discard this.",
+    ],
+    OUTCOME_UNKNOWN: [
+        'A step was begun, and nobody knows whether it took effect.',
+        'Ask the provider, resolve the step, then redrive.',
+    ],
+    RETRIES_EXHAUSTED: [
+        'The job failed until it ran out of attempts or time.',
+        'Fix the cause, then redrive.',
+    ],
+}));
+function explanationOf(reason) {
+    const [meaning, cure] = REASONS.get(reason) ?? [
+        'It failed in a way for which retrying will not help.',
+        'Fix the cause, then redrive.',
+    ];
+    return { meaning, cure, needsCorrecting: cure === BAD_BYTES };
+}

@@ -1,0 +1,183 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Bundle = void 0;
+// Gathers a schema and all that it reaches into the `refs` of one contract. Each reference is
+// rewritten to a key of `refs`, which is a bare file name, so the result is the same on any machine.
+const node_path_1 = require("node:path");
+const plain_schema_js_1 = require("../boundary/contract/plain-schema.js");
+const asyncapi_js_1 = require("./asyncapi.js");
+const document_js_1 = require("./document.js");
+const drafts_js_1 = require("./drafts.js");
+const kinds_js_1 = require("./kinds.js");
+const outline_js_1 = require("./outline.js");
+const repository_js_1 = require("./repository.js");
+const selection_js_1 = require("./selection.js");
+const unquoted_js_1 = require("./unquoted.js");
+const unitAt = (start) => ({ start, selection: (0, selection_js_1.selectNothing)(), keywords: new Map() });
+/** No schema lies within it, so a reference from there always goes by a key of `refs`. */
+const outside = ({ document }) => unitAt({ document, pointer: 'outside' });
+const REFERENCES = ['$ref', '$dynamicRef'];
+const EDITED = [...REFERENCES, ...kinds_js_1.DEFINITIONS, '$schema', '$id', 'id', 'nullable'];
+const editable = new WeakMap();
+const holdsEditable = new WeakSet();
+/** The subschemas at `place` that bundling may change, found once however many contracts use them. */
+function editableSchemas(place) {
+    const { document } = place;
+    const value = (0, document_js_1.valueAt)(place);
+    if (!(0, document_js_1.isMembers)(value))
+        return [];
+    if (!editable.has(value)) {
+        const schemas = (0, outline_js_1.appliedSchemas)(place).filter(([, schema]) => document.isYaml || EDITED.some((keyword) => keyword in schema));
+        for (const [pointer] of schemas) {
+            for (const outer of (0, outline_js_1.valuesDownTo)({ document, pointer }))
+                holdsEditable.add(outer);
+        }
+        editable.set(value, schemas);
+    }
+    return editable.get(value) ?? [];
+}
+class Bundle {
+    #units;
+    #pending;
+    #repository;
+    #dialect;
+    #given;
+    /** `given` holds the `refs` of a contract file. */
+    constructor(repository, dialect = {}, given) {
+        /** The documents of `refs`, by key. */
+        this.documents = new Map();
+        /** Where the references lead. */
+        this.targets = [];
+        this.#units = new Map();
+        this.#pending = [];
+        this.#repository = repository;
+        this.#dialect = { ...dialect, draft: dialect.draft ?? repository.draft };
+        this.#given = given;
+    }
+    /** Returns the schema at `start`, and notes what it refers to. */
+    async add(start) {
+        const root = unitAt(start);
+        const needsItsDocument = start.pointer !== '' && (0, outline_js_1.outlineOf)(start.document).isDynamic;
+        const $ref = needsItsDocument && this.#refer(outside(start), start);
+        if (!$ref)
+            this.#select(root, start);
+        // A queue, so that a chain of references takes no stack, and a cycle ends.
+        for (const [unit, place] of this.#pending)
+            await this.#visit(unit, place);
+        this.#pending.length = 0;
+        // Where no other document is named, the schema's own `$id` can do no harm.
+        const ownChanges = this.#units.size === 0 ? root.keywords.get((0, document_js_1.valueAt)(start)) : undefined;
+        for (const id of (0, outline_js_1.idKeywords)(start.document))
+            delete ownChanges?.[id];
+        const schema = $ref ? { $ref } : copyOf(root);
+        const stated = (0, outline_js_1.valuesDownTo)(start).map(drafts_js_1.draftOf).findLast(Boolean) ?? this.#dialect.draft;
+        const needsDraft = stated && (0, document_js_1.isMembers)(schema) && !('$schema' in schema);
+        return (needsDraft ? { $schema: drafts_js_1.DRAFTS[stated], ...schema } : schema);
+    }
+    /** Call it once all schemas are added. */
+    refs() {
+        const units = [...this.#units.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+        const entries = units.map((unit) => [unit.key, copyOf(unit)]);
+        return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    }
+    #select(unit, place) {
+        const needed = (0, outline_js_1.outlineOf)(place.document).isDynamic ? [unit.start, place] : [place];
+        for (const part of needed) {
+            const isNew = (0, selection_js_1.select)(unit.selection, part.pointer.slice(unit.start.pointer.length));
+            if (isNew)
+                this.#pending.push([unit, part]);
+        }
+    }
+    async #visit(unit, place) {
+        const { document } = place;
+        const { isDynamic } = (0, outline_js_1.outlineOf)(document);
+        const ids = isDynamic ? [] : (0, outline_js_1.idKeywords)(document);
+        for (const [pointer, schema] of editableSchemas(place)) {
+            if (unit.keywords.has(schema))
+                continue;
+            const changes = document.isYaml ? (0, unquoted_js_1.restoreText)(schema) : {};
+            unit.keywords.set(schema, changes);
+            // An `$id` would change what the rewritten references mean.
+            for (const id of ids)
+                if (typeof schema[id] === 'string')
+                    changes[id] = undefined;
+            if (this.#dialect.hasNullable)
+                Object.assign(changes, withoutNullable(schema));
+            if ('$schema' in schema)
+                changes.$schema = await this.#metaschema({ document, pointer });
+            for (const keyword of REFERENCES) {
+                if (!(keyword in schema))
+                    continue;
+                const from = { document, pointer: (0, plain_schema_js_1.child)(pointer, keyword) };
+                const named = await this.#repository.resolve(from, schema[keyword], this.#given);
+                if (!named)
+                    continue;
+                const target = await (0, asyncapi_js_1.schemaIn)(named);
+                const reference = this.#refer(unit, target);
+                if (!isDynamic)
+                    changes[keyword] = reference;
+                if (!isDynamic || target.document === document)
+                    continue;
+                // Here each `$id` is kept, and an anchor must stay an anchor.
+                const anchor = /#[^/]+$/.exec(schema[keyword])?.[0];
+                const keepsAnchor = anchor && keyword === '$dynamicRef';
+                changes[keyword] = outline_js_1.BASE_URI + (keepsAnchor ? reference.split('#')[0] + anchor : reference);
+            }
+        }
+    }
+    /** Takes `target` into the bundle, and returns the reference to it from within `from`. */
+    #refer(from, target) {
+        this.targets.push(target);
+        const { document, pointer } = from.start;
+        if (target.document === document && `${target.pointer}/`.startsWith(`${pointer}/`)) {
+            this.#select(from, target);
+            return `#${asFragment(target.pointer.slice(pointer.length))}`;
+        }
+        const unit = this.#unitOf(target.document);
+        this.#select(unit, target);
+        return target.pointer === '' ? unit.key : `${unit.key}#${asFragment(target.pointer)}`;
+    }
+    #unitOf(document) {
+        return (0, repository_js_1.cached)(this.#units, document, () => {
+            const name = (0, node_path_1.basename)(document.path).replace(/[^\w.-]/g, '_');
+            let key = name;
+            for (let n = 2; this.documents.has(key); n++)
+                key = `${n}-${name}`;
+            this.documents.set(key, document);
+            return { ...unitAt({ document, pointer: '' }), key };
+        });
+    }
+    /** What to write for the `$schema` of the schema at `place`. */
+    async #metaschema(place) {
+        const schema = (0, document_js_1.valueAt)(place);
+        const { draft } = this.#dialect;
+        if ((0, drafts_js_1.draftOf)(schema) || typeof schema.$schema !== 'string')
+            return schema.$schema;
+        if (draft)
+            return drafts_js_1.DRAFTS[draft];
+        if (/^https?:\/\/json-schema\.org\/schema#?$/.test(schema.$schema))
+            return schema.$schema;
+        const [uri] = schema.$schema.split('#');
+        const own = !(0, drafts_js_1.isOfficial)(uri) && (await this.#repository.find(place, uri, this.#given));
+        if (own && (0, drafts_js_1.draftOf)((0, document_js_1.valueAt)(own)))
+            return this.#refer(outside(place), own);
+        const cure = `name its draft with --draft (${drafts_js_1.DRAFT_NAMES})`;
+        const at = { ...place, pointer: (0, plain_schema_js_1.child)(place.pointer, '$schema') };
+        throw await (0, document_js_1.faultAt)(at, `$schema ${JSON.stringify(schema.$schema)} is not known: ${cure}`);
+    }
+}
+exports.Bundle = Bundle;
+function copyOf({ start, selection, keywords }) {
+    const keepsDefinitions = (0, outline_js_1.outlineOf)(start.document).isDynamic;
+    const mayChange = (value) => holdsEditable.has(value);
+    return (0, selection_js_1.copySelected)((0, document_js_1.valueAt)(start), selection, { keywords, mayChange, keepsDefinitions });
+}
+function withoutNullable({ nullable, type }) {
+    if (nullable === undefined)
+        return {};
+    const addsNull = nullable === true && typeof type === 'string';
+    return { nullable: undefined, ...(addsNull && { type: [type, 'null'] }) };
+}
+function asFragment(pointer) {
+    return encodeURI(pointer).replaceAll('#', '%23');
+}

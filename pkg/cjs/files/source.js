@@ -1,0 +1,114 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.fromSchema = fromSchema;
+exports.fromMessage = fromMessage;
+exports.fromContractFile = fromContractFile;
+exports.contractOf = contractOf;
+// Makes a contract's definition from a contract file, a schema or an AsyncAPI message, and
+// remembers where each part of it was written.
+const node_querystring_1 = require("node:querystring");
+const contract_js_1 = require("../boundary/contract/contract.js");
+const asyncapi_js_1 = require("./asyncapi.js");
+const bundle_js_1 = require("./bundle.js");
+const document_js_1 = require("./document.js");
+const drafts_js_1 = require("./drafts.js");
+const file_errors_js_1 = require("./file-errors.js");
+const outline_js_1 = require("./outline.js");
+const repository_js_1 = require("./repository.js");
+const text = (value) => (typeof value === 'string' && value !== '' ? value : undefined);
+async function fromSchema(place, repository) {
+    const schema = await (0, asyncapi_js_1.schemaIn)(place);
+    const { document, pointer } = place;
+    const members = Object((0, document_js_1.valueAt)(schema));
+    const name = (0, document_js_1.keysOf)(pointer).at(-1) || (text(members.title) ?? (0, document_js_1.stemOf)(document));
+    return bundled({ name, members, place, schema, dialect: (0, drafts_js_1.dialectOf)(document.value) }, repository);
+}
+async function fromMessage(message, repository) {
+    const { fragment, place, members: own } = message;
+    const name = fragment.startsWith('/') ? (0, document_js_1.keysOf)(fragment).slice(1).join('/') : fragment;
+    const members = { ...own, description: own.description ?? own.summary };
+    return bundled({ name, members, place, ...(await (0, asyncapi_js_1.payloadOf)(message, repository)) }, repository);
+}
+async function bundled(written, repository) {
+    const { name, members, place, dialect } = written;
+    const bundle = new bundle_js_1.Bundle(repository, dialect);
+    // A message that states no payload may have any.
+    const schema = (0, document_js_1.valueAt)(written.schema) === undefined ? {} : await bundle.add(written.schema);
+    const about = { description: text(members.description), owner: text(members['x-owner']) };
+    return {
+        definition: { name, ...about, schema, refs: bundle.refs() },
+        place,
+        schemas: new Map([['', written.schema]]),
+        documents: bundle.documents,
+        targets: bundle.targets,
+        resolve: lenientResolver(repository),
+    };
+}
+/** For a contract that has loaded: what we cannot follow, the core could. */
+function lenientResolver(repository, given) {
+    return (from, reference) => repository.resolve(from, reference, given).catch(() => undefined);
+}
+async function fromContractFile(file, repository) {
+    const place = { document: file, pointer: '' };
+    const written = file.value;
+    const asDocuments = (places) => new Map(places.map(([key, inner]) => [key, (0, document_js_1.innerDocument)(inner)]));
+    const inline = asDocuments((0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'refs')));
+    const versions = (0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'versions'));
+    const roots = asDocuments('versions' in written ? versions : [['', (0, document_js_1.inside)(place, 'schema')]]);
+    const schemas = new Map([...roots].map(([key, document]) => [key, { document, pointer: '' }]));
+    const given = new Map();
+    for (const [key, document] of inline) {
+        given.set((0, outline_js_1.joinUri)(outline_js_1.BASE_URI, key), [{ document, pointer: '' }]);
+        (0, repository_js_1.addToIndex)(given, document);
+    }
+    const common = { place, schemas, resolve: lenientResolver(repository, given) };
+    // YAML always takes the long way, on which its unquoted text is restored.
+    const hasSchemas = [...roots.values()].some(({ value }) => (0, document_js_1.isMembers)(value));
+    if (!hasSchemas || (!file.isYaml && isComplete(written))) {
+        return { ...common, definition: written, documents: inline, targets: [] };
+    }
+    const bundle = new bundle_js_1.Bundle(repository, {}, given);
+    const entries = [];
+    for (const [version, start] of schemas)
+        entries.push([version, await bundle.add(start)]);
+    const bundledSchemas = 'versions' in written ? { versions: Object.fromEntries(entries) } : { schema: entries[0][1] };
+    const definition = { ...written, ...bundledSchemas, refs: bundle.refs() };
+    return { ...common, definition, documents: bundle.documents, targets: bundle.targets };
+}
+/** A contract file that needs no other file is taken as it is written, mistakes and all. */
+function isComplete(definition) {
+    try {
+        (0, contract_js_1.defineContract)(definition);
+        return true;
+    }
+    catch (error) {
+        return !error.message.includes('is not in refs');
+    }
+}
+/** How the core says where a mistake is. */
+const MISTAKE = /^Contract ".*?": (?:schema|version (\d+)|refs\["(.*?)"\]): at (\S*?)#(.*?): (.*)/s;
+/** Compiles the contract. A mistake is reported at the line where it was written. */
+async function contractOf(source, file) {
+    try {
+        return (0, contract_js_1.defineContract)(source.definition);
+    }
+    catch (cause) {
+        const { message } = cause;
+        const [, version = '', inRefs, key, pointer, what] = MISTAKE.exec(message) ?? [];
+        const document = source.documents.get(inRefs ?? key);
+        const start = document ? { document, pointer: '' } : source.schemas.get(version);
+        if (!what || !start)
+            throw new file_errors_js_1.FileFault({ file }, message, { cause });
+        const place = (0, document_js_1.inside)(start, ...(0, document_js_1.keysOf)((0, node_querystring_1.unescape)(pointer)));
+        const position = await (0, document_js_1.positionOf)(place);
+        const where = `${version && `version ${version}: `}at #${place.pointer}`;
+        const isGuess = what.includes('in draft 2020-12') && !(0, drafts_js_1.draftOf)(place.document.value);
+        const cure = isGuess ? '. Name an older draft with $schema or --draft' : '';
+        // A contract file that is taken as written keeps the core's own words.
+        const isAsWritten = source.definition === source.place.document.value;
+        const fault = isAsWritten
+            ? new file_errors_js_1.FileFault({ file }, message, { cause })
+            : new file_errors_js_1.FileFault(position, `${where}: ${what}${cure}`, { cause });
+        throw Object.assign(fault, { position });
+    }
+}

@@ -1,0 +1,92 @@
+import { insertAuditOfRows } from './audit.js';
+import { answersOf, arraysOf, LEASE, lockJobs, MESSAGE, MOST_RESULT_BYTES, rowsOf, } from './batch-rows.js';
+import { Batches } from './batches.js';
+import { BinaryArray } from './binary-array.js';
+import { claim, claimOf, claimParameters, createJob, FIRST_ATTEMPT, NEW_JOB_COLUMNS, WAITS_BRIEFLY, } from './claims.js';
+import { base64, interval, milliseconds } from './sql.js';
+const CLAIM = {
+    ...LEASE,
+    ...MESSAGE,
+    leaseMs: 'float8',
+    contract: 'text',
+    contentHash: 'bytea',
+    comparableHash: 'bytea',
+    subjectHash: 'bytea',
+    identifiers: 'text',
+};
+/**
+ * An insert does wait, for another's insert of its key. Workers insert in one order, so that two
+ * cannot wait for each other. An erased letter is rare, so one sends all of these claims alone.
+ */
+const CREATE_JOBS = `
+  with given as (${rowsOf(CLAIM)}), created as (
+    insert into queue_contract.jobs (${NEW_JOB_COLUMNS})
+    select key, consumer, contract, 'running', token, 1, now() + ${interval('leaseMs')},
+      version, contentHash, comparableHash, subjectHash, identifiers
+    from given
+    where (select true from queue_contract.jobs where key = given.key) is null
+      and not exists (
+        select from queue_contract.dead_letters
+        where state = 'erased' and consumer = any ((select $letterConsumers::text[])::text[])
+          and body_hash = any ((select $letterHashes::bytea[])::bytea[]))
+      and (select ${WAITS_BRIEFLY})
+    order by key, n
+    on conflict (key) do nothing
+    returning token
+  ), done as (select * from given where token in (select token from created)),
+  audited as (${insertAuditOfRows('done', "'claimed', 1, null, null")})
+  select n::integer from done`;
+async function createJobs(query, commands) {
+    const addresses = commands.map(({ letters }) => letters);
+    const parameters = Object.assign(arraysOf(CLAIM, commands.map(claimParameters)), {
+        letterConsumers: [...new Set(addresses.flatMap(({ consumers }) => consumers))],
+        letterHashes: new BinaryArray('bytea', addresses.flatMap(({ hashes }) => hashes)),
+    });
+    return answersOf(await query(CREATE_JOBS, parameters), () => FIRST_ATTEMPT);
+}
+/** Then there is no conflict to judge, and nothing about the message to put on record. */
+const IS_EXACT_COPY = `(contract, version, content_hash, comparable_hash, subject_hash)
+  is not distinct from
+  (given.contract, given.version, given.contentHash, given.comparableHash, given.subjectHash)`;
+const IS_DUE = `state = 'waiting' and due_at <= now() and ${IS_EXACT_COPY}`;
+const CLAIM_KNOWN_JOBS = `
+  with due as materialized (${lockJobs(CLAIM, IS_DUE, 'no key update')}), taken as (
+    update queue_contract.jobs job set
+      state = 'running', token = due.token, attempts = attempts + 1, reason = null,
+      due_at = now() + ${interval('leaseMs')}, updated_at = now(), dead_letter_id = null
+    from due where job.key = due.key
+    returning due.*, attempts, deferrals, opened_at
+  ), audited as (${insertAuditOfRows('taken', "'claimed', attempts, null, null")})
+  select n::integer, 'claimed' as found, attempts, deferrals as count, null as reason,
+    null as detail, ${milliseconds('now() - opened_at')} as ms
+  from taken
+  union all
+  select n::integer, 'completed', 0, 0, null, ${base64('result')}, 0
+  from (${rowsOf(CLAIM)}) given, lateral (
+    select result from queue_contract.jobs
+    where key = given.key and state = 'completed' and ${IS_EXACT_COPY}
+      and coalesce(length(result), 0) <= ${MOST_RESULT_BYTES}
+    limit 1) job`;
+async function claimKnownJobs(query, commands) {
+    const parameters = arraysOf(CLAIM, commands.map(claimParameters));
+    return answersOf(await query(CLAIM_KNOWN_JOBS, parameters), claimOf);
+}
+export function batchedClaims(query, isEmbedded) {
+    const known = new Batches({
+        together: (commands) => claimKnownJobs(query, commands),
+        alone: (command) => claim(query, isEmbedded, command),
+    });
+    /** Retries and duplicates come in runs, and trying to create each would cost it a statement. */
+    let wasLastNew = true;
+    async function claimLone(command) {
+        const created = wasLastNew ? await createJob(query, command) : undefined;
+        const answer = created ?? (await claim(query, isEmbedded, command));
+        wasLastNew = answer.found === 'claimed' && answer.attempt === 1;
+        return answer;
+    }
+    const all = new Batches({
+        together: (commands) => createJobs(query, commands),
+        alone: (command, wasLeft) => (wasLeft ? known.send(command) : claimLone(command)),
+    });
+    return (command) => all.send(command);
+}

@@ -1,0 +1,42 @@
+import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.js';
+import type { Contract } from '../../boundary/contract/contract-types.js';
+import { type Position } from '../../files/file-errors.js';
+import { type Source } from '../../files/source.js';
+import type { Pair } from './pairs.js';
+/** `mended` is for a contract that can be read now, and could not as it was deployed. */
+export declare const STATUSES: readonly ['unchanged', 'added', 'changed', 'removed', 'mended', 'unreadable'];
+export type Status = (typeof STATUSES)[number];
+/** As `--json` prints it. */
+export interface Change extends Position {
+    status: Status;
+    location: string;
+    /** Its name, unless it cannot be read. */
+    contract?: string;
+    movedFrom?: string | undefined;
+    /** Set for a removed schema that others referred to. Those are judged in its stead. */
+    wasShared?: true | undefined;
+    /** The other files that it has changed through. */
+    through?: string[];
+    deployOrder?: DeployOrder;
+    findings?: (Finding & Position)[];
+    error?: string;
+}
+export declare function prove(deployed: Contract, proposed: Contract): Promise<Compatibility>;
+/** Says where each finding is, and through which other files than `own` it came. */
+export declare function explain(findings: Finding[], sources: [Source, Source], own: Position): Promise<{
+    through: string[];
+    findings: {
+        code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'UNPROVEN';
+        breaks: 'old-consumers' | 'new-consumers' | 'both';
+        version?: number;
+        path: string;
+        message: string;
+        hint?: string;
+        example?: unknown;
+        file: string;
+        line?: number | undefined;
+        column?: number | undefined;
+    }[];
+}>;
+/** `whenDeployed` comes before an error in a deployed file, as in "at main". */
+export declare function judge([deployed, proposed]: Pair, whenDeployed: string): Promise<Change>;

@@ -1,0 +1,1 @@
+export declare const compat: import("../command.js").Command;

@@ -1,0 +1,155 @@
+import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { positionOf } from '../../files/document.js';
+import { findSources } from '../../files/find-contracts.js';
+import { checkOptions } from '../../files/load-contract.js';
+import { displayName } from '../../files/paths.js';
+import { defineCommand, EXIT, UsageError } from '../command.js';
+import { CONTRACT_HELP, existingSource, FOLDER_OPTIONS, findOptions } from '../load-contract.js';
+import { count } from '../output.js';
+import { muteContractWarnings } from '../warnings.js';
+import { explain, judge, prove } from './changes.js';
+import { ignoredByGit } from './checkout.js';
+import { FORMATS } from './formats.js';
+import { pairUp } from './pairs.js';
+import { ADVICE, createReport, describeFinding, passes } from './report.js';
+import { findSourcesAt, readSide, readSideAt, refsFor } from './sides.js';
+const HEADINGS = {
+    'old-consumers': 'What deployed consumers would refuse from new producers:',
+    'new-consumers': 'What new consumers would refuse from deployed producers:',
+    both: 'What no deploy order makes safe:',
+};
+const ALLOWABLE = ['consumers-first', 'producers-first', 'removed', 'mended'];
+export const compat = defineCommand({
+    name: 'compat',
+    summary: 'Find the order in which a changed contract, or a folder of them, can be deployed',
+    operands: ['CONTRACT', '[PROPOSED]'],
+    options: {
+        against: {
+            type: 'string',
+            placeholder: 'REF',
+            help: 'Take the deployed contract from this git branch, tag or commit',
+        },
+        allow: {
+            type: 'string',
+            multiple: true,
+            placeholder: 'ORDER',
+            help: 'Also exit with 0 for consumers-first, producers-first, removed or mended',
+        },
+        format: { type: 'string', placeholder: 'NAME', help: 'text, github, markdown or json' },
+        ...FOLDER_OPTIONS,
+    },
+    details: [
+        ...CONTRACT_HELP,
+        'Given a folder, it judges every contract in it.',
+        'It exits with 1 unless any order is safe, or the order is one that --allow names.',
+        '',
+        'Examples: queue-contract compat deployed.json proposed.json',
+        '          queue-contract compat schemas --against origin/main --allow consumers-first',
+    ],
+    async run({ operands: [first, second], options: given, output }) {
+        const { against, allow = [] } = given;
+        const format = given.format === 'json' ? 'text' : (given.format ?? 'text');
+        if ((second === undefined) === (against === undefined)) {
+            throw new UsageError('Name the deployed and the proposed contract, or one and --against REF');
+        }
+        if (!allow.every((order) => ALLOWABLE.includes(order))) {
+            throw new UsageError(`--allow takes ${ALLOWABLE.join(' or ')}`);
+        }
+        if (!Object.hasOwn(FORMATS, format)) {
+            throw new UsageError('--format takes text, github, markdown or json');
+        }
+        if (output.json && format !== 'text')
+            throw new UsageError('Give --json or --format, not both');
+        const [deployed, proposed] = [first, second ?? first];
+        const options = findOptions(given, [deployed, proposed]);
+        await checkOptions({ refs: options.refs });
+        const call = { deployed, proposed, against, allow, format, options, output };
+        const [wasFolder, isFolder] = await Promise.all([deployed, proposed].map(namesAFolder));
+        if (wasFolder !== isFolder)
+            throw new UsageError('Name two contracts, or two folders');
+        return isFolder ? compareFolders(call) : compareContracts(call);
+    },
+});
+async function namesAFolder(operand) {
+    const named = await existingSource(operand);
+    return named.kind !== 'built-in' && statSync(named.path).isDirectory();
+}
+async function compareFolders(call) {
+    const { deployed, proposed, against, output } = call;
+    muteContractWarnings();
+    const optionsFor = (own, other, label) => ({
+        ...call.options,
+        refs: refsFor(own, other, call.options),
+        onFile: (done, all) => output.progress(`Reading ${label}: ${count(done)} of ${count(all)}`),
+    });
+    const ignored = against === undefined ? new Set() : ignoredByGit(proposed);
+    const before = await (against === undefined
+        ? findSources(deployed, optionsFor(deployed, proposed, deployed))
+        : findSourcesAt(against, deployed, optionsFor(deployed, proposed, against)));
+    if (!before)
+        output.warn(`warning: ${deployed} does not exist at ${against}, so all is new`);
+    const deployedFiles = new Set(before?.flatMap((one) => (one.error ? [] : one.name)));
+    const after = await findSources(proposed, {
+        ...optionsFor(proposed, deployed, proposed),
+        isExpected: (name) => deployedFiles.has(name),
+        isExcluded: (location) => ignored.has(location) || call.options.isExcluded?.(location) === true,
+    });
+    // A broken file that has been mended, and turns out to be no contract, was not removed.
+    const proposedFiles = new Set(after.map(({ name }) => name));
+    const wasNoContract = ({ error, name, location }) => error &&
+        location === name &&
+        !proposedFiles.has(name) &&
+        statSync(join(proposed, name), { throwIfNoEntry: false })?.isFile();
+    const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
+    // Or a mistyped folder would pass for ever.
+    if (pairs.length === 0)
+        throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
+    const changes = [];
+    for (const pair of pairs) {
+        output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
+        changes.push(await judge(pair, against === undefined ? 'as deployed' : `at ${against}`));
+    }
+    const report = createReport(changes, call.allow);
+    await output.results(report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })));
+    await output.result({ type: 'summary', ...report.totals }, FORMATS[call.format](report, proposed));
+    return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
+}
+async function compareContracts(call) {
+    const { deployed, proposed, against, options, output } = call;
+    const [from, to] = await Promise.all([deployed, proposed].map(existingSource));
+    const [fromPath, toPath] = [from, to].map((named) => ('path' in named ? named.path : '.'));
+    const optionsFor = (own, other) => ({
+        ...options,
+        refs: refsFor(own, other, options),
+    });
+    const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
+    const before = await (against === undefined
+        ? readSide(from, deployed, optionsFor(fromPath, toPath))
+        : readSideAt(against, from, deployed, options));
+    const { name } = after.contract;
+    output.progress(`Judging ${name}`);
+    const { deployOrder, findings } = await prove(before.contract, after.contract);
+    const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
+    const change = { status: 'changed', location: proposed, ...own, deployOrder };
+    if (call.format === 'text') {
+        await output.result({ contract: name, deployOrder, findings }, [
+            ...Object.entries(HEADINGS).flatMap(([breaks, heading]) => {
+                const lines = findings.filter((one) => one.breaks === breaks).flatMap(describeFinding);
+                return lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`), ''] : [];
+            }),
+            `Deploy order for ${name}: ${deployOrder}`,
+            ADVICE[deployOrder],
+        ]);
+    }
+    else {
+        const explained = before.source && after.source
+            ? await explain(findings, [before.source, after.source], own)
+            : { findings: findings.map((finding) => ({ ...finding, ...own })) };
+        const isSame = JSON.stringify(before.contract) === JSON.stringify(after.contract);
+        const status = isSame && findings.length === 0 ? 'unchanged' : 'changed';
+        const report = createReport([{ ...change, ...explained, status }], call.allow);
+        await output.text(FORMATS[call.format](report, dirname(toPath)));
+    }
+    return passes(change, call.allow) ? EXIT.fine : EXIT.findings;
+}

@@ -1,0 +1,108 @@
+import { cached } from '../../files/repository.js';
+import { count } from '../output.js';
+import { STATUSES } from './changes.js';
+export const ADVICE = {
+    any: 'Producers and consumers can be deployed in any order.',
+    'consumers-first': 'Deploy every consumer before any producer.',
+    'producers-first': 'Deploy every producer, let the queue drain, then deploy the consumers.',
+    none: 'No order is safe. Put the change in a new version, and leave the old one as it is.',
+};
+const TITLES = {
+    'old-consumers': 'Deployed consumers would refuse new messages',
+    'new-consumers': 'New consumers would refuse deployed messages',
+    both: 'No deploy order is safe',
+};
+const LONGEST_EXAMPLE = 400;
+const OTHERS_SHOWN = 5;
+export function passes({ status, deployOrder, wasShared }, allowed) {
+    if (status === 'removed')
+        return wasShared || allowed.includes('removed');
+    if (status === 'mended')
+        return allowed.includes('mended');
+    if (status === 'changed')
+        return deployOrder === 'any' || allowed.includes(deployOrder);
+    return status !== 'unreadable';
+}
+export function createReport(all, allowed) {
+    const changes = all
+        .filter(({ status, movedFrom }) => status !== 'unchanged' || movedFrom)
+        .map((change) => ({ ...change, passes: passes(change, allowed) }))
+        .sort((a, b) => (a.location < b.location ? -1 : 1));
+    const byStatus = STATUSES.map((status) => [
+        status,
+        all.filter((c) => c.status === status).length,
+    ]);
+    const failed = changes.filter((change) => !change.passes).length;
+    const totals = { contracts: all.length, ...Object.fromEntries(byStatus), failed };
+    return { changes, problems: problemsOf(changes), totals };
+}
+function problemsOf(changes) {
+    const problems = new Map();
+    function add(cause, problem, field = '') {
+        const key = JSON.stringify([problem.title, problem.passes, ...cause]);
+        problems.get(key)?.others.push(`${problem.location} ${field}`.trim());
+        cached(problems, key, () => ({ ...problem, others: [] }));
+    }
+    for (const { status, location, file, line, error, findings = [], passes } of changes) {
+        const common = { location, file, line, passes };
+        if (error && status === 'mended') {
+            const advice = passes ? [] : ['If no queued message is at risk, pass --allow mended.'];
+            add([error], { ...common, title: 'Not compared', details: [error, ...advice] });
+        }
+        else if (error) {
+            add([error], { ...common, title: 'Cannot be read', details: [error] });
+        }
+        if (status === 'removed' && !passes) {
+            const advice = 'Once none of its messages is queued or sent, pass --allow removed.';
+            add([location], { ...common, title: 'Removed', details: [advice] });
+        }
+        for (const finding of findings) {
+            const { file, line, path, version, message, code, breaks } = finding;
+            const title = code === 'UNPROVEN' ? 'Not proved safe' : TITLES[breaks];
+            const field = path.slice(path.lastIndexOf('/'));
+            const cause = [file, line, version, breaks, message.replace(path, field)];
+            add(cause, { ...common, file, line, title, details: describeFinding(finding) }, path);
+        }
+    }
+    return [...problems.values()].sort((a, b) => Number(a.passes) - Number(b.passes));
+}
+export function describeFinding({ version, message, example, hint }) {
+    const lines = [`${version === undefined ? '' : `version ${version}: `}${message}`];
+    if (example !== undefined) {
+        const text = JSON.stringify(example);
+        const cut = text.length > LONGEST_EXAMPLE ? '... (--json prints all of it)' : '';
+        lines.push(`  example: ${text.slice(0, LONGEST_EXAMPLE)}${cut}`);
+    }
+    return hint ? [...lines, `  hint: ${hint}`] : lines;
+}
+export function describeOthers({ others }, quote = String) {
+    const more = others.length > OTHERS_SHOWN ? ` and ${count(others.length - OTHERS_SHOWN)} more` : '';
+    const shown = others.slice(0, OTHERS_SHOWN).map(quote);
+    return others.length > 0 ? [`also in ${shown.join(', ')}${more}`] : [];
+}
+/** What follows a contract's status and location. */
+export function remarksOn(change, quote = String) {
+    const { deployOrder, through = [], movedFrom, wasShared } = change;
+    const isAllowed = change.passes && !passes(change, []);
+    return [
+        deployOrder && `deploy order ${deployOrder}`,
+        wasShared ? 'shared, and judged in the contracts that used it' : isAllowed && 'allowed',
+        through.length > 0 && `through ${through.map(quote).join(', ')}`,
+        movedFrom && `moved from ${quote(movedFrom)}`,
+    ]
+        .filter(Boolean)
+        .join(', ');
+}
+/** It holds no text of the user's. */
+export function summaryOf({ totals }) {
+    const { contracts, failed } = totals;
+    const parts = STATUSES.filter((status) => totals[status] > 0).map((status) => `${count(totals[status])} ${status}`);
+    const verdict = failed > 0 ? `${count(failed)} failed` : 'Passed';
+    return `${count(contracts)} contract${contracts === 1 ? '' : 's'}: ${parts.join(', ')}. ${verdict}.`;
+}
+export function adviceOf({ changes }) {
+    const orders = new Set(changes.map(({ deployOrder }) => deployOrder));
+    return Object.entries(ADVICE)
+        .filter(([order]) => order !== 'any' && orders.has(order))
+        .map(([order, advice]) => `${order}: ${advice}`);
+}

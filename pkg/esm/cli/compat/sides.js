@@ -1,0 +1,55 @@
+// Reads both sides of a comparison, so that each finds the shared files of its own time.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { findSources } from '../../files/find-contracts.js';
+import { readSource } from '../../files/load-contract.js';
+import { isWithin } from '../../files/paths.js';
+import { Repository } from '../../files/repository.js';
+import { contractOf } from '../../files/source.js';
+import { UsageError } from '../command.js';
+import { fromModule } from '../load-contract.js';
+import { withCheckout } from './checkout.js';
+export async function readSide(named, label, options) {
+    if (named.kind === 'built-in')
+        return named;
+    if (named.kind === 'module') {
+        return { contract: await fromModule(named.path, named.exportName, label) };
+    }
+    const source = await readSource(named, new Repository(options, options.nameOf));
+    return { contract: await contractOf(source, label), source };
+}
+export async function readSideAt(ref, named, label, options) {
+    if (named.kind === 'built-in')
+        throw new UsageError('--against needs a file or a module');
+    // What a module imports may have changed as well, so it runs in a copy of the whole commit.
+    const wanted = { ref, path: named.path, refs: options.refs, isWhole: named.kind === 'module' };
+    return withCheckout(wanted, async ({ path, ...there }) => {
+        if (!existsSync(path)) {
+            throw new Error(`${named.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`);
+        }
+        return readSide({ ...named, path }, label, { ...options, ...there }).catch((cause) => {
+            throw new Error(`at ${ref}, ${cause.message}`, { cause });
+        });
+    });
+}
+/** Undefined if the folder was not there. */
+export function findSourcesAt(ref, folder, options) {
+    return withCheckout({ ref, path: folder, refs: options.refs }, async ({ path, ...there }) => existsSync(path) ? findSources(path, { ...options, ...there }) : undefined);
+}
+/**
+ * The folders of `--refs` as `own` should see them. With `old/events` and `new/events`,
+ * `--refs new/common` means `old/common` for the first, or a change in it would compare as none.
+ */
+export function refsFor(own, other, { refs = [] }) {
+    let [ownTop, otherTop] = [resolve(own), resolve(other)];
+    while (ownTop !== otherTop &&
+        basename(ownTop) === basename(otherTop) &&
+        dirname(ownTop) !== ownTop) {
+        [ownTop, otherTop] = [dirname(ownTop), dirname(otherTop)];
+    }
+    return [refs].flat().map((folder) => {
+        const isOwn = isWithin(ownTop, folder) && isWithin(otherTop, ownTop);
+        const twin = join(ownTop, relative(otherTop, folder));
+        return isWithin(otherTop, folder) && !isOwn && existsSync(twin) ? twin : folder;
+    });
+}

@@ -1,0 +1,1 @@
+export declare const webConsole: import("./command.js").Command;

@@ -1,0 +1,90 @@
+import { userName } from '../user-name.js';
+import { defineCommand, EXIT, UsageError } from './command.js';
+import { CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { envelopeOf, integer } from './store/arguments.js';
+import { loadConsumer, loadTransport } from './store/load-module.js';
+import { STORE_OPTIONS, withStore } from './store/open-store.js';
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const forEachConsumer = (value, help) => ({ type: 'string', multiple: true, placeholder: `NAME=${value}`, help });
+const CONSUMER_OPTIONS = {
+    to: forEachConsumer('MODULE', "A module that exports that consumer's transport, to redrive"),
+    contract: forEachConsumer('CONTRACT', "That consumer's contract, to correct a body"),
+    envelope: forEachConsumer('ENVELOPE', 'What its messages are in: a name such as sns, or JSON'),
+    for: forEachConsumer('MODULE', 'In place of those two: a module that exports the consumer or router'),
+    ...CONTRACT_OPTIONS,
+};
+export const webConsole = defineCommand({
+    name: 'console',
+    summary: 'Serve a web console: see why jobs failed, and put them right',
+    operands: [],
+    options: {
+        port: { type: 'string', placeholder: 'N', help: 'Listen on this port (default: a free one)' },
+        host: { type: 'string', placeholder: 'ADDRESS', help: 'Listen here', default: '127.0.0.1' },
+        'read-only': { type: 'boolean', help: 'Allow no action' },
+        actor: {
+            type: 'string',
+            placeholder: 'NAME',
+            help: 'Who acts, for the history (default: your user name)',
+        },
+        ...CONSUMER_OPTIONS,
+        ...STORE_OPTIONS,
+    },
+    details: [
+        'It prints an address with a random token, and runs until it is interrupted. NAME is a',
+        "consumer's name: repeat those flags for each consumer.",
+        '',
+        'Example: queue-contract console --to digest-mailer=queue.js --contract digest-mailer=weeklyDigest',
+    ],
+    async run({ options, output }) {
+        const { host, actor: name = userName() } = options;
+        const port = integer(options.port ?? '0', '--port');
+        const operator = { name, read: true, readBodies: true, act: !options['read-only'] };
+        const consumers = await loadConsumers(options);
+        const { serveConsole } = await import('../console/serve.js');
+        await withStore(options, async (store) => {
+            const { url, close } = await serveConsole({ store, consumers, port, host, operator });
+            const interrupted = interruption();
+            if (!/^(localhost|127\.[\d.]+|::1)$/.test(host)) {
+                output.warn('warning: Other machines can reach this address, and nothing is encrypted.');
+            }
+            await output.result({ url }, [`Open ${url}`, 'Press Ctrl+C to stop.']);
+            await interrupted;
+            await close();
+        });
+        return EXIT.fine;
+    },
+});
+async function loadConsumers(options) {
+    const consumers = new Map();
+    for (const [flag, member, load] of [
+        ['to', 'transport', loadTransport],
+        ['contract', 'contract', (operand) => loadContract(operand, options)],
+        ['envelope', 'envelope', envelopeOf],
+        ['for', 'consumer', loadConsumer],
+    ]) {
+        for (const pair of options[flag] ?? []) {
+            const [, name, operand] = /^(.+?)=(.+)$/s.exec(pair) ?? [];
+            if (!name)
+                throw new UsageError(`--${flag} takes a consumer's name first: NAME=${pair}`);
+            if (consumers.get(name)?.[member])
+                throw new UsageError(`--${flag} names ${name} twice`);
+            consumers.set(name, { ...consumers.get(name), [member]: await load(operand) });
+        }
+    }
+    return Object.fromEntries(consumers);
+}
+/** A PGlite folder that is not closed cannot be opened again, so a closed terminal counts too. */
+async function interruption() {
+    let hear = () => { };
+    const heard = new Promise((resolve) => {
+        hear = resolve;
+    });
+    for (const signal of SIGNALS)
+        process.on(signal, hear);
+    await heard;
+    // Under npm one Ctrl+C arrives twice. Only a later one ends the process at once.
+    setTimeout(() => {
+        for (const signal of SIGNALS)
+            process.off(signal, hear);
+    }, 1000).unref();
+}

@@ -1,0 +1,1 @@
+export declare const docs: import("../command.js").Command;

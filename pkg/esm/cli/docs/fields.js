@@ -1,0 +1,115 @@
+// Draws a shape: a line that says what it is, and below it what it holds.
+import { html } from 'hono/html';
+/** A definition with one use is shown there, unless a chain of them would nest without end. */
+const DEEPEST_INLINE = 12;
+const SCALARS = {
+    date: 'date (RFC 3339 string)',
+    bigint: 'big integer (decimal string)',
+};
+export const joined = (parts, separator) => html `${parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part]))}`;
+export const code = (text) => html `<code>${text}</code>`;
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export function renderShape(shape, anchors) {
+    const { label, notes, rows } = draw(shape, anchors, 0);
+    const isPlainObject = shape.kind === 'object' && rows.length > 0;
+    return html `${!isPlainObject && html `<p class="type">${label}</p>`}${notes}${rows.length > 0 && html `<ul class="fields">${rows}</ul>`}`;
+}
+function row(head, drawing, depth, isRequired = false) {
+    const { label, notes, rows, noun = 'field' } = drawing;
+    const inner = rows.length > 0 &&
+        html `<details${depth === 0 && html ` open`}><summary>${plural(rows.length, noun)}</summary><ul class="fields">${rows}</ul></details>`;
+    const badge = isRequired && html ` <span class="required">required</span>`;
+    return html `\n<li>${head} <span class="type">${label}</span>${badge}${notes}${inner}</li>`;
+}
+function draw(shape, anchors, depth) {
+    const drawing = drawForm(shape, anchors, depth);
+    return { ...drawing, notes: [...renderNotes(shape), ...drawing.notes] };
+}
+function drawForm(shape, anchors, depth) {
+    const inner = (part) => draw(part, anchors, depth + 1);
+    const plain = (label) => ({ label: html `${label}`, notes: [], rows: [] });
+    switch (shape.kind) {
+        case 'any':
+            return plain('any value');
+        case 'never':
+            return plain('not allowed');
+        case 'scalar':
+            return plain(SCALARS[shape.type] ?? shape.type);
+        case 'literals':
+            return plain(joined(shape.values.map((value) => code(JSON.stringify(value))), ' or '));
+        case 'reference': {
+            const { target } = shape;
+            if (depth < DEEPEST_INLINE && anchors.canStandInline(target))
+                return inner(target.shape);
+            return plain(html `<a href="#${anchors.idOf(target)}">${target.name}</a>`);
+        }
+        case 'object': {
+            const field = ({ name, isRequired, shape: value }) => row(html `<b>${name}</b>`, inner(value), depth, isRequired);
+            const others = shape.others.map(({ pattern, shape: value }) => {
+                const anyKey = shape.fields.length + shape.others.length > 1 ? 'any other key' : 'any key';
+                const keys = pattern === undefined ? anyKey : html `keys like ${code(pattern)}`;
+                return row(html `<i>${keys}</i>`, inner(value), depth);
+            });
+            const notes = shape.isClosed ? [html `<p class="rules">Other fields are refused.</p>`] : [];
+            return {
+                label: html `object`,
+                notes,
+                rows: [...shape.fields.map(field), ...others],
+                noun: 'field',
+                tag: tagOf(shape.fields),
+            };
+        }
+        case 'array': {
+            if (shape.prefix.length === 0) {
+                const item = draw(shape.rest, anchors, depth);
+                const isChoice = item.rows.length === 0 && ['union', 'literals'].includes(shape.rest.kind);
+                return { ...item, label: html `array of ${isChoice ? html `(${item.label})` : item.label}` };
+            }
+            const rows = shape.prefix.map((item, index) => row(html `<b>${index}</b>`, inner(item), depth, index < shape.minItems));
+            if (shape.rest.kind !== 'never')
+                rows.push(row(html `<i>further items</i>`, inner(shape.rest), depth));
+            return { label: html `tuple`, notes: [], rows, noun: 'item' };
+        }
+        case 'union':
+        case 'intersection':
+            return combine(shape.kind, shape.parts.map(inner), depth);
+    }
+}
+function tagOf(fields) {
+    for (const { name, shape } of fields) {
+        if (shape.kind !== 'literals' || shape.values.length > 1)
+            continue;
+        return html `<b>${name}: ${JSON.stringify(shape.values[0])}</b>`;
+    }
+    return undefined;
+}
+/** On one line where at most one part has more to say, as in "object or null". */
+function combine(kind, parts, depth) {
+    const [word, whole, noun] = kind === 'union' ? [' or ', 'one of', 'alternative'] : [' and ', 'all of', 'part'];
+    const detailed = parts.filter(({ notes, rows }) => notes.length + rows.length > 0);
+    if (detailed.length > 1) {
+        return {
+            label: html `${whole}`,
+            notes: [],
+            rows: parts.map((part) => row(part.tag, part, depth)),
+            noun,
+        };
+    }
+    return {
+        ...(detailed[0] ?? parts[0]),
+        label: joined(parts.map(({ label }) => label), word),
+    };
+}
+function renderNotes({ description, isDeprecated, rules = {} }) {
+    const stated = Object.entries(rules).map(([keyword, value]) => {
+        if (value === undefined)
+            return html `${keyword} (see the schema)`;
+        const isText = typeof value === 'string' && keyword !== 'default';
+        return html `${keyword} ${code(isText ? value : JSON.stringify(value))}`;
+    });
+    return [
+        ...(isDeprecated ? [html `<p class="deprecated">deprecated</p>`] : []),
+        ...(description ? [html `<p class="prose" dir="auto">${description}</p>`] : []),
+        ...(stated.length > 0 ? [html `<p class="rules">${joined(stated, ' · ')}</p>`] : []),
+    ];
+}

@@ -1,0 +1,1 @@
+export declare const infer: import("../command.js").Command;

@@ -1,0 +1,114 @@
+// Drafts a contract from a stream of messages.
+import { encodeForPublish, tryDecodeForConsume } from '../../boundary/codec/calls.js';
+import { anyJson } from '../../boundary/contract/built-in.js';
+import { defineContract } from '../../boundary/contract/contract.js';
+import { MAX_MESSAGE_BYTES } from '../../boundary/contract/contract-file.js';
+import { LIST_HINT, looksLikeList } from '../file-hints.js';
+import { count } from '../output.js';
+import { draftSchema } from './draft-schema.js';
+import { MOST_LEVELS, MOST_PLACES } from './sketch.js';
+import { MOST_VERSIONS, VersionSorter } from './versions.js';
+/** A pipe cannot be read twice, so this much of its start is kept to try the draft on. */
+const SAMPLE_BYTES = 4 * 2 ** 20;
+const SAMPLE_MESSAGES = 10_000;
+const UNFIT_NAMED = 10;
+export class Inference {
+    #options;
+    #sorter;
+    #sample;
+    #sampleBytes;
+    #unfit;
+    #largestBytes;
+    #firstList;
+    constructor(options) {
+        this.messages = 0;
+        this.#sample = [];
+        this.#sampleBytes = 0;
+        this.#unfit = { count: 0, places: [] };
+        this.#largestBytes = 0;
+        this.#options = options;
+        this.#sorter = new VersionSorter(options.versionField);
+    }
+    /** Returns why it is no message, if it is none. */
+    add({ file, line, body, deadLetterId, messageId, }) {
+        const decoded = tryDecodeForConsume(body, anyJson);
+        if (!decoded.ok)
+            return decoded.error;
+        this.messages++;
+        const place = `${file}:${line}`;
+        const isUnfit = this.#sorter.add(decoded.value, body) === 'unfit';
+        if (isUnfit && this.#unfit.count++ < UNFIT_NAMED)
+            this.#unfit.places.push(place);
+        if (isUnfit && looksLikeList(body))
+            this.#firstList ??= place;
+        // As for `check`, a pretty-printed message is measured without its layout.
+        const isLaidOut = body.length > MAX_MESSAGE_BYTES && !deadLetterId && !messageId && body.includes('\n');
+        const sent = isLaidOut ? encodeForPublish(decoded.value, anyJson) : body;
+        this.#largestBytes = Math.max(this.#largestBytes, sent.length);
+        if (this.#sampleBytes < SAMPLE_BYTES && this.#sample.length < SAMPLE_MESSAGES) {
+            this.#sample.push({ place, body: Buffer.from(sent), isUnfit });
+            this.#sampleBytes += sent.length;
+        }
+        return undefined;
+    }
+    finish() {
+        const { name, maps } = this.#options;
+        const unseenMaps = new Set(maps);
+        const options = { ...this.#options, onMap: (pointer) => unseenMaps.delete(pointer) };
+        const sketches = this.#sorter.finish();
+        const schemas = 'schema' in sketches
+            ? { schema: draftSchema(sketches.schema, options) }
+            : {
+                ...sketches,
+                versions: Object.fromEntries([...sketches.versions].map(([version, sketch]) => [
+                    version,
+                    draftSchema(sketch, options),
+                ])),
+            };
+        // The keys that it was meant to hide would be in the draft.
+        for (const pointer of unseenMaps)
+            throw new Error(`--map ${pointer} names no object in these messages`);
+        const file = { name, maxBytes: limitFor(this.#largestBytes), ...schemas };
+        const hasVersions = 'versions' in sketches;
+        this.#verify(defineContract(file), hasVersions);
+        const leftOut = hasVersions ? this.#unfit.count : 0;
+        return { file, messages: this.messages - leftOut, leftOut, warnings: this.#warnings(file) };
+    }
+    #verify(contract, hasVersions) {
+        for (const { place, body, isUnfit } of this.#sample) {
+            const result = tryDecodeForConsume(body, contract);
+            if (result.ok || (isUnfit && hasVersions))
+                continue;
+            throw new Error(`The draft would refuse ${place}, so none is written: ${result.error.message}`);
+        }
+    }
+    #warnings({ versions, maxBytes }) {
+        const { field, budget } = this.#sorter;
+        const { count: unfit, places } = this.#unfit;
+        const fault = `${field} is not written as an integer, or is past ${MOST_VERSIONS} versions`;
+        const warnings = this.#firstList ? [`${this.#firstList}: ${LIST_HINT}`] : [];
+        if (versions) {
+            warnings.push(...places.map((place) => `${place} is left out: it is no object, or its ${fault}`));
+            if (unfit > places.length)
+                warnings.push(`${count(unfit - places.length)} more are left out`);
+        }
+        else if (field !== undefined) {
+            const cause = unfit > 0 ? `in most messages, ${fault}` : `no message has ${field}`;
+            warnings.push(`The draft has no versions: ${cause}`);
+        }
+        if (maxBytes !== MAX_MESSAGE_BYTES) {
+            const largest = `The largest message has ${count(this.#largestBytes)} bytes`;
+            warnings.push(`${largest}: see that your broker takes as many as maxBytes`);
+        }
+        if (budget.isExceeded) {
+            warnings.push(`What is past ${count(MOST_PLACES)} fields or ${MOST_LEVELS} levels is not described`);
+        }
+        return warnings;
+    }
+}
+/** The default where that fits, since brokers take it. Otherwise it leaves room to grow. */
+function limitFor(largestBytes) {
+    if (largestBytes <= MAX_MESSAGE_BYTES)
+        return MAX_MESSAGE_BYTES;
+    return Math.min(2 ** Math.ceil(Math.log2(1.25 * largestBytes)), anyJson.maxBytes);
+}

@@ -1,0 +1,1 @@
+export declare function isFieldName(key: string): boolean;

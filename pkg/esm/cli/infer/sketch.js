@@ -1,0 +1,133 @@
+// What has been seen at one place in many messages, in memory that does not grow with their number.
+import { formatOf, hasFormat } from './formats.js';
+import { isFieldName } from './keys.js';
+export const MOST_FIELDS = 500;
+export const MOST_PLACES = 50_000;
+/** A level of a message takes two of a contract file, which may have 127. */
+export const MOST_LEVELS = 48;
+const MOST_CHOICES = 10;
+const LONGEST_CHOICE = 64;
+/** What the sketches of one run share. */
+export class Budget {
+    constructor() {
+        this.places = MOST_PLACES;
+        /** Whether some part has been left undescribed, because of one of the limits above. */
+        this.isExceeded = false;
+    }
+}
+export class Sketch {
+    constructor() {
+        /** How many values, by type. */
+        this.counts = new Map();
+        /** Past a limit nothing more is noted, and any value is allowed. */
+        this.isAnything = false;
+        /** Every string, unless there were too many. They are payload, so only `--enums` shows them. */
+        this.choices = new Set();
+        this.fields = new Map();
+        /** Once a name has gone to `others`, a new field could be that name, and miss its earlier values. */
+        this.takesNewFields = true;
+    }
+    countOf(type) {
+        return this.counts.get(type) ?? 0;
+    }
+    get total() {
+        return [...this.counts.values()].reduce((sum, count) => sum + count, 0);
+    }
+    add(value, budget, level = 0) {
+        const type = typeOf(value);
+        if (type === 'string')
+            this.#addString(value);
+        this.counts.set(type, this.countOf(type) + 1);
+        if (this.isAnything || (type !== 'object' && type !== 'array'))
+            return;
+        if (level === MOST_LEVELS)
+            this.#giveUp(budget);
+        else if (Array.isArray(value)) {
+            for (const item of value) {
+                this.items ??= newSketch(budget);
+                this.items.add(item, budget, level + 1);
+            }
+        }
+        else {
+            for (const [key, member] of Object.entries(value)) {
+                (this.fields.get(key) ?? this.#placeFor(key, budget)).add(member, budget, level + 1);
+            }
+        }
+    }
+    #addString(text) {
+        if (!this.counts.has('string'))
+            this.format = formatOf(text);
+        else if (this.format && !hasFormat(text, this.format))
+            this.format = undefined;
+        if (!this.choices)
+            return;
+        this.choices.add(text);
+        if (text.length > LONGEST_CHOICE || this.choices.size > MOST_CHOICES)
+            this.choices = undefined;
+    }
+    #placeFor(key, budget) {
+        if (isFieldName(key)) {
+            if (this.fields.size < MOST_FIELDS && budget.places > 0) {
+                const field = newSketch(budget);
+                this.fields.set(key, field);
+                return field;
+            }
+            this.takesNewFields = false;
+            budget.isExceeded ||= budget.places <= 0;
+        }
+        this.others ??= newSketch(budget);
+        return this.others;
+    }
+    #giveUp(budget) {
+        this.isAnything = true;
+        budget.isExceeded = true;
+    }
+    /** Takes in all that `other` has seen, and uses it up. */
+    merge(other) {
+        if (other.counts.has('string')) {
+            const isSame = !this.counts.has('string') || this.format === other.format;
+            this.format = isSame ? other.format : undefined;
+        }
+        const choices = this.choices && other.choices && new Set([...this.choices, ...other.choices]);
+        this.choices = choices && choices.size <= MOST_CHOICES ? choices : undefined;
+        for (const [type, count] of other.counts)
+            this.counts.set(type, this.countOf(type) + count);
+        this.isAnything ||= other.isAnything;
+        this.items = merged(this.items, other.items);
+        if (!other.takesNewFields)
+            this.foldFields((name) => !other.fields.has(name));
+        if (!this.takesNewFields)
+            other.foldFields((name) => !this.fields.has(name));
+        this.others = merged(this.others, other.others);
+        for (const [name, field] of other.fields) {
+            this.fields.set(name, this.fields.get(name)?.merge(field) ?? field);
+        }
+        return this;
+    }
+    /** Forgets the names of some fields, whose values then count among the others. */
+    foldFields(isFolded) {
+        for (const [name, field] of this.fields) {
+            if (!isFolded(name, field))
+                continue;
+            this.fields.delete(name);
+            this.others = merged(this.others, field);
+        }
+        this.takesNewFields = false;
+    }
+}
+function newSketch(budget) {
+    const sketch = new Sketch();
+    sketch.isAnything = budget.places-- <= 0;
+    budget.isExceeded ||= sketch.isAnything;
+    return sketch;
+}
+function merged(first, second) {
+    return first && second ? first.merge(second) : (first ?? second);
+}
+function typeOf(value) {
+    if (value === null)
+        return 'null';
+    if (Array.isArray(value))
+        return 'array';
+    return Number.isInteger(value) ? 'integer' : typeof value;
+}

@@ -1,0 +1,75 @@
+import { keysOf, valueAt } from '../../files/document.js';
+import { draftOf } from '../../files/drafts.js';
+import { valuesDownTo } from '../../files/outline.js';
+import { cached } from '../../files/repository.js';
+import { readSchema } from './read-schema.js';
+import { resolverOf, topOf } from './references.js';
+import { ANY, intersectionOf } from './shape.js';
+/** The oldest first. */
+export function readVersions(file) {
+    const resolverFrom = resolverOf(file.refs ?? {});
+    const schemas = Object.entries(file.versions ?? { '': file.schema });
+    return schemas.map(([key, schema]) => {
+        const root = topOf(schema);
+        const number = key === '' ? undefined : Number(key);
+        const name = number === undefined ? file.name : `${file.name} v${number}`;
+        // Where a version's schema refers to itself, the inner values need no version field.
+        const own = { name: number === undefined ? name : `${name} node`, number, shape: ANY };
+        readDefinitions(root, own, resolverFrom(root));
+        if (number === undefined)
+            return own;
+        const version = { kind: 'literals', values: [number] };
+        const path = pathOf(file.versionField, own.shape);
+        return {
+            name,
+            number,
+            shape: withField(own.shape, path, version, number !== file.defaultVersion),
+        };
+    });
+}
+/** Fills in `own`. It works through a queue, so a chain of references takes no stack. */
+function readDefinitions(root, own, resolve) {
+    const found = new Map([[valueAt(root), { place: root, definition: own }]]);
+    function follow(from, reference) {
+        const place = resolve(from, reference);
+        if (!place)
+            return ANY;
+        const define = () => ({ place, definition: { name: nameOf(place), shape: ANY } });
+        return { kind: 'reference', target: cached(found, valueAt(place), define).definition };
+    }
+    const rootDraft = draftOf(valueAt(root)) ?? '2020-12';
+    for (const { place, definition } of found.values()) {
+        const draft = valuesDownTo(place).map(draftOf).findLast(Boolean) ?? rootDraft;
+        definition.shape = readSchema(place, { draft, follow });
+    }
+}
+function nameOf(place) {
+    const { title } = Object(valueAt(place));
+    const fileName = place.document.file.replace(/^.*\/|(\.schema)?\.(json|ya?ml)#?$/gi, '');
+    return keysOf(place.pointer).at(-1) || (typeof title === 'string' && title) || fileName;
+}
+/** A top-level field whose own name starts with a slash wins over the pointer. */
+function pathOf(field, shape) {
+    const isDeclared = shape.kind === 'object' && shape.fields.some(({ name }) => name === field);
+    return field.startsWith('/') && !isDeclared ? keysOf(field) : [field];
+}
+/** `shape`, with `value` at `path`. What is declared there keeps its description and its place. */
+function withField(shape, [name, ...deeper], value, isRequired) {
+    const { description, isDeprecated } = shape;
+    if (name === undefined)
+        return { ...value, description, isDeprecated };
+    if (shape.kind !== 'object') {
+        const empty = { kind: 'object', fields: [], others: [], isClosed: false };
+        const stated = withField(empty, [name, ...deeper], value, isRequired);
+        const parts = [stated, { ...shape, description: undefined }];
+        return { ...intersectionOf(parts), description, isDeprecated };
+    }
+    const declared = shape.fields.find((field) => field.name === name);
+    const field = {
+        name,
+        isRequired: isRequired || declared?.isRequired === true,
+        shape: withField(declared?.shape ?? ANY, deeper, value, isRequired),
+    };
+    const fields = shape.fields.map((other) => (other === declared ? field : other));
+    return { ...shape, fields: declared ? fields : [field, ...fields] };
+}

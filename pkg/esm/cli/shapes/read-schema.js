@@ -1,0 +1,120 @@
+// Reads the shape of one schema, and of the schemas that are written inside it.
+import { NATIVE_TYPE } from '../../boundary/contract/plain-schema.js';
+import { inside, isMembers, placesIn, valueAt, } from '../../files/document.js';
+import { draftOf } from '../../files/drafts.js';
+import { ANY, intersectionOf, unionOf, } from './shape.js';
+const OBJECT_KEYWORDS = ['properties', 'required', 'additionalProperties', 'patternProperties'];
+const ARRAY_KEYWORDS = ['items', 'prefixItems'];
+const RULES = [
+    ...['format', 'pattern', 'minLength', 'maxLength', 'multipleOf'],
+    ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'],
+    ...['minItems', 'maxItems', 'uniqueItems', 'minProperties', 'maxProperties', 'default'],
+];
+/** These hold schemas, so only their presence is noted. */
+const CONDITIONS = [
+    'if',
+    'not',
+    'contains',
+    'propertyNames',
+    'dependencies',
+    'dependentRequired',
+    'dependentSchemas',
+];
+/** `outerTypes` are those of the schema whose `allOf`, `anyOf` or `oneOf` this one stands in. */
+export function readSchema(place, outer, outerTypes) {
+    const schema = valueAt(place);
+    if (!isMembers(schema))
+        return schema === false ? { kind: 'never' } : ANY;
+    const reading = { ...outer, draft: draftOf(schema) ?? outer.draft };
+    const referred = typeof schema.$ref === 'string' ? [reading.follow(place, schema.$ref)] : [];
+    const ignoresSiblings = referred.length > 0 && Number(reading.draft) <= 7;
+    if (ignoresSiblings)
+        return { ...referred[0], ...notesOf({ description: schema.description }) };
+    const types = schema.type === undefined ? outerTypes : [schema.type].flat();
+    const branches = (keyword) => placesIn(inside(place, keyword)).map(([, branch]) => readSchema(branch, reading, types));
+    const unions = ['anyOf', 'oneOf'].filter((keyword) => keyword in schema);
+    const whole = intersectionOf([
+        ...referred,
+        ownShape(place, reading, types),
+        ...branches('allOf'),
+        ...unions.map((keyword) => unionOf(branches(keyword))),
+    ]);
+    const notes = notesOf(schema);
+    return { ...whole, ...notes, ...(whole.rules && { rules: { ...whole.rules, ...notes.rules } }) };
+}
+function ownShape(place, reading, types) {
+    const schema = valueAt(place);
+    const native = schema[NATIVE_TYPE];
+    const isNative = native === 'date' || native === 'bigint';
+    const values = 'const' in schema && Number(reading.draft) !== 4 ? [schema.const] : schema.enum;
+    if (Array.isArray(values) && !isNative) {
+        return values.length > 0 ? { kind: 'literals', values } : { kind: 'never' };
+    }
+    const has = (keywords) => keywords.some((keyword) => keyword in schema);
+    // Who writes `properties` and no `type` means an object, though the standard lets all else pass.
+    const implied = [
+        ...(has(OBJECT_KEYWORDS) ? ['object'] : []),
+        ...(has(ARRAY_KEYWORDS) ? ['array'] : []),
+        ...(isNative ? ['string'] : []),
+    ];
+    if (!('type' in schema) && implied.length === 0)
+        return ANY;
+    return unionOf((types ?? implied).map((type) => {
+        if (type === 'object')
+            return readObject(place, reading);
+        if (type === 'array')
+            return readArray(place, reading);
+        return { kind: 'scalar', type: (type === 'string' && isNative ? native : type) };
+    }));
+}
+function readObject(place, reading) {
+    const schema = valueAt(place);
+    const read = (keyword) => placesIn(inside(place, keyword)).map(([key, at]) => [key, readSchema(at, reading)]);
+    const required = new Set((schema.required ?? []));
+    const shapes = new Map(read('properties'));
+    for (const name of required)
+        shapes.set(name, shapes.get(name) ?? ANY);
+    const others = read('patternProperties').map(([pattern, shape]) => ({
+        pattern,
+        shape,
+    }));
+    if (schema.additionalProperties) {
+        others.push({ shape: readSchema(inside(place, 'additionalProperties'), reading) });
+    }
+    return {
+        kind: 'object',
+        fields: [...shapes].map(([name, shape]) => ({ name, isRequired: required.has(name), shape })),
+        others,
+        isClosed: schema.additionalProperties === false,
+    };
+}
+function readArray(place, reading) {
+    const schema = valueAt(place);
+    const isOldTuple = Array.isArray(schema.items);
+    const tuple = isOldTuple ? 'items' : reading.draft === '2020-12' && 'prefixItems';
+    const items = tuple ? placesIn(inside(place, tuple)) : [];
+    const isFull = items.length > 0 && Number(schema.maxItems) <= items.length;
+    const rest = inside(place, isOldTuple ? 'additionalItems' : 'items');
+    return {
+        kind: 'array',
+        prefix: items.map(([, item]) => readSchema(item, reading)),
+        minItems: Math.min(Number(schema.minItems ?? 0), items.length),
+        rest: isFull ? { kind: 'never' } : readSchema(rest, reading),
+    };
+}
+function notesOf(schema) {
+    const { description, deprecated } = schema;
+    // A date's pattern and format describe the wire, which its type says already.
+    const listed = NATIVE_TYPE in schema ? [] : RULES.filter((keyword) => keyword in schema);
+    const rules = [
+        ...listed.map((keyword) => [keyword, schema[keyword]]),
+        ...CONDITIONS.filter((keyword) => keyword in schema).map((keyword) => [keyword, undefined]),
+    ];
+    return {
+        ...(typeof description === 'string' && { description: plainLines(description) }),
+        ...(deprecated === true && { isDeprecated: true }),
+        ...(rules.length > 0 && { rules: Object.fromEntries(rules) }),
+    };
+}
+/** Tabs and carriage returns are ordinary in prose, and would be printed as escapes. */
+export const plainLines = (text) => text.replace(/\r\n?/g, '\n').replaceAll('\t', '  ').trim();

@@ -1,0 +1,1 @@
+export declare const correct: import("../command.js").Command;

@@ -1,0 +1,96 @@
+// Connects the command to Redis, with whichever client the project has installed.
+import { errorMonitor } from 'node:events';
+import { isIP } from 'node:net';
+import { toStoreError } from '../../adapters/redis/failures.js';
+import { withDeadline } from '../../deadline.js';
+import { UsageError } from '../command.js';
+/** The URL may name any node of a cluster. */
+export async function openRedis(url, timeoutMs) {
+    const address = addressOf(url);
+    const open = (await ioredis().catch(ifMissing)) ?? (await nodeRedis().catch(ifMissing));
+    if (!open) {
+        throw new Error('Redis needs a client, and none is installed: npm install ioredis');
+    }
+    const { keyPrefix } = address;
+    const node = open(address, false);
+    // A user who may not ask is told later, if the store turns out to be on another node.
+    const ask = () => node.client.info('cluster').catch(() => '');
+    const info = await connect(node, timeoutMs, ask);
+    if (!String(info).includes('cluster_enabled:1'))
+        return { ...node, keyPrefix };
+    node.close();
+    const cluster = open(address, true);
+    await connect(cluster, timeoutMs);
+    return { ...cluster, keyPrefix };
+}
+async function connect({ client, close }, timeoutMs, then) {
+    const connecting = new Promise((resolve, reject) => {
+        client.on('error', () => { });
+        client.on(errorMonitor, reject);
+        client.connect().then(then).then(resolve, reject);
+    });
+    try {
+        return await withDeadline(connecting, timeoutMs, () => new Error(`no answer in ${timeoutMs} ms`));
+    }
+    catch (error) {
+        close();
+        throw toStoreError(error);
+    }
+}
+/** No part of the URL is quoted back, since a password with `/` or `#` in it could end up in any. */
+function addressOf(text) {
+    try {
+        const url = new URL(text);
+        const { keyPrefix = '', family = '0', ...unknown } = Object.fromEntries(url.searchParams);
+        const isPlain = /^(\/\d*)?$/.test(url.pathname) && !url.hash && !Object.keys(unknown).length;
+        if (isPlain) {
+            const host = url.hostname.replace(/^\[(.*)\]$/, '$1') || 'localhost';
+            return {
+                node: { host, port: Number(url.port || 6379) },
+                family: Number(family),
+                tls: url.protocol === 'rediss:' ? { ...(!isIP(host) && { servername: host }) } : undefined,
+                login: {
+                    ...(url.username && { username: decodeURIComponent(url.username) }),
+                    ...(url.password && { password: decodeURIComponent(url.password) }),
+                },
+                database: Number(url.pathname.slice(1)),
+                keyPrefix,
+            };
+        }
+    }
+    catch { }
+    throw new UsageError('A Redis URL is redis[s]://[user:password@]host[:port][/database][?keyPrefix=text], with the password percent-encoded');
+}
+async function ioredis() {
+    const { Redis, Cluster } = (await import('ioredis')).default;
+    return ({ node, family, tls, login, database }, isCluster) => {
+        const redisOptions = { ...login, family, ...(tls && { tls }) };
+        const client = isCluster
+            ? new Cluster([node], { lazyConnect: true, redisOptions })
+            : new Redis({
+                lazyConnect: true,
+                ...node,
+                ...redisOptions,
+                db: database,
+                disconnectTimeout: 0,
+            });
+        return { client, close: () => client.disconnect() };
+    };
+}
+async function nodeRedis() {
+    const { createClient, createCluster, RESP_TYPES } = await import('redis');
+    if (!RESP_TYPES)
+        throw new Error('node-redis must be version 5 or later. Or: npm install ioredis');
+    return ({ node, family, tls, login, database }, isCluster) => {
+        const socket = { family, ...(tls && { ...tls, tls: true }) };
+        const defaults = { ...login, socket };
+        const client = isCluster
+            ? createCluster({ defaults, rootNodes: [{ socket: { ...socket, ...node } }] })
+            : createClient({ ...login, database, socket: { ...socket, ...node } });
+        return { client, close: () => void (client.isOpen && client.destroy()) };
+    };
+}
+function ifMissing(error) {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND')
+        throw error;
+}

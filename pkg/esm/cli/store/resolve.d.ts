@@ -1,0 +1,1 @@
+export declare const resolve: import("../command.js").Command;

@@ -1,0 +1,1 @@
+export declare const types: import("../command.js").Command;

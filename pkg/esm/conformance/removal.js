@@ -1,0 +1,247 @@
+import assert from 'node:assert/strict';
+import { TerminalError } from '../errors.js';
+import { defineContract, weeklyDigest } from '../index.js';
+import { assertHas, assertSame, mistaken } from './assertions.js';
+import { DAY_MS, digest, REVIEW, spy, throwing, unreachable } from './handlers.js';
+/** Leaves the customer's id in every place where the store keeps anything of theirs. */
+async function leaveTraces({ consumer, store }, who) {
+    const body = (job, fields) => digest(job, { customer_id: who, digest_ref: who, ...fields });
+    const deliver = (handler, bytes, messageId = `m-${who}`) => consumer(handler).process(bytes, {
+        messageId,
+        redriveOptions: { aws_sqs: { groupId: who } },
+    });
+    const bodies = [
+        body('sent'),
+        body('failed'),
+        body('uncertain'),
+        body('sent', { conflicting: true }),
+        body('invalid', { digest_ref: 7 }),
+        body('unsafe').replace('}', ',"n":9007199254740993}'),
+        body('too large', { padding: 'x'.repeat(300_000) }),
+    ];
+    await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
+    const sending = async (_, ctx) => `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
+    await deliver(sending, bodies[0], `delivery of ${who}`);
+    await deliver(throwing(new TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
+    const unsure = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
+    const { deadLetterId } = await deliver(unsure, bodies[2]);
+    await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
+    const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
+    await redeliver();
+    return redeliver;
+}
+/** Without this, a dump that leaves out a kind of record would let any erasure pass. */
+async function assertTraces({ recordsHolding }, who) {
+    const traces = {
+        "a job's result": `result of ${who}`,
+        "a step's name": `sms ${who}`,
+        "a dead letter's error": `error of ${who}`,
+        "an audit record's message id": `delivery of ${who}`,
+        'a payload': `data of ${who}`,
+    };
+    for (const [what, text] of Object.entries(traces)) {
+        assert.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
+    }
+}
+/** It takes any version that has a key, and so what `weeklyDigest` refuses. */
+function lenient({ idempotencyKey = ['job_id'], versions = [1, 2], } = {}) {
+    const schema = { type: 'object', required: idempotencyKey, properties: { customer_id: {} } };
+    return defineContract({
+        name: weeklyDigest.name,
+        versions: Object.fromEntries(versions.map((version) => [version, schema])),
+        idempotencyKey,
+        subject: 'customer_id',
+    });
+}
+export function removal(test) {
+    test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
+        const redeliver = await leaveTraces(setup, 'cus_ada');
+        await leaveTraces(setup, 'cus_bob');
+        const others = await setup.store.subjectHistory('cus_bob');
+        await assertTraces(setup, 'cus_ada');
+        assertSame(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+        assertSame(await setup.recordsHolding('cus_ada'), []);
+        const handler = spy();
+        const outcomes = await redeliver(handler);
+        assertSame(outcomes.slice(0, 4), Array(4).fill({ status: 'duplicate', result: undefined }));
+        assertSame([handler.calls.length, await setup.recordsHolding('cus_ada')], [0, []]);
+        assertSame(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+        assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
+        assertSame(await setup.store.subjectHistory('cus_bob'), others);
+        await assertTraces(setup, 'cus_bob');
+    });
+    test('an attempt that is running during erasure stores nothing more', async ({ consumer, store, recordsHolding, gate, }) => {
+        const endings = [() => 'cus_ada', throwing(new TerminalError('GONE', { message: 'cus_ada' }))];
+        for (const [i, end] of endings.entries()) {
+            const held = gate();
+            const worker = consumer((_, ctx) => ctx.once('send', held.pass, REVIEW).then(end));
+            const body = digest(`j${i}`, { customer_id: 'cus_ada' });
+            const outcome = worker.process(body, { messageId: 'cus_ada' });
+            await held.reached;
+            await store.erase('cus_ada');
+            held.open('cus_ada');
+            assertSame(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
+            assertHas(await worker.process(body), { status: 'duplicate' });
+        }
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('a subject must be named', async ({ store }) => {
+        for (const subject of [undefined, '', null, {}]) {
+            await assert.rejects(store.erase(mistaken(subject)), /subject must be/);
+        }
+    });
+    test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
+        await leaveTraces(setup, 'cus_old');
+        await setup.consumer().process('{"not JSON, about cus_old');
+        assertSame(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+        await setup.age(31 * DAY_MS);
+        await leaveTraces(setup, 'cus_new');
+        const kept = await setup.store.subjectHistory('cus_new');
+        const pruned = await setup.store.prune({ batchSize: 2 });
+        assertSame(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
+        assertSame(await setup.recordsHolding('cus_old'), []);
+        assertSame(await setup.store.subjectHistory('cus_new'), kept);
+        await setup.age(31 * DAY_MS);
+        await setup.store.prune({ batchSize: 1 });
+        assertSame(await setup.recordsHolding(''), []);
+        assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
+            status: 'completed',
+        });
+    });
+    test('a job whose open letter was pruned runs again, and a discarded one does not', async ({ consumer, store, age, }) => {
+        let mails = 0;
+        const failing = consumer(async (_, ctx) => {
+            await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
+            throw new TerminalError('GONE');
+        });
+        await failing.process(digest('open'));
+        await store.deadLetters.discard({
+            ids: [(await failing.process(digest('shut'))).deadLetterId],
+        });
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
+        const { deadLetterId } = await failing.process(digest('open'));
+        assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
+        assertSame((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
+        assert.equal(mails, 2);
+    });
+    test('a job outlives its retention while it can be redriven, or is not yet due', async ({ consumer, store, age, }) => {
+        await consumer(throwing(new TerminalError('GONE'))).process(digest());
+        const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
+        await consumer(throwing(new Error()), slow).process(digest('j2'));
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
+        await store.deadLetters.discard({ ids: ['1'] });
+        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
+        await assert.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
+        await assert.rejects(store.prune(mistaken(7)), /retention must be an object/);
+    });
+    test('an erased message that was only ever refused does not run under a later contract', async ({ consumer, store, recordsHolding, }) => {
+        const ada = { customer_id: 'cus_ada' };
+        const [early, keyless] = [
+            digest('j1', { ...ada, schema_version: 2 }),
+            digest(null, { ...ada, job_id: undefined, id: 7 }),
+        ];
+        for (const body of [early, keyless])
+            await consumer().process(body);
+        assertHas(await store.erase('cus_ada'), { deadLetters: 2 });
+        const sameKey = lenient({ idempotencyKey: weeklyDigest.idempotencyKey });
+        const copies = [
+            [sameKey, early],
+            [sameKey, ` ${early}`],
+            [lenient({ idempotencyKey: ['id'] }), keyless],
+        ];
+        for (const [contract, body] of copies) {
+            const outcome = await consumer(unreachable, { contract }).process(body, {
+                messageId: 'cus_ada',
+            });
+            assertSame(outcome, { status: 'duplicate', result: undefined });
+        }
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('an invalid or conflicting copy of an erased job stores nothing', async ({ consumer, store, recordsHolding, }) => {
+        const copy = (fields) => digest('j1', { customer_id: 'cus_ada', ...fields });
+        const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
+        for (const body of [copy(), keyless])
+            await consumer().process(body);
+        await store.erase('cus_ada');
+        const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
+        for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
+            await consumer(unreachable).process(copy(fields), delivery);
+        }
+        const strict = consumer(unreachable, { contract: weeklyDigest.with({ maxBytes: 128 }) });
+        assertHas(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
+        assertSame([await recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+    });
+    for (const erased of ['cus_ada', 'cus_bob']) {
+        test(`a job whose retry carries another subject is erased with ${erased}`, async ({ consumer, store, makeDue, recordsHolding, }) => {
+            const handler = async ({ customer_id: who }, ctx) => {
+                await ctx.once(who, () => who, REVIEW);
+                throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE', { message: who });
+            };
+            const worker = consumer(handler, { contract: lenient(), onConflict: 'duplicate' });
+            for (const customer_id of ['cus_ada', 'cus_bob', 'cus_eve']) {
+                await worker.process(digest('j1', { customer_id }), { messageId: customer_id });
+                await makeDue();
+            }
+            assert.equal((await store.subjectHistory(erased)).length, 1);
+            assertSame(await recordsHolding('cus_eve'), []);
+            assertSame(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
+            assertSame(await recordsHolding('cus_'), []);
+        });
+    }
+    test("another subject's message under the same key is kept, and erased on its own", async ({ consumer, store, recordsHolding, age, }) => {
+        const worker = consumer(undefined, { contract: lenient() });
+        const deliver = (job, customer_id) => worker.process(digest(job, { customer_id }), { messageId: customer_id });
+        for (const customer of ['cus_ada', 'cus_bob'])
+            await deliver('j1', customer);
+        assertHas(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
+        assertHas(await store.erase('cus_bob'), { jobs: 0, deadLetters: 1 });
+        for (const customer of ['other', 'cus_eve'])
+            await deliver('j2', customer);
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ deadLettersMs: DAY_MS }), { jobs: 0, deadLetters: 2 });
+        assertSame(await recordsHolding('cus_'), []);
+    });
+    test('a dead letter whose subject could not be read is found by its key, or by its text', async ({ consumer, store, recordsHolding, }) => {
+        const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
+        const renamed = (job, account) => digest(job, { schema_version: 2, customer_id: undefined, account });
+        await worker.process(digest('j1', { customer_id: 4711 }));
+        const bodies = [
+            renamed('j1', 4711),
+            renamed('j2', 4711),
+            renamed('j3', 'cus_ada'),
+            '{"to":"cus_ada"',
+        ];
+        for (const body of [...bodies, renamed('j4', 'cus_ada2')])
+            await worker.process(body);
+        assertHas(await store.erase(4711), { jobs: 1, deadLetters: 1 });
+        assertHas(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
+        assertSame([await recordsHolding('cus_ada"'), (await store.deadLetters.list()).length], [[], 2]);
+    });
+    test('a subject field that is renamed in version 2 is found under both names', async ({ consumer, store, recordsHolding, }) => {
+        const having = (subject) => ({ type: 'object', required: ['id', subject] });
+        const contract = defineContract({
+            name: 'mail',
+            versions: { 1: having('customer'), 2: having('account') },
+            idempotencyKey: ['id'],
+            subject: { 1: 'customer', 2: 'account' },
+        });
+        const worker = consumer((job) => job, { contract });
+        const fields = [
+            { customer: 987_654_321 },
+            { account: 987_654_321 },
+            { customer: 1, account: 987_654_321 },
+        ];
+        for (const [id, field] of fields.entries())
+            await worker.processValue({ schema_version: id + 1, id, ...field });
+        assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
+        assertSame(await recordsHolding('987654321'), []);
+    });
+    test('a valid job that only mentions the subject keeps its dead letter', async ({ consumer, store, }) => {
+        const schema = { type: 'object', required: ['id'] };
+        const contract = defineContract({ name: 'report', schema, idempotencyKey: ['id'] });
+        await consumer(throwing(new TerminalError('GONE')), { contract }).process('{"id":1,"top":"cus_ada"}');
+        assertHas(await store.erase('cus_ada'), { deadLetters: 0 });
+    });
+}

@@ -1,0 +1,123 @@
+// Edit a dead letter's body, see it pass its contract, and redrive it.
+import { is } from '../../errors.js';
+import { InvalidMessageError } from '../../index.js';
+import { CorrectionError } from '../../store/correction.js';
+import { pathText } from '../../store/wording.js';
+import { looksBinary, textOf } from '../body/characters.js';
+import { faultsOf, openBody, storedFaults } from '../body/faults.js';
+import { compact, indented, MAX_OUTLINED_BYTES, outline } from '../body/outline.js';
+import { bodyView } from '../body/view.js';
+import { button, card, code, field, notice } from '../components.js';
+import { address, html, multiline } from '../markup.js';
+import { findLetter } from '../pages/dead-letter.js';
+import { Refusal } from '../refusal.js';
+import { backTo, begin, cannot, confirmationForm } from './confirmation.js';
+import { lacking } from './redrive.js';
+export async function editBody(visit) {
+    const letter = await findLetter(visit, true);
+    const { id, consumer, state, body, correctedBody = body } = letter;
+    const known = visit.consumers.get(consumer);
+    const obstacles = [
+        !known?.transport && lacking('transport', consumer),
+        !known?.contract && !known?.consumer && lacking('contract', consumer),
+    ].filter(Boolean);
+    if (state !== 'open' || !body || !correctedBody)
+        return cannotCorrect(id, `It was ${state}.`);
+    if (obstacles.length > 0)
+        return cannotCorrect(id, obstacles);
+    if (correctedBody.length > MAX_OUTLINED_BYTES) {
+        return cannotCorrect(id, 'It is over 1 MiB. Download it, edit the file, and redrive it with the command.');
+    }
+    const { message, contract } = openBody(body, letter, known);
+    const lines = outline(correctedBody);
+    const text = lines ? indented(lines) : looksBinary(correctedBody) ? '' : textOf(correctedBody);
+    return editor(id, text, card('Original body', bodyView(message, storedFaults(letter, message, contract))));
+}
+function cannotCorrect(id, why) {
+    return cannot(`Dead letter ${id} cannot be corrected here`, why, backTo({ id }));
+}
+function editor(id, text, beside, above) {
+    const rows = Math.max(8, Math.min(24, text.split('\n', 24).length + 1));
+    // A browser drops the line break after the opening tag, and would otherwise drop the text's first.
+    const area = html `<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off" autocomplete="off">
+${multiline(text)}</textarea>`;
+    return {
+        title: `Correct dead letter ${id}`,
+        section: 'dead-letters',
+        content: [
+            above,
+            html `<div class="halves">${beside}<form class="card inset" method="post" action="${address('edit', { id })}">
+${field("Corrected body. It must pass the contract, and keep the job's key and subject.", area)}
+<div class="row"><button class="button primary">Check</button>${button(backTo({ id }), 'Cancel')}</div>
+</form></div>`,
+        ],
+    };
+}
+/** The editor's indentation is taken out again, since it would count toward the size limit. */
+function correctionOf({ form, consumers }, letter) {
+    const { transport: to, ...reader } = consumers.get(letter.consumer) ?? {};
+    if (!to || !(reader.contract || reader.consumer)) {
+        throw new Refusal(400, 'The console has no transport or no contract for that consumer.');
+    }
+    const typed = Buffer.from(form.get('body') ?? '');
+    const lines = outline(typed, Infinity);
+    return { ...reader, to, body: lines ? Buffer.from(compact(lines)) : typed };
+}
+export async function checkCorrection(visit) {
+    const letter = await findLetter(visit, false);
+    const { id } = letter;
+    const correction = correctionOf(visit, letter);
+    try {
+        await visit.store.deadLetters.correct(id, { ...correction, dryRun: true });
+    }
+    catch (error) {
+        const { message } = openBody(correction.body, letter, visit.consumers.get(letter.consumer));
+        return {
+            ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)),
+            status: 422,
+        };
+    }
+    const label = 'Redrive 1 dead letter with this body';
+    return {
+        title: `${label}?`,
+        section: 'dead-letters',
+        content: [
+            notice('good', "It passes the contract, and keeps the job's key and subject."),
+            card('Corrected body', bodyView(correction.body, [])),
+            confirmationForm({
+                action: address('correct', { id }),
+                fields: { body: correction.body.toString() },
+                content: html `<p>Dead letter ${id} keeps its original body too, and its history will name you.</p>`,
+                label,
+                back: backTo({ id }),
+            }),
+        ],
+    };
+}
+/** The body with its faults marked, and the same in words. */
+function objection(error, message) {
+    const sent = (faults) => card('What you sent', bodyView(message, faults));
+    if (is(error, CorrectionError))
+        return [sent([]), notice('bad', error.message)];
+    if (!is(error, InvalidMessageError))
+        throw error;
+    const issues = error.issues.map(({ path, message }) => html `<p>${code(pathText(path))} ${message}</p>`);
+    return [
+        sent(faultsOf(error)),
+        notice('bad', [html `<p><b>The contract refuses it.</b> ${error.hint}</p>`, issues]),
+    ];
+}
+export async function correct(visit) {
+    const letter = await findLetter(visit, false);
+    const { id } = letter;
+    const correction = correctionOf(visit, letter);
+    return begin(visit, {
+        title: `Correct dead letter ${id}`,
+        total: 1,
+        back: backTo({ id }),
+        async run({ actor }) {
+            await visit.store.deadLetters.correct(id, { ...correction, actor });
+            return notice('good', html `<b>Redrove 1 dead letter with its corrected body.</b>`);
+        },
+    });
+}

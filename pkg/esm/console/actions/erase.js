@@ -1,0 +1,70 @@
+import { button, facts, notice } from '../components.js';
+import { address, counted, figure, html } from '../markup.js';
+import { Refusal } from '../refusal.js';
+import { digits } from '../visit.js';
+import { begin, confirmationForm } from './confirmation.js';
+const KINDS = [
+    ['jobs', 'Jobs'],
+    ['deadLetters', 'Dead letters'],
+    ['payloads', 'Payloads'],
+    ['outbox', 'Outbox'],
+];
+const totalOf = (counts) => KINDS.reduce((sum, [kind]) => sum + (counts[kind] ?? 0), 0);
+const byKind = (counts) => facts(Object.fromEntries(KINDS.map(([kind, label]) => [label, figure(counts[kind] ?? 0)])));
+function subjectOf({ query: { subject } }) {
+    if (subject)
+        return subject;
+    throw new Refusal(400, 'Name the subject to erase.');
+}
+export async function confirmErase(visit) {
+    const subject = subjectOf(visit);
+    const counts = await visit.store.erase(subject, { dryRun: true });
+    const back = address('jobs', { q: subject });
+    if (totalOf(counts) === 0) {
+        const none = notice('warn', html `The store holds nothing of <code>${subject}</code>.`);
+        return {
+            title: 'Nothing to erase',
+            section: 'jobs',
+            content: [none, html `<div>${button(back, 'Back')}</div>`],
+        };
+    }
+    const label = `Erase ${counted(totalOf(counts), 'record')}`;
+    return {
+        title: `${label}?`,
+        heading: html `${label} of <bdi>${subject}</bdi>?`,
+        section: 'jobs',
+        content: [
+            html `<div class="card">${byKind(counts)}</div>`,
+            confirmationForm({
+                action: address('erase', { subject }),
+                fields: Object.fromEntries(KINDS.map(([kind]) => [kind, String(counts[kind] ?? 0)])),
+                content: html `<p><b>This cannot be undone.</b> Bodies, results and identifiers are removed for every consumer, and these jobs will never run again. Messages that are still in the broker are not reached.</p>`,
+                label,
+                isFinal: true,
+                back,
+            }),
+        ],
+    };
+}
+export async function erase(visit) {
+    const { store, form } = visit;
+    const subject = subjectOf(visit);
+    const [jobs, deadLetters, payloads, outbox] = KINDS.map(([kind]) => Number(digits(form.get(kind), 'The confirmed number')));
+    const confirmed = { jobs, deadLetters, payloads, outbox };
+    return begin(visit, {
+        title: `Erase ${counted(totalOf(confirmed), 'record')}`,
+        total: 1,
+        back: address('jobs'),
+        async run({ actor }) {
+            const now = await store.erase(subject, { dryRun: true });
+            if (KINDS.some(([kind]) => (now[kind] ?? 0) > confirmed[kind])) {
+                throw new Error('The subject has more records than you confirmed, so nothing was erased. Look again.');
+            }
+            const erased = await store.erase(subject, { actor });
+            return [
+                notice('good', html `<b>Erased ${counted(totalOf(erased), 'record')}.</b>`),
+                html `<div class="card">${byKind(erased)}</div>`,
+            ];
+        },
+    });
+}

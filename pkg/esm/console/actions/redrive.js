@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { totalOf } from '../../store/dead-letters.js';
+import { button, card, field, notice, table } from '../components.js';
+import { filterOf, filterParameters, narrowedTo } from '../filter.js';
+import { address, counted, figure, html } from '../markup.js';
+import { Refusal } from '../refusal.js';
+import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
+import { report } from './progress.js';
+const USUAL_RATE = 50;
+const LEAST_RATE = 0.01;
+/** Says what the console was not given, and how to give it. */
+export function lacking(what, consumer) {
+    const flag = what === 'transport' ? `--to ${consumer}=queue.js` : `--contract ${consumer}=contract.js`;
+    return html `<p><b>The console has no ${what} for <bdi>${consumer}</bdi>.</b> Start it with <code>${flag}</code>, or give createConsole <code>consumers: { '${consumer}': { ${what} } }</code>.</p>`;
+}
+export async function confirmRedrive({ store, query, consumers }) {
+    const parameters = filterParameters(query);
+    const filter = filterOf(parameters);
+    const findUncertain = () => store.deadLetters.summary({ ...filter, uncertain: true });
+    // That search is slow, and of no use while the consumer may still have to be chosen.
+    const [all, found] = await Promise.all([
+        store.deadLetters.summary(filter),
+        filter.consumer === undefined ? undefined : findUncertain(),
+    ]);
+    if (all.some(({ consumer }) => consumer !== all[0].consumer))
+        return chooseConsumer(all, parameters);
+    const uncertain = found ?? (await findUncertain());
+    const groups = subtract(all, uncertain);
+    const leftOut = uncertain.length > 0 &&
+        html `<p>Left out until an uncertain step is <a href="${address('resolve', parameters)}">resolved</a>: ${counted(totalOf(uncertain), 'dead letter')}.</p>`;
+    const back = backTo(parameters);
+    if (groups.length === 0)
+        return cannot('Nothing to redrive', leftOut || 'No open dead letter matches.', back);
+    const [{ consumer }] = groups;
+    if (!consumers.get(consumer)?.transport)
+        return cannot('Redrive needs a transport', lacking('transport', consumer), back);
+    const rate = html `<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;
+    return confirmLetters('Redrive', { ...parameters, consumer }, groups, [
+        html `<p>Each is sent to the queue of <bdi>${consumer}</bdi> again, with fresh attempts. Steps that are done are not repeated.</p>`,
+        leftOut && notice('warn', leftOut),
+        totalOf(groups) > 1 && html `<div class="fields">${field('Messages a second', rate)}</div>`,
+    ]);
+}
+/** Quicker than asking the store about every letter's steps a second time. */
+function subtract(all, some) {
+    const causeOf = ({ filter }) => JSON.stringify(narrowedTo(filter));
+    const counts = new Map(some.map((group) => [causeOf(group), group.count]));
+    return all
+        .map((group) => ({ ...group, count: group.count - (counts.get(causeOf(group)) ?? 0) }))
+        .filter(({ count }) => count > 0);
+}
+function chooseConsumer(groups, parameters) {
+    const names = [...new Set(groups.map(({ consumer }) => consumer))];
+    const countOf = (name) => totalOf(groups.filter(({ consumer }) => consumer === name));
+    return {
+        title: 'Redrive for which consumer?',
+        section: 'dead-letters',
+        content: [
+            card('Each consumer has its own queue', table(names, [
+                {
+                    label: 'Consumer',
+                    cell: (consumer) => html `<a href="${address('redrive', { ...parameters, consumer })}">${consumer}</a>`,
+                },
+                { label: 'Dead letters', kind: 'number', cell: (name) => figure(countOf(name)) },
+            ])),
+            html `<div>${button(backTo(parameters), 'Cancel')}</div>`,
+        ],
+    };
+}
+export async function redrive(visit) {
+    const filter = { ...filterOf(filterParameters(visit.query)), uncertain: false };
+    const to = visit.consumers.get(filter.consumer ?? '')?.transport;
+    if (!to)
+        throw new Refusal(400, 'The console has no transport for that consumer.');
+    const perSecond = Number(visit.form.get('perSecond') || Infinity);
+    if (!(perSecond >= LEAST_RATE))
+        throw new Refusal(400, `The rate must be at least ${LEAST_RATE}.`);
+    return beginOnLetters(visit, 'Redrive', filter, async (batches, task) => {
+        const { actor, stop: { signal }, } = task;
+        const skipped = [];
+        for (const batch of batches()) {
+            const before = task.done;
+            // The store spaces the sends within a batch. This is the space between two batches.
+            if (before > 0)
+                await sleep(1000 / perSecond, undefined, { signal }).catch(() => { });
+            const result = await visit.store.deadLetters.redrive(batch, {
+                ...{ to, perSecond, actor, signal },
+                onProgress(progress) {
+                    task.done = before + progress.redriven + progress.skipped;
+                },
+            });
+            skipped.push(...result.skipped);
+        }
+        return report('Redrove', task, skipped);
+    });
+}

@@ -1,0 +1,75 @@
+// A dead letter filter in a page's address.
+import { selectionOf } from '../store/dead-letter-filter.js';
+import { pathText } from '../store/wording.js';
+import { html } from './markup.js';
+import { checked, Refusal } from './refusal.js';
+import { digits } from './visit.js';
+const HOUR_MS = 3_600_000;
+export const SPANS = new Map([
+    ['1h', { label: 'hour', ms: HOUR_MS }],
+    ['24h', { label: '24 hours', ms: 24 * HOUR_MS }],
+    ['7d', { label: '7 days', ms: 168 * HOUR_MS }],
+]);
+const LABELS = {
+    id: 'id',
+    consumer: 'consumer',
+    type: 'type',
+    reason: 'reason',
+    path: 'field',
+    version: 'version',
+    errorName: 'error',
+    errorCode: 'code',
+    httpStatus: 'HTTP status',
+    without: 'no',
+    subject: 'subject',
+    within: 'in the last',
+};
+/** The filter form sends these even when they are empty, which then means any. */
+const FORM_FIELDS = ['consumer', 'reason', 'subject', 'within'];
+export function filterParameters(query) {
+    const isGiven = ([name, value]) => Object.hasOwn(LABELS, name) && !(value === '' && FORM_FIELDS.includes(name));
+    return Object.fromEntries(Object.entries(query).filter(isGiven));
+}
+export function filterOf(parameters) {
+    const { id, version, httpStatus, without, within, ...words } = parameters;
+    const filter = {
+        ...words,
+        ids: id === undefined ? undefined : [id],
+        version: version === undefined ? undefined : Number(version),
+        httpStatus: httpStatus === undefined ? undefined : Number(digits(httpStatus, 'A status')),
+        without: without?.split(','),
+        since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
+    };
+    checked(() => selectionOf(filter));
+    return filter;
+}
+export function spanOf(name) {
+    const span = SPANS.get(name);
+    if (span)
+        return span;
+    throw new Refusal(400, `A span of time is one of ${[...SPANS.keys()].join(', ')}.`);
+}
+/** Narrows `parameters` to one group of a summary. */
+export function narrowedTo(group, parameters = {}) {
+    const { consumer, type, reason, path, errorName, errorCode } = group;
+    return {
+        ...parameters,
+        ...{ consumer, type, reason, path, errorName, errorCode },
+        version: group.version?.toString(),
+        httpStatus: group.httpStatus?.toString(),
+        without: group.without?.join() || undefined,
+    };
+}
+/** Each member in words, by its name. */
+export function describeFilter(parameters) {
+    return Object.entries(parameters).map(([name, value]) => {
+        const label = html `<span class="quiet">${LABELS[name]}</span>`;
+        if (name === 'within')
+            return [name, html `${label} ${spanOf(value).label}`];
+        if (name !== 'without') {
+            return [name, html `${label} <bdi>${name === 'path' ? pathText(value) : value}</bdi>`];
+        }
+        const lacking = value.split(',').map((member) => LABELS[member]);
+        return [name, html `${label} ${lacking.join(', ')}`];
+    });
+}

@@ -1,0 +1,1 @@
+export declare function readForm(request: Request, parsed: unknown): Promise<URLSearchParams>;

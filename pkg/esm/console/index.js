@@ -1,0 +1,2 @@
+export { createConsole } from './console.js';
+export { serveConsole } from './serve.js';

@@ -1,0 +1,97 @@
+// How every consumer is doing, or one.
+import { checkName } from '../../options.js';
+import { runningNotices } from '../actions/progress.js';
+import { card, emptyNote, notice, tabs } from '../components.js';
+import { SPANS, spanOf } from '../filter.js';
+import { address, figure, html } from '../markup.js';
+import { checked, Refusal } from '../refusal.js';
+import { causeTable } from './causes.js';
+import { consumerTable, healthBadge, outboxes, overdueJobs, tiles } from './health.js';
+import { plot } from './plot.js';
+/** Minutes in a bar, and between two labels. */
+const SCALES = {
+    '1h': [1, 10],
+    '24h': [20, 180],
+    '7d': [120, 1440],
+};
+const MOST_CAUSES = 5;
+/** Only a scan finds unfinished jobs in PostgreSQL, so the overview looks at no more than these. */
+const NEWEST_JOBS = 100_000;
+export async function overview({ store, query, tasks }) {
+    const { consumer, within = '24h' } = query;
+    if (consumer !== undefined)
+        checked(() => checkName(consumer, 'A consumer'));
+    const since = new Date(Date.now() - spanOf(within).ms);
+    const [stepMs, tickMs] = SCALES[within].map((minutes) => minutes * 60_000);
+    const [all, outcomes, causes] = await Promise.all([
+        store.health({ consumer, newestJobs: NEWEST_JOBS }),
+        outcomesInHalves(store, { consumer, since, stepMs }),
+        // Counting a week's outcomes takes all the time that a page has.
+        within === '7d' ? [] : store.deadLetters.summary({ consumer }),
+    ]);
+    if (consumer !== undefined && all.length === 0) {
+        throw new Refusal(404, `The store has no record of a consumer named ${consumer}.`);
+    }
+    const spans = tabs('Span of time', [...SPANS.keys()].map((name) => [
+        name,
+        address('overview', { consumer, within: name }),
+        name === within,
+    ]));
+    const allCauses = html `<a href="${address('dead-letters', { consumer })}">All dead letters</a>`;
+    return {
+        title: consumer ?? 'Overview',
+        heading: consumer && html `<bdi>${consumer}</bdi> ${healthBadge(all[0])}`,
+        section: 'overview',
+        content: [
+            runningNotices(tasks),
+            tiles(all, consumer),
+            all.some(({ isPartial }) => isPartial) &&
+                notice('plain', html `Overdue, running and waiting jobs are counted among the newest ${figure(NEWEST_JOBS)} only. <a href="${address('health')}">Count all jobs</a>`),
+            card(`Outcomes in the last ${spanOf(within).label}`, outcomesPlot(outcomes, stepMs, tickMs), spans),
+            consumer === undefined && card('Consumers', consumerTable(all, within)),
+            outboxes(all),
+            causes.length > 0 &&
+                card('Largest causes of dead letters', causeTable(causes.slice(0, MOST_CAUSES)), allCauses),
+            overdueJobs(all),
+        ],
+    };
+}
+/** A database counts a span on one core, so two halves at once take about half as long. */
+async function outcomesInHalves(store, span) {
+    const middle = Math.round((span.since.getTime() + Date.now()) / 2 / span.stepMs) * span.stepMs;
+    const halves = await Promise.all([
+        store.outcomes({ ...span, until: new Date(middle - 1) }),
+        store.outcomes({ ...span, since: new Date(middle), until: new Date() }),
+    ]);
+    return halves.flat();
+}
+export async function healthOfAllJobs({ store }) {
+    const all = await store.health();
+    return {
+        title: 'Health, of all jobs',
+        section: 'overview',
+        content: [
+            tiles(all, undefined),
+            card('Consumers', consumerTable(all)),
+            outboxes(all),
+            overdueJobs(all),
+        ],
+    };
+}
+function outcomesPlot(steps, stepMs, tickMs) {
+    const counts = (of) => steps.map(of);
+    const series = [
+        { label: 'dead-lettered', tone: 'bad', counts: counts((step) => step.deadLettered) },
+        { label: 'retried', tone: 'warn', counts: counts((step) => step.retry) },
+        { label: 'completed', tone: 'good', counts: counts((step) => step.completed) },
+        {
+            label: 'deferred or duplicate',
+            tone: 'plain',
+            counts: counts((step) => step.deferred + step.duplicate),
+        },
+    ];
+    if (series.every((one) => one.counts.every((count) => count === 0))) {
+        return emptyNote('No delivery ended in this time.');
+    }
+    return plot({ starts: steps.map(({ at }) => at), stepMs, tickMs, series });
+}

@@ -1,0 +1,45 @@
+// Why a request gets no page, and the page that says so.
+import { is, StoreError } from '../errors.js';
+import { emitWarning } from '../warnings.js';
+import { notice } from './components.js';
+import { html } from './markup.js';
+const TITLES = {
+    400: 'That cannot be done',
+    401: 'Not signed in',
+    403: 'Not allowed',
+    404: 'Not found',
+    413: 'Too large',
+    500: 'The console failed',
+    503: 'The store is not available',
+};
+/** Its message is for the person at the browser. */
+export class Refusal extends Error {
+    constructor(status, message) {
+        super(message);
+        this.status = status;
+    }
+}
+/** For checks of what the operator typed: a TypeError is then their mistake, not the program's. */
+export function checked(check) {
+    try {
+        return check();
+    }
+    catch (error) {
+        throw is(error, TypeError) ? new Refusal(400, error.message) : error;
+    }
+}
+export function refusalPage(thrown) {
+    const { status, message } = refusalOf(thrown);
+    const advice = status === 503 &&
+        html `<p>Workers acknowledge nothing until the store has recorded it, so no job is lost meanwhile. Reload to try again.</p>`;
+    return { title: TITLES[status], status, content: [notice('bad', message), advice] };
+}
+function refusalOf(thrown) {
+    if (is(thrown, Refusal))
+        return thrown;
+    if (is(thrown, StoreError))
+        return new Refusal(503, thrown.message);
+    // It may come from `authorize`, before anyone is known to be allowed to read it.
+    emitWarning('CONSOLE_FAILED', `The console failed: ${Object(thrown).stack ?? thrown}`);
+    return new Refusal(500, "The server's log has the error, as the warning CONSOLE_FAILED.");
+}

@@ -1,0 +1,60 @@
+// The console as a server of its own, for one operator who holds a token.
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { isIP } from 'node:net';
+import { timingSafeEqual } from 'hono/utils/buffer';
+import { parse, serialize } from 'hono/utils/cookie';
+import { refuseUnknown, wholeNumber } from '../options.js';
+import { userName } from '../user-name.js';
+import { createConsole } from './console.js';
+import { redirect } from './layout.js';
+import { checkOperator } from './options.js';
+import { Refusal } from './refusal.js';
+const COOKIE = 'queue-contract-console';
+const secret = (bytes) => randomBytes(bytes).toString('base64url');
+export async function serveConsole(options) {
+    const { store, consumers, port = 0, host = '127.0.0.1', operator: given, ...rest } = options;
+    refuseUnknown(rest, 'serveConsole');
+    wholeNumber(port, 'port', 0, 65_535);
+    // Node would read an empty host as every network.
+    if (typeof host !== 'string' || host === '')
+        throw new TypeError('host must be an address.');
+    const operator = checkOperator(given ?? { name: userName(), read: true, readBodies: true, act: true });
+    const [token, session] = [secret(24), secret(24)];
+    // A browser sends a cookie to every port of a host, but only under the cookie's path. Other
+    // programs on this machine cannot guess the path, and so are never sent the cookie.
+    const path = `/${secret(12)}/`;
+    async function authorize({ url, headers }) {
+        const { pathname, searchParams } = new URL(`http://console${url}`);
+        if (!isOwnName(new URL(`http://${headers.host}`).hostname, host)) {
+            throw new Refusal(403, 'The console answers only at the address that it printed.');
+        }
+        if (await timingSafeEqual(searchParams.get('token') ?? '', token)) {
+            const cookie = serialize(COOKIE, session, { path, httpOnly: true, sameSite: 'Lax' });
+            return redirect(path, { 'set-cookie': cookie });
+        }
+        const presented = parse(headers.cookie ?? '', COOKIE)[COOKIE] ?? '';
+        if (pathname === path && (await timingSafeEqual(presented, session)))
+            return operator;
+        throw new Refusal(401, 'Open the address that was printed when this console started.');
+    }
+    const mounted = createConsole({ store, consumers, authorize });
+    const server = createServer(mounted.node);
+    await once(server.listen(port, host), 'listening');
+    const bound = server.address();
+    const reachable = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
+    return {
+        url: `http://${isIP(reachable) === 6 ? `[${reachable}]` : reachable}:${bound.port}/?token=${token}`,
+        async close() {
+            server.close();
+            server.closeAllConnections();
+            await mounted.close();
+        },
+    };
+}
+/** In DNS rebinding another site points its own name here. It cannot do that with an IP address. */
+function isOwnName(hostname, host) {
+    const isAddress = isIP(hostname.replace(/^\[|\]$/g, '')) !== 0;
+    return isAddress || hostname === 'localhost' || hostname === host.toLowerCase();
+}

@@ -1,0 +1,1 @@
+export { loadContract } from '../files/load-contract.js';

@@ -1,0 +1,71 @@
+// One file of JSON or YAML, and places in it.
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { anyJson } from '../boundary/contract/built-in.js';
+import { child } from '../boundary/contract/plain-schema.js';
+import { FileFault, fileError, refuseOtherEncodings } from './file-errors.js';
+import { parseJson } from './json.js';
+import { lineFinder, parseYaml } from './yaml.js';
+export const isMembers = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
+export async function readDocument(path, file) {
+    const bytes = await buffer(createReadStream(path, { end: anyJson.maxBytes })).catch((error) => {
+        throw fileError(file, error);
+    });
+    if (bytes.length > anyJson.maxBytes)
+        throw new FileFault({ file }, 'the file is over 16 MiB');
+    refuseOtherEncodings(bytes, file);
+    // YAML takes a lone CR as a line end, and the library does not.
+    const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+    const isYaml = /\.ya?ml$/i.test(path) || !(/\.json$/i.test(path) || /^\s*[{[]/.test(text));
+    if (isYaml && !isUtf8(bytes))
+        throw new FileFault({ file }, 'save the file as UTF-8');
+    const parsed = isYaml ? await parseYaml(text, file) : parseJson(bytes, file);
+    let finder;
+    async function lineOf(pointer) {
+        if (pointer === '')
+            return 1;
+        finder ??= lineFinder(text);
+        return (await finder)(keysOf(pointer));
+    }
+    return { ...parsed, path, file, isYaml, lineOf };
+}
+/** A part of a file that counts as a document of its own, as each schema of a contract file does. */
+export function innerDocument(place) {
+    const { document, pointer } = place;
+    const lineOf = (inner) => document.lineOf(pointer + inner);
+    return { ...document, value: valueAt(place), lineOf };
+}
+/** What names a schema or a message that has no name but its file's. */
+export function stemOf({ path }) {
+    return basename(path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
+}
+export function keysOf(pointer) {
+    const keys = pointer.split('/').slice(1);
+    if (!pointer.includes('~'))
+        return keys;
+    return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+export function memberOf(value, key) {
+    const has = typeof value === 'object' && value !== null && Object.hasOwn(value, key);
+    return has ? value[key] : undefined;
+}
+export function valueAt({ document, pointer }) {
+    return keysOf(pointer).reduce(memberOf, document.value);
+}
+export function inside({ document, pointer }, ...keys) {
+    return { document, pointer: keys.reduce(child, pointer) };
+}
+/** The members of an object or the items of an array, by key. */
+export function placesIn(place) {
+    const value = valueAt(place);
+    const keys = typeof value === 'object' ? Object.keys(value ?? {}) : [];
+    return keys.map((key) => [key, inside(place, key)]);
+}
+export async function positionOf({ document, pointer }) {
+    return { file: document.file, line: await document.lineOf(pointer) };
+}
+export async function faultAt(place, reason) {
+    return new FileFault(await positionOf(place), reason);
+}

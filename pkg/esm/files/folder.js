@@ -1,0 +1,70 @@
+// Lists the files of a folder that may hold contracts.
+import { open, readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileError } from './file-errors.js';
+export const EXTENSIONS = ['.json', '.yaml', '.yml'];
+/** TypeScript's settings have comments, and a lock file takes long to parse. */
+const NEVER_A_CONTRACT = /^(\..*|node_modules|[jt]sconfig(\..*)?\.json|(package|pnpm)-lock\.\w+)$/;
+/** Snowplow names a schema after its version, as in `1-0-2`, and Wikimedia as in `1.0.2`. */
+const HAS_NO_EXTENSION = /^[^.]*$|\.\d+$/;
+const SNIFFED_BYTES = 4096;
+/** In the order of their names. A file that links lead to as well is listed once. */
+export async function listFiles(folder, isExcluded = () => false) {
+    const listed = [];
+    const links = [];
+    const seen = new Set();
+    async function enter(prefix, path) {
+        const entries = await readdir(path, { withFileTypes: true });
+        for (const entry of entries.sort(byName)) {
+            const found = { name: prefix + entry.name, path: join(path, entry.name) };
+            if (NEVER_A_CONTRACT.test(entry.name) || isExcluded(found.name))
+                continue;
+            if (entry.isSymbolicLink())
+                links.push(found);
+            else
+                await add(found, entry);
+        }
+    }
+    async function add(found, is) {
+        if (seen.has(found.path))
+            return;
+        seen.add(found.path);
+        if (is.isFile() && (await mayHoldContracts(found)))
+            listed.push(found);
+        if (!is.isDirectory())
+            return;
+        await enter(`${found.name}/`, found.path).catch((error) => {
+            listed.push({ ...found, error: fileError(join(folder, found.name), error) });
+        });
+    }
+    try {
+        const top = await realpath(folder);
+        seen.add(top);
+        await enter('', top);
+    }
+    catch (error) {
+        throw fileError(folder, error);
+    }
+    // Links come last, so that a file is known by its own name.
+    for (const link of links) {
+        const path = await realpath(link.path).catch(() => undefined);
+        if (path)
+            await add({ ...link, path }, await stat(path));
+        else if (hasExtension(link.name))
+            listed.push(link);
+    }
+    return listed.sort(byName);
+}
+const byName = (a, b) => (a.name < b.name ? -1 : 1);
+const hasExtension = (name) => EXTENSIONS.some((end) => name.toLowerCase().endsWith(end));
+async function mayHoldContracts({ name, path }) {
+    if (hasExtension(name))
+        return true;
+    if (!HAS_NO_EXTENSION.test(name.slice(name.lastIndexOf('/') + 1)))
+        return false;
+    const file = await open(path).catch(() => undefined);
+    if (!file)
+        return false;
+    const { buffer } = await file.read(Buffer.alloc(SNIFFED_BYTES)).finally(() => file.close());
+    return /^\s*\{\s*"/.test(new TextDecoder().decode(buffer));
+}

@@ -1,0 +1,76 @@
+// Tells what a file holds. Any object is a valid JSON Schema that accepts everything, so taking
+// another kind of file for one would pass every message.
+import { isMembers } from './document.js';
+import { draftOf } from './drafts.js';
+const TYPES = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
+const RULE = /^(\$(ref|dynamicRef|recursiveRef)|type|enum|const|format|pattern|required|not|if|then|else|contains|multipleOf|(all|any|one)Of|items|properties|propertyNames|(additional|unevaluated|pattern|prefix|unique)(Items|Properties)|(min|max)(imum|Length|Items|Properties|Contains)|exclusiveM(in|ax)imum|dependen(cies|tRequired|tSchemas))$/;
+const ANNOTATION = /^(\$.*|x-.*|id|title|description|definitions|default|examples?|deprecated|nullable|(read|write)Only|content(Encoding|MediaType|Schema))$/;
+export const DEFINITIONS = ['$defs', 'definitions'];
+const hasRule = (value) => isMembers(value) && Object.keys(value).some((k) => RULE.test(k));
+const hasOnlyKeywords = (value) => Object.keys(value).every((key) => RULE.test(key) || ANNOTATION.test(key));
+const holdsSchemas = (holder) => typeof holder === 'object' && Object.values(holder ?? {}).some(looksLikeSchema);
+function looksLikeSchema(value) {
+    if (!isMembers(value))
+        return false;
+    return ([value.type].flat().some((type) => TYPES.includes(type)) ||
+        typeof value.$ref === 'string' ||
+        Array.isArray(value.enum) ||
+        'const' in value ||
+        holdsParts(value));
+}
+function holdsParts(value) {
+    const { properties, patternProperties, allOf, anyOf, oneOf } = value;
+    const items = value.type === 'array' && [value.items, value.prefixItems].flat();
+    return [properties, patternProperties, allOf, anyOf, oneOf, items].some(holdsSchemas);
+}
+/** For a file among others, such as examples and settings. Undefined unless it is sure. */
+export function kindAmongOthers(value, file) {
+    if (!isMembers(value))
+        return undefined;
+    if (/^\d+\.\d/.test(String(value.asyncapi)) || typeof value.asyncapi === 'number') {
+        return 'AsyncAPI';
+    }
+    const { name, versions, schema } = value;
+    const hasVersions = isMembers(versions) &&
+        Object.entries(versions).some(([key, schema]) => looksLikeSchema(schema) || (/^\d+$/.test(key) && isSchemaForm(schema)));
+    // An OpenAPI parameter has a name and a schema too, and says where it is `in`.
+    const hasSchema = typeof name === 'string' && isSchemaForm(schema) && !('in' in value);
+    if (hasVersions || hasSchema)
+        return 'contract file';
+    if ('openapi' in value || 'swagger' in value)
+        return undefined;
+    const defines = DEFINITIONS.some((keyword) => holdsSchemas(value[keyword]));
+    // Many such files say `type: object` at the top, and mean nothing by it.
+    const { type: _, ...besideType } = value;
+    if (defines && !hasRule(value.type === 'object' ? besideType : value))
+        return 'definitions';
+    const isSchema = draftOf(value) !== undefined ||
+        holdsParts(value) ||
+        (hasRule(value) && (defines || /\.schema\.\w+$/.test(file))) ||
+        (hasOnlyKeywords(value) && (looksLikeSchema(value) || Array.isArray(value.required))) ||
+        (value.type === 'object' && ('$schema' in value || isMembers(value.properties)));
+    return isSchema ? 'schema' : undefined;
+}
+function isSchemaForm(value) {
+    return (typeof value === 'boolean' || (isMembers(value) && (hasRule(value) || hasOnlyKeywords(value))));
+}
+/** For a file that the user has named as a contract. */
+export function kindWhenNamed(value, file) {
+    if (typeof value === 'boolean')
+        return 'schema';
+    if (!isMembers(value))
+        return undefined;
+    // No option of a contract is a keyword, and a mistaken contract file must get its own errors.
+    if (('versions' in value || 'schema' in value) && ('name' in value || !hasRule(value))) {
+        return 'contract file';
+    }
+    return kindAmongOthers(value, file) ?? (isSchemaWhenNamed(value) ? 'schema' : undefined);
+}
+export function isSchemaWhenNamed(value) {
+    if (!isMembers(value))
+        return typeof value === 'boolean';
+    // `id` is a keyword of draft 4, but more often a message's field.
+    const mayBeAMessage = 'id' in value && !URL.canParse(String(value.id));
+    return looksLikeSchema(value) || (hasOnlyKeywords(value) && !mayBeAMessage);
+}
+export const isAvro = (value) => isMembers(value) && value.type === 'record' && Array.isArray(value.fields);

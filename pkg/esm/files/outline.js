@@ -1,0 +1,86 @@
+// What a schema holds that matters for finding files: its identifiers and its references.
+import { subschemas } from '../boundary/contract/plain-schema.js';
+import { inside, isMembers, keysOf, memberOf, placesIn, valueAt, } from './document.js';
+import { draftOf } from './drafts.js';
+import { DEFINITIONS } from './kinds.js';
+/** What a relative `$id` is read against, as in the core. */
+export const BASE_URI = 'json-schema:///';
+export function joinUri(base, reference) {
+    const [uri] = reference.split('#');
+    if (uri === '')
+        return base;
+    return URL.canParse(uri, base) ? new URL(uri, base).href : uri;
+}
+const DYNAMIC = ['$dynamicRef', '$dynamicAnchor', '$recursiveRef', '$recursiveAnchor'];
+const outlines = new WeakMap();
+/** Draft 4 writes `id`. A document that names no draft may be read as any. */
+export function idKeywords({ value }) {
+    const draft = draftOf(value);
+    return draft === undefined ? ['$id', 'id'] : [draft === '4' ? 'id' : '$id'];
+}
+export function outlineOf(document) {
+    const known = outlines.get(document);
+    if (known)
+        return known;
+    const outline = { pointers: new Map(), resources: new Map(), isDynamic: false };
+    outlines.set(document, outline);
+    const top = { document, pointer: '' };
+    const components = placesIn(inside(top, 'components', 'schemas')).map(([, place]) => place);
+    const keywords = idKeywords(document);
+    const isOld = /^[467]$/.test(String(draftOf(document.value) ?? document.assumedDraft));
+    for (const start of [top, ...components]) {
+        for (const [pointer, schema] of subschemas(valueAt(start), start.pointer)) {
+            // Up to draft 7, whatever stands beside a `$ref` is ignored.
+            if (isOld && pointer !== '' && '$ref' in schema)
+                continue;
+            const id = keywords.map((keyword) => schema[keyword]).find((id) => typeof id === 'string');
+            const [uri, oldAnchor] = id?.split('#') ?? [];
+            const anchors = [oldAnchor, schema.$anchor, schema.$dynamicAnchor].filter(Boolean);
+            outline.isDynamic ||= DYNAMIC.some((keyword) => keyword in schema);
+            if (!uri && anchors.length === 0)
+                continue;
+            const base = joinUri(resourceAt({ document, pointer }).uri, uri ?? '');
+            if (uri)
+                outline.resources.set(pointer, { uri: base, pointer });
+            for (const name of [...(uri ? [base] : []), ...anchors.map((name) => `${base}#${name}`)]) {
+                if (!outline.pointers.has(name))
+                    outline.pointers.set(name, pointer);
+            }
+        }
+    }
+    return outline;
+}
+export function resourceAt({ document, pointer }) {
+    const { resources } = outlineOf(document);
+    for (let outer = pointer;; outer = outer.slice(0, outer.lastIndexOf('/'))) {
+        const resource = resources.get(outer);
+        if (resource || outer === '')
+            return resource ?? { uri: BASE_URI, pointer: '' };
+    }
+}
+/** The schema at `place` and those within it, but for definitions, which only a reference applies. */
+export function appliedSchemas(place) {
+    const keepsDefinitions = outlineOf(place.document).isDynamic;
+    const unapplied = new Set();
+    const applied = [];
+    let skipped;
+    for (const [pointer, schema] of subschemas(valueAt(place), place.pointer)) {
+        if (unapplied.has(schema))
+            skipped = `${pointer}/`;
+        if (!isMembers(schema) || (skipped && `${pointer}/`.startsWith(skipped)))
+            continue;
+        applied.push([pointer, schema]);
+        for (const keyword of keepsDefinitions ? [] : DEFINITIONS) {
+            for (const definition of Object.values(schema[keyword] ?? {}))
+                unapplied.add(definition);
+        }
+    }
+    return applied;
+}
+/** The values on the way to a place, outermost first, and its own. */
+export function valuesDownTo({ document, pointer }) {
+    const values = [document.value];
+    for (const key of keysOf(pointer))
+        values.push(memberOf(values.at(-1), key));
+    return values;
+}

@@ -1,0 +1,150 @@
+// Reads each file once, and finds what a `$ref` names among them. Nothing is fetched.
+import { realpath, stat } from 'node:fs/promises';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
+import { isDeepStrictEqual } from 'node:util';
+import { faultAt, inside, isMembers, keysOf, readDocument, valueAt, } from './document.js';
+import { isOfficial } from './drafts.js';
+import { EXTENSIONS, listFiles } from './folder.js';
+import { BASE_URI, joinUri, outlineOf, resourceAt } from './outline.js';
+import { displayName, isWithin } from './paths.js';
+/** How many references in a row may lead to another reference. */
+const MAX_HOPS = 100;
+export class Repository {
+    #folders;
+    #documents = new Map();
+    #indexes = new Map();
+    #files = new Map();
+    constructor({ refs = [], draft }, nameOf = displayName) {
+        this.#folders = [refs].flat();
+        this.draft = draft;
+        this.nameOf = nameOf;
+    }
+    /** `path` leads through no link. The document may have a `fault`. */
+    read(path) {
+        return cached(this.#documents, path, async () => ({
+            ...(await readDocument(path, this.nameOf(path))),
+            assumedDraft: this.draft?.toString(),
+        }));
+    }
+    /** What `reference` names, where it stands at `from`. Undefined for a draft's own document. */
+    async resolve(from, reference, given) {
+        if (typeof reference !== 'string') {
+            throw await faultAt(from, '$ref must be a string. In YAML, put one with # in quotes');
+        }
+        const [uri, fragment = ''] = reference.split(/#(.*)/s);
+        const resource = resourceAt(from);
+        const top = { document: from.document, pointer: '' };
+        if (isOfficial(joinUri(resource.uri, uri)) && uri !== '')
+            return undefined;
+        // AsyncAPI's tools, among others, read `#/...` from the top of the file, whatever `$id` says.
+        const starts = uri === '' ? [{ ...top, ...resource }, top] : [await this.find(from, uri, given)];
+        for (const start of starts) {
+            if (!start) {
+                const cure = 'Nothing is fetched: name the folder that holds it with --refs';
+                throw await faultAt(from, `$ref ${JSON.stringify(reference)} names no file. ${cure}`);
+            }
+            const target = placeOfFragment(start, fragment);
+            if (target)
+                return target;
+        }
+        const { file } = starts[0].document;
+        throw await faultAt(from, `$ref names #${fragment}, which is not in ${file}`);
+    }
+    /** Where an object that only stands for another leads in the end. */
+    async follow(start, standsIn = (_) => true) {
+        let place = start;
+        for (let hops = 0; hops < MAX_HOPS; hops++) {
+            const value = valueAt(place);
+            if (!isMembers(value) || !('$ref' in value) || !standsIn(value))
+                return place;
+            const target = await this.resolve(inside(place, '$ref'), value.$ref);
+            if (!target)
+                return place;
+            place = target;
+        }
+        throw await faultAt(start, `$ref leads in a circle, or through over ${MAX_HOPS} others`);
+    }
+    /** The document, or the part with an `$id`, that `uri` names. */
+    async find(from, uri, given) {
+        const { document } = from;
+        // The second is for an `$id` such as `common/user.json`, which references repeat as it is.
+        const uris = [joinUri(resourceAt(from).uri, uri), joinUri(BASE_URI, uri)];
+        const own = outlineOf(document).pointers.get(uris[0]);
+        if (own !== undefined)
+            return { document, pointer: own };
+        const [inContractFile] = uris.flatMap((known) => given?.get(known) ?? []);
+        if (inContractFile)
+            return inContractFile;
+        const written = percentDecode(uri.replace(/^file:(\/\/)?/, ''));
+        const path = /^[a-z][\w+.-]+:/i.test(written) ? undefined : written;
+        // A leading slash means the top of a `refs` folder. From the disk's root, both sides of a
+        // comparison would read today's file.
+        const beside = path && !isAbsolute(path) && (await this.#open(dirname(document.path), path));
+        if (beside)
+            return beside;
+        const isHome = (folder) => Number(isWithin(resolve(folder), document.path));
+        for (const folder of this.#folders.toSorted((a, b) => isHome(b) - isHome(a))) {
+            const index = await cached(this.#indexes, folder, () => this.#index(folder));
+            const byId = uris.map((known) => index.get(known)).find(Boolean) ?? [];
+            const rival = byId.find((place) => !isDeepStrictEqual(valueAt(place), valueAt(byId[0])));
+            if (byId.length > 0 && !rival)
+                return sound(byId[0]);
+            const byPath = path && (await this.#open(folder, path));
+            if (byPath)
+                return byPath;
+            if (!rival)
+                continue;
+            const files = `${byId[0].document.file} and ${rival.document.file}`;
+            throw await faultAt(from, `${JSON.stringify(uri)} is the $id of both ${files}`);
+        }
+        return undefined;
+    }
+    async #open(folder, name) {
+        const written = join(folder, name);
+        const path = await cached(this.#files, written, async () => {
+            for (const candidate of ['', ...EXTENSIONS].map((extension) => written + extension)) {
+                if ((await stat(candidate).catch(() => undefined))?.isFile())
+                    return realpath(candidate);
+            }
+            return undefined;
+        });
+        return path === undefined ? path : sound({ document: await this.read(path), pointer: '' });
+    }
+    async #index(folder) {
+        const index = new Map();
+        for (const { path } of await listFiles(folder)) {
+            // A file that nothing names may be broken. If one is named, its `$id` is reported as missing.
+            const document = await this.read(path).catch(() => undefined);
+            if (document)
+                addToIndex(index, document);
+        }
+        return index;
+    }
+}
+export function addToIndex(index, document) {
+    for (const { uri, pointer } of outlineOf(document).resources.values()) {
+        cached(index, uri, () => []).push({ document, pointer });
+    }
+}
+/** `fragment` is a JSON Pointer or an anchor. */
+export function placeOfFragment(start, fragment) {
+    const { document } = start;
+    const decoded = percentDecode(fragment);
+    if (decoded !== '' && !decoded.startsWith('/')) {
+        const pointer = outlineOf(document).pointers.get(`${resourceAt(start).uri}#${decoded}`);
+        return pointer === undefined ? undefined : { document, pointer };
+    }
+    const place = inside(start, ...keysOf(decoded));
+    return valueAt(place) === undefined ? undefined : place;
+}
+function sound(place) {
+    if (place.document.fault)
+        throw place.document.fault;
+    return place;
+}
+export function cached(cache, key, make) {
+    if (!cache.has(key))
+        cache.set(key, make());
+    return cache.get(key);
+}

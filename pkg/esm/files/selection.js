@@ -1,0 +1,41 @@
+// Copies the parts of a document that a contract needs, with new values for some keywords.
+import { keysOf } from './document.js';
+import { draftOf } from './drafts.js';
+import { DEFINITIONS } from './kinds.js';
+import { cached } from './repository.js';
+export const selectNothing = () => ({ isWhole: false, members: new Map() });
+/** Returns false if that part was selected already. */
+export function select(top, pointer) {
+    const part = keysOf(pointer).reduce((outer, key) => cached(outer.members, key, selectNothing), top);
+    if (part.isWhole)
+        return false;
+    part.isWhole = true;
+    return true;
+}
+export function copySelected(top, selection, edits) {
+    function copy(value, needed, isInWhole) {
+        if (typeof value !== 'object' || value === null)
+            return value;
+        const isWhole = isInWhole || needed?.isWhole === true;
+        if (isWhole && !edits.mayChange(value))
+            return value;
+        if (Array.isArray(value)) {
+            return value.map((item, index) => {
+                const part = needed?.members.get(String(index));
+                return isWhole || part ? copy(item, part, isWhole) : {};
+            });
+        }
+        const changes = edits.keywords.get(value);
+        const dropsDefinitions = changes && !edits.keepsDefinitions;
+        const members = [];
+        for (const [key, member] of Object.entries(changes ? { ...value, ...changes } : value)) {
+            const part = needed?.members.get(key);
+            const isKept = isWhole && !(dropsDefinitions && DEFINITIONS.includes(key));
+            if (member !== undefined && (isKept || part || (key === '$schema' && draftOf(value)))) {
+                members.push([key, copy(member, part, isKept)]);
+            }
+        }
+        return Object.fromEntries(members);
+    }
+    return copy(top, selection, false);
+}

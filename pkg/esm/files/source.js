@@ -1,0 +1,108 @@
+// Makes a contract's definition from a contract file, a schema or an AsyncAPI message, and
+// remembers where each part of it was written.
+import { unescape as percentDecode } from 'node:querystring';
+import { defineContract } from '../boundary/contract/contract.js';
+import { payloadOf, schemaIn } from './asyncapi.js';
+import { Bundle } from './bundle.js';
+import { innerDocument, inside, isMembers, keysOf, placesIn, positionOf, stemOf, valueAt, } from './document.js';
+import { dialectOf, draftOf } from './drafts.js';
+import { FileFault } from './file-errors.js';
+import { BASE_URI, joinUri } from './outline.js';
+import { addToIndex } from './repository.js';
+const text = (value) => (typeof value === 'string' && value !== '' ? value : undefined);
+export async function fromSchema(place, repository) {
+    const schema = await schemaIn(place);
+    const { document, pointer } = place;
+    const members = Object(valueAt(schema));
+    const name = keysOf(pointer).at(-1) || (text(members.title) ?? stemOf(document));
+    return bundled({ name, members, place, schema, dialect: dialectOf(document.value) }, repository);
+}
+export async function fromMessage(message, repository) {
+    const { fragment, place, members: own } = message;
+    const name = fragment.startsWith('/') ? keysOf(fragment).slice(1).join('/') : fragment;
+    const members = { ...own, description: own.description ?? own.summary };
+    return bundled({ name, members, place, ...(await payloadOf(message, repository)) }, repository);
+}
+async function bundled(written, repository) {
+    const { name, members, place, dialect } = written;
+    const bundle = new Bundle(repository, dialect);
+    // A message that states no payload may have any.
+    const schema = valueAt(written.schema) === undefined ? {} : await bundle.add(written.schema);
+    const about = { description: text(members.description), owner: text(members['x-owner']) };
+    return {
+        definition: { name, ...about, schema, refs: bundle.refs() },
+        place,
+        schemas: new Map([['', written.schema]]),
+        documents: bundle.documents,
+        targets: bundle.targets,
+        resolve: lenientResolver(repository),
+    };
+}
+/** For a contract that has loaded: what we cannot follow, the core could. */
+function lenientResolver(repository, given) {
+    return (from, reference) => repository.resolve(from, reference, given).catch(() => undefined);
+}
+export async function fromContractFile(file, repository) {
+    const place = { document: file, pointer: '' };
+    const written = file.value;
+    const asDocuments = (places) => new Map(places.map(([key, inner]) => [key, innerDocument(inner)]));
+    const inline = asDocuments(placesIn(inside(place, 'refs')));
+    const versions = placesIn(inside(place, 'versions'));
+    const roots = asDocuments('versions' in written ? versions : [['', inside(place, 'schema')]]);
+    const schemas = new Map([...roots].map(([key, document]) => [key, { document, pointer: '' }]));
+    const given = new Map();
+    for (const [key, document] of inline) {
+        given.set(joinUri(BASE_URI, key), [{ document, pointer: '' }]);
+        addToIndex(given, document);
+    }
+    const common = { place, schemas, resolve: lenientResolver(repository, given) };
+    // YAML always takes the long way, on which its unquoted text is restored.
+    const hasSchemas = [...roots.values()].some(({ value }) => isMembers(value));
+    if (!hasSchemas || (!file.isYaml && isComplete(written))) {
+        return { ...common, definition: written, documents: inline, targets: [] };
+    }
+    const bundle = new Bundle(repository, {}, given);
+    const entries = [];
+    for (const [version, start] of schemas)
+        entries.push([version, await bundle.add(start)]);
+    const bundledSchemas = 'versions' in written ? { versions: Object.fromEntries(entries) } : { schema: entries[0][1] };
+    const definition = { ...written, ...bundledSchemas, refs: bundle.refs() };
+    return { ...common, definition, documents: bundle.documents, targets: bundle.targets };
+}
+/** A contract file that needs no other file is taken as it is written, mistakes and all. */
+function isComplete(definition) {
+    try {
+        defineContract(definition);
+        return true;
+    }
+    catch (error) {
+        return !error.message.includes('is not in refs');
+    }
+}
+/** How the core says where a mistake is. */
+const MISTAKE = /^Contract ".*?": (?:schema|version (\d+)|refs\["(.*?)"\]): at (\S*?)#(.*?): (.*)/s;
+/** Compiles the contract. A mistake is reported at the line where it was written. */
+export async function contractOf(source, file) {
+    try {
+        return defineContract(source.definition);
+    }
+    catch (cause) {
+        const { message } = cause;
+        const [, version = '', inRefs, key, pointer, what] = MISTAKE.exec(message) ?? [];
+        const document = source.documents.get(inRefs ?? key);
+        const start = document ? { document, pointer: '' } : source.schemas.get(version);
+        if (!what || !start)
+            throw new FileFault({ file }, message, { cause });
+        const place = inside(start, ...keysOf(percentDecode(pointer)));
+        const position = await positionOf(place);
+        const where = `${version && `version ${version}: `}at #${place.pointer}`;
+        const isGuess = what.includes('in draft 2020-12') && !draftOf(place.document.value);
+        const cure = isGuess ? '. Name an older draft with $schema or --draft' : '';
+        // A contract file that is taken as written keeps the core's own words.
+        const isAsWritten = source.definition === source.place.document.value;
+        const fault = isAsWritten
+            ? new FileFault({ file }, message, { cause })
+            : new FileFault(position, `${where}: ${what}${cure}`, { cause });
+        throw Object.assign(fault, { position });
+    }
+}
