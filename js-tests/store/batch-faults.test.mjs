@@ -15,7 +15,7 @@ import {
   summary,
   test,
 } from './batch-setup.mjs';
-import { assertHas, digest, hearWarnings, onServer, REVIEW } from './setup.mjs';
+import { assertHas, digest, hearWarnings, onServer, REVIEW, throwing } from './setup.mjs';
 
 onServer((open) => {
   test('a value that the server refuses fails its own job only', async (t) => {
@@ -43,6 +43,7 @@ onServer((open) => {
   const lockRow = `update @jobs set updated_at = now() where ${isJob('j0')}`;
   for (const [write, lock, handlerWith] of [
     ['completions', lockRow, (meet) => meet],
+    ['retries', lockRow, (meet) => () => meet().then(throwing(new Error()))],
     ['decisions', lockRow, (meet) => (job, ctx) => meet().then(() => sending(job, ctx))],
     [
       "steps' results",
@@ -59,12 +60,13 @@ onServer((open) => {
       await isFull();
       const release = await hold(t, setup, lock);
       goOn();
-      assert.deepEqual(summary(await Promise.all(others)), all('completed', others));
-      assert.equal(await commits(setup, "@jobs where state = 'completed'"), 1);
+      const status = write === 'retries' ? 'retry' : 'completed';
+      assert.deepEqual(summary(await Promise.all(others)), all(status, others));
+      assert.equal(await commits(setup, "@jobs where state <> 'running'"), 1);
       const finished = await setup.sql('select from @steps where finished_at is not null');
-      assert.equal(finished.length, write === 'completions' ? 0 : others.length);
+      assert.equal(finished.length, ['completions', 'retries'].includes(write) ? 0 : others.length);
       release();
-      assertHas(await blocked, { status: 'completed' });
+      assertHas(await blocked, { status });
     });
   }
 
@@ -136,7 +138,7 @@ onServer((open) => {
     claims: 'created as',
     decisions: 'begun as',
     "steps' results": 'unfinished as',
-    completions: 'state = held.state',
+    completions: "'completed', result = held.result",
   })) {
     test(`when the reply to a batch of ${write} is lost, each job runs once, at its first attempt`, async (t) => {
       hearWarnings(t);

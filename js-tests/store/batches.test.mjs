@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { Batches } from '../../pkg/esm/adapters/postgres/batches.js';
+import { BinaryArray } from '../../pkg/esm/adapters/postgres/binary-array.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import {
   all,
@@ -25,6 +26,7 @@ import {
   onPostgresJs,
   onServer,
   REVIEW,
+  throwing,
 } from './setup.mjs';
 
 async function sharesCommits(setup, store = setup.store) {
@@ -111,9 +113,26 @@ onServer((open) => {
       for (const job of jobs) outcomes.push(await job());
       return outcomes;
     });
-    assert.ok(together.pop() <= 6);
+    assert.ok(together.pop() <= 7);
     assert.equal(alone.pop(), 3 * ids.length + 2);
     assert.deepEqual(together, alone);
+  });
+
+  test('the server reads a binary array as it reads the same items in text', async () => {
+    const { client } = await open();
+    for (const [type, items] of Object.entries({
+      bytea: [Buffer.of(), Buffer.of(0, 255)],
+      text: ['', 'NULL', 'é😀', '€'.repeat(9000), 'half \ud83d'],
+      uuid: ['01234567-89ab-cdef-fedc-ba9876543210', 'ABCDEF00-0000-4000-8000-0000000000FF'],
+      integer: [0, -1, 2 ** 31 - 1],
+      bigint: [0, -1, 2 ** 31, 2 ** 32, Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER],
+      float8: [0, 0.1, 30_000, 1e300],
+    })) {
+      const text = `select $1::${type}[]::text as sent, $2::${type}[]::text as meant`;
+      const values = [null, ...items];
+      const [row] = (await client.query(text, [new BinaryArray(type, values), values])).rows;
+      assert.equal(row.sent, row.meant);
+    }
   });
 
   test('retries and duplicates share statements too, and a run of lone ones pays no extra', async (t) => {
@@ -201,6 +220,7 @@ onServer((open) => {
 
   for (const [write, handlerWith] of Object.entries({
     completion: (meet) => meet,
+    retry: (meet) => () => meet().then(throwing(new Error())),
     step: (meet, ran) => (job, ctx) =>
       meet().then(() => ctx.once('send', () => ran.push(job.job_id), REVIEW)),
   })) {
@@ -210,13 +230,15 @@ onServer((open) => {
       const ran = [];
       const outcomes = deliver(consumer(handlerWith(meet, ran)));
       await isFull();
+      const endedAs = write === 'retry' ? 'completed' : 'waiting';
       await sql(`update @jobs set token = gen_random_uuid() where ${isJob('j0')};
-        update @jobs set state = 'waiting' where ${isJob('j1')}`);
+        update @jobs set state = '${endedAs}' where ${isJob('j1')}`);
       goOn();
       const [lost, ended, ...rest] = summary(await outcomes);
-      assert.deepEqual([lost, ended, rest], ['LEASE_LOST', 'LEASE_LOST', all('completed', rest)]);
+      const landed = all(write === 'retry' ? 'retry' : 'completed', rest);
+      assert.deepEqual([lost, ended, rest], ['LEASE_LOST', 'LEASE_LOST', landed]);
       assertHas(await history('j0'), { state: 'running', steps: [] });
-      assertHas(await history('j1'), { state: 'waiting', steps: [] });
+      assertHas(await history('j1'), { state: endedAs, steps: [] });
     });
   }
 
@@ -243,6 +265,19 @@ onServer((open) => {
     );
   });
 
+  test('jobs that are completed together leave the indexes alone', async () => {
+    const { consumer, sql } = await open();
+    const jobs = Array.from({ length: 32 }, (_, n) => `job ${n}`);
+    const pages = () => sql('select (ctid::text::point)[0] as page from @jobs order by key');
+    const { meet, open: goOn, isFull } = meeting(jobs.length);
+    const outcomes = deliver(consumer(meet), jobs);
+    await isFull();
+    const claimedOn = await pages();
+    goOn();
+    assert.deepEqual(summary(await outcomes), all('completed', jobs));
+    assert.deepEqual(await pages(), claimedOn);
+  });
+
   test('plans that were made for empty tables are kept, and scan none of them', async () => {
     const { consumer, sql } = await open({ max: 1 });
     for (let round = 0; round < 8; round++) {
@@ -262,6 +297,47 @@ onServer((open) => {
       assert.doesNotMatch(plan, /Seq Scan on (jobs|steps)/);
     }
   });
+
+  const HASH = 'sha256(int4send(n))';
+  for (const [table, isAnalyzed, columns, values] of [
+    ['jobs', true, 'key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
+    ['steps', true, 'job_key, name, open_calls', `${HASH}, '', '{}'`],
+    ['dead_letters', false, 'consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],
+  ]) {
+    test(`plans that scan a small table are set aside when it has grown: ${table}`, async () => {
+      const { consumer, sql, schema } = await open({ max: 1 });
+      const worker = consumer(sending);
+      let round = 0;
+      /** How much `figure` grows in that many pairs of jobs. */
+      async function growthOf(figure, rounds) {
+        const read = async () => {
+          await sql('select pg_stat_force_next_flush()');
+          return Number((await sql(figure))[0].count);
+        };
+        const before = await read();
+        for (const end = round + rounds; round < end; round++) {
+          await deliver(worker, [`${round} a`, `${round} b`]);
+        }
+        return (await read()) - before;
+      }
+      const scans = `select pg_stat_get_numscans('${schema}.${table}'::regclass) as count`;
+      const keptPlans = 'select sum(generic_plans) as count from pg_prepared_statements';
+      await sql(`alter table @${table} set (autovacuum_enabled = off)`);
+      await deliver(worker);
+      if (isAnalyzed) await sql(`analyze @${table}`);
+      assert.ok((await growthOf(scans, 8)) > 0);
+
+      await sql(
+        `insert into @${table} (${columns}) select ${values} from generate_series(1, 20000) n`,
+      );
+      await growthOf(scans, 64);
+      assert.equal(await growthOf(scans, 8), 0);
+
+      await sql(`analyze @${table}`);
+      assert.equal(await growthOf(scans, 64), 0);
+      assert.ok((await growthOf(keptPlans, 8)) > 0);
+    });
+  }
 });
 
 /** Batches whose statements are answered when the test says so, and whose timers never fire. */

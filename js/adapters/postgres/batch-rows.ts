@@ -2,16 +2,21 @@
 //
 // A plan outlives the small table that it was made for. So such a statement finds its jobs by a
 // subquery for each key, never by a join that the planner could turn into a scan of the table.
-import { BinaryArray } from './binary-array.js';
+import { BinaryArray, type ItemType } from './binary-array.js';
 
 /** A larger result crosses alone, so that no other job waits for it. */
 export const MOST_RESULT_BYTES = 8 * 1024;
 
 /** The parameters that each write has a value of, with their types. */
-export type Columns = Readonly<Record<string, string>>;
+export type Columns = Readonly<Record<string, ItemType>>;
 
-export const LEASE = { key: 'bytea', token: 'uuid' };
-export const MESSAGE = { consumer: 'text', version: 'bigint', bytes: 'bigint', messageId: 'text' };
+export const LEASE = { key: 'bytea', token: 'uuid' } as const;
+export const MESSAGE = {
+  consumer: 'text',
+  version: 'bigint',
+  bytes: 'bigint',
+  messageId: 'text',
+} as const;
 
 /** SQL for a row of each write, numbered `n` from 1. */
 export function rowsOf(columns: Columns): string {
@@ -35,7 +40,7 @@ export function arraysOf(columns: Columns, writes: object[]): Record<string, unk
   const arrays: Record<string, unknown> = {};
   for (const [name, type] of Object.entries(columns)) {
     const items = writes.map((write) => (write as Record<string, unknown>)[name] ?? null);
-    arrays[name] = type === 'bytea' || type === 'text' ? new BinaryArray(type, items as []) : items;
+    arrays[name] = new BinaryArray(type, items);
   }
   return arrays;
 }

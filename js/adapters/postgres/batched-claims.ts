@@ -37,7 +37,7 @@ const CLAIM = {
   comparableHash: 'bytea',
   subjectHash: 'bytea',
   identifiers: 'text',
-};
+} as const;
 
 /**
  * An insert does wait, for another's insert of its key. Workers insert in one order, so that two
@@ -63,14 +63,15 @@ const CREATE_JOBS = `
   select n::integer from done`;
 
 async function createJobs(query: Query, commands: ClaimCommand[]) {
-  const addresses = commands.map(({ letters }) => letters);
-  const parameters = Object.assign(arraysOf(CLAIM, commands.map(claimParameters)), {
-    letterConsumers: [...new Set(addresses.flatMap(({ consumers }) => consumers))],
-    letterHashes: new BinaryArray(
-      'bytea',
-      addresses.flatMap(({ hashes }) => hashes),
-    ),
-  });
+  const consumers = new Set<string>();
+  const hashes: Buffer[] = [];
+  for (const { letters } of commands) {
+    for (const consumer of letters.consumers) consumers.add(consumer);
+    hashes.push(...letters.hashes);
+  }
+  const parameters = arraysOf(CLAIM, commands.map(claimParameters));
+  parameters.letterConsumers = new BinaryArray('text', [...consumers]);
+  parameters.letterHashes = new BinaryArray('bytea', hashes);
   return answersOf(await query<Done>(CREATE_JOBS, parameters), () => FIRST_ATTEMPT);
 }
 

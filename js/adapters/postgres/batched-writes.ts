@@ -1,7 +1,7 @@
 // The writes that follow a claim, for many jobs in one statement. Each statement does only the plain
 // case, and passes over a row that is locked. What it leaves goes alone, to the statement in
 // settlements.ts or steps.ts that knows every case.
-import type { Lease, NoteCommand } from '../../store/commands.js';
+import type { CompleteCommand, Lease, NoteCommand } from '../../store/commands.js';
 import type { JobRecords, StepCall, StepDecision } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
 import { insertAuditOfRows, parametersOf } from './audit.js';
@@ -23,8 +23,20 @@ import { interval } from './sql.js';
 import { beginStep, finishStep } from './steps.js';
 
 const IS_HELD = "token = given.token and state = 'running'";
-const AUDIT_ENTRY = { event: 'text', attempt: 'integer', reason: 'text', detail: 'text' };
+const AUDIT_ENTRY = { event: 'text', attempt: 'integer', reason: 'text', detail: 'text' } as const;
 const insertAudit = (source: string) => insertAuditOfRows(source, Object.keys(AUDIT_ENTRY).join());
+
+const COMPLETION = { ...LEASE, ...MESSAGE, attempt: 'integer', result: 'bytea' } as const;
+
+/** SETTLE for the usual ending, which needs half of its parameters. */
+const COMPLETE = `
+  with held as materialized (${lockJobs(COMPLETION, IS_HELD, 'no key update')}), done as (
+    update queue_contract.jobs job set
+      state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
+    from held where job.key = held.key
+    returning held.*
+  ), audited as (${insertAuditOfRows('done', "'completed', attempt, null, null")})
+  select n::integer from done`;
 
 const SETTLEMENT = {
   ...LEASE,
@@ -34,7 +46,7 @@ const SETTLEMENT = {
   result: 'bytea',
   refund: 'integer',
   delayMs: 'float8',
-};
+} as const;
 
 const SETTLE = `
   with held as materialized (${lockJobs(SETTLEMENT, IS_HELD, 'no key update')}), done as (
@@ -47,7 +59,7 @@ const SETTLE = `
   ), audited as (${insertAudit('done')})
   select n::integer from done`;
 
-const NOTE = { key: 'bytea', subjectHash: 'bytea', ...MESSAGE, ...AUDIT_ENTRY };
+const NOTE = { key: 'bytea', subjectHash: 'bytea', ...MESSAGE, ...AUDIT_ENTRY } as const;
 
 /** Then the record names no dead letter, and its message id is where erasure will look. */
 const IS_PLAIN = `state in ('running', 'waiting', 'completed')
@@ -62,7 +74,7 @@ interface Beginning extends Lease, StepCall {
   readonly retryWithinMs: number;
 }
 
-const BEGINNING = { ...LEASE, step: 'text', id: 'uuid' };
+const BEGINNING = { ...LEASE, step: 'text', id: 'uuid' } as const;
 
 const BEGIN_STEPS = `
   with held as materialized (${lockJobs(BEGINNING, IS_HELD, 'share')}), begun as (
@@ -78,7 +90,7 @@ interface Finish extends StepCall {
   readonly result: StoredResult;
 }
 
-const FINISH = { key: 'bytea', step: 'text', result: 'bytea' };
+const FINISH = { key: 'bytea', step: 'text', result: 'bytea' } as const;
 
 const FINISH_STEPS = `
   with unfinished as materialized (
@@ -100,6 +112,10 @@ export function batchedWrites(query: Query): Pick<JobRecords, BatchedWrites> {
   const sendAll = async <Answer>(sql: string, columns: Columns, rows: object[], answer: Answer) =>
     answersOf(await query<Done>(sql, arraysOf(columns, rows)), () => answer);
 
+  const completions = new Batches<CompleteCommand, boolean>({
+    together: (all) => sendAll(COMPLETE, COMPLETION, all.map(settlementParameters), true),
+    alone: (command) => settle(query, command),
+  });
   const settlements = new Batches<Settlement, boolean>({
     together: (commands) => sendAll(SETTLE, SETTLEMENT, commands.map(settlementParameters), true),
     alone: (command) => settle(query, command),
@@ -117,8 +133,10 @@ export function batchedWrites(query: Query): Pick<JobRecords, BatchedWrites> {
     alone: (it) => finishStep(query, it.key, it, it.result),
   });
   return {
-    complete: (command) =>
-      isLarge(command.result) ? settle(query, command) : settlements.send(command),
+    complete(command) {
+      if (isLarge(command.result)) return settle(query, command);
+      return command.error ? settlements.send(command) : completions.send(command);
+    },
     retry: (command) => settlements.send(command),
     defer: (command) => settlements.send(command),
     note: async (command) => void (await notes.send(command)),

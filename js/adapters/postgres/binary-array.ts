@@ -1,38 +1,97 @@
-const TYPE_IDS = { bytea: 17, text: 25 };
-const NULL_LENGTH = -1;
+interface Format<Item> {
+  readonly id: number;
+  mostBytes(item: Item): number;
+  /** Returns the number of bytes written. */
+  write(bytes: Buffer, item: Item, at: number): number;
+}
 
-type Item = Buffer | string | null;
+/** Where each pair of digits stands between a UUID's hyphens. Taking those out costs far more. */
+const UUID_BYTES_AT = [0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34];
+
+function hexDigit(text: string, at: number): number {
+  const code = text.charCodeAt(at);
+  return (code & 0xf) + (code > 0x39 ? 9 : 0);
+}
+
+const FORMATS = {
+  bytea: {
+    id: 17,
+    mostBytes: (item: Buffer) => item.length,
+    write(bytes: Buffer, item: Buffer, at: number) {
+      bytes.set(item, at);
+      return item.length;
+    },
+  },
+  text: {
+    id: 25,
+    mostBytes: (item: string) => 3 * item.length,
+    write: (bytes: Buffer, item: string, at: number) => bytes.write(item, at),
+  },
+  uuid: {
+    id: 2950,
+    mostBytes: () => 16,
+    write(bytes: Buffer, item: string, at: number) {
+      for (let byte = 0; byte < 16; byte++) {
+        const digit = UUID_BYTES_AT[byte];
+        bytes[at + byte] = 16 * hexDigit(item, digit) + hexDigit(item, digit + 1);
+      }
+      return 16;
+    },
+  },
+  integer: {
+    id: 23,
+    mostBytes: () => 4,
+    write: (bytes: Buffer, item: number, at: number) => bytes.writeInt32BE(item, at) - at,
+  },
+  bigint: {
+    id: 20,
+    mostBytes: () => 8,
+    write(bytes: Buffer, item: number, at: number) {
+      bytes.writeInt32BE(Math.floor(item / 2 ** 32), at);
+      return bytes.writeUInt32BE(item >>> 0, at + 4) - at;
+    },
+  },
+  float8: {
+    id: 701,
+    mostBytes: () => 8,
+    write: (bytes: Buffer, item: number, at: number) => bytes.writeDoubleBE(item, at) - at,
+  },
+} satisfies Record<string, Format<never>>;
+
+export type ItemType = keyof typeof FORMATS;
+
+const NULL_LENGTH = -1;
 
 /**
  * An array parameter that `pg` sends in PostgreSQL's binary format, which neither side has to escape
  * or parse. Other clients are given its `items`.
  */
 export class BinaryArray {
-  readonly #type: keyof typeof TYPE_IDS;
-  readonly items: readonly Item[];
+  readonly #format: Format<unknown>;
+  readonly items: readonly unknown[];
 
-  constructor(type: keyof typeof TYPE_IDS, items: readonly Item[]) {
-    this.#type = type;
+  constructor(type: ItemType, items: readonly unknown[]) {
+    this.#format = FORMATS[type];
     this.items = items;
   }
 
   toPostgres(): Buffer {
+    const { id, mostBytes, write } = this.#format;
     // Dimensions, whether nulls may occur, the items' type, their number, and the first one's index.
-    const header = [1, 1, TYPE_IDS[this.#type], this.items.length, 1];
+    const header = [1, 1, id, this.items.length, 1];
     let size = 4 * header.length;
-    for (const item of this.items) size += 4 + (item === null ? 0 : Buffer.byteLength(item));
+    for (const item of this.items) size += 4 + (item === null ? 0 : mostBytes(item));
     const bytes = Buffer.allocUnsafe(size);
     let at = 0;
     for (const number of header) at = bytes.writeInt32BE(number, at);
     for (const item of this.items) {
       if (item === null) at = bytes.writeInt32BE(NULL_LENGTH, at);
       else {
-        const length =
-          typeof item === 'string' ? bytes.write(item, at + 4) : item.copy(bytes, at + 4);
+        const length = write(bytes, item, at + 4);
         at = bytes.writeInt32BE(length, at) + length;
       }
     }
-    return bytes;
+    return bytes.subarray(0, at);
   }
 }
 

@@ -8,6 +8,7 @@ import {
   type TransactionOptions,
   toStoreError,
 } from './driver.js';
+import { KeptPlans } from './kept-plans.js';
 import { missedDeadline } from './pool.js';
 
 /**
@@ -48,6 +49,7 @@ const enclosing = new AsyncLocalStorage<OpenTransaction>();
 export class Database {
   readonly #client: object;
   readonly #statements = new Map<string, Compiled>();
+  readonly #plans = new KeptPlans();
   readonly driver: Driver;
   readonly schema: string;
   readonly timeouts: Timeouts;
@@ -60,8 +62,13 @@ export class Database {
   }
 
   /** For the consumer's statements, which run for every job. */
-  readonly prepared: Query = (sql, parameters) =>
-    this.#runAlone(sql, parameters, true, this.timeouts.timeoutMs);
+  readonly prepared: Query = async <Row>(sql: string, parameters?: object) => {
+    const { timeoutMs } = this.timeouts;
+    if (this.#plans.isCheckDue()) {
+      await this.#plans.check((check) => this.#runAlone(check, undefined, false, timeoutMs));
+    }
+    return this.#runAlone<Row>(sql, parameters, true, timeoutMs);
+  };
 
   /** For a user's calls. Inside a handler's transaction that holds the only connection, they join it. */
   readonly query = this.#joining('timeoutMs');
@@ -151,7 +158,12 @@ export class Database {
   async #send<Row>(connection: Connection, sql: string, named: object = {}, isHot: boolean) {
     const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
     const values = parameters.map((key) => (named as Record<string, unknown>)[key] ?? null);
-    const statement = { text, values, name: isHot ? name : undefined, parsers: PARSERS };
+    const statement = {
+      text,
+      values,
+      name: isHot && this.#plans.areFit ? name : undefined,
+      parsers: PARSERS,
+    };
     return (await connection.query(statement)).rows as Row[];
   }
 
