@@ -10,7 +10,9 @@ export function withDeadline<T>(
 ): Promise<T> {
   return new Promise((resolve, reject) => {
     const cancel = clock.setTimer(ms, () => reject(onMissed()));
-    Promise.resolve(work).then(resolve, reject).finally(cancel);
+    const answer = Promise.resolve(work);
+    answer.then(cancel, cancel);
+    answer.then(resolve, reject);
   });
 }
 

@@ -18,6 +18,19 @@ const TERMINAL = { status: 'dead-lettered', reason: 'TERMINAL_ERROR' };
 const FOR_AN_HOUR = { ifUncertain: { retryWithinMs: 3_600_000 } };
 
 inMemory((open) => {
+  test("a copy, an heir and a proxy of ctx have its signal, and no other job's", async () => {
+    const { consumer } = await open();
+    const contexts = [];
+    const worker = consumer((_, ctx) => void contexts.push(ctx));
+    for (const job of ['j1', 'j2']) await worker.process(digest(job));
+    const [ctx, other] = contexts;
+    assert.ok(ctx.signal instanceof AbortSignal);
+    for (const derived of [{ ...ctx }, Object.create(ctx), new Proxy(ctx, {})]) {
+      assert.equal(derived.signal, ctx.signal);
+    }
+    assert.notEqual(other.signal, ctx.signal);
+  });
+
   test("BullMQ's UnrecoverableError is terminal, by its class or its name", async () => {
     const { consumer } = await open();
     class CardDeclined extends UnrecoverableError {}

@@ -13,7 +13,8 @@ import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { assertHas, digest, hearWarnings, inMemory, REVIEW, throwing } from '../store/setup.mjs';
 
 const exporter = new InMemorySpanExporter();
-new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
+const tracing = new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
+tracing.register();
 
 /** Starts afresh, and returns a function that reads each metric's data points by its name. */
 function startMeasuring() {
@@ -123,6 +124,21 @@ inMemory((open) => {
     assert.ok(age.count === 1 && age.sum >= 3600 && age.sum < 7200);
     const [{ value: completion }] = points['queue_contract.completion.duration'];
     assert.ok(completion.count === 1 && completion.sum > 0);
+  });
+
+  test('spans need no meter, and metrics no tracer', async (t) => {
+    const { consumer } = await open();
+    startMeasuring();
+    metrics.disable();
+    await consumer().process(digest('j1'));
+    assert.equal(exporter.getFinishedSpans().length, 1);
+
+    const read = startMeasuring();
+    trace.disable();
+    t.after(() => trace.setGlobalTracerProvider(tracing));
+    await consumer().process(digest('j2'));
+    assert.equal(exporter.getFinishedSpans().length, 0);
+    assert.equal((await read())['messaging.client.consumed.messages'][0].value, 1);
   });
 
   test('a marker in payloads and error messages reaches no log, span or metric', async (t) => {

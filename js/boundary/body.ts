@@ -1,7 +1,7 @@
 // A message's body, in whichever form a queue's client hands it over, as bytes.
 
 import { tagOf } from './plain-data.js';
-import { allocate, restoreLoneSurrogates } from './wasm/text.js';
+import { allocate, utf8Of } from './wasm/text.js';
 
 const NO_BYTES = new Uint8Array(0);
 
@@ -20,10 +20,10 @@ export function viewOf(body: unknown): Uint8Array | undefined {
 export function bytesOf(body: string | Uint8Array): Buffer;
 export function bytesOf(body: unknown): Buffer | undefined;
 export function bytesOf(body: unknown): Buffer | undefined {
-  const bytes = typeof body === 'string' ? new TextEncoder().encode(body) : viewOf(body);
+  if (typeof body === 'string') return utf8Of(body);
+  const bytes = viewOf(body);
   if (bytes === undefined) return undefined;
   const copy = allocate(bytes.length);
   copy.set(bytes);
-  if (typeof body === 'string') restoreLoneSurrogates(body, copy);
   return copy;
 }

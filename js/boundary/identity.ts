@@ -59,8 +59,9 @@ export function decodeJob(
     isImplied || settings.conflictIgnores
       ? bytesOf(coreFor(binding).api.comparable(binding.slot, content))
       : content;
-  const identity = read(sent, settings, version);
-  return { ok: true, value: decoded.value, sent, content, comparable, ...identity };
+  const { key, subjects, identifiers } = read(sent, settings, version);
+  const { value } = decoded;
+  return { ok: true, value, sent, content, comparable, version, key, subjects, identifiers };
 }
 
 /**
@@ -72,7 +73,8 @@ export function identifyRefused(body: Uint8Array, contract: Contract): Identity 
   const message = salvage(body);
   const version = message && statedVersion(message, settings);
   // Its version may be the very thing that is wrong.
-  const subjects = subjectsUnder(inEachVersion<string>(settings.subject), message);
+  const values = inEachVersion<string>(settings.subject).map((name) => readField(message, name));
+  const subjects = [...new Set(values)].filter(isSubject);
   return { ...read(message, settings, version), subjects };
 }
 
@@ -102,7 +104,8 @@ function salvage(body: Uint8Array): object | undefined {
 function read(message: unknown, settings: ContractFile, version: number | undefined): Identity {
   const fields = keyFields(settings, version);
   const key = fields?.map((name) => readField(message, name));
-  const subject = subjectField(settings, version);
+  const subjectName = subjectField(settings, version);
+  const subject = subjectName === undefined ? undefined : readField(message, subjectName);
   const identifiers: [string, Identifiers[string]][] = [];
   for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
     const value = readField(message, name);
@@ -112,12 +115,11 @@ function read(message: unknown, settings: ContractFile, version: number | undefi
   return {
     version,
     key: key?.includes(undefined) ? undefined : key,
-    subjects: subjectsUnder(subject === undefined ? [] : [subject], message),
+    subjects: isSubject(subject) ? [subject] : [],
     identifiers: Object.fromEntries(identifiers),
   };
 }
 
-function subjectsUnder(fields: string[], message: unknown): (string | number)[] {
-  const values = new Set(fields.map((name) => readField(message, name)));
-  return [...values].filter((value) => typeof value === 'string' || typeof value === 'number');
+function isSubject(value: unknown): value is string | number {
+  return typeof value === 'string' || typeof value === 'number';
 }

@@ -42,17 +42,19 @@ class WatchedPromise<T> extends Promise<T> {
   }
 }
 
+const ABORT = Symbol('abort');
+
 /**
- * Node builds a signal on first use, and most handlers never ask. V8 keeps a getter, and all that is
- * in its scope, until a full collection. So it has a scope of its own, without the job.
+ * Node builds a signal on first use, and most handlers never ask. The getter is each context's own,
+ * so that `{ ...ctx }` has a signal, but all share its function, so that V8 gives them one shape.
  */
-function withSignalOf(abort: AbortController): Pick<JobContext, 'signal'> {
-  return {
-    get signal() {
-      return abort.signal;
-    },
-  };
-}
+const LAZY_SIGNAL = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [ABORT]: AbortController }): AbortSignal {
+    return this[ABORT].signal;
+  },
+};
 
 /** One run of the handler, and the rules for its `ctx`. */
 export class Attempt {
@@ -72,7 +74,9 @@ export class Attempt {
   #refusal: Ending | undefined;
   /** The argument of `ctx.transaction`'s function, while that runs. */
   #ownTransaction: Transaction | undefined;
-  #stopWaiting: (ending: Ending) => void = () => {};
+  #stopWaiting: ((ending: Ending) => void) | undefined;
+  /** The reason of `ctx.signal`, which can be read without building one. */
+  interruption: Error | undefined;
 
   constructor(scope: AttemptScope) {
     this.#scope = scope;
@@ -81,15 +85,21 @@ export class Attempt {
   /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
   async run(
     job: unknown,
-    facts: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
+    { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
   ): Promise<Ending> {
     const { timeoutMs, clock } = this.#scope.settings;
     const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
-    const ctx: JobContext = Object.assign(withSignalOf(this.#abort), facts, {
+    const members: Omit<JobContext, 'signal'> & { [ABORT]: AbortController } = {
+      attempt,
+      version,
+      delivery,
       once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
       transaction: (fn) => this.#track(this.#transaction(fn)),
       completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-    } satisfies Partial<JobContext>);
+      [ABORT]: this.#abort,
+    };
+    const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL) as typeof members &
+      JobContext;
     const ending = await new Promise<Ending>((resolve) => {
       this.#stopWaiting = resolve;
       this.#callHandler(job, ctx).then((end) =>
@@ -102,8 +112,9 @@ export class Attempt {
 
   interrupt(error: Error): void {
     this.#verdict ??= { failed: true, error };
+    this.interruption ??= error;
     this.#abort.abort(error);
-    this.#stopWaiting(this.#verdict);
+    this.#stopWaiting?.(this.#verdict);
   }
 
   async #callHandler(job: unknown, ctx: JobContext): Promise<Ending> {
@@ -127,9 +138,7 @@ export class Attempt {
     const step = checkStep(name, fn, options);
     const known = this.#steps.get(name);
     if (known) return known as Promise<T>;
-    const running = runStep(this.#scope, step, this.#abort.signal, (error) =>
-      this.interrupt(error),
-    );
+    const running = runStep(this.#scope, step, this);
     this.#steps.set(name, running);
     try {
       return (await running) as T;
@@ -216,7 +225,7 @@ export class Attempt {
     const { settings, held, writes } = this.#scope;
     const find = async () => settings.records.findCommit?.(held.lease);
     try {
-      while (!this.#abort.signal.aborted) {
+      while (!this.interruption) {
         const commit = await writes.tryOnce(find);
         if (commit === 'committed' && this.#written) return this.#written;
         if (commit === 'lease-lost') throw new LeaseLostError();
@@ -237,7 +246,8 @@ export class Attempt {
   }
 
   #unheardFailure() {
-    return [...this.#unheard].find(({ failure }) => failure)?.failure;
+    for (const { failure } of this.#unheard) if (failure) return failure;
+    return undefined;
   }
 
   #track<T>(call: Promise<T>): Promise<T> {

@@ -160,7 +160,9 @@ function describe(
     facts: {
       consumer: name,
       key,
-      subjectHashes: [...new Set(subjects.map(String))].map(subjectHash),
+      subjectHashes: (subjects.length > 1 ? [...new Set(subjects.map(String))] : subjects).map(
+        subjectHash,
+      ),
       identifiers,
       version,
       bytes: body.length,
@@ -168,7 +170,7 @@ function describe(
     },
     delivery,
     letter: {
-      body: body.subarray(0, MAX_KEPT_BYTES),
+      body: body.length > MAX_KEPT_BYTES ? body.subarray(0, MAX_KEPT_BYTES) : body,
       jobType: asLabel(delivery.type?.toString()),
       resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
     },

@@ -10,7 +10,7 @@ import {
 import { checkName, optionalFunction, spanMs, warnOfUnknown } from '../options.js';
 import { stepKey } from '../store/keys.js';
 import { fromStored } from '../store/results.js';
-import type { AttemptScope } from './attempt.js';
+import type { Attempt, AttemptScope } from './attempt.js';
 import type { OnceOptions } from './context.js';
 import { holds } from './failure.js';
 
@@ -46,15 +46,14 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
 export async function runStep(
   { settings: { records, clock }, held, writes, toStored }: AttemptScope,
   step: Step,
-  signal: AbortSignal,
-  interrupt: (error: Error) => void,
+  attempt: Pick<Attempt, 'interrupt' | 'interruption'>,
 ): Promise<unknown> {
   const { lease } = held;
   const { fn } = step;
   const call = { step: step.name, id: clock.uuid() };
   const cancel = () => records.cancelStep(lease.key, call);
   const stop = (error: Error): never => {
-    interrupt(error);
+    attempt.interrupt(error);
     throw error;
   };
   // The decision may have been committed although its reply was lost.
@@ -70,11 +69,11 @@ export async function runStep(
   if (decision.found === 'lease-lost') withdraw(new LeaseLostError());
   const key = stepKey(lease.key, step.name);
   // After a stall, an operator may already have resolved this step as not sent, and sent it again.
-  for (let tries = 0; !held.isCertain && !signal.aborted; tries++) {
+  for (let tries = 0; !held.isCertain && !attempt.interruption; tries++) {
     if (tries === TRIES_TO_RENEW) withdraw(new StoreError('A renewal takes longer than leaseMs.'));
     if (!(await writes.send(() => held.renew()).catch(withdraw))) withdraw(new LeaseLostError());
   }
-  if (signal.aborted) withdraw(signal.reason);
+  if (attempt.interruption) withdraw(attempt.interruption);
 
   let value: unknown;
   try {

@@ -61,21 +61,21 @@ class DeliveryRun<Read extends Message> {
     this.writes = new WriteQueue(state.link);
   }
 
-  refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
+  async refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
     const { error, ...cause } = this.message.refusal;
     const errorMessage = explain(error);
-    return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
-  }
-
-  protected async withStore(work: () => Promise<Outcome>): Promise<Outcome> {
     const { link } = this.state;
     try {
       if (!link.isUp) await link.probe();
-      return await work();
-    } catch (error) {
-      const { retry, clock } = this.settings;
-      return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown: error });
+      return await this.deadLetter({ ...cause, errorMessage }, { thrown: error });
+    } catch (thrown) {
+      return this.deferForStore(thrown);
     }
+  }
+
+  protected deferForStore(thrown: unknown): Outcome {
+    const { retry, clock } = this.settings;
+    return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown });
   }
 
   protected defer(reason: DeferralReason, delayMs: number, failure?: { thrown: unknown }): Outcome {
@@ -147,18 +147,20 @@ class JobRun extends DeliveryRun<ValidMessage> {
   #verdict: Verdict;
 
   async run(isolation: Isolation): Promise<Outcome> {
-    const { breaker, rateLimitedMs } = this.state;
+    const { breaker, rateLimitedMs, link } = this.state;
     if (rateLimitedMs > 0) return this.defer('RATE_LIMITED', rateLimitedMs);
     const pausedMs = this.message.delivery.deferIfPaused ? breaker?.remainingMs : 0;
     if (pausedMs) return this.defer('PAUSED', pausedMs);
     const tellBreaker = breaker?.watch(this.#job);
-    const outcome = await this.withStore(
-      async () =>
-        (await isolation.run(false, () => this.#claimBesideOthers())) ??
-        isolation.run(true, async () => this.#carryOut(await this.#claim(this.#mayTakeOver()))),
-    );
-    tellBreaker?.(this.#verdict);
-    return outcome;
+    try {
+      if (!link.isUp) await link.probe();
+      const outcome = await isolation.run(false, () => this.#claimBesideOthers());
+      return outcome ?? (await isolation.run(true, () => this.#claimAlone()));
+    } catch (thrown) {
+      return this.deferForStore(thrown);
+    } finally {
+      tellBreaker?.(this.#verdict);
+    }
   }
 
   /** Undefined for a job that must run alone. It is not claimed yet, so waiting costs it nothing. */
@@ -166,9 +168,13 @@ class JobRun extends DeliveryRun<ValidMessage> {
     const first = await this.#claim(false);
     const { claim } = first;
     if (claim.found !== 'running' || claim.dueInMs > 0 || !this.#mayTakeOver()) {
-      return this.#carryOut(first);
+      return await this.#carryOut(first);
     }
     return this.#isSuspect(claim) ? undefined : this.#carryOut(await this.#claim(true));
+  }
+
+  async #claimAlone(): Promise<Outcome> {
+    return this.#carryOut(await this.#claim(this.#mayTakeOver()));
   }
 
   #mayTakeOver(): boolean {
@@ -206,7 +212,7 @@ class JobRun extends DeliveryRun<ValidMessage> {
     }
   }
 
-  async #carryOut({ lease, sentAt, claim }: { lease: Lease; sentAt: number; claim: Claim }) {
+  #carryOut({ lease, sentAt, claim }: { lease: Lease; sentAt: number; claim: Claim }) {
     if (claim.found !== 'claimed') return this.#turnAway(claim);
     const { attempt, reason } = claim;
     this.report({ event: 'claimed', attempt, reason });
@@ -215,12 +221,7 @@ class JobRun extends DeliveryRun<ValidMessage> {
       const errorMessage = 'The last attempt ended without a word from its worker.';
       return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
     }
-    this.state.running.add(this.#job);
-    try {
-      return await this.#attempt(lease, sentAt, claim);
-    } finally {
-      this.state.running.delete(this.#job);
-    }
+    return this.#attempt(lease, sentAt, claim);
   }
 
   /** For a delivery that found its job in other hands, or ended. */
@@ -266,6 +267,7 @@ class JobRun extends DeliveryRun<ValidMessage> {
     );
     const toStored = (value: unknown) => this.#toStored(value).result;
     const running: Attempt = new Attempt({ settings, held, writes, toStored, completion });
+    this.state.running.add(this.#job);
     try {
       const ending = await running.run(job, { attempt, version: facts.version, delivery });
       if (!ending.failed)
@@ -274,6 +276,7 @@ class JobRun extends DeliveryRun<ValidMessage> {
       return await this.#fail(lease, { ...claim, ageMs }, ending.error);
     } finally {
       held.release();
+      this.state.running.delete(this.#job);
     }
   }
 

@@ -9,6 +9,7 @@ import type { Warn } from './report.js';
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
+const NO_WRITE = Promise.resolve();
 
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
@@ -56,17 +57,15 @@ export class StoreLink {
   }
 
   /** Waits for a write for one lease's time, and no longer. It may still land afterwards. */
-  async withinLease<T>(write: Promise<T>): Promise<T> {
+  withinLease<T>(write: Promise<T>): Promise<T> {
     const { leaseMs, clock } = this.#settings;
     const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
     const missed = () => new StoreError(`It took no write for ${ms} ms.`, { code: 'ETIMEDOUT' });
     const sentAt = this.#now();
-    try {
-      return await withDeadline(write, ms, missed, clock);
-    } catch (error) {
+    return withDeadline(write, ms, missed, clock).catch((error) => {
       this.markDown(error, sentAt);
       throw error;
-    }
+    });
   }
 
   /** Repeats a write until it lands. */
@@ -110,7 +109,7 @@ export class StoreLink {
  */
 export class WriteQueue {
   readonly #link: StoreLink;
-  #last: Promise<unknown> = Promise.resolve();
+  #last: Promise<unknown> = NO_WRITE;
 
   constructor(link: StoreLink) {
     this.#link = link;
@@ -127,12 +126,12 @@ export class WriteQueue {
   }
 
   sendInBackground(write: () => Promise<unknown>): void {
-    void this.#append(() => this.#link.withStoreRetry(write));
+    this.#append(() => this.#link.withStoreRetry(write)).catch(() => {});
   }
 
   #append<T>(write: () => Promise<T>): Promise<T> {
-    const answer = this.#last.then(write);
-    this.#last = answer.catch(() => {});
+    const answer = this.#last.then(write, write);
+    this.#last = answer;
     return answer;
   }
 }

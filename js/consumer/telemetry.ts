@@ -27,6 +27,7 @@ function createInstruments(provider: MeterProvider) {
     });
   return {
     provider,
+    isRecording: meter !== openTelemetry?.createNoopMeter(),
     consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
     duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
     age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -43,7 +44,8 @@ let instruments: ReturnType<typeof createInstruments> | undefined;
 
 export function observe(consumer: string, delivery: Delivery): Observation | undefined {
   if (!openTelemetry) return undefined;
-  const { context, metrics, propagation, trace, ROOT_CONTEXT, SpanKind } = openTelemetry;
+  const { context, metrics, propagation, trace, isSpanContextValid, ROOT_CONTEXT, SpanKind } =
+    openTelemetry;
   try {
     // Unlike a tracer, a meter does not follow an SDK that is registered later.
     const provider = metrics.getMeterProvider();
@@ -65,6 +67,8 @@ export function observe(consumer: string, delivery: Delivery): Observation | und
       attributes: common,
       links: producer ? [{ context: producer }] : [],
     });
+    // Many a service has the API through some dependency, and no SDK.
+    if (!instruments.isRecording && !isSpanContextValid(span.spanContext())) return undefined;
     const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
     if (Number.isFinite(ageMs)) age.record(Math.max(0, ageMs) / 1000, common);
     const startedAt = performance.now();

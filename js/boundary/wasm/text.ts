@@ -66,6 +66,12 @@ export function allocate(length: number): Buffer {
   return NodeBuffer ? NodeBuffer.allocUnsafe(length) : (new Uint8Array(length) as Buffer);
 }
 
+export function utf8Of(text: string): Buffer {
+  const bytes = NodeBuffer ? NodeBuffer.from(text) : (new TextEncoder().encode(text) as Buffer);
+  restoreLoneSurrogates(text, bytes);
+  return bytes;
+}
+
 /**
  * Encoders write U+FFFD for a lone surrogate, which would pass as a repair. This puts the
  * surrogate's own three bytes in its place, which are not valid UTF-8.
