@@ -1,7 +1,8 @@
 // What a job record costs: statements per job, and jobs a second beside a bare loop of single-row
 // writes on the same server. It starts its own PostgreSQL, with fsync on.
 //
-//   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off] [--against FOLDER]...
+//   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off]
+//                        [--shared-buffers 1GB] [--against FOLDER]...
 //
 // `--against` names the folder of another release, which then takes its turns too.
 import { randomBytes } from 'node:crypto';
@@ -29,6 +30,7 @@ const { values: flags } = parseArgs({
     'old-records': { type: 'string', default: '1000000' },
     rounds: { type: 'string', default: '9' },
     fsync: { type: 'string', default: 'on' },
+    'shared-buffers': { type: 'string', default: '1GB' },
     against: { type: 'string', multiple: true, default: [] },
   },
 });
@@ -47,7 +49,11 @@ const HANDLERS = [
 ];
 
 if (skipWithoutPostgres) throw new Error(skipWithoutPostgres);
-const server = await startPostgres({ fsync: flags.fsync, max_connections: 300 });
+const server = await startPostgres({
+  fsync: flags.fsync,
+  shared_buffers: flags['shared-buffers'],
+  max_connections: 300,
+});
 /** Its connections outlast the others' turns. */
 const poolOf = (max) => server.pool({ max, idleTimeoutMillis: 0 });
 const admin = poolOf(1);
@@ -61,7 +67,9 @@ try {
     releases.push(await install(folder, `other_${releases.length}`));
   await addOldRecords(admin, 'aged');
   const [{ server_version: version }] = (await admin.query('show server_version')).rows;
-  console.log(`PostgreSQL ${version}, fsync ${flags.fsync}, Node ${process.versions.node}`);
+  console.log(
+    `PostgreSQL ${version}, fsync ${flags.fsync}, shared_buffers ${flags['shared-buffers']}, Node ${process.versions.node}`,
+  );
   console.log(`Medians of ${ROUNDS} rounds; in brackets, the lowest and highest ratio.`);
   printTable('The store', await compareHandlers(fresh, aged, releases));
   printTable('Beside queues that live in PostgreSQL', await compareQueues(fresh));
