@@ -69,6 +69,23 @@ inMemory((open) => {
     });
   }
 
+  test('a step whose decision comes back after the timeout is not called', async () => {
+    const { consumer, store, clock, history } = await open();
+    const { pass, open: answer } = gate();
+    const line = overLine(store).use((send, method) =>
+      method === 'beginStep' ? pass().then(send) : send(),
+    );
+    let calls = 0;
+    const handler = (_, ctx) => ctx.once('send', () => calls++, REVIEW);
+    const outcome = consumer(handler, { store: line.store, timeoutMs: 1_000 }).process(digest());
+    await clock.advance(2_000);
+    answer();
+    assertHas(await clock.run(outcome), { status: 'retry' });
+    await clock.advance(1_000);
+    assert.equal(calls, 0);
+    assertHas((await history('j1')).steps[0], { state: 'not-performed' });
+  });
+
   test('a claim whose reply is lost is given back', async (t) => {
     hearWarnings(t);
     const { consumer, store, clock } = await open();
