@@ -1,7 +1,7 @@
 // What a job record costs: statements per job, and jobs a second beside a bare loop of single-row
 // writes on the same server. It starts its own PostgreSQL, with fsync on.
 //
-//   node bench/store.mjs [--old-records 1000000] [--rounds 9] [--fsync off]
+//   node bench/store.mjs [--old-records 1000000] [--rounds 15] [--fsync off]
 //                        [--shared-buffers 1GB] [--against FOLDER]...
 //
 // `--against` names the folder of another release, which then takes its turns too.
@@ -28,7 +28,7 @@ import { printTable } from './table.mjs';
 const { values: flags } = parseArgs({
   options: {
     'old-records': { type: 'string', default: '1000000' },
-    rounds: { type: 'string', default: '9' },
+    rounds: { type: 'string', default: '15' },
     fsync: { type: 'string', default: 'on' },
     'shared-buffers': { type: 'string', default: '1GB' },
     against: { type: 'string', multiple: true, default: [] },
