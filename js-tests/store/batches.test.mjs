@@ -6,10 +6,12 @@ import { postgresStore } from 'queue-contract/postgres';
 import { Batches } from '../../pkg/esm/adapters/postgres/batches.js';
 import { BinaryArray } from '../../pkg/esm/adapters/postgres/binary-array.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
+import { until } from '../support/until.mjs';
 import {
   all,
   commits,
   deliver,
+  hold,
   isJob,
   JOBS,
   meeting,
@@ -164,6 +166,25 @@ onServer((open) => {
     assert.deepEqual(await sql('select takeovers from @jobs'), all({ takeovers: 1 }));
     goOn();
     assert.deepEqual(summary(await late), all('LEASE_LOST'));
+  });
+
+  test('a completion lands although a renewal changed its row while the batch was under way', async (t) => {
+    const setup = await open();
+    const { consumer, sql } = setup;
+    // The batch stops at its first row, after its snapshot was taken.
+    await sql(`create function @wait() returns trigger language plpgsql as
+        'begin perform pg_advisory_xact_lock(1); return new; end';
+      create trigger wait before update on @jobs for each row
+        when (new.state = 'completed') execute function @wait()`);
+    const release = await hold(t, setup, 'select pg_advisory_xact_lock(1)');
+    const outcomes = deliver(consumer());
+    const waiters = "select from pg_locks where locktype = 'advisory' and not granted";
+    await until(async () => (await sql(waiters)).length > 0);
+    await sql(`update @jobs set updated_at = now() where ${isJob('j5')}`);
+    release();
+    assert.deepEqual(summary(await outcomes), all('completed'));
+    assert.equal((await sql("select from @jobs where state = 'completed'")).length, JOBS.length);
+    assert.equal((await sql("select from @audit where event = 'completed'")).length, JOBS.length);
   });
 
   test('copies with other content are conflicts, whether their jobs are due or completed', async () => {

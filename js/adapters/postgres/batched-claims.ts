@@ -12,6 +12,7 @@ import {
   MESSAGE,
   MOST_RESULT_BYTES,
   rowsOf,
+  selectDone,
 } from './batch-rows.js';
 import { Batches } from './batches.js';
 import { BinaryArray } from './binary-array.js';
@@ -58,9 +59,9 @@ const CREATE_JOBS = `
     order by key, n
     on conflict (key) do nothing
     returning token
-  ), done as (select * from given where token in (select token from created)),
+  ), done as (select n, key, consumer, version, bytes, messageId from given where token in (select token from created)),
   audited as (${insertAuditOfRows('done', "'claimed', 1, null, null")})
-  select n::integer from done`;
+  ${selectDone('done')}`;
 
 async function createJobs(query: Query, commands: ClaimCommand[]) {
   const consumers = new Set<string>();
@@ -72,7 +73,7 @@ async function createJobs(query: Query, commands: ClaimCommand[]) {
   const parameters = arraysOf(CLAIM, commands.map(claimParameters));
   parameters.letterConsumers = new BinaryArray('text', [...consumers]);
   parameters.letterHashes = new BinaryArray('bytea', hashes);
-  return answersOf(await query<Done>(CREATE_JOBS, parameters), () => FIRST_ATTEMPT);
+  return answersOf(await query<Done>(CREATE_JOBS, parameters), FIRST_ATTEMPT);
 }
 
 /** Then there is no conflict to judge, and nothing about the message to put on record. */
@@ -87,14 +88,14 @@ const CLAIM_KNOWN_JOBS = `
     update queue_contract.jobs job set
       state = 'running', token = due.token, attempts = attempts + 1, reason = null,
       due_at = now() + ${interval('leaseMs')}, updated_at = now(), dead_letter_id = null
-    from due where job.key = due.key
+    from due where job.ctid = place
     returning due.*, attempts, deferrals, opened_at
   ), audited as (${insertAuditOfRows('taken', "'claimed', attempts, null, null")})
-  select n::integer, 'claimed' as found, attempts, deferrals as count, null as reason,
+  select n, 'claimed' as found, attempts, deferrals as count, null as reason,
     null as detail, ${milliseconds('now() - opened_at')} as ms
   from taken
   union all
-  select n::integer, 'completed', 0, 0, null, ${base64('result')}, 0
+  select n, 'completed', 0, 0, null, ${base64('result')}, 0
   from (${rowsOf(CLAIM)}) given, lateral (
     select result from queue_contract.jobs
     where key = given.key and state = 'completed' and ${IS_EXACT_COPY}
@@ -103,7 +104,11 @@ const CLAIM_KNOWN_JOBS = `
 
 async function claimKnownJobs(query: Query, commands: ClaimCommand[]) {
   const parameters = arraysOf(CLAIM, commands.map(claimParameters));
-  return answersOf(await query<ClaimRow & Done>(CLAIM_KNOWN_JOBS, parameters), claimOf);
+  const answers: Claim[] = [];
+  for (const row of await query<ClaimRow & { n: number }>(CLAIM_KNOWN_JOBS, parameters)) {
+    answers[row.n] = claimOf(row);
+  }
+  return answers;
 }
 
 export function batchedClaims(query: Query, isEmbedded: boolean): JobRecords['claim'] {

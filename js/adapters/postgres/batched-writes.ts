@@ -12,9 +12,10 @@ import {
   type Done,
   LEASE,
   lockJobs,
+  lockRows,
   MESSAGE,
   MOST_RESULT_BYTES,
-  rowsOf,
+  selectDone,
 } from './batch-rows.js';
 import { Batches } from './batches.js';
 import type { Query } from './database.js';
@@ -26,17 +27,17 @@ const IS_HELD = "token = given.token and state = 'running'";
 const AUDIT_ENTRY = { event: 'text', attempt: 'integer', reason: 'text', detail: 'text' } as const;
 const insertAudit = (source: string) => insertAuditOfRows(source, Object.keys(AUDIT_ENTRY).join());
 
-const COMPLETION = { ...LEASE, ...MESSAGE, attempt: 'integer', result: 'bytea' } as const;
+const COMPLETION = { ...LEASE, bytes: 'bigint', messageId: 'text', result: 'bytea' } as const;
 
-/** SETTLE for the usual ending, which needs half of its parameters. */
+/** SETTLE for the usual ending. Each parameter costs time, and the job's row knows most of them. */
 const COMPLETE = `
   with held as materialized (${lockJobs(COMPLETION, IS_HELD, 'no key update')}), done as (
     update queue_contract.jobs job set
       state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
-    from held where job.key = held.key
-    returning held.*
-  ), audited as (${insertAuditOfRows('done', "'completed', attempt, null, null")})
-  select n::integer from done`;
+    from held where job.ctid = place
+    returning n, job.key, consumer, version, attempts, bytes, messageId
+  ), audited as (${insertAuditOfRows('done', "'completed', attempts, null, null")})
+  ${selectDone('done')}`;
 
 const SETTLEMENT = {
   ...LEASE,
@@ -54,10 +55,10 @@ const SETTLE = `
       state = held.state, result = held.result, reason = held.reason,
       attempts = attempts - refund, deferrals = deferrals + refund,
       updated_at = now(), due_at = now() + ${interval('delayMs')}
-    from held where job.key = held.key
+    from held where job.ctid = place
     returning held.*
   ), audited as (${insertAudit('done')})
-  select n::integer from done`;
+  ${selectDone('done')}`;
 
 const NOTE = { key: 'bytea', subjectHash: 'bytea', ...MESSAGE, ...AUDIT_ENTRY } as const;
 
@@ -68,7 +69,7 @@ const IS_PLAIN = `state in ('running', 'waiting', 'completed')
 const ADD_NOTES = `
   with noted as materialized (${lockJobs(NOTE, IS_PLAIN, 'key share')}),
   audited as (${insertAudit('noted')})
-  select n::integer from noted`;
+  ${selectDone('noted')}`;
 
 interface Beginning extends Lease, StepCall {
   readonly retryWithinMs: number;
@@ -83,7 +84,7 @@ const BEGIN_STEPS = `
     on conflict (job_key, name) do nothing
     returning job_key, name, open_calls[1]
   )
-  select n::integer from held where (key, step, id) in (select * from begun)`;
+  ${selectDone('held')} where (key, step, id) in (select * from begun)`;
 
 interface Finish extends StepCall {
   readonly key: Buffer;
@@ -92,17 +93,16 @@ interface Finish extends StepCall {
 
 const FINISH = { key: 'bytea', step: 'text', result: 'bytea' } as const;
 
+const IS_UNFINISHED = 'job_key = given.key and name = given.step and finished_at is null';
+
 const FINISH_STEPS = `
-  with unfinished as materialized (
-    select * from (${rowsOf(FINISH)}) given
-    where given.key = (
-      select job_key from queue_contract.steps
-      where job_key = given.key and name = given.step and finished_at is null
-      for no key update skip locked)
+  with unfinished as materialized (${lockRows(FINISH, 'steps', IS_UNFINISHED, 'no key update')}),
+  done as (
+    update queue_contract.steps set finished_at = now(), open_calls = '{}', result = unfinished.result
+    from unfinished where steps.ctid = place
+    returning n
   )
-  update queue_contract.steps set finished_at = now(), open_calls = '{}', result = unfinished.result
-  from unfinished where job_key = key and name = step
-  returning n::integer`;
+  ${selectDone('done')}`;
 
 const isLarge = (result: StoredResult) => result !== null && result.length > MOST_RESULT_BYTES;
 
@@ -110,7 +110,7 @@ type BatchedWrites = 'complete' | 'retry' | 'defer' | 'note' | 'beginStep' | 'fi
 
 export function batchedWrites(query: Query): Pick<JobRecords, BatchedWrites> {
   const sendAll = async <Answer>(sql: string, columns: Columns, rows: object[], answer: Answer) =>
-    answersOf(await query<Done>(sql, arraysOf(columns, rows)), () => answer);
+    answersOf(await query<Done>(sql, arraysOf(columns, rows)), answer);
 
   const completions = new Batches<CompleteCommand, boolean>({
     together: (all) => sendAll(COMPLETE, COMPLETION, all.map(settlementParameters), true),

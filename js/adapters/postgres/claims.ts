@@ -120,11 +120,12 @@ export interface ClaimRow {
 
 export function claimParameters(command: ClaimCommand) {
   const { message, contentHash, comparableHash, ignoresConflicts, takesOver, letters } = command;
+  const isSame = comparableHash === contentHash || comparableHash.equals(contentHash);
   return Object.assign(parametersOf(command), {
     contract: withoutNul(command.contract),
     contentHash,
     // Null stands for the content's own hash, here as in the table.
-    comparableHash: comparableHash.equals(contentHash) ? undefined : comparableHash,
+    comparableHash: isSame ? undefined : comparableHash,
     ignoresConflicts,
     takesOver,
     letterConsumers: letters.consumers,
