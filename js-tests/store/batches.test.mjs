@@ -320,12 +320,19 @@ onServer((open) => {
   });
 
   const HASH = 'sha256(int4send(n))';
-  for (const [table, isAnalyzed, columns, values] of [
-    ['jobs', true, 'key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
-    ['steps', true, 'job_key, name, open_calls', `${HASH}, '', '{}'`],
-    ['dead_letters', false, 'consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],
+  const COLUMNS_AND_VALUES = {
+    jobs: ['key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
+    steps: ['job_key, name, open_calls', `${HASH}, '', '{}'`],
+    dead_letters: ['consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],
+  };
+  for (const [table, isAnalyzed] of [
+    ['jobs', true],
+    ['steps', true],
+    ['dead_letters', true],
+    ['dead_letters', false],
   ]) {
-    test(`plans that scan a small table are set aside when it has grown: ${table}`, async () => {
+    test(`${table}, ${isAnalyzed ? 'analyzed while small' : 'never analyzed'}, is not scanned once it has grown`, async () => {
+      const [columns, values] = COLUMNS_AND_VALUES[table];
       const { consumer, sql, schema } = await open({ max: 1 });
       const worker = consumer(sending);
       let round = 0;
@@ -346,7 +353,9 @@ onServer((open) => {
       await sql(`alter table @${table} set (autovacuum_enabled = off)`);
       await deliver(worker);
       if (isAnalyzed) await sql(`analyze @${table}`);
-      assert.ok((await growthOf(scans, 8)) > 0);
+      const scansWhileSmall = await growthOf(scans, 8);
+      // Of a table that it knows nothing about, each version of the server makes its own guess.
+      if (isAnalyzed) assert.ok(scansWhileSmall > 0);
 
       await sql(
         `insert into @${table} (${columns}) select ${values} from generate_series(1, 20000) n`,
