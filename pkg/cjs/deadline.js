@@ -8,7 +8,9 @@ const clock_js_1 = require("./clock.js");
 function withDeadline(work, ms, onMissed, clock = clock_js_1.systemClock) {
     return new Promise((resolve, reject) => {
         const cancel = clock.setTimer(ms, () => reject(onMissed()));
-        Promise.resolve(work).then(resolve, reject).finally(cancel);
+        const answer = Promise.resolve(work);
+        answer.then(cancel, cancel);
+        answer.then(resolve, reject);
     });
 }
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */

@@ -4,7 +4,9 @@ import { systemClock } from './clock.js';
 export function withDeadline(work, ms, onMissed, clock = systemClock) {
     return new Promise((resolve, reject) => {
         const cancel = clock.setTimer(ms, () => reject(onMissed()));
-        Promise.resolve(work).then(resolve, reject).finally(cancel);
+        const answer = Promise.resolve(work);
+        answer.then(cancel, cancel);
+        answer.then(resolve, reject);
     });
 }
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */

@@ -95,6 +95,11 @@ function utf8Length(text) {
 function allocate(length) {
     return NodeBuffer ? NodeBuffer.allocUnsafe(length) : new Uint8Array(length);
 }
+function utf8Of(text) {
+    const bytes = NodeBuffer ? NodeBuffer.from(text) : new TextEncoder().encode(text);
+    restoreLoneSurrogates(text, bytes);
+    return bytes;
+}
 /**
  * Encoders write U+FFFD for a lone surrogate, which would pass as a repair. This puts the
  * surrogate's own three bytes in its place, which are not valid UTF-8.
@@ -123,13 +128,13 @@ function viewOf(body) {
     return tag.endsWith('ArrayBuffer') ? new Uint8Array(body) : undefined;
 }
 function bytesOf(body) {
-    const bytes = typeof body === 'string' ? new TextEncoder().encode(body) : viewOf(body);
+    if (typeof body === 'string')
+        return utf8Of(body);
+    const bytes = viewOf(body);
     if (bytes === undefined)
         return undefined;
     const copy = allocate(bytes.length);
     copy.set(bytes);
-    if (typeof body === 'string')
-        restoreLoneSurrogates(body, copy);
     return copy;
 }
 
@@ -2787,6 +2792,7 @@ exports.boundary_wasm_text$allocate = allocate;
 exports.boundary_wasm_text$restoreLoneSurrogates = restoreLoneSurrogates;
 exports.boundary_wasm_text$textAccess = textAccess;
 exports.boundary_wasm_text$utf8Length = utf8Length;
+exports.boundary_wasm_text$utf8Of = utf8Of;
 exports.brand$shareAcrossCopies = shareAcrossCopies;
 exports.clock$LONGEST_TIMER_MS = LONGEST_TIMER_MS;
 exports.clock$sleep = sleep;

@@ -28,8 +28,9 @@ function decodeJob(body, contract) {
     const comparable = isImplied || settings.conflictIgnores
         ? (0, body_js_1.bytesOf)((0, core_js_1.coreFor)(binding).api.comparable(binding.slot, content))
         : content;
-    const identity = read(sent, settings, version);
-    return { ok: true, value: decoded.value, sent, content, comparable, ...identity };
+    const { key, subjects, identifiers } = read(sent, settings, version);
+    const { value } = decoded;
+    return { ok: true, value, sent, content, comparable, version, key, subjects, identifiers };
 }
 /**
  * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
@@ -40,7 +41,8 @@ function identifyRefused(body, contract) {
     const message = salvage(body);
     const version = message && (0, fields_js_1.statedVersion)(message, settings);
     // Its version may be the very thing that is wrong.
-    const subjects = subjectsUnder((0, fields_js_1.inEachVersion)(settings.subject), message);
+    const values = (0, fields_js_1.inEachVersion)(settings.subject).map((name) => (0, fields_js_1.readField)(message, name));
+    const subjects = [...new Set(values)].filter(isSubject);
     return { ...read(message, settings, version), subjects };
 }
 /** For a command that is about to be encoded. One that will be refused may lack any of it. */
@@ -67,7 +69,8 @@ function salvage(body) {
 function read(message, settings, version) {
     const fields = (0, fields_js_1.keyFields)(settings, version);
     const key = fields?.map((name) => (0, fields_js_1.readField)(message, name));
-    const subject = (0, fields_js_1.subjectField)(settings, version);
+    const subjectName = (0, fields_js_1.subjectField)(settings, version);
+    const subject = subjectName === undefined ? undefined : (0, fields_js_1.readField)(message, subjectName);
     const identifiers = [];
     for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
         const value = (0, fields_js_1.readField)(message, name);
@@ -79,11 +82,10 @@ function read(message, settings, version) {
     return {
         version,
         key: key?.includes(undefined) ? undefined : key,
-        subjects: subjectsUnder(subject === undefined ? [] : [subject], message),
+        subjects: isSubject(subject) ? [subject] : [],
         identifiers: Object.fromEntries(identifiers),
     };
 }
-function subjectsUnder(fields, message) {
-    const values = new Set(fields.map((name) => (0, fields_js_1.readField)(message, name)));
-    return [...values].filter((value) => typeof value === 'string' || typeof value === 'number');
+function isSubject(value) {
+    return typeof value === 'string' || typeof value === 'number';
 }

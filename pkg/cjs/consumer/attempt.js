@@ -19,17 +19,18 @@ class WatchedPromise extends Promise {
         return next;
     }
 }
+const ABORT = Symbol('abort');
 /**
- * Node builds a signal on first use, and most handlers never ask. V8 keeps a getter, and all that is
- * in its scope, until a full collection. So it has a scope of its own, without the job.
+ * Node builds a signal on first use, and most handlers never ask. The getter is each context's own,
+ * so that `{ ...ctx }` has a signal, but all share its function, so that V8 gives them one shape.
  */
-function withSignalOf(abort) {
-    return {
-        get signal() {
-            return abort.signal;
-        },
-    };
-}
+const LAZY_SIGNAL = {
+    enumerable: true,
+    configurable: true,
+    get() {
+        return this[ABORT].signal;
+    },
+};
 /** One run of the handler, and the rules for its `ctx`. */
 class Attempt {
     #scope;
@@ -48,19 +49,24 @@ class Attempt {
     #refusal;
     /** The argument of `ctx.transaction`'s function, while that runs. */
     #ownTransaction;
-    #stopWaiting = () => { };
+    #stopWaiting;
     constructor(scope) {
         this.#scope = scope;
     }
     /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
-    async run(job, facts) {
+    async run(job, { attempt, version, delivery }) {
         const { timeoutMs, clock } = this.#scope.settings;
         const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new errors_js_1.TimeoutError(timeoutMs)));
-        const ctx = Object.assign(withSignalOf(this.#abort), facts, {
+        const members = {
+            attempt,
+            version,
+            delivery,
             once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
             transaction: (fn) => this.#track(this.#transaction(fn)),
             completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-        });
+            [ABORT]: this.#abort,
+        };
+        const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL);
         const ending = await new Promise((resolve) => {
             this.#stopWaiting = resolve;
             this.#callHandler(job, ctx).then((end) => resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end));
@@ -70,8 +76,9 @@ class Attempt {
     }
     interrupt(error) {
         this.#verdict ??= { failed: true, error };
+        this.interruption ??= error;
         this.#abort.abort(error);
-        this.#stopWaiting(this.#verdict);
+        this.#stopWaiting?.(this.#verdict);
     }
     async #callHandler(job, ctx) {
         let ending;
@@ -96,7 +103,7 @@ class Attempt {
         const known = this.#steps.get(name);
         if (known)
             return known;
-        const running = (0, once_js_1.runStep)(this.#scope, step, this.#abort.signal, (error) => this.interrupt(error));
+        const running = (0, once_js_1.runStep)(this.#scope, step, this);
         this.#steps.set(name, running);
         try {
             return (await running);
@@ -187,7 +194,7 @@ class Attempt {
         const { settings, held, writes } = this.#scope;
         const find = async () => settings.records.findCommit?.(held.lease);
         try {
-            while (!this.#abort.signal.aborted) {
+            while (!this.interruption) {
                 const commit = await writes.tryOnce(find);
                 if (commit === 'committed' && this.#written)
                     return this.#written;
@@ -213,7 +220,10 @@ class Attempt {
             throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
     }
     #unheardFailure() {
-        return [...this.#unheard].find(({ failure }) => failure)?.failure;
+        for (const { failure } of this.#unheard)
+            if (failure)
+                return failure;
+        return undefined;
     }
     #track(call) {
         const record = {};

@@ -108,7 +108,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         facts: {
             consumer: name,
             key,
-            subjectHashes: [...new Set(subjects.map(String))].map(keys_js_1.subjectHash),
+            subjectHashes: (subjects.length > 1 ? [...new Set(subjects.map(String))] : subjects).map(keys_js_1.subjectHash),
             identifiers,
             version,
             bytes: body.length,
@@ -116,7 +116,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         },
         delivery,
         letter: {
-            body: body.subarray(0, commands_js_1.MAX_KEPT_BYTES),
+            body: body.length > commands_js_1.MAX_KEPT_BYTES ? body.subarray(0, commands_js_1.MAX_KEPT_BYTES) : body,
             jobType: (0, audit_js_1.asLabel)(delivery.type?.toString()),
             resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
         },

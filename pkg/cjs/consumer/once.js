@@ -31,13 +31,13 @@ function checkStep(name, fn, options) {
     return { name, fn, notPerformed, retryWithinMs: ms };
 }
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
-async function runStep({ settings: { records, clock }, held, writes, toStored }, step, signal, interrupt) {
+async function runStep({ settings: { records, clock }, held, writes, toStored }, step, attempt) {
     const { lease } = held;
     const { fn } = step;
     const call = { step: step.name, id: clock.uuid() };
     const cancel = () => records.cancelStep(lease.key, call);
     const stop = (error) => {
-        interrupt(error);
+        attempt.interrupt(error);
         throw error;
     };
     // The decision may have been committed although its reply was lost.
@@ -55,14 +55,14 @@ async function runStep({ settings: { records, clock }, held, writes, toStored },
         withdraw(new errors_js_1.LeaseLostError());
     const key = (0, keys_js_1.stepKey)(lease.key, step.name);
     // After a stall, an operator may already have resolved this step as not sent, and sent it again.
-    for (let tries = 0; !held.isCertain && !signal.aborted; tries++) {
+    for (let tries = 0; !held.isCertain && !attempt.interruption; tries++) {
         if (tries === TRIES_TO_RENEW)
             withdraw(new errors_js_1.StoreError('A renewal takes longer than leaseMs.'));
         if (!(await writes.send(() => held.renew()).catch(withdraw)))
             withdraw(new errors_js_1.LeaseLostError());
     }
-    if (signal.aborted)
-        withdraw(signal.reason);
+    if (attempt.interruption)
+        withdraw(attempt.interruption);
     let value;
     try {
         value = await fn(key);

@@ -31,22 +31,22 @@ class DeliveryRun {
         this.report = report;
         this.writes = new store_link_js_1.WriteQueue(state.link);
     }
-    refuse() {
+    async refuse() {
         const { error, ...cause } = this.message.refusal;
         const errorMessage = (0, failure_js_1.explain)(error);
-        return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
-    }
-    async withStore(work) {
         const { link } = this.state;
         try {
             if (!link.isUp)
                 await link.probe();
-            return await work();
+            return await this.deadLetter({ ...cause, errorMessage }, { thrown: error });
         }
-        catch (error) {
-            const { retry, clock } = this.settings;
-            return this.defer('STORE_UNAVAILABLE', (0, backoff_js_1.backoffMs)(1, retry, clock.random), { thrown: error });
+        catch (thrown) {
+            return this.deferForStore(thrown);
         }
+    }
+    deferForStore(thrown) {
+        const { retry, clock } = this.settings;
+        return this.defer('STORE_UNAVAILABLE', (0, backoff_js_1.backoffMs)(1, retry, clock.random), { thrown });
     }
     defer(reason, delayMs, failure) {
         const error = failure && (0, failure_js_1.summarize)(failure.thrown);
@@ -102,26 +102,37 @@ class JobRun extends DeliveryRun {
     #job = this.message.facts.key.toString('hex');
     #verdict;
     async run(isolation) {
-        const { breaker, rateLimitedMs } = this.state;
+        const { breaker, rateLimitedMs, link } = this.state;
         if (rateLimitedMs > 0)
             return this.defer('RATE_LIMITED', rateLimitedMs);
         const pausedMs = this.message.delivery.deferIfPaused ? breaker?.remainingMs : 0;
         if (pausedMs)
             return this.defer('PAUSED', pausedMs);
         const tellBreaker = breaker?.watch(this.#job);
-        const outcome = await this.withStore(async () => (await isolation.run(false, () => this.#claimBesideOthers())) ??
-            isolation.run(true, async () => this.#carryOut(await this.#claim(this.#mayTakeOver()))));
-        tellBreaker?.(this.#verdict);
-        return outcome;
+        try {
+            if (!link.isUp)
+                await link.probe();
+            const outcome = await isolation.run(false, () => this.#claimBesideOthers());
+            return outcome ?? (await isolation.run(true, () => this.#claimAlone()));
+        }
+        catch (thrown) {
+            return this.deferForStore(thrown);
+        }
+        finally {
+            tellBreaker?.(this.#verdict);
+        }
     }
     /** Undefined for a job that must run alone. It is not claimed yet, so waiting costs it nothing. */
     async #claimBesideOthers() {
         const first = await this.#claim(false);
         const { claim } = first;
         if (claim.found !== 'running' || claim.dueInMs > 0 || !this.#mayTakeOver()) {
-            return this.#carryOut(first);
+            return await this.#carryOut(first);
         }
         return this.#isSuspect(claim) ? undefined : this.#carryOut(await this.#claim(true));
+    }
+    async #claimAlone() {
+        return this.#carryOut(await this.#claim(this.#mayTakeOver()));
     }
     #mayTakeOver() {
         return !this.state.running.has(this.#job) && !this.state.link.hasJustRecovered;
@@ -156,7 +167,7 @@ class JobRun extends DeliveryRun {
             throw error;
         }
     }
-    async #carryOut({ lease, sentAt, claim }) {
+    #carryOut({ lease, sentAt, claim }) {
         if (claim.found !== 'claimed')
             return this.#turnAway(claim);
         const { attempt, reason } = claim;
@@ -166,13 +177,7 @@ class JobRun extends DeliveryRun {
             const errorMessage = 'The last attempt ended without a word from its worker.';
             return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
         }
-        this.state.running.add(this.#job);
-        try {
-            return await this.#attempt(lease, sentAt, claim);
-        }
-        finally {
-            this.state.running.delete(this.#job);
-        }
+        return this.#attempt(lease, sentAt, claim);
     }
     /** For a delivery that found its job in other hands, or ended. */
     #turnAway(claim) {
@@ -213,6 +218,7 @@ class JobRun extends DeliveryRun {
         const held = new lease_js_1.HeldLease(lease, sentAt, settings, () => running.interrupt(new errors_js_1.LeaseLostError()));
         const toStored = (value) => this.#toStored(value).result;
         const running = new attempt_js_1.Attempt({ settings, held, writes, toStored, completion });
+        this.state.running.add(this.#job);
         try {
             const ending = await running.run(job, { attempt, version: facts.version, delivery });
             if (!ending.failed)
@@ -222,6 +228,7 @@ class JobRun extends DeliveryRun {
         }
         finally {
             held.release();
+            this.state.running.delete(this.#job);
         }
     }
     async #complete(command, ending) {

@@ -14,6 +14,7 @@ function createInstruments(provider) {
     });
     return {
         provider,
+        isRecording: meter !== api_cjs_1.openTelemetry?.createNoopMeter(),
         consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
         duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
         age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -26,7 +27,7 @@ let instruments;
 function observe(consumer, delivery) {
     if (!api_cjs_1.openTelemetry)
         return undefined;
-    const { context, metrics, propagation, trace, ROOT_CONTEXT, SpanKind } = api_cjs_1.openTelemetry;
+    const { context, metrics, propagation, trace, isSpanContextValid, ROOT_CONTEXT, SpanKind } = api_cjs_1.openTelemetry;
     try {
         // Unlike a tracer, a meter does not follow an SDK that is registered later.
         const provider = metrics.getMeterProvider();
@@ -49,6 +50,9 @@ function observe(consumer, delivery) {
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
+        // Many a service has the API through some dependency, and no SDK.
+        if (!instruments.isRecording && !isSpanContextValid(span.spanContext()))
+            return undefined;
         const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
         if (Number.isFinite(ageMs))
             age.record(Math.max(0, ageMs) / 1000, common);

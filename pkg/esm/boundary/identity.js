@@ -22,8 +22,9 @@ export function decodeJob(body, contract) {
     const comparable = isImplied || settings.conflictIgnores
         ? bytesOf(coreFor(binding).api.comparable(binding.slot, content))
         : content;
-    const identity = read(sent, settings, version);
-    return { ok: true, value: decoded.value, sent, content, comparable, ...identity };
+    const { key, subjects, identifiers } = read(sent, settings, version);
+    const { value } = decoded;
+    return { ok: true, value, sent, content, comparable, version, key, subjects, identifiers };
 }
 /**
  * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
@@ -34,7 +35,8 @@ export function identifyRefused(body, contract) {
     const message = salvage(body);
     const version = message && statedVersion(message, settings);
     // Its version may be the very thing that is wrong.
-    const subjects = subjectsUnder(inEachVersion(settings.subject), message);
+    const values = inEachVersion(settings.subject).map((name) => readField(message, name));
+    const subjects = [...new Set(values)].filter(isSubject);
     return { ...read(message, settings, version), subjects };
 }
 /** For a command that is about to be encoded. One that will be refused may lack any of it. */
@@ -61,7 +63,8 @@ function salvage(body) {
 function read(message, settings, version) {
     const fields = keyFields(settings, version);
     const key = fields?.map((name) => readField(message, name));
-    const subject = subjectField(settings, version);
+    const subjectName = subjectField(settings, version);
+    const subject = subjectName === undefined ? undefined : readField(message, subjectName);
     const identifiers = [];
     for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
         const value = readField(message, name);
@@ -73,11 +76,10 @@ function read(message, settings, version) {
     return {
         version,
         key: key?.includes(undefined) ? undefined : key,
-        subjects: subjectsUnder(subject === undefined ? [] : [subject], message),
+        subjects: isSubject(subject) ? [subject] : [],
         identifiers: Object.fromEntries(identifiers),
     };
 }
-function subjectsUnder(fields, message) {
-    const values = new Set(fields.map((name) => readField(message, name)));
-    return [...values].filter((value) => typeof value === 'string' || typeof value === 'number');
+function isSubject(value) {
+    return typeof value === 'string' || typeof value === 'number';
 }

@@ -24,8 +24,10 @@ export type Ending =
 /** One run of the handler, and the rules for its `ctx`. */
 export declare class Attempt {
     #private;
+    /** The reason of `ctx.signal`, which can be read without building one. */
+    interruption: Error | undefined;
     constructor(scope: AttemptScope);
     /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
-    run(job: unknown, facts: Pick<JobContext, 'attempt' | 'version' | 'delivery'>): Promise<Ending>;
+    run(job: unknown, { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>): Promise<Ending>;
     interrupt(error: Error): void;
 }

@@ -102,7 +102,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         facts: {
             consumer: name,
             key,
-            subjectHashes: [...new Set(subjects.map(String))].map(subjectHash),
+            subjectHashes: (subjects.length > 1 ? [...new Set(subjects.map(String))] : subjects).map(subjectHash),
             identifiers,
             version,
             bytes: body.length,
@@ -110,7 +110,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
         },
         delivery,
         letter: {
-            body: body.subarray(0, MAX_KEPT_BYTES),
+            body: body.length > MAX_KEPT_BYTES ? body.subarray(0, MAX_KEPT_BYTES) : body,
             jobType: asLabel(delivery.type?.toString()),
             resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
         },

@@ -1,4 +1,4 @@
-import type { AttemptScope } from './attempt.js';
+import type { Attempt, AttemptScope } from './attempt.js';
 import type { OnceOptions } from './context.js';
 export interface Step extends Pick<OnceOptions, 'notPerformed'> {
     readonly name: string;
@@ -8,7 +8,7 @@ export interface Step extends Pick<OnceOptions, 'notPerformed'> {
 }
 export declare function checkStep(name: string, fn: Step['fn'], options: OnceOptions): Step;
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
-export declare function runStep({ settings: { records, clock }, held, writes, toStored }: AttemptScope, step: Step, signal: AbortSignal, interrupt: (error: Error) => void): Promise<unknown>;
+export declare function runStep({ settings: { records, clock }, held, writes, toStored }: AttemptScope, step: Step, attempt: Pick<Attempt, 'interrupt' | 'interruption'>): Promise<unknown>;
 export declare function hadNoEffect({ notPerformed }: Step, error: unknown): boolean;
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
 export declare function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown;

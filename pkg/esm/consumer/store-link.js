@@ -6,6 +6,7 @@ import { StoreError } from '../errors.js';
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
+const NO_WRITE = Promise.resolve();
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
     #settings;
@@ -48,18 +49,15 @@ export class StoreLink {
         return this.#probing;
     }
     /** Waits for a write for one lease's time, and no longer. It may still land afterwards. */
-    async withinLease(write) {
+    withinLease(write) {
         const { leaseMs, clock } = this.#settings;
         const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
         const missed = () => new StoreError(`It took no write for ${ms} ms.`, { code: 'ETIMEDOUT' });
         const sentAt = this.#now();
-        try {
-            return await withDeadline(write, ms, missed, clock);
-        }
-        catch (error) {
+        return withDeadline(write, ms, missed, clock).catch((error) => {
             this.markDown(error, sentAt);
             throw error;
-        }
+        });
     }
     /** Repeats a write until it lands. */
     async withStoreRetry(write) {
@@ -101,7 +99,7 @@ export class StoreLink {
  */
 export class WriteQueue {
     #link;
-    #last = Promise.resolve();
+    #last = NO_WRITE;
     constructor(link) {
         this.#link = link;
     }
@@ -114,11 +112,11 @@ export class WriteQueue {
         return this.tryOnce(() => this.#link.withStoreRetry(write));
     }
     sendInBackground(write) {
-        void this.#append(() => this.#link.withStoreRetry(write));
+        this.#append(() => this.#link.withStoreRetry(write)).catch(() => { });
     }
     #append(write) {
-        const answer = this.#last.then(write);
-        this.#last = answer.catch(() => { });
+        const answer = this.#last.then(write, write);
+        this.#last = answer;
         return answer;
     }
 }

@@ -11,6 +11,7 @@ function createInstruments(provider) {
     });
     return {
         provider,
+        isRecording: meter !== openTelemetry?.createNoopMeter(),
         consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
         duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
         age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -23,7 +24,7 @@ let instruments;
 export function observe(consumer, delivery) {
     if (!openTelemetry)
         return undefined;
-    const { context, metrics, propagation, trace, ROOT_CONTEXT, SpanKind } = openTelemetry;
+    const { context, metrics, propagation, trace, isSpanContextValid, ROOT_CONTEXT, SpanKind } = openTelemetry;
     try {
         // Unlike a tracer, a meter does not follow an SDK that is registered later.
         const provider = metrics.getMeterProvider();
@@ -46,6 +47,9 @@ export function observe(consumer, delivery) {
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
+        // Many a service has the API through some dependency, and no SDK.
+        if (!instruments.isRecording && !isSpanContextValid(span.spanContext()))
+            return undefined;
         const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
         if (Number.isFinite(ageMs))
             age.record(Math.max(0, ageMs) / 1000, common);

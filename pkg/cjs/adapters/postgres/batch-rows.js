@@ -2,8 +2,10 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.MESSAGE = exports.LEASE = exports.MOST_RESULT_BYTES = void 0;
 exports.rowsOf = rowsOf;
+exports.lockRows = lockRows;
 exports.lockJobs = lockJobs;
 exports.arraysOf = arraysOf;
+exports.selectDone = selectDone;
 exports.answersOf = answersOf;
 // How the writes of a batch cross to one statement: as an array for each parameter.
 //
@@ -13,35 +15,49 @@ const binary_array_js_1 = require("./binary-array.js");
 /** A larger result crosses alone, so that no other job waits for it. */
 exports.MOST_RESULT_BYTES = 8 * 1024;
 exports.LEASE = { key: 'bytea', token: 'uuid' };
-exports.MESSAGE = { consumer: 'text', version: 'bigint', bytes: 'bigint', messageId: 'text' };
-/** SQL for a row of each write, numbered `n` from 1. */
+exports.MESSAGE = {
+    consumer: 'text',
+    version: 'bigint',
+    bytes: 'bigint',
+    messageId: 'text',
+};
+/** SQL for a row of each write, numbered `n` from 0. */
 function rowsOf(columns) {
     // Told how short the arrays are, the server would plan the statement anew each time.
-    const arrays = Object.entries(columns).map(([name, type]) => `(select $${name}::${type}[])`);
-    return `select * from unnest(${arrays}) with ordinality as given (${Object.keys(columns)}, n)`;
+    const items = Object.entries({ ...columns, n: 'integer' }).map(([name, type]) => `unnest((select $${name}::${type}[])) as ${name}`);
+    return `select ${items}`;
 }
 /**
- * SQL for those rows whose job meets `condition`, and could be locked at once. The planner expects
- * one row from such a comparison, and so an update finds each job again by its key.
+ * SQL for those writes whose row in `table` meets `condition` and could be locked at once, with that
+ * row's `place`. The limit limits nothing, but the planner then expects one row, and so an update goes
+ * straight to each place. It misses a row that has changed since the statement began.
  */
+function lockRows(columns, table, condition, lock) {
+    return `select * from (${rowsOf(columns)}) given, lateral (
+      select ctid as place from queue_contract.${table} where ${condition}
+      for ${lock} skip locked) locked
+    limit (select null::bigint)`;
+}
 function lockJobs(columns, condition, lock) {
-    return `select * from (${rowsOf(columns)}) given
-    where given.key = (
-      select key from queue_contract.jobs where key = given.key and ${condition}
-      for ${lock} skip locked)`;
+    return lockRows(columns, 'jobs', `key = given.key and ${condition}`, lock);
 }
 function arraysOf(columns, writes) {
-    const arrays = {};
+    const arrays = { n: new binary_array_js_1.BinaryArray('integer', [...writes.keys()]) };
     for (const [name, type] of Object.entries(columns)) {
         const items = writes.map((write) => write[name] ?? null);
-        arrays[name] = type === 'bytea' || type === 'text' ? new binary_array_js_1.BinaryArray(type, items) : items;
+        // The server fills a short array up with nulls.
+        arrays[name] = new binary_array_js_1.BinaryArray(type, items.some((item) => item !== null) ? items : []);
     }
     return arrays;
 }
-/** An answer in the place of each write for which the statement returned a row. */
-function answersOf(rows, answerOf) {
+/** SQL for the one row in which a statement tells that it has done the writes in `source`. */
+function selectDone(source) {
+    return `select coalesce(json_agg(n), '[]')::text as done from ${source}`;
+}
+/** `answer` in the place of each write that was done. */
+function answersOf([{ done }], answer) {
     const answers = [];
-    for (const row of rows)
-        answers[row.n - 1] = answerOf(row);
+    for (const n of JSON.parse(done))
+        answers[n] = answer;
     return answers;
 }

@@ -36,16 +36,21 @@ const CREATE_JOBS = `
     order by key, n
     on conflict (key) do nothing
     returning token
-  ), done as (select * from given where token in (select token from created)),
+  ), done as (select n, key, consumer, version, bytes, messageId from given where token in (select token from created)),
   audited as (${(0, audit_js_1.insertAuditOfRows)('done', "'claimed', 1, null, null")})
-  select n::integer from done`;
+  ${(0, batch_rows_js_1.selectDone)('done')}`;
 async function createJobs(query, commands) {
-    const addresses = commands.map(({ letters }) => letters);
-    const parameters = Object.assign((0, batch_rows_js_1.arraysOf)(CLAIM, commands.map(claims_js_1.claimParameters)), {
-        letterConsumers: [...new Set(addresses.flatMap(({ consumers }) => consumers))],
-        letterHashes: new binary_array_js_1.BinaryArray('bytea', addresses.flatMap(({ hashes }) => hashes)),
-    });
-    return (0, batch_rows_js_1.answersOf)(await query(CREATE_JOBS, parameters), () => claims_js_1.FIRST_ATTEMPT);
+    const consumers = new Set();
+    const hashes = [];
+    for (const { letters } of commands) {
+        for (const consumer of letters.consumers)
+            consumers.add(consumer);
+        hashes.push(...letters.hashes);
+    }
+    const parameters = (0, batch_rows_js_1.arraysOf)(CLAIM, commands.map(claims_js_1.claimParameters));
+    parameters.letterConsumers = new binary_array_js_1.BinaryArray('text', [...consumers]);
+    parameters.letterHashes = new binary_array_js_1.BinaryArray('bytea', hashes);
+    return (0, batch_rows_js_1.answersOf)(await query(CREATE_JOBS, parameters), claims_js_1.FIRST_ATTEMPT);
 }
 /** Then there is no conflict to judge, and nothing about the message to put on record. */
 const IS_EXACT_COPY = `(contract, version, content_hash, comparable_hash, subject_hash)
@@ -57,14 +62,14 @@ const CLAIM_KNOWN_JOBS = `
     update queue_contract.jobs job set
       state = 'running', token = due.token, attempts = attempts + 1, reason = null,
       due_at = now() + ${(0, sql_js_1.interval)('leaseMs')}, updated_at = now(), dead_letter_id = null
-    from due where job.key = due.key
+    from due where job.ctid = place
     returning due.*, attempts, deferrals, opened_at
   ), audited as (${(0, audit_js_1.insertAuditOfRows)('taken', "'claimed', attempts, null, null")})
-  select n::integer, 'claimed' as found, attempts, deferrals as count, null as reason,
+  select n, 'claimed' as found, attempts, deferrals as count, null as reason,
     null as detail, ${(0, sql_js_1.milliseconds)('now() - opened_at')} as ms
   from taken
   union all
-  select n::integer, 'completed', 0, 0, null, ${(0, sql_js_1.base64)('result')}, 0
+  select n, 'completed', 0, 0, null, ${(0, sql_js_1.base64)('result')}, 0
   from (${(0, batch_rows_js_1.rowsOf)(CLAIM)}) given, lateral (
     select result from queue_contract.jobs
     where key = given.key and state = 'completed' and ${IS_EXACT_COPY}
@@ -72,7 +77,11 @@ const CLAIM_KNOWN_JOBS = `
     limit 1) job`;
 async function claimKnownJobs(query, commands) {
     const parameters = (0, batch_rows_js_1.arraysOf)(CLAIM, commands.map(claims_js_1.claimParameters));
-    return (0, batch_rows_js_1.answersOf)(await query(CLAIM_KNOWN_JOBS, parameters), claims_js_1.claimOf);
+    const answers = [];
+    for (const row of await query(CLAIM_KNOWN_JOBS, parameters)) {
+        answers[row.n] = (0, claims_js_1.claimOf)(row);
+    }
+    return answers;
 }
 function batchedClaims(query, isEmbedded) {
     const known = new batches_js_1.Batches({

@@ -103,11 +103,12 @@ const CLAIM = `
   select 'erased', 0, 0, null, null, 0 from erased`;
 function claimParameters(command) {
     const { message, contentHash, comparableHash, ignoresConflicts, takesOver, letters } = command;
+    const isSame = comparableHash === contentHash || comparableHash.equals(contentHash);
     return Object.assign((0, audit_js_1.parametersOf)(command), {
         contract: (0, sql_js_1.withoutNul)(command.contract),
         contentHash,
         // Null stands for the content's own hash, here as in the table.
-        comparableHash: comparableHash.equals(contentHash) ? undefined : comparableHash,
+        comparableHash: isSame ? undefined : comparableHash,
         ignoresConflicts,
         takesOver,
         letterConsumers: letters.consumers,

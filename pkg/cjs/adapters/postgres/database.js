@@ -5,6 +5,7 @@ const node_async_hooks_1 = require("node:async_hooks");
 const deadline_js_1 = require("../../deadline.js");
 const keys_js_1 = require("../../store/keys.js");
 const driver_js_1 = require("./driver.js");
+const kept_plans_js_1 = require("./kept-plans.js");
 const pool_js_1 = require("./pool.js");
 /** Boolean, integer, text and float8. The application's own parsers are never asked. */
 const PARSERS = { 16: (text) => text === 't', 23: Number, 25: String, 701: Number };
@@ -15,10 +16,18 @@ const enclosing = new node_async_hooks_1.AsyncLocalStorage();
 class Database {
     #client;
     #statements;
+    #plans;
     constructor(client, driver, schema, timeouts) {
         this.#statements = new Map();
+        this.#plans = new kept_plans_js_1.KeptPlans();
         /** For the consumer's statements, which run for every job. */
-        this.prepared = (sql, parameters) => this.#runAlone(sql, parameters, true, this.timeouts.timeoutMs);
+        this.prepared = async (sql, parameters) => {
+            const { timeoutMs } = this.timeouts;
+            if (this.#plans.isCheckDue()) {
+                await this.#plans.check((check) => this.#runAlone(check, undefined, false, timeoutMs));
+            }
+            return this.#runAlone(sql, parameters, true, timeoutMs);
+        };
         /** For a user's calls. Inside a handler's transaction that holds the only connection, they join it. */
         this.query = this.#joining('timeoutMs');
         this.maintenance = this.#joining('maintenanceTimeoutMs');
@@ -98,7 +107,12 @@ class Database {
     async #send(connection, sql, named = {}, isHot) {
         const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
         const values = parameters.map((key) => named[key] ?? null);
-        const statement = { text, values, name: isHot ? name : undefined, parsers: PARSERS };
+        const statement = {
+            text,
+            values,
+            name: isHot && this.#plans.areFit ? name : undefined,
+            parsers: PARSERS,
+        };
         return (await connection.query(statement)).rows;
     }
     #compile(sql) {

@@ -95,7 +95,10 @@ const byOtherSubjects = (table) => ({
 });
 const SECOND = {
     statements: [
+        // Jobs that are claimed together fill a page, and are completed together. Their new versions
+        // spare the indexes only if they fit on that page too.
         `alter table queue_contract.jobs
+      set (fillfactor = 50),
       add contract text,
       add comparable_hash bytea,
       add other_subjects bytea[],

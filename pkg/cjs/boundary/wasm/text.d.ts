@@ -13,6 +13,7 @@ export declare function textAccess(buffer: ArrayBuffer): TextAccess;
 export declare function utf8Length(text: string): number;
 /** Not filled with zeros. Where there is no Buffer, it is a plain Uint8Array. */
 export declare function allocate(length: number): Buffer;
+export declare function utf8Of(text: string): Buffer;
 /**
  * Encoders write U+FFFD for a lone surrogate, which would pass as a repair. This puts the
  * surrogate's own three bytes in its place, which are not valid UTF-8.

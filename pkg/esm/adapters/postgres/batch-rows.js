@@ -6,35 +6,49 @@ import { BinaryArray } from './binary-array.js';
 /** A larger result crosses alone, so that no other job waits for it. */
 export const MOST_RESULT_BYTES = 8 * 1024;
 export const LEASE = { key: 'bytea', token: 'uuid' };
-export const MESSAGE = { consumer: 'text', version: 'bigint', bytes: 'bigint', messageId: 'text' };
-/** SQL for a row of each write, numbered `n` from 1. */
+export const MESSAGE = {
+    consumer: 'text',
+    version: 'bigint',
+    bytes: 'bigint',
+    messageId: 'text',
+};
+/** SQL for a row of each write, numbered `n` from 0. */
 export function rowsOf(columns) {
     // Told how short the arrays are, the server would plan the statement anew each time.
-    const arrays = Object.entries(columns).map(([name, type]) => `(select $${name}::${type}[])`);
-    return `select * from unnest(${arrays}) with ordinality as given (${Object.keys(columns)}, n)`;
+    const items = Object.entries({ ...columns, n: 'integer' }).map(([name, type]) => `unnest((select $${name}::${type}[])) as ${name}`);
+    return `select ${items}`;
 }
 /**
- * SQL for those rows whose job meets `condition`, and could be locked at once. The planner expects
- * one row from such a comparison, and so an update finds each job again by its key.
+ * SQL for those writes whose row in `table` meets `condition` and could be locked at once, with that
+ * row's `place`. The limit limits nothing, but the planner then expects one row, and so an update goes
+ * straight to each place. It misses a row that has changed since the statement began.
  */
+export function lockRows(columns, table, condition, lock) {
+    return `select * from (${rowsOf(columns)}) given, lateral (
+      select ctid as place from queue_contract.${table} where ${condition}
+      for ${lock} skip locked) locked
+    limit (select null::bigint)`;
+}
 export function lockJobs(columns, condition, lock) {
-    return `select * from (${rowsOf(columns)}) given
-    where given.key = (
-      select key from queue_contract.jobs where key = given.key and ${condition}
-      for ${lock} skip locked)`;
+    return lockRows(columns, 'jobs', `key = given.key and ${condition}`, lock);
 }
 export function arraysOf(columns, writes) {
-    const arrays = {};
+    const arrays = { n: new BinaryArray('integer', [...writes.keys()]) };
     for (const [name, type] of Object.entries(columns)) {
         const items = writes.map((write) => write[name] ?? null);
-        arrays[name] = type === 'bytea' || type === 'text' ? new BinaryArray(type, items) : items;
+        // The server fills a short array up with nulls.
+        arrays[name] = new BinaryArray(type, items.some((item) => item !== null) ? items : []);
     }
     return arrays;
 }
-/** An answer in the place of each write for which the statement returned a row. */
-export function answersOf(rows, answerOf) {
+/** SQL for the one row in which a statement tells that it has done the writes in `source`. */
+export function selectDone(source) {
+    return `select coalesce(json_agg(n), '[]')::text as done from ${source}`;
+}
+/** `answer` in the place of each write that was done. */
+export function answersOf([{ done }], answer) {
     const answers = [];
-    for (const row of rows)
-        answers[row.n - 1] = answerOf(row);
+    for (const n of JSON.parse(done))
+        answers[n] = answer;
     return answers;
 }

@@ -1,5 +1,5 @@
 import { insertAuditOfRows } from './audit.js';
-import { answersOf, arraysOf, LEASE, lockJobs, MESSAGE, MOST_RESULT_BYTES, rowsOf, } from './batch-rows.js';
+import { answersOf, arraysOf, LEASE, lockJobs, MESSAGE, MOST_RESULT_BYTES, rowsOf, selectDone, } from './batch-rows.js';
 import { Batches } from './batches.js';
 import { BinaryArray } from './binary-array.js';
 import { claim, claimOf, claimParameters, createJob, FIRST_ATTEMPT, NEW_JOB_COLUMNS, WAITS_BRIEFLY, } from './claims.js';
@@ -33,16 +33,21 @@ const CREATE_JOBS = `
     order by key, n
     on conflict (key) do nothing
     returning token
-  ), done as (select * from given where token in (select token from created)),
+  ), done as (select n, key, consumer, version, bytes, messageId from given where token in (select token from created)),
   audited as (${insertAuditOfRows('done', "'claimed', 1, null, null")})
-  select n::integer from done`;
+  ${selectDone('done')}`;
 async function createJobs(query, commands) {
-    const addresses = commands.map(({ letters }) => letters);
-    const parameters = Object.assign(arraysOf(CLAIM, commands.map(claimParameters)), {
-        letterConsumers: [...new Set(addresses.flatMap(({ consumers }) => consumers))],
-        letterHashes: new BinaryArray('bytea', addresses.flatMap(({ hashes }) => hashes)),
-    });
-    return answersOf(await query(CREATE_JOBS, parameters), () => FIRST_ATTEMPT);
+    const consumers = new Set();
+    const hashes = [];
+    for (const { letters } of commands) {
+        for (const consumer of letters.consumers)
+            consumers.add(consumer);
+        hashes.push(...letters.hashes);
+    }
+    const parameters = arraysOf(CLAIM, commands.map(claimParameters));
+    parameters.letterConsumers = new BinaryArray('text', [...consumers]);
+    parameters.letterHashes = new BinaryArray('bytea', hashes);
+    return answersOf(await query(CREATE_JOBS, parameters), FIRST_ATTEMPT);
 }
 /** Then there is no conflict to judge, and nothing about the message to put on record. */
 const IS_EXACT_COPY = `(contract, version, content_hash, comparable_hash, subject_hash)
@@ -54,14 +59,14 @@ const CLAIM_KNOWN_JOBS = `
     update queue_contract.jobs job set
       state = 'running', token = due.token, attempts = attempts + 1, reason = null,
       due_at = now() + ${interval('leaseMs')}, updated_at = now(), dead_letter_id = null
-    from due where job.key = due.key
+    from due where job.ctid = place
     returning due.*, attempts, deferrals, opened_at
   ), audited as (${insertAuditOfRows('taken', "'claimed', attempts, null, null")})
-  select n::integer, 'claimed' as found, attempts, deferrals as count, null as reason,
+  select n, 'claimed' as found, attempts, deferrals as count, null as reason,
     null as detail, ${milliseconds('now() - opened_at')} as ms
   from taken
   union all
-  select n::integer, 'completed', 0, 0, null, ${base64('result')}, 0
+  select n, 'completed', 0, 0, null, ${base64('result')}, 0
   from (${rowsOf(CLAIM)}) given, lateral (
     select result from queue_contract.jobs
     where key = given.key and state = 'completed' and ${IS_EXACT_COPY}
@@ -69,7 +74,11 @@ const CLAIM_KNOWN_JOBS = `
     limit 1) job`;
 async function claimKnownJobs(query, commands) {
     const parameters = arraysOf(CLAIM, commands.map(claimParameters));
-    return answersOf(await query(CLAIM_KNOWN_JOBS, parameters), claimOf);
+    const answers = [];
+    for (const row of await query(CLAIM_KNOWN_JOBS, parameters)) {
+        answers[row.n] = claimOf(row);
+    }
+    return answers;
 }
 export function batchedClaims(query, isEmbedded) {
     const known = new Batches({

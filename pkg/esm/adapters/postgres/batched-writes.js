@@ -1,5 +1,5 @@
 import { insertAuditOfRows, parametersOf } from './audit.js';
-import { answersOf, arraysOf, LEASE, lockJobs, MESSAGE, MOST_RESULT_BYTES, rowsOf, } from './batch-rows.js';
+import { answersOf, arraysOf, LEASE, lockJobs, lockRows, MESSAGE, MOST_RESULT_BYTES, selectDone, } from './batch-rows.js';
 import { Batches } from './batches.js';
 import { note, settle, settlementParameters } from './settlements.js';
 import { interval } from './sql.js';
@@ -7,6 +7,16 @@ import { beginStep, finishStep } from './steps.js';
 const IS_HELD = "token = given.token and state = 'running'";
 const AUDIT_ENTRY = { event: 'text', attempt: 'integer', reason: 'text', detail: 'text' };
 const insertAudit = (source) => insertAuditOfRows(source, Object.keys(AUDIT_ENTRY).join());
+const COMPLETION = { ...LEASE, bytes: 'bigint', messageId: 'text', result: 'bytea' };
+/** SETTLE for the usual ending. Each parameter costs time, and the job's row knows most of them. */
+const COMPLETE = `
+  with held as materialized (${lockJobs(COMPLETION, IS_HELD, 'no key update')}), done as (
+    update queue_contract.jobs job set
+      state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
+    from held where job.ctid = place
+    returning n, job.key, consumer, version, attempts, bytes, messageId
+  ), audited as (${insertAuditOfRows('done', "'completed', attempts, null, null")})
+  ${selectDone('done')}`;
 const SETTLEMENT = {
     ...LEASE,
     ...MESSAGE,
@@ -22,10 +32,10 @@ const SETTLE = `
       state = held.state, result = held.result, reason = held.reason,
       attempts = attempts - refund, deferrals = deferrals + refund,
       updated_at = now(), due_at = now() + ${interval('delayMs')}
-    from held where job.key = held.key
+    from held where job.ctid = place
     returning held.*
   ), audited as (${insertAudit('done')})
-  select n::integer from done`;
+  ${selectDone('done')}`;
 const NOTE = { key: 'bytea', subjectHash: 'bytea', ...MESSAGE, ...AUDIT_ENTRY };
 /** Then the record names no dead letter, and its message id is where erasure will look. */
 const IS_PLAIN = `state in ('running', 'waiting', 'completed')
@@ -33,7 +43,7 @@ const IS_PLAIN = `state in ('running', 'waiting', 'completed')
 const ADD_NOTES = `
   with noted as materialized (${lockJobs(NOTE, IS_PLAIN, 'key share')}),
   audited as (${insertAudit('noted')})
-  select n::integer from noted`;
+  ${selectDone('noted')}`;
 const BEGINNING = { ...LEASE, step: 'text', id: 'uuid' };
 const BEGIN_STEPS = `
   with held as materialized (${lockJobs(BEGINNING, IS_HELD, 'share')}), begun as (
@@ -42,22 +52,24 @@ const BEGIN_STEPS = `
     on conflict (job_key, name) do nothing
     returning job_key, name, open_calls[1]
   )
-  select n::integer from held where (key, step, id) in (select * from begun)`;
+  ${selectDone('held')} where (key, step, id) in (select * from begun)`;
 const FINISH = { key: 'bytea', step: 'text', result: 'bytea' };
+const IS_UNFINISHED = 'job_key = given.key and name = given.step and finished_at is null';
 const FINISH_STEPS = `
-  with unfinished as materialized (
-    select * from (${rowsOf(FINISH)}) given
-    where given.key = (
-      select job_key from queue_contract.steps
-      where job_key = given.key and name = given.step and finished_at is null
-      for no key update skip locked)
+  with unfinished as materialized (${lockRows(FINISH, 'steps', IS_UNFINISHED, 'no key update')}),
+  done as (
+    update queue_contract.steps set finished_at = now(), open_calls = '{}', result = unfinished.result
+    from unfinished where steps.ctid = place
+    returning n
   )
-  update queue_contract.steps set finished_at = now(), open_calls = '{}', result = unfinished.result
-  from unfinished where job_key = key and name = step
-  returning n::integer`;
+  ${selectDone('done')}`;
 const isLarge = (result) => result !== null && result.length > MOST_RESULT_BYTES;
 export function batchedWrites(query) {
-    const sendAll = async (sql, columns, rows, answer) => answersOf(await query(sql, arraysOf(columns, rows)), () => answer);
+    const sendAll = async (sql, columns, rows, answer) => answersOf(await query(sql, arraysOf(columns, rows)), answer);
+    const completions = new Batches({
+        together: (all) => sendAll(COMPLETE, COMPLETION, all.map(settlementParameters), true),
+        alone: (command) => settle(query, command),
+    });
     const settlements = new Batches({
         together: (commands) => sendAll(SETTLE, SETTLEMENT, commands.map(settlementParameters), true),
         alone: (command) => settle(query, command),
@@ -75,7 +87,11 @@ export function batchedWrites(query) {
         alone: (it) => finishStep(query, it.key, it, it.result),
     });
     return {
-        complete: (command) => isLarge(command.result) ? settle(query, command) : settlements.send(command),
+        complete(command) {
+            if (isLarge(command.result))
+                return settle(query, command);
+            return command.error ? settlements.send(command) : completions.send(command);
+        },
         retry: (command) => settlements.send(command),
         defer: (command) => settlements.send(command),
         note: async (command) => void (await notes.send(command)),

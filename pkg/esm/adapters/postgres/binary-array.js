@@ -1,21 +1,71 @@
-const TYPE_IDS = { bytea: 17, text: 25 };
+/** Where each pair of digits stands between a UUID's hyphens. Taking those out costs far more. */
+const UUID_BYTES_AT = [0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34];
+function hexDigit(text, at) {
+    const code = text.charCodeAt(at);
+    return (code & 0xf) + (code > 0x39 ? 9 : 0);
+}
+const FORMATS = {
+    bytea: {
+        id: 17,
+        mostBytes: (item) => item.length,
+        write(bytes, item, at) {
+            bytes.set(item, at);
+            return item.length;
+        },
+    },
+    text: {
+        id: 25,
+        mostBytes: (item) => 3 * item.length,
+        write: (bytes, item, at) => bytes.write(item, at),
+    },
+    uuid: {
+        id: 2950,
+        mostBytes: () => 16,
+        write(bytes, item, at) {
+            for (let byte = 0; byte < 16; byte++) {
+                const digit = UUID_BYTES_AT[byte];
+                bytes[at + byte] = 16 * hexDigit(item, digit) + hexDigit(item, digit + 1);
+            }
+            return 16;
+        },
+    },
+    integer: {
+        id: 23,
+        mostBytes: () => 4,
+        write: (bytes, item, at) => bytes.writeInt32BE(item, at) - at,
+    },
+    bigint: {
+        id: 20,
+        mostBytes: () => 8,
+        write(bytes, item, at) {
+            bytes.writeInt32BE(Math.floor(item / 2 ** 32), at);
+            return bytes.writeUInt32BE(item >>> 0, at + 4) - at;
+        },
+    },
+    float8: {
+        id: 701,
+        mostBytes: () => 8,
+        write: (bytes, item, at) => bytes.writeDoubleBE(item, at) - at,
+    },
+};
 const NULL_LENGTH = -1;
 /**
  * An array parameter that `pg` sends in PostgreSQL's binary format, which neither side has to escape
  * or parse. Other clients are given its `items`.
  */
 export class BinaryArray {
-    #type;
+    #format;
     constructor(type, items) {
-        this.#type = type;
+        this.#format = FORMATS[type];
         this.items = items;
     }
     toPostgres() {
+        const { id, mostBytes, write } = this.#format;
         // Dimensions, whether nulls may occur, the items' type, their number, and the first one's index.
-        const header = [1, 1, TYPE_IDS[this.#type], this.items.length, 1];
+        const header = [1, 1, id, this.items.length, 1];
         let size = 4 * header.length;
         for (const item of this.items)
-            size += 4 + (item === null ? 0 : Buffer.byteLength(item));
+            size += 4 + (item === null ? 0 : mostBytes(item));
         const bytes = Buffer.allocUnsafe(size);
         let at = 0;
         for (const number of header)
@@ -24,11 +74,11 @@ export class BinaryArray {
             if (item === null)
                 at = bytes.writeInt32BE(NULL_LENGTH, at);
             else {
-                const length = typeof item === 'string' ? bytes.write(item, at + 4) : item.copy(bytes, at + 4);
+                const length = write(bytes, item, at + 4);
                 at = bytes.writeInt32BE(length, at) + length;
             }
         }
-        return bytes;
+        return bytes.subarray(0, at);
     }
 }
 export const withPlainArray = (value) => value instanceof BinaryArray ? value.items : value;

@@ -94,11 +94,12 @@ const CLAIM = `
   select 'erased', 0, 0, null, null, 0 from erased`;
 export function claimParameters(command) {
     const { message, contentHash, comparableHash, ignoresConflicts, takesOver, letters } = command;
+    const isSame = comparableHash === contentHash || comparableHash.equals(contentHash);
     return Object.assign(parametersOf(command), {
         contract: withoutNul(command.contract),
         contentHash,
         // Null stands for the content's own hash, here as in the table.
-        comparableHash: comparableHash.equals(contentHash) ? undefined : comparableHash,
+        comparableHash: isSame ? undefined : comparableHash,
         ignoresConflicts,
         takesOver,
         letterConsumers: letters.consumers,

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { unlessAborted, withDeadline } from '../../deadline.js';
 import { sha256 } from '../../store/keys.js';
 import { toStoreError, } from './driver.js';
+import { KeptPlans } from './kept-plans.js';
 import { missedDeadline } from './pool.js';
 /** Boolean, integer, text and float8. The application's own parsers are never asked. */
 const PARSERS = { 16: (text) => text === 't', 23: Number, 25: String, 701: Number };
@@ -12,10 +13,18 @@ const enclosing = new AsyncLocalStorage();
 export class Database {
     #client;
     #statements;
+    #plans;
     constructor(client, driver, schema, timeouts) {
         this.#statements = new Map();
+        this.#plans = new KeptPlans();
         /** For the consumer's statements, which run for every job. */
-        this.prepared = (sql, parameters) => this.#runAlone(sql, parameters, true, this.timeouts.timeoutMs);
+        this.prepared = async (sql, parameters) => {
+            const { timeoutMs } = this.timeouts;
+            if (this.#plans.isCheckDue()) {
+                await this.#plans.check((check) => this.#runAlone(check, undefined, false, timeoutMs));
+            }
+            return this.#runAlone(sql, parameters, true, timeoutMs);
+        };
         /** For a user's calls. Inside a handler's transaction that holds the only connection, they join it. */
         this.query = this.#joining('timeoutMs');
         this.maintenance = this.#joining('maintenanceTimeoutMs');
@@ -95,7 +104,12 @@ export class Database {
     async #send(connection, sql, named = {}, isHot) {
         const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
         const values = parameters.map((key) => named[key] ?? null);
-        const statement = { text, values, name: isHot ? name : undefined, parsers: PARSERS };
+        const statement = {
+            text,
+            values,
+            name: isHot && this.#plans.areFit ? name : undefined,
+            parsers: PARSERS,
+        };
         return (await connection.query(statement)).rows;
     }
     #compile(sql) {
