@@ -1,0 +1,76 @@
+// The server keeps the plans of the store's statements, and none of them scans a large table.
+import assert from 'node:assert/strict';
+import { deliver, sending, test } from './batch-setup.mjs';
+import { onServer } from './setup.mjs';
+
+onServer((open) => {
+  test('plans that were made for empty tables are kept, and scan none of them', async () => {
+    const { consumer, sql } = await open({ max: 1 });
+    for (let round = 0; round < 8; round++) {
+      const jobs = [`${round} a`, `${round} b`];
+      await deliver(consumer(sending), jobs);
+      await deliver(consumer(sending), jobs);
+    }
+    const plans =
+      await sql(`select name, generic_plans::integer, cardinality(parameter_types) as count
+      from pg_prepared_statements`);
+    assert.equal(plans.length, 6);
+    for (const { name, generic_plans, count } of plans) {
+      assert.ok(generic_plans > 0);
+      const plan = JSON.stringify(
+        await sql(`explain execute ${name} (${Array(count).fill('null')})`),
+      );
+      assert.doesNotMatch(plan, /Seq Scan on (jobs|steps)/);
+    }
+  });
+
+  const HASH = 'sha256(int4send(n))';
+  const COLUMNS_AND_VALUES = {
+    jobs: ['key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
+    steps: ['job_key, name, open_calls', `${HASH}, '', '{}'`],
+    dead_letters: ['consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],
+  };
+  for (const [table, isAnalyzed] of [
+    ['jobs', true],
+    ['steps', true],
+    ['dead_letters', true],
+    ['dead_letters', false],
+  ]) {
+    test(`${table}, ${isAnalyzed ? 'analyzed while small' : 'never analyzed'}, is not scanned once it has grown`, async () => {
+      const [columns, values] = COLUMNS_AND_VALUES[table];
+      const { consumer, sql, schema } = await open({ max: 1 });
+      const worker = consumer(sending);
+      let round = 0;
+      /** How much `figure` grows in that many pairs of jobs. */
+      async function growthOf(figure, rounds) {
+        const read = async () => {
+          await sql('select pg_stat_force_next_flush()');
+          return Number((await sql(figure))[0].count);
+        };
+        const before = await read();
+        for (const end = round + rounds; round < end; round++) {
+          await deliver(worker, [`${round} a`, `${round} b`]);
+        }
+        return (await read()) - before;
+      }
+      const scans = `select pg_stat_get_numscans('${schema}.${table}'::regclass) as count`;
+      const keptPlans = 'select sum(generic_plans) as count from pg_prepared_statements';
+      await sql(`alter table @${table} set (autovacuum_enabled = off)`);
+      await deliver(worker);
+      if (isAnalyzed) await sql(`analyze @${table}`);
+      const scansWhileSmall = await growthOf(scans, 8);
+      // Of a table that it knows nothing about, each version of the server makes its own guess.
+      if (isAnalyzed) assert.ok(scansWhileSmall > 0);
+
+      await sql(
+        `insert into @${table} (${columns}) select ${values} from generate_series(1, 20000) n`,
+      );
+      await growthOf(scans, 64);
+      assert.equal(await growthOf(scans, 8), 0);
+
+      await sql(`analyze @${table}`);
+      assert.equal(await growthOf(scans, 64), 0);
+      assert.ok((await growthOf(keptPlans, 8)) > 0);
+    });
+  }
+});
