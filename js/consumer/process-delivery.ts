@@ -61,21 +61,21 @@ class DeliveryRun<Read extends Message> {
     this.writes = new WriteQueue(state.link);
   }
 
-  async refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
+  refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
     const { error, ...cause } = this.message.refusal;
     const errorMessage = explain(error);
+    return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+  }
+
+  protected async withStore(work: () => Promise<Outcome>): Promise<Outcome> {
     const { link } = this.state;
     try {
       if (!link.isUp) await link.probe();
-      return await this.deadLetter({ ...cause, errorMessage }, { thrown: error });
-    } catch (thrown) {
-      return this.deferForStore(thrown);
+      return await work();
+    } catch (error) {
+      const { retry, clock } = this.settings;
+      return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown: error });
     }
-  }
-
-  protected deferForStore(thrown: unknown): Outcome {
-    const { retry, clock } = this.settings;
-    return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown });
   }
 
   protected defer(reason: DeferralReason, delayMs: number, failure?: { thrown: unknown }): Outcome {
@@ -147,20 +147,18 @@ class JobRun extends DeliveryRun<ValidMessage> {
   #verdict: Verdict;
 
   async run(isolation: Isolation): Promise<Outcome> {
-    const { breaker, rateLimitedMs, link } = this.state;
+    const { breaker, rateLimitedMs } = this.state;
     if (rateLimitedMs > 0) return this.defer('RATE_LIMITED', rateLimitedMs);
     const pausedMs = this.message.delivery.deferIfPaused ? breaker?.remainingMs : 0;
     if (pausedMs) return this.defer('PAUSED', pausedMs);
     const tellBreaker = breaker?.watch(this.#job);
-    try {
-      if (!link.isUp) await link.probe();
-      const outcome = await isolation.run(false, () => this.#claimBesideOthers());
-      return outcome ?? (await isolation.run(true, () => this.#claimAlone()));
-    } catch (thrown) {
-      return this.deferForStore(thrown);
-    } finally {
-      tellBreaker?.(this.#verdict);
-    }
+    const outcome = await this.withStore(
+      async () =>
+        (await isolation.run(false, () => this.#claimBesideOthers())) ??
+        isolation.run(true, () => this.#claimAlone()),
+    );
+    tellBreaker?.(this.#verdict);
+    return outcome;
   }
 
   /** Undefined for a job that must run alone. It is not claimed yet, so waiting costs it nothing. */

@@ -9,7 +9,6 @@ import type { Warn } from './report.js';
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
-const NO_WRITE = Promise.resolve();
 
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
@@ -109,7 +108,7 @@ export class StoreLink {
  */
 export class WriteQueue {
   readonly #link: StoreLink;
-  #last: Promise<unknown> = NO_WRITE;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(link: StoreLink) {
     this.#link = link;

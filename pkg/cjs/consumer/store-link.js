@@ -9,7 +9,6 @@ const errors_js_1 = require("../errors.js");
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
-const NO_WRITE = Promise.resolve();
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 class StoreLink {
     #settings;
@@ -103,7 +102,7 @@ exports.StoreLink = StoreLink;
  */
 class WriteQueue {
     #link;
-    #last = NO_WRITE;
+    #last = Promise.resolve();
     constructor(link) {
         this.#link = link;
     }

@@ -28,22 +28,22 @@ class DeliveryRun {
         this.report = report;
         this.writes = new WriteQueue(state.link);
     }
-    async refuse() {
+    refuse() {
         const { error, ...cause } = this.message.refusal;
         const errorMessage = explain(error);
+        return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+    }
+    async withStore(work) {
         const { link } = this.state;
         try {
             if (!link.isUp)
                 await link.probe();
-            return await this.deadLetter({ ...cause, errorMessage }, { thrown: error });
+            return await work();
         }
-        catch (thrown) {
-            return this.deferForStore(thrown);
+        catch (error) {
+            const { retry, clock } = this.settings;
+            return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown: error });
         }
-    }
-    deferForStore(thrown) {
-        const { retry, clock } = this.settings;
-        return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown });
     }
     defer(reason, delayMs, failure) {
         const error = failure && summarize(failure.thrown);
@@ -99,25 +99,17 @@ class JobRun extends DeliveryRun {
     #job = this.message.facts.key.toString('hex');
     #verdict;
     async run(isolation) {
-        const { breaker, rateLimitedMs, link } = this.state;
+        const { breaker, rateLimitedMs } = this.state;
         if (rateLimitedMs > 0)
             return this.defer('RATE_LIMITED', rateLimitedMs);
         const pausedMs = this.message.delivery.deferIfPaused ? breaker?.remainingMs : 0;
         if (pausedMs)
             return this.defer('PAUSED', pausedMs);
         const tellBreaker = breaker?.watch(this.#job);
-        try {
-            if (!link.isUp)
-                await link.probe();
-            const outcome = await isolation.run(false, () => this.#claimBesideOthers());
-            return outcome ?? (await isolation.run(true, () => this.#claimAlone()));
-        }
-        catch (thrown) {
-            return this.deferForStore(thrown);
-        }
-        finally {
-            tellBreaker?.(this.#verdict);
-        }
+        const outcome = await this.withStore(async () => (await isolation.run(false, () => this.#claimBesideOthers())) ??
+            isolation.run(true, () => this.#claimAlone()));
+        tellBreaker?.(this.#verdict);
+        return outcome;
     }
     /** Undefined for a job that must run alone. It is not claimed yet, so waiting costs it nothing. */
     async #claimBesideOthers() {

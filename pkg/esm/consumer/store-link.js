@@ -6,7 +6,6 @@ import { StoreError } from '../errors.js';
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
-const NO_WRITE = Promise.resolve();
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
     #settings;
@@ -99,7 +98,7 @@ export class StoreLink {
  */
 export class WriteQueue {
     #link;
-    #last = NO_WRITE;
+    #last = Promise.resolve();
     constructor(link) {
         this.#link = link;
     }
