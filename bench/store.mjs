@@ -143,16 +143,17 @@ async function compareQueues(fresh) {
 /** Finished jobs of the last 30 days, each with a step and two audit records. */
 async function addOldRecords(pool, schema) {
   await pool.query(`
-    insert into ${schema}.jobs (key, consumer, state, attempts, due_at, created_at, version,
-      content_hash, subject_hash, identifiers, result)
-    select sha256(int4send(n)), 'bench', 'completed', 1, at, at, 1, sha256(int4send(-n)),
-      sha256(int4send(n % 250000)), format('{"customer_id":"%s","job_id":"%s"}', n % 250000, n), '"sent"'
+    insert into ${schema}.jobs (key, consumer, state, attempts, due_at, created_at, cohort,
+      version, content_hash, subject_hash, identifiers, result)
+    select sha256(int4send(n)), 'bench', 'completed', 1, at, at, date_part('epoch', at),
+      1, sha256(int4send(-n)), sha256(int4send(n % 250000)),
+      format('{"customer_id":"%s","job_id":"%s"}', n % 250000, n), '"sent"'
     from generate_series(1, ${OLD_RECORDS}) n,
       lateral (select now() - interval '30 days' * (1 - n::float8 / ${OLD_RECORDS}) as at) age;
     insert into ${schema}.steps (job_key, name, open_calls, finished_at, result)
     select key, 'send', '{}', created_at, result from ${schema}.jobs;
-    insert into ${schema}.audit (consumer, event, job_key, attempt, version, bytes)
-    select consumer, event, key, 1, 1, 120
+    insert into ${schema}.audit (consumer, event, cohort, job_key, attempt, version, bytes)
+    select consumer, event, cohort, key, 1, 1, 120
     from ${schema}.jobs, lateral unnest(array['claimed', 'completed']) event`);
   await pool.query(`vacuum analyze ${schema}.jobs, ${schema}.steps, ${schema}.audit`);
   await pool.query('checkpoint');

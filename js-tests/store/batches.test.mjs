@@ -96,7 +96,8 @@ onServer((open) => {
       await deliverAll(jobs);
       await makeDue();
       const secondOutcomes = (await deliverAll(jobs)).map(({ status, result }) => [status, result]);
-      const times = "'{at,due_at,opened_at,created_at,updated_at,started_at,finished_at}'::text[]";
+      const times =
+        "'{at,due_at,opened_at,created_at,updated_at,started_at,finished_at,cohort}'::text[]";
       const rowsOf = (table, order) =>
         sql(`select to_jsonb(r) - ${times} - 'token' - 'position' - 'detail' as row,
           (to_jsonb(r) ->> 'detail')::jsonb - 'delayMs' as detail from @${table} r order by ${order}`);

@@ -29,7 +29,7 @@ function migrateTo(pool, schema, migrations) {
 
 onEachDatabase((open) => {
   // Users' rows are in these tables. A line of schema.txt may be added, by a new migration, but
-  // changing or removing one breaks the workers of the release before.
+  // changing or removing a column or a unique index breaks the workers of the release before.
   test('the migrated tables are those on record', async () => {
     const { sql, schema } = await open();
     const rows = [...(await sql(COLUMNS, [schema])), ...(await sql(INDEXES, [schema]))];
@@ -90,6 +90,26 @@ onServer((open) => {
       for (const _ of [1, 2]) await client.query(stdout);
       assert.deepEqual(await shape(name), await shape(schema));
       assert.deepEqual(await postgresStore(client, { schema: name }).migrate(), []);
+    }
+  });
+
+  test('a trail that 0.1.0 wrote keeps its index, until the step in the manual replaces it', async (t) => {
+    const { client, schema, sql } = await open();
+    const manual = readFileSync(new URL('../../docs/upgrading.md', import.meta.url), 'utf8');
+    const ways = {
+      by_call: (name) => postgresStore(client, { schema: name }).migrate(),
+      by_script: (name) => client.query(project(t).run(`migrate --sql --schema ${name}`).stdout),
+    };
+    for (const [name, upgrade] of Object.entries(ways)) {
+      await migrateTo(client, name, MIGRATIONS.slice(0, 1));
+      await sql(`insert into ${name}.audit (consumer, event) values ('mailer', 'claimed')`);
+      await upgrade(name);
+      const indexes = JSON.stringify(await sql(INDEXES, [name]));
+      assert.deepEqual(indexes.match(/audit_by_(job|cohort)/g), ['audit_by_job']);
+      for (const statement of manual.match(/(create|drop) index .*;/g)) {
+        await sql(statement.replace('queue_contract', name));
+      }
+      assert.deepEqual(await sql(INDEXES, [name]), await sql(INDEXES, [schema]));
     }
   });
 

@@ -73,4 +73,43 @@ onServer((open) => {
       assert.ok((await growthOf(keptPlans, 8)) > 0);
     });
   }
+
+  test("claims and completions carry their job's cohort, alone and together", async () => {
+    const { consumer, sql } = await open();
+    await deliver(consumer(), ['alone']);
+    await deliver(consumer(), ['first', 'second']);
+    const records = await sql(`select event from @audit audit
+      join @jobs job on key = job_key and job.cohort = audit.cohort
+      where abs(job.cohort - date_part('epoch', created_at)) <= 1`);
+    assert.equal(records.length, 6);
+  });
+
+  const OPERATIONS = {
+    history: (store) => store.subjectHistory('c1'),
+    erase: (store) => store.erase('c1'),
+    prune: (store) => store.prune({ jobsMs: 0 }),
+  };
+  for (const [name, operate] of Object.entries(OPERATIONS)) {
+    test(`${name} reads a few pages of a long audit trail`, async () => {
+      const { consumer, store, sql, schema } = await open({ max: 1 });
+      await sql('alter table @audit set (autovacuum_enabled = off)');
+      await sql(`insert into @audit (consumer, event, job_key)
+        select '', 'claimed', ${HASH} from generate_series(1, 100000) n`);
+      async function pagesRead() {
+        await sql('select pg_stat_force_next_flush()');
+        const [{ pages }] = await sql(`
+          select (heap_blks_hit + heap_blks_read + idx_blks_hit + idx_blks_read)::integer as pages
+          from pg_statio_user_tables where relid = '${schema}.audit'::regclass`);
+        return pages;
+      }
+      for (const statistics of ['none', 'current']) {
+        if (statistics === 'current') await sql('analyze @audit');
+        await deliver(consumer(), [statistics]);
+        const before = await pagesRead();
+        await operate(store);
+        const pages = (await pagesRead()) - before;
+        assert.ok(pages > 0 && pages < 200, `${pages} pages, with ${statistics} statistics`);
+      }
+    });
+  }
 });

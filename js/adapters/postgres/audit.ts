@@ -2,7 +2,16 @@ import { asLabel, auditEntryOf } from '../../store/audit.js';
 import type { Command } from '../../store/commands.js';
 import { withoutNul } from './sql.js';
 
+/**
+ * SQL for whether an audit record is about a job, in the terms of `audit_by_cohort`. Claims and their
+ * settlements carry the job's cohort. All other records, and those of 0.1.0, have 0.
+ */
+export function isOfJob(key: string, cohort: string): string {
+  return `audit.job_key = ${key} and audit.cohort = any (array[0, ${cohort}])`;
+}
+
 interface Columns {
+  readonly cohort?: string;
   readonly attempt?: string;
   readonly reason?: string;
   readonly deadLetterId?: string;
@@ -15,14 +24,16 @@ interface Columns {
  */
 export function insertAudit(source: string, columns: Columns = {}): string {
   const {
+    cohort = 'cohort',
     attempt = '$attempt::integer',
     reason = '$reason::text',
     deadLetterId = 'null::bigint',
     messageId = '$messageId::text',
   } = columns;
   return `insert into queue_contract.audit
-    (consumer, event, job_key, dead_letter_id, attempt, version, bytes, message_id, reason, detail)
-    select $consumer::text, $event::text, $key::bytea, ${deadLetterId}, ${attempt},
+    (consumer, event, cohort, job_key, dead_letter_id, attempt,
+      version, bytes, message_id, reason, detail)
+    select $consumer::text, $event::text, ${cohort}, $key::bytea, ${deadLetterId}, ${attempt},
       $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
     from ${source}`;
 }
@@ -30,8 +41,8 @@ export function insertAudit(source: string, columns: Columns = {}): string {
 /** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
 export function insertAuditOfRows(source: string, entry: string): string {
   return `insert into queue_contract.audit
-    (consumer, job_key, version, bytes, message_id, event, attempt, reason, detail)
-    select consumer, key, version, bytes, messageId, ${entry} from ${source}`;
+    (consumer, cohort, job_key, version, bytes, message_id, event, attempt, reason, detail)
+    select consumer, cohort, key, version, bytes, messageId, ${entry} from ${source}`;
 }
 
 /** What every command says of its message and its lease, and its audit record. */

@@ -35,7 +35,7 @@ const COMPLETE = `
     update queue_contract.jobs job set
       state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
     from held where job.ctid = place
-    returning n, job.key, consumer, version, attempts, bytes, messageId
+    returning n, job.key, cohort, consumer, version, attempts, bytes, messageId
   ), audited as (${insertAuditOfRows('done', "'completed', attempts, null, null")})
   ${selectDone('done')}`;
 
@@ -56,7 +56,7 @@ const SETTLE = `
       attempts = attempts - refund, deferrals = deferrals + refund,
       updated_at = now(), due_at = now() + ${interval('delayMs')}
     from held where job.ctid = place
-    returning held.*
+    returning held.*, cohort
   ), audited as (${insertAudit('done')})
   ${selectDone('done')}`;
 
@@ -68,7 +68,7 @@ const IS_PLAIN = `state in ('running', 'waiting', 'completed')
 
 const ADD_NOTES = `
   with noted as materialized (${lockJobs(NOTE, IS_PLAIN, 'key share')}),
-  audited as (${insertAudit('noted')})
+  audited as (${insertAudit('(select *, 0 as cohort from noted) notes')})
   ${selectDone('noted')}`;
 
 interface Beginning extends Lease, StepCall {

@@ -1,6 +1,7 @@
 // Each statement sees what was stored before the one above it took its locks. Whatever writes about
 // a job locks its row first, so nothing can be stored in between.
 import type { EraseCommand, Erased } from '../../store/removal.js';
+import { isOfJob } from './audit.js';
 import type { Database, Query } from './database.js';
 import { insertOperatorAudit } from './operator-audit.js';
 import { PERSONAL_COLUMNS } from './settlements.js';
@@ -73,6 +74,9 @@ const COUNT = `
     (select count(*) from queue_contract.payloads where subject_hash = $subjectHash)::integer as payloads,
     (select count(*) from ${UNSENT})::integer as outbox`;
 
+const CLEAR_AUDIT = `update queue_contract.audit set
+  message_id = null, detail = case when event <> 'resolved' then detail end`;
+
 /** Without its token a running attempt can store nothing more, and soon finds that out. */
 const REST = `
   with jobs as (
@@ -81,17 +85,17 @@ const REST = `
       content_hash = null, comparable_hash = null, result = null, reason = null,
       due_at = now(), updated_at = now()
     where key = any (${ERASED_KEYS})
-    returning consumer, key
+    returning consumer, key, cohort
   ), payloads as (
     update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
     where subject_hash = $subjectHash
     returning true
   ), steps as (
     delete from queue_contract.steps where job_key = any (${ERASED_KEYS})
-  ), trails as (
-    update queue_contract.audit set
-      message_id = null, detail = case when event <> 'resolved' then detail end
-    where job_key = any (${ERASED_KEYS}) or dead_letter_id = any ($ids::text[]::bigint[])
+  ), job_trails as (
+    ${CLEAR_AUDIT} from jobs where ${isOfJob('jobs.key', 'jobs.cohort')}
+  ), letter_trails as (
+    ${CLEAR_AUDIT} where dead_letter_id = any ($ids::text[]::bigint[])
   ), letters as (
     select consumer, job_key, id from queue_contract.dead_letters where id = any ($ids::text[]::bigint[])
   ), erased as (

@@ -1,4 +1,5 @@
 import type { HistoryEvent, StoredHistory } from '../../store/history.js';
+import { isOfJob } from './audit.js';
 import type { Query } from './database.js';
 import { hasSubject } from './sql.js';
 import { IS_UNCERTAIN } from './steps.js';
@@ -26,7 +27,7 @@ const historyOf = (keys: string) => `
         'state', case when finished_at is not null then 'done'
           when ${IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
       from queue_contract.steps step where job_key = wanted.key order by started_at, name),
-    'events', ${eventsWhere('job_key = wanted.key')}
+    'events', ${eventsWhere(isOfJob('wanted.key', 'job.cohort'))}
   ))::text as history
   from (${keys}) wanted (key)
   left join queue_contract.jobs job on job.key = wanted.key

@@ -158,8 +158,18 @@ const THIRD: Migration = {
 
 const FOURTH: Migration = {
   statements: [
+    // A job's cohort is the second in which it was created. With that before its key, which is a
+    // hash, new jobs write to the end of the trail's index and `prune` works at its start.
+    "alter table queue_contract.jobs add cohort bigint not null default date_part('epoch', now())",
     'alter table queue_contract.dead_letters add stack text, add corrected_body bytea',
-    'alter table queue_contract.audit add actor text',
+    'alter table queue_contract.audit add actor text, add cohort bigint not null default 0',
+    // 0.1.0 cannot use such an index, so a trail that it has written to keeps its own.
+    `do 'begin
+      if pg_relation_size(''queue_contract.audit'') = 0 then
+        drop index queue_contract.audit_by_job;
+        create index audit_by_cohort on queue_contract.audit (cohort, job_key);
+      end if;
+    end'`,
     `create table queue_contract.tombstones (
       hash bytea primary key,
       created_at timestamptz not null default now()
