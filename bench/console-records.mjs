@@ -30,7 +30,7 @@ const JOB_ROWS = `
     updated_at, version, content_hash, comparable_hash, contract, subject_hash, identifiers, reason,
     dead_letter_id, cohort, result)
   select key, consumer, state, 1, at, at, at, at, 1, key, key, 'weeklyDigest', sha256(subject::bytea),
-    identifiers, reason, letter_id, date_part('epoch', at),
+    identifiers, reason, letter_id, date_part('epoch', at) * 1000,
     case when state = 'completed' then '{"id":"mail_81"}'::bytea end
   from plan`;
 
@@ -38,7 +38,7 @@ const AUDIT_ROWS = `
   insert into queue_contract.audit (at, consumer, event, job_key, dead_letter_id, attempt, version,
     bytes, message_id, cohort, reason, detail)
   select at, consumer, event, key, case when event = state then letter_id end, 1, 1, 120, n,
-    case when event = 'dead-lettered' then 0 else date_part('epoch', at) end,
+    case when event = 'dead-lettered' then 0 else date_part('epoch', at) * 1000 end,
     case when event = state then reason end,
     case when event in ('retry', 'dead-lettered') then format('{"error":%s}', error) end
   from plan, unnest(array['claimed', case when n % 10 = 0 or state = 'waiting' then 'retry' end,

@@ -145,7 +145,7 @@ async function addOldRecords(pool, schema) {
   await pool.query(`
     insert into ${schema}.jobs (key, consumer, state, attempts, due_at, created_at, cohort,
       version, content_hash, subject_hash, identifiers, result)
-    select sha256(int4send(n)), 'bench', 'completed', 1, at, at, date_part('epoch', at),
+    select sha256(int4send(n)), 'bench', 'completed', 1, at, at, date_part('epoch', at) * 1000,
       1, sha256(int4send(-n)), sha256(int4send(n % 250000)),
       format('{"customer_id":"%s","job_id":"%s"}', n % 250000, n), '"sent"'
     from generate_series(1, ${OLD_RECORDS}) n,

@@ -80,7 +80,7 @@ onServer((open) => {
     await deliver(consumer(), ['first', 'second']);
     const records = await sql(`select event from @audit audit
       join @jobs job on key = job_key and job.cohort = audit.cohort
-      where abs(job.cohort - date_part('epoch', created_at)) <= 1`);
+      where abs(job.cohort - date_part('epoch', created_at) * 1000) <= 1`);
     assert.equal(records.length, 6);
   });
 

@@ -158,9 +158,10 @@ const THIRD: Migration = {
 
 const FOURTH: Migration = {
   statements: [
-    // A job's cohort is the second in which it was created. With that before its key, which is a
-    // hash, new jobs write to the end of the trail's index and `prune` works at its start.
-    "alter table queue_contract.jobs add cohort bigint not null default date_part('epoch', now())",
+    // A job's cohort is the millisecond in which it was created. With that before its key, which is
+    // a hash, new jobs write to the end of the trail's index and `prune` works at its start.
+    `alter table queue_contract.jobs
+      add cohort bigint not null default date_part('epoch', now()) * 1000`,
     'alter table queue_contract.dead_letters add stack text, add corrected_body bytea',
     'alter table queue_contract.audit add actor text, add cohort bigint not null default 0',
     // 0.1.0 cannot use such an index, so a trail that it has written to keeps its own.
