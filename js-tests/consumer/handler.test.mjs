@@ -25,6 +25,7 @@ inMemory((open) => {
     for (const job of ['j1', 'j2']) await worker.process(digest(job));
     const [ctx, other] = contexts;
     assert.ok(ctx.signal instanceof AbortSignal);
+    assert.deepEqual(Object.getOwnPropertySymbols({ ...ctx }), []);
     for (const derived of [{ ...ctx }, Object.create(ctx), new Proxy(ctx, {})]) {
       assert.equal(derived.signal, ctx.signal);
     }

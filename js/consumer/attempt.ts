@@ -89,17 +89,16 @@ export class Attempt {
   ): Promise<Ending> {
     const { timeoutMs, clock } = this.#scope.settings;
     const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
-    const members: Omit<JobContext, 'signal'> & { [ABORT]: AbortController } = {
+    const members: Omit<JobContext, 'signal'> = {
       attempt,
       version,
       delivery,
       once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
       transaction: (fn) => this.#track(this.#transaction(fn)),
       completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-      [ABORT]: this.#abort,
     };
-    const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL) as typeof members &
-      JobContext;
+    Object.defineProperty(members, ABORT, { value: this.#abort });
+    const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL) as JobContext;
     const ending = await new Promise<Ending>((resolve) => {
       this.#stopWaiting = resolve;
       this.#callHandler(job, ctx).then((end) =>
