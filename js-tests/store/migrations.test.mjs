@@ -68,7 +68,7 @@ onServer((open) => {
     const pools = Array.from({ length: 8 }, () => server.pool({ options }));
     await Promise.all(pools.map((pool) => pool.query('select')));
     const applied = await Promise.all(pools.map((pool) => postgresStore(pool).migrate()));
-    assert.deepEqual(applied.flat(), [1, 2, 3, 4]);
+    assert.deepEqual(applied.flat(), [1, 2, 3, 4, 5]);
   });
 
   test('a worker needs no right to create anything', async () => {
@@ -82,35 +82,43 @@ onServer((open) => {
   });
 
   test('the script from migrate --sql makes the same tables, from any release, twice over', async (t) => {
-    const { client, schema, sql } = await open();
+    const { client, sql } = await open();
     const shape = async (name) => [await sql(COLUMNS, [name]), await sql(INDEXES, [name])];
-    await migrateTo(client, 'older', MIGRATIONS.slice(0, 1));
-    for (const name of ['empty', 'older']) {
-      const { stdout } = project(t).run(`migrate --sql --schema ${name}`);
+    for (const applied of [0, 1]) {
+      const [scripted, called] = [`scripted_${applied}`, `called_${applied}`];
+      for (const name of [scripted, called]) {
+        await migrateTo(client, name, MIGRATIONS.slice(0, applied));
+      }
+      const { stdout } = project(t).run(`migrate --sql --schema ${scripted}`);
       for (const _ of [1, 2]) await client.query(stdout);
-      assert.deepEqual(await shape(name), await shape(schema));
-      assert.deepEqual(await postgresStore(client, { schema: name }).migrate(), []);
+      await migrateTo(client, called, MIGRATIONS);
+      assert.deepEqual(await shape(scripted), await shape(called));
+      assert.deepEqual(await postgresStore(client, { schema: scripted }).migrate(), []);
     }
   });
 
-  test('a trail that 0.1.0 wrote keeps its index, until the step in the manual replaces it', async (t) => {
+  test("0.1.0's tables keep the index that it needs, until the step in the manual replaces it", async () => {
     const { client, schema, sql } = await open();
+    const shape = async (name) => [await sql(COLUMNS, [name]), await sql(INDEXES, [name])];
+    await migrateTo(client, 'older', MIGRATIONS.slice(0, 1));
+    await migrateTo(client, 'older', MIGRATIONS);
+    const indexes = JSON.stringify(await sql(INDEXES, ['older']));
+    assert.deepEqual(indexes.match(/audit_by_(job|cohort)/g), ['audit_by_job']);
     const manual = readFileSync(new URL('../../docs/upgrading.md', import.meta.url), 'utf8');
-    const ways = {
-      by_call: (name) => postgresStore(client, { schema: name }).migrate(),
-      by_script: (name) => client.query(project(t).run(`migrate --sql --schema ${name}`).stdout),
-    };
-    for (const [name, upgrade] of Object.entries(ways)) {
-      await migrateTo(client, name, MIGRATIONS.slice(0, 1));
-      await sql(`insert into ${name}.audit (consumer, event) values ('mailer', 'claimed')`);
-      await upgrade(name);
-      const indexes = JSON.stringify(await sql(INDEXES, [name]));
-      assert.deepEqual(indexes.match(/audit_by_(job|cohort)/g), ['audit_by_job']);
-      for (const statement of manual.match(/(create|drop) index .*;/g)) {
-        await sql(statement.replace('queue_contract', name));
-      }
-      assert.deepEqual(await sql(INDEXES, [name]), await sql(INDEXES, [schema]));
+    for (const statement of manual.match(/(create|drop) index .*;/g)) {
+      await sql(statement.replace('queue_contract', 'older'));
     }
+    assert.deepEqual(await shape('older'), await shape(schema));
+  });
+
+  test('the probe that ends an outage fails until the last migration is applied', async () => {
+    const { client } = await open();
+    await migrateTo(client, 'behind', MIGRATIONS.slice(0, -1));
+    const store = postgresStore(client, { schema: 'behind' });
+    const { probe } = store['~records'];
+    await assert.rejects(probe(), /out of date/);
+    await store.migrate();
+    await probe();
   });
 
   test('after that script, a role with only its old grants can do everything', async (t) => {
@@ -157,7 +165,7 @@ onServer((open) => {
       `create role reader; grant select, delete on @jobs to reader; create table @theirs ()`,
     );
     const statements = ['create table queue_contract.later ()'];
-    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [5]);
+    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [6]);
     const grants = await sql(
       `select table_name || ' ' || privilege_type as line from information_schema.table_privileges
       where grantee = 'reader' and table_name <> 'jobs' order by 1`,

@@ -159,7 +159,7 @@ onServer((open) => {
     t.after(pooler.stop);
     const pool = server.pool({ connectionString: pooler.url });
     const store = postgresStore(pool, { schema: 'pooled' });
-    assert.deepEqual(await store.migrate(), [1, 2, 3, 4]);
+    assert.deepEqual(await store.migrate(), [1, 2, 3, 4, 5]);
     const handler = (job, ctx) =>
       sending(job, ctx).then(() => ctx.transaction((tx) => tx.query('select')));
     const deliverAll = (worker, prefix) =>

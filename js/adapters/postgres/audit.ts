@@ -3,8 +3,8 @@ import type { Command } from '../../store/commands.js';
 import { withoutNul } from './sql.js';
 
 /**
- * SQL for whether an audit record is about a job, in the terms of `audit_by_cohort`. Claims and their
- * settlements carry the job's cohort. All other records, and those of 0.1.0, have 0.
+ * SQL for whether an audit record is about a job, in the terms of `audit_by_cohort`. A record carries
+ * its job's cohort if its statement had that at hand, as those of claims and settlements do, or else 0.
  */
 export function isOfJob(key: string, cohort: string): string {
   return `audit.job_key = ${key} and audit.cohort = any (array[0, ${cohort}])`;

@@ -108,10 +108,7 @@ const byOtherSubjects = (table: string): Index => ({
 
 const SECOND: Migration = {
   statements: [
-    // Jobs that are claimed together fill a page, and are completed together. Their new versions
-    // spare the indexes only if they fit on that page too.
     `alter table queue_contract.jobs
-      set (fillfactor = 50),
       add contract text,
       add comparable_hash bytea,
       add other_subjects bytea[],
@@ -158,19 +155,8 @@ const THIRD: Migration = {
 
 const FOURTH: Migration = {
   statements: [
-    // A job's cohort is the millisecond in which it was created. With that before its key, which is
-    // a hash, new jobs write to the end of the trail's index and `prune` works at its start.
-    `alter table queue_contract.jobs
-      add cohort bigint not null default date_part('epoch', now()) * 1000`,
     'alter table queue_contract.dead_letters add stack text, add corrected_body bytea',
-    'alter table queue_contract.audit add actor text, add cohort bigint not null default 0',
-    // 0.1.0 cannot use such an index, so a trail that it has written to keeps its own.
-    `do 'begin
-      if pg_relation_size(''queue_contract.audit'') = 0 then
-        drop index queue_contract.audit_by_job;
-        create index audit_by_cohort on queue_contract.audit (cohort, job_key);
-      end if;
-    end'`,
+    'alter table queue_contract.audit add actor text',
     `create table queue_contract.tombstones (
       hash bytea primary key,
       created_at timestamptz not null default now()
@@ -203,4 +189,24 @@ const FOURTH: Migration = {
   ],
 };
 
-export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND, THIRD, FOURTH];
+const FIFTH: Migration = {
+  statements: [
+    // Jobs that are claimed together fill a page, and are completed together. Their new versions
+    // spare the indexes only if they fit on that page too.
+    'alter table queue_contract.jobs set (fillfactor = 50)',
+    // A job's cohort is the millisecond in which it was created. With that before its key, which is
+    // a hash, new jobs write to the end of the trail's index and `prune` works at its start.
+    `alter table queue_contract.jobs
+      add cohort bigint not null default date_part('epoch', now()) * 1000`,
+    'alter table queue_contract.audit add cohort bigint not null default 0',
+    // 0.1.0 cannot use such an index, so only a trail that this transaction has created gets it.
+    `do 'begin
+      if (select applied_at = now() from queue_contract.migrations where number = 1) then
+        drop index queue_contract.audit_by_job;
+        create index audit_by_cohort on queue_contract.audit (cohort, job_key);
+      end if;
+    end'`,
+  ],
+};
+
+export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND, THIRD, FOURTH, FIFTH];

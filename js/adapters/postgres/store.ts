@@ -89,7 +89,7 @@ function driverOf(client: Client, settings: PoolSettings): Driver {
 }
 
 /** It changes nothing, yet fails on a replica, or without the newest tables or the right to write. */
-const PROBE = 'update queue_contract.jobs set takeovers = 0 where false';
+const PROBE = 'update queue_contract.jobs set cohort = 0 where false';
 
 function jobRecords(database: Database): JobRecords {
   const query = database.prepared;
