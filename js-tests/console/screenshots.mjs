@@ -11,7 +11,7 @@ import { ADA } from './setup.mjs';
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error('Name a folder for the pictures.');
 const { pages, ...options } = await incident(40);
-const server = await serveConsole({ ...options, operator: ADA });
+const server = await serveConsole({ ...options, operator: { ...ADA, name: 'on-call' } });
 const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1100, height: 900 } });
