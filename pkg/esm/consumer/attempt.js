@@ -61,8 +61,8 @@ export class Attempt {
             once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
             transaction: (fn) => this.#track(this.#transaction(fn)),
             completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
-            [ABORT]: this.#abort,
         };
+        Object.defineProperty(members, ABORT, { value: this.#abort });
         const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL);
         const ending = await new Promise((resolve) => {
             this.#stopWaiting = resolve;

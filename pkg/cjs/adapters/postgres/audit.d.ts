@@ -1,5 +1,11 @@
 import type { Command } from '../../store/commands.js';
+/**
+ * SQL for whether an audit record is about a job, in the terms of `audit_by_cohort`. A record carries
+ * its job's cohort if its statement had that at hand, as those of claims and settlements do, or else 0.
+ */
+export declare function isOfJob(key: string, cohort: string): string;
 interface Columns {
+    readonly cohort?: string;
     readonly attempt?: string;
     readonly reason?: string;
     readonly deadLetterId?: string;

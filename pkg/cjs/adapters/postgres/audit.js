@@ -1,27 +1,36 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
+exports.isOfJob = isOfJob;
 exports.insertAudit = insertAudit;
 exports.insertAuditOfRows = insertAuditOfRows;
 exports.parametersOf = parametersOf;
 const audit_js_1 = require("../../store/audit.js");
 const sql_js_1 = require("./sql.js");
 /**
+ * SQL for whether an audit record is about a job, in the terms of `audit_by_cohort`. A record carries
+ * its job's cohort if its statement had that at hand, as those of claims and settlements do, or else 0.
+ */
+function isOfJob(key, cohort) {
+    return `audit.job_key = ${key} and audit.cohort = any (array[0, ${cohort}])`;
+}
+/**
  * SQL that stores the audit record in `parametersOf`, once for each row of `source`. A job's
  * identifiers are not repeated here, so that they stand in one place.
  */
 function insertAudit(source, columns = {}) {
-    const { attempt = '$attempt::integer', reason = '$reason::text', deadLetterId = 'null::bigint', messageId = '$messageId::text', } = columns;
+    const { cohort = 'cohort', attempt = '$attempt::integer', reason = '$reason::text', deadLetterId = 'null::bigint', messageId = '$messageId::text', } = columns;
     return `insert into queue_contract.audit
-    (consumer, event, job_key, dead_letter_id, attempt, version, bytes, message_id, reason, detail)
-    select $consumer::text, $event::text, $key::bytea, ${deadLetterId}, ${attempt},
+    (consumer, event, cohort, job_key, dead_letter_id, attempt,
+      version, bytes, message_id, reason, detail)
+    select $consumer::text, $event::text, ${cohort}, $key::bytea, ${deadLetterId}, ${attempt},
       $version::bigint, $bytes::bigint, ${messageId}, ${reason}, $detail::text
     from ${source}`;
 }
 /** The same for a `source` whose rows hold those parameters. `entry` is their event, attempt, reason and detail. */
 function insertAuditOfRows(source, entry) {
     return `insert into queue_contract.audit
-    (consumer, job_key, version, bytes, message_id, event, attempt, reason, detail)
-    select consumer, key, version, bytes, messageId, ${entry} from ${source}`;
+    (consumer, cohort, job_key, version, bytes, message_id, event, attempt, reason, detail)
+    select consumer, cohort, key, version, bytes, messageId, ${entry} from ${source}`;
 }
 /** What every command says of its message and its lease, and its audit record. */
 function parametersOf(command) {

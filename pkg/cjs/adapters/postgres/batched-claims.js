@@ -35,9 +35,11 @@ const CREATE_JOBS = `
       and (select ${claims_js_1.WAITS_BRIEFLY})
     order by key, n
     on conflict (key) do nothing
-    returning token
-  ), done as (select n, key, consumer, version, bytes, messageId from given where token in (select token from created)),
-  audited as (${(0, audit_js_1.insertAuditOfRows)('done', "'claimed', 1, null, null")})
+    returning token, cohort
+  ), done as (
+    select n, key, consumer, version, bytes, messageId, (select cohort from created limit 1)
+    from given where token in (select token from created)
+  ), audited as (${(0, audit_js_1.insertAuditOfRows)('done', "'claimed', 1, null, null")})
   ${(0, batch_rows_js_1.selectDone)('done')}`;
 async function createJobs(query, commands) {
     const consumers = new Set();
@@ -63,7 +65,7 @@ const CLAIM_KNOWN_JOBS = `
       state = 'running', token = due.token, attempts = attempts + 1, reason = null,
       due_at = now() + ${(0, sql_js_1.interval)('leaseMs')}, updated_at = now(), dead_letter_id = null
     from due where job.ctid = place
-    returning due.*, attempts, deferrals, opened_at
+    returning due.*, attempts, deferrals, opened_at, cohort
   ), audited as (${(0, audit_js_1.insertAuditOfRows)('taken', "'claimed', attempts, null, null")})
   select n, 'claimed' as found, attempts, deferrals as count, null as reason,
     null as detail, ${(0, sql_js_1.milliseconds)('now() - opened_at')} as ms

@@ -17,7 +17,7 @@ const COMPLETE = `
     update queue_contract.jobs job set
       state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
     from held where job.ctid = place
-    returning n, job.key, consumer, version, attempts, bytes, messageId
+    returning n, job.key, cohort, consumer, version, attempts, bytes, messageId
   ), audited as (${(0, audit_js_1.insertAuditOfRows)('done', "'completed', attempts, null, null")})
   ${(0, batch_rows_js_1.selectDone)('done')}`;
 const SETTLEMENT = {
@@ -36,7 +36,7 @@ const SETTLE = `
       attempts = attempts - refund, deferrals = deferrals + refund,
       updated_at = now(), due_at = now() + ${(0, sql_js_1.interval)('delayMs')}
     from held where job.ctid = place
-    returning held.*
+    returning held.*, cohort
   ), audited as (${insertAudit('done')})
   ${(0, batch_rows_js_1.selectDone)('done')}`;
 const NOTE = { key: 'bytea', subjectHash: 'bytea', ...batch_rows_js_1.MESSAGE, ...AUDIT_ENTRY };
@@ -45,7 +45,7 @@ const IS_PLAIN = `state in ('running', 'waiting', 'completed')
   and subject_hash is not distinct from given.subjectHash`;
 const ADD_NOTES = `
   with noted as materialized (${(0, batch_rows_js_1.lockJobs)(NOTE, IS_PLAIN, 'key share')}),
-  audited as (${insertAudit('noted')})
+  audited as (${insertAudit('(select *, 0 as cohort from noted) notes')})
   ${(0, batch_rows_js_1.selectDone)('noted')}`;
 const BEGINNING = { ...batch_rows_js_1.LEASE, step: 'text', id: 'uuid' };
 const BEGIN_STEPS = `

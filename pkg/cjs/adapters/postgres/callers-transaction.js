@@ -39,7 +39,7 @@ const COMPLETE = `
       state = 'completed', result = $result::bytea, reason = null,
       updated_at = statement_timestamp(), due_at = statement_timestamp()
     where ${IS_MINE} and state = 'running' and ${exports.IS_SAME_TRANSACTION} and ${LIMITS_IDLING}
-    returning true
+    returning cohort
   ), audited as (${(0, audit_js_1.insertAudit)('completed')})
   select ${exports.IS_SAME_TRANSACTION} as inside, exists (select from completed) as held`;
 async function completeIn(database, transaction, command) {

@@ -53,7 +53,7 @@ const CREATE = `
     where not exists (select from queue_contract.jobs where key = $key::bytea)
       and not exists (${ERASED_LETTERS})
     on conflict (key) do nothing
-    returning true
+    returning cohort
   ), audited as (${(0, audit_js_1.insertAudit)('created', { attempt: '1', reason: 'null' })})
   select from created`;
 /**
@@ -67,7 +67,7 @@ const CLAIM = `
   created as (${INSERT_JOB}
     where not exists (select from known) and not exists (select from erased)
     on conflict (key) do nothing
-    returning attempts, deferrals, opened_at, reason
+    returning attempts, deferrals, opened_at, reason, cohort
   ), due as (
     select key from queue_contract.jobs job
     where exists (select from known) and key = $key::bytea and due_at <= now() and not ${CONFLICTS}
@@ -86,7 +86,7 @@ const CLAIM = `
       opened_at = case when ${LOST_ITS_LETTER} then now() else opened_at end,
       reason = case when state = 'running' then 'LEASE_EXPIRED' end
     where key = (select key from due)
-    returning attempts, deferrals, opened_at, reason
+    returning attempts, deferrals, opened_at, reason, cohort
   ), claimed as (select * from created union all select * from taken),
   audited as (${(0, audit_js_1.insertAudit)('claimed', { attempt: 'attempts', reason: 'reason' })})
   select 'claimed' as found, attempts, deferrals as count, reason, null as detail,

@@ -2,6 +2,7 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.LOCK_TOMBSTONE = void 0;
 exports.erase = erase;
+const audit_js_1 = require("./audit.js");
 const operator_audit_js_1 = require("./operator-audit.js");
 const settlements_js_1 = require("./settlements.js");
 const sql_js_1 = require("./sql.js");
@@ -58,6 +59,8 @@ const COUNT = `
     (select count(*) from (${ALL_LETTERS}) letters)::integer as "deadLetters",
     (select count(*) from queue_contract.payloads where subject_hash = $subjectHash)::integer as payloads,
     (select count(*) from ${UNSENT})::integer as outbox`;
+const CLEAR_AUDIT = `update queue_contract.audit set
+  message_id = null, detail = case when event <> 'resolved' then detail end`;
 /** Without its token a running attempt can store nothing more, and soon finds that out. */
 const REST = `
   with jobs as (
@@ -66,17 +69,17 @@ const REST = `
       content_hash = null, comparable_hash = null, result = null, reason = null,
       due_at = now(), updated_at = now()
     where key = any (${ERASED_KEYS})
-    returning consumer, key
+    returning consumer, key, cohort
   ), payloads as (
     update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
     where subject_hash = $subjectHash
     returning true
   ), steps as (
     delete from queue_contract.steps where job_key = any (${ERASED_KEYS})
-  ), trails as (
-    update queue_contract.audit set
-      message_id = null, detail = case when event <> 'resolved' then detail end
-    where job_key = any (${ERASED_KEYS}) or dead_letter_id = any ($ids::text[]::bigint[])
+  ), job_trails as (
+    ${CLEAR_AUDIT} from jobs where ${(0, audit_js_1.isOfJob)('jobs.key', 'jobs.cohort')}
+  ), letter_trails as (
+    ${CLEAR_AUDIT} where dead_letter_id = any ($ids::text[]::bigint[])
   ), letters as (
     select consumer, job_key, id from queue_contract.dead_letters where id = any ($ids::text[]::bigint[])
   ), erased as (

@@ -3,6 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.history = history;
 exports.subjectHistory = subjectHistory;
 exports.letterEvents = letterEvents;
+const audit_js_1 = require("./audit.js");
 const sql_js_1 = require("./sql.js");
 const steps_js_1 = require("./steps.js");
 const eventsWhere = (condition) => `array(
@@ -27,7 +28,7 @@ const historyOf = (keys) => `
         'state', case when finished_at is not null then 'done'
           when ${steps_js_1.IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
       from queue_contract.steps step where job_key = wanted.key order by started_at, name),
-    'events', ${eventsWhere('job_key = wanted.key')}
+    'events', ${eventsWhere((0, audit_js_1.isOfJob)('wanted.key', 'job.cohort'))}
   ))::text as history
   from (${keys}) wanted (key)
   left join queue_contract.jobs job on job.key = wanted.key

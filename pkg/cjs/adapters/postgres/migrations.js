@@ -95,10 +95,7 @@ const byOtherSubjects = (table) => ({
 });
 const SECOND = {
     statements: [
-        // Jobs that are claimed together fill a page, and are completed together. Their new versions
-        // spare the indexes only if they fit on that page too.
         `alter table queue_contract.jobs
-      set (fillfactor = 50),
       add contract text,
       add comparable_hash bytea,
       add other_subjects bytea[],
@@ -176,4 +173,23 @@ const FOURTH = {
         },
     ],
 };
-exports.MIGRATIONS = [FIRST, SECOND, THIRD, FOURTH];
+const FIFTH = {
+    statements: [
+        // Jobs that are claimed together fill a page, and are completed together. Their new versions
+        // spare the indexes only if they fit on that page too.
+        'alter table queue_contract.jobs set (fillfactor = 50)',
+        // A job's cohort is the millisecond in which it was created. With that before its key, which is
+        // a hash, new jobs write to the end of the trail's index and `prune` works at its start.
+        `alter table queue_contract.jobs
+      add cohort bigint not null default date_part('epoch', now()) * 1000`,
+        'alter table queue_contract.audit add cohort bigint not null default 0',
+        // 0.1.0 cannot use such an index, so only a trail that this transaction has created gets it.
+        `do 'begin
+      if (select applied_at = now() from queue_contract.migrations where number = 1) then
+        drop index queue_contract.audit_by_job;
+        create index audit_by_cohort on queue_contract.audit (cohort, job_key);
+      end if;
+    end'`,
+    ],
+};
+exports.MIGRATIONS = [FIRST, SECOND, THIRD, FOURTH, FIFTH];

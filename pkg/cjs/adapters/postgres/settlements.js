@@ -17,7 +17,7 @@ const settleWhere = (setting) => `
       attempts = attempts - $refund::integer, deferrals = deferrals + $refund::integer,
       updated_at = statement_timestamp(), due_at = statement_timestamp() + ${(0, sql_js_1.interval)('$delayMs')}
     where ${exports.IS_HELD} and ${setting}
-    returning true
+    returning cohort
   ), audited as (${(0, audit_js_1.insertAudit)('settled')})
   select from settled`;
 const SETTLE = settleWhere(claims_js_1.WAITS_BRIEFLY);
@@ -82,7 +82,7 @@ const DEAD_LETTER_JOB = `
       state = 'dead-lettered', reason = $reason::text, dead_letter_id = stored.id,
       attempts = attempts - ($attempt::integer is null)::integer, due_at = now(), updated_at = now()
     from stored where key = $key::bytea
-  ), audited as (${(0, audit_js_1.insertAudit)('stored', { deadLetterId: 'id' })})
+  ), audited as (${(0, audit_js_1.insertAudit)('stored', { cohort: '0', deadLetterId: 'id' })})
   select id::text, true as "isNew" from stored
   union all
   select dead_letter_id::text, true from queue_contract.jobs
@@ -105,6 +105,7 @@ const DEAD_LETTER_MESSAGE = `
         when letter.body is not null then excluded.resend end
     returning id, state, deliveries
   ), audited as (${(0, audit_js_1.insertAudit)('stored', {
+    cohort: '0',
     deadLetterId: 'id',
     messageId: "case when state <> 'erased' then $messageId::text end",
 })})

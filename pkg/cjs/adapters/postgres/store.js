@@ -63,7 +63,7 @@ function driverOf(client, settings) {
     throw new TypeError('postgresStore takes a pg.Pool or a PGlite, or postgres.js, not a single client or a URL.');
 }
 /** It changes nothing, yet fails on a replica, or without the newest tables or the right to write. */
-const PROBE = 'update queue_contract.jobs set takeovers = 0 where false';
+const PROBE = 'update queue_contract.jobs set cohort = 0 where false';
 function jobRecords(database) {
     const query = database.prepared;
     return {

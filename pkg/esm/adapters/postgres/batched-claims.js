@@ -32,9 +32,11 @@ const CREATE_JOBS = `
       and (select ${WAITS_BRIEFLY})
     order by key, n
     on conflict (key) do nothing
-    returning token
-  ), done as (select n, key, consumer, version, bytes, messageId from given where token in (select token from created)),
-  audited as (${insertAuditOfRows('done', "'claimed', 1, null, null")})
+    returning token, cohort
+  ), done as (
+    select n, key, consumer, version, bytes, messageId, (select cohort from created limit 1)
+    from given where token in (select token from created)
+  ), audited as (${insertAuditOfRows('done', "'claimed', 1, null, null")})
   ${selectDone('done')}`;
 async function createJobs(query, commands) {
     const consumers = new Set();
@@ -60,7 +62,7 @@ const CLAIM_KNOWN_JOBS = `
       state = 'running', token = due.token, attempts = attempts + 1, reason = null,
       due_at = now() + ${interval('leaseMs')}, updated_at = now(), dead_letter_id = null
     from due where job.ctid = place
-    returning due.*, attempts, deferrals, opened_at
+    returning due.*, attempts, deferrals, opened_at, cohort
   ), audited as (${insertAuditOfRows('taken', "'claimed', attempts, null, null")})
   select n, 'claimed' as found, attempts, deferrals as count, null as reason,
     null as detail, ${milliseconds('now() - opened_at')} as ms

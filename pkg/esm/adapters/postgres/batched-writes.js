@@ -14,7 +14,7 @@ const COMPLETE = `
     update queue_contract.jobs job set
       state = 'completed', result = held.result, reason = null, updated_at = now(), due_at = now()
     from held where job.ctid = place
-    returning n, job.key, consumer, version, attempts, bytes, messageId
+    returning n, job.key, cohort, consumer, version, attempts, bytes, messageId
   ), audited as (${insertAuditOfRows('done', "'completed', attempts, null, null")})
   ${selectDone('done')}`;
 const SETTLEMENT = {
@@ -33,7 +33,7 @@ const SETTLE = `
       attempts = attempts - refund, deferrals = deferrals + refund,
       updated_at = now(), due_at = now() + ${interval('delayMs')}
     from held where job.ctid = place
-    returning held.*
+    returning held.*, cohort
   ), audited as (${insertAudit('done')})
   ${selectDone('done')}`;
 const NOTE = { key: 'bytea', subjectHash: 'bytea', ...MESSAGE, ...AUDIT_ENTRY };
@@ -42,7 +42,7 @@ const IS_PLAIN = `state in ('running', 'waiting', 'completed')
   and subject_hash is not distinct from given.subjectHash`;
 const ADD_NOTES = `
   with noted as materialized (${lockJobs(NOTE, IS_PLAIN, 'key share')}),
-  audited as (${insertAudit('noted')})
+  audited as (${insertAudit('(select *, 0 as cohort from noted) notes')})
   ${selectDone('noted')}`;
 const BEGINNING = { ...LEASE, step: 'text', id: 'uuid' };
 const BEGIN_STEPS = `

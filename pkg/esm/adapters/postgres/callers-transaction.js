@@ -33,7 +33,7 @@ const COMPLETE = `
       state = 'completed', result = $result::bytea, reason = null,
       updated_at = statement_timestamp(), due_at = statement_timestamp()
     where ${IS_MINE} and state = 'running' and ${IS_SAME_TRANSACTION} and ${LIMITS_IDLING}
-    returning true
+    returning cohort
   ), audited as (${insertAudit('completed')})
   select ${IS_SAME_TRANSACTION} as inside, exists (select from completed) as held`;
 export async function completeIn(database, transaction, command) {

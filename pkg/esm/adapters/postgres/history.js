@@ -1,3 +1,4 @@
+import { isOfJob } from './audit.js';
 import { hasSubject } from './sql.js';
 import { IS_UNCERTAIN } from './steps.js';
 const eventsWhere = (condition) => `array(
@@ -22,7 +23,7 @@ const historyOf = (keys) => `
         'state', case when finished_at is not null then 'done'
           when ${IS_UNCERTAIN} then 'uncertain' else 'not-performed' end)
       from queue_contract.steps step where job_key = wanted.key order by started_at, name),
-    'events', ${eventsWhere('job_key = wanted.key')}
+    'events', ${eventsWhere(isOfJob('wanted.key', 'job.cohort'))}
   ))::text as history
   from (${keys}) wanted (key)
   left join queue_contract.jobs job on job.key = wanted.key

@@ -1,3 +1,4 @@
+import { isOfJob } from './audit.js';
 import { interval } from './sql.js';
 const CUTOFF = `now() - ${interval('$retentionMs')}`;
 const FROM_TIME = "coalesce($from::text::timestamptz, '-infinity')";
@@ -25,7 +26,6 @@ const DEAD_LETTERS = {
     delete from queue_contract.audit where dead_letter_id = any ($ids::text[]::bigint[])
       and not exists (select from queue_contract.jobs where key = job_key)`,
 };
-const REMOVED_KEYS = "array(select decode(id, 'hex') from unnest($ids::text[]) id)";
 const JOBS = {
     batch: `
     with removed as (
@@ -36,13 +36,19 @@ const JOBS = {
           and not exists (
             select from queue_contract.dead_letters where job_key = job.key and state = 'open')
         order by created_at limit $batchSize for update skip locked))
-      returning key, created_at
+      returning key, cohort, created_at
     )
-    select encode(key, 'hex') as id, to_json(created_at) #>> '{}' as place
+    select encode(key, 'hex') || ' ' || cohort as id, to_json(created_at) #>> '{}' as place
     from removed order by created_at`,
+    // Told how many jobs there are, the server might scan the trail for each batch.
     dependents: `
-    with steps as (delete from queue_contract.steps where job_key = any (${REMOVED_KEYS}))
-    delete from queue_contract.audit where job_key = any (${REMOVED_KEYS})`,
+    with removed as (
+      select decode(split_part(id, ' ', 1), 'hex') as key, split_part(id, ' ', 2)::bigint as cohort
+      from unnest((select $ids::text[])) id
+    ), steps as (
+      delete from queue_contract.steps where job_key = any (array(select key from removed))
+    )
+    delete from queue_contract.audit using removed where ${isOfJob('removed.key', 'removed.cohort')}`,
 };
 const PAYLOADS = {
     batch: `

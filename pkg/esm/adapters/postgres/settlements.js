@@ -10,7 +10,7 @@ const settleWhere = (setting) => `
       attempts = attempts - $refund::integer, deferrals = deferrals + $refund::integer,
       updated_at = statement_timestamp(), due_at = statement_timestamp() + ${interval('$delayMs')}
     where ${IS_HELD} and ${setting}
-    returning true
+    returning cohort
   ), audited as (${insertAudit('settled')})
   select from settled`;
 const SETTLE = settleWhere(WAITS_BRIEFLY);
@@ -75,7 +75,7 @@ const DEAD_LETTER_JOB = `
       state = 'dead-lettered', reason = $reason::text, dead_letter_id = stored.id,
       attempts = attempts - ($attempt::integer is null)::integer, due_at = now(), updated_at = now()
     from stored where key = $key::bytea
-  ), audited as (${insertAudit('stored', { deadLetterId: 'id' })})
+  ), audited as (${insertAudit('stored', { cohort: '0', deadLetterId: 'id' })})
   select id::text, true as "isNew" from stored
   union all
   select dead_letter_id::text, true from queue_contract.jobs
@@ -98,6 +98,7 @@ const DEAD_LETTER_MESSAGE = `
         when letter.body is not null then excluded.resend end
     returning id, state, deliveries
   ), audited as (${insertAudit('stored', {
+    cohort: '0',
     deadLetterId: 'id',
     messageId: "case when state <> 'erased' then $messageId::text end",
 })})
