@@ -1,7 +1,7 @@
 // What an operator reads of one dead letter, and does with it.
 import type { Resend } from '../../store/commands.js';
 import type { DeadLetter, DeadLetterRecords } from '../../store/dead-letters.js';
-import { hex } from '../plain-records.js';
+import { compact, hex } from '../plain-records.js';
 import { contentHashesOf } from './claims.js';
 import type { Connection } from './connection.js';
 import { type StoredLetter, toDeadLetter, WITH_LETTERS } from './letters.js';
