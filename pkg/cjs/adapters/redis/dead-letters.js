@@ -90,7 +90,7 @@ function deadLetterRecords(redis) {
             const [body, correctedBody] = found.bytes ?? [];
             const { failure, resend } = found.answer;
             const kept = { body, correctedBody, ...(0, script_js_1.unseal)(failure), resend: (0, script_js_1.unseal)(resend) };
-            return { ...(0, letters_js_1.toDeadLetter)(found.answer), ...compact(kept) };
+            return { ...(0, letters_js_1.toDeadLetter)(found.answer), ...(0, plain_records_js_1.compact)(kept) };
         },
         async events(id) {
             const events = (0, script_js_1.itemsOf)(await redis.run(EVENTS, { id }));

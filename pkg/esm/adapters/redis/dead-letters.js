@@ -1,4 +1,4 @@
-import { hex } from '../plain-records.js';
+import { compact, hex } from '../plain-records.js';
 import { contentHashesOf } from './claims.js';
 import { toDeadLetter, WITH_LETTERS } from './letters.js';
 import { itemsOf, script, seal, unseal } from './script.js';
