@@ -144,7 +144,7 @@ async function openDatabase(client, clock, options, storeClient = client) {
         [schema],
       );
       for (const { name, changes } of tables)
-        await sql(`update @${name} set ${changes}`, [`${ms} ms`]);
+        await sql(`update @${name} set ${changes}`, [`${ms / 1000} s`]);
       // The server's start cannot be moved, and a lease from before it would be given more time.
       await sql(
         "update @jobs set updated_at = greatest(updated_at, pg_postmaster_start_time()) where state = 'running'",
