@@ -1,8 +1,15 @@
 import { groupsOf, isSelected } from '../../store/cause.js';
 import type { Selection } from '../../store/dead-letter-filter.js';
 import type { DeadLetter, DeadLetterRecords } from '../../store/dead-letters.js';
-import { compact, hex } from '../plain-records.js';
-import { isUncertain, type Job, type Letter, subjectsOf, type Tables } from './tables.js';
+import {
+  compact,
+  hex,
+  isUncertain,
+  type Job,
+  type Letter,
+  subjectsOf,
+  type Tables,
+} from './tables.js';
 
 export function deadLetterRecords(tables: Tables): DeadLetterRecords {
   function select(selection: Selection, state = 'open'): DeadLetter[] {

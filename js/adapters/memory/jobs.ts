@@ -17,8 +17,7 @@ import type {
   StepDecision,
 } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
-import { hex } from '../plain-records.js';
-import type { Job, Letter, Tables } from './tables.js';
+import { hex, type Job, type Letter, type Tables } from './tables.js';
 
 /** No method awaits anything, so each is atomic. */
 export class MemoryJobs implements JobRecords {

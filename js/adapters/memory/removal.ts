@@ -1,6 +1,5 @@
 import type { EraseCommand, Erased, PruneCommand, Pruned } from '../../store/removal.js';
-import { hex } from '../plain-records.js';
-import { type Job, type Letter, subjectsOf, type Tables, type TrailEntry } from './tables.js';
+import { hex, type Job, type Letter, subjectsOf, type Tables, type TrailEntry } from './tables.js';
 
 export function erase(tables: Tables, command: EraseCommand): Erased {
   const { subjectHash, mention, actor } = command;

@@ -4,11 +4,10 @@ import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../sto
 import type { PayloadRecords } from '../../store/payloads.js';
 import { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../../store/status.js';
 import { createStore, type Store, type StoreAdapter } from '../../store/store.js';
-import { compact, hex } from '../plain-records.js';
 import { deadLetterRecords, stepsInOrder } from './dead-letters.js';
 import { isUnfinished, MemoryJobs } from './jobs.js';
 import { erase, prune } from './removal.js';
-import { isUncertain, subjectsOf, Tables } from './tables.js';
+import { compact, hex, isUncertain, subjectsOf, Tables } from './tables.js';
 
 export interface MemoryStoreOptions {
   /** The store's clock, by which leases, backoffs and payloads end. Default `Date.now`. */

@@ -1,4 +1,5 @@
 // The memory store's records. They stand as rows would, so that both stores answer alike.
+
 import type { Identifiers } from '../../boundary/identity.js';
 import { type AuditEntry, asLabel, auditEntryOf } from '../../store/audit.js';
 import type { Command, DeadLetterIssue, ErrorSummary, Resend } from '../../store/commands.js';
@@ -6,7 +7,6 @@ import type { DeadLetterState } from '../../store/dead-letters.js';
 import type { HistoryEvent, JobState } from '../../store/history.js';
 import type { PayloadContent } from '../../store/payloads.js';
 import type { StoredResult } from '../../store/results.js';
-import { compact, hex } from '../plain-records.js';
 
 /** Times are epoch milliseconds, and hashes are hexadecimal. */
 export interface Job {
@@ -79,6 +79,8 @@ export interface TrailEntry {
   event: HistoryEvent;
 }
 
+export const hex = (hash: Buffer): string => hash.toString('hex');
+
 export const isUncertain = (step: Step): boolean =>
   step.finishedAt === undefined && step.openCalls.size > 0;
 
@@ -86,6 +88,12 @@ export const subjectsOf = ({ personal }: Letter): string[] => [
   ...(personal.subjects ?? []),
   ...(personal.addedSubjects ?? []),
 ];
+
+/** A copy, without the members that say nothing. */
+export function compact<T extends object>(record: { [K in keyof T]: T[K] | undefined }): T {
+  const members = Object.entries(record).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(members) as T;
+}
 
 export class Tables {
   readonly jobs = new Map<string, Job>();

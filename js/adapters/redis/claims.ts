@@ -1,11 +1,10 @@
 // Taking a job, and keeping it.
 import type { ClaimCommand, Lease } from '../../store/commands.js';
 import type { Claim } from '../../store/records.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { JOBS } from './jobs.js';
 import { addressesOf, HAS_ERASED_LETTER } from './letters.js';
-import { type Sealed, script, seal, unseal } from './script.js';
+import { hex, type Sealed, script, seal, unseal } from './script.js';
 import { eventOf, TRAIL } from './trail.js';
 
 const REFUSAL = `

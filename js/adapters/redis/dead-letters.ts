@@ -1,11 +1,10 @@
 // What an operator reads of one dead letter, and does with it.
 import type { Resend } from '../../store/commands.js';
 import type { DeadLetter, DeadLetterRecords } from '../../store/dead-letters.js';
-import { compact, hex } from '../plain-records.js';
 import { contentHashesOf } from './claims.js';
 import type { Connection } from './connection.js';
 import { type StoredLetter, toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, type List, type Sealed, script, seal, unseal } from './script.js';
+import { compact, hex, itemsOf, type List, type Sealed, script, seal, unseal } from './script.js';
 import { list, search, summary, WITH_SEARCH } from './selection.js';
 import { actionOf, type StoredEvent, TRAIL_READING, toEvent } from './trail.js';
 

@@ -2,11 +2,10 @@
 // A subject with many records takes several scripts. Each erases whole records and starts from the
 // top, so the last has found nothing left at one moment, and an interrupted erasure can be repeated.
 import type { EraseCommand, Erased } from '../../store/removal.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { WITH_LETTERS } from './letters.js';
 import { PAYLOADS } from './payloads.js';
-import { itemsOf, type List, script } from './script.js';
+import { hex, itemsOf, type List, script } from './script.js';
 import { actionOf, TRAIL_READING } from './trail.js';
 
 const RECORDS = `

@@ -1,10 +1,9 @@
 import type { Identifiers } from '../../boundary/identity.js';
 import type { StoredHistory } from '../../store/history.js';
-import { compact, hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { type DescribedStep, inOrder } from './jobs.js';
 import { type StoredLetter, toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, type List, type Sealed, script, unseal } from './script.js';
+import { compact, hex, itemsOf, type List, type Sealed, script, unseal } from './script.js';
 import { list } from './selection.js';
 import { type StoredEvent, TRAIL_READING, toEvent } from './trail.js';
 

@@ -5,13 +5,13 @@
 //   letters:causes:<class>       sorted set of the causes that have letters in that class, by name
 //   letters:hashed:<hash>        hash: the id for each consumer and reason
 // Those that `indexesOf` names are sorted sets of ids, by id.
+
 import { asLabel } from '../../store/audit.js';
 import { CAUSE_MEMBERS, type Cause, causeOf } from '../../store/cause.js';
 import type { DeadLetterCommand, LetterAddresses } from '../../store/commands.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
-import { hex } from '../plain-records.js';
 import { type DescribedStep, inOrder, JOBS, STEPS } from './jobs.js';
-import { type List, type Sealed, seal, unseal } from './script.js';
+import { hex, type List, type Sealed, seal, unseal } from './script.js';
 import { TRAIL } from './trail.js';
 
 export const HAS_ERASED_LETTER = `

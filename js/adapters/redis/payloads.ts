@@ -3,9 +3,8 @@
 //   payloads:of:<subject>    set of hashes
 // No key has a TTL: an expired payload must say so, and a `volatile-*` policy must not evict it.
 import type { PayloadRecords } from '../../store/payloads.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 
 export const PAYLOADS = `
   local function readPayload(hash)

@@ -90,3 +90,10 @@ export function unseal<T>(sealed: Sealed<T> | undefined): T | undefined {
 export type List<T> = T[] | Record<string, never>;
 
 export const itemsOf = <T>(list: List<T> | undefined): T[] => (Array.isArray(list) ? list : []);
+
+export const hex = (hash: Buffer): string => hash.toString('hex');
+
+/** A copy, without the members that say nothing. */
+export function compact<T extends object>(record: { [K in keyof T]: T[K] | undefined }): T {
+  return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined)) as T;
+}

@@ -2,10 +2,9 @@
 import { CAUSE_MEMBERS, hasCause, type StoredGroup } from '../../store/cause.js';
 import type { Selection } from '../../store/dead-letter-filter.js';
 import type { DeadLetter, DeadLetterState, Page } from '../../store/dead-letters.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { causeNamed, type StoredLetter, sealCause, toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, type List, type Script, script } from './script.js';
+import { hex, itemsOf, type List, type Script, script } from './script.js';
 
 const STATES = Object.keys({
   open: true,

@@ -7,11 +7,10 @@ import type {
   RetryCommand,
 } from '../../store/commands.js';
 import type { DeadLettered } from '../../store/records.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { JOBS } from './jobs.js';
 import { addressesOf, HAS_ERASED_LETTER, letterOf, WITH_LETTERS } from './letters.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 import { eventOf, TRAIL } from './trail.js';
 
 const SETTLE = script(

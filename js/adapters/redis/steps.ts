@@ -2,11 +2,10 @@
 import type { Lease } from '../../store/commands.js';
 import type { StepCall, StepDecision } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
-import { hex } from '../plain-records.js';
 import type { Connection } from './connection.js';
 import { JOBS, STEPS } from './jobs.js';
 import { WITH_LETTERS } from './letters.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 
 const BEGIN = script(
   [JOBS, STEPS],

@@ -6,8 +6,7 @@
 import { asLabel, auditEntryOf } from '../../store/audit.js';
 import type { Command } from '../../store/commands.js';
 import type { HistoryEvent } from '../../store/history.js';
-import { compact } from '../plain-records.js';
-import { type Sealed, seal, unseal } from './script.js';
+import { compact, type Sealed, seal, unseal } from './script.js';
 
 /** Erasure rewrites a trail in one script, so its length has a limit. Its two ends are kept. */
 const MOST_EVENTS = 1000;
