@@ -3,14 +3,13 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.deadLetterRecords = deadLetterRecords;
 exports.stepsInOrder = stepsInOrder;
 const cause_js_1 = require("../../store/cause.js");
-const plain_records_js_1 = require("../plain-records.js");
 const tables_js_1 = require("./tables.js");
 function deadLetterRecords(tables) {
     function select(selection, state = 'open') {
         const { subjectHash } = selection;
         return [...tables.letters.values()]
             .filter((letter) => state === 'any' || letter.state === state)
-            .filter((letter) => !subjectHash || (0, tables_js_1.subjectsOf)(letter).includes((0, plain_records_js_1.hex)(subjectHash)))
+            .filter((letter) => !subjectHash || (0, tables_js_1.subjectsOf)(letter).includes((0, tables_js_1.hex)(subjectHash)))
             .map(toDeadLetter)
             .filter((letter) => (0, cause_js_1.isSelected)(letter, selection));
     }
@@ -34,7 +33,7 @@ function deadLetterRecords(tables) {
             createdAt: new Date(letter.createdAt),
             lastSeenAt: new Date(letter.lastSeenAt),
             error: error && { ...error },
-            issues: issues.map(plain_records_js_1.compact),
+            issues: issues.map(tables_js_1.compact),
             hint,
             uncertainSteps: uncertainSteps(letter),
             ...(correctedBody && { isCorrected: true }),
@@ -100,21 +99,21 @@ function deadLetterRecords(tables) {
         async correct(command) {
             const { id, body, key, resend, subjectHash, tombstone, actor } = command;
             const letter = tables.letters.get(id);
-            if (tombstone && tables.tombstones.has((0, plain_records_js_1.hex)(tombstone)))
+            if (tombstone && tables.tombstones.has((0, tables_js_1.hex)(tombstone)))
                 return 'erased';
             if (letter?.state !== 'open')
                 return 'not-open';
             if (command.isDryRun)
                 return 'corrected';
             const { personal } = letter;
-            letter.jobKey = (0, plain_records_js_1.hex)(key);
+            letter.jobKey = (0, tables_js_1.hex)(key);
             Object.assign(personal, { correctedBody: Buffer.from(body), resend });
             if (subjectHash)
-                personal.addedSubjects = [...(personal.addedSubjects ?? []), (0, plain_records_js_1.hex)(subjectHash)];
+                personal.addedSubjects = [...(personal.addedSubjects ?? []), (0, tables_js_1.hex)(subjectHash)];
             const job = tables.jobOf(letter);
             if (job) {
                 job.version = command.version;
-                job.contentHashes = [(0, plain_records_js_1.hex)(command.contentHash), (0, plain_records_js_1.hex)(command.comparableHash)];
+                job.contentHashes = [(0, tables_js_1.hex)(command.contentHash), (0, tables_js_1.hex)(command.comparableHash)];
             }
             tables.addToTrail(letter, { event: 'corrected', deadLetterId: id, actor });
             return 'corrected';

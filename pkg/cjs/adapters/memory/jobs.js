@@ -3,7 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.MemoryJobs = void 0;
 exports.isUnfinished = isUnfinished;
 const audit_js_1 = require("../../store/audit.js");
-const plain_records_js_1 = require("../plain-records.js");
+const tables_js_1 = require("./tables.js");
 /** No method awaits anything, so each is atomic. */
 class MemoryJobs {
     #tables;
@@ -14,10 +14,10 @@ class MemoryJobs {
     async claim(command) {
         const tables = this.#tables;
         const { message, lease } = command;
-        const known = tables.jobs.get((0, plain_records_js_1.hex)(lease.key));
+        const known = tables.jobs.get((0, tables_js_1.hex)(lease.key));
         if (!known && this.#hasErasedLetter(command.letters))
             return { found: 'erased', result: null };
-        const job = known ?? tables.addJob((0, plain_records_js_1.hex)(lease.key), message.consumer, 'waiting');
+        const job = known ?? tables.addJob((0, tables_js_1.hex)(lease.key), message.consumer, 'waiting');
         const now = tables.now();
         const refusal = known && refuseClaim(job, command, now);
         if (refusal)
@@ -39,7 +39,7 @@ class MemoryJobs {
             deadLetterId: undefined,
             version: message.version,
             contentHashes: contentHashesOf(command),
-            subjects: [...new Set([...job.subjects, ...message.subjectHashes.map(plain_records_js_1.hex)])],
+            subjects: [...new Set([...job.subjects, ...message.subjectHashes.map(tables_js_1.hex)])],
             reason,
         });
         const { attempts: attempt, deferrals } = job;
@@ -91,18 +91,18 @@ class MemoryJobs {
     }
     async note(command) {
         const { message } = command;
-        const job = message.key && this.#tables.jobs.get((0, plain_records_js_1.hex)(message.key));
+        const job = message.key && this.#tables.jobs.get((0, tables_js_1.hex)(message.key));
         if (!job)
             return;
         // A broker's message id may be made from the subject's, so it is kept only where erasure looks.
-        const isErasable = message.subjectHashes.every((hash) => job.subjects.includes((0, plain_records_js_1.hex)(hash)));
+        const isErasable = message.subjectHashes.every((hash) => job.subjects.includes((0, tables_js_1.hex)(hash)));
         this.#tables.audit(command, {
             deadLetterId: job.state === 'dead-lettered' ? job.deadLetterId : undefined,
             ...((job.state === 'erased' || !isErasable) && { messageId: undefined }),
         });
     }
     async hasEnded(key) {
-        const job = this.#tables.jobs.get((0, plain_records_js_1.hex)(key));
+        const job = this.#tables.jobs.get((0, tables_js_1.hex)(key));
         return job !== undefined && !isUnfinished(job);
     }
     async beginStep(lease, call, retryWithinMs) {
@@ -122,17 +122,17 @@ class MemoryJobs {
         return { found: step.openCalls.has(call.id) ? 'go' : 'uncertain' };
     }
     async finishStep(key, call, result) {
-        const step = this.#tables.jobs.get((0, plain_records_js_1.hex)(key))?.steps.get(call.step);
+        const step = this.#tables.jobs.get((0, tables_js_1.hex)(key))?.steps.get(call.step);
         if (!step || step.finishedAt !== undefined)
             return;
         step.openCalls.clear();
         Object.assign(step, { finishedAt: this.#tables.now(), result });
     }
     async cancelStep(key, call) {
-        this.#tables.jobs.get((0, plain_records_js_1.hex)(key))?.steps.get(call.step)?.openCalls.delete(call.id);
+        this.#tables.jobs.get((0, tables_js_1.hex)(key))?.steps.get(call.step)?.openCalls.delete(call.id);
     }
     #own({ key, token }) {
-        const job = this.#tables.jobs.get((0, plain_records_js_1.hex)(key));
+        const job = this.#tables.jobs.get((0, tables_js_1.hex)(key));
         return job?.token === token ? job : undefined;
     }
     #settle(command, delayMs, change) {
@@ -151,7 +151,7 @@ class MemoryJobs {
     /** The same message reopens a letter that was redriven. A discarded or erased one stays so. */
     #deadLetterMessage(command) {
         const { key } = command.message;
-        const isErased = (key && this.#tables.jobs.get((0, plain_records_js_1.hex)(key))?.state === 'erased') ||
+        const isErased = (key && this.#tables.jobs.get((0, tables_js_1.hex)(key))?.state === 'erased') ||
             this.#hasErasedLetter(command.letters);
         const letter = this.#upsertLetter(command);
         const isFirst = letter.deliveries === 1;
@@ -173,7 +173,7 @@ class MemoryJobs {
         const tables = this.#tables;
         const { message, reason, error } = command;
         const { consumer, key, version, bytes } = message;
-        const hash = (0, plain_records_js_1.hex)(command.letters.hashes[0]);
+        const hash = (0, tables_js_1.hex)(command.letters.hashes[0]);
         const { issues = [], hint } = command.letter;
         const seen = { lastSeenAt: tables.now(), diagnosis: { error, issues, hint } };
         const sameHash = tables.lettersByHash.get(hash) ?? [];
@@ -185,7 +185,7 @@ class MemoryJobs {
             consumer,
             hash,
             reason,
-            jobKey: key && (0, plain_records_js_1.hex)(key),
+            jobKey: key && (0, tables_js_1.hex)(key),
             version,
             bytes,
             state: 'open',
@@ -200,7 +200,7 @@ class MemoryJobs {
     }
     #hasErasedLetter({ consumers, hashes }) {
         return hashes
-            .flatMap((hash) => this.#tables.lettersByHash.get((0, plain_records_js_1.hex)(hash)) ?? [])
+            .flatMap((hash) => this.#tables.lettersByHash.get((0, tables_js_1.hex)(hash)) ?? [])
             .some((letter) => letter.state === 'erased' && consumers.includes(letter.consumer));
     }
 }
@@ -232,11 +232,11 @@ function refuseClaim(job, command, now) {
     return isFree ? undefined : { found: state, dueInMs, attempts, takeovers };
 }
 function contentHashesOf({ contentHash, comparableHash }) {
-    return [(0, plain_records_js_1.hex)(contentHash), (0, plain_records_js_1.hex)(comparableHash)];
+    return [(0, tables_js_1.hex)(contentHash), (0, tables_js_1.hex)(comparableHash)];
 }
 function personalOf({ message, letter }) {
     return {
-        subjects: message.subjectHashes.map(plain_records_js_1.hex),
+        subjects: message.subjectHashes.map(tables_js_1.hex),
         identifiers: { ...message.identifiers },
         messageId: (0, audit_js_1.asLabel)(message.messageId),
         type: letter.jobType,

@@ -2,11 +2,10 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.erase = erase;
 exports.prune = prune;
-const plain_records_js_1 = require("../plain-records.js");
 const tables_js_1 = require("./tables.js");
 function erase(tables, command) {
     const { subjectHash, mention, actor } = command;
-    const subject = (0, plain_records_js_1.hex)(subjectHash);
+    const subject = (0, tables_js_1.hex)(subjectHash);
     const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
     const jobsByKey = new Map(jobs.map((job) => [job.key, job]));
     const letters = [...tables.letters.values()].filter((letter) => {
@@ -24,7 +23,7 @@ function erase(tables, command) {
     const counts = { jobs: jobs.length, deadLetters: letters.length, payloads: payloads.length };
     if (command.isDryRun)
         return counts;
-    tables.tombstones.set((0, plain_records_js_1.hex)(command.tombstone), tables.now());
+    tables.tombstones.set((0, tables_js_1.hex)(command.tombstone), tables.now());
     for (const letter of letters) {
         tables.addToTrail(letter, { event: 'erased', deadLetterId: letter.id, actor });
         Object.assign(letter, { state: 'erased', personal: {} });

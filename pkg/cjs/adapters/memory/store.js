@@ -6,7 +6,6 @@ const options_js_1 = require("../../options.js");
 const outcomes_js_1 = require("../../store/outcomes.js");
 const status_js_1 = require("../../store/status.js");
 const store_js_1 = require("../../store/store.js");
-const plain_records_js_1 = require("../plain-records.js");
 const dead_letters_js_1 = require("./dead-letters.js");
 const jobs_js_1 = require("./jobs.js");
 const removal_js_1 = require("./removal.js");
@@ -26,8 +25,8 @@ function memoryAdapter(tables) {
         deadLetters: (0, dead_letters_js_1.deadLetterRecords)(tables),
         payloads: payloadRecords(tables),
         migrate: async () => [],
-        history: async (key) => history(tables, (0, plain_records_js_1.hex)(key)),
-        subjectHistory: async (subjectHash, limit) => subjectHistory(tables, (0, plain_records_js_1.hex)(subjectHash), limit),
+        history: async (key) => history(tables, (0, tables_js_1.hex)(key)),
+        subjectHistory: async (subjectHash, limit) => subjectHistory(tables, (0, tables_js_1.hex)(subjectHash), limit),
         status: async (query) => status(tables, query),
         outcomes: async (query) => outcomes(tables, query),
         erase: async (command) => (0, removal_js_1.erase)(tables, command),
@@ -37,13 +36,13 @@ function memoryAdapter(tables) {
 function payloadRecords({ payloads, now }) {
     return {
         async put(keyHash, content, ttlMs) {
-            const known = payloads.get((0, plain_records_js_1.hex)(keyHash));
+            const known = payloads.get((0, tables_js_1.hex)(keyHash));
             const payload = known && known.expiresAt > now() ? known : { content, expiresAt: now() + ttlMs };
-            payloads.set((0, plain_records_js_1.hex)(keyHash), payload);
+            payloads.set((0, tables_js_1.hex)(keyHash), payload);
             return { content: payload.content, expiresAt: new Date(payload.expiresAt) };
         },
         async get(keyHash) {
-            const payload = payloads.get((0, plain_records_js_1.hex)(keyHash));
+            const payload = payloads.get((0, tables_js_1.hex)(keyHash));
             return payload && { content: payload.content, hasExpired: payload.expiresAt <= now() };
         },
     };
@@ -54,7 +53,7 @@ function history(tables, jobKey) {
     const job = tables.jobs.get(jobKey);
     if (job) {
         const { consumer, state, reason, version, attempts, deadLetterId } = job;
-        const steps = (0, dead_letters_js_1.stepsInOrder)(job).map(([name, step]) => (0, plain_records_js_1.compact)({
+        const steps = (0, dead_letters_js_1.stepsInOrder)(job).map(([name, step]) => (0, tables_js_1.compact)({
             name,
             startedAt: new Date(step.startedAt),
             finishedAt: step.finishedAt === undefined ? undefined : new Date(step.finishedAt),
@@ -67,7 +66,7 @@ function history(tables, jobKey) {
         const dueAt = (0, jobs_js_1.isUnfinished)(job) ? new Date(job.dueAt) : undefined;
         const identifiers = { ...job.identifiers };
         const facts = { consumer, jobKey, identifiers, state, reason, version, attempts, dueAt };
-        return (0, plain_records_js_1.compact)({ ...facts, deadLetterId, steps, events });
+        return (0, tables_js_1.compact)({ ...facts, deadLetterId, steps, events });
     }
     const [letter] = [...tables.letters.values()]
         .filter((candidate) => candidate.jobKey === jobKey)
@@ -83,7 +82,7 @@ function history(tables, jobKey) {
         reason,
         version,
     };
-    return (0, plain_records_js_1.compact)({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
+    return (0, tables_js_1.compact)({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
 }
 function subjectHistory(tables, subject, limit = Infinity) {
     const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));

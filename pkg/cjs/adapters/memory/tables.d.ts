@@ -72,8 +72,13 @@ export interface TrailEntry {
     readonly jobKey: string | undefined;
     event: HistoryEvent;
 }
+export declare const hex: (hash: Buffer) => string;
 export declare const isUncertain: (step: Step) => boolean;
 export declare const subjectsOf: ({ personal }: Letter) => string[];
+/** A copy, without the members that say nothing. */
+export declare function compact<T extends object>(record: {
+    [K in keyof T]: T[K] | undefined;
+}): T;
 export declare class Tables {
     readonly jobs: Map<string, Job>;
     /** By id, in rising order. */

@@ -1,8 +1,11 @@
 "use strict";
+// The memory store's records. They stand as rows would, so that both stores answer alike.
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.Tables = exports.subjectsOf = exports.isUncertain = void 0;
+exports.Tables = exports.subjectsOf = exports.isUncertain = exports.hex = void 0;
+exports.compact = compact;
 const audit_js_1 = require("../../store/audit.js");
-const plain_records_js_1 = require("../plain-records.js");
+const hex = (hash) => hash.toString('hex');
+exports.hex = hex;
 const isUncertain = (step) => step.finishedAt === undefined && step.openCalls.size > 0;
 exports.isUncertain = isUncertain;
 const subjectsOf = ({ personal }) => [
@@ -10,6 +13,11 @@ const subjectsOf = ({ personal }) => [
     ...(personal.addedSubjects ?? []),
 ];
 exports.subjectsOf = subjectsOf;
+/** A copy, without the members that say nothing. */
+function compact(record) {
+    const members = Object.entries(record).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(members);
+}
 class Tables {
     constructor(now) {
         this.jobs = new Map();
@@ -55,10 +63,10 @@ class Tables {
         const { consumer, key, version, bytes } = command.message;
         const messageId = (0, audit_js_1.asLabel)(command.message.messageId);
         const event = { ...(0, audit_js_1.auditEntryOf)(command), version, bytes, messageId, ...changes };
-        this.addToTrail({ consumer, jobKey: key && (0, plain_records_js_1.hex)(key) }, event);
+        this.addToTrail({ consumer, jobKey: key && (0, exports.hex)(key) }, event);
     }
     addToTrail({ consumer, jobKey }, event) {
-        this.trail.push({ consumer, jobKey, event: (0, plain_records_js_1.compact)({ at: new Date(this.now()), ...event }) });
+        this.trail.push({ consumer, jobKey, event: compact({ at: new Date(this.now()), ...event }) });
     }
 }
 exports.Tables = Tables;

@@ -4,7 +4,6 @@ exports.claim = claim;
 exports.contentHashesOf = contentHashesOf;
 exports.renew = renew;
 exports.hasEnded = hasEnded;
-const plain_records_js_1 = require("../plain-records.js");
 const jobs_js_1 = require("./jobs.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
@@ -88,13 +87,13 @@ const CLAIM = (0, script_js_1.script)([jobs_js_1.JOBS, trail_js_1.TRAIL, letters
 async function claim(redis, command) {
     const { message, lease, contentHash, comparableHash } = command;
     const { answer, bytes } = await redis.runForBytes(CLAIM, {
-        key: (0, plain_records_js_1.hex)(lease.key),
+        key: (0, script_js_1.hex)(lease.key),
         token: lease.token,
         leaseMs: lease.leaseMs,
         contract: (0, script_js_1.seal)(command.contract),
         version: (0, script_js_1.seal)(message.version),
         identifiers: (0, script_js_1.seal)(message.identifiers),
-        subjects: message.subjectHashes.map(plain_records_js_1.hex),
+        subjects: message.subjectHashes.map(script_js_1.hex),
         contentHashes: contentHashesOf(contentHash, comparableHash),
         ignoresConflicts: command.ignoresConflicts,
         takesOver: command.takesOver,
@@ -125,11 +124,11 @@ const RENEW = (0, script_js_1.script)([jobs_js_1.JOBS], `
   end
   return job ~= nil`, { runsWhenFull: true });
 function renew(redis, { key, token, leaseMs }) {
-    return redis.run(RENEW, { key: (0, plain_records_js_1.hex)(key), token, leaseMs });
+    return redis.run(RENEW, { key: (0, script_js_1.hex)(key), token, leaseMs });
 }
 const HAS_ENDED = (0, script_js_1.script)([jobs_js_1.JOBS], `
   local job = readJob(given.key)
   return job ~= nil and not isUnfinished(job.state)`);
 function hasEnded(redis, key) {
-    return redis.run(HAS_ENDED, { key: (0, plain_records_js_1.hex)(key) });
+    return redis.run(HAS_ENDED, { key: (0, script_js_1.hex)(key) });
 }

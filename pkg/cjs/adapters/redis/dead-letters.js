@@ -1,7 +1,6 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.deadLetterRecords = deadLetterRecords;
-const plain_records_js_1 = require("../plain-records.js");
 const claims_js_1 = require("./claims.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
@@ -90,7 +89,7 @@ function deadLetterRecords(redis) {
             const [body, correctedBody] = found.bytes ?? [];
             const { failure, resend } = found.answer;
             const kept = { body, correctedBody, ...(0, script_js_1.unseal)(failure), resend: (0, script_js_1.unseal)(resend) };
-            return { ...(0, letters_js_1.toDeadLetter)(found.answer), ...(0, plain_records_js_1.compact)(kept) };
+            return { ...(0, letters_js_1.toDeadLetter)(found.answer), ...(0, script_js_1.compact)(kept) };
         },
         async events(id) {
             const events = (0, script_js_1.itemsOf)(await redis.run(EVENTS, { id }));
@@ -118,10 +117,10 @@ function deadLetterRecords(redis) {
             const given = {
                 id,
                 isDryRun,
-                key: (0, plain_records_js_1.hex)(command.key),
+                key: (0, script_js_1.hex)(command.key),
                 resend: (0, script_js_1.seal)(command.resend),
-                subject: subjectHash && (0, plain_records_js_1.hex)(subjectHash),
-                tombstone: tombstone && (0, plain_records_js_1.hex)(tombstone),
+                subject: subjectHash && (0, script_js_1.hex)(subjectHash),
+                tombstone: tombstone && (0, script_js_1.hex)(tombstone),
                 version: (0, script_js_1.seal)(command.version),
                 contentHashes: (0, claims_js_1.contentHashesOf)(command.contentHash, command.comparableHash),
                 action: (0, trail_js_1.actionOf)('corrected', command.actor),

@@ -1,7 +1,6 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.erase = erase;
-const plain_records_js_1 = require("../plain-records.js");
 const letters_js_1 = require("./letters.js");
 const payloads_js_1 = require("./payloads.js");
 const script_js_1 = require("./script.js");
@@ -125,8 +124,8 @@ const ERASE = (0, script_js_1.script)([...letters_js_1.WITH_LETTERS, trail_js_1.
   return erased`, { runsOnce: true, runsWhenFull: true });
 async function erase(redis, command) {
     const given = {
-        subject: (0, plain_records_js_1.hex)(command.subjectHash),
-        tombstone: (0, plain_records_js_1.hex)(command.tombstone),
+        subject: (0, script_js_1.hex)(command.subjectHash),
+        tombstone: (0, script_js_1.hex)(command.tombstone),
         action: (0, trail_js_1.actionOf)('erased', command.actor),
         isDryRun: command.isDryRun,
     };

@@ -2,7 +2,6 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.history = history;
 exports.subjectHistory = subjectHistory;
-const plain_records_js_1 = require("../plain-records.js");
 const jobs_js_1 = require("./jobs.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
@@ -29,7 +28,7 @@ function toHistory(jobKey, { job, letter, ...found }) {
     const events = (0, script_js_1.itemsOf)(found.events).map(trail_js_1.toEvent);
     if (job) {
         const { consumer, state, reason, attempts, letterId: deadLetterId } = job;
-        return (0, plain_records_js_1.compact)({
+        return (0, script_js_1.compact)({
             ...{ consumer, jobKey, state, reason, attempts, deadLetterId, events },
             identifiers: (0, script_js_1.unseal)(job.identifiers) ?? {},
             version: (0, script_js_1.unseal)(job.version),
@@ -46,10 +45,10 @@ function toHistory(jobKey, { job, letter, ...found }) {
     const { consumer, identifiers, reason, version, id: deadLetterId } = (0, letters_js_1.toDeadLetter)(letter);
     const state = letter.state === 'erased' ? 'erased' : 'dead-lettered';
     const facts = { consumer, jobKey, identifiers, reason, version, deadLetterId };
-    return (0, plain_records_js_1.compact)({ ...facts, state, attempts: 0, steps: [], events });
+    return (0, script_js_1.compact)({ ...facts, state, attempts: 0, steps: [], events });
 }
 async function history(redis, key) {
-    return toHistory((0, plain_records_js_1.hex)(key), await redis.run(HISTORY, { key: (0, plain_records_js_1.hex)(key) }));
+    return toHistory((0, script_js_1.hex)(key), await redis.run(HISTORY, { key: (0, script_js_1.hex)(key) }));
 }
 const NEWEST_JOBS = (0, script_js_1.script)([], "return redis.call('ZREVRANGE', root .. 'jobs:of:' .. given.subject, given.from, given.to)");
 const KEYS_AT_ONCE = 500;
@@ -59,7 +58,7 @@ async function newestKeys(redis, subjectHash, limit) {
     const keys = [];
     for (let from = 0; from === keys.length && from < limit; from += KEYS_AT_ONCE) {
         const to = Math.min(from + KEYS_AT_ONCE, limit) - 1;
-        keys.push(...(0, script_js_1.itemsOf)(await redis.run(NEWEST_JOBS, { subject: (0, plain_records_js_1.hex)(subjectHash), from, to })));
+        keys.push(...(0, script_js_1.itemsOf)(await redis.run(NEWEST_JOBS, { subject: (0, script_js_1.hex)(subjectHash), from, to })));
     }
     const ofLetters = new Set();
     for (let after; ofLetters.size < limit;) {

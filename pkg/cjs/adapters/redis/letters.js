@@ -1,10 +1,4 @@
 "use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.addressesOf = exports.WITH_LETTERS = exports.HAS_ERASED_LETTER = void 0;
-exports.sealCause = sealCause;
-exports.causeNamed = causeNamed;
-exports.letterOf = letterOf;
-exports.toDeadLetter = toDeadLetter;
 // A dead letter's record, and the indexes that follow it.
 //   letter:<id>                  hash: record in MessagePack, body, correctedBody, resend and failure
 //   letters:last-id              counter
@@ -12,9 +6,14 @@ exports.toDeadLetter = toDeadLetter;
 //   letters:causes:<class>       sorted set of the causes that have letters in that class, by name
 //   letters:hashed:<hash>        hash: the id for each consumer and reason
 // Those that `indexesOf` names are sorted sets of ids, by id.
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.addressesOf = exports.WITH_LETTERS = exports.HAS_ERASED_LETTER = void 0;
+exports.sealCause = sealCause;
+exports.causeNamed = causeNamed;
+exports.letterOf = letterOf;
+exports.toDeadLetter = toDeadLetter;
 const audit_js_1 = require("../../store/audit.js");
 const cause_js_1 = require("../../store/cause.js");
-const plain_records_js_1 = require("../plain-records.js");
 const jobs_js_1 = require("./jobs.js");
 const script_js_1 = require("./script.js");
 const trail_js_1 = require("./trail.js");
@@ -135,7 +134,7 @@ const LETTERS = `
 exports.WITH_LETTERS = [jobs_js_1.JOBS, jobs_js_1.STEPS, trail_js_1.TRAIL, LETTERS];
 const addressesOf = ({ consumers, hashes }) => ({
     consumers,
-    hashes: hashes.map(plain_records_js_1.hex),
+    hashes: hashes.map(script_js_1.hex),
 });
 exports.addressesOf = addressesOf;
 /** Each member as JSON, which is how Lua compares them. */
@@ -153,12 +152,12 @@ function letterOf({ message, letter, letters, reason, error }) {
     return {
         consumer,
         reason,
-        hash: (0, plain_records_js_1.hex)(letters.hashes[0]),
-        jobKey: key && (0, plain_records_js_1.hex)(key),
+        hash: (0, script_js_1.hex)(letters.hashes[0]),
+        jobKey: key && (0, script_js_1.hex)(key),
         bytes,
         cause: sealCause((0, cause_js_1.causeOf)({ consumer, reason, issues, version, error, ...(type !== undefined && { type }) })),
         diagnosis: (0, script_js_1.seal)({ error, issues, hint }),
-        subjects: message.subjectHashes.map(plain_records_js_1.hex),
+        subjects: message.subjectHashes.map(script_js_1.hex),
         personal: (0, script_js_1.seal)({ identifiers, messageId: (0, audit_js_1.asLabel)(message.messageId) }),
         resend: (0, script_js_1.seal)(letter.resend),
         failure: (0, script_js_1.seal)({ errorMessage: errorMessage || undefined, stack: stack || undefined }),

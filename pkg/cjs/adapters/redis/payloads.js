@@ -2,7 +2,6 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.PAYLOADS = void 0;
 exports.payloadRecords = payloadRecords;
-const plain_records_js_1 = require("../plain-records.js");
 const script_js_1 = require("./script.js");
 exports.PAYLOADS = `
   local function readPayload(hash)
@@ -44,15 +43,15 @@ function payloadRecords(redis) {
     return {
         async put(keyHash, { subjectHash, contentHash, data }, ttlMs) {
             const hashes = {
-                hash: (0, plain_records_js_1.hex)(keyHash),
-                subject: (0, plain_records_js_1.hex)(subjectHash),
-                contentHash: (0, plain_records_js_1.hex)(contentHash),
+                hash: (0, script_js_1.hex)(keyHash),
+                subject: (0, script_js_1.hex)(subjectHash),
+                contentHash: (0, script_js_1.hex)(contentHash),
             };
             const payload = await redis.run(PUT, { ...hashes, ttlMs }, data);
             return { content: hashesOf(payload), expiresAt: new Date(payload.expiresAt) };
         },
         async get(keyHash) {
-            const found = await redis.runForBytes(GET, { hash: (0, plain_records_js_1.hex)(keyHash) });
+            const found = await redis.runForBytes(GET, { hash: (0, script_js_1.hex)(keyHash) });
             if (!found.answer)
                 return undefined;
             const hashes = hashesOf(found.answer);

@@ -23,4 +23,9 @@ export declare function unseal<T>(sealed: Sealed<T> | undefined): T | undefined;
 /** Lua cannot tell an empty list from an empty object, and writes `{}`. */
 export type List<T> = T[] | Record<string, never>;
 export declare const itemsOf: <T>(list: List<T> | undefined) => T[];
+export declare const hex: (hash: Buffer) => string;
+/** A copy, without the members that say nothing. */
+export declare function compact<T extends object>(record: {
+    [K in keyof T]: T[K] | undefined;
+}): T;
 export {};

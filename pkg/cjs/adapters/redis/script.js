@@ -1,9 +1,10 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.itemsOf = void 0;
+exports.hex = exports.itemsOf = void 0;
 exports.script = script;
 exports.seal = seal;
 exports.unseal = unseal;
+exports.compact = compact;
 // The frame around each of the store's Lua scripts. Redis runs a script whole, with nothing between.
 const node_crypto_1 = require("node:crypto");
 /**
@@ -66,3 +67,9 @@ function unseal(sealed) {
 }
 const itemsOf = (list) => (Array.isArray(list) ? list : []);
 exports.itemsOf = itemsOf;
+const hex = (hash) => hash.toString('hex');
+exports.hex = hex;
+/** A copy, without the members that say nothing. */
+function compact(record) {
+    return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+}

@@ -6,7 +6,6 @@ exports.list = list;
 exports.summary = summary;
 // Finding the dead letters that a filter selects, a few hundred to a script.
 const cause_js_1 = require("../../store/cause.js");
-const plain_records_js_1 = require("../plain-records.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
 const STATES = Object.keys({
@@ -94,7 +93,7 @@ async function* search(redis, searching, selection, { page = EVERY_OPEN, ...extr
         ...rangeOf(selection),
         ...(!ids && (await narrowestSource(redis, selection, state))),
         ...{ state, isNewestFirst, uncertain, cause: (0, letters_js_1.sealCause)(selection) },
-        subject: subjectHash && (0, plain_records_js_1.hex)(subjectHash),
+        subject: subjectHash && (0, script_js_1.hex)(subjectHash),
     };
     let position = 0;
     for (let { after, limit } = page; limit > 0;) {
@@ -121,7 +120,7 @@ async function* search(redis, searching, selection, { page = EVERY_OPEN, ...extr
 /** The index, or the causes' indexes, with the fewest letters that are not selected. */
 async function narrowestSource(redis, selection, state) {
     if (selection.subjectHash)
-        return { index: `of:${(0, plain_records_js_1.hex)(selection.subjectHash)}` };
+        return { index: `of:${(0, script_js_1.hex)(selection.subjectHash)}` };
     const wanted = state === 'open' && selection.uncertain ? 'uncertain' : state;
     if (cause_js_1.CAUSE_MEMBERS.every((name) => selection[name] === undefined))
         return { index: wanted };

@@ -3,7 +3,6 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.settle = settle;
 exports.deadLetter = deadLetter;
 exports.note = note;
-const plain_records_js_1 = require("../plain-records.js");
 const jobs_js_1 = require("./jobs.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
@@ -24,7 +23,7 @@ function settle(redis, command) {
     const isComplete = command.type === 'complete';
     const failure = command.type === 'defer' ? command.reason : undefined;
     const given = {
-        key: (0, plain_records_js_1.hex)(command.lease.key),
+        key: (0, script_js_1.hex)(command.lease.key),
         token: command.lease.token,
         state: isComplete ? 'completed' : 'waiting',
         reason: isComplete ? command.error && 'RESULT_NOT_STORED' : failure,
@@ -114,7 +113,7 @@ function deadLetter(redis, command) {
     if (!lease) {
         return redis.run(DEAD_LETTER_MESSAGE, { ...given, letters: (0, letters_js_1.addressesOf)(letters) }, letter.body);
     }
-    const held = { key: (0, plain_records_js_1.hex)(lease.key), token: lease.token, wasAttempt: attempt !== undefined };
+    const held = { key: (0, script_js_1.hex)(lease.key), token: lease.token, wasAttempt: attempt !== undefined };
     return redis.run(DEAD_LETTER_JOB, { ...given, ...held }, letter.body);
 }
 const NOTE = (0, script_js_1.script)([jobs_js_1.JOBS, trail_js_1.TRAIL], `
@@ -129,6 +128,6 @@ const NOTE = (0, script_js_1.script)([jobs_js_1.JOBS, trail_js_1.TRAIL], `
   audit(given.key, given.event, { deadLetterId = job.state == 'dead-lettered' and job.letterId or nil })`, { runsOnce: true });
 function note(redis, command) {
     const { key, subjectHashes } = command.message;
-    const given = { key: key && (0, plain_records_js_1.hex)(key), subjects: subjectHashes.map(plain_records_js_1.hex), event: (0, trail_js_1.eventOf)(command) };
+    const given = { key: key && (0, script_js_1.hex)(key), subjects: subjectHashes.map(script_js_1.hex), event: (0, trail_js_1.eventOf)(command) };
     return redis.run(NOTE, given);
 }

@@ -3,7 +3,6 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.beginStep = beginStep;
 exports.finishStep = finishStep;
 exports.cancelStep = cancelStep;
-const plain_records_js_1 = require("../plain-records.js");
 const jobs_js_1 = require("./jobs.js");
 const letters_js_1 = require("./letters.js");
 const script_js_1 = require("./script.js");
@@ -22,7 +21,7 @@ const BEGIN = (0, script_js_1.script)([jobs_js_1.JOBS, jobs_js_1.STEPS], `
   saveStep(given.key, given.step, step)
   return 'go'`, { runsWhenFull: true });
 async function beginStep(redis, { key, token }, call, retryWithinMs) {
-    const given = { key: (0, plain_records_js_1.hex)(key), token, ...call, retryWithinMs };
+    const given = { key: (0, script_js_1.hex)(key), token, ...call, retryWithinMs };
     const { answer: found, bytes } = await redis.runForBytes(BEGIN, given);
     return found === 'done' ? { found, result: bytes } : { found };
 }
@@ -41,7 +40,7 @@ const FINISH = (0, script_js_1.script)([...letters_js_1.WITH_LETTERS, CLOSE_CALL
   if not step or step.finishedAt then return end
   saveClosed({ startedAt = step.startedAt, finishedAt = now, result = bytes })`, { runsWhenFull: true });
 function finishStep(redis, key, call, result) {
-    return redis.run(FINISH, { key: (0, plain_records_js_1.hex)(key), ...call }, result);
+    return redis.run(FINISH, { key: (0, script_js_1.hex)(key), ...call }, result);
 }
 const CANCEL = (0, script_js_1.script)([...letters_js_1.WITH_LETTERS, CLOSE_CALL], `
   local step = readStep(given.key, given.step)
@@ -49,5 +48,5 @@ const CANCEL = (0, script_js_1.script)([...letters_js_1.WITH_LETTERS, CLOSE_CALL
   step.openCalls[given.id] = nil
   saveClosed(step)`, { runsWhenFull: true });
 function cancelStep(redis, key, call) {
-    return redis.run(CANCEL, { key: (0, plain_records_js_1.hex)(key), ...call });
+    return redis.run(CANCEL, { key: (0, script_js_1.hex)(key), ...call });
 }

@@ -9,7 +9,6 @@ exports.toEvent = toEvent;
 //   outcomes:<hour>:<consumer>   hash: counts as <event> for the hour, and as <event>:<minute>
 //   outcomes                     sorted set of those <hour>:<consumer>, by hour
 const audit_js_1 = require("../../store/audit.js");
-const plain_records_js_1 = require("../plain-records.js");
 const script_js_1 = require("./script.js");
 /** Erasure rewrites a trail in one script, so its length has a limit. Its two ends are kept. */
 const MOST_EVENTS = 1000;
@@ -75,5 +74,5 @@ const actionOf = (event, actor) => (0, script_js_1.seal)({ event, actor });
 exports.actionOf = actionOf;
 function toEvent({ at, facts, messageId, resolution, ...rest }) {
     const told = { ...(0, script_js_1.unseal)(facts), ...(0, script_js_1.unseal)(resolution), messageId: (0, script_js_1.unseal)(messageId) };
-    return (0, plain_records_js_1.compact)({ at: new Date(at), ...told, ...rest });
+    return (0, script_js_1.compact)({ at: new Date(at), ...told, ...rest });
 }

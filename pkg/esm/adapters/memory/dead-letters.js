@@ -1,6 +1,5 @@
 import { groupsOf, isSelected } from '../../store/cause.js';
-import { compact, hex } from '../plain-records.js';
-import { isUncertain, subjectsOf } from './tables.js';
+import { compact, hex, isUncertain, subjectsOf, } from './tables.js';
 export function deadLetterRecords(tables) {
     function select(selection, state = 'open') {
         const { subjectHash } = selection;

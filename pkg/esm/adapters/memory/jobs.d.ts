@@ -1,7 +1,7 @@
 import type { ClaimCommand, CompleteCommand, DeadLetterCommand, DeferCommand, Lease, NoteCommand, RetryCommand } from '../../store/commands.js';
 import type { Claim, DeadLettered, JobRecords, StepCall, StepDecision } from '../../store/records.js';
 import type { StoredResult } from '../../store/results.js';
-import type { Job, Tables } from './tables.js';
+import { type Job, type Tables } from './tables.js';
 /** No method awaits anything, so each is atomic. */
 export declare class MemoryJobs implements JobRecords {
     #private;

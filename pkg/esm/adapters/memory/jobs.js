@@ -1,5 +1,5 @@
 import { asLabel } from '../../store/audit.js';
-import { hex } from '../plain-records.js';
+import { hex } from './tables.js';
 /** No method awaits anything, so each is atomic. */
 export class MemoryJobs {
     #tables;

@@ -1,5 +1,4 @@
-import { hex } from '../plain-records.js';
-import { subjectsOf } from './tables.js';
+import { hex, subjectsOf } from './tables.js';
 export function erase(tables, command) {
     const { subjectHash, mention, actor } = command;
     const subject = hex(subjectHash);

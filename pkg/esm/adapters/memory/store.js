@@ -2,11 +2,10 @@ import { optionalFunction, optionalObject, refuseUnknown } from '../../options.j
 import { OUTCOME_EVENTS } from '../../store/outcomes.js';
 import { MOST_OVERDUE_SHOWN, StatusSheet } from '../../store/status.js';
 import { createStore } from '../../store/store.js';
-import { compact, hex } from '../plain-records.js';
 import { deadLetterRecords, stepsInOrder } from './dead-letters.js';
 import { isUnfinished, MemoryJobs } from './jobs.js';
 import { erase, prune } from './removal.js';
-import { isUncertain, subjectsOf, Tables } from './tables.js';
+import { compact, hex, isUncertain, subjectsOf, Tables } from './tables.js';
 /** A whole store in this process's memory, for tests. It has no `ctx.transaction`. */
 export function memoryStore(options = {}) {
     optionalObject(options, "memoryStore's options", '{ now: () => time }');

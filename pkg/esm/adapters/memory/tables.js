@@ -1,10 +1,16 @@
+// The memory store's records. They stand as rows would, so that both stores answer alike.
 import { asLabel, auditEntryOf } from '../../store/audit.js';
-import { compact, hex } from '../plain-records.js';
+export const hex = (hash) => hash.toString('hex');
 export const isUncertain = (step) => step.finishedAt === undefined && step.openCalls.size > 0;
 export const subjectsOf = ({ personal }) => [
     ...(personal.subjects ?? []),
     ...(personal.addedSubjects ?? []),
 ];
+/** A copy, without the members that say nothing. */
+export function compact(record) {
+    const members = Object.entries(record).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(members);
+}
 export class Tables {
     constructor(now) {
         this.jobs = new Map();

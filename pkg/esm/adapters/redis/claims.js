@@ -1,7 +1,6 @@
-import { hex } from '../plain-records.js';
 import { JOBS } from './jobs.js';
 import { addressesOf, HAS_ERASED_LETTER } from './letters.js';
-import { script, seal, unseal } from './script.js';
+import { hex, script, seal, unseal } from './script.js';
 import { eventOf, TRAIL } from './trail.js';
 const REFUSAL = `
   local function conflict(job)

@@ -1,7 +1,6 @@
-import { compact, hex } from '../plain-records.js';
 import { contentHashesOf } from './claims.js';
 import { toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, script, seal, unseal } from './script.js';
+import { compact, hex, itemsOf, script, seal, unseal } from './script.js';
 import { list, search, summary, WITH_SEARCH } from './selection.js';
 import { actionOf, TRAIL_READING, toEvent } from './trail.js';
 const SHOW = script(WITH_LETTERS, `

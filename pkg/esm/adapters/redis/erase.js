@@ -1,7 +1,6 @@
-import { hex } from '../plain-records.js';
 import { WITH_LETTERS } from './letters.js';
 import { PAYLOADS } from './payloads.js';
-import { itemsOf, script } from './script.js';
+import { hex, itemsOf, script } from './script.js';
 import { actionOf, TRAIL_READING } from './trail.js';
 const RECORDS = `
   local erased, place = { jobs = 0, letterIds = {}, payloads = 0 }, given.place

@@ -1,7 +1,6 @@
-import { compact, hex } from '../plain-records.js';
 import { inOrder } from './jobs.js';
 import { toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, script, unseal } from './script.js';
+import { compact, hex, itemsOf, script, unseal } from './script.js';
 import { list } from './selection.js';
 import { TRAIL_READING, toEvent } from './trail.js';
 const HISTORY = script([...WITH_LETTERS, TRAIL_READING], `

@@ -7,9 +7,8 @@
 // Those that `indexesOf` names are sorted sets of ids, by id.
 import { asLabel } from '../../store/audit.js';
 import { CAUSE_MEMBERS, causeOf } from '../../store/cause.js';
-import { hex } from '../plain-records.js';
 import { inOrder, JOBS, STEPS } from './jobs.js';
-import { seal, unseal } from './script.js';
+import { hex, seal, unseal } from './script.js';
 import { TRAIL } from './trail.js';
 export const HAS_ERASED_LETTER = `
   local function hasErasedLetter(addresses)

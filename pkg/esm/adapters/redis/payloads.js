@@ -1,5 +1,4 @@
-import { hex } from '../plain-records.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 export const PAYLOADS = `
   local function readPayload(hash)
     local found = redis.call('HMGET', root .. 'payload:' .. hash, 'expiresAt', 'subject', 'contentHash')

@@ -59,3 +59,8 @@ export function unseal(sealed) {
     return sealed === undefined ? undefined : JSON.parse(sealed);
 }
 export const itemsOf = (list) => (Array.isArray(list) ? list : []);
+export const hex = (hash) => hash.toString('hex');
+/** A copy, without the members that say nothing. */
+export function compact(record) {
+    return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+}

@@ -1,8 +1,7 @@
 // Finding the dead letters that a filter selects, a few hundred to a script.
 import { CAUSE_MEMBERS, hasCause } from '../../store/cause.js';
-import { hex } from '../plain-records.js';
 import { causeNamed, sealCause, toDeadLetter, WITH_LETTERS } from './letters.js';
-import { itemsOf, script } from './script.js';
+import { hex, itemsOf, script } from './script.js';
 const STATES = Object.keys({
     open: true,
     redriven: true,

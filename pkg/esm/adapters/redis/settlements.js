@@ -1,7 +1,6 @@
-import { hex } from '../plain-records.js';
 import { JOBS } from './jobs.js';
 import { addressesOf, HAS_ERASED_LETTER, letterOf, WITH_LETTERS } from './letters.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 import { eventOf, TRAIL } from './trail.js';
 const SETTLE = script([JOBS, TRAIL], `
   local job = heldJob()

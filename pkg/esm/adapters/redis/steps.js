@@ -1,7 +1,6 @@
-import { hex } from '../plain-records.js';
 import { JOBS, STEPS } from './jobs.js';
 import { WITH_LETTERS } from './letters.js';
-import { script } from './script.js';
+import { hex, script } from './script.js';
 const BEGIN = script([JOBS, STEPS], `
   local job = heldJob()
   if not job or job.state ~= 'running' then return 'lease-lost' end

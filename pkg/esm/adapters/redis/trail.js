@@ -4,8 +4,7 @@
 //   outcomes:<hour>:<consumer>   hash: counts as <event> for the hour, and as <event>:<minute>
 //   outcomes                     sorted set of those <hour>:<consumer>, by hour
 import { asLabel, auditEntryOf } from '../../store/audit.js';
-import { compact } from '../plain-records.js';
-import { seal, unseal } from './script.js';
+import { compact, seal, unseal } from './script.js';
 /** Erasure rewrites a trail in one script, so its length has a limit. Its two ends are kept. */
 const MOST_EVENTS = 1000;
 export const TRAIL = `
