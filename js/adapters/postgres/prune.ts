@@ -53,13 +53,13 @@ const JOBS: Sweep = {
         order by created_at limit $batchSize for update skip locked))
       returning key, cohort, created_at
     )
-    select encode(key, 'hex') || ' ' || cohort as id, to_json(created_at) #>> '{}' as place
+    select encode(key, 'hex') as id, cohort::text, to_json(created_at) #>> '{}' as place
     from removed order by created_at`,
   // Told how many jobs there are, the server might scan the trail for each batch.
   dependents: `
     with removed as (
-      select decode(split_part(id, ' ', 1), 'hex') as key, split_part(id, ' ', 2)::bigint as cohort
-      from unnest((select $ids::text[])) id
+      select decode(id, 'hex') as key, cohort::bigint
+      from unnest((select $ids::text[]), (select $cohorts::text[])) given (id, cohort)
     ), steps as (
       delete from queue_contract.steps where job_key = any (array(select key from removed))
     )
@@ -87,8 +87,11 @@ export async function prune(database: Database, command: PruneCommand): Promise<
     for (let from: string | undefined; ; ) {
       const removed = await database.transaction(async (query) => {
         const parameters = { retentionMs, batchSize, from };
-        const rows = await query<{ id: string; place: string }>(batch, parameters);
-        if (dependents) await query(dependents, { ids: rows.map(({ id }) => id) });
+        const rows = await query<{ id: string; cohort?: string; place: string }>(batch, parameters);
+        if (dependents) {
+          const ids = rows.map(({ id }) => id);
+          await query(dependents, { ids, cohorts: rows.map(({ cohort }) => cohort) });
+        }
         return rows;
       });
       total += removed.length;
