@@ -21,6 +21,8 @@ const INDEXES = `
   select replace(indexdef, schemaname || '.', '') as line
   from pg_indexes where schemaname = $1 order by tablename, indexname`;
 
+const shapeOf = async (sql, schema) => [await sql(COLUMNS, [schema]), await sql(INDEXES, [schema])];
+
 /** Applies `migrations` in place of the package's own. */
 function migrateTo(pool, schema, migrations) {
   const timeouts = { timeoutMs: 60_000, maintenanceTimeoutMs: 60_000 };
@@ -32,7 +34,7 @@ onEachDatabase((open) => {
   // changing or removing a column or a unique index breaks the workers of the release before.
   test('the migrated tables are those on record', async () => {
     const { sql, schema } = await open();
-    const rows = [...(await sql(COLUMNS, [schema])), ...(await sql(INDEXES, [schema]))];
+    const rows = (await shapeOf(sql, schema)).flat();
     const recorded = readFileSync(new URL('./schema.txt', import.meta.url), 'utf8');
     assert.deepEqual(
       rows.map(({ line }) => line),
@@ -83,7 +85,6 @@ onServer((open) => {
 
   test('the script from migrate --sql makes the same tables, from any release, twice over', async (t) => {
     const { client, sql } = await open();
-    const shape = async (name) => [await sql(COLUMNS, [name]), await sql(INDEXES, [name])];
     for (const applied of [0, 1]) {
       const [scripted, called] = [`scripted_${applied}`, `called_${applied}`];
       for (const name of [scripted, called]) {
@@ -92,14 +93,13 @@ onServer((open) => {
       const { stdout } = project(t).run(`migrate --sql --schema ${scripted}`);
       for (const _ of [1, 2]) await client.query(stdout);
       await migrateTo(client, called, MIGRATIONS);
-      assert.deepEqual(await shape(scripted), await shape(called));
+      assert.deepEqual(await shapeOf(sql, scripted), await shapeOf(sql, called));
       assert.deepEqual(await postgresStore(client, { schema: scripted }).migrate(), []);
     }
   });
 
   test("0.1.0's tables keep the index that it needs, until the step in the manual replaces it", async () => {
     const { client, schema, sql } = await open();
-    const shape = async (name) => [await sql(COLUMNS, [name]), await sql(INDEXES, [name])];
     await migrateTo(client, 'older', MIGRATIONS.slice(0, 1));
     await migrateTo(client, 'older', MIGRATIONS);
     const indexes = JSON.stringify(await sql(INDEXES, ['older']));
@@ -108,7 +108,7 @@ onServer((open) => {
     for (const statement of manual.match(/(create|drop) index .*;/g)) {
       await sql(statement.replace('queue_contract', 'older'));
     }
-    assert.deepEqual(await shape('older'), await shape(schema));
+    assert.deepEqual(await shapeOf(sql, 'older'), await shapeOf(sql, schema));
   });
 
   test('the probe that ends an outage fails until the last migration is applied', async () => {
