@@ -38,13 +38,13 @@ const JOBS = {
         order by created_at limit $batchSize for update skip locked))
       returning key, cohort, created_at
     )
-    select encode(key, 'hex') || ' ' || cohort as id, to_json(created_at) #>> '{}' as place
+    select encode(key, 'hex') as id, cohort::text, to_json(created_at) #>> '{}' as place
     from removed order by created_at`,
     // Told how many jobs there are, the server might scan the trail for each batch.
     dependents: `
     with removed as (
-      select decode(split_part(id, ' ', 1), 'hex') as key, split_part(id, ' ', 2)::bigint as cohort
-      from unnest((select $ids::text[])) id
+      select decode(id, 'hex') as key, cohort::bigint
+      from unnest((select $ids::text[]), (select $cohorts::text[])) given (id, cohort)
     ), steps as (
       delete from queue_contract.steps where job_key = any (array(select key from removed))
     )
@@ -69,8 +69,10 @@ export async function prune(database, command) {
             const removed = await database.transaction(async (query) => {
                 const parameters = { retentionMs, batchSize, from };
                 const rows = await query(batch, parameters);
-                if (dependents)
-                    await query(dependents, { ids: rows.map(({ id }) => id) });
+                if (dependents) {
+                    const ids = rows.map(({ id }) => id);
+                    await query(dependents, { ids, cohorts: rows.map(({ cohort }) => cohort) });
+                }
                 return rows;
             });
             total += removed.length;
