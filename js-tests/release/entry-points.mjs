@@ -1,4 +1,4 @@
-// Main's exports, in the form in which a release's workers.bundle.mjs has its own.
+// The package's exports, as the one object that the scripts in fixtures/releases take.
 export * from 'queue-contract';
 export * from 'queue-contract/bullmq';
 export * from 'queue-contract/consumer';

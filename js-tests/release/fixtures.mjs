@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-export const fixtureUrl = (file) =>
-  new URL(`../../fixtures/releases/0.1.0/${file}`, import.meta.url);
+export const RELEASES = ['0.1.0', '0.2.0'];
+
+/** `file` begins with the release, as in `0.2.0/hashes.json`. */
+export const fixtureUrl = (file) => new URL(`../../fixtures/releases/${file}`, import.meta.url);
 export const fixtureText = (file) => readFileSync(fixtureUrl(file), 'utf8');
 export const fixture = (file) => JSON.parse(fixtureText(file));
 
@@ -17,4 +19,16 @@ function trim(actual, recorded) {
   return Object.fromEntries(
     Object.keys(recorded).map((key) => [key, trim(actual[key], recorded[key])]),
   );
+}
+
+/** Writes a dump back. A hash's fields and a sorted set's scores may be listed among the values. */
+export async function restoreRedis(client, dump, encoding = 'utf8') {
+  const commands = { string: 'set', hash: 'hset', list: 'rpush', set: 'sadd', zset: 'zadd' };
+  for (const [key, { type, value }] of Object.entries(dump)) {
+    const isMap = typeof value === 'object' && !Array.isArray(value);
+    const values = (isMap ? Object.entries(value) : [value]).flat();
+    // ZRANGE gives each member before its score, and ZADD takes them the other way round.
+    if (type === 'zset') values.reverse();
+    await client[commands[type]](key, ...values.map((text) => Buffer.from(text, encoding)));
+  }
 }

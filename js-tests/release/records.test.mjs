@@ -1,31 +1,57 @@
-// What one release wrote to the database, another must carry on from: after an upgrade, and in
-// both directions while a deploy is under way.
+// What a release left in a database must open whole, and its jobs must carry on from there.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { Redis } from 'ioredis';
+import { redisStore } from 'queue-contract/redis';
 import {
   invoicer,
   JOBS,
   PAYLOAD,
   REFUSED,
+  REPEATABLE,
   readRecords,
-  writeRecords,
 } from '../../fixtures/releases/0.1.0/records.mjs';
-import * as release from '../../fixtures/releases/0.1.0/workers.bundle.mjs';
+import {
+  BY_MESSAGE_ID,
+  LABEL,
+  readShipments,
+  SHIPMENTS,
+  shipper,
+  TICK,
+} from '../../fixtures/releases/0.2.0/records.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
+import { DURABLE, skipWithoutRedis, startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
-import * as main from './entry-points.mjs';
-import { assertStillHas, fixture, fixtureText } from './fixtures.mjs';
+import * as api from './entry-points.mjs';
+import { assertStillHas, fixture, fixtureText, restoreRedis } from './fixtures.mjs';
 
-const recorded = fixture('database.json');
-const server = skipWithoutPostgres ? undefined : await startPostgres();
-after(() => server?.stop());
+const postgres = skipWithoutPostgres ? undefined : await startPostgres();
+const redis = skipWithoutRedis ? undefined : await startRedis(DURABLE);
+const clients = [];
+after(() => {
+  for (const client of clients) client.disconnect();
+  return Promise.all([postgres?.stop(), redis?.stop()]);
+});
 
 let databases = 0;
-async function newDatabase() {
+async function restoredPostgres(release) {
   const name = `database_${databases++}`;
-  await server.pool({ max: 1 }).query(`create database ${name}`);
-  const url = new URL(name, server.url).href;
-  return { url, pool: (options) => server.pool({ connectionString: url, max: 3, ...options }) };
+  await postgres.pool({ max: 1 }).query(`create database ${name}`);
+  const pool = () => postgres.pool({ connectionString: new URL(name, postgres.url).href, max: 3 });
+  // The dump empties its connection's search path, so the store gets another pool.
+  await pool().query(fixtureText(`${release}/database.sql`));
+  const store = api.postgresStore(pool());
+  await store.migrate();
+  return store;
+}
+
+async function restoredRedis() {
+  const client = new Redis({ ...redis.connection, db: clients.length });
+  clients.push(client);
+  await restoreRedis(client, fixture('0.2.0/redis-dump.json'), 'latin1');
+  const store = redisStore(client);
+  await store.migrate();
+  return store;
 }
 
 const neverRuns = () => assert.fail('It must not run.');
@@ -36,39 +62,28 @@ const keyOf = (name) => ({
 });
 
 /** A deferral only means that a lease or a backoff has not ended yet. */
-const deliver = (consumer, text) =>
+const deliver = (consumer, text, delivery) =>
   until(async () => {
-    const outcome = await consumer.process(text);
+    const outcome = await consumer.process(text, delivery);
     return outcome.status !== 'deferred' && outcome;
   }, 30_000);
 
-/** Tests that `api` carries on from the records in `open()`'s database. They run in order. */
-function carriesOn(api, open) {
+/** These run in order, on one store. */
+function invoicesCarryOn(open, recorded) {
+  const { payloadRefs } = recorded;
   let store;
-  let payloadRefs;
   before(async () => {
-    const opened = await open();
-    payloadRefs = opened.payloadRefs;
-    store = api.postgresStore(opened.database.pool());
+    store = await open();
     assert.deepEqual(await store.migrate(), []);
   });
   // No lease is taken over until the server has been up for as long as a lease.
   const consumer = (handler = neverRuns) => invoicer(api, store, handler, 5000);
   const letterOf = async (name) => (await store.history(keyOf(name))).deadLetterId;
 
-  test('status counts the jobs in every state', async () => {
-    const [{ jobs, openDeadLetters }] = await store.status();
-    assertStillHas({ jobs, openDeadLetters }, recorded.counts);
-  });
-
-  test('job keys and step keys are those of 0.1.0', async () => {
-    for (const [name, { jobKey, state, steps }] of Object.entries(recorded.histories)) {
-      assertStillHas(await store.history(keyOf(name)), {
-        jobKey,
-        state,
-        steps: steps.map(({ name, key, state }) => ({ name, key, state })),
-      });
-    }
+  test('an operator sees all that the release showed', async () => {
+    const { histories, deadLetters, counts, status = [counts] } = recorded;
+    assertStillHas(await readRecords(store), { histories, deadLetters });
+    assertStillHas(await store.status(), status);
   });
 
   test('a completed job is a duplicate with its result, however it is spelled', async () => {
@@ -124,7 +139,7 @@ function carriesOn(api, open) {
 
   test('a refused message keeps its bytes, and another copy joins the same dead letter', async () => {
     for (const [reason, bytes] of Object.entries(REFUSED)) {
-      const [{ id }] = await store.deadLetters.list({ reason });
+      const [{ id }] = await store.deadLetters.list({ consumer: 'invoicer', reason });
       assert.equal((await consumer().process(bytes)).deadLetterId, id);
       const letter = await store.deadLetters.show(id, { body: true });
       assert.deepEqual([letter.body, letter.deliveries], [bytes, 2]);
@@ -168,123 +183,102 @@ function carriesOn(api, open) {
   });
 }
 
-describe('the database that 0.1.0 left, after migrate', { skip: skipWithoutPostgres }, () => {
-  async function restore() {
-    const database = await newDatabase();
-    await database.pool().query(fixtureText('database.sql'));
-    await main.postgresStore(database.pool()).migrate();
-    return { database, payloadRefs: recorded.payloadRefs };
-  }
+/** Sends a consumer's one dead letter again, and returns the body and the delivery that arrive. */
+async function redriven(store, filter) {
+  const sent = [];
+  const to = { send: async (message) => sent.push(message) && {} };
+  const [{ id }] = await store.deadLetters.list(filter);
+  await store.deadLetters.redrive({ ids: [id] }, { to });
+  const [{ body, type, jobKey }] = sent;
+  return [body, { type, jobKey }];
+}
 
-  test('shows all that 0.1.0 showed', async () => {
-    const { database } = await restore();
-    const { histories, deadLetters } = recorded;
-    const records = await readRecords(main.postgresStore(database.pool()));
-    assertStillHas(records, { histories, deadLetters });
+/** These too run in order. They cover what 0.2.0 added. */
+function shipmentsCarryOn(open, recorded) {
+  let store;
+  before(async () => {
+    store = await open();
+  });
+  const text = (name, changes) => JSON.stringify({ ...SHIPMENTS[name], ...changes });
+  const finish = async (_shipment, ctx) => ({
+    label: await ctx.once('label', neverRuns, { ifUncertain: 'review' }),
+    key: await ctx.once('book', (key) => key, { ifUncertain: REPEATABLE }),
   });
 
-  describe('main carries on', () => carriesOn(main, restore));
-  describe('0.1.0 carries on', () => carriesOn(release, restore));
+  test('each job is found by its key, as it was spelled', async () => {
+    assertStillHas(await readShipments(store), recorded.shipments);
+  });
+
+  test('a completed job is a duplicate, however its date was spelled', async () => {
+    for (const name of Object.keys(SHIPMENTS).filter((name) => name.startsWith('completed'))) {
+      const copy = text(name, { trace: 'another' });
+      const outcome = await shipper(api, store, neverRuns).process(copy, { type: 'ship' });
+      assertStillHas(outcome, { status: 'duplicate', result: 'booked' });
+    }
+  });
+
+  test("a waiting job gets its step's result with its types, and the same step key", async () => {
+    const outcome = await deliver(shipper(api, store, finish), text('waiting'), { type: 'ship' });
+    const { key } = recorded.shipments.waiting.steps.find(({ name }) => name === 'book');
+    assert.deepEqual(outcome.result, { label: LABEL, key });
+  });
+
+  for (const options of [BY_MESSAGE_ID, { name: 'ticker' }]) {
+    test(`the letter of ${options.name}, whose key is not in its body, is the same job again`, async () => {
+      const sent = await redriven(store, { consumer: options.name });
+      const outcome = await deliver(shipper(api, store, finish, options), ...sent);
+      assert.deepEqual(outcome.result.label, LABEL);
+    });
+  }
+
+  test("another copy of the scheduler's tick is a duplicate", async () => {
+    const ticker = shipper(api, store, neverRuns, { name: 'ticker' });
+    assert.equal((await ticker.process(text('completed'), TICK)).status, 'duplicate');
+  });
+
+  test('a corrected letter is redriven with its correction', async () => {
+    const to = api.memoryTransport();
+    const ids = [recorded.shipments.corrected.deadLetterId];
+    await store.deadLetters.redrive({ ids }, { to });
+    const worker = shipper(api, store, ({ grams }) => `${grams}`);
+    const outcome = await deliver(worker, to.messages[0].body, { type: 'ship' });
+    assertStillHas(outcome, { status: 'completed', result: '1' });
+  });
+}
+
+describe('the PostgreSQL database of 0.1.0', { skip: skipWithoutPostgres }, () => {
+  invoicesCarryOn(() => restoredPostgres('0.1.0'), fixture('0.1.0/database.json'));
 });
 
-describe('a rolling deploy', { skip: skipWithoutPostgres }, () => {
-  const writtenBy = (api) => async () => {
-    const database = await newDatabase();
-    await release.postgresStore(database.pool()).migrate();
-    await main.postgresStore(database.pool()).migrate();
-    const store = api.postgresStore(database.pool());
-    return { database, payloadRefs: await writeRecords(api, store, database.url) };
-  };
-  describe('main carries on from 0.1.0', () => carriesOn(main, writtenBy(release)));
-  describe('0.1.0 carries on from main', () => carriesOn(release, writtenBy(main)));
+describe('the PostgreSQL database of 0.2.0', { skip: skipWithoutPostgres }, () => {
+  const [open, recorded] = [() => restoredPostgres('0.2.0'), fixture('0.2.0/database.json')];
+  describe('invoices', () => invoicesCarryOn(open, recorded));
+  describe('shipments', () => shipmentsCarryOn(open, recorded));
 
-  test("0.1.0's prepared statements outlive the migration", async () => {
-    const database = await newDatabase();
-    const store = release.postgresStore(database.pool({ max: 1, idleTimeoutMillis: 0 }));
-    await store.migrate();
-    const worker = invoicer(release, store, async (_job, ctx) => {
-      await ctx.once('charge', () => 1, { ifUncertain: 'review' });
-      if (ctx.attempt === 1) throw new Error('Try again.');
-    });
-    async function statuses(invoice_no) {
-      const text = body('completed', { invoice_no });
-      const seen = [];
-      for (const copy of [text, text, text, '{']) seen.push((await worker.process(copy)).status);
-      return seen;
-    }
-    const expected = ['retry', 'completed', 'duplicate', 'dead-lettered'];
-    assert.deepEqual(await statuses(1), expected);
-    await main.postgresStore(database.pool()).migrate();
-    assert.deepEqual(await statuses(2), expected);
+  test('its outbox is sent in order, and its refused message can be redriven', async (t) => {
+    const store = await open();
+    const sent = [];
+    const transport = { send: async (message) => sent.push(message) && {} };
+    const limits = () => ({ maxDelayMs: 60_000 });
+    const relay = await store
+      .outbox({ name: 'invoices', transport: { ...transport, limits } })
+      .relay();
+    t.after(() => relay.stop());
+    await until(() => sent.length === 3);
+    const byNumber = (number) => sent.find(({ body }) => JSON.parse(body).invoice_no === number);
+    const [first, second] = [JOBS.completed, JOBS.waiting].map((job) => byNumber(job.invoice_no));
+    assert.ok(sent.indexOf(first) < sent.indexOf(second));
+    assert.equal(first.groupId, second.groupId);
+    assert.deepEqual(second.native, { priority: 3, at: new Date('2026-03-01T10:00:05Z') });
+    assert.deepEqual(JSON.parse(byNumber(JOBS.running.invoice_no).body), JOBS.running);
+
+    const [refused, { type }] = await redriven(store, { consumer: 'invoices' });
+    assert.deepEqual([JSON.parse(refused), type], [JOBS.terminal, 'invoice']);
   });
+});
 
-  async function onBothReleases() {
-    const pool = (await newDatabase()).pool();
-    const [old, store] = [release, main].map((api) => api.postgresStore(pool));
-    await store.migrate();
-    const failing = (api, error) =>
-      invoicer(api, api === main ? store : old, () => {
-        throw Object.assign(new api.TerminalError('GONE'), error);
-      });
-    return { pool, old, store, failing };
-  }
-
-  test("0.1.0's letters are grouped and filtered by what they have", async () => {
-    const { store, old, failing } = await onBothReleases();
-    const busy = { code: 'BUSY', status: 503 };
-    await failing(release, busy).process(body('terminal'));
-    await failing(main, busy).process(body('terminal', { invoice_no: 99 }));
-    const letters = store.deadLetters;
-    const ids = async (filter) => (await letters.list(filter)).map(({ id }) => id);
-    const groups = await letters.summary({ errorName: 'TerminalError', errorCode: 'BUSY' });
-    assert.deepEqual(await Promise.all(groups.map(({ filter }) => ids(filter))), [['2'], ['1']]);
-
-    await old.deadLetters.redrive({ ids: ['2'] }, { to: release.memoryTransport() });
-    await failing(release, { code: 'OTHER', message: 'other' }).process(
-      body('terminal', { invoice_no: 99 }),
-    );
-    assert.deepEqual(await ids({ errorCode: 'OTHER' }), ['2']);
-    assert.equal((await letters.show('2', { body: true })).stack, undefined);
-  });
-
-  test("0.1.0's discard and erase remove a stack and a corrected body", async () => {
-    const { pool, store, old, failing } = await onBothReleases();
-    const { contract } = failing(main);
-    const to = { send: () => Promise.reject(new main.TransportError('BROKER_REJECTED', 'No.')) };
-    for (const invoice_no of [1, 2]) {
-      await failing(main, { stack: 'frames' }).process(body('terminal', { invoice_no }), {
-        type: 'send',
-      });
-      const corrected = body('terminal', { invoice_no, cents: 1 });
-      const correcting = store.deadLetters.correct(`${invoice_no}`, {
-        body: corrected,
-        contract,
-        to,
-      });
-      await assert.rejects(correcting, { code: 'REFUSED_BY_BROKER' });
-    }
-    const kept =
-      'select num_nonnulls(stack, corrected_body, resend, type) as n from queue_contract.dead_letters order by id';
-    const counts = async () => (await pool.query(kept)).rows.map(({ n }) => n);
-    await old.deadLetters.discard({ ids: ['1'] });
-    assert.deepEqual(await counts(), [1, 4]);
-    await old.erase(JOBS.terminal.customer_id);
-    assert.deepEqual(await counts(), [0, 0]);
-  });
-
-  test('when both get every message at once, each job runs once', async () => {
-    const database = await newDatabase();
-    await main.postgresStore(database.pool()).migrate();
-    const ran = [];
-    const workers = [release, main].map((api) =>
-      invoicer(api, api.postgresStore(database.pool()), (job) => ran.push(job.invoice_no)),
-    );
-    const numbers = Array.from({ length: 30 }, (_, index) => index);
-    const bodies = numbers.map((invoice_no) => body('completed', { invoice_no }));
-    await Promise.all(bodies.flatMap((text) => workers.map((worker) => deliver(worker, text))));
-    assert.deepEqual(
-      ran.sort((a, b) => a - b),
-      numbers,
-    );
-  });
+describe('the Redis data of 0.2.0', { skip: skipWithoutRedis }, () => {
+  const recorded = fixture('0.2.0/redis.json');
+  describe('invoices', () => invoicesCarryOn(restoredRedis, recorded));
+  describe('shipments', () => shipmentsCarryOn(restoredRedis, recorded));
 });

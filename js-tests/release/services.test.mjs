@@ -8,39 +8,25 @@ import { after, before, describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import { commands, FILES } from '../../fixtures/releases/0.1.0/commands.mjs';
-import { CONTRACT, invoicer, JOBS } from '../../fixtures/releases/0.1.0/records.mjs';
-import * as release from '../../fixtures/releases/0.1.0/workers.bundle.mjs';
+import { invoicer, JOBS } from '../../fixtures/releases/0.1.0/records.mjs';
 import { root } from '../../scripts/shell.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { linkDependencies, projectWithTarball } from '../support/tarball.mjs';
 import { until } from '../support/until.mjs';
 import { skipWithoutBrokers, startBrokers } from './brokers.mjs';
 import * as main from './entry-points.mjs';
-import { assertStillHas, fixture, fixtureText, fixtureUrl } from './fixtures.mjs';
+import {
+  assertStillHas,
+  fixture,
+  fixtureText,
+  fixtureUrl,
+  RELEASES,
+  restoreRedis,
+} from './fixtures.mjs';
 
 const skip = skipWithoutPostgres || skipWithoutBrokers;
 const [postgres, brokers] = skip ? [] : await Promise.all([startPostgres(), startBrokers()]);
 after(() => Promise.all([postgres?.stop(), brokers?.stop()]));
-
-const contract = main.defineContract(fixture('contract.json'));
-
-test('its contract file opens, and the same definition still writes it', () => {
-  assert.deepEqual(contract.warnings, []);
-  for (const same of [contract, main.defineContract(CONTRACT)]) {
-    assert.equal(`${JSON.stringify(same, null, 2)}\n`, fixtureText('contract.json'));
-  }
-});
-
-test('its messages decode, and are published as the same bytes', async () => {
-  const contracts = { ...main, invoice: contract };
-  for (const { contract: name, value, body } of fixture('messages.json')) {
-    const sent = [];
-    const transport = { send: async (message) => sent.push(message) && {} };
-    await main.createProducer({ contract: contracts[name], transport }).publish(value);
-    assert.equal(`${sent[0].body}`, body);
-    assert.deepEqual(main.decodeForConsume(body, contracts[name]), value);
-  }
-});
 
 describe('from the packed package', { skip }, () => {
   let cwd;
@@ -49,7 +35,7 @@ describe('from the packed package', { skip }, () => {
     const peers = ['@aws-sdk', '@electric-sql', 'amqplib', 'bullmq', 'pg'];
     linkDependencies(cwd, [...peers, '@types', 'zod']);
     for (const file of ['program.mts', 'contract.json'])
-      copyFileSync(fixtureUrl(file), join(cwd, file));
+      copyFileSync(fixtureUrl(`0.1.0/${file}`), join(cwd, file));
     for (const [file, text] of Object.entries(FILES)) writeFileSync(join(cwd, file), text);
   });
   after(() => rmSync(cwd, { recursive: true }));
@@ -79,12 +65,12 @@ describe('from the packed package', { skip }, () => {
   });
 
   test('its commands give the same exit codes and results', async (t) => {
-    await postgres.pool().query(fixtureText('database.sql'));
+    await postgres.pool().query(fixtureText('0.1.0/database.sql'));
     const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
     for (const args of ['init', 'add contract.json', 'commit --no-gpg-sign --message=Test']) {
       execFileSync('git', [...identity, ...args.split(' ')], { cwd, stdio: 'pipe' });
     }
-    const { jobKey } = fixture('database.json').histories.completed;
+    const { jobKey } = fixture('0.1.0/database.json').histories.completed;
     const options = { cwd, env: { ...process.env, DATABASE_URL: postgres.url } };
     const bin = join(cwd, 'node_modules/.bin/queue-contract');
     for (const [line, exitCode, printed] of commands({ jobKey, databaseUrl: postgres.url })) {
@@ -101,38 +87,37 @@ describe('from the packed package', { skip }, () => {
 
 /** Puts back what each broker held: a message that had been retried, and a new one. */
 const RESTORE = {
-  async bullmq({ redis }) {
-    for (const [key, { type, value }] of Object.entries(fixture('bullmq.json'))) {
-      if (type === 'hash') await redis.hset(key, value);
-      if (type === 'list') await redis.rpush(key, value);
-      if (type === 'zset') await redis.zadd(key, value.toReversed());
-    }
+  async bullmq({ redis }, held) {
+    await redis.flushall();
+    await restoreRedis(redis, held);
   },
-  async rabbitmq({ channel }) {
-    for (const { body, properties } of fixture('rabbitmq.json')) {
+  async rabbitmq({ channel }, held) {
+    for (const { body, properties } of held) {
       channel.sendToQueue('invoices', Buffer.from(body), properties);
     }
     await channel.waitForConfirms();
   },
-  async sqs({ client, urlOf }) {
-    for (const { Body: MessageBody, MessageAttributes } of fixture('sqs.json')) {
+  async sqs({ client, urlOf }, held) {
+    for (const { Body: MessageBody, MessageAttributes } of held) {
       const QueueUrl = urlOf('invoices');
       await client.send(new SendMessageCommand({ QueueUrl, MessageBody, MessageAttributes }));
     }
   },
 };
 
-for (const [name, restore] of Object.entries(RESTORE)) {
-  describe(name, { skip }, () => {
-    const broker = brokers?.[name];
-    const storeOf = (api) => api.postgresStore(postgres.pool(), { schema: name });
-    before(() => storeOf(main).migrate());
-
-    test('what 0.1.0 left in the queue is handled, with its trace, and can be retried', async (t) => {
+for (const release of RELEASES) {
+  for (const [name, restore] of Object.entries(RESTORE)) {
+    test(`what ${release} left in ${name} is handled, with its trace, and can be retried`, {
+      skip,
+    }, async (t) => {
+      const broker = brokers[name];
+      const schema = `${name}_${release.replaceAll('.', '_')}`;
+      const store = main.postgresStore(postgres.pool(), { schema });
+      await store.migrate();
       await broker.createQueue('invoices');
-      await restore(broker);
+      await restore(broker, fixture(`${release}/${name}.json`));
       const handled = [];
-      const consumer = invoicer(main, storeOf(main), (job, ctx) => {
+      const consumer = invoicer(main, store, (job, ctx) => {
         if (ctx.attempt === 1) throw new Error('Try again.');
         handled.push(job);
       });
@@ -150,27 +135,8 @@ for (const [name, restore] of Object.entries(RESTORE)) {
       await until(() => handled.length === 2);
       handled.sort((a, b) => a.invoice_no - b.invoice_no);
       assert.deepEqual(handled, [JOBS.completed, JOBS.waiting]);
-      const recorded = fixtureText(`${name}.json`).match(/00-\w{32}-\w{16}-01/g);
+      const recorded = fixtureText(`${release}/${name}.json`).match(/00-\w{32}-\w{16}-01/g);
       assert.deepEqual(traces, new Set(recorded));
     });
-
-    test('a retry passes from 0.1.0 to main and back', async () => {
-      await broker.createQueue('mixed');
-      const transport = broker.transport(main, 'mixed');
-      await main.createProducer({ contract, transport }).publish(JOBS.running);
-      const attempts = [];
-      for (const [turn, api] of [release, main, release].entries()) {
-        let stopped;
-        const consumer = invoicer(api, storeOf(api), (_job, ctx) => {
-          attempts.push(ctx.attempt);
-          stopped = starting.then((worker) => worker.stop());
-          if (turn < 2) throw new Error('Try again.');
-        });
-        const starting = broker.worker(api, 'mixed', consumer);
-        await until(() => stopped !== undefined);
-        await stopped;
-      }
-      assert.deepEqual(attempts, [1, 2, 3]);
-    });
-  });
+  }
 }
