@@ -12,6 +12,7 @@
 pub mod compat;
 mod contract;
 mod json;
+mod pattern;
 mod report;
 mod schema;
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]

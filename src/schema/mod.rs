@@ -17,7 +17,6 @@ mod lookup;
 mod multiple;
 #[cfg(feature = "compat")]
 pub mod parts;
-mod pattern;
 mod program;
 mod refs;
 mod resolver;

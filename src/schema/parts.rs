@@ -7,8 +7,8 @@ pub use super::content::Content;
 use super::evaluate::Run;
 pub use super::format::Format;
 pub use super::multiple::Divisor;
-pub use super::pattern::reader::{Reader, Reading, distinct_characters};
-pub use super::pattern::{MatchBudget, Pattern};
+pub use crate::pattern::reader::{Reader, Reading, distinct_characters};
+pub use crate::pattern::{MatchBudget, Pattern};
 pub use super::program::*;
 use crate::json::Node;
 

@@ -10,7 +10,7 @@ use super::format::Format;
 use super::keywords::items;
 use super::lookup::{Choices, Names};
 use super::multiple::Divisor;
-use super::pattern::Pattern;
+use crate::pattern::Pattern;
 use crate::json::{Key, Kind, Node};
 
 /// A subschema's position in its program.

@@ -11,7 +11,7 @@ use crate::schema::format::Format;
 use crate::schema::keywords::{self, Form, form_of, is_schema};
 use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
-use crate::schema::pattern::Pattern;
+use crate::pattern::Pattern;
 use crate::schema::program::*;
 use crate::schema::resolver::Place;
 use crate::schema::{Draft, Formats};

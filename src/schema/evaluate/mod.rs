@@ -12,7 +12,7 @@ mod unevaluated;
 
 use super::MAX_NESTING;
 use super::lookup::Choices;
-use super::pattern::MatchBudget;
+use crate::pattern::MatchBudget;
 use super::program::*;
 use crate::json::{Key, Kind, Node};
 use memo::Memo;

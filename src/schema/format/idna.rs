@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use super::pattern::{CharSet, property};
+use crate::pattern::{CharSet, property};
 
 static MARKS: LazyLock<CharSet> = LazyLock::new(|| categories(&["M"]));
 static LETTERS_AND_DIGITS: LazyLock<CharSet> =

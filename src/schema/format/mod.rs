@@ -11,7 +11,7 @@ mod uri;
 mod uri_template;
 
 use super::draft::Draft;
-use super::pattern::{self, AsciiSet};
+use crate::pattern::{self, AsciiSet};
 
 #[derive(Clone, Copy)]
 pub struct Format(&'static Definition);

@@ -7,7 +7,7 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 fn main() -> std::io::Result<()> {
     // Cargo runs a script again when it is rebuilt. This stops other files from causing a run.
-    println!("cargo::rerun-if-changed=src/schema/pattern/unicode");
+    println!("cargo::rerun-if-changed=src/pattern/unicode");
     let properties: String =
         include_str!("names.txt").split("\n\n").skip(1).map(properties).collect();
     let pairs = case_pairs();
