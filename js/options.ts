@@ -1,5 +1,4 @@
 import { LONGEST_TIMER_MS } from './clock.js';
-import { emitWarning } from './warnings.js';
 
 export function wholeNumber(value: unknown, what: string, min: number, max = LONGEST_TIMER_MS) {
   if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
@@ -14,29 +13,22 @@ export function refuseUnknown(rest: object, where: string): void {
   if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
 }
 
-/** For a call that a release let pass with such a member, and that must therefore go on working. */
-export function warnOfUnknown(rest: object, where: string): void {
-  for (const name of Object.keys(rest)) {
-    emitWarning('UNKNOWN_OPTION', `${where} has no option '${name}'.`);
-  }
-}
-
-/** Likewise, for a value of the wrong type, such as a function where a string belongs. */
-export function warnOfType(
+/** Null counts as not set, as it does in a JSON file of settings. */
+export function optionalType(
   value: unknown,
   type: 'string' | 'number' | 'boolean' | 'object',
   what: string,
 ): void {
   if (value === undefined || value === null || typeof value === type) return;
-  emitWarning('INVALID_OPTION', `${what} must be of type ${type}, not ${typeof value}.`);
+  throw new TypeError(`${what} must be of type ${type}, not ${typeof value}.`);
 }
 
-/** Likewise, for an object of plain values that is passed on to code that would not object. */
-export function warnOfFunctions(values: object | undefined, what: string): void {
-  warnOfType(values, 'object', what);
+/** For an object of plain values that is passed on to code that would not object to a function. */
+export function refuseFunctions(values: object | undefined, what: string): void {
+  optionalType(values, 'object', what);
   for (const [name, value] of Object.entries(values ?? {})) {
     if (typeof value !== 'function') continue;
-    emitWarning('INVALID_OPTION', `${what}.${name} must be a value, not a function.`);
+    throw new TypeError(`${what}.${name} must be a value, not a function.`);
   }
 }
 

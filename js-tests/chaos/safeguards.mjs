@@ -7,12 +7,16 @@ export const SAFEGUARDS = {
     failure: 'written twice',
     edits: [
       [
-        'adapters/postgres/settlements.js',
+        'adapters/stores/postgres/settlements.js',
         'and token = $token::uuid',
         'and $token::uuid is not null',
       ],
-      ['adapters/postgres/batched-writes.js', 'token = given.token and', ''],
-      ['adapters/postgres/claims.js', 'and token = $token and', 'and $token::uuid is not null and'],
+      ['adapters/stores/postgres/batched-writes.js', 'token = given.token and', ''],
+      [
+        'adapters/stores/postgres/claims.js',
+        'and token = $token and',
+        'and $token::uuid is not null and',
+      ],
     ],
   },
   renewal: {
@@ -30,7 +34,7 @@ export const SAFEGUARDS = {
     failure: 'ran after erasure',
     edits: [
       [
-        'adapters/postgres/erase.js',
+        'adapters/stores/postgres/erase.js',
         'return { jobs: keys.length',
         `await query("delete from queue_contract.jobs where state = 'erased'");
         return { jobs: keys.length`,
@@ -40,9 +44,13 @@ export const SAFEGUARDS = {
   deadline: {
     failure: 'stuck on a silent store',
     edits: [
-      ['adapters/postgres/loan.js', 'withDeadline(answer, ms,', 'withDeadline(answer, Infinity,'],
       [
-        'adapters/postgres/database.js',
+        'adapters/stores/postgres/loan.js',
+        'withDeadline(answer, ms,',
+        'withDeadline(answer, Infinity,',
+      ],
+      [
+        'adapters/stores/postgres/database.js',
         'withDeadline(connection.query(statement), ms,',
         'withDeadline(connection.query(statement), Infinity,',
       ],

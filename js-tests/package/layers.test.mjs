@@ -7,7 +7,16 @@ import { filesUnder } from '../../scripts/files.mjs';
 import { root } from '../../scripts/shell.mjs';
 
 const RUST = {
-  layers: [['json'], ['schema'], ['contract'], ['report'], ['compat'], ['wasm'], ['lib']],
+  layers: [
+    ['json'],
+    ['pattern'],
+    ['schema'],
+    ['contract'],
+    ['report'],
+    ['compat'],
+    ['wasm'],
+    ['lib'],
+  ],
   partOf: (file) => file.split(/[/.]/)[0],
   /** A name that lib.rs re-exports counts as lib's, since it hides where it comes from. */
   partsUsed(file, code) {
@@ -37,7 +46,7 @@ const TYPESCRIPT = {
   partOf(file) {
     const [folder, ...rest] = file.split('/');
     if (rest.length === 0) return /^index\.[jt]s$/.test(file) ? 'index' : 'top-level files';
-    return folder === 'adapters' ? `adapters/${rest[0]}` : folder;
+    return folder === 'adapters' ? `adapters/${rest[0]}/${rest[1]}` : folder;
   },
   partsUsed: (file, code) =>
     [...code.matchAll(/(?:from |import ?\(?|require\()'(\.[^']*)'/g)]
@@ -90,8 +99,18 @@ for (const [language, file, code, expected] of [
   [TYPESCRIPT, 'clock.ts', "import './boundary/errors.js';", 'uses boundary'],
   [TYPESCRIPT, 'store/a.ts', "import type { A } from '../consumer/a.js';", 'uses consumer'],
   [TYPESCRIPT, 'webhook/a.ts', "await import('../producer/a.js');", 'uses producer'],
-  [TYPESCRIPT, 'adapters/a/a.ts', "export { a } from '../../consumer/a.js';", 'uses consumer'],
-  [TYPESCRIPT, 'adapters/a/a.ts', "import { b } from '../b/b.js';", 'uses adapters/b'],
+  [
+    TYPESCRIPT,
+    'adapters/stores/a/a.ts',
+    "export { a } from '../../../consumer/a.js';",
+    'uses consumer',
+  ],
+  [
+    TYPESCRIPT,
+    'adapters/stores/a/a.ts',
+    "import { b } from '../b/b.js';",
+    'uses adapters/stores/b',
+  ],
   [TYPESCRIPT, 'boundary/a.ts', "import { a } from '../index.js';", 'uses index'],
 ]) {
   test(`it would notice that ${file} ${expected}`, () => {

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
-import { Batches } from '../../pkg/esm/adapters/postgres/batches.js';
-import { BinaryArray } from '../../pkg/esm/adapters/postgres/binary-array.js';
+import { Batches } from '../../pkg/esm/adapters/stores/postgres/batches.js';
+import { BinaryArray } from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { until } from '../support/until.mjs';
 import {

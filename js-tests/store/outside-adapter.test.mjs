@@ -20,8 +20,8 @@ const { NODE_TEST_CONTEXT, ...env } = process.env;
 const node = (...args) => spawnSync(process.execPath, args, { cwd: folder, env, encoding: 'utf8' });
 const tool = (path, ...args) => node(join(root, 'node_modules', path), ...args);
 
-const memory = join(root, 'js/adapters/memory');
-for (const file of readdirSync(memory).filter((name) => !/^(transport|worker)\./.test(name))) {
+const memory = join(root, 'js/adapters/stores/memory');
+for (const file of readdirSync(memory)) {
   const source = readFileSync(join(memory, file), 'utf8')
     .replace(/^import .*\/options\.js';$|^export function memoryStore\([\s\S]*?^\}$/gm, '')
     .replace(/'\.\.\/.*'/g, "'queue-contract/store'");

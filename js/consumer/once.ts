@@ -7,7 +7,7 @@ import {
   StoreError,
   TerminalError,
 } from '../errors.js';
-import { checkName, optionalFunction, spanMs, warnOfUnknown } from '../options.js';
+import { checkName, optionalFunction, refuseUnknown, spanMs } from '../options.js';
 import { stepKey } from '../store/keys.js';
 import { fromStored } from '../store/results.js';
 import type { Attempt, AttemptScope } from './attempt.js';
@@ -35,7 +35,7 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
     throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
   }
   for (const option of Object.keys({ ...rest, ...restOfChoice })) {
-    if (!namedInWarnings.has(option)) warnOfUnknown({ [option]: true }, 'ctx.once');
+    if (!namedInWarnings.has(option)) refuseUnknown({ [option]: true }, 'ctx.once');
     namedInWarnings.add(option);
   }
   const ms = ifUncertain === 'review' ? 0 : spanMs(retryWithinMs, 'retryWithinMs', 1);

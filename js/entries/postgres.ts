@@ -5,8 +5,8 @@ export {
   fromPostgresJs,
   fromPrisma,
   fromTypeorm,
-} from '../adapters/postgres/orms.js';
-export { postgresStore, type StoreOptions } from '../adapters/postgres/store.js';
+} from '../adapters/stores/postgres/orms.js';
+export { postgresStore, type StoreOptions } from '../adapters/stores/postgres/store.js';
 export { StoreError } from '../errors.js';
 export type { ActionOptions } from '../store/action.js';
 export { type Correction, CorrectionError } from '../store/correction.js';

@@ -1,4 +1,4 @@
-export { type HttpTransportOptions, httpTransport } from '../adapters/http/transport.js';
+export { type HttpTransportOptions, httpTransport } from '../adapters/brokers/http/transport.js';
 export {
   createProducer,
   type Producer,

@@ -1,4 +1,4 @@
-export { type RedisStoreOptions, redisStore } from '../adapters/redis/store.js';
+export { type RedisStoreOptions, redisStore } from '../adapters/stores/redis/store.js';
 export { StoreError } from '../errors.js';
 export type { ActionOptions } from '../store/action.js';
 export { type Correction, CorrectionError } from '../store/correction.js';

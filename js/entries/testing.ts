@@ -1,10 +1,10 @@
-export { type MemoryStoreOptions, memoryStore } from '../adapters/memory/store.js';
 export {
   type MemoryMessage,
   type MemoryTransport,
   memoryTransport,
-} from '../adapters/memory/transport.js';
-export { memoryWorker } from '../adapters/memory/worker.js';
+} from '../adapters/brokers/memory/transport.js';
+export { memoryWorker } from '../adapters/brokers/memory/worker.js';
+export { type MemoryStoreOptions, memoryStore } from '../adapters/stores/memory/store.js';
 export {
   type TestContext,
   type TestContextOptions,

@@ -5,8 +5,8 @@ import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../inde
 import {
   optionalFunction,
   optionalObject,
+  refuseFunctions,
   refuseUnknown,
-  warnOfFunctions,
   wholeNumber,
 } from '../options.js';
 import {
@@ -257,7 +257,7 @@ function checkPublishOptions(options: PublishOptions = {}, call: string) {
   refuseUnknown(rest, call);
   if (transaction !== undefined) checkTransaction(transaction, 'transaction');
   optionalObject(native, 'native', '{ priority: 1 }');
-  warnOfFunctions(native, 'native');
+  refuseFunctions(native, 'native');
   return { delayMs: checkDelay(delayMs), native: native && { ...native }, transaction };
 }
 

@@ -21,11 +21,3 @@ export function actionOf(options: ActionOptions | undefined, call: string): Acti
   if (typeof dryRun !== 'boolean') throw new TypeError('dryRun must be true or false.');
   return { actor, isDryRun: dryRun };
 }
-
-/**
- * For a call that took no options in 0.1.0, and may therefore have been given to `map`, whose
- * second argument is an index.
- */
-export function laterActionOf(options: ActionOptions | undefined, call: string): Action {
-  return actionOf(typeof options === 'number' ? undefined : options, call);
-}

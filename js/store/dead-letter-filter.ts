@@ -1,4 +1,4 @@
-import { refuseUnknown, warnOfType } from '../options.js';
+import { optionalType, refuseUnknown } from '../options.js';
 import { asLabel } from './audit.js';
 import { type Cause, OPTIONAL_MEMBERS } from './cause.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
@@ -81,7 +81,7 @@ function wantedCause({
     cause;
   refuseUnknown(rest, 'A dead letter filter');
   for (const [name, text] of Object.entries({ consumer, reason, path })) {
-    warnOfType(text, 'string', name);
+    optionalType(text, 'string', name);
   }
   for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
     if (text !== undefined && typeof text !== 'string') {

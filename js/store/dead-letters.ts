@@ -1,8 +1,8 @@
 // Dead letters: what a store does with them, and how they are read and discarded.
 
 import type { Identifiers } from '../boundary/identity.js';
-import { warnOfType, warnOfUnknown, wholeNumber } from '../options.js';
-import { type ActionOptions, laterActionOf } from './action.js';
+import { optionalType, refuseUnknown, wholeNumber } from '../options.js';
+import { type ActionOptions, actionOf } from './action.js';
 import { CAUSE_MEMBERS, isSelected, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import {
@@ -232,8 +232,8 @@ export async function show(
   id: string,
   { body = false, ...rest }: { readonly body?: boolean | undefined } = {},
 ): Promise<DeadLetter | undefined> {
-  warnOfUnknown(rest, 'deadLetters.show');
-  warnOfType(body, 'boolean', 'body');
+  refuseUnknown(rest, 'deadLetters.show');
+  optionalType(body, 'boolean', 'body');
   const found = await records.show(checkId(id), Boolean(body));
   if (!found) return undefined;
   const { resend, ...letter } = found;
@@ -246,6 +246,6 @@ export async function discard(
   options?: ActionOptions,
 ) {
   const selection = narrowSelectionOf(filter, 'discard');
-  const { actor, isDryRun } = laterActionOf(options, 'discard');
+  const { actor, isDryRun } = actionOf(options, 'discard');
   return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
 }

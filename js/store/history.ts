@@ -1,11 +1,5 @@
 import type { Identifiers } from '../boundary/identity.js';
-import {
-  checkName,
-  optionalObject,
-  refuseUnknown,
-  warnOfUnknown,
-  wholeNumber,
-} from '../options.js';
+import { checkName, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import type { AuditRecord } from './audit.js';
 import { jobKey, stepKey } from './keys.js';
 
@@ -73,7 +67,7 @@ export function selectedKey(job: JobSelector): Buffer {
     throw new TypeError('jobKey must be 64 hexadecimal digits.');
   }
   const { consumer, key, ...rest } = job;
-  warnOfUnknown(rest, 'history');
+  refuseUnknown(rest, 'history');
   checkName(consumer, 'consumer');
   if (Array.isArray(key)) return jobKey(consumer, key);
   throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");

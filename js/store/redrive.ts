@@ -1,5 +1,5 @@
 import { type Clock, sleep } from '../clock.js';
-import { optionalFunction, warnOfType } from '../options.js';
+import { optionalFunction, optionalType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../transport/transport.js';
 import { type ActionOptions, actionOf } from './action.js';
@@ -52,7 +52,7 @@ export async function redrive(
   options: RedriveOptions = {},
 ): Promise<RedriveReport> {
   const { to, dryRun, perSecond = Infinity, onProgress, signal, ...rest } = options;
-  warnOfType(dryRun, 'boolean', 'dryRun');
+  optionalType(dryRun, 'boolean', 'dryRun');
   const { actor, isDryRun } = actionOf({ ...rest, dryRun: Boolean(dryRun) }, 'redrive');
   if (typeof perSecond !== 'number' || !(perSecond > 0)) {
     throw new TypeError('perSecond must be a number above 0.');

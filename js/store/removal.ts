@@ -1,6 +1,6 @@
 // The two ways in which anything leaves a store: erasure and pruning.
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
-import { type Action, type ActionOptions, laterActionOf } from './action.js';
+import { type Action, type ActionOptions, actionOf } from './action.js';
 import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
 
 /** How many records of each kind held something of the subject's. */
@@ -36,7 +36,7 @@ export function eraseCommand(subject: Subject, options?: ActionOptions): EraseCo
   const isDistinctive = Number.isNaN(Number(subject));
   const mention = isDistinctive ? Buffer.from(JSON.stringify(subject)) : undefined;
   const tombstone = tombstoneOf(subjectHash);
-  return { subjectHash, mention, tombstone, ...laterActionOf(options, 'erase') };
+  return { subjectHash, mention, tombstone, ...actionOf(options, 'erase') };
 }
 
 export interface Retention {

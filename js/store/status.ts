@@ -1,5 +1,5 @@
 import type { Identifiers } from '../boundary/identity.js';
-import { refuseUnknown, spanMs, warnOfType, wholeNumber } from '../options.js';
+import { optionalType, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { JOB_STATES, type JobState } from './history.js';
 
 export interface StatusOptions {
@@ -68,7 +68,7 @@ export interface StatusQuery {
 export function statusQuery(options: StatusOptions = {}, call = 'status'): StatusQuery {
   const { consumer, overdueAfterMs = 300_000, ...rest } = options;
   refuseUnknown(rest, call);
-  warnOfType(consumer, 'string', 'consumer');
+  optionalType(consumer, 'string', 'consumer');
   return {
     consumer,
     overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0),

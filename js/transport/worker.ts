@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { backoffMs } from '../backoff.js';
 import { type Clock, sleep } from '../clock.js';
-import { optionalFunction, refuseUnknown, warnOfUnknown, wholeNumber } from '../options.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
 import { emitWarning } from '../warnings.js';
 import type { Consumer } from './delivery.js';
 import { type BrokerTimeoutOptions, splitTiming, type Timing } from './watchdog.js';
@@ -56,7 +56,7 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     const { max, perMs, ...others } = rateLimit;
     wholeNumber(max, 'rateLimit.max', 1);
     wholeNumber(perMs, 'rateLimit.perMs', 1);
-    warnOfUnknown(others, 'rateLimit');
+    refuseUnknown(others, 'rateLimit');
   }
   return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
 }

@@ -1,6 +1,6 @@
 import { anyJson } from '../boundary/contract/built-in.js';
 import { type Contract, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, refuseUnknown, warnOfType, wholeNumber } from '../options.js';
+import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import {
   callAuditHook,
   type Identifiers,
@@ -84,7 +84,7 @@ export async function guardWebhook<Command, Payload = unknown>(
   optionalFunction(toCommand, 'toCommand');
   optionalFunction(onAudit, 'onAudit');
   if (!Array.isArray(mediaTypes)) throw new TypeError('mediaTypes must be an array.');
-  for (const type of mediaTypes) warnOfType(type, 'string', 'Each of mediaTypes');
+  for (const type of mediaTypes) optionalType(type, 'string', 'Each of mediaTypes');
   const limit = wholeNumber(maxBodyBytes ?? contract.maxBytes, 'maxBodyBytes', 1, anyJson.maxBytes);
   const opened = openRequest(request);
   const { headers } = opened;

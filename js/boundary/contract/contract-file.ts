@@ -2,7 +2,7 @@
 // a later release could change a default and no contract.
 // Whether the file makes sense is decided in Rust.
 
-import { warnOfUnknown } from '../../options.js';
+import { refuseUnknown } from '../../options.js';
 import { emitWarning } from '../../warnings.js';
 import { ContractDefinitionError } from '../errors.js';
 import { defaults } from '../wasm/core.js';
@@ -96,7 +96,7 @@ function withoutFunctions(definition: ContractDefinition): ContractDefinition {
         `defineContract ignores ${option}: it cannot be a ${typeof value}.`,
       );
     } else {
-      warnOfUnknown({ [option]: value }, 'defineContract');
+      refuseUnknown({ [option]: value }, 'defineContract');
     }
     return [option, undefined];
   });

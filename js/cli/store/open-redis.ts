@@ -1,8 +1,8 @@
 // Connects the command to Redis, with whichever client the project has installed.
 import { errorMonitor } from 'node:events';
 import { isIP } from 'node:net';
-import type { IoRedis, NodeRedis } from '../../adapters/redis/clients.js';
-import { toStoreError } from '../../adapters/redis/failures.js';
+import type { IoRedis, NodeRedis } from '../../adapters/stores/redis/clients.js';
+import { toStoreError } from '../../adapters/stores/redis/failures.js';
 import { withDeadline } from '../../deadline.js';
 import { UsageError } from '../command.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { storeOnRedis } from '../../adapters/redis/store.js';
+import { storeOnRedis } from '../../adapters/stores/redis/store.js';
 import { postgresStore, type Store } from '../../entries/postgres.js';
 import { UsageError, type Values } from '../command.js';
 import { openRedis } from './open-redis.js';

@@ -1,4 +1,4 @@
-import { migrationScript } from '../../adapters/postgres/migration-script.js';
+import { migrationScript } from '../../adapters/stores/postgres/migration-script.js';
 import type { Erased, Pruned } from '../../entries/postgres.js';
 import { counted } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';

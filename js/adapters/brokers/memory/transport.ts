@@ -1,0 +1,223 @@
+import { EventEmitter, once } from 'node:events';
+import { shareAcrossCopies } from '../../../brand.js';
+import { type Clock, systemClock } from '../../../clock.js';
+import { optionalObject, optionalType, refuseFunctions, refuseUnknown } from '../../../options.js';
+import type { Consumer, Outcome } from '../../../transport/delivery.js';
+import { beyondLimits, checkDelay } from '../../../transport/limits.js';
+import type { OutgoingMessage, Transport, TransportLimits } from '../../../transport/transport.js';
+
+export interface MemoryMessage {
+  readonly id: string;
+  readonly body: Buffer;
+  /** The delay that it was published with. */
+  readonly delayMs: number;
+  readonly type: string | undefined;
+  /** The `native` options that it was published with. */
+  readonly native: object | undefined;
+  readonly state: 'ready' | 'delayed' | 'in-flight' | 'settled';
+  /** What the consumer answered to each delivery. */
+  readonly outcomes: readonly Outcome[];
+}
+
+interface InjectOptions {
+  readonly delayMs?: number | undefined;
+  readonly type?: string | undefined;
+}
+
+/** A queue in this process, for tests. It delivers at least once, and does not deduplicate. */
+export interface MemoryTransport extends Transport {
+  /** Every message that it was given, settled ones too, oldest first. */
+  readonly messages: readonly MemoryMessage[];
+  send(message: OutgoingMessage): Promise<{ messageId: string }>;
+  /** Enqueues any bytes, as a producer with no contract might. */
+  inject(body: string | Uint8Array, options?: InjectOptions): MemoryMessage;
+  /** Enqueues a copy under a new id, as a producer's retry does. */
+  duplicate(id: string): MemoryMessage;
+  /** Holds a message back for `ms` from now. */
+  delay(id: string, ms: number): void;
+  /** Makes a message ready now, whatever its state, as a lost acknowledgement does. */
+  redeliver(id: string): void;
+  /** Hands one message to a consumer now, whatever its state, and acts on the outcome. */
+  deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>>;
+  /** Resolves once every message is settled. After `timeoutMs` (default 30 s) it rejects. */
+  drained(options?: { readonly timeoutMs?: number | undefined }): Promise<void>;
+}
+
+/** `limits` imitate a broker's, such as `{ maxDelayMs: 900_000 }`. Default: none. */
+export function memoryTransport(limits: TransportLimits = {}): MemoryTransport {
+  const { maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes, ...rest } = limits;
+  refuseUnknown(rest, 'memoryTransport');
+  refuseFunctions(limits, 'limits');
+  return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
+}
+
+interface Stored extends MemoryMessage {
+  state: MemoryMessage['state'];
+  readonly outcomes: Outcome[];
+}
+
+/** What a message carries beside its body. */
+type Extras = Partial<Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey'>>;
+
+interface Slot {
+  readonly message: Stored;
+  readonly enqueuedAt: number;
+  readonly extras: Extras;
+  cancelTimer?: () => void;
+  /** Rises with each change of state. As with a receipt handle, only the latest may settle. */
+  turn: number;
+}
+
+/** @internal */
+export class MemoryQueue implements MemoryTransport {
+  readonly system = 'memory';
+  readonly limits: () => TransportLimits;
+  readonly #clock: Clock;
+  readonly #slots = new Map<string, Slot>();
+  readonly #ready = new Set<string>();
+  /** Kept, because a new iterator steps over every deleted entry to reach the first. */
+  readonly #cursor = this.#ready.values();
+  #oldestReady: string | undefined;
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  #unsettled = 0;
+  #deliveries = 0;
+
+  constructor(limits: TransportLimits, clock: Clock = systemClock) {
+    this.#clock = clock;
+    this.limits = () => limits;
+  }
+
+  get messages(): MemoryMessage[] {
+    return Array.from(this.#slots.values(), (slot) => slot.message);
+  }
+
+  /** A caller with no producer in between meets the limits too, as at a broker. */
+  async send({ body, delayMs = 0, ...extras }: OutgoingMessage) {
+    const refusal = beyondLimits(body.length, delayMs, this.limits());
+    if (refusal) throw refusal;
+    return { messageId: this.#add(body, delayMs, extras).id };
+  }
+
+  inject(body: string | Uint8Array, options: InjectOptions = {}): MemoryMessage {
+    optionalObject(options, "inject's options", '{ delayMs: 5000 }');
+    const { delayMs, type, ...rest } = options;
+    refuseUnknown(rest, 'inject');
+    if (typeof (type ?? '') !== 'string') throw new TypeError('type must be a string.');
+    return this.#add(body, checkDelay(delayMs), { type });
+  }
+
+  duplicate(id: string): MemoryMessage {
+    const { message, extras } = this.#find(id);
+    return this.#add(message.body, 0, extras);
+  }
+
+  delay(id: string, ms: number): void {
+    if (!(ms >= 0)) throw new TypeError('A delay must be a number of milliseconds, 0 or more.');
+    const slot = this.#find(id);
+    this.#move(slot, ms === 0 ? 'ready' : 'delayed');
+    if (ms === 0) return;
+    // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+    const makeReady = () => this.#move(slot, 'ready');
+    slot.cancelTimer = this.#clock.setTimer(ms + 2, makeReady, { isBackground: true });
+  }
+
+  redeliver(id: string): void {
+    this.delay(id, 0);
+  }
+
+  async deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>> {
+    const slot = this.#find(id);
+    const { message, enqueuedAt, extras } = slot;
+    const { traceContext, type, jobKey } = extras;
+    const delivery = {
+      system: this.system,
+      messageId: id,
+      enqueuedAt,
+      traceContext,
+      type,
+      jobKey,
+      native: message,
+    };
+    this.#deliveries++;
+    this.#move(slot, 'in-flight');
+    const { turn } = slot;
+    try {
+      const outcome = await consumer.process(message.body, delivery);
+      message.outcomes.push(outcome);
+      if (slot.turn !== turn) return outcome;
+      // Never at once, so that a job that always fails leaves the event loop its turns.
+      if ('delayMs' in outcome) this.delay(id, Math.max(outcome.delayMs, 1));
+      else this.#move(slot, 'settled');
+      return outcome;
+    } finally {
+      this.#deliveries--;
+      this.#events.emit('change');
+    }
+  }
+
+  async drained(options: { timeoutMs?: number | undefined } = {}): Promise<void> {
+    const { timeoutMs = 30_000, ...rest } = options;
+    optionalType(options, 'object', "drained's options");
+    refuseUnknown(rest, 'drained');
+    optionalType(timeoutMs, 'number', 'timeoutMs');
+    const deadline = new AbortController();
+    const cancelTimer = this.#clock.setTimer(timeoutMs, () => deadline.abort());
+    try {
+      while (this.#unsettled + this.#deliveries > 0) await this.changed(deadline.signal);
+    } catch {
+      const open = this.messages.filter(({ state }) => state !== 'settled');
+      const some = open.slice(0, 5).map(({ id, state }) => `${id} is ${state}`);
+      throw new Error(
+        `Not drained after ${timeoutMs} ms, with ${open.length} unsettled: ${some.join(', ')}. ` +
+          "A ready message needs a running memoryWorker; a delayed one waits in real time, for its publish delay or the consumer's retry.baseMs.",
+      );
+    } finally {
+      cancelTimer();
+    }
+  }
+
+  /** The id of the message that has been ready the longest. */
+  get next(): string | undefined {
+    if (this.#ready.size > 0) this.#oldestReady ??= this.#cursor.next().value;
+    return this.#oldestReady;
+  }
+
+  async changed(signal: AbortSignal): Promise<void> {
+    await once(this.#events, 'change', { signal });
+  }
+
+  #add(body: string | Uint8Array, delayMs: number, extras: Extras): Stored {
+    const id = `m${this.#slots.size + 1}`;
+    const message: Stored = {
+      id,
+      body: Buffer.from(body),
+      delayMs,
+      type: extras.type,
+      native: extras.native,
+      state: 'settled',
+      outcomes: [],
+    };
+    this.#slots.set(id, { message, enqueuedAt: this.#clock.now(), extras, turn: 0 });
+    this.delay(id, delayMs);
+    return message;
+  }
+
+  #find(id: string): Slot {
+    const slot = this.#slots.get(id);
+    if (!slot) throw new TypeError(`This queue has no message with the id ${id}.`);
+    return slot;
+  }
+
+  #move(slot: Slot, state: MemoryMessage['state']): void {
+    const { message } = slot;
+    slot.cancelTimer?.();
+    slot.turn++;
+    this.#unsettled += Number(state !== 'settled') - Number(message.state !== 'settled');
+    message.state = state;
+    if (state === 'ready') this.#ready.add(message.id);
+    else this.#ready.delete(message.id);
+    if (state !== 'ready' && message.id === this.#oldestReady) this.#oldestReady = undefined;
+    this.#events.emit('change');
+  }
+}
+shareAcrossCopies(MemoryQueue, 'MemoryQueue');

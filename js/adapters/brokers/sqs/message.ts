@@ -1,0 +1,64 @@
+import type { Delivery } from '../../../transport/delivery.js';
+import { jobKeyIn } from '../../../transport/transport.js';
+
+/** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
+interface SqsMessage {
+  readonly id: string | undefined;
+  readonly body: string | undefined;
+  readonly system: SystemAttributes | undefined;
+  readonly native: unknown;
+  readonly attributes: Readonly<Record<string, AttributeValue | null>> | undefined;
+}
+
+export interface SystemAttributes {
+  readonly SentTimestamp?: string | undefined;
+  readonly MessageGroupId?: string | undefined;
+}
+
+/** As the SDK, Lambda and SNS spell it. */
+interface AttributeValue {
+  readonly StringValue?: string | undefined;
+  readonly stringValue?: string | undefined;
+  readonly Value?: string | undefined;
+}
+
+/** The arguments for `consumer.process`. */
+export function readMessage(
+  message: SqsMessage,
+  queueName: string,
+  unwrapSns = false,
+): [body: string | undefined, delivery: Delivery] {
+  const inner = unwrapSns ? openSnsEnvelope(message.body) : undefined;
+  const { body } = inner ?? message;
+  const headers = Object.fromEntries(
+    Object.entries({ ...message.attributes, ...inner?.attributes }).map(([name, value]) => [
+      name,
+      value?.StringValue ?? value?.stringValue ?? value?.Value,
+    ]),
+  );
+  const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
+  const delivery: Delivery = {
+    system: 'aws_sqs',
+    destination: queueName,
+    messageId: message.id,
+    enqueuedAt: Number(SentTimestamp) || undefined,
+    traceContext: headers,
+    type: headers.type,
+    native: message.native,
+    jobKey: jobKeyIn(headers),
+    redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
+    deferIfPaused: true,
+  };
+  return [body, delivery];
+}
+
+/** Undefined for any other body, such as a redriven dead letter, which then goes on as it is. */
+function openSnsEnvelope(body = ''): Pick<SqsMessage, 'body' | 'attributes'> | undefined {
+  try {
+    const { Type, TopicArn, Message, MessageAttributes } = JSON.parse(body);
+    const isEnvelope = Type === 'Notification' && TopicArn && typeof Message === 'string';
+    return isEnvelope ? { body: Message, attributes: MessageAttributes } : undefined;
+  } catch {
+    return undefined;
+  }
+}

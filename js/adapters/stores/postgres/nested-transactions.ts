@@ -1,0 +1,110 @@
+// A repository function may run its own BEGIN and COMMIT on the connection that it is given. Inside
+// `ctx.transaction`, that would commit its rows without the job's completion, once for each attempt.
+import type { Transaction } from '../../../store/records.js';
+import type { Connection } from './driver.js';
+
+const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
+
+/** What hides a semicolon: strings, quoted names, line comments, and the start of a block comment. */
+const TOKENS =
+  /(?<![\w$])[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(?<![\w$])\$([^\s$\d][^\s$]*?|)\$.*?\$\1\$|--[^\n]*|\/\*|;/gs;
+
+const CONTROL = /^(begin|start transaction|commit|end|rollback|abort|prepare transaction)\b(.*)/;
+const TO_SAVEPOINT = /^rollback( work| transaction)? to\b/;
+
+/**
+ * Gives `work` a view of `connection` on which a transaction of its own is a savepoint. The view
+ * ends with `work`: a late statement could fail or roll back after the job's completion, unseen.
+ */
+export async function withNesting<T>(
+  connection: Connection,
+  work: (transaction: Transaction) => Promise<T>,
+): Promise<T> {
+  let [isOpen, isNested, isRolledBack] = [true, false, false];
+  let savepoints = 0;
+
+  function translate({ text, words }: Part): string {
+    const [, verb, rest] = CONTROL.exec(words) ?? [];
+    if (!verb || TO_SAVEPOINT.test(words)) return text;
+    const refuse = (why: string) =>
+      new TypeError(`${verb.toUpperCase()} is refused inside ctx.transaction: ${why}.`);
+    if (verb === 'prepare transaction' || !/^( work| transaction)?$/.test(rest)) {
+      throw refuse(
+        'only its plain form can be nested. For an isolation level, use SET TRANSACTION',
+      );
+    }
+    const opens = verb === 'begin' || verb === 'start transaction';
+    const commits = verb === 'commit' || verb === 'end';
+    if (opens && isNested) throw refuse('an earlier BEGIN is still open');
+    if (commits && !isNested) throw refuse('return to commit');
+    if (!opens && !isNested) {
+      // A refusal here would hide the error that the caller is about to throw.
+      isRolledBack = true;
+      return 'select';
+    }
+    isNested = opens;
+    // Each has a name of its own, or the ROLLBACK after a failed BEGIN would reach an earlier one.
+    if (opens) return `savepoint queue_contract_${++savepoints}`;
+    return `${commits ? 'release' : 'rollback to'} savepoint queue_contract_${savepoints}`;
+  }
+
+  async function query(sql: string, values?: readonly unknown[]): Promise<never> {
+    if (!isOpen) throw new TypeError('The transaction has ended.');
+    const wasNested = isNested;
+    try {
+      const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
+      return (await connection.query({ text, values })) as never;
+    } catch (error) {
+      // After a COMMIT that failed, the caller's ROLLBACK still has something to roll back.
+      isNested ||= wasNested;
+      throw error;
+    }
+  }
+
+  const value = await work({ query }).finally(() => {
+    isOpen = false;
+  });
+  if (isRolledBack)
+    throw new TypeError('ctx.transaction was rolled back by a ROLLBACK of its own.');
+  return value;
+}
+
+interface Part {
+  readonly text: string;
+  /** In lower case and singly spaced, without comments and quoted text. */
+  readonly words: string;
+}
+
+function split(sql: string): Part[] {
+  const parts: Part[] = [];
+  let [start, from, words] = [0, 0, ''];
+  const close = (end: number) => {
+    const plain = (words + sql.slice(from, end)).toLowerCase().trim().replace(/\s+/g, ' ');
+    // The statements in such a function's body, and its END, are not run now.
+    if (end < sql.length && /\bbegin atomic\b/.test(plain) && !/; ?end$/.test(plain)) return;
+    parts.push({ text: sql.slice(start, end), words: plain });
+    [start, from, words] = [end + 1, end + 1, ''];
+  };
+  const tokens = new RegExp(TOKENS);
+  for (let token = tokens.exec(sql); token; token = tokens.exec(sql)) {
+    if (token[0] === ';') {
+      close(token.index);
+      continue;
+    }
+    if (token[0] === '/*') tokens.lastIndex = endOfComment(sql, tokens.lastIndex);
+    words += `${sql.slice(from, token.index)} `;
+    from = tokens.lastIndex;
+  }
+  close(sql.length);
+  return parts;
+}
+
+/** Block comments nest. */
+function endOfComment(sql: string, from: number): number {
+  let depth = 1;
+  for (const mark of sql.slice(from).matchAll(/\/\*|\*\//g)) {
+    depth += mark[0] === '/*' ? 1 : -1;
+    if (depth === 0) return from + mark.index + 2;
+  }
+  return sql.length;
+}

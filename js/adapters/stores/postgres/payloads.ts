@@ -1,0 +1,50 @@
+import type { PayloadRecords } from '../../../store/payloads.js';
+import type { Query } from './database.js';
+import { base64, interval, milliseconds } from './sql.js';
+
+const ifExpired = (column: string) =>
+  `${column} = case when payload.expires_at <= now() then excluded.${column} else payload.${column} end`;
+
+const HASHES = `${base64('subject_hash')} as subject, ${base64('content_hash')} as content`;
+
+const PUT = `
+  insert into queue_contract.payloads as payload (key_hash, subject_hash, content_hash, data, expires_at)
+  values ($keyHash, $subjectHash, $contentHash, $data, now() + ${interval('$ttlMs')})
+  on conflict (key_hash) do update set
+    ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
+  returning ${HASHES}, ${milliseconds('expires_at')} as "expiresAt"`;
+
+const GET = `
+  select ${HASHES}, ${base64('data')} as data, expires_at <= now() as "hasExpired"
+  from queue_contract.payloads where key_hash = $keyHash`;
+
+/** Both are null once the payload is erased. */
+type Hashes = { subject: string; content: string } | { subject: null; content: null };
+
+function hashesOf({ subject, content }: Hashes) {
+  if (subject === null) return undefined;
+  return {
+    subjectHash: Buffer.from(subject, 'base64'),
+    contentHash: Buffer.from(content, 'base64'),
+  };
+}
+
+export function payloadRecords(query: Query): PayloadRecords {
+  return {
+    async put(keyHash, content, ttlMs) {
+      const [row] = await query<Hashes & { expiresAt: number }>(PUT, {
+        keyHash,
+        ...content,
+        ttlMs,
+      });
+      return { content: hashesOf(row), expiresAt: new Date(row.expiresAt) };
+    },
+    async get(keyHash) {
+      const [row] = await query<Hashes & { data: string; hasExpired: boolean }>(GET, { keyHash });
+      if (!row) return undefined;
+      const hashes = hashesOf(row);
+      const content = hashes && { ...hashes, data: Buffer.from(row.data, 'base64') };
+      return { content, hasExpired: row.hasExpired };
+    },
+  };
+}
