@@ -7,7 +7,9 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
-use crate::contract::{Contract, Definition, Envelope, EnvelopeFault, Refusal, Verdict};
+use crate::contract::{
+    Contract, Definition, DefinitionError, Envelope, EnvelopeFault, Refusal, Verdict,
+};
 use crate::json::flat::{AsGiven, Ending, FlatValue, Publisher};
 use crate::json::utf16::Utf16Text;
 use crate::json::{Canonical, Tape};
@@ -196,20 +198,28 @@ impl Session {
     }
 }
 
-/// Compiles a contract file into `slot`. Returns its warnings or, if it is faulty, one string.
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Compiled<'a> {
+    Warnings(&'a [String]),
+    BadOption(String),
+    Mistake(String),
+}
+
+/// Compiles a contract file into `slot`. Returns a [`Compiled`].
 #[wasm_bindgen]
-pub fn compile(slot: usize, file: &str) -> JsValue {
-    let contract =
-        match Definition::parse(file).and_then(|definition| Contract::compile(&definition)) {
-            Ok(contract) => contract,
-            Err(mistake) => return mistake.to_string().into(),
-        };
-    let warnings: js_sys::Array = contract.warnings().iter().map(JsValue::from).collect();
-    with_session(|Session { contracts, .. }| {
-        contracts.resize_with(contracts.len().max(slot + 1), || None);
-        contracts[slot] = Some(contract);
-    });
-    warnings.into()
+pub fn compile(slot: usize, file: &str) -> Result<JsValue, JsValue> {
+    let compiled = Definition::parse(file).and_then(|definition| Contract::compile(&definition));
+    Ok(with_session(|Session { contracts, .. }| {
+        serde_wasm_bindgen::to_value(&match compiled {
+            Ok(contract) => {
+                contracts.resize_with(contracts.len().max(slot + 1), || None);
+                Compiled::Warnings(contracts[slot].insert(contract).warnings())
+            }
+            Err(DefinitionError::BadOption(why)) => Compiled::BadOption(why),
+            Err(DefinitionError::Mistake(why)) => Compiled::Mistake(why),
+        })
+    })?)
 }
 
 #[wasm_bindgen]

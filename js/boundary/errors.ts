@@ -1,4 +1,4 @@
-import { shareAcrossCopies } from '../brand.js';
+import { addBrand, shareAcrossCopies } from '../brand.js';
 
 /** Why a message was refused. Later releases may add codes. */
 export type ErrorCode =
@@ -70,6 +70,17 @@ shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
 /** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
 export class ContractDefinitionError extends Error {}
 shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
+
+/**
+ * A contract's option is unknown, or has the wrong type. It is a TypeError, as for any other call,
+ * and also counts as a ContractDefinitionError, since the option may have come from a file.
+ */
+export class ContractOptionError extends TypeError {}
+addBrand(ContractOptionError, 'ContractDefinitionError');
+
+/** A schema or an upgrade returned a promise. That is the program's fault, and not the message's. */
+export class AsynchronousSchemaError extends TypeError {}
+shareAcrossCopies(AsynchronousSchemaError, 'AsynchronousSchemaError');
 
 export interface IssueDetail {
   /** The path with `*` for each key that the contract does not declare. */

@@ -1,6 +1,6 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
-import { issueDetails } from '../boundary/errors.js';
+import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
 import { decodeJob, type Identity, identifyRefused } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
 import { asLabel } from '../store/audit.js';
@@ -49,6 +49,12 @@ export interface ValidMessage extends Read {
   readonly job: unknown;
   readonly contentHash: Buffer;
   readonly comparableHash: Buffer;
+  /**
+   * In a key, and in comparing copies, a date counts as its instant. Stores also hold hashes of
+   * dates as they were spelled. These two are those hashes, where they differ.
+   */
+  readonly spelledKey?: Buffer | undefined;
+  readonly spelledComparableHash?: Buffer | undefined;
 }
 
 export interface RefusedMessage extends Read {
@@ -95,6 +101,7 @@ export function readMessage(received: Received, settings: Settings): Message {
       return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
     }
   } catch (error) {
+    if (error instanceof AsynchronousSchemaError) throw error;
     refusal = refusalOf(error);
   }
   const identity = identify(received.inner, contract);

@@ -111,7 +111,9 @@ impl Direction<'_> {
     /// An unchanged schema needs no proof, even if it is too intricate for its sets to be merged.
     fn same_rules(&self, version: &Version, target: &Version) -> bool {
         let (from, to) = (self.sender.definition, self.receiver.definition);
-        version.schema == target.schema && from.refs == to.refs && from.formats == to.formats
+        version.schema == target.schema
+            && from.refs == to.refs
+            && from.formats_of(version.schema) == to.formats_of(target.schema)
     }
 
     fn unreadable(&mut self, version: &Version, readable: Set) -> Vec<Finding> {

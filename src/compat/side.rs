@@ -45,7 +45,7 @@ impl<'a> Side<'a> {
     ) -> Result<Self, DefinitionError> {
         let contract = Contract::compile(definition)?;
         let no_documents = serde_json::Map::new();
-        let no_refs = Refs::new(&no_documents).map_err(DefinitionError)?;
+        let no_refs = Refs::new(&no_documents).map_err(DefinitionError::Mistake)?;
         let mut versions = Vec::new();
         for ((&number, schema), compiled) in definition.schemas.iter().zip(&contract.versions) {
             let tag = schema::compile(&tag(definition, number), &no_refs, Formats::Ignore);
@@ -53,7 +53,7 @@ impl<'a> Side<'a> {
             versions.push(Version {
                 number,
                 schema,
-                tag: sets.of_schema(&tag.map_err(DefinitionError)?, budget),
+                tag: sets.of_schema(&tag.map_err(DefinitionError::Mistake)?, budget),
                 accepted: sets.of_schema(&compiled.schema, budget),
                 declared: declared.map_or(ANYTHING, |rule| sets.of_schema(rule, budget)),
                 fields: compiled.fields.clone(),

@@ -13,19 +13,42 @@ use crate::schema::Formats;
 
 /// The build gives these to JavaScript too, which writes a contract file without starting the module.
 const DEFAULTS: &str = include_str!("defaults.json");
+/// Every release has written these into the files that it exports. Those before 0.3.0 wrote no
+/// `strict`, and their files must go on loading.
+const ALWAYS_EXPORTED: [&str; 4] = ["versionField", "maxBytes", "formats", "unknownFields"];
+/// At the root of a schema that a library exported, with the library's name.
+const LIBRARY: &str = "x-queue-contract-library";
 pub const HIGHEST_MAX_BYTES: usize = 16 << 20;
 const HIGHEST_VERSION: u32 = i32::MAX as u32;
 
+/// Why a contract file cannot be used. The text may quote the file.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct DefinitionError(pub(crate) String);
+pub enum DefinitionError {
+    /// An option is unknown, or its value has the wrong type.
+    #[error("{0}")]
+    BadOption(String),
+    /// The options contradict each other, or a schema is faulty.
+    #[error("{0}")]
+    Mistake(String),
+}
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub enum UnknownFields {
+    /// Encode refuses what a schema library's object does not declare.
+    Auto,
     Schema,
     RejectOnPublish,
     RejectOnPublishDeep,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum FormatsOption {
+    /// Formats are asserted, except in a schema that a library exported.
+    Auto,
+    Assert,
+    Ignore,
 }
 
 /// A contract without versions has one entry, under None.
@@ -34,11 +57,14 @@ pub type ByVersion<T> = BTreeMap<Option<u32>, T>;
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: String,
+    pub former_names: Vec<String>,
     pub schemas: ByVersion<Value>,
     pub version_field: String,
     pub default_version: Option<u32>,
     /// None means all of them.
     pub publish_versions: Option<Vec<u32>>,
+    /// The versions that have an `upgrade` function.
+    pub upgraded_versions: Vec<u32>,
     /// These two have an entry for every version, or for none.
     pub idempotency_key: ByVersion<Vec<String>>,
     pub subject: ByVersion<String>,
@@ -46,7 +72,9 @@ pub struct Definition {
     pub audit_fields: Vec<String>,
     pub max_bytes: usize,
     pub refs: Map<String, Value>,
-    pub formats: Formats,
+    pub formats: FormatsOption,
+    /// Whether a keyword that was plainly meant to assert, and does not, is an error.
+    pub strict: bool,
     pub unknown_fields: UnknownFields,
     /// Whether a schema, or one of `refs`, has a date or a big integer.
     pub has_native_types: bool,
@@ -55,16 +83,17 @@ pub struct Definition {
 impl Definition {
     pub fn parse(file: &str) -> Result<Self, DefinitionError> {
         let given: Map<String, Value> = serde_json::from_str(file).map_err(|error| {
-            DefinitionError(match error.to_string() {
+            DefinitionError::Mistake(match error.to_string() {
                 why if why.starts_with("recursion limit") => {
                     "the definition is nested more than 127 levels deep: use $defs and $ref".into()
                 }
                 why => format!("the definition cannot be read: {why}"),
             })
         })?;
+        let is_from_earlier_release = ALWAYS_EXPORTED.iter().all(|name| given.contains_key(*name));
         let mut options = Options(serde_json::from_str(DEFAULTS).expect("defaults.json is JSON"));
         options.0.extend(given);
-        let fields = "a list of field names";
+        let (fields, versions) = ("a list of field names", "a list of version numbers");
         let name = options.take("name", "a string")?.unwrap_or_default();
         for for_readers in ["description", "owner"] {
             options.take::<String>(for_readers, "a string")?;
@@ -73,19 +102,22 @@ impl Definition {
             schemas(options.take("versions", "an object of schemas")?, options.0.remove("schema"))?;
         let mut definition = Self {
             name,
+            former_names: options.take("formerNames", "a list of names")?.unwrap_or_default(),
+            upgraded_versions: options.take("upgradedVersions", versions)?.unwrap_or_default(),
+            strict: options.take("strict", "true or false")?.unwrap_or(!is_from_earlier_release),
             version_field: options.require("versionField", "a field name")?,
             default_version: options.take("defaultVersion", "a version number")?,
-            publish_versions: options.take("publishVersions", "a list of version numbers")?,
+            publish_versions: options.take("publishVersions", versions)?,
             idempotency_key: options.take_by_version("idempotencyKey", fields, &schemas)?,
             subject: options.take_by_version("subject", "a field name", &schemas)?,
             conflict_ignores: options.take("conflictIgnores", fields)?.unwrap_or_default(),
             audit_fields: options.take("auditFields", fields)?.unwrap_or_default(),
             max_bytes: options.require("maxBytes", "a whole number of bytes, at most 16 MiB")?,
             refs: options.take("refs", "an object of schemas, by URI")?.unwrap_or_default(),
-            formats: options.require("formats", "'assert' or 'ignore'")?,
+            formats: options.require("formats", "'auto', 'assert' or 'ignore'")?,
             unknown_fields: options.require(
                 "unknownFields",
-                "'schema' or 'reject-on-publish', or 'reject-on-publish-deep'",
+                "'auto', 'schema', 'reject-on-publish' or 'reject-on-publish-deep'",
             )?,
             schemas,
             has_native_types: false,
@@ -93,15 +125,18 @@ impl Definition {
         for schema in definition.schemas.values_mut().chain(definition.refs.values_mut()) {
             definition.has_native_types |= native::spell_out(schema);
         }
-        match options
-            .0
-            .keys()
-            .next()
-            .map(|name| format!("there is no option {name:?}"))
-            .or_else(|| definition.mistake())
-        {
-            Some(mistake) => Err(DefinitionError(mistake)),
-            None => Ok(definition),
+        if let Some(name) = options.0.keys().next() {
+            return Err(DefinitionError::BadOption(format!("there is no option {name:?}")));
+        }
+        definition.mistake().map(DefinitionError::Mistake).map_or(Ok(definition), Err)
+    }
+
+    /// A library's formats differ from the standard's, so its export is not held to those.
+    pub(crate) fn formats_of(&self, schema: &Value) -> Formats {
+        match self.formats {
+            FormatsOption::Auto if schema.get(LIBRARY).is_some() => Formats::Ignore,
+            FormatsOption::Auto | FormatsOption::Assert => Formats::Assert,
+            FormatsOption::Ignore => Formats::Ignore,
         }
     }
 
@@ -128,6 +163,10 @@ impl Definition {
             format!("defaultVersion is {version}, which is not in versions")
         } else if let Some(version) = self.publish_versions.iter().flatten().find(missing) {
             format!("publishVersions has {version}, which is not in versions")
+        } else if let Some(version) = self.upgraded_versions.iter().find(missing) {
+            format!("upgradedVersions has {version}, which is not in versions")
+        } else if self.former_names.iter().any(|name| name.is_empty() || *name == self.name) {
+            "formerNames must hold neither an empty name nor the present one".into()
         } else if keys().any(Vec::is_empty) {
             "idempotencyKey must name at least one field".into()
         } else if let Some(field) = keys().find_map(|key| repeated(key)) {
@@ -148,6 +187,10 @@ fn repeated(fields: &[String]) -> Option<&String> {
     fields.iter().enumerate().find(|(at, field)| fields[..*at].contains(field)).map(|(_, it)| it)
 }
 
+fn ill_typed(name: &str, expected: &str) -> DefinitionError {
+    DefinitionError::BadOption(format!("{name} must be {expected}"))
+}
+
 struct Options(Map<String, Value>);
 
 impl Options {
@@ -157,7 +200,7 @@ impl Options {
         expected: &str,
     ) -> Result<Option<T>, DefinitionError> {
         let parsed = self.0.remove(name).map(serde_json::from_value).transpose();
-        parsed.map_err(|_| DefinitionError(format!("{name} must be {expected}")))
+        parsed.map_err(|_| ill_typed(name, expected))
     }
 
     fn require<T: DeserializeOwned>(
@@ -165,7 +208,8 @@ impl Options {
         name: &str,
         expected: &str,
     ) -> Result<T, DefinitionError> {
-        self.take(name, expected)?.ok_or_else(|| DefinitionError(format!("{name} is required")))
+        self.take(name, expected)?
+            .ok_or_else(|| DefinitionError::Mistake(format!("{name} is required")))
     }
 
     /// One value for all versions, or an object with one for each.
@@ -175,7 +219,7 @@ impl Options {
         expected: &str,
         schemas: &ByVersion<Value>,
     ) -> Result<ByVersion<T>, DefinitionError> {
-        let mistake = |what: String| DefinitionError(format!("{name} {what}"));
+        let mistake = |what: String| DefinitionError::Mistake(format!("{name} {what}"));
         let Some(given) = self.0.remove(name) else { return Ok(ByVersion::new()) };
         let mut listed = given.as_object().filter(|_| !schemas.contains_key(&None)).cloned();
         let mut values = ByVersion::new();
@@ -186,7 +230,7 @@ impl Options {
                 None => given.clone(),
             };
             let value = serde_json::from_value(value);
-            values.insert(version, value.map_err(|_| mistake(format!("must be {expected}")))?);
+            values.insert(version, value.map_err(|_| ill_typed(name, expected))?);
         }
         match listed.iter().flatten().next() {
             Some((key, _)) => {
@@ -208,9 +252,11 @@ fn schemas(
             .map(|(key, schema)| Ok((Some(version_number(&key)?), schema)))
             .collect(),
         (Some(_), Some(_)) => {
-            Err(DefinitionError("give either versions or schema, not both".into()))
+            Err(DefinitionError::Mistake("give either versions or schema, not both".into()))
         }
-        _ => Err(DefinitionError("give at least one version in versions, or a schema".into())),
+        _ => Err(DefinitionError::Mistake(
+            "give at least one version in versions, or a schema".into(),
+        )),
     }
 }
 
@@ -220,6 +266,6 @@ fn version_number(key: &str) -> Result<u32, DefinitionError> {
         .ok()
         .filter(|&number: &u32| number <= HIGHEST_VERSION && number.to_string() == key);
     number.ok_or_else(|| {
-        DefinitionError(format!("versions has the key {key:?}, but a version is a whole number from 0 to {HIGHEST_VERSION}"))
+        DefinitionError::Mistake(format!("versions has the key {key:?}, but a version is a whole number from 0 to {HIGHEST_VERSION}"))
     })
 }

@@ -42,23 +42,23 @@ pub struct Compiled {
 }
 
 pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
-    let refs = Refs::new(&definition.refs).map_err(DefinitionError)?;
-    let mut lint = Lint::new(definition.formats, &refs);
+    let refs = Refs::new(&definition.refs).map_err(DefinitionError::Mistake)?;
+    let mut lint = Lint::new(&refs);
     let mut versions = Vec::new();
     let mut logged = BTreeSet::new();
     let mut without_subject = Vec::new();
 
     for (&number, schema) in &definition.schemas {
         let place = number.map_or("schema".into(), |number| format!("version {number}"));
-        let mistake = |what: String| DefinitionError(format!("{place}: {what}"));
-        let build =
-            |schema: &Value| schema::compile(schema, &refs, definition.formats).map_err(mistake);
+        let mistake = |what: String| DefinitionError::Mistake(format!("{place}: {what}"));
+        let formats = definition.formats_of(schema);
+        let build = |schema: &Value| schema::compile(schema, &refs, formats).map_err(mistake);
         let compiled = build(schema)?;
         let outline = Outline { targets: &schema::targets(schema, &refs).map_err(mistake)? };
         let fields = read_fields(outline, schema, definition, number).map_err(mistake)?;
         let native_places = definition.has_native_types.then(|| native::map(outline, schema));
         let native_places = native_places.transpose().map_err(mistake)?;
-        lint.document(&place, schema);
+        lint.document(&place, schema, formats);
         logged.extend(fields.logged.iter().cloned());
         let subject = definition.subject.get(&number).filter(|it| !fields.logged.contains(*it));
         without_subject.extend(subject.map(|subject| (place.clone(), subject)));
@@ -73,7 +73,7 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         });
     }
     for (uri, document) in refs.used() {
-        lint.document(&format!("refs[{uri:?}]"), document);
+        lint.document(&format!("refs[{uri:?}]"), document, definition.formats_of(document));
     }
 
     let (mut declared_keys, mut warnings) = lint.finish();
@@ -121,7 +121,7 @@ fn read_fields<'a>(
     Ok(Fields {
         key,
         declared_only: match definition.unknown_fields {
-            UnknownFields::Schema => None,
+            UnknownFields::Auto | UnknownFields::Schema => None,
             UnknownFields::RejectOnPublish => {
                 Some(unknown_fields::top_level(outline, schema, version_field))
             }

@@ -29,6 +29,7 @@ const NULLABLE: &str = "the keyword \"nullable\" is OpenAPI's, and null is still
                         to \"type\", or write anyOf with { \"type\": \"null\" }";
 
 pub struct Lint<'a> {
+    /// Of the document that is being read.
     formats: Formats,
     refs: &'a Refs<'a>,
     declared_keys: DeclaredKeys,
@@ -41,13 +42,14 @@ pub struct Lint<'a> {
 type Source<'a> = (&'a str, &'a Value);
 
 impl<'a> Lint<'a> {
-    pub fn new(formats: Formats, refs: &'a Refs<'a>) -> Self {
+    pub fn new(refs: &'a Refs<'a>) -> Self {
         let (declared_keys, warnings, kinds) = Default::default();
-        Self { formats, refs, declared_keys, warnings, kinds }
+        Self { formats: Formats::Assert, refs, declared_keys, warnings, kinds }
     }
 
     /// Call it once all schemas are compiled, so that the targets of their references are known.
-    pub fn document(&mut self, place: &str, document: &Value) {
+    pub fn document(&mut self, place: &str, document: &Value, formats: Formats) {
+        self.formats = formats;
         let draft = self.refs.draft_of(document).unwrap_or_default();
         self.schema((place, document), document, draft);
     }

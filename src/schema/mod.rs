@@ -24,7 +24,6 @@ mod targets;
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::json::{Kind, Node};
@@ -47,8 +46,7 @@ const MAX_NESTING: usize = 1_000;
 /// Every key that a contract names, at any depth. Other keys are payload, and are masked in logs.
 pub type DeclaredKeys = BTreeSet<String>;
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Formats {
     Assert,
     Ignore,

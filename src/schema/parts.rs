@@ -7,10 +7,10 @@ pub use super::content::Content;
 use super::evaluate::Run;
 pub use super::format::Format;
 pub use super::multiple::Divisor;
-pub use crate::pattern::reader::{Reader, Reading, distinct_characters};
-pub use crate::pattern::{MatchBudget, Pattern};
 pub use super::program::*;
 use crate::json::Node;
+pub use crate::pattern::reader::{Reader, Reading, distinct_characters};
+pub use crate::pattern::{MatchBudget, Pattern};
 
 impl Schema {
     /// The subschemas, and the position of the root.

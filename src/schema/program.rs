@@ -10,8 +10,8 @@ use super::format::Format;
 use super::keywords::items;
 use super::lookup::{Choices, Names};
 use super::multiple::Divisor;
-use crate::pattern::Pattern;
 use crate::json::{Key, Kind, Node};
+use crate::pattern::Pattern;
 
 /// A subschema's position in its program.
 pub type Id = usize;

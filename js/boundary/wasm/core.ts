@@ -1,7 +1,7 @@
 // The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
 import { defaults, instantiate } from '../../../wasm/core.cjs';
 import { ValueBuilder } from '../codec/build-value.js';
-import { ContractDefinitionError } from '../errors.js';
+import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { Memory } from './memory.js';
 
 /**
@@ -18,6 +18,8 @@ export interface Binding {
   core: Core | undefined;
   slot: number;
 }
+
+type Compiled = { warnings: string[] } | { badOption: string } | { mistake: string };
 
 export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
@@ -50,14 +52,15 @@ export class Core {
       this.release(oldest);
     }
     const slot = this.#freeSlots.at(-1) ?? this.#compiled.size;
-    const outcome: string | string[] = this.api.compile(slot, binding.file);
-    if (typeof outcome === 'string') throw new ContractDefinitionError(outcome);
+    const outcome: Compiled = this.api.compile(slot, binding.file);
+    if ('badOption' in outcome) throw new ContractOptionError(outcome.badOption);
+    if ('mistake' in outcome) throw new ContractDefinitionError(outcome.mistake);
     this.#freeSlots.pop();
     this.#compiled.add(binding);
     if (!isInUse) this.#evictable.add(binding);
     binding.core = this;
     binding.slot = slot;
-    return outcome;
+    return outcome.warnings;
   }
 
   release(binding: Binding): void {

@@ -6,12 +6,12 @@ use serde_json::{Map, Value};
 
 use super::{Applies, Compiled, Compiler, Site};
 use crate::json::Key;
+use crate::pattern::Pattern;
 use crate::schema::content::Content;
 use crate::schema::format::Format;
 use crate::schema::keywords::{self, Form, form_of, is_schema};
 use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
-use crate::pattern::Pattern;
 use crate::schema::program::*;
 use crate::schema::resolver::Place;
 use crate::schema::{Draft, Formats};

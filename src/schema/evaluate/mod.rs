@@ -12,9 +12,9 @@ mod unevaluated;
 
 use super::MAX_NESTING;
 use super::lookup::Choices;
-use crate::pattern::MatchBudget;
 use super::program::*;
 use crate::json::{Key, Kind, Node};
+use crate::pattern::MatchBudget;
 use memo::Memo;
 
 const STEPS_PER_BYTE: u64 = 96;
