@@ -1,13 +1,47 @@
 //! The wire contract of `queue-contract`: every rule about bytes, JSON, versions and schemas.
 //!
-//! A message is copied onto a [`Tape`] and scanned once. A [`Contract`] then checks its version
-//! and schema in place. From there it leaves as [`Canonical`] bytes for a broker, as the
-//! tokens from which JavaScript builds the value, or as a [`Refusal`], which
-//! [`Rejection::new`] puts into words.
+//! A [`Contract`] is compiled from the same file that a Node.js service exports. A producer then
+//! calls [`encode_for_publish`], and a consumer [`decode_for_consume`].
 //!
-//! The modules depend one way: `json`, `schema`, `contract`, `report`, `compat`, `wasm`. Each uses
-//! only those before it.
+//! ```
+//! use queue_contract::{Code, Contract, decode_for_consume, encode_for_publish};
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Debug, PartialEq, Serialize, Deserialize)]
+//! struct Invoice {
+//!     id: String,
+//!     cents: i64,
+//! }
+//!
+//! let contract = Contract::from_json(
+//!     r#"{
+//!       "name": "invoice",
+//!       "schema": { "properties": { "cents": { "minimum": 1 } }, "required": ["id", "cents"] }
+//!     }"#,
+//! )?;
+//!
+//! let invoice = Invoice { id: "in_1".into(), cents: 1999 };
+//! let body = encode_for_publish(&invoice, &contract)?;
+//! assert_eq!(body, br#"{"cents":1999,"id":"in_1"}"#);
+//! assert_eq!(decode_for_consume::<Invoice>(&body, &contract)?, invoice);
+//!
+//! let refused = decode_for_consume::<Invoice>(br#"{"id":"in_2","cents":0}"#, &contract).unwrap_err();
+//! assert_eq!(refused.code, Code::SchemaViolation);
+//! assert_eq!(refused.to_string(), "invoice: /cents must be at least 1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For many messages, keep a [`Codec`] in each thread. Dates and big integers are strings here, in
+//! the form that docs/wire-format.md gives. A rule that only a schema library's code can check, such
+//! as zod's `refine`, is not in the file, and so is not checked.
+//!
+//! The modules depend one way: `json`, `pattern`, `schema`, `contract`, `report`, and then `codec`,
+//! `compat` and `wasm`, which are the three ways in. Each uses only those before it.
 
+// The inner modules also serve `wasm`, so only a build that has it can tell what is unused.
+#![cfg_attr(any(not(target_arch = "wasm32"), feature = "compat"), allow(dead_code, unused_imports))]
+
+mod codec;
 #[cfg(feature = "compat")]
 pub mod compat;
 mod contract;
@@ -18,9 +52,6 @@ mod schema;
 #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
 mod wasm;
 
-pub use contract::{
-    Contract, Definition, DefinitionError, Envelope, EnvelopeFault, Opened, Refusal, Verdict,
-};
-pub use json::{Canonical, Fault, FaultKind, Tape, scan};
-pub use report::{Code, Issue, Rejection, field_sizes};
-pub use schema::Draft;
+pub use codec::{Checked, Codec, decode_for_consume, encode_for_publish};
+pub use contract::{Contract, DefinitionError, Envelope, EnvelopeFault, Opened};
+pub use report::{Code, FieldSize, InvalidMessage, Issue, Report};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use queue_contract::{Canonical, Contract, Definition, Refusal, Rejection, Tape};
+use queue_contract::{Canonical, Contract, Definition, InvalidMessage, Refusal, Tape};
 use serde_json::{Value, json};
 
 fn read(path: impl AsRef<Path>) -> Value {
@@ -44,7 +44,7 @@ fn assemble(parts: &Value) -> (Vec<u8>, Option<&str>) {
     (bytes, None)
 }
 
-fn run(case: &Value, side: &str) -> Result<(Option<u32>, Vec<u8>), Rejection> {
+fn run(case: &Value, side: &str) -> Result<(Option<u32>, Vec<u8>), InvalidMessage> {
     let file = case["contract"]
         .as_str()
         .map_or(case["contract"].clone(), |name| read(format!("contracts/{name}.json")));
@@ -57,7 +57,7 @@ fn run(case: &Value, side: &str) -> Result<(Option<u32>, Vec<u8>), Rejection> {
         ("publish", _) => contract.publish(&mut tape, &mut canonical),
         _ => contract.consume(&mut tape).inspect(|_| _ = canonical.write(tape.root())),
     };
-    let version = verdict.map_err(|refusal| Rejection::new(&contract, &tape, refusal))?;
+    let version = verdict.map_err(|refusal| InvalidMessage::new(&contract, &tape, refusal))?;
     Ok((version, canonical.bytes().to_vec()))
 }
 

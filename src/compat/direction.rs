@@ -11,7 +11,7 @@ use super::side::{Side, Version};
 use super::{Breaks, Finding, FindingCode};
 use crate::contract::{Field, UnknownFields};
 use crate::json::escape_segment;
-use crate::report::{Code, Issue, Rejection};
+use crate::report::{Code, InvalidMessage, Issue};
 use crate::schema::items;
 
 /// Every finding has a copy of its example. Past this, no more are listed for a version.
@@ -101,7 +101,11 @@ impl Direction<'_> {
     }
 
     /// The limit has a finding of its own, and would hide what else is wrong.
-    fn rule_broken_by(&mut self, version: &Version, sample: &Sample) -> Option<(Rejection, Value)> {
+    fn rule_broken_by(
+        &mut self,
+        version: &Version,
+        sample: &Sample,
+    ) -> Option<(InvalidMessage, Value)> {
         let budget = &mut self.prover.budget;
         let message = budget.spend(sample.bytes / 2).then(|| sample.to_value())?;
         let rejection = self.sender.refusal_by(self.receiver, version, &message, budget)?;

@@ -78,10 +78,9 @@ pub struct Compatibility {
     pub findings: Vec<Finding>,
 }
 
-pub fn check(
-    deployed: &Definition,
-    proposed: &Definition,
-) -> Result<Compatibility, DefinitionError> {
+/// Compares two contract files.
+pub fn check(deployed: &str, proposed: &str) -> Result<Compatibility, DefinitionError> {
+    let (deployed, proposed) = (&Definition::parse(deployed)?, &Definition::parse(proposed)?);
     let (mut sets, mut budget) = (Sets::new(), Budget::new(STEPS_TO_PREPARE));
     let mut old = Side::new("deployed", deployed, &mut sets, &mut budget)?;
     let mut new = Side::new("proposed", proposed, &mut sets, &mut budget)?;

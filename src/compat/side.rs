@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 
 use super::budget::{Budget, SMALL_STEPS};
-use super::sets::{ANYTHING, Set, Sets};
-use crate::contract::{Contract, Definition, DefinitionError, Field, Fields, Refusal};
+use super::sets::{Set, Sets};
+use crate::contract::{
+    Caches, Checker, Contract, Definition, DefinitionError, Field, Fields, Refusal,
+};
 use crate::json::{Canonical, Tape, scan};
-use crate::report::Rejection;
-use crate::schema::{self, Formats, Refs};
+use crate::report::InvalidMessage;
+use crate::schema::{self, Formats, Marks, Refs};
 
 pub struct Side<'a> {
     /// "deployed" or "proposed".
@@ -15,6 +17,7 @@ pub struct Side<'a> {
     pub definition: &'a Definition,
     pub versions: Vec<Version<'a>>,
     contract: Contract,
+    caches: Caches,
 }
 
 pub struct Version<'a> {
@@ -27,6 +30,8 @@ pub struct Version<'a> {
     /// What `unknownFields` lets a producer publish.
     declared: Set,
     pub fields: Fields,
+    /// Whether it limits a length in characters, and whether it does in UTF-16 units.
+    pub length_units: [bool; 2],
 }
 
 impl Version<'_> {
@@ -48,18 +53,29 @@ impl<'a> Side<'a> {
         let no_refs = Refs::new(&no_documents).map_err(DefinitionError::Mistake)?;
         let mut versions = Vec::new();
         for ((&number, schema), compiled) in definition.schemas.iter().zip(&contract.versions) {
-            let tag = schema::compile(&tag(definition, number), &no_refs, Formats::Ignore);
-            let declared = compiled.declared_only.as_ref();
+            let mut set_of = |source: &Value| {
+                let compiled = schema::compile(source, &no_refs, Formats::Ignore);
+                Ok(sets.of_schema(&compiled.map_err(DefinitionError::Mistake)?, budget))
+            };
+            let Fields { declared_only, declared_by_library, .. } = &compiled.fields;
+            let closing = Vec::from_iter(declared_only.iter().chain(declared_by_library));
+            let closing = closing.into_iter().map(&mut set_of).collect::<Result<Vec<_>, _>>()?;
+            let tag = set_of(&tag(definition, number))?;
             versions.push(Version {
                 number,
                 schema,
-                tag: sets.of_schema(&tag.map_err(DefinitionError::Mistake)?, budget),
+                tag,
                 accepted: sets.of_schema(&compiled.schema, budget),
-                declared: declared.map_or(ANYTHING, |rule| sets.of_schema(rule, budget)),
+                declared: sets.all(closing),
+                length_units: compiled.schema.length_units(),
                 fields: compiled.fields.clone(),
             });
         }
-        Ok(Self { role, definition, versions, contract })
+        Ok(Self { role, definition, versions, caches: Caches::new(&contract), contract })
+    }
+
+    fn checker(&self) -> Checker<'_> {
+        Checker { contract: &self.contract, caches: &self.caches }
     }
 
     pub fn rename_sets(&mut self, merged: &impl Fn(Set) -> Set) {
@@ -75,16 +91,16 @@ impl<'a> Side<'a> {
         version: &Version,
         message: &Value,
         budget: &mut Budget,
-    ) -> Option<Rejection> {
+    ) -> Option<InvalidMessage> {
         /// Explaining a refusal runs the schema again, in parts.
         const RUNS: usize = 4;
         let mut tape = Tape::default();
         tape.load(self.publish(version, message, budget)?.bytes());
-        let refusal = receiver.contract.consume(&mut tape).err()?;
+        let refusal = receiver.checker().consume(&mut tape, &mut Marks::default()).err()?;
         if matches!(refusal, Refusal::Violation(_)) {
             budget.spend(RUNS * receiver.cost(&tape));
         }
-        Some(Rejection::new(&receiver.contract, &tape, refusal))
+        Some(InvalidMessage::new(&receiver.contract, &tape, refusal))
     }
 
     /// Whether `message` is still published with a value of any type at `path`.
@@ -118,15 +134,15 @@ impl<'a> Side<'a> {
         budget.spend(200 + tape.len / 2);
         scan(&mut tape).ok()?;
         budget.spend(2 * self.cost(&tape));
-        let number = self.contract.check_for_publish(&tape).ok()?;
+        let number = self.checker().check_for_publish(&tape, None, &mut Marks::default()).ok()?;
         let fits = sent.write(tape.root()).len() <= self.definition.max_bytes;
         (fits && number == version.number).then_some(sent)
     }
 
     /// About what it has cost to check the message on this tape.
     fn cost(&self, tape: &Tape) -> usize {
-        let version = self.contract.read_version(tape).ok();
-        version.map_or(0, |version| version.schema.cost(tape.root()) as usize / SMALL_STEPS)
+        let evaluator = self.contract.read_version(tape).map(|at| self.checker().evaluator(at));
+        evaluator.map_or(0, |evaluator| evaluator.cost(tape.root()) as usize / SMALL_STEPS)
     }
 }
 

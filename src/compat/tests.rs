@@ -2,12 +2,10 @@
 
 use serde_json::Value;
 
-use crate::contract::Definition;
-
-fn definition(options: &Value) -> Definition {
+fn definition(options: &Value) -> String {
     let mut file = options.clone();
     file["name"] = "case".into();
-    Definition::parse(&file.to_string()).unwrap()
+    file.to_string()
 }
 
 #[test]

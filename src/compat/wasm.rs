@@ -2,11 +2,8 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::contract::Definition;
-
 /// Takes two contract files, and returns a `Compatibility` as JSON.
 #[wasm_bindgen]
 pub fn check_compatibility(deployed: &str, proposed: &str) -> Result<String, JsError> {
-    let compatibility = super::check(&Definition::parse(deployed)?, &Definition::parse(proposed)?)?;
-    Ok(serde_json::to_string(&compatibility)?)
+    Ok(serde_json::to_string(&super::check(deployed, proposed)?)?)
 }

@@ -73,11 +73,9 @@ pub struct Definition {
     pub max_bytes: usize,
     pub refs: Map<String, Value>,
     pub formats: FormatsOption,
-    /// Whether a keyword that was plainly meant to assert, and does not, is an error.
+    /// Whether a misspelling of a keyword that asserts is an error, and not only a warning.
     pub strict: bool,
     pub unknown_fields: UnknownFields,
-    /// Whether a schema, or one of `refs`, has a date or a big integer.
-    pub has_native_types: bool,
 }
 
 impl Definition {
@@ -120,11 +118,9 @@ impl Definition {
                 "'auto', 'schema', 'reject-on-publish' or 'reject-on-publish-deep'",
             )?,
             schemas,
-            has_native_types: false,
         };
-        for schema in definition.schemas.values_mut().chain(definition.refs.values_mut()) {
-            definition.has_native_types |= native::spell_out(schema);
-        }
+        definition.schemas.values_mut().for_each(native::spell_out);
+        definition.refs.values_mut().for_each(native::spell_out);
         if let Some(name) = options.0.keys().next() {
             return Err(DefinitionError::BadOption(format!("there is no option {name:?}")));
         }

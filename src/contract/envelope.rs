@@ -2,26 +2,38 @@
 //!
 //! The message is not read here, only cut out. Its own faults, and its size, are for its contract.
 
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::field::{Field, array_index};
+use super::field::Field;
+use super::raw_json::{Duplicate, RawObject};
 
 /// Where an envelope has its parts, as JSON Pointers.
+///
+/// ```
+/// use queue_contract::Envelope;
+///
+/// let sns = serde_json::json!("sns");
+/// let body = br#"{ "Type": "Notification", "MessageId": "m-1", "Message": "{\"id\":7}" }"#;
+/// let opened = Envelope::new(&sns).unwrap().open(body).unwrap();
+/// assert_eq!(opened.body, br#"{"id":7}"#);
+/// assert_eq!(opened.id.as_deref(), Some("m-1"));
+/// ```
 pub struct Envelope<'a> {
     /// Empty for the whole body, when only a type or an id is wanted.
     payload: &'a str,
     /// Where the payload stands instead, if it is sent as base64.
     base64_payload: Option<&'a str>,
+    /// Where the payload's media type stands. If this is set, a string is unquoted only if its
+    /// media type is not JSON. Otherwise every string is, and holds the message's text.
+    media_type: Option<&'a str>,
     message_type: Option<&'a str>,
     id: Option<&'a str>,
     /// A field that every such envelope has, and its value if that is fixed.
     marker: Option<(&'a str, Option<&'a str>)>,
 }
 
+/// A message that is not yet checked, and what its envelope says of it.
 #[derive(Debug, PartialEq)]
 pub struct Opened {
     pub body: Vec<u8>,
@@ -29,11 +41,14 @@ pub struct Opened {
     pub id: Option<String>,
 }
 
-#[derive(Debug, PartialEq)]
+/// Why an envelope could not be opened.
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum EnvelopeFault<'a> {
-    /// The scanner can say why.
+    /// Checking the body against any contract says why.
+    #[error("the envelope is not JSON")]
     NotJson,
     /// A pointer of the envelope's, and what is wrong there.
+    #[error("{0} {1}")]
     At(&'a str, &'static str),
 }
 
@@ -43,6 +58,7 @@ impl<'a> Envelope<'a> {
         let plain = |payload, message_type, id| Self {
             payload,
             base64_payload: None,
+            media_type: None,
             message_type,
             id,
             marker: None,
@@ -60,6 +76,7 @@ impl<'a> Envelope<'a> {
             Some("cloudevents") => Self {
                 marker: Some(("/specversion", None)),
                 base64_payload: Some("/data_base64"),
+                media_type: Some("/datacontenttype"),
                 ..plain("/data", Some("/type"), Some("/id"))
             },
             Some("nestjs") => Self {
@@ -74,8 +91,11 @@ impl<'a> Envelope<'a> {
     pub fn open(&self, bytes: &[u8]) -> Result<Opened, EnvelopeFault<'a>> {
         let bytes = bytes.strip_prefix(crate::json::BOM).unwrap_or(bytes);
         let root: &RawValue = serde_json::from_slice(bytes).or(Err(EnvelopeFault::NotJson))?;
-        let top = members(root);
-        let find = |pointer| find(&top, pointer);
+        let top = RawObject::parse(root.get());
+        let find = |pointer: &'a str| {
+            let found = top.as_ref().map_or(Ok(None), |top| top.find(&Field::new(pointer).path));
+            found.map_err(|Duplicate| EnvelopeFault::At(pointer, "appears twice"))
+        };
         let label = |pointer: Option<&'a str>| match pointer.map(find).transpose()?.flatten() {
             Some(value) => label(value).or(Err(EnvelopeFault::NotJson)),
             None => Ok(None),
@@ -86,13 +106,16 @@ impl<'a> Envelope<'a> {
                 return Err(EnvelopeFault::At(pointer, "does not say that this is a notification"));
             }
         }
+        let is_json =
+            |name: String| name.split(';').next().is_some_and(|it| it.trim().ends_with("json"));
+        let holds_text = self.media_type.is_none() || !label(self.media_type)?.is_none_or(is_json);
         let body = match (find(self.payload)?, self.base64_payload) {
             _ if self.payload.is_empty() => bytes.into(),
-            (Some(payload), _) if payload.get().starts_with('"') => {
-                let text = serde_json::from_str::<String>(payload.get());
+            (Some(payload), _) if holds_text && payload.starts_with('"') => {
+                let text = serde_json::from_str::<String>(payload);
                 text.or(Err(EnvelopeFault::NotJson))?.into()
             }
-            (Some(payload), _) => payload.get().into(),
+            (Some(payload), _) => payload.into(),
             (None, encoded) => match encoded.zip(label(encoded)?) {
                 Some((pointer, text)) => (data_encoding::BASE64.decode(text.as_bytes()))
                     .or(Err(EnvelopeFault::At(pointer, "is not base64")))?,
@@ -106,8 +129,7 @@ impl<'a> Envelope<'a> {
 const MISSING: &str = "is missing";
 
 /// A type or an id as text. NestJS allows an object as a pattern, and sorts its keys to route it.
-fn label(value: &RawValue) -> serde_json::Result<Option<String>> {
-    let text = value.get();
+fn label(text: &str) -> serde_json::Result<Option<String>> {
     Ok(match text.as_bytes()[0] {
         b'"' => Some(serde_json::from_str(text)?),
         b'{' | b'[' => Some(serde_json::from_str::<Value>(text)?.to_string()),
@@ -115,64 +137,4 @@ fn label(value: &RawValue) -> serde_json::Result<Option<String>> {
         // As it is spelled, so that a 64-bit id is not rounded.
         _ => Some(text.into()),
     })
-}
-
-/// An object's members, with any duplicates. Another value has none.
-#[derive(Default)]
-struct Members<'a>(Vec<(String, &'a RawValue)>);
-
-fn members(value: &RawValue) -> Members<'_> {
-    serde_json::from_str(value.get()).unwrap_or_default()
-}
-
-fn find<'a, 'b>(
-    top: &Members<'b>,
-    pointer: &'a str,
-) -> Result<Option<&'b RawValue>, EnvelopeFault<'a>> {
-    let mut found = None::<&RawValue>;
-    for segment in &Field::new(pointer).path {
-        let next = match found {
-            None => top.only(segment),
-            Some(array) if array.get().starts_with('[') => {
-                let elements: Vec<_> = serde_json::from_str(array.get()).unwrap_or_default();
-                Ok(array_index(segment).and_then(|index| elements.get(index).copied()))
-            }
-            Some(object) => members(object).only(segment),
-        };
-        found = next.or(Err(EnvelopeFault::At(pointer, "appears twice")))?;
-        if found.is_none() {
-            break;
-        }
-    }
-    Ok(found)
-}
-
-impl<'a> Members<'a> {
-    /// Parsers disagree on which of two members of one name counts, so that is an error.
-    fn only(&self, name: &str) -> Result<Option<&'a RawValue>, ()> {
-        let mut values = self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| *value);
-        let first = values.next();
-        if values.next().is_some() { Err(()) } else { Ok(first) }
-    }
-}
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
-        while let Some(member) = members.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
 }

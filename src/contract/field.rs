@@ -5,6 +5,8 @@ use crate::json::{Key, Kind, Node};
 pub struct Field {
     /// A top-level field of just this name wins over the pointer.
     name: Key,
+    /// The name as a JSON string.
+    pub quoted_name: String,
     /// The name alone, unless it is a pointer.
     pub path: Vec<String>,
 }
@@ -16,7 +18,11 @@ impl Field {
             Some(pointer) => pointer.split('/').map(unescape).collect(),
             None => vec![name.into()],
         };
-        Self { name: Key::new(name), path }
+        Self { name: Key::new(name), quoted_name: serde_json::Value::from(name).to_string(), path }
+    }
+
+    pub fn list<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Self> {
+        names.into_iter().map(|name| Self::new(name)).collect()
     }
 
     pub fn name(&self) -> &str {

@@ -39,21 +39,12 @@ impl<'a> Outline<'a> {
 
     /// The parts that may apply.
     pub fn parts(self, schemas: &[&'a Value]) -> Vec<&'a Value> {
-        self.parts_within(schemas, &|_| true)
-    }
-
-    /// The parts that may apply, given which branches of unions can.
-    pub fn parts_within(
-        self,
-        schemas: &[&'a Value],
-        can_apply: &dyn Fn(&'a Value) -> bool,
-    ) -> Vec<&'a Value> {
         reachable(schemas, &|schema| {
             let keyword = |name| self.keyword(schema, name);
             let branches = UNIONS.into_iter().flat_map(|union| items(keyword(union)));
             let dependents = ["dependentSchemas", "dependencies"].map(keyword);
             self.conjuncts(schema)
-                .chain(branches.filter(|branch| can_apply(branch)))
+                .chain(branches)
                 .chain(["if", "then", "else"].map(keyword).into_iter().filter(|it| it.is_object()))
                 .chain(dependents.into_iter().flat_map(entries).map(|(_, part)| part))
                 .collect()
@@ -109,13 +100,16 @@ impl<'a> Outline<'a> {
             let item = index.and_then(|index| self.child(part, Step::Item(index)));
             let child = self.keyword(part, "properties").get(first).or(item);
             // `required` says nothing about a null.
-            let may_be_null = |child| items(self.keyword(child, "type")).any(|it| it == "null");
+            let may_be_null = |child| {
+                *self.keyword(child, "nullable") == true
+                    || items(self.keyword(child, "type")).any(|it| it == "null")
+            };
             child.is_some_and(|child| !may_be_null(child) && self.requires(child, rest))
         };
         self.ensures(schema, &has_first) && (rest.is_empty() || self.ensures(schema, &has_rest))
     }
 
-    pub fn lists_as_required(self, part: &'a Value, name: &str) -> bool {
+    fn lists_as_required(self, part: &'a Value, name: &str) -> bool {
         items(self.keyword(part, "required")).any(|required| required == name)
     }
 
@@ -164,7 +158,7 @@ impl<'a> Outline<'a> {
         parts.iter().filter_map(|part| self.child(part, step)).collect()
     }
 
-    fn child(self, part: &'a Value, step: Step) -> Option<&'a Value> {
+    pub fn child(self, part: &'a Value, step: Step) -> Option<&'a Value> {
         // An empty schema for the others only says that they are allowed.
         let others = |keywords: &[&str]| {
             let mut schemas = keywords.iter().map(|name| self.keyword(part, name));
@@ -194,6 +188,12 @@ impl<'a> Outline<'a> {
             Value::Null => self.keyword(part, "enum").as_array().map(Vec::as_slice),
             value => Some(std::slice::from_ref(value)),
         }
+    }
+
+    /// Whether a part applies no others, so that its own keywords are all that it says.
+    #[cfg(feature = "compat")]
+    pub fn is_leaf(self, part: &'a Value) -> bool {
+        self.parts(&[part]).len() == 1
     }
 
     /// Whether a part's `type` alone refuses every value of this one.
@@ -248,8 +248,8 @@ impl<'a, Context: Clone + Ord> Places<'a, Context> {
         let number = *self.numbers.entry(key).or_insert(self.found.len());
         if number == MAX_PLACES {
             return Err(format!(
-                "the schema describes more than {MAX_PLACES} places, too many for dates, \
-                 big integers or 'reject-on-publish-deep'"
+                "the schema describes more than {MAX_PLACES} places, too many for \
+                 'reject-on-publish-deep'"
             ));
         }
         if number == self.found.len() {

@@ -6,16 +6,16 @@ use serde_json::Value;
 
 use super::outline::{Outline, set_of};
 use super::{Definition, DefinitionError, Field, UnknownFields, native, unknown_fields};
-use crate::schema::{self, DeclaredKeys, Lint, Refs, Schema};
+use crate::schema::{self, DeclaredKeys, Lint, NATIVE_VALUES, Refs, Schema};
 
 pub struct Version {
     pub number: Option<u32>,
     pub publishable: bool,
     pub schema: Schema,
-    /// Refuses what `unknownFields` does not let a producer publish.
+    /// Refuses what the two `reject-on-publish` settings of `unknownFields` refuse.
     pub declared_only: Option<Schema>,
-    /// See [`native::map`].
-    pub native_places: Value,
+    pub key: Vec<Field>,
+    pub subject: Option<Field>,
     #[cfg(feature = "compat")]
     pub fields: Fields,
 }
@@ -24,10 +24,13 @@ pub struct Version {
 #[derive(Clone)]
 pub struct Fields {
     /// The path to each field of the idempotency key.
-    #[cfg_attr(not(feature = "compat"), expect(dead_code))]
+    #[cfg_attr(not(feature = "compat"), allow(dead_code))]
     pub key: Vec<Vec<String>>,
     /// The source of [`Version::declared_only`].
     pub declared_only: Option<Value>,
+    /// A schema that takes at least the messages in which no library's object has an undeclared field.
+    #[cfg(feature = "compat")]
+    pub declared_by_library: Option<Value>,
     /// The top-level fields.
     #[cfg(feature = "compat")]
     pub names: BTreeSet<String>,
@@ -56,8 +59,9 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         let compiled = build(schema)?;
         let outline = Outline { targets: &schema::targets(schema, &refs).map_err(mistake)? };
         let fields = read_fields(outline, schema, definition, number).map_err(mistake)?;
-        let native_places = definition.has_native_types.then(|| native::map(outline, schema));
-        let native_places = native_places.transpose().map_err(mistake)?;
+        if compiled.findings() & NATIVE_VALUES != 0 {
+            native::refuse_ambiguous_unions(outline, schema).map_err(mistake)?;
+        }
         lint.document(&place, schema, formats);
         logged.extend(fields.logged.iter().cloned());
         let subject = definition.subject.get(&number).filter(|it| !fields.logged.contains(*it));
@@ -65,9 +69,10 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         versions.push(Version {
             number,
             publishable: definition.may_publish(number),
-            schema: compiled,
+            schema: compiled.with_version_field(number.map(|_| &*definition.version_field)),
             declared_only: fields.declared_only.as_ref().map(build).transpose()?,
-            native_places: native_places.unwrap_or_default(),
+            key: Field::list(definition.idempotency_key.get(&number).into_iter().flatten()),
+            subject: definition.subject.get(&number).map(|name| Field::new(name)),
             #[cfg(feature = "compat")]
             fields,
         });
@@ -76,6 +81,11 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         lint.document(&format!("refs[{uri:?}]"), document, definition.formats_of(document));
     }
 
+    if let Some(misspelling) = lint.misspelling().filter(|_| definition.strict) {
+        return Err(DefinitionError::Mistake(format!(
+            "{misspelling}. If it is an annotation of your own, begin its name with \"x-\", or set strict: false"
+        )));
+    }
     let (mut declared_keys, mut warnings) = lint.finish();
     let subjects = set_of(definition.subject.values().cloned());
     let audited = definition.audit_fields.iter().map(|name| ("auditFields", name));
@@ -129,6 +139,10 @@ fn read_fields<'a>(
                 Some(unknown_fields::deep(outline, schema, version_field)?)
             }
         },
+        #[cfg(feature = "compat")]
+        declared_by_library: (definition.unknown_fields != UnknownFields::Schema)
+            .then(|| unknown_fields::by_library(outline, schema, version_field))
+            .flatten(),
         #[cfg(feature = "compat")]
         names: outline.names(&outline.parts(&[schema])).into_iter().map(String::from).collect(),
         logged: set_of(logged.cloned()),

@@ -3,6 +3,7 @@
 
 use super::key::utf16_order;
 use super::output::Output;
+use super::simd::CHUNK;
 use super::tape::{Kind, Node};
 
 /// Keeps its buffers between messages.
@@ -25,8 +26,26 @@ impl Canonical {
         &self.out.bytes[..self.len]
     }
 
-    pub(crate) fn append(&mut self, node: Node) {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    pub fn append(&mut self, node: Node) {
         self.len = self.value(node, self.len);
+    }
+
+    /// For punctuation, and for other text that is JSON already.
+    pub fn append_raw(&mut self, json: &str) {
+        self.len = self.out.put_slice(self.len, json.as_bytes());
+    }
+
+    pub fn append_string(&mut self, text: &str) {
+        let padded = [text.as_bytes(), &[0; 2 * CHUNK]].concat();
+        self.len = self.quoted(&padded, text.len(), self.len);
     }
 
     fn value(&mut self, node: Node, at: usize) -> usize {
@@ -53,7 +72,9 @@ impl Canonical {
     fn object(&mut self, object: Node, start: usize) -> usize {
         let tape = object.tape;
         let first = self.keys.len();
-        self.keys.extend(object.members().map(|(key, _)| key.index()));
+        let kept = object.members().filter(|(key, _)| key.kind() != Kind::Null);
+        self.keys.extend(kept.map(|(key, _)| key.index()));
+        let count = self.keys.len() - first;
         self.keys[first..]
             .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
         let mut at = self.out.put(start, b"{");
@@ -65,13 +86,17 @@ impl Canonical {
             at = self.out.put(at, b",");
         }
         self.keys.truncate(first);
-        self.out.close(at, object.count(), b'}')
+        self.out.close(at, count, b'}')
     }
 
     fn string(&mut self, node: Node, quote: usize) -> usize {
         let [start, len] = node.token.data.map(|half| half as usize);
+        self.quoted(&node.tape.bytes[start..], len, quote)
+    }
+
+    fn quoted(&mut self, padded: &[u8], len: usize, quote: usize) -> usize {
         let at = self.out.put(quote, b"\"");
-        let at = self.out.escaped(at, &node.tape.bytes[start..], len, true);
+        let at = self.out.escaped(at, padded, len, true);
         self.out.put(at, b"\"")
     }
 }

@@ -94,7 +94,6 @@ impl Output {
 
     /// As [`Self::number`], but quicker.
     #[inline(always)]
-    #[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
     pub fn integer(&mut self, at: usize, value: i32) -> usize {
         if (0..EIGHT_DIGITS as i32).contains(&value) {
             self.short_digits(at, value.cast_unsigned())

@@ -32,17 +32,19 @@ pub struct Shape {
     pub serial: u64,
     /// None of them needs an escape in JSON.
     pub keys: Vec<Key>,
+    /// For the position of a member that was left out, the slot of the shape without it.
+    variants: Vec<(usize, u16)>,
 }
 
 impl Shape {
-    pub(super) fn new(names: &[&str]) -> Self {
+    pub(crate) fn new(names: &[&str]) -> Self {
         let keys = names.iter().map(|name| Key::new(name)).collect();
-        Self { serial: NEXT_SERIAL.fetch_add(1, Relaxed), keys }
+        Self { serial: NEXT_SERIAL.fetch_add(1, Relaxed), keys, variants: Vec::new() }
     }
 }
 
 /// A key as it stands in a message, with its quotes and its colon.
-pub(super) struct KeyText {
+pub(crate) struct KeyText {
     pub head: Pair,
     /// A bit for each byte of `head` that is part of the text.
     head_mask: u32,
@@ -76,11 +78,11 @@ impl KeyText {
 }
 
 /// Not the index of any step.
-pub(super) const NO_STEP: u16 = u16::MAX;
+pub(crate) const NO_STEP: u16 = u16::MAX;
 
 /// One key in the tree of all known shapes, in which shapes that begin alike share their steps.
 /// So an optional field or a union costs a comparison or two, and never a second look at an object.
-pub(super) struct Step {
+pub(crate) struct Step {
     pub key: KeyText,
     /// The step to try for the key after this one.
     pub next: u16,
@@ -91,7 +93,7 @@ pub(super) struct Step {
 }
 
 #[derive(Default)]
-pub(super) struct KeyTree {
+pub(crate) struct KeyTree {
     /// By [`opening`].
     first: Vec<u16>,
     steps: Vec<Step>,
@@ -164,18 +166,35 @@ impl KeyTree {
 
 #[derive(Default)]
 pub struct Shapes {
-    /// Slot 0 stays empty, and means no shape. Changes only between messages, so that a slot means
-    /// one thing on a whole tape.
+    /// Slot 0 stays empty, and means no shape. It is emptied only between messages, so that a slot
+    /// means one thing on a whole tape.
     pub slots: Vec<Shape>,
     /// Counts the times that all slots were emptied.
     pub generation: usize,
-    pub(super) tree: KeyTree,
-    pub(super) sightings: Sightings,
+    pub(crate) tree: KeyTree,
+    pub(crate) sightings: Sightings,
 }
 
 impl Shapes {
+    /// The slot for the objects of `slot` whose member at `position` is left out. It only tells
+    /// JavaScript's constructors apart, and so has no keys. It is 0 if there is no room.
+    #[inline]
+    pub(super) fn without(&mut self, slot: u16, position: usize) -> u16 {
+        let next = self.slots.len();
+        let variants = &mut self.slots[usize::from(slot)].variants;
+        if let Some(&(_, known)) = variants.iter().find(|(at, _)| *at == position) {
+            return known;
+        }
+        if slot == 0 || next >= 2 * MAX_SHAPES {
+            return 0;
+        }
+        variants.push((position, next as u16));
+        self.slots.push(Shape::default());
+        next as u16
+    }
+
     #[inline(always)]
-    pub(super) fn begin_message(&mut self) {
+    pub(crate) fn begin_message(&mut self) {
         if self.tree.first.is_empty() || !self.sightings.learned.is_empty() {
             self.settle();
         }
@@ -202,7 +221,7 @@ impl Shapes {
 }
 
 #[derive(Default)]
-pub(super) struct Sightings {
+pub(crate) struct Sightings {
     /// The hash of a list of keys that has no shape, and its score.
     candidates: Vec<(u16, u16)>,
     learned: Vec<Shape>,

@@ -37,7 +37,6 @@ mod lanes {
     /// `LANE` in every 16 bits, read from memory. V8 builds any other constant anew at each use,
     /// in three instructions, even in a loop.
     #[inline(always)]
-    #[cfg(not(feature = "compat"))]
     pub fn units_of<const LANE: u16>() -> v128 {
         // SAFETY: it is a reference.
         unsafe {

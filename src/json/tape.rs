@@ -30,7 +30,7 @@ pub enum Kind {
 }
 
 /// Each with its word, padded, and the word's length.
-pub(super) static LITERALS: [(Kind, [u8; 8], usize); 3] =
+pub(crate) static LITERALS: [(Kind, [u8; 8], usize); 3] =
     [(Kind::Null, *b"null    ", 4), (Kind::False, *b"false   ", 5), (Kind::True, *b"true    ", 4)];
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl Token {
 
     /// The token of the same string, `distance` bytes later. It takes two additions this way.
     #[inline(always)]
-    pub(super) fn moved_by(self, distance: usize) -> Self {
+    pub(crate) fn moved_by(self, distance: usize) -> Self {
         // SAFETY: a token is 16 bytes without padding, and nothing is added to its kind.
         unsafe {
             let shift = Self::new(Kind::Null, distance, [distance, 0]);
@@ -86,7 +86,7 @@ pub struct Tape {
     pub(crate) len: usize,
     pub(crate) tokens: Vec<Token>,
     /// The tokens of the strings, other than keys, that are not [`Kind::Ascii`].
-    pub(super) non_ascii_values: Vec<u32>,
+    pub(crate) non_ascii_values: Vec<u32>,
     pub(crate) shapes: Shapes,
 }
 
@@ -109,6 +109,33 @@ impl Tape {
 
     pub(crate) fn message(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+
+    /// Gives string tokens other texts, which must be ASCII that needs no escape.
+    pub(crate) fn replace_strings(&mut self, replacements: &[(usize, String)]) {
+        let mut at = 2 * self.len + 4 * CHUNK;
+        for (token, text) in replacements {
+            let end = at + text.len();
+            self.bytes.resize(self.bytes.len().max(end + 4 * CHUNK), 0);
+            self.bytes[at..end].copy_from_slice(text.as_bytes());
+            self.tokens[*token].data = [at as u32, text.len() as u32];
+            at = end;
+        }
+    }
+
+    /// Takes a member out of the value. Its key becomes a [`Kind::Null`], which the builder in
+    /// JavaScript and [`super::Canonical`] pass over. Nothing else can read the tape after this.
+    #[inline]
+    pub(crate) fn leave_out(&mut self, object: usize, position: usize, value: usize) {
+        self.tokens[value - 1].kind = Kind::Null;
+        let slot = &mut self.tokens[object].tag;
+        *slot = self.shapes.without(*slot, position);
+    }
+
+    /// The value or the key that begins at `offset`, or else the last one before it.
+    pub(crate) fn node_at(&self, offset: usize) -> Node<'_> {
+        let after = self.tokens.partition_point(|token| token.offset as usize <= offset);
+        self.node(after.saturating_sub(1))
     }
 
     /// Panics unless the tape has been scanned.
@@ -145,6 +172,11 @@ impl<'a> Node<'a> {
     pub(crate) fn index(self) -> usize {
         (std::ptr::from_ref(self.token).addr() - self.tape.tokens.as_ptr().addr())
             / size_of::<Token>()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_root(self) -> bool {
+        std::ptr::eq(self.token, self.tape.tokens.as_ptr())
     }
 
     pub(crate) fn offset(self) -> usize {

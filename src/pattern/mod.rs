@@ -56,10 +56,14 @@ pub struct Pattern {
 
 enum Engine {
     Repetition(Repetition),
-    Automaton(Box<RefCell<Automaton>>),
-    BacktrackerFirst(Backtracker, Box<RefCell<Automaton>>),
+    Automaton,
+    BacktrackerFirst(Backtracker),
     Backtracker(Backtracker),
 }
+
+/// The states that one pattern's automaton has built so far. Each thread has its own.
+#[derive(Default)]
+pub struct Cache(RefCell<Option<Box<Automaton>>>);
 
 impl Pattern {
     pub fn compile(source: &str) -> Result<Self, PatternError> {
@@ -68,37 +72,48 @@ impl Pattern {
             simplify::simplify(&mut tree);
         }
         let unrolled = Nfa::size(&tree).saturating_sub(4 * source.len());
-        let automaton = || Box::new(RefCell::new(Automaton::new(&tree)));
         let engine = if let Some(repetition) = Repetition::of(&tree) {
             Engine::Repetition(repetition)
         } else if tree.must_backtrack || unrolled > MAX_UNROLLED {
             Engine::Backtracker(Backtracker::new(&tree))
         } else if unrolled > MANY_UNROLLED {
-            Engine::BacktrackerFirst(Backtracker::new(&tree), automaton())
+            Engine::BacktrackerFirst(Backtracker::new(&tree))
         } else {
-            Engine::Automaton(automaton())
+            Engine::Automaton
         };
         Ok(Self { prefix: tree.literal_prefix(), tree, engine })
     }
 
-    /// Whether the pattern matches anywhere in `text`.
-    pub fn is_match(&self, text: &str, budget: &mut MatchBudget) -> Result<bool, BudgetSpent> {
+    /// Whether the pattern matches anywhere in `text`. `cache` must serve this pattern alone.
+    pub fn is_match(
+        &self,
+        text: &str,
+        cache: &Cache,
+        budget: &mut MatchBudget,
+    ) -> Result<bool, BudgetSpent> {
         let tree = &self.tree;
         if let Some(at) = self.prefix.iter().zip(text.bytes()).position(|(&a, b)| a != b) {
             return budget.spend(PREFIX_STEPS + at / 2).map(|()| false);
         }
-        let automaton = match &self.engine {
+        match &self.engine {
             Engine::Repetition(repetition) => return repetition.is_match(text, budget),
-            Engine::Automaton(automaton) => automaton,
-            Engine::BacktrackerFirst(backtracker, automaton) => {
+            Engine::Automaton => {}
+            Engine::BacktrackerFirst(backtracker) => {
                 let steps = (text.len() as u64 + 16) * SHORT_TRY_STEPS_PER_BYTE;
-                match budget.up_to(steps, |part| backtracker.is_match(tree, text, part)) {
-                    Err(BudgetSpent) => automaton,
-                    verdict => return verdict,
+                let verdict = budget.up_to(steps, |part| backtracker.is_match(tree, text, part));
+                if verdict.is_ok() {
+                    return verdict;
                 }
             }
             Engine::Backtracker(backtracker) => return backtracker.is_match(tree, text, budget),
-        };
-        automaton.borrow_mut().is_match(tree, text, budget)
+        }
+        let mut automaton = cache.0.borrow_mut();
+        automaton.get_or_insert_with(|| new_automaton(tree)).is_match(tree, text, budget)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn new_automaton(tree: &Tree) -> Box<Automaton> {
+    Box::new(Automaton::new(tree))
 }

@@ -1,11 +1,24 @@
 //! What no comparison with JavaScript's `RegExp` can show. js-tests/fuzz makes that comparison.
 
-use super::{BudgetSpent, MatchBudget, Pattern};
+use super::{BudgetSpent, Cache, MatchBudget, Pattern};
 
 const LIMIT: usize = 256 * 1024;
 
+/// A pattern with its cache.
+struct Matcher(Pattern, Cache);
+
+impl Matcher {
+    fn new(source: &str) -> Self {
+        Self(Pattern::compile(source).unwrap(), Cache::default())
+    }
+
+    fn is_match(&self, text: &str, budget: &mut MatchBudget) -> Result<bool, BudgetSpent> {
+        self.0.is_match(text, &self.1, budget)
+    }
+}
+
 fn verdict(source: &str, text: &str) -> Result<bool, BudgetSpent> {
-    Pattern::compile(source).unwrap().is_match(text, &mut MatchBudget::for_message(text.len()))
+    Matcher::new(source).is_match(text, &mut MatchBudget::for_message(text.len()))
 }
 
 /// Letters in no order that an automaton could learn.
@@ -57,7 +70,7 @@ fn a_mistake_is_named_with_its_place() {
         (r"\p{Klingon}", "this Unicode property is unknown, at character 11"),
         (&"(".repeat(100_000), "groups are nested more than 250 deep, at character 251"),
     ] {
-        assert_eq!(Pattern::compile(source).err().unwrap().to_string(), message);
+        assert_eq!(Matcher::new(source).err().to_string(), message);
     }
 }
 
@@ -86,13 +99,13 @@ fn a_text_at_the_default_limit_gets_its_verdict() {
 #[test]
 fn dozens_of_searches_for_a_word_fit_in_one_budget() {
     let (text, mut budget) = ("some text ".repeat(LIMIT / 10), MatchBudget::for_message(LIMIT));
-    let pattern = Pattern::compile(r"\b(?:drop|delete)\b").unwrap();
+    let pattern = Matcher::new(r"\b(?:drop|delete)\b");
     assert!((0..40).all(|_| pattern.is_match(&text, &mut budget) == Ok(false)));
 }
 
 #[test]
 fn one_budget_covers_all_the_strings_of_a_message() {
-    let (pattern, text) = (Pattern::compile(r"^(a+)+\1$").unwrap(), "a".repeat(12) + "b");
+    let (pattern, text) = (Matcher::new(r"^(a+)+\1$"), "a".repeat(12) + "b");
     let mut budget = MatchBudget::for_message(LIMIT);
     let answered = (0..1000).take_while(|_| pattern.is_match(&text, &mut budget) == Ok(false));
     assert!((2..1000).contains(&answered.count()));
@@ -106,7 +119,7 @@ fn an_automaton_with_too_many_states_spends_the_budget() {
 
 #[test]
 fn a_verdict_survives_the_dropping_of_states() {
-    let pattern = Pattern::compile("^(?![ab]*a[ab]{16}c)").unwrap();
+    let pattern = Matcher::new("^(?![ab]*a[ab]{16}c)");
     for (ending, expected) in [("a", false), ("b", true)] {
         for length in [30, 40_000] {
             let text = noise(b"ab", length) + ending + &"b".repeat(16) + "c";
@@ -120,7 +133,7 @@ fn every_string_of_a_long_list_gets_its_verdict() {
     let text = noise(b"aab", 12_000);
     // With 20, states are dropped while the memo is learning.
     for distance in [2, 20] {
-        let pattern = Pattern::compile(&format!("a[ab]{{{distance}}}$")).unwrap();
+        let pattern = Matcher::new(&format!("a[ab]{{{distance}}}$"));
         let mut budget = MatchBudget::for_message(8 * LIMIT);
         for start in 0..10_000 {
             let part = &text[start..][..21 + start % 20];
@@ -134,7 +147,7 @@ fn every_string_of_a_long_list_gets_its_verdict() {
 fn a_message_costs_the_same_whatever_came_before_it() {
     let text = noise(b"ab", 20_000);
     for source in ["a[ab]{14}c", r"^(?!c)(?:a|bb?)*$", r"(?<=a[ab]{5})\bc"] {
-        let pattern = Pattern::compile(source).unwrap();
+        let pattern = Matcher::new(source);
         let left_after_message = || {
             let mut budget = MatchBudget::for_message(LIMIT);
             for part in [&text[..40], &text[9..30], &text, &text[5..70]] {

@@ -1,10 +1,10 @@
 //! Reports what the scanner found.
 
-use super::{Code, Issue, Rejection, Report, Reporter, hint, path};
+use super::{Code, InvalidMessage, Issue, Report, Reporter, hint, path};
 use crate::json::{Fault, FaultKind, MAX_DEPTH, Tape};
 
 impl Reporter<'_> {
-    pub fn fault(self, tape: &Tape, fault: Fault) -> Rejection {
+    pub fn fault(self, tape: &Tape, fault: Fault) -> InvalidMessage {
         let offset = fault.offset;
         let syntax = |what: &str| {
             (Code::MalformedJson, "syntax", format!("is not JSON: {what} at byte {offset}"))

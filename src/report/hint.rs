@@ -12,6 +12,10 @@ pub const UNPUBLISHABLE_VERSION: &str =
     "Add the version to publishVersions once every consumer accepts it.";
 pub const NO_VERSION: &str =
     "If messages were published before the contract had versions, set its defaultVersion.";
+pub const UNDECLARED: &str = "Consumers would not expect it, and it may be private. Leave it out, or \
+    declare it. An object that invites other fields, such as z.looseObject, lets it through.";
+pub const UNFIT: &str = "The contract accepts this message. Make the Rust type take all that the \
+    schema does: a field that the schema does not require must be an Option or have a default.";
 const BASE64: &str =
     "The body looks like base64. Decode it first, or turn off the client's base64 encoding.";
 

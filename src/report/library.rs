@@ -1,32 +1,66 @@
 //! Reports what a schema library, or an upgrade, refused after the contract had accepted it.
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Code, Issue, MAX_ISSUES, Rejection, Reporter, path};
+use super::{Code, InvalidMessage, Issue, MAX_ISSUES, Reporter, path, wording};
 use crate::contract::Contract;
-use crate::schema::items;
 
-const HINT: &str = "The reason is in the error's cause. It may quote the message.";
+const HINT: &str = "The error's revealCause() gives the reason, which may quote the message.";
 
-impl Rejection {
-    /// `paths` is a list, not empty, of lists of keys and indexes.
-    pub fn at_paths(contract: &Contract, paths: &Value, keyword: &str, message: &str) -> Self {
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum PathStep {
+    Index(usize),
+    Key(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LibraryFault {
+    Parse,
+    /// With the version that it was to lead to.
+    Upgrade(u32),
+    /// A date or a big integer that the library does not read back, by the name of its type.
+    Stray(String),
+}
+
+impl InvalidMessage {
+    pub(crate) fn at_paths(
+        contract: &Contract,
+        paths: &[Vec<PathStep>],
+        fault: LibraryFault,
+    ) -> Self {
+        let (code, keyword, (message, hint)) = match fault {
+            LibraryFault::Parse => (
+                Code::SchemaViolation,
+                "parse",
+                ("is refused by the schema's own rules".into(), HINT),
+            ),
+            LibraryFault::Upgrade(to) => (
+                Code::SchemaViolation,
+                "upgrade",
+                (format!("cannot be upgraded to version {to}"), HINT),
+            ),
+            LibraryFault::Stray(what) => {
+                (Code::UnsupportedValue, "value", wording::unsupported(&what))
+            }
+        };
         let mut issues: Vec<Issue> = Vec::new();
-        for steps in items(paths) {
+        for steps in paths.iter().chain(paths.is_empty().then_some(&Vec::new())) {
             let mut pointers = path::Pointers::default();
-            for step in items(steps) {
-                match step.as_str() {
-                    Some(key) => pointers.push(key, contract.declared_keys.contains(key)),
-                    None => pointers.push(&step.to_string(), true),
+            for step in steps {
+                match step {
+                    PathStep::Key(key) => pointers.push(key, contract.declared_keys.contains(key)),
+                    PathStep::Index(index) => pointers.push(&index.to_string(), true),
                 }
             }
             let path::Pointers { path, masked } = pointers;
             let issue =
-                Issue { path, masked_path: masked, ..Issue::of_message(keyword, message.into()) };
+                Issue { path, masked_path: masked, ..Issue::of_message(keyword, message.clone()) };
             if issues.len() < MAX_ISSUES && !issues.contains(&issue) {
                 issues.push(issue);
             }
         }
-        Reporter { contract }.report(Code::SchemaViolation, issues, Some(HINT)).into()
+        Reporter { contract }.report(code, issues, Some(hint)).into()
     }
 }

@@ -2,6 +2,7 @@
 //! a value from the message.
 
 mod fault;
+mod format;
 mod hint;
 mod library;
 mod path;
@@ -10,6 +11,8 @@ mod version;
 mod violation;
 mod wording;
 
+pub use library::PathStep;
+pub use path::{holder, steps_to_each};
 use serde::Serialize;
 pub use size::field_sizes;
 
@@ -17,8 +20,10 @@ use crate::contract::{Contract, Refusal};
 use crate::json::{Node, Tape};
 use crate::schema::MAX_ISSUES;
 
+/// Why a message was refused. docs/errors.md describes each code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum Code {
     MessageTooLarge,
     EmptyMessage,
@@ -32,10 +37,13 @@ pub enum Code {
     SchemaViolation,
 }
 
+/// One thing that is wrong with a message.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Issue {
+    /// A JSON Pointer to the field itself, also if it is missing.
     pub path: String,
+    /// The schema keyword or the wire rule that failed.
     pub keyword: String,
     pub message: String,
     /// The path with `*` for each key that the contract does not declare.
@@ -44,17 +52,19 @@ pub struct Issue {
     pub offset: usize,
 }
 
+/// How many bytes of a message one field takes.
 #[derive(Debug, Serialize)]
 pub struct FieldSize {
     pub path: String,
     pub bytes: u64,
 }
 
-/// A refusal in words.
+/// A message that breaks its contract. Retrying cannot help. It dereferences to its [`Report`].
 #[derive(Debug, Serialize, thiserror::Error)]
 #[error("{}", .0.message)]
-pub struct Rejection(Box<Report>);
+pub struct InvalidMessage(Box<Report>);
 
+/// A refusal in words. It holds no value from the message, so it is safe to log.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -73,7 +83,7 @@ pub struct Report {
     pub largest_fields: Option<Vec<FieldSize>>,
 }
 
-impl std::ops::Deref for Rejection {
+impl std::ops::Deref for InvalidMessage {
     type Target = Report;
 
     fn deref(&self) -> &Report {
@@ -81,16 +91,23 @@ impl std::ops::Deref for Rejection {
     }
 }
 
-impl From<Report> for Rejection {
+impl From<Report> for InvalidMessage {
     fn from(report: Report) -> Self {
         Self(Box::new(report))
     }
 }
 
-impl Rejection {
+impl InvalidMessage {
+    /// For an accepted message whose value at `node` does not fit the Rust type that was asked for.
+    pub(crate) fn unfit(contract: &Contract, node: Node) -> Self {
+        let reporter = Reporter { contract };
+        let issue = reporter.issue(node, None, "deserialize", "does not fit its Rust type".into());
+        reporter.report(Code::SchemaViolation, vec![issue], Some(hint::UNFIT)).into()
+    }
+
     /// `tape` must be as the check that gave `refusal` left it.
     #[cold]
-    pub fn new(contract: &Contract, tape: &Tape, refusal: Refusal) -> Self {
+    pub(crate) fn new(contract: &Contract, tape: &Tape, refusal: Refusal) -> Self {
         let reporter = Reporter { contract };
         match refusal {
             Refusal::Empty => reporter.empty(),
@@ -105,8 +122,12 @@ impl Rejection {
                 reporter.oversized_value(tape, bytes, cut)
             }
             Refusal::UnsupportedValue { token, what } => {
-                reporter.unsupported_value(tape.node(token), what)
+                reporter.unsupported_value(tape.node(token), wording::unsupported(what))
             }
+            Refusal::AmbiguousString { token, native_type } => {
+                reporter.unsupported_value(tape.node(token), wording::ambiguous(native_type))
+            }
+            Refusal::Undeclared(tokens) => reporter.undeclared(tape, &tokens),
         }
     }
 }
@@ -117,13 +138,16 @@ struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    fn empty(self) -> Rejection {
+    fn empty(self) -> InvalidMessage {
         let issue = Issue::of_message("empty", "has no bytes".into());
         self.report(Code::EmptyMessage, vec![issue], Some(hint::EMPTY)).into()
     }
 
-    fn unsupported_value(self, place: Node, what: &str) -> Rejection {
-        let (message, hint) = wording::unsupported(what);
+    fn unsupported_value(
+        self,
+        place: Node,
+        (message, hint): (String, &'static str),
+    ) -> InvalidMessage {
         self.report(
             Code::UnsupportedValue,
             vec![self.issue(place, None, "value", message)],

@@ -1,5 +1,6 @@
 //! JSON Pointers to places on the tape.
 
+use super::PathStep;
 use crate::json::{Kind, Node, escape_segment};
 use crate::schema::DeclaredKeys;
 
@@ -45,6 +46,38 @@ pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) ->
         push(key, true);
     }
     (pointers.path, pointers.masked)
+}
+
+/// The path to each of the values that begin at `offsets`, which ascend, in one walk.
+pub fn steps_to_each(root: Node, mut offsets: &[usize]) -> Vec<Vec<PathStep>> {
+    fn walk(
+        node: Node,
+        path: &mut Vec<PathStep>,
+        offsets: &mut &[usize],
+        found: &mut Vec<Vec<PathStep>>,
+    ) {
+        let mut enter = |step, child| {
+            path.push(step);
+            walk(child, path, offsets, found);
+            path.pop();
+        };
+        match node.kind() {
+            Kind::Array => {
+                node.elements().enumerate().for_each(|(at, it)| enter(PathStep::Index(at), it))
+            }
+            Kind::Object => {
+                node.members().for_each(|(key, it)| enter(PathStep::Key(key.text().into()), it))
+            }
+            _ if offsets.first() == Some(&node.offset()) => {
+                *offsets = &offsets[1..];
+                found.push(path.clone());
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    walk(root, &mut Vec::new(), &mut offsets, &mut found);
+    found
 }
 
 /// The array or the object that a node stands in.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use serde_json::{Map, Value, json};
 
 use super::path::Pointers;
-use super::{Code, FieldSize, Issue, Rejection, Report, Reporter, hint, path};
+use super::{Code, FieldSize, InvalidMessage, Issue, Report, Reporter, hint, path};
 use crate::json::{Canonical, Kind, Node, Tape};
 
 const MAX_LARGEST_FIELDS: usize = 5;
@@ -15,11 +15,11 @@ const MAX_LARGEST_FIELDS: usize = 5;
 type Cut<'a> = Option<(Node<'a>, u64)>;
 
 impl Reporter<'_> {
-    pub fn oversized_body(self, bytes: u64) -> Rejection {
+    pub fn oversized_body(self, bytes: u64) -> InvalidMessage {
         self.too_large(bytes, "").into()
     }
 
-    pub fn oversized_value(self, tape: &Tape, bytes: u64, cut: Cut) -> Rejection {
+    pub fn oversized_value(self, tape: &Tape, bytes: u64, cut: Cut) -> InvalidMessage {
         let fields: Vec<_> = largest_fields(tape.root(), bytes, cut)
             .into_iter()
             .map(|(node, bytes)| FieldSize {

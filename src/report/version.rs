@@ -1,11 +1,11 @@
 //! Reports a version field that is missing, is no integer, or names a version that will not do.
 
-use super::{Code, Issue, Rejection, Reporter, hint};
+use super::{Code, InvalidMessage, Issue, Reporter, hint};
 use crate::contract::Version;
 use crate::json::{Kind, Node, Tape};
 
 impl Reporter<'_> {
-    pub fn unreadable_version(self, tape: &Tape) -> Rejection {
+    pub fn unreadable_version(self, tape: &Tape) -> InvalidMessage {
         let root = tape.root();
         let issue = match self.contract.version_field.find(root) {
             Some(_) => self.version_issue(
@@ -23,14 +23,14 @@ impl Reporter<'_> {
         self.report(Code::SchemaViolation, vec![issue], hint).into()
     }
 
-    pub fn unknown_version(self, tape: &Tape) -> Rejection {
+    pub fn unknown_version(self, tape: &Tape) -> InvalidMessage {
         let message =
             format!("is not a version that this contract has ({})", self.versions(|_| true));
         let issue = self.version_issue(tape.root(), "version", message);
         self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNKNOWN_VERSION)).into()
     }
 
-    pub fn unpublishable_version(self, tape: &Tape) -> Rejection {
+    pub fn unpublishable_version(self, tape: &Tape) -> InvalidMessage {
         let message = format!(
             "is not a version that may be published ({})",
             self.versions(|version| version.publishable)

@@ -1,27 +1,36 @@
 //! Reports the rules of its schema that a message breaks, each at the field itself.
 
-use super::{Code, Issue, Rejection, Reporter, hint, wording};
+use super::{Code, InvalidMessage, Issue, Reporter, format, hint, wording};
 use crate::json::Tape;
 use crate::schema::{Mismatch, Rule, Violation};
 
 impl Reporter<'_> {
-    pub fn violations(self, tape: &Tape, mismatch: Mismatch) -> Rejection {
+    pub fn violations(self, tape: &Tape, mismatch: Mismatch) -> InvalidMessage {
         let root = tape.root();
-        let violations = mismatch.violations(root).into_iter();
-        let mut issues: Vec<_> = violations.map(|it| self.violation(tape, it)).collect();
+        let violations = mismatch.violations(root);
+        let mut issues: Vec<_> = violations.iter().map(|&it| self.violation(tape, it)).collect();
         if issues.is_empty() {
             issues.push(self.issue(root, None, "schema", "does not match the schema".into()));
         }
-        self.report(
-            Code::SchemaViolation,
-            issues,
-            hint::for_wrapping(root, &self.contract.declared_keys),
-        )
-        .into()
+        let cure = |&violation| Some(format::misspelling(tape, violation)?.cure);
+        let hint = hint::for_wrapping(root, &self.contract.declared_keys)
+            .or_else(|| violations.iter().find_map(cure));
+        self.report(Code::SchemaViolation, issues, hint).into()
     }
 
-    fn violation(self, tape: &Tape, Violation { token, rule, in_name }: Violation) -> Issue {
-        let (node, (keyword, message)) = (tape.node(token), wording::violation(rule));
+    pub fn undeclared(self, tape: &Tape, tokens: &[usize]) -> InvalidMessage {
+        let rule = Rule::AdditionalProperties;
+        let issue = |&token| self.violation(tape, Violation { token, rule, in_name: false });
+        let issues = tokens.iter().map(issue).collect();
+        self.report(Code::SchemaViolation, issues, Some(hint::UNDECLARED)).into()
+    }
+
+    fn violation(self, tape: &Tape, violation: Violation) -> Issue {
+        let Violation { token, rule, in_name } = violation;
+        let (node, (keyword, mut message)) = (tape.node(token), wording::violation(rule));
+        if let Some(misspelling) = format::misspelling(tape, violation) {
+            message.extend([", but ", misspelling.cause]);
+        }
         match rule {
             _ if in_name => {
                 self.issue(node, None, "propertyNames", format!("has a name that {message}"))

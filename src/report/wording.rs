@@ -1,6 +1,7 @@
 //! The words of an issue. They quote the schema, and never the message.
 
 use super::path::cut;
+use crate::schema::native::NativeType;
 use crate::schema::{Bound, Counted, Rule};
 
 const MAX_QUOTED_CHARACTERS: usize = 120;
@@ -117,7 +118,9 @@ pub fn unsupported(what: &str) -> (String, &'static str) {
             "an object with toJSON",
             "Call toJSON() yourself, so that what is checked is what is sent.",
         ),
-        "Date" => ("a Date", "Declare it as a date in the schema, or send date.toISOString()."),
+        "date" | "Date" => {
+            ("a Date", "Declare it as a date in the schema, or send date.toISOString().")
+        }
         "Map" => ("a Map", "Send Object.fromEntries(map)."),
         "Set" => ("a Set", "Send an array: [...set]."),
         "bytes" => ("binary data", "Store it and send a reference, or send a few bytes as base64."),
@@ -127,4 +130,14 @@ pub fn unsupported(what: &str) -> (String, &'static str) {
         ),
     };
     (format!("is {name}, which JSON cannot carry"), hint)
+}
+
+/// The message and the hint for a string that consumers would not read as one.
+pub fn ambiguous(native_type: NativeType) -> (String, &'static str) {
+    let name = native_type.name();
+    (
+        format!("is a string, but consumers would read it as a {name}"),
+        "On the wire this message also matches an earlier branch of the union. \
+         Send the type that that branch declares, or tell the branches apart by a constant field.",
+    )
 }

@@ -189,7 +189,7 @@ impl<'r, 'a> Explainer<'r, 'a> {
     }
 
     fn string(&mut self, rules: &'a StringRules, node: Node) {
-        let characters = self.run.characters(node);
+        let characters = self.run.characters(rules, node);
         self.count(node, characters, rules.characters, Counted::Characters);
         if let Some(regex) = rules.pattern.as_ref().filter(|regex| !self.run.matches(regex, node)) {
             let stands_for = rules.pattern_stands_for.as_deref();

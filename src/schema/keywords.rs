@@ -12,6 +12,12 @@ use super::lookup::Names;
 use super::program::Types;
 use crate::json::escape_segment;
 
+/// On a schema library's object. Encode refuses a member that the object does not declare. Decode
+/// accepts it, and leaves it out of the value under `strip` but not under `keep`.
+pub const UNDECLARED: &str = "x-queue-contract-undeclared";
+/// With the value `utf16`, `minLength` and `maxLength` count as JavaScript's `length` does.
+pub const LENGTH_UNIT: &str = "x-queue-contract-length";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Anything,
@@ -36,7 +42,8 @@ pub enum Form {
 #[inline(never)]
 pub fn form_of(keyword: &str, draft: Draft) -> Option<Form> {
     let (since, form) = match keyword {
-        "default" => (Draft4, Form::Anything),
+        // As in Ajv, `const` and OpenAPI's `nullable` apply in every draft.
+        "const" | "default" | "nullable" => (Draft4, Form::Anything),
         "$ref" if draft == Draft4 => (Draft4, Form::Anything),
         "$ref" | "$schema" | "description" | "format" | "pattern" | "title" => (Draft4, Form::Text),
         "id" if draft == Draft4 => (Draft4, Form::Id),
@@ -57,7 +64,6 @@ pub fn form_of(keyword: &str, draft: Draft) -> Option<Form> {
         "dependencies" => (Draft4, Form::SchemasOrNamesByName),
 
         "$id" => (Draft6, Form::Id),
-        "const" => (Draft6, Form::Anything),
         "examples" => (Draft6, Form::List),
         "contains" | "propertyNames" => (Draft6, Form::Schema),
 

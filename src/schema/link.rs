@@ -1,5 +1,5 @@
 //! Works out, once, all that a value's kind or tag settles: each subschema's routes and gate, and
-//! each union's jump.
+//! each union's jump. It also finds out which subschemas lead to something to mark.
 
 use std::collections::BTreeMap;
 
@@ -23,10 +23,11 @@ pub enum Obstacle {
 
 #[inline(never)]
 pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
+    spread_findings(program);
     for id in parts_first(program)? {
         for at in 0..program[id].applicators.len() {
             let Applicator::Union(union) = &program[id].applicators[at] else { continue };
-            let jump = jump(program, &union.branches);
+            let jump = jump(program, &union.branches).filter(|it| !skips_stripping(program, it));
             if let Applicator::Union(union) = &mut program[id].applicators[at] {
                 union.jump = jump;
             }
@@ -38,6 +39,56 @@ pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
         program[id].required_keys = required_keys(program, &program[id]);
     }
     Ok(())
+}
+
+/// Sets each subschema's `leads_to`, from its own keywords and from all that it applies.
+#[inline(never)]
+fn spread_findings(program: &mut [Subschema]) {
+    let own = |schema: &Subschema| {
+        let native = if schema.native.is_some() { NATIVE_VALUES } else { 0 };
+        native | schema.object.as_ref().map_or(0, |rules| rules.undeclared)
+    };
+    let mut pending = Vec::from_iter(program.iter().map(own).enumerate().filter(|it| it.1 != 0));
+    if pending.is_empty() {
+        return;
+    }
+    let mut holders = vec![Vec::new(); program.len()];
+    for (id, schema) in program.iter().enumerate() {
+        applied_by(schema).into_iter().for_each(|part| holders[part].push(id));
+    }
+    while let Some((id, findings)) = pending.pop() {
+        if findings & !program[id].leads_to != 0 {
+            program[id].leads_to |= findings;
+            pending.extend(holders[id].iter().map(|&holder| (holder, findings)));
+        }
+    }
+}
+
+/// The subschemas that a subschema applies to a value, or to its members or items.
+fn applied_by(schema: &Subschema) -> Vec<Id> {
+    let mut ids = Vec::new();
+    for applicator in &schema.applicators {
+        match *applicator {
+            Applicator::UnevaluatedProperties(id) | Applicator::UnevaluatedItems(id) => {
+                ids.push(id)
+            }
+            _ => ids.extend(applicator.parts()),
+        }
+    }
+    if let Some(rules) = &schema.object {
+        ids.extend(rules.fields.iter().filter_map(|field| field.schema).chain(rules.additional));
+        ids.extend(rules.patterns.iter().map(|(_, id)| id));
+    }
+    if let Some(rules) = &schema.array {
+        ids.extend(rules.prefix.iter().chain(&rules.rest));
+    }
+    ids
+}
+
+/// The first branch that matches decides what is stripped. A jump tries the untagged ones last,
+/// and so the run might never meet the members that an earlier one would strip.
+fn skips_stripping(program: &[Subschema], jump: &Jump) -> bool {
+    jump.untagged.iter().any(|&branch| program[branch].leads_to & STRIPPED_MEMBERS != 0)
 }
 
 /// Every subschema, after those that it applies to the same value.
@@ -165,7 +216,7 @@ fn gate(program: &[Subschema], id: Id) -> Gate {
             Some((_, range)) => (bit(Kind::Integer), range),
             None => lengths.map_or((0, (0.0, 0.0)), |range| (bit(Kind::Ascii), range)),
         };
-    Gate { open, ranged, range, id }
+    Gate { open, ranged, range, leads_to: program[id].leads_to, is_undeclared: false, id }
 }
 
 /// None unless a range is all that the subschema asks of a number.

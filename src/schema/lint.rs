@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::format::Format;
 use super::keywords::{Form, entries, form_of, items, pointer_to};
-use super::{DeclaredKeys, Formats, Refs};
+use super::{DeclaredKeys, Formats, Refs, near_miss};
 
 /// Keywords that are meant to check nothing, or that only hold other schemas.
 const ANNOTATIONS: [&str; 11] = [
@@ -25,8 +25,8 @@ const ANNOTATIONS: [&str; 11] = [
 ];
 /// More kinds of warning than this are only counted.
 const MAX_KINDS: usize = 100;
-const NULLABLE: &str = "the keyword \"nullable\" is OpenAPI's, and null is still refused: add \"null\" \
-                        to \"type\", or write anyOf with { \"type\": \"null\" }";
+const NULLABLE: &str =
+    "\"nullable\" allows null only beside \"type\": write anyOf with { \"type\": \"null\" }";
 
 pub struct Lint<'a> {
     /// Of the document that is being read.
@@ -36,6 +36,8 @@ pub struct Lint<'a> {
     /// One for each kind, at its first place, with the number of other places.
     warnings: Vec<(String, usize)>,
     kinds: BTreeMap<String, usize>,
+    /// The first warning that is about a misspelled keyword.
+    misspelling: Option<String>,
 }
 
 /// The document that is being read, and what warnings call it.
@@ -43,8 +45,8 @@ type Source<'a> = (&'a str, &'a Value);
 
 impl<'a> Lint<'a> {
     pub fn new(refs: &'a Refs<'a>) -> Self {
-        let (declared_keys, warnings, kinds) = Default::default();
-        Self { formats: Formats::Assert, refs, declared_keys, warnings, kinds }
+        let (declared_keys, warnings, kinds, misspelling) = Default::default();
+        Self { formats: Formats::Assert, refs, declared_keys, warnings, kinds, misspelling }
     }
 
     /// Call it once all schemas are compiled, so that the targets of their references are known.
@@ -52,6 +54,10 @@ impl<'a> Lint<'a> {
         self.formats = formats;
         let draft = self.refs.draft_of(document).unwrap_or_default();
         self.schema((place, document), document, draft);
+    }
+
+    pub fn misspelling(&self) -> Option<&str> {
+        self.misspelling.as_deref()
     }
 
     pub fn finish(self) -> (DeclaredKeys, Vec<String>) {
@@ -75,6 +81,9 @@ impl<'a> Lint<'a> {
             // OpenAPI's `components` is no keyword, but does the work of `$defs`.
             let holds_targets = in_any_draft(keyword).is_none() && self.has_target(value);
             if let Some(what) = self.unenforced(schema, keyword, draft).filter(|_| !holds_targets) {
+                if self.misspelling.is_none() && meant_keyword(schema, keyword).is_some() {
+                    self.misspelling = Some(located(source, schema, &what));
+                }
                 self.warn(source, schema, what);
             }
         }
@@ -100,14 +109,13 @@ impl<'a> Lint<'a> {
         }
     }
 
-    fn warn(&mut self, (place, document): Source, schema: &Value, what: String) {
+    fn warn(&mut self, source: Source, schema: &Value, what: String) {
         if let Some(&known) = self.kinds.get(&what) {
             self.warnings.get_mut(known).into_iter().for_each(|(_, others)| *others += 1);
             return;
         }
         if self.kinds.len() < MAX_KINDS {
-            let pointer = pointer_to(schema, document).unwrap_or_default();
-            self.warnings.push((format!("{place}: at #{pointer}: {what}"), 0));
+            self.warnings.push((located(source, schema, &what), 0));
         }
         self.kinds.insert(what, self.kinds.len());
     }
@@ -115,8 +123,10 @@ impl<'a> Lint<'a> {
     fn unenforced(&self, schema: &Value, keyword: &str, draft: Draft) -> Option<String> {
         if ANNOTATIONS.contains(&keyword) || keyword.starts_with("x-") {
             None
-        } else if keyword == "nullable" && schema[keyword] == true {
-            Some(NULLABLE.into())
+        } else if keyword == "nullable" {
+            (schema[keyword] == true && schema.get("type").is_none()).then(|| NULLABLE.into())
+        } else if let Some(meant) = meant_keyword(schema, keyword) {
+            Some(format!("the keyword {keyword:?} is unknown, and checks nothing: write {meant:?}"))
         } else if form_of(keyword, draft).is_none() {
             let elsewhere = in_any_draft(keyword).is_some();
             let why = if elsewhere { "belongs to another draft" } else { "is unknown" };
@@ -125,12 +135,25 @@ impl<'a> Lint<'a> {
         {
             Some(format!("the keyword {keyword:?} stands beside $ref, where this draft ignores it"))
         } else if keyword == "format" && self.formats == Formats::Assert {
-            let name = schema[keyword].as_str().filter(|name| Format::named(name, draft).is_none());
-            Some(format!("the format {:?} is unknown in this draft, and checks nothing", name?))
+            let name =
+                schema[keyword].as_str().filter(|name| Format::named(name, draft).is_none())?;
+            let meant = near_miss::nearest(name, Format::names());
+            let cure = meant.map(|meant| format!(": write {meant:?}")).unwrap_or_default();
+            Some(format!("the format {name:?} is unknown, and checks nothing{cure}"))
         } else {
             None
         }
     }
+}
+
+fn located((place, document): Source, schema: &Value, what: &str) -> String {
+    format!("{place}: at #{}: {what}", pointer_to(schema, document).unwrap_or_default())
+}
+
+/// A word that stands beside the keyword that it resembles is taken for an annotation.
+fn meant_keyword(schema: &Value, written: &str) -> Option<&'static str> {
+    let meant = in_any_draft(written).is_none().then(|| near_miss::keyword(written))?;
+    meant.filter(|meant| schema.get(meant).is_none())
 }
 
 fn in_any_draft(keyword: &str) -> Option<Form> {

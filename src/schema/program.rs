@@ -1,7 +1,6 @@
 //! A compiled schema: a flat list of subschemas that name each other by position.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{Number, Value};
 
@@ -10,6 +9,7 @@ use super::format::Format;
 use super::keywords::items;
 use super::lookup::{Choices, Names};
 use super::multiple::Divisor;
+use super::native::NativeType;
 use crate::json::{Key, Kind, Node};
 use crate::pattern::Pattern;
 
@@ -46,9 +46,18 @@ pub fn key_bit(fingerprint: u16) -> u64 {
     1 << (fingerprint % 64)
 }
 
+/// A set of the things that `evaluate::marks` can find in a message.
+pub type Findings = u8;
+pub const NATIVE_VALUES: Findings = 1;
+/// Members that a schema library's object does not declare.
+pub const UNDECLARED_MEMBERS: Findings = 2;
+/// Those of them that decode leaves out.
+pub const STRIPPED_MEMBERS: Findings = 4;
+
 #[derive(Default)]
 pub struct Subschema {
-    /// These three are worked out from the rest, by `link`.
+    /// These four are worked out from the rest, by `link`.
+    pub leads_to: Findings,
     pub gate: Gate,
     pub routes: [Route; KINDS.len()],
     /// The `key_bit` of each key that an object must have. It rules out most branches of a union.
@@ -57,6 +66,7 @@ pub struct Subschema {
     /// Whether it can be asked about one value several times, as the target of two references can.
     pub is_shared: bool,
     pub types: Types,
+    pub native: Option<Native>,
     /// Draft 4 does not take 1.0 for an integer.
     pub integers_are_literal: bool,
     pub constant: Option<Box<Choices>>,
@@ -69,6 +79,12 @@ pub struct Subschema {
     pub applicators: Vec<Applicator>,
 }
 
+pub struct Native {
+    pub native_type: NativeType,
+    /// Set if the subschema takes other strings too. Only one that matches this is native.
+    pub form: Option<Arc<Regex>>,
+}
+
 /// What can be said of a value from its token alone. Most fields need no more, and take no call.
 #[derive(Clone, Copy, Default)]
 pub struct Gate {
@@ -77,6 +93,10 @@ pub struct Gate {
     /// Kinds that pass just if the number, or the ASCII string's length, is within `range`.
     pub ranged: Kinds,
     pub range: (f64, f64),
+    /// As in the subschema.
+    pub leads_to: Findings,
+    /// Set in a [`Plan`], for a member that the object does not declare.
+    pub is_undeclared: bool,
     /// The subschema that decides about all else.
     pub id: Id,
 }
@@ -127,6 +147,7 @@ impl Types {
         ("array", bit(Kind::Array)),
         ("object", bit(Kind::Object)),
     ];
+    const NULL: u8 = 1;
     const INTEGER: u8 = 1 << 2;
     const NUMBER: u8 = 1 << 3;
 
@@ -134,6 +155,10 @@ impl Types {
         let one = |name: &Value| Some(1 << Self::NAMES.iter().position(|known| name == known.0)?);
         let several = || items(names).try_fold(0, |all, name| Some(all | one(name)?));
         if names.is_array() { several() } else { one(names) }.map(Self)
+    }
+
+    pub fn or_null(self) -> Self {
+        Self(self.0 | Self::NULL)
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
@@ -224,7 +249,11 @@ pub struct NumberRules {
 #[derive(Default)]
 pub struct StringRules {
     pub characters: Span,
-    pub pattern: Option<Rc<Regex>>,
+    /// Whether a character beyond U+FFFF counts twice, as it does for a JavaScript string.
+    pub counts_utf16: bool,
+    /// Whether `pattern`, or one beside it, is the form of a date or a big integer.
+    pub is_native: bool,
+    pub pattern: Option<Arc<Regex>>,
     /// zod exports `z.email()` as a long pattern, and beside it the format that it stands for.
     pub pattern_stands_for: Option<String>,
     pub format: Option<Format>,
@@ -238,6 +267,8 @@ impl StringRules {
 }
 
 pub struct Regex {
+    /// Of its automaton in a [`super::Cache`].
+    pub slot: usize,
     pub source: String,
     pub pattern: Pattern,
 }
@@ -272,10 +303,13 @@ pub struct ObjectRules {
     /// Positions among `names`, as `required` lists them.
     pub required: Vec<usize>,
     pub dependent_required: Vec<(Key, Vec<Key>)>,
-    pub patterns: Vec<(Rc<Regex>, Id)>,
+    pub patterns: Vec<(Arc<Regex>, Id)>,
     pub additional: Option<Id>,
     pub property_names: Option<Id>,
-    pub plans: RefCell<Vec<Plan>>,
+    /// What a member counts as if no subschema applies to it. Empty for plain JSON Schema.
+    pub undeclared: Findings,
+    /// Of its plans in a [`super::Cache`].
+    pub slot: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -289,6 +323,9 @@ pub struct Plan {
     pub shape: u64,
     /// One for each member. None if the keys alone refuse the object.
     pub gates: Option<Box<[Gate]>>,
+    /// Whether a member is undeclared: in a nested object, and in the message itself, whose
+    /// version field need not be declared.
+    pub has_undeclared: [bool; 2],
 }
 
 /// Other subschemas that apply to the same value. No subschema reaches itself through these.

@@ -5,7 +5,7 @@ mod generate;
 mod oracle;
 
 use generate::Generator;
-use queue_contract::{Contract, Definition, Rejection, Tape};
+use queue_contract::{Contract, Definition, InvalidMessage, Tape};
 use serde_json::{Value, json};
 
 const MAX_ISSUES: usize = 20;
@@ -17,9 +17,9 @@ fn define(schema: &Value) -> Result<Contract, String> {
     Definition::parse(&file).and_then(|it| Contract::compile(&it)).map_err(|it| it.to_string())
 }
 
-fn refusal(contract: &Contract, tape: &mut Tape, text: &str) -> Option<Rejection> {
+fn refusal(contract: &Contract, tape: &mut Tape, text: &str) -> Option<InvalidMessage> {
     tape.load(text.as_bytes());
-    contract.consume(tape).err().map(|refusal| Rejection::new(contract, tape, refusal))
+    contract.consume(tape).err().map(|refusal| InvalidMessage::new(contract, tape, refusal))
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use queue_contract::{Canonical, Code, Contract, Definition, Rejection, Tape};
+use queue_contract::{Canonical, Code, Contract, Definition, InvalidMessage, Tape};
 use serde_json::Value;
 
 thread_local! {
@@ -22,7 +22,7 @@ fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
         tape.load(body);
         ANYTHING.with(|anything| {
             anything.consume(tape).map_err(|refusal| {
-                let rejection = Rejection::new(anything, tape, refusal);
+                let rejection = InvalidMessage::new(anything, tape, refusal);
                 assert!(rejection.offset.is_none_or(|offset| offset <= body.len()));
                 rejection.code
             })

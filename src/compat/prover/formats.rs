@@ -132,8 +132,9 @@ mod tests {
             let Some(format) = Format::named(known.name, draft) else { continue };
             assert!(known.samples.iter().all(|sample| format.accepts(sample)), "{}", known.name);
             let (_, outline) = (compiled.pattern(known.usual), compiled.pattern(known.outline));
+            let cache = crate::pattern::Cache::default();
             for text in texts.iter().filter(|text| format.accepts(text)) {
-                let matches = outline.is_match(text, &mut MatchBudget::for_message(0));
+                let matches = outline.is_match(text, &cache, &mut MatchBudget::for_message(0));
                 assert_eq!(matches, Ok(true), "{text:?} is outside the outline of {}", known.name);
                 for wider in known.within {
                     let accepts = Format::named(wider, Draft::Draft202012).unwrap().accepts(text);

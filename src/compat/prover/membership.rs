@@ -3,7 +3,7 @@
 use super::{MOST_NESTED, Prover};
 use crate::compat::budget::SMALL_STEPS;
 use crate::compat::sets::{Bits, Rule, Sample, Set, Shape, Term};
-use crate::schema::parts::{Divisor, Pattern};
+use crate::schema::parts::{Divisor, Regex};
 
 impl Prover {
     pub(super) fn is_in_all(&mut self, sample: &Sample, sets: &[Set]) -> bool {
@@ -46,7 +46,7 @@ impl Prover {
                 self.budget.spend(1 + text.len() / 256);
                 list.contains(text)
             }
-            (Rule::Pattern(regex), Shape::String(text)) => self.matches(&regex.pattern, text),
+            (Rule::Pattern(regex), Shape::String(text)) => self.matches(regex, text),
             (Rule::Format(format), Shape::String(text)) => {
                 self.budget.spend(format.steps(text) / SMALL_STEPS);
                 format.accepts(text)
@@ -86,10 +86,11 @@ impl Prover {
         }
     }
 
-    fn matches(&mut self, pattern: &Pattern, text: &str) -> bool {
+    fn matches(&mut self, regex: &Regex, text: &str) -> bool {
         let lent = self.budget.left() as u64 * SMALL_STEPS as u64;
         self.matching.steps = lent;
-        let verdict = pattern.is_match(text, &mut self.matching);
+        let cache = self.automata.entry(std::ptr::from_ref(regex)).or_default();
+        let verdict = regex.pattern.is_match(text, cache, &mut self.matching);
         let spent = (lent - self.matching.steps) as usize + text.len();
         self.budget.spend(if verdict.is_ok() { 2 + spent / SMALL_STEPS } else { usize::MAX });
         verdict == Ok(true)

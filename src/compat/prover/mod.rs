@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use super::budget::Budget;
 use super::sets::{ANYTHING, Sample, Set, Sets};
-use crate::schema::parts::MatchBudget;
+use crate::schema::parts::{MatchBudget, PatternCache, Regex};
 pub use gaps::Gap;
 
 /// How far one search goes into a message, which bounds the stack. What lies deeper is put off.
@@ -73,6 +73,8 @@ pub struct Prover {
     depth: usize,
     nesting: usize,
     matching: MatchBudget,
+    /// By the address of each pattern, which `sets` keeps alive.
+    automata: HashMap<*const Regex, PatternCache>,
     formats: formats::Compiled,
 }
 
@@ -88,6 +90,7 @@ impl Prover {
             depth: 0,
             nesting: 0,
             matching: MatchBudget::for_message(0),
+            automata: HashMap::new(),
             formats: formats::Compiled::default(),
         }
     }

@@ -11,6 +11,7 @@ mod unevaluated;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Not;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::schema::parts::{Content, Format, Regex};
 pub use sample::{Sample, Shape};
@@ -116,7 +117,7 @@ pub enum Rule {
     Numbers(BTreeSet<Bits>),
     MultipleOf(Bits),
     Strings(BTreeSet<Rc<str>>),
-    Pattern(Rc<Regex>),
+    Pattern(Arc<Regex>),
     Format(Format),
     Content(Content),
     /// The value at this step, if there is one, is in the only part.

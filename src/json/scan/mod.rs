@@ -1,7 +1,7 @@
 //! One strict pass over a message: RFC 8259, plus the rules that keep its meaning the same in
 //! every language. No key twice, no number that a double would change, no lone surrogate.
 
-mod number;
+pub mod number;
 mod object;
 mod string;
 
@@ -12,11 +12,8 @@ use crate::json::shape::{KeyTree, Sightings};
 use crate::json::simd::CHUNK;
 use crate::json::tape::{Kind, LITERALS, Tape, Token};
 
-#[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
-pub(super) use number::is_unsafe_integer;
-
 pub const MAX_DEPTH: usize = 64;
-pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
+pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {

@@ -5,21 +5,20 @@ mod rules;
 
 use std::collections::BTreeMap;
 use std::ptr;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::keywords::{self, Form};
 use super::link::{self, Obstacle};
-use super::program::{Applicator, FALSE, Id, Regex, Subschema, TRUE, Types};
+use super::program::{Applicator, FALSE, Id, NATIVE_VALUES, Regex, Subschema, TRUE, Types};
 use super::resolver::{Place, RECURSIVE_ANCHOR, Resolver};
-use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs};
+use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs, Schema};
 
 type Compiled<T> = Result<T, String>;
 
-/// The program, and the position of its root.
 #[inline(never)]
-pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<(Vec<Subschema>, Id)> {
+pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<Schema> {
     let resolver = Resolver::new(schema, refs)?;
     let root = resolver.root();
     if let Some((part, demand)) = keywords::first_misfit(schema, root.draft) {
@@ -27,12 +26,22 @@ pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<(Vec<S
     }
     let (regexes, looping, targets, shared, queue) = Default::default();
     let mut compiler =
-        Compiler { resolver, refs, formats, regexes, looping, targets, shared, queue };
+        Compiler { resolver, refs, formats, regexes, objects: 0, looping, targets, shared, queue };
     loop {
         let (mut program, id) = compiler.program(root)?;
         let place_of = |id: Id| compiler.queue[id - FIRST].place;
         match link::link(&mut program) {
-            Ok(()) => return Ok((program, id)),
+            Ok(()) => {
+                let findings = program[id].leads_to;
+                return Ok(Schema {
+                    program: program.into(),
+                    root: id,
+                    objects: compiler.objects,
+                    regexes: compiler.regexes.len(),
+                    findings: [findings & NATIVE_VALUES, findings],
+                    version_field: None,
+                });
+            }
             Err(Obstacle::Loops(ids)) => {
                 compiler.looping.extend(ids.iter().map(|&id| ptr::from_ref(place_of(id).value)));
             }
@@ -53,7 +62,9 @@ struct Compiler<'a> {
     resolver: Resolver<'a>,
     refs: &'a Refs<'a>,
     formats: Formats,
-    regexes: BTreeMap<&'a str, Rc<Regex>>,
+    regexes: BTreeMap<&'a str, Arc<Regex>>,
+    /// How many subschemas have rules for objects.
+    objects: usize,
     /// Subschemas that were found to apply themselves to the same value again.
     looping: Vec<*const Value>,
     /// A reference's target is compiled once for each way of getting there that changes its meaning.
@@ -86,6 +97,7 @@ impl<'a> Compiler<'a> {
     fn program(&mut self, root: Place<'a>) -> Compiled<(Vec<Subschema>, Id)> {
         self.queue.clear();
         self.targets.clear();
+        self.objects = 0;
         let start = Site { place: root, dynamic_anchors: Vec::new(), entered: Vec::new() };
         let id = self.target(&start, root)?;
         let nothing = Subschema { types: Types::NONE, ..Subschema::default() };

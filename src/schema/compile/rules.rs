@@ -1,6 +1,6 @@
 //! Reads one subschema's keywords into its rules.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
@@ -9,9 +9,10 @@ use crate::json::Key;
 use crate::pattern::Pattern;
 use crate::schema::content::Content;
 use crate::schema::format::Format;
-use crate::schema::keywords::{self, Form, form_of, is_schema};
+use crate::schema::keywords::{self, Form, LENGTH_UNIT, UNDECLARED, form_of, is_schema};
 use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
+use crate::schema::native::{self, NativeType};
 use crate::schema::program::*;
 use crate::schema::resolver::Place;
 use crate::schema::{Draft, Formats};
@@ -69,7 +70,11 @@ impl<'a> Compiler<'a> {
         if let Some(types) = site.assertion("type") {
             compiled.types = self.expect(site, types, Form::Types, Types::named)?;
             compiled.integers_are_literal = draft == Draft::Draft4;
+            if schema["nullable"] == true {
+                compiled.types = compiled.types.or_null();
+            }
         }
+        compiled.native = self.native(site)?;
         compiled.constant =
             site.assertion("const").map(|value| Choices::new(vec![value.clone()]).into());
         if let Some(values) = site.assertion("enum") {
@@ -96,6 +101,16 @@ impl<'a> Compiler<'a> {
             )
         });
         Ok(compiled)
+    }
+
+    fn native(&mut self, site: &Site<'a>) -> Compiled<Option<Native>> {
+        let keyword = &site.place.value[native::KEYWORD];
+        let Some(native_type) = NativeType::offered_by(keyword) else {
+            let demanded = NativeType::demanded_by(keyword);
+            return Ok(demanded.map(|native_type| Native { native_type, form: None }));
+        };
+        let form = Some(self.regex(site, keyword, native_type.pattern())?);
+        Ok(Some(Native { native_type, form }))
     }
 
     #[inline(never)]
@@ -137,28 +152,34 @@ impl<'a> Compiler<'a> {
         let format = schema.get("format").map(text).transpose()?;
         let source = site.assertion("pattern").map(text).transpose()?;
         let is_illegible = source.is_some_and(|source| source.len() > LEGIBLE_PATTERN);
+        let native_type = NativeType::demanded_by(&schema[native::KEYWORD]);
+        let format_of_native = (native_type == Some(NativeType::Date)).then_some("date-time");
+        let asserts_formats = self.formats == Formats::Assert;
         let rules = StringRules {
             characters: self.span(site, "minLength", "maxLength")?,
+            counts_utf16: schema[LENGTH_UNIT] == "utf16",
+            is_native: native_type.is_some(),
             pattern: source
                 .map(|source| self.regex(site, &schema["pattern"], source))
                 .transpose()?,
-            pattern_stands_for: format.filter(|_| is_illegible).map(String::from),
-            format: format
-                .filter(|_| self.formats == Formats::Assert)
-                .and_then(|name| Format::named(name, draft)),
-            content: Content::of(schema).filter(|_| draft == Draft::Draft7),
+            pattern_stands_for: format
+                .or(format_of_native)
+                .filter(|_| is_illegible)
+                .map(String::from),
+            format: format.filter(|_| asserts_formats).and_then(|name| Format::named(name, draft)),
+            content: Content::of(schema).filter(|_| asserts_formats && draft == Draft::Draft7),
         };
         Ok((rules.reads_text() || rules.characters != Span::default()).then_some(rules))
     }
 
-    fn regex(&mut self, site: &Site, holder: &Value, source: &'a str) -> Compiled<Rc<Regex>> {
+    fn regex(&mut self, site: &Site, holder: &Value, source: &'a str) -> Compiled<Arc<Regex>> {
         if let Some(known) = self.regexes.get(source) {
             return Ok(known.clone());
         }
         let pattern = Pattern::compile(source).map_err(|error| {
             self.mistake(site, holder, &format!("{source:?} is not a regular expression: {error}"))
         })?;
-        let regex = Rc::new(Regex { source: source.into(), pattern });
+        let regex = Arc::new(Regex { slot: self.regexes.len(), source: source.into(), pattern });
         self.regexes.insert(source, regex.clone());
         Ok(regex)
     }
@@ -202,8 +223,15 @@ impl<'a> Compiler<'a> {
             fields: vec![Field::default(); names.keys().len()],
             additional: self.part_at(site, "additionalProperties", Applies::Inside)?,
             property_names: self.part_at(site, "propertyNames", Applies::Inside)?,
+            undeclared: match site.place.value[UNDECLARED].as_str() {
+                Some("keep") => UNDECLARED_MEMBERS,
+                Some("strip") => UNDECLARED_MEMBERS | STRIPPED_MEMBERS,
+                _ => 0,
+            },
+            slot: self.objects,
             ..ObjectRules::default()
         };
+        self.objects += 1;
         for (name, schema) in properties {
             rules.fields[position(name)].schema = Some(self.part(site, schema, Applies::Inside)?);
         }
@@ -299,6 +327,7 @@ impl Group {
             "minItems" | "maxItems" | "uniqueItems" | "items" | "prefixItems" | "contains" => {
                 Self::Array
             }
+            UNDECLARED => Self::Object,
             "minProperties" | "maxProperties" | "required" | "dependentRequired" => Self::Object,
             "properties" | "patternProperties" | "additionalProperties" | "propertyNames" => {
                 Self::Object

@@ -6,15 +6,18 @@
 //! gives up. Patterns are paid for from the same budget, of which they may have two thirds.
 
 mod array;
+mod marks;
 mod memo;
 mod object;
 mod unevaluated;
 
-use super::MAX_NESTING;
 use super::lookup::Choices;
+use super::native::Given;
 use super::program::*;
+use super::{Evaluator, MAX_NESTING};
 use crate::json::{Key, Kind, Node};
 use crate::pattern::MatchBudget;
+pub use marks::{Mark, Marks};
 use memo::Memo;
 
 const STEPS_PER_BYTE: u64 = 96;
@@ -53,6 +56,11 @@ pub struct Run<'a> {
     pub program: &'a [Subschema],
     /// Once this is set, verdicts mean nothing.
     pub gave_up: Option<GaveUp>,
+    /// Whether a schema library's object had an undeclared member, if only in a branch that failed.
+    pub met_undeclared: bool,
+    /// If this is set, no other string passes for a date or a big integer.
+    pub given: Option<&'a [Given]>,
+    evaluator: Evaluator<'a>,
     steps: u64,
     /// Past so many steps, a subschema is run through `recall`: the first number is for one that can
     /// meet a value only once, and the second for a shared one.
@@ -72,12 +80,15 @@ fn budget(message: Node, steps_per_byte: u64) -> u64 {
 
 impl<'a> Run<'a> {
     #[inline(always)]
-    pub fn new(program: &'a [Subschema], message: Node) -> Self {
+    pub fn new(evaluator: Evaluator<'a>, message: Node) -> Self {
         let bytes = message.tape.len;
         let matching = MatchBudget::for_message(bytes);
         Self {
-            program,
+            program: &evaluator.schema.program,
             gave_up: None,
+            met_undeclared: false,
+            given: None,
+            evaluator,
             steps: 0,
             recall_from: [
                 BETWEEN_CHECKS,
@@ -92,8 +103,8 @@ impl<'a> Run<'a> {
     }
 
     /// A second run on a message, after one that left `steps_left`.
-    pub fn again(program: &'a [Subschema], message: Node, steps_left: u64) -> Self {
-        let mut run = Self::new(program, message);
+    pub fn again(evaluator: Evaluator<'a>, message: Node, steps_left: u64) -> Self {
+        let mut run = Self::new(evaluator, message);
         // An explanation asks about a value once for each level above it, so all is worth keeping.
         let spent = run.steps_left() - steps_left;
         run.recall_from =
@@ -219,11 +230,11 @@ impl<'a> Run<'a> {
         let (text, Span { min, max }) = (node.text(), rules.characters);
         // A character takes one to four bytes, which settles most bounds without counting.
         let is_surely_within = text.len() as u64 <= max && text.len().div_ceil(4) as u64 >= min;
-        if !is_surely_within && !rules.characters.contains(self.characters(node)) {
+        if !is_surely_within && !rules.characters.contains(self.characters(rules, node)) {
             return false;
         }
         if let Some(regex) = &rules.pattern
-            && !self.matches(regex, node)
+            && (!self.matches(regex, node) || rules.is_native && self.is_plain_string(node))
         {
             return false;
         }
@@ -239,19 +250,27 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    pub fn characters(&mut self, string: Node) -> usize {
+    fn is_plain_string(&self, string: Node) -> bool {
+        self.given.is_some_and(|given| Given::at(given, string.offset()).is_none())
+    }
+
+    #[inline(never)]
+    pub fn characters(&mut self, rules: &StringRules, string: Node) -> usize {
+        let text = string.text();
         if string.kind() == Kind::Ascii {
-            return string.text().len();
+            return text.len();
         }
-        self.spend(string.text().len() / 8);
-        string.text().chars().count()
+        self.spend(text.len() / 8);
+        let surrogate_pairs = || text.bytes().filter(|&byte| byte >= 0xF0).count();
+        text.chars().count() + if rules.counts_utf16 { surrogate_pairs() } else { 0 }
     }
 
     #[inline(always)]
     pub fn matches(&mut self, regex: &Regex, string: Node) -> bool {
         // Matching has a budget of its own. This much brings a long string to the memo in time.
         self.spend(cost::PATTERN + string.text().len() / 8);
-        match regex.pattern.is_match(string.text(), &mut self.matching) {
+        let automaton = &self.evaluator.cache.automata[regex.slot];
+        match regex.pattern.is_match(string.text(), automaton, &mut self.matching) {
             Ok(matches) => matches,
             Err(_) => self.give_up(string, true),
         }

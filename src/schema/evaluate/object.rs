@@ -1,5 +1,7 @@
 //! Objects. For one of a known shape, all that depends on its keys has been worked out before.
 
+use std::cell::RefCell;
+
 use super::{Run, cost};
 use crate::json::Node;
 use crate::schema::program::{FALSE, Gate, Id, ObjectRules, Plan, TRUE};
@@ -7,13 +9,21 @@ use crate::schema::program::{FALSE, Gate, Id, ObjectRules, Plan, TRUE};
 /// Optional fields and the order of keys give one subschema several shapes.
 const MAX_PLANS: usize = 32;
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    #[inline(always)]
+    pub(super) fn plans(&self, rules: &ObjectRules) -> &'a RefCell<Vec<Plan>> {
+        &self.evaluator.cache.plans[rules.slot]
+    }
+
     #[inline(never)]
     pub(super) fn object(&mut self, rules: &ObjectRules, object: Node) -> bool {
         let Some(shape) = object.shape() else { return self.unplanned(rules, object) };
-        let plans = rules.plans.borrow();
+        let plans = self.plans(rules).borrow();
         match plans.iter().find(|plan| plan.shape == shape.serial) {
-            Some(Plan { gates: Some(gates), .. }) => self.planned(gates, object),
+            Some(Plan { gates: Some(gates), has_undeclared, .. }) => {
+                self.met_undeclared |= has_undeclared[usize::from(object.is_root())];
+                self.planned(gates, object)
+            }
             Some(_) => false,
             None => {
                 drop(plans);
@@ -40,31 +50,35 @@ impl Run<'_> {
     #[inline(never)]
     fn plan(&mut self, rules: &ObjectRules, object: Node, shape: u64) {
         // A recursive schema's plans are in use further up.
-        if rules.plans.try_borrow_mut().is_err() {
+        if self.plans(rules).try_borrow_mut().is_err() {
             return;
         }
         let (mut gates, mut required) = (Vec::with_capacity(object.count()), 0);
+        let mut has_undeclared = [false; 2];
         for (key, _) in object.members() {
-            let (mut only, mut several) = (TRUE, false);
+            let (mut only, mut several, mut is_undeclared) = (TRUE, false, rules.undeclared != 0);
             self.each_schema(rules, key, &mut required, |_, id| {
                 several |= only != TRUE && id != TRUE;
                 only = only.max(id);
+                is_undeclared = false;
                 true
             });
             if several {
                 return;
             }
-            gates.push(self.program[only].gate);
+            has_undeclared[0] |= is_undeclared;
+            has_undeclared[1] |= is_undeclared && !self.is_version_field(key);
+            gates.push(Gate { is_undeclared, ..self.program[only].gate });
         }
         let may_pass = required == rules.required.len()
             && gates.iter().all(|gate| gate.id != FALSE)
             && self.has_fitting_keys(rules, object);
         if self.gave_up.is_none() {
-            let mut plans = rules.plans.borrow_mut();
+            let mut plans = self.plans(rules).borrow_mut();
             if plans.len() == MAX_PLANS {
                 plans.swap_remove(shape as usize % MAX_PLANS);
             }
-            plans.push(Plan { shape, gates: may_pass.then(|| gates.into()) });
+            plans.push(Plan { shape, gates: may_pass.then(|| gates.into()), has_undeclared });
         }
     }
 
@@ -75,13 +89,23 @@ impl Run<'_> {
         }
         let mut required = 0;
         for (key, value) in object.members() {
-            let admits = |run: &mut Self, id: Id| run.admits(&run.program[id].gate, value);
+            let mut is_undeclared = rules.undeclared != 0;
+            let admits = |run: &mut Self, id: Id| {
+                is_undeclared = false;
+                run.admits(&run.program[id].gate, value)
+            };
             if !self.each_schema(rules, key, &mut required, admits) {
                 return false;
             }
+            self.met_undeclared |=
+                is_undeclared && !(object.is_root() && self.is_version_field(key));
         }
         // The scanner has refused duplicates, so counting is enough.
         required == rules.required.len()
+    }
+
+    fn is_version_field(&self, key: Node) -> bool {
+        self.evaluator.schema.version_field.as_ref().is_some_and(|field| field.matches(key))
     }
 
     fn has_fitting_keys(&mut self, rules: &ObjectRules, object: Node) -> bool {
@@ -95,7 +119,7 @@ impl Run<'_> {
     /// Whether `visit` holds for each subschema of the member with this key, which is counted in
     /// `required` if it is.
     #[inline(always)]
-    fn each_schema(
+    pub(super) fn each_schema(
         &mut self,
         rules: &ObjectRules,
         key: Node,

@@ -1,4 +1,4 @@
-//! E-mail addresses: RFC 5321's mailbox, alone or as `Name <mailbox>`.
+//! E-mail addresses: RFC 5321's mailbox, with no display name.
 
 use super::{AsciiSet, host};
 
@@ -6,10 +6,6 @@ const ATOM: AsciiSet = AsciiSet::ALPHANUMERIC.with(b"!#$%&'*+-/=?^_`{|}~");
 const MAX_LOCAL_PART: usize = 64;
 
 pub fn is_email(text: &str) -> bool {
-    is_mailbox(text) || after_display_name(text).is_some_and(is_mailbox)
-}
-
-fn is_mailbox(text: &str) -> bool {
     let bytes = text.as_bytes();
     let local_part = if text.starts_with('"') { quoted_string(bytes) } else { dotted_atoms(bytes) };
     local_part.is_some_and(|end| {
@@ -49,19 +45,4 @@ fn is_domain(domain: &str) -> bool {
         Some((tag, address)) if tag.eq_ignore_ascii_case("IPv6:") => host::is_ipv6(address),
         _ => host::is_ipv4(address),
     }
-}
-
-/// What stands in the last ` <…>` that is outside quotes.
-fn after_display_name(text: &str) -> Option<&str> {
-    let (mut is_quoted, mut is_escaped, mut opening) = (false, false, None);
-    for (at, pair) in text.as_bytes().windows(2).enumerate() {
-        match pair {
-            _ if is_escaped => is_escaped = false,
-            [b'\\', _] => is_escaped = is_quoted,
-            [b'"', _] => is_quoted = !is_quoted,
-            b" <" if !is_quoted => opening = Some(at + 2),
-            _ => {}
-        }
-    }
-    text[opening?..].trim().strip_suffix('>')
 }

@@ -1,5 +1,5 @@
-//! The values of `format` that are checked, and the drafts that have each. Every check takes time in
-//! proportion to the text.
+//! The values of `format` that are checked, in every draft. Each check takes time in proportion to
+//! the text.
 
 mod email;
 mod host;
@@ -23,11 +23,16 @@ struct Definition {
     steps_per_byte: usize,
 }
 
-const fn format(name: &'static str, since: Draft, accepts: fn(&str) -> bool) -> Definition {
-    Definition { name, since, accepts, steps_per_byte: 1 }
+const fn format(name: &'static str, accepts: fn(&str) -> bool) -> Definition {
+    Definition { name, since: Draft::Draft4, accepts, steps_per_byte: 1 }
 }
 
 impl Definition {
+    /// For a format that an earlier draft defines in another way.
+    const fn since(self, since: Draft) -> Self {
+        Self { since, ..self }
+    }
+
     /// For a check that some texts make slower than a plain scan.
     const fn slow(self, steps_per_byte: usize) -> Self {
         Self { steps_per_byte, ..self }
@@ -36,29 +41,33 @@ impl Definition {
 
 /// Of two with one name, the newer comes first.
 static FORMATS: [Definition; 18] = [
-    format("date", Draft::Draft4, time::is_date),
-    format("date-time", Draft::Draft4, time::is_date_time),
-    format("duration", Draft::Draft201909, time::is_duration),
-    format("email", Draft::Draft4, email::is_email).slow(10),
-    format("hostname", Draft::Draft7, host::is_hostname).slow(16),
-    format("hostname", Draft::Draft4, host::is_rfc_1034_hostname),
-    format("ipv4", Draft::Draft4, host::is_ipv4).slow(2),
-    format("ipv6", Draft::Draft4, host::is_ipv6).slow(4),
-    format("iri", Draft::Draft7, uri::is_iri).slow(3),
-    format("iri-reference", Draft::Draft7, uri::is_iri_reference).slow(3),
-    format("json-pointer", Draft::Draft6, is_json_pointer).slow(3),
-    format("regex", Draft::Draft4, pattern::is_well_formed).slow(24),
-    format("relative-json-pointer", Draft::Draft7, is_relative_json_pointer).slow(3),
-    format("time", Draft::Draft4, time::is_time),
-    format("uri", Draft::Draft4, uri::is_uri).slow(2),
-    format("uri-reference", Draft::Draft6, uri::is_uri_reference).slow(2),
-    format("uri-template", Draft::Draft6, uri_template::is_uri_template).slow(4),
-    format("uuid", Draft::Draft201909, is_uuid),
+    format("date", time::is_date),
+    format("date-time", time::is_date_time),
+    format("duration", time::is_duration),
+    format("email", email::is_email).slow(10),
+    format("hostname", host::is_hostname).slow(16).since(Draft::Draft7),
+    format("hostname", host::is_rfc_1034_hostname),
+    format("ipv4", host::is_ipv4).slow(2),
+    format("ipv6", host::is_ipv6).slow(4),
+    format("iri", uri::is_iri).slow(3),
+    format("iri-reference", uri::is_iri_reference).slow(3),
+    format("json-pointer", is_json_pointer).slow(3),
+    format("regex", pattern::is_well_formed).slow(24),
+    format("relative-json-pointer", is_relative_json_pointer).slow(3),
+    format("time", time::is_time),
+    format("uri", uri::is_uri).slow(2),
+    format("uri-reference", uri::is_uri_reference).slow(2),
+    format("uri-template", uri_template::is_uri_template).slow(4),
+    format("uuid", is_uuid),
 ];
 
 impl Format {
     pub fn named(name: &str, draft: Draft) -> Option<Self> {
         FORMATS.iter().find(|format| format.name == name && format.since <= draft).map(Self)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FORMATS.iter().map(|format| format.name)
     }
 
     pub fn name(self) -> &'static str {

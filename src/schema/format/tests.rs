@@ -48,17 +48,22 @@ fn every_draft_judges_as_the_jsonschema_crate_does() {
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
     for (name, samples) in samples() {
         for (draft, theirs) in DRAFTS {
+            // The crate ignores a format in the drafts before the one that brought it.
+            let theirs = if name == "hostname" { theirs } else { jsonschema::Draft::Draft202012 };
             let options = jsonschema::options().with_draft(theirs).should_validate_formats(true);
             let oracle = options.build(&json!({ "format": name })).unwrap();
-            let format = Format::named(&name, draft);
+            let format = Format::named(&name, draft).unwrap();
             let mut seen = [false; 2];
             for _ in 0..1000 {
                 let text = mutated(&mut random, &samples);
-                let verdict = format.is_none_or(|format| format.accepts(&text));
-                assert_eq!(verdict, oracle.is_valid(&json!(text)), "{name}, {draft:?}: {text:?}");
+                let verdict = format.accepts(&text);
+                // The crate also takes `Name <mailbox>`, which JSON Schema does not.
+                let has_display_name = name == "email" && text.ends_with('>');
+                let expected = oracle.is_valid(&json!(text)) && !has_display_name;
+                assert_eq!(verdict, expected, "{name}, {draft:?}: {text:?}");
                 seen[usize::from(verdict)] = true;
             }
-            assert_eq!(seen, [format.is_some(), true], "{name}, {draft:?}");
+            assert_eq!(seen, [true, true], "{name}, {draft:?}");
         }
     }
 }

@@ -10,11 +10,12 @@ mod publisher;
 pub use as_given::{AsGiven, Ending};
 pub use publisher::Publisher;
 
-use super::output::Output;
-use super::shape::{KeyText, Shape};
-use super::simd::{self, CHUNK};
-use super::tape::Tape;
-use super::{key, utf16};
+use super::utf16;
+use crate::contract::Instant;
+use crate::json::output::Output;
+use crate::json::shape::{KeyText, Shape};
+use crate::json::simd::{self, CHUNK};
+use crate::json::{Tape, key};
 
 /// So many units of text come before the cells, which saves a small value a call into Node. The
 /// starts of strings count those first, and then the rest of the text.
@@ -41,6 +42,10 @@ mod op {
     pub const OBJECT: u32 = 8;
     /// The operand is the number of a list of keys that was declared. Only the values follow.
     pub const DECLARED: u32 = 9;
+    /// The next cell is its milliseconds, as a double.
+    pub const DATE: u32 = 10;
+    /// The next cell is the string of its digits.
+    pub const BIGINT: u32 = 11;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -126,6 +131,18 @@ impl FlatValue {
         };
         (padded, cell.operand())
     }
+}
+
+/// Writes a date as a string, and returns the position after it. An invalid date gets a text that
+/// no schema takes for one.
+fn write_date(out: &mut Output, quote: usize, milliseconds: f64) -> usize {
+    let text = match milliseconds.is_finite() {
+        true => Instant { milliseconds: milliseconds as i64, finer_digits: "" }.to_text(),
+        false => "Invalid Date".into(),
+    };
+    let at = out.put(quote, b"\"");
+    let at = out.put_slice(at, text.as_bytes());
+    out.put(at, b"\"")
 }
 
 /// Writes the opening quote and the start of a string. Returns how much of that is plain ASCII.

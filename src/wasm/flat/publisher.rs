@@ -2,13 +2,15 @@
 
 use std::mem::swap;
 
-use super::{Cell, FlatValue, ROOT, op, write_ascii, write_start};
+use super::{Cell, FlatValue, ROOT, op, write_ascii, write_date, write_start};
 use crate::json::key::fingerprint;
 use crate::json::output::Output;
-use crate::json::scan::{MAX_DEPTH, is_unsafe_integer};
+use crate::json::scan::MAX_DEPTH;
+use crate::json::scan::number::is_unsafe_integer;
 use crate::json::simd::CHUNK;
 use crate::json::tape::{Kind, LITERALS, Tape, Token};
-use crate::json::utf16;
+use crate::schema::native::{Given, NativeType};
+use crate::wasm::utf16;
 
 /// Keeps its buffers between messages. Methods take a value's cell and the position to write at,
 /// and return the position after it.
@@ -23,6 +25,8 @@ pub struct Publisher {
     escaped_tokens: Vec<usize>,
     /// The cells of the members of the objects being written.
     members: Vec<usize>,
+    /// The strings that stand for dates and big integers.
+    pub given: Vec<Given>,
     max_bytes: usize,
     /// Set at anything that the scanner would refuse. What is written from then on is of no use.
     refused: bool,
@@ -35,6 +39,7 @@ impl Publisher {
         swap(&mut self.out.bytes, &mut tape.bytes);
         swap(&mut self.tokens, &mut tape.tokens);
         self.tokens.clear();
+        self.given.clear();
         (self.max_bytes, self.refused, self.unescaped_len) = (max_bytes, false, 0);
         tape.len = match value.cells[ROOT].op() {
             op::DECLARED => self.declared_object(value, ROOT, 0, 1),
@@ -82,6 +87,7 @@ impl Publisher {
                 self.out.put(at, &word);
                 at + len
             }
+            op::DATE.. => self.native(flat, index, at),
             _ if depth == MAX_DEPTH || at > self.max_bytes => self.refuse(at),
             op::DECLARED => self.declared_object(flat, index, at, depth + 1),
             op::ARRAY => self.array(flat, index, at, depth + 1),
@@ -94,6 +100,17 @@ impl Publisher {
     fn refuse(&mut self, at: usize) -> usize {
         self.refused = true;
         at
+    }
+
+    #[inline(never)]
+    fn native(&mut self, flat: &FlatValue, index: usize, quote: usize) -> usize {
+        if flat.cells[index].op() == op::BIGINT {
+            self.given.push(Given { offset: quote, native_type: NativeType::BigInt });
+            return self.string(flat, flat.cells[index + 1], quote);
+        }
+        self.given.push(Given { offset: quote, native_type: NativeType::Date });
+        let after = write_date(&mut self.out, quote, flat.cells[index + 1].double());
+        self.ascii(quote, after - quote - 2)
     }
 
     #[inline(always)]

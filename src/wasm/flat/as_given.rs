@@ -1,10 +1,11 @@
 //! Writes a flat value as `JSON.stringify` would: keys in the order given, and nothing judged.
 
-use super::{Cell, FlatValue, ROOT, op, write_ascii, write_start};
+use super::{Cell, FlatValue, ROOT, op, write_ascii, write_date, write_start};
 use crate::json::output::Output;
 use crate::json::shape::KeyText;
 use crate::json::tape::Tape;
-use crate::json::utf16;
+use crate::schema::native::{Given, NativeType};
+use crate::wasm::utf16;
 
 /// The highest size limit, past which there is no point in going on.
 const GIVE_UP_BYTES: usize = 16 << 20;
@@ -27,11 +28,14 @@ type Written = Result<usize, (usize, Ending)>;
 pub struct AsGiven {
     out: Output,
     utf8: Output,
+    /// The strings of the last text that stand for dates and big integers.
+    pub given: Vec<Given>,
 }
 
 impl AsGiven {
     /// Leaves the text on the tape, not yet scanned.
     pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> Ending {
+        self.given.clear();
         let (len, ending) =
             self.value(value, ROOT, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
         tape.load(&self.out.bytes[..len]);
@@ -50,6 +54,14 @@ impl AsGiven {
             op::NULL => Ok(self.out.put(at, b"null")),
             op::FALSE => Ok(self.out.put(at, b"false")),
             op::TRUE => Ok(self.out.put(at, b"true")),
+            op::DATE => {
+                self.given.push(Given { offset: at, native_type: NativeType::Date });
+                Ok(write_date(&mut self.out, at, flat.cells[index + 1].double()))
+            }
+            op::BIGINT => {
+                self.given.push(Given { offset: at, native_type: NativeType::BigInt });
+                self.string(flat, flat.cells[index + 1], at)
+            }
             op::BREAK => Err((at, Ending::BrokenOff)),
             op::ARRAY => self.container(flat, index, at, cell.operand(), *b"[]", |_, _, at| Ok(at)),
             op::OBJECT => {

@@ -7,9 +7,9 @@
 use std::arch::wasm32::*;
 use std::mem::transmute;
 
-use super::output::Output;
-use super::simd::{self, CHUNK, Chunk, Pair, bytes_of, units_of};
-use super::tape::{Tape, chunk_at};
+use crate::json::output::Output;
+use crate::json::simd::{self, CHUNK, Chunk, Pair, bytes_of, units_of};
+use crate::json::tape::{Tape, chunk_at};
 
 /// The non-ASCII and escaped strings of a message, one after another.
 #[derive(Default)]
@@ -17,13 +17,6 @@ pub struct Utf16Text {
     /// As long as the room in it.
     pub units: Vec<u16>,
     pub len: usize,
-}
-
-impl Tape {
-    #[inline(always)]
-    pub(crate) fn has_non_ascii_values(&self) -> bool {
-        !self.non_ascii_values.is_empty()
-    }
 }
 
 impl Utf16Text {
@@ -34,6 +27,10 @@ impl Utf16Text {
         self.len = 0;
         for &index in &tape.non_ascii_values {
             let token = &mut tape.tokens[index as usize];
+            // A date or a big integer that was written with escapes has been dealt with.
+            if token.tag != 0 {
+                continue;
+            }
             let [start, len] = token.data.map(|half| half as usize);
             if self.units.len() < self.len + len + CHUNK {
                 self.units.resize(self.len + len + CHUNK, 0);

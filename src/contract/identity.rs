@@ -1,0 +1,191 @@
+//! Which job a message is, and whose. All of it is read from the wire, and never from what a schema
+//! library or an upgrade makes of it, so a change to those leaves every stored hash as it is.
+
+use std::ops::Range;
+
+use super::instant::Instant;
+use super::raw_json::RawObject;
+use super::{Contract, Field, Version};
+use crate::json::{BOM, Canonical, FaultKind, Kind, Node, Tape, scan};
+use crate::schema::native::NativeType;
+use crate::schema::{Mark, Marks};
+
+const MAX_IDENTIFIER_CHARACTERS: usize = 256;
+
+/// The texts that a host hashes, and a message's identity. Keeps its buffer between messages.
+#[derive(Default)]
+pub struct JobTexts {
+    pub text: Canonical,
+    /// The canonical JSON. These three are equal ranges of `text` if their texts are the same.
+    pub content: Range<usize>,
+    /// The text by which copies are compared. In it, a date is spelled as its instant.
+    pub comparable: Range<usize>,
+    /// The same with dates as they were sent, which is what stores hold from before 0.3.0.
+    pub spelled_comparable: Range<usize>,
+    /// A JSON object, which js/boundary/identity.ts describes.
+    pub identity: Range<usize>,
+}
+
+impl JobTexts {
+    /// For an accepted message and its marks. It respells the dates on the tape.
+    pub fn of_accepted(&mut self, contract: &Contract, tape: &mut Tape, marks: &Marks) {
+        self.content = 0..self.text.write(tape.root()).len();
+        let comparable = |text: &mut Canonical, root: Node| {
+            let start = text.len();
+            contract.append_comparable(root, text);
+            start..text.len()
+        };
+        self.spelled_comparable = match contract.edits(tape.root()) {
+            true => comparable(&mut self.text, tape.root()),
+            false => self.content.clone(),
+        };
+        self.comparable = self.spelled_comparable.clone();
+        let start = self.text.len();
+        let version = open_identity(contract, tape.root(), &mut self.text);
+        append_subjects(version.subject.iter(), tape.root(), &mut self.text);
+        let respellings = respellings(tape, marks);
+        if !respellings.is_empty() {
+            append_key("spelledKey", version, tape.root(), &mut self.text);
+            tape.replace_strings(&respellings);
+        }
+        self.close_identity(start, version, tape.root());
+        if !respellings.is_empty() {
+            self.comparable = comparable(&mut self.text, tape.root());
+        }
+    }
+
+    /// For a message that was scanned, whatever else is wrong with it. It gives only `identity`.
+    pub fn of_scanned(&mut self, contract: &Contract, root: Node, is_accepted: bool) {
+        self.text.truncate(0);
+        let version = open_identity(contract, root, &mut self.text);
+        // Its version may be the very thing that is wrong.
+        let versions = if is_accepted { std::slice::from_ref(version) } else { &contract.versions };
+        append_subjects(versions.iter().flat_map(|it| &it.subject), root, &mut self.text);
+        self.close_identity(0, version, root);
+    }
+
+    /// For a body that the scanner refuses, or that is too large for it. Erasure must still know
+    /// whose it is, and a rounded number or a bad byte elsewhere does not change that.
+    pub fn of_unscanned(&mut self, contract: &Contract, body: &[u8]) {
+        let text = String::from_utf8_lossy(body.strip_prefix(BOM).unwrap_or(body));
+        let tape = &mut Tape::default();
+        let picked = RawObject::parse(&text).map(|message| pick_fields(contract, &message, tape));
+        tape.load(picked.as_deref().unwrap_or("null").as_bytes());
+        if scan(tape).is_err() {
+            // A value that is nested as deep as may be is too deep inside the picked object.
+            return self.of_unscanned(contract, b"");
+        }
+        self.of_scanned(contract, tape.root(), false);
+    }
+
+    fn close_identity(&mut self, start: usize, version: &Version, root: Node) {
+        append_key("key", version, root, &mut self.text);
+        self.text.truncate(self.text.len() - ",".len());
+        self.text.append_raw("}");
+        self.identity = start..self.text.len();
+    }
+}
+
+/// The marked dates that are not spelled as their instants are, with those spellings.
+fn respellings(tape: &Tape, marks: &Marks) -> Vec<(usize, String)> {
+    let respelled = |&mark: &Mark| {
+        let Mark::Native { token, native_type: NativeType::Date, .. } = mark else { return None };
+        let text = Some(tape.node(token).text()).filter(|it| !Instant::is_usual_spelling(it))?;
+        Some((token, Instant::parse(text).to_text())).filter(|(_, spelling)| spelling != text)
+    };
+    marks.found.iter().filter_map(respelled).collect()
+}
+
+/// Writes the stated version, the identifiers and the missing fields. Returns the version whose
+/// fields count, which is the last one if the contract does not have the stated one.
+fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) -> &'a Version {
+    out.append_raw("{");
+    let has_version = contract.versions[0].number.is_some() && root.kind() >= Kind::Array;
+    let stated = match contract.version_field.find(root) {
+        Some(field) => is_number(field).then(|| field.number()),
+        None => contract.default_version.map(f64::from),
+    };
+    let stated =
+        stated.filter(|number| has_version && number.fract() == 0.0 && number.abs() < 1e16);
+    if let Some(number) = stated {
+        out.append_raw(
+            &["\"version\":", ryu_js::Buffer::new().format_finite(number), ","].concat(),
+        );
+    }
+    let is_stated = |version: &&Version| version.number.map(f64::from) == stated;
+    let last = &contract.versions[contract.versions.len() - 1];
+    let version = contract.versions.iter().find(is_stated).unwrap_or(last);
+
+    let logged = version.key.iter().chain(&contract.audit_fields).filter_map(|field| {
+        let value = field.find(root)?;
+        (value.kind() != Kind::Null && value.kind() < Kind::Array).then_some((field, value))
+    });
+    append_list("identifiers", ["{", "}"], logged, out, |(field, value), out| {
+        out.append_raw(&field.quoted_name);
+        out.append_raw(":");
+        let text = value.as_str().filter(|text| text.len() > MAX_IDENTIFIER_CHARACTERS);
+        match text.and_then(|text| text.char_indices().nth(MAX_IDENTIFIER_CHARACTERS)) {
+            Some((end, _)) => out.append_string(&value.text()[..end]),
+            None => out.append(value),
+        }
+    });
+    let missing = version.key.iter().chain(&version.subject).filter(|it| it.find(root).is_none());
+    append_list("missing", ["[", "]"], missing, out, |field, out| {
+        out.append_raw(&field.quoted_name)
+    });
+    version
+}
+
+fn append_subjects<'a>(fields: impl Iterator<Item = &'a Field>, root: Node, out: &mut Canonical) {
+    let values = fields.filter_map(|field| field.find(root));
+    let subjects = values.filter(|&value| is_number(value) || value.as_str().is_some());
+    append_list("subjects", ["[", "]"], subjects, out, |value, out| out.append(value));
+}
+
+/// A field that is missing stands as null.
+fn append_key(name: &str, version: &Version, root: Node, out: &mut Canonical) {
+    append_list(name, ["[", "]"], version.key.iter(), out, |field, out| match field.find(root) {
+        Some(value) => out.append(value),
+        None => out.append_raw("null"),
+    });
+}
+
+/// Writes one member of the identity, and a comma after it.
+fn append_list<T>(
+    name: &str,
+    [opening, closing]: [&str; 2],
+    items: impl Iterator<Item = T>,
+    out: &mut Canonical,
+    append: impl Fn(T, &mut Canonical),
+) {
+    ["\"", name, "\":", opening].into_iter().for_each(|part| out.append_raw(part));
+    for (position, item) in items.enumerate() {
+        out.append_raw(if position == 0 { "" } else { "," });
+        append(item, out);
+    }
+    [closing, ","].into_iter().for_each(|part| out.append_raw(part));
+}
+
+fn is_number(node: Node) -> bool {
+    matches!(node.kind(), Kind::Integer | Kind::Decimal)
+}
+
+/// An object of just the fields that identify a message, each under the name that the contract has
+/// for it. One that the scanner refuses is left out, but a 64-bit id is kept, as a string.
+fn pick_fields(contract: &Contract, message: &RawObject, scratch: &mut Tape) -> String {
+    let of_versions = contract.versions.iter().flat_map(|it| it.key.iter().chain(&it.subject));
+    let mut members: Vec<String> = Vec::new();
+    for field in of_versions.chain(&contract.audit_fields).chain([&contract.version_field]) {
+        let Some(json) = message.find_leniently(field) else { continue };
+        scratch.load(json.as_bytes());
+        let member = match scan(scratch).map_err(|fault| (fault.kind, fault.offset)) {
+            Ok(()) => format!("{}:{json}", field.quoted_name),
+            Err((FaultKind::UnsafeInteger, 0)) => format!("{}:\"{json}\"", field.quoted_name),
+            Err(_) => continue,
+        };
+        if !members.contains(&member) {
+            members.push(member);
+        }
+    }
+    format!("{{{}}}", members.join(","))
+}
