@@ -4,7 +4,7 @@ import { decodeForConsume, type MessageBody } from './codec/calls.js';
 import { anyEnvelope } from './contract/built-in.js';
 import { bindingOf } from './contract/contract.js';
 import { InvalidMessageError, setIssueDetails } from './errors.js';
-import { coreFor, discardCore } from './wasm/core.js';
+import { withCore } from './wasm/core.js';
 
 /** One wrapping: a well-known one, or JSON Pointers to its parts. */
 type Layer =
@@ -25,8 +25,15 @@ export interface UnwrappedMessage {
   id: string | undefined;
 }
 
+/** What the module says of an envelope. The message's own bytes are its output. */
+interface Opened {
+  type?: string | null;
+  id?: string | null;
+  isNotJson?: true;
+  fault?: [path: string, what: string];
+}
+
 const NAMES: readonly unknown[] = ['sns', 'eventbridge', 'cloudevents', 'nestjs'];
-const NEWLINE = 0x0a;
 
 /**
  * Takes a message out of its envelope.
@@ -64,23 +71,14 @@ function open(outer: UnwrappedMessage, layer: Layer): UnwrappedMessage {
   // The scanner has the words for a body that is too large or no JSON, and throws them.
   const refuseAsJson = () => decodeForConsume(outer.body, anyEnvelope);
   if (outer.body.length > anyEnvelope.maxBytes) refuseAsJson();
-  const answer = callCore(layer, outer.body);
-  const end = answer.indexOf(NEWLINE);
-  const { type, id, fault } = JSON.parse(new TextDecoder().decode(answer.subarray(0, end)));
-  if (fault?.length === 0) refuseAsJson();
-  if (fault) throw invalid(layer, ...(fault as []));
-  const body = bytesOf(answer.subarray(end + 1));
+  const { type, id, isNotJson, fault, body } = withCore(bindingOf(anyEnvelope), (core) => {
+    const opened: Opened = core.api.open_envelope(layer, outer.body);
+    const isOpen = !opened.isNotJson && !opened.fault;
+    return { ...opened, body: isOpen ? core.memory.copyOutput() : undefined };
+  });
+  if (isNotJson) refuseAsJson();
+  if (!body) throw invalid(layer, ...(fault ?? []));
   return { body, type: type ?? outer.type, id: id ?? outer.id };
-}
-
-function callCore(layer: Layer, bytes: Uint8Array): Uint8Array {
-  const { api } = coreFor(bindingOf(anyEnvelope));
-  try {
-    return api.open_envelope(JSON.stringify(layer), bytes);
-  } catch (error) {
-    discardCore();
-    throw error;
-  }
 }
 
 function invalid(layer: Layer, path = '', message = 'cannot be read'): InvalidMessageError {

@@ -39,8 +39,8 @@ export interface Explanation {
 }
 
 /**
- * A message that breaks its contract. Retrying cannot help. It holds no value from the message,
- * except in a `cause` from a schema library or an upgrade.
+ * A message that breaks its contract. Retrying cannot help. It holds no value from the message, and
+ * so is safe to log.
  */
 export class InvalidMessageError extends Error {
   declare readonly code: ErrorCode;
@@ -56,6 +56,8 @@ export class InvalidMessageError extends Error {
   declare readonly limit?: number;
   /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
   declare readonly largestFields?: readonly FieldSize[];
+  /** What a schema library or an upgrade said, if one refused. That may quote the message. */
+  declare readonly revealCause?: () => unknown;
 
   constructor(explanation: Explanation) {
     super(explanation.message);

@@ -88,7 +88,7 @@ function fieldSizes(body: Buffer, depth: number): FieldSize[] {
     fields
       .map(({ path, bytes, fields: inner }) => ({ path, bytes, fields: sorted(inner) }))
       .sort((a, b) => b.bytes - a.bytes);
-  return sorted(JSON.parse(api.field_sizes(body, Math.min(depth, MAX_DEPTH))));
+  return sorted(api.field_sizes(body, Math.min(depth, MAX_DEPTH)));
 }
 
 function draw(fields: FieldSize[], total: number, limit: number): string[] {

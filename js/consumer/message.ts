@@ -1,7 +1,7 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
-import { decodeJob, type Identity, identifyRefused } from '../boundary/identity.js';
+import { type DecodedJob, decodeJob, type Identity, identifyUnchecked, NO_IDENTITY } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
 import { asLabel } from '../store/audit.js';
 import {
@@ -10,7 +10,7 @@ import {
   MAX_KEPT_BYTES,
   type MessageFacts,
 } from '../store/commands.js';
-import { KeyError, keyOf, keyToCarry, occurrenceOf } from '../store/job-key.js';
+import { KeyError, keyOf, keyToCarry, occurrenceOf, spelledKeyOf } from '../store/job-key.js';
 import { letterHash, sha256, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { Settings } from './options.js';
@@ -63,13 +63,6 @@ export interface RefusedMessage extends Read {
 
 export type Message = ValidMessage | RefusedMessage;
 
-const UNIDENTIFIED: Identity = {
-  version: undefined,
-  key: undefined,
-  subjects: [],
-  identifiers: {},
-};
-
 /** What the envelope says of the message's type and id stands in for what the broker says. */
 export function openEnvelope(received: Received, envelope: Envelope | undefined): Received {
   if (envelope === undefined) return received;
@@ -88,31 +81,41 @@ export function openEnvelope(received: Received, envelope: Envelope | undefined)
 
 export function readMessage(received: Received, settings: Settings): Message {
   const { contract } = settings;
-  let refusal = received.refusal;
+  const { inner: body, delivery } = received;
+  let { refusal } = received;
+  let identity: Identity | undefined;
   try {
-    const decoded = refusal ? undefined : decodeJob(received.inner, contract);
+    const decoded = refusal ? undefined : decodeJob(body, contract);
+    identity = decoded?.identity;
     if (decoded?.ok === false) throw decoded.error;
-    if (decoded) {
-      const key = keyOf(received.delivery, settings, decoded.key, () => decoded.sent);
-      const contentHash = sha256(decoded.content);
-      const isSame = decoded.comparable === decoded.content;
-      const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
-      const read = describe(received, settings, decoded, key) as Pick<ValidMessage, keyof Read>;
-      return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
-    }
+    if (decoded) return validMessage(received, settings, decoded);
   } catch (error) {
     if (error instanceof AsynchronousSchemaError) throw error;
     refusal = refusalOf(error);
   }
-  const identity = identify(received.inner, contract);
+  identity ??= identifyUnchecked(body, contract);
   let key: Buffer | undefined;
   try {
-    const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
-    key = keyOf(received.delivery, settings, identity.key, sent);
+    key = keyOf(delivery, settings, { body, contract, identity });
   } catch {
     // A part of the key is missing, or is the very thing that was refused.
   }
   return { ...describe(received, settings, identity, key), refusal: refusal as Refusal };
+}
+
+function validMessage(received: Received, settings: Settings, decoded: DecodedJob): ValidMessage {
+  const { inner: body, delivery } = received;
+  const { identity, content, comparable, spelledComparable } = decoded;
+  const key = keyOf(delivery, settings, { body, contract: settings.contract, identity });
+  const contentHash = sha256(content);
+  const read = describe(received, settings, identity, key) as Pick<ValidMessage, keyof Read>;
+  return Object.assign(read, {
+    job: decoded.value,
+    contentHash,
+    comparableHash: comparable === content ? contentHash : sha256(comparable),
+    spelledKey: spelledKeyOf(delivery, settings, identity),
+    spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
+  });
 }
 
 /** For a message that belongs to none of `contracts` in particular, and so to no job. */
@@ -121,8 +124,8 @@ export function readUnrouted(
   settings: Settings,
   contracts: readonly Contract[],
 ): RefusedMessage {
-  const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
-  const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
+  const subjects = contracts.flatMap((contract) => identifyUnchecked(received.inner, contract).subjects);
+  const read = describe(received, settings, { ...NO_IDENTITY, subjects }, undefined);
   return { ...read, refusal: received.refusal };
 }
 
@@ -136,10 +139,6 @@ export function refusalOf(error: unknown): Refusal {
     offset,
   }));
   return { reason: error.code, error, issues, hint: error.hint };
-}
-
-function identify(body: Buffer, contract: Contract): Identity {
-  return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
 }
 
 function describe(

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { subjectOf } from '../boundary/identity.js';
+import { encodeJob } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
-import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
+import { type Contract, InvalidMessageError } from '../index.js';
 import {
   optionalFunction,
   optionalObject,
@@ -12,7 +12,6 @@ import {
 import {
   callAuditHook,
   type Identifiers,
-  identifiersOf,
   maskedPathsOf,
 } from '../telemetry/audit.js';
 import { checkTransaction, type Transaction } from '../transaction.js';
@@ -140,11 +139,10 @@ export function createProducer<Command, Native extends object = object>(
   }
 
   function prepare(command: Command): Prepared {
-    const encoded = tryEncodeForPublish(command, contract);
-    const identifiers = onAudit ? identifiersOf(contract, command) : {};
+    const { encoded, identity } = encodeJob(command, contract);
+    const { identifiers } = identity;
     if (!encoded.ok) return { identifiers, message: encoded.error };
-    const subject = subjectOf(command, contract);
-    const isSubject = typeof subject === 'string' || typeof subject === 'number';
+    const [subject] = identity.subjects;
     const message = {
       body: encoded.value,
       deduplicationId: deduplicationId
@@ -153,7 +151,7 @@ export function createProducer<Command, Native extends object = object>(
       groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
       hasDefaultGroup: !groupId,
       type,
-      ...(transport.inTransaction && isSubject && { subject }),
+      ...(transport.inTransaction && subject !== undefined && { subject }),
     };
     return { identifiers, message };
   }

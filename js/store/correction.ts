@@ -90,7 +90,7 @@ export async function correct(
   else if (key.toString('hex') !== letter.jobKey) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
-  const [subject] = job.subjects.map(subjectHash);
+  const [subject] = job.identity.subjects.map(subjectHash);
   const command: CorrectCommand = {
     ...action,
     id: letter.id,
@@ -100,7 +100,7 @@ export async function correct(
     resend: route.key ? { ...resend, jobKey: keyToCarry(key, route.name) } : resend,
     subjectHash: subject,
     tombstone: subject && tombstoneOf(subject),
-    version: job.version,
+    version: job.identity.version,
     contentHash: sha256(job.content),
     comparableHash: sha256(job.comparable),
   };

@@ -1,5 +1,6 @@
 // Which job a delivery is. A consumer and a correction must agree on it.
-import type { Identity } from '../boundary/identity.js';
+import { hasWholeKey, type Identity } from '../boundary/identity.js';
+import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import { jobKey, sha256 } from './keys.js';
 
@@ -34,24 +35,44 @@ function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): Buf
   return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
 }
 
-export function keyOf(
-  delivery: Delivery,
-  { name, key: keyOption }: KeyRule,
-  contractKey: Identity['key'],
-  sent: () => unknown,
-): Buffer {
-  const carried = carriedKeyOf(delivery, name);
+/** A message without its envelope, and what its contract has read from it. */
+export interface Keyed {
+  readonly body: Uint8Array;
+  readonly contract: Contract;
+  readonly identity: Identity;
+}
+
+export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): Buffer {
+  const carried = carriedKeyOf(delivery, rule.name);
   if (carried) return carried;
-  const occurrence = occurrenceOf(delivery) ?? [];
-  if (!keyOption) {
-    if (!contractKey) throw new TypeError('The message lacks a field of its idempotency key.');
-    return jobKey(name, contractKey.concat(occurrence));
+  const { identity, contract } = message;
+  if (!rule.key) {
+    if (hasWholeKey(identity, contract)) return hashed(identity.key, delivery, rule);
+    throw new KeyError('The message lacks a field of its idempotency key.');
   }
   try {
-    const values = keyOption(sent(), delivery);
+    // Not what the handler gets: a change to a transform or an upgrade must change no key.
+    const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
     if (!Array.isArray(values) || values.length === 0) throw new TypeError('It returned no list.');
-    return jobKey(name, values.concat(occurrence));
+    return hashed(values, delivery, rule);
   } catch (cause) {
+    if (cause instanceof KeyError) throw cause;
     throw new KeyError('`key` must return one or more JSON values.', { cause });
   }
+}
+
+/** The key that a release before 0.3.0 gave this job, if a date's spelling made that another. */
+export function spelledKeyOf(delivery: Delivery, rule: KeyRule, { spelledKey, key }: Identity) {
+  if (!spelledKey || rule.key || carriedKeyOf(delivery, rule.name)) return undefined;
+  const isSame = JSON.stringify(spelledKey) === JSON.stringify(key);
+  return isSame ? undefined : hashed(spelledKey, delivery, rule);
+}
+
+function hashed(values: readonly unknown[], delivery: Delivery, { name }: KeyRule): Buffer {
+  const occurrence = occurrenceOf(delivery);
+  // All messages whose sender left the key blank would be one job, and only the first would run.
+  if (occurrence === undefined && values.every((value) => value === null || value === '')) {
+    throw new KeyError("The job's key is null or empty, so it does not tell one job from another.");
+  }
+  return jobKey(name, values.concat(occurrence ?? []));
 }

@@ -1,13 +1,9 @@
 import { issueDetails } from '../boundary/errors.js';
-import { type Identifiers, identify } from '../boundary/identity.js';
-import { type Contract, InvalidMessageError } from '../index.js';
+import type { Identifiers } from '../boundary/identity.js';
+import { InvalidMessageError } from '../index.js';
 import { emitWarning } from '../warnings.js';
 
 export type { Identifiers };
-
-export function identifiersOf(contract: Contract, value: unknown): Identifiers {
-  return identify(value, contract).identifiers;
-}
 
 export function maskedPathsOf(error: unknown): string[] | undefined {
   if (!(error instanceof InvalidMessageError) || error.issues.length === 0) return undefined;

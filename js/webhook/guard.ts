@@ -1,10 +1,10 @@
 import { anyJson } from '../boundary/contract/built-in.js';
-import { type Contract, tryEncodeForPublish } from '../index.js';
+import { encodeJob } from '../boundary/identity.js';
+import type { Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import {
   callAuditHook,
   type Identifiers,
-  identifiersOf,
   maskedPathsOf,
 } from '../telemetry/audit.js';
 import { parseCommand, parsePayload } from './payload.js';
@@ -90,7 +90,7 @@ export async function guardWebhook<Command, Payload = unknown>(
   const { headers } = opened;
   const requestId = requestIdOf(headers);
   let body: Buffer | undefined;
-  let command: unknown;
+  let identifiers: Identifiers = {};
 
   function audit(refusal?: Refusal): void {
     if (!onAudit) return;
@@ -99,7 +99,7 @@ export async function guardWebhook<Command, Payload = unknown>(
       event: refusal ? 'refused' : 'accepted',
       contract: contract.name,
       requestId,
-      identifiers: identifiersOf(contract, command),
+      identifiers,
       status: refusal?.status,
       reason: refusal?.code,
       paths: maskedPathsOf(refusal?.cause),
@@ -111,8 +111,10 @@ export async function guardWebhook<Command, Payload = unknown>(
     body = await readBody(opened, limit);
     if (verify) await checkSignature(verify, body, headers);
     const payload = (toCommand ? parsePayload(body) : parseCommand(body)) as Payload;
-    command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-    checkCommand(command, contract);
+    const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+    const { encoded, identity } = encodeJob(command, contract);
+    ({ identifiers } = identity);
+    if (!encoded.ok) throw refusalOf(encoded.error);
     audit();
     return { ok: true, requestId, command: command as Command };
   } catch (refusal) {
@@ -155,14 +157,7 @@ function mapPayload(toCommand: () => unknown): unknown {
   }
 }
 
-function checkCommand(command: unknown, contract: Contract): void {
-  const encoded = tryEncodeForPublish(command, contract);
-  if (encoded.ok) return;
-  const { error } = encoded;
-  throw new Refusal(
-    error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422,
-    error.code,
-    error.message,
-    error,
-  );
+function refusalOf(error: InvalidMessageError): Refusal {
+  const status = error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422;
+  return new Refusal(status, error.code, error.message, error);
 }

@@ -1,5 +1,6 @@
 // Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
 // them: four words each, of which the first holds the kind and a shape's slot.
+// src/wasm/hand_over.rs has marked its dates and big integers, and the members to leave out.
 import type { Memory } from '../wasm/memory.js';
 import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
 
@@ -12,7 +13,12 @@ const WINDOW = 1024;
 const SHORT_MESSAGE = 160;
 const TOKEN = 4;
 const LITERALS = [null, false, true];
+/** For a key such as "1023", V8 makes an array that long, unless the key is this small. */
+const HIGHEST_DENSE_INDEX = 32;
+const HIGHEST_INDEX = 2 ** 32 - 2;
 
+/** As the kind of a key, it says that the member is left out. */
+const NULL = 0;
 const INTEGER = 3;
 const DECIMAL = 4;
 const ASCII = 5;
@@ -24,7 +30,8 @@ type Constructor = (builder: ValueBuilder, at: number) => object;
 
 /** `kind` is that of its value, in the object that the shape was learned from. */
 interface Member {
-  key: string;
+  /** Undefined if it is left out. */
+  key: string | undefined;
   kind: number;
 }
 
@@ -36,6 +43,8 @@ const listOf = (...items: unknown[]): unknown[] => items;
  * large to be inlined into constructors.
  */
 export class ValueBuilder {
+  /** Whether the last message had a key such as `__proto__`, for which each library has a rule. */
+  hasReservedKey = false;
   /** By slot. They are dropped when the module has forgotten its shapes. */
   private constructors: (Constructor | undefined)[] = [];
   private spellingConstructors: (Constructor | undefined)[] = [];
@@ -60,9 +69,10 @@ export class ValueBuilder {
     this.message = memory.message;
     this.isShort = memory.messageLength <= SHORT_MESSAGE;
     this.asciiEnd = this.textEnd = 0;
+    this.hasReservedKey = false;
     const root = memory.tokens >>> 2;
-    const slot = memory.words[root] >>> 16;
-    if (this.isShort && slot !== 0) {
+    const slot = memory.words[root] >> 16;
+    if (this.isShort && slot > 0) {
       return (this.spellingConstructors[slot] ?? this.learn(root, true))(this, root);
     }
     const value = this.read(root);
@@ -97,7 +107,7 @@ export class ValueBuilder {
   private readOther(at: number): unknown {
     const { words } = this.memory;
     const head = words[at];
-    if (head < INTEGER) return LITERALS[head];
+    if (head < INTEGER) return head < 0 ? this.readNative(at) : LITERALS[head];
     if (head < ASCII) return this.readNumber(at);
     if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
     if (head === ARRAY) return this.readArray(at + TOKEN, words[at + 2]);
@@ -119,6 +129,13 @@ export class ValueBuilder {
     const double = this.memory.doubles[(at >> 1) + 1];
     // V8 would keep even a small integer from a Float64Array as a boxed double.
     return Object.is(double | 0, double) ? double | 0 : double;
+  }
+
+  private readNative(at: number): Date | bigint {
+    const { words, doubles, text } = this.memory;
+    if ((words[at] & 0xffff) === DECIMAL) return new Date(doubles[(at >> 1) + 1]);
+    const start = this.message + words[at + 2];
+    return BigInt(text.latin1Slice(start, start + words[at + 3]));
   }
 
   private readText(at: number): string {
@@ -148,12 +165,29 @@ export class ValueBuilder {
   }
 
   private readObject(first: number, count: number): object {
-    const object = {};
+    const object: Record<string, unknown> = {};
+    let isSparse = false;
     for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
-      const isAscii = (this.memory.words[at] & 0xffff) === ASCII;
-      addProperty(object, isAscii ? this.readAscii(at) : this.decodeKey(at), this.read(at + TOKEN));
+      const kind = this.memory.words[at] & 0xffff;
+      if (kind === NULL) continue;
+      const key = kind === ASCII ? this.readAscii(at) : this.decodeKey(at);
+      if (!isSparse && isIndexAbove(HIGHEST_DENSE_INDEX + 2 * count, key)) {
+        // From now on V8 keeps the object's indexes in a table.
+        object[HIGHEST_INDEX] = 0;
+        isSparse = delete object[HIGHEST_INDEX];
+      }
+      const value = this.read(at + TOKEN);
+      if (isReserved(key)) this.addReserved(object, key, value);
+      else object[key] = value;
     }
     return object;
+  }
+
+  /** Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype. */
+  private addReserved(object: object, key: string, value: unknown): void {
+    this.hasReservedKey = true;
+    const ordinary = { value, writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(object, key, ordinary);
   }
 
   /** Keys stay in UTF-8, because those of a known shape are never read. */
@@ -168,7 +202,8 @@ export class ValueBuilder {
     const { words } = this.memory;
     const members: Member[] = [];
     for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
-      members.push({ key: this.decodeKey(at), kind: words[at + TOKEN] });
+      const key = (words[at] & 0xffff) === NULL ? undefined : this.decodeKey(at);
+      members.push({ key, kind: words[at + TOKEN] });
     }
     const made =
       constructorFor(members, spells) ??
@@ -183,23 +218,27 @@ export class ValueBuilder {
  * as the kind that it had before. A key enters the code only as a JSON string.
  */
 function constructorFor(members: Member[], spells: boolean): Constructor | undefined {
-  if (members.some(({ key }) => key in Object.prototype)) return undefined;
-  const reads = members.map(({ kind }, index) => {
+  const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
+  if (kept.some(({ key }) => isReserved(key))) return undefined;
+  const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
+    const skip = `at=builder.after(at)+${TOKEN};`;
+    if (key === undefined) return skip;
     const usual = usualRead(kind, spells);
-    const any = `{value${index}=builder.read(at);at=builder.after(at)+${TOKEN}}`;
+    const any = `{var value${index}=builder.read(at);${skip}}`;
     return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN}}else${any}` : any;
   });
-  const values = members.map((_, index) => `value${index}`);
-  const keys = members.map(({ key }) => JSON.stringify(key));
+  const values = kept.map(({ index }) => `value${index}`);
+  const keys = kept.map(({ key }) => JSON.stringify(key));
   // A literal is fastest. But once a large message has outlived a collection, V8 would make all
   // objects of that literal in the old generation, which halves the speed.
-  const object = spells
-    ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
-    : `new Plain(${values})`;
+  const object =
+    spells || kept.some(({ key }) => isIndexAbove(HIGHEST_DENSE_INDEX, key))
+      ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
+      : `new Plain(${values})`;
   const body = `const Plain=function(${values}){${keys.map((key, index) => `this[${key}]=${values[index]}`).join(';')}};
     Plain.prototype=Object.prototype;
     return (builder,at)=>{
-      const {words,view}=builder.memory;let ${values};at+=${2 * TOKEN};${reads.join('')}
+      const {words,view}=builder.memory;at+=${2 * TOKEN};${reads.join('')}
       return ${object}}`;
   return generate<(all: typeof spellers) => Constructor>('spellers', body)?.(spellers);
 }
@@ -219,12 +258,10 @@ function usualRead(kind: number, spells: boolean): { if: string; value: string }
   };
 }
 
-function addProperty(object: Record<string, unknown>, key: string, value: unknown): void {
-  // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
-  if (key in Object.prototype) {
-    const ordinary = { value, writable: true, enumerable: true, configurable: true };
-    Object.defineProperty(object, key, ordinary);
-  } else {
-    object[key] = value;
-  }
+function isReserved(key: string): boolean {
+  return key in Object.prototype || key === 'prototype';
+}
+
+function isIndexAbove(highest: number, key: string): boolean {
+  return key.charCodeAt(0) <= 0x39 && Number(key) > highest;
 }

@@ -1,33 +1,20 @@
-// The two calls and their variants: JavaScript values in and out, around one call into Rust.
+// The two calls and their variants: Rust's checks, and then whatever code the contract has.
 
-import { viewOf } from '../body.js';
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
-import { bindingOf } from '../contract/contract.js';
+import { bindingOf, type ContractBinding } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
-import { type Explanation, InvalidMessageError, setIssueDetails } from '../errors.js';
-import { tagOf } from '../plain-data.js';
-import { type Binding, type Core, coreFor, discardCore } from '../wasm/core.js';
-import { utf8Length } from '../wasm/text.js';
-import { FlatValue } from './flatten-value.js';
-import { readRejection } from './read-rejection.js';
+import {
+  type CheckResult,
+  consumeBody,
+  consumeValue,
+  type MessageBody,
+  publishValue,
+} from './checks.js';
 
-/** A message as a queue's client hands it over. A string is measured as UTF-8. */
-export type MessageBody = Uint8Array | ArrayBuffer | string | null | undefined;
+export type { CheckResult, MessageBody };
 
-/** `version` is undefined under a contract without versions. */
-export type CheckResult<Value> =
-  | { ok: true; value: Value; version: number | undefined }
-  | { ok: false; error: InvalidMessageError };
-
-const UNVERSIONED = -1;
-const REFUSED = -2;
-/** Up to this size, copying a body costs less than asking whether to. */
-const ALWAYS_COPIED = 1024;
-/**
- * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
- * body is copied in only if it is within the limit, and then needs no more room than a good one.
- */
-const MAX_REFUSED_BYTES = 1024 * 1024;
+/** A contract that is left out is `weeklyDigest`. One that is given as undefined is a mistake. */
+type Given = [contract?: Contract];
 
 /**
  * Checks a value against a contract and returns its canonical JSON.
@@ -38,8 +25,8 @@ export function encodeForPublish<Input>(
   value: NoInfer<Input>,
   contract: Contract<unknown, string, Input>,
 ): Buffer;
-export function encodeForPublish(value: unknown, contract: Contract = weeklyDigest): Buffer {
-  return unwrap(tryEncodeForPublish(value, contract));
+export function encodeForPublish(value: unknown, ...given: Given): Buffer {
+  return unwrap(encode(value, bindingFor(given)));
 }
 
 /**
@@ -51,8 +38,8 @@ export function decodeForConsume<Message>(
   body: MessageBody,
   contract: Contract<Message, string, unknown>,
 ): Message;
-export function decodeForConsume(body: MessageBody, contract: Contract = weeklyDigest): unknown {
-  return unwrap(decode(body, contract, true));
+export function decodeForConsume(body: MessageBody, ...given: Given): unknown {
+  return unwrap(decode(body, bindingFor(given), true));
 }
 
 /**
@@ -64,12 +51,11 @@ export function checkValue<Message>(
   value: unknown,
   contract: Contract<Message, string, unknown>,
 ): Message;
-export function checkValue(value: unknown, contract: Contract = weeklyDigest): unknown {
-  if (value === undefined) return decodeForConsume(value, contract);
-  const binding = bindingOf(contract);
-  const { conversion } = binding;
-  if (conversion === undefined) return unwrap(consumeValue(value, binding));
-  return unwrap(conversion.receive(conversion.check(value, consumeValue)));
+export function checkValue(value: unknown, ...given: Given): unknown {
+  const binding = bindingFor(given);
+  if (value === undefined) return unwrap(decode(value, binding, true));
+  const result = consumeValue(value, binding);
+  return unwrap(binding.conversion?.afterCheck(result) ?? result);
 }
 
 /** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
@@ -78,14 +64,8 @@ export function tryEncodeForPublish<Input>(
   value: NoInfer<Input>,
   contract: Contract<unknown, string, Input>,
 ): CheckResult<Buffer>;
-export function tryEncodeForPublish(
-  value: unknown,
-  contract: Contract = weeklyDigest,
-): CheckResult<Buffer> {
-  const binding = bindingOf(contract);
-  return binding.conversion === undefined
-    ? publish(value, binding)
-    : binding.conversion.publish(value, publish, consumeBody);
+export function tryEncodeForPublish(value: unknown, ...given: Given): CheckResult<Buffer> {
+  return encode(value, bindingFor(given));
 }
 
 /**
@@ -97,112 +77,25 @@ export function tryDecodeForConsume<Message>(
   body: MessageBody,
   contract: Contract<Message, string, unknown>,
 ): CheckResult<Message>;
-export function tryDecodeForConsume(
-  body: MessageBody,
-  contract: Contract = weeklyDigest,
-): CheckResult<unknown> {
-  return decode(body, contract, false);
+export function tryDecodeForConsume(body: MessageBody, ...given: Given): CheckResult<unknown> {
+  return decode(body, bindingFor(given), false);
 }
 
-function decode(body: MessageBody, contract: Contract, withStack: boolean): CheckResult<unknown> {
-  const binding = bindingOf(contract);
+function bindingFor(given: Given): ContractBinding {
+  return bindingOf(given.length === 0 ? weeklyDigest : (given[0] as Contract));
+}
+
+function encode(value: unknown, binding: ContractBinding): CheckResult<Buffer> {
+  const result = publishValue(value, binding);
+  return binding.conversion === undefined ? result : binding.conversion.afterEncode(result);
+}
+
+function decode(body: MessageBody, binding: ContractBinding, withStack: boolean) {
   const result = consumeBody(body, binding, withStack);
-  return binding.conversion === undefined ? result : binding.conversion.receive(result);
+  return binding.conversion === undefined ? result : binding.conversion.afterDecode(result);
 }
 
 function unwrap<Value>(result: CheckResult<Value>): Value {
   if (result.ok) return result.value;
   throw result.error;
-}
-
-function toBytes(body: unknown): Uint8Array {
-  const bytes = viewOf(body);
-  if (bytes) return bytes;
-  const cure = 'If the queue has parsed the JSON already, call checkValue.';
-  throw new TypeError(
-    `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${cure}`,
-  );
-}
-
-/** Decode without the contract's conversion: the message as it was sent. */
-export function consumeBody(
-  body: MessageBody,
-  binding: Binding,
-  withStack = true,
-): CheckResult<unknown> {
-  const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
-  const length = typeof source === 'string' ? utf8Length(source) : source.length;
-  const core = coreFor(binding);
-  try {
-    // Rust checks the size in any case. Asking first keeps a huge body from being copied.
-    if (length > ALWAYS_COPIED && core.raw.admit(binding.slot, length) === REFUSED) {
-      return refusal(core, 'body', withStack);
-    }
-    core.memory.writeBody(source, length);
-    const version = core.consume(binding.slot, length);
-    if (version === REFUSED) return refusal(core, 'body', withStack);
-    return accepted(core.builder.build(), version);
-  } catch (error) {
-    discardCore();
-    throw error;
-  }
-}
-
-/** Reads the whole value first, and only then enters the module. So does `publish`. */
-function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
-  const flat = new FlatValue(value);
-  const core = coreFor(binding);
-  try {
-    const length = flat.writeTo(core, binding.slot)
-      ? core.raw.value_to_body(binding.slot)
-      : REFUSED;
-    const version = length === REFUSED ? REFUSED : core.consume(binding.slot, length);
-    if (version === REFUSED) return valueRefusal(core, flat);
-    return accepted(core.builder.build(), version);
-  } catch (error) {
-    discardCore();
-    throw error;
-  }
-}
-
-function publish(value: unknown, binding: Binding): CheckResult<Buffer> {
-  const flat = new FlatValue(value);
-  const core = coreFor(binding);
-  try {
-    const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
-    if (version === REFUSED) return valueRefusal(core, flat);
-    return accepted(core.memory.copyOutput(), version);
-  } catch (error) {
-    discardCore();
-    throw error;
-  }
-}
-
-function accepted<Value>(value: Value, version: number): CheckResult<Value> {
-  return { ok: true, value, version: version === UNVERSIONED ? undefined : version };
-}
-
-function refusal(core: Core, source: 'body' | 'value', withStack = true): CheckResult<never> {
-  const { explanation, details } = readRejection(core.memory, source);
-  const error = withStack ? new InvalidMessageError(explanation) : withoutStack(explanation);
-  setIssueDetails(error, details);
-  return { ok: false, error };
-}
-
-/** A string that was too long to be written has taken room too. */
-function valueRefusal(core: Core, flat: FlatValue): CheckResult<never> {
-  const result = refusal(core, 'value');
-  if (Math.max(flat.size, core.memory.messageLength) > MAX_REFUSED_BYTES) discardCore();
-  return result;
-}
-
-function withoutStack(explanation: Explanation): InvalidMessageError {
-  const limit = Error.stackTraceLimit;
-  // Assigning would throw where Error is frozen.
-  Reflect.set(Error, 'stackTraceLimit', 0);
-  try {
-    return new InvalidMessageError(explanation);
-  } finally {
-    Reflect.set(Error, 'stackTraceLimit', limit);
-  }
 }

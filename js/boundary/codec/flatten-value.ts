@@ -1,4 +1,4 @@
-// Reads a JavaScript value, each property once, into the cells of src/json/flat/mod.rs. It stops
+// Reads a JavaScript value, each property once, into the cells of src/wasm/flat/mod.rs. It stops
 // where JSON.stringify would change or drop something. All else is judged, and written, in Rust.
 import { whyNotData } from '../plain-data.js';
 import type { Core } from '../wasm/core.js';
@@ -29,6 +29,8 @@ const DOUBLE = 6;
 const ARRAY = 7;
 const OBJECT = 8;
 const DECLARED = 9;
+const DATE = 10;
+const BIGINT = 11;
 
 const { hasOwnProperty: hasOwn } = Object.prototype;
 
@@ -86,7 +88,10 @@ export class FlatValue {
   /** The characters of keys that are not in `text` yet. */
   private heldKeys = 0;
 
-  constructor(value: unknown) {
+  constructor(
+    value: unknown,
+    private readonly takesNativeValues: boolean,
+  ) {
     if (keyTree.isOutdated) keyTree = new KeyTree();
     this.tree = keyTree;
     this.cells = idleCells ?? new Cells(1024);
@@ -125,7 +130,7 @@ export class FlatValue {
     if (typeof value === 'string') return this.string(value);
     if (typeof value === 'number') return this.number(value);
     if (typeof value === 'boolean') return this.push(value ? TRUE : FALSE, 0);
-    if (typeof value !== 'object') return this.stop(typeof value, 0);
+    if (typeof value !== 'object') return this.otherScalar(value);
     return value === null ? this.push(NULL, 0) : this.container(value, under, parent);
   }
 
@@ -156,11 +161,24 @@ export class FlatValue {
 
   private number(value: number): boolean {
     if ((value | 0) === value) return this.push(INTEGER, value);
-    if (!Number.isFinite(value)) return this.stop('number', 0);
-    this.push(DOUBLE, 2);
+    return Number.isFinite(value) ? this.double(DOUBLE, value) : this.stop('number', 0);
+  }
+
+  private double(head: number, value: number): true {
+    this.push(head, 2);
     this.cells.doubles[this.at >> 1] = value;
     this.at += 2;
     return true;
+  }
+
+  private otherScalar(value: unknown): boolean {
+    if (typeof value !== 'bigint' || !this.takesNativeValues) return this.stop(typeof value, 0);
+    return this.push(BIGINT, 2) && this.string(String(value));
+  }
+
+  private otherObject(object: object, reason: string | undefined): boolean {
+    if (reason !== 'Date' || !this.takesNativeValues) return this.stop(reason, 0);
+    return this.double(DATE, Date.prototype.getTime.call(object));
   }
 
   private container(container: object, under: KeyNode, parent: Ancestor | undefined): boolean {
@@ -169,7 +187,7 @@ export class FlatValue {
     }
     const reason = whyNotData(container);
     const depth = parent === undefined ? 0 : parent.depth + 1;
-    if (reason !== undefined || depth === GIVE_UP_DEPTH) return this.stop(reason, 0);
+    if (reason !== undefined || depth === GIVE_UP_DEPTH) return this.otherObject(container, reason);
     const start = this.at;
     this.at = start + 2;
     const self = { container, depth, parent };

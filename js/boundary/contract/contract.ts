@@ -1,7 +1,7 @@
 import { emitWarning } from '../../warnings.js';
-import { ContractDefinitionError } from '../errors.js';
+import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { type Binding, compile, defaults } from '../wasm/core.js';
-import { toContractFile } from './contract-file.js';
+import { isStrict, toContractFile } from './contract-file.js';
 import type {
   Contract,
   ContractDefinition,
@@ -19,14 +19,14 @@ const CODE = Symbol.for('queue-contract.code');
 
 type Bound = Contract & { [BINDING]?: ContractBinding; [FILE]?: string; [CODE]?: Code };
 
-interface ContractBinding extends Binding {
+export interface ContractBinding extends Binding {
   /** The file, parsed and frozen. */
   readonly settings: ContractFile;
   conversion: Conversion | undefined;
 }
 
-/** What a derived contract inherits beside the file. `formats` is unset while it is the default. */
-type Inherited = Pick<ContractDefinition, 'formats' | 'parse' | 'upgrade'>;
+/** What a derived contract inherits beside the file. */
+type Inherited = Pick<ContractDefinition, 'parse' | 'upgrade'>;
 
 const dropped = new FinalizationRegistry<Binding>((binding) => binding.core?.release(binding));
 const fromOtherCopies = new WeakMap<Contract, ContractBinding>();
@@ -38,7 +38,7 @@ export const defineContract = ((definition: ContractDefinition) => {
   if (typeof definition !== 'object' || definition === null) {
     throw new ContractDefinitionError('A contract is defined by an object: { name, versions }');
   }
-  return define(definition);
+  return define(definition, isStrict(definition));
 }) as DefineContract;
 
 /**
@@ -66,44 +66,50 @@ export function bindingOf(contract: Contract): ContractBinding {
 function adopt(contract: Bound): ContractBinding {
   const file = contract?.[FILE];
   if (file === undefined) {
-    throw new TypeError('The contract must be a built-in one, or come from defineContract()');
+    const rule = 'must be a built-in one, or come from defineContract()';
+    throw new TypeError(`The contract ${contract === undefined ? 'is undefined. It ' : ''}${rule}`);
   }
   let binding = fromOtherCopies.get(contract);
   if (binding === undefined) {
     binding = unbound(file, JSON.parse(file));
     const code = contract[CODE];
-    if (code) binding.conversion = Conversion.of(binding, binding.settings, code);
+    compile(binding);
+    if (code) binding.conversion = Conversion.of(binding, contract.versionField, code);
     fromOtherCopies.set(contract, binding);
     dropped.register(contract, binding);
   }
   return binding;
 }
 
-function define(definition: ContractDefinition, baseFormats?: string): Contract {
+function define(definition: ContractDefinition, isStrictByDefault: boolean): Contract {
   const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
   try {
-    const { file, code, warnings: lost } = toContractFile(definition, baseFormats);
+    const { file, code, warnings: lost } = toContractFile(definition, isStrictByDefault);
     // The settings are copied, since the caller may change their lists. The schemas are ours already.
     const { versions, schema, refs, ...settings } = file;
     const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
     const binding = unbound(JSON.stringify(file), { ...copied, versions, schema, refs });
     const warnings = [...new Set([...lost, ...compile(binding)])];
-    binding.conversion = Conversion.of(binding, binding.settings, code);
+    binding.conversion = Conversion.of(binding, file.versionField as string, code);
     for (const warning of warnings) warnOnce(`${label}, ${warning}`);
-    const { formats, parse } = definition;
     const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
-    return assemble(binding, { formats, parse, upgrade }, warnings, code);
+    return assemble(binding, { parse: definition.parse, upgrade }, warnings, code);
   } catch (error) {
     if (!(error instanceof ContractDefinitionError)) throw error;
-    throw new ContractDefinitionError(
-      `${label}: ${error.message}`,
-      error.cause ? { cause: error.cause } : {},
-    );
+    const Mistake = error instanceof TypeError ? ContractOptionError : ContractDefinitionError;
+    throw new Mistake(`${label}: ${error.message}`, error.cause ? { cause: error.cause } : {});
   }
 }
 
 function unbound(file: string, settings: ContractFile): ContractBinding {
-  return { file, core: undefined, slot: 0, settings, conversion: undefined };
+  return {
+    file,
+    core: undefined,
+    slot: 0,
+    takesNativeValues: false,
+    settings,
+    conversion: undefined,
+  };
 }
 
 function deepFreeze<Value>(value: Value): Value {
@@ -124,16 +130,18 @@ function assemble(
     if (typeof changes !== 'object' || changes === null) {
       throw new ContractDefinitionError('with() takes an object of the settings to change');
     }
-    const definition = { ...file, formats: undefined, ...inherited, ...changes };
+    const definition = { ...file, ...inherited, ...changes };
+    if (code?.upgrades.size) delete definition.upgradedVersions;
     if (changes.versions) definition.versions = { ...versions, ...changes.versions };
     if (changes.upgrade && typeof changes.upgrade === 'object') {
       definition.upgrade = { ...inherited.upgrade, ...changes.upgrade };
     }
-    return define(definition, file.formats);
+    return define(definition, isStrict(file));
   }
 
   const contract = {
     name: file.name,
+    formerNames: file.formerNames ?? Object.freeze([]),
     versions,
     schema: file.schema,
     versionField: file.versionField,

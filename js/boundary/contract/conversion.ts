@@ -1,135 +1,143 @@
-// What stands between the wire and a service's own values: dates and big integers, the schema
-// library's parse, and upgrades. A contract that has none of these has no Conversion.
+// Runs a contract's code on a message that Rust has accepted: the schema library, and upgrades.
 
-import type { CheckResult } from '../codec/calls.js';
-import { readRejection } from '../codec/read-rejection.js';
-import { InvalidMessageError, setIssueDetails } from '../errors.js';
-import { type Binding, coreFor } from '../wasm/core.js';
-import type { ContractFile } from './contract-types.js';
-import { statedVersion } from './fields.js';
-import type { Parser, Path } from './libraries/library.js';
-import {
-  anywhere,
-  fromWire,
-  linkPlaces,
-  type Place,
-  type PlaceMap,
-  toWire,
-} from './native-values.js';
+import { type CheckResult, consumeBody, type Path, type Stray, takeStrays } from '../codec/checks.js';
+import { readError } from '../codec/read-error.js';
+import { AsynchronousSchemaError } from '../errors.js';
+import { tagOf } from '../plain-data.js';
+import { type Binding, withCore } from '../wasm/core.js';
+import { readField, readPath, withField } from './fields.js';
+import type { Parser } from './libraries/parser.js';
 
 /** By version. A contract without versions has one entry, under undefined. */
 type ByVersion<Value> = ReadonlyMap<number | undefined, Value>;
 
+export interface Parsing {
+  readonly run: Parser;
+  /** Otherwise the exported schema decides as the library does, and gives the same value. */
+  readonly isNeeded: boolean;
+}
+
 /** The part of a contract that its file cannot hold. */
 export interface Code {
-  readonly parsers: ByVersion<Parser>;
+  readonly parsers: ByVersion<Parsing>;
   readonly upgrades: ByVersion<{ readonly run: (message: never) => unknown; readonly to: number }>;
 }
 
-/** One of the codec's calls, which know only plain JSON. */
-type Check<From, To> = (message: From, binding: Binding) => CheckResult<To>;
+/** The `LibraryFault` of src/report/library.rs. */
+type Fault = 'parse' | { upgrade: number } | { stray: Stray[0] };
+
+type Accepted = CheckResult<unknown> & { ok: true };
 
 const MAX_PATHS = 100;
 
+/** Each method takes the result of the check that Rust has just made. */
 export class Conversion {
   readonly #binding: Binding;
-  readonly #file: ContractFile;
+  readonly #versionField: string;
   readonly #code: Code;
-  readonly #places = new Map<number | undefined, Place>();
+  readonly #runsCode: boolean;
 
-  /** Undefined if messages cross as they are. */
-  static of(binding: Binding, file: ContractFile, code: Code): Conversion | undefined {
-    const conversion = new Conversion(binding, file, code);
-    const isNeeded = conversion.#places.size + code.parsers.size + code.upgrades.size > 0;
-    return isNeeded ? conversion : undefined;
+  /** Undefined if Rust's checks are all that there is. The contract must have been compiled. */
+  static of(binding: Binding, versionField: string, code: Code): Conversion | undefined {
+    const isNeeded = binding.takesNativeValues || code.parsers.size + code.upgrades.size > 0;
+    return isNeeded ? new Conversion(binding, versionField, code) : undefined;
   }
 
-  private constructor(binding: Binding, file: ContractFile, code: Code) {
-    [this.#binding, this.#file, this.#code] = [binding, file, code];
-    const maps = JSON.parse(coreFor(binding).api.native_places(binding.slot));
-    for (const [version, map] of maps as [number | null, PlaceMap | null][]) {
-      if (map) this.#places.set(version ?? undefined, linkPlaces(map));
-    }
+  private constructor(binding: Binding, versionField: string, code: Code) {
+    [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
+    const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
+    this.#runsCode = needsLibrary || code.upgrades.size > 0;
+    // The library may read a date back where the exported schema knows of none.
+    binding.takesNativeValues ||= needsLibrary;
   }
 
-  /** The value with its dates and big integers as strings. */
-  toWire(value: unknown): unknown {
-    if (this.#places.size === 0) return value;
-    return toWire(value, this.#places.get(statedVersion(value, this.#file)));
+  afterDecode(result: CheckResult<unknown>): CheckResult<unknown> {
+    return result.ok && (this.#runsCode || this.#hasReservedKey()) ? this.#run(result) : result;
   }
 
-  /** Runs one of the wire's checks on a service's value. */
-  check<Value>(value: unknown, check: Check<unknown, Value>): CheckResult<Value> {
-    const result = check(this.toWire(value), this.#binding);
-    if (result.ok || result.error.code !== 'UNSUPPORTED_VALUE' || this.#places.size === 0) {
-      return result;
-    }
-    // With a wrong version or a wrong tag, a date has no place either. That is not its own fault.
-    const { path } = result.error.issues[0];
-    const lenient = check(toWire(value, anywhere()), this.#binding);
-    if (lenient.ok || lenient.error.code === 'UNSUPPORTED_VALUE') return result;
-    return lenient.error.issues.some((issue) => issue.path === path) ? result : lenient;
+  afterCheck(result: CheckResult<unknown>): CheckResult<unknown> {
+    return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
   }
 
-  /** Encodes, and then refuses what the consumer's parse or upgrade would. */
-  publish(
-    value: unknown,
-    encode: Check<unknown, Buffer>,
-    decode: Check<Buffer, unknown>,
-  ): CheckResult<Buffer> {
-    const encoded = this.check(value, encode);
+  /** Refuses what the consumer's library or upgrade would. */
+  afterEncode(encoded: CheckResult<Buffer>): CheckResult<Buffer> {
+    if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues)) return encoded;
+    const strays = takeStrays(this.#binding);
     const { parsers, upgrades } = this.#code;
-    if (!encoded.ok || !(parsers.has(encoded.version) || upgrades.has(encoded.version))) {
-      return encoded;
-    }
-    const received = this.receive(decode(encoded.value, this.#binding));
+    const hasCode = parsers.get(encoded.version)?.isNeeded || upgrades.has(encoded.version);
+    if (!hasCode && !strays) return encoded;
+    const decoded = consumeBody(encoded.value, this.#binding);
+    const received = decoded.ok ? this.#run(decoded, strays) : decoded;
     return received.ok ? encoded : received;
   }
 
+  /** The version of what decode returns for a message that was sent as `version`. */
+  versionReached(version: number | undefined): number | undefined {
+    const upgrade = this.#code.upgrades.get(version);
+    return upgrade ? this.versionReached(upgrade.to) : version;
+  }
+
+  #hasReservedKey(): boolean {
+    return this.#binding.core?.builder.hasReservedKey === true;
+  }
+
   /** Takes over a result whose value nobody else holds. */
-  receive(result: CheckResult<unknown>): CheckResult<unknown> {
-    if (!result.ok) return result;
-    const { version } = result;
-    let value = fromWire(result.value, this.#places.get(version));
-    const parsed = this.#code.parsers.get(version)?.(value);
-    if (parsed?.paths) {
-      return this.#refuse(
-        parsed.paths,
-        'parse',
-        "is refused by the schema's own rules",
-        parsed.cause,
-      );
-    }
-    if (parsed) value = parsed.value;
+  #run(result: Accepted, strays?: Stray[]): CheckResult<unknown> {
+    const texts = strays?.map(([, path]) => readPath(result.value, path));
+    const parsed = this.#parse(result);
+    const lost = strays?.find(([, path], index) =>
+      parsed.paths
+        ? parsed.paths.some((refused) => refused.join('/') === path.join('/'))
+        : textOfNative(readPath(parsed.value, path)) !== texts?.[index],
+    );
+    if (lost) return this.#refuse([lost[1]], { stray: lost[0] });
+    if (parsed.paths) return this.#refuse(parsed.paths, 'parse', () => parsed.cause);
+    result.value = parsed.value;
+    return this.#upgrade(result);
+  }
+
+  #parse(result: Accepted): ReturnType<Parser> {
+    const parser = this.#code.parsers.get(result.version);
+    if (!parser || !(parser.isNeeded || this.#hasReservedKey())) return result;
+    const field = this.#versionField;
+    const isStated = result.version !== undefined && readField(result.value, field) !== undefined;
+    const parsed = parser.run(result.value);
+    if (parsed.paths || !isStated || readField(parsed.value, field) !== undefined) return parsed;
+    return { value: withField(parsed.value, field, result.version) };
+  }
+
+  #upgrade(result: Accepted): CheckResult<unknown> {
     const { upgrades } = this.#code;
-    for (let upgrade = upgrades.get(version); upgrade; upgrade = upgrades.get(upgrade.to)) {
+    for (let step = upgrades.get(result.version); step; step = upgrades.get(step.to)) {
       try {
-        value = upgrade.run(value as never);
+        result.value = step.run(result.value as never);
       } catch (cause) {
-        return this.#refuse([], 'upgrade', `cannot be upgraded to version ${upgrade.to}`, cause);
+        return this.#refuse([], { upgrade: step.to }, () => cause);
       }
+      const { value } = result;
       if (value === undefined || typeof (value as PromiseLike<unknown>)?.then === 'function') {
         Promise.resolve(value).catch(() => {});
-        throw new TypeError(
-          `The upgrade to version ${upgrade.to} must return the message at once.`,
+        throw new AsynchronousSchemaError(
+          `The upgrade to version ${step.to} must return the message at once.`,
         );
       }
     }
-    result.value = value;
     return result;
   }
 
-  #refuse(paths: Path[], keyword: string, message: string, cause: unknown): CheckResult<never> {
-    const { api, memory } = coreFor(this.#binding);
-    // A library may make up a path, and Rust takes no lone surrogate.
-    const wellFormed = (_: string, step: unknown) =>
-      typeof step === 'string' ? step.toWellFormed() : step;
-    const listed = JSON.stringify(paths.length > 0 ? paths.slice(0, MAX_PATHS) : [[]], wellFormed);
-    api.refuse_paths(this.#binding.slot, listed, keyword, message);
-    const { explanation, details } = readRejection(memory, 'value');
-    const error = new InvalidMessageError(explanation);
-    setIssueDetails(error, details);
-    Object.defineProperty(error, 'cause', { value: cause, writable: true, configurable: true });
+  /** A logger prints `cause`, at any depth, but does not call a function. */
+  #refuse(paths: Path[], fault: Fault, revealCause?: () => unknown): CheckResult<never> {
+    const error = withCore(this.#binding, ({ api, memory }) => {
+      api.refuse_paths(this.#binding.slot, paths.slice(0, MAX_PATHS), fault);
+      return readError(memory, 'value');
+    });
+    if (revealCause) Object.defineProperty(error, 'revealCause', { value: revealCause });
     return { ok: false, error };
   }
+}
+
+/** How a Date or a bigint is written. Undefined for any other value. */
+export function textOfNative(value: unknown): string | undefined {
+  if (typeof value === 'bigint') return String(value);
+  return (tagOf(value) === 'Date' && Date.prototype.toJSON.call(value)) || undefined;
 }

@@ -1,44 +1,53 @@
-// Reads the fields that a contract's options name from a JavaScript value, which may be one that
-// the contract would refuse. For an accepted message, src/contract/field.rs finds the same ones.
+// The fields that a contract's options name, in a value that a library or an upgrade has made. In a
+// message, src/contract/field.rs finds them.
 
 import type { ByVersion, ContractFile } from './contract-types.js';
 
-const ARRAY_INDEX = /^(0|[1-9]\d*)$/;
+type Members = Record<string | number, unknown>;
 
 /** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
-export function readField(message: unknown, name: string): unknown {
-  const literal = member(message, name);
-  if (literal !== undefined || !name.startsWith('/')) return literal;
+export function readField(value: unknown, name: string): unknown {
+  const literal = member(value, name);
+  return literal !== undefined || !name.startsWith('/') ? literal : readPath(value, pathOf(name));
+}
+
+export function readPath(value: unknown, path: readonly (string | number)[]): unknown {
+  return path.reduce(member, value);
+}
+
+/** The value with one more field. What is no object, such as a transform's text, stays as it is. */
+export function withField(value: unknown, name: string, added: unknown): unknown {
+  function add(parent: unknown, [key, ...rest]: string[]): unknown {
+    if (key === undefined) return added;
+    if (typeof parent !== 'object' || parent === null || Array.isArray(parent)) return parent;
+    const child = add(member(parent, key) ?? {}, rest);
+    if (Object.getPrototypeOf(parent) !== Object.prototype) {
+      // A copy of a class's instance would lack its private fields.
+      Reflect.set(parent, key, child);
+      return parent;
+    }
+    // It may be a default, which the library hands to every caller.
+    const copy = { ...parent, [key]: child };
+    return Object.isFrozen(parent) ? Object.freeze(copy) : copy;
+  }
+  return add(value, pathOf(name));
+}
+
+function pathOf(name: string): string[] {
+  if (!name.startsWith('/')) return [name];
   const keys = name.slice(1).split('/');
-  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')).reduce(member, message);
+  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
-function member(parent: unknown, key: string): unknown {
-  if (typeof parent !== 'object' || parent === null || !Object.hasOwn(parent, key)) return;
-  return Array.isArray(parent) && !ARRAY_INDEX.test(key) ? undefined : Reflect.get(parent, key);
-}
-
-/** The version that a message says it has, whether or not the contract knows it. */
-export function statedVersion(message: unknown, file: ContractFile): number | undefined {
-  if (file.versions === undefined) return undefined;
-  const stated = readField(message, file.versionField as string);
-  const version = stated === undefined ? file.defaultVersion : stated;
-  return Number.isSafeInteger(version) ? (version as number) : undefined;
-}
-
-/** An option's value in each version, the oldest first. */
-export function inEachVersion<Value>(option: ByVersion<Value> | undefined): Value[] {
-  if (option === undefined) return [];
-  return isByVersion(option) ? Object.values(option) : [option];
-}
-
-function isByVersion<Value>(option: ByVersion<Value>): option is Record<number, Value> {
-  return typeof option === 'object' && !Array.isArray(option);
+function member(parent: unknown, key: string | number): unknown {
+  const isOwn = typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key);
+  return isOwn ? (parent as Members)[key] : undefined;
 }
 
 function inVersion<Value>(option: ByVersion<Value> | undefined, version = -1): Value | undefined {
-  const own = option !== undefined && isByVersion(option) ? option[version] : undefined;
-  return own ?? inEachVersion(option).at(-1);
+  if (typeof option !== 'object' || Array.isArray(option)) return option as Value | undefined;
+  const byVersion = option as Record<number, Value>;
+  return byVersion[version] ?? Object.values(byVersion).at(-1);
 }
 
 /** For a version that the contract does not have, this and the next answer as for its last. */

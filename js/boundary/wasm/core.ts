@@ -1,4 +1,4 @@
-// The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
+// The WebAssembly instance (src/wasm/exports.rs), and which contracts are compiled in it.
 import { defaults, instantiate } from '../../../wasm/core.cjs';
 import { ValueBuilder } from '../codec/build-value.js';
 import { ContractDefinitionError, ContractOptionError } from '../errors.js';
@@ -17,16 +17,22 @@ export interface Binding {
   /** The instance in which `slot` holds this contract, if there is one. */
   core: Core | undefined;
   slot: number;
+  /** Whether encode reads a Date or a bigint. Otherwise it refuses one as it does a Map. */
+  takesNativeValues: boolean;
 }
 
-type Compiled = { warnings: string[] } | { badOption: string } | { mistake: string };
+type Compiled =
+  | { warnings: string[]; hasNativeValues: boolean }
+  | { badOption: string }
+  | { mistake: string };
 
 export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
-  /** Two of those, which run for each message: V8 is slow to look up an export. */
+  /** Three of those, which run for each message: V8 is slow to look up an export. */
   readonly consume: Core['raw']['consume'];
+  readonly consumeJob: Core['raw']['consume_job'];
   readonly publish: Core['raw']['publish'];
   readonly memory: Memory;
   readonly builder: ValueBuilder;
@@ -40,7 +46,7 @@ export class Core {
 
   constructor() {
     ({ api: this.api, raw: this.raw } = instantiate());
-    ({ consume: this.consume, publish: this.publish } = this.raw);
+    ({ consume: this.consume, consume_job: this.consumeJob, publish: this.publish } = this.raw);
     this.memory = new Memory(this.raw);
     this.builder = new ValueBuilder(this.memory);
   }
@@ -60,6 +66,7 @@ export class Core {
     if (!isInUse) this.#evictable.add(binding);
     binding.core = this;
     binding.slot = slot;
+    binding.takesNativeValues ||= outcome.hasNativeValues;
     return outcome.warnings;
   }
 
@@ -93,6 +100,17 @@ export function compile(binding: Binding, isInUse = false): string[] {
 export function coreFor(binding: Binding): Core {
   if (binding.core === undefined) compile(binding, true);
   return binding.core as Core;
+}
+
+/** For a call off the hot path. It must not run a user's code. */
+export function withCore<Result>(binding: Binding, call: (core: Core) => Result): Result {
+  const core = coreFor(binding);
+  try {
+    return call(core);
+  } catch (error) {
+    discardCore();
+    throw error;
+  }
 }
 
 /**

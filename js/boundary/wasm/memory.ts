@@ -5,6 +5,7 @@ import { allocate, restoreLoneSurrogates, type TextAccess, textAccess } from './
 type Exports = ReturnType<typeof instantiate>['raw'];
 
 const LONGEST_KEPT_VIEW = 1024;
+const JOB_TEXTS = { content: 12, comparable: 14, spelledComparable: 16, identity: 18 };
 
 /**
  * Views of an array from one position on, kept by length. Copying a small message takes a fifth of
@@ -64,7 +65,7 @@ export class Memory {
     this.#outputViews = new Views(this.bytes);
   }
 
-  // What the last call left behind, in the order of `Results` in src/wasm.rs.
+  // What the last call left behind, in the order of `Results` in src/wasm/session.rs.
   get message(): number {
     return this.words[this.#results] >>> 0;
   }
@@ -95,8 +96,18 @@ export class Memory {
   get outputLength(): number {
     return this.words[this.#results + 9] >>> 0;
   }
-  get rejectionNumbers(): number {
+  get errorNumbers(): number {
     return this.words[this.#results + 10] >>> 0;
+  }
+  get strayCount(): number {
+    return this.words[this.#results + 11];
+  }
+
+  /** The start and the end of one of the texts that say which job a message is. */
+  jobText(name: keyof typeof JOB_TEXTS): [start: number, end: number] {
+    this.refresh();
+    const at = this.#results + JOB_TEXTS[name];
+    return [this.words[at] >>> 0, this.words[at + 1] >>> 0];
   }
 
   /** `length` is in bytes. */

@@ -1,3 +1,5 @@
+import { anyEnvelope } from '../../../boundary/contract/built-in.js';
+import { tryDecodeForConsume } from '../../../index.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import { jobKeyIn } from '../../../transport/transport.js';
 
@@ -54,11 +56,8 @@ export function readMessage(
 
 /** Undefined for any other body, such as a redriven dead letter, which then goes on as it is. */
 function openSnsEnvelope(body = ''): Pick<SqsMessage, 'body' | 'attributes'> | undefined {
-  try {
-    const { Type, TopicArn, Message, MessageAttributes } = JSON.parse(body);
-    const isEnvelope = Type === 'Notification' && TopicArn && typeof Message === 'string';
-    return isEnvelope ? { body: Message, attributes: MessageAttributes } : undefined;
-  } catch {
-    return undefined;
-  }
+  const read = tryDecodeForConsume(body, anyEnvelope);
+  const { Type, TopicArn, Message, MessageAttributes } = Object(read.ok && read.value);
+  const isEnvelope = Type === 'Notification' && TopicArn && typeof Message === 'string';
+  return isEnvelope ? { body: Message, attributes: MessageAttributes } : undefined;
 }

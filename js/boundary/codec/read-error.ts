@@ -1,15 +1,20 @@
-// Reads what Rust has said about a refused message, in the order of `FlatRejection` in src/wasm.rs.
-import type { ErrorCode, Explanation, Issue, IssueDetail } from '../errors.js';
+// Reads what Rust has said about a refused message, in the order of src/wasm/flat_error.rs.
+import {
+  type ErrorCode,
+  type Explanation,
+  InvalidMessageError,
+  type Issue,
+  type IssueDetail,
+  setIssueDetails,
+} from '../errors.js';
 import type { Memory } from '../wasm/memory.js';
 
-export interface Rejection {
-  explanation: Explanation;
-  /** One for each issue. */
-  details: IssueDetail[];
-}
-
 /** Offsets are kept only if they count in bytes that the caller has. */
-export function readRejection(memory: Memory, source: 'body' | 'value'): Rejection {
+export function readError(
+  memory: Memory,
+  source: 'body' | 'value',
+  withStack = true,
+): InvalidMessageError {
   memory.refresh();
   const fields = new Fields(memory);
   const issues: Issue[] = [];
@@ -34,7 +39,20 @@ export function readRejection(memory: Memory, source: 'body' | 'value'): Rejecti
     const field = () => ({ path: fields.string(), bytes: fields.number() });
     explanation.largestFields = Array.from({ length: fields.number() }, field);
   }
-  return { explanation, details };
+  const error = withStack ? new InvalidMessageError(explanation) : withoutStack(explanation);
+  setIssueDetails(error, details);
+  return error;
+}
+
+function withoutStack(explanation: Explanation): InvalidMessageError {
+  const limit = Error.stackTraceLimit;
+  // Assigning would throw where Error is frozen.
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  try {
+    return new InvalidMessageError(explanation);
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', limit);
+  }
 }
 
 class Fields {
@@ -45,7 +63,7 @@ class Fields {
 
   constructor(memory: Memory) {
     this.#numbers = memory.doubles;
-    this.#nextNumber = memory.rejectionNumbers >>> 3;
+    this.#nextNumber = memory.errorNumbers >>> 3;
     const start = memory.output;
     this.#text = memory.text.utf8Slice(start, start + memory.outputLength);
   }
