@@ -29,7 +29,7 @@ const wasm = (name, isSource) => ({
 
 const PARTS = {
   core: wasm('core', (file) => !file.startsWith('src/compat/')),
-  compat: wasm('compat', (file) => file !== 'src/wasm.rs'),
+  compat: wasm('compat', (file) => !file.startsWith('src/wasm/')),
   js: {
     sources: () => [
       'tsconfig.json',

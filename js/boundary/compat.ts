@@ -6,12 +6,17 @@ import type { Contract } from './contract/contract-types.js';
 export type DeployOrder = 'any' | 'consumers-first' | 'producers-first' | 'none';
 
 export interface Finding {
-  /** The first three are the errors that consumers would raise. Later releases may add codes. */
+  /**
+   * The first three are the errors that consumers would raise. The next three would repeat, strand
+   * or reinterpret a job whose message is accepted. Later releases may add codes.
+   */
   code:
     | 'SCHEMA_VIOLATION'
     | 'UNSUPPORTED_VERSION'
     | 'MESSAGE_TOO_LARGE'
     | 'KEY_CHANGED'
+    | 'RENAMED'
+    | 'MEANING_CHANGED'
     | 'UNPROVEN';
   /**
    * `old-consumers` would refuse what new producers publish, and `new-consumers` what old

@@ -23,8 +23,19 @@ import { FileFault } from './file-errors.js';
 import { BASE_URI, joinUri } from './outline.js';
 import { addToIndex, type Index, type Repository } from './repository.js';
 
+/** How an AsyncAPI message travels. */
+export interface Carriage {
+  /** Of its channels, sorted. */
+  addresses: string[];
+  /** A contract for its headers. */
+  headers: ContractFile;
+}
+
 export interface Source {
   definition: ContractFile;
+  /** Set unless it is a contract file, which states its name. */
+  hasDerivedName?: true;
+  carriage?: Carriage;
   /** Where the contract was written. */
   place: Place;
   /** Where each schema was written, by version. That of a contract without versions is under ''. */
@@ -50,7 +61,23 @@ export async function fromMessage(message: Message, repository: Repository): Pro
   const { fragment, place, members: own } = message;
   const name = fragment.startsWith('/') ? keysOf(fragment).slice(1).join('/') : fragment;
   const members = { ...own, description: own.description ?? own.summary };
-  return bundled({ name, members, place, ...(await payloadOf(message, repository)) }, repository);
+  const payload = await payloadOf(message, repository);
+  const source = await bundled({ name, members, place, ...payload }, repository);
+  const addresses = [...new Set(message.addresses)].sort();
+  return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
+}
+
+/** Headers are no part of the contract, so any that cannot be read count as none. */
+async function headersOf({ place, headers }: Message, repository: Repository) {
+  const name = 'headers';
+  try {
+    const written = { name, members: {}, place, dialect: { draft: 7 } as const };
+    const schema = await schemaIn(await repository.follow(headers as Place));
+    const { definition } = await bundled({ ...written, schema }, repository);
+    return { ...definition, schema: { type: 'object', ...definition.schema } };
+  } catch {
+    return { name, schema: { type: 'object' } };
+  }
 }
 
 interface Written {
@@ -70,6 +97,7 @@ async function bundled(written: Written, repository: Repository): Promise<Source
   const about = { description: text(members.description), owner: text(members['x-owner']) };
   return {
     definition: { name, ...about, schema, refs: bundle.refs() } as ContractFile,
+    hasDerivedName: true,
     place,
     schemas: new Map([['', written.schema]]),
     documents: bundle.documents,

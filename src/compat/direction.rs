@@ -8,11 +8,10 @@ use serde_json::value::to_raw_value;
 use super::prover::{Gap, Prover};
 use super::sets::{ANYTHING, Sample, Set, Step};
 use super::side::{Side, Version};
-use super::{Breaks, Finding, FindingCode};
+use super::{Breaks, Finding, FindingCode, library};
 use crate::contract::{Field, UnknownFields};
 use crate::json::escape_segment;
 use crate::report::{Code, InvalidMessage, Issue};
-use crate::schema::items;
 
 /// Every finding has a copy of its example. Past this, no more are listed for a version.
 const MOST_EXAMPLE_BYTES: usize = 2 << 20;
@@ -22,8 +21,10 @@ const OPEN_SCHEMA: &str = "Producers may already send anything under that name, 
 const OPEN_NESTED_OBJECT: &str = "Producers may already send anything under that name, and \
     unknownFields: 'reject-on-publish' covers only top-level fields. Deploy 'reject-on-publish-deep' \
     first, or make the change in a new version.";
-const UNEXPORTED: &str = "With parse: true, a schema library runs code there. Check by hand that it \
-    accepts all that it did. To compare the rest, export both contracts without parse.";
+const UNEXPORTED: &str = "A schema library runs code there that is new, has changed, or cannot be seen. \
+    Check by hand that it accepts all that is sent, and then pass --allow unproven.";
+const MIXED_LENGTHS: &str = "One contract counts a string's length in characters, and the other in \
+    UTF-16 units, of which an emoji has two. If that does not matter, pass --allow unproven.";
 
 pub struct Direction<'a> {
     pub sender: &'a Side<'a>,
@@ -76,6 +77,7 @@ impl Direction<'_> {
                 findings.extend(self.refusals(version, &arriving, target.accepted));
             }
             findings.extend(self.left_to_library(version, &arriving, target));
+            findings.extend(self.mixed_lengths(version, target));
             if self.prover.budget.is_spent() && !findings.is_empty() {
                 break;
             }
@@ -83,21 +85,31 @@ impl Direction<'_> {
         findings
     }
 
-    /// Equal files do not show that such code is unchanged.
     fn left_to_library(
         &mut self,
         version: &Version,
         arriving: &[Set],
         target: &Version,
     ) -> Vec<Finding> {
-        let paths = items(&target.schema["x-queue-contract-unexported"]).filter_map(Value::as_str);
-        let mut findings = Vec::from_iter(
-            paths.map(|path| Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) }),
-        );
-        if !findings.is_empty() && self.prover.ask(arriving).is_empty() {
-            findings.clear();
+        let mut findings = Vec::new();
+        for path in library::with_other_code(version.schema, target.schema) {
+            let mut judged = arriving.to_vec();
+            if !path.is_empty() && library::runs_only_if_present(target.schema, path) {
+                judged.push(self.prover.sets.having_path(&Field::new(path).path, ANYTHING));
+            }
+            if !self.prover.ask(&judged).is_empty() {
+                findings.push(Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) });
+            }
         }
         findings
+    }
+
+    /// The prover has one unit of length, and an emoji is one character but two UTF-16 units.
+    fn mixed_lengths(&self, version: &Version, target: &Version) -> Option<Finding> {
+        let ([characters, units], theirs) = (version.length_units, target.length_units);
+        let is_mixed = (characters && theirs[1]) || (units && theirs[0]);
+        (is_mixed && !self.same_rules(version, target))
+            .then(|| Finding { hint: Some(MIXED_LENGTHS), ..self.unproven(version, "") })
     }
 
     /// The limit has a finding of its own, and would hide what else is wrong.
@@ -229,7 +241,7 @@ impl Direction<'_> {
         let is_new = || !declares(version) && self.receiver.versions.iter().any(declares);
         let hint = match (self.sender.definition.unknown_fields, parent) {
             _ if self.breaks != Breaks::NewConsumers => return None,
-            (UnknownFields::Schema, "") if is_new() => OPEN_SCHEMA,
+            (UnknownFields::Auto | UnknownFields::Schema, "") if is_new() => OPEN_SCHEMA,
             (_, "") | (UnknownFields::RejectOnPublishDeep, _) => return None,
             _ => OPEN_NESTED_OBJECT,
         };

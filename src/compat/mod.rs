@@ -5,12 +5,14 @@
 
 mod budget;
 mod direction;
+mod jobs;
+mod library;
 mod prover;
 mod sets;
 mod side;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "wasm32")]
+#[cfg(target_os = "unknown")]
 mod wasm;
 
 use serde::Serialize;
@@ -54,6 +56,8 @@ pub enum FindingCode {
     UnsupportedVersion,
     MessageTooLarge,
     KeyChanged,
+    Renamed,
+    MeaningChanged,
     Unproven,
 }
 
@@ -89,7 +93,8 @@ pub fn check(deployed: &str, proposed: &str) -> Result<Compatibility, Definition
     new.rename_sets(&merged);
 
     let prover = &mut Prover::new(sets, deployed.max_bytes.max(proposed.max_bytes));
-    let mut findings = Vec::from_iter(changed_key(&old, &new));
+    prover.budget = Budget::new(STEPS_TO_PREPARE);
+    let mut findings = jobs::findings(&old, &new, prover);
     for (sender, receiver, breaks) in
         [(&new, &old, Breaks::OldConsumers), (&old, &new, Breaks::NewConsumers)]
     {
@@ -106,34 +111,4 @@ pub fn check(deployed: &str, proposed: &str) -> Result<Compatibility, Definition
         (true, true) => DeployOrder::None,
     };
     Ok(Compatibility { deploy_order, findings })
-}
-
-/// The order of a key's fields counts, because their values are hashed in that order. A new version
-/// may have its key elsewhere, but with no version in common, only the same fields are the same key.
-fn changed_key(deployed: &Side, proposed: &Side) -> Option<Finding> {
-    let in_both = deployed.versions.iter().filter_map(|old| {
-        Some((old, proposed.versions.iter().find(|new| new.number == old.number)?))
-    });
-    let mut pairs: Vec<_> = in_both.collect();
-    if pairs.is_empty() {
-        pairs.extend(deployed.versions.last().zip(proposed.versions.first()));
-    }
-    let (from, to) = pairs.into_iter().find(|(old, new)| old.fields.key != new.fields.key)?;
-    let spell = |side: &Side, version: &side::Version| {
-        let key = side.definition.idempotency_key.get(&version.number);
-        key.map_or("nothing".into(), |key| format!("({})", key.join(", ")))
-    };
-    Some(Finding {
-        code: FindingCode::KeyChanged,
-        breaks: Breaks::Both,
-        version: None,
-        path: String::new(),
-        message: format!(
-            "The idempotency key changes from {} to {}, so a job that is done could run again.",
-            spell(deployed, from),
-            spell(proposed, to)
-        ),
-        hint: Some("Give jobs with the new key a contract and a queue of their own."),
-        example: None,
-    })
 }

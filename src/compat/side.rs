@@ -74,6 +74,10 @@ impl<'a> Side<'a> {
         Ok(Self { role, definition, versions, caches: Caches::new(&contract), contract })
     }
 
+    pub fn version(&self, number: Option<u32>) -> Option<&Version<'a>> {
+        self.versions.iter().find(|version| version.number == number)
+    }
+
     fn checker(&self) -> Checker<'_> {
         Checker { contract: &self.contract, caches: &self.caches }
     }

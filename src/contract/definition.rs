@@ -13,11 +13,13 @@ use crate::schema::Formats;
 
 /// The build gives these to JavaScript too, which writes a contract file without starting the module.
 const DEFAULTS: &str = include_str!("defaults.json");
-/// Every release has written these into the files that it exports. Those before 0.3.0 wrote no
-/// `strict`, and their files must go on loading.
+/// Every release writes these into the files that it exports. Those before 0.3.0 knew neither
+/// `strict` nor the setting 'auto', and their files must go on loading.
 const ALWAYS_EXPORTED: [&str; 4] = ["versionField", "maxBytes", "formats", "unknownFields"];
 /// At the root of a schema that a library exported, with the library's name.
-const LIBRARY: &str = "x-queue-contract-library";
+pub const LIBRARY: &str = "x-queue-contract-library";
+/// Beside it: the places in a message where the library checks more than the schema says.
+pub const UNEXPORTED: &str = "x-queue-contract-unexported";
 pub const HIGHEST_MAX_BYTES: usize = 16 << 20;
 const HIGHEST_VERSION: u32 = i32::MAX as u32;
 
@@ -88,7 +90,8 @@ impl Definition {
                 why => format!("the definition cannot be read: {why}"),
             })
         })?;
-        let is_from_earlier_release = ALWAYS_EXPORTED.iter().all(|name| given.contains_key(*name));
+        let is_from_earlier_release = (ALWAYS_EXPORTED.iter())
+            .all(|name| given.get(*name).is_some_and(|it| it != "auto" || *name == "versionField"));
         let mut options = Options(serde_json::from_str(DEFAULTS).expect("defaults.json is JSON"));
         options.0.extend(given);
         let (fields, versions) = ("a list of field names", "a list of version numbers");

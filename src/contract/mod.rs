@@ -16,6 +16,8 @@ mod version;
 
 pub use check::{Caches, Checker};
 pub use definition::{Definition, DefinitionError, UnknownFields};
+#[cfg(feature = "compat")]
+pub use definition::{LIBRARY, UNEXPORTED};
 pub use envelope::{Envelope, EnvelopeFault, Opened};
 pub use field::Field;
 pub use identity::JobTexts;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::definition::UNEXPORTED;
 use super::outline::{Outline, set_of};
 use super::{Definition, DefinitionError, Field, UnknownFields, native, unknown_fields};
 use crate::schema::{self, DeclaredKeys, Lint, NATIVE_VALUES, Refs, Schema};
@@ -116,7 +117,9 @@ fn read_fields<'a>(
 ) -> Result<Fields, String> {
     let readings = |name: &String| [vec![name.clone()], Field::new(name).path].into_iter();
     let key = definition.idempotency_key.get(&number).into_iter().flatten().map(|name| {
-        readings(name).find(|path| outline.requires(schema, path)).ok_or_else(|| {
+        let path = Field::new(name).path;
+        let required = readings(name).find(|path| outline.requires(schema, path));
+        required.or(is_left_to_library(outline, schema, &path).then_some(path)).ok_or_else(|| {
             format!("idempotencyKey has {name:?}, so the schema must require that field")
         })
     });
@@ -147,6 +150,27 @@ fn read_fields<'a>(
         names: outline.names(&outline.parts(&[schema])).into_iter().map(String::from).collect(),
         logged: set_of(logged.cloned()),
     })
+}
+
+/// Whether only a schema library knows if a message must have the field. Consumers then refuse a
+/// message that lacks it, for want of a key.
+fn is_left_to_library<'a>(outline: Outline<'a>, schema: &'a Value, path: &[String]) -> bool {
+    let mut parts = vec![schema];
+    let is_untyped = |part: &&'a Value| {
+        ["type", "anyOf", "allOf", "$ref"].iter().all(|name| outline.keyword(part, name).is_null())
+    };
+    for segment in path {
+        let all = outline.parts(&parts);
+        let child = |part: &&'a Value| outline.keyword(part, "properties").get(segment);
+        let children = Vec::from_iter(all.iter().filter_map(child));
+        if children.is_empty() {
+            // A field that an object does not list is a misspelling, whoever checks the object.
+            parts.retain(|part| outline.names(&outline.parts(&[part])).is_empty());
+            break;
+        }
+        parts = children;
+    }
+    schema.get(UNEXPORTED).is_some() && parts.iter().any(is_untyped)
 }
 
 /// Finds what would make every message of a version fail.

@@ -4,6 +4,7 @@
 //! marshalled.
 
 use std::cell::RefCell;
+use std::hash::Hasher;
 
 use serde::Serialize;
 use serde_json::json;
@@ -181,4 +182,12 @@ pub fn open_envelope(description: JsValue, bytes: &[u8]) -> Result<JsValue, JsVa
         Err(EnvelopeFault::NotJson) => json!({ "isNotJson": true }),
         Err(EnvelopeFault::At(path, what)) => json!({ "fault": [path, what] }),
     })
+}
+
+/// Sixteen hexadecimal digits. Contract files hold them, so they must never change.
+#[wasm_bindgen]
+pub fn fingerprint(text: &str) -> String {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(text.as_bytes());
+    format!("{:016x}", hasher.finish())
 }

@@ -2,7 +2,7 @@
 // a later release could change a default and no contract.
 // Whether the file makes sense is decided in Rust.
 
-import { AsynchronousSchemaError, ContractDefinitionError, ContractOptionError } from '../errors.js';
+import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { defaults } from '../wasm/core.js';
 import type { ContractDefinition, ContractFile, JsonSchema } from './contract-types.js';
 import type { Code, Parsing } from './conversion.js';
@@ -34,12 +34,11 @@ export function toContractFile(definition: ContractDefinition, isStrictByDefault
   function convert(place: string, source: unknown, version?: number | null): JsonSchema {
     try {
       // A library runs on whole messages, so not on one of `refs`.
-      const { schema, parser, lost } = toJsonSchema(source, parse && version !== null, formats);
-      if (parser) parsers.set(version as number | undefined, parser);
-      warnings.push(...lost.map((rule) => `${place}: ${rule}`));
-      return schema;
+      const converted = toJsonSchema(source, parse && version !== null, formats);
+      if (converted.parser) parsers.set(version as number | undefined, converted.parser);
+      warnings.push(...converted.warnings.map((warning) => `${place}: ${warning}`));
+      return converted.schema;
     } catch (cause) {
-      if (cause instanceof AsynchronousSchemaError) throw cause;
       throw new ContractDefinitionError(`${place}: ${(cause as Error).message}`, { cause });
     }
   }

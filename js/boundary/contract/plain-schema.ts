@@ -5,11 +5,6 @@ import type { JsonSchema } from './schema-types.js';
 export interface LostRule {
   pointer: string;
   what: string;
-  /**
-   * `stricter` if the contract may refuse what the library accepts, and `output` if only the value
-   * differs. Otherwise it accepts what the library may refuse.
-   */
-  effect?: 'stricter' | 'output' | undefined;
 }
 
 export type Node = Record<string | symbol, unknown>;
@@ -33,8 +28,11 @@ export function vendorOf(value: unknown): string | undefined {
 /** Copies a schema as frozen JSON, and refuses whatever `JSON.stringify` would quietly change. */
 export function copySchema(source: unknown, lost: LostRule[]): JsonSchema {
   if (typeof source === 'boolean') return copySchema(source ? {} : { not: {} }, lost);
+  if (Object.hasOwn(Object(source), 'ast') && typeof source === 'function') {
+    throw new Error('an Effect schema must be wrapped in Schema.toStandardSchemaV1()');
+  }
   if (typeof source !== 'object' || source === null || Array.isArray(source)) {
-    throw new Error('a schema must be a JSON Schema object, or a zod, ArkType or Valibot schema');
+    throw new Error("a schema must be a JSON Schema object, or a Standard Schema such as zod's");
   }
   const ancestors = new Set<unknown>();
 
@@ -92,16 +90,18 @@ function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
   }
   if (tagOf(node.pattern) === 'RegExp') {
     const pattern = node.pattern as RegExp;
-    lost.push(...lostFlags(pattern.flags, pointer));
+    const what = lostFlags(pattern.flags);
+    if (what) lost.push({ pointer, what });
     return { ...node, pattern: pattern.source };
   }
   return node;
 }
 
-export function lostFlags(allFlags: string, pointer: string): LostRule[] {
+/** The warning for a pattern that is exported as its source alone, if that needs one. */
+export function lostFlags(allFlags: string): string | undefined {
   // The other flags do not change which strings a JSON Schema pattern matches.
   const flags = allFlags.replace(/[^imsy]/g, '');
-  return flags ? [{ pointer, what: `the pattern is matched without its flags (${flags})` }] : [];
+  return flags ? `the pattern is matched without its flags (${flags})` : undefined;
 }
 
 export function child(pointer: string, key: string | number): string {

@@ -1,47 +1,59 @@
 // A user's schema, from any library, as plain JSON Schema and the rules that stay behind.
 
-import { tagOf } from '../plain-data.js';
-import { type ArkType, exportArkType } from './libraries/arktype.js';
-import {
-  type Export,
-  type Parser,
-  type StandardSchema,
-  standardParser,
-  TARGET,
-} from './libraries/library.js';
-import { exportValibot } from './libraries/valibot.js';
-import { exportZod, type ZodSchema, zodParser } from './libraries/zod.js';
-import { exportZod3, isZod3 } from './libraries/zod3.js';
-import {
-  copySchema,
-  type LostRule,
-  NATIVE_TYPE,
-  type Node,
-  subschemas,
-  vendorOf,
-} from './plain-schema.js';
+import { fingerprint } from '../wasm/core.js';
+import type { Parsing } from './conversion.js';
+import { type ArkNode, readArkType } from './libraries/arktype.js';
+import { LENGTH_UNIT } from './libraries/checks.js';
+import { readJoi, readYup } from './libraries/descriptions.js';
+import { type EffectNode, readEffect } from './libraries/effect.js';
+import { Exporter } from './libraries/exporter.js';
+import { allGaps, codeText, type Gap, withGaps } from './libraries/gaps.js';
+import { UNDECLARED } from './libraries/nodes.js';
+import { parserOf, type StandardSchema } from './libraries/parser.js';
+import { readValibot, unwrapValibot } from './libraries/valibot.js';
+import { isZod, readZod } from './libraries/zod.js';
+import { isZod3, readZod3 } from './libraries/zod3.js';
+import { copySchema, type LostRule, type Node, subschemas, vendorOf } from './plain-schema.js';
 import type { JsonSchema } from './schema-types.js';
 
-/** On a version's schema: the places in a message where, under parse, the library checks more. */
-export const UNEXPORTED = 'x-queue-contract-unexported';
+// These three stand at the root of a library's export.
+const LIBRARY = 'x-queue-contract-library';
+/** The places in a message where the library checks more. */
+const UNEXPORTED = 'x-queue-contract-unexported';
+/** For each of those, a fingerprint of that code. It ends in `?` if some of it cannot be seen. */
+const CODE = 'x-queue-contract-code';
 
-export interface ConvertedSchema {
+const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
+
+interface Converted {
   schema: JsonSchema;
-  /** The library that exported it, and the schema as the user wrote it there. */
-  library?: { vendor: string; source: unknown };
-  /** If the library is to run on each message. */
-  parser?: Parser;
-  lost: LostRule[];
+  /** The schema as the user wrote it in a library. */
+  source?: unknown;
+  parser?: Parsing;
+  lost: (LostRule & { isFormat?: boolean | undefined })[];
 }
 
-/** A contract keeps only what a library exported, from which neither its code nor its losses follow. */
-const converted = new WeakMap<object, ConvertedSchema>();
+/** A contract keeps only what was exported, from which neither its code nor its losses follow. */
+const converted = new WeakMap<object, Converted>();
 
-/** The schema comes back frozen. */
-export function toJsonSchema(given: unknown, parse: boolean): ConvertedSchema {
+/** The schema comes back frozen, with a warning for each rule that will not be enforced. */
+export function toJsonSchema(given: unknown, parse: boolean, formats = 'auto') {
+  const { schema, parser, lost } = convert(given, parse);
+  const warnings = lost
+    .filter(({ isFormat }) => !isFormat || formats === 'auto')
+    .map(({ pointer, what }) => `at #${pointer}: ${what}`);
+  const paths = schema[UNEXPORTED];
+  if (!parser && Array.isArray(paths)) {
+    const places = paths.map((path) => path || 'the message').join(', ');
+    warnings.push(`a schema library checks more of ${places} than this file holds`);
+  }
+  return { schema, parser, warnings };
+}
+
+function convert(given: unknown, parse: boolean): Converted {
   const known = converted.get(given as object);
-  if (known && (!known.library || Boolean(known.parser) === parse)) return known;
-  const source = known?.library?.source ?? given;
+  if (known && (!known.source || Boolean(known.parser) === parse)) return known;
+  const source = known?.source ?? given;
   const vendor = isZod3(source) ? 'zod' : vendorOf(source);
   const lost: LostRule[] = [];
   const result = vendor
@@ -51,126 +63,80 @@ export function toJsonSchema(given: unknown, parse: boolean): ConvertedSchema {
   return result;
 }
 
-function fromLibrary(source: unknown, vendor: string, parse: boolean): ConvertedSchema {
-  const lost: LostRule[] = [];
-  const schema = runExport(source, vendor, parse, lost);
-  lost.push(...annotationsOnly(schema, vendor));
-  dropUnstableDefaults(schema, parse ? undefined : () => runExport(source, vendor, parse, []));
-  escapeReferences(schema);
-  const library = { vendor, source };
-  if (!parse) return { schema: copySchema(schema, lost), library, lost };
-
-  const unchecked = [...lost, ...uncheckedFormats(schema, vendor)].filter(
-    ({ effect }) => effect !== 'output',
+function fromLibrary(source: unknown, vendor: string, parse: boolean): Converted {
+  const exported = exportOf(source, vendor, parse);
+  const gaps = allGaps(exported);
+  for (const [pointer, { what, effect }] of gaps) {
+    if (effect === 'fault') throw new Error(`at #${pointer}: ${what}`);
+  }
+  const isNeeded = gaps.length > 0;
+  for (const [, part] of subschemas(exported)) {
+    // Where the library runs, it must see what was sent. Where it is turned off, nothing is changed.
+    if (UNDECLARED in part && (isNeeded || !parse)) part[UNDECLARED] = 'keep';
+    if (!parse) delete part[LENGTH_UNIT];
+  }
+  const root = { $schema: DRAFT, ...exported, [LIBRARY]: vendor };
+  if (parse) {
+    const parser = { run: parserOf(source, vendor), isNeeded };
+    return { schema: copySchema({ ...root, ...unexported(gaps) }, []), source, parser, lost: [] };
+  }
+  const lost = gaps.flatMap(([pointer, { what, isFormat }]) =>
+    what === undefined ? [] : [{ pointer, what, isFormat }],
   );
-  const paths = [...new Set(unchecked.map(({ pointer }) => pathInMessage(pointer)))].sort();
-  const marked = paths.length > 0 ? { ...schema, [UNEXPORTED]: paths } : schema;
-  const stricter = lost.filter(({ effect }) => effect === 'stricter');
-  const parser =
-    vendor === 'zod' ? zodParser(source as ZodSchema) : standardParser(source as StandardSchema);
-  return { schema: copySchema(marked, stricter), library, parser, lost: stricter };
+  return { schema: copySchema(root, []), source, lost };
 }
 
-function runExport(source: unknown, vendor: string, parse: boolean, lost: LostRule[]): Node {
-  const exporter = (source as Partial<StandardSchema>)['~standard']?.jsonSchema;
-  if (exporter === undefined && !isZod3(source)) {
-    const cure =
-      vendor === 'valibot'
-        ? 'wrap it in toStandardJsonSchema() from @valibot/to-json-schema'
-        : 'upgrade the library, or pass the JSON Schema that it generates';
-    throw new Error(`this ${vendor} schema does not implement Standard JSON Schema: ${cure}`);
+function exportOf(source: unknown, vendor: string, parse: boolean): Node {
+  if (isZod(source)) return Exporter.run(source, readZod, parse);
+  if (isZod3(source)) {
+    const schema = Exporter.run(source, readZod3, parse);
+    const what = "with parse: false, only a zod 3 schema's types and fields are enforced";
+    return parse ? schema : withGaps(schema, { what });
   }
-  const run: Export = {
-    input: (libraryOptions) => exporter?.input({ target: TARGET, libraryOptions }) as Node,
-    parse,
-    lost,
-  };
+  if (vendor === 'valibot') return Exporter.run(unwrapValibot(source), readValibot, parse);
+  const { internal, ast } = source as { internal?: ArkNode; ast?: EffectNode };
+  if (vendor === 'arktype' && internal) return Exporter.run(internal, readArkType, parse);
+  if (vendor === 'effect' && ast) {
+    // Options that it was given beside the schema may change what Effect does.
+    return withGaps(Exporter.run(ast, readEffect, parse), { effect: 'output' });
+  }
+  if (vendor === 'joi' && parse) return readJoi(source as Parameters<typeof readJoi>[0]);
+  if (vendor === 'yup' && parse) return readYup(source as Parameters<typeof readYup>[0]);
+  return ownExport(source as StandardSchema, parse);
+}
+
+/** Nothing says what another library's export leaves out. */
+function ownExport({ '~standard': { vendor, jsonSchema } }: StandardSchema, parse: boolean): Node {
+  const gap = { what: `${vendor} may check more than it exports` };
   try {
-    if (isZod3(source)) return exportZod3(source, run);
-    if (vendor === 'zod') return exportZod(run);
-    if (vendor === 'arktype') return exportArkType(source as ArkType, run);
-    if (vendor === 'valibot') return exportValibot(run);
-    // Nothing says what another library's export leaves out.
-    if (parse) lost.push({ pointer: '', what: `${vendor} may check more` });
-    return structuredClone(run.input());
+    if (!jsonSchema) throw new Error('it does not implement Standard JSON Schema');
+    return withGaps(structuredClone(jsonSchema.input({ target: 'draft-2020-12' })) as Node, gap);
   } catch (cause) {
+    if (parse) return withGaps({}, gap);
     const reason = (cause as Error).message;
-    throw new Error(`${reason} (in ${vendor}'s export to JSON Schema)`, { cause });
+    throw new Error(`this ${vendor} schema needs parse: true, since ${reason}`, { cause });
   }
+}
+
+function unexported(gaps: [pointer: string, gap: Gap][]): Node {
+  const byPath = new Map<string, Gap[]>();
+  for (const [pointer, gap] of gaps.filter(([, { effect }]) => effect !== 'output')) {
+    const path = pathInMessage(pointer);
+    byPath.set(path, [...(byPath.get(path) ?? []), gap]);
+  }
+  if (byPath.size === 0) return {};
+  const paths = [...byPath.keys()].sort();
+  const fingerprints = paths.flatMap((path) => {
+    const here = byPath.get(path) as Gap[];
+    if (here.some(({ code }) => code === undefined)) return [];
+    const { text, isWhole } = codeText(here);
+    return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
+  });
+  return { [UNEXPORTED]: paths, [CODE]: Object.fromEntries(fingerprints) };
 }
 
 /** As far as a pointer into a schema goes through fields. */
 function pathInMessage(pointer: string): string {
   const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
   return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
-}
-
-/** Rules that the library acts on, but exports as keywords that check nothing. */
-function* annotationsOnly(root: Node, vendor: string): Iterable<LostRule> {
-  for (const [pointer, schema] of subschemas(root)) {
-    if ('default' in schema)
-      yield { pointer, what: 'the default is not filled in', effect: 'output' };
-    if ('contentEncoding' in schema && !hasOwnPattern(schema, vendor)) {
-      yield { pointer, what: `the encoding "${schema.contentEncoding}" is not checked` };
-    }
-    if ('contentMediaType' in schema) {
-      yield { pointer, what: `the text is not checked to be ${schema.contentMediaType}` };
-    }
-  }
-}
-
-/** What `formats: 'ignore'` leaves unchecked. */
-export function* uncheckedFormats(root: Node, vendor: string | undefined): Iterable<LostRule> {
-  for (const [pointer, schema] of subschemas(root)) {
-    // No library has a pattern for URLs, so one that stands there is the user's own.
-    const isCovered = hasOwnPattern(schema, vendor) && schema.format !== 'uri';
-    if (!('format' in schema) || isCovered || NATIVE_TYPE in schema) continue;
-    yield { pointer, what: `the format "${schema.format}" is checked only with formats: 'assert'` };
-  }
-}
-
-/** Libraries but Valibot put a pattern beside a format, and a second pattern under `allOf`. */
-function hasOwnPattern(schema: Node, vendor: string | undefined): boolean {
-  return vendor !== undefined && vendor !== 'valibot' && ('pattern' in schema || 'allOf' in schema);
-}
-
-/**
- * A default that a function makes, such as an id or the time, would change the contract file on
- * each run. Libraries do not say which those are, so a second export is compared with the first.
- * Without one, no default is kept: the library fills them in.
- */
-function dropUnstableDefaults(root: Node, exportAgain?: () => Node): void {
-  const holders = [...subschemas(root)].filter(([, schema]) => 'default' in schema);
-  const again = new Map(holders.length > 0 ? subschemas(exportAgain?.()) : []);
-  for (const [pointer, schema] of holders) {
-    const text = stableText(schema.default);
-    const isSame = exportAgain && text && text === stableText(again.get(pointer)?.default);
-    if (!isSame) delete schema.default;
-  }
-}
-
-/** Undefined for a value that holds a Date, a big integer or the present time. */
-function stableText(value: unknown): string | undefined {
-  let isStable = true;
-  const text = JSON.stringify(value, function (this: Node, key, member) {
-    const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
-    isStable &&= !isNative && !isNow(member);
-    return isNative ? null : member;
-  });
-  return isStable ? text : undefined;
-}
-
-/** Two exports may well fall within one millisecond. */
-function isNow(value: unknown): boolean {
-  const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
-  return times.some((time) => Math.abs(time - Date.now()) < 60_000);
-}
-
-/** A library puts a schema's name into `$ref` as it is, spaces and all. */
-function escapeReferences(root: Node): void {
-  for (const [, schema] of subschemas(root)) {
-    if (typeof schema.$ref !== 'string' || !schema.$ref.startsWith('#/')) continue;
-    const notInUri = /%(?![\da-f]{2})|[^\w%~!$&'()*+,;=:@/?.-]/giu;
-    schema.$ref = `#${schema.$ref.slice(1).replace(notInUri, encodeURIComponent)}`;
-  }
 }

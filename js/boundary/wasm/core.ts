@@ -102,6 +102,12 @@ export function coreFor(binding: Binding): Core {
   return binding.core as Core;
 }
 
+/** A short hash of a text. It tells whether the text has changed, and guards against nobody. */
+export function fingerprint(text: string): string {
+  current ??= new Core();
+  return current.api.fingerprint(text.toWellFormed());
+}
+
 /** For a call off the hot path. It must not run a user's code. */
 export function withCore<Result>(binding: Binding, call: (core: Core) => Result): Result {
   const core = coreFor(binding);

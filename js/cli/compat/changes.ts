@@ -2,13 +2,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.js';
 import { uncheckedContract } from '../../boundary/contract/contract.js';
-import type { Contract } from '../../boundary/contract/contract-types.js';
 import { positionOf } from '../../files/document.js';
 import { FileFault, type Position } from '../../files/file-errors.js';
 import type { Found, Readable } from '../../files/find-contracts.js';
 import { changedDocuments, placeOfField } from '../../files/locate.js';
 import { contractOf, type Source } from '../../files/source.js';
+import {
+  type Channels,
+  headerFindings,
+  joinedChannels,
+  lostChannels,
+} from './channels.js';
+import { safeOrder } from './order.js';
 import type { Pair } from './pairs.js';
+import type { Side } from './sides.js';
 
 /** `mended` is for a contract that can be read now, and could not as it was deployed. */
 export const STATUSES = [
@@ -37,10 +44,26 @@ export interface Change extends Position {
   error?: string;
 }
 
-export async function prove(deployed: Contract, proposed: Contract): Promise<Compatibility> {
+type Proved = Pick<Side, 'contract' | 'source'>;
+
+export async function prove(deployed: Proved, proposed: Proved): Promise<Compatibility> {
   // The prover is large, and a run without changes does not need it.
   const { checkCompatibility } = await import('../../boundary/compat.js');
-  return checkCompatibility(deployed, proposed);
+  // A name that comes from a file's name, a title or a key is not one that its author has chosen.
+  const isNamed = [deployed, proposed].every(({ source }) => !source?.hasDerivedName);
+  const { name, formerNames } = proposed.contract.toJSON();
+  const from = isNamed
+    ? deployed.contract
+    : uncheckedContract({ ...deployed.contract.toJSON(), name, formerNames });
+  const ofPayload = checkCompatibility(from, proposed.contract);
+  const [before, after] = [deployed.source?.carriage, proposed.source?.carriage];
+  if (!before || !after) return ofPayload;
+  const findings = [
+    ...ofPayload.findings,
+    ...lostChannels(before, after),
+    ...headerFindings(before, after, checkCompatibility),
+  ];
+  return { deployOrder: safeOrder(findings), findings };
 }
 
 /** Says where each finding is, and through which other files than `own` it came. */
@@ -56,7 +79,18 @@ export async function explain(findings: Finding[], sources: [Source, Source], ow
 }
 
 /** `whenDeployed` comes before an error in a deployed file, as in "at main". */
-export async function judge([deployed, proposed]: Pair, whenDeployed: string): Promise<Change> {
+export async function judge(pair: Pair, whenDeployed: string, channels: Channels): Promise<Change> {
+  const change = await judgeContract(pair, whenDeployed);
+  const [before, after] = pair.map((found) => (found?.error ? undefined : found));
+  if (!after || change.status === 'unreadable') return change;
+  const joined = joinedChannels(before, after, channels);
+  if (joined.length === 0) return change;
+  const own = await positionOf(after.source.place);
+  const findings = [...(change.findings ?? []), ...joined.map((one) => ({ ...one, ...own }))];
+  return { ...change, ...own, deployOrder: safeOrder(findings), findings };
+}
+
+async function judgeContract([deployed, proposed]: Pair, whenDeployed: string): Promise<Change> {
   if (!proposed) return removal(deployed as Found);
   const { location, file } = proposed;
   try {
@@ -65,11 +99,7 @@ export async function judge([deployed, proposed]: Pair, whenDeployed: string): P
     const hasMoved = deployed && !deployed.error && deployed.location !== location;
     const movedFrom = hasMoved ? deployed.location : undefined;
     const about = { location, contract: source.definition.name, movedFrom, file };
-    if (
-      deployed &&
-      !deployed.error &&
-      isDeepStrictEqual(deployed.source.definition, source.definition)
-    ) {
+    if (deployed && !deployed.error && isSame(deployed.source, source)) {
       await contractOf(source, file);
       return { status: 'unchanged', ...about };
     }
@@ -90,6 +120,15 @@ export async function judge([deployed, proposed]: Pair, whenDeployed: string): P
   }
 }
 
+function isSame(before: Source, after: Source): boolean {
+  const [one, other] = [before, after].map(({ definition, carriage, hasDerivedName }) => ({
+    ...definition,
+    name: hasDerivedName ? undefined : definition.name,
+    carriage,
+  }));
+  return isDeepStrictEqual(one, other);
+}
+
 function removal(found: Found): Change {
   const { location, file } = found;
   if (found.error) return { status: 'removed', location, file };
@@ -106,16 +145,17 @@ async function proveOrFindFault(
   proposed: Readable,
 ): Promise<Compatibility | Error> {
   if (!deployed.error) {
-    const [from, to] = [deployed, proposed].map(({ source }) =>
-      uncheckedContract(source.definition),
-    );
+    const [from, to] = [deployed, proposed].map(({ source }) => ({
+      contract: uncheckedContract(source.definition),
+      source,
+    }));
     const proved = await prove(from, to).catch(() => undefined);
     if (proved) return proved;
   }
   const after = await contractOf(proposed.source, proposed.file);
   if (deployed.error) return deployed.error;
   return contractOf(deployed.source, deployed.file).then(
-    (before) => prove(before, after),
+    (contract) => prove({ contract, source: deployed.source }, { ...proposed, contract: after }),
     (fault: Error) => fault,
   );
 }

@@ -11,10 +11,11 @@ import type { Output } from '../output.js';
 import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
 import { type Change, explain, judge, prove } from './changes.js';
+import { channelsOf } from './channels.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
 import { pairUp } from './pairs.js';
-import { ADVICE, createReport, describeFinding, passes } from './report.js';
+import { ADVICE, ALLOWANCES, createReport, describeFinding, passes } from './report.js';
 import { findSourcesAt, readSide, readSideAt, refsFor } from './sides.js';
 
 const HEADINGS: Record<Finding['breaks'], string> = {
@@ -22,7 +23,10 @@ const HEADINGS: Record<Finding['breaks'], string> = {
   'new-consumers': 'What new consumers would refuse from deployed producers:',
   both: 'What no deploy order makes safe:',
 };
-const ALLOWABLE = ['consumers-first', 'producers-first', 'removed', 'mended'];
+const ALLOWABLE = [
+  ...['consumers-first', 'producers-first', 'removed', 'mended'],
+  ...Object.values(ALLOWANCES),
+];
 
 interface Call {
   /** With `against`, the two are the same. */
@@ -48,8 +52,8 @@ export const compat = defineCommand({
     allow: {
       type: 'string',
       multiple: true,
-      placeholder: 'ORDER',
-      help: 'Also exit with 0 for consumers-first, producers-first, removed or mended',
+      placeholder: 'WHAT',
+      help: `Also exit with 0 for ${ALLOWABLE.join(', ')}`,
     },
     format: { type: 'string', placeholder: 'NAME', help: 'text, github, markdown or json' },
     ...FOLDER_OPTIONS,
@@ -57,7 +61,7 @@ export const compat = defineCommand({
   details: [
     ...CONTRACT_HELP,
     'Given a folder, it judges every contract in it.',
-    'It exits with 1 unless any order is safe, or the order is one that --allow names.',
+    'It exits with 1 unless any order is safe, or --allow names the order or accepts each finding.',
     '',
     'Examples: queue-contract compat deployed.json proposed.json',
     '          queue-contract compat schemas --against origin/main --allow consumers-first',
@@ -121,9 +125,11 @@ async function compareFolders(call: Call): Promise<ExitCode> {
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
 
   const changes: Change[] = [];
+  const channels = channelsOf(before ?? []);
   for (const pair of pairs) {
     output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
-    changes.push(await judge(pair, against === undefined ? 'as deployed' : `at ${against}`));
+    const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
+    changes.push(await judge(pair, whenDeployed, channels));
   }
   const report = createReport(changes, call.allow);
   await output.results(
@@ -150,7 +156,7 @@ async function compareContracts(call: Call): Promise<ExitCode> {
     : readSideAt(against, from, deployed, options));
   const { name } = after.contract;
   output.progress(`Judging ${name}`);
-  const { deployOrder, findings } = await prove(before.contract, after.contract);
+  const { deployOrder, findings } = await prove(before, after);
   const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
   const change: Change = { status: 'changed', location: proposed, ...own, deployOrder };
 
@@ -173,5 +179,5 @@ async function compareContracts(call: Call): Promise<ExitCode> {
     const report = createReport([{ ...change, ...explained, status }], call.allow);
     await output.text(FORMATS[call.format](report, dirname(toPath)));
   }
-  return passes(change, call.allow) ? EXIT.fine : EXIT.findings;
+  return passes({ ...change, findings }, call.allow) ? EXIT.fine : EXIT.findings;
 }

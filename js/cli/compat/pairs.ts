@@ -46,6 +46,9 @@ const IDENTITIES: ((found: Readable) => unknown)[] = [
     (kind !== 'schema' || (valueAt(source.place) as Members).title) &&
     `${kind} ${source.definition.name}`,
   ({ source }) => JSON.stringify(source.definition),
+  // An AsyncAPI message's key is no part of what is sent.
+  ({ name, source: { carriage, definition } }) =>
+    carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
 ];
 
 function soleBearers(contracts: Iterable<Found>, identify: (found: Readable) => unknown) {

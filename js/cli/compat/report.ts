@@ -4,6 +4,7 @@ import type { Position } from '../../files/file-errors.js';
 import { cached } from '../../files/repository.js';
 import { count } from '../output.js';
 import { type Change, STATUSES, type Status } from './changes.js';
+import { safeOrder } from './order.js';
 
 export type Judged = Change & { passes: boolean };
 
@@ -40,11 +41,20 @@ const TITLES: Record<Finding['breaks'], string> = {
 const LONGEST_EXAMPLE = 400;
 const OTHERS_SHOWN = 5;
 
-export function passes({ status, deployOrder, wasShared }: Change, allowed: string[]): boolean {
+/** What `--allow` calls the findings that a person may judge to be harmless. */
+export const ALLOWANCES: Partial<Record<Finding['code'], string>> = {
+  UNPROVEN: 'unproven',
+  MEANING_CHANGED: 'meaning-changed',
+};
+
+type Verdict = Pick<Change, 'status' | 'wasShared'> & { findings?: Finding[] };
+
+export function passes({ status, findings = [], wasShared }: Verdict, allowed: string[]): boolean {
   if (status === 'removed') return wasShared || allowed.includes('removed');
   if (status === 'mended') return allowed.includes('mended');
-  if (status === 'changed') return deployOrder === 'any' || allowed.includes(deployOrder as string);
-  return status !== 'unreadable';
+  const left = findings.filter(({ code }) => !allowed.includes(ALLOWANCES[code] as string));
+  const order = safeOrder(left);
+  return status !== 'unreadable' && (order === 'any' || allowed.includes(order));
 }
 
 export function createReport(all: Change[], allowed: string[]): Report {

@@ -286,6 +286,12 @@ impl Sets {
         !self.add(Rule::Child(step.clone()), &[!values])
     }
 
+    /// The objects that have a value in `values` at the end of a path of names.
+    pub fn having_path(&mut self, path: &[String], values: Set) -> Set {
+        path.iter()
+            .rfold(values, |inner, name| self.having(&Step::Name(name.as_str().into()), inner))
+    }
+
     /// These strings, and all values that are not strings.
     pub fn strings(&mut self, strings: impl IntoIterator<Item = Rc<str>>) -> Set {
         self.add(Rule::Strings(strings.into_iter().collect()), &[])

@@ -60,7 +60,7 @@ impl AsGiven {
             }
             op::BIGINT => {
                 self.given.push(Given { offset: at, native_type: NativeType::BigInt });
-                self.string(flat, flat.cells[index + 1], at)
+                self.value(flat, index + 1, at)
             }
             op::BREAK => Err((at, Ending::BrokenOff)),
             op::ARRAY => self.container(flat, index, at, cell.operand(), *b"[]", |_, _, at| Ok(at)),

@@ -1,92 +1,228 @@
+// Reads a schema of Valibot.
+
+import { type Node, nativeSchema } from '../plain-schema.js';
 import {
-  type LostRule,
-  NATIVE_TYPE,
-  type Node,
-  nativeSchema,
-  subschemas,
-} from '../plain-schema.js';
-import { type Export, loosen, mark, takeMarks, unexportable } from './library.js';
+  boundCheck,
+  type Check,
+  formatCheck,
+  integerCheck,
+  lengthCheck,
+  multipleCheck,
+  patternCheck,
+  textCheck,
+} from './checks.js';
+import type { Exporter } from './exporter.js';
+import { neverSent, UNSEEN, withGaps } from './gaps.js';
+import {
+  annotate,
+  constantsOf,
+  type Field,
+  NEVER,
+  objectOf,
+  orNull,
+  recordOf,
+  tupleOf,
+  unionOf,
+  withDefault,
+} from './nodes.js';
+import type { StandardSchema } from './parser.js';
 
-interface Step {
-  valibotAction: { type: string };
-  valibotSchema: { type: string; class?: unknown; literal?: unknown };
-  jsonSchema: Node;
-  errors?: string[];
+/** A schema, or an action in a pipe. */
+export interface Valibot extends Record<'wrapped' | 'item' | 'key' | 'value' | 'rest', Valibot> {
+  kind: string;
+  type: string;
+  async?: boolean;
+  pipe?: Valibot[];
+  fallback?: unknown;
+  default?: unknown;
+  entries: Record<string, Valibot>;
+  items: Valibot[];
+  options: Valibot[];
+  literal?: unknown;
+  class?: unknown;
+  check?: unknown;
+  getter(input: unknown): Valibot;
+  requirement: never;
+  operation?: unknown;
 }
 
-/** After these, Valibot accepts a value that the rest of the pipe would refuse as it was sent. */
-const WIDENING = /^(trim(_start|_end)?|to_(lower|upper)_case|to_(min|max)_value|normalize|regex)$/;
-const NEVER_JSON = /^(map|set|symbol|nan|blob|file|function|promise|instance)$/;
-const FALLBACK = 'fallback() is not applied';
+const FORMATS: Record<string, string> = {
+  email: 'email',
+  rfc_email: 'email',
+  uuid: 'uuid',
+  url: 'uri',
+  iso_date: 'date',
+  iso_timestamp: 'date-time',
+  ipv4: 'ipv4',
+  ipv6: 'ipv6',
+};
+/** These change the type in TypeScript, and nothing else. */
+const TYPE_ONLY = /^(brand|flavor|readonly)$/;
+/** Valibot keeps the function of these out of sight. */
+const HIDDEN = /^raw_(check|transform)$/;
 
-export function exportValibot(run: Export): Node {
-  const schema = run.input({
-    errorMode: 'ignore',
-    overrideSchema: (step: Step) => step.errors && beyondJson(step, run),
-    overrideAction: ({ jsonSchema: { multipleOf: _, ...rest } }: Step) =>
-      NATIVE_TYPE in rest ? rest : undefined,
+/** The schema itself, also if it is wrapped in `toStandardJsonSchema()`. */
+export function unwrapValibot(source: unknown): Valibot {
+  if ((source as Valibot).kind === 'schema') return source as Valibot;
+  const seen: Valibot[] = [];
+  const overrideSchema = ({ valibotSchema }: { valibotSchema: Valibot }) => {
+    seen.push(valibotSchema);
+  };
+  const libraryOptions = { errorMode: 'ignore', overrideSchema, overrideAction: () => {} };
+  (source as StandardSchema)['~standard'].jsonSchema?.input({
+    target: 'draft-2020-12',
+    libraryOptions,
   });
-  run.lost.push(...takeMarks(schema));
-  // The input side ends at a pipe's first transformation or second schema, so a second export
-  // visits the rest.
-  const wholePipes = run.input({
-    errorMode: 'ignore',
-    typeMode: 'ignore',
-    ignoreActions: ['brand', 'flavor', 'readonly'], // These change the type alone.
-    overrideAction({ valibotAction: { type }, jsonSchema, errors }: Step) {
-      const effect = WIDENING.test(type) ? 'stricter' : undefined;
-      const isLost = errors || (NATIVE_TYPE in jsonSchema && type === 'multiple_of');
-      return isLost && mark(jsonSchema, `the "${type}" action is not applied as written`, effect);
-    },
-    overrideSchema(step: Step) {
-      const exported = step.errors && nativeOf(step);
-      if (!('fallback' in step.valibotSchema)) return exported;
-      return mark(exported ?? step.jsonSchema, FALLBACK, 'stricter');
-    },
-  });
-  const inputSide = new Map(subschemas(schema));
-  const rules = takeMarks(wholePipes);
-  for (const rule of run.parse ? rules : []) {
-    const part = rule.effect === 'stricter' && inputSide.get(rule.pointer);
-    if (part && loosen(part, rule.what === FALLBACK ? 'nothing' : 'type')) rule.effect = undefined;
-  }
-  run.lost.push(...rules);
-  run.lost.push(...laterSchemas(inputSide, wholePipes, run.lost));
-  return schema;
+  return seen.at(-1) as Valibot;
 }
 
-function nativeOf({ valibotSchema: { type, class: Class, literal }, jsonSchema }: Step) {
-  if (type === 'date' || Class === Date) return { ...jsonSchema, ...nativeSchema('date') };
-  if (type === 'bigint') return { ...jsonSchema, ...nativeSchema('bigint') };
-  if (typeof literal === 'bigint') return { ...nativeSchema('bigint'), const: `${literal}` };
-  return type === 'undefined' || type === 'void' ? { not: {} } : undefined;
+export function readValibot(source: Valibot, exporter: Exporter<Valibot>): Node {
+  const typed = source.pipe ? readPipe(source.pipe, exporter) : readType(source, exporter);
+  // Only running it shows that it is asynchronous, which is the program's fault.
+  const schema = source.async ? withGaps(typed, { code: [] }) : typed;
+  return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
 }
 
-function beyondJson(step: Step, run: Export): Node {
-  const { type } = step.valibotSchema;
-  return (
-    nativeOf(step) ?? {
-      ...step.jsonSchema,
-      ...unexportable(`this "${type}" schema`, !NEVER_JSON.test(type), run),
+function readPipe([first, ...steps]: Valibot[], exporter: Exporter<Valibot>): Node {
+  const notes = steps.filter(({ kind }) => kind === 'metadata');
+  const checks = steps
+    .filter(({ kind, type }) => kind !== 'metadata' && !TYPE_ONLY.test(type))
+    .map((step) => readStep(step, exporter));
+  return annotate(exporter.withChecks(exporter.export(first), checks), Object.assign({}, ...notes));
+}
+
+function readType(source: Valibot, exporter: Exporter<Valibot>): Node {
+  const { type } = source;
+  const part = (inner: Valibot) => exporter.export(inner);
+  const defaulted = (schema: Node) =>
+    source.default === undefined ? schema : withDefault(schema, source.default);
+  switch (type) {
+    case 'string':
+    case 'number':
+    case 'boolean':
+    case 'null':
+      return { type };
+    case 'date':
+    case 'bigint':
+      return nativeSchema(type);
+    case 'any':
+    case 'unknown':
+      return {};
+    case 'never':
+    case 'undefined':
+    case 'void':
+      return NEVER;
+    case 'literal':
+      return constantsOf([source.literal]);
+    case 'picklist':
+    case 'enum':
+      return constantsOf(source.options);
+    case 'optional':
+    case 'exact_optional':
+    case 'undefinedable':
+      return defaulted(part(source.wrapped));
+    case 'nullable':
+    case 'nullish':
+      return defaulted(orNull(part(source.wrapped)));
+    case 'non_optional':
+      return part(source.wrapped);
+    case 'non_nullable':
+    case 'non_nullish':
+      return { allOf: [part(source.wrapped), { not: { type: 'null' } }] };
+    case 'lazy':
+      // A getter that looks at the value may return any schema.
+      if (source.getter.length > 0) return exporter.leftToLibrary('this lazy()', source.getter, UNSEEN);
+      return exporter.lazy(source.getter, () => part(source.getter(undefined)));
+    case 'union':
+    case 'variant':
+      return unionOf(source.options.map(part));
+    case 'intersect':
+      return source.options.length > 0 ? { allOf: source.options.map(part) } : NEVER;
+    case 'array':
+      return { type: 'array', items: part(source.item) };
+    case 'record':
+      return recordOf(part(source.key), part(source.value));
+    case 'tuple':
+    case 'loose_tuple':
+    case 'strict_tuple':
+    case 'tuple_with_rest':
+      return readTuple(source, exporter);
+    case 'object':
+    case 'loose_object':
+    case 'strict_object':
+    case 'object_with_rest': {
+      const fields = Object.entries(source.entries).map(
+        ([name, field]): Field => [name, part(field), !mayBeAbsent(field)],
+      );
+      return objectOf(fields, type === 'object' ? 'strip' : restOf(source, exporter));
     }
-  );
+    default:
+      if (source.class === Date) return nativeSchema('date');
+      return /^(map|set|symbol|nan|blob|file|function|promise|instance)$/.test(type)
+        ? neverSent(`this "${type}" schema`)
+        : exporter.leftToLibrary(`this "${type}" schema`, source.check ?? UNSEEN);
+  }
 }
 
-/** No hook is told of a pipe's second schema. It shows where the two exports differ. */
-function laterSchemas(inputSide: Map<string, Node>, whole: Node, known: LostRule[]): LostRule[] {
-  const explained = new Set(known.map(({ pointer }) => pointer));
-  const ownRules = (schema: Node) =>
-    Object.entries(schema)
-      .filter(([keyword]) => keyword !== 'default')
-      .map(([keyword, value]) => {
-        const isNested = typeof value === 'object' && keyword !== 'enum' && keyword !== 'required';
-        return `${keyword} ${isNested ? '' : value}`;
-      })
-      .sort()
-      .join();
-  return [...subschemas(whole)].flatMap(([pointer, schema]) => {
-    const input = inputSide.get(pointer);
-    if (!input || explained.has(pointer) || ownRules(input) === ownRules(schema)) return [];
-    return [{ pointer, what: 'the pipe is enforced only up to its second schema' }];
-  });
+function restOf({ type, rest }: Valibot, exporter: Exporter<Valibot>): Node | false {
+  return rest ? exporter.export(rest) : !type.startsWith('strict') && {};
+}
+
+function readTuple(source: Valibot, exporter: Exporter<Valibot>): Node {
+  const { items, type } = source;
+  const minItems = items.findLastIndex((item) => !mayTakeUndefined(item)) + 1;
+  const parts = items.map((item) => exporter.export(item));
+  const tuple = tupleOf(parts, minItems, restOf(source, exporter));
+  // Valibot fills a short one up, and tuple() cuts a long one off.
+  if (minItems < items.length) return withGaps(tuple, { changesValue: true, code: [] });
+  return type === 'tuple' ? withGaps(tuple, { effect: 'output', changesValue: true }) : tuple;
+}
+
+function mayBeAbsent(field: Valibot): boolean {
+  return /^(optional|exact_optional|nullish)$/.test(field.type) || field.fallback !== undefined;
+}
+
+function mayTakeUndefined(source: Valibot): boolean {
+  const { type, wrapped, options } = source;
+  if (/^(optional|nullish|undefined(able)?|void|any|unknown|custom|lazy)$/.test(type)) return true;
+  if (type === 'union' || type === 'intersect') return options.some(mayTakeUndefined) || 'fallback' in source;
+  return 'fallback' in source || (wrapped !== undefined && mayTakeUndefined(wrapped));
+}
+
+function readStep(step: Valibot, exporter: Exporter<Valibot>): Check {
+  const { kind, type, requirement } = step;
+  if (kind === 'schema') {
+    const what = 'the pipe is enforced only up to its second schema';
+    return { name: type, what, changesValue: true, code: [exporter.export(step)] };
+  }
+  const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
+  const other = { name: type, code, changesValue: kind !== 'validation' };
+  if (kind !== 'validation' || step.async) return other;
+  const format = FORMATS[type];
+  const isPattern = (requirement as unknown) instanceof RegExp;
+  if (format && !(isPattern && exporter.parse)) return formatCheck(format, code);
+  if (isPattern) return patternCheck(requirement, format);
+  return exactCheck(type, requirement) ?? other;
+}
+
+function exactCheck(type: string, requirement: never): Check | undefined {
+  const length = (min?: number, max?: number) => lengthCheck({ min, max }, 'utf16');
+  const checks: Record<string, () => Check> = {
+    min_length: () => length(requirement),
+    max_length: () => length(undefined, requirement),
+    length: () => length(requirement, requirement),
+    non_empty: () => length(1),
+    empty: () => length(undefined, 0),
+    min_value: () => boundCheck('min', requirement, true),
+    max_value: () => boundCheck('max', requirement, true),
+    gt_value: () => boundCheck('min', requirement, false),
+    lt_value: () => boundCheck('max', requirement, false),
+    integer: () => integerCheck(),
+    safe_integer: () => integerCheck(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    finite: () => ({ name: type, number: {} }),
+    multiple_of: () => multipleCheck(requirement),
+    starts_with: () => textCheck('start', requirement),
+    ends_with: () => textCheck('end', requirement),
+  };
+  return checks[type]?.();
 }

@@ -1,227 +1,226 @@
-import {
-  child,
-  type LostRule,
-  lostFlags,
-  type Node,
-  nativeSchema,
-  subschemas,
-} from '../plain-schema.js';
-import {
-  ASYNCHRONOUS,
-  type Export,
-  loosen,
-  type Parser,
-  type Path,
-  pathsOf,
-  takeMarks,
-  unexportable,
-} from './library.js';
+// Reads a schema of zod 4, or of zod/mini.
 
-interface ZodNode {
-  _zod: { def: Def; bag: { Class?: unknown }; optin?: string; toJSONSchema?: unknown };
+import { type Node, nativeSchema } from '../plain-schema.js';
+import { transformation } from './checks.js';
+import type { Exporter } from './exporter.js';
+import { neverSent, withGaps } from './gaps.js';
+import {
+  annotate,
+  constantsOf,
+  type Field,
+  NEVER,
+  objectOf,
+  orNull,
+  recordOf,
+  tupleOf,
+  UNDECLARED,
+  unionOf,
+  withDefault,
+} from './nodes.js';
+import { type CheckDefinition, checksOf, isFrom } from './zod-checks.js';
+
+export interface Zod {
+  _zod: {
+    def: Definition;
+    version: { minor: number };
+    bag: { Class?: unknown };
+    optin?: string;
+    values?: Set<unknown>;
+    propValues?: Record<string, Set<unknown>>;
+    pattern: RegExp;
+    innerType: Zod;
+  };
+  meta?(): Record<string, unknown> | undefined;
 }
 
-interface Def {
+type Inner = 'innerType' | 'element' | 'in' | 'out' | 'left' | 'right' | 'keyType' | 'valueType';
+
+interface Definition extends Record<Inner, Zod>, CheckDefinition {
   type: string;
-  check?: string;
-  checks?: ZodNode[];
   coerce?: boolean;
-  format?: string;
-  pattern?: RegExp;
-  protocol?: RegExp;
-  hostname?: RegExp;
-  values?: unknown[];
-  shape?: Record<string, ZodNode>;
-  in?: ZodNode;
-  mode?: string;
-  keyType?: ZodNode;
-  items?: ZodNode[];
+  shape: Record<string, Zod>;
+  catchall?: Zod;
+  options: Zod[];
   discriminator?: string;
-  defaultValue?: unknown;
+  inclusive?: boolean;
+  items: Zod[];
+  rest?: Zod | null;
+  mode?: string;
+  partial?: boolean;
+  getter(): Zod;
+  defaultValue: unknown;
+  transform?: unknown;
 }
 
-interface Step {
-  zodSchema: ZodNode;
-  jsonSchema: Node;
-  path: Path;
+type Registry = { get(schema: Zod): Record<string, unknown> | undefined };
+
+const PIPE = 'transform(), preprocess() or pipe()';
+
+export function isZod(value: unknown): value is Zod {
+  return typeof (value as Partial<Zod> | null)?._zod?.def?.type === 'string';
 }
 
-/** `loosen` says what may stay of the export under parse, where the rule makes it refuse too much. */
-type Gap = Omit<LostRule, 'pointer'> & { loosen?: 'type' | 'nothing' };
+export function readZod(source: Zod, exporter: Exporter<Zod>): Node {
+  const checked = exporter.withChecks(readType(source, exporter), checksOf(source));
+  const schema = source._zod.def.coerce ? exporter.coerced(checked) : checked;
+  return annotate(schema, metadataOf(source));
+}
 
-const stricter = (what: string, loosen?: Gap['loosen']): Gap => ({
-  what,
-  effect: 'stricter',
-  loosen,
-});
+function metadataOf(source: Zod): Record<string, unknown> | undefined {
+  const { __zod_globalRegistry: registry } = globalThis as { __zod_globalRegistry?: Registry };
+  return source.meta?.() ?? registry?.get(source);
+}
 
-const PIPE = 'transform(), preprocess() and pipe() are not run';
-const GAPS: Record<string, Gap> = {
-  custom: { what: 'refine() is not enforced' },
-  property: { what: 'z.property() is not enforced' },
-  overwrite: stricter(
-    'trim(), toLowerCase() and the like are not applied; the text is checked as sent',
-    'type',
-  ),
-  catch: stricter('catch() is not applied; a wrong value is refused', 'nothing'),
-};
+function partOf(source: Zod, exporter: Exporter<Zod>): Node {
+  return exporter.export(source, metadataOf(source)?.id as string | undefined);
+}
 
-const LENGTHS = ['min_length', 'max_length', 'length_equals'];
-/** zod exports a check only from a schema of the type that it is for, and not from a wrapper. */
-const EXPORTED_CHECKS: Record<string, string[]> = {
-  string: [...LENGTHS, 'string_format'],
-  number: ['greater_than', 'less_than', 'multiple_of', 'number_format'],
-  array: LENGTHS,
-  tuple: LENGTHS,
-};
-const STANDARD_FORMAT = /^(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|uuid)$/;
-
-export function exportZod(run: Export): Node {
-  function override({ zodSchema, jsonSchema, path }: Step): void {
-    const pointer = path.reduce(child, '');
-    const { def } = zodSchema._zod;
-    if (!zodSchema._zod.toJSONSchema) Object.assign(jsonSchema, beyondJson(zodSchema, run));
-    const checks = [...(def.check ? [zodSchema] : []), ...(def.checks ?? [])].map(
-      ({ _zod }) => _zod.def,
-    );
-    const gaps = [
-      ...gapsOfSchema(def, jsonSchema),
-      ...checks.flatMap((check) => [...gapsOfCheck(check, def.type, jsonSchema)]),
-    ];
-    for (const { what, effect, loosen: keep } of gaps) {
-      const isLeftToZod = run.parse && keep && loosen(jsonSchema, keep);
-      run.lost.push({ pointer, what, effect: isLeftToZod ? undefined : effect });
+function readType(source: Zod, exporter: Exporter<Zod>): Node {
+  const { def, bag, values } = source._zod;
+  const part = (inner: Zod) => partOf(inner, exporter);
+  switch (def.type) {
+    case 'string':
+    case 'number':
+    case 'boolean':
+    case 'null':
+      return { type: def.type };
+    case 'template_literal':
+      return { type: 'string' };
+    case 'date':
+    case 'bigint':
+      return nativeSchema(def.type);
+    case 'any':
+    case 'unknown':
+      return {};
+    case 'never':
+    case 'undefined':
+    case 'void':
+      return NEVER;
+    case 'literal':
+    case 'enum':
+      return constantsOf([...(values ?? [])]);
+    case 'optional':
+    case 'nonoptional':
+      return part(def.innerType);
+    case 'nullable':
+      return orNull(part(def.innerType));
+    case 'readonly':
+      return withGaps(part(def.innerType), { effect: 'output' });
+    case 'default':
+    case 'prefault':
+      return withDefault(part(def.innerType), () => def.defaultValue);
+    case 'catch':
+    case 'success':
+      return exporter.widen(part(def.innerType), `${def.type}() is not applied`);
+    case 'lazy':
+      return exporter.lazy(def.getter, () => part(source._zod.innerType));
+    case 'pipe':
+      return def.in._zod.def.type === 'transform'
+        ? exporter.widen(part(def.out), `${PIPE} is not run`, part(def.in))
+        : exporter.withChecks(part(def.in), [transformation(PIPE, def.transform, part(def.out))]);
+    case 'array':
+      return { type: 'array', items: part(def.element) };
+    case 'tuple':
+      return readTuple(source, exporter);
+    case 'object':
+      return readObject(source, exporter);
+    case 'record':
+      return readRecord(source, exporter);
+    case 'union':
+      return readUnion(def, def.options.map(part), exporter.parse);
+    case 'intersection':
+      return readIntersection([part(def.left), part(def.right)], exporter);
+    case 'custom':
+      if (bag.Class === Date) return nativeSchema('date');
+      return exporter.leftToLibrary('z.custom()', def.fn);
+    case 'transform': {
+      const gap = { changesValue: true, code: [def.transform] };
+      return withGaps(exporter.leftToLibrary('z.transform()'), gap);
     }
-    if (run.parse) allowAsZodDoes(def, jsonSchema);
-    // A format of zod's own has a pattern or a warning by now, and its name means nothing elsewhere.
-    const format = String(jsonSchema.format);
-    const isOwn = checks.some((check) => check.format === format);
-    if (isOwn && !STANDARD_FORMAT.test(format)) delete jsonSchema.format;
-  }
-  const schema = run.input({ unrepresentable: 'any', override });
-  run.lost.push(...takeMarks(schema), ...closedIntersections(schema));
-  return schema;
-}
-
-/** What to export for a type that zod gives up on. */
-function beyondJson({ _zod: { def, bag } }: ZodNode, run: Export): Node | undefined {
-  const type = bag.Class === Date ? 'date' : def.type;
-  if (type === 'date' || type === 'bigint') return nativeSchema(type);
-  if (type === 'undefined' || type === 'void') return { not: {} };
-  if (/^(custom|transform|map|set|symbol|nan|function)$/.test(type)) {
-    return unexportable(`z.${type}()`, type === 'custom' || type === 'transform', run);
-  }
-  const values =
-    type === 'literal' ? def.values?.filter((value) => value !== undefined) : undefined;
-  if (values?.length === 0) return { not: {} };
-  if (!values?.some((value) => typeof value === 'bigint')) return undefined;
-  return values.every((value) => typeof value === 'bigint')
-    ? { ...nativeSchema('bigint'), const: undefined, enum: values.map(String) }
-    : unexportable('a literal of big integers and other values', false, run);
-}
-
-function* gapsOfSchema(def: Def, exported: Node): Iterable<Gap> {
-  if (def.type === 'catch') yield GAPS.catch;
-  if (def.type === 'pipe') {
-    yield def.in?._zod.def.type === 'transform' ? stricter(PIPE, 'nothing') : { what: PIPE };
-  }
-  // The string on the wire is what a coerced date or big integer was written for.
-  if (def.coerce && def.type !== 'date' && def.type !== 'bigint') {
-    yield stricter('coerce is not applied', 'nothing');
-  }
-  if (def.type === 'default' && typeof def.defaultValue === 'bigint') {
-    yield { what: 'the default is not filled in', effect: 'output' };
-  }
-  if (
-    def.items &&
-    !('minItems' in exported || 'maxItems' in exported || def.items[0]?._zod.optin)
-  ) {
-    yield { what: "the tuple's length is not checked; a later zod exports it" };
-  }
-  if (def.type === 'record' && def.mode === 'loose' && !isOnePattern(def.keyType as ZodNode)) {
-    yield stricter('looseRecord() also checks the keys that zod would let pass');
+    default:
+      return /^(map|set|symbol|nan|function|file)$/.test(def.type)
+        ? neverSent(`z.${def.type}()`)
+        : exporter.leftToLibrary(`z.${def.type}()`);
   }
 }
 
-function isOnePattern({ _zod: { def } }: ZodNode): boolean {
-  const checks = [...(def.check ? [def] : []), ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
-  return def.type === 'string' && checks.length <= 1 && checks.every(({ pattern }) => pattern);
+function readObject(source: Zod, exporter: Exporter<Zod>): Node {
+  const { shape, catchall } = source._zod.def;
+  // From 4.4 on, a field must be there unless it is optional, whatever its schema would take.
+  const mayBeAbsent = (field: Zod) =>
+    field._zod.optin !== undefined || (!isFrom(source, 4) && takesUndefined(field));
+  const fields = Object.entries(shape).map(
+    ([name, field]): Field => [name, partOf(field, exporter), !mayBeAbsent(field)],
+  );
+  const others = catchall && partOf(catchall, exporter);
+  return objectOf(fields, catchall?._zod.def.type === 'never' ? false : (others ?? 'strip'));
 }
 
-function* gapsOfCheck(check: Def, type: string, exported: Node): Iterable<Gap> {
-  const { check: kind = '', format, pattern } = check;
-  // z.custom() is its own check, and `beyondJson` has dealt with it.
-  if (check.type === 'custom' && type === 'custom') return;
-  if (kind in GAPS) return yield GAPS[kind];
-  if (kind === 'describe' || kind === 'meta') return;
-  if (!EXPORTED_CHECKS[type]?.includes(kind)) {
-    return yield { what: `the "${format ?? kind}" check on z.${type}() is not enforced` };
-  }
-  if (check.protocol || check.hostname)
-    yield { what: "the URL's protocol and hostname are not checked" };
-  if (kind !== 'string_format') return;
-  // zod exports only a string's last format, and counts regex() as one.
-  if (!pattern && !(format === 'url' && exported.format === 'uri')) {
-    yield { what: `the "${format}" check is not enforced` };
-  }
-  for (const { what } of lostFlags(pattern?.flags ?? '', '')) yield stricter(what, 'type');
-  // zod checks these by code, and the pattern that it exports only comes near.
-  if (format === 'ipv6' || format === 'cidrv6') {
-    yield stricter(`the "${format}" pattern refuses forms such as ::ffff:1.2.3.4`, 'type');
-  }
-  if (format === 'credit_card' || format === 'iban') {
-    yield { what: `the "${format}" checksum is not checked` };
-  }
+function readTuple(source: Zod, exporter: Exporter<Zod>): Node {
+  const { items, rest } = source._zod.def;
+  const minItems = items.findLastIndex((item) => !takesUndefined(item)) + 1;
+  const parts = items.map((item) => partOf(item, exporter));
+  const tuple = tupleOf(parts, minItems, rest ? partOf(rest, exporter) : false);
+  // Releases differ in which items may be left out, and in what stands in their place.
+  return minItems < items.length ? withGaps(tuple, { code: [] }) : tuple;
 }
 
-/** Under parse, for what a parent's export says about its children. */
-function allowAsZodDoes({ type, shape, discriminator }: Def, exported: Node): void {
-  if (shape && Array.isArray(exported.required)) {
-    exported.required = exported.required.filter((key) => shape[key]?._zod.def.type !== 'catch');
+function readRecord(source: Zod, exporter: Exporter<Zod>): Node {
+  const { keyType, valueType, mode, partial } = source._zod.def;
+  const [key, value] = [partOf(keyType, exporter), partOf(valueType, exporter)];
+  const names = partial ? undefined : keyType._zod.values;
+  if (names) {
+    const isRequired = !takesUndefined(valueType);
+    const fields = [...names].map((name): Field => [String(name), value, isRequired]);
+    const object = objectOf(fields, mode === 'loose' ? {} : false);
+    const isPlain = isRequired && /^(enum|literal)$/.test(keyType._zod.def.type);
+    return isPlain ? object : withGaps(object, { code: [key] });
   }
-  // Branches that only zod's code tells apart would all match.
-  if (type === 'union' && !discriminator && exported.oneOf) {
-    exported.anyOf = exported.oneOf;
-    delete exported.oneOf;
+  if (mode !== 'loose') return recordOf(key, value);
+  const [check, ...more] = checksOf(keyType);
+  if (key.type === 'string' && check === undefined) return recordOf(key, value);
+  if (key.pattern !== undefined && !check?.isApproximate && more.length === 0) {
+    return { type: 'object', patternProperties: { [key.pattern as string]: value } };
   }
+  const what = 'looseRecord() also checks the keys that zod would let pass';
+  return { type: 'object', additionalProperties: exporter.widen(value, what, key) };
+}
+
+function readUnion(def: Definition, branches: Node[], parse: boolean): Node {
+  const { discriminator: tag, options } = def;
+  if (tag === undefined && def.inclusive === false) {
+    // Branches that only zod's code tells apart would all match.
+    return parse ? withGaps(unionOf(branches), { code: ['xor'] }) : { oneOf: branches };
+  }
+  const untagged = options.filter(({ _zod }) => tag && _zod.propValues?.[tag]?.has(undefined));
+  return untagged.length > 0 ? withGaps(unionOf(branches), { code: [tag] }) : unionOf(branches);
 }
 
 /** zod pools the keys of an intersection's sides. In `allOf`, each side sees only its own. */
-function* closedIntersections(root: Node): Iterable<LostRule> {
-  const all = new Map(subschemas(root));
-  function isClosed(side: Node, seen: Set<Node>): boolean {
-    if (seen.has(side)) return false;
-    seen.add(side);
-    const target = typeof side.$ref === 'string' ? all.get(side.$ref.slice(1)) : undefined;
-    const parts = [target, side.anyOf, side.oneOf].flat().filter(Boolean) as Node[];
-    return (
-      side.additionalProperties === false ||
-      Object.keys(side.propertyNames ?? {}).length > 1 ||
-      parts.some((part) => isClosed(part, seen))
-    );
-  }
-  for (const [pointer, { allOf }] of all) {
-    if (!Array.isArray(allOf) || !allOf.some((side) => isClosed(side, new Set()))) continue;
-    const what = "a closed side of the intersection refuses the other side's fields; use extend()";
-    yield { pointer, what, effect: 'stricter' };
-  }
-}
-
-export interface ZodSchema {
-  safeParse(value: unknown): { data?: unknown; error?: { issues: { path: Path }[] } };
-}
-
-/** For zod 3 and 4, whose `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
-export function zodParser(schema: ZodSchema): Parser {
-  return (value) => {
-    try {
-      const { data, error } = schema.safeParse(value);
-      return error ? { paths: pathsOf(error.issues), cause: error } : { value: data };
-    } catch (cause) {
-      if (/synchronous parse/i.test((cause as Error)?.message)) {
-        throw new TypeError(ASYNCHRONOUS, { cause });
-      }
-      return { paths: [], cause };
+function readIntersection(sides: Node[], exporter: Exporter<Zod>): Node {
+  let hasClosedSide = false;
+  function open(side: Node): Node {
+    const { additionalProperties, propertyNames, ...rest } = exporter.resolve(side);
+    if (additionalProperties === false || propertyNames) {
+      hasClosedSide = true;
+      return propertyNames ? { type: 'object' } : { ...rest, [UNDECLARED]: 'strip' };
     }
-  };
+    const keyword = ['anyOf', 'allOf'].find((name) => name in rest && !('type' in rest));
+    return keyword ? { ...rest, [keyword]: (rest[keyword] as Node[]).map(open) } : side;
+  }
+  const opened = sides.map(open);
+  if (!hasClosedSide) return { allOf: sides };
+  const what = "a closed side of the intersection refuses the other side's fields; use extend()";
+  return withGaps({ allOf: exporter.parse ? opened : sides }, { what, code: sides });
+}
+
+/** zod's own `isOptional()` would run the schema's refinements and transforms to find out. */
+function takesUndefined({ _zod: { def, optin, values, innerType } }: Zod): boolean {
+  if (optin !== undefined || def.coerce || values?.has(undefined)) return true;
+  if (def.type === 'union') return def.options.some(takesUndefined);
+  if (def.type === 'intersection') return [def.left, def.right].every(takesUndefined);
+  if (def.type === 'nonoptional' && def.innerType._zod.def.type === 'optional') return false;
+  if (/^(any|unknown|void|custom|transform|catch|success)$/.test(def.type)) return true;
+  const inner = def.innerType ?? def.in ?? innerType;
+  return inner !== undefined && takesUndefined(inner);
 }

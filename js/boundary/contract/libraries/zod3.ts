@@ -1,32 +1,70 @@
-// zod 3 exports nothing. Its types and fields are read here, which is what it takes to find dates,
-// keys and unknown fields. Every other rule is left to zod.
+// Reads a schema of zod 3.
 
 import { type Node, nativeSchema } from '../plain-schema.js';
-import { type Export, loosen, takeMarks, unexportable } from './library.js';
+import {
+  boundCheck,
+  type Check,
+  integerCheck,
+  lengthCheck,
+  patternCheck,
+  refinement,
+  textCheck,
+  transformation,
+} from './checks.js';
+import type { Exporter } from './exporter.js';
+import { neverSent, UNSEEN, withGaps } from './gaps.js';
+import {
+  annotate,
+  constantsOf,
+  enumValues,
+  type Field,
+  NEVER,
+  objectOf,
+  orNull,
+  recordOf,
+  tupleOf,
+  unionOf,
+  withDefault,
+} from './nodes.js';
 
 export interface Zod3 {
-  _def: {
-    typeName: string;
-    coerce?: boolean;
-    effect?: { type: string };
-    value?: unknown;
-    values?: Record<string, unknown>;
-    unknownKeys?: string;
-    shape(): Record<string, Zod3>;
-    getter(): Zod3;
-    options: Zod3[];
-    items: Zod3[];
-  } & Record<Inner, Zod3>;
+  _def: Definition;
 }
 
 type Inner =
-  'innerType' | 'schema' | 'type' | 'in' | 'left' | 'right' | 'catchall' | 'valueType' | 'rest';
+  | ('innerType' | 'schema' | 'type' | 'in' | 'out' | 'left' | 'right')
+  | ('catchall' | 'keyType' | 'valueType');
+type Length = 'minLength' | 'maxLength' | 'exactLength';
+
+interface Definition extends Record<Inner, Zod3>, Partial<Record<Length, { value: number }>> {
+  typeName: string;
+  description?: string;
+  coerce?: boolean;
+  checks?: Zod3Check[];
+  effect: { type: string; transform?: unknown; refinement?: unknown };
+  value?: unknown;
+  values: Record<string, unknown>;
+  unknownKeys?: string;
+  shape(): Record<string, Zod3>;
+  getter(): Zod3;
+  defaultValue(): unknown;
+  options: Zod3[];
+  items: Zod3[];
+  rest: Zod3 | null;
+}
+
+interface Zod3Check {
+  kind: string;
+  value: never;
+  inclusive?: boolean;
+  regex: RegExp;
+  position?: number;
+  message?: string;
+}
 
 const WRAPPED: Record<string, Inner> = {
-  Optional: 'innerType',
-  Default: 'innerType',
+  Nullable: 'innerType',
   Readonly: 'innerType',
-  Catch: 'innerType',
   Effects: 'schema',
   Branded: 'type',
   Pipeline: 'in',
@@ -38,114 +76,128 @@ export function isZod3(value: unknown): value is Zod3 {
 
 const kindOf = ({ _def }: Zod3) => _def.typeName.slice('Zod'.length);
 
-export function exportZod3(source: Zod3, run: Export): Node {
-  const $defs: Node = {};
-  /** By getter, since each call of one may build a new schema. */
-  const lazyNames = new Map<unknown, string>();
+export function readZod3(source: Zod3, exporter: Exporter<Zod3>): Node {
+  const { _def: def } = source;
+  const checks = exporter.parse ? checksOf(source) : [];
+  const checked = exporter.withChecks(readType(source, exporter), checks);
+  return annotate(def.coerce ? exporter.coerced(checked) : checked, { description: def.description });
+}
 
-  function convert(schema: Zod3): Node {
-    const { _def: def } = schema;
-    const exported = convertType(schema);
-    const takesOthers =
-      def.coerce || kindOf(schema) === 'Catch' || def.effect?.type === 'preprocess';
-    if (run.parse && takesOthers) loosen(exported, 'nothing');
-    return exported;
-  }
-
-  function convertType(schema: Zod3): Node {
-    const { _def: def } = schema;
-    const kind = kindOf(schema);
-    if (kind in WRAPPED) return convert(def[WRAPPED[kind]]);
-    switch (kind) {
-      case 'String':
-      case 'Number':
-      case 'Boolean':
-      case 'Null':
-        return { type: kind.toLowerCase() };
-      case 'Date':
-        return nativeSchema('date');
-      case 'BigInt':
-        return nativeSchema('bigint');
-      case 'Any':
-      case 'Unknown':
-        return {};
-      case 'Never':
-      case 'Undefined':
-      case 'Void':
-        return { not: {} };
-      case 'Literal':
-        if (typeof def.value === 'bigint')
-          return { ...nativeSchema('bigint'), const: `${def.value}` };
-        return def.value === undefined ? { not: {} } : { const: def.value };
-      case 'Enum':
-      case 'NativeEnum':
-        return { enum: enumValues(def.values ?? {}) };
-      case 'Nullable':
-        return { anyOf: [convert(def.innerType), { type: 'null' }] };
-      case 'Union':
-      case 'DiscriminatedUnion':
-        return { anyOf: def.options.map(convert) };
-      case 'Intersection':
-        return { allOf: [convert(def.left), convert(def.right)] };
-      case 'Array':
-        return { type: 'array', items: convert(def.type) };
-      case 'Tuple': {
-        const prefixItems = def.items.length > 0 ? def.items.map(convert) : undefined;
-        const items = def.rest ? convert(def.rest) : false;
-        return { type: 'array', prefixItems, items, minItems: def.items.length };
-      }
-      case 'Record':
-        return { type: 'object', additionalProperties: convert(def.valueType) };
-      case 'Object':
-        return convertObject(schema);
-      case 'Lazy':
-        return { $ref: `#/$defs/${nameOfLazy(schema)}` };
-      default:
-        return unexportable(`z.${kind.toLowerCase()}()`, false, run);
+function readType(source: Zod3, exporter: Exporter<Zod3>): Node {
+  const { _def: def } = source;
+  const kind = kindOf(source);
+  const part = (inner: Zod3) => exporter.export(inner);
+  switch (kind) {
+    case 'String':
+    case 'Number':
+    case 'Boolean':
+    case 'Null':
+      return { type: kind.toLowerCase() };
+    case 'Date':
+      return nativeSchema('date');
+    case 'BigInt':
+      return nativeSchema('bigint');
+    case 'Any':
+    case 'Unknown':
+      return {};
+    case 'Never':
+    case 'Undefined':
+    case 'Void':
+      return NEVER;
+    case 'Literal':
+      return constantsOf([def.value]);
+    case 'Enum':
+    case 'NativeEnum':
+      return constantsOf(enumValues(def.values));
+    case 'Optional':
+      return part(def.innerType);
+    case 'Branded':
+      return part(def.type);
+    case 'Nullable':
+      return orNull(part(def.innerType));
+    case 'Readonly':
+      return withGaps(part(def.innerType), { effect: 'output' });
+    case 'Default':
+      return withDefault(part(def.innerType), def.defaultValue);
+    case 'Catch':
+      return exporter.widen(part(def.innerType), 'catch() is not applied');
+    case 'Effects':
+      return readEffect(def, part(def.schema), exporter);
+    case 'Pipeline':
+      return exporter.withChecks(part(def.in), [transformation('pipe()', part(def.out))]);
+    case 'Lazy':
+      return exporter.lazy(def.getter, () => part(def.getter()));
+    case 'Union':
+    case 'DiscriminatedUnion':
+      return unionOf(def.options.map(part));
+    case 'Intersection':
+      return { allOf: [part(def.left), part(def.right)] };
+    case 'Array':
+      return { type: 'array', items: part(def.type) };
+    case 'Tuple':
+      return tupleOf(def.items.map(part), def.items.length, def.rest ? part(def.rest) : false);
+    case 'Record':
+      return recordOf(part(def.keyType), part(def.valueType));
+    case 'Object': {
+      const fields = Object.entries(def.shape()).map(
+        ([name, field]): Field => [name, part(field), !mayBeAbsent(field, exporter.parse)],
+      );
+      if (kindOf(def.catchall) !== 'Never') return objectOf(fields, part(def.catchall));
+      const isLoose = def.unknownKeys === 'passthrough';
+      return objectOf(fields, def.unknownKeys === 'strict' ? false : isLoose ? {} : 'strip');
     }
+    default:
+      return neverSent(`z.${kind.toLowerCase()}()`);
   }
+}
 
-  function convertObject({ _def: def }: Zod3): Node {
-    const fields = Object.entries(def.shape());
-    const byUnknownKeys = { strict: false, passthrough: {} }[def.unknownKeys as string];
-    return {
-      type: 'object',
-      properties: Object.fromEntries(fields.map(([key, field]) => [key, convert(field)])),
-      required: fields.filter(([, field]) => !mayBeAbsent(field)).map(([key]) => key),
-      additionalProperties:
-        kindOf(def.catchall) === 'Never' ? byUnknownKeys : convert(def.catchall),
-    };
+function readEffect({ effect }: Definition, inner: Node, exporter: Exporter<Zod3>): Node {
+  const { type, transform } = effect;
+  if (type === 'preprocess') return exporter.widen(inner, 'preprocess() is not run', transform);
+  // refine() wraps its function in one of zod's own, so the text of that says little.
+  const check = transform
+    ? transformation('transform()', transform)
+    : refinement('refine()', effect.refinement, UNSEEN);
+  return exporter.withChecks(inner, [check]);
+}
+
+function checksOf(source: Zod3): Check[] {
+  const { checks = [], minLength, maxLength, exactLength } = source._def;
+  const lengths = [
+    { min: minLength?.value, max: maxLength?.value },
+    { min: exactLength?.value, max: exactLength?.value },
+  ];
+  if (kindOf(source) === 'Array') return lengths.map((range) => lengthCheck(range, 'utf16'));
+  return checks.map((check) => readCheck(check, kindOf(source) === 'String'));
+}
+
+function readCheck({ message: _, ...check }: Zod3Check, isString: boolean): Check {
+  const { kind, value } = check;
+  if (kind === 'min' || kind === 'max') {
+    const isInclusive = check.inclusive ?? true;
+    return isString ? lengthCheck({ [kind]: value }, 'utf16') : boundCheck(kind, value, isInclusive);
   }
-
-  function nameOfLazy({ _def: { getter } }: Zod3): string {
-    const known = lazyNames.get(getter);
-    if (known) return known;
-    const name = `lazy${lazyNames.size}`;
-    lazyNames.set(getter, name);
-    $defs[name] = convert(getter());
-    return name;
-  }
-
-  const root = { ...convert(source), ...(lazyNames.size > 0 && { $defs }) };
-  const what = "only a zod 3 schema's types and fields are enforced; set parse: true for the rest";
-  run.lost.push({ pointer: '', what }, ...takeMarks(root));
-  return root;
+  if (kind === 'length') return lengthCheck({ min: value, max: value }, 'utf16');
+  if (kind === 'int') return integerCheck();
+  if (kind === 'finite') return { name: kind, number: {} };
+  if (kind === 'regex') return patternCheck(check.regex);
+  if (kind === 'startsWith') return textCheck('start', value);
+  if (kind === 'endsWith') return textCheck('end', value);
+  if (kind === 'includes' && !check.position) return textCheck('anywhere', value);
+  return { name: kind, changesValue: /^(trim|to\w+Case)$/.test(kind), code: [check] };
 }
 
 /** zod's own `isOptional()` would run the schema's refinements and transforms to find out. */
-function mayBeAbsent(schema: Zod3): boolean {
-  const { _def: def } = schema;
-  const kind = kindOf(schema);
+function mayBeAbsent(source: Zod3, parse: boolean): boolean {
+  const { _def: def } = source;
+  const kind = kindOf(source);
+  const may = (inner: Zod3) => mayBeAbsent(inner, parse);
   if (/^(Optional|Default|Catch|Any|Unknown|Undefined|Void)$/.test(kind)) return true;
+  const coercesUndefined = def.coerce && (kind === 'String' || kind === 'Boolean');
+  if (parse && (coercesUndefined || def.effect?.type === 'preprocess')) return true;
   if (kind === 'Literal') return def.value === undefined;
-  if (kind === 'Union') return def.options.some(mayBeAbsent);
-  if (kind === 'Lazy') return mayBeAbsent(def.getter());
-  const inner = kind === 'Nullable' ? 'innerType' : WRAPPED[kind];
-  return inner !== undefined && mayBeAbsent(def[inner]);
-}
-
-/** A numeric TypeScript enum also maps each number back to its name. */
-function enumValues(members: Record<string, unknown>): unknown[] {
-  const values = Object.values(members);
-  return [...new Set(values.filter((value) => typeof members[value as string] !== 'number'))];
+  if (kind === 'Union') return def.options.some(may);
+  if (kind === 'Intersection') return may(def.left) && may(def.right);
+  if (kind === 'Lazy') return may(def.getter());
+  return kind in WRAPPED && may(def[WRAPPED[kind]]);
 }

@@ -1,0 +1,106 @@
+// Reads the encoded side of a schema of Effect 4. Its checks are left to Effect.
+
+import { type Node, nativeSchema } from '../plain-schema.js';
+import { refinement } from './checks.js';
+import type { Exporter } from './exporter.js';
+import { UNSEEN, withGaps } from './gaps.js';
+import { annotate, constantsOf, type Field, NEVER, objectOf, tupleOf, unionOf } from './nodes.js';
+
+interface Annotated {
+  annotations?: { representation?: { id: string }; [name: string]: unknown };
+}
+
+export interface EffectNode extends Annotated {
+  _tag: string;
+  checks?: Annotated[];
+  /** From the decoded side outwards. */
+  encoding?: { to: EffectNode; transformation: { _tag: string; decode?: { transform?: unknown } } }[];
+  context?: { isOptional: boolean };
+  literal?: unknown;
+  enums: [string, unknown][];
+  types: EffectNode[];
+  elements: EffectNode[];
+  rest: EffectNode[];
+  propertySignatures: { name: PropertyKey; type: EffectNode }[];
+  indexSignatures: { parameter: EffectNode; type: EffectNode }[];
+  thunk(): EffectNode;
+}
+
+export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+  const checks = (node.checks ?? []).map(({ annotations }) =>
+    refinement('a check', annotations?.representation ?? UNSEEN),
+  );
+  const decoded = exporter.withChecks(readType(node, exporter), checks);
+  const { encoding = [] } = node;
+  if (encoding.length === 0) return annotate(decoded, node.annotations);
+  const sides = encoding.map(({ to }) => exporter.export(to));
+  const code = [decoded, sides, encoding.map((link) => link.transformation.decode?.transform ?? UNSEEN)];
+  const what = 'the transformation is not run';
+  // Middleware, such as catchDecoding, may recover from any value.
+  const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
+    ? exporter.widen(sides.at(-1) as Node, what, ...code)
+    : withGaps(sides.at(-1) as Node, { what, code });
+  return annotate(schema, node.annotations);
+}
+
+function readType(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+  const part = (inner: EffectNode) => exporter.export(inner);
+  switch (node._tag) {
+    case 'String':
+    case 'Number':
+    case 'Boolean':
+    case 'Null':
+      return { type: node._tag.toLowerCase() };
+    case 'BigInt':
+      return nativeSchema('bigint');
+    case 'Any':
+    case 'Unknown':
+      return {};
+    case 'Never':
+    case 'Undefined':
+    case 'Void':
+      return NEVER;
+    case 'Literal':
+      return constantsOf([node.literal]);
+    case 'Enum':
+      return constantsOf(node.enums.map(([, value]) => value));
+    case 'Union':
+      return unionOf(node.types.map(part));
+    case 'Suspend':
+      return exporter.lazy(node.thunk, () => part(node.thunk()));
+    case 'Arrays': {
+      const minItems = node.elements.filter((element) => !isOptional(element)).length;
+      const rest = node.rest.length > 0 && unionOf(node.rest.map(part));
+      return tupleOf(node.elements.map(part), minItems, rest);
+    }
+    case 'Objects':
+      return readObject(node, exporter);
+    default: {
+      const known = node.annotations?.representation;
+      if (known?.id === 'effect/schema/Date') return nativeSchema('date');
+      return exporter.leftToLibrary(`Effect's ${node._tag}`, known ?? UNSEEN);
+    }
+  }
+}
+
+function readObject(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+  const fields = node.propertySignatures.map(
+    ({ name, type }): Field => [String(name), exporter.export(type), !isOptional(type)],
+  );
+  const [index, ...more] = node.indexSignatures.map(({ parameter, type }) => ({
+    key: exporter.export(parameter),
+    value: exporter.export(type),
+    isForEveryKey: parameter._tag === 'String' && !parameter.checks,
+  }));
+  // Without any, Effect takes every value but null.
+  if (!index) return fields.length > 0 ? objectOf(fields, 'strip') : { not: { type: 'null' } };
+  if (index.isForEveryKey && more.length === 0) return objectOf(fields, index.value);
+  const gap = { what: 'the index signature is not enforced', code: [index, more] };
+  return withGaps(objectOf(fields, {}), gap);
+}
+
+function isOptional(node: EffectNode): boolean {
+  const link = node.encoding?.at(-1);
+  if (!link) return node.context?.isOptional === true;
+  return link.transformation._tag !== 'Transformation' || isOptional(link.to);
+}

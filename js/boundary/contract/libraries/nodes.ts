@@ -1,0 +1,132 @@
+// The pieces of JSON Schema that every library's export is made of.
+
+import { tagOf } from '../../plain-data.js';
+import { type Node, nativeSchema } from '../plain-schema.js';
+import { type Gap, gapsOf, withGaps } from './gaps.js';
+
+/** On a library's object: whether decode keeps or strips other fields. Encode refuses them. */
+export const UNDECLARED = 'x-queue-contract-undeclared';
+
+export const NEVER: Node = { not: {} };
+
+export type Field = readonly [name: string, schema: Node, isRequired: boolean];
+
+/** `others` is what the library does with other fields, or the schema by which it invites them. */
+export function objectOf(fields: readonly Field[], others: 'strip' | 'keep' | false | Node): Node {
+  const required = fields.filter(([, , isRequired]) => isRequired).map(([name]) => name);
+  return {
+    type: 'object',
+    properties: Object.fromEntries(fields.map(([name, schema]) => [name, schema])),
+    required: required.length > 0 ? required : undefined,
+    [typeof others === 'string' ? UNDECLARED : 'additionalProperties']: others,
+  };
+}
+
+/** A library reads a key such as "1" as a number where it must. The wire has only strings. */
+export function recordOf(key: Node, value: Node): Node {
+  const record = { type: 'object', additionalProperties: value };
+  if (key.type !== 'string') {
+    return withGaps(record, { what: "the record's keys are not checked", code: [key] });
+  }
+  const hasRules = Object.keys(key).length > 1 || gapsOf(key).length > 0;
+  return hasRules ? { ...record, propertyNames: key } : record;
+}
+
+export function tupleOf(items: readonly Node[], minItems: number, rest: Node | false): Node {
+  return {
+    type: 'array',
+    prefixItems: items.length > 0 ? items : undefined,
+    items: rest,
+    minItems: minItems > 0 ? minItems : undefined,
+  };
+}
+
+export function unionOf(branches: readonly Node[]): Node {
+  const possible = branches.filter((branch) => branch !== NEVER);
+  return possible.length > 1 ? { anyOf: possible } : (possible[0] ?? NEVER);
+}
+
+export function orNull(schema: Node): Node {
+  return unionOf([schema, { type: 'null' }]);
+}
+
+/** A value that no message can hold, such as undefined or NaN, is left out. */
+export function constantsOf(all: readonly unknown[]): Node {
+  const listing = (values: unknown[], base: Node) =>
+    values.length === 0
+      ? NEVER
+      : { ...base, ...(values.length === 1 ? { const: values[0] } : { enum: values }) };
+  const distinct = [...new Set(all)];
+  const plain = distinct.filter(
+    (value) => value === null || /^(string|boolean)$/.test(typeof value) || Number.isFinite(value),
+  );
+  const types = new Set(plain.map((value) => (value === null ? 'null' : typeof value)));
+  const digits = distinct.filter((value) => typeof value === 'bigint').map(String);
+  return unionOf([
+    listing(plain, types.size === 1 ? { type: [...types][0] } : {}),
+    listing(digits, nativeSchema('bigint')),
+  ]);
+}
+
+/** A numeric TypeScript enum also maps each number back to its name. */
+export function enumValues(members: Record<string, unknown>): unknown[] {
+  return Object.values(members).filter((value) => typeof members[value as string] !== 'number');
+}
+
+/** Adds keywords. Of two bounds the tighter one stays, and of two patterns both do. */
+export function constrain(schema: Node, keywords: Node): Node {
+  const result = { ...schema };
+  for (const [keyword, value] of Object.entries(keywords)) {
+    const known = result[keyword];
+    if (value === undefined) continue;
+    if (known === undefined) result[keyword] = value;
+    else if (/^(min|exclusiveMin)/.test(keyword)) result[keyword] = Math.max(Number(known), Number(value));
+    else if (/^(max|exclusiveMax)/.test(keyword)) result[keyword] = Math.min(Number(known), Number(value));
+    else if (keyword !== 'pattern' && keyword !== 'multipleOf') result[keyword] = value;
+    else result.allOf = [...((result.allOf as Node[]) ?? []), { [keyword]: value }];
+  }
+  return result;
+}
+
+/** Only what checks nothing is taken, whatever else the user has hung on a schema. */
+export function annotate(schema: Node, notes: Record<string, unknown> | undefined): Node {
+  const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
+    const value = stableJson(notes?.[name]);
+    return value === undefined ? [] : [[name, JSON.parse(value)]];
+  });
+  return kept.length > 0 ? { ...schema, ...Object.fromEntries(kept) } : schema;
+}
+
+/**
+ * A default that a function makes anew, such as an id or the time, would change the contract file
+ * on each run. Libraries do not say which those are, so it is made twice.
+ */
+export function withDefault(schema: Node, given: unknown): Node {
+  const make = () => (typeof given === 'function' ? given() : given);
+  const gap: Gap = { what: 'the default is not filled in', effect: 'output' };
+  try {
+    const text = stableJson(make());
+    const isFixed = text !== undefined && text === stableJson(make());
+    return withGaps(isFixed ? { ...schema, default: JSON.parse(text) } : schema, gap);
+  } catch {
+    // The function needs something that exists only while a message is read.
+    return withGaps(schema, gap);
+  }
+}
+
+/** Undefined for a value that holds a Date, a big integer or the present time. */
+function stableJson(value: unknown): string | undefined {
+  let isStable = true;
+  const text = JSON.stringify(value, function (this: Node, key, member) {
+    const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
+    isStable &&= !isNative && !isNow(member);
+    return isNative ? null : member;
+  });
+  return isStable ? text : undefined;
+}
+
+/** Both calls may well fall within one millisecond. */
+function isNow(value: unknown): boolean {
+  const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
+  return times.some((time) => Math.abs(time - Date.now()) < 60_000);
+}

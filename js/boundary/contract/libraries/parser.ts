@@ -1,0 +1,100 @@
+// Runs a schema library on a message.
+
+import type { Path } from '../../codec/checks.js';
+import { AsynchronousSchemaError } from '../../errors.js';
+
+interface Issue {
+  path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
+}
+
+export interface StandardSchema {
+  '~standard': {
+    vendor: string;
+    validate(value: unknown): { value?: unknown; issues?: readonly Issue[] };
+    jsonSchema?: { input(options: { target: string; libraryOptions?: object }): unknown };
+  };
+}
+
+interface ZodSchema {
+  safeParse(value: unknown): { data?: unknown; error?: { issues: Issue[] } };
+}
+
+interface YupSchema {
+  validateSync(value: unknown, options: object): unknown;
+}
+
+type Parsed = { value: unknown; paths?: undefined } | { paths: Path[]; cause: unknown };
+
+/** Throws only if the schema is asynchronous. */
+export type Parser = (value: unknown) => Parsed;
+
+const ASYNCHRONOUS = "A contract's schema must not be asynchronous.";
+
+export function parserOf(source: unknown, vendor: string): Parser {
+  const parse =
+    vendor === 'zod' && 'safeParse' in Object(source)
+      ? zodParser(source as ZodSchema)
+      : vendor === 'yup'
+        ? yupParser(source as YupSchema)
+        : standardParser(source as StandardSchema);
+  return (value) => {
+    try {
+      return parse(value);
+    } catch (cause) {
+      if (cause instanceof AsynchronousSchemaError) throw cause;
+      if (/synchronous (parse|validate)/i.test((cause as Error)?.message)) {
+        throw new AsynchronousSchemaError(ASYNCHRONOUS);
+      }
+      return { paths: [], cause };
+    }
+  };
+}
+
+function standardParser({ '~standard': standard }: StandardSchema): Parser {
+  return (value) => {
+    const result = standard.validate(value);
+    if ('then' in result) {
+      Promise.resolve(result).catch(() => {});
+      throw new AsynchronousSchemaError(ASYNCHRONOUS);
+    }
+    const { issues } = result;
+    return issues ? { paths: pathsOf(issues), cause: issues } : { value: result.value };
+  };
+}
+
+/** zod's `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
+function zodParser(schema: ZodSchema): Parser {
+  return (value) => {
+    const { data, error } = schema.safeParse(value);
+    return error ? { paths: pathsOf(error.issues), cause: error } : { value: data };
+  };
+}
+
+/** Yup's `~standard.validate` always returns a promise. */
+function yupParser(schema: YupSchema): Parser {
+  return (value) => {
+    try {
+      return { value: schema.validateSync(value, { abortEarly: false, disableStackTrace: true }) };
+    } catch (cause) {
+      const { inner } = cause as { inner?: { path?: string }[] };
+      if (!Array.isArray(inner)) throw cause;
+      return { paths: pathsOf(inner.map(({ path = '' }) => ({ path: yupPath(path) }))), cause };
+    }
+  };
+}
+
+/** Such as `lines[0].cents`, or `by["a.b"]`. */
+function yupPath(text: string): Path {
+  const steps = text.matchAll(/\["(.*?)"\]|\[(\d+)\]|[^.[]+/gs);
+  return Array.from(steps, ([name, quoted, index]) => quoted ?? (index ? Number(index) : name));
+}
+
+/** A library may make up a path, and Rust takes neither a lone surrogate nor a negative index. */
+function pathsOf(issues: readonly Issue[]): Path[] {
+  return Array.from(issues, ({ path = [] }) =>
+    Array.from(path, (step) => {
+      const key = typeof step === 'object' ? step?.key : step;
+      return typeof key === 'number' && key >>> 0 === key ? key : String(key).toWellFormed();
+    }),
+  );
+}

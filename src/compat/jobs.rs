@@ -1,0 +1,204 @@
+//! Changes that every message survives, and that would still repeat, strand or reinterpret a job.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::prover::Prover;
+use super::sets::Sort;
+use super::side::{Side, Version};
+use super::{Breaks, Finding, FindingCode};
+use crate::contract::{Definition, LIBRARY};
+use crate::json::escape_segment;
+use crate::schema::{entries, items};
+
+const OWN_QUEUE: &str = "Give jobs with the new key a contract and a queue of their own.";
+const SAME_VALUES: &str =
+    "If the same job has the same values in both, accept this with --allow unproven.";
+const FORMER_NAMES: &str = "List every earlier name in formerNames, and the jobs are kept.";
+const INTENDED: &str = "If that is intended, accept it with --allow meaning-changed.";
+
+/// The kinds of value that differ in a key's hash whatever they hold.
+const KEY_TYPES: [(&str, &[Sort]); 5] = [
+    ("a string", &[Sort::String]),
+    ("a number", &[Sort::Whole, Sort::Fraction]),
+    ("a boolean", &[Sort::True, Sort::False]),
+    ("an array", &[Sort::Array]),
+    ("an object", &[Sort::Object]),
+];
+
+pub fn findings(deployed: &Side, proposed: &Side, prover: &mut Prover) -> Vec<Finding> {
+    let (old, new) = (deployed.definition, proposed.definition);
+    let in_both: Vec<_> = (deployed.versions.iter())
+        .filter_map(|from| Some((from, proposed.version(from.number)?)))
+        .collect();
+    let mut findings = Vec::from_iter(lost_name(old, new));
+    // With no version in common, only the same fields are the same key.
+    let unrelated = deployed.versions.last().zip(proposed.versions.first());
+    let mut pairs = in_both.iter().copied().chain(unrelated.filter(|_| in_both.is_empty()));
+    match pairs.find(|(from, to)| from.fields.key != to.fields.key) {
+        Some((from, to)) => {
+            let message = key_changes(old, from, new, to, "so a job that is done could run again");
+            findings.push(finding(FindingCode::KeyChanged, None, message, OWN_QUEUE));
+        }
+        None => findings.extend(keys_of_new_versions(deployed, proposed, prover)),
+    }
+    findings.extend(lost_settings(old, new).map(|what| changed_meaning(None, what)));
+    for (from, to) in in_both {
+        findings.extend(lost_in_version(old, new, from.number));
+        findings.extend(changed_defaults(from, to));
+    }
+    findings
+}
+
+fn finding(
+    code: FindingCode,
+    version: Option<u32>,
+    message: String,
+    hint: &'static str,
+) -> Finding {
+    let (breaks, path) = (Breaks::Both, String::new());
+    Finding { code, breaks, version, path, message, hint: Some(hint), example: None }
+}
+
+fn changed_meaning(version: Option<u32>, message: String) -> Finding {
+    finding(FindingCode::MeaningChanged, version, message, INTENDED)
+}
+
+fn lost_name(old: &Definition, new: &Definition) -> Option<Finding> {
+    let is_lost = |name: &&String| **name != new.name && !new.former_names.contains(name);
+    let name = [&old.name].into_iter().chain(&old.former_names).find(is_lost)?;
+    let message = format!(
+        "Jobs are recorded under the name {name:?}, which the proposed contract does not have, so their retries would be refused as conflicts."
+    );
+    Some(finding(FindingCode::Renamed, None, message, FORMER_NAMES))
+}
+
+fn key_changes(
+    old: &Definition,
+    from: &Version,
+    new: &Definition,
+    to: &Version,
+    so: &str,
+) -> String {
+    let [from, to] = [(old, from), (new, to)].map(|(definition, version)| {
+        let key = definition.idempotency_key.get(&version.number);
+        key.map_or("nothing".into(), |key| format!("({})", key.join(", ")))
+    });
+    format!("The idempotency key changes from {from} to {to}, {so}.")
+}
+
+/// While producers change over, one job may be published in both versions.
+fn keys_of_new_versions(deployed: &Side, proposed: &Side, prover: &mut Prover) -> Vec<Finding> {
+    let (old, new) = (deployed.definition, proposed.definition);
+    let was_published =
+        |it: &Version| deployed.version(it.number).is_some() && old.may_publish(it.number);
+    let Some(from) = deployed.versions.iter().rfind(|it| was_published(it)) else {
+        return Vec::new();
+    };
+    let is_newly_published = |it: &&Version| new.may_publish(it.number) && !was_published(it);
+    let judge = |to: &Version| {
+        let changed =
+            |message| Some(finding(FindingCode::KeyChanged, to.number, message, OWN_QUEUE));
+        if from.fields.key.len() != to.fields.key.len() {
+            return changed(key_changes(old, from, new, to, "so one job could run twice"));
+        }
+        for (position, paths) in from.fields.key.iter().zip(&to.fields.key).enumerate() {
+            let (before, after) = (types_at(from, paths.0, prover), types_at(to, paths.1, prover));
+            if let Some(other) = after.iter().find(|it| !before.is_empty() && !before.contains(it))
+            {
+                let name = &new.idempotency_key[&to.number][position];
+                return changed(format!(
+                    "The key field {name} was {}, and may now be {other}, so one job could run twice.",
+                    before.join(" or ")
+                ));
+            }
+        }
+        let so = "and it could not be proved that those hold the same values";
+        (from.fields.key != to.fields.key).then(|| {
+            finding(
+                FindingCode::Unproven,
+                to.number,
+                key_changes(old, from, new, to, so),
+                SAME_VALUES,
+            )
+        })
+    };
+    proposed.versions.iter().filter(is_newly_published).filter_map(judge).collect()
+}
+
+fn types_at(version: &Version, path: &[String], prover: &mut Prover) -> Vec<&'static str> {
+    let may_be = |(_, sorts): &(&str, &[Sort])| {
+        let values = Vec::from_iter(sorts.iter().map(|&sort| prover.sets.of_sort(sort)));
+        let values = prover.sets.union(values);
+        let messages = prover.sets.having_path(path, values);
+        !prover.ask(&[&version.published()[..], &[messages]].concat()).is_empty()
+    };
+    KEY_TYPES.into_iter().filter(may_be).map(|(name, _)| name).collect()
+}
+
+fn lost_settings<'a>(old: &'a Definition, new: &'a Definition) -> impl Iterator<Item = String> {
+    let ignored = old.conflict_ignores.iter().filter(|it| !new.conflict_ignores.contains(it));
+    let default_versions = old.default_version.zip(new.default_version);
+    ignored
+        .map(|field| {
+            format!("conflictIgnores no longer has {field}, so a copy of a job could be refused as a conflict.")
+        })
+        .chain(default_versions.filter(|(from, to)| from != to).map(|(from, to)| {
+            format!("A queued message without a version was of version {from}, and would be read as version {to}.")
+        }))
+}
+
+fn lost_in_version(old: &Definition, new: &Definition, version: Option<u32>) -> Vec<Finding> {
+    let subject = old.subject.get(&version).filter(|&it| new.subject.get(&version) != Some(it));
+    let is_upgraded = |it: &Definition| version.is_some_and(|v| it.upgraded_versions.contains(&v));
+    let messages = [
+        subject.map(|field| {
+            format!("{field} is no longer the subject, so erasure by its value would miss new jobs.")
+        }),
+        (is_upgraded(old) && !is_upgraded(new)).then(|| {
+            "It has no upgrade any more, so a handler would get a queued message as it was sent.".into()
+        }),
+    ];
+    messages.into_iter().flatten().map(|message| changed_meaning(version, message)).collect()
+}
+
+/// Only a schema library fills a default in. In plain JSON Schema, one that is taken out has only
+/// stopped saying what a missing field means.
+fn changed_defaults(from: &Version, to: &Version) -> Vec<Finding> {
+    let (before, after) = (defaults(from.schema), defaults(to.schema));
+    let is_filled_in = from.schema.get(LIBRARY).is_some();
+    let has_changed = |(path, old): &(&String, &Vec<Option<&Value>>)| {
+        after.get(*path).is_some_and(|new| {
+            let counts = is_filled_in || new.iter().any(Option::is_some);
+            counts && old.iter().any(|default| default.is_some() && !new.contains(default))
+        })
+    };
+    let describe = |(path, _): (&String, _)| {
+        let message = format!(
+            "The default of {path} changes, so a queued message without it would mean something else."
+        );
+        Finding { path: path.clone(), ..changed_meaning(from.number, message) }
+    };
+    before.iter().filter(has_changed).map(describe).collect()
+}
+
+/// For each field's path, the default of each subschema that applies to it.
+fn defaults(root: &Value) -> BTreeMap<String, Vec<Option<&Value>>> {
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let (mut pending, mut followed) = (vec![(root, String::new())], BTreeSet::new());
+    while let Some((schema, path)) = pending.pop() {
+        let local = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
+        let target = local.filter(|it| followed.insert(*it)).and_then(|it| root.pointer(it));
+        let branches = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|it| items(&schema[it]));
+        pending.extend(target.into_iter().chain(branches).map(|part| (part, path.clone())));
+        let named = entries(&schema["properties"]).map(|(name, it)| (it, escape_segment(name)));
+        let others = ["items", "additionalProperties"].map(|it| (&schema[it], "*".into()));
+        let children = named.chain(others).filter(|(it, _)| it.is_object());
+        pending.extend(children.map(|(child, segment)| (child, format!("{path}/{segment}"))));
+        if !path.is_empty() {
+            found.entry(path).or_default().push(schema.get("default"));
+        }
+    }
+    found
+}
