@@ -83,8 +83,8 @@ export function encodeJob(
 ): { readonly encoded: CheckResult<Buffer>; readonly identity: Identity } {
   const binding = bindingOf(contract);
   let identity = NO_IDENTITY;
-  const wire = publishValue(command, binding, ({ raw, memory }, isAccepted) => {
-    raw.identify_value(binding.slot, Number(isAccepted));
+  const wire = publishValue(command, binding, ({ api, memory }, isAccepted) => {
+    api.identify_value(binding.slot, isAccepted);
     identity = readIdentity(memory) ?? NO_IDENTITY;
   });
   return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };

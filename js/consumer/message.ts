@@ -1,7 +1,13 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
-import { type DecodedJob, decodeJob, type Identity, identifyUnchecked, NO_IDENTITY } from '../boundary/identity.js';
+import {
+  type DecodedJob,
+  decodeJob,
+  type Identity,
+  identifyUnchecked,
+  NO_IDENTITY,
+} from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
 import { asLabel } from '../store/audit.js';
 import {
@@ -124,7 +130,9 @@ export function readUnrouted(
   settings: Settings,
   contracts: readonly Contract[],
 ): RefusedMessage {
-  const subjects = contracts.flatMap((contract) => identifyUnchecked(received.inner, contract).subjects);
+  const subjects = contracts.flatMap(
+    (contract) => identifyUnchecked(received.inner, contract).subjects,
+  );
   const read = describe(received, settings, { ...NO_IDENTITY, subjects }, undefined);
   return { ...read, refusal: received.refusal };
 }

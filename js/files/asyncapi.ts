@@ -57,7 +57,8 @@ export async function messagesOf(document: Document, repository: Repository): Pr
       if (!isMembers(value) || groups.has(value)) return;
       if (Array.isArray(value.oneOf)) {
         groups.add(value);
-        for (const [, member] of placesIn(inside(place, 'oneOf'))) await add(member, undefined, address);
+        for (const [, member] of placesIn(inside(place, 'oneOf')))
+          await add(member, undefined, address);
         // It only must not contain itself. Another channel may have the same group.
         groups.delete(value);
         return;

@@ -75,6 +75,8 @@ async function mayHoldContracts({ name, path }: Listed): Promise<boolean> {
   const file = await open(path).catch(() => undefined);
   if (!file) return false;
   const { buffer } = await file.read(Buffer.alloc(SNIFFED_BYTES)).finally(() => file.close());
-  const start = mayBeSettings ? /"(\$id|id|properties|definitions|\$defs)"\s*:|\/json-schema\.org\// : /^\s*\{\s*"/;
+  const start = mayBeSettings
+    ? /"(\$id|id|properties|definitions|\$defs)"\s*:|\/json-schema\.org\//
+    : /^\s*\{\s*"/;
   return start.test(new TextDecoder().decode(buffer));
 }

@@ -9,11 +9,7 @@ import {
   refuseUnknown,
   wholeNumber,
 } from '../options.js';
-import {
-  callAuditHook,
-  type Identifiers,
-  maskedPathsOf,
-} from '../telemetry/audit.js';
+import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
 import { checkTransaction, type Transaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits, checkDelay } from '../transport/limits.js';

@@ -90,7 +90,9 @@ function changeInKeyFields(before: Original, after: Reading, route: Route): Chan
 function changeInKeyFunction(before: Reading, after: Reading, route: Route): Change | undefined {
   const { contract } = route;
   const [first, second] = [before, after].map(({ delivery, ...message }) =>
-    unlessUnreadable(() => keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract })),
+    unlessUnreadable(() =>
+      keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }),
+    ),
   );
   if (!first || second?.equals(first)) return undefined;
   return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };

@@ -2,11 +2,7 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeJob } from '../boundary/identity.js';
 import type { Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
-import {
-  callAuditHook,
-  type Identifiers,
-  maskedPathsOf,
-} from '../telemetry/audit.js';
+import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
 import { parseCommand, parsePayload } from './payload.js';
 import { Refusal, type RefusalStatus } from './refusal.js';
 import {

@@ -1,6 +1,12 @@
 // Runs a contract's code on a message that Rust has accepted: the schema library, and upgrades.
 
-import { type CheckResult, consumeBody, type Path, type Stray, takeStrays } from '../codec/checks.js';
+import {
+  type CheckResult,
+  consumeBody,
+  type Path,
+  type Stray,
+  takeStrays,
+} from '../codec/checks.js';
 import { readError } from '../codec/read-error.js';
 import { AsynchronousSchemaError } from '../errors.js';
 import { tagOf } from '../plain-data.js';

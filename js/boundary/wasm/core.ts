@@ -22,9 +22,7 @@ export interface Binding {
 }
 
 type Compiled =
-  | { warnings: string[]; hasNativeValues: boolean }
-  | { badOption: string }
-  | { mistake: string };
+  { warnings: string[]; hasNativeValues: boolean } | { badOption: string } | { mistake: string };
 
 export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];

@@ -7,12 +7,7 @@ import { FileFault, type Position } from '../../files/file-errors.js';
 import type { Found, Readable } from '../../files/find-contracts.js';
 import { changedDocuments, placeOfField } from '../../files/locate.js';
 import { contractOf, type Source } from '../../files/source.js';
-import {
-  type Channels,
-  headerFindings,
-  joinedChannels,
-  lostChannels,
-} from './channels.js';
+import { type Channels, headerFindings, joinedChannels, lostChannels } from './channels.js';
 import { safeOrder } from './order.js';
 import type { Pair } from './pairs.js';
 import type { Side } from './sides.js';

@@ -11,7 +11,8 @@ export type Channels = ReadonlySet<string>;
 const channelKey = (file: string, address: string) => JSON.stringify([file, address]);
 
 export function channelsOf(deployed: Found[]): Channels {
-  const addressesOf = (found: Found) => (found.error ? [] : (found.source.carriage?.addresses ?? []));
+  const addressesOf = (found: Found) =>
+    found.error ? [] : (found.source.carriage?.addresses ?? []);
   return new Set(deployed.flatMap((one) => addressesOf(one).map((it) => channelKey(one.name, it))));
 }
 

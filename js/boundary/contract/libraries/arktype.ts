@@ -57,7 +57,10 @@ function readKind(node: ArkNode, exporter: Exporter<ArkNode>): Node {
       return partOf(node, exporter);
     case 'unit':
       if (inner.unit instanceof Date) {
-        return withGaps(nativeSchema('date'), { what: 'the date is not compared', code: [inner.unit] });
+        return withGaps(nativeSchema('date'), {
+          what: 'the date is not compared',
+          code: [inner.unit],
+        });
       }
       return constantsOf([inner.unit]);
     case 'domain':
@@ -148,8 +151,12 @@ function readObject({ inner }: ArkNode, exporter: Exporter<ArkNode>): Node {
     });
   const others = undeclared === 'reject' ? false : undeclared === 'delete' ? 'strip' : 'keep';
   const entries = index.map(({ inner: { signature, value } }) => {
-    const [{ type, pattern, ...more }, schema] = [partOf(signature, exporter), partOf(value, exporter)];
-    const isPlain = type === 'string' && Reflect.ownKeys(more).every((key) => key === 'description');
+    const [{ type, pattern, ...more }, schema] = [
+      partOf(signature, exporter),
+      partOf(value, exporter),
+    ];
+    const isPlain =
+      type === 'string' && Reflect.ownKeys(more).every((key) => key === 'description');
     return { pattern: isPlain ? ((pattern as string) ?? '') : undefined, schema, more };
   });
   if (entries.some(({ pattern }) => pattern === undefined)) {
@@ -166,7 +173,13 @@ function readObject({ inner }: ArkNode, exporter: Exporter<ArkNode>): Node {
 }
 
 function readSequence({ inner: structure }: ArkNode, exporter: Exporter<ArkNode>): Node {
-  const { prefix = [], defaultables = [], optionals = [], variadic, postfix } = structure.sequence.inner;
+  const {
+    prefix = [],
+    defaultables = [],
+    optionals = [],
+    variadic,
+    postfix,
+  } = structure.sequence.inner;
   const part = (node: ArkNode) => partOf(node, exporter);
   const items = [
     ...prefix.map(part),

@@ -41,7 +41,9 @@ export function readJoi(source: { describe(): JoiDescription }): Node {
 export function readYup(source: { describe(): YupDescription }): Node {
   const description = source.describe();
   // A default may be the present time, and so is no part of the code.
-  const rules = JSON.stringify(description, (key, value) => (key === 'default' ? undefined : value));
+  const rules = JSON.stringify(description, (key, value) =>
+    key === 'default' ? undefined : value,
+  );
   return withGaps(fromYup(description), { code: [rules, UNSEEN] });
 }
 
@@ -61,7 +63,8 @@ function fromJoi(description: JoiDescription, inherited: JoiPreferences): Node {
     return anyOfObjects(matches.map(({ schema }) => part(schema as JoiDescription)));
   }
   if (!keys) return {};
-  const isLoose = description.patterns || description.renames || flags?.unknown || preferences.allowUnknown;
+  const isLoose =
+    description.patterns || description.renames || flags?.unknown || preferences.allowUnknown;
   const fields = Object.entries(keys).map(([name, field]): Field => {
     const isRequired = (field.flags?.presence ?? preferences.presence) === 'required';
     const isCertain = !description.renames && !field.whens && field.flags?.default === undefined;
@@ -89,5 +92,8 @@ function fromYup({ type, fields = {}, innerType }: YupDescription): Node {
   const entries = Object.entries(fields);
   if (entries.length === 0) return {};
   // `when()` may make any field optional.
-  return outline(entries.map(([name, field]) => [name, fromYup(field), false]), 'keep');
+  return outline(
+    entries.map(([name, field]) => [name, fromYup(field), false]),
+    'keep',
+  );
 }

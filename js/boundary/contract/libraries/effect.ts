@@ -14,7 +14,10 @@ export interface EffectNode extends Annotated {
   _tag: string;
   checks?: Annotated[];
   /** From the decoded side outwards. */
-  encoding?: { to: EffectNode; transformation: { _tag: string; decode?: { transform?: unknown } } }[];
+  encoding?: {
+    to: EffectNode;
+    transformation: { _tag: string; decode?: { transform?: unknown } };
+  }[];
   context?: { isOptional: boolean };
   literal?: unknown;
   enums: [string, unknown][];
@@ -34,7 +37,11 @@ export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): No
   const { encoding = [] } = node;
   if (encoding.length === 0) return annotate(decoded, node.annotations);
   const sides = encoding.map(({ to }) => exporter.export(to));
-  const code = [decoded, sides, encoding.map((link) => link.transformation.decode?.transform ?? UNSEEN)];
+  const code = [
+    decoded,
+    sides,
+    encoding.map((link) => link.transformation.decode?.transform ?? UNSEEN),
+  ];
   const what = 'the transformation is not run';
   // Middleware, such as catchDecoding, may recover from any value.
   const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')

@@ -79,7 +79,8 @@ export class Exporter<Source> {
     for (const check of checks) {
       const type = NATIVE_TYPE in schema ? undefined : schema.type;
       const kind = type === 'integer' ? 'number' : type;
-      const keywords = kind === 'string' || kind === 'number' || kind === 'array' ? check[kind] : undefined;
+      const keywords =
+        kind === 'string' || kind === 'number' || kind === 'array' ? check[kind] : undefined;
       const isChanged = gapsOf(schema).some(({ changesValue }) => changesValue);
       const isApplied = keywords && !(this.parse && (isChanged || check.isApproximate));
       if (kind === 'string' && check.format && !(this.parse && isChanged)) {

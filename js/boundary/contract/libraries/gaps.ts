@@ -47,13 +47,16 @@ export function neverSent(what: string): Node {
 /** The text of some gaps' code, and whether that is all of it. */
 export function codeText(gaps: readonly Gap[]): { text: string; isWhole: boolean } {
   let isWhole = true;
-  const text = JSON.stringify(gaps.map(({ code }) => code), (_, value: unknown) => {
-    isWhole &&= value !== UNSEEN;
-    // Line ends and indentation depend on the checkout.
-    if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
-    if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
-    const inner = typeof value === 'object' && value !== null ? gapsOf(value as Node) : [];
-    return inner.length > 0 ? { ...(value as Node), code: inner.map(({ code }) => code) } : value;
-  });
+  const text = JSON.stringify(
+    gaps.map(({ code }) => code),
+    (_, value: unknown) => {
+      isWhole &&= value !== UNSEEN;
+      // Line ends and indentation depend on the checkout.
+      if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
+      if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
+      const inner = typeof value === 'object' && value !== null ? gapsOf(value as Node) : [];
+      return inner.length > 0 ? { ...(value as Node), code: inner.map(({ code }) => code) } : value;
+    },
+  );
   return { text, isWhole };
 }

@@ -80,8 +80,10 @@ export function constrain(schema: Node, keywords: Node): Node {
     const known = result[keyword];
     if (value === undefined) continue;
     if (known === undefined) result[keyword] = value;
-    else if (/^(min|exclusiveMin)/.test(keyword)) result[keyword] = Math.max(Number(known), Number(value));
-    else if (/^(max|exclusiveMax)/.test(keyword)) result[keyword] = Math.min(Number(known), Number(value));
+    else if (/^(min|exclusiveMin)/.test(keyword))
+      result[keyword] = Math.max(Number(known), Number(value));
+    else if (/^(max|exclusiveMax)/.test(keyword))
+      result[keyword] = Math.min(Number(known), Number(value));
     else if (keyword !== 'pattern' && keyword !== 'multipleOf') result[keyword] = value;
     else result.allOf = [...((result.allOf as Node[]) ?? []), { [keyword]: value }];
   }

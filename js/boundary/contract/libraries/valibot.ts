@@ -131,7 +131,8 @@ function readType(source: Valibot, exporter: Exporter<Valibot>): Node {
       return { allOf: [part(source.wrapped), { not: { type: 'null' } }] };
     case 'lazy':
       // A getter that looks at the value may return any schema.
-      if (source.getter.length > 0) return exporter.leftToLibrary('this lazy()', source.getter, UNSEEN);
+      if (source.getter.length > 0)
+        return exporter.leftToLibrary('this lazy()', source.getter, UNSEEN);
       return exporter.lazy(source.getter, () => part(source.getter(undefined)));
     case 'union':
     case 'variant':
@@ -185,7 +186,8 @@ function mayBeAbsent(field: Valibot): boolean {
 function mayTakeUndefined(source: Valibot): boolean {
   const { type, wrapped, options } = source;
   if (/^(optional|nullish|undefined(able)?|void|any|unknown|custom|lazy)$/.test(type)) return true;
-  if (type === 'union' || type === 'intersect') return options.some(mayTakeUndefined) || 'fallback' in source;
+  if (type === 'union' || type === 'intersect')
+    return options.some(mayTakeUndefined) || 'fallback' in source;
   return 'fallback' in source || (wrapped !== undefined && mayTakeUndefined(wrapped));
 }
 

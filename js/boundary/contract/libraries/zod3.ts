@@ -80,7 +80,9 @@ export function readZod3(source: Zod3, exporter: Exporter<Zod3>): Node {
   const { _def: def } = source;
   const checks = exporter.parse ? checksOf(source) : [];
   const checked = exporter.withChecks(readType(source, exporter), checks);
-  return annotate(def.coerce ? exporter.coerced(checked) : checked, { description: def.description });
+  return annotate(def.coerce ? exporter.coerced(checked) : checked, {
+    description: def.description,
+  });
 }
 
 function readType(source: Zod3, exporter: Exporter<Zod3>): Node {
@@ -175,7 +177,9 @@ function readCheck({ message: _, ...check }: Zod3Check, isString: boolean): Chec
   const { kind, value } = check;
   if (kind === 'min' || kind === 'max') {
     const isInclusive = check.inclusive ?? true;
-    return isString ? lengthCheck({ [kind]: value }, 'utf16') : boundCheck(kind, value, isInclusive);
+    return isString
+      ? lengthCheck({ [kind]: value }, 'utf16')
+      : boundCheck(kind, value, isInclusive);
   }
   if (kind === 'length') return lengthCheck({ min: value, max: value }, 'utf16');
   if (kind === 'int') return integerCheck();
