@@ -71,7 +71,7 @@ test("a library's long pattern is reported by the name of its format", () => {
   assert.deepEqual(issues.map(({ message }) => message).sort(), [
     'must be a valid email',
     'must be a valid uuid',
-    'must match the pattern ^INV.*',
+    'must match the pattern ^INV',
   ]);
 });
 

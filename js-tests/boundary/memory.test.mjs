@@ -38,3 +38,20 @@ for (const [name, call, make, code = 'MESSAGE_TOO_LARGE'] of [
     roundTrip();
   });
 }
+
+test('objects with a key such as "1023" take about the memory that JSON.parse gives them', async () => {
+  const sameKey = () => '{"1023":1}';
+  const otherKeys = (_, index) => `{"${1000 + (index % 9000)}":1}`;
+  for (const item of [sameKey, otherKeys]) {
+    const body = JSON.stringify(digest).replace('}', `,"more":[${Array.from({ length: 23_000 }, item)}]}`);
+    const held = [];
+    const taken = [];
+    for (const parse of [JSON.parse, decodeForConsume]) {
+      const start = await megabytesInUse();
+      held.push(parse(body));
+      taken.push((await megabytesInUse()) - start);
+    }
+    assert.deepEqual(held[1], held[0]);
+    assert.ok(taken[1] < 2 * taken[0] + 4, `${taken} MB`);
+  }
+});

@@ -2,10 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
+  checkValue,
   decodeForConsume,
   defineContract,
   encodeForPublish,
   MAX_MESSAGE_BYTES,
+  tryDecodeForConsume,
   tryEncodeForPublish,
   userReminder,
   weeklyDigest,
@@ -20,17 +22,48 @@ const MISTAKES = [
   [{ versionField: '' }, /versionField must not be empty/],
   [{ defaultVersion: 2 }, /defaultVersion is 2/],
   [{ publishVersions: [1, 3] }, /publishVersions has 3/],
-  [{ idempotencyKey: 'id' }, /idempotencyKey must be a list/],
   [{ idempotencyKey: [] }, /at least one field/],
   [{ idempotencyKey: ['id', 'id'] }, /"id" twice/],
   [{ maxBytes: 0 }, /maxBytes must be from 1/],
   [{ maxBytes: 2 ** 24 + 1 }, /16 MiB/],
+];
+const ILL_TYPED = [
+  [{ idempotencyKey: 'id' }, /idempotencyKey must be a list/],
   [{ maxBytes: Infinity }, /maxBytes must be a whole number/],
   [{ maxBytes: '256kb' }, /maxBytes must be a whole number/],
   [{ formats: true }, /'assert' or 'ignore'/],
-  [{ unknownFields: 'strip' }, /'schema' or 'reject-on-publish'/],
+  [{ unknownFields: 'strip' }, /'schema', 'reject-on-publish'/],
   [{ maxbytes: 10 }, /no option "maxbytes"/],
+  [{ subject: (message) => message.id }, /subject cannot be a function/],
+  [{ subject: { 1: (message) => message.id } }, /subject cannot be a function/],
+  [{ idempotencyKey: [() => 'id'] }, /idempotencyKey cannot be a function/],
+  [{ idempotencykey: () => ['id'] }, /idempotencykey cannot be a function/],
+  [{ upgrade: () => {} }, /upgrade must be an object of functions/],
+  [{ parse: 'yes' }, /parse must be true or false/],
+  [{ strict: 'no' }, /strict must be true or false/],
+  [{ formerNames: 'order' }, /formerNames must be a list/],
 ];
+
+test('an unknown or ill-typed option is a TypeError, also in with()', () => {
+  const definition = { name: 'c', versions: { 1: { required: ['id'] } } };
+  for (const [change, message] of ILL_TYPED) {
+    const expected = { name: 'TypeError', message };
+    assert.throws(() => defineContract({ ...definition, ...change }), expected);
+    assert.throws(() => defineContract(definition).with(change), expected);
+  }
+});
+
+test('a contract that is given as undefined is a TypeError, and is not weeklyDigest', () => {
+  const body = encodeForPublish(digest);
+  const calls = [
+    ...[encodeForPublish, tryEncodeForPublish, checkValue].map((call) => [call, digest]),
+    ...[decodeForConsume, tryDecodeForConsume].map((call) => [call, body]),
+  ];
+  for (const [call, message] of calls) {
+    assert.ok(call(message));
+    assert.throws(() => call(message, undefined), { name: 'TypeError', message: /is undefined/ });
+  }
+});
 
 test('a wrong option fails at definition, and is named', () => {
   for (const [change, message] of MISTAKES) {

@@ -34,11 +34,60 @@ test('a mistake in a document of refs is named with its key', () => {
   });
 });
 
-test('the warning about nullable says that null is refused, and what to write', () => {
-  const contract = define({ properties: { note: { type: 'string', nullable: true } } });
-  assert.equal(refusal(contract, { note: null }).code, 'SCHEMA_VIOLATION');
-  assert.equal(contract.warnings.length, 1);
-  assert.match(contract.warnings[0], /at #\/properties\/note: .*null is still refused: add "null"/);
+const DRAFTS = [4, 6, 7].map((draft) => `http://json-schema.org/draft-0${draft}/schema#`);
+
+test('nullable, const and each known format apply in any draft', () => {
+  for (const $schema of [...DRAFTS, undefined]) {
+    const properties = {
+      note: { type: 'string', nullable: true },
+      id: { format: 'uuid' },
+      kind: { oneOf: [{ const: 'a' }, { const: 'b' }] },
+    };
+    const contract = define({ $schema, properties });
+    assert.deepEqual(contract.warnings, []);
+    assert.equal(refusal(contract, { note: null, kind: 'b' }), undefined);
+    const { issues } = refusal(contract, { note: 1, id: 'inv_42', kind: 'c' });
+    assert.deepEqual(issues.map(({ path }) => path).sort(), ['/id', '/kind', '/note']);
+  }
+});
+
+test('a near miss of a keyword that asserts fails at definition, and says what to write', () => {
+  for (const [written, meant] of [
+    ['requierd', 'required'],
+    ['minimun', 'minimum'],
+    ['max_length', 'maxLength'],
+  ]) {
+    const definition = { name: 'c', schema: { properties: { a: { [written]: 1 } } } };
+    const expected = { name: 'ContractDefinitionError', message: RegExp(`write "${meant}"`) };
+    assert.throws(() => defineContract(definition), expected);
+    const lenient = defineContract({ ...definition, strict: false });
+    assert.match(lenient.with({ maxBytes: 9 }).warnings.join(), expected.message);
+    const settings = { formats: 'assert', unknownFields: 'schema' };
+    assert.throws(() => define({}).with(settings).with(definition), expected);
+    const exportedEarlier = { ...definition, ...settings, versionField: 'v', maxBytes: 100 };
+    assert.equal(defineContract(exportedEarlier).warnings.length, 1);
+  }
+  assert.equal(define({ tsAdditionalProperties: false, href: '/' }).warnings.length, 2);
+});
+
+test('an address has no display name, and content is checked only with formats', () => {
+  assert.ok(refusal(define({ format: 'email' }), 'Shop Team <team@example.com>'));
+  const json = define({ $schema: DRAFTS[2], contentMediaType: 'application/json' });
+  assert.ok(refusal(json, '{'));
+  assert.equal(refusal(json.with({ formats: 'ignore' }), '{'), undefined);
+});
+
+test('the usual ways to miss a date-time or a duration are named', () => {
+  for (const [format, text, cause] of [
+    ['date-time', '2030-01-31T12:00:00', /zone/],
+    ['date-time', '2030-01-31 12:00:00Z', /space/],
+    ['date-time', '2030-01-31T12:00:00+0000', /colon/],
+    ['duration', 'PT1H5S', /PT1H0M5S/],
+    ['duration', 'P1Y35D', /0M/],
+  ]) {
+    const { message, hint } = refusal(define({ format }), text);
+    assert.match(`${message} ${hint}`, cause);
+  }
 });
 
 test('there is one warning of each kind, with a count, also for what is under components', () => {
@@ -51,7 +100,7 @@ test('there is one warning of each kind, with a count, also for what is under co
   const place = 'schema: at #/components/schemas/Order/properties/a';
   assert.deepEqual(contract.warnings, [
     `${place}: the keyword "example" is unknown, and checks nothing (and in 1 more place)`,
-    `${place}: the format "int64" is unknown in this draft, and checks nothing (and in 2 more places)`,
+    `${place}: the format "int64" is unknown, and checks nothing (and in 2 more places)`,
   ]);
 });
 

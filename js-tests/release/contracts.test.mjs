@@ -45,9 +45,10 @@ test("a message's content, comparable, job and subject hashes are those that wer
     const contract = api.defineContract(vectors.contracts[vector.contract]);
     const job = decodeJob(Buffer.from(vector.body), contract);
     assert.equal(hex(keys.sha256(job.content)), vector.contentHash, vector.body);
-    assert.equal(hex(keys.sha256(job.comparable)), vector.comparableHash, vector.body);
-    assert.equal(hex(keys.jobKey(vector.consumer, job.key)), vector.jobKey, vector.body);
-    assert.equal(hex(keys.subjectHash(job.subjects[0])), vector.subjectHash, vector.body);
+    const { key, spelledKey = key, subjects } = job.identity;
+    assert.equal(hex(keys.sha256(job.spelledComparable)), vector.comparableHash, vector.body);
+    assert.equal(hex(keys.jobKey(vector.consumer, spelledKey)), vector.jobKey, vector.body);
+    assert.equal(hex(keys.subjectHash(subjects[0])), vector.subjectHash, vector.body);
   }
 });
 

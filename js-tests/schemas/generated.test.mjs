@@ -17,8 +17,19 @@ const isContainer = (value) => typeof value === 'object' && value !== null;
 const isNative = (value) => value instanceof Date || typeof value === 'bigint';
 const hasKind = (kind, ...names) => some(kind, (it) => names.includes(it?.kind));
 
+/** A library may find an object without fields in a Date. On the wire it is a string. */
+function takesDateAsObject(schema, value) {
+  const variants = (part) => {
+    if (part instanceof Date) return [{}];
+    return Object.entries(isContainer(part) ? part : {}).flatMap(([key, inner]) =>
+      variants(inner).map((other) => Object.assign(structuredClone(part), { [key]: other })),
+    );
+  };
+  return variants(value).some((variant) => parseWith(schema, variant).ok);
+}
+
 /** Where a rule of the wire decides, and not the library. Each is in docs/contracts.md. */
-function wireRule(library, kind, value, own, encoded) {
+function wireRule(library, kind, schema, value, own, encoded) {
   if (!own.ok && !encoded.ok) return undefined;
   const hasNative = some(value, isNative);
   const takesAnything = hasKind(kind, 'unknown', 'caught', 'coercedDate', 'coercedNumber');
@@ -26,12 +37,16 @@ function wireRule(library, kind, value, own, encoded) {
   const hasBranches = hasKind(kind, 'union', 'both');
   if (hasNative && isStray && (takesAnything || hasBranches)) return 'a date that is not declared';
   if (hasNative && !own.ok && hasKind(kind, 'coercedDate')) return 'a date that is read back';
+  if (own.ok && takesDateAsObject(schema, value)) return 'a date as an object';
+  if (hasNative && !own.ok && hasKind(kind, 'both')) return 'a date that must be a string too';
   const isByCode = encoded.error?.issues[0].keyword === 'parse';
   if (hasNative && isByCode && hasKind(kind, 'union')) return 'a date after a branch with code';
   if (some(value, (it) => it === '7') && hasKind(kind, 'bigint')) return 'digits as a big integer';
   const takesArrays = library === 'Valibot' || library === 'ArkType';
   if (takesArrays && own.ok && !encoded.ok && some(value, Array.isArray)) {
-    const wantsObject = encoded.error.issues.some(({ message }) => /object|allowed forms/.test(message));
+    const wantsObject = encoded.error.issues.some(({ message }) =>
+      /object|allowed forms/.test(message),
+    );
     if (wantsObject || hasBranches) return 'an array as an object';
   }
 }
@@ -60,14 +75,17 @@ for (const [library, write] of Object.entries(libraries)) {
         const value = valueFor(random, kind);
         const own = parseWith(schema, structuredClone(value));
         const encoded = tryEncodeForPublish(value, contract);
-        const rule = wireRule(library, kind, value, own, encoded);
+        const rule = wireRule(library, kind, schema, value, own, encoded);
         count(rule ?? (own.ok ? 'accepted' : 'refused'));
         if (rule) continue;
         const about = () =>
           inspect({ number, value, own, encoded, file: contract.schema }, { depth: 12 });
         if (encoded.ok !== own.ok) assert.fail(about());
         if (!own.ok) continue;
-        for (const output of [decodeForConsume(encoded.value, contract), checkValue(value, contract)]) {
+        for (const output of [
+          decodeForConsume(encoded.value, contract),
+          checkValue(value, contract),
+        ]) {
           try {
             assert.deepEqual(output, own.value);
           } catch (error) {

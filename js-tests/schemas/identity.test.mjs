@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract, userReminder } from 'queue-contract';
 import { z } from 'zod';
-import { decodeJob, identify, identifyRefused } from '../../pkg/esm/boundary/identity.js';
+import { decodeJob, encodeJob, NO_IDENTITY } from '../../pkg/esm/boundary/identity.js';
 import { readFixture } from '../support/fixtures.mjs';
 
 process.removeAllListeners('warning');
@@ -22,7 +22,6 @@ const definition = {
 };
 const contract = defineContract({
   ...definition,
-  parse: true,
   upgrade: { 1: ({ id }) => ({ ref: { id }, owners: ['someone else'] }) },
 });
 const first = { at: text, id: 'a', schema_version: 1, user: '7' };
@@ -31,10 +30,13 @@ const second = { schema_version: 2, ref: { id: 'a' }, owners: ['7'] };
 test('key, subject and content come from the wire, wherever each version has them', () => {
   const [old, current] = [first, second].map((message) => decodeJob(bytes(message), contract));
   assert.deepEqual(old.value, { ref: { id: 'A' }, owners: ['someone else'] });
-  assert.deepEqual([old.sent, old.content, old.comparable], [first, bytes(first), bytes(first)]);
-  for (const { key, subjects } of [old, current]) assert.deepEqual([key, subjects], [['a'], ['7']]);
+  assert.deepEqual([old.content, old.comparable], [bytes(first), bytes(first)]);
+  for (const { identity } of [old, current]) {
+    assert.deepEqual([identity.key, identity.subjects[0]], [['a'], '7']);
+  }
+  assert.deepEqual(old.identity.subjects, ['7', 'someone else'], 'and as the handler sees it');
   assert.deepEqual(
-    [old.identifiers, current.identifiers],
+    [old.identity.identifiers, current.identity.identifiers],
     [{ id: 'a', '/at': text }, { '/ref/id': 'a' }],
   );
   assert.deepEqual([contract.idempotencyKey, contract.subject], [['/ref/id'], '/owners/0']);
@@ -42,18 +44,46 @@ test('key, subject and content come from the wire, wherever each version has the
 });
 
 test('a command is identified as it will be on the wire', () => {
-  const { subjects, identifiers } = identify({ ...first, user: 7n, at: new Date(text) }, contract);
+  const command = { ...first, user: 7n, at: new Date(text) };
+  const { subjects, identifiers } = encodeJob(command, contract).identity;
   assert.deepEqual([subjects, identifiers], [['7'], { id: 'a', '/at': text }]);
+  for (const refused of [undefined, new Map(), { ...command, more: () => {} }, 'x'.repeat(2e7)]) {
+    const { encoded, identity } = encodeJob(refused, contract);
+    assert.deepEqual([encoded.ok, identity.identifiers.id], [false, refused?.id]);
+  }
+});
+
+test('a date counts as its instant, to the last digit that is not zero', () => {
+  const dated = defineContract({
+    name: 'a',
+    schema: z.object({ at: z.date() }),
+    idempotencyKey: ['at'],
+  });
+  const read = (at) => decodeJob(bytes({ at }), dated);
+  for (const at of ['2030-01-31T12:00:00Z', '2030-01-31t13:00:00.000000+01:00']) {
+    const { identity, comparable, spelledComparable } = read(at);
+    assert.deepEqual([identity.key, comparable], [[text], bytes({ at: text })]);
+    assert.deepEqual([identity.spelledKey, spelledComparable], [[at], bytes({ at })]);
+  }
+  assert.deepEqual(read('2030-01-31T12:00:00.00010Z').identity.key, ['2030-01-31T12:00:00.0001Z']);
 });
 
 test("a refused message has the subjects under every version's field", () => {
   const refused = bytes({ ...first, schema_version: 9, owners: [8], ref: { id: 'b' } });
-  assert.equal(decodeJob(refused, contract).error.code, 'UNSUPPORTED_VERSION');
-  const { version, key, subjects } = identifyRefused(refused, contract);
-  assert.deepEqual([version, key, subjects], [9, ['b'], ['7', 8]]);
-  const nothing = { version: undefined, key: undefined, subjects: [], identifiers: {} };
-  for (const body of ['{"user":', 'null', '"user"']) {
-    assert.deepEqual(identifyRefused(Buffer.from(body), userReminder), nothing);
+  const { error, identity } = decodeJob(refused, contract);
+  assert.equal(error.code, 'UNSUPPORTED_VERSION');
+  assert.deepEqual([identity.version, identity.key, identity.subjects], [9, ['b'], ['7', 8]]);
+  for (const body of ['', '{"user":', 'null', '"user"']) {
+    const { version, subjects, identifiers } = decodeJob(Buffer.from(body), userReminder).identity;
+    assert.deepEqual([version, subjects, identifiers], [undefined, NO_IDENTITY.subjects, {}]);
+  }
+});
+
+test('so has one that is too large, or that breaks a wire rule elsewhere', () => {
+  const rest = [`"${'x'.repeat(300_000)}"`, '12345678901234567890', '{"a":1,"a":2}'];
+  for (const [user_id, other] of rest.entries()) {
+    const body = Buffer.from(`{"other":${other},"user_id":${user_id}}`);
+    assert.deepEqual(decodeJob(body, userReminder).identity.subjects, [user_id]);
   }
 });
 
@@ -67,7 +97,7 @@ test("a top-level field of a pointer's name wins, and only a message's own membe
   const { key, identifiers } = decodeJob(
     bytes({ '/id': 1, id: 2, list: [], 'a/b': { '~': 3 } }),
     literal,
-  );
+  ).identity;
   assert.deepEqual([key, identifiers], [[1], { '/id': 1, '/a~1b/~0': 3 }]);
 });
 
@@ -108,7 +138,7 @@ const mistakes = [
 test('a mistake in these options fails at definition', () => {
   for (const [change, message] of mistakes) {
     assert.throws(() => defineContract({ ...definition, ...change }), {
-      name: 'ContractDefinitionError',
+      name: /must be a/.test(message.source) ? 'TypeError' : 'ContractDefinitionError',
       message,
     });
   }

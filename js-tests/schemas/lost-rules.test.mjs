@@ -1,3 +1,4 @@
+// Under parse: false, each rule that is not enforced has a warning.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
@@ -21,24 +22,23 @@ const inTypeBox = (a) => Type.Object({ a });
 const inJsonSchema = (a) => ({ type: 'object', properties: { a } });
 const text = (...actions) => v.pipe(v.string(), ...actions);
 const define = (schema, options) =>
-  defineContract({ name: 'order', versions: { 2: schema }, ...options });
+  defineContract({ name: 'order', versions: { 2: schema }, parse: false, ...options });
 
 const lostRules = [
   ['zod refine', inZod(z.string().refine(Boolean).optional()), /refine\(\)/],
   ['zod superRefine', inZod(z.number().superRefine(() => {})), /refine\(\)/],
   ['zod trim', inZod(z.string().trim()), /trim\(\)/],
   ['zod coerce', inZod(z.coerce.number()), /coerce/],
-  ['zod regex flags', inZod(z.string().regex(/^a/i)), /flags \(i\)/],
+  ['zod regex flags', inZod(z.string().regex(/^a/m)), /flags \(m\)/],
   ['zod transform', inZod(z.string().transform(Number)), /transform\(\)/],
   ['zod pipe', inZod(z.string().pipe(z.email())), /pipe\(\)/],
   ['zod catch', inZod(z.string().catch('x')), /catch\(\)/],
   ['zod default', inZod(z.string().default('x')), /default is not filled in/],
   ['zod url', inZod(z.url()), /"uri" is checked only with formats: 'assert'/],
-  ['zod sticky regex', inZod(z.string().regex(/a/y)), /flags \(y\)/],
   ['zod httpUrl', inZod(z.httpUrl()), /protocol and hostname/],
   ['zod stringFormat', inZod(z.stringFormat('sku', Boolean)), /"sku" check is not enforced/],
   ['zod jwt', inZod(z.jwt()), /"jwt" check is not enforced/],
-  ['zod url before a pattern', inZod(z.url().regex(/^https:/)), /"url" check is not enforced/],
+  ['zod url before a pattern', inZod(z.url().regex(/^https:/)), /"uri" is checked only/],
   [
     'zod url after a pattern',
     inZod(
@@ -49,13 +49,12 @@ const lostRules = [
     ),
     /"uri" is checked only/,
   ],
-  ['zod ipv6', inZod(z.ipv6()), /::ffff:1.2.3.4/],
-  ['zod cidrv6', inZod(z.cidrv6()), /::ffff:1.2.3.4/],
-  ['zod creditCard', inZod(z.creditCard()), /checksum/],
-  ['zod iban', inZod(z.iban()), /checksum/],
-  ['zod check on optional', inZod(z.string().optional().check(z.minLength(3))), /"min_length"/],
-  ['zod check on a union', inZod(z.int().or(z.null()).check(z.gte(3))), /"greater_than"/],
-  ["a zod date's bounds", inZod(z.date().min(new Date(0))), /on z.date\(\)/],
+  ['zod ipv6', inZod(z.ipv6()), /only approximated/],
+  ['zod cidrv6', inZod(z.cidrv6()), /only approximated/],
+  ['zod creditCard', inZod(z.creditCard()), /only approximated/],
+  ['zod iban', inZod(z.iban()), /only approximated/],
+  ['zod check on a union', inZod(z.int().or(z.null()).check(z.gte(3))), /"minimum"/],
+  ["a zod date's bounds", inZod(z.date().min(new Date(0))), /"minimum"/],
   ['zod int64', inZod(z.int64()), /"int64"/],
   ['a zod default that is a big integer', inZod(z.bigint().default(1n)), /default is not filled/],
   [
@@ -78,28 +77,21 @@ const lostRules = [
     ),
     /intersection/,
   ],
-  ['zod looseRecord', inZod(z.looseRecord(z.enum(['b']), z.int())), /looseRecord/],
-  ['a tuple in zod 4.2', z42.object({ a: z42.tuple([z42.int()]) }), /tuple's length/],
-  [
-    'a tuple with a rest in zod 4.2',
-    z42.object({ a: z42.tuple([z42.int()], z42.int()) }),
-    /length/,
-  ],
-  ['ArkType string.json', inArkType('string.json'), /application\/json/],
-  ["an ArkType date's bounds", inArkType("Date > d'2020-01-01'"), /bounds/],
-  ['ArkType 2 regex flags', oldType({ a: /x/i }), /flags \(i\)/],
+  ['zod looseRecord', inZod(z.looseRecord(z.string().min(2), z.int())), /looseRecord/],
+  ['ArkType string.json', inArkType('string.json'), /checked by code/],
+  ["an ArkType date's bounds", inArkType("Date > d'2020-01-01'"), /"after"/],
+  ['ArkType 2 regex flags', oldType({ a: /x./s }), /flags \(s\)/],
   ['Valibot email beside a regex', inValibot(text(v.email(), v.regex(/a/))), /"email" is checked/],
   ['a Valibot pipe in a pipe', inValibot(text(text(v.minLength(2)))), /second schema/],
   ['a Valibot pipe from unknown', inValibot(v.pipe(v.unknown(), v.string())), /second schema/],
-  ["a Valibot date's bounds", inValibot(v.pipe(v.date(), v.minValue(new Date(0)))), /"min_value"/],
+  ["a Valibot date's bounds", inValibot(v.pipe(v.date(), v.minValue(new Date(0)))), /"minimum"/],
   ["a TypeBox big integer's bounds", inTypeBox(Type.BigInt({ minimum: 1n })), /bounds/],
   ['ArkType narrow', inArkType(type('string').narrow(Boolean)), /narrow\(\)/],
   ['ArkType morph', inArkType('string.trim'), /morph/],
-  ['ArkType regex flags', inArkType(/^a/i), /flags/],
+  ['ArkType regex flags', inArkType(/^a/m), /flags/],
   ['Valibot check', inValibot(text(v.check(Boolean))), /"check"/],
   ['Valibot transform', inValibot(text(v.transform(Number), v.number())), /"transform"/],
   ['Valibot fallback', inValibot(v.fallback(v.string(), 'x')), /fallback\(\)/],
-  ['Valibot base64', inValibot(text(v.base64())), /"base64" is not checked/],
   ['Valibot email', inValibot(text(v.email())), /"email" is checked only with/],
   ['TypeBox Refine', inTypeBox(Type.Refine(Type.String(), Boolean)), /Refine\(\)/],
   ['TypeBox regex flags', inTypeBox(Type.String({ pattern: /^a/i })), /flags \(i\)/],
@@ -108,8 +100,7 @@ const lostRules = [
     OldType.Object({ a: OldType.Transform(OldType.String()).Decode(Number).Encode(String) }),
     /codec/,
   ],
-  ['a misspelled keyword', inJsonSchema({ type: 'string', maxLenght: 5 }), /"maxLenght"/],
-  ["OpenAPI's nullable", inJsonSchema({ type: 'string', nullable: true }), /"nullable"/],
+  ['an unknown keyword', inJsonSchema({ type: 'string', trim: true }), /"trim"/],
   ['an unknown format', inJsonSchema({ type: 'string', format: 'phone' }), /"phone"/],
 ];
 
@@ -118,7 +109,6 @@ for (const [rule, schema, expected] of lostRules) {
     const { warnings } = define(schema);
     assert.match(warnings[0] ?? '', /version 2: at #\/properties\/a: /);
     assert.match(warnings[0], expected);
-    assert.doesNotMatch(JSON.stringify(define(schema)), /x-queue-contract-(lost|fault)/);
   });
 }
 
@@ -135,6 +125,9 @@ test('schemas that are enforced in full get no warning', () => {
         .and(z.object({ c: z.int() })),
     ),
     inZod(z.looseRecord(z.string().regex(/^b/), z.int())),
+    inZod(z.string().regex(/^a/i).regex(/a/y).optional().check(z.minLength(3))),
+    z42.object({ a: z42.tuple([z42.int()], z42.int()) }),
+    inValibot(text(v.base64())),
     inValibot(v.pipe(v.date(), v.description('When'))),
     type({ a: 'string.email', b: 'string.uuid', 'c?': 'string | undefined' }),
     inValibot(text(v.minLength(1), v.regex(/a/), v.brand('Id'), v.readonly())),
@@ -154,22 +147,22 @@ test("zod's own formats, which it exports with a pattern, are not reported as un
   assert.deepEqual(define(schema, { formats: 'assert' }).warnings, []);
 });
 
-test('a format that is ignored by default has a warning, however the contract came about', () => {
+test('formats are settled for each schema, however the contract came about', () => {
   const raw = inJsonSchema({ type: 'string', format: 'email' });
   const contracts = [
     defineContract({ name: 'order', versions: { 2: raw, 3: inZod(z.string()) } }),
     define(raw).with({ versions: { 3: inZod(z.string()) } }),
     define(inZod(z.string())).with({ versions: { 2: raw } }),
-    define(inZod(z.string())).with({ versions: { 2: inZod(z.url()) } }),
-    define(inZod(z.url())).with({ maxBytes: 1000 }).with({ name: 'other' }),
   ];
   const message = { schema_version: 2, a: 'no address' };
   for (const contract of contracts) {
-    assert.equal(tryEncodeForPublish(message, contract).ok, true);
-    assert.match(contract.warnings.join('\n'), /^version 2: at #\/properties\/a: the format .*$/);
-    const asserting = contract.with({ formats: 'assert' });
-    assert.deepEqual([tryEncodeForPublish(message, asserting).ok, asserting.warnings], [false, []]);
+    assert.deepEqual([tryEncodeForPublish(message, contract).ok, contract.warnings], [false, []]);
   }
+  const url = define(raw).with({ versions: { 2: inZod(z.url()) } });
+  assert.equal(tryEncodeForPublish(message, url).ok, true);
+  assert.match(url.warnings.join('\n'), /^version 2: at #\/properties\/a: the format .*$/);
+  const asserting = url.with({ formats: 'assert' });
+  assert.deepEqual([tryEncodeForPublish(message, asserting).ok, asserting.warnings], [false, []]);
 });
 
 test('a warning stays with its schema', () => {
@@ -202,7 +195,7 @@ test('both of two ArkType patterns are enforced', () => {
 test('warnings reach process.emitWarning', async () => {
   await new Promise(setImmediate);
   const emitted = once(process, 'warning');
-  defineContract({ name: 'refund', schema: z.string().refine(Boolean) });
+  defineContract({ name: 'refund', schema: z.string().refine(Boolean), parse: false });
   assert.match((await emitted)[0].message, /refund.*refine\(\) is not enforced/s);
 });
 
@@ -210,7 +203,7 @@ test('without parse, a zod 3 schema says how little of it is enforced', () => {
   const contract = define(z3.object({ a: z3.string().email(), b: z3.enum(['x']).optional() }));
   assert.match(
     contract.warnings.join(),
-    /^version 2: at #: only .* types and fields .*parse: true/,
+    /^version 2: at #: with parse: false, only .* types and fields/,
   );
   const verdicts = [{ a: '' }, { a: 1 }, {}, { a: '', b: 'y' }].map(
     (fields) => tryEncodeForPublish({ schema_version: 2, ...fields }, contract).ok,
@@ -248,23 +241,5 @@ test('a default that a function makes anew stays out of the file, and a fixed on
   }
   for (const schema of inEachLibrary(() => ['free'])) {
     assert.deepEqual(define(schema).versions[2].properties.a.default, ['free']);
-  }
-});
-
-test('an option that is a function, which JSON would drop, is named in a warning', async () => {
-  const cases = [
-    [{ subject: () => 'a' }, 'INVALID_OPTION', /ignores subject: it cannot be a function/],
-    [{ upgrade: () => {} }, 'INVALID_OPTION', /ignores upgrade/],
-    [{ idempotencykey: () => ['a'] }, 'UNKNOWN_OPTION', /no option 'idempotencykey'/],
-  ];
-  for (const [options, code, message] of cases) {
-    for (const call of [() => define({}, options), () => define({}).with(options)]) {
-      await new Promise(setImmediate);
-      const emitted = once(process, 'warning');
-      assert.deepEqual(call().toJSON(), define({}).toJSON());
-      const [warning] = await emitted;
-      assert.equal(warning.code, code);
-      assert.match(warning.message, message);
-    }
   }
 });

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { Type as OldType } from '@sinclair/typebox';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
+import { Schema } from 'effect';
 import { ContractDefinitionError, defineContract, weeklyDigest } from 'queue-contract';
 import * as v from 'valibot';
 import { z } from 'zod';
@@ -26,13 +27,12 @@ const mistakes = [
   ['a zod shape without z.object()', { a: z.string() }, /at #\/a: a zod schema cannot stand/],
   ['a closed schema without the version field', z.strictObject({}), /"schema_version"/],
   ["another version's number", z.object({ schema_version: z.literal(1) }), /no message can pass/],
-  ['a bare Valibot schema', v.object({}), /toStandardJsonSchema/],
+  ['a bare Effect schema', Schema.Struct({}), /toStandardSchemaV1/],
   [
     'z.map()',
     z.object({ a: z.map(z.string(), z.int()) }),
     /at #\/properties\/a: z.map\(\) has no form/,
   ],
-  ['z.custom() without parse', z.object({ a: z.custom() }), /at #\/properties\/a: .*parse: true/],
   ["zod 3's Set", z3.object({ a: z3.set(z3.string()) }), /at #\/properties\/a: z.set\(\)/],
   ["ArkType's Map", type({ a: 'Map' }), /at #\/properties\/a: .*class instance/],
   [
@@ -69,4 +69,9 @@ test('a description and an owner are text, which the contract file keeps', () =>
   const { description, owner } = defineContract(derived.toJSON()).toJSON();
   assert.deepEqual({ description, owner }, about);
   assert.throws(() => derived.with({ owner: ['Billing'] }), /owner must be a string/);
+});
+
+test('what only the library can check fails at definition under parse: false', () => {
+  const define = () => defineContract({ name: 'a', schema: z.array(z.custom()), parse: false });
+  assert.throws(define, /at #\/items: z.custom\(\) .*parse: true/);
 });

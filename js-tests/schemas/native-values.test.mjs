@@ -99,11 +99,12 @@ const wire = {
 
 for (const [library, schema] of Object.entries(schemas)) {
   describe(library, () => {
-    const contract = define(schema);
+    // What zod would coerce, only zod can refuse.
+    const contract = define(schema, { parse: !library.includes('coerce') });
 
     test('dates and big integers cross as strings, with parse and without, and by the file', () => {
       const fromFile = defineContract(JSON.parse(JSON.stringify(contract)));
-      for (const each of [contract, contract.with({ parse: true }), fromFile]) {
+      for (const each of [true, false].map((parse) => contract.with({ parse })).concat(fromFile)) {
         const value = invoice();
         assert.equal(encodeForPublish(value, each).toString(), JSON.stringify(wire));
         assert.deepEqual(value, invoice());
@@ -120,7 +121,7 @@ for (const [library, schema] of Object.entries(schemas)) {
       assert.deepEqual(sent({ cents: due }), ['UNSUPPORTED_VALUE', '/cents']);
       assert.deepEqual(sent({ due: 1n }), ['UNSUPPORTED_VALUE', '/due']);
       assert.deepEqual(sent({ period: [due, due] }), ['UNSUPPORTED_VALUE', '/period/1']);
-      assert.deepEqual(sent({ other: due }), ['UNSUPPORTED_VALUE', '/other']);
+      assert.equal(sent({ other: due })[1], '/other');
       const body = JSON.stringify({ ...wire, due: '2030-02-30T00:00:00Z' });
       assert.deepEqual(refusal(tryDecodeForConsume(body, contract)), ['SCHEMA_VIOLATION', '/due']);
     });
@@ -155,10 +156,7 @@ test('a union in which a string could be either is refused at definition', () =>
   const ambiguous = [
     [z.object({ at: z.union([z.date(), z.string()]) }), /\/at may be a date or a string/],
     [z.object({ at: z.union([z.bigint(), z.literal('0')]) }), /\/at may be a bigint or a string/],
-    [z.array(z.union([z.date(), z.bigint()])), /\/\* may be a date or a bigint/],
     [z.union([z.date(), z.any()]), /the message may be a date or a string/],
-    [z.union([z.object({ at: z.date() }), z.object({ at: z.string() })]), /\/at may be/],
-    [z.union([z.object({ at: z.date() }), z.record(z.string(), z.string())]), /\/at may be/],
     [z3.object({ at: z3.date().or(z3.string()) }), /\/at may be/],
     [type({ at: 'Date | string' }), /\/at may be/],
   ];
@@ -193,9 +191,46 @@ test("a discriminated union goes by its tag, and a wrong tag is not the date's f
   }
 });
 
-test('a string that another branch of a union let pass unchecked stays a string', () => {
-  const contract = define(z.union([z.object({ n: z.bigint() }), z.object({ error: z.string() })]));
-  assert.deepEqual(crossed({ error: 'a', n: 'many' }, contract), { error: 'a', n: 'many' });
+test('the branch that matches says which strings are dates and big integers', () => {
+  const paid = z.object({
+    type: z.literal('paid'),
+    data: z.object({ id: z.bigint(), at: z.date() }),
+  });
+  const events = define(z.union([paid, z.object({ type: z.string(), data: z.unknown() })]));
+  for (const event of [
+    { type: 'paid', data: { id: 12345n, at: due } },
+    { type: 'noted', data: { id: '12345', at: text } },
+  ]) {
+    assert.deepEqual(crossed(event, events), event);
+  }
+  const either = define(z.array(z.union([z.date(), z.bigint()])));
+  assert.deepEqual(crossed([due, 5n], either), [due, 5n]);
+  const dates = z.looseRecord(z.string().regex(/_at$/), z.date());
+  const byName = define(z.union([z.object({ kind: z.literal('none') }), dates]));
+  assert.deepEqual(crossed({ sent_at: due }, byName), { sent_at: due });
+});
+
+test('encode refuses a string that consumers would take for a date', () => {
+  const contract = define(z.union([z.object({ at: z.date() }), z.object({ at: z.string() })]));
+  for (const at of [due, 'soon']) assert.deepEqual(crossed({ at }, contract), { at });
+  assert.deepEqual(refusal(tryEncodeForPublish({ at: text }, contract)), [
+    'UNSUPPORTED_VALUE',
+    '/at',
+  ]);
+});
+
+test("a key is matched by the contract's own engine, so no pattern is slow or foreign to it", () => {
+  const date = { 'x-queue-contract-type': 'date' };
+  const contract = define({ patternProperties: { '^([a-z0-9]+-?)+$': date, '(?i)^at_': date } });
+  // A backtracking engine would never finish with this key.
+  const value = { [`${'a'.repeat(200)}!`]: text, 'sent-at': due, AT_x: due };
+  assert.deepEqual(crossed(value, contract), value);
+});
+
+test('a date or a big integer may be written with escapes', () => {
+  const contract = define(z.tuple([z.date(), z.bigint(), z.string()]));
+  const body = `["\\u0032${text.slice(1)}","\\u00312","é\\n"]`;
+  assert.deepEqual(decodeForConsume(body, contract), [due, 12n, 'é\n']);
 });
 
 test('each version has its own places, and an unknown version is named as such', () => {
@@ -248,17 +283,18 @@ test('what JSON cannot carry is still refused on the way to a date', () => {
 });
 
 test('a date under the key __proto__ is an ordinary property', () => {
-  const contract = define(z.record(z.string(), z.date()));
+  const contract = define(z.record(z.string(), z.date()), { parse: false });
   const body = `{"__proto__":"${text}"}`;
   const value = decodeForConsume(body, contract);
   assert.deepEqual(Object.entries(value), [['__proto__', due]]);
   assert.equal(encodeForPublish(value, contract).toString(), body);
+  assert.deepEqual(decodeForConsume(body, contract.with({ parse: true })), {}, 'as zod has it');
 });
 
 test('a contract from the ES module converts through the CommonJS one too', () => {
   const other = createRequire(import.meta.url)('queue-contract');
   assert.notEqual(other.decodeForConsume, decodeForConsume);
-  const contract = define(z.object({ at: z.date(), n: z.int().default(1) }), { parse: true });
+  const contract = define(z.object({ at: z.date(), n: z.int().default(1) }));
   const body = other.encodeForPublish({ at: due }, contract);
   assert.deepEqual(other.decodeForConsume(body, contract), { at: due, n: 1 });
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { inspect } from 'node:util';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
 import {
@@ -11,14 +12,13 @@ import {
   tryDecodeForConsume,
   tryEncodeForPublish,
 } from 'queue-contract';
-import { checkCompatibility } from 'queue-contract/compat';
 import * as v from 'valibot';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
 
 process.removeAllListeners('warning');
 
-const define = (schema) => defineContract({ name: 'invoice', schema, parse: true });
+const define = (schema) => defineContract({ name: 'invoice', schema });
 const SECRET = '4111-secret';
 
 function toCount(text) {
@@ -75,35 +75,32 @@ for (const [library, schema] of Object.entries(schemas)) {
       assert.deepEqual(contract.warnings, []);
     });
 
-    test("a refusal has the library's paths, and its words only in the cause", () => {
+    test("a refusal has the library's paths, and its words only on request", () => {
       for (const error of refusals({ ...invoice, lines: [{ cents: 2 }, { cents: 1 }] })) {
         assert.equal(error.code, 'SCHEMA_VIOLATION');
         assert.deepEqual(
           error.issues.map(({ path, keyword }) => [path, keyword]),
           [['/lines/1/cents', 'parse']],
         );
-        assert.doesNotMatch(`${error.stack} ${JSON.stringify(error)}`, /secret/);
-        assert.match((error.cause.issues ?? error.cause)[0].message, /secret/);
+        assert.doesNotMatch(inspect(error, { depth: null, showHidden: true }), /secret/);
+        assert.match((error.revealCause().issues ?? error.revealCause())[0].message, /secret/);
       }
     });
 
     test('a throw in a transform is a refusal', () => {
       for (const error of refusals({ ...invoice, count: SECRET })) {
         assert.equal(error.code, 'SCHEMA_VIOLATION');
-        assert.doesNotMatch(error.message, /secret/);
-        assert.ok(error.cause instanceof RangeError);
+        assert.doesNotMatch(inspect(error, { depth: null, showHidden: true }), /secret/);
+        assert.ok(error.revealCause() instanceof RangeError);
       }
     });
 
-    test('compat and the file both say that the library checks more', () => {
-      const { deployOrder, findings } = checkCompatibility(contract, contract);
-      assert.equal(deployOrder, 'none');
-      assert.deepEqual([...new Set(findings.map(({ code }) => code))], ['UNPROVEN']);
+    test('the file says that the library checks more', () => {
       assert.match(defineContract(contract.toJSON()).warnings.join(), /library checks more of/);
     });
 
     test('parse can be turned on and off by with()', () => {
-      const plain = defineContract({ name: 'invoice', schema });
+      const plain = defineContract({ name: 'invoice', schema, parse: false });
       assert.deepEqual(contract.with({ parse: false }).toJSON(), plain.toJSON());
       assert.deepEqual(plain.with({ parse: true }).toJSON(), contract.toJSON());
       assert.equal(checkValue(invoice, contract.with({ maxBytes: 100 })).count, 3);
@@ -111,17 +108,6 @@ for (const [library, schema] of Object.entries(schemas)) {
     });
   });
 }
-
-test('compat names the fields that it cannot prove, and proves a schema that has none', () => {
-  const paths = (schema) =>
-    checkCompatibility(define(schema), define(schema))
-      .findings.filter(({ breaks }) => breaks === 'new-consumers')
-      .map(({ path }) => path);
-  assert.deepEqual(paths(schemas.zod), ['/count', '/lines']);
-  assert.deepEqual(paths(z.object({ a: z.object({ b: z.custom() }).nullable() })), ['/a/b']);
-  assert.deepEqual(paths(z3.object({ a: z3.string() })), ['']);
-  assert.deepEqual(paths(z.object({ at: z.date(), to: z.email(), n: z.int().default(1) })), []);
-});
 
 const valibot = (...pipe) => toStandardJsonSchema(v.object({ a: v.pipe(...pipe) }));
 const verdicts = [
@@ -138,6 +124,10 @@ const verdicts = [
   ['xor', z.xor([z.int().refine(isEven), z.int().min(10)]), 11, 12],
   ["a date's bounds", z.date().min(new Date(1)), new Date(1), new Date(0)],
   ['int64', z.int64(), 1n, 2n ** 63n],
+  ['url', z.url(), 'https://example.com/größe', 'example.com'],
+  ['numbers as keys', z.record(z.int().max(5), z.int()), { 5: 1 }],
+  ["zod 3's min", z3.number().min(1), 1, 0],
+  ["Valibot's email", valibot(v.string(), v.email()), 'A@example.com', 'a'],
   ["zod 3's coerce", z3.coerce.number().min(1), '5', '0'],
   ["zod 3's email", z3.string().email(), 'a@example.com', 'a'],
   ["Valibot's trim", valibot(v.string(), v.trim(), v.maxLength(1)), ' a ', 'ab'],
@@ -158,9 +148,60 @@ for (const [rule, field, accepted, ...refused] of verdicts) {
   });
 }
 
-test('where the contract stays stricter than the library, the warning stays too', () => {
-  const contract = define(z.object({ a: z.preprocess(JSON.parse, z.object({ at: z.date() })) }));
-  assert.match(contract.warnings.join(), /#\/properties\/a: .*preprocess/);
+test('an object that preprocess() makes is left to zod, and one that is sent keeps its dates', () => {
+  const revive = (given) => (typeof given === 'string' ? { at: new Date(given) } : given);
+  const contract = define(z.object({ a: z.preprocess(revive, z.object({ at: z.date() })) }));
+  const a = { at: new Date(0) };
+  for (const sent of [a, '1970-01-01']) {
+    assert.deepEqual(decodeForConsume(encodeForPublish({ a: sent }, contract), contract), { a });
+  }
+});
+
+test('the library is not run where the exported rules decide the same', () => {
+  const ordinary = {
+    id: z.uuid(),
+    to: z.email().max(200),
+    at: z.date().nullable(),
+    code: z.string().regex(/^[a-z]+$/i),
+    lines: z.array(z.object({ cents: z.int().positive() })).min(1),
+  };
+  const id = '3f2b8c1e-5d47-4a90-9b6e-0c1d2e3f4a5b';
+  const sent = { id, to: 'a@example.com', at: null, code: 'Ab', lines: [{ cents: 1, more: 1 }] };
+  for (const [extra, expectedRuns] of [
+    [{}, 0],
+    [{ note: z.string().trim().optional() }, 1],
+  ]) {
+    const schema = z.object({ ...ordinary, ...extra });
+    const { safeParse } = schema;
+    let runs = 0;
+    schema.safeParse = (value) => ++runs && safeParse.call(schema, value);
+    assert.deepEqual(decodeForConsume(JSON.stringify(sent), define(schema)).lines, [{ cents: 1 }]);
+    assert.equal(runs, expectedRuns);
+  }
+});
+
+test("the version field stays in the library's output", () => {
+  const fields = { id: z.string() };
+  const schemas = [
+    z.object(fields),
+    z.object(fields).readonly(),
+    z.object(fields).transform((it) => it),
+  ];
+  for (const schema of schemas) {
+    const flat = defineContract({ name: 'a', versions: { 1: schema }, defaultVersion: 1 });
+    for (const message of [{ id: 'a', schema_version: 1 }, { id: 'a' }]) {
+      assert.deepEqual(checkValue({ ...message, other: 1 }, flat), message);
+    }
+    const nested = flat.with({ versionField: '/meta/v' });
+    assert.deepEqual(checkValue({ id: 'a', meta: { v: 1, other: 1 } }, nested), {
+      id: 'a',
+      meta: { v: 1 },
+    });
+  }
+});
+
+test("a record's numeric keys are checked", () => {
+  assert.equal(tryEncodeForPublish({ 6: 1 }, define(z.record(z.int().max(5), z.int()))).ok, false);
 });
 
 test('an asynchronous schema is a TypeError', () => {
@@ -198,11 +239,6 @@ test('a transform may itself decode', () => {
   assert.deepEqual(decodeForConsume(body, outer), [{ n: 1 }, { n: 2 }]);
 });
 
-test('parse says so when there is no library to run, or it is no boolean', () => {
-  assert.match(define({ type: 'object' }).warnings[0], /parse: true does nothing/);
-  assert.throws(() => defineContract({ name: 'a', schema: {}, parse: 'yes' }), /true or false/);
-});
-
 describe('upgrade', () => {
   const definition = {
     name: 'invoice',
@@ -219,18 +255,19 @@ describe('upgrade', () => {
   const first = { schema_version: 1, at: new Date(0) };
 
   test('it chains, after dates and parse, and the version stays the one on the wire', () => {
-    const contract = defineContract({ ...definition, parse: true });
+    const contract = defineContract(definition);
     const body = encodeForPublish(first, contract);
     assert.equal(body.toString(), '{"at":"1970-01-01T00:00:00.000Z","schema_version":1}');
     const value = { schema_version: 10, total: '0 EUR1970' };
     assert.deepEqual(tryDecodeForConsume(body, contract), { ok: true, value, version: 1 });
-    assert.deepEqual(checkValue({ schema_version: 10, total: 'a' }, contract), { total: 'a' });
+    assert.deepEqual(checkValue(value, contract), value);
   });
 
-  test('it is no part of the file, and with() merges it', () => {
+  test('the file says only which versions have one, and with() merges it', () => {
     const { upgrade, ...rest } = definition;
     const half = defineContract({ ...rest, upgrade: { 1: upgrade[1] } });
-    assert.deepEqual(half.toJSON(), defineContract(rest).toJSON());
+    assert.deepEqual(half.toJSON(), { ...defineContract(rest).toJSON(), upgradedVersions: [1] });
+    assert.deepEqual(half.with({ upgrade: undefined }).toJSON(), defineContract(rest).toJSON());
     assert.equal(checkValue(first, half).schema_version, 2);
     assert.equal(checkValue(first, half.with({ upgrade: { 2: upgrade[2] } })).schema_version, 10);
     assert.equal(checkValue(first, half.with({ upgrade: undefined })).schema_version, 1);
@@ -245,7 +282,7 @@ describe('upgrade', () => {
     ];
     for (const { error } of results) {
       assert.equal(error.message, 'invoice: the message cannot be upgraded to version 2');
-      assert.ok(error.cause instanceof RangeError);
+      assert.ok(error.revealCause() instanceof RangeError);
     }
     for (const run of [async () => toCount(SECRET), () => {}]) {
       assert.throws(() => checkValue(first, upgrading(run)), TypeError);
@@ -261,7 +298,7 @@ describe('upgrade', () => {
     ];
     for (const [upgrade, message] of mistakes) {
       assert.throws(() => defineContract({ ...definition, upgrade }), {
-        name: 'ContractDefinitionError',
+        name: /must be/.test(message.source) ? 'TypeError' : 'ContractDefinitionError',
         message,
       });
     }

@@ -1,6 +1,5 @@
 // Compiled, never run. A line under @ts-expect-error fails the test if it does compile.
 import { Type as OldType } from '@sinclair/typebox';
-import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { type } from 'arktype';
 import {
   type Contract,
@@ -38,14 +37,12 @@ const inZod3 = z3.object({
   count: z3.string().transform(Number),
   tier: z3.string().default('free'),
 });
-const inValibot = toStandardJsonSchema(
-  v.object({
-    due: v.date(),
-    cents: v.bigint(),
-    count: v.pipe(v.string(), v.transform(Number)),
-    tier: v.optional(v.string(), 'free'),
-  }),
-);
+const inValibot = v.object({
+  due: v.date(),
+  cents: v.bigint(),
+  count: v.pipe(v.string(), v.transform(Number)),
+  tier: v.optional(v.string(), 'free'),
+});
 const inArkType = type({
   due: 'Date',
   cents: 'bigint',
@@ -53,18 +50,18 @@ const inArkType = type({
   tier: "string = 'free'",
 });
 
-const parse = true;
 const parsing = {
+  zod: defineContract({ name, schema: inZod }),
+  zod3: defineContract({ name, schema: inZod3 }),
+  valibot: defineContract({ name, schema: inValibot }),
+  arkType: defineContract({ name, schema: inArkType, parse: true }),
+};
+const parse = false;
+const plain = {
   zod: defineContract({ name, schema: inZod, parse }),
   zod3: defineContract({ name, schema: inZod3, parse }),
   valibot: defineContract({ name, schema: inValibot, parse }),
   arkType: defineContract({ name, schema: inArkType, parse }),
-};
-const plain = {
-  zod: defineContract({ name, schema: inZod }),
-  zod3: defineContract({ name, schema: inZod3 }),
-  valibot: defineContract({ name, schema: inValibot }),
-  arkType: defineContract({ name, schema: inArkType, parse: false }),
 };
 type Each<T> = { zod: T; zod3: T; valibot: T; arkType: T };
 type Messages<All extends Each<Contract>> = { [L in keyof Each<0>]: MessageOf<All[L]> };
@@ -109,6 +106,7 @@ const v10 = z.object({ ref: z.string(), currency: z.enum(['EUR', 'USD']).default
 type V1 = { schema_version: 1; id: string };
 type V9 = { schema_version: 9; id: string; currency: 'EUR' | 'USD' };
 type V10 = { schema_version: 10; ref: string; currency?: 'EUR' | 'USD' | undefined };
+type ReadV10 = { schema_version: 10; ref: string; currency: 'EUR' | 'USD' };
 const versions = { 1: v1, 9: v9, 10: v10 };
 const chained = defineContract({
   name,
@@ -119,27 +117,31 @@ const chained = defineContract({
   },
   idempotencyKey: { 1: ['id'], 9: ['/id'], 10: ['ref'] },
 });
-same<MessageOf<typeof chained>, V10>(true);
+same<MessageOf<typeof chained>, ReadV10>(true);
 same<InputOf<typeof chained>, V1 | V9 | V10>(true);
 chained.idempotencyKey satisfies readonly string[] | undefined;
 
 const partly = defineContract({
   name,
   versions,
-  parse: true,
+  parse: false,
   upgrade: { 1: (old) => ({ ...old, schema_version: 9, currency: 'EUR' }) },
 });
-same<MessageOf<typeof partly>, z.output<typeof v9> | z.output<typeof v10>>(true);
+same<MessageOf<typeof partly>, V9 | V10>(true);
 // @ts-expect-error the next version has a currency
 defineContract({ name, versions, upgrade: { 1: ({ id }) => ({ schema_version: 9, id }) } });
 // @ts-expect-error there is no later version
 defineContract({ name, versions, upgrade: { 10: (last) => last } });
 
 const larger = chained.with({ maxBytes: 1_048_576 });
-same<MessageOf<typeof larger>, V10>(true);
+same<MessageOf<typeof larger>, ReadV10>(true);
 same<InputOf<typeof larger>, V1 | V9 | V10>(true);
 const grown = partly.with({ versions: { 11: v1 } });
 same<MessageOf<typeof grown>, unknown>(true);
+const added = defineContract({ name, versions: { 1: v1 } }).with({ versions: { 10: v10 } });
+same<[MessageOf<typeof added>, InputOf<typeof added>], [V1 | ReadV10, V1 | V10]>(true);
+const asSent = defineContract({ name, versions: { 1: v1 }, parse }).with({ versions: { 10: v10 } });
+same<MessageOf<typeof asSent>, V1 | V10>(true);
 const byHand = plain.zod.with<Parsed, Sent>({ parse: true });
 same<[MessageOf<typeof byHand>, InputOf<typeof byHand>], [Parsed, Sent]>(true);
 const stated = defineContract<V9, V1>({ name, versions, upgrade: { 1: (old: V1) => old } });

@@ -102,9 +102,10 @@ const raw = defineContract({
 });
 same<MessageOf<typeof raw>, Order>(true);
 
-// The input side: nothing is transformed or filled in.
+// With parse: false, nothing is transformed or filled in.
 const input = defineContract({
   name: 'input',
+  parse: false,
   schema: z.object({ count: z.string().transform(Number), tier: z.string().default('free') }),
 });
 same<MessageOf<typeof input>, { count: string; tier?: string | undefined }>(true);

@@ -31,11 +31,16 @@ export const CONTRACT_OPTIONS = {
     placeholder: 'N',
     help: `The draft of a schema that names none: ${DRAFT_NAMES}`,
   },
+  'no-strict': {
+    type: 'boolean',
+    help: 'Only warn of a misspelled keyword, such as "requierd"',
+  },
 } as const;
 
-export function loadOptions({ refs, draft }: Values<typeof CONTRACT_OPTIONS>): LoadOptions {
+export function loadOptions(options: Values<typeof CONTRACT_OPTIONS>): LoadOptions {
+  const { refs, draft, 'no-strict': isLenient } = options;
   if (draft !== undefined && !isDraft(draft)) throw new UsageError(`--draft takes ${DRAFT_NAMES}`);
-  return { refs, draft };
+  return { refs, draft, strict: isLenient ? false : undefined };
 }
 
 /** For every subcommand that takes a folder of contracts. */

@@ -63,8 +63,8 @@ export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitio
 
 /** The same, but nothing is compiled or left out. */
 export async function findSources(folder: string, options: FindOptions): Promise<Found[]> {
-  const { refs = [], draft, nameOf, isExcluded, isExpected, onFile } = options;
-  const repository = new Repository({ refs: [folder, refs].flat(), draft }, nameOf);
+  const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
+  const repository = new Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
   const files = await listFiles(folder, isExcluded);
   const found: Found[] = [];
   for (const [done, listed] of files.entries()) {

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import type { Contract } from '../boundary/contract/contract-types.js';
-import { optionalObject, refuseUnknown } from '../options.js';
+import { optionalObject, optionalType, refuseUnknown } from '../options.js';
 import { messagesOf } from './asyncapi.js';
 import { type Document, faultAt, inside, type Place, placesIn, valueAt } from './document.js';
 import { DRAFT_NAMES, isDraft } from './drafts.js';
@@ -39,8 +39,9 @@ export async function loadContract<Message = unknown>(
 
 export async function checkOptions(options: LoadOptions): Promise<void> {
   optionalObject(options, 'options', "{ refs: 'schemas' }");
-  const { refs = [], draft, ...rest } = options;
+  const { refs = [], draft, strict, ...rest } = options;
   refuseUnknown(rest, 'loadContract');
+  optionalType(strict, 'boolean', 'strict');
   if (draft !== undefined && !isDraft(draft)) throw new TypeError(`draft must be ${DRAFT_NAMES}.`);
   for (const folder of [refs].flat()) {
     if (typeof folder !== 'string') throw new TypeError("refs must be a folder's path, or a list.");

@@ -23,6 +23,8 @@ export interface LoadOptions {
   refs?: string | readonly string[] | undefined;
   /** The draft of each schema whose `$schema` is missing or names no draft. */
   draft?: Draft | undefined;
+  /** Default: true. With false, a misspelled keyword such as `requierd` is only a warning. */
+  strict?: boolean | undefined;
 }
 
 /** Places by the URI in their `$id`. */
@@ -33,15 +35,18 @@ const MAX_HOPS = 100;
 
 export class Repository {
   readonly draft: Draft | undefined;
+  /** What each contract that is read gets, beside its own settings. */
+  readonly settings: { strict?: false };
   readonly nameOf: (path: string) => string;
   readonly #folders: string[];
   readonly #documents = new Map<string, Promise<Document>>();
   readonly #indexes = new Map<string, Promise<Index>>();
   readonly #files = new Map<string, Promise<string | undefined>>();
 
-  constructor({ refs = [], draft }: LoadOptions, nameOf = displayName) {
+  constructor({ refs = [], draft, strict }: LoadOptions, nameOf = displayName) {
     this.#folders = [refs].flat();
     this.draft = draft;
+    this.settings = strict === false ? { strict } : {};
     this.nameOf = nameOf;
   }
 

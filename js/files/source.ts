@@ -96,7 +96,13 @@ async function bundled(written: Written, repository: Repository): Promise<Source
   const schema = valueAt(written.schema) === undefined ? {} : await bundle.add(written.schema);
   const about = { description: text(members.description), owner: text(members['x-owner']) };
   return {
-    definition: { name, ...about, schema, refs: bundle.refs() } as ContractFile,
+    definition: {
+      name,
+      ...about,
+      ...repository.settings,
+      schema,
+      refs: bundle.refs(),
+    } as ContractFile,
     hasDerivedName: true,
     place,
     schemas: new Map([['', written.schema]]),
@@ -113,7 +119,10 @@ function lenientResolver(repository: Repository, given?: Index): Source['resolve
 
 export async function fromContractFile(file: Document, repository: Repository): Promise<Source> {
   const place = { document: file, pointer: '' };
-  const written = file.value as ContractFile;
+  const { settings } = repository;
+  const written = (
+    'strict' in settings ? { ...Object(file.value), ...settings } : file.value
+  ) as ContractFile;
   const asDocuments = (places: [string, Place][]) =>
     new Map(places.map(([key, inner]) => [key, innerDocument(inner)]));
   const inline = asDocuments(placesIn(inside(place, 'refs')));

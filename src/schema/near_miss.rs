@@ -46,7 +46,9 @@ const LONG_WORD: usize = 9;
 
 /// The asserting keyword that an unknown one was plainly meant to be.
 pub fn keyword(written: &str) -> Option<&'static str> {
-    nearest(written, ASSERTING.into_iter())
+    // A tool's own keyword, such as `tsAdditionalProperties`, or a link's `href`.
+    let has_prefix = |word: &&str| written.len() == word.len() + 2 && written.ends_with(&word[1..]);
+    nearest(written, ASSERTING.into_iter()).filter(|word| !has_prefix(word) && written != "href")
 }
 
 /// Case, hyphens, underscores and spaces make no difference.

@@ -1,6 +1,21 @@
 // Schemas that belong to no library, each with a way to make values that nearly fit it.
 
-const TEXTS = ['', 'a', 'A', 'ab', 'aB', ' ab ', 'abc', 'a\nb', 'k', '\u212a', '😀', '😀😀', 'é', '7'];
+const TEXTS = [
+  '',
+  'a',
+  'A',
+  'ab',
+  'aB',
+  ' ab ',
+  'abc',
+  'a\nb',
+  'k',
+  '\u212a',
+  '😀',
+  '😀😀',
+  'é',
+  '7',
+];
 const FORMATTED = {
   email: ['ann@example.com', 'ANN@EXAMPLE.COM', 'ann@example', 'Ann <ann@example.com>'],
   uuid: ['3f2b8c1e-5d47-4a90-9b6e-0c1d2e3f4a5b', '3F2B8C1E-5D47-0A90-1B6E-0C1D2E3F4A5B', '3f2b'],
@@ -11,7 +26,7 @@ const DATES = [new Date(0), new Date('2030-01-31T12:00:00.123Z')];
 const BIG_INTEGERS = [0n, -5n, 2n ** 70n];
 const PATTERNS = [
   ...[/^a/, /^a/i, /^[a-j-]+$/i, /^[^k]+$/i, /^\w+$/iu, /^k$/iu, /b$/g, /b/y, /^b/m, /^a.b$/s],
-  ...[/^.$/, /^.$/u, /^.{2}$/, /^.+.+$/, /^[^b]+b$/, /^\S*$/, /^\p{L}+$/u, /^a\-?b/, /^(.)\1$/i],
+  ...[/^.$/, /^.$/u, /^.{2}$/, /^.+.+$/, /^[^b]+b$/, /^\S*$/, /^\p{L}+$/u, /^a-?b/, /^(.)\1$/i],
 ];
 const KEYS = ['a', 'b', 'c'];
 
@@ -72,7 +87,11 @@ export function anyKind(random, { depth = 3, withCode }) {
       ...(tag ? [['type', { kind: 'literal', value: tag, values: [tag] }, 'required']] : []),
       ...KEYS.filter((key) => key === 'a' || chance(0.5)).map((key) => {
         const presence = pick(presences);
-        return [key, presence === 'defaulted' ? { kind: 'string', values: TEXTS } : inner(), presence];
+        return [
+          key,
+          presence === 'defaulted' ? { kind: 'string', values: TEXTS } : inner(),
+          presence,
+        ];
       }),
     ],
   });

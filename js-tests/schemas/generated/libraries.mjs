@@ -6,7 +6,8 @@ import * as mini from 'zod/mini';
 import { z as z3 } from 'zod/v3';
 import { z as z42 } from 'zod-4.2';
 
-const isEven = (value) => JSON.stringify(value ?? 0, (_, it) => (typeof it === 'bigint' ? 1 : it)).length % 2 === 0;
+const isEven = (value) =>
+  JSON.stringify(value ?? 0, (_, it) => (typeof it === 'bigint' ? 1 : it)).length % 2 === 0;
 const wrap = (value) => ({ wrapped: value });
 const LATER = new Date(1);
 
@@ -21,7 +22,9 @@ function library(writers) {
 }
 
 const shapeOf = (fields, byPresence) =>
-  Object.fromEntries(fields.map(([key, part, presence]) => [key, byPresence[presence]?.(part) ?? part]));
+  Object.fromEntries(
+    fields.map(([key, part, presence]) => [key, byPresence[presence]?.(part) ?? part]),
+  );
 
 const classicZod = (z) => ({
   string: () => z.string(),
