@@ -2,12 +2,12 @@ type Class = abstract new (...args: never) => object;
 
 /**
  * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
- * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets `name`.
+ * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets a name.
  */
-export function shareAcrossCopies(type: Class, name: string): void {
+export function shareAcrossCopies(type: Class, name: string, shownName = name): void {
   if (type.prototype instanceof Error) {
     // Without one of its own, assigning a name throws where Error.prototype is frozen.
-    const own = { value: name, writable: true, configurable: true };
+    const own = { value: shownName, writable: true, configurable: true };
     Object.defineProperty(type.prototype, 'name', own);
   }
   const brand = addBrand(type, name);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { installDependencies } from './dependencies.mjs';
 import { filesUnder } from './files.mjs';
 import { root, run } from './shell.mjs';
-import { rustEnvironment } from './toolchain.mjs';
+import { getsTarget, rustEnvironment, WASI_TARGET } from './toolchain.mjs';
 
 const filters = process.argv.slice(2);
 const tests = filesUnder(join(root, 'js-tests'))
@@ -16,6 +16,9 @@ if (tests.length === 0) throw new Error(`No test's path holds ${filters.join(' o
 installDependencies();
 run(process.execPath, ['scripts/build.mjs']);
 if (filters.length === 0) {
-  run('cargo', ['test', '--locked', '--features', 'compat'], { env: rustEnvironment() });
+  const env = rustEnvironment();
+  run('cargo', ['test', '--locked', '--features', 'compat'], { env });
+  if (getsTarget(WASI_TARGET)) run('cargo', ['test', '--locked', '--lib', '--target', WASI_TARGET]);
+  else console.warn(`Skipped the tests of src/wasm: they need rustup's target ${WASI_TARGET}.`);
 }
 run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...tests]);

@@ -5,6 +5,8 @@ import { condaEnvironment } from './conda.mjs';
 import { probe, root, run } from './shell.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
+/** For tests, which need to print and to exit. */
+export const WASI_TARGET = 'wasm32-wasip1';
 const CONDA_RUST = ['rust=1.96.0', `rust-std-${WASM_TARGET}=1.96.0`];
 const WASM_PACK = '0.14.0';
 const BINARYEN = 121;
@@ -14,7 +16,7 @@ const npmTools = join(root, '.toolchain/binaryen');
 /** An environment whose cargo can test, lint and compile for WebAssembly. */
 export function rustEnvironment() {
   const fromConda = existsSync(join(root, '.toolchain/rust'));
-  if (!fromConda && (hasWasmTarget() || rustupAdds())) return process.env;
+  if (!fromConda && getsTarget(WASM_TARGET)) return process.env;
   const bin = condaEnvironment('rust', CONDA_RUST);
   if (!bin) throw new Error('Install rustup or micromamba: one of them must supply Rust.');
   return withPath(bin, process.env);
@@ -47,13 +49,11 @@ export function wasmEnvironment() {
   return env;
 }
 
-function hasWasmTarget() {
-  const libraries = probe('rustc', ['--print', 'target-libdir', '--target', WASM_TARGET]);
-  return libraries !== undefined && existsSync(libraries);
-}
-
-function rustupAdds() {
-  return probe('rustup', ['target', 'add', WASM_TARGET], { timeout: 120_000 }) !== undefined;
+/** Whether rustup's toolchain has the target, or could be given it. conda-forge has no WASI. */
+export function getsTarget(target) {
+  const libraries = probe('rustc', ['--print', 'target-libdir', '--target', target]);
+  if (libraries !== undefined && existsSync(libraries)) return true;
+  return probe('rustup', ['target', 'add', target], { timeout: 120_000 }) !== undefined;
 }
 
 function withPath(folder, env) {

@@ -39,7 +39,7 @@
 //! `compat` and `wasm`, which are the three ways in. Each uses only those before it.
 
 // The inner modules also serve `wasm`, so only a build that has it can tell what is unused.
-#![cfg_attr(any(not(target_arch = "wasm32"), feature = "compat"), allow(dead_code, unused_imports))]
+#![cfg_attr(any(not(target_os = "unknown"), feature = "compat"), allow(dead_code, unused_imports))]
 
 mod codec;
 #[cfg(feature = "compat")]

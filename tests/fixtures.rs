@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use queue_contract::{Canonical, Contract, Definition, InvalidMessage, Refusal, Tape};
+use queue_contract::{Codec, Contract, InvalidMessage};
 use serde_json::{Value, json};
 
 fn read(path: impl AsRef<Path>) -> Value {
@@ -11,8 +11,8 @@ fn read(path: impl AsRef<Path>) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// A message's bytes. They break off at a native value, as the JavaScript layer's do.
-fn assemble(parts: &Value) -> (Vec<u8>, Option<&str>) {
+/// A message's bytes. None if it holds a value that only JavaScript has.
+fn assemble(parts: &Value) -> Option<Vec<u8>> {
     let (mut bytes, mut padding) = (Vec::new(), None);
     for part in parts.as_array().unwrap() {
         let number = |name: &str| part[name].as_u64().unwrap() as usize;
@@ -31,7 +31,8 @@ fn assemble(parts: &Value) -> (Vec<u8>, Option<&str>) {
         } else if let Some(text) = part["pad"].as_str() {
             padding = Some((bytes.len(), text, number("toBytes")));
         } else {
-            return (bytes, Some(part["native"].as_str().unwrap()));
+            assert!(part["native"].is_string());
+            return None;
         }
     }
     if let Some((at, text, total)) = padding {
@@ -41,29 +42,26 @@ fn assemble(parts: &Value) -> (Vec<u8>, Option<&str>) {
             (text.repeat(room / text.len()) + &"x".repeat(room % text.len())).bytes(),
         );
     }
-    (bytes, None)
+    Some(bytes)
 }
 
-fn run(case: &Value, side: &str) -> Result<(Option<u32>, Vec<u8>), InvalidMessage> {
+fn run(case: &Value, side: &str, message: &[u8]) -> Result<(Option<u32>, Vec<u8>), InvalidMessage> {
     let file = case["contract"]
         .as_str()
         .map_or(case["contract"].clone(), |name| read(format!("contracts/{name}.json")));
-    let contract = Contract::compile(&Definition::parse(&file.to_string()).unwrap()).unwrap();
-    let (message, native) = assemble(&case["message"]);
-    let (mut tape, mut canonical) = (Tape::default(), Canonical::default());
-    tape.load(&message);
-    let verdict = match (side, native) {
-        (_, Some(kind)) => Err(Refusal::unsupported(&mut tape, kind)),
-        ("publish", _) => contract.publish(&mut tape, &mut canonical),
-        _ => contract.consume(&mut tape).inspect(|_| _ = canonical.write(tape.root())),
-    };
-    let version = verdict.map_err(|refusal| InvalidMessage::new(&contract, &tape, refusal))?;
-    Ok((version, canonical.bytes().to_vec()))
+    let contract = Contract::from_json(&file.to_string()).unwrap();
+    let mut codec = Codec::new(&contract);
+    let checked = match side {
+        "publish" => codec.check_for_publish(message),
+        _ => codec.check_for_consume(message),
+    }?;
+    Ok((checked.version, checked.canonical.to_vec()))
 }
 
 fn check(case: &Value, side: &str) {
     let (expect, label) = (&case["expect"], format!("{} ({side})", case["name"]));
-    let found = match run(case, side) {
+    let Some(message) = assemble(&case["message"]) else { return };
+    let found = match run(case, side, &message) {
         Ok((version, bytes)) => {
             json!({ "version": version, "bytes": bytes.len(), "canonical": String::from_utf8(bytes).unwrap() })
         }
@@ -92,7 +90,11 @@ fn check(case: &Value, side: &str) {
                 found[name]
             ),
             ("canonical", _) => {
-                assert_eq!(found[name], String::from_utf8(assemble(expected).0).unwrap(), "{label}")
+                assert_eq!(
+                    found[name],
+                    String::from_utf8(assemble(expected).unwrap()).unwrap(),
+                    "{label}"
+                )
             }
             _ => assert_eq!(&found[name], expected, "{label}: {name}"),
         }

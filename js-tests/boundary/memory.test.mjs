@@ -43,7 +43,10 @@ test('objects with a key such as "1023" take about the memory that JSON.parse gi
   const sameKey = () => '{"1023":1}';
   const otherKeys = (_, index) => `{"${1000 + (index % 9000)}":1}`;
   for (const item of [sameKey, otherKeys]) {
-    const body = JSON.stringify(digest).replace('}', `,"more":[${Array.from({ length: 23_000 }, item)}]}`);
+    const body = JSON.stringify(digest).replace(
+      '}',
+      `,"more":[${Array.from({ length: 23_000 }, item)}]}`,
+    );
     const held = [];
     const taken = [];
     for (const parse of [JSON.parse, decodeForConsume]) {

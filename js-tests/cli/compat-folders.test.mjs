@@ -364,7 +364,75 @@ test('messages in files of their own are named after those, and not paired by po
     ...under('old', side('paid.yaml')),
     ...under('new', side('sent.yaml', 'paid.yaml')),
   });
-  assert.deepEqual(outcomes(run('compat old new --json')), { 'api.json#sent': 'added' });
+  assert.deepEqual(outcomes(run('compat old new --json')), {
+    'api.json#sent': 'added consumers-first',
+  });
+});
+
+test("what AsyncAPI says of a message's channel and headers is judged too", (t) => {
+  const paid = { payload: { const: 1 }, headers: { properties: { trace: { type: 'string' } } } };
+  const side = (messages, address = 'billing', others = {}) => ({
+    'api.json': {
+      asyncapi: '3.0.0',
+      channels: { main: { address, messages }, refunds: { address: 'refunds', messages: others } },
+    },
+  });
+  const refunded = { payload: { const: 2 } };
+  const traced = { ...paid, headers: { ...paid.headers, required: ['trace'] } };
+  const { run, write } = project(t, under('old', side({ paid }, 'billing', { refunded })));
+  for (const [proposed, expected] of [
+    [side({ paid }, 'payments', { refunded }), { 'api.json#paid': 'changed none' }],
+    [
+      side({ paid: traced }, 'billing', { refunded }),
+      { 'api.json#paid': 'changed producers-first' },
+    ],
+    [
+      side({ settled: paid }, 'billing', { refunded }),
+      { 'api.json#settled': 'unchanged api.json#paid' },
+    ],
+    [
+      side({ paid, refunded: { $ref: '#/channels/refunds/messages/refunded' } }, 'billing', {
+        refunded,
+      }),
+      { 'api.json#refunded': 'changed consumers-first' },
+    ],
+  ]) {
+    write(under('new', proposed));
+    assert.deepEqual(outcomes(run('compat old new --json')), expected);
+  }
+});
+
+test("a schema with the name of TypeScript's settings is found, and those settings are not", (t) => {
+  const $id = 'https://example.com/schemas/jsconfig';
+  const { run } = project(t, {
+    'a.json': { $ref: $id },
+    'shared/jsconfig.json': { $id, type: 'string' },
+    'shared/tsconfig.json': '{ // A comment.\n "compilerOptions": {} }',
+  });
+  assert.equal(run('compat a.json a.json --refs shared').status, 0);
+  assert.match(run('compat shared shared').stdout, /^1 contract: 1 unchanged/);
+});
+
+test('--allow accepts the findings that it names, and --no-strict a misspelled keyword', (t) => {
+  const file = (more) => ({ name: 'a', schema: { properties: { user: {} } }, ...more });
+  const { run } = project(t, {
+    'old.json': file({ subject: 'user' }),
+    'new.json': file(),
+    'renamed.json': file({ name: 'b' }),
+    'typo.json': { type: 'object', requierd: ['id'] },
+  });
+  const statusOf = (args) => run(`compat ${args}`).status;
+  assert.deepEqual(
+    ['', '--allow unproven', '--allow meaning-changed'].map((it) =>
+      statusOf(`old.json new.json ${it}`.trim()),
+    ),
+    [1, 1, 0],
+  );
+  assert.equal(statusOf('old.json renamed.json --allow meaning-changed'), 1);
+  assert.deepEqual(
+    [statusOf('typo.json typo.json'), statusOf('typo.json typo.json --no-strict')],
+    [2, 0],
+  );
 });
 
 test('a schema of a list is found, whatever else it says', (t) => {

@@ -108,5 +108,5 @@ test('a rule that the file will lack is named once, on standard error', (t) => {
   const { run } = project(t, { 'a.mjs': `${imports} export default ${contract};` });
   const { status, stderr } = run('export a.mjs');
   assert.equal(status, 0);
-  assert.match(stderr, /^warning: .*refine\(\) is not enforced\n$/);
+  assert.match(stderr, /^warning: .*library checks more of the message than this file holds\n$/);
 });

@@ -33,13 +33,13 @@ const changes = [
   ['a required field is renamed', required, { memo: z.string() }, 'none', 'none', 'none'],
 ];
 const styles = [
-  (shape) => ({ schema: z.object(shape), unknownFields: 'reject-on-publish' }),
   (shape) => ({ schema: z.object(shape) }),
+  (shape) => ({ schema: z.looseObject(shape) }),
   (shape) => ({ schema: z.strictObject(shape) }),
 ];
 
 for (const [change, before, after, ...orders] of changes) {
-  test(`${change}: with reject-on-publish, open and closed`, () => {
+  test(`${change}: in a usual, a loose and a strict object`, () => {
     const found = styles.map((style) =>
       orderOf(style({ to: z.email(), ...before }), style({ to: z.email(), ...after })),
     );

@@ -65,11 +65,14 @@ test("a finding has the version, the path, a sentence and an example that meets 
 });
 
 test('an optional field on an open schema comes with a hint, and following it works', () => {
-  const noted = invoice.extend({ note: z.string().optional() });
-  const [finding] = checkCompatibility(withSchema(invoice), withSchema(noted)).findings;
+  const [open, noted] = [{}, { note: { type: 'string' } }].map((properties) => ({
+    type: 'object',
+    properties,
+  }));
+  const [finding] = checkCompatibility(withSchema(open), withSchema(noted)).findings;
   assert.match(finding.hint, /reject-on-publish/);
   const strict = { unknownFields: 'reject-on-publish' };
-  const steps = [withSchema(invoice), withSchema(invoice, strict), withSchema(noted, strict)];
+  const steps = [withSchema(open), withSchema(open, strict), withSchema(noted, strict)];
   for (const at of [0, 1]) {
     assert.equal(checkCompatibility(steps[at], steps[at + 1]).deployOrder, 'any');
   }
@@ -77,7 +80,8 @@ test('an optional field on an open schema comes with a hint, and following it wo
 
 test('an optional field on a nested object comes with a hint that the setting does not reach it', () => {
   const strict = { unknownFields: 'reject-on-publish' };
-  const nested = (shape) => withSchema(z.object({ address: z.object(shape) }), strict);
+  const nested = (shape) =>
+    withSchema(z.toJSONSchema(z.object({ address: z.object(shape) }), { io: 'input' }), strict);
   const hints = (from, to) =>
     checkCompatibility(nested(from), nested(to)).findings.map(({ hint }) => hint);
   assert.match(hints({}, { floor: z.string().optional() })[0], /only top-level fields/);

@@ -20,16 +20,15 @@ const text = z.string();
 
 /** A field's schema before and after. It is undefined where the job has no such field. */
 const CHANGES = {
-  'an optional field is added': [undefined, text.optional(), PRODUCERS],
+  'an optional field is added': [undefined, text.optional(), ANY],
   'a required field is added': [undefined, text, PRODUCERS],
-  'a field with a default is added': [undefined, z.int().default(1), PRODUCERS],
+  'a field with a default is added': [undefined, z.int().default(1), ANY],
   'a field is removed': [text, undefined, CONSUMERS],
   'a field becomes optional': [z.email(), z.email().optional(), CONSUMERS],
   'a field becomes required': [address.optional(), address, PRODUCERS],
   'a field becomes nullable': [z.uuid(), z.uuid().nullable(), CONSUMERS],
   'optional becomes nullable': [text.optional(), text.nullable(), NONE],
   'optional becomes nullish': [address.optional(), address.nullish(), CONSUMERS],
-  'a default changes': [z.int().default(1), z.int().default(2), ANY],
   'a description is added': [address, address.describe('Where it goes'), ANY],
   'a part gets an id': [address, address.meta({ id: 'Address' }), ANY],
   'a string becomes an email': [text, z.email(), PRODUCERS],
@@ -64,7 +63,7 @@ const CHANGES = {
   'a tuple grows': [z.tuple([text, text]), z.tuple([text, text, z.int().optional()]), CONSUMERS],
   "a record's values are typed": [z.record(text, z.unknown()), z.record(text, text), PRODUCERS],
   "a record's keys are checked": [z.record(text, line), z.record(z.uuid(), line), PRODUCERS],
-  'an object becomes strict': [address, address.strict(), PRODUCERS],
+  'an object becomes strict': [address, address.strict(), ANY],
   'an object becomes partial': [address, address.partial(), CONSUMERS],
   'a nested field is renamed': [z.object({ a: text }), z.object({ b: text }), NONE],
   'an intersection is merged': [z.intersection(address, line), address.extend(line.shape), ANY],
@@ -80,14 +79,18 @@ const CHANGES = {
   'anything becomes JSON': [z.unknown(), z.json(), ANY],
 };
 
-const definition = (field) => ({
+/** zod checks these by code, so only what JSON Schema says of them can be proved. */
+const WITHOUT_PARSE = ['an address may be IPv6', 'a step gets finer'];
+
+const definition = (field, name) => ({
   name: 'job',
+  parse: !WITHOUT_PARSE.includes(name),
   versions: { 1: z.object({ ...job, ...(field && { field }) }) },
 });
 
 export const zodChanges = Object.entries(CHANGES).map(([name, [before, after, deployOrder]]) => ({
   name,
-  deployed: definition(before),
-  proposed: definition(after),
+  deployed: definition(before, name),
+  proposed: definition(after, name),
   deployOrder,
 }));

@@ -13,7 +13,7 @@ const RUST = {
     ['schema'],
     ['contract'],
     ['report'],
-    ['compat'],
+    ['codec', 'compat'],
     ['wasm'],
     ['lib'],
   ],

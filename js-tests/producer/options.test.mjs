@@ -26,7 +26,7 @@ const guard = (options) =>
     { contract: userReminder, ...options },
   );
 
-for (const [call, expected] of [
+for (const [call, message] of [
   [() => httpTransport({ url, headers: fn }), /headers must be of type object, not function/],
   [() => httpTransport({ url, headers: { token: fn } }), /headers.token must be a value/],
   [() => httpTransport({ url, preset: 'infrai', apiKey: 'k', queue: fn }), /queue must be of type/],
@@ -36,13 +36,6 @@ for (const [call, expected] of [
   [() => lambda({ unwrapSns: fn }), /unwrapSns must be of type boolean/],
   [() => guard({ mediaTypes: [fn] }), /Each of mediaTypes must be of type string/],
   [() => producer().publish(digest(), { native: { priority: fn } }), /native.priority must be/],
-]) {
-  test(`works, and warns that ${expected.source}`, async () => {
-    assert.match((await warningsOf(call)).join(), expected);
-  });
-}
-
-for (const [call, message] of [
   [() => httpTransport({ url, apiKey: fn }), /apiKey must be a string/],
   [() => producer({ type: fn }), /type must be a string/],
   [() => producer().publish(digest(), { native: fn }), /native must be an object/],

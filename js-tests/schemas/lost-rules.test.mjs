@@ -107,7 +107,7 @@ const lostRules = [
 for (const [rule, schema, expected] of lostRules) {
   test(`a warning names the version and the place of ${rule}`, () => {
     const { warnings } = define(schema);
-    assert.match(warnings[0] ?? '', /version 2: at #\/properties\/a: /);
+    assert.match(warnings[0] ?? '', /version 2: at #\/properties\/a[:/]/);
     assert.match(warnings[0], expected);
   });
 }

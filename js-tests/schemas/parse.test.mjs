@@ -204,6 +204,18 @@ test("a record's numeric keys are checked", () => {
   assert.equal(tryEncodeForPublish({ 6: 1 }, define(z.record(z.int().max(5), z.int()))).ok, false);
 });
 
+test('a check on the whole of a wrapped Valibot schema is run', () => {
+  const whole = v.pipe(
+    v.object({ cents: v.number() }),
+    v.check(({ cents }) => isEven(cents)),
+  );
+  const contract = define(toStandardJsonSchema(whole));
+  assert.deepEqual(
+    [2, 1].map((cents) => tryEncodeForPublish({ cents }, contract).ok),
+    [true, false],
+  );
+});
+
 test('an asynchronous schema is a TypeError', () => {
   const later = async () => true;
   const asynchronous = [

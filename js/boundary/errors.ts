@@ -82,7 +82,7 @@ addBrand(ContractOptionError, 'ContractDefinitionError');
 
 /** A schema or an upgrade returned a promise. That is the program's fault, and not the message's. */
 export class AsynchronousSchemaError extends TypeError {}
-shareAcrossCopies(AsynchronousSchemaError, 'AsynchronousSchemaError');
+shareAcrossCopies(AsynchronousSchemaError, 'AsynchronousSchemaError', 'TypeError');
 
 export interface IssueDetail {
   /** The path with `*` for each key that the contract does not declare. */

@@ -22,9 +22,6 @@ export interface Step extends Pick<OnceOptions, 'notPerformed'> {
 }
 
 const TRIES_TO_RENEW = 5;
-/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
-const namedInWarnings = new Set<string>();
-
 export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): Step {
   checkName(name, "ctx.once's step");
   if (typeof fn !== 'function') throw new TypeError('ctx.once needs a function to call.');
@@ -34,10 +31,7 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
   if (ifUncertain !== 'review' && retryWithinMs === undefined) {
     throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
   }
-  for (const option of Object.keys({ ...rest, ...restOfChoice })) {
-    if (!namedInWarnings.has(option)) refuseUnknown({ [option]: true }, 'ctx.once');
-    namedInWarnings.add(option);
-  }
+  refuseUnknown({ ...rest, ...restOfChoice }, 'ctx.once');
   const ms = ifUncertain === 'review' ? 0 : spanMs(retryWithinMs, 'retryWithinMs', 1);
   return { name, fn, notPerformed, retryWithinMs: ms };
 }

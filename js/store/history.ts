@@ -79,8 +79,6 @@ export interface SubjectHistoryOptions {
 }
 
 export function limitOf(options: SubjectHistoryOptions = {}): number | undefined {
-  // It took no options in 0.1.0, so it may have been given to `map`, which passes an index.
-  if (typeof options === 'number') return undefined;
   optionalObject(options, "subjectHistory's options", '{ limit: 50 }');
   const { limit, ...rest } = options;
   refuseUnknown(rest, 'subjectHistory');

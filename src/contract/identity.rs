@@ -189,3 +189,31 @@ fn pick_fields(contract: &Contract, message: &RawObject, scratch: &mut Tape) -> 
     }
     format!("{{{}}}", members.join(","))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::JobTexts;
+    use crate::contract::{Caches, Checker, Contract};
+    use crate::json::Tape;
+    use crate::schema::Marks;
+
+    #[test]
+    fn the_comparable_texts_of_the_fixtures_hold() {
+        let cases: Vec<Value> =
+            serde_json::from_str(include_str!("../../fixtures/comparable.json")).unwrap();
+        assert!(!cases.is_empty());
+        for case in cases {
+            let contract = &Contract::from_json(&case["contract"].to_string()).unwrap();
+            let (mut tape, mut marks) = (Tape::default(), Marks::default());
+            tape.load(case["message"].as_str().unwrap().as_bytes());
+            let checker = Checker { contract, caches: &Caches::new(contract) };
+            assert!(checker.consume(&mut tape, &mut marks).is_ok());
+            let mut job = JobTexts::default();
+            job.of_accepted(contract, &mut tape, &marks);
+            let found = str::from_utf8(&job.text.bytes()[job.comparable]).unwrap();
+            assert_eq!(found, case["comparable"], "{}", case["name"]);
+        }
+    }
+}

@@ -70,7 +70,7 @@ fn a_mistake_is_named_with_its_place() {
         (r"\p{Klingon}", "this Unicode property is unknown, at character 11"),
         (&"(".repeat(100_000), "groups are nested more than 250 deep, at character 251"),
     ] {
-        assert_eq!(Matcher::new(source).err().to_string(), message);
+        assert_eq!(Pattern::compile(source).err().unwrap().to_string(), message);
     }
 }
 

@@ -278,3 +278,6 @@ fn list_strays(
     }
     found.len()
 }
+
+#[cfg(test)]
+mod tests;

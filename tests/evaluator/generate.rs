@@ -76,6 +76,16 @@ impl Generator {
         (0..=self.below(most)).map(|_| rest.remove(self.below(rest.len()))).collect()
     }
 
+    fn constant(&mut self) -> Value {
+        let value = self.small_value();
+        self.only(value)
+    }
+
+    /// We apply `const` in draft 4 too, and the oracle does not.
+    fn only(&self, value: Value) -> Value {
+        if self.draft == 0 { json!({ "enum": [value] }) } else { json!({ "const": value }) }
+    }
+
     fn small_value(&mut self) -> Value {
         let at = self.below(self.small_values.len());
         self.small_values[at].clone()
@@ -130,7 +140,7 @@ impl Generator {
         match self.below(14) {
             0 | 1 => json!({ "type": self.one_of(&TYPES) }),
             2 => json!({ "type": self.some_of(&TYPES, 4) }),
-            3 => json!({ "const": self.small_value() }),
+            3 => self.constant(),
             4 => {
                 let mut values = self.small_values.clone();
                 values.retain(|value| !value.is_f64());
@@ -152,7 +162,7 @@ impl Generator {
             }
             _ => self.one_of(&[
                 json!({ "uniqueItems": true }),
-                json!({ "format": "date" }),
+                json!({ "format": if self.draft < 2 { "date-time" } else { "date" } }),
                 json!({ "contentEncoding": "base64" }),
                 json!({ "contentEncoding": "base64", "contentMediaType": "application/json" }),
             ]),
@@ -166,7 +176,7 @@ impl Generator {
             0 => json!({ "allOf": self.several(&mut part) }),
             1 => json!({ union: self.several(&mut part) }),
             2 => json!({ union: self.several(|this| this.tagged(depth, first)) }),
-            3 => json!({ union: self.several(|this| json!({ "const": this.small_value() })) }),
+            3 => json!({ union: self.several(Self::constant) }),
             4 => json!({ "not": part(self) }),
             5 => self
                 .some_of(&["then", "else"], 2)
@@ -192,7 +202,7 @@ impl Generator {
     /// A branch of a discriminated union.
     fn tagged(&mut self, depth: usize, first: usize) -> Value {
         let constant = self.small_value();
-        let tag = self.one_of(&[json!({ "const": constant }), json!({ "enum": [constant, "c"] })]);
+        let tag = self.one_of(&[self.only(constant.clone()), json!({ "enum": [constant, "c"] })]);
         let mut branch = self.object_schema(depth, first);
         branch["properties"][self.one_of(&["a", "a", "a", "b"])] = tag;
         branch

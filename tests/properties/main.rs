@@ -6,7 +6,7 @@ use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use queue_contract::{Canonical, FaultKind, Tape, scan};
+use queue_contract::{Code, Contract, decode_for_consume, encode_for_publish};
 use serde_json::Value;
 
 fn seeded(cases: u32) -> ProptestConfig {
@@ -35,10 +35,26 @@ fn value() -> impl Strategy<Value = Value> {
     })
 }
 
-fn fault_in(text: &str) -> Option<FaultKind> {
-    let mut tape = Tape::default();
-    tape.load(text.as_bytes());
-    scan(&mut tape).err().map(|fault| fault.kind)
+const DATED: &str = r#"{
+    "name": "test",
+    "versions": { "1": { "properties": { "a": { "x-queue-contract-type": "date" } }, "required": ["b"] } },
+    "defaultVersion": 1,
+    "idempotencyKey": ["b"],
+    "maxBytes": 64
+}"#;
+
+#[test]
+fn threads_share_one_contract() {
+    let contract = &Contract::from_json(DATED).unwrap();
+    std::thread::scope(|scope| {
+        for id in 0..4 {
+            scope.spawn(move || {
+                let sent = serde_json::json!({ "b": id });
+                let body = encode_for_publish(&sent, contract).unwrap();
+                assert_eq!(decode_for_consume::<Value>(&body, contract).unwrap(), sent);
+            });
+        }
+    });
 }
 
 proptest! {
@@ -66,19 +82,28 @@ proptest! {
     ) {
         let (whole, digits) = (whole.unbounded_shr(shift), digits >> shift);
         let text = format!("{whole}.{}", &format!("{digits:020}")[..width]);
-        let mut tape = Tape::default();
-        tape.load(text.as_bytes());
-        scan(&mut tape).unwrap();
         let expected = ryu_js::Buffer::new().format(text.parse::<f64>().unwrap()).to_owned();
-        let mut canonical = Canonical::default();
-        prop_assert_eq!(canonical.write(tape.root()), expected.as_bytes());
+        prop_assert_eq!(oracle::consume(text.as_bytes()), Ok(expected.into_bytes()));
     }
 
     #[test]
     fn a_key_is_a_duplicate_exactly_if_it_stands_twice(keys in vec(0..1500, 0..60)) {
         let members: Vec<_> = keys.iter().map(|key| format!("\"{key}\":0")).collect();
         let repeats = keys.iter().enumerate().any(|(at, key)| keys[..at].contains(key));
-        let fault = fault_in(&format!("{{{}}}", members.join(",")));
-        prop_assert_eq!(fault, repeats.then_some(FaultKind::DuplicateKey));
+        let fault = oracle::consume(format!("{{{}}}", members.join(",")).as_bytes()).err();
+        prop_assert_eq!(fault, repeats.then_some(Code::DuplicateKey));
+    }
+
+    #[test]
+    fn a_damaged_contract_or_message_gives_an_error_and_no_panic(
+        value in value(), at: prop::sample::Index, piece in select(PIECES),
+    ) {
+        let mut file = DATED.to_owned();
+        file.insert_str(at.index(DATED.len()), piece);
+        let contract = Contract::from_json(&file).or_else(|_| Contract::from_json(DATED)).unwrap();
+        let body = serde_json::to_vec(&value).unwrap();
+        let decoded = decode_for_consume::<Value>(&body, &contract);
+        prop_assert!(decoded.is_err() || encode_for_publish(&value, &contract).is_ok());
+        prop_assert!(decode_for_consume::<Vec<(u8, char)>>(&body, &contract).is_err() || value.is_array());
     }
 }

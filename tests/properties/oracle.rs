@@ -1,33 +1,27 @@
 //! Judges the scanner by serde_json.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
-use queue_contract::{Canonical, Code, Contract, Definition, InvalidMessage, Tape};
+use queue_contract::{Code, Codec, Contract};
 use serde_json::Value;
 
-thread_local! {
-    static ANYTHING: Contract = contract(&Value::Bool(true));
-    /// Reused as in the module, so that what one message leaves behind meets the next.
-    static BUFFERS: RefCell<(Tape, Canonical)> = RefCell::default();
-}
+static ANYTHING: LazyLock<Contract> =
+    LazyLock::new(|| Contract::from_json(r#"{ "name": "test", "schema": true }"#).unwrap());
 
-pub fn contract(schema: &Value) -> Contract {
-    let file = serde_json::json!({ "name": "test", "schema": schema });
-    Contract::compile(&Definition::parse(&file.to_string()).unwrap()).unwrap()
+thread_local! {
+    /// Reused as in the module, so that what one message leaves behind meets the next.
+    static CODEC: RefCell<Codec<'static>> = RefCell::new(Codec::new(&ANYTHING));
 }
 
 /// The canonical bytes of an accepted body.
-fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
-    BUFFERS.with_borrow_mut(|(tape, canonical)| {
-        tape.load(body);
-        ANYTHING.with(|anything| {
-            anything.consume(tape).map_err(|refusal| {
-                let rejection = InvalidMessage::new(anything, tape, refusal);
-                assert!(rejection.offset.is_none_or(|offset| offset <= body.len()));
-                rejection.code
-            })
-        })?;
-        Ok(canonical.write(tape.root()).to_vec())
+pub fn consume(body: &[u8]) -> Result<Vec<u8>, Code> {
+    CODEC.with_borrow_mut(|codec| match codec.check_for_consume(body) {
+        Ok(checked) => Ok(checked.canonical.to_vec()),
+        Err(error) => {
+            assert!(error.offset.is_none_or(|offset| offset <= body.len()));
+            Err(error.code)
+        }
     })
 }
 

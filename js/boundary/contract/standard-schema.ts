@@ -93,7 +93,8 @@ function exportOf(source: unknown, vendor: string, parse: boolean): Node {
     const what = "with parse: false, only a zod 3 schema's types and fields are enforced";
     return parse ? schema : withGaps(schema, { what });
   }
-  if (vendor === 'valibot') return Exporter.run(unwrapValibot(source), readValibot, parse);
+  const valibot = vendor === 'valibot' ? unwrapValibot(source) : undefined;
+  if (valibot) return Exporter.run(valibot, readValibot, parse);
   const { internal, ast } = source as { internal?: ArkNode; ast?: EffectNode };
   if (vendor === 'arktype' && internal) return Exporter.run(internal, readArkType, parse);
   if (vendor === 'effect' && ast) {

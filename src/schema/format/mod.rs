@@ -4,7 +4,7 @@
 mod email;
 mod host;
 mod idna;
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod time;
 mod uri;

@@ -177,3 +177,46 @@ fn write_ascii(
     }
     Some(start + len)
 }
+
+#[cfg(test)]
+impl FlatValue {
+    /// Writes the cells that JavaScript would, with every key spelled and no text inline.
+    pub fn load(&mut self, value: &serde_json::Value) {
+        (self.cells, self.text) = (vec![Cell::default(); ROOT], Vec::new());
+        self.push(value);
+        self.reserve(self.cells.len(), self.text.len());
+    }
+
+    fn push(&mut self, value: &serde_json::Value) {
+        use serde_json::Value;
+        let start = self.cells.len();
+        self.cells.push(Cell::default());
+        let (op, operand) = match value {
+            Value::Null => (op::NULL, 0),
+            Value::Bool(value) => (op::FALSE + u32::from(*value), 0),
+            Value::Number(number) => {
+                let bits = number.as_f64().unwrap().to_bits();
+                self.cells.push(Cell { head: bits as u32, data: (bits >> 32) as u32 });
+                (op::DOUBLE, 0)
+            }
+            Value::String(text) => {
+                let at = self.text.len();
+                self.text.extend(text.encode_utf16());
+                let head = ((self.text.len() - at) as u32) << 4 | op::STRING;
+                self.cells[start] = Cell { head, data: (INLINE_UNITS + at) as u32 };
+                return;
+            }
+            Value::Array(items) => {
+                items.iter().for_each(|item| self.push(item));
+                (op::ARRAY, items.len())
+            }
+            Value::Object(members) => {
+                members.values().for_each(|member| self.push(member));
+                members.keys().for_each(|key| self.push(&key.as_str().into()));
+                (op::OBJECT, members.len())
+            }
+        };
+        let data = (self.cells.len() - start) as u32;
+        self.cells[start] = Cell { head: (operand as u32) << 4 | op, data };
+    }
+}

@@ -61,19 +61,23 @@ const TYPE_ONLY = /^(brand|flavor|readonly)$/;
 /** Valibot keeps the function of these out of sight. */
 const HIDDEN = /^raw_(check|transform)$/;
 
-/** The schema itself, also if it is wrapped in `toStandardJsonSchema()`. */
-export function unwrapValibot(source: unknown): Valibot {
+/**
+ * The schema itself, also if it is wrapped in `toStandardJsonSchema()`. The wrapper shows it to no
+ * hook whole, but asks a table of definitions for it first, and that table is shown.
+ */
+export function unwrapValibot(source: unknown): Valibot | undefined {
   if ((source as Valibot).kind === 'schema') return source as Valibot;
-  const seen: Valibot[] = [];
-  const overrideSchema = ({ valibotSchema }: { valibotSchema: Valibot }) => {
-    seen.push(valibotSchema);
+  let wrapped: Valibot | undefined;
+  const overrideSchema = ({ referenceMap }: { referenceMap: { get(schema: Valibot): string } }) => {
+    referenceMap.get = (schema) => {
+      wrapped = schema;
+      return 'any';
+    };
   };
-  const libraryOptions = { errorMode: 'ignore', overrideSchema, overrideAction: () => {} };
-  (source as StandardSchema)['~standard'].jsonSchema?.input({
-    target: 'draft-2020-12',
-    libraryOptions,
-  });
-  return seen.at(-1) as Valibot;
+  const libraryOptions = { definitions: { any: { type: 'any' } }, overrideSchema };
+  const { jsonSchema } = (source as StandardSchema)['~standard'];
+  jsonSchema?.input({ target: 'draft-2020-12', libraryOptions });
+  return wrapped;
 }
 
 export function readValibot(source: Valibot, exporter: Exporter<Valibot>): Node {

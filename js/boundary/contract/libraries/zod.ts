@@ -161,8 +161,9 @@ function readTuple(source: Zod, exporter: Exporter<Zod>): Node {
   const minItems = items.findLastIndex((item) => !takesUndefined(item)) + 1;
   const parts = items.map((item) => partOf(item, exporter));
   const tuple = tupleOf(parts, minItems, rest ? partOf(rest, exporter) : false);
-  // Releases differ in which items may be left out, and in what stands in their place.
-  return minItems < items.length ? withGaps(tuple, { code: [] }) : tuple;
+  // Releases differ in which other items may be left out, and in what stands in their place.
+  const isPlain = items.slice(minItems).every(({ _zod }) => _zod.def.type === 'optional');
+  return isPlain ? tuple : withGaps(tuple, { code: [] });
 }
 
 function readRecord(source: Zod, exporter: Exporter<Zod>): Node {

@@ -1,0 +1,105 @@
+// Changes that every message survives, and code that a contract file does not hold.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineContract } from 'queue-contract';
+import { checkCompatibility } from 'queue-contract/compat';
+import * as v from 'valibot';
+import { z } from 'zod';
+import { z as z3 } from 'zod/v3';
+
+process.removeAllListeners('warning');
+
+const fields = { id: z.int(), ref: z.int(), user: z.string(), trace: z.string() };
+const first = z.object(fields);
+const base = { name: 'invoice', versions: { 1: first }, idempotencyKey: ['id'] };
+
+function findingsOf(deployed, proposed) {
+  const [from, to] = [deployed, proposed].map((it) => defineContract({ ...base, ...it }));
+  const { findings } = checkCompatibility(from, to);
+  return [...new Set(findings.map(({ code, path }) => `${code} ${path}`.trim()))];
+}
+
+const withSecond = (second, more) => ({ versions: { 1: first, 2: second }, ...more });
+/** The step of a rollout at which producers begin to publish version 2. */
+const publishing = (second, more) => [
+  withSecond(second, { ...more, publishVersions: [1] }),
+  withSecond(second, more),
+];
+const withField = (field, library = z) => ({
+  versions: { 1: library.object({ id: library.number(), ...field }) },
+});
+const upgrade = { 1: (old) => old };
+const isPositive = (cents) => cents > 0;
+const refined = { cents: z.int().refine(isPositive), code: z.string().trim().min(1) };
+const unknownVendor = {
+  versions: {
+    1: { '~standard': { version: 1, vendor: 'other', validate: (value) => ({ value }) } },
+  },
+};
+
+for (const [change, deployed, proposed, ...expected] of [
+  ['a rename', {}, { name: 'bill' }, 'RENAMED'],
+  ['a rename with formerNames', {}, { name: 'bill', formerNames: ['invoice'] }],
+  ['a former name is dropped', { formerNames: ['bill'] }, {}, 'RENAMED'],
+  ['a new version with the same key', ...publishing(first.extend({ note: z.string() }))],
+  ['a key turns to a string', ...publishing(first.extend({ id: z.string() })), 'KEY_CHANGED'],
+  [
+    'a new version has more key fields',
+    ...publishing(first, { idempotencyKey: { 1: ['id'], 2: ['id', 'user'] } }),
+    'KEY_CHANGED',
+  ],
+  [
+    'a new version has its key elsewhere',
+    ...publishing(first, { idempotencyKey: { 1: ['id'], 2: ['ref'] } }),
+    'UNPROVEN',
+  ],
+  ['the subject is dropped', { subject: 'user' }, {}, 'MEANING_CHANGED'],
+  ['a subject is added', {}, { subject: 'user' }],
+  ['an upgrade is dropped', withSecond(first, { upgrade }), withSecond(first), 'MEANING_CHANGED'],
+  ['conflictIgnores is dropped', { conflictIgnores: ['trace'] }, {}, 'MEANING_CHANGED'],
+  [
+    'a default changes',
+    ...[1, 2].map((count) => withField({ count: z.int().default(count) })),
+    'MEANING_CHANGED /count',
+  ],
+  [
+    'a default is dropped',
+    ...[z.int().default(1), z.int().optional()].map((count) => withField({ count })),
+    'MEANING_CHANGED /count',
+  ],
+  ['refine and trim stay', withField(refined), withField(refined)],
+  [
+    'an optional field is added beside them',
+    withField(refined),
+    withField({ ...refined, note: z.string().trim().optional() }),
+  ],
+  [
+    'a refinement changes',
+    withField(refined),
+    withField({ ...refined, cents: z.int().refine((cents) => cents > 1) }),
+    'UNPROVEN /cents',
+  ],
+  [
+    'a check after trim changes',
+    withField(refined),
+    withField({ ...refined, code: z.string().trim().min(2) }),
+    'UNPROVEN /code',
+  ],
+  [
+    "zod 3's refinement stays",
+    ...[{}, { note: z3.string().optional() }].map((more) =>
+      withField({ cents: z3.number().refine(isPositive), ...more }, z3),
+    ),
+  ],
+  ['nothing of a library can be seen', unknownVendor, unknownVendor, 'UNPROVEN'],
+  [
+    'lengths are counted in another unit',
+    withField({ note: z.string().max(5) }),
+    withField({ note: v.pipe(v.string(), v.maxLength(5)) }, v),
+    'UNPROVEN',
+  ],
+]) {
+  test(`${change}: ${expected.join(', ') || 'no finding'}`, () => {
+    assert.deepEqual(findingsOf(deployed, proposed), expected);
+  });
+}

@@ -1,0 +1,24 @@
+//! Runs envelopes.json, which fixtures/README.md describes.
+
+use queue_contract::{Envelope, EnvelopeFault};
+use serde_json::{Value, json};
+
+#[test]
+fn envelopes_open() {
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../fixtures/envelopes.json")).unwrap();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let envelope = Envelope::new(&case["envelope"]).unwrap();
+        let mut found = match envelope.open(case["body"].as_str().unwrap().as_bytes()) {
+            Ok(opened) => {
+                let body = String::from_utf8(opened.body).unwrap();
+                json!({ "body": body, "type": opened.message_type, "id": opened.id })
+            }
+            Err(EnvelopeFault::NotJson) => json!({ "notJson": true }),
+            Err(EnvelopeFault::At(pointer, _)) => json!({ "faultAt": pointer }),
+        };
+        found.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        assert_eq!(found, case["expect"], "{}", case["name"]);
+    }
+}
