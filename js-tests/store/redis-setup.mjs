@@ -19,15 +19,17 @@ function aged({ text: original }) {
 
 /** Redis's clock cannot be set, so from now on every script adds the key `aged` to it. */
 export function letStoresAge() {
-  const { runForBytes } = Connection.prototype;
-  Connection.prototype.runForBytes = function (script, ...rest) {
-    if (!agedScripts.has(script)) agedScripts.set(script, aged(script));
-    return runForBytes.call(this, agedScripts.get(script), ...rest);
-  };
+  for (const name of ['runForBytes', 'write']) {
+    const original = Connection.prototype[name];
+    Connection.prototype[name] = function (script, ...rest) {
+      if (!agedScripts.has(script)) agedScripts.set(script, aged(script));
+      return original.call(this, agedScripts.get(script), ...rest);
+    };
+  }
 }
 
 /** Counters, names of consumers, and answers that Redis drops by itself after a few seconds. */
-const NO_RECORD = /\}:(aged|consumers|letters:last-id|receipt:.*)$/;
+const NO_RECORD = /\}:(aged|consumers|letters:last-(id|time)|receipt:.*)$/;
 
 let stores = 0;
 export const newPrefix = () => `test-${++stores}`;

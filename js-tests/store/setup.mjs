@@ -86,9 +86,9 @@ export function openMemory() {
   let agedMs = 0;
   const tables = new Tables(() => clock.now() + agedMs);
   const rows = () => ({
-    jobs: [...tables.jobs.values()].map(({ steps, ...job }) => job),
-    steps: [...tables.jobs.values()].flatMap(({ steps }) => [...steps]),
-    dead_letters: [...tables.letters.values()],
+    jobs: [...tables.jobs.values()],
+    steps: [...tables.steps.values()].flatMap((steps) => [...steps]),
+    dead_letters: [...tables.letters].map(([id, letter]) => ({ ...letter, ...tables.contents.get(id) })),
     audit: tables.trail,
     payloads: [...tables.payloads.values()],
     tombstones: [...tables.tombstones],

@@ -1,4 +1,4 @@
-// Real Redis servers for tests, on loopback. Unless told otherwise, they save nothing.
+// Real Redis servers for tests, on loopback. Unless told otherwise, they never wait for the disk.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -22,6 +22,8 @@ export async function startRedis({ password = '', ...settings } = {}) {
     bind: connection.host,
     port,
     save: '',
+    appendonly: 'yes',
+    appendfsync: 'no',
     requirepass: password,
     pidfile,
     ...settings,

@@ -25,7 +25,7 @@ export function payloads(test: DefineTest): void {
     await assert.rejects(store.payloads.put({ ...week, subject: 'c2' }), /another subject's/);
     await age(DAY_MS);
     assert.equal((await store.payloads.put({ ...week, data: 2 })).ref, first.ref);
-    assert.equal(await store.payloads.get(first.ref), 2);
+    assert.equal(await store.payloads.get(first.ref, { subject: 'c1' }), 2);
   });
 
   test('a repeated put does not bring an erased payload back', async ({ store }) => {
@@ -33,7 +33,7 @@ export function payloads(test: DefineTest): void {
     await store.erase('c1');
     const { ref, contentHash } = await store.payloads.put(week);
     assert.equal(contentHash, undefined);
-    await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_ERASED' });
+    await assert.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_ERASED' });
   });
 
   const faults: Record<string, (setup: Setup) => Promise<unknown>> = {
@@ -56,7 +56,7 @@ export function payloads(test: DefineTest): void {
 
   test('what is no ref is missing, and what is no payload is refused', async ({ store }) => {
     const { payloads } = store;
-    await assert.rejects(payloads.get('s3://bucket/key'), { reason: 'PAYLOAD_MISSING' });
+    await assert.rejects(payloads.get('s3://bucket/key', { subject: 'c1' }), { reason: 'PAYLOAD_MISSING' });
     const mistakes: [object, RegExp | object][] = [
       [{ key: '' }, /key must/],
       [{ subject: undefined }, /subject must/],
@@ -73,6 +73,9 @@ export function payloads(test: DefineTest): void {
     const { payloads } = store;
     const { ref } = await payloads.put(week);
     for (const options of [
+      undefined,
+      {},
+      { subject: undefined },
       'c2',
       42,
       { owner: 'c2' },

@@ -2,11 +2,11 @@ import { sleep } from '../clock.js';
 import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from '../errors.js';
 import type { CompleteCommand } from '../store/commands.js';
 import type { Transaction } from '../store/records.js';
-import type { StoredResult } from '../store/results.js';
+import type { Recorded, StoredResult } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
 import type { JobContext, OnceOptions } from './context.js';
 import type { HeldLease } from './lease.js';
-import { checkStep, runStep } from './once.js';
+import { checkStep, repeated, runStep } from './once.js';
 import type { Settings } from './options.js';
 import type { WriteQueue } from './store-link.js';
 
@@ -60,7 +60,8 @@ const LAZY_SIGNAL = {
 export class Attempt {
   readonly #scope: AttemptScope;
   readonly #abort = new AbortController();
-  readonly #steps = new Map<string, Promise<unknown>>();
+  /** Those that are running, or have returned. */
+  readonly #steps = new Set<string>();
   readonly #inFlight = new Set<Promise<unknown>>();
   /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
   readonly #unheard = new Set<{ failure?: Ending & { failed: true } }>();
@@ -77,6 +78,8 @@ export class Attempt {
   #stopWaiting: ((ending: Ending) => void) | undefined;
   /** The reason of `ctx.signal`, which can be read without building one. */
   interruption: Error | undefined;
+  /** Whether the job's completion was to be written in a transaction. */
+  hasTransacted = false;
 
   constructor(scope: AttemptScope) {
     this.#scope = scope;
@@ -135,12 +138,14 @@ export class Attempt {
   async #once<T>(name: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {
     this.#refuseIfClosed('ctx.once');
     const step = checkStep(name, fn, options);
-    const known = this.#steps.get(name);
-    if (known) return known as Promise<T>;
-    const running = runStep(this.#scope, step, this);
-    this.#steps.set(name, running);
+    if (this.#steps.has(name)) {
+      const error = repeated(name);
+      this.#verdict ??= { failed: true, error };
+      throw error;
+    }
+    this.#steps.add(name);
     try {
-      return (await running) as T;
+      return (await runStep(this.#scope, step, this)) as Recorded<T>;
     } catch (error) {
       this.#steps.delete(name);
       // Caught or not, a job with a step in doubt must not pass for completed.
@@ -162,6 +167,7 @@ export class Attempt {
     const unheard = this.#unheardFailure();
     if (unheard) throw unheard.error;
     this.#closedBecause = "ctx.transaction is the handler's last act";
+    this.hasTransacted = true;
     let value!: T;
     let committed!: CompleteCommand;
     const work = async (transaction: Transaction) => {
@@ -206,6 +212,7 @@ export class Attempt {
       if (unheard) throw unheard.error;
       this.#closedBecause = COMPLETE_IN_CALLED;
       this.#hasCalledCompleteIn = true;
+      this.hasTransacted = true;
       try {
         await settings.records.completeIn(transaction, written.committed);
       } catch (error) {

@@ -15,16 +15,20 @@ import type { Settings } from './options.js';
 
 type Response =
   | { readonly action: 'dead-letter'; readonly reason: string; readonly pauseMs?: number }
-  | { readonly action: 'retry' | 'wait' | 'store-down'; readonly delayMs: number }
+  | { readonly action: 'retry' | 'wait' | 'run-again' | 'store-down'; readonly delayMs: number }
   | { readonly action: 'lease-lost' };
 
 /** A rate limit spends no attempt, so `Retry-After: 0` must not make a busy loop of it. */
 const SHORTEST_WAIT_MS = 1_000;
+/** PostgreSQL's serialization failure, and Prisma's code for it. */
+const LOST_A_RACE = ['40001', 'P2034'];
+const FIRST_WAIT_AFTER_RACE_MS = 100;
 
 export function respondTo(
   error: unknown,
   { attempt, deferrals, ageMs }: Claimed,
   { retry, clock, isTerminal }: Settings,
+  hasTransacted: boolean,
 ): Response {
   const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' } as const;
   const backoff = (failures: number) => backoffMs(failures, retry, clock.random);
@@ -40,6 +44,15 @@ export function respondTo(
     const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
     if (ageMs + delayMs <= retry.maxAgeMs) return { action: 'wait', delayMs };
     return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
+  }
+  // The store's own writes may be what the transaction has lost its race to.
+  if (
+    hasTransacted &&
+    !isTooOld &&
+    alongCauses(error, codeOf).some((code) => LOST_A_RACE.includes(code))
+  ) {
+    const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
+    return { action: 'run-again', delayMs: backoffMs(deferrals + 1, policy, clock.random) };
   }
   if (!is(error, RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
     return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };

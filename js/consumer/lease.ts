@@ -44,6 +44,18 @@ export class HeldLease {
     this.#cancelTimer();
   }
 
+  /**
+   * Extends it once for a whole attempt, in place of renewals. Each of those changes the job's record,
+   * and a transaction that keeps one snapshot could then not write the job's completion.
+   */
+  async holdFor(ms: number): Promise<boolean> {
+    this.#cancelTimer();
+    const sentAt = this.#clock.monotonic();
+    const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
+    if (isHeld) this.#extendedAt = sentAt + ms;
+    return isHeld;
+  }
+
   #scheduleRenewal(): () => void {
     return this.#clock.setTimer(this.lease.leaseMs / RENEWALS_IN_A_LEASE, async () => {
       this.#cancelTimer = this.#scheduleRenewal();

@@ -57,9 +57,9 @@ export interface ValidMessage extends Read {
   readonly comparableHash: Buffer;
   /**
    * In a key, and in comparing copies, a date counts as its instant. Stores also hold hashes of
-   * dates as they were spelled. These two are those hashes, where they differ.
+   * dates as they were spelled. These two go by those hashes, where they differ.
    */
-  readonly spelledKey?: Buffer | undefined;
+  readonly asSpelled?: Read | undefined;
   readonly spelledComparableHash?: Buffer | undefined;
 }
 
@@ -115,11 +115,12 @@ function validMessage(received: Received, settings: Settings, decoded: DecodedJo
   const key = keyOf(delivery, settings, { body, contract: settings.contract, identity });
   const contentHash = sha256(content);
   const read = describe(received, settings, identity, key) as Pick<ValidMessage, keyof Read>;
+  const spelledKey = spelledKeyOf(delivery, settings, identity);
   return Object.assign(read, {
     job: decoded.value,
     contentHash,
     comparableHash: comparable === content ? contentHash : sha256(comparable),
-    spelledKey: spelledKeyOf(delivery, settings, identity),
+    asSpelled: spelledKey && describe(received, settings, identity, spelledKey),
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
   });
 }
@@ -170,6 +171,7 @@ function describe(
   }
   // A letter of the first release has the body's hash alone.
   if (hashes[0] !== bodyHash) hashes.push(bodyHash);
+  const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
   return {
     facts: {
       consumer: name,
@@ -181,12 +183,18 @@ function describe(
       version,
       bytes: body.length,
       messageId: delivery.messageId?.toString(),
+      publishedAt,
     },
     delivery,
     letter: {
       body: body.length > MAX_KEPT_BYTES ? body.subarray(0, MAX_KEPT_BYTES) : body,
       jobType: asLabel(delivery.type?.toString()),
-      resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
+      resend: {
+        type: brokerType,
+        jobKey: carried,
+        redriveOptions: delivery.redriveOptions,
+        publishedAt,
+      },
     },
     letters: { consumers: router === undefined ? [name] : [name, router], hashes },
   };

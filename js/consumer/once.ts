@@ -79,7 +79,7 @@ export async function runStep(
   }
   const result = toStored(value);
   await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
-  return value;
+  return fromStored(result);
 }
 
 export function hadNoEffect({ notPerformed }: Step, error: unknown): boolean {
@@ -92,4 +92,12 @@ export function hadNoEffect({ notPerformed }: Step, error: unknown): boolean {
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
 export function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown {
   return retryWithinMs === 0 ? new OutcomeUnknownError(name, { cause: error }) : error;
+}
+
+/** The second call would get the first one's result, and its own effect would silently not happen. */
+export function repeated(name: string): TerminalError {
+  const advice = "Give each effect its own name, such as 'send:' and the recipient's id.";
+  return new TerminalError('STEP_REPEATED', {
+    message: `The step '${name}' was used twice. ${advice}`,
+  });
 }

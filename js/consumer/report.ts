@@ -33,7 +33,7 @@ export type Report = (news: News) => void;
 
 export function createReport(
   { settings: { clock, onAudit, onError }, warn }: { settings: Settings; warn: Warn },
-  { consumer, key, identifiers, version, bytes, messageId }: MessageFacts,
+  facts: MessageFacts,
   observation: Observation | undefined,
 ): Report {
   // Each hook gets a copy, since the record's parts may yet be stored.
@@ -45,6 +45,7 @@ export function createReport(
 
   return ({ isNewDeadLetter = false, thrown, ...entry }) => {
     if (!observation && !onAudit && !onError) return;
+    const { consumer, key, identifiers, version, bytes, messageId } = facts;
     const at = new Date(clock.now());
     const jobKey = key?.toString('hex');
     const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };

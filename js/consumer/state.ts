@@ -24,7 +24,7 @@ export class ConsumerState {
 
   get isReady(): boolean {
     const isPaused = this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
-    return this.link.isUp && !isPaused && !this.isolation.isHeld;
+    return this.link.isWorthTrying && !isPaused && !this.isolation.isHeld;
   }
 
   get rateLimitedMs(): number {

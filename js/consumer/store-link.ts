@@ -9,6 +9,7 @@ import type { Warn } from './report.js';
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
+const FIRST_HOLD_MS = 1_000;
 
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
@@ -18,6 +19,9 @@ export class StoreLink {
   #isWatching = false;
   #recoveredAt = Number.NEGATIVE_INFINITY;
   #probing: Promise<void> | undefined;
+  /** How often it has gone down since it last served a delivery. */
+  #failuresInARow = 0;
+  #heldDownUntil = 0;
 
   constructor(settings: Settings, warn: Warn) {
     this.#settings = settings;
@@ -28,12 +32,25 @@ export class StoreLink {
     return this.#downSince === undefined;
   }
 
+  /** A store may pass every probe and still take no job, as when its disk is nearly full. */
+  get isWorthTrying(): boolean {
+    return this.isUp && (this.#failuresInARow < 2 || this.#now() >= this.#heldDownUntil);
+  }
+
+  markServed(): void {
+    this.#failuresInARow = 0;
+  }
+
   /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
   get hasJustRecovered(): boolean {
     return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
   }
 
   markDown(error: unknown, since = this.#now()): void {
+    if (this.isUp) {
+      const holdMs = FIRST_HOLD_MS * 2 ** (++this.#failuresInARow - 2);
+      this.#heldDownUntil = this.#now() + Math.min(holdMs, this.#settings.leaseMs);
+    }
     this.#downSince ??= since;
     const cause = error instanceof StoreError ? ` ${error.message}` : '';
     this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);

@@ -2,9 +2,10 @@ import { is, OutcomeUnknownError } from '../errors.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { jobKey, stepKey } from '../store/keys.js';
 import type { Transaction } from '../store/records.js';
+import { fromStored, toStored } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
 import type { JobContext } from './context.js';
-import { checkStep, hadNoEffect, inDoubt } from './once.js';
+import { checkStep, hadNoEffect, inDoubt, repeated } from './once.js';
 
 export interface TestContextOptions
   extends Partial<Pick<JobContext, 'attempt' | 'version' | 'delivery' | 'signal'>> {
@@ -27,12 +28,15 @@ export function testContext(options: TestContextOptions = {}): TestContext {
   const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
   refuseUnknown(rest, 'testContext');
   const finished = new Map(Object.entries(steps ?? {}));
-  const running = new Map<string, Promise<unknown>>();
+  const used = new Set<string>();
+  /** As in a real attempt, it meets every later call, whatever the handler has caught. */
+  let fault: unknown;
   const job = jobKey('test', []);
   let hasTransacted = false;
   let completion: TestContext['completion'];
 
   function refuseIfClosed(call: string): void {
+    if (fault) throw fault;
     if (completion) throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
     if (!hasTransacted) return;
     throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
@@ -56,20 +60,21 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     async once(name, fn, choices) {
       refuseIfClosed('ctx.once');
       const step = checkStep(name, fn, choices);
-      if (finished.has(name)) return finished.get(name) as never;
-      const run = async () => {
-        try {
-          finished.set(name, await Promise.resolve(stepKey(job, name)).then(fn));
-          return finished.get(name);
-        } catch (thrown) {
-          const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
-          // A step in doubt stays so.
-          if (!is(error, OutcomeUnknownError)) running.delete(name);
-          throw error;
-        }
-      };
-      if (!running.has(name)) running.set(name, run());
-      return running.get(name) as never;
+      if (used.has(name)) {
+        fault = repeated(name);
+        throw fault;
+      }
+      used.add(name);
+      try {
+        const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
+        finished.set(name, recorded(value));
+        return finished.get(name) as never;
+      } catch (thrown) {
+        const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
+        if (is(error, OutcomeUnknownError)) fault ??= error;
+        used.delete(name);
+        throw error;
+      }
     },
     async transaction(fn) {
       refuseIfClosed('ctx.transaction');
@@ -79,4 +84,12 @@ export function testContext(options: TestContextOptions = {}): TestContext {
       return fn(transaction);
     },
   };
+}
+
+function recorded(value: unknown): unknown {
+  try {
+    return fromStored(toStored(value));
+  } catch {
+    return undefined;
+  }
 }

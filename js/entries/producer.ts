@@ -5,8 +5,8 @@ export {
   type ProducerAuditRecord,
   type ProducerOptions,
   type PublishOptions,
-  type PublishResult,
 } from '../producer/producer.js';
+export { PublishAllError, type PublishResult } from '../producer/results.js';
 export {
   type OutgoingMessage,
   type Receipt,

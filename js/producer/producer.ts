@@ -21,6 +21,7 @@ import {
   TransportError,
   type TransportLimits,
 } from '../transport/transport.js';
+import { PublishAllError, type PublishResult } from './results.js';
 import { currentTraceContext, inSendSpan } from './telemetry.js';
 
 export interface ProducerOptions<Command, Native extends object = object> {
@@ -60,15 +61,19 @@ export interface PublishOptions<Native extends object = object> {
   readonly transaction?: Transaction | undefined;
 }
 
-export type PublishResult =
-  | { readonly ok: true; readonly messageId: string | undefined }
-  | { readonly ok: false; readonly error: InvalidMessageError | TransportError };
-
 export interface Producer<Command, Native extends object = object> {
   /** Resolves once the broker has confirmed. Rejects with InvalidMessageError or TransportError. */
   publish(command: Command, options?: PublishOptions<Native>): Promise<Receipt>;
-  /** A result for each command, in their order. One that fails does not hold up the others. */
+  /**
+   * Publishes in batches, and a command that fails does not hold up the others. If any has failed,
+   * it then rejects with a PublishAllError, whose `results` say which.
+   */
   publishAll(
+    commands: Iterable<Command> | AsyncIterable<Command>,
+    options?: PublishOptions<Native>,
+  ): Promise<(PublishResult & { readonly ok: true })[]>;
+  /** The same, but it resolves with a result for each command, in their order, even if some failed. */
+  publishAllSettled(
     commands: Iterable<Command> | AsyncIterable<Command>,
     options?: PublishOptions<Native>,
   ): Promise<PublishResult[]>;
@@ -125,12 +130,12 @@ export function createProducer<Command, Native extends object = object>(
   }
 
   /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
-  function brokerId(option: string, id: string): string {
+  function brokerId(option: string, id: string, scope = [contract.name]): string {
     if (typeof id !== 'string' || id === '') {
       throw new TypeError(`${option} must return a string that is not empty.`);
     }
     return createHash('sha256')
-      .update(JSON.stringify([contract.name, id]))
+      .update(JSON.stringify([...scope, id]))
       .digest('hex');
   }
 
@@ -144,7 +149,10 @@ export function createProducer<Command, Native extends object = object>(
       deduplicationId: deduplicationId
         ? brokerId('deduplicationId', deduplicationId(command))
         : clock.uuid(),
-      groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
+      // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
+      groupId: groupId
+        ? brokerId('groupId', groupId(command), [])
+        : brokerId('groupId', JSON.stringify([subject])),
       hasDefaultGroup: !groupId,
       type,
       ...(transport.inTransaction && subject !== undefined && { subject }),
@@ -229,6 +237,16 @@ export function createProducer<Command, Native extends object = object>(
     });
   }
 
+  function publishEach(
+    commands: Iterable<Command> | AsyncIterable<Command>,
+    checked: ReturnType<typeof checkPublishOptions>,
+  ): Promise<PublishResult[]> {
+    async function* prepared() {
+      for await (const command of commands) yield prepare(command);
+    }
+    return publishPrepared(prepared(), checked, true);
+  }
+
   return {
     async publish(command, publishOptions) {
       const checked = checkPublishOptions(publishOptions, 'publish');
@@ -237,11 +255,15 @@ export function createProducer<Command, Native extends object = object>(
       return { messageId: result.messageId };
     },
     async publishAll(commands, publishOptions) {
-      async function* prepared() {
-        for await (const command of commands) yield prepare(command);
-      }
-      return publishPrepared(prepared(), checkPublishOptions(publishOptions, 'publishAll'), true);
+      const results = await publishEach(
+        commands,
+        checkPublishOptions(publishOptions, 'publishAll'),
+      );
+      if (results.every((result) => result.ok)) return results;
+      throw new PublishAllError(results);
     },
+    publishAllSettled: async (commands, publishOptions) =>
+      publishEach(commands, checkPublishOptions(publishOptions, 'publishAllSettled')),
   };
 }
 

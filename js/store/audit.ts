@@ -62,3 +62,8 @@ export function auditEntryOf(command: Command): AuditEntry {
     }
   }
 }
+
+/** For a name that is compared with the stored one. A database's text may hold neither of these. */
+export function asStoredName(name: string): string {
+  return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
+}

@@ -1,6 +1,6 @@
 // What dead letters are grouped and filtered by.
 import type { Selection } from './dead-letter-filter.js';
-import type { DeadLetter } from './dead-letters.js';
+import type { LetterRecord } from './stored.js';
 
 /** Dead letters with equal causes are one group. A member that a letter lacks is null. */
 export interface Cause {
@@ -34,7 +34,10 @@ export interface StoredGroup extends Cause {
   readonly lastId: string;
 }
 
-type Diagnosed = Pick<DeadLetter, 'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error'>;
+type Diagnosed = Pick<
+  LetterRecord,
+  'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error'
+>;
 
 export function causeOf({ consumer, reason, issues, version, type, error }: Diagnosed): Cause {
   return {
@@ -53,25 +56,29 @@ export function hasCause(cause: Cause, wanted: Selection): boolean {
   return CAUSE_MEMBERS.every((name) => wanted[name] === undefined || wanted[name] === cause[name]);
 }
 
-/** For a store that filters in JavaScript. It must look at `subjectHash` itself. */
-export function isSelected(letter: DeadLetter, selection: Selection): boolean {
-  const { ids, throughId, since = -Infinity, until = Infinity, uncertain } = selection;
-  const createdAt = letter.createdAt.getTime();
+/** For a store that filters in JavaScript. */
+export function isSelected(letter: LetterRecord, selection: Selection): boolean {
+  const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+  const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
   return (
     hasCause(causeOf(letter), selection) &&
     (ids === undefined || ids.includes(letter.id)) &&
     (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-    (uncertain === undefined || uncertain === letter.uncertainSteps.length > 0) &&
-    createdAt >= since &&
-    createdAt < until
+    (jobKeys === undefined || jobKeys.includes(letter.jobKey as string)) &&
+    (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+    (uncertain === undefined || uncertain === letter.isUncertain) &&
+    (isOwnerless === undefined || letter.isOwnerless) &&
+    letter.createdAt >= since &&
+    letter.createdAt < until &&
+    letter.lastSeenAt <= seenUntil
   );
 }
 
 /** For a store that groups in JavaScript. The letters come in the order of their ids. */
-export function groupsOf(letters: Iterable<DeadLetter>): StoredGroup[] {
+export function groupsOf(letters: Iterable<LetterRecord>): StoredGroup[] {
   const groups = new Map<string, StoredGroup>();
   for (const letter of letters) {
-    const { id: lastId, createdAt: newestAt } = letter;
+    const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
     const cause = causeOf(letter);
     const name = JSON.stringify(cause);
     const { count = 0, oldestAt = newestAt } = groups.get(name) ?? {};

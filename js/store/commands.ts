@@ -12,12 +12,14 @@ export interface MessageFacts {
   readonly consumer: string;
   /** Undefined for a refused message whose key cannot be read. */
   readonly key: Buffer | undefined;
-  /** At most one, except for a refused message, whose version may be unknown. */
+  /** As it was sent, and as the handler sees it. A refused message has one for each version. */
   readonly subjectHashes: readonly Buffer[];
   readonly identifiers: Identifiers;
   readonly version: number | undefined;
   readonly bytes: number;
   readonly messageId: string | undefined;
+  /** When it was first published, if that is known. */
+  readonly publishedAt?: number | undefined;
 }
 
 /** One attempt's hold on a job. The token is random, and so never reused. */
@@ -45,9 +47,14 @@ export interface ClaimCommand extends UnderLease {
   readonly type: 'claim';
   /** The contract's name. Under another one, a known key belongs to another job. */
   readonly contract: string;
+  readonly formerNames?: readonly string[] | undefined;
+  /** Likewise under another type. A job or a message without one matches any. */
+  readonly jobType?: string | undefined;
   readonly contentHash: Buffer;
   /** Of the content without what may differ between copies. A match of either is the same job. */
   readonly comparableHash: Buffer;
+  /** The same with dates as they were spelled, which records from before 0.3.0 hold. */
+  readonly spelledComparableHash?: Buffer | undefined;
   /** Whether other content under the same key and version is the same job. */
   readonly ignoresConflicts: boolean;
   /** Whether to take the job from a worker whose lease has expired. */
@@ -117,7 +124,7 @@ export interface DeadLetterInput {
 }
 
 /** What a redrive sends beside the body, so that the message is the same job again. */
-export type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions'>;
+export type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions' | 'publishedAt'>;
 
 /** A fault in a refused message, without a word of the payload. */
 export interface DeadLetterIssue {
@@ -141,3 +148,32 @@ export interface NoteCommand {
 
 export type Command =
   ClaimCommand | CompleteCommand | RetryCommand | DeferCommand | DeadLetterCommand | NoteCommand;
+
+export interface RenewCommand {
+  readonly type: 'renew';
+  readonly lease: Lease;
+}
+
+/** Asks what has become of a completion that was written in the caller's transaction. */
+export interface FindCommitCommand {
+  readonly type: 'findCommit';
+  readonly lease: Lease;
+}
+
+/** One call of a step's function. It is open from the decision until its effect is known. */
+export interface StepCall {
+  readonly step: string;
+  readonly id: string;
+}
+
+export interface BeginStepCommand {
+  readonly type: 'beginStep';
+  readonly lease: Lease;
+  readonly call: StepCall;
+  readonly retryWithinMs: number;
+}
+
+export type EndStepCommand = { readonly key: Buffer; readonly call: StepCall } & (
+  | { readonly type: 'finishStep'; readonly result: StoredResult }
+  | { readonly type: 'cancelStep' }
+);

@@ -2,19 +2,19 @@
 import { bytesOf } from '../boundary/body.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
 import { shareAcrossCopies } from '../brand.js';
-import type { Clock } from '../clock.js';
 import type { Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { compareBodies } from './compare-bodies.js';
-import { checkId } from './dead-letter-filter.js';
-import type { CorrectCommand, DeadLetter } from './dead-letters.js';
-import type { StoredHistory } from './history.js';
+import { type DeadLetter, show } from './dead-letters.js';
+import type { Desk } from './desk.js';
+import { history, type JobHistory } from './history.js';
 import { type KeyRule, keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
+import type { CorrectCommand } from './operator-commands.js';
 import { type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
-import type { StoreAdapter } from './store.js';
+import { hex } from './rules/decision.js';
 
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   /** The whole message as the broker is to have it, with any envelope. */
@@ -59,66 +59,70 @@ export interface Route extends KeyRule {
 /** What a consumer or a router has as '~findRoute'. It throws if the message has none. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
 
-export async function correct(
-  adapter: StoreAdapter,
-  clock: Clock,
-  id: string,
-  correction: Correction,
-): Promise<void> {
+export async function correct(desk: Desk, id: string, correction: Correction): Promise<void> {
   const { body: given, consumer, contract, envelope, to, ...rest } = { ...correction };
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
   if (!body) throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
   if (body.length > MAX_KEPT_BYTES) throw new TypeError('body must be at most 16 MiB.');
-  const records = adapter.deadLetters;
-  const letter = await records.show(checkId(id), true);
+  const letter = await show(desk, id, { body: true });
   if (letter?.state !== 'open' || !letter.body) throw notOpen(id, letter);
   if (letter.uncertainSteps.length > 0) {
     const steps = letter.uncertainSteps.join(', ');
     throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
   }
-  const { resend = {}, messageId } = letter;
+  const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
   const delivery = { type: resend.type, jobKey: resend.jobKey, messageId };
   const route = routeFor(letter, body, delivery, correction);
-  const isItsJob = (job?: StoredHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
-  const known = letter.jobKey
-    ? await adapter.history(Buffer.from(letter.jobKey, 'hex'))
-    : undefined;
+  const isItsJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
+  const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
   const { job, key, change } = compareBodies(letter.body, body, route, delivery, isItsJob(known));
   if (change) throw new CorrectionError(change.code, change.message);
-  if (!isItsJob(known)) checkKeyIsFree(await adapter.history(key), letter);
+  if (!isItsJob(known)) checkKeyIsFree(await history(desk, hex(key)), letter);
   else if (key.toString('hex') !== letter.jobKey) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
-  const [subject] = job.identity.subjects.map(subjectHash);
+  const subjectHashes = job.identity.subjects.map(subjectHash);
   const command: CorrectCommand = {
-    ...action,
+    type: 'correct',
+    actor: action.actor,
     id: letter.id,
     body,
     key,
     // A key function may read the message's id, which a redrive does not keep.
     resend: route.key ? { ...resend, jobKey: keyToCarry(key, route.name) } : resend,
-    subjectHash: subject,
-    tombstone: subject && tombstoneOf(subject),
+    subjectHashes,
+    tombstones: subjectHashes.map((hash) => hex(tombstoneOf(hash))),
     version: job.identity.version,
     contentHash: sha256(job.content),
     comparableHash: sha256(job.comparable),
   };
-
-  async function record(): Promise<void> {
-    const answer = await records.correct(command);
-    if (answer === 'erased') throw new CorrectionError('ERASED', 'Its subject has been erased.');
-    if (answer === 'not-open') throw notOpen(id, await records.show(command.id, false));
-  }
-  if (action.isDryRun) return record();
-  await sendingTo(to, clock, async (send) => {
-    await record();
-    const obstacle = await redriveOne(records, letter, send, action.actor, 0);
+  if (action.isDryRun) return refuseIfErased(desk, command);
+  await sendingTo(to, desk.clock, async (send) => {
+    await record(desk, command);
+    const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
     if (!obstacle) return;
-    if (obstacle.reason !== 'REFUSED_BY_BROKER')
-      throw notOpen(id, await records.show(command.id, false));
+    if (obstacle.reason !== 'REFUSED_BY_BROKER') throw notOpen(id, await show(desk, id));
     throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
   });
+}
+
+async function refuseIfErased({ ledger }: Desk, { tombstones }: CorrectCommand): Promise<void> {
+  if ((await ledger.read({ tombstones })).erasedAt === undefined) return;
+  throw new CorrectionError('ERASED', 'Its subject has been erased.');
+}
+
+/** An erasure that runs at the same time either finds the corrected letter, or is found here. */
+async function record(desk: Desk, command: CorrectCommand): Promise<void> {
+  const { id, actor } = command;
+  const isCorrected = await desk.ledger.run(command);
+  await refuseIfErased(desk, command).catch(async (error) => {
+    if (isCorrected && error instanceof CorrectionError) {
+      await desk.ledger.run({ type: 'eraseLetter', id, actor });
+    }
+    throw error;
+  });
+  if (!isCorrected) throw notOpen(id, await show(desk, id));
 }
 
 function notOpen(id: string, letter: DeadLetter | undefined): CorrectionError {
@@ -154,11 +158,11 @@ function routeFor(
 }
 
 /** A message that was only ever refused has a history too. */
-function wasClaimed(job: StoredHistory | undefined): boolean {
+function wasClaimed(job: JobHistory | undefined): boolean {
   return job?.events.some(({ event }) => event === 'claimed') ?? false;
 }
 
-function checkKeyIsFree(job: StoredHistory | undefined, { id }: DeadLetter): void {
+function checkKeyIsFree(job: JobHistory | undefined, { id }: DeadLetter): void {
   if (job?.state === 'erased') throw new CorrectionError('ERASED', 'Its job has been erased.');
   const advice = 'Discard this dead letter, or publish a new job under another key.';
   if (wasClaimed(job)) {

@@ -38,7 +38,12 @@ type AnyCause = { readonly [Member in keyof Cause]?: Cause[Member] | undefined }
 export interface Selection
   extends AnyCause,
     Pick<DeadLetterFilter, 'ids' | 'throughId' | 'uncertain'> {
-  readonly subjectHash?: Buffer | undefined;
+  readonly subjectHash?: string | undefined;
+  /** The letters that have one of these keys. */
+  readonly jobKeys?: readonly string[] | undefined;
+  readonly isOwnerless?: true | undefined;
+  /** The latest `lastSeenAt`. */
+  readonly seenUntil?: number | undefined;
   readonly since?: number | undefined;
   readonly until?: number | undefined;
 }
@@ -67,7 +72,7 @@ export function selectionOf(filter: DeadLetterFilter): Selection {
     ids: ids?.map(checkId),
     throughId: throughId === undefined ? undefined : checkId(throughId),
     uncertain,
-    subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject),
+    subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject).toString('hex'),
     since: since?.getTime(),
     until: until?.getTime(),
   };
@@ -107,9 +112,19 @@ function wantedCause({
   };
 }
 
-/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
-export function narrowSelectionOf(filter: DeadLetterFilter, call: string): Selection {
+/** For a call that changes records: a lookup that found nothing must not widen the filter. */
+export function exactSelectionOf(filter: DeadLetterFilter, call: string): Selection {
   const selection = selectionOf(filter);
+  const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+  if (unset === undefined) return selection;
+  throw new TypeError(
+    `${call}'s filter has ${unset} as undefined. Give it a value, or leave it out.`,
+  );
+}
+
+/** For one that cannot be undone either: a forgotten filter must not mean every dead letter. */
+export function narrowSelectionOf(filter: DeadLetterFilter, call: string): Selection {
+  const selection = exactSelectionOf(filter, call);
   if (Object.values(selection).some((value) => value !== undefined)) return selection;
   throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
 }

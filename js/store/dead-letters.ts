@@ -1,10 +1,10 @@
-// Dead letters: what a store does with them, and how they are read and discarded.
+// Dead letters: how they are read and discarded.
 
 import type { Identifiers } from '../boundary/identity.js';
 import { optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
-import { CAUSE_MEMBERS, isSelected, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
-import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
+import { CAUSE_MEMBERS, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
+import type { DeadLetterIssue, ErrorSummary } from './commands.js';
 import {
   checkId,
   type DeadLetterFilter,
@@ -12,11 +12,13 @@ import {
   type Selection,
   selectionOf,
 } from './dead-letter-filter.js';
-import type { HistoryEvent } from './history.js';
-import type { StoredResult } from './results.js';
+import { type Desk, inChunks } from './desk.js';
+import { type HistoryEvent, inOrder } from './history.js';
+import { jobOfLetter } from './rules/decision.js';
+import { compact, isUncertain, type LetterContent, type LetterRecord } from './stored.js';
 
 /** Only an `open` one waits for an operator. This list may gain members. */
-const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
+export const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
 export type DeadLetterState = (typeof DEAD_LETTER_STATES)[number];
 
 export interface DeadLetter {
@@ -86,72 +88,15 @@ export interface Page {
   readonly limit: number;
 }
 
-export interface ResolveCommand {
-  readonly id: string;
-  readonly step: string;
-  readonly as: 'sent' | 'not-sent';
-  readonly result: StoredResult;
-  readonly actor: string | undefined;
-}
+export const EVERY_OPEN: Page = {
+  state: 'open',
+  isNewestFirst: false,
+  after: undefined,
+  limit: Infinity,
+};
 
-/** Gives a dead letter a second body, and keeps its first. */
-export interface CorrectCommand {
-  readonly id: string;
-  readonly body: Buffer;
-  /**
-   * These two replace the letter's own, since its key may have been the faulty field. They stay if
-   * the original is refused again, or the next redrive would run as another job.
-   */
-  readonly key: Buffer;
-  readonly resend: Resend;
-  /** The letter is found by it too from now on. One that had no subject is still erased as such. */
-  readonly subjectHash: Buffer | undefined;
-  /** These three replace those of the letter's job, if it has one, so that the body is no conflict. */
-  readonly version: number | undefined;
-  readonly contentHash: Buffer;
-  readonly comparableHash: Buffer;
-  /** What an erasure of the subject has left. If the store holds it, nothing is changed. */
-  readonly tombstone: Buffer | undefined;
-  readonly actor: string | undefined;
-  /** Gives the same answer, and changes nothing. */
-  readonly isDryRun: boolean;
-}
-
-export interface Reopened {
-  readonly deliveries: number;
-  /** The corrected one, if there is one. */
-  readonly body: Buffer;
-  readonly resend: Resend;
-}
-
-/**
- * What a store does with its dead letters. Ids rise. Each change but `reopen` adds an event to the
- * audit trail, with its `actor`.
- */
-export interface DeadLetterRecords {
-  /** The open ones by cause, in any order. */
-  summary(selection: Selection): Promise<StoredGroup[]>;
-  list(selection: Selection, page: Page): Promise<DeadLetter[]>;
-  /** `resend` comes with the body. */
-  show(id: string, withBody: boolean): Promise<(DeadLetter & { resend?: Resend }) | undefined>;
-  /** The audit trail's events that name this letter, in order. */
-  events(id: string): Promise<HistoryEvent[]>;
-  /** A job that a failed redrive left reopened is closed again, or it would be overdue for ever. */
-  discard(selection: Selection, actor: string | undefined): Promise<number>;
-  /** False unless the step is uncertain, and this is its job's dead letter. */
-  resolve(command: ResolveCommand): Promise<boolean>;
-  correct(command: CorrectCommand): Promise<'corrected' | 'not-open' | 'erased'>;
-  /**
-   * Lets the letter's job start afresh but for its steps, and ends its old token. Undefined unless
-   * the letter is open and has no uncertain step.
-   */
-  reopen(id: string): Promise<Reopened | undefined>;
-  /** If `deliveries` has risen, the message has failed again already, and the letter stays open. */
-  markRedriven(id: string, deliveries: number, actor: string | undefined): Promise<void>;
-}
-
-export async function summary(records: DeadLetterRecords, filter: DeadLetterFilter = {}) {
-  const groups = await records.summary(selectionOf(filter));
+export async function summary({ adapter }: Desk, filter: DeadLetterFilter = {}) {
+  const groups = await adapter.groupLetters(selectionOf(filter));
   return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
 }
 
@@ -177,14 +122,14 @@ function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetter
     type: type ?? undefined,
     error: errorName === null ? undefined : { name: errorName, ...details },
     filter: {
-      ...within,
+      ...compact<DeadLetterFilter>(within),
       ...Object.fromEntries(present.map((name) => [name, group[name]])),
       without: OPTIONAL_MEMBERS.filter((name) => group[name] === null),
     },
   };
 }
 
-export async function list(records: DeadLetterRecords, options: ListOptions = {}) {
+export async function list(desk: Desk, options: ListOptions = {}) {
   const { state = 'open', order = 'oldest', after, limit = 100, ...filter } = options;
   if (state !== 'any' && !DEAD_LETTER_STATES.includes(state)) {
     throw new TypeError(`state must be one of ${DEAD_LETTER_STATES.join(', ')} or any.`);
@@ -192,28 +137,48 @@ export async function list(records: DeadLetterRecords, options: ListOptions = {}
   if (order !== 'oldest' && order !== 'newest') {
     throw new TypeError("order must be 'oldest' or 'newest'.");
   }
-  return records.list(selectionOf(filter), {
+  const letters = await desk.adapter.findLetters(selectionOf(filter), {
     state,
     isNewestFirst: order === 'newest',
     after: after === undefined ? undefined : checkId(after),
     limit: wholeNumber(limit, 'limit', 1, 10_000),
   });
+  return inChunks(letters, (letter) => describeLetter(desk, letter));
+}
+
+export async function describeLetter({ ledger }: Desk, letter: LetterRecord): Promise<DeadLetter> {
+  const { id, consumer, type, reason, state, jobKey, messageId, version, bytes, deliveries } =
+    letter;
+  const known = letter.isUncertain ? await ledger.read({ key: jobKey, steps: true }) : undefined;
+  const steps = known && jobOfLetter(known, letter) ? inOrder(known) : [];
+  return {
+    id,
+    consumer,
+    ...(type !== undefined && { type }),
+    reason,
+    state,
+    jobKey,
+    identifiers: { ...letter.identifiers },
+    messageId,
+    version,
+    bytes,
+    deliveries,
+    createdAt: new Date(letter.createdAt),
+    lastSeenAt: new Date(letter.lastSeenAt),
+    error: letter.error && { ...letter.error },
+    issues: letter.issues.map(compact<DeadLetterIssue>),
+    hint: letter.hint,
+    uncertainSteps: steps.filter(isUncertain).map(({ name }) => name),
+    ...(letter.isCorrected && { isCorrected: true }),
+  };
 }
 
 /** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
-export async function openLetters(records: DeadLetterRecords, selection: Selection) {
-  const groups = await records.summary(selection);
-  const last = lastIdOf(groups);
-  // A database may read all its steps to find the uncertain ones, and would do so for each page.
-  const { uncertain } = selection;
+export async function openLetters(desk: Desk, selection: Selection) {
+  const groups = await desk.adapter.groupLetters(selection);
   async function* letters() {
-    for (let after: string | undefined; after !== last; ) {
-      const page = await records.list(
-        { ...selection, throughId: last, uncertain: undefined },
-        { state: 'open', isNewestFirst: false, after, limit: 100 },
-      );
-      yield* page.filter((letter) => isSelected(letter, { uncertain }));
-      after = page.at(-1)?.id ?? last;
+    for await (const page of desk.pages({ ...selection, throughId: lastIdOf(groups) }, 'open')) {
+      yield* await inChunks(page, (letter) => describeLetter(desk, letter));
     }
   }
   return { groups, letters: letters() };
@@ -228,24 +193,36 @@ export function totalOf(groups: readonly { readonly count: number }[]): number {
 }
 
 export async function show(
-  records: DeadLetterRecords,
+  desk: Desk,
   id: string,
   { body = false, ...rest }: { readonly body?: boolean | undefined } = {},
 ): Promise<DeadLetter | undefined> {
   refuseUnknown(rest, 'deadLetters.show');
   optionalType(body, 'boolean', 'body');
-  const found = await records.show(checkId(id), Boolean(body));
-  if (!found) return undefined;
-  const { resend, ...letter } = found;
-  return letter;
+  const letter = await desk.letter(checkId(id));
+  if (!letter) return undefined;
+  const [content = {}] = body ? await desk.adapter.readContents([letter.id]) : [];
+  const { errorMessage, stack, ...bodies }: LetterContent = content;
+  const shown = { ...bodies, errorMessage: errorMessage || undefined, stack: stack || undefined };
+  return { ...(await describeLetter(desk, letter)), ...compact<object>(shown) };
 }
 
-export async function discard(
-  records: DeadLetterRecords,
-  filter: DeadLetterFilter,
-  options?: ActionOptions,
-) {
+export async function letterHistory(desk: Desk, id: string): Promise<HistoryEvent[]> {
+  const letter = await desk.letter(checkId(id));
+  return letter ? desk.adapter.readTrail(letter) : [];
+}
+
+export async function discard(desk: Desk, filter: DeadLetterFilter, options?: ActionOptions) {
   const selection = narrowSelectionOf(filter, 'discard');
   const { actor, isDryRun } = actionOf(options, 'discard');
-  return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
+  const groups = await desk.adapter.groupLetters(selection);
+  if (isDryRun) return totalOf(groups);
+  let count = 0;
+  for await (const page of desk.pages({ ...selection, throughId: lastIdOf(groups) }, 'open')) {
+    const discarded = await inChunks(page, ({ id, jobKey }) =>
+      desk.ledger.run({ type: 'discard', id, jobKey, actor }),
+    );
+    count += discarded.filter(Boolean).length;
+  }
+  return count;
 }

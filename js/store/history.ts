@@ -1,7 +1,10 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { checkName, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import type { AuditRecord } from './audit.js';
-import { jobKey, stepKey } from './keys.js';
+import { type Desk, inChunks } from './desk.js';
+import { checkedSubjectHash, jobKey, type Subject, stepKey } from './keys.js';
+import type { Known } from './rules/decision.js';
+import { compact, isUncertain, isUnfinished, type JobRecord, type StepRecord } from './stored.js';
 
 /** This list may gain members. */
 export const JOB_STATES = ['running', 'waiting', 'completed', 'dead-lettered', 'erased'] as const;
@@ -50,14 +53,83 @@ export interface JobHistory {
   readonly events: readonly HistoryEvent[];
 }
 
-/** A history as a store has it, of one moment. Members that say nothing are absent. */
-export interface StoredHistory extends Omit<JobHistory, 'steps'> {
-  readonly steps: readonly Omit<StepHistory, 'key'>[];
+export function inOrder({ steps }: Known): StepRecord[] {
+  const byStart = (a: StepRecord, b: StepRecord) =>
+    a.startedAt - b.startedAt || (a.name < b.name ? -1 : 1);
+  return [...(steps?.values() ?? [])].sort(byStart);
 }
 
-export function withStepKeys(job: StoredHistory): JobHistory {
-  const key = Buffer.from(job.jobKey, 'hex');
-  return { ...job, steps: job.steps.map((step) => ({ ...step, key: stepKey(key, step.name) })) };
+export async function history(desk: Desk, jobKey: string): Promise<JobHistory | undefined> {
+  const known = await desk.ledger.read({ key: jobKey, steps: true });
+  const facts = known.job ? factsOfJob(known.job) : await factsOfLetters(desk, jobKey);
+  if (!facts) return undefined;
+  const steps = inOrder(known).map((step) => describeStep(jobKey, step));
+  const events = await desk.adapter.readTrail({ jobKey });
+  return compact<JobHistory>({ ...facts, jobKey, steps, events });
+}
+
+function factsOfJob(job: JobRecord) {
+  const { consumer, state, reason, attempts, deadLetterId, message } = job;
+  const dueAt = isUnfinished(job) ? new Date(job.dueAt) : undefined;
+  const { version, identifiers } = structuredClone(message);
+  return { consumer, identifiers, state, reason, version, attempts, dueAt, deadLetterId };
+}
+
+/** A message that was only ever refused is told by its latest letter. */
+async function factsOfLetters({ adapter }: Desk, jobKey: string) {
+  const page = { state: 'any', isNewestFirst: true, after: undefined, limit: 100 } as const;
+  const letters = await adapter.findLetters({ jobKeys: [jobKey] }, page);
+  const [letter] = letters.sort((a, b) => b.lastSeenAt - a.lastSeenAt);
+  if (!letter) return undefined;
+  const { consumer, reason, version, id: deadLetterId } = letter;
+  const state: JobState = letter.state === 'erased' ? 'erased' : 'dead-lettered';
+  const identifiers = { ...letter.identifiers };
+  return {
+    consumer,
+    identifiers,
+    state,
+    reason,
+    version,
+    attempts: 0,
+    dueAt: undefined,
+    deadLetterId,
+  };
+}
+
+function describeStep(jobKey: string, step: StepRecord): StepHistory {
+  const { name, startedAt, finishedAt } = step;
+  const about = {
+    name,
+    key: stepKey(Buffer.from(jobKey, 'hex'), name),
+    startedAt: new Date(startedAt),
+  };
+  if (finishedAt !== undefined)
+    return { ...about, state: 'done', finishedAt: new Date(finishedAt) };
+  return { ...about, state: isUncertain(step) ? 'uncertain' : 'not-performed' };
+}
+
+/** A user's pool has about ten connections, and the workers need theirs. */
+const HISTORIES_AT_ONCE = 4;
+
+export async function subjectHistory(
+  desk: Desk,
+  subject: Subject,
+  options?: SubjectHistoryOptions,
+) {
+  const subjectHash = checkedSubjectHash(subject).toString('hex');
+  const limit = limitOf(options);
+  const jobs = await desk.adapter.findJobs({ subjectHash, limit });
+  const createdAt = new Map(jobs.reverse().map((job) => [job.key, job.createdAt]));
+  const letters = await desk.letters({ subjectHash }, 'any');
+  const ofOthers = letters.filter(({ jobKey }) => jobKey !== undefined && !createdAt.has(jobKey));
+  const known = await inChunks(ofOthers, ({ jobKey: key }) => desk.ledger.read({ key }));
+  for (const [at, letter] of ofOthers.entries()) {
+    const key = letter.jobKey as string;
+    if (!createdAt.has(key)) createdAt.set(key, (known[at].job ?? letter).createdAt);
+  }
+  const oldestFirst = [...createdAt].sort(([, a], [, b]) => a - b).slice(-(limit ?? Infinity));
+  const histories = await inChunks(oldestFirst, ([key]) => history(desk, key), HISTORIES_AT_ONCE);
+  return histories.filter((found) => found !== undefined);
 }
 
 export function selectedKey(job: JobSelector): Buffer {
@@ -78,7 +150,7 @@ export interface SubjectHistoryOptions {
   readonly limit?: number | undefined;
 }
 
-export function limitOf(options: SubjectHistoryOptions = {}): number | undefined {
+function limitOf(options: SubjectHistoryOptions = {}): number | undefined {
   optionalObject(options, "subjectHistory's options", '{ limit: 50 }');
   const { limit, ...rest } = options;
   refuseUnknown(rest, 'subjectHistory');

@@ -9,7 +9,7 @@ import {
 } from '../transport/transport.js';
 import type { Worker } from '../transport/worker.js';
 import { subjectHash } from './keys.js';
-import type { OutboxEntry, OutboxRecords, Transaction } from './records.js';
+import type { JobRecords, OutboxEntry, OutboxRecords, Transaction } from './records.js';
 import { type RelayOptions, startRelay } from './relay.js';
 import { toStored } from './results.js';
 
@@ -29,8 +29,7 @@ export interface Outbox<Native extends object = object> extends Transport<Native
 const BATCH_BYTES = 4 * 1024 * 1024;
 
 export function createOutbox<Native extends object>(
-  records: OutboxRecords | undefined,
-  clock: Clock,
+  { records, jobs, clock }: { records: OutboxRecords | undefined; jobs: JobRecords; clock: Clock },
   { name, transport, ...rest }: OutboxOptions<Native>,
 ): Outbox<Native> {
   if (!records) {
@@ -49,7 +48,7 @@ export function createOutbox<Native extends object>(
     return {
       send: async (message) => (await sendBatch([message]))[0],
       sendBatch,
-      limits: () => ({ maxBatchBytes: BATCH_BYTES }),
+      limits: () => ({ maxBatchBytes: BATCH_BYTES, maxDelayMs: Infinity }),
       system: transport.system,
       destination: transport.destination,
     };
@@ -58,14 +57,14 @@ export function createOutbox<Native extends object>(
     ...writingIn(),
     inTransaction: writingIn,
     relay: (options) =>
-      startRelay({ records, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+      startRelay({ records, jobs, name, transport, clock, batchBytes: BATCH_BYTES }, options),
   };
 }
 
 function entryOf({ body, delayMs = 0, subject, ...rest }: OutgoingMessage): OutboxEntry {
   const present = Object.entries(rest).filter(([, value]) => value !== undefined);
   try {
-    const envelope = toStored(Object.fromEntries(present)) as Buffer;
+    const envelope = toStored(Object.fromEntries(present), { isExact: true }) as Buffer;
     const hash = subject === undefined ? undefined : subjectHash(subject);
     return { body, delayMs, envelope, subjectHash: hash };
   } catch (cause) {

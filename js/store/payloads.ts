@@ -26,12 +26,12 @@ export interface StoredPayload {
 export interface Payloads {
   put(payload: NewPayload): Promise<StoredPayload>;
   /**
-   * Rejects with a TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`,
-   * `PAYLOAD_ERASED`, `PAYLOAD_CORRUPT` or, if `subject` is given and is not the owner,
-   * `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead letter, whereas a
-   * StoreError defers the job.
+   * A ref comes from a message, so `subject` says whose data the caller expects. Rejects with a
+   * TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`, `PAYLOAD_ERASED`,
+   * `PAYLOAD_CORRUPT` or `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead
+   * letter, whereas a StoreError defers the job.
    */
-  get<Data = unknown>(ref: string, options?: { readonly subject?: Subject }): Promise<Data>;
+  get<Data = unknown>(ref: string, options: { readonly subject: Subject }): Promise<Data>;
 }
 
 export interface PayloadContent {
@@ -51,6 +51,8 @@ export interface PayloadRecords {
   get(
     keyHash: Buffer,
   ): Promise<{ content: PayloadContent | undefined; hasExpired: boolean } | undefined>;
+  /** Removes the content of each of the subject's, and returns how many there were. */
+  erase(subjectHash: Buffer, isDryRun: boolean): Promise<number>;
 }
 
 const REF = /^payload:([0-9a-f]{64})$/;
@@ -77,19 +79,22 @@ export function payloads(records: PayloadRecords): Payloads {
       return { ref: `payload:${keyHash.toString('hex')}`, contentHash, expiresAt };
     },
 
-    async get<Data>(ref: string, options: { subject?: Subject } = {}) {
-      // An owner that is passed wrongly must not become no check of the owner.
+    async get<Data>(ref: string, options: { subject: Subject }) {
       optionalObject(options, "payloads.get's options", "{ subject: 'cus_42' }");
-      const { subject, ...rest } = options;
+      const { subject, ...rest } = { ...options };
       refuseUnknown(rest, 'payloads.get');
+      if (subject === undefined) {
+        throw new TypeError(
+          "payloads.get needs the payload's subject, as in get(ref, { subject }).",
+        );
+      }
+      const expected = checkedSubjectHash(subject);
       const hex = REF.exec(ref)?.[1];
       const found = hex && (await records.get(Buffer.from(hex, 'hex')));
       if (!found) throw new TerminalError('PAYLOAD_MISSING');
       if (!found.content) throw new TerminalError('PAYLOAD_ERASED');
       const { data, contentHash, subjectHash } = found.content;
-      if (subject !== undefined && !checkedSubjectHash(subject).equals(subjectHash)) {
-        throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
-      }
+      if (!expected.equals(subjectHash)) throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
       if (found.hasExpired) throw new TerminalError('PAYLOAD_EXPIRED');
       if (!sha256(data).equals(contentHash)) throw new TerminalError('PAYLOAD_CORRUPT');
       return decodeForConsume(data, anyJson) as Data;

@@ -7,8 +7,8 @@ import type {
   DeferCommand,
   Lease,
   NoteCommand,
-  Resend,
   RetryCommand,
+  StepCall,
 } from './commands.js';
 import type { StoredResult } from './results.js';
 
@@ -20,6 +20,8 @@ export interface Claimed {
   /** The time since the job's first claim, or its last redrive. */
   readonly ageMs: number;
   readonly reason: 'LEASE_EXPIRED' | undefined;
+  /** Why the last attempt was given back, if it was. */
+  readonly deferredFor: string | undefined;
 }
 
 /** The job is in other hands, or not yet due. A lease has expired if `dueInMs` is 0 or less. */
@@ -36,7 +38,11 @@ export type Claim =
   | Unavailable
   | { readonly found: 'completed' | 'erased'; readonly result: Uint8Array | null }
   | { readonly found: 'dead-lettered'; readonly reason: string; readonly deadLetterId: string }
-  | { readonly found: 'conflict'; readonly otherContract: string | undefined };
+  | {
+      readonly found: 'conflict';
+      readonly otherContract: string | undefined;
+      readonly isOtherType: boolean;
+    };
 
 export interface DeadLettered {
   readonly id: string;
@@ -44,17 +50,11 @@ export interface DeadLettered {
   readonly isNew: boolean;
 }
 
-/** One call of a step's function. It is open from the decision until its effect is known. */
-export interface StepCall {
-  readonly step: string;
-  readonly id: string;
-}
-
 export type StepDecision =
   | { readonly found: 'go' | 'uncertain' | 'lease-lost' }
   | { readonly found: 'done'; readonly result: Uint8Array | null };
 
-export type { Transaction };
+export type { StepCall, Transaction };
 
 /** What has become of a completion that was written in the caller's transaction. */
 export type Commit = 'committed' | 'rolled-back' | 'open' | 'lease-lost';
@@ -82,7 +82,9 @@ export interface JobRecords {
   defer(command: DeferCommand): Promise<boolean>;
   /** Undefined if the command's lease is lost. A copy of an erased job leaves an erased letter. */
   deadLetter(command: DeadLetterCommand): Promise<DeadLettered | undefined>;
-  note(command: NoteCommand): Promise<void>;
+  /** False if the outcome that it tells of no longer stands. */
+  note(command: NoteCommand): Promise<boolean>;
+  exists(key: Buffer): Promise<boolean>;
   /** Whether a delivery would be answered at once: the job is completed, erased or dead-lettered. */
   hasEnded(key: Buffer): Promise<boolean>;
   /** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */
@@ -123,16 +125,18 @@ export interface Turn {
 export interface OutboxRecords {
   /** Without a transaction it commits at once. Unlike the others, it rejects with a TransportError. */
   add(name: string, entries: readonly OutboxEntry[], transaction?: Transaction): Promise<void>;
-  /** The first entries in commit order, unless it is another relay's turn. It extends the turn. */
+  /**
+   * The first entries in line that are not held back, unless it is another relay's turn. The turn
+   * then lasts for at least three quarters of `leaseMs`.
+   */
   take(
     turn: Turn,
     most: { count: number; bytes: number },
-  ): Promise<(OutboxEntry & { id: string })[]>;
+  ): Promise<(OutboxEntry & { id: string; createdAt: number })[]>;
   endTurn(turn: Turn): Promise<void>;
   remove(ids: readonly string[]): Promise<void>;
-  /** Moves an entry to the dead letters, under its outbox's name. */
-  deadLetter(
-    id: string,
-    letter: { reason: string; hint: string; hash: Buffer; resend: Resend },
-  ): Promise<void>;
+  /** Takes entries out of the line. Each goes to its end when its time is up. */
+  holdBack(entries: readonly { id: string; forMs: number }[]): Promise<void>;
+  /** Removes a subject's entries, and those without one that have a body of these letters. */
+  erase(subjectHash: Buffer, letterIds: readonly string[], isDryRun: boolean): Promise<number>;
 }

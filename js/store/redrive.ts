@@ -4,8 +4,9 @@ import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../transport/transport.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import { type DeadLetterFilter, selectionOf } from './dead-letter-filter.js';
-import { type DeadLetter, type DeadLetterRecords, openLetters, totalOf } from './dead-letters.js';
+import { type DeadLetterFilter, exactSelectionOf } from './dead-letter-filter.js';
+import { type DeadLetter, openLetters, totalOf } from './dead-letters.js';
+import type { Desk } from './desk.js';
 import { JsonLinesFile } from './json-lines.js';
 
 export interface RedriveOptions extends ActionOptions {
@@ -46,8 +47,7 @@ type Obstacle = Omit<RedriveReport['skipped'][number], 'id'>;
 type Send = (letter: DeadLetter, message: Omit<OutgoingMessage, 'deduplicationId'>) => unknown;
 
 export async function redrive(
-  records: DeadLetterRecords,
-  clock: Clock,
+  desk: Desk,
   filter: DeadLetterFilter,
   options: RedriveOptions = {},
 ): Promise<RedriveReport> {
@@ -61,7 +61,8 @@ export async function redrive(
   if (signal !== undefined && !(signal instanceof AbortSignal)) {
     throw new TypeError('signal must be an AbortSignal.');
   }
-  const { groups, letters } = await openLetters(records, selectionOf(filter));
+  const { clock } = desk;
+  const { groups, letters } = await openLetters(desk, exactSelectionOf(filter, 'redrive'));
   const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
   if (isTransport(to) && consumers.length > 1) {
     const names = consumers.sort().join(', ');
@@ -80,7 +81,7 @@ export async function redrive(
       let obstacle = obstacleTo(letter);
       if (send && !obstacle) await awaitTurn();
       if (signal?.aborted) return { redriven, skipped, stopped: true };
-      if (send) obstacle ??= await redriveOne(records, letter, send, actor, redriven.length);
+      if (send) obstacle ??= await redriveOne(desk, letter, send, actor, redriven.length);
       if (obstacle) skipped.push({ id: letter.id, ...obstacle });
       else redriven.push(letter.id);
       tell();
@@ -143,18 +144,24 @@ function obstacleTo({ uncertainSteps, bytes, isCorrected }: DeadLetter): Obstacl
 
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
 export async function redriveOne(
-  records: DeadLetterRecords,
+  { ledger, adapter }: Desk,
   letter: DeadLetter,
   send: Send,
   actor: string | undefined,
   sentBefore: number,
 ): Promise<Obstacle | undefined> {
-  const { id } = letter;
-  const reopened = await records.reopen(id);
-  if (!reopened) return { reason: 'NO_LONGER_OPEN' };
+  const { id, jobKey } = letter;
+  const reopened = await ledger.run({ type: 'reopen', id, jobKey });
+  const [{ body: original, correctedBody: body = original } = {}] = reopened
+    ? await adapter.readContents([id])
+    : [];
+  if (!reopened || !body) return { reason: 'NO_LONGER_OPEN' };
+  const { resend, deliveries } = reopened.letter;
   try {
-    await send(letter, { ...reopened.resend, body: reopened.body });
+    await send(letter, { ...resend, body });
   } catch (error) {
+    // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
+    if (reopened.job) await ledger.run({ type: 'closeAgain', id, jobKey, was: reopened.job });
     if (error instanceof TransportError && !error.retryable) {
       return { reason: 'REFUSED_BY_BROKER', detail: error.message };
     }
@@ -162,6 +169,6 @@ export async function redriveOne(
     const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
     throw new Error(`${progress} ${why}`, { cause: error });
   }
-  await records.markRedriven(id, reopened.deliveries, actor);
+  await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
   return undefined;
 }

@@ -14,8 +14,9 @@ import {
   TransportError,
 } from '../transport/transport.js';
 import { reporter, type Worker } from '../transport/worker.js';
+import { asLabel } from './audit.js';
 import { letterHash, sha256 } from './keys.js';
-import type { OutboxRecords, Turn } from './records.js';
+import type { JobRecords, OutboxRecords, Turn } from './records.js';
 import { fromStored } from './results.js';
 
 export interface RelayOptions {
@@ -29,6 +30,7 @@ export interface RelayOptions {
 
 interface Route {
   readonly records: OutboxRecords;
+  readonly jobs: JobRecords;
   readonly name: string;
   readonly transport: Transport;
   readonly clock: Clock;
@@ -38,12 +40,17 @@ interface Route {
 interface Waiting {
   readonly id: string;
   readonly message: OutgoingMessage;
+  readonly subjectHash: Buffer | undefined;
 }
+
+type Refused = readonly [Waiting, TransportError];
 
 const BATCH_COUNT = 200;
 const PAUSES = { baseMs: 200, maxMs: 10_000 };
-/** Any other refusal would meet the next message too. */
-const OWN_FAULTS = ['TOO_LARGE_FOR_BROKER', 'DELAY_TOO_LONG'];
+/** How many messages of one group are tried, to learn whether the broker refuses one or all. */
+const MOST_REFUSED_ROUNDS = 10;
+/** A relay does its own waiting, which `stop` can end. */
+const ONE_TRY = { ...DEFAULT_SEND_POLICY, maxAttempts: 1, maxMs: 0 };
 
 export async function startRelay(route: Route, options: RelayOptions = {}): Promise<Worker> {
   optionalObject(options, "relay's options", '{ pollMs: 500 }');
@@ -74,7 +81,7 @@ class Relay {
     const { name, transport, clock } = route;
     this.#route = route;
     this.#turn = { name, token: clock.uuid(), leaseMs };
-    this.#sender = new Sender(transport, { ...DEFAULT_SEND_POLICY, maxAttempts: 1 }, clock);
+    this.#sender = new Sender(transport, ONE_TRY, clock);
     this.#report = report;
   }
 
@@ -88,6 +95,7 @@ class Relay {
         if (wasIdle) await sleep(pollMs, { signal, clock });
       } catch (error) {
         this.#report(error);
+        if (signal.aborted) break;
         const askedMs = (error instanceof TransportError && error.retryAfterMs) || 0;
         // Another relay may reach the broker. A rate limit would be the same for it.
         if (error instanceof TransportError && !askedMs) await this.endTurn().catch(this.#report);
@@ -107,60 +115,99 @@ class Relay {
     const { records, clock, batchBytes } = this.#route;
     const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
     const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
-    const waiting = entries.map(({ id, body, delayMs, envelope }) => ({
-      id,
-      message: {
-        ...(fromStored(envelope) as OutgoingMessage),
+    const waiting = entries.map(({ id, body, delayMs, envelope, subjectHash, createdAt }) => {
+      const stored = fromStored(envelope) as OutgoingMessage;
+      const message = {
+        publishedAt: Math.floor(createdAt),
+        ...stored,
         body,
         delayMs: delayMs || undefined,
-      },
-    }));
-    const sent: string[] = [];
+      };
+      return { id, message, subjectHash };
+    });
+    const done: string[] = [];
     try {
+      // A refusal may be of the credentials or the queue, and would then meet every message. It is
+      // the message's own once the broker has accepted another, and then refuses this one again.
+      let suspects: Refused[] = [];
+      let refusedRounds = 0;
       for (const round of inRounds(waiting)) {
-        await this.#sendRound(round, sent);
+        const { hasAccepted, refused } = await this.#sendRound(round, done);
+        suspects.push(...refused);
+        if (hasAccepted) {
+          for (const [suspect] of suspects) {
+            const [again] = (await this.#sendRound([suspect], done)).refused;
+            if (again) await this.#deadLetter(again, done);
+          }
+          [suspects, refusedRounds] = [[], 0];
+        } else if (suspects.length > 0 && ++refusedRounds === MOST_REFUSED_ROUNDS) break;
         if (this.stopping.signal.aborted || clock.monotonic() > renewAt) break;
       }
+      if (suspects.length > 0) throw suspects[0][1];
     } finally {
-      if (sent.length > 0) await records.remove(sent);
+      if (done.length > 0) await records.remove(done);
     }
     return entries.length > 0;
   }
 
-  /** Adds what the broker confirms to `sent`, and throws if a message has to wait. */
-  async #sendRound(round: Waiting[], sent: string[]): Promise<void> {
+  /** Adds to `done` what the outbox is finished with, and throws if the broker is to be waited for. */
+  async #sendRound(round: Waiting[], done: string[]) {
+    const { records, clock } = this.#route;
     const limits = await this.#sender.limits();
     if (limits instanceof TransportError) throw limits;
-    const batcher = new Batcher(this.#sender, this.#route.clock);
-    const refused: [Waiting, TransportError][] = [];
-    for (const waiting of round) {
+    const { maxDelayMs = 0 } = limits;
+    const early = round.filter(({ message }) => (message.delayMs ?? 0) > maxDelayMs);
+    const held = early.map(({ id, message }) => ({
+      id,
+      forMs: (message.delayMs ?? 0) - maxDelayMs,
+    }));
+    if (held.length > 0) await records.holdBack(held);
+
+    const batcher = new Batcher(this.#sender, clock, this.stopping.signal);
+    const failed: Refused[] = [];
+    const doneBefore = done.length;
+    for (const waiting of round.filter((one) => !early.includes(one))) {
       const { id, message } = waiting;
       const onAnswer = ({ value }: { value: Receipt | TransportError }) => {
-        if (value instanceof TransportError) refused.push([waiting, value]);
-        else sent.push(id);
+        if (value instanceof TransportError) failed.push([waiting, value]);
+        else done.push(id);
       };
       const size = this.#sender.sizeOf(message);
-      const refusal = beyondLimits(size, message.delayMs ?? 0, limits);
+      const refusal = beyondLimits(size, 0, limits);
       if (refusal) onAnswer({ value: refusal });
       else await batcher.add({ message, size, onAnswer }, limits);
     }
     await batcher.flush();
-    let obstacle: TransportError | undefined;
-    for (const [waiting, error] of refused) {
-      if (OWN_FAULTS.includes(error.code)) await this.#deadLetter(waiting, error);
-      else obstacle ??= error;
-    }
-    if (obstacle) throw obstacle;
+    const hasAccepted = done.length > doneBefore;
+    for (const one of failed) if (one[1].blamesMessage) await this.#deadLetter(one, done);
+    const [, outage] = failed.find(([, error]) => error.retryable) ?? [];
+    if (outage) throw outage;
+    return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
   }
 
-  async #deadLetter({ id, message }: Waiting, error: TransportError): Promise<void> {
-    const { body, type, jobKey, redriveOptions, deduplicationId } = message;
-    await this.#route.records.deadLetter(id, {
+  async #deadLetter([{ id, message, subjectHash }, error]: Refused, done: string[]): Promise<void> {
+    const { body, type, jobKey, redriveOptions, publishedAt, deduplicationId } = message;
+    const { jobs, name: consumer } = this.#route;
+    const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
+    await jobs.deadLetter({
+      type: 'deadLetter',
+      message: {
+        consumer,
+        ...unread,
+        subjectHashes: subjectHash ? [subjectHash] : [],
+        bytes: body.length,
+        publishedAt,
+      },
       reason: error.code,
-      hint: error.message,
-      hash: letterHash(sha256(body), type, deduplicationId),
-      resend: { type, jobKey, redriveOptions },
+      letter: {
+        body,
+        jobType: asLabel(type),
+        hint: error.message,
+        resend: { type, jobKey, redriveOptions, publishedAt },
+      },
+      letters: { consumers: [consumer], hashes: [letterHash(sha256(body), type, deduplicationId)] },
     });
+    done.push(id);
     this.#report(error);
   }
 }

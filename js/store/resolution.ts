@@ -1,8 +1,10 @@
 // An operator's word on whether an uncertain step took effect.
 import { refuseUnknown } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
-import { checkId, type DeadLetterFilter, narrowSelectionOf } from './dead-letter-filter.js';
-import { type DeadLetterRecords, openLetters, type ResolveCommand } from './dead-letters.js';
+import { type DeadLetterFilter, narrowSelectionOf } from './dead-letter-filter.js';
+import { openLetters, show } from './dead-letters.js';
+import type { Desk } from './desk.js';
+import type { ResolveCommand } from './operator-commands.js';
 import { toStored } from './results.js';
 
 export interface Resolution extends Pick<ActionOptions, 'actor'> {
@@ -31,13 +33,13 @@ function verdictOf(resolution: Resolution, call: string): Omit<ResolveCommand, '
   if (as === 'not-sent' && result !== undefined) {
     throw new TypeError('A step that was not sent has no result.');
   }
-  return { as, result: toStored(result), actor: actionOf({ actor }, call).actor };
+  return { type: 'resolve', as, result: toStored(result), actor: actionOf({ actor }, call).actor };
 }
 
 /** Returns the name of the step that it resolved. */
-export async function resolve(records: DeadLetterRecords, id: string, resolution: Resolution) {
+export async function resolve(desk: Desk, id: string, resolution: Resolution) {
   const verdict = verdictOf(resolution, 'resolve');
-  const letter = await records.show(checkId(id), false);
+  const letter = await show(desk, id);
   if (!letter) throw new Error(`There is no dead letter ${id}.`);
   const { uncertainSteps } = letter;
   const { step: named } = resolution;
@@ -47,14 +49,14 @@ export async function resolve(records: DeadLetterRecords, id: string, resolution
     );
   }
   const step = named ?? uncertainSteps[0];
-  if (await records.resolve({ ...verdict, id: letter.id, step })) return step;
+  if (await desk.ledger.run({ ...verdict, id: letter.id, step })) return step;
   throw new Error(
     `Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`,
   );
 }
 
 export async function resolveAll(
-  records: DeadLetterRecords,
+  desk: Desk,
   filter: DeadLetterFilter,
   options: Resolution & ActionOptions,
 ): Promise<ResolveReport> {
@@ -66,14 +68,14 @@ export async function resolveAll(
   if (named !== undefined && typeof named !== 'string')
     throw new TypeError('step must be a string.');
   const report: ResolveReport = { resolved: [], skipped: [] };
-  const { letters } = await openLetters(records, selection);
+  const { letters } = await openLetters(desk, selection);
   for await (const { id, uncertainSteps } of letters) {
     const steps = uncertainSteps.filter((name) => name === (named ?? name));
     if (steps.length === 0) continue;
     const [step] = steps;
     if (steps.length > 1) {
       report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
-    } else if (isDryRun || (await records.resolve({ ...verdict, id, step }))) {
+    } else if (isDryRun || (await desk.ledger.run({ ...verdict, id, step }))) {
       report.resolved.push({ id, step });
     } else {
       report.skipped.push({ id, reason: 'NO_LONGER_UNCERTAIN' });

@@ -7,19 +7,58 @@ import { decodeForConsume, encodeForPublish } from '../index.js';
 /**
  * Null for `undefined`, and canonical JSON for a JSON value. Any other value is a line feed, which
  * starts no canonical JSON, and then JSON in which each part that JSON cannot hold is
- * `{ $: type, value }`. Workers of 0.1.0 read its other parts rightly.
+ * `{ $: type, value }`.
  */
 export type StoredResult = Buffer | null;
 
 const TAGGED = 0x0a;
 
-/** Throws for a value that could not be given back equal, such as a function or a cycle. */
-export function toStored(value: unknown): StoredResult {
+type Unrecordable =
+  ((...args: never) => unknown) | symbol | Promise<unknown> | RegExp | WeakMap<object, unknown>;
+type AsItIs = string | number | boolean | bigint | null | undefined | undefined | Date | Uint8Array;
+
+/**
+ * A value as a store gives it back. Dates, big integers, bytes, maps and sets keep their types, other
+ * values go through `toJSON`, and a member that cannot be recorded, such as a method, is left out.
+ */
+export type Recorded<T> = unknown extends T
+  ? T
+  : T extends AsItIs
+    ? T
+    : T extends Unrecordable
+      ? undefined
+      : T extends ReadonlyMap<infer Key, infer Value>
+        ? Map<Recorded<Key>, Recorded<Value>>
+        : T extends ReadonlySet<infer Item>
+          ? Set<Recorded<Item>>
+          : T extends { toJSON(): infer Json }
+            ? Recorded<Json>
+            : T extends readonly unknown[]
+              ? { [At in keyof T]: Recorded<T[At]> }
+              : {
+                  [Name in keyof T as IsLeftOut<T[Name]> extends true ? never : Name]: Recorded<
+                    T[Name]
+                  >;
+                };
+
+type IsLeftOut<Member> = unknown extends Member
+  ? false
+  : [Member] extends [Unrecordable]
+    ? true
+    : false;
+
+/**
+ * Throws if nothing of the value can be recorded, or it is too large or too deep. With `isExact`, it
+ * also throws where it would leave a member out.
+ */
+export function toStored(value: unknown, { isExact = false } = {}): StoredResult {
   if (value === undefined) return null;
   try {
     return encodeForPublish(value, anyJson);
-  } catch {
-    return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(tag(value), anyJson)]);
+  } catch (error) {
+    const json = new Tagger(isExact ? error : undefined).tag(value);
+    if (json === LEFT_OUT) throw error;
+    return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(json, anyJson)]);
   }
 }
 
@@ -31,29 +70,62 @@ export function fromStored(stored: Uint8Array | null): unknown {
 
 const tagged = (type: keyof typeof FROM_CONTENT, value?: unknown) => ({ $: type, value });
 
-function tag(value: unknown): unknown {
-  if (value === undefined) return tagged('undefined');
-  if (typeof value === 'bigint') return tagged('BigInt', String(value));
-  if (typeof value === 'number') {
-    return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
+const LEFT_OUT = Symbol('left out');
+
+class Tagger {
+  readonly #ancestors = new Set<object>();
+  readonly #refusal: unknown;
+
+  constructor(refusal: unknown) {
+    this.#refusal = refusal;
   }
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return Array.from(value, tag);
-  if (isDate(value)) return tagged('Date', tag(value.getTime()));
-  if (isMap(value)) return tagged('Map', tag([...value]));
-  if (isSet(value)) return tagged('Set', tag([...value]));
-  if (Buffer.isBuffer(value)) return tagged('Buffer', value.toString('base64'));
-  if (isUint8Array(value)) return tagged('Uint8Array', Buffer.from(value).toString('base64'));
-  // As the encoder does, take a class instance for its own fields, and leave it the rest to refuse.
-  if (tagOf(value) !== 'Object' || 'toJSON' in value || Object.keys(value).length === 0)
-    return value;
-  return '$' in value ? tagged('Object', tag(Object.entries(value))) : mapValues(value, tag);
+
+  tag(value: unknown): unknown {
+    if (value === undefined) return tagged('undefined');
+    if (typeof value === 'bigint') return tagged('BigInt', String(value));
+    if (typeof value === 'number') {
+      return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
+    }
+    if (typeof value === 'string')
+      return /\p{Cs}/u.test(value) ? tagged('String', JSON.stringify(value)) : value;
+    if (typeof value === 'boolean' || value === null) return value;
+    if (typeof value !== 'object' || this.#ancestors.has(value)) return this.#leaveOut();
+    this.#ancestors.add(value);
+    const json = this.#tagObject(value);
+    this.#ancestors.delete(value);
+    return json;
+  }
+
+  #tagObject(value: object): unknown {
+    if (Array.isArray(value)) {
+      return Array.from(value, (item) => this.tag(item)).map((item) =>
+        item === LEFT_OUT ? tagged('undefined') : item,
+      );
+    }
+    if (isDate(value)) return tagged('Date', this.tag(value.getTime()));
+    if (isMap(value)) return tagged('Map', this.tag([...value]));
+    if (isSet(value)) return tagged('Set', this.tag([...value]));
+    if (Buffer.isBuffer(value)) return tagged('Buffer', value.toString('base64'));
+    if (isUint8Array(value)) return tagged('Uint8Array', Buffer.from(value).toString('base64'));
+    if ('toJSON' in value && typeof value.toJSON === 'function') return this.tag(value.toJSON());
+    // As the encoder does, take a class instance for its own fields.
+    if (tagOf(value) !== 'Object') return this.#leaveOut();
+    const members = Object.entries(value).map(([name, member]) => [name, this.tag(member)]);
+    const kept = members.filter(([, member]) => member !== LEFT_OUT);
+    return '$' in value ? tagged('Object', kept) : Object.fromEntries(kept);
+  }
+
+  #leaveOut(): typeof LEFT_OUT {
+    if (this.#refusal) throw this.#refusal;
+    return LEFT_OUT;
+  }
 }
 
 const FROM_CONTENT = {
   undefined: () => undefined,
   BigInt,
   Number,
+  String: (json: string): string => JSON.parse(json),
   Object: Object.fromEntries,
   Date: (time: number) => new Date(time),
   Map: (entries: [unknown, unknown][]) => new Map(entries),

@@ -1,50 +1,43 @@
-// A store as its users see it, and what an adapter supplies to make one.
+// A store as its users see it.
 import { type Clock, systemClock } from '../clock.js';
+import { optionalFunction, optionalObject, refuseUnknown } from '../options.js';
 import type { ActionOptions } from './action.js';
+import type { MigrationProgress, StoreAdapter } from './adapter.js';
 import { type Correction, correct } from './correction.js';
-import { checkId, type DeadLetterFilter } from './dead-letter-filter.js';
+import type { DeadLetterFilter } from './dead-letter-filter.js';
 import {
   type DeadLetter,
   type DeadLetterGroup,
-  type DeadLetterRecords,
   discard,
   type ListOptions,
+  letterHistory,
   list,
   show,
   summary,
 } from './dead-letters.js';
+import { Desk } from './desk.js';
+import { type Erased, erase } from './erasure.js';
 import {
   type HistoryEvent,
+  history,
   type JobHistory,
   type JobSelector,
-  limitOf,
-  type StoredHistory,
   type SubjectHistoryOptions,
   selectedKey,
-  withStepKeys,
+  subjectHistory,
 } from './history.js';
-import { checkedSubjectHash, type Subject } from './keys.js';
+import { jobRecords } from './jobs.js';
+import type { Subject } from './keys.js';
 import { createOutbox, type Outbox, type OutboxOptions } from './outbox.js';
 import {
   countsByStep,
   type OutcomeCounts,
   type OutcomesOptions,
-  type OutcomesQuery,
-  type OutcomeTally,
   outcomesQuery,
 } from './outcomes.js';
-import { type PayloadRecords, type Payloads, payloads } from './payloads.js';
-import type { JobRecords, OutboxRecords } from './records.js';
+import { type Payloads, payloads } from './payloads.js';
+import { type Pruned, prune, type Retention } from './pruning.js';
 import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
-import {
-  type EraseCommand,
-  type Erased,
-  eraseCommand,
-  type PruneCommand,
-  type Pruned,
-  pruneCommand,
-  type Retention,
-} from './removal.js';
 import { type Resolution, type ResolveReport, resolve, resolveAll } from './resolution.js';
 import {
   type ConsumerHealth,
@@ -53,7 +46,6 @@ import {
   healthOf,
   healthQuery,
   type StatusOptions,
-  type StatusQuery,
   statusQuery,
 } from './status.js';
 
@@ -88,10 +80,15 @@ export interface DeadLetters {
   correct(id: string, correction: Correction): Promise<void>;
 }
 
+export interface MigrateOptions {
+  /** Called before each part of the work, some of which take longer the more records there are. */
+  readonly onProgress?: ((progress: MigrationProgress) => void) | undefined;
+}
+
 /** A method rejects with a StoreError when the database fails. */
 export interface Store extends ConsumerStore {
   /** Creates or updates the tables, and returns the migrations applied. Any number may call at once. */
-  migrate(): Promise<number[]>;
+  migrate(options?: MigrateOptions): Promise<number[]>;
   readonly payloads: Payloads;
   readonly deadLetters: DeadLetters;
   /** A transport that commits with the caller's own rows. Only `postgresStore` has one. */
@@ -105,27 +102,13 @@ export interface Store extends ConsumerStore {
   health(options?: HealthOptions): Promise<ConsumerHealth[]>;
   /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
   outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
-  /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
+  /**
+   * Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing, and
+   * a message that was published earlier and is still queued runs nothing.
+   */
   erase(subject: Subject, options?: ActionOptions): Promise<Erased>;
   /** Removes expired payloads, and records past their retention. Nothing else ever does. */
   prune(retention?: Retention): Promise<Pruned>;
-}
-
-/** One kind of database. What it is given has been checked, and it keeps its own time. */
-export interface StoreAdapter {
-  readonly jobs: JobRecords;
-  readonly deadLetters: DeadLetterRecords;
-  readonly payloads: PayloadRecords;
-  /** Only a store in the user's own database has one. */
-  readonly outbox?: OutboxRecords;
-  migrate(): Promise<number[]>;
-  history(key: Buffer): Promise<StoredHistory | undefined>;
-  /** The newest `limit` jobs, the oldest first. */
-  subjectHistory(subjectHash: Buffer, limit: number | undefined): Promise<StoredHistory[]>;
-  status(query: StatusQuery): Promise<ConsumerStatus[]>;
-  outcomes(query: OutcomesQuery): Promise<OutcomeTally[]>;
-  erase(command: EraseCommand): Promise<Erased>;
-  prune(command: PruneCommand): Promise<Pruned>;
 }
 
 /** Makes a store of your own database. It checks what callers pass, and holds the shared rules. */
@@ -134,38 +117,39 @@ export function createStore(
   /** @internal It paces a redrive, and ends the default span of `outcomes`. */
   clock: Clock = systemClock,
 ): Store {
-  const letters = adapter.deadLetters;
+  const jobs = jobRecords(adapter, clock);
+  const desk = () => new Desk(adapter, clock);
   return {
-    '~records': adapter.jobs,
-    migrate: () => adapter.migrate(),
+    '~records': jobs,
+    async migrate(options) {
+      optionalObject(options, "migrate's options", '{ onProgress }');
+      const { onProgress = () => {}, ...rest } = options ?? {};
+      refuseUnknown(rest, 'migrate');
+      optionalFunction(onProgress, 'onProgress');
+      return adapter.migrate(onProgress);
+    },
     payloads: payloads(adapter.payloads),
     deadLetters: {
-      summary: summary.bind(null, letters),
-      list: list.bind(null, letters),
-      show: show.bind(null, letters),
-      history: async (id) => letters.events(checkId(id)),
-      discard: discard.bind(null, letters),
-      resolve: resolve.bind(null, letters),
-      resolveAll: resolveAll.bind(null, letters),
-      redrive: redrive.bind(null, letters, clock),
-      correct: correct.bind(null, adapter, clock),
+      summary: (filter) => summary(desk(), filter),
+      list: (options) => list(desk(), options),
+      show: (id, options) => show(desk(), id, options),
+      history: (id) => letterHistory(desk(), id),
+      discard: (filter, options) => discard(desk(), filter, options),
+      resolve: (id, resolution) => resolve(desk(), id, resolution),
+      resolveAll: (filter, options) => resolveAll(desk(), filter, options),
+      redrive: (filter, options) => redrive(desk(), filter, options),
+      correct: (id, correction) => correct(desk(), id, correction),
     },
-    outbox: (options) => createOutbox(adapter.outbox, clock, options),
-    async history(job) {
-      const found = await adapter.history(selectedKey(job));
-      return found && withStepKeys(found);
-    },
-    subjectHistory: async (subject, options) =>
-      (await adapter.subjectHistory(checkedSubjectHash(subject), limitOf(options))).map(
-        withStepKeys,
-      ),
+    outbox: (options) => createOutbox({ records: adapter.outbox, jobs, clock }, options),
+    history: async (job) => history(desk(), selectedKey(job).toString('hex')),
+    subjectHistory: (subject, options) => subjectHistory(desk(), subject, options),
     status: async (options) => adapter.status(statusQuery(options)),
     health: async (options) => (await adapter.status(healthQuery(options))).map(healthOf),
     async outcomes(options) {
       const query = outcomesQuery(options, clock.now());
       return countsByStep(query, await adapter.outcomes(query));
     },
-    erase: async (subject, options) => adapter.erase(eraseCommand(subject, options)),
-    prune: async (retention) => adapter.prune(pruneCommand(retention)),
+    erase: (subject, options) => erase(desk(), subject, options),
+    prune: (retention) => prune(desk(), retention),
   };
 }

@@ -53,3 +53,7 @@ export function skippedText({
 }): string {
   return `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`;
 }
+
+export function notSearchedText(count: number): string {
+  return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
+}

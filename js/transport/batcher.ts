@@ -16,13 +16,16 @@ interface Entry {
 export class Batcher {
   readonly #sender: Sender;
   readonly #clock: Clock;
+  readonly #stopping: AbortSignal | undefined;
   #batch: Entry[] = [];
   #bytes = 0;
   #failedBatches = 0;
   /** Of the last batch's temporary failures, the one that asked for the longest wait. */
   #outage: TransportError | undefined;
 
-  constructor(sender: Sender, clock: Clock) {
+  /** Once `stopping` has aborted, what is not yet sent gets no answer. */
+  constructor(sender: Sender, clock: Clock, stopping?: AbortSignal) {
+    this.#stopping = stopping;
     this.#sender = sender;
     this.#clock = clock;
   }
@@ -40,7 +43,7 @@ export class Batcher {
   async flush(): Promise<void> {
     const batch = this.#batch.splice(0);
     this.#bytes = 0;
-    if (batch.length === 0) return;
+    if (batch.length === 0 || this.#stopping?.aborted) return;
     const answers = await this.#send(batch.map(({ message }) => message));
     for (const [index, { onAnswer }] of batch.entries()) onAnswer(answers[index]);
   }

@@ -8,6 +8,11 @@ export interface Delivery {
   readonly messageId?: string | undefined;
   /** When the broker took the message, for the queue age metric. A number is epoch milliseconds. */
   readonly enqueuedAt?: Date | number | undefined;
+  /**
+   * When it was first published, in epoch milliseconds. A message from before its subject's erasure
+   * runs nothing. Default: `enqueuedAt`.
+   */
+  readonly publishedAt?: number | undefined;
   /** The producer's propagation headers, such as `traceparent`. The span links to them. */
   readonly traceContext?: Readonly<Record<string, unknown>> | undefined;
   /** OpenTelemetry's `messaging.system`, such as `rabbitmq` or `aws_sqs`. */
@@ -38,6 +43,7 @@ export type DeferralReason =
   | 'RATE_LIMITED'
   | 'LEASE_LOST'
   | 'STORE_UNAVAILABLE'
+  | 'SERIALIZATION_FAILURE'
   | 'WRONG_CALL'
   | 'PAUSED';
 

@@ -9,7 +9,7 @@ export function checkDelay(delayMs = 0): number {
 export function beyondLimits(
   size: number,
   delayMs: number,
-  { maxBytes = Infinity, maxDelayMs = Infinity }: TransportLimits,
+  { maxBytes = Infinity, maxDelayMs = 0 }: TransportLimits,
 ): TransportError | undefined {
   if (size > maxBytes) {
     const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;

@@ -26,6 +26,8 @@ export interface OutgoingMessage<Native extends object = object> {
    * digits, to be delivered as `delivery.jobKey`.
    */
   readonly jobKey?: string | undefined;
+  /** From an outbox or a redrive: when it was first published, to be delivered as `delivery.publishedAt`. */
+  readonly publishedAt?: number | undefined;
   /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
   readonly redriveOptions?: BrokerOptions | undefined;
   /** Only for an outbox: whose message it is, so that erasure finds it. */
@@ -43,10 +45,11 @@ export interface Receipt {
   readonly messageId?: string | undefined;
 }
 
-/** What a queue can take. An absent limit is no limit, and all are inclusive. */
+/** What a queue can take. All limits are inclusive, and an absent limit on bytes is no limit. */
 export interface TransportLimits {
   /** Of one message, as `sizeOf` counts it. */
   readonly maxBytes?: number | undefined;
+  /** Default 0: a transport that does not say how long it can delay a message is given no delays. */
   readonly maxDelayMs?: number | undefined;
   /** Messages in one `sendBatch`. Default 100. */
   readonly maxBatchCount?: number | undefined;
@@ -83,21 +86,34 @@ export function serverOf({ hostname, port, protocol }: URL): Transport['server']
 }
 
 const JOB_KEY_HEADER = 'queue-contract-job-key';
+const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
 
-/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
-export function headersOf({ jobKey, traceContext }: OutgoingMessage): Record<string, string> {
-  return { ...(jobKey && { [JOB_KEY_HEADER]: jobKey }), ...traceContext };
+/** What travels beside the body. Our own come first, for a broker that takes only so many. */
+export function headersOf({
+  jobKey,
+  publishedAt,
+  traceContext,
+}: OutgoingMessage): Record<string, string> {
+  return {
+    ...(jobKey && { [JOB_KEY_HEADER]: jobKey }),
+    ...(publishedAt !== undefined && { [PUBLISHED_AT_HEADER]: String(publishedAt) }),
+    ...traceContext,
+  };
 }
 
-export function jobKeyIn(headers: Readonly<Record<string, unknown>> | undefined) {
+/** What `headersOf` has sent along, as members of a delivery. */
+export function carriedIn(headers: Readonly<Record<string, unknown>> | undefined) {
   const jobKey = headers?.[JOB_KEY_HEADER];
-  return typeof jobKey === 'string' ? jobKey : undefined;
+  return {
+    jobKey: typeof jobKey === 'string' ? jobKey : undefined,
+    publishedAt: Number(headers?.[PUBLISHED_AT_HEADER]) || undefined,
+  };
 }
 
 /** Returns a check of each message, which warns once of each member that `broker` has no use for. */
 export function warnOfUnsupported(
   broker: string,
-  members: readonly ('groupId' | 'type' | 'native' | 'jobKey')[],
+  members: readonly ('groupId' | 'type' | 'native')[],
 ): (message: OutgoingMessage) => void {
   const unsaid = new Set(members);
   return (message) => {
@@ -124,6 +140,7 @@ export type TransportErrorCode =
 interface TransportErrorOptions extends ErrorOptions {
   readonly retryAfterMs?: number | undefined;
   readonly status?: number | undefined;
+  readonly blamesMessage?: boolean | undefined;
 }
 
 /** A valid message that the broker did not confirm. */
@@ -136,6 +153,8 @@ export class TransportError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The HTTP status, where the broker gave one. */
   readonly status: number | undefined;
+  /** Whether the fault is known to be this message's own, so that others may still be accepted. */
+  readonly blamesMessage: boolean;
 
   constructor(code: TransportErrorCode, message: string, options: TransportErrorOptions = {}) {
     super(message, options);
@@ -143,6 +162,8 @@ export class TransportError extends Error {
     this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
     this.retryAfterMs = options.retryAfterMs;
     this.status = options.status;
+    this.blamesMessage =
+      options.blamesMessage ?? (code === 'TOO_LARGE_FOR_BROKER' || code === 'DELAY_TOO_LONG');
   }
 }
 shareAcrossCopies(TransportError, 'TransportError');

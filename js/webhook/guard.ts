@@ -17,9 +17,9 @@ export interface WebhookOptions<Command, Payload = unknown> {
   readonly contract: Contract<unknown, string, Command>;
   /**
    * Checks the signature over the bytes as they came, before they are parsed. Anything but `true`,
-   * a throw included, gives 401.
+   * a throw included, gives 401. `false` says that anyone may post.
    */
-  readonly verify?: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | undefined;
+  readonly verify: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | false;
   /**
    * Turns the sender's JSON, which may have any shape, into a command. Default: it is the command.
    * An integer that a number cannot hold comes as a bigint. A throw gives 422.
@@ -76,7 +76,11 @@ export async function guardWebhook<Command, Payload = unknown>(
   const { contract, verify, toCommand, onAudit, maxBodyBytes, mediaTypes = [], ...rest } = options;
   refuseUnknown(rest, 'guardWebhook');
   if (typeof contract?.name !== 'string') throw new TypeError('guardWebhook needs a contract.');
-  optionalFunction(verify, 'verify');
+  if (verify !== false && typeof verify !== 'function') {
+    throw new TypeError(
+      "verify must be a function that checks the sender's signature, or false if anyone may post.",
+    );
+  }
   optionalFunction(toCommand, 'toCommand');
   optionalFunction(onAudit, 'onAudit');
   if (!Array.isArray(mediaTypes)) throw new TypeError('mediaTypes must be an array.');

@@ -31,7 +31,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export async function withStore<T>(
   { database = process.env.DATABASE_URL, schema, prefix }: Values<typeof STORE_OPTIONS>,
   work: (store: Store) => Promise<T>,
-  { mayCreate = false } = {},
+  { mayCreate = false, checksSettings = false } = {},
 ): Promise<T> {
   if (!database) throw new UsageError('Name the database with --database, or set DATABASE_URL');
   if (/^rediss?:\/\//.test(database)) {
@@ -40,7 +40,7 @@ export async function withStore<T>(
     }
     const { client, close, keyPrefix } = await openRedis(database, CONNECT_TIMEOUT_MS);
     try {
-      return await work(storeOnRedis(client, { prefix }, { keyPrefix, warnsAtStart: false }));
+      return await work(storeOnRedis(client, { prefix }, { keyPrefix, checksSettings }));
     } finally {
       close();
     }

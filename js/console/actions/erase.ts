@@ -1,4 +1,5 @@
-import type { Erased } from '../../store/removal.js';
+import type { Erased } from '../../store/erasure.js';
+import { notSearchedText } from '../../store/wording.js';
 import { button, facts, notice } from '../components.js';
 import type { Page } from '../layout.js';
 import { address, counted, figure, html } from '../markup.js';
@@ -17,6 +18,9 @@ const totalOf = (counts: Erased) => KINDS.reduce((sum, [kind]) => sum + (counts[
 const byKind = (counts: Erased) =>
   facts(Object.fromEntries(KINDS.map(([kind, label]) => [label, figure(counts[kind] ?? 0)])));
 
+const unsearched = ({ notSearched }: Erased) =>
+  notSearched ? [notice('warn', html`${notSearchedText(notSearched)}`)] : [];
+
 function subjectOf({ query: { subject } }: Visit): string {
   if (subject) return subject;
   throw new Refusal(400, 'Name the subject to erase.');
@@ -27,11 +31,11 @@ export async function confirmErase(visit: Visit): Promise<Page> {
   const counts = await visit.store.erase(subject, { dryRun: true });
   const back = address('jobs', { q: subject });
   if (totalOf(counts) === 0) {
-    const none = notice('warn', html`The store holds nothing of <code>${subject}</code>.`);
+    const none = notice('warn', html`Nothing was found of <code>${subject}</code>.`);
     return {
       title: 'Nothing to erase',
       section: 'jobs',
-      content: [none, html`<div>${button(back, 'Back')}</div>`],
+      content: [none, ...unsearched(counts), html`<div>${button(back, 'Back')}</div>`],
     };
   }
   const label = `Erase ${counted(totalOf(counts), 'record')}`;
@@ -41,10 +45,11 @@ export async function confirmErase(visit: Visit): Promise<Page> {
     section: 'jobs',
     content: [
       html`<div class="card">${byKind(counts)}</div>`,
+      ...unsearched(counts),
       confirmationForm({
         action: address('erase', { subject }),
         fields: Object.fromEntries(KINDS.map(([kind]) => [kind, String(counts[kind] ?? 0)])),
-        content: html`<p><b>This cannot be undone.</b> Bodies, results and identifiers are removed for every consumer, and these jobs will never run again. Messages that are still in the broker are not reached.</p>`,
+        content: html`<p><b>This cannot be undone.</b> Bodies, results and identifiers are removed for every consumer, and these jobs will never run again. A message that is still in the broker stays there until it is delivered, and then runs nothing.</p>`,
         label,
         isFinal: true,
         back,
@@ -75,6 +80,7 @@ export async function erase(visit: Visit): Promise<Page | Response> {
       return [
         notice('good', html`<b>Erased ${counted(totalOf(erased), 'record')}.</b>`),
         html`<div class="card">${byKind(erased)}</div>`,
+        ...unsearched(erased),
       ];
     },
   });

@@ -13,6 +13,10 @@ interface Client {
   readonly stream?: { destroy(): void };
   nodes?(): Client[];
   zscore(key: string, member: string): Promise<unknown>;
+  hset(key: string, fields: Record<string, number>): Promise<unknown>;
+  defineCommand(name: string, definition: { numberOfKeys: number; lua: string }): void;
+  /** From BullMQ 6. Before that, a defined command is a method of the client. */
+  runCommand?(name: string, args: unknown[]): Promise<unknown>;
 }
 
 /** A Queue or a Worker. From BullMQ 6 its connections are in its backend. */

@@ -3,9 +3,11 @@ import { DelayedError, type Job, UnrecoverableError, type WorkerOptions } from '
 import { systemClock } from '../../../clock.js';
 import { optionalObject, refuseUnknown } from '../../../options.js';
 import type { Consumer, Delivery, Outcome } from '../../../transport/delivery.js';
-import { jobKeyIn } from '../../../transport/transport.js';
+import { carriedIn } from '../../../transport/transport.js';
 import { type WorkerSettings, warnOfSetting, workerSettings } from '../../../transport/worker.js';
+import { clientsOf } from './connection.js';
 import { originOf } from './redrive.js';
+import { returnValueOf } from './return-value.js';
 
 export interface BullmqProcessorOptions {
   /**
@@ -33,15 +35,29 @@ export function bullmqProcessor(
     if (typeof job?.moveToDelayed !== 'function') {
       throw new TypeError("bullmqProcessor's function takes BullMQ's job, not its data.");
     }
+    // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
+    const { queue: worker } = job as unknown as { queue?: { opts: WorkerOptions } };
     if (!checkedQueues.has(job.queueName)) {
       checkedQueues.add(job.queueName);
-      // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
-      const { queue: worker } = job as unknown as { queue?: { opts?: WorkerOptions } };
-      warnOfLimits(job.queueName, worker?.opts ?? {}, consumer);
+      warnOfStartLimit(job.queueName, worker?.opts);
+    }
+    if (worker && (job.attemptsStarted > 1 || worker.opts.maxStalledCount === 0)) {
+      await forgiveStalls(worker, job).catch(settings.report);
     }
     const outcome = await consumer.process(JSON.stringify(job.data), deliveryOf(job));
-    return settle(job, token, outcome, returnResults || Boolean(job.parent), settings);
+    return settle(job, token, outcome, returnResults, settings);
   };
+}
+
+/**
+ * By default BullMQ fails a job whose worker has died twice, and no processor hears of it. The
+ * consumer counts those attempts itself, and ends them in a dead letter.
+ */
+async function forgiveStalls(worker: { opts: WorkerOptions }, job: Job): Promise<void> {
+  if (job.stalledCounter < 0 || (job.stalledCounter === 0 && worker.opts.maxStalledCount !== 0))
+    return;
+  const field = job.stalledCounter === undefined ? 'stalledCounter' : 'stc';
+  await clientsOf(worker)[0].hset(`${job.queueQualifiedName}:${job.id}`, { [field]: -1_000_000 });
 }
 
 export function checkReturnResults(returnResults: unknown = false): void {
@@ -60,7 +76,7 @@ export function deliveryOf(job: Job): Delivery {
     native: job,
     // A tick's id holds its scheduler and its time.
     occurrence: job.repeatJobKey ? job.id : undefined,
-    jobKey: jobKeyIn(headers),
+    ...carriedIn(headers),
     redriveOptions: { bullmq: originOf(job) },
     deferIfPaused: true,
   };
@@ -77,25 +93,16 @@ export async function settle(
   if (outcome.status === 'dead-lettered') {
     throw new UnrecoverableError(`${outcome.reason} (dead letter ${outcome.deadLetterId})`);
   }
-  if (!('delayMs' in outcome)) return returnsResult ? outcome.result : outcome.status;
+  if (!('delayMs' in outcome))
+    return returnsResult || job.parent ? returnValueOf(outcome.result) : outcome.status;
   // Any other throw would fail the job for good. Left active, it stalls and comes back.
   await job.moveToDelayed(clock.now() + outcome.delayMs, token ?? job.token).catch(report);
   throw new DelayedError();
 }
 
 /** Warns where BullMQ would fail a job that still has attempts, and so leave no dead letter. */
-export function warnOfLimits(
-  queue: string,
-  { maxStalledCount, maxStartedAttempts }: Partial<WorkerOptions>,
-  { retry }: Consumer,
-): void {
-  if (maxStalledCount !== undefined && maxStalledCount < retry.maxAttempts) {
-    warnOfSetting(
-      `With a maxStalledCount of ${maxStalledCount}, BullMQ fails a job of "${queue}" whose worker ` +
-        `dies before its ${retry.maxAttempts} attempts are spent, with no dead letter. Set it to 1000.`,
-    );
-  }
-  if (maxStartedAttempts) {
+export function warnOfStartLimit(queue: string, options: Partial<WorkerOptions> | undefined): void {
+  if (options?.maxStartedAttempts) {
     warnOfSetting(
       `maxStartedAttempts counts deferrals, so BullMQ may fail a job of "${queue}" that still has ` +
         "attempts, with no dead letter. Leave it unset: the consumer's retry policy is the limit.",

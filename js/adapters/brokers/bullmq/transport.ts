@@ -12,7 +12,7 @@ import {
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
-import { type Origin, optionsOfCopy, retryInFlow } from './redrive.js';
+import { type Origin, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
 
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
   /** The name of a job whose message has no `type`. Default: the queue's name. */
@@ -49,19 +49,24 @@ export function bullmqTransport(
     return (await ask(() => queue.addBulk(jobs))).map(({ id }): Receipt | TransportError =>
       // BullMQ gives an error code in place of the id, and does not throw.
       typeof id === 'number' && id < 0
-        ? new TransportError('BROKER_REJECTED', 'BullMQ refused the job: its parent is missing.')
+        ? new TransportError('BROKER_REJECTED', 'BullMQ refused the job: its parent is missing.', {
+            blamesMessage: true,
+          })
         : { messageId: id },
     );
   }
 
   async function send(message: OutgoingMessage): Promise<Receipt> {
     const origin = originIn(message);
-    if (origin && (await ask(() => retryInFlow(queue, origin)))) return { messageId: origin.id };
+    if (origin && (await ask(() => retryInFlow(queue, origin, jobData(message)))))
+      return { messageId: origin.id };
     const [result] = await add(
       [message],
       origin && (await ask(() => optionsOfCopy(queue, origin))),
     );
     if (result instanceof TransportError) throw result;
+    // The copy is in the queue, so a failure here must not report the message as unsent.
+    if (origin) await ask(() => removeOriginal(queue, origin)).catch(() => {});
     return result;
   }
 
@@ -71,7 +76,7 @@ export function bullmqTransport(
   return {
     system: 'bullmq',
     destination: queue.name,
-    limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit }),
+    limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
     send,
     async sendBatch(messages) {
       if (messages.some(originIn)) return sendEach(messages);
@@ -92,7 +97,10 @@ function jobData({ body }: OutgoingMessage): unknown {
   const decoded = tryDecodeForConsume(body, anyJson);
   if (decoded.ok) return decoded.value;
   const problem = `BullMQ holds only JSON, and this body is not: ${decoded.error.code}.`;
-  throw new TransportError('BROKER_REJECTED', problem, { cause: decoded.error });
+  throw new TransportError('BROKER_REJECTED', problem, {
+    cause: decoded.error,
+    blamesMessage: true,
+  });
 }
 
 function jobOptions(message: OutgoingMessage): JobsOptions {
@@ -117,6 +125,8 @@ function throwExplained(error: Error): never {
     throw new TransportError('TOO_LARGE_FOR_BROKER', `${message}, which is its sizeLimit.`);
   }
   throw BAD_OPTION.test(message)
-    ? new TransportError('BROKER_REJECTED', `BullMQ refused the job's options: ${message}`)
+    ? new TransportError('BROKER_REJECTED', `BullMQ refused the job's options: ${message}`, {
+        blamesMessage: true,
+      })
     : new TransportError('BROKER_UNAVAILABLE', `Redis did not take the job: ${message}`);
 }

@@ -9,7 +9,7 @@ import {
   workerSettings,
 } from '../../../transport/worker.js';
 import { closeUnconnected, monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
-import { checkReturnResults, deliveryOf, settle, warnOfLimits } from './processor.js';
+import { checkReturnResults, deliveryOf, settle, warnOfStartLimit } from './processor.js';
 import { TextWorker } from './text-worker.js';
 
 export interface BullmqWorkerOptions extends WorkerOptions {
@@ -19,7 +19,10 @@ export interface BullmqWorkerOptions extends WorkerOptions {
   readonly settings?:
     | Omit<NativeOptions, 'connection' | 'concurrency' | 'limiter' | 'autorun' | 'maxStalledCount'>
     | undefined;
-  /** Makes the handler's result the job's return value. Erasure does not reach it in Redis. */
+  /**
+   * Makes the handler's result every job's return value. Erasure does not reach it in Redis, so by
+   * default only a flow's child returns it.
+   */
   readonly returnResults?: boolean | undefined;
 }
 
@@ -45,7 +48,7 @@ export async function bullmqWorker(
   if (typeof queue !== 'string') throw new TypeError("bullmqWorker needs the `queue`'s name.");
   checkReturnResults(returnResults);
   checkSettings(settings);
-  warnOfLimits(queue, { maxStartedAttempts: settings?.maxStartedAttempts }, consumer);
+  warnOfStartLimit(queue, settings);
   const stopping = new AbortController();
   const handling = new Set<Promise<unknown>>();
   const worker = new TextWorker(queue, processJob, {

@@ -53,5 +53,6 @@ function embeddable(body: Buffer): Buffer {
   if (parsed.ok) return encodeForPublish(parsed.value, anyJson);
   throw new TransportError('BROKER_REJECTED', 'Infrai takes only JSON as a payload.', {
     cause: parsed.error,
+    blamesMessage: true,
   });
 }

@@ -51,7 +51,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
   if (maxBytes !== undefined) wholeNumber(maxBytes, 'maxBytes', 1);
   wholeNumber(timeoutMs, 'timeoutMs', 1);
   wholeNumber(concurrency, 'concurrency', 1);
-  const warnOfLoss = warnOfUnsupported(url.origin, ['groupId', 'type', 'native', 'jobKey']);
+  const warnOfLoss = warnOfUnsupported(url.origin, ['groupId', 'type', 'native']);
 
   async function post(body: Buffer, headers: Headers) {
     const signal = AbortSignal.timeout(timeoutMs);
@@ -74,6 +74,12 @@ export function httpTransport(options: HttpTransportOptions): Transport {
     limits: () => ({ maxBytes, maxDelayMs: format.maxDelayMs, maxBatchCount: concurrency }),
     sizeOf: format.sizeOf,
     async send(message) {
+      if (message.jobKey) {
+        const text =
+          "HTTP cannot carry this job's key, and without it the job's steps would run again.";
+        const advice = "Redrive it to its consumer's own queue.";
+        throw new TransportError('BROKER_REJECTED', `${text} ${advice}`, { blamesMessage: true });
+      }
       warnOfLoss(message);
       const headers = new Headers({ ...message.traceContext, ...fixedHeaders });
       // The header's value is a structured-field string, so it is quoted.
@@ -83,7 +89,11 @@ export function httpTransport(options: HttpTransportOptions): Transport {
       if (!reply.ok) {
         const text = `${url.origin} answered ${status}${adviceFor(status)}.`;
         const wait = retryAfterMs(reply.headers.get('retry-after'));
-        throw new TransportError(codeFor(status), text, { status, retryAfterMs: wait });
+        throw new TransportError(codeFor(status), text, {
+          status,
+          retryAfterMs: wait,
+          blamesMessage: status === 422 || undefined,
+        });
       }
       const messageId = messageIdIn(replyBody);
       if (messageId === undefined && format.needsMessageId) {

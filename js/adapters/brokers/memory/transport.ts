@@ -45,7 +45,7 @@ export interface MemoryTransport extends Transport {
 
 /** `limits` imitate a broker's, such as `{ maxDelayMs: 900_000 }`. Default: none. */
 export function memoryTransport(limits: TransportLimits = {}): MemoryTransport {
-  const { maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes, ...rest } = limits;
+  const { maxBytes, maxDelayMs = Infinity, maxBatchCount, maxBatchBytes, ...rest } = limits;
   refuseUnknown(rest, 'memoryTransport');
   refuseFunctions(limits, 'limits');
   return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
@@ -57,7 +57,9 @@ interface Stored extends MemoryMessage {
 }
 
 /** What a message carries beside its body. */
-type Extras = Partial<Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey'>>;
+type Extras = Partial<
+  Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey' | 'publishedAt'>
+>;
 
 interface Slot {
   readonly message: Stored;
@@ -128,7 +130,7 @@ export class MemoryQueue implements MemoryTransport {
   async deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>> {
     const slot = this.#find(id);
     const { message, enqueuedAt, extras } = slot;
-    const { traceContext, type, jobKey } = extras;
+    const { traceContext, type, jobKey, publishedAt } = extras;
     const delivery = {
       system: this.system,
       messageId: id,
@@ -136,6 +138,7 @@ export class MemoryQueue implements MemoryTransport {
       traceContext,
       type,
       jobKey,
+      publishedAt,
       native: message,
     };
     this.#deliveries++;

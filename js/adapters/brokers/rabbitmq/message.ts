@@ -1,12 +1,16 @@
 import type { Message, Options } from 'amqplib';
 import type { Delivery } from '../../../transport/delivery.js';
-import { jobKeyIn } from '../../../transport/transport.js';
+import { carriedIn } from '../../../transport/transport.js';
 
 export function deliveryOf(message: Message, queue: string): Delivery {
   const { messageId, timestamp, headers, type, priority, correlationId, replyTo } =
     message.properties;
   // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
   const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
+  const { jobKey, publishedAt } = carriedIn(headers);
+  // A message that was published just after an erasure must not pass for an earlier one.
+  const endOfSecond =
+    headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
   return {
     system: 'rabbitmq',
     destination: queue,
@@ -15,7 +19,8 @@ export function deliveryOf(message: Message, queue: string): Delivery {
     traceContext: headers,
     type,
     native: message,
-    jobKey: jobKeyIn(headers),
+    jobKey,
+    publishedAt: publishedAt ?? endOfSecond,
     redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
     deferIfPaused: true,
   };

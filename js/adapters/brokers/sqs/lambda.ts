@@ -6,7 +6,14 @@ import { readMessage, type SystemAttributes } from './message.js';
 import { SqsQueue, warnOfQueueSettings } from './queue.js';
 import type { SqsWorkerOptions } from './worker.js';
 
-export type SqsLambdaOptions = Omit<SqsWorkerOptions, 'visibilityMs'>;
+export interface SqsLambdaOptions extends Omit<SqsWorkerOptions, 'visibilityMs'> {
+  /**
+   * Says that the event source mapping has `ReportBatchItemFailures`. The handler then names the
+   * messages that are to come again, and neither deletes nor throws. If the mapping lacks that
+   * setting, Lambda deletes those messages too. Default false.
+   */
+  readonly reportsBatchItemFailures?: boolean | undefined;
+}
 
 /** The parts of Lambda's SQS event that are read. `SQSEvent` from `@types/aws-lambda` fits. */
 export interface SqsLambdaEvent {
@@ -34,17 +41,18 @@ const MAX_BATCHING_WINDOW_MS = 300_000;
 const READY_WAIT_MS = 1000;
 
 /**
- * A Lambda handler for an SQS event source. The mapping must have `ReportBatchItemFailures`:
- * without it, Lambda deletes the messages that are reported for another try.
+ * A Lambda handler for an SQS event source. It deletes the messages that are settled, and throws if
+ * any is not, so that Lambda leaves those in the queue.
  */
 export function sqsLambdaHandler(
   client: SQSClient,
   options: SqsLambdaOptions,
 ): (event: SqsLambdaEvent) => Promise<SqsBatchResponse> {
-  const { queueUrl, unwrapSns, ...shared } = options;
+  const { queueUrl, unwrapSns, reportsBatchItemFailures, ...shared } = options;
   const settings = workerSettings(shared);
   const { consumer, clock, report } = settings;
   optionalType(unwrapSns, 'boolean', 'unwrapSns');
+  optionalType(reportsBatchItemFailures, 'boolean', 'reportsBatchItemFailures');
   const queue = new SqsQueue(client, queueUrl, settings);
   const gate = new ConcurrencyGate(settings);
   let checked: Promise<void> | undefined;
@@ -88,7 +96,18 @@ export function sqsLambdaHandler(
     const backoffs = [...delays].map(([{ receiptHandle: handle }, delayMs]) =>
       queue.hide({ handle, receivedAt }, delayMs).catch(report),
     );
-    await Promise.all([checked, ...backoffs]);
+    const settled = reportsBatchItemFailures
+      ? []
+      : event.Records.filter((record) => !delays.has(record));
+    const deletions = settled.map(({ receiptHandle: handle }) =>
+      queue.delete({ handle, receivedAt }).catch(report),
+    );
+    await Promise.all([checked, ...backoffs, ...deletions]);
+    if (delays.size > 0 && !reportsBatchItemFailures) {
+      throw new Error(
+        `${delays.size} of ${event.Records.length} messages stay in the queue, to be tried again.`,
+      );
+    }
     const failed = event.Records.filter((record) => delays.has(record));
     return { batchItemFailures: failed.map(({ messageId }) => ({ itemIdentifier: messageId })) };
   };

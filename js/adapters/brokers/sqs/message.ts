@@ -1,7 +1,7 @@
 import { anyEnvelope } from '../../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../../index.js';
 import type { Delivery } from '../../../transport/delivery.js';
-import { jobKeyIn } from '../../../transport/transport.js';
+import { carriedIn } from '../../../transport/transport.js';
 
 /** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
 interface SqsMessage {
@@ -47,7 +47,7 @@ export function readMessage(
     traceContext: headers,
     type: headers.type,
     native: message.native,
-    jobKey: jobKeyIn(headers),
+    ...carriedIn(headers),
     redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
     deferIfPaused: true,
   };

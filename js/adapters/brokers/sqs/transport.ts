@@ -41,7 +41,9 @@ export function sqsTransport(
   async function sendBatch(messages: readonly SqsMessage[]) {
     // A redriven body may be anything, and turning it into text would quietly repair it.
     if (!messages.every(({ body }) => isUtf8(body))) {
-      throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.');
+      throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
+        blamesMessage: messages.length === 1,
+      });
     }
     const Entries = messages.map((message, index) => ({
       ...entryFor(message, queue.isFifo),
@@ -87,9 +89,12 @@ export function sqsTransport(
 /** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way. */
 function attributesOf(message: SqsMessage): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
-  const { type, jobKey, native } = message;
+  const { type, jobKey, publishedAt, native } = message;
   const own = { ...(type && { type: text(type) }), ...native?.MessageAttributes };
-  const room = Math.max(MAX_ATTRIBUTES - Object.keys(own).length, jobKey ? 1 : 0);
+  const room = Math.max(
+    MAX_ATTRIBUTES - Object.keys(own).length,
+    [jobKey, publishedAt].filter(Boolean).length,
+  );
   const headers = Object.entries(headersOf(message))
     .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
     .slice(0, room)
@@ -138,5 +143,10 @@ function refusal(code: string, isOurFault: boolean, status?: number): TransportE
   // A request that was slow to arrive gets a 400 too.
   const wasSlow = status === 408 || code.startsWith('RequestTimeout');
   const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-  return new TransportError(kind, problem, { status });
+  const blamesMessage =
+    kind === 'BROKER_REJECTED' && /^(InvalidMessageContents|InvalidParameterValue)/.test(code);
+  return new TransportError(kind, problem, {
+    status,
+    blamesMessage: blamesMessage && status === undefined,
+  });
 }

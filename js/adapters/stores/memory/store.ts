@@ -1,13 +1,14 @@
 import { optionalFunction, optionalObject, refuseUnknown } from '../../../options.js';
-import type { StoredHistory } from '../../../store/history.js';
+import type { JobQuery, StoreAdapter } from '../../../store/adapter.js';
+import { groupsOf, isSelected } from '../../../store/cause.js';
+import type { Selection } from '../../../store/dead-letter-filter.js';
+import { EVERY_OPEN, type Page } from '../../../store/dead-letters.js';
 import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../../store/outcomes.js';
 import type { PayloadRecords } from '../../../store/payloads.js';
 import { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../../../store/status.js';
-import { createStore, type Store, type StoreAdapter } from '../../../store/store.js';
-import { deadLetterRecords, stepsInOrder } from './dead-letters.js';
-import { isUnfinished, MemoryJobs } from './jobs.js';
-import { erase, prune } from './removal.js';
-import { compact, hex, isUncertain, subjectsOf, Tables } from './tables.js';
+import { createStore, type Store } from '../../../store/store.js';
+import { isUnfinished, type JobRecord } from '../../../store/stored.js';
+import { copyOf, Tables } from './tables.js';
 
 export interface MemoryStoreOptions {
   /** The store's clock, by which leases, backoffs and payloads end. Default `Date.now`. */
@@ -25,86 +26,88 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
 }
 
 export function memoryAdapter(tables: Tables): StoreAdapter {
+  const { now, jobs, tombstones, payloads } = tables;
   return {
-    jobs: new MemoryJobs(tables),
-    deadLetters: deadLetterRecords(tables),
+    read: async (wanted) => wanted.map((one) => tables.read(one)),
+    write: async (changes) => changes.map((change) => tables.write(change)),
     payloads: payloadRecords(tables),
     migrate: async () => [],
-    history: async (key) => history(tables, hex(key)),
-    subjectHistory: async (subjectHash, limit) => subjectHistory(tables, hex(subjectHash), limit),
+    probe: async () => {},
+    findJobs: async (query) => findJobs(tables, query),
+    findLetters: async (selection, page) => findLetters(tables, selection, page),
+    groupLetters: async (selection) => groupsOf(findLetters(tables, selection, EVERY_OPEN)),
+    readContents: async (ids) => ids.map((id) => copyOf(tables.contents.get(id) ?? {})),
+    async readTrail(of) {
+      const entries = tables.trail.filter(({ jobKey, event }) =>
+        'id' in of ? event.deadLetterId === of.id : jobKey === of.jobKey,
+      );
+      return structuredClone(entries.map(({ event }) => event));
+    },
     status: async (query) => status(tables, query),
     outcomes: async (query) => outcomes(tables, query),
-    erase: async (command) => erase(tables, command),
-    prune: async (command) => prune(tables, command),
+    async leaveTombstone(hash) {
+      tombstones.set(hash, now());
+      // A test may publish at once, and within this millisecond that would count as before.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    },
+    async removeJobs(given) {
+      const unchanged = given.filter(({ key, revision }) => jobs.get(key)?.revision === revision);
+      const keys = new Set<string | undefined>(unchanged.map(({ key }) => key));
+      for (const { key } of unchanged) for (const records of [jobs, tables.steps]) records.delete(key);
+      tables.trail = tables.trail.filter(({ jobKey }) => !keys.has(jobKey));
+      return keys.size;
+    },
+    async removeExpired({ tombstonesMs }) {
+      remove(tombstones, (leftAt) => leftAt <= now() - tombstonesMs);
+      return remove(payloads, ({ expiresAt }) => expiresAt <= now());
+    },
   };
+}
+
+function remove<T>(records: Map<string, T>, isPast: (record: T) => boolean): number {
+  return [...records].filter(([key, record]) => isPast(record) && records.delete(key)).length;
 }
 
 function payloadRecords({ payloads, now }: Tables): PayloadRecords {
   return {
     async put(keyHash, content, ttlMs) {
-      const known = payloads.get(hex(keyHash));
+      const known = payloads.get(keyHash.toString('hex'));
       const payload =
         known && known.expiresAt > now() ? known : { content, expiresAt: now() + ttlMs };
-      payloads.set(hex(keyHash), payload);
+      payloads.set(keyHash.toString('hex'), payload);
       return { content: payload.content, expiresAt: new Date(payload.expiresAt) };
     },
     async get(keyHash) {
-      const payload = payloads.get(hex(keyHash));
+      const payload = payloads.get(keyHash.toString('hex'));
       return payload && { content: payload.content, hasExpired: payload.expiresAt <= now() };
+    },
+    async erase(subjectHash, isDryRun) {
+      const own = [...payloads.values()].filter(({ content }) => content?.subjectHash.equals(subjectHash));
+      for (const payload of isDryRun ? [] : own) payload.content = undefined;
+      return own.length;
     },
   };
 }
 
-function history(tables: Tables, jobKey: string): StoredHistory | undefined {
-  const trail = tables.trail.filter((entry) => entry.jobKey === jobKey);
-  const events = structuredClone(trail.map(({ event }) => event));
-  const job = tables.jobs.get(jobKey);
-  if (job) {
-    const { consumer, state, reason, version, attempts, deadLetterId } = job;
-    const steps = stepsInOrder(job).map(([name, step]) =>
-      compact<StoredHistory['steps'][number]>({
-        name,
-        startedAt: new Date(step.startedAt),
-        finishedAt: step.finishedAt === undefined ? undefined : new Date(step.finishedAt),
-        state: isUncertain(step)
-          ? 'uncertain'
-          : step.finishedAt === undefined
-            ? 'not-performed'
-            : 'done',
-      }),
-    );
-    const dueAt = isUnfinished(job) ? new Date(job.dueAt) : undefined;
-    const identifiers = { ...job.identifiers };
-    const facts = { consumer, jobKey, identifiers, state, reason, version, attempts, dueAt };
-    return compact<StoredHistory>({ ...facts, deadLetterId, steps, events });
+function findJobs({ jobs }: Tables, query: JobQuery): JobRecord[] {
+  if ('subjectHash' in query) {
+    const own = [...jobs.values()].filter(({ message }) => message.subjectHashes.includes(query.subjectHash));
+    return own.reverse().slice(0, query.limit);
   }
-  const [letter] = [...tables.letters.values()]
-    .filter((candidate) => candidate.jobKey === jobKey)
-    .sort((a, b) => b.lastSeenAt - a.lastSeenAt);
-  if (!letter) return undefined;
-  const { consumer, reason, version, id: deadLetterId } = letter;
-  const state = letter.state === 'erased' ? 'erased' : 'dead-lettered';
-  const facts = {
-    consumer,
-    jobKey,
-    identifiers: { ...letter.personal.identifiers },
-    reason,
-    version,
-  };
-  return compact<StoredHistory>({ ...facts, state, attempts: 0, deadLetterId, steps: [], events });
+  const { createdUntil, after, limit } = query;
+  const byAge = (a: JobRecord, b: JobRecord) => a.createdAt - b.createdAt || a.key.localeCompare(b.key);
+  const isNext = (job: JobRecord) => job.createdAt <= createdUntil && (!after || byAge(job, after) > 0);
+  return [...jobs.values()].filter(isNext).sort(byAge).slice(0, limit);
 }
 
-function subjectHistory(tables: Tables, subject: string, limit = Infinity): StoredHistory[] {
-  const jobs = [...tables.jobs.values()].filter((job) => job.subjects.includes(subject));
-  const ofLetters = [...tables.letters.values()].flatMap((letter) => {
-    const { jobKey: key, createdAt } = letter;
-    if (!key || !subjectsOf(letter).includes(subject)) return [];
-    return tables.jobs.get(key) ?? { key, createdAt };
-  });
-  const oldestFirst = [...jobs, ...ofLetters].sort((a, b) => a.createdAt - b.createdAt);
-  return [...new Set(oldestFirst.map(({ key }) => key))]
-    .slice(-limit)
-    .flatMap((key) => history(tables, key) ?? []);
+function findLetters({ letters }: Tables, selection: Selection, page: Page) {
+  const { state, after, limit } = page;
+  const order = (a: string, b: string) => (Number(a) - Number(b)) * (page.isNewestFirst ? -1 : 1);
+  return [...letters.values()]
+    .filter((letter) => (state === 'any' || letter.state === state) && isSelected(letter, selection))
+    .filter(({ id }) => after === undefined || order(id, after) > 0)
+    .sort((a, b) => order(a.id, b.id))
+    .slice(0, limit);
 }
 
 function status(tables: Tables, { consumer: wanted, overdueAfterMs }: StatusQuery) {
@@ -114,13 +117,8 @@ function status(tables: Tables, { consumer: wanted, overdueAfterMs }: StatusQuer
     tally.jobs[job.state]++;
     if (!isUnfinished(job) || job.dueAt >= tables.now() - overdueAfterMs) continue;
     if (tally.overdue++ >= MOST_OVERDUE_SHOWN) continue;
-    const { key: jobKey, identifiers, state, dueAt } = job;
-    tally.oldestOverdue.push({
-      jobKey,
-      identifiers: { ...identifiers },
-      state,
-      dueAt: new Date(dueAt),
-    });
+    const { key: jobKey, message, state, dueAt } = job;
+    tally.oldestOverdue.push({ jobKey, identifiers: { ...message.identifiers }, state, dueAt: new Date(dueAt) });
   }
   for (const { consumer, state } of tables.letters.values()) {
     if (state === 'open') sheet.of(consumer).openDeadLetters++;

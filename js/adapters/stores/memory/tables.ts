@@ -1,77 +1,17 @@
-// The memory store's records. They stand as rows would, so that both stores answer alike.
-
-import type { Identifiers } from '../../../boundary/identity.js';
-import { type AuditEntry, asLabel, auditEntryOf } from '../../../store/audit.js';
-import type { Command, DeadLetterIssue, ErrorSummary, Resend } from '../../../store/commands.js';
-import type { DeadLetterState } from '../../../store/dead-letters.js';
-import type { HistoryEvent, JobState } from '../../../store/history.js';
+// The memory store's records. No method awaits anything, so each change is atomic.
+import type { Change, Found, LetterChange, Wanted, Written } from '../../../store/adapter.js';
+import type { HistoryEvent } from '../../../store/history.js';
 import type { PayloadContent } from '../../../store/payloads.js';
-import type { StoredResult } from '../../../store/results.js';
-
-/** Times are epoch milliseconds, and hashes are hexadecimal. */
-export interface Job {
-  readonly key: string;
-  readonly consumer: string;
-  readonly createdAt: number;
-  readonly steps: Map<string, Step>;
-  state: JobState;
-  contract?: string | undefined;
-  token?: string | undefined;
-  attempts: number;
-  deferrals: number;
-  takeovers: number;
-  dueAt: number;
-  openedAt: number;
-  updatedAt: number;
-  version?: number | undefined;
-  contentHashes: string[];
-  subjects: string[];
-  identifiers: Identifiers;
-  reason?: string | undefined;
-  deadLetterId?: string | undefined;
-  result: StoredResult;
-}
-
-/** It is done once it has `finishedAt`. Until then it is uncertain while any call is open. */
-export interface Step {
-  readonly openCalls: Set<string>;
-  startedAt: number;
-  finishedAt?: number | undefined;
-  result: StoredResult;
-}
-
-export interface Letter {
-  readonly id: string;
-  readonly consumer: string;
-  readonly hash: string;
-  readonly reason: string;
-  readonly version: number | undefined;
-  readonly bytes: number;
-  readonly createdAt: number;
-  jobKey: string | undefined;
-  state: DeadLetterState;
-  deliveries: number;
-  lastSeenAt: number;
-  diagnosis: {
-    readonly error: ErrorSummary | undefined;
-    readonly issues: readonly DeadLetterIssue[];
-    readonly hint: string | undefined;
-  };
-  /** All that erasure removes. */
-  personal: {
-    subjects?: string[];
-    /** Those of its corrections. */
-    addedSubjects?: string[];
-    identifiers?: Identifiers;
-    messageId?: string | undefined;
-    type?: string | undefined;
-    resend?: Resend | undefined;
-    errorMessage?: string | undefined;
-    stack?: string | undefined;
-    body?: Buffer | undefined;
-    correctedBody?: Buffer | undefined;
-  };
-}
+import {
+  compact,
+  type JobRecord,
+  jobAt,
+  type LetterContent,
+  type LetterRecord,
+  letterAt,
+  type StepRecord,
+  stepAt,
+} from '../../../store/stored.js';
 
 export interface TrailEntry {
   readonly consumer: string;
@@ -79,85 +19,99 @@ export interface TrailEntry {
   event: HistoryEvent;
 }
 
-export const hex = (hash: Buffer): string => hash.toString('hex');
-
-export const isUncertain = (step: Step): boolean =>
-  step.finishedAt === undefined && step.openCalls.size > 0;
-
-export const subjectsOf = ({ personal }: Letter): string[] => [
-  ...(personal.subjects ?? []),
-  ...(personal.addedSubjects ?? []),
-];
-
-/** A copy, without the members that say nothing. */
-export function compact<T extends object>(record: { [K in keyof T]: T[K] | undefined }): T {
-  const members = Object.entries(record).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(members) as T;
-}
-
 export class Tables {
-  readonly jobs = new Map<string, Job>();
-  /** By id, in rising order. */
-  readonly letters = new Map<string, Letter>();
-  readonly lettersByHash = new Map<string, Letter[]>();
-  readonly payloads = new Map<
-    string,
-    { content?: PayloadContent | undefined; expiresAt: number }
-  >();
+  readonly jobs = new Map<string, JobRecord>();
+  /** By the job's key, and then by name. */
+  readonly steps = new Map<string, Map<string, StepRecord>>();
+  readonly letters = new Map<string, LetterRecord>();
+  readonly contents = new Map<string, LetterContent>();
+  readonly payloads = new Map<string, { content?: PayloadContent | undefined; expiresAt: number }>();
   /** When each was left. */
   readonly tombstones = new Map<string, number>();
   trail: TrailEntry[] = [];
-  lastLetterId = 0;
-  readonly now: () => number;
+  readonly #idsByHash = new Map<string, Set<string>>();
+  #lastLetterId = 0;
 
-  constructor(now: () => number) {
-    this.now = now;
-  }
+  constructor(readonly now: () => number) {}
 
-  /** A job with no content yet, which is due now. */
-  addJob(key: string, consumer: string, state: JobState): Job {
+  read({ key = '', steps, letterId = '', lettersAt, tombstones = [], newLetter }: Wanted): Found {
     const now = this.now();
-    const job: Job = {
-      key,
-      consumer,
-      state,
-      steps: new Map(),
-      attempts: 0,
-      deferrals: 0,
-      takeovers: 0,
-      createdAt: now,
-      openedAt: now,
-      updatedAt: now,
-      dueAt: now,
-      contentHashes: [],
-      subjects: [],
-      identifiers: {},
-      result: null,
+    const atPlaces = (lettersAt?.hashes ?? [])
+      .flatMap((hash) => this.#withHash(hash))
+      .filter(({ consumer }) => lettersAt?.consumers.includes(consumer));
+    const times = tombstones.flatMap((hash) => this.tombstones.get(hash) ?? []);
+    return {
+      now,
+      job: this.jobs.get(key),
+      steps: steps ? [...(this.steps.get(key)?.values() ?? [])] : undefined,
+      letters: atPlaces.concat(this.letters.get(letterId) ?? []),
+      erasedAt: times.length > 0 ? Math.max(...times) : undefined,
+      newLetter: newLetter ? { id: String(++this.#lastLetterId), createdAt: now } : undefined,
     };
-    this.jobs.set(key, job);
-    return job;
   }
 
-  /** A conflicting message has a job's key, but is not that job's letter. */
-  jobOf(letter: Letter): Job | undefined {
-    const job = this.jobs.get(letter.jobKey ?? '');
-    return job?.deadLetterId === letter.id ? job : undefined;
+  write(change: Change): Written {
+    if (!this.#isCurrent(change)) return undefined;
+    const now = this.now();
+    const { job, step, letter, event, forgets } = change;
+    if (forgets) this.#forget(change);
+    if (job?.after) this.jobs.set(job.after.key, jobAt(job.after, now));
+    if (job?.after && step) {
+      const steps = this.steps.get(job.after.key) ?? new Map();
+      this.steps.set(job.after.key, steps.set(step.name, stepAt(step, now)));
+    }
+    if (letter) this.#writeLetter(letter, now);
+    if (event) {
+      const { consumer, jobKey, ...told } = event;
+      this.trail.push({ consumer, jobKey, event: compact({ at: new Date(now), ...told }) });
+    }
+    return now;
   }
 
-  audit(
-    command: Command,
-    changes: Partial<AuditEntry> & Pick<HistoryEvent, 'deadLetterId' | 'messageId'> = {},
-  ): void {
-    const { consumer, key, version, bytes } = command.message;
-    const messageId = asLabel(command.message.messageId);
-    const event = { ...auditEntryOf(command), version, bytes, messageId, ...changes };
-    this.addToTrail({ consumer, jobKey: key && hex(key) }, event);
+  #withHash(hash: string): LetterRecord[] {
+    return [...(this.#idsByHash.get(hash) ?? [])].flatMap((id) => this.letters.get(id) ?? []);
   }
 
-  addToTrail(
-    { consumer, jobKey }: Omit<TrailEntry, 'event'>,
-    event: Omit<HistoryEvent, 'at'>,
-  ): void {
-    this.trail.push({ consumer, jobKey, event: compact({ at: new Date(this.now()), ...event }) });
+  #isCurrent({ job, letter, unlessErased }: Change): boolean {
+    const key = (job?.before ?? job?.after)?.key;
+    if (key !== undefined && this.jobs.get(key)?.revision !== job?.before?.revision) return false;
+    const signs = unlessErased && this.read(unlessErased);
+    if (signs?.erasedAt !== undefined || signs?.letters?.length) return false;
+    const { consumer, hash, reason } = letter?.before ?? letter?.after ?? {};
+    const stored = this.#withHash(hash ?? '').find(
+      (other) => other.consumer === consumer && other.reason === reason,
+    );
+    return stored?.revision === letter?.before?.revision;
   }
+
+  #writeLetter({ before, after, content, correctedBody }: LetterChange, now: number): void {
+    const { id, hash } = (after ?? before) as LetterRecord;
+    const ids = this.#idsByHash.get(hash) ?? new Set();
+    if (after) {
+      this.letters.set(id, structuredClone(letterAt(after, now)));
+      this.#idsByHash.set(hash, ids.add(id));
+      const kept = content ?? this.contents.get(id);
+      this.contents.set(id, copyOf({ ...kept, ...(correctedBody && { correctedBody }) }));
+      return;
+    }
+    for (const records of [this.letters, this.contents, ids]) records.delete(id);
+    if (ids.size === 0) this.#idsByHash.delete(hash);
+    this.trail = this.trail.filter(
+      ({ event, jobKey = '' }) => event.deadLetterId !== id || this.jobs.has(jobKey),
+    );
+  }
+
+  #forget({ job, letter, forgets }: Change): void {
+    const key = forgets === 'job' ? job?.before?.key : undefined;
+    if (key !== undefined) this.steps.delete(key);
+    for (const entry of this.trail) {
+      const { messageId, step, resolvedAs, ...kept } = entry.event;
+      if (key ? entry.jobKey === key : kept.deadLetterId === letter?.before?.id) entry.event = kept;
+    }
+  }
+}
+
+export function copyOf({ body, correctedBody, ...words }: LetterContent): LetterContent {
+  const [first, second] = [body, correctedBody].map((bytes) => bytes && Buffer.from(bytes));
+  return { ...words, body: first, correctedBody: second };
 }

@@ -1,13 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { unlessAborted, withDeadline } from '../../../deadline.js';
 import { sha256 } from '../../../store/keys.js';
-import {
-  type Connection,
-  type Driver,
-  type Session,
-  type TransactionOptions,
-  toStoreError,
-} from './driver.js';
+import { type Connection, type Driver, type TransactionOptions, toStoreError } from './driver.js';
 import { KeptPlans } from './kept-plans.js';
 import { missedDeadline } from './pool.js';
 
@@ -33,7 +27,7 @@ interface Compiled {
 
 interface OpenTransaction {
   readonly client: object;
-  readonly session: Session;
+  readonly session: Connection;
   isOpen: boolean;
 }
 
@@ -53,6 +47,8 @@ export class Database {
   readonly driver: Driver;
   readonly schema: string;
   readonly timeouts: Timeouts;
+  /** The code of the latest error, which tells a probe what to try. */
+  lastFailure: string | undefined;
 
   constructor(client: object, driver: Driver, schema: string, timeouts: Timeouts) {
     this.#client = client;
@@ -74,14 +70,6 @@ export class Database {
   readonly query = this.#joining('timeoutMs');
   readonly maintenance = this.#joining('maintenanceTimeoutMs');
 
-  /** For maintenance that needs one connection, but no transaction. */
-  session<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    return this.driver.connect(
-      (connection) => work(this.#queryOn(connection)),
-      this.timeouts.maintenanceTimeoutMs,
-    );
-  }
-
   /** For the store's own transactions, whose statements must each see what others have committed. */
   async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     if (this.#enclosingSession()) {
@@ -90,7 +78,7 @@ export class Database {
       );
     }
     const { timeoutMs, maintenanceTimeoutMs } = this.timeouts;
-    const attempt = async (session: Session) => {
+    const attempt = async (session: Connection) => {
       const query = this.#queryOn(limited(session, maintenanceTimeoutMs));
       await query('set transaction isolation level read committed');
       return work(query);
@@ -103,18 +91,17 @@ export class Database {
    * be the handler's doing, and no outage.
    */
   handlerTransaction(
-    work: (session: Session, query: Query) => Promise<void>,
+    work: (session: Connection, query: Query) => Promise<void>,
     options: TransactionOptions & { readonly signal: AbortSignal },
   ): Promise<void> {
     return this.driver.transaction(async (raw) => {
       options.signal.throwIfAborted();
-      const session: Session = {
+      const session: Connection = {
         // Afterwards the connection is someone else's.
         async query(statement) {
           if (!open.isOpen) throw new TypeError('The transaction has ended.');
           return raw.query(statement);
         },
-        idleLimit: (ms) => raw.idleLimit(ms),
       };
       const open: OpenTransaction = { client: this.#client, session, isOpen: true };
       const own = limited(session, this.timeouts.timeoutMs);
@@ -136,7 +123,7 @@ export class Database {
     };
   }
 
-  #enclosingSession(): Session | undefined {
+  #enclosingSession(): Connection | undefined {
     const open = enclosing.getStore();
     return open?.isOpen && open.client === this.#client ? open.session : undefined;
   }
@@ -151,6 +138,7 @@ export class Database {
   #runAlone<Row>(sql: string, values: object | undefined, isHot: boolean, timeoutMs: number) {
     const send = (connection: Connection) => this.#send<Row>(connection, sql, values, isHot);
     return againIfRaceLost(() => this.driver.connect(send, timeoutMs)).catch((error) => {
+      this.lastFailure = Object(error).code;
       throw toStoreError(error);
     });
   }

@@ -20,11 +20,6 @@ export interface TransactionOptions {
   readonly idleMs: number;
 }
 
-export interface Session extends Connection {
-  /** What to ask the server for, in place of `ms`, so as not to loosen a limit of its own. */
-  idleLimit(ms: number): number;
-}
-
 /** What differs between a `pg` pool and PGlite. Its errors are the client's own, unless stated. */
 export interface Driver {
   /** Whether an open transaction makes every other statement wait. */
@@ -37,7 +32,10 @@ export interface Driver {
    * Commits `work`, or rolls it back and rethrows. Rejects with a StoreError if the connection
    * failed instead.
    */
-  transaction<T>(work: (session: Session) => Promise<T>, options: TransactionOptions): Promise<T>;
+  transaction<T>(
+    work: (session: Connection) => Promise<T>,
+    options: TransactionOptions,
+  ): Promise<T>;
 }
 
 export const LOCK_NOT_AVAILABLE = '55P03';

@@ -6,13 +6,13 @@ const STATEMENTS_BETWEEN_CHECKS = 256;
 
 /**
  * From a hundred pages on, every plan uses an index. A table that was never analyzed counts as ten
- * pages, and only `dead_letters`, which is asked for many keys at once, is scanned at that size.
+ * pages, and only those that are asked for many keys at once are scanned at that size.
  */
 const OUTGROWN_TABLES = `
   select from pg_class
   where oid in ('queue_contract.jobs'::regclass, 'queue_contract.steps'::regclass,
-      'queue_contract.dead_letters'::regclass)
-    and (reltuples >= 0 or relname = 'dead_letters') and relpages < 100
+      'queue_contract.dead_letters'::regclass, 'queue_contract.tombstones'::regclass)
+    and (reltuples >= 0 or relname in ('dead_letters', 'tombstones')) and relpages < 100
     and pg_relation_size(oid) / current_setting('block_size')::integer > 4 * greatest(relpages, 8)`;
 
 export class KeptPlans {

@@ -2,13 +2,7 @@
 import { sleep, systemClock } from '../../../clock.js';
 import { withDeadline } from '../../../deadline.js';
 import type { StoreError } from '../../../errors.js';
-import {
-  type Connection,
-  LOCK_NOT_AVAILABLE,
-  type Session,
-  type Statement,
-  toStoreError,
-} from './driver.js';
+import { type Connection, LOCK_NOT_AVAILABLE, type Statement, toStoreError } from './driver.js';
 import { type Connections, missedDeadline, type PgClient } from './pool.js';
 
 export interface PoolSettings {
@@ -63,7 +57,7 @@ export async function withConnection<T>(
   }
 }
 
-export class Loan implements Session {
+export class Loan implements Connection {
   readonly #connections: Connections;
   readonly #settings: PoolSettings;
   readonly #client: PgClient;

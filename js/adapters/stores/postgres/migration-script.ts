@@ -1,12 +1,6 @@
 // The migrations as one SQL statement, for teams that apply schema changes with a tool of their own.
-import {
-  CREATE_MIGRATIONS,
-  createIndex,
-  GRANTS_FOR_NEW_TABLES,
-  lockNamed,
-  SMALL_TABLE_BYTES,
-} from './migrate.js';
-import { type Index, MIGRATIONS, type Migration } from './migrations.js';
+import { CREATE_MIGRATIONS, GRANTS_FOR_NEW_TABLES, lockNamed, tasksOf } from './migrate.js';
+import { MIGRATIONS, type Migration } from './migrations.js';
 import { checkSchema } from './sql.js';
 
 /** A single DO block is atomic whether or not the tool wraps it in a transaction. */
@@ -40,19 +34,9 @@ $migrations$;`;
   return script.replace(/\bqueue_contract\b/g, `"${schema}"`);
 }
 
-function unlessApplied({ statements, indexes = [] }: Migration, index: number): string {
-  const record = `insert into queue_contract.migrations (number) values (${index + 1})`;
+function unlessApplied(migration: Migration, index: number): string {
+  const statements = tasksOf(migration, index + 1).flatMap(({ sql }) => sql);
   return `  if not exists (select from queue_contract.migrations where number = ${index + 1}) then
-    ${[...statements, ...indexes.map(ifSmall), record].join(';\n    ')};
+    ${statements.join(';\n    ')};
   end if;`;
-}
-
-/** On a large table it must be built concurrently, which cannot be done in a transaction. */
-function ifSmall(index: Index): string {
-  const quotable = createIndex(index, 'concurrently').replaceAll("'", "''");
-  return `if pg_relation_size('queue_contract.${index.table}') < ${SMALL_TABLE_BYTES} then
-      ${createIndex(index)};
-    else
-      raise warning 'Now run, outside a transaction: ${quotable}';
-    end if`;
 }

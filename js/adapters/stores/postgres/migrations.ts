@@ -1,12 +1,13 @@
-// Once released, a migration is never edited, and a later one must leave the previous release's
-// statements working: both run side by side during a deploy.
-//
-// Users' JSON is kept as bytes or text, since jsonb refuses `\u0000`.
+// Once released, a migration is never edited. Users' JSON is kept as bytes or text, since jsonb
+// refuses `\u0000`.
+import { StoreError } from '../../../errors.js';
 
 export interface Migration {
-  /** They run in one transaction, so none may take longer on a larger table. */
+  /** None takes longer on a larger table. */
   readonly statements: readonly string[];
-  /** Indexes on tables that may be large already. No statement's result may depend on one. */
+  /** Statements that fill new columns, by what they do. */
+  readonly backfills?: Readonly<Record<string, string>>;
+  /** Each is built unless it is there. */
   readonly indexes?: readonly Index[];
 }
 
@@ -209,4 +210,72 @@ const FIFTH: Migration = {
   ],
 };
 
-export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND, THIRD, FOURTH, FIFTH];
+const SIXTH: Migration = {
+  statements: [
+    `alter table queue_contract.jobs add revision bigint not null default 0, add type text`,
+    // An earlier release's worker would write without a new revision. Its statements now fail.
+    'alter table queue_contract.jobs rename token to lease_token',
+    'drop trigger clear_later_columns on queue_contract.dead_letters',
+    'drop function queue_contract.clear_later_columns',
+    `alter table queue_contract.dead_letters
+      add revision bigint not null default 0,
+      add error_name text,
+      add error_code text,
+      add http_status integer,
+      add is_uncertain boolean not null default false`,
+    // A publication of all tables refuses to update or delete in one that has no key.
+    'alter table queue_contract.audit replica identity full',
+    'drop index if exists queue_contract.audit_by_job',
+    'alter table queue_contract.outbox add held_until timestamptz',
+    'drop index queue_contract.outbox_in_order',
+    // So that the rights to the tables are all that a role needs. Only numbers can be had from these.
+    'grant usage on sequence queue_contract.dead_letters_id_seq to public',
+    'grant select on sequence queue_contract.outbox_position_seq to public',
+    // 0.2.0 built indexes concurrently, which leaves an invalid one if it is interrupted.
+    `do 'declare name text; begin
+      for name in select indexrelid::regclass::text from pg_index join pg_class on oid = indrelid
+        where relnamespace = ''queue_contract''::regnamespace and not indisvalid
+      loop execute ''drop index '' || name; end loop;
+    end'`,
+  ],
+  backfills: {
+    // The error comes first and holds only plain words. PostgreSQL cannot parse all that may follow.
+    "reading the dead letters' errors": `
+      update queue_contract.dead_letters set (error_name, error_code, http_status) = (
+        select error ->> 'name', error ->> 'code', (error ->> 'httpStatus')::integer
+        from cast(substring(diagnosis from '^[{]"error":([^}]*[}])') as json) error)
+      where starts_with(diagnosis, '{"error":')`,
+    'marking the dead letters that have an uncertain step': `
+      update queue_contract.dead_letters letter set is_uncertain = true where exists (
+        select from queue_contract.jobs job join queue_contract.steps step on step.job_key = job.key
+        where job.key = letter.job_key and job.dead_letter_id = letter.id
+          and step.finished_at is null and step.open_calls <> '{}')`,
+  },
+  indexes: [
+    ...(SECOND.indexes ?? []),
+    ...(FOURTH.indexes ?? []),
+    { name: 'audit_by_cohort', table: 'audit', definition: '(cohort, job_key)' },
+    {
+      name: 'outbox_in_line',
+      table: 'outbox',
+      definition: '(name, position) where held_until is null',
+    },
+    {
+      name: 'outbox_held',
+      table: 'outbox',
+      definition: '(name, held_until) where held_until is not null',
+    },
+  ],
+};
+
+export const MIGRATIONS: readonly Migration[] = [FIRST, SECOND, THIRD, FOURTH, FIFTH, SIXTH];
+
+export const LATEST_MIGRATION = '(select max(number) from queue_contract.migrations)';
+
+export function refuseNewer(migration: number): void {
+  if (migration <= MIGRATIONS.length) return;
+  throw new StoreError(
+    `The database is at migration ${migration}, and this release of queue-contract knows ${MIGRATIONS.length}. Upgrade the package.`,
+    { code: 'STORE_TOO_NEW' },
+  );
+}

@@ -1,9 +1,9 @@
-import { asLabel } from '../../../store/audit.js';
-import type { OutboxRecords } from '../../../store/records.js';
+import type { OutboxRecords, Turn } from '../../../store/records.js';
 import { TransportError } from '../../../transport/transport.js';
-import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, writeIn } from './callers-transaction.js';
 import type { Database } from './database.js';
-import { base64, interval, milliseconds, withoutNul } from './sql.js';
+import { OutboxCursor } from './outbox-cursor.js';
+import { asJson, base64, epochMs, interval, recordsOf } from './sql.js';
+import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, queryIn } from './transactions.js';
 
 const addIf = (condition: string) => `
   with added as (
@@ -18,56 +18,66 @@ const addIf = (condition: string) => `
 const ADD = addIf('true');
 const ADD_IN_TRANSACTION = addIf(IS_SAME_TRANSACTION);
 
+const TURN = 'select from queue_contract.outbox_turns where name = $name::text';
+
 /** While the outbox is empty, or it is another relay's turn, this writes and locks nothing. */
 const TAKE = `
-  with turn as (
+  with others as (${TURN} and token <> $token::uuid and due_at > now()),
+  ours as (${TURN} and token = $token::uuid and due_at > now() + 0.75 * ${interval('$leaseMs')}),
+  released as (
+    update queue_contract.outbox set held_until = null, position = default where id = any (array(
+      select id from queue_contract.outbox where name = $name::text and held_until <= now()
+      order by held_until, id limit $count::integer for update skip locked))
+  ), line as materialized (
+    select * from queue_contract.outbox
+    where name = $name::text and held_until is null and position >= $floor::text::bigint
+      and not exists (table others)
+    order by position limit $count::integer
+  ), renewed as (
     insert into queue_contract.outbox_turns as turn (name, token, due_at)
     select $name::text, $token::uuid, now() + ${interval('$leaseMs')}
-    where exists (select from queue_contract.outbox where name = $name::text) and not exists (
-      select from queue_contract.outbox_turns
-      where name = $name::text and token <> $token::uuid and due_at > now())
+    where exists (table line) and not exists (table ours)
     on conflict (name) do update set token = excluded.token, due_at = excluded.due_at
     where turn.token = excluded.token or turn.due_at <= now()
     returning true
-  ), oldest as (
+  ), taken as (
     select *, sum(octet_length(body)) over (order by position) - octet_length(body) as bytes_before
-    from (
-      select * from queue_contract.outbox
-      where name = $name::text and exists (select from turn) order by position limit $count::integer
-    ) entry
+    from line where exists (table ours) or exists (table renewed)
   )
-  select id::text, ${base64('envelope')} as envelope, ${base64('body')} as body,
+  select seen.*, id::text, ${base64('envelope')} as envelope, ${base64('body')} as body,
+    ${base64('subject_hash')} as subject, ${epochMs('created_at')} as "createdAt",
     case when delay_ms = 0 then 0
-      else greatest(0, ceil(delay_ms - ${milliseconds('clock_timestamp() - created_at')})) end as "delayMs"
-  from oldest where bytes_before < $bytes::integer order by position`;
+      else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
+  from (
+    select (select min(position) from line)::text as first, case when not exists (table others)
+      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning"
+  ) seen left join taken on bytes_before < $bytes::integer order by position`;
 
 const END_TURN = `
   delete from queue_contract.outbox_turns where name = $name::text and token = $token::uuid`;
 
 const REMOVE = 'delete from queue_contract.outbox where id = any ($ids::text[]::bigint[])';
 
-/** The letter is made from the row, so a message that has been erased meanwhile leaves none. */
-const DEAD_LETTER = `
-  with removed as (
-    delete from queue_contract.outbox where id = $id::text::bigint returning *
-  ), stored as (
-    insert into queue_contract.dead_letters as letter
-      (consumer, body_hash, reason, subject_hash, bytes, diagnosis, type, resend, body)
-    select name, $hash::bytea, $reason::text, subject_hash, octet_length(body), $diagnosis::text,
-      $type::text, $resend::text, body
-    from removed
-    on conflict (consumer, body_hash, reason) do update set
-      deliveries = letter.deliveries + 1, last_seen_at = now(),
-      state = case when letter.state = 'redriven' then 'open' else letter.state end
-    returning id, consumer, reason, bytes
-  )
-  insert into queue_contract.audit (consumer, event, dead_letter_id, reason, bytes)
-  select consumer, 'dead-lettered', id, reason, bytes from stored`;
+const HOLD_BACK = `
+  update queue_contract.outbox set held_until = now() + ${interval('"forMs"')}
+  from (${recordsOf('$entries', 'id bigint, "forMs" float8')}) given where outbox.id = given.id`;
 
-type EntryRow = Record<'id' | 'envelope' | 'body', string> & { delayMs: number };
+/** A redriven message is known by its letter. */
+const OF_SUBJECT = `queue_contract.outbox
+  where subject_hash = $subjectHash::bytea or subject_hash is null and body in (
+    select unnest(array[body, corrected_body]) from queue_contract.dead_letters
+    where id = any ($letterIds::text[]::bigint[]))`;
+
+interface TakenRow extends Record<'first' | 'oldestRunning' | 'id' | 'subject', string | null> {
+  envelope: string;
+  body: string;
+  delayMs: number;
+  createdAt: number;
+}
 
 export function outboxRecords(database: Database): OutboxRecords {
-  const { query } = database;
+  const { query, maintenance } = database;
+  const cursors = new WeakMap<Turn, OutboxCursor>();
   return {
     async add(name, entries, transaction) {
       const columns = {
@@ -78,9 +88,11 @@ export function outboxRecords(database: Database): OutboxRecords {
         bodies: entries.map((entry) => entry.body),
       };
       const writing = transaction
-        ? writeIn<{ inside: boolean }>(database, transaction, ADD_IN_TRANSACTION, columns)
-        : query<{ inside: boolean }>(ADD, columns).then(([row]) => row);
-      const { inside } = await writing.catch((cause) => {
+        ? queryIn(database, transaction).then((own) =>
+            own<{ inside: boolean }>(ADD_IN_TRANSACTION, columns),
+          )
+        : query<{ inside: boolean }>(ADD, columns);
+      const [{ inside }] = await writing.catch((cause) => {
         // A library's error may quote the statement's values.
         const text = "The outbox could not be written. This error's cause is the database's.";
         throw new TransportError('BROKER_UNAVAILABLE', text, { cause });
@@ -88,24 +100,28 @@ export function outboxRecords(database: Database): OutboxRecords {
       if (!inside) throw new TransportError('BROKER_REJECTED', IN_NO_TRANSACTION);
     },
     async take(turn, most) {
-      const rows = await query<EntryRow>(TAKE, { ...turn, ...most });
-      return rows.map((row) => ({
-        ...row,
-        envelope: Buffer.from(row.envelope, 'base64'),
-        body: Buffer.from(row.body, 'base64'),
-      }));
+      const cursor = cursors.get(turn) ?? new OutboxCursor(query);
+      cursors.set(turn, cursor);
+      const rows = await query<TakenRow>(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
+      await cursor.advance(rows[0].first, rows[0].oldestRunning);
+      return rows.flatMap(({ id, envelope, body, subject, delayMs, createdAt }) => {
+        if (id === null) return [];
+        const subjectHash = subject === null ? undefined : Buffer.from(subject, 'base64');
+        const bytes = {
+          envelope: Buffer.from(envelope, 'base64'),
+          body: Buffer.from(body, 'base64'),
+        };
+        return { id, ...bytes, subjectHash, delayMs, createdAt };
+      });
     },
     endTurn: async (turn) => void (await query(END_TURN, turn)),
     remove: async (ids) => void (await query(REMOVE, { ids })),
-    async deadLetter(id, { reason, hint, hash, resend }) {
-      await query(DEAD_LETTER, {
-        id,
-        hash,
-        reason,
-        diagnosis: JSON.stringify({ hint }),
-        type: withoutNul(asLabel(resend.type)),
-        resend: JSON.stringify(resend),
-      });
+    holdBack: async (entries) => void (await query(HOLD_BACK, { entries: asJson(entries) })),
+    async erase(subjectHash, letterIds, isDryRun) {
+      const sql = isDryRun
+        ? `select from ${OF_SUBJECT}`
+        : `delete from ${OF_SUBJECT} returning true`;
+      return (await maintenance(sql, { subjectHash, letterIds })).length;
     },
   };
 }

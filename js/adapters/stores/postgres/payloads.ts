@@ -1,6 +1,6 @@
 import type { PayloadRecords } from '../../../store/payloads.js';
 import type { Query } from './database.js';
-import { base64, interval, milliseconds } from './sql.js';
+import { base64, epochMs, interval } from './sql.js';
 
 const ifExpired = (column: string) =>
   `${column} = case when payload.expires_at <= now() then excluded.${column} else payload.${column} end`;
@@ -12,11 +12,17 @@ const PUT = `
   values ($keyHash, $subjectHash, $contentHash, $data, now() + ${interval('$ttlMs')})
   on conflict (key_hash) do update set
     ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
-  returning ${HASHES}, ${milliseconds('expires_at')} as "expiresAt"`;
+  returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt"`;
 
 const GET = `
   select ${HASHES}, ${base64('data')} as data, expires_at <= now() as "hasExpired"
   from queue_contract.payloads where key_hash = $keyHash`;
+
+const OF_SUBJECT = 'where subject_hash = $subjectHash';
+const FIND = `select from queue_contract.payloads ${OF_SUBJECT}`;
+const ERASE = `
+  update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
+  ${OF_SUBJECT} returning true`;
 
 /** Both are null once the payload is erased. */
 type Hashes = { subject: string; content: string } | { subject: null; content: null };
@@ -46,5 +52,7 @@ export function payloadRecords(query: Query): PayloadRecords {
       const content = hashes && { ...hashes, data: Buffer.from(row.data, 'base64') };
       return { content, hasExpired: row.hasExpired };
     },
+    erase: async (subjectHash, isDryRun) =>
+      (await query(isDryRun ? FIND : ERASE, { subjectHash })).length,
   };
 }

@@ -1,5 +1,4 @@
-import { withPlainArray } from './binary-array.js';
-import { type Driver, type Session, type Statement, toStoreError } from './driver.js';
+import { type Connection, type Driver, type Statement, toStoreError } from './driver.js';
 
 interface PGliteQueryable {
   query(
@@ -35,14 +34,13 @@ export function pgliteDriver(database: PGliteDatabase): Driver {
   };
 }
 
-function sessionOf(client: PGliteQueryable): Session {
+function sessionOf(client: PGliteQueryable): Connection {
   return {
     async query({ text, values, parsers }: Statement) {
       const options = parsers && { parsers };
-      const { rows, affectedRows } = await client.query(text, values?.map(withPlainArray), options);
+      const { rows, affectedRows } = await client.query(text, values as unknown[], options);
       // As in pg, a SELECT counts the rows that it returns.
       return { rows, rowCount: affectedRows || rows.length };
     },
-    idleLimit: () => 0,
   };
 }

@@ -1,5 +1,5 @@
 import { Semaphore } from '../../../semaphore.js';
-import { type Driver, type Session, type TransactionOptions, toStoreError } from './driver.js';
+import { type Connection, type Driver, type TransactionOptions, toStoreError } from './driver.js';
 import { Loan, type PoolSettings, withConnection } from './loan.js';
 import { Connections, type PgPool } from './pool.js';
 
@@ -30,7 +30,7 @@ export function poolDriver(pool: PgPool, settings: PoolSettings): Driver {
 async function inTransaction<T>(
   connections: Connections,
   settings: PoolSettings,
-  work: (session: Session) => Promise<T>,
+  work: (session: Connection) => Promise<T>,
   { signal, idleMs }: TransactionOptions,
 ): Promise<T> {
   const loan = await Loan.take(connections, settings);

@@ -1,12 +1,12 @@
 // How values cross between JavaScript and the store's statements.
 
-/** A parameter in milliseconds, as an interval. */
-export function interval(parameter: string): string {
-  return `(${parameter}::float8 * interval '1 millisecond')`;
+/** A number of milliseconds, as an interval. */
+export function interval(expression: string): string {
+  return `(${expression}::float8 * interval '1 millisecond')`;
 }
 
 /** A time or an interval as a number, since the text of either depends on the session's settings. */
-export function milliseconds(expression: string): string {
+export function epochMs(expression: string): string {
   return `(date_part('epoch', ${expression}) * 1000)`;
 }
 
@@ -15,18 +15,38 @@ export function base64(expression: string): string {
   return `encode(${expression}, 'base64')`;
 }
 
-export function fromBase64(text: string | null): Buffer | null {
-  return text === null ? null : Buffer.from(text, 'base64');
+/**
+ * This limit lets every row through, but the planner takes it to let through a tenth. Expecting few
+ * rows, it then looks each one up by an index, and never scans a table that may since have grown.
+ */
+export const ONE_ROW_EXPECTED = 'limit (select null::bigint)';
+
+/** SQL for the rows in a parameter that `asJson` has made. */
+export function recordsOf(parameter: string, columns: string): string {
+  return `select * from json_to_recordset(${parameter}::text::json) as given (${columns})
+    ${ONE_ROW_EXPECTED}`;
 }
 
-/** PostgreSQL's text holds no NUL. For text that is only ever shown, it is spelled out instead. */
+/** PostgreSQL's text holds no NUL and no half of a character, so the first is spelled out. */
+export function asJson(rows: readonly unknown[]): string {
+  const json = JSON.stringify(rows);
+  if (!json.includes('\\u')) return json;
+  return json.replace(/\\\\|\\u(?:0000|d[89a-f]..)/g, (escaped) => {
+    if (escaped === '\\\\') return escaped;
+    return escaped === '\\u0000' ? `\\${escaped}` : '\ufffd';
+  });
+}
+
 export function withoutNul(text: string | undefined): string | undefined {
   return text?.replaceAll('\0', '\\u0000');
 }
 
-/** Whether a job or a dead letter is about the subject with this hash. */
-export function hasSubject(row: string, hash: string): string {
-  return `(${row}.subject_hash = ${hash} or ${row}.other_subjects @> array[${hash}])`;
+export function bytea(hex: string | undefined): string | undefined {
+  return hex === undefined ? undefined : `\\x${hex}`;
+}
+
+export function byteArray(hexes: readonly string[]): string {
+  return hexes.length === 0 ? '{}' : `{\\\\x${hexes.join(',\\\\x')}}`;
 }
 
 /** A parameter in PostgreSQL's own text form, which no client library converts further. */

@@ -7,7 +7,7 @@ import {
   StatusSheet,
 } from '../../../store/status.js';
 import type { Database, Query } from './database.js';
-import { interval, milliseconds } from './sql.js';
+import { epochMs, interval } from './sql.js';
 
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
 
@@ -52,7 +52,7 @@ const UNFINISHED = `
       count(*) filter (where is_overdue)::integer as overdue
     from unfinished group by consumer
   )
-  select counts.*, encode(key, 'hex') as "jobKey", state, ${milliseconds('due_at')} as "dueAt",
+  select counts.*, encode(key, 'hex') as "jobKey", state, ${epochMs('due_at')} as "dueAt",
     (select identifiers from queue_contract.jobs where key = oldest.key) as identifiers
   from counts left join lateral (
     select * from unfinished where overdue > 0 and is_overdue and consumer = counts.consumer
@@ -60,12 +60,12 @@ const UNFINISHED = `
   ) oldest on true order by due_at`;
 
 const VERSIONS = `
-  select consumer, version::float8, ${milliseconds('max(at)')} as at from queue_contract.audit
+  select consumer, version::float8, ${epochMs('max(at)')} as at from queue_contract.audit
   where version is not null and ${IS_WANTED} group by consumer, version order by 2`;
 
 const OUTBOXES = `
-  select name, count(*)::integer as backlog, ${milliseconds('min(created_at)')} as at,
-    min(created_at) < now() - ${interval('$overdueAfterMs')} as "isOverdue"
+  select name, count(*)::integer as backlog, ${epochMs('min(created_at)')} as at,
+    min(coalesce(held_until, created_at)) < now() - ${interval('$overdueAfterMs')} as "isOverdue"
   from queue_contract.outbox where $consumer::text is null or name = $consumer group by 1`;
 
 interface Backlog {
@@ -87,7 +87,7 @@ interface Unfinished extends Omit<Count, 'count'> {
   waiting: number;
   overdue: number;
   jobKey: string | null;
-  identifiers: string;
+  identifiers: string | null;
   dueAt: number;
 }
 
@@ -121,7 +121,7 @@ export async function status(query: Query, wanted: StatusQuery): Promise<Consume
     if (row.jobKey === null) continue;
     tally.oldestOverdue.push({
       jobKey: row.jobKey,
-      identifiers: JSON.parse(row.identifiers),
+      identifiers: JSON.parse(row.identifiers ?? '{}'),
       state: row.state,
       dueAt: new Date(row.dueAt),
     });

@@ -1,30 +1,24 @@
-import { LeaseLostError } from '../../../errors.js';
 import { optionalType, refuseUnknown, wholeNumber } from '../../../options.js';
-import type { JobRecords, TransactionRequest } from '../../../store/records.js';
+import type { Change, StoreAdapter } from '../../../store/adapter.js';
 import { createStore, type Store } from '../../../store/store.js';
-import { batchedClaims } from './batched-claims.js';
-import { batchedWrites } from './batched-writes.js';
-import { completeIn, findCommit, LEASES_TO_COMMIT } from './callers-transaction.js';
-import { hasEnded, renew } from './claims.js';
-import { Database, type Query } from './database.js';
-import { deadLetterRecords } from './dead-letters.js';
-import type { Driver, Session } from './driver.js';
-import { erase } from './erase.js';
-import { history, subjectHistory } from './history.js';
+import { Database } from './database.js';
+import type { Driver } from './driver.js';
+import { lists } from './lists.js';
 import type { PoolSettings } from './loan.js';
 import { migrate } from './migrate.js';
-import { withNesting } from './nested-transactions.js';
 import { outboxRecords } from './outbox.js';
 import { payloadRecords } from './payloads.js';
 import { type PGliteDatabase, pgliteDriver } from './pglite-driver.js';
 import type { PgPool } from './pool.js';
 import { poolDriver } from './pool-driver.js';
 import { type PostgresJs, postgresJsPool } from './postgres-js-pool.js';
-import { prune } from './prune.js';
-import { deadLetter, IS_HELD, settle } from './settlements.js';
-import { checkSchema } from './sql.js';
+import { probe } from './probe.js';
+import { read } from './read.js';
+import { removeExpired, removeJobs, writeAndForget } from './removal.js';
+import { bytea, checkSchema } from './sql.js';
 import { outcomes, status } from './status.js';
-import { cancelStep } from './steps.js';
+import { transactions } from './transactions.js';
+import { write } from './write.js';
 
 export interface StoreOptions {
   /** The PostgreSQL schema that holds the tables. Default `queue_contract`. */
@@ -58,19 +52,7 @@ export function postgresStore(client: Client, options: StoreOptions = {}): Store
   wholeNumber(maintenanceTimeoutMs, 'maintenanceTimeoutMs', 1);
   const driver = driverOf(client, { timeoutMs, prepares });
   const database = new Database(client, driver, schema, { timeoutMs, maintenanceTimeoutMs });
-  return createStore({
-    jobs: jobRecords(database),
-    deadLetters: deadLetterRecords(database),
-    payloads: payloadRecords(database.query),
-    outbox: outboxRecords(database),
-    migrate: () => migrate(database),
-    history: history.bind(null, database.query),
-    subjectHistory: subjectHistory.bind(null, database.maintenance),
-    status: status.bind(null, database.maintenance),
-    outcomes: outcomes.bind(null, database),
-    erase: erase.bind(null, database),
-    prune: prune.bind(null, database),
-  });
+  return createStore(postgresAdapter(database));
 }
 
 function driverOf(client: Client, settings: PoolSettings): Driver {
@@ -88,36 +70,44 @@ function driverOf(client: Client, settings: PoolSettings): Driver {
   );
 }
 
-/** It changes nothing, yet fails on a replica, or without the newest tables or the right to write. */
-const PROBE = 'update queue_contract.jobs set cohort = 0 where false';
+/** Beyond this a statement saves little more, and the server would idle while Node fills it. */
+const MOST_IN_A_BATCH = 32;
 
-function jobRecords(database: Database): JobRecords {
-  const query = database.prepared;
+/**
+ * SQLSTATEs of a statement that was rolled back for what may be one change's fault: a value, a
+ * constraint, a deadlock, a policy, a size, a lock, `statement_timeout`, a trigger.
+ */
+const MAY_BE_ONES_FAULT = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
+
+const LEAVE_TOMBSTONE = `
+  insert into queue_contract.tombstones (hash) values ($hash::text::bytea)
+  on conflict (hash) do update set created_at = now()`;
+
+function postgresAdapter(database: Database): StoreAdapter {
+  const queryFor = (isShared: boolean) => (isShared ? database.prepared : database.query);
+  const writeAll = (changes: readonly Change[], isShared: boolean) =>
+    changes.some(({ forgets }) => forgets)
+      ? writeAndForget(database, changes)
+      : write(queryFor(isShared), changes);
   return {
-    probe: async () => void (await query(PROBE)),
-    claim: batchedClaims(query, database.driver.isEmbedded),
-    ...batchedWrites(query),
-    renew: renew.bind(null, query),
-    deadLetter: deadLetter.bind(null, query),
-    hasEnded: hasEnded.bind(null, query),
-    cancelStep: cancelStep.bind(null, query),
-    transact: transact.bind(null, database),
-    completeIn: completeIn.bind(null, database),
-    findCommit: findCommit.bind(null, query),
+    mostInABatch: MOST_IN_A_BATCH,
+    read: (wanted, isShared) => read(queryFor(isShared), wanted, database.driver.isEmbedded),
+    write: (changes, isShared) =>
+      writeAll(changes, isShared).catch((error) => {
+        if (changes.length === 1 || !MAY_BE_ONES_FAULT.test(error.code)) throw error;
+        return changes.map(async (change) => (await writeAll([change], isShared))[0]);
+      }),
+    ...lists(database),
+    payloads: payloadRecords(database.query),
+    transactions: transactions(database),
+    outbox: outboxRecords(database),
+    migrate: (onProgress) => migrate(database, onProgress),
+    probe: () => probe(database),
+    status: (query) => status(database.maintenance, query),
+    outcomes: (query) => outcomes(database, query),
+    leaveTombstone: async (hash) =>
+      void (await database.query(LEAVE_TOMBSTONE, { hash: bytea(hash) })),
+    removeJobs: (jobs) => removeJobs(database, jobs),
+    removeExpired: (expiry) => removeExpired(database, expiry),
   };
-}
-
-const LOCK = `select from queue_contract.jobs where ${IS_HELD} for no key update`;
-
-function transact(database: Database, { lease, signal, timeoutMs, work }: TransactionRequest) {
-  // With no second connection to renew a lease on, the row's lock keeps other processes off.
-  const needsLock = database.driver.hasOneConnection && !database.driver.isEmbedded;
-  const commitMs = LEASES_TO_COMMIT * lease.leaseMs;
-  async function workAndComplete(session: Session, query: Query) {
-    if (needsLock && (await query(LOCK, lease)).length === 0) throw new LeaseLostError();
-    const command = await withNesting(session, work);
-    if (!(await settle(query, command, session.idleLimit(commitMs)))) throw new LeaseLostError();
-  }
-  // A worker that is alive ends its own transaction first, and so reports the timeout as one.
-  return database.handlerTransaction(workAndComplete, { signal, idleMs: timeoutMs + commitMs });
 }

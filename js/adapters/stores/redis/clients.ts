@@ -23,12 +23,20 @@ export interface Link {
   reconnect(): void;
 }
 
+interface ScriptCall {
+  readonly by: 'sha' | 'text';
+  readonly script: string;
+  /** The client puts its own `keyPrefix` before these. */
+  readonly keys: string[];
+  readonly args: Argument[];
+}
+
 export interface Driver {
-  /** Strings come back as Buffers. The client puts its own `keyPrefix` before the keys. */
-  evaluate(by: 'sha' | 'text', script: string, keys: string[], args: Argument[]): Promise<unknown>;
+  /** Strings come back as Buffers. */
+  evaluate(call: ScriptCall): Promise<unknown>;
+  /** WAIT speaks of its own connection's writes, so the two go out together. It returns both replies. */
+  evaluateAndWait(call: ScriptCall, waitMs: number): Promise<unknown[]>;
   links(): Link[];
-  /** Calls back at once if the client is connected, and otherwise when it is. */
-  whenReady(callback: () => void): void;
   /** Hears why connecting fails, without taking the place of the owner's `error` listener. */
   onConnectionError(listener: (error: unknown) => void): void;
 }
@@ -45,28 +53,42 @@ export function driverOf(client: IoRedis | NodeRedis): Driver {
 
 interface Emitter {
   on(event: string | symbol, listener: (error: unknown) => void): unknown;
-  once(event: string, listener: () => void): unknown;
 }
 
-interface IoRedisClient extends IoRedis, Emitter {
+interface IoRedisClient extends IoRedis, Emitter, IoRedisScripts<Promise<unknown>> {
   readonly stream?: { destroy(): void };
   nodes?(role: 'master'): IoRedisClient[];
   ping(): Promise<unknown>;
-  evalshaBuffer(...args: unknown[]): Promise<unknown>;
-  evalBuffer(...args: unknown[]): Promise<unknown>;
+  pipeline(): IoRedisPipeline;
+}
+
+type IoRedisScripts<Result> = Record<
+  'evalshaBuffer' | 'evalBuffer',
+  (...args: unknown[]) => Result
+>;
+
+interface IoRedisPipeline extends IoRedisScripts<IoRedisPipeline> {
+  wait(replicas: number, ms: number): IoRedisPipeline;
+  exec(): Promise<[error: Error | null, reply: unknown][]>;
 }
 
 function ioredisDriver(client: IoRedisClient): Driver {
+  const evaluate = <Result>(on: IoRedisScripts<Result>, { by, script, keys, args }: ScriptCall) =>
+    on[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args);
   return {
-    evaluate: (by, script, keys, args) =>
-      client[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args),
+    evaluate: (call) => evaluate(client, call),
+    async evaluateAndWait(call, waitMs) {
+      const answers = await evaluate(client.pipeline(), call).wait(1, waitMs).exec();
+      return answers.map(([error, reply]) => {
+        if (error) throw error;
+        return reply;
+      });
+    },
     links: () =>
       (client.nodes?.('master') ?? [client]).map((node) => ({
         ping: () => node.ping(),
         reconnect: () => node.stream?.destroy(),
       })),
-    whenReady: (callback) =>
-      client.status === 'ready' ? callback() : client.once('ready', callback),
     onConnectionError(listener) {
       client.on(errorMonitor, listener);
       client.on('node error', listener);
@@ -86,6 +108,7 @@ interface NodeRedisClient extends NodeRedis, Emitter {
   evalSha(sha: string, given: ScriptArguments): Promise<unknown>;
   eval(text: string, given: ScriptArguments): Promise<unknown>;
   ping(): Promise<unknown>;
+  sendCommand(...args: unknown[]): Promise<unknown>;
   connect(): Promise<unknown>;
   destroy(): unknown;
 }
@@ -100,14 +123,18 @@ function nodeRedisDriver(client: NodeRedisClient): Driver {
     (client.masters?.flatMap((master) => master.client ?? []) ?? [client]).map(nodeRedisLink);
   // A link follows its client's events, and so is made before it is needed.
   links();
+  const evaluate = ({ by, script, keys, args }: ScriptCall) =>
+    binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
   return {
-    evaluate: (by, script, keys, args) =>
-      binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args }),
-    links,
-    whenReady(callback) {
-      if (client.masters ? client.masters.length > 0 : client.isReady) callback();
-      else client.once(client.masters ? 'connect' : 'ready', callback);
+    evaluate,
+    evaluateAndWait(call, waitMs) {
+      const route = client.masters ? [call.keys[0], false] : [];
+      return Promise.all([
+        evaluate(call),
+        binary.sendCommand(...route, ['WAIT', '1', String(waitMs)]),
+      ]);
     },
+    links,
     onConnectionError(listener) {
       client.on(errorMonitor, listener);
       client.on('node-error', listener);

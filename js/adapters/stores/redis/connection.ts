@@ -1,8 +1,8 @@
 // Runs scripts on the user's client: each under a deadline, and none after it.
-import { randomUUID } from 'node:crypto';
 import { withDeadline } from '../../../deadline.js';
 import { StoreError } from '../../../errors.js';
 import { type Argument, type Driver, driverOf, type IoRedis, type NodeRedis } from './clients.js';
+import { notReplicated, refuseLossy, SETTINGS, type Settings } from './durability.js';
 import { isRefusedLogin, toStoreError } from './failures.js';
 import type { Script } from './script.js';
 
@@ -10,10 +10,17 @@ export interface ConnectionSettings {
   /** What each key starts with. Its braces put all of them in one hash slot. */
   readonly root: string;
   readonly timeoutMs: number;
+  readonly checksSettings: boolean;
+  readonly waitsForReplica: boolean;
 }
 
+/** How soon a new replica is noticed, and how often a connection to a former primary is replaced. */
+const RECHECK_MS = 1000;
+/** WAIT holds up the whole connection, which may be shared. */
+const LONGEST_WAIT_MS = 1000;
+
 /** The server's time, and unless the call came too late, its answer. */
-type Reply = [clock: number, json?: Buffer, bytes?: unknown];
+type Reply = [clock: number, json?: Buffer, bytes?: Buffer[]];
 
 /** What is known of a client's connection. All stores on that client share it. */
 class Watch {
@@ -23,6 +30,7 @@ class Watch {
   /** Why the client last failed to connect, if Redis has not answered since. */
   trouble: StoreError | undefined;
   #isPinging = false;
+  #replacedAt = Number.NEGATIVE_INFINITY;
 
   constructor(driver: Driver) {
     this.driver = driver;
@@ -31,6 +39,13 @@ class Watch {
       // A client goes on trying with a wrong password, and keeps its commands waiting.
       if (isRefusedLogin(this.trouble)) for (const fail of this.waiting) fail(this.trouble);
     });
+  }
+
+  /** After a failover behind one address, only a new connection reaches the new primary. */
+  leaveReplica(): void {
+    if (performance.now() < this.#replacedAt + RECHECK_MS) return;
+    this.#replacedAt = performance.now();
+    for (const link of this.driver.links()) link.reconnect();
   }
 
   /** Neither client notices a connection that has gone silent, until TCP does many minutes later. */
@@ -51,12 +66,18 @@ export class Connection {
   readonly #watch: Watch;
   readonly #timeoutMs: number;
   readonly #keys: string[];
-  readonly #id = randomUUID();
-  #calls = 0;
+  readonly #waitsForReplica: boolean;
+  #isToBeVetted: boolean;
+  #checkedAt = Number.NEGATIVE_INFINITY;
+  #checking: Promise<void> | undefined;
+  /** The server that has been seen with a replica. One that it loses is still waited for. */
+  #replicated: string | undefined;
   /** The server's clock less this process's, as of the last reply. It errs on the early side. */
   #clockOffset = Number.NEGATIVE_INFINITY;
 
-  constructor(client: IoRedis | NodeRedis, { root, timeoutMs }: ConnectionSettings) {
+  constructor(client: IoRedis | NodeRedis, { root, timeoutMs, ...durability }: ConnectionSettings) {
+    this.#isToBeVetted = durability.checksSettings;
+    this.#waitsForReplica = durability.waitsForReplica;
     this.#watch = watches.get(client) ?? new Watch(driverOf(client));
     watches.set(client, this.#watch);
     this.#timeoutMs = timeoutMs;
@@ -65,26 +86,57 @@ export class Connection {
     this.#keys = [root, `${root}absent`];
   }
 
-  whenReady(callback: () => void): void {
-    this.#watch.driver.whenReady(callback);
+  async run<Answer = void>(script: Script, given: unknown): Promise<Answer> {
+    return (await this.runForBytes<Answer>(script, given)).answer;
   }
 
-  async run<Answer = void>(script: Script, given: object, bytes?: Buffer | null): Promise<Answer> {
-    return (await this.runForBytes<Answer>(script, given, bytes)).answer;
+  async runForBytes<Answer>(script: Script, given: unknown) {
+    if (this.#isToBeVetted) await this.#check();
+    return this.#call<Answer>(script, [JSON.stringify(given)], false);
   }
 
-  async runForBytes<Answer, Bytes = Buffer>(script: Script, given: object, bytes?: Buffer | null) {
-    const args = [`${this.#id}:${++this.#calls}`, JSON.stringify(given), ...(bytes ? [bytes] : [])];
-    const [, json, answerBytes = null] = await this.#withinDeadline(script, args);
-    return { answer: JSON.parse(String(json))[0] as Answer, bytes: answerBytes as Bytes | null };
+  /** Where there are replicas, it resolves only once one of them has what was written. */
+  async write<Answer = void>(
+    script: Script,
+    given: unknown,
+    bytes: Buffer[] = [],
+  ): Promise<Answer> {
+    const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
+    if (isCheckDue || this.#isToBeVetted) await this.#check();
+    const args = [JSON.stringify(given), ...bytes];
+    return (await this.#call<Answer>(script, args, this.#replicated !== undefined)).answer;
   }
 
-  #withinDeadline(script: Script, args: Argument[]): Promise<Reply> {
+  #check(): Promise<void> {
+    this.#checking ??= this.#call<Settings>(SETTINGS, ['{}'], false)
+      .then(({ answer: settings }) => {
+        if (this.#isToBeVetted) refuseLossy(settings);
+        this.#isToBeVetted = false;
+        this.#checkedAt = performance.now();
+        const { server = '', replicas } = settings;
+        this.#replicated = Number(replicas) > 0 || server === this.#replicated ? server : undefined;
+      })
+      .finally(() => {
+        this.#checking = undefined;
+      });
+    return this.#checking;
+  }
+
+  async #call<Answer>(script: Script, args: Argument[], waits: boolean) {
+    const [, json, bytes = []] = await this.#withinDeadline(script, args, waits);
+    return { answer: JSON.parse(String(json))[0] as Answer, bytes };
+  }
+
+  #withinDeadline(script: Script, args: Argument[], waits: boolean): Promise<Reply> {
     const watch = this.#watch;
     return new Promise((resolve, reject) => {
       const fail = (error: unknown) => {
         end();
-        reject(toStoreError(error));
+        const failure = toStoreError(error);
+        if (failure.code === 'READONLY') watch.leaveReplica();
+        // The next write may go to another server.
+        this.#checkedAt = Number.NEGATIVE_INFINITY;
+        reject(failure);
       };
       const end = () => {
         clearTimeout(timer);
@@ -96,7 +148,7 @@ export class Connection {
         void watch.replaceSilentLinks(this.#timeoutMs);
       }, this.#timeoutMs);
       watch.waiting.add(fail);
-      this.#send(script, args, deadline).then((reply) => {
+      this.#send(script, args, deadline, waits).then((reply) => {
         end();
         resolve(reply);
       }, fail);
@@ -107,14 +159,21 @@ export class Connection {
    * The deadline goes along, by the server's clock. The first call does not know that clock, and a
    * failover may change it: such a call is turned away with the time, and sent again.
    */
-  async #send(script: Script, args: Argument[], deadline: number): Promise<Reply> {
+  async #send(script: Script, args: Argument[], deadline: number, waits: boolean): Promise<Reply> {
+    const { driver } = this.#watch;
+    const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
     let by: 'sha' | 'text' = 'sha';
     while (performance.now() < deadline) {
       const all = [String(Math.max(0, Math.floor(deadline + this.#clockOffset))), ...args];
       try {
-        const reply = (await this.#watch.driver.evaluate(by, script[by], this.#keys, all)) as Reply;
+        const call = { by, script: script[by], keys: this.#keys, args: all };
+        const answers = waits
+          ? await driver.evaluateAndWait(call, waitMs)
+          : [await driver.evaluate(call)];
+        const [reply, replicas] = answers as [Reply, unknown];
         this.#clockOffset = Number(reply[0]) - performance.now();
         this.#watch.trouble = undefined;
+        if (waits && Number(replicas) < 1) throw notReplicated();
         if (reply.length > 1) return reply;
       } catch (error) {
         // Redis forgets its scripts at a restart or a failover.

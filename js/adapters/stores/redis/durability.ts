@@ -1,45 +1,54 @@
 // Whether this Redis could lose records. INFO tells, even where a provider forbids CONFIG.
-import { emitWarning } from '../../../warnings.js';
-import type { Connection } from './connection.js';
+import { StoreError } from '../../../errors.js';
 import { script } from './script.js';
 
 /** In a script, so that on a cluster it asks the node that holds the store. */
-const SETTINGS = script(
-  [],
-  `
-  local memory, persistence = redis.pcall('INFO', 'memory'), redis.pcall('INFO', 'persistence')
-  if type(memory) ~= 'string' or type(persistence) ~= 'string' then return {} end
+export const SETTINGS = script(`
+  local function find(section, name)
+    local info = redis.pcall('INFO', section)
+    return type(info) == 'string' and info:match('\\n' .. name .. ':([%w-]+)') or nil
+  end
   return {
-    limit = memory:match('maxmemory:(%d+)'),
-    policy = memory:match('maxmemory_policy:([%w-]+)'),
-    appendOnly = persistence:match('aof_enabled:(%d)'),
-  }`,
-);
+    limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
+    appendOnly = find('persistence', 'aof_enabled'),
+    replicas = find('replication', 'connected_slaves'), server = find('server', 'run_id'),
+  }`);
 
-interface Settings {
-  limit?: string;
-  policy?: string;
-  appendOnly?: string;
-}
+export type Settings = Partial<
+  Record<'limit' | 'policy' | 'appendOnly' | 'replicas' | 'server', string>
+>;
 
-const CONSEQUENCE = 'A job whose record is lost runs again, and a dead letter is gone.';
-
-export async function warnOfLosses(redis: Connection): Promise<void> {
-  const { limit, policy, appendOnly } = await redis.run<Settings>(SETTINGS, {});
-  // A `volatile-*` policy evicts only keys with a TTL, which no record has.
-  if (policy?.startsWith('allkeys') && limit !== '0') {
-    const text = `Redis may evict the store's records: its maxmemory-policy is ${policy}.`;
-    emitWarning('REDIS_EVICTION', `${text} ${CONSEQUENCE} Set it to noeviction.`);
-  }
-  if (appendOnly === '0') {
-    const text = 'Redis has no append-only file, so a restart loses all since its last snapshot.';
-    emitWarning('REDIS_PERSISTENCE', `${text} ${CONSEQUENCE} Set appendonly to yes.`);
-  }
+function dangersIn({ limit, policy, appendOnly }: Settings): string[] {
   if (policy === undefined || appendOnly === undefined) {
-    const text = "Redis's INFO is forbidden, or does not say whether it could lose records.";
-    emitWarning(
-      'REDIS_UNCHECKED',
-      `${text} It needs maxmemory-policy noeviction, and appendonly yes.`,
+    return [
+      "Redis's INFO is forbidden, or does not say whether it could lose records. Allow INFO.",
+    ];
+  }
+  const dangers: string[] = [];
+  // A `volatile-*` policy evicts only keys with a TTL, which no record has.
+  if (policy.startsWith('allkeys') && limit !== '0') {
+    dangers.push(
+      `Redis may evict the store's records. Set maxmemory-policy to noeviction, not ${policy}.`,
     );
   }
+  if (appendOnly === '0') {
+    dangers.push(
+      'Redis has no append-only file, so a crash loses recent records. Set appendonly to yes.',
+    );
+  }
+  return dangers;
+}
+
+export function refuseLossy(settings: Settings): void {
+  const dangers = dangersIn(settings);
+  if (dangers.length === 0) return;
+  const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';
+  const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
+  throw new StoreError(text, { code: 'MAY_LOSE_DATA' });
+}
+
+export function notReplicated(): StoreError {
+  const text = 'No replica of Redis has confirmed the write, so a failover could lose it.';
+  const cure = 'Bring a replica back, or restart the workers if this Redis is to have none.';
+  return new StoreError(`${text} ${cure}`, { code: 'NOT_REPLICATED' });
 }

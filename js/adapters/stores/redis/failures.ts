@@ -20,6 +20,8 @@ const EXPLANATIONS: Record<string, string> = {
   MOVED: 'This Redis is a node of a cluster, and needs a cluster client.',
   TRYAGAIN: RESHARDING,
   ASK: RESHARDING,
+  STORE_TOO_NEW:
+    'A later release of queue-contract has changed the records in this Redis. Upgrade the package.',
 };
 
 /** A client or a script may have put words of its own before it. */

@@ -1,112 +1,109 @@
-// A job's record and steps, and the indexes that follow it. Times are epoch milliseconds by the server's clock.
-//   job:<key>                the record, in MessagePack
-//   jobs:by-age              sorted set of keys, by creation
-//   jobs:due:<consumer>      sorted set of the unfinished ones, by when they are due
-//   jobs:of:<subject>        sorted set of keys, by when each was first claimed for the subject
-//   jobs:counts:<consumer>   hash: how many are in each state
-//   steps:<key>              hash: each step's record by its name
-//   consumers                set of names
-import { itemsOf, type List } from './script.js';
+// Finds jobs and their events, and removes what is past its retention.
+import type { Expiry, JobQuery } from '../../../store/adapter.js';
+import { erasedJob } from '../../../store/rules/decision.js';
+import { type JobRecord, jobAt, type LetterRecord } from '../../../store/stored.js';
+import type { Connection } from './connection.js';
+import { removeExpiredPayloads } from './payloads.js';
+import { type Call, call, inTurns, MOST_AT_ONCE, pairsOf, read } from './read.js';
+import { toEvent, type WithTrails } from './records.js';
+import { script } from './script.js';
+import { orderOfJob, send } from './write.js';
 
-export const JOBS = `
-  -- The state in which each job was read, so that saving it can move it between the indexes.
-  local storedStates = {}
+const HOUR_MS = 3_600_000;
+/** A job's record may hold a large result. */
+const JOBS_AT_ONCE = 50;
 
-  local function readJob(key)
-    local job = key and unpacked(redis.call('GET', root .. 'job:' .. key))
-    if job then storedStates[key] = job.state end
-    return job
-  end
-
-  local function newJob(consumer, state)
-    return {
-      consumer = consumer, state = state, attempts = 0, subjects = {}, contentHashes = {},
-      openedAt = now, updatedAt = now, dueAt = now,
-    }
-  end
-
-  local function isUnfinished(state)
-    return state == 'running' or state == 'waiting'
-  end
-
-  local function recount(key, consumer, state)
-    local counts, before = root .. 'jobs:counts:' .. consumer, storedStates[key]
-    if state == before then return end
-    if state then redis.call('HINCRBY', counts, state, 1) end
-    if before and redis.call('HINCRBY', counts, before, -1) == 0 then
-      redis.call('HDEL', counts, before)
-    end
-    if isUnfinished(before) and not isUnfinished(state) then
-      redis.call('ZREM', root .. 'jobs:due:' .. consumer, key)
-    end
-    storedStates[key] = state
-  end
-
-  local function saveJob(key, job)
-    redis.call('SET', root .. 'job:' .. key, cmsgpack.pack(job))
-    if not storedStates[key] then
-      redis.call('ZADD', root .. 'jobs:by-age', now, key)
-      redis.call('SADD', root .. 'consumers', job.consumer)
-    end
-    recount(key, job.consumer, job.state)
-    if isUnfinished(job.state) then
-      redis.call('ZADD', root .. 'jobs:due:' .. job.consumer, job.dueAt, key)
-    end
-  end
-
-  local function forgetSubjects(key, job)
-    for _, subject in ipairs(job.subjects) do
-      redis.call('ZREM', root .. 'jobs:of:' .. subject, key)
-    end
-    job.subjects = {}
-  end
-
-  -- The job of the given lease, unless another token has taken its place.
-  local function heldJob()
-    local job = readJob(given.key)
-    if job and job.token == given.token then return job end
-  end`;
-
-/** A step is done once it has `finishedAt`. Until then it is uncertain while any call is open. */
-export const STEPS = `
-  local function readStep(key, name)
-    return unpacked(redis.call('HGET', root .. 'steps:' .. key, name))
-  end
-
-  local function saveStep(key, name, step)
-    redis.call('HSET', root .. 'steps:' .. key, name, cmsgpack.pack(step))
-  end
-
-  local function isUncertain(step)
-    return not step.finishedAt and next(step.openCalls) ~= nil
-  end
-
-  local function describeSteps(key)
-    local fields, steps = redis.call('HGETALL', root .. 'steps:' .. key), {}
-    for i = 1, #fields, 2 do
-      local step = unpacked(fields[i + 1])
-      steps[#steps + 1] = {
-        name = fields[i], startedAt = step.startedAt, finishedAt = step.finishedAt,
-        state = step.finishedAt and 'done' or isUncertain(step) and 'uncertain' or 'not-performed',
-      }
-    end
-    return steps
-  end
-
-  local function uncertainSteps(key)
-    local steps = {}
-    for _, step in ipairs(describeSteps(key)) do
-      if step.state == 'uncertain' then steps[#steps + 1] = step end
-    end
-    return steps
-  end`;
-
-export interface DescribedStep {
-  name: string;
-  state: 'done' | 'uncertain' | 'not-performed';
-  startedAt: number;
-  finishedAt?: number;
+export async function jobsWith(redis: Connection, keys: readonly string[]) {
+  const found = await inTurns(
+    keys,
+    (some) =>
+      read(
+        redis,
+        some.map((key) => ({ key })),
+      ),
+    JOBS_AT_ONCE,
+  );
+  return found.map(({ job }) => job && { ...job, result: undefined });
 }
 
-export const inOrder = (steps: List<DescribedStep> | undefined) =>
-  itemsOf(steps).sort((a, b) => a.startedAt - b.startedAt || (a.name < b.name ? -1 : 1));
+export async function findJobs(redis: Connection, query: JobQuery): Promise<JobRecord[]> {
+  if ('subjectHash' in query) {
+    const [keys] = await call(redis, [
+      ['ZREVRANGE', `jobs:of:${query.subjectHash}`, 0, (query.limit ?? 0) - 1],
+    ]);
+    return (await jobsWith(redis, keys)).filter((job) => job !== undefined);
+  }
+  const { after, createdUntil, limit } = query;
+  const isNext = ([key, time]: string[]) =>
+    !after || Number(time) > after.createdAt || key > after.key;
+  const range = [
+    'jobs:by-age',
+    after?.createdAt ?? 0,
+    createdUntil,
+    'WITHSCORES',
+    'LIMIT',
+  ] as const;
+  // Jobs of one millisecond may fill many pages.
+  for (let offset = 0; ; offset += MOST_AT_ONCE) {
+    const page = pairsOf(
+      (await call(redis, [['ZRANGEBYSCORE', ...range, offset, MOST_AT_ONCE]]))[0],
+    );
+    const next = page.filter(isNext).slice(0, limit);
+    if (next.length === 0 && page.length === MOST_AT_ONCE) continue;
+    const jobs = await jobsWith(
+      redis,
+      next.map(([key]) => key),
+    );
+    // If Redis has evicted a job's record, its steps and its trail must still go.
+    return next.map(([key, time], at) => jobs[at] ?? jobAt(erasedJob(key, ''), Number(time)));
+  }
+}
+
+export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]): Promise<number> {
+  const orders = jobs.map((job) => {
+    const { key } = job;
+    const order = job.consumer === '' ? { key } : orderOfJob(job, undefined);
+    const removals = ['job', 'steps', 'trail'].map((kind) => ['UNLINK', `${kind}:${key}`]);
+    return { ...order, calls: [...(order.calls ?? []), ...removals, ['ZREM', 'jobs:by-age', key]] };
+  });
+  const written = await inTurns(orders, (some) => send(redis, some, [], true));
+  return written.filter((now) => now !== undefined).length;
+}
+
+export async function readTrail(
+  redis: Connection,
+  of: { jobKey: string } | WithTrails<LetterRecord>,
+) {
+  const trails = 'id' in of ? (of.trails ?? []) : [of.jobKey];
+  const texts = await call(
+    redis,
+    trails.map((trail): Call => ['LRANGE', `trail:${trail}`, 0, -1]),
+  );
+  const events = texts.flat().map(toEvent);
+  if (!('id' in of)) return events;
+  return events
+    .filter(({ deadLetterId }) => deadLetterId === of.id)
+    .sort((a, b) => Number(a.at) - Number(b.at));
+}
+
+/** Removes some members of an index that are older than an age, with the keys that they name. */
+const TRIM = script(`
+  goOnWhenFull()
+  local index, cutoff = root .. given.index, (now - given.ageMs) / (given.unitMs or 1)
+  local members = redis.call('ZRANGEBYSCORE', index, '-inf', cutoff, 'LIMIT', 0, ${MOST_AT_ONCE})
+  for _, member in ipairs(members) do
+    redis.call('ZREM', index, member)
+    if given.unitMs then redis.call('UNLINK', index .. ':' .. member) end
+  end
+  return #members`);
+
+export async function removeExpired(redis: Connection, { tombstonesMs, countsMs }: Expiry) {
+  const [consumers] = await call(redis, [['SMEMBERS', 'consumers']]);
+  const indexes = [
+    { index: 'tombstones', ageMs: tombstonesMs },
+    { index: 'outcomes', ageMs: countsMs + HOUR_MS, unitMs: HOUR_MS },
+    ...consumers.map((consumer) => ({ index: `versions:${consumer}`, ageMs: countsMs })),
+  ];
+  for (const given of indexes) while ((await redis.run<number>(TRIM, given)) === MOST_AT_ONCE);
+  return removeExpiredPayloads(redis);
+}

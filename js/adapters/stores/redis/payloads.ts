@@ -1,49 +1,63 @@
-//   payload:<hash>           hash: subject, contentHash and data until it is erased, and expiresAt
-//   payloads:by-expiry       sorted set of hashes
-//   payloads:of:<subject>    set of hashes
-// No key has a TTL: an expired payload must say so, and a `volatile-*` policy must not evict it.
+// No payload's key has a TTL: an expired one must say so, and a `volatile-*` policy must not evict it.
 import type { PayloadRecords } from '../../../store/payloads.js';
 import type { Connection } from './connection.js';
-import { hex, script } from './script.js';
+import { call } from './read.js';
+import { script } from './script.js';
 
-export const PAYLOADS = `
+const AT_ONCE = 50;
+
+const PAYLOADS = `
   local function readPayload(hash)
     local found = redis.call('HMGET', root .. 'payload:' .. hash, 'expiresAt', 'subject', 'contentHash')
     if not found[1] then return nil end
     return { expiresAt = tonumber(found[1]), subject = found[2] or nil, contentHash = found[3] or nil }
-  end
-
-  local function erasePayload(hash, subject)
-    local key = root .. 'payload:' .. hash
-    budget = budget - 1 - redis.call('HSTRLEN', key, 'data') / 65536
-    redis.call('HDEL', key, 'subject', 'contentHash', 'data')
-    if subject then redis.call('SREM', root .. 'payloads:of:' .. subject, hash) end
   end`;
 
-const PUT = script(
-  [PAYLOADS],
-  `
+const PUT = script(`${PAYLOADS}
   local known = readPayload(given.hash)
   if known and known.expiresAt > now then return known end
   local expiresAt = now + given.ttlMs
   redis.call('HSET', root .. 'payload:' .. given.hash, 'expiresAt', expiresAt,
-    'subject', given.subject, 'contentHash', given.contentHash, 'data', bytes)
+    'subject', given.subject, 'contentHash', given.contentHash, 'data', ARGV[3])
   if known and known.subject then
     redis.call('SREM', root .. 'payloads:of:' .. known.subject, given.hash)
   end
   redis.call('SADD', root .. 'payloads:of:' .. given.subject, given.hash)
   redis.call('ZADD', root .. 'payloads:by-expiry', expiresAt, given.hash)
-  return readPayload(given.hash)`,
-);
+  return readPayload(given.hash)`);
 
-const GET = script(
-  [PAYLOADS],
-  `
-  local payload = readPayload(given.hash)
+const GET = script(`${PAYLOADS}
+  local payload = readPayload(given)
   if not payload then return nil end
   payload.hasExpired = payload.expiresAt <= now
-  return payload, redis.call('HGET', root .. 'payload:' .. given.hash, 'data') or nil`,
-);
+  return payload, { redis.call('HGET', root .. 'payload:' .. given, 'data') or nil }`);
+
+const ERASE = script(`
+  goOnWhenFull()
+  local hashes = redis.call('SRANDMEMBER', root .. 'payloads:of:' .. given, ${AT_ONCE})
+  for _, hash in ipairs(hashes) do
+    redis.call('HDEL', root .. 'payload:' .. hash, 'subject', 'contentHash', 'data')
+    redis.call('SREM', root .. 'payloads:of:' .. given, hash)
+  end
+  return #hashes`);
+
+const REMOVE_EXPIRED = script(`${PAYLOADS}
+  goOnWhenFull()
+  local hashes = redis.call('ZRANGEBYSCORE', root .. 'payloads:by-expiry', '-inf', now, 'LIMIT', 0, ${AT_ONCE})
+  for _, hash in ipairs(hashes) do
+    local subject = (readPayload(hash) or {}).subject
+    if subject then redis.call('SREM', root .. 'payloads:of:' .. subject, hash) end
+    redis.call('UNLINK', root .. 'payload:' .. hash)
+    redis.call('ZREM', root .. 'payloads:by-expiry', hash)
+  end
+  return #hashes`);
+
+export async function removeExpiredPayloads(redis: Connection): Promise<number> {
+  let total = 0;
+  for (let count = AT_ONCE; count === AT_ONCE; total += count)
+    count = await redis.run(REMOVE_EXPIRED, {});
+  return total;
+}
 
 type Payload = { expiresAt: number; hasExpired: boolean } & (
   | { subject: string; contentHash: string }
@@ -58,21 +72,28 @@ function hashesOf(payload: Payload) {
 
 export function payloadRecords(redis: Connection): PayloadRecords {
   return {
-    async put(keyHash, { subjectHash, contentHash, data }, ttlMs) {
-      const hashes = {
-        hash: hex(keyHash),
-        subject: hex(subjectHash),
-        contentHash: hex(contentHash),
-      };
-      const payload = await redis.run<Payload>(PUT, { ...hashes, ttlMs }, data);
+    async put(keyHash, content, ttlMs) {
+      const hashes = [keyHash, content.subjectHash, content.contentHash];
+      const [hash, subject, contentHash] = hashes.map((bytes) => bytes.toString('hex'));
+      const payload = await redis.write<Payload>(PUT, { hash, subject, contentHash, ttlMs }, [
+        content.data,
+      ]);
       return { content: hashesOf(payload), expiresAt: new Date(payload.expiresAt) };
     },
     async get(keyHash) {
-      const found = await redis.runForBytes<Payload | undefined>(GET, { hash: hex(keyHash) });
-      if (!found.answer) return undefined;
-      const hashes = hashesOf(found.answer);
-      const content = hashes && { ...hashes, data: found.bytes as Buffer };
-      return { content, hasExpired: found.answer.hasExpired };
+      const { answer, bytes } = await redis.runForBytes<Payload | undefined>(
+        GET,
+        keyHash.toString('hex'),
+      );
+      if (!answer) return undefined;
+      const hashes = hashesOf(answer);
+      return { content: hashes && { ...hashes, data: bytes[0] }, hasExpired: answer.hasExpired };
+    },
+    async erase(subjectHash, isDryRun) {
+      const subject = subjectHash.toString('hex');
+      const [count] = await call<number>(redis, [['SCARD', `payloads:of:${subject}`]]);
+      while (!isDryRun && (await redis.write<number>(ERASE, subject)) === AT_ONCE);
+      return count;
     },
   };
 }

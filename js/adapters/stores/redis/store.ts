@@ -1,18 +1,14 @@
-import { optionalObject, refuseUnknown, wholeNumber } from '../../../options.js';
+import { optionalObject, optionalType, refuseUnknown, wholeNumber } from '../../../options.js';
 import { createStore, type Store } from '../../../store/store.js';
-import { claim, hasEnded, renew } from './claims.js';
 import type { IoRedis, NodeRedis } from './clients.js';
 import { Connection } from './connection.js';
-import { deadLetterRecords } from './dead-letters.js';
-import { warnOfLosses } from './durability.js';
-import { erase } from './erase.js';
-import { history, subjectHistory } from './history.js';
+import { findJobs, readTrail, removeExpired, removeJobs } from './jobs.js';
+import { findLetters, groupLetters, readContent } from './letters.js';
 import { payloadRecords } from './payloads.js';
-import { prune } from './prune.js';
+import { inTurns, read } from './read.js';
 import { script } from './script.js';
-import { deadLetter, note, settle } from './settlements.js';
 import { outcomes, status } from './status.js';
-import { beginStep, cancelStep, finishStep } from './steps.js';
+import { write } from './write.js';
 
 export interface RedisStoreOptions {
   /** Every key starts with `{prefix}:`, after any `keyPrefix` of the client. Default `queue-contract`. */
@@ -22,6 +18,11 @@ export interface RedisStoreOptions {
    * that then answers no PING in as long is replaced. Default 10 s.
    */
   readonly timeoutMs?: number | undefined;
+  /**
+   * Lets the store run on a Redis without an append-only file, or one that may evict its keys, and
+   * stops it from waiting for a replica. A job whose record is lost runs again. Default false.
+   */
+  readonly acceptDataLoss?: boolean | undefined;
 }
 
 /**
@@ -29,20 +30,27 @@ export interface RedisStoreOptions {
  * with BullMQ, and stays the caller's to connect and to close.
  */
 export function redisStore(client: IoRedis | NodeRedis, options: RedisStoreOptions = {}): Store {
-  return storeOnRedis(client, options, { keyPrefix: '', warnsAtStart: true });
+  return storeOnRedis(client, options, { keyPrefix: '', checksSettings: true });
 }
 
 /** It fails on a replica and on a Redis that is full, and leaves nothing. */
-const PROBE = script([], "redis.call('SET', KEYS[2], '') redis.call('DEL', KEYS[2])");
+const PROBE = script("redis.call('SET', KEYS[2], '') redis.call('DEL', KEYS[2])");
+const LEAVE_TOMBSTONE = script(
+  "goOnWhenFull() redis.call('ZADD', root .. 'tombstones', now, given)",
+);
 
-/** The command has its own `keyPrefix`, which not every client takes, and warns only in `migrate`. */
+/** With more, Redis would idle while Node fills a batch, and Node while Redis runs it. */
+const MOST_IN_A_BATCH = 32;
+const CONTENTS_AT_ONCE = 20;
+
+/** The command has its own `keyPrefix`, which not every client takes. Only its `migrate` checks the settings. */
 export function storeOnRedis(
   client: IoRedis | NodeRedis,
   options: RedisStoreOptions,
-  { keyPrefix, warnsAtStart }: { keyPrefix: string; warnsAtStart: boolean },
+  { keyPrefix, checksSettings }: { keyPrefix: string; checksSettings: boolean },
 ): Store {
   optionalObject(options, "redisStore's options", "{ prefix: 'billing' }");
-  const { prefix = 'queue-contract', timeoutMs = 10_000, ...rest } = options;
+  const { prefix = 'queue-contract', timeoutMs = 10_000, acceptDataLoss, ...rest } = options;
   refuseUnknown(rest, 'redisStore');
   if (typeof prefix !== 'string' || !/^[\w.:-]{1,100}$/.test(prefix)) {
     throw new TypeError(
@@ -50,46 +58,35 @@ export function storeOnRedis(
     );
   }
   wholeNumber(timeoutMs, 'timeoutMs', 1);
-  const redis = new Connection(client, { root: `${keyPrefix}{${prefix}}:`, timeoutMs });
-
-  let checked: Promise<void> | undefined;
-  // If Redis cannot be asked now, the next claim asks again.
-  const checkOnce = () =>
-    (checked ??= warnOfLosses(redis).catch(() => {
-      checked = undefined;
-    }));
-  if (warnsAtStart) redis.whenReady(checkOnce);
-
+  optionalType(acceptDataLoss, 'boolean', 'acceptDataLoss');
+  const redis = new Connection(client, {
+    root: `${keyPrefix}{${prefix}}:`,
+    timeoutMs,
+    checksSettings: checksSettings && !acceptDataLoss,
+    waitsForReplica: !acceptDataLoss,
+  });
+  const probe = () => redis.write(PROBE, {});
   return createStore({
-    jobs: {
-      probe: () => redis.run(PROBE, {}),
-      claim(command) {
-        void checkOnce();
-        return claim(redis, command);
-      },
-      renew: renew.bind(null, redis),
-      complete: (command) => settle(redis, command),
-      retry: (command) => settle(redis, command),
-      defer: (command) => settle(redis, command),
-      deadLetter: deadLetter.bind(null, redis),
-      note: note.bind(null, redis),
-      hasEnded: hasEnded.bind(null, redis),
-      beginStep: beginStep.bind(null, redis),
-      finishStep: finishStep.bind(null, redis),
-      cancelStep: cancelStep.bind(null, redis),
-    },
-    deadLetters: deadLetterRecords(redis),
+    mostInABatch: MOST_IN_A_BATCH,
+    read: (wanted) => read(redis, wanted),
+    write: (changes) => write(redis, changes),
     payloads: payloadRecords(redis),
-    async migrate() {
-      await redis.run(PROBE, {});
-      await checkOnce();
-      return [];
-    },
-    history: history.bind(null, redis),
-    subjectHistory: subjectHistory.bind(null, redis),
-    status: status.bind(null, redis),
-    outcomes: outcomes.bind(null, redis),
-    erase: erase.bind(null, redis),
-    prune: prune.bind(null, redis),
+    migrate: () => probe().then(() => []),
+    probe,
+    findJobs: (query) => findJobs(redis, query),
+    findLetters: (selection, page) => findLetters(redis, selection, page),
+    groupLetters: (selection) => groupLetters(redis, selection),
+    readContents: (ids) =>
+      inTurns(
+        ids,
+        (some) => Promise.all(some.map((id) => readContent(redis, id))),
+        CONTENTS_AT_ONCE,
+      ),
+    readTrail: (of) => readTrail(redis, of),
+    status: (query) => status(redis, query),
+    outcomes: (query) => outcomes(redis, query),
+    leaveTombstone: (hash) => redis.write(LEAVE_TOMBSTONE, hash),
+    removeJobs: (jobs) => removeJobs(redis, jobs),
+    removeExpired: (expiry) => removeExpired(redis, expiry),
   });
 }

@@ -1,0 +1,118 @@
+import { backoffMs } from '../backoff.js';
+import { auditEntryOf } from '../store/audit.js';
+import type { DeadLetterCommand, Lease, NoteCommand } from '../store/commands.js';
+import type { DeferralReason, Outcome } from '../transport/delivery.js';
+import { explain, summarize } from './failure.js';
+import type { Message, RefusedMessage } from './message.js';
+import type { Settings } from './options.js';
+import type { Report } from './report.js';
+import type { ConsumerState } from './state.js';
+import { WriteQueue } from './store-link.js';
+
+type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason'> &
+  Pick<DeadLetterCommand['letter'], 'issues' | 'hint' | 'errorMessage' | 'stack'>;
+
+const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
+
+/** What can become of any message: a dead letter, or a deferral. */
+export class DeliveryRun<Read extends Message> {
+  protected readonly state: ConsumerState;
+  protected readonly settings: Settings;
+  protected readonly message: Read;
+  protected readonly report: Report;
+  protected readonly writes: WriteQueue;
+
+  constructor(state: ConsumerState, message: Read, report: Report) {
+    this.state = state;
+    this.settings = state.settings;
+    this.message = message;
+    this.report = report;
+    this.writes = new WriteQueue(state.link);
+  }
+
+  refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
+    const { error, ...cause } = this.message.refusal;
+    const errorMessage = explain(error);
+    return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+  }
+
+  protected async withStore(work: () => Promise<Outcome>): Promise<Outcome> {
+    const { link } = this.state;
+    try {
+      if (!link.isUp) await link.probe();
+      const outcome = await work();
+      if (!('reason' in outcome && outcome.reason === 'STORE_UNAVAILABLE')) link.markServed();
+      return outcome;
+    } catch (error) {
+      const { retry, clock } = this.settings;
+      return this.defer('STORE_UNAVAILABLE', backoffMs(1, retry, clock.random), { thrown: error });
+    }
+  }
+
+  protected defer(reason: DeferralReason, delayMs: number, failure?: { thrown: unknown }): Outcome {
+    const error = failure && summarize(failure.thrown);
+    this.report({ event: 'deferred', reason, delayMs, error, ...failure });
+    return { status: 'deferred', reason, delayMs };
+  }
+
+  protected async deadLetter(
+    { lease, attempt, reason, ...diagnosis }: DeadLetterCause,
+    failure?: { thrown: unknown },
+  ): Promise<Outcome> {
+    const { facts, letter, letters } = this.message;
+    const command: DeadLetterCommand = {
+      type: 'deadLetter',
+      message: facts,
+      lease,
+      attempt,
+      reason,
+      error: failure && summarize(failure.thrown),
+      letter: { ...letter, ...diagnosis },
+      letters,
+    };
+    const write = () => this.settings.records.deadLetter(command);
+    const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
+    if (!stored) return this.leaseLost(lease as Lease, attempt, failure);
+    const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
+    this.report({ ...auditEntryOf(command), deadLetterId, isNewDeadLetter, ...failure });
+    return { status: 'dead-lettered', reason, deadLetterId };
+  }
+
+  protected async leaseLost(
+    { key, leaseMs }: Lease,
+    attempt: number | undefined,
+    failure?: { thrown: unknown },
+  ): Promise<Outcome> {
+    const hasEnded = await this.writes.tryOnce(() => this.settings.records.hasEnded(key));
+    const delayMs = hasEnded ? 0 : leaseMs;
+    return this.answer({ status: 'deferred', reason: 'LEASE_LOST', delayMs }, { attempt }, failure);
+  }
+
+  /**
+   * For an outcome that is already true. A deferral stands even if its audit record cannot be stored.
+   * Any other ends the message, and that record's commit is the proof that the outcome will last.
+   */
+  protected async answer(
+    outcome: Extract<Outcome, { status: NoteCommand['status'] }>,
+    details?: Pick<NoteCommand, 'attempt' | 'reason'>,
+    failure?: { thrown: unknown },
+  ): Promise<Outcome> {
+    const { status, reason, delayMs, deadLetterId } = { ...NO_DETAILS, ...outcome };
+    const { facts: message } = this.message;
+    const error = failure && summarize(failure.thrown);
+    const command: NoteCommand = {
+      type: 'note',
+      message,
+      status,
+      reason,
+      delayMs,
+      error,
+      ...details,
+    };
+    const noting = this.writes.tryOnce(() => this.settings.records.note(command));
+    if (status === 'deferred') await noting.catch(() => {});
+    else if (!(await noting)) return this.defer('IN_PROGRESS', 0);
+    this.report({ ...auditEntryOf(command), deadLetterId, ...failure });
+    return outcome;
+  }
+}

@@ -1,0 +1,56 @@
+// Where one of an operator's calls does its work: on a store's lists, and through the rules.
+import type { Clock } from '../clock.js';
+import type { StoreAdapter } from './adapter.js';
+import type { Selection } from './dead-letter-filter.js';
+import type { Page } from './dead-letters.js';
+import { Ledger } from './ledger.js';
+import type { LetterRecord } from './stored.js';
+
+const PAGE = 200;
+
+export class Desk {
+  readonly adapter: StoreAdapter;
+  readonly clock: Clock;
+  /** Its batches hold this call's work alone, so the call may join its caller's transaction. */
+  readonly ledger: Ledger;
+
+  constructor(adapter: StoreAdapter, clock: Clock) {
+    this.adapter = adapter;
+    this.clock = clock;
+    this.ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch });
+  }
+
+  async letter(letterId: string): Promise<LetterRecord | undefined> {
+    return (await this.ledger.read({ letterId })).letters?.[0];
+  }
+
+  /** All the selected letters, a page at a time, the oldest first. */
+  async *pages(selection: Selection, state: Page['state'], limit = PAGE) {
+    for (let after: string | undefined; ; ) {
+      const page = { state, isNewestFirst: false, after, limit };
+      const letters = await this.adapter.findLetters(selection, page);
+      if (letters.length > 0) yield letters;
+      if (letters.length < limit) return;
+      after = letters[limit - 1].id;
+    }
+  }
+
+  async letters(selection: Selection, state: Page['state']): Promise<LetterRecord[]> {
+    const all: LetterRecord[] = [];
+    for await (const page of this.pages(selection, state)) all.push(...page);
+    return all;
+  }
+}
+
+/** Works on a few items at a time, so that they share batches and yet fill no pool. */
+export async function inChunks<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Result>,
+  size = 64,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let from = 0; from < items.length; from += size) {
+    results.push(...(await Promise.all(items.slice(from, from + size).map(work))));
+  }
+  return results;
+}

@@ -1,0 +1,118 @@
+// Carries commands out: it reads what the rules need, and writes what they decide if nothing has
+// changed meanwhile. Otherwise it reads again, and asks the rules again.
+import { type Clock, sleep } from '../clock.js';
+import { StoreError } from '../errors.js';
+import type { Change, Found, Records, Wanted, Written } from './adapter.js';
+import { Batches } from './batches.js';
+import { type AnswerTo, type AnyCommand, decide } from './rules/decide.js';
+import { type Known, NOTHING_KNOWN } from './rules/decision.js';
+import { jobAt, type StepRecord, stepAt } from './stored.js';
+
+/** A worker that went silent before its COMMIT holds its job, and nobody waits long for it. */
+const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, 200];
+/** In each round one of the contenders wins. */
+const MOST_ROUNDS = 1000;
+const LARGE_BYTES = 64 * 1024;
+const REVISIONS = 2 ** 48;
+
+/** What the last command about a job has left known, so that the next one need not read. */
+export interface Memory {
+  known: Known;
+}
+
+interface Sharing {
+  readonly most?: number | undefined;
+  readonly isShared?: boolean;
+}
+
+export class Ledger {
+  readonly #reads: Batches<Wanted, Found>;
+  readonly #writes: Batches<Change, Written>;
+  readonly #clock: Clock;
+
+  constructor(records: Records, clock: Clock, { most = 1, isShared = false }: Sharing = {}) {
+    this.#clock = clock;
+    this.#reads = new Batches({ most, send: (wanted) => records.read(wanted, isShared) });
+    this.#writes = new Batches({
+      most,
+      send: (changes) => records.write(changes, isShared),
+      namesOf: ({ job, letter }) => [
+        (job?.before ?? job?.after)?.key,
+        (letter?.before ?? letter?.after)?.hash,
+      ],
+      isLarge: (change) => sizeOf(change) > LARGE_BYTES,
+    });
+  }
+
+  async read(wanted: Wanted): Promise<Known> {
+    const found = await this.#reads.send(wanted);
+    const steps = wanted.steps ? new Map(found.steps?.map((step) => [step.name, step])) : undefined;
+    return { ...found, wanted, steps };
+  }
+
+  async run<Command extends AnyCommand>(
+    command: Command,
+    memory: Memory = { known: NOTHING_KNOWN },
+  ): Promise<AnswerTo<Command>> {
+    let { known } = memory;
+    for (let [round, pauses] = [0, 0]; round < MOST_ROUNDS; round++) {
+      const decision = decide(known, command);
+      if ('needs' in decision) {
+        known = await this.read({ ...known.wanted, ...decision.needs });
+        continue;
+      }
+      const { answer, change } = decision;
+      if (change) {
+        const now = await this.#writes.send(withNewRevisions(change));
+        if (now !== undefined) {
+          memory.known = remembered(known, change, now);
+          return answer;
+        }
+      } else if (known.now !== undefined) {
+        memory.known = remembered(known);
+        return answer;
+      }
+      known = await this.read({ ...known.wanted, ...decision.ifRefused });
+      if (!change || !isUnchanged(change, known)) continue;
+      if (decision.ifLocked !== undefined) return decision.ifLocked;
+      if (pauses === PAUSES_WHILE_LOCKED_MS.length) break;
+      await sleep(PAUSES_WHILE_LOCKED_MS[pauses++], { clock: this.#clock });
+    }
+    throw new StoreError('Another transaction holds the record.', { code: 'RECORD_LOCKED' });
+  }
+}
+
+/** A counter could come to the same number again, in a job that was pruned and has run anew. */
+function withNewRevisions(change: Change): Change {
+  const revision = 1 + Math.floor(Math.random() * (REVISIONS - 1));
+  if (change.job?.after) change.job.after.revision = revision;
+  if (change.letter?.after) change.letter.after.revision = revision;
+  return change;
+}
+
+/** Whether a refused change found its records as it expected, so that one must have been locked. */
+function isUnchanged({ job, letter }: Change, known: Known): boolean {
+  const found = known.letters?.find(({ id }) => id === letter?.before?.id);
+  return (
+    (!job || (job.before !== undefined && job.before.revision === known.job?.revision)) &&
+    (!letter || (letter.before !== undefined && letter.before.revision === found?.revision))
+  );
+}
+
+/** Only the job and its steps are worth keeping, since their revision vouches for them. */
+function remembered(known: Known, change?: Change, now = 0): Known {
+  const after = change?.job?.after;
+  const job = after ? jobAt(after, now) : known.job;
+  if (!job) return NOTHING_KNOWN;
+  // The map is changed in place, or a job of many steps would copy it for each. A command that
+  // holds it under an earlier revision can write nothing.
+  const steps = (known.job ? known.steps : new Map()) as Map<string, StepRecord> | undefined;
+  if (change?.step) steps?.set(change.step.name, stepAt(change.step, now));
+  return { wanted: { key: job.key, steps: steps !== undefined }, job, steps };
+}
+
+function sizeOf({ job, step, letter }: Change): number {
+  const large =
+    letter?.content?.body ?? letter?.correctedBody ?? step?.result ?? job?.after?.result;
+  return large?.length ?? 0;
+}

@@ -1,0 +1,192 @@
+// Who may start an attempt at a job, and when.
+import type { ClaimCommand } from '../commands.js';
+import type { Claim, Claimed, Unavailable } from '../records.js';
+import { isUnfinished, type JobRecord, type MessageRecord, NOW, type Time } from '../stored.js';
+import {
+  bytesOf,
+  confirm,
+  type Decision,
+  erasedJob,
+  eventOf,
+  hasErasedLetter,
+  hex,
+  type Known,
+  lacks,
+  predatesErasure,
+  revise,
+  signsOfErasure,
+} from './decision.js';
+
+const ERASED: Claim = { found: 'erased', result: null };
+const FIRST_ATTEMPT: Claimed = {
+  found: 'claimed',
+  attempt: 1,
+  deferrals: 0,
+  ageMs: 0,
+  reason: undefined,
+  deferredFor: undefined,
+};
+
+export function claim(known: Known, command: ClaimCommand): Decision<Claim> {
+  const { message, lease, letters } = command;
+  const { job, now } = known;
+  if (now === undefined) {
+    const key = hex(lease.key);
+    const unlessErased = signsOfErasure(message, letters);
+    const needs = { key, ...unlessErased, startedAt: command.takesOver };
+    if (!known.isLikelyNew) return { needs };
+    const change = { ...create(key, command), unlessErased };
+    return { answer: FIRST_ATTEMPT, change, ifRefused: needs };
+  }
+  if (job) return claimKnown(known, job, command, now);
+  if (hasErasedLetter(known)) return { answer: ERASED };
+  const key = hex(lease.key);
+  if (!predatesErasure(known, message))
+    return { answer: FIRST_ATTEMPT, change: create(key, command) };
+  const { consumer, version } = message;
+  const event = { consumer, jobKey: key, event: 'erased' } as const;
+  return { answer: ERASED, change: { job: { after: erasedJob(key, consumer, version) }, event } };
+}
+
+function create(key: string, command: ClaimCommand) {
+  const { message, lease } = command;
+  const after: JobRecord<Time> = {
+    key,
+    revision: 0,
+    consumer: message.consumer,
+    state: 'running',
+    token: lease.token,
+    attempts: 1,
+    deferrals: 0,
+    takeovers: 0,
+    createdAt: NOW,
+    openedAt: NOW,
+    updatedAt: NOW,
+    dueAt: { afterMs: lease.leaseMs },
+    reason: undefined,
+    deadLetterId: undefined,
+    result: undefined,
+    message: messageOf(command),
+  };
+  return { job: { after }, event: Object.assign(eventOf(command, key), { attempt: 1 }) };
+}
+
+function claimKnown(
+  known: Known,
+  job: JobRecord,
+  command: ClaimCommand,
+  now: number,
+): Decision<Claim> {
+  const { state, attempts, takeovers, reason = '', deadLetterId } = job;
+  if (state === 'erased' || predatesErasure(known, command.message)) return { answer: ERASED };
+  if (state === 'running' && job.token === command.lease.token) {
+    // The client has sent this claim again, after losing its reply.
+    return { answer: claimed(job, now), change: confirm(job) };
+  }
+  const conflict = findConflict(known, job, command);
+  if (conflict) return conflict;
+  if (state === 'completed') return { answer: { found: state, result: bytesOf(job.result) } };
+  if (state === 'dead-lettered' && deadLetterId !== undefined) {
+    return { answer: { found: state, reason, deadLetterId } };
+  }
+  // What is left of a dead-lettered job has lost its letter to `prune`, and so starts afresh.
+  const found = state === 'waiting' ? state : 'running';
+  const unavailable: Unavailable = {
+    found,
+    dueInMs: Math.ceil(job.dueAt - now),
+    attempts,
+    takeovers,
+  };
+  const isFree =
+    state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
+  if (job.dueAt > now || !isFree) return { answer: unavailable };
+  return { ...takeOver(job, command, now), ifLocked: unavailable };
+}
+
+/** A lease from before a restart could not be renewed, so its holder gets one more lease's time. */
+function mayStillRun({ startedAt }: Known, job: JobRecord, { lease }: ClaimCommand, now: number) {
+  return startedAt !== undefined && job.updatedAt < startedAt && now < startedAt + lease.leaseMs;
+}
+
+function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
+  const { contract, type, version, contentHashes } = job.message;
+  const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
+  const hasSameContent = [contentHash, comparableHash, spelledComparableHash].some((hash) =>
+    contentHashes.includes(hex(hash)),
+  );
+  const isOurs = (name: string) => name === command.contract || command.formerNames?.includes(name);
+  const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
+  const isOtherType = type !== undefined && (command.jobType ?? type) !== type;
+  const conflict: Decision<Claim> = { answer: { found: 'conflict', otherContract, isOtherType } };
+  const isComparable = !command.ignoresConflicts && version === command.message.version;
+  if (isOtherType || (isComparable && !hasSameContent)) return conflict;
+  if (otherContract === undefined) return undefined;
+  if (!isUnfinished(job) || !hasSameContent) return conflict;
+  // While a rename is deployed, old workers meet the new name. That is not risked once the job has
+  // steps, which another contract's job would take for its own.
+  return lacks(known, { steps: true }) ?? (known.steps?.size ? conflict : undefined);
+}
+
+function takeOver(job: JobRecord, command: ClaimCommand, now: number) {
+  const hasExpired = job.state === 'running';
+  const startsAfresh = job.state === 'dead-lettered';
+  const changes = {
+    state: 'running',
+    token: command.lease.token,
+    attempts: job.attempts + 1,
+    takeovers: job.takeovers + Number(hasExpired),
+    reason: hasExpired ? 'LEASE_EXPIRED' : undefined,
+    openedAt: startsAfresh ? now : job.openedAt,
+    deadLetterId: undefined,
+    message: updated(job.message, messageOf(command)),
+  } as const;
+  const revised = revise(job, { ...changes, dueAt: { afterMs: command.lease.leaseMs } });
+  const event = { ...eventOf(command, job.key), attempt: changes.attempts, reason: changes.reason };
+  const deferredFor = job.state === 'waiting' ? job.reason : undefined;
+  const answer = { ...claimed({ ...job, ...changes }, now), deferredFor };
+  return { answer, change: { job: revised, event } };
+}
+
+function claimed({ attempts, deferrals, openedAt, reason }: JobRecord, now: number): Claimed {
+  const ageMs = now - openedAt;
+  return {
+    ...FIRST_ATTEMPT,
+    attempt: attempts,
+    deferrals,
+    ageMs,
+    reason: reason as Claimed['reason'],
+  };
+}
+
+function messageOf(command: ClaimCommand): MessageRecord {
+  const { message, contract, jobType: type, contentHash, comparableHash } = command;
+  const { version, identifiers, subjectHashes } = message;
+  const contentHashes = contentHashesOf(contentHash, comparableHash);
+  return {
+    contract,
+    type,
+    version,
+    contentHashes,
+    subjectHashes: subjectHashes.map(hex),
+    identifiers,
+  };
+}
+
+export function contentHashesOf(content: Buffer, comparable: Buffer): string[] {
+  const isSame = content === comparable || content.equals(comparable);
+  return isSame ? [hex(content)] : [hex(content), hex(comparable)];
+}
+
+/** A job stays its earlier subjects' too, since its steps may hold their data. */
+function updated(known: MessageRecord, latest: MessageRecord): MessageRecord {
+  const { contract, version, contentHashes } = latest;
+  const type = latest.type ?? known.type;
+  const subjectHashes = [...new Set([...known.subjectHashes, ...latest.subjectHashes])];
+  const isSame =
+    contract === known.contract &&
+    type === known.type &&
+    version === known.version &&
+    contentHashes.join() === known.contentHashes.join() &&
+    subjectHashes.length === known.subjectHashes.length;
+  return isSame ? known : { ...known, contract, type, version, contentHashes, subjectHashes };
+}
