@@ -1,13 +1,16 @@
 // The Redis store beside a bare loop of as many plain writes, and an operator's calls over many dead
 // letters. It starts its own Redis, which syncs every write to disk.
 //
-//   node bench/redis.mjs [--letters 100000] [--rounds 9] [--fsync everysec]
+//   node bench/redis.mjs [--letters 100000] [--rounds 9] [--fsync everysec] [--against FOLDER]
+//
+// `--against` names the folder of another release, which then takes its turns too.
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { skipWithoutRedis, startRedis } from '../js-tests/support/redis.mjs';
 import { CLIENTS, closeClient } from '../js-tests/support/redis-clients.mjs';
 import { consumerJob, digestWith, inLanes, inTurns, median, ratio } from './lanes.mjs';
-import { api, entry } from './subject.mjs';
+import { api, entry, loadFrom } from './subject.mjs';
 import { printTable } from './table.mjs';
 
 const { createConsumer, TerminalError } = await import(new URL('entries/consumer.js', entry));
@@ -17,6 +20,7 @@ const { values: flags } = parseArgs({
   options: {
     letters: { type: 'string', default: '100000' },
     rounds: { type: 'string', default: '9' },
+    against: { type: 'string' },
     fsync: { type: 'string', default: 'always' },
   },
 });
@@ -60,18 +64,26 @@ async function throughput() {
       await admin.flushall();
       const job = consumerJob(createConsumer, api.weeklyDigest, redisStore(client), handler);
       const jobs = [bareJob(client, writes), job];
+      if (flags.against) jobs.push(await jobOfRelease(client, handler));
       const bytes = [];
       for (const each of jobs) bytes.push(await bytesPerJob(each));
       const row = { 'Job on Redis': `${name}, ${clientName}`, Bytes: bytes[1] };
-      for (const lanes of [1, 64]) {
-        const [bare, ours] = await inTurns(lanes, jobs, Number(flags.rounds));
+      for (const lanes of [1, 8, 64]) {
+        const [bare, ours, other] = await inTurns(lanes, jobs, Number(flags.rounds));
         row[`${lanes} in flight`] = ratio(ours, bare);
+        if (other) row[`${lanes}, to ${basename(flags.against)}`] = ratio(ours, other);
         if (lanes === 64) row['Jobs/s at 64'] = Math.round(median(ours));
       }
       rows.push(row);
     }
   }
   return rows;
+}
+
+async function jobOfRelease(client, handler) {
+  const load = loadFrom(flags.against);
+  const [{ weeklyDigest }, consumer, redis] = await Promise.all(['.', './consumer', './redis'].map(load));
+  return consumerJob(consumer.createConsumer, weeklyDigest, redis.redisStore(client, { prefix: 'other' }), handler);
 }
 
 /** The least that such a job could be: take a key, and overwrite it. */
@@ -116,7 +128,7 @@ async function upkeep() {
     'summary that reads all': () => letters.summary({ uncertain: false }),
     'discard of a tenth': () => letters.discard({ type: 'type-1' }),
     'erase of a quarter': () => store.erase('cus_0'),
-    'prune of all': () => store.prune({ jobsMs: 0, deadLettersMs: 0 }),
+    'prune of all': () => store.prune({ jobsMs: 0, deadLettersMs: 0, openDeadLettersMs: 0 }),
   })) {
     await admin.config('SET', 'latency-monitor-threshold', 1);
     await admin.latency('RESET');

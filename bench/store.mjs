@@ -6,9 +6,7 @@
 //
 // `--against` names the folder of another release, which then takes its turns too.
 import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { skipWithoutPostgres, startPostgres } from '../js-tests/support/postgres.mjs';
 import {
@@ -22,7 +20,7 @@ import {
   ratio,
 } from './lanes.mjs';
 import { graphileWorker, pgBoss } from './postgres-queues.mjs';
-import { packageFolder } from './subject.mjs';
+import { loadFrom, packageFolder } from './subject.mjs';
 import { printTable } from './table.mjs';
 
 const { values: flags } = parseArgs({
@@ -79,8 +77,7 @@ try {
 
 /** The package in `folder`, with a schema of its own and a pool of pg's default size. */
 async function install(folder, schema) {
-  const { exports } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const load = (entry) => import(pathToFileURL(join(folder, exports[entry].import.default)));
+  const load = loadFrom(folder);
   const { weeklyDigest: contract } = await load('.');
   const { createConsumer } = await load('./consumer');
   const { postgresStore } = await load('./postgres');

@@ -56,7 +56,9 @@ export function payloads(test: DefineTest): void {
 
   test('what is no ref is missing, and what is no payload is refused', async ({ store }) => {
     const { payloads } = store;
-    await assert.rejects(payloads.get('s3://bucket/key', { subject: 'c1' }), { reason: 'PAYLOAD_MISSING' });
+    await assert.rejects(payloads.get('s3://bucket/key', { subject: 'c1' }), {
+      reason: 'PAYLOAD_MISSING',
+    });
     const mistakes: [object, RegExp | object][] = [
       [{ key: '' }, /key must/],
       [{ subject: undefined }, /subject must/],

@@ -53,7 +53,8 @@ export function memoryAdapter(tables: Tables): StoreAdapter {
     async removeJobs(given) {
       const unchanged = given.filter(({ key, revision }) => jobs.get(key)?.revision === revision);
       const keys = new Set<string | undefined>(unchanged.map(({ key }) => key));
-      for (const { key } of unchanged) for (const records of [jobs, tables.steps]) records.delete(key);
+      for (const { key } of unchanged)
+        for (const records of [jobs, tables.steps]) records.delete(key);
       tables.trail = tables.trail.filter(({ jobKey }) => !keys.has(jobKey));
       return keys.size;
     },
@@ -82,7 +83,9 @@ function payloadRecords({ payloads, now }: Tables): PayloadRecords {
       return payload && { content: payload.content, hasExpired: payload.expiresAt <= now() };
     },
     async erase(subjectHash, isDryRun) {
-      const own = [...payloads.values()].filter(({ content }) => content?.subjectHash.equals(subjectHash));
+      const own = [...payloads.values()].filter(({ content }) =>
+        content?.subjectHash.equals(subjectHash),
+      );
       for (const payload of isDryRun ? [] : own) payload.content = undefined;
       return own.length;
     },
@@ -91,12 +94,16 @@ function payloadRecords({ payloads, now }: Tables): PayloadRecords {
 
 function findJobs({ jobs }: Tables, query: JobQuery): JobRecord[] {
   if ('subjectHash' in query) {
-    const own = [...jobs.values()].filter(({ message }) => message.subjectHashes.includes(query.subjectHash));
+    const own = [...jobs.values()].filter(({ message }) =>
+      message.subjectHashes.includes(query.subjectHash),
+    );
     return own.reverse().slice(0, query.limit);
   }
   const { createdUntil, after, limit } = query;
-  const byAge = (a: JobRecord, b: JobRecord) => a.createdAt - b.createdAt || a.key.localeCompare(b.key);
-  const isNext = (job: JobRecord) => job.createdAt <= createdUntil && (!after || byAge(job, after) > 0);
+  const byAge = (a: JobRecord, b: JobRecord) =>
+    a.createdAt - b.createdAt || a.key.localeCompare(b.key);
+  const isNext = (job: JobRecord) =>
+    job.createdAt <= createdUntil && (!after || byAge(job, after) > 0);
   return [...jobs.values()].filter(isNext).sort(byAge).slice(0, limit);
 }
 
@@ -104,7 +111,9 @@ function findLetters({ letters }: Tables, selection: Selection, page: Page) {
   const { state, after, limit } = page;
   const order = (a: string, b: string) => (Number(a) - Number(b)) * (page.isNewestFirst ? -1 : 1);
   return [...letters.values()]
-    .filter((letter) => (state === 'any' || letter.state === state) && isSelected(letter, selection))
+    .filter(
+      (letter) => (state === 'any' || letter.state === state) && isSelected(letter, selection),
+    )
     .filter(({ id }) => after === undefined || order(id, after) > 0)
     .sort((a, b) => order(a.id, b.id))
     .slice(0, limit);
@@ -118,7 +127,12 @@ function status(tables: Tables, { consumer: wanted, overdueAfterMs }: StatusQuer
     if (!isUnfinished(job) || job.dueAt >= tables.now() - overdueAfterMs) continue;
     if (tally.overdue++ >= MOST_OVERDUE_SHOWN) continue;
     const { key: jobKey, message, state, dueAt } = job;
-    tally.oldestOverdue.push({ jobKey, identifiers: { ...message.identifiers }, state, dueAt: new Date(dueAt) });
+    tally.oldestOverdue.push({
+      jobKey,
+      identifiers: { ...message.identifiers },
+      state,
+      dueAt: new Date(dueAt),
+    });
   }
   for (const { consumer, state } of tables.letters.values()) {
     if (state === 'open') sheet.of(consumer).openDeadLetters++;

@@ -25,7 +25,10 @@ export class Tables {
   readonly steps = new Map<string, Map<string, StepRecord>>();
   readonly letters = new Map<string, LetterRecord>();
   readonly contents = new Map<string, LetterContent>();
-  readonly payloads = new Map<string, { content?: PayloadContent | undefined; expiresAt: number }>();
+  readonly payloads = new Map<
+    string,
+    { content?: PayloadContent | undefined; expiresAt: number }
+  >();
   /** When each was left. */
   readonly tombstones = new Map<string, number>();
   trail: TrailEntry[] = [];
