@@ -21,6 +21,7 @@ export class DeliveryRun<Read extends Message> {
   protected readonly message: Read;
   protected readonly report: Report;
   protected readonly writes: WriteQueue;
+  protected claimedWith: Lease | undefined;
 
   constructor(state: ConsumerState, message: Read, report: Report) {
     this.state = state;
@@ -109,7 +110,7 @@ export class DeliveryRun<Read extends Message> {
       error,
       ...details,
     };
-    const noting = this.writes.tryOnce(() => this.settings.records.note(command));
+    const noting = this.writes.tryOnce(() => this.settings.records.note(command, this.claimedWith));
     if (status === 'deferred') await noting.catch(() => {});
     else if (!(await noting)) return this.defer('IN_PROGRESS', 0);
     this.report({ ...auditEntryOf(command), deadLetterId, ...failure });

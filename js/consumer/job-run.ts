@@ -14,7 +14,7 @@ import type { ValidMessage } from './message.js';
 
 /** A valid message's way through its claim and its attempt. */
 export class JobRun extends DeliveryRun<ValidMessage> {
-  readonly #job = this.message.facts.key.toString('hex');
+  readonly #job = this.message.facts.key;
   #verdict: Verdict;
 
   async run(isolation: Isolation): Promise<Outcome> {
@@ -70,7 +70,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
     const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } =
       this.message;
-    const lease = { key: facts.key, token: clock.uuid(), leaseMs };
+    const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
     const command: ClaimCommand = {
       type: 'claim',
       message: facts,
@@ -96,6 +96,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   }
 
   #carryOut({ lease, sentAt, claim }: { lease: Lease; sentAt: number; claim: Claim }) {
+    this.claimedWith = lease;
     if (claim.found !== 'claimed') return this.#turnAway(claim);
     const { attempt, reason } = claim;
     this.report({ event: 'claimed', attempt, reason });

@@ -51,16 +51,16 @@ interface Read {
 
 export interface ValidMessage extends Read {
   readonly refusal?: undefined;
-  readonly facts: MessageFacts & { readonly key: Buffer };
+  readonly facts: MessageFacts & { readonly key: string };
   readonly job: unknown;
-  readonly contentHash: Buffer;
-  readonly comparableHash: Buffer;
+  readonly contentHash: string;
+  readonly comparableHash: string;
   /**
    * In a key, and in comparing copies, a date counts as its instant. Stores also hold hashes of
    * dates as they were spelled. These two go by those hashes, where they differ.
    */
   readonly asSpelled?: Read | undefined;
-  readonly spelledComparableHash?: Buffer | undefined;
+  readonly spelledComparableHash?: string | undefined;
 }
 
 export interface RefusedMessage extends Read {
@@ -100,7 +100,7 @@ export function readMessage(received: Received, settings: Settings): Message {
     refusal = refusalOf(error);
   }
   identity ??= identifyUnchecked(body, contract);
-  let key: Buffer | undefined;
+  let key: string | undefined;
   try {
     key = keyOf(delivery, settings, { body, contract, identity });
   } catch {
@@ -120,7 +120,7 @@ function validMessage(received: Received, settings: Settings, decoded: DecodedJo
     job: decoded.value,
     contentHash,
     comparableHash: comparable === content ? contentHash : sha256(comparable),
-    asSpelled: spelledKey && describe(received, settings, identity, spelledKey),
+    asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
   });
 }
@@ -154,7 +154,7 @@ function describe(
   { body, brokerType, delivery, router, mayBeKeyedById }: Received,
   { name, key: keyOption }: Settings,
   { version, subjects, identifiers }: Identity,
-  key: Buffer | undefined,
+  key: string | undefined,
 ): Read {
   const occurrence = occurrenceOf(delivery);
   const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;

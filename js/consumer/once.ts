@@ -45,7 +45,7 @@ export async function runStep(
   const { lease } = held;
   const { fn } = step;
   const call = { step: step.name, id: clock.uuid() };
-  const cancel = () => records.cancelStep(lease.key, call);
+  const cancel = () => records.cancelStep(lease, call);
   const stop = (error: Error): never => {
     attempt.interrupt(error);
     throw error;
@@ -78,7 +78,7 @@ export async function runStep(
     throw error;
   }
   const result = toStored(value);
-  await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
+  await writes.send(() => records.finishStep(lease, call, result)).catch(stop);
   return fromStored(result);
 }
 

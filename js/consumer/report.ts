@@ -47,7 +47,7 @@ export function createReport(
     if (!observation && !onAudit && !onError) return;
     const { consumer, key, identifiers, version, bytes, messageId } = facts;
     const at = new Date(clock.now());
-    const jobKey = key?.toString('hex');
+    const jobKey = key;
     const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
     observation?.record(record, isNewDeadLetter);
     if (onAudit) call(onAudit, record, 'onAudit');

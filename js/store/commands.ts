@@ -11,9 +11,9 @@ export const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 export interface MessageFacts {
   readonly consumer: string;
   /** Undefined for a refused message whose key cannot be read. */
-  readonly key: Buffer | undefined;
+  readonly key: string | undefined;
   /** As it was sent, and as the handler sees it. A refused message has one for each version. */
-  readonly subjectHashes: readonly Buffer[];
+  readonly subjectHashes: readonly string[];
   readonly identifiers: Identifiers;
   readonly version: number | undefined;
   readonly bytes: number;
@@ -24,9 +24,11 @@ export interface MessageFacts {
 
 /** One attempt's hold on a job. The token is random, and so never reused. */
 export interface Lease {
-  readonly key: Buffer;
+  readonly key: string;
   readonly token: string;
   readonly leaseMs: number;
+  /** The store's own: what it knows of the job, so that the attempt's next command need not read. */
+  memory?: unknown;
 }
 
 /** What may be logged about an error. Its message may quote the payload, so it is left out. */
@@ -50,11 +52,11 @@ export interface ClaimCommand extends UnderLease {
   readonly formerNames?: readonly string[] | undefined;
   /** Likewise under another type. A job or a message without one matches any. */
   readonly jobType?: string | undefined;
-  readonly contentHash: Buffer;
+  readonly contentHash: string;
   /** Of the content without what may differ between copies. A match of either is the same job. */
-  readonly comparableHash: Buffer;
+  readonly comparableHash: string;
   /** The same with dates as they were spelled, which records from before 0.3.0 hold. */
-  readonly spelledComparableHash?: Buffer | undefined;
+  readonly spelledComparableHash?: string | undefined;
   /** Whether other content under the same key and version is the same job. */
   readonly ignoresConflicts: boolean;
   /** Whether to take the job from a worker whose lease has expired. */
@@ -107,7 +109,7 @@ export interface DeadLetterCommand {
 export interface LetterAddresses {
   readonly consumers: readonly string[];
   /** From `letterHash`. */
-  readonly hashes: readonly Buffer[];
+  readonly hashes: readonly string[];
 }
 
 /** What a dead letter holds beyond its audit record. */
@@ -173,7 +175,7 @@ export interface BeginStepCommand {
   readonly retryWithinMs: number;
 }
 
-export type EndStepCommand = { readonly key: Buffer; readonly call: StepCall } & (
+export type EndStepCommand = { readonly key: string; readonly call: StepCall } & (
   | { readonly type: 'finishStep'; readonly result: StoredResult }
   | { readonly type: 'cancelStep' }
 );

@@ -34,7 +34,7 @@ export function compareBodies(
   route: Route,
   outer: Delivery,
   hasRun: boolean,
-): { job: DecodedJob; key: Buffer; change: Change | undefined } {
+): { job: DecodedJob; key: string; change: Change | undefined } {
   const { body, delivery } = open(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
@@ -94,7 +94,7 @@ function changeInKeyFunction(before: Reading, after: Reading, route: Route): Cha
       keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }),
     ),
   );
-  if (!first || second?.equals(first)) return undefined;
+  if (!first || second === first) return undefined;
   return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };
 }
 

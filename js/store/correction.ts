@@ -14,7 +14,6 @@ import { type KeyRule, keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
-import { hex } from './rules/decision.js';
 
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   /** The whole message as the broker is to have it, with any envelope. */
@@ -78,8 +77,8 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
   const { job, key, change } = compareBodies(letter.body, body, route, delivery, isItsJob(known));
   if (change) throw new CorrectionError(change.code, change.message);
-  if (!isItsJob(known)) checkKeyIsFree(await history(desk, hex(key)), letter);
-  else if (key.toString('hex') !== letter.jobKey) {
+  if (!isItsJob(known)) checkKeyIsFree(await history(desk, key), letter);
+  else if (key !== letter.jobKey) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
   const subjectHashes = job.identity.subjects.map(subjectHash);
@@ -92,7 +91,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     // A key function may read the message's id, which a redrive does not keep.
     resend: route.key ? { ...resend, jobKey: keyToCarry(key, route.name) } : resend,
     subjectHashes,
-    tombstones: subjectHashes.map((hash) => hex(tombstoneOf(hash))),
+    tombstones: subjectHashes.map(tombstoneOf),
     version: job.identity.version,
     contentHash: sha256(job.content),
     comparableHash: sha256(job.comparable),

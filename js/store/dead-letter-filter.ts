@@ -72,7 +72,7 @@ export function selectionOf(filter: DeadLetterFilter): Selection {
     ids: ids?.map(checkId),
     throughId: throughId === undefined ? undefined : checkId(throughId),
     uncertain,
-    subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject).toString('hex'),
+    subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject),
     since: since?.getTime(),
     until: until?.getTime(),
   };

@@ -4,7 +4,7 @@ import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
-import { hex, jobOfLetter } from './rules/decision.js';
+import { jobOfLetter } from './rules/decision.js';
 import type { JobRecord, LetterContent, LetterRecord } from './stored.js';
 
 /** How many records of each kind held something of the subject's. */
@@ -34,10 +34,9 @@ export async function erase(
   options?: ActionOptions,
 ): Promise<Erased> {
   const { adapter, ledger } = desk;
-  const hash = checkedSubjectHash(subject);
-  const subjectHash = hex(hash);
+  const subjectHash = checkedSubjectHash(subject);
   const { actor, isDryRun } = actionOf(options, 'erase');
-  if (!isDryRun) await adapter.leaveTombstone(hex(tombstoneOf(hash)));
+  if (!isDryRun) await adapter.leaveTombstone(tombstoneOf(subjectHash));
   const { mentioning, undecided } = await searchOwnerless(desk, subject);
   const jobs = new Map<string, JobRecord>();
   const letterIds = new Set<string>();
@@ -53,7 +52,7 @@ export async function erase(
     if (!isFirst && newJobs.length + letters.length === 0) break;
     outbox +=
       (await adapter.outbox?.erase(
-        hash,
+        subjectHash,
         letters.map(({ id }) => id),
         isDryRun,
       )) ?? 0;
@@ -70,7 +69,7 @@ export async function erase(
   return {
     jobs: jobs.size,
     deadLetters: letterIds.size,
-    payloads: await adapter.payloads.erase(hash, isDryRun),
+    payloads: await adapter.payloads.erase(subjectHash, isDryRun),
     ...(outbox > 0 && { outbox }),
     ...(notSearched > 0 && { notSearched }),
   };

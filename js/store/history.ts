@@ -100,7 +100,7 @@ function describeStep(jobKey: string, step: StepRecord): StepHistory {
   const { name, startedAt, finishedAt } = step;
   const about = {
     name,
-    key: stepKey(Buffer.from(jobKey, 'hex'), name),
+    key: stepKey(jobKey, name),
     startedAt: new Date(startedAt),
   };
   if (finishedAt !== undefined)
@@ -116,7 +116,7 @@ export async function subjectHistory(
   subject: Subject,
   options?: SubjectHistoryOptions,
 ) {
-  const subjectHash = checkedSubjectHash(subject).toString('hex');
+  const subjectHash = checkedSubjectHash(subject);
   const limit = limitOf(options);
   const jobs = await desk.adapter.findJobs({ subjectHash, limit });
   const createdAt = new Map(jobs.reverse().map((job) => [job.key, job.createdAt]));
@@ -132,10 +132,10 @@ export async function subjectHistory(
   return histories.filter((found) => found !== undefined);
 }
 
-export function selectedKey(job: JobSelector): Buffer {
+export function selectedKey(job: JobSelector): string {
   // A record that has a `jobKey`, such as a dead letter, serves as it is.
   if ('jobKey' in job) {
-    if (/^[0-9a-f]{64}$/i.test(job.jobKey)) return Buffer.from(job.jobKey, 'hex');
+    if (/^[0-9a-f]{64}$/i.test(job.jobKey)) return job.jobKey.toLowerCase();
     throw new TypeError('jobKey must be 64 hexadecimal digits.');
   }
   const { consumer, key, ...rest } = job;

@@ -18,21 +18,21 @@ const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
 /** The hash of an occurrence, for a message that was refused before it had a key. */
 const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
 
-const markOf = (consumer: string) => sha256(consumer).toString('hex', 0, 8);
+const markOf = (consumer: string) => sha256(consumer).slice(0, 16);
 
 export function occurrenceOf({ occurrence, jobKey: carried }: Delivery): string | undefined {
   if (carried !== undefined && CARRIED_OCCURRENCE.test(carried)) return carried;
-  return occurrence === undefined ? undefined : sha256(String(occurrence)).toString('hex');
+  return occurrence === undefined ? undefined : sha256(String(occurrence));
 }
 
 /** The `jobKey` that a redrive sends, for a key that did not come from the body. */
-export function keyToCarry(key: Buffer, consumer: string): string {
-  return key.toString('hex') + markOf(consumer);
+export function keyToCarry(key: string, consumer: string): string {
+  return key + markOf(consumer);
 }
 
-function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): Buffer | undefined {
+function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): string | undefined {
   const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
-  return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
+  return key && mark === markOf(consumer) ? key : undefined;
 }
 
 /** A message without its envelope, and what its contract has read from it. */
@@ -42,7 +42,7 @@ export interface Keyed {
   readonly identity: Identity;
 }
 
-export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): Buffer {
+export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): string {
   const carried = carriedKeyOf(delivery, rule.name);
   if (carried) return carried;
   const { identity, contract } = message;
@@ -68,7 +68,7 @@ export function spelledKeyOf(delivery: Delivery, rule: KeyRule, { spelledKey, ke
   return isSame ? undefined : hashed(spelledKey, delivery, rule);
 }
 
-function hashed(values: readonly unknown[], delivery: Delivery, { name }: KeyRule): Buffer {
+function hashed(values: readonly unknown[], delivery: Delivery, { name }: KeyRule): string {
   const occurrence = occurrenceOf(delivery);
   // All messages whose sender left the key blank would be one job, and only the first would run.
   if (occurrence === undefined && values.every((value) => value === null || value === '')) {

@@ -2,27 +2,20 @@
 import type { Clock } from '../clock.js';
 import { LeaseLostError } from '../errors.js';
 import type { StoreAdapter, Transactions } from './adapter.js';
-import type { DeadLetterCommand } from './commands.js';
+import type { DeadLetterCommand, Lease } from './commands.js';
 import { Ledger, type Memory } from './ledger.js';
 import type { JobRecords } from './records.js';
-import {
-  hex,
-  type Known,
-  NOTHING_KNOWN,
-  predatesErasure,
-  signsOfErasure,
-} from './rules/decision.js';
+import { type Known, NOTHING_KNOWN, predatesErasure, signsOfErasure } from './rules/decision.js';
 import { isUnfinished } from './stored.js';
 
 const LIKELY_NEW: Known = { wanted: {}, isLikelyNew: true };
 /** How many claims in a row must find their jobs known before the next one looks first. */
 const RUN_OF_KNOWN = 2;
 
+const memoryOf = (lease: Lease | undefined) => lease?.memory as Memory | undefined;
+
 export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
   const ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isShared: true });
-  /** By the key's own Buffer, which the commands of one delivery share, and no others. */
-  const memories = new WeakMap<Buffer, Memory>();
-  const memoryOf = (key: Buffer | undefined) => key && memories.get(key);
   /** Retries and duplicates come in runs, and trying to create each would cost it a round trip. */
   let knownInARow = 0;
 
@@ -31,30 +24,31 @@ export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
     async claim(command) {
       const memory = { known: knownInARow < RUN_OF_KNOWN ? LIKELY_NEW : NOTHING_KNOWN };
       const claim = await ledger.run(command, memory);
-      memories.set(command.lease.key, memory);
+      command.lease.memory = memory;
       const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
       knownInARow = isNew ? 0 : knownInARow + 1;
       return claim;
     },
-    renew: (lease) => ledger.run({ type: 'renew', lease }, memoryOf(lease.key)),
-    complete: (command) => ledger.run(command, memoryOf(command.lease.key)),
-    retry: (command) => ledger.run(command, memoryOf(command.lease.key)),
-    defer: (command) => ledger.run(command, memoryOf(command.lease.key)),
-    note: (command) => ledger.run(command, memoryOf(command.message.key)),
+    renew: (lease) => ledger.run({ type: 'renew', lease }, memoryOf(lease)),
+    complete: (command) => ledger.run(command, memoryOf(command.lease)),
+    retry: (command) => ledger.run(command, memoryOf(command.lease)),
+    defer: (command) => ledger.run(command, memoryOf(command.lease)),
+    note: (command, claimedWith) => ledger.run(command, memoryOf(claimedWith)),
     deadLetter: (command) => deadLetter(ledger, command),
-    exists: async (key) => (await ledger.read({ key: hex(key) })).job !== undefined,
+    exists: async (key) => (await ledger.read({ key: key })).job !== undefined,
     async hasEnded(key) {
-      const { job } = await ledger.read({ key: hex(key) });
+      const { job } = await ledger.read({ key: key });
       return job !== undefined && !isUnfinished(job);
     },
     beginStep: (lease, call, retryWithinMs) =>
-      ledger.run({ type: 'beginStep', lease, call, retryWithinMs }, memoryOf(lease.key)),
-    finishStep: (key, call, result) =>
-      ledger.run({ type: 'finishStep', key, call, result }, memoryOf(key)),
-    cancelStep: (key, call) => ledger.run({ type: 'cancelStep', key, call }, memoryOf(key)),
+      ledger.run({ type: 'beginStep', lease, call, retryWithinMs }, memoryOf(lease)),
+    finishStep: (lease, call, result) =>
+      ledger.run({ type: 'finishStep', key: lease.key, call, result }, memoryOf(lease)),
+    cancelStep: (lease, call) =>
+      ledger.run({ type: 'cancelStep', key: lease.key, call }, memoryOf(lease)),
     ...(adapter.transactions && {
-      ...inTransactions(adapter.transactions, clock, memoryOf),
-      findCommit: (lease) => ledger.run({ type: 'findCommit', lease }, memoryOf(lease.key)),
+      ...inTransactions(adapter.transactions, clock),
+      findCommit: (lease) => ledger.run({ type: 'findCommit', lease }, memoryOf(lease)),
     }),
   };
 }
@@ -77,13 +71,12 @@ async function deadLetter(ledger: Ledger, command: DeadLetterCommand) {
 function inTransactions(
   transactions: Transactions,
   clock: Clock,
-  memoryOf: (key: Buffer) => Memory | undefined,
 ): Pick<JobRecords, 'transact' | 'completeIn'> {
   return {
     transact({ lease, signal, timeoutMs, work }) {
       const limits = { signal, timeoutMs, leaseMs: lease.leaseMs };
       return transactions.run(async (lend, records) => {
-        const [ledger, memory] = [new Ledger(records, clock), memoryOf(lease.key)];
+        const [ledger, memory] = [new Ledger(records, clock), memoryOf(lease)];
         // With no connection to renew the lease on, this write's lock keeps other processes off.
         if (transactions.blocksRenewals && !(await ledger.run({ type: 'renew', lease }, memory))) {
           throw new LeaseLostError();
@@ -92,9 +85,9 @@ function inTransactions(
       }, limits);
     },
     async completeIn(transaction, command) {
-      const { key, leaseMs } = command.lease;
-      const ledger = new Ledger(await transactions.join(transaction, leaseMs), clock);
-      if (!(await ledger.run(command, memoryOf(key)))) throw new LeaseLostError();
+      const { lease } = command;
+      const ledger = new Ledger(await transactions.join(transaction, lease.leaseMs), clock);
+      if (!(await ledger.run(command, memoryOf(lease)))) throw new LeaseLostError();
     },
   };
 }

@@ -6,33 +6,35 @@ import { encodeForPublish } from '../index.js';
 /** The value of a contract's `subject` field, such as a customer's id. */
 export type Subject = string | number;
 
-export function sha256(bytes: Uint8Array | string): Buffer {
-  // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
-  if (!crypto.hash) return crypto.createHash('sha256').update(bytes).digest();
-  return Buffer.from(crypto.hash('sha256', bytes, 'binary'), 'binary');
+/** In hexadecimal, as every key and hash of a store is. */
+export function sha256(bytes: Uint8Array | string): string {
+  // Node has `hash` from 20.12. It takes a third of the time.
+  return crypto.hash
+    ? crypto.hash('sha256', bytes)
+    : crypto.createHash('sha256').update(bytes).digest('hex');
 }
 
 /** The same for equal JSON values, however they were spelled. */
-function canonicalHash(value: unknown): Buffer {
+function canonicalHash(value: unknown): string {
   return sha256(encodeForPublish(value, anyJson));
 }
 
-export function jobKey(consumer: string, keyValues: readonly unknown[]): Buffer {
+export function jobKey(consumer: string, keyValues: readonly unknown[]): string {
   return canonicalHash([consumer, ...keyValues]);
 }
 
 /** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */
-export function stepKey(job: Buffer, step: string): string {
-  return canonicalHash([job.toString('hex'), step]).toString('hex');
+export function stepKey(job: string, step: string): string {
+  return canonicalHash([job, step]);
 }
 
 /** A number and its digits are one subject, since an operator types both alike. */
-export function subjectHash(subject: Subject): Buffer {
+export function subjectHash(subject: Subject): string {
   return sha256(String(subject));
 }
 
 /** For a subject that a caller names, where a message's may be anything. */
-export function checkedSubjectHash(subject: Subject): Buffer {
+export function checkedSubjectHash(subject: Subject): string {
   if ((typeof subject === 'string' && subject !== '') || Number.isFinite(subject)) {
     return subjectHash(subject);
   }
@@ -40,15 +42,15 @@ export function checkedSubjectHash(subject: Subject): Buffer {
 }
 
 /** What stays of an erased subject. It cannot be matched with the hash in any other record. */
-export function tombstoneOf(hashOfSubject: Buffer): Buffer {
-  return sha256(`erased ${hashOfSubject.toString('hex')}`);
+export function tombstoneOf(hashOfSubject: string): string {
+  return sha256(`erased ${hashOfSubject}`);
 }
 
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
  * different messages if their types differ, or their keys that did not come from the body.
  */
-export function letterHash(bodyHash: Buffer, type?: string, carriedKey?: string): Buffer {
+export function letterHash(bodyHash: string, type?: string, carriedKey?: string): string {
   if (type === undefined && carriedKey === undefined) return bodyHash;
-  return sha256(JSON.stringify([bodyHash.toString('hex'), type, carriedKey]));
+  return sha256(JSON.stringify([bodyHash, type, carriedKey]));
 }

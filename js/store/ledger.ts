@@ -13,7 +13,7 @@ const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, 200];
 /** In each round one of the contenders wins. */
 const MOST_ROUNDS = 1000;
 const LARGE_BYTES = 64 * 1024;
-const REVISIONS = 2 ** 48;
+const REVISIONS = 2 ** 31;
 
 /** What the last command about a job has left known, so that the next one need not read. */
 export interface Memory {

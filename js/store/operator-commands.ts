@@ -28,16 +28,16 @@ export interface CorrectCommand extends Audited {
    * These two replace the letter's own, since its key may have been the faulty field. They stay if
    * the original is refused again, or the next redrive would run as another job.
    */
-  readonly key: Buffer;
+  readonly key: string;
   readonly resend: Resend;
   /** The letter is found by these too from now on. */
-  readonly subjectHashes: readonly Buffer[];
+  readonly subjectHashes: readonly string[];
   /** What an erasure of those subjects has left. If the store holds one, nothing is changed. */
   readonly tombstones: readonly string[];
   /** These three replace those of the letter's job, if it has one. */
   readonly version: number | undefined;
-  readonly contentHash: Buffer;
-  readonly comparableHash: Buffer;
+  readonly contentHash: string;
+  readonly comparableHash: string;
 }
 
 export type LetterCommand =

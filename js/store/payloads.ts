@@ -35,8 +35,8 @@ export interface Payloads {
 }
 
 export interface PayloadContent {
-  readonly subjectHash: Buffer;
-  readonly contentHash: Buffer;
+  readonly subjectHash: string;
+  readonly contentHash: string;
   readonly data: Buffer;
 }
 
@@ -44,15 +44,15 @@ export interface PayloadContent {
 export interface PayloadRecords {
   /** Stores it unless the key holds one that has not expired, and says what the key holds now. */
   put(
-    keyHash: Buffer,
+    keyHash: string,
     content: PayloadContent,
     ttlMs: number,
   ): Promise<{ content: Omit<PayloadContent, 'data'> | undefined; expiresAt: Date }>;
   get(
-    keyHash: Buffer,
+    keyHash: string,
   ): Promise<{ content: PayloadContent | undefined; hasExpired: boolean } | undefined>;
   /** Removes the content of each of the subject's, and returns how many there were. */
-  erase(subjectHash: Buffer, isDryRun: boolean): Promise<number>;
+  erase(subjectHash: string, isDryRun: boolean): Promise<number>;
 }
 
 const REF = /^payload:([0-9a-f]{64})$/;
@@ -70,13 +70,13 @@ export function payloads(records: PayloadRecords): Payloads {
       const keyHash = sha256(key);
       const offered = { subjectHash, contentHash: sha256(data), data };
       const { content, expiresAt } = await records.put(keyHash, offered, ttlMs);
-      if (content && !subjectHash.equals(content.subjectHash)) {
+      if (content && subjectHash !== content.subjectHash) {
         throw new TypeError(
           "This key holds another subject's payload: make the subject part of the key.",
         );
       }
-      const contentHash = content?.contentHash.toString('hex');
-      return { ref: `payload:${keyHash.toString('hex')}`, contentHash, expiresAt };
+      const contentHash = content?.contentHash;
+      return { ref: `payload:${keyHash}`, contentHash, expiresAt };
     },
 
     async get<Data>(ref: string, options: { subject: Subject }) {
@@ -90,13 +90,13 @@ export function payloads(records: PayloadRecords): Payloads {
       }
       const expected = checkedSubjectHash(subject);
       const hex = REF.exec(ref)?.[1];
-      const found = hex && (await records.get(Buffer.from(hex, 'hex')));
+      const found = hex && (await records.get(hex));
       if (!found) throw new TerminalError('PAYLOAD_MISSING');
       if (!found.content) throw new TerminalError('PAYLOAD_ERASED');
       const { data, contentHash, subjectHash } = found.content;
-      if (!expected.equals(subjectHash)) throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
+      if (expected !== subjectHash) throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
       if (found.hasExpired) throw new TerminalError('PAYLOAD_EXPIRED');
-      if (!sha256(data).equals(contentHash)) throw new TerminalError('PAYLOAD_CORRUPT');
+      if (sha256(data) !== contentHash) throw new TerminalError('PAYLOAD_CORRUPT');
       return decodeForConsume(data, anyJson) as Data;
     },
   };

@@ -83,16 +83,16 @@ export interface JobRecords {
   /** Undefined if the command's lease is lost. A copy of an erased job leaves an erased letter. */
   deadLetter(command: DeadLetterCommand): Promise<DeadLettered | undefined>;
   /** False if the outcome that it tells of no longer stands. */
-  note(command: NoteCommand): Promise<boolean>;
-  exists(key: Buffer): Promise<boolean>;
+  note(command: NoteCommand, claimedWith?: Lease): Promise<boolean>;
+  exists(key: string): Promise<boolean>;
   /** Whether a delivery would be answered at once: the job is completed, erased or dead-lettered. */
-  hasEnded(key: Buffer): Promise<boolean>;
+  hasEnded(key: string): Promise<boolean>;
   /** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */
   beginStep(lease: Lease, call: StepCall, retryWithinMs: number): Promise<StepDecision>;
-  /** Needs no lease: a result is true whoever holds the job now. The first one stands. */
-  finishStep(key: Buffer, call: StepCall, result: StoredResult): Promise<void>;
+  /** The lease may be lost: a result is true whoever holds the job now. The first one stands. */
+  finishStep(lease: Lease, call: StepCall, result: StoredResult): Promise<void>;
   /** Closes a call that had no effect. Other calls of the step stay open. */
-  cancelStep(key: Buffer, call: StepCall): Promise<void>;
+  cancelStep(lease: Lease, call: StepCall): Promise<void>;
   /**
    * Commits the work and the job's completion, or neither. Rejects with a LeaseLostError if the job
    * is not held. Only a store in the user's own database has it.
@@ -112,7 +112,7 @@ export interface OutboxEntry {
   readonly envelope: Buffer;
   /** From `take`, what is left of it. */
   readonly delayMs: number;
-  readonly subjectHash?: Buffer | undefined;
+  readonly subjectHash?: string | undefined;
 }
 
 /** One relay's hold on an outbox. */
@@ -138,5 +138,5 @@ export interface OutboxRecords {
   /** Takes entries out of the line. Each goes to its end when its time is up. */
   holdBack(entries: readonly { id: string; forMs: number }[]): Promise<void>;
   /** Removes a subject's entries, and those without one that have a body of these letters. */
-  erase(subjectHash: Buffer, letterIds: readonly string[], isDryRun: boolean): Promise<number>;
+  erase(subjectHash: string, letterIds: readonly string[], isDryRun: boolean): Promise<number>;
 }

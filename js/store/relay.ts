@@ -40,7 +40,7 @@ interface Route {
 interface Waiting {
   readonly id: string;
   readonly message: OutgoingMessage;
-  readonly subjectHash: Buffer | undefined;
+  readonly subjectHash: string | undefined;
 }
 
 type Refused = readonly [Waiting, TransportError];

@@ -141,7 +141,7 @@ export function createStore(
       correct: (id, correction) => correct(desk(), id, correction),
     },
     outbox: (options) => createOutbox({ records: adapter.outbox, jobs, clock }, options),
-    history: async (job) => history(desk(), selectedKey(job).toString('hex')),
+    history: async (job) => history(desk(), selectedKey(job)),
     subjectHistory: (subject, options) => subjectHistory(desk(), subject, options),
     status: async (options) => adapter.status(statusQuery(options)),
     health: async (options) => (await adapter.status(healthQuery(options))).map(healthOf),

@@ -16,7 +16,7 @@ export function timeOf(time: Time, now: number): number {
 
 export interface JobRecord<At = number> {
   readonly key: string;
-  /** A whole number below 2^48 that is drawn anew for each change, also of a step. */
+  /** A whole number below 2^31 that is drawn anew for each change, also of a step. */
   revision: number;
   readonly consumer: string;
   readonly state: JobState;

@@ -13,7 +13,6 @@ import {
   confirm,
   type Decision,
   eventOf,
-  hex,
   jobUnder,
   type Known,
   lacksJob,
@@ -71,7 +70,7 @@ export function note(known: Known, command: NoteCommand): Decision<boolean> {
   const { key, subjectHashes } = command.message;
   const { job } = known;
   const isErased = command.reason === 'ERASED';
-  if (!job) return (key && lacksJob(known, key)) ?? { answer: isErased };
+  if (!job) return (key ? lacksJob(known, key) : undefined) ?? { answer: isErased };
   const { state } = job;
   const expected = { duplicate: 'completed', 'dead-lettered': 'dead-lettered', deferred: state };
   if (!isErased && state !== expected[command.status] && state !== 'erased')
@@ -80,7 +79,7 @@ export function note(known: Known, command: NoteCommand): Decision<boolean> {
   const isErasable =
     !isErased &&
     state !== 'erased' &&
-    subjectHashes.every((it) => job.message.subjectHashes.includes(hex(it)));
+    subjectHashes.every((it) => job.message.subjectHashes.includes(it));
   const event = {
     ...eventOf(command, job.key),
     deadLetterId: state === 'dead-lettered' ? job.deadLetterId : undefined,

@@ -9,7 +9,6 @@ import {
   erasedJob,
   eventOf,
   hasErasedLetter,
-  hex,
   type Known,
   lacks,
   predatesErasure,
@@ -31,7 +30,7 @@ export function claim(known: Known, command: ClaimCommand): Decision<Claim> {
   const { message, lease, letters } = command;
   const { job, now } = known;
   if (now === undefined) {
-    const key = hex(lease.key);
+    const key = lease.key;
     const unlessErased = signsOfErasure(message, letters);
     const needs = { key, ...unlessErased, startedAt: command.takesOver };
     if (!known.isLikelyNew) return { needs };
@@ -40,7 +39,7 @@ export function claim(known: Known, command: ClaimCommand): Decision<Claim> {
   }
   if (job) return claimKnown(known, job, command, now);
   if (hasErasedLetter(known)) return { answer: ERASED };
-  const key = hex(lease.key);
+  const key = lease.key;
   if (!predatesErasure(known, message))
     return { answer: FIRST_ATTEMPT, change: create(key, command) };
   const { consumer, version } = message;
@@ -112,7 +111,7 @@ function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   const { contract, type, version, contentHashes } = job.message;
   const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
   const hasSameContent = [contentHash, comparableHash, spelledComparableHash].some((hash) =>
-    contentHashes.includes(hex(hash)),
+    contentHashes.includes(hash),
   );
   const isOurs = (name: string) => name === command.contract || command.formerNames?.includes(name);
   const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
@@ -167,14 +166,13 @@ function messageOf(command: ClaimCommand): MessageRecord {
     type,
     version,
     contentHashes,
-    subjectHashes: subjectHashes.map(hex),
+    subjectHashes: subjectHashes,
     identifiers,
   };
 }
 
-export function contentHashesOf(content: Buffer, comparable: Buffer): string[] {
-  const isSame = content === comparable || content.equals(comparable);
-  return isSame ? [hex(content)] : [hex(content), hex(comparable)];
+export function contentHashesOf(content: string, comparable: string): string[] {
+  return content === comparable ? [content] : [content, comparable];
 }
 
 /** A job stays its earlier subjects' too, since its steps may hold their data. */

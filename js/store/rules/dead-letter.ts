@@ -9,7 +9,6 @@ import {
   type Decision,
   eventOf,
   hasErasedLetter,
-  hex,
   jobUnder,
   type Known,
   lacks,
@@ -33,7 +32,7 @@ export const IMPERSONAL = {
 /** The answer is undefined if the command's lease is lost. */
 export function deadLetter(known: Known, command: DeadLetterCommand) {
   const { message, lease, letters } = command;
-  const key = message.key && hex(message.key);
+  const key = message.key && message.key;
   const wanted = {
     key,
     steps: Boolean(lease),
@@ -100,7 +99,7 @@ function ofMessage(known: Known, command: DeadLetterCommand): Decision<DeadLette
 function delivered(known: Known, command: DeadLetterCommand) {
   const { message, reason, error } = command;
   const { consumer, version, bytes } = message;
-  const hash = hex(command.letters.hashes[0]);
+  const hash = command.letters.hashes[0];
   const { issues = [], hint } = command.letter;
   const before = known.letters?.find(
     (letter) => letter.consumer === consumer && letter.hash === hash && letter.reason === reason,
@@ -127,7 +126,7 @@ function withMessage(
     isOwnerless: message.subjectHashes.length === 0,
     isCorrected: false,
     isUncertain: hasUncertainStep,
-    subjectHashes: message.subjectHashes.map(hex),
+    subjectHashes: message.subjectHashes,
     identifiers: message.identifiers,
     messageId: asLabel(message.messageId),
     type: jobType,

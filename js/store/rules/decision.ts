@@ -1,5 +1,5 @@
 // What the rules are given, what they return, and the pieces that they share.
-import type { Change, Found, LetterPlaces, Wanted } from '../adapter.js';
+import type { Change, Found, Wanted } from '../adapter.js';
 import { asLabel, auditEntryOf } from '../audit.js';
 import type { Command, Lease, LetterAddresses, MessageFacts } from '../commands.js';
 import { tombstoneOf } from '../keys.js';
@@ -42,8 +42,6 @@ export type Decision<Answer> =
 
 export const NOTHING_KNOWN: Known = { wanted: {} };
 
-export const hex = (hash: Buffer): string => hash.toString('hex');
-
 /** Undefined if all of `wanted` has been read. */
 export function lacks(known: Known, wanted: Wanted): { needs: Wanted } | undefined {
   const isRead = ([part, value]: [string, unknown]) => {
@@ -54,8 +52,8 @@ export function lacks(known: Known, wanted: Wanted): { needs: Wanted } | undefin
 }
 
 /** The same for one job, and quick where that is at hand. */
-export function lacksJob(known: Known, key: Buffer, steps = false) {
-  return known.job && (known.steps || !steps) ? undefined : lacks(known, { key: hex(key), steps });
+export function lacksJob(known: Known, key: string, steps = false) {
+  return known.job && (known.steps || !steps) ? undefined : lacks(known, { key: key, steps });
 }
 
 /** The job of this lease, unless another token has taken its place. */
@@ -112,10 +110,9 @@ export function eventOf(command: Command, jobKey: string | undefined): TrailEven
 }
 
 /** What would show that a message has been erased. */
-export function signsOfErasure(message: MessageFacts, { consumers, hashes }: LetterAddresses) {
-  const lettersAt: LetterPlaces = { consumers, hashes: hashes.map(hex) };
+export function signsOfErasure(message: MessageFacts, lettersAt: LetterAddresses) {
   const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
-  const tombstones = isDated ? message.subjectHashes.map((it) => hex(tombstoneOf(it))) : undefined;
+  const tombstones = isDated ? message.subjectHashes.map(tombstoneOf) : undefined;
   return { lettersAt, tombstones };
 }
 

@@ -19,7 +19,6 @@ import { IMPERSONAL } from './dead-letter.js';
 import {
   type Decision,
   erasedJob,
-  hex,
   jobOfLetter,
   type Known,
   lacks,
@@ -122,8 +121,8 @@ function correct(
   told: TrailEvent,
 ): Change {
   const { resend, version, body: correctedBody } = command;
-  const jobKey = hex(command.key);
-  const subjectHashes = [...new Set([...letter.subjectHashes, ...command.subjectHashes.map(hex)])];
+  const jobKey = command.key;
+  const subjectHashes = [...new Set([...letter.subjectHashes, ...command.subjectHashes])];
   const contentHashes = contentHashesOf(command.contentHash, command.comparableHash);
   return {
     letter: {

@@ -72,19 +72,19 @@ function remove<T>(records: Map<string, T>, isPast: (record: T) => boolean): num
 function payloadRecords({ payloads, now }: Tables): PayloadRecords {
   return {
     async put(keyHash, content, ttlMs) {
-      const known = payloads.get(keyHash.toString('hex'));
+      const known = payloads.get(keyHash);
       const payload =
         known && known.expiresAt > now() ? known : { content, expiresAt: now() + ttlMs };
-      payloads.set(keyHash.toString('hex'), payload);
+      payloads.set(keyHash, payload);
       return { content: payload.content, expiresAt: new Date(payload.expiresAt) };
     },
     async get(keyHash) {
-      const payload = payloads.get(keyHash.toString('hex'));
+      const payload = payloads.get(keyHash);
       return payload && { content: payload.content, hasExpired: payload.expiresAt <= now() };
     },
     async erase(subjectHash, isDryRun) {
-      const own = [...payloads.values()].filter(({ content }) =>
-        content?.subjectHash.equals(subjectHash),
+      const own = [...payloads.values()].filter(
+        ({ content }) => content?.subjectHash === subjectHash,
       );
       for (const payload of isDryRun ? [] : own) payload.content = undefined;
       return own.length;

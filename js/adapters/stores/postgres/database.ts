@@ -163,7 +163,7 @@ export class Database {
         (_, key) => `$${parameters.indexOf(key) + 1 || parameters.push(key)}`,
       )
       .replace(/\bqueue_contract\b/g, `"${this.schema}"`);
-    const name = `queue_contract_${sha256(text).toString('hex', 0, 8)}`;
+    const name = `queue_contract_${sha256(text).slice(0, 16)}`;
     this.#statements.set(sql, { text, name, parameters });
     return { text, name, parameters };
   }

@@ -79,7 +79,7 @@ export const GRANTS_FOR_NEW_TABLES = `
     and row_type.xmin::text = (txid_current() % 4294967296)::text`;
 
 export function lockNamed(name: string): string {
-  return sha256(`queue-contract ${name}`).readBigInt64BE().toString();
+  return BigInt.asIntN(64, BigInt(`0x${sha256(`queue-contract ${name}`).slice(0, 16)}`)).toString();
 }
 
 async function currentNumber(query: Query, schema: string): Promise<number> {

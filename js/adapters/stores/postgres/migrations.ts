@@ -212,13 +212,13 @@ const FIFTH: Migration = {
 
 const SIXTH: Migration = {
   statements: [
-    `alter table queue_contract.jobs add revision bigint not null default 0, add type text`,
+    `alter table queue_contract.jobs add revision integer not null default 0, add type text`,
     // An earlier release's worker would write without a new revision. Its statements now fail.
     'alter table queue_contract.jobs rename token to lease_token',
     'drop trigger clear_later_columns on queue_contract.dead_letters',
     'drop function queue_contract.clear_later_columns',
     `alter table queue_contract.dead_letters
-      add revision bigint not null default 0,
+      add revision integer not null default 0,
       add error_name text,
       add error_code text,
       add http_status integer,

@@ -8,8 +8,8 @@ import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, queryIn } from './transactions.
 const addIf = (condition: string) => `
   with added as (
     insert into queue_contract.outbox (name, subject_hash, delay_ms, envelope, body)
-    select $name::text, subject_hash, delay_ms, envelope, body
-    from unnest($subjects::bytea[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
+    select $name::text, decode(subject_hash, 'hex'), delay_ms, envelope, body
+    from unnest($subjects::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
       with ordinality as entry (subject_hash, delay_ms, envelope, body, place)
     where ${condition} order by place
   )
@@ -45,7 +45,7 @@ const TAKE = `
     from line where exists (table ours) or exists (table renewed)
   )
   select seen.*, id::text, ${base64('envelope')} as envelope, ${base64('body')} as body,
-    ${base64('subject_hash')} as subject, ${epochMs('created_at')} as "createdAt",
+    encode(subject_hash, 'hex') as subject, ${epochMs('created_at')} as "createdAt",
     case when delay_ms = 0 then 0
       else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
   from (
@@ -64,7 +64,7 @@ const HOLD_BACK = `
 
 /** A redriven message is known by its letter. */
 const OF_SUBJECT = `queue_contract.outbox
-  where subject_hash = $subjectHash::bytea or subject_hash is null and body in (
+  where subject_hash = decode($subjectHash, 'hex') or subject_hash is null and body in (
     select unnest(array[body, corrected_body]) from queue_contract.dead_letters
     where id = any ($letterIds::text[]::bigint[]))`;
 
@@ -106,7 +106,7 @@ export function outboxRecords(database: Database): OutboxRecords {
       await cursor.advance(rows[0].first, rows[0].oldestRunning);
       return rows.flatMap(({ id, envelope, body, subject, delayMs, createdAt }) => {
         if (id === null) return [];
-        const subjectHash = subject === null ? undefined : Buffer.from(subject, 'base64');
+        const subjectHash = subject ?? undefined;
         const bytes = {
           envelope: Buffer.from(envelope, 'base64'),
           body: Buffer.from(body, 'base64'),

@@ -5,20 +5,20 @@ import { base64, epochMs, interval } from './sql.js';
 const ifExpired = (column: string) =>
   `${column} = case when payload.expires_at <= now() then excluded.${column} else payload.${column} end`;
 
-const HASHES = `${base64('subject_hash')} as subject, ${base64('content_hash')} as content`;
+const HASHES = "encode(subject_hash, 'hex') as subject, encode(content_hash, 'hex') as content";
 
 const PUT = `
   insert into queue_contract.payloads as payload (key_hash, subject_hash, content_hash, data, expires_at)
-  values ($keyHash, $subjectHash, $contentHash, $data, now() + ${interval('$ttlMs')})
+  values (decode($keyHash, 'hex'), decode($subjectHash, 'hex'), decode($contentHash, 'hex'), $data, now() + ${interval('$ttlMs')})
   on conflict (key_hash) do update set
     ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
   returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt"`;
 
 const GET = `
   select ${HASHES}, ${base64('data')} as data, expires_at <= now() as "hasExpired"
-  from queue_contract.payloads where key_hash = $keyHash`;
+  from queue_contract.payloads where key_hash = decode($keyHash, 'hex')`;
 
-const OF_SUBJECT = 'where subject_hash = $subjectHash';
+const OF_SUBJECT = "where subject_hash = decode($subjectHash, 'hex')";
 const FIND = `select from queue_contract.payloads ${OF_SUBJECT}`;
 const ERASE = `
   update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
@@ -28,11 +28,7 @@ const ERASE = `
 type Hashes = { subject: string; content: string } | { subject: null; content: null };
 
 function hashesOf({ subject, content }: Hashes) {
-  if (subject === null) return undefined;
-  return {
-    subjectHash: Buffer.from(subject, 'base64'),
-    contentHash: Buffer.from(content, 'base64'),
-  };
+  return subject === null ? undefined : { subjectHash: subject, contentHash: content };
 }
 
 export function payloadRecords(query: Query): PayloadRecords {

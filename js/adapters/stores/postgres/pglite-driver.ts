@@ -1,3 +1,4 @@
+import { withPlainArray } from './binary-array.js';
 import { type Connection, type Driver, type Statement, toStoreError } from './driver.js';
 
 interface PGliteQueryable {
@@ -38,7 +39,7 @@ function sessionOf(client: PGliteQueryable): Connection {
   return {
     async query({ text, values, parsers }: Statement) {
       const options = parsers && { parsers };
-      const { rows, affectedRows } = await client.query(text, values as unknown[], options);
+      const { rows, affectedRows } = await client.query(text, values?.map(withPlainArray), options);
       // As in pg, a SELECT counts the rows that it returns.
       return { rows, rowCount: affectedRows || rows.length };
     },

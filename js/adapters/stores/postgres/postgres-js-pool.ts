@@ -1,5 +1,6 @@
 // postgres.js in the shape of a `pg` pool, so that one driver keeps the deadlines for both.
 import { EventEmitter } from 'node:events';
+import { withPlainArray } from './binary-array.js';
 import type { PgClient, PgPool } from './pool.js';
 import { asText } from './sql.js';
 
@@ -79,7 +80,7 @@ class ReservedClient implements PgClient {
   async query({ text, values = [], name, types }: Parameters<PgClient['query']>[0]) {
     const reserved = this.#reserved;
     // The application's serializers, parsers and transforms apply to its own statements only.
-    const untyped = (value: unknown) => reserved.typed(asText(value), UNKNOWN_TYPE);
+    const untyped = (value: unknown) => reserved.typed(asText(withPlainArray(value)), UNKNOWN_TYPE);
     const query = reserved.unsafe(text, types ? values.map(untyped) : values, { prepare: !!name });
     if (types) query.raw().transform(false);
     this.#running.add(query);

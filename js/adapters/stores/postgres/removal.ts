@@ -38,7 +38,7 @@ export function writeAndForget(database: Database, changes: readonly Change[]): 
 
 const REMOVE_JOBS = `
   delete from queue_contract.jobs where ctid = any (array(
-    select place from (${recordsOf('$jobs', 'key bytea, revision bigint')}) given, lateral (
+    select place from (${recordsOf('$jobs', 'key bytea, revision integer')}) given, lateral (
       select ctid as place from queue_contract.jobs where key = given.key and revision = given.revision
       for update skip locked) locked))
   returning '\\x' || encode(key, 'hex') as key, cohort::text`;

@@ -28,7 +28,7 @@ export function recordsOf(parameter: string, columns: string): string {
 }
 
 /** PostgreSQL's text holds no NUL and no half of a character, so the first is spelled out. */
-export function asJson(rows: readonly unknown[]): string {
+export function asJson(rows: object): string {
   const json = JSON.stringify(rows);
   if (!json.includes('\\u')) return json;
   return json.replace(/\\\\|\\u(?:0000|d[89a-f]..)/g, (escaped) => {

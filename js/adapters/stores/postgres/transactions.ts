@@ -1,6 +1,7 @@
 // The store's writes in a handler's transaction, or in one that the caller has opened.
 import type { Records, Transactions } from '../../../store/adapter.js';
 import type { Transaction } from '../../../transaction.js';
+import { withPlainArray } from './binary-array.js';
 import type { Database, Query } from './database.js';
 import { withNesting } from './nested-transactions.js';
 import { read } from './read.js';
@@ -75,7 +76,10 @@ export async function queryIn({ schema }: Database, transaction: Transaction): P
     const named: Record<string, unknown> = { ...parameters, transactionId: rows[0].id };
     const values: unknown[] = [];
     const text = sql
-      .replace(/\$([a-z]\w*)/g, (_, key) => `$${values.push(asText(named[key]))}::text`)
+      .replace(
+        /\$([a-z]\w*)/g,
+        (_, key) => `$${values.push(asText(withPlainArray(named[key])))}::text`,
+      )
       .replace(/\bqueue_contract\b/g, `"${schema}"`);
     return (await transaction.query<Row>(text, values)).rows;
   };

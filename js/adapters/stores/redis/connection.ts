@@ -99,7 +99,7 @@ export class Connection {
   async write<Answer = void>(
     script: Script,
     given: unknown,
-    bytes: Buffer[] = [],
+    bytes: Argument[] = [],
   ): Promise<Answer> {
     const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
     if (isCheckDue || this.#isToBeVetted) await this.#check();

@@ -7,7 +7,7 @@ import { removeExpiredPayloads } from './payloads.js';
 import { type Call, call, inTurns, MOST_AT_ONCE, pairsOf, read } from './read.js';
 import { toEvent, type WithTrails } from './records.js';
 import { script } from './script.js';
-import { orderOfJob, send } from './write.js';
+import { callsOf, orderOfJob, send } from './write.js';
 
 const HOUR_MS = 3_600_000;
 /** A job's record may hold a large result. */
@@ -62,11 +62,15 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
 export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]): Promise<number> {
   const orders = jobs.map((job) => {
     const { key } = job;
-    const order = job.consumer === '' ? { key } : orderOfJob(job, undefined);
+    const order = orderOfJob(job, undefined);
+    // A job that Redis has evicted has no revision, and is in no consumer's counts.
+    if (job.consumer === '')
+      Object.assign(order, { kind: { ...order.kind, from: undefined }, fields: `${key}\t\t` });
     const removals = ['job', 'steps', 'trail'].map((kind) => ['UNLINK', `${kind}:${key}`]);
-    return { ...order, calls: [...(order.calls ?? []), ...removals, ['ZREM', 'jobs:by-age', key]] };
+    callsOf(order).push(...removals, ['ZREM', 'jobs:by-age', key]);
+    return order;
   });
-  const written = await inTurns(orders, (some) => send(redis, some, [], true));
+  const written = await inTurns(orders, (some) => send(redis, some));
   return written.filter((now) => now !== undefined).length;
 }
 

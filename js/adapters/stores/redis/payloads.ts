@@ -66,31 +66,25 @@ type Payload = { expiresAt: number; hasExpired: boolean } & (
 
 function hashesOf(payload: Payload) {
   if (payload.subject === undefined) return undefined;
-  const subjectHash = Buffer.from(payload.subject, 'hex');
-  return { subjectHash, contentHash: Buffer.from(payload.contentHash, 'hex') };
+  return { subjectHash: payload.subject, contentHash: payload.contentHash };
 }
 
 export function payloadRecords(redis: Connection): PayloadRecords {
   return {
-    async put(keyHash, content, ttlMs) {
-      const hashes = [keyHash, content.subjectHash, content.contentHash];
-      const [hash, subject, contentHash] = hashes.map((bytes) => bytes.toString('hex'));
+    async put(hash, content, ttlMs) {
+      const { subjectHash: subject, contentHash } = content;
       const payload = await redis.write<Payload>(PUT, { hash, subject, contentHash, ttlMs }, [
         content.data,
       ]);
       return { content: hashesOf(payload), expiresAt: new Date(payload.expiresAt) };
     },
     async get(keyHash) {
-      const { answer, bytes } = await redis.runForBytes<Payload | undefined>(
-        GET,
-        keyHash.toString('hex'),
-      );
+      const { answer, bytes } = await redis.runForBytes<Payload | undefined>(GET, keyHash);
       if (!answer) return undefined;
       const hashes = hashesOf(answer);
       return { content: hashes && { ...hashes, data: bytes[0] }, hasExpired: answer.hasExpired };
     },
-    async erase(subjectHash, isDryRun) {
-      const subject = subjectHash.toString('hex');
+    async erase(subject, isDryRun) {
       const [count] = await call<number>(redis, [['SCARD', `payloads:of:${subject}`]]);
       while (!isDryRun && (await redis.write<number>(ERASE, subject)) === AT_ONCE);
       return count;

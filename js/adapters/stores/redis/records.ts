@@ -1,13 +1,14 @@
 // How records are written in Redis. docs/redis.md lists the keys.
 //
-// A record is its revision, the time of its writing and its JSON, with a line feed between them.
-// Only the script knows that time, so a time that is relative to it stays so until it is read.
+// A record is the time of its writing, its revision and its JSON, with a line feed between them. The
+// script puts the time in front, so a time that is relative to it stays so until it is read.
 import type { HistoryEvent } from '../../../store/history.js';
 import {
   compact,
   type JobRecord,
   type LetterRecord,
   letterAt,
+  type MessageRecord,
   type StepRecord,
   stepAt,
   type Time,
@@ -18,37 +19,41 @@ import * as first from './layout-1.js';
 /** A letter notes each trail that names it, since a correction may give it another key. */
 export type WithTrails<Letter> = Letter & { readonly trails?: readonly string[] };
 
-/** The text before and after the time, which the script joins. */
-export type Stamped = readonly [before: string, after: string];
-
-const stamped = (revision: number, value: unknown): Stamped => [
-  `${revision}\n`,
-  `\n${JSON.stringify(value)}`,
-];
+const asRecord = (revision: number, value: unknown) => `\n${revision}\n${JSON.stringify(value)}`;
 
 function opened(text: string) {
-  const [revision, at, json] = text.split('\n');
+  const [at, revision, json] = text.split('\n');
   return { revision: Number(revision), at: Number(at), value: JSON.parse(json) };
 }
 
-const packed = (time: Time) => (typeof time === 'number' ? time : [time.afterMs]);
+// The next two are written for every job, and JSON.stringify takes several times as long.
+const json = (value: unknown) => (value === undefined ? 'null' : JSON.stringify(value));
+const word = (text: string | undefined) => (text === undefined ? 'null' : `"${text}"`);
+const words = (list: readonly string[]) =>
+  list.length === 0 ? '[]' : `["${list.length === 1 ? list[0] : list.join('","')}"]`;
+const packed = (time: Time) => (typeof time === 'number' ? time : `[${time.afterMs}]`);
+
+const TEXT = Symbol('text');
+
+/** It is kept with the message, which most changes of a job leave as it is. */
+function messageText(
+  message: MessageRecord & { [TEXT]?: { of: MessageRecord; text: string } },
+): string {
+  if (message[TEXT]?.of === message) return message[TEXT].text;
+  const { contract, type, version = null, contentHashes, subjectHashes, identifiers } = message;
+  const hashes = `${words(contentHashes)},${words(subjectHashes)}`;
+  const text = `[${json(contract)},${json(type)},${version},${hashes},${json(identifiers)}]`;
+  message[TEXT] = { of: message, text };
+  return text;
+}
 
 /** Jobs are most of what Redis holds, so theirs is a list without names. */
-export function jobText(job: JobRecord<Time>): Stamped {
-  const { contract, type, version, contentHashes, subjectHashes, identifiers } = job.message;
-  return stamped(job.revision, [
-    job.consumer,
-    job.state,
-    job.token,
-    job.attempts,
-    job.deferrals,
-    job.takeovers,
-    [packed(job.createdAt), packed(job.openedAt), packed(job.updatedAt), packed(job.dueAt)],
-    [contract, type, version, contentHashes, subjectHashes, identifiers],
-    job.reason,
-    job.deadLetterId,
-    job.result,
-  ]);
+export function jobText(job: JobRecord<Time>): string {
+  const counts = `${job.attempts},${job.deferrals},${job.takeovers}`;
+  const times = `[${packed(job.createdAt)},${packed(job.openedAt)},${packed(job.updatedAt)},${packed(job.dueAt)}]`;
+  const start = `${json(job.consumer)},"${job.state}",${word(job.token)},${counts},${times}`;
+  const end = `${json(job.reason)},${word(job.deadLetterId)},${json(job.result)}`;
+  return `\n${job.revision}\n[${start},${messageText(job.message)},${end}]`;
 }
 
 export function toJob(key: string, text: string): JobRecord {
@@ -85,7 +90,7 @@ export function toJob(key: string, text: string): JobRecord {
   };
 }
 
-export const stepText = ({ name, ...step }: StepRecord<Time>): Stamped => stamped(0, step);
+export const stepText = ({ name, ...step }: StepRecord<Time>): string => asRecord(0, step);
 
 export function toStep(name: string, text: string): StepRecord {
   if (first.isOfLayout(text)) return first.toStep(name, text);
@@ -98,8 +103,8 @@ export function letterText({
   revision,
   createdAt,
   ...rest
-}: WithTrails<LetterRecord<Time>>): Stamped {
-  return stamped(revision, { createdAt, ...rest });
+}: WithTrails<LetterRecord<Time>>): string {
+  return asRecord(revision, { createdAt, ...rest });
 }
 
 export function toLetter(text: string): WithTrails<LetterRecord> {
@@ -109,28 +114,24 @@ export function toLetter(text: string): WithTrails<LetterRecord> {
 }
 
 /** In place of a revision it has its letter's id. What erasure removes is on a last line of its own. */
-export function eventText(told: TrailEvent): Stamped {
+export function eventText(told: TrailEvent): string {
   const { event, attempt, reason, delayMs, error, paths, version, bytes, actor } = told;
   const { messageId, step, resolvedAs } = told;
-  const facts = JSON.stringify({
-    event,
-    attempt,
-    reason,
-    delayMs,
-    error,
-    paths,
-    version,
-    bytes,
-    actor,
-  });
+  const hasDetails = (reason ?? delayMs ?? error ?? paths ?? actor) !== undefined;
+  const details = hasDetails ? `,${JSON.stringify({ reason, delayMs, error, paths, actor })}` : '';
+  const facts = `["${event}",${attempt ?? null},${version ?? null},${bytes ?? null}${details}]`;
   const personal =
     (messageId ?? step) === undefined ? '' : JSON.stringify({ messageId, step, resolvedAs });
-  return [`${told.deadLetterId ?? ''}\n`, `\n${facts}\n${personal}`];
+  return `\n${told.deadLetterId ?? ''}\n${facts}\n${personal}`;
 }
 
 export function toEvent(text: string): HistoryEvent {
   if (first.isOfLayout(text)) return first.toEvent(text);
-  const [letterId, at, facts, personal] = text.split('\n');
-  const told = { ...JSON.parse(facts), ...JSON.parse(personal || '{}') };
+  const [at, letterId, facts, personal] = text.split('\n');
+  const [event, attempt, version, bytes, details] = JSON.parse(
+    facts,
+    (_, value) => value ?? undefined,
+  );
+  const told = { event, attempt, version, bytes, ...details, ...JSON.parse(personal || '{}') };
   return compact({ at: new Date(Number(at)), ...told, deadLetterId: letterId || undefined });
 }

@@ -12,92 +12,120 @@ import type { Connection } from './connection.js';
 import { toStoreError } from './failures.js';
 import { leftOversOf } from './layout-1.js';
 import { causesOf, indexesOf } from './letter-indexes.js';
-import {
-  eventText,
-  jobText,
-  letterText,
-  type Stamped,
-  stepText,
-  type WithTrails,
-} from './records.js';
+import { eventText, jobText, letterText, stepText, type WithTrails } from './records.js';
 import { NO_ROOM, WRITE, WRITTEN } from './write-script.js';
 
 type Maybe<T> = { [Member in keyof T]?: T[Member] | undefined };
 
-export type Order = Maybe<{
-  /** The job's key and revision, and what must not be there. */
-  key: string;
-  was: string;
-  hashes: readonly string[];
-  tombstones: readonly string[];
-  letter: { id: string; was: string | undefined; address: string; field: string };
+/** What many of a batch's changes have in common, such as "a new job of this consumer". */
+type Kind = Maybe<{
+  consumer: string;
+  isNew: boolean;
+  unlessErased: boolean;
   /** Whether it starts something new, which a Redis that is full refuses. */
   grows: boolean;
-  consumer: string;
-  job: Stamped;
+  hasJob: boolean;
+  hasSubject: boolean;
   /** The job's states, if they differ. */
   from: string;
   to: string;
   dueAt: number;
   dueIn: number;
   isNoLongerDue: boolean;
-  subjects: readonly string[];
-  event: Stamped;
-  trail: string;
+  step: string;
+  hasEvent: boolean;
   outcome: string;
   version: string;
+  /** Where the event goes, if the change is about no job. */
+  trail: string;
+  /** A kind that has these is one change's own. */
+  calls: (string | number | [record: string])[][];
+  letter: { id: string; was: string; address: string; field: string };
   forget: { trail: string; letterId?: string; isRemoved?: boolean }[];
-  calls: (string | number | Stamped)[][];
   leftCauses: ReturnType<typeof causesOf>;
 }>;
 
-export async function write(redis: Connection, changes: readonly Change[]) {
+export interface Order {
+  readonly kind: Kind;
+  /** Those of key, revision, job, subject, step and event that its kind has. JSON holds no tab. */
+  fields: string;
+}
+
+export function write(redis: Connection, changes: readonly Change[]) {
   const bytes: Buffer[] = [];
+  let [hashes, tombstones, needsReceipt] = ['', '', false];
+  for (const { job, letter, unlessErased } of changes) {
+    for (const hash of unlessErased?.lettersAt?.hashes ?? []) hashes += ` ${hash}`;
+    for (const hash of unlessErased?.tombstones ?? []) tombstones += ` ${hash}`;
+    // Any other change is known again by its job's token.
+    needsReceipt ||= letter !== undefined || !job?.after;
+  }
   const orders = changes.map((change) => orderOf(change, bytes));
-  // Any other change is known again by its job's token.
-  const needsReceipt = changes.some(({ job, letter }) => letter || !job?.after);
-  return send(redis, orders, bytes, needsReceipt);
+  return send(redis, orders, { bytes, hashes, tombstones, needsReceipt });
 }
 
 export async function send(
   redis: Connection,
-  orders: Order[],
-  bytes: Buffer[],
-  needsReceipt: boolean,
+  all: Order[],
+  { bytes = [] as Buffer[], hashes = '', tombstones = '', needsReceipt = true } = {},
 ) {
-  const receipt = needsReceipt ? randomUUID() : undefined;
-  const given = { orders, receipt, mayGrow: orders.some(({ grows }) => grows) };
-  const [now, results] = (await redis.write<string>(WRITE, given, bytes)).split(' ');
-  return Array.from(results, (result): Written | Promise<Written> => {
-    if (result === NO_ROOM) return Promise.reject(toStoreError(new Error('OOM')));
-    return result === WRITTEN ? Number(now) : undefined;
+  const kinds: Kind[] = [];
+  let fields = '';
+  const orders = all.map((order) => {
+    fields += order.fields;
+    return kinds.findIndex((kind) => isSameKind(kind, order.kind)) + 1 || kinds.push(order.kind);
   });
+  const receipt = needsReceipt ? randomUUID() : undefined;
+  const given = {
+    kinds,
+    orders,
+    hashes,
+    tombstones,
+    receipt,
+    mayGrow: kinds.some(({ grows }) => grows),
+  };
+  const [time, results] = (await redis.write<string>(WRITE, given, [...bytes, fields])).split(' ');
+  const now = Number(time);
+  return orders.map((_, at): Written | Promise<Written> => {
+    if (results[at] === NO_ROOM) return Promise.reject(toStoreError(new Error('OOM')));
+    return results[at] === WRITTEN ? now : undefined;
+  });
+}
+
+function isSameKind(one: Kind, other: Kind): boolean {
+  for (const name in one) if (one[name as keyof Kind] !== other[name as keyof Kind]) return false;
+  return true;
 }
 
 const OUTCOMES: ReadonlySet<string> = new Set(OUTCOME_EVENTS);
 
-function callsOf(order: Order) {
-  order.calls ??= [];
-  return order.calls;
+export function callsOf({ kind }: Order) {
+  kind.calls ??= [];
+  return kind.calls;
 }
 
 function orderOf(change: Change, bytes: Buffer[]): Order {
-  const { job, step, letter, event, forgets, unlessErased } = change;
-  const order = job ? orderOfJob(job.before, job.after ?? job.before) : {};
-  order.hashes = unlessErased?.lettersAt?.hashes;
-  order.tombstones = unlessErased?.tombstones;
-  if (job && !job.before && !forgets) order.grows = true;
-  if (step) callsOf(order).push(['HSET', `steps:${order.key}`, step.name, stepText(step)]);
-  if (forgets === 'job') {
-    order.forget = [{ trail: order.key as string }];
-    callsOf(order).push(['UNLINK', `steps:${order.key}`]);
+  const { job, step, letter, event, forgets } = change;
+  const order = orderOfJob(job?.before, job?.after ?? job?.before);
+  const { kind } = order;
+  const key = (job?.before ?? job?.after)?.key;
+  kind.unlessErased = change.unlessErased && true;
+  kind.grows = forgets ? undefined : kind.isNew;
+  if (!job) kind.trail = event?.jobKey ?? `letter-${(letter?.before ?? letter?.after)?.id}`;
+  if (step) {
+    kind.step = step.name;
+    order.fields += `${stepText(step)}\t`;
   }
   if (event) {
-    order.consumer ??= event.consumer;
-    order.event = eventText(event);
-    if (!job) order.trail = event.jobKey ?? `letter-${event.deadLetterId}`;
-    if (OUTCOMES.has(event.event)) order.outcome = event.event;
-    order.version = event.version?.toString();
+    kind.consumer ??= event.consumer;
+    kind.hasEvent = true;
+    kind.outcome = OUTCOMES.has(event.event) ? event.event : undefined;
+    kind.version = event.version?.toString();
+    order.fields += `${eventText(event)}\t`;
+  }
+  if (forgets === 'job') {
+    kind.forget = [{ trail: key as string }];
+    callsOf(order).push(['UNLINK', `steps:${key}`]);
   }
   if (letter) addLetter(order, letter, change, bytes);
   return order;
@@ -108,40 +136,73 @@ export function orderOfJob(
   before: JobRecord | undefined,
   after: JobRecord<Time> | undefined,
 ): Order {
-  const { key, consumer } = (before ?? after) as JobRecord;
-  const order: Order = { key, was: before?.revision.toString(), consumer };
-  if (after === before) return order;
-  order.job = after && jobText(after);
-  if (after?.state !== before?.state) [order.from, order.to] = [before?.state, after?.state];
-  if (after && isUnfinished(after)) {
-    if (typeof after.dueAt !== 'number') order.dueIn = after.dueAt.afterMs;
-    else if (after.dueAt !== before?.dueAt) order.dueAt = after.dueAt;
-  } else if (before && isUnfinished(before)) order.isNoLongerDue = true;
-  if (after?.message === before?.message) return order;
-  const [had = [], has = []] = [before?.message.subjectHashes, after?.message.subjectHashes];
-  order.subjects = has.filter((subject) => !had.includes(subject));
-  if (had.length === 0) return order;
-  order.calls = had.filter((it) => !has.includes(it)).map((it) => ['ZREM', `jobs:of:${it}`, key]);
+  const job = before ?? after;
+  const written = after === before ? undefined : after;
+  const isMoved = after?.state !== before?.state;
+  const due = written && isUnfinished(written) ? written.dueAt : undefined;
+  // All have the same members, by which they are compared.
+  const kind: Kind = {
+    consumer: job?.consumer,
+    isNew: before ? undefined : job && true,
+    unlessErased: undefined,
+    grows: undefined,
+    hasJob: written && true,
+    hasSubject: undefined,
+    from: isMoved ? before?.state : undefined,
+    to: isMoved ? after?.state : undefined,
+    dueAt: typeof due === 'number' && due !== before?.dueAt ? due : undefined,
+    dueIn: typeof due === 'object' ? due.afterMs : undefined,
+    isNoLongerDue: (isMoved && due === undefined && before && isUnfinished(before)) || undefined,
+    step: undefined,
+    hasEvent: undefined,
+    outcome: undefined,
+    version: undefined,
+    trail: undefined,
+    calls: undefined,
+  };
+  const order = { kind, fields: job ? `${job.key}\t` : '' };
+  if (before) order.fields += `${before.revision}\t`;
+  if (written) order.fields += `${jobText(written)}\t`;
+  if (job && after?.message !== before?.message) {
+    moveSubjects(order, job.key, before?.message.subjectHashes, after?.message.subjectHashes);
+  }
   return order;
+}
+
+function moveSubjects(
+  order: Order,
+  key: string,
+  had: readonly string[] = [],
+  has: readonly string[] = [],
+) {
+  for (const subject of has) {
+    if (had.includes(subject)) continue;
+    // An empty record is its time alone.
+    if (order.kind.hasSubject) callsOf(order).push(['ZADD', `jobs:of:${subject}`, [''], key]);
+    else order.fields += `${subject}\t`;
+    order.kind.hasSubject = true;
+  }
+  for (const subject of had)
+    if (!has.includes(subject)) callsOf(order).push(['ZREM', `jobs:of:${subject}`, key]);
 }
 
 function addLetter(order: Order, letter: LetterChange, change: Change, bytes: Buffer[]): void {
   const { before, after, content, correctedBody = content?.correctedBody } = letter;
   const { id, hash, reason, consumer, trails = [] } = (before ?? after) as WithTrails<LetterRecord>;
   const [key, address, field] = [`letter:${id}`, `letters:hashed:${hash}`, `${reason} ${consumer}`];
-  const calls = callsOf(order);
-  order.letter = { id, was: before?.revision.toString(), address, field };
-  order.grows ||= correctedBody !== undefined || (!before && !change.job?.after);
+  const [{ kind }, calls] = [order, callsOf(order)];
+  kind.letter = { id, was: String(before?.revision ?? ''), address, field };
+  kind.grows ||= correctedBody !== undefined || (!before && !change.job?.after);
   if (change.forgets === 'letter') {
-    order.forget = trails.map((trail) => ({ trail, letterId: id, isRemoved: !after }));
+    kind.forget = trails.map((trail) => ({ trail, letterId: id, isRemoved: !after }));
   }
   if (after) {
-    const trail = change.event ? [order.trail ?? (order.key as string)] : [];
+    const trail = change.event ? [kind.trail ?? (change.event.jobKey as string)] : [];
     calls.push([
       'HSET',
       key,
       'record',
-      letterText({ ...after, trails: [...new Set([...trails, ...trail])] }),
+      [letterText({ ...after, trails: [...new Set([...trails, ...trail])] })],
     ]);
     if (!before) calls.push(['HSET', address, field, id]);
   } else calls.push(['UNLINK', key], ['HDEL', address, field]);
@@ -157,5 +218,5 @@ function addLetter(order: Order, letter: LetterChange, change: Change, bytes: Bu
   for (const index of had) if (!has.includes(index)) calls.push(['ZREM', index, id]);
   for (const index of has) if (!had.includes(index)) calls.push(['ZADD', index, id, id]);
   for (const { list, name } of causesOf(after)) calls.push(['ZADD', list, '0', name]);
-  order.leftCauses = causesOf(before);
+  kind.leftCauses = causesOf(before);
 }
