@@ -10,9 +10,16 @@ export function withDeadline<T>(
 ): Promise<T> {
   return new Promise((resolve, reject) => {
     const cancel = clock.setTimer(ms, () => reject(onMissed()));
-    const answer = Promise.resolve(work);
-    answer.then(cancel, cancel);
-    answer.then(resolve, reject);
+    Promise.resolve(work).then(
+      (value) => {
+        cancel();
+        resolve(value);
+      },
+      (error) => {
+        cancel();
+        reject(error);
+      },
+    );
   });
 }
 

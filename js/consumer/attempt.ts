@@ -61,7 +61,7 @@ export class Attempt {
   readonly #scope: AttemptScope;
   readonly #abort = new AbortController();
   /** Those that are running, or have returned. */
-  readonly #steps = new Set<string>();
+  #steps: Set<string> | undefined;
   readonly #inFlight = new Set<Promise<unknown>>();
   /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
   readonly #unheard = new Set<{ failure?: Ending & { failed: true } }>();
@@ -138,6 +138,7 @@ export class Attempt {
   async #once<T>(name: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {
     this.#refuseIfClosed('ctx.once');
     const step = checkStep(name, fn, options);
+    this.#steps ??= new Set();
     if (this.#steps.has(name)) {
       const error = repeated(name);
       this.#verdict ??= { failed: true, error };

@@ -134,13 +134,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const { settings, writes } = this;
     const { attempt } = claim;
     const { job, facts, delivery } = this.message;
-    const completion = (value: unknown): CompleteCommand => ({
-      type: 'complete',
-      message: facts,
-      lease,
-      attempt,
-      ...this.#toStored(value),
-    });
+    const completion = (value: unknown): CompleteCommand => {
+      const { result, error } = this.#toStored(value);
+      return { type: 'complete', message: facts, lease, attempt, result, error };
+    };
     const claimedAt = settings.clock.monotonic();
     const held = new HeldLease(lease, sentAt, settings, () =>
       running.interrupt(new LeaseLostError()),

@@ -36,6 +36,7 @@ export function createReport(
   facts: MessageFacts,
   observation: Observation | undefined,
 ): Report {
+  if (!observation && !onAudit && !onError) return () => {};
   // Each hook gets a copy, since the record's parts may yet be stored.
   const call = (hook: (record: AuditRecord) => unknown, record: AuditRecord, name: string) =>
     void callAuditHook(hook, structuredClone(record), (thrown) => {
@@ -44,7 +45,6 @@ export function createReport(
     });
 
   return ({ isNewDeadLetter = false, thrown, ...entry }) => {
-    if (!observation && !onAudit && !onError) return;
     const { consumer, key, identifiers, version, bytes, messageId } = facts;
     const at = new Date(clock.now());
     const jobKey = key;

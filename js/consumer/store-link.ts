@@ -125,7 +125,7 @@ export class StoreLink {
  */
 export class WriteQueue {
   readonly #link: StoreLink;
-  #last: Promise<unknown> = Promise.resolve();
+  #last: Promise<unknown> | undefined;
 
   constructor(link: StoreLink) {
     this.#link = link;
@@ -146,7 +146,7 @@ export class WriteQueue {
   }
 
   #append<T>(write: () => Promise<T>): Promise<T> {
-    const answer = this.#last.then(write, write);
+    const answer = this.#last ? this.#last.then(write, write) : write();
     this.#last = answer;
     return answer;
   }

@@ -18,7 +18,7 @@ export interface Batching<Item, Answer> {
   /** It answers by position. */
   send(items: Item[]): Promise<(Answer | Promise<Answer>)[]>;
   /** Two items that share one of these names go in different batches. */
-  namesOf?(item: Item): readonly (string | undefined)[];
+  namesOf?(item: Item): readonly string[];
   /** A large one goes alone, so that no other waits for it. */
   isLarge?(item: Item): boolean;
 }
@@ -26,8 +26,8 @@ export interface Batching<Item, Answer> {
 export class Batches<Item, Answer> {
   readonly #batching: Batching<Item, Answer>;
   #waiting: Waiting<Item, Answer>[] = [];
-  /** Those that are worth waiting for. */
-  readonly #atTheServer = new Set<object>();
+  /** Counts those that are worth waiting for. A Set's outgrown tables would keep every batch alive. */
+  #atTheServer = { count: 0 };
   #isScheduled = false;
   #cancelTimer: (() => void) | undefined;
 
@@ -56,12 +56,12 @@ export class Batches<Item, Answer> {
 
   #sendWhatMayGo(): void {
     while (this.#waiting.length >= this.#batching.most) void this.#sendBatch();
-    if (this.#waiting.length > 0 && this.#atTheServer.size < MOST_AT_THE_SERVER) {
+    if (this.#waiting.length > 0 && this.#atTheServer.count < MOST_AT_THE_SERVER) {
       void this.#sendBatch();
     }
     if (this.#waiting.length === 0) return;
     this.#cancelTimer ??= systemClock.setTimer(LONGEST_WAIT_MS, () => {
-      this.#atTheServer.clear();
+      this.#atTheServer = { count: 0 };
       this.#sendWhatMayGo();
     });
   }
@@ -70,14 +70,15 @@ export class Batches<Item, Answer> {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
     const batch = this.#takeBatch();
-    this.#atTheServer.add(batch);
+    const atTheServer = this.#atTheServer;
+    atTheServer.count++;
     try {
       const answers = await this.#batching.send(batch.map(({ item }) => item));
-      for (const [at, { resolve }] of batch.entries()) resolve(answers[at]);
+      for (let at = 0; at < batch.length; at++) batch[at].resolve(answers[at]);
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }
-    this.#atTheServer.delete(batch);
+    atTheServer.count--;
     if (this.#waiting.length > 0) this.#schedule();
   }
 
@@ -85,13 +86,14 @@ export class Batches<Item, Answer> {
     const { most, namesOf } = this.#batching;
     const first = this.#waiting.splice(0, most);
     if (!namesOf || first.length === 1) return first;
-    const taken = new Set<string | undefined>();
-    const [batch, later]: Waiting<Item, Answer>[][] = [[], []];
+    const taken = new Set<string>();
+    const batch: Waiting<Item, Answer>[] = [];
+    const later: Waiting<Item, Answer>[] = [];
     for (const waiting of first) {
+      const count = taken.size;
       const names = namesOf(waiting.item);
-      const isFree = names.every((name) => name === undefined || !taken.has(name));
-      (isFree ? batch : later).push(waiting);
       for (const name of names) taken.add(name);
+      (taken.size === count + names.length ? batch : later).push(waiting);
     }
     this.#waiting.unshift(...later);
     return batch;

@@ -36,10 +36,7 @@ export class Ledger {
     this.#writes = new Batches({
       most,
       send: (changes) => records.write(changes, isShared),
-      namesOf: ({ job, letter }) => [
-        (job?.before ?? job?.after)?.key,
-        (letter?.before ?? letter?.after)?.hash,
-      ],
+      namesOf,
       isLarge: (change) => sizeOf(change) > LARGE_BYTES,
     });
   }
@@ -55,7 +52,7 @@ export class Ledger {
     memory: Memory = { known: NOTHING_KNOWN },
   ): Promise<AnswerTo<Command>> {
     let { known } = memory;
-    for (let [round, pauses] = [0, 0]; round < MOST_ROUNDS; round++) {
+    for (let round = 0, pauses = 0; round < MOST_ROUNDS; round++) {
       const decision = decide(known, command);
       if ('needs' in decision) {
         known = await this.read({ ...known.wanted, ...decision.needs });
@@ -82,9 +79,16 @@ export class Ledger {
   }
 }
 
+function namesOf({ job, letter }: Change): string[] {
+  const key = (job?.before ?? job?.after)?.key;
+  const names = key === undefined ? [] : [key];
+  const hash = (letter?.before ?? letter?.after)?.hash;
+  return hash === undefined ? names : [...names, `letter ${hash}`];
+}
+
 /** A counter could come to the same number again, in a job that was pruned and has run anew. */
 function withNewRevisions(change: Change): Change {
-  const revision = 1 + Math.floor(Math.random() * (REVISIONS - 1));
+  const revision = (1 + Math.random() * (REVISIONS - 1)) | 0;
   if (change.job?.after) change.job.after.revision = revision;
   if (change.letter?.after) change.letter.after.revision = revision;
   return change;

@@ -1,4 +1,5 @@
 // Who may start an attempt at a job, and when.
+import type { Change } from '../adapter.js';
 import type { ClaimCommand } from '../commands.js';
 import type { Claim, Claimed, Unavailable } from '../records.js';
 import { isUnfinished, type JobRecord, type MessageRecord, NOW, type Time } from '../stored.js';
@@ -29,26 +30,25 @@ const FIRST_ATTEMPT: Claimed = {
 export function claim(known: Known, command: ClaimCommand): Decision<Claim> {
   const { message, lease, letters } = command;
   const { job, now } = known;
+  const { key } = lease;
   if (now === undefined) {
-    const key = lease.key;
     const unlessErased = signsOfErasure(message, letters);
-    const needs = { key, ...unlessErased, startedAt: command.takesOver };
+    const { lettersAt, tombstones } = unlessErased;
+    const needs = { key, lettersAt, tombstones, startedAt: command.takesOver };
     if (!known.isLikelyNew) return { needs };
-    const change = { ...create(key, command), unlessErased };
-    return { answer: FIRST_ATTEMPT, change, ifRefused: needs };
+    return { answer: FIRST_ATTEMPT, change: create(command, unlessErased), ifRefused: needs };
   }
   if (job) return claimKnown(known, job, command, now);
   if (hasErasedLetter(known)) return { answer: ERASED };
-  const key = lease.key;
-  if (!predatesErasure(known, message))
-    return { answer: FIRST_ATTEMPT, change: create(key, command) };
+  if (!predatesErasure(known, message)) return { answer: FIRST_ATTEMPT, change: create(command) };
   const { consumer, version } = message;
   const event = { consumer, jobKey: key, event: 'erased' } as const;
   return { answer: ERASED, change: { job: { after: erasedJob(key, consumer, version) }, event } };
 }
 
-function create(key: string, command: ClaimCommand) {
+function create(command: ClaimCommand, unlessErased?: Change['unlessErased']): Change {
   const { message, lease } = command;
+  const { key } = lease;
   const after: JobRecord<Time> = {
     key,
     revision: 0,
@@ -67,7 +67,11 @@ function create(key: string, command: ClaimCommand) {
     result: undefined,
     message: messageOf(command),
   };
-  return { job: { after }, event: Object.assign(eventOf(command, key), { attempt: 1 }) };
+  return {
+    job: { after },
+    event: Object.assign(eventOf(command, key), { attempt: 1 }),
+    unlessErased,
+  };
 }
 
 function claimKnown(

@@ -62,7 +62,7 @@ export function jobUnder({ job }: Known, { token }: Lease): JobRecord | undefine
 }
 
 export function revise(job: JobRecord, changes: Partial<JobRecord<Time>>) {
-  return { before: job, after: { ...job, updatedAt: NOW, ...changes } };
+  return { before: job, after: Object.assign({ ...job, updatedAt: NOW }, changes) };
 }
 
 /** Writes nothing new. A store commits it all the same, and so everything that was read before. */

@@ -2,24 +2,29 @@
 // new ones, and then writes the rest of the changes for which both have succeeded.
 import { LATEST_MIGRATION, MIGRATIONS } from './migrations.js';
 import { epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
-import { COLUMNS, HAS, JOB_COLUMNS } from './write-columns.js';
+import { COLUMNS, type Column, HAS, JOB_COLUMNS } from './write-columns.js';
 
 /** See `timeOf` in write-columns.ts. */
 const time = (column: string) => `case when ${column} < 0 then to_timestamp(-${column} / 1000)
   else statement_timestamp() + ${interval(column)} end`;
 
+const sqlTypeOf = ({ type }: Column) => (type === 'hash' ? 'bytea' : type);
+
 function givenRows(shape: number, isLone: boolean): string {
-  const columns = COLUMNS.map(({ name, type, parts }) => {
-    const sqlType = type === 'hash' ? 'bytea' : type;
-    if (!(parts & shape)) return `null::${sqlType} as ${name}`;
+  const columns = COLUMNS.filter(({ parts }) => parts & shape).map((column) => {
+    const value = `$${column.name}::${sqlTypeOf(column)}`;
     // Told how short the arrays are, the server would plan the statement anew each time.
-    return isLone
-      ? `$${name}::${sqlType} as ${name}`
-      : `unnest((select $${name}::${sqlType}[])) as ${name}`;
+    return `${isLone ? value : `unnest((select ${value}[]))`} as ${column.name}`;
   });
   if (!(shape & HAS.letter)) return `select ${columns}`;
   return `select *, json_populate_record(null::queue_contract.dead_letters, letter_row::json) as letter
     from (select ${columns}) given offset 0`;
+}
+
+/** The rows of `source` with the columns that were left out, which costs nothing once it is planned. */
+function filledUp(source: string, shape: number): string {
+  const absent = COLUMNS.filter(({ parts }) => !(parts & shape));
+  return `select ${['*', ...absent.map((column) => `null::${sqlTypeOf(column)} as ${column.name}`)]} from ${source}`;
 }
 
 /** The columns of `jobs` that are set, with their values. */
@@ -113,30 +118,25 @@ const insertEvents = (cohort: string) => `
 export function writeStatement(shape: number, isLone: boolean, guard = 'true'): string {
   const has = (parts: number) => (shape & parts) !== 0;
   const ifAny = <T>(parts: number, ...items: T[]) => (has(parts) ? items : []);
-  // The strongest lock keeps off even a change that only checks the job, and so its event.
-  const strength = has(HAS.forgets) ? 'update' : 'no key update';
-  const locks = [
-    ...ifAny(HAS.changedJob, [
-      'job',
-      lockJob('given.revision is not null and given.was is not null', strength),
-    ]),
-    ...ifAny(HAS.checkedJob, ['checked', lockJob('given.revision is null', 'key share')]),
-    ...ifAny(HAS.letter, ['locked', LOCK_LETTER]),
-  ];
-  const cohorts = [
-    ...ifAny(HAS.changedJob, 'job.cohort'),
-    ...ifAny(HAS.checkedJob, 'checked.cohort'),
-  ];
-  const cohort = `coalesce(${[...cohorts, 'null::bigint']})`;
-  const held = `select given.*, ${cohort} as cohort ${ifAny(HAS.changedJob, ', job.place')}
+  const locks = locksOf(shape);
+  const cohort = `coalesce(${[...locks.keys()]
+    .filter((name) => name !== 'locked')
+    .map((name) => `${name}.cohort`)
+    .concat('null::bigint')})`;
+  const hasJobLock = has(HAS.changedJob | HAS.checkedJob);
+  const current = `select given.*, ${cohort} as cohort ${ifAny(HAS.changedJob, ', job.place')}
     from (${givenRows(shape, isLone)}) given
-    ${locks.map(([name, lock]) => `left join lateral (${lock}) ${name} on true`).join(' ')}
-    where ${guard} and (was is null or ${cohort} is not null)
+    ${[...locks].map(([name, lock]) => `left join lateral (${lock}) ${name} on true`).join(' ')}
+    where ${guard} ${hasJobLock ? `and (was is null or ${cohort} is not null)` : ''}
       ${ifAny(HAS.letter, 'and (letter_was is null or locked.id is not null)')}
     ${isLone ? '' : ONE_ROW_EXPECTED}`;
+  const isCreated = isLone ? 'exists (table created)' : 'key in (select key from created)';
   const isAdded = [
     'true',
-    ...ifAny(HAS.newJob, '(was is not null or key is null or key in (select key from created))'),
+    ...ifAny(
+      HAS.newJob,
+      hasJobLock ? `(was is not null or key is null or ${isCreated})` : `(${isCreated}) is true`,
+    ),
     ...ifAny(
       HAS.letter,
       '(letter_was is not null or (letter).id is null or (letter).id in (table added))',
@@ -147,7 +147,8 @@ export function writeStatement(shape: number, isLone: boolean, guard = 'true'): 
     'case when key is not null then (select cohort from created limit 1) end',
   );
   const parts = [
-    `held as ${isLone && locks.length === 0 ? 'not' : ''} materialized (${held})`,
+    `current as ${isLone && !hasJobLock ? 'not' : ''} materialized (${current})`,
+    `held as not materialized (${filledUp('current', shape)})`,
     ...ifAny(HAS.newJob, `created as (${insertJobs(shape)})`),
     ...ifAny(HAS.letter, `added as (${INSERT_LETTERS})`),
     `done as not materialized (select * from held where ${isAdded.join(' and ')})`,
@@ -156,6 +157,20 @@ export function writeStatement(shape: number, isLone: boolean, guard = 'true'): 
     ...ifAny(HAS.letter, `letters as (${UPDATE_LETTERS})`, `removed as (${DELETE_LETTERS})`),
     ...ifAny(HAS.event, `events as (${insertEvents(`coalesce(${['cohort', ...newCohort, 0]})`)})`),
   ];
-  return `with ${parts.join(',\n')}
-    select ${epochMs('statement_timestamp()')} as now, coalesce(json_agg(n), '[]')::text as done from done`;
+  const now = `${epochMs('statement_timestamp()')} as now`;
+  return `with ${parts.join(',\n')} select ${now}, ${isLone ? "'[0]'" : "coalesce(json_agg(n), '[]')"}::text as done from done`;
+}
+
+/** By the name under which each is joined. */
+function locksOf(shape: number): Map<string, string> {
+  const locks = new Map<string, string>();
+  const isMixed = Boolean(shape & HAS.changedJob && shape & (HAS.newJob | HAS.checkedJob));
+  // The strongest lock keeps off even a change that only checks the job, and so its event.
+  const strength = shape & HAS.forgets ? 'update' : 'no key update';
+  const isChanged = isMixed ? 'given.revision is not null and given.was is not null' : 'true';
+  if (shape & HAS.changedJob) locks.set('job', lockJob(isChanged, strength));
+  const isChecked = shape & (HAS.newJob | HAS.changedJob) ? 'given.revision is null' : 'true';
+  if (shape & HAS.checkedJob) locks.set('checked', lockJob(isChecked, 'key share'));
+  if (shape & HAS.letter) locks.set('locked', LOCK_LETTER);
+  return locks;
 }

@@ -22,7 +22,10 @@ export async function write(query: Query, changes: readonly Change[], guard?: st
       ? plainItem(type, items[0])
       : new BinaryArray(type, isNeeded ? items : []);
   }
-  const [{ now, done }] = await query<{ now: number; done: string }>(sql, parameters);
+  const [{ now, done } = { now: 0, done: '[]' }] = await query<{ now: number; done: string }>(
+    sql,
+    parameters,
+  );
   const written: Written[] = changes.map(() => undefined);
   for (const place of JSON.parse(done)) written[place] = Number(now);
   return written;

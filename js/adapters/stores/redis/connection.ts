@@ -26,7 +26,7 @@ type Reply = [clock: number, json?: Buffer, bytes?: Buffer[]];
 class Watch {
   readonly driver: Driver;
   /** How to fail each call that waits for its answer. */
-  readonly waiting = new Set<(error: StoreError) => void>();
+  readonly waiting: ((error: StoreError) => void)[] = [];
   /** Why the client last failed to connect, if Redis has not answered since. */
   trouble: StoreError | undefined;
   #isPinging = false;
@@ -37,7 +37,7 @@ class Watch {
     driver.onConnectionError((error) => {
       this.trouble = toStoreError(error);
       // A client goes on trying with a wrong password, and keeps its commands waiting.
-      if (isRefusedLogin(this.trouble)) for (const fail of this.waiting) fail(this.trouble);
+      if (isRefusedLogin(this.trouble)) for (const fail of [...this.waiting]) fail(this.trouble);
     });
   }
 
@@ -140,14 +140,15 @@ export class Connection {
       };
       const end = () => {
         clearTimeout(timer);
-        watch.waiting.delete(fail);
+        const place = watch.waiting.indexOf(fail);
+        if (place >= 0) watch.waiting.splice(place, 1);
       };
       const deadline = performance.now() + this.#timeoutMs;
       const timer = setTimeout(() => {
         fail(this.#missedDeadline());
         void watch.replaceSilentLinks(this.#timeoutMs);
       }, this.#timeoutMs);
-      watch.waiting.add(fail);
+      watch.waiting.push(fail);
       this.#send(script, args, deadline, waits).then((reply) => {
         end();
         resolve(reply);
