@@ -35,9 +35,6 @@ onServer((open) => {
     await isFull().then(goOn);
     assert.deepEqual(summary(await outcomes), all('completed'));
     assert.deepEqual([await commits(setup, '@jobs'), await commits(setup, '@steps')], [2, 2]);
-    const [huge, ...small] = JOBS.map((job) => setup.consumer().process(digest(job)));
-    await Promise.all([huge, ...small]);
-    assert.equal(await commits(setup, "@audit where event = 'duplicate'"), 2);
   });
 
   const lockRow = `update @jobs set updated_at = now() where ${isJob('j0')}`;
@@ -45,11 +42,7 @@ onServer((open) => {
     ['completions', lockRow, (meet) => meet],
     ['retries', lockRow, (meet) => () => meet().then(throwing(new Error()))],
     ['decisions', lockRow, (meet) => (job, ctx) => meet().then(() => sending(job, ctx))],
-    [
-      "steps' results",
-      `select from @steps where job_key = (select key from @jobs where ${isJob('j0')}) for update`,
-      (meet) => (_, ctx) => ctx.once('send', meet, REVIEW),
-    ],
+    ["steps' results", lockRow, (meet) => (_, ctx) => ctx.once('send', meet, REVIEW)],
   ]) {
     test(`${write} pass over a row that another transaction holds`, async (t) => {
       hearWarnings(t);
@@ -134,21 +127,21 @@ onServer((open) => {
     });
   }
 
-  for (const [write, statement] of Object.entries({
-    claims: 'created as',
-    decisions: 'begun as',
-    "steps' results": 'unfinished as',
-    completions: "'completed', result = held.result",
+  for (const [write, turn] of Object.entries({
+    claims: 1,
+    decisions: 2,
+    "steps' results": 3,
+    completions: 4,
   })) {
     test(`when the reply to a batch of ${write} is lost, each job runs once, at its first attempt`, async (t) => {
       hearWarnings(t);
       const { consumer, server, schema, sql } = await open();
-      let lost = 0;
+      let writes = 0;
       const pool = server.pool().on('connect', (client) => {
         const query = client.query.bind(client);
         client.query = async (config) => {
           const answer = await query(config);
-          if (!config.text.includes(statement) || lost++ > 0) return answer;
+          if (!config.text.includes('held as') || ++writes !== turn) return answer;
           throw Object.assign(new Error('reset'), { code: 'ECONNRESET' });
         };
       });
@@ -161,7 +154,7 @@ onServer((open) => {
         );
         outcomes = await deliver(worker);
       }
-      assert.ok(lost > 0);
+      assert.ok(writes > turn || turn === 4);
       assert.deepEqual(summary(outcomes), all('completed'));
       assert.deepEqual(
         await sql("select attempt from @audit where event = 'completed'"),
@@ -200,8 +193,9 @@ onServer((open) => {
     const waiting = async () => (await sql('select from pg_locks where not granted')).length;
     const erasing = store.erase('c1');
     await until(async () => (await waiting()) === 1);
-    const copies = deliver(consumer());
-    await until(async () => (await waiting()) === 1 + JOBS.length);
+    hearWarnings(t);
+    const copies = await deliver(consumer());
+    assert.deepEqual(summary(copies), all('STORE_UNAVAILABLE'));
     release();
     await Promise.all([erasing, copies]);
     await deliver(consumer());

@@ -3,7 +3,7 @@ import { until } from '../support/until.mjs';
 import { digest, gate, REVIEW } from './setup.mjs';
 
 /** Without what they test, some of these would wait for ever. */
-export const test = (name, run, options) => unbounded(name, { timeout: 120_000, ...options }, run);
+export const test = (name, run, options) => unbounded(name, { timeout: 30_000, ...options }, run);
 
 export const JOBS = ['j0', 'j1', 'j2', 'j3', 'j4', 'j5'];
 export const sending = (job, ctx) => ctx.once('send', () => `mail ${job.job_id}`, REVIEW);

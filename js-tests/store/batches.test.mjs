@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
-import { Batches } from '../../pkg/esm/adapters/stores/postgres/batches.js';
-import { BinaryArray } from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
+import { Batches } from '../../pkg/esm/store/batches.js';
+import { BinaryArray, withPlainArray } from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { until } from '../support/until.mjs';
 import {
@@ -99,7 +99,7 @@ onServer((open) => {
       const times =
         "'{at,due_at,opened_at,created_at,updated_at,started_at,finished_at,cohort}'::text[]";
       const rowsOf = (table, order) =>
-        sql(`select to_jsonb(r) - ${times} - 'token' - 'position' - 'detail' as row,
+        sql(`select to_jsonb(r) - ${times} - 'lease_token' - 'revision' - 'position' - 'detail' as row,
           (to_jsonb(r) ->> 'detail')::jsonb - 'delayMs' as detail from @${table} r order by ${order}`);
       return [
         secondOutcomes,
@@ -124,16 +124,18 @@ onServer((open) => {
   test('the server reads a binary array as it reads the same items in text', async () => {
     const { client } = await open();
     for (const [type, items] of Object.entries({
-      bytea: [Buffer.of(), Buffer.of(0, 255)],
+      hash: ['00ff'.repeat(16), '00ff'.repeat(16)],
+      bytea: ['', 'é\0'],
       text: ['', 'NULL', 'é😀', '€'.repeat(9000), 'half \ud83d'],
       uuid: ['01234567-89ab-cdef-fedc-ba9876543210', 'ABCDEF00-0000-4000-8000-0000000000FF'],
       integer: [0, -1, 2 ** 31 - 1],
       bigint: [0, -1, 2 ** 31, 2 ** 32, Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER],
       float8: [0, 0.1, 30_000, 1e300],
     })) {
-      const text = `select $1::${type}[]::text as sent, $2::${type}[]::text as meant`;
-      const values = [null, ...items];
-      const [row] = (await client.query(text, [new BinaryArray(type, values), values])).rows;
+      const sqlType = type === 'hash' ? 'bytea' : type;
+      const text = `select $1::${sqlType}[]::text as sent, $2::${sqlType}[]::text as meant`;
+      const array = new BinaryArray(type, [undefined, ...items]);
+      const [row] = (await client.query(text, [array, withPlainArray(array)])).rows;
       assert.equal(row.sent, row.meant);
     }
   });
@@ -153,9 +155,12 @@ onServer((open) => {
     await makeDue();
     const worker = consumer((_, ctx) => assert.equal(ctx.attempt, 2));
     assert.equal(await statementsOf(worker, JOBS, 'completed'), 3);
-    assert.equal(await statementsOf(worker, JOBS, 'duplicate'), 3);
-    assert.equal(await statementsOf(worker, ['j0'], 'duplicate'), 3);
-    assert.equal(await statementsOf(worker, ['j1'], 'duplicate'), 2);
+    assert.equal(await statementsOf(worker, JOBS, 'duplicate'), 2);
+    assert.equal(await statementsOf(worker, ['j0'], 'duplicate'), 2);
+    const other = consumer();
+    assert.equal(await statementsOf(other, ['first new'], 'completed'), 3);
+    assert.equal(await statementsOf(other, ['second new'], 'completed'), 2);
+    assert.equal(await statementsOf(other, ['j1'], 'duplicate'), 3);
   });
 
   test('an expired lease is taken over as one, in a batch too', async () => {
@@ -169,20 +174,13 @@ onServer((open) => {
     assert.deepEqual(summary(await late), all('LEASE_LOST'));
   });
 
-  test('a completion lands although a renewal changed its row while the batch was under way', async (t) => {
-    const setup = await open();
-    const { consumer, sql } = setup;
-    // The batch stops at its first row, after its snapshot was taken.
-    await sql(`create function @wait() returns trigger language plpgsql as
-        'begin perform pg_advisory_xact_lock(1); return new; end';
-      create trigger wait before update on @jobs for each row
-        when (new.state = 'completed') execute function @wait()`);
-    const release = await hold(t, setup, 'select pg_advisory_xact_lock(1)');
-    const outcomes = deliver(consumer());
-    const waiters = "select from pg_locks where locktype = 'advisory' and not granted";
-    await until(async () => (await sql(waiters)).length > 0);
-    await sql(`update @jobs set updated_at = now() where ${isJob('j5')}`);
-    release();
+  test('a completion lands although its job has changed since the worker last wrote it', async () => {
+    const { consumer, sql } = await open();
+    const { meet, open: goOn, isFull } = meeting();
+    const outcomes = deliver(consumer(meet));
+    await isFull();
+    await sql(`update @jobs set revision = 7 where ${isJob('j5')}`);
+    goOn();
     assert.deepEqual(summary(await outcomes), all('completed'));
     assert.equal((await sql("select from @jobs where state = 'completed'")).length, JOBS.length);
     assert.equal((await sql("select from @audit where event = 'completed'")).length, JOBS.length);
@@ -253,8 +251,8 @@ onServer((open) => {
       const outcomes = deliver(consumer(handlerWith(meet, ran)));
       await isFull();
       const endedAs = write === 'retry' ? 'completed' : 'waiting';
-      await sql(`update @jobs set token = gen_random_uuid() where ${isJob('j0')};
-        update @jobs set state = '${endedAs}' where ${isJob('j1')}`);
+      await sql(`update @jobs set revision = 7, lease_token = gen_random_uuid() where ${isJob('j0')};
+        update @jobs set revision = 7, state = '${endedAs}' where ${isJob('j1')}`);
       goOn();
       const [lost, ended, ...rest] = summary(await outcomes);
       const landed = all(write === 'retry' ? 'retry' : 'completed', rest);
@@ -270,7 +268,7 @@ onServer((open) => {
     await deliver(consumer((job, ctx) => sending(job, ctx).then(assert.fail)));
     const late = Buffer.from('"late"');
     const calls = finish.mock.calls.map(({ arguments: given }) => given);
-    await Promise.all(calls.map(([key, call]) => store['~records'].finishStep(key, call, late)));
+    await Promise.all(calls.map(([lease, call]) => store['~records'].finishStep(lease, call, late)));
     await sql(
       'update @steps set finished_at = null, open_calls = array[gen_random_uuid()] where result = $1',
       [Buffer.from('"mail j0"')],
@@ -310,7 +308,7 @@ function manualBatches(t) {
     sent.push(writes);
     return new Promise((resolve) => answers.push(() => resolve(writes)));
   };
-  const batches = new Batches({ together: send, alone: (write) => send([write]) });
+  const batches = new Batches({ most: 32, send });
   async function write(...writes) {
     for (const each of writes) void batches.send(each);
     await nextTurn();

@@ -10,7 +10,7 @@ import { MIGRATIONS } from '../../pkg/esm/adapters/stores/postgres/migrations.js
 import { poolDriver } from '../../pkg/esm/adapters/stores/postgres/pool-driver.js';
 import { project } from '../support/command-line.mjs';
 import { until } from '../support/until.mjs';
-import { assertHas, digest, onEachDatabase, onServer } from './setup.mjs';
+import { assertHas, digest, hearWarnings, onEachDatabase, onServer } from './setup.mjs';
 
 const COLUMNS = `
   select concat_ws(' ', table_name || '.' || column_name, udt_name,
@@ -26,12 +26,11 @@ const shapeOf = async (sql, schema) => [await sql(COLUMNS, [schema]), await sql(
 /** Applies `migrations` in place of the package's own. */
 function migrateTo(pool, schema, migrations) {
   const timeouts = { timeoutMs: 60_000, maintenanceTimeoutMs: 60_000 };
-  return migrate(new Database(pool, poolDriver(pool, timeouts), schema, timeouts), migrations);
+  return migrate(new Database(pool, poolDriver(pool, timeouts), schema, timeouts), () => {}, migrations);
 }
 
 onEachDatabase((open) => {
-  // Users' rows are in these tables. A line of schema.txt may be added, by a new migration, but
-  // changing or removing a column or a unique index breaks the workers of the release before.
+  // Users' rows are in these tables, so schema.txt changes only by a new migration.
   test('the migrated tables are those on record', async () => {
     const { sql, schema } = await open();
     const rows = (await shapeOf(sql, schema)).flat();
@@ -42,13 +41,19 @@ onEachDatabase((open) => {
     );
   });
 
-  test('migrating again does nothing, also behind a later release', async () => {
+  test('migrating again does nothing, and a database of a later release takes no job', async (t) => {
+    const warnings = hearWarnings(t);
     const { store, sql, consumer } = await open();
     await consumer().process(digest());
     assert.deepEqual(await store.migrate(), []);
     await sql('insert into @migrations (number) values (99)');
-    assert.deepEqual(await store.migrate(), []);
-    assertHas(await consumer().process(digest()), { status: 'duplicate' });
+    await assert.rejects(store.migrate(), { code: 'STORE_TOO_NEW' });
+    const worker = consumer(assert.fail);
+    assertHas(await worker.process(digest('new')), { reason: 'STORE_UNAVAILABLE' });
+    assert.deepEqual([worker.isReady, (await sql('select from @jobs')).length], [false, 1]);
+    assert.match(warnings()[0].text, /at migration 99.*Upgrade the package/);
+    await sql('delete from @migrations where number = 99');
+    await worker.ready();
   });
 
   test('a migration that fails leaves nothing behind', async () => {
@@ -70,7 +75,7 @@ onServer((open) => {
     const pools = Array.from({ length: 8 }, () => server.pool({ options }));
     await Promise.all(pools.map((pool) => pool.query('select')));
     const applied = await Promise.all(pools.map((pool) => postgresStore(pool).migrate()));
-    assert.deepEqual(applied.flat(), [1, 2, 3, 4, 5]);
+    assert.deepEqual(applied.flat(), [1, 2, 3, 4, 5, 6]);
   });
 
   test('a worker needs no right to create anything', async () => {
@@ -98,17 +103,29 @@ onServer((open) => {
     }
   });
 
-  test("0.1.0's tables keep the index that it needs, until the step in the manual replaces it", async () => {
+  test('an upgraded database has the schema of a new one, from any migration', async () => {
     const { client, schema, sql } = await open();
-    await migrateTo(client, 'older', MIGRATIONS.slice(0, 1));
-    await migrateTo(client, 'older', MIGRATIONS);
-    const indexes = JSON.stringify(await sql(INDEXES, ['older']));
-    assert.deepEqual(indexes.match(/audit_by_(job|cohort)/g), ['audit_by_job']);
-    const manual = readFileSync(new URL('../../docs/upgrading.md', import.meta.url), 'utf8');
-    for (const statement of manual.match(/(create|drop) index .*;/g)) {
-      await sql(statement.replace('queue_contract', 'older'));
+    const routines = `select tgname from pg_trigger join pg_class on pg_class.oid = tgrelid
+      where relnamespace = $1::regnamespace union select proname from pg_proc where pronamespace = $1::regnamespace order by 1`;
+    for (let applied = 1; applied < MIGRATIONS.length; applied++) {
+      const older = `older_${applied}`;
+      await migrateTo(client, older, MIGRATIONS.slice(0, applied));
+      // As an interrupted concurrent build leaves it.
+      await sql(`update pg_index set indisvalid = false where indexrelid = to_regclass('${older}.audit_by_outcome')`);
+      await migrateTo(client, older, MIGRATIONS);
+      assert.deepEqual(await shapeOf(sql, older), await shapeOf(sql, schema));
+      assert.deepEqual(await sql(routines, [older]), [{ tgname: 'outbox_take_position' }, { tgname: 'take_position' }]);
     }
-    assert.deepEqual(await shapeOf(sql, 'older'), await shapeOf(sql, schema));
+    assert.deepEqual(await sql('select from pg_index where not indisvalid'), []);
+  });
+
+  test('erasure and pruning work while every table is published', async () => {
+    const { consumer, store, sql } = await open();
+    await sql("set client_min_messages = 'error'; create publication everything for all tables");
+    await consumer().process(digest(), { messageId: 'm1' });
+    assertHas(await store.erase('c1'), { jobs: 1 });
+    assertHas(await store.prune({ jobsMs: 0 }), { jobs: 1 });
+    await sql('drop publication everything');
   });
 
   test('the probe that ends an outage fails until the last migration is applied', async () => {
@@ -165,7 +182,7 @@ onServer((open) => {
       `create role reader; grant select, delete on @jobs to reader; create table @theirs ()`,
     );
     const statements = ['create table queue_contract.later ()'];
-    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [6]);
+    assert.deepEqual(await migrateTo(client, schema, [...MIGRATIONS, { statements }]), [7]);
     const grants = await sql(
       `select table_name || ' ' || privilege_type as line from information_schema.table_privileges
       where grantee = 'reader' and table_name <> 'jobs' order by 1`,
@@ -173,38 +190,29 @@ onServer((open) => {
     assert.deepEqual(grants, [{ line: 'later DELETE' }, { line: 'later SELECT' }]);
   });
 
-  test('on a large table, writes go on while it waits for its lock and builds its index', async () => {
-    const { client, server } = await open();
+  test('a migration shows its progress, and one that is interrupted can be run again', async () => {
+    const { client, sql } = await open();
     await migrateTo(client, 'large', MIGRATIONS.slice(0, 1));
-    const insert = (from, to) =>
-      client.query(`set local lock_timeout = '20s';
-        insert into large.jobs (key, consumer, state, attempts, due_at)
-        select sha256(int4send(n)), 'mailer', 'completed', 1, now() from generate_series(${from}, ${to}) n`);
-    await insert(1, 60_000);
-    const rows = async (text) => (await client.query(text)).rows;
-    const indexes = () =>
-      rows(
-        "select indisvalid from pg_index where indexrelid = to_regclass('large.jobs_by_other_subjects')",
-      );
-    const [reader, snapshot] = await Promise.all([0, 1].map(() => server.pool().connect()));
-    await reader.query('begin; select from large.jobs limit 1');
-    await snapshot.query('begin isolation level repeatable read; select');
-
+    const before = await shapeOf(sql, 'large');
     const store = postgresStore(client, { schema: 'large' });
-    const migrating = store.migrate();
-    await until(async () => (await rows('select from pg_locks where not granted')).length > 0);
-    await insert(-1, -1);
+    const onProgress = ({ task }) => assert.doesNotMatch(task, /audit_by_cohort/);
+    await assert.rejects(store.migrate({ onProgress }), /audit_by_cohort/);
+    assert.deepEqual(await shapeOf(sql, 'large'), before);
+    const steps = [];
+    assert.deepEqual(await store.migrate({ onProgress: (step) => steps.push(step) }), [2, 3, 4, 5, 6]);
+    assert.deepEqual(steps.map(({ done, total }) => [done, total]), steps.map((_, at) => [at, steps.length]));
+  });
+
+  test('writes go on while a migration waits for its lock', async () => {
+    const { client, server, sql } = await open();
+    await migrateTo(client, 'busy', MIGRATIONS.slice(0, 1));
+    const reader = await server.pool().connect();
+    await reader.query('begin; select from busy.jobs');
+    const migrating = postgresStore(client, { schema: 'busy' }).migrate();
+    await until(async () => (await sql('select from pg_locks where not granted')).length > 0);
+    await sql("set local lock_timeout = '20s'; delete from busy.jobs");
     await reader.query('commit');
-    // A concurrent build waits for the older snapshot, and so can be interrupted here.
-    await until(async () => (await indexes()).length > 0);
-    await insert(-2, -2);
-    assert.deepEqual(await store.migrate(), []);
-    const interrupted = assert.rejects(migrating, StoreError);
-    await rows('select pg_cancel_backend(pid) from pg_stat_progress_create_index');
-    await interrupted;
-    await snapshot.query('commit');
-    for (const connection of [reader, snapshot]) connection.release();
-    assert.deepEqual(await indexes(), [{ indisvalid: false }]);
-    await until(async () => (await store.migrate()) && (await indexes())[0].indisvalid);
+    reader.release();
+    assert.deepEqual(await migrating, [2, 3, 4, 5, 6]);
   });
 });

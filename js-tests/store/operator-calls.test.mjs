@@ -149,9 +149,16 @@ test('a mistake in a call is named, and changes nothing', async () => {
   assert.deepEqual(dump(), before);
 });
 
-test('the calls that have gained options still serve as an argument of map', async () => {
-  const { store } = await withLetters(1);
-  assert.equal((await ['c1'].map(store.subjectHistory)[0]).length, 1);
-  assert.equal(await [{ ids: ['1'] }].map(store.deadLetters.discard)[0], 1);
-  assertHas(await ['c1'].map(store.erase)[0], { jobs: 1 });
+test('a filter that changes records takes no explicit undefined', async () => {
+  const { store, dump } = await withLetters(1);
+  const [before, filter] = [dump(), { consumer: 'mailer', subject: undefined }];
+  const { discard, redrive, resolveAll } = store.deadLetters;
+  for (const call of [
+    () => discard(filter),
+    () => redrive(filter, { to: { send: assert.fail } }),
+    () => resolveAll(filter, { as: 'sent' }),
+  ]) {
+    await assert.rejects(call, { name: 'TypeError', message: /has subject as undefined/ });
+  }
+  assert.deepEqual(dump(), before);
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
 import { createProducer, TransportError } from 'queue-contract/producer';
 import { project } from '../support/command-line.mjs';
@@ -7,7 +8,7 @@ import { until } from '../support/until.mjs';
 import { assertHas, digest, gate, onEachDatabase, onServer } from './setup.mjs';
 
 /** An outbox before a broker that keeps what it is sent, once `broker.check` has let it pass. */
-function withOutbox(t, { store }, limits = {}) {
+function withOutbox(t, { store }, limits = { maxDelayMs: Infinity }) {
   const sent = [];
   const errors = [];
   const broker = {
@@ -91,21 +92,65 @@ onEachDatabase((open) => {
   test('a message with a fault of its own is a dead letter, and blocks nothing', async (t) => {
     const setup = await open();
     const { deadLetters } = setup.store;
-    const { publish, relay, drained, ids } = withOutbox(t, setup, { maxBytes: 100, maxDelayMs: 0 });
-    for (const _ of [1, 2]) await publish('late', { delayMs: 3_600_000 });
+    const { publish, relay, drained, ids } = withOutbox(t, setup, { maxBytes: 100 });
     await publish('x'.repeat(60));
     await publish('fine');
     await relay();
     await drained();
     const letters = await deadLetters.list({ consumer: 'digests', subject: 'c1' });
-    const reasons = ['DELAY_TOO_LONG', 'DELAY_TOO_LONG', 'TOO_LARGE_FOR_BROKER'];
+    const reasons = ['TOO_LARGE_FOR_BROKER'];
     assert.deepEqual([ids(), letters.map(({ reason }) => reason)], [['fine'], reasons]);
     const again = [];
-    await deadLetters.redrive({ reason: reasons[2] }, { to: { send: (one) => again.push(one) } });
+    await deadLetters.redrive({ reason: reasons[0] }, { to: { send: (one) => again.push(one) } });
     assertHas(again[0], {
       type: 'digest',
-      body: (await deadLetters.show(letters[2].id, { body: true })).body,
+      body: (await deadLetters.show(letters[0].id, { body: true })).body,
     });
+  });
+
+  for (const blamesMessage of [true, undefined]) {
+    test(`a message that the broker refuses is a dead letter, and its group goes on: blamesMessage ${blamesMessage}`, async (t) => {
+      const setup = await open();
+      const { publish, relay, drained, ids, broker } = withOutbox(t, setup);
+      broker.check = ({ body }) => {
+        if (body.includes('bad')) throw new TransportError('BROKER_REJECTED', 'No.', { blamesMessage });
+      };
+      for (const id of ['j1', 'bad 1', 'bad 2', 'j2', 'j3']) await publish(id);
+      await relay();
+      await drained();
+      const reasons = (await setup.store.deadLetters.list()).map(({ reason }) => reason);
+      assert.deepEqual([ids(), reasons], [['j1', 'j2', 'j3'], ['BROKER_REJECTED', 'BROKER_REJECTED']]);
+    });
+  }
+
+  test("a delay beyond the broker's limit is held until it fits, and holds up nothing", async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids, sent } = withOutbox(t, setup, { maxDelayMs: 900_000 });
+    await publish('late', { delayMs: 3_600_000 });
+    await publish('now');
+    await relay();
+    await until(async () => (await setup.store.status())[0].outbox.backlog === 1);
+    await setup.age(2_600_000);
+    assertHas((await setup.store.status())[0].outbox, { backlog: 1, isOverdue: false });
+    await setup.age(200_000);
+    await drained();
+    assert.deepEqual(ids(), ['now', 'late']);
+    assert.ok(sent[1].delayMs > 700_000 && sent[1].delayMs <= 800_000);
+    assert.ok(sent[1].publishedAt < Date.now() - 2_790_000);
+  });
+
+  test('no send starts after stop', async (t) => {
+    const setup = await open();
+    const { publish, relay, broker } = withOutbox(t, setup, { maxBatchCount: 1 });
+    const sending = gate();
+    broker.check = t.mock.fn(() => sending.pass().then(assert.fail));
+    for (const id of ['c1', 'c2', 'c3']) await publish(id, {}, { customer_id: id });
+    const { stop } = await relay();
+    await sending.reached;
+    const stopped = stop();
+    sending.open();
+    await stopped;
+    assert.equal(broker.check.mock.callCount(), 1);
   });
 
   test('status shows the backlog and its age', async (t) => {
@@ -200,6 +245,50 @@ onServer((open) => {
     await drained();
     assert.deepEqual(ids(), [...all, 'last']);
     stuck.open();
+  });
+
+  test('with a snapshot open, an idle relay does not read the entries of all that it has sent', async (t) => {
+    const setup = await open({ max: 1 });
+    const { sql, schema, server } = setup;
+    const snapshot = await server.pool().connect();
+    t.after(() => snapshot.release(true));
+    await snapshot.query('begin isolation level repeatable read; select');
+    const { publish, relay, drained, ids } = withOutbox(t, setup);
+    await publish('j1');
+    await sql(`insert into @outbox (name, delay_ms, envelope, body)
+      select name, 0, envelope, body from @outbox, generate_series(1, 3000)`);
+    await relay();
+    await drained();
+    const entriesRead = async () => {
+      await sql('select pg_stat_force_next_flush()');
+      const [row] = await sql(`select idx_scan::integer as polls, idx_tup_read::integer as entries
+        from pg_stat_user_indexes where indexrelid = '${schema}.outbox_in_line'::regclass`);
+      return row;
+    };
+    await until(async () => {
+      const before = await entriesRead();
+      await sleep(100);
+      const after = await entriesRead();
+      return after.polls > before.polls && after.entries - before.entries <= 2 * (after.polls - before.polls);
+    });
+    await publish('last');
+    await until(() => ids().at(-1) === 'last');
+  });
+
+  test('a message whose commit is slow is not passed over', async (t) => {
+    const setup = await open();
+    const { publish, relay, ids } = withOutbox(t, setup);
+    const transaction = await setup.client.connect();
+    t.after(() => transaction.release());
+    await transaction.query('begin; set constraints all immediate');
+    await publish('slow', { transaction });
+    await relay({ pollMs: 1 });
+    for (let n = 0; n < 10; n++) {
+      await publish(`j${n}`);
+      await until(() => ids().length > n);
+    }
+    await transaction.query('commit');
+    await until(() => ids().includes('slow'));
   });
 
   test('the command shows an overdue outbox, and exits with 1', async (t) => {

@@ -39,12 +39,12 @@ write(
   export function open(): StoreUnderTest {
     let aheadMs = 0;
     const tables = new Tables(() => Date.now() + aheadMs);
-    const { jobs, letters, payloads } = tables;
+    const { jobs, steps, letters, contents, payloads } = tables;
     return {
       store: createStore(memoryAdapter(tables)),
       age: (ms) => (aheadMs += ms),
       dump: () =>
-        [...jobs.values(), ...letters.values(), ...payloads.values(), ...tables.trail]
+        [...jobs.values(), ...steps.values(), ...letters.values(), ...contents.values(), ...payloads.values(), ...tables.trail]
           .map((record) => JSON.stringify(record, spelled)),
     };
   }`,
@@ -77,14 +77,9 @@ test('importing the entry point loads no test, and no consumer', () => {
 
 /** Each changes one line of the compiled adapter, and names a test that must then fail. */
 const FAULTS = {
-  'has no fencing': ['jobs.js', 'job?.token === token', 'true', 'cannot end the attempt'],
-  'takes over a live lease': ['jobs.js', 'now + lease.leaseMs', 'now', 'a job in other hands'],
-  'keeps steps after an erasure': [
-    'removal.js',
-    'job.steps.clear();',
-    '',
-    'erasure leaves nothing',
-  ],
+  'has no fencing': ['tables.js', 'if (!this.#isCurrent(change))', 'if (false)', 'a job in other hands'],
+  'ignores a time to come': ['tables.js', 'jobAt(job.after, now)', '{ ...jobAt(job.after, now), dueAt: 0 }', 'a job in other hands'],
+  'keeps steps after an erasure': ['tables.js', 'this.steps.delete(key);', ';', 'erasure leaves nothing'],
   'hides its payloads from the dump': [
     'open.js',
     '...payloads.values(),',

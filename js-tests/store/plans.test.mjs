@@ -14,7 +14,7 @@ onServer((open) => {
     const plans =
       await sql(`select name, generic_plans::integer, cardinality(parameter_types) as count
       from pg_prepared_statements`);
-    assert.equal(plans.length, 6);
+    assert.equal(plans.length, 5);
     for (const { name, generic_plans, count } of plans) {
       assert.ok(generic_plans > 0);
       const plan = JSON.stringify(
@@ -27,12 +27,10 @@ onServer((open) => {
   const HASH = 'sha256(int4send(n))';
   const COLUMNS_AND_VALUES = {
     jobs: ['key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
-    steps: ['job_key, name, open_calls', `${HASH}, '', '{}'`],
     dead_letters: ['consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],
   };
   for (const [table, isAnalyzed] of [
     ['jobs', true],
-    ['steps', true],
     ['dead_letters', true],
     ['dead_letters', false],
   ]) {

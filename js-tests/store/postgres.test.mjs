@@ -1,6 +1,7 @@
 // What is particular to PostgreSQL: its settings, its poolers, and writes that race.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
@@ -8,6 +9,9 @@ import { memoryTransport } from 'queue-contract/testing';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { until } from '../support/until.mjs';
 import { assertHas, DAY_MS, digest, hearWarnings, onServer, REVIEW, throwing } from './setup.mjs';
+
+/** A call that finds a record locked tries again by itself, so the server shows no waiter. */
+const WHILE_IT_TRIES_MS = 200;
 
 const sending = (_, ctx) => ctx.once('send', () => 'm1', REVIEW);
 
@@ -42,7 +46,7 @@ onServer((open) => {
     const { store, sql } = await open();
     const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: DAY_MS });
     await sql("update @payloads set data = '8'");
-    await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_CORRUPT' });
+    await assert.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_CORRUPT' });
   });
 
   test('health may look at the newest jobs alone, and then says so', async () => {
@@ -61,23 +65,19 @@ onServer((open) => {
   });
 
   test('an erasure that meets a correction naming its subject removes that too', async () => {
-    const { consumer, store, client, schema, sql, tablesHolding } = await open();
+    const { consumer, store, client, schema, tablesHolding } = await open();
     await consumer().process(digest('j1', { customer_id: undefined }));
     const holder = await client.connect();
     await holder.query(`begin; select from ${schema}.dead_letters for update`);
-    const waiting = async () => (await sql('select from pg_locks where not granted')).length;
     const body = digest('j1', { digest_ref: 'private' });
     const correcting = store.deadLetters.correct('1', {
       body,
       contract: weeklyDigest,
       to: memoryTransport(),
     });
-    await until(async () => (await waiting()) === 1);
-    let isErased = false;
-    const erasing = store.erase('c1').then(() => {
-      isErased = true;
-    });
-    await until(async () => isErased || (await waiting()) === 2);
+    await sleep(WHILE_IT_TRIES_MS);
+    const erasing = store.erase('c1');
+    await Promise.race([erasing, sleep(WHILE_IT_TRIES_MS)]);
     await holder.query('rollback').finally(() => holder.release());
     await Promise.allSettled([correcting, erasing]);
     assert.deepEqual(await tablesHolding('private'), []);
@@ -136,8 +136,8 @@ onServer((open) => {
     assert.deepEqual((await own.process(digest())).result.rows, [
       { n: 'parsed by the application' },
     ]);
-    assert.deepEqual(await unusual.erase('c1'), { jobs: 4, deadLetters: 1, payloads: 1 });
-    const pruned = await unusual.prune({ jobsMs: 0, deadLettersMs: 0, batchSize: 1 });
+    assert.deepEqual(await unusual.erase('c1'), { jobs: 4, deadLetters: 1, payloads: 1, notSearched: 1 });
+    const pruned = await unusual.prune({ jobsMs: 0, deadLettersMs: 0, openDeadLettersMs: 0, batchSize: 1 });
     assert.deepEqual(pruned, { jobs: 4, deadLetters: 2, payloads: 0 });
   });
 
@@ -147,7 +147,7 @@ onServer((open) => {
     assertHas(await consumer(sending, { store }).process(digest()), { result: 'm1' });
     assert.equal((await sql('select from pg_prepared_statements')).length, 0);
     await consumer(sending).process(digest('j2'));
-    assert.equal((await sql('select from pg_prepared_statements')).length, 4);
+    assert.equal((await sql('select from pg_prepared_statements')).length, 3);
   });
 
   test('behind PgBouncer in transaction mode, the defaults work', {
@@ -159,7 +159,7 @@ onServer((open) => {
     t.after(pooler.stop);
     const pool = server.pool({ connectionString: pooler.url });
     const store = postgresStore(pool, { schema: 'pooled' });
-    assert.deepEqual(await store.migrate(), [1, 2, 3, 4, 5]);
+    assert.deepEqual(await store.migrate(), [1, 2, 3, 4, 5, 6]);
     const handler = (job, ctx) =>
       sending(job, ctx).then(() => ctx.transaction((tx) => tx.query('select')));
     const deliverAll = (worker, prefix) =>
@@ -186,7 +186,7 @@ onServer((open) => {
   });
 
   /**
-   * Holds each audit record back before its insert, until `act` has ended or waits for a lock: so
+   * Holds each audit record back before its insert, until `act` has ended or is held up: so
    * `act` starts while `write` has read its job, and has not yet committed.
    */
   async function race({ sql, server }, write, act) {
@@ -198,11 +198,8 @@ onServer((open) => {
     const waiting = async () => (await sql('select from pg_locks where not granted')).length;
     const writing = write();
     await until(async () => (await waiting()) === 1);
-    let hasActed = false;
-    const acting = act().finally(() => {
-      hasActed = true;
-    });
-    await until(async () => hasActed || (await waiting()) === 2);
+    const acting = act();
+    await Promise.race([acting, sleep(WHILE_IT_TRIES_MS)]);
     holder.release(true);
     await Promise.all([writing, acting]);
   }
@@ -240,17 +237,16 @@ onServer((open) => {
   });
 
   test('a write that waits for an erasure sees it', async () => {
-    const { consumer, store, sql, server, schema, tablesHolding } = await open();
+    const { consumer, store, server, schema, tablesHolding } = await open();
     await consumer(throwing(new TerminalError('GONE'))).process(ada());
     const holder = await server.pool().connect();
     await holder.query(`begin; select from ${schema}.dead_letters for update`);
-    const waiting = async () => (await sql('select from pg_locks where not granted')).length;
     const erasing = store.erase('cus_ada');
-    await until(async () => (await waiting()) === 1);
+    await sleep(WHILE_IT_TRIES_MS);
     const copies = [ada(), ada({ digest_ref: 7 })].map((body) =>
       consumer().process(body, { messageId: 'cus_ada' }),
     );
-    await until(async () => (await waiting()) === 3);
+    await Promise.race([Promise.all(copies), sleep(WHILE_IT_TRIES_MS)]);
     holder.release(true);
     await Promise.all([erasing, ...copies]);
     assert.deepEqual(await tablesHolding('cus_ada'), []);

@@ -132,10 +132,14 @@ describe('the command on Redis', { skip: skipWithoutRedis }, () => {
     });
   }
 
-  test('only migrate warns of what Redis could lose', async () => {
-    const { status, stderr } = await run(`redis${urlOf(`127.0.0.1:${server.port}`)}`, 'migrate');
-    assert.match(stderr, /Set appendonly to yes/);
-    assert.equal(status, 0);
+  test('only migrate refuses a Redis that could lose records', async (t) => {
+    const lossy = await startRedis({ appendonly: 'no' });
+    t.after(lossy.stop);
+    const url = `redis://127.0.0.1:${lossy.port}`;
+    await assertFails(url, 'migrate', /Set appendonly to yes/);
+    for (const command of ['migrate --accept-data-loss', 'status']) {
+      assert.equal((await run(url, command)).status, 0);
+    }
   });
 
   test('without a client, it names one to install', async () => {

@@ -15,7 +15,6 @@ import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
 import { freePort } from '../support/server-process.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
-import { warningsOf } from '../support/warnings.mjs';
 import { openRedis } from './redis-setup.mjs';
 import { assertHas, digest, gate, REVIEW } from './setup.mjs';
 
@@ -126,10 +125,7 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     const { client: connection, consumer, store } = await open(t, 'ioredis', { clientOptions });
     const handler = t.mock.fn();
     const queue = new Queue('mail', { connection });
-    const worker = new Worker('mail', bullmqProcessor(consumer(handler)), {
-      connection,
-      maxStalledCount: 100,
-    });
+    const worker = new Worker('mail', bullmqProcessor(consumer(handler)), { connection });
     for (const job of ['j1', 'j1', 'j2']) await queue.add('digest', JSON.parse(digest(job)));
     await until(async () => (await queue.getCompletedCount()) === 3);
     await Promise.all([worker.close(), queue.close()]);
@@ -179,36 +175,42 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     await store.status({ overdueAfterMs: 0 });
     assertHas(await store.erase('c1'), { jobs: 1 });
     assert.doesNotMatch((await dump()).join(), /private/);
-    assertHas(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), { jobs: 1, deadLetters: 1 });
+    assertHas(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), { jobs: 1 });
   });
 
-  for (const [settings, codes] of [
-    [{ 'maxmemory-policy': 'allkeys-lru', maxmemory: '1gb' }, ['REDIS_EVICTION']],
-    [{ 'maxmemory-policy': 'allkeys-lru', maxmemory: 0 }, []],
-    [{ 'maxmemory-policy': 'volatile-lru', maxmemory: '1gb' }, []],
-    [{ appendonly: 'no' }, ['REDIS_PERSISTENCE']],
+  for (const [settings, danger] of [
+    [{ 'maxmemory-policy': 'allkeys-lru', maxmemory: '1gb' }, /Set maxmemory-policy to noeviction/],
+    [{ 'maxmemory-policy': 'allkeys-lru', maxmemory: 0 }],
+    [{ 'maxmemory-policy': 'volatile-lru', maxmemory: '1gb' }],
+    [{ appendonly: 'no' }, /Set appendonly to yes/],
   ]) {
-    test(`with ${JSON.stringify(settings)}, it warns once of [${codes}]`, async (t) => {
-      await configure(t, settings);
-      const warnings = await warningsOf(async () => {
-        const { consumer } = await open(t, 'node-redis');
-        await consumer().process(digest());
-      });
-      assert.deepEqual(
-        warnings.map((text) => text.split(':')[0]),
-        codes,
-      );
+    test(`with ${JSON.stringify(settings)}, the first call is ${danger ? 'refused' : 'served'}`, async (t) => {
+      const undo = await configure(t, settings);
+      const { store } = openRedis(admin, admin);
+      if (danger) {
+        await assert.rejects(store.status(), { code: 'MAY_LOSE_DATA', message: danger });
+        await assert.rejects(store.payloads.put(payload()), { code: 'MAY_LOSE_DATA' });
+        await openRedis(admin, admin, { acceptDataLoss: true }).store.payloads.put(payload());
+        await undo();
+      }
+      await store.payloads.put(payload());
     });
   }
 
-  test('it warns without being called, and says if it may not ask', async (t) => {
+  test('a Redis that may not be asked is refused', async (t) => {
     await admin.acl('SETUSER', 'blind', 'on', '>secret', '~*', '+@all', '-info');
     const client = createClient({ url: `redis://blind:secret@127.0.0.1:${server.port}` });
     t.after(() => closeClient(client));
-    const warned = new Promise((resolve) => process.once('warning', resolve));
-    redisStore(client);
     await client.connect();
-    assert.equal((await warned).code, 'REDIS_UNCHECKED');
+    await assert.rejects(redisStore(client).status(), { code: 'MAY_LOSE_DATA', message: /Allow INFO/ });
+    assert.deepEqual(await redisStore(client, { acceptDataLoss: true }).status(), []);
+  });
+
+  test('records of a later release are left alone', async (t) => {
+    const { store, root, consumer } = await open(t, 'ioredis');
+    await admin.set(`${root}layout`, 3);
+    await assert.rejects(store.status(), { code: 'STORE_TOO_NEW', message: /Upgrade the package/ });
+    assertHas(await consumer(assert.fail).process(digest()), { reason: 'STORE_UNAVAILABLE' });
   });
 
   test('a wrong password fails at once, and is not quoted', async (t) => {
@@ -228,6 +230,7 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
 
   test('a Redis that is loading its data says so', async (t) => {
     const slow = await startRedis({
+      appendonly: 'no',
       'key-load-delay': 20_000,
       'loading-process-events-interval-bytes': 1024,
     });

@@ -1,5 +1,7 @@
 // A dead letter filter in a page's address.
+
 import { type DeadLetterFilter, selectionOf } from '../store/dead-letter-filter.js';
+import { compact } from '../store/stored.js';
 import { pathText } from '../store/wording.js';
 import { type Html, html, type Parameters } from './markup.js';
 import { checked, Refusal } from './refusal.js';
@@ -42,14 +44,14 @@ export function filterParameters(query: Readonly<Parameters>): FilterParameters 
 
 export function filterOf(parameters: FilterParameters): DeadLetterFilter {
   const { id, version, httpStatus, without, within, ...words } = parameters;
-  const filter = {
+  const filter = compact<DeadLetterFilter>({
     ...words,
     ids: id === undefined ? undefined : [id],
     version: version === undefined ? undefined : Number(version),
     httpStatus: httpStatus === undefined ? undefined : Number(digits(httpStatus, 'A status')),
     without: without?.split(',') as DeadLetterFilter['without'],
     since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
-  };
+  });
   checked(() => selectionOf(filter));
   return filter;
 }

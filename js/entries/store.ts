@@ -17,13 +17,15 @@ export type {
 } from '../store/adapter.js';
 export { type Cause, causeOf, groupsOf, isSelected, type StoredGroup } from '../store/cause.js';
 export type { Selection } from '../store/dead-letter-filter.js';
-export type { DeadLetterState, Page } from '../store/dead-letters.js';
+export { type DeadLetterState, EVERY_OPEN, type Page } from '../store/dead-letters.js';
 export type { HistoryEvent, JobState } from '../store/history.js';
 export { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../store/outcomes.js';
 export type { PayloadContent, PayloadRecords } from '../store/payloads.js';
 export { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../store/status.js';
 export { createStore, type Store } from '../store/store.js';
 export {
+  compact,
+  isUnfinished,
   type JobRecord,
   jobAt,
   type LetterContent,

@@ -17,7 +17,7 @@ export class Desk {
   constructor(adapter: StoreAdapter, clock: Clock) {
     this.adapter = adapter;
     this.clock = clock;
-    this.ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch });
+    this.ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isPatient: true });
   }
 
   async letter(letterId: string): Promise<LetterRecord | undefined> {

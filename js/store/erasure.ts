@@ -61,8 +61,8 @@ export async function erase(
       ledger.run({ type: 'eraseLetter', id, jobKey, actor }),
     );
     const withLetters = new Set(letters.map(({ jobKey }) => jobKey));
-    await inChunks(newJobs, ({ key }) =>
-      ledger.run({ type: 'eraseJob', key, actor, hasLetter: withLetters.has(key) }),
+    await inChunks(newJobs, ({ key, consumer }) =>
+      ledger.run({ type: 'eraseJob', key, consumer, actor, hasLetter: withLetters.has(key) }),
     );
   }
   const notSearched = undecided.filter((id) => !letterIds.has(id)).length;

@@ -8,8 +8,11 @@ import { type AnswerTo, type AnyCommand, decide } from './rules/decide.js';
 import { type Known, NOTHING_KNOWN } from './rules/decision.js';
 import { jobAt, type StepRecord, stepAt } from './stored.js';
 
+const LONGEST_PAUSE_MS = 200;
 /** A worker that went silent before its COMMIT holds its job, and nobody waits long for it. */
-const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, 200];
+const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, LONGEST_PAUSE_MS];
+/** An operator's call cannot be deferred, so it waits for a minute more. */
+const MORE_PAUSES_FOR_AN_OPERATOR = 300;
 /** In each round one of the contenders wins. */
 const MOST_ROUNDS = 1000;
 const LARGE_BYTES = 64 * 1024;
@@ -23,15 +26,23 @@ export interface Memory {
 interface Sharing {
   readonly most?: number | undefined;
   readonly isShared?: boolean;
+  readonly isPatient?: boolean;
 }
 
 export class Ledger {
   readonly #reads: Batches<Wanted, Found>;
   readonly #writes: Batches<Change, Written>;
   readonly #clock: Clock;
+  readonly #mostPauses: number;
 
-  constructor(records: Records, clock: Clock, { most = 1, isShared = false }: Sharing = {}) {
+  constructor(
+    records: Records,
+    clock: Clock,
+    { most = 1, isShared = false, isPatient }: Sharing = {},
+  ) {
     this.#clock = clock;
+    this.#mostPauses =
+      PAUSES_WHILE_LOCKED_MS.length + (isPatient ? MORE_PAUSES_FOR_AN_OPERATOR : 0);
     this.#reads = new Batches({ most, send: (wanted) => records.read(wanted, isShared) });
     this.#writes = new Batches({
       most,
@@ -72,8 +83,8 @@ export class Ledger {
       known = await this.read({ ...known.wanted, ...decision.ifRefused });
       if (!change || !isUnchanged(change, known)) continue;
       if (decision.ifLocked !== undefined) return decision.ifLocked;
-      if (pauses === PAUSES_WHILE_LOCKED_MS.length) break;
-      await sleep(PAUSES_WHILE_LOCKED_MS[pauses++], { clock: this.#clock });
+      if (pauses === this.#mostPauses) break;
+      await sleep(PAUSES_WHILE_LOCKED_MS[pauses++] ?? LONGEST_PAUSE_MS, { clock: this.#clock });
     }
     throw new StoreError('Another transaction holds the record.', { code: 'RECORD_LOCKED' });
   }

@@ -53,6 +53,7 @@ export type LetterCommand =
 export interface EraseJobCommand {
   readonly type: 'eraseJob';
   readonly key: string;
+  readonly consumer: string;
   readonly actor: string | undefined;
   /** Whether a letter's erasure has put the event in its trail already. */
   readonly hasLetter: boolean;

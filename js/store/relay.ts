@@ -47,6 +47,8 @@ type Refused = readonly [Waiting, TransportError];
 
 const BATCH_COUNT = 200;
 const PAUSES = { baseMs: 200, maxMs: 10_000 };
+/** After this many tries, a refusal that may be one message's own no longer holds up its group. */
+const PATIENT_TRIES = 4;
 /** How many messages of one group are tried, to learn whether the broker refuses one or all. */
 const MOST_REFUSED_ROUNDS = 10;
 /** A relay does its own waiting, which `stop` can end. */
@@ -90,7 +92,9 @@ class Relay {
     const { clock } = this.#route;
     for (let failures = 0; !signal.aborted; ) {
       try {
-        const wasIdle = !(await this.#relayBatch());
+        const wasIdle = !(await this.#relayBatch(
+          failures < PATIENT_TRIES ? 1 : MOST_REFUSED_ROUNDS,
+        ));
         failures = 0;
         if (wasIdle) await sleep(pollMs, { signal, clock });
       } catch (error) {
@@ -111,7 +115,7 @@ class Relay {
   }
 
   /** False if there was nothing to send, or it is another relay's turn. */
-  async #relayBatch(): Promise<boolean> {
+  async #relayBatch(mostRefusedRounds: number): Promise<boolean> {
     const { records, clock, batchBytes } = this.#route;
     const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
     const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
@@ -140,7 +144,7 @@ class Relay {
             if (again) await this.#deadLetter(again, done);
           }
           [suspects, refusedRounds] = [[], 0];
-        } else if (suspects.length > 0 && ++refusedRounds === MOST_REFUSED_ROUNDS) break;
+        } else if (suspects.length > 0 && ++refusedRounds === mostRefusedRounds) break;
         if (this.stopping.signal.aborted || clock.monotonic() > renewAt) break;
       }
       if (suspects.length > 0) throw suspects[0][1];
@@ -180,7 +184,8 @@ class Relay {
     await batcher.flush();
     const hasAccepted = done.length > doneBefore;
     for (const one of failed) if (one[1].blamesMessage) await this.#deadLetter(one, done);
-    const [, outage] = failed.find(([, error]) => error.retryable) ?? [];
+    const [, outage] =
+      failed.find(([, error]) => error.retryable || error.blamesMessage === false) ?? [];
     if (outage) throw outage;
     return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
   }

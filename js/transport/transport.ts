@@ -153,8 +153,8 @@ export class TransportError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The HTTP status, where the broker gave one. */
   readonly status: number | undefined;
-  /** Whether the fault is known to be this message's own, so that others may still be accepted. */
-  readonly blamesMessage: boolean;
+  /** Whether the fault is this message's own, or would meet any other too. Undefined if not known. */
+  readonly blamesMessage: boolean | undefined;
 
   constructor(code: TransportErrorCode, message: string, options: TransportErrorOptions = {}) {
     super(message, options);
@@ -162,8 +162,8 @@ export class TransportError extends Error {
     this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
     this.retryAfterMs = options.retryAfterMs;
     this.status = options.status;
-    this.blamesMessage =
-      options.blamesMessage ?? (code === 'TOO_LARGE_FOR_BROKER' || code === 'DELAY_TOO_LONG');
+    const isOverLimit = code === 'TOO_LARGE_FOR_BROKER' || code === 'DELAY_TOO_LONG';
+    this.blamesMessage = isOverLimit || options.blamesMessage;
   }
 }
 shareAcrossCopies(TransportError, 'TransportError');

@@ -1,5 +1,6 @@
 import type { Envelope } from '../../boundary/envelope.js';
 import type { DeadLetterFilter } from '../../entries/postgres.js';
+import { compact } from '../../store/stored.js';
 import { userName } from '../../user-name.js';
 import { UsageError, type Values } from '../command.js';
 
@@ -76,7 +77,7 @@ function memberOf(flag: string) {
 export function filterOf(options: Values<typeof FILTER_OPTIONS>, ids: string[] = []) {
   const { consumer, reason, path, subject, since, until, 'schema-version': version } = options;
   const { type, error: errorName, 'error-code': errorCode, 'http-status': status } = options;
-  return {
+  return compact<DeadLetterFilter>({
     ids: ids.length > 0 ? ids : undefined,
     consumer,
     reason,
@@ -91,7 +92,7 @@ export function filterOf(options: Values<typeof FILTER_OPTIONS>, ids: string[] =
     version: version === undefined ? undefined : integer(version, '--schema-version'),
     since: since === undefined ? undefined : moment(since, '--since'),
     until: until === undefined ? undefined : moment(until, '--until'),
-  } satisfies DeadLetterFilter;
+  });
 }
 
 export const ACTION_OPTIONS = {

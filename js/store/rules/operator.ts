@@ -176,7 +176,10 @@ function prune(letter: LetterRecord, job: JobRecord | undefined): Change {
 export function eraseJob(known: Known, command: EraseJobCommand): Decision<boolean> {
   const { key: jobKey, actor, hasLetter } = command;
   const { job } = known;
-  if (!job || job.state === 'erased') return lacks(known, { key: jobKey }) ?? { answer: false };
+  if (job?.state === 'erased') return { answer: false };
+  // A database that has evicted the record may still hold the job's steps and events.
+  const remains = { job: { after: erasedJob(jobKey, command.consumer) }, forgets: 'job' } as const;
+  if (!job) return lacks(known, { key: jobKey }) ?? { answer: true, change: remains };
   const { contract, version } = job.message;
   const emptied = { token: undefined, result: undefined, reason: undefined, dueAt: NOW };
   const erased = revise(job, {

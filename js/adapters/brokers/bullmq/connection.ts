@@ -81,7 +81,9 @@ export function monitorLogin(queue: object): void {
     const code = LOGIN_REFUSAL.exec(error?.message)?.[0];
     if (!code) return;
     const problem = `Redis refused the user name or the password: ${code}.`;
-    logins.get(queue)?.abort(new TransportError('BROKER_REJECTED', problem));
+    logins
+      .get(queue)
+      ?.abort(new TransportError('BROKER_REJECTED', problem, { blamesMessage: false }));
   });
 }
 

@@ -120,7 +120,10 @@ function throwExplained(error: Error): never {
   if (error instanceof TransportError) throw error;
   const { message } = error;
   const refusal = /^(NOAUTH|WRONGPASS|NOPERM|WRONGTYPE)\b/.exec(message)?.[0];
-  if (refusal) throw new TransportError('BROKER_REJECTED', `Redis refused the job: ${refusal}.`);
+  if (refusal)
+    throw new TransportError('BROKER_REJECTED', `Redis refused the job: ${refusal}.`, {
+      blamesMessage: false,
+    });
   if (/^The size of job .* exceeds the limit/.test(message)) {
     throw new TransportError('TOO_LARGE_FOR_BROKER', `${message}, which is its sizeLimit.`);
   }

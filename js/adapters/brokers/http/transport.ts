@@ -92,7 +92,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
         throw new TransportError(codeFor(status), text, {
           status,
           retryAfterMs: wait,
-          blamesMessage: status === 422 || undefined,
+          blamesMessage: BLAMES_MESSAGE[status],
         });
       }
       const messageId = messageIdIn(replyBody);
@@ -147,6 +147,15 @@ function headersFor(apiKey?: string, headers?: Record<string, string>): Record<s
     throw new TypeError('apiKey or headers has a character that an HTTP header cannot hold.');
   }
 }
+
+/** A 400 may be about the message, or about a header that every request has. */
+const BLAMES_MESSAGE: Readonly<Record<number, boolean>> = {
+  401: false,
+  402: false,
+  403: false,
+  404: false,
+  422: true,
+};
 
 const ADVICE: Readonly<Record<number, string>> = {
   401: ': check the API key',

@@ -58,7 +58,9 @@ export class Publisher {
     // RabbitMQ confirms an unroutable message too, just after returning it.
     if (takeOne(link.returned, properties.messageId)) {
       const route = exchange ? `bound to "${exchange}" for "${routingKey}"` : `"${routingKey}"`;
-      throw new TransportError('BROKER_REJECTED', `RabbitMQ has no queue ${route}.`);
+      throw new TransportError('BROKER_REJECTED', `RabbitMQ has no queue ${route}.`, {
+        blamesMessage: false,
+      });
     }
   }
 
@@ -145,5 +147,8 @@ function explain(cause: AmqpError, body: Buffer): TransportError {
   const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
   const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
   const problem = `RabbitMQ did not take the message: ${cause.message}`;
-  return new TransportError(code, problem, { cause });
+  return new TransportError(code, problem, {
+    cause,
+    blamesMessage: cause instanceof TypeError || undefined,
+  });
 }

@@ -42,7 +42,7 @@ export function sqsTransport(
     // A redriven body may be anything, and turning it into text would quietly repair it.
     if (!messages.every(({ body }) => isUtf8(body))) {
       throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
-        blamesMessage: messages.length === 1,
+        blamesMessage: messages.length === 1 || undefined,
       });
     }
     const Entries = messages.map((message, index) => ({
@@ -130,7 +130,7 @@ function throwExplained(error: SQSServiceException): never {
     /^(Resolved credential|Credential is)/.test(error.message);
   if (!lacksCredentials && error.message !== 'Region is missing') throw error;
   const problem = `The SQS client has no ${lacksCredentials ? 'AWS credentials' : 'region'}.`;
-  throw new TransportError('BROKER_REJECTED', problem, { cause: error });
+  throw new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
 }
 
 /** Only the code is passed on, because SQS's own text can quote from the body. */
@@ -143,10 +143,11 @@ function refusal(code: string, isOurFault: boolean, status?: number): TransportE
   // A request that was slow to arrive gets a 400 too.
   const wasSlow = status === 408 || code.startsWith('RequestTimeout');
   const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-  const blamesMessage =
-    kind === 'BROKER_REJECTED' && /^(InvalidMessageContents|InvalidParameterValue)/.test(code);
-  return new TransportError(kind, problem, {
-    status,
-    blamesMessage: blamesMessage && status === undefined,
-  });
+  return new TransportError(kind, problem, { status, blamesMessage: blames(code, status) });
+}
+
+/** A parameter may be wrong in every message, as a group's id is for some queues. */
+function blames(code: string, status: number | undefined): boolean | undefined {
+  if (status === undefined && code.startsWith('InvalidMessageContents')) return true;
+  return /Parameter|Attribute|Message|Batch/.test(code) ? undefined : false;
 }

@@ -105,7 +105,7 @@ export class Tables {
   }
 
   #forget({ job, letter, forgets }: Change): void {
-    const key = forgets === 'job' ? job?.before?.key : undefined;
+    const key = forgets === 'job' ? job?.after?.key : undefined;
     if (key !== undefined) this.steps.delete(key);
     for (const entry of this.trail) {
       const { messageId, step, resolvedAs, ...kept } = entry.event;

@@ -18,15 +18,21 @@ export const CREATE_MIGRATIONS = `create table queue_contract.migrations (
     )`;
 
 /** Returns the numbers of the migrations that this call applied. */
-export async function migrate(database: Database, onProgress: OnProgress): Promise<number[]> {
+export async function migrate(
+  database: Database,
+  onProgress: OnProgress,
+  migrations = MIGRATIONS,
+): Promise<number[]> {
   // With nothing to do it needs no lock, and no right to create anything.
   const current = await currentNumber(database.query, database.schema);
   refuseNewer(current);
-  if (current === MIGRATIONS.length) return [];
+  if (current >= migrations.length) return [];
   const deadline = systemClock.monotonic() + database.timeouts.maintenanceTimeoutMs;
   for (;;) {
     try {
-      return await database.transaction((query) => apply(query, database.schema, onProgress));
+      return await database.transaction((query) =>
+        apply(query, database.schema, migrations, onProgress),
+      );
     } catch (error) {
       const isBusy = Object(error).code === LOCK_NOT_AVAILABLE;
       if (!isBusy || systemClock.monotonic() > deadline) throw error;
@@ -49,13 +55,18 @@ export function tasksOf({ statements, backfills = {}, indexes = [] }: Migration,
   return tasks.map(([task, ...sql]) => ({ number, task: `Migration ${number}: ${task}`, sql }));
 }
 
-async function apply(query: Query, schema: string, onProgress: OnProgress) {
+async function apply(
+  query: Query,
+  schema: string,
+  migrations: readonly Migration[],
+  onProgress: OnProgress,
+) {
   await query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
   await query("set local client_min_messages = 'warning'");
   await query('select pg_advisory_xact_lock($lock::text::bigint)', { lock: lockNamed(schema) });
   const current = await currentNumber(query, schema);
   if (current === 0) await prepareSchema(query, schema);
-  const tasks = MIGRATIONS.flatMap((migration, at) =>
+  const tasks = migrations.flatMap((migration, at) =>
     at < current ? [] : tasksOf(migration, at + 1),
   );
   for (const [done, { task, sql }] of tasks.entries()) {

@@ -25,7 +25,7 @@ export function writeAndForget(database: Database, changes: readonly Change[]): 
   return database.transaction(async (query) => {
     const written = await write(query, changes);
     const done = changes.filter((_, at) => written[at] !== undefined);
-    const keys = done.flatMap(({ forgets, job }) => (forgets === 'job' && job?.before?.key) || []);
+    const keys = done.flatMap(({ forgets, job }) => (forgets === 'job' && job?.after?.key) || []);
     const letters = done.flatMap(({ forgets, letter }) => (forgets === 'letter' && letter) || []);
     const idsOf = (some: typeof letters) => ({ ids: some.map(({ before }) => before?.id) });
     const removed = letters.filter(({ after }) => !after);

@@ -64,6 +64,9 @@ const NO_ERASED_LETTER = `not exists (select from queue_contract.dead_letters wh
 const NO_TOMBSTONE = `not exists (select from queue_contract.tombstones
   where hash = any ((select $tombstones::bytea[])::bytea[]))`;
 
+/** Always true. An erasure that went silent may hold a key that is to be inserted. */
+const WAITS_BRIEFLY = "(select set_config('lock_timeout', '500ms', true) <> '')";
+
 /** An insert waits for another's insert of its key, so all insert in one order. */
 function insertJobs(shape: number): string {
   const values = jobValues(shape, true);
@@ -115,7 +118,7 @@ const insertEvents = (cohort: string) => `
   from done where event is not null`;
 
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
-export function writeStatement(shape: number, isLone: boolean, guard = 'true'): string {
+export function writeStatement(shape: number, isLone: boolean, guard?: string): string {
   const has = (parts: number) => (shape & parts) !== 0;
   const ifAny = <T>(parts: number, ...items: T[]) => (has(parts) ? items : []);
   const locks = locksOf(shape);
@@ -127,7 +130,7 @@ export function writeStatement(shape: number, isLone: boolean, guard = 'true'): 
   const current = `select given.*, ${cohort} as cohort ${ifAny(HAS.changedJob, ', job.place')}
     from (${givenRows(shape, isLone)}) given
     ${[...locks].map(([name, lock]) => `left join lateral (${lock}) ${name} on true`).join(' ')}
-    where ${guard} ${hasJobLock ? `and (was is null or ${cohort} is not null)` : ''}
+    where ${guard ?? (has(HAS.newJob) && !has(HAS.letter) ? WAITS_BRIEFLY : 'true')} ${hasJobLock ? `and (was is null or ${cohort} is not null)` : ''}
       ${ifAny(HAS.letter, 'and (letter_was is null or locked.id is not null)')}
     ${isLone ? '' : ONE_ROW_EXPECTED}`;
   const isCreated = isLone ? 'exists (table created)' : 'key in (select key from created)';

@@ -20,7 +20,7 @@ export type Argument = string | Buffer;
 export interface Link {
   ping(): Promise<unknown>;
   /** Closes the socket, and has the client open another. */
-  reconnect(): void;
+  reconnect(): unknown;
 }
 
 interface ScriptCall {
@@ -163,12 +163,12 @@ function nodeRedisLink(client: NodeRedisClient): Link {
     await client.destroy();
     // A handshake that was under way must first find the client closed.
     await nextTurn();
-    await client.connect();
+    // The client reports a failure to connect as an `error` event too.
+    client.connect().catch(() => {});
   }
   const link = {
     ping: () => client.withCommandOptions({ timeout: undefined }).ping(),
-    // The client reports a failure to connect as an `error` event too.
-    reconnect: () => void (client.isOpen && hasSocket && reopen().catch(() => {})),
+    reconnect: () => client.isOpen && hasSocket && reopen().catch(() => {}),
   };
   nodeRedisLinks.set(client, link);
   return link;

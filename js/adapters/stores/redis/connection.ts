@@ -29,6 +29,8 @@ class Watch {
   readonly waiting: ((error: StoreError) => void)[] = [];
   /** Why the client last failed to connect, if Redis has not answered since. */
   trouble: StoreError | undefined;
+  /** The next call acts on it. If this one did, it could reopen a client that its owner then closes. */
+  isOnReplica = false;
   #isPinging = false;
   #replacedAt = Number.NEGATIVE_INFINITY;
 
@@ -42,10 +44,11 @@ class Watch {
   }
 
   /** After a failover behind one address, only a new connection reaches the new primary. */
-  leaveReplica(): void {
+  async leaveReplica(): Promise<void> {
+    this.isOnReplica = false;
     if (performance.now() < this.#replacedAt + RECHECK_MS) return;
     this.#replacedAt = performance.now();
-    for (const link of this.driver.links()) link.reconnect();
+    await Promise.all(this.driver.links().map((link) => link.reconnect()));
   }
 
   /** Neither client notices a connection that has gone silent, until TCP does many minutes later. */
@@ -133,7 +136,7 @@ export class Connection {
       const fail = (error: unknown) => {
         end();
         const failure = toStoreError(error);
-        if (failure.code === 'READONLY') watch.leaveReplica();
+        if (failure.code === 'READONLY') watch.isOnReplica = true;
         // The next write may go to another server.
         this.#checkedAt = Number.NEGATIVE_INFINITY;
         reject(failure);
@@ -161,7 +164,8 @@ export class Connection {
    * failover may change it: such a call is turned away with the time, and sent again.
    */
   async #send(script: Script, args: Argument[], deadline: number, waits: boolean): Promise<Reply> {
-    const { driver } = this.#watch;
+    const { driver, isOnReplica } = this.#watch;
+    if (isOnReplica) await this.#watch.leaveReplica();
     const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
     let by: 'sha' | 'text' = 'sha';
     while (performance.now() < deadline) {

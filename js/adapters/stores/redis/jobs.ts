@@ -13,6 +13,10 @@ const HOUR_MS = 3_600_000;
 /** A job's record may hold a large result. */
 const JOBS_AT_ONCE = 50;
 
+/** If Redis has evicted a job's record, its steps and its trail must still go. */
+const EVICTED = '';
+const evicted = (key: string, createdAt: number) => jobAt(erasedJob(key, EVICTED), createdAt);
+
 export async function jobsWith(redis: Connection, keys: readonly string[]) {
   const found = await inTurns(
     keys,
@@ -31,7 +35,8 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
     const [keys] = await call(redis, [
       ['ZREVRANGE', `jobs:of:${query.subjectHash}`, 0, (query.limit ?? 0) - 1],
     ]);
-    return (await jobsWith(redis, keys)).filter((job) => job !== undefined);
+    const jobs = (await jobsWith(redis, keys)).map((job, at) => job ?? evicted(keys[at], 0));
+    return jobs.filter(({ revision, state }) => state !== 'erased' || revision === 0);
   }
   const { after, createdUntil, limit } = query;
   const isNext = ([key, time]: string[]) =>
@@ -54,8 +59,7 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
       redis,
       next.map(([key]) => key),
     );
-    // If Redis has evicted a job's record, its steps and its trail must still go.
-    return next.map(([key, time], at) => jobs[at] ?? jobAt(erasedJob(key, ''), Number(time)));
+    return next.map(([key, time], at) => jobs[at] ?? evicted(key, Number(time)));
   }
 }
 
@@ -64,7 +68,7 @@ export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]):
     const { key } = job;
     const order = orderOfJob(job, undefined);
     // A job that Redis has evicted has no revision, and is in no consumer's counts.
-    if (job.consumer === '')
+    if (job.consumer === EVICTED && job.revision === 0)
       Object.assign(order, { kind: { ...order.kind, from: undefined }, fields: `${key}\t\t` });
     const removals = ['job', 'steps', 'trail'].map((kind) => ['UNLINK', `${kind}:${key}`]);
     callsOf(order).push(...removals, ['ZREM', 'jobs:by-age', key]);

@@ -19,7 +19,7 @@ export async function status(redis: Connection, query: StatusQuery): Promise<Con
   ]);
   const cutoff = now - query.overdueAfterMs - 1;
   const sheet = new StatusSheet();
-  for (const consumer of consumers.filter((name) => (query.consumer ?? name) === name)) {
+  for (const consumer of consumers.filter((name) => name && (query.consumer ?? name) === name)) {
     const [counts, oldest, ...sizes] = await call(redis, [
       ['HGETALL', `jobs:counts:${consumer}`],
       ['ZRANGEBYSCORE', `jobs:due:${consumer}`, '-inf', cutoff, 'LIMIT', 0, MOST_OVERDUE_SHOWN],
