@@ -82,8 +82,15 @@ async function throughput() {
 
 async function jobOfRelease(client, handler) {
   const load = loadFrom(flags.against);
-  const [{ weeklyDigest }, consumer, redis] = await Promise.all(['.', './consumer', './redis'].map(load));
-  return consumerJob(consumer.createConsumer, weeklyDigest, redis.redisStore(client, { prefix: 'other' }), handler);
+  const [{ weeklyDigest }, consumer, redis] = await Promise.all(
+    ['.', './consumer', './redis'].map(load),
+  );
+  return consumerJob(
+    consumer.createConsumer,
+    weeklyDigest,
+    redis.redisStore(client, { prefix: 'other' }),
+    handler,
+  );
 }
 
 /** The least that such a job could be: take a key, and overwrite it. */

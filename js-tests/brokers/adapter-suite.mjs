@@ -419,7 +419,7 @@ function options(setup) {
   it('passes a groupId on, or says once that it cannot', async (t) => {
     const { transport, start } = await setup(t);
     const publishTwice = (options) =>
-      createProducer({ contract: weeklyDigest, transport, ...options }).publishAll([
+      createProducer({ contract: weeklyDigest, transport, ...options }).publishAllSettled([
         digest(1),
         digest(2),
       ]);

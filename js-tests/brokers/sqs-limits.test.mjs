@@ -100,13 +100,13 @@ test("a tracer's attribute tips a body of exactly the limit over, before sending
 
 test('a batch holds at most ten messages and 1,048,576 bytes', async () => {
   const small = standIn();
-  await small.producer.publishAll(Array(21).fill('a'));
+  await small.producer.publishAllSettled(Array(21).fill('a'));
   assert.deepEqual(
     small.batches.map(({ length }) => length),
     [10, 10, 1],
   );
   const large = standIn();
-  await large.producer.publishAll([ofSize(LIMIT / 2), ofSize(LIMIT / 2), '']);
+  await large.producer.publishAllSettled([ofSize(LIMIT / 2), ofSize(LIMIT / 2), '']);
   assert.deepEqual(
     large.batches.map(({ length }) => length),
     [2, 1],
@@ -140,7 +140,13 @@ test('of a batch that half failed, only what may yet succeed is sent again', asy
   const { batches, producer } = standIn({
     fail: ({ MessageBody }) => (batches.length === 1 ? failures.get(MessageBody) : undefined),
   });
-  const results = await producer.publishAll(['first', 'ours', 'theirs', 'throttled', 'last']);
+  const results = await producer.publishAllSettled([
+    'first',
+    'ours',
+    'theirs',
+    'throttled',
+    'last',
+  ]);
   assert.deepEqual(
     results.map(({ messageId, error }) => messageId ?? error.code),
     ['"first"', 'BROKER_REJECTED', '"theirs"', '"throttled"', '"last"'],

@@ -7,15 +7,9 @@ export const SAFEGUARDS = {
     failure: 'written twice',
     edits: [
       [
-        'adapters/stores/postgres/settlements.js',
-        'and token = $token::uuid',
-        'and $token::uuid is not null',
-      ],
-      ['adapters/stores/postgres/batched-writes.js', 'token = given.token and', ''],
-      [
-        'adapters/stores/postgres/claims.js',
-        'and token = $token and',
-        'and $token::uuid is not null and',
+        'store/rules/decision.js',
+        'job?.token === token ? job : undefined',
+        "job && { ...job, state: 'running' }",
       ],
     ],
   },
@@ -34,10 +28,11 @@ export const SAFEGUARDS = {
     failure: 'ran after erasure',
     edits: [
       [
-        'adapters/stores/postgres/erase.js',
-        'return { jobs: keys.length',
-        `await query("delete from queue_contract.jobs where state = 'erased'");
-        return { jobs: keys.length`,
+        'store/erasure.js',
+        'const notSearched =',
+        `for (const key of jobs.keys()) await adapter.removeJobs([(await ledger.read({ key })).job]);
+        await adapter.removeExpired({ tombstonesMs: 0, countsMs: 1e9, batchSize: 1 });
+        const notSearched =`,
       ],
     ],
   },

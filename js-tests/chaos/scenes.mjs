@@ -3,7 +3,7 @@
 // Each returns how many jobs its fault may leave for a person: those in the workers that it strikes.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from './plan.mjs';
-import { CONCURRENCY, LEASE_MS, RETRY, WORKERS } from './settings.mjs';
+import { CONCURRENCY, DEADLINE_MS, LEASE_MS, RETRY, WORKERS } from './settings.mjs';
 
 const ALL_IN_FLIGHT = WORKERS * CONCURRENCY;
 const OUTAGE_REFUSALS = 40;
@@ -101,6 +101,26 @@ async function storeRestarts(world, startTraffic) {
   return 2 * ALL_IN_FLIGHT;
 }
 
+/**
+ * The link to a synchronous standby goes silent while jobs end and their copies arrive. The standby
+ * then takes over, so whatever was acknowledged or sent on the old primary's word alone is lost or doubled.
+ */
+async function failover(world, startTraffic) {
+  const standby = await world.database.addStandby?.();
+  if (!standby) return startTraffic().then(() => 0);
+  // A Redis store looks for replicas once a second.
+  await sleep(1_200);
+  const { release, publishCopy } = await stopAJob(world, 'before-commit');
+  await startTraffic();
+  standby.cut();
+  release();
+  await publishCopy();
+  await sleep(DEADLINE_MS + LEASE_MS);
+  await standby.promote();
+  world.count('failovers');
+  return ALL_IN_FLIGHT;
+}
+
 /** Every packet is lost for a while, and the connections of that time stay silent for good. */
 const silence = (server) => async (world, startTraffic) => {
   const proxy = world.proxies[server];
@@ -145,6 +165,7 @@ export const SCENES = [
   frozenWorker,
   providerOutage,
   storeRestarts,
+  failover,
   silence('store'),
   erasures,
   silence('broker'),

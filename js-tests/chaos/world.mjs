@@ -58,7 +58,9 @@ export async function startWorld(brokerName, storeName, plan, atEnd) {
 
     /** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
     async publish(messages) {
-      const results = await producer.publishAll(messages.flatMap(({ command }) => command ?? []));
+      const results = await producer.publishAllSettled(
+        messages.flatMap(({ command }) => command ?? []),
+      );
       for (const { ok, error } of results) if (!ok) throw error;
       const texts = messages.flatMap(({ text }) => text ?? []);
       if (texts.length > 0) await broker.sendRaw(queue, texts);

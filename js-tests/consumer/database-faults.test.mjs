@@ -144,7 +144,7 @@ onServer((open) => {
     await holder.query(`begin; update ${schema}.jobs set updated_at = now()`);
     assertHas(await consumer().process(digest()), { reason: 'IN_PROGRESS' });
     const [{ lease }] = claim.mock.calls[0].arguments;
-    await assert.rejects(store['~records'].renew(lease), { code: '55P03' });
+    await assert.rejects(store['~records'].renew(lease), { code: 'RECORD_LOCKED' });
     holder.release(true);
     held.open();
     assertHas(await outcome, { status: 'completed' });

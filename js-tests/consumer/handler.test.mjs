@@ -101,20 +101,13 @@ inMemory((open) => {
     }
   });
 
-  test('a misspelled option of ctx.once is named, once', async (t) => {
-    const warnings = hearWarnings(t);
+  test('a misspelled or ill-typed option of ctx.once is refused by name', async () => {
     const worker = (await open()).consumer(async (_, ctx) => {
-      await ctx.once('send', () => 1, { ...REVIEW, notPreformed: () => true });
-      await assert.rejects(
-        ctx.once('x', assert.fail, { ...REVIEW, notPerformed: true }),
-        /must be a function/,
-      );
+      const once = (options) => ctx.once('send', assert.fail, { ...REVIEW, ...options });
+      await assert.rejects(once({ notPreformed: () => true }), /no option 'notPreformed'/);
+      await assert.rejects(once({ notPerformed: true }), /must be a function/);
     });
-    for (const job of ['j1', 'j2'])
-      assertHas(await worker.process(digest(job)), { status: 'completed' });
-    assert.deepEqual(warnings(), [
-      { code: 'UNKNOWN_OPTION', text: "ctx.once has no option 'notPreformed'." },
-    ]);
+    assertHas(await worker.process(digest()), { status: 'completed' });
   });
 
   test('ctx.delivery is the delivery, and processValue takes what a framework has parsed', async (t) => {

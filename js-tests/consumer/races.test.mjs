@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assertHas, digest, gate, hearWarnings, onServer } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 import { openOffice } from './worker-processes.mjs';
@@ -74,19 +75,44 @@ onServer((open) => {
   test('where the default isolation is serializable, a lost race is no outage', async (t) => {
     const warnings = hearWarnings(t);
     const options = '-c default_transaction_isolation=serializable';
-    const { consumer, sql, server, schema } = await open({ options });
-    const rival = await server.pool().connect();
-    const outcome = consumer(async () => {
-      await rival.query(`begin; update ${schema}.jobs set updated_at = now()`);
-    }).process(digest());
-    await until(async () => (await sql('select from pg_locks where not granted')).length > 0);
-    await rival.query('commit');
-    rival.release();
+    const { consumer, sql } = await open({ options });
+    await sql(`create sequence @tries;
+      create function @lose() returns trigger language plpgsql as
+        'begin if nextval(''@tries'') < 3 then raise serialization_failure; end if; return new; end';
+      create trigger lose before update on @jobs for each row execute function @lose()`);
+    const outcome = consumer().process(digest());
     assertHas(await outcome, { status: 'completed' });
+    assert.deepEqual(warnings(), []);
+  });
+
+  test('under serializable, no attempt is spent on a race with our own writes', async (t) => {
+    hearWarnings(t);
+    const options = '-c default_transaction_isolation=serializable';
+    const { consumer, sql } = await open({ options });
+    const retry = { maxAttempts: 1 };
+    const settled = (worker, job) =>
+      until(async () => {
+        const outcome = await worker.process(digest(job));
+        return outcome.status !== 'deferred' && outcome.status;
+      });
+    const booking = (pauseMs) => (job, ctx) =>
+      ctx.transaction(async (tx) => {
+        await tx.query('select');
+        await sleep(pauseMs);
+        return job.job_id;
+      });
+    const busy = consumer(booking(0), { retry });
+    const jobs = Array.from({ length: 200 }, (_, n) => `j${n}`);
     assert.deepEqual(
-      warnings().filter(({ text }) => /serialize/.test(text)),
-      [],
+      new Set(await Promise.all(jobs.map((job) => settled(busy, job)))),
+      new Set(['completed']),
     );
+    // Its lease is renewed while its snapshot is open, and would be in every attempt.
+    assert.equal(
+      await settled(consumer(booking(500), { retry, leaseMs: 600 }), 'long'),
+      'completed',
+    );
+    assert.ok((await sql("select from @audit where reason = 'SERIALIZATION_FAILURE'")).length > 0);
   });
 
   test('a lease that ran out while the server was down is not taken over at once', async (t) => {

@@ -203,10 +203,7 @@ inMemory((open) => {
     assert.throws(() => routerOf({ a }, { typefield: 'x' }), /no option 'typefield'/);
     assert.throws(() => routerOf({ a }, { envelope: 'sqs' }), /envelope must be/);
     routerOf({ a, alias: a });
-    assert.deepEqual(
-      warnings().map(({ code }) => code),
-      ['SHARED_ROUTE'],
-    );
+    assert.deepEqual(warnings(), []);
   });
 
   test("envelopes give the type and the id, and the contract's limit is for what is inside", async () => {

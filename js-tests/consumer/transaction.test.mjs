@@ -83,7 +83,10 @@ onEachDatabase((open) => {
   test('the store can be read from inside it', async () => {
     const { transacting, store } = await withLedger(open());
     const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });
-    assertHas(await transacting(() => store.payloads.get(ref)).process(digest()), { result: 7 });
+    assertHas(
+      await transacting(() => store.payloads.get(ref, { subject: 'c1' })).process(digest()),
+      { result: 7 },
+    );
   });
 
   test('it may choose its isolation level', async () => {
@@ -221,7 +224,9 @@ onServer((open) => {
     const { transacting, store, server, schema } = await withLedger(open({ max: 1 }));
     const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });
     const held = gate();
-    const worker = transacting(() => held.pass().then(() => store.payloads.get(ref)));
+    const worker = transacting(() =>
+      held.pass().then(() => store.payloads.get(ref, { subject: 'c1' })),
+    );
     const outcome = worker.process(digest());
     await held.reached;
     const grab = server.pool().query(`select from ${schema}.jobs for update nowait`);

@@ -64,7 +64,7 @@ for (const [status, code, attempts] of [
 ]) {
   test(`${status} is ${code}, and the error holds no secret`, async (t) => {
     const { producer, requests } = await setUp(t, [refuse(status, { location: '/elsewhere' })]);
-    const [{ error }] = await producer.publishAll([digest()]);
+    const [{ error }] = await producer.publishAllSettled([digest()]);
     assert.deepEqual([error.status, error.code, requests.length], [status, code, attempts]);
     assert.ok(holdsNoSecret(error));
   });
@@ -77,7 +77,7 @@ for (const [name, reply, options, message] of [
 ]) {
   test(`a server that ${name} is unavailable`, async (t) => {
     const { producer } = await setUp(t, [reply], options);
-    const [{ error }] = await producer.publishAll([digest()]);
+    const [{ error }] = await producer.publishAllSettled([digest()]);
     assert.equal(error.code, 'BROKER_UNAVAILABLE');
     assert.match(error.message, message);
     assert.ok(holdsNoSecret(error));
@@ -101,7 +101,7 @@ test('publishAll keeps to the concurrency', async (t) => {
     accept(response);
   };
   const { producer, requests } = await setUp(t, [slowly], { concurrency: 3 });
-  await producer.publishAll(digests(12));
+  await producer.publishAllSettled(digests(12));
   assert.equal(requests.length, 12);
   assert.ok(most <= 3);
 });

@@ -23,7 +23,7 @@ const guard = (options) =>
       body: '{}',
       headers: { 'content-type': 'application/json' },
     }),
-    { contract: userReminder, ...options },
+    { contract: userReminder, verify: false, ...options },
   );
 
 for (const [call, message] of [

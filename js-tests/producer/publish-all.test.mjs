@@ -34,7 +34,7 @@ test('batches are as full as the limits allow, in order, with a result for each'
     const commands = sizes.map((size, n) =>
       size === null ? {} : digest(n, { t: 'x'.repeat(size) }),
     );
-    const results = await producer.publishAll(commands);
+    const results = await producer.publishAllSettled(commands);
 
     const jobs = commands.map((command) => command.job_id);
     assert.deepEqual(
@@ -68,7 +68,7 @@ test('of a batch, only what failed for now is sent again', async () => {
       return new TransportError('BROKER_UNAVAILABLE', '');
     return confirm(message);
   });
-  assert.deepEqual(codes(await producer.publishAll(digests(4))), [
+  assert.deepEqual(codes(await producer.publishAllSettled(digests(4))), [
     'ok',
     'ok',
     'BROKER_REJECTED',
@@ -80,7 +80,7 @@ test('of a batch, only what failed for now is sent again', async () => {
 test("neither a gap in a batch's reply nor a client's error there is a confirmation", async () => {
   for (const answer of [undefined, new Error('throttled')]) {
     const { producer } = setUp({}, () => answer);
-    const results = await producer.publishAll(digests(2));
+    const results = await producer.publishAllSettled(digests(2));
     assert.deepEqual(codes(results), Array(2).fill('BROKER_UNAVAILABLE'));
   }
 });
@@ -93,7 +93,10 @@ test('the next batch also waits as long as the broker asked', async () => {
     times.push(performance.now());
     return times.length > 4 ? confirm(message) : slowDown(times.length === 4 ? 150 : 0);
   });
-  assert.deepEqual(codes(await producer.publishAll(digests(2))), ['BROKER_RATE_LIMITED', 'ok']);
+  assert.deepEqual(codes(await producer.publishAllSettled(digests(2))), [
+    'BROKER_RATE_LIMITED',
+    'ok',
+  ]);
   assert.ok(times[4] - times[3] >= 145);
 });
 
@@ -101,13 +104,15 @@ test('after a wait that is left to the caller, no further batch is sent', async 
   const { producer, batches } = setUp({ maxBatchCount: 2 }, (message) =>
     jobOf(message) === digest(0).job_id ? slowDown(3_600_000) : confirm(message),
   );
-  const waits = (await producer.publishAll(digests(4))).map(({ error }) => error?.retryAfterMs);
+  const waits = (await producer.publishAllSettled(digests(4))).map(
+    ({ error }) => error?.retryAfterMs,
+  );
   assert.deepEqual([waits, batches.length], [[3_600_000, undefined, 3_600_000, 3_600_000], 1]);
 });
 
 test('with the broker down it stops trying, and still answers for every command', async () => {
   const { producer, batches } = setUp({ maxBatchCount: 10 }, () => assert.fail('down'));
-  const results = await producer.publishAll(digests(1000));
+  const results = await producer.publishAllSettled(digests(1000));
   assert.deepEqual(codes(results), Array(1000).fill('BROKER_UNAVAILABLE'));
   assert.equal(batches.length, 3 * 4);
   assert.match(results[999].error.message, /^Not tried/);
@@ -121,7 +126,7 @@ test('takes from a stream no faster than it sends', async () => {
       yield digest(taken);
     }
   }
-  assert.deepEqual(codes(await producer.publishAll(stream())), Array(100).fill('ok'));
+  assert.deepEqual(codes(await producer.publishAllSettled(stream())), Array(100).fill('ok'));
 });
 
 test('when the source fails, what it had given is sent and its error passed on', async () => {
@@ -130,6 +135,6 @@ test('when the source fails, what it had given is sent and its error passed on',
     yield* digests(3);
     throw new Error('cursor lost');
   }
-  await assert.rejects(producer.publishAll(cursor()), /cursor lost/);
+  await assert.rejects(producer.publishAllSettled(cursor()), /cursor lost/);
   assert.equal(batches.flat().length, 3);
 });

@@ -14,6 +14,7 @@ function setUp({ failures = [], transport, ...options } = {}) {
     onAudit: (record) => audit.push(record),
     transport: {
       destination: 'digests',
+      limits: () => ({ maxDelayMs: 1000 }),
       async send(message) {
         sent.push({ ...message, at: performance.now() });
         if (sent.length <= failures.length) throw failures[sent.length - 1];
@@ -153,7 +154,12 @@ test('asks for the limits until it has them, and then no more', async () => {
 
 test('each publish has its own id, and each subject its own group', async () => {
   const { producer, sent } = setUp();
-  await producer.publishAll([digest(1), digest(1), digest(1, { job_id: 'other' }), digest(2)]);
+  await producer.publishAllSettled([
+    digest(1),
+    digest(1),
+    digest(1, { job_id: 'other' }),
+    digest(2),
+  ]);
   assert.equal(new Set(sent.map((message) => message.deduplicationId)).size, 4);
   assert.deepEqual(
     sent.map(({ groupId }) => groupId === sent[0].groupId),
@@ -163,7 +169,7 @@ test('each publish has its own id, and each subject its own group', async () => 
 
 test("the caller's ids are made fit for any broker", async () => {
   const { producer, sent } = setUp({ deduplicationId: (job) => job.job_id, groupId: () => 'a b' });
-  await producer.publishAll([
+  await producer.publishAllSettled([
     digest(1, { job_id: 'a:界' }),
     digest(2, { job_id: 'a:界' }),
     digest(3),
@@ -199,4 +205,36 @@ test('wrong options are refused at once', async () => {
   assert.throws(() => setUp({ retry: { maxAttempts: 0 } }), /maxAttempts must be/);
   for (const retry of [false, 1, null]) assert.throws(() => setUp({ retry }), /retry must be/);
   assert.throws(() => setUp({ timeoutMs: Infinity }), /timeoutMs must be/);
+});
+
+test('a transport that says nothing of delays is given none', async () => {
+  const producer = createProducer({ contract: weeklyDigest, transport: { send: assert.fail } });
+  await assert.rejects(producer.publish(digest(), { delayMs: 1 }), { code: 'DELAY_TOO_LONG' });
+});
+
+test('a group that the user names spans contracts, and a deduplication id does not', async () => {
+  const sent = [];
+  const options = {
+    transport: { send: (one) => sent.push(one) && {} },
+    groupId: () => 'order 7',
+    deduplicationId: () => 'order 7',
+  };
+  for (const name of ['created', 'cancelled']) {
+    await createProducer({ contract: weeklyDigest.with({ name }), ...options }).publish(digest());
+  }
+  assert.equal(sent[0].groupId, sent[1].groupId);
+  assert.notEqual(sent[0].deduplicationId, sent[1].deduplicationId);
+});
+
+test('publishAll rejects if any command has failed, with every result', async () => {
+  const { producer, sent } = setUp();
+  const error = await producer
+    .publishAll([digest(1), {}, digest(2)])
+    .then(assert.fail, (thrown) => thrown);
+  assert.match(
+    error.message,
+    /^1 of 3 commands were not published. The first is at index 1: SCHEMA_VIOLATION/,
+  );
+  assert.deepEqual([error.results.map(({ ok }) => ok), sent.length], [[true, false, true], 2]);
+  assert.deepEqual(await producer.publishAll([digest(3)]), [{ ok: true, messageId: 'm3' }]);
 });

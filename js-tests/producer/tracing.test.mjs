@@ -30,7 +30,7 @@ test('a call is one producer span, whose context travels with its messages', asy
   const reader = new MetricReader();
   metrics.setGlobalMeterProvider(new MeterProvider({ readers: [reader] }));
 
-  await producer.publishAll([...digests(2), {}]);
+  await producer.publishAllSettled([...digests(2), {}]);
 
   const [span, ...others] = exporter.getFinishedSpans();
   const { traceId, spanId } = span.spanContext();

@@ -16,7 +16,12 @@ async function guard(body, { headers, ...options } = {}) {
   });
   const onAudit = (record) => audit.push(record);
   return {
-    ...(await guardWebhook(request, { contract: userReminder, onAudit, ...options })),
+    ...(await guardWebhook(request, {
+      contract: userReminder,
+      verify: false,
+      onAudit,
+      ...options,
+    })),
     audit,
   };
 }
@@ -127,9 +132,13 @@ for (const [headers, ok, mediaTypes] of [
 test('a wrong call is named', async () => {
   await assert.rejects(guard(good, { verfy: () => false }), /no option 'verfy'/);
   await assert.rejects(guard(good, { verify: 'secret' }), /verify must be a function/);
+  await assert.rejects(guard(good, { verify: undefined }), /or false if anyone may post/);
   await assert.rejects(guard(good, { toCommand: {} }), /toCommand must be a function/);
   await assert.rejects(guard(good, { mediaTypes: 'text/plain' }), /mediaTypes must be an array/);
-  await assert.rejects(guardWebhook({ raw: {} }, { contract: userReminder }), /request\.raw/);
+  await assert.rejects(
+    guardWebhook({ raw: {} }, { contract: userReminder, verify: false }),
+    /request\.raw/,
+  );
   await assert.rejects(guard(good, { contract: undefined }), /needs a contract/);
   await assert.rejects(guard(good, { maxBodyBytes: '1mb' }), /maxBodyBytes must be/);
 });

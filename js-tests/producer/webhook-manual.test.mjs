@@ -25,8 +25,8 @@ for (const [name, app, listen] of [
   test(name, async (t) => {
     const [, code] = new RegExp(`^In ${name},.*?\`\`\`js(.*?)\`\`\``, 'ms').exec(page);
     const transport = memoryTransport();
-    const options = { contract: userReminder };
-    const producer = createProducer({ ...options, transport });
+    const options = { contract: userReminder, verify: false };
+    const producer = createProducer({ contract: userReminder, transport });
     const scope = { app, express, guardWebhook, options, producer };
     compileFunction(code, Object.keys(scope))(...Object.values(scope));
 

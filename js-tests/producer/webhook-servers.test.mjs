@@ -152,7 +152,7 @@ for (const [name, mount] of Object.entries(servers)) {
 
 test('node:http2', async (t) => {
   const server = createHttp2Server(async (request, response) => {
-    const result = await guardWebhook(request, { contract: weeklyDigest });
+    const result = await guardWebhook(request, { contract: weeklyDigest, verify: false });
     response.end(result.command.job_id);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');

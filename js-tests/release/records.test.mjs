@@ -160,7 +160,10 @@ function invoicesCarryOn(open, recorded) {
       assertStillHas(await store.history(keyOf(name)), { state: 'erased' });
     }
     assert.equal(calls, 0);
-    await assert.rejects(store.payloads.get(payloadRefs.erased), { name: 'TerminalError' });
+    await assert.rejects(
+      store.payloads.get(payloadRefs.erased, { subject: JOBS.erased.customer_id }),
+      { reason: 'PAYLOAD_ERASED' },
+    );
     const shown = JSON.stringify(await readRecords(store));
     assert.ok(!shown.includes(JOBS.erased.customer_id));
   });
@@ -176,7 +179,7 @@ function invoicesCarryOn(open, recorded) {
 
   test('prune removes what is past its retention', async () => {
     await until(async () => {
-      await store.prune({ jobsMs: 1, deadLettersMs: 1 });
+      await store.prune({ jobsMs: 1, deadLettersMs: 1, openDeadLettersMs: 1 });
       const letters = await store.deadLetters.list({ state: 'any' });
       return letters.length === 0 && !(await store.history(keyOf('completed')));
     }, 10_000);

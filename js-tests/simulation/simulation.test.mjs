@@ -37,8 +37,6 @@ test('a seed replays to the last audit record', async () => {
   assert.ok(first !== (await trailOf(2)));
 });
 
-const recordOf = (tables, { key }) => tables.jobs.get(key.toString('hex'));
-
 /** Ways to break the store, by the fault that each must cause. */
 const SPOILERS = {
   doubled({ jobs }) {
@@ -59,18 +57,19 @@ const SPOILERS = {
   'completed twice'({ jobs }, tables) {
     const complete = jobs.complete.bind(jobs);
     jobs.complete = (command) => {
-      recordOf(tables, command.lease).token = command.lease.token;
+      const { key, token } = command.lease;
+      tables.jobs.set(key, { ...tables.jobs.get(key), token, revision: 0 });
       return complete(command);
     };
   },
   'wrong result'({ jobs }) {
     const finishStep = jobs.finishStep.bind(jobs);
-    jobs.finishStep = (key, call) => finishStep(key, call, null);
+    jobs.finishStep = (lease, call) => finishStep(lease, call, null);
   },
-  'kept after erasure'(adapter, tables) {
-    const { erase } = adapter;
-    adapter.erase = async (command) => {
-      await erase(command);
+  'kept after erasure'({ store }, tables) {
+    const { erase } = store;
+    store.erase = async (subject) => {
+      await erase(subject);
       for (const [key, { state }] of tables.jobs) if (state === 'erased') tables.jobs.delete(key);
     };
   },

@@ -7,7 +7,9 @@ export const REASONS = {
 
 /** Holds what a world left behind against its jobs. Returns a `{ job, fault }` for each fault. */
 export function findFaults({ jobs, provider, tables, broker }) {
-  const records = new Map([...tables.jobs.values()].map((job) => [job.identifiers.job_id, job]));
+  const records = new Map(
+    [...tables.jobs.values()].map((job) => [job.message.identifiers.job_id, job]),
+  );
   const letters = [...tables.letters.values()].filter(({ state }) => state === 'open');
   const named = namesIn(tables);
   const faults = [];
@@ -15,7 +17,7 @@ export function findFaults({ jobs, provider, tables, broker }) {
     const check = (fault, isSound) => isSound || faults.push({ job: name, fault });
     const receipts = steps.map((step) => provider.receiptsFor(name, step));
     const reasons = letters
-      .filter(({ personal }) => personal.identifiers.job_id === name)
+      .filter(({ identifiers }) => identifiers.job_id === name)
       .map(({ reason }) => reason);
     check(
       'doubled',
@@ -43,10 +45,11 @@ export function findFaults({ jobs, provider, tables, broker }) {
 }
 
 /** Every job whose name stands anywhere in the store. */
-function namesIn({ jobs, letters, trail }) {
+function namesIn({ jobs, letters, contents, trail }) {
   const texts = [
-    ...[...jobs.values()].flatMap(({ identifiers, result }) => [identifiers.job_id, result]),
-    ...[...letters.values()].flatMap(({ personal }) => [JSON.stringify(personal), personal.body]),
+    ...[...jobs.values()].flatMap(({ message, result }) => [message.identifiers.job_id, result]),
+    JSON.stringify([...letters.values()]),
+    ...[...contents.values()].flatMap(Object.values),
     ...trail.map(({ event }) => event.messageId),
   ];
   return new Set(texts.join().match(/job-\d+-/g));

@@ -39,22 +39,22 @@ function drawSettings({ pick }) {
 
 /**
  * Resolves to counts of what `happened`, the `faults` that were found, and the `store`. `spoil` may
- * break the store's adapter first, to show that the checks notice.
+ * break the store first, to show that the checks notice.
  */
 export async function simulate(seed, { jobs = JOBS_IN_A_WORLD, limitMs = LIMIT_MS, spoil } = {}) {
   const clock = virtualClock({ seed, startsAt: Date.UTC(2030, 0) });
   const chance = chanceOf(clock);
   const tables = new Tables(clock.now);
-  const adapter = memoryAdapter(tables);
-  spoil?.(adapter, tables);
+  const store = createStore(memoryAdapter(tables), clock);
+  spoil?.({ store, jobs: store['~records'] }, tables);
   const happened = { jobs };
   const world = {
     clock,
     chance,
     tables,
     settings: drawSettings(chance),
-    records: adapter.jobs,
-    store: createStore(adapter, clock),
+    records: store['~records'],
+    store,
     jobs: new Map(),
     count: (what) => (happened[what] = (happened[what] ?? 0) + 1),
   };

@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
+import {
+  BinaryArray,
+  withPlainArray,
+} from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
 import { Batches } from '../../pkg/esm/store/batches.js';
-import { BinaryArray, withPlainArray } from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { until } from '../support/until.mjs';
 import {
@@ -268,7 +271,9 @@ onServer((open) => {
     await deliver(consumer((job, ctx) => sending(job, ctx).then(assert.fail)));
     const late = Buffer.from('"late"');
     const calls = finish.mock.calls.map(({ arguments: given }) => given);
-    await Promise.all(calls.map(([lease, call]) => store['~records'].finishStep(lease, call, late)));
+    await Promise.all(
+      calls.map(([lease, call]) => store['~records'].finishStep(lease, call, late)),
+    );
     await sql(
       'update @steps set finished_at = null, open_calls = array[gen_random_uuid()] where result = $1',
       [Buffer.from('"mail j0"')],

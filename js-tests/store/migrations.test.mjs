@@ -26,7 +26,11 @@ const shapeOf = async (sql, schema) => [await sql(COLUMNS, [schema]), await sql(
 /** Applies `migrations` in place of the package's own. */
 function migrateTo(pool, schema, migrations) {
   const timeouts = { timeoutMs: 60_000, maintenanceTimeoutMs: 60_000 };
-  return migrate(new Database(pool, poolDriver(pool, timeouts), schema, timeouts), () => {}, migrations);
+  return migrate(
+    new Database(pool, poolDriver(pool, timeouts), schema, timeouts),
+    () => {},
+    migrations,
+  );
 }
 
 onEachDatabase((open) => {
@@ -111,10 +115,15 @@ onServer((open) => {
       const older = `older_${applied}`;
       await migrateTo(client, older, MIGRATIONS.slice(0, applied));
       // As an interrupted concurrent build leaves it.
-      await sql(`update pg_index set indisvalid = false where indexrelid = to_regclass('${older}.audit_by_outcome')`);
+      await sql(
+        `update pg_index set indisvalid = false where indexrelid = to_regclass('${older}.audit_by_outcome')`,
+      );
       await migrateTo(client, older, MIGRATIONS);
       assert.deepEqual(await shapeOf(sql, older), await shapeOf(sql, schema));
-      assert.deepEqual(await sql(routines, [older]), [{ tgname: 'outbox_take_position' }, { tgname: 'take_position' }]);
+      assert.deepEqual(await sql(routines, [older]), [
+        { tgname: 'outbox_take_position' },
+        { tgname: 'take_position' },
+      ]);
     }
     assert.deepEqual(await sql('select from pg_index where not indisvalid'), []);
   });
@@ -199,8 +208,14 @@ onServer((open) => {
     await assert.rejects(store.migrate({ onProgress }), /audit_by_cohort/);
     assert.deepEqual(await shapeOf(sql, 'large'), before);
     const steps = [];
-    assert.deepEqual(await store.migrate({ onProgress: (step) => steps.push(step) }), [2, 3, 4, 5, 6]);
-    assert.deepEqual(steps.map(({ done, total }) => [done, total]), steps.map((_, at) => [at, steps.length]));
+    assert.deepEqual(
+      await store.migrate({ onProgress: (step) => steps.push(step) }),
+      [2, 3, 4, 5, 6],
+    );
+    assert.deepEqual(
+      steps.map(({ done, total }) => [done, total]),
+      steps.map((_, at) => [at, steps.length]),
+    );
   });
 
   test('writes go on while a migration waits for its lock', async () => {

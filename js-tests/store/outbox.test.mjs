@@ -113,13 +113,20 @@ onEachDatabase((open) => {
       const setup = await open();
       const { publish, relay, drained, ids, broker } = withOutbox(t, setup);
       broker.check = ({ body }) => {
-        if (body.includes('bad')) throw new TransportError('BROKER_REJECTED', 'No.', { blamesMessage });
+        if (body.includes('bad'))
+          throw new TransportError('BROKER_REJECTED', 'No.', { blamesMessage });
       };
       for (const id of ['j1', 'bad 1', 'bad 2', 'j2', 'j3']) await publish(id);
       await relay();
       await drained();
       const reasons = (await setup.store.deadLetters.list()).map(({ reason }) => reason);
-      assert.deepEqual([ids(), reasons], [['j1', 'j2', 'j3'], ['BROKER_REJECTED', 'BROKER_REJECTED']]);
+      assert.deepEqual(
+        [ids(), reasons],
+        [
+          ['j1', 'j2', 'j3'],
+          ['BROKER_REJECTED', 'BROKER_REJECTED'],
+        ],
+      );
     });
   }
 
@@ -269,7 +276,10 @@ onServer((open) => {
       const before = await entriesRead();
       await sleep(100);
       const after = await entriesRead();
-      return after.polls > before.polls && after.entries - before.entries <= 2 * (after.polls - before.polls);
+      return (
+        after.polls > before.polls &&
+        after.entries - before.entries <= 2 * (after.polls - before.polls)
+      );
     });
     await publish('last');
     await until(() => ids().at(-1) === 'last');

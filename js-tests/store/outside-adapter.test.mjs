@@ -77,9 +77,24 @@ test('importing the entry point loads no test, and no consumer', () => {
 
 /** Each changes one line of the compiled adapter, and names a test that must then fail. */
 const FAULTS = {
-  'has no fencing': ['tables.js', 'if (!this.#isCurrent(change))', 'if (false)', 'a job in other hands'],
-  'ignores a time to come': ['tables.js', 'jobAt(job.after, now)', '{ ...jobAt(job.after, now), dueAt: 0 }', 'a job in other hands'],
-  'keeps steps after an erasure': ['tables.js', 'this.steps.delete(key);', ';', 'erasure leaves nothing'],
+  'has no fencing': [
+    'tables.js',
+    'if (!this.#isCurrent(change))',
+    'if (false)',
+    'a job in other hands',
+  ],
+  'ignores a time to come': [
+    'tables.js',
+    'set(job.after.key, jobAt(job.after, now))',
+    'set(job.after.key, jobAt(job.after, 0))',
+    'a job in other hands',
+  ],
+  'keeps steps after an erasure': [
+    'tables.js',
+    'this.steps.delete(key);',
+    ';',
+    'erasure leaves nothing',
+  ],
   'hides its payloads from the dump': [
     'open.js',
     '...payloads.values(),',

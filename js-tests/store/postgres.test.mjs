@@ -136,8 +136,18 @@ onServer((open) => {
     assert.deepEqual((await own.process(digest())).result.rows, [
       { n: 'parsed by the application' },
     ]);
-    assert.deepEqual(await unusual.erase('c1'), { jobs: 4, deadLetters: 1, payloads: 1, notSearched: 1 });
-    const pruned = await unusual.prune({ jobsMs: 0, deadLettersMs: 0, openDeadLettersMs: 0, batchSize: 1 });
+    assert.deepEqual(await unusual.erase('c1'), {
+      jobs: 4,
+      deadLetters: 1,
+      payloads: 1,
+      notSearched: 1,
+    });
+    const pruned = await unusual.prune({
+      jobsMs: 0,
+      deadLettersMs: 0,
+      openDeadLettersMs: 0,
+      batchSize: 1,
+    });
     assert.deepEqual(pruned, { jobs: 4, deadLetters: 2, payloads: 0 });
   });
 

@@ -160,7 +160,9 @@ describe('in batches on Redis', { skip: skipWithoutRedis }, () => {
     assert.ok((await same(t, (store) => store.prune({ jobsMs: 0, batchSize }))).jobs > 1000);
     agedMs += 40 * DAY_MS;
     await redis.age(40 * DAY_MS);
-    assertHas(await same(t, (store) => store.prune({ batchSize, openDeadLettersMs: 0 })), { deadLetters: MESSAGES });
+    assertHas(await same(t, (store) => store.prune({ batchSize, openDeadLettersMs: 0 })), {
+      deadLetters: MESSAGES,
+    });
     assert.deepEqual(await redis.dump(), []);
   });
 

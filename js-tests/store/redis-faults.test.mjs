@@ -202,7 +202,10 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     const client = createClient({ url: `redis://blind:secret@127.0.0.1:${server.port}` });
     t.after(() => closeClient(client));
     await client.connect();
-    await assert.rejects(redisStore(client).status(), { code: 'MAY_LOSE_DATA', message: /Allow INFO/ });
+    await assert.rejects(redisStore(client).status(), {
+      code: 'MAY_LOSE_DATA',
+      message: /Allow INFO/,
+    });
     assert.deepEqual(await redisStore(client, { acceptDataLoss: true }).status(), []);
   });
 

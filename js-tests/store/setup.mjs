@@ -88,7 +88,10 @@ export function openMemory() {
   const rows = () => ({
     jobs: [...tables.jobs.values()],
     steps: [...tables.steps.values()].flatMap((steps) => [...steps]),
-    dead_letters: [...tables.letters].map(([id, letter]) => ({ ...letter, ...tables.contents.get(id) })),
+    dead_letters: [...tables.letters].map(([id, letter]) => ({
+      ...letter,
+      ...tables.contents.get(id),
+    })),
     audit: tables.trail,
     payloads: [...tables.payloads.values()],
     tombstones: [...tables.tombstones],

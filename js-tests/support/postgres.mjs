@@ -1,7 +1,15 @@
 // A real PostgreSQL server for tests and benchmarks: on loopback, in a temporary folder.
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import {
+  chownSync,
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +17,8 @@ import { promisify } from 'node:util';
 import pg from 'pg';
 import { condaEnvironment } from '../../scripts/conda.mjs';
 import { freePort } from './server-process.mjs';
+import { tcpProxy } from './tcp-proxy.mjs';
+import { until } from './until.mjs';
 
 /** PostgreSQL refuses to run as root, so root runs it as `nobody`. */
 const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
@@ -48,6 +58,8 @@ function reachablePrograms(folder) {
  * - `url` names the database `postgres`; `pool(options)` opens a pool that `stop` will end.
  * - `crash()` ends the server without a checkpoint, and `resume()` recovers it on the same port.
  *   `restart()` is both, and `restartFast()` does as `pg_ctl restart -m fast`.
+ * - `addStandby()` starts a synchronous standby. Its `cut()` silences the link, and `promote()` kills
+ *   this server and puts the standby in its place, with whatever has reached it.
  * - `stop()` ends it for good and removes its files.
  */
 export async function startPostgres(settings = {}) {
@@ -70,7 +82,8 @@ export async function startPostgres(settings = {}) {
   const pools = [];
   let server;
   const isRunning = () => server.exitCode === null && server.signalCode === null;
-  const quit = () => server.kill('SIGQUIT');
+  let standby;
+  const quit = () => [server, standby].map((one) => one?.kill('SIGQUIT'));
 
   async function resume() {
     let log = '';
@@ -88,8 +101,42 @@ export async function startPostgres(settings = {}) {
 
   async function crash() {
     if (!isRunning()) return;
-    quit();
+    server.kill('SIGQUIT');
     await once(server, 'close');
+  }
+
+  async function addStandby() {
+    const link = await tcpProxy(port);
+    const run = (program, ...args) => promisify(execFile)(join(programs, program), args, asUser);
+    const source = ['-h', '127.0.0.1', '-p', String(link.port), '-U', 'postgres'];
+    await run('pg_basebackup', ...source, '-D', 'standby', '-R', '-c', 'fast', '--no-sync');
+    const ownFlags = [...flags, '-c', `port=${await freePort()}`];
+    standby = spawn(join(programs, 'postgres'), ['-D', 'standby', ...ownFlags], {
+      ...asUser,
+      stdio: 'ignore',
+    });
+    const admin = new pg.Client(url);
+    await admin.connect();
+    await admin.query("alter system set synchronous_standby_names = '*'");
+    await admin.query('select pg_reload_conf()');
+    await until(
+      async () =>
+        (await admin.query("select from pg_stat_replication where sync_state = 'sync'")).rowCount,
+    );
+    await admin.end();
+    return {
+      cut: link.silence,
+      async promote() {
+        await crash();
+        link.close();
+        await run('pg_ctl', 'promote', '-D', 'standby');
+        standby.kill('SIGINT');
+        await once(standby, 'close');
+        rmSync(join(folder, 'data'), { recursive: true });
+        renameSync(join(folder, 'standby'), join(folder, 'data'));
+        await resume();
+      },
+    };
   }
 
   process.on('exit', quit);
@@ -99,6 +146,7 @@ export async function startPostgres(settings = {}) {
     port,
     crash,
     resume,
+    addStandby,
     restart: () => crash().then(resume),
     async restartFast() {
       server.kill('SIGINT');
@@ -114,8 +162,9 @@ export async function startPostgres(settings = {}) {
     async stop() {
       await Promise.all(pools.filter((pool) => !pool.ending).map((pool) => pool.end()));
       await crash();
+      quit();
       process.off('exit', quit);
-      rmSync(folder, { recursive: true, force: true });
+      rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 }

@@ -1,9 +1,11 @@
 // Real Redis servers for tests, on loopback. Unless told otherwise, they never wait for the disk.
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { freePort, install, serverHome } from './server-process.mjs';
+import { tcpProxy } from './tcp-proxy.mjs';
 import { until } from './until.mjs';
 
 const { bin, skip } = install('redis', 'redis-server=8');
@@ -50,6 +52,48 @@ export async function startRedis({ password = '', ...settings } = {}) {
     await until(() => !isAlive(pid));
   }
 
+  /** Its `cut()` silences the link. `promote()` kills this server, and puts the replica's data in its place. */
+  async function addStandby() {
+    const { Redis } = await import('ioredis');
+    const link = await tcpProxy(port);
+    const replica = await startRedis(DURABLE);
+    const [primary, admin] = [connection, replica.connection].map((address) => new Redis(address));
+    await primary.config('SET', 'repl-diskless-sync-delay', 0);
+    await admin.replicaof('127.0.0.1', link.port);
+    await until(async () => /state=online/.test(await primary.info('replication')));
+    await until(async () =>
+      /master_link_status:up.*aof_enabled:1/s.test(
+        (await admin.info('replication')) + (await admin.info('persistence')),
+      ),
+    );
+    await until(async () =>
+      /aof_rewrite_in_progress:0\s+aof_rewrite_scheduled:0/.test(await admin.info('persistence')),
+    );
+    const [[, to], [, from]] = await Promise.all(
+      [primary, admin].map((one) => one.config('GET', 'dir')),
+    );
+    primary.disconnect();
+    return {
+      cut: link.silence,
+      async promote() {
+        await end('SIGKILL');
+        link.close();
+        await admin.replicaof('NO', 'ONE');
+        admin.disconnect();
+        await replica.crash();
+        // Unlike cpSync, this keeps the files' owner.
+        execFileSync('sh', [
+          '-c',
+          'rm -r "$1"/appendonlydir && cp -pr "$0"/appendonlydir "$1"',
+          from,
+          to,
+        ]);
+        await replica.stop();
+        await start();
+      },
+    };
+  }
+
   await start();
   return {
     port,
@@ -57,6 +101,7 @@ export async function startRedis({ password = '', ...settings } = {}) {
     stop: home.stop,
     crash: () => end('SIGKILL'),
     resume: start,
+    addStandby,
     restartFast: () => end('SIGTERM').then(start),
   };
 }

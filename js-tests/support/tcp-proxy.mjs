@@ -9,11 +9,13 @@ import { connect, createServer } from 'node:net';
  *   silenceWhen(test)   does so to the first connection whose client sends a chunk that passes
  *                       `test`, starting with that chunk. Resolves when that has happened
  *   restore()           lets new connections work. A silenced one stays silent for good
+ *   leadTo(port)        sends new connections to another server, as an address does after a failover
  *   clients             how many connections the clients have not closed
  *   silentClients       how many of those are silenced
  *   closeSilent()       closes the silenced ones at both ends, as TCP's keep-alive does in the end
  */
-export async function tcpProxy(serverPort) {
+export async function tcpProxy(firstServerPort) {
+  let serverPort = firstServerPort;
   const links = new Set();
   let isSilent = false;
   let trap;
@@ -61,6 +63,9 @@ export async function tcpProxy(serverPort) {
     port,
     cut,
     close: cut,
+    leadTo(otherPort) {
+      serverPort = otherPort;
+    },
     silence() {
       isSilent = true;
       for (const link of links) link.isSilent = true;

@@ -9,9 +9,14 @@ const REVIEW = { ifUncertain: 'review' };
 test('testContext runs each step once, under a key of its own, and shows the results', async (t) => {
   const ctx = testContext({ attempt: 2, steps: { charge: 'ch_1' } });
   const send = t.mock.fn((key) => key);
-  const [key, again] = await Promise.all([0, 1].map(() => ctx.once('send', send, REVIEW)));
+  const key = await ctx.once('send', send, REVIEW);
+  await assert.rejects(ctx.once('send', send, REVIEW), { reason: 'STEP_REPEATED' });
   assert.match(key, /^[0-9a-f]{64}$/);
-  assert.deepEqual([again, send.mock.callCount()], [key, 1]);
+  assert.equal(send.mock.callCount(), 1);
+  assert.equal(
+    await testContext().once('link', () => new URL('https://example.com'), REVIEW),
+    'https://example.com/',
+  );
   assert.equal(await ctx.once('charge', assert.fail, REVIEW), 'ch_1');
   assert.deepEqual(ctx.steps, { charge: 'ch_1', send: key });
   assert.deepEqual([ctx.attempt, ctx.signal.aborted, ctx.delivery], [2, false, {}]);

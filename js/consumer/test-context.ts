@@ -29,14 +29,12 @@ export function testContext(options: TestContextOptions = {}): TestContext {
   refuseUnknown(rest, 'testContext');
   const finished = new Map(Object.entries(steps ?? {}));
   const used = new Set<string>();
-  /** As in a real attempt, it meets every later call, whatever the handler has caught. */
-  let fault: unknown;
+  const inDoubtBy = new Map<string, unknown>();
   const job = jobKey('test', []);
   let hasTransacted = false;
   let completion: TestContext['completion'];
 
   function refuseIfClosed(call: string): void {
-    if (fault) throw fault;
     if (completion) throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
     if (!hasTransacted) return;
     throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
@@ -60,10 +58,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     async once(name, fn, choices) {
       refuseIfClosed('ctx.once');
       const step = checkStep(name, fn, choices);
-      if (used.has(name)) {
-        fault = repeated(name);
-        throw fault;
-      }
+      if (used.has(name)) throw inDoubtBy.get(name) ?? repeated(name);
       used.add(name);
       try {
         const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
@@ -71,8 +66,8 @@ export function testContext(options: TestContextOptions = {}): TestContext {
         return finished.get(name) as never;
       } catch (thrown) {
         const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
-        if (is(error, OutcomeUnknownError)) fault ??= error;
-        used.delete(name);
+        if (is(error, OutcomeUnknownError)) inDoubtBy.set(name, error);
+        else used.delete(name);
         throw error;
       }
     },

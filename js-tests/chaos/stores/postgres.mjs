@@ -15,6 +15,7 @@ export async function start(atEnd) {
   await sql('create table digests (job_id text, receipt text)');
   return {
     server,
+    addStandby: server.addStandby,
     store: postgresStore(pool),
     connectionsPerWorker: POOL_SIZE,
     connections: async () =>

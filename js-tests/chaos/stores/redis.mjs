@@ -10,7 +10,7 @@ export const single = {
   async start(atEnd) {
     const server = await startRedis(DURABLE);
     atEnd(server.stop);
-    return inspect(server, 'ioredis', atEnd);
+    return { ...(await inspect(server, 'ioredis', atEnd)), addStandby: server.addStandby };
   },
   connect: ({ port, slot }) =>
     forWorker(
@@ -20,7 +20,7 @@ export const single = {
     ),
 };
 
-/** The faults strike the node that holds the store. */
+/** The faults strike the node that holds the store. It has no replica, and so no failover. */
 export const cluster = {
   skip: skipWithoutRedis,
   async start(atEnd) {
@@ -56,7 +56,8 @@ async function inspect(server, clientName, atEnd) {
         const job = jobKey && (await store.history({ jobKey }));
         if (job?.state !== 'completed') continue;
         found.completed.add(job.identifiers.job_id);
-        const [row] = /\{"job_id":"[^"]+","receipt":"[^"]+"\}/.exec(text) ?? [];
+        const [row] =
+          /\{"job_id":"[^"]+","receipt":"[^"]+"\}/.exec(text.replaceAll('\\', '')) ?? [];
         const completions = job.events.filter(({ event }) => event === 'completed');
         if (row) found.rows.push(...completions.map(() => JSON.parse(row)));
       }

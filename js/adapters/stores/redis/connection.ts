@@ -116,8 +116,8 @@ export class Connection {
         if (this.#isToBeVetted) refuseLossy(settings);
         this.#isToBeVetted = false;
         this.#checkedAt = performance.now();
-        const { server = '', replicas } = settings;
-        this.#replicated = Number(replicas) > 0 || server === this.#replicated ? server : undefined;
+        const { server = '', hasReplica } = settings;
+        this.#replicated = hasReplica || server === this.#replicated ? server : undefined;
       })
       .finally(() => {
         this.#checking = undefined;

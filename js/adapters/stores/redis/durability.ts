@@ -4,18 +4,18 @@ import { script } from './script.js';
 
 /** In a script, so that on a cluster it asks the node that holds the store. */
 export const SETTINGS = script(`
-  local function find(section, name)
+  local function find(section, name, value)
     local info = redis.pcall('INFO', section)
-    return type(info) == 'string' and info:match('\\n' .. name .. ':([%w-]+)') or nil
+    return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
   end
   return {
     limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
     appendOnly = find('persistence', 'aof_enabled'),
-    replicas = find('replication', 'connected_slaves'), server = find('server', 'run_id'),
+    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'), server = find('server', 'run_id'),
   }`);
 
 export type Settings = Partial<
-  Record<'limit' | 'policy' | 'appendOnly' | 'replicas' | 'server', string>
+  Record<'limit' | 'policy' | 'appendOnly' | 'hasReplica' | 'server', string>
 >;
 
 function dangersIn({ limit, policy, appendOnly }: Settings): string[] {

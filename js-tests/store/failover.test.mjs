@@ -1,0 +1,135 @@
+// Nothing is acknowledged or sent on a write that a failover could lose.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { postgresStore } from 'queue-contract/postgres';
+import { redisStore } from 'queue-contract/redis';
+import { systemClock } from '../../pkg/esm/clock.js';
+import { withConsumers } from '../../pkg/esm/conformance/setup.js';
+import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
+import { DURABLE, skipWithoutRedis, startRedis } from '../support/redis.mjs';
+import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
+import { tcpProxy } from '../support/tcp-proxy.mjs';
+import { until } from '../support/until.mjs';
+import { assertHas, digest, hearWarnings, REVIEW } from './setup.mjs';
+
+const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
+const SHORT = { leaseMs: 400 };
+const settled = (worker, body) =>
+  until(async () => {
+    const { status } = await worker.process(body);
+    return status !== 'deferred' && status;
+  });
+
+describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
+  test('a commit that has not reached the standby makes no copy a duplicate', async (t) => {
+    hearWarnings(t);
+    const server = await startPostgres();
+    t.after(server.stop);
+    const pool = server.pool();
+    const { consumer, store, history } = withConsumers(
+      postgresStore(pool, { timeoutMs: 500 }),
+      systemClock,
+    );
+    await store.migrate();
+    await pool.query('create table ledger ()');
+    const standby = await server.addStandby();
+    const booking = (before) => (_, ctx) =>
+      ctx.transaction((tx) => tx.query('insert into ledger default values').then(before));
+    assertHas(await consumer(booking(standby.cut), { leaseMs: 2_000 }).process(digest()), DOWN);
+    await until(async () => (await history()).state === 'completed');
+    const other = consumer(
+      booking(() => {}),
+      SHORT,
+    );
+    assertHas(await other.process(digest()), DOWN);
+    await standby.promote();
+    assert.equal(await settled(other, digest()), 'completed');
+    assert.equal((await pool.query('select from ledger')).rowCount, 1);
+  });
+
+  test('workers wait while the disk is full, although a probe may pass', async (t) => {
+    hearWarnings(t);
+    const server = await startPostgres();
+    t.after(server.stop);
+    const pool = server.pool();
+    const { consumer, store } = withConsumers(postgresStore(pool), systemClock);
+    await store.migrate();
+    await pool.query(`create function no_room() returns trigger language plpgsql as 'begin raise disk_full; end';
+      create trigger no_room before insert on queue_contract.jobs for each row execute function no_room()`);
+    const worker = consumer();
+    let deliveries = 0;
+    for (const signal = AbortSignal.timeout(2_500); !signal.aborted; deliveries++) {
+      assertHas(await worker.process(digest()), DOWN);
+      await worker.ready({ signal }).catch(() => {});
+    }
+    assert.ok(deliveries <= 3, `${deliveries} deliveries`);
+    await pool.query('drop function no_room cascade');
+    await worker.ready();
+    assertHas(await worker.process(digest()), { status: 'completed' });
+  });
+});
+
+for (const name of ['ioredis', 'node-redis']) {
+  describe(`on Redis, with ${name}`, { skip: skipWithoutRedis }, () => {
+    async function connected(t, port, options) {
+      const client = await CLIENTS[name](port);
+      t.after(() => closeClient(client));
+      return withConsumers(redisStore(client, { timeoutMs: 400, ...options }), systemClock);
+    }
+
+    test('no mail leaves on a decision that the replica lacks', async (t) => {
+      hearWarnings(t);
+      const server = await startRedis(DURABLE);
+      t.after(server.stop);
+      const standby = await server.addStandby();
+      const { consumer, store } = await connected(t, server.port);
+      const send = t.mock.fn();
+      const sending = (before) => (_, ctx) => {
+        before();
+        return ctx.once('send', send, REVIEW);
+      };
+      assertHas(await consumer(sending(standby.cut), SHORT).process(digest()), DOWN);
+      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      await (await connected(t, server.port, { acceptDataLoss: true })).store.migrate();
+      await standby.promote();
+      assert.equal(
+        await settled(
+          consumer(
+            sending(() => {}),
+            SHORT,
+          ),
+          digest(),
+        ),
+        'completed',
+      );
+      assert.equal(send.mock.callCount(), 1);
+    });
+
+    test('after FAILOVER behind one address, it reconnects', async (t) => {
+      hearWarnings(t);
+      const primary = await startRedis({ 'repl-diskless-sync-delay': 0 });
+      const replica = await startRedis();
+      const address = await tcpProxy(primary.port);
+      const [first, second] = await Promise.all(
+        [primary, replica].map(({ port }) => CLIENTS.ioredis(port)),
+      );
+      const { consumer } = await connected(t, address.port);
+      t.after(() => {
+        [first, second].forEach(closeClient);
+        address.close();
+        return Promise.all([primary.stop(), replica.stop()]);
+      });
+      await second.replicaof('127.0.0.1', primary.port);
+      await until(async () => (await first.wait(1, 100)) === 1);
+      const worker = consumer();
+      assert.equal(await settled(worker, digest()), 'completed');
+      await first.call('FAILOVER');
+      await until(async () =>
+        /role:slave.*master_link_status:up/s.test(await first.info('replication')),
+      );
+      address.leadTo(replica.port);
+      assert.equal(await settled(worker, digest('j2')), 'completed');
+      assert.equal(await settled(worker, digest()), 'duplicate');
+    });
+  });
+}
