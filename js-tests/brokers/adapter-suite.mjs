@@ -408,12 +408,25 @@ function silence(setup) {
 }
 
 function options(setup) {
-  it('names a misspelled option that earlier releases let pass', async (t) => {
+  it('refuses a misspelled member of an option', async (t) => {
     const { start } = await setup(t);
     const rateLimit = { max: 5, perMs: 1000, burst: 2 };
-    assert.deepEqual(await warningsOf(() => start(scriptedConsumer(), { rateLimit })), [
-      "UNKNOWN_OPTION: rateLimit has no option 'burst'.",
-    ]);
+    await assert.rejects(
+      start(scriptedConsumer(), { rateLimit }),
+      /rateLimit has no option 'burst'/,
+    );
+  });
+
+  it('carries the time of first publishing through a retry', async (t) => {
+    const { transport, start } = await setup(t);
+    const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
+    await transport.send({ body: Buffer.from('{}'), deduplicationId: 'a', publishedAt: 1234 });
+    await start(consumer);
+    await until(() => consumer.calls.length === 2);
+    assert.deepEqual(
+      consumer.calls.map(({ delivery }) => delivery.publishedAt),
+      [1234, 1234],
+    );
   });
 
   it('passes a groupId on, or says once that it cannot', async (t) => {

@@ -1,6 +1,7 @@
 // bullmqProcessor under BullMQ's own Worker, with jobs from a plain `queue.add`.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, Worker } from 'bullmq';
 import { bullmqProcessor } from 'queue-contract/bullmq';
 import { createConsumer, TerminalError } from 'queue-contract/consumer';
@@ -14,7 +15,7 @@ import { useServer } from './setup.mjs';
 describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
   const setupBroker = useServer(driver);
 
-  async function setup(t, consumer, options, workerOptions = { maxStalledCount: 1000 }) {
+  async function setup(t, consumer, options, workerOptions = {}) {
     let worker;
     t.after(() => worker?.close());
     const { broker, queue: name, warnings } = await setupBroker(t);
@@ -126,6 +127,103 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
     assert.ok(runs < 20, `${runs} jobs ran`);
   });
 
+  it("goes on with a job that has stalled more often than BullMQ's default allows", async (t) => {
+    let stalls = 0;
+    const stalling = {
+      skipLockRenewal: true,
+      lockDuration: 100,
+      stalledInterval: 100,
+      concurrency: 9,
+    };
+    const consumer = scriptedConsumer(() => (stalls++ < 4 ? sleep(3_000, COMPLETED) : COMPLETED));
+    const { queue, finished } = await setup(t, consumer, {}, stalling);
+    const job = await finished(await queue.add('job', {}));
+    assert.deepEqual(
+      [job.failedReason, job.returnvalue, stalls > 4],
+      [undefined, 'completed', true],
+    );
+  });
+
+  async function flow(t, handler, children, options) {
+    const store = memoryStore();
+    const consumer = createConsumer({ name: 'flow', contract: invoice, store, handler });
+    const { broker, queue } = await setup(t, consumer);
+    const node = (data, fields) => ({ name: 'job', queueName: queue.name, data, ...fields });
+    const flows = new FlowProducer({ connection: broker.redis });
+    const parent = node(
+      { id: 'parent' },
+      { opts: options, children: children.map((data) => node(data, { opts: options })) },
+    );
+    const { job } = await flows.add(node({ id: 'top' }, { children: [parent] }));
+    await flows.close();
+    const hasEnded = (status) => until(async () => (await job.getState()) === status);
+    return { letters: store.deadLetters, consumer, to: broker.transport(queue.name), hasEnded };
+  }
+
+  const childrenOf = async (ctx) => Object.values(await ctx.delivery.native.getChildrenValues());
+
+  it('gives a parent a result that JSON cannot hold', async (t) => {
+    let seen;
+    const result = { cents: 2n ** 70n, byId: new Map([['a', new Set([1])]]) };
+    result.self = result;
+    const handler = async ({ id }, ctx) => {
+      if (id === 'parent') seen = await childrenOf(ctx);
+      return result;
+    };
+    await (await flow(t, handler, [{ id: 'child' }])).hasEnded('completed');
+    assert.deepEqual(seen, [{ cents: '1180591620717411303424', byId: { a: [1] } }]);
+  });
+
+  it("runs a flow's child with its corrected data", async (t) => {
+    const ran = [];
+    const { letters, consumer, to, hasEnded } = await flow(t, ({ id }) => ran.push(id), [
+      { id: 7 },
+    ]);
+    const { id } = await until(async () => (await letters.list())[0]);
+    await letters.correct(id, { body: '{"id":"seven"}', consumer, to });
+    await hasEnded('completed');
+    assert.deepEqual(ran, ['seven', 'parent', 'top']);
+  });
+
+  it('runs the parents that failed with their children, once all of those are redriven', async (t) => {
+    let [isMended, seen] = [false];
+    async function handler({ id }, ctx) {
+      if (!isMended) throw new TerminalError('GONE');
+      if (id === 'parent') seen = await childrenOf(ctx);
+      return id;
+    }
+    const { letters, to, hasEnded } = await flow(t, handler, [{ id: 'a' }, { id: 'b' }], {
+      failParentOnFailure: true,
+    });
+    await hasEnded('failed');
+    await until(async () => (await letters.list()).length === 2);
+    isMended = true;
+    for (const { id } of await letters.list()) {
+      await letters.redrive({ ids: [id] }, { to });
+      await sleep(200);
+    }
+    await hasEnded('completed');
+    assert.deepEqual(seen.sort(), ['a', 'b']);
+  });
+
+  it("frees a job's own id when it is redriven", async (t) => {
+    const store = memoryStore();
+    const ran = [];
+    const handler = ({ id }) => assert.ok(ran.push(id) > 1);
+    const consumer = createConsumer({
+      name: 'own',
+      contract: invoice,
+      store,
+      handler,
+      retry: { maxAttempts: 1 },
+    });
+    const { broker, queue, finished } = await setup(t, consumer);
+    await finished(await queue.add('job', { id: '1' }, { jobId: 'sync' }));
+    await store.deadLetters.redrive({ consumer: 'own' }, { to: broker.transport(queue.name) });
+    await queue.add('job', { id: '2' }, { jobId: 'sync' });
+    await until(() => ran.length === 3);
+  });
+
   it('warns once of limits that come before its own', async (t) => {
     const { queue, finished, warnings } = await setup(
       t,
@@ -134,8 +232,7 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
       { maxStartedAttempts: 9 },
     );
     for (const n of [1, 2]) await finished(await queue.add('job', { n }));
-    const [stalled, started, ...others] = await warnings();
-    assert.match(stalled, /maxStalledCount of 1,/);
+    const [started, ...others] = await warnings();
     assert.match(started, /^maxStartedAttempts/);
     assert.deepEqual(others, []);
   });

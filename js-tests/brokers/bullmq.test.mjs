@@ -8,7 +8,6 @@ import { createProducer } from 'queue-contract/producer';
 import { digest } from '../producer/commands.mjs';
 import { startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
-import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
@@ -58,7 +57,7 @@ describe('BullMQ', { skip: driver.skip }, () => {
       const { transport } = await setup(t, {
         queueOptions: { defaultJobOptions: { sizeLimit: 99 } },
       });
-      assert.deepEqual(await transport.limits(), { maxBytes: 99 });
+      assert.deepEqual(await transport.limits(), { maxBytes: 99, maxDelayMs: Infinity });
     });
 
     it('passes native options, and fails only the job whose options BullMQ refuses', async (t) => {
@@ -199,14 +198,19 @@ describe('BullMQ', { skip: driver.skip }, () => {
 
   it('names a misspelled or function-valued setting', async (t) => {
     const { broker, queue, start } = await setup(t);
-    const settings = { lockDurationMs: 5, concurrency: 8, removeOnComplete: () => 5 };
-    const warnings = await warningsOf(async () => {
-      await start(scriptedConsumer(), { settings });
-      bullmqTransport(broker.native(queue), { jobName: () => 'digest' });
-    });
-    assert.match(
-      warnings.join(),
-      /'lockDurationMs'.*'concurrency'.*settings.removeOnComplete.*jobName/,
+    for (const settings of [
+      { lockDurationMs: 5 },
+      { concurrency: 8 },
+      { removeOnComplete: () => 5 },
+    ]) {
+      await assert.rejects(
+        start(scriptedConsumer(), { settings }),
+        new RegExp(Object.keys(settings)[0]),
+      );
+    }
+    assert.throws(
+      () => bullmqTransport(broker.native(queue), { jobName: () => 'digest' }),
+      /jobName/,
     );
   });
 

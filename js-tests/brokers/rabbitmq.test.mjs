@@ -5,7 +5,6 @@ import amqplib from 'amqplib';
 import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
 import { until } from '../support/until.mjs';
-import { warningsOf } from '../support/warnings.mjs';
 import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
@@ -350,10 +349,14 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
 
   it('names an option of the wrong type', async (t) => {
     const { start } = await setup(t);
-    const warnings = await warningsOf(() =>
-      start(scriptedConsumer(), { deliveryLimit: () => 20, consumerTimeoutMs: '30m' }),
+    await assert.rejects(
+      start(scriptedConsumer(), { deliveryLimit: () => 20 }),
+      /deliveryLimit must be of type number/,
     );
-    assert.match(warnings.join(), /deliveryLimit must be of type number.*consumerTimeoutMs must/);
+    await assert.rejects(
+      start(scriptedConsumer(), { consumerTimeoutMs: '30m' }),
+      /consumerTimeoutMs must/,
+    );
     await assert.rejects(
       start(scriptedConsumer(), { retryConnection: 'amqp://' }),
       /retryConnection must/,

@@ -197,6 +197,23 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     const outcomes = { done: COMPLETED, soon: retry(1), dead: DEAD, late: deferred(600_000) };
     const failuresOf = (records) => records.map(({ messageId }) => ({ itemIdentifier: messageId }));
 
+    it('by default deletes what is settled, and throws if anything is not', async (t) => {
+      const { broker, queue, transport } = await setup(t);
+      await transport.sendBatch(['done', 'soon', 'dead'].map((text) => outgoing(text)));
+      const consumer = scriptedConsumer(({ text, count }) =>
+        count > 3 ? COMPLETED : outcomes[text],
+      );
+      const handler = sqsLambdaHandler(broker.client, { queueUrl: queue, consumer });
+      await assert.rejects(
+        handler(await lambdaEvent(broker, queue)),
+        /1 of 3 messages stay in the queue/,
+      );
+      assert.equal(await broker.backlog(queue), 1);
+      await sleep(1100);
+      assert.deepEqual(await handler(await lambdaEvent(broker, queue)), { batchItemFailures: [] });
+      assert.deepEqual([consumer.texts().at(-1), await broker.backlog(queue)], ['soon', 0]);
+    });
+
     it('reports only what is to come again, each after its own backoff', async (t) => {
       const { broker, queue, transport } = await setup(t);
       const traceContext = { traceparent: 'parent' };
@@ -205,6 +222,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       );
       const consumer = scriptedConsumer(({ text }) => sleep(10, outcomes[text]));
       const handler = sqsLambdaHandler(broker.client, {
+        reportsBatchItemFailures: true,
         queueUrl: queue,
         consumer,
         concurrency: 3,
@@ -232,6 +250,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       await transport.sendBatch(texts.map((text) => outgoing(text, { groupId: 'one' })));
       const consumer = scriptedConsumer(({ text }) => outcomes[text]);
       const handler = sqsLambdaHandler(broker.client, {
+        reportsBatchItemFailures: true,
         queueUrl: queue,
         consumer,
         concurrency: 4,
@@ -251,7 +270,11 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       const consumer = scriptedConsumer(({ text }) => (text === 'a1' ? retry(1) : COMPLETED));
       const event = await lambdaEvent(broker, queue);
       assert.deepEqual(
-        await sqsLambdaHandler(broker.client, { queueUrl: queue, consumer })(event),
+        await sqsLambdaHandler(broker.client, {
+          reportsBatchItemFailures: true,
+          queueUrl: queue,
+          consumer,
+        })(event),
         {
           batchItemFailures: failuresOf(event.Records.filter(({ body }) => body[0] === 'a')),
         },
@@ -262,7 +285,11 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
     it('gives a consumer that is not ready a moment, and then lets it defer', async (t) => {
       const { broker, queue: queueUrl } = await setup(t);
       const consumer = scriptedConsumer(undefined, { isReady: false });
-      const handler = sqsLambdaHandler(broker.client, { queueUrl, consumer });
+      const handler = sqsLambdaHandler(broker.client, {
+        reportsBatchItemFailures: true,
+        queueUrl,
+        consumer,
+      });
       const record = { body: '{}', messageAttributes: { type: { stringValue: 'digest' } } };
       const handling = handler({ Records: [record] });
       assert.equal(consumer.calls.length, 0);
@@ -279,7 +306,12 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
         return COMPLETED;
       });
       const limits = { concurrency: 8, rateLimit: { max: 2, perMs: 200 } };
-      const handler = sqsLambdaHandler(broker.client, { queueUrl, consumer, ...limits });
+      const handler = sqsLambdaHandler(broker.client, {
+        reportsBatchItemFailures: true,
+        queueUrl,
+        consumer,
+        ...limits,
+      });
       await handler({ Records: Array.from({ length: 8 }, () => ({ body: '{}' })) });
       const starts = consumer.calls.map(({ at }) => at);
       const spans = starts.slice(2).map((at, index) => at - starts[index]);
@@ -291,6 +323,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       const { broker, queue } = await setup(t);
       const errors = [];
       const handler = sqsLambdaHandler(broker.client, {
+        reportsBatchItemFailures: true,
         queueUrl: queue,
         consumer: scriptedConsumer(() => retry(1)),
         onError: (error) => errors.push(error.name),

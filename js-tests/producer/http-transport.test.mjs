@@ -178,3 +178,12 @@ test('infrai: redriven bytes stay inside the payload', async (t) => {
     [{ a: 1 }],
   );
 });
+
+test("a redrive whose job's key is not in its body is refused, since the key would be lost", async () => {
+  const transport = httpTransport({ url: 'http://127.0.0.1:9/jobs' });
+  const message = { body: Buffer.from('{}'), deduplicationId: 'a', jobKey: 'f'.repeat(64) };
+  await assert.rejects(transport.send(message), {
+    code: 'BROKER_REJECTED',
+    message: /cannot carry this job's key/,
+  });
+});

@@ -134,7 +134,7 @@ for (const [name, mount] of Object.entries(servers)) {
     });
 
     test('a sender that hangs up is audited, and its first bytes are not taken', async (t) => {
-      const { queued, audit, open } = await setUp(t, { verify: undefined });
+      const { queued, audit, open } = await setUp(t, { verify: false });
       const request = open({ 'content-length': good.length + 1, expect: '100-continue' });
       await once(request, 'continue');
       request.write(good, () => request.destroy());

@@ -38,29 +38,28 @@ test("0.2.0's messages decode, dates and all, and are published as the same byte
 });
 
 const vectors = fixture('0.2.0/hashes.json');
-const hex = (bytes) => bytes.toString('hex');
 
 test("a message's content, comparable, job and subject hashes are those that were stored", () => {
   for (const vector of vectors.messages) {
     const contract = api.defineContract(vectors.contracts[vector.contract]);
     const job = decodeJob(Buffer.from(vector.body), contract);
-    assert.equal(hex(keys.sha256(job.content)), vector.contentHash, vector.body);
+    assert.equal(keys.sha256(job.content), vector.contentHash, vector.body);
     const { key, spelledKey = key, subjects } = job.identity;
-    assert.equal(hex(keys.sha256(job.spelledComparable)), vector.comparableHash, vector.body);
-    assert.equal(hex(keys.jobKey(vector.consumer, spelledKey)), vector.jobKey, vector.body);
-    assert.equal(hex(keys.subjectHash(subjects[0])), vector.subjectHash, vector.body);
+    assert.equal(keys.sha256(job.spelledComparable), vector.comparableHash, vector.body);
+    assert.equal(keys.jobKey(vector.consumer, spelledKey), vector.jobKey, vector.body);
+    assert.equal(keys.subjectHash(subjects[0]), vector.subjectHash, vector.body);
   }
 });
 
 test('step keys, tombstones and the hashes of letters are those that were stored', () => {
   for (const { jobKey, step, stepKey } of vectors.steps) {
-    assert.equal(keys.stepKey(Buffer.from(jobKey, 'hex'), step), stepKey);
+    assert.equal(keys.stepKey(jobKey, step), stepKey);
   }
   for (const { subject, subjectHash, tombstone } of vectors.subjects) {
-    assert.equal(hex(keys.subjectHash(subject)), subjectHash);
-    assert.equal(hex(keys.tombstoneOf(keys.subjectHash(subject))), tombstone);
+    assert.equal(keys.subjectHash(subject), subjectHash);
+    assert.equal(keys.tombstoneOf(keys.subjectHash(subject)), tombstone);
   }
   for (const { body, type, carriedKey, letterHash } of vectors.letters) {
-    assert.equal(hex(keys.letterHash(keys.sha256(body), type, carriedKey)), letterHash);
+    assert.equal(keys.letterHash(keys.sha256(body), type, carriedKey), letterHash);
   }
 });

@@ -1,5 +1,5 @@
-// A service that was written for 0.1.0, and the messages that it left in its queues. They share a
-// file because the brokers are slow to start.
+// Services that were written for each release, and the messages that they left in their queues. They
+// share a file because the brokers are slow to start.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -23,6 +23,7 @@ import {
   RELEASES,
   restoreRedis,
 } from './fixtures.mjs';
+import { upgradedProgram } from './upgrade-steps.mjs';
 
 const skip = skipWithoutPostgres || skipWithoutBrokers;
 const [postgres, brokers] = skip ? [] : await Promise.all([startPostgres(), startBrokers()]);
@@ -32,39 +33,41 @@ describe('from the packed package', { skip }, () => {
   let cwd;
   before(() => {
     cwd = projectWithTarball().folder;
-    const peers = ['@aws-sdk', '@electric-sql', 'amqplib', 'bullmq', 'pg'];
+    const peers = ['@aws-sdk', '@electric-sql', 'amqplib', 'bullmq', 'ioredis', 'pg'];
     linkDependencies(cwd, [...peers, '@types', 'zod']);
-    for (const file of ['program.mts', 'contract.json'])
-      copyFileSync(fixtureUrl(`0.1.0/${file}`), join(cwd, file));
+    copyFileSync(fixtureUrl('0.1.0/contract.json'), join(cwd, 'contract.json'));
     for (const [file, text] of Object.entries(FILES)) writeFileSync(join(cwd, file), text);
   });
   after(() => rmSync(cwd, { recursive: true }));
 
-  test('its program type-checks', () => {
-    const tsc = join(root, 'node_modules/typescript/bin/tsc');
-    const flags = '--strict --skipLibCheck --module nodenext --target es2022 --types node';
-    const args = [tsc, ...flags.split(' '), 'program.mts'];
-    const { stdout, status } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
-    assert.deepEqual({ stdout, status }, { stdout: '', status: 0 });
-  });
-
-  test('its program runs', async () => {
-    const servers = JSON.stringify({
-      postgres: postgres.url,
-      redisPort: brokers.bullmq.port,
-      rabbitmq: brokers.rabbitmq.url,
-      sqsPort: brokers.sqs.port,
+  for (const release of RELEASES) {
+    test(`the program of ${release} type-checks, after the changelog's steps`, () => {
+      writeFileSync(join(cwd, 'program.mts'), upgradedProgram(release));
+      const tsc = join(root, 'node_modules/typescript/bin/tsc');
+      const flags = '--strict --skipLibCheck --module nodenext --target es2022 --types node';
+      const args = [tsc, ...flags.split(' '), 'program.mts'];
+      const { stdout, status } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+      assert.deepEqual({ stdout, status }, { stdout: '', status: 0 });
     });
-    const options = { cwd, timeout: 300_000 };
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      ['program.mjs', servers],
-      options,
-    );
-    assert.equal(stdout, 'Done.\n');
-  });
 
-  test('its commands give the same exit codes and results', async (t) => {
+    test('and then it runs', async () => {
+      const servers = JSON.stringify({
+        postgres: postgres.url,
+        redisPort: brokers.bullmq.port,
+        rabbitmq: brokers.rabbitmq.url,
+        sqsPort: brokers.sqs.port,
+      });
+      const options = { cwd, timeout: 300_000 };
+      const { stdout } = await promisify(execFile)(
+        process.execPath,
+        ['program.mjs', servers],
+        options,
+      );
+      assert.equal(stdout, 'Done.\n');
+    });
+  }
+
+  test('the commands of 0.1.0 give the same exit codes and results', async (t) => {
     await postgres.pool().query(fixtureText('0.1.0/database.sql'));
     const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
     for (const args of ['init', 'add contract.json', 'commit --no-gpg-sign --message=Test']) {

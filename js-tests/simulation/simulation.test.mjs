@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { simulate } from './world.mjs';
 
-const SEEDS = Array.from({ length: 6 }, (_, n) => n + 1);
+const SEEDS = Array.from({ length: 12 }, (_, n) => n + 1);
 
 const MUST_HAPPEN = [
   ...['crashes', 'pauses', 'takeovers', 'duplicates', 'lost acknowledgements'],

@@ -9,12 +9,10 @@ import {
 } from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
 import { Batches } from '../../pkg/esm/store/batches.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
-import { until } from '../support/until.mjs';
 import {
   all,
   commits,
   deliver,
-  hold,
   isJob,
   JOBS,
   meeting,

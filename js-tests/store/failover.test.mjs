@@ -89,7 +89,7 @@ for (const name of ['ioredis', 'node-redis']) {
         return ctx.once('send', send, REVIEW);
       };
       assertHas(await consumer(sending(standby.cut), SHORT).process(digest()), DOWN);
-      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      await assert.rejects(store.migrate(), { name: 'StoreError' });
       await (await connected(t, server.port, { acceptDataLoss: true })).store.migrate();
       await standby.promote();
       assert.equal(

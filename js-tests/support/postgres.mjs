@@ -7,6 +7,7 @@ import {
   existsSync,
   mkdtempSync,
   readdirSync,
+  realpathSync,
   renameSync,
   rmSync,
 } from 'node:fs';
@@ -36,7 +37,11 @@ function findPrograms() {
     ...majors.map((major) => join(debian, major, 'bin')),
   ];
   const hasServer = (folder) => ['initdb', 'postgres'].every((p) => existsSync(join(folder, p)));
-  return folders.find(hasServer) ?? condaEnvironment('postgres', ['postgresql']);
+  const found = folders.find(hasServer);
+  // A folder on the PATH may link to only some of the programs.
+  return found
+    ? dirname(realpathSync(join(found, 'postgres')))
+    : condaEnvironment('postgres', ['postgresql']);
 }
 
 /** The installed programs or, where they lie in a folder that is closed to `nobody`, a copy. */

@@ -65,10 +65,6 @@ impl Sets {
             && self.nearest_parts(self.target(term.parts[0])).any(is_list)
     }
 
-    #[expect(
-        clippy::mutable_key_type,
-        reason = "a pattern is hashed by its source, not its caches"
-    )]
     fn classes(&self, budget: &mut Budget) -> Option<Vec<usize>> {
         let mut by_rule = HashMap::new();
         let mut classes = Vec::new();

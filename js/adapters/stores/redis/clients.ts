@@ -127,12 +127,12 @@ function nodeRedisDriver(client: NodeRedisClient): Driver {
     binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
   return {
     evaluate,
-    evaluateAndWait(call, waitMs) {
+    async evaluateAndWait(call, waitMs) {
       const route = client.masters ? [call.keys[0], false] : [];
-      return Promise.all([
-        evaluate(call),
-        binary.sendCommand(...route, ['WAIT', '1', String(waitMs)]),
-      ]);
+      const replies = [evaluate(call), binary.sendCommand(...route, ['WAIT', '1', String(waitMs)])];
+      // On a replica both fail, and the script's error is the one that says why.
+      await Promise.allSettled(replies);
+      return [await replies[0], await replies[1]];
     },
     links,
     onConnectionError(listener) {
