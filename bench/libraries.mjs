@@ -1,6 +1,7 @@
 // Decoding with a service's own schema, beside JSON.parse and that schema's library alone.
+// `--against FOLDER` also times an earlier release, on the schemas that need nothing from a library.
 import assert from 'node:assert/strict';
-import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { parseArgs } from 'node:util';
 import { type } from 'arktype';
 import * as v from 'valibot';
 import { z } from 'zod';
@@ -8,10 +9,11 @@ import { z as z3 } from 'zod/v3';
 import * as messages from './messages.mjs';
 import { race } from './race.mjs';
 import * as schemas from './schemas.mjs';
-import { api } from './subject.mjs';
+import { api, loadFrom } from './subject.mjs';
 import { printTable } from './table.mjs';
 
 process.removeAllListeners('warning');
+const { against } = parseArgs({ options: { against: { type: 'string' } } }).values;
 
 const day = (n) => new Date(1_900_000_000_000 + n * 86_400_123);
 const invoice = (n) => ({
@@ -37,16 +39,14 @@ const inZod = (z) =>
     lines: z.array(z.object({ sku: z.string(), delivered: z.coerce.date() })),
   });
 const valibotDate = v.pipe(v.string(), v.toDate());
-const inValibot = toStandardJsonSchema(
-  v.object({
-    id: v.string(),
-    due: valibotDate,
-    cents: v.pipe(v.number(), v.check(isPositive)),
-    currency: v.pipe(v.string(), v.transform(upperCase)),
-    terms: v.optional(v.number(), 30),
-    lines: v.array(v.object({ sku: v.string(), delivered: valibotDate })),
-  }),
-);
+const inValibot = v.object({
+  id: v.string(),
+  due: valibotDate,
+  cents: v.pipe(v.number(), v.check(isPositive)),
+  currency: v.pipe(v.string(), v.transform(upperCase)),
+  terms: v.optional(v.number(), 30),
+  lines: v.array(v.object({ sku: v.string(), delivered: valibotDate })),
+});
 const inArkType = type({
   id: 'string',
   due: 'string.date.parse',
@@ -57,30 +57,29 @@ const inArkType = type({
 });
 
 const date = z.coerce.date();
-const plainInvoice = inZod(z)
-  .omit({ terms: true })
-  .extend({ cents: z.number(), currency: z.string() });
 const signUp = schemas.signUp.extend({ signed_up_at: date });
 const order = schemas.order.extend({ placed_at: date });
 const series = z.array(z.object({ at: date, value: z.number() }));
-const shared = [
+const coerced = [
   ['Sign-up, zod', signUp, messages.signUp, 512],
   ['Order with 30 lines, zod', order, messages.order, 64],
   ['1,000 dates, zod', series, readings, 8],
 ];
 
-function row([name, schema, make, count], parse) {
-  const contract = api.defineContract({ name: 'message', schema, parse });
+const bodiesOf = (make, count) =>
+  Array.from({ length: count }, (_, n) => Buffer.from(JSON.stringify(make(n))));
+
+function decoder({ defineContract, decodeForConsume }, schema) {
+  const contract = defineContract({ name: 'message', schema });
+  return (body) => decodeForConsume(body, contract);
+}
+
+function raceLibrary(schema, inputs, others = {}) {
   const { validate } = schema['~standard'];
-  const inputs = Array.from({ length: count }, (_, n) => Buffer.from(JSON.stringify(make(n))));
-  const ours = (body) => api.decodeForConsume(body, contract);
+  const ours = decoder(api, schema);
   const peer = (body) => validate(JSON.parse(body.toString())).value;
   assert.deepEqual(ours(inputs[0]), peer(inputs[0]));
-  const peers = { '`JSON.parse` + the library': peer };
-  return {
-    [parse ? 'With `parse`' : 'Dates, without `parse`']: name,
-    ...race([{ inputs, ours, peers }]),
-  };
+  return race([{ inputs, ours, peers: { '`JSON.parse` + the library': peer, ...others } }]);
 }
 
 const TITLE = "A service's own schemas: our throughput as a multiple of the peer's";
@@ -91,10 +90,43 @@ printTable(
     ['Invoice, zod 3', inZod(z3), invoice, 512],
     ['Invoice, Valibot', inValibot, invoice, 512],
     ['Invoice, ArkType', inArkType, invoice, 512],
-    ...shared,
-  ].map((workload) => row(workload, true)),
+    ...coerced,
+  ].map(([name, schema, make, count]) => ({
+    'Where the library runs too': name,
+    ...raceLibrary(schema, bodiesOf(make, count)),
+  })),
 );
+
+/** As a later producer would send it: with two more fields, and one more in each item of a list. */
+function withUndeclared(message) {
+  const grown = ([name, value]) => [
+    name,
+    Array.isArray(value)
+      ? value.map((item) => (typeof item === 'object' ? { ...item, note: 'new' } : item))
+      : value,
+  ];
+  const fields = Object.fromEntries(Object.entries(message).map(grown));
+  return { ...fields, locale: 'de-DE', trace: { id: '4bf92f3577b34da6', sampled: true } };
+}
+
+const earlier = against && (await loadFrom(against)('.'));
 printTable(
   TITLE,
-  [['Invoice, zod', plainInvoice, invoice, 512], ...shared].map((workload) => row(workload, false)),
+  [
+    ['Payment', schemas.payment, messages.payment, 512],
+    ['Sign-up', schemas.signUp, messages.signUp, 512],
+    ['Order with 30 lines', schemas.order, messages.order, 64],
+  ].flatMap(([name, schema, make, count]) =>
+    [
+      [name, make],
+      [`${name}, with undeclared fields`, (n) => withUndeclared(make(n))],
+    ].map(([title, message]) => ({
+      'Where Rust decides alone, zod': title,
+      ...raceLibrary(
+        schema,
+        bodiesOf(message, count),
+        earlier && { [against]: decoder(earlier, schema) },
+      ),
+    })),
+  ),
 );

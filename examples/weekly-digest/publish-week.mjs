@@ -28,7 +28,9 @@ export async function publishWeek({ db, store, transport, onAudit }, week) {
     }
   }
 
-  return createProducer({ contract: weeklyDigest, transport, onAudit }).publishAllSettled(commands());
+  return createProducer({ contract: weeklyDigest, transport, onAudit }).publishAllSettled(
+    commands(),
+  );
 }
 
 function isMonday(text) {

@@ -159,11 +159,12 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
           Message: '{"a":1}',
           MessageAttributes: { traceparent: { Type: 'String', Value: 'parent' }, odd: null },
         });
-        const others = ['{"Type":"Notification","Message":"ours"}', 'null', '{"n":"x'];
+        const twice = envelope.replace('{', '{"Message":"{}",');
+        const others = ['{"Type":"Notification","Message":"ours"}', 'null', '{"n":"x', twice];
         await send(envelope, ...others);
         const consumer = scriptedConsumer();
         await start(consumer, { unwrapSns });
-        await until(() => consumer.calls.length === 4);
+        await until(() => consumer.calls.length === 5);
         assert.deepEqual(consumer.texts(), [unwrapSns ? '{"a":1}' : envelope, ...others]);
         const { traceparent } = consumer.calls[0].delivery.traceContext;
         assert.equal(traceparent, unwrapSns ? 'parent' : undefined);
@@ -201,7 +202,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       const { broker, queue, transport } = await setup(t);
       await transport.sendBatch(['done', 'soon', 'dead'].map((text) => outgoing(text)));
       const consumer = scriptedConsumer(({ text, count }) =>
-        count > 3 ? COMPLETED : outcomes[text],
+        count > 1 ? COMPLETED : outcomes[text],
       );
       const handler = sqsLambdaHandler(broker.client, { queueUrl: queue, consumer });
       await assert.rejects(

@@ -5,6 +5,7 @@ import { root } from '../../scripts/shell.mjs';
 const manual = readdirSync(join(root, 'docs')).filter((file) => file.endsWith('.md'));
 const paths = [
   'README.md',
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
   'SECURITY.md',
   'examples/README.md',

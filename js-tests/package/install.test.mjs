@@ -5,14 +5,17 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { basename, delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
+import webpack from 'webpack';
 import { root } from '../../scripts/shell.mjs';
 import { emptyProject, npm, projectWithTarball } from '../support/tarball.mjs';
 
 const JOB_ID = 'digest-2026-08-10-customer-0042';
 const EXAMPLE = `decodeForConsume(encodeForPublish({ schema_version: 1, job_id: '${JOB_ID}', customer_id: 'customer_0042', digest_ref: 'digest_91af' })).job_id`;
 const IMPORT = "import { decodeForConsume, encodeForPublish } from 'queue-contract';";
+const SERVICE_PARTS = ['compat', 'consumer', 'producer', 'postgres', 'store', 'testing'];
 const REQUIRE = "const { decodeForConsume, encodeForPublish } = require('queue-contract');";
 
 const { folder: project, tarball } = projectWithTarball();
@@ -59,6 +62,17 @@ for (const [way, file, header] of [
     });
   }
 }
+
+test('webpack bundles what a service imports without a warning, and the bundle runs alone', async () => {
+  const imports = SERVICE_PARTS.map((part) => `import * as ${part} from 'queue-contract/${part}';`);
+  const code = `${IMPORT} ${imports.join(' ')} globalThis.kept = [${SERVICE_PARTS}]; console.log(${EXAMPLE});`;
+  const output = { path: scratch(), filename: 'bundle.cjs' };
+  const entry = `./${write('service.mjs', code)}`;
+  const settings = { mode: 'none', target: 'node', context: project, entry, output };
+  const { compilation } = await promisify(webpack)(settings);
+  assert.deepEqual([...compilation.errors, ...compilation.warnings].map(String), []);
+  assert.equal(node(output.path, output.filename), JOB_ID);
+});
 
 test('in a worker thread', () => {
   const code = `${IMPORT}
@@ -120,7 +134,7 @@ test('what a service imports loads without any other package', () => {
   const folder = scratch();
   const installed = 'node_modules/queue-contract';
   cpSync(join(project, installed), join(folder, installed), { recursive: true });
-  for (const part of ['compat', 'consumer', 'producer', 'postgres', 'store', 'testing']) {
+  for (const part of SERVICE_PARTS) {
     const name = `'queue-contract/${part}'`;
     const code = `import(${name}).then((esm) => console.log(Object.keys(esm).sort().join() === Object.keys(require(${name})).sort().join()))`;
     assert.equal(node(folder, '--eval', code), 'true', part);

@@ -10,6 +10,7 @@ import {
   wholeNumber,
 } from '../options.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
+import { currentTraceContext } from '../telemetry/sdk.js';
 import { checkTransaction, type Transaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits, checkDelay } from '../transport/limits.js';
@@ -22,7 +23,7 @@ import {
   type TransportLimits,
 } from '../transport/transport.js';
 import { PublishAllError, type PublishResult } from './results.js';
-import { currentTraceContext, inSendSpan } from './telemetry.js';
+import { inSendSpan } from './telemetry.js';
 
 export interface ProducerOptions<Command, Native extends object = object> {
   readonly contract: Contract<unknown, string, Command>;

@@ -1,6 +1,13 @@
 import type { Attributes } from '@opentelemetry/api';
 import type { Clock } from '../clock.js';
-import { DURATION_BUCKETS, openTelemetry, SCOPE } from '../telemetry/api.cjs';
+import {
+  DURATION_BUCKETS,
+  FAILED,
+  PRODUCER_SPAN,
+  SCOPE,
+  sdk,
+  withActiveSpan,
+} from '../telemetry/sdk.js';
 import type { Receipt, Transport } from '../transport/transport.js';
 
 /** Counts one command of a call. One that was refused before any attempt was never sent. */
@@ -16,8 +23,8 @@ export function inSendSpan<Result>(
   clock: Clock,
   call: (count: CountMessage) => Promise<Result>,
 ): Promise<Result> {
-  if (!openTelemetry) return call(() => {});
-  const { trace, metrics, SpanKind, SpanStatusCode } = openTelemetry;
+  const { trace, metrics } = sdk();
+  if (!trace && !metrics) return call(() => {});
   const attributes: Attributes = {
     'messaging.system': system,
     'messaging.operation.name': 'send',
@@ -27,16 +34,15 @@ export function inSendSpan<Result>(
   };
   const labelled = (errorType: string | undefined) =>
     errorType ? { ...attributes, 'error.type': errorType } : attributes;
-  // Looked up on each call, because a meter that was made before the SDK started stays silent.
-  const meter = metrics.getMeter(SCOPE);
-  const sent = meter.createCounter('messaging.client.sent.messages', { unit: '{message}' });
-  const duration = meter.createHistogram('messaging.client.operation.duration', {
+  const meter = metrics?.getMeter(SCOPE);
+  const sent = meter?.createCounter('messaging.client.sent.messages', { unit: '{message}' });
+  const duration = meter?.createHistogram('messaging.client.operation.duration', {
     unit: 's',
     advice: { explicitBucketBoundaries: DURATION_BUCKETS },
   });
   const name = destination ? `send ${destination}` : 'send';
-  const options = { kind: SpanKind.PRODUCER, attributes };
-  return trace.getTracer(SCOPE).startActiveSpan(name, options, async (span) => {
+  const span = trace?.getTracer(SCOPE).startSpan(name, { kind: PRODUCER_SPAN, attributes });
+  return withActiveSpan(span, async () => {
     const startedAt = clock.monotonic();
     let messages = 0;
     let errorType: string | undefined;
@@ -44,26 +50,18 @@ export function inSendSpan<Result>(
       return await call(({ messageId, error }, wasSent) => {
         messages++;
         errorType = error?.code ?? errorType;
-        if (wasSent) sent.add(1, labelled(error?.code));
-        if (messageId && !isBatch) span.setAttribute('messaging.message.id', messageId);
+        if (wasSent) sent?.add(1, labelled(error?.code));
+        if (messageId && !isBatch) span?.setAttribute('messaging.message.id', messageId);
       });
     } catch (error) {
       // The caller's own iterable has thrown, and even its error's name is the caller's text.
       errorType = '_OTHER';
       throw error;
     } finally {
-      duration.record((clock.monotonic() - startedAt) / 1000, labelled(errorType));
-      if (isBatch) span.setAttribute('messaging.batch.message_count', messages);
-      if (errorType)
-        span.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
-      span.end();
+      duration?.record((clock.monotonic() - startedAt) / 1000, labelled(errorType));
+      if (isBatch) span?.setAttribute('messaging.batch.message_count', messages);
+      if (errorType) span?.setAttribute('error.type', errorType).setStatus(FAILED);
+      span?.end();
     }
   });
-}
-
-/** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
-export function currentTraceContext(): Record<string, string> {
-  const headers: Record<string, string> = {};
-  openTelemetry?.propagation.inject(openTelemetry.context.active(), headers);
-  return headers;
 }

@@ -15,7 +15,7 @@ const TAGGED = 0x0a;
 
 type Unrecordable =
   ((...args: never) => unknown) | symbol | Promise<unknown> | RegExp | WeakMap<object, unknown>;
-type AsItIs = string | number | boolean | bigint | null | undefined | undefined | Date | Uint8Array;
+type AsItIs = string | number | boolean | bigint | null | undefined | Date | Uint8Array;
 
 /**
  * A value as a store gives it back. Dates, big integers, bytes, maps and sets keep their types, other

@@ -10,7 +10,7 @@ import type { z } from 'zod';
 import { SendInvoice, SendSummary, VoidInvoice } from '../schemas.js';
 
 const job = <Schema extends z.ZodType>(name: string, schema: Schema, key: string) =>
-  defineContract({ name, schema, parse: true, idempotencyKey: [key] });
+  defineContract({ name, schema, idempotencyKey: [key] });
 
 export const sendInvoice = job('send-invoice', SendInvoice, 'invoiceId');
 export const voidInvoice = job('void-invoice', VoidInvoice, 'invoiceId');

@@ -33,7 +33,7 @@ export class BillingJobs {
   }
 }
 
-@Processor('billing', { maxStalledCount: 1000 })
+@Processor('billing')
 export class BillingProcessor extends WorkerHost {
   @Inject(Billing) private readonly billing!: Billing;
 

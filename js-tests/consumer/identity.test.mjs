@@ -1,0 +1,55 @@
+// Which job a message is, and whose.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineContract } from 'queue-contract';
+import { z } from 'zod';
+import { assertHas, inMemory, REVIEW } from '../store/setup.mjs';
+
+const keyedBy = (id, options) =>
+  defineContract({ name: 'job', schema: z.object({ id }), idempotencyKey: ['id'], ...options });
+const body = (id) => JSON.stringify({ id });
+
+inMemory((open) => {
+  test('a key that is null or empty is refused, and 0 or false is a key', async () => {
+    const worker = (await open()).consumer(undefined, { contract: keyedBy(z.json()) });
+    for (const id of [null, null, '']) {
+      assertHas(await worker.process(body(id)), { status: 'dead-lettered', reason: 'INVALID_KEY' });
+    }
+    for (const id of [0, false]) assertHas(await worker.process(body(id)), { status: 'completed' });
+  });
+
+  test('a date is one key however it is spelled, down to its last digit', async () => {
+    const worker = (await open()).consumer(undefined, { contract: keyedBy(z.date()) });
+    const statuses = [];
+    for (const time of ['10:00:05Z', '10:00:05.000Z', '11:00:05+01:00', '10:00:05.0001Z']) {
+      statuses.push((await worker.process(body(`2030-01-31T${time}`))).status);
+    }
+    assert.deepEqual(statuses, ['completed', 'duplicate', 'duplicate', 'completed']);
+  });
+
+  test("a job that was recorded under a date's spelling keeps its job and step keys", async () => {
+    const { consumer, makeDue } = await open();
+    const [contract, message] = [keyedBy(z.date()), body('2030-01-31T10:00:05Z')];
+    const stepKeys = [];
+    const handler = async (_, ctx) => {
+      await ctx.once('charge', (key) => stepKeys.push(key), REVIEW);
+      if (ctx.attempt === 1) throw new Error('The mail server is down.');
+    };
+    const bySpelling = consumer(handler, { contract, key: ({ id }) => [id] });
+    assertHas(await bySpelling.process(message), { status: 'retry' });
+    await makeDue();
+    const worker = consumer(handler, { contract });
+    assertHas(await worker.process(message), { status: 'completed' });
+    assertHas(await worker.process(message), { status: 'duplicate' });
+    assert.equal(stepKeys.length, 1);
+  });
+
+  for (const subject of ['Ada@Example.com', 'ada@example.com']) {
+    test(`a subject under toLowerCase is erased as ${subject}`, async () => {
+      const { consumer, store } = await open();
+      const contract = keyedBy(z.string().toLowerCase(), { subject: 'id' });
+      await consumer(undefined, { contract }).process(body('Ada@Example.com'));
+      assertHas(await store.erase(subject), { jobs: 1 });
+    });
+  }
+});
