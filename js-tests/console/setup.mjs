@@ -45,7 +45,7 @@ export function billing({ store = memoryStore(), ...options } = {}) {
     retry: { maxAttempts: 1 },
     breaker: false,
     async handler(job, ctx) {
-      if (job.fails && !provider.isMended) await FAILURES[job.fails](ctx);
+      if (job.fails && !provider.isMended) return FAILURES[job.fails](ctx);
       if (job.cents === 0) return undefined;
       return ctx.once('charge', () => provider.charges.push(job), { ifUncertain: 'review' });
     },

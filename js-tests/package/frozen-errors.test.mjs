@@ -49,8 +49,10 @@ test('every error class can still be constructed', () => {
   const names = run(`
     const modules = await Promise.all(${JSON.stringify(urls)}.map((url) => import(url)));
     Object.freeze(Error.prototype);
+    const firsts = { PublishAllError: [{ ok: false, error: {} }] };
     for (const value of new Set(modules.flatMap(Object.values))) {
-      if (value?.prototype instanceof Error) console.log(new value('CODE', {}, {}).name);
+      if (!(value?.prototype instanceof Error)) continue;
+      console.log(new value(firsts[value.name] ?? 'CODE', {}, {}).name);
     }`);
   assert.ok(names.includes('TransportError') && names.includes('LeaseLostError'));
 });

@@ -85,8 +85,8 @@ const FAULTS = {
   ],
   'ignores a time to come': [
     'tables.js',
-    'set(job.after.key, jobAt(job.after, now))',
-    'set(job.after.key, jobAt(job.after, 0))',
+    '(job.after, now)',
+    '(job.after, 0)',
     'a job in other hands',
   ],
   'keeps steps after an erasure': [

@@ -202,6 +202,11 @@ const TRANSITIONS = {
       true,
       { job: 'checked' },
     ],
+    'a second completion in a transaction': [
+      { job: held({ state: 'completed' }) },
+      { ...end('complete'), isInTransaction: true },
+      false,
+    ],
     'a completion under a lost lease': [{ job: job('running') }, end('complete'), false],
     'a completion after a retry': [{ job: held({ state: 'waiting' }) }, end('complete'), false],
     'a retry': [

@@ -70,6 +70,8 @@ export interface CompleteCommand extends UnderLease {
   readonly result: StoredResult;
   /** Why the result could not be stored. */
   readonly error?: ErrorSummary | undefined;
+  /** It commits with the handler's own writes, so a second one would commit those twice. */
+  readonly isInTransaction?: true;
 }
 
 /** Ends a failed attempt. The job is due after `delayMs`. */

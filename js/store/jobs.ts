@@ -2,7 +2,7 @@
 import type { Clock } from '../clock.js';
 import { LeaseLostError } from '../errors.js';
 import type { StoreAdapter, Transactions } from './adapter.js';
-import type { DeadLetterCommand, Lease } from './commands.js';
+import type { CompleteCommand, DeadLetterCommand, Lease } from './commands.js';
 import { Ledger, type Memory } from './ledger.js';
 import type { JobRecords } from './records.js';
 import { type Known, NOTHING_KNOWN, predatesErasure, signsOfErasure } from './rules/decision.js';
@@ -35,9 +35,9 @@ export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
     defer: (command) => ledger.run(command, memoryOf(command.lease)),
     note: (command, claimedWith) => ledger.run(command, memoryOf(claimedWith)),
     deadLetter: (command) => deadLetter(ledger, command),
-    exists: async (key) => (await ledger.read({ key: key })).job !== undefined,
+    exists: async (key) => (await ledger.read({ key })).job !== undefined,
     async hasEnded(key) {
-      const { job } = await ledger.read({ key: key });
+      const { job } = await ledger.read({ key });
       return job !== undefined && !isUnfinished(job);
     },
     beginStep: (lease, call, retryWithinMs) =>
@@ -81,13 +81,17 @@ function inTransactions(
         if (transactions.blocksRenewals && !(await ledger.run({ type: 'renew', lease }, memory))) {
           throw new LeaseLostError();
         }
-        if (!(await ledger.run(await lend(work), memory))) throw new LeaseLostError();
+        await completeInTransaction(ledger, await lend(work));
       }, limits);
     },
     async completeIn(transaction, command) {
-      const { lease } = command;
-      const ledger = new Ledger(await transactions.join(transaction, lease.leaseMs), clock);
-      if (!(await ledger.run(command, memoryOf(lease)))) throw new LeaseLostError();
+      const records = await transactions.join(transaction, command.lease.leaseMs);
+      await completeInTransaction(new Ledger(records, clock), command);
     },
   };
+}
+
+async function completeInTransaction(ledger: Ledger, command: CompleteCommand): Promise<void> {
+  const isHeld = await ledger.run({ ...command, isInTransaction: true }, memoryOf(command.lease));
+  if (!isHeld) throw new LeaseLostError();
 }

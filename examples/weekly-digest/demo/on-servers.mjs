@@ -33,7 +33,7 @@ export async function onServers(urls) {
     read: (id) => connection.hget(queue.toKey(id), 'data'),
     async inject(body) {
       // BullMQ's own client writes only JSON, so the text goes to Redis directly.
-      const { id } = await queue.add('digest', {});
+      const { id } = await queue.add(name, {});
       await connection.hset(queue.toKey(id), 'data', body);
       return id;
     },

@@ -40,7 +40,8 @@ export function settle(known: Known, command: Settlement): Decision<boolean> {
       change: { job: revise(job, changes), event: eventOf(command, job.key) },
     };
   }
-  return job.state === changes.state ? { answer: true, change: confirm(job) } : { answer: false };
+  const isRepeated = job.state === changes.state && !('isInTransaction' in command);
+  return isRepeated ? { answer: true, change: confirm(job) } : { answer: false };
 }
 
 function ending(job: JobRecord, command: Settlement): Partial<JobRecord<Time>> {

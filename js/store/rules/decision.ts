@@ -53,7 +53,7 @@ export function lacks(known: Known, wanted: Wanted): { needs: Wanted } | undefin
 
 /** The same for one job, and quick where that is at hand. */
 export function lacksJob(known: Known, key: string, steps = false) {
-  return known.job && (known.steps || !steps) ? undefined : lacks(known, { key: key, steps });
+  return known.job && (known.steps || !steps) ? undefined : lacks(known, { key, steps });
 }
 
 /** The job of this lease, unless another token has taken its place. */
