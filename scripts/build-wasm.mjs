@@ -11,6 +11,8 @@ const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no'];
 // Left alone, wasm-opt joins each function to its only caller. V8 compiles a function whole when it is
 // first called, and such giants cost megabytes then, and stack in each level of recursion.
 const WASM_OPT = ['--one-caller-inline-max-function-size', '40', '-O3'];
+// Instances of one generic function then lie side by side, where gzip finds what they share.
+const FOR_GZIP = ['--reorder-functions-by-name'];
 const WASM_FEATURES = [
   'simd',
   'bulk-memory',
@@ -32,7 +34,7 @@ export function buildWasm(name) {
   run('wasm-pack', ['build', '--mode', 'no-install', ...output, '--', ...cargo], { env });
   const optimized = join(staging, 'optimized.wasm');
   const linked = join(staging, `${name}_bg.wasm`);
-  run('wasm-opt', [...WASM_OPT, ...WASM_FEATURES, linked, '-o', optimized], { env });
+  run('wasm-opt', [...WASM_OPT, ...FOR_GZIP, ...WASM_FEATURES, linked, '-o', optimized], { env });
 
   const generated = (extension) => readFileSync(join(staging, `${name}.${extension}`), 'utf8');
   writeModule(name, readFileSync(optimized), generated('js'), generated('d.ts'));

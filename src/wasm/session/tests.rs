@@ -33,7 +33,8 @@ fn a_flat_value_is_published_as_its_canonical_json() {
         let value = json!({ "a": [text, 1, -2.5, null, true], "b": { "c": text } });
         session.value.load(&value);
         assert_eq!(session.publish(0), UNVERSIONED);
-        assert_eq!(published(&session), value.to_string().as_bytes());
+        let canonical = value.to_string().replace('\u{ffff}', r"\uffff");
+        assert_eq!(published(&session), canonical.as_bytes());
         assert_eq!(session.consume_value(0), UNVERSIONED);
     }
 }
