@@ -83,20 +83,6 @@ function raceLibrary(schema, inputs, others = {}) {
 }
 
 const TITLE = "A service's own schemas: our throughput as a multiple of the peer's";
-printTable(
-  TITLE,
-  [
-    ['Invoice, zod', inZod(z), invoice, 512],
-    ['Invoice, zod 3', inZod(z3), invoice, 512],
-    ['Invoice, Valibot', inValibot, invoice, 512],
-    ['Invoice, ArkType', inArkType, invoice, 512],
-    ...coerced,
-  ].map(([name, schema, make, count]) => ({
-    'Where the library runs too': name,
-    ...raceLibrary(schema, bodiesOf(make, count)),
-  })),
-);
-
 /** As a later producer would send it: with two more fields, and one more in each item of a list. */
 function withUndeclared(message) {
   const grown = ([name, value]) => [
@@ -106,14 +92,14 @@ function withUndeclared(message) {
       : value,
   ];
   const fields = Object.fromEntries(Object.entries(message).map(grown));
-  return { ...fields, locale: 'de-DE', trace: { id: '4bf92f3577b34da6', sampled: true } };
+  return { ...fields, region: 'eu-west', trace: { id: '4bf92f3577b34da6', sampled: true } };
 }
 
 const earlier = against && (await loadFrom(against)('.'));
 printTable(
   TITLE,
   [
-    ['Payment', schemas.payment, messages.payment, 512],
+    ['Payment', z.object(schemas.payment.shape), messages.payment, 512],
     ['Sign-up', schemas.signUp, messages.signUp, 512],
     ['Order with 30 lines', schemas.order, messages.order, 64],
   ].flatMap(([name, schema, make, count]) =>
@@ -129,4 +115,19 @@ printTable(
       ),
     })),
   ),
+);
+
+// Last, so that the table above compares two releases whose code has met the same contracts.
+printTable(
+  TITLE,
+  [
+    ['Invoice, zod', inZod(z), invoice, 512],
+    ['Invoice, zod 3', inZod(z3), invoice, 512],
+    ['Invoice, Valibot', inValibot, invoice, 512],
+    ['Invoice, ArkType', inArkType, invoice, 512],
+    ...coerced,
+  ].map(([name, schema, make, count]) => ({
+    'Where the library runs too': name,
+    ...raceLibrary(schema, bodiesOf(make, count)),
+  })),
 );

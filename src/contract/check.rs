@@ -62,7 +62,7 @@ impl Contract {
 impl<'a> Checker<'a> {
     /// Checks a received body: size, UTF-8, JSON, version, schema. It leaves in `marks` the
     /// message's dates and big integers, and the members that its value must go without.
-    #[inline]
+    #[inline(always)]
     pub fn consume(self, tape: &mut Tape, marks: &mut Marks) -> Verdict<'a> {
         self.contract.admit(tape.len as u64)?;
         scan(tape).map_err(Refusal::Malformed)?;

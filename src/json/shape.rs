@@ -178,17 +178,23 @@ pub struct Shapes {
 impl Shapes {
     /// The slot for the objects of `slot` whose member at `position` is left out. It only tells
     /// JavaScript's constructors apart, and so has no keys. It is 0 if there is no room.
-    #[inline]
+    #[inline(always)]
     pub(super) fn without(&mut self, slot: u16, position: usize) -> u16 {
-        let next = self.slots.len();
-        let variants = &mut self.slots[usize::from(slot)].variants;
-        if let Some(&(_, known)) = variants.iter().find(|(at, _)| *at == position) {
-            return known;
+        let variants = &self.slots[usize::from(slot)].variants;
+        match variants.iter().find(|(at, _)| *at == position) {
+            Some(&(_, known)) => known,
+            None => self.add_variant(slot, position),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_variant(&mut self, slot: u16, position: usize) -> u16 {
+        let next = self.slots.len();
         if slot == 0 || next >= 2 * MAX_SHAPES {
             return 0;
         }
-        variants.push((position, next as u16));
+        self.slots[usize::from(slot)].variants.push((position, next as u16));
         self.slots.push(Shape::default());
         next as u16
     }

@@ -72,7 +72,7 @@ impl Token {
         if self.kind >= Kind::Array { self.data[1] as usize } else { 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
         &bytes[self.data[0] as usize..][..self.data[1] as usize]
     }
@@ -125,7 +125,7 @@ impl Tape {
 
     /// Takes a member out of the value. Its key becomes a [`Kind::Null`], which the builder in
     /// JavaScript and [`super::Canonical`] pass over. Nothing else can read the tape after this.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn leave_out(&mut self, object: usize, position: usize, value: usize) {
         self.tokens[value - 1].kind = Kind::Null;
         let slot = &mut self.tokens[object].tag;
@@ -221,6 +221,18 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn members(self) -> Members<'a> {
         Members(self.elements())
+    }
+
+    /// The members from `position` on. Those before it need no walk if none of them is nested.
+    #[inline(always)]
+    pub(crate) fn members_from(self, position: usize) -> Members<'a> {
+        let mut members = self.members();
+        if members.0.rest.len() == 2 * self.count() {
+            members.0.rest = &members.0.rest[2 * position..];
+        } else {
+            (0..position).for_each(|_| _ = members.next());
+        }
+        members
     }
 
     /// An object's shape, if it is a known one.

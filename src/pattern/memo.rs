@@ -31,7 +31,7 @@ pub struct Memo {
 }
 
 impl Memo {
-    #[inline]
+    #[inline(always)]
     pub fn recall(&self, dfa: &Dfa, text: &[u8]) -> Option<bool> {
         let (mut slot, mut row) = (FIRST_SLOT, 0);
         let mut read = |column: usize| {

@@ -66,7 +66,11 @@ impl Names {
                 return self.position_of(string.text());
             }
         }
-        (at..end).find(|&at| self.keys[at].is(&string.tape.bytes, string.token))
+        // The compiler leaves `Iterator::find` here as a call, which costs as much as the search.
+        while at < end && !self.keys[at].is(&string.tape.bytes, string.token) {
+            at += 1;
+        }
+        (at < end).then_some(at)
     }
 }
 

@@ -326,6 +326,8 @@ pub struct Plan {
     /// Whether a member is undeclared: in a nested object, and in the message itself, whose
     /// version field need not be declared.
     pub has_undeclared: [bool; 2],
+    /// The position of the first member in which there may be something to mark.
+    pub first_to_mark: usize,
 }
 
 /// Other subschemas that apply to the same value. No subschema reaches itself through these.

@@ -47,7 +47,7 @@ export class ValueBuilder {
   hasReservedKey = false;
   /** By slot. They are dropped when the module has forgotten its shapes. */
   private constructors: (Constructor | undefined)[] = [];
-  private spellingConstructors: (Constructor | undefined)[] = [];
+  private rootConstructors: (Constructor | undefined)[] = [];
   private generation = 0;
   private message = 0;
   private isShort = false;
@@ -72,10 +72,10 @@ export class ValueBuilder {
     this.hasReservedKey = false;
     const root = memory.tokens >>> 2;
     const slot = memory.words[root] >> 16;
-    if (this.isShort && slot > 0) {
-      return (this.spellingConstructors[slot] ?? this.learn(root, true))(this, root);
-    }
-    const value = this.read(root);
+    const value =
+      slot > 0
+        ? (this.rootConstructors[slot] ?? this.learn(root, true))(this, root)
+        : this.read(root);
     this.ascii = this.text = '';
     return value;
   }
@@ -83,7 +83,7 @@ export class ValueBuilder {
   private forgetShapes(): void {
     this.generation = this.memory.shapeGeneration;
     this.constructors = [];
-    this.spellingConstructors = [];
+    this.rootConstructors = [];
   }
 
   read(at: number): unknown {
@@ -198,17 +198,22 @@ export class ValueBuilder {
   }
 
   /** Makes the constructor for the shape of the object at `object`. */
-  private learn(object: number, spells: boolean): Constructor {
+  private learn(object: number, isRoot: boolean): Constructor {
     const { words } = this.memory;
     const members: Member[] = [];
+    // Spelling saves nothing once a long string, or a nested one, needs a window anyway.
+    let needsWindow = false;
     for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
       const key = (words[at] & 0xffff) === NULL ? undefined : this.decodeKey(at);
-      members.push({ key, kind: words[at + TOKEN] });
+      const kind = words[at + TOKEN];
+      members.push({ key, kind });
+      const isLong = kind === ASCII ? words[at + TOKEN + 3] > LONGEST_SPELLED : kind >= ARRAY;
+      needsWindow ||= isLong && key !== undefined;
     }
     const made =
-      constructorFor(members, spells) ??
+      constructorFor(members, isRoot && (this.isShort || !needsWindow)) ??
       ((builder, at) => builder.readObject(at + TOKEN, members.length));
-    (spells ? this.spellingConstructors : this.constructors)[words[object] >>> 16] = made;
+    (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = made;
     return made;
   }
 }

@@ -35,7 +35,7 @@ pub struct Marks {
 
 impl Marks {
     /// Takes the undeclared members out of the message's value.
-    #[inline]
+    #[inline(always)]
     pub fn strip(&self, tape: &mut Tape) {
         for &mark in &self.found {
             if let Mark::Undeclared { token, object, position } = mark {
@@ -77,6 +77,7 @@ struct Marker<'m, 'a> {
 
 impl<'a> Marker<'_, 'a> {
     /// For a value that has one subschema. Its route and its plan settle most such values.
+    #[inline(never)]
     fn under(&mut self, id: Id, node: Node, wanted: Findings) {
         let Route { check, target, .. } = self.run.program[id].routes[node.kind() as usize];
         let schema = &self.run.program[target as usize];
@@ -86,11 +87,26 @@ impl<'a> Marker<'_, 'a> {
             (Check::Array, _, Some(ArrayRules { prefix, rest: Some(rest), .. }))
                 if prefix.is_empty() =>
             {
-                node.elements().for_each(|item| self.under(*rest, item, wanted));
+                self.each_item(*rest, node, wanted);
             }
             _ => {
                 self.schemas.push(id);
                 self.under_all(self.schemas.len() - 1, node, wanted);
+            }
+        }
+    }
+
+    /// Most lists hold records, which then need no call each.
+    #[inline(never)]
+    fn each_item(&mut self, id: Id, array: Node, wanted: Findings) {
+        let program = self.run.program;
+        let Route { check, target, .. } = program[id].routes[Kind::Object as usize];
+        let rules = program[target as usize].object.as_deref().filter(|_| check == Check::Object);
+        for item in array.elements() {
+            match rules {
+                Some(rules) if item.kind() == Kind::Object && self.by_plan(rules, item, wanted) => {
+                }
+                _ => self.under(id, item, wanted),
             }
         }
     }
@@ -101,8 +117,9 @@ impl<'a> Marker<'_, 'a> {
         let Some(shape) = object.shape() else { return false };
         let plans = self.run.plans(rules).borrow();
         let plan = plans.iter().find(|plan| plan.shape == shape.serial);
-        let Some(Plan { gates: Some(gates), .. }) = plan else { return false };
-        for (position, (gate, (_, value))) in gates.iter().zip(object.members()).enumerate() {
+        let Some(&Plan { gates: Some(ref gates), first_to_mark, .. }) = plan else { return false };
+        let members = gates[first_to_mark..].iter().zip(object.members_from(first_to_mark));
+        for (position, (gate, (_, value))) in (first_to_mark..).zip(members) {
             if gate.leads_to & wanted != 0 {
                 self.under(gate.id, value, wanted);
             } else if gate.is_undeclared && rules.undeclared & wanted != 0 {

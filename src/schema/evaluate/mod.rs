@@ -73,6 +73,23 @@ pub struct Run<'a> {
     memo: Option<Box<Memo>>,
 }
 
+impl Gate {
+    /// None if the token alone does not say.
+    #[inline(always)]
+    fn decides(&self, node: Node) -> Option<bool> {
+        let kind = bit(node.kind());
+        if self.open & kind != 0 {
+            return Some(true);
+        }
+        if self.ranged & kind == 0 {
+            return None;
+        }
+        let is_string = node.kind() == Kind::Ascii;
+        let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
+        Some(self.range.0 <= measure && measure <= self.range.1)
+    }
+}
+
 #[inline(always)]
 fn budget(message: Node, steps_per_byte: u64) -> u64 {
     message.tape.len.max(MIN_BYTES) as u64 * steps_per_byte
@@ -120,7 +137,14 @@ impl<'a> Run<'a> {
         (self.allowance + self.matching.steps).saturating_sub(self.steps)
     }
 
+    #[inline(never)]
     pub fn accepts(&mut self, id: Id, node: Node) -> bool {
+        self.route(id, node)
+    }
+
+    /// `accepts`, for the loop over an object's members, where a call costs as much as most checks.
+    #[inline(always)]
+    fn route(&mut self, id: Id, node: Node) -> bool {
         let route = self.program[id].routes[node.kind() as usize];
         self.spend(cost::ROUTE);
         if self.steps > self.recall_from[usize::from(route.is_shared)] {
@@ -132,16 +156,7 @@ impl<'a> Run<'a> {
     /// As `accepts`, but with no call if the gate decides. The caller pays the step for that.
     #[inline(always)]
     fn admits(&mut self, gate: &Gate, node: Node) -> bool {
-        let kind = bit(node.kind());
-        if gate.open & kind != 0 {
-            return true;
-        }
-        if gate.ranged & kind == 0 {
-            return self.accepts(gate.id, node);
-        }
-        let is_string = node.kind() == Kind::Ascii;
-        let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
-        gate.range.0 <= measure && measure <= gate.range.1
+        gate.decides(node).unwrap_or_else(|| self.accepts(gate.id, node))
     }
 
     #[inline(always)]

@@ -36,7 +36,11 @@ impl<'a> Run<'a> {
     #[inline(always)]
     fn planned(&mut self, gates: &[Gate], object: Node) -> bool {
         for (passed, (gate, (_, value))) in gates.iter().zip(object.members()).enumerate() {
-            if !self.admits(gate, value) {
+            let passes = match gate.decides(value) {
+                Some(passes) => passes,
+                None => self.route(gate.id, value),
+            };
+            if !passes {
                 self.spend(passed);
                 return false;
             }
@@ -78,7 +82,10 @@ impl<'a> Run<'a> {
             if plans.len() == MAX_PLANS {
                 plans.swap_remove(shape as usize % MAX_PLANS);
             }
-            plans.push(Plan { shape, gates: may_pass.then(|| gates.into()), has_undeclared });
+            let first_to_mark =
+                gates.iter().take_while(|gate| gate.leads_to == 0 && !gate.is_undeclared).count();
+            let gates = may_pass.then(|| gates.into());
+            plans.push(Plan { shape, gates, has_undeclared, first_to_mark });
         }
     }
 
