@@ -89,18 +89,9 @@ export class BinaryArray {
     const bytes = Buffer.allocUnsafe(size);
     let at = 0;
     for (const number of header) at = bytes.writeInt32BE(number, at);
-    for (let index = 0, lastAt = 0, lastEnd = 0; index < items.length; index++) {
-      const item = items[index];
-      const start = at;
-      if (item === undefined) at = bytes.writeInt32BE(NULL_LENGTH, at);
-      else if (index > 0 && item === items[index - 1]) {
-        // Most columns have one value all through a batch, and copying it costs less than encoding.
-        for (let from = lastAt; from < lastEnd; ) bytes[at++] = bytes[from++];
-      } else {
-        const length = write(bytes, item, at + 4);
-        at = bytes.writeInt32BE(length, at) + length;
-      }
-      [lastAt, lastEnd] = [start, at];
+    for (const item of items) {
+      const length = item === undefined ? NULL_LENGTH : write(bytes, item, at + 4);
+      at = bytes.writeInt32BE(length, at) + Math.max(length, 0);
     }
     return bytes.subarray(0, at);
   }

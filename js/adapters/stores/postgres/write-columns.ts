@@ -67,11 +67,24 @@ export interface Column {
   readonly type: ItemType;
   /** It is there if the statement has any of these parts, and is otherwise null. */
   readonly parts: number;
+  /** Whether even changes of one kind, for one consumer, differ in it. */
+  readonly isOwn: boolean;
   readonly of: (change: Change, place: number) => unknown;
 }
 
+const OWN = new Set(
+  `n key was revision result lease_token content_hash comparable_hash subject_hash identifiers bytes
+  message_id calls started step_result`.split(/\s+/),
+);
+
 const group = (parts: number, columns: Record<string, [ItemType, Column['of']]>): Column[] =>
-  Object.entries(columns).map(([name, [type, of]]) => ({ name, type, parts, of }));
+  Object.entries(columns).map(([name, [type, of]]) => ({
+    name,
+    type,
+    parts,
+    isOwn: OWN.has(name),
+    of,
+  }));
 
 const WRITES_JOB = HAS.newJob | HAS.changedJob;
 
@@ -147,6 +160,8 @@ export const COLUMNS = [
     has_content: ['integer', ({ letter }) => letter?.content && 1],
   }),
 ];
+
+export const columnsOf = (shape: number) => COLUMNS.filter(({ parts }) => parts & shape);
 
 function letterRowOf({ before, after, content, correctedBody }: LetterChange): object {
   if (!after) return { id: before?.id };

@@ -1,8 +1,8 @@
 // The one statement that writes changes. It locks each record that still has its revision, adds the
 // new ones, and then writes the rest of the changes for which both have succeeded.
-import { LATEST_MIGRATION, MIGRATIONS } from './migrations.js';
+import { MIGRATIONS } from './migrations.js';
 import { epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
-import { COLUMNS, type Column, HAS, JOB_COLUMNS } from './write-columns.js';
+import { COLUMNS, type Column, columnsOf, HAS, JOB_COLUMNS } from './write-columns.js';
 
 /** See `timeOf` in write-columns.ts. */
 const time = (column: string) => `case when ${column} < 0 then to_timestamp(-${column} / 1000)
@@ -10,11 +10,17 @@ const time = (column: string) => `case when ${column} < 0 then to_timestamp(-${c
 
 const sqlTypeOf = ({ type }: Column) => (type === 'hash' ? 'bytea' : type);
 
-function givenRows(shape: number, isLone: boolean): string {
-  const columns = COLUMNS.filter(({ parts }) => parts & shape).map((column) => {
+/** Which columns come as arrays. Each costs time, and one value for all changes costs next to none. */
+export type Arrays = 'none' | 'own' | 'all';
+
+export const isArray = ({ isOwn }: Column, arrays: Arrays) =>
+  arrays === 'all' || (arrays === 'own' && isOwn);
+
+function givenRows(shape: number, arrays: Arrays): string {
+  const columns = columnsOf(shape).map((column) => {
     const value = `$${column.name}::${sqlTypeOf(column)}`;
     // Told how short the arrays are, the server would plan the statement anew each time.
-    return `${isLone ? value : `unnest((select ${value}[]))`} as ${column.name}`;
+    return `${isArray(column, arrays) ? `unnest((select ${value}[]))` : value} as ${column.name}`;
   });
   if (!(shape & HAS.letter)) return `select ${columns}`;
   return `select *, json_populate_record(null::queue_contract.dead_letters, letter_row::json) as letter
@@ -67,20 +73,22 @@ const NO_TOMBSTONE = `not exists (select from queue_contract.tombstones
 /** Always true. An erasure that went silent may hold a key that is to be inserted. */
 const WAITS_BRIEFLY = "(select set_config('lock_timeout', '500ms', true) <> '')";
 
-/** An insert waits for another's insert of its key, so all insert in one order. */
-function insertJobs(shape: number): string {
+const NO_LATER_MIGRATION = `not exists (select from queue_contract.migrations
+  where number > ${MIGRATIONS.length})`;
+
+/** Looking first keeps the insert from waiting for a transaction that is changing the job. */
+function insertJobs(shape: number, conditionAndOrder: string): string {
   const values = jobValues(shape, true);
   return `insert into queue_contract.jobs (key, consumer, ${values.map(([name]) => name)})
     select key, consumer, ${values.map(([, value]) => value)} from held change
-    where was is null and key is not null and ${LATEST_MIGRATION} <= ${MIGRATIONS.length}
-      and ${NO_ERASED_LETTER} ${shape & HAS.tombstones ? `and ${NO_TOMBSTONE}` : ''}
-      and (select true from queue_contract.jobs where key = change.key) is null
-    order by key on conflict (key) do nothing returning key, cohort`;
+    where ${NO_LATER_MIGRATION} and ${NO_ERASED_LETTER} ${shape & HAS.tombstones ? `and ${NO_TOMBSTONE}` : ''}
+      and (select true from queue_contract.jobs where key = change.key) is null and ${conditionAndOrder}
+    on conflict (key) do nothing returning key, cohort`;
 }
 
-const updateJobs = (shape: number) => `
+const updateJobs = (shape: number, source: string, place: string) => `
   update queue_contract.jobs job set ${jobValues(shape, false).map((pair) => pair.join(' = '))}
-  from done change where job.ctid = change.place`;
+  from ${source} change where job.ctid = ${place}`;
 
 const WRITE_STEPS = `
   insert into queue_contract.steps (job_key, name, open_calls, started_at, finished_at, result)
@@ -117,8 +125,33 @@ const insertEvents = (cohort: string) => `
     event_version, bytes, message_id, event_reason, actor, detail
   from done where event is not null`;
 
+const NOW = `${epochMs('statement_timestamp()')} as now`;
+
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
-export function writeStatement(shape: number, isLone: boolean, guard?: string): string {
+export function writeStatement(shape: number, arrays: Arrays, guard?: string): string {
+  const waits = shape & HAS.newJob && !(shape & HAS.letter) ? WAITS_BRIEFLY : 'true';
+  return arrays === 'none' && !(shape & HAS.letter)
+    ? forOneJob(shape, guard ?? waits)
+    : forAnyChanges(shape, arrays, guard ?? waits);
+}
+
+/** The server starts each node of a plan anew for each call, and this plan has half as many. */
+function forOneJob(shape: number, guard: string): string {
+  const lock = (column: string, strength: string) => `select ${column} from queue_contract.jobs
+    where ${guard} and key = $key::bytea and revision = $was::integer for ${strength} skip locked`;
+  let job = lock('cohort', 'key share');
+  if (shape & HAS.newJob) job = insertJobs(shape, guard);
+  if (shape & HAS.changedJob) {
+    job = `${updateJobs(shape, 'held', `(${lock('ctid', 'no key update')})`)} returning cohort`;
+  }
+  return `with held as not materialized (${filledUp(`(${givenRows(shape, 'none')}) given`, shape)}),
+    job as (${job}), done as not materialized (select held.*, cohort from held, job)
+    ${shape & HAS.step ? `, steps as (${WRITE_STEPS})` : ''}
+    ${shape & HAS.event ? `, events as (${insertEvents('coalesce(cohort, 0)')})` : ''}
+    select ${NOW}, '[0]' as done from job`;
+}
+
+function forAnyChanges(shape: number, arrays: Arrays, guard: string): string {
   const has = (parts: number) => (shape & parts) !== 0;
   const ifAny = <T>(parts: number, ...items: T[]) => (has(parts) ? items : []);
   const locks = locksOf(shape);
@@ -128,12 +161,12 @@ export function writeStatement(shape: number, isLone: boolean, guard?: string): 
     .concat('null::bigint')})`;
   const hasJobLock = has(HAS.changedJob | HAS.checkedJob);
   const current = `select given.*, ${cohort} as cohort ${ifAny(HAS.changedJob, ', job.place')}
-    from (${givenRows(shape, isLone)}) given
+    from (${givenRows(shape, arrays)}) given
     ${[...locks].map(([name, lock]) => `left join lateral (${lock}) ${name} on true`).join(' ')}
-    where ${guard ?? (has(HAS.newJob) && !has(HAS.letter) ? WAITS_BRIEFLY : 'true')} ${hasJobLock ? `and (was is null or ${cohort} is not null)` : ''}
+    where ${guard} ${hasJobLock ? `and (was is null or ${cohort} is not null)` : ''}
       ${ifAny(HAS.letter, 'and (letter_was is null or locked.id is not null)')}
-    ${isLone ? '' : ONE_ROW_EXPECTED}`;
-  const isCreated = isLone ? 'exists (table created)' : 'key in (select key from created)';
+    ${ONE_ROW_EXPECTED}`;
+  const isCreated = 'key in (select key from created)';
   const isAdded = [
     'true',
     ...ifAny(
@@ -150,18 +183,21 @@ export function writeStatement(shape: number, isLone: boolean, guard?: string): 
     'case when key is not null then (select cohort from created limit 1) end',
   );
   const parts = [
-    `current as ${isLone && !hasJobLock ? 'not' : ''} materialized (${current})`,
+    `current as materialized (${current})`,
     `held as not materialized (${filledUp('current', shape)})`,
-    ...ifAny(HAS.newJob, `created as (${insertJobs(shape)})`),
+    // An insert waits for another's insert of its key, so all insert in one order.
+    ...ifAny(
+      HAS.newJob,
+      `created as (${insertJobs(shape, 'was is null and key is not null order by key')})`,
+    ),
     ...ifAny(HAS.letter, `added as (${INSERT_LETTERS})`),
-    `done as not materialized (select * from held where ${isAdded.join(' and ')})`,
-    ...ifAny(HAS.changedJob, `jobs as (${updateJobs(shape)})`),
+    `done as ${has(HAS.newJob) ? '' : 'not'} materialized (select * from held where ${isAdded.join(' and ')})`,
+    ...ifAny(HAS.changedJob, `jobs as (${updateJobs(shape, 'done', 'change.place')})`),
     ...ifAny(HAS.step, `steps as (${WRITE_STEPS})`),
     ...ifAny(HAS.letter, `letters as (${UPDATE_LETTERS})`, `removed as (${DELETE_LETTERS})`),
     ...ifAny(HAS.event, `events as (${insertEvents(`coalesce(${['cohort', ...newCohort, 0]})`)})`),
   ];
-  const now = `${epochMs('statement_timestamp()')} as now`;
-  return `with ${parts.join(',\n')} select ${now}, ${isLone ? "'[0]'" : "coalesce(json_agg(n), '[]')"}::text as done from done`;
+  return `with ${parts.join(',\n')} select ${NOW}, coalesce(json_agg(n), '[]')::text as done from done`;
 }
 
 /** By the name under which each is joined. */

@@ -1,45 +1,63 @@
-// Sends changes to the statement in write-statement.ts: as an array for each column, or one as it is.
+// Sends changes to the statement in write-statement.ts, as one parameter for each column.
 import type { Change, Written } from '../../../store/adapter.js';
 import { BinaryArray, plainItem } from './binary-array.js';
 import type { Query } from './database.js';
-import { COLUMNS, type Column, HAS, shapeOf } from './write-columns.js';
-import { writeStatement } from './write-statement.js';
+import { type Column, columnsOf, HAS, shapeOf } from './write-columns.js';
+import { type Arrays, isArray, writeStatement } from './write-statement.js';
 
-const statements = new Map<string | number, { sql: string; columns: Column[] }>();
+/** By shape. `alike` are the columns that are not a change's own. */
+const layouts = new Map<number, ReturnType<typeof layoutFor>>();
+
+function layoutFor(shape: number) {
+  const columns = columnsOf(shape);
+  const statements = { none: new Map(), own: new Map(), all: new Map() };
+  const layout = {
+    columns,
+    alike: columns.filter(({ isOwn }) => !isOwn),
+    statement(arrays: Arrays, guard: string | undefined): string {
+      const byGuard: Map<string | undefined, string> = statements[arrays];
+      if (!byGuard.has(guard)) byGuard.set(guard, writeStatement(shape, arrays, guard));
+      return byGuard.get(guard) as string;
+    },
+  };
+  layouts.set(shape, layout);
+  return layout;
+}
+
+function arraysFor(changes: readonly Change[], alike: Column[]): Arrays {
+  if (changes.length === 1) return 'none';
+  for (const { of } of alike) {
+    const first = of(changes[0], 0);
+    for (let at = 1; at < changes.length; at++) if (of(changes[at], at) !== first) return 'all';
+  }
+  return 'own';
+}
+
+/** The server fills a short array up with nulls. */
+function arrayOf({ type, of }: Column, changes: readonly Change[]): BinaryArray {
+  const items = changes.map(of);
+  return new BinaryArray(type, items.some((item) => item !== undefined) ? items : []);
+}
 
 /** Nothing is written unless `guard` holds. */
 export async function write(query: Query, changes: readonly Change[], guard?: string) {
   let shape = 0;
   for (const change of changes) shape |= shapeOf(change);
-  const isLone = changes.length === 1;
-  const { sql, columns } = statementFor(shape, isLone, guard);
+  const { columns, alike, statement } = layouts.get(shape) ?? layoutFor(shape);
+  const arrays = arraysFor(changes, alike);
   const parameters: Record<string, unknown> = shape & HAS.newJob ? signsIn(changes) : {};
-  for (const { name, type, of } of columns) {
-    const items = changes.map(of);
-    // The server fills a short array up with nulls.
-    const isNeeded = items.some((item) => item !== undefined);
-    parameters[name] = isLone
-      ? plainItem(type, items[0])
-      : new BinaryArray(type, isNeeded ? items : []);
+  for (const column of columns) {
+    parameters[column.name] = isArray(column, arrays)
+      ? arrayOf(column, changes)
+      : plainItem(column.type, column.of(changes[0], 0));
   }
   const [{ now, done } = { now: 0, done: '[]' }] = await query<{ now: number; done: string }>(
-    sql,
+    statement(arrays, guard),
     parameters,
   );
   const written: Written[] = changes.map(() => undefined);
   for (const place of JSON.parse(done)) written[place] = Number(now);
   return written;
-}
-
-function statementFor(shape: number, isLone: boolean, guard: string | undefined) {
-  const variant = 2 * shape + Number(isLone);
-  const name = guard === undefined ? variant : variant + guard;
-  const statement = statements.get(name) ?? {
-    sql: writeStatement(shape, isLone, guard),
-    columns: COLUMNS.filter(({ parts }) => parts & shape),
-  };
-  statements.set(name, statement);
-  return statement;
 }
 
 function signsIn(changes: readonly Change[]) {
