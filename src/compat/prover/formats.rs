@@ -12,6 +12,8 @@ pub struct Knowledge {
     pub usual: &'static str,
     /// Matches every value, and more. Proofs rest on this, and on `within`.
     pub outline: &'static str,
+    /// No value has more characters. It says what an outline would need many states for.
+    pub longest: usize,
     /// The formats that take every value of this one.
     pub within: &'static [&'static str],
 }
@@ -26,12 +28,16 @@ const fn known(
     samples: &'static [&'static str],
     usual: &'static str,
 ) -> Knowledge {
-    Knowledge { name, samples, usual, outline: "", within: &[] }
+    Knowledge { name, samples, usual, outline: "", longest: usize::MAX, within: &[] }
 }
 
 impl Knowledge {
     const fn outline(self, outline: &'static str) -> Self {
         Self { outline, ..self }
+    }
+
+    const fn longest(self, longest: usize) -> Self {
+        Self { longest, ..self }
     }
 
     const fn within(self, within: &'static [&'static str]) -> Self {
@@ -45,7 +51,9 @@ pub static FORMATS: [Knowledge; 17] = [
         &["user@example.com", "\"a b\"@example.com"],
         r"^[a-z0-9]{1,60}@[a-z]{1,20}(\.[a-z]{1,20})*$",
     )
-    .outline(r"[^]@[^]"),
+    .outline(r"[^]@[^]")
+    // The local part, the at sign and a host's name.
+    .longest(64 + 1 + 253),
     known("uuid", &["00000000-0000-4000-8000-000000000000"], "")
         .outline(r"^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$"),
     known(
@@ -141,6 +149,18 @@ mod tests {
                     assert!(accepts, "{text:?} is a {} but no {wider}", known.name);
                 }
             }
+        }
+    }
+
+    #[test]
+    fn the_longest_email_is_as_long_as_is_known() {
+        let email = Format::named("email", Draft::Draft202012).unwrap();
+        let (local, label) = ("a".repeat(64), "b".repeat(63));
+        let longest = format!("{local}@{label}.{label}.{label}.{}", &label[2..]);
+        assert!(email.accepts(&longest));
+        assert_eq!(longest.len(), knowledge(email).unwrap().longest);
+        for longer in [format!("a{longest}"), format!("{longest}b"), format!("{longest}.")] {
+            assert!(!email.accepts(&longer));
         }
     }
 }

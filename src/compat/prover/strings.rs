@@ -33,9 +33,11 @@ impl Prover {
         }
         self.budget.spend(10 + 2 * excluded.len());
         let contradicts = |it: &&Knowledge| it.within.iter().any(|it| refused_formats.contains(it));
-        let Some(lengths) = self.lengths(case).filter(|_| !formats.iter().any(contradicts)) else {
+        let Some((shortest, longest)) = self.lengths(case) else { return Answer::Empty };
+        let lengths = (shortest, formats.iter().map(|it| it.longest).fold(longest, usize::min));
+        if lengths.0 > lengths.1 || formats.iter().any(contradicts) {
             return Answer::Empty;
-        };
+        }
 
         seeds.extend(formats.iter().flat_map(|format| format.samples));
         let unlisted = format!("x{}", excluded.len());

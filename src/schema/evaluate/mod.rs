@@ -5,6 +5,7 @@
 //! needs is meeting values again, and starts to remember its verdicts. One that takes many more
 //! gives up. Patterns are paid for from the same budget, of which they may have two thirds.
 
+mod applicators;
 mod array;
 mod marks;
 mod memo;
@@ -15,7 +16,7 @@ use super::lookup::Choices;
 use super::native::Given;
 use super::program::*;
 use super::{Evaluator, MAX_NESTING};
-use crate::json::{Key, Kind, Node};
+use crate::json::{Kind, Node};
 use crate::pattern::MatchBudget;
 pub use marks::{Mark, Marks};
 use memo::Memo;
@@ -334,92 +335,5 @@ impl<'a> Run<'a> {
                 Kind::Array => schema.array.as_ref().is_none_or(|rules| self.array(rules, node)),
                 _ => schema.object.as_ref().is_none_or(|rules| self.object(rules, node)),
             }
-    }
-
-    #[inline(always)]
-    fn applicator(
-        &mut self,
-        schema: &'a Subschema,
-        applicator: &'a Applicator,
-        node: Node,
-    ) -> bool {
-        self.spend(cost::GATE);
-        match *applicator {
-            Applicator::Also(id) => self.admits(&self.program[id].gate, node),
-            Applicator::Union(ref union) => self.matching_branches(union, node) == 1,
-            Applicator::Not(id) => !self.accepts(id, node),
-            Applicator::Conditional { condition, then, otherwise } => {
-                let chosen = if self.accepts(condition, node) { then } else { otherwise };
-                chosen == TRUE || self.accepts(chosen, node)
-            }
-            Applicator::Dependent { ref field, schema, .. } => {
-                !self.has(node, field) || self.accepts(schema, node)
-            }
-            Applicator::DependentNames { ref field, ref names } => {
-                self.has_with(node, field, names)
-            }
-            Applicator::UnevaluatedProperties(id) => {
-                node.kind() != Kind::Object || self.accepts_unevaluated(schema, id, node)
-            }
-            Applicator::UnevaluatedItems(id) => {
-                node.kind() != Kind::Array || self.accepts_unevaluated(schema, id, node)
-            }
-        }
-    }
-
-    /// Counts no further than decides the union: to 1 for `anyOf`, and to 2 for `oneOf`.
-    #[inline(always)]
-    pub fn matching_branches(&mut self, union: &'a Union, node: Node) -> usize {
-        let lists = self.candidates(union, node);
-        let mut keys = u64::MAX;
-        if node.kind() == Kind::Object && lists[0].len() + lists[1].len() > 2 {
-            self.spend(node.count());
-            keys = node.members().fold(0, |keys, (key, _)| keys | key_bit(key.token.tag));
-        }
-        let mut matching = 0;
-        for list in lists {
-            for &branch in list {
-                let branch = &self.program[branch];
-                self.spend(1);
-                if branch.required_keys & !keys == 0 && self.admits(&branch.gate, node) {
-                    matching += 1;
-                    if matching > usize::from(union.exclusive) {
-                        return matching;
-                    }
-                }
-            }
-        }
-        matching
-    }
-
-    /// Two lists that between them hold every branch that may match.
-    #[inline(never)]
-    fn candidates(&mut self, union: &'a Union, node: Node) -> [&'a [Id]; 2] {
-        let Some(jump) = &union.jump else { return [&union.branches, &[]] };
-        let Some(constant) = jump.tag.as_ref().map_or(Some(node), |tag| self.get(node, tag)) else {
-            return [&union.branches, &[]];
-        };
-        let position = self.position_in(&jump.constants, constant);
-        [position.map_or(&[], |at| &jump.branches[at]), &jump.untagged]
-    }
-
-    fn get<'t>(&mut self, node: Node<'t>, key: &Key) -> Option<Node<'t>> {
-        if node.kind() != Kind::Object {
-            return None;
-        }
-        let found = node.get(key);
-        self.spend(
-            found.map_or(usize::MAX, |value| value.index() - node.index()).min(node.count()),
-        );
-        found
-    }
-
-    pub fn has(&mut self, node: Node, key: &Key) -> bool {
-        self.may_go_on(node) && self.get(node, key).is_some()
-    }
-
-    /// Whether an object that has `field` also has all of `names`.
-    fn has_with(&mut self, node: Node, field: &Key, names: &[Key]) -> bool {
-        !self.has(node, field) || names.iter().all(|name| self.has(node, name))
     }
 }
