@@ -6,11 +6,8 @@ export const SAFEGUARDS = {
   fencing: {
     failure: 'written twice',
     edits: [
-      [
-        'store/rules/decision.js',
-        'job?.token === token ? job : undefined',
-        "job && { ...job, state: 'running' }",
-      ],
+      ['store/rules/decision.js', 'job?.token === token ? job : undefined', 'job'],
+      ['store/rules/attempt.js', " && !('isInTransaction' in command)", ''],
     ],
   },
   renewal: {
