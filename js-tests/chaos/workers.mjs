@@ -104,7 +104,11 @@ export class Workers {
     });
     child.on('exit', (code, signal) => {
       if (signal === 'SIGKILL') this.counts.killed += Number(this.#isAtWork);
-      else if (code !== 0 && code !== COULD_NOT_START) this.counts.crashed++;
+      else if (code !== 0 && code !== COULD_NOT_START) {
+        this.counts.crashed++;
+        // Node prints nothing for a signal, or for a top-level await that can never end (13).
+        console.error(`A worker ended with ${signal ?? `exit code ${code}`}.`);
+      }
       if (this.#isAtWork) this.#launch(slot);
     });
   }
