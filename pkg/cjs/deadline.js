@@ -8,9 +8,13 @@ const clock_js_1 = require("./clock.js");
 function withDeadline(work, ms, onMissed, clock = clock_js_1.systemClock) {
     return new Promise((resolve, reject) => {
         const cancel = clock.setTimer(ms, () => reject(onMissed()));
-        const answer = Promise.resolve(work);
-        answer.then(cancel, cancel);
-        answer.then(resolve, reject);
+        Promise.resolve(work).then((value) => {
+            cancel();
+            resolve(value);
+        }, (error) => {
+            cancel();
+            reject(error);
+        });
     });
 }
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */

@@ -1,12 +1,10 @@
 export declare function wholeNumber(value: unknown, what: string, min: number, max?: number): number;
 /** A misspelled limit or check would otherwise be no limit or check at all. */
 export declare function refuseUnknown(rest: object, where: string): void;
-/** For a call that a release let pass with such a member, and that must therefore go on working. */
-export declare function warnOfUnknown(rest: object, where: string): void;
-/** Likewise, for a value of the wrong type, such as a function where a string belongs. */
-export declare function warnOfType(value: unknown, type: 'string' | 'number' | 'boolean' | 'object', what: string): void;
-/** Likewise, for an object of plain values that is passed on to code that would not object. */
-export declare function warnOfFunctions(values: object | undefined, what: string): void;
+/** Null counts as not set, as it does in a JSON file of settings. */
+export declare function optionalType(value: unknown, type: 'string' | 'number' | 'boolean' | 'object', what: string): void;
+/** For an object of plain values that is passed on to code that would not object to a function. */
+export declare function refuseFunctions(values: object | undefined, what: string): void;
 export declare function optionalFunction(value: unknown, what: string): void;
 /** Destructuring finds no members in `retry: false` or `retry: 1`, and would give the defaults. */
 export declare function optionalObject(value: unknown, what: string, example: string): void;

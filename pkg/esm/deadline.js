@@ -4,9 +4,13 @@ import { systemClock } from './clock.js';
 export function withDeadline(work, ms, onMissed, clock = systemClock) {
     return new Promise((resolve, reject) => {
         const cancel = clock.setTimer(ms, () => reject(onMissed()));
-        const answer = Promise.resolve(work);
-        answer.then(cancel, cancel);
-        answer.then(resolve, reject);
+        Promise.resolve(work).then((value) => {
+            cancel();
+            resolve(value);
+        }, (error) => {
+            cancel();
+            reject(error);
+        });
     });
 }
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */

@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 1322734 ? bytes : undefined;
+    return bytes.length === 1376739 ? bytes : undefined;
   } catch {
     return undefined;
   }
@@ -28,8 +28,8 @@ const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes())
 exports.defaults = {
   "versionField": "schema_version",
   "maxBytes": 262144,
-  "formats": "assert",
-  "unknownFields": "schema"
+  "formats": "auto",
+  "unknownFields": "auto"
 };
 
 exports.instantiate = function instantiate() {

@@ -12,8 +12,8 @@ declare namespace wasm_bindgen {
 export const defaults: {
   "versionField": "schema_version",
   "maxBytes": 262144,
-  "formats": "assert",
-  "unknownFields": "schema"
+  "formats": "auto",
+  "unknownFields": "auto"
 };
 
 /** Makes a new instance. The module is compiled by the first call. */

@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 1093021 ? bytes : undefined;
+    return bytes.length === 1180621 ? bytes : undefined;
   } catch {
     return undefined;
   }
@@ -28,8 +28,8 @@ const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes())
 exports.defaults = {
   "versionField": "schema_version",
   "maxBytes": 262144,
-  "formats": "assert",
-  "unknownFields": "schema"
+  "formats": "auto",
+  "unknownFields": "auto"
 };
 
 exports.instantiate = function instantiate() {
@@ -52,24 +52,7 @@ let wasm_bindgen = (function(exports) {
     exports.admit = admit;
 
     /**
-     * The text by which copies of an accepted message are compared.
-     * @param {number} slot
-     * @param {Uint8Array | number[]} message
-     * @returns {Uint8Array}
-     */
-    function comparable(slot, message) {
-        const val2 = +slot;
-        const ptr0 = passArray8ToWasm0(message, wasm.__wbindgen_malloc);
-        const len0 = WASM_VECTOR_LEN;
-        const ret = wasm.comparable(val2, ptr0, len0);
-        var v3 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
-        wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-        return v3;
-    }
-    exports.comparable = comparable;
-
-    /**
-     * Compiles a contract file into `slot`. Returns its warnings or, if it is faulty, one string.
+     * Compiles a contract file into `slot`. Returns the `Compiled` of js/boundary/wasm/core.ts.
      * @param {number} slot
      * @param {string} file
      * @returns {any}
@@ -79,7 +62,10 @@ let wasm_bindgen = (function(exports) {
         const ptr0 = passStringToWasm0(file, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         const len0 = WASM_VECTOR_LEN;
         const ret = wasm.compile(val2, ptr0, len0);
-        return ret;
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
+        }
+        return takeFromExternrefTable0(ret[0]);
     }
     exports.compile = compile;
 
@@ -96,6 +82,29 @@ let wasm_bindgen = (function(exports) {
     exports.consume = consume;
 
     /**
+     * As `consume`, and leaves the texts that say which job the message is.
+     * @param {number} slot
+     * @param {number} len
+     * @returns {number}
+     */
+    function consume_job(slot, len) {
+        const ret = wasm.consume_job(slot, len);
+        return ret;
+    }
+    exports.consume_job = consume_job;
+
+    /**
+     * As `consume`, for the flat value.
+     * @param {number} slot
+     * @returns {number}
+     */
+    function consume_value(slot) {
+        const ret = wasm.consume_value(slot);
+        return ret;
+    }
+    exports.consume_value = consume_value;
+
+    /**
      * `keys` are joined by quotes, which none of them holds.
      * @param {number} number
      * @param {string} keys
@@ -109,69 +118,81 @@ let wasm_bindgen = (function(exports) {
     exports.declare_keys = declare_keys;
 
     /**
-     * As JSON: the bytes that the fields of an accepted message take, to `depth` levels.
+     * The bytes that the fields of an accepted message take, to `depth` levels.
      * @param {Uint8Array | number[]} message
      * @param {number} depth
-     * @returns {string}
+     * @returns {any}
      */
     function field_sizes(message, depth) {
-        let deferred3_0;
-        let deferred3_1;
-        try {
-            const val2 = +depth;
-            const ptr0 = passArray8ToWasm0(message, wasm.__wbindgen_malloc);
-            const len0 = WASM_VECTOR_LEN;
-            const ret = wasm.field_sizes(ptr0, len0, val2);
-            deferred3_0 = ret[0];
-            deferred3_1 = ret[1];
-            return getStringFromWasm0(ret[0], ret[1]);
-        } finally {
-            wasm.__wbindgen_free(deferred3_0, deferred3_1, 1);
+        const val2 = +depth;
+        const ptr0 = passArray8ToWasm0(message, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        const ret = wasm.field_sizes(ptr0, len0, val2);
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
         }
+        return takeFromExternrefTable0(ret[0]);
     }
     exports.field_sizes = field_sizes;
 
     /**
-     * As JSON: each version's number, and where it has dates and big integers.
-     * @param {number} slot
+     * Sixteen hexadecimal digits. Contract files hold them, so they must never change.
+     * @param {string} text
      * @returns {string}
      */
-    function native_places(slot) {
-        let deferred1_0;
-        let deferred1_1;
+    function fingerprint(text) {
+        let deferred2_0;
+        let deferred2_1;
         try {
-            const ret = wasm.native_places(slot);
-            deferred1_0 = ret[0];
-            deferred1_1 = ret[1];
+            const ptr0 = passStringToWasm0(text, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            const len0 = WASM_VECTOR_LEN;
+            const ret = wasm.fingerprint(ptr0, len0);
+            deferred2_0 = ret[0];
+            deferred2_1 = ret[1];
             return getStringFromWasm0(ret[0], ret[1]);
         } finally {
-            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
+            wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
         }
     }
-    exports.native_places = native_places;
+    exports.fingerprint = fingerprint;
 
     /**
-     * A line of JSON that holds the type and the id, or else the fault, and then the message's bytes.
-     * @param {string} description
+     * Leaves the identity of a refused body, which is read leniently.
+     * @param {number} slot
+     * @param {Uint8Array | number[]} body
+     */
+    function identify_unscanned(slot, body) {
+        const val2 = +slot;
+        const ptr0 = passArray8ToWasm0(body, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        wasm.identify_unscanned(val2, ptr0, len0);
+    }
+    exports.identify_unscanned = identify_unscanned;
+
+    /**
+     * Leaves the identity of the value that was last published or refused.
+     * @param {number} slot
+     * @param {boolean} is_accepted
+     */
+    function identify_value(slot, is_accepted) {
+        wasm.identify_value(slot, is_accepted);
+    }
+    exports.identify_value = identify_value;
+
+    /**
+     * Returns the `Opened` of js/boundary/envelope.ts, and leaves the message's bytes as the output.
+     * @param {any} description
      * @param {Uint8Array | number[]} bytes
-     * @returns {Uint8Array}
+     * @returns {any}
      */
     function open_envelope(description, bytes) {
-        let ptr0, len0, ptr1, len1;
-        try {
-            ptr0 = passStringToWasm0(description, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len0 = WASM_VECTOR_LEN;
-            ptr1 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
-            len1 = WASM_VECTOR_LEN;
-        } catch (e) {
-            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
-            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
-            throw e;
+        const ptr0 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        const ret = wasm.open_envelope(description, ptr0, len0);
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
         }
-        const ret = wasm.open_envelope(ptr0, len0, ptr1, len1);
-        var v3 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
-        wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-        return v3;
+        return takeFromExternrefTable0(ret[0]);
     }
     exports.open_envelope = open_envelope;
 
@@ -187,29 +208,16 @@ let wasm_bindgen = (function(exports) {
     exports.publish = publish;
 
     /**
-     * Refuses a message that a schema library refused at `paths`, a JSON list of lists.
+     * Refuses a message for a `LibraryFault` at `paths`.
      * @param {number} slot
-     * @param {string} paths
-     * @param {string} keyword
-     * @param {string} message
+     * @param {any} paths
+     * @param {any} fault
      */
-    function refuse_paths(slot, paths, keyword, message) {
-        const val4 = +slot;
-        let ptr0, len0, ptr1, len1, ptr2, len2;
-        try {
-            ptr0 = passStringToWasm0(paths, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len0 = WASM_VECTOR_LEN;
-            ptr1 = passStringToWasm0(keyword, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len1 = WASM_VECTOR_LEN;
-            ptr2 = passStringToWasm0(message, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len2 = WASM_VECTOR_LEN;
-        } catch (e) {
-            if (ptr2) { wasm.__wbindgen_free(ptr2, len2 * 1, 1); }
-            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
-            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
-            throw e;
+    function refuse_paths(slot, paths, fault) {
+        const ret = wasm.refuse_paths(slot, paths, fault);
+        if (ret[1]) {
+            throw takeFromExternrefTable0(ret[0]);
         }
-        wasm.refuse_paths(val4, ptr0, len0, ptr1, len1, ptr2, len2);
     }
     exports.refuse_paths = refuse_paths;
 
@@ -265,32 +273,225 @@ let wasm_bindgen = (function(exports) {
     exports.results = results;
 
     /**
-     * Makes the flat value's text the body. Returns its length, or `REFUSED` if it has no whole one.
-     * @param {number} slot
-     * @returns {number}
+     * Returns the `Stray`s of js/boundary/codec/checks.ts that the last value had.
+     * @returns {any}
      */
-    function value_to_body(slot) {
-        const ret = wasm.value_to_body(slot);
-        return ret;
+    function take_strays() {
+        const ret = wasm.take_strays();
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
+        }
+        return takeFromExternrefTable0(ret[0]);
     }
-    exports.value_to_body = value_to_body;
+    exports.take_strays = take_strays;
     function __wbg_get_imports() {
         const import0 = {
             __proto__: null,
+            __wbg_Error_208446807d0d1e30: function(arg0, arg1) {
+                const ret = Error(getStringFromWasm0(arg0, arg1));
+                return ret;
+            },
+            __wbg_Number_ff192a72a0dcdf6d: function(arg0) {
+                const ret = Number(arg0);
+                return ret;
+            },
+            __wbg___wbindgen_bigint_get_as_i64_11da4b52cd0aedef: function(arg0, arg1) {
+                const v = arg1;
+                const ret = typeof(v) === 'bigint' ? v : undefined;
+                getDataViewMemory0().setBigInt64((arg0 >>> 0) + 8 * 1, isLikeNone(ret) ? BigInt(0) : ret, true);
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, !isLikeNone(ret), true);
+            },
+            __wbg___wbindgen_boolean_get_4f1baf9a00be3c74: function(arg0) {
+                const v = arg0;
+                const ret = typeof(v) === 'boolean' ? v : undefined;
+                return isLikeNone(ret) ? 0xFFFFFF : ret ? 1 : 0;
+            },
+            __wbg___wbindgen_debug_string_f249a2a76caa9a55: function(arg0, arg1) {
+                const ret = debugString(arg1);
+                const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+                const len1 = WASM_VECTOR_LEN;
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+            },
+            __wbg___wbindgen_in_3f58a9d3b3a7eed2: function(arg0, arg1) {
+                const ret = arg0 in arg1;
+                return ret;
+            },
+            __wbg___wbindgen_is_bigint_5fa10641e039d3ef: function(arg0) {
+                const ret = typeof(arg0) === 'bigint';
+                return ret;
+            },
+            __wbg___wbindgen_is_function_741ff2bb612836f5: function(arg0) {
+                const ret = typeof(arg0) === 'function';
+                return ret;
+            },
+            __wbg___wbindgen_is_object_8b968c3ab8e96595: function(arg0) {
+                const val = arg0;
+                const ret = typeof(val) === 'object' && val !== null;
+                return ret;
+            },
+            __wbg___wbindgen_is_string_fc456fee5d3317de: function(arg0) {
+                const ret = typeof(arg0) === 'string';
+                return ret;
+            },
+            __wbg___wbindgen_jsval_eq_38d7bfbe4cc84039: function(arg0, arg1) {
+                const ret = arg0 === arg1;
+                return ret;
+            },
+            __wbg___wbindgen_jsval_loose_eq_b2f214e2e4b30e36: function(arg0, arg1) {
+                const ret = arg0 == arg1;
+                return ret;
+            },
+            __wbg___wbindgen_number_get_934b640d0889af78: function(arg0, arg1) {
+                const obj = arg1;
+                const ret = typeof(obj) === 'number' ? obj : undefined;
+                getDataViewMemory0().setFloat64((arg0 >>> 0) + 8 * 1, isLikeNone(ret) ? 0 : ret, true);
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, !isLikeNone(ret), true);
+            },
+            __wbg___wbindgen_string_get_7ce8eee7fd327545: function(arg0, arg1) {
+                const obj = arg1;
+                const ret = typeof(obj) === 'string' ? obj : undefined;
+                var ptr1 = isLikeNone(ret) ? 0 : passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+                var len1 = WASM_VECTOR_LEN;
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+                getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+            },
             __wbg___wbindgen_throw_4c88d8bf264fd984: function(arg0, arg1) {
                 throw new Error(getStringFromWasm0(arg0, arg1));
+            },
+            __wbg_call_40b008ba32f73991: function() { return handleError(function (arg0, arg1) {
+                const ret = arg0.call(arg1);
+                return ret;
+            }, arguments); },
+            __wbg_done_57e08d0be6e30c02: function(arg0) {
+                const ret = arg0.done;
+                return ret;
+            },
+            __wbg_entries_7bb1459bd9b5c2b9: function(arg0) {
+                const ret = Object.entries(arg0);
+                return ret;
+            },
+            __wbg_get_635eea311fa1a291: function() { return handleError(function (arg0, arg1) {
+                const ret = Reflect.get(arg0, arg1);
+                return ret;
+            }, arguments); },
+            __wbg_get_d7176cfb76d71114: function(arg0, arg1) {
+                const ret = arg0[arg1 >>> 0];
+                return ret;
+            },
+            __wbg_get_unchecked_e6325ad374eff861: function(arg0, arg1) {
+                const ret = arg0[arg1 >>> 0];
+                return ret;
+            },
+            __wbg_instanceof_ArrayBuffer_12cdaa4161423e6b: function(arg0) {
+                let result;
+                try {
+                    result = arg0 instanceof ArrayBuffer;
+                } catch (_) {
+                    result = false;
+                }
+                const ret = result;
+                return ret;
+            },
+            __wbg_instanceof_Map_0b4fc8b62e73f163: function(arg0) {
+                let result;
+                try {
+                    result = arg0 instanceof Map;
+                } catch (_) {
+                    result = false;
+                }
+                const ret = result;
+                return ret;
+            },
+            __wbg_instanceof_Uint8Array_d7aeb0dcb3108fea: function(arg0) {
+                let result;
+                try {
+                    result = arg0 instanceof Uint8Array;
+                } catch (_) {
+                    result = false;
+                }
+                const ret = result;
+                return ret;
+            },
+            __wbg_isArray_bcf1376d0d732d08: function(arg0) {
+                const ret = Array.isArray(arg0);
+                return ret;
+            },
+            __wbg_isSafeInteger_1a35ba4d31e71d38: function(arg0) {
+                const ret = Number.isSafeInteger(arg0);
+                return ret;
+            },
+            __wbg_iterator_e4c5e8f68ada7b58: function() {
+                const ret = Symbol.iterator;
+                return ret;
+            },
+            __wbg_length_186163212ffe79c3: function(arg0) {
+                const ret = arg0.length;
+                return ret;
+            },
+            __wbg_length_b03a0fabb109b1e9: function(arg0) {
+                const ret = arg0.length;
+                return ret;
+            },
+            __wbg_new_13de428334042d26: function(arg0) {
+                const ret = new Uint8Array(arg0);
+                return ret;
             },
             __wbg_new_37eb45aaf5eeb820: function() {
                 const ret = new Array();
                 return ret;
             },
-            __wbg_push_c9f4893fc209f768: function(arg0, arg1) {
-                const ret = arg0.push(arg1);
+            __wbg_new_7075786089b89c5e: function() {
+                const ret = new Map();
                 return ret;
             },
-            __wbindgen_generic_0000000000000001: function(arg0, arg1) {
+            __wbg_new_cd4348290afae586: function() {
+                const ret = new Object();
+                return ret;
+            },
+            __wbg_next_178c1651c11432b3: function(arg0) {
+                const ret = arg0.next;
+                return ret;
+            },
+            __wbg_next_af5ac6a08bb0a717: function() { return handleError(function (arg0) {
+                const ret = arg0.next();
+                return ret;
+            }, arguments); },
+            __wbg_prototypesetcall_13162965d1fe7aa3: function(arg0, arg1, arg2) {
+                Uint8Array.prototype.set.call(getArrayU8FromWasm0(arg0, arg1), arg2);
+            },
+            __wbg_set_8282f7e0d2d01336: function(arg0, arg1, arg2) {
+                const ret = arg0.set(arg1, arg2);
+                return ret;
+            },
+            __wbg_set_d2d33b52458e984a: function(arg0, arg1, arg2) {
+                arg0[arg1 >>> 0] = arg2;
+            },
+            __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
+                arg0[arg1] = arg2;
+            },
+            __wbg_value_e0f328965e184931: function(arg0) {
+                const ret = arg0.value;
+                return ret;
+            },
+            __wbindgen_generic_0000000000000001: function(arg0) {
+                // Cast intrinsic for `F64 -> Externref`.
+                const ret = arg0;
+                return ret;
+            },
+            __wbindgen_generic_0000000000000002: function(arg0) {
+                // Cast intrinsic for `I64 -> Externref`.
+                const ret = arg0;
+                return ret;
+            },
+            __wbindgen_generic_0000000000000003: function(arg0, arg1) {
                 // Cast intrinsic for `Ref(String) -> Externref`.
                 const ret = getStringFromWasm0(arg0, arg1);
+                return ret;
+            },
+            __wbindgen_generic_0000000000000004: function(arg0) {
+                // Cast intrinsic for `U64 -> Externref`.
+                const ret = BigInt.asUintN(64, arg0);
                 return ret;
             },
             __wbindgen_init_externref_table: function() {
@@ -308,9 +509,81 @@ let wasm_bindgen = (function(exports) {
         };
     }
 
+    function addToExternrefTable0(obj) {
+        const idx = wasm.__externref_table_alloc();
+        wasm.__wbindgen_externrefs.set(idx, obj);
+        return idx;
+    }
+
+    function debugString(val) {
+        switch (typeof val) {
+            // primitive types
+            case 'number':
+            case 'boolean':
+            case 'undefined':
+            return `${val}`;
+            case 'string':
+            return JSON.stringify(val);
+            case 'bigint':
+            return `${val}n`;
+            case 'symbol':
+            return val.description !== undefined
+                ? `Symbol(${val.description})`
+                : 'Symbol';
+            case 'function':
+            return typeof val.name === 'string' && val.name !== ''
+                ? `Function(${val.name})`
+                : 'Function';
+            case 'object': {
+                if (val === null) {
+                    return 'null';
+                }
+                // objects
+                if (Array.isArray(val)) {
+                    return '[' + Array.from(val, debugString).join(', ') + ']';
+                }
+                // errors
+                if (val instanceof Error) {
+                    return `${val.name}: ${val.message}\n${val.stack}`;
+                }
+
+                const toStringOutput = toString.call(val);
+                // Test for built-in
+                const className = /\[object ([^\]]+)\]/.exec(toStringOutput)?.[1];
+
+                // Failed to match the standard '[object ClassName]'
+                if (className === undefined) {
+                    return toStringOutput;
+                }
+                if (className === 'Object') {
+                    // we're a user defined class or Object
+                    // JSON.stringify avoids problems with cycles, and is generally much
+                    // easier than looping through ownProperties of `val`.
+                    try {
+                        return 'Object(' + JSON.stringify(val) + ')';
+                    } catch (_) {
+                        return 'Object';
+                    }
+                }
+                // TODO we could test for more things here, like `Set`s and `Map`s.
+                return className;
+            }
+            // Per MDN: 'This list of values is exhaustive.'
+            // https://developer.mozilla.org/en-US/docs/Web/JavaScript/Reference/Operators/typeof#description
+        }
+    }
+
     function getArrayU8FromWasm0(ptr, len) {
         ptr = ptr >>> 0;
         return getUint8ArrayMemory0().subarray(ptr / 1, ptr / 1 + len);
+    }
+
+    let cachedDataViewMemory0 = null;
+    function getDataViewMemory0() {
+        if (cachedDataViewMemory0 === null || cachedDataViewMemory0.buffer.detached === true || (cachedDataViewMemory0.buffer.detached === undefined && cachedDataViewMemory0.buffer !== wasm.memory.buffer)) {
+            cachedDataViewMemory0 = new DataView(wasm.memory.buffer);
+        }
+        return cachedDataViewMemory0;
     }
 
     function getStringFromWasm0(ptr, len) {
@@ -324,6 +597,15 @@ let wasm_bindgen = (function(exports) {
             cachedUint8ArrayMemory0 = new Uint8Array(wasm.memory.buffer);
         }
         return cachedUint8ArrayMemory0;
+    }
+
+    function handleError(f, args) {
+        try {
+            return f.apply(this, args);
+        } catch (e) {
+            const idx = addToExternrefTable0(e);
+            wasm.__wbindgen_exn_store(idx);
+        }
     }
 
     function isLikeNone(x) {
@@ -374,6 +656,12 @@ let wasm_bindgen = (function(exports) {
         return ptr;
     }
 
+    function takeFromExternrefTable0(idx) {
+        const value = wasm.__wbindgen_externrefs.get(idx);
+        wasm.__externref_table_dealloc(idx);
+        return value;
+    }
+
     let cachedTextDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
     cachedTextDecoder.decode();
     function decodeText(bytes) {
@@ -400,6 +688,7 @@ let wasm_bindgen = (function(exports) {
         wasmInstance = instance;
         wasm = instance.exports;
         wasmModule = module;
+        cachedDataViewMemory0 = null;
         cachedUint8ArrayMemory0 = null;
         wasm.__wbindgen_start();
         return wasm;

@@ -8,12 +8,7 @@ declare namespace wasm_bindgen {
     export function admit(slot: number, len: number): number;
 
     /**
-     * The text by which copies of an accepted message are compared.
-     */
-    export function comparable(slot: number, message: Uint8Array | number[]): Uint8Array;
-
-    /**
-     * Compiles a contract file into `slot`. Returns its warnings or, if it is faulty, one string.
+     * Compiles a contract file into `slot`. Returns the `Compiled` of js/boundary/wasm/core.ts.
      */
     export function compile(slot: number, file: string): any;
 
@@ -23,24 +18,44 @@ declare namespace wasm_bindgen {
     export function consume(slot: number, len: number): number;
 
     /**
+     * As `consume`, and leaves the texts that say which job the message is.
+     */
+    export function consume_job(slot: number, len: number): number;
+
+    /**
+     * As `consume`, for the flat value.
+     */
+    export function consume_value(slot: number): number;
+
+    /**
      * `keys` are joined by quotes, which none of them holds.
      */
     export function declare_keys(number: number, keys: string): void;
 
     /**
-     * As JSON: the bytes that the fields of an accepted message take, to `depth` levels.
+     * The bytes that the fields of an accepted message take, to `depth` levels.
      */
-    export function field_sizes(message: Uint8Array | number[], depth: number): string;
+    export function field_sizes(message: Uint8Array | number[], depth: number): any;
 
     /**
-     * As JSON: each version's number, and where it has dates and big integers.
+     * Sixteen hexadecimal digits. Contract files hold them, so they must never change.
      */
-    export function native_places(slot: number): string;
+    export function fingerprint(text: string): string;
 
     /**
-     * A line of JSON that holds the type and the id, or else the fault, and then the message's bytes.
+     * Leaves the identity of a refused body, which is read leniently.
      */
-    export function open_envelope(description: string, bytes: Uint8Array | number[]): Uint8Array;
+    export function identify_unscanned(slot: number, body: Uint8Array | number[]): void;
+
+    /**
+     * Leaves the identity of the value that was last published or refused.
+     */
+    export function identify_value(slot: number, is_accepted: boolean): void;
+
+    /**
+     * Returns the `Opened` of js/boundary/envelope.ts, and leaves the message's bytes as the output.
+     */
+    export function open_envelope(description: any, bytes: Uint8Array | number[]): any;
 
     /**
      * Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
@@ -48,9 +63,9 @@ declare namespace wasm_bindgen {
     export function publish(slot: number): number;
 
     /**
-     * Refuses a message that a schema library refused at `paths`, a JSON list of lists.
+     * Refuses a message for a `LibraryFault` at `paths`.
      */
-    export function refuse_paths(slot: number, paths: string, keyword: string, message: string): void;
+    export function refuse_paths(slot: number, paths: any, fault: any): void;
 
     /**
      * Refuses a flat value that breaks off, because of an unsupported value or else for its size.
@@ -72,17 +87,17 @@ declare namespace wasm_bindgen {
     export function results(): number;
 
     /**
-     * Makes the flat value's text the body. Returns its length, or `REFUSED` if it has no whole one.
+     * Returns the `Stray`s of js/boundary/codec/checks.ts that the last value had.
      */
-    export function value_to_body(slot: number): number;
+    export function take_strays(): any;
 
 }
 
 export const defaults: {
   "versionField": "schema_version",
   "maxBytes": 262144,
-  "formats": "assert",
-  "unknownFields": "schema"
+  "formats": "auto",
+  "unknownFields": "auto"
 };
 
 /** Makes a new instance. The module is compiled by the first call. */

@@ -2,8 +2,11 @@ import type { Contract } from './contract/contract-types.js';
 /** `producers-first` also needs the queue to drain before the consumers are deployed. */
 export type DeployOrder = 'any' | 'consumers-first' | 'producers-first' | 'none';
 export interface Finding {
-    /** The first three are the errors that consumers would raise. Later releases may add codes. */
-    code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'UNPROVEN';
+    /**
+     * The first three are the errors that consumers would raise. The next three would repeat, strand
+     * or reinterpret a job whose message is accepted. Later releases may add codes.
+     */
+    code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'RENAMED' | 'MEANING_CHANGED' | 'UNPROVEN';
     /**
      * `old-consumers` would refuse what new producers publish, and `new-consumers` what old
      * producers publish. `both` is for what no order makes safe.

@@ -1,91 +1,87 @@
 "use strict";
-// Which job a message is, and whose. All of it is read from the wire, never from what parse or an
-// upgrade made of it, so a change to those leaves every stored hash as it is.
+// Which job a message is, and whose, as src/contract/identity.rs has read it from the wire.
 Object.defineProperty(exports, "__esModule", { value: true });
+exports.NO_IDENTITY = void 0;
 exports.decodeJob = decodeJob;
-exports.identifyRefused = identifyRefused;
-exports.identify = identify;
-exports.subjectOf = subjectOf;
+exports.identifyUnchecked = identifyUnchecked;
+exports.encodeJob = encodeJob;
+exports.hasWholeKey = hasWholeKey;
 const body_js_1 = require("./body.js");
-const calls_js_1 = require("./codec/calls.js");
-const built_in_js_1 = require("./contract/built-in.js");
+const checks_js_1 = require("./codec/checks.js");
 const contract_js_1 = require("./contract/contract.js");
+const conversion_js_1 = require("./contract/conversion.js");
 const fields_js_1 = require("./contract/fields.js");
 const core_js_1 = require("./wasm/core.js");
-const MAX_IDENTIFIER_LENGTH = 256;
+exports.NO_IDENTITY = { key: [], missing: [], subjects: [], identifiers: {} };
+/** The highest `maxBytes`. A larger body is not searched for whose it is. */
+const MAX_IDENTIFIED_BYTES = 16 * 1024 * 1024;
 function decodeJob(body, contract) {
     const binding = (0, contract_js_1.bindingOf)(contract);
-    const { settings, conversion } = binding;
-    const wire = (0, calls_js_1.consumeBody)(body, binding);
+    const wire = (0, checks_js_1.consumeBody)(body, binding, true, true);
+    // A body that is too large is not copied in, and so leaves the last message's texts.
+    const isAtHand = body.length <= contract.maxBytes;
+    const { memory } = (0, core_js_1.coreFor)(binding);
+    const identity = (isAtHand && readIdentity(memory)) || identifyUnchecked(body, contract);
     if (!wire.ok)
-        return wire;
-    const decoded = conversion ? conversion.receive((0, calls_js_1.consumeBody)(body, binding)) : wire;
+        return { ...wire, identity };
+    const texts = copyTexts(memory);
+    const decoded = binding.conversion?.afterDecode(wire) ?? wire;
     if (!decoded.ok)
-        return decoded;
-    const { value: sent, version } = wire;
-    const content = (0, calls_js_1.encodeForPublish)(sent, built_in_js_1.anyJson);
-    const isImplied = version !== undefined && (0, fields_js_1.readField)(sent, contract.versionField) === undefined;
-    const comparable = isImplied || settings.conflictIgnores
-        ? (0, body_js_1.bytesOf)((0, core_js_1.coreFor)(binding).api.comparable(binding.slot, content))
-        : content;
-    const { key, subjects, identifiers } = read(sent, settings, version);
+        return { ...decoded, identity };
     const { value } = decoded;
-    return { ok: true, value, sent, content, comparable, version, key, subjects, identifiers };
+    return { ok: true, value, identity: withSubjectSeen(identity, value, binding), ...texts };
 }
-/**
- * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
- * since a rounded number or a bad byte elsewhere does not change that. No handler sees it.
- */
-function identifyRefused(body, contract) {
-    const { settings } = (0, contract_js_1.bindingOf)(contract);
-    const message = salvage(body);
-    const version = message && (0, fields_js_1.statedVersion)(message, settings);
-    // Its version may be the very thing that is wrong.
-    const values = (0, fields_js_1.inEachVersion)(settings.subject).map((name) => (0, fields_js_1.readField)(message, name));
-    const subjects = [...new Set(values)].filter(isSubject);
-    return { ...read(message, settings, version), subjects };
+/** Erasure and a job's history must know whose a body is, whatever is wrong with it. */
+function identifyUnchecked(body, contract) {
+    if (body.length > MAX_IDENTIFIED_BYTES)
+        return exports.NO_IDENTITY;
+    const binding = (0, contract_js_1.bindingOf)(contract);
+    return (0, core_js_1.withCore)(binding, ({ api, memory }) => {
+        api.identify_unscanned(binding.slot, body);
+        return readIdentity(memory) ?? exports.NO_IDENTITY;
+    });
 }
-/** For a command that is about to be encoded. One that will be refused may lack any of it. */
-function identify(command, contract) {
-    const { settings, conversion } = (0, contract_js_1.bindingOf)(contract);
-    const message = conversion ? conversion.toWire(command) : command;
-    return read(message, settings, (0, fields_js_1.statedVersion)(message, settings));
+/** As `tryEncodeForPublish`. A command that is refused may lack any part of its identity. */
+function encodeJob(command, contract) {
+    const binding = (0, contract_js_1.bindingOf)(contract);
+    let identity = exports.NO_IDENTITY;
+    const wire = (0, checks_js_1.publishValue)(command, binding, ({ api, memory }, isAccepted) => {
+        api.identify_value(binding.slot, isAccepted);
+        identity = readIdentity(memory) ?? exports.NO_IDENTITY;
+    });
+    return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
 }
-/** The value of a command's subject field, whatever its type. */
-function subjectOf(command, contract) {
-    const { settings, conversion } = (0, contract_js_1.bindingOf)(contract);
-    const field = (0, fields_js_1.subjectField)(settings, (0, fields_js_1.statedVersion)(command, settings));
-    return field && (0, fields_js_1.readField)(conversion ? conversion.toWire(command) : command, field);
+/** Whether the contract has an idempotency key, and the message all of its fields. */
+function hasWholeKey({ key, missing, version }, contract) {
+    if (missing.length === 0)
+        return key.length > 0;
+    const fields = (0, fields_js_1.keyFields)((0, contract_js_1.bindingOf)(contract).settings, version);
+    return fields?.every((field) => !missing.includes(field)) ?? false;
 }
-function salvage(body) {
-    try {
-        const value = JSON.parse(new TextDecoder().decode(body));
-        return typeof value === 'object' && value !== null ? value : undefined;
-    }
-    catch {
-        return undefined;
-    }
+function readIdentity(memory) {
+    const [start, end] = memory.jobText('identity');
+    return start === end ? undefined : JSON.parse(memory.text.utf8Slice(start, end));
 }
-function read(message, settings, version) {
-    const fields = (0, fields_js_1.keyFields)(settings, version);
-    const key = fields?.map((name) => (0, fields_js_1.readField)(message, name));
-    const subjectName = (0, fields_js_1.subjectField)(settings, version);
-    const subject = subjectName === undefined ? undefined : (0, fields_js_1.readField)(message, subjectName);
-    const identifiers = [];
-    for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
-        const value = (0, fields_js_1.readField)(message, name);
-        if (typeof value === 'string')
-            identifiers.push([name, value.slice(0, MAX_IDENTIFIER_LENGTH)]);
-        if (typeof value === 'number' || typeof value === 'boolean')
-            identifiers.push([name, value]);
+function copyTexts(memory) {
+    const copies = new Map();
+    function copy(name) {
+        const [start, end] = memory.jobText(name);
+        if (!copies.has(start))
+            copies.set(start, (0, body_js_1.bytesOf)(memory.bytes.subarray(start, end)));
+        return copies.get(start);
     }
     return {
-        version,
-        key: key?.includes(undefined) ? undefined : key,
-        subjects: isSubject(subject) ? [subject] : [],
-        identifiers: Object.fromEntries(identifiers),
+        content: copy('content'),
+        comparable: copy('comparable'),
+        spelledComparable: copy('spelledComparable'),
     };
 }
-function isSubject(value) {
-    return typeof value === 'string' || typeof value === 'number';
+/** An operator knows a subject as the handler saw it, such as an address in lower case. */
+function withSubjectSeen(identity, value, binding) {
+    const { conversion, settings } = binding;
+    const field = conversion && (0, fields_js_1.subjectField)(settings, conversion.versionReached(identity.version));
+    const found = field === undefined ? undefined : (0, fields_js_1.readField)(value, field);
+    const seen = typeof found === 'string' || typeof found === 'number' ? found : (0, conversion_js_1.textOfNative)(found);
+    const isKnown = seen === undefined || String(seen) === String(identity.subjects[0]);
+    return isKnown ? identity : { ...identity, subjects: [...identity.subjects, seen] };
 }

@@ -64,8 +64,19 @@ function outcomes(test) {
             const outcome = await consumer(() => 'a\0b').process(body, { messageId: job });
             (0, assertions_js_1.assertSame)(outcome, { status: 'completed', result: 'a\0b' });
             (0, assertions_js_1.assertHas)(await consumer().process(body), { status: 'duplicate', result: 'a\0b' });
-            strict_1.default.equal((await history(job, customer_id)).identifiers.job_id, job.slice(0, 256));
+            strict_1.default.equal((await history(job, customer_id)).identifiers.job_id, [...job].slice(0, 256).join(''));
         }
+    });
+    test('a known key under another type is a conflict, and no type matches any', async ({ consumer, }) => {
+        const deliver = (job, type) => consumer().process((0, handlers_js_1.digest)(job), { type });
+        for (const type of ['charge', 'a\0b\ud800']) {
+            (0, assertions_js_1.assertHas)(await deliver(JSON.stringify(type), type), { status: 'completed' });
+            (0, assertions_js_1.assertHas)(await deliver(JSON.stringify(type), 'refund'), { reason: 'KEY_CONFLICT' });
+            (0, assertions_js_1.assertHas)(await deliver(JSON.stringify(type), type), { status: 'duplicate' });
+            (0, assertions_js_1.assertHas)(await deliver(JSON.stringify(type)), { status: 'duplicate' });
+        }
+        await deliver('untyped');
+        (0, assertions_js_1.assertHas)(await deliver('untyped', 'refund'), { status: 'duplicate' });
     });
     test("a consumer's name scopes its records", async ({ consumer }) => {
         await consumer().process((0, handlers_js_1.digest)());
@@ -158,15 +169,8 @@ function outcomes(test) {
     });
     test('a result that cannot be stored never reruns the work', async ({ consumer, history, hearWarnings, }) => {
         const warnings = hearWarnings();
-        const cycle = {};
-        cycle.self = cycle;
         const getter = Object.defineProperty({}, 'x', { enumerable: true, get: strict_1.default.fail });
-        for (const [i, result] of [
-            cycle,
-            new URL('https://example.com'),
-            getter,
-            'x'.repeat(17 * 2 ** 20),
-        ].entries()) {
+        for (const [i, result] of [() => { }, getter, 'x'.repeat(17 * 2 ** 20)].entries()) {
             const worker = consumer(() => result);
             strict_1.default.equal((await worker.process((0, handlers_js_1.digest)(`j${i}`))).result, result);
             (0, assertions_js_1.assertHas)(await worker.process((0, handlers_js_1.digest)(`j${i}`)), { status: 'duplicate', result: undefined });

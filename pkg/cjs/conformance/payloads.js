@@ -24,14 +24,14 @@ function payloads(test) {
         await strict_1.default.rejects(store.payloads.put({ ...week, subject: 'c2' }), /another subject's/);
         await age(handlers_js_1.DAY_MS);
         strict_1.default.equal((await store.payloads.put({ ...week, data: 2 })).ref, first.ref);
-        strict_1.default.equal(await store.payloads.get(first.ref), 2);
+        strict_1.default.equal(await store.payloads.get(first.ref, { subject: 'c1' }), 2);
     });
     test('a repeated put does not bring an erased payload back', async ({ store }) => {
         await store.payloads.put(week);
         await store.erase('c1');
         const { ref, contentHash } = await store.payloads.put(week);
         strict_1.default.equal(contentHash, undefined);
-        await strict_1.default.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_ERASED' });
+        await strict_1.default.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_ERASED' });
     });
     const faults = {
         PAYLOAD_MISSING: ({ age, store }) => age(handlers_js_1.DAY_MS).then(() => store.prune()),
@@ -51,7 +51,9 @@ function payloads(test) {
     }
     test('what is no ref is missing, and what is no payload is refused', async ({ store }) => {
         const { payloads } = store;
-        await strict_1.default.rejects(payloads.get('s3://bucket/key'), { reason: 'PAYLOAD_MISSING' });
+        await strict_1.default.rejects(payloads.get('s3://bucket/key', { subject: 'c1' }), {
+            reason: 'PAYLOAD_MISSING',
+        });
         const mistakes = [
             [{ key: '' }, /key must/],
             [{ subject: undefined }, /subject must/],
@@ -67,6 +69,9 @@ function payloads(test) {
         const { payloads } = store;
         const { ref } = await payloads.put(week);
         for (const options of [
+            undefined,
+            {},
+            { subject: undefined },
             'c2',
             42,
             { owner: 'c2' },

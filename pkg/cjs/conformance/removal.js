@@ -103,16 +103,68 @@ function removal(test) {
         await setup.age(31 * handlers_js_1.DAY_MS);
         await leaveTraces(setup, 'cus_new');
         const kept = await setup.store.subjectHistory('cus_new');
-        const pruned = await setup.store.prune({ batchSize: 2 });
+        const pruned = await setup.store.prune({ batchSize: 2, openDeadLettersMs: 30 * handlers_js_1.DAY_MS });
         (0, assertions_js_1.assertSame)(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
         (0, assertions_js_1.assertSame)(await setup.recordsHolding('cus_old'), []);
         (0, assertions_js_1.assertSame)(await setup.store.subjectHistory('cus_new'), kept);
         await setup.age(31 * handlers_js_1.DAY_MS);
-        await setup.store.prune({ batchSize: 1 });
+        await setup.store.prune({ batchSize: 1, openDeadLettersMs: 30 * handlers_js_1.DAY_MS });
         (0, assertions_js_1.assertSame)(await setup.recordsHolding(''), []);
         (0, assertions_js_1.assertHas)(await setup.consumer().process((0, handlers_js_1.digest)('sent', { customer_id: 'cus_old' })), {
             status: 'completed',
         });
+    });
+    test('by default an open letter and its job are never pruned, so a mail goes once', async ({ consumer, store, age, }) => {
+        const send = (0, handlers_js_1.spy)((0, handlers_js_1.throwing)(new Error()));
+        const worker = consumer((_, ctx) => ctx.once('send', send, handlers_js_1.REVIEW));
+        const outcome = await worker.process((0, handlers_js_1.digest)());
+        await age(400 * handlers_js_1.DAY_MS);
+        (0, assertions_js_1.assertSame)(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), {
+            jobs: 0,
+            deadLetters: 0,
+            payloads: 0,
+        });
+        (0, assertions_js_1.assertSame)([await worker.process((0, handlers_js_1.digest)()), send.calls.length], [outcome, 1]);
+    });
+    test('a message from before its erasure runs nothing and stores nothing, and a later one runs', async (setup) => {
+        const { consumer, store, history } = setup;
+        const before = (await setup.now()) - 60_000;
+        await store.erase('cus_ada');
+        await setup.age(1000);
+        const body = (job, fields) => (0, handlers_js_1.digest)(job, { customer_id: 'cus_ada', ...fields });
+        const [messageId, after] = ['cus_ada', await setup.now()];
+        const worker = consumer(handlers_js_1.unreachable);
+        for (const times of [
+            { enqueuedAt: new Date(before) },
+            { enqueuedAt: after, publishedAt: before },
+        ]) {
+            const job = `queued ${Object.keys(times)}`;
+            (0, assertions_js_1.assertHas)(await worker.process(body(job), { messageId, ...times }), { status: 'duplicate' });
+            (0, assertions_js_1.assertHas)(await history(job, 'cus_ada'), { state: 'erased' });
+            await worker.process(body(`${job}, invalid`, { digest_ref: 7 }), { messageId, ...times });
+        }
+        (0, assertions_js_1.assertSame)([await setup.recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+        (0, assertions_js_1.assertHas)(await consumer().process(body('later'), { enqueuedAt: after }), {
+            status: 'completed',
+        });
+        (0, assertions_js_1.assertHas)(await consumer().process(body('undated')), { status: 'completed' });
+    });
+    test('erasure finds a body that was encoded twice, and counts what it cannot search', async (setup) => {
+        const { consumer, store, recordsHolding } = setup;
+        await consumer().process(JSON.stringify((0, handlers_js_1.digest)('j1', { customer_id: 'cus_ada' })));
+        await consumer().process(Buffer.of(0x1f, 0x8b, 0xff));
+        (0, assertions_js_1.assertSame)(await store.erase('cus_ada'), {
+            jobs: 0,
+            deadLetters: 1,
+            payloads: 0,
+            notSearched: 1,
+        });
+        (0, assertions_js_1.assertSame)(await recordsHolding('cus_ada'), []);
+    });
+    test('discarding a letter removes its identifiers', async ({ consumer, store, recordsHolding, }) => {
+        const { deadLetterId } = await consumer().process((0, handlers_js_1.digest)('cus_ada', { customer_id: undefined }), { messageId: 'cus_ada' });
+        await store.deadLetters.discard({ ids: [deadLetterId] });
+        (0, assertions_js_1.assertSame)(await recordsHolding('cus_ada'), []);
     });
     test('a job whose open letter was pruned runs again, and a discarded one does not', async ({ consumer, store, age, }) => {
         let mails = 0;
@@ -125,7 +177,10 @@ function removal(test) {
             ids: [(await failing.process((0, handlers_js_1.digest)('shut'))).deadLetterId],
         });
         await age(2 * handlers_js_1.DAY_MS);
-        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS }), { jobs: 0, deadLetters: 2 });
+        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS, openDeadLettersMs: handlers_js_1.DAY_MS }), {
+            jobs: 0,
+            deadLetters: 2,
+        });
         const { deadLetterId } = await failing.process((0, handlers_js_1.digest)('open'));
         (0, assertions_js_1.assertHas)(await failing.process((0, handlers_js_1.digest)('shut')), { status: 'dead-lettered' });
         (0, assertions_js_1.assertSame)((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
@@ -206,7 +261,10 @@ function removal(test) {
         for (const customer of ['other', 'cus_eve'])
             await deliver('j2', customer);
         await age(2 * handlers_js_1.DAY_MS);
-        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS }), { jobs: 0, deadLetters: 2 });
+        (0, assertions_js_1.assertHas)(await store.prune({ deadLettersMs: handlers_js_1.DAY_MS, openDeadLettersMs: handlers_js_1.DAY_MS }), {
+            jobs: 0,
+            deadLetters: 2,
+        });
         (0, assertions_js_1.assertSame)(await recordsHolding('cus_'), []);
     });
     test('a dead letter whose subject could not be read is found by its key, or by its text', async ({ consumer, store, recordsHolding, }) => {

@@ -9,7 +9,7 @@ import type { ConsumerStore, Store } from '../store/store.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 /** What a store's author supplies for each test. */
 export interface StoreUnderTest {
-    /** Migrated and empty. Its dead letters' ids count up from 1. */
+    /** Migrated and empty. Its dead letters' ids count up from 1, and may skip. */
     readonly store: Store;
     /** Acts as if `ms` had passed: moves the store's clock on, or every stored time back. */
     age(ms: number): unknown;

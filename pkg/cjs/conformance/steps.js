@@ -6,6 +6,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.steps = steps;
 const strict_1 = __importDefault(require("node:assert/strict"));
 const errors_js_1 = require("../errors.js");
+const index_js_1 = require("../index.js");
 const assertions_js_1 = require("./assertions.js");
 const handlers_js_1 = require("./handlers.js");
 const setup_js_1 = require("./setup.js");
@@ -26,7 +27,6 @@ function steps(test) {
         const worker = consumer(async (_, ctx) => {
             const results = await Promise.all([
                 ctx.once('send', send, handlers_js_1.REVIEW),
-                ctx.once('send', send, handlers_js_1.REVIEW),
                 ctx.once('charge', charge, handlers_js_1.REVIEW),
             ]);
             if (ctx.attempt === 1)
@@ -35,8 +35,63 @@ function steps(test) {
         });
         (0, assertions_js_1.assertHas)(await worker.process((0, handlers_js_1.digest)()), { status: 'retry' });
         await makeDue();
-        (0, assertions_js_1.assertHas)(await worker.process((0, handlers_js_1.digest)()), { result: [{ id: 'm1' }, { id: 'm1' }, 'none'] });
+        (0, assertions_js_1.assertHas)(await worker.process((0, handlers_js_1.digest)()), { result: [{ id: 'm1' }, 'none'] });
         (0, assertions_js_1.assertSame)([send.calls.length, charge.calls.length], [1, 1]);
+    });
+    test('a name that is used twice is a dead letter, even if that is caught', async ({ consumer, makeDue, }) => {
+        const handlers = [
+            async (_, ctx) => {
+                for (const to of ['ada', 'bob'])
+                    await ctx.once('send', () => to, handlers_js_1.REVIEW).catch(() => { });
+            },
+            (_, ctx) => Promise.allSettled(['ada', 'bob'].map((to) => ctx.once('send', () => to, handlers_js_1.REVIEW))),
+        ];
+        for (const [i, handler] of handlers.entries()) {
+            (0, assertions_js_1.assertHas)(await consumer(handler).process((0, handlers_js_1.digest)(`j${i}`)), { reason: 'STEP_REPEATED' });
+        }
+        const failsOnce = (_, ctx) => ctx.once('send', (0, handlers_js_1.spy)(), handlers_js_1.REVIEW).then((0, handlers_js_1.throwing)(new Error()));
+        (0, assertions_js_1.assertHas)(await consumer(failsOnce).process((0, handlers_js_1.digest)('replayed')), { status: 'retry' });
+        await makeDue();
+        (0, assertions_js_1.assertHas)(await consumer(handlers[0]).process((0, handlers_js_1.digest)('replayed')), { reason: 'STEP_REPEATED' });
+    });
+    test('a step returns its recorded form, in the first attempt as in later ones', async ({ consumer, makeDue, }) => {
+        const kept = {
+            at: new Date(5),
+            big: 2n ** 70n,
+            bytes: Buffer.of(1),
+            tags: new Set([new Map([[1, '\ud800']])]),
+        };
+        const returned = { ...kept, url: new URL('https://example.com/a'), close() { }, self: {} };
+        returned.self = returned;
+        const seen = [];
+        const worker = consumer(async (_, ctx) => {
+            seen.push(await ctx.once('send', () => returned, handlers_js_1.REVIEW));
+            throw new Error();
+        });
+        await worker.process((0, handlers_js_1.digest)());
+        await makeDue();
+        await worker.process((0, handlers_js_1.digest)());
+        (0, assertions_js_1.assertSame)(seen, Array(2).fill({ ...kept, url: 'https://example.com/a' }));
+    });
+    test('a renamed contract finishes its dead letter under formerNames, with its steps', async ({ consumer, store, }) => {
+        const charge = (0, handlers_js_1.spy)();
+        const named = (name, formerNames = []) => ({
+            contract: (0, index_js_1.defineContract)({
+                name,
+                formerNames,
+                schema: { type: 'object', required: ['job_id'] },
+                idempotencyKey: ['job_id'],
+            }),
+        });
+        const failing = (job, ctx) => sending(charge)(job, ctx).then((0, handlers_js_1.throwing)(new errors_js_1.TerminalError('GONE')));
+        const { deadLetterId } = await consumer(failing, named('invoice')).process((0, handlers_js_1.digest)());
+        await store.deadLetters.redrive({ ids: [deadLetterId] }, { to: { send: async () => ({}) } });
+        const conflict = await consumer(handlers_js_1.unreachable, named('bill')).process((0, handlers_js_1.digest)());
+        strict_1.default.match((await store.deadLetters.show(conflict.deadLetterId))?.hint ?? '', /formerNames: \['invoice'\]/);
+        (0, assertions_js_1.assertHas)(await consumer(sending(charge), named('bill', ['invoice'])).process((0, handlers_js_1.digest)()), {
+            status: 'completed',
+        });
+        strict_1.default.equal(charge.calls.length, 1);
     });
     test("a step's key never changes, since providers remember it", async ({ consumer }) => {
         const outcome = await consumer(sending((key) => key)).process((0, handlers_js_1.digest)());

@@ -1,4 +1,5 @@
 "use strict";
+// A dead letter filter in a page's address.
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.SPANS = void 0;
 exports.filterParameters = filterParameters;
@@ -6,8 +7,8 @@ exports.filterOf = filterOf;
 exports.spanOf = spanOf;
 exports.narrowedTo = narrowedTo;
 exports.describeFilter = describeFilter;
-// A dead letter filter in a page's address.
 const dead_letter_filter_js_1 = require("../store/dead-letter-filter.js");
+const stored_js_1 = require("../store/stored.js");
 const wording_js_1 = require("../store/wording.js");
 const markup_js_1 = require("./markup.js");
 const refusal_js_1 = require("./refusal.js");
@@ -40,14 +41,14 @@ function filterParameters(query) {
 }
 function filterOf(parameters) {
     const { id, version, httpStatus, without, within, ...words } = parameters;
-    const filter = {
+    const filter = (0, stored_js_1.compact)({
         ...words,
         ids: id === undefined ? undefined : [id],
         version: version === undefined ? undefined : Number(version),
         httpStatus: httpStatus === undefined ? undefined : Number((0, visit_js_1.digits)(httpStatus, 'A status')),
         without: without?.split(','),
         since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
-    };
+    });
     (0, refusal_js_1.checked)(() => (0, dead_letter_filter_js_1.selectionOf)(filter));
     return filter;
 }

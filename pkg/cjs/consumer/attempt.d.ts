@@ -26,6 +26,8 @@ export declare class Attempt {
     #private;
     /** The reason of `ctx.signal`, which can be read without building one. */
     interruption: Error | undefined;
+    /** Whether the job's completion was to be written in a transaction. */
+    hasTransacted: boolean;
     constructor(scope: AttemptScope);
     /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
     run(job: unknown, { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>): Promise<Ending>;

@@ -34,23 +34,31 @@ const LAZY_SIGNAL = {
 /** One run of the handler, and the rules for its `ctx`. */
 class Attempt {
     #scope;
-    #abort = new AbortController();
-    #steps = new Map();
-    #inFlight = new Set();
+    #abort;
+    /** Those that are running, or have returned. */
+    #steps;
+    #inFlight;
     /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
-    #unheard = new Set();
+    #unheard;
     /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
     #verdict;
     #closedBecause;
     /** What `ctx.completeIn` last wrote. Only the store knows whether it was committed. */
     #written;
-    #hasCalledCompleteIn = false;
+    #hasCalledCompleteIn;
     /** Why `ctx.completeIn` last failed. */
     #refusal;
     /** The argument of `ctx.transaction`'s function, while that runs. */
     #ownTransaction;
     #stopWaiting;
     constructor(scope) {
+        this.#abort = new AbortController();
+        this.#inFlight = new Set();
+        /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
+        this.#unheard = new Set();
+        this.#hasCalledCompleteIn = false;
+        /** Whether the job's completion was to be written in a transaction. */
+        this.hasTransacted = false;
         this.#scope = scope;
     }
     /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
@@ -100,13 +108,15 @@ class Attempt {
     async #once(name, fn, options) {
         this.#refuseIfClosed('ctx.once');
         const step = (0, once_js_1.checkStep)(name, fn, options);
-        const known = this.#steps.get(name);
-        if (known)
-            return known;
-        const running = (0, once_js_1.runStep)(this.#scope, step, this);
-        this.#steps.set(name, running);
+        this.#steps ??= new Set();
+        if (this.#steps.has(name)) {
+            const error = (0, once_js_1.repeated)(name);
+            this.#verdict ??= { failed: true, error };
+            throw error;
+        }
+        this.#steps.add(name);
         try {
-            return (await running);
+            return (await (0, once_js_1.runStep)(this.#scope, step, this));
         }
         catch (error) {
             this.#steps.delete(name);
@@ -130,6 +140,7 @@ class Attempt {
         if (unheard)
             throw unheard.error;
         this.#closedBecause = "ctx.transaction is the handler's last act";
+        this.hasTransacted = true;
         let value;
         let committed;
         const work = async (transaction) => {
@@ -175,6 +186,7 @@ class Attempt {
                 throw unheard.error;
             this.#closedBecause = COMPLETE_IN_CALLED;
             this.#hasCalledCompleteIn = true;
+            this.hasTransacted = true;
             try {
                 await settings.records.completeIn(transaction, written.committed);
             }

@@ -6,12 +6,12 @@ type Response = {
     readonly reason: string;
     readonly pauseMs?: number;
 } | {
-    readonly action: 'retry' | 'wait' | 'store-down';
+    readonly action: 'retry' | 'wait' | 'run-again' | 'store-down';
     readonly delayMs: number;
 } | {
     readonly action: 'lease-lost';
 };
-export declare function respondTo(error: unknown, { attempt, deferrals, ageMs }: Claimed, { retry, clock, isTerminal }: Settings): Response;
+export declare function respondTo(error: unknown, { attempt, deferrals, ageMs }: Claimed, { retry, clock, isTerminal }: Settings, hasTransacted: boolean): Response;
 /** A test that throws, or returns a promise, has not said yes. */
 export declare function holds(test: ((error: unknown) => unknown) | undefined, error: unknown): boolean;
 /** Takes anything that can be thrown, a revoked proxy included. */

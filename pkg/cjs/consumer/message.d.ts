@@ -31,11 +31,17 @@ interface Read {
 export interface ValidMessage extends Read {
     readonly refusal?: undefined;
     readonly facts: MessageFacts & {
-        readonly key: Buffer;
+        readonly key: string;
     };
     readonly job: unknown;
-    readonly contentHash: Buffer;
-    readonly comparableHash: Buffer;
+    readonly contentHash: string;
+    readonly comparableHash: string;
+    /**
+     * In a key, and in comparing copies, a date counts as its instant. Stores also hold hashes of
+     * dates as they were spelled. These two go by those hashes, where they differ.
+     */
+    readonly asSpelled?: Read | undefined;
+    readonly spelledComparableHash?: string | undefined;
 }
 export interface RefusedMessage extends Read {
     readonly refusal: Refusal;

@@ -13,12 +13,6 @@ const audit_js_1 = require("../store/audit.js");
 const commands_js_1 = require("../store/commands.js");
 const job_key_js_1 = require("../store/job-key.js");
 const keys_js_1 = require("../store/keys.js");
-const UNIDENTIFIED = {
-    version: undefined,
-    key: undefined,
-    subjects: [],
-    identifiers: {},
-};
 /** What the envelope says of the message's type and id stands in for what the broker says. */
 function openEnvelope(received, envelope) {
     if (envelope === undefined)
@@ -34,38 +28,51 @@ function openEnvelope(received, envelope) {
 }
 function readMessage(received, settings) {
     const { contract } = settings;
-    let refusal = received.refusal;
+    const { inner: body, delivery } = received;
+    let { refusal } = received;
+    let identity;
     try {
-        const decoded = refusal ? undefined : (0, identity_js_1.decodeJob)(received.inner, contract);
+        const decoded = refusal ? undefined : (0, identity_js_1.decodeJob)(body, contract);
+        identity = decoded?.identity;
         if (decoded?.ok === false)
             throw decoded.error;
-        if (decoded) {
-            const key = (0, job_key_js_1.keyOf)(received.delivery, settings, decoded.key, () => decoded.sent);
-            const contentHash = (0, keys_js_1.sha256)(decoded.content);
-            const isSame = decoded.comparable === decoded.content;
-            const comparableHash = isSame ? contentHash : (0, keys_js_1.sha256)(decoded.comparable);
-            const read = describe(received, settings, decoded, key);
-            return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
-        }
+        if (decoded)
+            return validMessage(received, settings, decoded);
     }
     catch (error) {
+        if (error instanceof errors_js_1.AsynchronousSchemaError)
+            throw error;
         refusal = refusalOf(error);
     }
-    const identity = identify(received.inner, contract);
+    identity ??= (0, identity_js_1.identifyUnchecked)(body, contract);
     let key;
     try {
-        const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
-        key = (0, job_key_js_1.keyOf)(received.delivery, settings, identity.key, sent);
+        key = (0, job_key_js_1.keyOf)(delivery, settings, { body, contract, identity });
     }
     catch {
         // A part of the key is missing, or is the very thing that was refused.
     }
     return { ...describe(received, settings, identity, key), refusal: refusal };
 }
+function validMessage(received, settings, decoded) {
+    const { inner: body, delivery } = received;
+    const { identity, content, comparable, spelledComparable } = decoded;
+    const key = (0, job_key_js_1.keyOf)(delivery, settings, { body, contract: settings.contract, identity });
+    const contentHash = (0, keys_js_1.sha256)(content);
+    const read = describe(received, settings, identity, key);
+    const spelledKey = (0, job_key_js_1.spelledKeyOf)(delivery, settings, identity);
+    return Object.assign(read, {
+        job: decoded.value,
+        contentHash,
+        comparableHash: comparable === content ? contentHash : (0, keys_js_1.sha256)(comparable),
+        asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
+        spelledComparableHash: spelledComparable === comparable ? undefined : (0, keys_js_1.sha256)(spelledComparable),
+    });
+}
 /** For a message that belongs to none of `contracts` in particular, and so to no job. */
 function readUnrouted(received, settings, contracts) {
-    const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
-    const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
+    const subjects = contracts.flatMap((contract) => (0, identity_js_1.identifyUnchecked)(received.inner, contract).subjects);
+    const read = describe(received, settings, { ...identity_js_1.NO_IDENTITY, subjects }, undefined);
     return { ...read, refusal: received.refusal };
 }
 function refusalOf(error) {
@@ -80,9 +87,6 @@ function refusalOf(error) {
         offset,
     }));
     return { reason: error.code, error, issues, hint: error.hint };
-}
-function identify(body, contract) {
-    return body.length > commands_js_1.MAX_KEPT_BYTES ? UNIDENTIFIED : (0, identity_js_1.identifyRefused)(body, contract);
 }
 function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption }, { version, subjects, identifiers }, key) {
     const occurrence = (0, job_key_js_1.occurrenceOf)(delivery);
@@ -104,6 +108,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
     // A letter of the first release has the body's hash alone.
     if (hashes[0] !== bodyHash)
         hashes.push(bodyHash);
+    const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
     return {
         facts: {
             consumer: name,
@@ -113,12 +118,18 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
             version,
             bytes: body.length,
             messageId: delivery.messageId?.toString(),
+            publishedAt,
         },
         delivery,
         letter: {
             body: body.length > commands_js_1.MAX_KEPT_BYTES ? body.subarray(0, commands_js_1.MAX_KEPT_BYTES) : body,
             jobType: (0, audit_js_1.asLabel)(delivery.type?.toString()),
-            resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
+            resend: {
+                type: brokerType,
+                jobKey: carried,
+                redriveOptions: delivery.redriveOptions,
+                publishedAt,
+            },
         },
         letters: { consumers: router === undefined ? [name] : [name, router], hashes },
     };

@@ -4,14 +4,13 @@ exports.checkStep = checkStep;
 exports.runStep = runStep;
 exports.hadNoEffect = hadNoEffect;
 exports.inDoubt = inDoubt;
+exports.repeated = repeated;
 const errors_js_1 = require("../errors.js");
 const options_js_1 = require("../options.js");
 const keys_js_1 = require("../store/keys.js");
 const results_js_1 = require("../store/results.js");
 const failure_js_1 = require("./failure.js");
 const TRIES_TO_RENEW = 5;
-/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
-const namedInWarnings = new Set();
 function checkStep(name, fn, options) {
     (0, options_js_1.checkName)(name, "ctx.once's step");
     if (typeof fn !== 'function')
@@ -22,11 +21,7 @@ function checkStep(name, fn, options) {
     if (ifUncertain !== 'review' && retryWithinMs === undefined) {
         throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
     }
-    for (const option of Object.keys({ ...rest, ...restOfChoice })) {
-        if (!namedInWarnings.has(option))
-            (0, options_js_1.warnOfUnknown)({ [option]: true }, 'ctx.once');
-        namedInWarnings.add(option);
-    }
+    (0, options_js_1.refuseUnknown)({ ...rest, ...restOfChoice }, 'ctx.once');
     const ms = ifUncertain === 'review' ? 0 : (0, options_js_1.spanMs)(retryWithinMs, 'retryWithinMs', 1);
     return { name, fn, notPerformed, retryWithinMs: ms };
 }
@@ -35,7 +30,7 @@ async function runStep({ settings: { records, clock }, held, writes, toStored },
     const { lease } = held;
     const { fn } = step;
     const call = { step: step.name, id: clock.uuid() };
-    const cancel = () => records.cancelStep(lease.key, call);
+    const cancel = () => records.cancelStep(lease, call);
     const stop = (error) => {
         attempt.interrupt(error);
         throw error;
@@ -74,8 +69,8 @@ async function runStep({ settings: { records, clock }, held, writes, toStored },
         throw error;
     }
     const result = toStored(value);
-    await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
-    return value;
+    await writes.send(() => records.finishStep(lease, call, result)).catch(stop);
+    return (0, results_js_1.fromStored)(result);
 }
 function hadNoEffect({ notPerformed }, error) {
     // A nested step's doubt is this step's too.
@@ -88,4 +83,11 @@ function hadNoEffect({ notPerformed }, error) {
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
 function inDoubt({ name, retryWithinMs }, error) {
     return retryWithinMs === 0 ? new errors_js_1.OutcomeUnknownError(name, { cause: error }) : error;
+}
+/** The second call would get the first one's result, and its own effect would silently not happen. */
+function repeated(name) {
+    const advice = "Give each effect its own name, such as 'send:' and the recipient's id.";
+    return new errors_js_1.TerminalError('STEP_REPEATED', {
+        message: `The step '${name}' was used twice. ${advice}`,
+    });
 }

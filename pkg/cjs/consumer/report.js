@@ -16,17 +16,18 @@ function createWarn(consumer, clock) {
         (0, warnings_js_1.emitWarning)(code, `Consumer ${consumer}: ${text}`);
     };
 }
-function createReport({ settings: { clock, onAudit, onError }, warn }, { consumer, key, identifiers, version, bytes, messageId }, observation) {
+function createReport({ settings: { clock, onAudit, onError }, warn }, facts, observation) {
+    if (!observation && !onAudit && !onError)
+        return () => { };
     // Each hook gets a copy, since the record's parts may yet be stored.
     const call = (hook, record, name) => void (0, audit_js_1.callAuditHook)(hook, structuredClone(record), (thrown) => {
         const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';
         warn(code, `${name} threw ${(0, failure_js_1.summarize)(thrown).name}. No outcome is changed.`);
     });
     return ({ isNewDeadLetter = false, thrown, ...entry }) => {
-        if (!observation && !onAudit && !onError)
-            return;
+        const { consumer, key, identifiers, version, bytes, messageId } = facts;
         const at = new Date(clock.now());
-        const jobKey = key?.toString('hex');
+        const jobKey = key;
         const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
         observation?.record(record, isNewDeadLetter);
         if (onAudit)

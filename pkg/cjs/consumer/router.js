@@ -5,7 +5,6 @@ const envelope_js_1 = require("../boundary/envelope.js");
 const errors_js_1 = require("../errors.js");
 const index_js_1 = require("../index.js");
 const correction_js_1 = require("../store/correction.js");
-const warnings_js_1 = require("../warnings.js");
 const consumer_js_1 = require("./consumer.js");
 const isolation_js_1 = require("./isolation.js");
 const message_js_1 = require("./message.js");
@@ -55,7 +54,7 @@ function createRouter(options) {
     }
     const router = (0, consumer_js_1.consumerOf)(state, {
         isReady: () => !isolation.isHeld &&
-            onSameStore.every(({ link }) => link.isUp) &&
+            onSameStore.every(({ link }) => link.isWorthTrying) &&
             members.some((route) => route.isReady),
         receive(outer) {
             const { received, route, refusal } = dispatch(outer);
@@ -89,15 +88,11 @@ function checkRoutes(given) {
         const route = (0, consumer_js_1.stateOf)(consumer);
         if (!route)
             throw new TypeError(`The route '${type}' must come from createConsumer().`);
-        const { name, key } = route.settings;
+        const { name } = route.settings;
         const twin = byName.get(name);
-        if (twin) {
-            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', so their jobs with equal keys are one job.`;
-            if (twin.route !== route)
-                throw new TypeError(`${problem} Give each consumer its own name.`);
-            const advice = 'If they are not, put delivery.type in `key`.';
-            if (!readsDelivery(key))
-                (0, warnings_js_1.emitWarning)('SHARED_ROUTE', `${problem} ${advice}`);
+        if (twin && twin.route !== route) {
+            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', and so their jobs' keys.`;
+            throw new TypeError(`${problem} Give each consumer its own name.`);
         }
         byName.set(name, { type, route });
         routes.set(type, route);

@@ -20,7 +20,7 @@ class ConsumerState {
     }
     get isReady() {
         const isPaused = this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
-        return this.link.isUp && !isPaused && !this.isolation.isHeld;
+        return this.link.isWorthTrying && !isPaused && !this.isolation.isHeld;
     }
     get rateLimitedMs() {
         return Math.max(0, Math.ceil(this.#rateLimitedUntil - this.settings.clock.monotonic()));

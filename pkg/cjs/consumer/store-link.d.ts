@@ -5,6 +5,9 @@ export declare class StoreLink {
     #private;
     constructor(settings: Settings, warn: Warn);
     get isUp(): boolean;
+    /** A store may pass every probe and still take no job, as when its disk is nearly full. */
+    get isWorthTrying(): boolean;
+    markServed(): void;
     /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
     get hasJustRecovered(): boolean;
     markDown(error: unknown, since?: number): void;

@@ -9,6 +9,7 @@ const errors_js_1 = require("../errors.js");
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
+const FIRST_HOLD_MS = 1_000;
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 class StoreLink {
     #settings;
@@ -17,6 +18,9 @@ class StoreLink {
     #isWatching = false;
     #recoveredAt = Number.NEGATIVE_INFINITY;
     #probing;
+    /** How often it has gone down since it last served a delivery. */
+    #failuresInARow = 0;
+    #heldDownUntil = 0;
     constructor(settings, warn) {
         this.#settings = settings;
         this.#warn = warn;
@@ -24,11 +28,22 @@ class StoreLink {
     get isUp() {
         return this.#downSince === undefined;
     }
+    /** A store may pass every probe and still take no job, as when its disk is nearly full. */
+    get isWorthTrying() {
+        return this.isUp && (this.#failuresInARow < 2 || this.#now() >= this.#heldDownUntil);
+    }
+    markServed() {
+        this.#failuresInARow = 0;
+    }
     /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
     get hasJustRecovered() {
         return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
     }
     markDown(error, since = this.#now()) {
+        if (this.isUp) {
+            const holdMs = FIRST_HOLD_MS * 2 ** (++this.#failuresInARow - 2);
+            this.#heldDownUntil = this.#now() + Math.min(holdMs, this.#settings.leaseMs);
+        }
         this.#downSince ??= since;
         const cause = error instanceof errors_js_1.StoreError ? ` ${error.message}` : '';
         this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
@@ -102,7 +117,7 @@ exports.StoreLink = StoreLink;
  */
 class WriteQueue {
     #link;
-    #last = Promise.resolve();
+    #last;
     constructor(link) {
         this.#link = link;
     }
@@ -118,7 +133,7 @@ class WriteQueue {
         this.#append(() => this.#link.withStoreRetry(write)).catch(() => { });
     }
     #append(write) {
-        const answer = this.#last.then(write, write);
+        const answer = this.#last ? this.#last.then(write, write) : write();
         this.#last = answer;
         return answer;
     }

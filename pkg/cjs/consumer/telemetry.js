@@ -1,11 +1,11 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.observe = observe;
-const api_cjs_1 = require("../telemetry/api.cjs");
+const sdk_js_1 = require("../telemetry/sdk.js");
 /** A handler may run for minutes, and a backlog be a day old. */
-const BUCKETS = [...api_cjs_1.DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
+const BUCKETS = [...sdk_js_1.DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
 function createInstruments(provider) {
-    const meter = provider.getMeter(api_cjs_1.SCOPE);
+    const meter = provider.getMeter(sdk_js_1.SCOPE);
     const count = (name, description) => meter.createCounter(name, { description, unit: '{message}' });
     const seconds = (name, description) => meter.createHistogram(name, {
         description,
@@ -14,7 +14,6 @@ function createInstruments(provider) {
     });
     return {
         provider,
-        isRecording: meter !== api_cjs_1.openTelemetry?.createNoopMeter(),
         consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
         duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
         age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -23,58 +22,56 @@ function createInstruments(provider) {
         completion: seconds('queue_contract.completion.duration', 'From a claim to the recorded result'),
     };
 }
-let instruments;
+let lastInstruments;
 function observe(consumer, delivery) {
-    if (!api_cjs_1.openTelemetry)
+    const { metrics, trace, diag } = (0, sdk_js_1.sdk)();
+    if (!metrics && !trace)
         return undefined;
-    const { context, metrics, propagation, trace, isSpanContextValid, ROOT_CONTEXT, SpanKind } = api_cjs_1.openTelemetry;
     try {
-        // Unlike a tracer, a meter does not follow an SDK that is registered later.
-        const provider = metrics.getMeterProvider();
-        if (instruments?.provider !== provider)
-            instruments = createInstruments(provider);
-        const { consumed, duration, age, deadLetters, retries, completion } = instruments;
+        if (lastInstruments?.provider !== metrics)
+            lastInstruments = metrics && createInstruments(metrics);
+        const instruments = lastInstruments;
         const common = {
             'messaging.operation.name': 'process',
             'messaging.operation.type': 'process',
-            'messaging.system': delivery.system ?? api_cjs_1.SCOPE,
+            'messaging.system': delivery.system ?? sdk_js_1.SCOPE,
             'queue_contract.consumer': consumer,
         };
         if (delivery.destination)
             common['messaging.destination.name'] = delivery.destination;
         const { traceContext, enqueuedAt } = delivery;
-        const producer = traceContext && trace.getSpanContext(propagation.extract(ROOT_CONTEXT, traceContext));
+        const producer = trace && traceContext && (0, sdk_js_1.senderOf)(traceContext);
         const name = delivery.destination ? `process ${delivery.destination}` : 'process';
-        const span = trace.getTracer(api_cjs_1.SCOPE).startSpan(name, {
-            kind: SpanKind.CONSUMER,
+        const span = trace?.getTracer(sdk_js_1.SCOPE).startSpan(name, {
+            kind: sdk_js_1.CONSUMER_SPAN,
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
-        // Many a service has the API through some dependency, and no SDK.
-        if (!instruments.isRecording && !isSpanContextValid(span.spanContext()))
-            return undefined;
         const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
         if (Number.isFinite(ageMs))
-            age.record(Math.max(0, ageMs) / 1000, common);
+            instruments?.age.record(Math.max(0, ageMs) / 1000, common);
         const startedAt = performance.now();
         let claimedAt = startedAt;
         const finish = (record, isNewDeadLetter) => {
             const now = performance.now();
             const attributes = Object.assign(outcomeAttributes(record), common);
-            consumed.add(1, attributes);
-            duration.record((now - startedAt) / 1000, attributes);
-            if (record.event === 'completed')
-                completion.record((now - claimedAt) / 1000, common);
-            if (record.event === 'retry')
-                retries.add(1, attributes);
-            if (isNewDeadLetter)
-                deadLetters.add(1, attributes);
-            if (span.isRecording())
+            if (instruments) {
+                const { consumed, duration, deadLetters, retries, completion } = instruments;
+                consumed.add(1, attributes);
+                duration.record((now - startedAt) / 1000, attributes);
+                if (record.event === 'completed')
+                    completion.record((now - claimedAt) / 1000, common);
+                if (record.event === 'retry')
+                    retries.add(1, attributes);
+                if (isNewDeadLetter)
+                    deadLetters.add(1, attributes);
+            }
+            if (span?.isRecording())
                 describe(span, record, attributes);
-            span.end();
+            span?.end();
         };
         return {
-            within: (work) => context.with(trace.setSpan(context.active(), span), work),
+            within: (work) => (0, sdk_js_1.withActiveSpan)(span, work),
             record(record, isNewDeadLetter) {
                 try {
                     if (record.event === 'claimed')
@@ -83,13 +80,13 @@ function observe(consumer, delivery) {
                         finish(record, isNewDeadLetter);
                 }
                 catch (error) {
-                    api_cjs_1.openTelemetry?.diag.error(api_cjs_1.SCOPE, error);
+                    diag?.error(sdk_js_1.SCOPE, error);
                 }
             },
         };
     }
     catch (error) {
-        api_cjs_1.openTelemetry.diag.error(api_cjs_1.SCOPE, error);
+        diag?.error(sdk_js_1.SCOPE, error);
         return undefined;
     }
 }
@@ -119,7 +116,6 @@ function describe(span, record, attributes) {
     for (const [name, value] of Object.entries(record.identifiers)) {
         span.setAttribute(`queue_contract.id.${name}`, value);
     }
-    if (api_cjs_1.openTelemetry && 'error.type' in attributes) {
-        span.setStatus({ code: api_cjs_1.openTelemetry.SpanStatusCode.ERROR });
-    }
+    if ('error.type' in attributes)
+        span.setStatus(sdk_js_1.FAILED);
 }

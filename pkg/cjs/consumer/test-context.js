@@ -4,6 +4,7 @@ exports.testContext = testContext;
 const errors_js_1 = require("../errors.js");
 const options_js_1 = require("../options.js");
 const keys_js_1 = require("../store/keys.js");
+const results_js_1 = require("../store/results.js");
 const transaction_js_1 = require("../transaction.js");
 const once_js_1 = require("./once.js");
 /** A `ctx` for calling a handler alone, with no consumer and no store. */
@@ -12,7 +13,8 @@ function testContext(options = {}) {
     const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
     (0, options_js_1.refuseUnknown)(rest, 'testContext');
     const finished = new Map(Object.entries(steps ?? {}));
-    const running = new Map();
+    const used = new Set();
+    const inDoubtBy = new Map();
     const job = (0, keys_js_1.jobKey)('test', []);
     let hasTransacted = false;
     let completion;
@@ -41,24 +43,22 @@ function testContext(options = {}) {
         async once(name, fn, choices) {
             refuseIfClosed('ctx.once');
             const step = (0, once_js_1.checkStep)(name, fn, choices);
-            if (finished.has(name))
+            if (used.has(name))
+                throw inDoubtBy.get(name) ?? (0, once_js_1.repeated)(name);
+            used.add(name);
+            try {
+                const value = finished.has(name) ? finished.get(name) : await fn((0, keys_js_1.stepKey)(job, name));
+                finished.set(name, recorded(value));
                 return finished.get(name);
-            const run = async () => {
-                try {
-                    finished.set(name, await Promise.resolve((0, keys_js_1.stepKey)(job, name)).then(fn));
-                    return finished.get(name);
-                }
-                catch (thrown) {
-                    const error = (0, once_js_1.hadNoEffect)(step, thrown) ? thrown : (0, once_js_1.inDoubt)(step, thrown);
-                    // A step in doubt stays so.
-                    if (!(0, errors_js_1.is)(error, errors_js_1.OutcomeUnknownError))
-                        running.delete(name);
-                    throw error;
-                }
-            };
-            if (!running.has(name))
-                running.set(name, run());
-            return running.get(name);
+            }
+            catch (thrown) {
+                const error = (0, once_js_1.hadNoEffect)(step, thrown) ? thrown : (0, once_js_1.inDoubt)(step, thrown);
+                if ((0, errors_js_1.is)(error, errors_js_1.OutcomeUnknownError))
+                    inDoubtBy.set(name, error);
+                else
+                    used.delete(name);
+                throw error;
+            }
         },
         async transaction(fn) {
             refuseIfClosed('ctx.transaction');
@@ -68,4 +68,12 @@ function testContext(options = {}) {
             return fn(transaction);
         },
     };
+}
+function recorded(value) {
+    try {
+        return (0, results_js_1.fromStored)((0, results_js_1.toStored)(value));
+    }
+    catch {
+        return undefined;
+    }
 }

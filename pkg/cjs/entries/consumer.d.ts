@@ -5,4 +5,5 @@ export { createRouter, type RouterOptions } from '../consumer/router.js';
 export { RateLimitedError, RetryableError, TerminalError } from '../errors.js';
 export type { AuditRecord } from '../store/audit.js';
 export type { Transaction } from '../store/records.js';
+export type { Recorded } from '../store/results.js';
 export type { Consumer, Delivery, Outcome, RetryPolicy } from '../transport/delivery.js';

@@ -1,14 +1,14 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.CorrectionError = exports.StoreError = exports.postgresStore = exports.fromTypeorm = exports.fromPrisma = exports.fromPostgresJs = exports.fromKysely = exports.fromKnex = exports.fromDrizzle = void 0;
-var orms_js_1 = require("../adapters/postgres/orms.js");
+var orms_js_1 = require("../adapters/stores/postgres/orms.js");
 Object.defineProperty(exports, "fromDrizzle", { enumerable: true, get: function () { return orms_js_1.fromDrizzle; } });
 Object.defineProperty(exports, "fromKnex", { enumerable: true, get: function () { return orms_js_1.fromKnex; } });
 Object.defineProperty(exports, "fromKysely", { enumerable: true, get: function () { return orms_js_1.fromKysely; } });
 Object.defineProperty(exports, "fromPostgresJs", { enumerable: true, get: function () { return orms_js_1.fromPostgresJs; } });
 Object.defineProperty(exports, "fromPrisma", { enumerable: true, get: function () { return orms_js_1.fromPrisma; } });
 Object.defineProperty(exports, "fromTypeorm", { enumerable: true, get: function () { return orms_js_1.fromTypeorm; } });
-var store_js_1 = require("../adapters/postgres/store.js");
+var store_js_1 = require("../adapters/stores/postgres/store.js");
 Object.defineProperty(exports, "postgresStore", { enumerable: true, get: function () { return store_js_1.postgresStore; } });
 var errors_js_1 = require("../errors.js");
 Object.defineProperty(exports, "StoreError", { enumerable: true, get: function () { return errors_js_1.StoreError; } });

@@ -1,10 +1,12 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.guardWebhook = exports.TransportError = exports.createProducer = exports.httpTransport = void 0;
-var transport_js_1 = require("../adapters/http/transport.js");
+exports.guardWebhook = exports.TransportError = exports.PublishAllError = exports.createProducer = exports.httpTransport = void 0;
+var transport_js_1 = require("../adapters/brokers/http/transport.js");
 Object.defineProperty(exports, "httpTransport", { enumerable: true, get: function () { return transport_js_1.httpTransport; } });
 var producer_js_1 = require("../producer/producer.js");
 Object.defineProperty(exports, "createProducer", { enumerable: true, get: function () { return producer_js_1.createProducer; } });
+var results_js_1 = require("../producer/results.js");
+Object.defineProperty(exports, "PublishAllError", { enumerable: true, get: function () { return results_js_1.PublishAllError; } });
 var transport_js_2 = require("../transport/transport.js");
 Object.defineProperty(exports, "TransportError", { enumerable: true, get: function () { return transport_js_2.TransportError; } });
 var guard_js_1 = require("../webhook/guard.js");

@@ -1,11 +1,11 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.testContext = exports.memoryWorker = exports.memoryTransport = exports.memoryStore = void 0;
-var store_js_1 = require("../adapters/memory/store.js");
-Object.defineProperty(exports, "memoryStore", { enumerable: true, get: function () { return store_js_1.memoryStore; } });
-var transport_js_1 = require("../adapters/memory/transport.js");
+exports.testContext = exports.memoryStore = exports.memoryWorker = exports.memoryTransport = void 0;
+var transport_js_1 = require("../adapters/brokers/memory/transport.js");
 Object.defineProperty(exports, "memoryTransport", { enumerable: true, get: function () { return transport_js_1.memoryTransport; } });
-var worker_js_1 = require("../adapters/memory/worker.js");
+var worker_js_1 = require("../adapters/brokers/memory/worker.js");
 Object.defineProperty(exports, "memoryWorker", { enumerable: true, get: function () { return worker_js_1.memoryWorker; } });
+var store_js_1 = require("../adapters/stores/memory/store.js");
+Object.defineProperty(exports, "memoryStore", { enumerable: true, get: function () { return store_js_1.memoryStore; } });
 var test_context_js_1 = require("../consumer/test-context.js");
 Object.defineProperty(exports, "testContext", { enumerable: true, get: function () { return test_context_js_1.testContext; } });

@@ -21,10 +21,11 @@ async function messagesOf(document, repository) {
     async function guard(listed, key, read) {
         await read().catch((error) => {
             const names = [key ?? listed.pointer, listed.pointer];
-            messages.set(listed, { fragment: names[0], names, place: listed, members: {}, error });
+            const empty = { members: {}, addresses: [] };
+            messages.set(listed, { fragment: names[0], names, place: listed, ...empty, error });
         });
     }
-    const add = (listed, key) => guard(listed, key, async () => {
+    const add = (listed, key, address) => guard(listed, key, async () => {
         const place = await repository.follow(listed);
         const value = (0, document_js_1.valueAt)(place);
         if (!(0, document_js_1.isMembers)(value) || groups.has(value))
@@ -32,10 +33,12 @@ async function messagesOf(document, repository) {
         if (Array.isArray(value.oneOf)) {
             groups.add(value);
             for (const [, member] of (0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'oneOf')))
-                await add(member);
+                await add(member, undefined, address);
+            // It only must not contain itself. Another channel may have the same group.
+            groups.delete(value);
             return;
         }
-        const members = await withTraits(place, major, repository);
+        const { members, headers } = await withTraits(place, major, repository);
         const referred = place !== listed && ((0, document_js_1.keysOf)(place.pointer).at(-1) ?? (0, document_js_1.stemOf)(place.document));
         const names = [key, members.messageId, members.name, referred, listed.pointer].filter((name) => typeof name === 'string');
         const message = (0, repository_js_1.cached)(messages, value, () => ({
@@ -43,19 +46,28 @@ async function messagesOf(document, repository) {
             names: [],
             place,
             members,
+            addresses: [],
+            headers,
         }));
         message.names.push(...names);
+        if (typeof address === 'string')
+            message.addresses.push(address);
     });
     for (const [key, place] of (0, document_js_1.placesIn)((0, document_js_1.inside)(top, 'components', 'messages')))
         await add(place, key);
     for (const holder of [(0, document_js_1.inside)(top, 'channels'), (0, document_js_1.inside)(top, 'components', 'channels')]) {
-        for (const [, listed] of (0, document_js_1.placesIn)(holder)) {
+        for (const [name, listed] of (0, document_js_1.placesIn)(holder)) {
             await guard(listed, undefined, async () => {
                 const channel = await repository.follow(listed);
-                for (const [key, place] of (0, document_js_1.placesIn)((0, document_js_1.inside)(channel, 'messages')))
-                    await add(place, key);
+                // In version 2 a channel's key is its address, and one of `components` has none.
+                const byKey = holder.pointer === '/channels' ? name : undefined;
+                const address = major === 2 ? byKey : ((0, document_js_1.valueAt)((0, document_js_1.inside)(channel, 'address')) ?? byKey);
+                for (const [key, place] of (0, document_js_1.placesIn)((0, document_js_1.inside)(channel, 'messages'))) {
+                    await add(place, key, address);
+                }
                 for (const action of ['publish', 'subscribe']) {
-                    await add((0, document_js_1.inside)(await repository.follow((0, document_js_1.inside)(channel, action)), 'message'));
+                    const operation = await repository.follow((0, document_js_1.inside)(channel, action));
+                    await add((0, document_js_1.inside)(operation, 'message'), undefined, address);
                 }
             });
         }
@@ -76,14 +88,15 @@ function withDistinctFragments(messages) {
 }
 /** In version 2 a trait overrides the message, and in 3 the message wins. */
 async function withTraits(place, major, repository) {
-    const traits = {};
+    const traits = [];
     for (const [, trait] of (0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'traits'))) {
         // Traits hold no payload, and are often at an address that is not fetched.
-        const found = await repository.follow(trait).catch(() => trait);
-        Object.assign(traits, (0, document_js_1.valueAt)(found));
+        traits.push(await repository.follow(trait).catch(() => trait));
     }
-    const own = (0, document_js_1.valueAt)(place);
-    return major === 2 ? { ...own, ...traits } : { ...traits, ...own };
+    const layers = major === 2 ? [place, ...traits] : [...traits, place];
+    const members = Object.assign({}, ...layers.map(document_js_1.valueAt));
+    const headers = layers.map((layer) => (0, document_js_1.inside)(layer, 'headers')).findLast(document_js_1.valueAt);
+    return { members, headers };
 }
 async function payloadOf({ place, members, error }, repository) {
     if (error)

@@ -25,8 +25,8 @@ const isOnlyAPart = ({ kind, isShared }) => kind === 'definitions' && isShared;
 exports.isOnlyAPart = isOnlyAPart;
 /** The same, but nothing is compiled or left out. */
 async function findSources(folder, options) {
-    const { refs = [], draft, nameOf, isExcluded, isExpected, onFile } = options;
-    const repository = new repository_js_1.Repository({ refs: [folder, refs].flat(), draft }, nameOf);
+    const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
+    const repository = new repository_js_1.Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
     const files = await (0, folder_js_1.listFiles)(folder, isExcluded);
     const found = [];
     for (const [done, listed] of files.entries()) {

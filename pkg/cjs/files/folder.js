@@ -7,8 +7,10 @@ const promises_1 = require("node:fs/promises");
 const node_path_1 = require("node:path");
 const file_errors_js_1 = require("./file-errors.js");
 exports.EXTENSIONS = ['.json', '.yaml', '.yml'];
-/** TypeScript's settings have comments, and a lock file takes long to parse. */
-const NEVER_A_CONTRACT = /^(\..*|node_modules|[jt]sconfig(\..*)?\.json|(package|pnpm)-lock\.\w+)$/;
+/** A lock file takes long to parse. */
+const NEVER_A_CONTRACT = /^(\..*|node_modules|(package|pnpm)-lock\.\w+)$/;
+/** TypeScript's settings have comments. But the schema of those settings has the same name. */
+const TYPESCRIPT_SETTINGS = /^[jt]sconfig(\..*)?\.json$/;
 /** Snowplow names a schema after its version, as in `1-0-2`, and Wikimedia as in `1.0.2`. */
 const HAS_NO_EXTENSION = /^[^.]*$|\.\d+$/;
 const SNIFFED_BYTES = 4096;
@@ -62,13 +64,16 @@ async function listFiles(folder, isExcluded = () => false) {
 const byName = (a, b) => (a.name < b.name ? -1 : 1);
 const hasExtension = (name) => exports.EXTENSIONS.some((end) => name.toLowerCase().endsWith(end));
 async function mayHoldContracts({ name, path }) {
-    if (hasExtension(name))
-        return true;
-    if (!HAS_NO_EXTENSION.test(name.slice(name.lastIndexOf('/') + 1)))
-        return false;
+    const fileName = name.slice(name.lastIndexOf('/') + 1);
+    const mayBeSettings = TYPESCRIPT_SETTINGS.test(fileName);
+    if (!mayBeSettings && !HAS_NO_EXTENSION.test(fileName))
+        return hasExtension(name);
     const file = await (0, promises_1.open)(path).catch(() => undefined);
     if (!file)
         return false;
     const { buffer } = await file.read(Buffer.alloc(SNIFFED_BYTES)).finally(() => file.close());
-    return /^\s*\{\s*"/.test(new TextDecoder().decode(buffer));
+    const start = mayBeSettings
+        ? /"(\$id|id|properties|definitions|\$defs)"\s*:|\/json-schema\.org\//
+        : /^\s*\{\s*"/;
+    return start.test(new TextDecoder().decode(buffer));
 }

@@ -33,8 +33,9 @@ async function loadContract(location, options = {}) {
 }
 async function checkOptions(options) {
     (0, options_js_1.optionalObject)(options, 'options', "{ refs: 'schemas' }");
-    const { refs = [], draft, ...rest } = options;
+    const { refs = [], draft, strict, ...rest } = options;
     (0, options_js_1.refuseUnknown)(rest, 'loadContract');
+    (0, options_js_1.optionalType)(strict, 'boolean', 'strict');
     if (draft !== undefined && !(0, drafts_js_1.isDraft)(draft))
         throw new TypeError(`draft must be ${drafts_js_1.DRAFT_NAMES}.`);
     for (const folder of [refs].flat()) {

@@ -6,14 +6,20 @@ export interface LoadOptions {
     refs?: string | readonly string[] | undefined;
     /** The draft of each schema whose `$schema` is missing or names no draft. */
     draft?: Draft | undefined;
+    /** Default: true. With false, a misspelled keyword such as `requierd` is only a warning. */
+    strict?: boolean | undefined;
 }
 /** Places by the URI in their `$id`. */
 export type Index = Map<string, Place[]>;
 export declare class Repository {
     #private;
     readonly draft: Draft | undefined;
+    /** What each contract that is read gets, beside its own settings. */
+    readonly settings: {
+        strict?: false;
+    };
     readonly nameOf: (path: string) => string;
-    constructor({ refs, draft }: LoadOptions, nameOf?: typeof displayName);
+    constructor({ refs, draft, strict }: LoadOptions, nameOf?: typeof displayName);
     /** `path` leads through no link. The document may have a `fault`. */
     read(path: string): Promise<Document>;
     /** What `reference` names, where it stands at `from`. Undefined for a draft's own document. */

@@ -21,9 +21,10 @@ class Repository {
     #documents = new Map();
     #indexes = new Map();
     #files = new Map();
-    constructor({ refs = [], draft }, nameOf = paths_js_1.displayName) {
+    constructor({ refs = [], draft, strict }, nameOf = paths_js_1.displayName) {
         this.#folders = [refs].flat();
         this.draft = draft;
+        this.settings = strict === false ? { strict } : {};
         this.nameOf = nameOf;
     }
     /** `path` leads through no link. The document may have a `fault`. */

@@ -2,8 +2,18 @@ import type { Contract, ContractFile } from '../boundary/contract/contract-types
 import { type Message } from './asyncapi.js';
 import { type Document, type Place } from './document.js';
 import { type Repository } from './repository.js';
+/** How an AsyncAPI message travels. */
+export interface Carriage {
+    /** Of its channels, sorted. */
+    addresses: string[];
+    /** A contract for its headers. */
+    headers: ContractFile;
+}
 export interface Source {
     definition: ContractFile;
+    /** Set unless it is a contract file, which states its name. */
+    hasDerivedName?: true;
+    carriage?: Carriage;
     /** Where the contract was written. */
     place: Place;
     /** Where each schema was written, by version. That of a contract without versions is under ''. */

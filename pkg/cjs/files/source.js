@@ -27,7 +27,23 @@ async function fromMessage(message, repository) {
     const { fragment, place, members: own } = message;
     const name = fragment.startsWith('/') ? (0, document_js_1.keysOf)(fragment).slice(1).join('/') : fragment;
     const members = { ...own, description: own.description ?? own.summary };
-    return bundled({ name, members, place, ...(await (0, asyncapi_js_1.payloadOf)(message, repository)) }, repository);
+    const payload = await (0, asyncapi_js_1.payloadOf)(message, repository);
+    const source = await bundled({ name, members, place, ...payload }, repository);
+    const addresses = [...new Set(message.addresses)].sort();
+    return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
+}
+/** Headers are no part of the contract, so any that cannot be read count as none. */
+async function headersOf({ place, headers }, repository) {
+    const name = 'headers';
+    try {
+        const written = { name, members: {}, place, dialect: { draft: 7 } };
+        const schema = await (0, asyncapi_js_1.schemaIn)(await repository.follow(headers));
+        const { definition } = await bundled({ ...written, schema }, repository);
+        return { ...definition, schema: { type: 'object', ...definition.schema } };
+    }
+    catch {
+        return { name, schema: { type: 'object' } };
+    }
 }
 async function bundled(written, repository) {
     const { name, members, place, dialect } = written;
@@ -36,7 +52,14 @@ async function bundled(written, repository) {
     const schema = (0, document_js_1.valueAt)(written.schema) === undefined ? {} : await bundle.add(written.schema);
     const about = { description: text(members.description), owner: text(members['x-owner']) };
     return {
-        definition: { name, ...about, schema, refs: bundle.refs() },
+        definition: {
+            name,
+            ...about,
+            ...repository.settings,
+            schema,
+            refs: bundle.refs(),
+        },
+        hasDerivedName: true,
         place,
         schemas: new Map([['', written.schema]]),
         documents: bundle.documents,
@@ -50,7 +73,8 @@ function lenientResolver(repository, given) {
 }
 async function fromContractFile(file, repository) {
     const place = { document: file, pointer: '' };
-    const written = file.value;
+    const { settings } = repository;
+    const written = ('strict' in settings ? { ...Object(file.value), ...settings } : file.value);
     const asDocuments = (places) => new Map(places.map(([key, inner]) => [key, (0, document_js_1.innerDocument)(inner)]));
     const inline = asDocuments((0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'refs')));
     const versions = (0, document_js_1.placesIn)((0, document_js_1.inside)(place, 'versions'));

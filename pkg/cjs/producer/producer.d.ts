@@ -1,7 +1,8 @@
-import { type Contract, InvalidMessageError } from '../index.js';
+import { type Contract } from '../index.js';
 import { type Identifiers } from '../telemetry/audit.js';
 import { type Transaction } from '../transaction.js';
-import { type Receipt, type Transport, TransportError } from '../transport/transport.js';
+import { type Receipt, type Transport } from '../transport/transport.js';
+import { type PublishResult } from './results.js';
 export interface ProducerOptions<Command, Native extends object = object> {
     readonly contract: Contract<unknown, string, Command>;
     readonly transport: Transport<Native>;
@@ -35,18 +36,18 @@ export interface PublishOptions<Native extends object = object> {
     /** Where the transport is an outbox: the command is sent only if this transaction commits. */
     readonly transaction?: Transaction | undefined;
 }
-export type PublishResult = {
-    readonly ok: true;
-    readonly messageId: string | undefined;
-} | {
-    readonly ok: false;
-    readonly error: InvalidMessageError | TransportError;
-};
 export interface Producer<Command, Native extends object = object> {
     /** Resolves once the broker has confirmed. Rejects with InvalidMessageError or TransportError. */
     publish(command: Command, options?: PublishOptions<Native>): Promise<Receipt>;
-    /** A result for each command, in their order. One that fails does not hold up the others. */
-    publishAll(commands: Iterable<Command> | AsyncIterable<Command>, options?: PublishOptions<Native>): Promise<PublishResult[]>;
+    /**
+     * Publishes in batches, and a command that fails does not hold up the others. If any has failed,
+     * it then rejects with a PublishAllError, whose `results` say which.
+     */
+    publishAll(commands: Iterable<Command> | AsyncIterable<Command>, options?: PublishOptions<Native>): Promise<(PublishResult & {
+        readonly ok: true;
+    })[]>;
+    /** The same, but it resolves with a result for each command, in their order, even if some failed. */
+    publishAllSettled(commands: Iterable<Command> | AsyncIterable<Command>, options?: PublishOptions<Native>): Promise<PublishResult[]>;
 }
 /** What became of one command. It holds no payload value but the `identifiers`. */
 export interface ProducerAuditRecord {

@@ -7,11 +7,13 @@ const clock_js_1 = require("../clock.js");
 const index_js_1 = require("../index.js");
 const options_js_1 = require("../options.js");
 const audit_js_1 = require("../telemetry/audit.js");
+const sdk_js_1 = require("../telemetry/sdk.js");
 const transaction_js_1 = require("../transaction.js");
 const batcher_js_1 = require("../transport/batcher.js");
 const limits_js_1 = require("../transport/limits.js");
 const sender_js_1 = require("../transport/sender.js");
 const transport_js_1 = require("../transport/transport.js");
+const results_js_1 = require("./results.js");
 const telemetry_js_1 = require("./telemetry.js");
 function createProducer(options) {
     const { contract, transport, type, onAudit, deduplicationId, groupId, ...timing } = options;
@@ -36,30 +38,32 @@ function createProducer(options) {
         return new sender_js_1.Sender(transport.inTransaction(transaction), { ...policy, maxAttempts: 1 }, clock);
     }
     /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
-    function brokerId(option, id) {
+    function brokerId(option, id, scope = [contract.name]) {
         if (typeof id !== 'string' || id === '') {
             throw new TypeError(`${option} must return a string that is not empty.`);
         }
         return (0, node_crypto_1.createHash)('sha256')
-            .update(JSON.stringify([contract.name, id]))
+            .update(JSON.stringify([...scope, id]))
             .digest('hex');
     }
     function prepare(command) {
-        const encoded = (0, index_js_1.tryEncodeForPublish)(command, contract);
-        const identifiers = onAudit ? (0, audit_js_1.identifiersOf)(contract, command) : {};
+        const { encoded, identity } = (0, identity_js_1.encodeJob)(command, contract);
+        const { identifiers } = identity;
         if (!encoded.ok)
             return { identifiers, message: encoded.error };
-        const subject = (0, identity_js_1.subjectOf)(command, contract);
-        const isSubject = typeof subject === 'string' || typeof subject === 'number';
+        const [subject] = identity.subjects;
         const message = {
             body: encoded.value,
             deduplicationId: deduplicationId
                 ? brokerId('deduplicationId', deduplicationId(command))
                 : clock.uuid(),
-            groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
+            // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
+            groupId: groupId
+                ? brokerId('groupId', groupId(command), [])
+                : brokerId('groupId', JSON.stringify([subject])),
             hasDefaultGroup: !groupId,
             type,
-            ...(transport.inTransaction && isSubject && { subject }),
+            ...(transport.inTransaction && subject !== undefined && { subject }),
         };
         return { identifiers, message };
     }
@@ -84,7 +88,7 @@ function createProducer(options) {
     function publishPrepared(commands, { delayMs, native, transaction }, isBatch) {
         const sender = transaction ? senderIn(transaction) : usualSender;
         return (0, telemetry_js_1.inSendSpan)(transport, isBatch, clock, async (count) => {
-            const extras = { delayMs: delayMs || undefined, native, traceContext: (0, telemetry_js_1.currentTraceContext)() };
+            const extras = { delayMs: delayMs || undefined, native, traceContext: (0, sdk_js_1.currentTraceContext)() };
             const batcher = new batcher_js_1.Batcher(sender, clock);
             const results = [];
             let limits;
@@ -123,6 +127,13 @@ function createProducer(options) {
             return results;
         });
     }
+    function publishEach(commands, checked) {
+        async function* prepared() {
+            for await (const command of commands)
+                yield prepare(command);
+        }
+        return publishPrepared(prepared(), checked, true);
+    }
     return {
         async publish(command, publishOptions) {
             const checked = checkPublishOptions(publishOptions, 'publish');
@@ -132,12 +143,12 @@ function createProducer(options) {
             return { messageId: result.messageId };
         },
         async publishAll(commands, publishOptions) {
-            async function* prepared() {
-                for await (const command of commands)
-                    yield prepare(command);
-            }
-            return publishPrepared(prepared(), checkPublishOptions(publishOptions, 'publishAll'), true);
+            const results = await publishEach(commands, checkPublishOptions(publishOptions, 'publishAll'));
+            if (results.every((result) => result.ok))
+                return results;
+            throw new results_js_1.PublishAllError(results);
         },
+        publishAllSettled: async (commands, publishOptions) => publishEach(commands, checkPublishOptions(publishOptions, 'publishAllSettled')),
     };
 }
 function checkPublishOptions(options = {}, call) {
@@ -147,7 +158,7 @@ function checkPublishOptions(options = {}, call) {
     if (transaction !== undefined)
         (0, transaction_js_1.checkTransaction)(transaction, 'transaction');
     (0, options_js_1.optionalObject)(native, 'native', '{ priority: 1 }');
-    (0, options_js_1.warnOfFunctions)(native, 'native');
+    (0, options_js_1.refuseFunctions)(native, 'native');
     return { delayMs: (0, limits_js_1.checkDelay)(delayMs), native: native && { ...native }, transaction };
 }
 function policyOf(retry = {}, timeoutMs = sender_js_1.DEFAULT_SEND_POLICY.timeoutMs) {

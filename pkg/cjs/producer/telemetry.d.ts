@@ -9,6 +9,4 @@ type CountMessage = (result: Receipt & {
 }, wasSent: boolean) => void;
 /** Runs a publish call in a span and measures it, by OpenTelemetry's messaging conventions. */
 export declare function inSendSpan<Result>({ system, destination, server }: Transport, isBatch: boolean, clock: Clock, call: (count: CountMessage) => Promise<Result>): Promise<Result>;
-/** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
-export declare function currentTraceContext(): Record<string, string>;
 export {};

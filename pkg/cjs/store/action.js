@@ -1,7 +1,6 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.actionOf = actionOf;
-exports.laterActionOf = laterActionOf;
 // What the calls by which an operator changes the store have in common.
 const options_js_1 = require("../options.js");
 function actionOf(options, call) {
@@ -13,11 +12,4 @@ function actionOf(options, call) {
     if (typeof dryRun !== 'boolean')
         throw new TypeError('dryRun must be true or false.');
     return { actor, isDryRun: dryRun };
-}
-/**
- * For a call that took no options in 0.1.0, and may therefore have been given to `map`, whose
- * second argument is an index.
- */
-function laterActionOf(options, call) {
-    return actionOf(typeof options === 'number' ? undefined : options, call);
 }

@@ -3,6 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.MAX_LABEL_LENGTH = void 0;
 exports.asLabel = asLabel;
 exports.auditEntryOf = auditEntryOf;
+exports.asStoredName = asStoredName;
 /** A store keeps no more of a message's id. A job's type comes to it cut already. */
 exports.MAX_LABEL_LENGTH = 256;
 /** Cuts between characters: half of one would not come back from a URL or a terminal as it went. */
@@ -33,4 +34,8 @@ function auditEntryOf(command) {
             return { event, attempt, reason, delayMs, error };
         }
     }
+}
+/** For a name that is compared with the stored one. A database's text may hold neither of these. */
+function asStoredName(name) {
+    return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
 }

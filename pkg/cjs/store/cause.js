@@ -29,22 +29,26 @@ function causeOf({ consumer, reason, issues, version, type, error }) {
 function hasCause(cause, wanted) {
     return exports.CAUSE_MEMBERS.every((name) => wanted[name] === undefined || wanted[name] === cause[name]);
 }
-/** For a store that filters in JavaScript. It must look at `subjectHash` itself. */
+/** For a store that filters in JavaScript. */
 function isSelected(letter, selection) {
-    const { ids, throughId, since = -Infinity, until = Infinity, uncertain } = selection;
-    const createdAt = letter.createdAt.getTime();
+    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
     return (hasCause(causeOf(letter), selection) &&
         (ids === undefined || ids.includes(letter.id)) &&
         (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-        (uncertain === undefined || uncertain === letter.uncertainSteps.length > 0) &&
-        createdAt >= since &&
-        createdAt < until);
+        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
+        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+        (uncertain === undefined || uncertain === letter.isUncertain) &&
+        (isOwnerless === undefined || letter.isOwnerless) &&
+        letter.createdAt >= since &&
+        letter.createdAt < until &&
+        letter.lastSeenAt <= seenUntil);
 }
 /** For a store that groups in JavaScript. The letters come in the order of their ids. */
 function groupsOf(letters) {
     const groups = new Map();
     for (const letter of letters) {
-        const { id: lastId, createdAt: newestAt } = letter;
+        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
         const cause = causeOf(letter);
         const name = JSON.stringify(cause);
         const { count = 0, oldestAt = newestAt } = groups.get(name) ?? {};

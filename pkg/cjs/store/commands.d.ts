@@ -8,19 +8,23 @@ export declare const MAX_KEPT_BYTES: number;
 export interface MessageFacts {
     readonly consumer: string;
     /** Undefined for a refused message whose key cannot be read. */
-    readonly key: Buffer | undefined;
-    /** At most one, except for a refused message, whose version may be unknown. */
-    readonly subjectHashes: readonly Buffer[];
+    readonly key: string | undefined;
+    /** As it was sent, and as the handler sees it. A refused message has one for each version. */
+    readonly subjectHashes: readonly string[];
     readonly identifiers: Identifiers;
     readonly version: number | undefined;
     readonly bytes: number;
     readonly messageId: string | undefined;
+    /** When it was first published, if that is known. */
+    readonly publishedAt?: number | undefined;
 }
 /** One attempt's hold on a job. The token is random, and so never reused. */
 export interface Lease {
-    readonly key: Buffer;
+    readonly key: string;
     readonly token: string;
     readonly leaseMs: number;
+    /** The store's own: what it knows of the job, so that the attempt's next command need not read. */
+    memory?: unknown;
 }
 /** What may be logged about an error. Its message may quote the payload, so it is left out. */
 export interface ErrorSummary {
@@ -38,9 +42,14 @@ export interface ClaimCommand extends UnderLease {
     readonly type: 'claim';
     /** The contract's name. Under another one, a known key belongs to another job. */
     readonly contract: string;
-    readonly contentHash: Buffer;
+    readonly formerNames?: readonly string[] | undefined;
+    /** Likewise under another type. A job or a message without one matches any. */
+    readonly jobType?: string | undefined;
+    readonly contentHash: string;
     /** Of the content without what may differ between copies. A match of either is the same job. */
-    readonly comparableHash: Buffer;
+    readonly comparableHash: string;
+    /** The same with dates as they were spelled, which records from before 0.3.0 hold. */
+    readonly spelledComparableHash?: string | undefined;
     /** Whether other content under the same key and version is the same job. */
     readonly ignoresConflicts: boolean;
     /** Whether to take the job from a worker whose lease has expired. */
@@ -53,6 +62,8 @@ export interface CompleteCommand extends UnderLease {
     readonly result: StoredResult;
     /** Why the result could not be stored. */
     readonly error?: ErrorSummary | undefined;
+    /** It commits with the handler's own writes, so a second one would commit those twice. */
+    readonly isInTransaction?: true;
 }
 /** Ends a failed attempt. The job is due after `delayMs`. */
 export interface RetryCommand extends UnderLease {
@@ -88,7 +99,7 @@ export interface DeadLetterCommand {
 export interface LetterAddresses {
     readonly consumers: readonly string[];
     /** From `letterHash`. */
-    readonly hashes: readonly Buffer[];
+    readonly hashes: readonly string[];
 }
 /** What a dead letter holds beyond its audit record. */
 export interface DeadLetterInput {
@@ -103,7 +114,7 @@ export interface DeadLetterInput {
     readonly hint?: string | undefined;
 }
 /** What a redrive sends beside the body, so that the message is the same job again. */
-export type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions'>;
+export type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions' | 'publishedAt'>;
 /** A fault in a refused message, without a word of the payload. */
 export interface DeadLetterIssue {
     /** Keys that the schema does not declare read `*`. */
@@ -123,4 +134,33 @@ export interface NoteCommand {
     readonly error?: ErrorSummary | undefined;
 }
 export type Command = ClaimCommand | CompleteCommand | RetryCommand | DeferCommand | DeadLetterCommand | NoteCommand;
+export interface RenewCommand {
+    readonly type: 'renew';
+    readonly lease: Lease;
+}
+/** Asks what has become of a completion that was written in the caller's transaction. */
+export interface FindCommitCommand {
+    readonly type: 'findCommit';
+    readonly lease: Lease;
+}
+/** One call of a step's function. It is open from the decision until its effect is known. */
+export interface StepCall {
+    readonly step: string;
+    readonly id: string;
+}
+export interface BeginStepCommand {
+    readonly type: 'beginStep';
+    readonly lease: Lease;
+    readonly call: StepCall;
+    readonly retryWithinMs: number;
+}
+export type EndStepCommand = {
+    readonly key: string;
+    readonly call: StepCall;
+} & ({
+    readonly type: 'finishStep';
+    readonly result: StoredResult;
+} | {
+    readonly type: 'cancelStep';
+});
 export {};

@@ -1,11 +1,10 @@
 import { type Envelope } from '../boundary/envelope.js';
-import type { Clock } from '../clock.js';
 import type { Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions } from './action.js';
+import type { Desk } from './desk.js';
 import { type KeyRule } from './job-key.js';
 import { type RedriveOptions } from './redrive.js';
-import type { StoreAdapter } from './store.js';
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
     /** The whole message as the broker is to have it, with any envelope. */
     readonly body: MessageBody;
@@ -30,5 +29,5 @@ export interface Route extends KeyRule {
 }
 /** What a consumer or a router has as '~findRoute'. It throws if the message has none. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
-export declare function correct(adapter: StoreAdapter, clock: Clock, id: string, correction: Correction): Promise<void>;
+export declare function correct(desk: Desk, id: string, correction: Correction): Promise<void>;
 export {};

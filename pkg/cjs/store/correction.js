@@ -9,7 +9,8 @@ const brand_js_1 = require("../brand.js");
 const action_js_1 = require("./action.js");
 const commands_js_1 = require("./commands.js");
 const compare_bodies_js_1 = require("./compare-bodies.js");
-const dead_letter_filter_js_1 = require("./dead-letter-filter.js");
+const dead_letters_js_1 = require("./dead-letters.js");
+const history_js_1 = require("./history.js");
 const job_key_js_1 = require("./job-key.js");
 const keys_js_1 = require("./keys.js");
 const redrive_js_1 = require("./redrive.js");
@@ -22,7 +23,7 @@ class CorrectionError extends Error {
 }
 exports.CorrectionError = CorrectionError;
 (0, brand_js_1.shareAcrossCopies)(CorrectionError, 'CorrectionError');
-async function correct(adapter, clock, id, correction) {
+async function correct(desk, id, correction) {
     const { body: given, consumer, contract, envelope, to, ...rest } = { ...correction };
     const action = (0, action_js_1.actionOf)(rest, 'correct');
     const body = (0, body_js_1.bytesOf)(given);
@@ -30,61 +31,70 @@ async function correct(adapter, clock, id, correction) {
         throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
     if (body.length > commands_js_1.MAX_KEPT_BYTES)
         throw new TypeError('body must be at most 16 MiB.');
-    const records = adapter.deadLetters;
-    const letter = await records.show((0, dead_letter_filter_js_1.checkId)(id), true);
+    const letter = await (0, dead_letters_js_1.show)(desk, id, { body: true });
     if (letter?.state !== 'open' || !letter.body)
         throw notOpen(id, letter);
     if (letter.uncertainSteps.length > 0) {
         const steps = letter.uncertainSteps.join(', ');
         throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
     }
-    const { resend = {}, messageId } = letter;
+    const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
     const delivery = { type: resend.type, jobKey: resend.jobKey, messageId };
     const route = routeFor(letter, body, delivery, correction);
     const isItsJob = (job) => wasClaimed(job) && job?.deadLetterId === letter.id;
-    const known = letter.jobKey
-        ? await adapter.history(Buffer.from(letter.jobKey, 'hex'))
-        : undefined;
+    const known = letter.jobKey ? await (0, history_js_1.history)(desk, letter.jobKey) : undefined;
     const { job, key, change } = (0, compare_bodies_js_1.compareBodies)(letter.body, body, route, delivery, isItsJob(known));
     if (change)
         throw new CorrectionError(change.code, change.message);
     if (!isItsJob(known))
-        checkKeyIsFree(await adapter.history(key), letter);
-    else if (key.toString('hex') !== letter.jobKey) {
+        checkKeyIsFree(await (0, history_js_1.history)(desk, key), letter);
+    else if (key !== letter.jobKey) {
         throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
     }
-    const [subject] = job.subjects.map(keys_js_1.subjectHash);
+    const subjectHashes = job.identity.subjects.map(keys_js_1.subjectHash);
     const command = {
-        ...action,
+        type: 'correct',
+        actor: action.actor,
         id: letter.id,
         body,
         key,
         // A key function may read the message's id, which a redrive does not keep.
         resend: route.key ? { ...resend, jobKey: (0, job_key_js_1.keyToCarry)(key, route.name) } : resend,
-        subjectHash: subject,
-        tombstone: subject && (0, keys_js_1.tombstoneOf)(subject),
-        version: job.version,
+        subjectHashes,
+        tombstones: subjectHashes.map(keys_js_1.tombstoneOf),
+        version: job.identity.version,
         contentHash: (0, keys_js_1.sha256)(job.content),
         comparableHash: (0, keys_js_1.sha256)(job.comparable),
     };
-    async function record() {
-        const answer = await records.correct(command);
-        if (answer === 'erased')
-            throw new CorrectionError('ERASED', 'Its subject has been erased.');
-        if (answer === 'not-open')
-            throw notOpen(id, await records.show(command.id, false));
-    }
     if (action.isDryRun)
-        return record();
-    await (0, redrive_js_1.sendingTo)(to, clock, async (send) => {
-        await record();
-        const obstacle = await (0, redrive_js_1.redriveOne)(records, letter, send, action.actor, 0);
+        return refuseIfErased(desk, command);
+    await (0, redrive_js_1.sendingTo)(to, desk.clock, async (send) => {
+        await record(desk, command);
+        const obstacle = await (0, redrive_js_1.redriveOne)(desk, letter, send, action.actor, 0);
         if (!obstacle)
             return;
         if (obstacle.reason !== 'REFUSED_BY_BROKER')
-            throw notOpen(id, await records.show(command.id, false));
+            throw notOpen(id, await (0, dead_letters_js_1.show)(desk, id));
         throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
     });
+}
+async function refuseIfErased({ ledger }, { tombstones }) {
+    if ((await ledger.read({ tombstones })).erasedAt === undefined)
+        return;
+    throw new CorrectionError('ERASED', 'Its subject has been erased.');
+}
+/** An erasure that runs at the same time either finds the corrected letter, or is found here. */
+async function record(desk, command) {
+    const { id, actor } = command;
+    const isCorrected = await desk.ledger.run(command);
+    await refuseIfErased(desk, command).catch(async (error) => {
+        if (isCorrected && error instanceof CorrectionError) {
+            await desk.ledger.run({ type: 'eraseLetter', id, actor });
+        }
+        throw error;
+    });
+    if (!isCorrected)
+        throw notOpen(id, await (0, dead_letters_js_1.show)(desk, id));
 }
 function notOpen(id, letter) {
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;

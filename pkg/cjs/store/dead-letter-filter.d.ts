@@ -33,12 +33,19 @@ type AnyCause = {
  * Its times are epoch milliseconds.
  */
 export interface Selection extends AnyCause, Pick<DeadLetterFilter, 'ids' | 'throughId' | 'uncertain'> {
-    readonly subjectHash?: Buffer | undefined;
+    readonly subjectHash?: string | undefined;
+    /** The letters that have one of these keys. */
+    readonly jobKeys?: readonly string[] | undefined;
+    readonly isOwnerless?: true | undefined;
+    /** The latest `lastSeenAt`. */
+    readonly seenUntil?: number | undefined;
     readonly since?: number | undefined;
     readonly until?: number | undefined;
 }
 export declare function selectionOf(filter: DeadLetterFilter): Selection;
-/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
+/** For a call that changes records: a lookup that found nothing must not widen the filter. */
+export declare function exactSelectionOf(filter: DeadLetterFilter, call: string): Selection;
+/** For one that cannot be undone either: a forgotten filter must not mean every dead letter. */
 export declare function narrowSelectionOf(filter: DeadLetterFilter, call: string): Selection;
 /** Returns it without leading zeros. */
 export declare function checkId(id: string): string;

@@ -1,6 +1,7 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.selectionOf = selectionOf;
+exports.exactSelectionOf = exactSelectionOf;
 exports.narrowSelectionOf = narrowSelectionOf;
 exports.checkId = checkId;
 const options_js_1 = require("../options.js");
@@ -40,7 +41,7 @@ function wantedCause({ without = [], ...cause }) {
     const { consumer, reason, path, version, type, errorName, errorCode, httpStatus, ...rest } = cause;
     (0, options_js_1.refuseUnknown)(rest, 'A dead letter filter');
     for (const [name, text] of Object.entries({ consumer, reason, path })) {
-        (0, options_js_1.warnOfType)(text, 'string', name);
+        (0, options_js_1.optionalType)(text, 'string', name);
     }
     for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
         if (text !== undefined && typeof text !== 'string') {
@@ -64,9 +65,17 @@ function wantedCause({ without = [], ...cause }) {
         ...Object.fromEntries(without.map((name) => [name, null])),
     };
 }
-/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
-function narrowSelectionOf(filter, call) {
+/** For a call that changes records: a lookup that found nothing must not widen the filter. */
+function exactSelectionOf(filter, call) {
     const selection = selectionOf(filter);
+    const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (unset === undefined)
+        return selection;
+    throw new TypeError(`${call}'s filter has ${unset} as undefined. Give it a value, or leave it out.`);
+}
+/** For one that cannot be undone either: a forgotten filter must not mean every dead letter. */
+function narrowSelectionOf(filter, call) {
+    const selection = exactSelectionOf(filter, call);
     if (Object.values(selection).some((value) => value !== undefined))
         return selection;
     throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);

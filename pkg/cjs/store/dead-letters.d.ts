@@ -1,12 +1,13 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { type ActionOptions } from './action.js';
 import { type StoredGroup } from './cause.js';
-import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
+import type { DeadLetterIssue, ErrorSummary } from './commands.js';
 import { type DeadLetterFilter, type Selection } from './dead-letter-filter.js';
-import type { HistoryEvent } from './history.js';
-import type { StoredResult } from './results.js';
+import { type Desk } from './desk.js';
+import { type HistoryEvent } from './history.js';
+import { type LetterRecord } from './stored.js';
 /** Only an `open` one waits for an operator. This list may gain members. */
-declare const DEAD_LETTER_STATES: readonly ['open', 'redriven', 'discarded', 'erased'];
+export declare const DEAD_LETTER_STATES: readonly ['open', 'redriven', 'discarded', 'erased'];
 export type DeadLetterState = (typeof DEAD_LETTER_STATES)[number];
 export interface DeadLetter {
     readonly id: string;
@@ -71,72 +72,12 @@ export interface Page {
     readonly after: string | undefined;
     readonly limit: number;
 }
-export interface ResolveCommand {
-    readonly id: string;
-    readonly step: string;
-    readonly as: 'sent' | 'not-sent';
-    readonly result: StoredResult;
-    readonly actor: string | undefined;
-}
-/** Gives a dead letter a second body, and keeps its first. */
-export interface CorrectCommand {
-    readonly id: string;
-    readonly body: Buffer;
-    /**
-     * These two replace the letter's own, since its key may have been the faulty field. They stay if
-     * the original is refused again, or the next redrive would run as another job.
-     */
-    readonly key: Buffer;
-    readonly resend: Resend;
-    /** The letter is found by it too from now on. One that had no subject is still erased as such. */
-    readonly subjectHash: Buffer | undefined;
-    /** These three replace those of the letter's job, if it has one, so that the body is no conflict. */
-    readonly version: number | undefined;
-    readonly contentHash: Buffer;
-    readonly comparableHash: Buffer;
-    /** What an erasure of the subject has left. If the store holds it, nothing is changed. */
-    readonly tombstone: Buffer | undefined;
-    readonly actor: string | undefined;
-    /** Gives the same answer, and changes nothing. */
-    readonly isDryRun: boolean;
-}
-export interface Reopened {
-    readonly deliveries: number;
-    /** The corrected one, if there is one. */
-    readonly body: Buffer;
-    readonly resend: Resend;
-}
-/**
- * What a store does with its dead letters. Ids rise. Each change but `reopen` adds an event to the
- * audit trail, with its `actor`.
- */
-export interface DeadLetterRecords {
-    /** The open ones by cause, in any order. */
-    summary(selection: Selection): Promise<StoredGroup[]>;
-    list(selection: Selection, page: Page): Promise<DeadLetter[]>;
-    /** `resend` comes with the body. */
-    show(id: string, withBody: boolean): Promise<(DeadLetter & {
-        resend?: Resend;
-    }) | undefined>;
-    /** The audit trail's events that name this letter, in order. */
-    events(id: string): Promise<HistoryEvent[]>;
-    /** A job that a failed redrive left reopened is closed again, or it would be overdue for ever. */
-    discard(selection: Selection, actor: string | undefined): Promise<number>;
-    /** False unless the step is uncertain, and this is its job's dead letter. */
-    resolve(command: ResolveCommand): Promise<boolean>;
-    correct(command: CorrectCommand): Promise<'corrected' | 'not-open' | 'erased'>;
-    /**
-     * Lets the letter's job start afresh but for its steps, and ends its old token. Undefined unless
-     * the letter is open and has no uncertain step.
-     */
-    reopen(id: string): Promise<Reopened | undefined>;
-    /** If `deliveries` has risen, the message has failed again already, and the letter stays open. */
-    markRedriven(id: string, deliveries: number, actor: string | undefined): Promise<void>;
-}
-export declare function summary(records: DeadLetterRecords, filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-export declare function list(records: DeadLetterRecords, options?: ListOptions): Promise<DeadLetter[]>;
+export declare const EVERY_OPEN: Page;
+export declare function summary({ adapter }: Desk, filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
+export declare function list(desk: Desk, options?: ListOptions): Promise<DeadLetter[]>;
+export declare function describeLetter({ ledger }: Desk, letter: LetterRecord): Promise<DeadLetter>;
 /** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
-export declare function openLetters(records: DeadLetterRecords, selection: Selection): Promise<{
+export declare function openLetters(desk: Desk, selection: Selection): Promise<{
     groups: StoredGroup[];
     letters: AsyncGenerator<DeadLetter, void, unknown>;
 }>;
@@ -146,8 +87,8 @@ export declare function lastIdOf(groups: readonly {
 export declare function totalOf(groups: readonly {
     readonly count: number;
 }[]): number;
-export declare function show(records: DeadLetterRecords, id: string, { body, ...rest }?: {
+export declare function show(desk: Desk, id: string, { body, ...rest }?: {
     readonly body?: boolean | undefined;
 }): Promise<DeadLetter | undefined>;
-export declare function discard(records: DeadLetterRecords, filter: DeadLetterFilter, options?: ActionOptions): Promise<number>;
-export {};
+export declare function letterHistory(desk: Desk, id: string): Promise<HistoryEvent[]>;
+export declare function discard(desk: Desk, filter: DeadLetterFilter, options?: ActionOptions): Promise<number>;

@@ -1,21 +1,34 @@
 "use strict";
-// Dead letters: what a store does with them, and how they are read and discarded.
+// Dead letters: how they are read and discarded.
 Object.defineProperty(exports, "__esModule", { value: true });
+exports.EVERY_OPEN = exports.DEAD_LETTER_STATES = void 0;
 exports.summary = summary;
 exports.list = list;
+exports.describeLetter = describeLetter;
 exports.openLetters = openLetters;
 exports.lastIdOf = lastIdOf;
 exports.totalOf = totalOf;
 exports.show = show;
+exports.letterHistory = letterHistory;
 exports.discard = discard;
 const options_js_1 = require("../options.js");
 const action_js_1 = require("./action.js");
 const cause_js_1 = require("./cause.js");
 const dead_letter_filter_js_1 = require("./dead-letter-filter.js");
+const desk_js_1 = require("./desk.js");
+const history_js_1 = require("./history.js");
+const decision_js_1 = require("./rules/decision.js");
+const stored_js_1 = require("./stored.js");
 /** Only an `open` one waits for an operator. This list may gain members. */
-const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'];
-async function summary(records, filter = {}) {
-    const groups = await records.summary((0, dead_letter_filter_js_1.selectionOf)(filter));
+exports.DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'];
+exports.EVERY_OPEN = {
+    state: 'open',
+    isNewestFirst: false,
+    after: undefined,
+    limit: Infinity,
+};
+async function summary({ adapter }, filter = {}) {
+    const groups = await adapter.groupLetters((0, dead_letter_filter_js_1.selectionOf)(filter));
     return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
 }
 /** Groups of one size go by their causes, with those that lack a member last. */
@@ -40,38 +53,59 @@ function describeGroup(group, within) {
         type: type ?? undefined,
         error: errorName === null ? undefined : { name: errorName, ...details },
         filter: {
-            ...within,
+            ...(0, stored_js_1.compact)(within),
             ...Object.fromEntries(present.map((name) => [name, group[name]])),
             without: cause_js_1.OPTIONAL_MEMBERS.filter((name) => group[name] === null),
         },
     };
 }
-async function list(records, options = {}) {
+async function list(desk, options = {}) {
     const { state = 'open', order = 'oldest', after, limit = 100, ...filter } = options;
-    if (state !== 'any' && !DEAD_LETTER_STATES.includes(state)) {
-        throw new TypeError(`state must be one of ${DEAD_LETTER_STATES.join(', ')} or any.`);
+    if (state !== 'any' && !exports.DEAD_LETTER_STATES.includes(state)) {
+        throw new TypeError(`state must be one of ${exports.DEAD_LETTER_STATES.join(', ')} or any.`);
     }
     if (order !== 'oldest' && order !== 'newest') {
         throw new TypeError("order must be 'oldest' or 'newest'.");
     }
-    return records.list((0, dead_letter_filter_js_1.selectionOf)(filter), {
+    const letters = await desk.adapter.findLetters((0, dead_letter_filter_js_1.selectionOf)(filter), {
         state,
         isNewestFirst: order === 'newest',
         after: after === undefined ? undefined : (0, dead_letter_filter_js_1.checkId)(after),
         limit: (0, options_js_1.wholeNumber)(limit, 'limit', 1, 10_000),
     });
+    return (0, desk_js_1.inChunks)(letters, (letter) => describeLetter(desk, letter));
+}
+async function describeLetter({ ledger }, letter) {
+    const { id, consumer, type, reason, state, jobKey, messageId, version, bytes, deliveries } = letter;
+    const known = letter.isUncertain ? await ledger.read({ key: jobKey, steps: true }) : undefined;
+    const steps = known && (0, decision_js_1.jobOfLetter)(known, letter) ? (0, history_js_1.inOrder)(known) : [];
+    return {
+        id,
+        consumer,
+        ...(type !== undefined && { type }),
+        reason,
+        state,
+        jobKey,
+        identifiers: { ...letter.identifiers },
+        messageId,
+        version,
+        bytes,
+        deliveries,
+        createdAt: new Date(letter.createdAt),
+        lastSeenAt: new Date(letter.lastSeenAt),
+        error: letter.error && { ...letter.error },
+        issues: letter.issues.map(stored_js_1.compact),
+        hint: letter.hint,
+        uncertainSteps: steps.filter(stored_js_1.isUncertain).map(({ name }) => name),
+        ...(letter.isCorrected && { isCorrected: true }),
+    };
 }
 /** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
-async function openLetters(records, selection) {
-    const groups = await records.summary(selection);
-    const last = lastIdOf(groups);
-    // A database may read all its steps to find the uncertain ones, and would do so for each page.
-    const { uncertain } = selection;
+async function openLetters(desk, selection) {
+    const groups = await desk.adapter.groupLetters(selection);
     async function* letters() {
-        for (let after; after !== last;) {
-            const page = await records.list({ ...selection, throughId: last, uncertain: undefined }, { state: 'open', isNewestFirst: false, after, limit: 100 });
-            yield* page.filter((letter) => (0, cause_js_1.isSelected)(letter, { uncertain }));
-            after = page.at(-1)?.id ?? last;
+        for await (const page of desk.pages({ ...selection, throughId: lastIdOf(groups) }, 'open')) {
+            yield* await (0, desk_js_1.inChunks)(page, (letter) => describeLetter(desk, letter));
         }
     }
     return { groups, letters: letters() };
@@ -82,17 +116,31 @@ function lastIdOf(groups) {
 function totalOf(groups) {
     return groups.reduce((sum, { count }) => sum + count, 0);
 }
-async function show(records, id, { body = false, ...rest } = {}) {
-    (0, options_js_1.warnOfUnknown)(rest, 'deadLetters.show');
-    (0, options_js_1.warnOfType)(body, 'boolean', 'body');
-    const found = await records.show((0, dead_letter_filter_js_1.checkId)(id), Boolean(body));
-    if (!found)
+async function show(desk, id, { body = false, ...rest } = {}) {
+    (0, options_js_1.refuseUnknown)(rest, 'deadLetters.show');
+    (0, options_js_1.optionalType)(body, 'boolean', 'body');
+    const letter = await desk.letter((0, dead_letter_filter_js_1.checkId)(id));
+    if (!letter)
         return undefined;
-    const { resend, ...letter } = found;
-    return letter;
+    const [content = {}] = body ? await desk.adapter.readContents([letter.id]) : [];
+    const { errorMessage, stack, ...bodies } = content;
+    const shown = { ...bodies, errorMessage: errorMessage || undefined, stack: stack || undefined };
+    return { ...(await describeLetter(desk, letter)), ...(0, stored_js_1.compact)(shown) };
 }
-async function discard(records, filter, options) {
+async function letterHistory(desk, id) {
+    const letter = await desk.letter((0, dead_letter_filter_js_1.checkId)(id));
+    return letter ? desk.adapter.readTrail(letter) : [];
+}
+async function discard(desk, filter, options) {
     const selection = (0, dead_letter_filter_js_1.narrowSelectionOf)(filter, 'discard');
-    const { actor, isDryRun } = (0, action_js_1.laterActionOf)(options, 'discard');
-    return isDryRun ? totalOf(await records.summary(selection)) : records.discard(selection, actor);
+    const { actor, isDryRun } = (0, action_js_1.actionOf)(options, 'discard');
+    const groups = await desk.adapter.groupLetters(selection);
+    if (isDryRun)
+        return totalOf(groups);
+    let count = 0;
+    for await (const page of desk.pages({ ...selection, throughId: lastIdOf(groups) }, 'open')) {
+        const discarded = await (0, desk_js_1.inChunks)(page, ({ id, jobKey }) => desk.ledger.run({ type: 'discard', id, jobKey, actor }));
+        count += discarded.filter(Boolean).length;
+    }
+    return count;
 }

@@ -1,5 +1,9 @@
 import type { Identifiers } from '../boundary/identity.js';
 import type { AuditRecord } from './audit.js';
+import { type Desk } from './desk.js';
+import { type Subject } from './keys.js';
+import type { Known } from './rules/decision.js';
+import { type StepRecord } from './stored.js';
 /** This list may gain members. */
 export declare const JOB_STATES: readonly ['running', 'waiting', 'completed', 'dead-lettered', 'erased'];
 export type JobState = (typeof JOB_STATES)[number];
@@ -44,15 +48,12 @@ export interface JobHistory {
     readonly steps: readonly StepHistory[];
     readonly events: readonly HistoryEvent[];
 }
-/** A history as a store has it, of one moment. Members that say nothing are absent. */
-export interface StoredHistory extends Omit<JobHistory, 'steps'> {
-    readonly steps: readonly Omit<StepHistory, 'key'>[];
-}
-export declare function withStepKeys(job: StoredHistory): JobHistory;
-export declare function selectedKey(job: JobSelector): Buffer;
+export declare function inOrder({ steps }: Known): StepRecord[];
+export declare function history(desk: Desk, jobKey: string): Promise<JobHistory | undefined>;
+export declare function subjectHistory(desk: Desk, subject: Subject, options?: SubjectHistoryOptions): Promise<JobHistory[]>;
+export declare function selectedKey(job: JobSelector): string;
 export interface SubjectHistoryOptions {
     /** Only this many of the newest jobs. Default: all. */
     readonly limit?: number | undefined;
 }
-export declare function limitOf(options?: SubjectHistoryOptions): number | undefined;
 export {};

@@ -4,6 +4,9 @@ exports.KeyError = void 0;
 exports.occurrenceOf = occurrenceOf;
 exports.keyToCarry = keyToCarry;
 exports.keyOf = keyOf;
+exports.spelledKeyOf = spelledKeyOf;
+// Which job a delivery is. A consumer and a correction must agree on it.
+const identity_js_1 = require("../boundary/identity.js");
 const keys_js_1 = require("./keys.js");
 class KeyError extends TypeError {
 }
@@ -13,37 +16,55 @@ exports.KeyError = KeyError;
 const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
 /** The hash of an occurrence, for a message that was refused before it had a key. */
 const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
-const markOf = (consumer) => (0, keys_js_1.sha256)(consumer).toString('hex', 0, 8);
+const markOf = (consumer) => (0, keys_js_1.sha256)(consumer).slice(0, 16);
 function occurrenceOf({ occurrence, jobKey: carried }) {
     if (carried !== undefined && CARRIED_OCCURRENCE.test(carried))
         return carried;
-    return occurrence === undefined ? undefined : (0, keys_js_1.sha256)(String(occurrence)).toString('hex');
+    return occurrence === undefined ? undefined : (0, keys_js_1.sha256)(String(occurrence));
 }
 /** The `jobKey` that a redrive sends, for a key that did not come from the body. */
 function keyToCarry(key, consumer) {
-    return key.toString('hex') + markOf(consumer);
+    return key + markOf(consumer);
 }
 function carriedKeyOf({ jobKey: carried = '' }, consumer) {
     const [, key, mark] = CARRIED_KEY.exec(carried) ?? [];
-    return key && mark === markOf(consumer) ? Buffer.from(key, 'hex') : undefined;
+    return key && mark === markOf(consumer) ? key : undefined;
 }
-function keyOf(delivery, { name, key: keyOption }, contractKey, sent) {
-    const carried = carriedKeyOf(delivery, name);
+function keyOf(delivery, rule, message) {
+    const carried = carriedKeyOf(delivery, rule.name);
     if (carried)
         return carried;
-    const occurrence = occurrenceOf(delivery) ?? [];
-    if (!keyOption) {
-        if (!contractKey)
-            throw new TypeError('The message lacks a field of its idempotency key.');
-        return (0, keys_js_1.jobKey)(name, contractKey.concat(occurrence));
+    const { identity, contract } = message;
+    if (!rule.key) {
+        if ((0, identity_js_1.hasWholeKey)(identity, contract))
+            return hashed(identity.key, delivery, rule);
+        throw new KeyError('The message lacks a field of its idempotency key.');
     }
     try {
-        const values = keyOption(sent(), delivery);
+        // Not what the handler gets: a change to a transform or an upgrade must change no key.
+        const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
         if (!Array.isArray(values) || values.length === 0)
             throw new TypeError('It returned no list.');
-        return (0, keys_js_1.jobKey)(name, values.concat(occurrence));
+        return hashed(values, delivery, rule);
     }
     catch (cause) {
+        if (cause instanceof KeyError)
+            throw cause;
         throw new KeyError('`key` must return one or more JSON values.', { cause });
     }
+}
+/** The key that a release before 0.3.0 gave this job, if a date's spelling made that another. */
+function spelledKeyOf(delivery, rule, { spelledKey, key }) {
+    if (!spelledKey || rule.key || carriedKeyOf(delivery, rule.name))
+        return undefined;
+    const isSame = JSON.stringify(spelledKey) === JSON.stringify(key);
+    return isSame ? undefined : hashed(spelledKey, delivery, rule);
+}
+function hashed(values, delivery, { name }) {
+    const occurrence = occurrenceOf(delivery);
+    // All messages whose sender left the key blank would be one job, and only the first would run.
+    if (occurrence === undefined && values.every((value) => value === null || value === '')) {
+        throw new KeyError("The job's key is null or empty, so it does not tell one job from another.");
+    }
+    return (0, keys_js_1.jobKey)(name, values.concat(occurrence ?? []));
 }

@@ -14,11 +14,12 @@ exports.letterHash = letterHash;
 const node_crypto_1 = __importDefault(require("node:crypto"));
 const built_in_js_1 = require("../boundary/contract/built-in.js");
 const index_js_1 = require("../index.js");
+/** In hexadecimal, as every key and hash of a store is. */
 function sha256(bytes) {
-    // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
-    if (!node_crypto_1.default.hash)
-        return node_crypto_1.default.createHash('sha256').update(bytes).digest();
-    return Buffer.from(node_crypto_1.default.hash('sha256', bytes, 'binary'), 'binary');
+    // Node has `hash` from 20.12. It takes a third of the time.
+    return node_crypto_1.default.hash
+        ? node_crypto_1.default.hash('sha256', bytes)
+        : node_crypto_1.default.createHash('sha256').update(bytes).digest('hex');
 }
 /** The same for equal JSON values, however they were spelled. */
 function canonicalHash(value) {
@@ -29,7 +30,7 @@ function jobKey(consumer, keyValues) {
 }
 /** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */
 function stepKey(job, step) {
-    return canonicalHash([job.toString('hex'), step]).toString('hex');
+    return canonicalHash([job, step]);
 }
 /** A number and its digits are one subject, since an operator types both alike. */
 function subjectHash(subject) {
@@ -44,7 +45,7 @@ function checkedSubjectHash(subject) {
 }
 /** What stays of an erased subject. It cannot be matched with the hash in any other record. */
 function tombstoneOf(hashOfSubject) {
-    return sha256(`erased ${hashOfSubject.toString('hex')}`);
+    return sha256(`erased ${hashOfSubject}`);
 }
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
@@ -53,5 +54,5 @@ function tombstoneOf(hashOfSubject) {
 function letterHash(bodyHash, type, carriedKey) {
     if (type === undefined && carriedKey === undefined)
         return bodyHash;
-    return sha256(JSON.stringify([bodyHash.toString('hex'), type, carriedKey]));
+    return sha256(JSON.stringify([bodyHash, type, carriedKey]));
 }

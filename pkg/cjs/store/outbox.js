@@ -8,7 +8,7 @@ const relay_js_1 = require("./relay.js");
 const results_js_1 = require("./results.js");
 /** What one statement writes, or one relay holds, unless a single message is larger. */
 const BATCH_BYTES = 4 * 1024 * 1024;
-function createOutbox(records, clock, { name, transport, ...rest }) {
+function createOutbox({ records, jobs, clock }, { name, transport, ...rest }) {
     if (!records) {
         throw new TypeError('An outbox needs a store in your database, such as postgresStore.');
     }
@@ -25,7 +25,7 @@ function createOutbox(records, clock, { name, transport, ...rest }) {
         return {
             send: async (message) => (await sendBatch([message]))[0],
             sendBatch,
-            limits: () => ({ maxBatchBytes: BATCH_BYTES }),
+            limits: () => ({ maxBatchBytes: BATCH_BYTES, maxDelayMs: Infinity }),
             system: transport.system,
             destination: transport.destination,
         };
@@ -33,13 +33,13 @@ function createOutbox(records, clock, { name, transport, ...rest }) {
     return {
         ...writingIn(),
         inTransaction: writingIn,
-        relay: (options) => (0, relay_js_1.startRelay)({ records, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+        relay: (options) => (0, relay_js_1.startRelay)({ records, jobs, name, transport, clock, batchBytes: BATCH_BYTES }, options),
     };
 }
 function entryOf({ body, delayMs = 0, subject, ...rest }) {
     const present = Object.entries(rest).filter(([, value]) => value !== undefined);
     try {
-        const envelope = (0, results_js_1.toStored)(Object.fromEntries(present));
+        const envelope = (0, results_js_1.toStored)(Object.fromEntries(present), { isExact: true });
         const hash = subject === undefined ? undefined : (0, keys_js_1.subjectHash)(subject);
         return { body, delayMs, envelope, subjectHash: hash };
     }

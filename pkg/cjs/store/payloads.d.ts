@@ -19,30 +19,32 @@ export interface StoredPayload {
 export interface Payloads {
     put(payload: NewPayload): Promise<StoredPayload>;
     /**
-     * Rejects with a TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`,
-     * `PAYLOAD_ERASED`, `PAYLOAD_CORRUPT` or, if `subject` is given and is not the owner,
-     * `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead letter, whereas a
-     * StoreError defers the job.
+     * A ref comes from a message, so `subject` says whose data the caller expects. Rejects with a
+     * TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`, `PAYLOAD_ERASED`,
+     * `PAYLOAD_CORRUPT` or `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead
+     * letter, whereas a StoreError defers the job.
      */
-    get<Data = unknown>(ref: string, options?: {
-        readonly subject?: Subject;
+    get<Data = unknown>(ref: string, options: {
+        readonly subject: Subject;
     }): Promise<Data>;
 }
 export interface PayloadContent {
-    readonly subjectHash: Buffer;
-    readonly contentHash: Buffer;
+    readonly subjectHash: string;
+    readonly contentHash: string;
     readonly data: Buffer;
 }
 /** An erased payload keeps its record until it expires, so that a repeated put does not restore it. */
 export interface PayloadRecords {
     /** Stores it unless the key holds one that has not expired, and says what the key holds now. */
-    put(keyHash: Buffer, content: PayloadContent, ttlMs: number): Promise<{
+    put(keyHash: string, content: PayloadContent, ttlMs: number): Promise<{
         content: Omit<PayloadContent, 'data'> | undefined;
         expiresAt: Date;
     }>;
-    get(keyHash: Buffer): Promise<{
+    get(keyHash: string): Promise<{
         content: PayloadContent | undefined;
         hasExpired: boolean;
     } | undefined>;
+    /** Removes the content of each of the subject's, and returns how many there were. */
+    erase(subjectHash: string, isDryRun: boolean): Promise<number>;
 }
 export declare function payloads(records: PayloadRecords): Payloads;

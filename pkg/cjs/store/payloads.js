@@ -20,30 +20,32 @@ function payloads(records) {
             const keyHash = (0, keys_js_1.sha256)(key);
             const offered = { subjectHash, contentHash: (0, keys_js_1.sha256)(data), data };
             const { content, expiresAt } = await records.put(keyHash, offered, ttlMs);
-            if (content && !subjectHash.equals(content.subjectHash)) {
+            if (content && subjectHash !== content.subjectHash) {
                 throw new TypeError("This key holds another subject's payload: make the subject part of the key.");
             }
-            const contentHash = content?.contentHash.toString('hex');
-            return { ref: `payload:${keyHash.toString('hex')}`, contentHash, expiresAt };
+            const contentHash = content?.contentHash;
+            return { ref: `payload:${keyHash}`, contentHash, expiresAt };
         },
-        async get(ref, options = {}) {
-            // An owner that is passed wrongly must not become no check of the owner.
+        async get(ref, options) {
             (0, options_js_1.optionalObject)(options, "payloads.get's options", "{ subject: 'cus_42' }");
-            const { subject, ...rest } = options;
+            const { subject, ...rest } = { ...options };
             (0, options_js_1.refuseUnknown)(rest, 'payloads.get');
+            if (subject === undefined) {
+                throw new TypeError("payloads.get needs the payload's subject, as in get(ref, { subject }).");
+            }
+            const expected = (0, keys_js_1.checkedSubjectHash)(subject);
             const hex = REF.exec(ref)?.[1];
-            const found = hex && (await records.get(Buffer.from(hex, 'hex')));
+            const found = hex && (await records.get(hex));
             if (!found)
                 throw new errors_js_1.TerminalError('PAYLOAD_MISSING');
             if (!found.content)
                 throw new errors_js_1.TerminalError('PAYLOAD_ERASED');
             const { data, contentHash, subjectHash } = found.content;
-            if (subject !== undefined && !(0, keys_js_1.checkedSubjectHash)(subject).equals(subjectHash)) {
+            if (expected !== subjectHash)
                 throw new errors_js_1.TerminalError('PAYLOAD_WRONG_SUBJECT');
-            }
             if (found.hasExpired)
                 throw new errors_js_1.TerminalError('PAYLOAD_EXPIRED');
-            if (!(0, keys_js_1.sha256)(data).equals(contentHash))
+            if ((0, keys_js_1.sha256)(data) !== contentHash)
                 throw new errors_js_1.TerminalError('PAYLOAD_CORRUPT');
             return (0, index_js_1.decodeForConsume)(data, built_in_js_1.anyJson);
         },

@@ -12,9 +12,9 @@ const commands_js_1 = require("./commands.js");
 const dead_letter_filter_js_1 = require("./dead-letter-filter.js");
 const dead_letters_js_1 = require("./dead-letters.js");
 const json_lines_js_1 = require("./json-lines.js");
-async function redrive(records, clock, filter, options = {}) {
+async function redrive(desk, filter, options = {}) {
     const { to, dryRun, perSecond = Infinity, onProgress, signal, ...rest } = options;
-    (0, options_js_1.warnOfType)(dryRun, 'boolean', 'dryRun');
+    (0, options_js_1.optionalType)(dryRun, 'boolean', 'dryRun');
     const { actor, isDryRun } = (0, action_js_1.actionOf)({ ...rest, dryRun: Boolean(dryRun) }, 'redrive');
     if (typeof perSecond !== 'number' || !(perSecond > 0)) {
         throw new TypeError('perSecond must be a number above 0.');
@@ -23,7 +23,8 @@ async function redrive(records, clock, filter, options = {}) {
     if (signal !== undefined && !(signal instanceof AbortSignal)) {
         throw new TypeError('signal must be an AbortSignal.');
     }
-    const { groups, letters } = await (0, dead_letters_js_1.openLetters)(records, (0, dead_letter_filter_js_1.selectionOf)(filter));
+    const { clock } = desk;
+    const { groups, letters } = await (0, dead_letters_js_1.openLetters)(desk, (0, dead_letter_filter_js_1.exactSelectionOf)(filter, 'redrive'));
     const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
     if (isTransport(to) && consumers.length > 1) {
         const names = consumers.sort().join(', ');
@@ -42,7 +43,7 @@ async function redrive(records, clock, filter, options = {}) {
             if (signal?.aborted)
                 return { redriven, skipped, stopped: true };
             if (send)
-                obstacle ??= await redriveOne(records, letter, send, actor, redriven.length);
+                obstacle ??= await redriveOne(desk, letter, send, actor, redriven.length);
             if (obstacle)
                 skipped.push({ id: letter.id, ...obstacle });
             else
@@ -97,15 +98,22 @@ function obstacleTo({ uncertainSteps, bytes, isCorrected }) {
     return bytes > commands_js_1.MAX_KEPT_BYTES && !isCorrected ? { reason: 'BODY_TRUNCATED' } : undefined;
 }
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
-async function redriveOne(records, letter, send, actor, sentBefore) {
-    const { id } = letter;
-    const reopened = await records.reopen(id);
-    if (!reopened)
+async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) {
+    const { id, jobKey } = letter;
+    const reopened = await ledger.run({ type: 'reopen', id, jobKey });
+    const [{ body: original, correctedBody: body = original } = {}] = reopened
+        ? await adapter.readContents([id])
+        : [];
+    if (!reopened || !body)
         return { reason: 'NO_LONGER_OPEN' };
+    const { resend, deliveries } = reopened.letter;
     try {
-        await send(letter, { ...reopened.resend, body: reopened.body });
+        await send(letter, { ...resend, body });
     }
     catch (error) {
+        // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
+        if (reopened.job)
+            await ledger.run({ type: 'closeAgain', id, jobKey, was: reopened.job });
         if (error instanceof transport_js_1.TransportError && !error.retryable) {
             return { reason: 'REFUSED_BY_BROKER', detail: error.message };
         }
@@ -113,6 +121,6 @@ async function redriveOne(records, letter, send, actor, sentBefore) {
         const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
         throw new Error(`${progress} ${why}`, { cause: error });
     }
-    await records.markRedriven(id, reopened.deliveries, actor);
+    await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
     return undefined;
 }

@@ -1,6 +1,6 @@
 import { type ActionOptions } from './action.js';
 import { type DeadLetterFilter } from './dead-letter-filter.js';
-import { type DeadLetterRecords } from './dead-letters.js';
+import type { Desk } from './desk.js';
 export interface Resolution extends Pick<ActionOptions, 'actor'> {
     /** Whether the step's effect happened. After a redrive, only `'not-sent'` calls it again. */
     readonly as: 'sent' | 'not-sent';
@@ -22,5 +22,5 @@ export interface ResolveReport {
     }[];
 }
 /** Returns the name of the step that it resolved. */
-export declare function resolve(records: DeadLetterRecords, id: string, resolution: Resolution): Promise<string>;
-export declare function resolveAll(records: DeadLetterRecords, filter: DeadLetterFilter, options: Resolution & ActionOptions): Promise<ResolveReport>;
+export declare function resolve(desk: Desk, id: string, resolution: Resolution): Promise<string>;
+export declare function resolveAll(desk: Desk, filter: DeadLetterFilter, options: Resolution & ActionOptions): Promise<ResolveReport>;

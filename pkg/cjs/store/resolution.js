@@ -16,12 +16,12 @@ function verdictOf(resolution, call) {
     if (as === 'not-sent' && result !== undefined) {
         throw new TypeError('A step that was not sent has no result.');
     }
-    return { as, result: (0, results_js_1.toStored)(result), actor: (0, action_js_1.actionOf)({ actor }, call).actor };
+    return { type: 'resolve', as, result: (0, results_js_1.toStored)(result), actor: (0, action_js_1.actionOf)({ actor }, call).actor };
 }
 /** Returns the name of the step that it resolved. */
-async function resolve(records, id, resolution) {
+async function resolve(desk, id, resolution) {
     const verdict = verdictOf(resolution, 'resolve');
-    const letter = await records.show((0, dead_letter_filter_js_1.checkId)(id), false);
+    const letter = await (0, dead_letters_js_1.show)(desk, id);
     if (!letter)
         throw new Error(`There is no dead letter ${id}.`);
     const { uncertainSteps } = letter;
@@ -30,11 +30,11 @@ async function resolve(records, id, resolution) {
         throw new Error(`Dead letter ${id} has several uncertain steps. Name one of: ${uncertainSteps.join(', ')}.`);
     }
     const step = named ?? uncertainSteps[0];
-    if (await records.resolve({ ...verdict, id: letter.id, step }))
+    if (await desk.ledger.run({ ...verdict, id: letter.id, step }))
         return step;
     throw new Error(`Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`);
 }
-async function resolveAll(records, filter, options) {
+async function resolveAll(desk, filter, options) {
     const selection = (0, dead_letter_filter_js_1.narrowSelectionOf)(filter, 'resolveAll');
     const { dryRun, ...resolution } = { ...options };
     const verdict = verdictOf(resolution, 'resolveAll');
@@ -43,7 +43,7 @@ async function resolveAll(records, filter, options) {
     if (named !== undefined && typeof named !== 'string')
         throw new TypeError('step must be a string.');
     const report = { resolved: [], skipped: [] };
-    const { letters } = await (0, dead_letters_js_1.openLetters)(records, selection);
+    const { letters } = await (0, dead_letters_js_1.openLetters)(desk, selection);
     for await (const { id, uncertainSteps } of letters) {
         const steps = uncertainSteps.filter((name) => name === (named ?? name));
         if (steps.length === 0)
@@ -52,7 +52,7 @@ async function resolveAll(records, filter, options) {
         if (steps.length > 1) {
             report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
         }
-        else if (isDryRun || (await records.resolve({ ...verdict, id, step }))) {
+        else if (isDryRun || (await desk.ledger.run({ ...verdict, id, step }))) {
             report.resolved.push({ id, step });
         }
         else {

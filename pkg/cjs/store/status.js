@@ -13,7 +13,7 @@ exports.MOST_OVERDUE_SHOWN = 10;
 function statusQuery(options = {}, call = 'status') {
     const { consumer, overdueAfterMs = 300_000, ...rest } = options;
     (0, options_js_1.refuseUnknown)(rest, call);
-    (0, options_js_1.warnOfType)(consumer, 'string', 'consumer');
+    (0, options_js_1.optionalType)(consumer, 'string', 'consumer');
     return {
         consumer,
         overdueAfterMs: (0, options_js_1.spanMs)(overdueAfterMs, 'overdueAfterMs', 0),

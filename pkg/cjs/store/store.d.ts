@@ -1,18 +1,19 @@
 import { type Clock } from '../clock.js';
 import type { ActionOptions } from './action.js';
+import type { MigrationProgress, StoreAdapter } from './adapter.js';
 import { type Correction } from './correction.js';
-import { type DeadLetterFilter } from './dead-letter-filter.js';
-import { type DeadLetter, type DeadLetterGroup, type DeadLetterRecords, type ListOptions } from './dead-letters.js';
-import { type HistoryEvent, type JobHistory, type JobSelector, type StoredHistory, type SubjectHistoryOptions } from './history.js';
-import { type Subject } from './keys.js';
+import type { DeadLetterFilter } from './dead-letter-filter.js';
+import { type DeadLetter, type DeadLetterGroup, type ListOptions } from './dead-letters.js';
+import { type Erased } from './erasure.js';
+import { type HistoryEvent, type JobHistory, type JobSelector, type SubjectHistoryOptions } from './history.js';
+import type { Subject } from './keys.js';
 import { type Outbox, type OutboxOptions } from './outbox.js';
-import { type OutcomeCounts, type OutcomesOptions, type OutcomesQuery, type OutcomeTally } from './outcomes.js';
-import { type PayloadRecords, type Payloads } from './payloads.js';
-import type { JobRecords, OutboxRecords } from './records.js';
+import { type OutcomeCounts, type OutcomesOptions } from './outcomes.js';
+import { type Payloads } from './payloads.js';
+import { type Pruned, type Retention } from './pruning.js';
 import { type RedriveOptions, type RedriveReport } from './redrive.js';
-import { type EraseCommand, type Erased, type PruneCommand, type Pruned, type Retention } from './removal.js';
 import { type Resolution, type ResolveReport } from './resolution.js';
-import { type ConsumerHealth, type ConsumerStatus, type HealthOptions, type StatusOptions, type StatusQuery } from './status.js';
+import { type ConsumerHealth, type ConsumerStatus, type HealthOptions, type StatusOptions } from './status.js';
 /** Any store, as a consumer takes it. How the two talk is private. */
 export interface ConsumerStore {
     readonly '~records': unknown;
@@ -41,10 +42,14 @@ export interface DeadLetters {
      */
     correct(id: string, correction: Correction): Promise<void>;
 }
+export interface MigrateOptions {
+    /** Called before each part of the work, some of which take longer the more records there are. */
+    readonly onProgress?: ((progress: MigrationProgress) => void) | undefined;
+}
 /** A method rejects with a StoreError when the database fails. */
 export interface Store extends ConsumerStore {
     /** Creates or updates the tables, and returns the migrations applied. Any number may call at once. */
-    migrate(): Promise<number[]>;
+    migrate(options?: MigrateOptions): Promise<number[]>;
     readonly payloads: Payloads;
     readonly deadLetters: DeadLetters;
     /** A transport that commits with the caller's own rows. Only `postgresStore` has one. */
@@ -58,26 +63,13 @@ export interface Store extends ConsumerStore {
     health(options?: HealthOptions): Promise<ConsumerHealth[]>;
     /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
     outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
-    /** Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing. */
+    /**
+     * Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing, and
+     * a message that was published earlier and is still queued runs nothing.
+     */
     erase(subject: Subject, options?: ActionOptions): Promise<Erased>;
     /** Removes expired payloads, and records past their retention. Nothing else ever does. */
     prune(retention?: Retention): Promise<Pruned>;
-}
-/** One kind of database. What it is given has been checked, and it keeps its own time. */
-export interface StoreAdapter {
-    readonly jobs: JobRecords;
-    readonly deadLetters: DeadLetterRecords;
-    readonly payloads: PayloadRecords;
-    /** Only a store in the user's own database has one. */
-    readonly outbox?: OutboxRecords;
-    migrate(): Promise<number[]>;
-    history(key: Buffer): Promise<StoredHistory | undefined>;
-    /** The newest `limit` jobs, the oldest first. */
-    subjectHistory(subjectHash: Buffer, limit: number | undefined): Promise<StoredHistory[]>;
-    status(query: StatusQuery): Promise<ConsumerStatus[]>;
-    outcomes(query: OutcomesQuery): Promise<OutcomeTally[]>;
-    erase(command: EraseCommand): Promise<Erased>;
-    prune(command: PruneCommand): Promise<Pruned>;
 }
 /** Makes a store of your own database. It checks what callers pass, and holds the shared rules. */
 export declare function createStore(adapter: StoreAdapter, 

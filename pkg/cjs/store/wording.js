@@ -8,6 +8,7 @@ exports.pathText = pathText;
 exports.labelled = labelled;
 exports.keyReadings = keyReadings;
 exports.skippedText = skippedText;
+exports.notSearchedText = notSearchedText;
 function time(date) {
     return date.toISOString().replace(/\.\d+Z$/, 'Z');
 }
@@ -46,4 +47,7 @@ function keyReadings([word, ...rest]) {
 }
 function skippedText({ id, reason, detail, }) {
     return `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`;
+}
+function notSearchedText(count) {
+    return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
 }

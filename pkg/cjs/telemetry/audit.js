@@ -1,15 +1,10 @@
 "use strict";
 Object.defineProperty(exports, "__esModule", { value: true });
-exports.identifiersOf = identifiersOf;
 exports.maskedPathsOf = maskedPathsOf;
 exports.callAuditHook = callAuditHook;
 const errors_js_1 = require("../boundary/errors.js");
-const identity_js_1 = require("../boundary/identity.js");
 const index_js_1 = require("../index.js");
 const warnings_js_1 = require("../warnings.js");
-function identifiersOf(contract, value) {
-    return (0, identity_js_1.identify)(value, contract).identifiers;
-}
 function maskedPathsOf(error) {
     if (!(error instanceof index_js_1.InvalidMessageError) || error.issues.length === 0)
         return undefined;

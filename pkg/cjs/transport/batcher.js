@@ -10,12 +10,15 @@ const MAX_FAILED_BATCHES = 3;
 class Batcher {
     #sender;
     #clock;
+    #stopping;
     #batch = [];
     #bytes = 0;
     #failedBatches = 0;
     /** Of the last batch's temporary failures, the one that asked for the longest wait. */
     #outage;
-    constructor(sender, clock) {
+    /** Once `stopping` has aborted, what is not yet sent gets no answer. */
+    constructor(sender, clock, stopping) {
+        this.#stopping = stopping;
         this.#sender = sender;
         this.#clock = clock;
     }
@@ -31,7 +34,7 @@ class Batcher {
     async flush() {
         const batch = this.#batch.splice(0);
         this.#bytes = 0;
-        if (batch.length === 0)
+        if (batch.length === 0 || this.#stopping?.aborted)
             return;
         const answers = await this.#send(batch.map(({ message }) => message));
         for (const [index, { onAnswer }] of batch.entries())

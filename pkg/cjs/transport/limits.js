@@ -10,7 +10,7 @@ function checkDelay(delayMs = 0) {
         return delayMs;
     throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
 }
-function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = Infinity }) {
+function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
     if (size > maxBytes) {
         const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;
         return new transport_js_1.TransportError('TOO_LARGE_FOR_BROKER', text);

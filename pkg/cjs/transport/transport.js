@@ -3,7 +3,7 @@ Object.defineProperty(exports, "__esModule", { value: true });
 exports.TransportError = void 0;
 exports.serverOf = serverOf;
 exports.headersOf = headersOf;
-exports.jobKeyIn = jobKeyIn;
+exports.carriedIn = carriedIn;
 exports.warnOfUnsupported = warnOfUnsupported;
 const brand_js_1 = require("../brand.js");
 const warnings_js_1 = require("../warnings.js");
@@ -11,13 +11,22 @@ function serverOf({ hostname, port, protocol }) {
     return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
 const JOB_KEY_HEADER = 'queue-contract-job-key';
-/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
-function headersOf({ jobKey, traceContext }) {
-    return { ...(jobKey && { [JOB_KEY_HEADER]: jobKey }), ...traceContext };
+const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
+/** What travels beside the body. Our own come first, for a broker that takes only so many. */
+function headersOf({ jobKey, publishedAt, traceContext, }) {
+    return {
+        ...(jobKey && { [JOB_KEY_HEADER]: jobKey }),
+        ...(publishedAt !== undefined && { [PUBLISHED_AT_HEADER]: String(publishedAt) }),
+        ...traceContext,
+    };
 }
-function jobKeyIn(headers) {
+/** What `headersOf` has sent along, as members of a delivery. */
+function carriedIn(headers) {
     const jobKey = headers?.[JOB_KEY_HEADER];
-    return typeof jobKey === 'string' ? jobKey : undefined;
+    return {
+        jobKey: typeof jobKey === 'string' ? jobKey : undefined,
+        publishedAt: Number(headers?.[PUBLISHED_AT_HEADER]) || undefined,
+    };
 }
 /** Returns a check of each message, which warns once of each member that `broker` has no use for. */
 function warnOfUnsupported(broker, members) {
@@ -40,6 +49,8 @@ class TransportError extends Error {
         this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
         this.retryAfterMs = options.retryAfterMs;
         this.status = options.status;
+        const isOverLimit = code === 'TOO_LARGE_FOR_BROKER' || code === 'DELAY_TOO_LONG';
+        this.blamesMessage = isOverLimit || options.blamesMessage;
     }
 }
 exports.TransportError = TransportError;

@@ -25,7 +25,7 @@ function workerSettings(options) {
         const { max, perMs, ...others } = rateLimit;
         (0, options_js_1.wholeNumber)(max, 'rateLimit.max', 1);
         (0, options_js_1.wholeNumber)(perMs, 'rateLimit.perMs', 1);
-        (0, options_js_1.warnOfUnknown)(others, 'rateLimit');
+        (0, options_js_1.refuseUnknown)(others, 'rateLimit');
     }
     return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
 }

@@ -1,4 +1,4 @@
-import { type Contract } from '../index.js';
+import type { Contract } from '../index.js';
 import { type Identifiers } from '../telemetry/audit.js';
 import { type RefusalStatus } from './refusal.js';
 import { type WebhookRequest } from './request.js';
@@ -6,9 +6,9 @@ export interface WebhookOptions<Command, Payload = unknown> {
     readonly contract: Contract<unknown, string, Command>;
     /**
      * Checks the signature over the bytes as they came, before they are parsed. Anything but `true`,
-     * a throw included, gives 401.
+     * a throw included, gives 401. `false` says that anyone may post.
      */
-    readonly verify?: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | undefined;
+    readonly verify: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | false;
     /**
      * Turns the sender's JSON, which may have any shape, into a command. Default: it is the command.
      * An integer that a number cannot hold comes as a bigint. A throw gives 422.

@@ -2,7 +2,7 @@
 Object.defineProperty(exports, "__esModule", { value: true });
 exports.guardWebhook = guardWebhook;
 const built_in_js_1 = require("../boundary/contract/built-in.js");
-const index_js_1 = require("../index.js");
+const identity_js_1 = require("../boundary/identity.js");
 const options_js_1 = require("../options.js");
 const audit_js_1 = require("../telemetry/audit.js");
 const payload_js_1 = require("./payload.js");
@@ -17,19 +17,21 @@ async function guardWebhook(request, options) {
     (0, options_js_1.refuseUnknown)(rest, 'guardWebhook');
     if (typeof contract?.name !== 'string')
         throw new TypeError('guardWebhook needs a contract.');
-    (0, options_js_1.optionalFunction)(verify, 'verify');
+    if (verify !== false && typeof verify !== 'function') {
+        throw new TypeError("verify must be a function that checks the sender's signature, or false if anyone may post.");
+    }
     (0, options_js_1.optionalFunction)(toCommand, 'toCommand');
     (0, options_js_1.optionalFunction)(onAudit, 'onAudit');
     if (!Array.isArray(mediaTypes))
         throw new TypeError('mediaTypes must be an array.');
     for (const type of mediaTypes)
-        (0, options_js_1.warnOfType)(type, 'string', 'Each of mediaTypes');
+        (0, options_js_1.optionalType)(type, 'string', 'Each of mediaTypes');
     const limit = (0, options_js_1.wholeNumber)(maxBodyBytes ?? contract.maxBytes, 'maxBodyBytes', 1, built_in_js_1.anyJson.maxBytes);
     const opened = (0, request_js_1.openRequest)(request);
     const { headers } = opened;
     const requestId = (0, request_js_1.requestIdOf)(headers);
     let body;
-    let command;
+    let identifiers = {};
     function audit(refusal) {
         if (!onAudit)
             return;
@@ -38,7 +40,7 @@ async function guardWebhook(request, options) {
             event: refusal ? 'refused' : 'accepted',
             contract: contract.name,
             requestId,
-            identifiers: (0, audit_js_1.identifiersOf)(contract, command),
+            identifiers,
             status: refusal?.status,
             reason: refusal?.code,
             paths: (0, audit_js_1.maskedPathsOf)(refusal?.cause),
@@ -50,8 +52,11 @@ async function guardWebhook(request, options) {
         if (verify)
             await checkSignature(verify, body, headers);
         const payload = (toCommand ? (0, payload_js_1.parsePayload)(body) : (0, payload_js_1.parseCommand)(body));
-        command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        checkCommand(command, contract);
+        const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+        const { encoded, identity } = (0, identity_js_1.encodeJob)(command, contract);
+        ({ identifiers } = identity);
+        if (!encoded.ok)
+            throw refusalOf(encoded.error);
         audit();
         return { ok: true, requestId, command: command };
     }
@@ -92,10 +97,7 @@ function mapPayload(toCommand) {
         throw new refusal_js_1.Refusal(422, 'UNEXPECTED_PAYLOAD', detail, cause);
     }
 }
-function checkCommand(command, contract) {
-    const encoded = (0, index_js_1.tryEncodeForPublish)(command, contract);
-    if (encoded.ok)
-        return;
-    const { error } = encoded;
-    throw new refusal_js_1.Refusal(error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422, error.code, error.message, error);
+function refusalOf(error) {
+    const status = error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422;
+    return new refusal_js_1.Refusal(status, error.code, error.message, error);
 }

@@ -1,52 +1,361 @@
 import { instantiate, defaults } from '#core';
 export { defaults as boundary_wasm_core$defaults } from '#core';
 
-// Tells objects that JSON carries whole from those that it would change.
-const { propertyIsEnumerable: isEnumerable } = Object.prototype;
-/** What `object` is, in the words of src/report/wording.rs, or undefined if it is plain data. */
-function whyNotData(object) {
-    // Read first, since V8 then knows the object's layout and need not look its prototype up.
-    const hasToJson = typeof object.toJSON === 'function';
-    const kind = Array.isArray(object) ? undefined : whyNotRecord(object);
-    return kind ?? (hasToJson ? 'toJSON' : undefined);
+/** A process warning, or a line on the console in a browser. Users listen by `type` and `code`. */
+function emitWarning(code, text, type = 'QueueContractWarning') {
+    if (typeof globalThis.process?.emitWarning === 'function')
+        process.emitWarning(text, { type, code });
+    else
+        console.warn(`[${code}] ${type}: ${text}`);
 }
-function whyNotRecord(object) {
-    const prototype = Object.getPrototypeOf(object);
-    if (prototype !== Object.prototype && prototype !== null) {
-        const kind = whyNotDataClass(object, prototype);
-        if (kind !== undefined)
-            return kind;
+
+/**
+ * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
+ * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets a name.
+ */
+function shareAcrossCopies(type, name, shownName = name) {
+    if (type.prototype instanceof Error) {
+        // Without one of its own, assigning a name throws where Error.prototype is frozen.
+        const own = { value: shownName, writable: true, configurable: true };
+        Object.defineProperty(type.prototype, 'name', own);
     }
-    const symbols = Object.getOwnPropertySymbols(object);
-    return symbols.length > 0 && symbols.some(isEnumerable, object) ? 'symbol key' : undefined;
+    const brand = addBrand(type, name);
+    Object.defineProperty(type, Symbol.hasInstance, {
+        value(candidate) {
+            if (this !== type)
+                return Function.prototype[Symbol.hasInstance].call(this, candidate);
+            return typeof candidate === 'object' && candidate !== null && brand in candidate;
+        },
+    });
 }
-/** The built-in tag, which an object from another realm has too: 'Date', 'Uint8Array'. */
-function tagOf(value) {
-    return Object.prototype.toString.call(value).slice('[object '.length, -1);
+/** Makes instances of `type` count as instances of the shared class with this name. */
+function addBrand(type, name) {
+    const brand = Symbol.for(`queue-contract.${name}`);
+    Object.defineProperty(type.prototype, brand, { value: true });
+    return brand;
 }
-function whyNotDataClass(object, prototype) {
-    const tag = tagOf(object);
-    if (ArrayBuffer.isView(object) || tag.endsWith('ArrayBuffer'))
-        return 'bytes';
-    if (tag !== 'Object')
-        return ['Date', 'Map', 'Set'].includes(tag) ? tag : 'object';
-    const isOpaque = Object.keys(object).length === 0 && hasGetters(prototype);
-    return isOpaque || inheritsFields(object) ? 'object' : undefined;
-}
-/** An instance with getters and no fields keeps its state private, and would be sent as `{}`. */
-function hasGetters(prototype) {
-    const members = Object.entries(Object.getOwnPropertyDescriptors(prototype));
-    return members.some(([key, { get }]) => key !== '__proto__' && get);
-}
-/** As from `Object.create(defaults)`. Methods are no fields, nor is what every object inherits. */
-function inheritsFields(object) {
-    for (const key in object) {
-        if (Object.hasOwn(object, key) || key in Object.prototype)
-            continue;
-        if (typeof Reflect.get(object, key) !== 'function')
-            return true;
+
+/**
+ * A message that breaks its contract. Retrying cannot help. It holds no value from the message, and
+ * so is safe to log.
+ */
+class InvalidMessageError extends Error {
+    constructor(explanation) {
+        super(explanation.message);
+        // A rest pattern would take a tenth of the time of a refusal.
+        for (const key of Object.keys(explanation)) {
+            if (key !== 'message')
+                this[key] = explanation[key];
+        }
     }
-    return false;
+}
+shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
+/** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
+class ContractDefinitionError extends Error {
+}
+shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
+/**
+ * A contract's option is unknown, or has the wrong type. It is a TypeError, as for any other call,
+ * and also counts as a ContractDefinitionError, since the option may have come from a file.
+ */
+class ContractOptionError extends TypeError {
+}
+addBrand(ContractOptionError, 'ContractDefinitionError');
+/** A schema or an upgrade returned a promise. That is the program's fault, and not the message's. */
+class AsynchronousSchemaError extends TypeError {
+}
+shareAcrossCopies(AsynchronousSchemaError, 'AsynchronousSchemaError', 'TypeError');
+/** Not a WeakMap, whose entries cost the garbage collector a quarter of the time of a refusal. */
+const DETAILS = Symbol('details');
+function setIssueDetails(error, list) {
+    Object.defineProperty(error, DETAILS, { value: list });
+}
+/** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
+function issueDetails(error) {
+    return (error[DETAILS] ??
+        error.issues.map(({ path }) => ({ maskedPath: path.replace(/[^/]+/g, '*') })));
+}
+
+// Functions that are generated because no general one is as fast. Where a runtime forbids that,
+// both calls give the same results without them.
+const LONGEST_SPELLED = 32;
+let canGenerateCode = true;
+function generate(parameters, body) {
+    if (!canGenerateCode)
+        return undefined;
+    try {
+        return new Function(parameters, body);
+    }
+    catch {
+        canGenerateCode = false;
+        return undefined;
+    }
+}
+/** By length. Each makes a string of so many ASCII bytes, and is generated by its first call. */
+const spellers = Array.from({ length: LONGEST_SPELLED + 1 }, (_, length) => (memory, start) => {
+    spellers[length] = spellerFor(length);
+    return spellers[length](memory, start);
+});
+function spellerFor(length) {
+    const positions = Array.from({ length }, (_, at) => at);
+    const words = positions
+        .filter((at) => at % 4 === 0)
+        .map((at) => `const word${at / 4}=memory.getInt32(start+${at},true);`);
+    const codes = positions.map((at) => `word${at >> 2}>>${8 * (at % 4)}&127`);
+    const body = `${words.join('')}return String.fromCharCode(${codes.join()})`;
+    return (generate('memory,start', body) ??
+        ((memory, start) => String.fromCharCode(...positions.map((at) => memory.getUint8(start + at)))));
+}
+
+/**
+ * One string is copied out of the module for about this many characters, and short strings are
+ * slices of it. A slice keeps its parent alive, so this is the most that a kept id can hold on to.
+ */
+const WINDOW = 1024;
+/** Up to this many bytes, spelling a message's strings costs less than one call into Node. */
+const SHORT_MESSAGE = 160;
+const TOKEN$1 = 4;
+const LITERALS = [null, false, true];
+/** For a key such as "1023", V8 makes an array that long, unless the key is this small. */
+const HIGHEST_DENSE_INDEX = 32;
+const HIGHEST_INDEX = 2 ** 32 - 2;
+/** As the kind of a key, it says that the member is left out. */
+const NULL$1 = 0;
+const INTEGER$1 = 3;
+const DECIMAL = 4;
+const ASCII = 5;
+const ARRAY$1 = 8;
+const OBJECT$1 = 9;
+/** In place of an array literal, for the reason that `constructorFor` gives. */
+const listOf = (...items) => items;
+/**
+ * One for each instance of the module. Its members are not `#private`, which would make them too
+ * large to be inlined into constructors.
+ */
+class ValueBuilder {
+    constructor(memory) {
+        this.memory = memory;
+        /** Whether the last message had a key such as `__proto__`, for which each library has a rule. */
+        this.hasReservedKey = false;
+        /** By slot. They are dropped when the module has forgotten its shapes. */
+        this.constructors = [];
+        this.rootConstructors = [];
+        this.generation = 0;
+        this.message = 0;
+        this.isShort = false;
+        /** The current window of the message's bytes. */
+        this.ascii = '';
+        this.asciiStart = 0;
+        this.asciiEnd = 0;
+        /** The current window of the strings that the module has turned into UTF-16. */
+        this.text = '';
+        this.textStart = 0;
+        this.textEnd = 0;
+    }
+    build() {
+        const { memory } = this;
+        memory.refresh();
+        if (memory.shapeGeneration !== this.generation)
+            this.forgetShapes();
+        this.message = memory.message;
+        this.isShort = memory.messageLength <= SHORT_MESSAGE;
+        this.asciiEnd = this.textEnd = 0;
+        this.hasReservedKey = false;
+        const root = memory.tokens >>> 2;
+        const slot = memory.words[root] >> 16;
+        const value = slot > 0
+            ? (this.rootConstructors[slot] ?? this.learn(root, true))(this, root)
+            : this.read(root);
+        this.ascii = this.text = '';
+        return value;
+    }
+    forgetShapes() {
+        this.generation = this.memory.shapeGeneration;
+        this.constructors = [];
+        this.rootConstructors = [];
+    }
+    read(at) {
+        return this.memory.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
+    }
+    /** The token after the value at `at`. */
+    after(at) {
+        const { words } = this.memory;
+        return at + (words[at] >= ARRAY$1 ? TOKEN$1 * words[at + 3] : TOKEN$1);
+    }
+    readAscii(at) {
+        const { words } = this.memory;
+        const start = words[at + 2];
+        const end = start + words[at + 3];
+        if (end > this.asciiEnd)
+            return this.readBeyondWindow(start, end);
+        return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
+    }
+    readOther(at) {
+        const { words } = this.memory;
+        const head = words[at];
+        if (head < INTEGER$1)
+            return head < 0 ? this.readNative(at) : LITERALS[head];
+        if (head < ASCII)
+            return this.readNumber(at);
+        if (head > OBJECT$1)
+            return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
+        if (head === ARRAY$1)
+            return this.readArray(at + TOKEN$1, words[at + 2]);
+        return head === OBJECT$1 ? this.readObject(at + TOKEN$1, words[at + 2]) : this.readText(at);
+    }
+    readBeyondWindow(start, end) {
+        const { memory, message } = this;
+        if (this.isShort && end - start <= LONGEST_SPELLED) {
+            return spellers[end - start](memory.view, message + start);
+        }
+        this.asciiStart = start;
+        this.asciiEnd = Math.max(end, Math.min(start + WINDOW, memory.messageLength));
+        this.ascii = memory.text.latin1Slice(message + start, message + this.asciiEnd);
+        return this.ascii.substring(0, end - start);
+    }
+    readNumber(at) {
+        const double = this.memory.doubles[(at >> 1) + 1];
+        // V8 would keep even a small integer from a Float64Array as a boxed double.
+        return Object.is(double | 0, double) ? double | 0 : double;
+    }
+    readNative(at) {
+        const { words, doubles, text } = this.memory;
+        if ((words[at] & 0xffff) === DECIMAL)
+            return new Date(doubles[(at >> 1) + 1]);
+        const start = this.message + words[at + 2];
+        return BigInt(text.latin1Slice(start, start + words[at + 3]));
+    }
+    readText(at) {
+        const { memory } = this;
+        const start = memory.words[at + 2];
+        const end = start + memory.words[at + 3];
+        if (end > this.textEnd) {
+            const address = memory.utf16;
+            this.textStart = start;
+            this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.utf16Length));
+            this.text = memory.text.ucs2Slice(address + 2 * start, address + 2 * this.textEnd);
+        }
+        return this.text.substring(start - this.textStart, end - this.textStart);
+    }
+    readArray(first, count) {
+        // Pushing to an empty array makes room for 17 elements.
+        if (count === 0)
+            return listOf();
+        if (count === 1)
+            return listOf(this.read(first));
+        const second = this.after(first);
+        if (count === 2)
+            return listOf(this.read(first), this.read(second));
+        if (count === 3)
+            return listOf(this.read(first), this.read(second), this.read(this.after(second)));
+        const array = [];
+        for (let at = first; array.length < count; at = this.after(at))
+            array.push(this.read(at));
+        return array;
+    }
+    readObject(first, count) {
+        const object = {};
+        let isSparse = false;
+        for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN$1)) {
+            const kind = this.memory.words[at] & 0xffff;
+            if (kind === NULL$1)
+                continue;
+            const key = kind === ASCII ? this.readAscii(at) : this.decodeKey(at);
+            if (!isSparse && isIndexAbove(HIGHEST_DENSE_INDEX + 2 * count, key)) {
+                // From now on V8 keeps the object's indexes in a table.
+                object[HIGHEST_INDEX] = 0;
+                isSparse = delete object[HIGHEST_INDEX];
+            }
+            const value = this.read(at + TOKEN$1);
+            if (isReserved(key))
+                this.addReserved(object, key, value);
+            else
+                object[key] = value;
+        }
+        return object;
+    }
+    /** Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype. */
+    addReserved(object, key, value) {
+        this.hasReservedKey = true;
+        const ordinary = { value, writable: true, enumerable: true, configurable: true };
+        Object.defineProperty(object, key, ordinary);
+    }
+    /** Keys stay in UTF-8, because those of a known shape are never read. */
+    decodeKey(at) {
+        const { words, text } = this.memory;
+        const start = this.message + words[at + 2];
+        return text.utf8Slice(start, start + words[at + 3]);
+    }
+    /** Makes the constructor for the shape of the object at `object`. */
+    learn(object, isRoot) {
+        const { words } = this.memory;
+        const members = [];
+        // Spelling saves nothing once a long string, or a nested one, needs a window anyway.
+        let needsWindow = false;
+        for (let at = object + TOKEN$1; members.length < words[object + 2]; at = this.after(at + TOKEN$1)) {
+            const key = (words[at] & 0xffff) === NULL$1 ? undefined : this.decodeKey(at);
+            const kind = words[at + TOKEN$1];
+            members.push({ key, kind });
+            const isLong = kind === ASCII ? words[at + TOKEN$1 + 3] > LONGEST_SPELLED : kind >= ARRAY$1;
+            needsWindow ||= isLong && key !== undefined;
+        }
+        const made = constructorFor(members, isRoot && (this.isShort || !needsWindow)) ??
+            ((builder, at) => builder.readObject(at + TOKEN$1, members.length));
+        (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = made;
+        return made;
+    }
+}
+/**
+ * Code for just these keys is several times faster than adding them one by one. It tries each member
+ * as the kind that it had before. A key enters the code only as a JSON string.
+ */
+function constructorFor(members, spells) {
+    const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
+    if (kept.some(({ key }) => isReserved(key)))
+        return undefined;
+    const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
+        const skip = `at=builder.after(at)+${TOKEN$1};`;
+        if (key === undefined)
+            return skip;
+        const usual = usualRead(kind, spells);
+        const any = `{var value${index}=builder.read(at);${skip}}`;
+        return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN$1}}else${any}` : any;
+    });
+    const values = kept.map(({ index }) => `value${index}`);
+    const keys = kept.map(({ key }) => JSON.stringify(key));
+    // A literal is fastest. But once a large message has outlived a collection, V8 would make all
+    // objects of that literal in the old generation, which halves the speed.
+    const object = spells || kept.some(({ key }) => isIndexAbove(HIGHEST_DENSE_INDEX, key))
+        ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
+        : `new Plain(${values})`;
+    const body = `const Plain=function(${values}){${keys.map((key, index) => `this[${key}]=${values[index]}`).join(';')}};
+    Plain.prototype=Object.prototype;
+    return (builder,at)=>{
+      const {words,view}=builder.memory;at+=${2 * TOKEN$1};${reads.join('')}
+      return ${object}}`;
+    return generate('spellers', body)?.(spellers);
+}
+function usualRead(kind, spells) {
+    if (kind === INTEGER$1 || kind === DECIMAL) {
+        return {
+            if: `words[at]===${INTEGER$1}||words[at]===${DECIMAL}`,
+            value: 'builder.readNumber(at)',
+        };
+    }
+    if (kind !== ASCII)
+        return undefined;
+    if (!spells)
+        return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
+    return {
+        if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
+        value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
+    };
+}
+function isReserved(key) {
+    return key in Object.prototype || key === 'prototype';
+}
+function isIndexAbove(highest, key) {
+    return key.charCodeAt(0) <= 0x39 && Number(key) > highest;
 }
 
 // Text into and out of the module's memory. Buffer's own methods take a third of the time that the
@@ -115,331 +424,8 @@ function restoreLoneSurrogates(text, utf8, start = 0) {
     }
 }
 
-// A message's body, in whichever form a queue's client hands it over, as bytes.
-const NO_BYTES = new Uint8Array(0);
-/** Goes by the built-in tag, because under Jest or `vm` the classes are another realm's. */
-function viewOf(body) {
-    if (body === null || body === undefined)
-        return NO_BYTES;
-    const tag = tagOf(body);
-    if (tag === 'Uint8Array' && ArrayBuffer.isView(body))
-        return body;
-    return tag.endsWith('ArrayBuffer') ? new Uint8Array(body) : undefined;
-}
-function bytesOf(body) {
-    if (typeof body === 'string')
-        return utf8Of(body);
-    const bytes = viewOf(body);
-    if (bytes === undefined)
-        return undefined;
-    const copy = allocate(bytes.length);
-    copy.set(bytes);
-    return copy;
-}
-
-/** A process warning, or a line on the console in a browser. Users listen by `type` and `code`. */
-function emitWarning(code, text, type = 'QueueContractWarning') {
-    if (typeof globalThis.process?.emitWarning === 'function')
-        process.emitWarning(text, { type, code });
-    else
-        console.warn(`[${code}] ${type}: ${text}`);
-}
-
-/**
- * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
- * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets `name`.
- */
-function shareAcrossCopies(type, name) {
-    if (type.prototype instanceof Error) {
-        // Without one of its own, assigning a name throws where Error.prototype is frozen.
-        const own = { value: name, writable: true, configurable: true };
-        Object.defineProperty(type.prototype, 'name', own);
-    }
-    const brand = Symbol.for(`queue-contract.${name}`);
-    Object.defineProperty(type.prototype, brand, { value: true });
-    Object.defineProperty(type, Symbol.hasInstance, {
-        value(candidate) {
-            if (this !== type)
-                return Function.prototype[Symbol.hasInstance].call(this, candidate);
-            return typeof candidate === 'object' && candidate !== null && brand in candidate;
-        },
-    });
-}
-
-/**
- * A message that breaks its contract. Retrying cannot help. It holds no value from the message,
- * except in a `cause` from a schema library or an upgrade.
- */
-class InvalidMessageError extends Error {
-    constructor(explanation) {
-        super(explanation.message);
-        // A rest pattern would take a tenth of the time of a refusal.
-        for (const key of Object.keys(explanation)) {
-            if (key !== 'message')
-                this[key] = explanation[key];
-        }
-    }
-}
-shareAcrossCopies(InvalidMessageError, 'InvalidMessageError');
-/** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
-class ContractDefinitionError extends Error {
-}
-shareAcrossCopies(ContractDefinitionError, 'ContractDefinitionError');
-/** Not a WeakMap, whose entries cost the garbage collector a quarter of the time of a refusal. */
-const DETAILS = Symbol('details');
-function setIssueDetails(error, list) {
-    Object.defineProperty(error, DETAILS, { value: list });
-}
-/** One for each of the error's issues. An error made elsewhere has its paths masked whole. */
-function issueDetails(error) {
-    return (error[DETAILS] ??
-        error.issues.map(({ path }) => ({ maskedPath: path.replace(/[^/]+/g, '*') })));
-}
-
-// Functions that are generated because no general one is as fast. Where a runtime forbids that,
-// both calls give the same results without them.
-const LONGEST_SPELLED = 32;
-let canGenerateCode = true;
-function generate(parameters, body) {
-    if (!canGenerateCode)
-        return undefined;
-    try {
-        return new Function(parameters, body);
-    }
-    catch {
-        canGenerateCode = false;
-        return undefined;
-    }
-}
-/** By length. Each makes a string of so many ASCII bytes, and is generated by its first call. */
-const spellers = Array.from({ length: LONGEST_SPELLED + 1 }, (_, length) => (memory, start) => {
-    spellers[length] = spellerFor(length);
-    return spellers[length](memory, start);
-});
-function spellerFor(length) {
-    const positions = Array.from({ length }, (_, at) => at);
-    const words = positions
-        .filter((at) => at % 4 === 0)
-        .map((at) => `const word${at / 4}=memory.getInt32(start+${at},true);`);
-    const codes = positions.map((at) => `word${at >> 2}>>${8 * (at % 4)}&127`);
-    const body = `${words.join('')}return String.fromCharCode(${codes.join()})`;
-    return (generate('memory,start', body) ??
-        ((memory, start) => String.fromCharCode(...positions.map((at) => memory.getUint8(start + at)))));
-}
-
-/**
- * One string is copied out of the module for about this many characters, and short strings are
- * slices of it. A slice keeps its parent alive, so this is the most that a kept id can hold on to.
- */
-const WINDOW = 1024;
-/** Up to this many bytes, spelling a message's strings costs less than one call into Node. */
-const SHORT_MESSAGE = 160;
-const TOKEN = 4;
-const LITERALS = [null, false, true];
-const INTEGER$1 = 3;
-const DECIMAL = 4;
-const ASCII = 5;
-const ARRAY$1 = 8;
-const OBJECT$1 = 9;
-/** In place of an array literal, for the reason that `constructorFor` gives. */
-const listOf = (...items) => items;
-/**
- * One for each instance of the module. Its members are not `#private`, which would make them too
- * large to be inlined into constructors.
- */
-class ValueBuilder {
-    constructor(memory) {
-        this.memory = memory;
-        /** By slot. They are dropped when the module has forgotten its shapes. */
-        this.constructors = [];
-        this.spellingConstructors = [];
-        this.generation = 0;
-        this.message = 0;
-        this.isShort = false;
-        /** The current window of the message's bytes. */
-        this.ascii = '';
-        this.asciiStart = 0;
-        this.asciiEnd = 0;
-        /** The current window of the strings that the module has turned into UTF-16. */
-        this.text = '';
-        this.textStart = 0;
-        this.textEnd = 0;
-    }
-    build() {
-        const { memory } = this;
-        memory.refresh();
-        if (memory.shapeGeneration !== this.generation)
-            this.forgetShapes();
-        this.message = memory.message;
-        this.isShort = memory.messageLength <= SHORT_MESSAGE;
-        this.asciiEnd = this.textEnd = 0;
-        const root = memory.tokens >>> 2;
-        const slot = memory.words[root] >>> 16;
-        if (this.isShort && slot !== 0) {
-            return (this.spellingConstructors[slot] ?? this.learn(root, true))(this, root);
-        }
-        const value = this.read(root);
-        this.ascii = this.text = '';
-        return value;
-    }
-    forgetShapes() {
-        this.generation = this.memory.shapeGeneration;
-        this.constructors = [];
-        this.spellingConstructors = [];
-    }
-    read(at) {
-        return this.memory.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
-    }
-    /** The token after the value at `at`. */
-    after(at) {
-        const { words } = this.memory;
-        return at + (words[at] >= ARRAY$1 ? TOKEN * words[at + 3] : TOKEN);
-    }
-    readAscii(at) {
-        const { words } = this.memory;
-        const start = words[at + 2];
-        const end = start + words[at + 3];
-        if (end > this.asciiEnd)
-            return this.readBeyondWindow(start, end);
-        return this.ascii.substring(start - this.asciiStart, end - this.asciiStart);
-    }
-    readOther(at) {
-        const { words } = this.memory;
-        const head = words[at];
-        if (head < INTEGER$1)
-            return LITERALS[head];
-        if (head < ASCII)
-            return this.readNumber(at);
-        if (head > OBJECT$1)
-            return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
-        if (head === ARRAY$1)
-            return this.readArray(at + TOKEN, words[at + 2]);
-        return head === OBJECT$1 ? this.readObject(at + TOKEN, words[at + 2]) : this.readText(at);
-    }
-    readBeyondWindow(start, end) {
-        const { memory, message } = this;
-        if (this.isShort && end - start <= LONGEST_SPELLED) {
-            return spellers[end - start](memory.view, message + start);
-        }
-        this.asciiStart = start;
-        this.asciiEnd = Math.max(end, Math.min(start + WINDOW, memory.messageLength));
-        this.ascii = memory.text.latin1Slice(message + start, message + this.asciiEnd);
-        return this.ascii.substring(0, end - start);
-    }
-    readNumber(at) {
-        const double = this.memory.doubles[(at >> 1) + 1];
-        // V8 would keep even a small integer from a Float64Array as a boxed double.
-        return Object.is(double | 0, double) ? double | 0 : double;
-    }
-    readText(at) {
-        const { memory } = this;
-        const start = memory.words[at + 2];
-        const end = start + memory.words[at + 3];
-        if (end > this.textEnd) {
-            const address = memory.utf16;
-            this.textStart = start;
-            this.textEnd = Math.max(end, Math.min(start + WINDOW, memory.utf16Length));
-            this.text = memory.text.ucs2Slice(address + 2 * start, address + 2 * this.textEnd);
-        }
-        return this.text.substring(start - this.textStart, end - this.textStart);
-    }
-    readArray(first, count) {
-        // Pushing to an empty array makes room for 17 elements.
-        if (count === 0)
-            return listOf();
-        if (count === 1)
-            return listOf(this.read(first));
-        const second = this.after(first);
-        if (count === 2)
-            return listOf(this.read(first), this.read(second));
-        if (count === 3)
-            return listOf(this.read(first), this.read(second), this.read(this.after(second)));
-        const array = [];
-        for (let at = first; array.length < count; at = this.after(at))
-            array.push(this.read(at));
-        return array;
-    }
-    readObject(first, count) {
-        const object = {};
-        for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
-            const isAscii = (this.memory.words[at] & 0xffff) === ASCII;
-            addProperty(object, isAscii ? this.readAscii(at) : this.decodeKey(at), this.read(at + TOKEN));
-        }
-        return object;
-    }
-    /** Keys stay in UTF-8, because those of a known shape are never read. */
-    decodeKey(at) {
-        const { words, text } = this.memory;
-        const start = this.message + words[at + 2];
-        return text.utf8Slice(start, start + words[at + 3]);
-    }
-    /** Makes the constructor for the shape of the object at `object`. */
-    learn(object, spells) {
-        const { words } = this.memory;
-        const members = [];
-        for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
-            members.push({ key: this.decodeKey(at), kind: words[at + TOKEN] });
-        }
-        const made = constructorFor(members, spells) ??
-            ((builder, at) => builder.readObject(at + TOKEN, members.length));
-        (spells ? this.spellingConstructors : this.constructors)[words[object] >>> 16] = made;
-        return made;
-    }
-}
-/**
- * Code for just these keys is several times faster than adding them one by one. It tries each member
- * as the kind that it had before. A key enters the code only as a JSON string.
- */
-function constructorFor(members, spells) {
-    if (members.some(({ key }) => key in Object.prototype))
-        return undefined;
-    const reads = members.map(({ kind }, index) => {
-        const usual = usualRead(kind, spells);
-        const any = `{value${index}=builder.read(at);at=builder.after(at)+${TOKEN}}`;
-        return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN}}else${any}` : any;
-    });
-    const values = members.map((_, index) => `value${index}`);
-    const keys = members.map(({ key }) => JSON.stringify(key));
-    // A literal is fastest. But once a large message has outlived a collection, V8 would make all
-    // objects of that literal in the old generation, which halves the speed.
-    const object = spells
-        ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
-        : `new Plain(${values})`;
-    const body = `const Plain=function(${values}){${keys.map((key, index) => `this[${key}]=${values[index]}`).join(';')}};
-    Plain.prototype=Object.prototype;
-    return (builder,at)=>{
-      const {words,view}=builder.memory;let ${values};at+=${2 * TOKEN};${reads.join('')}
-      return ${object}}`;
-    return generate('spellers', body)?.(spellers);
-}
-function usualRead(kind, spells) {
-    if (kind === INTEGER$1 || kind === DECIMAL) {
-        return {
-            if: `words[at]===${INTEGER$1}||words[at]===${DECIMAL}`,
-            value: 'builder.readNumber(at)',
-        };
-    }
-    if (kind !== ASCII)
-        return undefined;
-    if (!spells)
-        return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
-    return {
-        if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
-        value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
-    };
-}
-function addProperty(object, key, value) {
-    // Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype.
-    if (key in Object.prototype) {
-        const ordinary = { value, writable: true, enumerable: true, configurable: true };
-        Object.defineProperty(object, key, ordinary);
-    }
-    else {
-        object[key] = value;
-    }
-}
-
 const LONGEST_KEPT_VIEW = 1024;
+const JOB_TEXTS = { content: 12, comparable: 14, spelledComparable: 16, identity: 18 };
 /**
  * Views of an array from one position on, kept by length. Copying a small message takes a fifth of
  * the time that it takes to make the view to copy from.
@@ -487,7 +473,7 @@ class Memory {
         this.text = textAccess(buffer);
         this.#outputViews = new Views(this.bytes);
     }
-    // What the last call left behind, in the order of `Results` in src/wasm.rs.
+    // What the last call left behind, in the order of `Results` in src/wasm/session.rs.
     get message() {
         return this.words[this.#results] >>> 0;
     }
@@ -518,8 +504,17 @@ class Memory {
     get outputLength() {
         return this.words[this.#results + 9] >>> 0;
     }
-    get rejectionNumbers() {
+    get errorNumbers() {
         return this.words[this.#results + 10] >>> 0;
+    }
+    get strayCount() {
+        return this.words[this.#results + 11];
+    }
+    /** The start and the end of one of the texts that say which job a message is. */
+    jobText(name) {
+        this.refresh();
+        const at = this.#results + JOB_TEXTS[name];
+        return [this.words[at] >>> 0, this.words[at + 1] >>> 0];
     }
     /** `length` is in bytes. */
     writeBody(body, length) {
@@ -561,7 +556,7 @@ class Memory {
     }
 }
 
-// The WebAssembly instance (src/wasm.rs), and which contracts are compiled in it.
+// The WebAssembly instance (src/wasm/exports.rs), and which contracts are compiled in it.
 /**
  * Finalizers free a dropped contract, but run only when the program is idle. So past this many new
  * contracts, the oldest is evicted. One that turns out to be in use is compiled again and then kept:
@@ -582,7 +577,7 @@ class Core {
         this.#evictable = new Set();
         this.#freeSlots = [];
         ({ api: this.api, raw: this.raw } = instantiate());
-        ({ consume: this.consume, publish: this.publish } = this.raw);
+        ({ consume: this.consume, consume_job: this.consumeJob, publish: this.publish } = this.raw);
         this.memory = new Memory(this.raw);
         this.builder = new ValueBuilder(this.memory);
     }
@@ -594,15 +589,18 @@ class Core {
         }
         const slot = this.#freeSlots.at(-1) ?? this.#compiled.size;
         const outcome = this.api.compile(slot, binding.file);
-        if (typeof outcome === 'string')
-            throw new ContractDefinitionError(outcome);
+        if ('badOption' in outcome)
+            throw new ContractOptionError(outcome.badOption);
+        if ('mistake' in outcome)
+            throw new ContractDefinitionError(outcome.mistake);
         this.#freeSlots.pop();
         this.#compiled.add(binding);
         if (!isInUse)
             this.#evictable.add(binding);
         binding.core = this;
         binding.slot = slot;
-        return outcome;
+        binding.takesNativeValues ||= outcome.hasNativeValues;
+        return outcome.warnings;
     }
     release(binding) {
         this.raw.release(binding.slot);
@@ -635,6 +633,22 @@ function coreFor(binding) {
         compile(binding, true);
     return binding.core;
 }
+/** A short hash of a text. It tells whether the text has changed, and guards against nobody. */
+function fingerprint(text) {
+    current ??= new Core();
+    return current.api.fingerprint(text.toWellFormed());
+}
+/** For a call off the hot path. It must not run a user's code. */
+function withCore(binding, call) {
+    const core = coreFor(binding);
+    try {
+        return call(core);
+    }
+    catch (error) {
+        discardCore();
+        throw error;
+    }
+}
 /**
  * After a trap, or any other throw in the middle of a call, Rust's state cannot be trusted. The
  * next call starts a fresh instance.
@@ -644,91 +658,52 @@ function discardCore() {
     current = undefined;
 }
 
-/** Node runs a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const systemClock = {
-    now: () => Date.now(),
-    monotonic: () => performance.now(),
-    setTimer(ms, callback, options) {
-        const timer = setTimeout(callback, Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS));
-        if (options?.isBackground)
-            timer.unref();
-        return () => clearTimeout(timer);
-    },
-    random: () => Math.random(),
-    uuid: () => crypto.randomUUID(),
-};
-/** Resolves after `ms`, or as soon as `signal` aborts. */
-function sleep(ms, options = {}) {
-    const { signal, clock = systemClock } = options;
-    return new Promise((resolve) => {
-        if (signal?.aborted)
-            return resolve();
-        const wake = () => {
-            cancel();
-            signal?.removeEventListener('abort', wake);
-            resolve();
-        };
-        const cancel = clock.setTimer(ms, wake, options);
-        signal?.addEventListener('abort', wake);
-    });
+// Tells objects that JSON carries whole from those that it would change.
+const { propertyIsEnumerable: isEnumerable } = Object.prototype;
+/** What `object` is, in the words of src/report/wording.rs, or undefined if it is plain data. */
+function whyNotData(object) {
+    // Read first, since V8 then knows the object's layout and need not look its prototype up.
+    const hasToJson = typeof object.toJSON === 'function';
+    const kind = Array.isArray(object) ? undefined : whyNotRecord(object);
+    return kind ?? (hasToJson ? 'toJSON' : undefined);
 }
-
-function wholeNumber(value, what, min, max = LONGEST_TIMER_MS) {
-    if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
-        return value;
+function whyNotRecord(object) {
+    const prototype = Object.getPrototypeOf(object);
+    if (prototype !== Object.prototype && prototype !== null) {
+        const kind = whyNotDataClass(object, prototype);
+        if (kind !== undefined)
+            return kind;
     }
-    throw new TypeError(`${what} must be a whole number from ${min} to ${max}.`);
+    const symbols = Object.getOwnPropertySymbols(object);
+    return symbols.length > 0 && symbols.some(isEnumerable, object) ? 'symbol key' : undefined;
 }
-/** A misspelled limit or check would otherwise be no limit or check at all. */
-function refuseUnknown(rest, where) {
-    const [unknown] = Object.keys(rest);
-    if (unknown !== undefined)
-        throw new TypeError(`${where} has no option '${unknown}'.`);
+/** The built-in tag, which an object from another realm has too: 'Date', 'Uint8Array'. */
+function tagOf(value) {
+    return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
-/** For a call that a release let pass with such a member, and that must therefore go on working. */
-function warnOfUnknown(rest, where) {
-    for (const name of Object.keys(rest)) {
-        emitWarning('UNKNOWN_OPTION', `${where} has no option '${name}'.`);
-    }
+function whyNotDataClass(object, prototype) {
+    const tag = tagOf(object);
+    if (ArrayBuffer.isView(object) || tag.endsWith('ArrayBuffer'))
+        return 'bytes';
+    if (tag !== 'Object')
+        return ['Date', 'Map', 'Set'].includes(tag) ? tag : 'object';
+    const isOpaque = Object.keys(object).length === 0 && hasGetters(prototype);
+    return isOpaque || inheritsFields(object) ? 'object' : undefined;
 }
-/** Likewise, for a value of the wrong type, such as a function where a string belongs. */
-function warnOfType(value, type, what) {
-    if (value === undefined || value === null || typeof value === type)
-        return;
-    emitWarning('INVALID_OPTION', `${what} must be of type ${type}, not ${typeof value}.`);
+/** An instance with getters and no fields keeps its state private, and would be sent as `{}`. */
+function hasGetters(prototype) {
+    const members = Object.entries(Object.getOwnPropertyDescriptors(prototype));
+    return members.some(([key, { get }]) => key !== '__proto__' && get);
 }
-/** Likewise, for an object of plain values that is passed on to code that would not object. */
-function warnOfFunctions(values, what) {
-    warnOfType(values, 'object', what);
-    for (const [name, value] of Object.entries(values ?? {})) {
-        if (typeof value !== 'function')
+/** As from `Object.create(defaults)`. Methods are no fields, nor is what every object inherits. */
+function inheritsFields(object) {
+    for (const key in object) {
+        if (Object.hasOwn(object, key) || key in Object.prototype)
             continue;
-        emitWarning('INVALID_OPTION', `${what}.${name} must be a value, not a function.`);
+        if (typeof Reflect.get(object, key) !== 'function')
+            return true;
     }
-}
-function optionalFunction(value, what) {
-    if (value !== undefined && typeof value !== 'function') {
-        throw new TypeError(`${what} must be a function.`);
-    }
-}
-/** Destructuring finds no members in `retry: false` or `retry: 1`, and would give the defaults. */
-function optionalObject(value, what, example) {
-    if (value !== undefined && (typeof value !== 'object' || value === null)) {
-        throw new TypeError(`${what} must be an object, such as ${example}.`);
-    }
-}
-/** A century: later dates are of no use, and far later ones overflow a timestamp. */
-const LONGEST_SPAN_MS = 36_525 * 86_400_000;
-/** A length of time that only the database counts, and so may be more than a timer takes. */
-function spanMs(value, what, min) {
-    return wholeNumber(value, what, min, LONGEST_SPAN_MS);
-}
-/** Names of consumers and steps are stored and compared as they are. */
-function checkName(value, what) {
-    if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
-        throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
-    }
+    return false;
 }
 
 const NATIVE_TYPE = 'x-queue-contract-type';
@@ -748,8 +723,11 @@ function vendorOf(value) {
 function copySchema(source, lost) {
     if (typeof source === 'boolean')
         return copySchema(source ? {} : { not: {} }, lost);
+    if (Object.hasOwn(Object(source), 'ast') && typeof source === 'function') {
+        throw new Error('an Effect schema must be wrapped in Schema.toStandardSchemaV1()');
+    }
     if (typeof source !== 'object' || source === null || Array.isArray(source)) {
-        throw new Error('a schema must be a JSON Schema object, or a zod, ArkType or Valibot schema');
+        throw new Error("a schema must be a JSON Schema object, or a Standard Schema such as zod's");
     }
     const ancestors = new Set();
     function copy(value, pointer) {
@@ -806,15 +784,18 @@ function fromTypeBox(node, pointer, lost) {
     }
     if (tagOf(node.pattern) === 'RegExp') {
         const pattern = node.pattern;
-        lost.push(...lostFlags(pattern.flags, pointer));
+        const what = lostFlags(pattern.flags);
+        if (what)
+            lost.push({ pointer, what });
         return { ...node, pattern: pattern.source };
     }
     return node;
 }
-function lostFlags(allFlags, pointer) {
+/** The warning for a pattern that is exported as its source alone, if that needs one. */
+function lostFlags(allFlags) {
     // The other flags do not change which strings a JSON Schema pattern matches.
     const flags = allFlags.replace(/[^imsy]/g, '');
-    return flags ? [{ pointer, what: `the pattern is matched without its flags (${flags})` }] : [];
+    return flags ? `the pattern is matched without its flags (${flags})` : undefined;
 }
 function child(pointer, key) {
     return `${pointer}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
@@ -839,377 +820,1210 @@ function* subschemas(schema, pointer = '') {
     }
 }
 
-// What every schema library's exporter shares. Standard JSON Schema cannot say what an export left
-// out, so the files beside this one use each library's own hooks.
-const TARGET = 'draft-2020-12';
-const ASYNCHRONOUS = 'With parse: true, a schema must not be asynchronous.';
-function standardParser({ '~standard': standard }) {
-    return (value) => {
-        let result;
-        try {
-            result = standard.validate(value);
-        }
-        catch (cause) {
-            return { paths: [], cause };
-        }
-        if ('then' in result) {
-            Promise.resolve(result).catch(() => { });
-            throw new TypeError(ASYNCHRONOUS);
-        }
-        const { issues } = result;
-        return issues ? { paths: pathsOf(issues), cause: issues } : { value: result.value };
+// Turns a JavaScript RegExp into a JSON Schema pattern, which has no flags and reads code points.
+const TOKEN = /\\[pPu]\{[^}]*\}|\\u[\da-fA-F]{4}|\\x..|\\c.|\\k<[^>]*>|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|[a-z-]*:)|\{[\d,]*\}|./gsu;
+/** Without the u flag, these can match half of a character such as an emoji. */
+const MATCHES_HALVES = /^(\.$|\[\^)|\\[SWD]/;
+/** These mean something else without the u flag. */
+const NEEDS_UNICODE = /\\[pPB]|\\u\{|\\u[d-fD-F]|[\u{d800}-\u{10ffff}]/u;
+/** Which other letters these match under the i flag cannot be told from the token alone. */
+const FOLDS_UNPREDICTABLY = /\\[1-9kpPuxc]|[^\0-\x7f]|^\(\?[a-z-]+:/;
+/** The ASCII letters, and the two others that are one of those under the flags i and u. */
+const LETTERS = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz\u017f\u212a'];
+/** Undefined unless the pattern is sure to match the very same strings. */
+function exactPattern({ source, flags }) {
+    if (/[msv]/.test(flags) || !isValidUnicode(source))
+        return undefined;
+    const isUnicode = flags.includes('u');
+    let tokens = source.match(TOKEN) ?? [];
+    if (!isUnicode && tokens.some(dependsOnUnits))
+        return undefined;
+    if (flags.includes('i')) {
+        const isBoundary = (token) => isUnicode && /\\[bBW]/.test(token);
+        if (tokens.some((token) => FOLDS_UNPREDICTABLY.test(token) || isBoundary(token)))
+            return;
+        tokens = tokens.map((token) => inBothCases(token, isUnicode ? 'u' : ''));
+    }
+    return flags.includes('y') ? `^(?:${tokens.join('')})` : tokens.join('');
+}
+/** A pattern that matches just this text. */
+function escapeText(text) {
+    return text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&');
+}
+function isValidUnicode(source) {
+    try {
+        return Boolean(new RegExp(source, 'u'));
+    }
+    catch {
+        return false;
+    }
+}
+/** A run of such atoms takes both halves of a character or neither, unless the next can take one. */
+function dependsOnUnits(token, at, tokens) {
+    if (NEEDS_UNICODE.test(token))
+        return true;
+    if (!MATCHES_HALVES.test(token) || tokens[at + 1] === '*')
+        return false;
+    const [repetition, next = '$', after = ''] = tokens.slice(at + 1, at + 4);
+    const endsRun = !MATCHES_HALVES.test(next) && !/^[()?]/.test(next) && !/^[*?{]/.test(after);
+    return repetition !== '+' || !endsRun;
+}
+function inBothCases(token, flags) {
+    if (!/^([A-Za-z]$|\[|\\w)/.test(token))
+        return token;
+    const [exact, folded] = [new RegExp(token, flags), new RegExp(token, `${flags}i`)];
+    const others = LETTERS.filter((letter) => exact.test(letter) !== folded.test(letter));
+    if (others.length === 0)
+        return token;
+    const [, negation = '', members = token] = /^\[(\^?)(.*)\]$/s.exec(token) ?? [];
+    return `[${negation}${asRanges(others)}${members.replace(/^-/, '\\-')}]`;
+}
+function asRanges(letters) {
+    const has = (letter, step) => letters.includes(String.fromCharCode(letter.charCodeAt(0) + step));
+    const inner = letters.map((letter) => (has(letter, -1) && has(letter, 1) ? '-' : letter));
+    return inner.join('').replace(/-+/g, '-');
+}
+
+// The checks that libraries have in common, each as JSON Schema's keywords where there are any.
+/** On a string's schema: `minLength` and `maxLength` count as JavaScript's `length` does. */
+const LENGTH_UNIT = 'x-queue-contract-length';
+function lengthCheck({ min, max }, unit) {
+    const isCount = (bound = 0) => Number.isSafeInteger(bound) && bound >= 0;
+    const check = { name: 'length', code: [min, max] };
+    if (!isCount(min) || !isCount(max))
+        return check;
+    const countsUnits = unit === 'utf16' && (max !== undefined || (min ?? 0) > 1);
+    const string = { minLength: min, maxLength: max, [LENGTH_UNIT]: countsUnits ? unit : undefined };
+    return { ...check, string, array: { minItems: min, maxItems: max } };
+}
+/** `bound` may also be a date, a big integer or a text, for which there is no keyword. */
+function boundCheck(side, bound, isInclusive) {
+    const [inclusive, exclusive] = side === 'min' ? ['minimum', 'exclusiveMinimum'] : ['maximum', 'exclusiveMaximum'];
+    const keyword = isInclusive ? inclusive : exclusive;
+    const number = Number.isFinite(bound) ? { [keyword]: bound } : undefined;
+    return { name: keyword, number, code: [bound] };
+}
+function integerCheck(minimum, maximum) {
+    return { name: 'integer', number: { type: 'integer', minimum, maximum } };
+}
+/** Each library allows for rounding in its own way. */
+function multipleCheck(divisor) {
+    const isUsable = typeof divisor === 'number' && divisor > 0;
+    const number = isUsable ? { multipleOf: divisor } : undefined;
+    return { name: 'multipleOf', number, isApproximate: true, code: [divisor] };
+}
+function patternCheck(regex, format) {
+    const pattern = exactPattern(regex);
+    const check = { name: 'pattern', format, code: [regex] };
+    if (pattern !== undefined)
+        return { ...check, string: { pattern } };
+    const what = lostFlags(regex.flags);
+    return { ...check, string: { pattern: regex.source }, isApproximate: true, what };
+}
+function textCheck(place, text) {
+    const source = `${place === 'start' ? '^' : ''}${escapeText(text)}${place === 'end' ? '$' : ''}`;
+    return patternCheck(new RegExp(source, text.isWellFormed() ? 'u' : ''));
+}
+/** For one that the library checks by code of its own, such as a URL. */
+function formatCheck(format, code) {
+    const what = `the format "${format}" is checked only with formats: 'assert'`;
+    return { name: format, format, what, isFormat: true, code };
+}
+function refinement(what, ...code) {
+    return { name: 'refinement', what: `${what} is not enforced`, code };
+}
+function transformation(what, ...code) {
+    return { name: 'transformation', what: `${what} is not run`, changesValue: true, code };
+}
+
+// What a schema library does that its exported JSON Schema does not.
+/** In `code`, for a function that the library keeps out of sight. */
+const UNSEEN = Symbol('unseen');
+/** A symbol, so that spreading a schema keeps its gaps, and JSON drops them. */
+const GAPS = Symbol('gaps');
+function gapsOf(schema) {
+    return schema[GAPS] ?? [];
+}
+function withGaps(schema, ...gaps) {
+    return gaps.length === 0 ? schema : { ...schema, [GAPS]: [...gapsOf(schema), ...gaps] };
+}
+/** Every gap in a schema, with its JSON Pointer. */
+function allGaps(root) {
+    return [...subschemas(root)].flatMap(([pointer, schema]) => gapsOf(schema).map((gap) => [pointer, gap]));
+}
+/** For a type that no message can hold, such as a Map. */
+function neverSent(what) {
+    return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
+}
+/** The text of some gaps' code, and whether that is all of it. */
+function codeText(gaps) {
+    let isWhole = true;
+    const text = JSON.stringify(gaps.map(({ code }) => code), (_, value) => {
+        isWhole &&= value !== UNSEEN;
+        // Line ends and indentation depend on the checkout.
+        if (typeof value === 'function')
+            return String(value).replace(/\s+/g, ' ');
+        if (typeof value === 'bigint' || value instanceof RegExp)
+            return String(value);
+        const inner = typeof value === 'object' && value !== null ? gapsOf(value) : [];
+        return inner.length > 0 ? { ...value, code: inner.map(({ code }) => code) } : value;
+    });
+    return { text, isWhole };
+}
+
+// The pieces of JSON Schema that every library's export is made of.
+/** On a library's object: whether decode keeps or strips other fields. Encode refuses them. */
+const UNDECLARED = 'x-queue-contract-undeclared';
+const NEVER = { not: {} };
+/** `others` is what the library does with other fields, or the schema by which it invites them. */
+function objectOf(fields, others) {
+    const required = fields.filter(([, , isRequired]) => isRequired).map(([name]) => name);
+    return {
+        type: 'object',
+        properties: Object.fromEntries(fields.map(([name, schema]) => [name, schema])),
+        required: required.length > 0 ? required : undefined,
+        [typeof others === 'string' ? UNDECLARED : 'additionalProperties']: others,
     };
 }
-function pathsOf(issues) {
-    return Array.from(issues, ({ path = [] }) => Array.from(path, (step) => {
-        const key = typeof step === 'object' ? step?.key : step;
-        return typeof key === 'number' ? key : String(key);
-    }));
+/** A library reads a key such as "1" as a number where it must. The wire has only strings. */
+function recordOf(key, value) {
+    const record = { type: 'object', additionalProperties: value };
+    if (key.type !== 'string') {
+        return withGaps(record, { what: "the record's keys are not checked", code: [key] });
+    }
+    const hasRules = Object.keys(key).length > 1 || gapsOf(key).length > 0;
+    return hasRules ? { ...record, propertyNames: key } : record;
+}
+function tupleOf(items, minItems, rest) {
+    return {
+        type: 'array',
+        prefixItems: items.length > 0 ? items : undefined,
+        items: rest,
+        minItems: minItems > 0 ? minItems : undefined,
+    };
+}
+function unionOf(branches) {
+    const possible = branches.filter((branch) => branch !== NEVER);
+    return possible.length > 1 ? { anyOf: possible } : (possible[0] ?? NEVER);
+}
+function orNull(schema) {
+    return unionOf([schema, { type: 'null' }]);
+}
+/** A value that no message can hold, such as undefined or NaN, is left out. */
+function constantsOf(all) {
+    const listing = (values, base) => values.length === 0
+        ? NEVER
+        : { ...base, ...(values.length === 1 ? { const: values[0] } : { enum: values }) };
+    const distinct = [...new Set(all)];
+    const plain = distinct.filter((value) => value === null || /^(string|boolean)$/.test(typeof value) || Number.isFinite(value));
+    const types = new Set(plain.map((value) => (value === null ? 'null' : typeof value)));
+    const digits = distinct.filter((value) => typeof value === 'bigint').map(String);
+    return unionOf([
+        listing(plain, types.size === 1 ? { type: [...types][0] } : {}),
+        listing(digits, nativeSchema('bigint')),
+    ]);
+}
+/** A numeric TypeScript enum also maps each number back to its name. */
+function enumValues(members) {
+    return Object.values(members).filter((value) => typeof members[value] !== 'number');
+}
+/** Adds keywords. Of two bounds the tighter one stays, and of two patterns both do. */
+function constrain(schema, keywords) {
+    const result = { ...schema };
+    for (const [keyword, value] of Object.entries(keywords)) {
+        const known = result[keyword];
+        if (value === undefined)
+            continue;
+        if (known === undefined)
+            result[keyword] = value;
+        else if (/^(min|exclusiveMin)/.test(keyword))
+            result[keyword] = Math.max(Number(known), Number(value));
+        else if (/^(max|exclusiveMax)/.test(keyword))
+            result[keyword] = Math.min(Number(known), Number(value));
+        else if (keyword !== 'pattern' && keyword !== 'multipleOf')
+            result[keyword] = value;
+        else
+            result.allOf = [...(result.allOf ?? []), { [keyword]: value }];
+    }
+    return result;
+}
+/** Only what checks nothing is taken, whatever else the user has hung on a schema. */
+function annotate(schema, notes) {
+    const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
+        const value = stableJson(notes?.[name]);
+        return value === undefined ? [] : [[name, JSON.parse(value)]];
+    });
+    return kept.length > 0 ? { ...schema, ...Object.fromEntries(kept) } : schema;
 }
 /**
- * Takes out the checks that the library applies to another value than was sent, such as a trimmed
- * one. False for more than a scalar, since keys and dates are found by its structure.
+ * A default that a function makes anew, such as an id or the time, would change the contract file
+ * on each run. Libraries do not say which those are, so it is made twice.
  */
-function loosen(schema, keep) {
-    const isStructure = (part) => part.type === 'object' || part.type === 'array' || '$ref' in part || NATIVE_TYPE in part;
-    if ([...subschemas(schema)].some(([, part]) => isStructure(part)))
-        return false;
-    for (const keyword of Object.keys(schema)) {
-        const isKept = keyword === 'type' ? keep === 'type' : /^(\$schema|title|description)$/.test(keyword);
-        if (!isKept)
-            delete schema[keyword];
+function withDefault(schema, given) {
+    const make = () => (typeof given === 'function' ? given() : given);
+    const gap = { what: 'the default is not filled in', effect: 'output' };
+    try {
+        const text = stableJson(make());
+        const isFixed = text !== undefined && text === stableJson(make());
+        return withGaps(isFixed ? { ...schema, default: JSON.parse(text) } : schema, gap);
     }
-    return true;
+    catch {
+        // The function needs something that exists only while a message is read.
+        return withGaps(schema, gap);
+    }
 }
-// A hook that is not told where it is leaves a mark in the export.
-const MARK = 'x-queue-contract-lost';
-const FAULT = 'x-queue-contract-fault';
-function mark(schema, what, effect) {
-    return { ...schema, [MARK]: [...(schema[MARK] ?? []), { what, effect }] };
-}
-function fault(what) {
-    return { [FAULT]: what };
-}
-/** Throws for the first fault. */
-function takeMarks(root) {
-    return [...subschemas(root)].flatMap(([pointer, schema]) => {
-        if (FAULT in schema)
-            throw new Error(`at #${pointer}: ${schema[FAULT]}`);
-        const marks = (schema[MARK] ?? []);
-        delete schema[MARK];
-        return marks.map((rule) => ({ pointer, ...rule }));
+/** Undefined for a value that holds a Date, a big integer or the present time. */
+function stableJson(value) {
+    let isStable = true;
+    const text = JSON.stringify(value, function (key, member) {
+        const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
+        isStable &&= !isNative && !isNow(member);
+        return isNative ? null : member;
     });
+    return isStable ? text : undefined;
 }
-/** For a type that only the library can check. `canBeSent` is false for a Map, say. */
-function unexportable(what, canBeSent, { parse }) {
-    if (!canBeSent)
-        return fault(`${what} has no form in JSON`);
-    return parse
-        ? mark({}, `${what} is not enforced`)
-        : fault(`${what} cannot be exported to JSON Schema; set parse: true to leave it to the library`);
+/** Both calls may well fall within one millisecond. */
+function isNow(value) {
+    const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
+    return times.some((time) => Math.abs(time - Date.now()) < 60_000);
 }
 
-const LOST = {
-    predicate: 'narrow(), or a keyword that is checked by code, is not enforced',
-    patternFlags: 'a pattern with flags is not enforced',
-};
-function exportArkType(source, run) {
-    function bridge({ code, base, domain, unit, pattern, after, before, value }) {
-        if (code === 'defaultValue')
-            return value;
-        if (code === 'date') {
-            const date = { ...base, ...nativeSchema('date') };
-            return after || before ? mark(date, "the date's bounds are not enforced") : date;
+// Reads a type of ArkType, by the nodes that it is made of.
+function readArkType(node, exporter) {
+    const schema = readKind(node, exporter);
+    return annotate(schema, node.meta.keyword === undefined ? node.meta : undefined);
+}
+function partOf$1(node, exporter) {
+    // Each use of an alias may resolve to a copy.
+    const target = node.kind === 'alias' ? node.resolution : node;
+    return exporter.export(target, undefined, node.kind === 'alias' ? target.id : target);
+}
+function readKind(node, exporter) {
+    const { kind, inner } = node;
+    switch (kind) {
+        case 'alias':
+            return partOf$1(node, exporter);
+        case 'unit':
+            if (inner.unit instanceof Date) {
+                return withGaps(nativeSchema('date'), {
+                    what: 'the date is not compared',
+                    code: [inner.unit],
+                });
+            }
+            return constantsOf([inner.unit]);
+        case 'domain':
+            if (inner.domain === 'bigint')
+                return nativeSchema('bigint');
+            if (inner.domain === 'symbol')
+                return neverSent('a symbol');
+            return { type: inner.domain === 'object' ? ['object', 'array'] : inner.domain };
+        case 'proto':
+            if (inner.proto === Date)
+                return nativeSchema('date');
+            if (inner.proto === Object)
+                return { type: ['object', 'array'] };
+            return inner.proto === Array ? { type: 'array' } : neverSent('a class instance');
+        case 'union':
+            return readUnion$1(inner.branches ?? [], exporter);
+        case 'morph': {
+            const steps = inner.in ? [inner.in, ...inner.morphs] : inner.morphs;
+            const [first, ...rest] = steps.map((step) => (isNode(step) ? partOf$1(step, exporter) : step));
+            const [input, code] = isNode(steps[0]) ? [first, rest] : [{}, steps];
+            return exporter.withChecks(input, [transformation('the morph', ...code)]);
         }
-        if (domain === 'bigint')
-            return { ...base, ...nativeSchema('bigint') };
-        if (typeof unit === 'bigint')
-            return { ...base, ...nativeSchema('bigint'), const: `${unit}` };
-        if (code === 'proto' || code === 'domain') {
-            return unexportable('a symbol or a class instance', false, run);
-        }
-        if (code === 'unit')
-            return { not: {} }; // such as `undefined`, which no message holds
-        if (code === 'patternIntersection') {
-            return { ...base, allOf: [...(base?.allOf ?? []), { pattern }] };
-        }
-        return base && mark(base, LOST[code] ?? `ArkType's ${code} is not enforced`);
+        case 'intersection':
+            return readIntersection$1(node, exporter);
+        default:
+            return exporter.leftToLibrary(`ArkType's ${kind}`);
     }
-    const schema = run.input({ fallback: bridge });
-    run.lost.push(...takeMarks(schema), ...patternsWithoutFlags(source, schema, run.parse));
-    // The input side has no morphs in it, so a second export, of the whole type, finds those.
-    const fallback = ({ code, base }) => code === 'morph' && base ? mark(base, 'the morph is not run') : base;
-    run.lost.push(...takeMarks(source.toJsonSchema({ fallback })));
-    return schema;
 }
-/** ArkType 2 exports such a pattern without its flags, and tells no hook. */
-function* patternsWithoutFlags({ json }, root, parse) {
-    const flagsByPattern = new Map();
-    JSON.stringify(json, (_, node) => {
-        if (typeof node?.flags === 'string')
-            flagsByPattern.set(node.rule, node.flags);
-        return node;
-    });
-    for (const [pointer, schema] of subschemas(root)) {
-        for (const rule of lostFlags(flagsByPattern.get(schema.pattern) ?? '', pointer)) {
-            if (parse)
-                delete schema.pattern;
-            yield rule;
+function isNode(step) {
+    return typeof step.kind === 'string';
+}
+function readUnion$1(branches, exporter) {
+    const isConstant = ({ kind, inner }) => kind === 'unit' && !(inner.unit instanceof Date);
+    const units = branches.filter(isConstant).map(({ inner }) => inner.unit);
+    const hasBoth = units.includes(true) && units.includes(false);
+    return unionOf([
+        ...branches.filter((branch) => !isConstant(branch)).map((branch) => partOf$1(branch, exporter)),
+        ...(hasBoth ? [{ type: 'boolean' }] : []),
+        constantsOf(hasBoth ? units.filter((unit) => typeof unit !== 'boolean') : units),
+    ]);
+}
+function readIntersection$1({ inner, meta }, exporter) {
+    const { domain, proto, structure, ...constraints } = inner;
+    const basis = (domain ?? proto);
+    let schema = basis ? readKind(basis, exporter) : {};
+    if (structure?.inner.sequence)
+        schema = readSequence(structure, exporter);
+    else if (structure && domain)
+        schema = readObject$2(structure, exporter);
+    else if (structure)
+        schema = withGaps(schema, { what: 'its properties are not checked' });
+    const checks = Object.values(constraints).flat().map((constraint) => readConstraint(constraint, constraint.meta.format ?? meta.format));
+    return exporter.withChecks(schema, checks);
+}
+function readConstraint({ kind, inner, meta }, format) {
+    const rule = inner.rule;
+    switch (kind) {
+        case 'minLength':
+            return lengthCheck({ min: rule }, 'utf16');
+        case 'maxLength':
+            return lengthCheck({ max: rule }, 'utf16');
+        case 'exactLength':
+            return lengthCheck({ min: rule, max: rule }, 'utf16');
+        case 'min':
+        case 'max':
+            return boundCheck(kind, rule, !inner.exclusive);
+        case 'divisor':
+            return { name: kind, number: { type: 'integer', multipleOf: rule === 1 ? undefined : rule } };
+        case 'pattern':
+            return patternCheck(new RegExp(rule, inner.flags), format);
+        case 'predicate': {
+            const standard = meta.jsonSchema?.format ?? format;
+            if (standard)
+                return formatCheck(standard, [inner.predicate]);
+            return refinement('narrow(), or a keyword that is checked by code,', inner.predicate);
         }
+        default:
+            return { name: kind, code: [rule] };
     }
 }
-
-/** After these, Valibot accepts a value that the rest of the pipe would refuse as it was sent. */
-const WIDENING = /^(trim(_start|_end)?|to_(lower|upper)_case|to_(min|max)_value|normalize|regex)$/;
-const NEVER_JSON = /^(map|set|symbol|nan|blob|file|function|promise|instance)$/;
-const FALLBACK = 'fallback() is not applied';
-function exportValibot(run) {
-    const schema = run.input({
-        errorMode: 'ignore',
-        overrideSchema: (step) => step.errors && beyondJson$1(step, run),
-        overrideAction: ({ jsonSchema: { multipleOf: _, ...rest } }) => NATIVE_TYPE in rest ? rest : undefined,
+function readObject$2({ inner }, exporter) {
+    const { required = [], optional = [], index = [], undeclared } = inner;
+    const fields = [...required, ...optional]
+        .filter(({ inner: { key } }) => typeof key === 'string')
+        .map(({ kind, inner: field }) => {
+        const value = partOf$1(field.value, exporter);
+        const schema = 'default' in field ? withDefault(value, field.default) : value;
+        return [field.key, schema, kind === 'required'];
     });
-    run.lost.push(...takeMarks(schema));
-    // The input side ends at a pipe's first transformation or second schema, so a second export
-    // visits the rest.
-    const wholePipes = run.input({
-        errorMode: 'ignore',
-        typeMode: 'ignore',
-        ignoreActions: ['brand', 'flavor', 'readonly'], // These change the type alone.
-        overrideAction({ valibotAction: { type }, jsonSchema, errors }) {
-            const effect = WIDENING.test(type) ? 'stricter' : undefined;
-            const isLost = errors || (NATIVE_TYPE in jsonSchema && type === 'multiple_of');
-            return isLost && mark(jsonSchema, `the "${type}" action is not applied as written`, effect);
-        },
-        overrideSchema(step) {
-            const exported = step.errors && nativeOf(step);
-            if (!('fallback' in step.valibotSchema))
-                return exported;
-            return mark(exported ?? step.jsonSchema, FALLBACK, 'stricter');
-        },
-    });
-    const inputSide = new Map(subschemas(schema));
-    const rules = takeMarks(wholePipes);
-    for (const rule of run.parse ? rules : []) {
-        const part = rule.effect === 'stricter' && inputSide.get(rule.pointer);
-        if (part && loosen(part, rule.what === FALLBACK ? 'nothing' : 'type'))
-            rule.effect = undefined;
-    }
-    run.lost.push(...rules);
-    run.lost.push(...laterSchemas(inputSide, wholePipes, run.lost));
-    return schema;
-}
-function nativeOf({ valibotSchema: { type, class: Class, literal }, jsonSchema }) {
-    if (type === 'date' || Class === Date)
-        return { ...jsonSchema, ...nativeSchema('date') };
-    if (type === 'bigint')
-        return { ...jsonSchema, ...nativeSchema('bigint') };
-    if (typeof literal === 'bigint')
-        return { ...nativeSchema('bigint'), const: `${literal}` };
-    return type === 'undefined' || type === 'void' ? { not: {} } : undefined;
-}
-function beyondJson$1(step, run) {
-    const { type } = step.valibotSchema;
-    return (nativeOf(step) ?? {
-        ...step.jsonSchema,
-        ...unexportable(`this "${type}" schema`, !NEVER_JSON.test(type), run),
-    });
-}
-/** No hook is told of a pipe's second schema. It shows where the two exports differ. */
-function laterSchemas(inputSide, whole, known) {
-    const explained = new Set(known.map(({ pointer }) => pointer));
-    const ownRules = (schema) => Object.entries(schema)
-        .filter(([keyword]) => keyword !== 'default')
-        .map(([keyword, value]) => {
-        const isNested = typeof value === 'object' && keyword !== 'enum' && keyword !== 'required';
-        return `${keyword} ${isNested ? '' : value}`;
-    })
-        .sort()
-        .join();
-    return [...subschemas(whole)].flatMap(([pointer, schema]) => {
-        const input = inputSide.get(pointer);
-        if (!input || explained.has(pointer) || ownRules(input) === ownRules(schema))
-            return [];
-        return [{ pointer, what: 'the pipe is enforced only up to its second schema' }];
-    });
-}
-
-const stricter = (what, loosen) => ({
-    what,
-    effect: 'stricter',
-    loosen,
-});
-const PIPE = 'transform(), preprocess() and pipe() are not run';
-const GAPS = {
-    custom: { what: 'refine() is not enforced' },
-    property: { what: 'z.property() is not enforced' },
-    overwrite: stricter('trim(), toLowerCase() and the like are not applied; the text is checked as sent', 'type'),
-    catch: stricter('catch() is not applied; a wrong value is refused', 'nothing'),
-};
-const LENGTHS = ['min_length', 'max_length', 'length_equals'];
-/** zod exports a check only from a schema of the type that it is for, and not from a wrapper. */
-const EXPORTED_CHECKS = {
-    string: [...LENGTHS, 'string_format'],
-    number: ['greater_than', 'less_than', 'multiple_of', 'number_format'],
-    array: LENGTHS,
-    tuple: LENGTHS,
-};
-const STANDARD_FORMAT = /^(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|uuid)$/;
-function exportZod(run) {
-    function override({ zodSchema, jsonSchema, path }) {
-        const pointer = path.reduce(child, '');
-        const { def } = zodSchema._zod;
-        if (!zodSchema._zod.toJSONSchema)
-            Object.assign(jsonSchema, beyondJson(zodSchema, run));
-        const checks = [...(def.check ? [zodSchema] : []), ...(def.checks ?? [])].map(({ _zod }) => _zod.def);
-        const gaps = [
-            ...gapsOfSchema(def, jsonSchema),
-            ...checks.flatMap((check) => [...gapsOfCheck(check, def.type, jsonSchema)]),
+    const others = undeclared === 'reject' ? false : undeclared === 'delete' ? 'strip' : 'keep';
+    const entries = index.map(({ inner: { signature, value } }) => {
+        const [{ type, pattern, ...more }, schema] = [
+            partOf$1(signature, exporter),
+            partOf$1(value, exporter),
         ];
-        for (const { what, effect, loosen: keep } of gaps) {
-            const isLeftToZod = run.parse && keep && loosen(jsonSchema, keep);
-            run.lost.push({ pointer, what, effect: isLeftToZod ? undefined : effect });
+        const isPlain = type === 'string' && Reflect.ownKeys(more).every((key) => key === 'description');
+        return { pattern: isPlain ? (pattern ?? '') : undefined, schema, more };
+    });
+    if (entries.some(({ pattern }) => pattern === undefined)) {
+        const gap = { what: 'the index signature is not enforced', code: entries };
+        return withGaps(objectOf(fields, {}), gap);
+    }
+    if (entries.length === 0)
+        return objectOf(fields, others);
+    const [only] = entries;
+    if (fields.length === 0 && entries.length === 1 && only.pattern === '') {
+        return { type: 'object', additionalProperties: only.schema };
+    }
+    const patternProperties = Object.fromEntries(entries.map((it) => [it.pattern, it.schema]));
+    return { ...objectOf(fields, others), patternProperties };
+}
+function readSequence({ inner: structure }, exporter) {
+    const { prefix = [], defaultables = [], optionals = [], variadic, postfix, } = structure.sequence.inner;
+    const part = (node) => partOf$1(node, exporter);
+    const items = [
+        ...prefix.map(part),
+        ...defaultables.map(([node, value]) => withDefault(part(node), value)),
+        ...optionals.map(part),
+    ];
+    const rest = variadic ? unionOf([variadic, ...(postfix ?? [])].map(part)) : false;
+    const tuple = tupleOf(items, prefix.length, rest);
+    if (Object.keys(structure).some((key) => /^(required|optional|index)$/.test(key))) {
+        return withGaps(tuple, { what: "the array's properties are not checked" });
+    }
+    return postfix ? withGaps(tuple, { what: 'the last items are not told apart', code: [] }) : tuple;
+}
+
+// Reads what a schema of Joi or of Yup says of itself. Both turn almost any value into their types,
+// so only the fields and the dates are exported, and the library checks everything.
+const DATE$1 = { [NATIVE_TYPE]: 'coerced-date' };
+function readJoi(source) {
+    const description = source.describe();
+    return withGaps(fromJoi(description, {}), { code: [description] });
+}
+function readYup(source) {
+    const description = source.describe();
+    // A default may be the present time, and so is no part of the code.
+    const rules = JSON.stringify(description, (key, value) => key === 'default' ? undefined : value);
+    return withGaps(fromYup(description), { code: [rules, UNSEEN] });
+}
+/** It has no `type`, since the library may also take null, or a text that it casts. */
+function outline(fields, others) {
+    return { ...objectOf(fields, others), type: undefined };
+}
+function fromJoi(description, inherited) {
+    const { type, flags, keys, items, matches, whens } = description;
+    const preferences = { ...inherited, ...description.preferences };
+    const part = (inner) => fromJoi(inner, preferences);
+    if (whens)
+        return {};
+    if (type === 'date')
+        return flags?.result === 'raw' ? {} : DATE$1;
+    if (items && !description.ordered)
+        return { items: anyOfObjects(items.map(part)) };
+    if (matches?.every(({ schema }) => schema)) {
+        return anyOfObjects(matches.map(({ schema }) => part(schema)));
+    }
+    if (!keys)
+        return {};
+    const isLoose = description.patterns || description.renames || flags?.unknown || preferences.allowUnknown;
+    const fields = Object.entries(keys).map(([name, field]) => {
+        const isRequired = (field.flags?.presence ?? preferences.presence) === 'required';
+        const isCertain = !description.renames && !field.whens && field.flags?.default === undefined;
+        return [name, part(field), isRequired && isCertain];
+    });
+    return outline(fields, isLoose ? {} : 'keep');
+}
+/** A branch without fields takes anything, and would let every undeclared field through. */
+function anyOfObjects(branches) {
+    if (branches.length === 1)
+        return branches[0];
+    const scalar = { not: { type: ['object', 'array'] } };
+    const typed = branches.map((branch) => {
+        if (branch.properties)
+            return { ...branch, type: 'object' };
+        return branch.items ? { ...branch, type: 'array' } : scalar;
+    });
+    // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
+    return { if: { anyOf: typed }, then: { anyOf: typed } };
+}
+function fromYup({ type, fields = {}, innerType }) {
+    if (type === 'date')
+        return DATE$1;
+    if (Array.isArray(innerType))
+        return { prefixItems: innerType.map(fromYup) };
+    if (innerType)
+        return { items: fromYup(innerType) };
+    const entries = Object.entries(fields);
+    if (entries.length === 0)
+        return {};
+    // `when()` may make any field optional.
+    return outline(entries.map(([name, field]) => [name, fromYup(field), false]), 'keep');
+}
+
+// Reads the encoded side of a schema of Effect 4. Its checks are left to Effect.
+function readEffect$1(node, exporter) {
+    const checks = (node.checks ?? []).map(({ annotations }) => refinement('a check', annotations?.representation ?? UNSEEN));
+    const decoded = exporter.withChecks(readType$3(node, exporter), checks);
+    const { encoding = [] } = node;
+    if (encoding.length === 0)
+        return annotate(decoded, node.annotations);
+    const sides = encoding.map(({ to }) => exporter.export(to));
+    const code = [
+        decoded,
+        sides,
+        encoding.map((link) => link.transformation.decode?.transform ?? UNSEEN),
+    ];
+    const what = 'the transformation is not run';
+    // Middleware, such as catchDecoding, may recover from any value.
+    const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
+        ? exporter.widen(sides.at(-1), what, ...code)
+        : withGaps(sides.at(-1), { what, code });
+    return annotate(schema, node.annotations);
+}
+function readType$3(node, exporter) {
+    const part = (inner) => exporter.export(inner);
+    switch (node._tag) {
+        case 'String':
+        case 'Number':
+        case 'Boolean':
+        case 'Null':
+            return { type: node._tag.toLowerCase() };
+        case 'BigInt':
+            return nativeSchema('bigint');
+        case 'Any':
+        case 'Unknown':
+            return {};
+        case 'Never':
+        case 'Undefined':
+        case 'Void':
+            return NEVER;
+        case 'Literal':
+            return constantsOf([node.literal]);
+        case 'Enum':
+            return constantsOf(node.enums.map(([, value]) => value));
+        case 'Union':
+            return unionOf(node.types.map(part));
+        case 'Suspend':
+            return exporter.lazy(node.thunk, () => part(node.thunk()));
+        case 'Arrays': {
+            const minItems = node.elements.filter((element) => !isOptional(element)).length;
+            const rest = node.rest.length > 0 && unionOf(node.rest.map(part));
+            return tupleOf(node.elements.map(part), minItems, rest);
         }
-        if (run.parse)
-            allowAsZodDoes(def, jsonSchema);
-        // A format of zod's own has a pattern or a warning by now, and its name means nothing elsewhere.
-        const format = String(jsonSchema.format);
-        const isOwn = checks.some((check) => check.format === format);
-        if (isOwn && !STANDARD_FORMAT.test(format))
-            delete jsonSchema.format;
-    }
-    const schema = run.input({ unrepresentable: 'any', override });
-    run.lost.push(...takeMarks(schema), ...closedIntersections(schema));
-    return schema;
-}
-/** What to export for a type that zod gives up on. */
-function beyondJson({ _zod: { def, bag } }, run) {
-    const type = bag.Class === Date ? 'date' : def.type;
-    if (type === 'date' || type === 'bigint')
-        return nativeSchema(type);
-    if (type === 'undefined' || type === 'void')
-        return { not: {} };
-    if (/^(custom|transform|map|set|symbol|nan|function)$/.test(type)) {
-        return unexportable(`z.${type}()`, type === 'custom' || type === 'transform', run);
-    }
-    const values = type === 'literal' ? def.values?.filter((value) => value !== undefined) : undefined;
-    if (values?.length === 0)
-        return { not: {} };
-    if (!values?.some((value) => typeof value === 'bigint'))
-        return undefined;
-    return values.every((value) => typeof value === 'bigint')
-        ? { ...nativeSchema('bigint'), const: undefined, enum: values.map(String) }
-        : unexportable('a literal of big integers and other values', false, run);
-}
-function* gapsOfSchema(def, exported) {
-    if (def.type === 'catch')
-        yield GAPS.catch;
-    if (def.type === 'pipe') {
-        yield def.in?._zod.def.type === 'transform' ? stricter(PIPE, 'nothing') : { what: PIPE };
-    }
-    // The string on the wire is what a coerced date or big integer was written for.
-    if (def.coerce && def.type !== 'date' && def.type !== 'bigint') {
-        yield stricter('coerce is not applied', 'nothing');
-    }
-    if (def.type === 'default' && typeof def.defaultValue === 'bigint') {
-        yield { what: 'the default is not filled in', effect: 'output' };
-    }
-    if (def.items &&
-        !('minItems' in exported || 'maxItems' in exported || def.items[0]?._zod.optin)) {
-        yield { what: "the tuple's length is not checked; a later zod exports it" };
-    }
-    if (def.type === 'record' && def.mode === 'loose' && !isOnePattern(def.keyType)) {
-        yield stricter('looseRecord() also checks the keys that zod would let pass');
+        case 'Objects':
+            return readObject$1(node, exporter);
+        default: {
+            const known = node.annotations?.representation;
+            if (known?.id === 'effect/schema/Date')
+                return nativeSchema('date');
+            return exporter.leftToLibrary(`Effect's ${node._tag}`, known ?? UNSEEN);
+        }
     }
 }
-function isOnePattern({ _zod: { def } }) {
-    const checks = [...(def.check ? [def] : []), ...(def.checks ?? []).map(({ _zod }) => _zod.def)];
-    return def.type === 'string' && checks.length <= 1 && checks.every(({ pattern }) => pattern);
+function readObject$1(node, exporter) {
+    const fields = node.propertySignatures.map(({ name, type }) => [String(name), exporter.export(type), !isOptional(type)]);
+    const [index, ...more] = node.indexSignatures.map(({ parameter, type }) => ({
+        key: exporter.export(parameter),
+        value: exporter.export(type),
+        isForEveryKey: parameter._tag === 'String' && !parameter.checks,
+    }));
+    // Without any, Effect takes every value but null.
+    if (!index)
+        return fields.length > 0 ? objectOf(fields, 'strip') : { not: { type: 'null' } };
+    if (index.isForEveryKey && more.length === 0)
+        return objectOf(fields, index.value);
+    const gap = { what: 'the index signature is not enforced', code: [index, more] };
+    return withGaps(objectOf(fields, {}), gap);
 }
-function* gapsOfCheck(check, type, exported) {
-    const { check: kind = '', format, pattern } = check;
-    // z.custom() is its own check, and `beyondJson` has dealt with it.
-    if (check.type === 'custom' && type === 'custom')
-        return;
-    if (kind in GAPS)
-        return yield GAPS[kind];
-    if (kind === 'describe' || kind === 'meta')
-        return;
-    if (!EXPORTED_CHECKS[type]?.includes(kind)) {
-        return yield { what: `the "${format ?? kind}" check on z.${type}() is not enforced` };
+function isOptional(node) {
+    const link = node.encoding?.at(-1);
+    if (!link)
+        return node.context?.isOptional === true;
+    return link.transformation._tag !== 'Transformation' || isOptional(link.to);
+}
+
+// Exports one schema of a library. A library's own export cannot say what it has left out, so the
+// files beside this one read each library's schemas themselves, and note every gap.
+/** A function that builds a new recursive schema on each call is followed this far. */
+const MAX_UNROLLED = 4;
+class Exporter {
+    #read;
+    /** A schema is undefined while it is being read. */
+    #exported = new Map();
+    /** By `$ref`. */
+    #definitions = new Map();
+    #getters = [];
+    /** With `parse` the library runs too, so the export may leave out anything, but refuse no more. */
+    static run(source, read, parse) {
+        const exporter = new Exporter(read, parse);
+        exporter.#exported.set(source, { ref: '#' });
+        return exporter.#withDefinitions(read(source, exporter));
     }
-    if (check.protocol || check.hostname)
-        yield { what: "the URL's protocol and hostname are not checked" };
-    if (kind !== 'string_format')
-        return;
-    // zod exports only a string's last format, and counts regex() as one.
-    if (!pattern && !(format === 'url' && exported.format === 'uri')) {
-        yield { what: `the "${format}" check is not enforced` };
+    constructor(read, parse) {
+        this.parse = parse;
+        this.#read = read;
     }
-    for (const { what } of lostFlags(pattern?.flags ?? '', ''))
-        yield stricter(what, 'type');
-    // zod checks these by code, and the pattern that it exports only comes near.
-    if (format === 'ipv6' || format === 'cidrv6') {
-        yield stricter(`the "${format}" pattern refuses forms such as ::ffff:1.2.3.4`, 'type');
+    /** A schema goes into `$defs` if it has a name, or contains itself. */
+    export(source, name, identity = source) {
+        const known = this.#exported.get(identity);
+        if (known?.schema)
+            return known.schema;
+        if (known) {
+            known.ref ??= this.#reserve(name);
+            return { $ref: known.ref };
+        }
+        const entry = {};
+        this.#exported.set(identity, entry);
+        const schema = this.#read(source, this);
+        if (name !== undefined)
+            entry.ref ??= this.#reserve(name);
+        entry.schema = entry.ref === undefined ? schema : this.#define(entry.ref, schema);
+        return entry.schema;
     }
-    if (format === 'credit_card' || format === 'iban') {
-        yield { what: `the "${format}" checksum is not checked` };
+    /** For a schema that `getter` returns when it is first needed. */
+    lazy(getter, read) {
+        const text = String(getter);
+        if (this.#getters.filter((outer) => outer === text).length === MAX_UNROLLED) {
+            return this.leftToLibrary('a recursive schema that is built anew at each level', UNSEEN);
+        }
+        this.#getters.push(text);
+        const schema = read();
+        this.#getters.pop();
+        return schema;
+    }
+    /** What a `$ref` stands for, as far as that is known yet. */
+    resolve(schema) {
+        return this.#definitions.get(schema.$ref)?.schema ?? schema;
+    }
+    /** For a type that only the library can check. */
+    leftToLibrary(what, ...code) {
+        if (this.parse)
+            return withGaps({}, { code });
+        const fault = `${what} cannot be exported to JSON Schema, and so needs parse: true`;
+        return withGaps({}, { what: fault, effect: 'fault' });
+    }
+    withChecks(base, checks) {
+        let schema = base;
+        for (const check of checks) {
+            const type = NATIVE_TYPE in schema ? undefined : schema.type;
+            const kind = type === 'integer' ? 'number' : type;
+            const keywords = kind === 'string' || kind === 'number' || kind === 'array' ? check[kind] : undefined;
+            const isChanged = gapsOf(schema).some(({ changesValue }) => changesValue);
+            const isApplied = keywords && !(this.parse && (isChanged || check.isApproximate));
+            if (kind === 'string' && check.format && !(this.parse && isChanged)) {
+                schema = { ...schema, format: check.format };
+            }
+            if (isApplied)
+                schema = constrain(schema, keywords);
+            if (isApplied && (this.parse || check.what === undefined))
+                continue;
+            const what = check.what ?? `the "${check.name}" check is not enforced`;
+            schema = withGaps(schema, { ...check, what, code: [check.name, keywords, check.code] });
+        }
+        return schema;
+    }
+    /**
+     * For a schema to which the library may turn some other value, as by coercion. A value that fits
+     * it as it was sent still has its dates and its undeclared fields there.
+     */
+    widen(schema, what, ...code) {
+        const gap = { what, changesValue: true, code: [schema, ...code] };
+        if (!this.parse)
+            return withGaps(schema, gap);
+        const native = schema[NATIVE_TYPE];
+        const hasInside = [...subschemas(schema)].some(([, part]) => NATIVE_TYPE in part || '$ref' in part || part.type === 'object');
+        const hasFault = allGaps(schema).some(([, { effect }]) => effect === 'fault');
+        let loose = {};
+        if (native)
+            loose = { [NATIVE_TYPE]: native.replace(/^(coerced-)?/, 'coerced-') };
+        else if (hasInside && !hasFault) {
+            const shared = '$ref' in schema ? schema : this.#define(this.#reserve(), schema);
+            // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
+            loose = { if: shared, then: shared };
+        }
+        return withGaps(annotate(loose, schema), gap);
+    }
+    /** The string on the wire is what a coerced date or big integer was written for. */
+    coerced(schema) {
+        const isAsSent = !this.parse && NATIVE_TYPE in schema;
+        return isAsSent ? schema : this.widen(schema, 'coerce is not applied');
+    }
+    #reserve(wanted = 'part') {
+        for (let count = 1;; count++) {
+            const name = count === 1 ? wanted : `${wanted}${count}`;
+            const ref = `#${encodeURI(child('/$defs', name)).replaceAll('#', '%23')}`;
+            if (this.#definitions.has(ref))
+                continue;
+            this.#definitions.set(ref, { name, schema: { $ref: ref } });
+            return ref;
+        }
+    }
+    #define($ref, schema) {
+        this.#definitions.get($ref).schema = schema;
+        return { $ref };
+    }
+    /** Some were read only to be named in a gap's code, and are left out. */
+    #withDefinitions(root) {
+        const used = new Map();
+        const visit = (schema) => {
+            for (const [, { $ref }] of subschemas(schema)) {
+                const definition = this.#definitions.get($ref);
+                if (!definition || used.has(definition.name))
+                    continue;
+                used.set(definition.name, definition.schema);
+                visit(definition.schema);
+            }
+        };
+        visit(root);
+        return used.size > 0 ? { ...root, $defs: Object.fromEntries(used) } : root;
     }
 }
-/** Under parse, for what a parent's export says about its children. */
-function allowAsZodDoes({ type, shape, discriminator }, exported) {
-    if (shape && Array.isArray(exported.required)) {
-        exported.required = exported.required.filter((key) => shape[key]?._zod.def.type !== 'catch');
-    }
-    // Branches that only zod's code tells apart would all match.
-    if (type === 'union' && !discriminator && exported.oneOf) {
-        exported.anyOf = exported.oneOf;
-        delete exported.oneOf;
-    }
-}
-/** zod pools the keys of an intersection's sides. In `allOf`, each side sees only its own. */
-function* closedIntersections(root) {
-    const all = new Map(subschemas(root));
-    function isClosed(side, seen) {
-        if (seen.has(side))
-            return false;
-        seen.add(side);
-        const target = typeof side.$ref === 'string' ? all.get(side.$ref.slice(1)) : undefined;
-        const parts = [target, side.anyOf, side.oneOf].flat().filter(Boolean);
-        return (side.additionalProperties === false ||
-            Object.keys(side.propertyNames ?? {}).length > 1 ||
-            parts.some((part) => isClosed(part, seen)));
-    }
-    for (const [pointer, { allOf }] of all) {
-        if (!Array.isArray(allOf) || !allOf.some((side) => isClosed(side, new Set())))
-            continue;
-        const what = "a closed side of the intersection refuses the other side's fields; use extend()";
-        yield { pointer, what, effect: 'stricter' };
-    }
-}
-/** For zod 3 and 4, whose `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
-function zodParser(schema) {
+
+// Runs a schema library on a message.
+const ASYNCHRONOUS = "A contract's schema must not be asynchronous.";
+function parserOf(source, vendor) {
+    const parse = vendor === 'zod' && 'safeParse' in Object(source)
+        ? zodParser(source)
+        : vendor === 'yup'
+            ? yupParser(source)
+            : standardParser(source);
     return (value) => {
         try {
-            const { data, error } = schema.safeParse(value);
-            return error ? { paths: pathsOf(error.issues), cause: error } : { value: data };
+            return parse(value);
         }
         catch (cause) {
-            if (/synchronous parse/i.test(cause?.message)) {
-                throw new TypeError(ASYNCHRONOUS, { cause });
+            if (cause instanceof AsynchronousSchemaError)
+                throw cause;
+            if (/synchronous (parse|validate)/i.test(cause?.message)) {
+                throw new AsynchronousSchemaError(ASYNCHRONOUS);
             }
             return { paths: [], cause };
         }
     };
 }
+function standardParser({ '~standard': standard }) {
+    return (value) => {
+        const result = standard.validate(value);
+        if ('then' in result) {
+            Promise.resolve(result).catch(() => { });
+            throw new AsynchronousSchemaError(ASYNCHRONOUS);
+        }
+        const { issues } = result;
+        return issues ? { paths: pathsOf(issues), cause: issues } : { value: result.value };
+    };
+}
+/** zod's `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
+function zodParser(schema) {
+    return (value) => {
+        const { data, error } = schema.safeParse(value);
+        return error ? { paths: pathsOf(error.issues), cause: error } : { value: data };
+    };
+}
+/** Yup's `~standard.validate` always returns a promise. */
+function yupParser(schema) {
+    return (value) => {
+        try {
+            return { value: schema.validateSync(value, { abortEarly: false, disableStackTrace: true }) };
+        }
+        catch (cause) {
+            const { inner } = cause;
+            if (!Array.isArray(inner))
+                throw cause;
+            return { paths: pathsOf(inner.map(({ path = '' }) => ({ path: yupPath(path) }))), cause };
+        }
+    };
+}
+/** Such as `lines[0].cents`, or `by["a.b"]`. */
+function yupPath(text) {
+    const steps = text.matchAll(/\["(.*?)"\]|\[(\d+)\]|[^.[]+/gs);
+    return Array.from(steps, ([name, quoted, index]) => quoted ?? (index ? Number(index) : name));
+}
+/** A library may make up a path, and Rust takes neither a lone surrogate nor a negative index. */
+function pathsOf(issues) {
+    return Array.from(issues, ({ path = [] }) => Array.from(path, (step) => {
+        const key = typeof step === 'object' ? step?.key : step;
+        return typeof key === 'number' && key >>> 0 === key ? key : String(key).toWellFormed();
+    }));
+}
 
-// zod 3 exports nothing. Its types and fields are read here, which is what it takes to find dates,
-// keys and unknown fields. Every other rule is left to zod.
+// Reads a schema of Valibot.
+const FORMATS = {
+    email: 'email',
+    rfc_email: 'email',
+    uuid: 'uuid',
+    url: 'uri',
+    iso_date: 'date',
+    iso_timestamp: 'date-time',
+    ipv4: 'ipv4',
+    ipv6: 'ipv6',
+};
+/** These change the type in TypeScript, and nothing else. */
+const TYPE_ONLY = /^(brand|flavor|readonly)$/;
+/** Valibot keeps the function of these out of sight. */
+const HIDDEN = /^raw_(check|transform)$/;
+/**
+ * The schema itself, also if it is wrapped in `toStandardJsonSchema()`. The wrapper shows it to no
+ * hook whole, but asks a table of definitions for it first, and that table is shown.
+ */
+function unwrapValibot(source) {
+    if (source.kind === 'schema')
+        return source;
+    let wrapped;
+    const overrideSchema = ({ referenceMap }) => {
+        referenceMap.get = (schema) => {
+            wrapped = schema;
+            return 'any';
+        };
+    };
+    const libraryOptions = { definitions: { any: { type: 'any' } }, overrideSchema };
+    const { jsonSchema } = source['~standard'];
+    jsonSchema?.input({ target: 'draft-2020-12', libraryOptions });
+    return wrapped;
+}
+function readValibot(source, exporter) {
+    const typed = source.pipe ? readPipe(source.pipe, exporter) : readType$2(source, exporter);
+    // Only running it shows that it is asynchronous, which is the program's fault.
+    const schema = source.async ? withGaps(typed, { code: [] }) : typed;
+    return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
+}
+function readPipe([first, ...steps], exporter) {
+    const notes = steps.filter(({ kind }) => kind === 'metadata');
+    const checks = steps
+        .filter(({ kind, type }) => kind !== 'metadata' && !TYPE_ONLY.test(type))
+        .map((step) => readStep(step, exporter));
+    return annotate(exporter.withChecks(exporter.export(first), checks), Object.assign({}, ...notes));
+}
+function readType$2(source, exporter) {
+    const { type } = source;
+    const part = (inner) => exporter.export(inner);
+    const defaulted = (schema) => source.default === undefined ? schema : withDefault(schema, source.default);
+    switch (type) {
+        case 'string':
+        case 'number':
+        case 'boolean':
+        case 'null':
+            return { type };
+        case 'date':
+        case 'bigint':
+            return nativeSchema(type);
+        case 'any':
+        case 'unknown':
+            return {};
+        case 'never':
+        case 'undefined':
+        case 'void':
+            return NEVER;
+        case 'literal':
+            return constantsOf([source.literal]);
+        case 'picklist':
+        case 'enum':
+            return constantsOf(source.options);
+        case 'optional':
+        case 'exact_optional':
+        case 'undefinedable':
+            return defaulted(part(source.wrapped));
+        case 'nullable':
+        case 'nullish':
+            return defaulted(orNull(part(source.wrapped)));
+        case 'non_optional':
+            return part(source.wrapped);
+        case 'non_nullable':
+        case 'non_nullish':
+            return { allOf: [part(source.wrapped), { not: { type: 'null' } }] };
+        case 'lazy':
+            // A getter that looks at the value may return any schema.
+            if (source.getter.length > 0)
+                return exporter.leftToLibrary('this lazy()', source.getter, UNSEEN);
+            return exporter.lazy(source.getter, () => part(source.getter(undefined)));
+        case 'union':
+        case 'variant':
+            return unionOf(source.options.map(part));
+        case 'intersect':
+            return source.options.length > 0 ? { allOf: source.options.map(part) } : NEVER;
+        case 'array':
+            return { type: 'array', items: part(source.item) };
+        case 'record':
+            return recordOf(part(source.key), part(source.value));
+        case 'tuple':
+        case 'loose_tuple':
+        case 'strict_tuple':
+        case 'tuple_with_rest':
+            return readTuple$1(source, exporter);
+        case 'object':
+        case 'loose_object':
+        case 'strict_object':
+        case 'object_with_rest': {
+            const fields = Object.entries(source.entries).map(([name, field]) => [name, part(field), !mayBeAbsent$1(field)]);
+            return objectOf(fields, type === 'object' ? 'strip' : restOf(source, exporter));
+        }
+        default:
+            if (source.class === Date)
+                return nativeSchema('date');
+            return /^(map|set|symbol|nan|blob|file|function|promise|instance)$/.test(type)
+                ? neverSent(`this "${type}" schema`)
+                : exporter.leftToLibrary(`this "${type}" schema`, source.check ?? UNSEEN);
+    }
+}
+function restOf({ type, rest }, exporter) {
+    return rest ? exporter.export(rest) : !type.startsWith('strict') && {};
+}
+function readTuple$1(source, exporter) {
+    const { items, type } = source;
+    const minItems = items.findLastIndex((item) => !mayTakeUndefined(item)) + 1;
+    const parts = items.map((item) => exporter.export(item));
+    const tuple = tupleOf(parts, minItems, restOf(source, exporter));
+    // Valibot fills a short one up, and tuple() cuts a long one off.
+    if (minItems < items.length)
+        return withGaps(tuple, { changesValue: true, code: [] });
+    return type === 'tuple' ? withGaps(tuple, { effect: 'output', changesValue: true }) : tuple;
+}
+function mayBeAbsent$1(field) {
+    return /^(optional|exact_optional|nullish)$/.test(field.type) || field.fallback !== undefined;
+}
+function mayTakeUndefined(source) {
+    const { type, wrapped, options } = source;
+    if (/^(optional|nullish|undefined(able)?|void|any|unknown|custom|lazy)$/.test(type))
+        return true;
+    if (type === 'union' || type === 'intersect')
+        return options.some(mayTakeUndefined) || 'fallback' in source;
+    return 'fallback' in source || (wrapped !== undefined && mayTakeUndefined(wrapped));
+}
+function readStep(step, exporter) {
+    const { kind, type, requirement } = step;
+    if (kind === 'schema') {
+        const what = 'the pipe is enforced only up to its second schema';
+        return { name: type, what, changesValue: true, code: [exporter.export(step)] };
+    }
+    const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
+    const other = { name: type, code, changesValue: kind !== 'validation' };
+    if (kind !== 'validation' || step.async)
+        return other;
+    const format = FORMATS[type];
+    const isPattern = requirement instanceof RegExp;
+    if (format && !(isPattern && exporter.parse))
+        return formatCheck(format, code);
+    if (isPattern)
+        return patternCheck(requirement, format);
+    return exactCheck(type, requirement) ?? other;
+}
+function exactCheck(type, requirement) {
+    const length = (min, max) => lengthCheck({ min, max }, 'utf16');
+    const checks = {
+        min_length: () => length(requirement),
+        max_length: () => length(undefined, requirement),
+        length: () => length(requirement, requirement),
+        non_empty: () => length(1),
+        empty: () => length(undefined, 0),
+        min_value: () => boundCheck('min', requirement, true),
+        max_value: () => boundCheck('max', requirement, true),
+        gt_value: () => boundCheck('min', requirement, false),
+        lt_value: () => boundCheck('max', requirement, false),
+        integer: () => integerCheck(),
+        safe_integer: () => integerCheck(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+        finite: () => ({ name: type, number: {} }),
+        multiple_of: () => multipleCheck(requirement),
+        starts_with: () => textCheck('start', requirement),
+        ends_with: () => textCheck('end', requirement),
+    };
+    return checks[type]?.();
+}
+
+// The checks on a schema of zod 4.
+const FLOAT32 = 3.4028234663852886e38;
+const NUMBER_FORMATS = {
+    safeint: integerCheck(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    int32: integerCheck(-(2 ** 31), 2 ** 31 - 1),
+    uint32: integerCheck(0, 2 ** 32 - 1),
+    float32: { name: 'float32', number: { minimum: -FLOAT32, maximum: FLOAT32 } },
+    float64: { name: 'float64', number: {} },
+};
+/** zod checks these by their pattern alone. Any other it checks by code, or may come to. */
+const BY_PATTERN = /^(regex|g?uu?id|email|emoji|nanoid|cuid2?|ulid|xid|ksuid|date(time)?|time|duration|ipv4|cidrv4|mac|e164|(lower|upper)case)$/;
+const STANDARD_FORMATS = {
+    guid: 'uuid',
+    datetime: 'date-time',
+    ...Object.fromEntries(['uuid', 'email', 'date', 'duration', 'hostname', 'ipv4', 'ipv6'].map((name) => [name, name])),
+};
+const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
+/** Whether the schema is of zod 4.`minor`, or a later release. */
+function isFrom({ _zod: { version } }, minor) {
+    return version.minor >= minor;
+}
+function checksOf$1(source) {
+    const { def } = source._zod;
+    // A format is its own first check. So is z.custom(), which counts as a type here.
+    const own = def.check && def.type !== 'custom' ? [def] : [];
+    const checks = [...own, ...(def.checks ?? []).map(({ _zod }) => _zod.def)]
+        .filter(({ check }) => check !== 'describe' && check !== 'meta')
+        .map((check) => readCheck$1(check, isFrom(source, 5) ? 'code points' : 'utf16'));
+    return def.type === 'template_literal' ? [patternCheck(source._zod.pattern), ...checks] : checks;
+}
+function readCheck$1(def, unit) {
+    const { check = '', minimum, maximum, length, format = '' } = def;
+    if (/^(min_length|max_length|length_equals)$/.test(check)) {
+        return lengthCheck({ min: minimum ?? length, max: maximum ?? length }, unit);
+    }
+    if (check === 'custom')
+        return refinement('refine()', def.fn ?? UNSEEN, def.when);
+    if (check === 'overwrite')
+        return transformation('trim(), toLowerCase() or the like', def.tx);
+    const byName = { name: format || check, code: [format || UNSEEN] };
+    if (def.when)
+        return byName;
+    switch (check) {
+        case 'greater_than':
+        case 'less_than':
+            return boundCheck(check === 'less_than' ? 'max' : 'min', def.value, Boolean(def.inclusive));
+        case 'multiple_of':
+            return multipleCheck(def.value);
+        case 'number_format':
+            return NUMBER_FORMATS[format] ?? byName;
+        case 'string_format':
+            return readFormat(def, format);
+        default:
+            return byName;
+    }
+}
+function readFormat(def, name) {
+    const { pattern, prefix, suffix, includes, protocol, hostname, fn } = def;
+    if (prefix !== undefined)
+        return textCheck('start', prefix);
+    if (suffix !== undefined)
+        return textCheck('end', suffix);
+    if (includes !== undefined && !def.position)
+        return textCheck('anywhere', includes);
+    if (name === 'url') {
+        const url = { ...formatCheck('uri', [protocol, hostname]), changesValue: true };
+        if (!protocol && !hostname)
+            return url;
+        return { ...url, isFormat: false, what: "the URL's protocol and hostname are not checked" };
+    }
+    const code = [pattern, fn, def.alg];
+    if (!pattern)
+        return { name, code };
+    const check = patternCheck(name === 'base64' ? BASE64 : pattern, STANDARD_FORMATS[name]);
+    // With both, it is z.stringFormat(), whose function only tests the pattern.
+    if (BY_PATTERN.test(name) || fn)
+        return check;
+    const what = /^base64/.test(name) ? undefined : `the "${name}" check is only approximated`;
+    return { ...check, name, isApproximate: true, what, code };
+}
+
+// Reads a schema of zod 4, or of zod/mini.
+const PIPE = 'transform(), preprocess() or pipe()';
+function isZod(value) {
+    return typeof value?._zod?.def?.type === 'string';
+}
+function readZod(source, exporter) {
+    const checked = exporter.withChecks(readType$1(source, exporter), checksOf$1(source));
+    const schema = source._zod.def.coerce ? exporter.coerced(checked) : checked;
+    return annotate(schema, metadataOf(source));
+}
+function metadataOf(source) {
+    const { __zod_globalRegistry: registry } = globalThis;
+    return source.meta?.() ?? registry?.get(source);
+}
+function partOf(source, exporter) {
+    return exporter.export(source, metadataOf(source)?.id);
+}
+function readType$1(source, exporter) {
+    const { def, bag, values } = source._zod;
+    const part = (inner) => partOf(inner, exporter);
+    switch (def.type) {
+        case 'string':
+        case 'number':
+        case 'boolean':
+        case 'null':
+            return { type: def.type };
+        case 'template_literal':
+            return { type: 'string' };
+        case 'date':
+        case 'bigint':
+            return nativeSchema(def.type);
+        case 'any':
+        case 'unknown':
+            return {};
+        case 'never':
+        case 'undefined':
+        case 'void':
+            return NEVER;
+        case 'literal':
+        case 'enum':
+            return constantsOf([...(values ?? [])]);
+        case 'optional':
+        case 'nonoptional':
+            return part(def.innerType);
+        case 'nullable':
+            return orNull(part(def.innerType));
+        case 'readonly':
+            return withGaps(part(def.innerType), { effect: 'output' });
+        case 'default':
+        case 'prefault':
+            return withDefault(part(def.innerType), () => def.defaultValue);
+        case 'catch':
+        case 'success':
+            return exporter.widen(part(def.innerType), `${def.type}() is not applied`);
+        case 'lazy':
+            return exporter.lazy(def.getter, () => part(source._zod.innerType));
+        case 'pipe':
+            return def.in._zod.def.type === 'transform'
+                ? exporter.widen(part(def.out), `${PIPE} is not run`, part(def.in))
+                : exporter.withChecks(part(def.in), [transformation(PIPE, def.transform, part(def.out))]);
+        case 'array':
+            return { type: 'array', items: part(def.element) };
+        case 'tuple':
+            return readTuple(source, exporter);
+        case 'object':
+            return readObject(source, exporter);
+        case 'record':
+            return readRecord(source, exporter);
+        case 'union':
+            return readUnion(def, def.options.map(part), exporter.parse);
+        case 'intersection':
+            return readIntersection([part(def.left), part(def.right)], exporter);
+        case 'custom':
+            if (bag.Class === Date)
+                return nativeSchema('date');
+            return exporter.leftToLibrary('z.custom()', def.fn);
+        case 'transform': {
+            const gap = { changesValue: true, code: [def.transform] };
+            return withGaps(exporter.leftToLibrary('z.transform()'), gap);
+        }
+        default:
+            return /^(map|set|symbol|nan|function|file)$/.test(def.type)
+                ? neverSent(`z.${def.type}()`)
+                : exporter.leftToLibrary(`z.${def.type}()`);
+    }
+}
+function readObject(source, exporter) {
+    const { shape, catchall } = source._zod.def;
+    // From 4.4 on, a field must be there unless it is optional, whatever its schema would take.
+    const mayBeAbsent = (field) => field._zod.optin !== undefined || (!isFrom(source, 4) && takesUndefined(field));
+    const fields = Object.entries(shape).map(([name, field]) => [name, partOf(field, exporter), !mayBeAbsent(field)]);
+    const others = catchall && partOf(catchall, exporter);
+    return objectOf(fields, catchall?._zod.def.type === 'never' ? false : (others ?? 'strip'));
+}
+function readTuple(source, exporter) {
+    const { items, rest } = source._zod.def;
+    const minItems = items.findLastIndex((item) => !takesUndefined(item)) + 1;
+    const parts = items.map((item) => partOf(item, exporter));
+    const tuple = tupleOf(parts, minItems, rest ? partOf(rest, exporter) : false);
+    // Releases differ in which other items may be left out, and in what stands in their place.
+    const isPlain = items.slice(minItems).every(({ _zod }) => _zod.def.type === 'optional');
+    return isPlain ? tuple : withGaps(tuple, { code: [] });
+}
+function readRecord(source, exporter) {
+    const { keyType, valueType, mode, partial } = source._zod.def;
+    const [key, value] = [partOf(keyType, exporter), partOf(valueType, exporter)];
+    const names = partial ? undefined : keyType._zod.values;
+    if (names) {
+        const isRequired = !takesUndefined(valueType);
+        const fields = [...names].map((name) => [String(name), value, isRequired]);
+        const object = objectOf(fields, mode === 'loose' ? {} : false);
+        const isPlain = isRequired && /^(enum|literal)$/.test(keyType._zod.def.type);
+        return isPlain ? object : withGaps(object, { code: [key] });
+    }
+    if (mode !== 'loose')
+        return recordOf(key, value);
+    const [check, ...more] = checksOf$1(keyType);
+    if (key.type === 'string' && check === undefined)
+        return recordOf(key, value);
+    if (key.pattern !== undefined && !check?.isApproximate && more.length === 0) {
+        return { type: 'object', patternProperties: { [key.pattern]: value } };
+    }
+    const what = 'looseRecord() also checks the keys that zod would let pass';
+    return { type: 'object', additionalProperties: exporter.widen(value, what, key) };
+}
+function readUnion(def, branches, parse) {
+    const { discriminator: tag, options } = def;
+    if (tag === undefined && def.inclusive === false) {
+        // Branches that only zod's code tells apart would all match.
+        return parse ? withGaps(unionOf(branches), { code: ['xor'] }) : { oneOf: branches };
+    }
+    const untagged = options.filter(({ _zod }) => tag && _zod.propValues?.[tag]?.has(undefined));
+    return untagged.length > 0 ? withGaps(unionOf(branches), { code: [tag] }) : unionOf(branches);
+}
+/** zod pools the keys of an intersection's sides. In `allOf`, each side sees only its own. */
+function readIntersection(sides, exporter) {
+    let hasClosedSide = false;
+    function open(side) {
+        const { additionalProperties, propertyNames, ...rest } = exporter.resolve(side);
+        if (additionalProperties === false || propertyNames) {
+            hasClosedSide = true;
+            return propertyNames ? { type: 'object' } : { ...rest, [UNDECLARED]: 'strip' };
+        }
+        const keyword = ['anyOf', 'allOf'].find((name) => name in rest && !('type' in rest));
+        return keyword ? { ...rest, [keyword]: rest[keyword].map(open) } : side;
+    }
+    const opened = sides.map(open);
+    if (!hasClosedSide)
+        return { allOf: sides };
+    const what = "a closed side of the intersection refuses the other side's fields; use extend()";
+    return withGaps({ allOf: exporter.parse ? opened : sides }, { what, code: sides });
+}
+/** zod's own `isOptional()` would run the schema's refinements and transforms to find out. */
+function takesUndefined({ _zod: { def, optin, values, innerType } }) {
+    if (optin !== undefined || def.coerce || values?.has(undefined))
+        return true;
+    if (def.type === 'union')
+        return def.options.some(takesUndefined);
+    if (def.type === 'intersection')
+        return [def.left, def.right].every(takesUndefined);
+    if (def.type === 'nonoptional' && def.innerType._zod.def.type === 'optional')
+        return false;
+    if (/^(any|unknown|void|custom|transform|catch|success)$/.test(def.type))
+        return true;
+    const inner = def.innerType ?? def.in ?? innerType;
+    return inner !== undefined && takesUndefined(inner);
+}
+
+// Reads a schema of zod 3.
 const WRAPPED = {
-    Optional: 'innerType',
-    Default: 'innerType',
+    Nullable: 'innerType',
     Readonly: 'innerType',
-    Catch: 'innerType',
     Effects: 'schema',
     Branded: 'type',
     Pipeline: 'in',
@@ -1218,127 +2032,173 @@ function isZod3(value) {
     return /^Zod/.test(value?._def?.typeName ?? '');
 }
 const kindOf = ({ _def }) => _def.typeName.slice('Zod'.length);
-function exportZod3(source, run) {
-    const $defs = {};
-    /** By getter, since each call of one may build a new schema. */
-    const lazyNames = new Map();
-    function convert(schema) {
-        const { _def: def } = schema;
-        const exported = convertType(schema);
-        const takesOthers = def.coerce || kindOf(schema) === 'Catch' || def.effect?.type === 'preprocess';
-        if (run.parse && takesOthers)
-            loosen(exported, 'nothing');
-        return exported;
-    }
-    function convertType(schema) {
-        const { _def: def } = schema;
-        const kind = kindOf(schema);
-        if (kind in WRAPPED)
-            return convert(def[WRAPPED[kind]]);
-        switch (kind) {
-            case 'String':
-            case 'Number':
-            case 'Boolean':
-            case 'Null':
-                return { type: kind.toLowerCase() };
-            case 'Date':
-                return nativeSchema('date');
-            case 'BigInt':
-                return nativeSchema('bigint');
-            case 'Any':
-            case 'Unknown':
-                return {};
-            case 'Never':
-            case 'Undefined':
-            case 'Void':
-                return { not: {} };
-            case 'Literal':
-                if (typeof def.value === 'bigint')
-                    return { ...nativeSchema('bigint'), const: `${def.value}` };
-                return def.value === undefined ? { not: {} } : { const: def.value };
-            case 'Enum':
-            case 'NativeEnum':
-                return { enum: enumValues(def.values ?? {}) };
-            case 'Nullable':
-                return { anyOf: [convert(def.innerType), { type: 'null' }] };
-            case 'Union':
-            case 'DiscriminatedUnion':
-                return { anyOf: def.options.map(convert) };
-            case 'Intersection':
-                return { allOf: [convert(def.left), convert(def.right)] };
-            case 'Array':
-                return { type: 'array', items: convert(def.type) };
-            case 'Tuple': {
-                const prefixItems = def.items.length > 0 ? def.items.map(convert) : undefined;
-                const items = def.rest ? convert(def.rest) : false;
-                return { type: 'array', prefixItems, items, minItems: def.items.length };
-            }
-            case 'Record':
-                return { type: 'object', additionalProperties: convert(def.valueType) };
-            case 'Object':
-                return convertObject(schema);
-            case 'Lazy':
-                return { $ref: `#/$defs/${nameOfLazy(schema)}` };
-            default:
-                return unexportable(`z.${kind.toLowerCase()}()`, false, run);
+function readZod3(source, exporter) {
+    const { _def: def } = source;
+    const checks = exporter.parse ? checksOf(source) : [];
+    const checked = exporter.withChecks(readType(source, exporter), checks);
+    return annotate(def.coerce ? exporter.coerced(checked) : checked, {
+        description: def.description,
+    });
+}
+function readType(source, exporter) {
+    const { _def: def } = source;
+    const kind = kindOf(source);
+    const part = (inner) => exporter.export(inner);
+    switch (kind) {
+        case 'String':
+        case 'Number':
+        case 'Boolean':
+        case 'Null':
+            return { type: kind.toLowerCase() };
+        case 'Date':
+            return nativeSchema('date');
+        case 'BigInt':
+            return nativeSchema('bigint');
+        case 'Any':
+        case 'Unknown':
+            return {};
+        case 'Never':
+        case 'Undefined':
+        case 'Void':
+            return NEVER;
+        case 'Literal':
+            return constantsOf([def.value]);
+        case 'Enum':
+        case 'NativeEnum':
+            return constantsOf(enumValues(def.values));
+        case 'Optional':
+            return part(def.innerType);
+        case 'Branded':
+            return part(def.type);
+        case 'Nullable':
+            return orNull(part(def.innerType));
+        case 'Readonly':
+            return withGaps(part(def.innerType), { effect: 'output' });
+        case 'Default':
+            return withDefault(part(def.innerType), def.defaultValue);
+        case 'Catch':
+            return exporter.widen(part(def.innerType), 'catch() is not applied');
+        case 'Effects':
+            return readEffect(def, part(def.schema), exporter);
+        case 'Pipeline':
+            return exporter.withChecks(part(def.in), [transformation('pipe()', part(def.out))]);
+        case 'Lazy':
+            return exporter.lazy(def.getter, () => part(def.getter()));
+        case 'Union':
+        case 'DiscriminatedUnion':
+            return unionOf(def.options.map(part));
+        case 'Intersection':
+            return { allOf: [part(def.left), part(def.right)] };
+        case 'Array':
+            return { type: 'array', items: part(def.type) };
+        case 'Tuple':
+            return tupleOf(def.items.map(part), def.items.length, def.rest ? part(def.rest) : false);
+        case 'Record':
+            return recordOf(part(def.keyType), part(def.valueType));
+        case 'Object': {
+            const fields = Object.entries(def.shape()).map(([name, field]) => [name, part(field), !mayBeAbsent(field, exporter.parse)]);
+            if (kindOf(def.catchall) !== 'Never')
+                return objectOf(fields, part(def.catchall));
+            const isLoose = def.unknownKeys === 'passthrough';
+            return objectOf(fields, def.unknownKeys === 'strict' ? false : isLoose ? {} : 'strip');
         }
+        default:
+            return neverSent(`z.${kind.toLowerCase()}()`);
     }
-    function convertObject({ _def: def }) {
-        const fields = Object.entries(def.shape());
-        const byUnknownKeys = { strict: false, passthrough: {} }[def.unknownKeys];
-        return {
-            type: 'object',
-            properties: Object.fromEntries(fields.map(([key, field]) => [key, convert(field)])),
-            required: fields.filter(([, field]) => !mayBeAbsent(field)).map(([key]) => key),
-            additionalProperties: kindOf(def.catchall) === 'Never' ? byUnknownKeys : convert(def.catchall),
-        };
+}
+function readEffect({ effect }, inner, exporter) {
+    const { type, transform } = effect;
+    if (type === 'preprocess')
+        return exporter.widen(inner, 'preprocess() is not run', transform);
+    // refine() wraps its function in one of zod's own, so the text of that says little.
+    const check = transform
+        ? transformation('transform()', transform)
+        : refinement('refine()', effect.refinement, UNSEEN);
+    return exporter.withChecks(inner, [check]);
+}
+function checksOf(source) {
+    const { checks = [], minLength, maxLength, exactLength } = source._def;
+    const lengths = [
+        { min: minLength?.value, max: maxLength?.value },
+        { min: exactLength?.value, max: exactLength?.value },
+    ];
+    if (kindOf(source) === 'Array')
+        return lengths.map((range) => lengthCheck(range, 'utf16'));
+    return checks.map((check) => readCheck(check, kindOf(source) === 'String'));
+}
+function readCheck({ message: _, ...check }, isString) {
+    const { kind, value } = check;
+    if (kind === 'min' || kind === 'max') {
+        const isInclusive = check.inclusive ?? true;
+        return isString
+            ? lengthCheck({ [kind]: value }, 'utf16')
+            : boundCheck(kind, value, isInclusive);
     }
-    function nameOfLazy({ _def: { getter } }) {
-        const known = lazyNames.get(getter);
-        if (known)
-            return known;
-        const name = `lazy${lazyNames.size}`;
-        lazyNames.set(getter, name);
-        $defs[name] = convert(getter());
-        return name;
-    }
-    const root = { ...convert(source), ...(lazyNames.size > 0 && { $defs }) };
-    const what = "only a zod 3 schema's types and fields are enforced; set parse: true for the rest";
-    run.lost.push({ pointer: '', what }, ...takeMarks(root));
-    return root;
+    if (kind === 'length')
+        return lengthCheck({ min: value, max: value }, 'utf16');
+    if (kind === 'int')
+        return integerCheck();
+    if (kind === 'finite')
+        return { name: kind, number: {} };
+    if (kind === 'regex')
+        return patternCheck(check.regex);
+    if (kind === 'startsWith')
+        return textCheck('start', value);
+    if (kind === 'endsWith')
+        return textCheck('end', value);
+    if (kind === 'includes' && !check.position)
+        return textCheck('anywhere', value);
+    return { name: kind, changesValue: /^(trim|to\w+Case)$/.test(kind), code: [check] };
 }
 /** zod's own `isOptional()` would run the schema's refinements and transforms to find out. */
-function mayBeAbsent(schema) {
-    const { _def: def } = schema;
-    const kind = kindOf(schema);
+function mayBeAbsent(source, parse) {
+    const { _def: def } = source;
+    const kind = kindOf(source);
+    const may = (inner) => mayBeAbsent(inner, parse);
     if (/^(Optional|Default|Catch|Any|Unknown|Undefined|Void)$/.test(kind))
+        return true;
+    const coercesUndefined = def.coerce && (kind === 'String' || kind === 'Boolean');
+    if (parse && (coercesUndefined || def.effect?.type === 'preprocess'))
         return true;
     if (kind === 'Literal')
         return def.value === undefined;
     if (kind === 'Union')
-        return def.options.some(mayBeAbsent);
+        return def.options.some(may);
+    if (kind === 'Intersection')
+        return may(def.left) && may(def.right);
     if (kind === 'Lazy')
-        return mayBeAbsent(def.getter());
-    const inner = kind === 'Nullable' ? 'innerType' : WRAPPED[kind];
-    return inner !== undefined && mayBeAbsent(def[inner]);
-}
-/** A numeric TypeScript enum also maps each number back to its name. */
-function enumValues(members) {
-    const values = Object.values(members);
-    return [...new Set(values.filter((value) => typeof members[value] !== 'number'))];
+        return may(def.getter());
+    return kind in WRAPPED && may(def[WRAPPED[kind]]);
 }
 
 // A user's schema, from any library, as plain JSON Schema and the rules that stay behind.
-/** On a version's schema: the places in a message where, under parse, the library checks more. */
+// These three stand at the root of a library's export.
+const LIBRARY = 'x-queue-contract-library';
+/** The places in a message where the library checks more. */
 const UNEXPORTED = 'x-queue-contract-unexported';
-/** A contract keeps only what a library exported, from which neither its code nor its losses follow. */
+/** For each of those, a fingerprint of that code. It ends in `?` if some of it cannot be seen. */
+const CODE$1 = 'x-queue-contract-code';
+const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
+/** A contract keeps only what was exported, from which neither its code nor its losses follow. */
 const converted = new WeakMap();
-/** The schema comes back frozen. */
-function toJsonSchema(given, parse) {
+/** The schema comes back frozen, with a warning for each rule that will not be enforced. */
+function toJsonSchema(given, parse, formats = 'auto') {
+    const { schema, parser, lost } = convert(given, parse);
+    const warnings = lost
+        .filter(({ isFormat }) => !isFormat || formats === 'auto')
+        .map(({ pointer, what }) => `at #${pointer}: ${what}`);
+    const paths = schema[UNEXPORTED];
+    if (!parser && Array.isArray(paths)) {
+        const places = paths.map((path) => path || 'the message').join(', ');
+        warnings.push(`a schema library checks more of ${places} than this file holds`);
+    }
+    return { schema, parser, warnings };
+}
+function convert(given, parse) {
     const known = converted.get(given);
-    if (known && (!known.library || Boolean(known.parser) === parse))
+    if (known && (!known.source || Boolean(known.parser) === parse))
         return known;
-    const source = known?.library?.source ?? given;
+    const source = known?.source ?? given;
     const vendor = isZod3(source) ? 'zod' : vendorOf(source);
     const lost = [];
     const result = vendor
@@ -1348,123 +2208,89 @@ function toJsonSchema(given, parse) {
     return result;
 }
 function fromLibrary(source, vendor, parse) {
-    const lost = [];
-    const schema = runExport(source, vendor, parse, lost);
-    lost.push(...annotationsOnly(schema, vendor));
-    dropUnstableDefaults(schema, parse ? undefined : () => runExport(source, vendor, parse, []));
-    escapeReferences(schema);
-    const library = { vendor, source };
-    if (!parse)
-        return { schema: copySchema(schema, lost), library, lost };
-    const unchecked = [...lost, ...uncheckedFormats(schema, vendor)].filter(({ effect }) => effect !== 'output');
-    const paths = [...new Set(unchecked.map(({ pointer }) => pathInMessage(pointer)))].sort();
-    const marked = paths.length > 0 ? { ...schema, [UNEXPORTED]: paths } : schema;
-    const stricter = lost.filter(({ effect }) => effect === 'stricter');
-    const parser = vendor === 'zod' ? zodParser(source) : standardParser(source);
-    return { schema: copySchema(marked, stricter), library, parser, lost: stricter };
-}
-function runExport(source, vendor, parse, lost) {
-    const exporter = source['~standard']?.jsonSchema;
-    if (exporter === undefined && !isZod3(source)) {
-        const cure = vendor === 'valibot'
-            ? 'wrap it in toStandardJsonSchema() from @valibot/to-json-schema'
-            : 'upgrade the library, or pass the JSON Schema that it generates';
-        throw new Error(`this ${vendor} schema does not implement Standard JSON Schema: ${cure}`);
+    const exported = exportOf(source, vendor, parse);
+    const gaps = allGaps(exported);
+    for (const [pointer, { what, effect }] of gaps) {
+        if (effect === 'fault')
+            throw new Error(`at #${pointer}: ${what}`);
     }
-    const run = {
-        input: (libraryOptions) => exporter?.input({ target: TARGET, libraryOptions }),
-        parse,
-        lost,
-    };
+    const isNeeded = gaps.length > 0;
+    for (const [, part] of subschemas(exported)) {
+        // Where the library runs, it must see what was sent. Where it is turned off, nothing is changed.
+        if (UNDECLARED in part && (isNeeded || !parse))
+            part[UNDECLARED] = 'keep';
+        if (!parse)
+            delete part[LENGTH_UNIT];
+    }
+    const root = { $schema: DRAFT, ...exported, [LIBRARY]: vendor };
+    if (parse) {
+        const parser = { run: parserOf(source, vendor), isNeeded };
+        return { schema: copySchema({ ...root, ...unexported(gaps) }, []), source, parser, lost: [] };
+    }
+    const lost = gaps.flatMap(([pointer, { what, isFormat }]) => what === undefined ? [] : [{ pointer, what, isFormat }]);
+    return { schema: copySchema(root, []), source, lost };
+}
+function exportOf(source, vendor, parse) {
+    if (isZod(source))
+        return Exporter.run(source, readZod, parse);
+    if (isZod3(source)) {
+        const schema = Exporter.run(source, readZod3, parse);
+        const what = "with parse: false, only a zod 3 schema's types and fields are enforced";
+        return parse ? schema : withGaps(schema, { what });
+    }
+    const valibot = vendor === 'valibot' ? unwrapValibot(source) : undefined;
+    if (valibot)
+        return Exporter.run(valibot, readValibot, parse);
+    const { internal, ast } = source;
+    if (vendor === 'arktype' && internal)
+        return Exporter.run(internal, readArkType, parse);
+    if (vendor === 'effect' && ast) {
+        // Options that it was given beside the schema may change what Effect does.
+        return withGaps(Exporter.run(ast, readEffect$1, parse), { effect: 'output' });
+    }
+    if (vendor === 'joi' && parse)
+        return readJoi(source);
+    if (vendor === 'yup' && parse)
+        return readYup(source);
+    return ownExport(source, parse);
+}
+/** Nothing says what another library's export leaves out. */
+function ownExport({ '~standard': { vendor, jsonSchema } }, parse) {
+    const gap = { what: `${vendor} may check more than it exports` };
     try {
-        if (isZod3(source))
-            return exportZod3(source, run);
-        if (vendor === 'zod')
-            return exportZod(run);
-        if (vendor === 'arktype')
-            return exportArkType(source, run);
-        if (vendor === 'valibot')
-            return exportValibot(run);
-        // Nothing says what another library's export leaves out.
-        if (parse)
-            lost.push({ pointer: '', what: `${vendor} may check more` });
-        return structuredClone(run.input());
+        if (!jsonSchema)
+            throw new Error('it does not implement Standard JSON Schema');
+        return withGaps(structuredClone(jsonSchema.input({ target: 'draft-2020-12' })), gap);
     }
     catch (cause) {
+        if (parse)
+            return withGaps({}, gap);
         const reason = cause.message;
-        throw new Error(`${reason} (in ${vendor}'s export to JSON Schema)`, { cause });
+        throw new Error(`this ${vendor} schema needs parse: true, since ${reason}`, { cause });
     }
+}
+function unexported(gaps) {
+    const byPath = new Map();
+    for (const [pointer, gap] of gaps.filter(([, { effect }]) => effect !== 'output')) {
+        const path = pathInMessage(pointer);
+        byPath.set(path, [...(byPath.get(path) ?? []), gap]);
+    }
+    if (byPath.size === 0)
+        return {};
+    const paths = [...byPath.keys()].sort();
+    const fingerprints = paths.flatMap((path) => {
+        const here = byPath.get(path);
+        if (here.some(({ code }) => code === undefined))
+            return [];
+        const { text, isWhole } = codeText(here);
+        return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
+    });
+    return { [UNEXPORTED]: paths, [CODE$1]: Object.fromEntries(fingerprints) };
 }
 /** As far as a pointer into a schema goes through fields. */
 function pathInMessage(pointer) {
     const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
     return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
-}
-/** Rules that the library acts on, but exports as keywords that check nothing. */
-function* annotationsOnly(root, vendor) {
-    for (const [pointer, schema] of subschemas(root)) {
-        if ('default' in schema)
-            yield { pointer, what: 'the default is not filled in', effect: 'output' };
-        if ('contentEncoding' in schema && !hasOwnPattern(schema, vendor)) {
-            yield { pointer, what: `the encoding "${schema.contentEncoding}" is not checked` };
-        }
-        if ('contentMediaType' in schema) {
-            yield { pointer, what: `the text is not checked to be ${schema.contentMediaType}` };
-        }
-    }
-}
-/** What `formats: 'ignore'` leaves unchecked. */
-function* uncheckedFormats(root, vendor) {
-    for (const [pointer, schema] of subschemas(root)) {
-        // No library has a pattern for URLs, so one that stands there is the user's own.
-        const isCovered = hasOwnPattern(schema, vendor) && schema.format !== 'uri';
-        if (!('format' in schema) || isCovered || NATIVE_TYPE in schema)
-            continue;
-        yield { pointer, what: `the format "${schema.format}" is checked only with formats: 'assert'` };
-    }
-}
-/** Libraries but Valibot put a pattern beside a format, and a second pattern under `allOf`. */
-function hasOwnPattern(schema, vendor) {
-    return vendor !== undefined && vendor !== 'valibot' && ('pattern' in schema || 'allOf' in schema);
-}
-/**
- * A default that a function makes, such as an id or the time, would change the contract file on
- * each run. Libraries do not say which those are, so a second export is compared with the first.
- * Without one, no default is kept: the library fills them in.
- */
-function dropUnstableDefaults(root, exportAgain) {
-    const holders = [...subschemas(root)].filter(([, schema]) => 'default' in schema);
-    const again = new Map(holders.length > 0 ? subschemas(exportAgain?.()) : []);
-    for (const [pointer, schema] of holders) {
-        const text = stableText(schema.default);
-        const isSame = exportAgain && text && text === stableText(again.get(pointer)?.default);
-        if (!isSame)
-            delete schema.default;
-    }
-}
-/** Undefined for a value that holds a Date, a big integer or the present time. */
-function stableText(value) {
-    let isStable = true;
-    const text = JSON.stringify(value, function (key, member) {
-        const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
-        isStable &&= !isNative && !isNow(member);
-        return isNative ? null : member;
-    });
-    return isStable ? text : undefined;
-}
-/** Two exports may well fall within one millisecond. */
-function isNow(value) {
-    const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
-    return times.some((time) => Math.abs(time - Date.now()) < 60_000);
-}
-/** A library puts a schema's name into `$ref` as it is, spaces and all. */
-function escapeReferences(root) {
-    for (const [, schema] of subschemas(root)) {
-        if (typeof schema.$ref !== 'string' || !schema.$ref.startsWith('#/'))
-            continue;
-        const notInUri = /%(?![\da-f]{2})|[^\w%~!$&'()*+,;=:@/?.-]/giu;
-        schema.$ref = `#${schema.$ref.slice(1).replace(notInUri, encodeURIComponent)}`;
-    }
 }
 
 // Turns a definition into the contract file: plain JSON, with every default written out, so that
@@ -1472,27 +2298,26 @@ function escapeReferences(root) {
 // Whether the file makes sense is decided in Rust.
 /** The default size limit: 256 KiB, inclusive. */
 const MAX_MESSAGE_BYTES = defaults.maxBytes;
-/** A contract's options but for `parse` and `upgrade`, which are code. */
-const IN_FILE = new Set([
-    ...['name', 'versions', 'schema', 'refs', 'formats', 'unknownFields', 'maxBytes'],
-    ...['versionField', 'defaultVersion', 'publishVersions', 'description', 'owner'],
-    ...['idempotencyKey', 'subject', 'auditFields', 'conflictIgnores'],
-]);
-/** `baseFormats` is the setting of the contract that this one is derived from. */
-function toContractFile(definition, baseFormats) {
-    const { parse = false, upgrade, ...options } = withoutFunctions(definition);
-    const { name, versions, schema, refs, versionField, maxBytes, formats, unknownFields, ...rest } = options;
+/** Files from before 0.3.0 have no `strict`, and are known by these four, none of them 'auto'. */
+function isStrict({ versionField, maxBytes, formats, unknownFields }) {
+    const settings = [versionField, maxBytes, formats, unknownFields];
+    return settings.includes(undefined) || formats === 'auto' || unknownFields === 'auto';
+}
+function toContractFile(definition, isStrictByDefault) {
+    const { parse = true, upgrade, versions, schema, refs, ...settings } = definition;
+    const { name, versionField, maxBytes, formats, unknownFields, ...rest } = settings;
     if (typeof parse !== 'boolean')
-        throw new ContractDefinitionError('parse must be true or false');
-    const places = new Map();
+        throw new ContractOptionError('parse must be true or false');
+    refuseCode({ ...settings, versions, refs });
     const parsers = new Map();
+    const warnings = [];
     function convert(place, source, version) {
         try {
             // A library runs on whole messages, so not on one of `refs`.
-            const converted = toJsonSchema(source, parse && version !== null);
-            places.set(place, converted);
+            const converted = toJsonSchema(source, parse && version !== null, formats);
             if (converted.parser)
                 parsers.set(version, converted.parser);
+            warnings.push(...converted.warnings.map((warning) => `${place}: ${warning}`));
             return converted.schema;
         }
         catch (cause) {
@@ -1504,42 +2329,33 @@ function toContractFile(definition, baseFormats) {
         schema: schema === undefined ? undefined : convert('schema', schema),
         refs: mapValues(refs, (uri, source) => convert(`refs[${JSON.stringify(uri)}]`, source, null)),
     };
-    // Once the user has chosen a setting, there is no warning about formats.
-    const ignoresUnasked = formats === undefined &&
-        (baseFormats === 'ignore' || [...places.values()].some(({ library }) => library));
-    const warnings = [...places].flatMap(([place, converted]) => unenforced(converted, ignoresUnasked).map((rule) => `${place}: ${rule}`));
-    if (parse && parsers.size === 0) {
-        warnings.push('parse: true does nothing, since JSON Schema and TypeBox have no parser to run');
-    }
-    const file = {
-        name,
-        versionField: versionField ?? defaults.versionField,
-        // Sorted, so that equal contracts have equal files.
-        ...Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))),
-        maxBytes: maxBytes ?? defaults.maxBytes,
-        formats: formats ?? (ignoresUnasked ? 'ignore' : defaults.formats),
-        unknownFields: unknownFields ?? defaults.unknownFields,
-        ...schemas,
-    };
     const upgrades = upgradesOf(upgrade, Object.keys(versions ?? {}).map(Number));
-    return { file: file, code: { parsers, upgrades }, warnings };
+    if (upgrades.size > 0)
+        rest.upgradedVersions = [...upgrades.keys()];
+    const written = {
+        versionField: versionField ?? defaults.versionField,
+        maxBytes: maxBytes ?? defaults.maxBytes,
+        formats: formats ?? defaults.formats,
+        unknownFields: unknownFields ?? defaults.unknownFields,
+    };
+    if (isStrict(written) !== isStrictByDefault)
+        rest.strict ??= isStrictByDefault;
+    // Sorted, so that equal contracts have equal files.
+    const sorted = Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1));
+    const first = { name, versionField: written.versionField, ...Object.fromEntries(sorted) };
+    const file = { ...first, ...written, ...schemas };
+    return { file, code: { parsers, upgrades }, warnings };
 }
 /** JSON has no place for a function, so such an option would be lost without a word. */
-function withoutFunctions(definition) {
-    const kept = Object.entries(definition).map(([option, value]) => {
-        // An ArkType schema is a function.
-        if (option === 'schema' || (typeof value !== 'function' && typeof value !== 'symbol')) {
-            return [option, value];
-        }
-        if (IN_FILE.has(option) || option === 'parse' || option === 'upgrade') {
-            emitWarning('INVALID_OPTION', `defineContract ignores ${option}: it cannot be a ${typeof value}.`);
-        }
-        else {
-            warnOfUnknown({ [option]: value }, 'defineContract');
-        }
-        return [option, undefined];
-    });
-    return Object.fromEntries(kept);
+function refuseCode(options) {
+    for (const [option, given] of Object.entries(options)) {
+        const isByVersion = option !== 'versions' && option !== 'refs' && typeof given === 'object';
+        const values = isByVersion ? Object.values(given ?? {}).flat() : [given];
+        const code = values.find((value) => /^(function|symbol|bigint)$/.test(typeof value));
+        if (code === undefined)
+            continue;
+        throw new ContractOptionError(`${option} cannot be a ${typeof code}: only upgrade takes code. A field is given by its name, or by a JSON Pointer`);
+    }
 }
 /** What is no object is left for Rust to refuse. */
 function mapValues(object, map) {
@@ -1547,21 +2363,12 @@ function mapValues(object, map) {
         return object;
     return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(key, value)]));
 }
-function unenforced({ schema, library, parser, lost }, ignoresFormats) {
-    const formats = ignoresFormats && !parser ? uncheckedFormats(schema, library?.vendor) : [];
-    const rules = [...lost, ...formats].map(({ pointer, what }) => `at #${pointer}: ${what}`);
-    const paths = schema[UNEXPORTED];
-    if (parser || !Array.isArray(paths))
-        return rules;
-    const places = paths.map((path) => path || 'the message').join(', ');
-    return [...rules, `a schema library checks more of ${places} than this file holds`];
-}
 /** `versions` ascend. */
 function upgradesOf(upgrade, versions) {
     if (upgrade === undefined)
         return new Map();
     if (typeof upgrade !== 'object' || upgrade === null || Array.isArray(upgrade)) {
-        throw new ContractDefinitionError('upgrade must be an object of functions, by version');
+        throw new ContractOptionError('upgrade must be an object of functions, by version');
     }
     const steps = Object.entries(upgrade).map(([key, run]) => {
         const from = Number(key);
@@ -1571,549 +2378,35 @@ function upgradesOf(upgrade, versions) {
             throw mistake('which is not in versions');
         if (to === undefined)
             throw mistake('but no later version to lead to');
-        if (typeof run !== 'function')
-            throw mistake('which must be a function');
+        if (typeof run !== 'function') {
+            throw new ContractOptionError(`upgrade has ${key}, which must be a function`);
+        }
         return [from, { run, to }];
     });
     return new Map(steps);
 }
 
-/** Offsets are kept only if they count in bytes that the caller has. */
-function readRejection(memory, source) {
-    memory.refresh();
-    const fields = new Fields(memory);
-    const issues = [];
-    const details = [];
-    const explanation = {
-        code: fields.string(),
-        message: fields.string(),
-        issues,
-    };
-    for (let left = fields.number(); left > 0; left--) {
-        issues.push({ path: fields.string(), keyword: fields.string(), message: fields.string() });
-        const maskedPath = fields.string();
-        const offset = fields.number();
-        details.push(source === 'body' ? { maskedPath, offset } : { maskedPath });
-    }
-    if (fields.isPresent())
-        explanation.hint = fields.string();
-    const offset = fields.number();
-    if (offset >= 0 && source === 'body')
-        explanation.offset = offset;
-    if (fields.isPresent())
-        explanation.bytes = fields.number();
-    if (fields.isPresent())
-        explanation.limit = fields.number();
-    if (fields.isPresent()) {
-        const field = () => ({ path: fields.string(), bytes: fields.number() });
-        explanation.largestFields = Array.from({ length: fields.number() }, field);
-    }
-    return { explanation, details };
+// A message's body, in whichever form a queue's client hands it over, as bytes.
+const NO_BYTES = new Uint8Array(0);
+/** Goes by the built-in tag, because under Jest or `vm` the classes are another realm's. */
+function viewOf(body) {
+    if (body === null || body === undefined)
+        return NO_BYTES;
+    const tag = tagOf(body);
+    if (tag === 'Uint8Array' && ArrayBuffer.isView(body))
+        return body;
+    return tag.endsWith('ArrayBuffer') ? new Uint8Array(body) : undefined;
 }
-class Fields {
-    #numbers;
-    #nextNumber;
-    #text;
-    #nextCharacter = 0;
-    constructor(memory) {
-        this.#numbers = memory.doubles;
-        this.#nextNumber = memory.rejectionNumbers >>> 3;
-        const start = memory.output;
-        this.#text = memory.text.utf8Slice(start, start + memory.outputLength);
-    }
-    /** Skips the next field if it is absent. */
-    isPresent() {
-        if (this.#numbers[this.#nextNumber] >= 0)
-            return true;
-        this.#nextNumber++;
-        return false;
-    }
-    number() {
-        return this.#numbers[this.#nextNumber++];
-    }
-    string() {
-        const start = this.#nextCharacter;
-        this.#nextCharacter += this.number() | 0;
-        return this.#text.substring(start, this.#nextCharacter);
-    }
-}
-
-// Reads the fields that a contract's options name from a JavaScript value, which may be one that
-// the contract would refuse. For an accepted message, src/contract/field.rs finds the same ones.
-const ARRAY_INDEX = /^(0|[1-9]\d*)$/;
-/** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
-function readField(message, name) {
-    const literal = member(message, name);
-    if (literal !== undefined || !name.startsWith('/'))
-        return literal;
-    const keys = name.slice(1).split('/');
-    return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')).reduce(member, message);
-}
-function member(parent, key) {
-    if (typeof parent !== 'object' || parent === null || !Object.hasOwn(parent, key))
-        return;
-    return Array.isArray(parent) && !ARRAY_INDEX.test(key) ? undefined : Reflect.get(parent, key);
-}
-/** The version that a message says it has, whether or not the contract knows it. */
-function statedVersion(message, file) {
-    if (file.versions === undefined)
+function bytesOf(body) {
+    if (typeof body === 'string')
+        return utf8Of(body);
+    const bytes = viewOf(body);
+    if (bytes === undefined)
         return undefined;
-    const stated = readField(message, file.versionField);
-    const version = stated === undefined ? file.defaultVersion : stated;
-    return Number.isSafeInteger(version) ? version : undefined;
+    const copy = allocate(bytes.length);
+    copy.set(bytes);
+    return copy;
 }
-/** An option's value in each version, the oldest first. */
-function inEachVersion(option) {
-    if (option === undefined)
-        return [];
-    return isByVersion(option) ? Object.values(option) : [option];
-}
-function isByVersion(option) {
-    return typeof option === 'object' && !Array.isArray(option);
-}
-function inVersion(option, version = -1) {
-    const own = option !== undefined && isByVersion(option) ? option[version] : undefined;
-    return own ?? inEachVersion(option).at(-1);
-}
-/** For a version that the contract does not have, this and the next answer as for its last. */
-function keyFields(file, version) {
-    return inVersion(file.idempotencyKey, version);
-}
-function subjectField(file, version) {
-    return inVersion(file.subject, version);
-}
-
-// Turns dates and big integers into strings and back, at the places that src/contract/native.rs
-// has mapped.
-/** A place in a message that has a date or a big integer, or leads to one. */
-class Place {
-    constructor() {
-        this.cases = new Map();
-        this.fields = new Map();
-        this.patterns = [];
-        this.items = [];
-    }
-    /** Follows the tags of a discriminated union. */
-    branchOf(value) {
-        if (this.tag === undefined)
-            return this;
-        const tag = value[this.tag];
-        return (this.cases.has(tag) ? this.cases.get(tag) : this.otherwise)?.branchOf(value);
-    }
-    field(key) {
-        const named = this.fields.get(key);
-        if (named !== undefined || this.fields.has(key))
-            return named;
-        const matching = this.patterns.find(([pattern]) => pattern.test(key));
-        return matching ? matching[1] : this.otherFields;
-    }
-    item(index) {
-        return index < this.items.length ? this.items[index] : this.otherItems;
-    }
-}
-/** The place of the message itself. */
-function linkPlaces(map) {
-    const places = map.map((entry) => (entry ? new Place() : undefined));
-    map.forEach((entry, number) => {
-        const place = places[number];
-        if (!entry || !place)
-            return;
-        place.type = entry.type ?? undefined;
-        place.form = entry.form ? new RegExp(entry.form) : undefined;
-        place.tag = entry.tag ?? undefined;
-        for (const [kind, by, to] of entry.links) {
-            if (kind === 'field')
-                place.fields.set(by, places[to]);
-            else if (kind === 'pattern')
-                place.patterns.push([new RegExp(by, 'u'), places[to]]);
-            else if (kind === 'case')
-                place.cases.set(by, places[to]);
-            else if (kind === 'item')
-                place.items.push(places[to]);
-            else
-                place[kind] = places[to];
-        }
-        if (place.otherFields || place.patterns.some(([, to]) => to))
-            return;
-        place.keys = [...place.fields.keys()].filter((key) => place.fields.get(key));
-    });
-    return places[0];
-}
-/** A map that has both types everywhere. */
-function anywhere() {
-    const place = new Place();
-    return Object.assign(place, { type: 'either', otherFields: place, otherItems: place });
-}
-/** Changes a message that decode has just built, and returns it. */
-function fromWire(value, at) {
-    if (at === undefined)
-        return value;
-    if (typeof value === 'string') {
-        if (!at.form?.test(value))
-            return value;
-        return at.type === 'date' ? toDate(value) : BigInt(value);
-    }
-    const place = typeof value === 'object' && value !== null ? at.branchOf(value) : undefined;
-    if (place === undefined)
-        return value;
-    if (Array.isArray(value)) {
-        for (let index = 0; index < value.length; index++) {
-            value[index] = fromWire(value[index], place.item(index));
-        }
-        return value;
-    }
-    const fields = value;
-    for (const key of place.keys ?? Object.keys(fields)) {
-        if (!Object.hasOwn(fields, key))
-            continue;
-        const member = fields[key];
-        const converted = fromWire(member, place.field(key));
-        if (converted !== member)
-            fields[key] = converted;
-    }
-    return value;
-}
-const DAYS_BEFORE_MONTH = [0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
-const DAYS_BEFORE_1970 = 719_528;
-/**
- * For a valid RFC 3339 text. The form that `toISOString` writes is read here, in a third of the
- * time that the engine's parser takes.
- */
-function toDate(text) {
-    // Not every engine reads the lower-case letters that RFC 3339 allows.
-    if (text.length !== 24)
-        return new Date(text.toUpperCase());
-    const two = (at) => 10 * text.charCodeAt(at) + text.charCodeAt(at + 1) - 11 * 0x30;
-    const [year, month] = [100 * two(0) + two(2), two(5)];
-    // The leap days so far are those of the years from 0 up to, and without, this one.
-    const until = month > 2 ? year + 1 : year;
-    const leapDays = Math.ceil(until / 4) - Math.ceil(until / 100) + Math.ceil(until / 400);
-    const days = 365 * year + leapDays + DAYS_BEFORE_MONTH[month] + two(8) - 1 - DAYS_BEFORE_1970;
-    const seconds = ((24 * days + two(11)) * 60 + two(14)) * 60 + two(17);
-    return new Date(1000 * seconds + 10 * two(20) + text.charCodeAt(22) - 0x30);
-}
-/** Deeper than a message may be, and more values than the largest can hold. */
-const GIVE_UP_DEPTH$1 = 128;
-const GIVE_UP_VALUES = 2 ** 23;
-/**
- * Copies the objects on the way to each date and big integer, and never changes the caller's. What
- * JSON cannot carry is left as it is, for encode to refuse.
- */
-function toWire(message, root) {
-    const ancestors = [];
-    let values = 0;
-    let hasCycle = false;
-    function convert(value, at) {
-        if (at === undefined)
-            return value;
-        if (typeof value === 'bigint')
-            return at.type && at.type !== 'date' ? `${value}` : value;
-        if (typeof value !== 'object' || value === null)
-            return value;
-        if (at.type && at.type !== 'bigint' && tagOf(value) === 'Date') {
-            // An invalid Date gives null, which a nullable field would let pass.
-            return Date.prototype.toJSON.call(value) ?? 'Invalid Date';
-        }
-        hasCycle ||= ancestors.includes(value);
-        const givesUp = hasCycle || ancestors.length === GIVE_UP_DEPTH$1 || values > GIVE_UP_VALUES;
-        if (givesUp || whyNotData(value) !== undefined)
-            return value;
-        ancestors.push(value);
-        const copy = Array.isArray(value) ? convertItems(value, at) : convertFields({ ...value }, at);
-        ancestors.pop();
-        return copy;
-    }
-    function convertItems(array, at) {
-        const place = at.branchOf(array);
-        values += array.length;
-        if (place === undefined || values > GIVE_UP_VALUES)
-            return array;
-        return Array.from(array, (item, index) => convert(item, place.item(index)));
-    }
-    function convertFields(copy, at) {
-        const place = at.branchOf(copy);
-        if (place === undefined)
-            return copy;
-        for (const key of place.keys ?? Object.keys(copy)) {
-            values++;
-            if (Object.hasOwn(copy, key))
-                copy[key] = convert(copy[key], place.field(key));
-        }
-        return copy;
-    }
-    return convert(message, root);
-}
-
-// What stands between the wire and a service's own values: dates and big integers, the schema
-// library's parse, and upgrades. A contract that has none of these has no Conversion.
-const MAX_PATHS = 100;
-class Conversion {
-    #binding;
-    #file;
-    #code;
-    #places = new Map();
-    /** Undefined if messages cross as they are. */
-    static of(binding, file, code) {
-        const conversion = new Conversion(binding, file, code);
-        const isNeeded = conversion.#places.size + code.parsers.size + code.upgrades.size > 0;
-        return isNeeded ? conversion : undefined;
-    }
-    constructor(binding, file, code) {
-        [this.#binding, this.#file, this.#code] = [binding, file, code];
-        const maps = JSON.parse(coreFor(binding).api.native_places(binding.slot));
-        for (const [version, map] of maps) {
-            if (map)
-                this.#places.set(version ?? undefined, linkPlaces(map));
-        }
-    }
-    /** The value with its dates and big integers as strings. */
-    toWire(value) {
-        if (this.#places.size === 0)
-            return value;
-        return toWire(value, this.#places.get(statedVersion(value, this.#file)));
-    }
-    /** Runs one of the wire's checks on a service's value. */
-    check(value, check) {
-        const result = check(this.toWire(value), this.#binding);
-        if (result.ok || result.error.code !== 'UNSUPPORTED_VALUE' || this.#places.size === 0) {
-            return result;
-        }
-        // With a wrong version or a wrong tag, a date has no place either. That is not its own fault.
-        const { path } = result.error.issues[0];
-        const lenient = check(toWire(value, anywhere()), this.#binding);
-        if (lenient.ok || lenient.error.code === 'UNSUPPORTED_VALUE')
-            return result;
-        return lenient.error.issues.some((issue) => issue.path === path) ? result : lenient;
-    }
-    /** Encodes, and then refuses what the consumer's parse or upgrade would. */
-    publish(value, encode, decode) {
-        const encoded = this.check(value, encode);
-        const { parsers, upgrades } = this.#code;
-        if (!encoded.ok || !(parsers.has(encoded.version) || upgrades.has(encoded.version))) {
-            return encoded;
-        }
-        const received = this.receive(decode(encoded.value, this.#binding));
-        return received.ok ? encoded : received;
-    }
-    /** Takes over a result whose value nobody else holds. */
-    receive(result) {
-        if (!result.ok)
-            return result;
-        const { version } = result;
-        let value = fromWire(result.value, this.#places.get(version));
-        const parsed = this.#code.parsers.get(version)?.(value);
-        if (parsed?.paths) {
-            return this.#refuse(parsed.paths, 'parse', "is refused by the schema's own rules", parsed.cause);
-        }
-        if (parsed)
-            value = parsed.value;
-        const { upgrades } = this.#code;
-        for (let upgrade = upgrades.get(version); upgrade; upgrade = upgrades.get(upgrade.to)) {
-            try {
-                value = upgrade.run(value);
-            }
-            catch (cause) {
-                return this.#refuse([], 'upgrade', `cannot be upgraded to version ${upgrade.to}`, cause);
-            }
-            if (value === undefined || typeof value?.then === 'function') {
-                Promise.resolve(value).catch(() => { });
-                throw new TypeError(`The upgrade to version ${upgrade.to} must return the message at once.`);
-            }
-        }
-        result.value = value;
-        return result;
-    }
-    #refuse(paths, keyword, message, cause) {
-        const { api, memory } = coreFor(this.#binding);
-        // A library may make up a path, and Rust takes no lone surrogate.
-        const wellFormed = (_, step) => typeof step === 'string' ? step.toWellFormed() : step;
-        const listed = JSON.stringify(paths.length > 0 ? paths.slice(0, MAX_PATHS) : [[]], wellFormed);
-        api.refuse_paths(this.#binding.slot, listed, keyword, message);
-        const { explanation, details } = readRejection(memory, 'value');
-        const error = new InvalidMessageError(explanation);
-        setIssueDetails(error, details);
-        Object.defineProperty(error, 'cause', { value: cause, writable: true, configurable: true });
-        return { ok: false, error };
-    }
-}
-
-/** Private to this copy of the package, as its WebAssembly instance is. */
-const BINDING = Symbol('binding');
-/** Shared, so that a contract defined through `import` also works through `require`. */
-const FILE = Symbol.for('queue-contract.file');
-const CODE = Symbol.for('queue-contract.code');
-const dropped = new FinalizationRegistry((binding) => binding.core?.release(binding));
-const fromOtherCopies = new WeakMap();
-const MAX_REMEMBERED_WARNINGS = 1000;
-const emitted = new Set();
-/** Defines a contract. A mistake in it throws here, and not with the first message. */
-const defineContract = ((definition) => {
-    if (typeof definition !== 'object' || definition === null) {
-        throw new ContractDefinitionError('A contract is defined by an object: { name, versions }');
-    }
-    return define(definition);
-});
-/**
- * Converts and compiles nothing: for our own contracts, so that importing the package is quick, and
- * for the prover, which compiles its own. `toJSON()` keeps the order in which options are given.
- */
-function uncheckedContract({ name, versions, schema, ...options }) {
-    const { versionField, ...last } = defaults;
-    const file = deepFreeze({
-        name,
-        versionField,
-        ...options,
-        ...last,
-        ...options,
-        versions,
-        schema,
-    });
-    return assemble(unbound(JSON.stringify(file), file), {}, []);
-}
-function bindingOf(contract) {
-    return contract?.[BINDING] ?? adopt(contract);
-}
-function adopt(contract) {
-    const file = contract?.[FILE];
-    if (file === undefined) {
-        throw new TypeError('The contract must be a built-in one, or come from defineContract()');
-    }
-    let binding = fromOtherCopies.get(contract);
-    if (binding === undefined) {
-        binding = unbound(file, JSON.parse(file));
-        const code = contract[CODE];
-        if (code)
-            binding.conversion = Conversion.of(binding, binding.settings, code);
-        fromOtherCopies.set(contract, binding);
-        dropped.register(contract, binding);
-    }
-    return binding;
-}
-function define(definition, baseFormats) {
-    const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
-    try {
-        const { file, code, warnings: lost } = toContractFile(definition, baseFormats);
-        // The settings are copied, since the caller may change their lists. The schemas are ours already.
-        const { versions, schema, refs, ...settings } = file;
-        const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
-        const binding = unbound(JSON.stringify(file), { ...copied, versions, schema, refs });
-        const warnings = [...new Set([...lost, ...compile(binding)])];
-        binding.conversion = Conversion.of(binding, binding.settings, code);
-        for (const warning of warnings)
-            warnOnce(`${label}, ${warning}`);
-        const { formats, parse } = definition;
-        const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
-        return assemble(binding, { formats, parse, upgrade }, warnings, code);
-    }
-    catch (error) {
-        if (!(error instanceof ContractDefinitionError))
-            throw error;
-        throw new ContractDefinitionError(`${label}: ${error.message}`, error.cause ? { cause: error.cause } : {});
-    }
-}
-function unbound(file, settings) {
-    return { file, core: undefined, slot: 0, settings, conversion: undefined };
-}
-function deepFreeze(value) {
-    if (typeof value === 'object' && value !== null)
-        Object.values(value).forEach(deepFreeze);
-    return Object.freeze(value);
-}
-function assemble(binding, inherited, warnings, code) {
-    const file = binding.settings;
-    const versions = Object.freeze(file.versions ?? {});
-    function derive(changes) {
-        if (typeof changes !== 'object' || changes === null) {
-            throw new ContractDefinitionError('with() takes an object of the settings to change');
-        }
-        const definition = { ...file, formats: undefined, ...inherited, ...changes };
-        if (changes.versions)
-            definition.versions = { ...versions, ...changes.versions };
-        if (changes.upgrade && typeof changes.upgrade === 'object') {
-            definition.upgrade = { ...inherited.upgrade, ...changes.upgrade };
-        }
-        return define(definition, file.formats);
-    }
-    const contract = {
-        name: file.name,
-        versions,
-        schema: file.schema,
-        versionField: file.versionField,
-        defaultVersion: file.defaultVersion,
-        publishVersions: file.publishVersions ?? Object.freeze(Object.keys(versions).map(Number)),
-        idempotencyKey: keyFields(file),
-        subject: subjectField(file),
-        auditFields: file.auditFields ?? Object.freeze([]),
-        maxBytes: file.maxBytes,
-        warnings: Object.freeze(warnings),
-    };
-    Object.defineProperties(contract, {
-        with: { value: derive },
-        toJSON: { value: () => JSON.parse(binding.file) },
-        [BINDING]: { value: binding },
-        [FILE]: { value: binding.file },
-        [CODE]: { value: code },
-    });
-    dropped.register(contract, binding);
-    return Object.freeze(contract);
-}
-function warnOnce(warning) {
-    if (emitted.has(warning))
-        return;
-    if (emitted.size === MAX_REMEMBERED_WARNINGS)
-        emitted.clear();
-    emitted.add(warning);
-    emitWarning('QUEUE_CONTRACT_UNENFORCED', warning, 'ContractWarning');
-}
-
-const id = { type: 'string', minLength: 1 };
-const weeklyDigest = /* @__PURE__ */ uncheckedContract({
-    name: 'weeklyDigest',
-    versions: {
-        1: {
-            type: 'object',
-            properties: { schema_version: { const: 1 }, job_id: id, customer_id: id, digest_ref: id },
-            required: ['schema_version', 'job_id', 'customer_id', 'digest_ref'],
-        },
-    },
-    idempotencyKey: ['customer_id', 'job_id'],
-    subject: 'customer_id',
-});
-const userReminder = /* @__PURE__ */ uncheckedContract({
-    name: 'userReminder',
-    versions: {
-        1: {
-            type: 'object',
-            properties: {
-                schema_version: { const: 1 },
-                reminder_id: id,
-                user_id: id,
-                template_id: id,
-                event_id: id,
-                attachment_ids: { type: 'array', items: { type: 'string', minLength: 1, maxLength: 256 } },
-                template_version: { type: 'integer', minimum: 1 },
-            },
-            required: ['reminder_id', 'user_id', 'template_id', 'event_id'],
-            additionalProperties: false,
-        },
-    },
-    auditFields: ['reminder_id'],
-    defaultVersion: 1,
-    idempotencyKey: ['event_id'],
-    subject: 'user_id',
-});
-/** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
-const anyJson = /* @__PURE__ */ uncheckedContract({
-    name: 'JSON',
-    schema: {},
-    maxBytes: 16_777_216,
-});
-/** The same, with a name that says in an error that the fault is not the inner message's. */
-const anyEnvelope = /* @__PURE__ */ uncheckedContract({
-    name: 'envelope',
-    schema: {},
-    maxBytes: 16_777_216,
-});
 
 // The lists of keys that encoded objects have had. A list that comes often is declared to the module
 // once, and from then on an object with those keys crosses as a number and its values.
@@ -2198,7 +2491,7 @@ class KeyTree {
     }
 }
 
-// Reads a JavaScript value, each property once, into the cells of src/json/flat/mod.rs. It stops
+// Reads a JavaScript value, each property once, into the cells of src/wasm/flat/mod.rs. It stops
 // where JSON.stringify would change or drop something. All else is judged, and written, in Rust.
 /** Safely past the highest size limit. Each word and each character stands for a byte at least. */
 const GIVE_UP_SIZE = 16 * 1024 * 1024 + 1024;
@@ -2223,6 +2516,8 @@ const DOUBLE = 6;
 const ARRAY = 7;
 const OBJECT = 8;
 const DECLARED = 9;
+const DATE = 10;
+const BIGINT = 11;
 const { hasOwnProperty: hasOwn } = Object.prototype;
 class Cells {
     constructor(wordCount) {
@@ -2243,7 +2538,8 @@ let inlineRoom = INLINE_UNITS;
  * value return whether to go on.
  */
 class FlatValue {
-    constructor(value) {
+    constructor(value, takesNativeValues) {
+        this.takesNativeValues = takesNativeValues;
         this.broken = undefined;
         this.at = FIRST_WORD;
         this.inlineUnits = 0;
@@ -2294,7 +2590,7 @@ class FlatValue {
         if (typeof value === 'boolean')
             return this.push(value ? TRUE : FALSE, 0);
         if (typeof value !== 'object')
-            return this.stop(typeof value, 0);
+            return this.otherScalar(value);
         return value === null ? this.push(NULL, 0) : this.container(value, under, parent);
     }
     push(head, data) {
@@ -2325,12 +2621,23 @@ class FlatValue {
     number(value) {
         if ((value | 0) === value)
             return this.push(INTEGER, value);
-        if (!Number.isFinite(value))
-            return this.stop('number', 0);
-        this.push(DOUBLE, 2);
+        return Number.isFinite(value) ? this.double(DOUBLE, value) : this.stop('number', 0);
+    }
+    double(head, value) {
+        this.push(head, 2);
         this.cells.doubles[this.at >> 1] = value;
         this.at += 2;
         return true;
+    }
+    otherScalar(value) {
+        if (typeof value !== 'bigint' || !this.takesNativeValues)
+            return this.stop(typeof value, 0);
+        return this.push(BIGINT, 2) && this.string(String(value));
+    }
+    otherObject(object, reason) {
+        if (reason !== 'Date' || !this.takesNativeValues)
+            return this.stop(reason, 0);
+        return this.double(DATE, Date.prototype.getTime.call(object));
     }
     container(container, under, parent) {
         for (let ancestor = parent; ancestor !== undefined; ancestor = ancestor.parent) {
@@ -2340,7 +2647,7 @@ class FlatValue {
         const reason = whyNotData(container);
         const depth = parent === undefined ? 0 : parent.depth + 1;
         if (reason !== undefined || depth === GIVE_UP_DEPTH)
-            return this.stop(reason, 0);
+            return this.otherObject(container, reason);
         const start = this.at;
         this.at = start + 2;
         const self = { container, depth, parent };
@@ -2430,125 +2737,40 @@ class FlatValue {
     }
 }
 
-// The two calls and their variants: JavaScript values in and out, around one call into Rust.
-const UNVERSIONED = -1;
-const REFUSED = -2;
-/** Up to this size, copying a body costs less than asking whether to. */
-const ALWAYS_COPIED = 1024;
-/**
- * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
- * body is copied in only if it is within the limit, and then needs no more room than a good one.
- */
-const MAX_REFUSED_BYTES = 1024 * 1024;
-function encodeForPublish(value, contract = weeklyDigest) {
-    return unwrap(tryEncodeForPublish(value, contract));
-}
-function decodeForConsume(body, contract = weeklyDigest) {
-    return unwrap(decode(body, contract, true));
-}
-function checkValue(value, contract = weeklyDigest) {
-    if (value === undefined)
-        return decodeForConsume(value, contract);
-    const binding = bindingOf(contract);
-    const { conversion } = binding;
-    if (conversion === undefined)
-        return unwrap(consumeValue(value, binding));
-    return unwrap(conversion.receive(conversion.check(value, consumeValue)));
-}
-function tryEncodeForPublish(value, contract = weeklyDigest) {
-    const binding = bindingOf(contract);
-    return binding.conversion === undefined
-        ? publish(value, binding)
-        : binding.conversion.publish(value, publish, consumeBody);
-}
-function tryDecodeForConsume(body, contract = weeklyDigest) {
-    return decode(body, contract, false);
-}
-function decode(body, contract, withStack) {
-    const binding = bindingOf(contract);
-    const result = consumeBody(body, binding, withStack);
-    return binding.conversion === undefined ? result : binding.conversion.receive(result);
-}
-function unwrap(result) {
-    if (result.ok)
-        return result.value;
-    throw result.error;
-}
-function toBytes(body) {
-    const bytes = viewOf(body);
-    if (bytes)
-        return bytes;
-    const cure = 'If the queue has parsed the JSON already, call checkValue.';
-    throw new TypeError(`The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${cure}`);
-}
-/** Decode without the contract's conversion: the message as it was sent. */
-function consumeBody(body, binding, withStack = true) {
-    const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
-    const length = typeof source === 'string' ? utf8Length(source) : source.length;
-    const core = coreFor(binding);
-    try {
-        // Rust checks the size in any case. Asking first keeps a huge body from being copied.
-        if (length > ALWAYS_COPIED && core.raw.admit(binding.slot, length) === REFUSED) {
-            return refusal(core, 'body', withStack);
-        }
-        core.memory.writeBody(source, length);
-        const version = core.consume(binding.slot, length);
-        if (version === REFUSED)
-            return refusal(core, 'body', withStack);
-        return accepted(core.builder.build(), version);
+// Reads what Rust has said about a refused message, in the order of src/wasm/flat_error.rs.
+/** Offsets are kept only if they count in bytes that the caller has. */
+function readError(memory, source, withStack = true) {
+    memory.refresh();
+    const fields = new Fields(memory);
+    const issues = [];
+    const details = [];
+    const explanation = {
+        code: fields.string(),
+        message: fields.string(),
+        issues,
+    };
+    for (let left = fields.number(); left > 0; left--) {
+        issues.push({ path: fields.string(), keyword: fields.string(), message: fields.string() });
+        const maskedPath = fields.string();
+        const offset = fields.number();
+        details.push(source === 'body' ? { maskedPath, offset } : { maskedPath });
     }
-    catch (error) {
-        discardCore();
-        throw error;
+    if (fields.isPresent())
+        explanation.hint = fields.string();
+    const offset = fields.number();
+    if (offset >= 0 && source === 'body')
+        explanation.offset = offset;
+    if (fields.isPresent())
+        explanation.bytes = fields.number();
+    if (fields.isPresent())
+        explanation.limit = fields.number();
+    if (fields.isPresent()) {
+        const field = () => ({ path: fields.string(), bytes: fields.number() });
+        explanation.largestFields = Array.from({ length: fields.number() }, field);
     }
-}
-/** Reads the whole value first, and only then enters the module. So does `publish`. */
-function consumeValue(value, binding) {
-    const flat = new FlatValue(value);
-    const core = coreFor(binding);
-    try {
-        const length = flat.writeTo(core, binding.slot)
-            ? core.raw.value_to_body(binding.slot)
-            : REFUSED;
-        const version = length === REFUSED ? REFUSED : core.consume(binding.slot, length);
-        if (version === REFUSED)
-            return valueRefusal(core, flat);
-        return accepted(core.builder.build(), version);
-    }
-    catch (error) {
-        discardCore();
-        throw error;
-    }
-}
-function publish(value, binding) {
-    const flat = new FlatValue(value);
-    const core = coreFor(binding);
-    try {
-        const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
-        if (version === REFUSED)
-            return valueRefusal(core, flat);
-        return accepted(core.memory.copyOutput(), version);
-    }
-    catch (error) {
-        discardCore();
-        throw error;
-    }
-}
-function accepted(value, version) {
-    return { ok: true, value, version: version === UNVERSIONED ? undefined : version };
-}
-function refusal(core, source, withStack = true) {
-    const { explanation, details } = readRejection(core.memory, source);
     const error = withStack ? new InvalidMessageError(explanation) : withoutStack(explanation);
     setIssueDetails(error, details);
-    return { ok: false, error };
-}
-/** A string that was too long to be written has taken room too. */
-function valueRefusal(core, flat) {
-    const result = refusal(core, 'value');
-    if (Math.max(flat.size, core.memory.messageLength) > MAX_REFUSED_BYTES)
-        discardCore();
-    return result;
+    return error;
 }
 function withoutStack(explanation) {
     const limit = Error.stackTraceLimit;
@@ -2561,9 +2783,589 @@ function withoutStack(explanation) {
         Reflect.set(Error, 'stackTraceLimit', limit);
     }
 }
+class Fields {
+    #numbers;
+    #nextNumber;
+    #text;
+    #nextCharacter = 0;
+    constructor(memory) {
+        this.#numbers = memory.doubles;
+        this.#nextNumber = memory.errorNumbers >>> 3;
+        const start = memory.output;
+        this.#text = memory.text.utf8Slice(start, start + memory.outputLength);
+    }
+    /** Skips the next field if it is absent. */
+    isPresent() {
+        if (this.#numbers[this.#nextNumber] >= 0)
+            return true;
+        this.#nextNumber++;
+        return false;
+    }
+    number() {
+        return this.#numbers[this.#nextNumber++];
+    }
+    string() {
+        const start = this.#nextCharacter;
+        this.#nextCharacter += this.number() | 0;
+        return this.#text.substring(start, this.#nextCharacter);
+    }
+}
+
+// The checks that Rust makes, each around one call into it. They know nothing of a contract's code.
+const UNVERSIONED = -1;
+const REFUSED = -2;
+/** Up to this size, copying a body costs less than asking whether to. */
+const ALWAYS_COPIED = 1024;
+/**
+ * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
+ * body is copied in only if it is within the limit, and then needs no more room than a good one.
+ */
+const MAX_REFUSED_BYTES = 1024 * 1024;
+/** With `asJob`, the module also leaves the texts that say which job the message is. */
+function consumeBody(body, binding, withStack = true, asJob = false) {
+    const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
+    const length = typeof source === 'string' ? utf8Length(source) : source.length;
+    const core = coreFor(binding);
+    try {
+        // Rust checks the size in any case. Asking first keeps a huge body from being copied.
+        let version = length > ALWAYS_COPIED ? core.raw.admit(binding.slot, length) : UNVERSIONED;
+        if (version !== REFUSED) {
+            core.memory.writeBody(source, length);
+            version = asJob ? core.consumeJob(binding.slot, length) : core.consume(binding.slot, length);
+        }
+        if (version === REFUSED)
+            return { ok: false, error: readError(core.memory, 'body', withStack) };
+        return accepted(core.builder.build(), version);
+    }
+    catch (error) {
+        discardCore();
+        throw error;
+    }
+}
+/** Reads the whole value first, and only then enters the module. So does `publishValue`. */
+function consumeValue(value, binding) {
+    const flat = new FlatValue(value, binding.takesNativeValues);
+    const core = coreFor(binding);
+    try {
+        const { slot } = binding;
+        const version = flat.writeTo(core, slot) ? core.raw.consume_value(slot) : REFUSED;
+        if (version === REFUSED)
+            return valueRefusal(core, flat);
+        return accepted(core.builder.build(), version);
+    }
+    catch (error) {
+        discardCore();
+        throw error;
+    }
+}
+/** `whileAtHand` is called while the module still has the value, whatever its verdict. */
+function publishValue(value, binding, whileAtHand) {
+    const flat = new FlatValue(value, binding.takesNativeValues);
+    const core = coreFor(binding);
+    try {
+        const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
+        whileAtHand?.(core, version !== REFUSED);
+        if (version === REFUSED)
+            return valueRefusal(core, flat);
+        return accepted(core.memory.copyOutput(), version);
+    }
+    catch (error) {
+        discardCore();
+        throw error;
+    }
+}
+/** Those of the value that has just been accepted, if it has any. */
+function takeStrays(binding) {
+    const { api, memory } = coreFor(binding);
+    return memory.strayCount === 0 ? undefined : api.take_strays();
+}
+function toBytes(body) {
+    const bytes = viewOf(body);
+    if (bytes)
+        return bytes;
+    const cure = 'If the queue has parsed the JSON already, call checkValue.';
+    throw new TypeError(`The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${cure}`);
+}
+function accepted(value, version) {
+    return { ok: true, value, version: version === UNVERSIONED ? undefined : version };
+}
+/** A string that was too long to be written has taken room too. */
+function valueRefusal(core, flat) {
+    const error = readError(core.memory, 'value');
+    if (Math.max(flat.size, core.memory.messageLength) > MAX_REFUSED_BYTES)
+        discardCore();
+    return { ok: false, error };
+}
+
+// The fields that a contract's options name, in a value that a library or an upgrade has made. In a
+// message, src/contract/field.rs finds them.
+/** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
+function readField(value, name) {
+    const literal = member(value, name);
+    return literal !== undefined || !name.startsWith('/') ? literal : readPath(value, pathOf(name));
+}
+function readPath(value, path) {
+    return path.reduce(member, value);
+}
+/** The value with one more field. What is no object, such as a transform's text, stays as it is. */
+function withField(value, name, added) {
+    function add(parent, [key, ...rest]) {
+        if (key === undefined)
+            return added;
+        if (typeof parent !== 'object' || parent === null || Array.isArray(parent))
+            return parent;
+        const child = add(member(parent, key) ?? {}, rest);
+        if (Object.getPrototypeOf(parent) !== Object.prototype) {
+            // A copy of a class's instance would lack its private fields.
+            Reflect.set(parent, key, child);
+            return parent;
+        }
+        // It may be a default, which the library hands to every caller.
+        const copy = { ...parent, [key]: child };
+        return Object.isFrozen(parent) ? Object.freeze(copy) : copy;
+    }
+    return add(value, pathOf(name));
+}
+function pathOf(name) {
+    if (!name.startsWith('/'))
+        return [name];
+    const keys = name.slice(1).split('/');
+    return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+function member(parent, key) {
+    const isOwn = typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key);
+    return isOwn ? parent[key] : undefined;
+}
+function inVersion(option, version = -1) {
+    if (typeof option !== 'object' || Array.isArray(option))
+        return option;
+    const byVersion = option;
+    return byVersion[version] ?? Object.values(byVersion).at(-1);
+}
+/** For a version that the contract does not have, this and the next answer as for its last. */
+function keyFields(file, version) {
+    return inVersion(file.idempotencyKey, version);
+}
+function subjectField(file, version) {
+    return inVersion(file.subject, version);
+}
+
+// Runs a contract's code on a message that Rust has accepted: the schema library, and upgrades.
+const MAX_PATHS = 100;
+/** Each method takes the result of the check that Rust has just made. */
+class Conversion {
+    #binding;
+    #versionField;
+    #code;
+    #runsCode;
+    /** Undefined if Rust's checks are all that there is. The contract must have been compiled. */
+    static of(binding, versionField, code) {
+        const isNeeded = binding.takesNativeValues || code.parsers.size + code.upgrades.size > 0;
+        return isNeeded ? new Conversion(binding, versionField, code) : undefined;
+    }
+    constructor(binding, versionField, code) {
+        [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
+        const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
+        this.#runsCode = needsLibrary || code.upgrades.size > 0;
+        // The library may read a date back where the exported schema knows of none.
+        binding.takesNativeValues ||= needsLibrary;
+    }
+    afterDecode(result) {
+        return result.ok && (this.#runsCode || this.#hasReservedKey()) ? this.#run(result) : result;
+    }
+    afterCheck(result) {
+        return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
+    }
+    /** Refuses what the consumer's library or upgrade would. */
+    afterEncode(encoded) {
+        if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues))
+            return encoded;
+        const strays = takeStrays(this.#binding);
+        const { parsers, upgrades } = this.#code;
+        const hasCode = parsers.get(encoded.version)?.isNeeded || upgrades.has(encoded.version);
+        if (!hasCode && !strays)
+            return encoded;
+        const decoded = consumeBody(encoded.value, this.#binding);
+        const received = decoded.ok ? this.#run(decoded, strays) : decoded;
+        return received.ok ? encoded : received;
+    }
+    /** The version of what decode returns for a message that was sent as `version`. */
+    versionReached(version) {
+        const upgrade = this.#code.upgrades.get(version);
+        return upgrade ? this.versionReached(upgrade.to) : version;
+    }
+    #hasReservedKey() {
+        return this.#binding.core?.builder.hasReservedKey === true;
+    }
+    /** Takes over a result whose value nobody else holds. */
+    #run(result, strays) {
+        const texts = strays?.map(([, path]) => readPath(result.value, path));
+        const parsed = this.#parse(result);
+        const lost = strays?.find(([, path], index) => parsed.paths
+            ? parsed.paths.some((refused) => refused.join('/') === path.join('/'))
+            : textOfNative(readPath(parsed.value, path)) !== texts?.[index]);
+        if (lost)
+            return this.#refuse([lost[1]], { stray: lost[0] });
+        if (parsed.paths)
+            return this.#refuse(parsed.paths, 'parse', () => parsed.cause);
+        result.value = parsed.value;
+        return this.#upgrade(result);
+    }
+    #parse(result) {
+        const parser = this.#code.parsers.get(result.version);
+        if (!parser || !(parser.isNeeded || this.#hasReservedKey()))
+            return result;
+        const field = this.#versionField;
+        const isStated = result.version !== undefined && readField(result.value, field) !== undefined;
+        const parsed = parser.run(result.value);
+        if (parsed.paths || !isStated || readField(parsed.value, field) !== undefined)
+            return parsed;
+        return { value: withField(parsed.value, field, result.version) };
+    }
+    #upgrade(result) {
+        const { upgrades } = this.#code;
+        for (let step = upgrades.get(result.version); step; step = upgrades.get(step.to)) {
+            try {
+                result.value = step.run(result.value);
+            }
+            catch (cause) {
+                return this.#refuse([], { upgrade: step.to }, () => cause);
+            }
+            const { value } = result;
+            if (value === undefined || typeof value?.then === 'function') {
+                Promise.resolve(value).catch(() => { });
+                throw new AsynchronousSchemaError(`The upgrade to version ${step.to} must return the message at once.`);
+            }
+        }
+        return result;
+    }
+    /** A logger prints `cause`, at any depth, but does not call a function. */
+    #refuse(paths, fault, revealCause) {
+        const error = withCore(this.#binding, ({ api, memory }) => {
+            api.refuse_paths(this.#binding.slot, paths.slice(0, MAX_PATHS), fault);
+            return readError(memory, 'value');
+        });
+        if (revealCause)
+            Object.defineProperty(error, 'revealCause', { value: revealCause });
+        return { ok: false, error };
+    }
+}
+/** How a Date or a bigint is written. Undefined for any other value. */
+function textOfNative(value) {
+    if (typeof value === 'bigint')
+        return String(value);
+    return (tagOf(value) === 'Date' && Date.prototype.toJSON.call(value)) || undefined;
+}
+
+/** Private to this copy of the package, as its WebAssembly instance is. */
+const BINDING = Symbol('binding');
+/** Shared, so that a contract defined through `import` also works through `require`. */
+const FILE = Symbol.for('queue-contract.file');
+const CODE = Symbol.for('queue-contract.code');
+const dropped = new FinalizationRegistry((binding) => binding.core?.release(binding));
+const fromOtherCopies = new WeakMap();
+const MAX_REMEMBERED_WARNINGS = 1000;
+const emitted = new Set();
+/** Defines a contract. A mistake in it throws here, and not with the first message. */
+const defineContract = ((definition) => {
+    if (typeof definition !== 'object' || definition === null) {
+        throw new ContractDefinitionError('A contract is defined by an object: { name, versions }');
+    }
+    return define(definition, isStrict(definition));
+});
+/**
+ * Converts and compiles nothing: for our own contracts, so that importing the package is quick, and
+ * for the prover, which compiles its own. `toJSON()` keeps the order in which options are given.
+ */
+function uncheckedContract({ name, versions, schema, ...options }) {
+    const { versionField, ...last } = defaults;
+    const file = deepFreeze({
+        name,
+        versionField,
+        ...options,
+        ...last,
+        ...options,
+        versions,
+        schema,
+    });
+    return assemble(unbound(JSON.stringify(file), file), {}, []);
+}
+function bindingOf(contract) {
+    return contract?.[BINDING] ?? adopt(contract);
+}
+function adopt(contract) {
+    const file = contract?.[FILE];
+    if (file === undefined) {
+        const rule = 'must be a built-in one, or come from defineContract()';
+        throw new TypeError(`The contract ${contract === undefined ? 'is undefined. It ' : ''}${rule}`);
+    }
+    let binding = fromOtherCopies.get(contract);
+    if (binding === undefined) {
+        binding = unbound(file, JSON.parse(file));
+        const code = contract[CODE];
+        compile(binding);
+        if (code)
+            binding.conversion = Conversion.of(binding, contract.versionField, code);
+        fromOtherCopies.set(contract, binding);
+        dropped.register(contract, binding);
+    }
+    return binding;
+}
+function define(definition, isStrictByDefault) {
+    const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
+    try {
+        const { file, code, warnings: lost } = toContractFile(definition, isStrictByDefault);
+        // The settings are copied, since the caller may change their lists. The schemas are ours already.
+        const { versions, schema, refs, ...settings } = file;
+        const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
+        const binding = unbound(JSON.stringify(file), { ...copied, versions, schema, refs });
+        const warnings = [...new Set([...lost, ...compile(binding)])];
+        binding.conversion = Conversion.of(binding, file.versionField, code);
+        for (const warning of warnings)
+            warnOnce(`${label}, ${warning}`);
+        const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
+        return assemble(binding, { parse: definition.parse, upgrade }, warnings, code);
+    }
+    catch (error) {
+        if (!(error instanceof ContractDefinitionError))
+            throw error;
+        const Mistake = error instanceof TypeError ? ContractOptionError : ContractDefinitionError;
+        throw new Mistake(`${label}: ${error.message}`, error.cause ? { cause: error.cause } : {});
+    }
+}
+function unbound(file, settings) {
+    return {
+        file,
+        core: undefined,
+        slot: 0,
+        takesNativeValues: false,
+        settings,
+        conversion: undefined,
+    };
+}
+function deepFreeze(value) {
+    if (typeof value === 'object' && value !== null)
+        Object.values(value).forEach(deepFreeze);
+    return Object.freeze(value);
+}
+function assemble(binding, inherited, warnings, code) {
+    const file = binding.settings;
+    const versions = Object.freeze(file.versions ?? {});
+    function derive(changes) {
+        if (typeof changes !== 'object' || changes === null) {
+            throw new ContractDefinitionError('with() takes an object of the settings to change');
+        }
+        const definition = { ...file, ...inherited, ...changes };
+        if (code?.upgrades.size)
+            delete definition.upgradedVersions;
+        if (changes.versions)
+            definition.versions = { ...versions, ...changes.versions };
+        if (changes.upgrade && typeof changes.upgrade === 'object') {
+            definition.upgrade = { ...inherited.upgrade, ...changes.upgrade };
+        }
+        return define(definition, isStrict(file));
+    }
+    const contract = {
+        name: file.name,
+        formerNames: file.formerNames ?? Object.freeze([]),
+        versions,
+        schema: file.schema,
+        versionField: file.versionField,
+        defaultVersion: file.defaultVersion,
+        publishVersions: file.publishVersions ?? Object.freeze(Object.keys(versions).map(Number)),
+        idempotencyKey: keyFields(file),
+        subject: subjectField(file),
+        auditFields: file.auditFields ?? Object.freeze([]),
+        maxBytes: file.maxBytes,
+        warnings: Object.freeze(warnings),
+    };
+    Object.defineProperties(contract, {
+        with: { value: derive },
+        toJSON: { value: () => JSON.parse(binding.file) },
+        [BINDING]: { value: binding },
+        [FILE]: { value: binding.file },
+        [CODE]: { value: code },
+    });
+    dropped.register(contract, binding);
+    return Object.freeze(contract);
+}
+function warnOnce(warning) {
+    if (emitted.has(warning))
+        return;
+    if (emitted.size === MAX_REMEMBERED_WARNINGS)
+        emitted.clear();
+    emitted.add(warning);
+    emitWarning('QUEUE_CONTRACT_UNENFORCED', warning, 'ContractWarning');
+}
+
+const id = { type: 'string', minLength: 1 };
+const weeklyDigest = /* @__PURE__ */ uncheckedContract({
+    name: 'weeklyDigest',
+    versions: {
+        1: {
+            type: 'object',
+            properties: { schema_version: { const: 1 }, job_id: id, customer_id: id, digest_ref: id },
+            required: ['schema_version', 'job_id', 'customer_id', 'digest_ref'],
+        },
+    },
+    idempotencyKey: ['customer_id', 'job_id'],
+    subject: 'customer_id',
+});
+const userReminder = /* @__PURE__ */ uncheckedContract({
+    name: 'userReminder',
+    versions: {
+        1: {
+            type: 'object',
+            properties: {
+                schema_version: { const: 1 },
+                reminder_id: id,
+                user_id: id,
+                template_id: id,
+                event_id: id,
+                attachment_ids: { type: 'array', items: { type: 'string', minLength: 1, maxLength: 256 } },
+                template_version: { type: 'integer', minimum: 1 },
+            },
+            required: ['reminder_id', 'user_id', 'template_id', 'event_id'],
+            additionalProperties: false,
+        },
+    },
+    auditFields: ['reminder_id'],
+    defaultVersion: 1,
+    idempotencyKey: ['event_id'],
+    subject: 'user_id',
+});
+/** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
+const anyJson = /* @__PURE__ */ uncheckedContract({
+    name: 'JSON',
+    schema: {},
+    maxBytes: 16_777_216,
+});
+/** The same, with a name that says in an error that the fault is not the inner message's. */
+const anyEnvelope = /* @__PURE__ */ uncheckedContract({
+    name: 'envelope',
+    schema: {},
+    maxBytes: 16_777_216,
+});
+
+// The two calls and their variants: Rust's checks, and then whatever code the contract has.
+function encodeForPublish(value, ...given) {
+    return unwrap(encode(value, bindingFor(given)));
+}
+function decodeForConsume(body, ...given) {
+    return unwrap(decode(body, bindingFor(given), true));
+}
+function checkValue(value, ...given) {
+    const binding = bindingFor(given);
+    if (value === undefined)
+        return unwrap(decode(value, binding, true));
+    const result = consumeValue(value, binding);
+    return unwrap(binding.conversion?.afterCheck(result) ?? result);
+}
+function tryEncodeForPublish(value, ...given) {
+    return encode(value, bindingFor(given));
+}
+function tryDecodeForConsume(body, ...given) {
+    return decode(body, bindingFor(given), false);
+}
+function bindingFor(given) {
+    return bindingOf(given.length === 0 ? weeklyDigest : given[0]);
+}
+function encode(value, binding) {
+    const result = publishValue(value, binding);
+    return binding.conversion === undefined ? result : binding.conversion.afterEncode(result);
+}
+function decode(body, binding, withStack) {
+    const result = consumeBody(body, binding, withStack);
+    return binding.conversion === undefined ? result : binding.conversion.afterDecode(result);
+}
+function unwrap(result) {
+    if (result.ok)
+        return result.value;
+    throw result.error;
+}
+
+/** Node runs a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const systemClock = {
+    now: () => Date.now(),
+    monotonic: () => performance.now(),
+    setTimer(ms, callback, options) {
+        const timer = setTimeout(callback, Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS));
+        if (options?.isBackground)
+            timer.unref();
+        return () => clearTimeout(timer);
+    },
+    random: () => Math.random(),
+    uuid: () => crypto.randomUUID(),
+};
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+function sleep(ms, options = {}) {
+    const { signal, clock = systemClock } = options;
+    return new Promise((resolve) => {
+        if (signal?.aborted)
+            return resolve();
+        const wake = () => {
+            cancel();
+            signal?.removeEventListener('abort', wake);
+            resolve();
+        };
+        const cancel = clock.setTimer(ms, wake, options);
+        signal?.addEventListener('abort', wake);
+    });
+}
+
+function wholeNumber(value, what, min, max = LONGEST_TIMER_MS) {
+    if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) {
+        return value;
+    }
+    throw new TypeError(`${what} must be a whole number from ${min} to ${max}.`);
+}
+/** A misspelled limit or check would otherwise be no limit or check at all. */
+function refuseUnknown(rest, where) {
+    const [unknown] = Object.keys(rest);
+    if (unknown !== undefined)
+        throw new TypeError(`${where} has no option '${unknown}'.`);
+}
+/** Null counts as not set, as it does in a JSON file of settings. */
+function optionalType(value, type, what) {
+    if (value === undefined || value === null || typeof value === type)
+        return;
+    throw new TypeError(`${what} must be of type ${type}, not ${typeof value}.`);
+}
+/** For an object of plain values that is passed on to code that would not object to a function. */
+function refuseFunctions(values, what) {
+    optionalType(values, 'object', what);
+    for (const [name, value] of Object.entries(values ?? {})) {
+        if (typeof value !== 'function')
+            continue;
+        throw new TypeError(`${what}.${name} must be a value, not a function.`);
+    }
+}
+function optionalFunction(value, what) {
+    if (value !== undefined && typeof value !== 'function') {
+        throw new TypeError(`${what} must be a function.`);
+    }
+}
+/** Destructuring finds no members in `retry: false` or `retry: 1`, and would give the defaults. */
+function optionalObject(value, what, example) {
+    if (value !== undefined && (typeof value !== 'object' || value === null)) {
+        throw new TypeError(`${what} must be an object, such as ${example}.`);
+    }
+}
+/** A century: later dates are of no use, and far later ones overflow a timestamp. */
+const LONGEST_SPAN_MS = 36_525 * 86_400_000;
+/** A length of time that only the database counts, and so may be more than a timer takes. */
+function spanMs(value, what, min) {
+    return wholeNumber(value, what, min, LONGEST_SPAN_MS);
+}
+/** Names of consumers and steps are stored and compared as they are. */
+function checkName(value, what) {
+    if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
+        throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);
+    }
+}
 
 const NAMES = ['sns', 'eventbridge', 'cloudevents', 'nestjs'];
-const NEWLINE = 0x0a;
 /**
  * Takes a message out of its envelope.
  * @throws {InvalidMessageError} if the envelope is broken, or larger than 16 MiB.
@@ -2599,25 +3401,16 @@ function open(outer, layer) {
     const refuseAsJson = () => decodeForConsume(outer.body, anyEnvelope);
     if (outer.body.length > anyEnvelope.maxBytes)
         refuseAsJson();
-    const answer = callCore(layer, outer.body);
-    const end = answer.indexOf(NEWLINE);
-    const { type, id, fault } = JSON.parse(new TextDecoder().decode(answer.subarray(0, end)));
-    if (fault?.length === 0)
+    const { type, id, isNotJson, fault, body } = withCore(bindingOf(anyEnvelope), (core) => {
+        const opened = core.api.open_envelope(layer, outer.body);
+        const isOpen = !opened.isNotJson && !opened.fault;
+        return { ...opened, body: isOpen ? core.memory.copyOutput() : undefined };
+    });
+    if (isNotJson)
         refuseAsJson();
-    if (fault)
-        throw invalid(layer, ...fault);
-    const body = bytesOf(answer.subarray(end + 1));
+    if (!body)
+        throw invalid(layer, ...(fault ?? []));
     return { body, type: type ?? outer.type, id: id ?? outer.id };
-}
-function callCore(layer, bytes) {
-    const { api } = coreFor(bindingOf(anyEnvelope));
-    try {
-        return api.open_envelope(JSON.stringify(layer), bytes);
-    }
-    catch (error) {
-        discardCore();
-        throw error;
-    }
 }
 function invalid(layer, path = '', message = 'cannot be read') {
     const name = typeof layer === 'string' ? `${layer} envelope` : 'envelope';
@@ -2707,4 +3500,4 @@ function kindsOf(error) {
     }));
 }
 
-export { bytesOf as boundary_body$bytesOf, viewOf as boundary_body$viewOf, ValueBuilder as boundary_codec_build_value$ValueBuilder, checkValue as boundary_codec_calls$checkValue, consumeBody as boundary_codec_calls$consumeBody, decodeForConsume as boundary_codec_calls$decodeForConsume, encodeForPublish as boundary_codec_calls$encodeForPublish, tryDecodeForConsume as boundary_codec_calls$tryDecodeForConsume, tryEncodeForPublish as boundary_codec_calls$tryEncodeForPublish, FlatValue as boundary_codec_flatten_value$FlatValue, LONGEST_SPELLED as boundary_codec_generated_code$LONGEST_SPELLED, generate as boundary_codec_generated_code$generate, spellers as boundary_codec_generated_code$spellers, KeyNode as boundary_codec_key_tree$KeyNode, KeyTree as boundary_codec_key_tree$KeyTree, readRejection as boundary_codec_read_rejection$readRejection, anyEnvelope as boundary_contract_built_in$anyEnvelope, anyJson as boundary_contract_built_in$anyJson, userReminder as boundary_contract_built_in$userReminder, weeklyDigest as boundary_contract_built_in$weeklyDigest, bindingOf as boundary_contract_contract$bindingOf, defineContract as boundary_contract_contract$defineContract, uncheckedContract as boundary_contract_contract$uncheckedContract, MAX_MESSAGE_BYTES as boundary_contract_contract_file$MAX_MESSAGE_BYTES, toContractFile as boundary_contract_contract_file$toContractFile, Conversion as boundary_contract_conversion$Conversion, inEachVersion as boundary_contract_fields$inEachVersion, keyFields as boundary_contract_fields$keyFields, readField as boundary_contract_fields$readField, statedVersion as boundary_contract_fields$statedVersion, subjectField as boundary_contract_fields$subjectField, exportArkType as boundary_contract_libraries_arktype$exportArkType, ASYNCHRONOUS as boundary_contract_libraries_library$ASYNCHRONOUS, TARGET as boundary_contract_libraries_library$TARGET, fault as boundary_contract_libraries_library$fault, loosen as boundary_contract_libraries_library$loosen, mark as boundary_contract_libraries_library$mark, pathsOf as boundary_contract_libraries_library$pathsOf, standardParser as boundary_contract_libraries_library$standardParser, takeMarks as boundary_contract_libraries_library$takeMarks, unexportable as boundary_contract_libraries_library$unexportable, exportValibot as boundary_contract_libraries_valibot$exportValibot, exportZod as boundary_contract_libraries_zod$exportZod, zodParser as boundary_contract_libraries_zod$zodParser, exportZod3 as boundary_contract_libraries_zod3$exportZod3, isZod3 as boundary_contract_libraries_zod3$isZod3, Place as boundary_contract_native_values$Place, anywhere as boundary_contract_native_values$anywhere, fromWire as boundary_contract_native_values$fromWire, linkPlaces as boundary_contract_native_values$linkPlaces, toWire as boundary_contract_native_values$toWire, NATIVE_TYPE as boundary_contract_plain_schema$NATIVE_TYPE, child as boundary_contract_plain_schema$child, copySchema as boundary_contract_plain_schema$copySchema, lostFlags as boundary_contract_plain_schema$lostFlags, nativeSchema as boundary_contract_plain_schema$nativeSchema, subschemas as boundary_contract_plain_schema$subschemas, vendorOf as boundary_contract_plain_schema$vendorOf, UNEXPORTED as boundary_contract_standard_schema$UNEXPORTED, toJsonSchema as boundary_contract_standard_schema$toJsonSchema, uncheckedFormats as boundary_contract_standard_schema$uncheckedFormats, checkEnvelope as boundary_envelope$checkEnvelope, unwrapEnvelope as boundary_envelope$unwrapEnvelope, ContractDefinitionError as boundary_errors$ContractDefinitionError, InvalidMessageError as boundary_errors$InvalidMessageError, issueDetails as boundary_errors$issueDetails, setIssueDetails as boundary_errors$setIssueDetails, observeContract as boundary_observe$observeContract, tagOf as boundary_plain_data$tagOf, whyNotData as boundary_plain_data$whyNotData, Core as boundary_wasm_core$Core, compile as boundary_wasm_core$compile, coreFor as boundary_wasm_core$coreFor, discardCore as boundary_wasm_core$discardCore, Memory as boundary_wasm_memory$Memory, Views as boundary_wasm_memory$Views, allocate as boundary_wasm_text$allocate, restoreLoneSurrogates as boundary_wasm_text$restoreLoneSurrogates, textAccess as boundary_wasm_text$textAccess, utf8Length as boundary_wasm_text$utf8Length, utf8Of as boundary_wasm_text$utf8Of, shareAcrossCopies as brand$shareAcrossCopies, LONGEST_TIMER_MS as clock$LONGEST_TIMER_MS, sleep as clock$sleep, systemClock as clock$systemClock, ContractDefinitionError as index$ContractDefinitionError, InvalidMessageError as index$InvalidMessageError, MAX_MESSAGE_BYTES as index$MAX_MESSAGE_BYTES, checkValue as index$checkValue, decodeForConsume as index$decodeForConsume, defineContract as index$defineContract, encodeForPublish as index$encodeForPublish, observeContract as index$observeContract, tryDecodeForConsume as index$tryDecodeForConsume, tryEncodeForPublish as index$tryEncodeForPublish, unwrapEnvelope as index$unwrapEnvelope, userReminder as index$userReminder, weeklyDigest as index$weeklyDigest, checkName as options$checkName, optionalFunction as options$optionalFunction, optionalObject as options$optionalObject, refuseUnknown as options$refuseUnknown, spanMs as options$spanMs, warnOfFunctions as options$warnOfFunctions, warnOfType as options$warnOfType, warnOfUnknown as options$warnOfUnknown, wholeNumber as options$wholeNumber, emitWarning as warnings$emitWarning };
+export { bytesOf as boundary_body$bytesOf, viewOf as boundary_body$viewOf, ValueBuilder as boundary_codec_build_value$ValueBuilder, checkValue as boundary_codec_calls$checkValue, decodeForConsume as boundary_codec_calls$decodeForConsume, encodeForPublish as boundary_codec_calls$encodeForPublish, tryDecodeForConsume as boundary_codec_calls$tryDecodeForConsume, tryEncodeForPublish as boundary_codec_calls$tryEncodeForPublish, consumeBody as boundary_codec_checks$consumeBody, consumeValue as boundary_codec_checks$consumeValue, publishValue as boundary_codec_checks$publishValue, takeStrays as boundary_codec_checks$takeStrays, FlatValue as boundary_codec_flatten_value$FlatValue, LONGEST_SPELLED as boundary_codec_generated_code$LONGEST_SPELLED, generate as boundary_codec_generated_code$generate, spellers as boundary_codec_generated_code$spellers, KeyNode as boundary_codec_key_tree$KeyNode, KeyTree as boundary_codec_key_tree$KeyTree, readError as boundary_codec_read_error$readError, anyEnvelope as boundary_contract_built_in$anyEnvelope, anyJson as boundary_contract_built_in$anyJson, userReminder as boundary_contract_built_in$userReminder, weeklyDigest as boundary_contract_built_in$weeklyDigest, bindingOf as boundary_contract_contract$bindingOf, defineContract as boundary_contract_contract$defineContract, uncheckedContract as boundary_contract_contract$uncheckedContract, MAX_MESSAGE_BYTES as boundary_contract_contract_file$MAX_MESSAGE_BYTES, isStrict as boundary_contract_contract_file$isStrict, toContractFile as boundary_contract_contract_file$toContractFile, Conversion as boundary_contract_conversion$Conversion, textOfNative as boundary_contract_conversion$textOfNative, keyFields as boundary_contract_fields$keyFields, readField as boundary_contract_fields$readField, readPath as boundary_contract_fields$readPath, subjectField as boundary_contract_fields$subjectField, withField as boundary_contract_fields$withField, readArkType as boundary_contract_libraries_arktype$readArkType, LENGTH_UNIT as boundary_contract_libraries_checks$LENGTH_UNIT, boundCheck as boundary_contract_libraries_checks$boundCheck, formatCheck as boundary_contract_libraries_checks$formatCheck, integerCheck as boundary_contract_libraries_checks$integerCheck, lengthCheck as boundary_contract_libraries_checks$lengthCheck, multipleCheck as boundary_contract_libraries_checks$multipleCheck, patternCheck as boundary_contract_libraries_checks$patternCheck, refinement as boundary_contract_libraries_checks$refinement, textCheck as boundary_contract_libraries_checks$textCheck, transformation as boundary_contract_libraries_checks$transformation, readJoi as boundary_contract_libraries_descriptions$readJoi, readYup as boundary_contract_libraries_descriptions$readYup, readEffect$1 as boundary_contract_libraries_effect$readEffect, Exporter as boundary_contract_libraries_exporter$Exporter, UNSEEN as boundary_contract_libraries_gaps$UNSEEN, allGaps as boundary_contract_libraries_gaps$allGaps, codeText as boundary_contract_libraries_gaps$codeText, gapsOf as boundary_contract_libraries_gaps$gapsOf, neverSent as boundary_contract_libraries_gaps$neverSent, withGaps as boundary_contract_libraries_gaps$withGaps, NEVER as boundary_contract_libraries_nodes$NEVER, UNDECLARED as boundary_contract_libraries_nodes$UNDECLARED, annotate as boundary_contract_libraries_nodes$annotate, constantsOf as boundary_contract_libraries_nodes$constantsOf, constrain as boundary_contract_libraries_nodes$constrain, enumValues as boundary_contract_libraries_nodes$enumValues, objectOf as boundary_contract_libraries_nodes$objectOf, orNull as boundary_contract_libraries_nodes$orNull, recordOf as boundary_contract_libraries_nodes$recordOf, tupleOf as boundary_contract_libraries_nodes$tupleOf, unionOf as boundary_contract_libraries_nodes$unionOf, withDefault as boundary_contract_libraries_nodes$withDefault, parserOf as boundary_contract_libraries_parser$parserOf, escapeText as boundary_contract_libraries_pattern$escapeText, exactPattern as boundary_contract_libraries_pattern$exactPattern, readValibot as boundary_contract_libraries_valibot$readValibot, unwrapValibot as boundary_contract_libraries_valibot$unwrapValibot, isZod as boundary_contract_libraries_zod$isZod, readZod as boundary_contract_libraries_zod$readZod, isZod3 as boundary_contract_libraries_zod3$isZod3, readZod3 as boundary_contract_libraries_zod3$readZod3, checksOf$1 as boundary_contract_libraries_zod_checks$checksOf, isFrom as boundary_contract_libraries_zod_checks$isFrom, NATIVE_TYPE as boundary_contract_plain_schema$NATIVE_TYPE, child as boundary_contract_plain_schema$child, copySchema as boundary_contract_plain_schema$copySchema, lostFlags as boundary_contract_plain_schema$lostFlags, nativeSchema as boundary_contract_plain_schema$nativeSchema, subschemas as boundary_contract_plain_schema$subschemas, vendorOf as boundary_contract_plain_schema$vendorOf, toJsonSchema as boundary_contract_standard_schema$toJsonSchema, checkEnvelope as boundary_envelope$checkEnvelope, unwrapEnvelope as boundary_envelope$unwrapEnvelope, AsynchronousSchemaError as boundary_errors$AsynchronousSchemaError, ContractDefinitionError as boundary_errors$ContractDefinitionError, ContractOptionError as boundary_errors$ContractOptionError, InvalidMessageError as boundary_errors$InvalidMessageError, issueDetails as boundary_errors$issueDetails, setIssueDetails as boundary_errors$setIssueDetails, observeContract as boundary_observe$observeContract, tagOf as boundary_plain_data$tagOf, whyNotData as boundary_plain_data$whyNotData, Core as boundary_wasm_core$Core, compile as boundary_wasm_core$compile, coreFor as boundary_wasm_core$coreFor, discardCore as boundary_wasm_core$discardCore, fingerprint as boundary_wasm_core$fingerprint, withCore as boundary_wasm_core$withCore, Memory as boundary_wasm_memory$Memory, Views as boundary_wasm_memory$Views, allocate as boundary_wasm_text$allocate, restoreLoneSurrogates as boundary_wasm_text$restoreLoneSurrogates, textAccess as boundary_wasm_text$textAccess, utf8Length as boundary_wasm_text$utf8Length, utf8Of as boundary_wasm_text$utf8Of, addBrand as brand$addBrand, shareAcrossCopies as brand$shareAcrossCopies, LONGEST_TIMER_MS as clock$LONGEST_TIMER_MS, sleep as clock$sleep, systemClock as clock$systemClock, ContractDefinitionError as index$ContractDefinitionError, InvalidMessageError as index$InvalidMessageError, MAX_MESSAGE_BYTES as index$MAX_MESSAGE_BYTES, checkValue as index$checkValue, decodeForConsume as index$decodeForConsume, defineContract as index$defineContract, encodeForPublish as index$encodeForPublish, observeContract as index$observeContract, tryDecodeForConsume as index$tryDecodeForConsume, tryEncodeForPublish as index$tryEncodeForPublish, unwrapEnvelope as index$unwrapEnvelope, userReminder as index$userReminder, weeklyDigest as index$weeklyDigest, checkName as options$checkName, optionalFunction as options$optionalFunction, optionalObject as options$optionalObject, optionalType as options$optionalType, refuseFunctions as options$refuseFunctions, refuseUnknown as options$refuseUnknown, spanMs as options$spanMs, wholeNumber as options$wholeNumber, emitWarning as warnings$emitWarning };

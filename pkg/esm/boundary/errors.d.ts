@@ -22,8 +22,8 @@ export interface Explanation {
     largestFields?: readonly FieldSize[];
 }
 /**
- * A message that breaks its contract. Retrying cannot help. It holds no value from the message,
- * except in a `cause` from a schema library or an upgrade.
+ * A message that breaks its contract. Retrying cannot help. It holds no value from the message, and
+ * so is safe to log.
  */
 export declare class InvalidMessageError extends Error {
     readonly code: ErrorCode;
@@ -39,10 +39,21 @@ export declare class InvalidMessageError extends Error {
     readonly limit?: number;
     /** With `MESSAGE_TOO_LARGE` from encode: up to five fields, the largest first. */
     readonly largestFields?: readonly FieldSize[];
+    /** What a schema library or an upgrade said, if one refused. That may quote the message. */
+    readonly revealCause?: () => unknown;
     constructor(explanation: Explanation);
 }
 /** A mistake in a contract. It is a bug in the program, and says nothing about any message. */
 export declare class ContractDefinitionError extends Error {
+}
+/**
+ * A contract's option is unknown, or has the wrong type. It is a TypeError, as for any other call,
+ * and also counts as a ContractDefinitionError, since the option may have come from a file.
+ */
+export declare class ContractOptionError extends TypeError {
+}
+/** A schema or an upgrade returned a promise. That is the program's fault, and not the message's. */
+export declare class AsynchronousSchemaError extends TypeError {
 }
 export interface IssueDetail {
     /** The path with `*` for each key that the contract does not declare. */

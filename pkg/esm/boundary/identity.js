@@ -1,85 +1,80 @@
-// Which job a message is, and whose. All of it is read from the wire, never from what parse or an
-// upgrade made of it, so a change to those leaves every stored hash as it is.
+// Which job a message is, and whose, as src/contract/identity.rs has read it from the wire.
 import { bytesOf } from './body.js';
-import { consumeBody, encodeForPublish } from './codec/calls.js';
-import { anyJson } from './contract/built-in.js';
+import { consumeBody, publishValue } from './codec/checks.js';
 import { bindingOf } from './contract/contract.js';
-import { inEachVersion, keyFields, readField, statedVersion, subjectField, } from './contract/fields.js';
-import { coreFor } from './wasm/core.js';
-const MAX_IDENTIFIER_LENGTH = 256;
+import { textOfNative } from './contract/conversion.js';
+import { keyFields, readField, subjectField } from './contract/fields.js';
+import { coreFor, withCore } from './wasm/core.js';
+export const NO_IDENTITY = { key: [], missing: [], subjects: [], identifiers: {} };
+/** The highest `maxBytes`. A larger body is not searched for whose it is. */
+const MAX_IDENTIFIED_BYTES = 16 * 1024 * 1024;
 export function decodeJob(body, contract) {
     const binding = bindingOf(contract);
-    const { settings, conversion } = binding;
-    const wire = consumeBody(body, binding);
+    const wire = consumeBody(body, binding, true, true);
+    // A body that is too large is not copied in, and so leaves the last message's texts.
+    const isAtHand = body.length <= contract.maxBytes;
+    const { memory } = coreFor(binding);
+    const identity = (isAtHand && readIdentity(memory)) || identifyUnchecked(body, contract);
     if (!wire.ok)
-        return wire;
-    const decoded = conversion ? conversion.receive(consumeBody(body, binding)) : wire;
+        return { ...wire, identity };
+    const texts = copyTexts(memory);
+    const decoded = binding.conversion?.afterDecode(wire) ?? wire;
     if (!decoded.ok)
-        return decoded;
-    const { value: sent, version } = wire;
-    const content = encodeForPublish(sent, anyJson);
-    const isImplied = version !== undefined && readField(sent, contract.versionField) === undefined;
-    const comparable = isImplied || settings.conflictIgnores
-        ? bytesOf(coreFor(binding).api.comparable(binding.slot, content))
-        : content;
-    const { key, subjects, identifiers } = read(sent, settings, version);
+        return { ...decoded, identity };
     const { value } = decoded;
-    return { ok: true, value, sent, content, comparable, version, key, subjects, identifiers };
+    return { ok: true, value, identity: withSubjectSeen(identity, value, binding), ...texts };
 }
-/**
- * Erasure and a job's history need to know whose a refused message is. This reading is lenient,
- * since a rounded number or a bad byte elsewhere does not change that. No handler sees it.
- */
-export function identifyRefused(body, contract) {
-    const { settings } = bindingOf(contract);
-    const message = salvage(body);
-    const version = message && statedVersion(message, settings);
-    // Its version may be the very thing that is wrong.
-    const values = inEachVersion(settings.subject).map((name) => readField(message, name));
-    const subjects = [...new Set(values)].filter(isSubject);
-    return { ...read(message, settings, version), subjects };
+/** Erasure and a job's history must know whose a body is, whatever is wrong with it. */
+export function identifyUnchecked(body, contract) {
+    if (body.length > MAX_IDENTIFIED_BYTES)
+        return NO_IDENTITY;
+    const binding = bindingOf(contract);
+    return withCore(binding, ({ api, memory }) => {
+        api.identify_unscanned(binding.slot, body);
+        return readIdentity(memory) ?? NO_IDENTITY;
+    });
 }
-/** For a command that is about to be encoded. One that will be refused may lack any of it. */
-export function identify(command, contract) {
-    const { settings, conversion } = bindingOf(contract);
-    const message = conversion ? conversion.toWire(command) : command;
-    return read(message, settings, statedVersion(message, settings));
+/** As `tryEncodeForPublish`. A command that is refused may lack any part of its identity. */
+export function encodeJob(command, contract) {
+    const binding = bindingOf(contract);
+    let identity = NO_IDENTITY;
+    const wire = publishValue(command, binding, ({ api, memory }, isAccepted) => {
+        api.identify_value(binding.slot, isAccepted);
+        identity = readIdentity(memory) ?? NO_IDENTITY;
+    });
+    return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
 }
-/** The value of a command's subject field, whatever its type. */
-export function subjectOf(command, contract) {
-    const { settings, conversion } = bindingOf(contract);
-    const field = subjectField(settings, statedVersion(command, settings));
-    return field && readField(conversion ? conversion.toWire(command) : command, field);
+/** Whether the contract has an idempotency key, and the message all of its fields. */
+export function hasWholeKey({ key, missing, version }, contract) {
+    if (missing.length === 0)
+        return key.length > 0;
+    const fields = keyFields(bindingOf(contract).settings, version);
+    return fields?.every((field) => !missing.includes(field)) ?? false;
 }
-function salvage(body) {
-    try {
-        const value = JSON.parse(new TextDecoder().decode(body));
-        return typeof value === 'object' && value !== null ? value : undefined;
-    }
-    catch {
-        return undefined;
-    }
+function readIdentity(memory) {
+    const [start, end] = memory.jobText('identity');
+    return start === end ? undefined : JSON.parse(memory.text.utf8Slice(start, end));
 }
-function read(message, settings, version) {
-    const fields = keyFields(settings, version);
-    const key = fields?.map((name) => readField(message, name));
-    const subjectName = subjectField(settings, version);
-    const subject = subjectName === undefined ? undefined : readField(message, subjectName);
-    const identifiers = [];
-    for (const name of [...(fields ?? []), ...(settings.auditFields ?? [])]) {
-        const value = readField(message, name);
-        if (typeof value === 'string')
-            identifiers.push([name, value.slice(0, MAX_IDENTIFIER_LENGTH)]);
-        if (typeof value === 'number' || typeof value === 'boolean')
-            identifiers.push([name, value]);
+function copyTexts(memory) {
+    const copies = new Map();
+    function copy(name) {
+        const [start, end] = memory.jobText(name);
+        if (!copies.has(start))
+            copies.set(start, bytesOf(memory.bytes.subarray(start, end)));
+        return copies.get(start);
     }
     return {
-        version,
-        key: key?.includes(undefined) ? undefined : key,
-        subjects: isSubject(subject) ? [subject] : [],
-        identifiers: Object.fromEntries(identifiers),
+        content: copy('content'),
+        comparable: copy('comparable'),
+        spelledComparable: copy('spelledComparable'),
     };
 }
-function isSubject(value) {
-    return typeof value === 'string' || typeof value === 'number';
+/** An operator knows a subject as the handler saw it, such as an address in lower case. */
+function withSubjectSeen(identity, value, binding) {
+    const { conversion, settings } = binding;
+    const field = conversion && subjectField(settings, conversion.versionReached(identity.version));
+    const found = field === undefined ? undefined : readField(value, field);
+    const seen = typeof found === 'string' || typeof found === 'number' ? found : textOfNative(found);
+    const isKnown = seen === undefined || String(seen) === String(identity.subjects[0]);
+    return isKnown ? identity : { ...identity, subjects: [...identity.subjects, seen] };
 }

@@ -16,8 +16,12 @@ export declare const CONTRACT_OPTIONS: {
         readonly placeholder: 'N';
         readonly help: "The draft of a schema that names none: 4, 6, 7, 2019-09 or 2020-12";
     };
+    readonly 'no-strict': {
+        readonly type: 'boolean';
+        readonly help: 'Only warn of a misspelled keyword, such as "requierd"';
+    };
 };
-export declare function loadOptions({ refs, draft }: Values<typeof CONTRACT_OPTIONS>): LoadOptions;
+export declare function loadOptions(options: Values<typeof CONTRACT_OPTIONS>): LoadOptions;
 /** For every subcommand that takes a folder of contracts. */
 export declare const FOLDER_OPTIONS: {
     readonly refs: {
@@ -30,6 +34,10 @@ export declare const FOLDER_OPTIONS: {
         readonly type: 'string';
         readonly placeholder: 'N';
         readonly help: "The draft of a schema that names none: 4, 6, 7, 2019-09 or 2020-12";
+    };
+    readonly 'no-strict': {
+        readonly type: 'boolean';
+        readonly help: 'Only warn of a misspelled keyword, such as "requierd"';
     };
     readonly exclude: {
         readonly type: 'string';

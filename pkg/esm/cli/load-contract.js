@@ -26,11 +26,16 @@ export const CONTRACT_OPTIONS = {
         placeholder: 'N',
         help: `The draft of a schema that names none: ${DRAFT_NAMES}`,
     },
+    'no-strict': {
+        type: 'boolean',
+        help: 'Only warn of a misspelled keyword, such as "requierd"',
+    },
 };
-export function loadOptions({ refs, draft }) {
+export function loadOptions(options) {
+    const { refs, draft, 'no-strict': isLenient } = options;
     if (draft !== undefined && !isDraft(draft))
         throw new UsageError(`--draft takes ${DRAFT_NAMES}`);
-    return { refs, draft };
+    return { refs, draft, strict: isLenient ? false : undefined };
 }
 /** For every subcommand that takes a folder of contracts. */
 export const FOLDER_OPTIONS = {

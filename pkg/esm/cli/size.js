@@ -76,7 +76,7 @@ function fieldSizes(body, depth) {
     const sorted = (fields) => fields
         .map(({ path, bytes, fields: inner }) => ({ path, bytes, fields: sorted(inner) }))
         .sort((a, b) => b.bytes - a.bytes);
-    return sorted(JSON.parse(api.field_sizes(body, Math.min(depth, MAX_DEPTH))));
+    return sorted(api.field_sizes(body, Math.min(depth, MAX_DEPTH)));
 }
 function draw(fields, total, limit) {
     const numberWidth = count(Math.max(total, limit)).length;

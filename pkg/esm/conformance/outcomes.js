@@ -58,8 +58,19 @@ export function outcomes(test) {
             const outcome = await consumer(() => 'a\0b').process(body, { messageId: job });
             assertSame(outcome, { status: 'completed', result: 'a\0b' });
             assertHas(await consumer().process(body), { status: 'duplicate', result: 'a\0b' });
-            assert.equal((await history(job, customer_id)).identifiers.job_id, job.slice(0, 256));
+            assert.equal((await history(job, customer_id)).identifiers.job_id, [...job].slice(0, 256).join(''));
         }
+    });
+    test('a known key under another type is a conflict, and no type matches any', async ({ consumer, }) => {
+        const deliver = (job, type) => consumer().process(digest(job), { type });
+        for (const type of ['charge', 'a\0b\ud800']) {
+            assertHas(await deliver(JSON.stringify(type), type), { status: 'completed' });
+            assertHas(await deliver(JSON.stringify(type), 'refund'), { reason: 'KEY_CONFLICT' });
+            assertHas(await deliver(JSON.stringify(type), type), { status: 'duplicate' });
+            assertHas(await deliver(JSON.stringify(type)), { status: 'duplicate' });
+        }
+        await deliver('untyped');
+        assertHas(await deliver('untyped', 'refund'), { status: 'duplicate' });
     });
     test("a consumer's name scopes its records", async ({ consumer }) => {
         await consumer().process(digest());
@@ -152,15 +163,8 @@ export function outcomes(test) {
     });
     test('a result that cannot be stored never reruns the work', async ({ consumer, history, hearWarnings, }) => {
         const warnings = hearWarnings();
-        const cycle = {};
-        cycle.self = cycle;
         const getter = Object.defineProperty({}, 'x', { enumerable: true, get: assert.fail });
-        for (const [i, result] of [
-            cycle,
-            new URL('https://example.com'),
-            getter,
-            'x'.repeat(17 * 2 ** 20),
-        ].entries()) {
+        for (const [i, result] of [() => { }, getter, 'x'.repeat(17 * 2 ** 20)].entries()) {
             const worker = consumer(() => result);
             assert.equal((await worker.process(digest(`j${i}`))).result, result);
             assertHas(await worker.process(digest(`j${i}`)), { status: 'duplicate', result: undefined });

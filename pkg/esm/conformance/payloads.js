@@ -18,14 +18,14 @@ export function payloads(test) {
         await assert.rejects(store.payloads.put({ ...week, subject: 'c2' }), /another subject's/);
         await age(DAY_MS);
         assert.equal((await store.payloads.put({ ...week, data: 2 })).ref, first.ref);
-        assert.equal(await store.payloads.get(first.ref), 2);
+        assert.equal(await store.payloads.get(first.ref, { subject: 'c1' }), 2);
     });
     test('a repeated put does not bring an erased payload back', async ({ store }) => {
         await store.payloads.put(week);
         await store.erase('c1');
         const { ref, contentHash } = await store.payloads.put(week);
         assert.equal(contentHash, undefined);
-        await assert.rejects(store.payloads.get(ref), { reason: 'PAYLOAD_ERASED' });
+        await assert.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_ERASED' });
     });
     const faults = {
         PAYLOAD_MISSING: ({ age, store }) => age(DAY_MS).then(() => store.prune()),
@@ -45,7 +45,9 @@ export function payloads(test) {
     }
     test('what is no ref is missing, and what is no payload is refused', async ({ store }) => {
         const { payloads } = store;
-        await assert.rejects(payloads.get('s3://bucket/key'), { reason: 'PAYLOAD_MISSING' });
+        await assert.rejects(payloads.get('s3://bucket/key', { subject: 'c1' }), {
+            reason: 'PAYLOAD_MISSING',
+        });
         const mistakes = [
             [{ key: '' }, /key must/],
             [{ subject: undefined }, /subject must/],
@@ -61,6 +63,9 @@ export function payloads(test) {
         const { payloads } = store;
         const { ref } = await payloads.put(week);
         for (const options of [
+            undefined,
+            {},
+            { subject: undefined },
             'c2',
             42,
             { owner: 'c2' },

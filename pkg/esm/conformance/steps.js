@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { RateLimitedError, RetryableError, TerminalError } from '../errors.js';
+import { defineContract } from '../index.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { digest, REVIEW, sendingBy, spy, throwing, unreachable } from './handlers.js';
 import { intercepted } from './setup.js';
@@ -20,7 +21,6 @@ export function steps(test) {
         const worker = consumer(async (_, ctx) => {
             const results = await Promise.all([
                 ctx.once('send', send, REVIEW),
-                ctx.once('send', send, REVIEW),
                 ctx.once('charge', charge, REVIEW),
             ]);
             if (ctx.attempt === 1)
@@ -29,8 +29,63 @@ export function steps(test) {
         });
         assertHas(await worker.process(digest()), { status: 'retry' });
         await makeDue();
-        assertHas(await worker.process(digest()), { result: [{ id: 'm1' }, { id: 'm1' }, 'none'] });
+        assertHas(await worker.process(digest()), { result: [{ id: 'm1' }, 'none'] });
         assertSame([send.calls.length, charge.calls.length], [1, 1]);
+    });
+    test('a name that is used twice is a dead letter, even if that is caught', async ({ consumer, makeDue, }) => {
+        const handlers = [
+            async (_, ctx) => {
+                for (const to of ['ada', 'bob'])
+                    await ctx.once('send', () => to, REVIEW).catch(() => { });
+            },
+            (_, ctx) => Promise.allSettled(['ada', 'bob'].map((to) => ctx.once('send', () => to, REVIEW))),
+        ];
+        for (const [i, handler] of handlers.entries()) {
+            assertHas(await consumer(handler).process(digest(`j${i}`)), { reason: 'STEP_REPEATED' });
+        }
+        const failsOnce = (_, ctx) => ctx.once('send', spy(), REVIEW).then(throwing(new Error()));
+        assertHas(await consumer(failsOnce).process(digest('replayed')), { status: 'retry' });
+        await makeDue();
+        assertHas(await consumer(handlers[0]).process(digest('replayed')), { reason: 'STEP_REPEATED' });
+    });
+    test('a step returns its recorded form, in the first attempt as in later ones', async ({ consumer, makeDue, }) => {
+        const kept = {
+            at: new Date(5),
+            big: 2n ** 70n,
+            bytes: Buffer.of(1),
+            tags: new Set([new Map([[1, '\ud800']])]),
+        };
+        const returned = { ...kept, url: new URL('https://example.com/a'), close() { }, self: {} };
+        returned.self = returned;
+        const seen = [];
+        const worker = consumer(async (_, ctx) => {
+            seen.push(await ctx.once('send', () => returned, REVIEW));
+            throw new Error();
+        });
+        await worker.process(digest());
+        await makeDue();
+        await worker.process(digest());
+        assertSame(seen, Array(2).fill({ ...kept, url: 'https://example.com/a' }));
+    });
+    test('a renamed contract finishes its dead letter under formerNames, with its steps', async ({ consumer, store, }) => {
+        const charge = spy();
+        const named = (name, formerNames = []) => ({
+            contract: defineContract({
+                name,
+                formerNames,
+                schema: { type: 'object', required: ['job_id'] },
+                idempotencyKey: ['job_id'],
+            }),
+        });
+        const failing = (job, ctx) => sending(charge)(job, ctx).then(throwing(new TerminalError('GONE')));
+        const { deadLetterId } = await consumer(failing, named('invoice')).process(digest());
+        await store.deadLetters.redrive({ ids: [deadLetterId] }, { to: { send: async () => ({}) } });
+        const conflict = await consumer(unreachable, named('bill')).process(digest());
+        assert.match((await store.deadLetters.show(conflict.deadLetterId))?.hint ?? '', /formerNames: \['invoice'\]/);
+        assertHas(await consumer(sending(charge), named('bill', ['invoice'])).process(digest()), {
+            status: 'completed',
+        });
+        assert.equal(charge.calls.length, 1);
     });
     test("a step's key never changes, since providers remember it", async ({ consumer }) => {
         const outcome = await consumer(sending((key) => key)).process(digest());

@@ -1,5 +1,6 @@
 // A dead letter filter in a page's address.
 import { selectionOf } from '../store/dead-letter-filter.js';
+import { compact } from '../store/stored.js';
 import { pathText } from '../store/wording.js';
 import { html } from './markup.js';
 import { checked, Refusal } from './refusal.js';
@@ -32,14 +33,14 @@ export function filterParameters(query) {
 }
 export function filterOf(parameters) {
     const { id, version, httpStatus, without, within, ...words } = parameters;
-    const filter = {
+    const filter = compact({
         ...words,
         ids: id === undefined ? undefined : [id],
         version: version === undefined ? undefined : Number(version),
         httpStatus: httpStatus === undefined ? undefined : Number(digits(httpStatus, 'A status')),
         without: without?.split(','),
         since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
-    };
+    });
     checked(() => selectionOf(filter));
     return filter;
 }

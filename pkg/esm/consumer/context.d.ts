@@ -1,4 +1,5 @@
 import type { Transaction } from '../store/records.js';
+import type { Recorded } from '../store/results.js';
 import type { Delivery } from '../transport/delivery.js';
 export interface OnceOptions {
     /**
@@ -25,10 +26,11 @@ export interface JobContext {
     /** Aborts at `timeoutMs`, and when the job is no longer this worker's to finish. */
     readonly signal: AbortSignal;
     /**
-     * Runs an effect that must not be repeated. Later attempts get an equal value, if it is plain
-     * data. `key` is the same for every call of this step of this job.
+     * Runs an effect that must not be repeated, and returns its result as it is recorded, in the first
+     * attempt as in later ones. `key` is the same for every call of this step of this job. Each effect
+     * needs a name of its own: one that is used twice dead-letters the job as `STEP_REPEATED`.
      */
-    once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions): Promise<T>;
+    once<T>(step: string, fn: (key: string) => T | Promise<T>, options: OnceOptions): Promise<Recorded<T>>;
     /**
      * The handler's last act: its SQL and the job's completion commit together or not at all, and
      * what `fn` returns is the job's result.

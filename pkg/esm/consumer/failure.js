@@ -3,7 +3,10 @@ import { backoffMs } from '../backoff.js';
 import { is, isCode, LeaseLostError, RateLimitedError, RetryableError, StoreError, TerminalError, } from '../errors.js';
 /** A rate limit spends no attempt, so `Retry-After: 0` must not make a busy loop of it. */
 const SHORTEST_WAIT_MS = 1_000;
-export function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }) {
+/** PostgreSQL's serialization failure, and Prisma's code for it. */
+const LOST_A_RACE = ['40001', 'P2034'];
+const FIRST_WAIT_AFTER_RACE_MS = 100;
+export function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }, hasTransacted) {
     const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' };
     const backoff = (failures) => backoffMs(failures, retry, clock.random);
     const isTooOld = ageMs >= retry.maxAgeMs;
@@ -21,6 +24,13 @@ export function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, 
         if (ageMs + delayMs <= retry.maxAgeMs)
             return { action: 'wait', delayMs };
         return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
+    }
+    // The store's own writes may be what the transaction has lost its race to.
+    if (hasTransacted &&
+        !isTooOld &&
+        alongCauses(error, codeOf).some((code) => LOST_A_RACE.includes(code))) {
+        const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
+        return { action: 'run-again', delayMs: backoffMs(deferrals + 1, policy, clock.random) };
     }
     if (!is(error, RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
         return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };

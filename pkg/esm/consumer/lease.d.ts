@@ -14,5 +14,10 @@ export declare class HeldLease {
     /** False after a stall of this process: another worker may have the job by now. */
     get isCertain(): boolean;
     release(): void;
+    /**
+     * Extends it once for a whole attempt, in place of renewals. Each of those changes the job's record,
+     * and a transaction that keeps one snapshot could then not write the job's completion.
+     */
+    holdFor(ms: number): Promise<boolean>;
     renew(): Promise<boolean>;
 }

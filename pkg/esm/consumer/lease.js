@@ -31,6 +31,18 @@ export class HeldLease {
         this.#isReleased = true;
         this.#cancelTimer();
     }
+    /**
+     * Extends it once for a whole attempt, in place of renewals. Each of those changes the job's record,
+     * and a transaction that keeps one snapshot could then not write the job's completion.
+     */
+    async holdFor(ms) {
+        this.#cancelTimer();
+        const sentAt = this.#clock.monotonic();
+        const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
+        if (isHeld)
+            this.#extendedAt = sentAt + ms;
+        return isHeld;
+    }
     #scheduleRenewal() {
         return this.#clock.setTimer(this.lease.leaseMs / RENEWALS_IN_A_LEASE, async () => {
             this.#cancelTimer = this.#scheduleRenewal();

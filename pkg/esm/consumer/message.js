@@ -1,18 +1,12 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
 import { unwrapEnvelope } from '../boundary/envelope.js';
-import { issueDetails } from '../boundary/errors.js';
-import { decodeJob, identifyRefused } from '../boundary/identity.js';
+import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
+import { decodeJob, identifyUnchecked, NO_IDENTITY, } from '../boundary/identity.js';
 import { InvalidMessageError } from '../index.js';
 import { asLabel } from '../store/audit.js';
 import { MAX_KEPT_BYTES, } from '../store/commands.js';
-import { KeyError, keyOf, keyToCarry, occurrenceOf } from '../store/job-key.js';
+import { KeyError, keyOf, keyToCarry, occurrenceOf, spelledKeyOf } from '../store/job-key.js';
 import { letterHash, sha256, subjectHash } from '../store/keys.js';
-const UNIDENTIFIED = {
-    version: undefined,
-    key: undefined,
-    subjects: [],
-    identifiers: {},
-};
 /** What the envelope says of the message's type and id stands in for what the broker says. */
 export function openEnvelope(received, envelope) {
     if (envelope === undefined)
@@ -28,38 +22,51 @@ export function openEnvelope(received, envelope) {
 }
 export function readMessage(received, settings) {
     const { contract } = settings;
-    let refusal = received.refusal;
+    const { inner: body, delivery } = received;
+    let { refusal } = received;
+    let identity;
     try {
-        const decoded = refusal ? undefined : decodeJob(received.inner, contract);
+        const decoded = refusal ? undefined : decodeJob(body, contract);
+        identity = decoded?.identity;
         if (decoded?.ok === false)
             throw decoded.error;
-        if (decoded) {
-            const key = keyOf(received.delivery, settings, decoded.key, () => decoded.sent);
-            const contentHash = sha256(decoded.content);
-            const isSame = decoded.comparable === decoded.content;
-            const comparableHash = isSame ? contentHash : sha256(decoded.comparable);
-            const read = describe(received, settings, decoded, key);
-            return Object.assign(read, { job: decoded.value, contentHash, comparableHash });
-        }
+        if (decoded)
+            return validMessage(received, settings, decoded);
     }
     catch (error) {
+        if (error instanceof AsynchronousSchemaError)
+            throw error;
         refusal = refusalOf(error);
     }
-    const identity = identify(received.inner, contract);
+    identity ??= identifyUnchecked(body, contract);
     let key;
     try {
-        const sent = () => JSON.parse(new TextDecoder().decode(received.inner));
-        key = keyOf(received.delivery, settings, identity.key, sent);
+        key = keyOf(delivery, settings, { body, contract, identity });
     }
     catch {
         // A part of the key is missing, or is the very thing that was refused.
     }
     return { ...describe(received, settings, identity, key), refusal: refusal };
 }
+function validMessage(received, settings, decoded) {
+    const { inner: body, delivery } = received;
+    const { identity, content, comparable, spelledComparable } = decoded;
+    const key = keyOf(delivery, settings, { body, contract: settings.contract, identity });
+    const contentHash = sha256(content);
+    const read = describe(received, settings, identity, key);
+    const spelledKey = spelledKeyOf(delivery, settings, identity);
+    return Object.assign(read, {
+        job: decoded.value,
+        contentHash,
+        comparableHash: comparable === content ? contentHash : sha256(comparable),
+        asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
+        spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
+    });
+}
 /** For a message that belongs to none of `contracts` in particular, and so to no job. */
 export function readUnrouted(received, settings, contracts) {
-    const subjects = contracts.flatMap((contract) => identify(received.inner, contract).subjects);
-    const read = describe(received, settings, { ...UNIDENTIFIED, subjects }, undefined);
+    const subjects = contracts.flatMap((contract) => identifyUnchecked(received.inner, contract).subjects);
+    const read = describe(received, settings, { ...NO_IDENTITY, subjects }, undefined);
     return { ...read, refusal: received.refusal };
 }
 export function refusalOf(error) {
@@ -74,9 +81,6 @@ export function refusalOf(error) {
         offset,
     }));
     return { reason: error.code, error, issues, hint: error.hint };
-}
-function identify(body, contract) {
-    return body.length > MAX_KEPT_BYTES ? UNIDENTIFIED : identifyRefused(body, contract);
 }
 function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption }, { version, subjects, identifiers }, key) {
     const occurrence = occurrenceOf(delivery);
@@ -98,6 +102,7 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
     // A letter of the first release has the body's hash alone.
     if (hashes[0] !== bodyHash)
         hashes.push(bodyHash);
+    const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
     return {
         facts: {
             consumer: name,
@@ -107,12 +112,18 @@ function describe({ body, brokerType, delivery, router, mayBeKeyedById }, { name
             version,
             bytes: body.length,
             messageId: delivery.messageId?.toString(),
+            publishedAt,
         },
         delivery,
         letter: {
             body: body.length > MAX_KEPT_BYTES ? body.subarray(0, MAX_KEPT_BYTES) : body,
             jobType: asLabel(delivery.type?.toString()),
-            resend: { type: brokerType, jobKey: carried, redriveOptions: delivery.redriveOptions },
+            resend: {
+                type: brokerType,
+                jobKey: carried,
+                redriveOptions: delivery.redriveOptions,
+                publishedAt,
+            },
         },
         letters: { consumers: router === undefined ? [name] : [name, router], hashes },
     };

@@ -1,3 +1,4 @@
+import { TerminalError } from '../errors.js';
 import type { Attempt, AttemptScope } from './attempt.js';
 import type { OnceOptions } from './context.js';
 export interface Step extends Pick<OnceOptions, 'notPerformed'> {
@@ -12,3 +13,5 @@ export declare function runStep({ settings: { records, clock }, held, writes, to
 export declare function hadNoEffect({ notPerformed }: Step, error: unknown): boolean;
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
 export declare function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown;
+/** The second call would get the first one's result, and its own effect would silently not happen. */
+export declare function repeated(name: string): TerminalError;

@@ -1,11 +1,9 @@
 import { is, LeaseLostError, OutcomeUnknownError, RateLimitedError, RetryableError, StoreError, TerminalError, } from '../errors.js';
-import { checkName, optionalFunction, spanMs, warnOfUnknown } from '../options.js';
+import { checkName, optionalFunction, refuseUnknown, spanMs } from '../options.js';
 import { stepKey } from '../store/keys.js';
 import { fromStored } from '../store/results.js';
 import { holds } from './failure.js';
 const TRIES_TO_RENEW = 5;
-/** `ctx.once` runs for every job, and a misspelled option is worth one warning. */
-const namedInWarnings = new Set();
 export function checkStep(name, fn, options) {
     checkName(name, "ctx.once's step");
     if (typeof fn !== 'function')
@@ -16,11 +14,7 @@ export function checkStep(name, fn, options) {
     if (ifUncertain !== 'review' && retryWithinMs === undefined) {
         throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
     }
-    for (const option of Object.keys({ ...rest, ...restOfChoice })) {
-        if (!namedInWarnings.has(option))
-            warnOfUnknown({ [option]: true }, 'ctx.once');
-        namedInWarnings.add(option);
-    }
+    refuseUnknown({ ...rest, ...restOfChoice }, 'ctx.once');
     const ms = ifUncertain === 'review' ? 0 : spanMs(retryWithinMs, 'retryWithinMs', 1);
     return { name, fn, notPerformed, retryWithinMs: ms };
 }
@@ -29,7 +23,7 @@ export async function runStep({ settings: { records, clock }, held, writes, toSt
     const { lease } = held;
     const { fn } = step;
     const call = { step: step.name, id: clock.uuid() };
-    const cancel = () => records.cancelStep(lease.key, call);
+    const cancel = () => records.cancelStep(lease, call);
     const stop = (error) => {
         attempt.interrupt(error);
         throw error;
@@ -68,8 +62,8 @@ export async function runStep({ settings: { records, clock }, held, writes, toSt
         throw error;
     }
     const result = toStored(value);
-    await writes.send(() => records.finishStep(lease.key, call, result)).catch(stop);
-    return value;
+    await writes.send(() => records.finishStep(lease, call, result)).catch(stop);
+    return fromStored(result);
 }
 export function hadNoEffect({ notPerformed }, error) {
     // A nested step's doubt is this step's too.
@@ -82,4 +76,11 @@ export function hadNoEffect({ notPerformed }, error) {
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
 export function inDoubt({ name, retryWithinMs }, error) {
     return retryWithinMs === 0 ? new OutcomeUnknownError(name, { cause: error }) : error;
+}
+/** The second call would get the first one's result, and its own effect would silently not happen. */
+export function repeated(name) {
+    const advice = "Give each effect its own name, such as 'send:' and the recipient's id.";
+    return new TerminalError('STEP_REPEATED', {
+        message: `The step '${name}' was used twice. ${advice}`,
+    });
 }

@@ -16,5 +16,5 @@ export type Report = (news: News) => void;
 export declare function createReport({ settings: { clock, onAudit, onError }, warn }: {
     settings: Settings;
     warn: Warn;
-}, { consumer, key, identifiers, version, bytes, messageId }: MessageFacts, observation: Observation | undefined): Report;
+}, facts: MessageFacts, observation: Observation | undefined): Report;
 export {};

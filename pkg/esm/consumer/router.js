@@ -2,7 +2,6 @@ import { unwrapEnvelope } from '../boundary/envelope.js';
 import { TerminalError } from '../errors.js';
 import { InvalidMessageError } from '../index.js';
 import { CorrectionError } from '../store/correction.js';
-import { emitWarning } from '../warnings.js';
 import { consumerOf, receive, routeOf, stateOf } from './consumer.js';
 import { Isolation } from './isolation.js';
 import { openEnvelope, readUnrouted, refusalOf } from './message.js';
@@ -52,7 +51,7 @@ export function createRouter(options) {
     }
     const router = consumerOf(state, {
         isReady: () => !isolation.isHeld &&
-            onSameStore.every(({ link }) => link.isUp) &&
+            onSameStore.every(({ link }) => link.isWorthTrying) &&
             members.some((route) => route.isReady),
         receive(outer) {
             const { received, route, refusal } = dispatch(outer);
@@ -86,15 +85,11 @@ function checkRoutes(given) {
         const route = stateOf(consumer);
         if (!route)
             throw new TypeError(`The route '${type}' must come from createConsumer().`);
-        const { name, key } = route.settings;
+        const { name } = route.settings;
         const twin = byName.get(name);
-        if (twin) {
-            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', so their jobs with equal keys are one job.`;
-            if (twin.route !== route)
-                throw new TypeError(`${problem} Give each consumer its own name.`);
-            const advice = 'If they are not, put delivery.type in `key`.';
-            if (!readsDelivery(key))
-                emitWarning('SHARED_ROUTE', `${problem} ${advice}`);
+        if (twin && twin.route !== route) {
+            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', and so their jobs' keys.`;
+            throw new TypeError(`${problem} Give each consumer its own name.`);
         }
         byName.set(name, { type, route });
         routes.set(type, route);

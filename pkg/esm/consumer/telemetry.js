@@ -1,4 +1,4 @@
-import { DURATION_BUCKETS, openTelemetry, SCOPE } from '../telemetry/api.cjs';
+import { CONSUMER_SPAN, DURATION_BUCKETS, FAILED, SCOPE, sdk, senderOf, withActiveSpan, } from '../telemetry/sdk.js';
 /** A handler may run for minutes, and a backlog be a day old. */
 const BUCKETS = [...DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
 function createInstruments(provider) {
@@ -11,7 +11,6 @@ function createInstruments(provider) {
     });
     return {
         provider,
-        isRecording: meter !== openTelemetry?.createNoopMeter(),
         consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
         duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
         age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -20,17 +19,15 @@ function createInstruments(provider) {
         completion: seconds('queue_contract.completion.duration', 'From a claim to the recorded result'),
     };
 }
-let instruments;
+let lastInstruments;
 export function observe(consumer, delivery) {
-    if (!openTelemetry)
+    const { metrics, trace, diag } = sdk();
+    if (!metrics && !trace)
         return undefined;
-    const { context, metrics, propagation, trace, isSpanContextValid, ROOT_CONTEXT, SpanKind } = openTelemetry;
     try {
-        // Unlike a tracer, a meter does not follow an SDK that is registered later.
-        const provider = metrics.getMeterProvider();
-        if (instruments?.provider !== provider)
-            instruments = createInstruments(provider);
-        const { consumed, duration, age, deadLetters, retries, completion } = instruments;
+        if (lastInstruments?.provider !== metrics)
+            lastInstruments = metrics && createInstruments(metrics);
+        const instruments = lastInstruments;
         const common = {
             'messaging.operation.name': 'process',
             'messaging.operation.type': 'process',
@@ -40,38 +37,38 @@ export function observe(consumer, delivery) {
         if (delivery.destination)
             common['messaging.destination.name'] = delivery.destination;
         const { traceContext, enqueuedAt } = delivery;
-        const producer = traceContext && trace.getSpanContext(propagation.extract(ROOT_CONTEXT, traceContext));
+        const producer = trace && traceContext && senderOf(traceContext);
         const name = delivery.destination ? `process ${delivery.destination}` : 'process';
-        const span = trace.getTracer(SCOPE).startSpan(name, {
-            kind: SpanKind.CONSUMER,
+        const span = trace?.getTracer(SCOPE).startSpan(name, {
+            kind: CONSUMER_SPAN,
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
-        // Many a service has the API through some dependency, and no SDK.
-        if (!instruments.isRecording && !isSpanContextValid(span.spanContext()))
-            return undefined;
         const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
         if (Number.isFinite(ageMs))
-            age.record(Math.max(0, ageMs) / 1000, common);
+            instruments?.age.record(Math.max(0, ageMs) / 1000, common);
         const startedAt = performance.now();
         let claimedAt = startedAt;
         const finish = (record, isNewDeadLetter) => {
             const now = performance.now();
             const attributes = Object.assign(outcomeAttributes(record), common);
-            consumed.add(1, attributes);
-            duration.record((now - startedAt) / 1000, attributes);
-            if (record.event === 'completed')
-                completion.record((now - claimedAt) / 1000, common);
-            if (record.event === 'retry')
-                retries.add(1, attributes);
-            if (isNewDeadLetter)
-                deadLetters.add(1, attributes);
-            if (span.isRecording())
+            if (instruments) {
+                const { consumed, duration, deadLetters, retries, completion } = instruments;
+                consumed.add(1, attributes);
+                duration.record((now - startedAt) / 1000, attributes);
+                if (record.event === 'completed')
+                    completion.record((now - claimedAt) / 1000, common);
+                if (record.event === 'retry')
+                    retries.add(1, attributes);
+                if (isNewDeadLetter)
+                    deadLetters.add(1, attributes);
+            }
+            if (span?.isRecording())
                 describe(span, record, attributes);
-            span.end();
+            span?.end();
         };
         return {
-            within: (work) => context.with(trace.setSpan(context.active(), span), work),
+            within: (work) => withActiveSpan(span, work),
             record(record, isNewDeadLetter) {
                 try {
                     if (record.event === 'claimed')
@@ -80,13 +77,13 @@ export function observe(consumer, delivery) {
                         finish(record, isNewDeadLetter);
                 }
                 catch (error) {
-                    openTelemetry?.diag.error(SCOPE, error);
+                    diag?.error(SCOPE, error);
                 }
             },
         };
     }
     catch (error) {
-        openTelemetry.diag.error(SCOPE, error);
+        diag?.error(SCOPE, error);
         return undefined;
     }
 }
@@ -116,7 +113,6 @@ function describe(span, record, attributes) {
     for (const [name, value] of Object.entries(record.identifiers)) {
         span.setAttribute(`queue_contract.id.${name}`, value);
     }
-    if (openTelemetry && 'error.type' in attributes) {
-        span.setStatus({ code: openTelemetry.SpanStatusCode.ERROR });
-    }
+    if ('error.type' in attributes)
+        span.setStatus(FAILED);
 }

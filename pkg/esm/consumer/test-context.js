@@ -1,15 +1,17 @@
 import { is, OutcomeUnknownError } from '../errors.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { jobKey, stepKey } from '../store/keys.js';
+import { fromStored, toStored } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
-import { checkStep, hadNoEffect, inDoubt } from './once.js';
+import { checkStep, hadNoEffect, inDoubt, repeated } from './once.js';
 /** A `ctx` for calling a handler alone, with no consumer and no store. */
 export function testContext(options = {}) {
     optionalObject(options, "testContext's options", '{ attempt: 2 }');
     const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
     refuseUnknown(rest, 'testContext');
     const finished = new Map(Object.entries(steps ?? {}));
-    const running = new Map();
+    const used = new Set();
+    const inDoubtBy = new Map();
     const job = jobKey('test', []);
     let hasTransacted = false;
     let completion;
@@ -38,24 +40,22 @@ export function testContext(options = {}) {
         async once(name, fn, choices) {
             refuseIfClosed('ctx.once');
             const step = checkStep(name, fn, choices);
-            if (finished.has(name))
+            if (used.has(name))
+                throw inDoubtBy.get(name) ?? repeated(name);
+            used.add(name);
+            try {
+                const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
+                finished.set(name, recorded(value));
                 return finished.get(name);
-            const run = async () => {
-                try {
-                    finished.set(name, await Promise.resolve(stepKey(job, name)).then(fn));
-                    return finished.get(name);
-                }
-                catch (thrown) {
-                    const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
-                    // A step in doubt stays so.
-                    if (!is(error, OutcomeUnknownError))
-                        running.delete(name);
-                    throw error;
-                }
-            };
-            if (!running.has(name))
-                running.set(name, run());
-            return running.get(name);
+            }
+            catch (thrown) {
+                const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
+                if (is(error, OutcomeUnknownError))
+                    inDoubtBy.set(name, error);
+                else
+                    used.delete(name);
+                throw error;
+            }
         },
         async transaction(fn) {
             refuseIfClosed('ctx.transaction');
@@ -65,4 +65,12 @@ export function testContext(options = {}) {
             return fn(transaction);
         },
     };
+}
+function recorded(value) {
+    try {
+        return fromStored(toStored(value));
+    }
+    catch {
+        return undefined;
+    }
 }

@@ -1,3 +1,3 @@
-export { bullmqProcessor } from '../adapters/bullmq/processor.js';
-export { bullmqTransport } from '../adapters/bullmq/transport.js';
-export { bullmqWorker } from '../adapters/bullmq/worker.js';
+export { bullmqProcessor, } from '../adapters/brokers/bullmq/processor.js';
+export { bullmqTransport, } from '../adapters/brokers/bullmq/transport.js';
+export { bullmqWorker } from '../adapters/brokers/bullmq/worker.js';

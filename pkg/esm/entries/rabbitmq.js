@@ -1,2 +1,2 @@
-export { rabbitmqTransport, } from '../adapters/rabbitmq/transport.js';
-export { rabbitmqWorker } from '../adapters/rabbitmq/worker.js';
+export { rabbitmqTransport, } from '../adapters/brokers/rabbitmq/transport.js';
+export { rabbitmqWorker } from '../adapters/brokers/rabbitmq/worker.js';

@@ -1,13 +1,15 @@
-export { type RedisStoreOptions, redisStore } from '../adapters/redis/store.js';
+export { type RedisStoreOptions, redisStore } from '../adapters/stores/redis/store.js';
 export { StoreError } from '../errors.js';
 export type { ActionOptions } from '../store/action.js';
+export type { MigrationProgress } from '../store/adapter.js';
 export { type Correction, CorrectionError } from '../store/correction.js';
 export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
 export type { DeadLetter, DeadLetterGroup, DeadLetterState, } from '../store/dead-letters.js';
+export type { Erased } from '../store/erasure.js';
 export type { HistoryEvent, JobHistory } from '../store/history.js';
 export type { OutcomeCounts } from '../store/outcomes.js';
+export type { Pruned, Retention } from '../store/pruning.js';
 export type { RedriveReport } from '../store/redrive.js';
-export type { Erased, Pruned, Retention } from '../store/removal.js';
 export type { Resolution, ResolveReport } from '../store/resolution.js';
 export type { ConsumerHealth, ConsumerStatus } from '../store/status.js';
 export type { Store } from '../store/store.js';

@@ -1,3 +1,3 @@
-export { redisStore } from '../adapters/redis/store.js';
+export { redisStore } from '../adapters/stores/redis/store.js';
 export { StoreError } from '../errors.js';
 export { CorrectionError } from '../store/correction.js';

@@ -1,3 +1,3 @@
-export { sqsLambdaHandler, } from '../adapters/sqs/lambda.js';
-export { sqsTransport } from '../adapters/sqs/transport.js';
-export { sqsWorker } from '../adapters/sqs/worker.js';
+export { sqsLambdaHandler, } from '../adapters/brokers/sqs/lambda.js';
+export { sqsTransport } from '../adapters/brokers/sqs/transport.js';
+export { sqsWorker } from '../adapters/brokers/sqs/worker.js';

@@ -1,4 +1,4 @@
-export { memoryStore } from '../adapters/memory/store.js';
-export { memoryTransport, } from '../adapters/memory/transport.js';
-export { memoryWorker } from '../adapters/memory/worker.js';
+export { memoryTransport, } from '../adapters/brokers/memory/transport.js';
+export { memoryWorker } from '../adapters/brokers/memory/worker.js';
+export { memoryStore } from '../adapters/stores/memory/store.js';
 export { testContext, } from '../consumer/test-context.js';

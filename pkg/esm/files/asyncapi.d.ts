@@ -9,6 +9,10 @@ export interface Message {
     place: Place;
     /** Its members, with its traits applied. */
     members: Members;
+    /** The addresses of the channels that carry it. */
+    addresses: string[];
+    /** Where its headers' schema stands, in itself or in a trait. */
+    headers?: Place | undefined;
     error?: Error;
 }
 export declare function messagesOf(document: Document, repository: Repository): Promise<Message[]>;

@@ -16,10 +16,11 @@ export async function messagesOf(document, repository) {
     async function guard(listed, key, read) {
         await read().catch((error) => {
             const names = [key ?? listed.pointer, listed.pointer];
-            messages.set(listed, { fragment: names[0], names, place: listed, members: {}, error });
+            const empty = { members: {}, addresses: [] };
+            messages.set(listed, { fragment: names[0], names, place: listed, ...empty, error });
         });
     }
-    const add = (listed, key) => guard(listed, key, async () => {
+    const add = (listed, key, address) => guard(listed, key, async () => {
         const place = await repository.follow(listed);
         const value = valueAt(place);
         if (!isMembers(value) || groups.has(value))
@@ -27,10 +28,12 @@ export async function messagesOf(document, repository) {
         if (Array.isArray(value.oneOf)) {
             groups.add(value);
             for (const [, member] of placesIn(inside(place, 'oneOf')))
-                await add(member);
+                await add(member, undefined, address);
+            // It only must not contain itself. Another channel may have the same group.
+            groups.delete(value);
             return;
         }
-        const members = await withTraits(place, major, repository);
+        const { members, headers } = await withTraits(place, major, repository);
         const referred = place !== listed && (keysOf(place.pointer).at(-1) ?? stemOf(place.document));
         const names = [key, members.messageId, members.name, referred, listed.pointer].filter((name) => typeof name === 'string');
         const message = cached(messages, value, () => ({
@@ -38,19 +41,28 @@ export async function messagesOf(document, repository) {
             names: [],
             place,
             members,
+            addresses: [],
+            headers,
         }));
         message.names.push(...names);
+        if (typeof address === 'string')
+            message.addresses.push(address);
     });
     for (const [key, place] of placesIn(inside(top, 'components', 'messages')))
         await add(place, key);
     for (const holder of [inside(top, 'channels'), inside(top, 'components', 'channels')]) {
-        for (const [, listed] of placesIn(holder)) {
+        for (const [name, listed] of placesIn(holder)) {
             await guard(listed, undefined, async () => {
                 const channel = await repository.follow(listed);
-                for (const [key, place] of placesIn(inside(channel, 'messages')))
-                    await add(place, key);
+                // In version 2 a channel's key is its address, and one of `components` has none.
+                const byKey = holder.pointer === '/channels' ? name : undefined;
+                const address = major === 2 ? byKey : (valueAt(inside(channel, 'address')) ?? byKey);
+                for (const [key, place] of placesIn(inside(channel, 'messages'))) {
+                    await add(place, key, address);
+                }
                 for (const action of ['publish', 'subscribe']) {
-                    await add(inside(await repository.follow(inside(channel, action)), 'message'));
+                    const operation = await repository.follow(inside(channel, action));
+                    await add(inside(operation, 'message'), undefined, address);
                 }
             });
         }
@@ -71,14 +83,15 @@ function withDistinctFragments(messages) {
 }
 /** In version 2 a trait overrides the message, and in 3 the message wins. */
 async function withTraits(place, major, repository) {
-    const traits = {};
+    const traits = [];
     for (const [, trait] of placesIn(inside(place, 'traits'))) {
         // Traits hold no payload, and are often at an address that is not fetched.
-        const found = await repository.follow(trait).catch(() => trait);
-        Object.assign(traits, valueAt(found));
+        traits.push(await repository.follow(trait).catch(() => trait));
     }
-    const own = valueAt(place);
-    return major === 2 ? { ...own, ...traits } : { ...traits, ...own };
+    const layers = major === 2 ? [place, ...traits] : [...traits, place];
+    const members = Object.assign({}, ...layers.map(valueAt));
+    const headers = layers.map((layer) => inside(layer, 'headers')).findLast(valueAt);
+    return { members, headers };
 }
 export async function payloadOf({ place, members, error }, repository) {
     if (error)

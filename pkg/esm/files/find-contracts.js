@@ -19,8 +19,8 @@ export async function findContracts(folder, options = {}) {
 export const isOnlyAPart = ({ kind, isShared }) => kind === 'definitions' && isShared;
 /** The same, but nothing is compiled or left out. */
 export async function findSources(folder, options) {
-    const { refs = [], draft, nameOf, isExcluded, isExpected, onFile } = options;
-    const repository = new Repository({ refs: [folder, refs].flat(), draft }, nameOf);
+    const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
+    const repository = new Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
     const files = await listFiles(folder, isExcluded);
     const found = [];
     for (const [done, listed] of files.entries()) {

@@ -4,7 +4,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
-import { optionalObject, refuseUnknown } from '../options.js';
+import { optionalObject, optionalType, refuseUnknown } from '../options.js';
 import { messagesOf } from './asyncapi.js';
 import { faultAt, inside, placesIn, valueAt } from './document.js';
 import { DRAFT_NAMES, isDraft } from './drafts.js';
@@ -26,8 +26,9 @@ export async function loadContract(location, options = {}) {
 }
 export async function checkOptions(options) {
     optionalObject(options, 'options', "{ refs: 'schemas' }");
-    const { refs = [], draft, ...rest } = options;
+    const { refs = [], draft, strict, ...rest } = options;
     refuseUnknown(rest, 'loadContract');
+    optionalType(strict, 'boolean', 'strict');
     if (draft !== undefined && !isDraft(draft))
         throw new TypeError(`draft must be ${DRAFT_NAMES}.`);
     for (const folder of [refs].flat()) {

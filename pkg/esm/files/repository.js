@@ -15,9 +15,10 @@ export class Repository {
     #documents = new Map();
     #indexes = new Map();
     #files = new Map();
-    constructor({ refs = [], draft }, nameOf = displayName) {
+    constructor({ refs = [], draft, strict }, nameOf = displayName) {
         this.#folders = [refs].flat();
         this.draft = draft;
+        this.settings = strict === false ? { strict } : {};
         this.nameOf = nameOf;
     }
     /** `path` leads through no link. The document may have a `fault`. */

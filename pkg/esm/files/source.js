@@ -21,7 +21,23 @@ export async function fromMessage(message, repository) {
     const { fragment, place, members: own } = message;
     const name = fragment.startsWith('/') ? keysOf(fragment).slice(1).join('/') : fragment;
     const members = { ...own, description: own.description ?? own.summary };
-    return bundled({ name, members, place, ...(await payloadOf(message, repository)) }, repository);
+    const payload = await payloadOf(message, repository);
+    const source = await bundled({ name, members, place, ...payload }, repository);
+    const addresses = [...new Set(message.addresses)].sort();
+    return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
+}
+/** Headers are no part of the contract, so any that cannot be read count as none. */
+async function headersOf({ place, headers }, repository) {
+    const name = 'headers';
+    try {
+        const written = { name, members: {}, place, dialect: { draft: 7 } };
+        const schema = await schemaIn(await repository.follow(headers));
+        const { definition } = await bundled({ ...written, schema }, repository);
+        return { ...definition, schema: { type: 'object', ...definition.schema } };
+    }
+    catch {
+        return { name, schema: { type: 'object' } };
+    }
 }
 async function bundled(written, repository) {
     const { name, members, place, dialect } = written;
@@ -30,7 +46,14 @@ async function bundled(written, repository) {
     const schema = valueAt(written.schema) === undefined ? {} : await bundle.add(written.schema);
     const about = { description: text(members.description), owner: text(members['x-owner']) };
     return {
-        definition: { name, ...about, schema, refs: bundle.refs() },
+        definition: {
+            name,
+            ...about,
+            ...repository.settings,
+            schema,
+            refs: bundle.refs(),
+        },
+        hasDerivedName: true,
         place,
         schemas: new Map([['', written.schema]]),
         documents: bundle.documents,
@@ -44,7 +67,8 @@ function lenientResolver(repository, given) {
 }
 export async function fromContractFile(file, repository) {
     const place = { document: file, pointer: '' };
-    const written = file.value;
+    const { settings } = repository;
+    const written = ('strict' in settings ? { ...Object(file.value), ...settings } : file.value);
     const asDocuments = (places) => new Map(places.map(([key, inner]) => [key, innerDocument(inner)]));
     const inline = asDocuments(placesIn(inside(place, 'refs')));
     const versions = placesIn(inside(place, 'versions'));

@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
-import { subjectOf } from '../boundary/identity.js';
+import { encodeJob } from '../boundary/identity.js';
 import { systemClock } from '../clock.js';
-import { InvalidMessageError, tryEncodeForPublish } from '../index.js';
-import { optionalFunction, optionalObject, refuseUnknown, warnOfFunctions, wholeNumber, } from '../options.js';
-import { callAuditHook, identifiersOf, maskedPathsOf, } from '../telemetry/audit.js';
+import { InvalidMessageError } from '../index.js';
+import { optionalFunction, optionalObject, refuseFunctions, refuseUnknown, wholeNumber, } from '../options.js';
+import { callAuditHook, maskedPathsOf } from '../telemetry/audit.js';
+import { currentTraceContext } from '../telemetry/sdk.js';
 import { checkTransaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits, checkDelay } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { TransportError, } from '../transport/transport.js';
-import { currentTraceContext, inSendSpan } from './telemetry.js';
+import { PublishAllError } from './results.js';
+import { inSendSpan } from './telemetry.js';
 export function createProducer(options) {
     const { contract, transport, type, onAudit, deduplicationId, groupId, ...timing } = options;
     const { retry, timeoutMs, clock = systemClock, ...rest } = timing;
@@ -33,30 +35,32 @@ export function createProducer(options) {
         return new Sender(transport.inTransaction(transaction), { ...policy, maxAttempts: 1 }, clock);
     }
     /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
-    function brokerId(option, id) {
+    function brokerId(option, id, scope = [contract.name]) {
         if (typeof id !== 'string' || id === '') {
             throw new TypeError(`${option} must return a string that is not empty.`);
         }
         return createHash('sha256')
-            .update(JSON.stringify([contract.name, id]))
+            .update(JSON.stringify([...scope, id]))
             .digest('hex');
     }
     function prepare(command) {
-        const encoded = tryEncodeForPublish(command, contract);
-        const identifiers = onAudit ? identifiersOf(contract, command) : {};
+        const { encoded, identity } = encodeJob(command, contract);
+        const { identifiers } = identity;
         if (!encoded.ok)
             return { identifiers, message: encoded.error };
-        const subject = subjectOf(command, contract);
-        const isSubject = typeof subject === 'string' || typeof subject === 'number';
+        const [subject] = identity.subjects;
         const message = {
             body: encoded.value,
             deduplicationId: deduplicationId
                 ? brokerId('deduplicationId', deduplicationId(command))
                 : clock.uuid(),
-            groupId: brokerId('groupId', groupId ? groupId(command) : JSON.stringify([subject])),
+            // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
+            groupId: groupId
+                ? brokerId('groupId', groupId(command), [])
+                : brokerId('groupId', JSON.stringify([subject])),
             hasDefaultGroup: !groupId,
             type,
-            ...(transport.inTransaction && isSubject && { subject }),
+            ...(transport.inTransaction && subject !== undefined && { subject }),
         };
         return { identifiers, message };
     }
@@ -120,6 +124,13 @@ export function createProducer(options) {
             return results;
         });
     }
+    function publishEach(commands, checked) {
+        async function* prepared() {
+            for await (const command of commands)
+                yield prepare(command);
+        }
+        return publishPrepared(prepared(), checked, true);
+    }
     return {
         async publish(command, publishOptions) {
             const checked = checkPublishOptions(publishOptions, 'publish');
@@ -129,12 +140,12 @@ export function createProducer(options) {
             return { messageId: result.messageId };
         },
         async publishAll(commands, publishOptions) {
-            async function* prepared() {
-                for await (const command of commands)
-                    yield prepare(command);
-            }
-            return publishPrepared(prepared(), checkPublishOptions(publishOptions, 'publishAll'), true);
+            const results = await publishEach(commands, checkPublishOptions(publishOptions, 'publishAll'));
+            if (results.every((result) => result.ok))
+                return results;
+            throw new PublishAllError(results);
         },
+        publishAllSettled: async (commands, publishOptions) => publishEach(commands, checkPublishOptions(publishOptions, 'publishAllSettled')),
     };
 }
 function checkPublishOptions(options = {}, call) {
@@ -144,7 +155,7 @@ function checkPublishOptions(options = {}, call) {
     if (transaction !== undefined)
         checkTransaction(transaction, 'transaction');
     optionalObject(native, 'native', '{ priority: 1 }');
-    warnOfFunctions(native, 'native');
+    refuseFunctions(native, 'native');
     return { delayMs: checkDelay(delayMs), native: native && { ...native }, transaction };
 }
 function policyOf(retry = {}, timeoutMs = DEFAULT_SEND_POLICY.timeoutMs) {

@@ -1,9 +1,9 @@
-import { DURATION_BUCKETS, openTelemetry, SCOPE } from '../telemetry/api.cjs';
+import { DURATION_BUCKETS, FAILED, PRODUCER_SPAN, SCOPE, sdk, withActiveSpan, } from '../telemetry/sdk.js';
 /** Runs a publish call in a span and measures it, by OpenTelemetry's messaging conventions. */
 export function inSendSpan({ system = SCOPE, destination, server }, isBatch, clock, call) {
-    if (!openTelemetry)
+    const { trace, metrics } = sdk();
+    if (!trace && !metrics)
         return call(() => { });
-    const { trace, metrics, SpanKind, SpanStatusCode } = openTelemetry;
     const attributes = {
         'messaging.system': system,
         'messaging.operation.name': 'send',
@@ -12,16 +12,15 @@ export function inSendSpan({ system = SCOPE, destination, server }, isBatch, clo
         ...(server && { 'server.address': server.address, 'server.port': server.port }),
     };
     const labelled = (errorType) => errorType ? { ...attributes, 'error.type': errorType } : attributes;
-    // Looked up on each call, because a meter that was made before the SDK started stays silent.
-    const meter = metrics.getMeter(SCOPE);
-    const sent = meter.createCounter('messaging.client.sent.messages', { unit: '{message}' });
-    const duration = meter.createHistogram('messaging.client.operation.duration', {
+    const meter = metrics?.getMeter(SCOPE);
+    const sent = meter?.createCounter('messaging.client.sent.messages', { unit: '{message}' });
+    const duration = meter?.createHistogram('messaging.client.operation.duration', {
         unit: 's',
         advice: { explicitBucketBoundaries: DURATION_BUCKETS },
     });
     const name = destination ? `send ${destination}` : 'send';
-    const options = { kind: SpanKind.PRODUCER, attributes };
-    return trace.getTracer(SCOPE).startActiveSpan(name, options, async (span) => {
+    const span = trace?.getTracer(SCOPE).startSpan(name, { kind: PRODUCER_SPAN, attributes });
+    return withActiveSpan(span, async () => {
         const startedAt = clock.monotonic();
         let messages = 0;
         let errorType;
@@ -30,9 +29,9 @@ export function inSendSpan({ system = SCOPE, destination, server }, isBatch, clo
                 messages++;
                 errorType = error?.code ?? errorType;
                 if (wasSent)
-                    sent.add(1, labelled(error?.code));
+                    sent?.add(1, labelled(error?.code));
                 if (messageId && !isBatch)
-                    span.setAttribute('messaging.message.id', messageId);
+                    span?.setAttribute('messaging.message.id', messageId);
             });
         }
         catch (error) {
@@ -41,18 +40,12 @@ export function inSendSpan({ system = SCOPE, destination, server }, isBatch, clo
             throw error;
         }
         finally {
-            duration.record((clock.monotonic() - startedAt) / 1000, labelled(errorType));
+            duration?.record((clock.monotonic() - startedAt) / 1000, labelled(errorType));
             if (isBatch)
-                span.setAttribute('messaging.batch.message_count', messages);
+                span?.setAttribute('messaging.batch.message_count', messages);
             if (errorType)
-                span.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
-            span.end();
+                span?.setAttribute('error.type', errorType).setStatus(FAILED);
+            span?.end();
         }
     });
-}
-/** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
-export function currentTraceContext() {
-    const headers = {};
-    openTelemetry?.propagation.inject(openTelemetry.context.active(), headers);
-    return headers;
 }

@@ -9,8 +9,3 @@ export interface Action {
     readonly isDryRun: boolean;
 }
 export declare function actionOf(options: ActionOptions | undefined, call: string): Action;
-/**
- * For a call that took no options in 0.1.0, and may therefore have been given to `map`, whose
- * second argument is an index.
- */
-export declare function laterActionOf(options: ActionOptions | undefined, call: string): Action;

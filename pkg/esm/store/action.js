@@ -10,10 +10,3 @@ export function actionOf(options, call) {
         throw new TypeError('dryRun must be true or false.');
     return { actor, isDryRun: dryRun };
 }
-/**
- * For a call that took no options in 0.1.0, and may therefore have been given to `map`, whose
- * second argument is an index.
- */
-export function laterActionOf(options, call) {
-    return actionOf(typeof options === 'number' ? undefined : options, call);
-}

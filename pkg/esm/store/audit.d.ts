@@ -29,3 +29,5 @@ export declare const MAX_LABEL_LENGTH = 256;
 export declare function asLabel(text: string | undefined): string | undefined;
 /** A claim's attempt and reason are known only from its answer. */
 export declare function auditEntryOf(command: Command): AuditEntry;
+/** For a name that is compared with the stored one. A database's text may hold neither of these. */
+export declare function asStoredName(name: string): string;

@@ -29,3 +29,7 @@ export function auditEntryOf(command) {
         }
     }
 }
+/** For a name that is compared with the stored one. A database's text may hold neither of these. */
+export function asStoredName(name) {
+    return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
+}

@@ -1,5 +1,5 @@
 import type { Selection } from './dead-letter-filter.js';
-import type { DeadLetter } from './dead-letters.js';
+import type { LetterRecord } from './stored.js';
 /** Dead letters with equal causes are one group. A member that a letter lacks is null. */
 export interface Cause {
     readonly consumer: string;
@@ -21,11 +21,11 @@ export interface StoredGroup extends Cause {
     /** The highest id. */
     readonly lastId: string;
 }
-type Diagnosed = Pick<DeadLetter, 'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error'>;
+type Diagnosed = Pick<LetterRecord, 'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error'>;
 export declare function causeOf({ consumer, reason, issues, version, type, error }: Diagnosed): Cause;
 export declare function hasCause(cause: Cause, wanted: Selection): boolean;
-/** For a store that filters in JavaScript. It must look at `subjectHash` itself. */
-export declare function isSelected(letter: DeadLetter, selection: Selection): boolean;
+/** For a store that filters in JavaScript. */
+export declare function isSelected(letter: LetterRecord, selection: Selection): boolean;
 /** For a store that groups in JavaScript. The letters come in the order of their ids. */
-export declare function groupsOf(letters: Iterable<DeadLetter>): StoredGroup[];
+export declare function groupsOf(letters: Iterable<LetterRecord>): StoredGroup[];
 export {};

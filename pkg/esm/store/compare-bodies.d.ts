@@ -11,7 +11,7 @@ interface Change {
  */
 export declare function compareBodies(original: Buffer, corrected: Buffer, route: Route, outer: Delivery, hasRun: boolean): {
     job: DecodedJob;
-    key: Buffer;
+    key: string;
     change: Change | undefined;
 };
 export {};

@@ -1,10 +1,10 @@
 // Whether a corrected body is still the same job, for the same subject.
+import { isDeepStrictEqual } from 'node:util';
 import { bindingOf } from '../boundary/contract/contract.js';
-import { keyFields, readField, subjectField } from '../boundary/contract/fields.js';
+import { keyFields, subjectField } from '../boundary/contract/fields.js';
 import { unwrapEnvelope } from '../boundary/envelope.js';
-import { decodeJob, identifyRefused } from '../boundary/identity.js';
+import { decodeJob } from '../boundary/identity.js';
 import { keyOf } from './job-key.js';
-import { jobKey } from './keys.js';
 /**
  * Throws if the contract refuses `corrected`. A key or subject field may change only where it is
  * missing or at fault, and never once the job has run.
@@ -14,12 +14,11 @@ export function compareBodies(original, corrected, route, outer, hasRun) {
     const job = decodeJob(body, route.contract);
     if (!job.ok)
         throw job.error;
-    const key = keyOf(delivery, route, job.key, () => job.sent);
+    const after = { body, identity: job.identity, delivery };
+    const key = keyOf(delivery, route, { ...after, contract: route.contract });
     const before = readOriginal(original, route, outer, hasRun);
-    const keyChange = route.key
-        ? changeInKeyFunction(before, { sent: job.sent, delivery }, route)
-        : changeInKeyFields(before, job, route);
-    return { job, key, change: keyChange ?? changeInSubject(before, job, route) };
+    const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
+    return { job, key, change: keyChange ?? changeInSubject(before, after, route) };
 }
 function open(bytes, { envelope }, outer) {
     const { body, type = outer.type, id = outer.messageId } = unwrapEnvelope(bytes, envelope);
@@ -36,7 +35,6 @@ function unlessUnreadable(read) {
 function readOriginal(bytes, route, outer, hasRun) {
     // Its fault may be that it came without the envelope.
     const { body = bytes, delivery = outer } = unlessUnreadable(() => open(bytes, route, outer)) ?? {};
-    const sent = unlessUnreadable(() => JSON.parse(new TextDecoder().decode(body)));
     const decoded = decodeJob(body, route.contract);
     const faults = decoded.ok ? [] : decoded.error.issues.map(({ path }) => `${path}/`);
     function mayChange(field) {
@@ -44,30 +42,35 @@ function readOriginal(bytes, route, outer, hasRun) {
             ? field
             : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
         const isAtFault = faults.some((path) => path.startsWith(`${pointer}/`));
-        return !hasRun && (isAtFault || readField(sent, field) === undefined);
+        return !hasRun && (isAtFault || decoded.identity.missing.includes(field));
     }
-    return { ...identifyRefused(body, route.contract), sent, delivery, mayChange };
+    return { body, identity: decoded.identity, delivery, mayChange };
 }
-function changeInKeyFields(before, job, route) {
-    const hashOf = (value) => unlessUnreadable(() => jobKey('', [value]).toString('hex'));
-    const changed = keyFields(bindingOf(route.contract).settings, before.version)?.find((field, i) => hashOf(readField(before.sent, field)) !== hashOf(job.key?.[i]) && !before.mayChange(field));
+function changeInKeyFields(before, after, route) {
+    const { version, key } = before.identity;
+    const changed = keyFields(bindingOf(route.contract).settings, version)?.find((field, at) => {
+        // The dates of a refused message are as they were spelled.
+        const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
+        const isKept = spellings.some((values) => isDeepStrictEqual(values[at], key[at]));
+        return !isKept && !before.mayChange(field);
+    });
     if (changed === undefined)
         return undefined;
     return { code: 'KEY_CHANGED', message: `${changed} is part of the job's key, and must stay.` };
 }
 /** There is no telling which fields it reads, so a key that it could make must stay. */
 function changeInKeyFunction(before, after, route) {
-    const [first, second] = [before, after].map(({ sent, delivery }) => unlessUnreadable(() => keyOf({ ...delivery, jobKey: undefined }, route, undefined, () => sent)));
-    if (!first || second?.equals(first))
+    const { contract } = route;
+    const [first, second] = [before, after].map(({ delivery, ...message }) => unlessUnreadable(() => keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract })));
+    if (!first || second === first)
         return undefined;
     return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };
 }
-function changeInSubject(before, job, route) {
-    const field = subjectField(bindingOf(route.contract).settings, before.version);
-    const [subject] = job.subjects;
-    const isKept = subject === undefined
-        ? before.subjects.length === 0
-        : before.subjects.map(String).includes(String(subject));
+function changeInSubject(before, after, route) {
+    const { version, subjects } = before.identity;
+    const field = subjectField(bindingOf(route.contract).settings, version);
+    const [subject] = after.identity.subjects;
+    const isKept = subject === undefined ? subjects.length === 0 : subjects.map(String).includes(String(subject));
     if (field === undefined || isKept || before.mayChange(field))
         return undefined;
     return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };

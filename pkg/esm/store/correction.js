@@ -5,7 +5,8 @@ import { shareAcrossCopies } from '../brand.js';
 import { actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { compareBodies } from './compare-bodies.js';
-import { checkId } from './dead-letter-filter.js';
+import { show } from './dead-letters.js';
+import { history } from './history.js';
 import { keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
 import { redriveOne, sendingTo } from './redrive.js';
@@ -17,7 +18,7 @@ export class CorrectionError extends Error {
     }
 }
 shareAcrossCopies(CorrectionError, 'CorrectionError');
-export async function correct(adapter, clock, id, correction) {
+export async function correct(desk, id, correction) {
     const { body: given, consumer, contract, envelope, to, ...rest } = { ...correction };
     const action = actionOf(rest, 'correct');
     const body = bytesOf(given);
@@ -25,61 +26,70 @@ export async function correct(adapter, clock, id, correction) {
         throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
     if (body.length > MAX_KEPT_BYTES)
         throw new TypeError('body must be at most 16 MiB.');
-    const records = adapter.deadLetters;
-    const letter = await records.show(checkId(id), true);
+    const letter = await show(desk, id, { body: true });
     if (letter?.state !== 'open' || !letter.body)
         throw notOpen(id, letter);
     if (letter.uncertainSteps.length > 0) {
         const steps = letter.uncertainSteps.join(', ');
         throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
     }
-    const { resend = {}, messageId } = letter;
+    const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
     const delivery = { type: resend.type, jobKey: resend.jobKey, messageId };
     const route = routeFor(letter, body, delivery, correction);
     const isItsJob = (job) => wasClaimed(job) && job?.deadLetterId === letter.id;
-    const known = letter.jobKey
-        ? await adapter.history(Buffer.from(letter.jobKey, 'hex'))
-        : undefined;
+    const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
     const { job, key, change } = compareBodies(letter.body, body, route, delivery, isItsJob(known));
     if (change)
         throw new CorrectionError(change.code, change.message);
     if (!isItsJob(known))
-        checkKeyIsFree(await adapter.history(key), letter);
-    else if (key.toString('hex') !== letter.jobKey) {
+        checkKeyIsFree(await history(desk, key), letter);
+    else if (key !== letter.jobKey) {
         throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
     }
-    const [subject] = job.subjects.map(subjectHash);
+    const subjectHashes = job.identity.subjects.map(subjectHash);
     const command = {
-        ...action,
+        type: 'correct',
+        actor: action.actor,
         id: letter.id,
         body,
         key,
         // A key function may read the message's id, which a redrive does not keep.
         resend: route.key ? { ...resend, jobKey: keyToCarry(key, route.name) } : resend,
-        subjectHash: subject,
-        tombstone: subject && tombstoneOf(subject),
-        version: job.version,
+        subjectHashes,
+        tombstones: subjectHashes.map(tombstoneOf),
+        version: job.identity.version,
         contentHash: sha256(job.content),
         comparableHash: sha256(job.comparable),
     };
-    async function record() {
-        const answer = await records.correct(command);
-        if (answer === 'erased')
-            throw new CorrectionError('ERASED', 'Its subject has been erased.');
-        if (answer === 'not-open')
-            throw notOpen(id, await records.show(command.id, false));
-    }
     if (action.isDryRun)
-        return record();
-    await sendingTo(to, clock, async (send) => {
-        await record();
-        const obstacle = await redriveOne(records, letter, send, action.actor, 0);
+        return refuseIfErased(desk, command);
+    await sendingTo(to, desk.clock, async (send) => {
+        await record(desk, command);
+        const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
         if (!obstacle)
             return;
         if (obstacle.reason !== 'REFUSED_BY_BROKER')
-            throw notOpen(id, await records.show(command.id, false));
+            throw notOpen(id, await show(desk, id));
         throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
     });
+}
+async function refuseIfErased({ ledger }, { tombstones }) {
+    if ((await ledger.read({ tombstones })).erasedAt === undefined)
+        return;
+    throw new CorrectionError('ERASED', 'Its subject has been erased.');
+}
+/** An erasure that runs at the same time either finds the corrected letter, or is found here. */
+async function record(desk, command) {
+    const { id, actor } = command;
+    const isCorrected = await desk.ledger.run(command);
+    await refuseIfErased(desk, command).catch(async (error) => {
+        if (isCorrected && error instanceof CorrectionError) {
+            await desk.ledger.run({ type: 'eraseLetter', id, actor });
+        }
+        throw error;
+    });
+    if (!isCorrected)
+        throw notOpen(id, await show(desk, id));
 }
 function notOpen(id, letter) {
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;

@@ -1,4 +1,4 @@
-import { refuseUnknown, warnOfType } from '../options.js';
+import { optionalType, refuseUnknown } from '../options.js';
 import { asLabel } from './audit.js';
 import { OPTIONAL_MEMBERS } from './cause.js';
 import { checkedSubjectHash } from './keys.js';
@@ -35,7 +35,7 @@ function wantedCause({ without = [], ...cause }) {
     const { consumer, reason, path, version, type, errorName, errorCode, httpStatus, ...rest } = cause;
     refuseUnknown(rest, 'A dead letter filter');
     for (const [name, text] of Object.entries({ consumer, reason, path })) {
-        warnOfType(text, 'string', name);
+        optionalType(text, 'string', name);
     }
     for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
         if (text !== undefined && typeof text !== 'string') {
@@ -59,9 +59,17 @@ function wantedCause({ without = [], ...cause }) {
         ...Object.fromEntries(without.map((name) => [name, null])),
     };
 }
-/** For a call that cannot be undone: a forgotten filter must not mean every dead letter. */
-export function narrowSelectionOf(filter, call) {
+/** For a call that changes records: a lookup that found nothing must not widen the filter. */
+export function exactSelectionOf(filter, call) {
     const selection = selectionOf(filter);
+    const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (unset === undefined)
+        return selection;
+    throw new TypeError(`${call}'s filter has ${unset} as undefined. Give it a value, or leave it out.`);
+}
+/** For one that cannot be undone either: a forgotten filter must not mean every dead letter. */
+export function narrowSelectionOf(filter, call) {
+    const selection = exactSelectionOf(filter, call);
     if (Object.values(selection).some((value) => value !== undefined))
         return selection;
     throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);

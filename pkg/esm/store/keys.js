@@ -2,11 +2,12 @@
 import crypto from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish } from '../index.js';
+/** In hexadecimal, as every key and hash of a store is. */
 export function sha256(bytes) {
-    // Node has `hash` from 20.12. It takes a third of the time, if the Buffer comes from Node's pool.
-    if (!crypto.hash)
-        return crypto.createHash('sha256').update(bytes).digest();
-    return Buffer.from(crypto.hash('sha256', bytes, 'binary'), 'binary');
+    // Node has `hash` from 20.12. It takes a third of the time.
+    return crypto.hash
+        ? crypto.hash('sha256', bytes)
+        : crypto.createHash('sha256').update(bytes).digest('hex');
 }
 /** The same for equal JSON values, however they were spelled. */
 function canonicalHash(value) {
@@ -17,7 +18,7 @@ export function jobKey(consumer, keyValues) {
 }
 /** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */
 export function stepKey(job, step) {
-    return canonicalHash([job.toString('hex'), step]).toString('hex');
+    return canonicalHash([job, step]);
 }
 /** A number and its digits are one subject, since an operator types both alike. */
 export function subjectHash(subject) {
@@ -32,7 +33,7 @@ export function checkedSubjectHash(subject) {
 }
 /** What stays of an erased subject. It cannot be matched with the hash in any other record. */
 export function tombstoneOf(hashOfSubject) {
-    return sha256(`erased ${hashOfSubject.toString('hex')}`);
+    return sha256(`erased ${hashOfSubject}`);
 }
 /**
  * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
@@ -41,5 +42,5 @@ export function tombstoneOf(hashOfSubject) {
 export function letterHash(bodyHash, type, carriedKey) {
     if (type === undefined && carriedKey === undefined)
         return bodyHash;
-    return sha256(JSON.stringify([bodyHash.toString('hex'), type, carriedKey]));
+    return sha256(JSON.stringify([bodyHash, type, carriedKey]));
 }

@@ -5,7 +5,7 @@ import { startRelay } from './relay.js';
 import { toStored } from './results.js';
 /** What one statement writes, or one relay holds, unless a single message is larger. */
 const BATCH_BYTES = 4 * 1024 * 1024;
-export function createOutbox(records, clock, { name, transport, ...rest }) {
+export function createOutbox({ records, jobs, clock }, { name, transport, ...rest }) {
     if (!records) {
         throw new TypeError('An outbox needs a store in your database, such as postgresStore.');
     }
@@ -22,7 +22,7 @@ export function createOutbox(records, clock, { name, transport, ...rest }) {
         return {
             send: async (message) => (await sendBatch([message]))[0],
             sendBatch,
-            limits: () => ({ maxBatchBytes: BATCH_BYTES }),
+            limits: () => ({ maxBatchBytes: BATCH_BYTES, maxDelayMs: Infinity }),
             system: transport.system,
             destination: transport.destination,
         };
@@ -30,13 +30,13 @@ export function createOutbox(records, clock, { name, transport, ...rest }) {
     return {
         ...writingIn(),
         inTransaction: writingIn,
-        relay: (options) => startRelay({ records, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+        relay: (options) => startRelay({ records, jobs, name, transport, clock, batchBytes: BATCH_BYTES }, options),
     };
 }
 function entryOf({ body, delayMs = 0, subject, ...rest }) {
     const present = Object.entries(rest).filter(([, value]) => value !== undefined);
     try {
-        const envelope = toStored(Object.fromEntries(present));
+        const envelope = toStored(Object.fromEntries(present), { isExact: true });
         const hash = subject === undefined ? undefined : subjectHash(subject);
         return { body, delayMs, envelope, subjectHash: hash };
     }

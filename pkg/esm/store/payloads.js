@@ -17,30 +17,32 @@ export function payloads(records) {
             const keyHash = sha256(key);
             const offered = { subjectHash, contentHash: sha256(data), data };
             const { content, expiresAt } = await records.put(keyHash, offered, ttlMs);
-            if (content && !subjectHash.equals(content.subjectHash)) {
+            if (content && subjectHash !== content.subjectHash) {
                 throw new TypeError("This key holds another subject's payload: make the subject part of the key.");
             }
-            const contentHash = content?.contentHash.toString('hex');
-            return { ref: `payload:${keyHash.toString('hex')}`, contentHash, expiresAt };
+            const contentHash = content?.contentHash;
+            return { ref: `payload:${keyHash}`, contentHash, expiresAt };
         },
-        async get(ref, options = {}) {
-            // An owner that is passed wrongly must not become no check of the owner.
+        async get(ref, options) {
             optionalObject(options, "payloads.get's options", "{ subject: 'cus_42' }");
-            const { subject, ...rest } = options;
+            const { subject, ...rest } = { ...options };
             refuseUnknown(rest, 'payloads.get');
+            if (subject === undefined) {
+                throw new TypeError("payloads.get needs the payload's subject, as in get(ref, { subject }).");
+            }
+            const expected = checkedSubjectHash(subject);
             const hex = REF.exec(ref)?.[1];
-            const found = hex && (await records.get(Buffer.from(hex, 'hex')));
+            const found = hex && (await records.get(hex));
             if (!found)
                 throw new TerminalError('PAYLOAD_MISSING');
             if (!found.content)
                 throw new TerminalError('PAYLOAD_ERASED');
             const { data, contentHash, subjectHash } = found.content;
-            if (subject !== undefined && !checkedSubjectHash(subject).equals(subjectHash)) {
+            if (expected !== subjectHash)
                 throw new TerminalError('PAYLOAD_WRONG_SUBJECT');
-            }
             if (found.hasExpired)
                 throw new TerminalError('PAYLOAD_EXPIRED');
-            if (!sha256(data).equals(contentHash))
+            if (sha256(data) !== contentHash)
                 throw new TerminalError('PAYLOAD_CORRUPT');
             return decodeForConsume(data, anyJson);
         },

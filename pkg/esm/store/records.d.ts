@@ -1,5 +1,5 @@
 import type { Transaction } from '../transaction.js';
-import type { ClaimCommand, CompleteCommand, DeadLetterCommand, DeferCommand, Lease, NoteCommand, Resend, RetryCommand } from './commands.js';
+import type { ClaimCommand, CompleteCommand, DeadLetterCommand, DeferCommand, Lease, NoteCommand, RetryCommand, StepCall } from './commands.js';
 import type { StoredResult } from './results.js';
 export interface Claimed {
     readonly found: 'claimed';
@@ -9,6 +9,8 @@ export interface Claimed {
     /** The time since the job's first claim, or its last redrive. */
     readonly ageMs: number;
     readonly reason: 'LEASE_EXPIRED' | undefined;
+    /** Why the last attempt was given back, if it was. */
+    readonly deferredFor: string | undefined;
 }
 /** The job is in other hands, or not yet due. A lease has expired if `dueInMs` is 0 or less. */
 export interface Unavailable {
@@ -28,16 +30,12 @@ export type Claim = Claimed | Unavailable | {
 } | {
     readonly found: 'conflict';
     readonly otherContract: string | undefined;
+    readonly isOtherType: boolean;
 };
 export interface DeadLettered {
     readonly id: string;
     /** False when a redelivery found its dead letter already there. */
     readonly isNew: boolean;
-}
-/** One call of a step's function. It is open from the decision until its effect is known. */
-export interface StepCall {
-    readonly step: string;
-    readonly id: string;
 }
 export type StepDecision = {
     readonly found: 'go' | 'uncertain' | 'lease-lost';
@@ -45,7 +43,7 @@ export type StepDecision = {
     readonly found: 'done';
     readonly result: Uint8Array | null;
 };
-export type { Transaction };
+export type { StepCall, Transaction };
 /** What has become of a completion that was written in the caller's transaction. */
 export type Commit = 'committed' | 'rolled-back' | 'open' | 'lease-lost';
 export interface TransactionRequest {
@@ -70,15 +68,17 @@ export interface JobRecords {
     defer(command: DeferCommand): Promise<boolean>;
     /** Undefined if the command's lease is lost. A copy of an erased job leaves an erased letter. */
     deadLetter(command: DeadLetterCommand): Promise<DeadLettered | undefined>;
-    note(command: NoteCommand): Promise<void>;
+    /** False if the outcome that it tells of no longer stands. */
+    note(command: NoteCommand, claimedWith?: Lease): Promise<boolean>;
+    exists(key: string): Promise<boolean>;
     /** Whether a delivery would be answered at once: the job is completed, erased or dead-lettered. */
-    hasEnded(key: Buffer): Promise<boolean>;
+    hasEnded(key: string): Promise<boolean>;
     /** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */
     beginStep(lease: Lease, call: StepCall, retryWithinMs: number): Promise<StepDecision>;
-    /** Needs no lease: a result is true whoever holds the job now. The first one stands. */
-    finishStep(key: Buffer, call: StepCall, result: StoredResult): Promise<void>;
+    /** The lease may be lost: a result is true whoever holds the job now. The first one stands. */
+    finishStep(lease: Lease, call: StepCall, result: StoredResult): Promise<void>;
     /** Closes a call that had no effect. Other calls of the step stay open. */
-    cancelStep(key: Buffer, call: StepCall): Promise<void>;
+    cancelStep(lease: Lease, call: StepCall): Promise<void>;
     /**
      * Commits the work and the job's completion, or neither. Rejects with a LeaseLostError if the job
      * is not held. Only a store in the user's own database has it.
@@ -97,7 +97,7 @@ export interface OutboxEntry {
     readonly envelope: Buffer;
     /** From `take`, what is left of it. */
     readonly delayMs: number;
-    readonly subjectHash?: Buffer | undefined;
+    readonly subjectHash?: string | undefined;
 }
 /** One relay's hold on an outbox. */
 export interface Turn {
@@ -108,20 +108,24 @@ export interface Turn {
 export interface OutboxRecords {
     /** Without a transaction it commits at once. Unlike the others, it rejects with a TransportError. */
     add(name: string, entries: readonly OutboxEntry[], transaction?: Transaction): Promise<void>;
-    /** The first entries in commit order, unless it is another relay's turn. It extends the turn. */
+    /**
+     * The first entries in line that are not held back, unless it is another relay's turn. The turn
+     * then lasts for at least three quarters of `leaseMs`.
+     */
     take(turn: Turn, most: {
         count: number;
         bytes: number;
     }): Promise<(OutboxEntry & {
         id: string;
+        createdAt: number;
     })[]>;
     endTurn(turn: Turn): Promise<void>;
     remove(ids: readonly string[]): Promise<void>;
-    /** Moves an entry to the dead letters, under its outbox's name. */
-    deadLetter(id: string, letter: {
-        reason: string;
-        hint: string;
-        hash: Buffer;
-        resend: Resend;
-    }): Promise<void>;
+    /** Takes entries out of the line. Each goes to its end when its time is up. */
+    holdBack(entries: readonly {
+        id: string;
+        forMs: number;
+    }[]): Promise<void>;
+    /** Removes a subject's entries, and those without one that have a body of these letters. */
+    erase(subjectHash: string, letterIds: readonly string[], isDryRun: boolean): Promise<number>;
 }

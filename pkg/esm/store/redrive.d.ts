@@ -2,7 +2,8 @@ import { type Clock } from '../clock.js';
 import { type OutgoingMessage, type Transport } from '../transport/transport.js';
 import { type ActionOptions } from './action.js';
 import { type DeadLetterFilter } from './dead-letter-filter.js';
-import { type DeadLetter, type DeadLetterRecords } from './dead-letters.js';
+import { type DeadLetter } from './dead-letters.js';
+import type { Desk } from './desk.js';
 export interface RedriveOptions extends ActionOptions {
     /** A transport, or a JSON Lines file to append to. A dry run needs neither. */
     readonly to?: Transport | {
@@ -36,9 +37,9 @@ export interface RedriveReport {
 }
 type Obstacle = Omit<RedriveReport['skipped'][number], 'id'>;
 type Send = (letter: DeadLetter, message: Omit<OutgoingMessage, 'deduplicationId'>) => unknown;
-export declare function redrive(records: DeadLetterRecords, clock: Clock, filter: DeadLetterFilter, options?: RedriveOptions): Promise<RedriveReport>;
+export declare function redrive(desk: Desk, filter: DeadLetterFilter, options?: RedriveOptions): Promise<RedriveReport>;
 /** Each send has a new id: a broker that remembers the first one would drop it without a word. */
 export declare function sendingTo<T>(to: RedriveOptions['to'], clock: Clock, work: (send: Send) => Promise<T>): Promise<T>;
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
-export declare function redriveOne(records: DeadLetterRecords, letter: DeadLetter, send: Send, actor: string | undefined, sentBefore: number): Promise<Obstacle | undefined>;
+export declare function redriveOne({ ledger, adapter }: Desk, letter: DeadLetter, send: Send, actor: string | undefined, sentBefore: number): Promise<Obstacle | undefined>;
 export {};

@@ -1,15 +1,15 @@
 import { sleep } from '../clock.js';
-import { optionalFunction, warnOfType } from '../options.js';
+import { optionalFunction, optionalType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { TransportError } from '../transport/transport.js';
 import { actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import { selectionOf } from './dead-letter-filter.js';
+import { exactSelectionOf } from './dead-letter-filter.js';
 import { openLetters, totalOf } from './dead-letters.js';
 import { JsonLinesFile } from './json-lines.js';
-export async function redrive(records, clock, filter, options = {}) {
+export async function redrive(desk, filter, options = {}) {
     const { to, dryRun, perSecond = Infinity, onProgress, signal, ...rest } = options;
-    warnOfType(dryRun, 'boolean', 'dryRun');
+    optionalType(dryRun, 'boolean', 'dryRun');
     const { actor, isDryRun } = actionOf({ ...rest, dryRun: Boolean(dryRun) }, 'redrive');
     if (typeof perSecond !== 'number' || !(perSecond > 0)) {
         throw new TypeError('perSecond must be a number above 0.');
@@ -18,7 +18,8 @@ export async function redrive(records, clock, filter, options = {}) {
     if (signal !== undefined && !(signal instanceof AbortSignal)) {
         throw new TypeError('signal must be an AbortSignal.');
     }
-    const { groups, letters } = await openLetters(records, selectionOf(filter));
+    const { clock } = desk;
+    const { groups, letters } = await openLetters(desk, exactSelectionOf(filter, 'redrive'));
     const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
     if (isTransport(to) && consumers.length > 1) {
         const names = consumers.sort().join(', ');
@@ -37,7 +38,7 @@ export async function redrive(records, clock, filter, options = {}) {
             if (signal?.aborted)
                 return { redriven, skipped, stopped: true };
             if (send)
-                obstacle ??= await redriveOne(records, letter, send, actor, redriven.length);
+                obstacle ??= await redriveOne(desk, letter, send, actor, redriven.length);
             if (obstacle)
                 skipped.push({ id: letter.id, ...obstacle });
             else
@@ -92,15 +93,22 @@ function obstacleTo({ uncertainSteps, bytes, isCorrected }) {
     return bytes > MAX_KEPT_BYTES && !isCorrected ? { reason: 'BODY_TRUNCATED' } : undefined;
 }
 /** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
-export async function redriveOne(records, letter, send, actor, sentBefore) {
-    const { id } = letter;
-    const reopened = await records.reopen(id);
-    if (!reopened)
+export async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) {
+    const { id, jobKey } = letter;
+    const reopened = await ledger.run({ type: 'reopen', id, jobKey });
+    const [{ body: original, correctedBody: body = original } = {}] = reopened
+        ? await adapter.readContents([id])
+        : [];
+    if (!reopened || !body)
         return { reason: 'NO_LONGER_OPEN' };
+    const { resend, deliveries } = reopened.letter;
     try {
-        await send(letter, { ...reopened.resend, body: reopened.body });
+        await send(letter, { ...resend, body });
     }
     catch (error) {
+        // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
+        if (reopened.job)
+            await ledger.run({ type: 'closeAgain', id, jobKey, was: reopened.job });
         if (error instanceof TransportError && !error.retryable) {
             return { reason: 'REFUSED_BY_BROKER', detail: error.message };
         }
@@ -108,6 +116,6 @@ export async function redriveOne(records, letter, send, actor, sentBefore) {
         const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
         throw new Error(`${progress} ${why}`, { cause: error });
     }
-    await records.markRedriven(id, reopened.deliveries, actor);
+    await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
     return undefined;
 }

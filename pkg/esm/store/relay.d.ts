@@ -1,7 +1,7 @@
 import { type Clock } from '../clock.js';
 import { type Transport } from '../transport/transport.js';
 import { type Worker } from '../transport/worker.js';
-import type { OutboxRecords } from './records.js';
+import type { JobRecords, OutboxRecords } from './records.js';
 export interface RelayOptions {
     /** How often an idle relay looks for messages. Default 50 ms. */
     readonly pollMs?: number | undefined;
@@ -12,6 +12,7 @@ export interface RelayOptions {
 }
 interface Route {
     readonly records: OutboxRecords;
+    readonly jobs: JobRecords;
     readonly name: string;
     readonly transport: Transport;
     readonly clock: Clock;

@@ -9,12 +9,17 @@ import { beyondLimits } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { TransportError, } from '../transport/transport.js';
 import { reporter } from '../transport/worker.js';
+import { asLabel } from './audit.js';
 import { letterHash, sha256 } from './keys.js';
 import { fromStored } from './results.js';
 const BATCH_COUNT = 200;
 const PAUSES = { baseMs: 200, maxMs: 10_000 };
-/** Any other refusal would meet the next message too. */
-const OWN_FAULTS = ['TOO_LARGE_FOR_BROKER', 'DELAY_TOO_LONG'];
+/** After this many tries, a refusal that may be one message's own no longer holds up its group. */
+const PATIENT_TRIES = 4;
+/** How many messages of one group are tried, to learn whether the broker refuses one or all. */
+const MOST_REFUSED_ROUNDS = 10;
+/** A relay does its own waiting, which `stop` can end. */
+const ONE_TRY = { ...DEFAULT_SEND_POLICY, maxAttempts: 1, maxMs: 0 };
 export async function startRelay(route, options = {}) {
     optionalObject(options, "relay's options", '{ pollMs: 500 }');
     const { pollMs = 50, leaseMs = 10_000, onError, ...rest } = options;
@@ -42,7 +47,7 @@ class Relay {
         const { name, transport, clock } = route;
         this.#route = route;
         this.#turn = { name, token: clock.uuid(), leaseMs };
-        this.#sender = new Sender(transport, { ...DEFAULT_SEND_POLICY, maxAttempts: 1 }, clock);
+        this.#sender = new Sender(transport, ONE_TRY, clock);
         this.#report = report;
     }
     async run(pollMs) {
@@ -50,13 +55,15 @@ class Relay {
         const { clock } = this.#route;
         for (let failures = 0; !signal.aborted;) {
             try {
-                const wasIdle = !(await this.#relayBatch());
+                const wasIdle = !(await this.#relayBatch(failures < PATIENT_TRIES ? 1 : MOST_REFUSED_ROUNDS));
                 failures = 0;
                 if (wasIdle)
                     await sleep(pollMs, { signal, clock });
             }
             catch (error) {
                 this.#report(error);
+                if (signal.aborted)
+                    break;
                 const askedMs = (error instanceof TransportError && error.retryAfterMs) || 0;
                 // Another relay may reach the broker. A rate limit would be the same for it.
                 if (error instanceof TransportError && !askedMs)
@@ -71,73 +78,116 @@ class Relay {
         return this.#route.records.endTurn(this.#turn);
     }
     /** False if there was nothing to send, or it is another relay's turn. */
-    async #relayBatch() {
+    async #relayBatch(mostRefusedRounds) {
         const { records, clock, batchBytes } = this.#route;
         const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
         const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
-        const waiting = entries.map(({ id, body, delayMs, envelope }) => ({
-            id,
-            message: {
-                ...fromStored(envelope),
+        const waiting = entries.map(({ id, body, delayMs, envelope, subjectHash, createdAt }) => {
+            const stored = fromStored(envelope);
+            const message = {
+                publishedAt: Math.floor(createdAt),
+                ...stored,
                 body,
                 delayMs: delayMs || undefined,
-            },
-        }));
-        const sent = [];
+            };
+            return { id, message, subjectHash };
+        });
+        const done = [];
         try {
+            // A refusal may be of the credentials or the queue, and would then meet every message. It is
+            // the message's own once the broker has accepted another, and then refuses this one again.
+            let suspects = [];
+            let refusedRounds = 0;
             for (const round of inRounds(waiting)) {
-                await this.#sendRound(round, sent);
+                const { hasAccepted, refused } = await this.#sendRound(round, done);
+                suspects.push(...refused);
+                if (hasAccepted) {
+                    for (const [suspect] of suspects) {
+                        const [again] = (await this.#sendRound([suspect], done)).refused;
+                        if (again)
+                            await this.#deadLetter(again, done);
+                    }
+                    [suspects, refusedRounds] = [[], 0];
+                }
+                else if (suspects.length > 0 && ++refusedRounds === mostRefusedRounds)
+                    break;
                 if (this.stopping.signal.aborted || clock.monotonic() > renewAt)
                     break;
             }
+            if (suspects.length > 0)
+                throw suspects[0][1];
         }
         finally {
-            if (sent.length > 0)
-                await records.remove(sent);
+            if (done.length > 0)
+                await records.remove(done);
         }
         return entries.length > 0;
     }
-    /** Adds what the broker confirms to `sent`, and throws if a message has to wait. */
-    async #sendRound(round, sent) {
+    /** Adds to `done` what the outbox is finished with, and throws if the broker is to be waited for. */
+    async #sendRound(round, done) {
+        const { records, clock } = this.#route;
         const limits = await this.#sender.limits();
         if (limits instanceof TransportError)
             throw limits;
-        const batcher = new Batcher(this.#sender, this.#route.clock);
-        const refused = [];
-        for (const waiting of round) {
+        const { maxDelayMs = 0 } = limits;
+        const early = round.filter(({ message }) => (message.delayMs ?? 0) > maxDelayMs);
+        const held = early.map(({ id, message }) => ({
+            id,
+            forMs: (message.delayMs ?? 0) - maxDelayMs,
+        }));
+        if (held.length > 0)
+            await records.holdBack(held);
+        const batcher = new Batcher(this.#sender, clock, this.stopping.signal);
+        const failed = [];
+        const doneBefore = done.length;
+        for (const waiting of round.filter((one) => !early.includes(one))) {
             const { id, message } = waiting;
             const onAnswer = ({ value }) => {
                 if (value instanceof TransportError)
-                    refused.push([waiting, value]);
+                    failed.push([waiting, value]);
                 else
-                    sent.push(id);
+                    done.push(id);
             };
             const size = this.#sender.sizeOf(message);
-            const refusal = beyondLimits(size, message.delayMs ?? 0, limits);
+            const refusal = beyondLimits(size, 0, limits);
             if (refusal)
                 onAnswer({ value: refusal });
             else
                 await batcher.add({ message, size, onAnswer }, limits);
         }
         await batcher.flush();
-        let obstacle;
-        for (const [waiting, error] of refused) {
-            if (OWN_FAULTS.includes(error.code))
-                await this.#deadLetter(waiting, error);
-            else
-                obstacle ??= error;
-        }
-        if (obstacle)
-            throw obstacle;
+        const hasAccepted = done.length > doneBefore;
+        for (const one of failed)
+            if (one[1].blamesMessage)
+                await this.#deadLetter(one, done);
+        const [, outage] = failed.find(([, error]) => error.retryable || error.blamesMessage === false) ?? [];
+        if (outage)
+            throw outage;
+        return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
     }
-    async #deadLetter({ id, message }, error) {
-        const { body, type, jobKey, redriveOptions, deduplicationId } = message;
-        await this.#route.records.deadLetter(id, {
+    async #deadLetter([{ id, message, subjectHash }, error], done) {
+        const { body, type, jobKey, redriveOptions, publishedAt, deduplicationId } = message;
+        const { jobs, name: consumer } = this.#route;
+        const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
+        await jobs.deadLetter({
+            type: 'deadLetter',
+            message: {
+                consumer,
+                ...unread,
+                subjectHashes: subjectHash ? [subjectHash] : [],
+                bytes: body.length,
+                publishedAt,
+            },
             reason: error.code,
-            hint: error.message,
-            hash: letterHash(sha256(body), type, deduplicationId),
-            resend: { type, jobKey, redriveOptions },
+            letter: {
+                body,
+                jobType: asLabel(type),
+                hint: error.message,
+                resend: { type, jobKey, redriveOptions, publishedAt },
+            },
+            letters: { consumers: [consumer], hashes: [letterHash(sha256(body), type, deduplicationId)] },
         });
+        done.push(id);
         this.#report(error);
     }
 }

@@ -1,8 +1,8 @@
 // An operator's word on whether an uncertain step took effect.
 import { refuseUnknown } from '../options.js';
 import { actionOf } from './action.js';
-import { checkId, narrowSelectionOf } from './dead-letter-filter.js';
-import { openLetters } from './dead-letters.js';
+import { narrowSelectionOf } from './dead-letter-filter.js';
+import { openLetters, show } from './dead-letters.js';
 import { toStored } from './results.js';
 function verdictOf(resolution, call) {
     const { as, step, result, actor, ...rest } = resolution;
@@ -12,12 +12,12 @@ function verdictOf(resolution, call) {
     if (as === 'not-sent' && result !== undefined) {
         throw new TypeError('A step that was not sent has no result.');
     }
-    return { as, result: toStored(result), actor: actionOf({ actor }, call).actor };
+    return { type: 'resolve', as, result: toStored(result), actor: actionOf({ actor }, call).actor };
 }
 /** Returns the name of the step that it resolved. */
-export async function resolve(records, id, resolution) {
+export async function resolve(desk, id, resolution) {
     const verdict = verdictOf(resolution, 'resolve');
-    const letter = await records.show(checkId(id), false);
+    const letter = await show(desk, id);
     if (!letter)
         throw new Error(`There is no dead letter ${id}.`);
     const { uncertainSteps } = letter;
@@ -26,11 +26,11 @@ export async function resolve(records, id, resolution) {
         throw new Error(`Dead letter ${id} has several uncertain steps. Name one of: ${uncertainSteps.join(', ')}.`);
     }
     const step = named ?? uncertainSteps[0];
-    if (await records.resolve({ ...verdict, id: letter.id, step }))
+    if (await desk.ledger.run({ ...verdict, id: letter.id, step }))
         return step;
     throw new Error(`Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`);
 }
-export async function resolveAll(records, filter, options) {
+export async function resolveAll(desk, filter, options) {
     const selection = narrowSelectionOf(filter, 'resolveAll');
     const { dryRun, ...resolution } = { ...options };
     const verdict = verdictOf(resolution, 'resolveAll');
@@ -39,7 +39,7 @@ export async function resolveAll(records, filter, options) {
     if (named !== undefined && typeof named !== 'string')
         throw new TypeError('step must be a string.');
     const report = { resolved: [], skipped: [] };
-    const { letters } = await openLetters(records, selection);
+    const { letters } = await openLetters(desk, selection);
     for await (const { id, uncertainSteps } of letters) {
         const steps = uncertainSteps.filter((name) => name === (named ?? name));
         if (steps.length === 0)
@@ -48,7 +48,7 @@ export async function resolveAll(records, filter, options) {
         if (steps.length > 1) {
             report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
         }
-        else if (isDryRun || (await records.resolve({ ...verdict, id, step }))) {
+        else if (isDryRun || (await desk.ledger.run({ ...verdict, id, step }))) {
             report.resolved.push({ id, step });
         }
         else {

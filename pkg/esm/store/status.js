@@ -1,4 +1,4 @@
-import { refuseUnknown, spanMs, warnOfType, wholeNumber } from '../options.js';
+import { optionalType, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { JOB_STATES } from './history.js';
 export function healthOf({ jobs, versions, ...rest }) {
     return { ...rest, running: jobs.running, waiting: jobs.waiting };
@@ -7,7 +7,7 @@ export const MOST_OVERDUE_SHOWN = 10;
 export function statusQuery(options = {}, call = 'status') {
     const { consumer, overdueAfterMs = 300_000, ...rest } = options;
     refuseUnknown(rest, call);
-    warnOfType(consumer, 'string', 'consumer');
+    optionalType(consumer, 'string', 'consumer');
     return {
         consumer,
         overdueAfterMs: spanMs(overdueAfterMs, 'overdueAfterMs', 0),

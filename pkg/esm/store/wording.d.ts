@@ -15,3 +15,4 @@ export declare function skippedText({ id, reason, detail, }: {
     reason: string;
     detail?: string;
 }): string;
+export declare function notSearchedText(count: number): string;

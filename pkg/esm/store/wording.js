@@ -37,3 +37,6 @@ export function keyReadings([word, ...rest]) {
 export function skippedText({ id, reason, detail, }) {
     return `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`;
 }
+export function notSearchedText(count) {
+    return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
+}

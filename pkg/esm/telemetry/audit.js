@@ -1,10 +1,6 @@
 import { issueDetails } from '../boundary/errors.js';
-import { identify } from '../boundary/identity.js';
 import { InvalidMessageError } from '../index.js';
 import { emitWarning } from '../warnings.js';
-export function identifiersOf(contract, value) {
-    return identify(value, contract).identifiers;
-}
 export function maskedPathsOf(error) {
     if (!(error instanceof InvalidMessageError) || error.issues.length === 0)
         return undefined;

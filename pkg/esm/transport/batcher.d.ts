@@ -9,7 +9,8 @@ interface Entry {
 /** Fills batches up to a queue's limits and sends them in order, one at a time. */
 export declare class Batcher {
     #private;
-    constructor(sender: Sender, clock: Clock);
+    /** Once `stopping` has aborted, what is not yet sent gets no answer. */
+    constructor(sender: Sender, clock: Clock, stopping?: AbortSignal);
     /** Sends the batch so far if this entry does not fit in it. */
     add(entry: Entry, limits: TransportLimits): Promise<void>;
     flush(): Promise<void>;

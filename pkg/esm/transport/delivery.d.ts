@@ -6,6 +6,11 @@ export interface Delivery {
     readonly messageId?: string | undefined;
     /** When the broker took the message, for the queue age metric. A number is epoch milliseconds. */
     readonly enqueuedAt?: Date | number | undefined;
+    /**
+     * When it was first published, in epoch milliseconds. A message from before its subject's erasure
+     * runs nothing. Default: `enqueuedAt`.
+     */
+    readonly publishedAt?: number | undefined;
     /** The producer's propagation headers, such as `traceparent`. The span links to them. */
     readonly traceContext?: Readonly<Record<string, unknown>> | undefined;
     /** OpenTelemetry's `messaging.system`, such as `rabbitmq` or `aws_sqs`. */
@@ -29,7 +34,7 @@ export interface Delivery {
     readonly deferIfPaused?: boolean | undefined;
 }
 /** Why a message was put off without spending an attempt. This list may gain members. */
-export type DeferralReason = 'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE' | 'WRONG_CALL' | 'PAUSED';
+export type DeferralReason = 'IN_PROGRESS' | 'NOT_DUE' | 'RATE_LIMITED' | 'LEASE_LOST' | 'STORE_UNAVAILABLE' | 'SERIALIZATION_FAILURE' | 'WRONG_CALL' | 'PAUSED';
 /** What became of one delivery, and so what to tell the broker. */
 export type Outcome<Result = unknown> = 
 /** The handler ran and its result is committed. Acknowledge. */

@@ -5,7 +5,7 @@ export function checkDelay(delayMs = 0) {
         return delayMs;
     throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
 }
-export function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = Infinity }) {
+export function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
     if (size > maxBytes) {
         const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;
         return new TransportError('TOO_LARGE_FOR_BROKER', text);

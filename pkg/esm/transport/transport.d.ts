@@ -23,6 +23,8 @@ export interface OutgoingMessage<Native extends object = object> {
      * digits, to be delivered as `delivery.jobKey`.
      */
     readonly jobKey?: string | undefined;
+    /** From an outbox or a redrive: when it was first published, to be delivered as `delivery.publishedAt`. */
+    readonly publishedAt?: number | undefined;
     /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
     readonly redriveOptions?: BrokerOptions | undefined;
     /** Only for an outbox: whose message it is, so that erasure finds it. */
@@ -37,10 +39,11 @@ export type BrokerOptions = Readonly<Record<string, object | undefined>>;
 export interface Receipt {
     readonly messageId?: string | undefined;
 }
-/** What a queue can take. An absent limit is no limit, and all are inclusive. */
+/** What a queue can take. All limits are inclusive, and an absent limit on bytes is no limit. */
 export interface TransportLimits {
     /** Of one message, as `sizeOf` counts it. */
     readonly maxBytes?: number | undefined;
+    /** Default 0: a transport that does not say how long it can delay a message is given no delays. */
     readonly maxDelayMs?: number | undefined;
     /** Messages in one `sendBatch`. Default 100. */
     readonly maxBatchCount?: number | undefined;
@@ -74,11 +77,15 @@ export interface Transport<Native extends object = object> {
     } | undefined;
 }
 export declare function serverOf({ hostname, port, protocol }: URL): Transport['server'];
-/** What travels beside the body. The job's key is first, for a broker that takes only so many. */
-export declare function headersOf({ jobKey, traceContext }: OutgoingMessage): Record<string, string>;
-export declare function jobKeyIn(headers: Readonly<Record<string, unknown>> | undefined): string | undefined;
+/** What travels beside the body. Our own come first, for a broker that takes only so many. */
+export declare function headersOf({ jobKey, publishedAt, traceContext, }: OutgoingMessage): Record<string, string>;
+/** What `headersOf` has sent along, as members of a delivery. */
+export declare function carriedIn(headers: Readonly<Record<string, unknown>> | undefined): {
+    jobKey: string | undefined;
+    publishedAt: number | undefined;
+};
 /** Returns a check of each message, which warns once of each member that `broker` has no use for. */
-export declare function warnOfUnsupported(broker: string, members: readonly ('groupId' | 'type' | 'native' | 'jobKey')[]): (message: OutgoingMessage) => void;
+export declare function warnOfUnsupported(broker: string, members: readonly ('groupId' | 'type' | 'native')[]): (message: OutgoingMessage) => void;
 export type TransportErrorCode = 
 /** No answer, a lost connection or a fault of the broker's. The message may have arrived. */
 'BROKER_UNAVAILABLE'
@@ -93,6 +100,7 @@ export type TransportErrorCode =
 interface TransportErrorOptions extends ErrorOptions {
     readonly retryAfterMs?: number | undefined;
     readonly status?: number | undefined;
+    readonly blamesMessage?: boolean | undefined;
 }
 /** A valid message that the broker did not confirm. */
 export declare class TransportError extends Error {
@@ -104,6 +112,8 @@ export declare class TransportError extends Error {
     readonly retryAfterMs: number | undefined;
     /** The HTTP status, where the broker gave one. */
     readonly status: number | undefined;
+    /** Whether the fault is this message's own, or would meet any other too. Undefined if not known. */
+    readonly blamesMessage: boolean | undefined;
     constructor(code: TransportErrorCode, message: string, options?: TransportErrorOptions);
 }
 export {};

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { backoffMs } from '../backoff.js';
 import { sleep } from '../clock.js';
-import { optionalFunction, refuseUnknown, warnOfUnknown, wholeNumber } from '../options.js';
+import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
 import { emitWarning } from '../warnings.js';
 import { splitTiming } from './watchdog.js';
 /** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
@@ -18,7 +18,7 @@ export function workerSettings(options) {
         const { max, perMs, ...others } = rateLimit;
         wholeNumber(max, 'rateLimit.max', 1);
         wholeNumber(perMs, 'rateLimit.perMs', 1);
-        warnOfUnknown(others, 'rateLimit');
+        refuseUnknown(others, 'rateLimit');
     }
     return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
 }

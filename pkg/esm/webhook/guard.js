@@ -1,7 +1,7 @@
 import { anyJson } from '../boundary/contract/built-in.js';
-import { tryEncodeForPublish } from '../index.js';
-import { optionalFunction, refuseUnknown, warnOfType, wholeNumber } from '../options.js';
-import { callAuditHook, identifiersOf, maskedPathsOf, } from '../telemetry/audit.js';
+import { encodeJob } from '../boundary/identity.js';
+import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
+import { callAuditHook, maskedPathsOf } from '../telemetry/audit.js';
 import { parseCommand, parsePayload } from './payload.js';
 import { Refusal } from './refusal.js';
 import { checkMediaType, openRequest, readBody, requestIdOf, } from './request.js';
@@ -14,19 +14,21 @@ export async function guardWebhook(request, options) {
     refuseUnknown(rest, 'guardWebhook');
     if (typeof contract?.name !== 'string')
         throw new TypeError('guardWebhook needs a contract.');
-    optionalFunction(verify, 'verify');
+    if (verify !== false && typeof verify !== 'function') {
+        throw new TypeError("verify must be a function that checks the sender's signature, or false if anyone may post.");
+    }
     optionalFunction(toCommand, 'toCommand');
     optionalFunction(onAudit, 'onAudit');
     if (!Array.isArray(mediaTypes))
         throw new TypeError('mediaTypes must be an array.');
     for (const type of mediaTypes)
-        warnOfType(type, 'string', 'Each of mediaTypes');
+        optionalType(type, 'string', 'Each of mediaTypes');
     const limit = wholeNumber(maxBodyBytes ?? contract.maxBytes, 'maxBodyBytes', 1, anyJson.maxBytes);
     const opened = openRequest(request);
     const { headers } = opened;
     const requestId = requestIdOf(headers);
     let body;
-    let command;
+    let identifiers = {};
     function audit(refusal) {
         if (!onAudit)
             return;
@@ -35,7 +37,7 @@ export async function guardWebhook(request, options) {
             event: refusal ? 'refused' : 'accepted',
             contract: contract.name,
             requestId,
-            identifiers: identifiersOf(contract, command),
+            identifiers,
             status: refusal?.status,
             reason: refusal?.code,
             paths: maskedPathsOf(refusal?.cause),
@@ -47,8 +49,11 @@ export async function guardWebhook(request, options) {
         if (verify)
             await checkSignature(verify, body, headers);
         const payload = (toCommand ? parsePayload(body) : parseCommand(body));
-        command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        checkCommand(command, contract);
+        const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+        const { encoded, identity } = encodeJob(command, contract);
+        ({ identifiers } = identity);
+        if (!encoded.ok)
+            throw refusalOf(encoded.error);
         audit();
         return { ok: true, requestId, command: command };
     }
@@ -89,10 +94,7 @@ function mapPayload(toCommand) {
         throw new Refusal(422, 'UNEXPECTED_PAYLOAD', detail, cause);
     }
 }
-function checkCommand(command, contract) {
-    const encoded = tryEncodeForPublish(command, contract);
-    if (encoded.ok)
-        return;
-    const { error } = encoded;
-    throw new Refusal(error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422, error.code, error.message, error);
+function refusalOf(error) {
+    const status = error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422;
+    return new Refusal(status, error.code, error.message, error);
 }

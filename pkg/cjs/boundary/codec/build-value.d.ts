@@ -5,9 +5,11 @@ import type { Memory } from '../wasm/memory.js';
  */
 export declare class ValueBuilder {
     private readonly memory;
+    /** Whether the last message had a key such as `__proto__`, for which each library has a rule. */
+    hasReservedKey: boolean;
     /** By slot. They are dropped when the module has forgotten its shapes. */
     private constructors;
-    private spellingConstructors;
+    private rootConstructors;
     private generation;
     private message;
     private isShort;
@@ -29,9 +31,12 @@ export declare class ValueBuilder {
     private readOther;
     private readBeyondWindow;
     private readNumber;
+    private readNative;
     private readText;
     private readArray;
     private readObject;
+    /** Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype. */
+    private addReserved;
     /** Keys stay in UTF-8, because those of a known shape are never read. */
     private decodeKey;
     /** Makes the constructor for the shape of the object at `object`. */

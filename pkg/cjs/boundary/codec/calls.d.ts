@@ -1,18 +1,7 @@
 import { type WeeklyDigest } from '../contract/built-in.js';
 import type { Contract } from '../contract/contract-types.js';
-import { InvalidMessageError } from '../errors.js';
-import { type Binding } from '../wasm/core.js';
-/** A message as a queue's client hands it over. A string is measured as UTF-8. */
-export type MessageBody = Uint8Array | ArrayBuffer | string | null | undefined;
-/** `version` is undefined under a contract without versions. */
-export type CheckResult<Value> = {
-    ok: true;
-    value: Value;
-    version: number | undefined;
-} | {
-    ok: false;
-    error: InvalidMessageError;
-};
+import { type CheckResult, type MessageBody } from './checks.js';
+export type { CheckResult, MessageBody };
 /**
  * Checks a value against a contract and returns its canonical JSON.
  * @throws {InvalidMessageError} if a consumer of the same contract would refuse it.
@@ -40,5 +29,3 @@ export declare function tryEncodeForPublish<Input>(value: NoInfer<Input>, contra
  */
 export declare function tryDecodeForConsume(body: MessageBody): CheckResult<WeeklyDigest>;
 export declare function tryDecodeForConsume<Message>(body: MessageBody, contract: Contract<Message, string, unknown>): CheckResult<Message>;
-/** Decode without the contract's conversion: the message as it was sent. */
-export declare function consumeBody(body: MessageBody, binding: Binding, withStack?: boolean): CheckResult<unknown>;

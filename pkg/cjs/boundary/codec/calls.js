@@ -6,4 +6,3 @@ Object.defineProperty(exports, 'decodeForConsume', { enumerable: true, get: func
 Object.defineProperty(exports, 'checkValue', { enumerable: true, get: function () { return bundle.boundary_codec_calls$checkValue; } });
 Object.defineProperty(exports, 'tryEncodeForPublish', { enumerable: true, get: function () { return bundle.boundary_codec_calls$tryEncodeForPublish; } });
 Object.defineProperty(exports, 'tryDecodeForConsume', { enumerable: true, get: function () { return bundle.boundary_codec_calls$tryDecodeForConsume; } });
-Object.defineProperty(exports, 'consumeBody', { enumerable: true, get: function () { return bundle.boundary_codec_calls$consumeBody; } });

@@ -12,6 +12,8 @@ interface ContractOptions {
     /** What these messages are for, and who answers for them. `queue-contract docs` shows both. */
     description?: string;
     owner?: string;
+    /** The names that it had before. Jobs that were recorded under them stay its own. */
+    formerNames?: readonly string[];
     /** The field that holds a message's version. Default: `schema_version`. */
     versionField?: string;
     /** The version of a message without that field. Default: such a message is refused. */
@@ -32,10 +34,22 @@ interface ContractOptions {
     refs?: {
         readonly [uri: string]: Schema;
     };
-    /** Whether `format` is checked. Default: `ignore` with zod, ArkType or Valibot, else `assert`. */
-    formats?: 'assert' | 'ignore';
-    /** Refuses to publish fields that the schema does not declare: at the top level, or at any depth. */
-    unknownFields?: 'schema' | 'reject-on-publish' | 'reject-on-publish-deep';
+    /**
+     * Whether `format` is checked. Default: `auto`, which checks it in JSON Schema, and leaves it to
+     * the library in a library's schema.
+     */
+    formats?: 'auto' | 'assert' | 'ignore';
+    /**
+     * Which fields encode refuses because the schema does not declare them. Default: `auto`, which
+     * refuses them at any depth in a library's objects, and lets JSON Schema decide for itself.
+     * `schema` refuses only what the schema does. The other two also close JSON Schema's objects: at
+     * the top level, or at any depth. Consumers accept such fields under every setting.
+     */
+    unknownFields?: 'auto' | 'schema' | 'reject-on-publish' | 'reject-on-publish-deep';
+    /** Default: true, and a misspelled keyword such as `requierd` throws. With false it only warns. */
+    strict?: boolean;
+    /** In a contract file: the versions that had an `upgrade`, so that `compat` misses none. */
+    upgradedVersions?: readonly number[];
 }
 type Versions = {
     readonly [version: number]: Schema;
@@ -46,7 +60,10 @@ export interface ContractDefinition extends ContractOptions {
     versions?: Versions;
     /** In place of `versions`, for messages that have no version field. */
     schema?: Schema;
-    /** Also runs the schema library on each message, and decodes to its output. */
+    /**
+     * Default: true, and a library's schema means all that the library says, with its refinements,
+     * defaults and transforms. With false, only what JSON Schema can say is enforced.
+     */
     parse?: boolean;
     /** Turns a decoded message of each of these versions into one of the next. */
     upgrade?: {
@@ -69,10 +86,12 @@ export interface ContractFile extends ContractOptions {
 }
 /**
  * What producers and consumers of one kind of message agree on. Decode returns a `Message`, and
- * encode takes an `Input`. They differ only where the contract `Converts`, by `parse` or `upgrade`.
+ * encode takes an `Input`. They differ where a schema library's output differs from its input, and
+ * where the contract `Upgrades`.
  */
-export interface Contract<Message = unknown, VersionField extends string = string, Input = Message, Converts extends boolean = boolean> {
+export interface Contract<Message = unknown, VersionField extends string = string, Input = Message, Upgrades extends boolean = boolean, Parses extends boolean = boolean> {
     readonly name: string;
+    readonly formerNames: readonly string[];
     /** Each version's schema as plain JSON Schema. Empty for a contract with `schema`. */
     readonly versions: {
         readonly [version: number]: JsonSchema;
@@ -96,7 +115,8 @@ export interface Contract<Message = unknown, VersionField extends string = strin
         message: Message;
         versionField: VersionField;
         input: Input;
-        converts: Converts;
+        upgrades: Upgrades;
+        parses: Parses;
     };
 }
 /** The type that decode returns: the union of the versions, after `parse` and `upgrade`. */
@@ -104,6 +124,8 @@ export type MessageOf<C extends Contract> = NonNullable<C['~types']>['message'];
 /** The type that encode takes. */
 export type InputOf<C extends Contract> = NonNullable<C['~types']>['input'];
 type VersionFieldOf<C extends Contract> = NonNullable<C['~types']>['versionField'];
+type UpgradesOf<C extends Contract> = NonNullable<C['~types']>['upgrades'];
+type ParsesOf<C extends Contract> = NonNullable<C['~types']>['parses'];
 /** The parts of a definition from which the type of its messages follows. */
 interface Inferred<V, S, Field, Default> {
     versions?: V;
@@ -114,14 +136,16 @@ interface Inferred<V, S, Field, Default> {
 type Settings = Omit<ContractOptions, 'versionField' | 'defaultVersion'>;
 export interface DefineContract {
     /** Defines a contract, and infers the type of its messages from its schemas. */
-    <const V extends Versions, const S extends Schema, Field extends string = 'schema_version', Default extends number = never, Parse extends boolean = false, Upgraded extends number | string = never>(definition: {
+    <const V extends Versions, const S extends Schema, Field extends string = 'schema_version', Default extends number = never, Parse extends boolean = true, Upgraded extends number | string = never>(definition: {
         name: string;
         parse?: Parse;
     } & Settings & Inferred<V, S, Field, Default> & {
         upgrade?: {
             [From in Upgraded]: NoInfer<UpgradeFrom<VersionNumber<From>, Decoded<V, Field, Default, Parse>>>;
         } | undefined;
-    }): [Parse, Upgraded] extends [false, never] ? Contract<Sent<V, S, Field, Default>, NoInfer<Field>> : Contract<Versions extends V ? Output<S, Accepted<S>, Parse> : LastReached<Decoded<V, Field, Default, Parse>, Upgraded>, NoInfer<Field>, Sent<V, S, Field, Default>, true>;
+    }): Contract<Versions extends V ? Output<S, Parse> : LastReached<Decoded<V, Field, Default, Parse>, Upgraded>, NoInfer<Field>, Versions extends V ? Accepted<S> : Versioned<V, Field, Default, false>, [
+        Upgraded
+    ] extends [never] ? false : true, NoInfer<Parse>>;
     /** Defines a contract from an imported JSON file, whose settings TypeScript types as any string. */
     <Message = unknown, Text extends string = string>(file: Omit<ContractDefinition, 'formats' | 'unknownFields' | 'parse' | 'upgrade'> & {
         formats?: Text;
@@ -139,15 +163,14 @@ interface DeriveContract {
         parse?: undefined;
         upgrade?: undefined;
     } & Settings & Inferred<V, S, Field, Default>): Contract<[
-        NonNullable<Base['~types']>['converts']
-    ] extends [true] ? [Versions, Schema] extends [V, S] ? MessageOf<Base> : unknown : Derived<MessageOf<Base>, V, S, Field, Default>, NoInfer<Field>, Derived<InputOf<Base>, V, S, Field, Default>, NonNullable<Base['~types']>['converts']>;
+        UpgradesOf<Base>
+    ] extends [true] ? [Versions, Schema] extends [V, S] ? MessageOf<Base> : unknown : Derived<MessageOf<Base>, V, S, Field, Default, ParsesOf<Base>>, NoInfer<Field>, Derived<InputOf<Base>, V, S, Field, Default, false>, UpgradesOf<Base>, ParsesOf<Base>>;
     <Message, Input = Message>(changes: Partial<ContractDefinition>): Contract<Message, string, Input>;
 }
-type Sent<V, S, Field extends string, Default> = Versions extends V ? Accepted<S> : Versioned<V, Field, Default>;
-type Output<S, Unparsed, Parse> = Parse extends true ? Parsed<S, Unparsed> : Unparsed;
+type Output<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
 /** Each version's message before any upgrade, by its number. */
 type Decoded<V, Field extends string, Default, Parse> = {
-    [Key in keyof V as VersionNumber<Key>]: Output<V[Key], Tagged<Accepted<V[Key]>, Field, VersionNumber<Key>, Default>, Parse>;
+    [Key in keyof V as VersionNumber<Key>]: Tagged<Output<V[Key], Parse>, Field, VersionNumber<Key>, Default>;
 };
 type LastReached<Messages, Upgraded> = Messages[Exclude<keyof Messages, VersionNumber<Upgraded>>];
 type UpgradeFrom<From, Messages> = number extends keyof Messages ? Upgrade : (message: Messages[From & keyof Messages]) => Messages[Next<From, keyof Messages> & keyof Messages];
@@ -158,15 +181,15 @@ type Above<Some, All> = Some extends number ? All extends number ? IsBelow<`${So
 /** The shorter number is lower. Between two of one length, the first digit that differs decides. */
 type IsBelow<A, B, Decided = undefined> = B extends `${infer Other}${infer OtherRest}` ? A extends `${infer First}${infer Rest}` ? IsBelow<Rest, OtherRest, Decided extends boolean ? Decided : IsLowerDigit<First, Other>> : true : A extends '' ? Decided : false;
 type IsLowerDigit<A extends string, B extends string> = A extends B ? undefined : '0123456789' extends `${string}${A}${infer Later}` ? Later extends `${string}${B}${string}` ? true : false : never;
-type Derived<Message, V, S, Field extends string, Default> = Versions extends V ? Schema extends S ? Message : Accepted<S> : Untouched<Message, Field, VersionNumber<keyof V>> | Versioned<V, Field, Default>;
+type Derived<Message, V, S, Field extends string, Default, Parse> = Versions extends V ? Schema extends S ? Message : Output<S, Parse> : Untouched<Message, Field, VersionNumber<keyof V>> | Versioned<V, Field, Default, Parse>;
 type Untouched<Message, Field, Replaced> = Message extends unknown ? Field extends keyof Message ? NonNullable<Message[Field]> extends Replaced ? never : Message : Message : never;
 type DefaultVersion<Message, Field> = Message extends unknown ? undefined extends Message[Field & keyof Message] ? Extract<Message[Field & keyof Message], number> : never : never;
-type Versioned<V, Field extends string, Default> = {
-    [Key in keyof V]: Tagged<Accepted<V[Key]>, Field, VersionNumber<Key>, Default>;
+type Versioned<V, Field extends string, Default, Parse> = {
+    [Key in keyof V]: Tagged<Output<V[Key], Parse>, Field, VersionNumber<Key>, Default>;
 }[keyof V];
 type VersionNumber<Key> = Key extends `${infer Version extends number}` ? Version : Key;
 /** Adds the version field, so that the union narrows on it even where a schema leaves it out. */
-type Tagged<Message, Field extends string, Version, Default> = unknown extends Message ? unknown : string extends Field ? Message : Flatten<Message & (Version extends Default ? {
+type Tagged<Message, Field extends string, Version, Default> = unknown extends Message ? unknown : string extends Field ? Message : Message extends string | number | bigint | boolean | null | undefined | Date | unknown[] ? Message : Flatten<Message & (Version extends Default ? {
     [_ in Field]?: Version;
 } : {
     [_ in Field]: Version;

@@ -1,6 +1,4 @@
 'use strict';
 Object.defineProperty(exports, '__esModule', { value: true });
 const bundle = require('./../bundle.js');
-Object.defineProperty(exports, 'UNEXPORTED', { enumerable: true, get: function () { return bundle.boundary_contract_standard_schema$UNEXPORTED; } });
 Object.defineProperty(exports, 'toJsonSchema', { enumerable: true, get: function () { return bundle.boundary_contract_standard_schema$toJsonSchema; } });
-Object.defineProperty(exports, 'uncheckedFormats', { enumerable: true, get: function () { return bundle.boundary_contract_standard_schema$uncheckedFormats; } });

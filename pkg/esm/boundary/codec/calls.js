@@ -3,4 +3,3 @@ export { boundary_codec_calls$decodeForConsume as decodeForConsume } from './../
 export { boundary_codec_calls$checkValue as checkValue } from './../bundle.js';
 export { boundary_codec_calls$tryEncodeForPublish as tryEncodeForPublish } from './../bundle.js';
 export { boundary_codec_calls$tryDecodeForConsume as tryDecodeForConsume } from './../bundle.js';
-export { boundary_codec_calls$consumeBody as consumeBody } from './../bundle.js';

@@ -5,6 +5,7 @@ import type { Core } from '../wasm/core.js';
  * value return whether to go on.
  */
 export declare class FlatValue {
+    private readonly takesNativeValues;
     private broken;
     private readonly tree;
     private cells;
@@ -17,7 +18,7 @@ export declare class FlatValue {
     private text;
     /** The characters of keys that are not in `text` yet. */
     private heldKeys;
-    constructor(value: unknown);
+    constructor(value: unknown, takesNativeValues: boolean);
     /** Roughly a lower bound on the bytes of its JSON. */
     get size(): number;
     /** False if reading broke off. The module has then refused the value. */
@@ -28,6 +29,9 @@ export declare class FlatValue {
     private string;
     private joinedString;
     private number;
+    private double;
+    private otherScalar;
+    private otherObject;
     private container;
     /** Returns the head of its cell, as `object` does. */
     private array;

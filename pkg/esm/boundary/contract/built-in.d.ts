@@ -23,7 +23,7 @@ export interface UserReminder {
 export declare const weeklyDigest: Contract<WeeklyDigest, 'schema_version'>;
 export declare const userReminder: Contract<UserReminder, 'schema_version'>;
 /** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
-export declare const anyJson: Contract<unknown, string, unknown, boolean>;
+export declare const anyJson: Contract<unknown, string, unknown, boolean, boolean>;
 /** The same, with a name that says in an error that the fault is not the inner message's. */
-export declare const anyEnvelope: Contract<unknown, string, unknown, boolean>;
+export declare const anyEnvelope: Contract<unknown, string, unknown, boolean, boolean>;
 export {};

@@ -7,6 +7,7 @@ interface Draft {
     code: Code;
     warnings: string[];
 }
-/** `baseFormats` is the setting of the contract that this one is derived from. */
-export declare function toContractFile(definition: ContractDefinition, baseFormats?: string): Draft;
+/** Files from before 0.3.0 have no `strict`, and are known by these four, none of them 'auto'. */
+export declare function isStrict({ versionField, maxBytes, formats, unknownFields }: ContractDefinition): boolean;
+export declare function toContractFile(definition: ContractDefinition, isStrictByDefault: boolean): Draft;
 export {};

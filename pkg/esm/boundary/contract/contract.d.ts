@@ -1,7 +1,7 @@
 import { type Binding } from '../wasm/core.js';
 import type { Contract, ContractFile, DefineContract } from './contract-types.js';
 import { Conversion } from './conversion.js';
-interface ContractBinding extends Binding {
+export interface ContractBinding extends Binding {
     /** The file, parsed and frozen. */
     readonly settings: ContractFile;
     conversion: Conversion | undefined;
@@ -14,4 +14,3 @@ export declare const defineContract: DefineContract;
  */
 export declare function uncheckedContract({ name, versions, schema, ...options }: ContractFile): Contract;
 export declare function bindingOf(contract: Contract): ContractBinding;
-export {};

@@ -1,31 +1,34 @@
-import type { CheckResult } from '../codec/calls.js';
+import { type CheckResult } from '../codec/checks.js';
 import { type Binding } from '../wasm/core.js';
-import type { ContractFile } from './contract-types.js';
-import type { Parser } from './libraries/library.js';
+import type { Parser } from './libraries/parser.js';
 /** By version. A contract without versions has one entry, under undefined. */
 type ByVersion<Value> = ReadonlyMap<number | undefined, Value>;
+export interface Parsing {
+    readonly run: Parser;
+    /** Otherwise the exported schema decides as the library does, and gives the same value. */
+    readonly isNeeded: boolean;
+}
 /** The part of a contract that its file cannot hold. */
 export interface Code {
-    readonly parsers: ByVersion<Parser>;
+    readonly parsers: ByVersion<Parsing>;
     readonly upgrades: ByVersion<{
         readonly run: (message: never) => unknown;
         readonly to: number;
     }>;
 }
-/** One of the codec's calls, which know only plain JSON. */
-type Check<From, To> = (message: From, binding: Binding) => CheckResult<To>;
+/** Each method takes the result of the check that Rust has just made. */
 export declare class Conversion {
     #private;
-    /** Undefined if messages cross as they are. */
-    static of(binding: Binding, file: ContractFile, code: Code): Conversion | undefined;
+    /** Undefined if Rust's checks are all that there is. The contract must have been compiled. */
+    static of(binding: Binding, versionField: string, code: Code): Conversion | undefined;
     private constructor();
-    /** The value with its dates and big integers as strings. */
-    toWire(value: unknown): unknown;
-    /** Runs one of the wire's checks on a service's value. */
-    check<Value>(value: unknown, check: Check<unknown, Value>): CheckResult<Value>;
-    /** Encodes, and then refuses what the consumer's parse or upgrade would. */
-    publish(value: unknown, encode: Check<unknown, Buffer>, decode: Check<Buffer, unknown>): CheckResult<Buffer>;
-    /** Takes over a result whose value nobody else holds. */
-    receive(result: CheckResult<unknown>): CheckResult<unknown>;
+    afterDecode(result: CheckResult<unknown>): CheckResult<unknown>;
+    afterCheck(result: CheckResult<unknown>): CheckResult<unknown>;
+    /** Refuses what the consumer's library or upgrade would. */
+    afterEncode(encoded: CheckResult<Buffer>): CheckResult<Buffer>;
+    /** The version of what decode returns for a message that was sent as `version`. */
+    versionReached(version: number | undefined): number | undefined;
 }
+/** How a Date or a bigint is written. Undefined for any other value. */
+export declare function textOfNative(value: unknown): string | undefined;
 export {};

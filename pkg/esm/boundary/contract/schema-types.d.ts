@@ -7,7 +7,7 @@ export interface JsonSchema {
     required?: readonly string[];
     [keyword: string]: unknown;
 }
-/** JSON Schema (TypeBox included), or anything that implements Standard JSON Schema. */
+/** JSON Schema (TypeBox included), or any Standard Schema. */
 export type Schema = object | boolean;
 /** The type of the values that a schema accepts, or `unknown` where its type does not tell. */
 export type Accepted<S> = IsAny<S> extends true ? unknown : S extends {

@@ -1,6 +1,12 @@
 import type { instantiate } from '../../../wasm/core.cjs';
 import { type TextAccess } from './text.js';
 type Exports = ReturnType<typeof instantiate>['raw'];
+declare const JOB_TEXTS: {
+    content: number;
+    comparable: number;
+    spelledComparable: number;
+    identity: number;
+};
 /**
  * Views of an array from one position on, kept by length. Copying a small message takes a fifth of
  * the time that it takes to make the view to copy from.
@@ -32,7 +38,10 @@ export declare class Memory {
     get cellText(): number;
     get output(): number;
     get outputLength(): number;
-    get rejectionNumbers(): number;
+    get errorNumbers(): number;
+    get strayCount(): number;
+    /** The start and the end of one of the texts that say which job a message is. */
+    jobText(name: keyof typeof JOB_TEXTS): [start: number, end: number];
     /** `length` is in bytes. */
     writeBody(body: Uint8Array | string, length: number): void;
     /** A cell is two words. */

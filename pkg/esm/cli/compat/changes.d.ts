@@ -1,8 +1,9 @@
 import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.js';
-import type { Contract } from '../../boundary/contract/contract-types.js';
 import { type Position } from '../../files/file-errors.js';
 import { type Source } from '../../files/source.js';
+import { type Channels } from './channels.js';
 import type { Pair } from './pairs.js';
+import type { Side } from './sides.js';
 /** `mended` is for a contract that can be read now, and could not as it was deployed. */
 export declare const STATUSES: readonly ['unchanged', 'added', 'changed', 'removed', 'mended', 'unreadable'];
 export type Status = (typeof STATUSES)[number];
@@ -21,12 +22,13 @@ export interface Change extends Position {
     findings?: (Finding & Position)[];
     error?: string;
 }
-export declare function prove(deployed: Contract, proposed: Contract): Promise<Compatibility>;
+type Proved = Pick<Side, 'contract' | 'source'>;
+export declare function prove(deployed: Proved, proposed: Proved): Promise<Compatibility>;
 /** Says where each finding is, and through which other files than `own` it came. */
 export declare function explain(findings: Finding[], sources: [Source, Source], own: Position): Promise<{
     through: string[];
     findings: {
-        code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'UNPROVEN';
+        code: 'SCHEMA_VIOLATION' | 'UNSUPPORTED_VERSION' | 'MESSAGE_TOO_LARGE' | 'KEY_CHANGED' | 'RENAMED' | 'MEANING_CHANGED' | 'UNPROVEN';
         breaks: 'old-consumers' | 'new-consumers' | 'both';
         version?: number;
         path: string;
@@ -39,4 +41,5 @@ export declare function explain(findings: Finding[], sources: [Source, Source], 
     }[];
 }>;
 /** `whenDeployed` comes before an error in a deployed file, as in "at main". */
-export declare function judge([deployed, proposed]: Pair, whenDeployed: string): Promise<Change>;
+export declare function judge(pair: Pair, whenDeployed: string, channels: Channels): Promise<Change>;
+export {};

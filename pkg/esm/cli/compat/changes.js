@@ -5,6 +5,8 @@ import { positionOf } from '../../files/document.js';
 import { FileFault } from '../../files/file-errors.js';
 import { changedDocuments, placeOfField } from '../../files/locate.js';
 import { contractOf } from '../../files/source.js';
+import { headerFindings, joinedChannels, lostChannels } from './channels.js';
+import { safeOrder } from './order.js';
 /** `mended` is for a contract that can be read now, and could not as it was deployed. */
 export const STATUSES = [
     'unchanged',
@@ -17,7 +19,22 @@ export const STATUSES = [
 export async function prove(deployed, proposed) {
     // The prover is large, and a run without changes does not need it.
     const { checkCompatibility } = await import('../../boundary/compat.js');
-    return checkCompatibility(deployed, proposed);
+    // A name that comes from a file's name, a title or a key is not one that its author has chosen.
+    const isNamed = [deployed, proposed].every(({ source }) => !source?.hasDerivedName);
+    const { name, formerNames } = proposed.contract.toJSON();
+    const from = isNamed
+        ? deployed.contract
+        : uncheckedContract({ ...deployed.contract.toJSON(), name, formerNames });
+    const ofPayload = checkCompatibility(from, proposed.contract);
+    const [before, after] = [deployed.source?.carriage, proposed.source?.carriage];
+    if (!before || !after)
+        return ofPayload;
+    const findings = [
+        ...ofPayload.findings,
+        ...lostChannels(before, after),
+        ...headerFindings(before, after, checkCompatibility),
+    ];
+    return { deployOrder: safeOrder(findings), findings };
 }
 /** Says where each finding is, and through which other files than `own` it came. */
 export async function explain(findings, sources, own) {
@@ -31,7 +48,19 @@ export async function explain(findings, sources, own) {
     return { through: [...files].filter((file) => file !== own.file).sort(), findings: located };
 }
 /** `whenDeployed` comes before an error in a deployed file, as in "at main". */
-export async function judge([deployed, proposed], whenDeployed) {
+export async function judge(pair, whenDeployed, channels) {
+    const change = await judgeContract(pair, whenDeployed);
+    const [before, after] = pair.map((found) => (found?.error ? undefined : found));
+    if (!after || change.status === 'unreadable')
+        return change;
+    const joined = joinedChannels(before, after, channels);
+    if (joined.length === 0)
+        return change;
+    const own = await positionOf(after.source.place);
+    const findings = [...(change.findings ?? []), ...joined.map((one) => ({ ...one, ...own }))];
+    return { ...change, ...own, deployOrder: safeOrder(findings), findings };
+}
+async function judgeContract([deployed, proposed], whenDeployed) {
     if (!proposed)
         return removal(deployed);
     const { location, file } = proposed;
@@ -42,9 +71,7 @@ export async function judge([deployed, proposed], whenDeployed) {
         const hasMoved = deployed && !deployed.error && deployed.location !== location;
         const movedFrom = hasMoved ? deployed.location : undefined;
         const about = { location, contract: source.definition.name, movedFrom, file };
-        if (deployed &&
-            !deployed.error &&
-            isDeepStrictEqual(deployed.source.definition, source.definition)) {
+        if (deployed && !deployed.error && isSame(deployed.source, source)) {
             await contractOf(source, file);
             return { status: 'unchanged', ...about };
         }
@@ -65,6 +92,14 @@ export async function judge([deployed, proposed], whenDeployed) {
         return { status: 'unreadable', location, ...position, error: error.message };
     }
 }
+function isSame(before, after) {
+    const [one, other] = [before, after].map(({ definition, carriage, hasDerivedName }) => ({
+        ...definition,
+        name: hasDerivedName ? undefined : definition.name,
+        carriage,
+    }));
+    return isDeepStrictEqual(one, other);
+}
 function removal(found) {
     const { location, file } = found;
     if (found.error)
@@ -78,7 +113,10 @@ function removal(found) {
  */
 async function proveOrFindFault(deployed, proposed) {
     if (!deployed.error) {
-        const [from, to] = [deployed, proposed].map(({ source }) => uncheckedContract(source.definition));
+        const [from, to] = [deployed, proposed].map(({ source }) => ({
+            contract: uncheckedContract(source.definition),
+            source,
+        }));
         const proved = await prove(from, to).catch(() => undefined);
         if (proved)
             return proved;
@@ -86,5 +124,5 @@ async function proveOrFindFault(deployed, proposed) {
     const after = await contractOf(proposed.source, proposed.file);
     if (deployed.error)
         return deployed.error;
-    return contractOf(deployed.source, deployed.file).then((before) => prove(before, after), (fault) => fault);
+    return contractOf(deployed.source, deployed.file).then((contract) => prove({ contract, source: deployed.source }, { ...proposed, contract: after }), (fault) => fault);
 }

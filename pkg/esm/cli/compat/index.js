@@ -9,17 +9,21 @@ import { CONTRACT_HELP, existingSource, FOLDER_OPTIONS, findOptions } from '../l
 import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
 import { explain, judge, prove } from './changes.js';
+import { channelsOf } from './channels.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
 import { pairUp } from './pairs.js';
-import { ADVICE, createReport, describeFinding, passes } from './report.js';
+import { ADVICE, ALLOWANCES, createReport, describeFinding, passes } from './report.js';
 import { findSourcesAt, readSide, readSideAt, refsFor } from './sides.js';
 const HEADINGS = {
     'old-consumers': 'What deployed consumers would refuse from new producers:',
     'new-consumers': 'What new consumers would refuse from deployed producers:',
     both: 'What no deploy order makes safe:',
 };
-const ALLOWABLE = ['consumers-first', 'producers-first', 'removed', 'mended'];
+const ALLOWABLE = [
+    ...['consumers-first', 'producers-first', 'removed', 'mended'],
+    ...Object.values(ALLOWANCES),
+];
 export const compat = defineCommand({
     name: 'compat',
     summary: 'Find the order in which a changed contract, or a folder of them, can be deployed',
@@ -33,8 +37,8 @@ export const compat = defineCommand({
         allow: {
             type: 'string',
             multiple: true,
-            placeholder: 'ORDER',
-            help: 'Also exit with 0 for consumers-first, producers-first, removed or mended',
+            placeholder: 'WHAT',
+            help: `Also exit with 0 for ${ALLOWABLE.join(', ')}`,
         },
         format: { type: 'string', placeholder: 'NAME', help: 'text, github, markdown or json' },
         ...FOLDER_OPTIONS,
@@ -42,7 +46,7 @@ export const compat = defineCommand({
     details: [
         ...CONTRACT_HELP,
         'Given a folder, it judges every contract in it.',
-        'It exits with 1 unless any order is safe, or the order is one that --allow names.',
+        'It exits with 1 unless any order is safe, or --allow names the order or accepts each finding.',
         '',
         'Examples: queue-contract compat deployed.json proposed.json',
         '          queue-contract compat schemas --against origin/main --allow consumers-first',
@@ -106,9 +110,11 @@ async function compareFolders(call) {
     if (pairs.length === 0)
         throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
     const changes = [];
+    const channels = channelsOf(before ?? []);
     for (const pair of pairs) {
         output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
-        changes.push(await judge(pair, against === undefined ? 'as deployed' : `at ${against}`));
+        const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
+        changes.push(await judge(pair, whenDeployed, channels));
     }
     const report = createReport(changes, call.allow);
     await output.results(report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })));
@@ -129,7 +135,7 @@ async function compareContracts(call) {
         : readSideAt(against, from, deployed, options));
     const { name } = after.contract;
     output.progress(`Judging ${name}`);
-    const { deployOrder, findings } = await prove(before.contract, after.contract);
+    const { deployOrder, findings } = await prove(before, after);
     const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
     const change = { status: 'changed', location: proposed, ...own, deployOrder };
     if (call.format === 'text') {
@@ -151,5 +157,5 @@ async function compareContracts(call) {
         const report = createReport([{ ...change, ...explained, status }], call.allow);
         await output.text(FORMATS[call.format](report, dirname(toPath)));
     }
-    return passes(change, call.allow) ? EXIT.fine : EXIT.findings;
+    return passes({ ...change, findings }, call.allow) ? EXIT.fine : EXIT.findings;
 }

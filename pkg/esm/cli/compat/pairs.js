@@ -37,6 +37,8 @@ const IDENTITIES = [
     ({ kind, source }) => (kind !== 'schema' || valueAt(source.place).title) &&
         `${kind} ${source.definition.name}`,
     ({ source }) => JSON.stringify(source.definition),
+    // An AsyncAPI message's key is no part of what is sent.
+    ({ name, source: { carriage, definition } }) => carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
 ];
 function soleBearers(contracts, identify) {
     const bearers = new Map();

@@ -22,7 +22,12 @@ export interface Report {
     totals: Record<'contracts' | Status | 'failed', number>;
 }
 export declare const ADVICE: Record<DeployOrder, string>;
-export declare function passes({ status, deployOrder, wasShared }: Change, allowed: string[]): boolean;
+/** What `--allow` calls the findings that a person may judge to be harmless. */
+export declare const ALLOWANCES: Partial<Record<Finding['code'], string>>;
+type Verdict = Pick<Change, 'status' | 'wasShared'> & {
+    findings?: Finding[];
+};
+export declare function passes({ status, findings, wasShared }: Verdict, allowed: string[]): boolean;
 export declare function createReport(all: Change[], allowed: string[]): Report;
 export declare function describeFinding({ version, message, example, hint }: Finding): string[];
 /** Marks users' text, in a format that needs it. */

@@ -1,6 +1,7 @@
 import { cached } from '../../files/repository.js';
 import { count } from '../output.js';
 import { STATUSES } from './changes.js';
+import { safeOrder } from './order.js';
 export const ADVICE = {
     any: 'Producers and consumers can be deployed in any order.',
     'consumers-first': 'Deploy every consumer before any producer.',
@@ -14,14 +15,19 @@ const TITLES = {
 };
 const LONGEST_EXAMPLE = 400;
 const OTHERS_SHOWN = 5;
-export function passes({ status, deployOrder, wasShared }, allowed) {
+/** What `--allow` calls the findings that a person may judge to be harmless. */
+export const ALLOWANCES = {
+    UNPROVEN: 'unproven',
+    MEANING_CHANGED: 'meaning-changed',
+};
+export function passes({ status, findings = [], wasShared }, allowed) {
     if (status === 'removed')
         return wasShared || allowed.includes('removed');
     if (status === 'mended')
         return allowed.includes('mended');
-    if (status === 'changed')
-        return deployOrder === 'any' || allowed.includes(deployOrder);
-    return status !== 'unreadable';
+    const left = findings.filter(({ code }) => !allowed.includes(ALLOWANCES[code]));
+    const order = safeOrder(left);
+    return status !== 'unreadable' && (order === 'any' || allowed.includes(order));
 }
 export function createReport(all, allowed) {
     const changes = all

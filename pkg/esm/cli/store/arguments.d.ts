@@ -72,22 +72,7 @@ export declare const FILTER_OPTIONS: {
         readonly help: 'Before then';
     };
 };
-export declare function filterOf(options: Values<typeof FILTER_OPTIONS>, ids?: string[]): {
-    ids: string[] | undefined;
-    consumer: string | undefined;
-    reason: string | undefined;
-    path: string | undefined;
-    type: string | undefined;
-    errorName: string | undefined;
-    errorCode: string | undefined;
-    httpStatus: number | undefined;
-    without: ("errorCode" | "errorName" | "httpStatus" | "path" | "type" | "version")[] | undefined;
-    uncertain: boolean | undefined;
-    subject: string | undefined;
-    version: number | undefined;
-    since: Date | undefined;
-    until: Date | undefined;
-};
+export declare function filterOf(options: Values<typeof FILTER_OPTIONS>, ids?: string[]): DeadLetterFilter;
 export declare const ACTION_OPTIONS: {
     readonly 'dry-run': {
         readonly type: 'boolean';

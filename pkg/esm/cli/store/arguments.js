@@ -1,3 +1,4 @@
+import { compact } from '../../store/stored.js';
 import { userName } from '../../user-name.js';
 import { UsageError } from '../command.js';
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -71,7 +72,7 @@ function memberOf(flag) {
 export function filterOf(options, ids = []) {
     const { consumer, reason, path, subject, since, until, 'schema-version': version } = options;
     const { type, error: errorName, 'error-code': errorCode, 'http-status': status } = options;
-    return {
+    return compact({
         ids: ids.length > 0 ? ids : undefined,
         consumer,
         reason,
@@ -86,7 +87,7 @@ export function filterOf(options, ids = []) {
         version: version === undefined ? undefined : integer(version, '--schema-version'),
         since: since === undefined ? undefined : moment(since, '--since'),
         until: until === undefined ? undefined : moment(until, '--until'),
-    };
+    });
 }
 export const ACTION_OPTIONS = {
     'dry-run': { type: 'boolean', help: 'Say what would happen, and change nothing' },

@@ -1,4 +1,4 @@
-import type { IoRedis, NodeRedis } from '../../adapters/redis/clients.js';
+import type { IoRedis, NodeRedis } from '../../adapters/stores/redis/clients.js';
 /** The URL may name any node of a cluster. */
 export declare function openRedis(url: string, timeoutMs: number): Promise<{
     client: (IoRedis | NodeRedis) & {

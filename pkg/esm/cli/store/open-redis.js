@@ -1,7 +1,7 @@
 // Connects the command to Redis, with whichever client the project has installed.
 import { errorMonitor } from 'node:events';
 import { isIP } from 'node:net';
-import { toStoreError } from '../../adapters/redis/failures.js';
+import { toStoreError } from '../../adapters/stores/redis/failures.js';
 import { withDeadline } from '../../deadline.js';
 import { UsageError } from '../command.js';
 /** The URL may name any node of a cluster. */

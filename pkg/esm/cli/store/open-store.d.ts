@@ -20,6 +20,7 @@ export declare const STORE_OPTIONS: {
     };
 };
 /** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
-export declare function withStore<T>({ database, schema, prefix }: Values<typeof STORE_OPTIONS>, work: (store: Store) => Promise<T>, { mayCreate }?: {
+export declare function withStore<T>({ database, schema, prefix }: Values<typeof STORE_OPTIONS>, work: (store: Store) => Promise<T>, { mayCreate, checksSettings }?: {
+    checksSettings?: boolean | undefined;
     mayCreate?: boolean | undefined;
 }): Promise<T>;

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { storeOnRedis } from '../../adapters/redis/store.js';
+import { storeOnRedis } from '../../adapters/stores/redis/store.js';
 import { postgresStore } from '../../entries/postgres.js';
 import { UsageError } from '../command.js';
 import { openRedis } from './open-redis.js';
@@ -25,7 +25,7 @@ export const STORE_OPTIONS = {
 };
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
-export async function withStore({ database = process.env.DATABASE_URL, schema, prefix }, work, { mayCreate = false } = {}) {
+export async function withStore({ database = process.env.DATABASE_URL, schema, prefix }, work, { mayCreate = false, checksSettings = false } = {}) {
     if (!database)
         throw new UsageError('Name the database with --database, or set DATABASE_URL');
     if (/^rediss?:\/\//.test(database)) {
@@ -34,7 +34,7 @@ export async function withStore({ database = process.env.DATABASE_URL, schema, p
         }
         const { client, close, keyPrefix } = await openRedis(database, CONNECT_TIMEOUT_MS);
         try {
-            return await work(storeOnRedis(client, { prefix }, { keyPrefix, warnsAtStart: false }));
+            return await work(storeOnRedis(client, { prefix }, { keyPrefix, checksSettings }));
         }
         finally {
             close();

@@ -1,5 +1,5 @@
-import { migrationScript } from '../../adapters/postgres/migration-script.js';
-import { counted } from '../../store/wording.js';
+import { migrationScript } from '../../adapters/stores/postgres/migration-script.js';
+import { counted, notSearchedText } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { ACTION_OPTIONS, actionOf, durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
@@ -9,6 +9,7 @@ export const migrate = defineCommand({
     operands: [],
     options: {
         sql: { type: 'boolean', help: 'Print the migrations as SQL, and connect to nothing' },
+        'accept-data-loss': { type: 'boolean', help: 'Do not refuse a Redis that could lose records' },
         ...STORE_OPTIONS,
     },
     async run({ options, output }) {
@@ -17,7 +18,9 @@ export const migrate = defineCommand({
             await output.result({ sql }, sql.split('\n'));
             return EXIT.fine;
         }
-        const applied = await withStore(options, (store) => store.migrate(), { mayCreate: true });
+        const onProgress = ({ task, done, total }) => output.warn(`[${done + 1}/${total}] ${task}`);
+        const opening = { mayCreate: true, checksSettings: !options['accept-data-loss'] };
+        const applied = await withStore(options, (store) => store.migrate({ onProgress }), opening);
         const lines = applied.map((number) => `Applied migration ${number}.`);
         await output.result({ applied }, lines.length > 0 ? lines : ['The tables are up to date.']);
         return EXIT.fine;
@@ -31,7 +34,7 @@ export const erase = defineCommand({
     details: [
         "SUBJECT is a value of the contract's subject field, such as a customer's id. This cannot be",
         'undone. `queue-contract history --subject SUBJECT` shows the jobs that it concerns.',
-        'A dead letter whose body is not JSON has no known subject, and stays until it is discarded.',
+        "Dead letters that may be the subject's, but cannot be searched, are counted and left to you.",
     ],
     async run({ operands: [subject], options, output }) {
         const action = actionOf(options);
@@ -41,6 +44,7 @@ export const erase = defineCommand({
         await output.result({ ...erased, ...(action.dryRun && { dryRun: true }) }, [
             `${verb} ${recordsText(erased)}.`,
             ...unsent,
+            ...(erased.notSearched ? [notSearchedText(erased.notSearched)] : []),
         ]);
         return EXIT.fine;
     },
@@ -54,8 +58,13 @@ export const prune = defineCommand({
         'dead-letters': {
             type: 'string',
             placeholder: 'AGE',
-            help: 'Keep dead letters, open ones too, this long',
+            help: 'Keep closed dead letters this long',
             default: '30d',
+        },
+        'open-dead-letters': {
+            type: 'string',
+            placeholder: 'AGE',
+            help: 'Keep open dead letters and their jobs this long (default: for ever)',
         },
         'batch-size': {
             type: 'string',
@@ -70,7 +79,9 @@ export const prune = defineCommand({
         'the broker keeps messages.',
     ],
     async run({ options, output }) {
+        const open = options['open-dead-letters'];
         const retention = {
+            openDeadLettersMs: open === undefined ? undefined : durationMs(open, '--open-dead-letters'),
             jobsMs: durationMs(options.jobs, '--jobs'),
             deadLettersMs: durationMs(options['dead-letters'], '--dead-letters'),
             batchSize: integer(options['batch-size'], '--batch-size'),

@@ -1,3 +1,4 @@
+import { notSearchedText } from '../../store/wording.js';
 import { button, facts, notice } from '../components.js';
 import { address, counted, figure, html } from '../markup.js';
 import { Refusal } from '../refusal.js';
@@ -11,6 +12,7 @@ const KINDS = [
 ];
 const totalOf = (counts) => KINDS.reduce((sum, [kind]) => sum + (counts[kind] ?? 0), 0);
 const byKind = (counts) => facts(Object.fromEntries(KINDS.map(([kind, label]) => [label, figure(counts[kind] ?? 0)])));
+const unsearched = ({ notSearched }) => notSearched ? [notice('warn', html `${notSearchedText(notSearched)}`)] : [];
 function subjectOf({ query: { subject } }) {
     if (subject)
         return subject;
@@ -21,11 +23,11 @@ export async function confirmErase(visit) {
     const counts = await visit.store.erase(subject, { dryRun: true });
     const back = address('jobs', { q: subject });
     if (totalOf(counts) === 0) {
-        const none = notice('warn', html `The store holds nothing of <code>${subject}</code>.`);
+        const none = notice('warn', html `Nothing was found of <code>${subject}</code>.`);
         return {
             title: 'Nothing to erase',
             section: 'jobs',
-            content: [none, html `<div>${button(back, 'Back')}</div>`],
+            content: [none, ...unsearched(counts), html `<div>${button(back, 'Back')}</div>`],
         };
     }
     const label = `Erase ${counted(totalOf(counts), 'record')}`;
@@ -35,10 +37,11 @@ export async function confirmErase(visit) {
         section: 'jobs',
         content: [
             html `<div class="card">${byKind(counts)}</div>`,
+            ...unsearched(counts),
             confirmationForm({
                 action: address('erase', { subject }),
                 fields: Object.fromEntries(KINDS.map(([kind]) => [kind, String(counts[kind] ?? 0)])),
-                content: html `<p><b>This cannot be undone.</b> Bodies, results and identifiers are removed for every consumer, and these jobs will never run again. Messages that are still in the broker are not reached.</p>`,
+                content: html `<p><b>This cannot be undone.</b> Bodies, results and identifiers are removed for every consumer, and these jobs will never run again. A message that is still in the broker stays there until it is delivered, and then runs nothing.</p>`,
                 label,
                 isFinal: true,
                 back,
@@ -64,6 +67,7 @@ export async function erase(visit) {
             return [
                 notice('good', html `<b>Erased ${counted(totalOf(erased), 'record')}.</b>`),
                 html `<div class="card">${byKind(erased)}</div>`,
+                ...unsearched(erased),
             ];
         },
     });

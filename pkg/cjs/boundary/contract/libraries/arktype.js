@@ -1,4 +1,4 @@
 'use strict';
 Object.defineProperty(exports, '__esModule', { value: true });
 const bundle = require('./../../bundle.js');
-Object.defineProperty(exports, 'exportArkType', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_arktype$exportArkType; } });
+Object.defineProperty(exports, 'readArkType', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_arktype$readArkType; } });

@@ -1,15 +1,40 @@
 import { type Node } from '../plain-schema.js';
-import { type Export, type Parser, type Path } from './library.js';
-export declare function exportZod(run: Export): Node;
-export interface ZodSchema {
-    safeParse(value: unknown): {
-        data?: unknown;
-        error?: {
-            issues: {
-                path: Path;
-            }[];
+import type { Exporter } from './exporter.js';
+import { type CheckDefinition } from './zod-checks.js';
+export interface Zod {
+    _zod: {
+        def: Definition;
+        version: {
+            minor: number;
         };
+        bag: {
+            Class?: unknown;
+        };
+        optin?: string;
+        values?: Set<unknown>;
+        propValues?: Record<string, Set<unknown>>;
+        pattern: RegExp;
+        innerType: Zod;
     };
+    meta?(): Record<string, unknown> | undefined;
 }
-/** For zod 3 and 4, whose `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
-export declare function zodParser(schema: ZodSchema): Parser;
+type Inner = 'innerType' | 'element' | 'in' | 'out' | 'left' | 'right' | 'keyType' | 'valueType';
+interface Definition extends Record<Inner, Zod>, CheckDefinition {
+    type: string;
+    coerce?: boolean;
+    shape: Record<string, Zod>;
+    catchall?: Zod;
+    options: Zod[];
+    discriminator?: string;
+    inclusive?: boolean;
+    items: Zod[];
+    rest?: Zod | null;
+    mode?: string;
+    partial?: boolean;
+    getter(): Zod;
+    defaultValue: unknown;
+    transform?: unknown;
+}
+export declare function isZod(value: unknown): value is Zod;
+export declare function readZod(source: Zod, exporter: Exporter<Zod>): Node;
+export {};

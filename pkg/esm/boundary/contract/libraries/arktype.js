@@ -1,1 +1,1 @@
-export { boundary_contract_libraries_arktype$exportArkType as exportArkType } from './../../bundle.js';
+export { boundary_contract_libraries_arktype$readArkType as readArkType } from './../../bundle.js';

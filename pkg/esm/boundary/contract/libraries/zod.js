@@ -1,2 +1,2 @@
-export { boundary_contract_libraries_zod$exportZod as exportZod } from './../../bundle.js';
-export { boundary_contract_libraries_zod$zodParser as zodParser } from './../../bundle.js';
+export { boundary_contract_libraries_zod$isZod as isZod } from './../../bundle.js';
+export { boundary_contract_libraries_zod$readZod as readZod } from './../../bundle.js';

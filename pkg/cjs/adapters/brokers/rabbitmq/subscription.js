@@ -1,0 +1,152 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Subscription = void 0;
+const clock_js_1 = require("../../../clock.js");
+const deadline_js_1 = require("../../../deadline.js");
+const worker_js_1 = require("../../../transport/worker.js");
+const connection_js_1 = require("./connection.js");
+const delay_js_1 = require("./delay.js");
+const message_js_1 = require("./message.js");
+/** How long a message keeps its slot while its copy is not confirmed. */
+const SLOT_GRACE_MS = 500;
+/** Messages that wait in this worker without a slot. With more, it stops taking new ones. */
+const MAX_PARKED = 1000;
+/** A worker's life on one channel. Whatever is unsettled when the channel closes is redelivered. */
+class Subscription {
+    #parts;
+    #closed = (0, worker_js_1.controllerUnder)();
+    /** Aborts when the channel closes or the worker stops. */
+    #ending;
+    #parked = new Set();
+    #fault;
+    #consuming;
+    #cancelled;
+    #interrupt = () => { };
+    constructor(parts, stopping) {
+        this.#parts = parts;
+        this.#ending = (0, worker_js_1.controllerUnder)(stopping);
+        this.#ending.signal.addEventListener('abort', () => this.#cancel());
+        parts.channel.on('error', (error) => this.#fail(error));
+        parts.channel.on('close', () => {
+            this.#closed.abort();
+            this.#fail(new Error(`The channel that consumes "${parts.queue}" has closed.`));
+        });
+    }
+    /** Consumes whenever the consumer is ready. It ends by throwing why it can go no further. */
+    async run() {
+        const { channel, queue, consumer, gate, publisher } = this.#parts;
+        const { signal } = this.#ending;
+        try {
+            for (;;) {
+                // Each subscription has a prefetch count of its own, on top of what is held already.
+                await (0, deadline_js_1.unlessAborted)(gate.room(), signal);
+                await consumer.ready({ signal });
+                signal.throwIfAborted();
+                const interrupted = new Promise((resolve) => {
+                    this.#interrupt = resolve;
+                });
+                this.#consuming = channel.consume(queue, (message) => this.#receive(message));
+                await (0, deadline_js_1.unlessAborted)(this.#consuming, signal);
+                await interrupted;
+            }
+        }
+        catch (error) {
+            throw this.#fault ?? error;
+        }
+        finally {
+            this.#ending.abort();
+            if (!this.#closed.signal.aborted)
+                await gate.idle();
+            await Promise.all(this.#parked);
+            publisher.close();
+            await this.#inTime(channel.close()).catch(() => { });
+        }
+    }
+    /** The watchdog leaves a blocked connection open, so calls on one need a deadline of their own. */
+    #inTime(call) {
+        const { brokerTimeoutMs, clock } = this.#parts;
+        const missed = () => new Error(`RabbitMQ has not answered for ${brokerTimeoutMs} ms.`);
+        return (0, deadline_js_1.withDeadline)((0, deadline_js_1.unlessAborted)(call, this.#closed.signal), brokerTimeoutMs, missed, clock);
+    }
+    /** Comes before the next acknowledgement, which would make room for another delivery. */
+    #cancel() {
+        const consuming = this.#consuming;
+        this.#consuming = undefined;
+        if (consuming) {
+            const cancelling = consuming.then(({ consumerTag }) => this.#parts.channel.cancel(consumerTag));
+            this.#cancelled = this.#inTime(cancelling).then(this.#interrupt, this.#interrupt);
+        }
+        return this.#cancelled;
+    }
+    #fail(fault) {
+        this.#fault ??= fault;
+        this.#ending.abort();
+    }
+    #receive(message) {
+        const { queue, maxRedeliveries } = this.#parts;
+        if (!message)
+            this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
+        else if ((0, message_js_1.redeliveriesOf)(message) < maxRedeliveries)
+            this.#enqueue(message);
+        // At once, and not in its turn: the job ahead of it may be the one that ends the process.
+        else
+            void this.#redeliverLater(message, 0);
+    }
+    #enqueue(message) {
+        const { gate, report } = this.#parts;
+        gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
+    }
+    async #handle(message) {
+        const { channel, queue, consumer } = this.#parts;
+        const outcome = await consumer.process(message.content, (0, message_js_1.deliveryOf)(message, queue));
+        if (!consumer.isReady || this.#ending.signal.aborted)
+            await this.#cancel();
+        if (this.#closed.signal.aborted)
+            return;
+        if ('delayMs' in outcome)
+            return this.#redeliverLater(message, outcome.delayMs);
+        if (outcome.status === 'dead-lettered' && !(0, message_js_1.wasRejectedBy)(message, queue)) {
+            return channel.reject(message, false);
+        }
+        channel.ack(message);
+    }
+    /**
+     * Resolves once the message is settled or parked. A broker under an alarm takes no copy, and only
+     * consuming lifts the alarm, so a message that waits must not fill a slot or the prefetch count.
+     */
+    async #redeliverLater(message, delayMs) {
+        const { clock } = this.#parts;
+        const done = new AbortController();
+        const waiting = this.#resendOrHold(message, delayMs).finally(() => {
+            this.#parked.delete(waiting);
+            done.abort();
+        });
+        this.#parked.add(waiting);
+        await (0, clock_js_1.sleep)(SLOT_GRACE_MS, { signal: done.signal, clock });
+        if (done.signal.aborted)
+            return;
+        await (this.#parked.size > MAX_PARKED ? waiting : this.#cancel());
+    }
+    async #resendOrHold(message, delayMs) {
+        const { channel, queue, publisher, clock, report } = this.#parts;
+        try {
+            // Each copy that is written to a blocked connection would arrive when the alarm ends.
+            if (publisher.isBlocked)
+                throw new Error(connection_js_1.BLOCKED);
+            const { content, fields } = message;
+            const copy = (0, delay_js_1.delayed)(queue, delayMs, content, (0, message_js_1.propertiesToResend)(message));
+            // The queue's dead-letter exchange routes by the key that the message first had.
+            await this.#inTime(publisher.publish({ ...copy, routingKey: fields.routingKey }));
+            channel.ack(message);
+        }
+        catch (error) {
+            if (this.#closed.signal.aborted)
+                return;
+            report(error);
+            // A requeue would come straight back and run into the delivery limit, so wait with it here.
+            await (0, clock_js_1.sleep)(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
+            this.#enqueue(message);
+        }
+    }
+}
+exports.Subscription = Subscription;

@@ -1,0 +1,110 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.SqsQueue = exports.MAX_VISIBILITY_SECONDS = void 0;
+exports.warnOfQueueSettings = warnOfQueueSettings;
+const client_sqs_1 = require("@aws-sdk/client-sqs");
+const deadline_js_1 = require("../../../deadline.js");
+const worker_js_1 = require("../../../transport/worker.js");
+/** A message can stay invisible for 12 hours from its receipt, and asking for more is an error. */
+exports.MAX_VISIBILITY_SECONDS = 43_200;
+const LONG_POLL_SECONDS = 20;
+/** The calls that are made about one queue, each with a deadline. */
+class SqsQueue {
+    #client;
+    #url;
+    #timing;
+    constructor(client, url, timing) {
+        if (typeof client?.send !== 'function') {
+            throw new TypeError('The first argument must be an SQSClient from @aws-sdk/client-sqs.');
+        }
+        const name = /^https?:\/\/.+\/([^/]+)\/?$/.exec(url)?.[1];
+        if (!name)
+            throw new TypeError("`queueUrl` must be the queue's URL, not its name or its ARN.");
+        this.name = name;
+        this.isFifo = name.endsWith('.fifo');
+        this.#client = client;
+        this.#url = url;
+        this.#timing = timing;
+    }
+    /** Undefined where the role may use the queue but not read its attributes. */
+    async attributes() {
+        const command = new client_sqs_1.GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['All'] });
+        try {
+            return (await this.#inTime((options) => this.#client.send(command, options))).Attributes;
+        }
+        catch (error) {
+            if (error.name.startsWith('AccessDenied'))
+                return undefined;
+            throw error;
+        }
+    }
+    async receive(count, visibilitySeconds, signal) {
+        const command = new client_sqs_1.ReceiveMessageCommand({
+            QueueUrl: this.#url,
+            MaxNumberOfMessages: count,
+            VisibilityTimeout: visibilitySeconds,
+            WaitTimeSeconds: LONG_POLL_SECONDS,
+            MessageSystemAttributeNames: ['All'],
+            MessageAttributeNames: ['All'],
+        });
+        const poll = (options) => this.#client.send(command, options);
+        return (await this.#inTime(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
+    }
+    send(Entries) {
+        const command = new client_sqs_1.SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
+        return this.#inTime((options) => this.#client.send(command, options));
+    }
+    /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
+    async hide({ handle, receivedAt }, ms) {
+        const { brokerTimeoutMs, clock } = this.#timing;
+        const left = exports.MAX_VISIBILITY_SECONDS - (clock.now() - receivedAt + brokerTimeoutMs) / 1000;
+        const command = new client_sqs_1.ChangeMessageVisibilityCommand({
+            QueueUrl: this.#url,
+            ReceiptHandle: handle,
+            VisibilityTimeout: Math.max(0, Math.min(Math.ceil(ms / 1000), Math.floor(left))),
+        });
+        await this.#inTime((options) => this.#client.send(command, options));
+    }
+    async delete({ handle }) {
+        const command = new client_sqs_1.DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
+        await this.#inTime((options) => this.#client.send(command, options));
+    }
+    /**
+     * The SDK sets no timeout, so a silent connection would hold a call for ever. Aborting destroys
+     * the socket, but does not reach a call that still waits for its credentials.
+     */
+    async #inTime(call, waitMs = 0, stopping) {
+        const { brokerTimeoutMs, clock } = this.#timing;
+        const ms = waitMs + brokerTimeoutMs;
+        const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
+        const calling = (0, worker_js_1.controllerUnder)(stopping);
+        const { signal } = calling;
+        try {
+            return await (0, deadline_js_1.withDeadline)((0, deadline_js_1.unlessAborted)(call({ abortSignal: signal }), signal), ms, missed, clock);
+        }
+        finally {
+            calling.abort();
+        }
+    }
+}
+exports.SqsQueue = SqsQueue;
+/** Warns where SQS would give a job up before `retry` does. Rejects if there is no such queue. */
+async function warnOfQueueSettings(queue, retry) {
+    const attributes = await queue.attributes();
+    if (!attributes) {
+        return (0, worker_js_1.warnOfSetting)(`The redrive policy and retention of "${queue.name}" were not checked: ` +
+            'this role lacks sqs:GetQueueAttributes.');
+    }
+    // An attempt that kills its worker costs a second receive, which finds the lease still held.
+    const needed = 2 * retry.maxAttempts + 1;
+    const { maxReceiveCount = 10 } = JSON.parse(attributes.RedrivePolicy || '{}');
+    if (attributes.RedrivePolicy && Number(maxReceiveCount) < needed) {
+        (0, worker_js_1.warnOfSetting)(`"${queue.name}" has a maxReceiveCount of ${maxReceiveCount}, and SQS counts deferrals too, so ` +
+            `it can remove a job before its ${retry.maxAttempts} attempts are spent. Set at least ${needed}.`);
+    }
+    const retentionMs = Number(attributes.MessageRetentionPeriod) * 1000;
+    if (retentionMs <= retry.maxAgeMs) {
+        (0, worker_js_1.warnOfSetting)(`"${queue.name}" deletes messages after ${retentionMs} ms, and a job may be retried for ` +
+            `${retry.maxAgeMs} ms. Raise its MessageRetentionPeriod, or lower retry.maxAgeMs.`);
+    }
+}

@@ -1,8 +1,0 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.insertOperatorAudit = insertOperatorAudit;
-/** SQL that stores an action by `$actor` on each row of `source`: its `consumer`, `job_key` and `id`. */
-function insertOperatorAudit(event, source, detail = 'null') {
-    return `insert into queue_contract.audit (consumer, event, job_key, dead_letter_id, actor, detail)
-    select consumer, '${event}', job_key, id, $actor::text, ${detail} from ${source}`;
-}

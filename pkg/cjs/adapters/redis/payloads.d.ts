@@ -1,4 +1,0 @@
-import type { PayloadRecords } from '../../store/payloads.js';
-import type { Connection } from './connection.js';
-export declare const PAYLOADS = "\n  local function readPayload(hash)\n    local found = redis.call('HMGET', root .. 'payload:' .. hash, 'expiresAt', 'subject', 'contentHash')\n    if not found[1] then return nil end\n    return { expiresAt = tonumber(found[1]), subject = found[2] or nil, contentHash = found[3] or nil }\n  end\n\n  local function erasePayload(hash, subject)\n    local key = root .. 'payload:' .. hash\n    budget = budget - 1 - redis.call('HSTRLEN', key, 'data') / 65536\n    redis.call('HDEL', key, 'subject', 'contentHash', 'data')\n    if subject then redis.call('SREM', root .. 'payloads:of:' .. subject, hash) end\n  end";
-export declare function payloadRecords(redis: Connection): PayloadRecords;

@@ -1,0 +1,104 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Tables = void 0;
+exports.copyOf = copyOf;
+const stored_js_1 = require("../../../store/stored.js");
+class Tables {
+    #idsByHash;
+    #lastLetterId;
+    constructor(now) {
+        this.now = now;
+        this.jobs = new Map();
+        /** By the job's key, and then by name. */
+        this.steps = new Map();
+        this.letters = new Map();
+        this.contents = new Map();
+        this.payloads = new Map();
+        /** When each was left. */
+        this.tombstones = new Map();
+        this.trail = [];
+        this.#idsByHash = new Map();
+        this.#lastLetterId = 0;
+    }
+    read({ key = '', steps, letterId = '', lettersAt, tombstones = [], newLetter }) {
+        const now = this.now();
+        const atPlaces = (lettersAt?.hashes ?? [])
+            .flatMap((hash) => this.#withHash(hash))
+            .filter(({ consumer }) => lettersAt?.consumers.includes(consumer));
+        const times = tombstones.flatMap((hash) => this.tombstones.get(hash) ?? []);
+        return {
+            now,
+            job: this.jobs.get(key),
+            steps: steps ? [...(this.steps.get(key)?.values() ?? [])] : undefined,
+            letters: atPlaces.concat(this.letters.get(letterId) ?? []),
+            erasedAt: times.length > 0 ? Math.max(...times) : undefined,
+            newLetter: newLetter ? { id: String(++this.#lastLetterId), createdAt: now } : undefined,
+        };
+    }
+    write(change) {
+        if (!this.#isCurrent(change))
+            return undefined;
+        const now = this.now();
+        const { job, step, letter, event, forgets } = change;
+        if (forgets)
+            this.#forget(change);
+        if (job?.after)
+            this.jobs.set(job.after.key, (0, stored_js_1.jobAt)(job.after, now));
+        if (job?.after && step) {
+            const steps = this.steps.get(job.after.key) ?? new Map();
+            this.steps.set(job.after.key, steps.set(step.name, (0, stored_js_1.stepAt)(step, now)));
+        }
+        if (letter)
+            this.#writeLetter(letter, now);
+        if (event) {
+            const { consumer, jobKey, ...told } = event;
+            this.trail.push({ consumer, jobKey, event: (0, stored_js_1.compact)({ at: new Date(now), ...told }) });
+        }
+        return now;
+    }
+    #withHash(hash) {
+        return [...(this.#idsByHash.get(hash) ?? [])].flatMap((id) => this.letters.get(id) ?? []);
+    }
+    #isCurrent({ job, letter, unlessErased }) {
+        const key = (job?.before ?? job?.after)?.key;
+        if (key !== undefined && this.jobs.get(key)?.revision !== job?.before?.revision)
+            return false;
+        const signs = unlessErased && this.read(unlessErased);
+        if (signs?.erasedAt !== undefined || signs?.letters?.length)
+            return false;
+        const { consumer, hash, reason } = letter?.before ?? letter?.after ?? {};
+        const stored = this.#withHash(hash ?? '').find((other) => other.consumer === consumer && other.reason === reason);
+        return stored?.revision === letter?.before?.revision;
+    }
+    #writeLetter({ before, after, content, correctedBody }, now) {
+        const { id, hash } = (after ?? before);
+        const ids = this.#idsByHash.get(hash) ?? new Set();
+        if (after) {
+            this.letters.set(id, structuredClone((0, stored_js_1.letterAt)(after, now)));
+            this.#idsByHash.set(hash, ids.add(id));
+            const kept = content ?? this.contents.get(id);
+            this.contents.set(id, copyOf({ ...kept, ...(correctedBody && { correctedBody }) }));
+            return;
+        }
+        for (const records of [this.letters, this.contents, ids])
+            records.delete(id);
+        if (ids.size === 0)
+            this.#idsByHash.delete(hash);
+        this.trail = this.trail.filter(({ event, jobKey = '' }) => event.deadLetterId !== id || this.jobs.has(jobKey));
+    }
+    #forget({ job, letter, forgets }) {
+        const key = forgets === 'job' ? job?.after?.key : undefined;
+        if (key !== undefined)
+            this.steps.delete(key);
+        for (const entry of this.trail) {
+            const { messageId, step, resolvedAs, ...kept } = entry.event;
+            if (key ? entry.jobKey === key : kept.deadLetterId === letter?.before?.id)
+                entry.event = kept;
+        }
+    }
+}
+exports.Tables = Tables;
+function copyOf({ body, correctedBody, ...words }) {
+    const [first, second] = [body, correctedBody].map((bytes) => bytes && Buffer.from(bytes));
+    return { ...words, body: first, correctedBody: second };
+}

@@ -1,0 +1,89 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.withPlainArray = exports.BinaryArray = void 0;
+exports.plainItem = plainItem;
+/** Where each pair of digits stands between a UUID's hyphens. Taking those out costs far more. */
+const UUID_BYTES_AT = [0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34];
+function hexDigit(text, at) {
+    const code = text.charCodeAt(at);
+    return (code & 0xf) + (code > 0x39 ? 9 : 0);
+}
+const AS_UTF8 = {
+    mostBytes: (item) => 3 * item.length,
+    write: (bytes, item, at) => bytes.write(item, at),
+};
+const FORMATS = {
+    /** In hexadecimal. */
+    hash: {
+        id: 17,
+        mostBytes: () => 32,
+        write: (bytes, item, at) => bytes.write(item, at, 'hex'),
+    },
+    /** Text that is kept as bytes. */
+    bytea: { id: 17, ...AS_UTF8 },
+    text: { id: 25, ...AS_UTF8 },
+    uuid: {
+        id: 2950,
+        mostBytes: () => 16,
+        write(bytes, item, at) {
+            for (let byte = 0; byte < 16; byte++) {
+                const digit = UUID_BYTES_AT[byte];
+                bytes[at + byte] = 16 * hexDigit(item, digit) + hexDigit(item, digit + 1);
+            }
+            return 16;
+        },
+    },
+    integer: {
+        id: 23,
+        mostBytes: () => 4,
+        write: (bytes, item, at) => bytes.writeInt32BE(item, at) - at,
+    },
+    bigint: {
+        id: 20,
+        mostBytes: () => 8,
+        write(bytes, item, at) {
+            bytes.writeInt32BE(Math.floor(item / 2 ** 32), at);
+            return bytes.writeUInt32BE(item >>> 0, at + 4) - at;
+        },
+    },
+    float8: {
+        id: 701,
+        mostBytes: () => 8,
+        write: (bytes, item, at) => bytes.writeDoubleBE(item, at) - at,
+    },
+};
+const NULL_LENGTH = -1;
+/** One item as any client takes it. */
+function plainItem(type, item) {
+    if (item === undefined || (type !== 'hash' && type !== 'bytea'))
+        return item ?? null;
+    return Buffer.from(item, type === 'hash' ? 'hex' : 'utf8');
+}
+/** An array parameter that `pg` sends in PostgreSQL's binary format, which neither side has to parse. */
+class BinaryArray {
+    constructor(type, items) {
+        this.type = type;
+        this.items = items;
+    }
+    toPostgres() {
+        const { items } = this;
+        const { id, mostBytes, write } = FORMATS[this.type];
+        // Dimensions, whether nulls may occur, the items' type, their number, and the first one's index.
+        const header = [1, 1, id, items.length, 1];
+        let size = 4 * header.length;
+        for (const item of items)
+            size += 4 + (item === undefined ? 0 : mostBytes(item));
+        const bytes = Buffer.allocUnsafe(size);
+        let at = 0;
+        for (const number of header)
+            at = bytes.writeInt32BE(number, at);
+        for (const item of items) {
+            const length = item === undefined ? NULL_LENGTH : write(bytes, item, at + 4);
+            at = bytes.writeInt32BE(length, at) + Math.max(length, 0);
+        }
+        return bytes.subarray(0, at);
+    }
+}
+exports.BinaryArray = BinaryArray;
+const withPlainArray = (value) => value instanceof BinaryArray ? value.items.map((item) => plainItem(value.type, item)) : value;
+exports.withPlainArray = withPlainArray;

@@ -1,0 +1,22 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.LOCK_NOT_AVAILABLE = void 0;
+exports.toStoreError = toStoreError;
+const errors_js_1 = require("../../../errors.js");
+exports.LOCK_NOT_AVAILABLE = '55P03';
+const PLAN_IS_LOST = ['26000', '42P05'];
+const NOT_MIGRATED = ['42P01', '3F000', '42703'];
+function toStoreError(cause) {
+    if (cause instanceof errors_js_1.StoreError)
+        return cause;
+    const { code = '', message } = Object(cause);
+    let text = `The database failed: ${message || code}`;
+    if (NOT_MIGRATED.includes(code)) {
+        text =
+            "The store's tables are missing or out of date: call store.migrate(), or run `queue-contract migrate`.";
+    }
+    else if (PLAN_IS_LOST.includes(code)) {
+        text = 'A pooler does not keep prepared statements: pass `preparedStatements: false`.';
+    }
+    return new errors_js_1.StoreError(text, { cause, code: code || undefined });
+}

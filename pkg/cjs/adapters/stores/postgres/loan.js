@@ -1,0 +1,185 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.Loan = void 0;
+exports.withConnection = withConnection;
+// One connection, from the pool until it is given back, and what is done when it stops answering.
+const clock_js_1 = require("../../../clock.js");
+const deadline_js_1 = require("../../../deadline.js");
+const driver_js_1 = require("./driver.js");
+const pool_js_1 = require("./pool.js");
+const DESCRIBE_BACKEND = `
+  select pg_backend_pid() as pid,
+    (select date_part('epoch', backend_start) from pg_stat_get_activity(pg_backend_pid())) as started,
+    date_part('epoch', current_setting('idle_in_transaction_session_timeout')::interval) * 1000 as idle`;
+const THE_BACKEND = `
+  pg_stat_get_activity($1::integer) where date_part('epoch', backend_start)::text = $2`;
+const IS_WORKING = `select from ${THE_BACKEND} and wait_event_type is distinct from 'Client'`;
+const TERMINATE = `select pg_terminate_backend(pid) from ${THE_BACKEND}`;
+/** How long an answer that is due may still take, before its connection is taken for silent. */
+const GRACE_MS = 2_000;
+const TRIES_TO_TERMINATE = 5;
+const LARGEST_SETTING = 2 ** 31 - 1;
+const backends = new WeakMap();
+async function withConnection(connections, settings, work, timeoutMs) {
+    const loan = await Loan.take(connections, settings, timeoutMs <= settings.timeoutMs);
+    try {
+        const value = await work({ query: (statement) => loan.queryWithin(statement, timeoutMs) });
+        loan.release();
+        return value;
+    }
+    catch (error) {
+        // Other errors may be the connection's: after a failover, only a new one reaches the primary.
+        if (Object(error).code === driver_js_1.LOCK_NOT_AVAILABLE)
+            loan.release();
+        else
+            void loan.abandon({ isInTransaction: false });
+        throw error;
+    }
+}
+class Loan {
+    #connections;
+    #settings;
+    #client;
+    #graceMs;
+    #running = new Set();
+    #backend;
+    constructor(connections, settings, client) {
+        this.#connections = connections;
+        this.#settings = settings;
+        this.#client = client;
+        this.#graceMs = Math.min(GRACE_MS, settings.timeoutMs);
+        this.#backend = backends.get(client);
+    }
+    /** Rejects with a StoreError. */
+    static async take(connections, settings, isBrief = false) {
+        let loan;
+        try {
+            loan = new Loan(connections, settings, await connections.acquire());
+            // Asking anew for each brief statement would double the round trips.
+            if (isBrief && loan.#client.isForOneLoan)
+                return loan;
+            loan.#backend ??= await loan.#describeBackend();
+            return loan;
+        }
+        catch (error) {
+            void loan?.abandon({ isInTransaction: false });
+            throw (0, driver_js_1.toStoreError)(error);
+        }
+    }
+    get isBusy() {
+        return this.#running.size > 0;
+    }
+    idleLimit(ms) {
+        return Math.min(Math.ceil(ms), this.#backend?.idleLimitMs || LARGEST_SETTING);
+    }
+    /** For a statement that may be slow. It is waited for while the server is seen to work on it. */
+    query(statement) {
+        if (this.silence)
+            return Promise.reject(this.silence);
+        const { timeoutMs } = this.#settings;
+        return new Promise((resolve, reject) => {
+            let isAnswered = false;
+            const check = async () => {
+                const isLost = await this.#hasGoneSilent();
+                if (isAnswered)
+                    return;
+                if (!isLost)
+                    cancel = clock_js_1.systemClock.setTimer(timeoutMs, check);
+                else {
+                    this.silence = (0, pool_js_1.missedDeadline)('answer', timeoutMs);
+                    reject(this.silence);
+                }
+            };
+            let cancel = clock_js_1.systemClock.setTimer(timeoutMs, check);
+            this.#send(statement)
+                .then(resolve, reject)
+                .finally(() => {
+                isAnswered = true;
+                cancel();
+            });
+        });
+    }
+    queryWithin(statement, ms) {
+        const answer = ms > this.#settings.timeoutMs ? this.query(statement) : this.#send(statement);
+        return (0, deadline_js_1.withDeadline)(answer, ms, () => (0, pool_js_1.missedDeadline)('answer', ms));
+    }
+    release() {
+        this.#client.release();
+    }
+    /** Ends the connection, and its work on the server. It never rejects. */
+    async abandon({ isInTransaction }) {
+        const windDown = async () => {
+            // A server goes on with a statement although its client has hung up.
+            if (this.isBusy)
+                this.#connections.cancel(this.#client, this.#graceMs);
+            await Promise.allSettled(this.#running);
+            if (isInTransaction)
+                await this.#send({ text: 'rollback' }).catch(() => { });
+        };
+        const isSilent = await (0, deadline_js_1.withDeadline)(windDown(), this.#graceMs, () => { }).then(() => false, () => true);
+        if (isSilent)
+            this.#connections.noteSilence();
+        this.#connections.destroy(this.#client);
+        if (isSilent)
+            void this.#terminateBackend();
+    }
+    async #send({ text, values, name, parsers }) {
+        const answer = this.#client.query({
+            text,
+            values: values,
+            name: (this.#settings.prepares ?? this.#backend?.isDirect) ? name : undefined,
+            types: parsers && { getTypeParser: (type) => parsers[type] ?? String },
+        });
+        this.#running.add(answer);
+        try {
+            const { rows, rowCount } = await answer;
+            this.#connections.heardFrom(this.#client);
+            return { rows, rowCount: rowCount ?? 0 };
+        }
+        finally {
+            this.#running.delete(answer);
+        }
+    }
+    async #describeBackend() {
+        const statement = { text: DESCRIBE_BACKEND, parsers: {} };
+        const { rows } = await this.queryWithin(statement, this.#settings.timeoutMs);
+        const [{ pid, started, idle }] = rows;
+        // A pooler makes up the id that it tells its client.
+        const isDirect = Number(pid) === this.#client.processID;
+        const identity = isDirect && started ? [pid, started] : undefined;
+        const backend = { isDirect, identity, idleLimitMs: Math.round(Number(idle)) };
+        backends.set(this.#client, backend);
+        return backend;
+    }
+    /** Whether the server waits for us while we wait for it. False if that cannot be told now. */
+    async #hasGoneSilent() {
+        const connections = this.#connections;
+        const bytesRead = connections.bytesRead(this.#client);
+        const isWaiting = this.#backend?.identity
+            ? await this.#askAboutBackend(IS_WORKING).then(({ rows }) => rows.length === 0, () => false)
+            : connections.isSuspect(this.#client);
+        if (!isWaiting)
+            return false;
+        await (0, clock_js_1.sleep)(this.#graceMs, { isBackground: true });
+        return connections.bytesRead(this.#client) === bytesRead;
+    }
+    /**
+     * The server may never hear that the connection is closed, and would keep its locks. If this
+     * fails too, the limit on an idle transaction frees them.
+     */
+    async #terminateBackend() {
+        for (let tries = 0; this.#backend?.identity && tries < TRIES_TO_TERMINATE; tries++) {
+            try {
+                return void (await this.#askAboutBackend(TERMINATE));
+            }
+            catch {
+                await (0, clock_js_1.sleep)(this.#settings.timeoutMs, { isBackground: true });
+            }
+        }
+    }
+    #askAboutBackend(text) {
+        const ask = (other) => other.query({ text, values: this.#backend?.identity });
+        return withConnection(this.#connections, this.#settings, ask, this.#settings.timeoutMs);
+    }
+}
+exports.Loan = Loan;

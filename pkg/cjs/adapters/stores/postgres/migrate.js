@@ -1,0 +1,100 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.GRANTS_FOR_NEW_TABLES = exports.CREATE_MIGRATIONS = void 0;
+exports.migrate = migrate;
+exports.tasksOf = tasksOf;
+exports.lockNamed = lockNamed;
+// Applies migrations in one transaction, so that an interrupted run leaves the database as it was.
+const clock_js_1 = require("../../../clock.js");
+const keys_js_1 = require("../../../store/keys.js");
+const driver_js_1 = require("./driver.js");
+const migrations_js_1 = require("./migrations.js");
+/** Every other statement on a table waits behind a migration that waits for it. */
+const LOCK_TIMEOUT_MS = 250;
+const PAUSE_BETWEEN_TRIES_MS = 750;
+exports.CREATE_MIGRATIONS = `create table queue_contract.migrations (
+      number integer primary key,
+      applied_at timestamptz not null default now()
+    )`;
+/** Returns the numbers of the migrations that this call applied. */
+async function migrate(database, onProgress, migrations = migrations_js_1.MIGRATIONS) {
+    // With nothing to do it needs no lock, and no right to create anything.
+    const current = await currentNumber(database.query, database.schema);
+    (0, migrations_js_1.refuseNewer)(current);
+    if (current >= migrations.length)
+        return [];
+    const deadline = clock_js_1.systemClock.monotonic() + database.timeouts.maintenanceTimeoutMs;
+    for (;;) {
+        try {
+            return await database.transaction((query) => apply(query, database.schema, migrations, onProgress));
+        }
+        catch (error) {
+            const isBusy = Object(error).code === driver_js_1.LOCK_NOT_AVAILABLE;
+            if (!isBusy || clock_js_1.systemClock.monotonic() > deadline)
+                throw error;
+            await (0, clock_js_1.sleep)(PAUSE_BETWEEN_TRIES_MS);
+        }
+    }
+}
+/** A migration's statements, in groups that say what they do. */
+function tasksOf({ statements, backfills = {}, indexes = [] }, number) {
+    const record = `insert into queue_contract.migrations (number) values (${number})`;
+    const tasks = [
+        ['changing the tables', ...statements, record],
+        ...Object.entries(backfills),
+        ...indexes.map(({ name, table, definition }) => [
+            `building the index ${name}`,
+            `create index if not exists ${name} on queue_contract.${table} ${definition}`,
+        ]),
+    ];
+    return tasks.map(([task, ...sql]) => ({ number, task: `Migration ${number}: ${task}`, sql }));
+}
+async function apply(query, schema, migrations, onProgress) {
+    await query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
+    await query("set local client_min_messages = 'warning'");
+    await query('select pg_advisory_xact_lock($lock::text::bigint)', { lock: lockNamed(schema) });
+    const current = await currentNumber(query, schema);
+    if (current === 0)
+        await prepareSchema(query, schema);
+    const tasks = migrations.flatMap((migration, at) => at < current ? [] : tasksOf(migration, at + 1));
+    for (const [done, { task, sql }] of tasks.entries()) {
+        onProgress({ task, done, total: tasks.length });
+        for (const statement of sql)
+            await query(statement);
+    }
+    for (const { grant } of await query(exports.GRANTS_FOR_NEW_TABLES)) {
+        await query(grant);
+    }
+    return [...new Set(tasks.map(({ number }) => number))];
+}
+/** A role that could work on the jobs can work on the tables that this transaction has created. */
+exports.GRANTS_FOR_NEW_TABLES = `
+  select format('grant %s on %s to %s', privilege_type, created.oid::regclass,
+    case when grantee = 0 then 'public' else grantee::regrole::text end) as "grant"
+  from pg_class jobs, aclexplode(jobs.relacl), pg_class created
+  join pg_type row_type on row_type.oid = created.reltype
+  where jobs.oid = 'queue_contract.jobs'::regclass
+    and created.relnamespace = jobs.relnamespace and created.relkind = 'r'
+    and row_type.xmin::text = (txid_current() % 4294967296)::text`;
+function lockNamed(name) {
+    return BigInt.asIntN(64, BigInt(`0x${(0, keys_js_1.sha256)(`queue-contract ${name}`).slice(0, 16)}`)).toString();
+}
+async function currentNumber(query, schema) {
+    const tables = await query("select from pg_tables where schemaname = $schema and tablename = 'migrations'", { schema });
+    if (tables.length === 0)
+        return 0;
+    const [{ number }] = await query('select coalesce(max(number), 0) as number from queue_contract.migrations');
+    return number;
+}
+async function prepareSchema(query, schema) {
+    const [{ encoding, hasSchema }] = await query(`select current_setting('server_encoding') as encoding,
+      exists (select from pg_namespace where nspname = $schema) as "hasSchema"`, { schema });
+    // Elsewhere one message with an unusual character could never be recorded.
+    if (encoding !== 'UTF8' && encoding !== 'SQL_ASCII') {
+        throw new Error(`The store needs a database in UTF8, and this one is in ${encoding}.`);
+    }
+    // IF NOT EXISTS would still need the right to create a schema.
+    if (!hasSchema)
+        await query('create schema queue_contract');
+    await query(exports.CREATE_MIGRATIONS);
+}

@@ -1,0 +1,112 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.outboxRecords = outboxRecords;
+const transport_js_1 = require("../../../transport/transport.js");
+const outbox_cursor_js_1 = require("./outbox-cursor.js");
+const sql_js_1 = require("./sql.js");
+const transactions_js_1 = require("./transactions.js");
+const addIf = (condition) => `
+  with added as (
+    insert into queue_contract.outbox (name, subject_hash, delay_ms, envelope, body)
+    select $name::text, decode(subject_hash, 'hex'), delay_ms, envelope, body
+    from unnest($subjects::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
+      with ordinality as entry (subject_hash, delay_ms, envelope, body, place)
+    where ${condition} order by place
+  )
+  select ${condition} as inside`;
+const ADD = addIf('true');
+const ADD_IN_TRANSACTION = addIf(transactions_js_1.IS_SAME_TRANSACTION);
+const TURN = 'select from queue_contract.outbox_turns where name = $name::text';
+/** While the outbox is empty, or it is another relay's turn, this writes and locks nothing. */
+const TAKE = `
+  with others as (${TURN} and token <> $token::uuid and due_at > now()),
+  ours as (${TURN} and token = $token::uuid and due_at > now() + 0.75 * ${(0, sql_js_1.interval)('$leaseMs')}),
+  released as (
+    update queue_contract.outbox set held_until = null, position = default where id = any (array(
+      select id from queue_contract.outbox where name = $name::text and held_until <= now()
+      order by held_until, id limit $count::integer for update skip locked))
+  ), line as materialized (
+    select * from queue_contract.outbox
+    where name = $name::text and held_until is null and position >= $floor::text::bigint
+      and not exists (table others)
+    order by position limit $count::integer
+  ), renewed as (
+    insert into queue_contract.outbox_turns as turn (name, token, due_at)
+    select $name::text, $token::uuid, now() + ${(0, sql_js_1.interval)('$leaseMs')}
+    where exists (table line) and not exists (table ours)
+    on conflict (name) do update set token = excluded.token, due_at = excluded.due_at
+    where turn.token = excluded.token or turn.due_at <= now()
+    returning true
+  ), taken as (
+    select *, sum(octet_length(body)) over (order by position) - octet_length(body) as bytes_before
+    from line where exists (table ours) or exists (table renewed)
+  )
+  select seen.*, id::text, ${(0, sql_js_1.base64)('envelope')} as envelope, ${(0, sql_js_1.base64)('body')} as body,
+    encode(subject_hash, 'hex') as subject, ${(0, sql_js_1.epochMs)('created_at')} as "createdAt",
+    case when delay_ms = 0 then 0
+      else greatest(0, ceil(delay_ms - ${(0, sql_js_1.epochMs)('clock_timestamp() - created_at')})) end as "delayMs"
+  from (
+    select (select min(position) from line)::text as first, case when not exists (table others)
+      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning"
+  ) seen left join taken on bytes_before < $bytes::integer order by position`;
+const END_TURN = `
+  delete from queue_contract.outbox_turns where name = $name::text and token = $token::uuid`;
+const REMOVE = 'delete from queue_contract.outbox where id = any ($ids::text[]::bigint[])';
+const HOLD_BACK = `
+  update queue_contract.outbox set held_until = now() + ${(0, sql_js_1.interval)('"forMs"')}
+  from (${(0, sql_js_1.recordsOf)('$entries', 'id bigint, "forMs" float8')}) given where outbox.id = given.id`;
+/** A redriven message is known by its letter. */
+const OF_SUBJECT = `queue_contract.outbox
+  where subject_hash = decode($subjectHash, 'hex') or subject_hash is null and body in (
+    select unnest(array[body, corrected_body]) from queue_contract.dead_letters
+    where id = any ($letterIds::text[]::bigint[]))`;
+function outboxRecords(database) {
+    const { query, maintenance } = database;
+    const cursors = new WeakMap();
+    return {
+        async add(name, entries, transaction) {
+            const columns = {
+                name,
+                subjects: entries.map((entry) => entry.subjectHash ?? null),
+                delays: entries.map((entry) => entry.delayMs),
+                envelopes: entries.map((entry) => entry.envelope),
+                bodies: entries.map((entry) => entry.body),
+            };
+            const writing = transaction
+                ? (0, transactions_js_1.queryIn)(database, transaction).then((own) => own(ADD_IN_TRANSACTION, columns))
+                : query(ADD, columns);
+            const [{ inside }] = await writing.catch((cause) => {
+                // A library's error may quote the statement's values.
+                const text = "The outbox could not be written. This error's cause is the database's.";
+                throw new transport_js_1.TransportError('BROKER_UNAVAILABLE', text, { cause });
+            });
+            if (!inside)
+                throw new transport_js_1.TransportError('BROKER_REJECTED', transactions_js_1.IN_NO_TRANSACTION);
+        },
+        async take(turn, most) {
+            const cursor = cursors.get(turn) ?? new outbox_cursor_js_1.OutboxCursor(query);
+            cursors.set(turn, cursor);
+            const rows = await query(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
+            await cursor.advance(rows[0].first, rows[0].oldestRunning);
+            return rows.flatMap(({ id, envelope, body, subject, delayMs, createdAt }) => {
+                if (id === null)
+                    return [];
+                const subjectHash = subject ?? undefined;
+                const bytes = {
+                    envelope: Buffer.from(envelope, 'base64'),
+                    body: Buffer.from(body, 'base64'),
+                };
+                return { id, ...bytes, subjectHash, delayMs, createdAt };
+            });
+        },
+        endTurn: async (turn) => void (await query(END_TURN, turn)),
+        remove: async (ids) => void (await query(REMOVE, { ids })),
+        holdBack: async (entries) => void (await query(HOLD_BACK, { entries: (0, sql_js_1.asJson)(entries) })),
+        async erase(subjectHash, letterIds, isDryRun) {
+            const sql = isDryRun
+                ? `select from ${OF_SUBJECT}`
+                : `delete from ${OF_SUBJECT} returning true`;
+            return (await maintenance(sql, { subjectHash, letterIds })).length;
+        },
+    };
+}

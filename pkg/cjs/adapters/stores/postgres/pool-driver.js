@@ -1,0 +1,51 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.poolDriver = poolDriver;
+const semaphore_js_1 = require("../../../semaphore.js");
+const driver_js_1 = require("./driver.js");
+const loan_js_1 = require("./loan.js");
+const pool_js_1 = require("./pool.js");
+/** A pool that is busy for a while is not down, so a connection may take longer than a statement. */
+const TIMEOUTS_TO_CONNECT = 3;
+/** Stores on one pool share these, since they compete for its connections. */
+const pools = new WeakMap();
+function poolDriver(pool, settings) {
+    const size = pool.options.max ?? 10;
+    const shared = pools.get(pool) ?? {
+        connections: new pool_js_1.Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
+        // Transactions leave one connection free, or they would starve the renewal of their own leases.
+        transactions: new semaphore_js_1.Semaphore(Math.max(1, size - 1)),
+    };
+    pools.set(pool, shared);
+    const { connections, transactions } = shared;
+    return {
+        hasOneConnection: size === 1,
+        isEmbedded: false,
+        connect: (work, timeoutMs) => (0, loan_js_1.withConnection)(connections, settings, work, timeoutMs),
+        transaction: (work, options) => transactions.run(() => inTransaction(connections, settings, work, options), options.signal),
+    };
+}
+async function inTransaction(connections, settings, work, { signal, idleMs }) {
+    const loan = await loan_js_1.Loan.take(connections, settings);
+    const run = (text) => loan.queryWithin({ text }, settings.timeoutMs);
+    try {
+        // SET takes no snapshot, so the work may still choose its isolation level.
+        await run(`begin; set local idle_in_transaction_session_timeout = ${loan.idleLimit(idleMs)}`);
+        const value = await work(loan);
+        await run('commit');
+        loan.release();
+        return value;
+    }
+    catch (error) {
+        // A rollback would wait behind a statement that is still running.
+        const mustCancel = signal?.aborted || loan.isBusy;
+        // Only a broken connection cannot roll back, and then that is what `error` was about.
+        const broken = mustCancel ? undefined : await run('rollback').then(() => { }, driver_js_1.toStoreError);
+        // The transaction keeps its turn until then, so the server has no more of them than the pool.
+        if (mustCancel || broken)
+            await loan.abandon({ isInTransaction: true });
+        else
+            loan.release();
+        throw loan.silence ?? broken ?? error;
+    }
+}

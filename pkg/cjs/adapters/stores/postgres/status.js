@@ -1,0 +1,111 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.status = status;
+exports.outcomes = outcomes;
+const outcomes_js_1 = require("../../../store/outcomes.js");
+const status_js_1 = require("../../../store/status.js");
+const sql_js_1 = require("./sql.js");
+const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
+const IS_UNFINISHED = "state in ('running', 'waiting')";
+const ENDED = `
+  select consumer, state, count(*)::integer as count from queue_contract.jobs
+  where not ${IS_UNFINISHED} and ${IS_WANTED} group by 1, 2`;
+/** Every consumer that has had an outcome, by one step through `audit_by_outcome` for each. */
+const CONSUMERS = `
+  with recursive known (consumer) as (
+    select min(consumer) from queue_contract.audit where event <> 'claimed'
+    union all
+    select (select min(consumer) from queue_contract.audit
+      where event <> 'claimed' and consumer > known.consumer)
+    from known where consumer is not null
+  ) select consumer from known where consumer is not null and ${IS_WANTED}`;
+const DEAD_LETTERS = `
+  select consumer, count(*)::integer as count from queue_contract.dead_letters
+  where state = 'open' and ${IS_WANTED} group by 1`;
+/** When the newest of the jobs that are left out was created. There is no row if none is. */
+const CUTOFF = `
+  select to_json(created_at) #>> '{}' as cutoff from (
+    select created_at from queue_contract.jobs order by created_at desc offset $newestJobs::integer limit 1
+  ) left_out`;
+/**
+ * One pass over the jobs. An index on their state would spare it, but every claim and completion
+ * would then have to write to all of the table's indexes.
+ */
+const UNFINISHED = `
+  with unfinished as materialized (
+    select consumer, key, state, due_at, due_at < now() - ${(0, sql_js_1.interval)('$overdueAfterMs')} as is_overdue
+    from queue_contract.jobs where ${IS_UNFINISHED} and ${IS_WANTED}
+      and ($cutoff::text is null or created_at > $cutoff::text::timestamptz)
+  ), counts as (
+    select consumer, count(*) filter (where state = 'running')::integer as running,
+      count(*) filter (where state = 'waiting')::integer as waiting,
+      count(*) filter (where is_overdue)::integer as overdue
+    from unfinished group by consumer
+  )
+  select counts.*, encode(key, 'hex') as "jobKey", state, ${(0, sql_js_1.epochMs)('due_at')} as "dueAt",
+    (select identifiers from queue_contract.jobs where key = oldest.key) as identifiers
+  from counts left join lateral (
+    select * from unfinished where overdue > 0 and is_overdue and consumer = counts.consumer
+    order by due_at limit ${status_js_1.MOST_OVERDUE_SHOWN}
+  ) oldest on true order by due_at`;
+const VERSIONS = `
+  select consumer, version::float8, ${(0, sql_js_1.epochMs)('max(at)')} as at from queue_contract.audit
+  where version is not null and ${IS_WANTED} group by consumer, version order by 2`;
+const OUTBOXES = `
+  select name, count(*)::integer as backlog, ${(0, sql_js_1.epochMs)('min(created_at)')} as at,
+    min(coalesce(held_until, created_at)) < now() - ${(0, sql_js_1.interval)('$overdueAfterMs')} as "isOverdue"
+  from queue_contract.outbox where $consumer::text is null or name = $consumer group by 1`;
+async function status(query, wanted) {
+    const sheet = new status_js_1.StatusSheet();
+    if (wanted.isBrief) {
+        for (const { consumer } of await query(CONSUMERS, wanted))
+            sheet.of(consumer);
+    }
+    else {
+        for (const { consumer, state, count } of await query(ENDED, wanted)) {
+            sheet.of(consumer).jobs[state] = count;
+        }
+        for (const { consumer, version, at } of await query(VERSIONS, wanted)) {
+            sheet.of(consumer).versions.push({ version, lastSeenAt: new Date(at) });
+        }
+    }
+    for (const { consumer, count } of await query(DEAD_LETTERS, wanted)) {
+        sheet.of(consumer).openDeadLetters = count;
+    }
+    const [leftOut] = wanted.newestJobs ? await query(CUTOFF, wanted) : [];
+    for (const row of await query(UNFINISHED, { ...wanted, ...leftOut })) {
+        const tally = sheet.of(row.consumer);
+        tally.jobs.running = row.running;
+        tally.jobs.waiting = row.waiting;
+        tally.overdue = row.overdue;
+        if (row.jobKey === null)
+            continue;
+        tally.oldestOverdue.push({
+            jobKey: row.jobKey,
+            identifiers: JSON.parse(row.identifiers ?? '{}'),
+            state: row.state,
+            dueAt: new Date(row.dueAt),
+        });
+    }
+    for (const { name, backlog, at, isOverdue } of await query(OUTBOXES, wanted)) {
+        sheet.of(name).outbox = { backlog, oldestAt: new Date(at), isOverdue };
+    }
+    return sheet.byName().map((one) => (leftOut ? { ...one, isPartial: true } : one));
+}
+const stepStart = (step) => `to_timestamp(($since::float8 + ${step} * $stepMs::float8) / 1000)`;
+/** Each count is of one stretch of `audit_by_outcome`, which is several times quicker than grouping. */
+const OUTCOMES = `
+  select wanted.event, step, (
+    select count(*)::integer from queue_contract.audit
+    where event <> 'claimed' and consumer = known.consumer and event = wanted.event
+      and at >= ${stepStart('step')} and at < ${stepStart('(step + 1)')}
+  ) as count
+  from (${CONSUMERS}) known, unnest($events::text[]) wanted (event),
+    generate_series(0, $steps::integer - 1) step`;
+function outcomes(database, wanted) {
+    return database.transaction(async (query) => {
+        // The server overrates this statement's cost, and would spend longer compiling than running it.
+        await query('set local jit = off');
+        return query(OUTCOMES, { ...wanted, events: outcomes_js_1.OUTCOME_EVENTS });
+    });
+}

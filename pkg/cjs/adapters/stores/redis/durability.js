@@ -1,0 +1,48 @@
+"use strict";
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.SETTINGS = void 0;
+exports.refuseLossy = refuseLossy;
+exports.notReplicated = notReplicated;
+// Whether this Redis could lose records. INFO tells, even where a provider forbids CONFIG.
+const errors_js_1 = require("../../../errors.js");
+const script_js_1 = require("./script.js");
+/** In a script, so that on a cluster it asks the node that holds the store. */
+exports.SETTINGS = (0, script_js_1.script)(`
+  local function find(section, name, value)
+    local info = redis.pcall('INFO', section)
+    return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
+  end
+  return {
+    limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
+    appendOnly = find('persistence', 'aof_enabled'),
+    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'), server = find('server', 'run_id'),
+  }`);
+function dangersIn({ limit, policy, appendOnly }) {
+    if (policy === undefined || appendOnly === undefined) {
+        return [
+            "Redis's INFO is forbidden, or does not say whether it could lose records. Allow INFO.",
+        ];
+    }
+    const dangers = [];
+    // A `volatile-*` policy evicts only keys with a TTL, which no record has.
+    if (policy.startsWith('allkeys') && limit !== '0') {
+        dangers.push(`Redis may evict the store's records. Set maxmemory-policy to noeviction, not ${policy}.`);
+    }
+    if (appendOnly === '0') {
+        dangers.push('Redis has no append-only file, so a crash loses recent records. Set appendonly to yes.');
+    }
+    return dangers;
+}
+function refuseLossy(settings) {
+    const dangers = dangersIn(settings);
+    if (dangers.length === 0)
+        return;
+    const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';
+    const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
+    throw new errors_js_1.StoreError(text, { code: 'MAY_LOSE_DATA' });
+}
+function notReplicated() {
+    const text = 'No replica of Redis has confirmed the write, so a failover could lose it.';
+    const cure = 'Bring a replica back, or restart the workers if this Redis is to have none.';
+    return new errors_js_1.StoreError(`${text} ${cure}`, { code: 'NOT_REPLICATED' });
+}

@@ -1,0 +1,13 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./../../bundle.js');
+Object.defineProperty(exports, 'LENGTH_UNIT', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$LENGTH_UNIT; } });
+Object.defineProperty(exports, 'lengthCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$lengthCheck; } });
+Object.defineProperty(exports, 'boundCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$boundCheck; } });
+Object.defineProperty(exports, 'integerCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$integerCheck; } });
+Object.defineProperty(exports, 'multipleCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$multipleCheck; } });
+Object.defineProperty(exports, 'patternCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$patternCheck; } });
+Object.defineProperty(exports, 'textCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$textCheck; } });
+Object.defineProperty(exports, 'formatCheck', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$formatCheck; } });
+Object.defineProperty(exports, 'refinement', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$refinement; } });
+Object.defineProperty(exports, 'transformation', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_checks$transformation; } });

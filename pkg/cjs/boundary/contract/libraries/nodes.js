@@ -1,0 +1,15 @@
+'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+const bundle = require('./../../bundle.js');
+Object.defineProperty(exports, 'UNDECLARED', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$UNDECLARED; } });
+Object.defineProperty(exports, 'NEVER', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$NEVER; } });
+Object.defineProperty(exports, 'objectOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$objectOf; } });
+Object.defineProperty(exports, 'recordOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$recordOf; } });
+Object.defineProperty(exports, 'tupleOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$tupleOf; } });
+Object.defineProperty(exports, 'unionOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$unionOf; } });
+Object.defineProperty(exports, 'orNull', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$orNull; } });
+Object.defineProperty(exports, 'constantsOf', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$constantsOf; } });
+Object.defineProperty(exports, 'enumValues', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$enumValues; } });
+Object.defineProperty(exports, 'constrain', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$constrain; } });
+Object.defineProperty(exports, 'annotate', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$annotate; } });
+Object.defineProperty(exports, 'withDefault', { enumerable: true, get: function () { return bundle.boundary_contract_libraries_nodes$withDefault; } });

@@ -1,0 +1,96 @@
+import { TransportError } from '../../../transport/transport.js';
+import { clientsOf } from './connection.js';
+const FAILURE_RULES = [
+    'failParentOnFailure',
+    'continueParentOnFailure',
+    'ignoreDependencyOnFailure',
+    'removeDependencyOnFailure',
+];
+export function originOf({ id, timestamp, priority, parent, opts }) {
+    return {
+        id,
+        timestamp,
+        priority: priority || opts.priority || undefined,
+        parent: parent?.id ? { id: parent.id, queue: parent.queueKey } : undefined,
+        onFailure: FAILURE_RULES.find((rule) => opts[rule]),
+    };
+}
+async function originalOf(queue, { id, timestamp }) {
+    const job = id === undefined ? undefined : await queue.getJob?.(id);
+    return job?.timestamp === timestamp ? job : undefined;
+}
+/**
+ * Runs the failed job itself again if it is part of a flow, and says whether it did. A flow goes by
+ * job ids: a copy would not have its children's results, and its parent would wait on for the original.
+ */
+export async function retryInFlow(queue, origin, data) {
+    const job = await originalOf(queue, origin);
+    if (!job)
+        return false;
+    if (!job.parent && !Object.values(await job.getDependenciesCount()).some(Boolean))
+        return false;
+    const state = await job.getState();
+    if (state === 'completed' || state === 'unknown')
+        return false;
+    const mustRevive = state === 'failed' && origin.onFailure === 'failParentOnFailure';
+    if (state === 'active' || (mustRevive && !(await reviveParents(queue, job)))) {
+        throw new TransportError('BROKER_UNAVAILABLE', `A worker still holds the job ${job.id}, or its parent.`);
+    }
+    // A correction has other data.
+    await job.updateData(data);
+    if (state === 'failed')
+        await job.retry();
+    return true;
+}
+/**
+ * Puts each ancestor that failed for a child back to waiting for all of its failed children. BullMQ
+ * has no call for that, and a parent that is merely retried would run without their results.
+ */
+const REVIVE_PARENTS = `
+  local key = KEYS[1]
+  while true do
+    local stored = redis.call('HGET', key, 'parent')
+    local parent = stored and cjson.decode(stored)
+    if not parent or not parent.fpof then return 1 end
+    local queue, id = parent.queueKey, parent.id
+    key = queue .. ':' .. id
+    local reasons = redis.call('HMGET', key, 'defa', 'failedReason')
+    if not (reasons[1] or reasons[2] or ''):find('^child .* failed$') then return 1 end
+    local places = redis.call('ZREM', queue .. ':failed', id) + redis.call('ZREM', queue .. ':prioritized', id)
+    if places == 0 then
+      places = redis.call('LREM', queue .. ':wait', 0, id) + redis.call('LREM', queue .. ':paused', 0, id)
+    end
+    if places == 0 then return 0 end
+    redis.call('HDEL', key, 'defa', 'failedReason', 'finishedOn', 'processedOn')
+    for _, child in ipairs(redis.call('ZRANGE', key .. ':unsuccessful', 0, -1)) do
+      redis.call('SADD', key .. ':dependencies', child)
+    end
+    redis.call('DEL', key .. ':unsuccessful')
+    redis.call('ZADD', queue .. ':waiting-children', ARGV[1], id)
+  end`;
+/** False while a worker is failing one of them. */
+async function reviveParents(queue, job) {
+    const [client] = clientsOf(queue);
+    const [name, args] = [
+        'queueContractReviveParents',
+        [`${job.queueQualifiedName}:${job.id}`, Date.now()],
+    ];
+    client.defineCommand(name, { numberOfKeys: 1, lua: REVIVE_PARENTS });
+    return (await (client.runCommand?.(name, args) ?? Object(client)[name](...args))) === 1;
+}
+/** While Redis keeps the failed job, BullMQ drops each later `add` with its id. */
+export async function removeOriginal(queue, origin) {
+    const job = await originalOf(queue, origin);
+    if (await job?.isFailed())
+        await job?.remove();
+}
+/** The options for a copy. A parent that has stopped waiting is left out: a new child could fail it. */
+export async function optionsOfCopy(queue, origin) {
+    const { priority, parent, onFailure } = origin;
+    const [client] = clientsOf(queue);
+    const isWaiting = parent && (await client?.zscore(`${parent.queue}:waiting-children`, parent.id));
+    return {
+        ...(priority && { priority }),
+        ...(isWaiting ? { parent, ...(onFailure && { [onFailure]: true }) } : {}),
+    };
+}

@@ -1,0 +1,107 @@
+import { anyJson } from '../../../boundary/contract/built-in.js';
+import { tryDecodeForConsume } from '../../../index.js';
+import { optionalType, refuseUnknown } from '../../../options.js';
+import { headersOf, TransportError, warnOfUnsupported, } from '../../../transport/transport.js';
+import { splitTiming } from '../../../transport/watchdog.js';
+import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
+import { optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
+/** Adds each message to `queue` as a job with plain data, under the queue's `defaultJobOptions`. */
+export function bullmqTransport(queue, options = {}) {
+    if (typeof queue?.addBulk !== 'function') {
+        throw new TypeError('bullmqTransport needs a BullMQ Queue as its first argument.');
+    }
+    optionalType(options, 'object', "bullmqTransport's options");
+    const [timing, { jobName = queue.name, ...rest }] = splitTiming(options);
+    refuseUnknown(rest, 'bullmqTransport');
+    optionalType(jobName, 'string', 'jobName');
+    const warnOfLoss = warnOfUnsupported(`The BullMQ queue "${queue.name}"`, ['groupId']);
+    const watchdog = redisWatchdog(queue, timing);
+    monitorLogin(queue);
+    function ask(call) {
+        return watchdog.during(unlessLoginRefused(queue, call)).catch(throwExplained);
+    }
+    async function add(messages, kept) {
+        const jobs = messages.map((message) => {
+            warnOfLoss(message);
+            const opts = { ...jobOptions(message), ...kept, ...message.native };
+            return { name: message.type ?? jobName, data: jobData(message), opts };
+        });
+        // If this fails halfway, the jobs that were stored keep their ids and a retry skips them.
+        return (await ask(() => queue.addBulk(jobs))).map(({ id }) => 
+        // BullMQ gives an error code in place of the id, and does not throw.
+        typeof id === 'number' && id < 0
+            ? new TransportError('BROKER_REJECTED', 'BullMQ refused the job: its parent is missing.', {
+                blamesMessage: true,
+            })
+            : { messageId: id });
+    }
+    async function send(message) {
+        const origin = originIn(message);
+        if (origin && (await ask(() => retryInFlow(queue, origin, jobData(message)))))
+            return { messageId: origin.id };
+        const [result] = await add([message], origin && (await ask(() => optionsOfCopy(queue, origin))));
+        if (result instanceof TransportError)
+            throw result;
+        // The copy is in the queue, so a failure here must not report the message as unsent.
+        if (origin)
+            await ask(() => removeOriginal(queue, origin)).catch(() => { });
+        return result;
+    }
+    const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
+    return {
+        system: 'bullmq',
+        destination: queue.name,
+        limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
+        send,
+        async sendBatch(messages) {
+            if (messages.some(originIn))
+                return sendEach(messages);
+            // BullMQ refuses a whole call for one job, which must not fail the others.
+            return add(messages).catch((error) => error.retryable ? Promise.reject(error) : sendEach(messages));
+        },
+    };
+}
+function originIn({ redriveOptions }) {
+    return redriveOptions?.bullmq;
+}
+/** A redriven body may be anything, and `JSON.parse` would quietly repair a duplicate key. */
+function jobData({ body }) {
+    const decoded = tryDecodeForConsume(body, anyJson);
+    if (decoded.ok)
+        return decoded.value;
+    const problem = `BullMQ holds only JSON, and this body is not: ${decoded.error.code}.`;
+    throw new TransportError('BROKER_REJECTED', problem, {
+        cause: decoded.error,
+        blamesMessage: true,
+    });
+}
+function jobOptions(message) {
+    const options = { jobId: message.deduplicationId };
+    if (message.delayMs)
+        options.delay = Math.ceil(message.delayMs);
+    const headers = headersOf(message);
+    if (Object.keys(headers).length > 0)
+        options.telemetry = { metadata: JSON.stringify(headers) };
+    return options;
+}
+/** BullMQ's checks of a job's options throw plain errors, which only their words tell from an outage. */
+const BAD_OPTION = /^(Priority should|Jitter should|Custom Ids? cannot|JobId cannot|Deduplication |Debounce option)|not be used together/;
+/** The client's error is no `cause`: it holds the command's arguments, and so the payload. */
+function throwExplained(error) {
+    if (error instanceof TransportError)
+        throw error;
+    const { message } = error;
+    const refusal = /^(NOAUTH|WRONGPASS|NOPERM|WRONGTYPE)\b/.exec(message)?.[0];
+    if (refusal)
+        throw new TransportError('BROKER_REJECTED', `Redis refused the job: ${refusal}.`, {
+            blamesMessage: false,
+        });
+    if (/^The size of job .* exceeds the limit/.test(message)) {
+        throw new TransportError('TOO_LARGE_FOR_BROKER', `${message}, which is its sizeLimit.`);
+    }
+    throw BAD_OPTION.test(message)
+        ? new TransportError('BROKER_REJECTED', `BullMQ refused the job's options: ${message}`, {
+            blamesMessage: true,
+        })
+        : new TransportError('BROKER_UNAVAILABLE', `Redis did not take the job: ${message}`);
+}

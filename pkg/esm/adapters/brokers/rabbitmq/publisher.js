@@ -1,0 +1,121 @@
+import { TransportError } from '../../../transport/transport.js';
+import { amqpWatchdog, isBlocked } from './connection.js';
+/** Nothing tells a publisher that a queue or a binding was deleted, so it declares them again. */
+const DECLARED_FOR_MS = 1000;
+/** Publishes persistent, mandatory and confirmed messages, on a channel that it reopens. */
+export class Publisher {
+    #source;
+    #timing;
+    #connection;
+    #link;
+    constructor(source, timing) {
+        this.#source = source;
+        this.#timing = timing;
+    }
+    get isBlocked() {
+        return this.#connection !== undefined && isBlocked(this.#connection);
+    }
+    /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
+    async publish(publication) {
+        const { exchange, routingKey, body, properties } = publication;
+        let link;
+        try {
+            this.#link ??= this.#open();
+            link = await this.#link;
+            await link.watchdog.during(this.#publishOn(link, publication));
+        }
+        catch (error) {
+            throw explain(link?.fault ?? error, body);
+        }
+        // RabbitMQ confirms an unroutable message too, just after returning it.
+        if (takeOne(link.returned, properties.messageId)) {
+            const route = exchange ? `bound to "${exchange}" for "${routingKey}"` : `"${routingKey}"`;
+            throw new TransportError('BROKER_REJECTED', `RabbitMQ has no queue ${route}.`, {
+                blamesMessage: false,
+            });
+        }
+    }
+    /** Does not wait for a channel that is still opening: its connection may be down for long. */
+    close() {
+        this.#link
+            ?.then(({ channel, release }) => Promise.all([channel.close(), release()]))
+            .catch(() => { });
+    }
+    async #publishOn({ channel, declared }, publication) {
+        const { exchange, routingKey, body, properties, declare } = publication;
+        if (declare && !declared.has(exchange)) {
+            const forget = () => declared.delete(exchange);
+            const forgetLater = () => {
+                this.#timing.clock.setTimer(DECLARED_FOR_MS, forget, { isBackground: true });
+            };
+            declared.set(exchange, declare(channel).then(forgetLater));
+        }
+        await declared.get(exchange);
+        await new Promise((resolve, reject) => {
+            const options = { ...properties, persistent: true, mandatory: true };
+            channel.publish(exchange, routingKey, body, options, (error) => error ? reject(error) : resolve());
+        }).catch(async (error) => {
+            // After a property that it cannot encode, an older amqplib matches confirms to the wrong messages.
+            if (error instanceof TypeError)
+                await channel.close().catch(() => { });
+            throw error;
+        });
+    }
+    async #open() {
+        let release = () => { };
+        const forget = () => {
+            this.#link = this.#connection = undefined;
+            release();
+        };
+        try {
+            const taken = await this.#source();
+            const { connection } = taken;
+            release = taken.release;
+            this.#connection = connection;
+            const watchdog = amqpWatchdog(connection, this.#timing);
+            const channel = await watchdog.during(connection.createConfirmChannel());
+            channel.on('close', forget);
+            return linkOver(channel, watchdog, release);
+        }
+        catch (error) {
+            forget();
+            throw error;
+        }
+    }
+}
+function linkOver(channel, watchdog, release) {
+    const link = { channel, watchdog, release, declared: new Map(), returned: new Map() };
+    channel.on('error', (error) => {
+        link.fault = error;
+    });
+    channel.on('return', ({ properties: { messageId } }) => {
+        link.returned.set(messageId, (link.returned.get(messageId) ?? 0) + 1);
+    });
+    return link;
+}
+function takeOne(counts, key) {
+    const count = counts.get(key) ?? 0;
+    if (count > 1)
+        counts.set(key, count - 1);
+    else
+        counts.delete(key);
+    return count > 0;
+}
+/** Access refused, not found, and precondition failed. */
+const REFUSALS = [403, 404, 406];
+function explain(cause, body) {
+    // One oversized message closes the channel under all that are in flight. The rest may go again.
+    const limit = Number(/larger than (?:configured )?max size (\d+)/.exec(cause.message)?.[1]);
+    if (body.length > limit) {
+        const problem = `The message is ${body.length} bytes, and RabbitMQ's max_message_size is ${limit}.`;
+        return new TransportError('TOO_LARGE_FOR_BROKER', problem, { cause });
+    }
+    // amqplib throws a TypeError for a property that it cannot encode.
+    const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
+    const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+    const problem = `RabbitMQ did not take the message: ${cause.message}`;
+    return new TransportError(code, problem, {
+        cause,
+        blamesMessage: cause instanceof TypeError || undefined,
+    });
+}

@@ -1,0 +1,79 @@
+import { optionalType, refuseUnknown, wholeNumber } from '../../../options.js';
+import { createStore } from '../../../store/store.js';
+import { Database } from './database.js';
+import { lists } from './lists.js';
+import { migrate } from './migrate.js';
+import { outboxRecords } from './outbox.js';
+import { payloadRecords } from './payloads.js';
+import { pgliteDriver } from './pglite-driver.js';
+import { poolDriver } from './pool-driver.js';
+import { postgresJsPool } from './postgres-js-pool.js';
+import { probe } from './probe.js';
+import { read } from './read.js';
+import { removeExpired, removeJobs, writeAndForget } from './removal.js';
+import { bytea, checkSchema } from './sql.js';
+import { outcomes, status } from './status.js';
+import { transactions } from './transactions.js';
+import { write } from './write.js';
+/** Keeps job records in PostgreSQL. The client stays the caller's to close. */
+export function postgresStore(client, options = {}) {
+    const { schema = 'queue_contract', preparedStatements: prepares, timeoutMs = 10_000, maintenanceTimeoutMs = 600_000, ...rest } = options;
+    refuseUnknown(rest, 'postgresStore');
+    checkSchema(schema);
+    optionalType(prepares, 'boolean', 'preparedStatements');
+    wholeNumber(timeoutMs, 'timeoutMs', 1);
+    wholeNumber(maintenanceTimeoutMs, 'maintenanceTimeoutMs', 1);
+    const driver = driverOf(client, { timeoutMs, prepares });
+    const database = new Database(client, driver, schema, { timeoutMs, maintenanceTimeoutMs });
+    return createStore(postgresAdapter(database));
+}
+function driverOf(client, settings) {
+    if (typeof client === 'function' && 'reserve' in client) {
+        const sql = client;
+        const prepares = settings.prepares ?? sql.options.prepare;
+        return poolDriver(postgresJsPool(sql), { ...settings, prepares });
+    }
+    if (typeof client === 'object' && client !== null) {
+        if ('waitReady' in client)
+            return pgliteDriver(client);
+        if ('totalCount' in client)
+            return poolDriver(client, settings);
+    }
+    throw new TypeError('postgresStore takes a pg.Pool or a PGlite, or postgres.js, not a single client or a URL.');
+}
+/** Beyond this a statement saves little more, and the server would idle while Node fills it. */
+const MOST_IN_A_BATCH = 32;
+/**
+ * SQLSTATEs of a statement that was rolled back for what may be one change's fault: a value, a
+ * constraint, a deadlock, a policy, a size, a lock, `statement_timeout`, a trigger.
+ */
+const MAY_BE_ONES_FAULT = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
+const LEAVE_TOMBSTONE = `
+  insert into queue_contract.tombstones (hash) values ($hash::text::bytea)
+  on conflict (hash) do update set created_at = now()`;
+function postgresAdapter(database) {
+    const queryFor = (isShared) => (isShared ? database.prepared : database.query);
+    const writeAll = (changes, isShared) => changes.some(({ forgets }) => forgets)
+        ? writeAndForget(database, changes)
+        : write(queryFor(isShared), changes);
+    return {
+        mostInABatch: MOST_IN_A_BATCH,
+        read: (wanted, isShared) => read(queryFor(isShared), wanted, database.driver.isEmbedded),
+        write: (changes, isShared) => writeAll(changes, isShared).catch((error) => {
+            if (changes.length === 1 || !MAY_BE_ONES_FAULT.test(error.code))
+                throw error;
+            return changes.map(async (change) => (await writeAll([change], isShared))[0]);
+        }),
+        ...lists(database),
+        payloads: payloadRecords(database.query),
+        transactions: transactions(database),
+        outbox: outboxRecords(database),
+        migrate: (onProgress) => migrate(database, onProgress),
+        probe: () => probe(database),
+        status: (query) => status(database.maintenance, query),
+        outcomes: (query) => outcomes(database, query),
+        leaveTombstone: async (hash) => void (await database.query(LEAVE_TOMBSTONE, { hash: bytea(hash) })),
+        removeJobs: (jobs) => removeJobs(database, jobs),
+        removeExpired: (expiry) => removeExpired(database, expiry),
+    };
+}

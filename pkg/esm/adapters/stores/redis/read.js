@@ -1,0 +1,91 @@
+import { toJob, toLetter, toStep } from './records.js';
+import { itemsOf, script } from './script.js';
+const READ = script(`
+  local function addLetter(letters, id)
+    local key = root .. 'letter:' .. id
+    letters[#letters + 1] = asText(redis.call('HGET', key, 'record'), function(letter)
+      letter.resend = redis.call('HGET', key, 'resend') or nil
+    end) or nil
+  end
+
+  -- Filters by time search by id, so no letter is older than the one before, whatever the clock does.
+  local function newLetter()
+    goOnWhenFull()
+    local createdAt = math.max(now, redis.call('GET', root .. 'letters:last-time') or 0)
+    redis.call('SET', root .. 'letters:last-time', createdAt)
+    return { id = tostring(redis.call('INCR', root .. 'letters:last-id')), createdAt = createdAt }
+  end
+
+  local all = { now = now, found = {} }
+  for n, wanted in ipairs(given) do
+    local found = { letters = {} }
+    found.job = wanted.key and asText(redis.call('GET', root .. 'job:' .. wanted.key), function(job)
+      job.createdAt = tonumber(redis.call('ZSCORE', root .. 'jobs:by-age', wanted.key))
+    end) or nil
+    if wanted.key and wanted.steps then
+      found.steps = redis.call('HGETALL', root .. 'steps:' .. wanted.key)
+      for i = 2, #found.steps, 2 do found.steps[i] = asText(found.steps[i]) end
+    end
+    if wanted.letterId then addLetter(found.letters, wanted.letterId) end
+    for _, hash in ipairs(wanted.lettersAt and wanted.lettersAt.hashes or {}) do
+      for _, id in ipairs(redis.call('HVALS', root .. 'letters:hashed:' .. hash)) do addLetter(found.letters, id) end
+    end
+    for _, hash in ipairs(wanted.tombstones or {}) do
+      local at = tonumber(redis.call('ZSCORE', root .. 'tombstones', hash))
+      found.erasedAt = at and math.max(at, found.erasedAt or 0) or found.erasedAt
+    end
+    found.newLetter = wanted.newLetter and newLetter() or nil
+    if wanted.startedAt and found.job and all.startedAt == nil then
+      -- Redis counts its uptime in whole seconds, so this is the latest that it may have started.
+      local info = redis.pcall('INFO', 'server')
+      local seconds = type(info) == 'string' and info:match('uptime_in_seconds:(%d+)')
+      all.startedAt = seconds and (time[1] - seconds + 1) * 1000 or false
+    end
+    all.found[n] = found
+  end
+  return all`);
+export async function read(redis, wanted) {
+    const { now, startedAt, found } = await redis.run(READ, wanted);
+    return wanted.map(({ key, letterId, lettersAt }, n) => {
+        const { job, steps, letters, erasedAt, newLetter } = found[n];
+        return {
+            now,
+            startedAt: startedAt || undefined,
+            job: job === undefined ? undefined : toJob(key, job),
+            steps: steps && pairsOf(steps).map(([name, text]) => toStep(name, text)),
+            letters: itemsOf(letters)
+                .map(toLetter)
+                .filter(({ id, consumer }) => id === letterId || lettersAt?.consumers.includes(consumer)),
+            erasedAt,
+            newLetter,
+        };
+    });
+}
+/** Of a hash's fields and values, or a sorted set's members and scores. */
+export function pairsOf(list) {
+    return itemsOf(list).flatMap((item, at) => at % 2 ? [] : [[item, list[at + 1]]]);
+}
+const CALL = script(`
+  local replies = {}
+  for n, call in ipairs(given) do
+    replies[n] = redis.call(call[1], root .. call[2], unpack(call, 3))
+    for i, event in ipairs(call[1] == 'LRANGE' and replies[n] or {}) do replies[n][i] = asText(event) end
+  end
+  return replies`);
+/** Redis serves nobody else during a script, so none is given more than this to do. */
+export const MOST_AT_ONCE = 200;
+export async function inTurns(items, work, size = MOST_AT_ONCE) {
+    const results = [];
+    for (let from = 0; from < items.length; from += size) {
+        results.push(...(await work(items.slice(from, from + size))));
+    }
+    return results;
+}
+/** Runs commands that only read, and returns their replies by position. */
+export function call(redis, calls, size) {
+    const run = async (some) => {
+        const replies = await redis.run(CALL, some.map((one) => one.map(String)));
+        return replies.map((reply) => (typeof reply === 'object' ? itemsOf(reply) : reply));
+    };
+    return inTurns(calls, run, size);
+}

@@ -1,0 +1,1 @@
+export { boundary_codec_read_error$readError as readError } from './../bundle.js';

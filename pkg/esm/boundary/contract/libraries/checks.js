@@ -1,0 +1,10 @@
+export { boundary_contract_libraries_checks$LENGTH_UNIT as LENGTH_UNIT } from './../../bundle.js';
+export { boundary_contract_libraries_checks$lengthCheck as lengthCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$boundCheck as boundCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$integerCheck as integerCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$multipleCheck as multipleCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$patternCheck as patternCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$textCheck as textCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$formatCheck as formatCheck } from './../../bundle.js';
+export { boundary_contract_libraries_checks$refinement as refinement } from './../../bundle.js';
+export { boundary_contract_libraries_checks$transformation as transformation } from './../../bundle.js';

@@ -1,0 +1,1 @@
+export { boundary_contract_libraries_effect$readEffect as readEffect } from './../../bundle.js';

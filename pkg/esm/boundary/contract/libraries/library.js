@@ -1,9 +1,0 @@
-export { boundary_contract_libraries_library$TARGET as TARGET } from './../../bundle.js';
-export { boundary_contract_libraries_library$ASYNCHRONOUS as ASYNCHRONOUS } from './../../bundle.js';
-export { boundary_contract_libraries_library$standardParser as standardParser } from './../../bundle.js';
-export { boundary_contract_libraries_library$pathsOf as pathsOf } from './../../bundle.js';
-export { boundary_contract_libraries_library$loosen as loosen } from './../../bundle.js';
-export { boundary_contract_libraries_library$mark as mark } from './../../bundle.js';
-export { boundary_contract_libraries_library$fault as fault } from './../../bundle.js';
-export { boundary_contract_libraries_library$takeMarks as takeMarks } from './../../bundle.js';
-export { boundary_contract_libraries_library$unexportable as unexportable } from './../../bundle.js';

@@ -1,0 +1,12 @@
+export { boundary_contract_libraries_nodes$UNDECLARED as UNDECLARED } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$NEVER as NEVER } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$objectOf as objectOf } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$recordOf as recordOf } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$tupleOf as tupleOf } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$unionOf as unionOf } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$orNull as orNull } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$constantsOf as constantsOf } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$enumValues as enumValues } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$constrain as constrain } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$annotate as annotate } from './../../bundle.js';
+export { boundary_contract_libraries_nodes$withDefault as withDefault } from './../../bundle.js';

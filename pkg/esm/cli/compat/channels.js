@@ -1,0 +1,39 @@
+// Judges what AsyncAPI says about a message beside its payload: its channels and its headers.
+import { isDeepStrictEqual } from 'node:util';
+import { uncheckedContract } from '../../boundary/contract/contract.js';
+const channelKey = (file, address) => JSON.stringify([file, address]);
+export function channelsOf(deployed) {
+    const addressesOf = (found) => found.error ? [] : (found.source.carriage?.addresses ?? []);
+    return new Set(deployed.flatMap((one) => addressesOf(one).map((it) => channelKey(one.name, it))));
+}
+export function lostChannels(before, after) {
+    const lost = before.addresses.filter((address) => !after.addresses.includes(address));
+    return lost.map((address) => ({
+        code: 'MEANING_CHANGED',
+        breaks: 'both',
+        path: '',
+        message: `The message is no longer on the channel ${JSON.stringify(address)}, so those that are queued there, or still sent there, would be stranded.`,
+        hint: 'Keep it on both channels until the old one has drained. Then accept this with --allow meaning-changed.',
+    }));
+}
+/** A channel that is new as well has no consumers yet. */
+export function joinedChannels(before, after, channels) {
+    const known = before?.source.carriage?.addresses ?? [];
+    return (after.source.carriage?.addresses ?? [])
+        .filter((it) => !known.includes(it) && channels.has(channelKey((before ?? after).name, it)))
+        .map((address) => ({
+        code: 'SCHEMA_VIOLATION',
+        breaks: 'old-consumers',
+        path: '',
+        message: `The channel ${JSON.stringify(address)} now carries this message too, which its deployed consumers do not know.`,
+    }));
+}
+export function headerFindings(before, after, check) {
+    if (isDeepStrictEqual(before.headers, after.headers))
+        return [];
+    const [from, to] = [before, after].map(({ headers }) => uncheckedContract(headers));
+    return check(from, to).findings.map((finding) => ({
+        ...finding,
+        message: `Headers: ${finding.message}`,
+    }));
+}

@@ -1,0 +1,38 @@
+import { Ledger } from './ledger.js';
+const PAGE = 200;
+export class Desk {
+    constructor(adapter, clock) {
+        this.adapter = adapter;
+        this.clock = clock;
+        this.ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isPatient: true });
+    }
+    async letter(letterId) {
+        return (await this.ledger.read({ letterId })).letters?.[0];
+    }
+    /** All the selected letters, a page at a time, the oldest first. */
+    async *pages(selection, state, limit = PAGE) {
+        for (let after;;) {
+            const page = { state, isNewestFirst: false, after, limit };
+            const letters = await this.adapter.findLetters(selection, page);
+            if (letters.length > 0)
+                yield letters;
+            if (letters.length < limit)
+                return;
+            after = letters[limit - 1].id;
+        }
+    }
+    async letters(selection, state) {
+        const all = [];
+        for await (const page of this.pages(selection, state))
+            all.push(...page);
+        return all;
+    }
+}
+/** Works on a few items at a time, so that they share batches and yet fill no pool. */
+export async function inChunks(items, work, size = 64) {
+    const results = [];
+    for (let from = 0; from < items.length; from += size) {
+        results.push(...(await Promise.all(items.slice(from, from + size).map(work))));
+    }
+    return results;
+}

@@ -1,0 +1,82 @@
+import { LeaseLostError } from '../errors.js';
+import { Ledger } from './ledger.js';
+import { NOTHING_KNOWN, predatesErasure, signsOfErasure } from './rules/decision.js';
+import { isUnfinished } from './stored.js';
+const LIKELY_NEW = { wanted: {}, isLikelyNew: true };
+/** How many claims in a row must find their jobs known before the next one looks first. */
+const RUN_OF_KNOWN = 2;
+const memoryOf = (lease) => lease?.memory;
+export function jobRecords(adapter, clock) {
+    const ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isShared: true });
+    /** Retries and duplicates come in runs, and trying to create each would cost it a round trip. */
+    let knownInARow = 0;
+    return {
+        probe: () => adapter.probe(),
+        async claim(command) {
+            const memory = { known: knownInARow < RUN_OF_KNOWN ? LIKELY_NEW : NOTHING_KNOWN };
+            const claim = await ledger.run(command, memory);
+            command.lease.memory = memory;
+            const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
+            knownInARow = isNew ? 0 : knownInARow + 1;
+            return claim;
+        },
+        renew: (lease) => ledger.run({ type: 'renew', lease }, memoryOf(lease)),
+        complete: (command) => ledger.run(command, memoryOf(command.lease)),
+        retry: (command) => ledger.run(command, memoryOf(command.lease)),
+        defer: (command) => ledger.run(command, memoryOf(command.lease)),
+        note: (command, claimedWith) => ledger.run(command, memoryOf(claimedWith)),
+        deadLetter: (command) => deadLetter(ledger, command),
+        exists: async (key) => (await ledger.read({ key })).job !== undefined,
+        async hasEnded(key) {
+            const { job } = await ledger.read({ key });
+            return job !== undefined && !isUnfinished(job);
+        },
+        beginStep: (lease, call, retryWithinMs) => ledger.run({ type: 'beginStep', lease, call, retryWithinMs }, memoryOf(lease)),
+        finishStep: (lease, call, result) => ledger.run({ type: 'finishStep', key: lease.key, call, result }, memoryOf(lease)),
+        cancelStep: (lease, call) => ledger.run({ type: 'cancelStep', key: lease.key, call }, memoryOf(lease)),
+        ...(adapter.transactions && {
+            ...inTransactions(adapter.transactions, clock),
+            findCommit: (lease) => ledger.run({ type: 'findCommit', lease }, memoryOf(lease)),
+        }),
+    };
+}
+/**
+ * An erasure leaves its tombstone and then looks for letters. This stores its letter and then looks
+ * for a tombstone. So of two that run at once, one sees the other.
+ */
+async function deadLetter(ledger, command) {
+    const { message, lease, letters } = command;
+    const stored = await ledger.run(command);
+    const { tombstones } = signsOfErasure(message, letters);
+    if (!stored?.isNew || lease || !tombstones)
+        return stored;
+    if (!predatesErasure(await ledger.read({ tombstones }), message))
+        return stored;
+    await ledger.run({ type: 'eraseLetter', id: stored.id, actor: undefined });
+    return { ...stored, isNew: false };
+}
+/** What is remembered of a write that is then rolled back is found wrong by the next one. */
+function inTransactions(transactions, clock) {
+    return {
+        transact({ lease, signal, timeoutMs, work }) {
+            const limits = { signal, timeoutMs, leaseMs: lease.leaseMs };
+            return transactions.run(async (lend, records) => {
+                const [ledger, memory] = [new Ledger(records, clock), memoryOf(lease)];
+                // With no connection to renew the lease on, this write's lock keeps other processes off.
+                if (transactions.blocksRenewals && !(await ledger.run({ type: 'renew', lease }, memory))) {
+                    throw new LeaseLostError();
+                }
+                await completeInTransaction(ledger, await lend(work));
+            }, limits);
+        },
+        async completeIn(transaction, command) {
+            const records = await transactions.join(transaction, command.lease.leaseMs);
+            await completeInTransaction(new Ledger(records, clock), command);
+        },
+    };
+}
+async function completeInTransaction(ledger, command) {
+    const isHeld = await ledger.run({ ...command, isInTransaction: true }, memoryOf(command.lease));
+    if (!isHeld)
+        throw new LeaseLostError();
+}

@@ -1,0 +1,109 @@
+// Carries commands out: it reads what the rules need, and writes what they decide if nothing has
+// changed meanwhile. Otherwise it reads again, and asks the rules again.
+import { sleep } from '../clock.js';
+import { StoreError } from '../errors.js';
+import { Batches } from './batches.js';
+import { decide } from './rules/decide.js';
+import { NOTHING_KNOWN } from './rules/decision.js';
+import { jobAt, stepAt } from './stored.js';
+const LONGEST_PAUSE_MS = 200;
+/** A worker that went silent before its COMMIT holds its job, and nobody waits long for it. */
+const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, LONGEST_PAUSE_MS];
+/** An operator's call cannot be deferred, so it waits for a minute more. */
+const MORE_PAUSES_FOR_AN_OPERATOR = 300;
+/** In each round one of the contenders wins. */
+const MOST_ROUNDS = 1000;
+const LARGE_BYTES = 64 * 1024;
+const REVISIONS = 2 ** 31;
+export class Ledger {
+    #reads;
+    #writes;
+    #clock;
+    #mostPauses;
+    constructor(records, clock, { most = 1, isShared = false, isPatient } = {}) {
+        this.#clock = clock;
+        this.#mostPauses =
+            PAUSES_WHILE_LOCKED_MS.length + (isPatient ? MORE_PAUSES_FOR_AN_OPERATOR : 0);
+        this.#reads = new Batches({ most, send: (wanted) => records.read(wanted, isShared) });
+        this.#writes = new Batches({
+            most,
+            send: (changes) => records.write(changes, isShared),
+            namesOf,
+            isLarge: (change) => sizeOf(change) > LARGE_BYTES,
+        });
+    }
+    async read(wanted) {
+        const found = await this.#reads.send(wanted);
+        const steps = wanted.steps ? new Map(found.steps?.map((step) => [step.name, step])) : undefined;
+        return { ...found, wanted, steps };
+    }
+    async run(command, memory = { known: NOTHING_KNOWN }) {
+        let { known } = memory;
+        for (let round = 0, pauses = 0; round < MOST_ROUNDS; round++) {
+            const decision = decide(known, command);
+            if ('needs' in decision) {
+                known = await this.read({ ...known.wanted, ...decision.needs });
+                continue;
+            }
+            const { answer, change } = decision;
+            if (change) {
+                const now = await this.#writes.send(withNewRevisions(change));
+                if (now !== undefined) {
+                    memory.known = remembered(known, change, now);
+                    return answer;
+                }
+            }
+            else if (known.now !== undefined) {
+                memory.known = remembered(known);
+                return answer;
+            }
+            known = await this.read({ ...known.wanted, ...decision.ifRefused });
+            if (!change || !isUnchanged(change, known))
+                continue;
+            if (decision.ifLocked !== undefined)
+                return decision.ifLocked;
+            if (pauses === this.#mostPauses)
+                break;
+            await sleep(PAUSES_WHILE_LOCKED_MS[pauses++] ?? LONGEST_PAUSE_MS, { clock: this.#clock });
+        }
+        throw new StoreError('Another transaction holds the record.', { code: 'RECORD_LOCKED' });
+    }
+}
+function namesOf({ job, letter }) {
+    const key = (job?.before ?? job?.after)?.key;
+    const names = key === undefined ? [] : [key];
+    const hash = (letter?.before ?? letter?.after)?.hash;
+    return hash === undefined ? names : [...names, `letter ${hash}`];
+}
+/** A counter could come to the same number again, in a job that was pruned and has run anew. */
+function withNewRevisions(change) {
+    const revision = (1 + Math.random() * (REVISIONS - 1)) | 0;
+    if (change.job?.after)
+        change.job.after.revision = revision;
+    if (change.letter?.after)
+        change.letter.after.revision = revision;
+    return change;
+}
+/** Whether a refused change found its records as it expected, so that one must have been locked. */
+function isUnchanged({ job, letter }, known) {
+    const found = known.letters?.find(({ id }) => id === letter?.before?.id);
+    return ((!job || (job.before !== undefined && job.before.revision === known.job?.revision)) &&
+        (!letter || (letter.before !== undefined && letter.before.revision === found?.revision)));
+}
+/** Only the job and its steps are worth keeping, since their revision vouches for them. */
+function remembered(known, change, now = 0) {
+    const after = change?.job?.after;
+    const job = after ? jobAt(after, now) : known.job;
+    if (!job)
+        return NOTHING_KNOWN;
+    // The map is changed in place, or a job of many steps would copy it for each. A command that
+    // holds it under an earlier revision can write nothing.
+    const steps = (known.job ? known.steps : new Map());
+    if (change?.step)
+        steps?.set(change.step.name, stepAt(change.step, now));
+    return { wanted: { key: job.key, steps: steps !== undefined }, job, steps };
+}
+function sizeOf({ job, step, letter }) {
+    const large = letter?.content?.body ?? letter?.correctedBody ?? step?.result ?? job?.after?.result;
+    return large?.length ?? 0;
+}

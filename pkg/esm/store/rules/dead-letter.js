@@ -1,0 +1,105 @@
+import { asLabel } from '../audit.js';
+import { isUncertain, NOW } from '../stored.js';
+import { confirm, eventOf, hasErasedLetter, jobUnder, lacks, predatesErasure, revise, signsOfErasure, } from './decision.js';
+/** All of a letter that erasure removes, beside its content. */
+export const IMPERSONAL = {
+    isOwnerless: false,
+    isCorrected: false,
+    isUncertain: false,
+    subjectHashes: [],
+    identifiers: {},
+    messageId: undefined,
+    type: undefined,
+    resend: undefined,
+};
+/** The answer is undefined if the command's lease is lost. */
+export function deadLetter(known, command) {
+    const { message, lease, letters } = command;
+    const key = message.key && message.key;
+    const wanted = {
+        key,
+        steps: Boolean(lease),
+        newLetter: true,
+        ...signsOfErasure(message, letters),
+    };
+    return lacks(known, wanted) ?? (lease ? ofJob(known, command, lease) : ofMessage(known, command));
+}
+/** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
+function ofJob(known, command, lease) {
+    const job = jobUnder(known, lease);
+    if (job?.state === 'dead-lettered' && job.deadLetterId !== undefined) {
+        return { answer: { id: job.deadLetterId, isNew: true }, change: confirm(job) };
+    }
+    if (job?.state !== 'running')
+        return { answer: undefined };
+    const { before, after } = delivered(known, command);
+    const { id: deadLetterId, reason } = after;
+    const hasUncertainStep = [...(known.steps?.values() ?? [])].some(isUncertain);
+    const opened = { ...after, state: 'open', jobKey: job.key };
+    const letter = withMessage(before, opened, command, hasUncertainStep);
+    // Without an attempt, the handler did not run.
+    const attempts = job.attempts - Number(command.attempt === undefined);
+    const ended = revise(job, { state: 'dead-lettered', reason, deadLetterId, attempts, dueAt: NOW });
+    const event = { ...eventOf(command, job.key), deadLetterId };
+    return { answer: { id: deadLetterId, isNew: true }, change: { job: ended, letter, event } };
+}
+/**
+ * Any job of the message's key is left alone. The same message reopens a letter that was redriven,
+ * and one that was discarded or erased stays so. A copy of an erased job leaves an erased letter.
+ */
+function ofMessage(known, command) {
+    const { job } = known;
+    const { before, after } = delivered(known, command);
+    const isErased = job?.state === 'erased' || hasErasedLetter(known) || predatesErasure(known, command.message);
+    let letter = { before, after };
+    if (!before) {
+        letter = isErased
+            ? { after: { ...after, state: 'erased' } }
+            : withMessage(before, after, command);
+    }
+    else if (before.state === 'open' || before.state === 'redriven') {
+        const resend = before.isCorrected ? before.resend : command.letter.resend;
+        letter = { before, after: { ...after, state: 'open', resend } };
+    }
+    const state = letter.after?.state;
+    const event = {
+        ...eventOf(command, known.wanted.key),
+        deadLetterId: after.id,
+        ...(state !== 'open' && { messageId: undefined }),
+    };
+    return {
+        answer: { id: after.id, isNew: state === 'open' && before?.state !== 'open' },
+        change: { ...(job && confirm(job)), letter, event },
+    };
+}
+/** The message's letter with this delivery counted. A new one holds nothing of the message yet. */
+function delivered(known, command) {
+    const { message, reason, error } = command;
+    const { consumer, version, bytes } = message;
+    const hash = command.letters.hashes[0];
+    const { issues = [], hint } = command.letter;
+    const before = known.letters?.find((letter) => letter.consumer === consumer && letter.hash === hash && letter.reason === reason);
+    const letter = before ?? {
+        ...known.newLetter,
+        ...{ revision: 0, consumer, hash, reason, state: 'open', deliveries: 0 },
+        ...{ jobKey: known.wanted.key, version, bytes, ...IMPERSONAL },
+    };
+    const deliveries = letter.deliveries + 1;
+    const after = { ...letter, deliveries, lastSeenAt: NOW, error, issues, hint };
+    return { before, after };
+}
+function withMessage(before, letter, { message, letter: input }, hasUncertainStep = false) {
+    const { body, errorMessage, stack, resend, jobType } = input;
+    const after = {
+        ...letter,
+        isOwnerless: message.subjectHashes.length === 0,
+        isCorrected: false,
+        isUncertain: hasUncertainStep,
+        subjectHashes: message.subjectHashes,
+        identifiers: message.identifiers,
+        messageId: asLabel(message.messageId),
+        type: jobType,
+        resend,
+    };
+    return { before, after, content: { body, errorMessage, stack } };
+}
