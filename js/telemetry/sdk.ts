@@ -52,7 +52,7 @@ export function currentTraceContext(): Record<string, string> {
   const { context, propagation } = sdk();
   const headers: Record<string, string> = {};
   const set = (_: unknown, name: string, value: string) => Reflect.set(headers, name, value);
-  if (context) propagation?.inject(context.active(), headers, { set });
+  propagation?.inject(context?.active() ?? contextOf(new Map()), headers, { set });
   return headers;
 }
 
