@@ -48,7 +48,7 @@ const AUDIT_ROWS = `
 const LETTER_ROWS = `
   insert into queue_contract.dead_letters (id, consumer, body_hash, reason, created_at, last_seen_at,
     job_key, subject_hash, identifiers, message_id, version, bytes, path, diagnosis, error_message,
-    stack, resend, body)
+    stack, error_name, error_code, http_status, is_uncertain, resend, body)
   overriding system value
   select letter_id, consumer, key, reason, at, at, key, sha256(subject::bytea), identifiers, n, 1, 120,
     case when not ${HANDLER_FAILED} then '/digest_ref' end,
@@ -56,6 +56,10 @@ const LETTER_ROWS = `
       else '{"error":{"name":"InvalidMessageError","code":"SCHEMA_VIOLATION"},"issues":[{"path":"/digest_ref","keyword":"type","offset":14}]}' end,
     'The provider is unavailable',
     case when ${HANDLER_FAILED} then repeat(e'\\n    at send (file:///app/node_modules/provider/dist/client.js:214:42)', 10) end,
+    case when ${HANDLER_FAILED} then error::json ->> 'name' else 'InvalidMessageError' end,
+    case when not ${HANDLER_FAILED} then reason end,
+    case when ${HANDLER_FAILED} then (error::json ->> 'httpStatus')::integer end,
+    reason = 'OUTCOME_UNKNOWN',
     '{}', format('{"digest_ref":7,"schema_version":1,"customer_id":"%s","job_id":"job-%s"}', subject, n)::bytea
   from plan where letter_id is not null`;
 

@@ -28,13 +28,20 @@ function encoder(isValid, stringify) {
   };
 }
 
-const schemaOf = (contract) => structuredClone(contract.schema ?? contract.versions[1]);
+/** A tagged union is given as `oneOf`, which is the form that Ajv's `discriminator` needs. */
+function schemaOf({ contract, discriminator }) {
+  const schema = structuredClone(contract.schema ?? contract.versions[1]);
+  if (!discriminator) return schema;
+  const { anyOf, ...rest } = schema;
+  return { ...rest, oneOf: anyOf };
+}
 
 /** One for each set of documents, so that Ajv compiles a shared document once. */
 const ajvInstances = new WeakMap();
 
-function compileWithAjv({ contract, refs = {}, discriminator }) {
-  const schema = schemaOf(contract);
+function compileWithAjv(kind) {
+  const { refs = {}, discriminator } = kind;
+  const schema = schemaOf(kind);
   // Without this keyword Ajv would try every branch of a union.
   if (discriminator) schema.discriminator = { propertyName: discriminator };
   if (!ajvInstances.has(refs)) {
@@ -49,12 +56,12 @@ export const ajvDecoder = (kind) => decoder(compileWithAjv(kind));
 
 /** Each gets the JSON Schema that the contract holds, but for zod, which runs its own. */
 export function peersFor(kind) {
-  const { contract, zod, refs = {} } = kind;
+  const { zod, refs = {} } = kind;
   const ajv = compileWithAjv(kind);
-  const ata = new Validator(schemaOf(contract), { schemas: refs, useDefaults: false });
+  const ata = new Validator(schemaOf(kind), { schemas: refs, useDefaults: false });
   // TypeBox looks a `$ref` up as it is written, and GitHub's shared documents omit their folder.
   const bare = Object.entries(refs).map(([id, document]) => [id.replace('common/', ''), document]);
-  const typebox = Compile({ ...refs, ...Object.fromEntries(bare) }, schemaOf(contract));
+  const typebox = Compile({ ...refs, ...Object.fromEntries(bare) }, schemaOf(kind));
   return {
     decode: {
       '`JSON.parse` + Ajv': decoder(ajv),

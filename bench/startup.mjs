@@ -31,7 +31,7 @@ const SERVICES = {
       const decode = (body) => decodeForConsume(body, contract);`,
     ajv: `const { default: Ajv } = await import('ajv/dist/2020.js');
       const { default: addFormats } = await import('ajv-formats');
-      const validate = addFormats(new Ajv()).compile(${json(own(schemas.signUp).contract.versions[1])});
+      const validate = addFormats(new Ajv({ strict: false })).compile(${json(own(schemas.signUp).contract.versions[1])});
       const decode = (body) => validate(JSON.parse(body));`,
   },
 };
