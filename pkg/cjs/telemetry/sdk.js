@@ -30,8 +30,7 @@ function currentTraceContext() {
     const { context, propagation } = sdk();
     const headers = {};
     const set = (_, name, value) => Reflect.set(headers, name, value);
-    if (context)
-        propagation?.inject(context.active(), headers, { set });
+    propagation?.inject(context?.active() ?? contextOf(new Map()), headers, { set });
     return headers;
 }
 /** The span that sent these propagation headers. */

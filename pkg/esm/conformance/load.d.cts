@@ -1,5 +1,5 @@
-import type { StoreUnderTest } from './setup.js';
-import type * as Suite from './suite.js';
+import type { StoreUnderTest } from './setup.js' with { 'resolution-mode': 'import' };
+import type * as Suite from './suite.js' with { 'resolution-mode': 'import' };
 /**
  * The tests that every store must pass, to hand to any runner. Each calls `open` for a new store.
  *
