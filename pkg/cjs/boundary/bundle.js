@@ -249,7 +249,9 @@ class ValueBuilder {
             return listOf(this.read(first), this.read(second));
         if (count === 3)
             return listOf(this.read(first), this.read(second), this.read(this.after(second)));
-        const array = [];
+        // Only a literal keeps numbers unboxed, and those hold nothing else in the old generation.
+        const kind = this.memory.words[first];
+        const array = kind === INTEGER$1 || kind === DECIMAL ? [] : listOf();
         for (let at = first; array.length < count; at = this.after(at))
             array.push(this.read(at));
         return array;
