@@ -1,4 +1,5 @@
 import { shareAcrossCopies } from './brand.js';
+import { LONGEST_SPAN_MS } from './options.js';
 import { retryAfterMs } from './retry-after.js';
 
 /** One short word. Anything else may quote the payload, and stays out of logs and metrics. */
@@ -14,12 +15,15 @@ interface FailureOptions {
 interface RetryableErrorOptions extends FailureOptions {
   /** Inside `ctx.once`: the effect certainly did not happen, so the step may run again. */
   readonly notPerformed?: boolean | undefined;
+  /** The wait before the next attempt, in place of the backoff. */
+  readonly delayMs?: number | undefined;
 }
 
 /** A temporary failure. Any other throw is retried too, but only this one can say `notPerformed`. */
 export class RetryableError extends Error {
   override readonly name: string = 'RetryableError';
   readonly notPerformed: boolean;
+  readonly delayMs: number | undefined;
 
   constructor(options?: RetryableErrorOptions);
   constructor(message: string, options?: RetryableErrorOptions);
@@ -27,16 +31,41 @@ export class RetryableError extends Error {
     const options = typeof first === 'string' ? { ...second, message: first } : (first ?? {});
     super(options.message ?? 'The job failed for now.', options);
     this.notPerformed = options.notPerformed === true;
+    this.delayMs = options.delayMs === undefined ? undefined : checkedDelay(options.delayMs);
   }
 }
 shareAcrossCopies(RetryableError, 'RetryableError');
+
+interface SnoozeErrorOptions extends FailureOptions {
+  readonly delayMs: number;
+}
+
+/** This job is to run again later. It spends no attempt, and holds no other job back. */
+export class SnoozeError extends Error {
+  override readonly name: string = 'SnoozeError';
+  readonly delayMs: number;
+
+  constructor(options: SnoozeErrorOptions) {
+    super(options?.message ?? 'The job was snoozed.', options);
+    this.delayMs = checkedDelay(options?.delayMs);
+  }
+}
+shareAcrossCopies(SnoozeError, 'SnoozeError');
+
+/** A wait that is computed from a time which has just passed is none. */
+function checkedDelay(delayMs: unknown): number {
+  if (typeof delayMs !== 'number' || !(delayMs <= LONGEST_SPAN_MS)) {
+    throw new TypeError('delayMs must be a number of milliseconds.');
+  }
+  return Math.max(0, Math.ceil(delayMs));
+}
 
 interface RateLimitedErrorOptions extends FailureOptions {
   /** A `Retry-After` value as it came: seconds, or an HTTP date. Without one, backoff applies. */
   readonly retryAfter?: string | number | null | undefined;
 }
 
-/** A provider turned the work away for now. It spends no attempt, and pauses the consumer. */
+/** A provider turned the work away for now. It spends no attempt, and pauses the consumer or the tenant. */
 export class RateLimitedError extends Error {
   override readonly name: string = 'RateLimitedError';
   /** Undefined if `retryAfter` was missing or unreadable. */
@@ -97,6 +126,16 @@ export class TimeoutError extends Error {
   }
 }
 shareAcrossCopies(TimeoutError, 'TimeoutError');
+
+/** Why `ctx.signal` aborts when `worker.stop({ timeoutMs })` has run out of time. */
+export class WorkerStoppedError extends Error {
+  override readonly name = 'WorkerStoppedError';
+
+  constructor() {
+    super('The worker has stopped, and the job goes back to its queue.');
+  }
+}
+shareAcrossCopies(WorkerStoppedError, 'WorkerStoppedError');
 
 export class OutcomeUnknownError extends TerminalError {
   constructor(step: string, options?: ErrorOptions) {

@@ -13,6 +13,15 @@ export {
   type WeeklyDigest,
   weeklyDigest,
 } from './boundary/contract/built-in.js';
+export { defineCatalog } from './boundary/contract/catalog.js';
+export type {
+  Catalog,
+  CatalogDefinition,
+  CatalogFile,
+  InputsOf,
+  MessagesOf,
+  PayloadsByName,
+} from './boundary/contract/catalog-types.js';
 export { defineContract } from './boundary/contract/contract.js';
 export { MAX_MESSAGE_BYTES } from './boundary/contract/contract-file.js';
 export type {
@@ -32,8 +41,10 @@ export {
   type Issue,
 } from './boundary/errors.js';
 export {
+  type CatalogObserver,
   type ContractObserver,
   type ObservedFinding,
   type ObserveOptions,
+  type ObserverReport,
   observeContract,
 } from './boundary/observe.js';

@@ -46,7 +46,7 @@ export function optionalObject(value: unknown, what: string, example: string): v
 }
 
 /** A century: later dates are of no use, and far later ones overflow a timestamp. */
-const LONGEST_SPAN_MS = 36_525 * 86_400_000;
+export const LONGEST_SPAN_MS = 36_525 * 86_400_000;
 
 /** A length of time that only the database counts, and so may be more than a timer takes. */
 export function spanMs(value: unknown, what: string, min: number): number {

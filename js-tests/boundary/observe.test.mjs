@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { defineContract, observeContract } from 'queue-contract';
+import { defineCatalog, defineContract, observeContract } from 'queue-contract';
 import { z } from 'zod';
 
 process.removeAllListeners('warning');
@@ -25,9 +25,26 @@ test('bodies and values are counted by what is wrong with them, and no value is 
   ]) {
     assert.equal(observe(message), undefined);
   }
-  const wrongType = { code: 'SCHEMA_VIOLATION', path: '/lines/*/cents', keyword: 'type', count: 2 };
-  const malformed = { code: 'MALFORMED_JSON', path: '/*', keyword: 'syntax', count: 1 };
-  assert.deepEqual(report(), { seen: 5, refused: 3, findings: [wrongType, malformed] });
+  const wrongType = {
+    contract: 'order',
+    code: 'SCHEMA_VIOLATION',
+    path: '/lines/*/cents',
+    keyword: 'type',
+    count: 2,
+  };
+  const malformed = {
+    contract: 'order',
+    code: 'MALFORMED_JSON',
+    path: '/*',
+    keyword: 'syntax',
+    count: 1,
+  };
+  assert.deepEqual(report(), {
+    seen: 5,
+    refused: 3,
+    findings: [wrongType, malformed],
+    keys: { repeated: 0, conflicting: 0 },
+  });
   assert.deepEqual(calls, [malformed, { ...wrongType, count: 1 }, wrongType]);
   assert.deepEqual(bad, order('secret', 'secret'));
 });
@@ -77,4 +94,38 @@ test('a wrong call is a TypeError, at once', () => {
     assert.throws(() => observeContract(contract, options), TypeError);
   }
   assert.throws(() => observeContract(contract.toJSON()), TypeError);
+});
+
+test('a key that is not unique shows, in bodies and in values, on either side', () => {
+  const schema = z.object({ id: z.string(), page: z.bigint(), at: z.date().optional() });
+  const keyed = defineContract({ name: 'backfill', schema, idempotencyKey: ['id'] });
+  for (const side of ['consume', 'publish']) {
+    const { observe, report } = observeContract(keyed, { side });
+    observe({ id: 'a', page: 1n });
+    observe('{ "page": "1", "id": "a" }');
+    observe({ id: 'a', page: 2n, at: new Date(0) });
+    observe({ id: 'a', page: 1n });
+    observe({ id: 'b', page: 1n });
+    observe('{"id":"b"}');
+    assert.deepEqual([report().keys, report().refused], [{ repeated: 2, conflicting: 1 }, 1]);
+  }
+});
+
+test("a catalog's observer goes by the type, and names each finding's contract", () => {
+  const keyed = { schema: z.object({ id: z.string() }), idempotencyKey: ['id'] };
+  const catalog = defineCatalog({
+    name: 'shop',
+    contracts: { order: contract, a: keyed, b: keyed },
+  });
+  const { observe, report } = observeContract(catalog);
+  observe('order', order(1));
+  observe('order', order('x'));
+  observe('secret', {});
+  for (const type of ['a', 'b', 'b']) observe(type, { id: '1' });
+  const { findings, keys } = report();
+  assert.deepEqual(
+    findings.map(({ contract, code }) => `${contract} ${code}`),
+    ['order SCHEMA_VIOLATION', 'shop UNKNOWN_TYPE'],
+  );
+  assert.deepEqual(keys, { repeated: 1, conflicting: 0 });
 });

@@ -13,12 +13,14 @@ import * as driver from './drivers/bullmq.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { serviceSuite } from './service-suite.mjs';
 import { outgoing, useServer } from './setup.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  serviceSuite(setup);
   outboxSuite(setup, 'bullmq');
 
   describe('transport', { concurrency: true }, () => {

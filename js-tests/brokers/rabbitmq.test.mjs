@@ -10,6 +10,7 @@ import * as driver from './drivers/rabbitmq.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { serviceSuite } from './service-suite.mjs';
 import { fastClock, numbered, outgoing, useServer } from './setup.mjs';
 
 const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });
@@ -20,6 +21,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  serviceSuite(setup);
   outboxSuite(setup, 'rabbitmq');
 
   describe('transport', { concurrency: true }, () => {

@@ -106,7 +106,8 @@ test('a batch holds at most ten messages and 1,048,576 bytes', async () => {
     [10, 10, 1],
   );
   const large = standIn();
-  await large.producer.publishAllSettled([ofSize(LIMIT / 2), ofSize(LIMIT / 2), '']);
+  const half = ofSize(LIMIT / 2 - 'queue-contract-idString'.length - 36);
+  await large.producer.publishAllSettled([half, half, '']);
   assert.deepEqual(
     large.batches.map(({ length }) => length),
     [2, 1],

@@ -14,6 +14,7 @@ import * as driver from './drivers/sqs.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { serviceSuite } from './service-suite.mjs';
 import { outgoing, useServer } from './setup.mjs';
 
 const FIFO = { queueOptions: { FifoQueue: 'true' } };
@@ -45,6 +46,7 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
   const setup = useServer(driver);
   adapterSuite(setup);
   routerSuite(setup);
+  serviceSuite(setup);
   outboxSuite(setup, 'sqs');
 
   describe('transport', { concurrency: true }, () => {

@@ -79,6 +79,7 @@ class Run {
     const { plan, workers, mail, waitFor, count } = this.#world;
     const { messages, commands, poisons } = plan;
     count('poison', poisons.length);
+    count('without a key', commands.filter(({ is_keyless }) => is_keyless).length);
     count('duplicates', messages.length - commands.length - poisons.length);
     const share = Math.ceil(messages.length / this.#scenes.length);
     for (const [index, scene] of this.#scenes.entries()) {

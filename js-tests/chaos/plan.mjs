@@ -32,7 +32,11 @@ export function makePlan({ seed, jobs }) {
 
   // With a provider that does not deduplicate, nothing but the job's record prevents a second mail.
   const commands = times(jobs, (n) =>
-    digest(`job-${n}`, { provider: n % 2 ? 'deduplicating' : 'plain', writes_row: n % 4 < 2 }),
+    digest(`job-${n}`, {
+      provider: n % 2 ? 'deduplicating' : 'plain',
+      writes_row: n % 4 < 2,
+      is_keyless: n % 3 === 0,
+    }),
   );
   const poisons = times(Math.max(jobs / 200, POISONS.length), (n) => {
     const [reason, spoil] = POISONS[n % POISONS.length];

@@ -12,7 +12,9 @@ export const SAFEGUARDS = {
   },
   renewal: {
     failure: 'taken from a live worker',
-    edits: [['consumer/lease.js', '#scheduleRenewal() {', '#scheduleRenewal() { return () => {};']],
+    edits: [
+      ['consumer/lease.js', 'RENEWALS_IN_A_LEASE) {', 'RENEWALS_IN_A_LEASE) { return () => {};'],
+    ],
   },
   // The step is then on record only once its call has returned.
   decision: {

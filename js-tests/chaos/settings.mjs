@@ -1,4 +1,6 @@
 // How the workers of a chaos run are set up. Times are short, so that faults outlast them quickly.
+import { weeklyDigest } from 'queue-contract';
+
 export const WORKERS = 3;
 export const CONCURRENCY = 4;
 export const POOL_SIZE = 5;
@@ -12,3 +14,10 @@ export const BROKER_CONNECTIONS = { bullmq: 2, rabbitmq: 2, sqs: 1 + 2 * CONCURR
 
 /** The exit code of a worker that could not reach its broker at the start, which is no crash. */
 export const COULD_NOT_START = 75;
+
+/** The same messages, of which each publish is one job. */
+export const keylessDigest = weeklyDigest.with({
+  name: 'keyless',
+  idempotencyKey: undefined,
+  auditFields: ['job_id', 'customer_id'],
+});

@@ -2,7 +2,12 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
-import { createConsumer, RateLimitedError, TerminalError } from 'queue-contract/consumer';
+import {
+  createConsumer,
+  createRouter,
+  RateLimitedError,
+  TerminalError,
+} from 'queue-contract/consumer';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { postMail } from '../support/mail-server.mjs';
 import * as settings from './settings.mjs';
@@ -71,13 +76,16 @@ async function handler(job, ctx) {
 }
 
 const { store, writeRow } = await (await loadStore(storeName)).connect({ ...storeAddress, slot });
-const consumer = createConsumer({
-  name: 'chaos',
-  contract: weeklyDigest,
-  store,
-  retry: RETRY,
-  leaseMs: LEASE_MS,
-  handler,
+const common = { store, retry: RETRY, leaseMs: LEASE_MS, handler };
+const routes = {
+  keyed: createConsumer({ name: 'chaos', contract: weeklyDigest, ...common }),
+  keyless: createConsumer({ name: 'chaos-keyless', contract: settings.keylessDigest, ...common }),
+};
+const router = createRouter({ name: 'chaos-router', store, routes });
+// A stranger's message has no type.
+const consumer = Object.assign(Object.create(router), {
+  process: (body, delivery) =>
+    router.process(body, { ...delivery, type: delivery.type === 'keyless' ? 'keyless' : 'keyed' }),
 });
 
 async function start() {

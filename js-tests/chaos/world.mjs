@@ -1,16 +1,20 @@
 // A real broker, a store, a mail provider and worker processes, all on loopback. The workers reach
 // both servers through proxies, which can go silent.
+import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { weeklyDigest } from 'queue-contract';
 import { createProducer } from 'queue-contract/producer';
 import { loadDriver } from '../brokers/drivers/index.mjs';
 import { startMailServer } from '../support/mail-server.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
+import { keylessDigest } from './settings.mjs';
 import { loadStore } from './stores/index.mjs';
 import { Workers } from './workers.mjs';
 
 /** Each wait is for a few seconds' work, so this is not reached by a machine that is only slow. */
 const PATIENCE_MS = 180_000;
+
+const sha256 = (text) => createHash('sha256').update(text).digest('hex');
 
 /** What was waited for never came. The message is the failure's name. */
 export class Stall extends Error {}
@@ -50,6 +54,14 @@ export async function startWorld(brokerName, storeName, plan, atEnd) {
   const ending = new AbortController();
   const transport = broker.transport(queue);
   const producer = createProducer({ contract: weeklyDigest, transport });
+  // A broker that dropped the copies would leave the store nothing to prove.
+  const deduplicationId = () => randomUUID();
+  const keyless = createProducer({
+    contract: keylessDigest,
+    type: 'keyless',
+    transport,
+    deduplicationId,
+  });
   return {
     ...{ brokerName, plan, database, store, transport, mail, outage, proxies, workers },
     ...{ happened, count, ending },
@@ -58,10 +70,11 @@ export async function startWorld(brokerName, storeName, plan, atEnd) {
 
     /** Commands go through the producer. It would refuse the poison, which comes from a stranger. */
     async publish(messages) {
-      const results = await producer.publishAllSettled(
-        messages.flatMap(({ command }) => command ?? []),
-      );
-      for (const { ok, error } of results) if (!ok) throw error;
+      const commands = messages.flatMap(({ command }) => command ?? []);
+      await producer.publishAll(commands.filter(({ is_keyless }) => !is_keyless));
+      for (const command of commands.filter(({ is_keyless }) => is_keyless)) {
+        await keyless.publish(command, { id: sha256(command.job_id) });
+      }
       const texts = messages.flatMap(({ text }) => text ?? []);
       if (texts.length > 0) await broker.sendRaw(queue, texts);
     },

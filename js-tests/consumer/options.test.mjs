@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import pg from 'pg';
-import { defineContract, weeklyDigest } from 'queue-contract';
+import { weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { assertHas } from '../store/setup.mjs';
@@ -22,7 +22,9 @@ test('a wrong option is refused at the start, by name', () => {
   const mistakes = [
     [{ name: '' }, /^name must/],
     [{ name: 'a\0b' }, /^name must/],
-    [{ contract: defineContract({ name: 'keyless', schema: {} }) }, /idempotencyKey/],
+    [{ tenant: 'tenantId' }, /^tenant must/],
+    [{ prune: 'daily' }, /^prune/],
+    [{ prune: { jobs: 1 } }, /no option 'jobs'/],
     [{ contract: JSON.parse(JSON.stringify(weeklyDigest)) }, /defineContract/],
     [{ store: unusedPool }, /postgresStore/],
     [{ handler: undefined }, /^handler must/],

@@ -199,7 +199,7 @@ inMemory((open) => {
     assert.throws(() => routerOf({ a: () => {} }), /route 'a' must come from createConsumer/);
     const keyed = () => consumer(undefined, { key: (message) => [message.job_id] });
     assert.throws(() => routerOf({ a: keyed(), c: keyed() }), /share the name/);
-    assert.throws(() => routerOf({}), /routes must name/);
+    assert.throws(() => routerOf({}), /needs a catalog and handlers, or routes/);
     assert.throws(() => routerOf({ a }, { typefield: 'x' }), /no option 'typefield'/);
     assert.throws(() => routerOf({ a }, { envelope: 'sqs' }), /envelope must be/);
     routerOf({ a, alias: a });

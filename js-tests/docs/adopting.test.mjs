@@ -25,7 +25,7 @@ test("each step's worker runs both producers' jobs", { skip: skipWithoutRedis },
       .replace('6379', redis.port)
       .replace(/^declare .*/m, '')
       .replace('new Worker', 'export const withStore = () => new Worker')}
-    export { enforcing, observer, observing, publish, queue };`;
+    export { enforcing, observer, observing, producer, queue };`;
   const file = join(folder, 'page.mjs');
   writeFileSync(file, transformSync(program, { loader: 'ts' }).code);
   const page = await import(pathToFileURL(file));
@@ -53,14 +53,16 @@ test("each step's worker runs both producers' jobs", { skip: skipWithoutRedis },
       { id: `checked-${step}`, due },
     ];
     await queue.add('invoice', old);
-    await page.publish(checked);
+    await page.producer.publish('invoice', checked);
     await queue.add('invoice', { id: 5 });
     worker = start();
     await until(async () => (await queue.getFailedCount()) > step);
     await worker.close();
     assert.deepEqual(sent.splice(0), [old, checked]);
   }
-  await assert.rejects(page.publish({ id: 5, due }), { code: 'SCHEMA_VIOLATION' });
+  await assert.rejects(page.producer.publish('invoice', { id: 5, due }), {
+    code: 'SCHEMA_VIOLATION',
+  });
   const { seen, refused } = page.observer.report();
   assert.deepEqual([seen, refused], [6, 2]);
 });

@@ -1,6 +1,6 @@
 // What the manual's examples use without defining it, because the reader's program has it.
 import type { ConfirmChannel } from 'amqplib';
-import type { UserReminder, WeeklyDigest } from 'queue-contract';
+import type { Catalog, UserReminder, WeeklyDigest } from 'queue-contract';
 import type { Consumer, JobContext } from 'queue-contract/consumer';
 import type { Store } from 'queue-contract/postgres';
 import type { Producer, Transport } from 'queue-contract/producer';
@@ -12,6 +12,7 @@ interface PrismaTransaction {
 }
 
 declare global {
+  const catalog: Catalog<{ thumbnail: { id: string }; charge: { cents: number } }>;
   const channel: ConfirmChannel;
   const command: WeeklyDigest;
   const consumer: Consumer;
@@ -30,5 +31,7 @@ declare global {
     allRows(): Promise<string[]>;
     drop(): Promise<void>;
   }>;
+  function chargeCard(job: { cents: number }): Promise<void>;
+  function resize(job: { id: string }): Promise<void>;
   function sendDigest(digest: WeeklyDigest): Promise<{ id: string }>;
 }

@@ -49,7 +49,7 @@ test('every error class can still be constructed', () => {
   const names = run(`
     const modules = await Promise.all(${JSON.stringify(urls)}.map((url) => import(url)));
     Object.freeze(Error.prototype);
-    const firsts = { PublishAllError: [{ ok: false, error: {} }] };
+    const firsts = { PublishAllError: [{ ok: false, error: {} }], SnoozeError: { delayMs: 1 } };
     for (const value of new Set(modules.flatMap(Object.values))) {
       if (!(value?.prototype instanceof Error)) continue;
       console.log(new value(firsts[value.name] ?? 'CODE', {}, {}).name);

@@ -53,8 +53,11 @@ const TYPESCRIPT = {
       .map(([, path]) => posix.join(posix.dirname(file), path))
       .filter((path) => !path.startsWith('..'))
       .map(TYPESCRIPT.partOf),
-  /** Adapters meet the consumer only through the interfaces in transport/ and store/. */
-  forbids: (user, used) => user.startsWith('adapters/') && used === 'consumer',
+  /**
+   * Adapters meet the consumer only through the interfaces in transport/ and store/. BullMQ's
+   * processor takes a catalog's handlers, and so builds a router itself.
+   */
+  forbids: (user, used) => /^adapters\/(?!brokers\/bullmq)/.test(user) && used === 'consumer',
 };
 
 function violations({ layers, partOf, partsUsed, forbids }, sources) {

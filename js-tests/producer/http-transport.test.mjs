@@ -31,13 +31,13 @@ const holdsNoSecret = (error) => !/secret/.test(inspect(error, { depth: null, sh
 test('posts the bare command with a bearer key and a quoted idempotency key', async (t) => {
   const options = { apiKey: `${apiKey}\r\n`, headers: { 'X-Team': 'mail' } };
   const { producer, requests } = await setUp(t, [accept], options);
-  assert.deepEqual(await producer.publish(digest()), { messageId: 'm1' });
+  assert.equal((await producer.publish(digest())).messageId, 'm1');
   const [{ headers, body }] = requests;
   assert.equal(body, encodeForPublish(digest()).toString());
   assert.equal(headers.authorization, `Bearer ${apiKey}`);
   assert.equal(headers['content-type'], 'application/json');
   assert.equal(headers['x-team'], 'mail');
-  assert.match(headers['idempotency-key'], /^"[0-9a-f-]{36}"$/);
+  assert.match(headers['idempotency-key'], /^"[0-9a-f]{64}"$/);
 });
 
 test('backs off on 429, then gets past a 503 and a cut connection under one key', async (t) => {
@@ -87,8 +87,8 @@ for (const [name, reply, options, message] of [
 test('any 2xx confirms, with no reply or one that never ends', async (t) => {
   const replies = [(r) => r.writeHead(204).end(), (r) => r.write(Buffer.alloc(100_000))];
   const { producer } = await setUp(t, replies);
-  assert.deepEqual(await producer.publish(digest()), { messageId: undefined });
-  assert.deepEqual(await producer.publish(digest()), { messageId: undefined });
+  assert.equal((await producer.publish(digest())).messageId, undefined);
+  assert.equal((await producer.publish(digest())).messageId, undefined);
 });
 
 test('publishAll keeps to the concurrency', async (t) => {
@@ -133,8 +133,8 @@ test('wrong options are named, and not quoted', async (t) => {
 test('infrai: wraps the command, and rounds a delay up to seconds', async (t) => {
   const wrapped = (response) => response.end('{"ok":true,"data":{"message_id":"m2"}}');
   const { producer, requests } = await setUp(t, [accept, wrapped], infrai);
-  assert.deepEqual(await producer.publish(digest()), { messageId: 'm1' });
-  assert.deepEqual(await producer.publish(digest(), { delayMs: 1001 }), { messageId: 'm2' });
+  assert.equal((await producer.publish(digest())).messageId, 'm1');
+  assert.equal((await producer.publish(digest(), { delayMs: 1001 })).messageId, 'm2');
   const [now, later] = requests.map(({ body }) => JSON.parse(body));
   const key = JSON.parse(requests[0].headers['idempotency-key']);
   assert.deepEqual(now, { queue: 'digests', idempotency_key: key, payload: digest() });

@@ -33,7 +33,7 @@ const slowDown = (retryAfterMs) => new TransportError('BROKER_RATE_LIMITED', '',
 test('sends the canonical bytes, and audits the key but no other field', async () => {
   const { producer, sent, audit } = setUp();
   const command = digest(42, { note: 'private' });
-  assert.deepEqual(await producer.publish(command, { delayMs: 50 }), { messageId: 'm1' });
+  assert.equal((await producer.publish(command, { delayMs: 50 })).messageId, 'm1');
   assert.deepEqual(sent[0].body, encodeForPublish(command));
   assert.equal(sent[0].delayMs, 50);
   assert.deepEqual(audit[0].identifiers, { customer_id: 'customer_42', job_id: command.job_id });
@@ -188,12 +188,12 @@ test('a misspelled id field does not make every command a duplicate', async () =
 
 test('a transport that resolves to nothing has confirmed', async () => {
   const { producer } = setUp({ transport: { async send() {} } });
-  assert.deepEqual(await producer.publish(digest()), { messageId: undefined });
+  assert.equal((await producer.publish(digest())).messageId, undefined);
 });
 
 test('a failing onAudit fails no publish', async () => {
   for (const onAudit of [() => assert.fail(), async () => assert.fail()]) {
-    assert.deepEqual(await setUp({ onAudit }).producer.publish(digest()), { messageId: 'm1' });
+    assert.equal((await setUp({ onAudit }).producer.publish(digest())).messageId, 'm1');
   }
 });
 
@@ -236,5 +236,6 @@ test('publishAll rejects if any command has failed, with every result', async ()
     /^1 of 3 commands were not published. The first is at index 1: SCHEMA_VIOLATION/,
   );
   assert.deepEqual([error.results.map(({ ok }) => ok), sent.length], [[true, false, true], 2]);
-  assert.deepEqual(await producer.publishAll([digest(3)]), [{ ok: true, messageId: 'm3' }]);
+  const [{ id, ...published }] = await producer.publishAll([digest(3)]);
+  assert.deepEqual([published, typeof id], [{ ok: true, messageId: 'm3' }, 'string']);
 });

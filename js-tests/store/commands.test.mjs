@@ -53,6 +53,19 @@ onServer((open) => {
     );
     const patient = await run('status --overdue-after 2d --json');
     assert.deepEqual([patient.status, patient.json()[0].overdue], [0, 0]);
+
+    await setup.consumer().process('{');
+    await setup.age(DAY_MS);
+    const flags = [
+      '',
+      '--max-dead-letters 1',
+      '--dead-letters-since 1h',
+      '--dead-letters-since 2d',
+    ];
+    const statuses = [];
+    for (const flag of flags)
+      statuses.push((await run(`status --max-overdue 1 ${flag}`.trim())).status);
+    assert.deepEqual(statuses, [1, 0, 0, 1]);
   });
 
   test('history finds a job by key, hashed key or subject', async (t) => {

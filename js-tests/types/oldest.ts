@@ -1,6 +1,6 @@
 // It uses no schema library, since their own types may need a newer compiler than ours do.
-import { decodeForConsume, defineContract } from 'queue-contract';
-import { createConsumer } from 'queue-contract/consumer';
+import { decodeForConsume, defineCatalog, defineContract } from 'queue-contract';
+import { createConsumer, createRouter } from 'queue-contract/consumer';
 import { memoryStore } from 'queue-contract/testing';
 
 export * as compat from 'queue-contract/compat';
@@ -21,4 +21,12 @@ createConsumer({
   store: memoryStore(),
   // @ts-expect-error: the handler's message has the contract's type.
   handler: (invoice): string => invoice.cents,
+});
+
+const catalog = defineCatalog({ name: 'billing', contracts: { invoice: contract } });
+createRouter({
+  name: 'billing',
+  catalog,
+  store: memoryStore(),
+  handlers: { invoice: (job) => job.cents },
 });

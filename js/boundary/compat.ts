@@ -7,13 +7,14 @@ export type DeployOrder = 'any' | 'consumers-first' | 'producers-first' | 'none'
 
 export interface Finding {
   /**
-   * The first three are the errors that consumers would raise. The next three would repeat, strand
+   * The first four are the errors that consumers would raise. The next three would repeat, strand
    * or reinterpret a job whose message is accepted. Later releases may add codes.
    */
   code:
     | 'SCHEMA_VIOLATION'
     | 'UNSUPPORTED_VERSION'
     | 'MESSAGE_TOO_LARGE'
+    | 'UNKNOWN_TYPE'
     | 'KEY_CHANGED'
     | 'RENAMED'
     | 'MEANING_CHANGED'

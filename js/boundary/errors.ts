@@ -12,7 +12,8 @@ export type ErrorCode =
   | 'UNSUPPORTED_VALUE'
   | 'UNSUPPORTED_VERSION'
   | 'SCHEMA_VIOLATION'
-  | 'INVALID_ENVELOPE';
+  | 'INVALID_ENVELOPE'
+  | 'UNKNOWN_TYPE';
 
 export interface Issue {
   /** A JSON Pointer to the field itself, also if it is missing. Keys are cut at 64 characters. */

@@ -58,7 +58,8 @@ export function decodeJob(body: Uint8Array, contract: Contract): DecodedJob | Re
   const isAtHand = body.length <= contract.maxBytes;
   const { memory } = coreFor(binding);
   const identity = (isAtHand && readIdentity(memory)) || identifyUnchecked(body, contract);
-  if (!wire.ok) return { ...wire, identity };
+  if (!wire.ok)
+    return { ...((binding.conversion?.afterDecode(wire) ?? wire) as typeof wire), identity };
   const texts = copyTexts(memory);
   const decoded = binding.conversion?.afterDecode(wire) ?? wire;
   if (!decoded.ok) return { ...decoded, identity };

@@ -1,11 +1,14 @@
 import { tryDecodeForConsume, tryEncodeForPublish } from '../boundary/codec/calls.js';
 import { anyJson } from '../boundary/contract/built-in.js';
+import { isCatalog } from '../boundary/contract/catalog.js';
+import type { Catalog } from '../boundary/contract/catalog-types.js';
 import type { Contract } from '../boundary/contract/contract-types.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
-import { defineCommand, EXIT } from './command.js';
+import { cached } from '../files/repository.js';
+import { defineCommand, EXIT, UsageError } from './command.js';
 import { describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-hints.js';
-import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { CATALOG_HELP, CONTRACT_OPTIONS, loadContractOrCatalog } from './load-contract.js';
 import { count, type Result, table } from './output.js';
 import {
   MESSAGES_HELP,
@@ -13,6 +16,7 @@ import {
   readMessages,
   type SavedMessage,
 } from './read-messages.js';
+import { asJob, TYPES_HELP } from './typed-messages.js';
 
 export const check = defineCommand({
   name: 'check',
@@ -20,30 +24,46 @@ export const check = defineCommand({
   operands: ['CONTRACT', '[FILE...]'],
   options: {
     publish: { type: 'boolean', help: 'Also apply the rules that only producers are held to' },
+    type: {
+      type: 'string',
+      placeholder: 'TYPE',
+      help: 'With a catalog: the type of every message',
+    },
     ...MESSAGES_OPTIONS,
     quiet: { type: 'boolean', short: 'q', help: 'Print only the summary' },
     ...CONTRACT_OPTIONS,
   },
   details: [
-    ...CONTRACT_HELP,
+    ...CATALOG_HELP,
     ...MESSAGES_HELP,
+    TYPES_HELP,
     'It exits with 1 if any message is refused.',
     '',
     'Example: queue-contract check invoice.json dead-letters.jsonl',
   ],
   async run({ operands: [operand, ...files], options, output }) {
-    const contract = await loadContract(operand, options);
-    const findError = createValidator(contract, options.publish === true);
+    const contract = ofType(await loadContractOrCatalog(operand, options), options.type);
+    const [catalog, only] = isCatalog(contract) ? [contract] : [undefined, contract];
+    const validators = new Map<Contract, ReturnType<typeof createValidator>>();
+    function findError(message: SavedMessage) {
+      const own = isCatalog(contract) ? contract.contractFor(message.type) : contract;
+      return cached(validators, own, () => createValidator(own, options.publish === true))(message);
+    }
     // No stack is ever printed, and in a dead-letter export every line makes an error.
     Reflect.set(Error, 'stackTraceLimit', 0);
     const codes: Record<string, number> = {};
     let checked = 0;
     let refused = 0;
-    let mayMistakeLists = forgetsType(contract);
-    for await (const batch of readMessages(files, { ...options, contract })) {
+    let mayMistakeLists = only !== undefined && forgetsType(only);
+    let mayLackTypes = catalog !== undefined;
+    for await (const batch of readMessages(files, { ...options, contract: only })) {
       const failures: Result[] = [];
-      for (const message of batch) {
+      for (const message of catalog ? batch.map(asJob) : batch) {
         checked += 1;
+        if (mayLackTypes && message.type === undefined) {
+          output.warn(`warning: ${message.file}:${message.line}: ${TYPES_HELP}`);
+          mayLackTypes = false;
+        }
         const error = findError(message);
         if (!error && mayMistakeLists && looksLikeList(message.body)) {
           output.warn(`warning: ${message.file}:${message.line}: ${LIST_HINT}`);
@@ -70,6 +90,13 @@ export const check = defineCommand({
     return refused > 0 ? EXIT.findings : EXIT.fine;
   },
 });
+
+function ofType(loaded: Contract | Catalog, type: string | undefined): Contract | Catalog {
+  if (type === undefined) return loaded;
+  if (!isCatalog(loaded)) throw new UsageError('--type needs a catalog');
+  if (loaded.types.includes(type)) return loaded.contractFor(type);
+  throw new UsageError(`--type takes ${loaded.types.join(', ')}`);
+}
 
 /** A schema with fields and no `type` accepts any array, without a look at its items. */
 function forgetsType({ schema }: Contract): boolean {

@@ -1,7 +1,7 @@
 import type { ConsoleConsumer } from '../console/options.js';
 import { userName } from '../user-name.js';
 import { defineCommand, EXIT, UsageError, type Values } from './command.js';
-import { CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { CONTRACT_OPTIONS, loadReader } from './load-contract.js';
 import { envelopeOf, integer } from './store/arguments.js';
 import { loadConsumer, loadTransport } from './store/load-module.js';
 import { STORE_OPTIONS, withStore } from './store/open-store.js';
@@ -13,7 +13,7 @@ const forEachConsumer = (value: string, help: string) =>
 
 const CONSUMER_OPTIONS = {
   to: forEachConsumer('MODULE', "A module that exports that consumer's transport, to redrive"),
-  contract: forEachConsumer('CONTRACT', "That consumer's contract, to correct a body"),
+  contract: forEachConsumer('CONTRACT', "That consumer's contract or catalog, to correct a body"),
   envelope: forEachConsumer('ENVELOPE', 'What its messages are in: a name such as sns, or JSON'),
   for: forEachConsumer(
     'MODULE',
@@ -40,7 +40,7 @@ export const webConsole = defineCommand({
   },
   details: [
     'It prints an address with a random token, and runs until it is interrupted. NAME is a',
-    "consumer's name: repeat those flags for each consumer.",
+    "consumer's or a router's name: repeat those flags for each.",
     '',
     'Example: queue-contract console --to digest-mailer=queue.js --contract digest-mailer=weeklyDigest',
   ],
@@ -66,17 +66,20 @@ export const webConsole = defineCommand({
 
 async function loadConsumers(options: Values<typeof CONSUMER_OPTIONS>) {
   const consumers = new Map<string, ConsoleConsumer>();
-  for (const [flag, member, load] of [
-    ['to', 'transport', loadTransport],
-    ['contract', 'contract', (operand: string) => loadContract(operand, options)],
-    ['envelope', 'envelope', envelopeOf],
-    ['for', 'consumer', loadConsumer],
-  ] as const) {
+  const loaders = {
+    to: async (operand: string) => ({ transport: await loadTransport(operand) }),
+    contract: (operand: string) => loadReader(operand, options),
+    envelope: (operand: string) => ({ envelope: envelopeOf(operand) }),
+    for: async (operand: string) => ({ consumer: await loadConsumer(operand) }),
+  };
+  for (const flag of Object.keys(loaders) as (keyof typeof loaders)[]) {
+    const named = new Set<string>();
     for (const pair of options[flag] ?? []) {
       const [, name, operand] = /^(.+?)=(.+)$/s.exec(pair) ?? [];
       if (!name) throw new UsageError(`--${flag} takes a consumer's name first: NAME=${pair}`);
-      if (consumers.get(name)?.[member]) throw new UsageError(`--${flag} names ${name} twice`);
-      consumers.set(name, { ...consumers.get(name), [member]: await load(operand) });
+      if (named.has(name)) throw new UsageError(`--${flag} names ${name} twice`);
+      named.add(name);
+      consumers.set(name, { ...consumers.get(name), ...(await loaders[flag](operand)) });
     }
   }
   return Object.fromEntries(consumers);

@@ -1,5 +1,5 @@
 import { defineCommand, EXIT } from './command.js';
-import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from './load-contract.js';
+import { CATALOG_HELP, CONTRACT_OPTIONS, loadContractOrCatalog } from './load-contract.js';
 import { OUT_OPTION, writeContract } from './write-text.js';
 
 export const exportContract = defineCommand({
@@ -8,12 +8,12 @@ export const exportContract = defineCommand({
   operands: ['CONTRACT'],
   options: { ...OUT_OPTION, ...CONTRACT_OPTIONS },
   details: [
-    ...CONTRACT_HELP,
+    ...CATALOG_HELP,
     '',
     'Example: queue-contract export contracts.js#invoice --out invoice.json',
   ],
   async run({ operands: [operand], options, output }) {
-    const contract = await loadContract(operand, options);
+    const contract = await loadContractOrCatalog(operand, options);
     await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
     return EXIT.fine;
   },

@@ -1,21 +1,37 @@
 // What CONTRACT names: a built-in contract, a module's export, or whatever js/files reads.
 import { access } from 'node:fs/promises';
-import { relative, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
+import { defineCatalog, isCatalog } from '../boundary/contract/catalog.js';
+import type { Catalog } from '../boundary/contract/catalog-types.js';
 import { defineContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractDefinition } from '../boundary/contract/contract-types.js';
+import { catalogIn, documentOf } from '../files/catalog.js';
+import type { Document } from '../files/document.js';
 import { DRAFT_NAMES, isDraft } from '../files/drafts.js';
 import { fileError } from '../files/file-errors.js';
-import type { FindOptions } from '../files/find-contracts.js';
-import { loadContract as loadFile, parseLocation } from '../files/load-contract.js';
-import type { LoadOptions } from '../files/repository.js';
+import { contractsIn, type FindOptions } from '../files/find-contracts.js';
+import {
+  catalogDocumentAt,
+  checkOptions,
+  parseLocation,
+  readSource,
+} from '../files/load-contract.js';
+import { type LoadOptions, Repository } from '../files/repository.js';
+import { contractOf } from '../files/source.js';
 import { UsageError, type Values } from './command.js';
 
 export const CONTRACT_HELP = [
   'A contract is a built-in name (weeklyDigest, userReminder), a contract file or a JSON Schema',
   '(invoice.json, invoice.yaml, all.json#/$defs/Invoice), an AsyncAPI message (asyncapi.yaml#Paid),',
-  "or a JavaScript module's export (contracts.js, contracts.js#invoice).",
+  "or a JavaScript module's export (contracts.js, contracts.js#invoice). One type of a catalog is",
+  'media.json#thumbnail, or contracts.js#media/thumbnail.',
+];
+
+export const CATALOG_HELP = [
+  ...CONTRACT_HELP,
+  'It also takes a whole catalog, as a file or an export.',
 ];
 
 /** For every subcommand that takes a contract. */
@@ -80,7 +96,7 @@ export type ContractSource =
 export function contractSource(operand: string): ContractSource {
   const contract = BUILT_IN.get(operand);
   if (contract) return { kind: 'built-in', contract };
-  const [, path, exportName] = /^(.+\.[cm]?[jt]s)(?:#([\w$]+))?$/.exec(operand) ?? [];
+  const [, path, exportName] = /^(.+\.[cm]?[jt]s)(?:#([\w$]+(?:\/.+)?))?$/.exec(operand) ?? [];
   return path ? { kind: 'module', path, exportName } : { kind: 'file', ...parseLocation(operand) };
 }
 
@@ -88,11 +104,50 @@ export async function loadContract(
   operand: string,
   options: Values<typeof CONTRACT_OPTIONS> = {},
 ): Promise<Contract> {
+  return onlyContract(await loadContractOrCatalog(operand, options), operand);
+}
+
+/** What a correction, or the console, reads a dead letter's body with. */
+export async function loadReader(operand: string, options: Values<typeof CONTRACT_OPTIONS>) {
+  const loaded = await loadContractOrCatalog(operand, options);
+  return isCatalog(loaded) ? { catalog: loaded } : { contract: loaded };
+}
+
+export function onlyContract(loaded: Contract | Catalog, operand: string): Contract {
+  if (!isCatalog(loaded)) return loaded;
+  const source = contractSource(operand);
+  const before =
+    source.kind === 'module' ? `${source.path}#${source.exportName ?? 'default'}/` : `${operand}#`;
+  throw new Error(`${operand} is a catalog: choose a type, as in ${before}${loaded.types[0]}`);
+}
+
+export async function loadContractOrCatalog(
+  operand: string,
+  options: Values<typeof CONTRACT_OPTIONS> = {},
+): Promise<Contract | Catalog> {
   const forFiles = loadOptions(options);
   const source = await existingSource(operand);
   if (source.kind === 'built-in') return source.contract;
   if (source.kind === 'module') return fromModule(source.path, source.exportName, operand);
-  return loadFile(operand, forFiles);
+  await checkOptions(forFiles);
+  const repository = new Repository(forFiles);
+  const catalog = await catalogDocumentAt(source, repository);
+  if (catalog) return catalogIn(catalog, repository);
+  return contractOf(await readSource(source, repository), source.path);
+}
+
+/** Each type's contract, as a folder's would be found. Undefined unless it names a whole catalog. */
+export async function findInCatalog(source: ContractSource, label: string, options: FindOptions) {
+  if (source.kind === 'built-in') return undefined;
+  const repository = new Repository(options, options.nameOf);
+  let document: Document | undefined;
+  if (source.kind === 'file') document = await catalogDocumentAt(source, repository);
+  else {
+    const loaded = await fromModule(source.path, source.exportName, label);
+    const path = resolve(source.path);
+    if (isCatalog(loaded)) document = documentOf(loaded, path, repository.nameOf(path));
+  }
+  return document && contractsIn(document, 'catalog', '', repository);
 }
 
 export async function existingSource(operand: string): Promise<ContractSource> {
@@ -107,9 +162,10 @@ export async function existingSource(operand: string): Promise<ContractSource> {
 
 export async function fromModule(
   path: string,
-  exportName: string | undefined,
+  fragment: string | undefined,
   label: string,
-): Promise<Contract> {
+): Promise<Contract | Catalog> {
+  const [exportName, type] = fragment?.split(/\/(.*)/s) ?? [];
   const namespace = await import(pathToFileURL(path).href).catch((cause) => {
     const isTypeScript = cause?.code === 'ERR_UNKNOWN_FILE_EXTENSION';
     const cure = isTypeScript ? '\nThis Node.js cannot load TypeScript: name the built file.' : '';
@@ -122,19 +178,27 @@ export async function fromModule(
     ...(isDefinition(namespace.default?.default) && { default: namespace.default.default }),
   };
   const names = Object.keys(exported).filter((name) => isDefinition(exported[name]));
-  const chosen = exportName ?? (names.length === 1 ? names[0] : 'default');
-  if (names.includes(chosen)) return define(exported[chosen], label);
+  const isOnlyOne = names.length === 1 && (exportName ?? 'default') === 'default';
+  const chosen = isOnlyOne ? names[0] : (exportName ?? 'default');
+  if (names.includes(chosen)) {
+    const found = define(exported[chosen], label);
+    if (type === undefined) return found;
+    if (isCatalog(found) && found.types.includes(type)) return found.contractFor(type);
+    throw new Error(`${label}: ${chosen} is no catalog with the type ${type}`);
+  }
   if (names.length === 0) throw new Error(`${label} exports no contract`);
   throw new Error(`${label}: choose a contract with ${names.map((n) => `#${n}`).join(' or ')}`);
 }
 
-function isDefinition(value: unknown): value is ContractDefinition {
-  return typeof value === 'object' && value !== null && ('versions' in value || 'schema' in value);
+function isDefinition(value: unknown): value is ContractDefinition | Catalog {
+  if (typeof value !== 'object' || value === null) return false;
+  return 'versions' in value || 'schema' in value || isCatalog(value);
 }
 
-function define(definition: ContractDefinition | Contract, label: string): Contract {
+function define(definition: ContractDefinition | Contract | Catalog, label: string) {
   try {
-    // A contract may come from another copy of this package, so it is defined afresh.
+    // It may come from another copy of this package, so it is defined afresh.
+    if (isCatalog(definition)) return defineCatalog(definition.toJSON()) as Catalog;
     return defineContract('toJSON' in definition ? definition.toJSON() : definition);
   } catch (cause) {
     throw new Error(`${label}: ${(cause as Error).message}`, { cause });

@@ -8,6 +8,7 @@ import { docs } from './docs/command.js';
 import { exportContract } from './export.js';
 import { infer } from './infer/command.js';
 import { createOutput, eraseProgress, table } from './output.js';
+import { schemas } from './schemas/command.js';
 import { size } from './size.js';
 import { storeCommands } from './store/index.js';
 import { types } from './types/command.js';
@@ -19,6 +20,7 @@ const commands = [
   compat,
   exportContract,
   types,
+  schemas,
   infer,
   docs,
   ...storeCommands,

@@ -14,6 +14,8 @@ export interface SavedMessage extends SplitMessage {
   deadLetterId?: string;
   /** Set if SQS delivered it. */
   messageId?: string;
+  /** The job's type, if either of those gave it. */
+  type?: string | undefined;
 }
 
 export const MESSAGES_HELP = [
@@ -31,7 +33,7 @@ interface Layout {
   lines?: boolean | undefined;
   array?: boolean | undefined;
   /** One that describes SQS's own records gets them whole. */
-  contract?: Contract;
+  contract?: Contract | undefined;
 }
 
 /** Streams the messages of `files`, a batch for each chunk read. An empty file is one empty message. */
@@ -68,15 +70,17 @@ export async function* readMessages(
 }
 
 /** What a line from `dead-letters redrive --out` holds, if this is one. */
-function redrivenLetter(line: Buffer): { deadLetterId: string; body: Buffer } | undefined {
+function redrivenLetter(
+  line: Buffer,
+): Pick<SavedMessage, 'deadLetterId' | 'type' | 'body'> | undefined {
   if (!line.includes('"deduplicationId"')) return undefined;
   const decoded = tryDecodeForConsume(line, anyJson);
   if (!decoded.ok) return undefined;
-  const { id, consumer, reason, deduplicationId, body, bodyBase64 } = Object(decoded.value);
+  const { id, consumer, reason, deduplicationId, type, body, bodyBase64 } = Object(decoded.value);
   const members = [id, consumer, reason, deduplicationId, body ?? bodyBase64];
   if (members.some((member) => typeof member !== 'string')) return undefined;
   const bytes = typeof body === 'string' ? Buffer.from(body) : Buffer.from(bodyBase64, 'base64');
-  return { deadLetterId: id, body: bytes };
+  return { deadLetterId: id, type, body: bytes };
 }
 
 const RECEIPT = Buffer.from('eceiptHandle"');
@@ -97,7 +101,10 @@ function receivedFromSqs(saved: SplitMessage, file: string): SavedMessage[] | un
     const idAt = Math.max(offset, saved.body.indexOf(JSON.stringify(messageId), offset));
     line += lineAndColumn(saved.body.subarray(offset), idAt - offset).line - 1;
     offset = idAt + 1;
-    messages.push({ file, line, messageId, body: Buffer.from(body) });
+    const { StringValue, stringValue: type = StringValue } = Object(
+      (record.MessageAttributes ?? record.messageAttributes)?.type,
+    );
+    messages.push({ file, line, messageId, type, body: Buffer.from(body) });
   }
   return messages.length > 0 ? messages : undefined;
 }

@@ -6,6 +6,7 @@ import { causes } from './causes.js';
 import { corrections } from './corrections.js';
 import { deadLetters } from './dead-letters.js';
 import { failures } from './failures.js';
+import { keyless } from './keyless.js';
 import { leases } from './leases.js';
 import { outcomes } from './outcomes.js';
 import { payloads } from './payloads.js';
@@ -14,12 +15,15 @@ import { removal } from './removal.js';
 import { createSetup, type DefineTest, type Setup, type StoreUnderTest } from './setup.js';
 import { status } from './status.js';
 import { steps } from './steps.js';
+import { waiting } from './waiting.js';
 
 const PARTS: Record<string, (test: DefineTest) => void> = {
   outcomes,
   failures,
   leases,
   steps,
+  'jobs without a key': keyless,
+  waiting,
   'dead letters': deadLetters,
   causes,
   redrive,

@@ -18,6 +18,7 @@ export const SPANS = new Map([
 const LABELS = {
   id: 'id',
   consumer: 'consumer',
+  router: 'router',
   type: 'type',
   reason: 'reason',
   path: 'field',
@@ -64,10 +65,10 @@ export function spanOf(name: string) {
 
 /** Narrows `parameters` to one group of a summary. */
 export function narrowedTo(group: DeadLetterFilter, parameters: FilterParameters = {}) {
-  const { consumer, type, reason, path, errorName, errorCode } = group;
+  const { consumer, router, type, reason, path, errorName, errorCode } = group;
   return {
     ...parameters,
-    ...{ consumer, type, reason, path, errorName, errorCode },
+    ...{ consumer, router, type, reason, path, errorName, errorCode },
     version: group.version?.toString(),
     httpStatus: group.httpStatus?.toString(),
     without: group.without?.join() || undefined,

@@ -1,3 +1,5 @@
+import { checkCatalog } from '../boundary/contract/catalog.js';
+import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import { bindingOf } from '../boundary/contract/contract.js';
 import { checkEnvelope } from '../boundary/envelope.js';
 import type { Contract, Envelope } from '../index.js';
@@ -24,9 +26,11 @@ export interface ConsoleConsumer {
   readonly transport?: Transport | undefined;
   /** Correcting a body needs this too. */
   readonly contract?: Contract<unknown, string, unknown> | undefined;
+  /** In place of `contract`, for a router that was made from a catalog. */
+  readonly catalog?: AnyCatalog | undefined;
   /** What its messages arrive in, if anything. */
   readonly envelope?: Envelope | undefined;
-  /** In place of those two: the consumer, or its router. A `key` function needs it. */
+  /** In place of those: the consumer, or its router. A `key` function needs it. */
   readonly consumer?: Consumer | undefined;
 }
 
@@ -39,7 +43,7 @@ export interface ConsoleOptions<Incoming> {
    * refuse, or a `Response` to send instead, such as a redirect to your sign-in page.
    */
   readonly authorize: (request: Incoming) => Verdict | Promise<Verdict>;
-  /** By name. A consumer that is not here is still shown. */
+  /** By the name of a consumer, or of a router for all its routes. A consumer that is not here is still shown. */
   readonly consumers?: Readonly<Record<string, ConsoleConsumer>> | undefined;
   /** The origin that browsers see. Needed only over plain HTTP, if a proxy changes `Host`. */
   readonly origin?: string | undefined;
@@ -65,17 +69,29 @@ export function checkOptions<Incoming>(options: ConsoleOptions<Incoming>) {
   return { store, authorize, consumers: byName, origin: origin && new URL(origin).origin };
 }
 
+/** What is given for a route's own name comes before what is given for its router's. */
+export function knownOf(
+  consumers: ReadonlyMap<string, ConsoleConsumer>,
+  { consumer, router }: { readonly consumer: string; readonly router?: string | undefined },
+): ConsoleConsumer {
+  return consumers.get(consumer) ?? consumers.get(router ?? consumer) ?? {};
+}
+
 function checkConsumer(entry: ConsoleConsumer, where: string): void {
   optionalObject(entry, where, '{ transport, contract }');
-  const { transport, contract, envelope, consumer, ...rest } = entry ?? {};
+  const { transport, contract, catalog, envelope, consumer, ...rest } = entry ?? {};
   refuseUnknown(rest, where);
   if (transport !== undefined && typeof transport?.send !== 'function') {
     throw new TypeError(`${where}.transport must be a transport.`);
   }
-  if (consumer !== undefined && (typeof consumer?.process !== 'function' || contract || envelope)) {
+  if (
+    consumer !== undefined &&
+    (typeof consumer?.process !== 'function' || contract || catalog || envelope)
+  ) {
     throw new TypeError(`${where} takes either a consumer or router, or a contract and envelope.`);
   }
   if (contract !== undefined) bindingOf(contract as Contract);
+  if (catalog !== undefined) checkCatalog(catalog);
   if (envelope !== undefined) checkEnvelope(envelope);
 }
 

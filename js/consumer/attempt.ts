@@ -1,12 +1,20 @@
 import { sleep } from '../clock.js';
-import { is, LeaseLostError, OutcomeUnknownError, StoreError, TimeoutError } from '../errors.js';
+import {
+  is,
+  LeaseLostError,
+  OutcomeUnknownError,
+  StoreError,
+  TimeoutError,
+  WorkerStoppedError,
+} from '../errors.js';
 import type { CompleteCommand } from '../store/commands.js';
 import type { Transaction } from '../store/records.js';
 import type { Recorded, StoredResult } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
-import type { JobContext, OnceOptions } from './context.js';
+import type { MessageControl } from '../transport/delivery.js';
+import { type JobContext, type OnceOptions, withSignal } from './context.js';
 import type { HeldLease } from './lease.js';
-import { checkStep, repeated, runStep } from './once.js';
+import { anonymous, checkStep, repeated, runStep } from './once.js';
 import type { Settings } from './options.js';
 import type { WriteQueue } from './store-link.js';
 
@@ -14,6 +22,9 @@ export interface AttemptScope {
   readonly settings: Settings;
   readonly held: HeldLease;
   readonly writes: WriteQueue;
+  readonly control: MessageControl | undefined;
+  /** Whether a redelivery of its message could pass for a new job. */
+  readonly isAnonymous: boolean;
   toStored(value: unknown): StoredResult;
   completion(value: unknown): CompleteCommand;
 }
@@ -42,20 +53,6 @@ class WatchedPromise<T> extends Promise<T> {
   }
 }
 
-const ABORT = Symbol('abort');
-
-/**
- * Node builds a signal on first use, and most handlers never ask. The getter is each context's own,
- * so that `{ ...ctx }` has a signal, but all share its function, so that V8 gives them one shape.
- */
-const LAZY_SIGNAL = {
-  enumerable: true,
-  configurable: true,
-  get(this: { [ABORT]: AbortController }): AbortSignal {
-    return this[ABORT].signal;
-  },
-};
-
 /** One run of the handler, and the rules for its `ctx`. */
 export class Attempt {
   readonly #scope: AttemptScope;
@@ -80,6 +77,8 @@ export class Attempt {
   interruption: Error | undefined;
   /** Whether the job's completion was to be written in a transaction. */
   hasTransacted = false;
+  /** Set while the handler runs, also once the attempt has ended without it. */
+  handlerEnded: Promise<void> | undefined;
 
   constructor(scope: AttemptScope) {
     this.#scope = scope;
@@ -91,7 +90,16 @@ export class Attempt {
     { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
   ): Promise<Ending> {
     const { timeoutMs, clock } = this.#scope.settings;
-    const cancel = clock.setTimer(timeoutMs, () => this.interrupt(new TimeoutError(timeoutMs)));
+    const { signal } = delivery;
+    const onAbort = () => {
+      if (is(signal?.reason, WorkerStoppedError)) this.interrupt(signal.reason);
+      else this.#abort.abort(signal?.reason);
+    };
+    if (signal?.aborted) onAbort();
+    if (this.#verdict) return this.#verdict;
+    signal?.addEventListener('abort', onAbort);
+    const timeOut = () => this.interrupt(new TimeoutError(timeoutMs));
+    const cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, timeOut);
     const members: Omit<JobContext, 'signal'> = {
       attempt,
       version,
@@ -100,15 +108,16 @@ export class Attempt {
       transaction: (fn) => this.#track(this.#transaction(fn)),
       completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
     };
-    Object.defineProperty(members, ABORT, { value: this.#abort });
-    const ctx = Object.defineProperty(members, 'signal', LAZY_SIGNAL) as JobContext;
+    const ctx = withSignal(Object.assign(members, this.#scope.control?.context), this.#abort);
     const ending = await new Promise<Ending>((resolve) => {
       this.#stopWaiting = resolve;
-      this.#callHandler(job, ctx).then((end) =>
-        resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end),
-      );
+      this.handlerEnded = this.#callHandler(job, ctx).then((end) => {
+        this.handlerEnded = undefined;
+        resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end);
+      });
     });
-    cancel();
+    cancel?.();
+    signal?.removeEventListener('abort', onAbort);
     return this.#verdict ?? ending;
   }
 
@@ -139,8 +148,8 @@ export class Attempt {
     this.#refuseIfClosed('ctx.once');
     const step = checkStep(name, fn, options);
     this.#steps ??= new Set();
-    if (this.#steps.has(name)) {
-      const error = repeated(name);
+    if (this.#scope.isAnonymous || this.#steps.has(name)) {
+      const error = this.#scope.isAnonymous ? anonymous() : repeated(name);
       this.#verdict ??= { failed: true, error };
       throw error;
     }

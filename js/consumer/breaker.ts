@@ -32,6 +32,10 @@ export class Breaker {
     return this.#open ? Math.max(0, Math.ceil(this.#open.until - this.#clock.monotonic())) : 0;
   }
 
+  get hasFailures(): boolean {
+    return this.#failedInARow.size > 0;
+  }
+
   /** Of those who have waited for a pause to end, only one is to fetch the probe. */
   takeTurn(): boolean {
     if (!this.#open) return true;

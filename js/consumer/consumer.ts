@@ -1,12 +1,15 @@
 import { bytesOf } from '../boundary/body.js';
+import { AsynchronousSchemaError, ContractDefinitionError } from '../boundary/errors.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import type { MessageBody } from '../index.js';
 import type { FindRoute, Route } from '../store/correction.js';
+import { isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
 import { type ConsumerOptions, consumerSettings, type Settings } from './options.js';
 import { processDelivery } from './process-delivery.js';
+import { createPruner } from './pruner.js';
 import { ConsumerState } from './state.js';
 
 const READY_POLL_MS = 50;
@@ -26,6 +29,7 @@ export function createConsumerOn<Message, Result>(
 ): Consumer<Result> {
   const state = new ConsumerState(consumerSettings(options, clock));
   const consumer = consumerOf(state, {
+    hasKeylessJobs: isKeyless(state.settings, options.contract),
     isReady: () => state.isReady,
     receive: (received) => receive(state, received),
     findRoute: () => routeOf(state.settings),
@@ -46,8 +50,14 @@ export function receive(
 ): Promise<Outcome> {
   const { settings } = state;
   const received = openEnvelope(outer, settings.envelope);
-  const read = () => readMessage(received, settings);
-  return processDelivery(state, read, received.delivery, isolation);
+  const process = (message: Received) =>
+    processDelivery(state, () => readMessage(message, settings), message.delivery, isolation);
+  const { delivery, body } = received;
+  if (!isKeyless(settings, settings.contract)) return process(received);
+  const withId = (publishId: string) =>
+    process({ ...received, delivery: { ...delivery, publishId } });
+  const publishId = publishIdOf(delivery);
+  return publishId === undefined ? state.anonymous.withId(body, withId) : withId(publishId);
 }
 
 /** `outer` is the envelope of a router in front of it. */
@@ -59,6 +69,7 @@ export function routeOf(
 }
 
 interface Behaviour {
+  hasKeylessJobs: boolean;
   isReady(): boolean;
   receive(received: Received): Promise<Outcome>;
   findRoute: FindRoute;
@@ -66,8 +77,9 @@ interface Behaviour {
 
 /** What a worker sees of a consumer or a router. */
 export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer {
-  const { name, contract, retry, leaseMs, timeoutMs, clock } = state.settings;
-  const { isReady } = behaviour;
+  const { name, contract, retry, leaseMs, timeoutMs, clock, pruning } = state.settings;
+  const { isReady, hasKeylessJobs } = behaviour;
+  const upkeep = pruning && createPruner(pruning, state.settings, state.warn);
 
   /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
   function wrongCall(advice: string): Outcome {
@@ -83,12 +95,16 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
       );
     }
     const delivery = facts ?? {};
-    return behaviour.receive({
-      body,
-      brokerType: delivery.type?.toString(),
-      inner: body,
-      delivery,
-    });
+    const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
+    void upkeep?.();
+    try {
+      return behaviour.receive(received);
+    } catch (error) {
+      // A schema is asynchronous, or a catalog's contract has turned out to have a mistake.
+      if (!(error instanceof AsynchronousSchemaError || error instanceof ContractDefinitionError))
+        throw error;
+      return wrongCall(error.message);
+    }
   }
 
   return {
@@ -99,6 +115,8 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     retry,
     leaseMs,
     timeoutMs,
+    hasKeylessJobs,
+    '~upkeep': upkeep,
     get isReady() {
       return isReady();
     },
@@ -108,7 +126,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
       do {
         await sleep(READY_POLL_MS, { signal, clock });
         signal?.throwIfAborted();
-      } while (!isReady() || state.breaker?.takeTurn() === false);
+      } while (!isReady() || state.pause.breaker?.takeTurn() === false);
     },
     process,
     async processValue(value, delivery) {

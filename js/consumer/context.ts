@@ -46,3 +46,23 @@ export interface JobContext {
    */
   completeIn(transaction: Transaction, result?: unknown): Promise<void>;
 }
+
+const ABORT = Symbol('abort');
+
+/**
+ * Node builds a signal on first use, and most handlers never ask. The getter is each context's own,
+ * so that `{ ...ctx }` has a signal, but all share its function, so that V8 gives them one shape.
+ */
+const LAZY_SIGNAL = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [ABORT]: AbortController }): AbortSignal {
+    return this[ABORT].signal;
+  },
+};
+
+/** @internal */
+export function withSignal(members: Omit<JobContext, 'signal'>, abort: AbortController) {
+  Object.defineProperty(members, ABORT, { value: abort });
+  return Object.defineProperty(members, 'signal', LAZY_SIGNAL) as JobContext;
+}

@@ -1,22 +1,37 @@
 // What a throw means for its job, and what may be said about it.
 import { backoffMs } from '../backoff.js';
+import { shareAcrossCopies } from '../brand.js';
 import {
   is,
   isCode,
   LeaseLostError,
   RateLimitedError,
   RetryableError,
+  SnoozeError,
   StoreError,
   TerminalError,
+  WorkerStoppedError,
 } from '../errors.js';
 import type { ErrorSummary } from '../store/commands.js';
 import type { Claimed } from '../store/records.js';
+import type { DeferralReason, MessageControl } from '../transport/delivery.js';
 import type { Settings } from './options.js';
 
 type Response =
   | { readonly action: 'dead-letter'; readonly reason: string; readonly pauseMs?: number }
-  | { readonly action: 'retry' | 'wait' | 'run-again' | 'store-down'; readonly delayMs: number }
+  | { readonly action: 'retry' | 'store-down'; readonly delayMs: number }
+  | { readonly action: 'defer'; readonly reason: DeferralReason; readonly delayMs: number }
   | { readonly action: 'lease-lost' };
+
+/** Stands for an attempt that cannot start, since this process still runs the job's last one. */
+export class StillRunningError extends Error {
+  override readonly name = 'StillRunningError';
+
+  constructor() {
+    super('The handler of an earlier attempt has timed out, and has not returned.');
+  }
+}
+shareAcrossCopies(StillRunningError, 'StillRunningError');
 
 /** A rate limit spends no attempt, so `Retry-After: 0` must not make a busy loop of it. */
 const SHORTEST_WAIT_MS = 1_000;
@@ -28,11 +43,19 @@ export function respondTo(
   error: unknown,
   { attempt, deferrals, ageMs }: Claimed,
   { retry, clock, isTerminal }: Settings,
-  hasTransacted: boolean,
+  { hasTransacted, control }: { hasTransacted: boolean; control: MessageControl | undefined },
 ): Response {
   const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' } as const;
   const backoff = (failures: number) => backoffMs(failures, retry, clock.random);
   const isTooOld = ageMs >= retry.maxAgeMs;
+  const defer = (reason: DeferralReason, delayMs: number) =>
+    ({ action: 'defer', reason, delayMs }) as const;
+  const snoozeMs = is(error, SnoozeError) ? error.delayMs : control?.postponedMs(error);
+  if (snoozeMs !== undefined) return defer('SNOOZED', snoozeMs);
+  if (is(error, WorkerStoppedError)) return defer('WORKER_STOPPED', 0);
+  if (is(error, StillRunningError)) {
+    return isTooOld ? exhausted : defer('IN_PROGRESS', Math.max(backoff(deferrals + 1), 1));
+  }
   // The job itself may be the cause, as when the server ends its transaction for idling.
   if (is(error, StoreError)) {
     return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
@@ -42,7 +65,7 @@ export function respondTo(
   if (is(error, RateLimitedError)) {
     const shortest = Math.min(retry.baseMs, SHORTEST_WAIT_MS);
     const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
-    if (ageMs + delayMs <= retry.maxAgeMs) return { action: 'wait', delayMs };
+    if (ageMs + delayMs <= retry.maxAgeMs) return defer('RATE_LIMITED', delayMs);
     return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
   }
   // The store's own writes may be what the transaction has lost its race to.
@@ -52,13 +75,14 @@ export function respondTo(
     alongCauses(error, codeOf).some((code) => LOST_A_RACE.includes(code))
   ) {
     const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
-    return { action: 'run-again', delayMs: backoffMs(deferrals + 1, policy, clock.random) };
+    return defer('SERIALIZATION_FAILURE', backoffMs(deferrals + 1, policy, clock.random));
   }
   if (!is(error, RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
     return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
   }
   if (attempt >= retry.maxAttempts || isTooOld) return exhausted;
-  const delayMs = Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
+  const askedMs = is(error, RetryableError) ? error.delayMs : undefined;
+  const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
   return { action: 'retry', delayMs };
 }
 

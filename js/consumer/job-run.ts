@@ -1,26 +1,51 @@
 import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
 import { asStoredName, auditEntryOf } from '../store/audit.js';
 import type { ClaimCommand, CompleteCommand, Lease } from '../store/commands.js';
+import { runsAnonymously } from '../store/job-key.js';
+import { sha256 } from '../store/keys.js';
 import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import type { Outcome } from '../transport/delivery.js';
 import { Attempt, type Ending } from './attempt.js';
 import type { Verdict } from './breaker.js';
 import { DeliveryRun } from './delivery-run.js';
-import { explain, respondTo, stackOf, summarize } from './failure.js';
+import { explain, respondTo, StillRunningError, stackOf, summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
 import { HeldLease } from './lease.js';
 import type { ValidMessage } from './message.js';
+
+const WAIT_FOR_OWN_ATTEMPT_MS = 1_000;
 
 /** A valid message's way through its claim and its attempt. */
 export class JobRun extends DeliveryRun<ValidMessage> {
   readonly #job = this.message.facts.key;
   #verdict: Verdict;
+  #pause = this.state.pause;
 
-  async run(isolation: Isolation): Promise<Outcome> {
-    const { breaker, rateLimitedMs } = this.state;
+  run(isolation: Isolation): Promise<Outcome> {
+    const { deferIfPaused = false } = this.message.delivery;
+    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, deferIfPaused);
+    return this.state.tenants.during(this.#tenant(), (pause) => {
+      this.#pause = pause;
+      // No worker waits for one tenant, so each of its deliveries must be turned away here.
+      return this.#runUnlessPaused(isolation, true);
+    });
+  }
+
+  /** The jobs that have none share one. */
+  #tenant(): string {
+    try {
+      return String(this.settings.tenant?.(this.message.job) ?? '');
+    } catch (error) {
+      this.state.warn('TENANT_FAILED', `tenant threw ${summarize(error).name}. The job has none.`);
+      return '';
+    }
+  }
+
+  async #runUnlessPaused(isolation: Isolation, heedsBreaker: boolean): Promise<Outcome> {
+    const { breaker, rateLimitedMs } = this.#pause;
     if (rateLimitedMs > 0) return this.defer('RATE_LIMITED', rateLimitedMs);
-    const pausedMs = this.message.delivery.deferIfPaused ? breaker?.remainingMs : 0;
+    const pausedMs = heedsBreaker ? breaker?.remainingMs : 0;
     if (pausedMs) return this.defer('PAUSED', pausedMs);
     const tellBreaker = breaker?.watch(this.#job);
     const outcome = await this.withStore(
@@ -70,6 +95,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
     const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } =
       this.message;
+    const { control } = this.message.delivery;
     const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
     const command: ClaimCommand = {
       type: 'claim',
@@ -81,6 +107,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       spelledComparableHash,
       contentHash,
       comparableHash,
+      origin: control && sha256(control.identity),
       ignoresConflicts,
       takesOver,
       letters,
@@ -105,7 +132,8 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       const errorMessage = 'The last attempt ended without a word from its worker.';
       return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
     }
-    return this.#attempt(lease, sentAt, claim);
+    if (!this.state.running.has(this.#job)) return this.#attempt(lease, sentAt, claim);
+    return this.#fail(lease, claim, new StillRunningError(), false);
   }
 
   /** For a delivery that found its job in other hands, or ended. */
@@ -124,7 +152,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       default: {
         const isDue = claim.dueInMs <= 0;
         const reason = claim.found === 'waiting' && !isDue ? 'NOT_DUE' : 'IN_PROGRESS';
-        const delayMs = isDue ? this.settings.leaseMs : claim.dueInMs;
+        const waitMs = isDue ? this.settings.leaseMs : claim.dueInMs;
+        // Its handler has put this very message back, and is about to let the job go.
+        const isAhead = claim.found === 'running' && claim.isSameMessage;
+        const delayMs = isAhead ? Math.min(waitMs, WAIT_FOR_OWN_ATTEMPT_MS) : waitMs;
         return this.answer({ status: 'deferred', reason, delayMs });
       }
     }
@@ -143,7 +174,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       running.interrupt(new LeaseLostError()),
     );
     const toStored = (value: unknown) => this.#toStored(value).result;
-    const running: Attempt = new Attempt({ settings, held, writes, toStored, completion });
+    const { control } = delivery;
+    const isAnonymous = runsAnonymously(delivery, settings, settings.contract);
+    const scope = { settings, held, writes, control, isAnonymous, toStored, completion };
+    const running: Attempt = new Attempt(scope);
     this.state.running.add(this.#job);
     try {
       if (claim.deferredFor === 'SERIALIZATION_FAILURE') {
@@ -157,7 +191,16 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
     } finally {
       held.release();
-      this.state.running.delete(this.#job);
+      this.#leave(running);
+    }
+  }
+
+  #leave({ handlerEnded }: Attempt): void {
+    const forget = () => void this.state.running.delete(this.#job);
+    if (!handlerEnded) forget();
+    else {
+      const ended = handlerEnded.then(forget);
+      this.message.delivery.onLeftRunning?.(ended);
     }
   }
 
@@ -177,13 +220,14 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     hasTransacted: boolean,
   ): Promise<Outcome> {
     const { attempt } = claim;
-    const response = respondTo(error, claim, this.settings, hasTransacted);
+    const { control } = this.message.delivery;
+    const response = respondTo(error, claim, this.settings, { hasTransacted, control });
     const thrown = is(error, OutcomeUnknownError) ? (error.cause ?? error) : error;
     if (response.action === 'lease-lost') return this.leaseLost(lease, attempt);
     if (response.action === 'dead-letter') {
       const { reason, pauseMs = 0 } = response;
       if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN') this.#verdict = 'failed';
-      this.state.pauseForRateLimit(pauseMs);
+      this.#pause.rateLimit(pauseMs);
       const words = { errorMessage: explain(error), stack: stackOf(thrown) };
       return this.deadLetter({ lease, attempt, reason, ...words }, { thrown });
     }
@@ -194,7 +238,8 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return this.defer('STORE_UNAVAILABLE', delayMs, { thrown });
     }
     if (action === 'retry') this.#verdict = 'failed';
-    if (action === 'wait') this.state.pauseForRateLimit(delayMs);
+    const reason = response.action === 'defer' ? response.reason : undefined;
+    if (reason === 'RATE_LIMITED') this.#pause.rateLimit(delayMs);
     const { records } = this.settings;
     const fields = {
       message: this.message.facts,
@@ -203,14 +248,9 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       delayMs,
       error: summarize(thrown),
     };
-    const command =
-      action === 'retry'
-        ? ({ type: 'retry', ...fields } as const)
-        : ({
-            type: 'defer',
-            reason: action === 'wait' ? 'RATE_LIMITED' : 'SERIALIZATION_FAILURE',
-            ...fields,
-          } as const);
+    const command = reason
+      ? ({ type: 'defer', reason, ...fields } as const)
+      : ({ type: 'retry', ...fields } as const);
     const isHeld = await this.writes.send(() =>
       command.type === 'retry' ? records.retry(command) : records.defer(command),
     );

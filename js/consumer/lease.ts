@@ -6,6 +6,9 @@ const RENEWALS_IN_A_LEASE = 3;
 /** A renewal need not wait for one that is stuck on a dead connection, but stuck ones fill a pool. */
 const MOST_RENEWALS_AT_ONCE = 2;
 
+/** A dead worker's job waits as long as its lease was held for. */
+const LONGEST_HOLD_MS = 600_000;
+
 /** Keeps a lease renewed until `release`, and knows until when it certainly holds. */
 export class HeldLease {
   readonly lease: Lease;
@@ -48,16 +51,18 @@ export class HeldLease {
    * Extends it once for a whole attempt, in place of renewals. Each of those changes the job's record,
    * and a transaction that keeps one snapshot could then not write the job's completion.
    */
-  async holdFor(ms: number): Promise<boolean> {
+  async holdFor(timeoutMs: number): Promise<boolean> {
     this.#cancelTimer();
+    const ms = timeoutMs === Infinity ? LONGEST_HOLD_MS : timeoutMs;
+    if (ms < timeoutMs && !this.#isReleased) this.#cancelTimer = this.#scheduleRenewal(ms);
     const sentAt = this.#clock.monotonic();
     const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
     if (isHeld) this.#extendedAt = sentAt + ms;
     return isHeld;
   }
 
-  #scheduleRenewal(): () => void {
-    return this.#clock.setTimer(this.lease.leaseMs / RENEWALS_IN_A_LEASE, async () => {
+  #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE): () => void {
+    return this.#clock.setTimer(ms, async () => {
       this.#cancelTimer = this.#scheduleRenewal();
       if (this.isCommitting || this.#renewals === MOST_RENEWALS_AT_ONCE) return;
       this.#renewals++;

@@ -31,7 +31,7 @@ export interface Received {
   readonly delivery: Delivery;
   /** The name of the router that it came through. */
   readonly router?: string | undefined;
-  /** Whether routes here take keys from deliveries, so that equal bodies may be different jobs. */
+  /** Set by a router: whether a route's `key` reads deliveries, so that equal bodies may be different jobs. */
   readonly mayBeKeyedById?: boolean | undefined;
   /** Set if it is refused before any contract has seen it. */
   readonly refusal?: Refusal | undefined;
@@ -74,12 +74,10 @@ export function openEnvelope(received: Received, envelope: Envelope | undefined)
   if (envelope === undefined) return received;
   const { delivery } = received;
   try {
-    const {
-      body,
-      type = delivery.type,
-      id = delivery.messageId,
-    } = unwrapEnvelope(received.inner, envelope);
-    return { ...received, inner: body, delivery: { ...delivery, type, messageId: id } };
+    const { body, type = delivery.type, id } = unwrapEnvelope(received.inner, envelope);
+    // An event that is delivered twice keeps its id, but two senders may choose the same one.
+    const ids = id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body)) };
+    return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
   } catch (error) {
     return { ...received, refusal: refusalOf(error) };
   }
@@ -152,20 +150,25 @@ export function refusalOf(error: unknown): Refusal {
 
 function describe(
   { body, brokerType, delivery, router, mayBeKeyedById }: Received,
-  { name, key: keyOption }: Settings,
+  { name, key: keyOption, contract }: Settings,
   { version, subjects, identifiers }: Identity,
   key: string | undefined,
 ): Read {
+  // A router's own letter has no key, so its hash alone tells two jobs with equal bodies apart.
+  const isRouted = mayBeKeyedById !== undefined;
   const occurrence = occurrenceOf(delivery);
-  const isFromBody = !keyOption && !occurrence && delivery.jobKey === undefined;
+  const isFromBody =
+    !keyOption && contract.idempotencyKey && !occurrence && delivery.jobKey === undefined;
   const keyedCarry = key && !isFromBody ? keyToCarry(key, name) : undefined;
   const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
   const carried = keyedCarry ?? keylessCarry;
   const bodyHash = sha256(body);
   const hashes = [letterHash(bodyHash, brokerType, carried)];
   if (keyedCarry) hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
-  if (mayBeKeyedById && delivery.messageId !== undefined) {
-    const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${delivery.messageId}`);
+  const { publishId } = delivery;
+  for (const id of [mayBeKeyedById ? delivery.messageId : undefined, isRouted && publishId]) {
+    if (!id) continue;
+    const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${id}`);
     if (router === undefined) hashes.unshift(byId);
     else hashes.push(byId);
   }
@@ -189,11 +192,13 @@ function describe(
     letter: {
       body: body.length > MAX_KEPT_BYTES ? body.subarray(0, MAX_KEPT_BYTES) : body,
       jobType: asLabel(delivery.type?.toString()),
+      router,
       resend: {
         type: brokerType,
         jobKey: carried,
         redriveOptions: delivery.redriveOptions,
         publishedAt,
+        publishId,
       },
     },
     letters: { consumers: router === undefined ? [name] : [name, router], hashes },

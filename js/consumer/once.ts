@@ -4,6 +4,7 @@ import {
   OutcomeUnknownError,
   RateLimitedError,
   RetryableError,
+  SnoozeError,
   StoreError,
   TerminalError,
 } from '../errors.js';
@@ -38,7 +39,7 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
 
 /** Commits the decision, calls the function, and commits what is then known of its effect. */
 export async function runStep(
-  { settings: { records, clock }, held, writes, toStored }: AttemptScope,
+  { settings: { records, clock }, held, writes, toStored, control }: AttemptScope,
   step: Step,
   attempt: Pick<Attempt, 'interrupt' | 'interruption'>,
 ): Promise<unknown> {
@@ -73,7 +74,8 @@ export async function runStep(
   try {
     value = await fn(key);
   } catch (error) {
-    if (!hadNoEffect(step, error)) throw inDoubt(step, error);
+    const isPostponed = control?.postponedMs(error) !== undefined;
+    if (!isPostponed && !hadNoEffect(step, error)) throw inDoubt(step, error);
     await writes.send(cancel).catch(stop);
     throw error;
   }
@@ -86,7 +88,8 @@ export function hadNoEffect({ notPerformed }: Step, error: unknown): boolean {
   // A nested step's doubt is this step's too.
   if (is(error, OutcomeUnknownError)) return false;
   if (is(error, RetryableError) && error.notPerformed) return true;
-  return is(error, RateLimitedError) || is(error, TerminalError) || holds(notPerformed, error);
+  if (is(error, RateLimitedError) || is(error, SnoozeError)) return true;
+  return is(error, TerminalError) || holds(notPerformed, error);
 }
 
 /** What `ctx.once` throws when its function has thrown, and may have had its effect. */
@@ -100,4 +103,13 @@ export function repeated(name: string): TerminalError {
   return new TerminalError('STEP_REPEATED', {
     message: `The step '${name}' was used twice. ${advice}`,
   });
+}
+
+/** A redelivery would be another job, which knows nothing of this one's steps. */
+export function anonymous(): TerminalError {
+  const problem =
+    'ctx.once cannot tell a redelivery of this message from a new one, since it has no key and no id.';
+  const advice =
+    'Give the contract an idempotencyKey, publish with createProducer, or set a message id.';
+  return new TerminalError('NO_JOB_IDENTITY', { message: `${problem} ${advice}` });
 }

@@ -1,6 +1,7 @@
+import { bindingOf } from '../boundary/contract/contract.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
 import type { Clock } from '../clock.js';
-import { type Contract, tryDecodeForConsume } from '../index.js';
+import type { Contract } from '../index.js';
 import {
   checkName,
   optionalFunction,
@@ -10,10 +11,12 @@ import {
   wholeNumber,
 } from '../options.js';
 import type { AuditRecord } from '../store/audit.js';
+import { checkRetention, type Retention } from '../store/pruning.js';
 import type { JobRecords } from '../store/records.js';
 import type { ConsumerStore } from '../store/store.js';
 import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
+import type { Pruning } from './pruner.js';
 
 /** What a consumer and a router both take. */
 export interface CommonOptions {
@@ -29,18 +32,29 @@ export interface CommonOptions {
    * the outcome. The error may quote the payload. It is not awaited, and changes no outcome.
    */
   readonly onError?: ((error: unknown, info: AuditRecord) => unknown) | undefined;
+  /**
+   * Has the store pruned about once an hour, by one of all the workers that have this option. It
+   * takes what `store.prune` does. Default false.
+   */
+  readonly prune?: boolean | Retention | undefined;
 }
 
-export interface ConsumerOptions<Message, Result> extends CommonOptions {
-  /** It must have an `idempotencyKey`, unless `key` is given. */
+export interface ConsumerOptions<Message, Result> extends CommonOptions, JobOptions<Message> {
+  /** Without an `idempotencyKey` or a `key`, each publish is one job. */
   readonly contract: Contract<Message, string, unknown>;
   handler(job: Message, ctx: JobContext): Result | Promise<Result>;
+}
+
+/** How one kind of job is run. */
+export interface JobOptions<Message> {
   /**
    * The JSON values that tell this job from others, in place of the contract's `idempotencyKey`. It
    * gets the message as it was sent, before `parse` and `upgrade`.
    */
   // biome-ignore lint/suspicious/noExplicitAny: it is of any version, and may have been refused.
   readonly key?: ((message: any, delivery: Delivery) => readonly unknown[]) | undefined;
+  /** Says whose job this is. A rate limit or an open breaker then pauses that tenant's jobs alone. */
+  tenant?(message: Message): string | undefined;
   /** Says which errors no retry can cure. Their jobs are dead-lettered as `TERMINAL_ERROR`. */
   readonly isTerminal?: ((error: unknown) => boolean) | undefined;
   /** Whether `ready()` pauses once ten different jobs in a row have failed. Default true. */
@@ -48,7 +62,7 @@ export interface ConsumerOptions<Message, Result> extends CommonOptions {
   readonly retry?: { readonly [K in keyof RetryPolicy]?: number | undefined } | undefined;
   /** How long a dead worker's job waits to be taken over. A live one renews it. Default 30 s. */
   readonly leaseMs?: number | undefined;
-  /** How long one attempt may take. Default 10 minutes. */
+  /** How long one attempt may take. It may be `Infinity`. Default 10 minutes. */
   readonly timeoutMs?: number | undefined;
   /** For other content under a known key and version. Default `'dead-letter'`. */
   readonly onConflict?: 'dead-letter' | 'duplicate' | undefined;
@@ -56,13 +70,14 @@ export interface ConsumerOptions<Message, Result> extends CommonOptions {
 
 type AnyOptions = ConsumerOptions<unknown, unknown>;
 
-interface CommonSettings extends Omit<CommonOptions, 'store'> {
+export interface CommonSettings extends Omit<CommonOptions, 'store' | 'prune'> {
   readonly records: JobRecords;
+  readonly pruning: Pruning | undefined;
 }
 
 export interface Settings
   extends CommonSettings,
-    Pick<AnyOptions, 'contract' | 'handler' | 'key' | 'isTerminal'> {
+    Pick<AnyOptions, 'contract' | 'handler' | 'key' | 'tenant' | 'isTerminal'> {
   readonly clock: Clock;
   readonly retry: RetryPolicy;
   readonly leaseMs: number;
@@ -72,7 +87,7 @@ export interface Settings
 }
 
 export function commonSettings(options: CommonOptions, call: string): CommonSettings {
-  const { name, store, envelope, onAudit, onError, ...rest } = options;
+  const { name, store, envelope, onAudit, onError, prune = false, ...rest } = options;
   refuseUnknown(rest, call);
   checkName(name, 'name');
   if (!store?.['~records']) {
@@ -83,21 +98,33 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
   optionalFunction(onAudit, 'onAudit');
   optionalFunction(onError, 'onError');
   const layers = envelope === undefined ? undefined : checkEnvelope(envelope);
-  return { name, records: store['~records'] as JobRecords, envelope: layers, onAudit, onError };
+  if (typeof prune !== 'boolean')
+    optionalObject(prune, 'prune, unless it is true or false,', '{ jobsMs: 86_400_000 }');
+  const pruning = prune
+    ? { retention: checkRetention(prune === true ? {} : prune), run: Object(store)['~pruneInTurn'] }
+    : undefined;
+  const records = store['~records'] as JobRecords;
+  return { name, records, envelope: layers, onAudit, onError, pruning };
 }
 
-export function consumerSettings(options: AnyOptions, clock: Clock): Settings {
-  const { contract, handler, key, isTerminal, breaker = true, ...others } = options;
-  const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
-  const settings = commonSettings(common, 'createConsumer');
-  optionalFunction(key, 'key');
-  if (!contract || !(contract.idempotencyKey || key)) {
-    throw new TypeError(
-      'contract must be one with an idempotencyKey, which tells jobs apart, unless `key` is given.',
-    );
-  }
+export function consumerSettings({ contract, ...options }: AnyOptions, clock: Clock): Settings {
+  const settings = routeSettings(options, clock, 'createConsumer');
   // Throws now for a lookalike, such as a parsed contract file, rather than for every message.
-  tryDecodeForConsume('{}', contract);
+  bindingOf(contract);
+  return { ...settings, contract };
+}
+
+/** All but the contract, which a catalog compiles only when it is needed. */
+export function routeSettings(
+  options: Omit<AnyOptions, 'contract'>,
+  clock: Clock,
+  call: string,
+): Omit<Settings, 'contract'> {
+  const { handler, key, tenant, isTerminal, breaker = true, ...others } = options;
+  const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
+  const settings = commonSettings(common, call);
+  optionalFunction(key, 'key');
+  optionalFunction(tenant, 'tenant');
   if (typeof handler !== 'function') throw new TypeError('handler must be a function.');
   optionalFunction(isTerminal, 'isTerminal');
   if (typeof breaker !== 'boolean') throw new TypeError('breaker must be true or false.');
@@ -106,17 +133,21 @@ export function consumerSettings(options: AnyOptions, clock: Clock): Settings {
   }
   return {
     ...settings,
-    contract,
     handler,
     key,
+    tenant,
     isTerminal,
     clock,
     retry: retryPolicy(retry),
     leaseMs: wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1),
-    timeoutMs: wholeNumber(timeoutMs ?? 600_000, 'timeoutMs', 1),
+    timeoutMs: checkTimeout(timeoutMs ?? 600_000),
     hasBreaker: breaker,
     ignoresConflicts: onConflict === 'duplicate',
   };
+}
+
+export function checkTimeout(timeoutMs: unknown): number {
+  return timeoutMs === Infinity ? Infinity : wholeNumber(timeoutMs, 'timeoutMs', 1);
 }
 
 function retryPolicy(retry: AnyOptions['retry']): RetryPolicy {

@@ -51,7 +51,7 @@ export function createReport(
     const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
     observation?.record(record, isNewDeadLetter);
     if (onAudit) call(onAudit, record, 'onAudit');
-    const hasFailed = entry.error && entry.event !== 'completed';
+    const hasFailed = entry.error && entry.event !== 'completed' && entry.reason !== 'SNOOZED';
     if (onError && hasFailed) call((info) => onError(thrown, info), record, 'onError');
   };
 }

@@ -1,35 +1,97 @@
 import { unwrapEnvelope } from '../boundary/envelope.js';
 import { TerminalError } from '../errors.js';
-import { InvalidMessageError } from '../index.js';
+import { type Catalog, type Contract, InvalidMessageError } from '../index.js';
 import { CorrectionError } from '../store/correction.js';
+import { anonymousId, isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, RetryPolicy } from '../transport/delivery.js';
-import { consumerOf, receive, routeOf, stateOf } from './consumer.js';
+import { consumerOf, receive, routeOf } from './consumer.js';
+import { type CatalogOptions, type HandlerWithOptions, handlersIn } from './handlers.js';
 import { Isolation } from './isolation.js';
 import { openEnvelope, type Received, type Refusal, readUnrouted, refusalOf } from './message.js';
-import { type CommonOptions, commonSettings, type Settings } from './options.js';
+import {
+  type CommonOptions,
+  type CommonSettings,
+  commonSettings,
+  type JobOptions,
+  type Settings,
+} from './options.js';
 import { processDelivery } from './process-delivery.js';
+import { type Routes, routesOfCatalog, routesOfConsumers } from './routes.js';
 import { ConsumerState } from './state.js';
 
-export interface RouterOptions<Routes extends Record<string, Consumer>> extends CommonOptions {
-  /** For each type of job, a consumer from `createConsumer`. Each keeps its own name and records. */
-  readonly routes: Routes;
+interface DispatchOptions extends CommonOptions {
   /** The field, or JSON Pointer, that holds the type in the message. Default: `delivery.type`. */
   readonly typeField?: string | undefined;
 }
 
+export interface RouterOptions<Routes extends Record<string, Consumer>> extends DispatchOptions {
+  /** For each type of job, a consumer from `createConsumer`. Each keeps its own name and records. */
+  readonly routes: Routes;
+}
+
+/** What holds for every type of a catalog, unless its handler has options of its own. */
+export type SharedJobOptions<Message> = Omit<JobOptions<Message>, 'key'>;
+
+export interface CatalogRouterOptions<Messages, Types extends keyof Messages = keyof Messages>
+  extends DispatchOptions,
+    CatalogOptions<Messages, Types>,
+    SharedJobOptions<NoInfer<Messages[Types]>> {}
+
 type ResultOf<Route> = Route extends Consumer<infer Result> ? Result : never;
 
-/** Gives each delivery to the consumer for its type, and dead-letters one that has none. */
-export function createRouter<Routes extends Record<string, Consumer>>(
-  options: RouterOptions<Routes>,
-): Consumer<ResultOf<Routes[keyof Routes]>> {
+/** Gives each delivery to the handler or the consumer for its type, and dead-letters one that has none. */
+export function createRouter<
+  Routes extends Record<string, Consumer>,
+  Messages,
+  Types extends keyof Messages = keyof Messages,
+>(
+  options: RouterOptions<Routes> | CatalogRouterOptions<Messages, Types>,
+): Consumer<ResultOf<Routes[keyof Routes]>>;
+export function createRouter(
+  options: RouterOptions<Record<string, Consumer>> | CatalogRouterOptions<Catalog['contracts']>,
+): Consumer {
+  if ('catalog' in options || 'handlers' in options) {
+    const { catalog, types, handlers, ...rest } = options as CatalogRouterOptions<never>;
+    const byType = handlersIn({ catalog, types, handlers } as never);
+    return catalogRouter(catalog as Catalog, byType, rest as never, 'createRouter');
+  }
   const { routes: given, typeField, ...common } = options;
   const own = commonSettings(common, 'createRouter');
-  const routes = checkRoutes(given);
+  const routes = routesOfConsumers(given);
+  const all = [...routes.values()].map(({ settings }) => settings);
+  const hasKeylessJobs = all.some((route) => isKeyless(route, route.contract));
+  return routerOf(own, routes, { typeField, contract: all[0].contract, hasKeylessJobs });
+}
+
+/** @internal */
+export function catalogRouter(
+  catalog: Catalog,
+  handlers: ReadonlyMap<string, HandlerWithOptions<unknown>>,
+  options: DispatchOptions & SharedJobOptions<unknown>,
+  call: string,
+): Consumer {
+  const { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict, ...rest } = options;
+  const { typeField, ...common } = rest;
+  const own = commonSettings(common, call);
+  const { name, store, onAudit, onError } = common;
+  const ofJobs = { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict };
+  const routes = routesOfCatalog(catalog, handlers, { name, store, onAudit, onError, ...ofJobs });
+  // To know that no type is keyless, it would have to compile them all.
+  const contract = catalog.contractFor(undefined);
+  return routerOf(own, routes, { typeField, contract, hasKeylessJobs: true });
+}
+
+interface Routing extends Pick<DispatchOptions, 'typeField'> {
+  /** What the router shows as its own. It checks no message. */
+  readonly contract: Contract;
+  readonly hasKeylessJobs: boolean;
+}
+
+function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consumer {
+  const { typeField, contract, hasKeylessJobs } = routing;
   const pointer = pointerTo(typeField);
   const members = [...new Set(routes.values())];
   const all = members.map(({ settings }) => settings);
-  const contracts = all.map(({ contract }) => contract);
   const mayBeKeyedById = all.some(({ key }) => readsDelivery(key));
   // A worker reads these to check its broker's limits, which must suit the most demanding route.
   const largest = <Name extends string>(name: Name, from: Record<Name, number>[]) =>
@@ -39,6 +101,7 @@ export function createRouter<Routes extends Record<string, Consumer>>(
   const state = new ConsumerState({
     ...all[0],
     ...own,
+    contract,
     key: undefined,
     hasBreaker: false,
     leaseMs: largest('leaseMs', all),
@@ -47,16 +110,20 @@ export function createRouter<Routes extends Record<string, Consumer>>(
       Object.fromEntries(limits.map((name) => [name, largest(name, policies)])),
     ) as never,
   });
-  const onSameStore = [
-    state,
-    ...members.filter(({ settings }) => settings.records === own.records),
-  ];
+  const onSameStore = members.filter(({ settings }) => settings.records === own.records);
+  const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
   // A job that kills its worker kills every route's jobs with it.
   const isolation = new Isolation();
 
   function deadLetter(received: Received, refusal: Refusal) {
-    const read = () => readUnrouted({ ...received, refusal }, state.settings, contracts);
-    return processDelivery(state, read, received.delivery);
+    let { delivery } = received;
+    if (hasKeylessJobs) {
+      const publishId = publishIdOf(delivery) ?? anonymousId(state.settings.clock);
+      delivery = { ...delivery, publishId };
+    }
+    const contracts = all.map((route) => route.contract);
+    const read = () => readUnrouted({ ...received, delivery, refusal }, state.settings, contracts);
+    return processDelivery(state, read, delivery);
   }
 
   function dispatch(outer: Received) {
@@ -67,10 +134,11 @@ export function createRouter<Routes extends Record<string, Consumer>>(
     return { received, refusal: received.refusal ?? unknownType(type, [...routes.keys()]) };
   }
 
-  const router = consumerOf(state, {
+  return consumerOf(state, {
+    hasKeylessJobs,
     isReady: () =>
       !isolation.isHeld &&
-      onSameStore.every(({ link }) => link.isWorthTrying) &&
+      links.every((link) => link.isWorthTrying) &&
       members.some((route) => route.isReady),
     receive(outer) {
       const { received, route, refusal } = dispatch(outer);
@@ -91,31 +159,9 @@ export function createRouter<Routes extends Record<string, Consumer>>(
       throw new CorrectionError('UNKNOWN_TYPE', refusal.hint ?? 'The message has no route.');
     },
   });
-  return router as never;
 }
 
 const readsDelivery = (key: Settings['key']) => key !== undefined && key.length !== 1;
-
-function checkRoutes(given: Record<string, Consumer>): Map<string, ConsumerState> {
-  const routes = new Map<string, ConsumerState>();
-  const byName = new Map<string, { type: string; route: ConsumerState }>();
-  for (const [type, consumer] of Object.entries(given ?? {})) {
-    const route = stateOf(consumer);
-    if (!route) throw new TypeError(`The route '${type}' must come from createConsumer().`);
-    const { name } = route.settings;
-    const twin = byName.get(name);
-    if (twin && twin.route !== route) {
-      const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', and so their jobs' keys.`;
-      throw new TypeError(`${problem} Give each consumer its own name.`);
-    }
-    byName.set(name, { type, route });
-    routes.set(type, route);
-  }
-  if (routes.size > 0) return routes;
-  throw new TypeError(
-    "routes must name a consumer for each type, such as { 'send-invoice': sender }.",
-  );
-}
 
 function pointerTo(field: string | undefined): string | undefined {
   if (field === undefined) return undefined;

@@ -1,6 +1,7 @@
-import { Breaker, LONGEST_PAUSE_MS } from './breaker.js';
+import { AnonymousMessages } from './anonymous.js';
 import { Isolation } from './isolation.js';
 import type { Settings } from './options.js';
+import { Pause, TenantPauses } from './pauses.js';
 import { createWarn, type Warn } from './report.js';
 import { StoreLink } from './store-link.js';
 
@@ -9,34 +10,25 @@ export class ConsumerState {
   readonly settings: Settings;
   readonly warn: Warn;
   readonly link: StoreLink;
-  readonly breaker: Breaker | undefined;
+  /** Of all its jobs. With `tenant` it stays unused, and each tenant has its own. */
+  readonly pause: Pause;
+  readonly tenants: TenantPauses;
+  readonly anonymous: AnonymousMessages;
   readonly isolation = new Isolation();
   /** Jobs whose handlers run in this process: they are alive, whatever their leases say. */
   readonly running = new Set<string>();
-  #rateLimitedUntil = 0;
 
-  constructor(settings: Settings) {
+  /** The routes of a catalog share their router's `link`. */
+  constructor(settings: Settings, link?: StoreLink) {
     this.settings = settings;
     this.warn = createWarn(settings.name, settings.clock);
-    this.link = new StoreLink(settings, this.warn);
-    this.breaker = settings.hasBreaker ? new Breaker(settings.retry, settings.clock) : undefined;
+    this.link = link ?? new StoreLink(settings, this.warn);
+    this.pause = new Pause(settings);
+    this.tenants = new TenantPauses(settings);
+    this.anonymous = new AnonymousMessages(settings.clock);
   }
 
   get isReady(): boolean {
-    const isPaused = this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
-    return this.link.isWorthTrying && !isPaused && !this.isolation.isHeld;
-  }
-
-  get rateLimitedMs(): number {
-    return Math.max(0, Math.ceil(this.#rateLimitedUntil - this.settings.clock.monotonic()));
-  }
-
-  /**
-   * A long wait may be meant for one recipient alone, so other jobs find out within a minute. A
-   * shorter wait, from a reply that came late, does not cut a longer one short.
-   */
-  pauseForRateLimit(ms: number): void {
-    const until = this.settings.clock.monotonic() + Math.min(ms, LONGEST_PAUSE_MS);
-    this.#rateLimitedUntil = Math.max(this.#rateLimitedUntil, until);
+    return this.link.isWorthTrying && !this.pause.isActive && !this.isolation.isHeld;
   }
 }

@@ -1,4 +1,7 @@
+export type { BullmqContext } from '../adapters/brokers/bullmq/delivery.js';
 export {
+  type BullmqCatalogOptions,
+  type BullmqHandlers,
   type BullmqProcessorOptions,
   bullmqProcessor,
 } from '../adapters/brokers/bullmq/processor.js';
@@ -7,4 +10,4 @@ export {
   bullmqTransport,
 } from '../adapters/brokers/bullmq/transport.js';
 export { type BullmqWorkerOptions, bullmqWorker } from '../adapters/brokers/bullmq/worker.js';
-export type { RateLimit, Worker } from '../transport/worker.js';
+export type { RateLimit, StopOptions, Worker } from '../transport/worker.js';

@@ -1,2 +1,2 @@
-export { loadContract } from '../files/load-contract.js';
+export { loadCatalog, loadContract } from '../files/load-contract.js';
 export type { LoadOptions } from '../files/repository.js';

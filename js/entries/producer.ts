@@ -1,12 +1,18 @@
 export { type HttpTransportOptions, httpTransport } from '../adapters/brokers/http/transport.js';
+export type {
+  CatalogProducerOptions,
+  ProducerAuditRecord,
+  ProducerOptions,
+  PublishAllOptions,
+  PublishOptions,
+} from '../producer/options.js';
 export {
+  type CatalogProducer,
   createProducer,
+  type NamedCommand,
   type Producer,
-  type ProducerAuditRecord,
-  type ProducerOptions,
-  type PublishOptions,
 } from '../producer/producer.js';
-export { PublishAllError, type PublishResult } from '../producer/results.js';
+export { PublishAllError, type Published, type PublishResult } from '../producer/results.js';
 export {
   type OutgoingMessage,
   type Receipt,

@@ -6,4 +6,4 @@ export {
 } from '../adapters/brokers/sqs/lambda.js';
 export { type SqsTransportOptions, sqsTransport } from '../adapters/brokers/sqs/transport.js';
 export { type SqsWorkerOptions, sqsWorker } from '../adapters/brokers/sqs/worker.js';
-export type { RateLimit, Worker } from '../transport/worker.js';
+export type { RateLimit, StopOptions, Worker } from '../transport/worker.js';

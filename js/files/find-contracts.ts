@@ -1,7 +1,8 @@
 // Finds every contract in a folder. A file that cannot be read is one result, and hides no other.
 import type { Contract } from '../boundary/contract/contract-types.js';
 import { messagesOf } from './asyncapi.js';
-import type { Place } from './document.js';
+import { entriesOf } from './catalog.js';
+import type { Document, Place } from './document.js';
 import { type Listed, listFiles } from './folder.js';
 import { type Kind, kindAmongOthers, kindWhenNamed } from './kinds.js';
 import { definitionsIn } from './load-contract.js';
@@ -40,13 +41,12 @@ export interface Unreadable extends Located {
 
 export type Found = Readable | Unreadable;
 
-/** In the order of their locations. Definitions that only serve other contracts are left out. */
-export async function findContracts(
-  folder: string,
-  options: FindOptions = {},
+/** Definitions that only serve other contracts are left out. */
+export async function compileAll(
+  sources: readonly Found[],
 ): Promise<((Readable & { contract: Contract }) | Unreadable)[]> {
   const results = [];
-  for (const found of await findSources(folder, options)) {
+  for (const found of sources) {
     if (found.error) results.push(found);
     if (found.error || isOnlyAPart(found)) continue;
     results.push(
@@ -61,7 +61,7 @@ export async function findContracts(
 
 export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitions' && isShared;
 
-/** The same, but nothing is compiled or left out. */
+/** In the order of their locations. Nothing is compiled. */
 export async function findSources(folder: string, options: FindOptions): Promise<Found[]> {
   const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
   const repository = new Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
@@ -90,11 +90,21 @@ async function readFile(
 ): Promise<Found[]> {
   if (error) throw error;
   const document = await repository.read(path);
-  const { file, value, fault } = document;
+  const { value, fault } = document;
   const kind =
     kindAmongOthers(value, name) ?? (isExpected ? kindWhenNamed(value, name) : undefined);
   if (fault && (kind || isExpected)) throw fault;
-  if (!kind) return [];
+  return kind ? contractsIn(document, kind, name, repository) : [];
+}
+
+/** `name` is the file's, as locations are to have it. */
+export async function contractsIn(
+  document: Document,
+  kind: Kind,
+  name: string,
+  repository: Repository,
+) {
+  const { file } = document;
   const top = { document, pointer: '' };
   const found: Found[] = [];
 
@@ -102,13 +112,16 @@ async function readFile(
     const located = { location: fragment ? `${name}#${fragment}` : name, name, file };
     found.push(
       await reading.then(
-        (source) => ({ ...located, kind: kind as Kind, source, isShared: false }),
+        (source) => ({ ...located, kind, source, isShared: false }),
         (error: Error) => ({ ...located, error }),
       ),
     );
   }
 
   if (kind === 'contract file') await add('', fromContractFile(document, repository));
+  for (const [type, read] of kind === 'catalog' ? entriesOf(document, repository) : []) {
+    await add(type, read());
+  }
   if (kind === 'schema') await add('', fromSchema(top, repository));
   for (const [, place] of kind === 'definitions' ? definitionsIn(top) : []) {
     await add(place.pointer, fromSchema(place, repository));
@@ -122,7 +135,9 @@ async function readFile(
 /** Two that refer only to each other do not count, or neither would be judged. */
 function markShared(contracts: Readable[]): void {
   const keyOf = ({ document, pointer }: Place) => `${document.path}#${pointer}`;
-  const byPlace = new Map(contracts.map((contract) => [keyOf(contract.source.place), contract]));
+  // Each type of a catalog counts as a document of its own, at the catalog's path.
+  const ofFiles = contracts.filter(({ kind }) => kind !== 'catalog');
+  const byPlace = new Map(ofFiles.map((contract) => [keyOf(contract.source.place), contract]));
   const used = new Map(
     contracts.map((contract) => {
       const places = [...contract.source.targets, ...contract.source.schemas.values()];

@@ -3,7 +3,7 @@
 import { isMembers, type Members } from './document.js';
 import { draftOf } from './drafts.js';
 
-export type Kind = 'contract file' | 'AsyncAPI' | 'schema' | 'definitions';
+export type Kind = 'contract file' | 'catalog' | 'AsyncAPI' | 'schema' | 'definitions';
 
 const TYPES: unknown[] = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
 const RULE =
@@ -42,7 +42,10 @@ export function kindAmongOthers(value: unknown, file: string): Kind | undefined 
   if (/^\d+\.\d/.test(String(value.asyncapi)) || typeof value.asyncapi === 'number') {
     return 'AsyncAPI';
   }
-  const { name, versions, schema } = value;
+  const { name, versions, schema, contracts } = value;
+  if (typeof name === 'string' && isMembers(contracts)) {
+    if (Object.values(contracts).some(isCatalogEntry)) return 'catalog';
+  }
   const hasVersions =
     isMembers(versions) &&
     Object.entries(versions).some(
@@ -65,6 +68,11 @@ export function kindAmongOthers(value: unknown, file: string): Kind | undefined 
   return isSchema ? 'schema' : undefined;
 }
 
+const isCatalogEntry = (entry: unknown) =>
+  looksLikeSchema(entry) ||
+  isSchemaForm(Object(entry).schema) ||
+  holdsSchemas(Object(entry).versions);
+
 function isSchemaForm(value: unknown): boolean {
   return (
     typeof value === 'boolean' || (isMembers(value) && (hasRule(value) || hasOnlyKeywords(value)))
@@ -79,6 +87,7 @@ export function kindWhenNamed(value: unknown, file: string): Kind | undefined {
   if (('versions' in value || 'schema' in value) && ('name' in value || !hasRule(value))) {
     return 'contract file';
   }
+  if (isMembers(value.contracts) && !hasRule(value)) return 'catalog';
   return kindAmongOthers(value, file) ?? (isSchemaWhenNamed(value) ? 'schema' : undefined);
 }
 

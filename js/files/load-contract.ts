@@ -1,12 +1,14 @@
-// Loads the one contract that `FILE`, `FILE#/pointer` or `FILE#MessageName` names.
+// Loads the one contract that `FILE`, `FILE#/pointer` or `FILE#Name` names, or a catalog.
 import { existsSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
+import type { Catalog } from '../boundary/contract/catalog-types.js';
 import type { Contract } from '../boundary/contract/contract-types.js';
 import { optionalObject, optionalType, refuseUnknown } from '../options.js';
 import { messagesOf } from './asyncapi.js';
+import { catalogIn, entriesOf } from './catalog.js';
 import { type Document, faultAt, inside, type Place, placesIn, valueAt } from './document.js';
 import { DRAFT_NAMES, isDraft } from './drafts.js';
 import { FileFault, fileError } from './file-errors.js';
@@ -35,6 +37,34 @@ export async function loadContract<Message = unknown>(
   const named = parseLocation(location);
   const source = await readSource(named, new Repository(options));
   return (await contractOf(source, named.path)) as Contract<Message>;
+}
+
+/**
+ * Reads a catalog's file, in JSON or YAML, with the files that it refers to.
+ * @throws {ContractDefinitionError} naming the file and line, if one is missing or mistaken.
+ */
+export async function loadCatalog<Messages = Record<string, unknown>>(
+  location: string | URL,
+  options: LoadOptions = {},
+): Promise<Catalog<Messages>> {
+  await checkOptions(options);
+  const repository = new Repository(options);
+  const document = await readNamed(parseLocation(location).path, repository);
+  return (await catalogIn(document, repository)) as never;
+}
+
+export async function readNamed(path: string, repository: Repository): Promise<Document> {
+  // A pipe, as in `<(git show ...)`, has no real path. A missing file is reported on reading it.
+  const document = await repository.read(await realpath(path).catch(() => resolve(path)));
+  if (document.fault) throw document.fault;
+  return document;
+}
+
+/** Undefined unless the location names a whole catalog. */
+export async function catalogDocumentAt({ path, fragment }: Location, repository: Repository) {
+  const document = await readNamed(path, repository);
+  const isCatalog = fragment === '' && kindWhenNamed(document.value, document.file) === 'catalog';
+  return isCatalog ? document : undefined;
 }
 
 export async function checkOptions(options: LoadOptions): Promise<void> {
@@ -67,9 +97,7 @@ export function parseLocation(location: string | URL): Location {
 
 export async function readSource(location: Location, repository: Repository): Promise<Source> {
   const { path, fragment } = location;
-  // A pipe, as in `<(git show ...)`, has no real path. A missing file is reported on reading it.
-  const document = await repository.read(await realpath(path).catch(() => resolve(path)));
-  if (document.fault) throw document.fault;
+  const document = await readNamed(path, repository);
   const { file, value } = document;
   const top = { document, pointer: '' };
   const kind = kindWhenNamed(value, file);
@@ -90,6 +118,12 @@ export async function readSource(location: Location, repository: Repository): Pr
         choices.map((message) => message.fragment),
       );
     }
+  }
+  if (kind === 'catalog' && !fragment.startsWith('/')) {
+    const entries = entriesOf(document, repository);
+    const read = entries.get(fragment);
+    if (read) return read();
+    throw choose(document, 'type', [...entries.keys()], 'this is a catalog');
   }
   if (fragment !== '') return fromSchema(await findSchema(top, fragment), repository);
   if (kind === 'contract file') return fromContractFile(document, repository);

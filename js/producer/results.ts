@@ -1,10 +1,35 @@
 import { shareAcrossCopies } from '../brand.js';
 import type { InvalidMessageError } from '../index.js';
-import type { TransportError } from '../transport/transport.js';
+import { TransportError } from '../transport/transport.js';
+
+export interface Published {
+  /** The broker's id for the message, if it gives one. */
+  readonly messageId: string | undefined;
+  /** Ours for this publish. `publish(command, { id })` sends the same job again. */
+  readonly id: string;
+}
 
 export type PublishResult =
-  | { readonly ok: true; readonly messageId: string | undefined }
-  | { readonly ok: false; readonly error: InvalidMessageError | TransportError };
+  | ({ readonly ok: true } & Published)
+  | {
+      readonly ok: false;
+      readonly error: InvalidMessageError | TransportError;
+      readonly id: string;
+    };
+
+/** An error that has met another publish too is copied, so that each has its own id. */
+export function withId(error: InvalidMessageError | TransportError, id: string) {
+  if (!(error instanceof TransportError)) return error;
+  const isTaken = error.id !== undefined || !Object.isExtensible(error);
+  return Object.assign(isTaken ? new TransportError(error.code, error.message, error) : error, {
+    id,
+  });
+}
+
+export function unlessAnyFailed(results: PublishResult[]) {
+  if (results.every((result) => result.ok)) return results;
+  throw new PublishAllError(results);
+}
 
 /** Some of `publishAll`'s commands were not published. Its `cause` is the first one's error. */
 export class PublishAllError extends Error {

@@ -12,6 +12,7 @@ export interface Cause {
   readonly errorName: string | null;
   readonly errorCode: string | null;
   readonly httpStatus: number | null;
+  readonly router: string | null;
 }
 
 export const OPTIONAL_MEMBERS = [
@@ -21,6 +22,7 @@ export const OPTIONAL_MEMBERS = [
   'errorName',
   'errorCode',
   'httpStatus',
+  'router',
 ] as const;
 
 export const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS] as const;
@@ -36,10 +38,11 @@ export interface StoredGroup extends Cause {
 
 type Diagnosed = Pick<
   LetterRecord,
-  'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error'
+  'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error' | 'router'
 >;
 
-export function causeOf({ consumer, reason, issues, version, type, error }: Diagnosed): Cause {
+export function causeOf(letter: Diagnosed): Cause {
+  const { consumer, reason, issues, version, type, error, router } = letter;
   return {
     consumer,
     reason,
@@ -49,11 +52,30 @@ export function causeOf({ consumer, reason, issues, version, type, error }: Diag
     errorName: error?.name ?? null,
     errorCode: error?.code ?? null,
     httpStatus: error?.httpStatus ?? null,
+    router: router ?? null,
   };
 }
 
+/** A router's name selects the letters of its routes too. */
 export function hasCause(cause: Cause, wanted: Selection): boolean {
-  return CAUSE_MEMBERS.every((name) => wanted[name] === undefined || wanted[name] === cause[name]);
+  return CAUSE_MEMBERS.every(
+    (name) =>
+      wanted[name] === undefined ||
+      wanted[name] === cause[name] ||
+      (name === 'consumer' && wanted.consumer === cause.router),
+  );
+}
+
+/** The consumers and routers that these letters' messages were given to. Each has its own queue. */
+export function receiversOf(
+  groups: readonly { consumer: string; router?: string | null | undefined }[],
+): string[] {
+  // A letter from before a consumer became a route has no router.
+  const routers = new Map(
+    groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]),
+  );
+  const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
+  return [...new Set(names)].sort();
 }
 
 /** For a store that filters in JavaScript. */

@@ -57,6 +57,8 @@ export interface ClaimCommand extends UnderLease {
   readonly comparableHash: string;
   /** The same with dates as they were spelled, which records from before 0.3.0 hold. */
   readonly spelledComparableHash?: string | undefined;
+  /** The hash of the very message, where its handler may edit or postpone it. */
+  readonly origin?: string | undefined;
   /** Whether other content under the same key and version is the same job. */
   readonly ignoresConflicts: boolean;
   /** Whether to take the job from a worker whose lease has expired. */
@@ -119,6 +121,8 @@ export interface DeadLetterInput {
   /** Cut at `MAX_KEPT_BYTES`. */
   readonly body: Buffer;
   readonly jobType?: string | undefined;
+  /** The name of the router that it came through. */
+  readonly router?: string | undefined;
   readonly resend: Resend;
   /** It and the stack may quote the payload, so they are shown and removed with the body. */
   readonly errorMessage?: string | undefined;
@@ -128,7 +132,10 @@ export interface DeadLetterInput {
 }
 
 /** What a redrive sends beside the body, so that the message is the same job again. */
-export type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions' | 'publishedAt'>;
+export type Resend = Pick<
+  OutgoingMessage,
+  'type' | 'jobKey' | 'redriveOptions' | 'publishedAt' | 'publishId'
+>;
 
 /** A fault in a refused message, without a word of the payload. */
 export interface DeadLetterIssue {

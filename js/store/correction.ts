@@ -1,8 +1,9 @@
 // A redrive with another body, which must run as the job that the dead letter stands for.
 import { bytesOf } from '../boundary/body.js';
+import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
 import { shareAcrossCopies } from '../brand.js';
-import type { Contract, MessageBody } from '../index.js';
+import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
@@ -22,7 +23,9 @@ export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   readonly consumer?: Consumer | undefined;
   /** In place of `consumer`, unless the letter is a router's own, or needs a `key` function. */
   readonly contract?: Contract<unknown, string, unknown> | undefined;
-  /** With `contract`. */
+  /** Likewise, for the letter of a catalog's route. */
+  readonly catalog?: AnyCatalog | undefined;
+  /** With `contract` or `catalog`. */
   readonly envelope?: Envelope | undefined;
 }
 
@@ -59,7 +62,7 @@ export interface Route extends KeyRule {
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
 
 export async function correct(desk: Desk, id: string, correction: Correction): Promise<void> {
-  const { body: given, consumer, contract, envelope, to, ...rest } = { ...correction };
+  const { body: given, consumer, contract, catalog, envelope, to, ...rest } = { ...correction };
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
   if (!body) throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
@@ -71,7 +74,12 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
   }
   const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
-  const delivery = { type: resend.type, jobKey: resend.jobKey, messageId };
+  const delivery = {
+    type: resend.type,
+    jobKey: resend.jobKey,
+    publishId: resend.publishId,
+    messageId,
+  };
   const route = routeFor(letter, body, delivery, correction);
   const isItsJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
@@ -88,8 +96,11 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     id: letter.id,
     body,
     key,
-    // A key function may read the message's id, which a redrive does not keep.
-    resend: route.key ? { ...resend, jobKey: keyToCarry(key, route.name) } : resend,
+    // Any other key may come from the message's id, which a redrive does not keep.
+    resend:
+      route.key || !route.contract.idempotencyKey
+        ? { ...resend, jobKey: keyToCarry(key, route.name) }
+        : resend,
     subjectHashes,
     tombstones: subjectHashes.map(tombstoneOf),
     version: job.identity.version,
@@ -133,8 +144,9 @@ function routeFor(
   letter: DeadLetter,
   body: Buffer,
   delivery: Delivery,
-  { consumer, contract, envelope }: Correction,
+  { consumer, catalog, contract: given, envelope }: Correction,
 ): Route {
+  const contract = given ?? (catalog as Catalog | undefined)?.contractFor(letter.type);
   const wrongConsumer = (text: string) =>
     new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
   if (contract && !consumer) {
@@ -148,7 +160,7 @@ function routeFor(
   const findRoute: FindRoute | undefined = Object(consumer)['~findRoute'];
   if (!findRoute || contract || envelope) {
     throw new TypeError(
-      'correct needs either a consumer, from createConsumer() or createRouter(), or a contract and any envelope.',
+      'correct needs either a consumer, from createConsumer() or createRouter(), or a contract or catalog and any envelope.',
     );
   }
   const route = findRoute(body, delivery);

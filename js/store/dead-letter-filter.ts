@@ -8,7 +8,10 @@ export interface DeadLetterFilter {
   readonly ids?: readonly string[] | undefined;
   /** The highest id. With a group's `lastId`, it leaves out letters that came after the summary. */
   readonly throughId?: string | undefined;
+  /** A consumer's name, or a router's, which selects the letters of all its routes too. */
   readonly consumer?: string | undefined;
+  /** The router that they came through to their consumer. */
+  readonly router?: string | undefined;
   readonly reason?: string | undefined;
   /** The first issue's path, as the summary shows it. */
   readonly path?: string | undefined;
@@ -82,10 +85,10 @@ function wantedCause({
   without = [],
   ...cause
 }: Pick<DeadLetterFilter, keyof Cause | 'without'>): AnyCause {
-  const { consumer, reason, path, version, type, errorName, errorCode, httpStatus, ...rest } =
-    cause;
+  const { consumer, router, reason, path, version, type, ...ofError } = cause;
+  const { errorName, errorCode, httpStatus, ...rest } = ofError;
   refuseUnknown(rest, 'A dead letter filter');
-  for (const [name, text] of Object.entries({ consumer, reason, path })) {
+  for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
     optionalType(text, 'string', name);
   }
   for (const [name, text] of Object.entries({ type, errorName, errorCode })) {

@@ -24,6 +24,8 @@ export type DeadLetterState = (typeof DEAD_LETTER_STATES)[number];
 export interface DeadLetter {
   readonly id: string;
   readonly consumer: string;
+  /** The router that gave it to that consumer, if one did. */
+  readonly router?: string;
   /** The job's type, if it had one. */
   readonly type?: string;
   readonly reason: string;
@@ -55,6 +57,7 @@ export interface DeadLetter {
 
 export interface DeadLetterGroup {
   readonly consumer: string;
+  readonly router?: string;
   readonly reason: string;
   readonly path: string | undefined;
   readonly version: number | undefined;
@@ -97,7 +100,8 @@ export const EVERY_OPEN: Page = {
 
 export async function summary({ adapter }: Desk, filter: DeadLetterFilter = {}) {
   const groups = await adapter.groupLetters(selectionOf(filter));
-  return groups.sort(largestFirst).map((group) => describeGroup(group, filter));
+  const hasRouters = groups.some(({ router }) => router !== null);
+  return groups.sort(largestFirst).map((group) => describeGroup(group, filter, hasRouters));
 }
 
 /** Groups of one size go by their causes, with those that lack a member last. */
@@ -108,8 +112,12 @@ function largestFirst(a: StoredGroup, b: StoredGroup): number {
   return second === null || (first !== null && first < second) ? -1 : 1;
 }
 
-function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetterGroup {
-  const { path, version, type, errorName, errorCode, httpStatus, ...rest } = group;
+function describeGroup(
+  group: StoredGroup,
+  within: DeadLetterFilter,
+  hasRouters: boolean,
+): DeadLetterGroup {
+  const { path, version, type, errorName, errorCode, httpStatus, router, ...rest } = group;
   const present = CAUSE_MEMBERS.filter((name) => group[name] !== null);
   const details = {
     ...(errorCode !== null && { code: errorCode }),
@@ -117,6 +125,7 @@ function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetter
   };
   return {
     ...rest,
+    ...(router !== null && { router }),
     path: path ?? undefined,
     version: version ?? undefined,
     type: type ?? undefined,
@@ -124,7 +133,9 @@ function describeGroup(group: StoredGroup, within: DeadLetterFilter): DeadLetter
     filter: {
       ...compact<DeadLetterFilter>(within),
       ...Object.fromEntries(present.map((name) => [name, group[name]])),
-      without: OPTIONAL_MEMBERS.filter((name) => group[name] === null),
+      without: OPTIONAL_MEMBERS.filter(
+        (name) => group[name] === null && (hasRouters || name !== 'router'),
+      ),
     },
   };
 }
@@ -154,6 +165,7 @@ export async function describeLetter({ ledger }: Desk, letter: LetterRecord): Pr
   return {
     id,
     consumer,
+    ...(letter.router !== undefined && { router: letter.router }),
     ...(type !== undefined && { type }),
     reason,
     state,

@@ -1,5 +1,6 @@
 // Which job a delivery is. A consumer and a correction must agree on it.
 import { hasWholeKey, type Identity } from '../boundary/identity.js';
+import type { Clock } from '../clock.js';
 import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import { jobKey, sha256 } from './keys.js';
@@ -35,6 +36,31 @@ function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): str
   return key && mark === markOf(consumer) ? key : undefined;
 }
 
+const ANONYMOUS = 'anonymous:';
+
+/** For a message that came with no id. A redelivery may get another, and so run as another job. */
+export const anonymousId = (clock: Clock) => ANONYMOUS + clock.uuid();
+
+export const isAnonymous = (publishId: string | undefined) => publishId?.startsWith(ANONYMOUS);
+
+/** A broker may use an id again, as BullMQ does once a job is removed, but not with the same time. */
+export function publishIdOf(delivery: Delivery): string | undefined {
+  const { publishId, messageId, enqueuedAt, destination } = delivery;
+  if (publishId) return String(publishId);
+  if ((messageId ?? '') === '') return undefined;
+  return sha256(JSON.stringify([destination, messageId, Number(enqueuedAt)]));
+}
+
+export function isKeyless({ key }: KeyRule, { idempotencyKey }: Contract): boolean {
+  return !key && !idempotencyKey;
+}
+
+/** A redrive carries the job's key, which then holds for every copy. */
+export function runsAnonymously(delivery: Delivery, rule: KeyRule, contract: Contract): boolean {
+  if (!isKeyless(rule, contract) || !isAnonymous(delivery.publishId)) return false;
+  return carriedKeyOf(delivery, rule.name) === undefined;
+}
+
 /** A message without its envelope, and what its contract has read from it. */
 export interface Keyed {
   readonly body: Uint8Array;
@@ -46,6 +72,11 @@ export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): string
   const carried = carriedKeyOf(delivery, rule.name);
   if (carried) return carried;
   const { identity, contract } = message;
+  if (isKeyless(rule, contract)) {
+    const publishId = publishIdOf(delivery);
+    if (publishId !== undefined) return hashed([publishId], delivery, rule);
+    throw new KeyError('The job has no key, and its message has no id.');
+  }
   if (!rule.key) {
     if (hasWholeKey(identity, contract)) return hashed(identity.key, delivery, rule);
     throw new KeyError('The message lacks a field of its idempotency key.');

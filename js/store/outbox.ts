@@ -7,10 +7,9 @@ import {
   type Transport,
   TransportError,
 } from '../transport/transport.js';
-import type { Worker } from '../transport/worker.js';
 import { subjectHash } from './keys.js';
 import type { JobRecords, OutboxEntry, OutboxRecords, Transaction } from './records.js';
-import { type RelayOptions, startRelay } from './relay.js';
+import { type RelayOptions, type RunningRelay, startRelay } from './relay.js';
 import { toStored } from './results.js';
 
 export interface OutboxOptions<Native extends object = object> {
@@ -22,7 +21,7 @@ export interface OutboxOptions<Native extends object = object> {
 
 export interface Outbox<Native extends object = object> extends Transport<Native> {
   /** Sends what has been committed, until it is stopped. Any number may run side by side. */
-  relay(options?: RelayOptions): Promise<Worker>;
+  relay(options?: RelayOptions): Promise<RunningRelay>;
 }
 
 /** What one statement writes, or one relay holds, unless a single message is larger. */

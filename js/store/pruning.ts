@@ -29,7 +29,7 @@ export interface Pruned {
 
 const THIRTY_DAYS_MS = 30 * 86_400_000;
 
-export async function prune(desk: Desk, retention: Retention = {}): Promise<Pruned> {
+export function checkRetention(retention: Retention = {}) {
   optionalObject(retention, 'retention', '{ jobsMs: 86_400_000 }');
   const { jobsMs = THIRTY_DAYS_MS, deadLettersMs = THIRTY_DAYS_MS, ...others } = retention;
   const { openDeadLettersMs, batchSize = 1000, ...rest } = others;
@@ -38,7 +38,16 @@ export async function prune(desk: Desk, retention: Retention = {}): Promise<Prun
   spanMs(deadLettersMs, 'deadLettersMs', 0);
   if (openDeadLettersMs !== undefined) spanMs(openDeadLettersMs, 'openDeadLettersMs', 0);
   wholeNumber(batchSize, 'batchSize', 1, 1_000_000);
+  return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize };
+}
 
+/** `isStopped` is asked before each batch. */
+export async function prune(
+  desk: Desk,
+  retention?: Retention,
+  isStopped = () => false,
+): Promise<Pruned> {
+  const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize } = checkRetention(retention);
   const now = (await desk.ledger.read({})).now as number;
   const closed = ['redriven', 'discarded', 'erased'] as const;
   let deadLetters = 0;
@@ -46,23 +55,25 @@ export async function prune(desk: Desk, retention: Retention = {}): Promise<Prun
     const seenUntil = now - (state === 'open' ? (openDeadLettersMs as number) : deadLettersMs);
     // No letter was last seen before it was created, and a store finds that time quickly.
     for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
+      if (isStopped()) break;
       const removed = await inChunks(page, ({ id, jobKey, revision }) =>
         desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }),
       );
       deadLetters += removed.filter(Boolean).length;
     }
   }
-  const jobs = await pruneJobs(desk, now - jobsMs, batchSize);
+  const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
   const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
-  return { jobs, deadLetters, payloads: await desk.adapter.removeExpired(expiry) };
+  const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
+  return { jobs, deadLetters, payloads };
 }
 
 /** A job stays while a letter of its key can be redriven, since its steps say what was sent already. */
-async function pruneJobs(desk: Desk, cutoff: number, limit: number): Promise<number> {
+async function pruneJobs(desk: Desk, cutoff: number, limit: number, isStopped: () => boolean) {
   let total = 0;
   for (let after: JobRecord | undefined; ; ) {
     const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
-    if (page.length === 0) return total;
+    if (page.length === 0 || isStopped()) return total;
     const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
     const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
     const kept = new Set(open.map(({ jobKey }) => jobKey));

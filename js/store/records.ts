@@ -31,6 +31,8 @@ export interface Unavailable {
   readonly attempts: number;
   /** How often the job has been taken over. */
   readonly takeovers: number;
+  /** Whether it is this very message that claimed it last. */
+  readonly isSameMessage: boolean;
 }
 
 export type Claim =

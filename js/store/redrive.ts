@@ -3,6 +3,7 @@ import { optionalFunction, optionalType } from '../options.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import { type OutgoingMessage, type Transport, TransportError } from '../transport/transport.js';
 import { type ActionOptions, actionOf } from './action.js';
+import { receiversOf } from './cause.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { type DeadLetterFilter, exactSelectionOf } from './dead-letter-filter.js';
 import { type DeadLetter, openLetters, totalOf } from './dead-letters.js';
@@ -63,11 +64,11 @@ export async function redrive(
   }
   const { clock } = desk;
   const { groups, letters } = await openLetters(desk, exactSelectionOf(filter, 'redrive'));
-  const consumers = [...new Set(groups.map(({ consumer }) => consumer))];
+  const consumers = receiversOf(groups);
   if (isTransport(to) && consumers.length > 1) {
-    const names = consumers.sort().join(', ');
+    const names = consumers.join(', ');
     throw new Error(
-      `A transport leads to one queue, so name one consumer in the filter: ${names}.`,
+      `A transport leads to one queue, so name one consumer or router in the filter: ${names}.`,
     );
   }
   const total = totalOf(groups);

@@ -13,7 +13,7 @@ import {
   type Transport,
   TransportError,
 } from '../transport/transport.js';
-import { reporter, type Worker } from '../transport/worker.js';
+import { reporter } from '../transport/worker.js';
 import { asLabel } from './audit.js';
 import { letterHash, sha256 } from './keys.js';
 import type { JobRecords, OutboxRecords, Turn } from './records.js';
@@ -26,6 +26,11 @@ export interface RelayOptions {
   readonly leaseMs?: number | undefined;
   /** Told of each pause and each dead letter; the relay carries on. Default: `process.emitWarning`. */
   readonly onError?: ((error: Error) => void) | undefined;
+}
+
+export interface RunningRelay {
+  /** Resolves once the message under way has been sent. It may be called again. */
+  stop(): Promise<void>;
 }
 
 interface Route {
@@ -54,7 +59,7 @@ const MOST_REFUSED_ROUNDS = 10;
 /** A relay does its own waiting, which `stop` can end. */
 const ONE_TRY = { ...DEFAULT_SEND_POLICY, maxAttempts: 1, maxMs: 0 };
 
-export async function startRelay(route: Route, options: RelayOptions = {}): Promise<Worker> {
+export async function startRelay(route: Route, options: RelayOptions = {}): Promise<RunningRelay> {
   optionalObject(options, "relay's options", '{ pollMs: 500 }');
   const { pollMs = 50, leaseMs = 10_000, onError, ...rest } = options;
   refuseUnknown(rest, 'relay');
@@ -191,7 +196,7 @@ class Relay {
   }
 
   async #deadLetter([{ id, message, subjectHash }, error]: Refused, done: string[]): Promise<void> {
-    const { body, type, jobKey, redriveOptions, publishedAt, deduplicationId } = message;
+    const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
     const { jobs, name: consumer } = this.#route;
     const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
     await jobs.deadLetter({
@@ -208,7 +213,7 @@ class Relay {
         body,
         jobType: asLabel(type),
         hint: error.message,
-        resend: { type, jobKey, redriveOptions, publishedAt },
+        resend: { type, jobKey, redriveOptions, publishedAt, publishId },
       },
       letters: { consumers: [consumer], hashes: [letterHash(sha256(body), type, deduplicationId)] },
     });

@@ -48,6 +48,7 @@ import {
   type StatusOptions,
   statusQuery,
 } from './status.js';
+import { pruneInTurn } from './upkeep.js';
 
 /** Any store, as a consumer takes it. How the two talk is private. */
 export interface ConsumerStore {
@@ -121,6 +122,7 @@ export function createStore(
   const desk = () => new Desk(adapter, clock);
   return {
     '~records': jobs,
+    ...{ '~pruneInTurn': pruneInTurn(adapter, clock) },
     async migrate(options) {
       optionalObject(options, "migrate's options", '{ onProgress }');
       const { onProgress = () => {}, ...rest } = options ?? {};

@@ -45,6 +45,8 @@ export interface MessageRecord {
   readonly version?: number | undefined;
   /** At most two. */
   readonly contentHashes: readonly string[];
+  /** A hash that stands for the broker's message which last claimed it. */
+  readonly origin?: string | undefined;
   readonly subjectHashes: readonly string[];
   readonly identifiers: Identifiers;
 }
@@ -85,6 +87,7 @@ export interface LetterRecord<At = number> {
   readonly identifiers: Identifiers;
   readonly messageId?: string | undefined;
   readonly type?: string | undefined;
+  readonly router?: string | undefined;
   readonly resend?: Resend | undefined;
 }
 

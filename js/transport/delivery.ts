@@ -6,6 +6,11 @@ import type { BrokerOptions } from './transport.js';
 export interface Delivery {
   /** The broker's id for the message, kept in the audit trail. */
   readonly messageId?: string | undefined;
+  /**
+   * Tells one publish from every other, and is the same in each copy of it. It is what makes a job
+   * of a message that has no key. Default: `messageId`, with `enqueuedAt` and `destination`.
+   */
+  readonly publishId?: string | undefined;
   /** When the broker took the message, for the queue age metric. A number is epoch milliseconds. */
   readonly enqueuedAt?: Date | number | undefined;
   /**
@@ -34,6 +39,25 @@ export interface Delivery {
   readonly redriveOptions?: BrokerOptions | undefined;
   /** While the consumer is not ready, defer this delivery instead of running it. */
   readonly deferIfPaused?: boolean | undefined;
+  /** When it aborts, so does `ctx.signal`. */
+  readonly signal?: AbortSignal | undefined;
+  /**
+   * Called if the outcome comes before the handler has returned, as after a timeout. Keep the
+   * handler's place under your concurrency until `ended` resolves.
+   */
+  readonly onLeftRunning?: ((ended: Promise<void>) => void) | undefined;
+  /** @internal */
+  readonly control?: MessageControl | undefined;
+}
+
+/** @internal For a broker whose handlers may themselves edit or postpone their message. */
+export interface MessageControl {
+  /** Tells this very message from any copy of it. */
+  readonly identity: string;
+  /** What the handler's `ctx` gains. */
+  readonly context: object;
+  /** If this error says that the handler has put its message back, for how long at most. */
+  postponedMs(error: unknown): number | undefined;
 }
 
 /** Why a message was put off without spending an attempt. This list may gain members. */
@@ -41,6 +65,8 @@ export type DeferralReason =
   | 'IN_PROGRESS'
   | 'NOT_DUE'
   | 'RATE_LIMITED'
+  | 'SNOOZED'
+  | 'WORKER_STOPPED'
   | 'LEASE_LOST'
   | 'STORE_UNAVAILABLE'
   | 'SERIALIZATION_FAILURE'
@@ -77,6 +103,10 @@ export interface Consumer<Result = unknown> {
   readonly retry: RetryPolicy;
   readonly leaseMs: number;
   readonly timeoutMs: number;
+  /** Whether any of its jobs have no key, and so go by their deliveries' ids. */
+  readonly hasKeylessJobs?: boolean;
+  /** @internal Does what is due beside the jobs. It never rejects, and ends soon after `signal`. */
+  readonly '~upkeep'?: ((signal: AbortSignal) => Promise<void>) | undefined;
   /** False while the store is down, a rate limit or the breaker pauses it, or a job runs alone. */
   readonly isReady: boolean;
   /**

@@ -7,6 +7,11 @@ export interface OutgoingMessage<Native extends object = object> {
   readonly body: Buffer;
   /** The same for every attempt to send this message. Brokers that deduplicate do so on it. */
   readonly deduplicationId: string;
+  /**
+   * For a job that has no key: what tells this publish from any other. Up to 128 visible ASCII
+   * characters, to be delivered as `delivery.publishId`.
+   */
+  readonly publishId?: string | undefined;
   readonly delayMs?: number | undefined;
   /**
    * Messages with the same group id keep their order on a FIFO queue. From a producer it is 64
@@ -85,6 +90,7 @@ export function serverOf({ hostname, port, protocol }: URL): Transport['server']
   return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
 
+export const PUBLISH_ID_HEADER = 'queue-contract-id';
 const JOB_KEY_HEADER = 'queue-contract-job-key';
 const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
 
@@ -92,20 +98,23 @@ const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
 export function headersOf({
   jobKey,
   publishedAt,
+  publishId,
   traceContext,
 }: OutgoingMessage): Record<string, string> {
   return {
     ...(jobKey && { [JOB_KEY_HEADER]: jobKey }),
     ...(publishedAt !== undefined && { [PUBLISHED_AT_HEADER]: String(publishedAt) }),
+    ...(publishId && { [PUBLISH_ID_HEADER]: publishId }),
     ...traceContext,
   };
 }
 
 /** What `headersOf` has sent along, as members of a delivery. */
 export function carriedIn(headers: Readonly<Record<string, unknown>> | undefined) {
-  const jobKey = headers?.[JOB_KEY_HEADER];
+  const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
   return {
-    jobKey: typeof jobKey === 'string' ? jobKey : undefined,
+    jobKey: text(headers?.[JOB_KEY_HEADER]),
+    publishId: text(headers?.[PUBLISH_ID_HEADER]),
     publishedAt: Number(headers?.[PUBLISHED_AT_HEADER]) || undefined,
   };
 }
@@ -155,6 +164,8 @@ export class TransportError extends Error {
   readonly status: number | undefined;
   /** Whether the fault is this message's own, or would meet any other too. Undefined if not known. */
   readonly blamesMessage: boolean | undefined;
+  /** From `publish`: give it to `publish(command, { id })` to send the same job again. */
+  declare readonly id?: string;
 
   constructor(code: TransportErrorCode, message: string, options: TransportErrorOptions = {}) {
     super(message, options);

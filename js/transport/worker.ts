@@ -31,7 +31,15 @@ export interface Worker {
    * Takes no more messages, and resolves once those that have started are settled. It leaves the
    * caller's client open, and may be called again.
    */
-  stop(): Promise<void>;
+  stop(options?: StopOptions): Promise<void>;
+}
+
+export interface StopOptions {
+  /**
+   * How long the running handlers have. After that their signals abort, and their jobs go back to
+   * the queue without having spent an attempt. Default: as long as they take.
+   */
+  readonly timeoutMs?: number | undefined;
 }
 
 export interface WorkerSettings extends Timing {

@@ -52,10 +52,12 @@ export function checkValue<Message>(
   contract: Contract<Message, string, unknown>,
 ): Message;
 export function checkValue(value: unknown, ...given: Given): unknown {
-  const binding = bindingFor(given);
-  if (value === undefined) return unwrap(decode(value, binding, true));
-  const result = consumeValue(value, binding);
-  return unwrap(binding.conversion?.afterCheck(result) ?? result);
+  return unwrap(check(value, bindingFor(given)));
+}
+
+/** As `checkValue`, but returns a refusal, or the value with its version. */
+export function tryCheckValue(value: unknown, contract: Contract): CheckResult<unknown> {
+  return check(value, bindingOf(contract));
 }
 
 /** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
@@ -93,6 +95,12 @@ function encode(value: unknown, binding: ContractBinding): CheckResult<Buffer> {
 function decode(body: MessageBody, binding: ContractBinding, withStack: boolean) {
   const result = consumeBody(body, binding, withStack);
   return binding.conversion === undefined ? result : binding.conversion.afterDecode(result);
+}
+
+function check(value: unknown, binding: ContractBinding): CheckResult<unknown> {
+  if (value === undefined) return decode(value, binding, true);
+  const result = consumeValue(value, binding);
+  return binding.conversion?.afterCheck(result) ?? result;
 }
 
 function unwrap<Value>(result: CheckResult<Value>): Value {

@@ -1,5 +1,9 @@
 import { emitWarning } from '../../warnings.js';
-import { ContractDefinitionError, ContractOptionError } from '../errors.js';
+import {
+  ContractDefinitionError,
+  ContractOptionError,
+  type InvalidMessageError,
+} from '../errors.js';
 import { type Binding, compile, defaults } from '../wasm/core.js';
 import { isStrict, toContractFile } from './contract-file.js';
 import type {
@@ -59,6 +63,19 @@ export function uncheckedContract({ name, versions, schema, ...options }: Contra
   return assemble(unbound(JSON.stringify(file), file), {}, []);
 }
 
+/** Refuses every message, whatever it holds. */
+export function refusingContract(name: string, refusal: () => InvalidMessageError): Contract {
+  const file = uncheckedContract({ name, schema: {} }).toJSON();
+  const binding = unbound(JSON.stringify(file), file);
+  const code = { parsers: new Map(), upgrades: new Map(), refusal };
+  binding.conversion = Conversion.of(binding, defaults.versionField, code);
+  return assemble(binding, {}, [], code);
+}
+
+export function isContract(value: unknown): value is Contract {
+  return typeof value === 'object' && value !== null && FILE in value;
+}
+
 export function bindingOf(contract: Contract): ContractBinding {
   return (contract as Bound | null)?.[BINDING] ?? adopt(contract);
 }
@@ -66,6 +83,11 @@ export function bindingOf(contract: Contract): ContractBinding {
 function adopt(contract: Bound): ContractBinding {
   const file = contract?.[FILE];
   if (file === undefined) {
+    if (typeof Object(contract).contractFor === 'function') {
+      throw new TypeError(
+        'This takes one contract, and not a catalog: use catalog.contractFor(type)',
+      );
+    }
     const rule = 'must be a built-in one, or come from defineContract()';
     throw new TypeError(`The contract ${contract === undefined ? 'is undefined. It ' : ''}${rule}`);
   }

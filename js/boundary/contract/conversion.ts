@@ -8,7 +8,7 @@ import {
   takeStrays,
 } from '../codec/checks.js';
 import { readError } from '../codec/read-error.js';
-import { AsynchronousSchemaError } from '../errors.js';
+import { AsynchronousSchemaError, type InvalidMessageError } from '../errors.js';
 import { tagOf } from '../plain-data.js';
 import { type Binding, withCore } from '../wasm/core.js';
 import { readField, readPath, withField } from './fields.js';
@@ -27,6 +27,8 @@ export interface Parsing {
 export interface Code {
   readonly parsers: ByVersion<Parsing>;
   readonly upgrades: ByVersion<{ readonly run: (message: never) => unknown; readonly to: number }>;
+  /** Set if every message is to be refused with this error, in place of any other. */
+  readonly refusal?: () => InvalidMessageError;
 }
 
 /** The `LibraryFault` of src/report/library.rs. */
@@ -45,8 +47,10 @@ export class Conversion {
 
   /** Undefined if Rust's checks are all that there is. The contract must have been compiled. */
   static of(binding: Binding, versionField: string, code: Code): Conversion | undefined {
-    const isNeeded = binding.takesNativeValues || code.parsers.size + code.upgrades.size > 0;
-    return isNeeded ? new Conversion(binding, versionField, code) : undefined;
+    const hasCode = code.parsers.size + code.upgrades.size > 0 || code.refusal;
+    return hasCode || binding.takesNativeValues
+      ? new Conversion(binding, versionField, code)
+      : undefined;
   }
 
   private constructor(binding: Binding, versionField: string, code: Code) {
@@ -58,15 +62,18 @@ export class Conversion {
   }
 
   afterDecode(result: CheckResult<unknown>): CheckResult<unknown> {
+    if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     return result.ok && (this.#runsCode || this.#hasReservedKey()) ? this.#run(result) : result;
   }
 
   afterCheck(result: CheckResult<unknown>): CheckResult<unknown> {
+    if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
   }
 
   /** Refuses what the consumer's library or upgrade would. */
   afterEncode(encoded: CheckResult<Buffer>): CheckResult<Buffer> {
+    if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues)) return encoded;
     const strays = takeStrays(this.#binding);
     const { parsers, upgrades } = this.#code;

@@ -85,6 +85,14 @@ export async function judge(pair: Pair, whenDeployed: string, channels: Channels
   return { ...change, ...own, deployOrder: safeOrder(findings), findings };
 }
 
+/** For a type that a deployed catalog has gained. */
+export function asNewType(change: Change): Change {
+  const { file, line } = change;
+  const message = 'the type is new, so deployed consumers do not know it';
+  const finding = { code: 'UNKNOWN_TYPE', breaks: 'old-consumers', path: '', message } as const;
+  return { ...change, deployOrder: 'consumers-first', findings: [{ ...finding, file, line }] };
+}
+
 async function judgeContract([deployed, proposed]: Pair, whenDeployed: string): Promise<Change> {
   if (!proposed) return removal(deployed as Found);
   const { location, file } = proposed;

@@ -1,22 +1,29 @@
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Finding } from '../../boundary/compat.js';
 import { positionOf } from '../../files/document.js';
 import { type FindOptions, type Found, findSources } from '../../files/find-contracts.js';
 import { checkOptions } from '../../files/load-contract.js';
 import { displayName } from '../../files/paths.js';
 import { defineCommand, EXIT, type ExitCode, UsageError } from '../command.js';
-import { CONTRACT_HELP, existingSource, FOLDER_OPTIONS, findOptions } from '../load-contract.js';
+import {
+  CATALOG_HELP,
+  type ContractSource,
+  existingSource,
+  FOLDER_OPTIONS,
+  findInCatalog,
+  findOptions,
+} from '../load-contract.js';
 import type { Output } from '../output.js';
 import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
-import { type Change, explain, judge, prove } from './changes.js';
+import { asNewType, type Change, explain, judge, prove } from './changes.js';
 import { channelsOf } from './channels.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
-import { pairUp } from './pairs.js';
+import { isOfCatalog, type Pair, pairUp } from './pairs.js';
 import { ADVICE, ALLOWANCES, createReport, describeFinding, passes } from './report.js';
-import { findSourcesAt, readSide, readSideAt, refsFor } from './sides.js';
+import { findSourcesAt, readAt, readSide, refsFor } from './sides.js';
 
 const HEADINGS: Record<Finding['breaks'], string> = {
   'old-consumers': 'What deployed consumers would refuse from new producers:',
@@ -59,7 +66,7 @@ export const compat = defineCommand({
     ...FOLDER_OPTIONS,
   },
   details: [
-    ...CONTRACT_HELP,
+    ...CATALOG_HELP,
     'Given a folder, it judges every contract in it.',
     'It exits with 1 unless any order is safe, or --allow names the order or accepts each finding.',
     '',
@@ -123,22 +130,26 @@ async function compareFolders(call: Call): Promise<ExitCode> {
   const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
   // Or a mistyped folder would pass for ever.
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
+  return judgePairs(pairs, before ?? [], proposed, call);
+}
 
+async function judgePairs(pairs: Pair[], before: Found[], folder: string, call: Call) {
+  const { against, output } = call;
   const changes: Change[] = [];
-  const channels = channelsOf(before ?? []);
+  const channels = channelsOf(before);
+  const catalogs = new Set(before.flatMap((one) => (isOfCatalog(one) ? one.name : [])));
   for (const pair of pairs) {
     output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
     const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
-    changes.push(await judge(pair, whenDeployed, channels));
+    const change = await judge(pair, whenDeployed, channels);
+    const isNewType = change.status === 'added' && catalogs.has((pair[1] as Found).name);
+    changes.push(isNewType ? asNewType(change) : change);
   }
   const report = createReport(changes, call.allow);
   await output.results(
     report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })),
   );
-  await output.result(
-    { type: 'summary', ...report.totals },
-    FORMATS[call.format](report, proposed),
-  );
+  await output.result({ type: 'summary', ...report.totals }, FORMATS[call.format](report, folder));
   return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
 }
 
@@ -150,10 +161,23 @@ async function compareContracts(call: Call): Promise<ExitCode> {
     ...options,
     refs: refsFor(own, other, options),
   });
+  const readDeployed = <Read>(
+    read: (named: ContractSource, options: FindOptions) => Promise<Read>,
+  ) =>
+    against === undefined
+      ? read(from, optionsFor(fromPath, toPath))
+      : readAt(against, from, options, read);
+  const types = await findInCatalog(to, proposed, optionsFor(toPath, fromPath));
+  if (types) {
+    muteContractWarnings();
+    const were = await readDeployed((named, given) => findInCatalog(named, deployed, given));
+    if (!were) throw new UsageError('Name two contracts, or two catalogs');
+    const named = (all: Found[]) =>
+      all.map((one) => ({ ...one, location: basename(toPath) + one.location }));
+    return judgePairs(pairUp(named(were), named(types)), were, dirname(toPath), call);
+  }
   const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
-  const before = await (against === undefined
-    ? readSide(from, deployed, optionsFor(fromPath, toPath))
-    : readSideAt(against, from, deployed, options));
+  const before = await readDeployed((named, given) => readSide(named, deployed, given));
   const { name } = after.contract;
   output.progress(`Judging ${name}`);
   const { deployOrder, findings } = await prove(before, after);

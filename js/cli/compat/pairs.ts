@@ -39,6 +39,8 @@ export function pairUp(deployed: Found[], proposed: Found[]): Pair[] {
   );
 }
 
+export const isOfCatalog = (found: Found) => !found.error && found.kind === 'catalog';
+
 const IDENTITIES: ((found: Readable) => unknown)[] = [
   ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
   // Without a title, a schema's name is only that of its file, such as `created`.
@@ -54,7 +56,10 @@ const IDENTITIES: ((found: Readable) => unknown)[] = [
 function soleBearers(contracts: Iterable<Found>, identify: (found: Readable) => unknown) {
   const bearers = new Map<unknown, Found | undefined>();
   for (const found of contracts) {
-    const identity = !found.error && identify(found);
+    // A catalog's file may move, but a job of another type would not reach the same handler.
+    const own = !found.error && identify(found);
+    const identity =
+      own && isOfCatalog(found) ? own + found.location.slice(found.location.indexOf('#')) : own;
     if (identity) bearers.set(identity, bearers.has(identity) ? undefined : found);
   }
   return new Map([...bearers].filter((entry): entry is [unknown, Found] => entry[1] !== undefined));

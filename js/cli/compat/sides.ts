@@ -8,7 +8,7 @@ import { isWithin } from '../../files/paths.js';
 import { type LoadOptions, Repository } from '../../files/repository.js';
 import { contractOf, type Source } from '../../files/source.js';
 import { UsageError } from '../command.js';
-import { type ContractSource, fromModule } from '../load-contract.js';
+import { type ContractSource, fromModule, onlyContract } from '../load-contract.js';
 import { withCheckout } from './checkout.js';
 
 export interface Side {
@@ -24,18 +24,19 @@ export async function readSide(
 ): Promise<Side> {
   if (named.kind === 'built-in') return named;
   if (named.kind === 'module') {
-    return { contract: await fromModule(named.path, named.exportName, label) };
+    return { contract: onlyContract(await fromModule(named.path, named.exportName, label), label) };
   }
   const source = await readSource(named, new Repository(options, options.nameOf));
   return { contract: await contractOf(source, label), source };
 }
 
-export async function readSideAt(
+/** Has `read` read what is named as it was at `ref`. */
+export async function readAt<Read>(
   ref: string,
   named: ContractSource,
-  label: string,
   options: LoadOptions,
-): Promise<Side> {
+  read: (named: ContractSource, options: FindOptions) => Promise<Read>,
+): Promise<Read> {
   if (named.kind === 'built-in') throw new UsageError('--against needs a file or a module');
   // What a module imports may have changed as well, so it runs in a copy of the whole commit.
   const wanted = { ref, path: named.path, refs: options.refs, isWhole: named.kind === 'module' };
@@ -45,7 +46,7 @@ export async function readSideAt(
         `${named.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`,
       );
     }
-    return readSide({ ...named, path }, label, { ...options, ...there }).catch((cause) => {
+    return read({ ...named, path }, { ...options, ...there }).catch((cause) => {
       throw new Error(`at ${ref}, ${cause.message}`, { cause });
     });
   });

@@ -21,7 +21,7 @@ export function integer(text: string, flag: string): number {
 }
 
 /** A time of day needs its zone, since the operator's and the server's may differ. */
-function moment(text: string, flag: string): Date {
+export function moment(text: string, flag: string): Date {
   if (DURATION.test(text)) return new Date(Date.now() - durationMs(text, flag));
   const day = text.slice(0, 10);
   // Date would read 30 February as 2 March.
@@ -39,7 +39,7 @@ export function json(text: string, flag: string): unknown {
 }
 
 export const FILTER_OPTIONS = {
-  consumer: { type: 'string', placeholder: 'NAME', help: 'Only those of this consumer' },
+  consumer: { type: 'string', placeholder: 'NAME', help: "Only this consumer's, or this router's" },
   reason: { type: 'string', placeholder: 'CODE', help: 'Only those with this reason' },
   path: { type: 'string', placeholder: 'POINTER', help: 'Only those whose first fault is here' },
   'schema-version': { type: 'string', placeholder: 'N', help: 'Only those of this version' },
@@ -66,6 +66,7 @@ const FLAGS_OF_OPTIONAL_MEMBERS = new Map([
   ['error', 'errorName'],
   ['error-code', 'errorCode'],
   ['http-status', 'httpStatus'],
+  ['router', 'router'],
 ] as const);
 
 function memberOf(flag: string) {

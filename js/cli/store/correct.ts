@@ -5,7 +5,7 @@ import { InvalidMessageError } from '../../index.js';
 import { pathText } from '../../store/wording.js';
 import { defineCommand, EXIT, UsageError } from '../command.js';
 import { fileHint } from '../file-hints.js';
-import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from '../load-contract.js';
+import { CATALOG_HELP, CONTRACT_OPTIONS, loadReader } from '../load-contract.js';
 import { ACTION_OPTIONS, actionOf, envelopeOf } from './arguments.js';
 import { loadConsumer } from './load-module.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
@@ -36,7 +36,7 @@ export const correct = defineCommand({
     "FILE is the whole message, with any envelope. It must keep the job's key and subject, unless",
     'they were at fault. Exits with 1 if it is refused.',
     '',
-    ...CONTRACT_HELP,
+    ...CATALOG_HELP,
     '',
     'Example: queue-contract dead-letters show 42 --out body.json, edit that, and then',
     '         queue-contract dead-letters correct 42 body.json --contract invoice.json --to queue.js',
@@ -51,7 +51,7 @@ export const correct = defineCommand({
     const reader =
       contract === undefined
         ? { consumer: await loadConsumer(module as string) }
-        : { contract: await loadContract(contract, options), envelope: envelopeOf(envelope) };
+        : { ...(await loadReader(contract, options)), envelope: envelopeOf(envelope) };
     const action = actionOf(options);
     const { dryRun } = action;
     try {

@@ -1,8 +1,9 @@
 import type { ConsumerStatus } from '../../entries/postgres.js';
+import { totalOf } from '../../store/dead-letters.js';
 import { identifiersText, time } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { table } from '../output.js';
-import { durationMs } from './arguments.js';
+import { durationMs, integer, moment } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 
 export const status = defineCommand({
@@ -17,18 +18,54 @@ export const status = defineCommand({
       help: 'How late an unfinished job must be to count as overdue',
       default: '5m',
     },
+    'max-overdue': {
+      type: 'string',
+      placeholder: 'N',
+      help: 'How many jobs may be overdue',
+      default: '0',
+    },
+    'max-dead-letters': {
+      type: 'string',
+      placeholder: 'N',
+      help: 'How many dead letters may be open',
+      default: '0',
+    },
+    'dead-letters-since': {
+      type: 'string',
+      placeholder: 'TIME',
+      help: 'Count only the dead letters from then, such as 1h (ago)',
+    },
     ...STORE_OPTIONS,
   },
-  details: ['Exits with 1 if a job or an outbox is overdue, or a dead letter is open.'],
+  details: [
+    'Exits with 1 if an outbox is overdue, or if the consumers together have more overdue jobs or',
+    'open dead letters than are allowed.',
+    '',
+    'Example: queue-contract status --dead-letters-since 1h --max-dead-letters 5',
+  ],
   async run({ options, output }) {
     const overdueAfterMs = durationMs(options['overdue-after'], '--overdue-after');
     const { consumer } = options;
-    const all = await withStore(options, (store) => store.status({ consumer, overdueAfterMs }));
+    const [mostOverdue, mostOpen] = (['max-overdue', 'max-dead-letters'] as const).map((flag) =>
+      integer(options[flag], `--${flag}`),
+    );
+    const from = options['dead-letters-since'];
+    const since = from === undefined ? undefined : moment(from, '--dead-letters-since');
+    const [all, recent] = await withStore(options, (store) =>
+      Promise.all([
+        store.status({ consumer, overdueAfterMs }),
+        since && store.deadLetters.summary({ consumer, since }),
+      ]),
+    );
     if (all.length === 0) await output.text(['There are no records.']);
     for (const one of all) await output.result(one, describe(one));
-    const needsCare = (one: ConsumerStatus) =>
-      one.overdue + one.openDeadLetters > 0 || one.outbox?.isOverdue;
-    return all.some(needsCare) ? EXIT.findings : EXIT.fine;
+    const sumOf = (count: 'overdue' | 'openDeadLetters') =>
+      all.reduce((sum, one) => sum + one[count], 0);
+    const needsCare =
+      sumOf('overdue') > mostOverdue ||
+      (recent ? totalOf(recent) : sumOf('openDeadLetters')) > mostOpen ||
+      all.some(({ outbox }) => outbox?.isOverdue);
+    return needsCare ? EXIT.findings : EXIT.fine;
   },
 });
 

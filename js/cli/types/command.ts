@@ -1,5 +1,5 @@
 import { defineCommand, EXIT } from '../command.js';
-import { CONTRACT_HELP, CONTRACT_OPTIONS, loadContract } from '../load-contract.js';
+import { CATALOG_HELP, CONTRACT_OPTIONS, loadContractOrCatalog } from '../load-contract.js';
 import { OUT_OPTION, writeText } from '../write-text.js';
 import { declarationsOf } from './declarations.js';
 
@@ -9,13 +9,13 @@ export const types = defineCommand({
   operands: ['CONTRACT'],
   options: { ...OUT_OPTION, ...CONTRACT_OPTIONS },
   details: [
-    ...CONTRACT_HELP,
+    ...CATALOG_HELP,
     'It needs the package json-schema-to-typescript.',
     '',
     'Example: queue-contract types invoice.yaml --out invoice.d.ts',
   ],
   async run({ operands: [operand], options, output }) {
-    const contract = await loadContract(operand, options);
+    const contract = await loadContractOrCatalog(operand, options);
     const { compile } = await import('json-schema-to-typescript').catch((cause) => {
       if (cause.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
       throw new Error(

@@ -1,6 +1,7 @@
 // json-schema-to-typescript writes the declarations. It is never given a user's schema, whose
 // `tsType` would become code and whose `$ref` it would fetch, but one made here from the shapes.
 import type { compile as Compile, JSONSchema, Options } from 'json-schema-to-typescript';
+import type { CatalogFile } from '../../boundary/contract/catalog-types.js';
 import type { ContractFile } from '../../boundary/contract/contract-types.js';
 import { mergeEqualDefinitions } from '../shapes/merge.js';
 import { readVersions } from '../shapes/read-contract.js';
@@ -32,13 +33,16 @@ const SCALARS = {
 /** A tuple is a union with one member for each length. Past this many, it is written as an array. */
 const MOST_OPTIONAL_ITEMS = 20;
 
-export async function declarationsOf(file: ContractFile, compile: typeof Compile): Promise<string> {
-  const versions = readVersions(file);
-  mergeEqualDefinitions(versions);
-  const root: Definition = file.versions
-    ? { name: file.name, shape: unionOf(versions.map((target) => ({ kind: 'reference', target }))) }
-    : versions[0];
-  if (file.description) root.shape = { ...root.shape, description: plainLines(file.description) };
+/** A catalog's are a type for each contract, and a map of them that `defineCatalog` can be given. */
+export async function declarationsOf(
+  file: ContractFile | CatalogFile,
+  compile: typeof Compile,
+): Promise<string> {
+  const files = 'contracts' in file ? Object.values(file.contracts) : [file];
+  const versions = files.map(readVersions);
+  mergeEqualDefinitions(versions.flat());
+  const roots = files.map((one, at) => rootOf(one, versions[at]));
+  const root = 'contracts' in file ? mapOf(file, roots) : roots[0];
 
   const writer = new SchemaWriter();
   writer.nameOf(root);
@@ -49,6 +53,23 @@ export async function declarationsOf(file: ContractFile, compile: typeof Compile
     declarations.push((await compile(schema, title, OPTIONS)).trim());
   }
   return declarations.join('\n\n');
+}
+
+function rootOf(file: ContractFile, versions: Definition[]): Definition {
+  const root: Definition = file.versions
+    ? { name: file.name, shape: unionOf(versions.map((target) => ({ kind: 'reference', target }))) }
+    : versions[0];
+  if (file.description) root.shape = { ...root.shape, description: plainLines(file.description) };
+  return root;
+}
+
+function mapOf({ name, contracts }: CatalogFile, roots: Definition[]): Definition {
+  const fields = Object.keys(contracts).map((type, at) => ({
+    name: type,
+    shape: { kind: 'reference', target: roots[at] } as const,
+    isRequired: true,
+  }));
+  return { name, shape: { kind: 'object', fields, others: [], isClosed: true } };
 }
 
 class SchemaWriter {

@@ -11,6 +11,7 @@ import { bodyView, type Fault } from '../body/view.js';
 import { button, card, code, field, notice } from '../components.js';
 import type { Page } from '../layout.js';
 import { address, type Content, html, multiline } from '../markup.js';
+import { knownOf } from '../options.js';
 import { findLetter } from '../pages/dead-letter.js';
 import { Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
@@ -19,11 +20,11 @@ import { lacking } from './redrive.js';
 
 export async function editBody(visit: Visit): Promise<Page> {
   const letter = await findLetter(visit, true);
-  const { id, consumer, state, body, correctedBody = body } = letter;
-  const known = visit.consumers.get(consumer);
+  const { id, consumer, router, state, body, correctedBody = body } = letter;
+  const known = knownOf(visit.consumers, letter);
   const obstacles = [
-    !known?.transport && lacking('transport', consumer),
-    !known?.contract && !known?.consumer && lacking('contract', consumer),
+    !known.transport && lacking('transport', router ?? consumer),
+    !(known.contract ?? known.catalog ?? known.consumer) && lacking('contract', router ?? consumer),
   ].filter(Boolean);
   if (state !== 'open' || !body || !correctedBody) return cannotCorrect(id, `It was ${state}.`);
   if (obstacles.length > 0) return cannotCorrect(id, obstacles);
@@ -67,8 +68,8 @@ ${field("Corrected body. It must pass the contract, and keep the job's key and s
 
 /** The editor's indentation is taken out again, since it would count toward the size limit. */
 function correctionOf({ form, consumers }: Visit, letter: DeadLetter) {
-  const { transport: to, ...reader } = consumers.get(letter.consumer) ?? {};
-  if (!to || !(reader.contract || reader.consumer)) {
+  const { transport: to, ...reader } = knownOf(consumers, letter);
+  if (!to || !(reader.contract ?? reader.catalog ?? reader.consumer)) {
     throw new Refusal(400, 'The console has no transport or no contract for that consumer.');
   }
   const typed = Buffer.from(form.get('body') ?? '');
@@ -83,7 +84,7 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
   try {
     await visit.store.deadLetters.correct(id, { ...correction, dryRun: true });
   } catch (error) {
-    const { message } = openBody(correction.body, letter, visit.consumers.get(letter.consumer));
+    const { message } = openBody(correction.body, letter, knownOf(visit.consumers, letter));
     return {
       ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)),
       status: 422,

@@ -28,8 +28,10 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
     store.deadLetters.summary(filter),
     filter.consumer === undefined ? undefined : findUncertain(),
   ]);
-  if (all.some(({ consumer }) => consumer !== all[0].consumer))
-    return chooseConsumer(all, parameters);
+  const receiverOf = ({ consumer, router }: DeadLetterGroup) =>
+    router === undefined || (consumers.has(consumer) && !consumers.has(router)) ? consumer : router;
+  if (all.some((group) => receiverOf(group) !== receiverOf(all[0])))
+    return chooseConsumer(all, receiverOf, parameters);
   const uncertain = found ?? (await findUncertain());
   const groups = subtract(all, uncertain);
   const leftOut =
@@ -38,11 +40,14 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
   const back = backTo(parameters);
   if (groups.length === 0)
     return cannot('Nothing to redrive', leftOut || 'No open dead letter matches.', back);
-  const [{ consumer }] = groups;
+  const consumer = receiverOf(groups[0]);
   if (!consumers.get(consumer)?.transport)
     return cannot('Redrive needs a transport', lacking('transport', consumer), back);
+  // The filter must not grow from one route to all of its router's.
+  const scope =
+    (parameters.consumer ?? consumer) === consumer ? { consumer } : { router: consumer };
   const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;
-  return confirmLetters('Redrive', { ...parameters, consumer }, groups, [
+  return confirmLetters('Redrive', { ...parameters, ...scope }, groups, [
     html`<p>Each is sent to the queue of <bdi>${consumer}</bdi> again, with fresh attempts. Steps that are done are not repeated.</p>`,
     leftOut && notice('warn', leftOut),
     totalOf(groups) > 1 && html`<div class="fields">${field('Messages a second', rate)}</div>`,
@@ -58,9 +63,13 @@ function subtract(all: readonly DeadLetterGroup[], some: readonly DeadLetterGrou
     .filter(({ count }) => count > 0);
 }
 
-function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Page {
-  const names = [...new Set(groups.map(({ consumer }) => consumer))];
-  const countOf = (name: string) => totalOf(groups.filter(({ consumer }) => consumer === name));
+function chooseConsumer(
+  groups: readonly DeadLetterGroup[],
+  receiverOf: (group: DeadLetterGroup) => string,
+  parameters: FilterParameters,
+): Page {
+  const names = [...new Set(groups.map(receiverOf))];
+  const countOf = (name: string) => totalOf(groups.filter((group) => receiverOf(group) === name));
   return {
     title: 'Redrive for which consumer?',
     section: 'dead-letters',
@@ -83,7 +92,8 @@ function chooseConsumer(groups: readonly DeadLetterGroup[], parameters: FilterPa
 
 export async function redrive(visit: Visit): Promise<Page | Response> {
   const filter = { ...filterOf(filterParameters(visit.query)), uncertain: false };
-  const to = visit.consumers.get(filter.consumer ?? '')?.transport;
+  const { consumer = '', router = consumer } = filter;
+  const to = (visit.consumers.get(router) ?? visit.consumers.get(consumer))?.transport;
   if (!to) throw new Refusal(400, 'The console has no transport for that consumer.');
   const perSecond = Number(visit.form.get('perSecond') || Infinity);
   if (!(perSecond >= LEAST_RATE))

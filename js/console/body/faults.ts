@@ -1,6 +1,7 @@
 // Which bytes a dead letter's issues are about, and how to word them.
 import { issueDetails } from '../../boundary/errors.js';
 import {
+  type Catalog,
   type Contract,
   type InvalidMessageError,
   tryDecodeForConsume,
@@ -15,7 +16,8 @@ import type { Fault } from './view.js';
 export function openBody(body: Buffer, { type }: DeadLetter, known: ConsoleConsumer = {}) {
   try {
     const findRoute: FindRoute | undefined = Object(known.consumer)['~findRoute'];
-    const { contract, envelope = [] } = findRoute?.(body, { type }) ?? known;
+    const { contract = (known.catalog as Catalog | undefined)?.contractFor(type), envelope = [] } =
+      findRoute?.(body, { type }) ?? known;
     return {
       message: unwrapEnvelope(body, envelope).body,
       contract: contract as Contract | undefined,

@@ -1,4 +1,5 @@
 // One dead letter. Its body is read from the store only when it is asked for.
+
 import type { DeadLetter } from '../../store/dead-letters.js';
 import { errorText, pathText } from '../../store/wording.js';
 import { openBody, storedFaults } from '../body/faults.js';
@@ -6,6 +7,7 @@ import { bodyView } from '../body/view.js';
 import { button, card, code, emptyNote, facts, notice, stateBadge } from '../components.js';
 import { type Page, respond } from '../layout.js';
 import { address, type Content, counted, figure, html, multiline, timeAndAge } from '../markup.js';
+import { knownOf } from '../options.js';
 import { Refusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
 import { jobLink } from './job.js';
@@ -105,7 +107,7 @@ function closedBody({ operator }: Visit, { id, state }: DeadLetter): Content {
 
 function contents({ consumers }: Visit, letter: DeadLetter, body: Buffer): Content {
   const { id, correctedBody, errorMessage, stack } = letter;
-  const { message, contract } = openBody(body, letter, consumers.get(letter.consumer));
+  const { message, contract } = openBody(body, letter, knownOf(consumers, letter));
   const title = [
     correctedBody ? 'Original body' : 'Body',
     !message.equals(body) && ', inside its envelope',

@@ -99,11 +99,20 @@ function claimKnown(
     dueInMs: Math.ceil(job.dueAt - now),
     attempts,
     takeovers,
+    isSameMessage: isSameMessage(job, command),
   };
   const isFree =
     state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-  if (job.dueAt > now || !isFree) return { answer: unavailable };
+  // A snoozed message that comes back early was sent for, as by BullMQ's `promote`.
+  const isDue = job.dueAt <= now || (wasSnoozed(job) && unavailable.isSameMessage);
+  if (!isDue || !isFree) return { answer: unavailable };
   return { ...takeOver(job, command, now), ifLocked: unavailable };
+}
+
+const wasSnoozed = ({ state, reason }: JobRecord) => state === 'waiting' && reason === 'SNOOZED';
+
+function isSameMessage({ message }: JobRecord, { origin }: ClaimCommand): boolean {
+  return origin !== undefined && origin === message.origin;
 }
 
 /** A lease from before a restart could not be renewed, so its holder gets one more lease's time. */
@@ -114,9 +123,10 @@ function mayStillRun({ startedAt }: Known, job: JobRecord, { lease }: ClaimComma
 function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   const { contract, type, version, contentHashes } = job.message;
   const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
-  const hasSameContent = [contentHash, comparableHash, spelledComparableHash].some((hash) =>
-    contentHashes.includes(hash),
-  );
+  // A message is no conflict with itself, whatever its handler has written into it.
+  const hasSameContent =
+    isSameMessage(job, command) ||
+    [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
   const isOurs = (name: string) => name === command.contract || command.formerNames?.includes(name);
   const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
   const isOtherType = type !== undefined && (command.jobType ?? type) !== type;
@@ -132,7 +142,8 @@ function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
 
 function takeOver(job: JobRecord, command: ClaimCommand, now: number) {
   const hasExpired = job.state === 'running';
-  const startsAfresh = job.state === 'dead-lettered';
+  // The time that a job has chosen to wait does not count toward `retry.maxAgeMs`.
+  const startsAfresh = job.state === 'dead-lettered' || wasSnoozed(job);
   const changes = {
     state: 'running',
     token: command.lease.token,
@@ -162,7 +173,7 @@ function claimed({ attempts, deferrals, openedAt, reason }: JobRecord, now: numb
 }
 
 function messageOf(command: ClaimCommand): MessageRecord {
-  const { message, contract, jobType: type, contentHash, comparableHash } = command;
+  const { message, contract, jobType: type, contentHash, comparableHash, origin } = command;
   const { version, identifiers, subjectHashes } = message;
   const contentHashes = contentHashesOf(contentHash, comparableHash);
   return {
@@ -170,7 +181,8 @@ function messageOf(command: ClaimCommand): MessageRecord {
     type,
     version,
     contentHashes,
-    subjectHashes: subjectHashes,
+    origin,
+    subjectHashes,
     identifiers,
   };
 }
@@ -181,14 +193,17 @@ export function contentHashesOf(content: string, comparable: string): string[] {
 
 /** A job stays its earlier subjects' too, since its steps may hold their data. */
 function updated(known: MessageRecord, latest: MessageRecord): MessageRecord {
-  const { contract, version, contentHashes } = latest;
+  const { contract, version, contentHashes, origin } = latest;
   const type = latest.type ?? known.type;
   const subjectHashes = [...new Set([...known.subjectHashes, ...latest.subjectHashes])];
   const isSame =
     contract === known.contract &&
     type === known.type &&
     version === known.version &&
+    origin === known.origin &&
     contentHashes.join() === known.contentHashes.join() &&
     subjectHashes.length === known.subjectHashes.length;
-  return isSame ? known : { ...known, contract, type, version, contentHashes, subjectHashes };
+  return isSame
+    ? known
+    : { ...known, contract, type, version, contentHashes, origin, subjectHashes };
 }

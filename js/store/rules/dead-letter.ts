@@ -100,7 +100,7 @@ function delivered(known: Known, command: DeadLetterCommand) {
   const { message, reason, error } = command;
   const { consumer, version, bytes } = message;
   const hash = command.letters.hashes[0];
-  const { issues = [], hint } = command.letter;
+  const { issues = [], hint, router } = command.letter;
   const before = known.letters?.find(
     (letter) => letter.consumer === consumer && letter.hash === hash && letter.reason === reason,
   );
@@ -110,7 +110,15 @@ function delivered(known: Known, command: DeadLetterCommand) {
     ...{ jobKey: known.wanted.key, version, bytes, ...IMPERSONAL },
   };
   const deliveries = letter.deliveries + 1;
-  const after: LetterRecord<Time> = { ...letter, deliveries, lastSeenAt: NOW, error, issues, hint };
+  const after: LetterRecord<Time> = {
+    ...letter,
+    deliveries,
+    lastSeenAt: NOW,
+    error,
+    issues,
+    hint,
+    router,
+  };
   return { before, after };
 }
 

@@ -1,13 +1,25 @@
-// One BullMQ job's way through a consumer, under BullMQ's own Worker or ours.
-import { DelayedError, type Job, UnrecoverableError, type WorkerOptions } from 'bullmq';
-import { systemClock } from '../../../clock.js';
+// A processor for BullMQ's own Worker: of a catalog and its handlers, or of a consumer.
+import type { Job } from 'bullmq';
+import { unknownType } from '../../../boundary/contract/catalog.js';
+import {
+  type CatalogOptions,
+  checkTypes,
+  type Handlers,
+  handlersIn,
+} from '../../../consumer/handlers.js';
+import type { CommonOptions } from '../../../consumer/options.js';
+import { catalogRouter, type SharedJobOptions } from '../../../consumer/router.js';
+import type { Catalog } from '../../../index.js';
 import { optionalObject, refuseUnknown } from '../../../options.js';
-import type { Consumer, Delivery, Outcome } from '../../../transport/delivery.js';
-import { carriedIn } from '../../../transport/transport.js';
-import { type WorkerSettings, warnOfSetting, workerSettings } from '../../../transport/worker.js';
-import { clientsOf } from './connection.js';
-import { originOf } from './redrive.js';
-import { returnValueOf } from './return-value.js';
+import type { Consumer } from '../../../transport/delivery.js';
+import type { BullmqContext } from './delivery.js';
+import { recordedProcessor } from './recorded.js';
+import {
+  failureOf,
+  type Processor,
+  refuseWithoutRecord,
+  unrecordedProcessor,
+} from './unrecorded.js';
 
 export interface BullmqProcessorOptions {
   /**
@@ -19,102 +31,78 @@ export interface BullmqProcessorOptions {
   readonly onError?: ((error: Error) => void) | undefined;
 }
 
-/** A processor for BullMQ's own `Worker`, or for the `process` method of a NestJS `WorkerHost`. */
-export function bullmqProcessor(
-  consumer: Consumer,
-  options: BullmqProcessorOptions = {},
-): (job: Job, token?: string) => Promise<unknown> {
-  optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
-  const { returnResults, onError, ...rest } = options;
-  refuseUnknown(rest, 'bullmqProcessor');
-  checkReturnResults(returnResults);
-  const settings = workerSettings({ consumer, onError, clock: systemClock });
-  const checkedQueues = new Set<string>();
+/** The handlers of a catalog whose jobs come from BullMQ. */
+export type BullmqHandlers<Messages> = Handlers<Messages, BullmqContext>;
 
-  return async (job, token) => {
-    if (typeof job?.moveToDelayed !== 'function') {
-      throw new TypeError("bullmqProcessor's function takes BullMQ's job, not its data.");
-    }
-    // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
-    const { queue: worker } = job as unknown as { queue?: { opts: WorkerOptions } };
-    if (!checkedQueues.has(job.queueName)) {
-      checkedQueues.add(job.queueName);
-      warnOfStartLimit(job.queueName, worker?.opts);
-    }
-    if (worker && (job.attemptsStarted > 1 || worker.opts.maxStalledCount === 0)) {
-      await forgiveStalls(worker, job).catch(settings.report);
-    }
-    const outcome = await consumer.process(JSON.stringify(job.data), deliveryOf(job));
-    return settle(job, token, outcome, returnResults, settings);
-  };
+/** Without a `store`, it takes only `catalog`, `types`, `handlers`, `timeoutMs` and `isTerminal`. */
+export interface BullmqCatalogOptions<Messages, Types extends keyof Messages = keyof Messages>
+  extends CatalogOptions<Messages, Types, BullmqContext>,
+    Partial<Omit<CommonOptions, 'envelope'>>,
+    SharedJobOptions<NoInfer<Messages[Types]>>,
+    Pick<BullmqProcessorOptions, 'returnResults'> {
+  /** The types whose jobs get a record in the store. Default: all. */
+  readonly recorded?: readonly NoInfer<Types>[] | undefined;
 }
 
 /**
- * By default BullMQ fails a job whose worker has died twice, and no processor hears of it. The
- * consumer counts those attempts itself, and ends them in a dead letter.
+ * A processor for BullMQ's own `Worker`, or for the `process` method of a NestJS `WorkerHost`. Given
+ * a catalog, it checks each job by its name's contract and calls that type's handler.
  */
-async function forgiveStalls(worker: { opts: WorkerOptions }, job: Job): Promise<void> {
-  if (job.stalledCounter < 0 || (job.stalledCounter === 0 && worker.opts.maxStalledCount !== 0))
-    return;
-  const field = job.stalledCounter === undefined ? 'stalledCounter' : 'stc';
-  await clientsOf(worker)[0].hset(`${job.queueQualifiedName}:${job.id}`, { [field]: -1_000_000 });
-}
-
-export function checkReturnResults(returnResults: unknown = false): void {
-  if (typeof returnResults !== 'boolean') throw new TypeError('returnResults must be a boolean.');
-}
-
-export function deliveryOf(job: Job): Delivery {
-  const headers = headersIn(job);
-  return {
-    system: 'bullmq',
-    destination: job.queueName,
-    messageId: job.id,
-    enqueuedAt: job.timestamp,
-    traceContext: headers,
-    type: job.name,
-    native: job,
-    // A tick's id holds its scheduler and its time.
-    occurrence: job.repeatJobKey ? job.id : undefined,
-    ...carriedIn(headers),
-    redriveOptions: { bullmq: originOf(job) },
-    deferIfPaused: true,
+// With overloads, one missing handler would cost the others their types, and give an error for each.
+export function bullmqProcessor<Messages, Types extends keyof Messages = keyof Messages>(
+  first: BullmqCatalogOptions<Messages, Types> | Consumer,
+  second?: BullmqProcessorOptions,
+): Processor {
+  const isOfCatalog = 'catalog' in Object(first) || 'handlers' in Object(first);
+  if (isOfCatalog && second !== undefined) {
+    throw new TypeError('With a catalog, bullmqProcessor takes all its options in one object.');
+  }
+  const process = isOfCatalog ? ofCatalog(first as never) : ofConsumer(first as Consumer, second);
+  // BullMQ gives a signal only to a function that declares three parameters.
+  return async (job: Job, token?: string, signal?: AbortSignal) => {
+    if (typeof job?.moveToDelayed !== 'function') {
+      throw new TypeError("bullmqProcessor's function takes BullMQ's job, not its data.");
+    }
+    return await process(job, token, signal);
   };
 }
 
-/** Tells BullMQ the outcome as a processor does: by what it returns or throws. */
-export async function settle(
-  job: Job,
-  token: string | undefined,
-  outcome: Outcome,
-  returnsResult: boolean | undefined,
-  { clock, report }: WorkerSettings,
-): Promise<unknown> {
-  if (outcome.status === 'dead-lettered') {
-    throw new UnrecoverableError(`${outcome.reason} (dead letter ${outcome.deadLetterId})`);
-  }
-  if (!('delayMs' in outcome))
-    return returnsResult || job.parent ? returnValueOf(outcome.result) : outcome.status;
-  // Any other throw would fail the job for good. Left active, it stalls and comes back.
-  await job.moveToDelayed(clock.now() + outcome.delayMs, token ?? job.token).catch(report);
-  throw new DelayedError();
+function ofConsumer(consumer: Consumer, options: BullmqProcessorOptions = {}): Processor {
+  optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
+  const { returnResults, onError, ...rest } = options;
+  refuseUnknown(rest, 'bullmqProcessor');
+  return recordedProcessor(consumer, returnResults, onError);
 }
 
-/** Warns where BullMQ would fail a job that still has attempts, and so leave no dead letter. */
-export function warnOfStartLimit(queue: string, options: Partial<WorkerOptions> | undefined): void {
-  if (options?.maxStartedAttempts) {
-    warnOfSetting(
-      `maxStartedAttempts counts deferrals, so BullMQ may fail a job of "${queue}" that still has ` +
-        "attempts, with no dead letter. Leave it unset: the consumer's retry policy is the limit.",
+function ofCatalog(options: BullmqCatalogOptions<Record<string, unknown>>): Processor {
+  const { catalog, types: given, handlers, recorded: chosen, returnResults, ...shared } = options;
+  const routes = handlersIn({ catalog, types: given, handlers } as never);
+  const types = [...routes.keys()];
+  const { store, name, timeoutMs, isTerminal, ...ofRecords } = shared;
+  // A store that is undefined by mistake must not pass for the wish to have none.
+  const hasStore = 'store' in options;
+  if (!hasStore)
+    refuseWithoutRecord({ recorded: chosen, returnResults, ...ofRecords }, 'bullmqProcessor');
+  const recorded = chosen ?? (hasStore ? types : []);
+  checkTypes(recorded, 'recorded', types, "this queue's types");
+  if (hasStore && recorded.length === 0)
+    throw new TypeError('recorded must name at least one type.');
+
+  const unrecorded = new Map<string, Processor>();
+  for (const [type, route] of routes) {
+    if (recorded.includes(type)) continue;
+    const contractOf = () => (catalog as Catalog).contractFor(type);
+    unrecorded.set(
+      type,
+      unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }),
     );
+    routes.delete(type);
   }
-}
-
-/** A JSON object of headers is also what BullMQ's own OpenTelemetry package keeps there. */
-function headersIn(job: Job): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(job.opts.telemetry?.metadata ?? '{}') ?? undefined;
-  } catch {
-    return undefined;
-  }
+  const others: Processor = hasStore
+    ? recordedProcessor(
+        catalogRouter(catalog as Catalog, routes, shared as never, 'bullmqProcessor'),
+        returnResults,
+      )
+    : () => Promise.reject(failureOf(unknownType(catalog.name, types)));
+  return (job, token, signal) => (unrecorded.get(job.name) ?? others)(job, token, signal);
 }

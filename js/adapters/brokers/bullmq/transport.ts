@@ -12,6 +12,7 @@ import {
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
+import { ADDED_AS } from './delivery.js';
 import { type Origin, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
 
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
@@ -107,6 +108,7 @@ function jobOptions(message: OutgoingMessage): JobsOptions {
   const options: JobsOptions = { jobId: message.deduplicationId };
   if (message.delayMs) options.delay = Math.ceil(message.delayMs);
   const headers = headersOf(message);
+  if (message.publishId) headers[ADDED_AS] = { ...options, ...message.native }.jobId ?? '';
   if (Object.keys(headers).length > 0) options.telemetry = { metadata: JSON.stringify(headers) };
   return options;
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ConnectionOptions, Job, WorkerOptions as NativeOptions } from 'bullmq';
 import { sleep } from '../../../clock.js';
 import { refuseFunctions, refuseUnknown } from '../../../options.js';
+import { Supervisor } from '../../../transport/supervisor.js';
 import {
   controllerUnder,
   type Worker,
@@ -9,7 +10,9 @@ import {
   workerSettings,
 } from '../../../transport/worker.js';
 import { closeUnconnected, monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
-import { checkReturnResults, deliveryOf, settle, warnOfStartLimit } from './processor.js';
+import { deliveryOf, JobControl } from './delivery.js';
+import { checkReturnResults, warnOfStartLimit } from './recorded.js';
+import { settle } from './settle.js';
 import { TextWorker } from './text-worker.js';
 
 export interface BullmqWorkerOptions extends WorkerOptions {
@@ -49,7 +52,8 @@ export async function bullmqWorker(
   checkReturnResults(returnResults);
   checkSettings(settings);
   warnOfStartLimit(queue, settings);
-  const stopping = new AbortController();
+  const supervisor = new Supervisor(shared);
+  const { stopping } = supervisor;
   const handling = new Set<Promise<unknown>>();
   const worker = new TextWorker(queue, processJob, {
     // BullMQ sleeps through a rate limit in stretches of this length, and closes only after one.
@@ -63,28 +67,36 @@ export async function bullmqWorker(
     maxStalledCount: 2 ** 31 - 1,
   });
 
-  async function processJob(job: Job, token?: string): Promise<unknown> {
-    const processing = consumer.process(worker.textOf(job), deliveryOf(job));
+  function processJob(job: Job, token?: string): Promise<unknown> {
+    const control = new JobControl(job, token);
+    let processed = () => {};
+    const processing: Promise<unknown> = new Promise<void>((resolve) => {
+      processed = resolve;
+    }).then(() => handling.delete(processing));
     handling.add(processing);
-    const outcome = await processing.finally(() => handling.delete(processing));
-    if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
-    return settle(job, token, outcome, returnResults, shared);
+    return supervisor
+      .handle(worker.textOf(job), deliveryOf(job, control), (outcome) => {
+        processed();
+        if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
+        return settle(control, outcome, returnResults, shared);
+      })
+      .finally(processed);
   }
 
   async function runWhenReady(): Promise<void> {
     try {
       await worker.pause(true);
-      await consumer.ready({ signal: stopping.signal });
+      await consumer.ready({ signal: stopping });
       await worker.resume();
       // Some releases of BullMQ 5 ignore `resume` until their last job and their last poll have ended.
-      while (worker.isPaused() && !stopping.signal.aborted) {
-        await sleep(100, { signal: stopping.signal, clock });
+      while (worker.isPaused() && !stopping.aborted) {
+        await sleep(100, { signal: stopping, clock });
         await worker.resume();
       }
       // In older ones it does not start a worker that has never run.
       if (!worker.isRunning()) worker.run().catch(report);
     } catch (error) {
-      if (!stopping.signal.aborted) report(error);
+      if (!stopping.aborted) report(error);
     }
   }
 
@@ -116,13 +128,7 @@ export async function bullmqWorker(
     throw error;
   }
   void runWhenReady();
-  const stopped = watchdog.during(once(stopping.signal, 'abort').then(close));
-  return {
-    stop() {
-      stopping.abort();
-      return stopped;
-    },
-  };
+  return supervisor.worker(watchdog.during(once(stopping, 'abort').then(close)));
 }
 
 function checkSettings(settings: BullmqWorkerOptions['settings']): void {

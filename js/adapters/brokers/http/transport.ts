@@ -2,6 +2,7 @@ import { optionalType, refuseFunctions, refuseUnknown, wholeNumber } from '../..
 import { retryAfterMs } from '../../../retry-after.js';
 import { readAtMost } from '../../../transport/limits.js';
 import {
+  PUBLISH_ID_HEADER,
   serverOf,
   type Transport,
   TransportError,
@@ -82,6 +83,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
       }
       warnOfLoss(message);
       const headers = new Headers({ ...message.traceContext, ...fixedHeaders });
+      if (message.publishId) headers.set(PUBLISH_ID_HEADER, message.publishId);
       // The header's value is a structured-field string, so it is quoted.
       headers.set('idempotency-key', JSON.stringify(message.deduplicationId));
       const { reply, replyBody } = await post(format.requestBody(message), headers);

@@ -58,7 +58,7 @@ interface Stored extends MemoryMessage {
 
 /** What a message carries beside its body. */
 type Extras = Partial<
-  Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey' | 'publishedAt'>
+  Pick<OutgoingMessage, 'traceContext' | 'type' | 'native' | 'jobKey' | 'publishedAt' | 'publishId'>
 >;
 
 interface Slot {
@@ -127,10 +127,13 @@ export class MemoryQueue implements MemoryTransport {
     this.delay(id, 0);
   }
 
-  async deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>> {
+  async deliver<Result>(
+    id: string,
+    consumer: Pick<Consumer<Result>, 'process'>,
+  ): Promise<Outcome<Result>> {
     const slot = this.#find(id);
     const { message, enqueuedAt, extras } = slot;
-    const { traceContext, type, jobKey, publishedAt } = extras;
+    const { traceContext, type, jobKey, publishedAt, publishId } = extras;
     const delivery = {
       system: this.system,
       messageId: id,
@@ -139,6 +142,7 @@ export class MemoryQueue implements MemoryTransport {
       type,
       jobKey,
       publishedAt,
+      publishId,
       native: message,
     };
     this.#deliveries++;

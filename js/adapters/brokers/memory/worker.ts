@@ -1,5 +1,7 @@
 import { LONGEST_TIMER_MS } from '../../../clock.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import type { Consumer } from '../../../transport/delivery.js';
+import { Supervisor } from '../../../transport/supervisor.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
 import { MemoryQueue, type MemoryTransport } from './transport.js';
 
@@ -14,15 +16,22 @@ export async function memoryWorker(
   const settings = workerSettings(options);
   const { consumer, report } = settings;
   const gate = new ConcurrencyGate(settings);
-  const stopping = new AbortController();
-  const { signal } = stopping;
+  const supervisor = new Supervisor(settings);
+  const signal = supervisor.stopping;
   // Like a connection to a broker, a running worker keeps the process alive.
   const keepAlive = setInterval(() => {}, LONGEST_TIMER_MS);
 
   // The message is chosen only now, after the rate limit's wait, so until then it stays ready.
   const deliverNext = async (): Promise<void> => {
     const { next } = queue;
-    if (next && consumer.isReady) await queue.deliver(next, consumer).catch(report);
+    if (!next || !consumer.isReady) return;
+    let handling: Promise<unknown> | undefined;
+    const process: Consumer['process'] = (body, delivery = {}) =>
+      new Promise((settle, fail) => {
+        handling = supervisor.handle(body, delivery, settle).catch(fail);
+      });
+    await queue.deliver(next, { process }).catch(report);
+    await handling;
   };
 
   const run = async (): Promise<void> => {
@@ -43,12 +52,5 @@ export async function memoryWorker(
   };
   const running = run().catch((error) => signal.aborted || report(error));
 
-  return {
-    async stop() {
-      stopping.abort();
-      await running;
-      await gate.idle();
-      clearInterval(keepAlive);
-    },
-  };
+  return supervisor.worker(running.then(() => gate.idle()).then(() => clearInterval(keepAlive)));
 }

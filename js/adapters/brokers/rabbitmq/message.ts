@@ -1,13 +1,31 @@
 import type { Message, Options } from 'amqplib';
+import type { Clock } from '../../../clock.js';
+import { anonymousId } from '../../../store/job-key.js';
+import { sha256 } from '../../../store/keys.js';
 import type { Delivery } from '../../../transport/delivery.js';
-import { carriedIn } from '../../../transport/transport.js';
+import { carriedIn, PUBLISH_ID_HEADER } from '../../../transport/transport.js';
+
+/**
+ * Gives another producer's message a publish id, in the header that its copies keep. Returns whether
+ * the id is made up. RabbitMQ has none of its own, and a publisher may give `messageId` to many
+ * messages, so the time and the body count too.
+ */
+export function identify({ properties, content }: Message, clock: Clock): boolean {
+  if (carriedIn(properties.headers).publishId) return false;
+  const { messageId, timestamp, type } = properties;
+  const id = messageId
+    ? sha256(JSON.stringify([messageId, timestamp, type, sha256(content)]))
+    : anonymousId(clock);
+  properties.headers = { ...properties.headers, [PUBLISH_ID_HEADER]: id };
+  return !messageId;
+}
 
 export function deliveryOf(message: Message, queue: string): Delivery {
   const { messageId, timestamp, headers, type, priority, correlationId, replyTo } =
     message.properties;
   // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
   const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
-  const { jobKey, publishedAt } = carriedIn(headers);
+  const { jobKey, publishId, publishedAt } = carriedIn(headers);
   // A message that was published just after an erasure must not pass for an earlier one.
   const endOfSecond =
     headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
@@ -20,6 +38,7 @@ export function deliveryOf(message: Message, queue: string): Delivery {
     type,
     native: message,
     jobKey,
+    publishId,
     publishedAt: publishedAt ?? endOfSecond,
     redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
     deferIfPaused: true,

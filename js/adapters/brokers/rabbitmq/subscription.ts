@@ -2,10 +2,18 @@ import type { Channel, Message, Replies } from 'amqplib';
 import { sleep } from '../../../clock.js';
 import { unlessAborted, withDeadline } from '../../../deadline.js';
 import type { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import type { Outcome } from '../../../transport/delivery.js';
+import type { Supervisor } from '../../../transport/supervisor.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
 import { BLOCKED } from './connection.js';
 import { delayed } from './delay.js';
-import { deliveryOf, propertiesToResend, redeliveriesOf, wasRejectedBy } from './message.js';
+import {
+  deliveryOf,
+  identify,
+  propertiesToResend,
+  redeliveriesOf,
+  wasRejectedBy,
+} from './message.js';
 import type { Publisher } from './publisher.js';
 
 interface Parts extends WorkerSettings {
@@ -14,6 +22,7 @@ interface Parts extends WorkerSettings {
   /** Has a channel of its own, so that a refused retry does not end the subscription. */
   readonly publisher: Publisher;
   readonly gate: ConcurrencyGate;
+  readonly supervisor: Supervisor;
   /** After this many redeliveries a message is replaced by a copy, whose count starts again. */
   readonly maxRedeliveries: number;
 }
@@ -35,9 +44,9 @@ export class Subscription {
   #cancelled: Promise<void> | undefined;
   #interrupt = () => {};
 
-  constructor(parts: Parts, stopping: AbortSignal) {
+  constructor(parts: Parts) {
     this.#parts = parts;
-    this.#ending = controllerUnder(stopping);
+    this.#ending = controllerUnder(parts.supervisor.stopping);
     this.#ending.signal.addEventListener('abort', () => this.#cancel());
     parts.channel.on('error', (error) => this.#fail(error));
     parts.channel.on('close', () => {
@@ -100,9 +109,15 @@ export class Subscription {
   }
 
   #receive(message: Message | null): void {
-    const { queue, maxRedeliveries } = this.#parts;
-    if (!message) this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
-    else if (redeliveriesOf(message) < maxRedeliveries) this.#enqueue(message);
+    const { queue, maxRedeliveries, consumer, clock } = this.#parts;
+    if (!message) {
+      this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
+      return;
+    }
+    // Only a copy keeps an id that was made up here. Without one, no crash would ever be counted.
+    const needsCopy =
+      consumer.hasKeylessJobs && identify(message, clock) && message.fields.redelivered;
+    if (!needsCopy && redeliveriesOf(message) < maxRedeliveries) this.#enqueue(message);
     // At once, and not in its turn: the job ahead of it may be the one that ends the process.
     else void this.#redeliverLater(message, 0);
   }
@@ -112,9 +127,14 @@ export class Subscription {
     gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
   }
 
-  async #handle(message: Message): Promise<void> {
+  #handle(message: Message): Promise<void> {
+    const { supervisor, queue } = this.#parts;
+    const settle = (outcome: Outcome) => this.#settle(message, outcome);
+    return supervisor.handle(message.content, deliveryOf(message, queue), settle);
+  }
+
+  async #settle(message: Message, outcome: Outcome): Promise<void> {
     const { channel, queue, consumer } = this.#parts;
-    const outcome = await consumer.process(message.content, deliveryOf(message, queue));
     if (!consumer.isReady || this.#ending.signal.aborted) await this.#cancel();
     if (this.#closed.signal.aborted) return;
     if ('delayMs' in outcome) return this.#redeliverLater(message, outcome.delayMs);

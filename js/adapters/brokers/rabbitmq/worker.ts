@@ -2,9 +2,9 @@ import type { Channel } from 'amqplib';
 import { unlessAborted } from '../../../deadline.js';
 import { optionalType } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import { Supervisor } from '../../../transport/supervisor.js';
 import {
   backOff,
-  controllerUnder,
   type Worker,
   type WorkerOptions,
   type WorkerSettings,
@@ -30,7 +30,7 @@ export interface RabbitmqWorkerOptions extends WorkerOptions {
    * copy. Default 20, as in RabbitMQ 4; -1 is none.
    */
   readonly deliveryLimit?: number | undefined;
-  /** The server's `consumer_timeout`, only for the warning at start. Default 30 minutes. */
+  /** The server's `consumer_timeout`, only for the warning at start. `Infinity` says that it is off. Default 30 minutes. */
   readonly consumerTimeoutMs?: number | undefined;
   /**
    * Where retries are published: under an alarm RabbitMQ blocks a connection that publishes. Default:
@@ -74,8 +74,8 @@ export async function rabbitmqWorker(
   const watchdog = amqpWatchdog(connection, settings, settings.report);
   const { clock } = settings;
   const gate = new ConcurrencyGate(settings);
-  const stopping = controllerUnder();
-  const { signal } = stopping;
+  const supervisor = new Supervisor(settings);
+  const signal = supervisor.stopping;
 
   async function openChannel(): Promise<Channel> {
     await restoreDelays();
@@ -104,8 +104,8 @@ export async function rabbitmqWorker(
       try {
         const channel = first ?? (await unlessAborted(openChannel(), signal));
         const publisher = new Publisher(retries, settings);
-        const parts = { ...settings, queue, channel, publisher, gate, maxRedeliveries };
-        await new Subscription(parts, signal).run();
+        const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
+        await new Subscription(parts).run();
       } catch (error) {
         if (!signal.aborted) settings.report(error);
       }
@@ -117,13 +117,7 @@ export async function rabbitmqWorker(
 
   const channel = await watchdog.during(openChannel());
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
-  const running = watchdog.during(run(channel));
-  return {
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
+  return supervisor.worker(watchdog.during(run(channel)));
 }
 
 interface QueueLimits {
@@ -151,7 +145,7 @@ function warnOfLimits(
   }
   const waitMs = rateLimit ? Math.ceil(concurrency / rateLimit.max) * rateLimit.perMs : 0;
   const heldMs = waitMs + consumer.timeoutMs;
-  if (heldMs >= consumerTimeoutMs) {
+  if (heldMs >= consumerTimeoutMs && consumerTimeoutMs !== Infinity) {
     warnOfSetting(
       `A message of "${queue}" may be held for ${heldMs} ms, and RabbitMQ takes it back after ` +
         `${consumerTimeoutMs} ms. Raise consumer_timeout, and pass it as \`consumerTimeoutMs\`.`,

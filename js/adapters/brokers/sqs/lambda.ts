@@ -1,6 +1,7 @@
 import type { SQSClient } from '@aws-sdk/client-sqs';
 import { optionalType } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import { Supervisor } from '../../../transport/supervisor.js';
 import { workerSettings } from '../../../transport/worker.js';
 import { readMessage, type SystemAttributes } from './message.js';
 import { SqsQueue, warnOfQueueSettings } from './queue.js';
@@ -55,14 +56,23 @@ export function sqsLambdaHandler(
   optionalType(reportsBatchItemFailures, 'boolean', 'reportsBatchItemFailures');
   const queue = new SqsQueue(client, queueUrl, settings);
   const gate = new ConcurrencyGate(settings);
+  const supervisor = new Supervisor(settings);
   let checked: Promise<void> | undefined;
 
-  /** Resolves to the wait before the next delivery, or undefined if there is to be none. */
-  async function consume(record: SqsRecord): Promise<number | undefined> {
+  /**
+   * Resolves to the wait before the next delivery, or undefined if there is to be none. A handler
+   * that has timed out keeps the next record waiting, but not the batch's end.
+   */
+  function consume(record: SqsRecord): Promise<number | undefined> {
     const { messageId: id, body, messageAttributes: attributes } = record;
     const parts = { id, body, attributes, system: record.attributes, native: record };
-    const outcome = await consumer.process(...readMessage(parts, queue.name, unwrapSns));
-    return 'delayMs' in outcome ? outcome.delayMs : undefined;
+    return new Promise((resolve, reject) => {
+      const handle = () =>
+        supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) =>
+          resolve('delayMs' in outcome ? outcome.delayMs : undefined),
+        );
+      gate.run(handle).catch(reject);
+    });
   }
 
   async function waitForConsumer(): Promise<void> {
@@ -84,11 +94,9 @@ export function sqsLambdaHandler(
         for (const record of group) {
           // Nothing may overtake a message of its group, so the rest go back untried.
           if (delays.has(record)) break;
-          await gate.run(async () => {
-            const delayMs = await consume(record);
-            if (delayMs === undefined) return;
-            for (const held of group.slice(group.indexOf(record))) delays.set(held, delayMs);
-          });
+          const delayMs = await consume(record);
+          if (delayMs === undefined) continue;
+          for (const held of group.slice(group.indexOf(record))) delays.set(held, delayMs);
         }
       }),
     );

@@ -39,6 +39,7 @@ export function readMessage(
     ]),
   );
   const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
+  const carried = carriedIn(headers);
   const delivery: Delivery = {
     system: 'aws_sqs',
     destination: queueName,
@@ -47,7 +48,9 @@ export function readMessage(
     traceContext: headers,
     type: headers.type,
     native: message.native,
-    ...carriedIn(headers),
+    ...carried,
+    // SNS may deliver a message twice, and SQS then gives each copy an id of its own.
+    publishId: carried.publishId ?? inner?.id,
     redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
     deferIfPaused: true,
   };
@@ -55,9 +58,15 @@ export function readMessage(
 }
 
 /** Undefined for any other body, such as a redriven dead letter, which then goes on as it is. */
-function openSnsEnvelope(body = ''): Pick<SqsMessage, 'body' | 'attributes'> | undefined {
+function openSnsEnvelope(body = ''): Pick<SqsMessage, 'id' | 'body' | 'attributes'> | undefined {
   const read = tryDecodeForConsume(body, anyEnvelope);
-  const { Type, TopicArn, Message, MessageAttributes } = Object(read.ok && read.value);
+  const {
+    Type,
+    TopicArn,
+    MessageId: id,
+    Message,
+    MessageAttributes,
+  } = Object(read.ok && read.value);
   const isEnvelope = Type === 'Notification' && TopicArn && typeof Message === 'string';
-  return isEnvelope ? { body: Message, attributes: MessageAttributes } : undefined;
+  return isEnvelope ? { id, body: Message, attributes: MessageAttributes } : undefined;
 }

@@ -38,6 +38,14 @@ export function sqsTransport(
   refuseUnknown(rest, 'sqsTransport');
   const queue = new SqsQueue(client, queueUrl, timing);
 
+  let maxBytes = MAX_BYTES;
+
+  /** A message that only just fits goes without its publish's id, and SQS's own id serves instead. */
+  const fitted = (message: SqsMessage): SqsMessage =>
+    message.publishId && sizeOf(message) > maxBytes
+      ? { ...message, publishId: undefined }
+      : message;
+
   async function sendBatch(messages: readonly SqsMessage[]) {
     // A redriven body may be anything, and turning it into text would quietly repair it.
     if (!messages.every(({ body }) => isUtf8(body))) {
@@ -46,7 +54,7 @@ export function sqsTransport(
       });
     }
     const Entries = messages.map((message, index) => ({
-      ...entryFor(message, queue.isFifo),
+      ...entryFor(fitted(message), queue.isFifo),
       Id: String(index),
     }));
     const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
@@ -64,19 +72,15 @@ export function sqsTransport(
     server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
     async limits() {
       const attributes = await queue.attributes().catch(throwExplained);
+      maxBytes = Number(attributes?.MaximumMessageSize ?? MAX_BYTES);
       return {
-        maxBytes: Number(attributes?.MaximumMessageSize ?? MAX_BYTES),
+        maxBytes,
         maxDelayMs: queue.isFifo ? 0 : MAX_DELAY_MS,
         maxBatchCount: 10,
         maxBatchBytes: MAX_BYTES,
       };
     },
-    sizeOf: (message) =>
-      attributesOf(message).reduce(
-        (bytes, [name, { DataType, StringValue = '', BinaryValue }]) =>
-          bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0),
-        message.body.length,
-      ),
+    sizeOf: (message) => sizeOf(fitted(message)),
     async send(message) {
       const [result] = await sendBatch([message]);
       if (result instanceof TransportError) throw result;
@@ -86,7 +90,15 @@ export function sqsTransport(
   };
 }
 
-/** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way. */
+function sizeOf(message: SqsMessage): number {
+  return attributesOf(message).reduce(
+    (bytes, [name, { DataType, StringValue = '', BinaryValue }]) =>
+      bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0),
+    message.body.length,
+  );
+}
+
+/** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way, and then the publish's id. */
 function attributesOf(message: SqsMessage): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
   const { type, jobKey, publishedAt, native } = message;

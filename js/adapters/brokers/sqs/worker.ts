@@ -2,9 +2,9 @@ import type { Message, SQSClient } from '@aws-sdk/client-sqs';
 import { sleep } from '../../../clock.js';
 import { optionalType, wholeNumber } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import { Supervisor } from '../../../transport/supervisor.js';
 import {
   backOff,
-  controllerUnder,
   type Worker,
   type WorkerOptions,
   workerSettings,
@@ -34,8 +34,8 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   const visibilitySeconds = Math.ceil(visibilityMs / 1000);
   const queue = new SqsQueue(client, queueUrl, settings);
   const gate = new ConcurrencyGate(settings);
-  const stopping = controllerUnder();
-  const { signal } = stopping;
+  const supervisor = new Supervisor(settings);
+  const signal = supervisor.stopping;
   // SQS holds a FIFO group back while one of its messages is out. Taken one at a time, a group
   // stays in order, and the messages behind a failing one collect no receives.
   const batchSize = queue.isFifo ? 1 : 10;
@@ -70,8 +70,9 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
     async function consume(): Promise<void> {
       const { MessageId: id, Body: body, MessageAttributes: attributes } = message;
       const parts = { id, body, attributes, system: message.Attributes, native: message };
-      const outcome = await consumer.process(...readMessage(parts, queue.name, unwrapSns));
-      await settle('delayMs' in outcome ? outcome.delayMs : undefined);
+      await supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) =>
+        settle('delayMs' in outcome ? outcome.delayMs : undefined),
+      );
     }
     return gate.run(consume, signal, () => settle(0));
   }
@@ -86,11 +87,5 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   }
 
   await warnOfQueueSettings(queue, consumer.retry);
-  const running = poll();
-  return {
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
+  return supervisor.worker(poll());
 }

@@ -39,6 +39,7 @@ const CAUSE = {
   errorName: 'error_name',
   errorCode: 'error_code',
   httpStatus: 'http_status',
+  router: 'router',
 };
 
 const CONDITIONS = {
@@ -67,6 +68,7 @@ function selecting(selection: Selection): { where: string; parameters: object } 
     const wanted = selection[name];
     if (wanted === undefined) return [];
     parameters[name] = withoutNul(wanted?.toString());
+    if (name === 'consumer') return '$consumer::text in (consumer, router)';
     return `${CAUSE[name]}::text ${wanted === null ? 'is null' : `= $${name}::text`}`;
   });
   // Given these one by one, the planner expects a single row, and sorts every letter for a page.

@@ -212,7 +212,7 @@ const FIFTH: Migration = {
 
 const SIXTH: Migration = {
   statements: [
-    `alter table queue_contract.jobs add revision integer not null default 0, add type text`,
+    `alter table queue_contract.jobs add revision integer not null default 0, add type text, add origin bytea`,
     // An earlier release's worker would write without a new revision. Its statements now fail.
     'alter table queue_contract.jobs rename token to lease_token',
     'drop trigger clear_later_columns on queue_contract.dead_letters',
@@ -222,6 +222,7 @@ const SIXTH: Migration = {
       add error_name text,
       add error_code text,
       add http_status integer,
+      add router text,
       add is_uncertain boolean not null default false`,
     // A publication of all tables refuses to update or delete in one that has no key.
     'alter table queue_contract.audit replica identity full',

@@ -18,7 +18,8 @@ export const JOB_COLUMNS = `
   ${epochMs('created_at')} as created, ${epochMs('opened_at')} as opened,
   ${epochMs('updated_at')} as updated, ${epochMs('due_at')} as due,
   reason, dead_letter_id::text as letter, contract, type, version, identifiers,
-  ${hex('content_hash')} as content, ${hex('comparable_hash')} as comparable, ${SUBJECTS}`;
+  ${hex('content_hash')} as content, ${hex('comparable_hash')} as comparable,
+  ${hex('origin')} as origin, ${SUBJECTS}`;
 
 export const RESULT_COLUMN = "convert_from(result, 'UTF8') as result";
 
@@ -29,7 +30,7 @@ export const LETTER_COLUMNS = `
   id::text as "letterId", revision, consumer, ${hex('body_hash')} as hash, reason, state, deliveries,
   ${epochMs('created_at')} as created, ${epochMs('last_seen_at')} as seen, ${hex('job_key')} as key,
   version, bytes, diagnosis, is_uncertain as uncertain, corrected_body is not null as corrected,
-  identifiers, message_id as "messageId", type, resend, ${SUBJECTS}`;
+  identifiers, message_id as "messageId", type, router, resend, ${SUBJECTS}`;
 
 export const EVENT_COLUMNS = `
   ${epochMs('at')} as at, event, attempt, version, bytes, message_id as "messageId", reason, actor,
@@ -63,6 +64,7 @@ export function toJob(row: Row): JobRecord {
       type: row.type ?? undefined,
       version: row.version ?? undefined,
       contentHashes: [row.content, row.comparable].filter((hash) => hash !== null),
+      origin: row.origin ?? undefined,
       subjectHashes: subjectsOf(row),
       identifiers: JSON.parse(row.identifiers ?? '{}'),
     },
@@ -94,6 +96,7 @@ export function toLetter(row: Row): LetterRecord {
     identifiers: JSON.parse(row.identifiers ?? '{}'),
     messageId: row.messageId ?? undefined,
     type: row.type ?? undefined,
+    router: row.router ?? undefined,
     resend: row.resend === null ? undefined : JSON.parse(row.resend),
   };
 }

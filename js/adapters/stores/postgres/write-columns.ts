@@ -73,8 +73,8 @@ export interface Column {
 }
 
 const OWN = new Set(
-  `n key was revision result lease_token content_hash comparable_hash subject_hash identifiers bytes
-  message_id calls started step_result`.split(/\s+/),
+  `n key was revision result lease_token content_hash comparable_hash origin subject_hash identifiers
+  bytes message_id calls started step_result`.split(/\s+/),
 );
 
 const group = (parts: number, columns: Record<string, [ItemType, Column['of']]>): Column[] =>
@@ -103,6 +103,7 @@ export const JOB_COLUMNS = [
     version: ['bigint', ({ job }) => job?.after?.message.version],
     content_hash: ['hash', ({ job }) => job?.after?.message.contentHashes[0]],
     comparable_hash: ['hash', ({ job }) => job?.after?.message.contentHashes[1]],
+    origin: ['hash', ({ job }) => job?.after?.message.origin],
     subject_hash: ['hash', ({ job }) => job?.after?.message.subjectHashes[0]],
     other_subjects: ['text', ({ job }) => othersOf(job?.after?.message.subjectHashes)],
     identifiers: ['text', ({ job }) => identifiersOf(job?.after?.message)],
@@ -167,9 +168,9 @@ function letterRowOf({ before, after, content, correctedBody }: LetterChange): o
   if (!after) return { id: before?.id };
   const { id, revision, consumer, reason, state, deliveries, version, bytes, type } = after;
   const { error, issues, hint, subjectHashes, isOwnerless } = after;
-  const { path, errorName, errorCode, httpStatus } = causeOf(after);
+  const { path, errorName, errorCode, httpStatus, router } = causeOf(after);
   return {
-    ...{ id, revision, consumer, reason, state, deliveries, version, bytes, type, path },
+    ...{ id, revision, consumer, reason, state, deliveries, version, bytes, type, path, router },
     body_hash: bytea(after.hash),
     created_at: new Date(after.createdAt),
     job_key: bytea(after.jobKey),

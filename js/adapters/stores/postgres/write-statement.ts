@@ -52,7 +52,7 @@ function jobValues(shape: number, isNew: boolean): [string, string][] {
 
 const LETTER = `revision, state, deliveries, job_key, version, bytes, path, diagnosis, error_name,
   error_code, http_status, is_uncertain, subject_hash, other_subjects, identifiers, message_id, type,
-  resend`.split(/,\s+/);
+  router, resend`.split(/,\s+/);
 const CONTENT = ['body', 'corrected_body', 'error_message', 'stack'];
 
 const lockJob = (condition: string, strength: string) => `

@@ -19,13 +19,17 @@ export function causeIn(letterClass: string, name: string) {
 
 export function causesOf(letter: Letter) {
   const cause = letter && causeOf(letter);
-  const name = JSON.stringify(CAUSE_MEMBERS.map((member) => cause?.[member]));
+  // The names of layout 1 end before the router.
+  const members = CAUSE_MEMBERS.filter((member) => member !== 'router' || cause?.router);
+  const name = JSON.stringify(members.map((member) => cause?.[member]));
   return classesOf(letter).map((letterClass) => causeIn(letterClass, name));
 }
 
 export function causeNamed(name: string): Cause {
   const members: unknown[] = JSON.parse(name);
-  return Object.fromEntries(CAUSE_MEMBERS.map((member, at) => [member, members[at]])) as never;
+  return Object.fromEntries(
+    CAUSE_MEMBERS.map((member, at) => [member, members[at] ?? null]),
+  ) as never;
 }
 
 export function indexesOf(letter: Letter): string[] {

@@ -42,7 +42,8 @@ function messageText(
   if (message[TEXT]?.of === message) return message[TEXT].text;
   const { contract, type, version = null, contentHashes, subjectHashes, identifiers } = message;
   const hashes = `${words(contentHashes)},${words(subjectHashes)}`;
-  const text = `[${json(contract)},${json(type)},${version},${hashes},${json(identifiers)}]`;
+  const origin = message.origin === undefined ? '' : `,"${message.origin}"`;
+  const text = `[${json(contract)},${json(type)},${version},${hashes},${json(identifiers)}${origin}]`;
   message[TEXT] = { of: message, text };
   return text;
 }
@@ -60,7 +61,7 @@ export function toJob(key: string, text: string): JobRecord {
   if (first.isOfLayout(text)) return first.toJob(key, text);
   const { revision, at, value } = opened(text);
   const [consumer, state, token, attempts, deferrals, takeovers, times, message] = value;
-  const [contract, type, version, contentHashes, subjectHashes, identifiers] = message;
+  const [contract, type, version, contentHashes, subjectHashes, identifiers, origin] = message;
   const timeAt = (place: number) =>
     Array.isArray(times[place]) ? at + times[place][0] : times[place];
   return {
@@ -84,6 +85,7 @@ export function toJob(key: string, text: string): JobRecord {
       type: type ?? undefined,
       version: version ?? undefined,
       contentHashes,
+      origin,
       subjectHashes,
       identifiers,
     },

@@ -1,0 +1,60 @@
+// RabbitMQ gives a message no id, so another producer's job without a key has only what that has set.
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { defineContract } from 'queue-contract';
+import { createConsumer } from 'queue-contract/consumer';
+import { memoryStore } from 'queue-contract/testing';
+import { until } from '../support/until.mjs';
+import * as driver from './drivers/rabbitmq.mjs';
+import { useServer } from './setup.mjs';
+
+const contract = defineContract({ name: 'job', schema: {} });
+
+describe('RabbitMQ, jobs without a key', { skip: driver.skip, concurrency: true }, () => {
+  const setup = useServer(driver);
+  const consumerOf = (handler, store = memoryStore()) =>
+    createConsumer({
+      name: 'jobs',
+      contract,
+      store,
+      handler,
+      retry: { maxAttempts: 3, baseMs: 1 },
+    });
+
+  it('a message id that is given to other bodies too skips none of them', async (t) => {
+    const { broker, queue, start, assertSettled } = await setup(t);
+    const ran = [];
+    await broker.sendRaw(queue, ['1', '1', '2'], { messageId: 'order-7' });
+    await start(consumerOf((job) => ran.push(job)));
+    await until(() => ran.includes(2));
+    await assertSettled();
+    assert.deepEqual(ran, [1, 2]);
+  });
+
+  it('a message with no id keeps one count of attempts from worker to worker, and gets no step', async (t) => {
+    const { broker, queue, start } = await setup(t);
+    const [store, attempts] = [memoryStore(), []];
+    async function handler(_, ctx) {
+      if (attempts.push(ctx.attempt) < 3) throw new Error('busy');
+      await ctx.once('send', () => attempts.push('sent'), { ifUncertain: 'review' });
+    }
+    await broker.sendRaw(queue, ['{}']);
+    for (const count of [1, 2, 3]) {
+      const worker = await start(consumerOf(handler, store));
+      await until(() => attempts.length >= count);
+      await worker.stop();
+    }
+    const [{ reason }] = await store.deadLetters.list();
+    assert.deepEqual([attempts, reason], [[1, 2, 3], 'NO_JOB_IDENTITY']);
+  });
+
+  it('one that has come back from a dead worker is run as a copy, whose id a crash cannot lose', async (t) => {
+    const { broker, queue, start } = await setup(t, { queueOptions: { arguments: {} } });
+    await broker.sendRaw(queue, ['{}']);
+    await broker.withChannel((channel) => channel.get(queue));
+    const seen = [];
+    await start(consumerOf((_, { delivery }) => seen.push(delivery.native.fields.redelivered)));
+    await until(() => seen.length > 0);
+    assert.deepEqual(seen, [false]);
+  });
+});

@@ -1,0 +1,138 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { decodeForConsume, tryEncodeForPublish } from 'queue-contract';
+import { loadCatalog } from 'queue-contract/files';
+import { root } from '../../scripts/shell.mjs';
+import { project } from '../support/command-line.mjs';
+
+const UNION = {
+  'package.json': { type: 'module' },
+  'tsconfig.json': `{ // As editors write it.
+    "compilerOptions": { "strict": true, "module": "nodenext", "skipLibCheck": true, "noEmit": true,
+      "paths": { "#src/*": ["./src/*"] }, }, "include": ["src"] }`,
+  'src/names.ts': `
+    export enum JobName { Scan = 'scan', Rescan = 'rescan', Mail = 'mail', Clean = 'clean', Sweep = 'sweep', Tree = 'tree' }
+    export interface Entity { id: string }
+    export interface Row { id: string; checksum: Uint8Array; save: () => void }`,
+  'src/jobs.ts': `
+    import type { Entity, JobName, Row } from '#src/names.js';
+    interface Folder { name: string; folders: Folder[] }
+    type Mail = { kind: 'welcome'; at: Date; note: string | null } | { kind: 'bill'; cents: bigint };
+    export type Jobs =
+      | { name: JobName.Scan | JobName.Rescan; data: Entity & { meta?: Record<string, unknown>; extra?: object; any?: unknown } }
+      | { name: JobName.Mail; data: Mail }
+      | { name: JobName.Clean }
+      | { name: JobName.Sweep; data?: Pick<Row, 'id'> }
+      | { name: JobName.Tree; data: Folder };`,
+};
+
+test('a union of { name, data } gives a contract for each name, which means what its type says', async (t) => {
+  const { cwd, run } = project(t, UNION);
+  assert.equal(run('schemas src/jobs.ts#Jobs --out jobs.json').stderr, '');
+  const catalog = await loadCatalog(join(cwd, 'jobs.json'));
+  assert.deepEqual([...catalog.types].sort(), ['clean', 'mail', 'rescan', 'scan', 'sweep', 'tree']);
+  const leaf = { name: 'b', folders: [] };
+  for (const [type, value] of [
+    ['scan', { id: '1', meta: { any: { thing: 1 } }, extra: { a: { b: 1 } }, any: { a: 1 } }],
+    ['rescan', { id: '1' }],
+    ['mail', { kind: 'welcome', at: new Date(0), note: null }],
+    ['mail', { kind: 'bill', cents: 2n ** 70n }],
+    ['clean', {}],
+    ['sweep', {}],
+    ['sweep', { id: '1' }],
+    ['tree', { name: 'a', folders: [leaf] }],
+  ]) {
+    const { value: body, error } = tryEncodeForPublish(value, catalog.contracts[type]);
+    assert.ifError(error);
+    assert.deepEqual(decodeForConsume(body, catalog.contracts[type]), value);
+  }
+  for (const [type, value, path] of [
+    ['scan', { id: 1 }, '/id'],
+    ['scan', { id: '1', passwordHash: 'x' }, '/passwordHash'],
+    ['mail', { kind: 'bill', cents: 1n, passwordHash: 'x' }, '/passwordHash'],
+    ['tree', { name: 'a', folders: [{ ...leaf, name: 1 }] }, '/folders/0/name'],
+  ]) {
+    assert.equal(tryEncodeForPublish(value, catalog.contracts[type]).error?.issues[0].path, path);
+  }
+  assert.deepEqual(decodeForConsume('{"id":"1","later":1}', catalog.contracts.scan), {
+    id: '1',
+    later: 1,
+  });
+});
+
+test('the module is typed by the original type, and --check fails once that has changed', (t) => {
+  const { cwd, run, write } = project(t, UNION);
+  const schemas = (flag = '') =>
+    run(`schemas src/jobs.ts#Jobs --out src/out/contracts.ts ${flag}`).status;
+  write({
+    'src/out/use.ts': `
+      import { decodeForConsume } from 'queue-contract';
+      import { JobName } from '../names.js';
+      import { catalog } from './contracts.js';
+      export const id: number = decodeForConsume('', catalog.contracts[JobName.Scan]).id;`,
+  });
+  assert.deepEqual([schemas('--check'), schemas(), schemas('--check')], [1, 0, 0]);
+  const tsc = [join(root, 'node_modules/typescript/bin/tsc'), '-p', '.'];
+  assert.match(
+    spawnSync(process.execPath, tsc, { cwd, encoding: 'utf8' }).stdout,
+    /^src\/out\/use.ts\S+ error TS2322: Type 'string' is not assignable to type 'number'.\n$/,
+  );
+
+  const written = readFileSync(join(cwd, 'src/out/contracts.ts'), 'utf8');
+  const formatted = written
+    .replace(/"(\w+)":/g, '$1:')
+    .replaceAll('"', "'")
+    .replaceAll('\n', '\r\n');
+  write({
+    'src/out/contracts.ts': `\ufeff${formatted}`,
+    'src/jobs.ts': `// A comment.\n${UNION['src/jobs.ts']}`,
+  });
+  assert.equal(schemas('--check'), 0);
+  write({ 'src/names.ts': UNION['src/names.ts'].replace('id: string', 'id?: string') });
+  assert.equal(schemas('--check'), 1);
+});
+
+test('a map may be declared in parts, and may have a type called name', async (t) => {
+  const { cwd, run } = project(t, {
+    'jobs.ts': `
+      export interface Jobs { name: { first: string }; tick: void }
+      export interface Jobs { 'a/b': number[]; nothing: undefined }`,
+  });
+  assert.equal(run('schemas jobs.ts#Jobs --out jobs.json').stderr, '');
+  const { types, contracts } = await loadCatalog(join(cwd, 'jobs.json'));
+  assert.deepEqual(types, ['name', 'tick', 'a/b', 'nothing']);
+  assert.deepEqual(
+    [{ first: 'a' }, {}, [1], {}].map(
+      (value, at) => tryEncodeForPublish(value, contracts[types[at]]).ok,
+    ),
+    [true, true, true, true],
+  );
+});
+
+for (const [code, said] of [
+  ['export type Jobs = { a: {\n ids: Set<string> } }', /jobs.ts:2: a message cannot hold a Set/],
+  [
+    'export type Jobs = { a: {\n done: () => void } }',
+    /jobs.ts:2: a message cannot hold a function/,
+  ],
+  [
+    "import type { A } from './gone.js';\nexport type Jobs = { a: A }",
+    /jobs.ts:2: the type A cannot be found/,
+  ],
+  [
+    'export type Jobs = { name: string; data: object } | { name: "a" }',
+    /must be a map of job types/,
+  ],
+  ['export type Jobs = { name: string; data: object }', /must be a map of job types/],
+  ['type Jobs = { a: {} }', /exports no type Jobs/],
+  ['export type Jobs = { a: ', /jobs.ts:1: Type expected/],
+]) {
+  test(`it says what is wrong with: ${code.replace(/\n/g, '')}`, (t) => {
+    const { status, stderr } = project(t, { 'jobs.ts': code }).run('schemas jobs.ts#Jobs');
+    assert.equal(status, 2);
+    assert.match(stderr, said);
+  });
+}

@@ -1,0 +1,215 @@
+// What a service with many kinds of job needs of a consumer, on any broker.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineCatalog, defineContract } from 'queue-contract';
+import {
+  createConsumer,
+  createRouter,
+  RateLimitedError,
+  TerminalError,
+} from 'queue-contract/consumer';
+import { createProducer } from 'queue-contract/producer';
+import { memoryStore, memoryTransport, memoryWorker } from 'queue-contract/testing';
+import { z } from 'zod';
+import { createConsumerOn, stateOf } from '../../pkg/esm/consumer/consumer.js';
+import { assertHas, DAY_MS, inMemory, onServer, REVIEW, virtualClock } from '../store/setup.mjs';
+import { until } from '../support/until.mjs';
+import { warningsOf } from '../support/warnings.mjs';
+
+const contract = defineContract({ name: 'job', schema: { type: 'object' } });
+const consumerOf = (handler, options, clock = virtualClock()) =>
+  createConsumerOn(clock, { name: 'jobs', contract, store: memoryStore(), handler, ...options });
+
+test('a message with no key and no id runs each time, within the bounds of its retries', async () => {
+  const attempts = [];
+  const consumer = consumerOf(
+    ({ fails }, { attempt }) => {
+      attempts.push(attempt);
+      if (fails) throw new Error('busy');
+    },
+    { retry: { maxAttempts: 3, baseMs: 0 } },
+  );
+  const statuses = [];
+  for (const body of ['{}', '{}', ...Array(3).fill('{"fails":true}')]) {
+    statuses.push((await consumer.process(body)).status);
+  }
+  assert.deepEqual(statuses, ['completed', 'completed', 'retry', 'retry', 'dead-lettered']);
+  assert.deepEqual(attempts, [1, 1, 1, 2, 3]);
+});
+
+test('ctx.once refuses such a message and says why, until a redrive gives it a key', async () => {
+  const store = memoryStore();
+  let sent = 0;
+  const consumer = consumerOf((_, ctx) => ctx.once('send', () => sent++, REVIEW).catch(() => {}), {
+    store,
+  });
+  const { reason, deadLetterId } = await consumer.process('{}');
+  const { errorMessage } = await store.deadLetters.show(deadLetterId, { body: true });
+  assert.deepEqual([reason, sent], ['NO_JOB_IDENTITY', 0]);
+  assert.match(errorMessage, /has no key and no id/);
+  const to = memoryTransport();
+  await store.deadLetters.redrive({ ids: [deadLetterId] }, { to });
+  assertHas(await to.deliver('m1', consumer), { status: 'completed' });
+  assert.equal(sent, 1);
+});
+
+test("an event that is delivered twice is one job by its envelope's id, and two senders' are two", async () => {
+  const consumer = consumerOf(() => {}, { envelope: 'cloudevents' });
+  const event = (data) =>
+    JSON.stringify({ specversion: '1.0', id: '1', source: '/', type: 't', data });
+  const statuses = [];
+  for (const [n, data] of [{ a: 1 }, { a: 1 }, { a: 2 }].entries()) {
+    statuses.push((await consumer.process(event(data), { messageId: `m${n}` })).status);
+  }
+  assert.deepEqual(statuses, ['completed', 'duplicate', 'completed']);
+});
+
+test("a fault in the service's own schema defers the message, and says what it is", async () => {
+  const catalog = defineCatalog({
+    name: 'media',
+    contracts: { slow: z.object({}).refine(async () => true), misspelled: { requierd: ['id'] } },
+  });
+  for (const [type, said] of [
+    ['slow', /synchronous/],
+    ['misspelled', /requierd/],
+  ]) {
+    const handlers = { slow() {}, misspelled() {} };
+    const router = createRouter({ name: 'media', catalog, store: memoryStore(), handlers });
+    const warnings = await warningsOf(async () =>
+      assertHas(await router.process('{}', { type }), { status: 'deferred', reason: 'WRONG_CALL' }),
+    );
+    assert.match(warnings.join(), said);
+  }
+});
+
+test("a route is named by its router and type, and its own name keeps a consumer's records", async () => {
+  const store = memoryStore();
+  const invoice = defineContract({
+    name: 'invoice',
+    schema: z.object({ id: z.string() }),
+    idempotencyKey: ['id'],
+  });
+  const catalog = defineCatalog({ name: 'billing', contracts: { bill: invoice, other: {} } });
+  const handler = () => {};
+  await createConsumer({ name: 'biller', contract: invoice, store, handler }).process('{"id":"1"}');
+  const statusUnder = async (name, bill) =>
+    (
+      await createRouter({ name, catalog, store, types: ['bill'], handlers: { bill } }).process(
+        '{"id":"1"}',
+        { type: 'bill' },
+      )
+    ).status;
+  assert.deepEqual(
+    [
+      await statusUnder('a', { handler, name: 'biller' }),
+      await statusUnder('a', handler),
+      await statusUnder('b', handler),
+    ],
+    ['duplicate', 'completed', 'completed'],
+  );
+  assert.deepEqual(
+    (await store.status()).map(({ consumer }) => consumer),
+    ['a/bill', 'b/bill', 'biller'],
+  );
+});
+
+test('a job without a key is corrected by its catalog, and keeps its steps', async () => {
+  const [store, queue] = [memoryStore(), memoryTransport()];
+  const catalog = defineCatalog({
+    name: 'media',
+    contracts: { mail: z.object({ to: z.string() }) },
+  });
+  let reserved = 0;
+  async function mail({ to }, ctx) {
+    await ctx.once('reserve', () => reserved++, REVIEW);
+    if (to === 'nobody') throw new TerminalError('GONE');
+  }
+  const router = createRouter({ name: 'media', catalog, store, handlers: { mail } });
+  await createProducer({ catalog, transport: queue }).publish('mail', { to: 'nobody' });
+  const { deadLetterId } = await queue.deliver('m1', router);
+  await store.deadLetters.correct(deadLetterId, { catalog, to: queue, body: '{"to":"somebody"}' });
+  assert.deepEqual([(await queue.deliver('m2', router)).status, reserved], ['completed', 1]);
+});
+
+for (const [trouble, error, reason, mostTried] of [
+  ['rate-limited', new RateLimitedError({ retryAfter: 60 }), 'RATE_LIMITED', 1],
+  ['failing', new Error('down'), 'PAUSED', 10],
+]) {
+  test(`of 1,000 tenants, one that is ${trouble} pauses none of the others`, async () => {
+    let tried = 0;
+    function handler({ tenant }) {
+      if (tenant > 0) return;
+      tried++;
+      throw error;
+    }
+    const consumer = consumerOf(handler, { tenant: (job) => job.tenant });
+    const deliver = (tenant, n) =>
+      consumer.process(JSON.stringify({ tenant }), { messageId: `${tenant} ${n}` });
+    let last;
+    for (let tenant = 1; tenant < 1000; tenant++) {
+      last = await deliver(0, tenant);
+      assert.ok(consumer.isReady);
+      assertHas(await deliver(tenant, 0), { status: 'completed' });
+    }
+    assert.deepEqual([last.reason, tried, stateOf(consumer).tenants.size], [reason, mostTried, 1]);
+  });
+}
+
+test('however many tenants are in trouble, only so many are remembered', async () => {
+  const { tenants } = stateOf(consumerOf(() => {}, { tenant: () => '' }));
+  for (let n = 0; n < 12_000; n++)
+    await tenants.during(`${n}`, async (pause) => pause.rateLimit(60_000));
+  assert.equal(tenants.size, 10_000);
+});
+
+test('with timeoutMs: Infinity a handler has as long as it takes', async () => {
+  const clock = virtualClock();
+  const wait = () => new Promise((done) => clock.setTimer(30 * DAY_MS, done));
+  const consumer = consumerOf(wait, { timeoutMs: Infinity, leaseMs: DAY_MS }, clock);
+  assertHas(await clock.run(consumer.process('{}')), { status: 'completed' });
+});
+
+function pruning(open) {
+  test('workers that are told to prune do it once between them, and again an hour later', async () => {
+    const { store, age } = await open();
+    const jobsLeft = async () => (await store.status({ consumer: 'old' }))[0]?.jobs.completed ?? 0;
+    async function leaveOldJob() {
+      await consumerOf(() => {}, { name: 'old', store }).process('{}');
+      await age(60_000);
+    }
+    async function runWorkers(until) {
+      const options = { name: 'jobs', contract, store, handler() {}, prune: { jobsMs: 30_000 } };
+      const start = () => memoryWorker(memoryTransport(), { consumer: createConsumer(options) });
+      const workers = await Promise.all([1, 2, 3].map(start));
+      await until().finally(() => Promise.all(workers.map((worker) => worker.stop())));
+    }
+    const untilPruned = () => until(async () => (await jobsLeft()) === 0, 20_000);
+    await leaveOldJob();
+    await runWorkers(untilPruned);
+    await leaveOldJob();
+    await runWorkers(() => new Promise((done) => setTimeout(done, 300)));
+    assert.equal(await jobsLeft(), 1);
+    await age(3_600_000);
+    // Under BullMQ's own Worker there is no timer, and a delivery starts it.
+    await consumerOf(() => {}, { store, prune: { jobsMs: 30_000 } }).process('{}');
+    await untilPruned();
+  });
+}
+inMemory(pruning);
+onServer(pruning);
+
+onServer((open) => {
+  test('a long job can end in a transaction', async () => {
+    const { store } = await open();
+    const handler = (_, ctx) =>
+      ctx.transaction(async (tx) => (await tx.query('select 1 as n')).rows[0].n);
+    const consumer = createConsumer({
+      name: 'jobs',
+      contract,
+      store,
+      handler,
+      timeoutMs: Infinity,
+    });
+    assert.deepEqual(await consumer.process('{}'), { status: 'completed', result: 1 });
+  });
+});

@@ -1,0 +1,63 @@
+// A job's way through a consumer, under BullMQ's own Worker.
+import type { Job, WorkerOptions } from 'bullmq';
+import { systemClock } from '../../../clock.js';
+import type { Consumer } from '../../../transport/delivery.js';
+import { Supervisor } from '../../../transport/supervisor.js';
+import { warnOfSetting, workerSettings } from '../../../transport/worker.js';
+import { clientsOf } from './connection.js';
+import { deliveryOf, JobControl } from './delivery.js';
+import { settle } from './settle.js';
+import type { Processor } from './unrecorded.js';
+
+export function recordedProcessor(
+  consumer: Consumer,
+  returnResults: boolean | undefined,
+  onError?: (error: Error) => void,
+): Processor {
+  checkReturnResults(returnResults);
+  const settings = workerSettings({ consumer, onError, clock: systemClock });
+  const supervisor = new Supervisor(settings);
+  const checkedQueues = new Set<string>();
+
+  return async (job, token, signal) => {
+    // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
+    const { queue: worker } = job as unknown as { queue?: { opts: WorkerOptions } };
+    if (!checkedQueues.has(job.queueName)) {
+      checkedQueues.add(job.queueName);
+      warnOfStartLimit(job.queueName, worker?.opts);
+    }
+    if (worker && (job.attemptsStarted > 1 || worker.opts.maxStalledCount === 0)) {
+      await forgiveStalls(worker, job).catch(settings.report);
+    }
+    const control = new JobControl(job, token);
+    const delivery = { ...deliveryOf(job, control), signal };
+    return supervisor.handle(JSON.stringify(job.data), delivery, (outcome) =>
+      settle(control, outcome, returnResults, settings),
+    );
+  };
+}
+
+/**
+ * By default BullMQ fails a job whose worker has died twice, and no processor hears of it. The
+ * consumer counts those attempts itself, and ends them in a dead letter.
+ */
+async function forgiveStalls(worker: { opts: WorkerOptions }, job: Job): Promise<void> {
+  if (job.stalledCounter < 0 || (job.stalledCounter === 0 && worker.opts.maxStalledCount !== 0))
+    return;
+  const field = job.stalledCounter === undefined ? 'stalledCounter' : 'stc';
+  await clientsOf(worker)[0].hset(`${job.queueQualifiedName}:${job.id}`, { [field]: -1_000_000 });
+}
+
+export function checkReturnResults(returnResults: unknown = false): void {
+  if (typeof returnResults !== 'boolean') throw new TypeError('returnResults must be a boolean.');
+}
+
+/** Warns where BullMQ would fail a job that still has attempts, and so leave no dead letter. */
+export function warnOfStartLimit(queue: string, options: Partial<WorkerOptions> | undefined): void {
+  if (options?.maxStartedAttempts) {
+    warnOfSetting(
+      `maxStartedAttempts counts deferrals, so BullMQ may fail a job of "${queue}" that still has ` +
+        "attempts, with no dead letter. Leave it unset: the consumer's retry policy is the limit.",
+    );
+  }
+}

@@ -1,0 +1,106 @@
+// A job that has no record. It is checked and given to its handler, and all else is BullMQ's own.
+import { DelayedError, type Job, UnrecoverableError } from 'bullmq';
+import { tryCheckValue } from '../../../boundary/codec/calls.js';
+import { systemClock } from '../../../clock.js';
+import { withSignal } from '../../../consumer/context.js';
+import { holds } from '../../../consumer/failure.js';
+import type { HandlerWithOptions } from '../../../consumer/handlers.js';
+import { checkTimeout } from '../../../consumer/options.js';
+import {
+  is,
+  RateLimitedError,
+  RetryableError,
+  SnoozeError,
+  TerminalError,
+  TimeoutError,
+} from '../../../errors.js';
+import type { Contract, InvalidMessageError } from '../../../index.js';
+import { optionalFunction } from '../../../options.js';
+import { deliveryOf } from './delivery.js';
+
+export type Processor = (job: Job, token?: string, signal?: AbortSignal) => Promise<unknown>;
+
+/** `Retry-After: 0` must not make a busy loop. */
+const SHORTEST_WAIT_MS = 1_000;
+
+export function unrecordedProcessor(
+  type: string,
+  contractOf: () => Contract,
+  options: HandlerWithOptions<unknown>,
+): Processor {
+  const { handler, timeoutMs: given, isTerminal, ...rest } = options;
+  refuseWithoutRecord(rest, `The handler of '${type}'`);
+  optionalFunction(isTerminal, 'isTerminal');
+  const timeoutMs = checkTimeout(given ?? Infinity);
+  const refuse = (call: string) => () =>
+    Promise.reject(
+      new TypeError(
+        `${call} needs a record. Give bullmqProcessor a store, and list '${type}' in any \`recorded\`.`,
+      ),
+    );
+  const [once, transaction, completeIn] = ['once', 'transaction', 'completeIn'].map((call) =>
+    refuse(`ctx.${call}`),
+  );
+
+  return async (job, token, signal) => {
+    const checked = tryCheckValue(job.data, contractOf());
+    if (!checked.ok) throw failureOf(checked.error);
+    const abort = new AbortController();
+    signal?.addEventListener('abort', () => abort.abort(signal.reason));
+    let timeout: TimeoutError | undefined;
+    function timeOut(): void {
+      timeout = new TimeoutError(timeoutMs);
+      abort.abort(timeout);
+    }
+    const cancel = timeoutMs === Infinity ? undefined : systemClock.setTimer(timeoutMs, timeOut);
+    const { value, version } = checked;
+    const facts = { attempt: job.attemptsMade + 1, version, delivery: deliveryOf(job), job, token };
+    try {
+      return await handler(value, withSignal({ ...facts, once, transaction, completeIn }, abort));
+    } catch (error) {
+      throw await inBullmqTerms(timeout ?? error, job, token, isTerminal);
+    } finally {
+      cancel?.();
+    }
+  };
+}
+
+/** An option that is ignored, such as `key`, would promise what nothing does. */
+export function refuseWithoutRecord(options: object, where: string): void {
+  const [option] = Object.entries(options).find(([, value]) => value !== undefined) ?? [];
+  if (option === undefined) return;
+  throw new TypeError(
+    `${where} has no option '${option}' for jobs without a record, which need a store.`,
+  );
+}
+
+export function failureOf({ code, message, hint }: InvalidMessageError): Error {
+  return new UnrecoverableError(`${code}: ${message}${hint ? `. ${hint}` : ''}`);
+}
+
+async function inBullmqTerms(
+  error: unknown,
+  job: Job,
+  token: string | undefined,
+  isTerminal: HandlerWithOptions<unknown>['isTerminal'],
+): Promise<unknown> {
+  const waitMs = waitAskedBy(error);
+  if (waitMs !== undefined) {
+    await job.moveToDelayed(systemClock.now() + waitMs, token ?? job.token);
+    return new DelayedError();
+  }
+  if (is(error, RetryableError)) {
+    // BullMQ reads the backoff from this object when it fails the attempt.
+    if (error.delayMs !== undefined) job.opts.backoff = { type: 'fixed', delay: error.delayMs };
+    return error;
+  }
+  if (!is(error, TerminalError) && !holds(isTerminal, error)) return error;
+  const { message, stack } = Object(error);
+  return Object.assign(new UnrecoverableError(message), { stack, cause: error });
+}
+
+function waitAskedBy(error: unknown): number | undefined {
+  if (is(error, SnoozeError)) return error.delayMs;
+  if (!is(error, RateLimitedError) || error.retryAfterMs === undefined) return undefined;
+  return Math.max(error.retryAfterMs, SHORTEST_WAIT_MS);
+}

@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { RetryableError, SnoozeError } from '../errors.js';
+import type { Delivery } from '../transport/delivery.js';
+import { assertHas, assertSame } from './assertions.js';
+import { DAY_MS, digest, REVIEW, spy, throwing } from './handlers.js';
+import type { DefineTest } from './setup.js';
+
+/** A delivery from a broker whose handlers may edit their message, as BullMQ's may. */
+const editable = (identity: string): Delivery => ({
+  control: { identity, context: {}, postponedMs: () => undefined },
+});
+
+export function waiting(test: DefineTest): void {
+  test('a snooze spends neither an attempt nor any of maxAgeMs, and holds no other job back', async ({
+    consumer,
+    age,
+  }) => {
+    const attempts: number[] = [];
+    const errors = [
+      new SnoozeError({ delayMs: 3 * DAY_MS }),
+      new RetryableError({ delayMs: 70_000 }),
+    ];
+    const worker = consumer(async ({ job_id }, ctx) => {
+      if (job_id !== 'j1') return;
+      attempts.push(ctx.attempt);
+      const error = errors.shift();
+      if (error instanceof SnoozeError) await ctx.once('send', throwing(error), REVIEW);
+      if (error) throw error;
+    });
+    assertSame(await worker.process(digest()), {
+      status: 'deferred',
+      reason: 'SNOOZED',
+      delayMs: 3 * DAY_MS,
+    });
+    assert.ok(worker.isReady);
+    assertHas(await worker.process(digest('j2')), { status: 'completed' });
+    assertHas(await worker.process(digest()), { reason: 'NOT_DUE' });
+    await age(3 * DAY_MS);
+    assertSame(await worker.process(digest()), { status: 'retry', delayMs: 70_000 });
+    await age(70_000);
+    assertHas(await worker.process(digest()), { status: 'completed' });
+    assertSame(attempts, [1, 1, 2]);
+  });
+
+  test('the very message that was snoozed may come back early and edited, and a copy may not', async ({
+    consumer,
+  }) => {
+    await consumer(throwing(new SnoozeError({ delayMs: DAY_MS }))).process(digest(), editable('1'));
+    const edited = digest('j1', { step: 1 });
+    assertHas(await consumer().process(digest(), editable('2')), { reason: 'NOT_DUE' });
+    assertHas(await consumer().process(edited, editable('2')), { reason: 'KEY_CONFLICT' });
+    assertHas(await consumer().process(edited, editable('1')), { status: 'completed' });
+  });
+
+  test('no attempt starts beside a handler that has timed out in the same process', async ({
+    consumer,
+    clock,
+    gate,
+    makeDue,
+  }) => {
+    const hang = gate();
+    const handler = spy(() => hang.pass());
+    const worker = consumer(handler, { timeoutMs: 1000, retry: { maxAttempts: 2 } });
+    const leftRunning: Promise<void>[] = [];
+    const first = worker.process(digest(), { onLeftRunning: (ended) => leftRunning.push(ended) });
+    await hang.reached;
+    await clock.advance(1000);
+    assertHas(await first, { status: 'retry' });
+    for (const _ of [1, 2]) {
+      await makeDue();
+      assertHas(await worker.process(digest()), { status: 'deferred', reason: 'IN_PROGRESS' });
+    }
+    assertSame([handler.calls.length, leftRunning.length], [1, 1]);
+    hang.open();
+    await leftRunning[0];
+    await makeDue();
+    assertHas(await worker.process(digest()), { status: 'completed' });
+  });
+}

@@ -1,0 +1,43 @@
+import type { Retention } from '../store/pruning.js';
+import type { PruneInTurn } from '../store/upkeep.js';
+import { summarize } from './failure.js';
+import type { Settings } from './options.js';
+import type { Warn } from './report.js';
+
+const SHORTEST_WAIT_MS = 60_000;
+
+export interface Pruning {
+  readonly retention: Retention;
+  readonly run: PruneInTurn;
+}
+
+/**
+ * Returns the function that prunes if the time has come. It has no timer, which would outlive the
+ * store's connections: each delivery calls it, and so does an idle worker.
+ */
+export function createPruner({ retention, run }: Pruning, { clock }: Settings, warn: Warn) {
+  let dueAt = Number.NEGATIVE_INFINITY;
+  let running = Promise.resolve();
+  /** That of the last worker to call, which also ends a run that a delivery has started. */
+  let stopping: AbortSignal | undefined;
+
+  async function prune(): Promise<void> {
+    let waitMs = 0;
+    try {
+      waitMs = await run(retention, () => stopping?.aborted === true);
+    } catch (error) {
+      const { name, code = '' } = summarize(error);
+      warn('PRUNE_FAILED', `pruning failed, with ${`${name} ${code}`.trim()}.`);
+    }
+    dueAt = clock.monotonic() + Math.max(waitMs, SHORTEST_WAIT_MS);
+  }
+
+  return (signal?: AbortSignal): Promise<void> => {
+    stopping = signal ?? stopping;
+    if (clock.monotonic() >= dueAt && !stopping?.aborted) {
+      dueAt = Number.POSITIVE_INFINITY;
+      running = prune();
+    }
+    return running;
+  };
+}

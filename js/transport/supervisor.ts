@@ -1,0 +1,82 @@
+import { sleep } from '../clock.js';
+import { unlessAborted } from '../deadline.js';
+import { WorkerStoppedError } from '../errors.js';
+import type { MessageBody } from '../index.js';
+import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import type { Delivery, Outcome } from './delivery.js';
+import { controllerUnder, type StopOptions, type WorkerSettings } from './worker.js';
+
+const UPKEEP_EVERY_MS = 60_000;
+
+/** What every worker does around its consumer: it hands messages over, and winds the work down. */
+export class Supervisor {
+  readonly #settings: WorkerSettings;
+  readonly #stopping = controllerUnder();
+  readonly #outOfTime = controllerUnder();
+
+  constructor(settings: WorkerSettings) {
+    this.#settings = settings;
+  }
+
+  /** Aborts when the worker is to take no more messages. */
+  get stopping(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  /**
+   * Has a message processed and then settled. A handler that has timed out may still run then, and
+   * keeps its place under the worker's concurrency: this resolves only when it has returned too.
+   */
+  async handle<T>(
+    body: MessageBody,
+    delivery: Delivery,
+    settle: (outcome: Outcome) => T | Promise<T>,
+  ): Promise<T> {
+    let leftRunning: Promise<void> | undefined;
+    const outcome = await this.#settings.consumer.process(body, {
+      signal: this.#outOfTime.signal,
+      ...delivery,
+      onLeftRunning(ended) {
+        leftRunning = ended;
+      },
+    });
+    try {
+      return await settle(outcome);
+    } finally {
+      if (leftRunning) await unlessAborted(leftRunning, this.stopping).catch(() => {});
+    }
+  }
+
+  /** The worker as its user sees it. `ended` resolves once it has stopped, and settled its messages. */
+  worker(ended: Promise<void>) {
+    const stopped = Promise.all([ended, this.#keepUp()]).then(() => {});
+    return {
+      stop: async (options?: StopOptions): Promise<void> => {
+        const timeoutMs = timeoutIn(options);
+        this.#stopping.abort();
+        const giveUp = () => this.#outOfTime.abort(new WorkerStoppedError());
+        const { clock } = this.#settings;
+        const cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
+        await stopped.finally(cancel);
+      },
+    };
+  }
+
+  async #keepUp(): Promise<void> {
+    const { consumer, clock } = this.#settings;
+    const { stopping: signal } = this;
+    while (consumer['~upkeep'] && !signal.aborted) {
+      await consumer['~upkeep'](signal);
+      await sleep(UPKEEP_EVERY_MS, { signal, clock, isBackground: true });
+    }
+    // A delivery may have started it meanwhile, and the caller is about to close the store.
+    await consumer['~upkeep']?.(signal);
+  }
+}
+
+function timeoutIn(options: StopOptions | undefined): number {
+  optionalObject(options, "stop's options", '{ timeoutMs: 20_000 }');
+  const { timeoutMs = Infinity, ...rest } = options ?? {};
+  refuseUnknown(rest, 'stop');
+  return timeoutMs === Infinity ? timeoutMs : wholeNumber(timeoutMs, 'timeoutMs', 0);
+}
