@@ -8,20 +8,22 @@ const SERIES = [
   },
   {
     side: 'Encode',
-    peer: 'Ajv + safe-stable-stringify',
-    label: 'encode, against Ajv + safe-stable-stringify',
+    peer: 'Ajv + `JSON.stringify`',
+    label: 'encode, against Ajv + JSON.stringify',
     colour: '#d9822b',
   },
 ];
-const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [800, 240, 50, 72, 44, 15];
+const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [800, 240, 50, 72, 32, 13];
+/** A longer bar is cut off here. */
+const HIGHEST = 6;
 
 const text = (x, y, words, attributes = '') =>
   `<text x="${x}" y="${y}" ${attributes}>${words}</text>`;
 
 export function drawChart(results) {
-  const multiple = (result, { side, peer }) => result[side][peer];
-  const highest = Math.max(...results.flatMap((result) => SERIES.map((s) => multiple(result, s))));
-  const x = (value) => Math.round(LEFT + (value / highest) * (WIDTH - LEFT - RIGHT));
+  const multiple = (result, { side, peer }) => result[side]?.[peer];
+  const x = (value) =>
+    Math.round(LEFT + (Math.min(value, HIGHEST) / HIGHEST) * (WIDTH - LEFT - RIGHT));
   const bottom = TOP + results.length * ROW;
 
   const legend = SERIES.flatMap(({ label, colour }, at) => [
@@ -37,10 +39,11 @@ export function drawChart(results) {
     ),
     ...SERIES.flatMap((series, at) => {
       const [value, y] = [multiple(result, series), TOP + row * ROW + at * BAR];
+      if (value === undefined) return [];
       const size = `width="${x(value) - LEFT}" height="${BAR - 1}"`;
       return [
         `<rect x="${LEFT}" y="${y}" ${size} fill="${series.colour}"/>`,
-        text(Math.max(x(value), x(1)) + 5, y + BAR - 4, `${value.toFixed(1)}×`),
+        text(Math.max(x(value), x(1)) + 5, y + BAR - 3, `${value.toFixed(1)}×`),
       ];
     }),
   ]);

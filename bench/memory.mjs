@@ -1,10 +1,10 @@
-// Resident memory over long runs. Each run has a process of its own, as memory is seldom given back.
+// Memory in use over long runs. Each run has a process of its own, as memory is seldom given back.
 import { execFileSync } from 'node:child_process';
 import { setImmediate as idle } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { below, digest, hex, records } from './messages.mjs';
 import { api } from './subject.mjs';
-import { figure, printTable } from './table.mjs';
+import { printTable } from './table.mjs';
 
 const { decodeForConsume, defineContract, tryDecodeForConsume, tryEncodeForPublish } = api;
 
@@ -12,8 +12,8 @@ async function settled() {
   globalThis.gc();
   await idle();
   globalThis.gc();
-  const { rss, heapUsed, external } = process.memoryUsage();
-  return { resident: rss / 1e6, live: (heapUsed + external) / 1e6 };
+  const { heapUsed, external } = process.memoryUsage();
+  return (heapUsed + external) / 1e6;
 }
 
 async function inFifths(total, step) {
@@ -22,8 +22,7 @@ async function inFifths(total, step) {
     step(done);
     if (done % (total / 5) === 0) marks.push(await settled());
   }
-  const course = (field) => marks.map((mark) => figure(mark[field])).join(', ');
-  return `${course('live')} MB in use; at most ${figure(Math.max(...marks.map((mark) => mark.resident)))} resident`;
+  return marks.at(-1) - marks[0];
 }
 
 function mixedMessage(number) {
@@ -48,7 +47,7 @@ async function keptIds() {
   for (let count = 0; count < 50; count++) keep();
   const before = await settled();
   const ids = Array.from({ length: 1000 }, keep);
-  return `${figure((((await settled()).live - before.live) * 1e6) / ids.length)} bytes held by each`;
+  return (((await settled()) - before) * 1e6) / ids.length;
 }
 
 async function largeMessages(bytes) {
@@ -57,27 +56,29 @@ async function largeMessages(bytes) {
   const body = Buffer.from(`[${Array(bytes / 2).fill(0)}]`);
   const before = await settled();
   tryEncodeForPublish(decodeForConsume(body, contract), contract);
-  const added = (await settled()).live - before.live;
-  return `${figure((added * 1e6) / bytes)} bytes per byte`;
+  const added = (await settled()) - before;
+  return (added * 1e6) / bytes;
 }
 
 const RUNS = {
-  'Five million good and bad messages, always with new keys': () =>
-    inFifths(5_000_000, mixedMessage),
-  '10,000 contracts defined and dropped': () => inFifths(10_000, droppedContract),
-  'One id kept from each of 1,000 messages of 240 KB': keptIds,
-  'Decoding and encoding `[0,0,…]`, the densest message, at 256 KiB': () => largeMessages(262_144),
+  'MB gained from the first to the fifth million of good and bad messages, always with new keys':
+    () => inFifths(5_000_000, mixedMessage),
+  'MB gained from 2,000 to 10,000 contracts that are defined and dropped': () =>
+    inFifths(10_000, droppedContract),
+  'Bytes held by an id that is kept from a message of 240 KB': keptIds,
+  'Bytes for each byte of `[0,0,…]`, the densest message, decoded and encoded at 256 KiB': () =>
+    largeMessages(262_144),
   'The same at ten times that': () => largeMessages(2_621_440),
 };
 
 const [name] = process.argv.slice(2);
 if (name) {
-  console.log(await RUNS[name]());
+  console.log(String(await RUNS[name]()));
 } else {
   const script = ['--expose-gc', fileURLToPath(import.meta.url)];
   const apart = (Run) => ({
     Run,
-    Result: `${execFileSync(process.execPath, [...script, Run])}`.trim(),
+    Result: Number(execFileSync(process.execPath, [...script, Run])),
   });
   printTable('Memory', Object.keys(RUNS).map(apart));
 }

@@ -6,7 +6,7 @@ export function below(bound) {
   return Math.floor((state / 2 ** 32) * bound);
 }
 
-const pick = (choices) => choices[below(choices.length)];
+export const pick = (choices) => choices[below(choices.length)];
 const digits = (count, radix = 10) =>
   Array.from({ length: count }, () => below(radix).toString(radix)).join('');
 export const hex = (count) => digits(count, 16);
@@ -23,6 +23,9 @@ const PHRASES = [
   '🎉🚚 ',
   '\n',
 ];
+
+export const words = (count) => Array.from({ length: count }, () => pick(WORDS)).join(' ');
+export const phrase = () => pick(PHRASES);
 
 export function digest() {
   const customer = digits(4);
@@ -51,9 +54,9 @@ export const payment = () => ({
   final: below(2) === 0,
 });
 
-const uuid = () => `${hex(8)}-${hex(4)}-4${hex(3)}-${pick('89ab')}${hex(3)}-${hex(12)}`;
-const email = () => `${pick(WORDS)}.${pick(WORDS)}${digits(2)}@${pick(WORDS)}.example.com`;
-const datetime = () => new Date(Date.UTC(2026, 0) + below(2 ** 31) * 14).toISOString();
+export const uuid = () => `${hex(8)}-${hex(4)}-4${hex(3)}-${pick('89ab')}${hex(3)}-${hex(12)}`;
+export const email = () => `${pick(WORDS)}.${pick(WORDS)}${digits(2)}@${pick(WORDS)}.example.com`;
+export const datetime = () => new Date(Date.UTC(2026, 0) + below(2 ** 31) * 14).toISOString();
 
 export const signUp = () => ({
   schema_version: 1,

@@ -9,21 +9,37 @@ import { Compile } from 'typebox/schema';
 
 const LIMIT = 262_144;
 
-function decoder(isValid) {
+/** The peer that every kind of message has. */
+export const AJV = { Decode: '`JSON.parse` + Ajv', Encode: 'Ajv + `JSON.stringify`' };
+export const SORTING = 'Ajv + safe-stable-stringify';
+
+function textOf(body) {
+  if (Buffer.byteLength(body) > LIMIT) throw new Error('too large');
+  if (typeof body === 'string') return body;
+  if (!isUtf8(body)) throw new Error('not UTF-8');
+  return body.toString();
+}
+
+const PAYLOADS = {
+  sns: ({ Message }) => JSON.parse(Message),
+  cloudevents: ({ data }) => data,
+};
+
+function decoder(isValid, envelope) {
+  const open = PAYLOADS[envelope];
   return (body) => {
-    if (body.length > LIMIT) throw new Error('too large');
-    if (!isUtf8(body)) throw new Error('not UTF-8');
-    const value = JSON.parse(body.toString());
+    const parsed = JSON.parse(textOf(body));
+    const value = open ? open(parsed) : parsed;
     if (!isValid(value)) throw new Error('invalid');
     return value;
   };
 }
 
-function encoder(isValid, stringify) {
+function encoder(isValid, stringify, asText) {
   return (value) => {
     if (!isValid(value)) throw new Error('invalid');
-    const body = Buffer.from(stringify(value));
-    if (body.length > LIMIT) throw new Error('too large');
+    const body = asText ? stringify(value) : Buffer.from(stringify(value));
+    if ((asText ? Buffer.byteLength(body) : body.length) > LIMIT) throw new Error('too large');
     return body;
   };
 }
@@ -55,27 +71,28 @@ function compileWithAjv(kind) {
 export const ajvDecoder = (kind) => decoder(compileWithAjv(kind));
 
 /** Each gets the JSON Schema that the contract holds, but for zod, which runs its own. */
-export function peersFor(kind) {
-  const { zod, refs = {} } = kind;
+export function peersFor(kind, isAjvOnly) {
+  const { zod, refs = {}, envelope, asText } = kind;
   const ajv = compileWithAjv(kind);
+  const Decode = { [AJV.Decode]: decoder(ajv, envelope) };
+  const Encode = { [AJV.Encode]: encoder(ajv, JSON.stringify, asText) };
+  if (isAjvOnly) return { Decode, Encode };
   const ata = new Validator(schemaOf(kind), { schemas: refs, useDefaults: false });
+  const isValidToAta = (value) => ata.isValidObject(value);
   // TypeBox looks a `$ref` up as it is written, and GitHub's shared documents omit their folder.
   const bare = Object.entries(refs).map(([id, document]) => [id.replace('common/', ''), document]);
   const typebox = Compile({ ...refs, ...Object.fromEntries(bare) }, schemaOf(kind));
   return {
-    decode: {
-      '`JSON.parse` + Ajv': decoder(ajv),
-      '+ ata-validator': decoder((value) => ata.isValidObject(value)),
-      '+ TypeBox': decoder((value) => typebox.Check(value)),
-      ...(zod && { '+ zod': decoder((value) => zod.safeParse(value).success) }),
+    Decode: {
+      ...Decode,
+      '+ ata-validator': decoder(isValidToAta, envelope),
+      '+ TypeBox': decoder((value) => typebox.Check(value), envelope),
+      ...(zod && { '+ zod': decoder((value) => zod.safeParse(value).success, envelope) }),
     },
-    encode: {
-      'Ajv + safe-stable-stringify': encoder(ajv, stableStringify),
-      'Ajv + `JSON.stringify`': encoder(ajv, JSON.stringify),
-      'ata-validator + `JSON.stringify`': encoder(
-        (value) => ata.isValidObject(value),
-        JSON.stringify,
-      ),
+    Encode: {
+      ...Encode,
+      'ata-validator + `JSON.stringify`': encoder(isValidToAta, JSON.stringify, asText),
+      [SORTING]: encoder(ajv, stableStringify, asText),
     },
   };
 }

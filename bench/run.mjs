@@ -13,6 +13,8 @@ import { rewriteTables } from './table.mjs';
 
 const USUAL_PARTS = [
   'throughput',
+  'growth',
+  'calls',
   'refusals',
   'libraries',
   'startup',
@@ -21,9 +23,20 @@ const USUAL_PARTS = [
   'compat',
 ];
 /** The parts that start servers each take minutes, and run only when they are named. */
-const PARTS = [...USUAL_PARTS, 'store', 'redis', 'console', 'folder'];
+const PARTS = [...USUAL_PARTS, 'brokers', 'store', 'redis', 'console', 'folder'];
 /** They are long, and depend little on the version of Node. */
-const FIRST_NODE_ONLY = ['memory', 'compat', 'folder', 'store', 'redis', 'console'];
+const FIRST_NODE_ONLY = [
+  'growth',
+  'calls',
+  'brokers',
+  'bounds',
+  'memory',
+  'compat',
+  'folder',
+  'store',
+  'redis',
+  'console',
+];
 
 const { values, positionals } = parseArgs({
   options: { write: { type: 'boolean' }, node: { type: 'string', multiple: true, default: [] } },

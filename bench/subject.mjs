@@ -13,3 +13,5 @@ export function loadFrom(folder) {
   const { exports } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   return (name) => import(pathToFileURL(join(folder, exports[name].import.default)));
 }
+
+export const load = loadFrom(packageFolder);

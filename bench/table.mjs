@@ -18,26 +18,34 @@ function markdown(rows) {
 export function printTable(title, rows) {
   console.log(`\n${title}\n\n${markdown(rows)}`);
   const { BENCH_TABLES } = process.env;
-  if (BENCH_TABLES) appendFileSync(BENCH_TABLES, `${JSON.stringify(rows)}\n`);
+  const [node] = process.versions.node.split('.');
+  if (BENCH_TABLES) appendFileSync(BENCH_TABLES, `${JSON.stringify({ node, rows })}\n`);
 }
 
-/** One table from the same one of several runs. A cell has each run's figure, or one if all agree. */
+/** One table from the same one of several runs. A column whose figures differ comes once for each Node. */
 function merge(runs) {
-  const merged = (at, column) => {
-    const cells = runs.map((rows) => cell(rows[at][column]));
-    return new Set(cells).size === 1 ? cells[0] : cells.join('/');
-  };
-  // A time says little on another machine, so the page keeps the ratios alone.
-  const columns = columnsOf(runs[0]).filter((column) => column !== 'Our µs');
-  return runs[0].map((_, at) => Object.fromEntries(columns.map((it) => [it, merged(at, it)])));
+  // A time says little on another machine, and a range is for whoever runs the benchmark.
+  const shown = (value) => cell(value).replace(/ \([\d.]+-[\d.]+\)$/, '');
+  const [{ rows: first }] = runs;
+  const merged = first.map(() => ({}));
+  for (const [position, column] of columnsOf(first).entries()) {
+    if (column === 'Our µs') continue;
+    const cellsIn = ({ rows }) => rows.map((row) => shown(row[column]));
+    const isShared = position === 0 || new Set(runs.map((run) => cellsIn(run).join())).size === 1;
+    for (const run of isShared ? [runs[0]] : runs) {
+      const heading = isShared ? column : `${column}, Node ${run.node}`;
+      for (const [at, text] of cellsIn(run).entries()) merged[at][heading] = text;
+    }
+  }
+  return merged;
 }
 
 /** Replaces each table of the page that was measured. Returns the page, and the names it lacks. */
 export function rewriteTables(page, tables) {
-  const nameOf = (rows) => columnsOf(rows)[0];
+  const nameOf = ({ rows }) => columnsOf(rows)[0];
   const left = new Set(tables.map(nameOf));
   const text = page.replace(/^\| (.+?) \|.*(?:\n\|.*)+/gm, (old, name) =>
-    left.delete(name) ? markdown(merge(tables.filter((rows) => nameOf(rows) === name))) : old,
+    left.delete(name) ? markdown(merge(tables.filter((run) => nameOf(run) === name))) : old,
   );
   return { text, lacking: [...left] };
 }

@@ -3,6 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { cdevents, missing, readJson, suitePath } from '../js-tests/support/suites.mjs';
 import { filesUnder } from '../scripts/files.mjs';
+import { KINDS } from './kinds.mjs';
 import * as messages from './messages.mjs';
 import * as schemas from './schemas.mjs';
 import { api } from './subject.mjs';
@@ -59,6 +60,51 @@ function githubEvents() {
   return [...kinds.values()].filter(({ values }) => values.length > 0);
 }
 
+/** Enough different messages that no cache of the processor's holds them all, nor learns their branches. */
+function ofKind({ zod, make }) {
+  const count = Math.min(2048, Math.ceil(1_000_000 / JSON.stringify(make(1)).length));
+  return generated({ contract: defineContract({ name: 'own', schema: zod }), zod }, count, () =>
+    make(1),
+  );
+}
+
+const inEnvelope = (envelope, wrap) => ({
+  ...own(schemas.signUp),
+  envelope,
+  write: (value) => Buffer.from(JSON.stringify(wrap(value))),
+});
+
+const snsNotification = (value) => ({
+  Type: 'Notification',
+  MessageId: messages.uuid(),
+  TopicArn: 'arn:aws:sns:eu-west-1:123456789012:sign-ups',
+  Message: JSON.stringify(value),
+  Timestamp: messages.datetime(),
+  SignatureVersion: '1',
+  Signature: Buffer.from(messages.hex(512), 'hex').toString('base64'),
+  SigningCertURL: `https://sns.example.com/SimpleNotificationService-${messages.hex(32)}.pem`,
+  UnsubscribeURL: `https://sns.example.com/?Action=Unsubscribe&SubscriptionArn=${messages.uuid()}`,
+});
+
+const cloudEvent = (data) => ({
+  specversion: '1.0',
+  id: messages.uuid(),
+  source: '/accounts',
+  type: 'com.example.signed-up',
+  time: messages.datetime(),
+  datacontenttype: 'application/json',
+  data,
+});
+
+/** As `json.dumps` writes it: a space after each comma and colon, and only ASCII. */
+const asPython = (value) =>
+  Buffer.from(
+    JSON.stringify(value, null, 1)
+      .replace(/,\n */g, ', ')
+      .replace(/\n */g, '')
+      .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+
 /** `suite` names the public data that a workload needs. */
 const WORKLOADS = [
   {
@@ -94,6 +140,27 @@ const WORKLOADS = [
     name: 'Non-ASCII text',
     load: () => generated(own(schemas.article), 16, () => messages.article(240_000)),
   },
+  {
+    name: 'Payment, as a string',
+    load: () => generated({ ...own(schemas.payment), asText: true }, 2048, messages.payment),
+  },
+  {
+    name: 'Order, as a string',
+    load: () => generated({ ...own(schemas.order), asText: true }, 256, messages.order),
+  },
+  {
+    name: "Order, from Python's `json.dumps`",
+    load: () => generated({ ...own(schemas.order), write: asPython }, 256, messages.order),
+  },
+  {
+    name: 'Sign-up in an SNS envelope',
+    load: () => generated(inEnvelope('sns', snsNotification), 1024, messages.signUp),
+  },
+  {
+    name: 'Sign-up in a CloudEvent',
+    load: () => generated(inEnvelope('cloudevents', cloudEvent), 2048, messages.signUp),
+  },
+  ...KINDS.map((kind) => ({ name: kind.name, load: () => ofKind(kind) })),
 ];
 
 /** Those whose name holds one of `words`, or all if there are no words. */

@@ -3,6 +3,7 @@ export {
   checkValue,
   decodeForConsume,
   encodeForPublish,
+  encodeToString,
   type MessageBody,
   tryDecodeForConsume,
   tryEncodeForPublish,

@@ -17,24 +17,20 @@ import { root, run } from './shell.mjs';
 export async function buildJs() {
   const staging = realpathSync(mkdtempSync(join(tmpdir(), 'queue-contract-js-')));
   try {
-    emit('tsconfig.json', join(staging, 'esm'));
-    emit('tsconfig.cjs.json', join(staging, 'cjs'));
+    const compiled = join(staging, 'compiled');
+    const tsc = [join(root, 'node_modules/typescript/bin/tsc'), '--noCheck', '--noEmit', 'false'];
+    run(process.execPath, [...tsc, '--outDir', compiled]);
+    // Imported late, because it needs the dev dependencies, which the caller may just have installed.
+    const { bundleJs } = await import('./bundle-js.mjs');
+    await bundleJs(compiled, staging);
     writeFileSync(
       join(staging, 'cjs/package.json'),
       '{ "type": "commonjs", "sideEffects": false }\n',
     );
-    // Imported late, because it needs the dev dependencies, which the caller may just have installed.
-    const { bundleBoundary } = await import('./bundle-boundary.mjs');
-    await bundleBoundary(staging);
     for (const format of ['esm', 'cjs']) mirror(join(staging, format), join(root, 'pkg', format));
   } finally {
     rmSync(staging, { recursive: true });
   }
-}
-
-function emit(project, outDir) {
-  const tsc = join(root, 'node_modules/typescript/bin/tsc');
-  run(process.execPath, [tsc, '-p', project, '--noCheck', '--noEmit', 'false', '--outDir', outDir]);
 }
 
 /** Touches only what changed, so that a process running from pkg/ is not disturbed. */

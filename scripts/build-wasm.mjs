@@ -7,7 +7,8 @@ import { wasmEnvironment } from './toolchain.mjs';
 
 const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
 // Each value's kind is matched on, and V8 does that 5 to 10% faster without jump tables.
-const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no'];
+// The loops that gain from SIMD are written with it, and the compiler's own would only add size.
+const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no', '-Cno-vectorize-loops'];
 // Left alone, wasm-opt joins each function to its only caller. V8 compiles a function whole when it is
 // first called, and such giants cost megabytes then, and stack in each level of recursion.
 const WASM_OPT = ['--one-caller-inline-max-function-size', '40', '-O3'];

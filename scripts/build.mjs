@@ -33,9 +33,8 @@ const PARTS = {
   js: {
     sources: () => [
       'tsconfig.json',
-      'tsconfig.cjs.json',
       'scripts/build-js.mjs',
-      'scripts/bundle-boundary.mjs',
+      'scripts/bundle-js.mjs',
       ...under('js'),
     ],
     outputs: () => [...under('pkg/esm'), ...under('pkg/cjs')],

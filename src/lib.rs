@@ -36,7 +36,8 @@
 //! as zod's `refine`, is not in the file, and so is not checked.
 //!
 //! The modules depend one way: `json`, `pattern`, `schema`, `contract`, `report`, and then `codec`,
-//! `compat` and `wasm`, which are the three ways in. Each uses only those before it.
+//! `compat` and `wasm`, which are the three ways in. Each uses only those before it, and `embedded`
+//! and `hashed`.
 
 // The inner modules also serve `wasm`, so only a build that has it can tell what is unused.
 #![cfg_attr(any(not(target_os = "unknown"), feature = "compat"), allow(dead_code, unused_imports))]
@@ -45,6 +46,8 @@ mod codec;
 #[cfg(feature = "compat")]
 pub mod compat;
 mod contract;
+mod embedded;
+mod hashed;
 mod json;
 mod pattern;
 mod report;

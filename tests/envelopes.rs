@@ -12,7 +12,7 @@ fn envelopes_open() {
         let envelope = Envelope::new(&case["envelope"]).unwrap();
         let mut found = match envelope.open(case["body"].as_str().unwrap().as_bytes()) {
             Ok(opened) => {
-                let body = String::from_utf8(opened.body).unwrap();
+                let body = String::from_utf8(opened.body.into_owned()).unwrap();
                 json!({ "body": body, "type": opened.message_type, "id": opened.id })
             }
             Err(EnvelopeFault::NotJson) => json!({ "notJson": true }),

@@ -1,403 +1,371 @@
 // Written by `queue-contract schemas`. Change Payloads, and not this file.
-// Fingerprint: e715a07db144aa95
+// Fingerprint: 9cfcec2c760ef24e
 import { defineCatalog } from "queue-contract";
 import type { Payloads as Source } from "./jobs.js";
 
 export const catalog = defineCatalog<Source>({
   "name": "photos",
   "contracts": {
-    "read-metadata": {
+    "album-archive": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
+          "albumId": { "type": "string" },
           "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
+          "requestedBy": { "type": "string" }
         },
-        "required": [ "photoId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "albumId", "tenantId", "requestedBy" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
-    "thumbnail": {
+    "album-cover": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "size": {
-            "type": "string",
-            "enum": [ "small", "large" ]
-          },
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "photoId", "size", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "detect-faces": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "photoId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "group-faces": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "faceIds": {
-            "type": "array",
-            "items": { "type": "string" }
-          },
+          "albumId": { "type": "string" },
           "tenantId": { "type": "string" }
         },
-        "required": [ "faceIds", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "albumId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
-    "read-text": {
+    "album-invite": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "languages": {
-            "type": "array",
-            "items": { "type": "string" }
-          },
+          "albumId": { "type": "string" },
           "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
+          "email": { "type": "string" }
         },
-        "required": [ "languages", "photoId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "albumId", "tenantId", "email" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
-    "geocode": {
+    "album-update": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "position": {
-            "type": "array",
-            "minItems": 2,
-            "items": [
-              { "type": "number", "title": "latitude" },
-              { "type": "number", "title": "longitude" }
-            ],
-            "maxItems": 2
-          },
+          "albumId": { "type": "string" },
           "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
+          "added": { "type": "number" }
         },
-        "required": [ "photoId", "position", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "find-duplicates": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "photoId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "index-photo": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tags": {
-            "type": "object",
-            "additionalProperties": { "type": "string" }
-          },
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "photoId", "tags", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "write-sidecar": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "rating": {
-            "type": [ "number", "null" ]
-          },
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "photoId", "rating", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "move-file": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "from": { "type": "string" },
-          "to": { "type": "string" },
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "from", "photoId", "tenantId", "to" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "delete-files": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "paths": {
-            "type": "array",
-            "items": { "type": "string" }
-          },
-          "tenantId": { "type": "string" }
-        },
-        "required": [ "paths", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "transcode-video": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "codec": {
-            "type": "string",
-            "enum": [ "h264", "av1" ]
-          },
-          "tenantId": { "type": "string" },
-          "photoId": { "type": "string" }
-        },
-        "required": [ "codec", "photoId", "tenantId" ],
-        "description": "It takes hours."
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "all-thumbnails": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "force": { "type": "boolean", "description": "Also redo the photos that have been done." }
-        },
-        "required": [ "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "albumId", "tenantId", "added" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
     "all-faces": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "tenantId": { "type": "string" },
-          "force": { "type": "boolean", "description": "Also redo the photos that have been done." }
+          "force": { "type": "boolean", "description": "Also redo the photos that have been done." },
+          "tenantId": { "type": "string" }
         },
-        "required": [ "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
     "all-metadata": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "tenantId": { "type": "string" },
-          "force": { "type": "boolean", "description": "Also redo the photos that have been done." }
+          "force": { "type": "boolean", "description": "Also redo the photos that have been done." },
+          "tenantId": { "type": "string" }
         },
-        "required": [ "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "all-thumbnails": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "force": { "type": "boolean", "description": "Also redo the photos that have been done." },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
     "backfill": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
           "tenantId": { "type": "string" }
         },
         "required": [ "tenantId" ],
-        "description": "It queues itself again, with the same payload, until no page is left."
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "scan-folder": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "folder": { "type": "string" },
-          "exclude": {
-            "type": "array",
-            "items": { "type": "string" }
-          },
-          "tenantId": { "type": "string" }
-        },
-        "required": [ "folder", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "album-cover": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "albumId": { "type": "string" }
-        },
-        "required": [ "albumId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "album-archive": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "requestedBy": { "type": "string" },
-          "tenantId": { "type": "string" },
-          "albumId": { "type": "string" }
-        },
-        "required": [ "albumId", "requestedBy", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "album-invite": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "email": { "type": "string" },
-          "tenantId": { "type": "string" },
-          "albumId": { "type": "string" }
-        },
-        "required": [ "albumId", "email", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "album-update": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "added": { "type": "number" },
-          "tenantId": { "type": "string" },
-          "albumId": { "type": "string" }
-        },
-        "required": [ "added", "albumId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "welcome": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "userId": { "type": "string" }
-        },
-        "required": [ "tenantId", "userId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "export-user": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" },
-          "userId": { "type": "string" }
-        },
-        "required": [ "tenantId", "userId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "delete-user": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "immediately": { "type": "boolean" },
-          "tenantId": { "type": "string" },
-          "userId": { "type": "string" }
-        },
-        "required": [ "tenantId", "userId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "memories": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "day": { "type": "string" },
-          "tenantId": { "type": "string" },
-          "userId": { "type": "string" }
-        },
-        "required": [ "day", "tenantId", "userId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
-    },
-    "count-storage": {
-      "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "type": "object",
-        "properties": {
-          "tenantId": { "type": "string" }
-        },
-        "required": [ "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "x-queue-contract-undeclared": "keep"
+      }
     },
     "charge": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
-          "tenantId": { "type": "string" },
           "invoiceId": { "type": "string" },
           "cents": { "type": "number", "minimum": 1 },
           "currency": {
-            "type": "string",
             "enum": [ "EUR", "USD" ]
+          },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "invoiceId", "cents", "currency", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "check-version": {
+      "schema": { "type": "object", "x-queue-contract-undeclared": "keep" }
+    },
+    "clean-sessions": {
+      "schema": { "type": "object", "x-queue-contract-undeclared": "keep" }
+    },
+    "count-storage": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "delete-files": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "tenantId": { "type": "string" },
+          "paths": {
+            "type": "array",
+            "items": { "type": "string" }
           }
         },
-        "required": [ "cents", "currency", "invoiceId", "tenantId" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "tenantId", "paths" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "delete-user": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "userId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "immediately": { "type": "boolean" }
+        },
+        "required": [ "userId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "detect-faces": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "photoId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
     "empty-trash": {
       "schema": {
-        "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "properties": {
           "olderThanDays": { "type": "number" }
         },
-        "required": [ "olderThanDays" ]
-      },
-      "unknownFields": "reject-on-publish-deep"
+        "required": [ "olderThanDays" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
-    "clean-sessions": {
-      "schema": { "$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": {} },
-      "unknownFields": "reject-on-publish-deep"
+    "export-user": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "userId": { "type": "string" },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "userId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     },
-    "check-version": {
-      "schema": { "$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": {} },
-      "unknownFields": "reject-on-publish-deep"
+    "find-duplicates": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "photoId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "geocode": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "position": {
+            "type": "array",
+            "prefixItems": [
+              { "type": "number" },
+              { "type": "number" }
+            ],
+            "minItems": 2,
+            "maxItems": 2
+          }
+        },
+        "required": [ "photoId", "tenantId", "position" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "group-faces": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "tenantId": { "type": "string" },
+          "faceIds": {
+            "type": "array",
+            "items": { "type": "string" }
+          }
+        },
+        "required": [ "tenantId", "faceIds" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "index-photo": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "tags": {
+            "type": "object",
+            "additionalProperties": { "type": "string" }
+          }
+        },
+        "required": [ "photoId", "tenantId", "tags" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "memories": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "userId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "day": { "type": "string" }
+        },
+        "required": [ "userId", "tenantId", "day" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "move-file": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "from": { "type": "string" },
+          "to": { "type": "string" }
+        },
+        "required": [ "photoId", "tenantId", "from", "to" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "read-metadata": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "photoId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "read-text": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "languages": {
+            "type": "array",
+            "items": { "type": "string" }
+          }
+        },
+        "required": [ "photoId", "tenantId", "languages" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "scan-folder": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "tenantId": { "type": "string" },
+          "folder": { "type": "string" },
+          "exclude": {
+            "type": "array",
+            "items": { "type": "string" }
+          }
+        },
+        "required": [ "tenantId", "folder" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "thumbnail": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "size": {
+            "enum": [ "large", "small" ]
+          }
+        },
+        "required": [ "photoId", "tenantId", "size" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "transcode-video": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "codec": {
+            "enum": [ "av1", "h264" ]
+          }
+        },
+        "required": [ "photoId", "tenantId", "codec" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "welcome": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "userId": { "type": "string" },
+          "tenantId": { "type": "string" }
+        },
+        "required": [ "userId", "tenantId" ],
+        "x-queue-contract-undeclared": "keep"
+      }
+    },
+    "write-sidecar": {
+      "schema": {
+        "type": "object",
+        "properties": {
+          "photoId": { "type": "string" },
+          "tenantId": { "type": "string" },
+          "rating": {
+            "anyOf": [
+              { "type": "number" },
+              { "type": "null" }
+            ]
+          }
+        },
+        "required": [ "photoId", "tenantId", "rating" ],
+        "x-queue-contract-undeclared": "keep"
+      }
     }
   }
 });

@@ -44,7 +44,7 @@ test("zod's patterns agree with RegExp, also once the module remembers earlier t
 });
 
 test("every name of a Unicode property is JavaScript's, and has its members", () => {
-  const names = new URL('../../src/pattern/unicode/names.txt', import.meta.url);
+  const names = new URL('../../src/embedded/unicode-names.txt', import.meta.url);
   const paragraphs = readFileSync(names, 'utf8').matchAll(/^javascript (\S+).*\n((?:.+\n)+)/gm);
   // Characters whose properties are the same in all the versions of Unicode that Node has had.
   const texts = [...'aZ1 $αя界😀\u{10ffff}'];

@@ -141,6 +141,37 @@ describe('bullmqProcessor with a catalog', { skip: driver.skip, concurrency: tru
     assert.equal(runs, 3);
   });
 
+  it("a redrive resumes from the job's updated data, and a copy of its options is a new job", async (t) => {
+    const [store, steps] = [memoryStore(), []];
+    async function bill(_, { job }) {
+      if (steps.push(job.data.step) > 1) return;
+      await job.updateData({ step: 1 });
+      throw new TerminalError('GONE');
+    }
+    const { queue, run } = await setup(t, { bill }, { name: 'media', store });
+    await run('bill', { step: 0 });
+    await store.deadLetters.redrive({ consumer: 'media' }, { to: bullmqTransport(queue) });
+    const { opts, data } = await until(async () => (await queue.getCompleted())[0]);
+    await run('bill', data, { ...opts, jobId: undefined });
+    assert.deepEqual(steps, [0, 1, 1]);
+  });
+
+  it("a publish keeps its id beside the caller's own telemetry", async (t) => {
+    const resize = (_, { delivery }) => [delivery.publishId, delivery.traceContext];
+    const { queue, finished } = await setup(t, { resize });
+    const producer = createProducer({ catalog, transport: bullmqTransport(queue) });
+    const native = { telemetry: { metadata: '{"baggage":"a=1"}' } };
+    const { id, messageId } = await producer.publish('resize', {}, { native });
+    assert.deepEqual((await finished({ id: messageId })).returnvalue, [id, { baggage: 'a=1' }]);
+  });
+
+  it("without a record, a handler's own verdict stands even after its timeout", async (t) => {
+    const handler = () => sleep(100).then(() => Promise.reject(new TerminalError('GONE')));
+    const { run } = await setup(t, { resize: { handler, timeoutMs: 20 } });
+    const { failedReason, attemptsMade } = await run('resize', {}, { attempts: 2 });
+    assert.deepEqual([failedReason, attemptsMade], ['GONE', 1]);
+  });
+
   it('a handler that ignores its timeout keeps its place in the Worker', async (t) => {
     const [hang, timedOut] = [gate(), gate()];
     let runs = 0;

@@ -140,6 +140,17 @@ export function serviceSuite(setupBroker) {
       assert.deepEqual([keys.length, new Set(keys).size], [2, 2]);
     });
 
+    it('a handler sees none of the headers that would make its next message a duplicate', async (t) => {
+      const seen = [];
+      const work = (_, { delivery: { traceContext, native } }) =>
+        seen.push([traceContext, native?.properties, native?.MessageAttributes]);
+      const { producer, router, start, reaches } = await setup(t, work);
+      await producer.publish('work', {});
+      await start(router);
+      await reaches(1);
+      assert.doesNotMatch(JSON.stringify(seen), /queue-contract/);
+    });
+
     it("one tenant's rate limit holds no other's job back", async (t) => {
       const ran = [];
       function work({ tenant }) {

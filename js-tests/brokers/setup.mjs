@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { systemClock } from '../../pkg/esm/clock.js';
+import { systemClock } from '../../pkg/esm/internals.js';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
 

@@ -28,7 +28,7 @@ async function runOnCopy(edits) {
     }
     for (const name of ['node_modules', '.toolchain'])
       symlinkSync(join(root, name), join(copy, name));
-    for (const edit of edits) writeFileSync(join(copy, 'pkg/esm', edit[0]), edited(edit));
+    for (const edit of edits) writeFileSync(...edited(edit, join(copy, 'pkg/esm')));
     const { runChaos } = await import(pathToFileURL(join(copy, 'js-tests/chaos/chaos.mjs')));
     return await runChaos(BROKER, { seed, jobs: FEWEST_JOBS });
   } finally {

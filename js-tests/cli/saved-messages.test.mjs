@@ -1,8 +1,7 @@
 // Files of messages as other tools write them, and as a full disk leaves them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ArraySplitter } from '../../pkg/esm/cli/split-array.js';
-import { MessageSplitter } from '../../pkg/esm/cli/split-messages.js';
+import { ArraySplitter, MessageSplitter } from '../../pkg/esm/internals.js';
 import { project } from '../support/command-line.mjs';
 
 const files = { 'c.json': { type: 'object', properties: { id: { type: 'string' } } } };

@@ -103,16 +103,82 @@ test('a map may be declared in parts, and may have a type called name', async (t
   });
   assert.equal(run('schemas jobs.ts#Jobs --out jobs.json').stderr, '');
   const { types, contracts } = await loadCatalog(join(cwd, 'jobs.json'));
-  assert.deepEqual(types, ['name', 'tick', 'a/b', 'nothing']);
+  assert.deepEqual(types, ['a/b', 'name', 'nothing', 'tick']);
   assert.deepEqual(
-    [{ first: 'a' }, {}, [1], {}].map(
+    [[1], { first: 'a' }, {}, {}].map(
       (value, at) => tryEncodeForPublish(value, contracts[types[at]]).ok,
     ),
     [true, true, true, true],
   );
 });
 
+const at = new Date(0);
+/** A payload's type, the values that have it, and those that do not. */
+const RESOLVED = {
+  narrowed: ["(Item & { name: 'a' })['data']", [{ id: 'x' }], [{}, { n: 1 }]],
+  returned: ['ReturnType<typeof make>', [{ id: 'a', at }], [{ id: 'a' }]],
+  parameter: ['Parameters<typeof make>[0]', ['a'], [1]],
+  inferred: ['z.infer<typeof schema>', [{ at, cents: 1n }], [{ at }]],
+  widened: ['typeof defaults', [{ retries: 5 }], [{ retries: '5' }]],
+  required: ['Required<{ at?: NonNullable<Date | null> }>', [{ at }], [{}, { at: null }]],
+  merged: ['Merged', [{ a: 'a', b: 1 }], [{ a: 'a' }]],
+  json: ['{ any: Json }', [{ any: { a: [{ b: null }] } }], [{ other: 1 }]],
+  map: ['Record<number, { at: Date }>', [{ 42: { at } }], [{ 42: {} }, { 42: { at, x: 1 } }]],
+  open: ['{ id: string } & Record<string, unknown>', [{ id: 'a', b: { c: 1 } }], [{ b: 1 }]],
+  either: ['{ id: string } | { id: string; n: number }', [{ id: 'a', n: 1 }], [{ id: 'a', m: 1 }]],
+  tuple: ['[Date, string?, ...number[]]', [[at], [at, 'a', 1]], [[], [at, 'a', 'b']]],
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is TypeScript source.
+  branded: ["{ id: `usr.${string}` & { brand: 'id' } }", [{ id: 'usr.1' }], [{ id: 'usr_1' }]],
+  instance: ['Dto', [{ id: 'a' }], [{}]],
+  tagged: ['Tagged', [{ n: 1, to: null, cc: [] }], [{ n: 0 }, { to: 'a' }, { cc: ['a'] }]],
+  cyclic: ['User', [{ posts: [{ by: { posts: [] } }] }], [{ posts: [{ by: {} }] }]],
+};
+
+test('a payload means what the compiler makes of its type, however that is written', async (t) => {
+  const { cwd, run } = project(t, {
+    'jobs.ts': `
+      import { z } from ${JSON.stringify(join(root, 'node_modules/zod/index.js'))};
+      type Item = { name: 'a'; data: { id: string } } | { name: 'b'; data: { n: number } };
+      type Json = string | number | null | Json[] | { [Key in string]?: Json };
+      const make = (id: string) => ({ id, at: new Date() });
+      const [schema, defaults] = [z.object({ at: z.date(), cents: z.bigint() }), { retries: 3 }];
+      interface Merged { a: string }
+      interface Merged { b: number }
+      class Dto { id = ''; #secret = 1; get label() { return this.id } describe() {} }
+      /** @format email */
+      type Address = string;
+      interface Tagged {
+        /** @minimum 1 */
+        n?: number; to?: Address | null; cc?: Address[] }
+      interface User { posts: Post[] }
+      interface Post { by: User }
+      interface Payloads { ${Object.entries(RESOLVED).map(([name, [type]]) => `${name}: ${type}`)} }
+      export type Jobs = { [Name in keyof Payloads]: { name: Name; data: Payloads[Name] } }[keyof Payloads];`,
+  });
+  assert.equal(run('schemas jobs.ts#Jobs --out jobs.json').stderr, '');
+  const { contracts } = await loadCatalog(join(cwd, 'jobs.json'));
+  for (const [name, [, valid, invalid]] of Object.entries(RESOLVED)) {
+    for (const value of valid) {
+      const { value: body, error } = tryEncodeForPublish(value, contracts[name]);
+      assert.ifError(error);
+      assert.deepEqual(decodeForConsume(body, contracts[name]), value, name);
+    }
+    for (const value of invalid)
+      assert.equal(tryEncodeForPublish(value, contracts[name]).ok, false, name);
+  }
+});
+
 for (const [code, said] of [
+  ['export type Jobs = { a: {\n done(): void } }', /jobs.ts:2: a message cannot hold a function/],
+  [
+    "import type { A } from './gone.js';\ninterface B extends A {}\nexport type Jobs = { a: B }",
+    /jobs.ts:2: the type A cannot be found/,
+  ],
+  [
+    'export type Jobs = { name: "a"; payload: object } | { name: "b"; payload: object }',
+    /must be a map of job types/,
+  ],
+  ['type A<T> = { next?: A<T[]> };\nexport type Jobs = { a: A<1> }', /nested over 200 deep/],
   ['export type Jobs = { a: {\n ids: Set<string> } }', /jobs.ts:2: a message cannot hold a Set/],
   [
     'export type Jobs = { a: {\n done: () => void } }',

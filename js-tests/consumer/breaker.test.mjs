@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { memoryWorker } from 'queue-contract/testing';
-import { MemoryQueue } from '../../pkg/esm/adapters/brokers/memory/transport.js';
+import { MemoryQueue } from '../../pkg/esm/internals.js';
 import { assertHas, digest, gate, inMemory, REVIEW, throwing } from '../store/setup.mjs';
 
 const HOUR_MS = 3_600_000;

@@ -11,7 +11,7 @@ import {
 import { createProducer } from 'queue-contract/producer';
 import { memoryStore, memoryTransport, memoryWorker } from 'queue-contract/testing';
 import { z } from 'zod';
-import { createConsumerOn, stateOf } from '../../pkg/esm/consumer/consumer.js';
+import { createConsumerOn, stateOf } from '../../pkg/esm/internals.js';
 import { assertHas, DAY_MS, inMemory, onServer, REVIEW, virtualClock } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
@@ -154,6 +154,47 @@ for (const [trouble, error, reason, mostTried] of [
     assert.deepEqual([last.reason, tried, stateOf(consumer).tenants.size], [reason, mostTried, 1]);
   });
 }
+
+test("a paused tenant's backlog comes back a job at a time, and not all at once", async () => {
+  const handler = () => Promise.reject(new RateLimitedError({ retryAfter: 1 }));
+  for (const [shortestGapMs, gapMs] of [
+    [undefined, 20],
+    [100, 100],
+  ]) {
+    const consumer = consumerOf(handler, { tenant: () => 'busy' });
+    const delays = [];
+    for (let n = 0; n < 1002; n++)
+      delays.push((await consumer.process('{}', { messageId: `${n}`, shortestGapMs })).delayMs);
+    assert.deepEqual([delays[1], delays[1001]], [1000, 1000 + 1000 * gapMs]);
+  }
+});
+
+test('an outage that hits every tenant pauses the whole consumer', async () => {
+  let tried = 0;
+  const handler = () => Promise.reject(new Error(`down ${tried++}`));
+  const consumer = consumerOf(handler, { tenant: (job) => job.tenant });
+  for (let tenant = 0; tenant < 1000; tenant++) {
+    const delivery = { messageId: `${tenant}`, deferIfPaused: true };
+    await consumer.process(JSON.stringify({ tenant }), delivery);
+  }
+  assert.deepEqual([tried, consumer.isReady], [10, false]);
+});
+
+test('a stop that runs out of time does not wait for a store that hangs', async () => {
+  const [store, transport] = [memoryStore(), memoryTransport()];
+  let isRunning = false;
+  function handler() {
+    isRunning = true;
+    store['~records'].defer = () => new Promise(() => {});
+    return new Promise(() => {});
+  }
+  const consumer = createConsumer({ name: 'jobs', contract, store, handler, leaseMs: 12_000 });
+  await createProducer({ contract, transport }).publish({});
+  const worker = await memoryWorker(transport, { consumer });
+  await until(() => isRunning);
+  await worker.stop({ timeoutMs: 10 });
+  assert.ok(stateOf(consumer).link.isUp, 'It has waited until the write was given up.');
+});
 
 test('however many tenants are in trouble, only so many are remembered', async () => {
   const { tenants } = stateOf(consumerOf(() => {}, { tenant: () => '' }));

@@ -8,6 +8,7 @@ import { root } from '../../scripts/shell.mjs';
 
 const RUST = {
   layers: [
+    ['embedded', 'hashed'],
     ['json'],
     ['pattern'],
     ['schema'],
@@ -42,10 +43,11 @@ const TYPESCRIPT = {
     ['entries'],
     ['console'],
     ['cli'],
+    ['internals'],
   ],
   partOf(file) {
     const [folder, ...rest] = file.split('/');
-    if (rest.length === 0) return /^index\.[jt]s$/.test(file) ? 'index' : 'top-level files';
+    if (rest.length === 0) return /^(index|internals)\./.exec(file)?.[1] ?? 'top-level files';
     return folder === 'adapters' ? `adapters/${rest[0]}/${rest[1]}` : folder;
   },
   partsUsed: (file, code) =>

@@ -10,7 +10,7 @@ import {
 } from '@opentelemetry/sdk-trace-node';
 import { weeklyDigest } from 'queue-contract';
 import { createProducer, httpTransport } from 'queue-contract/producer';
-import { observe } from '../../pkg/esm/consumer/telemetry.js';
+import { observe } from '../../pkg/esm/internals.js';
 import { digest, digests } from './commands.mjs';
 import { serve } from './local-server.mjs';
 

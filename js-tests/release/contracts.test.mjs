@@ -1,8 +1,8 @@
 // The contract files, the messages and the hashes of each release keep their meaning.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { decodeJob } from '../../pkg/esm/boundary/identity.js';
-import * as keys from '../../pkg/esm/store/keys.js';
+import * as keys from '../../pkg/esm/internals.js';
+import { decodeJob } from '../../pkg/esm/internals.js';
 import * as api from './entry-points.mjs';
 import { fixture } from './fixtures.mjs';
 

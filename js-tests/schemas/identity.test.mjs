@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract, userReminder } from 'queue-contract';
 import { z } from 'zod';
-import { decodeJob, encodeJob, NO_IDENTITY } from '../../pkg/esm/boundary/identity.js';
+import { decodeJob, encodeJob, NO_IDENTITY } from '../../pkg/esm/internals.js';
 import { readFixture } from '../support/fixtures.mjs';
 
 process.removeAllListeners('warning');

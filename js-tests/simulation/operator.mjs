@@ -1,4 +1,4 @@
-import { sleep } from '../../pkg/esm/clock.js';
+import { sleep } from '../../pkg/esm/internals.js';
 import { LONGEST_TRANSIT_MS } from './provider.mjs';
 import { REASONS } from './verdict.mjs';
 

@@ -1,7 +1,7 @@
 import { weeklyDigest } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { StoreError } from 'queue-contract/postgres';
-import { createConsumerOn } from '../../pkg/esm/consumer/consumer.js';
+import { createConsumerOn } from '../../pkg/esm/internals.js';
 import { RETRY_WITHIN_MS } from './provider.mjs';
 
 const STORE_CALLS = `probe claim renew complete retry defer deadLetter note hasEnded beginStep

@@ -1,9 +1,6 @@
 // One simulated world: real consumers and the real memory store, between a broker, a provider and an
 // operator that are made up. Time and chance come from one virtual clock, so a seed replays exactly.
-import { memoryAdapter } from '../../pkg/esm/adapters/stores/memory/store.js';
-import { Tables } from '../../pkg/esm/adapters/stores/memory/tables.js';
-import { virtualClock } from '../../pkg/esm/conformance/virtual-clock.js';
-import { createStore } from '../../pkg/esm/store/store.js';
+import { createStore, memoryAdapter, Tables, virtualClock } from '../../pkg/esm/internals.js';
 import { Broker } from './broker.mjs';
 import { chanceOf } from './chance.mjs';
 import { Operator } from './operator.mjs';

@@ -3,11 +3,7 @@ import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
-import {
-  BinaryArray,
-  withPlainArray,
-} from '../../pkg/esm/adapters/stores/postgres/binary-array.js';
-import { Batches } from '../../pkg/esm/store/batches.js';
+import { Batches, BinaryArray, withPlainArray } from '../../pkg/esm/internals.js';
 import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import {
   all,

@@ -6,8 +6,7 @@ import { test } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
 import { defineContract } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
-import { MIGRATIONS } from '../../pkg/esm/adapters/stores/postgres/migrations.js';
-import { userName } from '../../pkg/esm/user-name.js';
+import { MIGRATIONS, userName } from '../../pkg/esm/internals.js';
 import { bin, project } from '../support/command-line.mjs';
 import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './setup.mjs';
 

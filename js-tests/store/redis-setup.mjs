@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { redisStore } from 'queue-contract/redis';
-import { Connection } from '../../pkg/esm/adapters/stores/redis/connection.js';
+import { Connection } from '../../pkg/esm/internals.js';
 import { contentsOf } from '../support/redis-clients.mjs';
 
 const READS_THE_CLOCK = 'KEYS[1], clock,';

@@ -1,7 +1,7 @@
 // The rules of a job's life, as a table: what is on record and a command, to the answer and the change.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { decide } from '../../pkg/esm/store/rules/decide.js';
+import { decide } from '../../pkg/esm/internals.js';
 
 const NOW = 1_000_000;
 const message = {

@@ -4,16 +4,18 @@ import { PGlite } from '@electric-sql/pglite';
 import postgres from 'postgres';
 import { postgresStore, StoreError } from 'queue-contract/postgres';
 import { createStore } from 'queue-contract/store';
-import { memoryAdapter } from '../../pkg/esm/adapters/stores/memory/store.js';
-import { Tables } from '../../pkg/esm/adapters/stores/memory/tables.js';
-import { systemClock } from '../../pkg/esm/clock.js';
-import { createGate } from '../../pkg/esm/conformance/handlers.js';
-import { intercepted, withConsumers } from '../../pkg/esm/conformance/setup.js';
-import { virtualClock } from '../../pkg/esm/conformance/virtual-clock.js';
+import {
+  createGate,
+  intercepted,
+  memoryAdapter,
+  systemClock,
+  Tables,
+  virtualClock,
+  withConsumers,
+} from '../../pkg/esm/internals.js';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 
-export { assertHas } from '../../pkg/esm/conformance/assertions.js';
-export { DAY_MS, digest, REVIEW, throwing } from '../../pkg/esm/conformance/handlers.js';
+export { assertHas, DAY_MS, digest, REVIEW, throwing } from '../../pkg/esm/internals.js';
 export { virtualClock };
 
 // Each of these gives `define` a function `open`, which makes a setup. Its `clock` is the consumers'.

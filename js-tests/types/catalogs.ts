@@ -99,3 +99,14 @@ bullmqProcessor({ catalog: stated, handlers: byEnum });
 const ofJobs = createProducer({ catalog: stated, transport: bullmqTransport(new Queue('media')) });
 ofJobs.publish(Name.Clean);
 export const addAll = (jobs: Jobs[]) => ofJobs.publishAll(jobs);
+
+const lacking = createProducer({
+  catalog: defineCatalog({
+    name,
+    contracts: { empty: z.object({}), optional: z.object({ id: z.string() }).optional() },
+  }),
+  transport: bullmqTransport(new Queue('media')),
+});
+lacking.publish('empty');
+// @ts-expect-error: it would be sent as `{}`, which has no id.
+lacking.publish('optional');

@@ -1,10 +1,11 @@
 import { refuseUnknown } from '../options.js';
-import { bytesOf } from './body.js';
+import { bytesOf, viewOf } from './body.js';
 import { decodeForConsume, type MessageBody } from './codec/calls.js';
 import { anyEnvelope } from './contract/built-in.js';
 import { bindingOf } from './contract/contract.js';
 import { InvalidMessageError, setIssueDetails } from './errors.js';
-import { withCore } from './wasm/core.js';
+import { type Core, withCore } from './wasm/core.js';
+import { utf8Length } from './wasm/text.js';
 
 /** One wrapping: a well-known one, or JSON Pointers to its parts. */
 type Layer =
@@ -25,14 +26,8 @@ export interface UnwrappedMessage {
   id: string | undefined;
 }
 
-/** What the module says of an envelope. The message's own bytes are its output. */
-interface Opened {
-  type?: string | null;
-  id?: string | null;
-  isNotJson?: true;
-  fault?: [path: string, what: string];
-}
-
+/** A program that describes more different envelopes than this has them defined again. */
+const MAX_DEFINED = 256;
 const NAMES: readonly unknown[] = ['sns', 'eventbridge', 'cloudevents', 'nestjs'];
 
 /**
@@ -40,10 +35,13 @@ const NAMES: readonly unknown[] = ['sns', 'eventbridge', 'cloudevents', 'nestjs'
  * @throws {InvalidMessageError} if the envelope is broken, or larger than 16 MiB.
  */
 export function unwrapEnvelope(body: MessageBody, envelope: Envelope): UnwrappedMessage {
-  const layers = checkEnvelope(envelope);
-  const bytes = bytesOf(body);
-  if (!bytes) throw new TypeError('The body must be a Uint8Array, an ArrayBuffer or a string.');
-  return layers.reduce(open, { body: bytes, type: undefined, id: undefined });
+  const layers = NAMES.includes(envelope) ? [envelope as Layer] : checkEnvelope(envelope);
+  const source = typeof body === 'string' || body instanceof Uint8Array ? body : viewOf(body);
+  if (source === undefined)
+    throw new TypeError('The body must be a Uint8Array, an ArrayBuffer or a string.');
+  let opened: UnwrappedMessage | undefined;
+  for (const layer of layers) opened = open(opened?.body ?? source, layer, opened);
+  return opened ?? { body: bytesOf(source), type: undefined, id: undefined };
 }
 
 /** Returns its layers, or throws a TypeError. */
@@ -67,18 +65,37 @@ export function checkEnvelope(envelope: Envelope): Layer[] {
   return layers;
 }
 
-function open(outer: UnwrappedMessage, layer: Layer): UnwrappedMessage {
+function open(body: Uint8Array | string, layer: Layer, outer: UnwrappedMessage | undefined) {
   // The scanner has the words for a body that is too large or no JSON, and throws them.
-  const refuseAsJson = () => decodeForConsume(outer.body, anyEnvelope);
-  if (outer.body.length > anyEnvelope.maxBytes) refuseAsJson();
-  const { type, id, isNotJson, fault, body } = withCore(bindingOf(anyEnvelope), (core) => {
-    const opened: Opened = core.api.open_envelope(layer, outer.body);
-    const isOpen = !opened.isNotJson && !opened.fault;
-    return { ...opened, body: isOpen ? core.memory.copyOutput() : undefined };
+  const refuseAsJson = () => decodeForConsume(body, anyEnvelope);
+  const length = typeof body === 'string' ? utf8Length(body) : body.length;
+  if (length > anyEnvelope.maxBytes) refuseAsJson();
+  let fault: [path: string, what: string] | undefined;
+  const opened = withCore(bindingOf(anyEnvelope), (core): UnwrappedMessage | undefined => {
+    const { api, raw, memory } = core;
+    const slot = slotOf(layer, core);
+    if (!raw.open_envelope(slot, memory.writeBody(body, length))) {
+      fault = api.envelope_fault(slot);
+      return undefined;
+    }
+    const inner = memory.copyOutput();
+    const [type = outer?.type, id = outer?.id] = memory.labels();
+    return { body: inner, type, id };
   });
-  if (isNotJson) refuseAsJson();
-  if (!body) throw invalid(layer, ...(fault ?? []));
-  return { body, type: type ?? outer.type, id: id ?? outer.id };
+  if (opened) return opened;
+  if (!fault) refuseAsJson();
+  throw invalid(layer, ...(fault ?? []));
+}
+
+function slotOf(layer: Layer, { api, envelopes }: Core): number {
+  const name = typeof layer === 'string' ? layer : JSON.stringify(layer);
+  const known = envelopes.get(name);
+  if (known !== undefined) return known;
+  if (envelopes.size === MAX_DEFINED) envelopes.clear();
+  const slot = envelopes.size;
+  api.define_envelope(slot, JSON.stringify(layer));
+  envelopes.set(name, slot);
+  return slot;
 }
 
 function invalid(layer: Layer, path = '', message = 'cannot be read'): InvalidMessageError {

@@ -1,7 +1,7 @@
 // Which job a message is, and whose, as src/contract/identity.rs has read it from the wire.
 
 import { bytesOf } from './body.js';
-import { type CheckResult, consumeBody, publishValue } from './codec/checks.js';
+import { asBytes, type CheckResult, consumeBody, publishValue } from './codec/checks.js';
 import { bindingOf, type ContractBinding } from './contract/contract.js';
 import type { Contract } from './contract/contract-types.js';
 import { textOfNative } from './contract/conversion.js';
@@ -84,7 +84,7 @@ export function encodeJob(
 ): { readonly encoded: CheckResult<Buffer>; readonly identity: Identity } {
   const binding = bindingOf(contract);
   let identity = NO_IDENTITY;
-  const wire = publishValue(command, binding, ({ api, memory }, isAccepted) => {
+  const wire = publishValue(command, binding, asBytes, ({ api, memory }, isAccepted) => {
     api.identify_value(binding.slot, isAccepted);
     identity = readIdentity(memory) ?? NO_IDENTITY;
   });

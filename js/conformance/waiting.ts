@@ -7,7 +7,7 @@ import type { DefineTest } from './setup.js';
 
 /** A delivery from a broker whose handlers may edit their message, as BullMQ's may. */
 const editable = (identity: string): Delivery => ({
-  control: { identity, context: {}, postponedMs: () => undefined },
+  control: { identity, context: {}, postponedMs: () => undefined, currentBody: () => undefined },
 });
 
 export function waiting(test: DefineTest): void {

@@ -9,7 +9,7 @@ import type { Report } from './report.js';
 import type { ConsumerState } from './state.js';
 import { WriteQueue } from './store-link.js';
 
-type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason'> &
+type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason' | 'contentHashes'> &
   Pick<DeadLetterCommand['letter'], 'issues' | 'hint' | 'errorMessage' | 'stack'>;
 
 const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
@@ -57,7 +57,7 @@ export class DeliveryRun<Read extends Message> {
   }
 
   protected async deadLetter(
-    { lease, attempt, reason, ...diagnosis }: DeadLetterCause,
+    { lease, attempt, reason, contentHashes, ...diagnosis }: DeadLetterCause,
     failure?: { thrown: unknown },
   ): Promise<Outcome> {
     const { facts, letter, letters } = this.message;
@@ -70,6 +70,7 @@ export class DeliveryRun<Read extends Message> {
       error: failure && summarize(failure.thrown),
       letter: { ...letter, ...diagnosis },
       letters,
+      contentHashes,
     };
     const write = () => this.settings.records.deadLetter(command);
     const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));

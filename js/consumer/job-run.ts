@@ -5,6 +5,7 @@ import { runsAnonymously } from '../store/job-key.js';
 import { sha256 } from '../store/keys.js';
 import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
+import { contentHashesOf } from '../store/rules/claim.js';
 import type { Outcome } from '../transport/delivery.js';
 import { Attempt, type Ending } from './attempt.js';
 import type { Verdict } from './breaker.js';
@@ -12,7 +13,8 @@ import { DeliveryRun } from './delivery-run.js';
 import { explain, respondTo, StillRunningError, stackOf, summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
 import { HeldLease } from './lease.js';
-import type { ValidMessage } from './message.js';
+import { readEdited, type ValidMessage } from './message.js';
+import type { Pause } from './pauses.js';
 
 const WAIT_FOR_OWN_ATTEMPT_MS = 1_000;
 
@@ -23,12 +25,18 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   #pause = this.state.pause;
 
   run(isolation: Isolation): Promise<Outcome> {
-    const { deferIfPaused = false } = this.message.delivery;
-    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, deferIfPaused);
-    return this.state.tenants.during(this.#tenant(), (pause) => {
+    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, this.#job);
+    const tenant = this.#tenant();
+    return this.state.tenants.during(tenant, async (pause) => {
       this.#pause = pause;
       // No worker waits for one tenant, so each of its deliveries must be turned away here.
-      return this.#runUnlessPaused(isolation, true);
+      const [reason, pauseMs] = pauseOf(pause, true);
+      const { shortestGapMs } = this.message.delivery;
+      if (pauseMs > 0) return this.defer(reason, pause.placeInLine(pauseMs, shortestGapMs));
+      const tellBreaker = pause.breaker?.watch(this.#job);
+      const outcome = await this.#runUnlessPaused(isolation, tenant);
+      tellBreaker?.(this.#verdict);
+      return outcome;
     });
   }
 
@@ -42,12 +50,12 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     }
   }
 
-  async #runUnlessPaused(isolation: Isolation, heedsBreaker: boolean): Promise<Outcome> {
-    const { breaker, rateLimitedMs } = this.#pause;
-    if (rateLimitedMs > 0) return this.defer('RATE_LIMITED', rateLimitedMs);
-    const pausedMs = heedsBreaker ? breaker?.remainingMs : 0;
-    if (pausedMs) return this.defer('PAUSED', pausedMs);
-    const tellBreaker = breaker?.watch(this.#job);
+  /** The consumer's breaker opens when ten different `counted` fail in a row: jobs, or else tenants. */
+  async #runUnlessPaused(isolation: Isolation, counted: string): Promise<Outcome> {
+    const { pause } = this.state;
+    const [reason, pauseMs] = pauseOf(pause, this.message.delivery.deferIfPaused);
+    if (pauseMs > 0) return this.defer(reason, pauseMs);
+    const tellBreaker = pause.breaker?.watch(counted);
     const outcome = await this.withStore(
       async () =>
         (await isolation.run(false, () => this.#claimBesideOthers())) ??
@@ -229,7 +237,8 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN') this.#verdict = 'failed';
       this.#pause.rateLimit(pauseMs);
       const words = { errorMessage: explain(error), stack: stackOf(thrown) };
-      return this.deadLetter({ lease, attempt, reason, ...words }, { thrown });
+      const contentHashes = this.#adoptEdits();
+      return this.deadLetter({ lease, attempt, reason, contentHashes, ...words }, { thrown });
     }
     const { action, delayMs } = response;
     if (action === 'store-down') {
@@ -261,6 +270,15 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       : { status: 'deferred', reason: command.reason, delayMs };
   }
 
+  /** A redrive then resumes from what the handler has written into its message. Returns its hashes. */
+  #adoptEdits(): string[] | undefined {
+    const edited = readEdited(this.message, this.settings);
+    if (!edited) return undefined;
+    const { letter, letters, contentHash, comparableHash } = edited;
+    Object.assign(this.message, { letter, letters });
+    return contentHashesOf(contentHash, comparableHash);
+  }
+
   /** Refunds the attempt once the store is back. The broker has done the waiting by then. */
   #giveBack(lease: Lease, thrown: unknown): void {
     this.writes.sendInBackground(() =>
@@ -286,6 +304,11 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return { result: null, error: summarize(problem) };
     }
   }
+}
+
+function pauseOf({ rateLimitedMs, breaker }: Pause, heedsBreaker = false) {
+  if (rateLimitedMs > 0) return ['RATE_LIMITED', rateLimitedMs] as const;
+  return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0] as const;
 }
 
 function hintOn({ otherContract, isOtherType }: Claim & { found: 'conflict' }): string | undefined {

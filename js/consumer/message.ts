@@ -1,4 +1,5 @@
 // Reads a delivery: whether its message is valid, which job it is, and whose.
+import { bytesOf } from '../boundary/body.js';
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
 import {
@@ -121,6 +122,23 @@ function validMessage(received: Received, settings: Settings, decoded: DecodedJo
     asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
   });
+}
+
+/** The message as its handler has left it, if that is another valid message of the same job. */
+export function readEdited(read: ValidMessage, settings: Settings): ValidMessage | undefined {
+  const { delivery, letter, facts } = read;
+  const body = bytesOf(delivery.control?.currentBody() ?? '');
+  if (body.length === 0) return undefined;
+  const outer = {
+    body,
+    inner: body,
+    delivery,
+    brokerType: letter.resend?.type,
+    router: letter.router,
+  };
+  const edited = readMessage(openEnvelope(outer, settings.envelope), settings);
+  const isEdit = !edited.refusal && edited.contentHash !== read.contentHash;
+  return isEdit && edited.facts.key === facts.key ? edited : undefined;
 }
 
 /** For a message that belongs to none of `contracts` in particular, and so to no job. */

@@ -6,12 +6,17 @@ import type { Settings } from './options.js';
 /** With more tenants in trouble than this, the one that has been so the longest starts afresh. */
 const MOST_TENANTS = 10_000;
 
+/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
+const SHORTEST_GAP_MS = 20;
+const LONGEST_LINE_MS = 900_000;
+
 export class Pause {
   readonly breaker: Breaker | undefined;
   /** How many deliveries are under way that may yet change it. */
   users = 0;
   readonly #clock: Clock;
   #rateLimitedUntil = 0;
+  #lineEndsAt = Number.NEGATIVE_INFINITY;
 
   constructor({ hasBreaker, retry, clock }: Settings) {
     this.breaker = hasBreaker ? new Breaker(retry, clock) : undefined;
@@ -26,6 +31,23 @@ export class Pause {
     return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
   }
 
+  /** Whether it has nothing to remember. */
+  get isOver(): boolean {
+    const isWaiting = this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
+    return this.users === 0 && !isWaiting && !this.breaker?.hasFailures;
+  }
+
+  /** The delay for a job that is turned away for `pauseMs`, and then waits behind the others that were. */
+  placeInLine(pauseMs: number, gapMs = 0): number {
+    const now = this.#clock.monotonic();
+    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
+    if (lineMs > LONGEST_LINE_MS)
+      return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
+    const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
+    this.#lineEndsAt = now + delayMs;
+    return delayMs;
+  }
+
   /**
    * A long wait may be meant for one recipient alone, so other jobs find out within a minute. A
    * shorter wait, from a reply that came late, does not cut a longer one short.
@@ -36,7 +58,7 @@ export class Pause {
   }
 }
 
-/** It holds only the tenants that have a job under way, a rate limit or a failure. */
+/** It holds only the tenants that have a job under way or in line, a rate limit or a failure. */
 export class TenantPauses {
   readonly #settings: Settings;
   readonly #pauses = new Map<string, Pause>();
@@ -58,9 +80,8 @@ export class TenantPauses {
     try {
       return await task(pause);
     } finally {
-      const isOver =
-        --pause.users === 0 && pause.rateLimitedMs === 0 && !pause.breaker?.hasFailures;
-      if (isOver && pauses.get(tenant) === pause) pauses.delete(tenant);
+      pause.users--;
+      if (pause.isOver && pauses.get(tenant) === pause) pauses.delete(tenant);
     }
   }
 }

@@ -10,7 +10,7 @@ export class ConsumerState {
   readonly settings: Settings;
   readonly warn: Warn;
   readonly link: StoreLink;
-  /** Of all its jobs. With `tenant` it stays unused, and each tenant has its own. */
+  /** Of all its jobs. With `tenant` each tenant has its own, and this one counts failing tenants. */
   readonly pause: Pause;
   readonly tenants: TenantPauses;
   readonly anonymous: AnonymousMessages;

@@ -30,9 +30,16 @@ export interface Producer<Command, Native extends object = object> {
   ): Promise<PublishResult[]>;
 }
 
+/** A job that is given no data is sent as `{}`. */
+type MayLackData<Input> = undefined extends Input
+  ? true
+  : Record<never, never> extends Input
+    ? true
+    : false;
+
 /** A command with its type, in the form that BullMQ's `addBulk` takes. */
 export type NamedCommand<Inputs> = {
-  [Type in keyof Inputs]: { readonly name: Type } & (undefined extends Inputs[Type]
+  [Type in keyof Inputs]: { readonly name: Type } & (MayLackData<Inputs[Type]> extends true
     ? { readonly data?: Inputs[Type] }
     : { readonly data: Inputs[Type] });
 }[keyof Inputs];
@@ -50,7 +57,7 @@ interface PublishMany<Inputs, Native extends object, Result> {
 export interface CatalogProducer<Inputs, Native extends object = object> {
   publish<Type extends keyof Inputs>(
     type: Type,
-    ...rest: undefined extends Inputs[Type]
+    ...rest: MayLackData<Inputs[Type]> extends true
       ? [command?: Inputs[Type], options?: PublishOptions<Native>]
       : [command: Inputs[Type], options?: PublishOptions<Native>]
   ): Promise<Published>;

@@ -104,6 +104,8 @@ export interface DeadLetterCommand {
   readonly error?: ErrorSummary | undefined;
   readonly letter: DeadLetterInput;
   readonly letters: LetterAddresses;
+  /** Under a lease: those of the letter's message, if the handler has changed it. */
+  readonly contentHashes?: string[] | undefined;
 }
 
 /**

@@ -46,16 +46,20 @@ export interface Delivery {
    * handler's place under your concurrency until `ended` resolves.
    */
   readonly onLeftRunning?: ((ended: Promise<void>) => void) | undefined;
+  /** @internal How far apart a paused tenant's jobs must come back to spare the worker's rate limit. */
+  readonly shortestGapMs?: number | undefined;
   /** @internal */
   readonly control?: MessageControl | undefined;
 }
 
-/** @internal For a broker whose handlers may themselves edit or postpone their message. */
+/** For a broker whose handlers may themselves edit or postpone their message. */
 export interface MessageControl {
   /** Tells this very message from any copy of it. */
   readonly identity: string;
   /** What the handler's `ctx` gains. */
   readonly context: object;
+  /** The message's text, with whatever the handler has written into it. */
+  currentBody(): string | undefined;
   /** If this error says that the handler has put its message back, for how long at most. */
   postponedMs(error: unknown): number | undefined;
 }

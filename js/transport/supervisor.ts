@@ -7,15 +7,25 @@ import type { Delivery, Outcome } from './delivery.js';
 import { controllerUnder, type StopOptions, type WorkerSettings } from './worker.js';
 
 const UPKEEP_EVERY_MS = 60_000;
+/** How long a stop that has run out of time still waits for the store to take the attempts back. */
+const STORE_GRACE_MS = 2_000;
+/** A deferral uses up as much of a worker's rate limit as a job. A paused tenant gets this part of it. */
+const PAUSED_TENANT_SHARE = 0.1;
+const ABANDONED: Outcome = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
 
 /** What every worker does around its consumer: it hands messages over, and winds the work down. */
 export class Supervisor {
   readonly #settings: WorkerSettings;
   readonly #stopping = controllerUnder();
   readonly #outOfTime = controllerUnder();
+  /** Each ends one wait for the consumer. */
+  readonly #waits = new Set<() => void>();
+  readonly #shortestGapMs: number | undefined;
 
   constructor(settings: WorkerSettings) {
     this.#settings = settings;
+    const { rateLimit } = settings;
+    this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
   }
 
   /** Aborts when the worker is to take no more messages. */
@@ -33,15 +43,16 @@ export class Supervisor {
     settle: (outcome: Outcome) => T | Promise<T>,
   ): Promise<T> {
     let leftRunning: Promise<void> | undefined;
-    const outcome = await this.#settings.consumer.process(body, {
+    const processing = this.#settings.consumer.process(body, {
       signal: this.#outOfTime.signal,
+      shortestGapMs: this.#shortestGapMs,
       ...delivery,
       onLeftRunning(ended) {
         leftRunning = ended;
       },
     });
     try {
-      return await settle(outcome);
+      return await settle(await this.#unlessAbandoned(processing, ABANDONED));
     } finally {
       if (leftRunning) await unlessAborted(leftRunning, this.stopping).catch(() => {});
     }
@@ -49,17 +60,29 @@ export class Supervisor {
 
   /** The worker as its user sees it. `ended` resolves once it has stopped, and settled its messages. */
   worker(ended: Promise<void>) {
-    const stopped = Promise.all([ended, this.#keepUp()]).then(() => {});
+    const stopped = Promise.all([ended, this.#unlessAbandoned(this.#keepUp(), undefined)]);
     return {
       stop: async (options?: StopOptions): Promise<void> => {
         const timeoutMs = timeoutIn(options);
         this.#stopping.abort();
-        const giveUp = () => this.#outOfTime.abort(new WorkerStoppedError());
         const { clock } = this.#settings;
-        const cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
-        await stopped.finally(cancel);
+        const giveUp = () => {
+          this.#outOfTime.abort(new WorkerStoppedError());
+          cancel = clock.setTimer(STORE_GRACE_MS, () => this.#waits.forEach((end) => void end()));
+        };
+        let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
+        await stopped.finally(() => cancel?.());
       },
     };
+  }
+
+  /** The consumer's writes go on in the background, and the job's lease covers any that are lost. */
+  #unlessAbandoned<T>(work: Promise<T>, otherwise: T): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      const end = () => resolve(otherwise);
+      this.#waits.add(end);
+      work.then(resolve, reject).then(() => this.#waits.delete(end));
+    });
   }
 
   async #keepUp(): Promise<void> {

@@ -119,6 +119,16 @@ export function carriedIn(headers: Readonly<Record<string, unknown>> | undefined
   };
 }
 
+/**
+ * The headers that a handler may see. One that passes its message's headers on to a new message
+ * would otherwise make that a duplicate of this one.
+ */
+export function withoutCarried<Value>(headers: Readonly<Record<string, Value>> | undefined) {
+  const others: Record<string, Value> = {};
+  for (const name in headers) if (!name.startsWith('queue-contract-')) others[name] = headers[name];
+  return others;
+}
+
 /** Returns a check of each message, which warns once of each member that `broker` has no use for. */
 export function warnOfUnsupported(
   broker: string,

@@ -32,7 +32,7 @@ pub struct Checker<'a> {
 
 impl Contract {
     /// The first check on a received body, which needs none of its bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&self, bytes: u64) -> Result<(), Refusal<'static>> {
         match bytes {
             0 => Err(Refusal::Empty),
@@ -66,6 +66,12 @@ impl<'a> Checker<'a> {
     pub fn consume(self, tape: &mut Tape, marks: &mut Marks) -> Verdict<'a> {
         self.contract.admit(tape.len as u64)?;
         scan(tape).map_err(Refusal::Malformed)?;
+        self.check_for_consume(tape, marks)
+    }
+
+    /// The version and schema checks of [`Self::consume`], for a tape that is filled already.
+    #[inline(always)]
+    pub fn check_for_consume(self, tape: &Tape, marks: &mut Marks) -> Verdict<'a> {
         let position = self.contract.read_version(tape)?;
         let findings = self.evaluator(position).check(tape.root()).map_err(Refusal::Violation)?;
         self.mark(position, tape, findings & (NATIVE_VALUES | STRIPPED_MEMBERS), marks)?;
@@ -74,7 +80,7 @@ impl<'a> Checker<'a> {
 
     /// Checks any JSON text of a value to publish: form, version, schema, then the size of its
     /// canonical bytes, which are left in `out`.
-    #[inline]
+    #[inline(always)]
     pub fn publish(
         self,
         tape: &mut Tape,
@@ -95,7 +101,7 @@ impl<'a> Checker<'a> {
     ///
     /// A host that has dates and big integers of its own says which strings it wrote for those.
     /// `marks` then holds the strings that consumers will read as such.
-    #[inline]
+    #[inline(always)]
     pub fn check_for_publish(
         self,
         tape: &Tape,

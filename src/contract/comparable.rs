@@ -3,7 +3,7 @@
 
 use super::Contract;
 use super::field::array_index;
-use crate::json::key::utf16_order;
+use crate::json::sort::order_of;
 use crate::json::{Canonical, Kind, Node};
 
 /// The rest of a path, and the version to write at its end. Without one, what is there is left out.
@@ -70,9 +70,9 @@ fn append_object(object: Option<Node>, edits: &[Edit], out: &mut Canonical) -> b
             members.push((path[0], None));
         }
     }
-    members.sort_unstable_by(|a, b| utf16_order(a.0, b.0));
+    let names = Vec::from_iter(members.iter().map(|member| member.0));
     let start = out.len();
-    for (name, value) in members {
+    for (name, value) in order_of(&names).map(|at| members[at]) {
         let before = out.len();
         out.append_raw(if before == start { "{" } else { "," });
         out.append_string(name);

@@ -2,11 +2,13 @@
 //!
 //! The message is not read here, only cut out. Its own faults, and its size, are for its contract.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::field::Field;
-use super::raw_json::{Duplicate, RawObject};
+use super::raw_json::{Duplicate, RawObject, text_of};
+use crate::json::rfc4648::BASE64;
 
 /// Where an envelope has its parts, as JSON Pointers.
 ///
@@ -15,30 +17,31 @@ use super::raw_json::{Duplicate, RawObject};
 ///
 /// let sns = serde_json::json!("sns");
 /// let body = br#"{ "Type": "Notification", "MessageId": "m-1", "Message": "{\"id\":7}" }"#;
-/// let opened = Envelope::new(&sns).unwrap().open(body).unwrap();
-/// assert_eq!(opened.body, br#"{"id":7}"#);
+/// let envelope = Envelope::new(&sns).unwrap();
+/// let opened = envelope.open(body).unwrap();
+/// assert_eq!(*opened.body, *br#"{"id":7}"#);
 /// assert_eq!(opened.id.as_deref(), Some("m-1"));
 /// ```
-pub struct Envelope<'a> {
+pub struct Envelope {
     /// Empty for the whole body, when only a type or an id is wanted.
-    payload: &'a str,
+    payload: Field,
     /// Where the payload stands instead, if it is sent as base64.
-    base64_payload: Option<&'a str>,
+    base64_payload: Option<Field>,
     /// Where the payload's media type stands. If this is set, a string is unquoted only if its
     /// media type is not JSON. Otherwise every string is, and holds the message's text.
-    media_type: Option<&'a str>,
-    message_type: Option<&'a str>,
-    id: Option<&'a str>,
+    media_type: Option<Field>,
+    message_type: Option<Field>,
+    id: Option<Field>,
     /// A field that every such envelope has, and its value if that is fixed.
-    marker: Option<(&'a str, Option<&'a str>)>,
+    marker: Option<(Field, Option<&'static str>)>,
 }
 
 /// A message that is not yet checked, and what its envelope says of it.
 #[derive(Debug, PartialEq)]
-pub struct Opened {
-    pub body: Vec<u8>,
-    pub message_type: Option<String>,
-    pub id: Option<String>,
+pub struct Opened<'a> {
+    pub body: Cow<'a, [u8]>,
+    pub message_type: Option<Cow<'a, str>>,
+    pub id: Option<Cow<'a, str>>,
 }
 
 /// Why an envelope could not be opened.
@@ -52,35 +55,35 @@ pub enum EnvelopeFault<'a> {
     At(&'a str, &'static str),
 }
 
-impl<'a> Envelope<'a> {
+impl Envelope {
     /// From a name, or from `{ payload, type?, id? }`.
-    pub fn new(description: &'a Value) -> Option<Self> {
-        let plain = |payload, message_type, id| Self {
-            payload,
+    pub fn new(description: &Value) -> Option<Self> {
+        let plain = |payload: &str, message_type: Option<&str>, id: Option<&str>| Self {
+            payload: Field::new(payload),
             base64_payload: None,
             media_type: None,
-            message_type,
-            id,
+            message_type: message_type.map(Field::new),
+            id: id.map(Field::new),
             marker: None,
         };
         let pointer = |name| description[name].as_str();
         Some(match description.as_str() {
             Some("sns") => Self {
-                marker: Some(("/Type", Some("Notification"))),
+                marker: Some((Field::new("/Type"), Some("Notification"))),
                 ..plain("/Message", Some("/MessageAttributes/type/Value"), Some("/MessageId"))
             },
             Some("eventbridge") => Self {
-                marker: Some(("/detail-type", None)),
+                marker: Some((Field::new("/detail-type"), None)),
                 ..plain("/detail", Some("/detail-type"), Some("/id"))
             },
             Some("cloudevents") => Self {
-                marker: Some(("/specversion", None)),
-                base64_payload: Some("/data_base64"),
-                media_type: Some("/datacontenttype"),
+                marker: Some((Field::new("/specversion"), None)),
+                base64_payload: Some(Field::new("/data_base64")),
+                media_type: Some(Field::new("/datacontenttype")),
                 ..plain("/data", Some("/type"), Some("/id"))
             },
             Some("nestjs") => Self {
-                marker: Some(("/pattern", None)),
+                marker: Some((Field::new("/pattern"), None)),
                 ..plain("/data", Some("/pattern"), Some("/id"))
             },
             Some(_) => return None,
@@ -88,53 +91,69 @@ impl<'a> Envelope<'a> {
         })
     }
 
-    pub fn open(&self, bytes: &[u8]) -> Result<Opened, EnvelopeFault<'a>> {
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, EnvelopeFault<'_>> {
         let bytes = bytes.strip_prefix(crate::json::BOM).unwrap_or(bytes);
-        let root: &RawValue = serde_json::from_slice(bytes).or(Err(EnvelopeFault::NotJson))?;
-        let top = RawObject::parse(root.get());
-        let find = |pointer: &'a str| {
-            let found = top.as_ref().map_or(Ok(None), |top| top.find(&Field::new(pointer).path));
-            found.map_err(|Duplicate| EnvelopeFault::At(pointer, "appears twice"))
-        };
-        let label = |pointer: Option<&'a str>| match pointer.map(find).transpose()?.flatten() {
-            Some(value) => label(value).or(Err(EnvelopeFault::NotJson)),
-            None => Ok(None),
-        };
-        if let Some((pointer, expected)) = self.marker {
-            let found = label(Some(pointer))?.ok_or(EnvelopeFault::At(pointer, MISSING))?;
+        let text = simdutf8::basic::from_utf8(bytes).ok();
+        let top = &text.and_then(RawObject::parse).ok_or(EnvelopeFault::NotJson)?;
+        if let Some((marker, expected)) = &self.marker {
+            let found =
+                label(top, Some(marker))?.ok_or(EnvelopeFault::At(marker.name(), MISSING))?;
             if expected.is_some_and(|expected| expected != found) {
-                return Err(EnvelopeFault::At(pointer, "does not say that this is a notification"));
+                let what = "does not say that this is a notification";
+                return Err(EnvelopeFault::At(marker.name(), what));
             }
         }
-        let is_json =
-            |name: String| name.split(';').next().is_some_and(|it| it.trim().ends_with("json"));
-        let holds_text = self.media_type.is_none() || !label(self.media_type)?.is_none_or(is_json);
-        let body = match (find(self.payload)?, self.base64_payload) {
-            _ if self.payload.is_empty() => bytes.into(),
-            (Some(payload), _) if holds_text && payload.starts_with('"') => {
-                let text = serde_json::from_str::<String>(payload);
-                text.or(Err(EnvelopeFault::NotJson))?.into()
+        let is_json = |name: Cow<str>| {
+            let essence = &name[..name.bytes().position(|byte| byte == b';').unwrap_or(name.len())];
+            essence.trim_ascii_end().ends_with("json")
+        };
+        let holds_text =
+            self.media_type.is_none() || !label(top, self.media_type.as_ref())?.is_none_or(is_json);
+        let encoded = self.base64_payload.as_ref();
+        let body = match find(top, &self.payload)? {
+            _ if self.payload.name().is_empty() => bytes.into(),
+            Some(payload) if holds_text && payload.starts_with('"') => {
+                match text_of(payload).ok_or(EnvelopeFault::NotJson)? {
+                    Cow::Borrowed(text) => text.as_bytes().into(),
+                    Cow::Owned(text) => text.into_bytes().into(),
+                }
             }
-            (Some(payload), _) => payload.into(),
-            (None, encoded) => match encoded.zip(label(encoded)?) {
-                Some((pointer, text)) => (data_encoding::BASE64.decode(text.as_bytes()))
-                    .or(Err(EnvelopeFault::At(pointer, "is not base64")))?,
-                None => return Err(EnvelopeFault::At(self.payload, MISSING)),
+            Some(payload) => payload.as_bytes().into(),
+            None => match encoded.zip(label(top, encoded)?) {
+                Some((field, text)) => (BASE64.decode(text.as_bytes()))
+                    .ok_or(EnvelopeFault::At(field.name(), "is not base64"))?
+                    .into(),
+                None => return Err(EnvelopeFault::At(self.payload.name(), MISSING)),
             },
         };
-        Ok(Opened { body, message_type: label(self.message_type)?, id: label(self.id)? })
+        let (message_type, id) = (self.message_type.as_ref(), self.id.as_ref());
+        Ok(Opened { body, message_type: label(top, message_type)?, id: label(top, id)? })
     }
 }
 
 const MISSING: &str = "is missing";
 
+fn find<'a, 'f>(
+    top: &RawObject<'a>,
+    field: &'f Field,
+) -> Result<Option<&'a str>, EnvelopeFault<'f>> {
+    top.find(&field.path).map_err(|Duplicate| EnvelopeFault::At(field.name(), "appears twice"))
+}
+
 /// A type or an id as text. NestJS allows an object as a pattern, and sorts its keys to route it.
-fn label(text: &str) -> serde_json::Result<Option<String>> {
-    Ok(match text.as_bytes()[0] {
-        b'"' => Some(serde_json::from_str(text)?),
-        b'{' | b'[' => Some(serde_json::from_str::<Value>(text)?.to_string()),
-        b'n' => None,
+fn label<'a, 'f>(
+    top: &RawObject<'a>,
+    field: Option<&'f Field>,
+) -> Result<Option<Cow<'a, str>>, EnvelopeFault<'f>> {
+    let Some(json) = field.map(|field| find(top, field)).transpose()?.flatten() else {
+        return Ok(None);
+    };
+    let text = match json.as_bytes()[0] {
+        b'"' => text_of(json),
+        b'{' | b'[' => serde_json::from_str::<Value>(json).ok().map(|it| it.to_string().into()),
+        b'n' => return Ok(None),
         // As it is spelled, so that a 64-bit id is not rounded.
-        _ => Some(text.into()),
-    })
+        _ => Some(json.into()),
+    };
+    text.map(Some).ok_or(EnvelopeFault::NotJson)
 }

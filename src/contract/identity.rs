@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::instant::Instant;
 use super::raw_json::RawObject;
 use super::{Contract, Field, Version};
+use crate::json::output::spell;
 use crate::json::{BOM, Canonical, FaultKind, Kind, Node, Tape, scan};
 use crate::schema::native::NativeType;
 use crate::schema::{Mark, Marks};
@@ -108,9 +109,7 @@ fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) ->
     let stated =
         stated.filter(|number| has_version && number.fract() == 0.0 && number.abs() < 1e16);
     if let Some(number) = stated {
-        out.append_raw(
-            &["\"version\":", ryu_js::Buffer::new().format_finite(number), ","].concat(),
-        );
+        out.append_raw(&["\"version\":", &spell(number), ","].concat());
     }
     let is_stated = |version: &&Version| version.number.map(f64::from) == stated;
     let last = &contract.versions[contract.versions.len() - 1];

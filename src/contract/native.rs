@@ -1,10 +1,9 @@
 //! What a definition must say, and may not say, about its dates and big integers.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::outline::{Outline, Step};
+use crate::hashed;
 use crate::json::escape_segment;
 use crate::schema::native::{KEYWORD, NativeType};
 
@@ -36,7 +35,7 @@ pub fn spell_out(schema: &mut Value) {
 
 /// Finds a union of a date or a big integer with a plain string, which the wire cannot tell apart.
 pub fn refuse_ambiguous_unions<'a>(outline: Outline<'a>, schema: &'a Value) -> Result<(), String> {
-    let (mut pending, mut seen) = (vec![(schema, String::new())], BTreeSet::new());
+    let (mut pending, mut seen) = (vec![(schema, String::new())], hashed::Set::default());
     while let Some((schema, pointer)) = pending.pop() {
         let parts = outline.parts(&[schema]);
         if let Some(native_type) = ambiguous_type(outline, schema, &parts) {

@@ -2,11 +2,14 @@
 //!
 //! The *parts* of a schema are the subschemas that apply to the very value that it applies to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::hash::Hash;
 
 use serde_json::Value;
 
 use super::field::array_index;
+use crate::hashed;
+use crate::json::sort;
 use crate::schema::{Targets, entries, items};
 
 /// Unions can multiply the places that a walk has to tell apart. Published schemas have hundreds.
@@ -63,7 +66,7 @@ impl<'a> Outline<'a> {
 
     /// Whether every valid value passes some part of which `states` holds.
     pub fn ensures(self, schema: &'a Value, states: &dyn Fn(&'a Value) -> bool) -> bool {
-        self.ensures_once(schema, states, &mut BTreeMap::new())
+        self.ensures_once(schema, states, &mut hashed::Map::default())
     }
 
     /// `known` ends cycles, and keeps shared references linear.
@@ -71,7 +74,7 @@ impl<'a> Outline<'a> {
         self,
         schema: &'a Value,
         states: &dyn Fn(&'a Value) -> bool,
-        known: &mut BTreeMap<*const Value, bool>,
+        known: &mut hashed::Map<*const Value, bool>,
     ) -> bool {
         if let Some(&answer) = known.get(&address(schema)) {
             return answer;
@@ -218,7 +221,7 @@ fn address(schema: &Value) -> *const Value {
 }
 
 fn reachable<'a>(from: &[&'a Value], next: &dyn Fn(&'a Value) -> Vec<&'a Value>) -> Vec<&'a Value> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), from.to_vec());
+    let (mut found, mut seen, mut pending) = (Vec::new(), hashed::Set::default(), from.to_vec());
     while let Some(schema) = pending.pop() {
         if seen.insert(address(schema)) {
             found.push(schema);
@@ -232,19 +235,21 @@ fn reachable<'a>(from: &[&'a Value], next: &dyn Fn(&'a Value) -> Vec<&'a Value>)
 /// the same `Context` are one, which is what ends the walk of a recursive schema.
 pub struct Places<'a, Context> {
     found: Vec<(Vec<&'a Value>, Context)>,
-    numbers: BTreeMap<(Vec<*const Value>, Context), usize>,
+    numbers: hashed::Map<(Vec<u64>, Context), usize>,
 }
 
-impl<'a, Context: Clone + Ord> Places<'a, Context> {
+impl<'a, Context: Clone + Eq + Hash> Places<'a, Context> {
     pub fn new(root: &'a Value, context: Context) -> Self {
-        let mut numbers = BTreeMap::new();
-        numbers.insert((vec![address(root)], context.clone()), 0);
+        let mut numbers = hashed::Map::default();
+        numbers.insert((vec![address(root).addr() as u64], context.clone()), 0);
         Self { found: vec![(vec![root], context)], numbers }
     }
 
     pub fn number(&mut self, schemas: Vec<&'a Value>, context: Context) -> Result<usize, String> {
-        let addresses = set_of(schemas.iter().copied().map(address));
-        let key = (addresses.into_iter().collect(), context.clone());
+        let mut addresses = Vec::from_iter(schemas.iter().map(|&one| address(one).addr() as u64));
+        sort::integers(&mut addresses);
+        addresses.dedup();
+        let key = (addresses, context.clone());
         let number = *self.numbers.entry(key).or_insert(self.found.len());
         if number == MAX_PLACES {
             return Err(format!(

@@ -1,9 +1,9 @@
 //! Writes a scanned value as canonical JSON: no white space, sorted keys, one spelling for each
 //! number and string.
 
-use super::key::utf16_order;
 use super::output::Output;
 use super::simd::CHUNK;
+use super::sort::order_bytes;
 use super::tape::{Kind, Node};
 
 /// Keeps its buffers between messages.
@@ -11,8 +11,9 @@ use super::tape::{Kind, Node};
 pub struct Canonical {
     out: Output,
     len: usize,
-    /// The key tokens of the objects being written.
+    /// The key tokens of the objects being written, and the order of each object's.
     keys: Vec<usize>,
+    order: Vec<u64>,
 }
 
 impl Canonical {
@@ -75,17 +76,18 @@ impl Canonical {
         let kept = object.members().filter(|(key, _)| key.kind() != Kind::Null);
         self.keys.extend(kept.map(|(key, _)| key.index()));
         let count = self.keys.len() - first;
-        self.keys[first..]
-            .sort_unstable_by(|&a, &b| utf16_order(tape.node(a).text(), tape.node(b).text()));
+        let keys = &self.keys[first..];
+        order_bytes(&mut self.order, count, &|at| tape.node(keys[at]).text().as_bytes());
         let mut at = self.out.put(start, b"{");
-        for position in first..self.keys.len() {
-            let key = self.keys[position];
+        for rank in first..first + count {
+            let key = self.keys[first + self.order[rank] as usize];
             at = self.string(tape.node(key), at);
             at = self.out.put(at, b":");
             at = self.value(tape.node(key + 1), at);
             at = self.out.put(at, b",");
         }
         self.keys.truncate(first);
+        self.order.truncate(first);
         self.out.close(at, count, b'}')
     }
 

@@ -1,7 +1,5 @@
 //! Comparing object keys, and other names. Most fit one chunk, and take one comparison.
 
-use std::cmp::Ordering;
-
 use super::simd::{self, CHUNK, Chunk};
 use super::tape::{Kind, Node, Token, chunk_at};
 
@@ -54,16 +52,6 @@ impl Key {
         let same = |at| simd::equal(chunk_at(text, at), chunk_at(name, at)) == u16::MAX;
         text.len() > name.len()
             && (CHUNK..name.len()).step_by(CHUNK).all(|at| same(at.min(name.len() - CHUNK)))
-    }
-}
-
-/// Keys are published in the order of their UTF-16 code units. It differs from UTF-8's only in that
-/// U+E000 to U+FFFF, whose first bytes are EE and EF, come after the characters beyond U+FFFF.
-pub fn utf16_order(a: &str, b: &str) -> Ordering {
-    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
-    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
-        Some((a, b)) => rank(a).cmp(&rank(b)),
-        None => a.len().cmp(&b.len()),
     }
 }
 

@@ -3,9 +3,11 @@
 mod canonical;
 pub mod key;
 pub mod output;
+pub mod rfc4648;
 pub mod scan;
 pub mod shape;
 pub mod simd;
+pub mod sort;
 pub mod tape;
 
 pub use canonical::Canonical;

@@ -85,11 +85,22 @@ impl Output {
             return self.put(at, b"0");
         }
         if !(1e8..1e15).contains(&value) || value.trunc() != value {
-            return self.put_slice(at, ryu_js::Buffer::new().format_finite(value).as_bytes());
+            return self.shortest(at, value);
         }
         let (high, low) = (value as u64 / EIGHT_DIGITS, value as u64 % EIGHT_DIGITS);
         let at = self.short_digits(at, high as u32);
         self.put(at, &(eight_digits(low as u32) | ZEROS).to_le_bytes())
+    }
+
+    /// For a number above 0.
+    #[inline(always)]
+    fn shortest(&mut self, at: usize, value: f64) -> usize {
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(value);
+        if (1e-5..1e15).contains(&value) || !(1e-6..1e21).contains(&value) {
+            return self.put_slice(at, text.as_bytes());
+        }
+        self.put_slice(at, without_exponent(text).as_bytes())
     }
 
     /// As [`Self::number`], but quicker.
@@ -175,4 +186,39 @@ fn eight_digits(value: u32) -> u64 {
     let twos = hundreds | (fours - 100 * hundreds) << 16;
     let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
     tens | (twos - 10 * tens) << 8
+}
+
+/// As JavaScript prints it. It must be finite.
+pub fn spell(value: f64) -> String {
+    let mut out = Output::default();
+    let len = out.number(0, value);
+    out.bytes[..len].iter().copied().map(char::from).collect()
+}
+
+/// JavaScript writes more numbers out in full than the library does, and none with `.0`.
+#[cold]
+fn without_exponent(text: &str) -> String {
+    let Some((digits, exponent)) = text.split_once('e') else {
+        return text.trim_end_matches(".0").into();
+    };
+    let digits = digits.replace('.', "");
+    match exponent.parse::<usize>() {
+        Ok(exponent) => [&digits, &*"0".repeat(exponent + 1 - digits.len())].concat(),
+        Err(_) => ["0.00000", &digits].concat(),
+    }
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    #[test]
+    fn numbers_of_every_magnitude_are_spelled_as_by_ryu() {
+        for exponent in -324..=308 {
+            for digits in
+                ["1", "-1.5", "1.2345678901234567", "1.0000000000000002", "0.9999999999999999"]
+            {
+                let value = format!("{digits}e{exponent}").parse().unwrap();
+                assert_eq!(super::spell(value), ryu_js::Buffer::new().format(value));
+            }
+        }
+    }
 }

@@ -22,7 +22,8 @@ const MAX_ALTERNATIVES: usize = 32;
 const SIGHTINGS_TO_LEARN: u16 = 32;
 const MAX_LEARNED_PER_MESSAGE: usize = 4;
 const FIRST_STEPS: usize = 256;
-const CANDIDATES: usize = 4096;
+/// Few enough that rare shapes drive each other out. Their code would never get hot.
+const CANDIDATES: usize = 512;
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 

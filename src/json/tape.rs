@@ -67,7 +67,7 @@ impl Token {
     }
 
     /// How many tokens the value takes, this one included.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self) -> usize {
         if self.kind >= Kind::Array { self.data[1] as usize } else { 1 }
     }
@@ -88,11 +88,13 @@ pub struct Tape {
     /// The tokens of the strings, other than keys, that are not [`Kind::Ascii`].
     pub(crate) non_ascii_values: Vec<u32>,
     pub(crate) shapes: Shapes,
+    /// Room for the search for a key that an object has twice.
+    pub(crate) key_table: Vec<u32>,
 }
 
 impl Tape {
     /// Forgets the last message and returns the room for the next.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, len: usize) -> &mut [u8] {
         let needed = 2 * len + 4 * CHUNK;
         if self.bytes.len() < needed {
@@ -139,12 +141,12 @@ impl Tape {
     }
 
     /// Panics unless the tape has been scanned.
-    #[inline]
+    #[inline(always)]
     pub fn root(&self) -> Node<'_> {
         self.node(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node(&self, index: usize) -> Node<'_> {
         Node { tape: self, token: &self.tokens[index] }
     }
@@ -163,12 +165,12 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn kind(self) -> Kind {
         self.token.kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn index(self) -> usize {
         (std::ptr::from_ref(self.token).addr() - self.tape.tokens.as_ptr().addr())
             / size_of::<Token>()
@@ -187,18 +189,18 @@ impl<'a> Node<'a> {
         (self.index()..self.index() + self.token.span()).contains(&other.index())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(self) -> f64 {
         f64::from_bits(u64::from(self.token.data[0]) | u64::from(self.token.data[1]) << 32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_str(self) -> Option<&'a str> {
         matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped).then(|| self.text())
     }
 
     /// The text of a node that is known to be a string or a key.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self) -> &'a str {
         debug_assert!(matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped));
         // SAFETY: `scan` leaves tokens only for bytes that passed the UTF-8 check, strings begin
@@ -207,18 +209,18 @@ impl<'a> Node<'a> {
     }
 
     /// The number of a container's elements or members.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn count(self) -> usize {
         self.token.data[0] as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn elements(self) -> Elements<'a> {
         let index = self.index();
         Elements { tape: self.tape, rest: &self.tape.tokens[index + 1..index + self.token.span()] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn members(self) -> Members<'a> {
         Members(self.elements())
     }
@@ -264,7 +266,7 @@ pub struct Elements<'a> {
 impl<'a> Iterator for Elements<'a> {
     type Item = Node<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Node<'a>> {
         let token = self.rest.first()?;
         self.rest = &self.rest[token.span()..];
@@ -277,7 +279,7 @@ pub struct Members<'a>(Elements<'a>);
 impl<'a> Iterator for Members<'a> {
     type Item = (Node<'a>, Node<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let Elements { tape, rest } = self.0;
         let [key, value, ..] = rest else { return None };
@@ -295,7 +297,7 @@ pub(crate) struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(tokens: &'a [Token], object: usize) -> Self {
         Self { tokens, next: object + 1, left: tokens[object].data[0] as usize }
     }
@@ -304,7 +306,7 @@ impl<'a> Keys<'a> {
 impl<'a> Iterator for Keys<'a> {
     type Item = (usize, &'a Token);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let key = self.next;

@@ -2,6 +2,7 @@
 
 use super::CharSet;
 use super::set::CODE_POINTS;
+use crate::json::sort;
 
 pub struct Alphabet {
     /// Where each stretch of code points starts, and its class. Classes are numbered as they first
@@ -15,7 +16,7 @@ impl Alphabet {
         let ranges = sets.iter().flat_map(CharSet::ranges);
         let mut stretches = vec![(0, 0), (CODE_POINTS, 0)];
         stretches.extend(ranges.flat_map(|&(first, last)| [(first, 0), (last + 1, 0)]));
-        stretches.sort_unstable();
+        stretches = sort::sorted(stretches);
         stretches.dedup();
 
         // Each set moves the stretches that it covers from their class to a new one.

@@ -1,7 +1,7 @@
 //! A set of ASCII characters, laid out so that SIMD tests sixteen bytes against it at once.
 
 /// A byte's low four bits choose the entry, and its high four the bit in that entry.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AsciiSet([u8; 16]);
 
 impl AsciiSet {

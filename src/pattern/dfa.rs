@@ -6,13 +6,12 @@
 //! A verdict must not depend on what earlier messages left here. So a metered search pays for a
 //! transition the first time that its message uses it, whether or not it had to be built.
 
-use std::collections::BTreeMap;
-
 use super::alphabet::Alphabet;
 use super::closure::Closure;
 use super::nfa::{ACCEPT, Address, Entry, Nfa};
 use super::tree::{AssertionId, Direction, END, START, Tree};
 use super::{BudgetSpent, MatchBudget};
+use crate::hashed;
 
 /// The words of memory that one message may fill before the states are dropped, and the most that
 /// a message inherits. With what unmetered searches add, a pattern stays under 8 MB.
@@ -94,7 +93,7 @@ pub struct Dfa {
     /// One for each place in `table`. That at the start of a row is for the state itself.
     tolls: Vec<Toll>,
     /// The places in `table` of the transitions that have no column, by row and class.
-    rare_classes: BTreeMap<(usize, usize), usize>,
+    rare_classes: hashed::Map<(usize, usize), usize>,
     members: Vec<Address>,
     /// Finds a row by its members. Zero ends a chain.
     buckets: Vec<u32>,
@@ -133,7 +132,7 @@ impl Dfa {
             row_length,
             table: Vec::new(),
             tolls: Vec::new(),
-            rare_classes: BTreeMap::new(),
+            rare_classes: hashed::Map::default(),
             members: Vec::new(),
             buckets: Vec::new(),
             closure,

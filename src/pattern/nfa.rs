@@ -2,6 +2,7 @@
 //! there is a match, so captures and greed play no part.
 
 use super::tree::{Assertion, AssertionId, Direction, Node, SetId, Tree, UNBOUNDED};
+use crate::json::sort;
 
 /// A place in `Nfa::instructions`.
 pub type Address = u32;
@@ -128,7 +129,7 @@ impl Writer<'_> {
                 _ => starts.push(self.write_sequence(branch, next)),
             }
         }
-        by_set.sort_unstable();
+        by_set = sort::sorted(by_set);
         let mut cases = Vec::new();
         self.shared_prefix += 1;
         for alike in by_set.chunk_by(|one, other| one.0 == other.0) {
@@ -141,7 +142,7 @@ impl Writer<'_> {
         }
         self.shared_prefix -= 1;
         if !cases.is_empty() {
-            cases.sort_unstable();
+            cases = sort::sorted(cases);
             starts.push(self.push(Instruction::Switch(self.nfa.switches.len() as u32)));
             self.nfa.switches.push(cases);
         }

@@ -7,6 +7,7 @@ use super::alphabet::Alphabet;
 use super::nfa::{ACCEPT, Address, Entry, Instruction, Nfa};
 use super::tree::{END, START, Tree};
 use super::{CharSet, MAX_UNROLLED, Pattern};
+use crate::json::sort;
 
 /// Examples are made of these where a pattern allows, the earlier the better.
 const PLAINEST: &str = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-_. é";
@@ -125,8 +126,7 @@ impl<'a> Reader<'a> {
                 _ => waiting.push(address),
             }
         }
-        waiting.sort_unstable();
-        waiting
+        sort::sorted(waiting)
     }
 }
 

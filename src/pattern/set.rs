@@ -1,6 +1,7 @@
 //! A set of code points: what one position of a pattern accepts.
 
 use super::AsciiSet;
+use crate::json::sort;
 
 /// One past the last code point.
 pub const CODE_POINTS: u32 = 0x11_0000;
@@ -8,7 +9,7 @@ pub const CODE_POINTS: u32 = 0x11_0000;
 /// The first and the last code point of a range.
 pub type Range = (u32, u32);
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharSet {
     ascii: AsciiSet,
     /// In order, and none touches the next.
@@ -17,7 +18,7 @@ pub struct CharSet {
 
 impl CharSet {
     pub fn new(mut ranges: Vec<Range>) -> Self {
-        ranges.sort_unstable();
+        ranges = sort::sorted(ranges);
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1 + 1;
             if touches {

@@ -1,9 +1,9 @@
 //! What a pattern means, with its flags and its way of writing resolved.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::CharSet;
+use crate::hashed;
 
 /// A place in `Tree::sets`.
 pub type SetId = u32;
@@ -24,7 +24,7 @@ pub struct Tree {
     /// Capturing groups count from 1.
     pub groups: u32,
     /// Groups in different alternatives may share a name.
-    pub names: BTreeMap<String, Vec<u32>>,
+    pub names: hashed::Map<String, Vec<u32>>,
     /// There is a back-reference or an atomic group, which no automaton can match.
     pub must_backtrack: bool,
 }

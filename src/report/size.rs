@@ -1,8 +1,6 @@
 //! Which fields take up a message's bytes: the largest for a message over the limit, and all of
 //! them for the `size` command.
 
-use std::cmp::Reverse;
-
 use serde_json::{Map, Value, json};
 
 use super::path::Pointers;
@@ -69,16 +67,24 @@ fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u6
             Kind::Array if largest.is_empty() => parent.elements().map(&mut measure).collect(),
             _ => break,
         };
-        fields.sort_by_key(|&(_, bytes)| Reverse(bytes));
+        fields = largest_first(&fields);
         largest.extend(fields.iter().take(MAX_LARGEST_FIELDS));
         match fields.first() {
             Some(&(field, bytes)) if bytes > total / 2 => parent = field,
             _ => break,
         }
     }
-    largest.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    largest = largest_first(&largest);
     largest.truncate(MAX_LARGEST_FIELDS);
     largest
+}
+
+/// Fields of one size keep their order.
+fn largest_first<'a>(fields: &[(Node<'a>, u64)]) -> Vec<(Node<'a>, u64)> {
+    let ranks = (0..).zip(fields).map(|(at, field)| u64::from(!(field.1 as u32)) << 32 | at);
+    let mut ranks = Vec::from_iter(ranks);
+    crate::json::sort::integers(&mut ranks);
+    ranks.into_iter().map(|rank| fields[rank as u32 as usize]).collect()
 }
 
 /// Each field as `{ path, bytes, fields }`, to `depth` levels. `bytes` has the name and the colon.

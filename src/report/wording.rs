@@ -38,10 +38,9 @@ pub fn violation(rule: Rule) -> (&'static str, String) {
             };
             (keyword, format!("must be {relation} {limit}"))
         }
-        Rule::MultipleOf(divisor) => (
-            "multipleOf",
-            format!("must be a multiple of {}", ryu_js::Buffer::new().format(divisor)),
-        ),
+        Rule::MultipleOf(divisor) => {
+            ("multipleOf", format!("must be a multiple of {}", crate::json::output::spell(divisor)))
+        }
         Rule::AtLeast(counted @ (Counted::Characters | Counted::Items), 1) => {
             fixed(names_of(counted).0, "must not be empty")
         }

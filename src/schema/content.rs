@@ -1,14 +1,14 @@
 //! `contentEncoding` and `contentMediaType`, which only draft 7 checks.
 
-use data_encoding::{BASE32, BASE32HEX, BASE64, BASE64URL, Encoding, HEXUPPER_PERMISSIVE};
 use serde_json::Value;
 
 use super::explain::Rule;
+use crate::json::rfc4648::{BASE16, BASE32, BASE32HEX, BASE64, BASE64URL, Encoding};
 
 pub const JSON: &str = "application/json";
 
 static ENCODINGS: [(&str, Encoding); 5] = [
-    ("base16", HEXUPPER_PERMISSIVE),
+    ("base16", BASE16),
     ("base32", BASE32),
     ("base32hex", BASE32HEX),
     ("base64", BASE64),
@@ -43,7 +43,9 @@ impl Content {
         let Some((name, encoding)) = self.encoding else {
             return is_amiss(text).then_some(Rule::MediaType(JSON));
         };
-        let Ok(bytes) = encoding.decode(text.as_bytes()) else { return Some(Rule::Encoding(name)) };
+        let Some(bytes) = encoding.decode(text.as_bytes()) else {
+            return Some(Rule::Encoding(name));
+        };
         match str::from_utf8(&bytes) {
             Ok(decoded) => is_amiss(decoded).then_some(Rule::MediaType(JSON)),
             Err(_) => self.is_json.then_some(Rule::Encoding(name)),

@@ -1,6 +1,7 @@
 //! The drafts of JSON Schema that a contract may be written in.
 
-use referencing::meta;
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 /// Ordered from the oldest to the newest.
@@ -35,27 +36,16 @@ impl Draft {
 
 /// One of the drafts' own documents, which `$ref` may name though they are not in `refs`.
 pub fn metaschema(uri: &str) -> Option<&'static Value> {
-    Some(match official_path(uri)? {
-        "draft-04/schema" => &meta::DRAFT4,
-        "draft-06/schema" => &meta::DRAFT6,
-        "draft-07/schema" => &meta::DRAFT7,
-        "draft/2019-09/schema" => &meta::DRAFT201909,
-        "draft/2019-09/meta/applicator" => &meta::DRAFT201909_APPLICATOR,
-        "draft/2019-09/meta/content" => &meta::DRAFT201909_CONTENT,
-        "draft/2019-09/meta/core" => &meta::DRAFT201909_CORE,
-        "draft/2019-09/meta/format" => &meta::DRAFT201909_FORMAT,
-        "draft/2019-09/meta/meta-data" => &meta::DRAFT201909_META_DATA,
-        "draft/2019-09/meta/validation" => &meta::DRAFT201909_VALIDATION,
-        "draft/2020-12/schema" | "schema" => &meta::DRAFT202012,
-        "draft/2020-12/meta/applicator" => &meta::DRAFT202012_APPLICATOR,
-        "draft/2020-12/meta/content" => &meta::DRAFT202012_CONTENT,
-        "draft/2020-12/meta/core" => &meta::DRAFT202012_CORE,
-        "draft/2020-12/meta/format-annotation" => &meta::DRAFT202012_FORMAT_ANNOTATION,
-        "draft/2020-12/meta/format-assertion" => &meta::DRAFT202012_FORMAT_ASSERTION,
-        "draft/2020-12/meta/meta-data" => &meta::DRAFT202012_META_DATA,
-        "draft/2020-12/meta/unevaluated" => &meta::DRAFT202012_UNEVALUATED,
-        "draft/2020-12/meta/validation" => &meta::DRAFT202012_VALIDATION,
-        _ => return None,
+    static DOCUMENTS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+        let read = |json| serde_json::from_str(str::from_utf8(json).ok()?).ok();
+        crate::embedded::metaschemas().into_iter().filter_map(read).collect()
+    });
+    let wanted = match official_path(uri)? {
+        "schema" => "draft/2020-12/schema",
+        path => path,
+    };
+    DOCUMENTS.iter().find(|document| {
+        document["$id"].as_str().or(document["id"].as_str()).and_then(official_path) == Some(wanted)
     })
 }
 

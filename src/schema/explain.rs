@@ -1,13 +1,12 @@
 //! Says which rules a refused message breaks, by running its program again and going into each
 //! part that fails. If the budget runs out, it keeps what it has found.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Number, Value};
 
 use super::MAX_ISSUES;
 use super::evaluate::Run;
 use super::program::*;
+use crate::hashed;
 use crate::json::{Key, Kind, Node};
 
 /// What it costs to go into a part that fails, in the run's steps.
@@ -84,12 +83,12 @@ struct Explainer<'r, 'a> {
     aim: Aim,
     found: Vec<Violation<'a>>,
     /// Parts that many references share are gone into once for each token.
-    visited: BTreeSet<(u32, usize)>,
+    visited: hashed::Set<(u32, usize)>,
 }
 
 impl<'r, 'a> Explainer<'r, 'a> {
     fn new(run: &'r mut Run<'a>, aim: Aim) -> Self {
-        Self { run, aim, found: Vec::new(), visited: BTreeSet::new() }
+        Self { run, aim, found: Vec::new(), visited: hashed::Set::default() }
     }
 
     fn is_done(&self) -> bool {

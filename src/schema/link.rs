@@ -1,7 +1,8 @@
 //! Works out, once, all that a value's kind or tag settles: each subschema's routes and gate, and
 //! each union's jump. It also finds out which subschemas lead to something to mark.
 
-use std::collections::BTreeMap;
+use crate::hashed;
+use crate::json::sort;
 
 use super::MAX_NESTING;
 use super::lookup::Choices;
@@ -242,7 +243,7 @@ type Tagged<'a> = Vec<(usize, &'a Choices)>;
 
 #[inline(never)]
 fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
-    let mut by_field = BTreeMap::<&str, Tagged>::new();
+    let mut by_field = hashed::Map::<&str, Tagged>::default();
     let mut by_value = Tagged::new();
     for (at, &branch) in branches.iter().enumerate() {
         by_value.extend(constants(program, branch).map(|choices| (at, choices)));
@@ -262,11 +263,12 @@ fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
     let told_apart = |tagged: &Tagged| {
         1 + tagged.windows(2).filter(|pair| pair[0].1.values != pair[1].1.values).count()
     };
-    let (tag, tagged) = match by_field.into_iter().max_by_key(|(_, tagged)| told_apart(tagged)) {
-        Some((name, tagged)) if told_apart(&tagged) > 1 => (Some(Key::new(name)), tagged),
-        _ if by_value.len() >= MIN_CONSTANTS_TO_JUMP => (None, by_value),
-        _ => return None,
-    };
+    let (tag, tagged) =
+        match by_field.into_iter().max_by_key(|(name, tagged)| (told_apart(tagged), *name)) {
+            Some((name, tagged)) if told_apart(&tagged) > 1 => (Some(Key::new(name)), tagged),
+            _ if by_value.len() >= MIN_CONSTANTS_TO_JUMP => (None, by_value),
+            _ => return None,
+        };
     let values = tagged.iter().flat_map(|(_, choices)| choices.values.iter().cloned());
     let constants = Choices::new(values.collect());
     let mut by_constant = vec![Vec::new(); constants.positions()];
@@ -277,7 +279,7 @@ fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
             .iter()
             .filter_map(|value| Some(constants.position_of(value)? as u64))
             .collect();
-        positions.sort_unstable();
+        sort::integers(&mut positions);
         positions.dedup();
         positions
             .into_iter()

@@ -1,13 +1,12 @@
 //! Reads every subschema for rules that will not be enforced, and for the keys that it declares.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use super::draft::Draft;
 use super::format::Format;
 use super::keywords::{Form, entries, form_of, items, pointer_to};
 use super::{DeclaredKeys, Formats, Refs, near_miss};
+use crate::hashed;
 
 /// Keywords that are meant to check nothing, or that only hold other schemas.
 const ANNOTATIONS: [&str; 11] = [
@@ -35,7 +34,7 @@ pub struct Lint<'a> {
     declared_keys: DeclaredKeys,
     /// One for each kind, at its first place, with the number of other places.
     warnings: Vec<(String, usize)>,
-    kinds: BTreeMap<String, usize>,
+    kinds: hashed::Map<String, usize>,
     /// The first warning that is about a misspelled keyword.
     misspelling: Option<String>,
 }

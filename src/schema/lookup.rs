@@ -1,11 +1,9 @@
 //! Finds a name among a schema's fields, or a value among its constants, however many there are.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use super::program::{Kinds, NUMBERS, STRINGS, bit};
-use crate::json::{Canonical, Key, Kind, Node, Tape, fingerprint, scan};
+use crate::json::{Canonical, Key, Kind, Node, Tape, fingerprint, scan, sort};
 
 /// Up to this many names are compared one by one.
 const FEW: usize = 4;
@@ -27,8 +25,9 @@ fn rank(key: &Key) -> (u16, &str) {
 
 impl Names {
     pub fn new(names: &[&str]) -> Self {
-        let mut ranked = BTreeSet::new();
-        ranked.extend(names.iter().map(|&name| (fingerprint(name.as_bytes()), name)));
+        let mut ranked =
+            sort::sorted(names.iter().map(|&name| (fingerprint(name.as_bytes()), name)).collect());
+        ranked.dedup();
         let keys: Vec<_> = ranked.into_iter().map(|(_, name)| Key::new(name)).collect();
         if keys.len() <= FEW {
             return Self { keys, ..Self::default() };
@@ -107,10 +106,10 @@ impl Choices {
             numbers.extend(value.as_f64().map(identity));
             containers.extend(canonical_container(value));
         }
-        numbers.sort_unstable();
+        sort::integers(&mut numbers);
         numbers.dedup();
         let mut sorted: Vec<_> = containers.iter().map(Vec::as_slice).collect();
-        sorted.sort_unstable();
+        sorted = sort::sorted(sorted);
         sorted.dedup();
         let longest = sorted.iter().map(|bytes| bytes.len()).max().unwrap_or(0);
         let containers = sorted.into_iter().map(Vec::from).collect();
@@ -210,7 +209,7 @@ pub fn is_unique(array: Node) -> (bool, Option<usize>) {
     };
     let mut items: Vec<_> =
         array.elements().map(|item| u64::from(look(item)) << 32 | item.index() as u64).collect();
-    items.sort_unstable();
+    sort::integers(&mut items);
     let (mut canonical, mut ends) = (Canonical::default(), Vec::new());
     for alike in items.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
         for &item in alike {
@@ -221,6 +220,6 @@ pub fn is_unique(array: Node) -> (bool, Option<usize>) {
     let starts = [0].iter().chain(&ends);
     let mut texts: Vec<_> =
         starts.zip(&ends).map(|(&from, &to)| &canonical.bytes()[from..to]).collect();
-    texts.sort_unstable();
+    texts = sort::sorted(texts);
     (texts.windows(2).all(|pair| pair[0] != pair[1]), ends.last().copied())
 }

@@ -61,9 +61,8 @@ impl Divisor {
 impl Decimal {
     /// The shortest decimal that reads as `number`, which is not 0. The sign is dropped.
     fn of(number: f64) -> Self {
-        let mut buffer = ryu_js::Buffer::new();
-        let text = buffer.format_finite(number.abs());
-        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let text = crate::json::output::spell(number.abs());
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         let point = mantissa.find('.').unwrap_or(mantissa.len());
         let significant = mantissa.trim_end_matches('0');
         let digits = significant.bytes().filter(u8::is_ascii_digit);

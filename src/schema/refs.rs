@@ -1,19 +1,20 @@
 //! The other documents that a contract's schemas may name. Nothing is ever fetched.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::ptr;
 
 use referencing::uri;
 use serde_json::{Map, Value};
 
 use super::draft::Draft;
+use crate::hashed;
+use crate::json::sort;
 
 pub struct Refs<'a> {
     /// In the order of their URIs.
     pub(super) documents: Vec<Document<'a>>,
     /// The subschemas that have been compiled as a root or as the target of a reference.
-    reached: RefCell<BTreeMap<*const Value, Draft>>,
+    reached: RefCell<hashed::Map<*const Value, Draft>>,
 }
 
 pub(super) struct Document<'a> {
@@ -25,18 +26,20 @@ pub(super) struct Document<'a> {
 
 impl<'a> Refs<'a> {
     pub fn new(refs: &'a Map<String, Value>) -> Result<Self, String> {
-        let mut by_uri = BTreeMap::new();
-        for (key, contents) in refs {
+        let mut uris = Vec::new();
+        for key in refs.keys() {
             let uri = absolute(key)
                 .ok_or_else(|| format!("refs has the key {key:?}, which is not a URI"))?;
-            by_uri.entry(uri.clone()).or_insert(Document {
-                key,
-                uri,
-                contents,
-                used: false.into(),
-            });
+            uris.push(uri);
         }
-        Ok(Self { documents: by_uri.into_values().collect(), reached: RefCell::default() })
+        let (entries, mut documents) = (Vec::from_iter(refs), Vec::<Document>::new());
+        for at in sort::order_of(&Vec::from_iter(uris.iter().map(String::as_str))) {
+            let ((key, contents), uri) = (entries[at], uris[at].clone());
+            if documents.last().is_none_or(|last| last.uri != uri) {
+                documents.push(Document { key, uri, contents, used: false.into() });
+            }
+        }
+        Ok(Self { documents, reached: RefCell::default() })
     }
 
     /// The documents that some schema has reached, by their keys.

@@ -1,6 +1,5 @@
 //! Finds what a reference names, and the draft in which a subschema is to be read.
 
-use std::collections::BTreeMap;
 use std::ptr;
 
 use percent_encoding::percent_decode_str;
@@ -9,6 +8,7 @@ use serde_json::Value;
 use super::draft::{Draft, metaschema};
 use super::keywords::{entries, form_of, pointer_to};
 use super::refs::{BASE_URI, Refs, absolute, join};
+use crate::hashed;
 
 /// How many metaschemas of a user's own may build on each other.
 const MAX_METASCHEMAS: usize = 8;
@@ -43,15 +43,15 @@ struct Resource<'a> {
     stated_uri: Option<String>,
     /// Its document's position in `refs`.
     document: Option<usize>,
-    anchors: BTreeMap<&'a str, Place<'a>>,
+    anchors: hashed::Map<&'a str, Place<'a>>,
     dynamic_anchors: Vec<(&'a str, Place<'a>)>,
 }
 
 pub struct Resolver<'a> {
     refs: &'a Refs<'a>,
     resources: Vec<Resource<'a>>,
-    by_uri: BTreeMap<String, usize>,
-    by_address: BTreeMap<*const Value, usize>,
+    by_uri: hashed::Map<String, usize>,
+    by_address: hashed::Map<*const Value, usize>,
 }
 
 impl<'a> Resolver<'a> {
@@ -59,8 +59,8 @@ impl<'a> Resolver<'a> {
         let mut resolver = Self {
             refs,
             resources: Vec::new(),
-            by_uri: BTreeMap::new(),
-            by_address: BTreeMap::new(),
+            by_uri: hashed::Map::default(),
+            by_address: hashed::Map::default(),
         };
         if let Some(uri) = schema["$schema"].as_str() {
             resolver.dialect(uri).map_err(|what| format!("at #/$schema: {what}"))?;

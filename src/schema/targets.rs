@@ -1,13 +1,12 @@
 //! Where each reference in a schema leads, for code that reads a schema without running it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::Value;
 
 use super::draft::Draft::Draft202012;
 use super::keywords::{entries, form_of};
 use super::refs::Refs;
 use super::resolver::Resolver;
+use crate::hashed;
 
 pub struct Target<'a> {
     pub schema: &'a Value,
@@ -16,12 +15,12 @@ pub struct Target<'a> {
 }
 
 /// By the address of the subschema that has the `$ref`.
-pub type Targets<'a> = BTreeMap<*const Value, Target<'a>>;
+pub type Targets<'a> = hashed::Map<*const Value, Target<'a>>;
 
 /// For a schema that has compiled.
 pub fn targets<'a>(schema: &'a Value, refs: &'a Refs<'a>) -> Result<Targets<'a>, String> {
     let mut resolver = Resolver::new(schema, refs)?;
-    let (mut targets, mut followed) = (Targets::new(), BTreeSet::new());
+    let (mut targets, mut followed) = (Targets::default(), hashed::Set::default());
     let mut pending = vec![resolver.root()];
     while let Some(place) = pending.pop() {
         let replaces_siblings = place.draft.ignores_siblings_in(place.value);

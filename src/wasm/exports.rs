@@ -136,6 +136,19 @@ pub fn consume_value(slot: usize) -> i32 {
     with_session(|session| session.consume_value(slot))
 }
 
+/// As `consume_value`, for a value that decode would give back as it is. For any other, and for one
+/// that is refused, it returns `REFUSED` and leaves no error.
+#[wasm_bindgen]
+pub fn accept_unchanged(slot: usize) -> i32 {
+    with_session(|session| session.accept_unchanged(slot))
+}
+
+/// Converts the output of `publish` to UTF-16. False if it is all ASCII, and so needs none.
+#[wasm_bindgen]
+pub fn widen_output() -> bool {
+    with_session(Session::widen_output)
+}
+
 /// Returns the `Stray`s of js/boundary/codec/checks.ts that the last value had.
 #[wasm_bindgen]
 pub fn take_strays() -> Result<JsValue, JsValue> {
@@ -168,19 +181,28 @@ pub fn field_sizes(message: &[u8], depth: usize) -> Result<JsValue, JsValue> {
     to_js(&crate::report::field_sizes(tape.root(), depth))
 }
 
-/// Returns the `Opened` of js/boundary/envelope.ts, and leaves the message's bytes as the output.
+/// Gives `slot` to the envelope that this JSON describes, and forgets those in higher slots.
 #[wasm_bindgen]
-pub fn open_envelope(description: JsValue, bytes: &[u8]) -> Result<JsValue, JsValue> {
-    let description = serde_wasm_bindgen::from_value(description)?;
-    let envelope = Envelope::new(&description).ok_or_else(|| JsError::new("Unknown envelope."))?;
-    to_js(&match envelope.open(bytes) {
-        Ok(opened) => with_session(|Session { tape, results, .. }| {
-            tape.load(&opened.body);
-            (results.output, results.output_len) = (tape.bytes.as_ptr().addr(), tape.len);
-            json!({ "type": opened.message_type, "id": opened.id })
-        }),
-        Err(EnvelopeFault::NotJson) => json!({ "isNotJson": true }),
-        Err(EnvelopeFault::At(path, what)) => json!({ "fault": [path, what] }),
+pub fn define_envelope(slot: usize, description: &str) {
+    let envelope = serde_json::from_str(description).ok().as_ref().and_then(Envelope::new);
+    with_session(|Session { envelopes, .. }| {
+        envelopes.truncate(slot);
+        envelopes.push(envelope.expect("JavaScript has checked the description"));
+    });
+}
+
+/// Takes the message out of the body, and leaves it as the output. False if that fails.
+#[wasm_bindgen]
+pub fn open_envelope(slot: usize, len: usize) -> bool {
+    with_session(|session| session.open_envelope(slot, len))
+}
+
+/// Why that has failed: a pointer and what is wrong there, or nothing if the body is no JSON.
+#[wasm_bindgen]
+pub fn envelope_fault(slot: usize) -> Result<JsValue, JsValue> {
+    with_session(|session| match session.envelopes[slot].open(session.tape.message()) {
+        Err(EnvelopeFault::At(path, what)) => to_js(&json!([path, what])),
+        _ => Ok(JsValue::UNDEFINED),
     })
 }
 

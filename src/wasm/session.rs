@@ -4,7 +4,7 @@ use super::flat::{AsGiven, Ending, FlatValue, Publisher};
 use super::flat_error::FlatError;
 use super::hand_over;
 use super::utf16::Utf16Text;
-use crate::contract::{Caches, Checker, Contract, JobTexts, Refusal};
+use crate::contract::{Caches, Checker, Contract, Envelope, JobTexts, Refusal};
 use crate::json::{Canonical, Tape};
 use crate::report::{InvalidMessage, PathStep, steps_to_each};
 use crate::schema::Marks;
@@ -33,11 +33,16 @@ pub struct Results {
     stray_count: usize,
     /// The address of the start and of the end of each range of [`JobTexts`].
     job_texts: [[usize; 2]; 4],
+    /// The lengths of an envelope's type and id, which follow the output. -1 is for none.
+    labels: [isize; 2],
 }
 
 #[derive(Default)]
 pub struct Session {
     pub contracts: Vec<Option<(Contract, Caches)>>,
+    pub envelopes: Vec<Envelope>,
+    /// What was taken out of the last envelope.
+    opened: Vec<u8>,
     pub results: Results,
     /// Of a text that is scanned.
     pub tape: Tape,
@@ -157,6 +162,44 @@ impl Session {
         results.stray_count = find_strays(tape, marks, &as_given.given, strays);
         self.hand_over();
         version
+    }
+
+    pub fn accept_unchanged(&mut self, slot: usize) -> i32 {
+        let Self { contracts, value, value_tape: tape, publisher, marks, results, .. } = self;
+        let checker = checker(contracts, slot);
+        if publisher.write(value, checker.contract.max_bytes, tape)
+            && publisher.given.is_empty()
+            && let Ok(version) = checker.check_for_consume(tape, marks)
+            && marks.found.is_empty()
+        {
+            results.stray_count = 0;
+            return accepted(version);
+        }
+        REFUSED
+    }
+
+    pub fn open_envelope(&mut self, slot: usize, len: usize) -> bool {
+        let Self { envelopes, opened: out, tape, results, .. } = self;
+        let Ok(opened) = envelopes[slot].open(tape.reserve(len)) else { return false };
+        out.clear();
+        out.extend_from_slice(&opened.body);
+        for (length, label) in results.labels.iter_mut().zip([opened.message_type, opened.id]) {
+            *length = label.as_ref().map_or(-1, |text| text.len().cast_signed());
+            out.extend_from_slice(label.unwrap_or_default().as_bytes());
+        }
+        (results.output, results.output_len) = (out.as_ptr().addr(), opened.body.len());
+        true
+    }
+
+    pub fn widen_output(&mut self) -> bool {
+        let Self { value_tape, publisher, utf16, results, is_on_value_tape, .. } = self;
+        // A declared key is written with no look at its characters.
+        if *is_on_value_tape && !publisher.has_non_ascii && !self.value.has_non_ascii_keys {
+            return false;
+        }
+        utf16.take_message(value_tape);
+        (results.utf16, results.utf16_len) = (utf16.units.as_ptr().addr(), utf16.len);
+        true
     }
 
     #[inline(always)]

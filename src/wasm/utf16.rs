@@ -40,6 +40,12 @@ impl Utf16Text {
             self.len += units;
         }
     }
+
+    /// Converts the tape's whole text.
+    pub fn take_message(&mut self, tape: &Tape) {
+        self.units.resize(self.units.len().max(tape.len + CHUNK), 0);
+        self.len = from_utf8(&tape.bytes, tape.len, &mut self.units);
+    }
 }
 
 /// For each set of eight 16-bit lanes, the bytes that move them to the front.
@@ -58,22 +64,40 @@ static PACK_UNITS: [Chunk; 256] = {
     table
 };
 
+/// The unit of the character that begins at each of eight bytes, if one does.
+#[inline(always)]
+fn decode_eight(bytes: &[u8]) -> v128 {
+    let (payload, eleven_bits) = (units_of::<0x3F>(), units_of::<0x7FF>());
+    let (last_ascii, last_of_two) = (units_of::<0x7F>(), units_of::<0xDF>());
+    // SAFETY: each load reads eight of the ten bytes.
+    let load = |at| unsafe { u16x8_load_extend_u8x8(bytes[..10].as_ptr().add(at)) };
+    let (lead, second, third) = (load(0), load(1), load(2));
+    let of_two = v128_or(u16x8_shl(lead, 6), v128_and(second, payload));
+    let of_three = v128_or(u16x8_shl(of_two, 6), v128_and(third, payload));
+    let units = v128_bitselect(v128_and(of_two, eleven_bits), lead, i16x8_gt(lead, last_ascii));
+    v128_bitselect(of_three, units, i16x8_gt(lead, last_of_two))
+}
+
+/// Writes the units of the characters that begin at `leads`, and returns how many there are.
+#[inline(always)]
+fn pack_eight(bytes: &[u8], leads: u8, to: &mut [u16]) -> usize {
+    let order = simd::load(&PACK_UNITS[usize::from(leads)]);
+    // SAFETY: both are 16 bytes of plain integers.
+    let packed: [u16; 8] = unsafe { transmute(u8x16_swizzle(decode_eight(bytes), order)) };
+    *to.first_chunk_mut().expect("there is room") = packed;
+    leads.count_ones() as usize
+}
+
+#[inline(always)]
+fn pack(text: &[u8; 20], leads: u16, to: &mut [u16; CHUNK]) -> usize {
+    let low = pack_eight(text, leads as u8, to);
+    low + pack_eight(&text[8..], (leads >> 8) as u8, &mut to[low..])
+}
+
 /// Converts the first `len` bytes of `padded`, which are valid UTF-8. Returns the units written.
 #[inline(never)]
 fn from_utf8(padded: &[u8], len: usize, out: &mut [u16]) -> usize {
-    let (payload, eleven_bits) = (units_of::<0x3F>(), units_of::<0x7FF>());
-    let (last_ascii, last_of_two) = (units_of::<0x7F>(), units_of::<0xDF>());
     let (last_tail, below_four) = (bytes_of::<0xBF>(), bytes_of::<0x70>());
-    // The unit of the character that begins at each of eight bytes, if one does.
-    let decode_eight = |bytes: &[u8]| {
-        // SAFETY: each load reads eight of the ten bytes.
-        let [lead, second, third] =
-            [0, 1, 2].map(|at| unsafe { u16x8_load_extend_u8x8(bytes[..10].as_ptr().add(at)) });
-        let of_two = v128_or(u16x8_shl(lead, 6), v128_and(second, payload));
-        let of_three = v128_or(u16x8_shl(of_two, 6), v128_and(third, payload));
-        let units = v128_bitselect(v128_and(of_two, eleven_bits), lead, i16x8_gt(lead, last_ascii));
-        v128_bitselect(of_three, units, i16x8_gt(lead, last_of_two))
-    };
     let (mut read, mut written) = (0, 0);
     while read < len {
         let text: &[u8; 20] = padded[read..].first_chunk().expect("the text is padded");
@@ -81,23 +105,13 @@ fn from_utf8(padded: &[u8], len: usize, out: &mut [u16]) -> usize {
         let bytes = simd::load(chunk_at(text, 0));
         let leads = i8x16_bitmask(i8x16_gt(bytes, last_tail));
         let of_four = u8x16_bitmask(u8x16_sub_sat(bytes, below_four));
-        let mut pack = |leads: u16| {
-            let [low, high] = leads.to_le_bytes();
-            for (half, lanes, at) in [(0, low, 0), (8, high, low.count_ones() as usize)] {
-                let order = simd::load(&PACK_UNITS[usize::from(lanes)]);
-                // SAFETY: both are 16 bytes of plain integers.
-                let packed: [u16; 8] =
-                    unsafe { transmute(u8x16_swizzle(decode_eight(&text[half..]), order)) };
-                to[at..at + 8].copy_from_slice(&packed);
-            }
-            leads.count_ones() as usize
-        };
         if of_four == 0 && read + CHUNK <= len {
-            (read, written) = (read + CHUNK, written + pack(leads));
+            (read, written) = (read + CHUNK, written + pack(text, leads, to));
             continue;
         }
         let before = (of_four.trailing_zeros() as usize).min(len - read);
-        (read, written) = (read + before, written + pack(leads & ((1_u32 << before) - 1) as u16));
+        (read, written) =
+            (read + before, written + pack(text, leads & ((1_u32 << before) - 1) as u16, to));
         if read < len {
             let code = text[before..before + 4]
                 .iter()

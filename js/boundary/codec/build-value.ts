@@ -3,6 +3,15 @@
 // src/wasm/hand_over.rs has marked its dates and big integers, and the members to leave out.
 import type { Memory } from '../wasm/memory.js';
 import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
+import {
+  HIGHEST_DENSE_INDEX,
+  hasReserved,
+  isIndexAbove,
+  isOrdinaryKey,
+  isReserved,
+  listOf,
+  plainObjectCode,
+} from './plain-values.js';
 
 /**
  * One string is copied out of the module for about this many characters, and short strings are
@@ -13,8 +22,16 @@ const WINDOW = 1024;
 const SHORT_MESSAGE = 160;
 const TOKEN = 4;
 const LITERALS = [null, false, true];
-/** For a key such as "1023", V8 makes an array that long, unless the key is this small. */
-const HIGHEST_DENSE_INDEX = 32;
+/** From this many keys on, V8 keeps an object as a hash table. */
+const TABLE_KEYS = 128;
+/** With fewer keys, calling JSON.parse costs more than it saves. */
+const FEWEST_PARSED_KEYS = 6;
+/** How many bits of a key's fingerprint choose its place among the recent keys. */
+const RECENT_KEY_BITS = 12;
+const LONGEST_RECENT_KEY = 64;
+const CLOSING_BRACE = 0x7d;
+/** Points and coordinates come by the thousand, and V8 never makes a copy in the old generation. */
+const NUMBER_PAIR = [0.5, 0.5];
 const HIGHEST_INDEX = 2 ** 32 - 2;
 
 /** As the kind of a key, it says that the member is left out. */
@@ -35,9 +52,6 @@ interface Member {
   kind: number;
 }
 
-/** In place of an array literal, for the reason that `constructorFor` gives. */
-const listOf = (...items: unknown[]): unknown[] => items;
-
 /**
  * One for each instance of the module. Its members are not `#private`, which would make them too
  * large to be inlined into constructors.
@@ -48,6 +62,9 @@ export class ValueBuilder {
   /** By slot. They are dropped when the module has forgotten its shapes. */
   private constructors: (Constructor | undefined)[] = [];
   private rootConstructors: (Constructor | undefined)[] = [];
+  /** Ordinary keys that have been used lately. V8 has looked them up already, unlike a new string. */
+  private readonly recentKeys = new Array<string>(1 << RECENT_KEY_BITS).fill('');
+  private parsedCount = 0;
   private generation = 0;
   private message = 0;
   private isShort = false;
@@ -111,7 +128,7 @@ export class ValueBuilder {
     if (head < ASCII) return this.readNumber(at);
     if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
     if (head === ARRAY) return this.readArray(at + TOKEN, words[at + 2]);
-    return head === OBJECT ? this.readObject(at + TOKEN, words[at + 2]) : this.readText(at);
+    return head === OBJECT ? this.readObject(at) : this.readText(at);
   }
 
   private readBeyondWindow(start: number, end: number): string {
@@ -155,41 +172,133 @@ export class ValueBuilder {
     // Pushing to an empty array makes room for 17 elements.
     if (count === 0) return listOf();
     if (count === 1) return listOf(this.read(first));
+    if (this.isNumber(first) && this.areNumbers(first, count))
+      return this.readNumbers(first, count);
     const second = this.after(first);
     if (count === 2) return listOf(this.read(first), this.read(second));
     if (count === 3)
       return listOf(this.read(first), this.read(second), this.read(this.after(second)));
-    // Only a literal keeps numbers unboxed, and those hold nothing else in the old generation.
-    const kind = this.memory.words[first];
-    const array = kind === INTEGER || kind === DECIMAL ? [] : listOf();
+    const array = listOf();
     for (let at = first; array.length < count; at = this.after(at)) array.push(this.read(at));
     return array;
   }
 
-  private readObject(first: number, count: number): object {
+  private isNumber(at: number): boolean {
+    const head = this.memory.words[at];
+    return head === INTEGER || head === DECIMAL;
+  }
+
+  private areNumbers(first: number, count: number): boolean {
+    let index = 1;
+    while (index < count && this.isNumber(first + TOKEN * index)) index++;
+    return index === count;
+  }
+
+  /** These arrays keep their numbers unboxed. */
+  private readNumbers(first: number, count: number): number[] {
+    const { doubles } = this.memory;
+    const start = (first >> 1) + 1;
+    const array = count === 2 ? NUMBER_PAIR.slice() : new Array<number>(count);
+    for (let index = 0; index < count; index++) array[index] = doubles[start + 2 * index];
+    return array;
+  }
+
+  /** For an object of no known shape. */
+  private readObject(at: number): object {
+    const first = at + TOKEN;
+    const count = this.memory.words[at + 2];
+    if (count >= TABLE_KEYS) return this.readTable(first, count);
+    const mayParse = count >= FEWEST_PARSED_KEYS && this.isFlatWithNewKeys(at, count);
+    return mayParse ? this.parse(at, count) : this.readMembers(first, count);
+  }
+
+  /** Flat means that it holds only ASCII scalars, and that the module has marked none of them. */
+  private isFlatWithNewKeys(object: number, count: number): boolean {
+    const { words } = this.memory;
+    const first = object + TOKEN;
+    const lastKey = first + 2 * TOKEN * (count - 1);
+    for (let key = first; key <= lastKey; key += 2 * TOKEN) {
+      if ((words[key] & 0xffff) !== ASCII || words[key + TOKEN] >>> 0 > ASCII) return false;
+    }
+    return this.recentKey(first) === undefined || this.recentKey(lastKey) === undefined;
+  }
+
+  /** JSON.parse makes new keys, such as ids, twice as fast as JavaScript can. Rust has judged the text. */
+  private parse(object: number, count: number): object {
+    const { words, bytes, text } = this.memory;
+    const last = object + 2 * TOKEN * count;
+    const from = words[last] === ASCII ? words[last + 2] + words[last + 3] : words[last + 1];
+    const end = bytes.indexOf(CLOSING_BRACE, this.message + from) + 1;
+    const parsed = JSON.parse(text.latin1Slice(this.message + words[object + 1], end));
+    this.hasReservedKey ||= hasReserved(parsed);
+    // If these keys are no ids after all, later objects find them here.
+    const sample = object + TOKEN + 2 * TOKEN * (this.parsedCount++ % count);
+    this.remember(sample, this.decodeKey(sample));
+    return parsed;
+  }
+
+  /** An object without a prototype is a hash table from the start, and has no setter to run. */
+  private readTable(first: number, count: number): object {
+    const table = Object.create(null);
+    let isSparse = false;
+    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
+      if ((this.memory.words[at] & 0xffff) === NULL) continue;
+      const key = this.readKey(at);
+      if (!isSparse) isSparse = makeSparseFor(key, table, count);
+      table[key] = this.read(at + TOKEN);
+    }
+    this.hasReservedKey ||= hasReserved(table);
+    return Object.setPrototypeOf(table, Object.prototype);
+  }
+
+  private readMembers(first: number, count: number): object {
     const object: Record<string, unknown> = {};
     let isSparse = false;
     for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
-      const kind = this.memory.words[at] & 0xffff;
-      if (kind === NULL) continue;
-      const key = kind === ASCII ? this.readAscii(at) : this.decodeKey(at);
-      if (!isSparse && isIndexAbove(HIGHEST_DENSE_INDEX + 2 * count, key)) {
-        // From now on V8 keeps the object's indexes in a table.
-        object[HIGHEST_INDEX] = 0;
-        isSparse = delete object[HIGHEST_INDEX];
-      }
+      if ((this.memory.words[at] & 0xffff) === NULL) continue;
+      const recent = this.recentKey(at);
+      const key = recent ?? this.readKey(at);
       const value = this.read(at + TOKEN);
-      if (isReserved(key)) this.addReserved(object, key, value);
-      else object[key] = value;
+      if (recent !== undefined || this.remember(at, key)) object[key] = value;
+      else if (isReserved(key)) this.addReserved(object, key, value);
+      else {
+        if (!isSparse) isSparse = makeSparseFor(key, object, count);
+        object[key] = value;
+      }
     }
     return object;
   }
 
-  /** Assigning would run the setter of `__proto__`, or fail on a frozen Object.prototype. */
+  private recentKey(at: number): string | undefined {
+    const { words, bytes } = this.memory;
+    const key = this.recentKeys[words[at] >>> (32 - RECENT_KEY_BITS)];
+    const start = this.message + words[at + 2];
+    const length = words[at + 3];
+    if (key.length !== length) return undefined;
+    for (let index = 0; index < length; index++) {
+      if (key.charCodeAt(index) !== bytes[start + index]) return undefined;
+    }
+    return key;
+  }
+
+  /** Returns whether the key is an ordinary one. Only ASCII can be compared with a message's bytes. */
+  private remember(at: number, key: string): boolean {
+    if (!isOrdinaryKey(key)) return false;
+    const head = this.memory.words[at];
+    if ((head & 0xffff) === ASCII && key.length <= LONGEST_RECENT_KEY) {
+      this.recentKeys[head >>> (32 - RECENT_KEY_BITS)] = key;
+    }
+    return true;
+  }
+
   private addReserved(object: object, key: string, value: unknown): void {
     this.hasReservedKey = true;
     const ordinary = { value, writable: true, enumerable: true, configurable: true };
     Object.defineProperty(object, key, ordinary);
+  }
+
+  private readKey(at: number): string {
+    return (this.memory.words[at] & 0xffff) === ASCII ? this.readAscii(at) : this.decodeKey(at);
   }
 
   /** Keys stay in UTF-8, because those of a known shape are never read. */
@@ -214,7 +323,7 @@ export class ValueBuilder {
     }
     const made =
       constructorFor(members, isRoot && (this.isShort || !needsWindow)) ??
-      ((builder, at) => builder.readObject(at + TOKEN, members.length));
+      ((builder, at) => builder.readObject(at));
     (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = made;
     return made;
   }
@@ -235,15 +344,13 @@ function constructorFor(members: Member[], spells: boolean): Constructor | undef
     return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN}}else${any}` : any;
   });
   const values = kept.map(({ index }) => `value${index}`);
-  const keys = kept.map(({ key }) => JSON.stringify(key));
-  // A literal is fastest. But once a large message has outlived a collection, V8 would make all
-  // objects of that literal in the old generation, which halves the speed.
-  const object =
-    spells || kept.some(({ key }) => isIndexAbove(HIGHEST_DENSE_INDEX, key))
-      ? `{${keys.map((key, index) => `${key}:${values[index]}`)}}`
-      : `new Plain(${values})`;
-  const body = `const Plain=function(${values}){${keys.map((key, index) => `this[${key}]=${values[index]}`).join(';')}};
-    Plain.prototype=Object.prototype;
+  const keys = kept.map(({ key }) => key);
+  const literal = `{${keys.map((key, index) => `${JSON.stringify(key)}:${values[index]}`)}}`;
+  const { prelude, object } =
+    spells || !keys.every(isOrdinaryKey)
+      ? { prelude: '', object: literal }
+      : plainObjectCode(keys, values);
+  const body = `${prelude}
     return (builder,at)=>{
       const {words,view}=builder.memory;at+=${2 * TOKEN};${reads.join('')}
       return ${object}}`;
@@ -265,10 +372,9 @@ function usualRead(kind: number, spells: boolean): { if: string; value: string }
   };
 }
 
-function isReserved(key: string): boolean {
-  return key in Object.prototype || key === 'prototype';
-}
-
-function isIndexAbove(highest: number, key: string): boolean {
-  return key.charCodeAt(0) <= 0x39 && Number(key) > highest;
+/** If `key` would make V8 allocate a long array, this has it keep the object's indexes in a table. */
+function makeSparseFor(key: string, object: Record<string, unknown>, count: number): boolean {
+  if (!isIndexAbove(HIGHEST_DENSE_INDEX + 2 * count, key)) return false;
+  object[HIGHEST_INDEX] = 0;
+  return delete object[HIGHEST_INDEX];
 }

@@ -3,7 +3,10 @@
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf, type ContractBinding } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
+import type { Core } from '../wasm/core.js';
 import {
+  asBytes,
+  asText,
   type CheckResult,
   consumeBody,
   consumeValue,
@@ -26,7 +29,18 @@ export function encodeForPublish<Input>(
   contract: Contract<unknown, string, Input>,
 ): Buffer;
 export function encodeForPublish(value: unknown, ...given: Given): Buffer {
-  return unwrap(encode(value, bindingFor(given)));
+  return unwrap(encode(value, bindingFor(given), asBytes));
+}
+
+/**
+ * As `encodeForPublish`, but returns the same JSON as a string, for a broker that takes text.
+ * @throws {InvalidMessageError} if a consumer of the same contract would refuse it.
+ */
+export function encodeToString<Input>(
+  value: NoInfer<Input>,
+  contract: Contract<unknown, string, Input>,
+): string {
+  return unwrap(encode(value, bindingOf(contract), asText));
 }
 
 /**
@@ -67,7 +81,7 @@ export function tryEncodeForPublish<Input>(
   contract: Contract<unknown, string, Input>,
 ): CheckResult<Buffer>;
 export function tryEncodeForPublish(value: unknown, ...given: Given): CheckResult<Buffer> {
-  return encode(value, bindingFor(given));
+  return encode(value, bindingFor(given), asBytes);
 }
 
 /**
@@ -87,8 +101,12 @@ function bindingFor(given: Given): ContractBinding {
   return bindingOf(given.length === 0 ? weeklyDigest : (given[0] as Contract));
 }
 
-function encode(value: unknown, binding: ContractBinding): CheckResult<Buffer> {
-  const result = publishValue(value, binding);
+function encode<Body extends MessageBody>(
+  value: unknown,
+  binding: ContractBinding,
+  readBody: (core: Core) => Body,
+): CheckResult<Body> {
+  const result = publishValue(value, binding, readBody);
   return binding.conversion === undefined ? result : binding.conversion.afterEncode(result);
 }
 

@@ -25,6 +25,8 @@ const UNVERSIONED = -1;
 const REFUSED = -2;
 /** Up to this size, copying a body costs less than asking whether to. */
 const ALWAYS_COPIED = 1024;
+/** The most that UTF-8 takes. A short string is written into this much room, without being measured first. */
+const BYTES_PER_UNIT = 3;
 /**
  * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
  * body is copied in only if it is within the limit, and then needs no more room than a good one.
@@ -39,14 +41,16 @@ export function consumeBody(
   asJob = false,
 ): CheckResult<unknown> {
   const source = typeof body === 'string' || body instanceof Uint8Array ? body : toBytes(body);
-  const length = typeof source === 'string' ? utf8Length(source) : source.length;
   const core = coreFor(binding);
   try {
+    const { slot } = binding;
+    const isLong = source.length > ALWAYS_COPIED;
+    const size = isLong && typeof source === 'string' ? utf8Length(source) : source.length;
     // Rust checks the size in any case. Asking first keeps a huge body from being copied.
-    let version = length > ALWAYS_COPIED ? core.raw.admit(binding.slot, length) : UNVERSIONED;
+    let version = isLong ? core.raw.admit(slot, size) : UNVERSIONED;
     if (version !== REFUSED) {
-      core.memory.writeBody(source, length);
-      version = asJob ? core.consumeJob(binding.slot, length) : core.consume(binding.slot, length);
+      const length = core.memory.writeBody(source, isLong ? size : BYTES_PER_UNIT * size);
+      version = asJob ? core.consumeJob(slot, length) : core.consume(slot, length);
     }
     if (version === REFUSED) return { ok: false, error: readError(core.memory, 'body', withStack) };
     return accepted(core.builder.build(), version);
@@ -58,11 +62,16 @@ export function consumeBody(
 
 /** Reads the whole value first, and only then enters the module. So does `publishValue`. */
 export function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
-  const flat = new FlatValue(value, binding.takesNativeValues);
+  const flat = new FlatValue(value, binding, []);
   const core = coreFor(binding);
   try {
     const { slot } = binding;
-    const version = flat.writeTo(core, slot) ? core.raw.consume_value(slot) : REFUSED;
+    if (!flat.writeTo(core, slot)) return valueRefusal(core, flat);
+    const unchanged = core.acceptUnchanged(slot);
+    const copy = unchanged === REFUSED ? undefined : flat.copy();
+    core.builder.hasReservedKey = false;
+    if (copy !== undefined) return accepted(copy, unchanged);
+    const version = core.raw.consume_value(slot);
     if (version === REFUSED) return valueRefusal(core, flat);
     return accepted(core.builder.build(), version);
   } catch (error) {
@@ -72,23 +81,28 @@ export function consumeValue(value: unknown, binding: Binding): CheckResult<unkn
 }
 
 /** `whileAtHand` is called while the module still has the value, whatever its verdict. */
-export function publishValue(
+export function publishValue<Body>(
   value: unknown,
   binding: Binding,
+  readBody: (core: Core) => Body,
   whileAtHand?: (core: Core, isAccepted: boolean) => void,
-): CheckResult<Buffer> {
-  const flat = new FlatValue(value, binding.takesNativeValues);
+): CheckResult<Body> {
+  const flat = new FlatValue(value, binding);
   const core = coreFor(binding);
   try {
     const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
     whileAtHand?.(core, version !== REFUSED);
     if (version === REFUSED) return valueRefusal(core, flat);
-    return accepted(core.memory.copyOutput(), version);
+    return accepted(readBody(core), version);
   } catch (error) {
     discardCore();
     throw error;
   }
 }
+
+export const asBytes = ({ memory }: Core): Buffer => memory.copyOutput();
+
+export const asText = ({ memory, widenOutput }: Core): string => memory.readOutput(widenOutput());
 
 /** Those of the value that has just been accepted, if it has any. */
 export function takeStrays(binding: Binding): Stray[] | undefined {

@@ -1,8 +1,25 @@
 // Reads a JavaScript value, each property once, into the cells of src/wasm/flat/mod.rs. It stops
 // where JSON.stringify would change or drop something. All else is judged, and written, in Rust.
 import { whyNotData } from '../plain-data.js';
-import type { Core } from '../wasm/core.js';
-import { Views } from '../wasm/memory.js';
+import type { Binding, Core } from '../wasm/core.js';
+import {
+  ARRAY,
+  BIGINT,
+  BREAK,
+  Cells,
+  DATE,
+  DECLARED,
+  DOUBLE,
+  FALSE,
+  FIRST_WORD,
+  INLINE_UNITS,
+  INTEGER,
+  NULL,
+  OBJECT,
+  STRING,
+  TRUE,
+} from './cells.js';
+import { ValueCopy } from './copy-value.js';
 import { type KeyNode, KeyTree } from './key-tree.js';
 
 /** Safely past the highest size limit. Each word and each character stands for a byte at least. */
@@ -11,42 +28,9 @@ const GIVE_UP_SIZE = 16 * 1024 * 1024 + 1024;
 const GIVE_UP_DEPTH = 128;
 /** The most that one value takes: two cells. */
 const VALUE_WORDS = 4;
-/**
- * So many characters may stand before the cells, as in Rust. Up to here, copying them one by one
- * costs less than the call into Node that copies the rest of the text.
- */
-const INLINE_UNITS = 80;
-const FIRST_WORD = INLINE_UNITS / 2;
 const MAX_KEPT_WORDS = 256 * 1024;
 
-const STRING = 0;
-const INTEGER = 1;
-const NULL = 2;
-const FALSE = 3;
-const TRUE = 4;
-const BREAK = 5;
-const DOUBLE = 6;
-const ARRAY = 7;
-const OBJECT = 8;
-const DECLARED = 9;
-const DATE = 10;
-const BIGINT = 11;
-
 const { hasOwnProperty: hasOwn } = Object.prototype;
-
-class Cells {
-  readonly words: Int32Array;
-  readonly units: Uint16Array;
-  readonly doubles: Float64Array;
-  readonly views: Views<Int32Array>;
-
-  constructor(wordCount: number) {
-    this.words = new Int32Array(wordCount);
-    this.units = new Uint16Array(this.words.buffer);
-    this.doubles = new Float64Array(this.words.buffer);
-    this.views = new Views(this.words);
-  }
-}
 
 /** An object or array that is being read, and those around it. */
 interface Ancestor {
@@ -63,6 +47,9 @@ interface Break {
   unwritten: number;
 }
 
+/** Of a longer key, this much is enough for Rust to give up at it. */
+const cut = (key: string) => (key.length > GIVE_UP_SIZE ? key.slice(0, GIVE_UP_SIZE) : key);
+
 /** Taken while in use, since a getter may itself call encode. */
 let idleCells: Cells | undefined;
 let keyTree = new KeyTree();
@@ -77,6 +64,7 @@ let inlineRoom = INLINE_UNITS;
 export class FlatValue {
   private broken: Break | undefined = undefined;
   private readonly tree: KeyTree;
+  private readonly takesNativeValues: boolean;
   private cells: Cells;
   private words: Int32Array;
   private at = FIRST_WORD;
@@ -90,15 +78,18 @@ export class FlatValue {
 
   constructor(
     value: unknown,
-    private readonly takesNativeValues: boolean,
+    { slot, takesNativeValues }: Binding,
+    /** If given, it collects what `copy` needs. */
+    private readonly strings?: string[],
   ) {
     if (keyTree.isOutdated) keyTree = new KeyTree();
     this.tree = keyTree;
+    this.takesNativeValues = takesNativeValues;
     this.cells = idleCells ?? new Cells(1024);
     idleCells = undefined;
     this.words = this.cells.words;
     this.lastSafe = this.words.length - VALUE_WORDS;
-    this.value(value, this.tree.root, undefined);
+    this.value(value, this.tree.top(slot), undefined);
   }
 
   /** Roughly a lower bound on the bytes of its JSON. */
@@ -124,6 +115,13 @@ export class FlatValue {
     return false;
   }
 
+  /** Undefined if the value cannot be copied this way. No other value may have been read since. */
+  copy(): unknown {
+    const copy = new ValueCopy(this.words, this.cells.doubles, this.strings ?? [], this.tree);
+    const value = copy.next();
+    return copy.isSpoiled ? undefined : value;
+  }
+
   /** `under` is the key under which the value stands, or under which its array does. */
   private value(value: unknown, under: KeyNode, parent: Ancestor | undefined): boolean {
     if (this.at > this.lastSafe && !this.makeRoom()) return false;
@@ -143,6 +141,7 @@ export class FlatValue {
   }
 
   private string(value: string): boolean {
+    this.strings?.push(value);
     const { length } = value;
     const start = this.inlineUnits;
     if (start + length >= inlineRoom) return this.joinedString(value);
@@ -208,6 +207,7 @@ export class FlatValue {
   }
 
   private object(object: Record<string, unknown>, under: KeyNode, self: Ancestor): number {
+    if (under.holdsMaps) return this.map(object, under, self);
     let node = this.tree.root;
     let expected = under.inner;
     // V8 reads a property faster inside for-in than by a key from Object.keys.
@@ -220,37 +220,54 @@ export class FlatValue {
       expected = node.next;
       if (!this.value(value, node, self)) break;
     }
-    return node.number >= 0 ? (node.number << 4) | DECLARED : this.spellKeys(node);
+    if (node.number >= 0) {
+      if (under.novelty > 0) under.novelty--;
+      return (node.number << 4) | DECLARED;
+    }
+    this.tree.count(node);
+    return this.spellKeys(node.keys());
+  }
+
+  private map(object: Record<string, unknown>, under: KeyNode, self: Ancestor): number {
+    const keys: string[] = [];
+    const inner = under.mapValues();
+    for (const key in object) {
+      if (!hasOwn.call(object, key)) continue;
+      const value = object[key];
+      if (value === undefined) continue;
+      keys.push(cut(key));
+      this.hold(key);
+      if (!this.value(value, inner, self)) break;
+    }
+    under.countMap(keys);
+    return this.spellKeys(keys);
+  }
+
+  /** Counts a key that is to be spelled. */
+  private hold(key: string): void {
+    this.heldKeys += key.length;
+    this.stopIfTooLarge();
   }
 
   private follow(node: KeyNode, key: string, under: KeyNode): KeyNode {
-    // Of a longer key, this much is enough for Rust to give up at it.
-    const child = this.tree.child(
-      node,
-      key.length > GIVE_UP_SIZE ? key.slice(0, GIVE_UP_SIZE) : key,
-    );
-    if (child.isKept) {
-      if (child.count === 1) under.inner = child;
-    } else {
-      this.heldKeys += child.key.length;
-      this.stopIfTooLarge();
-    }
+    const child = this.tree.child(node, cut(key), under);
+    if (!child.isKept) this.hold(key);
+    else if (child.count === 1) under.inner = child;
     return child;
   }
 
-  private spellKeys(last: KeyNode): number {
-    this.tree.count(last);
-    const end = this.at + 2 * last.count;
-    this.grow(end);
-    for (let node = last, at = end - 2; node.parent !== undefined; node = node.parent, at -= 2) {
-      this.words[at] = (node.key.length << 4) | STRING;
-      this.words[at + 1] = INLINE_UNITS + this.text.length;
-      this.text += node.key;
-      if (!node.isKept) this.heldKeys -= node.key.length;
+  private spellKeys(keys: string[]): number {
+    this.grow(this.at + 2 * keys.length);
+    let { text } = this;
+    for (const key of keys) {
+      this.strings?.push(key);
+      this.push((key.length << 4) | STRING, INLINE_UNITS + text.length);
+      text += key;
     }
-    this.at = end;
+    this.heldKeys = Math.max(0, this.heldKeys - (text.length - this.text.length));
+    this.text = text;
     this.stopIfTooLarge();
-    return (last.count << 4) | OBJECT;
+    return (keys.length << 4) | OBJECT;
   }
 
   /** It takes effect at the next value, which is the only place where a break can stand. */

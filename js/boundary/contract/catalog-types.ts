@@ -68,9 +68,11 @@ type MessageIn<Entry> = Entry extends Contract
     ? Accepted<SchemaIn<Entry>>
     : Parsed<SchemaIn<Entry>, Accepted<SchemaIn<Entry>>>;
 
-type InputIn<Entry> = Entry extends Contract
-  ? NonNullable<Entry['~types']>['input']
-  : Accepted<SchemaIn<Entry>>;
+/** JSON has no `undefined`, whatever a schema library accepts. */
+type InputIn<Entry> = Exclude<
+  Entry extends Contract ? NonNullable<Entry['~types']>['input'] : Accepted<SchemaIn<Entry>>,
+  void
+>;
 
 /** The types that were stated by hand, or else those that were inferred. */
 type Either<Stated, Inferred> = [Stated] extends [never] ? Inferred : Stated;
@@ -84,7 +86,10 @@ export type DefineCatalog = <
 >(definition: {
   name: string;
   contracts: Entries;
-}) => Catalog<
-  Either<Messages, { -readonly [Type in keyof Entries]: MessageIn<Entries[Type]> }>,
-  Either<Inputs, { -readonly [Type in keyof Entries]: InputIn<Entries[Type]> }>
+  // Inside another call's options, the stated types would otherwise be inferred as `unknown`.
+}) => NoInfer<
+  Catalog<
+    Either<Messages, { -readonly [Type in keyof Entries]: MessageIn<Entries[Type]> }>,
+    Either<Inputs, { -readonly [Type in keyof Entries]: InputIn<Entries[Type]> }>
+  >
 >;

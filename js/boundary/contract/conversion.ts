@@ -3,6 +3,7 @@
 import {
   type CheckResult,
   consumeBody,
+  type MessageBody,
   type Path,
   type Stray,
   takeStrays,
@@ -72,7 +73,7 @@ export class Conversion {
   }
 
   /** Refuses what the consumer's library or upgrade would. */
-  afterEncode(encoded: CheckResult<Buffer>): CheckResult<Buffer> {
+  afterEncode<Body extends MessageBody>(encoded: CheckResult<Body>): CheckResult<Body> {
     if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues)) return encoded;
     const strays = takeStrays(this.#binding);

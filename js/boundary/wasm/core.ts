@@ -28,15 +28,19 @@ export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
   /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
   readonly raw: ReturnType<typeof instantiate>['raw'];
-  /** Three of those, which run for each message: V8 is slow to look up an export. */
+  /** Some of those, which run for each message: V8 is slow to look up an export. */
   readonly consume: Core['raw']['consume'];
   readonly consumeJob: Core['raw']['consume_job'];
   readonly publish: Core['raw']['publish'];
+  readonly acceptUnchanged: Core['raw']['accept_unchanged'];
+  readonly widenOutput: Core['raw']['widen_output'];
   readonly memory: Memory;
   readonly builder: ValueBuilder;
   /** The lists of keys that encode declares to this instance, and how many it has so far. */
   keyLists: readonly string[] = [];
   keyListCount = 0;
+  /** The slot of each envelope that it has been told of, by its name or its JSON. */
+  readonly envelopes = new Map<string, number>();
   readonly #compiled = new Set<Binding>();
   /** Oldest first. */
   readonly #evictable = new Set<Binding>();
@@ -45,6 +49,7 @@ export class Core {
   constructor() {
     ({ api: this.api, raw: this.raw } = instantiate());
     ({ consume: this.consume, consume_job: this.consumeJob, publish: this.publish } = this.raw);
+    ({ accept_unchanged: this.acceptUnchanged, widen_output: this.widenOutput } = this.raw);
     this.memory = new Memory(this.raw);
     this.builder = new ValueBuilder(this.memory);
   }

@@ -110,20 +110,32 @@ export class Memory {
     return [this.words[at] >>> 0, this.words[at + 1] >>> 0];
   }
 
-  /** `length` is in bytes. */
-  writeBody(body: Uint8Array | string, length: number): void {
-    if (length > this.#bodyRoom) {
-      this.#exports.reserve_body(length);
-      this.#bodyRoom = length;
+  /** `room` is at least the body's length in bytes, which it returns. */
+  writeBody(body: Uint8Array | string, room: number): number {
+    if (room > this.#bodyRoom) {
+      this.#exports.reserve_body(room);
+      this.#bodyRoom = room;
     }
     this.refresh();
     const start = this.message;
     if (typeof body !== 'string') {
       this.bytes.set(body, start);
-      return;
+      return body.length;
     }
-    this.text.utf8Write(body, start, length);
+    const length = this.text.utf8Write(body, start, room);
     if (length !== body.length) restoreLoneSurrogates(body, this.bytes, start);
+    return length;
+  }
+
+  /** The type and the id of the envelope that has just been opened. */
+  labels(): [type: string | undefined, id: string | undefined] {
+    let start = this.output + this.outputLength;
+    const next = (length: number) => {
+      if (length < 0) return undefined;
+      start += length;
+      return this.text.utf8Slice(start - length, start);
+    };
+    return [next(this.words[this.#results + 20]), next(this.words[this.#results + 21])];
   }
 
   /** A cell is two words. */
@@ -136,6 +148,13 @@ export class Memory {
     this.refresh();
     this.words.set(words, this.cells >>> 2);
     if (text !== '') this.text.ucs2Write(text, this.cellText, 2 * text.length);
+  }
+
+  /** `isWide` says that the module has converted it to UTF-16. Otherwise it is ASCII. */
+  readOutput(isWide: boolean): string {
+    this.refresh();
+    if (isWide) return this.text.ucs2Slice(this.utf16, this.utf16 + 2 * this.utf16Length);
+    return this.text.latin1Slice(this.output, this.output + this.outputLength);
   }
 
   copyOutput(): Buffer {

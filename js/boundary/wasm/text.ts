@@ -8,8 +8,8 @@ export interface TextAccess {
   ucs2Slice(start: number, end: number): string;
   utf8Slice(start: number, end: number): string;
   ucs2Write(text: string, start: number, length: number): void;
-  /** A lone surrogate is written as U+FFFD. */
-  utf8Write(text: string, start: number, length: number): void;
+  /** A lone surrogate is written as U+FFFD. Returns how many bytes it has written. */
+  utf8Write(text: string, start: number, length: number): number;
 }
 
 class WebText implements TextAccess {
@@ -42,8 +42,8 @@ class WebText implements TextAccess {
     }
   }
 
-  utf8Write(text: string, start: number, length: number): void {
-    new TextEncoder().encodeInto(text, this.#bytes.subarray(start, start + length));
+  utf8Write(text: string, start: number, length: number): number {
+    return new TextEncoder().encodeInto(text, this.#bytes.subarray(start, start + length)).written;
   }
 }
 

@@ -1,81 +1,65 @@
-// Splits the schema of all of a service's jobs into a contract for each type.
-import { unescape as percentDecode } from 'node:querystring';
+// Splits the type of all of a service's jobs into a contract for each type of job.
+import type { ts } from 'ts-json-schema-generator';
 import type { JsonSchema } from '../../boundary/contract/contract-types.js';
-import { subschemas } from '../../boundary/contract/plain-schema.js';
 import type { TypeRead } from './read-type.js';
-
-type Definitions = Record<string, JsonSchema>;
+import { CLOSED, TypeSchema } from './type-schema.js';
+import { TypeSource } from './type-source.js';
 
 /** What BullMQ stores for a job that is given no data. */
-const NO_DATA: JsonSchema = { type: 'object', properties: {} };
-const DEFINED = '#/definitions/';
+const NO_DATA: JsonSchema = { type: 'object', ...CLOSED };
 
-export function payloadsIn({ schema: whole, members }: TypeRead, typeName: string) {
-  const { definitions, $schema, ...top } = whole as JsonSchema & { definitions: Definitions };
-  const open = (schema: JsonSchema): JsonSchema =>
-    typeof schema.$ref === 'string' ? open(definitions[nameIn(schema.$ref)]) : schema;
-  const branchesOf = (schema: JsonSchema): JsonSchema[] =>
-    (open(schema).anyOf as JsonSchema[] | undefined)?.flatMap(branchesOf) ?? [open(schema)];
-  const namesOf = ({ properties }: JsonSchema): unknown[] =>
-    branchesOf(Object(properties?.name)).flatMap(
-      (name) => (name.enum as unknown[]) ?? [name.const],
-    );
+export function payloadsIn(read: TypeRead, typeName: string) {
+  const checker = read.program.getTypeChecker();
+  const { Any, Unknown, StringLike, Object: IsObject } = read.library.ts.TypeFlags;
+  const source = new TypeSource(read);
+  source.refuseMissingNames(read.declaration);
+  const branchesOf = (type: ts.Type) => (type.isUnion() ? type.types : [type]);
+  const namesOf = (job: ts.Type) => {
+    const name = job.getProperty('name');
+    return name ? branchesOf(checker.getTypeOfSymbol(name)) : [];
+  };
+  const isNamed = (job: ts.Type) =>
+    namesOf(job).length > 0 &&
+    namesOf(job).every((name) => name.isStringLiteral()) &&
+    // With `payload` in place of `data`, it would pass for a job without data.
+    (job.getProperty('data') !== undefined || job.getProperties().length === 1);
+  const isOneJob = (job: ts.Type) =>
+    job.getProperty('data') && namesOf(job).some(({ flags }) => flags & StringLike);
 
-  const branches = branchesOf(top);
-  const isUnion = branches.every((job) => namesOf(job).every((name) => typeof name === 'string'));
-  const payloads = new Map<string, JsonSchema[]>();
-  const add = (type: string, owner: JsonSchema, member: string) =>
-    payloads.set(type, [...(payloads.get(type) ?? []), ...payloadOf(owner, member)]);
-  if (isUnion)
-    for (const job of branches) for (const name of namesOf(job)) add(String(name), job, 'data');
-  else if (branches.length === 1 && branches[0].type === 'object' && !isOneJob(branches[0])) {
-    for (const type of members) add(type, branches[0], type);
+  const jobs = branchesOf(read.type);
+  const isUnion = jobs.every(isNamed);
+  /** For each type of job, the members that give its payload. Undefined stands for no data. */
+  const members = new Map<string, (ts.Symbol | undefined)[]>();
+  if (isUnion) {
+    for (const job of jobs) {
+      for (const { value } of namesOf(job) as ts.StringLiteralType[])
+        members.set(value, [...(members.get(value) ?? []), job.getProperty('data')]);
+    }
+  } else if (jobs.length === 1 && !isOneJob(jobs[0]) && !checker.isArrayLikeType(jobs[0])) {
+    for (const member of checker.getPropertiesOfType(jobs[0])) members.set(member.name, [member]);
   }
-  if (payloads.size === 0) {
+  if (members.size === 0) {
     throw new Error(
       `${typeName} must be a map of job types to payloads, or a union of { name, data } with a fixed name in each`,
     );
   }
-  const contracts = [...payloads].map(([type, [first, ...others]]) => {
-    const payload = others.length > 0 ? { anyOf: [first, ...others] } : first;
-    const schema = { $schema, ...withDefinitions(payload, definitions) };
-    // As a schema library's objects do, a type keeps fields that it does not declare from leaving.
-    return [type, { schema, unknownFields: 'reject-on-publish-deep' }];
-  });
-  return { isUnion, contracts: Object.fromEntries(contracts) as Record<string, object> };
-}
 
-/** Its name may be any string, and so says nothing of its data. */
-const isOneJob = ({ properties = {} }: JsonSchema) =>
-  Object(properties.name).type === 'string' && 'data' in properties;
-
-const nameIn = (reference: string) => percentDecode(reference.slice(DEFINED.length));
-
-function payloadOf({ properties = {}, required }: JsonSchema, member: string): JsonSchema[] {
-  const payload = Object.hasOwn(properties, member) ? Object(properties[member]) : undefined;
-  if (!payload || payload.type === 'null' || 'not' in payload) return [NO_DATA];
-  const takesNoData = payload.type === 'object' && !payload.required?.length;
-  return required?.includes(member) || takesNoData
-    ? [payload]
-    : [payload, { ...NO_DATA, maxProperties: 0 }];
-}
-
-/** The generator names a type that refers to itself by its place in the file, which any edit moves. */
-function withDefinitions(payload: JsonSchema, all: Definitions): JsonSchema {
-  const names = new Map<string, string>();
-  const copies = [structuredClone(payload)];
-  for (const copy of copies) {
-    for (const [, schema] of subschemas(copy, '')) {
-      if (typeof schema.$ref !== 'string') continue;
-      const name = nameIn(schema.$ref);
-      if (!names.has(name)) names.set(name, `type${copies.push(structuredClone(all[name])) - 1}`);
-      schema.$ref = DEFINED + names.get(name);
-    }
+  function schemaOf(givers: (ts.Symbol | undefined)[]): JsonSchema {
+    const writer = new TypeSchema(read, source);
+    const declarations = givers.flatMap((member) => member?.declarations ?? []);
+    for (const declaration of declarations) source.refuseMissingNames(declaration);
+    const types = givers.map((one) => (one ? checker.getTypeOfSymbol(one) : checker.getVoidType()));
+    const values = types.flatMap((type) => writer.valuesOf(type));
+    if (values.length === 0) return NO_DATA;
+    const takesEmpty = (type: ts.Type) =>
+      type.flags & (Any | Unknown | IsObject) &&
+      type.getProperties().every((field) => writer.mayBeAbsent(checker.getTypeOfSymbol(field)));
+    const needsEmpty = types.some((type) => writer.mayBeAbsent(type)) && !values.some(takesEmpty);
+    const others = needsEmpty ? [{ type: 'object', maxProperties: 0 } as const] : [];
+    return writer.write(values, declarations[0] ?? read.declaration, others);
   }
-  const [root, ...defined] = copies;
-  if (defined.length === 0) return root;
-  return {
-    ...root,
-    definitions: Object.fromEntries(defined.map((one, at) => [`type${at + 1}`, one])),
-  };
+
+  const names = [...members.keys()].sort();
+  const contracts = names.map((name) => [name, { schema: schemaOf(members.get(name) ?? []) }]);
+  return { isUnion, contracts: Object.fromEntries(contracts) as Record<string, object> };
 }

@@ -60,7 +60,10 @@ function ofJob(
   const letter = withMessage(before, opened, command, hasUncertainStep);
   // Without an attempt, the handler did not run.
   const attempts = job.attempts - Number(command.attempt === undefined);
-  const ended = revise(job, { state: 'dead-lettered', reason, deadLetterId, attempts, dueAt: NOW });
+  const { contentHashes } = command;
+  const edited = contentHashes && { message: { ...job.message, contentHashes } };
+  const ending = { state: 'dead-lettered', reason, deadLetterId, attempts, dueAt: NOW } as const;
+  const ended = revise(job, { ...ending, ...edited });
   const event = { ...eventOf(command, job.key), deadLetterId };
   return { answer: { id: deadLetterId, isNew: true }, change: { job: ended, letter, event } };
 }

@@ -1,6 +1,7 @@
 //! One strict pass over a message: RFC 8259, plus the rules that keep its meaning the same in
 //! every language. No key twice, no number that a double would change, no lone surrogate.
 
+mod decimal;
 pub mod number;
 mod object;
 mod string;
@@ -11,6 +12,8 @@ use std::num::NonZeroUsize;
 use crate::json::shape::{KeyTree, Sightings};
 use crate::json::simd::CHUNK;
 use crate::json::tape::{Kind, LITERALS, Tape, Token};
+
+pub use string::escape;
 
 pub const MAX_DEPTH: usize = 64;
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -80,6 +83,7 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
         non_ascii_values: &mut tape.non_ascii_values,
         tree: &tape.shapes.tree,
         sightings: &mut tape.shapes.sightings,
+        key_table: &mut tape.key_table,
         all_ascii: true,
         fault: None,
     };
@@ -117,6 +121,7 @@ struct Scanner<'a> {
     non_ascii_values: &'a mut Vec<u32>,
     tree: &'a KeyTree,
     sightings: &'a mut Sightings,
+    key_table: &'a mut Vec<u32>,
     all_ascii: bool,
     fault: Option<Fault>,
 }
@@ -171,6 +176,8 @@ impl Scanner<'_> {
             self.object(at, depth + 1)
         } else if byte == b'[' && depth < MAX_DEPTH {
             self.array(at, depth + 1)
+        } else if byte == b'-' {
+            self.any_number(at)
         } else {
             self.any_value(at, depth)
         }

@@ -1,5 +1,6 @@
 //! Numbers: their grammar, their value, and whether every language reads the same one.
 
+use super::decimal::nearest;
 use super::{After, FaultKind, Flaw, Scanner};
 use crate::json::tape::{Kind, Token};
 
@@ -67,7 +68,6 @@ fn leading_digits(text: &[u8; 8]) -> (i32, usize) {
 #[inline(always)]
 fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
     let negative = bytes[start] == b'-';
-    let signed = |magnitude: f64| if negative { -magnitude } else { magnitude };
     let first = start + usize::from(negative);
     let (mut mantissa, point) = digits(bytes, first, 0)?;
     if bytes[first] == b'0' && point > first + 1 {
@@ -82,28 +82,41 @@ fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
         let (_, end) = digits(bytes, end + 1 + sign, 0)?;
         return Ok((Kind::Decimal, read_exactly(bytes, start, end)?, end));
     }
-    let exact = end - first <= MAX_DIGITS && mantissa <= MAX_SAFE_INTEGER;
-    let magnitude = mantissa as i64 as f64;
-    match (end == point, exact) {
-        (true, true) => Ok((Kind::Integer, signed(magnitude), end)),
-        (true, false) => Err((FaultKind::UnsafeInteger, start)),
+    let decimals = (end - point).saturating_sub(1);
+    // The zeros before the first other digit, as in 0.001, add nothing to the mantissa.
+    let fits = end - first <= MAX_DIGITS
+        || bytes[first] == b'0'
+            && bytes[point + 1..end - MAX_DIGITS.min(decimals)].iter().all(|&it| it == b'0');
+    let is_exact = fits && mantissa <= MAX_SAFE_INTEGER;
+    let magnitude = match POWERS_OF_TEN.get(decimals) {
+        _ if decimals == 0 && !is_exact => return Err((FaultKind::UnsafeInteger, start)),
         // Both operands are exact doubles, so the quotient is correctly rounded.
-        (false, true) => {
-            Ok((Kind::Decimal, signed(magnitude / POWERS_OF_TEN[end - point - 1]), end))
-        }
-        (false, false) => Ok((Kind::Decimal, read_exactly(bytes, start, end)?, end)),
+        Some(scale) if is_exact => Some(mantissa as i64 as f64 / scale),
+        _ => nearest(mantissa, decimals).filter(|&value| fits && !is_unsafe_integer(value)),
+    };
+    let kind = if decimals == 0 { Kind::Integer } else { Kind::Decimal };
+    match magnitude {
+        // No branch predicts a sign.
+        Some(value) => Ok((kind, f64::from_bits(value.to_bits() | u64::from(negative) << 63), end)),
+        None => Ok((kind, read_exactly(bytes, start, end)?, end)),
     }
 }
 
 /// Appends one or more digits to `value`, which wraps if there are too many.
 #[inline(always)]
 fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Flaw> {
+    const SCALES: [u32; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     let mut at = start;
-    while bytes[at].is_ascii_digit() {
-        value = value.wrapping_mul(10).wrapping_add(u64::from(bytes[at] - b'0'));
-        at += 1;
+    loop {
+        let (next, count) = leading_digits(bytes[at..].first_chunk().expect("the text is padded"));
+        let next = if count == 0 { 0 } else { next as u64 };
+        value = value.wrapping_mul(SCALES[count].into()).wrapping_add(next);
+        at += count;
+        if count < 8 {
+            return if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) };
+        }
     }
-    if at == start { Err((FaultKind::InvalidNumber, at)) } else { Ok((value, at)) }
 }
 
 /// Whether canonical JSON would spell it as an integer that a double may have rounded.

@@ -5,10 +5,13 @@ use std::num::NonZeroUsize;
 use super::{After, FaultKind, Scanner};
 use crate::json::key::fingerprint;
 use crate::json::shape::{NO_STEP, Step};
+use crate::json::sort::order_bytes;
 use crate::json::tape::{Keys, Kind, Token};
 
-/// Up to this many keys, comparing every pair is cheaper than sorting.
-const PAIRWISE_LIMIT: usize = 24;
+/// With more keys than this, too many would share a fingerprint.
+const MAX_TABLE_KEYS: usize = 1 << 15;
+/// How many other keys each may meet in the table, on average. Fingerprints are easy to make alike.
+const COLLISIONS_PER_KEY: usize = 4;
 
 impl<'a> Scanner<'a> {
     #[inline(never)]
@@ -91,7 +94,7 @@ impl<'a> Scanner<'a> {
     /// None if the object has a key twice.
     #[inline(never)]
     fn check_unknown_keys(&mut self, object: usize) -> Option<()> {
-        if let Some(key) = first_repeat(self.bytes, &self.tokens, object) {
+        if let Some(key) = first_repeat(self.bytes, &self.tokens, object, self.key_table) {
             self.fail((FaultKind::DuplicateKey, self.tokens[key].offset as usize), key + 1)?;
         } else if self.fault.is_none() {
             self.sightings.count(self.bytes, Keys::of(&self.tokens, object));
@@ -100,25 +103,47 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The token of the first key in `object` that repeats an earlier one, in O(n log n).
-fn first_repeat(bytes: &[u8], tokens: &[Token], object: usize) -> Option<usize> {
-    let keys = Keys::of(tokens, object).map(|(index, key)| (key.tag, index));
-    let text = |key: usize| tokens[key].string(bytes);
-    let same = |a: (u16, usize), b: (u16, usize)| a.0 == b.0 && text(a.1) == text(b.1);
-
-    if keys.len() <= PAIRWISE_LIMIT {
-        let mut earlier = [(0, 0); PAIRWISE_LIMIT];
-        for (position, key) in keys.enumerate() {
-            if earlier[..position].iter().any(|&other| same(other, key)) {
-                return Some(key.1);
-            }
-            earlier[position] = key;
-        }
-        return None;
+/// The token of the first key in `object` that repeats an earlier one.
+#[inline(always)]
+fn first_repeat(
+    bytes: &[u8],
+    tokens: &[Token],
+    object: usize,
+    table: &mut Vec<u32>,
+) -> Option<usize> {
+    let keys = Keys::of(tokens, object);
+    if keys.len() > MAX_TABLE_KEYS {
+        return first_repeat_by_sorting(bytes, tokens, object);
     }
-    let mut sorted: Vec<_> = keys.collect();
-    sorted.sort_unstable_by(|a, b| {
-        a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1))).then(a.1.cmp(&b.1))
-    });
-    sorted.windows(2).filter(|pair| same(pair[0], pair[1])).map(|pair| pair[1].1).min()
+    let size = (2 * keys.len()).next_power_of_two();
+    let mut collisions_left = COLLISIONS_PER_KEY * keys.len() + 64;
+    table.clear();
+    // No key is the first token.
+    table.resize(size, 0);
+    for (index, key) in keys {
+        let mut place = (usize::from(key.tag) * size) >> u16::BITS;
+        while table[place] != 0 {
+            let other = &tokens[table[place] as usize];
+            if other.tag == key.tag && other.string(bytes) == key.string(bytes) {
+                return Some(index);
+            }
+            if collisions_left == 0 {
+                return first_repeat_by_sorting(bytes, tokens, object);
+            }
+            (place, collisions_left) = ((place + 1) & (size - 1), collisions_left - 1);
+        }
+        table[place] = index as u32;
+    }
+    None
+}
+
+/// The same, in O(n log n) whatever the keys are.
+#[inline(never)]
+fn first_repeat_by_sorting(bytes: &[u8], tokens: &[Token], object: usize) -> Option<usize> {
+    let keys = Vec::from_iter(Keys::of(tokens, object));
+    let text = |position: usize| keys[position].1.string(bytes);
+    let mut order = Vec::new();
+    order_bytes(&mut order, keys.len(), &text);
+    let repeats = order.windows(2).filter(|pair| text(pair[0] as usize) == text(pair[1] as usize));
+    repeats.map(|pair| keys[pair[1] as usize].0).min()
 }

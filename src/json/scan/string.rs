@@ -82,7 +82,7 @@ impl Scanner<'_> {
 }
 
 #[inline(always)]
-fn escape(bytes: &[u8], backslash: usize) -> Result<(char, usize), Flaw> {
+pub fn escape(bytes: &[u8], backslash: usize) -> Result<(char, usize), Flaw> {
     let character = match bytes[backslash + 1] {
         b'"' => '"',
         b'\\' => '\\',

@@ -5,14 +5,13 @@ mod class;
 mod escape;
 mod group;
 
-use std::collections::BTreeMap;
-
 use group::{Flags, Group, Kind};
 
 use super::tree::{
     Assertion, AssertionId, END, Edge, GroupName, Node, Quantifier, START, SetId, Tree, UNBOUNDED,
 };
 use super::{CharSet, unicode};
+use crate::hashed;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}, at character {position}")]
@@ -63,7 +62,7 @@ struct Parser<'a> {
     group: Group,
     outer_groups: Vec<Group>,
     tree: Tree,
-    set_ids: BTreeMap<CharSet, SetId>,
+    set_ids: hashed::Map<CharSet, SetId>,
     /// Back-references and their offsets, checked at the end because they may point ahead.
     references: Vec<(GroupName, usize)>,
     has_look_around: bool,
@@ -76,7 +75,7 @@ impl<'a> Parser<'a> {
             sets: Vec::new(),
             assertions: vec![Assertion::Start, Assertion::End],
             groups: 0,
-            names: BTreeMap::new(),
+            names: hashed::Map::default(),
             must_backtrack: false,
         };
         Self {
@@ -87,7 +86,7 @@ impl<'a> Parser<'a> {
             group: Group::new(Kind::Plain, Flags::default(), 1),
             outer_groups: Vec::new(),
             tree,
-            set_ids: BTreeMap::new(),
+            set_ids: hashed::Map::default(),
             references: Vec::new(),
             has_look_around: false,
         }

@@ -3,7 +3,6 @@
 
 mod rules;
 
-use std::collections::BTreeMap;
 use std::ptr;
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ use super::link::{self, Obstacle};
 use super::program::{Applicator, FALSE, Id, NATIVE_VALUES, Regex, Subschema, TRUE, Types};
 use super::resolver::{Place, RECURSIVE_ANCHOR, Resolver};
 use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs, Schema};
+use crate::hashed;
 
 type Compiled<T> = Result<T, String>;
 
@@ -62,13 +62,13 @@ struct Compiler<'a> {
     resolver: Resolver<'a>,
     refs: &'a Refs<'a>,
     formats: Formats,
-    regexes: BTreeMap<&'a str, Arc<Regex>>,
+    regexes: hashed::Map<&'a str, Arc<Regex>>,
     /// How many subschemas have rules for objects.
     objects: usize,
     /// Subschemas that were found to apply themselves to the same value again.
     looping: Vec<*const Value>,
     /// A reference's target is compiled once for each way of getting there that changes its meaning.
-    targets: BTreeMap<Vec<*const Value>, Id>,
+    targets: hashed::Map<Vec<*const Value>, Id>,
     /// The targets that have been named again.
     shared: Vec<Id>,
     /// Every subschema that has been given a position. It is a queue so that a chain of references,

@@ -1,9 +1,8 @@
 //! Remembers verdicts. Without that, unions whose branches share a part double the work with each
 //! level, of the schema or of the message.
 
-use std::collections::BTreeMap;
-
 use super::{BETWEEN_CHECKS, Run, cost};
+use crate::hashed;
 use crate::json::{Kind, Node};
 use crate::schema::program::{Check, Route};
 
@@ -15,7 +14,7 @@ pub struct Memo {
     /// One for each subschema.
     latest: Vec<Latest>,
     /// By subschema and token.
-    costly: BTreeMap<(u32, usize), bool>,
+    costly: hashed::Map<(u32, usize), bool>,
     /// The steps that went into those, and that will not be taken again.
     saved: u64,
 }
@@ -82,7 +81,7 @@ impl Memo {
     fn new(subschemas: usize) -> Box<Self> {
         Box::new(Self {
             latest: vec![Latest::default(); subschemas],
-            costly: BTreeMap::new(),
+            costly: hashed::Map::default(),
             saved: 0,
         })
     }

@@ -15,7 +15,7 @@ use crate::contract::Instant;
 use crate::json::output::Output;
 use crate::json::shape::{KeyText, Shape};
 use crate::json::simd::{self, CHUNK};
-use crate::json::{Tape, key};
+use crate::json::{Tape, sort};
 
 /// So many units of text come before the cells, which saves a small value a call into Node. The
 /// starts of strings count those first, and then the rest of the text.
@@ -91,6 +91,7 @@ pub struct FlatValue {
     pub cells: Vec<Cell>,
     pub text: Vec<u16>,
     key_lists: Vec<KeyList>,
+    pub has_non_ascii_keys: bool,
 }
 
 impl FlatValue {
@@ -103,14 +104,14 @@ impl FlatValue {
     /// Gives `number` to a list of keys, all different and none in need of an escape, and forgets
     /// the lists with higher numbers. Their shapes are on `tape`, which must never be scanned.
     pub fn declare_keys(&mut self, number: usize, names: &[&str], tape: &mut Tape) {
-        let mut order: Vec<_> = (0..names.len()).collect();
-        order.sort_unstable_by(|&a, &b| key::utf16_order(names[a], names[b]));
+        let order = Vec::from_iter(sort::order_of(names));
         let shape = Shape::new(&Vec::from_iter(order.iter().map(|&position| names[position])));
         let mut ranks = vec![0; names.len()];
         for (rank, &position) in order.iter().enumerate() {
             ranks[position] = rank;
         }
         let keys = shape.keys.iter().map(KeyText::new).zip(order).collect();
+        self.has_non_ascii_keys |= !names.iter().all(|name| name.is_ascii());
         self.key_lists.truncate(number);
         self.key_lists.push(KeyList { keys, ranks });
         tape.shapes.slots.resize_with(number + 1, Shape::default);

@@ -8,6 +8,7 @@ use crate::json::output::Output;
 use crate::json::scan::MAX_DEPTH;
 use crate::json::scan::number::is_unsafe_integer;
 use crate::json::simd::CHUNK;
+use crate::json::sort::order_texts;
 use crate::json::tape::{Kind, LITERALS, Tape, Token};
 use crate::schema::native::{Given, NativeType};
 use crate::wasm::utf16;
@@ -25,6 +26,10 @@ pub struct Publisher {
     escaped_tokens: Vec<usize>,
     /// The cells of the members of the objects being written.
     members: Vec<usize>,
+    /// For those whose keys were not declared, the positions of the members in canonical order.
+    order: Vec<u64>,
+    /// Whether any string of the last value was not ASCII.
+    pub has_non_ascii: bool,
     /// The strings that stand for dates and big integers.
     pub given: Vec<Given>,
     max_bytes: usize,
@@ -40,6 +45,7 @@ impl Publisher {
         swap(&mut self.tokens, &mut tape.tokens);
         self.tokens.clear();
         self.given.clear();
+        self.has_non_ascii = false;
         (self.max_bytes, self.refused, self.unescaped_len) = (max_bytes, false, 0);
         tape.len = match value.cells[ROOT].op() {
             op::DECLARED => self.declared_object(value, ROOT, 0, 1),
@@ -151,6 +157,7 @@ impl Publisher {
         let (read, end) = utf16::to_utf8(padded, units, &mut self.unescaped, start);
         self.refused |= read < units;
         let len = end - start;
+        self.has_non_ascii |= len > units;
         let at = self.out.escaped(quote + 1, &self.unescaped.bytes[start..], len, true);
         if at == quote + 1 + len {
             self.tokens.push(Token::new(Kind::Unicode, quote, [quote + 1, len]));
@@ -213,15 +220,14 @@ impl Publisher {
         let keys = &flat.cells[index + span - count..index + span];
         let token = self.open(Token::new(Kind::Object, start, [count, 0]));
         let first = self.find_members(flat, index, count);
-        // Behind the members, their positions in the order of their keys' UTF-16 code units.
-        self.members.extend(0..count);
-        self.members[first + count..].sort_unstable_by(|&a, &b| {
-            let [(a, a_len), (b, b_len)] = [a, b].map(|position| flat.string(keys[position]));
-            a[..a_len].cmp(&b[..b_len])
+        let first_rank = self.order.len();
+        order_texts(&mut self.order, count, |position| {
+            let (padded, len) = flat.string(keys[position]);
+            &padded[..len]
         });
         let mut at = self.out.put(start, b"{");
         for rank in 0..count {
-            let position = self.members[first + count + rank];
+            let position = self.order[first_rank + rank] as usize;
             at = self.string(flat, keys[position], at);
             let key = self.tokens.last_mut().expect("the key has just been pushed");
             let holder = if key.kind == Kind::Escaped { &self.unescaped } else { &self.out };
@@ -231,6 +237,7 @@ impl Publisher {
             at = self.out.put(at, b",");
         }
         self.members.truncate(first);
+        self.order.truncate(first_rank);
         self.close(token);
         self.out.close(at, count, b'}')
     }
@@ -239,11 +246,10 @@ impl Publisher {
     #[inline(always)]
     fn find_members(&mut self, flat: &FlatValue, object: usize, count: usize) -> usize {
         let (first, mut next) = (self.members.len(), object + 1);
-        self.members.extend((0..count).map(|_| {
-            let member = next;
-            next += flat.cells[member].span();
-            member
-        }));
+        for _ in 0..count {
+            self.members.push(next);
+            next += flat.cells[next].span();
+        }
         first
     }
 

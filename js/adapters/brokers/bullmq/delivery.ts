@@ -1,8 +1,8 @@
 // What a consumer is told about a BullMQ job.
-import type { Job } from 'bullmq';
+import type { Job, JobsOptions } from 'bullmq';
 import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
-import { carriedIn } from '../../../transport/transport.js';
+import { carriedIn, withoutCarried } from '../../../transport/transport.js';
 import { originOf } from './redrive.js';
 
 /** A handler's `ctx` on BullMQ. */
@@ -12,7 +12,7 @@ export interface BullmqContext extends JobContext {
   readonly token: string | undefined;
 }
 
-/** Beside the publish's id: the job id that it was added under. */
+/** Beside the headers that say which job it is: the job id that it was added under. */
 export const ADDED_AS = 'queue-contract-job-id';
 
 /** A parent that has waited longer for its children shows as overdue. */
@@ -30,6 +30,14 @@ export class JobControl implements MessageControl {
     this.context = { job, token };
   }
 
+  currentBody(): string | undefined {
+    try {
+      return JSON.stringify(this.context.job.data);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** BullMQ too goes by the names, which are all that is left of an error from a sandbox. */
   postponedMs(error: unknown): number | undefined {
     if (!(error instanceof Error)) return undefined;
@@ -45,21 +53,21 @@ export class JobControl implements MessageControl {
 }
 
 export function deliveryOf(job: Job, control?: JobControl): Delivery {
-  const headers = headersIn(job);
-  const carried = carriedIn(headers);
+  const headers = headersIn(job.opts);
+  // A job that is added with another's options, as by a dashboard's "duplicate", is a new one.
+  const isCopied =
+    headers?.[ADDED_AS] !== undefined && headers[ADDED_AS] !== (job.opts.jobId ?? '');
   return {
     system: 'bullmq',
     destination: job.queueName,
     messageId: job.id,
     enqueuedAt: job.timestamp,
-    traceContext: headers,
+    traceContext: withoutCarried(headers),
     type: job.name,
     native: job,
     // A tick's id holds its scheduler and its time.
     occurrence: job.repeatJobKey ? job.id : undefined,
-    ...carried,
-    // A job that is added with another's options, as by a dashboard's "duplicate", is a new one.
-    publishId: headers?.[ADDED_AS] === (job.opts.jobId ?? '') ? carried.publishId : undefined,
+    ...carriedIn(isCopied ? undefined : headers),
     control,
     redriveOptions: { bullmq: originOf(job) },
     deferIfPaused: true,
@@ -67,9 +75,9 @@ export function deliveryOf(job: Job, control?: JobControl): Delivery {
 }
 
 /** A JSON object of headers is also what BullMQ's own OpenTelemetry package keeps there. */
-function headersIn(job: Job): Record<string, unknown> | undefined {
+export function headersIn({ telemetry }: JobsOptions): Record<string, unknown> | undefined {
   try {
-    return JSON.parse(job.opts.telemetry?.metadata ?? '{}') ?? undefined;
+    return telemetry?.metadata ? (JSON.parse(telemetry.metadata) ?? undefined) : undefined;
   } catch {
     return undefined;
   }

@@ -9,10 +9,11 @@ import {
   type Transport,
   TransportError,
   warnOfUnsupported,
+  withoutCarried,
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
-import { ADDED_AS } from './delivery.js';
+import { ADDED_AS, headersIn } from './delivery.js';
 import { type Origin, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
 
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
@@ -43,7 +44,7 @@ export function bullmqTransport(
   async function add(messages: readonly OutgoingMessage[], kept?: JobsOptions) {
     const jobs = messages.map((message) => {
       warnOfLoss(message);
-      const opts = { ...jobOptions(message), ...kept, ...message.native };
+      const opts = jobOptions(message, kept);
       return { name: message.type ?? jobName, data: jobData(message), opts };
     });
     // If this fails halfway, the jobs that were stored keep their ids and a retry skips them.
@@ -104,12 +105,15 @@ function jobData({ body }: OutgoingMessage): unknown {
   });
 }
 
-function jobOptions(message: OutgoingMessage): JobsOptions {
-  const options: JobsOptions = { jobId: message.deduplicationId };
-  if (message.delayMs) options.delay = Math.ceil(message.delayMs);
+function jobOptions(message: OutgoingMessage<JobsOptions>, kept?: JobsOptions): JobsOptions {
+  const { deduplicationId, delayMs, native, publishId, jobKey } = message;
+  const delay = delayMs ? { delay: Math.ceil(delayMs) } : undefined;
+  const options: JobsOptions = { jobId: deduplicationId, ...delay, ...kept, ...native };
   const headers = headersOf(message);
-  if (message.publishId) headers[ADDED_AS] = { ...options, ...message.native }.jobId ?? '';
-  if (Object.keys(headers).length > 0) options.telemetry = { metadata: JSON.stringify(headers) };
+  if (publishId || jobKey) headers[ADDED_AS] = options.jobId ?? '';
+  if (Object.keys(headers).length === 0) return options;
+  const metadata = JSON.stringify({ ...withoutCarried(headersIn(options)), ...headers });
+  options.telemetry = { ...options.telemetry, metadata };
   return options;
 }
 

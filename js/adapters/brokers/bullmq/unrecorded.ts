@@ -58,7 +58,9 @@ export function unrecordedProcessor(
     try {
       return await handler(value, withSignal({ ...facts, once, transaction, completeIn }, abort));
     } catch (error) {
-      throw await inBullmqTerms(timeout ?? error, job, token, isTerminal);
+      // Node's own calls wrap the signal's reason in an AbortError, which would hide the timeout.
+      const thrown = Object(error).name === 'AbortError' ? (timeout ?? error) : error;
+      throw await inBullmqTerms(thrown, job, token, isTerminal);
     } finally {
       cancel?.();
     }

@@ -3,7 +3,7 @@ import type { Clock } from '../../../clock.js';
 import { anonymousId } from '../../../store/job-key.js';
 import { sha256 } from '../../../store/keys.js';
 import type { Delivery } from '../../../transport/delivery.js';
-import { carriedIn, PUBLISH_ID_HEADER } from '../../../transport/transport.js';
+import { carriedIn, PUBLISH_ID_HEADER, withoutCarried } from '../../../transport/transport.js';
 
 /**
  * Gives another producer's message a publish id, in the header that its copies keep. Returns whether
@@ -29,14 +29,15 @@ export function deliveryOf(message: Message, queue: string): Delivery {
   // A message that was published just after an erasure must not pass for an earlier one.
   const endOfSecond =
     headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
+  const shown = withoutCarried(headers);
   return {
     system: 'rabbitmq',
     destination: queue,
     messageId,
     enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
-    traceContext: headers,
+    traceContext: shown,
     type,
-    native: message,
+    native: { ...message, properties: { ...message.properties, headers: shown } },
     jobKey,
     publishId,
     publishedAt: publishedAt ?? endOfSecond,

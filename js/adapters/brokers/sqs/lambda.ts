@@ -2,6 +2,7 @@ import type { SQSClient } from '@aws-sdk/client-sqs';
 import { optionalType } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Supervisor } from '../../../transport/supervisor.js';
+import { withoutCarried } from '../../../transport/transport.js';
 import { workerSettings } from '../../../transport/worker.js';
 import { readMessage, type SystemAttributes } from './message.js';
 import { SqsQueue, warnOfQueueSettings } from './queue.js';
@@ -65,7 +66,8 @@ export function sqsLambdaHandler(
    */
   function consume(record: SqsRecord): Promise<number | undefined> {
     const { messageId: id, body, messageAttributes: attributes } = record;
-    const parts = { id, body, attributes, system: record.attributes, native: record };
+    const native = { ...record, messageAttributes: withoutCarried(attributes) };
+    const parts = { id, body, attributes, system: record.attributes, native };
     return new Promise((resolve, reject) => {
       const handle = () =>
         supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) =>

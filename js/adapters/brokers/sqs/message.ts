@@ -1,7 +1,7 @@
 import { anyEnvelope } from '../../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../../index.js';
 import type { Delivery } from '../../../transport/delivery.js';
-import { carriedIn } from '../../../transport/transport.js';
+import { carriedIn, withoutCarried } from '../../../transport/transport.js';
 
 /** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
 interface SqsMessage {
@@ -45,7 +45,7 @@ export function readMessage(
     destination: queueName,
     messageId: message.id,
     enqueuedAt: Number(SentTimestamp) || undefined,
-    traceContext: headers,
+    traceContext: withoutCarried(headers),
     type: headers.type,
     native: message.native,
     ...carried,

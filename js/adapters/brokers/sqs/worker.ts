@@ -3,6 +3,7 @@ import { sleep } from '../../../clock.js';
 import { optionalType, wholeNumber } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Supervisor } from '../../../transport/supervisor.js';
+import { withoutCarried } from '../../../transport/transport.js';
 import {
   backOff,
   type Worker,
@@ -69,7 +70,8 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
     }
     async function consume(): Promise<void> {
       const { MessageId: id, Body: body, MessageAttributes: attributes } = message;
-      const parts = { id, body, attributes, system: message.Attributes, native: message };
+      const native = { ...message, MessageAttributes: withoutCarried(attributes) };
+      const parts = { id, body, attributes, system: message.Attributes, native };
       await supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) =>
         settle('delayMs' in outcome ? outcome.delayMs : undefined),
       );

@@ -1,16 +1,19 @@
-//! Unicode's properties and case folding. `build.rs` writes the tables.
+//! Unicode's properties and case folding.
+
+use std::sync::LazyLock;
 
 use super::CharSet;
 
-struct Property {
-    /// As in `names.txt`.
-    keys: &'static str,
-    in_javascript: bool,
-    /// The names of each value, and its members as `build.rs` packs them.
-    values: &'static [(&'static str, &'static [u8])],
-}
-
-include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+static TABLES: LazyLock<Vec<&[u8]>> = LazyLock::new(crate::embedded::unicode);
+/// Every character with each of its other cases, in order.
+static CASE_PAIRS: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| {
+    let (mut numbers, mut pairs, mut one) = (numbers_in(TABLES[1]), Vec::new(), 0);
+    while let Some((distance, difference)) = numbers.next().zip(numbers.next()) {
+        one += distance;
+        pairs.push((one, one ^ difference));
+    }
+    pairs
+});
 
 const NO_KEY: &str = "-";
 
@@ -41,20 +44,28 @@ fn loose(name: &str) -> impl Iterator<Item = u8> {
 }
 
 fn find(key: &str, value: &str, strict: bool, same: fn(&str, &str) -> bool) -> Option<CharSet> {
-    let is_among = |names: &str, wanted| names.split('/').any(|name| same(name, wanted));
-    let known = PROPERTIES.iter().filter(|property| property.in_javascript || !strict);
-    let mut values = known.filter(|property| is_among(property.keys, key)).flat_map(|p| p.values);
-    values.find(|(names, _)| is_among(names, value)).map(|(_, members)| unpacked(members))
+    let is_among = |names: &[u8], wanted| {
+        str::from_utf8(names).is_ok_and(|names| names.split('/').any(|name| same(name, wanted)))
+    };
+    TABLES[2..].as_chunks().0.iter().find_map(|&[language, keys, names, members]| {
+        let is_known = language == b"javascript" || !strict;
+        (is_known && is_among(keys, key) && is_among(names, value)).then(|| unpacked(members))
+    })
 }
 
 /// What `\w` means in Rust: the letters, marks and digits of every script.
 pub fn word_characters() -> CharSet {
-    unpacked(WORD)
+    unpacked(TABLES[0])
+}
+
+fn numbers_in(leb128: &[u8]) -> impl Iterator<Item = u32> {
+    let numbers = leb128.split_inclusive(|&byte| byte < 0x80);
+    numbers.map(|bytes| bytes.iter().rfold(0, |high, &byte| high << 7 | u32::from(byte & 0x7F)))
 }
 
 fn unpacked(members: &[u8]) -> CharSet {
-    let mut ends = members.split_inclusive(|&byte| byte < 0x80).scan(0, |end, distance| {
-        *end += distance.iter().rfold(0, |high, &byte| high << 7 | u32::from(byte & 0x7F));
+    let mut ends = numbers_in(members).scan(0, |end, distance| {
+        *end += distance;
         Some(*end)
     });
     CharSet::new(std::iter::from_fn(|| ends.next().zip(ends.next())).collect())
@@ -71,6 +82,7 @@ pub fn differ_only_in_case(one: char, other: char) -> bool {
 }
 
 fn other_cases(first: u32, last: u32) -> impl Iterator<Item = char> {
-    let start = CASE_PAIRS.partition_point(|pair| u32::from(pair.0) < first);
-    CASE_PAIRS[start..].iter().take_while(move |pair| u32::from(pair.0) <= last).map(|pair| pair.1)
+    let start = CASE_PAIRS.partition_point(|pair| pair.0 < first);
+    let within = CASE_PAIRS[start..].iter().take_while(move |pair| pair.0 <= last);
+    within.filter_map(|pair| char::from_u32(pair.1))
 }
