@@ -80,7 +80,7 @@ const SCRIPT = `
 
 function seconds(...args) {
   const start = performance.now();
-  execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 'ignore', 'inherit'] });
+  execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', 'ignore', 'pipe'] });
   return (performance.now() - start) / 1000;
 }
 /** From the checkout, where the optional peers of `types` and `schemas` are installed. */
@@ -93,14 +93,14 @@ try {
   const jobs = Array.from({ length: 200 }, (_, at) => `job${at}: { id: string; at?: Date }`);
   writeFileSync(types, `export interface Jobs { ${jobs} }`);
   await compare('`check` of 200,000 lines', 'A script with Ajv', [
-    () => 1 / command('check', '--contract', file, lines),
+    () => 1 / command('check', file, lines),
     () => 1 / seconds('--input-type=module', '--eval', SCRIPT, file, lines),
   ]);
   printTable("Our throughput as a multiple of the peer's", rows);
   const commands = {
-    '`check` of 200,000 lines': ['check', '--contract', file, lines],
+    '`check` of 200,000 lines': ['check', file, lines],
     '`infer` from the same': ['infer', lines],
-    '`size` of the same': ['size', lines],
+    '`size` of the same': ['size', file, lines],
     '`export`': ['export', file],
     '`types`': ['types', file],
     '`schemas` of 200 types': ['schemas', `${types}#Jobs`],

@@ -14,7 +14,7 @@ function sampleOf({ make }, scale, contract) {
     bodies.push(encodeForPublish(make(scale), contract));
     bytes += bodies.at(-1).length;
   }
-  return { bodies, bytes, values: bodies.map((body) => JSON.parse(body)) };
+  return { bodies, bytes };
 }
 
 function msPerByte(inputs, bytes, call) {
@@ -42,20 +42,24 @@ const rows = KINDS.map((kind) => {
   const decode = (body) => decodeForConsume(body, contract);
   const encode = (value) => encodeForPublish(value, contract);
   const [usual, large] = [1, 10].map((scale) => sampleOf(kind, scale, contract));
-  const growth = (inputs, call) => {
-    const round = () => [large, usual].map((it) => msPerByte(it[inputs], it.bytes, call));
-    return median(Array.from({ length: 9 }, round).map(([larger, smaller]) => larger / smaller));
-  };
-  const row = {
-    Kind: kind.name,
-    'Decode time': growth('bodies', decode),
-    'Encode time': growth('values', encode),
-  };
+  const parse = (body) => JSON.parse(body);
+  // First, since values that are kept would share their keys with these.
   const held = heldPerByte(usual, decode);
-  return {
-    ...row,
+  const heap = {
     Heap: heldPerByte(large, decode) / held,
-    'Heap, to `JSON.parse`': held / heldPerByte(usual, (body) => JSON.parse(body)),
+    'Heap, to `JSON.parse`': held / heldPerByte(usual, parse),
+  };
+  function growth(read, call) {
+    const samples = [large, usual].map(({ bodies, bytes }) => [bodies.map(read), bytes]);
+    const round = () => samples.map(([inputs, bytes]) => msPerByte(inputs, bytes, call));
+    return median(Array.from({ length: 9 }, round).map(([larger, smaller]) => larger / smaller));
+  }
+  const asItIs = (body) => body;
+  return {
+    Kind: kind.name,
+    'Decode time': growth(asItIs, decode),
+    'Encode time': growth(parse, encode),
+    ...heap,
   };
 });
 printTable('Cost per byte at ten times the size, to that at the usual size', rows);

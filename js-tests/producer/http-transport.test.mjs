@@ -37,7 +37,7 @@ test('posts the bare command with a bearer key and a quoted idempotency key', as
   assert.equal(headers.authorization, `Bearer ${apiKey}`);
   assert.equal(headers['content-type'], 'application/json');
   assert.equal(headers['x-team'], 'mail');
-  assert.match(headers['idempotency-key'], /^"[0-9a-f]{64}"$/);
+  assert.match(headers['idempotency-key'], /^"[0-9a-f-]{47}"$/);
 });
 
 test('backs off on 429, then gets past a 503 and a cut connection under one key', async (t) => {

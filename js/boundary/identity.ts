@@ -91,6 +91,11 @@ export function encodeJob(
   return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
 }
 
+/** Whether any of its versions has one. */
+export function hasSubject(contract: Contract): boolean {
+  return bindingOf(contract).settings.subject !== undefined;
+}
+
 /** Whether the contract has an idempotency key, and the message all of its fields. */
 export function hasWholeKey({ key, missing, version }: Identity, contract: Contract): boolean {
   if (missing.length === 0) return key.length > 0;

@@ -29,6 +29,10 @@ export const MESSAGES_OPTIONS = {
   array: { type: 'boolean', help: 'Take each item of a JSON array as a message' },
 } as const;
 
+/** What marks a record of SQS's, and a line that `redrive --out` wrote. */
+const RECEIPT = Buffer.from('eceiptHandle"');
+const REDRIVEN = Buffer.from('"deduplicationId"');
+
 interface Layout {
   lines?: boolean | undefined;
   array?: boolean | undefined;
@@ -49,23 +53,31 @@ export async function* readMessages(
   for (const path of files.length > 0 ? files : ['-']) {
     const file = path === '-' ? 'stdin' : path;
     const splitter = array ? new ArraySplitter(file) : new MessageSplitter(lines);
-    const inFile = (message: SplitMessage) =>
-      (opensSqs && receivedFromSqs(message, file)) || {
-        file,
-        ...message,
-        ...redrivenLetter(message.body),
-      };
+    // Searching each message for the two marks would take as long as checking it.
+    let hasMarks = false;
+    let tail = Buffer.alloc(0);
+    function inFile(messages: SplitMessage[]): SavedMessage[] {
+      const saved = messages.map(({ line, column, body }) => ({ file, line, column, body }));
+      if (!hasMarks) return saved;
+      return saved.flatMap(
+        (one) =>
+          (opensSqs && receivedFromSqs(one, file)) || { ...one, ...redrivenLetter(one.body) },
+      );
+    }
     let isFirst = true;
     try {
       for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
         if (isFirst) refuseOtherEncodings(chunk, file);
         isFirst = false;
-        yield splitter.push(chunk).flatMap(inFile);
+        const searched = Buffer.concat([tail, chunk]);
+        hasMarks ||= searched.includes(RECEIPT) || searched.includes(REDRIVEN);
+        tail = searched.subarray(-REDRIVEN.length);
+        yield inFile(splitter.push(chunk));
       }
     } catch (error) {
       throw fileError(file, error as Error);
     }
-    yield splitter.end().flatMap(inFile);
+    yield inFile(splitter.end());
   }
 }
 
@@ -73,7 +85,7 @@ export async function* readMessages(
 function redrivenLetter(
   line: Buffer,
 ): Pick<SavedMessage, 'deadLetterId' | 'type' | 'body'> | undefined {
-  if (!line.includes('"deduplicationId"')) return undefined;
+  if (!line.includes(REDRIVEN)) return undefined;
   const decoded = tryDecodeForConsume(line, anyJson);
   if (!decoded.ok) return undefined;
   const { id, consumer, reason, deduplicationId, type, body, bodyBase64 } = Object(decoded.value);
@@ -82,8 +94,6 @@ function redrivenLetter(
   const bytes = typeof body === 'string' ? Buffer.from(body) : Buffer.from(bodyBase64, 'base64');
   return { deadLetterId: id, type, body: bytes };
 }
-
-const RECEIPT = Buffer.from('eceiptHandle"');
 
 /** The messages in an answer to ReceiveMessage, in a Lambda event, or in a part of either. */
 function receivedFromSqs(saved: SplitMessage, file: string): SavedMessage[] | undefined {

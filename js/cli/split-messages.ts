@@ -6,7 +6,7 @@ export interface SplitMessage {
   /** The line on which it starts, from 1. */
   line: number;
   /** Set for an item of an array, which need not start its line. */
-  column?: number;
+  column?: number | undefined;
   /** Without the BOM before it or the line end after it. */
   body: Buffer;
 }
@@ -155,13 +155,13 @@ function isWhole(line: Buffer, first: number): boolean {
 }
 
 function depthChange(line: Buffer): number {
+  const { length } = line;
   let change = 0;
-  let inString = false;
-  for (let i = 0; i < line.length; i++) {
+  for (let i = 0; i < length; i++) {
     const byte = line[i];
-    if (byte === QUOTE) inString = !inString;
-    else if (inString) i += byte === BACKSLASH ? 1 : 0;
-    else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) change += 1;
+    if (byte === QUOTE) {
+      for (i++; i < length && line[i] !== QUOTE; i++) if (line[i] === BACKSLASH) i++;
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) change += 1;
     else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) change -= 1;
   }
   return change;

@@ -1,6 +1,7 @@
 import { bytesOf } from '../boundary/body.js';
 import { AsynchronousSchemaError, ContractDefinitionError } from '../boundary/errors.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
+import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
 import type { FindRoute, Route } from '../store/correction.js';
 import { isKeyless, publishIdOf } from '../store/job-key.js';
@@ -55,7 +56,8 @@ export function receive(
   const { delivery, body } = received;
   if (!isKeyless(settings, settings.contract)) return process(received);
   const withId = (publishId: string) =>
-    process({ ...received, delivery: { ...delivery, publishId } });
+    process(extended(received, { delivery: extended(delivery, { publishId }) }));
+  if (delivery.publishId && typeof delivery.publishId === 'string') return process(received);
   const publishId = publishIdOf(delivery);
   return publishId === undefined ? state.anonymous.withId(body, withId) : withId(publishId);
 }

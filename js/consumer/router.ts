@@ -1,5 +1,6 @@
 import { unwrapEnvelope } from '../boundary/envelope.js';
 import { TerminalError } from '../errors.js';
+import { extended } from '../extended.js';
 import { type Catalog, type Contract, InvalidMessageError } from '../index.js';
 import { CorrectionError } from '../store/correction.js';
 import { anonymousId, isKeyless, publishIdOf } from '../store/job-key.js';
@@ -127,7 +128,10 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   }
 
   function dispatch(outer: Received) {
-    const received = withType(openEnvelope({ ...outer, mayBeKeyedById }, own.envelope), pointer);
+    const received = withType(
+      openEnvelope(extended(outer, { mayBeKeyedById }), own.envelope),
+      pointer,
+    );
     const { type } = received.delivery;
     const route = received.refusal || type === undefined ? undefined : routes.get(type);
     if (route) return { received, route };
@@ -144,8 +148,8 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
       const { received, route, refusal } = dispatch(outer);
       if (!route) return deadLetter(received, refusal);
       // Waiting for a paused route would stop the others.
-      const delivery = { ...received.delivery, deferIfPaused: true };
-      return receive(route, { ...received, delivery, router: own.name }, isolation);
+      const delivery = extended(received.delivery, { deferIfPaused: true });
+      return receive(route, extended(received, { delivery, router: own.name }), isolation);
     },
     findRoute(body, delivery) {
       const { route, refusal } = dispatch({

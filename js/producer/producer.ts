@@ -6,7 +6,13 @@ import type {
   PublishAllOptions,
   PublishOptions,
 } from './options.js';
-import { Publisher, type PublisherOptions, type TypedCommand } from './publisher.js';
+import {
+  type JobKind,
+  jobKind,
+  Publisher,
+  type PublisherOptions,
+  type TypedCommand,
+} from './publisher.js';
 import { type Published, type PublishResult, unlessAnyFailed } from './results.js';
 
 /** An array is named too, for which the compiler points at the very item that is wrong. */
@@ -98,8 +104,8 @@ function contractProducer({
   if (type !== undefined && (typeof type !== 'string' || type === '')) {
     throw new TypeError('type must be a string that is not empty.');
   }
-  const scope = [contract.name];
-  const typed = (command: unknown): TypedCommand => ({ command, contract, type, scope });
+  const kind = jobKind(contract, type, [contract.name]);
+  const typed = (command: unknown): TypedCommand => ({ command, kind });
   return {
     publish: (command, options) => publisher.publish(typed(command), options),
     publishAll: (commands, options) =>
@@ -110,6 +116,8 @@ function contractProducer({
 }
 
 function catalogProducer(catalog: Catalog, publisher: Publisher) {
+  const kinds = new Map<string, JobKind>();
+
   /** A job that has no data is an empty object, as it is in BullMQ. */
   function typed(type: unknown, command: unknown = {}): TypedCommand {
     if (typeof type !== 'string') {
@@ -117,14 +125,15 @@ function catalogProducer(catalog: Catalog, publisher: Publisher) {
         "Name each command's type: publish(type, command), or { name, data } in a list.",
       );
     }
+    return { command, kind: kinds.get(type) ?? kindOf(type) };
+  }
+
+  function kindOf(type: string): JobKind {
     const contract = catalog.contractFor(type);
     // One contract may serve several types, whose commands are different jobs even if they are equal.
-    return {
-      command,
-      contract,
-      type,
-      scope: contract.name === type ? [type] : [contract.name, type],
-    };
+    const kind = jobKind(contract, type, contract.name === type ? [type] : [contract.name, type]);
+    if (catalog.types.includes(type)) kinds.set(type, kind);
+    return kind;
   }
 
   function publishEach(call: string, ...[first, second, third]: unknown[]) {

@@ -1,7 +1,7 @@
 // Takes commands through their checks and the broker's limits to a transport, and audits each.
-import { encodeJob } from '../boundary/identity.js';
+import { encodeJob, hasSubject, NO_IDENTITY } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
-import { type Contract, InvalidMessageError } from '../index.js';
+import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
 import { optionalFunction, refuseUnknown } from '../options.js';
 import { sha256 } from '../store/keys.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
@@ -9,7 +9,8 @@ import { currentTraceContext } from '../telemetry/sdk.js';
 import type { Transaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits } from '../transport/limits.js';
-import { Sender, type SendPolicy } from '../transport/sender.js';
+import { ownDeduplicationId } from '../transport/own-id.js';
+import { type Answer, refusedWith, Sender, type SendPolicy } from '../transport/sender.js';
 import {
   type OutgoingMessage,
   type Receipt,
@@ -19,13 +20,12 @@ import {
 } from '../transport/transport.js';
 import {
   checkPublishOptions,
-  type ProducerAuditRecord,
   type PublishOptions,
   policyOf,
   type SendingOptions,
 } from './options.js';
 import { type PublishResult, withId } from './results.js';
-import { inSendSpan } from './telemetry.js';
+import { type CountMessage, inSendSpan } from './telemetry.js';
 
 type IdOfCommand = (command: unknown, type: string | undefined) => string;
 
@@ -34,23 +34,40 @@ export interface PublisherOptions extends SendingOptions {
   readonly groupId?: IdOfCommand | undefined;
 }
 
-export interface TypedCommand {
-  readonly command: unknown;
+/** What all commands of one type have in common. */
+export interface JobKind {
   readonly contract: Contract;
   readonly type: string | undefined;
   /** What a user's deduplication id is unique within. */
   readonly scope: readonly string[];
+  /** A hash of its contract's name and its type. */
+  readonly mark: string;
+  /** The group of the commands that have no subject. */
+  readonly commonGroupId: string;
 }
+
+export function jobKind(contract: Contract, type: string | undefined, scope: string[]): JobKind {
+  const mark = sha256(JSON.stringify([contract.name, type]));
+  return { contract, type, scope, mark, commonGroupId: groupOfSubject(undefined, contract) };
+}
+
+export interface TypedCommand {
+  readonly command: unknown;
+  readonly kind: JobKind;
+}
+
+type Writable<T> = { -readonly [Name in keyof T]: T[Name] };
 
 /** All that is needed of a command, read at once: its owner may go on to change the object. */
 interface Prepared {
   readonly id: string;
   readonly contract: string;
   readonly identifiers: Identifiers;
-  readonly message: Omit<OutgoingMessage, 'delayMs' | 'traceContext'> | InvalidMessageError;
+  readonly message: Writable<OutgoingMessage> | InvalidMessageError;
 }
 
-type Answer = Receipt | InvalidMessageError | TransportError;
+type CheckedOptions = ReturnType<typeof checkPublishOptions>;
+type Ending = Answer<Receipt | InvalidMessageError>;
 
 export class Publisher {
   readonly #transport: Transport;
@@ -71,9 +88,18 @@ export class Publisher {
     this.#usualSender = new Sender(transport, this.#policy, clock);
   }
 
-  async publish(command: TypedCommand, options: PublishOptions | undefined) {
+  async publish(typed: TypedCommand, options: PublishOptions | undefined) {
     const checked = checkPublishOptions(options, 'publish');
-    const [result] = await this.#send([this.#prepare(command, checked.id)], checked, false);
+    const command = this.#prepare(typed, checked.id);
+    const sender = this.#senderIn(checked.transaction);
+    const result = await inSendSpan(this.#transport, false, this.#clock, async (count) => {
+      const { message } = command;
+      const answer =
+        message instanceof InvalidMessageError
+          ? refusedWith(message)
+          : await sender.sendAlone(addressed(message, checked, currentTraceContext()));
+      return this.#conclude(command, answer, count);
+    });
     if (!result.ok) throw withId(result.error, result.id);
     return { messageId: result.messageId, id: result.id };
   }
@@ -85,14 +111,41 @@ export class Publisher {
     call: string,
   ): Promise<PublishResult[]> {
     const checked = checkPublishOptions(options, call);
-    const prepare = (item: Item) => this.#prepare(commandOf(item));
-    async function* prepared() {
-      for await (const item of items) yield prepare(item);
-    }
-    return this.#send(prepared(), checked, true);
+    const sender = this.#senderIn(checked.transaction);
+    return inSendSpan(this.#transport, true, this.#clock, async (count) => {
+      const traceContext = currentTraceContext();
+      const batcher = new Batcher(sender, this.#clock);
+      const results: PublishResult[] = [];
+      let limits: TransportLimits | TransportError | undefined;
+
+      const add = async (command: Prepared): Promise<void> => {
+        const index = results.length++;
+        const onAnswer = (answer: Ending) => {
+          results[index] = this.#conclude(command, answer, count);
+        };
+        if (command.message instanceof InvalidMessageError)
+          return onAnswer(refusedWith(command.message));
+        limits ??= await sender.limits();
+        if (limits instanceof TransportError) return onAnswer({ value: limits, attempts: 0 });
+        const message = addressed(command.message, checked, traceContext);
+        const size = sender.sizeOf(message);
+        const refusal = beyondLimits(size, checked.delayMs, limits);
+        if (refusal) return onAnswer(refusedWith(refusal));
+        await batcher.add({ message, size, onAnswer }, limits);
+      };
+
+      try {
+        for await (const item of items) await add(this.#prepare(commandOf(item)));
+      } finally {
+        // Even if the source fails, every command taken from it is sent and audited.
+        await batcher.flush();
+      }
+      return results;
+    });
   }
 
-  #senderIn(transaction: Transaction): Sender {
+  #senderIn(transaction: Transaction | undefined): Sender {
+    if (!transaction) return this.#usualSender;
     if (!this.#transport.inTransaction) {
       throw new TypeError('`transaction` needs an outbox as the transport: see store.outbox.');
     }
@@ -101,35 +154,38 @@ export class Publisher {
     return new Sender(this.#transport.inTransaction(transaction), policy, this.#clock);
   }
 
-  #prepare({ command, contract, type, scope }: TypedCommand, id = this.#clock.uuid()): Prepared {
-    const { deduplicationId, groupId } = this.#hooks;
-    const { name } = contract;
-    const { encoded, identity } = encodeJob(command, contract);
+  #prepare({ command, kind }: TypedCommand, id = this.#clock.uuid()): Prepared {
+    const { onAudit, deduplicationId, groupId } = this.#hooks;
+    const { contract, type } = kind;
+    const { name, idempotencyKey } = contract;
+    const { encoded, identity } =
+      onAudit || hasSubject(contract)
+        ? encodeJob(command, contract)
+        : { encoded: tryEncodeForPublish(command, contract), identity: NO_IDENTITY };
     const { identifiers } = identity;
     if (!encoded.ok) return { id, contract: name, identifiers, message: encoded.error };
     const [subject] = identity.subjects;
-    const message = {
+    const message: Writable<OutgoingMessage> = {
       body: encoded.value,
       deduplicationId: deduplicationId
-        ? brokerId('deduplicationId', deduplicationId(command, type), scope)
-        : brokerId('id', id, [null, name, type]),
-      // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
-      groupId: groupId
-        ? brokerId('groupId', groupId(command, type), [])
-        : brokerId('groupId', JSON.stringify([subject]), [name]),
+        ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
+        : (ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
+          brokerId('id', id, [null, name, type])),
+      groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject, contract),
       hasDefaultGroup: !groupId,
       type,
-      ...(!contract.idempotencyKey && { publishId: id }),
-      ...(this.#transport.inTransaction && subject !== undefined && { subject }),
     };
+    // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
+    if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
+    if (!idempotencyKey) message.publishId = id;
+    if (this.#transport.inTransaction && subject !== undefined) message.subject = subject;
     return { id, contract: name, identifiers, message };
   }
 
   #conclude(
     { id, contract, identifiers }: Prepared,
-    event: ProducerAuditRecord['event'],
-    answer: Answer,
-    attempts: number,
+    { value: answer, attempts, isRefused }: Ending,
+    count: CountMessage,
   ): PublishResult {
     const { onAudit } = this.#hooks;
     const failed = answer instanceof InvalidMessageError || answer instanceof TransportError;
@@ -137,7 +193,7 @@ export class Publisher {
     if (onAudit) {
       void callAuditHook(onAudit, {
         at: new Date(this.#clock.now()),
-        event,
+        event: isRefused ? 'refused' : failed ? 'failed' : 'published',
         contract,
         destination: this.#transport.destination,
         identifiers,
@@ -147,58 +203,25 @@ export class Publisher {
         paths: maskedPathsOf(error),
       });
     }
-    return error ? { ok: false, error, id } : { ok: true, messageId, id };
+    const result: PublishResult = error ? { ok: false, error, id } : { ok: true, messageId, id };
+    count(result, attempts > 0);
+    return result;
   }
+}
 
-  #send(
-    commands: Iterable<Prepared> | AsyncIterable<Prepared>,
-    { delayMs, native, transaction }: ReturnType<typeof checkPublishOptions>,
-    isBatch: boolean,
-  ): Promise<PublishResult[]> {
-    const clock = this.#clock;
-    const sender = transaction ? this.#senderIn(transaction) : this.#usualSender;
-    return inSendSpan(this.#transport, isBatch, clock, async (count) => {
-      const extras = { delayMs: delayMs || undefined, native, traceContext: currentTraceContext() };
-      const batcher = new Batcher(sender, clock);
-      const results: PublishResult[] = [];
-      let limits: TransportLimits | TransportError | undefined;
+function addressed(
+  message: Writable<OutgoingMessage>,
+  { delayMs, native }: CheckedOptions,
+  traceContext: Record<string, string>,
+): OutgoingMessage {
+  message.delayMs = delayMs || undefined;
+  message.native = native;
+  message.traceContext = traceContext;
+  return message;
+}
 
-      const add = async (command: Prepared): Promise<void> => {
-        const index = results.length++;
-        const settle = (event: ProducerAuditRecord['event'], answer: Answer, attempts = 0) => {
-          const result = this.#conclude(command, event, answer, attempts);
-          count(result, attempts > 0);
-          results[index] = result;
-        };
-        if (command.message instanceof InvalidMessageError) {
-          return settle('refused', command.message);
-        }
-        limits ??= await sender.limits();
-        if (limits instanceof TransportError) return settle('failed', limits);
-        const message = { ...command.message, ...extras };
-        const size = sender.sizeOf(message);
-        const refusal = beyondLimits(size, delayMs, limits);
-        if (refusal) return settle('refused', refusal);
-        await batcher.add(
-          {
-            message,
-            size,
-            onAnswer: ({ value, attempts }) =>
-              settle(value instanceof TransportError ? 'failed' : 'published', value, attempts),
-          },
-          limits,
-        );
-      };
-
-      try {
-        for await (const command of commands) await add(command);
-      } finally {
-        // Even if the source fails, every command taken from it is sent and audited.
-        await batcher.flush();
-      }
-      return results;
-    });
-  }
+function groupOfSubject(subject: unknown, { name }: Contract): string {
+  return brokerId('groupId', JSON.stringify([subject]), [name]);
 }
 
 /** Each broker has rules for the length and characters of an id, and a hash meets them all. */

@@ -11,7 +11,7 @@ import {
 import type { Receipt, Transport } from '../transport/transport.js';
 
 /** Counts one command of a call. One that was refused before any attempt was never sent. */
-type CountMessage = (
+export type CountMessage = (
   result: Receipt & { error?: { code: string }; ok: boolean },
   wasSent: boolean,
 ) => void;

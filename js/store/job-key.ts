@@ -19,7 +19,13 @@ const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
 /** The hash of an occurrence, for a message that was refused before it had a key. */
 const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
 
-const markOf = (consumer: string) => sha256(consumer).slice(0, 16);
+/** By a consumer's name, of which a process has few. */
+const marks = new Map<string, string>();
+
+function markOf(consumer: string): string {
+  if (!marks.has(consumer)) marks.set(consumer, sha256(consumer).slice(0, 16));
+  return marks.get(consumer) as string;
+}
 
 export function occurrenceOf({ occurrence, jobKey: carried }: Delivery): string | undefined {
   if (carried !== undefined && CARRIED_OCCURRENCE.test(carried)) return carried;

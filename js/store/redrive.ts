@@ -105,7 +105,10 @@ export async function sendingTo<T>(
   if (isTransport(to)) {
     const sender = new Sender(to, DEFAULT_SEND_POLICY, clock);
     return work(async (_, message) => {
-      const answer = await sender.sendOne({ ...message, deduplicationId: clock.uuid() });
+      const { value: answer } = await sender.sendAlone({
+        ...message,
+        deduplicationId: clock.uuid(),
+      });
       if (answer instanceof TransportError) throw answer;
     });
   }

@@ -19,6 +19,7 @@ export class Batcher {
   readonly #stopping: AbortSignal | undefined;
   #batch: Entry[] = [];
   #bytes = 0;
+  #sending: Promise<void> | undefined;
   #failedBatches = 0;
   /** Of the last batch's temporary failures, the one that asked for the longest wait. */
   #outage: TransportError | undefined;
@@ -30,17 +31,23 @@ export class Batcher {
     this.#clock = clock;
   }
 
-  /** Sends the batch so far if this entry does not fit in it. */
+  /** Sends the batch so far if this entry does not fit in it. The next is filled while that is on its way. */
   async add(entry: Entry, limits: TransportLimits): Promise<void> {
     const { maxBatchCount = DEFAULT_BATCH_COUNT, maxBatchBytes = Infinity } = limits;
     if (this.#batch.length >= maxBatchCount || this.#bytes + entry.size > maxBatchBytes) {
-      await this.flush();
+      await this.#sending;
+      this.#sending = this.#sendBatch();
     }
     this.#batch.push(entry);
     this.#bytes += entry.size;
   }
 
   async flush(): Promise<void> {
+    if (this.#sending) await this.#sending;
+    await this.#sendBatch();
+  }
+
+  async #sendBatch(): Promise<void> {
     const batch = this.#batch.splice(0);
     this.#bytes = 0;
     if (batch.length === 0 || this.#stopping?.aborted) return;

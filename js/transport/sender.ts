@@ -26,7 +26,11 @@ export const DEFAULT_SEND_POLICY: SendPolicy = {
 export interface Answer<Value = Receipt> {
   readonly value: Value | TransportError;
   readonly attempts: number;
+  /** The message itself could not be sent, so the broker was not asked. */
+  readonly isRefused?: boolean;
 }
+
+export const refusedWith = <Value>(value: Value) => ({ value, attempts: 0, isRefused: true });
 
 /** Adds a deadline and retries to a transport's calls. No method rejects. */
 export class Sender {
@@ -57,11 +61,14 @@ export class Sender {
   }
 
   /** Sends one message, unless it is beyond the broker's limits. */
-  async sendOne(message: OutgoingMessage): Promise<Receipt | TransportError> {
+  async sendAlone(message: OutgoingMessage): Promise<Answer> {
     const limits = await this.limits();
-    if (limits instanceof TransportError) return limits;
+    if (limits instanceof TransportError) return { value: limits, attempts: 0 };
     const refusal = beyondLimits(this.sizeOf(message), message.delayMs ?? 0, limits);
-    return refusal ?? (await this.send([message]))[0].value;
+    if (refusal) return refusedWith(refusal);
+    const value = (await this.#attempt(() => this.#transport.send(message))) ?? {};
+    if (!(value instanceof TransportError)) return { value, attempts: 1 };
+    return (await this.#retry([message], (batch) => this.#sendOnce(batch), [value]))[0];
   }
 
   /** An answer for each message. Only those that failed are sent again. */
@@ -95,11 +102,13 @@ export class Sender {
   async #retry<Input, Value>(
     inputs: readonly Input[],
     call: (inputs: readonly Input[]) => Promise<(Value | TransportError)[]>,
+    /** The results of the first attempt, if that has been made. */
+    first?: TransportError[],
   ): Promise<Answer<Value>[]> {
     const answers: Answer<Value>[] = [];
     let open = inputs.map((_, index) => index);
     for (let attempts = 1; ; attempts++) {
-      const values = await call(open.map((index) => inputs[index]));
+      const values = (attempts === 1 && first) || (await call(open.map((index) => inputs[index])));
       let waitMs = backoffMs(attempts, this.#policy, () => this.#clock.random());
       open = open.filter((index, position) => {
         const value = values[position];

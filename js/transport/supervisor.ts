@@ -1,6 +1,7 @@
 import { sleep } from '../clock.js';
 import { unlessAborted } from '../deadline.js';
 import { WorkerStoppedError } from '../errors.js';
+import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import type { Delivery, Outcome } from './delivery.js';
@@ -43,14 +44,16 @@ export class Supervisor {
     settle: (outcome: Outcome) => T | Promise<T>,
   ): Promise<T> {
     let leftRunning: Promise<void> | undefined;
-    const processing = this.#settings.consumer.process(body, {
-      signal: this.#outOfTime.signal,
-      shortestGapMs: this.#shortestGapMs,
-      ...delivery,
-      onLeftRunning(ended) {
-        leftRunning = ended;
-      },
-    });
+    const processing = this.#settings.consumer.process(
+      body,
+      extended(delivery, {
+        signal: delivery.signal ?? this.#outOfTime.signal,
+        shortestGapMs: this.#shortestGapMs,
+        onLeftRunning(ended: Promise<void>) {
+          leftRunning = ended;
+        },
+      }),
+    );
     try {
       return await settle(await this.#unlessAbandoned(processing, ABANDONED));
     } finally {

@@ -95,18 +95,15 @@ const JOB_KEY_HEADER = 'queue-contract-job-key';
 const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
 
 /** What travels beside the body. Our own come first, for a broker that takes only so many. */
-export function headersOf({
-  jobKey,
-  publishedAt,
-  publishId,
-  traceContext,
-}: OutgoingMessage): Record<string, string> {
-  return {
-    ...(jobKey && { [JOB_KEY_HEADER]: jobKey }),
-    ...(publishedAt !== undefined && { [PUBLISHED_AT_HEADER]: String(publishedAt) }),
-    ...(publishId && { [PUBLISH_ID_HEADER]: publishId }),
-    ...traceContext,
-  };
+export function headersOf(
+  { jobKey, publishedAt, publishId, traceContext }: OutgoingMessage,
+  withPublishId = true,
+): Record<string, string> {
+  const headers: Record<string, string> = {};
+  if (jobKey) headers[JOB_KEY_HEADER] = jobKey;
+  if (publishedAt !== undefined) headers[PUBLISHED_AT_HEADER] = String(publishedAt);
+  if (publishId && withPublishId) headers[PUBLISH_ID_HEADER] = publishId;
+  return Object.assign(headers, traceContext);
 }
 
 /** What `headersOf` has sent along, as members of a delivery. */

@@ -2,6 +2,7 @@
 import type { Job, JobsOptions } from 'bullmq';
 import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
+import { publishIdIn } from '../../../transport/own-id.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
 import { originOf } from './redrive.js';
 
@@ -52,11 +53,12 @@ export class JobControl implements MessageControl {
   }
 }
 
-export function deliveryOf(job: Job, control?: JobControl): Delivery {
+export function deliveryOf(job: Job, control?: JobControl, signal?: AbortSignal): Delivery {
   const headers = headersIn(job.opts);
   // A job that is added with another's options, as by a dashboard's "duplicate", is a new one.
   const isCopied =
     headers?.[ADDED_AS] !== undefined && headers[ADDED_AS] !== (job.opts.jobId ?? '');
+  const { jobKey, publishId, publishedAt } = carriedIn(isCopied ? undefined : headers);
   return {
     system: 'bullmq',
     destination: job.queueName,
@@ -67,7 +69,10 @@ export function deliveryOf(job: Job, control?: JobControl): Delivery {
     native: job,
     // A tick's id holds its scheduler and its time.
     occurrence: job.repeatJobKey ? job.id : undefined,
-    ...carriedIn(isCopied ? undefined : headers),
+    jobKey,
+    publishId: publishId ?? publishIdIn(job.id),
+    publishedAt,
+    signal,
     control,
     redriveOptions: { bullmq: originOf(job) },
     deferIfPaused: true,

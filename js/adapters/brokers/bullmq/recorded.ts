@@ -30,7 +30,7 @@ export function recordedProcessor(
       await forgiveStalls(worker, job).catch(settings.report);
     }
     const control = new JobControl(job, token);
-    const delivery = { ...deliveryOf(job, control), signal };
+    const delivery = deliveryOf(job, control, signal);
     return supervisor.handle(JSON.stringify(job.data), delivery, (outcome) =>
       settle(control, outcome, returnResults, settings),
     );

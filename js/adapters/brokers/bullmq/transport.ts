@@ -2,6 +2,7 @@ import type { JobsOptions, Queue } from 'bullmq';
 import { anyJson } from '../../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../../index.js';
 import { optionalType, refuseUnknown } from '../../../options.js';
+import { publishIdIn } from '../../../transport/own-id.js';
 import {
   headersOf,
   type OutgoingMessage,
@@ -23,7 +24,8 @@ export interface BullmqTransportOptions extends BrokerTimeoutOptions {
 
 /** Adds each message to `queue` as a job with plain data, under the queue's `defaultJobOptions`. */
 export function bullmqTransport(
-  queue: Pick<Queue, 'name' | 'defaultJobOptions' | 'addBulk'> & Partial<Pick<Queue, 'getJob'>>,
+  queue: Pick<Queue, 'name' | 'defaultJobOptions' | 'addBulk'> &
+    Partial<Pick<Queue, 'add' | 'getJob'>>,
   options: BullmqTransportOptions = {},
 ): Transport<JobsOptions> {
   if (typeof queue?.addBulk !== 'function') {
@@ -41,6 +43,13 @@ export function bullmqTransport(
     return watchdog.during(unlessLoginRefused(queue, call)).catch(throwExplained);
   }
 
+  /** For one job, the pipeline of `addBulk` takes twice as long. */
+  async function addAll(jobs: Parameters<Queue['addBulk']>[0]) {
+    if (jobs.length > 1 || !queue.add) return queue.addBulk(jobs);
+    const [{ name, data, opts }] = jobs;
+    return [await queue.add(name, data, opts)];
+  }
+
   async function add(messages: readonly OutgoingMessage[], kept?: JobsOptions) {
     const jobs = messages.map((message) => {
       warnOfLoss(message);
@@ -48,7 +57,7 @@ export function bullmqTransport(
       return { name: message.type ?? jobName, data: jobData(message), opts };
     });
     // If this fails halfway, the jobs that were stored keep their ids and a retry skips them.
-    return (await ask(() => queue.addBulk(jobs))).map(({ id }): Receipt | TransportError =>
+    return (await ask(() => addAll(jobs))).map(({ id }): Receipt | TransportError =>
       // BullMQ gives an error code in place of the id, and does not throw.
       typeof id === 'number' && id < 0
         ? new TransportError('BROKER_REJECTED', 'BullMQ refused the job: its parent is missing.', {
@@ -107,10 +116,12 @@ function jobData({ body }: OutgoingMessage): unknown {
 
 function jobOptions(message: OutgoingMessage<JobsOptions>, kept?: JobsOptions): JobsOptions {
   const { deduplicationId, delayMs, native, publishId, jobKey } = message;
-  const delay = delayMs ? { delay: Math.ceil(delayMs) } : undefined;
-  const options: JobsOptions = { jobId: deduplicationId, ...delay, ...kept, ...native };
-  const headers = headersOf(message);
-  if (publishId || jobKey) headers[ADDED_AS] = options.jobId ?? '';
+  const options: JobsOptions = { jobId: deduplicationId };
+  if (delayMs) options.delay = Math.ceil(delayMs);
+  Object.assign(options, kept, native);
+  const needsIdHeader = publishId !== undefined && publishId !== publishIdIn(options.jobId);
+  const headers = headersOf(message, needsIdHeader);
+  if (needsIdHeader || jobKey) headers[ADDED_AS] = options.jobId ?? '';
   if (Object.keys(headers).length === 0) return options;
   const metadata = JSON.stringify({ ...withoutCarried(headersIn(options)), ...headers });
   options.telemetry = { ...options.telemetry, metadata };
@@ -119,7 +130,7 @@ function jobOptions(message: OutgoingMessage<JobsOptions>, kept?: JobsOptions): 
 
 /** BullMQ's checks of a job's options throw plain errors, which only their words tell from an outage. */
 const BAD_OPTION =
-  /^(Priority should|Jitter should|Custom Ids? cannot|JobId cannot|Deduplication |Debounce option)|not be used together/;
+  /^(Priority should|Jitter should|Custom Ids? cannot|JobId cannot|Deduplication |Debounce option|Missing key for parent)|not be used together/;
 
 /** The client's error is no `cause`: it holds the command's arguments, and so the payload. */
 function throwExplained(error: Error): never {

@@ -2,7 +2,7 @@
 import { DelayedError, type Job, UnrecoverableError } from 'bullmq';
 import { tryCheckValue } from '../../../boundary/codec/calls.js';
 import { systemClock } from '../../../clock.js';
-import { withSignal } from '../../../consumer/context.js';
+import { type JobContext, withSignal } from '../../../consumer/context.js';
 import { holds } from '../../../consumer/failure.js';
 import type { HandlerWithOptions } from '../../../consumer/handlers.js';
 import { checkTimeout } from '../../../consumer/options.js';
@@ -45,18 +45,34 @@ export function unrecordedProcessor(
   return async (job, token, signal) => {
     const checked = tryCheckValue(job.data, contractOf());
     if (!checked.ok) throw failureOf(checked.error);
-    const abort = new AbortController();
-    signal?.addEventListener('abort', () => abort.abort(signal.reason));
-    let timeout: TimeoutError | undefined;
-    function timeOut(): void {
-      timeout = new TimeoutError(timeoutMs);
-      abort.abort(timeout);
-    }
-    const cancel = timeoutMs === Infinity ? undefined : systemClock.setTimer(timeoutMs, timeOut);
     const { value, version } = checked;
-    const facts = { attempt: job.attemptsMade + 1, version, delivery: deliveryOf(job), job, token };
+    const attempt = job.attemptsMade + 1;
+    const ctx = {
+      attempt,
+      version,
+      delivery: deliveryOf(job),
+      job,
+      token,
+      once,
+      transaction,
+      completeIn,
+      signal,
+    };
+    let timeout: TimeoutError | undefined;
+    let cancel: (() => void) | undefined;
+    // BullMQ's own signal serves, unless it gives none or there is a timeout to add to it.
+    if (!signal || timeoutMs !== Infinity) {
+      const abort = new AbortController();
+      signal?.addEventListener('abort', () => abort.abort(signal.reason));
+      withSignal(ctx, abort);
+      const timeOut = () => {
+        timeout = new TimeoutError(timeoutMs);
+        abort.abort(timeout);
+      };
+      if (timeoutMs !== Infinity) cancel = systemClock.setTimer(timeoutMs, timeOut);
+    }
     try {
-      return await handler(value, withSignal({ ...facts, once, transaction, completeIn }, abort));
+      return await handler(value, ctx as JobContext);
     } catch (error) {
       // Node's own calls wrap the signal's reason in an AbortError, which would hide the timeout.
       const thrown = Object(error).name === 'AbortError' ? (timeout ?? error) : error;

@@ -1,5 +1,6 @@
 import type { Message, Options } from 'amqplib';
 import type { Clock } from '../../../clock.js';
+import { extended } from '../../../extended.js';
 import { anonymousId } from '../../../store/job-key.js';
 import { sha256 } from '../../../store/keys.js';
 import type { Delivery } from '../../../transport/delivery.js';
@@ -37,7 +38,7 @@ export function deliveryOf(message: Message, queue: string): Delivery {
     enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
     traceContext: shown,
     type,
-    native: { ...message, properties: { ...message.properties, headers: shown } },
+    native: extended(message, { properties: extended(message.properties, { headers: shown }) }),
     jobKey,
     publishId,
     publishedAt: publishedAt ?? endOfSecond,

@@ -1,4 +1,5 @@
 import type { ConfirmChannel, Message, Options } from 'amqplib';
+import { extended } from '../../../extended.js';
 import { TransportError } from '../../../transport/transport.js';
 import type { Timing, Watchdog } from '../../../transport/watchdog.js';
 import { amqpWatchdog, type Connection, type ConnectionSource, isBlocked } from './connection.js';
@@ -82,7 +83,7 @@ export class Publisher {
     }
     await declared.get(exchange);
     await new Promise<void>((resolve, reject) => {
-      const options = { ...properties, persistent: true, mandatory: true };
+      const options = extended(properties, { persistent: true, mandatory: true });
       channel.publish(exchange, routingKey, body, options, (error) =>
         error ? reject(error) : resolve(),
       );

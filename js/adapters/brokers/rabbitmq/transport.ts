@@ -13,6 +13,9 @@ import { type Connection, requireConnection, sharing } from './connection.js';
 import { delayed, MAX_DELAY_MS } from './delay.js';
 import { Publisher } from './publisher.js';
 
+/** A batch waits for the broker's disk once, however large it is. */
+const BATCH_LIMITS = { maxBatchCount: 1000, maxBatchBytes: 4 << 20 };
+
 /** Where messages go. Only those sent straight to a queue can be delayed. */
 export type RabbitmqTransportOptions = BrokerTimeoutOptions &
   (
@@ -39,15 +42,14 @@ export function rabbitmqTransport(
     const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
     warnOfLoss(message);
     const now = timing.clock.now();
-    const properties = {
+    const usual = {
       messageId: deduplicationId,
       type,
       contentType: 'application/json',
       timestamp: Math.floor(now / 1000),
-      ...redriveOptions?.rabbitmq,
-      ...native,
-      headers: { ...headersOf(message), timestamp_in_ms: now, ...native?.headers },
     };
+    const headers = Object.assign(headersOf(message), { timestamp_in_ms: now }, native?.headers);
+    const properties = Object.assign(usual, redriveOptions?.rabbitmq, native, { headers });
     await publisher.publish(
       queue && delayMs
         ? delayed(queue, delayMs, body, properties)
@@ -59,7 +61,7 @@ export function rabbitmqTransport(
   return {
     system: 'rabbitmq',
     destination: queue ?? exchange,
-    limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0 }),
+    limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
     send,
     sendBatch: (messages) =>
       Promise.all(messages.map((message) => send(message).catch((error: TransportError) => error))),
