@@ -20,7 +20,10 @@ const OUTAGE = `consumer=${CONSUMER}&reason=RETRIES_EXHAUSTED&version=1&errorNam
 const pagesOf = ({ id, jobKey }) => ({
   'Overview, hour and day': { 'within=1h': '100,000', 'within=24h': '100,000' },
   'Overview, week': { 'within=7d': '100,000', [`within=7d&consumer=${CONSUMER}`]: 'completed' },
-  'Health of all jobs': { 'page=health': 'Longest overdue' },
+  'Waiting jobs': {
+    'page=waiting': 'Waiting to retry',
+    [`page=waiting&consumer=${CONSUMER}`]: 'Waiting to retry',
+  },
   'Dead letters': {
     'page=dead-letters': '100,000 open',
     'page=dead-letters&after=50000': '#49999',
@@ -34,14 +37,15 @@ const pagesOf = ({ id, jobKey }) => ({
     [`page=job&key=${jobKey}`]: 'Dead-lettered as',
   },
   Search: {
-    'page=jobs&q=customer_42': 'the newest first',
-    [`page=jobs&q=${HEAVY_SUBJECT}`]: 'The newest 25 jobs',
-    'page=jobs&q=customer_42+job-42': '1 job,',
+    'page=jobs&q=customer_42': 'of this subject',
+    [`page=jobs&q=${HEAVY_SUBJECT}`]: '1 to 25 of',
+    'page=jobs&q=customer_42+job-42': '1 job with this key',
+    'page=jobs&q=nobody': 'no record of this',
   },
   Confirmations: {
     'page=redrive': 'which consumer',
     [`page=redrive&consumer=${CONSUMER}`]: 'Messages a second',
-    'page=resolve': 'Resolve 10,000 dead letters',
+    'page=resolve': 'oldest 500 of 10,000',
     'page=discard': 'Discard 100,000 dead letters',
     'page=erase&subject=customer_42': 'cannot be undone',
   },

@@ -26,4 +26,5 @@ export { Batches } from './store/batches.js';
 export { jobKey, letterHash, sha256, stepKey, subjectHash, tombstoneOf } from './store/keys.js';
 export { decide } from './store/rules/decide.js';
 export { createStore } from './store/store.js';
+export { verdictOf } from './store/verdict.js';
 export { userName } from './user-name.js';

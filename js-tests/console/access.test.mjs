@@ -6,21 +6,21 @@ import { ADA, billing, consoleOf, invoice, visitor } from './setup.mjs';
 
 const SECRET = 'ada@example.com';
 const ACTIONS = ['redrive', 'resolve', 'discard', 'erase', 'edit'];
-const FORMS = [...ACTIONS, 'correct', 'stop'];
+const FORMS = [...ACTIONS, 'edit-again', 'correct', 'stop'];
 const BODIES = ['body', 'download'];
 
 async function failed() {
   const system = billing();
   await system.run({ fails: 'outage', mail: SECRET });
   const { jobKey } = await system.store.deadLetters.show('1');
-  const about = `id=1&subject=cus_1&q=cus_1&key=${jobKey}`;
-  return { ...system, address: (page) => `?page=${page}&${about}` };
+  const about = { jobs: 'q=cus_1', job: `key=${jobKey}` };
+  return { ...system, address: (page) => `?page=${page}&${about[page] ?? 'id=1&subject=cus_1'}` };
 }
 
 test('reading, reading bodies and acting are allowed apart', async () => {
   const system = await failed();
-  const reads = ['overview', 'health', 'dead-letters', 'dead-letter', 'jobs', 'job'];
-  const withoutEditing = (pages) => pages.filter((page) => !['edit', 'correct'].includes(page));
+  const reads = ['overview', 'waiting', 'dead-letters', 'dead-letter', 'jobs', 'job'];
+  const withoutEditing = (pages) => pages.filter((page) => !/^edit|^correct/.test(page));
   for (const [rights, pages, forms] of [
     [{ read: false, readBodies: true, act: true }, [], []],
     [{ read: 'yes' }, [], []],

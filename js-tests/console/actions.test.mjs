@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until } from '../support/until.mjs';
-import { ADA, billing, consoleOf, invoice, visitor } from './setup.mjs';
-
-const confirmed = async (page, fields) => (await page.submit(fields)).ended();
+import { ADA, billing, confirmed, consoleOf, editorText, invoice, visitor } from './setup.mjs';
 
 for (const [action, fails, fields, report] of [
   ['redrive', 'outage', { perSecond: '' }, /Redrove 2 dead letters\./],
@@ -23,16 +21,6 @@ for (const [action, fails, fields, report] of [
     assert.deepEqual(await actors(late), [undefined]);
   });
 }
-
-test('nothing is done if an older letter has reopened since the confirmation was shown', async () => {
-  const system = billing();
-  await system.runMany(3, { fails: 'outage' });
-  await system.store.deadLetters.redrive({ ids: ['1'] }, { to: system.transport });
-  const page = await consoleOf(system).get('?page=discard');
-  await system.drain();
-  assert.match((await confirmed(page)).text, /More than the 2 that you confirmed match now/);
-  assert.deepEqual(await system.open(), ['1', '2', '3']);
-});
 
 test('a redrive leaves a letter that reopens while it runs', async () => {
   const system = billing();
@@ -175,8 +163,6 @@ test('erase counts first, and does nothing if the subject has gained records', a
   assert.equal((await system.store.subjectHistory(43)).length, 1);
 });
 
-const editorText = (page) => page.all(/<textarea.*?>\n(.*)<\/textarea>/gs)[0];
-
 test('a correction is checked, confirmed, and sent without any other change', async () => {
   const system = billing();
   const rest = '"note":"a\u202e\\n\u2028 </textarea>é😀","price":1.10}';
@@ -235,19 +221,4 @@ test('a form past its limit is refused', async () => {
   await system.run({ cents: '5' });
   const { status } = await consoleOf(system).post('?page=edit&id=1', { body: 'x'.repeat(8 << 20) });
   assert.equal(status, 413);
-});
-
-test('one answer is not taken for different steps, which the confirmation does not show', async () => {
-  const lost = () => Promise.reject(new Error('No answer'));
-  const handler = ({ step }, ctx) => ctx.once(step, lost, { ifUncertain: 'review' });
-  const system = billing({ handler });
-  for (const step of ['mail', 'charge', 'mail']) await system.run({ step });
-  const resolve = async (fields) =>
-    (await confirmed(await consoleOf(system).get('?page=resolve'), fields)).text;
-  const uncertain = async () =>
-    (await system.store.deadLetters.list()).flatMap(({ uncertainSteps }) => uncertainSteps);
-  assert.match(await resolve({ as: 'not-sent' }), /nothing was done\. Name one.*mail, charge/);
-  assert.deepEqual(await uncertain(), ['mail', 'charge', 'mail']);
-  assert.match(await resolve({ as: 'not-sent', step: 'mail' }), /Resolved 2 dead letters/);
-  assert.deepEqual(await uncertain(), ['charge']);
 });

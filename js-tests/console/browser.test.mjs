@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import express from 'express';
 import { createConsole, serveConsole } from 'queue-contract/console';
+import { TerminalError } from 'queue-contract/consumer';
 import { launchChromium, skipWithoutChromium } from './chromium.mjs';
 import { incident } from './incident.mjs';
-import { ADA, billing, listen } from './setup.mjs';
+import { ADA, billing, consoleOf, listen } from './setup.mjs';
 
 describe('in Chromium', { skip: skipWithoutChromium }, () => {
   let browser;
@@ -157,6 +158,39 @@ describe('in Chromium', { skip: skipWithoutChromium }, () => {
     assert.deepEqual(complaints, []);
   });
 
+  /** Runs in the page. Returns the words of table cells that are broken over more than `most` lines. */
+  function brokenWords(most) {
+    for (const details of document.querySelectorAll('details')) details.open = true;
+    const texts = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
+    const broken = [];
+    for (let node = texts.nextNode(); node; node = texts.nextNode()) {
+      if (!node.parentElement.closest('td, th')?.checkVisibility()) continue;
+      for (const { 0: word, index } of node.data.matchAll(/\w+/g)) {
+        const range = new Range();
+        range.setStart(node, index);
+        range.setEnd(node, index + word.length);
+        if (range.getClientRects().length > (word.length > 20 ? most : 1)) broken.push(word);
+      }
+    }
+    return broken;
+  }
+
+  test('long names leave every column readable, and no short word is broken', async (t) => {
+    const reason = 'THE_PROVIDER_HAS_REFUSED_THE_SENDERS_DOMAIN_1';
+    const name = 'billing_of_enterprise_customers_in_the_europe';
+    const system = billing({ name, handler: () => Promise.reject(new TerminalError(reason)) });
+    await system.runMany(2);
+    await system.receive('[');
+    const { page, home } = await open(t, system);
+    for (const width of [1280, 320]) {
+      await page.setViewportSize({ width, height: 800 });
+      for (const address of ['', '?page=dead-letters', '?page=discard']) {
+        await page.goto(home + address);
+        assert.deepEqual(await page.evaluate(brokenWords, 3), [], `${address} at ${width}`);
+      }
+    }
+  });
+
   test('payload text stays text, and the policy would stop it if it did not', async (t) => {
     const markup = `"'></textarea></title><img id=made src=x><script>window.ran = 1</script>`;
     const system = billing({ name: markup, handler: () => Promise.reject(new Error(markup)) });
@@ -165,7 +199,8 @@ describe('in Chromium', { skip: skipWithoutChromium }, () => {
     const consumers = { [markup]: system.consumers.billing };
     const { page, home } = await open(t, { ...system, consumers });
     for (const name of ['overview', 'dead-letters', 'body', 'edit', 'jobs', 'redrive', 'erase']) {
-      const query = { page: name, id: 1, q: markup, subject: markup, type: markup };
+      const about = name === 'jobs' ? { q: markup } : { id: 1, subject: markup, type: markup };
+      const query = { page: name, ...about };
       await page.goto(`${home}?${new URLSearchParams(query)}`);
       assert.match(await page.locator('main').innerText(), /<script>window\.ran/, name);
       assert.equal(await page.locator('#made, script').count(), 0, name);
@@ -203,10 +238,8 @@ describe('in Chromium', { skip: skipWithoutChromium }, () => {
       };
       const app = express().use(allowEveryOrigin, express.urlencoded()).use('/queues', ops.node);
       const home = `${await listen(t, app)}/queues`.replace('127.0.0.1', host);
-      const fields = { count: 1, throughId: 1, task: '0'.repeat(36) };
-      const inputs = Object.entries(fields).map(
-        ([name, value]) => `<input name=${name} value=${value}>`,
-      );
+      const genuine = await consoleOf(system).get('?page=discard');
+      const inputs = genuine.html.match(/<input type="hidden".*?>/g);
       const other = await listen(t, (_, response) =>
         response.setHeader('content-type', 'text/html').end(`<iframe src="${home}"></iframe>
           <a href="${home}?page=discard">link</a>

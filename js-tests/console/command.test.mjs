@@ -12,7 +12,7 @@ import { startProgram } from '../examples/programs.mjs';
 import { bin, project } from '../support/command-line.mjs';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { until } from '../support/until.mjs';
-import { billing, enter, invoice } from './setup.mjs';
+import { billing, confirmed, enter, ids, invoice } from './setup.mjs';
 
 async function start(t, args) {
   const program = startProgram(t, args, {});
@@ -114,11 +114,21 @@ test('a wrong flag is named', (t) => {
   }
 });
 
-test("the demo's data stays open, and its correctable letter is then mailed", async (t) => {
+test("the demo's night can be looked into and put right", async (t) => {
   const { program, get } = await start(t, ['examples/weekly-digest/demo/run.mjs', '--console']);
   assert.match((await get('?page=jobs&q=customer_0043')).text, /Completed\..*retry.*TimeoutError/s);
-  await until(async () => (await get('?page=dead-letters')).text.includes('4 open'));
-  const editor = await get('?page=edit&id=4');
+  assert.match((await get('?page=jobs&q=customer_0190')).text, /no step.*skipped: 'INACTIVE'/s);
+  const hasOpen = async (count) => (await get('?')).text.includes(`Open dead letters${count}O`);
+  await until(() => hasOpen(40));
+  const { text: overview } = await get('?');
+  assert.match(overview, /RETRIES_EXHAUSTED.*EMESSAGE-451digest-mailer130.*5 h ago/s);
+  assert.doesNotMatch(overview, /failing|no worker|attempts failed/i);
+  const [newest] = ids(await get('?page=dead-letters'));
+  const uncertain = await get('?page=resolve');
+  assert.match((await confirmed(uncertain, { as: 'sent' })).text, /Resolved 3 dead letters/);
+  await confirmed(get('?page=redrive&errorCode=EMESSAGE-451'), { perSecond: '' });
+  await until(async () => (await get('?page=jobs&q=customer_0150')).text.includes('Completed.'));
+  const editor = await get(`?page=edit&id=${newest}`);
   const [text] = editor.all(/<textarea.*?>(.*)<\/textarea>/gs);
   await (await editor.submit({ body: text.replace('"1"', '1') })).submit();
   const hasCompleted = /-again.*Completed\. These steps took effect: send.*corrected/s;

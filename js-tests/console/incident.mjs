@@ -73,7 +73,7 @@ export async function incident(scale) {
   const pages = {
     overview: '?',
     consumer: '?consumer=digest-mailer&within=7d',
-    health: '?page=health',
+    waiting: '?page=waiting',
     'dead-letters': '?page=dead-letters',
     cause:
       '?page=dead-letters&consumer=digest-mailer&reason=RETRIES_EXHAUSTED&httpStatus=503&without=path,type',

@@ -1,12 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { memoryStore } from 'queue-contract/testing';
-import { billing, consoleOf } from './setup.mjs';
-
-const verdicts = (page) => page.all(/<div class="notice .*?>(.*?)<\/div>/gs);
-const ids = (page) => page.all(/page=dead-letter&amp;id=\d+">#(\d+)</g);
-const link = (page, label) =>
-  new RegExp(`href="([^"]*)"[^>]*>${label}<`).exec(page.html)?.[1].replaceAll('&amp;', '&');
+import { billing, consoleOf, ids, link, notices } from './setup.mjs';
 
 test('an empty store says so', async () => {
   const { get } = consoleOf(billing());
@@ -37,7 +32,7 @@ test("the overview has each consumer's health, and a plot with the same in words
     '0 dead-lettered, 0 retried, 3 completed',
   ]);
   const overdue = await get(/\?page=job&amp;key=\w+/.exec(page.html)[0].replace('amp;', ''));
-  assert.match(verdicts(overdue)[0], /^Overdue\. It was due 3 h ago.*Error HTTP 503/);
+  assert.match(notices(overdue)[0], /^Overdue\..*Error HTTP 503.*has been due since.*3 h ago/);
 });
 
 test('the plot counts each delivery of a week once', async () => {
@@ -45,24 +40,6 @@ test('the plot counts each delivery of a week once', async () => {
   const system = billing({ store: memoryStore({ now: () => Date.now() - hoursAgo * 3_600_000 }) });
   for (hoursAgo = 167; hoursAgo > 0; hoursAgo--) await system.run();
   assert.match((await consoleOf(system).get('?within=7d')).text, /retried167 completed/);
-});
-
-test('the overview says when it has not counted every job, and links to a page that has', async () => {
-  const one = {
-    consumer: 'billing',
-    running: 0,
-    waiting: 0,
-    openDeadLetters: 0,
-    oldestOverdue: [],
-  };
-  const health = async (options) => [
-    options?.newestJobs ? { ...one, overdue: 0, isPartial: true } : { ...one, overdue: 7 },
-  ];
-  const { get } = consoleOf({ store: { ...memoryStore(), health } });
-  const partial = await get('?');
-  assert.match(partial.text, /Overdue jobs0.*among the newest 100,000 only/s);
-  assert.match((await get(link(partial, 'Count all jobs'))).text, /Overdue jobs7/);
-  assert.doesNotMatch((await consoleOf(billing()).get('?')).text, /among the newest/);
 });
 
 test('a cause leads to its own letters alone, page by page', async () => {
@@ -110,7 +87,7 @@ test('a job is found by its subject, its key or its hashed key, as text or as nu
   ]) {
     const page = await get(`?${new URLSearchParams({ page: 'jobs', q })}`);
     assert.deepEqual(page.all(/>number<\/span> <code>(\d+)/g), numbers, q);
-    assert.equal(page.text.includes('No worker has a record'), numbers.length === 0, q);
+    assert.equal(page.text.includes('The store has no record'), numbers.length === 0, q);
   }
 });
 
@@ -134,13 +111,13 @@ test('each job says why nothing arrived', async () => {
     [3, /^Dead-lettered as RETRIES_EXHAUSTED\..*Error HTTP 503.*Open dead letter 1$/],
     [4, /^Dead-lettered as SCHEMA_VIOLATION\. The message does not match its contract\./],
     [5, /TypeError\. It was discarded, and will not run\./],
-    [6, /^Redriven\. No worker has taken it since\./],
+    [6, /^Redriven\. No worker has claimed or refused it since\./],
     [99, /^Waiting after 1 attempt\..*TypeError/],
   ]) {
-    assert.match(verdicts(await get(`?page=jobs&q=cus_1+${number}`))[0], verdict);
+    assert.match(notices(await get(`?page=jobs&q=cus_1+${number}`))[0], verdict);
   }
   await system.store.erase('cus_1');
-  assert.match(verdicts(await get('?page=jobs&q=cus_1+1'))[0], /^Erased\./);
+  assert.match(notices(await get('?page=jobs&q=cus_1+1'))[0], /^Erased\./);
 });
 
 test('a very long timeline keeps both of its ends', async () => {

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { defineContract } from 'queue-contract';
 import { createConsole } from 'queue-contract/console';
-import { createConsumer } from 'queue-contract/consumer';
 import { memoryStore, memoryTransport } from 'queue-contract/testing';
+import { createConsumerOn, systemClock } from '../../pkg/esm/internals.js';
 
 export const invoice = defineContract({
   name: 'invoice',
@@ -35,10 +35,10 @@ const FAILURES = {
     ctx.once('charge', () => Promise.reject(new Error('No answer')), { ifUncertain: 'review' }),
 };
 
-export function billing({ store = memoryStore(), ...options } = {}) {
+export function billing({ store = memoryStore(), clock = systemClock, ...options } = {}) {
   const transport = memoryTransport();
   const provider = { isMended: false, charges: [] };
-  const consumer = createConsumer({
+  const consumer = createConsumerOn(clock, {
     name: 'billing',
     contract: invoice,
     store,
@@ -88,6 +88,14 @@ const ENTITIES = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#39;
 const decoded = (html) => html.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity]);
 export const textOf = (html) => decoded(html.replace(/<style>.*?<\/style>|<[^>]*>/gs, ''));
 
+export const notices = (page) => page.all(/<div class="notice .*?>(.*?)<\/div>/gs);
+/** Of the dead letters that a page's tables link to. */
+export const ids = (page) => page.all(/page=dead-letter&amp;id=\d+">#(\d+)</g);
+export const link = (page, label) =>
+  new RegExp(`href="([^"]*)"[^>]*>${label}<`).exec(page.html)?.[1].replaceAll('&amp;', '&');
+export const editorText = (page) => page.all(/<textarea.*?>\n(.*)<\/textarea>/gs)[0];
+export const confirmed = async (page, fields) => (await (await page).submit(fields)).ended();
+
 /** As much of a browser as most tests need: it opens a page, and sends that page's form. */
 export function visitor(send, base, headers = { 'sec-fetch-site': 'same-origin' }) {
   async function request(address, init) {
@@ -97,8 +105,10 @@ export function visitor(send, base, headers = { 'sec-fetch-site': 'same-origin' 
     const html = await response.text();
     const { status } = response;
     const all = (pattern) => [...html.matchAll(pattern)].map(([, found]) => textOf(found));
-    function submit(more = {}) {
-      const [, action] = /method="post" action="(.*?)"/.exec(html) ?? assert.fail(textOf(html));
+    /** With `label`, it presses that button, which has an address of its own. */
+    function submit(more = {}, label = undefined) {
+      const button = label ? new RegExp(`formaction="(.*?)">${label}<`) : /"post" action="(.*?)"/;
+      const [, action] = button.exec(html) ?? assert.fail(textOf(html));
       const hidden = [...html.matchAll(/type="hidden" name="(\w+)" value="([^"]*)"/g)];
       const fields = Object.fromEntries(hidden.map(([, name, value]) => [name, decoded(value)]));
       return post(decoded(action), { ...fields, ...more });

@@ -126,6 +126,22 @@ inMemory((open) => {
     assert.ok(completion.count === 1 && completion.sum > 0);
   });
 
+  test("a gauge gives the consumer's condition, as the store's health does", async () => {
+    const { consumer, store } = await open();
+    const read = startMeasuring();
+    const worker = consumer(throwing(new Error()));
+    const seen = [];
+    for (let n = 0; worker.isReady; n++) {
+      await worker.process(digest(`j${n}`));
+      await worker['~beat'](0);
+      const points = (await read())['queue_contract.condition'].filter(({ value }) => value === 1);
+      const conditions = points.map(({ attributes }) => attributes['queue_contract.condition']);
+      assert.deepEqual(conditions, [(await store.health())[0].activity.condition]);
+      seen.push(...conditions);
+    }
+    assert.deepEqual([...new Set(seen)], ['working', 'failing', 'paused']);
+  });
+
   test('spans need no meter, and metrics no tracer', async (t) => {
     const { consumer } = await open();
     startMeasuring();

@@ -1,3 +1,5 @@
+const nameIn = (body) => /job-\d+-/.exec(body)[0];
+
 /**
  * A broker that delivers at least once and in no fixed order. A message comes back unless it is
  * settled within `visibilityMs`, even while its worker is still at it.
@@ -16,13 +18,15 @@ export class Broker {
 
   limits = () => ({});
 
+  /** Only a redrive comes this way. */
   async send({ body }) {
+    this.#world.witness?.saw(nameIn(body), { type: 'redrive' });
     return { messageId: this.publish(body) };
   }
 
   /** A message's id names its job, as many producers' do, so erasure has to remove it. */
   publish(body, delayMs = 0) {
-    const [name] = /job-\d+-/.exec(body);
+    const name = nameIn(body);
     const message = { id: `${name}${++this.#lastId}`, name, body };
     this.unsettled++;
     this.#offerIn(delayMs, message);

@@ -17,6 +17,7 @@ export class Operator {
     this.erasuresDue++;
     clock.setTimer(chance.between(0, chance.pick([10, 100, 10_000])), async () => {
       await store.erase(job.name);
+      this.#world.witness?.saw(job.name, { type: 'erase' });
       count('erasures');
       broker.publish(job.body, chance.between(0, 5_000));
       this.erasuresDue--;
@@ -37,6 +38,7 @@ export class Operator {
       for (const step of uncertainSteps) {
         const [result] = provider.receiptsFor(identifiers.job_id, step);
         await store.deadLetters.resolve(id, { step, as: result ? 'sent' : 'not-sent', result });
+        this.#world.witness?.saw(identifiers.job_id, { type: 'resolve', step });
       }
       count('reviews');
     }

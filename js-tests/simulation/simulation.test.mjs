@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Witness } from './witness.mjs';
 import { simulate } from './world.mjs';
 
 const SEEDS = Array.from({ length: 12 }, (_, n) => n + 1);
@@ -24,6 +25,16 @@ test('no job is lost or doubled, and each ends', async () => {
     MUST_HAPPEN.filter((what) => !seen.has(what)),
     [],
   );
+});
+
+test("each sentence of a job's verdict is true of what has happened", async () => {
+  const witnesses = [];
+  for (const seed of SEEDS) {
+    const { witness } = await simulate(seed, { jobs: 150, isWitnessed: true });
+    assert.deepEqual(witness.faults.slice(0, 1), [], `seed ${seed}`);
+    witnesses.push(witness);
+  }
+  assert.deepEqual(Witness.unheardBy(witnesses), []);
 });
 
 test('a seed replays to the last audit record', async () => {

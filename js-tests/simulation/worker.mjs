@@ -120,7 +120,8 @@ export class Worker {
       const call = (key) => this.#outside((answer) => provider.request(name, step, key, answer));
       receipts.push(await ctx.once(step, call, STEP_OPTIONS[step]));
       if (!chance.happens(settings.handlerTrouble)) continue;
-      if (chance.happens(0.5)) throw new Error(`${name} failed.`);
+      if (chance.happens(0.5))
+        throw Object.assign(new Error(`${name} failed.`), { code: `RUN_${run}` });
       const slowMs = chance.between(1, 1.5 * settings.timeoutMs);
       await this.#outside((answer) => clock.setTimer(slowMs, () => answer({})));
     }
@@ -144,6 +145,7 @@ export class Worker {
       const lateMs = chance.between(1, 3 * leaseMs);
       clock.setTimer(trouble === 'late request' ? lateMs : chance.between(1, 6), async () => {
         const value = await records[name](...given);
+        this.#world.witness?.sawCall(name, given, value);
         if (value?.reason === 'LEASE_EXPIRED') count('takeovers');
         if (trouble === 'late request') return;
         if (chance.happens(settings.crashes)) this.crash();

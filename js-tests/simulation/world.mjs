@@ -6,6 +6,7 @@ import { chanceOf } from './chance.mjs';
 import { Operator } from './operator.mjs';
 import { Provider } from './provider.mjs';
 import { findFaults } from './verdict.mjs';
+import { Witness } from './witness.mjs';
 import { Worker } from './worker.mjs';
 
 export const JOBS_IN_A_WORLD = 500;
@@ -36,9 +37,10 @@ function drawSettings({ pick }) {
 
 /**
  * Resolves to counts of what `happened`, the `faults` that were found, and the `store`. `spoil` may
- * break the store first, to show that the checks notice.
+ * break the store first, to show that the checks notice. `isWitnessed` adds a `witness` of verdicts.
  */
-export async function simulate(seed, { jobs = JOBS_IN_A_WORLD, limitMs = LIMIT_MS, spoil } = {}) {
+export async function simulate(seed, options = {}) {
+  const { jobs = JOBS_IN_A_WORLD, limitMs = LIMIT_MS, spoil, isWitnessed } = options;
   const clock = virtualClock({ seed, startsAt: Date.UTC(2030, 0) });
   const chance = chanceOf(clock);
   const tables = new Tables(clock.now);
@@ -58,12 +60,14 @@ export async function simulate(seed, { jobs = JOBS_IN_A_WORLD, limitMs = LIMIT_M
   world.broker = new Broker(world);
   world.provider = new Provider(world);
   world.operator = new Operator(world);
+  if (isWitnessed) world.witness = new Witness(world);
 
   const lastsMs = chance.pick([1_000, 20_000, 100_000]);
   publishJobs(world, jobs, lastsMs);
   planOutages(world, startWorkers(world), lastsMs);
   await clock.run(untilAllEnds(world, limitMs));
-  return { happened, faults: findFaults(world), settings: world.settings, store: world.store };
+  const { settings, witness } = world;
+  return { happened, faults: findFaults(world), settings, store, witness };
 }
 
 function publishJobs({ chance, settings, broker, jobs, count }, total, withinMs) {

@@ -1,7 +1,9 @@
 // The server keeps the plans of the store's statements, and none of them scans a large table.
 import assert from 'node:assert/strict';
+import { TerminalError } from 'queue-contract/consumer';
+import { memoryTransport } from 'queue-contract/testing';
 import { deliver, sending, test } from './batch-setup.mjs';
-import { onServer } from './setup.mjs';
+import { DAY_MS, digest, onServer, throwing } from './setup.mjs';
 
 onServer((open) => {
   test('plans that were made for empty tables are kept, and scan none of them', async () => {
@@ -25,6 +27,31 @@ onServer((open) => {
   });
 
   const HASH = 'sha256(int4send(n))';
+  test('health finds old unfinished jobs under 100,000 newer ones, and reads those once', async () => {
+    const { consumer, store, sql, age, schema } = await open({ max: 1 });
+    await consumer(throwing(new Error())).process(digest('stuck'));
+    await consumer(throwing(new TerminalError('GONE'))).process(digest('reopened'));
+    await age(DAY_MS);
+    await sql(`insert into @jobs (key, consumer, state, attempts, due_at)
+      select ${HASH}, 'mailer', 'completed', 1, now() from generate_series(1, 100000) n`);
+    await age(DAY_MS);
+    await sql('analyze @jobs');
+    const waiting = async () => (await store.health())[0].waiting;
+    async function rowsRead() {
+      await sql('select pg_stat_force_next_flush()');
+      const [{ count }] = await sql(`select seq_tup_read + idx_tup_fetch as count
+        from pg_stat_user_tables where relid = '${schema}.jobs'::regclass`);
+      return Number(count);
+    }
+    assert.equal(await waiting(), 1);
+    const before = await rowsRead();
+    await store.deadLetters.redrive({ reason: 'GONE' }, { to: memoryTransport() });
+    await consumer(throwing(new Error())).process(digest('new'));
+    assert.equal(await waiting(), 3);
+    assert.equal((await store.waitingJobs('mailer')).length, 3);
+    assert.ok((await rowsRead()) - before < 1_000);
+  });
+
   const COLUMNS_AND_VALUES = {
     jobs: ['key, consumer, state, attempts, due_at', `${HASH}, '', 'completed', 1, now()`],
     dead_letters: ['consumer, body_hash, reason, bytes', `'', ${HASH}, '', 1`],

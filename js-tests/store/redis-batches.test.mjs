@@ -31,7 +31,11 @@ function fail({ job_id }, ctx) {
 }
 
 const withoutTimes = (value) =>
-  JSON.parse(JSON.stringify(value, (name, member) => (/^at$|At$/.test(name) ? undefined : member)));
+  JSON.parse(
+    JSON.stringify(value, (name, member) =>
+      /^at$|At$|^activity$/.test(name) ? undefined : member,
+    ),
+  );
 
 describe('in batches on Redis', { skip: skipWithoutRedis }, () => {
   let server;

@@ -43,6 +43,7 @@ export interface AnyOutcome {
 export interface TestConsumer extends Pick<Consumer, 'isReady' | 'ready'> {
   process(body: unknown, delivery?: Delivery): Promise<AnyOutcome>;
   processValue(value: unknown): Promise<AnyOutcome>;
+  '~beat'(change: number): Promise<void>;
 }
 
 /** Longer than any lease or backoff that a test ends with `makeDue`. */

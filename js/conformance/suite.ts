@@ -2,6 +2,7 @@
 import { sleep } from '../clock.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { actions } from './actions.js';
+import { activity } from './activity.js';
 import { causes } from './causes.js';
 import { corrections } from './corrections.js';
 import { deadLetters } from './dead-letters.js';
@@ -12,6 +13,7 @@ import { outcomes } from './outcomes.js';
 import { payloads } from './payloads.js';
 import { redrive } from './redrive.js';
 import { removal } from './removal.js';
+import { search } from './search.js';
 import { createSetup, type DefineTest, type Setup, type StoreUnderTest } from './setup.js';
 import { status } from './status.js';
 import { steps } from './steps.js';
@@ -32,6 +34,8 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
   payloads,
   removal,
   status,
+  activity,
+  search,
 };
 
 type OpenStore = () => StoreUnderTest | Promise<StoreUnderTest>;

@@ -1,6 +1,14 @@
 // The parts that pages are made of.
 import type { Identifiers } from '../boundary/identity.js';
-import { type Content, figure, type Html, html, type Parameters, verbatim } from './markup.js';
+import {
+  address,
+  type Content,
+  figure,
+  type Html,
+  html,
+  type Parameters,
+  verbatim,
+} from './markup.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
@@ -86,7 +94,7 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
         ? html`<td class="${kind} blank"><span class="quiet">–</span></td>`
         : html`<td class="${kind}" ${needsLabel && html`data-label="${label}"`}>${cells[at]}</td>`,
     );
-  return html`<table class="stacks"><thead><tr>${head}</tr></thead><tbody>${rows.map(
+  return html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(
     (_, at) => html`<tr>${rowAt(at)}</tr>`,
   )}</tbody></table>`;
 }
@@ -118,4 +126,19 @@ export function select(name: string, options: [value: string, text: string][], c
     ([value, text]) =>
       html`<option value="${verbatim(value)}" ${value === chosen && 'selected'}>${text}</option>`,
   )}</select>`;
+}
+
+/** Says which rows of a long list are shown, and links to the others. */
+export function pager(
+  page: string,
+  parameters: Parameters,
+  { offset, size, total }: { offset: number; size: number; total: number },
+): Content {
+  if (offset === 0 && total <= size) return undefined;
+  const from = (first: number) => address(page, { ...parameters, offset: String(first) });
+  const [first, last] = [offset + 1, offset + size].map((row) => figure(Math.min(row, total)));
+  return html`<div class="row">${[
+    offset > 0 && button(from(Math.max(0, offset - size)), 'Previous'),
+    offset + size < total && button(from(offset + size), 'Next'),
+  ]}<span class="quiet">${first} to ${last} of ${figure(total)}</span></div>`;
 }

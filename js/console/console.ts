@@ -20,7 +20,7 @@ export interface QueueConsole {
   readonly fastify: (instance: unknown) => Promise<void>;
   /** For a server that takes a `Request` and returns a `Response`. */
   readonly fetch: (request: Request) => Promise<Response>;
-  /** Ends any redrive after the message that it is sending, and waits for other actions. */
+  /** Stops any redrive, and waits for other actions. */
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@
 import { type DeadLetterFilter, selectionOf } from '../store/dead-letter-filter.js';
 import { compact } from '../store/stored.js';
 import { pathText } from '../store/wording.js';
-import { type Html, html, type Parameters } from './markup.js';
+import { type Html, html, type Parameters, time } from './markup.js';
 import { checked, Refusal } from './refusal.js';
 import { digits } from './visit.js';
 
@@ -29,29 +29,58 @@ const LABELS = {
   without: 'no',
   subject: 'subject',
   within: 'in the last',
+  since: 'from',
+  until: 'until',
 };
 
 type Name = keyof typeof LABELS;
 export type FilterParameters = Partial<Record<Name, string | undefined>>;
 
 /** The filter form sends these even when they are empty, which then means any. */
-const FORM_FIELDS = ['consumer', 'reason', 'subject', 'within'];
+const FORM_FIELDS = ['consumer', 'reason', 'subject', 'within', 'since', 'until'];
 
-export function filterParameters(query: Readonly<Parameters>): FilterParameters {
+/** `others` are the page's own. Any further one may be a misspelled filter, and an action would then cover too much. */
+export function filterParameters(
+  query: Readonly<Parameters>,
+  others: string[] = [],
+): FilterParameters {
+  const known = ['page', ...others, ...Object.keys(LABELS)];
+  const unknown = Object.keys(query).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new Refusal(
+      400,
+      `There is no filter "${unknown}". The filters are ${Object.keys(LABELS).join(', ')}.`,
+    );
+  }
   const isGiven = ([name, value]: [string, string | undefined]) =>
     Object.hasOwn(LABELS, name) && !(value === '' && FORM_FIELDS.includes(name));
   return Object.fromEntries(Object.entries(query).filter(isGiven));
 }
 
+/** A time without a zone, as the form sends it, is in UTC like every time on the pages. */
+export function timeIn(text: string | undefined): Date | undefined {
+  if (text === undefined) return undefined;
+  const [, day, time = 'T00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(Z|[+-]\d\d:\d\d)?$/.exec(text) ?? [];
+  const date = new Date(`${day}${time}${zone}`);
+  // The 30th of February would pass for a day in March.
+  if (!Number.isNaN(Number(date)) && new Date(day).toISOString().startsWith(day)) return date;
+  throw new Refusal(400, 'A time is written as 2030-01-31T22:00, in UTC.');
+}
+
 export function filterOf(parameters: FilterParameters): DeadLetterFilter {
-  const { id, version, httpStatus, without, within, ...words } = parameters;
+  const { id, version, httpStatus, without, within, since, until, ...words } = parameters;
+  if (within !== undefined && since !== undefined) {
+    throw new Refusal(400, 'Choose either a span of time, or a time to start from.');
+  }
   const filter = compact<DeadLetterFilter>({
     ...words,
     ids: id === undefined ? undefined : [id],
     version: version === undefined ? undefined : Number(version),
     httpStatus: httpStatus === undefined ? undefined : Number(digits(httpStatus, 'A status')),
     without: without?.split(',') as DeadLetterFilter['without'],
-    since: within === undefined ? undefined : new Date(Date.now() - spanOf(within).ms),
+    since: within === undefined ? timeIn(since) : new Date(Date.now() - spanOf(within).ms),
+    until: timeIn(until),
   });
   checked(() => selectionOf(filter));
   return filter;
@@ -80,6 +109,8 @@ export function describeFilter(parameters: FilterParameters): [Name, Html][] {
   return (Object.entries(parameters) as [Name, string][]).map(([name, value]) => {
     const label = html`<span class="quiet">${LABELS[name]}</span>`;
     if (name === 'within') return [name, html`${label} ${spanOf(value).label}`];
+    if (name === 'since' || name === 'until')
+      return [name, html`${label} ${time(timeIn(value) as Date)}`];
     if (name !== 'without') {
       return [name, html`${label} <bdi>${name === 'path' ? pathText(value) : value}</bdi>`];
     }

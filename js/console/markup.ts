@@ -1,6 +1,7 @@
 // How the store's text, numbers and times become HTML.
 import { html as escaping } from 'hono/html';
 import { printable } from '../printable.js';
+import { distance, utc } from '../store/wording.js';
 
 export type Html = ReturnType<typeof escaping>;
 export type Content = Html | string | number | false | undefined | readonly Content[];
@@ -42,33 +43,15 @@ export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-const UNITS = [
-  ['d', 86_400_000],
-  ['h', 3_600_000],
-  ['min', 60_000],
-  ['s', 1000],
-] as const;
-
-export function duration(ms: number): string {
-  const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size) ?? ['ms', 1];
-  return `${figure(Math.round(ms / size))} ${unit}`;
-}
-
-export function utc(date: Date): string {
-  return date.toISOString().replace(/T(.{8}).*/, ' $1 UTC');
-}
-
 export function time(date: Date): Html {
   return html`<time datetime="${date.toISOString()}">${utc(date)}</time>`;
 }
 
-export function age(date: Date): Html {
-  const ms = Date.now() - date.getTime();
-  const distance = ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
-  const text = Math.abs(ms) < 2000 ? 'just now' : distance;
-  return html`<time datetime="${date.toISOString()}" title="${utc(date)}">${text}</time>`;
+export function timeAndAge(date: Date): Html {
+  return html`${time(date)} <span class="pair quiet">(${distance(date, Date.now())})</span>`;
 }
 
-export function timeAndAge(date: Date): Html {
-  return html`${time(date)} <span class="pair quiet">(${age(date)})</span>`;
+/** For a table's cell: how long ago, and beneath that exactly when. */
+export function age(date: Date): Html {
+  return html`<span class="age">${distance(date, Date.now())} <small class="quiet">${time(date)}</small></span>`;
 }

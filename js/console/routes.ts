@@ -10,7 +10,8 @@ import { deadLetter, download, withBody } from './pages/dead-letter.js';
 import { deadLetters } from './pages/dead-letters.js';
 import { findJobs } from './pages/find-jobs.js';
 import { job } from './pages/job.js';
-import { healthOfAllJobs, overview } from './pages/overview.js';
+import { overview } from './pages/overview.js';
+import { waiting } from './pages/waiting.js';
 import type { Right, Visit } from './visit.js';
 
 type Route = readonly [
@@ -22,7 +23,7 @@ type Route = readonly [
 
 export const ROUTES: readonly Route[] = [
   ['GET', 'overview', [], overview],
-  ['GET', 'health', [], healthOfAllJobs],
+  ['GET', 'waiting', [], waiting],
   ['GET', 'dead-letters', [], deadLetters],
   ['GET', 'dead-letter', [], deadLetter],
   ['GET', 'body', ['readBodies'], withBody],
@@ -40,6 +41,7 @@ export const ROUTES: readonly Route[] = [
   ['POST', 'erase', ['act'], erase],
   ['GET', 'edit', ['act', 'readBodies'], editBody],
   ['POST', 'edit', ['act', 'readBodies'], checkCorrection],
+  ['POST', 'edit-again', ['act', 'readBodies'], editBody],
   ['POST', 'correct', ['act', 'readBodies'], correct],
   ['GET', 'progress', [], progress],
   ['POST', 'stop', ['act'], stop],

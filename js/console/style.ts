@@ -94,6 +94,9 @@ tbody tr:hover { background: var(--sunk); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .number, .short { white-space: nowrap; }
 .short { width: 1%; }
+/* Text may break anywhere, which would let a crowded table squeeze a column to one character. */
+td:not(.number, .short) { min-width: 9rem; }
+.age small { display: block; font-size: 0.72rem; }
 .facts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 28rem), 1fr)); gap: 6px 24px; padding: 14px 16px; }
 .facts div { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr); align-items: baseline; }
 .facts dt { color: var(--quiet); }
@@ -145,16 +148,15 @@ mark { padding: 1px 2px; border-radius: 3px; background: var(--bad); color: var(
   .top > div, main, footer { padding-inline: 12px; }
   .top nav { order: 1; width: 100%; }
   .top nav a { padding-top: 6px; }
-  .stacks thead, .stacks .blank { display: none; }
-  .stacks, .stacks tbody { display: block; }
-  .stacks tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 12px; padding: 9px 16px; }
-  .stacks tr + tr { border-top: 1px solid var(--line); }
-  .stacks tr > td { width: auto; padding: 0; border: 0; text-align: left; white-space: normal; }
-  .stacks [data-label]::before { content: attr(data-label) " "; color: var(--quiet); }
-  .stacks .number { font-size: 0.8rem; }
-  table:not(.stacks) :is(th, td) { padding-inline: 4px; font-size: 0.7rem; }
-  table:not(.stacks) :is(th, time) { white-space: normal; }
-  table:not(.stacks) td:first-child { min-width: 5.5rem; }
+  thead, .blank { display: none; }
+  table, tbody { display: block; }
+  tbody tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 12px; padding: 9px 16px; }
+  tbody tr + tr { border-top: 1px solid var(--line); }
+  tr > td[class] { width: auto; min-width: 0; padding: 0; border: 0; text-align: left; white-space: normal; }
+  [data-label]::before { content: attr(data-label) " "; color: var(--quiet); }
+  td.number { font-size: 0.8rem; }
+  .age small { display: inline; }
+  .age time, .notice time { white-space: normal; }
   .facts div { grid-template-columns: 5.5rem minmax(0, 1fr); }
   .facts time { display: inline-block; white-space: normal; }
   .plot .minor { display: none; }

@@ -32,6 +32,10 @@ export class Breaker {
     return this.#open ? Math.max(0, Math.ceil(this.#open.until - this.#clock.monotonic())) : 0;
   }
 
+  get isOpen(): boolean {
+    return this.#open !== undefined;
+  }
+
   get hasFailures(): boolean {
     return this.#failedInARow.size > 0;
   }

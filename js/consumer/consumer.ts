@@ -34,6 +34,7 @@ export function createConsumerOn<Message, Result>(
     isReady: () => state.isReady,
     receive: (received) => receive(state, received),
     findRoute: () => routeOf(state.settings),
+    beat: (change) => state.heart.beat(change),
   });
   states.set(consumer, state);
   return consumer as Consumer<Result>;
@@ -75,6 +76,7 @@ interface Behaviour {
   isReady(): boolean;
   receive(received: Received): Promise<Outcome>;
   findRoute: FindRoute;
+  beat(change: number): Promise<void>;
 }
 
 /** What a worker sees of a consumer or a router. */
@@ -119,6 +121,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     timeoutMs,
     hasKeylessJobs,
     '~upkeep': upkeep,
+    '~beat': behaviour.beat,
     get isReady() {
       return isReady();
     },

@@ -162,7 +162,9 @@ function alongCauses<T>(
 }
 
 function codeOf(error: unknown): string | undefined {
-  const { code } = Object(error);
+  const { code, responseCode } = Object(error);
+  // Nodemailer's code says only which command failed, and the server's reply says why.
+  if (isCode(code) && Number.isInteger(responseCode)) return `${code}-${responseCode}`.slice(0, 64);
   return [typeof code === 'number' ? String(code) : code].find(isCode);
 }
 

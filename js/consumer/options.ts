@@ -12,6 +12,7 @@ import {
 } from '../options.js';
 import type { AuditRecord } from '../store/audit.js';
 import { checkRetention, type Retention } from '../store/pruning.js';
+import type { LeavePulse } from '../store/pulses.js';
 import type { JobRecords } from '../store/records.js';
 import type { ConsumerStore } from '../store/store.js';
 import type { Delivery, RetryPolicy } from '../transport/delivery.js';
@@ -73,6 +74,7 @@ type AnyOptions = ConsumerOptions<unknown, unknown>;
 export interface CommonSettings extends Omit<CommonOptions, 'store' | 'prune'> {
   readonly records: JobRecords;
   readonly pruning: Pruning | undefined;
+  readonly leavePulse: LeavePulse | undefined;
 }
 
 export interface Settings
@@ -104,7 +106,8 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
     ? { retention: checkRetention(prune === true ? {} : prune), run: Object(store)['~pruneInTurn'] }
     : undefined;
   const records = store['~records'] as JobRecords;
-  return { name, records, envelope: layers, onAudit, onError, pruning };
+  const leavePulse = Object(store)['~leavePulse'];
+  return { name, records, envelope: layers, onAudit, onError, pruning, leavePulse };
 }
 
 export function consumerSettings({ contract, ...options }: AnyOptions, clock: Clock): Settings {

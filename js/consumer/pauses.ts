@@ -71,6 +71,10 @@ export class TenantPauses {
     return this.#pauses.size;
   }
 
+  get pausedCount(): number {
+    return [...this.#pauses.values()].filter((pause) => pause.isActive).length;
+  }
+
   async during<T>(tenant: string, task: (pause: Pause) => Promise<T>): Promise<T> {
     const pauses = this.#pauses;
     const pause = pauses.get(tenant) ?? new Pause(this.#settings);

@@ -14,7 +14,7 @@ export function processDelivery(
   delivery: Message['delivery'],
   isolation: Isolation = state.isolation,
 ): Promise<Outcome> {
-  const observation = observe(state.settings.name, delivery);
+  const observation = observe(state.settings.name, delivery, state.heart);
   const message = read();
   const report = createReport(state, message.facts, observation);
   const run = () =>

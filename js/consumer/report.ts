@@ -5,6 +5,7 @@ import type { MessageFacts } from '../store/commands.js';
 import { callAuditHook } from '../telemetry/audit.js';
 import { emitWarning } from '../warnings.js';
 import { summarize } from './failure.js';
+import type { Heart } from './heart.js';
 import type { Settings } from './options.js';
 import type { Observation } from './telemetry.js';
 
@@ -32,11 +33,15 @@ interface News extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
 export type Report = (news: News) => void;
 
 export function createReport(
-  { settings: { clock, onAudit, onError }, warn }: { settings: Settings; warn: Warn },
+  {
+    settings: { clock, onAudit, onError },
+    warn,
+    heart,
+  }: { settings: Settings; warn: Warn; heart: Heart },
   facts: MessageFacts,
   observation: Observation | undefined,
 ): Report {
-  if (!observation && !onAudit && !onError) return () => {};
+  if (!observation && !onAudit && !onError) return (news) => heart.count(news);
   // Each hook gets a copy, since the record's parts may yet be stored.
   const call = (hook: (record: AuditRecord) => unknown, record: AuditRecord, name: string) =>
     void callAuditHook(hook, structuredClone(record), (thrown) => {
@@ -45,6 +50,7 @@ export function createReport(
     });
 
   return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+    heart.count(entry);
     const { consumer, key, identifiers, version, bytes, messageId } = facts;
     const at = new Date(clock.now());
     const jobKey = key;

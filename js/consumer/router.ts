@@ -113,6 +113,9 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   });
   const onSameStore = members.filter(({ settings }) => settings.records === own.records);
   const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
+  state.heart.routes = onSameStore.map(({ settings }) => settings.name);
+  state.heart.worker = state.settings.clock.uuid();
+  for (const { heart } of members) heart.worker ??= state.heart.worker;
   // A job that kills its worker kills every route's jobs with it.
   const isolation = new Isolation();
 
@@ -150,6 +153,12 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
       // Waiting for a paused route would stop the others.
       const delivery = extended(received.delivery, { deferIfPaused: true });
       return receive(route, extended(received, { delivery, router: own.name }), isolation);
+    },
+    async beat(change) {
+      const ofRoutes = members.map((route) =>
+        onSameStore.includes(route) ? change < 0 && route.heart.flush() : route.heart.beat(change),
+      );
+      await Promise.all([state.heart.beat(change), ...ofRoutes]);
     },
     findRoute(body, delivery) {
       const { route, refusal } = dispatch({

@@ -1,4 +1,5 @@
 import { AnonymousMessages } from './anonymous.js';
+import { Heart } from './heart.js';
 import { Isolation } from './isolation.js';
 import type { Settings } from './options.js';
 import { Pause, TenantPauses } from './pauses.js';
@@ -13,6 +14,7 @@ export class ConsumerState {
   /** Of all its jobs. With `tenant` each tenant has its own, and this one counts failing tenants. */
   readonly pause: Pause;
   readonly tenants: TenantPauses;
+  readonly heart: Heart;
   readonly anonymous: AnonymousMessages;
   readonly isolation = new Isolation();
   /** Jobs whose handlers run in this process: they are alive, whatever their leases say. */
@@ -25,6 +27,7 @@ export class ConsumerState {
     this.link = link ?? new StoreLink(settings, this.warn);
     this.pause = new Pause(settings);
     this.tenants = new TenantPauses(settings);
+    this.heart = new Heart(settings, this.pause, this.tenants);
     this.anonymous = new AnonymousMessages(settings.clock);
   }
 

@@ -1,6 +1,7 @@
-// Spans and metrics are made from audit records alone, so they can hold nothing that those do not.
+// Spans and metrics are made from audit records and counts of them, so they can hold nothing that those do not.
 import type { Attributes, MeterProvider, Span } from '@opentelemetry/api';
 import type { AuditRecord } from '../store/audit.js';
+import { type Activity, CONDITIONS, ownActivity } from '../store/pulses.js';
 import {
   CONSUMER_SPAN,
   DURATION_BUCKETS,
@@ -11,6 +12,7 @@ import {
   withActiveSpan,
 } from '../telemetry/sdk.js';
 import type { Delivery } from '../transport/delivery.js';
+import type { Heart } from './heart.js';
 
 /** One delivery, as OpenTelemetry sees it. A fault in the SDK changes no outcome. */
 export interface Observation {
@@ -33,8 +35,27 @@ function createInstruments(provider: MeterProvider) {
       unit: 's',
       advice: { explicitBucketBoundaries: BUCKETS },
     });
+  /** Held weakly, so that a consumer that is dropped can be collected. */
+  const hearts = new Map<string, WeakRef<Heart>>();
+  const each = (observe: (activity: Activity, attributes: Attributes) => void) => {
+    for (const [consumer, held] of hearts) {
+      const heart = held.deref();
+      if (heart) observe(ownActivity(heart.pulse), { 'queue_contract.consumer': consumer });
+      else hearts.delete(consumer);
+    }
+  };
+  const description = "1 for the consumer's condition in this process, and 0 for the others";
+  meter.createObservableGauge('queue_contract.condition', { description }).addCallback((gauge) =>
+    each((activity, attributes) => {
+      for (const condition of CONDITIONS) {
+        const labels = { ...attributes, 'queue_contract.condition': condition };
+        gauge.observe(Number(activity.condition === condition), labels);
+      }
+    }),
+  );
   return {
     provider,
+    hearts,
     consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
     duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
     age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
@@ -49,13 +70,19 @@ function createInstruments(provider: MeterProvider) {
 
 let lastInstruments: ReturnType<typeof createInstruments> | undefined;
 
-export function observe(consumer: string, delivery: Delivery): Observation | undefined {
+export function observe(
+  consumer: string,
+  delivery: Delivery,
+  heart?: Heart,
+): Observation | undefined {
   const { metrics, trace, diag } = sdk();
   if (!metrics && !trace) return undefined;
   try {
     if (lastInstruments?.provider !== metrics)
       lastInstruments = metrics && createInstruments(metrics);
     const instruments = lastInstruments;
+    if (heart && instruments?.hearts.get(consumer)?.deref() !== heart)
+      instruments?.hearts.set(consumer, new WeakRef(heart));
     const common: Attributes = {
       'messaging.operation.name': 'process',
       'messaging.operation.type': 'process',

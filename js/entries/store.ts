@@ -21,6 +21,7 @@ export { type DeadLetterState, EVERY_OPEN, type Page } from '../store/dead-lette
 export type { HistoryEvent, JobState } from '../store/history.js';
 export { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../store/outcomes.js';
 export type { PayloadContent, PayloadRecords } from '../store/payloads.js';
+export type { PulseRecords } from '../store/pulses.js';
 export { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../store/status.js';
 export { createStore, type Store } from '../store/store.js';
 export {

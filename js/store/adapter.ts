@@ -6,6 +6,7 @@ import type { Page } from './dead-letters.js';
 import type { HistoryEvent } from './history.js';
 import type { OutcomesQuery, OutcomeTally } from './outcomes.js';
 import type { PayloadRecords } from './payloads.js';
+import type { PulseRecords } from './pulses.js';
 import type { OutboxRecords } from './records.js';
 import type { ConsumerStatus, StatusQuery } from './status.js';
 import type {
@@ -128,6 +129,8 @@ export interface Transactions {
 export type JobQuery =
   /** The newest first. */
   | { readonly subjectHash: string; readonly limit: number | undefined }
+  /** A consumer's jobs that are waiting, the soonest due first. */
+  | { readonly waitingOf: string; readonly limit: number }
   /** The oldest first, by `createdAt` and then by key. */
   | {
       readonly createdUntil: number;
@@ -154,6 +157,7 @@ export interface StoreAdapter extends Records {
   /** How many reads or changes that are in flight together may share a call. Default 1. */
   readonly mostInABatch?: number;
   readonly payloads: PayloadRecords;
+  readonly pulses: PulseRecords;
   /** Only a store in the user's own database has these two. */
   readonly transactions?: Transactions;
   readonly outbox?: OutboxRecords;
@@ -163,6 +167,13 @@ export interface StoreAdapter extends Records {
   /** Their results may be left out. */
   findJobs(query: JobQuery): Promise<JobRecord[]>;
   findLetters(selection: Selection, page: Page): Promise<LetterRecord[]>;
+  /** The ids of the open ones, in any order. */
+  findLetterIds(selection: Selection): Promise<string[]>;
+  /**
+   * The keys of the jobs that have this text as an identifier's value, or as the `messageId` of an
+   * event, the newest first. It may look at only the `most` newest jobs.
+   */
+  findMentions(text: string, most: number): Promise<string[]>;
   /** The open ones by cause, in any order. */
   groupLetters(selection: Selection): Promise<StoredGroup[]>;
   /** By position. A letter that is gone has an empty one. */

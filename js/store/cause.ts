@@ -32,6 +32,8 @@ export interface StoredGroup extends Cause {
   /** The earliest and the latest `createdAt`. */
   readonly oldestAt: Date;
   readonly newestAt: Date;
+  /** The latest `lastSeenAt`. */
+  readonly lastSeenAt: Date;
   /** The highest id. */
   readonly lastId: string;
 }
@@ -103,8 +105,9 @@ export function groupsOf(letters: Iterable<LetterRecord>): StoredGroup[] {
     const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
     const cause = causeOf(letter);
     const name = JSON.stringify(cause);
-    const { count = 0, oldestAt = newestAt } = groups.get(name) ?? {};
-    groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastId });
+    const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
+    const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
+    groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
   }
   return [...groups.values()];
 }

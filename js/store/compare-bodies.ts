@@ -34,7 +34,7 @@ export function compareBodies(
   route: Route,
   outer: Delivery,
   hasRun: boolean,
-): { job: DecodedJob; key: string; change: Change | undefined } {
+): { job: DecodedJob; key: string; change: Change | undefined; notCompared: string[] } {
   const { body, delivery } = open(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
@@ -42,7 +42,25 @@ export function compareBodies(
   const key = keyOf(delivery, route, { ...after, contract: route.contract });
   const before = readOriginal(original, route, outer, hasRun);
   const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
-  return { job, key, change: keyChange ?? changeInSubject(before, after, route) };
+  const change = keyChange ?? changeInSubject(before, after, route);
+  return { job, key, change, notCompared: unreadableIn(before, route) };
+}
+
+/** The fields of the key and the subject that the original has no sound value for. */
+function unreadableIn(before: Original, route: Route): string[] {
+  const { settings } = bindingOf(route.contract);
+  const { version } = before.identity;
+  const ofKey = route.key ? [] : (keyFields(settings, version) ?? []);
+  const fields = new Set([...ofKey, subjectField(settings, version) ?? []].flat());
+  const lacksKey = route.key && !keyByFunction(before, route);
+  return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
+}
+
+function keyByFunction({ delivery, ...message }: Reading, route: Route): string | undefined {
+  const { contract } = route;
+  return unlessUnreadable(() =>
+    keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }),
+  );
 }
 
 function open(bytes: Buffer, { envelope }: Route, outer: Delivery) {
@@ -88,12 +106,7 @@ function changeInKeyFields(before: Original, after: Reading, route: Route): Chan
 
 /** There is no telling which fields it reads, so a key that it could make must stay. */
 function changeInKeyFunction(before: Reading, after: Reading, route: Route): Change | undefined {
-  const { contract } = route;
-  const [first, second] = [before, after].map(({ delivery, ...message }) =>
-    unlessUnreadable(() =>
-      keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }),
-    ),
-  );
+  const [first, second] = [before, after].map((reading) => keyByFunction(reading, route));
   if (!first || second === first) return undefined;
   return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };
 }

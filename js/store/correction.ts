@@ -29,6 +29,11 @@ export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   readonly envelope?: Envelope | undefined;
 }
 
+export interface Corrected {
+  /** Fields of the key or the subject that could not be read from the original, and so were taken on trust. */
+  readonly notCompared: string[];
+}
+
 /** This list may gain members. */
 type CorrectionCode =
   | 'NOT_OPEN'
@@ -61,7 +66,7 @@ export interface Route extends KeyRule {
 /** What a consumer or a router has as '~findRoute'. It throws if the message has none. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
 
-export async function correct(desk: Desk, id: string, correction: Correction): Promise<void> {
+export async function correct(desk: Desk, id: string, correction: Correction): Promise<Corrected> {
   const { body: given, consumer, contract, catalog, envelope, to, ...rest } = { ...correction };
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
@@ -83,7 +88,13 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   const route = routeFor(letter, body, delivery, correction);
   const isItsJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
-  const { job, key, change } = compareBodies(letter.body, body, route, delivery, isItsJob(known));
+  const { job, key, change, notCompared } = compareBodies(
+    letter.body,
+    body,
+    route,
+    delivery,
+    isItsJob(known),
+  );
   if (change) throw new CorrectionError(change.code, change.message);
   if (!isItsJob(known)) checkKeyIsFree(await history(desk, key), letter);
   else if (key !== letter.jobKey) {
@@ -107,14 +118,15 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     contentHash: sha256(job.content),
     comparableHash: sha256(job.comparable),
   };
-  if (action.isDryRun) return refuseIfErased(desk, command);
-  await sendingTo(to, desk.clock, async (send) => {
+  if (action.isDryRun) return refuseIfErased(desk, command).then(() => ({ notCompared }));
+  await sendingTo(to, desk.clock, undefined, async (send) => {
     await record(desk, command);
     const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
     if (!obstacle) return;
     if (obstacle.reason !== 'REFUSED_BY_BROKER') throw notOpen(id, await show(desk, id));
     throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
   });
+  return { notCompared };
 }
 
 async function refuseIfErased({ ledger }: Desk, { tombstones }: CorrectCommand): Promise<void> {

@@ -64,8 +64,11 @@ export interface DeadLetterGroup {
   readonly type: string | undefined;
   readonly error: ErrorSummary | undefined;
   readonly count: number;
+  /** When the first and the last of them became dead letters. */
   readonly oldestAt: Date;
   readonly newestAt: Date;
+  /** When any of them was last dead-lettered, also after a redrive. */
+  readonly lastSeenAt: Date;
   /** The highest id. */
   readonly lastId: string;
   /** Selects this group and no other, within the filter that the summary was given. */
@@ -102,6 +105,11 @@ export async function summary({ adapter }: Desk, filter: DeadLetterFilter = {}) 
   const groups = await adapter.groupLetters(selectionOf(filter));
   const hasRouters = groups.some(({ router }) => router !== null);
   return groups.sort(largestFirst).map((group) => describeGroup(group, filter, hasRouters));
+}
+
+export async function openIds({ adapter }: Desk, filter: DeadLetterFilter = {}) {
+  const ids = await adapter.findLetterIds(selectionOf(filter));
+  return Array.from(Float64Array.from(ids, Number).sort(), String);
 }
 
 /** Groups of one size go by their causes, with those that lack a member last. */

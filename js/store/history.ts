@@ -1,10 +1,18 @@
 import type { Identifiers } from '../boundary/identity.js';
-import { checkName, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import { checkName, optionalObject, optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import type { AuditRecord } from './audit.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, jobKey, type Subject, stepKey } from './keys.js';
-import type { Known } from './rules/decision.js';
-import { compact, isUncertain, isUnfinished, type JobRecord, type StepRecord } from './stored.js';
+import { fromStored } from './results.js';
+import { bytesOf, type Known } from './rules/decision.js';
+import {
+  compact,
+  isUncertain,
+  isUnfinished,
+  type JobRecord,
+  type LetterRecord,
+  type StepRecord,
+} from './stored.js';
 
 /** This list may gain members. */
 export const JOB_STATES = ['running', 'waiting', 'completed', 'dead-lettered', 'erased'] as const;
@@ -36,6 +44,8 @@ export interface StepHistory {
   readonly finishedAt?: Date;
 }
 
+export type LetterBrief = Pick<LetterRecord, 'id' | 'reason' | 'state' | 'error'>;
+
 export interface JobHistory {
   readonly consumer: string;
   readonly jobKey: string;
@@ -49,6 +59,10 @@ export interface JobHistory {
   /** When its lease ends, or its next attempt may start. */
   readonly dueAt?: Date;
   readonly deadLetterId?: string;
+  /** Those under its key: its own, and those of other messages with that key. Present if there are any. */
+  readonly deadLetters?: readonly LetterBrief[];
+  /** Only on request: what its handler returned. */
+  readonly result?: unknown;
   readonly steps: readonly StepHistory[];
   readonly events: readonly HistoryEvent[];
 }
@@ -59,13 +73,52 @@ export function inOrder({ steps }: Known): StepRecord[] {
   return [...(steps?.values() ?? [])].sort(byStart);
 }
 
-export async function history(desk: Desk, jobKey: string): Promise<JobHistory | undefined> {
-  const known = await desk.ledger.read({ key: jobKey, steps: true });
-  const facts = known.job ? factsOfJob(known.job) : await factsOfLetters(desk, jobKey);
+const NEWEST_LETTERS = { state: 'any', isNewestFirst: true, after: undefined, limit: 100 } as const;
+
+export async function history(
+  { ledger, adapter }: Desk,
+  jobKey: string,
+  withResult = false,
+): Promise<JobHistory | undefined> {
+  const known = await ledger.read({ key: jobKey, steps: true });
+  const { job } = known;
+  const events = await adapter.readTrail({ jobKey });
+  const mayHaveLetters = !job || job.deadLetterId || events.some((event) => event.deadLetterId);
+  const letters = mayHaveLetters
+    ? await adapter.findLetters({ jobKeys: [jobKey] }, NEWEST_LETTERS)
+    : [];
+  const facts = job ? factsOfJob(job) : factsOfLetters(letters);
   if (!facts) return undefined;
-  const steps = inOrder(known).map((step) => describeStep(jobKey, step));
-  const events = await desk.adapter.readTrail({ jobKey });
-  return compact<JobHistory>({ ...facts, jobKey, steps, events });
+  const briefs = letters.map(({ id, reason, state, error }) => ({ id, reason, state, error }));
+  return compact<JobHistory>({
+    ...facts,
+    jobKey,
+    deadLetters: briefs.length > 0 ? structuredClone(briefs) : undefined,
+    result: withResult && job?.result ? fromStored(bytesOf(job.result)) : undefined,
+    steps: inOrder(known).map((step) => describeStep(jobKey, step)),
+    events,
+  });
+}
+
+/** A user's pool has about ten connections, and the workers need theirs. */
+const HISTORIES_AT_ONCE = 4;
+
+export async function histories(desk: Desk, keys: readonly string[], withResult = false) {
+  const all = await inChunks(keys, (key) => history(desk, key, withResult), HISTORIES_AT_ONCE);
+  return all.filter((found) => found !== undefined);
+}
+
+export interface HistoryOptions {
+  /** Adds what the handler returned, which may hold personal data. Default false. */
+  readonly result?: boolean | undefined;
+}
+
+export function wantsResult(options: HistoryOptions = {}): boolean {
+  optionalObject(options, "history's options", '{ result: true }');
+  const { result = false, ...rest } = options;
+  refuseUnknown(rest, 'history');
+  optionalType(result, 'boolean', 'result');
+  return result;
 }
 
 function factsOfJob(job: JobRecord) {
@@ -76,10 +129,8 @@ function factsOfJob(job: JobRecord) {
 }
 
 /** A message that was only ever refused is told by its latest letter. */
-async function factsOfLetters({ adapter }: Desk, jobKey: string) {
-  const page = { state: 'any', isNewestFirst: true, after: undefined, limit: 100 } as const;
-  const letters = await adapter.findLetters({ jobKeys: [jobKey] }, page);
-  const [letter] = letters.sort((a, b) => b.lastSeenAt - a.lastSeenAt);
+function factsOfLetters(letters: readonly LetterRecord[]) {
+  const [letter] = letters.toSorted((a, b) => b.lastSeenAt - a.lastSeenAt);
   if (!letter) return undefined;
   const { consumer, reason, version, id: deadLetterId } = letter;
   const state: JobState = letter.state === 'erased' ? 'erased' : 'dead-lettered';
@@ -108,9 +159,6 @@ function describeStep(jobKey: string, step: StepRecord): StepHistory {
   return { ...about, state: isUncertain(step) ? 'uncertain' : 'not-performed' };
 }
 
-/** A user's pool has about ten connections, and the workers need theirs. */
-const HISTORIES_AT_ONCE = 4;
-
 export async function subjectHistory(
   desk: Desk,
   subject: Subject,
@@ -128,8 +176,10 @@ export async function subjectHistory(
     if (!createdAt.has(key)) createdAt.set(key, (known[at].job ?? letter).createdAt);
   }
   const oldestFirst = [...createdAt].sort(([, a], [, b]) => a - b).slice(-(limit ?? Infinity));
-  const histories = await inChunks(oldestFirst, ([key]) => history(desk, key), HISTORIES_AT_ONCE);
-  return histories.filter((found) => found !== undefined);
+  return histories(
+    desk,
+    oldestFirst.map(([key]) => key),
+  );
 }
 
 export function selectedKey(job: JobSelector): string {

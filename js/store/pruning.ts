@@ -1,6 +1,8 @@
 // Removes the records that are past their retention.
+
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { type Desk, inChunks } from './desk.js';
+import { sweepPulses } from './pulses.js';
 import type { JobRecord } from './stored.js';
 
 export interface Retention {
@@ -64,6 +66,7 @@ export async function prune(
   }
   const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
   const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
+  if (!isStopped()) await sweepPulses(desk.adapter.pulses, jobsMs);
   const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
   return { jobs, deadLetters, payloads };
 }

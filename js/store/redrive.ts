@@ -17,7 +17,7 @@ export interface RedriveOptions extends ActionOptions {
   readonly perSecond?: number | undefined;
   /** Called before the first letter and after each. If it throws, the redrive ends with that error. */
   readonly onProgress?: ((progress: RedriveProgress) => void) | undefined;
-  /** Stops the redrive once the message under way has been sent. The report is still returned. */
+  /** Stops the redrive. The message under way gets two seconds more. The report is still returned. */
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -82,14 +82,20 @@ export async function redrive(
       let obstacle = obstacleTo(letter);
       if (send && !obstacle) await awaitTurn();
       if (signal?.aborted) return { redriven, skipped, stopped: true };
-      if (send) obstacle ??= await redriveOne(desk, letter, send, actor, redriven.length);
+      try {
+        if (send) obstacle ??= await redriveOne(desk, letter, send, actor, redriven.length);
+      } catch (error) {
+        const isCutShort = signal?.aborted && Object(error).cause instanceof TransportError;
+        if (isCutShort) return { redriven, skipped, stopped: true };
+        throw error;
+      }
       if (obstacle) skipped.push({ id: letter.id, ...obstacle });
       else redriven.push(letter.id);
       tell();
     }
     return { redriven, skipped };
   }
-  return isDryRun ? redriveEach() : sendingTo(to, clock, redriveEach);
+  return isDryRun ? redriveEach() : sendingTo(to, clock, signal, redriveEach);
 }
 
 function isTransport(to: RedriveOptions['to']): to is Transport {
@@ -100,10 +106,11 @@ function isTransport(to: RedriveOptions['to']): to is Transport {
 export async function sendingTo<T>(
   to: RedriveOptions['to'],
   clock: Clock,
+  signal: AbortSignal | undefined,
   work: (send: Send) => Promise<T>,
 ): Promise<T> {
   if (isTransport(to)) {
-    const sender = new Sender(to, DEFAULT_SEND_POLICY, clock);
+    const sender = new Sender(to, DEFAULT_SEND_POLICY, clock, signal);
     return work(async (_, message) => {
       const { value: answer } = await sender.sendAlone({
         ...message,

@@ -1,6 +1,9 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { optionalType, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { JOB_STATES, type JobState } from './history.js';
+import type { Activity } from './pulses.js';
+
+export const OVERDUE_AFTER_MS = 300_000;
 
 export interface StatusOptions {
   readonly consumer?: string | undefined;
@@ -25,6 +28,8 @@ export interface ConsumerStatus {
   readonly oldestOverdue: OverdueJob[];
   /** Of every delivery still on record, refused ones and duplicates included. */
   readonly versions: { readonly version: number; readonly lastSeenAt: Date }[];
+  /** What is happening now. Present once a worker has reported on this consumer. */
+  readonly activity?: Activity;
   /** Present while messages wait in the outbox of this name. */
   readonly outbox?: {
     readonly backlog: number;
@@ -66,7 +71,7 @@ export interface StatusQuery {
 }
 
 export function statusQuery(options: StatusOptions = {}, call = 'status'): StatusQuery {
-  const { consumer, overdueAfterMs = 300_000, ...rest } = options;
+  const { consumer, overdueAfterMs = OVERDUE_AFTER_MS, ...rest } = options;
   refuseUnknown(rest, call);
   optionalType(consumer, 'string', 'consumer');
   return {
@@ -103,4 +108,18 @@ export class StatusSheet {
   byName(): ConsumerStatus[] {
     return [...this.#tallies.values()].sort((a, b) => (a.consumer < b.consumer ? -1 : 1));
   }
+}
+
+/** Adds what the workers say, also for consumers that have no record yet. */
+export function withActivities(
+  statuses: readonly ConsumerStatus[],
+  activities: ReadonlyMap<string, Activity>,
+  { consumer: wanted }: StatusQuery,
+): ConsumerStatus[] {
+  const sheet = new StatusSheet();
+  for (const status of statuses) Object.assign(sheet.of(status.consumer), status);
+  for (const [consumer, activity] of activities) {
+    if ((wanted ?? consumer) === consumer) sheet.of(consumer).activity = activity;
+  }
+  return sheet.byName();
 }

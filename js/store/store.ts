@@ -3,7 +3,7 @@ import { type Clock, systemClock } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown } from '../options.js';
 import type { ActionOptions } from './action.js';
 import type { MigrationProgress, StoreAdapter } from './adapter.js';
-import { type Correction, correct } from './correction.js';
+import { type Corrected, type Correction, correct } from './correction.js';
 import type { DeadLetterFilter } from './dead-letter-filter.js';
 import {
   type DeadLetter,
@@ -12,6 +12,7 @@ import {
   type ListOptions,
   letterHistory,
   list,
+  openIds,
   show,
   summary,
 } from './dead-letters.js';
@@ -19,12 +20,14 @@ import { Desk } from './desk.js';
 import { type Erased, erase } from './erasure.js';
 import {
   type HistoryEvent,
+  type HistoryOptions,
   history,
   type JobHistory,
   type JobSelector,
   type SubjectHistoryOptions,
   selectedKey,
   subjectHistory,
+  wantsResult,
 } from './history.js';
 import { jobRecords } from './jobs.js';
 import type { Subject } from './keys.js';
@@ -37,8 +40,16 @@ import {
 } from './outcomes.js';
 import { type Payloads, payloads } from './payloads.js';
 import { type Pruned, prune, type Retention } from './pruning.js';
+import { activities, pulseWriter } from './pulses.js';
 import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
 import { type Resolution, type ResolveReport, resolve, resolveAll } from './resolution.js';
+import {
+  type JobPageOptions,
+  type SearchOptions,
+  type SearchResult,
+  search,
+  waitingJobs,
+} from './search.js';
 import {
   type ConsumerHealth,
   type ConsumerStatus,
@@ -46,7 +57,9 @@ import {
   healthOf,
   healthQuery,
   type StatusOptions,
+  type StatusQuery,
   statusQuery,
+  withActivities,
 } from './status.js';
 import { pruneInTurn } from './upkeep.js';
 
@@ -58,6 +71,8 @@ export interface ConsumerStore {
 export interface DeadLetters {
   /** Counts the open ones by consumer, reason, path, version, type and error, the largest group first. */
   summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
+  /** The ids of the open ones, the oldest first. Act on them to touch exactly what was counted. */
+  ids(filter?: DeadLetterFilter): Promise<string[]>;
   /** One page, without bodies. */
   list(options?: ListOptions): Promise<DeadLetter[]>;
   show(
@@ -78,7 +93,7 @@ export interface DeadLetters {
    * Redrives one with another body, and keeps both. Rejects with an InvalidMessageError if the body
    * breaks the contract, and with a CorrectionError if it could not run as the same job.
    */
-  correct(id: string, correction: Correction): Promise<void>;
+  correct(id: string, correction: Correction): Promise<Corrected>;
 }
 
 export interface MigrateOptions {
@@ -94,7 +109,11 @@ export interface Store extends ConsumerStore {
   readonly deadLetters: DeadLetters;
   /** A transport that commits with the caller's own rows. Only `postgresStore` has one. */
   outbox<Native extends object = object>(options: OutboxOptions<Native>): Outbox<Native>;
-  history(job: JobSelector): Promise<JobHistory | undefined>;
+  history(job: JobSelector, options?: HistoryOptions): Promise<JobHistory | undefined>;
+  /** Finds jobs by a subject, the values of a key, a hashed key, or else one value or a message id. */
+  search(text: string, options?: SearchOptions): Promise<SearchResult>;
+  /** One page of the jobs that wait for another attempt, the soonest due first. */
+  waitingJobs(consumer: string, options?: JobPageOptions): Promise<JobHistory[]>;
   /** The history of each of a subject's jobs, the oldest first. */
   subjectHistory(subject: Subject, options?: SubjectHistoryOptions): Promise<JobHistory[]>;
   /** One entry for each consumer. It reads every record, so it is no health check. */
@@ -120,9 +139,14 @@ export function createStore(
 ): Store {
   const jobs = jobRecords(adapter, clock);
   const desk = () => new Desk(adapter, clock);
+  async function status(query: StatusQuery): Promise<ConsumerStatus[]> {
+    const statuses = await adapter.status(query);
+    return withActivities(statuses, await activities(adapter.pulses), query);
+  }
+
   return {
     '~records': jobs,
-    ...{ '~pruneInTurn': pruneInTurn(adapter, clock) },
+    ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
     async migrate(options) {
       optionalObject(options, "migrate's options", '{ onProgress }');
       const { onProgress = () => {}, ...rest } = options ?? {};
@@ -133,6 +157,7 @@ export function createStore(
     payloads: payloads(adapter.payloads),
     deadLetters: {
       summary: (filter) => summary(desk(), filter),
+      ids: (filter) => openIds(desk(), filter),
       list: (options) => list(desk(), options),
       show: (id, options) => show(desk(), id, options),
       history: (id) => letterHistory(desk(), id),
@@ -143,10 +168,12 @@ export function createStore(
       correct: (id, correction) => correct(desk(), id, correction),
     },
     outbox: (options) => createOutbox({ records: adapter.outbox, jobs, clock }, options),
-    history: async (job) => history(desk(), selectedKey(job)),
+    history: async (job, options) => history(desk(), selectedKey(job), wantsResult(options)),
+    search: (text, options) => search(desk(), text, options),
+    waitingJobs: (consumer, options) => waitingJobs(desk(), consumer, options),
     subjectHistory: (subject, options) => subjectHistory(desk(), subject, options),
-    status: async (options) => adapter.status(statusQuery(options)),
-    health: async (options) => (await adapter.status(healthQuery(options))).map(healthOf),
+    status: async (options) => status(statusQuery(options)),
+    health: async (options) => (await status(healthQuery(options))).map(healthOf),
     async outcomes(options) {
       const query = outcomesQuery(options, clock.now());
       return countsByStep(query, await adapter.outcomes(query));

@@ -6,6 +6,33 @@ export function time(date: Date): string {
   return date.toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+  ['s', 1000],
+] as const;
+
+export function duration(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size) ?? ['ms', 1];
+  return `${Math.round(ms / size).toLocaleString('en-US')} ${unit}`;
+}
+
+export function utc(date: Date): string {
+  return date.toISOString().replace(/T(.{8}).*/, ' $1 UTC');
+}
+
+export function distance(date: Date, now: number): string {
+  const ms = now - date.getTime();
+  if (Math.abs(ms) < 2000) return 'just now';
+  return ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
+}
+
+/** For a time in a sentence. */
+export function moment(date: Date, now: number): string {
+  return `${utc(date)} (${distance(date, now)})`;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

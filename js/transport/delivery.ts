@@ -111,6 +111,8 @@ export interface Consumer<Result = unknown> {
   readonly hasKeylessJobs?: boolean;
   /** @internal Does what is due beside the jobs. It never rejects, and ends soon after `signal`. */
   readonly '~upkeep'?: ((signal: AbortSignal) => Promise<void>) | undefined;
+  /** @internal Says in the store that a worker has started (1), runs (0) or has stopped (-1). It never rejects. */
+  readonly '~beat'?: ((change: number) => Promise<void>) | undefined;
   /** False while the store is down, a rate limit or the breaker pauses it, or a job runs alone. */
   readonly isReady: boolean;
   /**

@@ -1,6 +1,6 @@
 import { type BackoffPolicy, backoffMs } from '../backoff.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
-import { withDeadline } from '../deadline.js';
+import { unlessAborted, withDeadline } from '../deadline.js';
 import { beyondLimits } from './limits.js';
 import {
   type OutgoingMessage,
@@ -22,6 +22,8 @@ export const DEFAULT_SEND_POLICY: SendPolicy = {
   timeoutMs: 30_000,
 };
 
+const STOP_GRACE_MS = 2_000;
+
 /** The last thing that the broker said to a call, and how many attempts it took. */
 export interface Answer<Value = Receipt> {
   readonly value: Value | TransportError;
@@ -37,9 +39,17 @@ export class Sender {
   readonly #transport: Transport;
   readonly #policy: SendPolicy;
   readonly #clock: Clock;
+  readonly #stopping: AbortSignal | undefined;
   #limits: Promise<TransportLimits | TransportError> | undefined;
 
-  constructor(transport: Transport, policy: SendPolicy, clock: Clock = systemClock) {
+  /** Once `stopping` has aborted, nothing is retried, and a call under way is soon given up. */
+  constructor(
+    transport: Transport,
+    policy: SendPolicy,
+    clock: Clock = systemClock,
+    stopping?: AbortSignal,
+  ) {
+    this.#stopping = stopping;
     this.#transport = transport;
     this.#policy = policy;
     this.#clock = clock;
@@ -119,8 +129,20 @@ export class Sender {
         return true;
       });
       if (open.length === 0 || attempts >= this.#policy.maxAttempts) return answers;
-      await sleep(waitMs, { clock: this.#clock });
+      await sleep(waitMs, { clock: this.#clock, signal: this.#stopping });
+      if (this.#stopping?.aborted) return answers;
     }
+  }
+
+  #unlessStopped<Value>(answer: Value | Promise<Value>): Value | Promise<Value> {
+    const stopping = this.#stopping;
+    if (!stopping) return answer;
+    const stopped = () =>
+      new TransportError('BROKER_UNAVAILABLE', 'It was stopped before the broker answered.');
+    return unlessAborted(Promise.resolve(answer), stopping).catch((error) => {
+      if (!stopping.aborted) throw error;
+      return withDeadline(answer, STOP_GRACE_MS, stopped, this.#clock);
+    });
   }
 
   /** Some clients wait for ever for a broker that is down, which the deadline cuts short. */
@@ -129,7 +151,7 @@ export class Sender {
     const missed = () =>
       new TransportError('BROKER_UNAVAILABLE', `The broker did not answer within ${timeoutMs} ms.`);
     try {
-      return await withDeadline(call(), timeoutMs, missed, this.#clock);
+      return await withDeadline(this.#unlessStopped(call()), timeoutMs, missed, this.#clock);
     } catch (cause) {
       return asTransportError(cause);
     }

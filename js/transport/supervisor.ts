@@ -1,5 +1,5 @@
 import { sleep } from '../clock.js';
-import { unlessAborted } from '../deadline.js';
+import { unlessAborted, withDeadline } from '../deadline.js';
 import { WorkerStoppedError } from '../errors.js';
 import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
@@ -8,6 +8,10 @@ import type { Delivery, Outcome } from './delivery.js';
 import { controllerUnder, type StopOptions, type WorkerSettings } from './worker.js';
 
 const UPKEEP_EVERY_MS = 60_000;
+/** A running worker leaves a pulse in the store this often. */
+export const PULSE_MS = 10_000;
+/** A stop waits no longer for a store that is down. */
+const LAST_BEAT_MS = 500;
 /** How long a stop that has run out of time still waits for the store to take the attempts back. */
 const STORE_GRACE_MS = 2_000;
 /** A deferral uses up as much of a worker's rate limit as a job. A paused tenant gets this part of it. */
@@ -63,7 +67,11 @@ export class Supervisor {
 
   /** The worker as its user sees it. `ended` resolves once it has stopped, and settled its messages. */
   worker(ended: Promise<void>) {
-    const stopped = Promise.all([ended, this.#unlessAbandoned(this.#keepUp(), undefined)]);
+    const stopped = Promise.all([
+      ended,
+      this.#unlessAbandoned(this.#keepUp(), undefined),
+      this.beatUntil(ended),
+    ]);
     return {
       stop: async (options?: StopOptions): Promise<void> => {
         const timeoutMs = timeoutIn(options);
@@ -86,6 +94,21 @@ export class Supervisor {
       this.#waits.add(end);
       work.then(resolve, reject).then(() => this.#waits.delete(end));
     });
+  }
+
+  /** Tells the store that this worker is alive, and then that it has stopped. */
+  async beatUntil(ended: Promise<unknown>): Promise<void> {
+    const { consumer, clock } = this.#settings;
+    const beat = consumer['~beat'];
+    if (!beat) return;
+    const over = controllerUnder();
+    const end = () => over.abort();
+    ended.then(end, end);
+    for (let change = 1; !over.signal.aborted; change = 0) {
+      void beat(change);
+      await sleep(PULSE_MS, { signal: over.signal, clock, isBackground: true });
+    }
+    await withDeadline(beat(-1), LAST_BEAT_MS, () => undefined, clock).catch(() => {});
   }
 
   async #keepUp(): Promise<void> {

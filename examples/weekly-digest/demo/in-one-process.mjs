@@ -11,6 +11,7 @@ export function inOneProcess() {
   return {
     description: 'PGlite and a queue in memory',
     db,
+    schema: 'queue_contract',
     store,
     transport,
     read: (id) => String(transport.messages.find((message) => message.id === id).body),

@@ -28,6 +28,7 @@ export async function onServers(urls) {
   return {
     description: `PostgreSQL and BullMQ, with ${WORKERS} worker processes`,
     db,
+    schema: name,
     store,
     transport: bullmqTransport(queue),
     read: (id) => connection.hget(queue.toKey(id), 'data'),

@@ -1,5 +1,6 @@
 // One week of digests, with five things going wrong. With --database and --redis it runs on those
-// servers, and otherwise on nothing but Node. With --console it leaves the data open in the console.
+// servers, and otherwise on nothing but Node. With --console a troubled night follows, and the
+// console shows it.
 import { EventEmitter, on } from 'node:events';
 import { parseArgs } from 'node:util';
 import { createTables } from '../customers.mjs';
@@ -7,8 +8,6 @@ import { publishWeek } from '../publish-week.mjs';
 import { addBadMessages, planStorageTimeout } from './faults.mjs';
 import { inOneProcess } from './in-one-process.mjs';
 import { startInbox } from './inbox.mjs';
-import { onServers } from './on-servers.mjs';
-import { showInConsole } from './open-console.mjs';
 import { printReport } from './report.mjs';
 import { addCustomers, WEEK } from './sample-data.mjs';
 
@@ -16,7 +15,9 @@ const ON_SERVERS = 'npm start -- --database postgres://… --redis redis://…';
 
 const args = process.argv.slice(2);
 const urls = serverUrls(args.filter((arg) => arg !== '--console'));
-const system = await (urls ? onServers(urls) : inOneProcess());
+// What a run does not use need not be installed, so these two parts are loaded late.
+const system = urls ? await (await import('./on-servers.mjs')).onServers(urls) : inOneProcess();
+const browser = args.includes('--console') && (await import('./open-console.mjs'));
 const inbox = await startInbox();
 try {
   console.log(`The weekly digest, on ${system.description}`);
@@ -27,7 +28,7 @@ try {
   const messages = await fillQueue();
   const trail = await workUntilSettled(messages);
   await printReport({ ...system, inbox, messages, trail });
-  if (args.includes('--console')) await showInConsole(system, [...messages.keys()][0]);
+  if (browser) await browser.showInConsole(system, [...messages.keys()][0]);
   else console.log('\nTo look at this in a browser: npm start -- --console');
   if (args.length === 0) console.log(`The same on PostgreSQL and BullMQ: ${ON_SERVERS}`);
 } finally {

@@ -1,4 +1,5 @@
 import type { HistoryEvent, JobHistory, Store } from '../../entries/postgres.js';
+import { verdictOf } from '../../store/verdict.js';
 import {
   errorText,
   identifiersText,
@@ -76,7 +77,9 @@ function describe(job: JobHistory): string[] {
     'dead letter': job.deadLetterId,
   });
   const steps = job.steps.map(({ name, state, key }) => [`step ${name}`, `${state}, key ${key}`]);
-  return [...table([...facts, ...steps]), '', ...eventLines(job.events)];
+  const { headline, sentences } = verdictOf(job, Date.now());
+  const verdict = [headline, ...sentences.map(({ text }) => text)].join(' ');
+  return [...table([...facts, ...steps]), '', verdict, '', ...eventLines(job.events)];
 }
 
 function eventLines(events: readonly HistoryEvent[]): string[] {

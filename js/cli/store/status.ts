@@ -1,4 +1,5 @@
 import type { ConsumerStatus } from '../../entries/postgres.js';
+import { activityText } from '../../store/activity-text.js';
 import { totalOf } from '../../store/dead-letters.js';
 import { identifiersText, time } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -38,8 +39,8 @@ export const status = defineCommand({
     ...STORE_OPTIONS,
   },
   details: [
-    'Exits with 1 if an outbox is overdue, or if the consumers together have more overdue jobs or',
-    'open dead letters than are allowed.',
+    'Exits with 1 if every attempt of a consumer is failing, if an outbox is overdue, or if the',
+    'consumers together have more overdue jobs or open dead letters than are allowed.',
     '',
     'Example: queue-contract status --dead-letters-since 1h --max-dead-letters 5',
   ],
@@ -64,15 +65,18 @@ export const status = defineCommand({
     const needsCare =
       sumOf('overdue') > mostOverdue ||
       (recent ? totalOf(recent) : sumOf('openDeadLetters')) > mostOpen ||
-      all.some(({ outbox }) => outbox?.isOverdue);
+      all.some(({ outbox, activity }) => outbox?.isOverdue || activity?.failingSince);
     return needsCare ? EXIT.findings : EXIT.fine;
   },
 });
 
 function describe(status: ConsumerStatus): string[] {
   const jobs = Object.entries(status.jobs).map(([state, count]) => `${count} ${state}`);
-  const { outbox } = status;
+  const { outbox, activity } = status;
+  const sentences = activity ? activityText(activity, Date.now()) : [];
   const rows = [
+    ...(activity ? [['now', activity.condition]] : []),
+    ...sentences.map((sentence) => ['', sentence]),
     ['jobs', jobs.join(', ')],
     ['open dead letters', String(status.openDeadLetters)],
     ['overdue', String(status.overdue)],

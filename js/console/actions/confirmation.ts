@@ -1,7 +1,8 @@
-// The form that confirms an action, and what holds the action to the number on its button.
+// The form that confirms an action, and what holds the action to the letters that it has counted.
 import { randomUUID } from 'node:crypto';
 import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
-import { type DeadLetterGroup, lastIdOf, totalOf } from '../../store/dead-letters.js';
+import type { DeadLetterGroup } from '../../store/dead-letters.js';
+import type { Store } from '../../store/store.js';
 import { button, card, hiddenFields, notice } from '../components.js';
 import { describeFilter, type FilterParameters, filterParameters } from '../filter.js';
 import { type Page, redirect } from '../layout.js';
@@ -16,8 +17,9 @@ import {
 } from '../markup.js';
 import { causeTable } from '../pages/causes.js';
 import { Refusal } from '../refusal.js';
-import { digits, type Visit } from '../visit.js';
-import { progress } from './progress.js';
+import type { Visit } from '../visit.js';
+import { packIds, unpackIds } from './id-list.js';
+import { progress, type Skipped } from './progress.js';
 import type { Plan, Task } from './tasks.js';
 
 interface Confirmation {
@@ -28,6 +30,8 @@ interface Confirmation {
   readonly label: string;
   readonly isFinal?: boolean;
   readonly back: string;
+  /** A further button. */
+  readonly other?: Content;
 }
 
 export function confirmationForm({
@@ -37,11 +41,12 @@ export function confirmationForm({
   label,
   isFinal,
   back,
+  other,
 }: Confirmation): Html {
   return html`<form class="card inset" method="post" action="${action}">
 ${hiddenFields({ ...fields, task: randomUUID() })}
 ${content}
-<div class="row"><button class="button ${isFinal ? 'danger' : 'primary'}">${label}</button>${button(back, 'Cancel')}</div>
+<div class="row"><button class="button ${isFinal ? 'danger' : 'primary'}">${label}</button>${other}${button(back, 'Cancel')}</div>
 </form>`;
 }
 
@@ -51,8 +56,12 @@ export async function begin(visit: Visit, plan: Omit<Plan, 'actor'>): Promise<Pa
   if (!/^[\w-]{36}$/.test(id)) throw new Refusal(400, 'This action has not been confirmed.');
   await tasks.start(id, { ...plan, actor: operator.name });
   // A redirect may lead to another instance, which knows nothing of the result.
-  if (tasks.find(id)?.end) return progress({ ...visit, query: { task: id } });
-  return redirect(address('progress', { task: id }));
+  const query = {
+    task: id,
+    subject: visit.query.page === 'erase' ? undefined : visit.query.subject,
+  };
+  if (tasks.find(id)?.end) return progress({ ...visit, query });
+  return redirect(address('progress', query));
 }
 
 export function backTo(parameters: FilterParameters): string {
@@ -63,15 +72,28 @@ export function backTo(parameters: FilterParameters): string {
 
 const MOST_CAUSES = 10;
 
-/** The page that confirms `verb` for the letters of `groups`. */
+/** The letters that an action is to touch, and their causes. */
+export interface Counted {
+  readonly groups: readonly DeadLetterGroup[];
+  readonly ids: readonly string[];
+}
+
+export async function countLetters(
+  { deadLetters }: Store,
+  filter: DeadLetterFilter,
+): Promise<Counted> {
+  const [groups, ids] = await Promise.all([deadLetters.summary(filter), deadLetters.ids(filter)]);
+  return { groups, ids };
+}
+
+/** The page that confirms `verb`. Its form carries the letters' ids, and the action touches no other. */
 export function confirmLetters(
   verb: 'Redrive' | 'Resolve' | 'Discard',
   parameters: FilterParameters,
-  groups: readonly DeadLetterGroup[],
+  { groups, ids }: Counted,
   content: Content,
 ): Page {
-  const total = totalOf(groups);
-  const label = `${verb} ${counted(total, 'dead letter')}`;
+  const label = `${verb} ${counted(ids.length, 'dead letter')}`;
   const chips = describeFilter(parameters).map(
     ([, text]) => html`<span class="chip">${text}</span>`,
   );
@@ -84,10 +106,10 @@ export function confirmLetters(
     section: 'dead-letters',
     content: [
       html`<div class="row">${chips.length > 0 ? chips : html`<span class="chip">No filter</span>`}</div>`,
-      card(title, causeTable(groups.slice(0, MOST_CAUSES))),
+      card(title, causeTable(groups.slice(0, MOST_CAUSES), parameters)),
       confirmationForm({
         action: address(verb.toLowerCase(), parameters),
-        fields: { count: String(total), throughId: lastIdOf(groups) },
+        fields: { ids: packIds(ids) },
         content,
         label,
         isFinal: verb === 'Discard',
@@ -106,51 +128,48 @@ export function cannot(title: string, why: Content, back: string): Page {
   };
 }
 
-const IDS_IN_A_PAGE = 10_000;
 const IDS_IN_A_BATCH = 500;
 
-/**
- * Begins an action on the confirmed letters. `throughId` keeps out newer ones, but a redriven
- * letter that fails again reopens under its old id. So the ids are listed and counted first, and
- * `run` is given only those.
- */
+interface LetterAction extends Pick<Plan, 'next'> {
+  /** Acts on letters that were open a moment ago, and returns those that it has left. It may count its progress. */
+  act(ids: string[], task: Task): Promise<Skipped[]>;
+  report(task: Task, skipped: Skipped[]): Content;
+}
+
 export function beginOnLetters(
   visit: Visit,
   verb: string,
-  filter: DeadLetterFilter,
-  run: (batches: () => Iterable<DeadLetterFilter>, task: Task) => Promise<Content>,
+  { act, report, next }: LetterAction,
 ): Promise<Page | Response> {
   const { store, form, query } = visit;
-  const total = Number(digits(form.get('count'), 'The confirmed number'));
-  const throughId = digits(form.get('throughId'), 'The last id');
-  const { subject, ...shown } = filterParameters(query);
+  const confirmed = unpackIds(form.get('ids'));
+  const { subject, ...shared } = filterParameters(query);
   return begin(visit, {
-    title: `${verb} ${counted(total, 'dead letter')}`,
-    total,
-    back: backTo(shown),
+    title: `${verb} ${counted(confirmed.length, 'dead letter')}`,
+    total: confirmed.length,
+    back: backTo(shared),
+    next,
     async run(task) {
-      const ids: string[] = [];
-      for (let isFull = true; isFull && ids.length <= total; ) {
-        const page = await store.deadLetters.list({
-          ...filter,
-          throughId,
-          after: ids.at(-1),
-          limit: IDS_IN_A_PAGE,
-        });
-        ids.push(...page.map(({ id }) => id));
-        isFull = page.length === IDS_IN_A_PAGE;
-      }
-      if (ids.length > total) {
-        throw new Error(
-          `More than the ${figure(total)} that you confirmed match now, so nothing was done. Look again.`,
-        );
-      }
-      function* batches() {
-        for (let at = 0; at < ids.length && !task.stop.signal.aborted; at += IDS_IN_A_BATCH) {
-          yield { ids: ids.slice(at, at + IDS_IN_A_BATCH) };
+      const skipped: Skipped[] = [];
+      for (let at = 0; at < confirmed.length && !task.stop.signal.aborted; at += IDS_IN_A_BATCH) {
+        const ids = confirmed.slice(at, at + IDS_IN_A_BATCH);
+        const letters = await store.deadLetters.list({ ids, state: 'any', limit: ids.length });
+        const states = new Map(letters.map(({ id, state }) => [id, state]));
+        const open = ids.filter((id) => states.get(id) === 'open');
+        for (const id of ids.filter((one) => states.get(one) !== 'open')) {
+          skipped.push({
+            id,
+            reason: 'NO_LONGER_OPEN',
+            detail: `It was ${states.get(id) ?? 'pruned'}.`,
+          });
         }
+        const before = at + ids.length - open.length;
+        task.done = before;
+        if (open.length > 0) skipped.push(...(await act(open, task)));
+        // An action that counts for itself may have been stopped halfway.
+        if (!task.isCutShort) task.done = before + open.length;
       }
-      return run(batches, task);
+      return report(task, skipped);
     },
   });
 }

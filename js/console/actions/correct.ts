@@ -35,8 +35,10 @@ export async function editBody(visit: Visit): Promise<Page> {
     );
   }
   const { message, contract } = openBody(body, letter, known);
-  const lines = outline(correctedBody);
-  const text = lines ? indented(lines) : looksBinary(correctedBody) ? '' : textOf(correctedBody);
+  // It is posted when the operator comes back from the confirmation.
+  const draft = visit.form.has('body') ? Buffer.from(typedIn(visit.form)) : correctedBody;
+  const lines = outline(draft);
+  const text = lines ? indented(lines) : looksBinary(draft) ? '' : textOf(draft);
   return editor(
     id,
     text,
@@ -51,7 +53,7 @@ function cannotCorrect(id: string, why: Content): Page {
 function editor(id: string, text: string, beside: Content, above?: Content): Page {
   const rows = Math.max(8, Math.min(24, text.split('\n', 24).length + 1));
   // A browser drops the line break after the opening tag, and would otherwise drop the text's first.
-  const area = html`<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off" autocomplete="off">
+  const area = html`<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off">
 ${multiline(text)}</textarea>`;
   return {
     title: `Correct dead letter ${id}`,
@@ -66,13 +68,16 @@ ${field("Corrected body. It must pass the contract, and keep the job's key and s
   };
 }
 
+/** A browser sends each line break as CR LF. */
+const typedIn = (form: URLSearchParams) => (form.get('body') ?? '').replaceAll('\r\n', '\n');
+
 /** The editor's indentation is taken out again, since it would count toward the size limit. */
 function correctionOf({ form, consumers }: Visit, letter: DeadLetter) {
   const { transport: to, ...reader } = knownOf(consumers, letter);
   if (!to || !(reader.contract ?? reader.catalog ?? reader.consumer)) {
     throw new Refusal(400, 'The console has no transport or no contract for that consumer.');
   }
-  const typed = Buffer.from(form.get('body') ?? '');
+  const typed = Buffer.from(typedIn(form));
   const lines = outline(typed, Infinity);
   return { ...reader, to, body: lines ? Buffer.from(compact(lines)) : typed };
 }
@@ -81,12 +86,13 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
   const letter = await findLetter(visit, false);
   const { id } = letter;
   const correction = correctionOf(visit, letter);
+  let notCompared: string[];
   try {
-    await visit.store.deadLetters.correct(id, { ...correction, dryRun: true });
+    ({ notCompared } = await visit.store.deadLetters.correct(id, { ...correction, dryRun: true }));
   } catch (error) {
     const { message } = openBody(correction.body, letter, knownOf(visit.consumers, letter));
     return {
-      ...editor(id, visit.form.get('body') ?? '', ...objection(error, message)),
+      ...editor(id, typedIn(visit.form), ...objection(error, message)),
       status: 422,
     };
   }
@@ -95,13 +101,19 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
     title: `${label}?`,
     section: 'dead-letters',
     content: [
-      notice('good', "It passes the contract, and keeps the job's key and subject."),
+      notCompared.length === 0
+        ? notice('good', "It passes the contract, and keeps the job's key and subject.")
+        : notice(
+            'warn',
+            html`<b>It passes the contract, but its key and subject could not be checked.</b> The original has no readable ${notCompared.map((name) => [code(name), ' '])}to compare with. Make sure that this is the job that was meant.`,
+          ),
       card('Corrected body', bodyView(correction.body, [])),
       confirmationForm({
         action: address('correct', { id }),
         fields: { body: correction.body.toString() },
         content: html`<p>Dead letter ${id} keeps its original body too, and its history will name you.</p>`,
         label,
+        other: html`<button class="button" formaction="${address('edit-again', { id })}">Edit again</button>`,
         back: backTo({ id }),
       }),
     ],

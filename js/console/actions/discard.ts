@@ -2,24 +2,27 @@ import { filterOf, filterParameters } from '../filter.js';
 import type { Page } from '../layout.js';
 import { html } from '../markup.js';
 import type { Visit } from '../visit.js';
-import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
+import { backTo, beginOnLetters, cannot, confirmLetters, countLetters } from './confirmation.js';
 import { report } from './progress.js';
 
 export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
   const parameters = filterParameters(query);
-  const groups = await store.deadLetters.summary(filterOf(parameters));
-  if (groups.length === 0)
+  const counted = await countLetters(store, filterOf(parameters));
+  if (counted.ids.length === 0)
     return cannot('Nothing to discard', 'No open dead letter matches.', backTo(parameters));
   const warning = html`<p><b>This cannot be undone.</b> Their bodies are removed, and their jobs will never run.</p>`;
-  return confirmLetters('Discard', parameters, groups, warning);
+  return confirmLetters('Discard', parameters, counted, warning);
 }
 
 export async function discard(visit: Visit): Promise<Page | Response> {
-  const filter = filterOf(filterParameters(visit.query));
-  return beginOnLetters(visit, 'Discard', filter, async (batches, task) => {
-    for (const batch of batches()) {
-      task.done += await visit.store.deadLetters.discard(batch, { actor: task.actor });
-    }
-    return report('Discarded', task);
+  const { deadLetters } = visit.store;
+  return beginOnLetters(visit, 'Discard', {
+    async act(ids, { actor }) {
+      if ((await deadLetters.discard({ ids }, { actor })) === ids.length) return [];
+      const letters = await deadLetters.list({ ids, state: 'any', limit: ids.length });
+      const others = letters.filter(({ state }) => state !== 'discarded');
+      return others.map(({ id }) => ({ id, reason: 'NO_LONGER_OPEN' }));
+    },
+    report: (task, skipped) => report('Discarded', task, skipped),
   });
 }

@@ -16,21 +16,25 @@ export async function progress({ tasks, query, operator }: Visit): Promise<Page>
     const title = 'This instance does not know of that action';
     return { title, status: 404, refreshSeconds: REFRESH_SECONDS, content: notice('warn', why) };
   }
-  const { title, end, done, total } = task;
+  const { title, end, done, total, next } = task;
+  const { subject } = query;
   const about = card('Details', facts({ By: task.actor, Begun: timeAndAge(task.startedAt) }));
   if (end) {
     const result =
       'report' in end
         ? end.report
         : notice('bad', [end.failure, done > 0 && ` It had dealt with ${figure(done)} in all.`]);
-    return {
-      title,
-      content: [result, about, html`<div>${button(task.back, 'Continue', 'primary')}</div>`],
-    };
+    // The filter's subject is kept in this page's address, and not with the task.
+    const whole = (to: string) => (subject ? `${to}&${new URLSearchParams({ subject })}` : to);
+    const buttons = [
+      next && 'report' in end && operator.act && button(whole(next.address), next.label, 'primary'),
+      button(whole(task.back), 'Continue', next ? '' : 'primary'),
+    ];
+    return { title, content: [result, about, html`<div class="row">${buttons}</div>`] };
   }
   const stopButton = operator.act && total > 1 && html`<button class="button">Stop</button>`;
   // Each refresh loses the focus. Beginning here, one Tab reaches the button.
-  const form = html`<form class="card inset" method="post" action="${address('stop', { task: task.id })}" tabindex="-1" autofocus>
+  const form = html`<form class="card inset" method="post" action="${address('stop', { task: task.id, subject })}" tabindex="-1" autofocus>
 <p role="status"><b>${figure(done)} of ${figure(total)}.</b> ${task.stop.signal.aborted ? 'Stopping.' : 'It goes on if you leave this page.'}</p>
 <progress max="${total}" value="${done}" aria-label="${title}"></progress>
 <div>${stopButton}</div>
@@ -38,9 +42,9 @@ export async function progress({ tasks, query, operator }: Visit): Promise<Page>
   return { title, refreshSeconds: REFRESH_SECONDS, content: [form, about] };
 }
 
-export async function stop({ tasks, query: { task = '' } }: Visit): Promise<Response> {
+export async function stop({ tasks, query: { task = '', subject } }: Visit): Promise<Response> {
   await tasks.stop(task);
-  return redirect(address('progress', { task }));
+  return redirect(address('progress', { task, subject }));
 }
 
 export function runningNotices(tasks: Tasks): Content {
@@ -63,14 +67,11 @@ export interface Skipped {
 /** How an action on dead letters ended. `verb` is in the past tense. */
 export function report(verb: string, task: Task, skipped: readonly Skipped[] = []): Content {
   const left = task.total - task.done;
-  const rest = task.stop.signal.aborted
-    ? `It was stopped, with ${figure(left)} to go.`
-    : `The other ${figure(left)} no longer matched.`;
   return [
     notice(left > 0 || skipped.length > 0 ? 'warn' : 'good', [
       html`<b>${verb} ${counted(task.done - skipped.length, 'dead letter')}.</b> `,
       skipped.length > 0 && `Skipped ${figure(skipped.length)}. `,
-      left > 0 && rest,
+      left > 0 && `It was stopped, with ${figure(left)} to go. Those are still open.`,
     ]),
     skipped.length > 0 &&
       card(

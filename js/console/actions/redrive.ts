@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { bodyView } from '../body/view.js';
 import { button, card, field, notice, table } from '../components.js';
 import { type FilterParameters, filterOf, filterParameters, narrowedTo } from '../filter.js';
 import type { Page } from '../layout.js';
 import { address, type Content, counted, figure, html } from '../markup.js';
 import { Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
-import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
-import { report, type Skipped } from './progress.js';
+import { backTo, beginOnLetters, cannot, confirmLetters, countLetters } from './confirmation.js';
+import { report } from './progress.js';
 
 const USUAL_RATE = 50;
 const LEAST_RATE = 0.01;
@@ -19,26 +20,27 @@ export function lacking(what: 'transport' | 'contract', consumer: string): Conte
   return html`<p><b>The console has no ${what} for <bdi>${consumer}</bdi>.</b> Start it with <code>${flag}</code>, or give createConsole <code>consumers: { '${consumer}': { ${what} } }</code>.</p>`;
 }
 
-export async function confirmRedrive({ store, query, consumers }: Visit): Promise<Page> {
+export async function confirmRedrive(visit: Visit): Promise<Page> {
+  const { store, query, consumers } = visit;
   const parameters = filterParameters(query);
   const filter = filterOf(parameters);
-  const findUncertain = () => store.deadLetters.summary({ ...filter, uncertain: true });
-  // That search is slow, and of no use while the consumer may still have to be chosen.
-  const [all, found] = await Promise.all([
-    store.deadLetters.summary(filter),
-    filter.consumer === undefined ? undefined : findUncertain(),
-  ]);
+  const [{ groups: all, ids: allIds }, { groups: uncertain, ids: uncertainIds }] =
+    await Promise.all([
+      countLetters(store, filter),
+      countLetters(store, { ...filter, uncertain: true }),
+    ]);
   const receiverOf = ({ consumer, router }: DeadLetterGroup) =>
     router === undefined || (consumers.has(consumer) && !consumers.has(router)) ? consumer : router;
   if (all.some((group) => receiverOf(group) !== receiverOf(all[0])))
     return chooseConsumer(all, receiverOf, parameters);
-  const uncertain = found ?? (await findUncertain());
+  const leftIds = new Set(uncertainIds);
+  const ids = allIds.filter((id) => !leftIds.has(id));
   const groups = subtract(all, uncertain);
   const leftOut =
     uncertain.length > 0 &&
     html`<p>Left out until an uncertain step is <a href="${address('resolve', parameters)}">resolved</a>: ${counted(totalOf(uncertain), 'dead letter')}.</p>`;
   const back = backTo(parameters);
-  if (groups.length === 0)
+  if (groups.length === 0 || ids.length === 0)
     return cannot('Nothing to redrive', leftOut || 'No open dead letter matches.', back);
   const consumer = receiverOf(groups[0]);
   if (!consumers.get(consumer)?.transport)
@@ -47,11 +49,26 @@ export async function confirmRedrive({ store, query, consumers }: Visit): Promis
   const scope =
     (parameters.consumer ?? consumer) === consumer ? { consumer } : { router: consumer };
   const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;
-  return confirmLetters('Redrive', { ...parameters, ...scope }, groups, [
+  return confirmLetters('Redrive', { ...parameters, ...scope }, { groups, ids }, [
     html`<p>Each is sent to the queue of <bdi>${consumer}</bdi> again, with fresh attempts. Steps that are done are not repeated.</p>`,
+    await whatIsSent(visit, ids),
     leftOut && notice('warn', leftOut),
-    totalOf(groups) > 1 && html`<div class="fields">${field('Messages a second', rate)}</div>`,
+    ids.length > 1 && html`<div class="fields">${field('Messages a second', rate)}</div>`,
   ]);
+}
+
+async function whatIsSent({ store, operator }: Visit, ids: readonly string[]): Promise<Content> {
+  if (ids.length > 1)
+    return html`<p>One that has been corrected is sent with its corrected body.</p>`;
+  const letter = await store.deadLetters.show(ids[0]);
+  if (!letter?.isCorrected) return html`<p>It is sent with its original body.</p>`;
+  const shown = operator.readBodies
+    ? await store.deadLetters.show(ids[0], { body: true })
+    : undefined;
+  return [
+    notice('warn', 'It has been corrected, and is sent with its corrected body.'),
+    shown?.correctedBody && bodyView(shown.correctedBody, []),
+  ];
 }
 
 /** Quicker than asking the store about every letter's steps a second time. */
@@ -91,31 +108,35 @@ function chooseConsumer(
 }
 
 export async function redrive(visit: Visit): Promise<Page | Response> {
-  const filter = { ...filterOf(filterParameters(visit.query)), uncertain: false };
-  const { consumer = '', router = consumer } = filter;
+  const { consumer = '', router = consumer } = filterParameters(visit.query);
   const to = (visit.consumers.get(router) ?? visit.consumers.get(consumer))?.transport;
   if (!to) throw new Refusal(400, 'The console has no transport for that consumer.');
   const perSecond = Number(visit.form.get('perSecond') || Infinity);
   if (!(perSecond >= LEAST_RATE))
     throw new Refusal(400, `The rate must be at least ${LEAST_RATE}.`);
-  return beginOnLetters(visit, 'Redrive', filter, async (batches, task) => {
-    const {
-      actor,
-      stop: { signal },
-    } = task;
-    const skipped: Skipped[] = [];
-    for (const batch of batches()) {
-      const before = task.done;
+  let hasSent = false;
+  return beginOnLetters(visit, 'Redrive', {
+    async act(ids, task) {
+      const { actor, stop, done: before } = task;
+      const { signal } = stop;
       // The store spaces the sends within a batch. This is the space between two batches.
-      if (before > 0) await sleep(1000 / perSecond, undefined, { signal }).catch(() => {});
-      const result = await visit.store.deadLetters.redrive(batch, {
-        ...{ to, perSecond, actor, signal },
-        onProgress(progress) {
-          task.done = before + progress.redriven + progress.skipped;
+      if (hasSent) await sleep(1000 / perSecond, undefined, { signal }).catch(() => {});
+      hasSent = true;
+      // The transport leads to this consumer's queue, so no other's letter may go through it.
+      const result = await visit.store.deadLetters.redrive(
+        { ids, consumer: consumer || router },
+        {
+          ...{ to, perSecond, actor, signal },
+          onProgress(progress) {
+            task.done = before + progress.redriven + progress.skipped;
+          },
         },
-      });
-      skipped.push(...result.skipped);
-    }
-    return report('Redrove', task, skipped);
+      );
+      task.isCutShort = result.stopped === true;
+      const reached = new Set([...result.redriven, ...result.skipped.map(({ id }) => id)]);
+      const gone = result.stopped ? [] : ids.filter((id) => !reached.has(id));
+      return [...result.skipped, ...gone.map((id) => ({ id, reason: 'NO_LONGER_OPEN' }))];
+    },
+    report: (task, skipped) => report('Redrove', task, skipped),
   });
 }

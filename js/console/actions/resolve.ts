@@ -1,106 +1,107 @@
 import { anyJson } from '../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../index.js';
-import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
-import type { Store } from '../../store/store.js';
-import { field, select } from '../components.js';
-import { filterOf, filterParameters } from '../filter.js';
+import { type DeadLetter, totalOf } from '../../store/dead-letters.js';
+import { button, card, code, field, hiddenFields, notice, table } from '../components.js';
+import { type FilterParameters, filterOf, filterParameters } from '../filter.js';
 import type { Page } from '../layout.js';
-import { type Content, html } from '../markup.js';
-import { findLetter } from '../pages/dead-letter.js';
+import { address, type Content, figure, html } from '../markup.js';
 import { Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
-import { report, type Skipped } from './progress.js';
+import { report } from './progress.js';
+
+/** Each letter's steps must be read to know which of them an answer is about. */
+const MOST_AT_ONCE = 500;
 
 export async function confirmResolve(visit: Visit): Promise<Page> {
-  const parameters = filterParameters(visit.query);
-  const groups = await visit.store.deadLetters.summary({
-    ...filterOf(parameters),
-    uncertain: true,
-  });
-  if (groups.length === 0) {
-    return cannot(
-      'Nothing to resolve',
-      'No open dead letter here has an uncertain step.',
-      backTo(parameters),
+  const { store, query } = visit;
+  const parameters = filterParameters(query, ['step']);
+  const filter = { ...filterOf(parameters), uncertain: true };
+  const [all, letters] = await Promise.all([
+    store.deadLetters.summary(filter),
+    store.deadLetters.list({ ...filter, limit: MOST_AT_ONCE }),
+  ]);
+  const names = [...new Set(letters.flatMap(({ uncertainSteps }) => uncertainSteps))];
+  const withStep = (name: string) => letters.filter((it) => it.uncertainSteps.includes(name));
+  const partial =
+    totalOf(all) > MOST_AT_ONCE &&
+    notice(
+      'plain',
+      `These are among the oldest ${MOST_AT_ONCE} of ${figure(totalOf(all))} with an uncertain step. Come back for the rest.`,
     );
+  // "The mail was not sent" must not repeat a charge, so one answer is for one step.
+  if (query.step === undefined && names.length > 1) {
+    return chooseStep(names, (name) => withStep(name).length, parameters, partial);
   }
-  const anyStep = field(
-    'Step, if different ones are uncertain',
-    html`<input name="step" autocapitalize="off">`,
-  );
-  return confirmLetters('Resolve', parameters, groups, [
-    html`<fieldset><legend>Ask the provider. Did the step take effect?</legend>
+  const { step = names[0] } = query;
+  const chosen = withStep(step);
+  if (chosen.length === 0) {
+    const why = 'No open dead letter here has an uncertain step.';
+    return cannot('Nothing to resolve', why, backTo(parameters));
+  }
+  const ids = chosen.map(({ id }) => id);
+  const groups = await store.deadLetters.summary({ ids });
+  return confirmLetters('Resolve', parameters, { groups, ids }, [
+    partial,
+    hiddenFields({ step }),
+    html`<fieldset><legend>Ask the provider. Did the step ${code(step)} take effect?</legend>
 <label><input type="radio" name="as" value="sent" required><b>Sent.</b> A redrive will not repeat it.</label>
 <label><input type="radio" name="as" value="not-sent"><b>Not sent.</b> A redrive will call it again.</label>
 </fieldset>`,
-    parameters.id === undefined
-      ? html`<div class="fields">${anyStep}</div>`
-      : await fieldsForOne(visit),
+    chosen.length === 1 && (await fieldsForOne(visit, chosen[0], step)),
   ]);
 }
 
-async function fieldsForOne(visit: Visit): Promise<Content> {
-  const { jobKey, uncertainSteps } = await findLetter(visit, false);
-  const job = jobKey === undefined ? undefined : await visit.store.history({ jobKey });
-  const steps = job?.steps.filter(({ name }) => uncertainSteps.includes(name)) ?? [];
+function chooseStep(
+  names: string[],
+  countOf: (name: string) => number,
+  parameters: FilterParameters,
+  above: Content,
+): Page {
+  const link = (step: string) =>
+    html`<a href="${address('resolve', { ...parameters, step })}">${step}</a>`;
+  const steps = table(names, [
+    { label: 'Step', cell: link },
+    { label: 'Dead letters', kind: 'number', cell: (name) => figure(countOf(name)) },
+  ]);
+  return {
+    title: 'Resolve which step?',
+    section: 'dead-letters',
+    content: [
+      above,
+      card('Each step needs an answer of its own', steps),
+      html`<div>${button(backTo(parameters), 'Cancel')}</div>`,
+    ],
+  };
+}
+
+async function fieldsForOne({ store }: Visit, { jobKey = '' }: DeadLetter, step: string) {
+  const key = (await store.history({ jobKey }))?.steps.find(({ name }) => name === step)?.key;
   return [
-    steps.map(
-      ({ name, key }) =>
-        html`<p class="quiet">The provider's key for <bdi>${name}</bdi> is <code>${key}</code></p>`,
-    ),
-    html`<div class="fields">
-${field(
-  'Step',
-  select(
-    'step',
-    uncertainSteps.map((name) => [name, name]),
-  ),
-)}
-${field('If sent, what ctx.once is to return, as JSON (optional)', html`<input name="result" autocapitalize="off">`, 'wide')}
-</div>`,
+    html`<p class="quiet">The provider's key for this step is ${code(key)}</p>`,
+    html`<div class="fields">${field('If sent, what ctx.once is to return, as JSON (optional)', html`<input name="result" autocapitalize="off">`, 'wide')}</div>`,
   ];
 }
 
 export async function resolve(visit: Visit): Promise<Page | Response> {
-  const { form, query, store } = visit;
-  const parameters = filterParameters(query);
-  const as = form.get('as');
+  const { form, store, query } = visit;
+  const [as, step] = [form.get('as'), form.get('step')];
   if (as !== 'sent' && as !== 'not-sent') throw new Refusal(400, 'Choose whether it was sent.');
-  const resolution = { as, step: form.get('step') || undefined, result: resultOf(form) } as const;
-  const filter = { ...filterOf(parameters), uncertain: true };
-  return beginOnLetters(visit, 'Resolve', filter, async (batches, task) => {
-    if (resolution.step === undefined) await refuseDifferentSteps(store, batches());
-    const skipped: Skipped[] = [];
-    for (const batch of batches()) {
-      const result = await store.deadLetters.resolveAll(batch, {
-        ...resolution,
-        actor: task.actor,
-      });
-      task.done += result.resolved.length + result.skipped.length;
-      skipped.push(...result.skipped);
-    }
-    return [
+  if (!step) throw new Refusal(400, 'This action has not been confirmed.');
+  const resolution = { as, step, result: resultOf(form) } as const;
+  const { subject, ...shared } = filterParameters(query);
+  return beginOnLetters(visit, 'Resolve', {
+    async act(ids, { actor }) {
+      const { resolved } = await store.deadLetters.resolveAll({ ids }, { ...resolution, actor });
+      const done = new Set(resolved.map(({ id }) => id));
+      return ids.flatMap((id) => (done.has(id) ? [] : { id, reason: 'NO_LONGER_UNCERTAIN' }));
+    },
+    report: (task, skipped) => [
       report('Resolved', task, skipped),
       html`<p>They stay open until they are redriven.</p>`,
-    ];
+    ],
+    next: { label: 'Redrive…', address: address('redrive', shared) },
   });
-}
-
-const MOST_STEPS_NAMED = 5;
-
-/** The confirmation names no step, and "the mail was not sent" must not repeat a charge. */
-async function refuseDifferentSteps(store: Store, batches: Iterable<DeadLetterFilter>) {
-  const steps = new Set<string>();
-  for (const batch of batches) {
-    const { resolved } = await store.deadLetters.resolveAll(batch, { as: 'sent', dryRun: true });
-    for (const { step } of resolved) steps.add(step);
-    if (steps.size < 2) continue;
-    const names = [...steps].slice(0, MOST_STEPS_NAMED).join(', ');
-    throw new Error(
-      `Different steps are uncertain, so nothing was done. Name one, such as: ${names}.`,
-    );
-  }
 }
 
 function resultOf(form: URLSearchParams): unknown {

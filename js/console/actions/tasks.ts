@@ -8,8 +8,10 @@ export interface Plan {
   readonly actor: string;
   /** The number that was confirmed. */
   readonly total: number;
-  /** The address of what it was about. */
+  /** The address of what it was about, without any subject. */
   readonly back: string;
+  /** The action that usually follows. */
+  readonly next?: { readonly label: string; readonly address: string } | undefined;
   /** Resolves to its report. */
   run(task: Task): Promise<Content>;
 }
@@ -19,6 +21,8 @@ export interface Task extends Omit<Plan, 'run'> {
   readonly startedAt: Date;
   readonly stop: AbortController;
   done: number;
+  /** Set by an action that has heeded `stop` in the middle of a batch. */
+  isCutShort?: boolean;
   end?: { readonly report: Content } | { readonly failure: string };
 }
 

@@ -21,7 +21,7 @@ export function causeTable(groups: readonly DeadLetterGroup[], within?: FilterPa
     { label: 'Version', kind: 'number', cell: (group) => group.version },
     { label: 'Count', kind: 'number', cell: (group) => html`<b>${figure(group.count)}</b>` },
     { label: 'First', kind: 'number', cell: (group) => age(group.oldestAt) },
-    { label: 'Latest', kind: 'number', cell: (group) => age(group.newestAt) },
+    { label: 'Latest', kind: 'number', cell: (group) => age(group.lastSeenAt) },
   ]);
 }
 
@@ -37,18 +37,23 @@ export function letterTable(letters: readonly DeadLetter[], isOneCause = false):
   return table(letters, [
     { label: 'Id', kind: 'short', cell: ({ id }) => letterLink(id) },
     { label: 'Job', cell: (letter) => identifiers(letter.identifiers) },
-    { label: 'Reason', kind: 'short', cell: unlessShared((letter) => letter.reason) },
+    { label: 'Reason', cell: unlessShared((letter) => letter.reason) },
     {
       label: 'Error or field',
       cell: unlessShared(({ issues, error }) => detailOf(issues[0]?.path, error)),
     },
-    { label: 'Consumer', kind: 'short', cell: unlessShared((letter) => letter.consumer) },
+    { label: 'Consumer', cell: unlessShared((letter) => letter.consumer) },
     { label: 'State', kind: 'short', cell: (letter) => stateOf(letter, areAllOpen) },
     { label: 'Last seen', kind: 'number', cell: (letter) => age(letter.lastSeenAt) },
   ]);
 }
 
-function stateOf({ state, uncertainSteps }: DeadLetter, areAllOpen: boolean): Content {
+function stateOf(
+  { state, reason, uncertainSteps, isCorrected }: DeadLetter,
+  areAllOpen: boolean,
+): Content {
   if (state === 'open' && uncertainSteps.length > 0) return badge('warn', 'uncertain');
+  if (state === 'open' && isCorrected) return badge('plain', 'corrected');
+  if (state === 'open' && reason === 'OUTCOME_UNKNOWN') return badge('plain', 'resolved');
   return areAllOpen ? undefined : stateBadge(state);
 }

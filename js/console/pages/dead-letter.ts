@@ -1,6 +1,7 @@
 // One dead letter. Its body is read from the store only when it is asked for.
 
 import type { DeadLetter } from '../../store/dead-letters.js';
+import { explanationOf } from '../../store/reasons.js';
 import { errorText, pathText } from '../../store/wording.js';
 import { openBody, storedFaults } from '../body/faults.js';
 import { bodyView } from '../body/view.js';
@@ -10,8 +11,7 @@ import { address, type Content, counted, figure, html, multiline, timeAndAge } f
 import { knownOf } from '../options.js';
 import { Refusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
-import { jobLink } from './job.js';
-import { explanationOf } from './reasons.js';
+import { jobLink, verdict } from './job.js';
 import { timeline } from './timeline.js';
 
 export async function findLetter({ store, query }: Visit, body: boolean): Promise<DeadLetter> {
@@ -36,8 +36,11 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
   const letter = await findLetter(visit, showsBody);
   const { id, state, uncertainSteps } = letter;
   const events = await visit.store.deadLetters.history(id);
-  const { meaning, cure, needsCorrecting } = explanationOf(letter.reason);
   const isUncertain = uncertainSteps.length > 0;
+  const { meaning, cure, needsCorrecting: isBad } = explanationOf(letter.reason, isUncertain);
+  const needsCorrecting = isBad && !letter.isCorrected;
+  const { jobKey } = letter;
+  const job = state === 'redriven' && jobKey && (await visit.store.history({ jobKey }));
   return {
     title: `Dead letter ${id}`,
     heading: html`Dead letter ${id} ${stateBadge(state)}`,
@@ -55,9 +58,10 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
     content: [
       state === 'open' &&
         notice('plain', [
-          html`<p><b>${meaning}</b> ${letter.reason === 'OUTCOME_UNKNOWN' && !isUncertain ? 'That has been resolved, so redrive it.' : cure}</p>`,
+          html`<p><b>${meaning}</b> ${letter.isCorrected && !isUncertain ? 'It has a corrected body, which a redrive will send.' : cure}</p>`,
           letter.hint && html`<p>${letter.hint}</p>`,
         ]),
+      job && card('What has become of its job', html`<div class="inset">${verdict(job)}</div>`),
       card('Details', details(letter)),
       showsBody && letter.body ? contents(visit, letter, letter.body) : closedBody(visit, letter),
       card('History', timeline(events, id)),

@@ -1,5 +1,6 @@
 // The dead letters that a filter selects: their causes, and the newest of them.
 import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
+import { explanationOf } from '../../store/reasons.js';
 import { runningNotices } from '../actions/progress.js';
 import {
   button,
@@ -17,33 +18,32 @@ import {
   filterOf,
   filterParameters,
   SPANS,
+  timeIn,
 } from '../filter.js';
 import type { Page } from '../layout.js';
 import { address, type Content, counted, figure, html, verbatim } from '../markup.js';
 import { Refusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
 import { causeTable, letterTable } from './causes.js';
-import { explanationOf } from './reasons.js';
 
 const STATES = ['open', 'redriven', 'discarded', 'any'] as const;
 const PAGE_SIZE = 25;
 const MOST_CAUSES = 50;
 
 export async function deadLetters({ store, query, operator, tasks }: Visit): Promise<Page> {
-  const parameters = filterParameters(query);
+  const parameters = filterParameters(query, ['state', 'after']);
   const filter = filterOf(parameters);
   const state = STATES.find((name) => name === (query.state ?? 'open'));
   if (!state) throw new Refusal(400, `A state is one of ${STATES.join(', ')}.`);
   const after = query.after === undefined ? undefined : digits(query.after, 'An id');
-  const [groups, found] = await Promise.all([
+  const [groups, uncertain, found] = await Promise.all([
     store.deadLetters.summary(filter),
+    store.deadLetters.list({ ...filter, uncertain: true, limit: 1 }),
     store.deadLetters.list({ ...filter, state, order: 'newest', after, limit: PAGE_SIZE + 1 }),
   ]);
   const letters = found.slice(0, PAGE_SIZE);
   const here = (more: object) => address('dead-letters', { ...parameters, state, ...more });
-  const mayNeedResolving =
-    groups.some(({ reason }) => reason === 'OUTCOME_UNKNOWN') ||
-    letters.some(({ uncertainSteps }) => uncertainSteps.length > 0);
+  const needsResolving = uncertain.length > 0;
   const paging = [
     after !== undefined && button(here({}), 'Newest'),
     found.length > PAGE_SIZE && button(here({ after: letters.at(-1)?.id }), 'Older'),
@@ -56,13 +56,13 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
       state === 'open' &&
       groups.length > 0 && [
         button(address('redrive', parameters), 'Redrive…', 'primary'),
-        mayNeedResolving && button(address('resolve', parameters), 'Resolve…'),
+        needsResolving && button(address('resolve', parameters), 'Resolve…'),
         button(address('discard', parameters), 'Discard…', 'danger'),
       ],
     content: [
       runningNotices(tasks),
       filterForm(parameters, groups, state),
-      state === 'open' && after === undefined && causes(groups, parameters),
+      state === 'open' && after === undefined && causes(groups, parameters, needsResolving),
       card(
         'Newest first',
         [
@@ -80,10 +80,14 @@ export async function deadLetters({ store, query, operator, tasks }: Visit): Pro
   };
 }
 
-function causes(groups: readonly DeadLetterGroup[], parameters: FilterParameters): Content {
+function causes(
+  groups: readonly DeadLetterGroup[],
+  parameters: FilterParameters,
+  needsResolving: boolean,
+): Content {
   if (groups.length === 0) return undefined;
   const isCut = groups.length > MOST_CAUSES;
-  const { meaning, cure } = explanationOf(groups[0].reason);
+  const { meaning, cure } = explanationOf(groups[0].reason, needsResolving);
   return [
     groups.length === 1 && notice('plain', `${meaning} ${cure}`),
     card(
@@ -100,7 +104,9 @@ function filterForm(
   groups: readonly DeadLetterGroup[],
   state: string,
 ): Content {
-  const { consumer, reason, subject = '', within, ...others } = parameters;
+  const { consumer, reason, subject = '', within, since, until, ...others } = parameters;
+  const timeInput = (name: string, value: string | undefined) =>
+    html`<input type="datetime-local" step="1" name="${name}" value="${timeIn(value)?.toISOString().slice(0, 19)}">`;
   function choice(name: 'consumer' | 'reason', chosen: string | undefined) {
     const values = new Set([...groups.map((group) => group[name]), chosen ?? []].flat().sort());
     return select(
@@ -123,6 +129,8 @@ ${hiddenFields({ page: 'dead-letters', state, ...others })}
 ${field('Consumer', choice('consumer', consumer))}
 ${field('Reason', choice('reason', reason))}
 ${field('First seen', select('within', [['', 'At any time'], ...spans], within))}
+${field('Or from (UTC)', timeInput('since', since))}
+${field('Until (UTC)', timeInput('until', until))}
 ${field('Subject', html`<input name="subject" value="${verbatim(subject)}" autocapitalize="off">`)}
 <button class="button">Filter</button>
 </form>`,

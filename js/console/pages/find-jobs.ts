@@ -1,26 +1,28 @@
-// One search box for a subject, the values of a key, or a hashed key.
-import { anyJson } from '../../boundary/contract/built-in.js';
-import { tryDecodeForConsume } from '../../index.js';
+// One search box for a subject, the values of a key, a hashed key, one value or a message id.
 import type { JobHistory } from '../../store/history.js';
-import { keyReadings } from '../../store/wording.js';
-import { button, card, field, hiddenFields, notice, stateBadge } from '../components.js';
+import { JOBS_SEARCHED, type SearchResult } from '../../store/search.js';
+import { button, card, field, hiddenFields, notice, pager, stateBadge } from '../components.js';
 import type { Page } from '../layout.js';
-import { address, type Content, counted, html, verbatim } from '../markup.js';
-import type { Visit } from '../visit.js';
-import { letterTable } from './causes.js';
-import { JOB_KEY, jobLink, verdict } from './job.js';
+import { address, type Content, counted, figure, html, timeAndAge, verbatim } from '../markup.js';
+import { digits, type Visit } from '../visit.js';
+import { letterLink, letterTable } from './causes.js';
+import { jobLink, verdict } from './job.js';
 import { timeline } from './timeline.js';
 
-const MOST_JOBS = 25;
+const PAGE_SIZE = 25;
 const OPEN_TIMELINES = 3;
-/** Each word that looks like a number doubles the keys to look up. */
-const MOST_WORDS = 5;
 
-export async function findJobs(visit: Visit): Promise<Page> {
-  const text = visit.query.q?.trim() ?? '';
+const FOUND_AS = {
+  subject: 'of this subject',
+  key: 'with this key',
+  mention: 'with this as one value, or as the id of a message',
+};
+
+export async function findJobs({ store, operator, query }: Visit): Promise<Page> {
+  const text = query.q?.trim() ?? '';
   const form = html`<form class="fields" role="search">
 ${hiddenFields({ page: 'jobs' })}
-${field('Subject, key or job key', html`<input type="search" name="q" value="${verbatim(text)}" required autocapitalize="off" ${text === '' && 'autofocus'}>`, 'wide')}
+${field('Subject, key, job key or message id', html`<input type="search" name="q" value="${verbatim(text)}" required autocapitalize="off" ${text === '' && 'autofocus'}>`, 'wide')}
 <button class="button primary">Find</button>
 </form>`;
   const page = { title: 'Find a job', section: 'jobs' } as const;
@@ -29,20 +31,11 @@ ${field('Subject, key or job key', html`<input type="search" name="q" value="${v
     return { ...page, content: [form, help] };
   }
 
-  const { store, operator } = visit;
-  const [ofSubject, ofKey, letters] = await Promise.all([
-    store.subjectHistory(text, { limit: MOST_JOBS + 1 }),
-    byKey(visit, text),
-    store.deadLetters.list({ subject: text, state: 'any', order: 'newest', limit: MOST_JOBS }),
-  ]);
-  const newest = ofSubject.toReversed().slice(0, MOST_JOBS);
-  const jobs = [...new Map([...ofKey, ...newest].map((job) => [job.jobKey, job])).values()];
-  const isCut = ofSubject.length > MOST_JOBS;
-  const found = isCut
-    ? `The newest ${MOST_JOBS} jobs.`
-    : `${counted(jobs.length, 'job')}, the newest first.`;
-  // A subject may have payloads, or messages in an outbox, and no job.
-  const maybeSubject = ofSubject.length > 0 || ofKey.length === 0;
+  const offset = Number(digits(query.offset ?? '0', 'An offset'));
+  const found = await store.search(text, { offset, limit: PAGE_SIZE, result: operator.readBodies });
+  const { foundAs, jobs, total, deadLetters } = found;
+  // A subject may have stored payloads, and nothing else.
+  const maybeSubject = foundAs === 'subject' || foundAs === undefined;
   return {
     ...page,
     actions:
@@ -51,31 +44,17 @@ ${field('Subject, key or job key', html`<input type="search" name="q" value="${v
       button(address('erase', { subject: text }), 'Erase this subject…', 'danger'),
     content: [
       form,
-      jobs.length > 0 ? html`<p class="quiet">${found}</p>` : noJob(),
+      foundAs === undefined ? nothing() : withoutJobs(found),
+      foundAs &&
+        total > 0 &&
+        html`<p class="quiet">${counted(total, 'job')} ${FOUND_AS[foundAs]}${total > 1 && ': the unfinished first, and then the newest'}.</p>`,
       jobs.map(jobCard),
-      letters.length > 0 && card("This subject's dead letters", letterTable(letters)),
+      pager('jobs', { q: text }, { offset, size: PAGE_SIZE, total }),
+      foundAs &&
+        deadLetters.length > 0 &&
+        card(`Dead letters ${FOUND_AS[foundAs]}`, letterTable(deadLetters)),
     ],
   };
-}
-
-async function byKey({ store }: Visit, text: string): Promise<JobHistory[]> {
-  const consumers = await store.health({ newestJobs: 1 });
-  const found = [JOB_KEY.test(text) ? await store.history({ jobKey: text }) : undefined];
-  // One key at a time, since the application shares these connections.
-  for (const key of keysMeantBy(text)) {
-    found.push(
-      ...(await Promise.all(consumers.map(({ consumer }) => store.history({ consumer, key })))),
-    );
-  }
-  return found.filter((job) => job !== undefined);
-}
-
-function keysMeantBy(text: string): unknown[][] {
-  const json = tryDecodeForConsume(text, anyJson);
-  if (json.ok && Array.isArray(json.value)) return [json.value];
-  const words = text.split(/,?\s+/);
-  const isList = words.length > 1 && words.length <= MOST_WORDS;
-  return [...keyReadings([text]), ...(isList ? keyReadings(words) : [])];
 }
 
 function jobCard(job: JobHistory, at: number): Content {
@@ -87,15 +66,32 @@ function jobCard(job: JobHistory, at: number): Content {
   );
 }
 
-function noJob(): Content {
+/** What has become of the messages that are no jobs. */
+function withoutJobs({ erasedAt, inOutbox, deadLetters }: SearchResult): Content {
+  const keyless = deadLetters.filter(({ jobKey, state }) => !jobKey && state === 'open');
+  return [
+    erasedAt &&
+      notice(
+        'plain',
+        html`<b>This subject was erased</b> at ${timeAndAge(erasedAt)}. Its earlier records are gone, and a message that was published before then runs nothing.`,
+      ),
+    inOutbox > 0 &&
+      notice(
+        'warn',
+        html`<b>In an outbox:</b> ${counted(inOutbox, 'message')} of this subject. No broker has had ${inOutbox > 1 ? 'them' : 'it'} yet. <a href="${address('overview')}#outboxes">See the outboxes</a>`,
+      ),
+    keyless.length > 0 &&
+      notice(
+        'bad',
+        html`<b>Refused before it became a job,</b> since its key could not be read: dead letter ${keyless.map(({ id }) => [letterLink(id), ' '])}`,
+      ),
+  ];
+}
+
+function nothing(): Content {
   return notice(
     'warn',
-    html`<p><b>No worker has a record of such a job.</b> One of these is why:</p>
-<ul>
-<li>It was never published. See the producer's audit records.</li>
-<li>It is still in the broker's queue, or in an <a href="${address('overview')}">outbox</a>.</li>
-<li>It arrived unreadable, and is a <a href="${address('dead-letters')}">dead letter</a> with no key.</li>
-<li>It was pruned, or its subject was erased.</li>
-</ul>`,
+    html`<p><b>The store has no record of this.</b> It is no subject, key or job key, it waits in no outbox, and no erasure is on record. Nor is it a value or a message id of the newest ${figure(JOBS_SEARCHED)} jobs.</p>
+<p>So no worker has read such a message, or its records were pruned. The producer's audit records say whether it was published. If it was, it is still in the broker, or it arrived unreadable and is among the <a href="${address('dead-letters')}">dead letters</a>.</p>`,
   );
 }

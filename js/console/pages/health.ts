@@ -1,6 +1,17 @@
 // The parts of a page that show consumers' health.
+import { activityText } from '../../store/activity-text.js';
+import type { Condition } from '../../store/pulses.js';
 import type { ConsumerHealth } from '../../store/status.js';
-import { badge, card, emptyNote, stateBadge, type Tone, table, tally } from '../components.js';
+import {
+  badge,
+  card,
+  emptyNote,
+  notice,
+  stateBadge,
+  type Tone,
+  table,
+  tally,
+} from '../components.js';
 import { address, age, type Content, figure, html } from '../markup.js';
 import { jobLink } from './job.js';
 
@@ -21,7 +32,7 @@ export function tiles(all: readonly ConsumerHealth[], consumer: string | undefin
     ),
     tile('Overdue jobs', (one) => one.overdue, 'warn', '#overdue'),
     tile('Running', (one) => one.running),
-    tile('Waiting to retry', (one) => one.waiting),
+    tile('Waiting to retry', (one) => one.waiting, undefined, address('waiting', { consumer })),
     tile(
       'Outbox backlog',
       (one) => one.outbox?.backlog ?? 0,
@@ -30,13 +41,61 @@ export function tiles(all: readonly ConsumerHealth[], consumer: string | undefin
   ]}</dl>`;
 }
 
-export function healthBadge({ overdue, openDeadLetters, outbox }: ConsumerHealth): Content {
-  const troubles = [
+const CONDITIONS: Record<Condition, [Tone, string] | undefined> = {
+  working: undefined,
+  failing: ['bad', 'failing'],
+  paused: ['bad', 'failing, paused'],
+  'rate-limited': ['warn', 'rate-limited'],
+  absent: ['warn', 'no worker'],
+};
+
+/** A router's routes are absent together, so those with nothing waiting are left to their badges. */
+function needsWords({ activity, waiting, overdue }: ConsumerHealth): boolean {
+  const isIdle = activity?.condition === 'absent' && waiting + overdue === 0;
+  return (
+    activity !== undefined &&
+    (activity.failures.length > 0 || (activity.condition !== 'working' && !isIdle))
+  );
+}
+
+/** What is going wrong now. On one consumer's own page, it also says when nothing is. */
+export function troubles(all: readonly ConsumerHealth[], isOwnPage: boolean): Content {
+  return all.map((one) => {
+    const { consumer, activity, waiting } = one;
+    if (!activity || !(isOwnPage || needsWords(one))) return undefined;
+    const [tone] = CONDITIONS[activity.condition] ?? [
+      activity.failures.length > 0 ? 'warn' : 'plain',
+    ];
+    return notice(tone, [
+      html`<b><bdi>${consumer}</bdi>:</b> ${activityText(activity, Date.now()).join(' ')} `,
+      waiting > 0 && html`<a href="${address('waiting', { consumer })}">See the jobs that wait</a>`,
+    ]);
+  });
+}
+
+function whyOverdue(all: readonly ConsumerHealth[]): string {
+  const late = all.filter(({ overdue }) => overdue > 0);
+  if (late.some(({ activity }) => (activity?.condition ?? 'working') !== 'working')) {
+    return 'Workers that are failing, paused or absent take few jobs. See above';
+  }
+  return 'No delivery came back: too few workers, or the broker dropped it';
+}
+
+export function healthBadge({
+  overdue,
+  openDeadLetters,
+  outbox,
+  activity,
+}: ConsumerHealth): Content {
+  const condition = activity && CONDITIONS[activity.condition];
+  const hasFailures = activity && activity.failures.length > 0;
+  const badges = [
+    condition ? badge(...condition) : hasFailures && badge('warn', 'recent failures'),
     openDeadLetters > 0 && badge('bad', 'dead letters'),
     overdue > 0 && badge('warn', 'overdue jobs'),
     outbox?.isOverdue && badge('warn', 'outbox overdue'),
   ].filter(Boolean);
-  return troubles.length > 0 ? troubles.map((one) => [one, ' ']) : badge('good', 'healthy');
+  return badges.length > 0 ? badges.map((one) => [one, ' ']) : badge('good', 'healthy');
 }
 
 export function consumerTable(all: readonly ConsumerHealth[], within?: string): Content {
@@ -49,7 +108,11 @@ export function consumerTable(all: readonly ConsumerHealth[], within?: string): 
     },
     { label: 'Health', cell: healthBadge },
     { label: 'Running', kind: 'number', cell: (one) => tally(one.running) },
-    { label: 'Waiting', kind: 'number', cell: (one) => tally(one.waiting) },
+    {
+      label: 'Waiting',
+      kind: 'number',
+      cell: (one) => tally(one.waiting, address('waiting', { consumer: one.consumer })),
+    },
     {
       label: 'Overdue',
       kind: 'number',
@@ -70,7 +133,7 @@ export function outboxes(all: readonly ConsumerHealth[]): Content {
   if (rows.length === 0) return undefined;
   const overdue = [badge('warn', 'overdue'), ' Is its relay running, and its broker up?'];
   return card(
-    'Outboxes',
+    html`<span id="outboxes">Outboxes</span>`,
     table(rows, [
       { label: 'Outbox', cell: ({ name }) => name },
       {
@@ -97,6 +160,6 @@ export function overdueJobs(all: readonly ConsumerHealth[]): Content {
       { label: 'State', cell: (job) => stateBadge(job.state) },
       { label: 'Was due', kind: 'number', cell: (job) => age(job.dueAt) },
     ]),
-    html`<span class="quiet">No delivery came back: too few workers, or the broker dropped it</span>`,
+    html`<span class="quiet">${whyOverdue(all)}</span>`,
   );
 }

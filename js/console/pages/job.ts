@@ -1,35 +1,15 @@
 // What became of one job, in a sentence and attempt by attempt.
+import { inspect } from 'node:util';
 import type { JobHistory } from '../../store/history.js';
-import { errorText } from '../../store/wording.js';
-import {
-  card,
-  code,
-  facts,
-  identifiers,
-  notice,
-  stateBadge,
-  type Tone,
-  table,
-} from '../components.js';
+import { verdictOf } from '../../store/verdict.js';
+import { card, code, facts, identifiers, notice, stateBadge, table } from '../components.js';
 import type { Page } from '../layout.js';
-import {
-  address,
-  age,
-  type Content,
-  counted,
-  type Html,
-  html,
-  time,
-  timeAndAge,
-} from '../markup.js';
+import { address, type Content, type Html, html, multiline, time, timeAndAge } from '../markup.js';
 import { Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
-import { explanationOf } from './reasons.js';
 import { timeline } from './timeline.js';
 
-export const JOB_KEY = /^[0-9a-f]{64}$/i;
-/** As in the store's health. */
-const OVERDUE_AFTER_MS = 300_000;
+const JOB_KEY = /^[0-9a-f]{64}$/i;
 
 export function jobLink({
   jobKey,
@@ -38,8 +18,9 @@ export function jobLink({
   return html`<a href="${address('job', { key: jobKey })}">${identifiers(values) ?? code(jobKey.slice(0, 12))}</a>`;
 }
 
-export async function job({ store, query: { key = '' } }: Visit): Promise<Page> {
-  const found = JOB_KEY.test(key) && (await store.history({ jobKey: key }));
+export async function job({ store, operator, query: { key = '' } }: Visit): Promise<Page> {
+  const found =
+    JOB_KEY.test(key) && (await store.history({ jobKey: key }, { result: operator.readBodies }));
   if (!found) throw new Refusal(404, 'There is no record of such a job. It may have been pruned.');
   const { consumer } = found;
   return {
@@ -74,56 +55,24 @@ export function steps(history: JobHistory): Content {
   ]);
 }
 
-export function verdict(history: JobHistory): Html {
-  const [tone, headline, explanation] = judge(history);
-  return notice(tone, html`<b>${headline}</b> ${explanation}`);
-}
+const LONGEST_RESULT = 2_000;
 
-function judge(history: JobHistory): [Tone, string, Content] {
-  const { state, reason = '', attempts, dueAt, deadLetterId: id, events } = history;
-  const lastError = code(errorText(events.findLast(({ error }) => error)?.error));
-  const failure = lastError && html` Its last error was ${lastError}.`;
-  if (state === 'erased')
-    return ['plain', 'Erased.', "Its subject's data was removed, and it will never run."];
-  if (state === 'completed') {
-    const done = history.steps.filter((step) => step.state === 'done').map(({ name }) => name);
-    return done.length > 0
-      ? [
-          'good',
-          'Completed.',
-          `These steps took effect: ${done.join(', ')}. If nothing arrived, ask the provider.`,
-        ]
-      : [
-          'good',
-          'Completed, with no step.',
-          'The handler returned. If it sends through ctx.once, it chose to send nothing.',
-        ];
-  }
-  const last = events.findLast((event) => event.deadLetterId === id && event.event !== 'duplicate');
-  if (state === 'dead-lettered') {
-    const { meaning, cure } = explanationOf(reason);
-    const link = html` <a href="${address('dead-letter', { id })}">Open dead letter ${id}</a>`;
-    if (last?.event === 'redriven')
-      return ['warn', 'Redriven.', ['No worker has taken it since.', link]];
-    const next = last?.event === 'discarded' ? 'It was discarded, and will not run.' : cure;
-    return [
-      'bad',
-      `Dead-lettered as ${reason}.`,
-      [meaning, attempts > 0 && failure, ` ${next}`, link],
-    ];
-  }
-  if (dueAt && Date.now() - dueAt.getTime() > OVERDUE_AFTER_MS) {
-    return [
-      'bad',
-      'Overdue.',
-      html`It was due ${age(dueAt)}, and no delivery came back. Workers are too few, or the broker dropped it.${failure}`,
-    ];
-  }
-  if (state === 'running')
-    return ['plain', 'Running.', html`A worker holds attempt ${attempts}.${failure}`];
-  return [
-    'warn',
-    `Waiting after ${counted(attempts, 'attempt')}.`,
-    html`It is due ${dueAt && age(dueAt)}.${failure}`,
-  ];
+/** With its result, if the history was read with that. */
+export function verdict(history: JobHistory): Html {
+  const { tone, headline, sentences } = verdictOf(history, Date.now());
+  const { consumer, dueAt, result } = history;
+  const letterLink = (id: string) =>
+    html` <a href="${address('dead-letter', { id })}">Open dead letter ${id}</a>`;
+  const returned = result !== undefined && inspect(result, { depth: 6 }).slice(0, LONGEST_RESULT);
+  return notice(tone, [
+    html`<b>${headline}</b>`,
+    sentences.map(({ text, deadLetterId }) => [
+      ' ',
+      text,
+      deadLetterId && letterLink(deadLetterId),
+    ]),
+    dueAt &&
+      html` <a href="${address('overview', { consumer })}">See how its workers are doing</a>`,
+    returned && html`<pre>It returned ${multiline(returned)}</pre>`,
+  ]);
 }

@@ -3,14 +3,14 @@ import { checkName } from '../../options.js';
 import type { OutcomeCounts } from '../../store/outcomes.js';
 import type { Store } from '../../store/store.js';
 import { runningNotices } from '../actions/progress.js';
-import { card, emptyNote, notice, tabs } from '../components.js';
+import { card, emptyNote, tabs } from '../components.js';
 import { SPANS, spanOf } from '../filter.js';
 import type { Page } from '../layout.js';
 import { address, type Content, figure, html } from '../markup.js';
 import { checked, Refusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { causeTable } from './causes.js';
-import { consumerTable, healthBadge, outboxes, overdueJobs, tiles } from './health.js';
+import { consumerTable, healthBadge, outboxes, overdueJobs, tiles, troubles } from './health.js';
 import { plot } from './plot.js';
 
 /** Minutes in a bar, and between two labels. */
@@ -20,8 +20,6 @@ const SCALES: Record<string, [number, number]> = {
   '7d': [120, 1440],
 };
 const MOST_CAUSES = 5;
-/** Only a scan finds unfinished jobs in PostgreSQL, so the overview looks at no more than these. */
-const NEWEST_JOBS = 100_000;
 
 export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   const { consumer, within = '24h' } = query;
@@ -29,10 +27,9 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
   const since = new Date(Date.now() - spanOf(within).ms);
   const [stepMs, tickMs] = SCALES[within].map((minutes) => minutes * 60_000);
   const [all, outcomes, causes] = await Promise.all([
-    store.health({ consumer, newestJobs: NEWEST_JOBS }),
+    store.health({ consumer }),
     outcomesInHalves(store, { consumer, since, stepMs }),
-    // Counting a week's outcomes takes all the time that a page has.
-    within === '7d' ? [] : store.deadLetters.summary({ consumer }),
+    store.deadLetters.summary({ consumer }),
   ]);
   if (consumer !== undefined && all.length === 0) {
     throw new Refusal(404, `The store has no record of a consumer named ${consumer}.`);
@@ -45,19 +42,17 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
       name === within,
     ]),
   );
-  const allCauses = html`<a href="${address('dead-letters', { consumer })}">All dead letters</a>`;
+  const more =
+    causes.length > MOST_CAUSES ? `All ${figure(causes.length)} causes` : 'All dead letters';
+  const allCauses = html`<a href="${address('dead-letters', { consumer })}">${more}</a>`;
   return {
     title: consumer ?? 'Overview',
     heading: consumer && html`<bdi>${consumer}</bdi> ${healthBadge(all[0])}`,
     section: 'overview',
     content: [
       runningNotices(tasks),
+      troubles(all, consumer !== undefined),
       tiles(all, consumer),
-      all.some(({ isPartial }) => isPartial) &&
-        notice(
-          'plain',
-          html`Overdue, running and waiting jobs are counted among the newest ${figure(NEWEST_JOBS)} only. <a href="${address('health')}">Count all jobs</a>`,
-        ),
       card(
         `Outcomes in the last ${spanOf(within).label}`,
         outcomesPlot(outcomes, stepMs, tickMs),
@@ -83,20 +78,6 @@ async function outcomesInHalves(
     store.outcomes({ ...span, since: new Date(middle), until: new Date() }),
   ]);
   return halves.flat();
-}
-
-export async function healthOfAllJobs({ store }: Visit): Promise<Page> {
-  const all = await store.health();
-  return {
-    title: 'Health, of all jobs',
-    section: 'overview',
-    content: [
-      tiles(all, undefined),
-      card('Consumers', consumerTable(all)),
-      outboxes(all),
-      overdueJobs(all),
-    ],
-  };
 }
 
 function outcomesPlot(steps: readonly OutcomeCounts[], stepMs: number, tickMs: number): Content {

@@ -1,6 +1,7 @@
 // Stacked bars over time. Places are in percent, so the plot fills any width and its text keeps its size.
-import type { Tone } from '../components.js';
-import { duration, figure, type Html, html, time, utc } from '../markup.js';
+import { duration, utc } from '../../store/wording.js';
+import { type Tone, table } from '../components.js';
+import { figure, type Html, html, time } from '../markup.js';
 
 export interface Series {
   readonly label: string;
@@ -62,18 +63,22 @@ export function plot({ starts, stepMs, tickMs, series }: Plot): Html {
     ({ label, tone, counts }) =>
       html`<span><span class="swatch ${tone}"></span>${figure(sum(counts))} <span class="quiet">${label}</span></span>`,
   );
-  const rows = starts.map(
-    (start, at) =>
-      totals[at] > 0 &&
-      html`<tr><td>${time(start)}</td>${series.map(({ counts }) => html`<td class="number">${figure(counts[at])}</td>`)}</tr>`,
+  const rows = table(
+    starts.flatMap((_, at) => (totals[at] > 0 ? at : [])),
+    [
+      { label: 'From', cell: (at) => time(starts[at]) },
+      ...series.map(({ label, counts }) => ({
+        label,
+        kind: 'number' as const,
+        cell: (at: number) => figure(counts[at]),
+      })),
+    ],
   );
   return html`<figure class="plot">
 <figcaption>${legend}<span class="quiet">${duration(stepMs)} a bar, times in UTC</span></figcaption>
 <svg role="img" aria-label="Outcomes since ${utc(starts[0])}: ${describe(({ counts }) => sum(counts))}">${grid}${ticks}${bars}</svg>
 </figure>
-<details><summary>The same as a table</summary><table>
-<thead><tr><th scope="col">From</th>${series.map(({ label }) => html`<th scope="col" class="number">${label}</th>`)}</tr></thead>
-<tbody>${rows}</tbody></table></details>`;
+<details><summary>The same as a table</summary>${rows}</details>`;
 }
 
 /** A round number whose half is whole. */

@@ -1,8 +1,8 @@
 // The audit trail of a job or a dead letter.
 import type { HistoryEvent } from '../../store/history.js';
-import { errorText, pathText } from '../../store/wording.js';
+import { duration, errorText, pathText } from '../../store/wording.js';
 import { code, emptyNote, stateBadge, table } from '../components.js';
-import { type Content, duration, figure, html, time } from '../markup.js';
+import { type Content, figure, html, time } from '../markup.js';
 import { letterLink } from './causes.js';
 
 /** A job that is deferred for days has thousands of events. Its first and its last tell the story. */

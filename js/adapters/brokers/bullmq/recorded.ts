@@ -1,5 +1,5 @@
 // A job's way through a consumer, under BullMQ's own Worker.
-import type { Job, WorkerOptions } from 'bullmq';
+import type { Job, Worker, WorkerOptions } from 'bullmq';
 import { systemClock } from '../../../clock.js';
 import type { Consumer } from '../../../transport/delivery.js';
 import { Supervisor } from '../../../transport/supervisor.js';
@@ -18,10 +18,15 @@ export function recordedProcessor(
   const settings = workerSettings({ consumer, onError, clock: systemClock });
   const supervisor = new Supervisor(settings);
   const checkedQueues = new Set<string>();
+  const seenWorkers = new WeakSet<object>();
 
   return async (job, token, signal) => {
     // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
-    const { queue: worker } = job as unknown as { queue?: { opts: WorkerOptions } };
+    const { queue: worker } = job as unknown as { queue?: Worker };
+    if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
+      seenWorkers.add(worker);
+      void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
+    }
     if (!checkedQueues.has(job.queueName)) {
       checkedQueues.add(job.queueName);
       warnOfStartLimit(job.queueName, worker?.opts);

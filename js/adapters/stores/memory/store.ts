@@ -26,15 +26,32 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
 }
 
 export function memoryAdapter(tables: Tables): StoreAdapter {
-  const { now, jobs, tombstones, payloads } = tables;
+  const { now, jobs, tombstones, payloads, pulses } = tables;
   return {
     read: async (wanted) => wanted.map((one) => tables.read(one)),
     write: async (changes) => changes.map((change) => tables.write(change)),
     payloads: payloadRecords(tables),
+    pulses: {
+      put: async (id, text) => void pulses.set(id, { id, text, at: now() }),
+      list: async () => ({ now: now(), pulses: [...pulses.values()] }),
+      remove: async (ids) => void remove(pulses, ({ id }) => ids.includes(id)),
+    },
     migrate: async () => [],
     probe: async () => {},
     findJobs: async (query) => findJobs(tables, query),
     findLetters: async (selection, page) => findLetters(tables, selection, page),
+    findLetterIds: async (selection) =>
+      findLetters(tables, selection, EVERY_OPEN).map(({ id }) => id),
+    async findMentions(text) {
+      const told = tables.trail.filter(({ event }) => event.messageId === text);
+      const mentions = ({ key, message }: JobRecord) =>
+        Object.values(message.identifiers).map(String).includes(text) ||
+        told.some(({ jobKey }) => jobKey === key);
+      return [...jobs.values()]
+        .filter(mentions)
+        .map(({ key }) => key)
+        .reverse();
+    },
     groupLetters: async (selection) => groupsOf(findLetters(tables, selection, EVERY_OPEN)),
     readContents: async (ids) => ids.map((id) => copyOf(tables.contents.get(id) ?? {})),
     async readTrail(of) {
@@ -98,6 +115,14 @@ function findJobs({ jobs }: Tables, query: JobQuery): JobRecord[] {
       message.subjectHashes.includes(query.subjectHash),
     );
     return own.reverse().slice(0, query.limit);
+  }
+  if ('waitingOf' in query) {
+    const isWanted = (job: JobRecord) =>
+      job.consumer === query.waitingOf && job.state === 'waiting';
+    return [...jobs.values()]
+      .filter(isWanted)
+      .sort((a, b) => a.dueAt - b.dueAt)
+      .slice(0, query.limit);
   }
   const { createdUntil, after, limit } = query;
   const byAge = (a: JobRecord, b: JobRecord) =>

@@ -24,6 +24,7 @@ export class Tables {
   /** By the job's key, and then by name. */
   readonly steps = new Map<string, Map<string, StepRecord>>();
   readonly letters = new Map<string, LetterRecord>();
+  readonly pulses = new Map<string, { id: string; text: string; at: number }>();
   readonly contents = new Map<string, LetterContent>();
   readonly payloads = new Map<
     string,

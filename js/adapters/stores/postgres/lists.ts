@@ -2,6 +2,7 @@
 import type { StoreAdapter } from '../../../store/adapter.js';
 import { CAUSE_MEMBERS, type StoredGroup } from '../../../store/cause.js';
 import type { Selection } from '../../../store/dead-letter-filter.js';
+import { spellingsAsIdentifier } from '../../../store/search.js';
 import type { Database, Query } from './database.js';
 import {
   EVENT_COLUMNS,
@@ -13,6 +14,7 @@ import {
   toLetter,
 } from './rows.js';
 import { base64, byteArray, bytea, epochMs, withoutNul } from './sql.js';
+import { type Bounds, IS_UNFINISHED } from './unfinished.js';
 
 /** In the terms of `audit_by_cohort`. An event that was written without its job has cohort 0. */
 export function isOfJob(key: string, cohort: string): string {
@@ -29,6 +31,20 @@ const OLDEST_JOBS = `${JOBS}
   where created_at between ${at('$from')} and ${at('$createdUntil')}
     and (created_at, job.key) > (${at('$from')}, $key::text::bytea)
   order by created_at, job.key limit $limit::integer`;
+
+const WAITING_JOBS = `${JOBS} where consumer = $waitingOf::text and state = 'waiting' and ${IS_UNFINISHED}
+  order by due_at, job.key limit $limit::integer`;
+
+/** The newest events are those of the newest cohorts. */
+const MENTIONS = `
+  with newest as materialized (
+    select key, cohort, created_at, identifiers from queue_contract.jobs
+    order by created_at desc limit $most::integer)
+  select encode(key, 'hex') as key from newest
+  where exists (select from unnest($spellings::text[]) spelling where strpos(identifiers, spelling) > 0)
+    or key in (select job_key from queue_contract.audit
+      where cohort >= (select min(cohort) from newest) and message_id = $text::text)
+  order by created_at desc`;
 
 const CAUSE = {
   consumer: 'consumer',
@@ -79,8 +95,12 @@ function selecting(selection: Selection): { where: string; parameters: object } 
 const groups = (where: string) => `
   select ${Object.entries(CAUSE).map(([name, column]) => `${column} as "${name}"`)},
     count(*), max(id)::text as "lastId",
-    ${epochMs('min(created_at)')} as "oldestAt", ${epochMs('max(created_at)')} as "newestAt"
+    ${epochMs('min(created_at)')} as "oldestAt", ${epochMs('max(created_at)')} as "newestAt",
+    ${epochMs('max(last_seen_at)')} as "lastSeenAt"
   from queue_contract.dead_letters where state = 'open' and ${where} group by ${Object.values(CAUSE)}`;
+
+const openIds = (where: string) => `
+  select string_agg(id::text, ',') as ids from queue_contract.dead_letters where state = 'open' and ${where}`;
 
 const letters = (where: string, isNewestFirst: boolean) => `
   select ${LETTER_COLUMNS} from queue_contract.dead_letters
@@ -111,11 +131,25 @@ async function rowsOf(query: Query, sql: string, parameters: object): Promise<Ro
   return rows.map(({ found }) => JSON.parse(found));
 }
 
-type Lists = 'findJobs' | 'findLetters' | 'groupLetters' | 'readContents' | 'readTrail';
+type Lists =
+  | 'findJobs'
+  | 'findMentions'
+  | 'findLetters'
+  | 'findLetterIds'
+  | 'groupLetters'
+  | 'readContents'
+  | 'readTrail';
 
-export function lists({ query, maintenance }: Database): Pick<StoreAdapter, Lists> {
+export function lists(
+  { query, maintenance }: Database,
+  boundsOf: () => Promise<Bounds>,
+): Pick<StoreAdapter, Lists> {
   return {
     async findJobs(wanted) {
+      if ('waitingOf' in wanted) {
+        const parameters = { ...wanted, ...(await boundsOf()) };
+        return (await rowsOf(maintenance, WAITING_JOBS, parameters)).map(toJob);
+      }
       const rows = await ('subjectHash' in wanted
         ? rowsOf(maintenance, JOBS_OF_SUBJECT, {
             ...wanted,
@@ -133,11 +167,25 @@ export function lists({ query, maintenance }: Database): Pick<StoreAdapter, List
       const sql = letters(where, page.isNewestFirst);
       return (await rowsOf(maintenance, sql, { ...parameters, ...page })).map(toLetter);
     },
+    async findMentions(text, most) {
+      const parameters = { text: withoutNul(text), spellings: spellingsAsIdentifier(text), most };
+      return (await maintenance<Row>(MENTIONS, parameters)).map(({ key }) => key);
+    },
+    async findLetterIds(selection) {
+      const { where, parameters } = selecting(selection);
+      const [{ ids }] = await maintenance<Row>(openIds(where), parameters);
+      return ids?.split(',') ?? [];
+    },
     async groupLetters(selection) {
       const { where, parameters } = selecting(selection);
       return (await rowsOf(maintenance, groups(where), parameters)).map(
-        ({ oldestAt, newestAt, ...rest }) =>
-          ({ ...rest, oldestAt: new Date(oldestAt), newestAt: new Date(newestAt) }) as StoredGroup,
+        ({ oldestAt, newestAt, lastSeenAt, ...rest }) =>
+          ({
+            ...rest,
+            oldestAt: new Date(oldestAt),
+            newestAt: new Date(newestAt),
+            lastSeenAt: new Date(lastSeenAt),
+          }) as StoredGroup,
       );
     },
     async readContents(ids) {

@@ -228,6 +228,11 @@ const SIXTH: Migration = {
     'alter table queue_contract.audit replica identity full',
     'drop index if exists queue_contract.audit_by_job',
     'alter table queue_contract.outbox add held_until timestamptz',
+    `create table queue_contract.pulses (
+      id text primary key,
+      text text not null,
+      at timestamptz not null default now()
+    ) with (fillfactor = 50)`,
     'drop index queue_contract.outbox_in_order',
     // So that the rights to the tables are all that a role needs. Only numbers can be had from these.
     'grant usage on sequence queue_contract.dead_letters_id_seq to public',
@@ -256,6 +261,11 @@ const SIXTH: Migration = {
     ...(SECOND.indexes ?? []),
     ...(FOURTH.indexes ?? []),
     { name: 'audit_by_cohort', table: 'audit', definition: '(cohort, job_key)' },
+    {
+      name: 'jobs_reopened',
+      table: 'jobs',
+      definition: '(opened_at) where opened_at > created_at',
+    },
     {
       name: 'outbox_in_line',
       table: 'outbox',

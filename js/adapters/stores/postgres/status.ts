@@ -8,14 +8,13 @@ import {
 } from '../../../store/status.js';
 import type { Database, Query } from './database.js';
 import { epochMs, interval } from './sql.js';
+import { type Bounds, IS_UNFINISHED } from './unfinished.js';
 
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
 
-const IS_UNFINISHED = "state in ('running', 'waiting')";
-
 const ENDED = `
   select consumer, state, count(*)::integer as count from queue_contract.jobs
-  where not ${IS_UNFINISHED} and ${IS_WANTED} group by 1, 2`;
+  where state not in ('running', 'waiting') and ${IS_WANTED} group by 1, 2`;
 
 /** Every consumer that has had an outcome, by one step through `audit_by_outcome` for each. */
 const CONSUMERS = `
@@ -37,15 +36,10 @@ const CUTOFF = `
     select created_at from queue_contract.jobs order by created_at desc offset $newestJobs::integer limit 1
   ) left_out`;
 
-/**
- * One pass over the jobs. An index on their state would spare it, but every claim and completion
- * would then have to write to all of the table's indexes.
- */
 const UNFINISHED = `
   with unfinished as materialized (
     select consumer, key, state, due_at, due_at < now() - ${interval('$overdueAfterMs')} as is_overdue
     from queue_contract.jobs where ${IS_UNFINISHED} and ${IS_WANTED}
-      and ($cutoff::text is null or created_at > $cutoff::text::timestamptz)
   ), counts as (
     select consumer, count(*) filter (where state = 'running')::integer as running,
       count(*) filter (where state = 'waiting')::integer as waiting,
@@ -97,7 +91,11 @@ interface Version {
   at: number;
 }
 
-export async function status(query: Query, wanted: StatusQuery): Promise<ConsumerStatus[]> {
+export async function status(
+  query: Query,
+  boundsOf: () => Promise<Bounds>,
+  wanted: StatusQuery,
+): Promise<ConsumerStatus[]> {
   const sheet = new StatusSheet();
   if (wanted.isBrief) {
     for (const { consumer } of await query<Count>(CONSUMERS, wanted)) sheet.of(consumer);
@@ -113,7 +111,10 @@ export async function status(query: Query, wanted: StatusQuery): Promise<Consume
     sheet.of(consumer).openDeadLetters = count;
   }
   const [leftOut] = wanted.newestJobs ? await query<{ cutoff: string }>(CUTOFF, wanted) : [];
-  for (const row of await query<Unfinished>(UNFINISHED, { ...wanted, ...leftOut })) {
+  for (const row of await query<Unfinished>(UNFINISHED, {
+    ...wanted,
+    ...(leftOut ?? (await boundsOf())),
+  })) {
     const tally = sheet.of(row.consumer);
     tally.jobs.running = row.running;
     tally.jobs.waiting = row.waiting;

@@ -13,11 +13,13 @@ import type { PgPool } from './pool.js';
 import { poolDriver } from './pool-driver.js';
 import { type PostgresJs, postgresJsPool } from './postgres-js-pool.js';
 import { probe } from './probe.js';
+import { pulseRecords } from './pulses.js';
 import { read } from './read.js';
 import { removeExpired, removeJobs, writeAndForget } from './removal.js';
 import { bytea, checkSchema } from './sql.js';
 import { outcomes, status } from './status.js';
 import { transactions } from './transactions.js';
+import { unfinishedBounds } from './unfinished.js';
 import { write } from './write.js';
 
 export interface StoreOptions {
@@ -84,6 +86,7 @@ const LEAVE_TOMBSTONE = `
   on conflict (hash) do update set created_at = now()`;
 
 function postgresAdapter(database: Database): StoreAdapter {
+  const boundsOf = unfinishedBounds(database.maintenance);
   const queryFor = (isShared: boolean) => (isShared ? database.prepared : database.query);
   const writeAll = (changes: readonly Change[], isShared: boolean) =>
     changes.some(({ forgets }) => forgets)
@@ -97,13 +100,14 @@ function postgresAdapter(database: Database): StoreAdapter {
         if (changes.length === 1 || !MAY_BE_ONES_FAULT.test(error.code)) throw error;
         return changes.map(async (change) => (await writeAll([change], isShared))[0]);
       }),
-    ...lists(database),
+    ...lists(database, boundsOf),
+    pulses: pulseRecords(database.query),
     payloads: payloadRecords(database.query),
     transactions: transactions(database),
     outbox: outboxRecords(database),
     migrate: (onProgress) => migrate(database, onProgress),
     probe: () => probe(database),
-    status: (query) => status(database.maintenance, query),
+    status: (query) => status(database.maintenance, boundsOf, query),
     outcomes: (query) => outcomes(database, query),
     leaveTombstone: async (hash) =>
       void (await database.query(LEAVE_TOMBSTONE, { hash: bytea(hash) })),

@@ -1,12 +1,13 @@
 // Finds jobs and their events, and removes what is past its retention.
 import type { Expiry, JobQuery } from '../../../store/adapter.js';
 import { erasedJob } from '../../../store/rules/decision.js';
+import { spellingsAsIdentifier } from '../../../store/search.js';
 import { type JobRecord, jobAt, type LetterRecord } from '../../../store/stored.js';
 import type { Connection } from './connection.js';
 import { removeExpiredPayloads } from './payloads.js';
 import { type Call, call, inTurns, MOST_AT_ONCE, pairsOf, read } from './read.js';
 import { toEvent, type WithTrails } from './records.js';
-import { script } from './script.js';
+import { itemsOf, script } from './script.js';
 import { callsOf, orderOfJob, send } from './write.js';
 
 const HOUR_MS = 3_600_000;
@@ -38,6 +39,7 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
     const jobs = (await jobsWith(redis, keys)).map((job, at) => job ?? evicted(keys[at], 0));
     return jobs.filter(({ revision, state }) => state !== 'erased' || revision === 0);
   }
+  if ('waitingOf' in query) return waitingJobs(redis, query.waitingOf, query.limit);
   const { after, createdUntil, limit } = query;
   const isNext = ([key, time]: string[]) =>
     !after || Number(time) > after.createdAt || key > after.key;
@@ -61,6 +63,53 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
     );
     return next.map(([key, time], at) => jobs[at] ?? evicted(key, Number(time)));
   }
+}
+
+/** The index holds the running jobs too. */
+async function waitingJobs(redis: Connection, consumer: string, limit: number) {
+  const waiting: JobRecord[] = [];
+  for (let from = 0; waiting.length < limit; from += MOST_AT_ONCE) {
+    const [keys] = await call(redis, [
+      ['ZRANGE', `jobs:due:${consumer}`, from, from + MOST_AT_ONCE - 1],
+    ]);
+    for (const job of await jobsWith(redis, keys)) if (job?.state === 'waiting') waiting.push(job);
+    if (keys.length < MOST_AT_ONCE) break;
+  }
+  return waiting.slice(0, limit);
+}
+
+/** Of some of the newest jobs: those whose record has a spelling, and those whose trail has the id. */
+const MENTIONS = script(`
+  local keys = redis.call('ZREVRANGE', root .. 'jobs:by-age', given.from, given.from + ${MOST_AT_ONCE} - 1)
+  local found = { count = #keys, byText = {}, byId = {} }
+  for _, key in ipairs(keys) do
+    local job = redis.call('GET', root .. 'job:' .. key) or ''
+    for _, spelling in ipairs(given.spellings) do
+      if job:find(spelling, 1, true) then table.insert(found.byText, key) end
+    end
+    local trail = table.concat(redis.call('LRANGE', root .. 'trail:' .. key, 0, 50))
+    if trail:find(given.id, 1, true) then table.insert(found.byId, key) end
+  end
+  return found`);
+
+export async function findMentions(redis: Connection, text: string, most: number) {
+  const given = {
+    spellings: spellingsAsIdentifier(text),
+    id: `"messageId":${JSON.stringify(text)}`,
+  };
+  const keys: string[] = [];
+  for (let from = 0; from < most; from += MOST_AT_ONCE) {
+    type Found = { count: number; byText: string[]; byId: string[] };
+    const { count, byText, byId } = await redis.run<Found>(MENTIONS, { ...given, from });
+    // The text may have been in a job's result instead.
+    for (const job of await jobsWith(redis, itemsOf(byText))) {
+      if (job && Object.values(job.message.identifiers).map(String).includes(text))
+        keys.push(job.key);
+    }
+    keys.push(...itemsOf(byId));
+    if (count < MOST_AT_ONCE) break;
+  }
+  return keys;
 }
 
 export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]): Promise<number> {

@@ -40,3 +40,11 @@ export function indexesOf(letter: Letter): string[] {
   if (letter.jobKey) names.push(`of-job:${letter.jobKey}`);
   return [...names.map((name) => `letters:${name}`), ...causesOf(letter).map(({ index }) => index)];
 }
+
+/** Beside a cause's index: its open letters that have come more than once, by when they last did. */
+export const repeatsIn = (index: string) => `${index}:repeats`;
+
+export function repeatIndexesOf(letter: Letter): string[] {
+  const isRepeated = letter?.state === 'open' && letter.deliveries > 1;
+  return isRepeated ? causesOf(letter).map(({ index }) => repeatsIn(index)) : [];
+}

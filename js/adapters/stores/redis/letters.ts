@@ -10,12 +10,15 @@ import type { Selection } from '../../../store/dead-letter-filter.js';
 import { DEAD_LETTER_STATES, EVERY_OPEN, type Page } from '../../../store/dead-letters.js';
 import type { LetterRecord } from '../../../store/stored.js';
 import type { Connection } from './connection.js';
-import { causeIn, causeNamed } from './letter-indexes.js';
+import { causeIn, causeNamed, repeatsIn } from './letter-indexes.js';
 import { type Call, call, inTurns, MOST_AT_ONCE, read } from './read.js';
 import { script } from './script.js';
 
 /** With more causes than this, reading the whole class costs less than merging their indexes. */
 const MOST_MERGED = 20;
+const IDS_AT_ONCE = 5_000;
+/** So many are looked through for one within a filter's span of time. */
+const LATEST_REPEATS = 20;
 const NO_ID = Number.MAX_SAFE_INTEGER;
 
 /** The lowest id that was created at a time or later, by bisection. */
@@ -100,36 +103,67 @@ export async function findLetters(redis: Connection, selection: Selection, page:
   return letters.slice(0, limit);
 }
 
-/** Where the causes' indexes answer the filter, it reads two letters of each, however many there are. */
+const isIndexed = ({ ids, subjectHash, uncertain }: Selection) =>
+  !ids && !subjectHash && uncertain !== false;
+
+/** Where the causes' indexes answer the filter, it reads three letters of each, however many there are. */
 export async function groupLetters(
   redis: Connection,
   selection: Selection,
 ): Promise<StoredGroup[]> {
-  const { ids, subjectHash, uncertain } = selection;
-  if (ids || subjectHash || uncertain === false)
-    return groupsOf(await findLetters(redis, selection, EVERY_OPEN));
+  const { uncertain } = selection;
+  if (!isIndexed(selection)) return groupsOf(await findLetters(redis, selection, EVERY_OPEN));
   const { lowest, highest } = await rangeOf(redis, selection);
   const causes = await causesIn(redis, uncertain ? 'uncertain' : 'open', selection);
+  const isInRange = (id: string) => Number(id) >= lowest && Number(id) <= highest;
   const count = async (some: typeof causes) => {
     const calls = some.flatMap(({ index }): Call[] => [
       ['ZCOUNT', index, lowest, highest],
       ['ZRANGEBYSCORE', index, lowest, highest, 'LIMIT', 0, 1],
       ['ZREVRANGEBYSCORE', index, highest, lowest, 'LIMIT', 0, 1],
+      ['ZREVRANGE', repeatsIn(index), 0, LATEST_REPEATS - 1],
     ]);
     const replies = await call(redis, calls);
-    const ends = await lettersWith(
+    const found = some.map((_, at) => {
+      const [count, [first], [lastId], repeats] = replies.slice(4 * at);
+      return { count: Number(count), lastId, ids: [first, lastId, repeats.find(isInRange)] };
+    });
+    const letters = await lettersWith(
       redis,
-      replies.flatMap((reply, at) => (at % 3 ? (reply[0] ?? '0') : [])),
+      found.flatMap(({ ids }) => ids.map((id) => id ?? '0')),
     );
     return some.flatMap(({ name }, at) => {
-      const [count, [lastId]] = [Number(replies[3 * at]), replies[3 * at + 2]];
-      const [oldestAt, newestAt] = [0, 1].map(
-        (end) => new Date(ends[2 * at + end]?.createdAt ?? 0),
-      );
-      return count === 0 ? [] : { ...causeNamed(name), count, lastId, oldestAt, newestAt };
+      const { count, lastId } = found[at];
+      const [first, last, repeated] = letters.slice(3 * at);
+      const [oldestAt, newestAt] = [first, last].map((it) => new Date(it?.createdAt ?? 0));
+      const lastSeenAt = new Date(Math.max(last?.lastSeenAt ?? 0, repeated?.lastSeenAt ?? 0));
+      return count === 0
+        ? []
+        : { ...causeNamed(name), count, lastId, oldestAt, newestAt, lastSeenAt };
     });
   };
-  return inTurns(causes, count, Math.floor(MOST_AT_ONCE / 3));
+  return inTurns(causes, count, MOST_AT_ONCE / 4);
+}
+
+export async function findLetterIds(redis: Connection, selection: Selection): Promise<string[]> {
+  if (!isIndexed(selection))
+    return (await findLetters(redis, selection, EVERY_OPEN)).map(({ id }) => id);
+  const { lowest, highest } = await rangeOf(redis, selection);
+  const pages: string[][] = [];
+  for (const { index } of await causesIn(
+    redis,
+    selection.uncertain ? 'uncertain' : 'open',
+    selection,
+  )) {
+    for (let from = lowest; from <= highest; ) {
+      const [page] = await call(redis, [
+        ['ZRANGEBYSCORE', index, from, highest, 'LIMIT', 0, IDS_AT_ONCE],
+      ]);
+      pages.push(page);
+      from = page.length < IDS_AT_ONCE ? Infinity : Number(page.at(-1)) + 1;
+    }
+  }
+  return pages.flat();
 }
 
 const CONTENT = script(`

@@ -2,9 +2,10 @@ import { optionalObject, optionalType, refuseUnknown, wholeNumber } from '../../
 import { createStore, type Store } from '../../../store/store.js';
 import type { IoRedis, NodeRedis } from './clients.js';
 import { Connection } from './connection.js';
-import { findJobs, readTrail, removeExpired, removeJobs } from './jobs.js';
-import { findLetters, groupLetters, readContent } from './letters.js';
+import { findJobs, findMentions, readTrail, removeExpired, removeJobs } from './jobs.js';
+import { findLetterIds, findLetters, groupLetters, readContent } from './letters.js';
 import { payloadRecords } from './payloads.js';
+import { pulseRecords } from './pulses.js';
 import { inTurns, read } from './read.js';
 import { script } from './script.js';
 import { outcomes, status } from './status.js';
@@ -71,10 +72,13 @@ export function storeOnRedis(
     read: (wanted) => read(redis, wanted),
     write: (changes) => write(redis, changes),
     payloads: payloadRecords(redis),
+    pulses: pulseRecords(redis),
     migrate: () => probe().then(() => []),
     probe,
     findJobs: (query) => findJobs(redis, query),
     findLetters: (selection, page) => findLetters(redis, selection, page),
+    findLetterIds: (selection) => findLetterIds(redis, selection),
+    findMentions: (text, most) => findMentions(redis, text, most),
     groupLetters: (selection) => groupLetters(redis, selection),
     readContents: (ids) =>
       inTurns(

@@ -11,7 +11,7 @@ import {
 import type { Connection } from './connection.js';
 import { toStoreError } from './failures.js';
 import { leftOversOf } from './layout-1.js';
-import { causesOf, indexesOf } from './letter-indexes.js';
+import { causesOf, indexesOf, repeatIndexesOf } from './letter-indexes.js';
 import { eventText, jobText, letterText, stepText, type WithTrails } from './records.js';
 import { NO_ROOM, WRITE, WRITTEN } from './write-script.js';
 
@@ -219,4 +219,8 @@ function addLetter(order: Order, letter: LetterChange, change: Change, bytes: Bu
   for (const index of has) if (!had.includes(index)) calls.push(['ZADD', index, id, id]);
   for (const { list, name } of causesOf(after)) calls.push(['ZADD', list, '0', name]);
   kind.leftCauses = causesOf(before);
+  for (const index of repeatIndexesOf(before)) calls.push(['ZREM', index, id]);
+  // The score only orders them, so this process's clock serves.
+  const seenAt = typeof after?.lastSeenAt === 'number' ? after.lastSeenAt : Date.now();
+  for (const index of repeatIndexesOf(after)) calls.push(['ZADD', index, String(seenAt), id]);
 }

@@ -1,6 +1,6 @@
 // What each reason for a dead letter means, and what to do about it.
 const BAD_BYTES =
-  'A redrive would send the same bytes. Correct the body, or fix the producer, publish again and discard this.';
+  'The same bytes would be refused again. Correct the body, or fix the producer, publish again and discard this.';
 
 const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
   Object.entries({
@@ -23,8 +23,8 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
       "Fix the producer's ids, then discard this.",
     ],
     OUTCOME_UNKNOWN: [
-      'A step was begun, and nobody knows whether it took effect.',
-      'Ask the provider, resolve the step, then redrive.',
+      'A step was begun, and its call ended without a clear answer.',
+      'That has been resolved, so redrive it.',
     ],
     RETRIES_EXHAUSTED: [
       'The job failed until it ran out of attempts or time.',
@@ -33,10 +33,12 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
   } as const),
 );
 
-export function explanationOf(reason: string) {
-  const [meaning, cure] = REASONS.get(reason) ?? [
+/** `isUncertain` says whether the job still has a step to resolve. */
+export function explanationOf(reason: string, isUncertain = reason === 'OUTCOME_UNKNOWN') {
+  const [meaning, usual] = REASONS.get(reason) ?? [
     'It failed in a way for which retrying will not help.',
     'Fix the cause, then redrive.',
   ];
+  const cure = isUncertain ? 'Ask the provider, resolve the step, then redrive.' : usual;
   return { meaning, cure, needsCorrecting: cure === BAD_BYTES };
 }

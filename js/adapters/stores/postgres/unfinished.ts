@@ -1,0 +1,52 @@
+// Narrows down where the unfinished jobs are. An index on a job's state would find them, but every
+// claim and completion would then have to write to all of the table's indexes.
+import type { Query } from './database.js';
+import { interval } from './sql.js';
+
+/** A job becomes unfinished only by being created or reopened, and both leave their time. */
+export const IS_UNFINISHED = `state in ('running', 'waiting') and ($cutoff::text is null
+  or created_at > $cutoff::text::timestamptz
+  or (opened_at > created_at and opened_at > $cutoff::text::timestamptz)
+  or key = any ($older::text::bytea[]))`;
+
+/** The parameters of that. Every unfinished job is from after `cutoff`, or is among `older`. */
+export interface Bounds {
+  readonly cutoff: string | undefined;
+  readonly older: string | undefined;
+}
+
+const NO_BOUNDS: Bounds = { cutoff: undefined, older: undefined };
+/** Far longer than a write can take from its time to its commit. */
+const MARGIN_MS = 300_000;
+/** With more old jobs than this, looking each one up saves little. */
+const MOST_OLDER = 20_000;
+/** With fewer rows, reading them all is quick. */
+const FEWEST_JOBS = 50_000;
+/** Rows that were restored or edited by hand are found by the next whole scan. */
+const TRUSTED_FOR_MS = 3_600_000;
+
+const NEXT_BOUNDS = `
+  with next as (select now() - ${interval(String(MARGIN_MS))} as cutoff)
+  select (select to_json(cutoff) #>> '{}' from next) as cutoff, count(*)::integer as count,
+    coalesce(array_agg(key), '{}')::text as older
+  from (select key from queue_contract.jobs where ${IS_UNFINISHED}
+    and opened_at <= (select cutoff from next) limit ${MOST_OLDER + 1}) found`;
+
+const IS_LARGE = `select reltuples >= ${FEWEST_JOBS} as "isLarge"
+  from pg_class where oid = 'queue_contract.jobs'::regclass`;
+
+/** Returns a function that gives the bounds. Only its first call in an hour reads the whole table. */
+export function unfinishedBounds(query: Query): () => Promise<Bounds> {
+  let [bounds, scannedAt] = [NO_BOUNDS, 0];
+  return async () => {
+    if (Date.now() - scannedAt > TRUSTED_FOR_MS) bounds = NO_BOUNDS;
+    if (bounds === NO_BOUNDS) {
+      const [{ isLarge }] = await query<{ isLarge: boolean }>(IS_LARGE);
+      if (!isLarge) return bounds;
+      scannedAt = Date.now();
+    }
+    const [{ count, ...next }] = await query<Bounds & { count: number }>(NEXT_BOUNDS, bounds);
+    bounds = count > MOST_OLDER ? NO_BOUNDS : next;
+    return bounds;
+  };
+}

@@ -1,0 +1,109 @@
+// Keeps count of how one consumer's attempts go in this process, and leaves that in the store.
+import type { AuditEntry } from '../store/audit.js';
+import { FAILURES_IN_A_ROW, type FailureTally, type Pulse } from '../store/pulses.js';
+import { PULSE_MS } from '../transport/supervisor.js';
+import type { Settings } from './options.js';
+import type { Pause, TenantPauses } from './pauses.js';
+
+/** After a delivery. It bounds both the writes and how late a failure shows. */
+const REPORT_AFTER_MS = PULSE_MS / 2;
+/** How long after its job was due again a failure still counts. */
+const REMEMBERED_MS = 300_000;
+const MOST_ERRORS = 10;
+/** The handler has thrown these, but nothing has failed. */
+const NO_FAILURES: readonly unknown[] = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
+
+export class Heart {
+  /** A router gives its own to its routes, so that they count as one worker. */
+  worker: string | undefined;
+  routes: readonly string[] = [];
+  readonly #settings: Settings;
+  readonly #pause: Pause;
+  readonly #tenants: TenantPauses;
+  readonly #failures = new Map<string, FailureTally>();
+  #completedAt: number | undefined;
+  #streak: { count: number; since: number } | undefined;
+  /** How many workers of ours drive the consumer. Undefined if none ever has. */
+  #drivers: number | undefined;
+  #cancelReport: (() => void) | undefined;
+  #isWriting = false;
+
+  constructor(settings: Settings, pause: Pause, tenants: TenantPauses) {
+    [this.#settings, this.#pause, this.#tenants] = [settings, pause, tenants];
+  }
+
+  count({ event, attempt, reason, error, delayMs = 0 }: AuditEntry): void {
+    if (event === 'claimed') return;
+    const { clock, leavePulse, tenant } = this.#settings;
+    if (leavePulse && !this.#cancelReport) {
+      const report = () => void this.beat();
+      this.#cancelReport = clock.setTimer(REPORT_AFTER_MS, report, { isBackground: true });
+    }
+    if (event === 'completed') {
+      this.#completedAt = clock.monotonic();
+      this.#streak = undefined;
+    } else if (attempt !== undefined && error && !NO_FAILURES.includes(reason)) {
+      const now = clock.monotonic();
+      const isRateLimit = reason === 'RATE_LIMITED';
+      const tally = this.#tallyOf({
+        error,
+        isRateLimit,
+        count: 0,
+        since: now,
+        lastAt: 0,
+        until: 0,
+      });
+      tally.count++;
+      tally.lastAt = now;
+      tally.until = Math.max(tally.until, now + delayMs + REMEMBERED_MS);
+      this.#streak ??= { count: 0, since: now };
+      // One rate limit is enough to hold every job back, so no more failures may follow.
+      this.#streak.count += isRateLimit && !tenant ? FAILURES_IN_A_ROW : 1;
+    }
+  }
+
+  #tallyOf(first: FailureTally): FailureTally {
+    const failures = this.#failures;
+    const name = JSON.stringify([first.error, first.isRateLimit]);
+    const known = failures.get(name);
+    const tally = known && known.until > first.since ? known : first;
+    // The error that was seen the longest ago comes first, and is the one to go.
+    failures.delete(name);
+    failures.set(name, tally);
+    if (failures.size > MOST_ERRORS) failures.delete(failures.keys().next().value as string);
+    return tally;
+  }
+
+  get pulse(): Pulse {
+    const { name: consumer, clock } = this.#settings;
+    const now = clock.monotonic();
+    this.worker ??= clock.uuid();
+    return {
+      ...{ consumer, worker: this.worker, now, routes: this.routes },
+      life: this.#drivers === undefined ? undefined : this.#drivers > 0 ? 'running' : 'stopped',
+      isBreakerOpen: this.#pause.breaker?.isOpen === true,
+      rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
+      pausedTenants: this.#tenants.pausedCount,
+      completedAt: this.#completedAt,
+      streak: this.#streak,
+      failures: [...this.#failures.values()].filter(({ until }) => until > now),
+    };
+  }
+
+  /** `change` is 1 when a worker starts, and -1 when it has stopped. It never rejects. */
+  async beat(change = 0): Promise<void> {
+    if (change !== 0) this.#drivers = (this.#drivers ?? 0) + change;
+    this.#cancelReport?.();
+    this.#cancelReport = undefined;
+    // While the store is silent, pulses must not pile up in front of the jobs' writes.
+    if (this.#isWriting && change === 0) return;
+    this.#isWriting = true;
+    await this.#settings.leavePulse?.(this.pulse).catch(() => {});
+    this.#isWriting = false;
+  }
+
+  /** Leaves the pulse that is still due, before the store may be closed. */
+  async flush(): Promise<void> {
+    if (this.#cancelReport) await this.beat();
+  }
+}
