@@ -1,6 +1,7 @@
 // How long each page of the console takes over HTTP, with a million jobs and 100,000 dead letters.
 // It starts its own PostgreSQL, with the default settings.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { skipWithoutPostgres, startPostgres } from '../js-tests/support/postgres.mjs';
 import { fill, HEAVY_SUBJECT } from './console-records.mjs';
@@ -61,6 +62,8 @@ try {
   const [letter] = await store.deadLetters.list({ consumer: CONSUMER, reason: 'SCHEMA_VIOLATION' });
   const consumers = { [CONSUMER]: { transport: memoryTransport(), contract: api.weeklyDigest } };
   const server = await serveConsole({ store, consumers });
+  // As long as a person takes to open the address.
+  await sleep(1000);
   await measure(server.url, pagesOf(letter)).finally(server.close);
 } finally {
   await postgres.stop();

@@ -27,7 +27,7 @@ onServer((open) => {
   });
 
   const HASH = 'sha256(int4send(n))';
-  test('health finds old unfinished jobs under 100,000 newer ones, and reads those once', async () => {
+  test('health finds old unfinished jobs under 100,000 newer ones, and reads those once', async (t) => {
     const { consumer, store, sql, age, schema } = await open({ max: 1 });
     await consumer(throwing(new Error())).process(digest('stuck'));
     await consumer(throwing(new TerminalError('GONE'))).process(digest('reopened'));
@@ -50,6 +50,11 @@ onServer((open) => {
     assert.equal(await waiting(), 3);
     assert.equal((await store.waitingJobs('mailer')).length, 3);
     assert.ok((await rowsRead()) - before < 1_000);
+
+    await sql("update @jobs set state = 'waiting' where key = sha256(int4send(1))");
+    t.mock.timers.enable({ apis: ['Date'], now: Date.now() + 3_601_000 });
+    await waiting();
+    assert.equal(await waiting(), 4);
   });
 
   const COLUMNS_AND_VALUES = {

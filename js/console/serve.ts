@@ -62,6 +62,8 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
   const mounted = createConsole({ store, consumers, authorize });
   const server = createServer(mounted.node);
   await once(server.listen(port, host), 'listening');
+  // A store's first count may read every job. It is over before the operator has opened the address.
+  store.health().catch(() => {});
   const bound = server.address() as AddressInfo;
   const reachable = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
   return {

@@ -13,8 +13,8 @@ import {
   toJob,
   toLetter,
 } from './rows.js';
-import { base64, byteArray, bytea, epochMs, withoutNul } from './sql.js';
-import { type Bounds, IS_UNFINISHED } from './unfinished.js';
+import { base64, byteArray, bytea, epochMs, isAmong, withoutNul } from './sql.js';
+import { type Bounds, UNFINISHED_JOBS } from './unfinished.js';
 
 /** In the terms of `audit_by_cohort`. An event that was written without its job has cohort 0. */
 export function isOfJob(key: string, cohort: string): string {
@@ -32,18 +32,17 @@ const OLDEST_JOBS = `${JOBS}
     and (created_at, job.key) > (${at('$from')}, $key::text::bytea)
   order by created_at, job.key limit $limit::integer`;
 
-const WAITING_JOBS = `${JOBS} where consumer = $waitingOf::text and state = 'waiting' and ${IS_UNFINISHED}
-  order by due_at, job.key limit $limit::integer`;
+const WAITING_JOBS = `select ${JOB_COLUMNS} from ${UNFINISHED_JOBS} job
+  where consumer = $waitingOf::text and state = 'waiting' order by due_at, job.key limit $limit::integer`;
 
-/** The newest events are those of the newest cohorts. */
 const MENTIONS = `
   with newest as materialized (
     select key, cohort, created_at, identifiers from queue_contract.jobs
     order by created_at desc limit $most::integer)
   select encode(key, 'hex') as key from newest
   where exists (select from unnest($spellings::text[]) spelling where strpos(identifiers, spelling) > 0)
-    or key in (select job_key from queue_contract.audit
-      where cohort >= (select min(cohort) from newest) and message_id = $text::text)
+    or (select true from queue_contract.audit where audit.cohort = newest.cohort
+      and job_key = newest.key and message_id = $text::text limit 1)
   order by created_at desc`;
 
 const CAUSE = {
@@ -59,9 +58,9 @@ const CAUSE = {
 };
 
 const CONDITIONS = {
-  ids: 'id = any ($ids::text[]::bigint[])',
+  ids: isAmong('id', '$ids::text[]::bigint[]'),
   throughId: 'id <= $throughId::text::bigint',
-  jobKeys: 'job_key = any ($jobKeys::text::bytea[])',
+  jobKeys: isAmong('job_key', '$jobKeys::text::bytea[]'),
   subjectHash: HAS_SUBJECT,
   isOwnerless: "subject_hash is null and state <> 'erased'",
   uncertain: 'is_uncertain = $uncertain::boolean',

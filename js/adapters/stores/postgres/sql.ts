@@ -67,3 +67,7 @@ export function checkSchema(schema: string): void {
     );
   }
 }
+
+/** A plain `= any` would cast a parameter's text to `array` again for each row that it filters. */
+export const isAmong = (column: string, array: string) =>
+  `${column} = any (array(select unnest(${array})))`;

@@ -8,7 +8,7 @@ import {
 } from '../../../store/status.js';
 import type { Database, Query } from './database.js';
 import { epochMs, interval } from './sql.js';
-import { type Bounds, IS_UNFINISHED } from './unfinished.js';
+import { type Bounds, UNFINISHED_JOBS } from './unfinished.js';
 
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
 
@@ -39,7 +39,7 @@ const CUTOFF = `
 const UNFINISHED = `
   with unfinished as materialized (
     select consumer, key, state, due_at, due_at < now() - ${interval('$overdueAfterMs')} as is_overdue
-    from queue_contract.jobs where ${IS_UNFINISHED} and ${IS_WANTED}
+    from ${UNFINISHED_JOBS} job where ${IS_WANTED}
   ), counts as (
     select consumer, count(*) filter (where state = 'running')::integer as running,
       count(*) filter (where state = 'waiting')::integer as waiting,

@@ -1,13 +1,18 @@
 // Narrows down where the unfinished jobs are. An index on a job's state would find them, but every
 // claim and completion would then have to write to all of the table's indexes.
 import type { Query } from './database.js';
-import { interval } from './sql.js';
+import { interval, isAmong } from './sql.js';
+
+const CUTOFF = "coalesce($cutoff::text, '-infinity')::timestamptz";
 
 /** A job becomes unfinished only by being created or reopened, and both leave their time. */
-export const IS_UNFINISHED = `state in ('running', 'waiting') and ($cutoff::text is null
-  or created_at > $cutoff::text::timestamptz
-  or (opened_at > created_at and opened_at > $cutoff::text::timestamptz)
-  or key = any ($older::text::bytea[]))`;
+export const UNFINISHED_JOBS = `(select * from (
+    select * from queue_contract.jobs where created_at > ${CUTOFF}
+    union all select * from queue_contract.jobs
+      where opened_at > created_at and opened_at > ${CUTOFF} and created_at <= ${CUTOFF}
+    union all select * from queue_contract.jobs
+      where ${isAmong('key', '$older::text::bytea[]')} and opened_at <= ${CUTOFF}
+  ) candidates where state in ('running', 'waiting'))`;
 
 /** The parameters of that. Every unfinished job is from after `cutoff`, or is among `older`. */
 export interface Bounds {
@@ -29,24 +34,32 @@ const NEXT_BOUNDS = `
   with next as (select now() - ${interval(String(MARGIN_MS))} as cutoff)
   select (select to_json(cutoff) #>> '{}' from next) as cutoff, count(*)::integer as count,
     coalesce(array_agg(key), '{}')::text as older
-  from (select key from queue_contract.jobs where ${IS_UNFINISHED}
-    and opened_at <= (select cutoff from next) limit ${MOST_OLDER + 1}) found`;
+  from (select key from ${UNFINISHED_JOBS} job
+    where opened_at <= (select cutoff from next) limit ${MOST_OLDER + 1}) found`;
 
 const IS_LARGE = `select reltuples >= ${FEWEST_JOBS} as "isLarge"
   from pg_class where oid = 'queue_contract.jobs'::regclass`;
 
-/** Returns a function that gives the bounds. Only its first call in an hour reads the whole table. */
+/** Returns a function that gives the bounds. Only its first call waits for a scan of the whole table. */
 export function unfinishedBounds(query: Query): () => Promise<Bounds> {
   let [bounds, scannedAt] = [NO_BOUNDS, 0];
+
+  async function narrow(from: Bounds): Promise<Bounds> {
+    const isWhole = from === NO_BOUNDS;
+    if (isWhole) scannedAt = Date.now();
+    const [{ count, ...next }] = await query<Bounds & { count: number }>(NEXT_BOUNDS, from);
+    // What a whole scan has found meanwhile must stand.
+    if (isWhole || bounds === from) bounds = count > MOST_OLDER ? NO_BOUNDS : next;
+    return bounds;
+  }
+
   return async () => {
-    if (Date.now() - scannedAt > TRUSTED_FOR_MS) bounds = NO_BOUNDS;
     if (bounds === NO_BOUNDS) {
       const [{ isLarge }] = await query<{ isLarge: boolean }>(IS_LARGE);
       if (!isLarge) return bounds;
-      scannedAt = Date.now();
+    } else if (Date.now() - scannedAt > TRUSTED_FOR_MS) {
+      narrow(NO_BOUNDS).catch(() => {});
     }
-    const [{ count, ...next }] = await query<Bounds & { count: number }>(NEXT_BOUNDS, bounds);
-    bounds = count > MOST_OLDER ? NO_BOUNDS : next;
-    return bounds;
+    return narrow(bounds);
   };
 }
