@@ -3,12 +3,13 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { root, run } from './shell.mjs';
-import { wasmEnvironment } from './toolchain.mjs';
+import { WASM_TARGET, wasmEnvironment } from './toolchain.mjs';
 
 const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
+const SIMD = '-Ctarget-feature=+simd128';
 // Each value's kind is matched on, and V8 does that 5 to 10% faster without jump tables.
 // The loops that gain from SIMD are written with it, and the compiler's own would only add size.
-const RUSTFLAGS = ['-Ctarget-feature=+simd128', '-Cjump-tables=no', '-Cno-vectorize-loops'];
+const RUSTFLAGS = [SIMD, '-Cjump-tables=no', '-Cno-vectorize-loops'];
 // Left alone, wasm-opt joins each function to its only caller. V8 compiles a function whole when it is
 // first called, and such giants cost megabytes then, and stack in each level of recursion.
 const WASM_OPT = ['--one-caller-inline-max-function-size', '40', '-O3'];
@@ -39,6 +40,30 @@ export function buildWasm(name) {
 
   const generated = (extension) => readFileSync(join(staging, `${name}.${extension}`), 'utf8');
   writeModule(name, readFileSync(optimized), generated('js'), generated('d.ts'));
+}
+
+export const GO_CORE = 'bindings/go/core.wasm';
+
+/** The module that the Go package embeds. It has plain exports, and so needs no glue. */
+export function buildGoCore() {
+  const env = wasmEnvironment();
+  const manifest = ['--locked', '--manifest-path', 'bindings/go/core/Cargo.toml'];
+  run('cargo', ['fetch', ...manifest], { env });
+  env.CARGO_ENCODED_RUSTFLAGS = [SIMD, ...remappedPaths()].join('\x1f');
+  const target = ['--release', '--target', WASM_TARGET, '--target-dir', 'target/go'];
+  run('cargo', ['build', ...manifest, ...target], { env });
+  const linked = `target/go/${WASM_TARGET}/release/go_core.wasm`;
+  // A dependency links wasm-bindgen, whose own exports would keep imports that Go cannot supply.
+  const all = WebAssembly.Module.exports(new WebAssembly.Module(readFileSync(join(root, linked))));
+  const ours = all.filter(({ name }) => !name.startsWith('__'));
+  const [roots, pruned] = ['roots.json', 'pruned.wasm'].map((it) => join(root, 'target/go', it));
+  writeFileSync(
+    roots,
+    JSON.stringify(ours.map(({ name }) => ({ name, export: name, root: true }))),
+  );
+  const prune = [...WASM_FEATURES, linked, '--graph-file', roots, '-o', pruned];
+  run('wasm-metadce', prune, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  run('wasm-opt', [...WASM_OPT, ...WASM_FEATURES, pruned, '-o', GO_CORE], { env });
 }
 
 function writeModule(name, bytes, glue, types) {

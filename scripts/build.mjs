@@ -1,10 +1,11 @@
-// Brings pkg/ up to date with the sources. With --check it only says whether that is needed.
+// Brings pkg/ and the Go module's core up to date with the sources.
+// With --check it only says whether that is needed.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildJs } from './build-js.mjs';
-import { buildWasm } from './build-wasm.mjs';
+import { buildGoCore, buildWasm, GO_CORE } from './build-wasm.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { filesUnder } from './files.mjs';
 import { root } from './shell.mjs';
@@ -28,8 +29,18 @@ const wasm = (name, isSource) => ({
 });
 
 const PARTS = {
-  core: wasm('core', (file) => !file.startsWith('src/compat/')),
-  compat: wasm('compat', (file) => !file.startsWith('src/wasm/')),
+  core: wasm('core', (file) => !/^src\/(compat|host)\//.test(file)),
+  compat: wasm('compat', (file) => !/^src\/(wasm|host)\//.test(file)),
+  go: {
+    sources: () => [
+      ...['Cargo.toml', 'scripts/build-wasm.mjs'],
+      ...['Cargo.toml', 'Cargo.lock'].map((file) => `bindings/go/core/${file}`),
+      ...under('bindings/go/core/src'),
+      ...under('src').filter((file) => !/^src\/(compat|wasm)\//.test(file)),
+    ],
+    outputs: () => [GO_CORE].filter((file) => existsSync(join(root, file))),
+    build: buildGoCore,
+  },
   js: {
     sources: () => [
       'tsconfig.json',
@@ -64,7 +75,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   const stamp = readStamps()[name];
   if (stamp?.sources === sources && stamp.outputs === digest(part.outputs())) continue;
   if (values.check) {
-    console.error(`pkg/ (${name}) was not built from these sources. Run "npm run compile".`);
+    console.error(`The build of "${name}" was not made from these sources. Run "npm run compile".`);
     process.exitCode = 1;
     continue;
   }

@@ -1,6 +1,7 @@
-// Sets up what is missing, brings pkg/ up to date, and runs the Rust and the Node tests.
+// Sets up what is missing, brings pkg/ up to date, and runs the Rust, Python, Go and Node tests.
 // With arguments it runs only the Node tests whose paths hold one of them: `npm test -- boundary`.
 import { join } from 'node:path';
+import { goEnvironment, PYTHON_BINDING, python } from './bindings.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { filesUnder } from './files.mjs';
 import { root, run } from './shell.mjs';
@@ -20,5 +21,7 @@ if (filters.length === 0) {
   run('cargo', ['test', '--locked', '--features', 'compat'], { env });
   if (getsTarget(WASI_TARGET)) run('cargo', ['test', '--locked', '--lib', '--target', WASI_TARGET]);
   else console.warn(`Skipped the tests of src/wasm: they need rustup's target ${WASI_TARGET}.`);
+  run(python(), ['-m', 'pytest', '--quiet'], { cwd: PYTHON_BINDING });
+  run('go', ['test', '-count=1', '.'], { cwd: join(root, 'bindings/go'), env: goEnvironment() });
 }
 run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...tests]);

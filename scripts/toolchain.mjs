@@ -28,7 +28,9 @@ export function wasmEnvironment() {
   const versionOf = (tool) => probe(tool, ['--version'], { env });
   const install = (...args) => run('cargo', ['install', ...args, '--root', cargoTools], { env });
 
-  const [, pinned] = readFileSync(join(root, 'Cargo.toml'), 'utf8').match(/wasm-bindgen = "=(.+)"/);
+  const [, pinned] = readFileSync(join(root, 'Cargo.toml'), 'utf8').match(
+    /wasm-bindgen = .*"=(.+?)"/,
+  );
   if (versionOf('wasm-bindgen') !== `wasm-bindgen ${pinned}`) {
     install('wasm-bindgen-cli', '--version', pinned, '--bin', 'wasm-bindgen', '--debug');
   }

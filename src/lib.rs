@@ -35,26 +35,34 @@
 //! the form that docs/wire-format.md gives. A rule that only a schema library's code can check, such
 //! as zod's `refine`, is not in the file, and so is not checked.
 //!
-//! The modules depend one way: `json`, `pattern`, `schema`, `contract`, `report`, and then `codec`,
-//! `compat` and `wasm`, which are the three ways in. Each uses only those before it, and `embedded`
+//! The modules depend one way: `json`, `pattern`, `schema`, `contract`, `report`, `envelope`, and
+//! then the ways in: `codec` for Rust, `wasm` for JavaScript, `host` for other languages, and `compat`.
+//! Each uses only those before it, and `embedded`
 //! and `hashed`.
 
 // The inner modules also serve `wasm`, so only a build that has it can tell what is unused.
-#![cfg_attr(any(not(target_os = "unknown"), feature = "compat"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    any(not(target_os = "unknown"), feature = "compat", feature = "host"),
+    allow(dead_code, unused_imports)
+)]
 
 mod codec;
 #[cfg(feature = "compat")]
 pub mod compat;
 mod contract;
 mod embedded;
+mod envelope;
 mod hashed;
+#[cfg(feature = "host")]
+pub mod host;
 mod json;
 mod pattern;
 mod report;
 mod schema;
-#[cfg(all(target_arch = "wasm32", not(feature = "compat")))]
+#[cfg(all(target_arch = "wasm32", feature = "javascript", not(feature = "compat")))]
 mod wasm;
 
 pub use codec::{Checked, Codec, decode_for_consume, encode_for_publish};
-pub use contract::{Contract, DefinitionError, Envelope, EnvelopeFault, Opened};
+pub use contract::{Contract, DefinitionError};
+pub use envelope::{Envelope, Opened};
 pub use report::{Code, FieldSize, InvalidMessage, Issue, Report};

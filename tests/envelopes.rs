@@ -1,6 +1,6 @@
 //! Runs envelopes.json, which fixtures/README.md describes.
 
-use queue_contract::{Envelope, EnvelopeFault};
+use queue_contract::{Code, Envelope};
 use serde_json::{Value, json};
 
 #[test]
@@ -15,8 +15,8 @@ fn envelopes_open() {
                 let body = String::from_utf8(opened.body.into_owned()).unwrap();
                 json!({ "body": body, "type": opened.message_type, "id": opened.id })
             }
-            Err(EnvelopeFault::NotJson) => json!({ "notJson": true }),
-            Err(EnvelopeFault::At(pointer, _)) => json!({ "faultAt": pointer }),
+            Err(error) if error.code == Code::MalformedJson => json!({ "notJson": true }),
+            Err(error) => json!({ "faultAt": error.issues[0].path }),
         };
         found.as_object_mut().unwrap().retain(|_, value| !value.is_null());
         assert_eq!(found, case["expect"], "{}", case["name"]);

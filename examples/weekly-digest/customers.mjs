@@ -14,13 +14,13 @@ export async function createTables(db) {
   )`);
 }
 
-/** Each active customer, with what they did in the seven days from `week`. */
-export async function weeklyActivity(db, week) {
+/** Each active customer, or just one, with what they did in the seven days from `week`. */
+export async function weeklyActivity(db, week, customerId = null) {
   const { rows } = await db.query(
     `SELECT id, array_remove(array_agg(title ORDER BY day, title), NULL) AS titles
      FROM customers LEFT JOIN activity ON customer_id = id AND day - $1::date BETWEEN 0 AND 6
-     WHERE active GROUP BY id ORDER BY id`,
-    [week],
+     WHERE active AND id = coalesce($2, id) GROUP BY id ORDER BY id`,
+    [week, customerId],
   );
   return rows;
 }

@@ -1,6 +1,6 @@
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer, RetryableError, TerminalError } from 'queue-contract/consumer';
-import { findCustomer } from './customers.mjs';
+import { findCustomer, weeklyActivity } from './customers.mjs';
 import { renderDigest } from './render.mjs';
 
 /**
@@ -20,8 +20,7 @@ export function createDigestMailer({ db, store, smtp, ...options }) {
       if (!customer) return store.erase(job.customer_id);
       if (!customer.active) return { skipped: 'INACTIVE' };
 
-      // Data that has expired, or is another customer's, makes this job a dead letter.
-      const digest = await store.payloads.get(job.digest_ref, { subject: job.customer_id });
+      const digest = await loadDigest({ db, store }, job);
       const mail = {
         from: 'digest@example.com',
         to: { name: customer.name, address: customer.email },
@@ -33,6 +32,14 @@ export function createDigestMailer({ db, store, smtp, ...options }) {
       return ctx.once('send', () => send(smtp, mail), { ifUncertain: 'review' });
     },
   });
+}
+
+async function loadDigest({ db, store }, { digest_ref: ref, customer_id: subject }) {
+  // A producer in another language has no store, and refers to the application's own table.
+  const [, week] = /^activity:(.*)/.exec(ref) ?? [];
+  if (week) return { week, ...(await weeklyActivity(db, week, subject))[0] };
+  // Data that has expired, or is another customer's, makes this job a dead letter.
+  return store.payloads.get(ref, { subject });
 }
 
 async function send(smtp, mail) {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { InvalidMessageError, tryDecodeForConsume, unwrapEnvelope } from 'queue-contract';
 import { readFixture } from '../support/fixtures.mjs';
 
@@ -74,4 +75,14 @@ test('a wrong call is a TypeError', () => {
   ];
   for (const envelope of wrong) assert.throws(() => unwrapEnvelope('{}', envelope), TypeError);
   assert.throws(() => unwrapEnvelope({}, 'sns'), TypeError);
+});
+
+test('a small gzip body that unpacks to 8 GB is refused at the limit', () => {
+  const bomb = Buffer.concat(Array(800).fill(gzipSync(Buffer.alloc(10_000_000))));
+  const before = process.memoryUsage().rss;
+  assert.throws(() => unwrapEnvelope(bomb, 'gzip'), {
+    code: 'MESSAGE_TOO_LARGE',
+    message: 'envelope: the message is at least 16777217 bytes, over the limit of 16777216',
+  });
+  assert.ok(process.memoryUsage().rss - before < 200_000_000);
 });

@@ -9,6 +9,8 @@ for (const fixture of cases) {
   test(fixture.name, () => {
     const observations = runFixture(fixture, texts);
     assertObserved(observations, fixture);
+    // JSON.parse would round those. Their canonical text has shown that they are whole.
+    if (fixture.contract.bigIntegers) return;
     for (const { value } of observations.filter((found) => 'value' in found)) {
       const text = new TextDecoder().decode(assemble(fixture.message, texts));
       assert.deepEqual(value, JSON.parse(text));

@@ -7,12 +7,12 @@ import { root } from '../../scripts/shell.mjs';
 import { until } from '../support/until.mjs';
 
 /** A program gets these settings and no others, so it cannot find a developer's own servers. */
-export const runToEnd = (args, env = {}, cwd = root) =>
-  promisify(execFile)(process.execPath, args, { cwd, env, timeout: 240_000 });
+export const runToEnd = (args, env = {}, cwd = root, program = process.execPath) =>
+  promisify(execFile)(program, args, { cwd, env, timeout: 240_000 });
 
 /** Starts a program that is killed when the test ends. `stop` resolves to its exit code. */
-export function startProgram(t, args, env) {
-  const child = spawn(process.execPath, args, { cwd: root, env });
+export function startProgram(t, args, env, interpreter = process.execPath) {
+  const child = spawn(interpreter, args, { cwd: root, env });
   const closed = once(child, 'close');
   const program = {
     stdout: '',

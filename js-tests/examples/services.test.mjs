@@ -5,7 +5,6 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { postgresStore } from 'queue-contract/postgres';
 import { startProvider } from '../../examples/reminders/demo/local-provider.mjs';
 import {
   addRecords,
@@ -16,36 +15,9 @@ import {
 import { startInbox } from '../../examples/weekly-digest/demo/inbox.mjs';
 import { root } from '../../scripts/shell.mjs';
 import { enter } from '../console/setup.mjs';
-import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
-import { skipWithoutRedis, startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
 import { runToEnd, startProgram } from './programs.mjs';
-
-const skip = skipWithoutPostgres || skipWithoutRedis;
-
-async function setUp(t, example, settings) {
-  const postgres = await startPostgres();
-  t.after(() => postgres.stop());
-  const redis = await startRedis();
-  t.after(() => redis.stop());
-  const main = `examples/${example}/main.mjs`;
-  const env = {
-    DATABASE_URL: postgres.url,
-    REDIS_URL: `redis://127.0.0.1:${redis.port}`,
-    ...settings,
-  };
-  await runToEnd([main, 'migrate'], env);
-  const db = postgres.pool();
-  const store = postgresStore(db);
-  return {
-    db,
-    store,
-    env,
-    run: (...args) => runToEnd([main, ...args], env),
-    start: (...args) => startProgram(t, [main, ...args], env),
-    completed: async () => (await store.status())[0]?.jobs.completed,
-  };
-}
+import { setUp, skip } from './service-setup.mjs';
 
 test('the digest: a killed publisher, a second run and two workers', { skip }, async (t) => {
   const inbox = await startInbox();

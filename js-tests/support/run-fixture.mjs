@@ -42,6 +42,8 @@ export function assemble(parts, texts) {
   return bytes;
 }
 
+const asBig = (digits) => `{"digits":"${digits}"}`;
+
 function isUtf8(bytes) {
   try {
     new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -86,7 +88,9 @@ export function runFixture({ contract: named, message, sides }, texts) {
   }
   if (sides.includes('publish')) {
     const revive = (_, parsed) => (parsed?.native ? natives[parsed.native] : parsed);
-    const value = JSON.parse(decode(bytes), revive);
+    const exact = (text) => text.replace(/(?<![\d.])-?\d{16,}(?![\d.e])/g, asBig);
+    const text = named.bigIntegers ? exact(decode(bytes)) : decode(bytes);
+    const value = JSON.parse(text, (_, it) => (it?.digits ? BigInt(it.digits) : revive(_, it)));
     observations.push(observe('publish', api.tryEncodeForPublish(value, contract), contract));
   }
   return observations;

@@ -163,3 +163,9 @@ const partlyRead = defineContract({
   schema: { type: 'object', required: ['id'], properties: { id: JSON.parse('{}') } },
 });
 same<MessageOf<typeof partlyRead>, { id: unknown }>(true);
+
+const ids = { type: 'array', items: { type: ['integer', 'string'] } } as const;
+const exact = defineContract({ name: 'ids', schema: ids, bigIntegers: true });
+same<MessageOf<typeof exact>, (number | bigint | string)[]>(true);
+const counts = defineContract({ name: 'counts', schema: z.array(z.number()), bigIntegers: true });
+same<MessageOf<typeof counts>, number[]>(true);

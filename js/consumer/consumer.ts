@@ -1,5 +1,6 @@
 import { bytesOf } from '../boundary/body.js';
 import { AsynchronousSchemaError, ContractDefinitionError } from '../boundary/errors.js';
+import { textOfParsed } from '../boundary/parsed-body.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
@@ -137,7 +138,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     async processValue(value, delivery) {
       let text: string;
       try {
-        text = JSON.stringify(value);
+        text = textOfParsed(value);
       } catch {
         return wrongCall('processValue() takes a value that was parsed from JSON.');
       }

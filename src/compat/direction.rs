@@ -26,6 +26,9 @@ const UNEXPORTED: &str = "A schema library runs code there that is new, has chan
 const MIXED_LENGTHS: &str = "One contract counts a string's length in characters, and the other in \
     UTF-16 units, of which an emoji has two. If that does not matter, pass --allow unproven.";
 
+const BIG_INTEGERS: &str = "The proof does not cover integers beyond 2^53. Check by hand that all \
+    that are sent are accepted, and then pass --allow unproven.";
+
 pub struct Direction<'a> {
     pub sender: &'a Side<'a>,
     pub receiver: &'a Side<'a>,
@@ -78,6 +81,7 @@ impl Direction<'_> {
             }
             findings.extend(self.left_to_library(version, &arriving, target));
             findings.extend(self.mixed_lengths(version, target));
+            findings.extend(self.big_integers(version, target));
             if self.prover.budget.is_spent() && !findings.is_empty() {
                 break;
             }
@@ -110,6 +114,12 @@ impl Direction<'_> {
         let is_mixed = (characters && theirs[1]) || (units && theirs[0]);
         (is_mixed && !self.same_rules(version, target))
             .then(|| Finding { hint: Some(MIXED_LENGTHS), ..self.unproven(version, "") })
+    }
+
+    fn big_integers(&self, version: &Version, target: &Version) -> Option<Finding> {
+        let is_same = self.receiver.definition.big_integers && self.same_rules(version, target);
+        (self.sender.definition.big_integers && !is_same)
+            .then(|| Finding { hint: Some(BIG_INTEGERS), ..self.unproven(version, "") })
     }
 
     /// The limit has a finding of its own, and would hide what else is wrong.

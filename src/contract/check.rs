@@ -41,6 +41,12 @@ impl Contract {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn scan(&self, tape: &mut Tape) -> Result<(), Refusal<'static>> {
+        tape.takes_big_integers = self.big_integers;
+        scan(tape).map_err(Refusal::Malformed)
+    }
+
     /// The position of the message's version among `versions`.
     #[inline(always)]
     pub(crate) fn read_version(&self, tape: &Tape) -> Result<usize, Refusal<'static>> {
@@ -65,7 +71,7 @@ impl<'a> Checker<'a> {
     #[inline(always)]
     pub fn consume(self, tape: &mut Tape, marks: &mut Marks) -> Verdict<'a> {
         self.contract.admit(tape.len as u64)?;
-        scan(tape).map_err(Refusal::Malformed)?;
+        self.contract.scan(tape)?;
         self.check_for_consume(tape, marks)
     }
 
@@ -88,7 +94,7 @@ impl<'a> Checker<'a> {
         marks: &mut Marks,
         out: &mut Canonical,
     ) -> Verdict<'a> {
-        scan(tape).map_err(Refusal::Malformed)?;
+        self.contract.scan(tape)?;
         let version = self.check_for_publish(tape, given, marks)?;
         let bytes = out.write(tape.root()).len();
         if bytes > self.contract.max_bytes {

@@ -73,6 +73,7 @@ pub struct Definition {
     pub conflict_ignores: Vec<String>,
     pub audit_fields: Vec<String>,
     pub max_bytes: usize,
+    pub big_integers: bool,
     pub refs: Map<String, Value>,
     pub formats: FormatsOption,
     /// Whether a misspelling of a keyword that asserts is an error, and not only a warning.
@@ -114,6 +115,7 @@ impl Definition {
             conflict_ignores: options.take("conflictIgnores", fields)?.unwrap_or_default(),
             audit_fields: options.take("auditFields", fields)?.unwrap_or_default(),
             max_bytes: options.require("maxBytes", "a whole number of bytes, at most 16 MiB")?,
+            big_integers: options.take("bigIntegers", "true or false")?.unwrap_or(false),
             refs: options.take("refs", "an object of schemas, by URI")?.unwrap_or_default(),
             formats: options.require("formats", "'auto', 'assert' or 'ignore'")?,
             unknown_fields: options.require(
@@ -166,6 +168,12 @@ impl Definition {
             format!("upgradedVersions has {version}, which is not in versions")
         } else if self.former_names.iter().any(|name| name.is_empty() || *name == self.name) {
             "formerNames must hold neither an empty name nor the present one".into()
+        } else if self.big_integers
+            && self.schemas.values().chain(self.refs.values()).any(native::has_digit_strings)
+        {
+            "bigIntegers writes a bigint as a number, but the schema has one that is a string of \
+             digits. Declare an integer there, or in zod use z.coerce.bigint()"
+                .into()
         } else if keys().any(Vec::is_empty) {
             "idempotencyKey must name at least one field".into()
         } else if let Some(field) = keys().find_map(|key| repeated(key)) {

@@ -84,6 +84,7 @@ impl JobTexts {
         self.text.truncate(self.text.len() - ",".len());
         self.text.append_raw("}");
         self.identity = start..self.text.len();
+        self.text.quotes_big_integers = false;
     }
 }
 
@@ -100,6 +101,7 @@ fn respellings(tape: &Tape, marks: &Marks) -> Vec<(usize, String)> {
 /// Writes the stated version, the identifiers and the missing fields. Returns the version whose
 /// fields count, which is the last one if the contract does not have the stated one.
 fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) -> &'a Version {
+    out.quotes_big_integers = true;
     out.append_raw("{");
     let has_version = contract.versions[0].number.is_some() && root.kind() >= Kind::Array;
     let stated = match contract.version_field.find(root) {

@@ -3,22 +3,20 @@
 mod check;
 mod comparable;
 mod definition;
-mod envelope;
 mod field;
 mod identity;
 mod instant;
 mod native;
-mod outline;
-mod raw_json;
+pub mod outline;
+pub mod raw_json;
 mod refusal;
 mod unknown_fields;
 mod version;
 
 pub use check::{Caches, Checker};
-pub use definition::{Definition, DefinitionError, UnknownFields};
-#[cfg(feature = "compat")]
+pub use definition::{Definition, DefinitionError, HIGHEST_MAX_BYTES, UnknownFields};
+#[cfg(any(feature = "compat", feature = "host"))]
 pub use definition::{LIBRARY, UNEXPORTED};
-pub use envelope::{Envelope, EnvelopeFault, Opened};
 pub use field::Field;
 pub use identity::JobTexts;
 pub use instant::Instant;
@@ -35,6 +33,7 @@ use crate::schema::{DeclaredKeys, NATIVE_VALUES};
 pub struct Contract {
     pub(crate) name: String,
     pub(crate) max_bytes: usize,
+    pub(crate) big_integers: bool,
     pub(crate) version_field: Field,
     default_version: Option<u32>,
     /// False under `unknownFields: 'schema'`.
@@ -65,6 +64,7 @@ impl Contract {
         Ok(Self {
             name: definition.name.clone(),
             max_bytes: definition.max_bytes,
+            big_integers: definition.big_integers,
             version_field: Field::new(&definition.version_field),
             default_version: definition.default_version,
             refuses_undeclared: definition.unknown_fields != UnknownFields::Schema,
@@ -86,9 +86,10 @@ impl Contract {
         &self.warnings
     }
 
-    /// Whether some version declares a date or a big integer.
+    /// Whether a message may hold a date or a big integer.
     pub fn has_native_values(&self) -> bool {
-        self.versions.iter().any(|version| version.schema.findings() & NATIVE_VALUES != 0)
+        self.big_integers
+            || self.versions.iter().any(|it| it.schema.findings() & NATIVE_VALUES != 0)
     }
 }
 

@@ -6,6 +6,7 @@ use super::outline::{Outline, Step};
 use crate::hashed;
 use crate::json::escape_segment;
 use crate::schema::native::{KEYWORD, NativeType};
+use crate::schema::{entries, items};
 
 /// Writes out what the keyword implies, so that it holds whatever `formats` says.
 pub fn spell_out(schema: &mut Value) {
@@ -31,6 +32,11 @@ pub fn spell_out(schema: &mut Value) {
         }
         _ => {}
     }
+}
+
+pub fn has_digit_strings(schema: &Value) -> bool {
+    schema[KEYWORD] == NativeType::BigInt.name()
+        || items(schema).chain(entries(schema).map(|(_, part)| part)).any(has_digit_strings)
 }
 
 /// Finds a union of a date or a big integer with a plain string, which the wire cannot tell apart.

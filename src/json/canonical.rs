@@ -14,6 +14,8 @@ pub struct Canonical {
     /// The key tokens of the objects being written, and the order of each object's.
     keys: Vec<usize>,
     order: Vec<u64>,
+    /// For a text that `JSON.parse` is to read.
+    pub quotes_big_integers: bool,
 }
 
 impl Canonical {
@@ -54,11 +56,20 @@ impl Canonical {
             Kind::Null => self.out.put(at, b"null"),
             Kind::False => self.out.put(at, b"false"),
             Kind::True => self.out.put(at, b"true"),
-            Kind::Integer | Kind::Decimal => self.out.number(at, node.number()),
+            Kind::Integer | Kind::Decimal => match node.big_integer() {
+                Some(digits) => self.big_integer(digits, at),
+                None => self.out.number(at, node.number()),
+            },
             Kind::Ascii | Kind::Unicode | Kind::Escaped => self.string(node, at),
             Kind::Array => self.array(node, at),
             Kind::Object => self.object(node, at),
         }
+    }
+
+    #[cold]
+    fn big_integer(&mut self, digits: &str, at: usize) -> usize {
+        let quote = if self.quotes_big_integers { "\"" } else { "" };
+        self.out.put_slice(at, [quote, digits, quote].concat().as_bytes())
     }
 
     fn array(&mut self, array: Node, start: usize) -> usize {

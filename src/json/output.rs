@@ -2,6 +2,7 @@
 //!
 //! The spelling is RFC 8785's, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
 
+use super::scan::number::is_unsafe_integer;
 use super::simd::{self, CHUNK};
 use super::tape::chunk_at;
 
@@ -90,6 +91,14 @@ impl Output {
         let (high, low) = (value as u64 / EIGHT_DIGITS, value as u64 % EIGHT_DIGITS);
         let at = self.short_digits(at, high as u32);
         self.put(at, &(eight_digits(low as u32) | ZEROS).to_le_bytes())
+    }
+
+    /// As [`Self::number`], for a text that is yet to be scanned. A double beyond 2^53 may have been
+    /// rounded already, so it must not pass for a big integer.
+    #[inline(always)]
+    pub fn double(&mut self, at: usize, value: f64) -> usize {
+        let end = self.number(at, value);
+        if is_unsafe_integer(value) { self.put(end, b".0") } else { end }
     }
 
     /// For a number above 0.

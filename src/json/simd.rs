@@ -1,6 +1,6 @@
 //! Questions about sixteen bytes at once. An answer is a mask with a bit for each byte.
 //!
-//! The WebAssembly build uses SIMD. Native builds, which only tests use, answer byte by byte.
+//! WebAssembly has code of its own, which works around what V8 does with constants.
 
 pub const CHUNK: usize = 16;
 pub type Chunk = [u8; CHUNK];
@@ -93,26 +93,30 @@ mod lanes {
 
 #[cfg(not(target_arch = "wasm32"))]
 mod lanes {
+    use wide::u8x16;
+
     use super::{Chunk, Pair};
 
-    fn mask(chunk: &Chunk, test: impl Fn(u8) -> bool) -> u16 {
-        chunk.iter().rev().fold(0, |mask, &byte| mask << 1 | u16::from(test(byte)))
-    }
-
+    #[inline]
     pub fn special(chunk: &Chunk) -> u16 {
-        mask(chunk, |byte| matches!(byte, b'"' | b'\\' | ..b' '))
+        let bytes = u8x16::from_array(*chunk);
+        let marks = bytes.simd_eq(u8x16::splat(b'"')) | bytes.simd_eq(u8x16::splat(b'\\'));
+        (marks | bytes.simd_eq(bytes.min(u8x16::splat(0x1F)))).to_bitmask() as u16
     }
 
+    #[inline(always)]
     pub(super) fn special_or_non_ascii(pair: &Pair) -> [u16; 2] {
         let chunks = pair.as_chunks().0;
         [0, 1].map(|half| special(&chunks[half]) | non_ascii(&chunks[half]))
     }
 
+    #[inline]
     pub fn non_ascii(chunk: &Chunk) -> u16 {
-        mask(chunk, |byte| !byte.is_ascii())
+        u8x16::from_array(*chunk).to_bitmask() as u16
     }
 
+    #[inline]
     pub fn equal(chunk: &Chunk, other: &Chunk) -> u16 {
-        mask(&std::array::from_fn(|at| chunk[at] ^ other[at]), |difference| difference == 0)
+        u8x16::from_array(*chunk).simd_eq(u8x16::from_array(*other)).to_bitmask() as u16
     }
 }

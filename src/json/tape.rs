@@ -37,7 +37,8 @@ pub(crate) static LITERALS: [(Kind, [u8; 8], usize); 3] =
 #[repr(C, align(8))]
 pub(crate) struct Token {
     pub kind: Kind,
-    /// A key's [`super::key::fingerprint`], or the slot of an object's [`Shape`].
+    /// A key's [`super::key::fingerprint`], the slot of an object's [`Shape`], or how a big integer
+    /// was rounded.
     pub tag: u16,
     /// Where the value begins in the message.
     pub offset: u32,
@@ -90,6 +91,8 @@ pub struct Tape {
     pub(crate) shapes: Shapes,
     /// Room for the search for a key that an object has twice.
     pub(crate) key_table: Vec<u32>,
+    /// Whether the next scan takes an integer beyond 2^53.
+    pub(crate) takes_big_integers: bool,
 }
 
 impl Tape {

@@ -16,8 +16,7 @@ pub const UNDECLARED: &str = "Consumers would not expect it, and it may be priva
     declare it. An object that invites other fields, such as z.looseObject, lets it through.";
 pub const UNFIT: &str = "The contract accepts this message. Make the Rust type take all that the \
     schema does: a field that the schema does not require must be an Option or have a default.";
-const BASE64: &str =
-    "The body looks like base64. Decode it first, or turn off the client's base64 encoding.";
+const BASE64: &str = "The body looks like base64. Read it with the envelope 'base64', or turn off the client's encoding.";
 
 pub fn for_fault(message: &[u8], fault: Fault) -> Option<&'static str> {
     let text = message.strip_prefix(BOM).unwrap_or(message).trim_ascii();
@@ -38,7 +37,8 @@ fn wrong_json(kind: FaultKind, text: &[u8], rest: &[u8]) -> Option<&'static str>
         }
         (UnsafeInteger | NumberOverflow, _) => {
             "JavaScript would change this number. \
-             Send 64-bit ids and other large numbers as a string."
+             Send 64-bit ids and other large numbers as a string. \
+             With bigIntegers: true, a contract reads an integer of up to 39 digits exactly."
         }
         (DuplicateKey, _) => {
             "Parsers disagree on which of the two counts. \
@@ -72,7 +72,7 @@ fn wrong_json(kind: FaultKind, text: &[u8], rest: &[u8]) -> Option<&'static str>
 fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
     Some(match text {
         [0x1F, 0x8B, ..] => {
-            "The body is compressed with gzip. Decompress it first, or turn compression off."
+            "The body is compressed with gzip. Read it with the envelope 'gzip', or turn compression off."
         }
         [0x28, 0xB5, 0x2F, 0xFD, ..] => {
             "The body is compressed with zstd. Decompress it first, or turn compression off."
@@ -129,6 +129,14 @@ pub fn for_wrapping(root: Node, declared: &DeclaredKeys) -> Option<&'static str>
         None if wraps(&["pattern", "data"]) => {
             "This is a NestJS microservice packet. Take the message out of it with the consumer \
              option envelope: 'nestjs' or unwrapEnvelope."
+        }
+        None if wraps(&["message", "subscription"]) => {
+            "This is a Pub/Sub push request. Take the message out of it with the consumer option \
+             envelope: 'pubsub' or unwrapEnvelope."
+        }
+        None if wraps(&["content-encoding", "headers", "body"]) => {
+            "This is a Celery task. Take its keyword arguments out of it with the consumer option \
+             envelope: 'celery' or unwrapEnvelope."
         }
         None if says("type", "Buffer") && field("data").is_some() => {
             "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. \

@@ -30,7 +30,7 @@ impl InvalidMessage {
         paths: &[Vec<PathStep>],
         fault: LibraryFault,
     ) -> Self {
-        let (code, keyword, (message, hint)) = match fault {
+        let (code, keyword, words) = match fault {
             LibraryFault::Parse => (
                 Code::SchemaViolation,
                 "parse",
@@ -45,6 +45,16 @@ impl InvalidMessage {
                 (Code::UnsupportedValue, "value", wording::unsupported(&what))
             }
         };
+        Self::in_words(contract, paths, code, keyword, words)
+    }
+
+    pub(crate) fn in_words(
+        contract: &Contract,
+        paths: &[Vec<PathStep>],
+        code: Code,
+        keyword: &str,
+        (message, hint): (String, &'static str),
+    ) -> Self {
         let mut issues: Vec<Issue> = Vec::new();
         for steps in paths.iter().chain(paths.is_empty().then_some(&Vec::new())) {
             let mut pointers = path::Pointers::default();

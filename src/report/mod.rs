@@ -1,6 +1,7 @@
 //! Says why a message was refused. All of it runs only after the verdict, and none of it quotes
 //! a value from the message.
 
+mod envelope;
 mod fault;
 mod format;
 mod hint;
@@ -35,6 +36,8 @@ pub enum Code {
     UnsupportedValue,
     UnsupportedVersion,
     SchemaViolation,
+    InvalidEnvelope,
+    UnknownType,
 }
 
 /// One thing that is wrong with a message.
@@ -105,6 +108,15 @@ impl InvalidMessage {
         reporter.report(Code::SchemaViolation, vec![issue], Some(hint::UNFIT)).into()
     }
 
+    /// For a value at `node` that JSON cannot carry, in its host's words.
+    pub(crate) fn unsupported(
+        contract: &Contract,
+        node: Node,
+        words: (String, &'static str),
+    ) -> Self {
+        Reporter { contract }.unsupported_value(node, words)
+    }
+
     /// `tape` must be as the check that gave `refusal` left it.
     #[cold]
     pub(crate) fn new(contract: &Contract, tape: &Tape, refusal: Refusal) -> Self {
@@ -122,7 +134,7 @@ impl InvalidMessage {
                 reporter.oversized_value(tape, bytes, cut)
             }
             Refusal::UnsupportedValue { token, what } => {
-                reporter.unsupported_value(tape.node(token), wording::unsupported(what))
+                Self::unsupported(contract, tape.node(token), wording::unsupported(what))
             }
             Refusal::AmbiguousString { token, native_type } => {
                 reporter.unsupported_value(tape.node(token), wording::ambiguous(native_type))
@@ -156,16 +168,33 @@ impl Reporter<'_> {
         .into()
     }
 
-    /// `issues` is never empty. The first one makes the headline.
     fn report(self, code: Code, issues: Vec<Issue>, hint: Option<&'static str>) -> Report {
+        Report::new(&self.contract.name, code, issues, hint)
+    }
+
+    /// An issue with `node` or, if `missing` names one, with a member that it lacks.
+    fn issue(self, node: Node, missing: Option<&str>, keyword: &str, message: String) -> Issue {
+        let (path, masked_path) = path::pointers(node, missing, &self.contract.declared_keys);
+        Issue { path, keyword: keyword.into(), message, masked_path, offset: node.offset() }
+    }
+}
+
+impl Report {
+    /// `issues` is never empty. The first one makes the headline.
+    pub(crate) fn new(
+        name: &str,
+        code: Code,
+        issues: Vec<Issue>,
+        hint: Option<&'static str>,
+    ) -> Self {
         let Issue { path, message: what, .. } = &issues[0];
         let subject = if path.is_empty() { "the message".into() } else { path::printable(path) };
-        let mut message = format!("{}: {subject} {what}", self.contract.name);
+        let mut message = format!("{name}: {subject} {what}");
         if issues.len() > 1 {
             let bound = if issues.len() == MAX_ISSUES { "at least " } else { "" };
             message += &format!(" (and {bound}{} more)", issues.len() - 1);
         }
-        Report {
+        Self {
             code,
             message,
             issues,
@@ -176,16 +205,10 @@ impl Reporter<'_> {
             largest_fields: None,
         }
     }
-
-    /// An issue with `node` or, if `missing` names one, with a member that it lacks.
-    fn issue(self, node: Node, missing: Option<&str>, keyword: &str, message: String) -> Issue {
-        let (path, masked_path) = path::pointers(node, missing, &self.contract.declared_keys);
-        Issue { path, keyword: keyword.into(), message, masked_path, offset: node.offset() }
-    }
 }
 
 impl Issue {
-    fn of_message(keyword: &str, message: String) -> Self {
+    pub(crate) fn of_message(keyword: &str, message: String) -> Self {
         Self {
             path: String::new(),
             keyword: keyword.into(),

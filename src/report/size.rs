@@ -32,7 +32,7 @@ impl Reporter<'_> {
         Report { largest_fields: Some(fields), ..report }.into()
     }
 
-    fn too_large(self, bytes: u64, bound: &str) -> Report {
+    pub fn too_large(self, bytes: u64, bound: &str) -> Report {
         let limit = self.contract.max_bytes;
         let issue = Issue::of_message(
             "maxBytes",

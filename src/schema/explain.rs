@@ -178,12 +178,14 @@ impl<'r, 'a> Explainer<'r, 'a> {
 
     fn number(&mut self, rules: &'a NumberRules, node: Node) {
         for (bound, limit) in &rules.bounds {
-            let (lowest, highest) = bound.range(limit);
-            let is_within = (lowest..=highest).contains(&node.number());
-            self.add_if(!is_within, node, Rule::Bound(*bound, limit));
+            self.add_if(!bound.is_met(limit, node), node, Rule::Bound(*bound, limit));
         }
         if let Some(divisor) = &rules.divisor {
-            self.add_if(!divisor.divides(node.number()), node, Rule::MultipleOf(divisor.value));
+            let divides = match node.big_integer() {
+                Some(digits) => divisor.divides_digits(digits),
+                None => divisor.divides(node.number()),
+            };
+            self.add_if(!divides, node, Rule::MultipleOf(divisor.value));
         }
     }
 

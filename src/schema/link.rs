@@ -222,13 +222,16 @@ fn gate(program: &[Subschema], id: Id) -> Gate {
 
 /// None unless a range is all that the subschema asks of a number.
 fn number_range(schema: &Subschema) -> Option<(f64, f64)> {
-    match (&schema.number, &schema.constant, &schema.choices) {
+    let range = match (&schema.number, &schema.constant, &schema.choices) {
         (Some(rules), None, None) if rules.divisor.is_none() => Some(rules.range),
         (None, Some(only), None) | (None, None, Some(only)) if only.values.len() == 1 => {
             only.values[0].as_f64().map(|number| (number, number))
         }
         _ => None,
-    }
+    };
+    // Near any other bound, a big integer may be on the other side than its double.
+    let is_exact = |bound: f64| bound.is_infinite() || bound.abs() < (1_u64 << 53) as f64;
+    range.filter(|&(lowest, highest)| is_exact(lowest) && is_exact(highest))
 }
 
 /// None unless a length is all that it asks of a string.

@@ -131,6 +131,7 @@ impl Choices {
         }
         match kind {
             _ if self.kinds & bit(kind) == 0 => None,
+            Kind::Integer if node.rounding().is_ne() => None,
             Kind::Integer | Kind::Decimal => self.find_number(node.number()),
             Kind::Array | Kind::Object => self.find_container(node),
             _ => Some(kind as usize),

@@ -40,6 +40,19 @@ impl Divisor {
             .then(|| whole / scale == number.abs() && (whole as u64).is_multiple_of(divisor))
     }
 
+    /// For an integer that no double holds. Long division, by the divisor without its tens.
+    #[cold]
+    pub fn divides_digits(&self, digits: &str) -> bool {
+        let Decimal { digits: divisor, exponent } = Decimal::of(self.value);
+        let zeros = "0".repeat(exponent.unsigned_abs() as usize);
+        let scaled = match exponent {
+            ..0 => Some([digits, &zeros].concat()),
+            _ => digits.strip_suffix(&zeros).map(String::from),
+        };
+        let step = |rest: u64, digit: u8| (10 * rest + u64::from(digit - b'0')) % divisor;
+        scaled.is_some_and(|it| it.bytes().filter(u8::is_ascii_digit).fold(0, step) == 0)
+    }
+
     pub fn divides(&self, number: f64) -> bool {
         let Some(divisor) = self.fraction.filter(|_| number != 0.0) else {
             return number % self.value == 0.0;

@@ -227,6 +227,17 @@ pub enum Bound {
 }
 
 impl Bound {
+    /// Exact, also for a big integer.
+    pub fn is_met(self, limit: &Number, node: Node) -> bool {
+        let order = node.number().partial_cmp(&limit.as_f64().unwrap_or_default());
+        order.map(|it| it.then(node.rounding())).is_some_and(|order| match self {
+            Self::Minimum => order.is_ge(),
+            Self::Maximum => order.is_le(),
+            Self::ExclusiveMinimum => order.is_gt(),
+            Self::ExclusiveMaximum => order.is_lt(),
+        })
+    }
+
     /// The doubles that meet it, inclusive.
     pub fn range(self, limit: &Number) -> (f64, f64) {
         let limit = limit.as_f64().unwrap_or_default();

@@ -11,7 +11,8 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::session::Session;
-use crate::contract::{Caches, Contract, DefinitionError, Envelope, EnvelopeFault};
+use crate::contract::{Caches, Contract, DefinitionError};
+use crate::envelope::Envelope;
 use crate::json::{Tape, scan};
 use crate::report::{InvalidMessage, PathStep};
 
@@ -175,35 +176,27 @@ pub fn refuse_paths(slot: usize, paths: JsValue, fault: JsValue) -> Result<(), J
 /// The bytes that the fields of an accepted message take, to `depth` levels.
 #[wasm_bindgen]
 pub fn field_sizes(message: &[u8], depth: usize) -> Result<JsValue, JsValue> {
-    let mut tape = Tape::default();
+    let mut tape = Tape { takes_big_integers: true, ..Tape::default() };
     tape.load(message);
     scan(&mut tape).map_err(|_| JsError::new("The message was not accepted."))?;
     to_js(&crate::report::field_sizes(tape.root(), depth))
 }
 
 /// Gives `slot` to the envelope that this JSON describes, and forgets those in higher slots.
+/// Otherwise it returns what is wrong with the description.
 #[wasm_bindgen]
-pub fn define_envelope(slot: usize, description: &str) {
-    let envelope = serde_json::from_str(description).ok().as_ref().and_then(Envelope::new);
+pub fn define_envelope(slot: usize, description: &str) -> Option<String> {
+    let envelope = Envelope::new(&serde_json::from_str(description).unwrap_or_default());
     with_session(|Session { envelopes, .. }| {
         envelopes.truncate(slot);
-        envelopes.push(envelope.expect("JavaScript has checked the description"));
-    });
+        envelope.map(|it| envelopes.push(it)).err()
+    })
 }
 
-/// Takes the message out of the body, and leaves it as the output. False if that fails.
+/// Takes the message out of the body, and leaves it as the output. False if that is refused.
 #[wasm_bindgen]
 pub fn open_envelope(slot: usize, len: usize) -> bool {
     with_session(|session| session.open_envelope(slot, len))
-}
-
-/// Why that has failed: a pointer and what is wrong there, or nothing if the body is no JSON.
-#[wasm_bindgen]
-pub fn envelope_fault(slot: usize) -> Result<JsValue, JsValue> {
-    with_session(|session| match session.envelopes[slot].open(session.tape.message()) {
-        Err(EnvelopeFault::At(path, what)) => to_js(&json!([path, what])),
-        _ => Ok(JsValue::UNDEFINED),
-    })
 }
 
 /// Sixteen hexadecimal digits. Contract files hold them, so they must never change.

@@ -27,3 +27,14 @@ pub fn apply_marks(marks: &Marks, tape: &mut Tape) {
     }
     marks.strip(tape);
 }
+
+#[inline(never)]
+pub fn mark_big_integers(tape: &mut Tape) {
+    for index in 0..tape.tokens.len() {
+        let node = tape.node(index);
+        if let Some(digits) = node.big_integer() {
+            let token = Token::new(Kind::Ascii, node.offset(), [node.offset(), digits.len()]);
+            tape.tokens[index] = Token { tag: NATIVE_TAG, ..token };
+        }
+    }
+}

@@ -4,7 +4,8 @@ use super::flat::{AsGiven, Ending, FlatValue, Publisher};
 use super::flat_error::FlatError;
 use super::hand_over;
 use super::utf16::Utf16Text;
-use crate::contract::{Caches, Checker, Contract, Envelope, JobTexts, Refusal};
+use crate::contract::{Caches, Checker, Contract, JobTexts, Refusal};
+use crate::envelope::Envelope;
 use crate::json::{Canonical, Tape};
 use crate::report::{InvalidMessage, PathStep, steps_to_each};
 use crate::schema::Marks;
@@ -179,8 +180,9 @@ impl Session {
     }
 
     pub fn open_envelope(&mut self, slot: usize, len: usize) -> bool {
-        let Self { envelopes, opened: out, tape, results, .. } = self;
-        let Ok(opened) = envelopes[slot].open(tape.reserve(len)) else { return false };
+        let Self { envelopes, opened: out, tape, error, results, .. } = self;
+        let opened = envelopes[slot].open(tape.reserve(len));
+        let Ok(opened) = opened.map_err(|why| error.write_to(results, &why)) else { return false };
         out.clear();
         out.extend_from_slice(&opened.body);
         for (length, label) in results.labels.iter_mut().zip([opened.message_type, opened.id]) {
@@ -208,6 +210,9 @@ impl Session {
         if !marks.found.is_empty() {
             hand_over::apply_marks(marks, tape);
         }
+        if tape.takes_big_integers {
+            hand_over::mark_big_integers(tape);
+        }
         if !tape.non_ascii_values.is_empty() {
             utf16.take_from(tape);
             (results.utf16, results.utf16_len) = (utf16.units.as_ptr().addr(), utf16.len);
@@ -223,6 +228,8 @@ impl Session {
             self;
         let checker = checker(contracts, slot);
         if publisher.write(value, checker.contract.max_bytes, tape)
+            // That writer has only one form for a bigint, the string.
+            && (publisher.given.is_empty() || !checker.contract.big_integers)
             && let Ok(version) = checker.check_for_publish(tape, Some(&publisher.given), marks)
         {
             results.stray_count = find_strays(tape, marks, &publisher.given, strays);
@@ -268,6 +275,7 @@ impl Session {
     ) -> i32 {
         self.is_on_value_tape = false;
         let Self { contracts, value, tape, as_given, error, results, .. } = self;
+        tape.takes_big_integers = checker(contracts, slot).contract.big_integers;
         let refusal = match (as_given.write(value, tape), unsupported) {
             (Ending::Whole, _) => return UNVERSIONED,
             (Ending::BrokenOff, Some(what)) => Refusal::unsupported(tape, what),

@@ -77,3 +77,11 @@ export const anyEnvelope = /* @__PURE__ */ uncheckedContract({
   schema: {},
   maxBytes: 16_777_216,
 });
+
+/** The same as `anyJson`, for another sender's JSON, in which an id may be a 64-bit number. */
+export const anyPayload = /* @__PURE__ */ uncheckedContract({
+  name: 'JSON',
+  schema: {},
+  maxBytes: 16_777_216,
+  bigIntegers: true,
+});

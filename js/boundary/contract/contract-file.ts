@@ -35,7 +35,10 @@ export function toContractFile(definition: ContractDefinition, isStrictByDefault
     try {
       // A library runs on whole messages, so not on one of `refs`.
       const converted = toJsonSchema(source, parse && version !== null, formats);
-      if (converted.parser) parsers.set(version as number | undefined, converted.parser);
+      const { parser } = converted;
+      // The exported rules would let a bigint through where the library's type has a number.
+      const isNeeded = parser?.isNeeded || definition.bigIntegers === true;
+      if (parser) parsers.set(version as number | undefined, { ...parser, isNeeded });
       warnings.push(...converted.warnings.map((warning) => `${place}: ${warning}`));
       return converted.schema;
     } catch (cause) {

@@ -45,6 +45,11 @@ interface ContractOptions {
    * the top level, or at any depth. Consumers accept such fields under every setting.
    */
   unknownFields?: 'auto' | 'schema' | 'reject-on-publish' | 'reject-on-publish-deep';
+  /**
+   * Default: false, and an integer beyond ±(2^53 − 1) is refused. With true, one of up to 39 digits is
+   * decoded as a `bigint`, and a `bigint` is encoded as a number's digits.
+   */
+  bigIntegers?: boolean;
   /** Default: true, and a misspelled keyword such as `requierd` throws. With false it only warns. */
   strict?: boolean;
   /** In a contract file: the versions that had an `upgrade`, so that `compat` misses none. */
@@ -148,8 +153,9 @@ export interface DefineContract {
     Default extends number = never,
     Parse extends boolean = true,
     Upgraded extends number | string = never,
+    Big extends boolean = false,
   >(
-    definition: { name: string; parse?: Parse } & Settings &
+    definition: { name: string; parse?: Parse; bigIntegers?: Big } & Settings &
       Inferred<V, S, Field, Default> & {
         upgrade?:
           | {
@@ -161,10 +167,12 @@ export interface DefineContract {
       },
   ): Contract<
     Versions extends V
-      ? Output<S, Parse>
-      : LastReached<Decoded<V, Field, Default, Parse>, Upgraded>,
+      ? Widened<Output<S, Parse>, Big, S>
+      : Widened<LastReached<Decoded<V, Field, Default, Parse>, Upgraded>, Big, V[keyof V]>,
     NoInfer<Field>,
-    Versions extends V ? Accepted<S> : Versioned<V, Field, Default, false>,
+    Versions extends V
+      ? Widened<Accepted<S>, Big, S>
+      : Widened<Versioned<V, Field, Default, false>, Big, V[keyof V]>,
     [Upgraded] extends [never] ? false : true,
     NoInfer<Parse>
   >;
@@ -213,6 +221,19 @@ interface DeriveContract {
 }
 
 type Output<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
+
+/** Under `bigIntegers`, a JSON Schema's number may come as a bigint. A library's own types stand. */
+type Widened<Message, Big, S> = [Big] extends [false]
+  ? Message
+  : S extends { '~standard': unknown }
+    ? Message
+    : WithBigIntegers<Message>;
+
+type WithBigIntegers<Value> = number extends Value
+  ? Value | bigint
+  : Value extends Date
+    ? Value
+    : { [Key in keyof Value]: WithBigIntegers<Value[Key]> };
 
 /** Each version's message before any upgrade, by its number. */
 type Decoded<V, Field extends string, Default, Parse> = {

@@ -1,6 +1,7 @@
 //! One strict pass over a message: RFC 8259, plus the rules that keep its meaning the same in
 //! every language. No key twice, no number that a double would change, no lone surrogate.
 
+mod big_integer;
 mod decimal;
 pub mod number;
 mod object;
@@ -84,6 +85,7 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
         tree: &tape.shapes.tree,
         sightings: &mut tape.shapes.sightings,
         key_table: &mut tape.key_table,
+        takes_big_integers: tape.takes_big_integers,
         all_ascii: true,
         fault: None,
     };
@@ -122,6 +124,7 @@ struct Scanner<'a> {
     tree: &'a KeyTree,
     sightings: &'a mut Sightings,
     key_table: &'a mut Vec<u32>,
+    takes_big_integers: bool,
     all_ascii: bool,
     fault: Option<Fault>,
 }

@@ -1,7 +1,7 @@
 //! Numbers: their grammar, their value, and whether every language reads the same one.
 
 use super::decimal::nearest;
-use super::{After, FaultKind, Flaw, Scanner};
+use super::{After, FaultKind, Flaw, Scanner, big_integer};
 use crate::json::tape::{Kind, Token};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -45,6 +45,12 @@ impl Scanner<'_> {
     pub(super) fn any_number(&mut self, start: usize) -> After {
         match read(self.bytes, start) {
             Ok((kind, value, end)) => self.push(Token::number(kind, start, value), end),
+            Err(flaw @ (FaultKind::UnsafeInteger, _)) if self.takes_big_integers => {
+                match big_integer::read(self.bytes, start) {
+                    Some((token, end)) => self.push(token, end),
+                    None => self.fail_value(flaw),
+                }
+            }
             Err(flaw) => self.fail_value(flaw),
         }
     }

@@ -228,6 +228,11 @@ impl<'a> Run<'a> {
 
     #[inline(never)]
     fn number(&mut self, schema: &Subschema, node: Node) -> bool {
+        if let (Some(digits), Some(rules)) = (node.big_integer(), &schema.number) {
+            self.spend(cost::DIVISION);
+            return rules.bounds.iter().all(|(bound, limit)| bound.is_met(limit, node))
+                && rules.divisor.as_ref().is_none_or(|divisor| divisor.divides_digits(digits));
+        }
         let number = node.number();
         let is_doubtful = node.kind() == Kind::Decimal && schema.takes_only_whole_decimals();
         (!is_doubtful || schema.takes_for_integer(number))

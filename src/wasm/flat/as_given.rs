@@ -28,6 +28,7 @@ type Written = Result<usize, (usize, Ending)>;
 pub struct AsGiven {
     out: Output,
     utf8: Output,
+    takes_big_integers: bool,
     /// The strings of the last text that stand for dates and big integers.
     pub given: Vec<Given>,
 }
@@ -36,6 +37,7 @@ impl AsGiven {
     /// Leaves the text on the tape, not yet scanned.
     pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> Ending {
         self.given.clear();
+        self.takes_big_integers = tape.takes_big_integers;
         let (len, ending) =
             self.value(value, ROOT, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
         tape.load(&self.out.bytes[..len]);
@@ -50,13 +52,17 @@ impl AsGiven {
         match cell.op() {
             op::STRING => self.string(flat, cell, at),
             op::INTEGER => Ok(self.out.integer(at, cell.data.cast_signed())),
-            op::DOUBLE => Ok(self.out.number(at, flat.cells[index + 1].double())),
+            op::DOUBLE => Ok(self.out.double(at, flat.cells[index + 1].double())),
             op::NULL => Ok(self.out.put(at, b"null")),
             op::FALSE => Ok(self.out.put(at, b"false")),
             op::TRUE => Ok(self.out.put(at, b"true")),
             op::DATE => {
                 self.given.push(Given { offset: at, native_type: NativeType::Date });
                 Ok(write_date(&mut self.out, at, flat.cells[index + 1].double()))
+            }
+            op::BIGINT if self.takes_big_integers => {
+                let (padded, len) = flat.string(flat.cells[index + 1]);
+                Ok(padded[..len].iter().fold(at, |at, &unit| self.out.put(at, &[unit as u8])))
             }
             op::BIGINT => {
                 self.given.push(Given { offset: at, native_type: NativeType::BigInt });

@@ -1,5 +1,7 @@
 // What a consumer is told about a BullMQ job.
+
 import type { Job, JobsOptions } from 'bullmq';
+import { textOfParsed } from '../../../boundary/parsed-body.js';
 import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
 import { publishIdIn } from '../../../transport/own-id.js';
@@ -33,7 +35,7 @@ export class JobControl implements MessageControl {
 
   currentBody(): string | undefined {
     try {
-      return JSON.stringify(this.context.job.data);
+      return textOfParsed(this.context.job.data);
     } catch {
       return undefined;
     }

@@ -1,5 +1,7 @@
 // A job's way through a consumer, under BullMQ's own Worker.
+
 import type { Job, Worker, WorkerOptions } from 'bullmq';
+import { textOfParsed } from '../../../boundary/parsed-body.js';
 import { systemClock } from '../../../clock.js';
 import type { Consumer } from '../../../transport/delivery.js';
 import { Supervisor } from '../../../transport/supervisor.js';
@@ -36,7 +38,7 @@ export function recordedProcessor(
     }
     const control = new JobControl(job, token);
     const delivery = deliveryOf(job, control, signal);
-    return supervisor.handle(JSON.stringify(job.data), delivery, (outcome) =>
+    return supervisor.handle(textOfParsed(job.data), delivery, (outcome) =>
       settle(control, outcome, returnResults, settings),
     );
   };

@@ -107,7 +107,7 @@ function originIn({ redriveOptions }: OutgoingMessage): Origin | undefined {
 function jobData({ body }: OutgoingMessage): unknown {
   const decoded = tryDecodeForConsume(body, anyJson);
   if (decoded.ok) return decoded.value;
-  const problem = `BullMQ holds only JSON, and this body is not: ${decoded.error.code}.`;
+  const problem = `BullMQ holds only what JSON.parse reads whole, and this body is refused as ${decoded.error.code}.`;
   throw new TransportError('BROKER_REJECTED', problem, {
     cause: decoded.error,
     blamesMessage: true,

@@ -37,7 +37,8 @@ export function deliveryOf(message: Message, queue: string): Delivery {
     messageId,
     enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
     traceContext: shown,
-    type,
+    // Celery has the name of its task in a header.
+    type: type ?? (typeof headers?.task === 'string' ? headers.task : undefined),
     native: extended(message, { properties: extended(message.properties, { headers: shown }) }),
     jobKey,
     publishId,

@@ -1,0 +1,17 @@
+module bench
+
+go 1.25.0
+
+replace queue-contract.example/queue-contract.git/bindings/go => ../../bindings/go
+
+require (
+	github.com/dlclark/regexp2 v1.12.0
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
+	queue-contract.example/queue-contract.git/bindings/go v0.0.0-00010101000000-000000000000
+)
+
+require (
+	github.com/tetratelabs/wazero v1.12.0 // indirect
+	golang.org/x/sys v0.44.0 // indirect
+	golang.org/x/text v0.14.0 // indirect
+)

@@ -1,0 +1,308 @@
+package queuecontract
+
+// Builds a Go value from a message that the core has accepted.
+//
+// encoding/json cannot do this: it would fill a field from a key that differs in case, which the
+// schema has not checked, and it would read null as zero.
+
+import (
+	"encoding"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"math/big"
+	"reflect"
+	"strconv"
+	"time"
+)
+
+type reader struct{ rest []byte }
+
+// A misfit is a value that its target cannot hold. Its steps lead from the inside out.
+type misfit struct {
+	target reflect.Type
+	steps  []any
+	cause  error
+}
+
+func (m *misfit) within(step any) *misfit {
+	m.steps = append(m.steps, step)
+	return m
+}
+
+func (r *reader) op() byte {
+	op := r.rest[0]
+	r.rest = r.rest[1:]
+	return op
+}
+
+func (r *reader) word() uint64 {
+	word := binary.LittleEndian.Uint64(r.rest)
+	r.rest = r.rest[8:]
+	return word
+}
+
+func (r *reader) text() []byte {
+	length := r.word()
+	text := r.rest[:length]
+	r.rest = r.rest[length:]
+	return text
+}
+
+// any reads what encoding/json would, but for dates and big integers, unless those stay strings.
+func (r *reader) any(keepsStrings bool) any {
+	switch op := r.op(); op {
+	case opFalse, opTrue:
+		return op == opTrue
+	case opInteger:
+		return float64(int64(r.word()))
+	case opFloat:
+		return math.Float64frombits(r.word())
+	case opString:
+		return string(r.text())
+	case opDate:
+		text, moment := r.text(), time.Unix(int64(r.word()), int64(r.word())).UTC()
+		if keepsStrings {
+			return string(text)
+		}
+		return moment
+	case opDigits, opBareDigits:
+		digits := string(r.text())
+		if keepsStrings && op == opDigits {
+			return digits
+		}
+		number, _ := new(big.Int).SetString(digits, 10)
+		return number
+	case opArray:
+		items := make([]any, r.word())
+		for at := range items {
+			items[at] = r.any(keepsStrings)
+		}
+		r.op()
+		return items
+	case opObject:
+		members := make(map[string]any, r.word())
+		for r.op() == opKey {
+			key := string(r.text())
+			members[key] = r.any(keepsStrings)
+		}
+		return members
+	}
+	return nil
+}
+
+// into fills v, which is zero.
+func (r *reader) into(v reflect.Value, p *plan) *misfit {
+	op, kind := r.rest[0], v.Kind()
+	fits := false
+	switch {
+	case kind == reflect.Pointer && op != opNull:
+		v.Set(reflect.New(v.Type().Elem()))
+		return r.into(v.Elem(), p.element)
+	case p.read != byKind:
+		return r.special(v, p.read)
+	case op == opNull:
+		r.op()
+		fits = kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map
+	case kind == reflect.Interface:
+		if fits = v.NumMethod() == 0; fits {
+			v.Set(reflect.ValueOf(r.any(false)))
+		}
+	case op == opArray && (kind == reflect.Slice || kind == reflect.Array):
+		return r.items(v, p.element)
+	case op == opObject && kind == reflect.Struct:
+		return r.fields(v, p)
+	case op == opObject && v.Type() == reflect.TypeFor[map[string]any]():
+		v.Set(reflect.ValueOf(r.any(false)))
+		return nil
+	case op == opObject && kind == reflect.Map:
+		return r.members(v, p.element)
+	default:
+		fits = r.scalar(v)
+	}
+	return unless(fits, v)
+}
+
+func unless(fits bool, v reflect.Value) *misfit {
+	if fits {
+		return nil
+	}
+	return &misfit{target: v.Type()}
+}
+
+func (r *reader) scalar(v reflect.Value) bool {
+	switch op, isString := r.op(), v.Kind() == reflect.String; {
+	case isString && (op == opString || op == opDigits || op == opDate):
+		v.SetString(string(r.text()))
+		if op == opDate {
+			r.word()
+			r.word()
+		}
+		return true
+	case op == opDigits || op == opBareDigits:
+		return !v.CanFloat() && v.Kind() != reflect.Bool && parseScalar(string(r.text()), v)
+	case op == opInteger && v.CanFloat():
+		return setFloat(v, float64(int64(r.word())))
+	case op == opInteger:
+		return setInteger(v, int64(r.word()))
+	case op == opFloat && v.CanFloat():
+		return setFloat(v, math.Float64frombits(r.word()))
+	case (op == opTrue || op == opFalse) && v.Kind() == reflect.Bool:
+		v.SetBool(op == opTrue)
+		return true
+	}
+	return false
+}
+
+func setFloat(v reflect.Value, number float64) bool {
+	v.SetFloat(number)
+	return !v.OverflowFloat(number)
+}
+
+func setInteger(v reflect.Value, number int64) bool {
+	if v.CanInt() {
+		v.SetInt(number)
+		return !v.OverflowInt(number)
+	}
+	if v.CanUint() && number >= 0 {
+		v.SetUint(uint64(number))
+		return !v.OverflowUint(uint64(number))
+	}
+	return false
+}
+
+func parseScalar(text string, v reflect.Value) bool {
+	switch {
+	case v.CanInt():
+		number, err := strconv.ParseInt(text, 10, 64)
+		return err == nil && setInteger(v, number)
+	case v.CanUint():
+		number, err := strconv.ParseUint(text, 10, v.Type().Bits())
+		v.SetUint(number)
+		return err == nil
+	case v.CanFloat():
+		number, err := strconv.ParseFloat(text, 64)
+		return err == nil && setFloat(v, number)
+	case v.Kind() == reflect.Bool:
+		v.SetBool(text == "true")
+		return text == "true" || text == "false"
+	}
+	return false
+}
+
+func (r *reader) items(v reflect.Value, p *plan) *misfit {
+	r.op()
+	count := int(r.word())
+	if v.Kind() == reflect.Slice {
+		v.Set(reflect.MakeSlice(v.Type(), count, count))
+	} else if v.Len() != count {
+		return unless(false, v)
+	}
+	for at := range count {
+		if misfit := r.into(v.Index(at), p); misfit != nil {
+			return misfit.within(at)
+		}
+	}
+	r.op()
+	return nil
+}
+
+func (r *reader) members(v reflect.Value, p *plan) *misfit {
+	r.op()
+	v.Set(reflect.MakeMapWithSize(v.Type(), int(r.word())))
+	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+	for count := 1; r.op() == opKey; count++ {
+		text := string(r.text())
+		key.SetZero()
+		value.SetZero()
+		misfit := parseKey(text, key)
+		if misfit == nil {
+			misfit = r.into(value, p)
+		}
+		if misfit == nil {
+			v.SetMapIndex(key, value)
+			// "1" and "01" are one integer.
+			misfit = unless(v.Len() == count, key)
+		}
+		if misfit != nil {
+			return misfit.within(text)
+		}
+	}
+	return nil
+}
+
+func parseKey(text string, key reflect.Value) *misfit {
+	if own, canParse := key.Addr().Interface().(encoding.TextUnmarshaler); canParse {
+		return failing(own.UnmarshalText([]byte(text)), key)
+	}
+	if key.Kind() == reflect.String {
+		key.SetString(text)
+		return nil
+	}
+	return unless(parseScalar(text, key), key)
+}
+
+func (r *reader) fields(v reflect.Value, p *plan) *misfit {
+	r.op()
+	r.word()
+	for r.op() == opKey {
+		one := p.byName[string(r.text())]
+		if one == nil {
+			r.any(true)
+		} else if misfit := r.field(v, one); misfit != nil {
+			return misfit.within(one.name)
+		}
+	}
+	return nil
+}
+
+func (r *reader) field(v reflect.Value, one *field) *misfit {
+	for _, at := range one.index {
+		if v.Kind() == reflect.Pointer && v.IsNil() {
+			if !v.CanSet() {
+				return unless(false, v)
+			}
+			v.Set(reflect.New(v.Type().Elem()))
+		}
+		v = reflect.Indirect(v).Field(at)
+	}
+	if !one.isInQuotes || r.rest[0] != opString {
+		return r.into(v, one.plan)
+	}
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+	}
+	r.op()
+	return unless(parseScalar(string(r.text()), reflect.Indirect(v)), v)
+}
+
+func (r *reader) special(v reflect.Value, read form) *misfit {
+	op, target := r.rest[0], v.Addr().Interface()
+	isText := op == opString || op == opDate || op == opDigits
+	switch {
+	case read == asTime && op == opDate:
+		*target.(*time.Time) = r.any(false).(time.Time)
+		return nil
+	case read == asBigInt && op == opInteger:
+		r.op()
+		target.(*big.Int).SetInt64(int64(r.word()))
+		return nil
+	case read == asBigInt && (op == opDigits || op == opBareDigits):
+		target.(*big.Int).Set(r.any(false).(*big.Int))
+		return nil
+	case (read == asTime || read == asText) && isText:
+		text := r.any(true).(string)
+		return failing(target.(encoding.TextUnmarshaler).UnmarshalText([]byte(text)), v)
+	case read == asJSON, read == asNumber && op != opNull:
+		text, _ := json.Marshal(r.any(true))
+		return failing(json.Unmarshal(text, target), v)
+	}
+	return unless(false, v)
+}
+
+func failing(cause error, v reflect.Value) *misfit {
+	if cause == nil {
+		return nil
+	}
+	return &misfit{target: v.Type(), cause: cause}
+}

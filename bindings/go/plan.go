@@ -1,0 +1,164 @@
+package queuecontract
+
+// What a Go type means on the wire, worked out once. Struct tags are those of encoding/json.
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/json"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A form is how a type is written or read, if its kind does not say.
+type form int
+
+const (
+	byKind form = iota
+	asTime
+	asBigInt
+	asNumber
+	asJSON
+	asText
+	// Bytes, a map whose keys have no text, and a struct with nothing but private fields.
+	noForm
+)
+
+type plan struct {
+	written, read form
+	// Of a pointer's target, a list's items or a map's values.
+	element *plan
+	fields  []*field
+	byName  map[string]*field
+}
+
+type field struct {
+	name                                      string
+	index                                     []int
+	plan                                      *plan
+	isTagged, omitEmpty, omitZero, isInQuotes bool
+}
+
+var (
+	plans    sync.Map
+	planning sync.Mutex
+)
+
+func planFor(t reflect.Type) *plan {
+	if known, isKnown := plans.Load(t); isKnown {
+		return known.(*plan)
+	}
+	planning.Lock()
+	defer planning.Unlock()
+	made := planner{}.plan(t)
+	plans.Store(t, made)
+	return made
+}
+
+// A planner knows the plans that it has begun, which ends its walk of a recursive type.
+type planner map[reflect.Type]*plan
+
+func (begun planner) plan(t reflect.Type) *plan {
+	if known := begun[t]; known != nil {
+		return known
+	}
+	made := &plan{
+		written: formOf[json.Marshaler, encoding.TextMarshaler](t),
+		read:    formOf[json.Unmarshaler, encoding.TextUnmarshaler](t),
+	}
+	begun[t] = made
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		made.element = begun.plan(t.Elem())
+	case reflect.Struct:
+		made.fields = visible(begun.fields(t, nil, []reflect.Type{t}))
+		made.byName = map[string]*field{}
+		for _, one := range made.fields {
+			made.byName[one.name] = one
+		}
+	}
+	return made
+}
+
+func has[Methods any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[Methods]())
+}
+
+func formOf[JSON, Text any](t reflect.Type) form {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return asTime
+	case t == reflect.TypeFor[big.Int]():
+		return asBigInt
+	case t == reflect.TypeFor[json.Number]():
+		return asNumber
+	case has[JSON](t):
+		return asJSON
+	case has[Text](t):
+		return asText
+	case kind == reflect.Slice && t.Elem() == reflect.TypeFor[byte](),
+		kind == reflect.Map && !isPlainKey(t.Key()) && !has[Text](t.Key()),
+		kind == reflect.Struct && isOpaque(t):
+		return noForm
+	}
+	return byKind
+}
+
+func isPlainKey(t reflect.Type) bool {
+	zero := reflect.Zero(t)
+	return t.Kind() == reflect.String || zero.CanInt() || zero.CanUint()
+}
+
+func isOpaque(t reflect.Type) bool {
+	return t.NumField() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
+}
+
+// fields includes those of embedded structs. within are the structs on the way to this one.
+func (begun planner) fields(t reflect.Type, index []int, within []reflect.Type) (found []*field) {
+	for at := range t.NumField() {
+		declared := t.Field(at)
+		tag := declared.Tag.Get("json")
+		name, rest, _ := strings.Cut(tag, ",")
+		options := strings.Split(rest, ",")
+		path := append(slices.Clone(index), at)
+		inner := declared.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		switch {
+		case tag == "-":
+		case declared.Anonymous && name == "" && inner.Kind() == reflect.Struct:
+			if !slices.Contains(within, inner) {
+				found = append(found, begun.fields(inner, path, append(within, inner))...)
+			}
+		case declared.IsExported():
+			zero := reflect.Zero(inner)
+			isScalar := zero.CanInt() || zero.CanUint() || zero.CanFloat() || inner.Kind() == reflect.Bool
+			found = append(found, &field{
+				name:       cmp.Or(name, declared.Name),
+				index:      path,
+				plan:       begun.plan(declared.Type),
+				isTagged:   name != "",
+				omitEmpty:  slices.Contains(options, "omitempty"),
+				omitZero:   slices.Contains(options, "omitzero"),
+				isInQuotes: slices.Contains(options, "string") && isScalar,
+			})
+		}
+	}
+	return found
+}
+
+// visible drops each field that another of its name hides. Two that neither hides both stay, and
+// are then refused as a duplicate key, where encoding/json would drop both.
+func visible(all []*field) []*field {
+	return slices.DeleteFunc(slices.Clone(all), func(one *field) bool {
+		return slices.ContainsFunc(all, func(other *field) bool {
+			deeper := len(one.index) - len(other.index)
+			return other.name == one.name && (deeper > 0 || deeper == 0 && other.isTagged && !one.isTagged)
+		})
+	})
+}

@@ -1,0 +1,118 @@
+//! Tells the crate's writer what is in a Python value.
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use queue_contract::host::{Date, Writer, Written};
+
+use crate::library::{SECONDS_IN_A_DAY, library};
+
+/// `raised` receives an exception from the value's own code, such as a time zone's.
+#[inline(always)]
+pub fn walk(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> Written {
+    if let Ok(text) = value.cast_exact::<PyString>() {
+        string(text, writer)
+    } else if let Ok(integer) = value.cast_exact::<PyInt>()
+        && let Ok(integer) = integer.extract()
+    {
+        writer.integer(integer)
+    } else if let Ok(float) = value.cast_exact::<PyFloat>() {
+        writer.float(float.value())
+    } else if let Ok(boolean) = value.cast_exact::<PyBool>() {
+        writer.boolean(boolean.is_true())
+    } else if value.is_none() {
+        writer.null()
+    } else {
+        container(value, writer, raised)
+    }
+}
+
+#[inline(always)]
+fn string(text: &Bound<PyString>, writer: &mut Writer) -> Written {
+    match text.to_str() {
+        Ok(text) => writer.string(text.as_bytes()),
+        Err(_) => writer.lone_surrogate(),
+    }
+}
+
+fn container(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> Written {
+    let identity = value.as_ptr().addr() as u64;
+    if let Ok(dict) = value.cast::<PyDict>() {
+        writer.open_object(identity)?;
+        for (key, member) in dict {
+            match key.cast::<PyString>().map(|key| key.to_str()) {
+                Ok(Ok(key)) => writer.key(key.as_bytes())?,
+                Ok(Err(_)) => writer.lone_surrogate()?,
+                Err(_) => {
+                    let what = format!("a dict with a key of type {}", type_name(&key));
+                    writer.unsupported_container(&what, "Make each key a str.")?;
+                }
+            }
+            walk(&member, writer, raised)?;
+        }
+    } else if let Ok(list) = value.cast::<PyList>() {
+        writer.open_array(identity)?;
+        for item in list {
+            walk(&item, writer, raised)?;
+        }
+    } else if let Ok(tuple) = value.cast::<PyTuple>() {
+        writer.open_array(identity)?;
+        tuple.iter().try_for_each(|item| walk(&item, writer, raised))?;
+    } else {
+        return other(value, writer).unwrap_or_else(|error| {
+            *raised = Some(error);
+            writer.unsupported("a value that cannot be read", "")
+        });
+    }
+    writer.close()
+}
+
+/// Subclasses of the scalars count as their values. That covers `IntEnum` and `StrEnum`.
+#[inline(never)]
+fn other(value: &Bound<PyAny>, writer: &mut Writer) -> PyResult<Written> {
+    let py = value.py();
+    let library = library(py)?;
+    Ok(if let Ok(text) = value.cast::<PyString>() {
+        string(text, writer)
+    } else if let Ok(float) = value.cast::<PyFloat>() {
+        writer.float(float.value())
+    } else if value.is_instance_of::<PyInt>() {
+        match py.get_type::<PyInt>().call_method1("__repr__", (value,)) {
+            Ok(digits) => writer.digits(digits.extract()?),
+            Err(_) => writer.unsupported("an int too long for Python to print", "Send it as text."),
+        }
+    } else if !value.is_instance(library.datetime.bind(py))? {
+        let name = type_name(value);
+        let is_member = value.is_instance(library.enumeration.bind(py))?;
+        let hint = if is_member { "Send its value." } else { hint_for(&name) };
+        writer.unsupported(&format!("of type {name}"), hint)
+    } else if value.call_method0(intern!(py, "utcoffset"))?.is_none() {
+        let hint = "Give it a time zone, as datetime.now(timezone.utc) does.";
+        writer.unsupported("a naive datetime", hint)
+    } else {
+        let since = value.sub(&library.epoch)?;
+        let part = |name| since.getattr(name)?.extract::<i64>();
+        writer.date(Date {
+            seconds: part(intern!(py, "days"))? * SECONDS_IN_A_DAY + part(intern!(py, "seconds"))?,
+            nanoseconds: 1000 * part(intern!(py, "microseconds"))? as u32,
+        })
+    })
+}
+
+fn type_name(value: &Bound<PyAny>) -> String {
+    value.get_type().name().map(|name| name.to_string()).unwrap_or_default()
+}
+
+fn hint_for(type_name: &str) -> &'static str {
+    match type_name {
+        "bytes" | "bytearray" | "memoryview" => {
+            "Store it and send a reference, or send a few bytes as base64."
+        }
+        "Decimal" => "A float would round it. Send str(value), or a whole number of cents.",
+        "set" | "frozenset" => "Send a list: sorted(value).",
+        "date" | "time" => "Send value.isoformat().",
+        "timedelta" => "Send value.total_seconds().",
+        "UUID" => "Send str(value).",
+        _ => "Copy what the consumer needs into a dict. For a model, use Contract.from_model.",
+    }
+}

@@ -1,0 +1,168 @@
+//! Takes a message out of what a broker or a framework has put around it.
+//!
+//! The message is not read here, only cut out. Its own faults, and its size, are for its contract.
+
+mod celery;
+mod unpack;
+mod wrapping;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::contract::{Contract, HIGHEST_MAX_BYTES, Refusal};
+use crate::json::{Tape, scan};
+use crate::report::InvalidMessage;
+use wrapping::Wrapping;
+
+/// The layers around a message, the outermost first.
+///
+/// ```
+/// use queue_contract::Envelope;
+///
+/// let body = br#"{ "Type": "Notification", "MessageId": "m-1", "Message": "eyJpZCI6N30=" }"#;
+/// let envelope = Envelope::new(&serde_json::json!(["sns", "base64"])).unwrap();
+/// let opened = envelope.open(body).unwrap();
+/// assert_eq!(*opened.body, *br#"{"id":7}"#);
+/// assert_eq!(opened.id.as_deref(), Some("m-1"));
+/// ```
+pub struct Envelope(Vec<(Option<&'static str>, Layer)>);
+
+enum Layer {
+    Json(Box<Wrapping>),
+    Celery,
+    Base64,
+    Gzip,
+}
+
+/// A message that is not yet checked, and what the innermost envelope that says so says of it.
+#[derive(Debug, PartialEq)]
+pub struct Opened<'a> {
+    pub body: Cow<'a, [u8]>,
+    pub message_type: Option<Cow<'a, str>>,
+    pub id: Option<Cow<'a, str>>,
+}
+
+enum Fault {
+    /// The scanner has the words for it.
+    NotJson,
+    /// A pointer of the envelope's, and what is wrong there.
+    At(String, &'static str),
+    /// It unpacks to more than any message may have.
+    Endless,
+}
+
+const NAMES: [&str; 8] =
+    ["sns", "eventbridge", "cloudevents", "nestjs", "pubsub", "celery", "base64", "gzip"];
+
+/// Names the envelope in the errors about its bytes.
+static ANY_JSON: LazyLock<Contract> = LazyLock::new(|| {
+    let file = json!({ "name": "envelope", "schema": {}, "maxBytes": HIGHEST_MAX_BYTES });
+    Contract::from_json(&file.to_string()).expect("it is a contract")
+});
+
+impl Envelope {
+    /// From a name, from `{ payload, type?, id? }`, or from a list of these.
+    ///
+    /// # Errors
+    ///
+    /// What is wrong with the description, in words.
+    pub fn new(description: &Value) -> Result<Self, String> {
+        let mut layers = Vec::new();
+        for one in description.as_array().map_or(std::slice::from_ref(description), |list| list) {
+            let name = NAMES.into_iter().find(|name| one == name);
+            let layer = match name {
+                Some("celery") => Layer::Celery,
+                Some("base64") => Layer::Base64,
+                Some("gzip") => Layer::Gzip,
+                Some(name) => Layer::Json(Wrapping::named(name).into()),
+                None if one.get("payload").is_some() => Layer::Json(Wrapping::new(one)?.into()),
+                None => {
+                    return Err(format!(
+                        "envelope must be one of '{}', {{ payload, type?, id? }}, or a list of these.",
+                        NAMES.join("', '")
+                    ));
+                }
+            };
+            layers.push((name, layer));
+            if name == Some("pubsub") {
+                layers.push((name, Layer::Base64));
+            }
+        }
+        Ok(Self(layers))
+    }
+
+    /// Refuses a body by its size alone, as [`Self::open`] would.
+    pub fn admit(bytes: u64) -> Result<(), InvalidMessage> {
+        ANY_JSON.admit(bytes).map_err(|it| InvalidMessage::new(&ANY_JSON, &Tape::default(), it))
+    }
+
+    /// # Errors
+    ///
+    /// If a layer is broken, or is larger than 16 MiB, packed or unpacked.
+    pub fn open<'a>(&self, body: &'a [u8]) -> Result<Opened<'a>, InvalidMessage> {
+        let mut opened = Opened::bare(body.into());
+        for (name, layer) in &self.0 {
+            opened =
+                opened.then(|bytes| layer.open(bytes).map_err(|it| it.explain(*name, bytes)))?;
+        }
+        Ok(opened)
+    }
+}
+
+impl Layer {
+    fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, Fault> {
+        match self {
+            _ if !(1..=HIGHEST_MAX_BYTES).contains(&bytes.len()) => Err(Fault::NotJson),
+            Self::Json(wrapping) => wrapping.open(bytes),
+            Self::Celery => celery::open(bytes),
+            Self::Base64 => unpack::base64(bytes).map(|it| Opened::bare(it.into())),
+            Self::Gzip => unpack::gzip(bytes).map(|it| Opened::bare(it.into())),
+        }
+    }
+}
+
+impl<'a> Opened<'a> {
+    fn bare(body: Cow<'a, [u8]>) -> Self {
+        Self { body, message_type: None, id: None }
+    }
+
+    /// Opens the body in its turn.
+    fn then<E>(self, open: impl Fn(&[u8]) -> Result<Opened, E>) -> Result<Self, E> {
+        let owned = |text: Option<Cow<str>>| text.map(|it| it.into_owned().into());
+        let inner = match &self.body {
+            Cow::Borrowed(bytes) => open(bytes)?,
+            Cow::Owned(bytes) => {
+                let Opened { body, message_type, id } = open(bytes)?;
+                let body = body.into_owned().into();
+                Opened { body, message_type: owned(message_type), id: owned(id) }
+            }
+        };
+        let (message_type, id) = (inner.message_type.or(self.message_type), inner.id.or(self.id));
+        Ok(Self { body: inner.body, message_type, id })
+    }
+}
+
+impl Fault {
+    fn at(pointer: &str, what: &'static str) -> Self {
+        Self::At(pointer.into(), what)
+    }
+
+    #[cold]
+    fn explain(self, name: Option<&str>, bytes: &[u8]) -> InvalidMessage {
+        let mut tape = Tape::default();
+        let verdict = match self {
+            Self::At(pointer, what) => return InvalidMessage::of_envelope(name, &pointer, what),
+            Self::Endless => return InvalidMessage::of_endless_envelope(&ANY_JSON),
+            Self::NotJson => ANY_JSON.admit(bytes.len() as u64).and_then(|()| {
+                tape.load(bytes);
+                scan(&mut tape).map_err(Refusal::Malformed)
+            }),
+        };
+        match verdict {
+            Err(refusal) => InvalidMessage::new(&ANY_JSON, &tape, refusal),
+            Ok(()) => InvalidMessage::of_envelope(name, "", "cannot be read"),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Where a contract's schemas ask for a big integer, or for the text of a date.
+//!
+//! JavaScript has a type for each. Other languages have one integer for both, so its place decides
+//! how it is written. This may say yes too often: the schema still judges what is written.
+
+use serde_json::Value;
+
+use super::PathStep;
+use crate::contract::Definition;
+use crate::contract::outline::{Outline, Places, Step};
+use crate::hashed;
+use crate::schema::native::{KEYWORD, NativeType};
+use crate::schema::{self, Refs, Targets};
+
+/// The number of the place that no schema describes.
+const NOWHERE: usize = 0;
+
+/// By number.
+pub struct Expected(Vec<Place>);
+
+#[derive(Default)]
+pub struct Place {
+    pub takes_big_integer: bool,
+    takes_date_text: bool,
+    fields: hashed::Map<Box<[u8]>, usize>,
+    other_fields: usize,
+    items: Vec<usize>,
+    other_items: usize,
+}
+
+impl Expected {
+    /// For a definition that has compiled.
+    pub fn new(definition: &Definition) -> Self {
+        let refs = Refs::new(&definition.refs).expect("it has compiled");
+        let roots = Vec::from_iter(definition.schemas.values());
+        let targets = |root| schema::targets(root, &refs).expect("it has compiled");
+        let outline =
+            Outline { targets: &Targets::from_iter(roots.iter().copied().flat_map(targets)) };
+        let mut walk = Places::new(&Value::Null, ());
+        let _ = walk.number(roots, ());
+        let mut places = Vec::new();
+        while let Some((schemas, ())) = walk.get(places.len()) {
+            let number = |schemas| walk.number(schemas, ()).unwrap_or(NOWHERE);
+            places.push(Place::new(outline, &outline.parts(&schemas), number));
+        }
+        Self(places)
+    }
+
+    pub fn root(&self) -> &Place {
+        &self.0[NOWHERE + 1]
+    }
+
+    pub fn field(&self, object: &Place, name: &[u8]) -> &Place {
+        &self.0[*object.fields.get(name).unwrap_or(&object.other_fields)]
+    }
+
+    pub fn item(&self, array: &Place, index: usize) -> &Place {
+        &self.0[*array.items.get(index).unwrap_or(&array.other_items)]
+    }
+
+    pub fn takes_date_text(&self, path: &[PathStep]) -> bool {
+        let next = |place, step: &PathStep| match step {
+            PathStep::Key(name) => self.field(place, name.as_bytes()),
+            PathStep::Index(index) => self.item(place, *index),
+        };
+        path.iter().fold(self.root(), next).takes_date_text
+    }
+}
+
+impl Place {
+    fn new<'a>(
+        outline: Outline<'a>,
+        parts: &[&'a Value],
+        mut number: impl FnMut(Vec<&'a Value>) -> usize,
+    ) -> Self {
+        let any = |name, holds: &dyn Fn(&Value) -> bool| {
+            parts.iter().any(|part| holds(outline.keyword(part, name)))
+        };
+        let is_big_integer = |keyword: &Value| {
+            let named = NativeType::demanded_by(keyword).or(NativeType::offered_by(keyword));
+            named == Some(NativeType::BigInt)
+        };
+        let mut place = Self {
+            takes_big_integer: any(KEYWORD, &is_big_integer),
+            takes_date_text: any("format", &|format| format == "date-time"),
+            ..Self::default()
+        };
+        let mut of_other_fields = Vec::new();
+        for step in outline.steps(parts) {
+            let children = outline.children(parts, step);
+            match step {
+                Step::Field(name) => {
+                    _ = place.fields.insert(name.as_bytes().into(), number(children))
+                }
+                Step::Pattern(_) | Step::OtherFields => of_other_fields.extend(children),
+                Step::Item(_) => place.items.push(number(children)),
+                Step::OtherItems => place.other_items = number(children),
+            }
+        }
+        Self { other_fields: number(of_other_fields), ..place }
+    }
+}
