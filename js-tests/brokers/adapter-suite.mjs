@@ -19,6 +19,8 @@ export function adapterSuite(setup) {
   describe('pace', { concurrency: true }, () => pace(setup));
   describe('stopping and reconnecting', { concurrency: true }, () => {
     lifecycle(setup);
+    if (setup.driver.bypassesProxies) return;
+    lostConnections(setup);
     silence(setup);
   });
   describe('options', () => options(setup));
@@ -121,11 +123,15 @@ function outcomes(setup) {
     await until(() => consumer.calls.length === 3);
     await worker.stop();
     assert.deepEqual(consumer.texts(), ['"long"', '"short"', '"short"']);
-    await until(async () => (await broker.backlog(queue)) === 1);
+    await until(async () => (await broker.backlog(queue)) === (setup.driver.hasPartitions ? 2 : 1));
   });
 
-  it('holds back a message that is published with a delay', async (t) => {
+  it('holds back a message that is published with a delay, or refuses it', async (t) => {
     const { transport, send, start } = await setup(t);
+    if (!(await transport.limits()).maxDelayMs) {
+      const producer = createProducer({ contract: weeklyDigest, transport });
+      return assert.rejects(producer.publish(digest(), { delayMs: 1 }), { code: 'DELAY_TOO_LONG' });
+    }
     const consumer = scriptedConsumer();
     await start(consumer);
     await send('"now"');
@@ -194,15 +200,21 @@ function pace(setup) {
       return deferred(1);
     });
     await send(...numbered(5));
-    await start(ailing);
+    const worker = await start(ailing);
     for (const outages of [1, 2]) {
       ailing.becomeReady();
       await until(() => ailing.calls.length >= outages);
       await sleep(1500);
       assert.equal(ailing.calls.length, outages);
     }
+    // A partition stays with its worker.
+    if (setup.driver.hasPartitions) await worker.stop();
     const healthy = scriptedConsumer();
     await start(healthy);
+    if (setup.driver.keepsItsRetries) {
+      await until(() => healthy.calls.length >= 3);
+      await worker.stop();
+    }
     await until(() => healthy.calls.length === 5);
     await assertSettled();
   });
@@ -281,7 +293,9 @@ function lifecycle(setup) {
     await start(scriptedConsumer(undefined, { isReady: false }));
     await assertSettled();
   });
+}
 
+function lostConnections(setup) {
   it('survives a connection that is lost under a running handler', async (t) => {
     const { send, start, proxy, errors } = await setup(t, {
       withProxy: true,
@@ -438,7 +452,8 @@ function options(setup) {
       ]);
     assert.deepEqual(await warningsOf(() => publishTwice({})), []);
     const warnings = await warningsOf(() => publishTwice({ groupId: () => 'tenant' }));
-    if (transport.system !== 'aws_sqs') {
+    const { groupOf, groupsOnlyOnRequest } = setup.driver;
+    if (!groupOf) {
       assert.match(
         warnings.join('\n'),
         /^UNSUPPORTED_OPTION: .* has no use for groupId, and ignores it.$/,
@@ -448,9 +463,8 @@ function options(setup) {
     const consumer = scriptedConsumer();
     await start(consumer);
     await until(() => consumer.calls.length === 4);
-    const groups = consumer.calls.map(
-      ({ delivery }) => delivery.native.Attributes.MessageGroupId?.length,
-    );
-    assert.deepEqual([warnings, groups], [[], [undefined, undefined, 64, 64]]);
+    const groups = consumer.calls.map(({ delivery }) => groupOf(delivery.native)?.length);
+    const bySubject = groupsOnlyOnRequest ? undefined : 64;
+    assert.deepEqual([warnings, groups], [[], [bySubject, bySubject, 64, 64]]);
   });
 }

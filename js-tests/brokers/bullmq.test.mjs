@@ -8,20 +8,13 @@ import { createProducer } from 'queue-contract/producer';
 import { digest } from '../producer/commands.mjs';
 import { startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
-import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/bullmq.mjs';
-import { outboxSuite } from './outbox-suite.mjs';
-import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { serviceSuite } from './service-suite.mjs';
-import { outgoing, useServer } from './setup.mjs';
+import { outgoing } from './setup.mjs';
+import { sharedSuite } from './shared-suite.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {
-  const setup = useServer(driver);
-  adapterSuite(setup);
-  routerSuite(setup);
-  serviceSuite(setup);
-  outboxSuite(setup, 'bullmq');
+  const setup = sharedSuite(driver, 'bullmq');
 
   describe('transport', { concurrency: true }, () => {
     it('adds plain data that a stock worker can use', async (t) => {

@@ -5,24 +5,17 @@ import amqplib from 'amqplib';
 import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { MAX_MESSAGE_SIZE } from '../support/rabbitmq.mjs';
 import { until } from '../support/until.mjs';
-import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
-import { outboxSuite } from './outbox-suite.mjs';
-import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { serviceSuite } from './service-suite.mjs';
-import { fastClock, numbered, outgoing, useServer } from './setup.mjs';
+import { fastClock, numbered, outgoing } from './setup.mjs';
+import { sharedSuite } from './shared-suite.mjs';
 
 const quorum = (settings) => ({ arguments: { 'x-queue-type': 'quorum', ...settings } });
 const take = (broker, queue) =>
   broker.withChannel((channel) => channel.get(queue, { noAck: true }));
 
 describe('RabbitMQ', { skip: driver.skip }, () => {
-  const setup = useServer(driver);
-  adapterSuite(setup);
-  routerSuite(setup);
-  serviceSuite(setup);
-  outboxSuite(setup, 'rabbitmq');
+  const setup = sharedSuite(driver, 'rabbitmq');
 
   describe('transport', { concurrency: true }, () => {
     it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {

@@ -9,13 +9,10 @@ import { sqsLambdaHandler, sqsTransport } from 'queue-contract/sqs';
 import { digest } from '../producer/commands.mjs';
 import { loopbackSqsClient } from '../support/moto.mjs';
 import { until } from '../support/until.mjs';
-import { adapterSuite } from './adapter-suite.mjs';
 import * as driver from './drivers/sqs.mjs';
-import { outboxSuite } from './outbox-suite.mjs';
-import { routerSuite } from './router-suite.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { serviceSuite } from './service-suite.mjs';
-import { outgoing, useServer } from './setup.mjs';
+import { outgoing } from './setup.mjs';
+import { sharedSuite } from './shared-suite.mjs';
 
 const FIFO = { queueOptions: { FifoQueue: 'true' } };
 
@@ -43,11 +40,7 @@ async function lambdaEvent({ client }, QueueUrl) {
 }
 
 describe('SQS, as moto plays it', { skip: driver.skip }, () => {
-  const setup = useServer(driver);
-  adapterSuite(setup);
-  routerSuite(setup);
-  serviceSuite(setup);
-  outboxSuite(setup, 'sqs');
+  const setup = sharedSuite(driver, 'sqs');
 
   describe('transport', { concurrency: true }, () => {
     it("reads the queue's own size limit", async (t) => {

@@ -1,4 +1,4 @@
-// npm run chaos -- [bullmq] [rabbitmq] [sqs] [postgres] [redis] [redis-cluster] [--jobs 20000] [--seed 7]
+// npm run chaos -- [BROKER …] [STORE …] [--jobs 20000] [--seed 7]
 // The seed fixes the messages and the faults. How the processes interleave differs on every run.
 import { randomInt } from 'node:crypto';
 import { installDependencies } from '../../scripts/dependencies.mjs';
@@ -7,12 +7,17 @@ import { inWords, readArguments } from '../support/long-run.mjs';
 import { STORES } from './stores/index.mjs';
 
 const defaults = { jobs: 20_000, seed: randomInt(1, 1e6) };
-const { names, jobs, seed } = readArguments(defaults, [...BROKERS, ...STORES]);
-const chosen = (choices) => {
-  const named = choices.filter((name) => names.includes(name));
-  return named.length > 0 ? named : choices;
-};
-const runs = chosen(STORES).flatMap((store) => chosen(BROKERS).map((broker) => [broker, store]));
+const { names, jobs, seed } = readArguments(defaults, [...BROKERS, 'confluent', ...STORES]);
+const orElse = (named, all) => (named.length > 0 ? named : all);
+const stores = orElse(
+  names.filter((name) => STORES.includes(name)),
+  STORES,
+);
+const brokers = orElse(
+  names.filter((name) => !STORES.includes(name)),
+  BROKERS,
+);
+const runs = stores.flatMap((store) => brokers.map((broker) => [broker, store]));
 installDependencies();
 const { runChaos, skipChaos } = await import('./chaos.mjs');
 

@@ -10,7 +10,14 @@ export const DEADLINE_MS = 3_000;
 export const RETRY = { maxAttempts: 4, baseMs: 200, maxMs: 1_000 };
 
 /** The most that one worker needs. On SQS: a poll, and an extension and a settlement for each job. */
-export const BROKER_CONNECTIONS = { bullmq: 2, rabbitmq: 2, sqs: 1 + 2 * CONCURRENCY };
+export const BROKER_CONNECTIONS = {
+  bullmq: 2,
+  rabbitmq: 2,
+  sqs: 1 + 2 * CONCURRENCY,
+  kafka: 4,
+  confluent: 0,
+  pubsub: 1,
+};
 
 /** The exit code of a worker that could not reach its broker at the start, which is no crash. */
 export const COULD_NOT_START = 75;

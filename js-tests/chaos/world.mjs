@@ -26,7 +26,7 @@ export async function startWorld(brokerName, storeName, plan, atEnd) {
   atEnd(stop);
   const broker = await driver.connect(port);
   atEnd(broker.close);
-  const queue = await broker.createQueue();
+  const queue = await broker.createQueue(driver.forSeveralWorkers);
 
   const database = await (await loadStore(storeName)).start(atEnd);
   const { store, server } = database;

@@ -26,8 +26,8 @@ export async function freePort() {
   return port;
 }
 
-/** A temporary folder in which to run programs from `bin`. They inherit no settings but PATH. */
-export function serverHome(name, bin) {
+/** A temporary folder in which to run programs from `bin`, or else from the PATH. They inherit no settings but PATH. */
+export function serverHome(name, bin = '') {
   const folder = mkdtempSync(join(tmpdir(), `queue-contract-${name}-`));
   const running = new Set();
   const killAll = () => {
@@ -40,7 +40,12 @@ export function serverHome(name, bin) {
   async function start(program, args, env, answers) {
     const child = spawn(join(bin, program), args, {
       cwd: folder,
-      env: { PATH: bin + delimiter + process.env.PATH, HOME: folder, LANG: 'C.UTF-8', ...env },
+      env: {
+        PATH: [bin, process.env.PATH].filter(Boolean).join(delimiter),
+        HOME: folder,
+        LANG: 'C.UTF-8',
+        ...env,
+      },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     running.add(child);
@@ -62,12 +67,17 @@ export function serverHome(name, bin) {
     }
   }
 
-  async function stop() {
+  /** Leaves the folder, for another start. */
+  async function kill() {
     killAll();
     await Promise.all([...running].map((child) => once(child, 'exit')));
+  }
+
+  async function stop() {
+    await kill();
     process.off('exit', killAll).off('exit', remove);
     remove();
   }
 
-  return { folder, start, stop };
+  return { folder, start, kill, stop };
 }

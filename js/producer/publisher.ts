@@ -177,6 +177,7 @@ export class Publisher {
     };
     // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
     if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
+    else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
     if (this.#transport.inTransaction && subject !== undefined) message.subject = subject;
     return { id, contract: name, identifiers, message };

@@ -1,3 +1,4 @@
+import { backoffMs } from '../backoff.js';
 import { sleep } from '../clock.js';
 import { unlessAborted, withDeadline } from '../deadline.js';
 import { WorkerStoppedError } from '../errors.js';
@@ -16,6 +17,9 @@ const LAST_BEAT_MS = 500;
 const STORE_GRACE_MS = 2_000;
 /** A deferral uses up as much of a worker's rate limit as a job. A paused tenant gets this part of it. */
 const PAUSED_TENANT_SHARE = 0.1;
+const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
+/** An attempt that lasts this long has had a working broker. */
+const STEADY_MS = 10_000;
 const ABANDONED: Outcome = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
 
 /** What every worker does around its consumer: it hands messages over, and winds the work down. */
@@ -62,6 +66,29 @@ export class Supervisor {
       return await settle(await this.#unlessAbandoned(processing, ABANDONED));
     } finally {
       if (leftRunning) await unlessAborted(leftRunning, this.stopping).catch(() => {});
+    }
+  }
+
+  /**
+   * Calls `attempt` again and again until the worker stops. One that fails is reported, and is
+   * followed by a wait, which grows for as long as they fail soon.
+   */
+  async keepTrying(attempt: () => Promise<void>): Promise<void> {
+    const { clock, report } = this.#settings;
+    const { stopping: signal } = this;
+    for (let failures = 0; !signal.aborted; ) {
+      const startedAt = clock.monotonic();
+      try {
+        await attempt();
+        failures = 0;
+      } catch (error) {
+        if (!signal.aborted) report(error);
+        if (clock.monotonic() - startedAt > STEADY_MS) failures = 0;
+        await sleep(
+          backoffMs(++failures, RECONNECTING, () => clock.random()),
+          { signal, clock },
+        );
+      }
     }
   }
 

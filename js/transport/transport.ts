@@ -20,6 +20,8 @@ export interface OutgoingMessage<Native extends object = object> {
   readonly groupId?: string | undefined;
   /** The producer chose the group, and its user did not ask for one. */
   readonly hasDefaultGroup?: boolean | undefined;
+  /** The message has no subject either, so its group is only that of all such messages. */
+  readonly hasCommonGroup?: boolean | undefined;
   /** Headers such as `traceparent`, to be carried beside the body. */
   readonly traceContext?: Readonly<Record<string, string>> | undefined;
   /** The kind of job, to be delivered as `delivery.type`. */
@@ -91,8 +93,15 @@ export function serverOf({ hostname, port, protocol }: URL): Transport['server']
 }
 
 export const PUBLISH_ID_HEADER = 'queue-contract-id';
+/** For a broker that gives a batch's messages no ids, or none before they are sent. */
+export const MESSAGE_ID_HEADER = 'queue-contract-message-id';
 const JOB_KEY_HEADER = 'queue-contract-job-key';
 const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
+
+/** For a broker on which a message need not be in any group. */
+export function orderingKeyOf({ groupId, hasCommonGroup }: OutgoingMessage): string | undefined {
+  return hasCommonGroup ? undefined : groupId;
+}
 
 /** What travels beside the body. Our own come first, for a broker that takes only so many. */
 export function headersOf(

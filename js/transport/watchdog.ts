@@ -1,6 +1,7 @@
 // A connection can stay open and carry nothing, as behind a load balancer that has forgotten it.
 // Broker clients wait on such a connection for minutes or for ever, and report nothing.
 import { type Clock, sleep, systemClock } from '../clock.js';
+import { withDeadline } from '../deadline.js';
 import { wholeNumber } from '../options.js';
 
 export interface BrokerTimeoutOptions {
@@ -21,6 +22,13 @@ export function splitTiming<Options extends BrokerTimeoutOptions>(
 ): [Timing, Omit<Options, keyof Timing>] {
   const { brokerTimeoutMs = 15_000, clock = systemClock, ...rest } = options;
   return [{ brokerTimeoutMs: wholeNumber(brokerTimeoutMs, 'brokerTimeoutMs', 1), clock }, rest];
+}
+
+/** Rejects if `broker` takes too long over this one call. */
+export function answerOf<T>(broker: string, call: T | Promise<T>, timing: Timing): Promise<T> {
+  const { brokerTimeoutMs, clock } = timing;
+  const missed = () => new Error(`${broker} has not answered for ${brokerTimeoutMs} ms.`);
+  return withDeadline(call, brokerTimeoutMs, missed, clock);
 }
 
 /** After the event loop has stalled, timers fire before an answer that has arrived is read. */

@@ -1,6 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { backoffMs } from '../backoff.js';
-import { type Clock, sleep } from '../clock.js';
 import { optionalFunction, refuseUnknown, wholeNumber } from '../options.js';
 import { emitWarning } from '../warnings.js';
 import type { Consumer } from './delivery.js';
@@ -74,14 +72,6 @@ export function reporter(onError: (error: Error) => void = warnOfError) {
   return (error: unknown): void => {
     new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
   };
-}
-
-/** The wait before a worker tries its broker again, after `failures` in a row. */
-export function backOff(failures: number, signal: AbortSignal, clock: Clock): Promise<void> {
-  return sleep(
-    backoffMs(failures, { baseMs: 200, maxMs: 10_000 }, () => clock.random()),
-    { signal, clock },
-  );
 }
 
 /**

@@ -10,6 +10,8 @@ import { loopbackSqsClient } from '../../support/moto.mjs';
 export { skipWithoutMoto as skip, startMoto as startServer } from '../../support/moto.mjs';
 export const system = 'aws_sqs';
 export const textOf = (message) => message.Body;
+export const groupOf = (message) => message.Attributes.MessageGroupId;
+export const groupsOnlyOnRequest = true;
 
 const COUNTS = ['', 'NotVisible', 'Delayed'].map((kind) => `ApproximateNumberOfMessages${kind}`);
 

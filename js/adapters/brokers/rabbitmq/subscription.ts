@@ -1,9 +1,10 @@
 import type { Channel, Message, Replies } from 'amqplib';
 import { sleep } from '../../../clock.js';
-import { unlessAborted, withDeadline } from '../../../deadline.js';
+import { unlessAborted } from '../../../deadline.js';
 import type { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import type { Outcome } from '../../../transport/delivery.js';
 import type { Supervisor } from '../../../transport/supervisor.js';
+import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
 import { BLOCKED } from './connection.js';
 import { delayed } from './delay.js';
@@ -85,9 +86,7 @@ export class Subscription {
 
   /** The watchdog leaves a blocked connection open, so calls on one need a deadline of their own. */
   #inTime<T>(call: Promise<T>): Promise<T> {
-    const { brokerTimeoutMs, clock } = this.#parts;
-    const missed = () => new Error(`RabbitMQ has not answered for ${brokerTimeoutMs} ms.`);
-    return withDeadline(unlessAborted(call, this.#closed.signal), brokerTimeoutMs, missed, clock);
+    return answerOf('RabbitMQ', unlessAborted(call, this.#closed.signal), this.#parts);
   }
 
   /** Comes before the next acknowledgement, which would make room for another delivery. */

@@ -4,7 +4,6 @@ import { optionalType } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Supervisor } from '../../../transport/supervisor.js';
 import {
-  backOff,
   type Worker,
   type WorkerOptions,
   type WorkerSettings,
@@ -39,9 +38,6 @@ export interface RabbitmqWorkerOptions extends WorkerOptions {
   readonly retryConnection?: Connection | undefined;
 }
 
-/** A subscription that ends sooner, as one that is refused does, lengthens the wait for the next. */
-const STEADY_MS = 10_000;
-
 const LOW_DELIVERY_LIMIT = 6;
 
 /** Early, so that many tries are left if the worker dies again before the copy is confirmed. */
@@ -72,7 +68,6 @@ export async function rabbitmqWorker(
     ? sharing(retryConnection)
     : (siblingsOf(connection, settings) ?? sharing(connection));
   const watchdog = amqpWatchdog(connection, settings, settings.report);
-  const { clock } = settings;
   const gate = new ConcurrencyGate(settings);
   const supervisor = new Supervisor(settings);
   const signal = supervisor.stopping;
@@ -98,26 +93,17 @@ export async function rabbitmqWorker(
     );
   }
 
-  async function run(first: Channel | undefined): Promise<void> {
-    for (let failures = 0; !signal.aborted; first = undefined) {
-      const startedAt = clock.monotonic();
-      try {
-        const channel = first ?? (await unlessAborted(openChannel(), signal));
-        const publisher = new Publisher(retries, settings);
-        const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
-        await new Subscription(parts).run();
-      } catch (error) {
-        if (!signal.aborted) settings.report(error);
-      }
-      if (clock.monotonic() - startedAt > STEADY_MS) failures = 0;
-      await backOff(++failures, signal, clock);
-    }
-    await gate.idle();
+  async function subscribe(): Promise<void> {
+    const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
+    const publisher = new Publisher(retries, settings);
+    const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
+    await new Subscription(parts).run();
   }
 
-  const channel = await watchdog.during(openChannel());
+  const opened = [await watchdog.during(openChannel())];
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
-  return supervisor.worker(watchdog.during(run(channel)));
+  const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
+  return supervisor.worker(watchdog.during(running));
 }
 
 interface QueueLimits {

@@ -4,12 +4,7 @@ import { optionalType, wholeNumber } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Supervisor } from '../../../transport/supervisor.js';
 import { withoutCarried } from '../../../transport/transport.js';
-import {
-  backOff,
-  type Worker,
-  type WorkerOptions,
-  workerSettings,
-} from '../../../transport/worker.js';
+import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
 import { readMessage } from './message.js';
 import { MAX_VISIBILITY_SECONDS, type Receipt, SqsQueue, warnOfQueueSettings } from './queue.js';
 
@@ -42,21 +37,12 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   const batchSize = queue.isFifo ? 1 : 10;
 
   async function poll(): Promise<void> {
-    for (let failures = 0; !signal.aborted; ) {
-      try {
-        const count = Math.min(batchSize, await gate.room());
-        await consumer.ready({ signal });
-        const receivedAt = clock.now();
-        for (const message of await queue.receive(count, visibilitySeconds, signal)) {
-          handle(message, { handle: message.ReceiptHandle, receivedAt }).catch(report);
-        }
-        failures = 0;
-      } catch (error) {
-        if (!signal.aborted) report(error);
-        await backOff(++failures, signal, clock);
-      }
+    const count = Math.min(batchSize, await gate.room());
+    await consumer.ready({ signal });
+    const receivedAt = clock.now();
+    for (const message of await queue.receive(count, visibilitySeconds, signal)) {
+      handle(message, { handle: message.ReceiptHandle, receivedAt }).catch(report);
     }
-    await gate.idle();
   }
 
   function handle(message: Message, receipt: Receipt): Promise<void> {
@@ -89,5 +75,5 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   }
 
   await warnOfQueueSettings(queue, consumer.retry);
-  return supervisor.worker(poll());
+  return supervisor.worker(supervisor.keepTrying(poll).then(() => gate.idle()));
 }

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { connect as connectSocket } from 'node:net';
+import kafkajs from 'kafkajs';
+import { kafkaTransport, kafkaWorker } from 'queue-contract/kafka';
+import { until } from '../../support/until.mjs';
+
+export { skipWithoutKafka as skip, startKafka as startServer } from '../../support/kafka.mjs';
+export const system = 'kafka';
+export const textOf = (record) => String(record.value);
+export const groupOf = (record) => record.key?.toString();
+export const hasPartitions = true;
+export const forSeveralWorkers = { numPartitions: 6 };
+
+process.env.KAFKAJS_NO_PARTITIONER_WARNING = '1';
+const GROUP = (topic) => `of-${topic}`;
+
+/** Kafka tells its clients its own address. This one still goes to `port`, which may be a proxy's. */
+export const kafkajsClient = (port) =>
+  new kafkajs.Kafka({
+    brokers: [`127.0.0.1:${port}`],
+    logLevel: kafkajs.logLevel.NOTHING,
+    connectionTimeout: 5_000,
+    requestTimeout: 5_000,
+    retry: { initialRetryTime: 100 },
+    socketFactory: ({ onConnect }) =>
+      connectSocket({ host: '127.0.0.1', port, noDelay: true }, onConnect),
+  });
+
+export async function connect(
+  port,
+  { redeliverAfterMs = 10_000 } = {},
+  kafka = kafkajsClient(port),
+) {
+  const transports = [];
+  const sessionTimeoutMs = Math.min(Math.max(redeliverAfterMs, 4_000), 10_000);
+
+  async function using(kind, use) {
+    const client = kafkajsClient(port)[kind]();
+    await client.connect();
+    return use(client).finally(() => client.disconnect());
+  }
+  const sendRecords = (topic, messages) => using('producer', (it) => it.send({ topic, messages }));
+
+  return {
+    kafka,
+    sendRecords,
+    async createQueue({ numPartitions = 1, configEntries } = {}) {
+      const topic = `jobs-${randomUUID()}`;
+      await using('admin', async (admin) => {
+        const topics = [{ topic, numPartitions, configEntries }];
+        await admin.createTopics({ topics, waitForLeaders: false });
+        await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
+      });
+      return topic;
+    },
+    transport(topic, options) {
+      transports.push(kafkaTransport(kafka, { topic, ...options }));
+      return transports.at(-1);
+    },
+    worker: (topic, options) =>
+      kafkaWorker(kafka, { topic, group: GROUP(topic), sessionTimeoutMs, ...options }),
+    sendRaw: (topic, texts) =>
+      sendRecords(
+        topic,
+        texts.map((value) => ({ value })),
+      ),
+    /** It counts what is settled behind the first record that is not. */
+    backlog: (topic) =>
+      using('admin', async (admin) => {
+        const ends = await admin.fetchTopicOffsets(topic);
+        const [{ partitions }] = await admin.fetchOffsets({
+          groupId: GROUP(topic),
+          topics: [topic],
+        });
+        const sum = (all) => all.reduce((total, { offset }) => total + Math.max(0, offset), 0);
+        return sum(ends) - sum(partitions);
+      }),
+    close: () => Promise.all(transports.map((transport) => transport.close())),
+  };
+}

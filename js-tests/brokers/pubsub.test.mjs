@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { weeklyDigest } from 'queue-contract';
+import { createProducer } from 'queue-contract/producer';
+import { digest } from '../producer/commands.mjs';
+import { until } from '../support/until.mjs';
+import * as driver from './drivers/pubsub.mjs';
+import { COMPLETED, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { outgoing } from './setup.mjs';
+import { sharedSuite } from './shared-suite.mjs';
+
+describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
+  const setup = sharedSuite(driver, 'pubsub');
+
+  describe('keys, deadlines and policies', { concurrency: true }, () => {
+    it('a retry that outlasts several ack deadlines holds back its own key alone', async (t) => {
+      const { transport, start, assertSettled } = await setup(t, {
+        redeliverAfterMs: 3_000,
+        queueOptions: { enableMessageOrdering: true },
+      });
+      const consumer = scriptedConsumer(({ text, count }) =>
+        text === 'a1' && count === 1 ? retry(11_000) : COMPLETED,
+      );
+      await transport.sendBatch(['a1', 'a2', 'b1'].map((it) => outgoing(it, { groupId: it[0] })));
+      await start(consumer, { concurrency: 4 });
+      await until(() => consumer.texts().includes('a2'));
+      await assertSettled();
+      assert.deepEqual(consumer.texts().slice(2), ['a1', 'a2']);
+    });
+
+    it("retries use up none of a dead-letter policy's deliveries, of which it warns", async (t) => {
+      const { broker, queue: spare } = await setup(t);
+      const deadLetterPolicy = {
+        deadLetterTopic: `projects/test/topics/${spare}`,
+        maxDeliveryAttempts: 5,
+      };
+      const { send, start, warnings } = await setup(t, { queueOptions: { deadLetterPolicy } });
+      const consumer = scriptedConsumer(({ count }) => (count < 10 ? retry(50) : COMPLETED));
+      await start(consumer);
+      await send('{}');
+      await until(() => consumer.calls.length === 10);
+      assert.equal(await broker.backlog(spare), 0);
+      assert.match((await warnings()).join(), /after 5 deliveries.*at least 25/);
+    });
+
+    it('refuses a topic without a subscription, also as a dead-letter topic', async (t) => {
+      const { broker } = await setup(t);
+      const topic = await broker.createTopic();
+      const producer = createProducer({
+        contract: weeklyDigest,
+        transport: broker.transport(topic),
+      });
+      await assert.rejects(producer.publish(digest()), /has no subscription/);
+      const queue = await broker.createQueue({ deadLetterPolicy: { deadLetterTopic: topic } });
+      const consumer = scriptedConsumer();
+      await assert.rejects(
+        broker.worker(queue, { consumer }),
+        /no subscription and would drop them/,
+      );
+      await assert.rejects(broker.worker('no-such-subscription', { consumer }), /NOT_FOUND/);
+    });
+  });
+});

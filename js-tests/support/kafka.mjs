@@ -1,0 +1,65 @@
+// Apache's own broker, from Maven Central, as one process in KRaft mode.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { probe, root, run } from '../../scripts/shell.mjs';
+import { freePort, serverHome } from './server-process.mjs';
+
+const VERSION = '4.2.0';
+const JARS = join(root, `.toolchain/kafka-${VERSION}`);
+const POM = `<project><modelVersion>4.0.0</modelVersion>
+<groupId>test</groupId><artifactId>kafka</artifactId><version>1</version>
+<dependencies><dependency>
+<groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>${VERSION}</version>
+</dependency></dependencies></project>`;
+
+const hasMaven = existsSync(JARS) || probe('mvn', ['--version']) !== undefined;
+if (!hasMaven && process.env.CI) throw new Error('CI needs Java 17 and Maven, to install Kafka.');
+export const skipWithoutKafka = !hasMaven && 'Kafka needs Java 17 and Maven';
+
+function installKafka() {
+  const staging = `${JARS}-${process.pid}`;
+  mkdirSync(staging, { recursive: true });
+  writeFileSync(join(staging, 'pom.xml'), POM);
+  run('mvn', ['-q', '-B', 'dependency:copy-dependencies', '-DoutputDirectory=.'], { cwd: staging });
+  if (!existsSync(JARS)) renameSync(staging, JARS);
+}
+
+const settingsFor = (port, controllerPort) => `
+process.roles=broker,controller
+node.id=1
+listeners=PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}
+controller.listener.names=CONTROLLER
+controller.quorum.voters=1@127.0.0.1:${controllerPort}
+log.dirs=data
+offsets.topic.replication.factor=1
+offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+group.initial.rebalance.delay.ms=0
+group.min.session.timeout.ms=1000
+broker.session.timeout.ms=3000
+broker.heartbeat.interval.ms=500
+`;
+
+export async function startKafka() {
+  if (!existsSync(JARS)) installKafka();
+  const [port, controllerPort] = [await freePort(), await freePort()];
+  const home = serverHome('kafka');
+  writeFileSync(join(home.folder, 'server.properties'), settingsFor(port, controllerPort));
+  const java = ['-Xmx512m', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-cp', `${JARS}/*`];
+  const format = ['format', '-t', 'MkU3OEVBNTcwNTJENDM2Qk', '-c', 'server.properties'];
+  const options = { cwd: home.folder, stdio: 'pipe' };
+  execFileSync('java', [...java, 'kafka.tools.StorageTool', ...format], options);
+
+  async function answers() {
+    const socket = connect(port, '127.0.0.1');
+    await once(socket, 'connect');
+    socket.destroy();
+  }
+  const start = () =>
+    home.start('java', [...java, 'kafka.Kafka', 'server.properties'], {}, answers);
+  await start();
+  return { port, stop: home.stop, restart: () => home.kill().then(start) };
+}

@@ -1,0 +1,97 @@
+import { checkName, refuseUnknown, wholeNumber } from '../../../options.js';
+import {
+  type OutgoingMessage,
+  type Receipt,
+  type Transport,
+  TransportError,
+} from '../../../transport/transport.js';
+import { answerOf, type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
+import { checkKafka, errorCodeOf, type Kafka, type Producer, producerOf } from './client.js';
+import { type KafkaRecordOptions, recordOf } from './record.js';
+
+export interface KafkaTransportOptions extends BrokerTimeoutOptions {
+  /** The name of a topic that exists. */
+  readonly topic: string;
+  /** The most that the topic takes, with key and headers. Default 1,000,000, just under Kafka's own. */
+  readonly maxBytes?: number | undefined;
+}
+
+export interface KafkaTransport extends Transport<KafkaRecordOptions> {
+  /** Disconnects the producer that the first message has connected. */
+  close(): Promise<void>;
+}
+
+type Message = OutgoingMessage<KafkaRecordOptions>;
+
+/** More than the framing of a record and of its batch, or of one header. */
+const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
+/** Codes of Kafka's protocol. librdkafka has a negative one of its own for an unknown topic. */
+const TOO_LARGE: readonly unknown[] = [10, 18];
+const REFUSED: readonly unknown[] = [3, 17, 29, 58, 87, -188];
+
+/** Sends each message as a record, and waits until every in-sync replica has it. It cannot delay one. */
+export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): KafkaTransport {
+  checkKafka(kafka);
+  const [timing, { topic, maxBytes = 1_000_000, ...rest }] = splitTiming(options);
+  refuseUnknown(rest, 'kafkaTransport');
+  checkName(topic, 'topic');
+  wholeNumber(maxBytes, 'maxBytes', 1);
+  let current: Promise<Producer> | undefined;
+
+  async function connect(): Promise<Producer> {
+    const producer = producerOf(kafka);
+    await producer.connect();
+    return producer;
+  }
+
+  async function close(): Promise<void> {
+    const closing = current?.then((producer) => producer.disconnect());
+    current = undefined;
+    await answerOf('Kafka', closing, timing).catch(() => {});
+  }
+
+  async function sendBatch(messages: readonly Message[]): Promise<Receipt[]> {
+    current ??= connect();
+    const used = current;
+    try {
+      const request = { topic, messages: messages.map(recordOf) };
+      await answerOf(
+        'Kafka',
+        used.then((producer) => producer.send(request)),
+        timing,
+      );
+    } catch (cause) {
+      const error = explain(cause, topic);
+      // Its connection may have gone silent, so the next attempt gets a new one.
+      if (error.retryable && current === used) void close();
+      throw error;
+    }
+    return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
+  }
+
+  return {
+    system: 'kafka',
+    destination: topic,
+    limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
+    sizeOf(message) {
+      const { key, value, headers } = recordOf(message);
+      const texts = [key ?? '', ...Object.entries(headers).flat()];
+      const sizes = texts.map((text) => Buffer.byteLength(text) + HEADER_BYTES);
+      return sizes.reduce((sum, size) => sum + size, value.length + RECORD_BYTES);
+    },
+    send: async (message) => (await sendBatch([message]))[0],
+    sendBatch,
+    close,
+  };
+}
+
+function explain(cause: unknown, topic: string): TransportError {
+  const code = errorCodeOf(cause);
+  if (TOO_LARGE.includes(code)) {
+    const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
+    return new TransportError('TOO_LARGE_FOR_BROKER', text, { cause });
+  }
+  const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
+  const isRefused = REFUSED.includes(code);
+  return new TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
+}

@@ -1,0 +1,42 @@
+import { checkName, wholeNumber } from '../../../options.js';
+import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import { Lanes } from '../../../transport/lanes.js';
+import { Supervisor } from '../../../transport/supervisor.js';
+import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
+import { checkKafka, type Kafka, memberOf } from './client.js';
+import { Session } from './session.js';
+
+export interface KafkaWorkerOptions extends WorkerOptions {
+  /** The name of a topic that exists. */
+  readonly topic: string;
+  /** The consumer group, which keeps the offsets. A new one starts at the oldest record. Default: the consumer's name. */
+  readonly group?: string | undefined;
+  /** How long the partitions of a worker that has died wait for another. Default 30 s. */
+  readonly sessionTimeoutMs?: number | undefined;
+}
+
+/**
+ * Feeds a topic to a consumer. Records with one key run in order, and others run beside them.
+ * Resolves once Kafka has answered.
+ */
+export async function kafkaWorker(kafka: Kafka, options: KafkaWorkerOptions): Promise<Worker> {
+  const { topic, group = options.consumer?.name, sessionTimeoutMs = 30_000, ...shared } = options;
+  const settings = workerSettings(shared);
+  checkKafka(kafka);
+  checkName(topic, 'topic');
+  checkName(group, 'group');
+  wholeNumber(sessionTimeoutMs, 'sessionTimeoutMs', 1);
+  const gate = new ConcurrencyGate(settings);
+  const supervisor = new Supervisor(settings);
+  const lanes = new Lanes(settings, gate, supervisor);
+  const parts = { ...settings, topic, lanes, gate, stopping: supervisor.stopping };
+
+  function join(): Promise<Session> {
+    const member = memberOf(kafka, { topic, group, sessionTimeoutMs });
+    return new Session({ ...parts, member }).start();
+  }
+
+  const joined = [await join()];
+  const running = supervisor.keepTrying(async () => (joined.pop() ?? (await join())).run());
+  return supervisor.worker(running.then(() => gate.idle()));
+}

@@ -1,0 +1,150 @@
+import type { PubSub, protos } from '@google-cloud/pubsub';
+import { sleep } from '../../../clock.js';
+import { unlessAborted } from '../../../deadline.js';
+import { checkName, wholeNumber } from '../../../options.js';
+import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
+import type { RetryPolicy } from '../../../transport/delivery.js';
+import { Lanes } from '../../../transport/lanes.js';
+import { Supervisor } from '../../../transport/supervisor.js';
+import {
+  controllerUnder,
+  type Worker,
+  type WorkerOptions,
+  warnOfSetting,
+  workerSettings,
+} from '../../../transport/worker.js';
+import {
+  Connection,
+  checkPubSub,
+  codeOf,
+  DEADLINE_EXCEEDED,
+  ifPermitted,
+  ONE_TRY,
+} from './connection.js';
+import { Leases } from './leases.js';
+import { deliveryOf, notBeforeOf } from './message.js';
+import { dropsMessages } from './transport.js';
+
+export interface PubsubWorkerOptions extends WorkerOptions {
+  /** The name of a pull subscription that exists: short, or as `projects/…/subscriptions/…`. */
+  readonly subscription: string;
+  /**
+   * How long a message waits for another worker after its own has died, rounded up to whole seconds.
+   * A live worker keeps extending it. Default: the consumer's `leaseMs`. At most 10 minutes.
+   */
+  readonly ackDeadlineMs?: number | undefined;
+}
+
+type Pulled = protos.google.pubsub.v1.IPullResponse;
+
+const LONGEST_DEADLINE_MS = 600_000;
+const LONG_POLL_MS = 20_000;
+const MOST_IN_A_PULL = 1_000;
+const WHILE_FULL_MS = 100;
+
+/**
+ * Feeds a subscription to a consumer. A message that is to be retried stays with this worker, so
+ * Pub/Sub counts no delivery attempt for it. Rejects if there is no such subscription.
+ */
+export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions): Promise<Worker> {
+  const usualMs = Math.min(options.consumer?.leaseMs, LONGEST_DEADLINE_MS);
+  const { subscription: name, ackDeadlineMs = usualMs, ...shared } = options;
+  const settings = workerSettings(shared);
+  const { consumer, clock } = settings;
+  checkPubSub(pubsub);
+  checkName(name, 'subscription');
+  wholeNumber(ackDeadlineMs, 'ackDeadlineMs', 1, LONGEST_DEADLINE_MS);
+  const connection = new Connection(pubsub, settings);
+  const subscription = await connection.fullName('subscriptions', name);
+  const deadlineSeconds = Math.ceil(ackDeadlineMs / 1000);
+  const leases = new Leases({ ...settings, connection, subscription, deadlineSeconds });
+  const gate = new ConcurrencyGate(settings);
+  const supervisor = new Supervisor(settings);
+  const lanes = new Lanes(settings, gate, supervisor);
+  const signal = supervisor.stopping;
+
+  /** A pull that finds nothing looks like a silent connection, so a call with a sure answer follows it. */
+  async function pull(maxMessages: number): Promise<Pulled> {
+    const { subscriber } = await connection.clients();
+    await subscriber.initialize();
+    const headers = { 'x-goog-request-params': `subscription=${encodeURIComponent(subscription)}` };
+    // `subscriber.pull` makes this same call, and hides its `cancel`.
+    const call: Promise<[Pulled]> & { cancel(): void } = subscriber.innerApiCalls.pull(
+      { subscription, maxMessages },
+      { ...ONE_TRY, otherArgs: { headers } },
+    );
+    const waiting = controllerUnder(signal);
+    const cancelTimer = clock.setTimer(LONG_POLL_MS, () => waiting.abort());
+    try {
+      return (await unlessAborted(call, waiting.signal))[0];
+    } catch (error) {
+      if (!waiting.signal.aborted && codeOf(error) !== DEADLINE_EXCEEDED) throw error;
+      call.cancel();
+      if (!signal.aborted) await unlessAborted(describe(connection, subscription), signal);
+      return {};
+    } finally {
+      cancelTimer();
+      waiting.abort();
+    }
+  }
+
+  async function poll(): Promise<void> {
+    const room = await gate.room();
+    await consumer.ready({ signal });
+    if (leases.isFull || signal.aborted) return sleep(WHILE_FULL_MS, { signal, clock });
+    const { receivedMessages } = await pull(Math.min(room, MOST_IN_A_PULL));
+    const received = new Map(receivedMessages?.map((it) => [it.ackId as string, it.message ?? {}]));
+    leases.take(new Map(Array.from(received, ([ackId, { data }]) => [ackId, data?.length ?? 0])));
+    for (const [ackId, message] of received) {
+      const { orderingKey, messageId, data } = message;
+      void lanes.add(orderingKey ? `key ${orderingKey}` : `id ${messageId}`, {
+        released: signal,
+        delayMs: notBeforeOf(message) - clock.now(),
+        read: () => [data, deliveryOf(message, name)],
+        settle: () => leases.acknowledge(ackId),
+      });
+    }
+  }
+
+  await checkSubscription(connection, subscription, consumer.retry).catch(async (error) => {
+    await connection.close();
+    throw error;
+  });
+  const idle = new AbortController();
+  void supervisor.keepTrying(poll).then(() => gate.idle().then(() => idle.abort()));
+  return supervisor.worker(leases.keepUntil(idle.signal).then(() => connection.close()));
+}
+
+async function describe(connection: Connection, subscription: string) {
+  const call = connection.call((it) => it.subscriber.getSubscription({ subscription }, ONE_TRY));
+  return (await ifPermitted(call))?.[0];
+}
+
+/** Refuses where Pub/Sub would drop a job, and warns where it would give one up before `retry` does. */
+async function checkSubscription(connection: Connection, name: string, retry: RetryPolicy) {
+  const about = await describe(connection, name);
+  if (!about) {
+    return warnOfSetting(
+      `The dead-letter policy and retention of "${name}" were not checked: this role lacks pubsub.subscriptions.get.`,
+    );
+  }
+  const { deadLetterTopic, maxDeliveryAttempts } = about.deadLetterPolicy ?? {};
+  if (deadLetterTopic && (await dropsMessages(connection, deadLetterTopic))) {
+    throw new Error(
+      `"${name}" forwards messages to "${deadLetterTopic}", which has no subscription and would drop them. Create one, or remove the dead-letter policy.`,
+    );
+  }
+  // Pub/Sub counts a delivery for each attempt that kills its worker, and for each worker that stops.
+  const [allowed, needed] = [maxDeliveryAttempts || 5, 2 * retry.maxAttempts + 1];
+  if (deadLetterTopic && allowed < needed) {
+    warnOfSetting(
+      `"${name}" forwards a message after ${allowed} deliveries, which restarts can use up before its ${retry.maxAttempts} attempts are spent. Set maxDeliveryAttempts to at least ${needed}.`,
+    );
+  }
+  const retentionMs = Number(about.messageRetentionDuration?.seconds) * 1000;
+  if (retentionMs <= retry.maxAgeMs) {
+    warnOfSetting(
+      `"${name}" deletes messages after ${retentionMs} ms, and a job may be retried for ${retry.maxAgeMs} ms. Raise its retention, or lower retry.maxAgeMs.`,
+    );
+  }
+}
