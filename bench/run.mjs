@@ -23,12 +23,22 @@ const USUAL_PARTS = [
   'compat',
 ];
 /** The parts that start servers each take minutes, and run only when they are named. */
-const PARTS = [...USUAL_PARTS, 'brokers', 'bindings', 'store', 'redis', 'console', 'folder'];
+const PARTS = [
+  ...USUAL_PARTS,
+  'brokers',
+  'kafka',
+  'bindings',
+  'store',
+  'redis',
+  'console',
+  'folder',
+];
 /** They are long, and depend little on the version of Node. */
 const FIRST_NODE_ONLY = [
   'growth',
   'calls',
   'brokers',
+  'kafka',
   'bindings',
   'bounds',
   'memory',

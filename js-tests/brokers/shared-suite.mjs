@@ -1,5 +1,7 @@
 // What every broker must do. A broker's own test file adds what only that broker does.
+
 import { adapterSuite } from './adapter-suite.mjs';
+import { offloadSuite } from './offload-suite.mjs';
 import { outboxSuite } from './outbox-suite.mjs';
 import { routerSuite } from './router-suite.mjs';
 import { serviceSuite } from './service-suite.mjs';
@@ -11,6 +13,7 @@ export function sharedSuite(driver, name) {
   adapterSuite(setup);
   routerSuite(setup);
   serviceSuite(setup);
+  offloadSuite(setup);
   outboxSuite(setup, name);
   return setup;
 }

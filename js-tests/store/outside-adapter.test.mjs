@@ -39,12 +39,12 @@ write(
   export function open(): StoreUnderTest {
     let aheadMs = 0;
     const tables = new Tables(() => Date.now() + aheadMs);
-    const { jobs, steps, letters, contents, payloads } = tables;
+    const { jobs, steps, letters, contents, payloads, offloads } = tables;
     return {
       store: createStore(memoryAdapter(tables)),
       age: (ms) => (aheadMs += ms),
       dump: () =>
-        [...jobs.values(), ...steps.values(), ...letters.values(), ...contents.values(), ...payloads.values(), ...tables.trail]
+        [...jobs.values(), ...steps.values(), ...letters.values(), ...contents.values(), ...payloads.values(), ...offloads.values(), ...tables.trail]
           .map((record) => JSON.stringify(record, spelled)),
     };
   }`,

@@ -96,6 +96,7 @@ export function openMemory() {
     })),
     audit: tables.trail,
     payloads: [...tables.payloads.values()],
+    offloads: [...tables.offloads.values()],
     tombstones: [...tables.tombstones],
   });
   const asText = (row) =>
@@ -117,7 +118,15 @@ export function openMemory() {
   };
 }
 
-export const TABLES = ['jobs', 'steps', 'dead_letters', 'audit', 'payloads', 'tombstones'];
+export const TABLES = [
+  'jobs',
+  'steps',
+  'dead_letters',
+  'audit',
+  'payloads',
+  'offloads',
+  'tombstones',
+];
 
 let schemas = 0;
 

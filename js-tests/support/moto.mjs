@@ -1,4 +1,4 @@
-// moto, which stands in for SQS in the tests. It enforces few of SQS's limits.
+// moto, which stands in for SQS and S3 in the tests. It enforces few of SQS's limits.
 import { ListQueuesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { freePort, install, serverHome } from './server-process.mjs';
 
@@ -8,16 +8,18 @@ export const skipWithoutMoto = skip;
 const DUMMY_CREDENTIALS = { accessKeyId: 'dummy', secretAccessKey: 'dummy' };
 
 /** Everything that the SDK would otherwise look up is given, so it talks to loopback alone. */
-export function loopbackSqsClient(port, credentials = DUMMY_CREDENTIALS) {
-  return new SQSClient({
+export function loopbackSettings(port, credentials = DUMMY_CREDENTIALS) {
+  return {
     endpoint: `http://127.0.0.1:${port}`,
     region: 'us-east-1',
     credentials,
     defaultsMode: 'legacy',
-    useQueueUrlAsEndpoint: false,
     maxAttempts: 1,
-  });
+  };
 }
+
+export const loopbackSqsClient = (port, credentials) =>
+  new SQSClient({ ...loopbackSettings(port, credentials), useQueueUrlAsEndpoint: false });
 
 /**
  * moto's server, with one lock more. It deletes by copying a queue's list of messages, so two deletes

@@ -1,4 +1,5 @@
 // What every store must do. A consumer drives it, on a clock that moves only when a test says so.
+
 import { sleep } from '../clock.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { actions } from './actions.js';
@@ -9,6 +10,7 @@ import { deadLetters } from './dead-letters.js';
 import { failures } from './failures.js';
 import { keyless } from './keyless.js';
 import { leases } from './leases.js';
+import { offloads } from './offloads.js';
 import { outcomes } from './outcomes.js';
 import { payloads } from './payloads.js';
 import { redrive } from './redrive.js';
@@ -32,6 +34,7 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
   corrections,
   actions,
   payloads,
+  offloads,
   removal,
   status,
   activity,

@@ -4,11 +4,13 @@ import { textOfParsed } from '../boundary/parsed-body.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
+import { MAX_KEPT_BYTES } from '../store/commands.js';
 import type { FindRoute, Route } from '../store/correction.js';
 import { isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
+import { followingPointers } from './offloaded.js';
 import { type ConsumerOptions, consumerSettings, type Settings } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { createPruner } from './pruner.js';
@@ -32,6 +34,7 @@ export function createConsumerOn<Message, Result>(
   const state = new ConsumerState(consumerSettings(options, clock));
   const consumer = consumerOf(state, {
     hasKeylessJobs: isKeyless(state.settings, options.contract),
+    mostBytes: options.envelope ? undefined : options.contract.maxBytes,
     isReady: () => state.isReady,
     receive: (received) => receive(state, received),
     findRoute: () => routeOf(state.settings),
@@ -74,6 +77,8 @@ export function routeOf(
 
 interface Behaviour {
   hasKeylessJobs: boolean;
+  /** Of a body, if that is known before it is read. */
+  mostBytes?: number | undefined;
   isReady(): boolean;
   receive(received: Received): Promise<Outcome>;
   findRoute: FindRoute;
@@ -82,8 +87,8 @@ interface Behaviour {
 
 /** What a worker sees of a consumer or a router. */
 export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer {
-  const { name, contract, retry, leaseMs, timeoutMs, clock, pruning } = state.settings;
-  const { isReady, hasKeylessJobs } = behaviour;
+  const { name, contract, retry, leaseMs, timeoutMs, clock, pruning, offloader } = state.settings;
+  const { isReady, hasKeylessJobs, mostBytes = MAX_KEPT_BYTES } = behaviour;
   const upkeep = pruning && createPruner(pruning, state.settings, state.warn);
 
   /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
@@ -91,6 +96,21 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     state.warn('WRONG_CALL', advice);
     return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
   }
+
+  function receiveWhole(received: Received): Promise<Outcome> {
+    try {
+      return behaviour.receive(received);
+    } catch (error) {
+      // A schema is asynchronous, or a catalog's contract has turned out to have a mistake.
+      if (!(error instanceof AsynchronousSchemaError || error instanceof ContractDefinitionError))
+        throw error;
+      return Promise.resolve(wrongCall(error.message));
+    }
+  }
+
+  const receiveAny = offloader
+    ? followingPointers(offloader, receiveWhole, mostBytes, state.settings)
+    : receiveWhole;
 
   async function process(given: MessageBody, facts?: Delivery): Promise<Outcome> {
     const body = bytesOf(given);
@@ -102,14 +122,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     const delivery = facts ?? {};
     const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
     void upkeep?.();
-    try {
-      return behaviour.receive(received);
-    } catch (error) {
-      // A schema is asynchronous, or a catalog's contract has turned out to have a mistake.
-      if (!(error instanceof AsynchronousSchemaError || error instanceof ContractDefinitionError))
-        throw error;
-      return wrongCall(error.message);
-    }
+    return receiveAny(received);
   }
 
   return {

@@ -31,8 +31,9 @@ export class DeliveryRun<Read extends Message> {
     this.writes = new WriteQueue(state.link);
   }
 
-  refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
-    const { error, ...cause } = this.message.refusal;
+  async refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
+    const { error, deferMs, ...cause } = this.message.refusal;
+    if (deferMs !== undefined) return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
     const errorMessage = explain(error);
     return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
   }

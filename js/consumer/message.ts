@@ -41,6 +41,8 @@ export interface Received {
 export interface Refusal extends Pick<DeadLetterInput, 'issues' | 'hint'> {
   readonly reason: string;
   readonly error: unknown;
+  /** Set if the fault is not the message's, which is then deferred for this long. */
+  readonly deferMs?: number;
 }
 
 interface Read {
@@ -72,7 +74,7 @@ export type Message = ValidMessage | RefusedMessage;
 
 /** What the envelope says of the message's type and id stands in for what the broker says. */
 export function openEnvelope(received: Received, envelope: Envelope | undefined): Received {
-  if (envelope === undefined) return received;
+  if (envelope === undefined || received.refusal) return received;
   const { delivery } = received;
   try {
     const { body, type = delivery.type, id } = unwrapEnvelope(received.inner, envelope);

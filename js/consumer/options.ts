@@ -11,6 +11,7 @@ import {
   wholeNumber,
 } from '../options.js';
 import type { AuditRecord } from '../store/audit.js';
+import { type Offload, type Offloader, offloaderOf } from '../store/offloads.js';
 import { checkRetention, type Retention } from '../store/pruning.js';
 import type { LeavePulse } from '../store/pulses.js';
 import type { JobRecords } from '../store/records.js';
@@ -26,6 +27,8 @@ export interface CommonOptions {
   readonly store: ConsumerStore;
   /** What messages arrive in. The contract and its size limit are for the message inside. */
   readonly envelope?: Envelope | undefined;
+  /** Where to fetch the message behind a pointer: the same as the producer's. Default: no pointer is followed. */
+  readonly offload?: Offload | undefined;
   /** Called for each claim and outcome. It is not awaited, and its failure changes no outcome. */
   readonly onAudit?: ((record: AuditRecord) => unknown) | undefined;
   /**
@@ -71,7 +74,8 @@ export interface JobOptions<Message> {
 
 type AnyOptions = ConsumerOptions<unknown, unknown>;
 
-export interface CommonSettings extends Omit<CommonOptions, 'store' | 'prune'> {
+export interface CommonSettings extends Omit<CommonOptions, 'store' | 'prune' | 'offload'> {
+  readonly offloader: Offloader | undefined;
   readonly records: JobRecords;
   readonly pruning: Pruning | undefined;
   readonly leavePulse: LeavePulse | undefined;
@@ -89,7 +93,7 @@ export interface Settings
 }
 
 export function commonSettings(options: CommonOptions, call: string): CommonSettings {
-  const { name, store, envelope, onAudit, onError, prune = false, ...rest } = options;
+  const { name, store, envelope, offload, onAudit, onError, prune = false, ...rest } = options;
   refuseUnknown(rest, call);
   checkName(name, 'name');
   if (!store?.['~records']) {
@@ -103,11 +107,15 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
   if (typeof prune !== 'boolean')
     optionalObject(prune, 'prune, unless it is true or false,', '{ jobsMs: 86_400_000 }');
   const pruning = prune
-    ? { retention: checkRetention(prune === true ? {} : prune), run: Object(store)['~pruneInTurn'] }
+    ? {
+        retention: checkRetention({ offload, ...Object(prune) }),
+        run: Object(store)['~pruneInTurn'],
+      }
     : undefined;
   const records = store['~records'] as JobRecords;
   const leavePulse = Object(store)['~leavePulse'];
-  return { name, records, envelope: layers, onAudit, onError, pruning, leavePulse };
+  const offloader = offloaderOf(offload);
+  return { name, records, envelope: layers, offloader, onAudit, onError, pruning, leavePulse };
 }
 
 export function consumerSettings({ contract, ...options }: AnyOptions, clock: Clock): Settings {

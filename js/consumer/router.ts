@@ -60,6 +60,11 @@ export function createRouter(
   const own = commonSettings(common, 'createRouter');
   const routes = routesOfConsumers(given);
   const all = [...routes.values()].map(({ settings }) => settings);
+  if (all.some(({ offloader }) => offloader && offloader !== own.offloader)) {
+    throw new TypeError(
+      'Give offload to the router, which needs a message before it can route it.',
+    );
+  }
   const hasKeylessJobs = all.some((route) => isKeyless(route, route.contract));
   return routerOf(own, routes, { typeField, contract: all[0].contract, hasKeylessJobs });
 }

@@ -19,11 +19,13 @@ export { type Cause, causeOf, groupsOf, isSelected, type StoredGroup } from '../
 export type { Selection } from '../store/dead-letter-filter.js';
 export { type DeadLetterState, EVERY_OPEN, type Page } from '../store/dead-letters.js';
 export type { HistoryEvent, JobState } from '../store/history.js';
+export type { Offload, OffloadOptions, OffloadRecord, OffloadRecords } from '../store/offloads.js';
 export { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../store/outcomes.js';
 export type { PayloadContent, PayloadRecords } from '../store/payloads.js';
 export type { PulseRecords } from '../store/pulses.js';
 export { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../store/status.js';
 export { createStore, type Store } from '../store/store.js';
+export { storeOffload } from '../store/store-offload.js';
 export {
   compact,
   isUnfinished,

@@ -2,6 +2,7 @@ import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import type { Clock } from '../clock.js';
 import type { Contract } from '../index.js';
 import { optionalObject, refuseFunctions, refuseUnknown, wholeNumber } from '../options.js';
+import type { Offload } from '../store/offloads.js';
 import type { Identifiers } from '../telemetry/audit.js';
 import { checkTransaction, type Transaction } from '../transaction.js';
 import { checkDelay } from '../transport/limits.js';
@@ -10,6 +11,8 @@ import type { Transport } from '../transport/transport.js';
 
 export interface SendingOptions<Native extends object = object> {
   readonly transport: Transport<Native>;
+  /** Where a valid message goes that is too large for the broker. Default: it is refused. */
+  readonly offload?: Offload | undefined;
   /** Called once for each command, whatever became of it. A failure here fails no publish. */
   readonly onAudit?: ((record: ProducerAuditRecord) => unknown) | undefined;
   readonly retry?: {

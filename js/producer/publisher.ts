@@ -1,9 +1,12 @@
 // Takes commands through their checks and the broker's limits to a transport, and audits each.
+
 import { encodeJob, hasSubject, NO_IDENTITY } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
 import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
 import { optionalFunction, refuseUnknown } from '../options.js';
 import { sha256 } from '../store/keys.js';
+import { offloading } from '../store/offloading-transport.js';
+import { type Offload, offloaderOf } from '../store/offloads.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
 import { currentTraceContext } from '../telemetry/sdk.js';
 import type { Transaction } from '../transaction.js';
@@ -72,17 +75,21 @@ type Ending = Answer<Receipt | InvalidMessageError>;
 export class Publisher {
   readonly #transport: Transport;
   readonly #hooks: Pick<PublisherOptions, 'onAudit' | 'deduplicationId' | 'groupId'>;
+  /** Erasure must then be able to find them. */
+  readonly #storesMessages: boolean;
   readonly #clock: Clock;
   readonly #policy: SendPolicy;
   readonly #usualSender: Sender;
 
   constructor(options: PublisherOptions) {
-    const { transport, onAudit, deduplicationId, groupId, ...timing } = options;
+    const { transport: given, offload, onAudit, deduplicationId, groupId, ...timing } = options;
+    const transport = withOffload(given, offload);
     const { retry, timeoutMs, clock = systemClock, ...rest } = timing;
     refuseUnknown(rest, 'createProducer');
     this.#hooks = { onAudit, deduplicationId, groupId };
     for (const [name, hook] of Object.entries(this.#hooks)) optionalFunction(hook, name);
     this.#transport = transport;
+    this.#storesMessages = Boolean(offload || transport.inTransaction);
     this.#clock = clock;
     this.#policy = policyOf(retry, timeoutMs);
     this.#usualSender = new Sender(transport, this.#policy, clock);
@@ -179,7 +186,7 @@ export class Publisher {
     if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
     else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
-    if (this.#transport.inTransaction && subject !== undefined) message.subject = subject;
+    if (this.#storesMessages && subject !== undefined) message.subject = subject;
     return { id, contract: name, identifiers, message };
   }
 
@@ -208,6 +215,16 @@ export class Publisher {
     count(result, attempts > 0);
     return result;
   }
+}
+
+/** An outbox never calls its broker, so its relay is the first to know what is too large. */
+function withOffload(transport: Transport, offload: Offload | undefined): Transport {
+  const offloader = offloaderOf(offload);
+  if (!offloader || offloader === Object(transport)['~offloader']) return transport;
+  if (!transport.inTransaction) return offloading(transport, offloader);
+  throw new TypeError(
+    'Give offload to the outbox, as in store.outbox({ name, transport, offload }).',
+  );
 }
 
 function addressed(

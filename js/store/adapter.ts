@@ -1,9 +1,11 @@
 // What a database supplies to make a store. It keeps records, and knows no rule about them.
+
 import type { Transaction } from '../transaction.js';
 import type { StoredGroup } from './cause.js';
 import type { Selection } from './dead-letter-filter.js';
 import type { Page } from './dead-letters.js';
 import type { HistoryEvent } from './history.js';
+import type { OffloadRecords } from './offloads.js';
 import type { OutcomesQuery, OutcomeTally } from './outcomes.js';
 import type { PayloadRecords } from './payloads.js';
 import type { PulseRecords } from './pulses.js';
@@ -157,6 +159,7 @@ export interface StoreAdapter extends Records {
   /** How many reads or changes that are in flight together may share a call. Default 1. */
   readonly mostInABatch?: number;
   readonly payloads: PayloadRecords;
+  readonly offloads: OffloadRecords;
   readonly pulses: PulseRecords;
   /** Only a store in the user's own database has these two. */
   readonly transactions?: Transactions;

@@ -1,17 +1,28 @@
 // Finds all that a store holds of one subject, and has the rules erase it.
+
 import { isUtf8 } from 'node:buffer';
+import { optionalObject } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
+import { type Offload, offloaderOf, removeSpentObjects, STORE_HOME } from './offloads.js';
 import { jobOfLetter } from './rules/decision.js';
 import type { JobRecord, LetterContent, LetterRecord } from './stored.js';
+
+export interface EraseOptions extends ActionOptions {
+  /** From `s3Offload`. Without it, the subject's objects in S3 stay until a `prune` that has it. */
+  readonly offload?: Offload | undefined;
+}
 
 /** How many records of each kind held something of the subject's. */
 export interface Erased {
   readonly jobs: number;
   readonly deadLetters: number;
+  /** Offloaded messages count too. */
   readonly payloads: number;
+  /** Present if some of those are still in S3, because `offload` was not given. */
+  readonly notDeleted?: number;
   /** Messages that were waiting in an outbox, if there were any. */
   readonly outbox?: number;
   /**
@@ -28,14 +39,13 @@ const BYTES_AT_ONCE = 8 * 1024 * 1024;
  * The tombstone comes first, so that no earlier message is stored again. A job comes after its
  * letters, and is the way to them until then, so an erasure that is interrupted can be run again.
  */
-export async function erase(
-  desk: Desk,
-  subject: Subject,
-  options?: ActionOptions,
-): Promise<Erased> {
+export async function erase(desk: Desk, subject: Subject, options?: EraseOptions): Promise<Erased> {
   const { adapter, ledger } = desk;
   const subjectHash = checkedSubjectHash(subject);
-  const { actor, isDryRun } = actionOf(options, 'erase');
+  optionalObject(options, "erase's options", '{ dryRun: true }');
+  const { offload, ...action } = options ?? {};
+  const { actor, isDryRun } = actionOf(action, 'erase');
+  const offloader = offloaderOf(offload);
   if (!isDryRun) await adapter.leaveTombstone(tombstoneOf(subjectHash));
   const { mentioning, undecided } = await searchOwnerless(desk, subject);
   const jobs = new Map<string, JobRecord>();
@@ -66,10 +76,15 @@ export async function erase(
     );
   }
   const notSearched = undecided.filter((id) => !letterIds.has(id)).length;
+  const payloads = await adapter.payloads.erase(subjectHash, isDryRun);
+  const homes = await adapter.offloads.release(subjectHash, isDryRun);
+  if (!isDryRun) await removeSpentObjects(adapter.offloads, offloader, 0);
+  const notDeleted = homes.filter((id) => id !== STORE_HOME && id !== offloader?.home.id).length;
   return {
     jobs: jobs.size,
     deadLetters: letterIds.size,
-    payloads: await adapter.payloads.erase(subjectHash, isDryRun),
+    payloads: payloads + homes.length,
+    ...(notDeleted > 0 && { notDeleted }),
     ...(outbox > 0 && { outbox }),
     ...(notSearched > 0 && { notSearched }),
   };

@@ -1,4 +1,5 @@
 // A transport whose messages wait in the store, so that they commit with the caller's own rows.
+
 import type { Clock } from '../clock.js';
 import { checkName, refuseUnknown } from '../options.js';
 import {
@@ -8,6 +9,7 @@ import {
   TransportError,
 } from '../transport/transport.js';
 import { subjectHash } from './keys.js';
+import { type Offload, offloaderOf } from './offloads.js';
 import type { JobRecords, OutboxEntry, OutboxRecords, Transaction } from './records.js';
 import { type RelayOptions, type RunningRelay, startRelay } from './relay.js';
 import { toStored } from './results.js';
@@ -17,6 +19,8 @@ export interface OutboxOptions<Native extends object = object> {
   readonly name: string;
   /** Where a relay sends the messages. Publishing never calls it. */
   readonly transport: Transport<Native>;
+  /** Where a relay stores each message that is too large for the broker. Default: it becomes a dead letter. */
+  readonly offload?: Offload | undefined;
 }
 
 export interface Outbox<Native extends object = object> extends Transport<Native> {
@@ -29,7 +33,7 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 
 export function createOutbox<Native extends object>(
   { records, jobs, clock }: { records: OutboxRecords | undefined; jobs: JobRecords; clock: Clock },
-  { name, transport, ...rest }: OutboxOptions<Native>,
+  { name, transport, offload, ...rest }: OutboxOptions<Native>,
 ): Outbox<Native> {
   if (!records) {
     throw new TypeError('An outbox needs a store in your database, such as postgresStore.');
@@ -37,6 +41,7 @@ export function createOutbox<Native extends object>(
   refuseUnknown(rest, 'outbox');
   checkName(name, 'name');
   if (typeof transport?.send !== 'function') throw new TypeError('An outbox needs a transport.');
+  const offloader = offloaderOf(offload);
 
   const writingIn = (transaction?: Transaction): Transport<Native> => {
     async function sendBatch(messages: readonly OutgoingMessage[]): Promise<Receipt[]> {
@@ -55,8 +60,12 @@ export function createOutbox<Native extends object>(
   return {
     ...writingIn(),
     inTransaction: writingIn,
+    ...{ '~offloader': offloader },
     relay: (options) =>
-      startRelay({ records, jobs, name, transport, clock, batchBytes: BATCH_BYTES }, options),
+      startRelay(
+        { records, jobs, name, transport, offloader, clock, batchBytes: BATCH_BYTES },
+        options,
+      ),
   };
 }
 

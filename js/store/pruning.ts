@@ -2,6 +2,7 @@
 
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { type Desk, inChunks } from './desk.js';
+import { keepObjectsOfLetters, type Offload, offloaderOf, removeSpentObjects } from './offloads.js';
 import { sweepPulses } from './pulses.js';
 import type { JobRecord } from './stored.js';
 
@@ -20,12 +21,15 @@ export interface Retention {
   readonly openDeadLettersMs?: number | undefined;
   /** Records removed in one statement. Default 1,000. */
   readonly batchSize?: number | undefined;
+  /** From `s3Offload`. Its objects are deleted `jobsMs` after they were last needed. Default: they stay. */
+  readonly offload?: Offload | undefined;
 }
 
 /** How many records of each kind were removed. Steps and audit records go with their owners. */
 export interface Pruned {
   readonly jobs: number;
   readonly deadLetters: number;
+  /** Offloaded messages count too. */
   readonly payloads: number;
 }
 
@@ -34,13 +38,14 @@ const THIRTY_DAYS_MS = 30 * 86_400_000;
 export function checkRetention(retention: Retention = {}) {
   optionalObject(retention, 'retention', '{ jobsMs: 86_400_000 }');
   const { jobsMs = THIRTY_DAYS_MS, deadLettersMs = THIRTY_DAYS_MS, ...others } = retention;
-  const { openDeadLettersMs, batchSize = 1000, ...rest } = others;
+  const { openDeadLettersMs, batchSize = 1000, offload, ...rest } = others;
   refuseUnknown(rest, 'prune');
   spanMs(jobsMs, 'jobsMs', 0);
   spanMs(deadLettersMs, 'deadLettersMs', 0);
   if (openDeadLettersMs !== undefined) spanMs(openDeadLettersMs, 'openDeadLettersMs', 0);
   wholeNumber(batchSize, 'batchSize', 1, 1_000_000);
-  return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize };
+  offloaderOf(offload);
+  return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
 }
 
 /** `isStopped` is asked before each batch. */
@@ -49,8 +54,10 @@ export async function prune(
   retention?: Retention,
   isStopped = () => false,
 ): Promise<Pruned> {
-  const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize } = checkRetention(retention);
+  const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload } =
+    checkRetention(retention);
   const now = (await desk.ledger.read({})).now as number;
+  await keepObjectsOfLetters(desk);
   const closed = ['redriven', 'discarded', 'erased'] as const;
   let deadLetters = 0;
   for (const state of openDeadLettersMs === undefined ? closed : [...closed, 'open' as const]) {
@@ -68,7 +75,15 @@ export async function prune(
   const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
   if (!isStopped()) await sweepPulses(desk.adapter.pulses, jobsMs);
   const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
-  return { jobs, deadLetters, payloads };
+  // A retention of 0 must not reach the time that a letter has just given its object.
+  const until = Math.max(0, now - jobsMs - 1);
+  const objects = await removeSpentObjects(
+    desk.adapter.offloads,
+    offloaderOf(offload),
+    until,
+    isStopped,
+  );
+  return { jobs, deadLetters, payloads: payloads + objects };
 }
 
 /** A job stays while a letter of its key can be redriven, since its steps say what was sent already. */

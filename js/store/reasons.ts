@@ -18,6 +18,18 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
       'Deploy a consumer that does, then redrive.',
     ],
     UNKNOWN_TYPE: ['The router has no route for this type.', 'Deploy one, then redrive.'],
+    OFFLOAD_MISSING: [
+      'The message is a pointer, and its object is not there.',
+      'Restore the object and redrive, or publish again and discard this.',
+    ],
+    OFFLOAD_ALTERED: [
+      'The message is a pointer, and its object has changed since it was stored.',
+      'Restore the object and redrive, or publish again and discard this.',
+    ],
+    OFFLOAD_FOREIGN: [
+      "The message is a pointer that leads outside the consumer's bucket and prefix.",
+      'Give the producer and the consumer the same ones, then redrive.',
+    ],
     KEY_CONFLICT: [
       'An earlier job has the same key and other content.',
       "Fix the producer's ids, then discard this.",

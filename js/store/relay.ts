@@ -1,6 +1,7 @@
 // Moves an outbox's messages to their broker. Every relay starts from the oldest message, and sends
 // a group's next one only when the last is confirmed. So first copies arrive in order whatever
 // happens to a relay, and taking turns only spares the broker duplicates.
+
 import { backoffMs } from '../backoff.js';
 import { type Clock, sleep } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
@@ -16,6 +17,8 @@ import {
 import { reporter } from '../transport/worker.js';
 import { asLabel } from './audit.js';
 import { letterHash, sha256 } from './keys.js';
+import { offloading } from './offloading-transport.js';
+import type { Offloader } from './offloads.js';
 import type { JobRecords, OutboxRecords, Turn } from './records.js';
 import { fromStored } from './results.js';
 
@@ -38,6 +41,7 @@ interface Route {
   readonly jobs: JobRecords;
   readonly name: string;
   readonly transport: Transport;
+  readonly offloader: Offloader | undefined;
   readonly clock: Clock;
   readonly batchBytes: number;
 }
@@ -85,10 +89,14 @@ class Relay {
   readonly #report: (error: unknown) => void;
 
   constructor(route: Route, leaseMs: number, report: (error: unknown) => void) {
-    const { name, transport, clock } = route;
+    const { name, transport, offloader, clock } = route;
     this.#route = route;
     this.#turn = { name, token: clock.uuid(), leaseMs };
-    this.#sender = new Sender(transport, ONE_TRY, clock);
+    this.#sender = new Sender(
+      offloader ? offloading(transport, offloader) : transport,
+      ONE_TRY,
+      clock,
+    );
     this.#report = report;
   }
 
@@ -131,6 +139,7 @@ class Relay {
         ...stored,
         body,
         delayMs: delayMs || undefined,
+        ...(this.#route.offloader && { subjectHash }),
       };
       return { id, message, subjectHash };
     });

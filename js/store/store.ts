@@ -17,7 +17,7 @@ import {
   summary,
 } from './dead-letters.js';
 import { Desk } from './desk.js';
-import { type Erased, erase } from './erasure.js';
+import { type Erased, type EraseOptions, erase } from './erasure.js';
 import {
   type HistoryEvent,
   type HistoryOptions,
@@ -126,7 +126,7 @@ export interface Store extends ConsumerStore {
    * Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing, and
    * a message that was published earlier and is still queued runs nothing.
    */
-  erase(subject: Subject, options?: ActionOptions): Promise<Erased>;
+  erase(subject: Subject, options?: EraseOptions): Promise<Erased>;
   /** Removes expired payloads, and records past their retention. Nothing else ever does. */
   prune(retention?: Retention): Promise<Pruned>;
 }
@@ -146,6 +146,7 @@ export function createStore(
 
   return {
     '~records': jobs,
+    ...{ '~offloads': adapter.offloads },
     ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
     async migrate(options) {
       optionalObject(options, "migrate's options", '{ onProgress }');

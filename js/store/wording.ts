@@ -84,3 +84,7 @@ export function skippedText({
 export function notSearchedText(count: number): string {
   return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
 }
+
+export function notDeletedText(count: number): string {
+  return `The bucket still has ${counted(count, 'offloaded message')} of this subject's, which the next prune that is given \`offload\` deletes.`;
+}

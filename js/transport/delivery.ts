@@ -73,6 +73,7 @@ export type DeferralReason =
   | 'WORKER_STOPPED'
   | 'LEASE_LOST'
   | 'STORE_UNAVAILABLE'
+  | 'OFFLOAD_UNAVAILABLE'
   | 'SERIALIZATION_FAILURE'
   | 'WRONG_CALL'
   | 'PAUSED';

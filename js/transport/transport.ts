@@ -39,6 +39,10 @@ export interface OutgoingMessage<Native extends object = object> {
   readonly redriveOptions?: BrokerOptions | undefined;
   /** Only for an outbox: whose message it is, so that erasure finds it. */
   readonly subject?: string | number | undefined;
+  /** @internal The same, from a relay that offloads. */
+  readonly subjectHash?: string | undefined;
+  /** The body is a pointer, to a message of this size. */
+  readonly offloadedBytes?: number | undefined;
 }
 
 /**

@@ -9,6 +9,7 @@ export {
   startServer,
   system,
   textOf,
+  withKeysInOrder,
 } from './kafka.mjs';
 export const skip = kafka.skip || skipWithoutConfluent;
 export const bypassesProxies = true;

@@ -10,6 +10,7 @@ export const textOf = (record) => String(record.value);
 export const groupOf = (record) => record.key?.toString();
 export const hasPartitions = true;
 export const forSeveralWorkers = { numPartitions: 6 };
+export const withKeysInOrder = forSeveralWorkers;
 
 process.env.KAFKAJS_NO_PARTITIONER_WARNING = '1';
 const GROUP = (topic) => `of-${topic}`;

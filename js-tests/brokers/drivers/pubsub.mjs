@@ -7,6 +7,7 @@ export const system = 'gcp_pubsub';
 export const textOf = (message) => String(message.data);
 export const groupOf = (message) => message.orderingKey || undefined;
 export const keepsItsRetries = true;
+export const withKeysInOrder = { enableMessageOrdering: true };
 
 // With this, an address and a project, the client looks nowhere else.
 process.env.METADATA_SERVER_DETECTION = 'none';

@@ -1,6 +1,6 @@
 import { migrationScript } from '../../adapters/stores/postgres/migration-script.js';
 import type { Erased, MigrationProgress, Pruned } from '../../entries/postgres.js';
-import { counted, notSearchedText } from '../../store/wording.js';
+import { counted, notDeletedText, notSearchedText } from '../../store/wording.js';
 import { defineCommand, EXIT } from '../command.js';
 import { ACTION_OPTIONS, actionOf, durationMs, integer } from './arguments.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
@@ -48,6 +48,7 @@ export const erase = defineCommand({
     await output.result({ ...erased, ...(action.dryRun && { dryRun: true }) }, [
       `${verb} ${recordsText(erased)}.`,
       ...unsent,
+      ...(erased.notDeleted ? [notDeletedText(erased.notDeleted)] : []),
       ...(erased.notSearched ? [notSearchedText(erased.notSearched)] : []),
     ]);
     return EXIT.fine;

@@ -1,5 +1,5 @@
 import type { Erased } from '../../store/erasure.js';
-import { notSearchedText } from '../../store/wording.js';
+import { notDeletedText, notSearchedText } from '../../store/wording.js';
 import { button, facts, notice } from '../components.js';
 import type { Page } from '../layout.js';
 import { address, counted, figure, html } from '../markup.js';
@@ -81,6 +81,7 @@ export async function erase(visit: Visit): Promise<Page | Response> {
         notice('good', html`<b>Erased ${counted(totalOf(erased), 'record')}.</b>`),
         html`<div class="card">${byKind(erased)}</div>`,
         ...unsearched(erased),
+        ...(erased.notDeleted ? [notice('warn', html`${notDeletedText(erased.notDeleted)}`)] : []),
       ];
     },
   });

@@ -29,6 +29,10 @@ interface Clients {
 
 /** The client library would otherwise retry for a minute, unseen. */
 export const ONE_TRY = { retry: null };
+/** gRPC ends a call this long after we have given it up, so that its connection can close. */
+const ENDING_MS = 500;
+
+type CallOptions = typeof ONE_TRY & { readonly timeout: number };
 
 /**
  * Low-level clients with the settings of the user's `PubSub`. Its streams lease as many messages as
@@ -66,10 +70,15 @@ export class Connection {
   }
 
   /** After a call that gets no answer, the next has a new connection. */
-  async call<T>(use: (clients: Clients) => Promise<T>): Promise<T> {
+  async call<T>(use: (clients: Clients, options: CallOptions) => Promise<T>): Promise<T> {
     const used = this.clients();
+    const options = { ...ONE_TRY, timeout: this.#timing.brokerTimeoutMs + ENDING_MS };
     try {
-      return await answerOf('Pub/Sub', used.then(use), this.#timing);
+      return await answerOf(
+        'Pub/Sub',
+        used.then((clients) => use(clients, options)),
+        this.#timing,
+      );
     } catch (error) {
       if (codeOf(error) === undefined && this.#clients === used) void this.close();
       throw error;

@@ -1,6 +1,6 @@
 import { sleep } from '../../../clock.js';
 import type { WorkerSettings } from '../../../transport/worker.js';
-import { type Connection, ONE_TRY } from './connection.js';
+import type { Connection } from './connection.js';
 
 /** An id has up to 200 bytes or so, and such a request may have 512 KB. */
 const IDS_IN_A_REQUEST = 2_000;
@@ -73,7 +73,7 @@ export class Leases {
     const requests = Array.from({ length: Math.ceil(all.length / IDS_IN_A_REQUEST) }, () => {
       const request = { subscription, ackIds: all.splice(0, IDS_IN_A_REQUEST), ackDeadlineSeconds };
       return connection
-        .call((it) => it.subscriber.modifyAckDeadline(request, ONE_TRY))
+        .call((it, options) => it.subscriber.modifyAckDeadline(request, options))
         .catch(report);
     });
     await Promise.all(requests);
@@ -84,7 +84,9 @@ export class Leases {
     const { connection, subscription, report } = this.#parts;
     while (this.#toAcknowledge.length > 0) {
       const request = { subscription, ackIds: this.#toAcknowledge.splice(0, IDS_IN_A_REQUEST) };
-      await connection.call((it) => it.subscriber.acknowledge(request, ONE_TRY)).catch(report);
+      await connection
+        .call((it, options) => it.subscriber.acknowledge(request, options))
+        .catch(report);
     }
     this.#acknowledging = undefined;
   }

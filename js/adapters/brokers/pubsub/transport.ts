@@ -15,7 +15,6 @@ import {
   INVALID_ARGUMENT,
   ifPermitted,
   NOT_FOUND,
-  ONE_TRY,
   PERMISSION_DENIED,
   RESOURCE_EXHAUSTED,
 } from './connection.js';
@@ -76,8 +75,8 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
     async function publish(indexes: number[]): Promise<void> {
       const request = { topic, messages: indexes.map((index) => all[index]) };
       try {
-        const [{ messageIds }] = await connection.call((it) =>
-          it.publisher.publish(request, ONE_TRY),
+        const [{ messageIds }] = await connection.call((it, options) =>
+          it.publisher.publish(request, options),
         );
         for (const [at, index] of indexes.entries())
           results[index] = { messageId: messageIds?.[at] };
@@ -121,13 +120,17 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
 
 /** False also where the role may not look. */
 export async function dropsMessages(connection: Connection, topic: string): Promise<boolean> {
-  const options = { ...ONE_TRY, autoPaginate: false };
   const found = await ifPermitted(
-    connection.call((it) => it.publisher.listTopicSubscriptions({ topic, pageSize: 1 }, options)),
+    connection.call((it, options) =>
+      it.publisher.listTopicSubscriptions(
+        { topic, pageSize: 1 },
+        { ...options, autoPaginate: false },
+      ),
+    ),
   );
   if (found?.[0].length !== 0) return false;
   const about = await ifPermitted(
-    connection.call((it) => it.publisher.getTopic({ topic }, ONE_TRY)),
+    connection.call((it, options) => it.publisher.getTopic({ topic }, options)),
   );
   return !about?.[0].messageRetentionDuration;
 }

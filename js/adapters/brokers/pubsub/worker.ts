@@ -116,7 +116,9 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
 }
 
 async function describe(connection: Connection, subscription: string) {
-  const call = connection.call((it) => it.subscriber.getSubscription({ subscription }, ONE_TRY));
+  const call = connection.call((it, options) =>
+    it.subscriber.getSubscription({ subscription }, options),
+  );
   return (await ifPermitted(call))?.[0];
 }
 

@@ -101,8 +101,14 @@ function sizeOf(message: SqsMessage): number {
 /** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way, and then the publish's id. */
 function attributesOf(message: SqsMessage): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
-  const { type, jobKey, publishedAt, native } = message;
-  const own = { ...(type && { type: text(type) }), ...native?.MessageAttributes };
+  const { type, jobKey, publishedAt, native, offloadedBytes } = message;
+  // AWS's extended clients follow a pointer only if its message has this attribute.
+  const ExtendedPayloadSize = { DataType: 'Number', StringValue: String(offloadedBytes) };
+  const own = {
+    ...(type && { type: text(type) }),
+    ...(offloadedBytes && { ExtendedPayloadSize }),
+    ...native?.MessageAttributes,
+  };
   const room = Math.max(
     MAX_ATTRIBUTES - Object.keys(own).length,
     [jobKey, publishedAt].filter(Boolean).length,

@@ -8,6 +8,7 @@ import type { PayloadRecords } from '../../../store/payloads.js';
 import { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../../../store/status.js';
 import { createStore, type Store } from '../../../store/store.js';
 import { isUnfinished, type JobRecord } from '../../../store/stored.js';
+import { offloadRecords } from './offloads.js';
 import { copyOf, Tables } from './tables.js';
 
 export interface MemoryStoreOptions {
@@ -31,6 +32,7 @@ export function memoryAdapter(tables: Tables): StoreAdapter {
     read: async (wanted) => wanted.map((one) => tables.read(one)),
     write: async (changes) => changes.map((change) => tables.write(change)),
     payloads: payloadRecords(tables),
+    offloads: offloadRecords(tables),
     pulses: {
       put: async (id, text) => void pulses.set(id, { id, text, at: now() }),
       list: async () => ({ now: now(), pulses: [...pulses.values()] }),

@@ -1,6 +1,8 @@
 // The memory store's records. No method awaits anything, so each change is atomic.
+
 import type { Change, Found, LetterChange, Wanted, Written } from '../../../store/adapter.js';
 import type { HistoryEvent } from '../../../store/history.js';
+import type { OffloadRecord } from '../../../store/offloads.js';
 import type { PayloadContent } from '../../../store/payloads.js';
 import {
   compact,
@@ -25,6 +27,7 @@ export class Tables {
   readonly steps = new Map<string, Map<string, StepRecord>>();
   readonly letters = new Map<string, LetterRecord>();
   readonly pulses = new Map<string, { id: string; text: string; at: number }>();
+  readonly offloads = new Map<string, OffloadRecord & { time: number }>();
   readonly contents = new Map<string, LetterContent>();
   readonly payloads = new Map<
     string,

@@ -233,6 +233,15 @@ const SIXTH: Migration = {
       text text not null,
       at timestamptz not null default now()
     ) with (fillfactor = 50)`,
+    `create table queue_contract.offloads (
+      name text primary key,
+      home text not null,
+      subject_hash bytea,
+      data bytea,
+      needed_until timestamptz not null
+    )`,
+    'create index offloads_by_time on queue_contract.offloads (home, needed_until)',
+    'create index offloads_by_subject on queue_contract.offloads (subject_hash)',
     'drop index queue_contract.outbox_in_order',
     // So that the rights to the tables are all that a role needs. Only numbers can be had from these.
     'grant usage on sequence queue_contract.dead_letters_id_seq to public',

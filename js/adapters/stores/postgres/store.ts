@@ -6,6 +6,7 @@ import type { Driver } from './driver.js';
 import { lists } from './lists.js';
 import type { PoolSettings } from './loan.js';
 import { migrate } from './migrate.js';
+import { offloadRecords } from './offloads.js';
 import { outboxRecords } from './outbox.js';
 import { payloadRecords } from './payloads.js';
 import { type PGliteDatabase, pgliteDriver } from './pglite-driver.js';
@@ -102,6 +103,7 @@ function postgresAdapter(database: Database): StoreAdapter {
       }),
     ...lists(database, boundsOf),
     pulses: pulseRecords(database.query),
+    offloads: offloadRecords(database.query),
     payloads: payloadRecords(database.query),
     transactions: transactions(database),
     outbox: outboxRecords(database),

@@ -4,6 +4,7 @@ import type { IoRedis, NodeRedis } from './clients.js';
 import { Connection } from './connection.js';
 import { findJobs, findMentions, readTrail, removeExpired, removeJobs } from './jobs.js';
 import { findLetterIds, findLetters, groupLetters, readContent } from './letters.js';
+import { offloadRecords } from './offloads.js';
 import { payloadRecords } from './payloads.js';
 import { pulseRecords } from './pulses.js';
 import { inTurns, read } from './read.js';
@@ -73,6 +74,7 @@ export function storeOnRedis(
     write: (changes) => write(redis, changes),
     payloads: payloadRecords(redis),
     pulses: pulseRecords(redis),
+    offloads: offloadRecords(redis),
     migrate: () => probe().then(() => []),
     probe,
     findJobs: (query) => findJobs(redis, query),
