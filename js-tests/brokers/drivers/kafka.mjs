@@ -51,6 +51,9 @@ export async function connect(
         const topics = [{ topic, numPartitions, configEntries }];
         await admin.createTopics({ topics, waitForLeaders: false });
         await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
+        // A new broker's group coordinator is still loading, which a worker would report.
+        const group = { groupId: GROUP(topic), topics: [topic] };
+        await until(() => admin.fetchOffsets(group).catch(() => false));
       });
       return topic;
     },
