@@ -7,7 +7,7 @@ export { Database } from './adapters/stores/postgres/database.js';
 export { migrate } from './adapters/stores/postgres/migrate.js';
 export { MIGRATIONS } from './adapters/stores/postgres/migrations.js';
 export { poolDriver } from './adapters/stores/postgres/pool-driver.js';
-export { Connection } from './adapters/stores/redis/connection.js';
+export { RedisConnection } from './adapters/stores/redis/connection.js';
 export { decodeJob, encodeJob, NO_IDENTITY } from './boundary/identity.js';
 export { Inference } from './cli/infer/inference.js';
 export { isFieldName } from './cli/infer/keys.js';

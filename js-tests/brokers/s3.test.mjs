@@ -62,7 +62,8 @@ describe('offloading to S3, as moto plays it', { skip: driver.skip }, () => {
           ...more,
         }),
       age: (days) => (aheadMs += days * DAY_MS),
-      put: (Key, Body) => client.send(new s3.PutObjectCommand({ Bucket, Key, Body: Buffer.from(Body) })),
+      put: (Key, Body) =>
+        client.send(new s3.PutObjectCommand({ Bucket, Key, Body: Buffer.from(Body) })),
       async keys() {
         const { Contents = [] } = await client.send(new s3.ListObjectsV2Command({ Bucket }));
         return Contents.map(({ Key }) => Key);

@@ -90,6 +90,38 @@ test('js/ depends one way', () => {
   assert.deepEqual(violations(TYPESCRIPT, sourcesIn('js', /\.c?ts$/)), []);
 });
 
+/** The files that lead back to themselves. */
+function inCircles(sources) {
+  const importsOf = (file) =>
+    [...(sources[file] ?? '').matchAll(/from '(\.[^']*)\.js'/g)].map(([, path]) =>
+      posix.join(posix.dirname(file), `${path}.ts`),
+    );
+  const imports = new Map(Object.keys(sources).map((file) => [file, importsOf(file)]));
+  return [...imports.keys()].filter((file) => {
+    const reached = new Set(imports.get(file));
+    for (const other of reached) for (const next of imports.get(other) ?? []) reached.add(next);
+    return reached.has(file);
+  });
+}
+
+test('no files in js/ import each other in a circle', () => {
+  assert.deepEqual(inCircles(sourcesIn('js', /\.ts$/)), []);
+  const [a, b] = ["import type { B } from './b.js';", "export { a } from './a.js';"];
+  assert.deepEqual(inCircles({ 'a.ts': a, 'b.ts': b, 'c.ts': a }), ['a.ts', 'b.ts']);
+});
+
+test("a type's name means one thing in js/", () => {
+  const declaration = /^(?:export )?(?:abstract )?(?:interface|class|type) (\w+)/gm;
+  const names = Object.values(sourcesIn('js', /\.ts$/)).flatMap((code) => [
+    ...new Set(Array.from(code.matchAll(declaration), ([, name]) => name)),
+  ]);
+  assert.ok(names.includes('Contract'));
+  assert.deepEqual(
+    names.filter((name, at) => names.indexOf(name) !== at),
+    [],
+  );
+});
+
 test('js/entries and js/index.ts only gather exports', () => {
   for (const [file, code] of Object.entries(sourcesIn('js', /^(entries\/|index\.ts$)/))) {
     const exportsAndComments = /^export (type )?\{[^}]*\} from '.*';$|^\/\/.*|^\/\*[\s\S]*?\*\//gm;

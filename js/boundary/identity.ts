@@ -8,7 +8,7 @@ import { textOfNative } from './contract/conversion.js';
 import { keyFields, readField, subjectField } from './contract/fields.js';
 import type { InvalidMessageError } from './errors.js';
 import { coreFor, withCore } from './wasm/core.js';
-import type { Memory } from './wasm/memory.js';
+import type { ModuleMemory } from './wasm/memory.js';
 
 /** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
 export type Identifiers = Readonly<Record<string, string | number | boolean>>;
@@ -103,12 +103,12 @@ export function hasWholeKey({ key, missing, version }: Identity, contract: Contr
   return fields?.every((field) => !missing.includes(field)) ?? false;
 }
 
-function readIdentity(memory: Memory): Identity | undefined {
+function readIdentity(memory: ModuleMemory): Identity | undefined {
   const [start, end] = memory.jobText('identity');
   return start === end ? undefined : JSON.parse(memory.text.utf8Slice(start, end));
 }
 
-function copyTexts(memory: Memory) {
+function copyTexts(memory: ModuleMemory) {
   const copies = new Map<number, Buffer>();
   function copy(name: 'content' | 'comparable' | 'spelledComparable'): Buffer {
     const [start, end] = memory.jobText(name);

@@ -53,7 +53,7 @@ export interface CatalogObserver {
   report(): ObserverReport;
 }
 
-type Kind = Omit<ObservedFinding, 'count'>;
+type FindingKind = Omit<ObservedFinding, 'count'>;
 
 const MAX_KINDS = 1000;
 
@@ -73,7 +73,7 @@ export function observeContract(
   }
   // Throws now for what is no contract, since observe() cannot.
   if (!isCatalog(subject)) bindingOf(subject as Contract);
-  const other: Kind = { contract: subject.name, code: 'OTHER', path: '', keyword: '' };
+  const other: FindingKind = { contract: subject.name, code: 'OTHER', path: '', keyword: '' };
   const census = new KeyCensus();
   const findings = new Map<string, ObservedFinding>();
   let [seen, refused, hasWarned] = [0, 0, false];
@@ -103,7 +103,7 @@ export function observeContract(
     }
   }
 
-  function count(kinds: Kind[]): void {
+  function count(kinds: FindingKind[]): void {
     const counted = new Set<string>();
     for (const found of kinds) {
       const kind = findings.size < MAX_KINDS || findings.has(JSON.stringify(found)) ? found : other;
@@ -139,7 +139,7 @@ export function observeContract(
 
 const withDigits = (_: string, value: unknown) => (typeof value === 'bigint' ? `${value}` : value);
 
-function kindsOf(error: unknown, contract: string): Kind[] {
+function kindsOf(error: unknown, contract: string): FindingKind[] {
   if (!(error instanceof InvalidMessageError)) {
     return [{ contract, code: 'CHECK_FAILED', path: '', keyword: '' }];
   }

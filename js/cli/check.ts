@@ -9,7 +9,7 @@ import { defineCommand, EXIT, UsageError } from './command.js';
 import { describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-hints.js';
 import { CATALOG_HELP, CONTRACT_OPTIONS, loadContractOrCatalog } from './load-contract.js';
-import { count, type Result, table } from './output.js';
+import { count, type PrintedResult, table } from './output.js';
 import {
   MESSAGES_HELP,
   MESSAGES_OPTIONS,
@@ -57,7 +57,7 @@ export const check = defineCommand({
     let mayMistakeLists = only !== undefined && forgetsType(only);
     let mayLackTypes = catalog !== undefined;
     for await (const batch of readMessages(files, { ...options, contract: only })) {
-      const failures: Result[] = [];
+      const failures: PrintedResult[] = [];
       for (const message of catalog ? batch.map(asJob) : batch) {
         checked += 1;
         if (mayLackTypes && message.type === undefined) {

@@ -33,7 +33,7 @@ interface CommandDefinition<O extends Options> {
   run(call: { operands: string[]; options: Values<O>; output: Output }): Promise<ExitCode>;
 }
 
-export interface Command {
+export interface Subcommand {
   name: string;
   summary: string;
   /** Takes the arguments that follow the subcommand's name. */
@@ -45,7 +45,9 @@ const SHARED_OPTIONS = {
   help: { type: 'boolean', short: 'h', help: 'Print this help' },
 } satisfies Options;
 
-export function defineCommand<const O extends Options>(definition: CommandDefinition<O>): Command {
+export function defineCommand<const O extends Options>(
+  definition: CommandDefinition<O>,
+): Subcommand {
   const options = { ...definition.options, ...SHARED_OPTIONS };
   return {
     name: definition.name,

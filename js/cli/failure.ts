@@ -3,11 +3,11 @@ import type { InvalidMessageError } from '../boundary/errors.js';
 import { issueDetails } from '../boundary/errors.js';
 import { lineAndColumn } from '../files/file-errors.js';
 import { fileHint } from './file-hints.js';
-import type { Result } from './output.js';
+import type { PrintedResult } from './output.js';
 import type { SavedMessage } from './read-messages.js';
 
 /** A refused message, as `--json` prints it and as people read it. */
-export function describeFailure(saved: SavedMessage, error: InvalidMessageError): Result {
+export function describeFailure(saved: SavedMessage, error: InvalidMessageError): PrintedResult {
   const { file, line, body, deadLetterId, messageId } = saved;
   const details = issueDetails(error);
   const issues = error.issues.map((issue, i) => ({

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { check } from './check.js';
-import { type Command, EXIT, type ExitCode, UsageError } from './command.js';
+import { EXIT, type ExitCode, type Subcommand, UsageError } from './command.js';
 import { compat } from './compat/index.js';
 import { webConsole } from './console.js';
 import { docs } from './docs/command.js';
@@ -63,7 +63,7 @@ async function overview(): Promise<ExitCode> {
   return EXIT.wrongCall;
 }
 
-function helpText(listed: Command[]): string[] {
+function helpText(listed: Subcommand[]): string[] {
   return [
     'Usage: queue-contract COMMAND [options]',
     '',

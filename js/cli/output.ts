@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { printable } from '../printable.js';
 
-export interface Result {
+export interface PrintedResult {
   data: object;
   lines: string[];
 }
@@ -13,7 +13,7 @@ export interface Output {
   /** Prints `data` as one line of JSON under `--json`, and `lines` otherwise. */
   result(data: object, lines: string[]): Promise<void>;
   /** Prints many results in one write. */
-  results(all: Result[]): Promise<void>;
+  results(all: PrintedResult[]): Promise<void>;
   /** Prints lines for people only, such as a heading. Under `--json` it prints nothing. */
   text(lines: string[]): Promise<void>;
   /** Prints a line on standard error. */

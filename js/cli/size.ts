@@ -15,10 +15,10 @@ import {
 } from './read-messages.js';
 
 /** As src/report/size.rs measures it. */
-interface FieldSize {
+interface FieldSizeTree {
   path: string;
   bytes: number;
-  fields: FieldSize[];
+  fields: FieldSizeTree[];
 }
 
 /** No message is nested deeper. */
@@ -82,16 +82,16 @@ export const size = defineCommand({
 });
 
 /** The largest first, at each level. */
-function fieldSizes(body: Buffer, depth: number): FieldSize[] {
+function fieldSizes(body: Buffer, depth: number): FieldSizeTree[] {
   const { api } = coreFor(bindingOf(anyJson));
-  const sorted = (fields: FieldSize[]): FieldSize[] =>
+  const sorted = (fields: FieldSizeTree[]): FieldSizeTree[] =>
     fields
       .map(({ path, bytes, fields: inner }) => ({ path, bytes, fields: sorted(inner) }))
       .sort((a, b) => b.bytes - a.bytes);
   return sorted(api.field_sizes(body, Math.min(depth, MAX_DEPTH)));
 }
 
-function draw(fields: FieldSize[], total: number, limit: number): string[] {
+function draw(fields: FieldSizeTree[], total: number, limit: number): string[] {
   const numberWidth = count(Math.max(total, limit)).length;
 
   function row(label: string, bytes: number, whole: number): string[] {
@@ -104,7 +104,7 @@ function draw(fields: FieldSize[], total: number, limit: number): string[] {
     ];
   }
 
-  function rows(siblings: FieldSize[], indent: string): string[][] {
+  function rows(siblings: FieldSizeTree[], indent: string): string[][] {
     const rest = siblings.slice(FIELDS_SHOWN);
     const restBytes = rest.reduce((sum, { bytes }) => sum + bytes, 0);
     return [

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { TerminalError } from '../errors.js';
 import { weeklyDigest as contract } from '../index.js';
-import type { HistoryEvent } from '../store/history.js';
+import type { HistoryEvent } from '../store/audit.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, REVIEW, sendingBy, throwing } from './handlers.js';
-import type { DefineTest, Handler } from './setup.js';
+import type { DefineTest, DigestHandler } from './setup.js';
 
 const to = sendingBy(() => {});
 
 const unsure =
-  (...steps: string[]): Handler =>
+  (...steps: string[]): DigestHandler =>
   (_, ctx) =>
     Promise.all(steps.map((step) => ctx.once(step, throwing(new Error()), REVIEW)));
 

@@ -3,7 +3,7 @@ import { TerminalError } from '../errors.js';
 import type { ListOptions } from '../store/dead-letters.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest, REVIEW, throwing } from './handlers.js';
-import type { DefineTest, Handler, Setup } from './setup.js';
+import type { DefineTest, DigestHandler, Setup } from './setup.js';
 
 /** Dead letters 1 to 5, of which the first is a day old. */
 async function withLetters(setup: Setup) {
@@ -139,7 +139,7 @@ export function deadLetters(test: DefineTest): void {
     history,
   }) => {
     const letters = store.deadLetters;
-    const both: Handler = (_, ctx) =>
+    const both: DigestHandler = (_, ctx) =>
       Promise.all(['mail', 'sms'].map((step) => ctx.once(step, throwing(new Error()), REVIEW)));
     const { deadLetterId: id } = await consumer(both).process(digest());
     await assert.rejects(letters.resolve(id, { as: 'sent' }), /Name one of: mail, sms/);

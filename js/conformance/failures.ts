@@ -3,7 +3,7 @@ import type { JobContext } from '../consumer/context.js';
 import { RateLimitedError, RetryableError, StoreError, TerminalError } from '../errors.js';
 import { assertHas, assertSame } from './assertions.js';
 import { DAY_MS, digest, spy, throwing } from './handlers.js';
-import type { DefineTest, Handler } from './setup.js';
+import type { DefineTest, DigestHandler } from './setup.js';
 
 export function failures(test: DefineTest): void {
   test('a terminal error is a dead letter at once, and redelivery finds it', async ({
@@ -25,7 +25,7 @@ export function failures(test: DefineTest): void {
     makeDue,
   }) => {
     const attempts: number[] = [];
-    const handler: Handler = (_, ctx) => {
+    const handler: DigestHandler = (_, ctx) => {
       attempts.push(ctx.attempt);
       throw new RetryableError('busy');
     };
@@ -125,7 +125,7 @@ export function failures(test: DefineTest): void {
 
   test('the pause ends, and Retry-After: 0 is no busy loop', async ({ consumer, clock }) => {
     const limit = new RateLimitedError({ retryAfter: 0 });
-    const handler: Handler = (job) => job.job_id === 'j1' && Promise.reject(limit);
+    const handler: DigestHandler = (job) => job.job_id === 'j1' && Promise.reject(limit);
     const worker = consumer(handler, { retry: { baseMs: 80 } });
     assertHas(await worker.process(digest()), { delayMs: 80 });
     await clock.run(worker.ready());

@@ -6,7 +6,7 @@ import type { Outcome } from '../transport/delivery.js';
 import type { OutgoingMessage } from '../transport/transport.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, REVIEW, sendingBy, spy, throwing } from './handlers.js';
-import type { DefineTest, Handler } from './setup.js';
+import type { DefineTest, DigestHandler } from './setup.js';
 
 const contract = weeklyDigest.with({ idempotencyKey: undefined as never });
 
@@ -17,7 +17,7 @@ export function keyless(test: DefineTest): void {
   }) => {
     const [send, fail] = [spy(), spy(throwing(new TerminalError('GONE')))];
     const thenCall =
-      (last: () => unknown): Handler =>
+      (last: () => unknown): DigestHandler =>
       async (_, ctx) => {
         await ctx.once('send', send, REVIEW);
         return last();

@@ -5,7 +5,7 @@ import type { ClaimCommand } from '../store/commands.js';
 import type { JobRecords } from '../store/records.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, type Gate, REVIEW, spy, throwing } from './handlers.js';
-import { type DefineTest, type Handler, intercepted } from './setup.js';
+import { type DefineTest, type DigestHandler, intercepted } from './setup.js';
 
 const LOST = { status: 'deferred', reason: 'LEASE_LOST' };
 
@@ -60,7 +60,7 @@ export function leases(test: DefineTest): void {
       gate,
     }) => {
       const [stalled, effect] = [gate(), spy()];
-      const handler: Handler = (_, ctx) => stalled.pass().then(() => act(ctx, effect));
+      const handler: DigestHandler = (_, ctx) => stalled.pass().then(() => act(ctx, effect));
       const stale = consumer(handler).process(digest());
       await stalled.reached;
       await makeDue();
@@ -159,7 +159,7 @@ export function leases(test: DefineTest): void {
         method === 'claim' ? send() : send().then(send),
       );
       const mail = spy(() => 'm1');
-      const handler: Handler = (_, ctx) => ctx.once('send', mail, REVIEW).then(end);
+      const handler: DigestHandler = (_, ctx) => ctx.once('send', mail, REVIEW).then(end);
       assertHas(await consumer(handler, { store: repeating }).process(digest()), { status });
       const { events, attempts, steps } = await history();
       assertSame(

@@ -6,7 +6,7 @@ import { offloaderOf } from '../store/offloads.js';
 import { storeOffload } from '../store/store-offload.js';
 import { assertHas } from './assertions.js';
 import { DAY_MS, digest, sendingBy, throwing } from './handlers.js';
-import type { DefineTest, Handler, Setup } from './setup.js';
+import type { DefineTest, DigestHandler, Setup } from './setup.js';
 
 const SECRET = 'a long text 界';
 
@@ -14,7 +14,7 @@ async function offloaded({ store, consumer }: Setup, delayMs = 0) {
   const offload = storeOffload(store);
   const body = Buffer.from(digest('j1', { note: SECRET }));
   const pointer = await offloaderOf(offload)?.put(body, subjectHash('c1'), delayMs);
-  const deliver = (handler?: Handler) =>
+  const deliver = (handler?: DigestHandler) =>
     consumer(handler, { offload, contract: weeklyDigest }).process(pointer);
   return { pointer, deliver };
 }

@@ -4,7 +4,7 @@ import type { JobContext } from '../consumer/context.js';
 import { defineContract, userReminder, weeklyDigest } from '../index.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, spy, unreachable } from './handlers.js';
-import type { DefineTest, Handler } from './setup.js';
+import type { DefineTest, DigestHandler } from './setup.js';
 
 const REFUSED: [reason: string, body: string | Buffer][] = [
   ['MALFORMED_JSON', '{"n":"x'],
@@ -277,7 +277,7 @@ export function outcomes(test: DefineTest): void {
     await makeDue();
     const renamed = consumer(undefined, { contract: named('mail') });
     assertHas(await renamed.process(digest('j2')), { status: 'completed' });
-    const halfDone: Handler = (_, ctx) =>
+    const halfDone: DigestHandler = (_, ctx) =>
       ctx.once('call', () => 1, { ifUncertain: 'review' }).then(unreachable);
     await consumer(halfDone, { contract: named('send') }).process(digest('j3'));
     await makeDue();

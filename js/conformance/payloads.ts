@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest } from './handlers.js';
-import type { DefineTest, Handler, Setup } from './setup.js';
+import type { DefineTest, DigestHandler, Setup } from './setup.js';
 
 const week = { key: 'c1/week 10', subject: 'c1', data: { b: ['界\0'], a: 1 }, ttlMs: DAY_MS };
 
@@ -48,7 +48,8 @@ export function payloads(test: DefineTest): void {
       const { payloads } = setup.store;
       const { ref } = await payloads.put(week);
       await befall(setup);
-      const handler: Handler = (job) => payloads.get(job.digest_ref, { subject: job.customer_id });
+      const handler: DigestHandler = (job) =>
+        payloads.get(job.digest_ref, { subject: job.customer_id });
       const outcome = await setup.consumer(handler).process(digest('j1', { digest_ref: ref }));
       assertHas(outcome, { status: 'dead-lettered', reason });
     });

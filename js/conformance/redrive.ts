@@ -8,7 +8,7 @@ import type { Store } from '../store/store.js';
 import { type OutgoingMessage, TransportError } from '../transport/transport.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest, REVIEW, sendingBy, spy, throwing, unreachable } from './handlers.js';
-import type { AnyOutcome, DefineTest, Handler, TestConsumer } from './setup.js';
+import type { AnyOutcome, DefineTest, DigestHandler, TestConsumer } from './setup.js';
 
 const gone = throwing(new TerminalError('GONE'));
 
@@ -50,7 +50,7 @@ export function redrive(test: DefineTest): void {
     age,
   }) => {
     const send = spy(() => 'm1');
-    const handler: Handler = async (_, ctx) => {
+    const handler: DigestHandler = async (_, ctx) => {
       await ctx.once('send', send, REVIEW);
       throw new Error();
     };

@@ -3,13 +3,13 @@ import { TerminalError } from '../errors.js';
 import { defineContract, weeklyDigest } from '../index.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest, REVIEW, spy, throwing, unreachable } from './handlers.js';
-import type { DefineTest, Handler, Setup } from './setup.js';
+import type { DefineTest, DigestHandler, Setup } from './setup.js';
 
 /** Leaves the customer's id in every place where the store keeps anything of theirs. */
 async function leaveTraces({ consumer, store }: Setup, who: string) {
   const body = (job: string, fields?: object) =>
     digest(job, { customer_id: who, digest_ref: who, ...fields });
-  const deliver = (handler: Handler | undefined, bytes: string, messageId = `m-${who}`) =>
+  const deliver = (handler: DigestHandler | undefined, bytes: string, messageId = `m-${who}`) =>
     consumer(handler).process(bytes, {
       messageId,
       redriveOptions: { aws_sqs: { groupId: who } },
@@ -24,14 +24,15 @@ async function leaveTraces({ consumer, store }: Setup, who: string) {
     body('too large', { padding: 'x'.repeat(300_000) }),
   ];
   await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
-  const sending: Handler = async (_, ctx) =>
+  const sending: DigestHandler = async (_, ctx) =>
     `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
   await deliver(sending, bodies[0], `delivery of ${who}`);
   await deliver(throwing(new TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
-  const unsure: Handler = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
+  const unsure: DigestHandler = (_, ctx) =>
+    ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
   const { deadLetterId } = await deliver(unsure, bodies[2]);
   await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
-  const redeliver = (handler?: Handler) =>
+  const redeliver = (handler?: DigestHandler) =>
     Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
   await redeliver();
   return redeliver;
@@ -299,7 +300,7 @@ export function removal(test: DefineTest): void {
       makeDue,
       recordsHolding,
     }) => {
-      const handler: Handler = async ({ customer_id: who }, ctx) => {
+      const handler: DigestHandler = async ({ customer_id: who }, ctx) => {
         await ctx.once(who, () => who, REVIEW);
         throw ctx.attempt === 1 ? new Error() : new TerminalError('GONE', { message: who });
       };

@@ -29,7 +29,7 @@ export interface StoreUnderTest {
 
 export type Setup = ReturnType<typeof createSetup>;
 export type DefineTest = (name: string, body: (setup: Setup) => Promise<void>) => void;
-export type Handler = (job: WeeklyDigest, ctx: JobContext) => unknown;
+export type DigestHandler = (job: WeeklyDigest, ctx: JobContext) => unknown;
 
 /** With the members of every status, so that a test reads one without narrowing the type first. */
 export interface AnyOutcome {
@@ -58,7 +58,7 @@ export function withConsumers<C extends Clock>(store: Store, clock: C) {
     audit,
     /** Each is a worker of its own, with the same name. */
     consumer: (
-      handler: Handler = () => 'done',
+      handler: DigestHandler = () => 'done',
       options: Partial<ConsumerOptions<unknown, unknown>> = {},
     ) =>
       createConsumerOn(clock, {

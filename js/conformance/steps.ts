@@ -4,7 +4,7 @@ import { RateLimitedError, RetryableError, TerminalError } from '../errors.js';
 import { defineContract } from '../index.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { digest, REVIEW, sendingBy, spy, throwing, unreachable } from './handlers.js';
-import { type DefineTest, type Handler, intercepted, type Setup } from './setup.js';
+import { type DefineTest, type DigestHandler, intercepted, type Setup } from './setup.js';
 
 const UNKNOWN = { status: 'dead-lettered', reason: 'OUTCOME_UNKNOWN' };
 const FOR_AN_HOUR = { ifUncertain: { retryWithinMs: 3_600_000 } };
@@ -20,7 +20,7 @@ export function steps(test: DefineTest): void {
     history,
   }) => {
     const stepState = async () => (await history()).steps[0].state;
-    const handler: Handler = async (_, ctx) => [
+    const handler: DigestHandler = async (_, ctx) => [
       await ctx.once('send', stepState, REVIEW),
       await stepState(),
     ];
@@ -50,7 +50,7 @@ export function steps(test: DefineTest): void {
     consumer,
     makeDue,
   }) => {
-    const handlers: Handler[] = [
+    const handlers: DigestHandler[] = [
       async (_, ctx) => {
         for (const to of ['ada', 'bob']) await ctx.once('send', () => to, REVIEW).catch(() => {});
       },
@@ -60,7 +60,7 @@ export function steps(test: DefineTest): void {
     for (const [i, handler] of handlers.entries()) {
       assertHas(await consumer(handler).process(digest(`j${i}`)), { reason: 'STEP_REPEATED' });
     }
-    const failsOnce: Handler = (_, ctx) =>
+    const failsOnce: DigestHandler = (_, ctx) =>
       ctx.once('send', spy(), REVIEW).then(throwing(new Error()));
     assertHas(await consumer(failsOnce).process(digest('replayed')), { status: 'retry' });
     await makeDue();
@@ -103,7 +103,7 @@ export function steps(test: DefineTest): void {
         idempotencyKey: ['job_id'],
       }),
     });
-    const failing: Handler = (job, ctx) =>
+    const failing: DigestHandler = (job, ctx) =>
       sending(charge)(job, ctx).then(throwing(new TerminalError('GONE')));
     const { deadLetterId } = await consumer(failing, named('invoice')).process(digest());
     await store.deadLetters.redrive({ ids: [deadLetterId] }, { to: { send: async () => ({}) } });
@@ -217,7 +217,7 @@ export function steps(test: DefineTest): void {
   }) => {
     const [slow, again] = [gate(), spy()];
     let afterwards: Promise<unknown> = Promise.resolve();
-    const handler: Handler = (_, ctx) => {
+    const handler: DigestHandler = (_, ctx) => {
       afterwards = ctx.once('send', slow.pass, REVIEW).then(() => ctx.once('next', again, REVIEW));
       return afterwards;
     };
@@ -239,7 +239,7 @@ export function steps(test: DefineTest): void {
     gate,
   }) => {
     const slow = gate();
-    const handler: Handler = (job, ctx) =>
+    const handler: DigestHandler = (job, ctx) =>
       Promise.all([sending(slow.pass)(job, ctx), Promise.reject(1)]);
     const outcome = consumer(handler).process(digest());
     await slow.reached;
@@ -250,7 +250,7 @@ export function steps(test: DefineTest): void {
   });
 
   test('a step that fails without being awaited fails the attempt', async ({ consumer }) => {
-    const handler: Handler = (job, ctx) =>
+    const handler: DigestHandler = (job, ctx) =>
       void sending(throwing(new Error()), FOR_AN_HOUR)(job, ctx);
     assertHas(await consumer(handler).process(digest()), { status: 'retry' });
   });
@@ -262,7 +262,7 @@ export function steps(test: DefineTest): void {
   }) => {
     hearWarnings();
     const send = spy(() => new WeakMap());
-    const failsLater: Handler = (job, ctx) => sending(send)(job, ctx).then(unreachable);
+    const failsLater: DigestHandler = (job, ctx) => sending(send)(job, ctx).then(unreachable);
     await consumer(failsLater).process(digest());
     await makeDue();
     const outcome = await consumer(sending(send)).process(digest());
@@ -271,7 +271,7 @@ export function steps(test: DefineTest): void {
   });
 
   test('the caller must choose what happens if uncertain', async ({ consumer }) => {
-    const handler: Handler = async (_, ctx) => {
+    const handler: DigestHandler = async (_, ctx) => {
       await assert.rejects(ctx.once('send', unreachable, mistaken()), /needs ifUncertain/);
       await assert.rejects(
         ctx.once('send', unreachable, { ifUncertain: mistaken('retry') }),

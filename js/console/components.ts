@@ -74,7 +74,7 @@ export function facts(rows: Record<string, Content>): Html {
   )}</dl>`;
 }
 
-export interface Column<Row> {
+export interface TableColumn<Row> {
   readonly label: string;
   readonly cell: (row: Row) => Content;
   readonly kind?: 'number' | 'short';
@@ -83,7 +83,7 @@ export interface Column<Row> {
 }
 
 /** A column whose cells are all undefined is left out. */
-export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): Html {
+export function table<Row>(rows: readonly Row[], columns: readonly TableColumn<Row>[]): Html {
   const filled = columns
     .map((column) => ({ ...column, cells: rows.map(column.cell) }))
     .filter(({ cells }) => cells.some((cell) => cell !== undefined));

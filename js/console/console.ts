@@ -8,7 +8,7 @@ import { readForm } from './form.js';
 import { render } from './layout.js';
 import { type Arrival, fastifyPlugin, type Handle, nodeHandler } from './mounts.js';
 import { type ConsoleOptions, checkOperator, checkOptions, type Operator } from './options.js';
-import { Refusal, refusalPage } from './refusal.js';
+import { PageRefusal, refusalPage } from './refusal.js';
 import { ROUTES } from './routes.js';
 import { demand, type Visit } from './visit.js';
 
@@ -28,7 +28,7 @@ export interface QueueConsole {
 const DEADLINE_MS = 10_000;
 
 function inTime<T>(work: T | Promise<T>, status: 400 | 500 | 503, what: string): Promise<T> {
-  const late = () => new Refusal(status, `${what} within ${DEADLINE_MS / 1000} seconds.`);
+  const late = () => new PageRefusal(status, `${what} within ${DEADLINE_MS / 1000} seconds.`);
   return withDeadline(work, DEADLINE_MS, late);
 }
 
@@ -47,7 +47,7 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
       'authorize did not answer',
     );
     if (isResponse(verdict)) return verdict;
-    if (!verdict) throw new Refusal(403, 'You may not open this console.');
+    if (!verdict) throw new PageRefusal(403, 'You may not open this console.');
     const operator = checkOperator(verdict);
     demand(operator, 'read');
     c.set('operator', operator);
@@ -69,7 +69,7 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
   }
 
   app.notFound((c) =>
-    render(refusalPage(new Refusal(404, 'There is no such page.')), c.var.operator),
+    render(refusalPage(new PageRefusal(404, 'There is no such page.')), c.var.operator),
   );
   app.onError((error, c) => render(refusalPage(error), c.var.operator));
 

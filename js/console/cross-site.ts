@@ -1,5 +1,5 @@
 // Keeps other sites from acting, or reading a page, with the operator's cookies.
-import { Refusal } from './refusal.js';
+import { PageRefusal } from './refusal.js';
 
 /**
  * Reads are checked as well as forms, since the application around the console may answer every
@@ -11,12 +11,12 @@ export function refuseCrossSite({ method, headers, url }: Request, ownOrigin?: s
   if (site !== null) {
     const opensPage = isRead && headers.get('sec-fetch-dest') === 'document';
     if (site === 'same-origin' || opensPage) return;
-    throw new Refusal(403, 'This request came from another site.');
+    throw new PageRefusal(403, 'This request came from another site.');
   }
   // Browsers send that header only over HTTPS, and to loopback.
   const origin = headers.get('origin');
   if (origin === null ? isRead : isOwn(origin, url, ownOrigin)) return;
-  throw new Refusal(
+  throw new PageRefusal(
     403,
     "This request does not come from the console's own origin. If a proxy changes the Host header, give createConsole the `origin` that the browser sees.",
   );

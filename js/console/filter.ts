@@ -4,7 +4,7 @@ import { type DeadLetterFilter, selectionOf } from '../store/dead-letter-filter.
 import { compact } from '../store/stored.js';
 import { pathText } from '../store/wording.js';
 import { type Html, html, type Parameters, time } from './markup.js';
-import { checked, Refusal } from './refusal.js';
+import { checked, PageRefusal } from './refusal.js';
 import { digits } from './visit.js';
 
 const HOUR_MS = 3_600_000;
@@ -47,7 +47,7 @@ export function filterParameters(
   const known = ['page', ...others, ...Object.keys(LABELS)];
   const unknown = Object.keys(query).find((name) => !known.includes(name));
   if (unknown !== undefined) {
-    throw new Refusal(
+    throw new PageRefusal(
       400,
       `There is no filter "${unknown}". The filters are ${Object.keys(LABELS).join(', ')}.`,
     );
@@ -65,13 +65,13 @@ export function timeIn(text: string | undefined): Date | undefined {
   const date = new Date(`${day}${time}${zone}`);
   // The 30th of February would pass for a day in March.
   if (!Number.isNaN(Number(date)) && new Date(day).toISOString().startsWith(day)) return date;
-  throw new Refusal(400, 'A time is written as 2030-01-31T22:00, in UTC.');
+  throw new PageRefusal(400, 'A time is written as 2030-01-31T22:00, in UTC.');
 }
 
 export function filterOf(parameters: FilterParameters): DeadLetterFilter {
   const { id, version, httpStatus, without, within, since, until, ...words } = parameters;
   if (within !== undefined && since !== undefined) {
-    throw new Refusal(400, 'Choose either a span of time, or a time to start from.');
+    throw new PageRefusal(400, 'Choose either a span of time, or a time to start from.');
   }
   const filter = compact<DeadLetterFilter>({
     ...words,
@@ -89,7 +89,7 @@ export function filterOf(parameters: FilterParameters): DeadLetterFilter {
 export function spanOf(name: string) {
   const span = SPANS.get(name);
   if (span) return span;
-  throw new Refusal(400, `A span of time is one of ${[...SPANS.keys()].join(', ')}.`);
+  throw new PageRefusal(400, `A span of time is one of ${[...SPANS.keys()].join(', ')}.`);
 }
 
 /** Narrows `parameters` to one group of a summary. */

@@ -1,6 +1,6 @@
 // Reads a posted form, whether or not a body parser got to it first.
 import { MAX_OUTLINED_BYTES } from './body/outline.js';
-import { Refusal } from './refusal.js';
+import { PageRefusal } from './refusal.js';
 
 /** Room for the largest body that can be edited, indented and percent-encoded. */
 const MAX_FORM_BYTES = 8 * MAX_OUTLINED_BYTES;
@@ -11,7 +11,7 @@ export async function readForm(request: Request, parsed: unknown): Promise<URLSe
   }
   if (parsed) return new URLSearchParams(Object.entries(parsed));
   if (request.bodyUsed) {
-    throw new Refusal(
+    throw new PageRefusal(
       500,
       'The server has read this form already. Give the console a clone of the request.',
     );
@@ -20,7 +20,7 @@ export async function readForm(request: Request, parsed: unknown): Promise<URLSe
   let size = 0;
   for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
-    if (size > MAX_FORM_BYTES) throw new Refusal(413, 'A form may hold up to 8 MiB.');
+    if (size > MAX_FORM_BYTES) throw new PageRefusal(413, 'A form may hold up to 8 MiB.');
     chunks.push(chunk);
   }
   return new URLSearchParams(Buffer.concat(chunks).toString());

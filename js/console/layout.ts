@@ -7,7 +7,7 @@ import { STYLE } from './style.js';
 
 const SECTIONS = { overview: 'Overview', 'dead-letters': 'Dead letters', jobs: 'Find a job' };
 
-export interface Page {
+export interface ConsolePage {
   readonly title: string;
   readonly content: Content;
   /** Stands in for the title in the page itself. */
@@ -53,7 +53,7 @@ const ICON =
   '<path d="M5.5 6v8M9 6v8M12.5 7l3 3-3 3" fill="none" stroke="#fff" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"/></svg>';
 
 /** Without an operator, as for a refusal, the page has no navigation. */
-export function render(page: Page, operator?: Operator): Response {
+export function render(page: ConsolePage, operator?: Operator): Response {
   const links = Object.entries(SECTIONS).map(
     ([name, label]) =>
       html`<a href="${address(name)}" ${name === page.section && html`aria-current="page"`}>${label}</a>`,

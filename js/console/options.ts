@@ -34,7 +34,7 @@ export interface ConsoleConsumer {
   readonly consumer?: Consumer | undefined;
 }
 
-type Verdict = Operator | Response | false | null | undefined;
+type Authorization = Operator | Response | false | null | undefined;
 
 export interface ConsoleOptions<Incoming> {
   readonly store: Store;
@@ -42,7 +42,7 @@ export interface ConsoleOptions<Incoming> {
    * Called for every request, with your framework's own request. Return the operator, nothing to
    * refuse, or a `Response` to send instead, such as a redirect to your sign-in page.
    */
-  readonly authorize: (request: Incoming) => Verdict | Promise<Verdict>;
+  readonly authorize: (request: Incoming) => Authorization | Promise<Authorization>;
   /** By the name of a consumer, or of a router for all its routes. A consumer that is not here is still shown. */
   readonly consumers?: Readonly<Record<string, ConsoleConsumer>> | undefined;
   /** The origin that browsers see. Needed only over plain HTTP, if a proxy changes `Host`. */

@@ -2,7 +2,7 @@
 import { is, StoreError } from '../errors.js';
 import { emitWarning } from '../warnings.js';
 import { notice } from './components.js';
-import type { Page } from './layout.js';
+import type { ConsolePage } from './layout.js';
 import { html } from './markup.js';
 
 const TITLES = {
@@ -16,7 +16,7 @@ const TITLES = {
 };
 
 /** Its message is for the person at the browser. */
-export class Refusal extends Error {
+export class PageRefusal extends Error {
   constructor(
     readonly status: keyof typeof TITLES,
     message: string,
@@ -30,11 +30,11 @@ export function checked<T>(check: () => T): T {
   try {
     return check();
   } catch (error) {
-    throw is(error, TypeError) ? new Refusal(400, error.message) : error;
+    throw is(error, TypeError) ? new PageRefusal(400, error.message) : error;
   }
 }
 
-export function refusalPage(thrown: unknown): Page {
+export function refusalPage(thrown: unknown): ConsolePage {
   const { status, message } = refusalOf(thrown);
   const advice =
     status === 503 &&
@@ -42,10 +42,10 @@ export function refusalPage(thrown: unknown): Page {
   return { title: TITLES[status], status, content: [notice('bad', message), advice] };
 }
 
-function refusalOf(thrown: unknown): Refusal {
-  if (is(thrown, Refusal)) return thrown;
-  if (is(thrown, StoreError)) return new Refusal(503, thrown.message);
+function refusalOf(thrown: unknown): PageRefusal {
+  if (is(thrown, PageRefusal)) return thrown;
+  if (is(thrown, StoreError)) return new PageRefusal(503, thrown.message);
   // It may come from `authorize`, before anyone is known to be allowed to read it.
   emitWarning('CONSOLE_FAILED', `The console failed: ${Object(thrown).stack ?? thrown}`);
-  return new Refusal(500, "The server's log has the error, as the warning CONSOLE_FAILED.");
+  return new PageRefusal(500, "The server's log has the error, as the warning CONSOLE_FAILED.");
 }

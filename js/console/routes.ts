@@ -5,7 +5,7 @@ import { confirmErase, erase } from './actions/erase.js';
 import { progress, stop } from './actions/progress.js';
 import { confirmRedrive, redrive } from './actions/redrive.js';
 import { confirmResolve, resolve } from './actions/resolve.js';
-import type { Page } from './layout.js';
+import type { ConsolePage } from './layout.js';
 import { deadLetter, download, withBody } from './pages/dead-letter.js';
 import { deadLetters } from './pages/dead-letters.js';
 import { findJobs } from './pages/find-jobs.js';
@@ -14,14 +14,14 @@ import { overview } from './pages/overview.js';
 import { waiting } from './pages/waiting.js';
 import type { Right, Visit } from './visit.js';
 
-type Route = readonly [
+type PageRoute = readonly [
   method: 'GET' | 'POST',
   page: string,
   rights: readonly Right[],
-  show: (visit: Visit) => Promise<Page | Response>,
+  show: (visit: Visit) => Promise<ConsolePage | Response>,
 ];
 
-export const ROUTES: readonly Route[] = [
+export const ROUTES: readonly PageRoute[] = [
   ['GET', 'overview', [], overview],
   ['GET', 'waiting', [], waiting],
   ['GET', 'dead-letters', [], deadLetters],

@@ -10,7 +10,7 @@ import { userName } from '../user-name.js';
 import { createConsole } from './console.js';
 import { redirect } from './layout.js';
 import { type ConsoleOptions, checkOperator, type Operator } from './options.js';
-import { Refusal } from './refusal.js';
+import { PageRefusal } from './refusal.js';
 
 export interface ServeOptions extends Pick<ConsoleOptions<never>, 'store' | 'consumers'> {
   /** Default: any free port. */
@@ -48,7 +48,7 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
   async function authorize({ url, headers }: IncomingMessage) {
     const { pathname, searchParams } = new URL(`http://console${url}`);
     if (!isOwnName(new URL(`http://${headers.host}`).hostname, host)) {
-      throw new Refusal(403, 'The console answers only at the address that it printed.');
+      throw new PageRefusal(403, 'The console answers only at the address that it printed.');
     }
     if (await timingSafeEqual(searchParams.get('token') ?? '', token)) {
       const cookie = serialize(COOKIE, session, { path, httpOnly: true, sameSite: 'Lax' });
@@ -56,7 +56,7 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
     }
     const presented = parse(headers.cookie ?? '', COOKIE)[COOKIE] ?? '';
     if (pathname === path && (await timingSafeEqual(presented, session))) return operator;
-    throw new Refusal(401, 'Open the address that was printed when this console started.');
+    throw new PageRefusal(401, 'Open the address that was printed when this console started.');
   }
 
   const mounted = createConsole({ store, consumers, authorize });

@@ -2,7 +2,7 @@
 import type { Store } from '../store/store.js';
 import type { Tasks } from './actions/tasks.js';
 import type { ConsoleConsumer, Operator } from './options.js';
-import { Refusal } from './refusal.js';
+import { PageRefusal } from './refusal.js';
 
 export interface Visit {
   readonly store: Store;
@@ -19,11 +19,11 @@ export type Right = keyof typeof RIGHTS;
 
 export function demand(operator: Operator, ...rights: Right[]): void {
   const lacking = rights.find((right) => !operator[right]);
-  if (lacking) throw new Refusal(403, `${operator.name} may not ${RIGHTS[lacking]}.`);
+  if (lacking) throw new PageRefusal(403, `${operator.name} may not ${RIGHTS[lacking]}.`);
 }
 
 /** An id, a count or a version from an address or a form. */
 export function digits(text: string | null | undefined, what: string): string {
   if (/^\d{1,15}$/.test(text ?? '')) return text as string;
-  throw new Refusal(400, `${what} must be a whole number.`);
+  throw new PageRefusal(400, `${what} must be a whole number.`);
 }

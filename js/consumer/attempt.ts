@@ -9,27 +9,13 @@ import {
 } from '../errors.js';
 import type { CompleteCommand } from '../store/commands.js';
 import type { Transaction } from '../store/records.js';
-import type { Recorded, StoredResult } from '../store/results.js';
+import type { Recorded } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
-import type { MessageControl } from '../transport/delivery.js';
+import type { AttemptScope } from './attempt-scope.js';
 import { type JobContext, type OnceOptions, withSignal } from './context.js';
-import type { HeldLease } from './lease.js';
 import { anonymous, checkStep, repeated, runStep } from './once.js';
-import type { Settings } from './options.js';
-import type { WriteQueue } from './store-link.js';
 
-export interface AttemptScope {
-  readonly settings: Settings;
-  readonly held: HeldLease;
-  readonly writes: WriteQueue;
-  readonly control: MessageControl | undefined;
-  /** Whether a redelivery of its message could pass for a new job. */
-  readonly isAnonymous: boolean;
-  toStored(value: unknown): StoredResult;
-  completion(value: unknown): CompleteCommand;
-}
-
-export type Ending =
+export type AttemptEnding =
   /** With `committed`, a transaction has completed the job already. */
   | { readonly failed: false; readonly value: unknown; readonly committed?: CompleteCommand }
   | { readonly failed: true; readonly error: unknown };
@@ -61,18 +47,18 @@ export class Attempt {
   #steps: Set<string> | undefined;
   readonly #inFlight = new Set<Promise<unknown>>();
   /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
-  readonly #unheard = new Set<{ failure?: Ending & { failed: true } }>();
+  readonly #unheard = new Set<{ failure?: AttemptEnding & { failed: true } }>();
   /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
-  #verdict: Ending | undefined;
+  #verdict: AttemptEnding | undefined;
   #closedBecause: string | undefined;
   /** What `ctx.completeIn` last wrote. Only the store knows whether it was committed. */
-  #written: (Ending & { failed: false }) | undefined;
+  #written: (AttemptEnding & { failed: false }) | undefined;
   #hasCalledCompleteIn = false;
   /** Why `ctx.completeIn` last failed. */
-  #refusal: Ending | undefined;
+  #refusal: AttemptEnding | undefined;
   /** The argument of `ctx.transaction`'s function, while that runs. */
   #ownTransaction: Transaction | undefined;
-  #stopWaiting: ((ending: Ending) => void) | undefined;
+  #stopWaiting: ((ending: AttemptEnding) => void) | undefined;
   /** The reason of `ctx.signal`, which can be read without building one. */
   interruption: Error | undefined;
   /** Whether the job's completion was to be written in a transaction. */
@@ -88,7 +74,7 @@ export class Attempt {
   async run(
     job: unknown,
     { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
-  ): Promise<Ending> {
+  ): Promise<AttemptEnding> {
     const { timeoutMs, clock } = this.#scope.settings;
     const { signal } = delivery;
     const onAbort = () => {
@@ -109,7 +95,7 @@ export class Attempt {
       completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
     };
     const ctx = withSignal(Object.assign(members, this.#scope.control?.context), this.#abort);
-    const ending = await new Promise<Ending>((resolve) => {
+    const ending = await new Promise<AttemptEnding>((resolve) => {
       this.#stopWaiting = resolve;
       this.handlerEnded = this.#callHandler(job, ctx).then((end) => {
         this.handlerEnded = undefined;
@@ -128,8 +114,8 @@ export class Attempt {
     this.#stopWaiting?.(this.#verdict);
   }
 
-  async #callHandler(job: unknown, ctx: JobContext): Promise<Ending> {
-    let ending: Ending;
+  async #callHandler(job: unknown, ctx: JobContext): Promise<AttemptEnding> {
+    let ending: AttemptEnding;
     try {
       ending = { failed: false, value: await this.#scope.settings.handler(job, ctx) };
     } catch (error) {
@@ -237,7 +223,7 @@ export class Attempt {
   }
 
   /** The database decides, whatever the handler returned or threw. */
-  async #findCommit(ending: Ending): Promise<Ending> {
+  async #findCommit(ending: AttemptEnding): Promise<AttemptEnding> {
     const { settings, held, writes } = this.#scope;
     const find = async () => settings.records.findCommit?.(held.lease);
     try {
@@ -267,7 +253,7 @@ export class Attempt {
   }
 
   #track<T>(call: Promise<T>): Promise<T> {
-    const record: { failure?: Ending & { failed: true } } = {};
+    const record: { failure?: AttemptEnding & { failed: true } } = {};
     this.#inFlight.add(call);
     this.#unheard.add(record);
     call.then(

@@ -8,7 +8,7 @@ const FAILED_JOBS_TO_OPEN = 10;
 const TURN_MS = 1_000;
 
 /** Undefined for a delivery that says nothing about an outage, such as a duplicate. */
-export type Verdict = 'completed' | 'failed' | undefined;
+export type JobFate = 'completed' | 'failed' | undefined;
 
 /**
  * Pauses a consumer whose jobs all fail, so that an outage costs a few jobs their attempts and not
@@ -50,7 +50,7 @@ export class Breaker {
   }
 
   /** For each delivery of a job. Returns the function to call when it has ended. */
-  watch(job: string): (verdict: Verdict) => void {
+  watch(job: string): (verdict: JobFate) => void {
     // The pause starts again rather than wait for the probe, which may hang.
     const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
     return (verdict) => {

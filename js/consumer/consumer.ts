@@ -5,13 +5,14 @@ import { type Clock, sleep, systemClock } from '../clock.js';
 import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
 import { MAX_KEPT_BYTES } from '../store/commands.js';
-import type { FindRoute, Route } from '../store/correction.js';
+import type { Route } from '../store/compare-bodies.js';
+import type { FindRoute } from '../store/correction.js';
 import { isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
 import { followingPointers } from './offloaded.js';
-import { type ConsumerOptions, consumerSettings, type Settings } from './options.js';
+import { type ConsumerOptions, type ConsumerSettings, consumerSettings } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { createPruner } from './pruner.js';
 import { ConsumerState } from './state.js';
@@ -69,8 +70,8 @@ export function receive(
 
 /** `outer` is the envelope of a router in front of it. */
 export function routeOf(
-  { name, contract, key, envelope }: Settings,
-  outer?: Settings['envelope'],
+  { name, contract, key, envelope }: ConsumerSettings,
+  outer?: ConsumerSettings['envelope'],
 ): Route {
   return { name, contract, key, envelope: [outer ?? [], envelope ?? []].flat() };
 }

@@ -3,9 +3,9 @@ import { auditEntryOf } from '../store/audit.js';
 import type { DeadLetterCommand, Lease, NoteCommand } from '../store/commands.js';
 import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { explain, summarize } from './failure.js';
-import type { Message, RefusedMessage } from './message.js';
-import type { Settings } from './options.js';
-import type { Report } from './report.js';
+import type { ReadMessage, RefusedMessage } from './message.js';
+import type { ConsumerSettings } from './options.js';
+import type { DeliveryReport } from './report.js';
 import type { ConsumerState } from './state.js';
 import { WriteQueue } from './store-link.js';
 
@@ -15,15 +15,15 @@ type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason' | 
 const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
 
 /** What can become of any message: a dead letter, or a deferral. */
-export class DeliveryRun<Read extends Message> {
+export class DeliveryRun<Read extends ReadMessage> {
   protected readonly state: ConsumerState;
-  protected readonly settings: Settings;
+  protected readonly settings: ConsumerSettings;
   protected readonly message: Read;
-  protected readonly report: Report;
+  protected readonly report: DeliveryReport;
   protected readonly writes: WriteQueue;
   protected claimedWith: Lease | undefined;
 
-  constructor(state: ConsumerState, message: Read, report: Report) {
+  constructor(state: ConsumerState, message: Read, report: DeliveryReport) {
     this.state = state;
     this.settings = state.settings;
     this.message = message;

@@ -15,7 +15,7 @@ import {
 import type { ErrorSummary } from '../store/commands.js';
 import type { Claimed } from '../store/records.js';
 import type { DeferralReason, MessageControl } from '../transport/delivery.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 
 type Response =
   | { readonly action: 'dead-letter'; readonly reason: string; readonly pauseMs?: number }
@@ -42,7 +42,7 @@ const FIRST_WAIT_AFTER_RACE_MS = 100;
 export function respondTo(
   error: unknown,
   { attempt, deferrals, ageMs }: Claimed,
-  { retry, clock, isTerminal }: Settings,
+  { retry, clock, isTerminal }: ConsumerSettings,
   { hasTransacted, control }: { hasTransacted: boolean; control: MessageControl | undefined },
 ): Response {
   const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' } as const;

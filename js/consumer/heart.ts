@@ -2,7 +2,7 @@
 import type { AuditEntry } from '../store/audit.js';
 import { FAILURES_IN_A_ROW, type FailureTally, type Pulse } from '../store/pulses.js';
 import { PULSE_MS } from '../transport/supervisor.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 import type { Pause, TenantPauses } from './pauses.js';
 
 /** After a delivery. It bounds both the writes and how late a failure shows. */
@@ -17,7 +17,7 @@ export class Heart {
   /** A router gives its own to its routes, so that they count as one worker. */
   worker: string | undefined;
   routes: readonly string[] = [];
-  readonly #settings: Settings;
+  readonly #settings: ConsumerSettings;
   readonly #pause: Pause;
   readonly #tenants: TenantPauses;
   readonly #failures = new Map<string, FailureTally>();
@@ -28,7 +28,7 @@ export class Heart {
   #cancelReport: (() => void) | undefined;
   #isWriting = false;
 
-  constructor(settings: Settings, pause: Pause, tenants: TenantPauses) {
+  constructor(settings: ConsumerSettings, pause: Pause, tenants: TenantPauses) {
     [this.#settings, this.#pause, this.#tenants] = [settings, pause, tenants];
   }
 

@@ -7,8 +7,8 @@ import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
 import type { Outcome } from '../transport/delivery.js';
-import { Attempt, type Ending } from './attempt.js';
-import type { Verdict } from './breaker.js';
+import { Attempt, type AttemptEnding } from './attempt.js';
+import type { JobFate } from './breaker.js';
 import { DeliveryRun } from './delivery-run.js';
 import { explain, respondTo, StillRunningError, stackOf, summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
@@ -21,7 +21,7 @@ const WAIT_FOR_OWN_ATTEMPT_MS = 1_000;
 /** A valid message's way through its claim and its attempt. */
 export class JobRun extends DeliveryRun<ValidMessage> {
   readonly #job = this.message.facts.key;
-  #verdict: Verdict;
+  #verdict: JobFate;
   #pause = this.state.pause;
 
   run(isolation: Isolation): Promise<Outcome> {
@@ -212,7 +212,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     }
   }
 
-  async #complete(command: CompleteCommand, ending: Ending & { failed: false }): Promise<Outcome> {
+  async #complete(
+    command: CompleteCommand,
+    ending: AttemptEnding & { failed: false },
+  ): Promise<Outcome> {
     this.#verdict = 'completed';
     const write = () => this.settings.records.complete(command);
     const isHeld = ending.committed || (await this.writes.send(write));

@@ -20,7 +20,7 @@ import {
 import { KeyError, keyOf, keyToCarry, occurrenceOf, spelledKeyOf } from '../store/job-key.js';
 import { letterHash, sha256, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 
 /** A delivery on its way in. */
 export interface Received {
@@ -70,7 +70,7 @@ export interface RefusedMessage extends Read {
   readonly refusal: Refusal;
 }
 
-export type Message = ValidMessage | RefusedMessage;
+export type ReadMessage = ValidMessage | RefusedMessage;
 
 /** What the envelope says of the message's type and id stands in for what the broker says. */
 export function openEnvelope(received: Received, envelope: Envelope | undefined): Received {
@@ -86,7 +86,7 @@ export function openEnvelope(received: Received, envelope: Envelope | undefined)
   }
 }
 
-export function readMessage(received: Received, settings: Settings): Message {
+export function readMessage(received: Received, settings: ConsumerSettings): ReadMessage {
   const { contract } = settings;
   const { inner: body, delivery } = received;
   let { refusal } = received;
@@ -110,7 +110,11 @@ export function readMessage(received: Received, settings: Settings): Message {
   return { ...describe(received, settings, identity, key), refusal: refusal as Refusal };
 }
 
-function validMessage(received: Received, settings: Settings, decoded: DecodedJob): ValidMessage {
+function validMessage(
+  received: Received,
+  settings: ConsumerSettings,
+  decoded: DecodedJob,
+): ValidMessage {
   const { inner: body, delivery } = received;
   const { identity, content, comparable, spelledComparable } = decoded;
   const key = keyOf(delivery, settings, { body, contract: settings.contract, identity });
@@ -127,7 +131,10 @@ function validMessage(received: Received, settings: Settings, decoded: DecodedJo
 }
 
 /** The message as its handler has left it, if that is another valid message of the same job. */
-export function readEdited(read: ValidMessage, settings: Settings): ValidMessage | undefined {
+export function readEdited(
+  read: ValidMessage,
+  settings: ConsumerSettings,
+): ValidMessage | undefined {
   const { delivery, letter, facts } = read;
   const body = bytesOf(delivery.control?.currentBody() ?? '');
   if (body.length === 0) return undefined;
@@ -146,7 +153,7 @@ export function readEdited(read: ValidMessage, settings: Settings): ValidMessage
 /** For a message that belongs to none of `contracts` in particular, and so to no job. */
 export function readUnrouted(
   received: Received & { readonly refusal: Refusal },
-  settings: Settings,
+  settings: ConsumerSettings,
   contracts: readonly Contract[],
 ): RefusedMessage {
   const subjects = contracts.flatMap(
@@ -170,7 +177,7 @@ export function refusalOf(error: unknown): Refusal {
 
 function describe(
   { body, brokerType, delivery, router, mayBeKeyedById }: Received,
-  { name, key: keyOption, contract }: Settings,
+  { name, key: keyOption, contract }: ConsumerSettings,
   { version, subjects, identifiers }: Identity,
   key: string | undefined,
 ): Read {

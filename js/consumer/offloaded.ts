@@ -3,7 +3,7 @@ import { TerminalError } from '../errors.js';
 import type { Offloader } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
 import type { Received } from './message.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 
 type Receive = (received: Received) => Promise<Outcome>;
 
@@ -12,7 +12,7 @@ export function followingPointers(
   offloader: Offloader,
   receive: Receive,
   mostBytes: number,
-  { retry, clock }: Settings,
+  { retry, clock }: ConsumerSettings,
 ): Receive {
   /** Brokers count deferrals, so they come less often the longer the bucket is down. */
   let failuresInARow = 0;

@@ -11,7 +11,7 @@ import {
 import { checkName, optionalFunction, refuseUnknown, spanMs } from '../options.js';
 import { stepKey } from '../store/keys.js';
 import { fromStored } from '../store/results.js';
-import type { Attempt, AttemptScope } from './attempt.js';
+import type { AttemptScope } from './attempt-scope.js';
 import type { OnceOptions } from './context.js';
 import { holds } from './failure.js';
 
@@ -41,7 +41,7 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
 export async function runStep(
   { settings: { records, clock }, held, writes, toStored, control }: AttemptScope,
   step: Step,
-  attempt: Pick<Attempt, 'interrupt' | 'interruption'>,
+  attempt: { readonly interruption: Error | undefined; interrupt(error: Error): void },
 ): Promise<unknown> {
   const { lease } = held;
   const { fn } = step;

@@ -16,9 +16,9 @@ import { checkRetention, type Retention } from '../store/pruning.js';
 import type { LeavePulse } from '../store/pulses.js';
 import type { JobRecords } from '../store/records.js';
 import type { ConsumerStore } from '../store/store.js';
+import type { PruneInTurn } from '../store/upkeep.js';
 import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
-import type { Pruning } from './pruner.js';
 
 /** What a consumer and a router both take. */
 export interface CommonOptions {
@@ -81,7 +81,7 @@ export interface CommonSettings extends Omit<CommonOptions, 'store' | 'prune' | 
   readonly leavePulse: LeavePulse | undefined;
 }
 
-export interface Settings
+export interface ConsumerSettings
   extends CommonSettings,
     Pick<AnyOptions, 'contract' | 'handler' | 'key' | 'tenant' | 'isTerminal'> {
   readonly clock: Clock;
@@ -118,7 +118,10 @@ export function commonSettings(options: CommonOptions, call: string): CommonSett
   return { name, records, envelope: layers, offloader, onAudit, onError, pruning, leavePulse };
 }
 
-export function consumerSettings({ contract, ...options }: AnyOptions, clock: Clock): Settings {
+export function consumerSettings(
+  { contract, ...options }: AnyOptions,
+  clock: Clock,
+): ConsumerSettings {
   const settings = routeSettings(options, clock, 'createConsumer');
   // Throws now for a lookalike, such as a parsed contract file, rather than for every message.
   bindingOf(contract);
@@ -130,7 +133,7 @@ export function routeSettings(
   options: Omit<AnyOptions, 'contract'>,
   clock: Clock,
   call: string,
-): Omit<Settings, 'contract'> {
+): Omit<ConsumerSettings, 'contract'> {
   const { handler, key, tenant, isTerminal, breaker = true, ...others } = options;
   const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
   const settings = commonSettings(common, call);
@@ -171,4 +174,9 @@ function retryPolicy(retry: AnyOptions['retry']): RetryPolicy {
     maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
     maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
   });
+}
+
+export interface Pruning {
+  readonly retention: Retention;
+  readonly run: PruneInTurn;
 }

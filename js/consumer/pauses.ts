@@ -1,7 +1,7 @@
 // What holds jobs back after a rate limit or a run of failures: all of a consumer's, or one tenant's.
 import type { Clock } from '../clock.js';
 import { Breaker, LONGEST_PAUSE_MS } from './breaker.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 
 /** With more tenants in trouble than this, the one that has been so the longest starts afresh. */
 const MOST_TENANTS = 10_000;
@@ -18,7 +18,7 @@ export class Pause {
   #rateLimitedUntil = 0;
   #lineEndsAt = Number.NEGATIVE_INFINITY;
 
-  constructor({ hasBreaker, retry, clock }: Settings) {
+  constructor({ hasBreaker, retry, clock }: ConsumerSettings) {
     this.breaker = hasBreaker ? new Breaker(retry, clock) : undefined;
     this.#clock = clock;
   }
@@ -60,10 +60,10 @@ export class Pause {
 
 /** It holds only the tenants that have a job under way or in line, a rate limit or a failure. */
 export class TenantPauses {
-  readonly #settings: Settings;
+  readonly #settings: ConsumerSettings;
   readonly #pauses = new Map<string, Pause>();
 
-  constructor(settings: Settings) {
+  constructor(settings: ConsumerSettings) {
     this.#settings = settings;
   }
 

@@ -2,7 +2,7 @@ import type { Outcome } from '../transport/delivery.js';
 import { DeliveryRun } from './delivery-run.js';
 import type { Isolation } from './isolation.js';
 import { JobRun } from './job-run.js';
-import type { Message } from './message.js';
+import type { ReadMessage } from './message.js';
 import { createReport } from './report.js';
 import type { ConsumerState } from './state.js';
 import { observe } from './telemetry.js';
@@ -10,8 +10,8 @@ import { observe } from './telemetry.js';
 /** Takes one message to a recorded outcome. A router's routes share its `isolation`. */
 export function processDelivery(
   state: ConsumerState,
-  read: () => Message,
-  delivery: Message['delivery'],
+  read: () => ReadMessage,
+  delivery: ReadMessage['delivery'],
   isolation: Isolation = state.isolation,
 ): Promise<Outcome> {
   const observation = observe(state.settings.name, delivery, state.heart);

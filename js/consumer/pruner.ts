@@ -1,21 +1,14 @@
-import type { Retention } from '../store/pruning.js';
-import type { PruneInTurn } from '../store/upkeep.js';
 import { summarize } from './failure.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings, Pruning } from './options.js';
 import type { Warn } from './report.js';
 
 const SHORTEST_WAIT_MS = 60_000;
-
-export interface Pruning {
-  readonly retention: Retention;
-  readonly run: PruneInTurn;
-}
 
 /**
  * Returns the function that prunes if the time has come. It has no timer, which would outlive the
  * store's connections: each delivery calls it, and so does an idle worker.
  */
-export function createPruner({ retention, run }: Pruning, { clock }: Settings, warn: Warn) {
+export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSettings, warn: Warn) {
   let dueAt = Number.NEGATIVE_INFINITY;
   let running = Promise.resolve();
   /** That of the last worker to call, which also ends a run that a delivery has started. */

@@ -6,7 +6,7 @@ import { callAuditHook } from '../telemetry/audit.js';
 import { emitWarning } from '../warnings.js';
 import { summarize } from './failure.js';
 import type { Heart } from './heart.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 import type { Observation } from './telemetry.js';
 
 export type Warn = (code: string, text: string) => void;
@@ -30,17 +30,17 @@ interface News extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
 }
 
 /** Tells those who listen what has happened to one delivery. */
-export type Report = (news: News) => void;
+export type DeliveryReport = (news: News) => void;
 
 export function createReport(
   {
     settings: { clock, onAudit, onError },
     warn,
     heart,
-  }: { settings: Settings; warn: Warn; heart: Heart },
+  }: { settings: ConsumerSettings; warn: Warn; heart: Heart },
   facts: MessageFacts,
   observation: Observation | undefined,
-): Report {
+): DeliveryReport {
   if (!observation && !onAudit && !onError) return (news) => heart.count(news);
   // Each hook gets a copy, since the record's parts may yet be stored.
   const call = (hook: (record: AuditRecord) => unknown, record: AuditRecord, name: string) =>

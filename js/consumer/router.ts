@@ -12,9 +12,9 @@ import { openEnvelope, type Received, type Refusal, readUnrouted, refusalOf } fr
 import {
   type CommonOptions,
   type CommonSettings,
+  type ConsumerSettings,
   commonSettings,
   type JobOptions,
-  type Settings,
 } from './options.js';
 import { processDelivery } from './process-delivery.js';
 import { type Routes, routesOfCatalog, routesOfConsumers } from './routes.js';
@@ -179,7 +179,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   });
 }
 
-const readsDelivery = (key: Settings['key']) => key !== undefined && key.length !== 1;
+const readsDelivery = (key: ConsumerSettings['key']) => key !== undefined && key.length !== 1;
 
 function pointerTo(field: string | undefined): string | undefined {
   if (field === undefined) return undefined;

@@ -4,7 +4,12 @@ import type { Catalog } from '../index.js';
 import type { Consumer } from '../transport/delivery.js';
 import { stateOf } from './consumer.js';
 import type { HandlerWithOptions } from './handlers.js';
-import { type CommonOptions, type JobOptions, routeSettings, type Settings } from './options.js';
+import {
+  type CommonOptions,
+  type ConsumerSettings,
+  type JobOptions,
+  routeSettings,
+} from './options.js';
 import { ConsumerState } from './state.js';
 
 export type Routes = ReadonlyMap<string, ConsumerState>;
@@ -39,7 +44,7 @@ export function routesOfCatalog(
       routeSettings(options, systemClock, `The handler of '${type}'`),
       'contract',
       { get: () => catalog.contractFor(type) },
-    ) as Settings;
+    ) as ConsumerSettings;
     const route = new ConsumerState(settings, links.get(settings.leaseMs));
     links.set(settings.leaseMs, route.link);
     routes.set(type, route);

@@ -1,14 +1,14 @@
 import { AnonymousMessages } from './anonymous.js';
 import { Heart } from './heart.js';
 import { Isolation } from './isolation.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 import { Pause, TenantPauses } from './pauses.js';
 import { createWarn, type Warn } from './report.js';
 import { StoreLink } from './store-link.js';
 
 /** What one consumer's deliveries share. */
 export class ConsumerState {
-  readonly settings: Settings;
+  readonly settings: ConsumerSettings;
   readonly warn: Warn;
   readonly link: StoreLink;
   /** Of all its jobs. With `tenant` each tenant has its own, and this one counts failing tenants. */
@@ -21,7 +21,7 @@ export class ConsumerState {
   readonly running = new Set<string>();
 
   /** The routes of a catalog share their router's `link`. */
-  constructor(settings: Settings, link?: StoreLink) {
+  constructor(settings: ConsumerSettings, link?: StoreLink) {
     this.settings = settings;
     this.warn = createWarn(settings.name, settings.clock);
     this.link = link ?? new StoreLink(settings, this.warn);

@@ -2,7 +2,7 @@ import { backoffMs } from '../backoff.js';
 import { sleep } from '../clock.js';
 import { withDeadline } from '../deadline.js';
 import { StoreError } from '../errors.js';
-import type { Settings } from './options.js';
+import type { ConsumerSettings } from './options.js';
 import type { Warn } from './report.js';
 
 /** Under a very short lease, a slow statement is still not an outage. */
@@ -13,7 +13,7 @@ const FIRST_HOLD_MS = 1_000;
 
 /** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
 export class StoreLink {
-  readonly #settings: Settings;
+  readonly #settings: ConsumerSettings;
   readonly #warn: Warn;
   #downSince: number | undefined;
   #isWatching = false;
@@ -23,7 +23,7 @@ export class StoreLink {
   #failuresInARow = 0;
   #heldDownUntil = 0;
 
-  constructor(settings: Settings, warn: Warn) {
+  constructor(settings: ConsumerSettings, warn: Warn) {
     this.#settings = settings;
     this.#warn = warn;
   }

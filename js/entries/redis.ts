@@ -2,20 +2,18 @@ export { type RedisStoreOptions, redisStore } from '../adapters/stores/redis/sto
 export { StoreError } from '../errors.js';
 export type { ActionOptions } from '../store/action.js';
 export type { MigrationProgress } from '../store/adapter.js';
+export type { HistoryEvent } from '../store/audit.js';
 export { type Correction, CorrectionError } from '../store/correction.js';
 export type { DeadLetterFilter } from '../store/dead-letter-filter.js';
-export type {
-  DeadLetter,
-  DeadLetterGroup,
-  DeadLetterState,
-} from '../store/dead-letters.js';
+export type { DeadLetter, DeadLetterGroup } from '../store/dead-letters.js';
 export type { Erased } from '../store/erasure.js';
-export type { HistoryEvent, JobHistory } from '../store/history.js';
+export type { JobHistory } from '../store/history.js';
 export type { OutcomeCounts } from '../store/outcomes.js';
 export type { Pruned, Retention } from '../store/pruning.js';
 export type { Activity } from '../store/pulses.js';
 export type { RedriveReport } from '../store/redrive.js';
 export type { Resolution, ResolveReport } from '../store/resolution.js';
 export type { SearchResult } from '../store/search.js';
+export type { DeadLetterState } from '../store/states.js';
 export type { ConsumerHealth, ConsumerStatus } from '../store/status.js';
 export type { Store } from '../store/store.js';

@@ -15,14 +15,15 @@ export type {
   Wanted,
   Written,
 } from '../store/adapter.js';
-export { type Cause, causeOf, groupsOf, isSelected, type StoredGroup } from '../store/cause.js';
+export type { HistoryEvent } from '../store/audit.js';
+export { type Cause, causeOf, groupsOf, type StoredGroup } from '../store/cause.js';
 export type { Selection } from '../store/dead-letter-filter.js';
-export { type DeadLetterState, EVERY_OPEN, type Page } from '../store/dead-letters.js';
-export type { HistoryEvent, JobState } from '../store/history.js';
+export { EVERY_OPEN, isSelected, type Page } from '../store/dead-letter-filter.js';
 export type { Offload, OffloadOptions, OffloadRecord, OffloadRecords } from '../store/offloads.js';
 export { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../store/outcomes.js';
 export type { PayloadContent, PayloadRecords } from '../store/payloads.js';
 export type { PulseRecords } from '../store/pulses.js';
+export type { DeadLetterState, JobState } from '../store/states.js';
 export { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../store/status.js';
 export { createStore, type Store } from '../store/store.js';
 export { storeOffload } from '../store/store-offload.js';

@@ -15,7 +15,7 @@ import { type Dialect, DRAFTS, type Draft, OPENAPI_3_0 } from './drafts.js';
 import { isAvro } from './kinds.js';
 import { cached, type Repository } from './repository.js';
 
-export interface Message {
+export interface AsyncApiMessage {
   /** What names it after `#`: a name if it has one of its own, and otherwise a JSON Pointer. */
   fragment: string;
   /** Its keys or its file's name, its `name` and `messageId`, and the pointers that lead to it. */
@@ -32,13 +32,16 @@ export interface Message {
 
 const OTHER_FORMATS = { avro: 'Avro', protobuf: 'Protobuf', raml: 'RAML' };
 
-export async function messagesOf(document: Document, repository: Repository): Promise<Message[]> {
+export async function messagesOf(
+  document: Document,
+  repository: Repository,
+): Promise<AsyncApiMessage[]> {
   const top = { document, pointer: '' };
   const major = Number.parseInt(String((document.value as Members).asyncapi), 10);
   if (major !== 2 && major !== 3) {
     throw await faultAt(inside(top, 'asyncapi'), 'only AsyncAPI 2 and 3 are read');
   }
-  const messages = new Map<unknown, Message>();
+  const messages = new Map<unknown, AsyncApiMessage>();
   const groups = new Set<unknown>();
 
   /** A broken reference is one broken message, and hides no other. */
@@ -102,8 +105,8 @@ export async function messagesOf(document: Document, repository: Repository): Pr
 }
 
 /** Two channels may each have a message of one name. Those of `components` come first, and keep theirs. */
-function withDistinctFragments(messages: Message[]): Message[] {
-  const bearers = new Map<string, Message[]>();
+function withDistinctFragments(messages: AsyncApiMessage[]): AsyncApiMessage[] {
+  const bearers = new Map<string, AsyncApiMessage[]>();
   for (const message of messages) cached(bearers, message.fragment, () => []).push(message);
   for (const message of [...bearers.values()].filter(({ length }) => length > 1).flat()) {
     const pointer = message.names.find((name) => name.startsWith('/')) ?? message.fragment;
@@ -126,7 +129,7 @@ async function withTraits(place: Place, major: number, repository: Repository) {
 }
 
 export async function payloadOf(
-  { place, members, error }: Message,
+  { place, members, error }: AsyncApiMessage,
   repository: Repository,
 ): Promise<{ schema: Place; dialect: Dialect }> {
   if (error) throw error;

@@ -2,7 +2,7 @@
 // rewritten to a key of `refs`, which is a bare file name, so the result is the same on any machine.
 import { basename } from 'node:path';
 import type { JsonSchema } from '../boundary/contract/contract-types.js';
-import { child, type Node } from '../boundary/contract/plain-schema.js';
+import { child, type SchemaNode } from '../boundary/contract/plain-schema.js';
 import { schemaIn } from './asyncapi.js';
 import {
   type Document,
@@ -15,14 +15,14 @@ import {
 import { type Dialect, DRAFT_NAMES, DRAFTS, draftOf, isOfficial } from './drafts.js';
 import { DEFINITIONS } from './kinds.js';
 import { appliedSchemas, BASE_URI, idKeywords, outlineOf, valuesDownTo } from './outline.js';
-import { cached, type Index, type Repository } from './repository.js';
-import { copySelected, type Edits, type Selection, select, selectNothing } from './selection.js';
+import { cached, type PlacesById, type Repository } from './repository.js';
+import { copySelected, type Edits, type NeededParts, select, selectNothing } from './selection.js';
 import { restoreText } from './unquoted.js';
 
 /** What becomes one schema of the contract, or one entry of its `refs`. */
 interface Unit {
   start: Place;
-  selection: Selection;
+  selection: NeededParts;
   keywords: Edits['keywords'];
 }
 
@@ -32,11 +32,11 @@ const outside = ({ document }: Place) => unitAt({ document, pointer: 'outside' }
 
 const REFERENCES = ['$ref', '$dynamicRef'];
 const EDITED = [...REFERENCES, ...DEFINITIONS, '$schema', '$id', 'id', 'nullable'];
-const editable = new WeakMap<object, [string, Node][]>();
+const editable = new WeakMap<object, [string, SchemaNode][]>();
 const holdsEditable = new WeakSet<object>();
 
 /** The subschemas at `place` that bundling may change, found once however many contracts use them. */
-function editableSchemas(place: Place): [string, Node][] {
+function editableSchemas(place: Place): [string, SchemaNode][] {
   const { document } = place;
   const value = valueAt(place);
   if (!isMembers(value)) return [];
@@ -61,10 +61,10 @@ export class Bundle {
   readonly #pending: [Unit, Place][] = [];
   readonly #repository: Repository;
   readonly #dialect: Dialect;
-  readonly #given: Index | undefined;
+  readonly #given: PlacesById | undefined;
 
   /** `given` holds the `refs` of a contract file. */
-  constructor(repository: Repository, dialect: Dialect = {}, given?: Index) {
+  constructor(repository: Repository, dialect: Dialect = {}, given?: PlacesById) {
     this.#repository = repository;
     this.#dialect = { ...dialect, draft: dialect.draft ?? repository.draft };
     this.#given = given;
@@ -177,7 +177,7 @@ function copyOf({ start, selection, keywords }: Unit): unknown {
   return copySelected(valueAt(start), selection, { keywords, mayChange, keepsDefinitions });
 }
 
-function withoutNullable({ nullable, type }: Node): Members {
+function withoutNullable({ nullable, type }: SchemaNode): Members {
   if (nullable === undefined) return {};
   const addsNull = nullable === true && typeof type === 'string';
   return { nullable: undefined, ...(addsNull && { type: [type, 'null'] }) };

@@ -6,12 +6,12 @@ import { buffer } from 'node:stream/consumers';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { child } from '../boundary/contract/plain-schema.js';
 import { FileFault, fileError, type Position, refuseOtherEncodings } from './file-errors.js';
-import { type Parsed, parseJson } from './json.js';
+import { type ParsedFile, parseJson } from './json.js';
 import { lineFinder, parseYaml } from './yaml.js';
 
 export type Members = Record<string, unknown>;
 
-export interface Document extends Parsed {
+export interface Document extends ParsedFile {
   /** Absolute, and through no link. */
   path: string;
   /** What people are told. */

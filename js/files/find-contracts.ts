@@ -3,8 +3,8 @@ import type { Contract } from '../boundary/contract/contract-types.js';
 import { messagesOf } from './asyncapi.js';
 import { entriesOf } from './catalog.js';
 import type { Document, Place } from './document.js';
-import { type Listed, listFiles } from './folder.js';
-import { type Kind, kindAmongOthers, kindWhenNamed } from './kinds.js';
+import { type ListedFile, listFiles } from './folder.js';
+import { type FileKind, kindAmongOthers, kindWhenNamed } from './kinds.js';
 import { definitionsIn } from './load-contract.js';
 import { type LoadOptions, Repository } from './repository.js';
 import { contractOf, fromContractFile, fromMessage, fromSchema, type Source } from './source.js';
@@ -28,7 +28,7 @@ interface Located {
 }
 
 export interface Readable extends Located {
-  kind: Kind;
+  kind: FileKind;
   source: Source;
   /** Whether another contract refers to it. */
   isShared: boolean;
@@ -39,11 +39,11 @@ export interface Unreadable extends Located {
   error: Error;
 }
 
-export type Found = Readable | Unreadable;
+export type FoundContract = Readable | Unreadable;
 
 /** Definitions that only serve other contracts are left out. */
 export async function compileAll(
-  sources: readonly Found[],
+  sources: readonly FoundContract[],
 ): Promise<((Readable & { contract: Contract }) | Unreadable)[]> {
   const results = [];
   for (const found of sources) {
@@ -62,11 +62,11 @@ export async function compileAll(
 export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitions' && isShared;
 
 /** In the order of their locations. Nothing is compiled. */
-export async function findSources(folder: string, options: FindOptions): Promise<Found[]> {
+export async function findSources(folder: string, options: FindOptions): Promise<FoundContract[]> {
   const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
   const repository = new Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
   const files = await listFiles(folder, isExcluded);
-  const found: Found[] = [];
+  const found: FoundContract[] = [];
   for (const [done, listed] of files.entries()) {
     onFile?.(done, files.length);
     const file = repository.nameOf(listed.path);
@@ -84,10 +84,10 @@ export async function findSources(folder: string, options: FindOptions): Promise
 }
 
 async function readFile(
-  { name, path, error }: Listed,
+  { name, path, error }: ListedFile,
   repository: Repository,
   isExpected: boolean,
-): Promise<Found[]> {
+): Promise<FoundContract[]> {
   if (error) throw error;
   const document = await repository.read(path);
   const { value, fault } = document;
@@ -100,13 +100,13 @@ async function readFile(
 /** `name` is the file's, as locations are to have it. */
 export async function contractsIn(
   document: Document,
-  kind: Kind,
+  kind: FileKind,
   name: string,
   repository: Repository,
 ) {
   const { file } = document;
   const top = { document, pointer: '' };
-  const found: Found[] = [];
+  const found: FoundContract[] = [];
 
   async function add(fragment: string, reading: Promise<Source>): Promise<void> {
     const located = { location: fragment ? `${name}#${fragment}` : name, name, file };

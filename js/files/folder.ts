@@ -12,7 +12,7 @@ const TYPESCRIPT_SETTINGS = /^[jt]sconfig(\..*)?\.json$/;
 const HAS_NO_EXTENSION = /^[^.]*$|\.\d+$/;
 const SNIFFED_BYTES = 4096;
 
-export interface Listed {
+export interface ListedFile {
   /** From the folder, with forward slashes. */
   name: string;
   path: string;
@@ -24,9 +24,9 @@ export interface Listed {
 export async function listFiles(
   folder: string,
   isExcluded: (name: string) => boolean = () => false,
-): Promise<Listed[]> {
-  const listed: Listed[] = [];
-  const links: Listed[] = [];
+): Promise<ListedFile[]> {
+  const listed: ListedFile[] = [];
+  const links: ListedFile[] = [];
   const seen = new Set<string>();
 
   async function enter(prefix: string, path: string): Promise<void> {
@@ -39,7 +39,7 @@ export async function listFiles(
     }
   }
 
-  async function add(found: Listed, is: { isFile(): boolean; isDirectory(): boolean }) {
+  async function add(found: ListedFile, is: { isFile(): boolean; isDirectory(): boolean }) {
     if (seen.has(found.path)) return;
     seen.add(found.path);
     if (is.isFile() && (await mayHoldContracts(found))) listed.push(found);
@@ -68,7 +68,7 @@ export async function listFiles(
 const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
 const hasExtension = (name: string) => EXTENSIONS.some((end) => name.toLowerCase().endsWith(end));
 
-async function mayHoldContracts({ name, path }: Listed): Promise<boolean> {
+async function mayHoldContracts({ name, path }: ListedFile): Promise<boolean> {
   const fileName = name.slice(name.lastIndexOf('/') + 1);
   const mayBeSettings = TYPESCRIPT_SETTINGS.test(fileName);
   if (!mayBeSettings && !HAS_NO_EXTENSION.test(fileName)) return hasExtension(name);

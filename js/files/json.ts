@@ -3,7 +3,7 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { issueDetails } from '../boundary/errors.js';
 import { FileFault, lineAndColumn, strayTextHint } from './file-errors.js';
 
-export interface Parsed {
+export interface ParsedFile {
   value: unknown;
   /** A fault that still left a value, by which to tell whether the file is a contract at all. */
   fault?: FileFault | undefined;
@@ -16,7 +16,7 @@ export const MAX_DEPTH = 500;
 export const TOO_DEEP = `it is nested over ${MAX_DEPTH} levels deep`;
 
 /** `JSON.parse` would take the last of two equal keys, so the scanner reads the file first. */
-export function parseJson(bytes: Buffer, file: string): Parsed {
+export function parseJson(bytes: Buffer, file: string): ParsedFile {
   const fault = firstFault(bytes, file);
   let value: unknown;
   try {

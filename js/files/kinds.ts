@@ -3,7 +3,7 @@
 import { isMembers, type Members } from './document.js';
 import { draftOf } from './drafts.js';
 
-export type Kind = 'contract file' | 'catalog' | 'AsyncAPI' | 'schema' | 'definitions';
+export type FileKind = 'contract file' | 'catalog' | 'AsyncAPI' | 'schema' | 'definitions';
 
 const TYPES: unknown[] = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
 const RULE =
@@ -37,7 +37,7 @@ function holdsParts(value: Members): boolean {
 }
 
 /** For a file among others, such as examples and settings. Undefined unless it is sure. */
-export function kindAmongOthers(value: unknown, file: string): Kind | undefined {
+export function kindAmongOthers(value: unknown, file: string): FileKind | undefined {
   if (!isMembers(value)) return undefined;
   if (/^\d+\.\d/.test(String(value.asyncapi)) || typeof value.asyncapi === 'number') {
     return 'AsyncAPI';
@@ -80,7 +80,7 @@ function isSchemaForm(value: unknown): boolean {
 }
 
 /** For a file that the user has named as a contract. */
-export function kindWhenNamed(value: unknown, file: string): Kind | undefined {
+export function kindWhenNamed(value: unknown, file: string): FileKind | undefined {
   if (typeof value === 'boolean') return 'schema';
   if (!isMembers(value)) return undefined;
   // No option of a contract is a keyword, and a mistaken contract file must get its own errors.

@@ -1,5 +1,5 @@
 // What a schema holds that matters for finding files: its identifiers and its references.
-import { type Node, subschemas } from '../boundary/contract/plain-schema.js';
+import { type SchemaNode, subschemas } from '../boundary/contract/plain-schema.js';
 import {
   type Document,
   inside,
@@ -83,10 +83,10 @@ export function resourceAt({ document, pointer }: Place): Resource {
 }
 
 /** The schema at `place` and those within it, but for definitions, which only a reference applies. */
-export function appliedSchemas(place: Place): [string, Node][] {
+export function appliedSchemas(place: Place): [string, SchemaNode][] {
   const keepsDefinitions = outlineOf(place.document).isDynamic;
   const unapplied = new Set<unknown>();
-  const applied: [string, Node][] = [];
+  const applied: [string, SchemaNode][] = [];
   let skipped: string | undefined;
   for (const [pointer, schema] of subschemas(valueAt(place), place.pointer)) {
     if (unapplied.has(schema)) skipped = `${pointer}/`;

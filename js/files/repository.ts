@@ -28,7 +28,7 @@ export interface LoadOptions {
 }
 
 /** Places by the URI in their `$id`. */
-export type Index = Map<string, Place[]>;
+export type PlacesById = Map<string, Place[]>;
 
 /** How many references in a row may lead to another reference. */
 const MAX_HOPS = 100;
@@ -40,7 +40,7 @@ export class Repository {
   readonly nameOf: (path: string) => string;
   readonly #folders: string[];
   readonly #documents = new Map<string, Promise<Document>>();
-  readonly #indexes = new Map<string, Promise<Index>>();
+  readonly #indexes = new Map<string, Promise<PlacesById>>();
   readonly #files = new Map<string, Promise<string | undefined>>();
 
   constructor({ refs = [], draft, strict }: LoadOptions, nameOf = displayName) {
@@ -59,7 +59,7 @@ export class Repository {
   }
 
   /** What `reference` names, where it stands at `from`. Undefined for a draft's own document. */
-  async resolve(from: Place, reference: unknown, given?: Index): Promise<Place | undefined> {
+  async resolve(from: Place, reference: unknown, given?: PlacesById): Promise<Place | undefined> {
     if (typeof reference !== 'string') {
       throw await faultAt(from, '$ref must be a string. In YAML, put one with # in quotes');
     }
@@ -96,7 +96,7 @@ export class Repository {
   }
 
   /** The document, or the part with an `$id`, that `uri` names. */
-  async find(from: Place, uri: string, given?: Index): Promise<Place | undefined> {
+  async find(from: Place, uri: string, given?: PlacesById): Promise<Place | undefined> {
     const { document } = from;
     // The second is for an `$id` such as `common/user.json`, which references repeat as it is.
     const uris = [joinUri(resourceAt(from).uri, uri), joinUri(BASE_URI, uri)];
@@ -137,8 +137,8 @@ export class Repository {
     return path === undefined ? path : sound({ document: await this.read(path), pointer: '' });
   }
 
-  async #index(folder: string): Promise<Index> {
-    const index: Index = new Map();
+  async #index(folder: string): Promise<PlacesById> {
+    const index: PlacesById = new Map();
     for (const { path } of await listFiles(folder)) {
       // A file that nothing names may be broken. If one is named, its `$id` is reported as missing.
       const document = await this.read(path).catch(() => undefined);
@@ -148,7 +148,7 @@ export class Repository {
   }
 }
 
-export function addToIndex(index: Index, document: Document): void {
+export function addToIndex(index: PlacesById, document: Document): void {
   for (const { uri, pointer } of outlineOf(document).resources.values()) {
     cached(index, uri, () => []).push({ document, pointer });
   }

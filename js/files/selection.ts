@@ -5,15 +5,15 @@ import { DEFINITIONS } from './kinds.js';
 import { cached } from './repository.js';
 
 /** The parts of a value that are needed: all of it, or only some members. */
-export interface Selection {
+export interface NeededParts {
   isWhole: boolean;
-  members: Map<string, Selection>;
+  members: Map<string, NeededParts>;
 }
 
-export const selectNothing = (): Selection => ({ isWhole: false, members: new Map() });
+export const selectNothing = (): NeededParts => ({ isWhole: false, members: new Map() });
 
 /** Returns false if that part was selected already. */
-export function select(top: Selection, pointer: string): boolean {
+export function select(top: NeededParts, pointer: string): boolean {
   const part = keysOf(pointer).reduce(
     (outer, key) => cached(outer.members, key, selectNothing),
     top,
@@ -32,8 +32,8 @@ export interface Edits {
   keepsDefinitions: boolean;
 }
 
-export function copySelected(top: unknown, selection: Selection, edits: Edits): unknown {
-  function copy(value: unknown, needed: Selection | undefined, isInWhole: boolean): unknown {
+export function copySelected(top: unknown, selection: NeededParts, edits: Edits): unknown {
+  function copy(value: unknown, needed: NeededParts | undefined, isInWhole: boolean): unknown {
     if (typeof value !== 'object' || value === null) return value;
     const isWhole = isInWhole || needed?.isWhole === true;
     if (isWhole && !edits.mayChange(value)) return value;

@@ -3,7 +3,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { defineContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractFile } from '../boundary/contract/contract-types.js';
-import { type Message, payloadOf, schemaIn } from './asyncapi.js';
+import { type AsyncApiMessage, payloadOf, schemaIn } from './asyncapi.js';
 import { Bundle } from './bundle.js';
 import {
   type Document,
@@ -21,7 +21,7 @@ import {
 import { type Dialect, dialectOf, draftOf } from './drafts.js';
 import { FileFault } from './file-errors.js';
 import { BASE_URI, joinUri } from './outline.js';
-import { addToIndex, type Index, type Repository } from './repository.js';
+import { addToIndex, type PlacesById, type Repository } from './repository.js';
 
 /** How an AsyncAPI message travels. */
 export interface Carriage {
@@ -57,7 +57,10 @@ export async function fromSchema(place: Place, repository: Repository): Promise<
   return bundled({ name, members, place, schema, dialect: dialectOf(document.value) }, repository);
 }
 
-export async function fromMessage(message: Message, repository: Repository): Promise<Source> {
+export async function fromMessage(
+  message: AsyncApiMessage,
+  repository: Repository,
+): Promise<Source> {
   const { fragment, place, members: own } = message;
   const name = fragment.startsWith('/') ? keysOf(fragment).slice(1).join('/') : fragment;
   const members = { ...own, description: own.description ?? own.summary };
@@ -68,7 +71,7 @@ export async function fromMessage(message: Message, repository: Repository): Pro
 }
 
 /** Headers are no part of the contract, so any that cannot be read count as none. */
-async function headersOf({ place, headers }: Message, repository: Repository) {
+async function headersOf({ place, headers }: AsyncApiMessage, repository: Repository) {
   const name = 'headers';
   try {
     const written = { name, members: {}, place, dialect: { draft: 7 } as const };
@@ -80,7 +83,7 @@ async function headersOf({ place, headers }: Message, repository: Repository) {
   }
 }
 
-interface Written {
+interface WrittenSchema {
   name: string;
   /** They hold its description and owner. */
   members: Members;
@@ -89,7 +92,7 @@ interface Written {
   dialect: Dialect | undefined;
 }
 
-async function bundled(written: Written, repository: Repository): Promise<Source> {
+async function bundled(written: WrittenSchema, repository: Repository): Promise<Source> {
   const { name, members, place, dialect } = written;
   const bundle = new Bundle(repository, dialect);
   // A message that states no payload may have any.
@@ -113,7 +116,7 @@ async function bundled(written: Written, repository: Repository): Promise<Source
 }
 
 /** For a contract that has loaded: what we cannot follow, the core could. */
-function lenientResolver(repository: Repository, given?: Index): Source['resolve'] {
+function lenientResolver(repository: Repository, given?: PlacesById): Source['resolve'] {
   return (from, reference) => repository.resolve(from, reference, given).catch(() => undefined);
 }
 
@@ -129,7 +132,7 @@ export async function fromContractFile(file: Document, repository: Repository): 
   const versions = placesIn(inside(place, 'versions'));
   const roots = asDocuments('versions' in written ? versions : [['', inside(place, 'schema')]]);
   const schemas = new Map([...roots].map(([key, document]) => [key, { document, pointer: '' }]));
-  const given: Index = new Map();
+  const given: PlacesById = new Map();
   for (const [key, document] of inline) {
     given.set(joinUri(BASE_URI, key), [{ document, pointer: '' }]);
     addToIndex(given, document);

@@ -1,6 +1,6 @@
 // YAML reads an unquoted `1.10`, `007` or `null` as no string. Where a schema can only mean a
 // string, the text that was typed is taken.
-import type { Node } from '../boundary/contract/plain-schema.js';
+import type { SchemaNode } from '../boundary/contract/plain-schema.js';
 import type { Members } from './document.js';
 import { textOf } from './yaml.js';
 
@@ -8,7 +8,7 @@ const TAKES_TEXT = ['title', 'description', '$comment', 'pattern', 'type', 'requ
 const HOLDS_VALUES = ['enum', 'const', 'default', 'examples'];
 
 /** The keywords of `schema` that must change, with their new values. */
-export function restoreText(schema: Node): Members {
+export function restoreText(schema: SchemaNode): Members {
   const changes: Members = {};
 
   function restore(keyword: string, keepsNull: boolean): void {

@@ -2,7 +2,7 @@
 // takes quadratic time over many keys or aliases, and forgets how a scalar was typed.
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { FileFault } from './file-errors.js';
-import { MAX_DEPTH, type Parsed, TOO_DEEP } from './json.js';
+import { MAX_DEPTH, type ParsedFile, TOO_DEEP } from './json.js';
 
 type Yaml = typeof import('yaml');
 
@@ -32,7 +32,7 @@ export function textOf(holder: object, key: string | number): string | undefined
   return typedText.get(holder)?.get(String(key));
 }
 
-export async function parseYaml(text: string, file: string): Promise<Parsed> {
+export async function parseYaml(text: string, file: string): Promise<ParsedFile> {
   const yaml = await import('yaml');
   const faultAt = (offset: number, reason: string) =>
     new FileFault({ file, line: lineAt(text, offset) }, reason);
@@ -49,7 +49,7 @@ export async function parseYaml(text: string, file: string): Promise<Parsed> {
   );
   if (!first) return { value: undefined, fault: new FileFault({ file }, 'the file is empty') };
 
-  const reader = new Reader(yaml, faultAt);
+  const reader = new YamlReader(yaml, faultAt);
   if (second) reader.note(second.range[0], 'a second YAML document starts: keep one in a file');
   for (const { code, pos, message } of first.warnings) {
     if (code === 'TAG_RESOLVE_FAILED') reader.note(pos[0], `JSON has no such value. ${message}`);
@@ -57,7 +57,7 @@ export async function parseYaml(text: string, file: string): Promise<Parsed> {
   return { value: reader.read(first.contents), fault: reader.fault };
 }
 
-class Reader {
+class YamlReader {
   fault: FileFault | undefined;
   readonly #yaml: Yaml;
   readonly #faultAt: (offset: number, reason: string) => FileFault;

@@ -30,11 +30,11 @@ import {
 import { type PublishResult, withId } from './results.js';
 import { type CountMessage, inSendSpan } from './telemetry.js';
 
-type IdOfCommand = (command: unknown, type: string | undefined) => string;
+type IdOfAnyCommand = (command: unknown, type: string | undefined) => string;
 
 export interface PublisherOptions extends SendingOptions {
-  readonly deduplicationId?: IdOfCommand | undefined;
-  readonly groupId?: IdOfCommand | undefined;
+  readonly deduplicationId?: IdOfAnyCommand | undefined;
+  readonly groupId?: IdOfAnyCommand | undefined;
 }
 
 /** What all commands of one type have in common. */
@@ -70,7 +70,7 @@ interface Prepared {
 }
 
 type CheckedOptions = ReturnType<typeof checkPublishOptions>;
-type Ending = Answer<Receipt | InvalidMessageError>;
+type PublishEnding = Answer<Receipt | InvalidMessageError>;
 
 export class Publisher {
   readonly #transport: Transport;
@@ -127,7 +127,7 @@ export class Publisher {
 
       const add = async (command: Prepared): Promise<void> => {
         const index = results.length++;
-        const onAnswer = (answer: Ending) => {
+        const onAnswer = (answer: PublishEnding) => {
           results[index] = this.#conclude(command, answer, count);
         };
         if (command.message instanceof InvalidMessageError)
@@ -192,7 +192,7 @@ export class Publisher {
 
   #conclude(
     { id, contract, identifiers }: Prepared,
-    { value: answer, attempts, isRefused }: Ending,
+    { value: answer, attempts, isRefused }: PublishEnding,
     count: CountMessage,
   ): PublishResult {
     const { onAudit } = this.#hooks;

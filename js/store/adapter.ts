@@ -1,10 +1,9 @@
 // What a database supplies to make a store. It keeps records, and knows no rule about them.
 
 import type { Transaction } from '../transaction.js';
+import type { HistoryEvent } from './audit.js';
 import type { StoredGroup } from './cause.js';
-import type { Selection } from './dead-letter-filter.js';
-import type { Page } from './dead-letters.js';
-import type { HistoryEvent } from './history.js';
+import type { Page, Selection } from './dead-letter-filter.js';
 import type { OffloadRecords } from './offloads.js';
 import type { OutcomesQuery, OutcomeTally } from './outcomes.js';
 import type { PayloadRecords } from './payloads.js';

@@ -1,6 +1,6 @@
 import type { Identifiers } from '../boundary/identity.js';
 import type { Outcome } from '../transport/delivery.js';
-import type { Command, ErrorSummary } from './commands.js';
+import type { ConsumerCommand, ErrorSummary } from './commands.js';
 
 /** One thing that happened to a message. It holds no payload value but the `identifiers`. */
 export interface AuditRecord {
@@ -38,7 +38,7 @@ export function asLabel(text: string | undefined): string | undefined {
 }
 
 /** A claim's attempt and reason are known only from its answer. */
-export function auditEntryOf(command: Command): AuditEntry {
+export function auditEntryOf(command: ConsumerCommand): AuditEntry {
   switch (command.type) {
     case 'claim':
       return { event: 'claimed' };
@@ -66,4 +66,16 @@ export function auditEntryOf(command: Command): AuditEntry {
 /** For a name that is compared with the stored one. A database's text may hold neither of these. */
 export function asStoredName(name: string): string {
   return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
+}
+
+type OperatorEvent = 'redriven' | 'corrected' | 'discarded' | 'resolved' | 'erased';
+
+export interface HistoryEvent
+  extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
+  readonly event: AuditRecord['event'] | OperatorEvent;
+  /** Who took an operator's action, if the call said. */
+  readonly actor?: string | undefined;
+  readonly bytes?: number;
+  readonly step?: string;
+  readonly resolvedAs?: 'sent' | 'not-sent';
 }

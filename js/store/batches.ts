@@ -7,7 +7,7 @@ const MOST_AT_THE_SERVER = 2;
 /** How long calls wait for slow batches, whose connections may have gone silent. */
 const LONGEST_WAIT_MS = 25;
 
-interface Waiting<Item, Answer> {
+interface WaitingCall<Item, Answer> {
   readonly item: Item;
   resolve(answer: Answer | Promise<Answer>): void;
   reject(error: unknown): void;
@@ -25,7 +25,7 @@ export interface Batching<Item, Answer> {
 
 export class Batches<Item, Answer> {
   readonly #batching: Batching<Item, Answer>;
-  #waiting: Waiting<Item, Answer>[] = [];
+  #waiting: WaitingCall<Item, Answer>[] = [];
   /** Counts those that are worth waiting for. A Set's outgrown tables would keep every batch alive. */
   #atTheServer = { count: 0 };
   #isScheduled = false;
@@ -82,13 +82,13 @@ export class Batches<Item, Answer> {
     if (this.#waiting.length > 0) this.#schedule();
   }
 
-  #takeBatch(): Waiting<Item, Answer>[] {
+  #takeBatch(): WaitingCall<Item, Answer>[] {
     const { most, namesOf } = this.#batching;
     const first = this.#waiting.splice(0, most);
     if (!namesOf || first.length === 1) return first;
     const taken = new Set<string>();
-    const batch: Waiting<Item, Answer>[] = [];
-    const later: Waiting<Item, Answer>[] = [];
+    const batch: WaitingCall<Item, Answer>[] = [];
+    const later: WaitingCall<Item, Answer>[] = [];
     for (const waiting of first) {
       const count = taken.size;
       const names = namesOf(waiting.item);

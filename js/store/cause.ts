@@ -1,5 +1,4 @@
 // What dead letters are grouped and filtered by.
-import type { Selection } from './dead-letter-filter.js';
 import type { LetterRecord } from './stored.js';
 
 /** Dead letters with equal causes are one group. A member that a letter lacks is null. */
@@ -58,16 +57,6 @@ export function causeOf(letter: Diagnosed): Cause {
   };
 }
 
-/** A router's name selects the letters of its routes too. */
-export function hasCause(cause: Cause, wanted: Selection): boolean {
-  return CAUSE_MEMBERS.every(
-    (name) =>
-      wanted[name] === undefined ||
-      wanted[name] === cause[name] ||
-      (name === 'consumer' && wanted.consumer === cause.router),
-  );
-}
-
 /** The consumers and routers that these letters' messages were given to. Each has its own queue. */
 export function receiversOf(
   groups: readonly { consumer: string; router?: string | null | undefined }[],
@@ -78,24 +67,6 @@ export function receiversOf(
   );
   const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
   return [...new Set(names)].sort();
-}
-
-/** For a store that filters in JavaScript. */
-export function isSelected(letter: LetterRecord, selection: Selection): boolean {
-  const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
-  const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
-  return (
-    hasCause(causeOf(letter), selection) &&
-    (ids === undefined || ids.includes(letter.id)) &&
-    (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-    (jobKeys === undefined || jobKeys.includes(letter.jobKey as string)) &&
-    (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
-    (uncertain === undefined || uncertain === letter.isUncertain) &&
-    (isOwnerless === undefined || letter.isOwnerless) &&
-    letter.createdAt >= since &&
-    letter.createdAt < until &&
-    letter.lastSeenAt <= seenUntil
-  );
 }
 
 /** For a store that groups in JavaScript. The letters come in the order of their ids. */

@@ -159,7 +159,7 @@ export interface NoteCommand {
   readonly error?: ErrorSummary | undefined;
 }
 
-export type Command =
+export type ConsumerCommand =
   ClaimCommand | CompleteCommand | RetryCommand | DeferCommand | DeadLetterCommand | NoteCommand;
 
 export interface RenewCommand {

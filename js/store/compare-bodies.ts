@@ -1,25 +1,28 @@
 // Whether a corrected body is still the same job, for the same subject.
+
 import { isDeepStrictEqual } from 'node:util';
 import { bindingOf } from '../boundary/contract/contract.js';
 import { keyFields, subjectField } from '../boundary/contract/fields.js';
+import type { Envelope } from '../boundary/envelope.js';
 import { unwrapEnvelope } from '../boundary/envelope.js';
 import { type DecodedJob, decodeJob, type Identity } from '../boundary/identity.js';
+import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
-import type { Route } from './correction.js';
+import type { KeyRule } from './job-key.js';
 import { keyOf } from './job-key.js';
 
-interface Change {
+interface ForbiddenChange {
   readonly code: 'KEY_CHANGED' | 'SUBJECT_CHANGED';
   readonly message: string;
 }
 
-interface Reading {
+interface BodyReading {
   readonly body: Buffer;
   readonly identity: Identity;
   readonly delivery: Delivery;
 }
 
-interface Original extends Reading {
+interface Original extends BodyReading {
   /** Whether a correction may give this field another value, or its first. */
   mayChange(field: string): boolean;
 }
@@ -34,7 +37,7 @@ export function compareBodies(
   route: Route,
   outer: Delivery,
   hasRun: boolean,
-): { job: DecodedJob; key: string; change: Change | undefined; notCompared: string[] } {
+): { job: DecodedJob; key: string; change: ForbiddenChange | undefined; notCompared: string[] } {
   const { body, delivery } = open(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
@@ -56,7 +59,7 @@ function unreadableIn(before: Original, route: Route): string[] {
   return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
 }
 
-function keyByFunction({ delivery, ...message }: Reading, route: Route): string | undefined {
+function keyByFunction({ delivery, ...message }: BodyReading, route: Route): string | undefined {
   const { contract } = route;
   return unlessUnreadable(() =>
     keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }),
@@ -92,7 +95,11 @@ function readOriginal(bytes: Buffer, route: Route, outer: Delivery, hasRun: bool
   return { body, identity: decoded.identity, delivery, mayChange };
 }
 
-function changeInKeyFields(before: Original, after: Reading, route: Route): Change | undefined {
+function changeInKeyFields(
+  before: Original,
+  after: BodyReading,
+  route: Route,
+): ForbiddenChange | undefined {
   const { version, key } = before.identity;
   const changed = keyFields(bindingOf(route.contract).settings, version)?.find((field, at) => {
     // The dates of a refused message are as they were spelled.
@@ -105,13 +112,21 @@ function changeInKeyFields(before: Original, after: Reading, route: Route): Chan
 }
 
 /** There is no telling which fields it reads, so a key that it could make must stay. */
-function changeInKeyFunction(before: Reading, after: Reading, route: Route): Change | undefined {
+function changeInKeyFunction(
+  before: BodyReading,
+  after: BodyReading,
+  route: Route,
+): ForbiddenChange | undefined {
   const [first, second] = [before, after].map((reading) => keyByFunction(reading, route));
   if (!first || second === first) return undefined;
   return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };
 }
 
-function changeInSubject(before: Original, after: Reading, route: Route): Change | undefined {
+function changeInSubject(
+  before: Original,
+  after: BodyReading,
+  route: Route,
+): ForbiddenChange | undefined {
   const { version, subjects } = before.identity;
   const field = subjectField(bindingOf(route.contract).settings, version);
   const [subject] = after.identity.subjects;
@@ -119,4 +134,10 @@ function changeInSubject(before: Original, after: Reading, route: Route): Change
     subject === undefined ? subjects.length === 0 : subjects.map(String).includes(String(subject));
   if (field === undefined || isKept || before.mayChange(field)) return undefined;
   return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
+}
+
+/** How the consumer that gets a message reads it. */
+export interface Route extends KeyRule {
+  readonly contract: Contract;
+  readonly envelope: Envelope;
 }

@@ -1,4 +1,5 @@
 // A redrive with another body, which must run as the job that the dead letter stands for.
+
 import { bytesOf } from '../boundary/body.js';
 import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
@@ -7,11 +8,12 @@ import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
+import type { Route } from './compare-bodies.js';
 import { compareBodies } from './compare-bodies.js';
 import { type DeadLetter, show } from './dead-letters.js';
 import type { Desk } from './desk.js';
 import { history, type JobHistory } from './history.js';
-import { type KeyRule, keyToCarry } from './job-key.js';
+import { keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
@@ -56,12 +58,6 @@ export class CorrectionError extends Error {
   }
 }
 shareAcrossCopies(CorrectionError, 'CorrectionError');
-
-/** How the consumer that gets a message reads it. */
-export interface Route extends KeyRule {
-  readonly contract: Contract;
-  readonly envelope: Envelope;
-}
 
 /** What a consumer or a router has as '~findRoute'. It throws if the message has none. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;

@@ -1,7 +1,9 @@
 import { optionalType, refuseUnknown } from '../options.js';
 import { asLabel } from './audit.js';
-import { type Cause, OPTIONAL_MEMBERS } from './cause.js';
+import { CAUSE_MEMBERS, type Cause, causeOf, OPTIONAL_MEMBERS } from './cause.js';
 import { checkedSubjectHash, type Subject } from './keys.js';
+import type { DeadLetterState } from './states.js';
+import type { LetterRecord } from './stored.js';
 
 /** Selects the dead letters that match every member given. */
 export interface DeadLetterFilter {
@@ -136,4 +138,47 @@ export function narrowSelectionOf(filter: DeadLetterFilter, call: string): Selec
 export function checkId(id: string): string {
   if (/^\d{1,18}$/.test(id)) return String(BigInt(id));
   throw new TypeError("A dead letter's id is made of digits, such as '42'.");
+}
+
+export interface Page {
+  readonly state: DeadLetterState | 'any';
+  readonly isNewestFirst: boolean;
+  /** The page begins after this id, in its own order. */
+  readonly after: string | undefined;
+  readonly limit: number;
+}
+
+export const EVERY_OPEN: Page = {
+  state: 'open',
+  isNewestFirst: false,
+  after: undefined,
+  limit: Infinity,
+};
+
+/** A router's name selects the letters of its routes too. */
+export function hasCause(cause: Cause, wanted: Selection): boolean {
+  return CAUSE_MEMBERS.every(
+    (name) =>
+      wanted[name] === undefined ||
+      wanted[name] === cause[name] ||
+      (name === 'consumer' && wanted.consumer === cause.router),
+  );
+}
+
+/** For a store that filters in JavaScript. */
+export function isSelected(letter: LetterRecord, selection: Selection): boolean {
+  const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+  const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
+  return (
+    hasCause(causeOf(letter), selection) &&
+    (ids === undefined || ids.includes(letter.id)) &&
+    (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
+    (jobKeys === undefined || jobKeys.includes(letter.jobKey as string)) &&
+    (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+    (uncertain === undefined || uncertain === letter.isUncertain) &&
+    (isOwnerless === undefined || letter.isOwnerless) &&
+    letter.createdAt >= since &&
+    letter.createdAt < until &&
+    letter.lastSeenAt <= seenUntil
+  );
 }

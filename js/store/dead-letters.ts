@@ -3,6 +3,7 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
+import type { HistoryEvent } from './audit.js';
 import { CAUSE_MEMBERS, OPTIONAL_MEMBERS, type StoredGroup } from './cause.js';
 import type { DeadLetterIssue, ErrorSummary } from './commands.js';
 import {
@@ -13,13 +14,11 @@ import {
   selectionOf,
 } from './dead-letter-filter.js';
 import { type Desk, inChunks } from './desk.js';
-import { type HistoryEvent, inOrder } from './history.js';
+import { inOrder } from './history.js';
 import { jobOfLetter } from './rules/decision.js';
+import type { DeadLetterState } from './states.js';
+import { DEAD_LETTER_STATES } from './states.js';
 import { compact, isUncertain, type LetterContent, type LetterRecord } from './stored.js';
-
-/** Only an `open` one waits for an operator. This list may gain members. */
-export const DEAD_LETTER_STATES = ['open', 'redriven', 'discarded', 'erased'] as const;
-export type DeadLetterState = (typeof DEAD_LETTER_STATES)[number];
 
 export interface DeadLetter {
   readonly id: string;
@@ -85,21 +84,6 @@ export interface ListOptions extends DeadLetterFilter {
   /** Default 100, at most 10,000. */
   readonly limit?: number | undefined;
 }
-
-export interface Page {
-  readonly state: DeadLetterState | 'any';
-  readonly isNewestFirst: boolean;
-  /** The page begins after this id, in its own order. */
-  readonly after: string | undefined;
-  readonly limit: number;
-}
-
-export const EVERY_OPEN: Page = {
-  state: 'open',
-  isNewestFirst: false,
-  after: undefined,
-  limit: Infinity,
-};
 
 export async function summary({ adapter }: Desk, filter: DeadLetterFilter = {}) {
   const groups = await adapter.groupLetters(selectionOf(filter));

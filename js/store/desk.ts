@@ -1,8 +1,7 @@
 // Where one of an operator's calls does its work: on a store's lists, and through the rules.
 import type { Clock } from '../clock.js';
 import type { StoreAdapter } from './adapter.js';
-import type { Selection } from './dead-letter-filter.js';
-import type { Page } from './dead-letters.js';
+import type { Page, Selection } from './dead-letter-filter.js';
 import { Ledger } from './ledger.js';
 import type { LetterRecord } from './stored.js';
 

@@ -6,7 +6,8 @@ import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
-import { type Offload, offloaderOf, removeSpentObjects, STORE_HOME } from './offloads.js';
+import { removeSpentObjects } from './offload-removal.js';
+import { type Offload, offloaderOf, STORE_HOME } from './offloads.js';
 import { jobOfLetter } from './rules/decision.js';
 import type { JobRecord, LetterContent, LetterRecord } from './stored.js';
 

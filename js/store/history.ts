@@ -1,10 +1,11 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { checkName, optionalObject, optionalType, refuseUnknown, wholeNumber } from '../options.js';
-import type { AuditRecord } from './audit.js';
+import type { HistoryEvent } from './audit.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, jobKey, type Subject, stepKey } from './keys.js';
 import { fromStored } from './results.js';
 import { bytesOf, type Known } from './rules/decision.js';
+import type { JobState } from './states.js';
 import {
   compact,
   isUncertain,
@@ -14,25 +15,9 @@ import {
   type StepRecord,
 } from './stored.js';
 
-/** This list may gain members. */
-export const JOB_STATES = ['running', 'waiting', 'completed', 'dead-lettered', 'erased'] as const;
-export type JobState = (typeof JOB_STATES)[number];
-
 /** A job by the values of its idempotency key, in the contract's order, or by its hashed key. */
 export type JobSelector =
   { readonly consumer: string; readonly key: readonly unknown[] } | { readonly jobKey: string };
-
-type OperatorEvent = 'redriven' | 'corrected' | 'discarded' | 'resolved' | 'erased';
-
-export interface HistoryEvent
-  extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
-  readonly event: AuditRecord['event'] | OperatorEvent;
-  /** Who took an operator's action, if the call said. */
-  readonly actor?: string | undefined;
-  readonly bytes?: number;
-  readonly step?: string;
-  readonly resolvedAs?: 'sent' | 'not-sent';
-}
 
 export interface StepHistory {
   readonly name: string;

@@ -3,7 +3,7 @@ import type { Clock } from '../clock.js';
 import { LeaseLostError } from '../errors.js';
 import type { StoreAdapter, Transactions } from './adapter.js';
 import type { CompleteCommand, DeadLetterCommand, Lease } from './commands.js';
-import { Ledger, type Memory } from './ledger.js';
+import { type JobMemory, Ledger } from './ledger.js';
 import type { JobRecords } from './records.js';
 import { type Known, NOTHING_KNOWN, predatesErasure, signsOfErasure } from './rules/decision.js';
 import { isUnfinished } from './stored.js';
@@ -12,7 +12,7 @@ const LIKELY_NEW: Known = { wanted: {}, isLikelyNew: true };
 /** How many claims in a row must find their jobs known before the next one looks first. */
 const RUN_OF_KNOWN = 2;
 
-const memoryOf = (lease: Lease | undefined) => lease?.memory as Memory | undefined;
+const memoryOf = (lease: Lease | undefined) => lease?.memory as JobMemory | undefined;
 
 export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
   const ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isShared: true });

@@ -19,7 +19,7 @@ const LARGE_BYTES = 64 * 1024;
 const REVISIONS = 2 ** 31;
 
 /** What the last command about a job has left known, so that the next one need not read. */
-export interface Memory {
+export interface JobMemory {
   known: Known;
 }
 
@@ -60,7 +60,7 @@ export class Ledger {
 
   async run<Command extends AnyCommand>(
     command: Command,
-    memory: Memory = { known: NOTHING_KNOWN },
+    memory: JobMemory = { known: NOTHING_KNOWN },
   ): Promise<AnswerTo<Command>> {
     let { known } = memory;
     for (let round = 0, pauses = 0; round < MOST_ROUNDS; round++) {

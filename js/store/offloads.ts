@@ -1,10 +1,9 @@
-// Where a message goes that is too large for its broker, and how long it is kept there.
+// Where a message goes that is too large for its broker, and how it is fetched again.
 import { randomUUID } from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { TerminalError } from '../errors.js';
 import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { wholeNumber } from '../options.js';
-import { type Desk, inChunks } from './desk.js';
 import { sha256 } from './keys.js';
 
 /** From `s3Offload` or `storeOffload`. Give the same one to the producer, the consumer and `prune`. */
@@ -63,7 +62,7 @@ export const STORE_HOME = 'store';
 /** The hash is in the name, since other clients refuse a pointer that has a member more. */
 const OWN_NAME = /[0-9a-f-]{36}\.([0-9a-f]{64})/;
 /** An S3 key has up to 1,024 bytes, which JSON may escape. */
-const MOST_POINTER_BYTES = 8_192;
+export const MOST_POINTER_BYTES = 8_192;
 
 export class Offloader {
   readonly home: ObjectHome;
@@ -123,7 +122,7 @@ export class Offloader {
   }
 }
 
-const ownNameIn = (pointer: Buffer | undefined) =>
+export const ownNameIn = (pointer: Buffer | undefined) =>
   OWN_NAME.exec(pointer?.toString('latin1') ?? '')?.slice(0, 1) ?? [];
 
 export function offloaderOf(offload: Offload | undefined): Offloader | undefined {
@@ -139,42 +138,3 @@ export function offloadRecordsOf(store: object): OffloadRecords {
     'store must come from postgresStore(), redisStore(), memoryStore() or createStore().',
   );
 }
-
-/**
- * A dead letter holds only the pointer. Its object is kept as if it had just been delivered, so that
- * it also outlives a letter that is redriven now, and pruned at once.
- */
-export async function keepObjectsOfLetters(desk: Desk): Promise<void> {
-  const { adapter } = desk;
-  if (await adapter.offloads.isEmpty()) return;
-  for await (const page of desk.pages({}, 'any')) {
-    const small = page.filter(({ bytes }) => bytes <= MOST_POINTER_BYTES);
-    const contents = await adapter.readContents(small.map(({ id }) => id));
-    const names = contents.flatMap(({ body }) => ownNameIn(body));
-    if (names.length > 0) await adapter.offloads.keep(names, 0);
-  }
-}
-
-/** The object goes before its record, so that a removal that is interrupted can be run again. */
-export async function removeSpentObjects(
-  records: OffloadRecords,
-  offloader: Offloader | undefined,
-  until: number,
-  isStopped = () => false,
-): Promise<number> {
-  let total = 0;
-  for (const id of new Set([STORE_HOME, offloader?.home.id ?? STORE_HOME])) {
-    const home = id === STORE_HOME ? undefined : offloader?.home;
-    while (!isStopped()) {
-      const names = await records.findSpent(id, until, NAMES_AT_ONCE);
-      if (names.length === 0) break;
-      await inChunks(names, async (name) => home?.remove?.(name), REMOVALS_AT_ONCE);
-      await records.remove(names);
-      total += names.length;
-    }
-  }
-  return total;
-}
-
-const NAMES_AT_ONCE = 100;
-const REMOVALS_AT_ONCE = 20;

@@ -2,7 +2,8 @@
 
 import { optionalObject, refuseUnknown, spanMs, wholeNumber } from '../options.js';
 import { type Desk, inChunks } from './desk.js';
-import { keepObjectsOfLetters, type Offload, offloaderOf, removeSpentObjects } from './offloads.js';
+import { keepObjectsOfLetters, removeSpentObjects } from './offload-removal.js';
+import { type Offload, offloaderOf } from './offloads.js';
 import { sweepPulses } from './pulses.js';
 import type { JobRecord } from './stored.js';
 

@@ -36,7 +36,7 @@ export interface RunningRelay {
   stop(): Promise<void>;
 }
 
-interface Route {
+interface RelayParts {
   readonly records: OutboxRecords;
   readonly jobs: JobRecords;
   readonly name: string;
@@ -46,13 +46,13 @@ interface Route {
   readonly batchBytes: number;
 }
 
-interface Waiting {
+interface WaitingMessage {
   readonly id: string;
   readonly message: OutgoingMessage;
   readonly subjectHash: string | undefined;
 }
 
-type Refused = readonly [Waiting, TransportError];
+type Refused = readonly [WaitingMessage, TransportError];
 
 const BATCH_COUNT = 200;
 const PAUSES = { baseMs: 200, maxMs: 10_000 };
@@ -63,7 +63,10 @@ const MOST_REFUSED_ROUNDS = 10;
 /** A relay does its own waiting, which `stop` can end. */
 const ONE_TRY = { ...DEFAULT_SEND_POLICY, maxAttempts: 1, maxMs: 0 };
 
-export async function startRelay(route: Route, options: RelayOptions = {}): Promise<RunningRelay> {
+export async function startRelay(
+  route: RelayParts,
+  options: RelayOptions = {},
+): Promise<RunningRelay> {
   optionalObject(options, "relay's options", '{ pollMs: 500 }');
   const { pollMs = 50, leaseMs = 10_000, onError, ...rest } = options;
   refuseUnknown(rest, 'relay');
@@ -83,12 +86,12 @@ export async function startRelay(route: Route, options: RelayOptions = {}): Prom
 
 class Relay {
   readonly stopping = new AbortController();
-  readonly #route: Route;
+  readonly #route: RelayParts;
   readonly #turn: Turn;
   readonly #sender: Sender;
   readonly #report: (error: unknown) => void;
 
-  constructor(route: Route, leaseMs: number, report: (error: unknown) => void) {
+  constructor(route: RelayParts, leaseMs: number, report: (error: unknown) => void) {
     const { name, transport, offloader, clock } = route;
     this.#route = route;
     this.#turn = { name, token: clock.uuid(), leaseMs };
@@ -169,7 +172,7 @@ class Relay {
   }
 
   /** Adds to `done` what the outbox is finished with, and throws if the broker is to be waited for. */
-  async #sendRound(round: Waiting[], done: string[]) {
+  async #sendRound(round: WaitingMessage[], done: string[]) {
     const { records, clock } = this.#route;
     const limits = await this.#sender.limits();
     if (limits instanceof TransportError) throw limits;
@@ -232,8 +235,8 @@ class Relay {
 }
 
 /** Round n holds the n-th message of each group, so a round's messages may be sent together. */
-function inRounds(all: Waiting[]): Waiting[][] {
-  const rounds: Waiting[][] = [];
+function inRounds(all: WaitingMessage[]): WaitingMessage[][] {
+  const rounds: WaitingMessage[][] = [];
   const counts = new Map<string, number>();
   for (const waiting of all) {
     const { groupId } = waiting.message;

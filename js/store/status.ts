@@ -1,7 +1,7 @@
 import type { Identifiers } from '../boundary/identity.js';
 import { optionalType, refuseUnknown, spanMs, wholeNumber } from '../options.js';
-import { JOB_STATES, type JobState } from './history.js';
 import type { Activity } from './pulses.js';
+import { JOB_STATES, type JobState } from './states.js';
 
 export const OVERDUE_AFTER_MS = 300_000;
 

@@ -3,6 +3,7 @@ import { type Clock, systemClock } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown } from '../options.js';
 import type { ActionOptions } from './action.js';
 import type { MigrationProgress, StoreAdapter } from './adapter.js';
+import type { HistoryEvent } from './audit.js';
 import { type Corrected, type Correction, correct } from './correction.js';
 import type { DeadLetterFilter } from './dead-letter-filter.js';
 import {
@@ -19,7 +20,6 @@ import {
 import { Desk } from './desk.js';
 import { type Erased, type EraseOptions, erase } from './erasure.js';
 import {
-  type HistoryEvent,
   type HistoryOptions,
   history,
   type JobHistory,

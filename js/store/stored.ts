@@ -1,9 +1,9 @@
 // The records that a store keeps. Hashes are hexadecimal, and times are epoch milliseconds by the
 // database's clock. A member that a store adds to a record is handed back to it in `after`.
 import type { Identifiers } from '../boundary/identity.js';
+import type { HistoryEvent } from './audit.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
-import type { DeadLetterState } from './dead-letters.js';
-import type { HistoryEvent, JobState } from './history.js';
+import type { DeadLetterState, JobState } from './states.js';
 
 /** In a change, a time may be given as so long after the moment of its writing. */
 export type Time = number | { readonly afterMs: number };

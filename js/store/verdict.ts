@@ -1,5 +1,7 @@
 // What has become of a job, in words. Each sentence is true of the job's records, and claims no more.
-import type { HistoryEvent, JobHistory, LetterBrief } from './history.js';
+
+import type { HistoryEvent } from './audit.js';
+import type { JobHistory, LetterBrief } from './history.js';
 import { explanationOf } from './reasons.js';
 import { OVERDUE_AFTER_MS } from './status.js';
 import { counted, errorText, moment } from './wording.js';

@@ -6,7 +6,7 @@ const DEFAULT_BATCH_COUNT = 100;
 /** With the broker down, a long list would otherwise sit through the retries of every batch. */
 const MAX_FAILED_BATCHES = 3;
 
-interface Entry {
+interface BatchEntry {
   readonly message: OutgoingMessage;
   readonly size: number;
   readonly onAnswer: (answer: Answer) => void;
@@ -17,7 +17,7 @@ export class Batcher {
   readonly #sender: Sender;
   readonly #clock: Clock;
   readonly #stopping: AbortSignal | undefined;
-  #batch: Entry[] = [];
+  #batch: BatchEntry[] = [];
   #bytes = 0;
   #sending: Promise<void> | undefined;
   #failedBatches = 0;
@@ -32,7 +32,7 @@ export class Batcher {
   }
 
   /** Sends the batch so far if this entry does not fit in it. The next is filled while that is on its way. */
-  async add(entry: Entry, limits: TransportLimits): Promise<void> {
+  async add(entry: BatchEntry, limits: TransportLimits): Promise<void> {
     const { maxBatchCount = DEFAULT_BATCH_COUNT, maxBatchBytes = Infinity } = limits;
     if (this.#batch.length >= maxBatchCount || this.#bytes + entry.size > maxBatchBytes) {
       await this.#sending;

@@ -4,7 +4,7 @@ import type { Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
 import { parseCommand, parsePayload } from './payload.js';
-import { Refusal, type RefusalStatus } from './refusal.js';
+import { type RefusalStatus, WebhookRefusal } from './refusal.js';
 import {
   checkMediaType,
   openRequest,
@@ -92,7 +92,7 @@ export async function guardWebhook<Command, Payload = unknown>(
   let body: Buffer | undefined;
   let identifiers: Identifiers = {};
 
-  function audit(refusal?: Refusal): void {
+  function audit(refusal?: WebhookRefusal): void {
     if (!onAudit) return;
     void callAuditHook(onAudit, {
       at: new Date(),
@@ -118,7 +118,7 @@ export async function guardWebhook<Command, Payload = unknown>(
     audit();
     return { ok: true, requestId, command: command as Command };
   } catch (refusal) {
-    if (!(refusal instanceof Refusal)) throw refusal;
+    if (!(refusal instanceof WebhookRefusal)) throw refusal;
     audit(refusal);
     return {
       ok: false,
@@ -144,7 +144,12 @@ async function checkSignature(
     // Signature libraries refuse by throwing, as timingSafeEqual does for a wrong length.
     cause = error;
   }
-  throw new Refusal(401, 'BAD_SIGNATURE', "The request's signature is missing or wrong.", cause);
+  throw new WebhookRefusal(
+    401,
+    'BAD_SIGNATURE',
+    "The request's signature is missing or wrong.",
+    cause,
+  );
 }
 
 /** Not awaited here: a promise that rejects is an outage, after which the sender should retry. */
@@ -153,11 +158,11 @@ function mapPayload(toCommand: () => unknown): unknown {
     return toCommand();
   } catch (cause) {
     const detail = 'The JSON is not an event that this endpoint takes.';
-    throw new Refusal(422, 'UNEXPECTED_PAYLOAD', detail, cause);
+    throw new WebhookRefusal(422, 'UNEXPECTED_PAYLOAD', detail, cause);
   }
 }
 
-function refusalOf(error: InvalidMessageError): Refusal {
+function refusalOf(error: InvalidMessageError): WebhookRefusal {
   const status = error.code === 'MESSAGE_TOO_LARGE' ? 413 : 422;
-  return new Refusal(status, error.code, error.message, error);
+  return new WebhookRefusal(status, error.code, error.message, error);
 }

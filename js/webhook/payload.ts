@@ -1,12 +1,12 @@
 // A webhook's JSON is its sender's, and many senders write 64-bit ids as numbers.
 import { anyJson, anyPayload } from '../boundary/contract/built-in.js';
 import { type Contract, tryDecodeForConsume } from '../index.js';
-import { Refusal } from './refusal.js';
+import { WebhookRefusal } from './refusal.js';
 
 function parse(body: Uint8Array, contract: Contract): unknown {
   const parsed = tryDecodeForConsume(body, contract);
   if (parsed.ok) return parsed.value;
-  throw new Refusal(400, parsed.error.code, parsed.error.message, parsed.error);
+  throw new WebhookRefusal(400, parsed.error.code, parsed.error.message, parsed.error);
 }
 
 /** Strict JSON, as a message is. */

@@ -11,7 +11,7 @@ const TITLES: Readonly<Record<RefusalStatus, string>> = {
 };
 
 /** Why a request is turned away. The message is sent to whoever made the request. */
-export class Refusal extends Error {
+export class WebhookRefusal extends Error {
   readonly status: RefusalStatus;
   readonly code: string;
 

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Http2ServerRequest } from 'node:http2';
 import { MIMEType } from 'node:util';
 import { readAtMost } from '../transport/limits.js';
-import { Refusal } from './refusal.js';
+import { WebhookRefusal } from './refusal.js';
 
 export type WebhookRequest = IncomingMessage | Http2ServerRequest | Request;
 
@@ -66,7 +66,7 @@ function parseMediaType(text: string): MIMEType | undefined {
 }
 
 export function checkMediaType(headers: Headers, alsoJson: readonly string[]): void {
-  const unsupported = (detail: string) => new Refusal(415, 'UNSUPPORTED_MEDIA_TYPE', detail);
+  const unsupported = (detail: string) => new WebhookRefusal(415, 'UNSUPPORTED_MEDIA_TYPE', detail);
   const type = parseMediaType(headers.get('content-type') ?? '');
   // An empty member of `alsoJson` stands for a request that names no type.
   const essence = type?.essence ?? '';
@@ -82,10 +82,16 @@ export function checkMediaType(headers: Headers, alsoJson: readonly string[]): v
 }
 
 export async function readBody(request: OpenRequest, limit: number): Promise<Buffer> {
-  const tooLarge = () => new Refusal(413, 'BODY_TOO_LARGE', `The body is over ${limit} bytes.`);
+  const tooLarge = () =>
+    new WebhookRefusal(413, 'BODY_TOO_LARGE', `The body is over ${limit} bytes.`);
   if (Number(request.headers.get('content-length')) > limit) throw tooLarge();
   const body = await readAtMost(limit, request.chunks()).catch((cause) => {
-    throw new Refusal(400, 'BODY_INCOMPLETE', 'The request ended before its body did.', cause);
+    throw new WebhookRefusal(
+      400,
+      'BODY_INCOMPLETE',
+      'The request ended before its body did.',
+      cause,
+    );
   });
   if (!body) throw tooLarge();
   return body;

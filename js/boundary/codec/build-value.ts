@@ -1,7 +1,7 @@
 // Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
 // them: four words each, of which the first holds the kind and a shape's slot.
 // src/wasm/hand_over.rs has marked its dates and big integers, and the members to leave out.
-import type { Memory } from '../wasm/memory.js';
+import type { ModuleMemory } from '../wasm/memory.js';
 import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
 import {
   HIGHEST_DENSE_INDEX,
@@ -46,7 +46,7 @@ const OBJECT = 9;
 type Constructor = (builder: ValueBuilder, at: number) => object;
 
 /** `kind` is that of its value, in the object that the shape was learned from. */
-interface Member {
+interface ShapeMember {
   /** Undefined if it is left out. */
   key: string | undefined;
   kind: number;
@@ -77,7 +77,7 @@ export class ValueBuilder {
   private textStart = 0;
   private textEnd = 0;
 
-  constructor(private readonly memory: Memory) {}
+  constructor(private readonly memory: ModuleMemory) {}
 
   build(): unknown {
     const { memory } = this;
@@ -311,7 +311,7 @@ export class ValueBuilder {
   /** Makes the constructor for the shape of the object at `object`. */
   private learn(object: number, isRoot: boolean): Constructor {
     const { words } = this.memory;
-    const members: Member[] = [];
+    const members: ShapeMember[] = [];
     // Spelling saves nothing once a long string, or a nested one, needs a window anyway.
     let needsWindow = false;
     for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
@@ -333,7 +333,7 @@ export class ValueBuilder {
  * Code for just these keys is several times faster than adding them one by one. It tries each member
  * as the kind that it had before. A key enters the code only as a JSON string.
  */
-function constructorFor(members: Member[], spells: boolean): Constructor | undefined {
+function constructorFor(members: ShapeMember[], spells: boolean): Constructor | undefined {
   const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
   if (kept.some(({ key }) => isReserved(key))) return undefined;
   const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {

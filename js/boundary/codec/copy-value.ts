@@ -2,10 +2,8 @@
 // strings with the value, so they need not come back out of the module.
 import { ARRAY, DOUBLE, FIRST_WORD, INTEGER, NULL, OBJECT, STRING, TRUE } from './cells.js';
 import { generate } from './generated-code.js';
-import type { KeyTree } from './key-tree.js';
+import type { Copier, KeyTree } from './key-tree.js';
 import { isOrdinaryKey, listOf, plainObjectCode } from './plain-values.js';
-
-export type Copier = (copy: ValueCopy) => object;
 
 /** Only for a value that has no date or big integer. Its members are not `#private`, so as to be inlined. */
 export class ValueCopy {
@@ -38,7 +36,7 @@ export class ValueCopy {
     return this.doubles[(this.at >> 1) - 1];
   }
 
-  private array(count: number): unknown[] {
+  array(count: number): unknown[] {
     if (count === 1) return listOf(this.next());
     if (count === 2) return listOf(this.next(), this.next());
     const op = this.words[this.at] & 15;

@@ -1,8 +1,6 @@
 // The lists of keys that encoded objects have had. A list that comes often is declared to the module
 // once, and from then on an object with those keys crosses as a number and its values.
 
-import type { Copier } from './copy-value.js';
-
 /** Every table here is bounded, since keys may be data. */
 const MAX_NODES = 16_384;
 const MAX_LISTS = 2048;
@@ -15,6 +13,9 @@ const NEW_KEYS_OF_A_MAP = 512;
 const LONGEST_KEY = 128;
 /** Written in JSON as it is. */
 const PLAIN_KEY = /^[ !#-[\]-\ud7ff]*$/;
+
+/** Generated code that copies an object with one list of keys. It takes each value from `copy`. */
+export type Copier = (copy: { isSpoiled: boolean; array(length: number): object }) => object;
 
 /** The list of keys that leads to this node. */
 export class KeyNode {

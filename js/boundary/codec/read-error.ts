@@ -7,11 +7,11 @@ import {
   type IssueDetail,
   setIssueDetails,
 } from '../errors.js';
-import type { Memory } from '../wasm/memory.js';
+import type { ModuleMemory } from '../wasm/memory.js';
 
 /** Offsets are kept only if they count in bytes that the caller has. */
 export function readError(
-  memory: Memory,
+  memory: ModuleMemory,
   source: 'body' | 'value',
   withStack = true,
 ): InvalidMessageError {
@@ -61,7 +61,7 @@ class Fields {
   readonly #text: string;
   #nextCharacter = 0;
 
-  constructor(memory: Memory) {
+  constructor(memory: ModuleMemory) {
     this.#numbers = memory.doubles;
     this.#nextNumber = memory.errorNumbers >>> 3;
     const start = memory.output;

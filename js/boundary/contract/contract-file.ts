@@ -11,7 +11,7 @@ import { toJsonSchema } from './standard-schema.js';
 /** The default size limit: 256 KiB, inclusive. */
 export const MAX_MESSAGE_BYTES = defaults.maxBytes;
 
-interface Draft {
+interface FileInProgress {
   file: ContractFile;
   code: Code;
   warnings: string[];
@@ -23,7 +23,10 @@ export function isStrict({ versionField, maxBytes, formats, unknownFields }: Con
   return settings.includes(undefined) || formats === 'auto' || unknownFields === 'auto';
 }
 
-export function toContractFile(definition: ContractDefinition, isStrictByDefault: boolean): Draft {
+export function toContractFile(
+  definition: ContractDefinition,
+  isStrictByDefault: boolean,
+): FileInProgress {
   const { parse = true, upgrade, versions, schema, refs, ...settings } = definition;
   const { name, versionField, maxBytes, formats, unknownFields, ...rest } = settings;
   if (typeof parse !== 'boolean') throw new ContractOptionError('parse must be true or false');

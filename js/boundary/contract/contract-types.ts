@@ -142,7 +142,7 @@ interface Inferred<V, S, Field, Default> {
   versionField?: Field;
   defaultVersion?: Default;
 }
-type Settings = Omit<ContractOptions, 'versionField' | 'defaultVersion'>;
+type ContractSettings = Omit<ContractOptions, 'versionField' | 'defaultVersion'>;
 
 export interface DefineContract {
   /** Defines a contract, and infers the type of its messages from its schemas. */
@@ -155,7 +155,7 @@ export interface DefineContract {
     Upgraded extends number | string = never,
     Big extends boolean = false,
   >(
-    definition: { name: string; parse?: Parse; bigIntegers?: Big } & Settings &
+    definition: { name: string; parse?: Parse; bigIntegers?: Big } & ContractSettings &
       Inferred<V, S, Field, Default> & {
         upgrade?:
           | {
@@ -167,7 +167,7 @@ export interface DefineContract {
       },
   ): Contract<
     Versions extends V
-      ? Widened<Output<S, Parse>, Big, S>
+      ? Widened<OutputOfSchema<S, Parse>, Big, S>
       : Widened<LastReached<Decoded<V, Field, Default, Parse>, Upgraded>, Big, V[keyof V]>,
     NoInfer<Field>,
     Versions extends V
@@ -201,7 +201,7 @@ interface DeriveContract {
     Default extends number = DefaultVersion<InputOf<Base>, Field>,
   >(
     this: Base,
-    changes: { name?: string; parse?: undefined; upgrade?: undefined } & Settings &
+    changes: { name?: string; parse?: undefined; upgrade?: undefined } & ContractSettings &
       Inferred<V, S, Field, Default>,
   ): Contract<
     // What an upgrade makes of another schema does not follow from the types at hand.
@@ -220,7 +220,7 @@ interface DeriveContract {
   ): Contract<Message, string, Input>;
 }
 
-type Output<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
+type OutputOfSchema<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
 
 /** Under `bigIntegers`, a JSON Schema's number may come as a bigint. A library's own types stand. */
 type Widened<Message, Big, S> = [Big] extends [false]
@@ -238,7 +238,7 @@ type WithBigIntegers<Value> = number extends Value
 /** Each version's message before any upgrade, by its number. */
 type Decoded<V, Field extends string, Default, Parse> = {
   [Key in keyof V as VersionNumber<Key>]: Tagged<
-    Output<V[Key], Parse>,
+    OutputOfSchema<V[Key], Parse>,
     Field,
     VersionNumber<Key>,
     Default
@@ -285,7 +285,7 @@ type IsLowerDigit<A extends string, B extends string> = A extends B
 type Derived<Message, V, S, Field extends string, Default, Parse> = Versions extends V
   ? Schema extends S
     ? Message
-    : Output<S, Parse>
+    : OutputOfSchema<S, Parse>
   : Untouched<Message, Field, VersionNumber<keyof V>> | Versioned<V, Field, Default, Parse>;
 
 type Untouched<Message, Field, Replaced> = Message extends unknown
@@ -303,7 +303,7 @@ type DefaultVersion<Message, Field> = Message extends unknown
   : never;
 
 type Versioned<V, Field extends string, Default, Parse> = {
-  [Key in keyof V]: Tagged<Output<V[Key], Parse>, Field, VersionNumber<Key>, Default>;
+  [Key in keyof V]: Tagged<OutputOfSchema<V[Key], Parse>, Field, VersionNumber<Key>, Default>;
 }[keyof V];
 
 type VersionNumber<Key> = Key extends `${infer Version extends number}` ? Version : Key;

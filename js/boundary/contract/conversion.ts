@@ -16,7 +16,7 @@ import { readField, readPath, withField } from './fields.js';
 import type { Parser } from './libraries/parser.js';
 
 /** By version. A contract without versions has one entry, under undefined. */
-type ByVersion<Value> = ReadonlyMap<number | undefined, Value>;
+type VersionMap<Value> = ReadonlyMap<number | undefined, Value>;
 
 export interface Parsing {
   readonly run: Parser;
@@ -26,16 +26,16 @@ export interface Parsing {
 
 /** The part of a contract that its file cannot hold. */
 export interface Code {
-  readonly parsers: ByVersion<Parsing>;
-  readonly upgrades: ByVersion<{ readonly run: (message: never) => unknown; readonly to: number }>;
+  readonly parsers: VersionMap<Parsing>;
+  readonly upgrades: VersionMap<{ readonly run: (message: never) => unknown; readonly to: number }>;
   /** Set if every message is to be refused with this error, in place of any other. */
   readonly refusal?: () => InvalidMessageError;
 }
 
 /** The `LibraryFault` of src/report/library.rs. */
-type Fault = 'parse' | { upgrade: number } | { stray: Stray[0] };
+type LibraryFault = 'parse' | { upgrade: number } | { stray: Stray[0] };
 
-type Accepted = CheckResult<unknown> & { ok: true };
+type AcceptedResult = CheckResult<unknown> & { ok: true };
 
 const MAX_PATHS = 100;
 
@@ -96,7 +96,7 @@ export class Conversion {
   }
 
   /** Takes over a result whose value nobody else holds. */
-  #run(result: Accepted, strays?: Stray[]): CheckResult<unknown> {
+  #run(result: AcceptedResult, strays?: Stray[]): CheckResult<unknown> {
     const texts = strays?.map(([, path]) => readPath(result.value, path));
     const parsed = this.#parse(result);
     const lost = strays?.find(([, path], index) =>
@@ -110,7 +110,7 @@ export class Conversion {
     return this.#upgrade(result);
   }
 
-  #parse(result: Accepted): ReturnType<Parser> {
+  #parse(result: AcceptedResult): ReturnType<Parser> {
     const parser = this.#code.parsers.get(result.version);
     if (!parser || !(parser.isNeeded || this.#hasReservedKey())) return result;
     const field = this.#versionField;
@@ -120,7 +120,7 @@ export class Conversion {
     return { value: withField(parsed.value, field, result.version) };
   }
 
-  #upgrade(result: Accepted): CheckResult<unknown> {
+  #upgrade(result: AcceptedResult): CheckResult<unknown> {
     const { upgrades } = this.#code;
     for (let step = upgrades.get(result.version); step; step = upgrades.get(step.to)) {
       try {
@@ -140,7 +140,7 @@ export class Conversion {
   }
 
   /** A logger prints `cause`, at any depth, but does not call a function. */
-  #refuse(paths: Path[], fault: Fault, revealCause?: () => unknown): CheckResult<never> {
+  #refuse(paths: Path[], fault: LibraryFault, revealCause?: () => unknown): CheckResult<never> {
     const error = withCore(this.#binding, ({ api, memory }) => {
       api.refuse_paths(this.#binding.slot, paths.slice(0, MAX_PATHS), fault);
       return readError(memory, 'value');

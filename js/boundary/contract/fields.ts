@@ -3,7 +3,7 @@
 
 import type { ByVersion, ContractFile } from './contract-types.js';
 
-type Members = Record<string | number, unknown>;
+type ObjectOrArray = Record<string | number, unknown>;
 
 /** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
 export function readField(value: unknown, name: string): unknown {
@@ -41,7 +41,7 @@ function pathOf(name: string): string[] {
 
 function member(parent: unknown, key: string | number): unknown {
   const isOwn = typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key);
-  return isOwn ? (parent as Members)[key] : undefined;
+  return isOwn ? (parent as ObjectOrArray)[key] : undefined;
 }
 
 function inVersion<Value>(option: ByVersion<Value> | undefined, version = -1): Value | undefined {

@@ -7,12 +7,12 @@ export interface LostRule {
   what: string;
 }
 
-export type Node = Record<string | symbol, unknown>;
+export type SchemaNode = Record<string | symbol, unknown>;
 
 export const NATIVE_TYPE = 'x-queue-contract-type';
 
 /** For validators in other languages. Ours goes by the last keyword alone. */
-export function nativeSchema(type: 'date' | 'bigint'): Node {
+export function nativeSchema(type: 'date' | 'bigint'): SchemaNode {
   const form = type === 'date' ? { format: 'date-time' } : { pattern: '^(?:0|-?[1-9][0-9]*)$' };
   return { type: 'string', ...form, [NATIVE_TYPE]: type };
 }
@@ -45,7 +45,7 @@ export function copySchema(source: unknown, lost: LostRule[]): JsonSchema {
     const result = Array.isArray(value)
       ? Array.from(value, (item, index) => copy(item, `${pointer}/${index}`))
       : Object.fromEntries(
-          Object.entries(fromTypeBox(value as Node, pointer, lost))
+          Object.entries(fromTypeBox(value as SchemaNode, pointer, lost))
             .filter(([, member]) => member !== undefined)
             .map(([key, member]) => [key, copy(member, child(pointer, key))]),
         );
@@ -60,7 +60,7 @@ function whyNotJson(value: unknown): string | undefined {
   const vendor = vendorOf(value);
   if (vendor) return `a ${vendor} schema cannot stand inside JSON Schema or a plain object`;
   const kind = tagOf(value);
-  if (kind === 'Object' && typeof (value as Node).toJSON === 'function') {
+  if (kind === 'Object' && typeof (value as SchemaNode).toJSON === 'function') {
     return 'an object with toJSON() is not a schema; of a contract, take versions[n] or schema';
   }
   if (kind === 'Object' || kind === 'Array') return undefined;
@@ -68,7 +68,7 @@ function whyNotJson(value: unknown): string | undefined {
 }
 
 /** TypeBox is JSON Schema, but for its dates, big integers and draft 7 tuples, and the code that it hangs on a schema. */
-function fromTypeBox(node: Node, pointer: string, lost: LostRule[]): Node {
+function fromTypeBox(node: SchemaNode, pointer: string, lost: LostRule[]): SchemaNode {
   const kind = node['~kind'] ?? node[Symbol.for('TypeBox.Kind')];
   if (typeof kind !== 'string') return node;
   if ('~refine' in node) lost.push({ pointer, what: 'Refine() is not enforced' });
@@ -114,9 +114,9 @@ const HOLDS_MANY =
   /^(properties|patternProperties|dependen(cies|tSchemas)|\$defs|definitions|prefixItems|(all|any|one)Of)$/;
 
 /** Every schema within a schema, with its JSON Pointer. */
-export function* subschemas(schema: unknown, pointer = ''): Iterable<[string, Node]> {
+export function* subschemas(schema: unknown, pointer = ''): Iterable<[string, SchemaNode]> {
   if (typeof schema !== 'object' || schema === null) return;
-  yield [pointer, schema as Node];
+  yield [pointer, schema as SchemaNode];
   for (const [keyword, value] of Object.entries(schema)) {
     const isOldTuple = keyword === 'items' && Array.isArray(value);
     if (!isOldTuple && !HOLDS_MANY.test(keyword)) {

@@ -13,7 +13,13 @@ import { parserOf, type StandardSchema } from './libraries/parser.js';
 import { readValibot, unwrapValibot } from './libraries/valibot.js';
 import { isZod, readZod } from './libraries/zod.js';
 import { isZod3, readZod3 } from './libraries/zod3.js';
-import { copySchema, type LostRule, type Node, subschemas, vendorOf } from './plain-schema.js';
+import {
+  copySchema,
+  type LostRule,
+  type SchemaNode,
+  subschemas,
+  vendorOf,
+} from './plain-schema.js';
 import type { JsonSchema } from './schema-types.js';
 
 // These three stand at the root of a library's export.
@@ -86,7 +92,7 @@ function fromLibrary(source: unknown, vendor: string, parse: boolean): Converted
   return { schema: copySchema(root, []), source, lost };
 }
 
-function exportOf(source: unknown, vendor: string, parse: boolean): Node {
+function exportOf(source: unknown, vendor: string, parse: boolean): SchemaNode {
   if (isZod(source)) return Exporter.run(source, readZod, parse);
   if (isZod3(source)) {
     const schema = Exporter.run(source, readZod3, parse);
@@ -107,11 +113,17 @@ function exportOf(source: unknown, vendor: string, parse: boolean): Node {
 }
 
 /** Nothing says what another library's export leaves out. */
-function ownExport({ '~standard': { vendor, jsonSchema } }: StandardSchema, parse: boolean): Node {
+function ownExport(
+  { '~standard': { vendor, jsonSchema } }: StandardSchema,
+  parse: boolean,
+): SchemaNode {
   const gap = { what: `${vendor} may check more than it exports` };
   try {
     if (!jsonSchema) throw new Error('it does not implement Standard JSON Schema');
-    return withGaps(structuredClone(jsonSchema.input({ target: 'draft-2020-12' })) as Node, gap);
+    return withGaps(
+      structuredClone(jsonSchema.input({ target: 'draft-2020-12' })) as SchemaNode,
+      gap,
+    );
   } catch (cause) {
     if (parse) return withGaps({}, gap);
     const reason = (cause as Error).message;
@@ -119,7 +131,7 @@ function ownExport({ '~standard': { vendor, jsonSchema } }: StandardSchema, pars
   }
 }
 
-function unexported(gaps: [pointer: string, gap: Gap][]): Node {
+function unexported(gaps: [pointer: string, gap: Gap][]): SchemaNode {
   const byPath = new Map<string, Gap[]>();
   for (const [pointer, gap] of gaps.filter(([, { effect }]) => effect !== 'output')) {
     const path = pathInMessage(pointer);

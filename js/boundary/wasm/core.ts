@@ -2,7 +2,7 @@
 import { defaults, instantiate } from '../../../wasm/core.cjs';
 import { ValueBuilder } from '../codec/build-value.js';
 import { ContractDefinitionError, ContractOptionError } from '../errors.js';
-import { Memory } from './memory.js';
+import { ModuleMemory } from './memory.js';
 
 /**
  * Finalizers free a dropped contract, but run only when the program is idle. So past this many new
@@ -21,7 +21,7 @@ export interface Binding {
   takesNativeValues: boolean;
 }
 
-type Compiled =
+type CompileResult =
   { warnings: string[]; hasNativeValues: boolean } | { badOption: string } | { mistake: string };
 
 export class Core {
@@ -34,7 +34,7 @@ export class Core {
   readonly publish: Core['raw']['publish'];
   readonly acceptUnchanged: Core['raw']['accept_unchanged'];
   readonly widenOutput: Core['raw']['widen_output'];
-  readonly memory: Memory;
+  readonly memory: ModuleMemory;
   readonly builder: ValueBuilder;
   /** The lists of keys that encode declares to this instance, and how many it has so far. */
   keyLists: readonly string[] = [];
@@ -50,7 +50,7 @@ export class Core {
     ({ api: this.api, raw: this.raw } = instantiate());
     ({ consume: this.consume, consume_job: this.consumeJob, publish: this.publish } = this.raw);
     ({ accept_unchanged: this.acceptUnchanged, widen_output: this.widenOutput } = this.raw);
-    this.memory = new Memory(this.raw);
+    this.memory = new ModuleMemory(this.raw);
     this.builder = new ValueBuilder(this.memory);
   }
 
@@ -61,7 +61,7 @@ export class Core {
       this.release(oldest);
     }
     const slot = this.#freeSlots.at(-1) ?? this.#compiled.size;
-    const outcome: Compiled = this.api.compile(slot, binding.file);
+    const outcome: CompileResult = this.api.compile(slot, binding.file);
     if ('badOption' in outcome) throw new ContractOptionError(outcome.badOption);
     if ('mistake' in outcome) throw new ContractDefinitionError(outcome.mistake);
     this.#freeSlots.pop();

@@ -30,7 +30,7 @@ export class Views<Items extends Uint8Array | Int32Array> {
   }
 }
 
-export class Memory {
+export class ModuleMemory {
   bytes!: Uint8Array;
   words!: Int32Array;
   doubles!: Float64Array;

@@ -4,7 +4,7 @@ import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.
 import { uncheckedContract } from '../../boundary/contract/contract.js';
 import { positionOf } from '../../files/document.js';
 import { FileFault, type Position } from '../../files/file-errors.js';
-import type { Found, Readable } from '../../files/find-contracts.js';
+import type { FoundContract, Readable } from '../../files/find-contracts.js';
 import { changedDocuments, placeOfField } from '../../files/locate.js';
 import { contractOf, type Source } from '../../files/source.js';
 import { type Channels, headerFindings, joinedChannels, lostChannels } from './channels.js';
@@ -24,7 +24,7 @@ export const STATUSES = [
 export type Status = (typeof STATUSES)[number];
 
 /** As `--json` prints it. */
-export interface Change extends Position {
+export interface ContractChange extends Position {
   status: Status;
   location: string;
   /** Its name, unless it cannot be read. */
@@ -74,7 +74,11 @@ export async function explain(findings: Finding[], sources: [Source, Source], ow
 }
 
 /** `whenDeployed` comes before an error in a deployed file, as in "at main". */
-export async function judge(pair: Pair, whenDeployed: string, channels: Channels): Promise<Change> {
+export async function judge(
+  pair: Pair,
+  whenDeployed: string,
+  channels: Channels,
+): Promise<ContractChange> {
   const change = await judgeContract(pair, whenDeployed);
   const [before, after] = pair.map((found) => (found?.error ? undefined : found));
   if (!after || change.status === 'unreadable') return change;
@@ -86,15 +90,18 @@ export async function judge(pair: Pair, whenDeployed: string, channels: Channels
 }
 
 /** For a type that a deployed catalog has gained. */
-export function asNewType(change: Change): Change {
+export function asNewType(change: ContractChange): ContractChange {
   const { file, line } = change;
   const message = 'the type is new, so deployed consumers do not know it';
   const finding = { code: 'UNKNOWN_TYPE', breaks: 'old-consumers', path: '', message } as const;
   return { ...change, deployOrder: 'consumers-first', findings: [{ ...finding, file, line }] };
 }
 
-async function judgeContract([deployed, proposed]: Pair, whenDeployed: string): Promise<Change> {
-  if (!proposed) return removal(deployed as Found);
+async function judgeContract(
+  [deployed, proposed]: Pair,
+  whenDeployed: string,
+): Promise<ContractChange> {
+  if (!proposed) return removal(deployed as FoundContract);
   const { location, file } = proposed;
   try {
     if (proposed.error) throw proposed.error;
@@ -132,7 +139,7 @@ function isSame(before: Source, after: Source): boolean {
   return isDeepStrictEqual(one, other);
 }
 
-function removal(found: Found): Change {
+function removal(found: FoundContract): ContractChange {
   const { location, file } = found;
   if (found.error) return { status: 'removed', location, file };
   const contract = found.source.definition.name;
@@ -144,7 +151,7 @@ function removal(found: Found): Change {
  * both itself, so they are defined only to explain why it could not.
  */
 async function proveOrFindFault(
-  deployed: Found,
+  deployed: FoundContract,
   proposed: Readable,
 ): Promise<Compatibility | Error> {
   if (!deployed.error) {

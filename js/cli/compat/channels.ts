@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { checkCompatibility, Finding } from '../../boundary/compat.js';
 import { uncheckedContract } from '../../boundary/contract/contract.js';
-import type { Found, Readable } from '../../files/find-contracts.js';
+import type { FoundContract, Readable } from '../../files/find-contracts.js';
 import type { Carriage } from '../../files/source.js';
 
 /** Each deployed channel that carries a message, by its file and its address. */
@@ -10,8 +10,8 @@ export type Channels = ReadonlySet<string>;
 
 const channelKey = (file: string, address: string) => JSON.stringify([file, address]);
 
-export function channelsOf(deployed: Found[]): Channels {
-  const addressesOf = (found: Found) =>
+export function channelsOf(deployed: FoundContract[]): Channels {
+  const addressesOf = (found: FoundContract) =>
     found.error ? [] : (found.source.carriage?.addresses ?? []);
   return new Set(deployed.flatMap((one) => addressesOf(one).map((it) => channelKey(one.name, it))));
 }

@@ -15,7 +15,7 @@ import { dirname, join, relative } from 'node:path';
 import { displayName, isWithin } from '../../files/paths.js';
 import type { LoadOptions } from '../../files/repository.js';
 
-interface Wanted extends Pick<LoadOptions, 'refs'> {
+interface CheckoutRequest extends Pick<LoadOptions, 'refs'> {
   ref: string;
   /** Today's file or folder. */
   path: string;
@@ -35,7 +35,7 @@ const MAY_BE_NAMED = /\.(json|ya?ml)$|schema/i;
 const [LINK, SUBMODULE] = ['120000', '160000'];
 
 export async function withCheckout<Result>(
-  { ref, path: named, refs = [], isWhole }: Wanted,
+  { ref, path: named, refs = [], isWhole }: CheckoutRequest,
   use: (checkout: Checkout) => Promise<Result>,
 ): Promise<Result> {
   const path = realpathSync(named);

@@ -5,16 +5,16 @@ import { table } from '../output.js';
 import { repositoryRoot } from './checkout.js';
 import {
   adviceOf,
+  type CompatReport,
   describeOthers,
   type Problem,
-  type Report,
   remarksOn,
   summaryOf,
 } from './report.js';
 
 const placeOf = ({ file, line }: Problem) => (line ? `${file}:${line}` : file);
 
-function text(report: Report): string[] {
+function text(report: CompatReport): string[] {
   const { changes, problems } = report;
   return [
     ...table(changes.map((change) => [change.status, change.location, remarksOn(change)])),
@@ -30,7 +30,7 @@ function text(report: Report): string[] {
 }
 
 /** The runner looks for commands in every line, so users' text stands only inside a command. */
-function github(report: Report, folder: string): string[] {
+function github(report: CompatReport, folder: string): string[] {
   const root = repositoryRoot(folder) ?? repositoryRoot('.') ?? '.';
   const escaped = (text: string, special: RegExp) =>
     printable(text.replace(special, encodeURIComponent));
@@ -76,7 +76,7 @@ function github(report: Report, folder: string): string[] {
 /** GitHub refuses a comment of over 65,536 characters, and there are two lists. */
 const LONGEST_LIST = 30_000;
 
-function markdown(report: Report): string[] {
+function markdown(report: CompatReport): string[] {
   const changes = report.changes
     .toSorted((a, b) => Number(a.passes) - Number(b.passes))
     .map((change) => {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Finding } from '../../boundary/compat.js';
 import { positionOf } from '../../files/document.js';
-import { type FindOptions, type Found, findSources } from '../../files/find-contracts.js';
+import { type FindOptions, type FoundContract, findSources } from '../../files/find-contracts.js';
 import { checkOptions } from '../../files/load-contract.js';
 import { displayName } from '../../files/paths.js';
 import { defineCommand, EXIT, type ExitCode, UsageError } from '../command.js';
@@ -17,7 +17,7 @@ import {
 import type { Output } from '../output.js';
 import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
-import { asNewType, type Change, explain, judge, prove } from './changes.js';
+import { asNewType, type ContractChange, explain, judge, prove } from './changes.js';
 import { channelsOf } from './channels.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
@@ -35,7 +35,7 @@ const ALLOWABLE = [
   ...Object.values(ALLOWANCES),
 ];
 
-interface Call {
+interface Comparison {
   /** With `against`, the two are the same. */
   deployed: string;
   proposed: string;
@@ -89,7 +89,7 @@ export const compat = defineCommand({
     const [deployed, proposed] = [first, second ?? first];
     const options = findOptions(given, [deployed, proposed]);
     await checkOptions({ refs: options.refs });
-    const call = { deployed, proposed, against, allow, format, options, output } as Call;
+    const call = { deployed, proposed, against, allow, format, options, output } as Comparison;
     const [wasFolder, isFolder] = await Promise.all([deployed, proposed].map(namesAFolder));
     if (wasFolder !== isFolder) throw new UsageError('Name two contracts, or two folders');
     return isFolder ? compareFolders(call) : compareContracts(call);
@@ -101,7 +101,7 @@ async function namesAFolder(operand: string): Promise<boolean> {
   return named.kind !== 'built-in' && statSync(named.path).isDirectory();
 }
 
-async function compareFolders(call: Call): Promise<ExitCode> {
+async function compareFolders(call: Comparison): Promise<ExitCode> {
   const { deployed, proposed, against, output } = call;
   muteContractWarnings();
   const optionsFor = (own: string, other: string, label: string): FindOptions => ({
@@ -122,7 +122,7 @@ async function compareFolders(call: Call): Promise<ExitCode> {
   });
   // A broken file that has been mended, and turns out to be no contract, was not removed.
   const proposedFiles = new Set(after.map(({ name }) => name));
-  const wasNoContract = ({ error, name, location }: Found) =>
+  const wasNoContract = ({ error, name, location }: FoundContract) =>
     error &&
     location === name &&
     !proposedFiles.has(name) &&
@@ -133,16 +133,21 @@ async function compareFolders(call: Call): Promise<ExitCode> {
   return judgePairs(pairs, before ?? [], proposed, call);
 }
 
-async function judgePairs(pairs: Pair[], before: Found[], folder: string, call: Call) {
+async function judgePairs(
+  pairs: Pair[],
+  before: FoundContract[],
+  folder: string,
+  call: Comparison,
+) {
   const { against, output } = call;
-  const changes: Change[] = [];
+  const changes: ContractChange[] = [];
   const channels = channelsOf(before);
   const catalogs = new Set(before.flatMap((one) => (isOfCatalog(one) ? one.name : [])));
   for (const pair of pairs) {
     output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
     const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
     const change = await judge(pair, whenDeployed, channels);
-    const isNewType = change.status === 'added' && catalogs.has((pair[1] as Found).name);
+    const isNewType = change.status === 'added' && catalogs.has((pair[1] as FoundContract).name);
     changes.push(isNewType ? asNewType(change) : change);
   }
   const report = createReport(changes, call.allow);
@@ -153,7 +158,7 @@ async function judgePairs(pairs: Pair[], before: Found[], folder: string, call: 
   return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
 }
 
-async function compareContracts(call: Call): Promise<ExitCode> {
+async function compareContracts(call: Comparison): Promise<ExitCode> {
   const { deployed, proposed, against, options, output } = call;
   const [from, to] = await Promise.all([deployed, proposed].map(existingSource));
   const [fromPath, toPath] = [from, to].map((named) => ('path' in named ? named.path : '.'));
@@ -172,7 +177,7 @@ async function compareContracts(call: Call): Promise<ExitCode> {
     muteContractWarnings();
     const were = await readDeployed((named, given) => findInCatalog(named, deployed, given));
     if (!were) throw new UsageError('Name two contracts, or two catalogs');
-    const named = (all: Found[]) =>
+    const named = (all: FoundContract[]) =>
       all.map((one) => ({ ...one, location: basename(toPath) + one.location }));
     return judgePairs(pairUp(named(were), named(types)), were, dirname(toPath), call);
   }
@@ -182,7 +187,7 @@ async function compareContracts(call: Call): Promise<ExitCode> {
   output.progress(`Judging ${name}`);
   const { deployOrder, findings } = await prove(before, after);
   const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
-  const change: Change = { status: 'changed', location: proposed, ...own, deployOrder };
+  const change: ContractChange = { status: 'changed', location: proposed, ...own, deployOrder };
 
   if (call.format === 'text') {
     await output.result({ contract: name, deployOrder, findings }, [

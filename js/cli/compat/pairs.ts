@@ -1,17 +1,17 @@
 // Finds which deployed contract each proposed one takes the place of.
 import { type Members, valueAt } from '../../files/document.js';
-import { type Found, isOnlyAPart, type Readable } from '../../files/find-contracts.js';
+import { type FoundContract, isOnlyAPart, type Readable } from '../../files/find-contracts.js';
 import { outlineOf } from '../../files/outline.js';
 
-export type Pair = [deployed: Found | undefined, proposed: Found | undefined];
+export type Pair = [deployed: FoundContract | undefined, proposed: FoundContract | undefined];
 
 /** Contracts pair by location, and those left over by what shows that one has only moved. */
-export function pairUp(deployed: Found[], proposed: Found[]): Pair[] {
+export function pairUp(deployed: FoundContract[], proposed: FoundContract[]): Pair[] {
   const [before, after] = [deployed, proposed].map(
     (side) => new Map(side.map((found) => [found.location, found])),
   );
   // A file that cannot be read stands for all the contracts that it may hold.
-  const brokenFile = (side: typeof before, { name }: Found) =>
+  const brokenFile = (side: typeof before, { name }: FoundContract) =>
     side.get(name)?.error && side.get(name);
   const partners = new Map(proposed.map((found) => [found, before.get(found.location)]));
   const gone = new Set(
@@ -39,7 +39,7 @@ export function pairUp(deployed: Found[], proposed: Found[]): Pair[] {
   );
 }
 
-export const isOfCatalog = (found: Found) => !found.error && found.kind === 'catalog';
+export const isOfCatalog = (found: FoundContract) => !found.error && found.kind === 'catalog';
 
 const IDENTITIES: ((found: Readable) => unknown)[] = [
   ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
@@ -53,8 +53,8 @@ const IDENTITIES: ((found: Readable) => unknown)[] = [
     carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
 ];
 
-function soleBearers(contracts: Iterable<Found>, identify: (found: Readable) => unknown) {
-  const bearers = new Map<unknown, Found | undefined>();
+function soleBearers(contracts: Iterable<FoundContract>, identify: (found: Readable) => unknown) {
+  const bearers = new Map<unknown, FoundContract | undefined>();
   for (const found of contracts) {
     // A catalog's file may move, but a job of another type would not reach the same handler.
     const own = !found.error && identify(found);
@@ -62,5 +62,7 @@ function soleBearers(contracts: Iterable<Found>, identify: (found: Readable) => 
       own && isOfCatalog(found) ? own + found.location.slice(found.location.indexOf('#')) : own;
     if (identity) bearers.set(identity, bearers.has(identity) ? undefined : found);
   }
-  return new Map([...bearers].filter((entry): entry is [unknown, Found] => entry[1] !== undefined));
+  return new Map(
+    [...bearers].filter((entry): entry is [unknown, FoundContract] => entry[1] !== undefined),
+  );
 }

@@ -3,10 +3,10 @@ import type { DeployOrder, Finding } from '../../boundary/compat.js';
 import type { Position } from '../../files/file-errors.js';
 import { cached } from '../../files/repository.js';
 import { count } from '../output.js';
-import { type Change, STATUSES, type Status } from './changes.js';
+import { type ContractChange, STATUSES, type Status } from './changes.js';
 import { safeOrder } from './order.js';
 
-export type Judged = Change & { passes: boolean };
+export type Judged = ContractChange & { passes: boolean };
 
 /** One cause, which a shared file may bring to many contracts. */
 export interface Problem extends Position {
@@ -19,7 +19,7 @@ export interface Problem extends Position {
   passes: boolean;
 }
 
-export interface Report {
+export interface CompatReport {
   /** Without the unchanged, unless they have moved. */
   changes: Judged[];
   /** Those that fail come first. */
@@ -47,9 +47,12 @@ export const ALLOWANCES: Partial<Record<Finding['code'], string>> = {
   MEANING_CHANGED: 'meaning-changed',
 };
 
-type Verdict = Pick<Change, 'status' | 'wasShared'> & { findings?: Finding[] };
+type JudgedChange = Pick<ContractChange, 'status' | 'wasShared'> & { findings?: Finding[] };
 
-export function passes({ status, findings = [], wasShared }: Verdict, allowed: string[]): boolean {
+export function passes(
+  { status, findings = [], wasShared }: JudgedChange,
+  allowed: string[],
+): boolean {
   if (status === 'removed') return wasShared || allowed.includes('removed');
   if (status === 'mended') return allowed.includes('mended');
   const left = findings.filter(({ code }) => !allowed.includes(ALLOWANCES[code] as string));
@@ -57,7 +60,7 @@ export function passes({ status, findings = [], wasShared }: Verdict, allowed: s
   return status !== 'unreadable' && (order === 'any' || allowed.includes(order));
 }
 
-export function createReport(all: Change[], allowed: string[]): Report {
+export function createReport(all: ContractChange[], allowed: string[]): CompatReport {
   const changes = all
     .filter(({ status, movedFrom }) => status !== 'unchanged' || movedFrom)
     .map((change) => ({ ...change, passes: passes(change, allowed) }))
@@ -138,7 +141,7 @@ export function remarksOn(change: Judged, quote: Quote = String): string {
 }
 
 /** It holds no text of the user's. */
-export function summaryOf({ totals }: Report): string {
+export function summaryOf({ totals }: CompatReport): string {
   const { contracts, failed } = totals;
   const parts = STATUSES.filter((status) => totals[status] > 0).map(
     (status) => `${count(totals[status])} ${status}`,
@@ -147,7 +150,7 @@ export function summaryOf({ totals }: Report): string {
   return `${count(contracts)} contract${contracts === 1 ? '' : 's'}: ${parts.join(', ')}. ${verdict}.`;
 }
 
-export function adviceOf({ changes }: Report): string[] {
+export function adviceOf({ changes }: CompatReport): string[] {
   const orders = new Set(changes.map(({ deployOrder }) => deployOrder));
   return Object.entries(ADVICE)
     .filter(([order]) => order !== 'any' && orders.has(order as DeployOrder))

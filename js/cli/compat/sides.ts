@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Contract } from '../../boundary/contract/contract-types.js';
-import { type FindOptions, type Found, findSources } from '../../files/find-contracts.js';
+import { type FindOptions, type FoundContract, findSources } from '../../files/find-contracts.js';
 import { readSource } from '../../files/load-contract.js';
 import { isWithin } from '../../files/paths.js';
 import { type LoadOptions, Repository } from '../../files/repository.js';
@@ -57,7 +57,7 @@ export function findSourcesAt(
   ref: string,
   folder: string,
   options: FindOptions,
-): Promise<Found[] | undefined> {
+): Promise<FoundContract[] | undefined> {
   return withCheckout({ ref, path: folder, refs: options.refs }, async ({ path, ...there }) =>
     existsSync(path) ? findSources(path, { ...options, ...there }) : undefined,
   );

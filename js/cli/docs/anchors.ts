@@ -1,15 +1,15 @@
 // Decides where on the page each definition stands. Each stands once, and every other use is a
 // link, so the page grows with the schemas and not with the ways through them.
-import { type Definition, reachableFrom, referencesIn } from '../shapes/shape.js';
+import { type NamedShape, reachableFrom, referencesIn } from '../shapes/shape.js';
 
 export class Anchors {
   /** The definitions that need a section of their own. It grows as links to them are written. */
-  readonly linked = new Set<Definition>();
-  readonly #ids = new Map<Definition, string>();
+  readonly linked = new Set<NamedShape>();
+  readonly #ids = new Map<NamedShape, string>();
   readonly #taken = new Map<string, number>();
-  readonly #uses = new Map<Definition, number>();
+  readonly #uses = new Map<NamedShape, number>();
 
-  constructor(roots: Definition[]) {
+  constructor(roots: NamedShape[]) {
     for (const { shape } of reachableFrom(roots)) {
       for (const { target } of referencesIn(shape)) {
         this.#uses.set(target, (this.#uses.get(target) ?? 0) + 1);
@@ -26,16 +26,16 @@ export class Anchors {
   }
 
   /** Says that the definition is shown in the element with this id. */
-  place(definition: Definition, id: string): void {
+  place(definition: NamedShape, id: string): void {
     this.#ids.set(definition, id);
   }
 
   /** Whether it has no place yet, and no other use that would need one. */
-  canStandInline(definition: Definition): boolean {
+  canStandInline(definition: NamedShape): boolean {
     return this.#uses.get(definition) === 1 && !this.#ids.has(definition);
   }
 
-  idOf(definition: Definition): string {
+  idOf(definition: NamedShape): string {
     if (!this.#ids.has(definition)) {
       this.place(definition, this.newId(definition.name));
       this.linked.add(definition);

@@ -1,20 +1,20 @@
 // Draws a shape: a line that says what it is, and below it what it holds.
 import { html } from 'hono/html';
-import type { Field, Notes, Shape } from '../shapes/shape.js';
+import type { Notes, Shape, ShapeField } from '../shapes/shape.js';
 import type { Anchors } from './anchors.js';
 
-export type Html = ReturnType<typeof html>;
+export type DocsHtml = ReturnType<typeof html>;
 
 interface Drawing {
   /** Such as "array of string". */
-  label: Html;
-  notes: Html[];
+  label: DocsHtml;
+  notes: DocsHtml[];
   /** Its fields, items or alternatives. */
-  rows: Html[];
+  rows: DocsHtml[];
   /** What the rows are, in the singular. */
   noun?: string;
   /** The constant field that tells an object from its alternatives. */
-  tag?: Html | undefined;
+  tag?: DocsHtml | undefined;
 }
 
 /** A definition with one use is shown there, unless a chain of them would nest without end. */
@@ -24,20 +24,25 @@ const SCALARS: Record<string, string> = {
   bigint: 'big integer (decimal string)',
 };
 
-export const joined = (parts: (Html | string)[], separator: string): Html =>
+export const joined = (parts: (DocsHtml | string)[], separator: string): DocsHtml =>
   html`${parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part]))}`;
 
 export const code = (text: string) => html`<code>${text}</code>`;
 
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-export function renderShape(shape: Shape, anchors: Anchors): Html {
+export function renderShape(shape: Shape, anchors: Anchors): DocsHtml {
   const { label, notes, rows } = draw(shape, anchors, 0);
   const isPlainObject = shape.kind === 'object' && rows.length > 0;
   return html`${!isPlainObject && html`<p class="type">${label}</p>`}${notes}${rows.length > 0 && html`<ul class="fields">${rows}</ul>`}`;
 }
 
-function row(head: Html | undefined, drawing: Drawing, depth: number, isRequired = false): Html {
+function row(
+  head: DocsHtml | undefined,
+  drawing: Drawing,
+  depth: number,
+  isRequired = false,
+): DocsHtml {
   const { label, notes, rows, noun = 'field' } = drawing;
   const inner =
     rows.length > 0 &&
@@ -53,7 +58,11 @@ function draw(shape: Shape, anchors: Anchors, depth: number): Drawing {
 
 function drawForm(shape: Shape, anchors: Anchors, depth: number): Drawing {
   const inner = (part: Shape) => draw(part, anchors, depth + 1);
-  const plain = (label: Html | string): Drawing => ({ label: html`${label}`, notes: [], rows: [] });
+  const plain = (label: DocsHtml | string): Drawing => ({
+    label: html`${label}`,
+    notes: [],
+    rows: [],
+  });
   switch (shape.kind) {
     case 'any':
       return plain('any value');
@@ -74,7 +83,7 @@ function drawForm(shape: Shape, anchors: Anchors, depth: number): Drawing {
       return plain(html`<a href="#${anchors.idOf(target)}">${target.name}</a>`);
     }
     case 'object': {
-      const field = ({ name, isRequired, shape: value }: Field) =>
+      const field = ({ name, isRequired, shape: value }: ShapeField) =>
         row(html`<b>${name}</b>`, inner(value), depth, isRequired);
       const others = shape.others.map(({ pattern, shape: value }) => {
         const anyKey = shape.fields.length + shape.others.length > 1 ? 'any other key' : 'any key';
@@ -109,7 +118,7 @@ function drawForm(shape: Shape, anchors: Anchors, depth: number): Drawing {
   }
 }
 
-function tagOf(fields: Field[]): Html | undefined {
+function tagOf(fields: ShapeField[]): DocsHtml | undefined {
   for (const { name, shape } of fields) {
     if (shape.kind !== 'literals' || shape.values.length > 1) continue;
     return html`<b>${name}: ${JSON.stringify(shape.values[0])}</b>`;
@@ -139,7 +148,7 @@ function combine(kind: 'union' | 'intersection', parts: Drawing[], depth: number
   };
 }
 
-function renderNotes({ description, isDeprecated, rules = {} }: Notes): Html[] {
+function renderNotes({ description, isDeprecated, rules = {} }: Notes): DocsHtml[] {
   const stated = Object.entries(rules).map(([keyword, value]) => {
     if (value === undefined) return html`${keyword} (see the schema)`;
     const isText = typeof value === 'string' && keyword !== 'default';

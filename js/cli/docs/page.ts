@@ -6,25 +6,25 @@ import type { ContractFile } from '../../boundary/contract/contract-types.js';
 import { keyFields, subjectField } from '../../boundary/contract/fields.js';
 import { count } from '../output.js';
 import { mergeEqualDefinitions } from '../shapes/merge.js';
-import { readVersions, type Version } from '../shapes/read-contract.js';
+import { readVersions, type VersionShape } from '../shapes/read-contract.js';
 import { plainLines } from '../shapes/read-schema.js';
 import { Anchors } from './anchors.js';
-import { code, type Html, joined, plural, renderShape } from './fields.js';
+import { code, type DocsHtml, joined, plural, renderShape } from './fields.js';
 import { STYLE } from './style.js';
 
-export interface Listed {
+export interface ListedContract {
   location: string;
   file: ContractFile;
   /** Other contracts refer to it, so it is a part of messages rather than one. */
   isShared: boolean;
 }
 
-interface Entry extends Listed {
+interface PageSection extends ListedContract {
   id: string;
-  versions: Version[];
+  versions: VersionShape[];
 }
 
-export function renderPage(title: string, listed: Listed[], unreadable: string[]): string {
+export function renderPage(title: string, listed: ListedContract[], unreadable: string[]): string {
   const read = listed.map((contract) => ({ ...contract, versions: readVersions(contract.file) }));
   const roots = read.flatMap(({ versions }) => versions);
   mergeEqualDefinitions(roots);
@@ -65,7 +65,7 @@ export function renderPage(title: string, listed: Listed[], unreadable: string[]
 </html>`);
 }
 
-function renderIndex(entries: Entry[]): Html {
+function renderIndex(entries: PageSection[]): DocsHtml {
   const items = entries.map(
     ({ id, file }) =>
       html`\n<li><a href="#${id}">${file.name}</a>${file.owner && html` <small>${file.owner}</small>`}</li>`,
@@ -73,7 +73,7 @@ function renderIndex(entries: Entry[]): Html {
   return html`<ul>${items}</ul>`;
 }
 
-function renderContract({ id, file, location, versions }: Entry, anchors: Anchors): Html {
+function renderContract({ id, file, location, versions }: PageSection, anchors: Anchors): DocsHtml {
   const about = renderFacts({
     Owner: file.owner,
     File: code(location),
@@ -100,14 +100,16 @@ function renderContract({ id, file, location, versions }: Entry, anchors: Anchor
       ...(file.publishVersions?.includes(number) === false ? ['only consumed'] : []),
       ...(file.defaultVersion === number ? ['assumed if none is stated'] : []),
     ];
-    const summary = html`<summary>Version ${number} <small>${states.join(', ')}</small></summary>`;
+    const summary = html`<summary>VersionShape ${number} <small>${states.join(', ')}</small></summary>`;
     return html`\n<details class="version" id="${anchors.idOf(version)}"${index === 0 && html` open`}>${summary}${body}</details>`;
   });
   const prose = description && html`<p class="prose" dir="auto">${description}</p>`;
   return html`\n<section id="${id}"><h3><a href="#${id}">${file.name}</a></h3>${prose}${about}${bodies}</section>`;
 }
 
-function renderFacts(facts: Record<string, Html | string | false | undefined>): Html | false {
+function renderFacts(
+  facts: Record<string, DocsHtml | string | false | undefined>,
+): DocsHtml | false {
   const stated = Object.entries(facts).filter(([, value]) => value);
   return (
     stated.length > 0 &&

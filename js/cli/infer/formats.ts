@@ -15,17 +15,17 @@ const SIGNS = {
   ipv6: /^[\da-f]*:[\da-f]*:/i,
 };
 
-export type Format = keyof typeof SIGNS;
+export type InferredFormat = keyof typeof SIGNS;
 
-const contracts = new Map<Format, Contract>();
+const contracts = new Map<InferredFormat, Contract>();
 
-export function hasFormat(text: string, format: Format): boolean {
+export function hasFormat(text: string, format: InferredFormat): boolean {
   const define = () => defineContract({ name: format, schema: { format } }) as Contract;
   return (
     SIGNS[format].test(text) && tryEncodeForPublish(text, cached(contracts, format, define)).ok
   );
 }
 
-export function formatOf(text: string): Format | undefined {
-  return (Object.keys(SIGNS) as Format[]).find((format) => hasFormat(text, format));
+export function formatOf(text: string): InferredFormat | undefined {
+  return (Object.keys(SIGNS) as InferredFormat[]).find((format) => hasFormat(text, format));
 }

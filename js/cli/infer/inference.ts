@@ -17,7 +17,7 @@ export interface InferOptions extends Omit<DraftOptions, 'onMap'> {
   versionField?: string | undefined;
 }
 
-export interface Draft {
+export interface InferredContract {
   file: ContractFile;
   /** How many messages it was drafted from. */
   messages: number;
@@ -73,7 +73,7 @@ export class Inference {
     return undefined;
   }
 
-  finish(): Draft {
+  finish(): InferredContract {
     const { name, maps } = this.#options;
     const unseenMaps = new Set(maps);
     const options = { ...this.#options, onMap: (pointer: string) => unseenMaps.delete(pointer) };

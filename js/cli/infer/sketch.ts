@@ -1,5 +1,5 @@
 // What has been seen at one place in many messages, in memory that does not grow with their number.
-import { type Format, formatOf, hasFormat } from './formats.js';
+import { formatOf, hasFormat, type InferredFormat } from './formats.js';
 import { isFieldName } from './keys.js';
 
 export type JsonType = 'object' | 'array' | 'string' | 'integer' | 'number' | 'boolean' | 'null';
@@ -24,7 +24,7 @@ export class Sketch {
   /** Past a limit nothing more is noted, and any value is allowed. */
   isAnything = false;
   /** That of every string. */
-  format: Format | undefined;
+  format: InferredFormat | undefined;
   /** Every string, unless there were too many. They are payload, so only `--enums` shows them. */
   choices: Set<string> | undefined = new Set();
   items: Sketch | undefined;

@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from 'node:path';
 import { fingerprint } from '../../boundary/wasm/core.js';
 
-interface Origin {
+interface TypeOrigin {
   path: string;
   typeName: string;
   isUnion: boolean;
@@ -9,7 +9,10 @@ interface Origin {
 }
 
 /** A module that exports the catalog, typed by the type that it was made from. */
-export function moduleText(definition: object, { path, typeName, isUnion, out }: Origin): string {
+export function moduleText(
+  definition: object,
+  { path, typeName, isUnion, out }: TypeOrigin,
+): string {
   const from = relative(dirname(out ?? 'here'), path)
     .replaceAll(sep, '/')
     .replace(/^(?!\.\.\/)/, './')

@@ -1,10 +1,10 @@
 import { cached } from '../../files/repository.js';
-import { type Definition, reachableFrom, referencesIn } from './shape.js';
+import { type NamedShape, reachableFrom, referencesIn } from './shape.js';
 
-interface Node {
-  definition: Definition;
-  targets: Node[];
-  users: Node[];
+interface GraphNode {
+  definition: NamedShape;
+  targets: GraphNode[];
+  users: GraphNode[];
   /** The definitions that nothing has told from this one so far. */
   group: { id: number; size: number };
 }
@@ -13,13 +13,13 @@ interface Node {
  * Each contract and version has its own copy of what they share. This points every reference at the
  * first of the definitions that have equal names and shapes, and that refer to equal ones.
  */
-export function mergeEqualDefinitions(roots: Definition[]): void {
+export function mergeEqualDefinitions(roots: NamedShape[]): void {
   const all = reachableFrom(roots);
   const group = { id: 0, size: all.length };
-  const nodes = new Map<unknown, Node>(
+  const nodes = new Map<unknown, GraphNode>(
     all.map((definition) => [definition, { definition, targets: [], users: [], group }]),
   );
-  const nodeOf = (definition: Definition) => nodes.get(definition) as Node;
+  const nodeOf = (definition: NamedShape) => nodes.get(definition) as GraphNode;
   for (const node of nodes.values()) {
     node.targets = referencesIn(node.definition.shape).map(({ target }) => nodeOf(target));
     for (const target of node.targets) target.users.push(node);
@@ -27,8 +27,8 @@ export function mergeEqualDefinitions(roots: Definition[]): void {
 
   let groups = 1;
   /** Splits groups by a key, and returns the nodes that got a new group. */
-  function split(members: Iterable<Node>, keyOf: (node: Node) => string): Node[] {
-    const parts = new Map<string, Node[]>();
+  function split(members: Iterable<GraphNode>, keyOf: (node: GraphNode) => string): GraphNode[] {
+    const parts = new Map<string, GraphNode[]>();
     for (const node of members)
       cached(parts, `${node.group.id} ${keyOf(node)}`, () => []).push(node);
     return [...parts.values()].flatMap((part) => {
@@ -51,9 +51,9 @@ export function mergeEqualDefinitions(roots: Definition[]): void {
     suspects = new Set(moved.flatMap(({ users }) => users));
   }
 
-  const firsts = new Map<Node['group'], Definition>();
+  const firsts = new Map<GraphNode['group'], NamedShape>();
   for (const node of nodes.values()) cached(firsts, node.group, () => node.definition);
   for (const reference of all.flatMap(({ shape }) => referencesIn(shape))) {
-    reference.target = firsts.get(nodeOf(reference.target).group) as Definition;
+    reference.target = firsts.get(nodeOf(reference.target).group) as NamedShape;
   }
 }

@@ -6,15 +6,15 @@ import { valuesDownTo } from '../../files/outline.js';
 import { cached } from '../../files/repository.js';
 import { readSchema } from './read-schema.js';
 import { type Resolve, resolverOf, topOf } from './references.js';
-import { ANY, type Definition, intersectionOf, type Shape } from './shape.js';
+import { ANY, intersectionOf, type NamedShape, type Shape } from './shape.js';
 
-export interface Version extends Definition {
+export interface VersionShape extends NamedShape {
   /** Undefined for the one schema of a contract without versions. */
   number: number | undefined;
 }
 
 /** The oldest first. */
-export function readVersions(file: ContractFile): Version[] {
+export function readVersions(file: ContractFile): VersionShape[] {
   const resolverFrom = resolverOf(file.refs ?? {});
   const schemas = Object.entries(file.versions ?? { '': file.schema });
   return schemas.map(([key, schema]) => {
@@ -36,7 +36,7 @@ export function readVersions(file: ContractFile): Version[] {
 }
 
 /** Fills in `own`. It works through a queue, so a chain of references takes no stack. */
-function readDefinitions(root: Place, own: Definition, resolve: Resolve): void {
+function readDefinitions(root: Place, own: NamedShape, resolve: Resolve): void {
   const found = new Map([[valueAt(root), { place: root, definition: own }]]);
 
   function follow(from: Place, reference: string): Shape {

@@ -20,7 +20,7 @@ import {
   unionOf,
 } from './shape.js';
 
-export interface Reading {
+export interface ShapeReading {
   draft: Draft;
   follow(from: Place, reference: string): Shape;
 }
@@ -44,7 +44,7 @@ const CONDITIONS = [
 ];
 
 /** `outerTypes` are those of the schema whose `allOf`, `anyOf` or `oneOf` this one stands in. */
-export function readSchema(place: Place, outer: Reading, outerTypes?: string[]): Shape {
+export function readSchema(place: Place, outer: ShapeReading, outerTypes?: string[]): Shape {
   const schema = valueAt(place);
   if (!isMembers(schema)) return schema === false ? { kind: 'never' } : ANY;
   const reading = { ...outer, draft: draftOf(schema) ?? outer.draft };
@@ -66,7 +66,7 @@ export function readSchema(place: Place, outer: Reading, outerTypes?: string[]):
   return { ...whole, ...notes, ...(whole.rules && { rules: { ...whole.rules, ...notes.rules } }) };
 }
 
-function ownShape(place: Place, reading: Reading, types: string[] | undefined): Shape {
+function ownShape(place: Place, reading: ShapeReading, types: string[] | undefined): Shape {
   const schema = valueAt(place) as Members;
   const native = schema[NATIVE_TYPE];
   const isNative = native === 'date' || native === 'bigint';
@@ -91,7 +91,7 @@ function ownShape(place: Place, reading: Reading, types: string[] | undefined): 
   );
 }
 
-function readObject(place: Place, reading: Reading): ObjectForm {
+function readObject(place: Place, reading: ShapeReading): ObjectForm {
   const schema = valueAt(place) as Members;
   const read = (keyword: string) =>
     placesIn(inside(place, keyword)).map(([key, at]) => [key, readSchema(at, reading)] as const);
@@ -113,7 +113,7 @@ function readObject(place: Place, reading: Reading): ObjectForm {
   };
 }
 
-function readArray(place: Place, reading: Reading): ArrayForm {
+function readArray(place: Place, reading: ShapeReading): ArrayForm {
   const schema = valueAt(place) as Members;
   const isOldTuple = Array.isArray(schema.items);
   const tuple = isOldTuple ? 'items' : reading.draft === '2020-12' && 'prefixItems';

@@ -1,7 +1,7 @@
 // Follows a `$ref` within one contract, which has compiled and so holds all that it refers to.
 import type { Document, Place } from '../../files/document.js';
 import { BASE_URI, joinUri, outlineOf, resourceAt } from '../../files/outline.js';
-import { addToIndex, type Index, placeOfFragment } from '../../files/repository.js';
+import { addToIndex, type PlacesById, placeOfFragment } from '../../files/repository.js';
 
 /** `key` is the schema's key in `refs`, or empty for a version's own. */
 export function topOf(schema: unknown, key = ''): Place {
@@ -12,7 +12,7 @@ export function topOf(schema: unknown, key = ''): Place {
 export type Resolve = (from: Place, reference: string) => Place | undefined;
 
 export function resolverOf(refs: Record<string, unknown>): (root: Place) => Resolve {
-  const index: Index = new Map();
+  const index: PlacesById = new Map();
   const tops = Object.entries(refs).map(([key, schema]) => topOf(schema, key));
   for (const top of tops) index.set(joinUri(BASE_URI, top.document.file), [top]);
   for (const { document } of tops) addToIndex(index, document);

@@ -4,7 +4,7 @@
 
 export type Scalar = 'string' | 'number' | 'integer' | 'boolean' | 'null' | 'date' | 'bigint';
 
-export interface Field {
+export interface ShapeField {
   name: string;
   isRequired: boolean;
   shape: Shape;
@@ -12,7 +12,7 @@ export interface Field {
 
 export interface ObjectForm {
   kind: 'object';
-  fields: Field[];
+  fields: ShapeField[];
   /** What the schema invites beside its fields: under keys that match a pattern, or under any. */
   others: { pattern?: string; shape: Shape }[];
   isClosed: boolean;
@@ -34,7 +34,7 @@ export type Form =
   | ArrayForm
   | { kind: 'union'; parts: Shape[] }
   | { kind: 'intersection'; parts: Shape[] }
-  | { kind: 'reference'; target: Definition };
+  | { kind: 'reference'; target: NamedShape };
 
 /** What is said about a value beside its form. */
 export interface Notes {
@@ -47,7 +47,7 @@ export interface Notes {
 export type Shape = Form & Notes;
 
 /** A shape with a name, which references lead to. */
-export interface Definition {
+export interface NamedShape {
   name: string;
   shape: Shape;
 }
@@ -96,7 +96,7 @@ export function referencesIn(shape: Shape): Reference[] {
 }
 
 /** Each once, and the given ones first. */
-export function reachableFrom(definitions: Definition[]): Definition[] {
+export function reachableFrom(definitions: NamedShape[]): NamedShape[] {
   const reached = new Set(definitions);
   for (const { shape } of reached) {
     for (const { target } of referencesIn(shape)) reached.add(target);

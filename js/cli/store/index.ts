@@ -1,4 +1,4 @@
-import type { Command } from '../command.js';
+import type { Subcommand } from '../command.js';
 import { correct } from './correct.js';
 import { discard, list, show, summary } from './dead-letters.js';
 import { history } from './history.js';
@@ -7,7 +7,7 @@ import { resolve } from './resolve.js';
 import { status } from './status.js';
 import { erase, migrate, prune } from './upkeep.js';
 
-export const storeCommands: Command[] = [
+export const storeCommands: Subcommand[] = [
   migrate,
   status,
   history,

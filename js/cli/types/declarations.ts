@@ -8,7 +8,7 @@ import { readVersions } from '../shapes/read-contract.js';
 import { plainLines } from '../shapes/read-schema.js';
 import {
   type ArrayForm,
-  type Definition,
+  type NamedShape,
   type ObjectForm,
   partsOf,
   type Shape,
@@ -55,15 +55,15 @@ export async function declarationsOf(
   return declarations.join('\n\n');
 }
 
-function rootOf(file: ContractFile, versions: Definition[]): Definition {
-  const root: Definition = file.versions
+function rootOf(file: ContractFile, versions: NamedShape[]): NamedShape {
+  const root: NamedShape = file.versions
     ? { name: file.name, shape: unionOf(versions.map((target) => ({ kind: 'reference', target }))) }
     : versions[0];
   if (file.description) root.shape = { ...root.shape, description: plainLines(file.description) };
   return root;
 }
 
-function mapOf({ name, contracts }: CatalogFile, roots: Definition[]): Definition {
+function mapOf({ name, contracts }: CatalogFile, roots: NamedShape[]): NamedShape {
   const fields = Object.keys(contracts).map((type, at) => ({
     name: type,
     shape: { kind: 'reference', target: roots[at] } as const,
@@ -74,11 +74,11 @@ function mapOf({ name, contracts }: CatalogFile, roots: Definition[]): Definitio
 
 class SchemaWriter {
   /** It grows while it is iterated, with each definition that is first referred to. */
-  readonly names = new Map<Definition, string>();
+  readonly names = new Map<NamedShape, string>();
   /** How often each name was wanted. A type called Date would hide the global one. */
   readonly #wanted = new Map([['Date', 1]]);
 
-  nameOf(definition: Definition): string {
+  nameOf(definition: NamedShape): string {
     const known = this.names.get(definition);
     if (known) return known;
     const wanted = identifierOf(definition.name);

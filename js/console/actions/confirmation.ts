@@ -5,7 +5,7 @@ import type { DeadLetterGroup } from '../../store/dead-letters.js';
 import type { Store } from '../../store/store.js';
 import { button, card, hiddenFields, notice } from '../components.js';
 import { describeFilter, type FilterParameters, filterParameters } from '../filter.js';
-import { type Page, redirect } from '../layout.js';
+import { type ConsolePage, redirect } from '../layout.js';
 import {
   address,
   type Content,
@@ -16,7 +16,7 @@ import {
   type Parameters,
 } from '../markup.js';
 import { causeTable } from '../pages/causes.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { packIds, unpackIds } from './id-list.js';
 import { progress, type Skipped } from './progress.js';
@@ -50,10 +50,13 @@ ${content}
 </form>`;
 }
 
-export async function begin(visit: Visit, plan: Omit<Plan, 'actor'>): Promise<Page | Response> {
+export async function begin(
+  visit: Visit,
+  plan: Omit<Plan, 'actor'>,
+): Promise<ConsolePage | Response> {
   const { tasks, form, operator } = visit;
   const id = form.get('task') ?? '';
-  if (!/^[\w-]{36}$/.test(id)) throw new Refusal(400, 'This action has not been confirmed.');
+  if (!/^[\w-]{36}$/.test(id)) throw new PageRefusal(400, 'This action has not been confirmed.');
   await tasks.start(id, { ...plan, actor: operator.name });
   // A redirect may lead to another instance, which knows nothing of the result.
   const query = {
@@ -92,7 +95,7 @@ export function confirmLetters(
   parameters: FilterParameters,
   { groups, ids }: Counted,
   content: Content,
-): Page {
+): ConsolePage {
   const label = `${verb} ${counted(ids.length, 'dead letter')}`;
   const chips = describeFilter(parameters).map(
     ([, text]) => html`<span class="chip">${text}</span>`,
@@ -120,7 +123,7 @@ export function confirmLetters(
 }
 
 /** In place of a confirmation. */
-export function cannot(title: string, why: Content, back: string): Page {
+export function cannot(title: string, why: Content, back: string): ConsolePage {
   return {
     title,
     section: 'dead-letters',
@@ -140,7 +143,7 @@ export function beginOnLetters(
   visit: Visit,
   verb: string,
   { act, report, next }: LetterAction,
-): Promise<Page | Response> {
+): Promise<ConsolePage | Response> {
   const { store, form, query } = visit;
   const confirmed = unpackIds(form.get('ids'));
   const { subject, ...shared } = filterParameters(query);

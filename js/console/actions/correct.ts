@@ -7,18 +7,18 @@ import { pathText } from '../../store/wording.js';
 import { looksBinary, textOf } from '../body/characters.js';
 import { faultsOf, openBody, storedFaults } from '../body/faults.js';
 import { compact, indented, MAX_OUTLINED_BYTES, outline } from '../body/outline.js';
-import { bodyView, type Fault } from '../body/view.js';
+import { type BodyFault, bodyView } from '../body/view.js';
 import { button, card, code, field, notice } from '../components.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, html, multiline } from '../markup.js';
 import { knownOf } from '../options.js';
 import { findLetter } from '../pages/dead-letter.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { backTo, begin, cannot, confirmationForm } from './confirmation.js';
 import { lacking } from './redrive.js';
 
-export async function editBody(visit: Visit): Promise<Page> {
+export async function editBody(visit: Visit): Promise<ConsolePage> {
   const letter = await findLetter(visit, true);
   const { id, consumer, router, state, body, correctedBody = body } = letter;
   const known = knownOf(visit.consumers, letter);
@@ -46,11 +46,11 @@ export async function editBody(visit: Visit): Promise<Page> {
   );
 }
 
-function cannotCorrect(id: string, why: Content): Page {
+function cannotCorrect(id: string, why: Content): ConsolePage {
   return cannot(`Dead letter ${id} cannot be corrected here`, why, backTo({ id }));
 }
 
-function editor(id: string, text: string, beside: Content, above?: Content): Page {
+function editor(id: string, text: string, beside: Content, above?: Content): ConsolePage {
   const rows = Math.max(8, Math.min(24, text.split('\n', 24).length + 1));
   // A browser drops the line break after the opening tag, and would otherwise drop the text's first.
   const area = html`<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off">
@@ -75,14 +75,14 @@ const typedIn = (form: URLSearchParams) => (form.get('body') ?? '').replaceAll('
 function correctionOf({ form, consumers }: Visit, letter: DeadLetter) {
   const { transport: to, ...reader } = knownOf(consumers, letter);
   if (!to || !(reader.contract ?? reader.catalog ?? reader.consumer)) {
-    throw new Refusal(400, 'The console has no transport or no contract for that consumer.');
+    throw new PageRefusal(400, 'The console has no transport or no contract for that consumer.');
   }
   const typed = Buffer.from(typedIn(form));
   const lines = outline(typed, Infinity);
   return { ...reader, to, body: lines ? Buffer.from(compact(lines)) : typed };
 }
 
-export async function checkCorrection(visit: Visit): Promise<Page> {
+export async function checkCorrection(visit: Visit): Promise<ConsolePage> {
   const letter = await findLetter(visit, false);
   const { id } = letter;
   const correction = correctionOf(visit, letter);
@@ -122,7 +122,7 @@ export async function checkCorrection(visit: Visit): Promise<Page> {
 
 /** The body with its faults marked, and the same in words. */
 function objection(error: unknown, message: Buffer): [Content, Content] {
-  const sent = (faults: Fault[]) => card('What you sent', bodyView(message, faults));
+  const sent = (faults: BodyFault[]) => card('What you sent', bodyView(message, faults));
   if (is(error, CorrectionError)) return [sent([]), notice('bad', error.message)];
   if (!is(error, InvalidMessageError)) throw error;
   const issues = error.issues.map(
@@ -134,7 +134,7 @@ function objection(error: unknown, message: Buffer): [Content, Content] {
   ];
 }
 
-export async function correct(visit: Visit): Promise<Page | Response> {
+export async function correct(visit: Visit): Promise<ConsolePage | Response> {
   const letter = await findLetter(visit, false);
   const { id } = letter;
   const correction = correctionOf(visit, letter);

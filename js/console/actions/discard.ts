@@ -1,11 +1,11 @@
 import { filterOf, filterParameters } from '../filter.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { html } from '../markup.js';
 import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters, countLetters } from './confirmation.js';
 import { report } from './progress.js';
 
-export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
+export async function confirmDiscard({ store, query }: Visit): Promise<ConsolePage> {
   const parameters = filterParameters(query);
   const counted = await countLetters(store, filterOf(parameters));
   if (counted.ids.length === 0)
@@ -14,7 +14,7 @@ export async function confirmDiscard({ store, query }: Visit): Promise<Page> {
   return confirmLetters('Discard', parameters, counted, warning);
 }
 
-export async function discard(visit: Visit): Promise<Page | Response> {
+export async function discard(visit: Visit): Promise<ConsolePage | Response> {
   const { deadLetters } = visit.store;
   return beginOnLetters(visit, 'Discard', {
     async act(ids, { actor }) {

@@ -1,9 +1,9 @@
 import type { Erased } from '../../store/erasure.js';
 import { notDeletedText, notSearchedText } from '../../store/wording.js';
 import { button, facts, notice } from '../components.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, counted, figure, html } from '../markup.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
 import { begin, confirmationForm } from './confirmation.js';
 
@@ -23,10 +23,10 @@ const unsearched = ({ notSearched }: Erased) =>
 
 function subjectOf({ query: { subject } }: Visit): string {
   if (subject) return subject;
-  throw new Refusal(400, 'Name the subject to erase.');
+  throw new PageRefusal(400, 'Name the subject to erase.');
 }
 
-export async function confirmErase(visit: Visit): Promise<Page> {
+export async function confirmErase(visit: Visit): Promise<ConsolePage> {
   const subject = subjectOf(visit);
   const counts = await visit.store.erase(subject, { dryRun: true });
   const back = address('jobs', { q: subject });
@@ -58,7 +58,7 @@ export async function confirmErase(visit: Visit): Promise<Page> {
   };
 }
 
-export async function erase(visit: Visit): Promise<Page | Response> {
+export async function erase(visit: Visit): Promise<ConsolePage | Response> {
   const { store, form } = visit;
   const subject = subjectOf(visit);
   const [jobs, deadLetters, payloads, outbox] = KINDS.map(([kind]) =>

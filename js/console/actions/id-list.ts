@@ -1,6 +1,6 @@
 // The ids that a confirmation has counted, as one field of its form.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 
 /** Room for millions of ids, and no more. */
 const MOST_UNPACKED_BYTES = 32 * 1024 * 1024;
@@ -22,7 +22,7 @@ export function unpackIds(packed: string | null): string[] {
   let id = 0;
   return text.split(',').map((distance) => {
     if (!/^[1-9]\d{0,14}$/.test(distance))
-      throw new Refusal(400, 'This action has not been confirmed.');
+      throw new PageRefusal(400, 'This action has not been confirmed.');
     id += Number(distance);
     return String(id);
   });

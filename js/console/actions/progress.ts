@@ -1,6 +1,6 @@
 // The page of an action that has been confirmed: how far it is, and how it ended.
 import { button, card, facts, notice, table } from '../components.js';
-import { type Page, redirect } from '../layout.js';
+import { type ConsolePage, redirect } from '../layout.js';
 import { address, type Content, counted, figure, html, timeAndAge } from '../markup.js';
 import { letterLink } from '../pages/causes.js';
 import type { Visit } from '../visit.js';
@@ -9,7 +9,7 @@ import type { Task, Tasks } from './tasks.js';
 const REFRESH_SECONDS = 2;
 const MOST_SKIPPED_SHOWN = 100;
 
-export async function progress({ tasks, query, operator }: Visit): Promise<Page> {
+export async function progress({ tasks, query, operator }: Visit): Promise<ConsolePage> {
   const task = tasks.find(query.task ?? '');
   if (!task) {
     const why = html`Another instance runs it, or this one was restarted. This page keeps looking. <a href="${address('dead-letters')}">The dead letters</a> show what is still open.`;

@@ -3,9 +3,9 @@ import { type DeadLetterGroup, totalOf } from '../../store/dead-letters.js';
 import { bodyView } from '../body/view.js';
 import { button, card, field, notice, table } from '../components.js';
 import { type FilterParameters, filterOf, filterParameters, narrowedTo } from '../filter.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, counted, figure, html } from '../markup.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters, countLetters } from './confirmation.js';
 import { report } from './progress.js';
@@ -20,7 +20,7 @@ export function lacking(what: 'transport' | 'contract', consumer: string): Conte
   return html`<p><b>The console has no ${what} for <bdi>${consumer}</bdi>.</b> Start it with <code>${flag}</code>, or give createConsole <code>consumers: { '${consumer}': { ${what} } }</code>.</p>`;
 }
 
-export async function confirmRedrive(visit: Visit): Promise<Page> {
+export async function confirmRedrive(visit: Visit): Promise<ConsolePage> {
   const { store, query, consumers } = visit;
   const parameters = filterParameters(query);
   const filter = filterOf(parameters);
@@ -84,7 +84,7 @@ function chooseConsumer(
   groups: readonly DeadLetterGroup[],
   receiverOf: (group: DeadLetterGroup) => string,
   parameters: FilterParameters,
-): Page {
+): ConsolePage {
   const names = [...new Set(groups.map(receiverOf))];
   const countOf = (name: string) => totalOf(groups.filter((group) => receiverOf(group) === name));
   return {
@@ -107,13 +107,13 @@ function chooseConsumer(
   };
 }
 
-export async function redrive(visit: Visit): Promise<Page | Response> {
+export async function redrive(visit: Visit): Promise<ConsolePage | Response> {
   const { consumer = '', router = consumer } = filterParameters(visit.query);
   const to = (visit.consumers.get(router) ?? visit.consumers.get(consumer))?.transport;
-  if (!to) throw new Refusal(400, 'The console has no transport for that consumer.');
+  if (!to) throw new PageRefusal(400, 'The console has no transport for that consumer.');
   const perSecond = Number(visit.form.get('perSecond') || Infinity);
   if (!(perSecond >= LEAST_RATE))
-    throw new Refusal(400, `The rate must be at least ${LEAST_RATE}.`);
+    throw new PageRefusal(400, `The rate must be at least ${LEAST_RATE}.`);
   let hasSent = false;
   return beginOnLetters(visit, 'Redrive', {
     async act(ids, task) {

@@ -3,9 +3,9 @@ import { tryDecodeForConsume } from '../../index.js';
 import { type DeadLetter, totalOf } from '../../store/dead-letters.js';
 import { button, card, code, field, hiddenFields, notice, table } from '../components.js';
 import { type FilterParameters, filterOf, filterParameters } from '../filter.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, figure, html } from '../markup.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
 import { report } from './progress.js';
@@ -13,7 +13,7 @@ import { report } from './progress.js';
 /** Each letter's steps must be read to know which of them an answer is about. */
 const MOST_AT_ONCE = 500;
 
-export async function confirmResolve(visit: Visit): Promise<Page> {
+export async function confirmResolve(visit: Visit): Promise<ConsolePage> {
   const { store, query } = visit;
   const parameters = filterParameters(query, ['step']);
   const filter = { ...filterOf(parameters), uncertain: true };
@@ -57,7 +57,7 @@ function chooseStep(
   countOf: (name: string) => number,
   parameters: FilterParameters,
   above: Content,
-): Page {
+): ConsolePage {
   const link = (step: string) =>
     html`<a href="${address('resolve', { ...parameters, step })}">${step}</a>`;
   const steps = table(names, [
@@ -83,11 +83,11 @@ async function fieldsForOne({ store }: Visit, { jobKey = '' }: DeadLetter, step:
   ];
 }
 
-export async function resolve(visit: Visit): Promise<Page | Response> {
+export async function resolve(visit: Visit): Promise<ConsolePage | Response> {
   const { form, store, query } = visit;
   const [as, step] = [form.get('as'), form.get('step')];
-  if (as !== 'sent' && as !== 'not-sent') throw new Refusal(400, 'Choose whether it was sent.');
-  if (!step) throw new Refusal(400, 'This action has not been confirmed.');
+  if (as !== 'sent' && as !== 'not-sent') throw new PageRefusal(400, 'Choose whether it was sent.');
+  if (!step) throw new PageRefusal(400, 'This action has not been confirmed.');
   const resolution = { as, step, result: resultOf(form) } as const;
   const { subject, ...shared } = filterParameters(query);
   return beginOnLetters(visit, 'Resolve', {
@@ -107,10 +107,11 @@ export async function resolve(visit: Visit): Promise<Page | Response> {
 function resultOf(form: URLSearchParams): unknown {
   const text = form.get('result')?.trim();
   if (!text) return undefined;
-  if (form.get('as') !== 'sent') throw new Refusal(400, 'A step that was not sent has no result.');
+  if (form.get('as') !== 'sent')
+    throw new PageRefusal(400, 'A step that was not sent has no result.');
   const decoded = tryDecodeForConsume(text, anyJson);
   if (decoded.ok) return decoded.value;
-  throw new Refusal(
+  throw new PageRefusal(
     400,
     `The result ${decoded.error.issues[0].message}. Text stands in double quotes.`,
   );

@@ -10,7 +10,7 @@ import {
 import type { FindRoute } from '../../store/correction.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
 import type { ConsoleConsumer } from '../options.js';
-import type { Fault } from './view.js';
+import type { BodyFault } from './view.js';
 
 /** The message inside any envelope. A body whose envelope cannot be opened stands for itself. */
 export function openBody(body: Buffer, { type }: DeadLetter, known: ConsoleConsumer = {}) {
@@ -27,7 +27,7 @@ export function openBody(body: Buffer, { type }: DeadLetter, known: ConsoleConsu
   }
 }
 
-export function faultsOf(error: InvalidMessageError): Fault[] {
+export function faultsOf(error: InvalidMessageError): BodyFault[] {
   const details = issueDetails(error);
   return error.issues.map((issue, at) => ({
     ...issue,
@@ -49,7 +49,7 @@ export function storedFaults(
   { issues }: DeadLetter,
   message: Buffer,
   contract?: Contract,
-): Fault[] {
+): BodyFault[] {
   const decoded = contract && tryDecodeForConsume(message, contract);
   const today = decoded?.ok === false ? decoded.error : undefined;
   const worded = today ? faultsOf(today) : [];

@@ -3,7 +3,7 @@ import { type Content, counted, figure, type Html, html } from '../markup.js';
 import { characterStart, looksBinary, textOf, visible } from './characters.js';
 import { indent, type Line, outline } from './outline.js';
 
-export interface Fault {
+export interface BodyFault {
   /** A JSON Pointer, in which `*` stands for any key. */
   readonly path: string;
   /** Of the value at fault or, for a missing field, of the object that lacks it. */
@@ -18,7 +18,7 @@ const BYTES_AROUND_A_FAULT = 2048;
 const BYTES_IN_A_ROW = 8;
 const ROWS_AROUND_A_FAULT = 16;
 
-export function bodyView(body: Buffer, faults: readonly Fault[]): Html {
+export function bodyView(body: Buffer, faults: readonly BodyFault[]): Html {
   const lines = outline(body);
   const fault = faults.find(({ offset }) => offset !== undefined && offset <= body.length);
   const rows = lines
@@ -33,12 +33,12 @@ const remark = (text: string) => html`  <b class="fault">← ${text}</b>`;
 const omitted = (count: number, noun: string) =>
   count > 0 && row(html`<i>… ${counted(count, noun)} not shown</i>`);
 
-function caption({ path, offset, message }: Fault): Html {
+function caption({ path, offset, message }: BodyFault): Html {
   const where = !/ at byte \d/.test(message) && ` at byte ${offset}`;
   return faultyRow(html`<b class="fault">${path || 'The message'} ${message}${where}</b>`);
 }
 
-function outlined(lines: readonly Line[], faults: readonly Fault[]): Content {
+function outlined(lines: readonly Line[], faults: readonly BodyFault[]): Content {
   const placed = faults.map((fault) => ({ ...fault, ...place(lines, fault) }));
   const isShown = (at: number) =>
     at < FIRST_LINES ||
@@ -64,7 +64,7 @@ function outlined(lines: readonly Line[], faults: readonly Fault[]): Content {
 }
 
 /** The line must agree with the path too: inside an envelope, offsets count from the inner message. */
-function place(lines: readonly Line[], { path, offset = 0 }: Fault) {
+function place(lines: readonly Line[], { path, offset = 0 }: BodyFault) {
   const at = offset === 0 ? 0 : lines.findLastIndex((line) => line.offset <= offset);
   const keys = path.split('/').slice(1);
   const last = keys.at(-1)?.replaceAll('~1', '/').replaceAll('~0', '~') ?? '*';
@@ -76,7 +76,7 @@ function place(lines: readonly Line[], { path, offset = 0 }: Fault) {
   return { at: -1, missing: undefined };
 }
 
-function lineRow({ depth, key, value, comma }: Line, faults: readonly Fault[]): Html {
+function lineRow({ depth, key, value, comma }: Line, faults: readonly BodyFault[]): Html {
   const name = key && html`<span class="key"><bdi dir="ltr">${shortened(key)}</bdi></span>: `;
   const text = html`<bdi dir="ltr">${shortened(value)}</bdi>`;
   if (faults.length === 0) return row([indent(depth), name, text, comma]);
@@ -91,7 +91,7 @@ function shortened(token: string): Content {
 }
 
 /** Text that is not JSON, or too much of it, as it is. */
-function excerpt(body: Buffer, fault: Fault | undefined): Content {
+function excerpt(body: Buffer, fault: BodyFault | undefined): Content {
   const offset = fault?.offset ?? 0;
   const from = characterStart(body, offset - BYTES_AROUND_A_FAULT);
   const to = characterStart(body, offset + BYTES_AROUND_A_FAULT);
@@ -108,7 +108,7 @@ function excerpt(body: Buffer, fault: Fault | undefined): Content {
   ];
 }
 
-function hexadecimal(body: Buffer, fault: Fault | undefined): Content {
+function hexadecimal(body: Buffer, fault: BodyFault | undefined): Content {
   const around = ROWS_AROUND_A_FAULT * BYTES_IN_A_ROW;
   const offset = fault?.offset ?? 0;
   const from = Math.max(0, offset - (offset % BYTES_IN_A_ROW) - around);

@@ -6,10 +6,10 @@ import { errorText, pathText } from '../../store/wording.js';
 import { openBody, storedFaults } from '../body/faults.js';
 import { bodyView } from '../body/view.js';
 import { button, card, code, emptyNote, facts, notice, stateBadge } from '../components.js';
-import { type Page, respond } from '../layout.js';
+import { type ConsolePage, respond } from '../layout.js';
 import { address, type Content, counted, figure, html, multiline, timeAndAge } from '../markup.js';
 import { knownOf } from '../options.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
 import { jobLink, verdict } from './job.js';
 import { timeline } from './timeline.js';
@@ -17,7 +17,7 @@ import { timeline } from './timeline.js';
 export async function findLetter({ store, query }: Visit, body: boolean): Promise<DeadLetter> {
   const letter = await store.deadLetters.show(digits(query.id, 'An id'), { body });
   if (letter) return letter;
-  throw new Refusal(404, `There is no dead letter ${query.id}. It may have been pruned.`);
+  throw new PageRefusal(404, `There is no dead letter ${query.id}. It may have been pruned.`);
 }
 
 export const deadLetter = (visit: Visit) => letterPage(visit, false);
@@ -25,14 +25,14 @@ export const withBody = (visit: Visit) => letterPage(visit, true);
 
 export async function download(visit: Visit): Promise<Response> {
   const { id, state, body } = await findLetter(visit, true);
-  if (!body) throw new Refusal(404, `Dead letter ${id} was ${state}, and its body removed.`);
+  if (!body) throw new PageRefusal(404, `Dead letter ${id} was ${state}, and its body removed.`);
   return respond(body, 200, {
     'content-type': 'application/octet-stream',
     'content-disposition': `attachment; filename="dead-letter-${id}.bin"`,
   });
 }
 
-async function letterPage(visit: Visit, showsBody: boolean): Promise<Page> {
+async function letterPage(visit: Visit, showsBody: boolean): Promise<ConsolePage> {
   const letter = await findLetter(visit, showsBody);
   const { id, state, uncertainSteps } = letter;
   const events = await visit.store.deadLetters.history(id);

@@ -20,9 +20,9 @@ import {
   SPANS,
   timeIn,
 } from '../filter.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, counted, figure, html, verbatim } from '../markup.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
 import { causeTable, letterTable } from './causes.js';
 
@@ -30,11 +30,11 @@ const STATES = ['open', 'redriven', 'discarded', 'any'] as const;
 const PAGE_SIZE = 25;
 const MOST_CAUSES = 50;
 
-export async function deadLetters({ store, query, operator, tasks }: Visit): Promise<Page> {
+export async function deadLetters({ store, query, operator, tasks }: Visit): Promise<ConsolePage> {
   const parameters = filterParameters(query, ['state', 'after']);
   const filter = filterOf(parameters);
   const state = STATES.find((name) => name === (query.state ?? 'open'));
-  if (!state) throw new Refusal(400, `A state is one of ${STATES.join(', ')}.`);
+  if (!state) throw new PageRefusal(400, `A state is one of ${STATES.join(', ')}.`);
   const after = query.after === undefined ? undefined : digits(query.after, 'An id');
   const [groups, uncertain, found] = await Promise.all([
     store.deadLetters.summary(filter),

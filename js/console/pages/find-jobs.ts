@@ -2,7 +2,7 @@
 import type { JobHistory } from '../../store/history.js';
 import { JOBS_SEARCHED, type SearchResult } from '../../store/search.js';
 import { button, card, field, hiddenFields, notice, pager, stateBadge } from '../components.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, counted, figure, html, timeAndAge, verbatim } from '../markup.js';
 import { digits, type Visit } from '../visit.js';
 import { letterLink, letterTable } from './causes.js';
@@ -18,7 +18,7 @@ const FOUND_AS = {
   mention: 'with this as one value, or as the id of a message',
 };
 
-export async function findJobs({ store, operator, query }: Visit): Promise<Page> {
+export async function findJobs({ store, operator, query }: Visit): Promise<ConsolePage> {
   const text = query.q?.trim() ?? '';
   const form = html`<form class="fields" role="search">
 ${hiddenFields({ page: 'jobs' })}

@@ -3,9 +3,9 @@ import { inspect } from 'node:util';
 import type { JobHistory } from '../../store/history.js';
 import { verdictOf } from '../../store/verdict.js';
 import { card, code, facts, identifiers, notice, stateBadge, table } from '../components.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, type Html, html, multiline, time, timeAndAge } from '../markup.js';
-import { Refusal } from '../refusal.js';
+import { PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { timeline } from './timeline.js';
 
@@ -18,10 +18,11 @@ export function jobLink({
   return html`<a href="${address('job', { key: jobKey })}">${identifiers(values) ?? code(jobKey.slice(0, 12))}</a>`;
 }
 
-export async function job({ store, operator, query: { key = '' } }: Visit): Promise<Page> {
+export async function job({ store, operator, query: { key = '' } }: Visit): Promise<ConsolePage> {
   const found =
     JOB_KEY.test(key) && (await store.history({ jobKey: key }, { result: operator.readBodies }));
-  if (!found) throw new Refusal(404, 'There is no record of such a job. It may have been pruned.');
+  if (!found)
+    throw new PageRefusal(404, 'There is no record of such a job. It may have been pruned.');
   const { consumer } = found;
   return {
     title: 'Job',

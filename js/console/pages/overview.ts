@@ -5,9 +5,9 @@ import type { Store } from '../../store/store.js';
 import { runningNotices } from '../actions/progress.js';
 import { card, emptyNote, tabs } from '../components.js';
 import { SPANS, spanOf } from '../filter.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, type Content, figure, html } from '../markup.js';
-import { checked, Refusal } from '../refusal.js';
+import { checked, PageRefusal } from '../refusal.js';
 import type { Visit } from '../visit.js';
 import { causeTable } from './causes.js';
 import { consumerTable, healthBadge, outboxes, overdueJobs, tiles, troubles } from './health.js';
@@ -21,7 +21,7 @@ const SCALES: Record<string, [number, number]> = {
 };
 const MOST_CAUSES = 5;
 
-export async function overview({ store, query, tasks }: Visit): Promise<Page> {
+export async function overview({ store, query, tasks }: Visit): Promise<ConsolePage> {
   const { consumer, within = '24h' } = query;
   if (consumer !== undefined) checked(() => checkName(consumer, 'A consumer'));
   const since = new Date(Date.now() - spanOf(within).ms);
@@ -32,7 +32,7 @@ export async function overview({ store, query, tasks }: Visit): Promise<Page> {
     store.deadLetters.summary({ consumer }),
   ]);
   if (consumer !== undefined && all.length === 0) {
-    throw new Refusal(404, `The store has no record of a consumer named ${consumer}.`);
+    throw new PageRefusal(404, `The store has no record of a consumer named ${consumer}.`);
   }
   const spans = tabs(
     'Span of time',

@@ -1,5 +1,5 @@
 // The audit trail of a job or a dead letter.
-import type { HistoryEvent } from '../../store/history.js';
+import type { HistoryEvent } from '../../store/audit.js';
 import { duration, errorText, pathText } from '../../store/wording.js';
 import { code, emptyNote, stateBadge, table } from '../components.js';
 import { type Content, figure, html, time } from '../markup.js';

@@ -4,7 +4,7 @@ import type { JobHistory } from '../../store/history.js';
 import { causeOfWaiting } from '../../store/verdict.js';
 import { errorText } from '../../store/wording.js';
 import { card, code, emptyNote, pager, table, tally } from '../components.js';
-import type { Page } from '../layout.js';
+import type { ConsolePage } from '../layout.js';
 import { address, counted, figure, html, timeAndAge } from '../markup.js';
 import { checked } from '../refusal.js';
 import { digits, type Visit } from '../visit.js';
@@ -12,7 +12,7 @@ import { jobLink } from './job.js';
 
 const PAGE_SIZE = 50;
 
-export async function waiting({ store, query }: Visit): Promise<Page> {
+export async function waiting({ store, query }: Visit): Promise<ConsolePage> {
   if (query.consumer !== undefined)
     checked(() => checkName(query.consumer as string, 'A consumer'));
   const offset = Number(digits(query.offset ?? '0', 'An offset'));

@@ -2,7 +2,7 @@
 // change and the answer. Every store goes by it, and js-tests/store/rules.test.mjs is its table.
 import type {
   BeginStepCommand,
-  Command,
+  ConsumerCommand,
   EndStepCommand,
   FindCommitCommand,
   RenewCommand,
@@ -17,7 +17,7 @@ import { type Acted, actOnLetter, eraseJob } from './operator.js';
 import { beginStep, endStep } from './steps.js';
 
 export type AnyCommand =
-  | (Command | RenewCommand | FindCommitCommand | BeginStepCommand | EndStepCommand)
+  | (ConsumerCommand | RenewCommand | FindCommitCommand | BeginStepCommand | EndStepCommand)
   | (LetterCommand | EraseJobCommand);
 
 interface Answers extends Record<LetterCommand['type'], Acted | undefined> {

@@ -1,7 +1,7 @@
 // What the rules are given, what they return, and the pieces that they share.
 import type { Change, Found, Wanted } from '../adapter.js';
 import { asLabel, auditEntryOf } from '../audit.js';
-import type { Command, Lease, LetterAddresses, MessageFacts } from '../commands.js';
+import type { ConsumerCommand, Lease, LetterAddresses, MessageFacts } from '../commands.js';
 import { tombstoneOf } from '../keys.js';
 import type { StoredResult } from '../results.js';
 import {
@@ -91,7 +91,7 @@ export function jobOfLetter({ job }: Known, letter: LetterRecord): JobRecord | u
   return job?.deadLetterId === letter.id && job.key === letter.jobKey ? job : undefined;
 }
 
-export function eventOf(command: Command, jobKey: string | undefined): TrailEvent {
+export function eventOf(command: ConsumerCommand, jobKey: string | undefined): TrailEvent {
   const { consumer, version, bytes, messageId } = command.message;
   const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
   return {

@@ -8,10 +8,10 @@ import { type Timing, Watchdog } from '../../../transport/watchdog.js';
 import { controllerUnder } from '../../../transport/worker.js';
 
 /** What is used of BullMQ's client. Only ioredis has `stream`, and only its cluster `nodes`. */
-interface Client {
+interface BullmqClient {
   readonly status?: string;
   readonly stream?: { destroy(): void };
-  nodes?(): Client[];
+  nodes?(): BullmqClient[];
   zscore(key: string, member: string): Promise<unknown>;
   hset(key: string, fields: Record<string, number>): Promise<unknown>;
   defineCommand(name: string, definition: { numberOfKeys: number; lua: string }): void;
@@ -22,22 +22,22 @@ interface Client {
 /** A Queue or a Worker. From BullMQ 6 its connections are in its backend. */
 interface ConnectionHolder {
   getBackend?(): ConnectionHolder;
-  readonly connection?: Connection;
-  readonly blockingConnection?: Connection;
+  readonly connection?: BullmqConnection;
+  readonly blockingConnection?: BullmqConnection;
 }
 
-interface Connection extends EventEmitter {
-  readonly _client?: Client;
+interface BullmqConnection extends EventEmitter {
+  readonly _client?: BullmqClient;
 }
 
-function connectionsOf(queue: object): Connection[] {
+function connectionsOf(queue: object): BullmqConnection[] {
   const holder: ConnectionHolder = queue;
   const { connection, blockingConnection } = holder.getBackend?.() ?? holder;
   return [connection, blockingConnection].flatMap((each) => each ?? []);
 }
 
 /** The main client comes first. BullMQ's public `client` gives it only once Redis has answered. */
-export function clientsOf(queue: object): Client[] {
+export function clientsOf(queue: object): BullmqClient[] {
   return connectionsOf(queue).flatMap(({ _client }) => _client ?? []);
 }
 

@@ -4,7 +4,7 @@ import { TransportError } from '../../../transport/transport.js';
 import { clientsOf } from './connection.js';
 
 /** Stored with dead letters, so members may be added but not changed. */
-export interface Origin {
+export interface OriginalJob {
   readonly id: string | undefined;
   /** With the id, it tells the job from one of another queue, or a later one. */
   readonly timestamp: number;
@@ -21,7 +21,7 @@ const FAILURE_RULES = [
   'removeDependencyOnFailure',
 ] as const;
 
-export function originOf({ id, timestamp, priority, parent, opts }: Job): Origin {
+export function originOf({ id, timestamp, priority, parent, opts }: Job): OriginalJob {
   return {
     id,
     timestamp,
@@ -33,7 +33,7 @@ export function originOf({ id, timestamp, priority, parent, opts }: Job): Origin
 
 type Jobs = Partial<Pick<Queue, 'getJob'>>;
 
-async function originalOf(queue: Jobs, { id, timestamp }: Origin): Promise<Job | undefined> {
+async function originalOf(queue: Jobs, { id, timestamp }: OriginalJob): Promise<Job | undefined> {
   const job = id === undefined ? undefined : await queue.getJob?.(id);
   return job?.timestamp === timestamp ? job : undefined;
 }
@@ -42,7 +42,11 @@ async function originalOf(queue: Jobs, { id, timestamp }: Origin): Promise<Job |
  * Runs the failed job itself again if it is part of a flow, and says whether it did. A flow goes by
  * job ids: a copy would not have its children's results, and its parent would wait on for the original.
  */
-export async function retryInFlow(queue: Jobs, origin: Origin, data: unknown): Promise<boolean> {
+export async function retryInFlow(
+  queue: Jobs,
+  origin: OriginalJob,
+  data: unknown,
+): Promise<boolean> {
   const job = await originalOf(queue, origin);
   if (!job) return false;
   if (!job.parent && !Object.values(await job.getDependenciesCount()).some(Boolean)) return false;
@@ -100,13 +104,13 @@ async function reviveParents(queue: object, job: Job): Promise<boolean> {
 }
 
 /** While Redis keeps the failed job, BullMQ drops each later `add` with its id. */
-export async function removeOriginal(queue: Jobs, origin: Origin): Promise<void> {
+export async function removeOriginal(queue: Jobs, origin: OriginalJob): Promise<void> {
   const job = await originalOf(queue, origin);
   if (await job?.isFailed()) await job?.remove();
 }
 
 /** The options for a copy. A parent that has stopped waiting is left out: a new child could fail it. */
-export async function optionsOfCopy(queue: object, origin: Origin): Promise<JobsOptions> {
+export async function optionsOfCopy(queue: object, origin: OriginalJob): Promise<JobsOptions> {
   const { priority, parent, onFailure } = origin;
   const [client] = clientsOf(queue);
   const isWaiting = parent && (await client?.zscore(`${parent.queue}:waiting-children`, parent.id));

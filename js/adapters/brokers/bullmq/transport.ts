@@ -15,7 +15,7 @@ import {
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
 import { ADDED_AS, headersIn } from './delivery.js';
-import { type Origin, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
+import { type OriginalJob, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
 
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
   /** The name of a job whose message has no `type`. Default: the queue's name. */
@@ -99,8 +99,8 @@ export function bullmqTransport(
   };
 }
 
-function originIn({ redriveOptions }: OutgoingMessage): Origin | undefined {
-  return redriveOptions?.bullmq as Origin | undefined;
+function originIn({ redriveOptions }: OutgoingMessage): OriginalJob | undefined {
+  return redriveOptions?.bullmq as OriginalJob | undefined;
 }
 
 /** A redriven body may be anything, and `JSON.parse` would quietly repair a duplicate key. */

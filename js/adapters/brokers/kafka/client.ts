@@ -34,12 +34,12 @@ export interface OutgoingRecord {
   readonly partition?: number | undefined;
 }
 
-export interface Producer extends Connectable {
+export interface KafkaProducer extends Connectable {
   send(request: { topic: string; messages: OutgoingRecord[] }): Promise<unknown>;
 }
 
 /** One membership of a consumer group. */
-export interface Member {
+export interface GroupMember {
   /** Resolves once the broker has answered. Records come from when the group has let it in. */
   start(onBatch: (batch: Batch) => void, onFailure: (error: unknown) => void): Promise<void>;
   owns(partition: number): boolean;
@@ -56,7 +56,7 @@ export interface Membership {
 
 type Partitions = { topic: string; partitions: number[] }[];
 
-interface Consumer extends Connectable {
+interface KafkaConsumer extends Connectable {
   subscribe(subscription: object): Promise<void>;
   run(handlers: object): Promise<void>;
   pause(partitions: Partitions): unknown;
@@ -92,17 +92,20 @@ export function checkKafka(kafka: Kafka): void {
 const isKafkajs = (kafka: Kafka) => 'logger' in kafka;
 
 /** Every in-sync replica must have a record, and a misspelled topic must not be created. */
-export function producerOf(kafka: Kafka): Producer {
+export function producerOf(kafka: Kafka): KafkaProducer {
   const allowAutoTopicCreation = false;
   // kafkajs asks for all replicas by default. The sender retries, so the clients do so only briefly.
   const config = isKafkajs(kafka)
     ? { allowAutoTopicCreation, retry: { retries: 2 } }
     : { kafkaJS: { allowAutoTopicCreation, acks: -1, idempotent: true }, 'linger.ms': 0 };
-  return kafka.producer(config as never) as Producer;
+  return kafka.producer(config as never) as KafkaProducer;
 }
 
 /** It commits nothing by itself, and a new group starts at the oldest record. */
-export function memberOf(kafka: Kafka, { topic, group, sessionTimeoutMs }: Membership): Member {
+export function memberOf(
+  kafka: Kafka,
+  { topic, group, sessionTimeoutMs }: Membership,
+): GroupMember {
   const common = {
     groupId: group,
     sessionTimeout: sessionTimeoutMs,
@@ -117,7 +120,7 @@ export function memberOf(kafka: Kafka, { topic, group, sessionTimeoutMs }: Membe
         kafkaJS: { ...common, fromBeginning, autoCommit },
         'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
       };
-  const consumer = kafka.consumer(config as never) as Consumer;
+  const consumer = kafka.consumer(config as never) as KafkaConsumer;
   let assigned: readonly number[] = [];
 
   return {

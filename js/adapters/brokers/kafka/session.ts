@@ -3,13 +3,13 @@ import type { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import type { Lanes } from '../../../transport/lanes.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
-import { type Batch, errorCodeOf, type Member } from './client.js';
+import { type Batch, errorCodeOf, type GroupMember } from './client.js';
 import { Partition } from './partition.js';
 import { deliveryOf } from './record.js';
 
-interface Parts extends WorkerSettings {
+interface SessionParts extends WorkerSettings {
   readonly topic: string;
-  readonly member: Member;
+  readonly member: GroupMember;
   readonly lanes: Lanes;
   readonly gate: ConcurrencyGate;
   readonly stopping: AbortSignal;
@@ -28,12 +28,12 @@ const OF_A_REBALANCE: readonly unknown[] = [22, 25, 27];
  * lost meets the new owner at the store, and neither starts a record before the key's last has ended.
  */
 export class Session {
-  readonly #parts: Parts;
+  readonly #parts: SessionParts;
   readonly #ending: AbortController;
   readonly #partitions = new Map<number, Partition>();
   #fault: unknown;
 
-  constructor(parts: Parts) {
+  constructor(parts: SessionParts) {
     this.#parts = parts;
     this.#ending = controllerUnder(parts.stopping);
   }

@@ -6,7 +6,7 @@ import {
   TransportError,
 } from '../../../transport/transport.js';
 import { answerOf, type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import { checkKafka, errorCodeOf, type Kafka, type Producer, producerOf } from './client.js';
+import { checkKafka, errorCodeOf, type Kafka, type KafkaProducer, producerOf } from './client.js';
 import { type KafkaRecordOptions, recordOf } from './record.js';
 
 export interface KafkaTransportOptions extends BrokerTimeoutOptions {
@@ -21,7 +21,7 @@ export interface KafkaTransport extends Transport<KafkaRecordOptions> {
   close(): Promise<void>;
 }
 
-type Message = OutgoingMessage<KafkaRecordOptions>;
+type KafkaOutgoing = OutgoingMessage<KafkaRecordOptions>;
 
 /** More than the framing of a record and of its batch, or of one header. */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
@@ -36,9 +36,9 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
   refuseUnknown(rest, 'kafkaTransport');
   checkName(topic, 'topic');
   wholeNumber(maxBytes, 'maxBytes', 1);
-  let current: Promise<Producer> | undefined;
+  let current: Promise<KafkaProducer> | undefined;
 
-  async function connect(): Promise<Producer> {
+  async function connect(): Promise<KafkaProducer> {
     const producer = producerOf(kafka);
     await producer.connect();
     return producer;
@@ -50,7 +50,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
     await answerOf('Kafka', closing, timing).catch(() => {});
   }
 
-  async function sendBatch(messages: readonly Message[]): Promise<Receipt[]> {
+  async function sendBatch(messages: readonly KafkaOutgoing[]): Promise<Receipt[]> {
     current ??= connect();
     const used = current;
     try {

@@ -32,13 +32,13 @@ export const ONE_TRY = { retry: null };
 /** gRPC ends a call this long after we have given it up, so that its connection can close. */
 const ENDING_MS = 500;
 
-type CallOptions = typeof ONE_TRY & { readonly timeout: number };
+type GrpcCallOptions = typeof ONE_TRY & { readonly timeout: number };
 
 /**
  * Low-level clients with the settings of the user's `PubSub`. Its streams lease as many messages as
  * they like, and its connections cannot be replaced when they go silent.
  */
-export class Connection {
+export class PubsubConnection {
   readonly #pubsub: PubSub;
   readonly #timing: Timing;
   #clients: Promise<Clients> | undefined;
@@ -70,7 +70,7 @@ export class Connection {
   }
 
   /** After a call that gets no answer, the next has a new connection. */
-  async call<T>(use: (clients: Clients, options: CallOptions) => Promise<T>): Promise<T> {
+  async call<T>(use: (clients: Clients, options: GrpcCallOptions) => Promise<T>): Promise<T> {
     const used = this.clients();
     const options = { ...ONE_TRY, timeout: this.#timing.brokerTimeoutMs + ENDING_MS };
     try {

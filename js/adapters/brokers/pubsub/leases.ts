@@ -1,6 +1,6 @@
 import { sleep } from '../../../clock.js';
 import type { WorkerSettings } from '../../../transport/worker.js';
-import type { Connection } from './connection.js';
+import type { PubsubConnection } from './connection.js';
 
 /** An id has up to 200 bytes or so, and such a request may have 512 KB. */
 const IDS_IN_A_REQUEST = 2_000;
@@ -8,15 +8,15 @@ const IDS_IN_A_REQUEST = 2_000;
 const MOST_MESSAGES = 10_000;
 const MOST_BYTES = 64 * 1024 * 1024;
 
-interface Parts extends WorkerSettings {
-  readonly connection: Connection;
+interface LeaseParts extends WorkerSettings {
+  readonly connection: PubsubConnection;
   readonly subscription: string;
   readonly deadlineSeconds: number;
 }
 
 /** Keeps the messages that a worker holds from other workers, for however long that is. */
 export class Leases {
-  readonly #parts: Parts;
+  readonly #parts: LeaseParts;
   /** The size of each, by its ack id. */
   readonly #held = new Map<string, number>();
   #bytes = 0;
@@ -24,7 +24,7 @@ export class Leases {
   #acknowledging: Promise<void> | undefined;
   readonly #extending = new Set<Promise<void>>();
 
-  constructor(parts: Parts) {
+  constructor(parts: LeaseParts) {
     this.#parts = parts;
   }
 

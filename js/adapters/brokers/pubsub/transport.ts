@@ -9,13 +9,13 @@ import {
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import {
-  Connection,
   checkPubSub,
   codeOf,
   INVALID_ARGUMENT,
   ifPermitted,
   NOT_FOUND,
   PERMISSION_DENIED,
+  PubsubConnection,
   RESOURCE_EXHAUSTED,
 } from './connection.js';
 import { messageOf, type PubsubMessageOptions } from './message.js';
@@ -30,7 +30,7 @@ export interface PubsubTransport extends Transport<PubsubMessageOptions> {
   close(): Promise<void>;
 }
 
-type Message = OutgoingMessage<PubsubMessageOptions>;
+type PubsubOutgoing = OutgoingMessage<PubsubMessageOptions>;
 
 /** A request may have 10 MB, with the topic's name. A delayed message waits in a worker's memory. */
 const MAX_BYTES = 10_000_000 - 1_000;
@@ -56,14 +56,16 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
   const [timing, { topic: name, ...rest }] = splitTiming(options);
   refuseUnknown(rest, 'pubsubTransport');
   checkName(name, 'topic');
-  const connection = new Connection(pubsub, timing);
+  const connection = new PubsubConnection(pubsub, timing);
 
   function explain(cause: unknown): TransportError {
     const text = `Pub/Sub has not confirmed a message for "${name}": ${Object(cause).message}`;
     return new TransportError(CODES.get(codeOf(cause)) ?? 'BROKER_UNAVAILABLE', text, { cause });
   }
 
-  async function sendBatch(batch: readonly Message[]): Promise<(Receipt | TransportError)[]> {
+  async function sendBatch(
+    batch: readonly PubsubOutgoing[],
+  ): Promise<(Receipt | TransportError)[]> {
     const topic = await connection.fullName('topics', name);
     const all = batch.map((message) => messageOf(message, timing.clock.now()));
     // One request may hold only one ordering key.
@@ -119,7 +121,7 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
 }
 
 /** False also where the role may not look. */
-export async function dropsMessages(connection: Connection, topic: string): Promise<boolean> {
+export async function dropsMessages(connection: PubsubConnection, topic: string): Promise<boolean> {
   const found = await ifPermitted(
     connection.call((it, options) =>
       it.publisher.listTopicSubscriptions(

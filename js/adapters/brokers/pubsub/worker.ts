@@ -14,12 +14,12 @@ import {
   workerSettings,
 } from '../../../transport/worker.js';
 import {
-  Connection,
   checkPubSub,
   codeOf,
   DEADLINE_EXCEEDED,
   ifPermitted,
   ONE_TRY,
+  PubsubConnection,
 } from './connection.js';
 import { Leases } from './leases.js';
 import { deliveryOf, notBeforeOf } from './message.js';
@@ -54,7 +54,7 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
   checkPubSub(pubsub);
   checkName(name, 'subscription');
   wholeNumber(ackDeadlineMs, 'ackDeadlineMs', 1, LONGEST_DEADLINE_MS);
-  const connection = new Connection(pubsub, settings);
+  const connection = new PubsubConnection(pubsub, settings);
   const subscription = await connection.fullName('subscriptions', name);
   const deadlineSeconds = Math.ceil(ackDeadlineMs / 1000);
   const leases = new Leases({ ...settings, connection, subscription, deadlineSeconds });
@@ -115,7 +115,7 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
   return supervisor.worker(leases.keepUntil(idle.signal).then(() => connection.close()));
 }
 
-async function describe(connection: Connection, subscription: string) {
+async function describe(connection: PubsubConnection, subscription: string) {
   const call = connection.call((it, options) =>
     it.subscriber.getSubscription({ subscription }, options),
   );
@@ -123,7 +123,7 @@ async function describe(connection: Connection, subscription: string) {
 }
 
 /** Refuses where Pub/Sub would drop a job, and warns where it would give one up before `retry` does. */
-async function checkSubscription(connection: Connection, name: string, retry: RetryPolicy) {
+async function checkSubscription(connection: PubsubConnection, name: string, retry: RetryPolicy) {
   const about = await describe(connection, name);
   if (!about) {
     return warnOfSetting(

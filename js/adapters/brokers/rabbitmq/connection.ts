@@ -4,7 +4,7 @@ import { withDeadline } from '../../../deadline.js';
 import { type Timing, Watchdog } from '../../../transport/watchdog.js';
 
 /** What amqplib's `connect` resolves to, with or without its `recovery` option. */
-export type Connection = Pick<ChannelModel, 'createChannel' | 'createConfirmChannel'>;
+export type AmqpConnection = Pick<ChannelModel, 'createChannel' | 'createConfirmChannel'>;
 
 interface Insides {
   readonly connection?: {
@@ -15,19 +15,19 @@ interface Insides {
   readonly _core?: { readonly _model?: Insides; _openModel?(): Promise<ChannelModel> };
 }
 
-export function requireConnection(connection: Connection, what = 'The first argument'): void {
+export function requireConnection(connection: AmqpConnection, what = 'The first argument'): void {
   if (typeof connection?.createConfirmChannel !== 'function') {
     throw new TypeError(`${what} must be a connection: await amqplib's \`connect\`.`);
   }
 }
 
-function socketOf(connection: Connection): Insides['connection'] {
+function socketOf(connection: AmqpConnection): Insides['connection'] {
   const insides = connection as Insides;
   return (insides._core?._model ?? insides).connection;
 }
 
 /** Under a memory or disk alarm, RabbitMQ stops reading from a connection that has published. */
-export function isBlocked(connection: Connection): boolean {
+export function isBlocked(connection: AmqpConnection): boolean {
   return socketOf(connection)?.blocked === true;
 }
 
@@ -35,7 +35,7 @@ export const BLOCKED = 'RabbitMQ has blocked the connection, because of a memory
 
 /** On silence it fails the socket as the network would, which starts amqplib's recovery. */
 export function amqpWatchdog(
-  connection: Connection,
+  connection: AmqpConnection,
   timing: Timing,
   report?: (error: Error) => void,
 ): Watchdog {
@@ -60,14 +60,17 @@ export function amqpWatchdog(
 }
 
 /** A connection to publish on, and what to call when done with it. */
-export type ConnectionSource = () => Promise<{ connection: Connection; release(): void }>;
+export type ConnectionSource = () => Promise<{ connection: AmqpConnection; release(): void }>;
 
-export function sharing(connection: Connection): ConnectionSource {
+export function sharing(connection: AmqpConnection): ConnectionSource {
   return async () => ({ connection, release() {} });
 }
 
 /** Opens connections with the address and credentials of one that recovers. Others keep neither. */
-export function siblingsOf(connection: Connection, timing: Timing): ConnectionSource | undefined {
+export function siblingsOf(
+  connection: AmqpConnection,
+  timing: Timing,
+): ConnectionSource | undefined {
   const open = (connection as Insides)._core?._openModel;
   if (!open) return undefined;
   const { brokerTimeoutMs, clock } = timing;

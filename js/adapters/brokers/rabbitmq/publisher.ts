@@ -2,7 +2,12 @@ import type { ConfirmChannel, Message, Options } from 'amqplib';
 import { extended } from '../../../extended.js';
 import { TransportError } from '../../../transport/transport.js';
 import type { Timing, Watchdog } from '../../../transport/watchdog.js';
-import { amqpWatchdog, type Connection, type ConnectionSource, isBlocked } from './connection.js';
+import {
+  type AmqpConnection,
+  amqpWatchdog,
+  type ConnectionSource,
+  isBlocked,
+} from './connection.js';
 
 export interface Publication {
   readonly exchange: string;
@@ -13,7 +18,7 @@ export interface Publication {
   readonly declare?: (channel: ConfirmChannel) => Promise<void>;
 }
 
-interface Link {
+interface OpenChannel {
   readonly channel: ConfirmChannel;
   readonly watchdog: Watchdog;
   release(): void;
@@ -30,11 +35,11 @@ type AmqpError = Error & { readonly code?: unknown };
 const DECLARED_FOR_MS = 1000;
 
 /** Publishes persistent, mandatory and confirmed messages, on a channel that it reopens. */
-export class Publisher {
+export class AmqpPublisher {
   readonly #source: ConnectionSource;
   readonly #timing: Timing;
-  #connection: Connection | undefined;
-  #link: Promise<Link> | undefined;
+  #connection: AmqpConnection | undefined;
+  #link: Promise<OpenChannel> | undefined;
 
   constructor(source: ConnectionSource, timing: Timing) {
     this.#source = source;
@@ -48,7 +53,7 @@ export class Publisher {
   /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
   async publish(publication: Publication): Promise<void> {
     const { exchange, routingKey, body, properties } = publication;
-    let link: Link | undefined;
+    let link: OpenChannel | undefined;
     try {
       this.#link ??= this.#open();
       link = await this.#link;
@@ -72,7 +77,7 @@ export class Publisher {
       .catch(() => {});
   }
 
-  async #publishOn({ channel, declared }: Link, publication: Publication): Promise<void> {
+  async #publishOn({ channel, declared }: OpenChannel, publication: Publication): Promise<void> {
     const { exchange, routingKey, body, properties, declare } = publication;
     if (declare && !declared.has(exchange)) {
       const forget = () => declared.delete(exchange);
@@ -94,7 +99,7 @@ export class Publisher {
     });
   }
 
-  async #open(): Promise<Link> {
+  async #open(): Promise<OpenChannel> {
     let release = () => {};
     const forget = () => {
       this.#link = this.#connection = undefined;
@@ -116,8 +121,14 @@ export class Publisher {
   }
 }
 
-function linkOver(channel: ConfirmChannel, watchdog: Watchdog, release: () => void): Link {
-  const link: Link = { channel, watchdog, release, declared: new Map(), returned: new Map() };
+function linkOver(channel: ConfirmChannel, watchdog: Watchdog, release: () => void): OpenChannel {
+  const link: OpenChannel = {
+    channel,
+    watchdog,
+    release,
+    declared: new Map(),
+    returned: new Map(),
+  };
   channel.on('error', (error) => {
     link.fault = error;
   });

@@ -15,13 +15,13 @@ import {
   redeliveriesOf,
   wasRejectedBy,
 } from './message.js';
-import type { Publisher } from './publisher.js';
+import type { AmqpPublisher } from './publisher.js';
 
-interface Parts extends WorkerSettings {
+interface SubscriptionParts extends WorkerSettings {
   readonly queue: string;
   readonly channel: Channel;
   /** Has a channel of its own, so that a refused retry does not end the subscription. */
-  readonly publisher: Publisher;
+  readonly publisher: AmqpPublisher;
   readonly gate: ConcurrencyGate;
   readonly supervisor: Supervisor;
   /** After this many redeliveries a message is replaced by a copy, whose count starts again. */
@@ -35,7 +35,7 @@ const MAX_PARKED = 1000;
 
 /** A worker's life on one channel. Whatever is unsettled when the channel closes is redelivered. */
 export class Subscription {
-  readonly #parts: Parts;
+  readonly #parts: SubscriptionParts;
   readonly #closed = controllerUnder();
   /** Aborts when the channel closes or the worker stops. */
   readonly #ending: AbortController;
@@ -45,7 +45,7 @@ export class Subscription {
   #cancelled: Promise<void> | undefined;
   #interrupt = () => {};
 
-  constructor(parts: Parts) {
+  constructor(parts: SubscriptionParts) {
     this.#parts = parts;
     this.#ending = controllerUnder(parts.supervisor.stopping);
     this.#ending.signal.addEventListener('abort', () => this.#cancel());

@@ -9,9 +9,9 @@ import {
   warnOfUnsupported,
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import { type Connection, requireConnection, sharing } from './connection.js';
+import { type AmqpConnection, requireConnection, sharing } from './connection.js';
 import { delayed, MAX_DELAY_MS } from './delay.js';
-import { Publisher } from './publisher.js';
+import { AmqpPublisher } from './publisher.js';
 
 /** A batch waits for the broker's disk once, however large it is. */
 const BATCH_LIMITS = { maxBatchCount: 1000, maxBatchBytes: 4 << 20 };
@@ -25,7 +25,7 @@ export type RabbitmqTransportOptions = BrokerTimeoutOptions &
 
 /** Publishes on one confirm channel, which opens with the first message and ends with the connection. */
 export function rabbitmqTransport(
-  connection: Connection,
+  connection: AmqpConnection,
   options: RabbitmqTransportOptions,
 ): Transport<Options.Publish> {
   requireConnection(connection);
@@ -35,7 +35,7 @@ export function rabbitmqTransport(
     throw new TypeError('rabbitmqTransport needs either `queue`, or `exchange` and `routingKey`.');
   }
   optionalType(exchange, 'string', 'exchange');
-  const publisher = new Publisher(sharing(connection), timing);
+  const publisher = new AmqpPublisher(sharing(connection), timing);
   const warnOfLoss = warnOfUnsupported(`RabbitMQ's "${queue ?? exchange}"`, ['groupId']);
 
   const send = async (message: OutgoingMessage<Options.Publish>): Promise<Receipt> => {

@@ -11,14 +11,14 @@ import {
   workerSettings,
 } from '../../../transport/worker.js';
 import {
+  type AmqpConnection,
   amqpWatchdog,
-  type Connection,
   requireConnection,
   sharing,
   siblingsOf,
 } from './connection.js';
 import { rebind } from './delay.js';
-import { Publisher } from './publisher.js';
+import { AmqpPublisher } from './publisher.js';
 import { Subscription } from './subscription.js';
 
 export interface RabbitmqWorkerOptions extends WorkerOptions {
@@ -35,7 +35,7 @@ export interface RabbitmqWorkerOptions extends WorkerOptions {
    * Where retries are published: under an alarm RabbitMQ blocks a connection that publishes. Default:
    * one that the worker opens, if the first has `recovery`, and otherwise the first.
    */
-  readonly retryConnection?: Connection | undefined;
+  readonly retryConnection?: AmqpConnection | undefined;
 }
 
 const LOW_DELIVERY_LIMIT = 6;
@@ -47,7 +47,7 @@ function maxRedeliveriesUnder(deliveryLimit: number): number {
 
 /** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
 export async function rabbitmqWorker(
-  connection: Connection,
+  connection: AmqpConnection,
   options: RabbitmqWorkerOptions,
 ): Promise<Worker> {
   const {
@@ -95,7 +95,7 @@ export async function rabbitmqWorker(
 
   async function subscribe(): Promise<void> {
     const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
-    const publisher = new Publisher(retries, settings);
+    const publisher = new AmqpPublisher(retries, settings);
     const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
     await new Subscription(parts).run();
   }
@@ -113,7 +113,7 @@ interface QueueLimits {
 }
 
 function warnOfLimits(
-  connection: Connection,
+  connection: AmqpConnection,
   { queue, deliveryLimit, consumerTimeoutMs }: QueueLimits,
   { consumer, concurrency, rateLimit }: WorkerSettings,
 ): void {

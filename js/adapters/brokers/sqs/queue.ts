@@ -21,12 +21,12 @@ const LONG_POLL_SECONDS = 20;
 
 type QueueAttributes = NonNullable<GetQueueAttributesResult['Attributes']>;
 
-interface CallOptions {
+interface SqsCallOptions {
   readonly abortSignal: AbortSignal;
 }
 
 /** What it takes to settle one delivery. */
-export interface Receipt {
+export interface SqsReceipt {
   readonly handle: string | undefined;
   /** Epoch milliseconds, no later than the moment at which SQS handed the message over. */
   readonly receivedAt: number;
@@ -73,7 +73,7 @@ export class SqsQueue {
       MessageSystemAttributeNames: ['All'],
       MessageAttributeNames: ['All'],
     });
-    const poll = (options: CallOptions) => this.#client.send(command, options);
+    const poll = (options: SqsCallOptions) => this.#client.send(command, options);
     return (await this.#inTime(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
   }
 
@@ -83,7 +83,7 @@ export class SqsQueue {
   }
 
   /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
-  async hide({ handle, receivedAt }: Receipt, ms: number): Promise<void> {
+  async hide({ handle, receivedAt }: SqsReceipt, ms: number): Promise<void> {
     const { brokerTimeoutMs, clock } = this.#timing;
     const left = MAX_VISIBILITY_SECONDS - (clock.now() - receivedAt + brokerTimeoutMs) / 1000;
     const command = new ChangeMessageVisibilityCommand({
@@ -94,7 +94,7 @@ export class SqsQueue {
     await this.#inTime((options) => this.#client.send(command, options));
   }
 
-  async delete({ handle }: Receipt): Promise<void> {
+  async delete({ handle }: SqsReceipt): Promise<void> {
     const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
     await this.#inTime((options) => this.#client.send(command, options));
   }
@@ -104,7 +104,7 @@ export class SqsQueue {
    * the socket, but does not reach a call that still waits for its credentials.
    */
   async #inTime<T>(
-    call: (options: CallOptions) => Promise<T>,
+    call: (options: SqsCallOptions) => Promise<T>,
     waitMs = 0,
     stopping?: AbortSignal,
   ): Promise<T> {

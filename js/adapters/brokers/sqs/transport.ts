@@ -23,7 +23,7 @@ export interface SqsTransportOptions extends BrokerTimeoutOptions {
 }
 
 type SendOptions = Omit<SendMessageBatchRequestEntry, 'Id' | 'MessageBody'>;
-type SqsMessage = OutgoingMessage<SendOptions>;
+type SqsOutgoing = OutgoingMessage<SendOptions>;
 
 /** Of one message, and also of one batch. */
 const MAX_BYTES = 1_048_576;
@@ -41,12 +41,12 @@ export function sqsTransport(
   let maxBytes = MAX_BYTES;
 
   /** A message that only just fits goes without its publish's id, and SQS's own id serves instead. */
-  const fitted = (message: SqsMessage): SqsMessage =>
+  const fitted = (message: SqsOutgoing): SqsOutgoing =>
     message.publishId && sizeOf(message) > maxBytes
       ? { ...message, publishId: undefined }
       : message;
 
-  async function sendBatch(messages: readonly SqsMessage[]) {
+  async function sendBatch(messages: readonly SqsOutgoing[]) {
     // A redriven body may be anything, and turning it into text would quietly repair it.
     if (!messages.every(({ body }) => isUtf8(body))) {
       throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
@@ -90,7 +90,7 @@ export function sqsTransport(
   };
 }
 
-function sizeOf(message: SqsMessage): number {
+function sizeOf(message: SqsOutgoing): number {
   return attributesOf(message).reduce(
     (bytes, [name, { DataType, StringValue = '', BinaryValue }]) =>
       bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0),
@@ -99,7 +99,7 @@ function sizeOf(message: SqsMessage): number {
 }
 
 /** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way, and then the publish's id. */
-function attributesOf(message: SqsMessage): [string, MessageAttributeValue][] {
+function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
   const { type, jobKey, publishedAt, native, offloadedBytes } = message;
   // AWS's extended clients follow a pointer only if its message has this attribute.
@@ -120,7 +120,7 @@ function attributesOf(message: SqsMessage): [string, MessageAttributeValue][] {
   return [...Object.entries(own), ...headers];
 }
 
-function entryFor(message: SqsMessage, isFifo: boolean) {
+function entryFor(message: SqsOutgoing, isFifo: boolean) {
   const { body, deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
   const origin: { groupId?: string } = redriveOptions?.aws_sqs ?? {};
   const groupId = origin.groupId ?? message.groupId;

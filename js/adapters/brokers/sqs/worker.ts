@@ -6,7 +6,7 @@ import { Supervisor } from '../../../transport/supervisor.js';
 import { withoutCarried } from '../../../transport/transport.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
 import { readMessage } from './message.js';
-import { MAX_VISIBILITY_SECONDS, type Receipt, SqsQueue, warnOfQueueSettings } from './queue.js';
+import { MAX_VISIBILITY_SECONDS, SqsQueue, type SqsReceipt, warnOfQueueSettings } from './queue.js';
 
 export interface SqsWorkerOptions extends WorkerOptions {
   /** A standard queue or, if the URL ends in `.fifo`, a FIFO queue. */
@@ -45,7 +45,7 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
     }
   }
 
-  function handle(message: Message, receipt: Receipt): Promise<void> {
+  function handle(message: Message, receipt: SqsReceipt): Promise<void> {
     const done = new AbortController();
     const extending = keepInvisible(receipt, done.signal);
     /** Waits out an extension that is in flight: arriving late, it would undo the backoff. */
@@ -66,7 +66,7 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   }
 
   /** It extends at each third of the time, so that one failed call loses nothing. */
-  async function keepInvisible(receipt: Receipt, done: AbortSignal): Promise<void> {
+  async function keepInvisible(receipt: SqsReceipt, done: AbortSignal): Promise<void> {
     for (;;) {
       await sleep((visibilitySeconds * 1000) / 3, { signal: done, clock });
       if (done.aborted) return;

@@ -1,8 +1,8 @@
 import { optionalFunction, optionalObject, refuseUnknown } from '../../../options.js';
 import type { JobQuery, StoreAdapter } from '../../../store/adapter.js';
-import { groupsOf, isSelected } from '../../../store/cause.js';
+import { groupsOf } from '../../../store/cause.js';
 import type { Selection } from '../../../store/dead-letter-filter.js';
-import { EVERY_OPEN, type Page } from '../../../store/dead-letters.js';
+import { EVERY_OPEN, isSelected, type Page } from '../../../store/dead-letter-filter.js';
 import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../../store/outcomes.js';
 import type { PayloadRecords } from '../../../store/payloads.js';
 import { MOST_OVERDUE_SHOWN, type StatusQuery, StatusSheet } from '../../../store/status.js';

@@ -1,7 +1,7 @@
 // The memory store's records. No method awaits anything, so each change is atomic.
 
 import type { Change, Found, LetterChange, Wanted, Written } from '../../../store/adapter.js';
-import type { HistoryEvent } from '../../../store/history.js';
+import type { HistoryEvent } from '../../../store/audit.js';
 import type { OffloadRecord } from '../../../store/offloads.js';
 import type { PayloadContent } from '../../../store/payloads.js';
 import {

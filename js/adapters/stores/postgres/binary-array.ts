@@ -1,4 +1,4 @@
-interface Format<Item> {
+interface BinaryFormat<Item> {
   readonly id: number;
   mostBytes(item: Item): number;
   /** Returns the number of bytes written. */
@@ -57,7 +57,7 @@ const FORMATS = {
     mostBytes: () => 8,
     write: (bytes: Buffer, item: number, at: number) => bytes.writeDoubleBE(item, at) - at,
   },
-} satisfies Record<string, Format<never>>;
+} satisfies Record<string, BinaryFormat<never>>;
 
 export type ItemType = keyof typeof FORMATS;
 
@@ -81,7 +81,7 @@ export class BinaryArray {
 
   toPostgres(): Buffer {
     const { items } = this;
-    const { id, mostBytes, write }: Format<unknown> = FORMATS[this.type];
+    const { id, mostBytes, write }: BinaryFormat<unknown> = FORMATS[this.type];
     // Dimensions, whether nulls may occur, the items' type, their number, and the first one's index.
     const header = [1, 1, id, items.length, 1];
     let size = 4 * header.length;

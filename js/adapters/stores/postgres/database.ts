@@ -1,16 +1,15 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { unlessAborted, withDeadline } from '../../../deadline.js';
 import { sha256 } from '../../../store/keys.js';
-import { type Connection, type Driver, type TransactionOptions, toStoreError } from './driver.js';
+import {
+  type PostgresConnection,
+  type PostgresDriver,
+  type TransactionOptions,
+  toStoreError,
+} from './driver.js';
 import { KeptPlans } from './kept-plans.js';
 import { missedDeadline } from './pool.js';
-
-/**
- * Runs one of the store's own statements, and rejects with a StoreError. The SQL names its tables
- * `queue_contract.jobs` and its parameters `$key`. An absent parameter is null. It returns only the
- * types in PARSERS, whose text no setting of the server's changes: see sql.ts.
- */
-export type Query = <Row>(sql: string, parameters?: object) => Promise<Row[]>;
+import type { Query } from './sql.js';
 
 export interface Timeouts {
   /** For a statement about one job or payload. */
@@ -19,7 +18,7 @@ export interface Timeouts {
   readonly maintenanceTimeoutMs: number;
 }
 
-interface Compiled {
+interface NumberedStatement {
   readonly text: string;
   readonly name: string;
   readonly parameters: string[];
@@ -27,7 +26,7 @@ interface Compiled {
 
 interface OpenTransaction {
   readonly client: object;
-  readonly session: Connection;
+  readonly session: PostgresConnection;
   isOpen: boolean;
 }
 
@@ -42,15 +41,15 @@ const enclosing = new AsyncLocalStorage<OpenTransaction>();
 
 export class Database {
   readonly #client: object;
-  readonly #statements = new Map<string, Compiled>();
+  readonly #statements = new Map<string, NumberedStatement>();
   readonly #plans = new KeptPlans();
-  readonly driver: Driver;
+  readonly driver: PostgresDriver;
   readonly schema: string;
   readonly timeouts: Timeouts;
   /** The code of the latest error, which tells a probe what to try. */
   lastFailure: string | undefined;
 
-  constructor(client: object, driver: Driver, schema: string, timeouts: Timeouts) {
+  constructor(client: object, driver: PostgresDriver, schema: string, timeouts: Timeouts) {
     this.#client = client;
     this.driver = driver;
     this.schema = schema;
@@ -78,7 +77,7 @@ export class Database {
       );
     }
     const { timeoutMs, maintenanceTimeoutMs } = this.timeouts;
-    const attempt = async (session: Connection) => {
+    const attempt = async (session: PostgresConnection) => {
       const query = this.#queryOn(limited(session, maintenanceTimeoutMs));
       await query('set transaction isolation level read committed');
       return work(query);
@@ -91,12 +90,12 @@ export class Database {
    * be the handler's doing, and no outage.
    */
   handlerTransaction(
-    work: (session: Connection, query: Query) => Promise<void>,
+    work: (session: PostgresConnection, query: Query) => Promise<void>,
     options: TransactionOptions & { readonly signal: AbortSignal },
   ): Promise<void> {
     return this.driver.transaction(async (raw) => {
       options.signal.throwIfAborted();
-      const session: Connection = {
+      const session: PostgresConnection = {
         // Afterwards the connection is someone else's.
         async query(statement) {
           if (!open.isOpen) throw new TypeError('The transaction has ended.');
@@ -123,12 +122,12 @@ export class Database {
     };
   }
 
-  #enclosingSession(): Connection | undefined {
+  #enclosingSession(): PostgresConnection | undefined {
     const open = enclosing.getStore();
     return open?.isOpen && open.client === this.#client ? open.session : undefined;
   }
 
-  #queryOn(connection: Connection): Query {
+  #queryOn(connection: PostgresConnection): Query {
     return <Row>(sql: string, values?: object) =>
       this.#send<Row>(connection, sql, values, false).catch((error) => {
         throw toStoreError(error);
@@ -136,14 +135,20 @@ export class Database {
   }
 
   #runAlone<Row>(sql: string, values: object | undefined, isHot: boolean, timeoutMs: number) {
-    const send = (connection: Connection) => this.#send<Row>(connection, sql, values, isHot);
+    const send = (connection: PostgresConnection) =>
+      this.#send<Row>(connection, sql, values, isHot);
     return againIfRaceLost(() => this.driver.connect(send, timeoutMs)).catch((error) => {
       this.lastFailure = Object(error).code;
       throw toStoreError(error);
     });
   }
 
-  async #send<Row>(connection: Connection, sql: string, named: object = {}, isHot: boolean) {
+  async #send<Row>(
+    connection: PostgresConnection,
+    sql: string,
+    named: object = {},
+    isHot: boolean,
+  ) {
     const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
     const values = parameters.map((key) => (named as Record<string, unknown>)[key] ?? null);
     const statement = {
@@ -155,7 +160,7 @@ export class Database {
     return (await connection.query(statement)).rows as Row[];
   }
 
-  #compile(sql: string): Compiled {
+  #compile(sql: string): NumberedStatement {
     const parameters: string[] = [];
     const text = sql
       .replace(
@@ -180,7 +185,7 @@ async function againIfRaceLost<T>(run: () => Promise<T>): Promise<T> {
   }
 }
 
-function limited(connection: Connection, ms: number): Connection {
+function limited(connection: PostgresConnection, ms: number): PostgresConnection {
   return {
     query: (statement) =>
       withDeadline(connection.query(statement), ms, () => missedDeadline('answer', ms)),

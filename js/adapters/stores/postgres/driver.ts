@@ -9,7 +9,7 @@ export interface Statement {
   readonly parsers?: Readonly<Record<number, (text: string) => unknown>> | undefined;
 }
 
-export interface Connection {
+export interface PostgresConnection {
   query(statement: Statement): Promise<{ rows: unknown[]; rowCount: number }>;
 }
 
@@ -21,19 +21,19 @@ export interface TransactionOptions {
 }
 
 /** What differs between a `pg` pool and PGlite. Its errors are the client's own, unless stated. */
-export interface Driver {
+export interface PostgresDriver {
   /** Whether an open transaction makes every other statement wait. */
   readonly hasOneConnection: boolean;
   /** Whether the database lives in this process, so that no other process can hold a job. */
   readonly isEmbedded: boolean;
   /** Lends `work` a connection, on which a statement may take `timeoutMs`. */
-  connect<T>(work: (connection: Connection) => Promise<T>, timeoutMs: number): Promise<T>;
+  connect<T>(work: (connection: PostgresConnection) => Promise<T>, timeoutMs: number): Promise<T>;
   /**
    * Commits `work`, or rolls it back and rethrows. Rejects with a StoreError if the connection
    * failed instead.
    */
   transaction<T>(
-    work: (session: Connection) => Promise<T>,
+    work: (session: PostgresConnection) => Promise<T>,
     options: TransactionOptions,
   ): Promise<T>;
 }

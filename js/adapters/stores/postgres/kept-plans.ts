@@ -1,6 +1,6 @@
 // A prepared statement keeps its plan until its tables are analyzed again. A plan that scans a small
 // table would scan it all through a burst, so for that time statements are planned one by one.
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 
 const STATEMENTS_BETWEEN_CHECKS = 256;
 

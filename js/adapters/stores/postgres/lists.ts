@@ -3,7 +3,7 @@ import type { StoreAdapter } from '../../../store/adapter.js';
 import { CAUSE_MEMBERS, type StoredGroup } from '../../../store/cause.js';
 import type { Selection } from '../../../store/dead-letter-filter.js';
 import { spellingsAsIdentifier } from '../../../store/search.js';
-import type { Database, Query } from './database.js';
+import type { Database } from './database.js';
 import {
   EVENT_COLUMNS,
   JOB_COLUMNS,
@@ -13,6 +13,7 @@ import {
   toJob,
   toLetter,
 } from './rows.js';
+import type { Query } from './sql.js';
 import { base64, byteArray, bytea, epochMs, isAmong, withoutNul } from './sql.js';
 import { type Bounds, UNFINISHED_JOBS } from './unfinished.js';
 

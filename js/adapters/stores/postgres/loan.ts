@@ -2,7 +2,12 @@
 import { sleep, systemClock } from '../../../clock.js';
 import { withDeadline } from '../../../deadline.js';
 import type { StoreError } from '../../../errors.js';
-import { type Connection, LOCK_NOT_AVAILABLE, type Statement, toStoreError } from './driver.js';
+import {
+  LOCK_NOT_AVAILABLE,
+  type PostgresConnection,
+  type Statement,
+  toStoreError,
+} from './driver.js';
 import { type Connections, missedDeadline, type PgClient } from './pool.js';
 
 export interface PoolSettings {
@@ -41,7 +46,7 @@ const backends = new WeakMap<PgClient, Backend>();
 export async function withConnection<T>(
   connections: Connections,
   settings: PoolSettings,
-  work: (connection: Connection) => Promise<T>,
+  work: (connection: PostgresConnection) => Promise<T>,
   timeoutMs: number,
 ): Promise<T> {
   const loan = await Loan.take(connections, settings, timeoutMs <= settings.timeoutMs);
@@ -57,7 +62,7 @@ export async function withConnection<T>(
   }
 }
 
-export class Loan implements Connection {
+export class Loan implements PostgresConnection {
   readonly #connections: Connections;
   readonly #settings: PoolSettings;
   readonly #client: PgClient;
@@ -103,7 +108,7 @@ export class Loan implements Connection {
   }
 
   /** For a statement that may be slow. It is waited for while the server is seen to work on it. */
-  query(statement: Statement): ReturnType<Connection['query']> {
+  query(statement: Statement): ReturnType<PostgresConnection['query']> {
     if (this.silence) return Promise.reject(this.silence);
     const { timeoutMs } = this.#settings;
     return new Promise((resolve, reject) => {
@@ -127,7 +132,7 @@ export class Loan implements Connection {
     });
   }
 
-  queryWithin(statement: Statement, ms: number): ReturnType<Connection['query']> {
+  queryWithin(statement: Statement, ms: number): ReturnType<PostgresConnection['query']> {
     const answer = ms > this.#settings.timeoutMs ? this.query(statement) : this.#send(statement);
     return withDeadline(answer, ms, () => missedDeadline('answer', ms));
   }
@@ -212,7 +217,8 @@ export class Loan implements Connection {
   }
 
   #askAboutBackend(text: string) {
-    const ask = (other: Connection) => other.query({ text, values: this.#backend?.identity });
+    const ask = (other: PostgresConnection) =>
+      other.query({ text, values: this.#backend?.identity });
     return withConnection(this.#connections, this.#settings, ask, this.#settings.timeoutMs);
   }
 }

@@ -2,9 +2,10 @@
 import { sleep, systemClock } from '../../../clock.js';
 import type { MigrationProgress } from '../../../store/adapter.js';
 import { sha256 } from '../../../store/keys.js';
-import type { Database, Query } from './database.js';
+import type { Database } from './database.js';
 import { LOCK_NOT_AVAILABLE } from './driver.js';
 import { MIGRATIONS, type Migration, refuseNewer } from './migrations.js';
+import type { Query } from './sql.js';
 
 /** Every other statement on a table waits behind a migration that waits for it. */
 const LOCK_TIMEOUT_MS = 250;

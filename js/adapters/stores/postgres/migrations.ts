@@ -8,10 +8,10 @@ export interface Migration {
   /** Statements that fill new columns, by what they do. */
   readonly backfills?: Readonly<Record<string, string>>;
   /** Each is built unless it is there. */
-  readonly indexes?: readonly Index[];
+  readonly indexes?: readonly TableIndex[];
 }
 
-export interface Index {
+export interface TableIndex {
   readonly name: string;
   readonly table: string;
   readonly definition: string;
@@ -101,7 +101,7 @@ const FIRST: Migration = {
   ],
 };
 
-const byOtherSubjects = (table: string): Index => ({
+const byOtherSubjects = (table: string): TableIndex => ({
   name: `${table}_by_other_subjects`,
   table,
   definition: 'using gin (other_subjects) where other_subjects is not null',

@@ -1,7 +1,7 @@
 // A repository function may run its own BEGIN and COMMIT on the connection that it is given. Inside
 // `ctx.transaction`, that would commit its rows without the job's completion, once for each attempt.
 import type { Transaction } from '../../../store/records.js';
-import type { Connection } from './driver.js';
+import type { PostgresConnection } from './driver.js';
 
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
 
@@ -17,13 +17,13 @@ const TO_SAVEPOINT = /^rollback( work| transaction)? to\b/;
  * ends with `work`: a late statement could fail or roll back after the job's completion, unseen.
  */
 export async function withNesting<T>(
-  connection: Connection,
+  connection: PostgresConnection,
   work: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {
   let [isOpen, isNested, isRolledBack] = [true, false, false];
   let savepoints = 0;
 
-  function translate({ text, words }: Part): string {
+  function translate({ text, words }: SqlStatement): string {
     const [, verb, rest] = CONTROL.exec(words) ?? [];
     if (!verb || TO_SAVEPOINT.test(words)) return text;
     const refuse = (why: string) =>
@@ -69,14 +69,14 @@ export async function withNesting<T>(
   return value;
 }
 
-interface Part {
+interface SqlStatement {
   readonly text: string;
   /** In lower case and singly spaced, without comments and quoted text. */
   readonly words: string;
 }
 
-function split(sql: string): Part[] {
-  const parts: Part[] = [];
+function split(sql: string): SqlStatement[] {
+  const parts: SqlStatement[] = [];
   let [start, from, words] = [0, 0, ''];
   const close = (end: number) => {
     const plain = (words + sql.slice(from, end)).toLowerCase().trim().replace(/\s+/g, ' ');

@@ -1,5 +1,5 @@
 import type { OffloadRecords } from '../../../store/offloads.js';
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 import { base64, interval } from './sql.js';
 
 const NEEDED_UNTIL = `now() + ${interval('$forMs')}`;

@@ -3,7 +3,7 @@
 //
 // A transaction takes its position before it commits, so a low position may still appear. The floor
 // passes a position only once every transaction that may hold one below it has ended.
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 
 const IDLE_POLLS_BETWEEN_MARKS = 20;
 

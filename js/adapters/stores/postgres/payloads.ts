@@ -1,5 +1,5 @@
 import type { PayloadRecords } from '../../../store/payloads.js';
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 import { base64, epochMs, interval } from './sql.js';
 
 const ifExpired = (column: string) =>

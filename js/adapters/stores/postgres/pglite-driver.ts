@@ -1,5 +1,10 @@
 import { withPlainArray } from './binary-array.js';
-import { type Connection, type Driver, type Statement, toStoreError } from './driver.js';
+import {
+  type PostgresConnection,
+  type PostgresDriver,
+  type Statement,
+  toStoreError,
+} from './driver.js';
 
 interface PGliteQueryable {
   query(
@@ -16,7 +21,7 @@ export interface PGliteDatabase extends PGliteQueryable {
 }
 
 /** It needs no deadlines: there is no network to go silent, and no other session to wait for. */
-export function pgliteDriver(database: PGliteDatabase): Driver {
+export function pgliteDriver(database: PGliteDatabase): PostgresDriver {
   return {
     hasOneConnection: true,
     isEmbedded: true,
@@ -35,7 +40,7 @@ export function pgliteDriver(database: PGliteDatabase): Driver {
   };
 }
 
-function sessionOf(client: PGliteQueryable): Connection {
+function sessionOf(client: PGliteQueryable): PostgresConnection {
   return {
     async query({ text, values, parsers }: Statement) {
       const options = parsers && { parsers };

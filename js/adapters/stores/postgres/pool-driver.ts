@@ -1,5 +1,10 @@
 import { Semaphore } from '../../../semaphore.js';
-import { type Connection, type Driver, type TransactionOptions, toStoreError } from './driver.js';
+import {
+  type PostgresConnection,
+  type PostgresDriver,
+  type TransactionOptions,
+  toStoreError,
+} from './driver.js';
 import { Loan, type PoolSettings, withConnection } from './loan.js';
 import { Connections, type PgPool } from './pool.js';
 
@@ -9,7 +14,7 @@ const TIMEOUTS_TO_CONNECT = 3;
 /** Stores on one pool share these, since they compete for its connections. */
 const pools = new WeakMap<PgPool, { connections: Connections; transactions: Semaphore }>();
 
-export function poolDriver(pool: PgPool, settings: PoolSettings): Driver {
+export function poolDriver(pool: PgPool, settings: PoolSettings): PostgresDriver {
   const size = pool.options.max ?? 10;
   const shared = pools.get(pool) ?? {
     connections: new Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
@@ -30,7 +35,7 @@ export function poolDriver(pool: PgPool, settings: PoolSettings): Driver {
 async function inTransaction<T>(
   connections: Connections,
   settings: PoolSettings,
-  work: (session: Connection) => Promise<T>,
+  work: (session: PostgresConnection) => Promise<T>,
   { signal, idleMs }: TransactionOptions,
 ): Promise<T> {
   const loan = await Loan.take(connections, settings);

@@ -16,7 +16,7 @@ interface Reserved {
   release(): void;
 }
 
-interface PendingQuery extends Promise<Result> {
+interface PendingQuery extends Promise<PostgresJsResult> {
   /** Not in its declarations, and the only way to close one connection. */
   readonly connection?: { destroy(error: Error): void };
   transform(isWanted: false): unknown;
@@ -24,7 +24,7 @@ interface PendingQuery extends Promise<Result> {
   cancel(): unknown;
 }
 
-interface Result extends Array<unknown> {
+interface PostgresJsResult extends Array<unknown> {
   readonly count: number | null;
   readonly columns: { name: string; type: number }[];
   readonly state?: { pid: number };
@@ -105,7 +105,10 @@ class ReservedClient implements PgClient {
   }
 }
 
-function parse(result: Result, types: { getTypeParser(type: number): (text: string) => unknown }) {
+function parse(
+  result: PostgresJsResult,
+  types: { getTypeParser(type: number): (text: string) => unknown },
+) {
   return Array.from(result as (Buffer | null)[][], (cells) =>
     Object.fromEntries(
       result.columns.map(({ name, type }, index) => {

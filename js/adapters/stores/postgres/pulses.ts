@@ -1,5 +1,5 @@
 import type { PulseRecords } from '../../../store/pulses.js';
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 import { epochMs } from './sql.js';
 
 const PUT = `

@@ -1,6 +1,5 @@
 // Reads the records of many commands in one statement, and so as they were at one moment.
 import type { Found, Wanted } from '../../../store/adapter.js';
-import type { Query } from './database.js';
 import { LATEST_MIGRATION, refuseNewer } from './migrations.js';
 import {
   JOB_COLUMNS,
@@ -12,6 +11,7 @@ import {
   toLetter,
   toStep,
 } from './rows.js';
+import type { Query } from './sql.js';
 import { asJson, byteArray, bytea, epochMs, recordsOf } from './sql.js';
 
 const GIVEN = `key bytea, steps boolean, "letterId" bigint, consumers text[], hashes bytea[],
@@ -35,11 +35,11 @@ const PARTS = {
     'createdAt', ${epochMs('clock_timestamp()')}) end`,
 };
 
-type Part = keyof typeof PARTS;
-const NAMES = Object.keys(PARTS) as Part[];
+type ReadPart = keyof typeof PARTS;
+const NAMES = Object.keys(PARTS) as ReadPart[];
 const statements = new Map<string, string>();
 
-function statementFor(parts: Part[]): string {
+function statementFor(parts: ReadPart[]): string {
   const name = parts.join();
   const sql =
     statements.get(name) ??

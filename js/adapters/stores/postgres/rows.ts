@@ -1,5 +1,5 @@
 // The columns of each table as SQL selects them, and the records that they make.
-import type { HistoryEvent } from '../../../store/history.js';
+import type { HistoryEvent } from '../../../store/audit.js';
 import {
   compact,
   type JobRecord,

@@ -71,3 +71,10 @@ export function checkSchema(schema: string): void {
 /** A plain `= any` would cast a parameter's text to `array` again for each row that it filters. */
 export const isAmong = (column: string, array: string) =>
   `${column} = any (array(select unnest(${array})))`;
+
+/**
+ * Runs one of the store's own statements, and rejects with a StoreError. The SQL names its tables
+ * `queue_contract.jobs` and its parameters `$key`. An absent parameter is null. It returns only the
+ * types in PARSERS, whose text no setting of the server's changes: see sql.ts.
+ */
+export type Query = <Row>(sql: string, parameters?: object) => Promise<Row[]>;

@@ -1,12 +1,13 @@
-import type { JobState } from '../../../store/history.js';
 import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../../store/outcomes.js';
+import type { JobState } from '../../../store/states.js';
 import {
   type ConsumerStatus,
   MOST_OVERDUE_SHOWN,
   type StatusQuery,
   StatusSheet,
 } from '../../../store/status.js';
-import type { Database, Query } from './database.js';
+import type { Database } from './database.js';
+import type { Query } from './sql.js';
 import { epochMs, interval } from './sql.js';
 import { type Bounds, UNFINISHED_JOBS } from './unfinished.js';
 
@@ -85,7 +86,7 @@ interface Unfinished extends Omit<Count, 'count'> {
   dueAt: number;
 }
 
-interface Version {
+interface SeenVersion {
   consumer: string;
   version: number;
   at: number;
@@ -103,7 +104,7 @@ export async function status(
     for (const { consumer, state, count } of await query<Count>(ENDED, wanted)) {
       sheet.of(consumer).jobs[state] = count;
     }
-    for (const { consumer, version, at } of await query<Version>(VERSIONS, wanted)) {
+    for (const { consumer, version, at } of await query<SeenVersion>(VERSIONS, wanted)) {
       sheet.of(consumer).versions.push({ version, lastSeenAt: new Date(at) });
     }
   }

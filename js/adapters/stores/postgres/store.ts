@@ -2,7 +2,7 @@ import { optionalType, refuseUnknown, wholeNumber } from '../../../options.js';
 import type { Change, StoreAdapter } from '../../../store/adapter.js';
 import { createStore, type Store } from '../../../store/store.js';
 import { Database } from './database.js';
-import type { Driver } from './driver.js';
+import type { PostgresDriver } from './driver.js';
 import { lists } from './lists.js';
 import type { PoolSettings } from './loan.js';
 import { migrate } from './migrate.js';
@@ -37,10 +37,10 @@ export interface StoreOptions {
   readonly maintenanceTimeoutMs?: number | undefined;
 }
 
-type Client = PgPool | PostgresJs | PGliteDatabase;
+type PostgresClient = PgPool | PostgresJs | PGliteDatabase;
 
 /** Keeps job records in PostgreSQL. The client stays the caller's to close. */
-export function postgresStore(client: Client, options: StoreOptions = {}): Store {
+export function postgresStore(client: PostgresClient, options: StoreOptions = {}): Store {
   const {
     schema = 'queue_contract',
     preparedStatements: prepares,
@@ -58,7 +58,7 @@ export function postgresStore(client: Client, options: StoreOptions = {}): Store
   return createStore(postgresAdapter(database));
 }
 
-function driverOf(client: Client, settings: PoolSettings): Driver {
+function driverOf(client: PostgresClient, settings: PoolSettings): PostgresDriver {
   if (typeof client === 'function' && 'reserve' in client) {
     const sql = client as PostgresJs;
     const prepares = settings.prepares ?? sql.options.prepare;

@@ -2,9 +2,10 @@
 import type { Records, Transactions } from '../../../store/adapter.js';
 import type { Transaction } from '../../../transaction.js';
 import { withPlainArray } from './binary-array.js';
-import type { Database, Query } from './database.js';
+import type { Database } from './database.js';
 import { withNesting } from './nested-transactions.js';
 import { read } from './read.js';
+import type { Query } from './sql.js';
 import { asText, epochMs } from './sql.js';
 import { write } from './write.js';
 

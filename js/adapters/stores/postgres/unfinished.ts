@@ -1,6 +1,6 @@
 // Narrows down where the unfinished jobs are. An index on a job's state would find them, but every
 // claim and completion would then have to write to all of the table's indexes.
-import type { Query } from './database.js';
+import type { Query } from './sql.js';
 import { interval, isAmong } from './sql.js';
 
 const CUTOFF = "coalesce($cutoff::text, '-infinity')::timestamptz";

@@ -62,7 +62,7 @@ function identifiersOf(record: Pick<LetterRecord, 'identifiers'> | undefined): s
 const othersOf = (hashes: readonly string[] = [], from = 1) =>
   hashes.length > from ? byteArray(hashes.slice(from)) : undefined;
 
-export interface Column {
+export interface WrittenColumn {
   readonly name: string;
   readonly type: ItemType;
   /** It is there if the statement has any of these parts, and is otherwise null. */
@@ -77,7 +77,10 @@ const OWN = new Set(
   bytes message_id calls started step_result`.split(/\s+/),
 );
 
-const group = (parts: number, columns: Record<string, [ItemType, Column['of']]>): Column[] =>
+const group = (
+  parts: number,
+  columns: Record<string, [ItemType, WrittenColumn['of']]>,
+): WrittenColumn[] =>
   Object.entries(columns).map(([name, [type, of]]) => ({
     name,
     type,

@@ -2,18 +2,18 @@
 // new ones, and then writes the rest of the changes for which both have succeeded.
 import { MIGRATIONS } from './migrations.js';
 import { epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
-import { COLUMNS, type Column, columnsOf, HAS, JOB_COLUMNS } from './write-columns.js';
+import { COLUMNS, columnsOf, HAS, JOB_COLUMNS, type WrittenColumn } from './write-columns.js';
 
 /** See `timeOf` in write-columns.ts. */
 const time = (column: string) => `case when ${column} < 0 then to_timestamp(-${column} / 1000)
   else statement_timestamp() + ${interval(column)} end`;
 
-const sqlTypeOf = ({ type }: Column) => (type === 'hash' ? 'bytea' : type);
+const sqlTypeOf = ({ type }: WrittenColumn) => (type === 'hash' ? 'bytea' : type);
 
 /** Which columns come as arrays. Each costs time, and one value for all changes costs next to none. */
 export type Arrays = 'none' | 'own' | 'all';
 
-export const isArray = ({ isOwn }: Column, arrays: Arrays) =>
+export const isArray = ({ isOwn }: WrittenColumn, arrays: Arrays) =>
   arrays === 'all' || (arrays === 'own' && isOwn);
 
 function givenRows(shape: number, arrays: Arrays): string {

@@ -1,8 +1,8 @@
 // Sends changes to the statement in write-statement.ts, as one parameter for each column.
 import type { Change, Written } from '../../../store/adapter.js';
 import { BinaryArray, plainItem } from './binary-array.js';
-import type { Query } from './database.js';
-import { type Column, columnsOf, HAS, shapeOf } from './write-columns.js';
+import type { Query } from './sql.js';
+import { columnsOf, HAS, shapeOf, type WrittenColumn } from './write-columns.js';
 import { type Arrays, isArray, writeStatement } from './write-statement.js';
 
 /** By shape. `alike` are the columns that are not a change's own. */
@@ -24,7 +24,7 @@ function layoutFor(shape: number) {
   return layout;
 }
 
-function arraysFor(changes: readonly Change[], alike: Column[]): Arrays {
+function arraysFor(changes: readonly Change[], alike: WrittenColumn[]): Arrays {
   if (changes.length === 1) return 'none';
   for (const { of } of alike) {
     const first = of(changes[0], 0);
@@ -34,7 +34,7 @@ function arraysFor(changes: readonly Change[], alike: Column[]): Arrays {
 }
 
 /** The server fills a short array up with nulls. */
-function arrayOf({ type, of }: Column, changes: readonly Change[]): BinaryArray {
+function arrayOf({ type, of }: WrittenColumn, changes: readonly Change[]): BinaryArray {
   const items = changes.map(of);
   return new BinaryArray(type, items.some((item) => item !== undefined) ? items : []);
 }

@@ -17,7 +17,7 @@ export interface NodeRedis {
 export type Argument = string | Buffer;
 
 /** One connection to one server. */
-export interface Link {
+export interface ServerLink {
   ping(): Promise<unknown>;
   /** Closes the socket, and has the client open another. */
   reconnect(): unknown;
@@ -31,17 +31,17 @@ interface ScriptCall {
   readonly args: Argument[];
 }
 
-export interface Driver {
+export interface RedisDriver {
   /** Strings come back as Buffers. */
   evaluate(call: ScriptCall): Promise<unknown>;
   /** WAIT speaks of its own connection's writes, so the two go out together. It returns both replies. */
   evaluateAndWait(call: ScriptCall, waitMs: number): Promise<unknown[]>;
-  links(): Link[];
+  links(): ServerLink[];
   /** Hears why connecting fails, without taking the place of the owner's `error` listener. */
   onConnectionError(listener: (error: unknown) => void): void;
 }
 
-export function driverOf(client: IoRedis | NodeRedis): Driver {
+export function driverOf(client: IoRedis | NodeRedis): RedisDriver {
   if (typeof client === 'object' && client !== null) {
     if ('callBuffer' in client && 'status' in client) return ioredisDriver(client as IoRedisClient);
     if ('withCommandOptions' in client) return nodeRedisDriver(client as NodeRedisClient);
@@ -72,7 +72,7 @@ interface IoRedisPipeline extends IoRedisScripts<IoRedisPipeline> {
   exec(): Promise<[error: Error | null, reply: unknown][]>;
 }
 
-function ioredisDriver(client: IoRedisClient): Driver {
+function ioredisDriver(client: IoRedisClient): RedisDriver {
   const evaluate = <Result>(on: IoRedisScripts<Result>, { by, script, keys, args }: ScriptCall) =>
     on[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args);
   return {
@@ -116,7 +116,7 @@ interface NodeRedisClient extends NodeRedis, Emitter {
 /** RESP marks a string with `$`, and node-redis names a type by its mark. */
 const STRINGS_AS_BUFFERS = { ['$'.charCodeAt(0)]: Buffer };
 
-function nodeRedisDriver(client: NodeRedisClient): Driver {
+function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
   // The store has a deadline of its own, and the client's would cost a timer and a signal a call.
   const binary = client.withCommandOptions({ typeMapping: STRINGS_AS_BUFFERS, timeout: undefined });
   const links = () =>
@@ -142,13 +142,13 @@ function nodeRedisDriver(client: NodeRedisClient): Driver {
   };
 }
 
-const nodeRedisLinks = new WeakMap<NodeRedisClient, Link>();
+const nodeRedisLinks = new WeakMap<NodeRedisClient, ServerLink>();
 
 /**
  * node-redis hides its socket, so the whole client is closed and opened. That is not done while it
  * waits to try again by itself, or it would end with two sockets.
  */
-function nodeRedisLink(client: NodeRedisClient): Link {
+function nodeRedisLink(client: NodeRedisClient): ServerLink {
   const known = nodeRedisLinks.get(client);
   if (known) return known;
   let hasSocket = client.isReady === true;

@@ -1,8 +1,14 @@
 // Runs scripts on the user's client: each under a deadline, and none after it.
 import { withDeadline } from '../../../deadline.js';
 import { StoreError } from '../../../errors.js';
-import { type Argument, type Driver, driverOf, type IoRedis, type NodeRedis } from './clients.js';
-import { notReplicated, refuseLossy, SETTINGS, type Settings } from './durability.js';
+import {
+  type Argument,
+  driverOf,
+  type IoRedis,
+  type NodeRedis,
+  type RedisDriver,
+} from './clients.js';
+import { notReplicated, type RedisSettings, refuseLossy, SETTINGS } from './durability.js';
 import { isRefusedLogin, toStoreError } from './failures.js';
 import type { Script } from './script.js';
 
@@ -24,7 +30,7 @@ type Reply = [clock: number, json?: Buffer, bytes?: Buffer[]];
 
 /** What is known of a client's connection. All stores on that client share it. */
 class Watch {
-  readonly driver: Driver;
+  readonly driver: RedisDriver;
   /** How to fail each call that waits for its answer. */
   readonly waiting: ((error: StoreError) => void)[] = [];
   /** Why the client last failed to connect, if Redis has not answered since. */
@@ -34,7 +40,7 @@ class Watch {
   #isPinging = false;
   #replacedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(driver: Driver) {
+  constructor(driver: RedisDriver) {
     this.driver = driver;
     driver.onConnectionError((error) => {
       this.trouble = toStoreError(error);
@@ -65,7 +71,7 @@ class Watch {
 
 const watches = new WeakMap<object, Watch>();
 
-export class Connection {
+export class RedisConnection {
   readonly #watch: Watch;
   readonly #timeoutMs: number;
   readonly #keys: string[];
@@ -111,7 +117,7 @@ export class Connection {
   }
 
   #check(): Promise<void> {
-    this.#checking ??= this.#call<Settings>(SETTINGS, ['{}'], false)
+    this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], false)
       .then(({ answer: settings }) => {
         if (this.#isToBeVetted) refuseLossy(settings);
         this.#isToBeVetted = false;

@@ -14,11 +14,11 @@ export const SETTINGS = script(`
     hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'), server = find('server', 'run_id'),
   }`);
 
-export type Settings = Partial<
+export type RedisSettings = Partial<
   Record<'limit' | 'policy' | 'appendOnly' | 'hasReplica' | 'server', string>
 >;
 
-function dangersIn({ limit, policy, appendOnly }: Settings): string[] {
+function dangersIn({ limit, policy, appendOnly }: RedisSettings): string[] {
   if (policy === undefined || appendOnly === undefined) {
     return [
       "Redis's INFO is forbidden, or does not say whether it could lose records. Allow INFO.",
@@ -39,7 +39,7 @@ function dangersIn({ limit, policy, appendOnly }: Settings): string[] {
   return dangers;
 }
 
-export function refuseLossy(settings: Settings): void {
+export function refuseLossy(settings: RedisSettings): void {
   const dangers = dangersIn(settings);
   if (dangers.length === 0) return;
   const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';

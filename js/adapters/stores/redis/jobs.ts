@@ -3,9 +3,9 @@ import type { Expiry, JobQuery } from '../../../store/adapter.js';
 import { erasedJob } from '../../../store/rules/decision.js';
 import { spellingsAsIdentifier } from '../../../store/search.js';
 import { type JobRecord, jobAt, type LetterRecord } from '../../../store/stored.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { removeExpiredPayloads } from './payloads.js';
-import { type Call, call, inTurns, MOST_AT_ONCE, pairsOf, read } from './read.js';
+import { call, inTurns, MOST_AT_ONCE, pairsOf, type RedisCommand, read } from './read.js';
 import { toEvent, type WithTrails } from './records.js';
 import { itemsOf, script } from './script.js';
 import { callsOf, orderOfJob, send } from './write.js';
@@ -18,7 +18,7 @@ const JOBS_AT_ONCE = 50;
 const EVICTED = '';
 const evicted = (key: string, createdAt: number) => jobAt(erasedJob(key, EVICTED), createdAt);
 
-export async function jobsWith(redis: Connection, keys: readonly string[]) {
+export async function jobsWith(redis: RedisConnection, keys: readonly string[]) {
   const found = await inTurns(
     keys,
     (some) =>
@@ -31,7 +31,7 @@ export async function jobsWith(redis: Connection, keys: readonly string[]) {
   return found.map(({ job }) => job && { ...job, result: undefined });
 }
 
-export async function findJobs(redis: Connection, query: JobQuery): Promise<JobRecord[]> {
+export async function findJobs(redis: RedisConnection, query: JobQuery): Promise<JobRecord[]> {
   if ('subjectHash' in query) {
     const [keys] = await call(redis, [
       ['ZREVRANGE', `jobs:of:${query.subjectHash}`, 0, (query.limit ?? 0) - 1],
@@ -66,7 +66,7 @@ export async function findJobs(redis: Connection, query: JobQuery): Promise<JobR
 }
 
 /** The index holds the running jobs too. */
-async function waitingJobs(redis: Connection, consumer: string, limit: number) {
+async function waitingJobs(redis: RedisConnection, consumer: string, limit: number) {
   const waiting: JobRecord[] = [];
   for (let from = 0; waiting.length < limit; from += MOST_AT_ONCE) {
     const [keys] = await call(redis, [
@@ -92,7 +92,7 @@ const MENTIONS = script(`
   end
   return found`);
 
-export async function findMentions(redis: Connection, text: string, most: number) {
+export async function findMentions(redis: RedisConnection, text: string, most: number) {
   const given = {
     spellings: spellingsAsIdentifier(text),
     id: `"messageId":${JSON.stringify(text)}`,
@@ -112,7 +112,10 @@ export async function findMentions(redis: Connection, text: string, most: number
   return keys;
 }
 
-export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]): Promise<number> {
+export async function removeJobs(
+  redis: RedisConnection,
+  jobs: readonly JobRecord[],
+): Promise<number> {
   const orders = jobs.map((job) => {
     const { key } = job;
     const order = orderOfJob(job, undefined);
@@ -128,13 +131,13 @@ export async function removeJobs(redis: Connection, jobs: readonly JobRecord[]):
 }
 
 export async function readTrail(
-  redis: Connection,
+  redis: RedisConnection,
   of: { jobKey: string } | WithTrails<LetterRecord>,
 ) {
   const trails = 'id' in of ? (of.trails ?? []) : [of.jobKey];
   const texts = await call(
     redis,
-    trails.map((trail): Call => ['LRANGE', `trail:${trail}`, 0, -1]),
+    trails.map((trail): RedisCommand => ['LRANGE', `trail:${trail}`, 0, -1]),
   );
   const events = texts.flat().map(toEvent);
   if (!('id' in of)) return events;
@@ -154,7 +157,7 @@ const TRIM = script(`
   end
   return #members`);
 
-export async function removeExpired(redis: Connection, { tombstonesMs, countsMs }: Expiry) {
+export async function removeExpired(redis: RedisConnection, { tombstonesMs, countsMs }: Expiry) {
   const [consumers] = await call(redis, [['SMEMBERS', 'consumers']]);
   const indexes = [
     { index: 'tombstones', ageMs: tombstonesMs },

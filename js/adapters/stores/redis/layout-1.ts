@@ -1,6 +1,6 @@
 // Reads the records that 0.2.0 stored. They are MessagePack, which a script turns into JSON, and
 // in which users' text and numbers are JSON once more. Each is rewritten at its next change.
-import type { HistoryEvent } from '../../../store/history.js';
+import type { HistoryEvent } from '../../../store/audit.js';
 import {
   compact,
   type JobRecord,

@@ -1,17 +1,12 @@
 // Finds and counts the dead letters that a filter selects, a few hundred to a script.
-import {
-  CAUSE_MEMBERS,
-  groupsOf,
-  hasCause,
-  isSelected,
-  type StoredGroup,
-} from '../../../store/cause.js';
+import { CAUSE_MEMBERS, groupsOf, type StoredGroup } from '../../../store/cause.js';
 import type { Selection } from '../../../store/dead-letter-filter.js';
-import { DEAD_LETTER_STATES, EVERY_OPEN, type Page } from '../../../store/dead-letters.js';
+import { EVERY_OPEN, hasCause, isSelected, type Page } from '../../../store/dead-letter-filter.js';
+import { DEAD_LETTER_STATES } from '../../../store/states.js';
 import type { LetterRecord } from '../../../store/stored.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { causeIn, causeNamed, repeatsIn } from './letter-indexes.js';
-import { type Call, call, inTurns, MOST_AT_ONCE, read } from './read.js';
+import { call, inTurns, MOST_AT_ONCE, type RedisCommand, read } from './read.js';
 import { script } from './script.js';
 
 /** With more causes than this, reading the whole class costs less than merging their indexes. */
@@ -33,14 +28,14 @@ const FIRST_ID_FROM = script(`
   end
   return first`);
 
-async function rangeOf(redis: Connection, { since, until, throughId }: Selection) {
+async function rangeOf(redis: RedisConnection, { since, until, throughId }: Selection) {
   const firstFrom = async (time: number) => Number((await redis.run(FIRST_ID_FROM, time)) ?? NO_ID);
   const beforeUntil = until === undefined ? NO_ID : (await firstFrom(until)) - 1;
   const lowest = since === undefined ? 0 : await firstFrom(since);
   return { lowest, highest: Math.min(beforeUntil, Number(throughId ?? NO_ID)) };
 }
 
-async function lettersWith(redis: Connection, ids: string[]) {
+async function lettersWith(redis: RedisConnection, ids: string[]) {
   const found = await inTurns(ids, (some) =>
     read(
       redis,
@@ -50,7 +45,7 @@ async function lettersWith(redis: Connection, ids: string[]) {
   return found.map(({ letters }) => letters?.[0]);
 }
 
-async function causesIn(redis: Connection, letterClass: string, selection: Selection) {
+async function causesIn(redis: RedisConnection, letterClass: string, selection: Selection) {
   const names: string[] = [];
   for (let from = '-'; ; from = `(${names.at(-1)}`) {
     const [page] = await call(redis, [
@@ -64,7 +59,11 @@ async function causesIn(redis: Connection, letterClass: string, selection: Selec
 }
 
 /** Those that hold all the selected letters, and the fewest others. */
-async function narrowestIndexes(redis: Connection, selection: Selection, state: Page['state']) {
+async function narrowestIndexes(
+  redis: RedisConnection,
+  selection: Selection,
+  state: Page['state'],
+) {
   const { subjectHash, jobKeys, isOwnerless, uncertain } = selection;
   if (subjectHash) return [`letters:of:${subjectHash}`];
   if (jobKeys) return jobKeys.map((key) => `letters:of-job:${key}`);
@@ -76,7 +75,7 @@ async function narrowestIndexes(redis: Connection, selection: Selection, state: 
   return causes.length > MOST_MERGED ? [`letters:${wanted}`] : causes.map(({ index }) => index);
 }
 
-export async function findLetters(redis: Connection, selection: Selection, page: Page) {
+export async function findLetters(redis: RedisConnection, selection: Selection, page: Page) {
   const { state, isNewestFirst, limit } = page;
   const { lowest, highest } = await rangeOf(redis, selection);
   const indexes = selection.ids ? [] : await narrowestIndexes(redis, selection, state);
@@ -87,7 +86,7 @@ export async function findLetters(redis: Connection, selection: Selection, page:
     const from =
       after === undefined ? start : sign * Math.max(sign * start, sign * Number(after) + 1);
     const calls = indexes.map(
-      (index): Call => [command, index, from, end, 'LIMIT', 0, MOST_AT_ONCE],
+      (index): RedisCommand => [command, index, from, end, 'LIMIT', 0, MOST_AT_ONCE],
     );
     const ids = [...new Set(selection.ids ?? (await call(redis, calls)).flat())]
       .filter((id) => sign * (Number(id) - from) >= 0)
@@ -108,7 +107,7 @@ const isIndexed = ({ ids, subjectHash, uncertain }: Selection) =>
 
 /** Where the causes' indexes answer the filter, it reads three letters of each, however many there are. */
 export async function groupLetters(
-  redis: Connection,
+  redis: RedisConnection,
   selection: Selection,
 ): Promise<StoredGroup[]> {
   const { uncertain } = selection;
@@ -117,7 +116,7 @@ export async function groupLetters(
   const causes = await causesIn(redis, uncertain ? 'uncertain' : 'open', selection);
   const isInRange = (id: string) => Number(id) >= lowest && Number(id) <= highest;
   const count = async (some: typeof causes) => {
-    const calls = some.flatMap(({ index }): Call[] => [
+    const calls = some.flatMap(({ index }): RedisCommand[] => [
       ['ZCOUNT', index, lowest, highest],
       ['ZRANGEBYSCORE', index, lowest, highest, 'LIMIT', 0, 1],
       ['ZREVRANGEBYSCORE', index, highest, lowest, 'LIMIT', 0, 1],
@@ -145,7 +144,10 @@ export async function groupLetters(
   return inTurns(causes, count, MOST_AT_ONCE / 4);
 }
 
-export async function findLetterIds(redis: Connection, selection: Selection): Promise<string[]> {
+export async function findLetterIds(
+  redis: RedisConnection,
+  selection: Selection,
+): Promise<string[]> {
   if (!isIndexed(selection))
     return (await findLetters(redis, selection, EVERY_OPEN)).map(({ id }) => id);
   const { lowest, highest } = await rangeOf(redis, selection);
@@ -170,7 +172,7 @@ const CONTENT = script(`
   local found = redis.call('HMGET', root .. 'letter:' .. given, 'failure', 'body', 'correctedBody')
   return found[1] or '{}', { found[2] or nil, found[3] or nil }`);
 
-export async function readContent(redis: Connection, letterId: string) {
+export async function readContent(redis: RedisConnection, letterId: string) {
   const { answer, bytes } = await redis.runForBytes<string>(CONTENT, letterId);
   return { ...JSON.parse(answer), body: bytes[0], correctedBody: bytes[1] };
 }

@@ -1,7 +1,7 @@
 // `offload:NAME` is a hash. Its time is its score in `offloads:at:HOME`,
 // and the sets `offloads` and `offloads:of:SUBJECT` name it too.
 import type { OffloadRecords } from '../../../store/offloads.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { inTurns } from './read.js';
 import { itemsOf, script } from './script.js';
 
@@ -57,7 +57,7 @@ const REMOVE = script(`
     redis.call('UNLINK', root .. 'offload:' .. name)
   end`);
 
-export function offloadRecords(redis: Connection): OffloadRecords {
+export function offloadRecords(redis: RedisConnection): OffloadRecords {
   return {
     add: ({ data, ...record }, forMs) => redis.write(ADD, { ...record, forMs }, data ? [data] : []),
     isEmpty: () => redis.run(IS_EMPTY, {}),

@@ -1,6 +1,6 @@
 // No payload's key has a TTL: an expired one must say so, and a `volatile-*` policy must not evict it.
 import type { PayloadRecords } from '../../../store/payloads.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { call } from './read.js';
 import { script } from './script.js';
 
@@ -52,7 +52,7 @@ const REMOVE_EXPIRED = script(`${PAYLOADS}
   end
   return #hashes`);
 
-export async function removeExpiredPayloads(redis: Connection): Promise<number> {
+export async function removeExpiredPayloads(redis: RedisConnection): Promise<number> {
   let total = 0;
   for (let count = AT_ONCE; count === AT_ONCE; total += count)
     count = await redis.run(REMOVE_EXPIRED, {});
@@ -69,7 +69,7 @@ function hashesOf(payload: Payload) {
   return { subjectHash: payload.subject, contentHash: payload.contentHash };
 }
 
-export function payloadRecords(redis: Connection): PayloadRecords {
+export function payloadRecords(redis: RedisConnection): PayloadRecords {
   return {
     async put(hash, content, ttlMs) {
       const { subjectHash: subject, contentHash } = content;

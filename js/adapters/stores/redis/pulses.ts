@@ -1,6 +1,6 @@
 // The hash `pulses` has a field for each. Its value is the time, a space and the text.
 import type { PulseRecords } from '../../../store/pulses.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { inTurns, pairsOf } from './read.js';
 import { itemsOf, script } from './script.js';
 
@@ -10,7 +10,7 @@ const PUT = script(
 const LIST = script("return { now = now, fields = redis.call('HGETALL', root .. 'pulses') }");
 const REMOVE = script("redis.call('HDEL', root .. 'pulses', unpack(given))");
 
-export function pulseRecords(redis: Connection): PulseRecords {
+export function pulseRecords(redis: RedisConnection): PulseRecords {
   return {
     put: (id, text) => redis.run(PUT, { id, text }),
     async list() {

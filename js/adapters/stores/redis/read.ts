@@ -1,6 +1,6 @@
 // Reads the records of many commands in one script, and any other keys in another.
 import type { Found, Wanted } from '../../../store/adapter.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { toJob, toLetter, toStep } from './records.js';
 import { itemsOf, script } from './script.js';
 
@@ -55,7 +55,7 @@ interface Texts extends Pick<Found, 'erasedAt' | 'newLetter'> {
   letters: string[];
 }
 
-export async function read(redis: Connection, wanted: readonly Wanted[]): Promise<Found[]> {
+export async function read(redis: RedisConnection, wanted: readonly Wanted[]): Promise<Found[]> {
   type Answer = { now: number; startedAt?: number | false; found: Texts[] };
   const { now, startedAt, found } = await redis.run<Answer>(READ, wanted);
   return wanted.map(({ key, letterId, lettersAt }, n) => {
@@ -82,7 +82,7 @@ export function pairsOf(list: string[]): [string, string][] {
 }
 
 /** A command, its key without the store's prefix, and its other arguments. */
-export type Call = readonly [command: string, key: string, ...rest: (string | number)[]];
+export type RedisCommand = readonly [command: string, key: string, ...rest: (string | number)[]];
 
 const CALL = script(`
   local replies = {}
@@ -108,8 +108,12 @@ export async function inTurns<Item, Result>(
 }
 
 /** Runs commands that only read, and returns their replies by position. */
-export function call<Reply = string[]>(redis: Connection, calls: readonly Call[], size?: number) {
-  const run = async (some: Call[]) => {
+export function call<Reply = string[]>(
+  redis: RedisConnection,
+  calls: readonly RedisCommand[],
+  size?: number,
+) {
+  const run = async (some: RedisCommand[]) => {
     const replies = await redis.run<unknown[]>(
       CALL,
       some.map((one) => one.map(String)),

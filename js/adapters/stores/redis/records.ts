@@ -2,7 +2,7 @@
 //
 // A record is the time of its writing, its revision and its JSON, with a line feed between them. The
 // script puts the time in front, so a time that is relative to it stays so until it is read.
-import type { HistoryEvent } from '../../../store/history.js';
+import type { HistoryEvent } from '../../../store/audit.js';
 import {
   compact,
   type JobRecord,

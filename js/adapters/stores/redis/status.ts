@@ -6,13 +6,16 @@ import {
   type StatusQuery,
   StatusSheet,
 } from '../../../store/status.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { jobsWith } from './jobs.js';
-import { type Call, call, pairsOf, read } from './read.js';
+import { call, pairsOf, type RedisCommand, read } from './read.js';
 
 const [MINUTE_MS, HOUR_MS] = [60_000, 3_600_000];
 
-export async function status(redis: Connection, query: StatusQuery): Promise<ConsumerStatus[]> {
+export async function status(
+  redis: RedisConnection,
+  query: StatusQuery,
+): Promise<ConsumerStatus[]> {
   const [[{ now }], [consumers]] = await Promise.all([
     read(redis, [{}]),
     call(redis, [['SMEMBERS', 'consumers']]),
@@ -48,7 +51,7 @@ export async function status(redis: Connection, query: StatusQuery): Promise<Con
 }
 
 /** Refused messages may bring any number of versions. */
-async function versionsOf(redis: Connection, consumer: string) {
+async function versionsOf(redis: RedisConnection, consumer: string) {
   const times = new Map<number, Date>();
   let cursor = '0';
   do {
@@ -64,7 +67,10 @@ async function versionsOf(redis: Connection, consumer: string) {
 }
 
 /** An hour's hash counts each event for the hour, and as `<event>:<minute>` for each minute. */
-export async function outcomes(redis: Connection, query: OutcomesQuery): Promise<OutcomeTally[]> {
+export async function outcomes(
+  redis: RedisConnection,
+  query: OutcomesQuery,
+): Promise<OutcomeTally[]> {
   const { since, stepMs, steps } = query;
   const [first, last] = [since, since + steps * stepMs - 1].map((time) =>
     Math.floor(time / HOUR_MS),
@@ -75,7 +81,7 @@ export async function outcomes(redis: Connection, query: OutcomesQuery): Promise
   );
   const isHourly = since % HOUR_MS === 0 && stepMs % HOUR_MS === 0;
   const calls = names.map(
-    (name): Call =>
+    (name): RedisCommand =>
       isHourly ? ['HMGET', `outcomes:${name}`, ...OUTCOME_EVENTS] : ['HGETALL', `outcomes:${name}`],
   );
   return (await call(redis, calls, isHourly ? undefined : 20)).flatMap((reply, place) => {

@@ -1,7 +1,7 @@
 import { optionalObject, optionalType, refuseUnknown, wholeNumber } from '../../../options.js';
 import { createStore, type Store } from '../../../store/store.js';
 import type { IoRedis, NodeRedis } from './clients.js';
-import { Connection } from './connection.js';
+import { RedisConnection } from './connection.js';
 import { findJobs, findMentions, readTrail, removeExpired, removeJobs } from './jobs.js';
 import { findLetterIds, findLetters, groupLetters, readContent } from './letters.js';
 import { offloadRecords } from './offloads.js';
@@ -61,7 +61,7 @@ export function storeOnRedis(
   }
   wholeNumber(timeoutMs, 'timeoutMs', 1);
   optionalType(acceptDataLoss, 'boolean', 'acceptDataLoss');
-  const redis = new Connection(client, {
+  const redis = new RedisConnection(client, {
     root: `${keyPrefix}{${prefix}}:`,
     timeoutMs,
     checksSettings: checksSettings && !acceptDataLoss,

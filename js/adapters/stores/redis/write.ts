@@ -8,7 +8,7 @@ import {
   type LetterRecord,
   type Time,
 } from '../../../store/stored.js';
-import type { Connection } from './connection.js';
+import type { RedisConnection } from './connection.js';
 import { toStoreError } from './failures.js';
 import { leftOversOf } from './layout-1.js';
 import { causesOf, indexesOf, repeatIndexesOf } from './letter-indexes.js';
@@ -18,7 +18,7 @@ import { NO_ROOM, WRITE, WRITTEN } from './write-script.js';
 type Maybe<T> = { [Member in keyof T]?: T[Member] | undefined };
 
 /** What many of a batch's changes have in common, such as "a new job of this consumer". */
-type Kind = Maybe<{
+type ChangeKind = Maybe<{
   consumer: string;
   isNew: boolean;
   unlessErased: boolean;
@@ -46,12 +46,12 @@ type Kind = Maybe<{
 }>;
 
 export interface Order {
-  readonly kind: Kind;
+  readonly kind: ChangeKind;
   /** Those of key, revision, job, subject, step and event that its kind has. JSON holds no tab. */
   fields: string;
 }
 
-export function write(redis: Connection, changes: readonly Change[]) {
+export function write(redis: RedisConnection, changes: readonly Change[]) {
   const bytes: Buffer[] = [];
   let [hashes, tombstones, needsReceipt] = ['', '', false];
   for (const { job, letter, unlessErased } of changes) {
@@ -65,11 +65,11 @@ export function write(redis: Connection, changes: readonly Change[]) {
 }
 
 export async function send(
-  redis: Connection,
+  redis: RedisConnection,
   all: Order[],
   { bytes = [] as Buffer[], hashes = '', tombstones = '', needsReceipt = true } = {},
 ) {
-  const kinds: Kind[] = [];
+  const kinds: ChangeKind[] = [];
   let fields = '';
   const orders = all.map((order) => {
     fields += order.fields;
@@ -92,8 +92,9 @@ export async function send(
   });
 }
 
-function isSameKind(one: Kind, other: Kind): boolean {
-  for (const name in one) if (one[name as keyof Kind] !== other[name as keyof Kind]) return false;
+function isSameKind(one: ChangeKind, other: ChangeKind): boolean {
+  for (const name in one)
+    if (one[name as keyof ChangeKind] !== other[name as keyof ChangeKind]) return false;
   return true;
 }
 
@@ -141,7 +142,7 @@ export function orderOfJob(
   const isMoved = after?.state !== before?.state;
   const due = written && isUnfinished(written) ? written.dueAt : undefined;
   // All have the same members, by which they are compared.
-  const kind: Kind = {
+  const kind: ChangeKind = {
     consumer: job?.consumer,
     isNew: before ? undefined : job && true,
     unlessErased: undefined,

@@ -1,6 +1,6 @@
 // Reads a type of ArkType, by the nodes that it is made of.
 
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
   boundCheck,
   type Check,
@@ -15,7 +15,7 @@ import { neverSent, withGaps } from './gaps.js';
 import {
   annotate,
   constantsOf,
-  type Field,
+  type ExportedField,
   objectOf,
   tupleOf,
   unionOf,
@@ -23,7 +23,7 @@ import {
 } from './nodes.js';
 
 type One = 'in' | 'signature' | 'value' | 'structure' | 'sequence' | 'variadic';
-type Many = 'branches' | 'required' | 'optional' | 'index' | 'prefix' | 'optionals' | 'postfix';
+type ListKey = 'branches' | 'required' | 'optional' | 'index' | 'prefix' | 'optionals' | 'postfix';
 
 /** A node has those members of `inner` that belong to its kind. */
 export interface ArkNode {
@@ -32,25 +32,25 @@ export interface ArkNode {
   meta: { format?: string; jsonSchema?: { format?: string }; keyword?: string };
   resolution: ArkNode;
   inner: Record<One, ArkNode> &
-    Partial<Record<Many, ArkNode[]>> & {
+    Partial<Record<ListKey, ArkNode[]>> & {
       morphs: unknown[];
       defaultables?: [ArkNode, unknown][];
       [other: string]: unknown;
     };
 }
 
-export function readArkType(node: ArkNode, exporter: Exporter<ArkNode>): Node {
+export function readArkType(node: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   const schema = readKind(node, exporter);
   return annotate(schema, node.meta.keyword === undefined ? node.meta : undefined);
 }
 
-function partOf(node: ArkNode, exporter: Exporter<ArkNode>): Node {
+function partOf(node: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   // Each use of an alias may resolve to a copy.
   const target = node.kind === 'alias' ? node.resolution : node;
   return exporter.export(target, undefined, node.kind === 'alias' ? target.id : target);
 }
 
-function readKind(node: ArkNode, exporter: Exporter<ArkNode>): Node {
+function readKind(node: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   const { kind, inner } = node;
   switch (kind) {
     case 'alias':
@@ -76,7 +76,7 @@ function readKind(node: ArkNode, exporter: Exporter<ArkNode>): Node {
     case 'morph': {
       const steps = inner.in ? [inner.in, ...inner.morphs] : inner.morphs;
       const [first, ...rest] = steps.map((step) => (isNode(step) ? partOf(step, exporter) : step));
-      const [input, code] = isNode(steps[0]) ? [first as Node, rest] : [{}, steps];
+      const [input, code] = isNode(steps[0]) ? [first as SchemaNode, rest] : [{}, steps];
       return exporter.withChecks(input, [transformation('the morph', ...code)]);
     }
     case 'intersection':
@@ -90,7 +90,7 @@ function isNode(step: unknown): step is ArkNode {
   return typeof (step as Partial<ArkNode>).kind === 'string';
 }
 
-function readUnion(branches: ArkNode[], exporter: Exporter<ArkNode>): Node {
+function readUnion(branches: ArkNode[], exporter: Exporter<ArkNode>): SchemaNode {
   const isConstant = ({ kind, inner }: ArkNode) => kind === 'unit' && !(inner.unit instanceof Date);
   const units = branches.filter(isConstant).map(({ inner }) => inner.unit);
   const hasBoth = units.includes(true) && units.includes(false);
@@ -101,7 +101,7 @@ function readUnion(branches: ArkNode[], exporter: Exporter<ArkNode>): Node {
   ]);
 }
 
-function readIntersection({ inner, meta }: ArkNode, exporter: Exporter<ArkNode>): Node {
+function readIntersection({ inner, meta }: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   const { domain, proto, structure, ...constraints } = inner;
   const basis = (domain ?? proto) as ArkNode | undefined;
   let schema = basis ? readKind(basis, exporter) : {};
@@ -140,11 +140,11 @@ function readConstraint({ kind, inner, meta }: ArkNode, format: string | undefin
   }
 }
 
-function readObject({ inner }: ArkNode, exporter: Exporter<ArkNode>): Node {
+function readObject({ inner }: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   const { required = [], optional = [], index = [], undeclared } = inner;
   const fields = [...required, ...optional]
     .filter(({ inner: { key } }) => typeof key === 'string')
-    .map(({ kind, inner: field }): Field => {
+    .map(({ kind, inner: field }): ExportedField => {
       const value = partOf(field.value, exporter);
       const schema = 'default' in field ? withDefault(value, field.default) : value;
       return [field.key as string, schema, kind === 'required'];
@@ -172,7 +172,7 @@ function readObject({ inner }: ArkNode, exporter: Exporter<ArkNode>): Node {
   return { ...objectOf(fields, others), patternProperties };
 }
 
-function readSequence({ inner: structure }: ArkNode, exporter: Exporter<ArkNode>): Node {
+function readSequence({ inner: structure }: ArkNode, exporter: Exporter<ArkNode>): SchemaNode {
   const {
     prefix = [],
     defaultables = [],

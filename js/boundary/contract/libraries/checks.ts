@@ -1,6 +1,6 @@
 // The checks that libraries have in common, each as JSON Schema's keywords where there are any.
 
-import { lostFlags, type Node } from '../plain-schema.js';
+import { lostFlags, type SchemaNode } from '../plain-schema.js';
 import type { Gap } from './gaps.js';
 import { escapeText, exactPattern } from './pattern.js';
 
@@ -12,9 +12,9 @@ export interface Check extends Omit<Gap, 'effect'> {
   /** The library's name for it. */
   readonly name: string;
   /** Its keywords, for each type on which it has any. */
-  readonly string?: Node | undefined;
-  readonly number?: Node | undefined;
-  readonly array?: Node | undefined;
+  readonly string?: SchemaNode | undefined;
+  readonly number?: SchemaNode | undefined;
+  readonly array?: SchemaNode | undefined;
   /** Then the keywords are used only if the library is not run. */
   readonly isApproximate?: boolean | undefined;
   /** The standard format that it resembles. */

@@ -1,9 +1,9 @@
 // Reads what a schema of Joi or of Yup says of itself. Both turn almost any value into their types,
 // so only the fields and the dates are exported, and the library checks everything.
 
-import { NATIVE_TYPE, type Node } from '../plain-schema.js';
+import { NATIVE_TYPE, type SchemaNode } from '../plain-schema.js';
 import { UNSEEN, withGaps } from './gaps.js';
-import { type Field, objectOf } from './nodes.js';
+import { type ExportedField, objectOf } from './nodes.js';
 
 interface JoiDescription {
   type: string;
@@ -33,12 +33,12 @@ interface YupDescription {
 
 const DATE = { [NATIVE_TYPE]: 'coerced-date' };
 
-export function readJoi(source: { describe(): JoiDescription }): Node {
+export function readJoi(source: { describe(): JoiDescription }): SchemaNode {
   const description = source.describe();
   return withGaps(fromJoi(description, {}), { code: [description] });
 }
 
-export function readYup(source: { describe(): YupDescription }): Node {
+export function readYup(source: { describe(): YupDescription }): SchemaNode {
   const description = source.describe();
   // A default may be the present time, and so is no part of the code.
   const rules = JSON.stringify(description, (key, value) =>
@@ -48,11 +48,11 @@ export function readYup(source: { describe(): YupDescription }): Node {
 }
 
 /** It has no `type`, since the library may also take null, or a text that it casts. */
-function outline(fields: Field[], others: 'keep' | Node): Node {
+function outline(fields: ExportedField[], others: 'keep' | SchemaNode): SchemaNode {
   return { ...objectOf(fields, others), type: undefined };
 }
 
-function fromJoi(description: JoiDescription, inherited: JoiPreferences): Node {
+function fromJoi(description: JoiDescription, inherited: JoiPreferences): SchemaNode {
   const { type, flags, keys, items, matches, whens } = description;
   const preferences = { ...inherited, ...description.preferences };
   const part = (inner: JoiDescription) => fromJoi(inner, preferences);
@@ -65,7 +65,7 @@ function fromJoi(description: JoiDescription, inherited: JoiPreferences): Node {
   if (!keys) return {};
   const isLoose =
     description.patterns || description.renames || flags?.unknown || preferences.allowUnknown;
-  const fields = Object.entries(keys).map(([name, field]): Field => {
+  const fields = Object.entries(keys).map(([name, field]): ExportedField => {
     const isRequired = (field.flags?.presence ?? preferences.presence) === 'required';
     const isCertain = !description.renames && !field.whens && field.flags?.default === undefined;
     return [name, part(field), isRequired && isCertain];
@@ -74,7 +74,7 @@ function fromJoi(description: JoiDescription, inherited: JoiPreferences): Node {
 }
 
 /** A branch without fields takes anything, and would let every undeclared field through. */
-function anyOfObjects(branches: Node[]): Node {
+function anyOfObjects(branches: SchemaNode[]): SchemaNode {
   if (branches.length === 1) return branches[0];
   const scalar = { not: { type: ['object', 'array'] } };
   const typed = branches.map((branch) => {
@@ -85,7 +85,7 @@ function anyOfObjects(branches: Node[]): Node {
   return { if: { anyOf: typed }, then: { anyOf: typed } };
 }
 
-function fromYup({ type, fields = {}, innerType }: YupDescription): Node {
+function fromYup({ type, fields = {}, innerType }: YupDescription): SchemaNode {
   if (type === 'date') return DATE;
   if (Array.isArray(innerType)) return { prefixItems: innerType.map(fromYup) };
   if (innerType) return { items: fromYup(innerType) };

@@ -1,10 +1,18 @@
 // Reads the encoded side of a schema of Effect 4. Its checks are left to Effect.
 
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { refinement } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { UNSEEN, withGaps } from './gaps.js';
-import { annotate, constantsOf, type Field, NEVER, objectOf, tupleOf, unionOf } from './nodes.js';
+import {
+  annotate,
+  constantsOf,
+  type ExportedField,
+  NEVER,
+  objectOf,
+  tupleOf,
+  unionOf,
+} from './nodes.js';
 
 interface Annotated {
   annotations?: { representation?: { id: string }; [name: string]: unknown };
@@ -29,7 +37,7 @@ export interface EffectNode extends Annotated {
   thunk(): EffectNode;
 }
 
-export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): SchemaNode {
   const checks = (node.checks ?? []).map(({ annotations }) =>
     refinement('a check', annotations?.representation ?? UNSEEN),
   );
@@ -45,12 +53,12 @@ export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): No
   const what = 'the transformation is not run';
   // Middleware, such as catchDecoding, may recover from any value.
   const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
-    ? exporter.widen(sides.at(-1) as Node, what, ...code)
-    : withGaps(sides.at(-1) as Node, { what, code });
+    ? exporter.widen(sides.at(-1) as SchemaNode, what, ...code)
+    : withGaps(sides.at(-1) as SchemaNode, { what, code });
   return annotate(schema, node.annotations);
 }
 
-function readType(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+function readType(node: EffectNode, exporter: Exporter<EffectNode>): SchemaNode {
   const part = (inner: EffectNode) => exporter.export(inner);
   switch (node._tag) {
     case 'String':
@@ -90,9 +98,9 @@ function readType(node: EffectNode, exporter: Exporter<EffectNode>): Node {
   }
 }
 
-function readObject(node: EffectNode, exporter: Exporter<EffectNode>): Node {
+function readObject(node: EffectNode, exporter: Exporter<EffectNode>): SchemaNode {
   const fields = node.propertySignatures.map(
-    ({ name, type }): Field => [String(name), exporter.export(type), !isOptional(type)],
+    ({ name, type }): ExportedField => [String(name), exporter.export(type), !isOptional(type)],
   );
   const [index, ...more] = node.indexSignatures.map(({ parameter, type }) => ({
     key: exporter.export(parameter),

@@ -1,6 +1,6 @@
 // What a schema library does that its exported JSON Schema does not.
 
-import { type Node, subschemas } from '../plain-schema.js';
+import { type SchemaNode, subschemas } from '../plain-schema.js';
 
 export interface Gap {
   /** The warning, if the library is not run. Without one, the loss is not worth a warning. */
@@ -24,23 +24,23 @@ export const UNSEEN = Symbol('unseen');
 /** A symbol, so that spreading a schema keeps its gaps, and JSON drops them. */
 const GAPS = Symbol('gaps');
 
-export function gapsOf(schema: Node): readonly Gap[] {
+export function gapsOf(schema: SchemaNode): readonly Gap[] {
   return (schema[GAPS] as Gap[] | undefined) ?? [];
 }
 
-export function withGaps(schema: Node, ...gaps: readonly Gap[]): Node {
+export function withGaps(schema: SchemaNode, ...gaps: readonly Gap[]): SchemaNode {
   return gaps.length === 0 ? schema : { ...schema, [GAPS]: [...gapsOf(schema), ...gaps] };
 }
 
 /** Every gap in a schema, with its JSON Pointer. */
-export function allGaps(root: Node): [pointer: string, gap: Gap][] {
+export function allGaps(root: SchemaNode): [pointer: string, gap: Gap][] {
   return [...subschemas(root)].flatMap(([pointer, schema]) =>
     gapsOf(schema).map((gap): [string, Gap] => [pointer, gap]),
   );
 }
 
 /** For a type that no message can hold, such as a Map. */
-export function neverSent(what: string): Node {
+export function neverSent(what: string): SchemaNode {
   return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
 }
 
@@ -54,8 +54,10 @@ export function codeText(gaps: readonly Gap[]): { text: string; isWhole: boolean
       // Line ends and indentation depend on the checkout.
       if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
       if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
-      const inner = typeof value === 'object' && value !== null ? gapsOf(value as Node) : [];
-      return inner.length > 0 ? { ...(value as Node), code: inner.map(({ code }) => code) } : value;
+      const inner = typeof value === 'object' && value !== null ? gapsOf(value as SchemaNode) : [];
+      return inner.length > 0
+        ? { ...(value as SchemaNode), code: inner.map(({ code }) => code) }
+        : value;
     },
   );
   return { text, isWhole };

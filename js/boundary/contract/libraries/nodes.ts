@@ -1,18 +1,21 @@
 // The pieces of JSON Schema that every library's export is made of.
 
 import { tagOf } from '../../plain-data.js';
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { type Gap, gapsOf, withGaps } from './gaps.js';
 
 /** On a library's object: whether decode keeps or strips other fields. Encode refuses them. */
 export const UNDECLARED = 'x-queue-contract-undeclared';
 
-export const NEVER: Node = { not: {} };
+export const NEVER: SchemaNode = { not: {} };
 
-export type Field = readonly [name: string, schema: Node, isRequired: boolean];
+export type ExportedField = readonly [name: string, schema: SchemaNode, isRequired: boolean];
 
 /** `others` is what the library does with other fields, or the schema by which it invites them. */
-export function objectOf(fields: readonly Field[], others: 'strip' | 'keep' | false | Node): Node {
+export function objectOf(
+  fields: readonly ExportedField[],
+  others: 'strip' | 'keep' | false | SchemaNode,
+): SchemaNode {
   const required = fields.filter(([, , isRequired]) => isRequired).map(([name]) => name);
   return {
     type: 'object',
@@ -23,7 +26,7 @@ export function objectOf(fields: readonly Field[], others: 'strip' | 'keep' | fa
 }
 
 /** A library reads a key such as "1" as a number where it must. The wire has only strings. */
-export function recordOf(key: Node, value: Node): Node {
+export function recordOf(key: SchemaNode, value: SchemaNode): SchemaNode {
   const record = { type: 'object', additionalProperties: value };
   if (key.type !== 'string') {
     return withGaps(record, { what: "the record's keys are not checked", code: [key] });
@@ -32,7 +35,11 @@ export function recordOf(key: Node, value: Node): Node {
   return hasRules ? { ...record, propertyNames: key } : record;
 }
 
-export function tupleOf(items: readonly Node[], minItems: number, rest: Node | false): Node {
+export function tupleOf(
+  items: readonly SchemaNode[],
+  minItems: number,
+  rest: SchemaNode | false,
+): SchemaNode {
   return {
     type: 'array',
     prefixItems: items.length > 0 ? items : undefined,
@@ -41,18 +48,18 @@ export function tupleOf(items: readonly Node[], minItems: number, rest: Node | f
   };
 }
 
-export function unionOf(branches: readonly Node[]): Node {
+export function unionOf(branches: readonly SchemaNode[]): SchemaNode {
   const possible = branches.filter((branch) => branch !== NEVER);
   return possible.length > 1 ? { anyOf: possible } : (possible[0] ?? NEVER);
 }
 
-export function orNull(schema: Node): Node {
+export function orNull(schema: SchemaNode): SchemaNode {
   return unionOf([schema, { type: 'null' }]);
 }
 
 /** A value that no message can hold, such as undefined or NaN, is left out. */
-export function constantsOf(all: readonly unknown[]): Node {
-  const listing = (values: unknown[], base: Node) =>
+export function constantsOf(all: readonly unknown[]): SchemaNode {
+  const listing = (values: unknown[], base: SchemaNode) =>
     values.length === 0
       ? NEVER
       : { ...base, ...(values.length === 1 ? { const: values[0] } : { enum: values }) };
@@ -74,7 +81,7 @@ export function enumValues(members: Record<string, unknown>): unknown[] {
 }
 
 /** Adds keywords. Of two bounds the tighter one stays, and of two patterns both do. */
-export function constrain(schema: Node, keywords: Node): Node {
+export function constrain(schema: SchemaNode, keywords: SchemaNode): SchemaNode {
   const result = { ...schema };
   for (const [keyword, value] of Object.entries(keywords)) {
     const known = result[keyword];
@@ -85,13 +92,16 @@ export function constrain(schema: Node, keywords: Node): Node {
     else if (/^(max|exclusiveMax)/.test(keyword))
       result[keyword] = Math.min(Number(known), Number(value));
     else if (keyword !== 'pattern' && keyword !== 'multipleOf') result[keyword] = value;
-    else result.allOf = [...((result.allOf as Node[]) ?? []), { [keyword]: value }];
+    else result.allOf = [...((result.allOf as SchemaNode[]) ?? []), { [keyword]: value }];
   }
   return result;
 }
 
 /** Only what checks nothing is taken, whatever else the user has hung on a schema. */
-export function annotate(schema: Node, notes: Record<string, unknown> | undefined): Node {
+export function annotate(
+  schema: SchemaNode,
+  notes: Record<string, unknown> | undefined,
+): SchemaNode {
   const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
     const value = stableJson(notes?.[name]);
     return value === undefined ? [] : [[name, JSON.parse(value)]];
@@ -103,7 +113,7 @@ export function annotate(schema: Node, notes: Record<string, unknown> | undefine
  * A default that a function makes anew, such as an id or the time, would change the contract file
  * on each run. Libraries do not say which those are, so it is made twice.
  */
-export function withDefault(schema: Node, given: unknown): Node {
+export function withDefault(schema: SchemaNode, given: unknown): SchemaNode {
   const make = () => (typeof given === 'function' ? given() : given);
   const gap: Gap = { what: 'the default is not filled in', effect: 'output' };
   try {
@@ -119,7 +129,7 @@ export function withDefault(schema: Node, given: unknown): Node {
 /** Undefined for a value that holds a Date, a big integer or the present time. */
 function stableJson(value: unknown): string | undefined {
   let isStable = true;
-  const text = JSON.stringify(value, function (this: Node, key, member) {
+  const text = JSON.stringify(value, function (this: SchemaNode, key, member) {
     const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
     isStable &&= !isNative && !isNow(member);
     return isNative ? null : member;

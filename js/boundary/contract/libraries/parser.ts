@@ -3,30 +3,30 @@
 import type { Path } from '../../codec/checks.js';
 import { AsynchronousSchemaError } from '../../errors.js';
 
-interface Issue {
+interface LibraryIssue {
   path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
 }
 
 export interface StandardSchema {
   '~standard': {
     vendor: string;
-    validate(value: unknown): { value?: unknown; issues?: readonly Issue[] };
+    validate(value: unknown): { value?: unknown; issues?: readonly LibraryIssue[] };
     jsonSchema?: { input(options: { target: string; libraryOptions?: object }): unknown };
   };
 }
 
 interface ZodSchema {
-  safeParse(value: unknown): { data?: unknown; error?: { issues: Issue[] } };
+  safeParse(value: unknown): { data?: unknown; error?: { issues: LibraryIssue[] } };
 }
 
 interface YupSchema {
   validateSync(value: unknown, options: object): unknown;
 }
 
-type Parsed = { value: unknown; paths?: undefined } | { paths: Path[]; cause: unknown };
+type ParseResult = { value: unknown; paths?: undefined } | { paths: Path[]; cause: unknown };
 
 /** Throws only if the schema is asynchronous. */
-export type Parser = (value: unknown) => Parsed;
+export type Parser = (value: unknown) => ParseResult;
 
 const ASYNCHRONOUS = "A contract's schema must not be asynchronous.";
 
@@ -90,7 +90,7 @@ function yupPath(text: string): Path {
 }
 
 /** A library may make up a path, and Rust takes neither a lone surrogate nor a negative index. */
-function pathsOf(issues: readonly Issue[]): Path[] {
+function pathsOf(issues: readonly LibraryIssue[]): Path[] {
   return Array.from(issues, ({ path = [] }) =>
     Array.from(path, (step) => {
       const key = typeof step === 'object' ? step?.key : step;

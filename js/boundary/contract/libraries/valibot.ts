@@ -1,6 +1,6 @@
 // Reads a schema of Valibot.
 
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
   boundCheck,
   type Check,
@@ -16,7 +16,7 @@ import { neverSent, UNSEEN, withGaps } from './gaps.js';
 import {
   annotate,
   constantsOf,
-  type Field,
+  type ExportedField,
   NEVER,
   objectOf,
   orNull,
@@ -80,14 +80,14 @@ export function unwrapValibot(source: unknown): Valibot | undefined {
   return wrapped;
 }
 
-export function readValibot(source: Valibot, exporter: Exporter<Valibot>): Node {
+export function readValibot(source: Valibot, exporter: Exporter<Valibot>): SchemaNode {
   const typed = source.pipe ? readPipe(source.pipe, exporter) : readType(source, exporter);
   // Only running it shows that it is asynchronous, which is the program's fault.
   const schema = source.async ? withGaps(typed, { code: [] }) : typed;
   return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
 }
 
-function readPipe([first, ...steps]: Valibot[], exporter: Exporter<Valibot>): Node {
+function readPipe([first, ...steps]: Valibot[], exporter: Exporter<Valibot>): SchemaNode {
   const notes = steps.filter(({ kind }) => kind === 'metadata');
   const checks = steps
     .filter(({ kind, type }) => kind !== 'metadata' && !TYPE_ONLY.test(type))
@@ -95,10 +95,10 @@ function readPipe([first, ...steps]: Valibot[], exporter: Exporter<Valibot>): No
   return annotate(exporter.withChecks(exporter.export(first), checks), Object.assign({}, ...notes));
 }
 
-function readType(source: Valibot, exporter: Exporter<Valibot>): Node {
+function readType(source: Valibot, exporter: Exporter<Valibot>): SchemaNode {
   const { type } = source;
   const part = (inner: Valibot) => exporter.export(inner);
-  const defaulted = (schema: Node) =>
+  const defaulted = (schema: SchemaNode) =>
     source.default === undefined ? schema : withDefault(schema, source.default);
   switch (type) {
     case 'string':
@@ -157,7 +157,7 @@ function readType(source: Valibot, exporter: Exporter<Valibot>): Node {
     case 'strict_object':
     case 'object_with_rest': {
       const fields = Object.entries(source.entries).map(
-        ([name, field]): Field => [name, part(field), !mayBeAbsent(field)],
+        ([name, field]): ExportedField => [name, part(field), !mayBeAbsent(field)],
       );
       return objectOf(fields, type === 'object' ? 'strip' : restOf(source, exporter));
     }
@@ -169,11 +169,11 @@ function readType(source: Valibot, exporter: Exporter<Valibot>): Node {
   }
 }
 
-function restOf({ type, rest }: Valibot, exporter: Exporter<Valibot>): Node | false {
+function restOf({ type, rest }: Valibot, exporter: Exporter<Valibot>): SchemaNode | false {
   return rest ? exporter.export(rest) : !type.startsWith('strict') && {};
 }
 
-function readTuple(source: Valibot, exporter: Exporter<Valibot>): Node {
+function readTuple(source: Valibot, exporter: Exporter<Valibot>): SchemaNode {
   const { items, type } = source;
   const minItems = items.findLastIndex((item) => !mayTakeUndefined(item)) + 1;
   const parts = items.map((item) => exporter.export(item));

@@ -1,13 +1,13 @@
 // Reads a schema of zod 4, or of zod/mini.
 
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { transformation } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { neverSent, withGaps } from './gaps.js';
 import {
   annotate,
   constantsOf,
-  type Field,
+  type ExportedField,
   NEVER,
   objectOf,
   orNull,
@@ -21,7 +21,7 @@ import { type CheckDefinition, checksOf, isFrom } from './zod-checks.js';
 
 export interface Zod {
   _zod: {
-    def: Definition;
+    def: ZodDefinition;
     version: { minor: number };
     bag: { Class?: unknown };
     optin?: string;
@@ -33,9 +33,10 @@ export interface Zod {
   meta?(): Record<string, unknown> | undefined;
 }
 
-type Inner = 'innerType' | 'element' | 'in' | 'out' | 'left' | 'right' | 'keyType' | 'valueType';
+type ZodInnerKey =
+  'innerType' | 'element' | 'in' | 'out' | 'left' | 'right' | 'keyType' | 'valueType';
 
-interface Definition extends Record<Inner, Zod>, CheckDefinition {
+interface ZodDefinition extends Record<ZodInnerKey, Zod>, CheckDefinition {
   type: string;
   coerce?: boolean;
   shape: Record<string, Zod>;
@@ -60,7 +61,7 @@ export function isZod(value: unknown): value is Zod {
   return typeof (value as Partial<Zod> | null)?._zod?.def?.type === 'string';
 }
 
-export function readZod(source: Zod, exporter: Exporter<Zod>): Node {
+export function readZod(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const checked = exporter.withChecks(readType(source, exporter), checksOf(source));
   const schema = source._zod.def.coerce ? exporter.coerced(checked) : checked;
   return annotate(schema, metadataOf(source));
@@ -71,11 +72,11 @@ function metadataOf(source: Zod): Record<string, unknown> | undefined {
   return source.meta?.() ?? registry?.get(source);
 }
 
-function partOf(source: Zod, exporter: Exporter<Zod>): Node {
+function partOf(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   return exporter.export(source, metadataOf(source)?.id as string | undefined);
 }
 
-function readType(source: Zod, exporter: Exporter<Zod>): Node {
+function readType(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const { def, bag, values } = source._zod;
   const part = (inner: Zod) => partOf(inner, exporter);
   switch (def.type) {
@@ -144,19 +145,19 @@ function readType(source: Zod, exporter: Exporter<Zod>): Node {
   }
 }
 
-function readObject(source: Zod, exporter: Exporter<Zod>): Node {
+function readObject(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const { shape, catchall } = source._zod.def;
   // From 4.4 on, a field must be there unless it is optional, whatever its schema would take.
   const mayBeAbsent = (field: Zod) =>
     field._zod.optin !== undefined || (!isFrom(source, 4) && takesUndefined(field));
   const fields = Object.entries(shape).map(
-    ([name, field]): Field => [name, partOf(field, exporter), !mayBeAbsent(field)],
+    ([name, field]): ExportedField => [name, partOf(field, exporter), !mayBeAbsent(field)],
   );
   const others = catchall && partOf(catchall, exporter);
   return objectOf(fields, catchall?._zod.def.type === 'never' ? false : (others ?? 'strip'));
 }
 
-function readTuple(source: Zod, exporter: Exporter<Zod>): Node {
+function readTuple(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const { items, rest } = source._zod.def;
   const minItems = items.findLastIndex((item) => !takesUndefined(item)) + 1;
   const parts = items.map((item) => partOf(item, exporter));
@@ -166,13 +167,13 @@ function readTuple(source: Zod, exporter: Exporter<Zod>): Node {
   return isPlain ? tuple : withGaps(tuple, { code: [] });
 }
 
-function readRecord(source: Zod, exporter: Exporter<Zod>): Node {
+function readRecord(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const { keyType, valueType, mode, partial } = source._zod.def;
   const [key, value] = [partOf(keyType, exporter), partOf(valueType, exporter)];
   const names = partial ? undefined : keyType._zod.values;
   if (names) {
     const isRequired = !takesUndefined(valueType);
-    const fields = [...names].map((name): Field => [String(name), value, isRequired]);
+    const fields = [...names].map((name): ExportedField => [String(name), value, isRequired]);
     const object = objectOf(fields, mode === 'loose' ? {} : false);
     const isPlain = isRequired && /^(enum|literal)$/.test(keyType._zod.def.type);
     return isPlain ? object : withGaps(object, { code: [key] });
@@ -187,7 +188,7 @@ function readRecord(source: Zod, exporter: Exporter<Zod>): Node {
   return { type: 'object', additionalProperties: exporter.widen(value, what, key) };
 }
 
-function readUnion(def: Definition, branches: Node[], parse: boolean): Node {
+function readUnion(def: ZodDefinition, branches: SchemaNode[], parse: boolean): SchemaNode {
   const { discriminator: tag, options } = def;
   if (tag === undefined && def.inclusive === false) {
     // Branches that only zod's code tells apart would all match.
@@ -198,16 +199,16 @@ function readUnion(def: Definition, branches: Node[], parse: boolean): Node {
 }
 
 /** zod pools the keys of an intersection's sides. In `allOf`, each side sees only its own. */
-function readIntersection(sides: Node[], exporter: Exporter<Zod>): Node {
+function readIntersection(sides: SchemaNode[], exporter: Exporter<Zod>): SchemaNode {
   let hasClosedSide = false;
-  function open(side: Node): Node {
+  function open(side: SchemaNode): SchemaNode {
     const { additionalProperties, propertyNames, ...rest } = exporter.resolve(side);
     if (additionalProperties === false || propertyNames) {
       hasClosedSide = true;
       return propertyNames ? { type: 'object' } : { ...rest, [UNDECLARED]: 'strip' };
     }
     const keyword = ['anyOf', 'allOf'].find((name) => name in rest && !('type' in rest));
-    return keyword ? { ...rest, [keyword]: (rest[keyword] as Node[]).map(open) } : side;
+    return keyword ? { ...rest, [keyword]: (rest[keyword] as SchemaNode[]).map(open) } : side;
   }
   const opened = sides.map(open);
   if (!hasClosedSide) return { allOf: sides };

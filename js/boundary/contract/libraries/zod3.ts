@@ -1,6 +1,6 @@
 // Reads a schema of zod 3.
 
-import { type Node, nativeSchema } from '../plain-schema.js';
+import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
   boundCheck,
   type Check,
@@ -16,8 +16,8 @@ import { neverSent, UNSEEN, withGaps } from './gaps.js';
 import {
   annotate,
   constantsOf,
+  type ExportedField,
   enumValues,
-  type Field,
   NEVER,
   objectOf,
   orNull,
@@ -28,15 +28,17 @@ import {
 } from './nodes.js';
 
 export interface Zod3 {
-  _def: Definition;
+  _def: Zod3Definition;
 }
 
-type Inner =
+type Zod3InnerKey =
   | ('innerType' | 'schema' | 'type' | 'in' | 'out' | 'left' | 'right')
   | ('catchall' | 'keyType' | 'valueType');
 type Length = 'minLength' | 'maxLength' | 'exactLength';
 
-interface Definition extends Record<Inner, Zod3>, Partial<Record<Length, { value: number }>> {
+interface Zod3Definition
+  extends Record<Zod3InnerKey, Zod3>,
+    Partial<Record<Length, { value: number }>> {
   typeName: string;
   description?: string;
   coerce?: boolean;
@@ -62,7 +64,7 @@ interface Zod3Check {
   message?: string;
 }
 
-const WRAPPED: Record<string, Inner> = {
+const WRAPPED: Record<string, Zod3InnerKey> = {
   Nullable: 'innerType',
   Readonly: 'innerType',
   Effects: 'schema',
@@ -76,7 +78,7 @@ export function isZod3(value: unknown): value is Zod3 {
 
 const kindOf = ({ _def }: Zod3) => _def.typeName.slice('Zod'.length);
 
-export function readZod3(source: Zod3, exporter: Exporter<Zod3>): Node {
+export function readZod3(source: Zod3, exporter: Exporter<Zod3>): SchemaNode {
   const { _def: def } = source;
   const checks = exporter.parse ? checksOf(source) : [];
   const checked = exporter.withChecks(readType(source, exporter), checks);
@@ -85,7 +87,7 @@ export function readZod3(source: Zod3, exporter: Exporter<Zod3>): Node {
   });
 }
 
-function readType(source: Zod3, exporter: Exporter<Zod3>): Node {
+function readType(source: Zod3, exporter: Exporter<Zod3>): SchemaNode {
   const { _def: def } = source;
   const kind = kindOf(source);
   const part = (inner: Zod3) => exporter.export(inner);
@@ -142,7 +144,7 @@ function readType(source: Zod3, exporter: Exporter<Zod3>): Node {
       return recordOf(part(def.keyType), part(def.valueType));
     case 'Object': {
       const fields = Object.entries(def.shape()).map(
-        ([name, field]): Field => [name, part(field), !mayBeAbsent(field, exporter.parse)],
+        ([name, field]): ExportedField => [name, part(field), !mayBeAbsent(field, exporter.parse)],
       );
       if (kindOf(def.catchall) !== 'Never') return objectOf(fields, part(def.catchall));
       const isLoose = def.unknownKeys === 'passthrough';
@@ -153,7 +155,11 @@ function readType(source: Zod3, exporter: Exporter<Zod3>): Node {
   }
 }
 
-function readEffect({ effect }: Definition, inner: Node, exporter: Exporter<Zod3>): Node {
+function readEffect(
+  { effect }: Zod3Definition,
+  inner: SchemaNode,
+  exporter: Exporter<Zod3>,
+): SchemaNode {
   const { type, transform } = effect;
   if (type === 'preprocess') return exporter.widen(inner, 'preprocess() is not run', transform);
   // refine() wraps its function in one of zod's own, so the text of that says little.

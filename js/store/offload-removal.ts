@@ -1,0 +1,48 @@
+// Removes offloaded messages once nothing needs them.
+import { type Desk, inChunks } from './desk.js';
+import {
+  MOST_POINTER_BYTES,
+  type Offloader,
+  type OffloadRecords,
+  ownNameIn,
+  STORE_HOME,
+} from './offloads.js';
+
+const NAMES_AT_ONCE = 100;
+const REMOVALS_AT_ONCE = 20;
+
+/**
+ * A dead letter holds only the pointer. Its object is kept as if it had just been delivered, so that
+ * it also outlives a letter that is redriven now, and pruned at once.
+ */
+export async function keepObjectsOfLetters(desk: Desk): Promise<void> {
+  const { adapter } = desk;
+  if (await adapter.offloads.isEmpty()) return;
+  for await (const page of desk.pages({}, 'any')) {
+    const small = page.filter(({ bytes }) => bytes <= MOST_POINTER_BYTES);
+    const contents = await adapter.readContents(small.map(({ id }) => id));
+    const names = contents.flatMap(({ body }) => ownNameIn(body));
+    if (names.length > 0) await adapter.offloads.keep(names, 0);
+  }
+}
+
+/** The object goes before its record, so that a removal that is interrupted can be run again. */
+export async function removeSpentObjects(
+  records: OffloadRecords,
+  offloader: Offloader | undefined,
+  until: number,
+  isStopped = () => false,
+): Promise<number> {
+  let total = 0;
+  for (const id of new Set([STORE_HOME, offloader?.home.id ?? STORE_HOME])) {
+    const home = id === STORE_HOME ? undefined : offloader?.home;
+    while (!isStopped()) {
+      const names = await records.findSpent(id, until, NAMES_AT_ONCE);
+      if (names.length === 0) break;
+      await inChunks(names, async (name) => home?.remove?.(name), REMOVALS_AT_ONCE);
+      await records.remove(names);
+      total += names.length;
+    }
+  }
+  return total;
+}
