@@ -1,4 +1,4 @@
-// Draws the throughput figures as SVG, for docs/performance.md.
+// Draws the throughput figures as SVG, for docs/reference/performance.md.
 const SERIES = [
   {
     side: 'Decode',

@@ -1,6 +1,6 @@
 // Packs and installs the package, then runs each part of the benchmark in a process of its own.
 // Arguments choose parts: `npm run bench -- throughput startup`. `--node PATH` runs them on another
-// Node as well, and `--write` puts the results into docs/performance.md.
+// Node as well, and `--write` puts the results into docs/reference/performance.md.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -63,13 +63,13 @@ function measure(node, env) {
   for (const part of positionals.length > 0 ? positionals : USUAL_PARTS) {
     if (!isFirst && FIRST_NODE_ONLY.includes(part)) continue;
     const draws = part === 'throughput' && values.write && isFirst;
-    const chart = draws ? ['--chart', 'docs/throughput.svg'] : [];
+    const chart = draws ? ['--chart', 'docs/reference/throughput.svg'] : [];
     run(node, ['--expose-gc', `bench/${part}.mjs`, ...chart], { env });
   }
 }
 
 function writePage(results) {
-  const page = join(root, 'docs/performance.md');
+  const page = join(root, 'docs/reference/performance.md');
   const tables = readFileSync(results, 'utf8').trim().split('\n');
   const { text, lacking } = rewriteTables(
     readFileSync(page, 'utf8'),

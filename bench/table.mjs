@@ -1,4 +1,4 @@
-// Tables of results: printed as Markdown, and written into docs/performance.md.
+// Tables of results: printed as Markdown, and written into docs/reference/performance.md.
 import { appendFileSync } from 'node:fs';
 
 export const figure = (number) =>

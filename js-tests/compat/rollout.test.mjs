@@ -1,4 +1,4 @@
-// What docs/versioning.md promises.
+// What docs/guides/versioning.md promises.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract } from 'queue-contract';

@@ -15,7 +15,7 @@ test("each step's worker runs both producers' jobs", { skip: skipWithoutRedis },
   const redis = await startRedis();
   mkdirSync(join(root, 'target'), { recursive: true });
   const folder = mkdtempSync(join(root, 'target/adopting-'));
-  const [code] = blocksOf(pages.get('docs/adopting.md'), 'ts');
+  const [code] = blocksOf(pages.get('docs/guides/adopting.md'), 'ts');
   const program = `
     import { memoryStore } from 'queue-contract/testing';
     const store = memoryStore();

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { filesUnder } from '../../scripts/files.mjs';
 import { root } from '../../scripts/shell.mjs';
 
-const manual = readdirSync(join(root, 'docs')).filter((file) => file.endsWith('.md'));
+const manual = filesUnder(join(root, 'docs')).filter((file) => file.endsWith('.md'));
 const paths = [
   'README.md',
   'CHANGELOG.md',
@@ -10,6 +11,8 @@ const paths = [
   'SECURITY.md',
   'examples/README.md',
   'fixtures/README.md',
+  'bindings/go/README.md',
+  'bindings/python/README.md',
   ...manual.map((file) => `docs/${file}`),
 ];
 

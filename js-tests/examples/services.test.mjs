@@ -97,7 +97,7 @@ test("the runbook's commands find a missing digest, and have it sent", { skip },
   await until(async () => (await store.deadLetters.list()).length === 1);
   await unlucky.stop('SIGTERM');
 
-  const runbook = readFileSync(join(root, 'docs/runbook.md'), 'utf8');
+  const runbook = readFileSync(join(root, 'docs/guides/runbook.md'), 'utf8');
   const cli = join(root, 'pkg/esm/cli/main.js');
   const folder = join(root, 'examples/weekly-digest');
   const [opening, ...lines] = runbook.match(/(?<=^queue-contract ).*/gm);

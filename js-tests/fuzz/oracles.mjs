@@ -21,7 +21,7 @@ export function parse(body) {
   });
 }
 
-/** The codes with which docs/wire-format.md allows a body to be refused. None if it must pass. */
+/** The codes with which docs/reference/wire-format.md allows a body to be refused. None if it must pass. */
 export function wireFaults(body, maxBytes) {
   if (body.length === 0) return ['EMPTY_MESSAGE'];
   if (!isUtf8(body) && body.length <= maxBytes) return ['INVALID_UTF8'];

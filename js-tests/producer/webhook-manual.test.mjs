@@ -11,7 +11,7 @@ import { memoryTransport } from 'queue-contract/testing';
 import { reminder } from './commands.mjs';
 import { serve } from './local-server.mjs';
 
-const page = readFileSync(new URL('../../docs/webhooks.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../docs/guides/webhooks.md', import.meta.url), 'utf8');
 
 function listenWithFastify(t, app) {
   t.after(() => app.close());

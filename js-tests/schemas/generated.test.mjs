@@ -28,7 +28,7 @@ function takesDateAsObject(schema, value) {
   return variants(value).some((variant) => parseWith(schema, variant).ok);
 }
 
-/** Where a rule of the wire decides, and not the library. Each is in docs/contracts.md. */
+/** Where a rule of the wire decides, and not the library. Each is in docs/reference/schemas.md. */
 function wireRule(library, kind, schema, value, own, encoded) {
   if (!own.ok && !encoded.ok) return undefined;
   const hasNative = some(value, isNative);
