@@ -27,7 +27,7 @@ const STATE_TONES: Record<string, Tone> = {
   open: 'bad',
 };
 
-/** For the state of a job, a step or a dead letter, and for an event. */
+/** A badge for the state of a job, a step or a dead letter, or for an event. */
 export function stateBadge(state: string): Html {
   return badge(STATE_TONES[state] ?? 'plain', state);
 }
@@ -52,7 +52,7 @@ export function code(text: string | undefined): Html | undefined {
   return text === undefined ? undefined : html`<code>${text}</code>`;
 }
 
-/** A count that is worth a look unless it is zero. */
+/** A count, which is muted if it is zero, and otherwise links to `href` if that is given. */
 export function tally(count: number, href?: string): Html {
   if (count === 0) return html`<span class="quiet">0</span>`;
   return href ? html`<a href="${href}">${figure(count)}</a>` : html`${figure(count)}`;
@@ -66,7 +66,7 @@ export function identifiers(values: Identifiers): Html[] | undefined {
   return pairs.length > 0 ? pairs : undefined;
 }
 
-/** Labels and values, without those that have no value. */
+/** A list of labels and values. A label without a value is left out. */
 export function facts(rows: Record<string, Content>): Html {
   const given = Object.entries(rows).filter(([, value]) => value !== undefined && value !== false);
   return html`<dl class="facts">${given.map(
@@ -78,7 +78,10 @@ export interface TableColumn<Row> {
   readonly label: string;
   readonly cell: (row: Row) => Content;
   readonly kind?: 'number' | 'short';
-  /** On a phone there is no header. Numbers get their label there, and so does a cell with this. */
+  /**
+   * On a narrow screen the table has no header. With this, the cell shows its own label there, as
+   * numbers do by default.
+   */
   readonly needsLabel?: true;
 }
 

@@ -1,4 +1,4 @@
-// Takes a request through the checks, and to its page.
+// Checks each request's origin and operator, and routes the request to its page.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Hono } from 'hono';
 import { withDeadline } from '../deadline.js';
@@ -12,26 +12,37 @@ import { PageRefusal, refusalPage } from './refusal.js';
 import { ROUTES } from './routes.js';
 import { demand, type Visit } from './visit.js';
 
-/** Mount one of these at any path. */
+/** The operator console as request handlers. Mount the handler that fits your server, at any path. */
 export interface QueueConsole {
   /** For Express and `node:http`: `app.use('/queues', ops.node)`. */
   readonly node: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  /** `app.register(ops.fastify, { prefix: '/queues' })`. */
+  /** A Fastify plugin: `app.register(ops.fastify, { prefix: '/queues' })`. */
   readonly fastify: (instance: unknown) => Promise<void>;
   /** For a server that takes a `Request` and returns a `Response`. */
   readonly fetch: (request: Request) => Promise<Response>;
-  /** Stops any redrive, and waits for other actions. */
+  /** Asks the running actions to stop, and resolves once they have ended. The store stays open. */
   close(): Promise<void>;
 }
 
-/** A store allows its searches minutes, and nobody waits that long for a page. */
+/**
+ * The deadline for each stage of a request. A store lets a search run for minutes, but nobody waits
+ * that long for a page.
+ */
 const DEADLINE_MS = 10_000;
 
-function inTime<T>(work: T | Promise<T>, status: 400 | 500 | 503, what: string): Promise<T> {
+function withinDeadline<T>(
+  work: T | Promise<T>,
+  status: 400 | 500 | 503,
+  what: string,
+): Promise<T> {
   const late = () => new PageRefusal(status, `${what} within ${DEADLINE_MS / 1000} seconds.`);
   return withDeadline(work, DEADLINE_MS, late);
 }
 
+/**
+ * Creates the operator console, to mount in your own server. It shows consumers' health, jobs and
+ * dead letters, and lets an operator act on them. `authorize` decides who may do what.
+ */
 export function createConsole<Incoming = Request>(options: ConsoleOptions<Incoming>): QueueConsole {
   const { store, authorize, consumers, origin } = checkOptions(options);
   const tasks = new Tasks();
@@ -41,7 +52,7 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
 
   app.use(async (c, next) => {
     refuseCrossSite(c.req.raw, origin);
-    const verdict = await inTime(
+    const verdict = await withinDeadline(
       authorize(c.env.native as Incoming),
       500,
       'authorize did not answer',
@@ -59,11 +70,11 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
       demand(operator, ...rights);
       const form =
         method === 'POST'
-          ? await inTime(readForm(req.raw, env.parsedForm), 400, 'The form did not arrive')
+          ? await withinDeadline(readForm(req.raw, env.parsedForm), 400, 'The form did not arrive')
           : new URLSearchParams();
       const query = Object.fromEntries(new URL(req.url).searchParams);
       const visit: Visit = { store, consumers, tasks, operator, query, form };
-      const page = await inTime(show(visit), 503, 'The store did not answer');
+      const page = await withinDeadline(show(visit), 503, 'The store did not answer');
       return isResponse(page) ? page : render(page, operator);
     });
   }
@@ -77,7 +88,7 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
     try {
       return await app.fetch(request, arrival);
     } catch (thrown) {
-      // Hono passes on whatever is thrown that is not an Error.
+      // Hono's `onError` gets only Errors. Hono rethrows any other thrown value.
       return render(refusalPage(thrown));
     }
   }
@@ -91,7 +102,9 @@ export function createConsole<Incoming = Request>(options: ConsoleOptions<Incomi
   };
 }
 
-/** Some servers replace the global class, so `instanceof` would miss the platform's own. */
+/**
+ * Some servers replace the global `Response`, so `instanceof` would miss the platform's own class.
+ */
 function isResponse(value: unknown): value is Response {
   return typeof Object(value).arrayBuffer === 'function';
 }

@@ -13,7 +13,7 @@ export function refuseCrossSite({ method, headers, url }: Request, ownOrigin?: s
     if (site === 'same-origin' || opensPage) return;
     throw new PageRefusal(403, 'This request came from another site.');
   }
-  // Browsers send that header only over HTTPS, and to loopback.
+  // Fall back on `Origin`, because browsers send `Sec-Fetch-Site` only over HTTPS or to loopback.
   const origin = headers.get('origin');
   if (origin === null ? isRead : isOwn(origin, url, ownOrigin)) return;
   throw new PageRefusal(
@@ -24,6 +24,6 @@ export function refuseCrossSite({ method, headers, url }: Request, ownOrigin?: s
 
 function isOwn(origin: string, url: string, ownOrigin: string | undefined): boolean {
   if (ownOrigin !== undefined) return origin === ownOrigin;
-  // The scheme is not compared: a proxy may have ended TLS.
+  // The scheme is not compared, because a proxy may have terminated TLS.
   return URL.canParse(origin) && new URL(origin).host === new URL(url).host;
 }

@@ -1,4 +1,4 @@
-// A dead letter filter in a page's address.
+// Reads and writes a dead-letter filter as the query parameters of a page's address.
 
 import { type DeadLetterFilter, selectionOf } from '../store/dead-letter-filter.js';
 import { compact } from '../store/stored.js';
@@ -36,10 +36,13 @@ const LABELS = {
 type Name = keyof typeof LABELS;
 export type FilterParameters = Partial<Record<Name, string | undefined>>;
 
-/** The filter form sends these even when they are empty, which then means any. */
+/** The filter form sends these fields even when they are empty. An empty one then means "any". */
 const FORM_FIELDS = ['consumer', 'reason', 'subject', 'within', 'since', 'until'];
 
-/** `others` are the page's own. Any further one may be a misspelled filter, and an action would then cover too much. */
+/**
+ * Picks the filter out of a query. `others` names the page's own parameters. Any other parameter is
+ * refused: it may be a misspelled filter, and an action would then cover too many letters.
+ */
 export function filterParameters(
   query: Readonly<Parameters>,
   others: string[] = [],
@@ -57,13 +60,13 @@ export function filterParameters(
   return Object.fromEntries(Object.entries(query).filter(isGiven));
 }
 
-/** A time without a zone, as the form sends it, is in UTC like every time on the pages. */
+/** Parses a time. The form sends no zone, and such a time is in UTC, like every time on the pages. */
 export function timeIn(text: string | undefined): Date | undefined {
   if (text === undefined) return undefined;
   const [, day, time = 'T00:00', zone = 'Z'] =
     /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(Z|[+-]\d\d:\d\d)?$/.exec(text) ?? [];
   const date = new Date(`${day}${time}${zone}`);
-  // The 30th of February would pass for a day in March.
+  // `Date` would accept the 30th of February as a day in March, so the day is compared too.
   if (!Number.isNaN(Number(date)) && new Date(day).toISOString().startsWith(day)) return date;
   throw new PageRefusal(400, 'A time is written as 2030-01-31T22:00, in UTC.');
 }
@@ -104,7 +107,7 @@ export function narrowedTo(group: DeadLetterFilter, parameters: FilterParameters
   };
 }
 
-/** Each member in words, by its name. */
+/** Each of the filter's parameters in words, paired with the parameter's name. */
 export function describeFilter(parameters: FilterParameters): [Name, Html][] {
   return (Object.entries(parameters) as [Name, string][]).map(([name, value]) => {
     const label = html`<span class="quiet">${LABELS[name]}</span>`;

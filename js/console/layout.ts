@@ -10,7 +10,7 @@ const SECTIONS = { overview: 'Overview', 'dead-letters': 'Dead letters', jobs: '
 export interface ConsolePage {
   readonly title: string;
   readonly content: Content;
-  /** Stands in for the title in the page itself. */
+  /** Replaces the title in the page's `<h1>`. */
   readonly heading?: Content;
   readonly actions?: Content;
   readonly section?: keyof typeof SECTIONS;

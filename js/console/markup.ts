@@ -6,7 +6,10 @@ import { distance, utc } from '../store/wording.js';
 export type Html = ReturnType<typeof escaping>;
 export type Content = Html | string | number | false | undefined | readonly Content[];
 
-/** Escapes what is put into it, and spells out the characters that could hide or reorder text. */
+/**
+ * A template tag that escapes its values, and spells out the characters that could hide or reorder
+ * text.
+ */
 export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
   return escaping(strings, ...values.map(spelledOut));
 }
@@ -16,7 +19,10 @@ function spelledOut(value: Content): unknown {
   return typeof value === 'string' ? printable(value) : value;
 }
 
-/** For a form's value, which must come back as it went. It is escaped, and otherwise unchanged. */
+/**
+ * Escapes HTML and changes nothing else. It is for a form's value, which must be posted back
+ * unchanged.
+ */
 export function verbatim(text: string): Html {
   return escaping`${text}`;
 }
@@ -29,8 +35,8 @@ export function multiline(text: string): Html {
 export type Parameters = Record<string, string | undefined>;
 
 /**
- * Every page is the same path with another query, so the console need not know where it is
- * mounted, or what a proxy has made of its path.
+ * A relative link to a page. All pages share one path and differ only in the query. So the console
+ * need not know where it is mounted, or how a proxy has rewritten its path.
  */
 export function address(page: string, parameters: Parameters = {}): string {
   const given = Object.entries({ page, ...parameters }).filter(([, value]) => value !== undefined);
@@ -51,7 +57,7 @@ export function timeAndAge(date: Date): Html {
   return html`${time(date)} <span class="pair quiet">(${distance(date, Date.now())})</span>`;
 }
 
-/** For a table's cell: how long ago, and beneath that exactly when. */
+/** For a table cell: how long ago a time was, with the exact time beneath. */
 export function age(date: Date): Html {
   return html`<span class="age">${distance(date, Date.now())} <small class="quiet">${time(date)}</small></span>`;
 }

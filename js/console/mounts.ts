@@ -1,4 +1,4 @@
-// The ways into the console from a server. Each ends in a Fetch request.
+// Adapters for Node and Fastify servers. Each turns its server's request into a Fetch request.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 
@@ -16,14 +16,14 @@ export function nodeHandler(handle: Handle) {
   return (incoming: IncomingMessage, outgoing: ServerResponse, native: object = incoming) => {
     const parsedForm = incoming.readableEnded ? (native as { body?: unknown }).body : undefined;
     const listener = getRequestListener((request) => handle(request, { native, parsedForm }), {
-      // It would otherwise replace the application's global Request and Response.
+      // Hono's adapter would otherwise replace the application's global Request and Response.
       overrideGlobalObjects: false,
     });
     return listener(incoming, outgoing);
   };
 }
 
-/** As much of Fastify as the plugin uses. */
+/** The part of Fastify that the plugin uses. */
 interface Fastify {
   removeAllContentTypeParsers(): void;
   addContentTypeParser(type: string, parse: () => Promise<undefined>): void;

@@ -8,44 +8,76 @@ import type { Store } from '../store/store.js';
 import type { Consumer } from '../transport/delivery.js';
 import type { Transport } from '../transport/transport.js';
 
-/** Who is asking, and what they may do. Whatever is not `true` is refused. */
+/** The person who makes a request, and their rights. A right is granted only by the value `true`. */
 export interface Operator {
-  /** Recorded as the actor of each action. */
+  /** The name that the audit trail records as the actor of each action. */
   readonly name: string;
-  /** Counts, causes, timelines and identifiers. Without it, nothing else is allowed either. */
+  /**
+   * Allows seeing counts, causes, timelines and identifiers. Without it, nothing else is allowed
+   * either.
+   */
   readonly read: boolean;
-  /** Bodies, and errors' messages and stacks, which may hold personal data. */
+  /**
+   * Allows seeing message bodies, results, and errors' messages and stacks, all of which may hold
+   * personal data. Default false.
+   */
   readonly readBodies?: boolean | undefined;
-  /** Redrive, resolve, discard and erase. Correcting also needs `readBodies`. */
+  /**
+   * Allows redriving, resolving, discarding and erasing. Correcting a body also needs `readBodies`.
+   * Default false.
+   */
   readonly act?: boolean | undefined;
 }
 
-/** What the store does not know about a consumer. */
+/** What the console needs to know about a consumer, beyond what the store has recorded. */
 export interface ConsoleConsumer {
-  /** Leads to the consumer's queue. Redrive needs it. */
+  /**
+   * A transport to the consumer's queue. Default: none, and the consumer's dead letters cannot be
+   * redriven or corrected.
+   */
   readonly transport?: Transport | undefined;
-  /** Correcting a body needs this too. */
+  /**
+   * The consumer's contract, which checks a corrected body. Default: none. Without it, `catalog` or
+   * `consumer`, bodies cannot be corrected.
+   */
   readonly contract?: Contract<unknown, string, unknown> | undefined;
-  /** In place of `contract`, for a router that was made from a catalog. */
+  /** Give this instead of `contract` for a router that was made from a catalog. Default: none. */
   readonly catalog?: AnyCatalog | undefined;
-  /** What its messages arrive in, if anything. */
+  /**
+   * The envelope that the consumer's messages arrive in. The console opens it to show and check the
+   * message inside. Default: none.
+   */
   readonly envelope?: Envelope | undefined;
-  /** In place of those: the consumer, or its router. A `key` function needs it. */
+  /**
+   * The consumer itself, or its router, instead of `contract`, `catalog` and `envelope`. Give it if
+   * the consumer has a `key` function, which checking a correction needs. Default: none.
+   */
   readonly consumer?: Consumer | undefined;
 }
 
 type Authorization = Operator | Response | false | null | undefined;
 
+/** The options of `createConsole`. `Incoming` is the type of your framework's request. */
 export interface ConsoleOptions<Incoming> {
+  /** The store whose jobs and dead letters the console shows. */
   readonly store: Store;
   /**
-   * Called for every request, with your framework's own request. Return the operator, nothing to
-   * refuse, or a `Response` to send instead, such as a redirect to your sign-in page.
+   * Called for every request, with your framework's own request object. Return the operator to
+   * allow the request, or nothing to refuse it. Or return a `Response` to send instead, such as a
+   * redirect to your sign-in page.
    */
   readonly authorize: (request: Incoming) => Authorization | Promise<Authorization>;
-  /** By the name of a consumer, or of a router for all its routes. A consumer that is not here is still shown. */
+  /**
+   * Transports and contracts, by the name of a consumer, or by the name of a router for all its
+   * routes. A consumer that is not listed is still shown, but its dead letters cannot be redriven
+   * or corrected. Default: none.
+   */
   readonly consumers?: Readonly<Record<string, ConsoleConsumer>> | undefined;
-  /** The origin that browsers see. Needed only over plain HTTP, if a proxy changes `Host`. */
+  /**
+   * The console's origin as browsers see it, such as `http://ops.internal`. It is needed only over
+   * plain HTTP, behind a proxy that changes the `Host` header. Default: a request's `Origin` must
+   * match its `Host`.
+   */
   readonly origin?: string | undefined;
 }
 
@@ -69,7 +101,10 @@ export function checkOptions<Incoming>(options: ConsoleOptions<Incoming>) {
   return { store, authorize, consumers: byName, origin: origin && new URL(origin).origin };
 }
 
-/** What is given for a route's own name comes before what is given for its router's. */
+/**
+ * The console's entry for a consumer. An entry under a route's own name wins over its router's
+ * entry.
+ */
 export function knownOf(
   consumers: ReadonlyMap<string, ConsoleConsumer>,
   { consumer, router }: { readonly consumer: string; readonly router?: string | undefined },
@@ -95,7 +130,10 @@ function checkConsumer(entry: ConsoleConsumer, where: string): void {
   if (envelope !== undefined) checkEnvelope(envelope);
 }
 
-/** A truthy string or a misspelled right grants nothing, and is named as the mistake that it is. */
+/**
+ * Checks what `authorize` returned. A misspelled right throws, and a truthy value other than `true`
+ * grants nothing.
+ */
 export function checkOperator({ name, read, readBodies, act, ...rest }: Operator): Operator {
   refuseUnknown(rest, 'The operator that authorize returned');
   checkName(name, "The operator's name");

@@ -15,7 +15,7 @@ const TITLES = {
   503: 'The store is not available',
 };
 
-/** Its message is for the person at the browser. */
+/** An error that is shown as a page. Its message is written for the person at the browser. */
 export class PageRefusal extends Error {
   constructor(
     readonly status: keyof typeof TITLES,
@@ -25,7 +25,10 @@ export class PageRefusal extends Error {
   }
 }
 
-/** For checks of what the operator typed: a TypeError is then their mistake, not the program's. */
+/**
+ * Runs a check of the operator's input. A TypeError is then the operator's mistake, and becomes a
+ * 400 page.
+ */
 export function checked<T>(check: () => T): T {
   try {
     return check();
@@ -45,7 +48,8 @@ export function refusalPage(thrown: unknown): ConsolePage {
 function refusalOf(thrown: unknown): PageRefusal {
   if (is(thrown, PageRefusal)) return thrown;
   if (is(thrown, StoreError)) return new PageRefusal(503, thrown.message);
-  // It may come from `authorize`, before anyone is known to be allowed to read it.
+  // The error is logged rather than shown. It may come from `authorize`, before the visitor is
+  // known to have any rights.
   emitWarning('CONSOLE_FAILED', `The console failed: ${Object(thrown).stack ?? thrown}`);
   return new PageRefusal(500, "The server's log has the error, as the warning CONSOLE_FAILED.");
 }

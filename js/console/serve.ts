@@ -12,17 +12,25 @@ import { redirect } from './layout.js';
 import { type ConsoleOptions, checkOperator, type Operator } from './options.js';
 import { PageRefusal } from './refusal.js';
 
+/** The options of `serveConsole`. */
 export interface ServeOptions extends Pick<ConsoleOptions<never>, 'store' | 'consumers'> {
-  /** Default: any free port. */
+  /** The port to listen on. Default: any free port. */
   readonly port?: number | undefined;
-  /** Default `127.0.0.1`. On any other network the token travels unencrypted. */
+  /**
+   * The address to listen on. Default `127.0.0.1`. The server has no TLS, so on any other address
+   * the token crosses the network unencrypted.
+   */
   readonly host?: string | undefined;
-  /** Who holds the token. Default: the user that runs this process, with every right. */
+  /**
+   * The name and rights of whoever holds the token. Default: the user that runs this process, with
+   * every right.
+   */
   readonly operator?: Operator | undefined;
 }
 
+/** A console that `serveConsole` has started. */
 export interface ConsoleServer {
-  /** The address to open. It holds the token. */
+  /** The address to open in a browser. It contains the token, so keep it secret. */
   readonly url: string;
   /** Stops listening, and ends any redrive after the message that it is sending. */
   close(): Promise<void>;
@@ -31,11 +39,15 @@ export interface ConsoleServer {
 const COOKIE = 'queue-contract-console';
 const secret = (bytes: number) => randomBytes(bytes).toString('base64url');
 
+/**
+ * Starts the console on an HTTP server of its own, and resolves once it is listening. Anyone who
+ * has the returned `url` can use the console.
+ */
 export async function serveConsole(options: ServeOptions): Promise<ConsoleServer> {
   const { store, consumers, port = 0, host = '127.0.0.1', operator: given, ...rest } = options;
   refuseUnknown(rest, 'serveConsole');
   wholeNumber(port, 'port', 0, 65_535);
-  // Node would read an empty host as every network.
+  // Node would take an empty host to mean all network interfaces.
   if (typeof host !== 'string' || host === '') throw new TypeError('host must be an address.');
   const operator = checkOperator(
     given ?? { name: userName(), read: true, readBodies: true, act: true },
@@ -62,7 +74,8 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
   const mounted = createConsole({ store, consumers, authorize });
   const server = createServer(mounted.node);
   await once(server.listen(port, host), 'listening');
-  // A store's first count may read every job. It is over before the operator has opened the address.
+  // Warm the store up. Its first health query may read every job, and can run while the operator is
+  // still opening the address.
   store.health().catch(() => {});
   const bound = server.address() as AddressInfo;
   const reachable = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
@@ -76,7 +89,10 @@ export async function serveConsole(options: ServeOptions): Promise<ConsoleServer
   };
 }
 
-/** In DNS rebinding another site points its own name here. It cannot do that with an IP address. */
+/**
+ * Guards against DNS rebinding, in which another site points its own host name at this server. An
+ * IP address cannot be rebound.
+ */
 function isOwnName(hostname: string, host: string): boolean {
   const isAddress = isIP(hostname.replace(/^\[|\]$/g, '')) !== 0;
   return isAddress || hostname === 'localhost' || hostname === host.toLowerCase();

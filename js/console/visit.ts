@@ -1,4 +1,4 @@
-// One request by a known operator, as a page sees it.
+// What a page is given about one request from an authorized operator.
 import type { Store } from '../store/store.js';
 import type { Tasks } from './actions/tasks.js';
 import type { ConsoleConsumer, Operator } from './options.js';
@@ -22,7 +22,7 @@ export function demand(operator: Operator, ...rights: Right[]): void {
   if (lacking) throw new PageRefusal(403, `${operator.name} may not ${RIGHTS[lacking]}.`);
 }
 
-/** An id, a count or a version from an address or a form. */
+/** Checks that an id, a count or an offset from an address or a form is a whole number. */
 export function digits(text: string | null | undefined, what: string): string {
   if (/^\d{1,15}$/.test(text ?? '')) return text as string;
   throw new PageRefusal(400, `${what} must be a whole number.`);

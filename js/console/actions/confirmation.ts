@@ -1,4 +1,5 @@
-// The form that confirms an action, and what holds the action to the letters that it has counted.
+// The form that confirms an action, and the code that limits the action to the dead letters that
+// the operator was shown.
 import { randomUUID } from 'node:crypto';
 import type { DeadLetterFilter } from '../../store/dead-letter-filter.js';
 import type { DeadLetterGroup } from '../../store/dead-letters.js';
@@ -24,13 +25,13 @@ import type { Plan, Task } from './tasks.js';
 
 interface Confirmation {
   readonly action: string;
-  /** What comes back with the form, such as the numbers that were shown. */
+  /** Hidden fields that are posted with the form, such as the counts that were shown. */
   readonly fields: Parameters;
   readonly content: Content;
   readonly label: string;
   readonly isFinal?: boolean;
   readonly back: string;
-  /** A further button. */
+  /** An extra button. */
   readonly other?: Content;
 }
 
@@ -58,7 +59,8 @@ export async function begin(
   const id = form.get('task') ?? '';
   if (!/^[\w-]{36}$/.test(id)) throw new PageRefusal(400, 'This action has not been confirmed.');
   await tasks.start(id, { ...plan, actor: operator.name });
-  // A redirect may lead to another instance, which knows nothing of the result.
+  // If the task has already ended, show its result now. A redirect may reach another instance of
+  // the console, which does not know the task.
   const query = {
     task: id,
     subject: visit.query.page === 'erase' ? undefined : visit.query.subject,
@@ -75,7 +77,7 @@ export function backTo(parameters: FilterParameters): string {
 
 const MOST_CAUSES = 10;
 
-/** The letters that an action is to touch, and their causes. */
+/** The dead letters that an action will affect, and their causes. */
 export interface Counted {
   readonly groups: readonly DeadLetterGroup[];
   readonly ids: readonly string[];
@@ -89,7 +91,10 @@ export async function countLetters(
   return { groups, ids };
 }
 
-/** The page that confirms `verb`. Its form carries the letters' ids, and the action touches no other. */
+/**
+ * The page that confirms `verb`. Its form carries the letters' ids, and the action affects only
+ * those letters.
+ */
 export function confirmLetters(
   verb: 'Redrive' | 'Resolve' | 'Discard',
   parameters: FilterParameters,
@@ -122,7 +127,7 @@ export function confirmLetters(
   };
 }
 
-/** In place of a confirmation. */
+/** The page that is shown instead of a confirmation when the action is not possible. */
 export function cannot(title: string, why: Content, back: string): ConsolePage {
   return {
     title,
@@ -134,7 +139,10 @@ export function cannot(title: string, why: Content, back: string): ConsolePage {
 const IDS_IN_A_BATCH = 500;
 
 interface LetterAction extends Pick<Plan, 'next'> {
-  /** Acts on letters that were open a moment ago, and returns those that it has left. It may count its progress. */
+  /**
+   * Acts on letters that were open a moment ago, and returns the letters that it skipped. It may
+   * update `task.done` as it goes.
+   */
   act(ids: string[], task: Task): Promise<Skipped[]>;
   report(task: Task, skipped: Skipped[]): Content;
 }
@@ -169,7 +177,7 @@ export function beginOnLetters(
         const before = at + ids.length - open.length;
         task.done = before;
         if (open.length > 0) skipped.push(...(await act(open, task)));
-        // An action that counts for itself may have been stopped halfway.
+        // An action that was stopped in the middle of the batch has set `task.done` itself.
         if (!task.isCutShort) task.done = before + open.length;
       }
       return report(task, skipped);

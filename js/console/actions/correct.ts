@@ -1,4 +1,5 @@
-// Edit a dead letter's body, see it pass its contract, and redrive it.
+// The pages on which an operator edits a dead letter's body, checks it against its contract, and
+// redrives it.
 import { is } from '../../errors.js';
 import { InvalidMessageError } from '../../index.js';
 import { CorrectionError } from '../../store/correction.js';
@@ -35,8 +36,8 @@ export async function editBody(visit: Visit): Promise<ConsolePage> {
     );
   }
   const { message, contract } = openBody(body, letter, known);
-  // It is posted when the operator comes back from the confirmation.
-  const draft = visit.form.has('body') ? Buffer.from(typedIn(visit.form)) : correctedBody;
+  // The form has a body when the operator comes back from the confirmation page to edit again.
+  const draft = visit.form.has('body') ? Buffer.from(editedTextIn(visit.form)) : correctedBody;
   const lines = outline(draft);
   const text = lines ? indented(lines) : looksBinary(draft) ? '' : textOf(draft);
   return editor(
@@ -52,7 +53,8 @@ function cannotCorrect(id: string, why: Content): ConsolePage {
 
 function editor(id: string, text: string, beside: Content, above?: Content): ConsolePage {
   const rows = Math.max(8, Math.min(24, text.split('\n', 24).length + 1));
-  // A browser drops the line break after the opening tag, and would otherwise drop the text's first.
+  // A browser drops a line break right after `<textarea>`. This one is there so that a line break
+  // at the start of the text is kept.
   const area = html`<textarea name="body" rows="${rows}" required spellcheck="false" autocapitalize="off">
 ${multiline(text)}</textarea>`;
   return {
@@ -69,15 +71,18 @@ ${field("Corrected body. It must pass the contract, and keep the job's key and s
 }
 
 /** A browser sends each line break as CR LF. */
-const typedIn = (form: URLSearchParams) => (form.get('body') ?? '').replaceAll('\r\n', '\n');
+const editedTextIn = (form: URLSearchParams) => (form.get('body') ?? '').replaceAll('\r\n', '\n');
 
-/** The editor's indentation is taken out again, since it would count toward the size limit. */
+/**
+ * The corrected body and where to send it. The editor's indentation is removed, because it would
+ * count toward the size limit.
+ */
 function correctionOf({ form, consumers }: Visit, letter: DeadLetter) {
   const { transport: to, ...reader } = knownOf(consumers, letter);
   if (!to || !(reader.contract ?? reader.catalog ?? reader.consumer)) {
     throw new PageRefusal(400, 'The console has no transport or no contract for that consumer.');
   }
-  const typed = Buffer.from(typedIn(form));
+  const typed = Buffer.from(editedTextIn(form));
   const lines = outline(typed, Infinity);
   return { ...reader, to, body: lines ? Buffer.from(compact(lines)) : typed };
 }
@@ -92,7 +97,7 @@ export async function checkCorrection(visit: Visit): Promise<ConsolePage> {
   } catch (error) {
     const { message } = openBody(correction.body, letter, knownOf(visit.consumers, letter));
     return {
-      ...editor(id, typedIn(visit.form), ...objection(error, message)),
+      ...editor(id, editedTextIn(visit.form), ...explainRefusal(error, message)),
       status: 422,
     };
   }
@@ -120,8 +125,8 @@ export async function checkCorrection(visit: Visit): Promise<ConsolePage> {
   };
 }
 
-/** The body with its faults marked, and the same in words. */
-function objection(error: unknown, message: Buffer): [Content, Content] {
+/** Why a correction was refused: the body with its faults marked, and a notice that lists them. */
+function explainRefusal(error: unknown, message: Buffer): [Content, Content] {
   const sent = (faults: BodyFault[]) => card('What you sent', bodyView(message, faults));
   if (is(error, CorrectionError)) return [sent([]), notice('bad', error.message)];
   if (!is(error, InvalidMessageError)) throw error;

@@ -1,11 +1,14 @@
-// The ids that a confirmation has counted, as one field of its form.
+// Packs the ids of the confirmed dead letters into one form field.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { PageRefusal } from '../refusal.js';
 
-/** Room for millions of ids, and no more. */
+/** Limits what a posted field can inflate to. It is enough for millions of ids. */
 const MOST_UNPACKED_BYTES = 32 * 1024 * 1024;
 
-/** The distances between neighbours deflate so well that 100,000 ids pass a body parser's usual limit. */
+/**
+ * Deflates the differences between neighbouring ids. They compress so well that 100,000 ids fit
+ * within a body parser's usual size limit.
+ */
 export function packIds(ascending: readonly string[]): string {
   const distances = ascending.map((id, at) => Number(id) - Number(ascending[at - 1] ?? 0));
   return deflateRawSync(distances.join()).toString('base64url');
@@ -17,7 +20,7 @@ export function unpackIds(packed: string | null): string[] {
     const bytes = Buffer.from(packed ?? '', 'base64url');
     text = inflateRawSync(bytes, { maxOutputLength: MOST_UNPACKED_BYTES }).toString();
   } catch {
-    // The empty text is refused below.
+    // `text` stays empty, which is refused below.
   }
   let id = 0;
   return text.split(',').map((distance) => {

@@ -1,4 +1,4 @@
-// The page of an action that has been confirmed: how far it is, and how it ended.
+// The page of a confirmed action, which shows its progress and then its result.
 import { button, card, facts, notice, table } from '../components.js';
 import { type ConsolePage, redirect } from '../layout.js';
 import { address, type Content, counted, figure, html, timeAndAge } from '../markup.js';
@@ -24,16 +24,21 @@ export async function progress({ tasks, query, operator }: Visit): Promise<Conso
       'report' in end
         ? end.report
         : notice('bad', [end.failure, done > 0 && ` It had dealt with ${figure(done)} in all.`]);
-    // The filter's subject is kept in this page's address, and not with the task.
-    const whole = (to: string) => (subject ? `${to}&${new URLSearchParams({ subject })}` : to);
+    // The filter's subject is personal data, so it is kept in this page's address and not with the
+    // task.
+    const withSubject = (to: string) =>
+      subject ? `${to}&${new URLSearchParams({ subject })}` : to;
     const buttons = [
-      next && 'report' in end && operator.act && button(whole(next.address), next.label, 'primary'),
-      button(whole(task.back), 'Continue', next ? '' : 'primary'),
+      next &&
+        'report' in end &&
+        operator.act &&
+        button(withSubject(next.address), next.label, 'primary'),
+      button(withSubject(task.back), 'Continue', next ? '' : 'primary'),
     ];
     return { title, content: [result, about, html`<div class="row">${buttons}</div>`] };
   }
   const stopButton = operator.act && total > 1 && html`<button class="button">Stop</button>`;
-  // Each refresh loses the focus. Beginning here, one Tab reaches the button.
+  // Each refresh resets the focus. With `autofocus` on the form, one Tab reaches the Stop button.
   const form = html`<form class="card inset" method="post" action="${address('stop', { task: task.id, subject })}" tabindex="-1" autofocus>
 <p role="status"><b>${figure(done)} of ${figure(total)}.</b> ${task.stop.signal.aborted ? 'Stopping.' : 'It goes on if you leave this page.'}</p>
 <progress max="${total}" value="${done}" aria-label="${title}"></progress>

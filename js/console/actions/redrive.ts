@@ -10,10 +10,10 @@ import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters, countLetters } from './confirmation.js';
 import { report } from './progress.js';
 
-const USUAL_RATE = 50;
+const DEFAULT_RATE = 50;
 const LEAST_RATE = 0.01;
 
-/** Says what the console was not given, and how to give it. */
+/** Says that the console has no transport or contract for a consumer, and how to give it one. */
 export function lacking(what: 'transport' | 'contract', consumer: string): Content {
   const flag =
     what === 'transport' ? `--to ${consumer}=queue.js` : `--contract ${consumer}=contract.js`;
@@ -45,10 +45,10 @@ export async function confirmRedrive(visit: Visit): Promise<ConsolePage> {
   const consumer = receiverOf(groups[0]);
   if (!consumers.get(consumer)?.transport)
     return cannot('Redrive needs a transport', lacking('transport', consumer), back);
-  // The filter must not grow from one route to all of its router's.
+  // If the filter names one route, it must not widen to all the routes of that route's router.
   const scope =
     (parameters.consumer ?? consumer) === consumer ? { consumer } : { router: consumer };
-  const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${USUAL_RATE}" placeholder="No limit">`;
+  const rate = html`<input name="perSecond" type="number" min="${LEAST_RATE}" step="any" value="${DEFAULT_RATE}" placeholder="No limit">`;
   return confirmLetters('Redrive', { ...parameters, ...scope }, { groups, ids }, [
     html`<p>Each is sent to the queue of <bdi>${consumer}</bdi> again, with fresh attempts. Steps that are done are not repeated.</p>`,
     await whatIsSent(visit, ids),
@@ -71,7 +71,10 @@ async function whatIsSent({ store, operator }: Visit, ids: readonly string[]): P
   ];
 }
 
-/** Quicker than asking the store about every letter's steps a second time. */
+/**
+ * Subtracts the counts of `some` from `all`, cause by cause. That is quicker than another query
+ * about every letter's steps.
+ */
 function subtract(all: readonly DeadLetterGroup[], some: readonly DeadLetterGroup[]) {
   const causeOf = ({ filter }: DeadLetterGroup) => JSON.stringify(narrowedTo(filter));
   const counts = new Map(some.map((group) => [causeOf(group), group.count]));
@@ -119,10 +122,11 @@ export async function redrive(visit: Visit): Promise<ConsolePage | Response> {
     async act(ids, task) {
       const { actor, stop, done: before } = task;
       const { signal } = stop;
-      // The store spaces the sends within a batch. This is the space between two batches.
+      // The store paces the sends within a batch. This is the pause between two batches.
       if (hasSent) await sleep(1000 / perSecond, undefined, { signal }).catch(() => {});
       hasSent = true;
-      // The transport leads to this consumer's queue, so no other's letter may go through it.
+      // The transport leads to this consumer's queue, so no other consumer's letter may go through
+      // it.
       const result = await visit.store.deadLetters.redrive(
         { ids, consumer: consumer || router },
         {

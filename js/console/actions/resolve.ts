@@ -10,7 +10,10 @@ import type { Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
 import { report } from './progress.js';
 
-/** Each letter's steps must be read to know which of them an answer is about. */
+/**
+ * The most letters to resolve at once. Each letter's steps must be read to learn which step is
+ * uncertain.
+ */
 const MOST_AT_ONCE = 500;
 
 export async function confirmResolve(visit: Visit): Promise<ConsolePage> {
@@ -29,7 +32,8 @@ export async function confirmResolve(visit: Visit): Promise<ConsolePage> {
       'plain',
       `These are among the oldest ${MOST_AT_ONCE} of ${figure(totalOf(all))} with an uncertain step. Come back for the rest.`,
     );
-  // "The mail was not sent" must not repeat a charge, so one answer is for one step.
+  // An answer applies to one named step. Otherwise "the mail was not sent" could also repeat a
+  // charge.
   if (query.step === undefined && names.length > 1) {
     return chooseStep(names, (name) => withStep(name).length, parameters, partial);
   }

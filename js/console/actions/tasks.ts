@@ -1,18 +1,18 @@
-// Confirmed actions. Each runs apart from the request that began it, so no page waits for a long one.
+// Confirmed actions, which run as background tasks so that no page has to wait for a long action.
 import { withDeadline } from '../../deadline.js';
 import type { Content } from '../markup.js';
 
 export interface Plan {
-  /** It is shown to every operator and kept in memory, so it names no subject. */
+  /** The title is shown to every operator and kept in memory, so it must not name a subject. */
   readonly title: string;
   readonly actor: string;
-  /** The number that was confirmed. */
+  /** The number of items that the operator confirmed. */
   readonly total: number;
-  /** The address of what it was about, without any subject. */
+  /** The address of the page to return to, without any subject. */
   readonly back: string;
   /** The action that usually follows. */
   readonly next?: { readonly label: string; readonly address: string } | undefined;
-  /** Resolves to its report. */
+  /** Carries out the action, and resolves to the report to show. */
   run(task: Task): Promise<Content>;
 }
 
@@ -21,12 +21,12 @@ export interface Task extends Omit<Plan, 'run'> {
   readonly startedAt: Date;
   readonly stop: AbortController;
   done: number;
-  /** Set by an action that has heeded `stop` in the middle of a batch. */
+  /** Set by an action that obeyed `stop` in the middle of a batch. */
   isCutShort?: boolean;
   end?: { readonly report: Content } | { readonly failure: string };
 }
 
-/** Most actions end within this, and need no page of progress. */
+/** A request waits this long for its action. Most actions end by then, and need no progress page. */
 const SHORT_WAIT_MS = 1000;
 const MOST_ENDED_KEPT = 50;
 

@@ -1,15 +1,19 @@
-// Bytes as text that a person can trust: whatever cannot be seen is spelled out.
+// Shows bytes as text in which nothing is hidden: invisible characters and invalid bytes become
+// escapes.
 
 import { printable } from '../../printable.js';
 import { type Content, html, verbatim } from '../markup.js';
 
-/** One well-formed UTF-8 character beyond ASCII, or else one stray byte, in a Latin-1 reading. */
+/**
+ * In bytes that were read as Latin-1, matches one well-formed non-ASCII UTF-8 character, or else
+ * one stray byte.
+ */
 const BEYOND_ASCII =
   /([\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2})|[\x80-\xff]/g;
 
 /**
- * A byte that is not UTF-8 reads `\xe9`. That is not JSON, so a correction cannot pass with the
- * byte silently replaced.
+ * Decodes UTF-8, and writes an invalid byte as an escape such as `\xe9`. That escape is not valid
+ * JSON, so a correction cannot pass with the byte silently replaced.
  */
 export function textOf(bytes: Buffer): string {
   return bytes
@@ -21,7 +25,10 @@ export function textOf(bytes: Buffer): string {
     );
 }
 
-/** Spelled-out characters are tinted, to tell them from an escape that the body itself has. */
+/**
+ * Escapes invisible characters and tints them, to tell them from an escape that is in the body
+ * itself.
+ */
 export function visible(text: string): Content {
   return text.split(/([^\t\n -~])/u).map((part, at) => {
     const isHidden = at % 2 === 1 && printable(part) !== part;

@@ -12,7 +12,10 @@ import type { DeadLetter } from '../../store/dead-letters.js';
 import type { ConsoleConsumer } from '../options.js';
 import type { BodyFault } from './view.js';
 
-/** The message inside any envelope. A body whose envelope cannot be opened stands for itself. */
+/**
+ * Returns the message inside any envelope, and its contract. If the envelope cannot be opened, the
+ * whole body is returned.
+ */
 export function openBody(body: Buffer, { type }: DeadLetter, known: ConsoleConsumer = {}) {
   try {
     const findRoute: FindRoute | undefined = Object(known.consumer)['~findRoute'];
@@ -44,17 +47,20 @@ const KEYWORDS = new Map([
   ['duplicateKey', 'appears twice'],
 ]);
 
-/** The store keeps only each rule's name. The contract, if it still objects, has the whole sentence. */
+/**
+ * Words a dead letter's issues. The store keeps only the name of each broken rule. If the contract
+ * still finds the same issue, its full sentence is used.
+ */
 export function storedFaults(
   { issues }: DeadLetter,
   message: Buffer,
   contract?: Contract,
 ): BodyFault[] {
   const decoded = contract && tryDecodeForConsume(message, contract);
-  const today = decoded?.ok === false ? decoded.error : undefined;
-  const worded = today ? faultsOf(today) : [];
+  const currentError = decoded?.ok === false ? decoded.error : undefined;
+  const worded = currentError ? faultsOf(currentError) : [];
   return issues.map(({ path, keyword, offset }, at) =>
-    today?.issues[at]?.keyword === keyword && worded[at].offset === offset
+    currentError?.issues[at]?.keyword === keyword && worded[at].offset === offset
       ? worded[at]
       : { path, offset, message: KEYWORDS.get(keyword) ?? `breaks the rule '${keyword}'` },
   );

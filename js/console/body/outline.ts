@@ -1,14 +1,14 @@
 // Lays JSON out in lines without parsing its values, which would round numbers and drop repeated keys.
 import { isUtf8 } from 'node:buffer';
 
-/** Larger bodies are shown in part, as they are, and cannot be edited. */
+/** A larger body is shown only in part and without indentation, and cannot be edited. */
 export const MAX_OUTLINED_BYTES = 1024 * 1024;
 
 export interface Line {
   readonly depth: number;
-  /** Where its first token starts in the body. */
+  /** The byte offset of the line's first token in the body. */
   readonly offset: number;
-  /** With its quotes, as in the body. */
+  /** The member's key with its quotes, exactly as in the body. */
   readonly key: string | undefined;
   /** A scalar, an empty container, or one bracket. */
   readonly value: string;
@@ -19,11 +19,11 @@ export interface Line {
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[\w.+-]+/g;
 const DEEPEST_INDENT = 24;
 
-/** Undefined unless the body is JSON of a modest size. */
+/** Splits a body into lines. Returns undefined if it is not JSON, or is larger than `maxBytes`. */
 export function outline(body: Buffer, maxBytes = MAX_OUTLINED_BYTES): Line[] | undefined {
   if (body.length > maxBytes || !isJson(body)) return undefined;
   const lines: Line[] = [];
-  // Read as Latin-1, a character's index is its byte's offset.
+  // In a Latin-1 reading, each character's index equals its byte offset.
   const bytes = body.toString('latin1');
   let depth = 0;
   let key: Line | undefined;

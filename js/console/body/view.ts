@@ -1,4 +1,5 @@
-// A message's body with its faults marked. However large it is, the page stays small.
+// Shows a message's body with its faults marked. Only parts of a large body are shown, so the page
+// stays small.
 import { type Content, counted, figure, type Html, html } from '../markup.js';
 import { characterStart, looksBinary, textOf, visible } from './characters.js';
 import { indent, type Line, outline } from './outline.js';
@@ -6,7 +7,10 @@ import { indent, type Line, outline } from './outline.js';
 export interface BodyFault {
   /** A JSON Pointer, in which `*` stands for any key. */
   readonly path: string;
-  /** Of the value at fault or, for a missing field, of the object that lacks it. */
+  /**
+   * The byte offset of the value at fault. For a missing field, it is that of the object that lacks
+   * it.
+   */
   readonly offset?: number | undefined;
   readonly message: string;
 }
@@ -63,13 +67,16 @@ function outlined(lines: readonly Line[], faults: readonly BodyFault[]): Content
   return [rows, lost.length > 0 && row(html`<i>${hint}</i>`)];
 }
 
-/** The line must agree with the path too: inside an envelope, offsets count from the inner message. */
+/**
+ * Finds the line of a fault, or gives `at: -1`. The line at the fault's offset must match the path
+ * too, because an offset counts from the inner message if the body is in an envelope.
+ */
 function place(lines: readonly Line[], { path, offset = 0 }: BodyFault) {
   const at = offset === 0 ? 0 : lines.findLastIndex((line) => line.offset <= offset);
   const keys = path.split('/').slice(1);
   const last = keys.at(-1)?.replaceAll('~1', '/').replaceAll('~0', '~') ?? '*';
   const { depth, key, value } = lines[at] ?? {};
-  // A path's keys are cut at 64 characters.
+  // Only the start of the key is compared, because the keys in a path are cut at 64 characters.
   const isNamed = !key || last === '*' || JSON.parse(key).startsWith(last.slice(0, 32));
   if (depth === keys.length && isNamed) return { at, missing: undefined };
   if (depth === keys.length - 1 && value[0] === '{') return { at, missing: last };
@@ -90,7 +97,7 @@ function shortened(token: string): Content {
   return [visible(start), html`<i>… ${figure(Buffer.byteLength(token))} bytes in all</i>`];
 }
 
-/** Text that is not JSON, or too much of it, as it is. */
+/** Shows the raw text around the fault, for a body that is not JSON or is too large to outline. */
 function excerpt(body: Buffer, fault: BodyFault | undefined): Content {
   const offset = fault?.offset ?? 0;
   const from = characterStart(body, offset - BYTES_AROUND_A_FAULT);

@@ -5,7 +5,10 @@ import { badge, code, identifiers, stateBadge, table } from '../components.js';
 import { type FilterParameters, narrowedTo } from '../filter.js';
 import { address, age, type Content, figure, type Html, html } from '../markup.js';
 
-/** The field at fault says more than the class of a refusal's error, which is always the same. */
+/**
+ * Shows the field at fault if there is one. That says more than the error's class, which is the
+ * same for every refused message.
+ */
 function detailOf(path: string | undefined, error: DeadLetter['error']): Content {
   return code(path === undefined ? errorText(error) : pathText(path));
 }
@@ -29,7 +32,7 @@ export function letterLink(id: string): Html {
   return html`<a href="${address('dead-letter', { id })}">#${id}</a>`;
 }
 
-/** With `isOneCause`, what all have in common is left out. */
+/** With `isOneCause`, the columns that all the letters share are left out. */
 export function letterTable(letters: readonly DeadLetter[], isOneCause = false): Html {
   const areAllOpen = letters.every(({ state }) => state === 'open');
   const unlessShared = (cell: (letter: DeadLetter) => Content) =>

@@ -63,7 +63,9 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<ConsolePage
         ]),
       job && card('What has become of its job', html`<div class="inset">${verdict(job)}</div>`),
       card('Details', details(letter)),
-      showsBody && letter.body ? contents(visit, letter, letter.body) : closedBody(visit, letter),
+      showsBody && letter.body
+        ? contents(visit, letter, letter.body)
+        : hiddenBodyCard(visit, letter),
       card('History', timeline(events, id)),
     ],
   };
@@ -96,7 +98,7 @@ function details(letter: DeadLetter): Content {
   });
 }
 
-function closedBody({ operator }: Visit, { id, state }: DeadLetter): Content {
+function hiddenBodyCard({ operator }: Visit, { id, state }: DeadLetter): Content {
   if (state === 'discarded' || state === 'erased') {
     return card('Body', emptyNote(`It was removed when the dead letter was ${state}.`));
   }

@@ -1,4 +1,5 @@
-// One search box for a subject, the values of a key, a hashed key, one value or a message id.
+// The search page. Its one box takes a subject, the values of a key, a hashed job key, a single
+// value or a message id.
 import type { JobHistory } from '../../store/history.js';
 import { JOBS_SEARCHED, type SearchResult } from '../../store/search.js';
 import { button, card, field, hiddenFields, notice, pager, stateBadge } from '../components.js';
@@ -34,7 +35,7 @@ ${field('Subject, key, job key or message id', html`<input type="search" name="q
   const offset = Number(digits(query.offset ?? '0', 'An offset'));
   const found = await store.search(text, { offset, limit: PAGE_SIZE, result: operator.readBodies });
   const { foundAs, jobs, total, deadLetters } = found;
-  // A subject may have stored payloads, and nothing else.
+  // Offer erasure even if nothing was found, because a subject may have only stored payloads.
   const maybeSubject = foundAs === 'subject' || foundAs === undefined;
   return {
     ...page,
@@ -44,7 +45,7 @@ ${field('Subject, key, job key or message id', html`<input type="search" name="q
       button(address('erase', { subject: text }), 'Erase this subject…', 'danger'),
     content: [
       form,
-      foundAs === undefined ? nothing() : withoutJobs(found),
+      foundAs === undefined ? notFoundNotice() : joblessNotices(found),
       foundAs &&
         total > 0 &&
         html`<p class="quiet">${counted(total, 'job')} ${FOUND_AS[foundAs]}${total > 1 && ': the unfinished first, and then the newest'}.</p>`,
@@ -66,8 +67,11 @@ function jobCard(job: JobHistory, at: number): Content {
   );
 }
 
-/** What has become of the messages that are no jobs. */
-function withoutJobs({ erasedAt, inOutbox, deadLetters }: SearchResult): Content {
+/**
+ * Notices about messages that have no job: erased ones, those in an outbox, and those without a
+ * readable key.
+ */
+function joblessNotices({ erasedAt, inOutbox, deadLetters }: SearchResult): Content {
   const keyless = deadLetters.filter(({ jobKey, state }) => !jobKey && state === 'open');
   return [
     erasedAt &&
@@ -88,7 +92,7 @@ function withoutJobs({ erasedAt, inOutbox, deadLetters }: SearchResult): Content
   ];
 }
 
-function nothing(): Content {
+function notFoundNotice(): Content {
   return notice(
     'warn',
     html`<p><b>The store has no record of this.</b> It is no subject, key or job key, it waits in no outbox, and no erasure is on record. Nor is it a value or a message id of the newest ${figure(JOBS_SEARCHED)} jobs.</p>

@@ -49,8 +49,11 @@ const CONDITIONS: Record<Condition, [Tone, string] | undefined> = {
   absent: ['warn', 'no worker'],
 };
 
-/** A router's routes are absent together, so those with nothing waiting are left to their badges. */
-function needsWords({ activity, waiting, overdue }: ConsumerHealth): boolean {
+/**
+ * Whether a consumer needs a notice as well as its badge. When a router has no worker, all its
+ * routes are absent at once, so those with no waiting or overdue jobs get only the badge.
+ */
+function needsNotice({ activity, waiting, overdue }: ConsumerHealth): boolean {
   const isIdle = activity?.condition === 'absent' && waiting + overdue === 0;
   return (
     activity !== undefined &&
@@ -58,11 +61,11 @@ function needsWords({ activity, waiting, overdue }: ConsumerHealth): boolean {
   );
 }
 
-/** What is going wrong now. On one consumer's own page, it also says when nothing is. */
+/** Notices of what is going wrong now. A consumer's own page has a notice even when all is well. */
 export function troubles(all: readonly ConsumerHealth[], isOwnPage: boolean): Content {
   return all.map((one) => {
     const { consumer, activity, waiting } = one;
-    if (!activity || !(isOwnPage || needsWords(one))) return undefined;
+    if (!activity || !(isOwnPage || needsNotice(one))) return undefined;
     const [tone] = CONDITIONS[activity.condition] ?? [
       activity.failures.length > 0 ? 'warn' : 'plain',
     ];

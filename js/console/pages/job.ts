@@ -58,7 +58,9 @@ export function steps(history: JobHistory): Content {
 
 const LONGEST_RESULT = 2_000;
 
-/** With its result, if the history was read with that. */
+/**
+ * A summary of what became of a job. It includes the job's result if the history was read with it.
+ */
 export function verdict(history: JobHistory): Html {
   const { tone, headline, sentences } = verdictOf(history, Date.now());
   const { consumer, dueAt, result } = history;

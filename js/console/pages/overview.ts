@@ -1,4 +1,4 @@
-// How every consumer is doing, or one.
+// The overview page, which shows the health of all consumers or of one consumer.
 import { checkName } from '../../options.js';
 import type { OutcomeCounts } from '../../store/outcomes.js';
 import type { Store } from '../../store/store.js';
@@ -13,7 +13,7 @@ import { causeTable } from './causes.js';
 import { consumerTable, healthBadge, outboxes, overdueJobs, tiles, troubles } from './health.js';
 import { plot } from './plot.js';
 
-/** Minutes in a bar, and between two labels. */
+/** For each time span: the minutes in one bar, and the minutes between two labels. */
 const SCALES: Record<string, [number, number]> = {
   '1h': [1, 10],
   '24h': [20, 180],
@@ -67,7 +67,10 @@ export async function overview({ store, query, tasks }: Visit): Promise<ConsoleP
   };
 }
 
-/** A database counts a span on one core, so two halves at once take about half as long. */
+/**
+ * A database runs one query on one core, so counting two halves concurrently takes about half as
+ * long.
+ */
 async function outcomesInHalves(
   store: Store,
   span: { consumer: string | undefined; since: Date; stepMs: number },

@@ -1,4 +1,5 @@
-// Stacked bars over time. Places are in percent, so the plot fills any width and its text keeps its size.
+// A stacked bar chart over time. Positions are percentages, so the chart fills any width while its
+// text keeps its size.
 import { duration, utc } from '../../store/wording.js';
 import { type Tone, table } from '../components.js';
 import { figure, type Html, html, time } from '../markup.js';
@@ -6,7 +7,7 @@ import { figure, type Html, html, time } from '../markup.js';
 export interface Series {
   readonly label: string;
   readonly tone: Tone;
-  /** One for each bar. */
+  /** One count for each bar. */
   readonly counts: readonly number[];
 }
 
@@ -15,13 +16,16 @@ export interface Plot {
   readonly stepMs: number;
   /** The time between two labels. */
   readonly tickMs: number;
-  /** From the bottom up. */
+  /** The series, in stacking order from the bottom up. */
   readonly series: readonly Series[];
 }
 
-/** Percent of the height. Time labels take the rest. */
+/** The share of the height that the bars get, in percent. The time labels take the rest. */
 const BASELINE = 88;
-/** One failure among thousands of jobs must still be seen. */
+/**
+ * The smallest height of a bar's segment, so that one failure among thousands of jobs is still
+ * visible.
+ */
 const LEAST_HEIGHT = 1.2;
 const DAY_MS = 86_400_000;
 
@@ -81,7 +85,7 @@ export function plot({ starts, stepMs, tickMs, series }: Plot): Html {
 <details><summary>The same as a table</summary>${rows}</details>`;
 }
 
-/** A round number whose half is whole. */
+/** Rounds a count up to a round, even number, so that the middle grid line has a whole label. */
 function roundUp(count: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(count, 1)));
   const candidates = [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].map((factor) => factor * unit);

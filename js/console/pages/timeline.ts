@@ -5,7 +5,10 @@ import { code, emptyNote, stateBadge, table } from '../components.js';
 import { type Content, figure, html, time } from '../markup.js';
 import { letterLink } from './causes.js';
 
-/** A job that is deferred for days has thousands of events. Its first and its last tell the story. */
+/**
+ * A job that is deferred for days has thousands of events, so only the earliest and latest are
+ * shown.
+ */
 const SHOWN_AT_EACH_END = 50;
 
 /** `ownLetter` is the dead letter whose page this is, and so needs no link. */

@@ -1,4 +1,4 @@
-// What a consumer is told about a BullMQ job.
+// Turns a BullMQ job into the `Delivery` that a consumer takes.
 
 import type { Job, JobsOptions } from 'bullmq';
 import { textOfParsed } from '../../../boundary/parsed-body.js';
@@ -8,24 +8,31 @@ import { publishIdIn } from '../../../transport/own-id.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
 import { originOf } from './redrive.js';
 
-/** A handler's `ctx` on BullMQ. */
+/** A handler's `ctx` on BullMQ: the usual context, with BullMQ's own job and lock token. */
 export interface BullmqContext extends JobContext {
+  /** BullMQ's job, for calls such as `job.updateProgress`. */
   readonly job: Job;
-  /** What `job.moveToDelayed` and its like need. */
+  /** The job's lock token, which calls such as `job.moveToDelayed` need. */
   readonly token: string | undefined;
 }
 
-/** Beside the headers that say which job it is: the job id that it was added under. */
+/**
+ * The header that holds the job id under which a job was added. It is sent with the headers that
+ * identify the job, so that a copy added under another id can be recognized.
+ */
 export const ADDED_AS = 'queue-contract-job-id';
 
-/** A parent that has waited longer for its children shows as overdue. */
+/** How long a parent job may wait for its children before it is shown as overdue. */
 const WAIT_FOR_CHILDREN_MS = 86_400_000;
 
-/** Knows the errors by which a handler tells BullMQ that it has put its job back. */
+/**
+ * Lets a handler edit or postpone its own BullMQ job. It recognizes the errors that a handler
+ * throws to tell BullMQ that it has put the job back.
+ */
 export class JobControl implements MessageControl {
   readonly identity: string;
   readonly context: Pick<BullmqContext, 'job' | 'token'>;
-  /** The one that the handler has thrown, which BullMQ must get. */
+  /** The postponing error that the handler threw, if any. It must be rethrown to BullMQ. */
   postponement: unknown;
 
   constructor(job: Job, token: string | undefined) {
@@ -41,7 +48,7 @@ export class JobControl implements MessageControl {
     }
   }
 
-  /** BullMQ too goes by the names, which are all that is left of an error from a sandbox. */
+  /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
   postponedMs(error: unknown): number | undefined {
     if (!(error instanceof Error)) return undefined;
     const waits = new Map([
@@ -57,7 +64,8 @@ export class JobControl implements MessageControl {
 
 export function deliveryOf(job: Job, control?: JobControl, signal?: AbortSignal): Delivery {
   const headers = headersIn(job.opts);
-  // A job that is added with another's options, as by a dashboard's "duplicate", is a new one.
+  // A job that was added with another job's options, as by a dashboard's "duplicate" button, is a
+  // new job. It must not take the identity that the copied headers give.
   const isCopied =
     headers?.[ADDED_AS] !== undefined && headers[ADDED_AS] !== (job.opts.jobId ?? '');
   const { jobKey, publishId, publishedAt } = carriedIn(isCopied ? undefined : headers);
@@ -69,7 +77,7 @@ export function deliveryOf(job: Job, control?: JobControl, signal?: AbortSignal)
     traceContext: withoutCarried(headers),
     type: job.name,
     native: job,
-    // A tick's id holds its scheduler and its time.
+    // The id of a scheduled job is made of its scheduler and its time, so each run has its own.
     occurrence: job.repeatJobKey ? job.id : undefined,
     jobKey,
     publishId: publishId ?? publishIdIn(job.id),
@@ -81,7 +89,10 @@ export function deliveryOf(job: Job, control?: JobControl, signal?: AbortSignal)
   };
 }
 
-/** A JSON object of headers is also what BullMQ's own OpenTelemetry package keeps there. */
+/**
+ * Reads the headers from a job's `telemetry.metadata`. They are a JSON object, which is also the
+ * format that BullMQ's own OpenTelemetry package keeps there.
+ */
 export function headersIn({ telemetry }: JobsOptions): Record<string, unknown> | undefined {
   try {
     return telemetry?.metadata ? (JSON.parse(telemetry.metadata) ?? undefined) : undefined;

@@ -1,4 +1,4 @@
-// A processor for BullMQ's own Worker: of a catalog and its handlers, or of a consumer.
+// Builds a processor for BullMQ's own Worker, from a catalog and its handlers or from a consumer.
 import type { Job } from 'bullmq';
 import { unknownType } from '../../../boundary/contract/catalog.js';
 import {
@@ -21,43 +21,58 @@ import {
   unrecordedProcessor,
 } from './unrecorded.js';
 
+/** The options of `bullmqProcessor` for a consumer. */
 export interface BullmqProcessorOptions {
   /**
-   * Makes the handler's result every job's return value. Erasure does not reach it in Redis, so by
-   * default only a flow's child returns it.
+   * Stores the handler's result as every job's return value in Redis, where erasure cannot reach
+   * it. Default false: of the jobs that have a record, only a child in a flow returns its result.
+   * The rest return the outcome's status, such as `'completed'`.
    */
   readonly returnResults?: boolean | undefined;
-  /** Told when a job cannot be delayed; it then stalls, and comes back. Default: a process warning. */
+  /**
+   * Called when a call to Redis fails, as when a job cannot be delayed. Such a job stalls, and
+   * BullMQ delivers it again. Default: a process warning.
+   */
   readonly onError?: ((error: Error) => void) | undefined;
 }
 
 /** The handlers of a catalog whose jobs come from BullMQ. */
 export type BullmqHandlers<Messages> = Handlers<Messages, BullmqContext>;
 
-/** Without a `store`, it takes only `catalog`, `types`, `handlers`, `timeoutMs` and `isTerminal`. */
+/**
+ * The options of `bullmqProcessor` for a catalog. Without a `store`, only `catalog`, `types`,
+ * `handlers`, `timeoutMs` and `isTerminal` are allowed.
+ */
 export interface BullmqCatalogOptions<Messages, Types extends keyof Messages = keyof Messages>
   extends CatalogOptions<Messages, Types, BullmqContext>,
     Partial<Omit<CommonOptions, 'envelope'>>,
     SharedJobOptions<NoInfer<Messages[Types]>>,
     Pick<BullmqProcessorOptions, 'returnResults'> {
-  /** The types whose jobs get a record in the store. Default: all. */
+  /**
+   * The types whose jobs get a record in the store. Jobs of the other types are only checked and
+   * handled, and BullMQ alone retries them. Default: all types.
+   */
   readonly recorded?: readonly NoInfer<Types>[] | undefined;
 }
 
 /**
- * A processor for BullMQ's own `Worker`, or for the `process` method of a NestJS `WorkerHost`. Given
- * a catalog, it checks each job by its name's contract and calls that type's handler.
+ * Makes a processor for BullMQ's own `Worker`, or for the `process` method of a NestJS
+ * `WorkerHost`. Given a catalog, the processor checks each job against the contract for the job's
+ * name, and calls that type's handler. Given a consumer, it passes every job to the consumer.
  */
-// With overloads, one missing handler would cost the others their types, and give an error for each.
+// This is one signature rather than two overloads. With overloads, one missing handler would leave
+// the other handlers untyped, and TypeScript would report an error for each of them.
 export function bullmqProcessor<Messages, Types extends keyof Messages = keyof Messages>(
   first: BullmqCatalogOptions<Messages, Types> | Consumer,
   second?: BullmqProcessorOptions,
 ): Processor {
-  const isOfCatalog = 'catalog' in Object(first) || 'handlers' in Object(first);
-  if (isOfCatalog && second !== undefined) {
+  const hasCatalog = 'catalog' in Object(first) || 'handlers' in Object(first);
+  if (hasCatalog && second !== undefined) {
     throw new TypeError('With a catalog, bullmqProcessor takes all its options in one object.');
   }
-  const process = isOfCatalog ? ofCatalog(first as never) : ofConsumer(first as Consumer, second);
+  const process = hasCatalog
+    ? catalogProcessor(first as never)
+    : consumerProcessor(first as Consumer, second);
   // BullMQ gives a signal only to a function that declares three parameters.
   return async (job: Job, token?: string, signal?: AbortSignal) => {
     if (typeof job?.moveToDelayed !== 'function') {
@@ -67,22 +82,22 @@ export function bullmqProcessor<Messages, Types extends keyof Messages = keyof M
   };
 }
 
-function ofConsumer(consumer: Consumer, options: BullmqProcessorOptions = {}): Processor {
+function consumerProcessor(consumer: Consumer, options: BullmqProcessorOptions = {}): Processor {
   optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
   const { returnResults, onError, ...rest } = options;
   refuseUnknown(rest, 'bullmqProcessor');
   return recordedProcessor(consumer, returnResults, onError);
 }
 
-function ofCatalog(options: BullmqCatalogOptions<Record<string, unknown>>): Processor {
+function catalogProcessor(options: BullmqCatalogOptions<Record<string, unknown>>): Processor {
   const { catalog, types: given, handlers, recorded: chosen, returnResults, ...shared } = options;
   const routes = handlersIn({ catalog, types: given, handlers } as never);
   const types = [...routes.keys()];
-  const { store, name, timeoutMs, isTerminal, ...ofRecords } = shared;
-  // A store that is undefined by mistake must not pass for the wish to have none.
+  const { store, name, timeoutMs, isTerminal, ...recordOptions } = shared;
+  // `store: undefined` is probably a mistake, so it must not be taken as a choice to have no store.
   const hasStore = 'store' in options;
   if (!hasStore)
-    refuseWithoutRecord({ recorded: chosen, returnResults, ...ofRecords }, 'bullmqProcessor');
+    refuseWithoutRecord({ recorded: chosen, returnResults, ...recordOptions }, 'bullmqProcessor');
   const recorded = chosen ?? (hasStore ? types : []);
   checkTypes(recorded, 'recorded', types, "this queue's types");
   if (hasStore && recorded.length === 0)
@@ -98,11 +113,11 @@ function ofCatalog(options: BullmqCatalogOptions<Record<string, unknown>>): Proc
     );
     routes.delete(type);
   }
-  const others: Processor = hasStore
+  const fallback: Processor = hasStore
     ? recordedProcessor(
         catalogRouter(catalog as Catalog, routes, shared as never, 'bullmqProcessor'),
         returnResults,
       )
     : () => Promise.reject(failureOf(unknownType(catalog.name, types)));
-  return (job, token, signal) => (unrecorded.get(job.name) ?? others)(job, token, signal);
+  return (job, token, signal) => (unrecorded.get(job.name) ?? fallback)(job, token, signal);
 }

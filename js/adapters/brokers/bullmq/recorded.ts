@@ -1,4 +1,5 @@
-// A job's way through a consumer, under BullMQ's own Worker.
+// Processes the jobs that have a record in the store, by passing them from BullMQ's own Worker to a
+// consumer.
 
 import type { Job, Worker, WorkerOptions } from 'bullmq';
 import { textOfParsed } from '../../../boundary/parsed-body.js';
@@ -45,8 +46,9 @@ export function recordedProcessor(
 }
 
 /**
- * By default BullMQ fails a job whose worker has died twice, and no processor hears of it. The
- * consumer counts those attempts itself, and ends them in a dead letter.
+ * Sets a job's stall counter far below zero. By default, BullMQ fails a job whose worker has died
+ * twice, without calling any processor. The consumer counts those attempts itself, and records a
+ * dead letter when they run out.
  */
 async function forgiveStalls(worker: { opts: WorkerOptions }, job: Job): Promise<void> {
   if (job.stalledCounter < 0 || (job.stalledCounter === 0 && worker.opts.maxStalledCount !== 0))

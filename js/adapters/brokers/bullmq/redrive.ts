@@ -1,12 +1,19 @@
-// What a dead letter keeps of its BullMQ job, and how a redrive gives the job its place back.
+// What a dead letter keeps of its BullMQ job, and how a redrive restores the job's priority and its
+// place in a flow.
 import type { Job, JobsOptions, Queue } from 'bullmq';
 import { TransportError } from '../../../transport/transport.js';
 import { clientsOf } from './connection.js';
 
-/** Stored with dead letters, so members may be added but not changed. */
+/**
+ * The BullMQ job that became a dead letter. This is stored, so members may be added but not
+ * changed.
+ */
 export interface OriginalJob {
   readonly id: string | undefined;
-  /** With the id, it tells the job from one of another queue, or a later one. */
+  /**
+   * Together with `id`, tells this job from one with the same id in another queue or at a later
+   * time.
+   */
   readonly timestamp: number;
   readonly priority: number | undefined;
   readonly parent: JobsOptions['parent'];
@@ -39,8 +46,9 @@ async function originalOf(queue: Jobs, { id, timestamp }: OriginalJob): Promise<
 }
 
 /**
- * Runs the failed job itself again if it is part of a flow, and says whether it did. A flow goes by
- * job ids: a copy would not have its children's results, and its parent would wait on for the original.
+ * Retries the original job if it is part of a flow, and returns whether it did. A flow links its
+ * jobs by id. A copy would not get the children's results, and the parent would go on waiting for
+ * the original.
  */
 export async function retryInFlow(
   queue: Jobs,
@@ -59,15 +67,15 @@ export async function retryInFlow(
       `A worker still holds the job ${job.id}, or its parent.`,
     );
   }
-  // A correction has other data.
+  // If the dead letter was corrected, the data differs from the original's.
   await job.updateData(data);
   if (state === 'failed') await job.retry();
   return true;
 }
 
 /**
- * Puts each ancestor that failed for a child back to waiting for all of its failed children. BullMQ
- * has no call for that, and a parent that is merely retried would run without their results.
+ * Makes each ancestor that failed because of a child wait for all of its failed children again.
+ * BullMQ has no call for that, and a parent that is merely retried would run without their results.
  */
 const REVIVE_PARENTS = `
   local key = KEYS[1]
@@ -92,7 +100,7 @@ const REVIVE_PARENTS = `
     redis.call('ZADD', queue .. ':waiting-children', ARGV[1], id)
   end`;
 
-/** False while a worker is failing one of them. */
+/** Resolves to false if a worker is still in the middle of failing one of the ancestors. */
 async function reviveParents(queue: object, job: Job): Promise<boolean> {
   const [client] = clientsOf(queue);
   const [name, args] = [
@@ -103,13 +111,18 @@ async function reviveParents(queue: object, job: Job): Promise<boolean> {
   return (await (client.runCommand?.(name, args) ?? Object(client)[name](...args))) === 1;
 }
 
-/** While Redis keeps the failed job, BullMQ drops each later `add` with its id. */
+/**
+ * Removes the failed job. While Redis keeps it, BullMQ ignores every later `add` with the same id.
+ */
 export async function removeOriginal(queue: Jobs, origin: OriginalJob): Promise<void> {
   const job = await originalOf(queue, origin);
   if (await job?.isFailed()) await job?.remove();
 }
 
-/** The options for a copy. A parent that has stopped waiting is left out: a new child could fail it. */
+/**
+ * The job options for a redriven copy. The parent is left out if it has stopped waiting for its
+ * children, because a new child could then fail it.
+ */
 export async function optionsOfCopy(queue: object, origin: OriginalJob): Promise<JobsOptions> {
   const { priority, parent, onFailure } = origin;
   const [client] = clientsOf(queue);

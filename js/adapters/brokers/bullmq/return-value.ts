@@ -1,8 +1,9 @@
 import { isMap, isSet } from 'node:util/types';
 
 /**
- * A result as BullMQ can store it, which is by `JSON.stringify`. That throws for a big integer or a
- * cycle, and the job would fail. A big integer becomes its digits, a map an object and a set an array.
+ * Converts a handler's result to a value that BullMQ can store. BullMQ uses `JSON.stringify`, which
+ * throws on a bigint or a cycle, and the job would then fail. A bigint becomes a string of digits,
+ * a Map an object and a Set an array. A circular reference is dropped.
  */
 export function returnValueOf(value: unknown, ancestors: readonly unknown[] = []): unknown {
   if (typeof value === 'bigint') return String(value);

@@ -1,4 +1,4 @@
-// How BullMQ is told an outcome: by what a processor returns or throws.
+// Reports a consumer's outcome to BullMQ, by what the processor returns or throws.
 import { DelayedError, type Job, UnrecoverableError } from 'bullmq';
 import type { Outcome } from '../../../transport/delivery.js';
 import type { WorkerSettings } from '../../../transport/worker.js';
@@ -15,7 +15,8 @@ export async function settle(
   if (outcome.status === 'dead-lettered') throw failureOf(job, outcome);
   if (!('delayMs' in outcome))
     return returnsResult || job.parent ? returnValueOf(outcome.result) : outcome.status;
-  // Any other throw would fail the job for good. Left active, it stalls and comes back.
+  // Throw DelayedError even if the move fails, because any other error would fail the job for good.
+  // A job that is left active stalls, and BullMQ delivers it again.
   await job.moveToDelayed(clock.now() + outcome.delayMs, token ?? job.token).catch(report);
   throw new DelayedError();
 }

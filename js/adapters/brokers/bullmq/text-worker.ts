@@ -3,9 +3,9 @@ import { type Job, type JobJson, Worker } from 'bullmq';
 const STALLED = 'job stalled more than allowable limit';
 
 /**
- * A BullMQ worker that keeps each job's data as the text that is stored. The stock worker parses
- * it first, which hides duplicate keys and rounds long numbers; and where it is not JSON, the job
- * never reaches a processor and is fetched again for ever.
+ * A BullMQ worker that keeps each job's data as the text stored in Redis. The stock worker parses
+ * the data first, which hides duplicate keys and rounds long numbers. Also, if the data is not
+ * JSON, the stock worker never calls its processor, and fetches the job again forever.
  */
 export class TextWorker extends Worker {
   readonly #texts = new WeakMap<Job, string>();
@@ -15,12 +15,17 @@ export class TextWorker extends Worker {
     return this.#texts.get(job);
   }
 
-  /** Stores data that is not JSON as a JSON string. As it is, it makes `getJobs` throw. */
+  /**
+   * Rewrites data that is not JSON as a JSON string. Otherwise the job would make `getJobs` throw.
+   */
   async makeReadable(job: Job): Promise<void> {
     if (this.#unparsed.has(job)) await job.updateData(this.textOf(job));
   }
 
-  /** A poll that was open would take a job despite a pause, and some releases take many. */
+  /**
+   * Takes no job while paused. A poll that began before the pause would still take a job, and in
+   * some releases of BullMQ many jobs.
+   */
   protected override async moveToActive(...args: [token: string, name?: string]): Promise<Job> {
     // BullMQ itself answers undefined when there is no job, whatever its types say.
     return this.isPaused() ? (undefined as never) : super.moveToActive(...args);
@@ -35,7 +40,8 @@ export class TextWorker extends Worker {
       this.#unparsed.add(job);
     }
     this.#texts.set(job, stored.data);
-    // Any worker on the queue may leave this mark, and the job would then fail with no record.
+    // Any worker on the queue may mark a job as having stalled too often. BullMQ would then fail
+    // the job without calling the processor, so the store would have no record of the failure.
     if (job.deferredFailure === STALLED) job.deferredFailure = '';
     return job;
   }

@@ -17,6 +17,7 @@ import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js
 import { ADDED_AS, headersIn } from './delivery.js';
 import { type OriginalJob, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
 
+/** The options of `bullmqTransport`. */
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
   /** The name of a job whose message has no `type`. Default: the queue's name. */
   readonly jobName?: string | undefined;
@@ -39,26 +40,27 @@ export function bullmqTransport(
   const watchdog = redisWatchdog(queue, timing);
   monitorLogin(queue);
 
-  function ask<T>(call: () => Promise<T>): Promise<T> {
+  function callRedis<T>(call: () => Promise<T>): Promise<T> {
     return watchdog.during(unlessLoginRefused(queue, call)).catch(throwExplained);
   }
 
-  /** For one job, the pipeline of `addBulk` takes twice as long. */
+  /** Uses `add` for a single job, because the pipeline of `addBulk` would take twice as long. */
   async function addAll(jobs: Parameters<Queue['addBulk']>[0]) {
     if (jobs.length > 1 || !queue.add) return queue.addBulk(jobs);
     const [{ name, data, opts }] = jobs;
     return [await queue.add(name, data, opts)];
   }
 
-  async function add(messages: readonly OutgoingMessage[], kept?: JobsOptions) {
+  async function add(messages: readonly OutgoingMessage[], originalOptions?: JobsOptions) {
     const jobs = messages.map((message) => {
       warnOfLoss(message);
-      const opts = jobOptions(message, kept);
+      const opts = jobOptions(message, originalOptions);
       return { name: message.type ?? jobName, data: jobData(message), opts };
     });
     // If this fails halfway, the jobs that were stored keep their ids and a retry skips them.
-    return (await ask(() => addAll(jobs))).map(({ id }): Receipt | TransportError =>
-      // BullMQ gives an error code in place of the id, and does not throw.
+    return (await callRedis(() => addAll(jobs))).map(({ id }): Receipt | TransportError =>
+      // For a job whose parent is missing, BullMQ returns an error code as the id and does not
+      // throw.
       typeof id === 'number' && id < 0
         ? new TransportError('BROKER_REJECTED', 'BullMQ refused the job: its parent is missing.', {
             blamesMessage: true,
@@ -69,15 +71,15 @@ export function bullmqTransport(
 
   async function send(message: OutgoingMessage): Promise<Receipt> {
     const origin = originIn(message);
-    if (origin && (await ask(() => retryInFlow(queue, origin, jobData(message)))))
+    if (origin && (await callRedis(() => retryInFlow(queue, origin, jobData(message)))))
       return { messageId: origin.id };
     const [result] = await add(
       [message],
-      origin && (await ask(() => optionsOfCopy(queue, origin))),
+      origin && (await callRedis(() => optionsOfCopy(queue, origin))),
     );
     if (result instanceof TransportError) throw result;
     // The copy is in the queue, so a failure here must not report the message as unsent.
-    if (origin) await ask(() => removeOriginal(queue, origin)).catch(() => {});
+    if (origin) await callRedis(() => removeOriginal(queue, origin)).catch(() => {});
     return result;
   }
 
@@ -91,7 +93,7 @@ export function bullmqTransport(
     send,
     async sendBatch(messages) {
       if (messages.some(originIn)) return sendEach(messages);
-      // BullMQ refuses a whole call for one job, which must not fail the others.
+      // One bad job makes BullMQ refuse the whole call. Sending each alone lets the others through.
       return add(messages).catch((error: TransportError) =>
         error.retryable ? Promise.reject(error) : sendEach(messages),
       );
@@ -103,22 +105,28 @@ function originIn({ redriveOptions }: OutgoingMessage): OriginalJob | undefined 
   return redriveOptions?.bullmq as OriginalJob | undefined;
 }
 
-/** A redriven body may be anything, and `JSON.parse` would quietly repair a duplicate key. */
+/**
+ * Parses the body strictly. A redriven body may hold anything, and `JSON.parse` would silently drop
+ * a duplicate key.
+ */
 function jobData({ body }: OutgoingMessage): unknown {
   const decoded = tryDecodeForConsume(body, anyJson);
   if (decoded.ok) return decoded.value;
-  const problem = `BullMQ holds only what JSON.parse reads whole, and this body is refused as ${decoded.error.code}.`;
+  const problem = `BullMQ can hold only JSON that parses without loss, and this body is refused as ${decoded.error.code}.`;
   throw new TransportError('BROKER_REJECTED', problem, {
     cause: decoded.error,
     blamesMessage: true,
   });
 }
 
-function jobOptions(message: OutgoingMessage<JobsOptions>, kept?: JobsOptions): JobsOptions {
+function jobOptions(
+  message: OutgoingMessage<JobsOptions>,
+  originalOptions?: JobsOptions,
+): JobsOptions {
   const { deduplicationId, delayMs, native, publishId, jobKey } = message;
   const options: JobsOptions = { jobId: deduplicationId };
   if (delayMs) options.delay = Math.ceil(delayMs);
-  Object.assign(options, kept, native);
+  Object.assign(options, originalOptions, native);
   const needsIdHeader = publishId !== undefined && publishId !== publishIdIn(options.jobId);
   const headers = headersOf(message, needsIdHeader);
   if (needsIdHeader || jobKey) headers[ADDED_AS] = options.jobId ?? '';
@@ -128,11 +136,14 @@ function jobOptions(message: OutgoingMessage<JobsOptions>, kept?: JobsOptions): 
   return options;
 }
 
-/** BullMQ's checks of a job's options throw plain errors, which only their words tell from an outage. */
+/** BullMQ throws plain errors for bad job options, so only the text tells them from an outage. */
 const BAD_OPTION =
   /^(Priority should|Jitter should|Custom Ids? cannot|JobId cannot|Deduplication |Debounce option|Missing key for parent)|not be used together/;
 
-/** The client's error is no `cause`: it holds the command's arguments, and so the payload. */
+/**
+ * Throws a TransportError. The client's error is not attached as `cause`, because it holds the
+ * command's arguments, which include the payload.
+ */
 function throwExplained(error: Error): never {
   if (error instanceof TransportError) throw error;
   const { message } = error;

@@ -1,4 +1,5 @@
-// A job that has no record. It is checked and given to its handler, and all else is BullMQ's own.
+// Processes the jobs that have no record in a store. Such a job is checked against its contract and
+// given to its handler. Retries and failures are left to BullMQ.
 import { DelayedError, type Job, UnrecoverableError } from 'bullmq';
 import { tryCheckValue } from '../../../boundary/codec/calls.js';
 import { systemClock } from '../../../clock.js';
@@ -60,7 +61,7 @@ export function unrecordedProcessor(
     };
     let timeout: TimeoutError | undefined;
     let cancel: (() => void) | undefined;
-    // BullMQ's own signal serves, unless it gives none or there is a timeout to add to it.
+    // Use BullMQ's own signal, unless BullMQ gives none or a timeout must abort the signal too.
     if (!signal || timeoutMs !== Infinity) {
       const abort = new AbortController();
       signal?.addEventListener('abort', () => abort.abort(signal.reason));
@@ -76,14 +77,17 @@ export function unrecordedProcessor(
     } catch (error) {
       // Node's own calls wrap the signal's reason in an AbortError, which would hide the timeout.
       const thrown = Object(error).name === 'AbortError' ? (timeout ?? error) : error;
-      throw await inBullmqTerms(thrown, job, token, isTerminal);
+      throw await toBullmqError(thrown, job, token, isTerminal);
     } finally {
       cancel?.();
     }
   };
 }
 
-/** An option that is ignored, such as `key`, would promise what nothing does. */
+/**
+ * Refuses every option that is set, because these options need a store. Ignoring an option such as
+ * `key` would let the user rely on a guarantee that does not hold.
+ */
 export function refuseWithoutRecord(options: object, where: string): void {
   const [option] = Object.entries(options).find(([, value]) => value !== undefined) ?? [];
   if (option === undefined) return;
@@ -96,7 +100,7 @@ export function failureOf({ code, message, hint }: InvalidMessageError): Error {
   return new UnrecoverableError(`${code}: ${message}${hint ? `. ${hint}` : ''}`);
 }
 
-async function inBullmqTerms(
+async function toBullmqError(
   error: unknown,
   job: Job,
   token: string | undefined,

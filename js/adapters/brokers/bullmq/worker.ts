@@ -15,21 +15,30 @@ import { checkReturnResults, warnOfStartLimit } from './recorded.js';
 import { settle } from './settle.js';
 import { TextWorker } from './text-worker.js';
 
+/** The options of `bullmqWorker`. */
 export interface BullmqWorkerOptions extends WorkerOptions {
-  /** The queue's name. */
+  /** The name of the BullMQ queue to consume. */
   readonly queue: string;
-  /** BullMQ's own worker options, such as `prefix`, `lockDuration` and `removeOnComplete`. */
+  /**
+   * BullMQ's own worker options, such as `prefix`, `lockDuration` and `removeOnComplete`. An
+   * unknown name is refused. Default: BullMQ's defaults, except that `maximumRateLimitDelay` is 1
+   * s.
+   */
   readonly settings?:
     | Omit<NativeOptions, 'connection' | 'concurrency' | 'limiter' | 'autorun' | 'maxStalledCount'>
     | undefined;
   /**
-   * Makes the handler's result every job's return value. Erasure does not reach it in Redis, so by
-   * default only a flow's child returns it.
+   * Stores the handler's result as every job's return value in Redis, where erasure cannot reach
+   * it. Default false: only a child in a flow returns its result, and other jobs return the
+   * outcome's status, such as `'completed'`.
    */
   readonly returnResults?: boolean | undefined;
 }
 
-/** BullMQ ignores a misspelled option. Those that this worker sets itself are not listed. */
+/**
+ * The names allowed in `settings`, which are checked because BullMQ ignores a misspelled option.
+ * Options that `bullmqWorker` sets itself are not listed.
+ */
 const SETTINGS = new Set(
   `block blockingConnection drainDelay lockDuration lockRenewTime maximumRateLimitDelay
   maxStartedAttempts metrics name prefix removeOnComplete removeOnFail runRetryDelay settings
@@ -37,7 +46,7 @@ const SETTINGS = new Set(
   useWorkerThreads workerForkOptions workerThreadsOptions`.split(/\s+/),
 );
 
-/** How long `stop` waits for Redis once the handlers have ended. BullMQ itself would wait on. */
+/** How long `stop` waits for Redis once the handlers have ended. BullMQ itself would wait forever. */
 const STOP_GRACE_MS = 10_000;
 
 /** Feeds a BullMQ queue to a consumer. Resolves once Redis has answered. */
@@ -56,14 +65,15 @@ export async function bullmqWorker(
   const { stopping } = supervisor;
   const handling = new Set<Promise<unknown>>();
   const worker = new TextWorker(queue, processJob, {
-    // BullMQ sleeps through a rate limit in stretches of this length, and closes only after one.
+    // During a rate limit BullMQ sleeps this long at a time, and it cannot close during a sleep.
     maximumRateLimitDelay: 1000,
     ...settings,
     connection,
     concurrency,
     limiter: rateLimit && { max: rateLimit.max, duration: rateLimit.perMs },
     autorun: false,
-    // The consumer counts the attempts that kill a worker, and ends them in a dead letter.
+    // BullMQ must never fail a job for stalling. The consumer counts the attempts that kill a
+    // worker, and records a dead letter when they run out.
     maxStalledCount: 2 ** 31 - 1,
   });
 
@@ -93,7 +103,7 @@ export async function bullmqWorker(
         await sleep(100, { signal: stopping, clock });
         await worker.resume();
       }
-      // In older ones it does not start a worker that has never run.
+      // In older releases, `resume` does not start a worker that has never run.
       if (!worker.isRunning()) worker.run().catch(report);
     } catch (error) {
       if (!stopping.aborted) report(error);
@@ -117,7 +127,7 @@ export async function bullmqWorker(
   }
 
   worker.on('error', report);
-  // This can only fail harmlessly, as when `removeOnFail` has deleted the job.
+  // A failure here is harmless. It happens when `removeOnFail` has deleted the job, for example.
   worker.on('failed', (job) => job && worker.makeReadable(job).catch(() => {}));
   const watchdog = redisWatchdog(worker, shared, report);
   monitorLogin(worker);

@@ -11,7 +11,7 @@ export interface HttpFormat {
   /** The size of what `requestBody` returns. */
   sizeOf(message: OutgoingMessage): number;
   requestBody(message: OutgoingMessage): Buffer;
-  /** Whether a 2xx reply confirms nothing unless it has a message id. */
+  /** Whether a 2xx reply must contain a message id to count as a confirmation. */
   readonly needsMessageId: boolean;
 }
 
@@ -37,7 +37,7 @@ export function infraiFormat(queue: string): HttpFormat {
   return {
     system: 'infrai',
     url: 'https://api.infrai.cc/v1/queue/publish',
-    // Infrai does not say what counts toward its 256 KB, so here the whole request does.
+    // Infrai does not say what counts toward its limit of 256 KB, so the whole request is counted.
     maxBytes: MAX_MESSAGE_BYTES,
     maxDelayMs: SEVEN_DAYS_MS,
     sizeOf: (message) => Buffer.byteLength(opening(message)) + message.body.length + 1,
@@ -47,7 +47,10 @@ export function infraiFormat(queue: string): HttpFormat {
   };
 }
 
-/** A redriven dead letter may hold any bytes, and those must not break out of the wrapper. */
+/**
+ * Checks that a body is JSON before it is put inside the request's JSON. A redriven dead letter may
+ * hold any bytes, which could otherwise add fields to the request.
+ */
 function embeddable(body: Buffer): Buffer {
   const parsed = tryDecodeForConsume(body, anyJson);
   if (parsed.ok) return encodeForPublish(parsed.value, anyJson);

@@ -11,27 +11,42 @@ import {
 } from '../../../transport/transport.js';
 import { bareFormat, type HttpFormat, infraiFormat } from './formats.js';
 
+/**
+ * The options of `httpTransport`. Give either a `url`, or a `preset` with the settings that it
+ * needs.
+ */
 export type HttpTransportOptions = {
-  /** Sent with every request. */
+  /** Extra headers, sent with every request. Default: only `content-type: application/json`. */
   readonly headers?: Readonly<Record<string, string>> | undefined;
-  /** For one request, its reply included. Default 10 s. */
+  /**
+   * How long one request may take, including its reply. After that, the send fails with
+   * `BROKER_UNAVAILABLE` and may be retried. Default 10 s.
+   */
   readonly timeoutMs?: number | undefined;
-  /** The largest request body that the endpoint takes. */
+  /**
+   * The largest request body that the endpoint takes. A larger message is not posted. Default: no
+   * limit, or 256 KB with the `infrai` preset.
+   */
   readonly maxBytes?: number | undefined;
-  /** Requests at a time in `publishAll`. Default 10. */
+  /** How many requests `publishAll` has in flight at once. Default 10. */
   readonly concurrency?: number | undefined;
 } & (
   | {
+      /** Without a preset, which is the default, the request's body is the message itself. */
       readonly preset?: undefined;
+      /** The `http://` or `https://` URL to post to. It must not hold credentials. */
       readonly url: string | URL;
-      /** Sent as a bearer token. */
+      /** Sent as a bearer token in the `authorization` header. Default: no token is sent. */
       readonly apiKey?: string | undefined;
     }
   | {
+      /** Wraps each message in Infrai's publish request, which allows delays of up to 7 days. */
       readonly preset: 'infrai';
+      /** The name of the Infrai queue. */
       readonly queue: string;
+      /** The Infrai API key, which is sent as a bearer token. */
       readonly apiKey: string;
-      /** Default: Infrai's publish call. */
+      /** Where to post the messages. Default: Infrai's publish endpoint. */
       readonly url?: string | URL | undefined;
     }
 );
@@ -39,13 +54,18 @@ export type HttpTransportOptions = {
 const MAX_REPLY_BYTES = 65_536;
 
 /**
- * Posts each message to a URL. Its errors hold neither the key, nor the URL's path, nor anything
- * that the server wrote, since a server may echo the request.
+ * Makes a transport that posts each message to a URL. Its errors never include the API key or the
+ * URL's path. Nor do they include the server's reply, since a server may echo the request.
  */
 export function httpTransport(options: HttpTransportOptions): Transport {
   const { url: givenUrl, apiKey, headers: givenHeaders, ...settings } = options;
-  const { timeoutMs = 10_000, concurrency = 10, maxBytes: givenMaxBytes, ...ofFormat } = settings;
-  const format = formatFor(ofFormat, apiKey);
+  const {
+    timeoutMs = 10_000,
+    concurrency = 10,
+    maxBytes: givenMaxBytes,
+    ...formatOptions
+  } = settings;
+  const format = formatFor(formatOptions, apiKey);
   const url = endpoint(givenUrl ?? format.url);
   const fixedHeaders = headersFor(apiKey, givenHeaders);
   const maxBytes = givenMaxBytes ?? format.maxBytes;
@@ -121,7 +141,8 @@ function formatFor(
   return infraiFormat(queue);
 }
 
-// The built-in errors for a bad URL or header quote it, secrets included: hence these checks.
+// The URL and headers are checked here because the built-in errors would quote the bad value,
+// including any secret in it.
 
 function endpoint(given: string | URL | undefined): URL {
   const url = URL.canParse(String(given)) ? new URL(String(given)) : undefined;
@@ -150,7 +171,10 @@ function headersFor(apiKey?: string, headers?: Record<string, string>): Record<s
   }
 }
 
-/** A 400 may be about the message, or about a header that every request has. */
+/**
+ * Whether an HTTP status is the message's own fault. 400 is left out because it may be about the
+ * message, or about a header that every request has.
+ */
 const BLAMES_MESSAGE: Readonly<Record<number, boolean>> = {
   401: false,
   402: false,
@@ -174,7 +198,10 @@ function adviceFor(status: number): string {
     : (ADVICE[status] ?? '');
 }
 
-/** A request that was slow, an idempotency key that is still in use, and TLS data sent too early. */
+/**
+ * Client errors that are worth a retry: a slow request (408), an idempotency key that is still in
+ * use (409), and TLS data sent too early (425).
+ */
 const TEMPORARY = [408, 409, 425];
 
 function codeFor(status: number): TransportErrorCode {

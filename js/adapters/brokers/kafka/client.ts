@@ -1,4 +1,5 @@
-// The two clients, kafkajs and Confluent's, behind one face. They differ in where settings go.
+// One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
+// where their settings go.
 
 /** `new Kafka(…)` of kafkajs, or `new KafkaJS.Kafka(…)` of @confluentinc/kafka-javascript. */
 export interface Kafka {
@@ -8,7 +9,7 @@ export interface Kafka {
 
 type HeaderValue = Buffer | string | (Buffer | string)[] | undefined;
 
-/** A record as both clients give it. */
+/** A consumed record, in the shape that both clients share. */
 export interface KafkaRecord {
   readonly key: Buffer | null;
   readonly value: Buffer | null;
@@ -38,9 +39,12 @@ export interface KafkaProducer extends Connectable {
   send(request: { topic: string; messages: OutgoingRecord[] }): Promise<unknown>;
 }
 
-/** One membership of a consumer group. */
+/** One member of a consumer group, from joining until leaving. */
 export interface GroupMember {
-  /** Resolves once the broker has answered. Records come from when the group has let it in. */
+  /**
+   * Resolves once the broker has answered. Batches arrive later, when the member has joined the
+   * group.
+   */
   start(onBatch: (batch: Batch) => void, onFailure: (error: unknown) => void): Promise<void>;
   owns(partition: number): boolean;
   setPaused(partition: number, isPaused: boolean): void;
@@ -62,14 +66,14 @@ interface KafkaConsumer extends Connectable {
   pause(partitions: Partitions): unknown;
   resume(partitions: Partitions): unknown;
   commitOffsets(offsets: { topic: string; partition: number; offset: string }[]): Promise<void>;
-  /** Only kafkajs has these events, and only Confluent's has the assignment. */
+  /** Only kafkajs has `on`, and only Confluent's client has `assignment`. */
   on(event: string, listener: (event: { payload: KafkajsEvent }) => void): void;
   assignment(): { partition: number }[];
 }
 
 interface BatchPayload {
   readonly batch: Batch;
-  /** Moves the client's own place in the partition. It commits nothing. */
+  /** Advances the client's fetch position in the partition. It commits nothing. */
   resolveOffset(offset: string): void;
 }
 
@@ -78,7 +82,9 @@ interface KafkajsEvent {
   readonly memberAssignment: Record<string, number[] | undefined>;
 }
 
-/** It is also how long a partition that is resumed may wait for its next fetch. */
+/**
+ * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
+ */
 const FETCH_WAIT_MS = 250;
 const CONFLUENT_BATCH_RECORDS = 1_000;
 
@@ -91,17 +97,21 @@ export function checkKafka(kafka: Kafka): void {
 
 const isKafkajs = (kafka: Kafka) => 'logger' in kafka;
 
-/** Every in-sync replica must have a record, and a misspelled topic must not be created. */
+/**
+ * A producer that waits for every in-sync replica, and does not create a topic whose name is
+ * misspelled.
+ */
 export function producerOf(kafka: Kafka): KafkaProducer {
   const allowAutoTopicCreation = false;
-  // kafkajs asks for all replicas by default. The sender retries, so the clients do so only briefly.
+  // kafkajs waits for all in-sync replicas by default. It gets few retries, because this package's
+  // producer retries a failed send itself.
   const config = isKafkajs(kafka)
     ? { allowAutoTopicCreation, retry: { retries: 2 } }
     : { kafkaJS: { allowAutoTopicCreation, acks: -1, idempotent: true }, 'linger.ms': 0 };
   return kafka.producer(config as never) as KafkaProducer;
 }
 
-/** It commits nothing by itself, and a new group starts at the oldest record. */
+/** A group member that never commits offsets by itself. A new group starts at the oldest record. */
 export function memberOf(
   kafka: Kafka,
   { topic, group, sessionTimeoutMs }: Membership,
@@ -113,8 +123,8 @@ export function memberOf(
     maxWaitTimeInMs: FETCH_WAIT_MS,
     allowAutoTopicCreation: false,
   };
-  const [fromBeginning, autoCommit, isOwn] = [true, false, isKafkajs(kafka)];
-  const config = isOwn
+  const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
+  const config = usesKafkajs
     ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
     : {
         kafkaJS: { ...common, fromBeginning, autoCommit },
@@ -125,24 +135,25 @@ export function memberOf(
 
   return {
     async start(onBatch, onFailure) {
-      if (isOwn) {
+      if (usesKafkajs) {
         consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
         consumer.on('consumer.group_join', ({ payload }) => {
           assigned = payload.memberAssignment[topic] ?? [];
         });
       }
       await consumer.connect();
-      await consumer.subscribe({ topics: [topic], ...(isOwn && { fromBeginning }) });
+      await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
       async function eachBatch({ batch, resolveOffset }: BatchPayload): Promise<void> {
-        // Confluent's client would otherwise deliver again the batch that makes its partition pause.
+        // Without this, Confluent's client would redeliver a batch that causes its partition to be
+        // paused.
         const last = batch.messages.at(-1);
         if (last) resolveOffset(last.offset);
         onBatch(batch);
       }
-      consumer.run({ eachBatch, ...(isOwn && { autoCommit }) }).catch(onFailure);
+      consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
     },
     owns: (partition) =>
-      isOwn
+      usesKafkajs
         ? assigned.includes(partition)
         : consumer.assignment().some((one) => one.partition === partition),
     setPaused: (partition, isPaused) =>
@@ -152,7 +163,7 @@ export function memberOf(
   };
 }
 
-/** The number of Kafka's protocol that is in an error or its causes. */
+/** The first numeric Kafka error code in an error or in its chain of causes. */
 export function errorCodeOf(error: unknown): number | undefined {
   const { code, cause } = Object(error);
   return typeof code === 'number' ? code : cause && errorCodeOf(cause);

@@ -1,35 +1,41 @@
 import { controllerUnder } from '../../../transport/worker.js';
 import type { KafkaRecord } from './client.js';
 
-/** With this much unsettled, a partition is paused until half of it is settled. */
+/**
+ * A partition is paused when its unsettled records reach either of these limits. It is resumed when
+ * they are below half of both.
+ */
 const MOST_RECORDS = 10_000;
 const MOST_BYTES = 16 * 1024 * 1024;
 
-/** What a worker holds of one partition, from one place in it on. */
+/** The records that a worker has received from one partition, in one unbroken run of fetches. */
 export class Partition {
-  /** Aborts when its records are no longer this worker's to start. */
+  /** Aborts when this worker must not start any more of these records. */
   readonly released: AbortController;
   committed: string | undefined;
   isPaused = false;
   /** The size of each record that is not settled, by its offset. The earliest comes first. */
   readonly #unsettled = new Map<string, number>();
   #bytes = 0;
-  #last = '-1';
+  #lastOffset = '-1';
 
   constructor(ending: AbortSignal) {
     this.released = controllerUnder(ending);
   }
 
-  /** Otherwise the client has gone back, as it does after a rebalance. */
+  /**
+   * Whether a record comes after all those received so far. If not, the client has rewound, as it
+   * does after a rebalance.
+   */
   isFollowedBy({ offset }: KafkaRecord): boolean {
-    return BigInt(offset) > BigInt(this.#last);
+    return BigInt(offset) > BigInt(this.#lastOffset);
   }
 
   add({ offset, key, value }: KafkaRecord): void {
     const bytes = (key?.length ?? 0) + (value?.length ?? 0);
     this.#unsettled.set(offset, bytes);
     this.#bytes += bytes;
-    this.#last = offset;
+    this.#lastOffset = offset;
   }
 
   settle({ offset }: KafkaRecord): void {
@@ -37,10 +43,10 @@ export class Partition {
     this.#unsettled.delete(offset);
   }
 
-  /** Every record before this offset is settled. */
+  /** The offset that is safe to commit: every record before it is settled. */
   get committable(): string {
     const [first] = this.#unsettled.keys();
-    return first ?? String(BigInt(this.#last) + 1n);
+    return first ?? String(BigInt(this.#lastOffset) + 1n);
   }
 
   get shouldPause(): boolean {

@@ -1,4 +1,4 @@
-// A message as a Kafka record, in both directions.
+// Converts an outgoing message to a Kafka record, and a consumed record to a delivery.
 import type { Delivery } from '../../../transport/delivery.js';
 import {
   carriedIn,
@@ -10,24 +10,34 @@ import {
 } from '../../../transport/transport.js';
 import type { KafkaRecord, OutgoingRecord } from './client.js';
 
-/** What a record can be given beside its value. */
+/** Kafka's own settings for one record, given as the `native` option of a publish. */
 export interface KafkaRecordOptions {
-  /** Default: the group's id, or else a hash of the subject, or else none. */
+  /**
+   * The record's key. Records with the same key go to one partition and are handled in order.
+   * Default: a hash of the producer's `groupId`, or else of the message's subject, or else no key.
+   */
   readonly key?: Buffer | string | undefined;
+  /** The partition to write to, whatever the key. Default: the client's partitioner chooses. */
   readonly partition?: number | undefined;
+  /** Extra headers. They replace any of this package's headers with the same name. Default: none. */
   readonly headers?: Readonly<Record<string, string>> | undefined;
 }
 
 export function recordOf(message: OutgoingMessage<KafkaRecordOptions>): OutgoingRecord {
   const { body, deduplicationId, type, native, redriveOptions } = message;
-  const { key: keptKey }: { key?: string } = redriveOptions?.kafka ?? {};
-  const usual = { [MESSAGE_ID_HEADER]: deduplicationId, ...(type !== undefined && { type }) };
+  const { key: originalKey }: { key?: string } = redriveOptions?.kafka ?? {};
+  const defaultHeaders = {
+    [MESSAGE_ID_HEADER]: deduplicationId,
+    ...(type !== undefined && { type }),
+  };
   return {
     key:
       native?.key ??
-      (keptKey === undefined ? (orderingKeyOf(message) ?? null) : Buffer.from(keptKey, 'base64')),
+      (originalKey === undefined
+        ? (orderingKeyOf(message) ?? null)
+        : Buffer.from(originalKey, 'base64')),
     value: body,
-    headers: { ...usual, ...headersOf(message), ...native?.headers },
+    headers: { ...defaultHeaders, ...headersOf(message), ...native?.headers },
     ...(native?.partition !== undefined && { partition: native.partition }),
   };
 }

@@ -15,17 +15,24 @@ interface SessionParts extends WorkerSettings {
   readonly stopping: AbortSignal;
 }
 
-/** What has been settled since the last commit comes again after a crash, and is found a duplicate. */
+/**
+ * How often offsets are committed. After a crash, the records settled since the last commit are
+ * delivered again, and the store recognizes them as duplicates.
+ */
 const COMMIT_EVERY_MS = 500;
-/** ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID and REBALANCE_IN_PROGRESS. The next owner commits instead. */
-const OF_A_REBALANCE: readonly unknown[] = [22, 25, 27];
+/**
+ * ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID and REBALANCE_IN_PROGRESS. A commit that fails with one of
+ * these is ignored, because the partition's next owner will commit.
+ */
+const REBALANCE_CODES: readonly unknown[] = [22, 25, 27];
 
 /**
- * A worker's life as one member of its group. The client's handler only takes records over, so it
- * goes on polling however long a job or a backoff takes.
+ * One period of a worker's membership in its consumer group. The client's batch handler only queues
+ * the records, so the client goes on polling however long a job or a backoff takes.
  *
- * Nothing here has to notice a rebalance in time. A worker that runs on with a partition that it has
- * lost meets the new owner at the store, and neither starts a record before the key's last has ended.
+ * A session need not notice a rebalance promptly. If it goes on with a partition that it has lost,
+ * the store lets only one worker hold each job. Neither worker starts a record until the previous
+ * record with the same key has ended.
  */
 export class Session {
   readonly #parts: SessionParts;
@@ -43,16 +50,16 @@ export class Session {
       (batch) => this.#receive(batch),
       (fault) => this.#fail(fault),
     );
-    await this.#inTime(started).catch((fault) => {
+    await this.#withinTimeout(started).catch((fault) => {
       this.#fail(fault);
-      // A client that connects after all must not stay in the group.
+      // If the client does connect after the deadline, it must not stay in the group.
       void started.finally(() => this.#parts.member.leave()).catch(() => {});
       throw fault;
     });
     return this;
   }
 
-  /** Ends when the worker stops, or else by throwing why it can go no further. */
+  /** Commits offsets until the worker stops. It throws if a fault ends the session first. */
   async run(): Promise<void> {
     const { member, gate, clock } = this.#parts;
     const { signal } = this.#ending;
@@ -64,11 +71,11 @@ export class Session {
       await gate.idle();
       await this.#commit().catch((fault) => this.#fail(fault));
     }
-    await this.#inTime(member.leave()).catch(() => {});
+    await this.#withinTimeout(member.leave()).catch(() => {});
     if (this.#fault !== undefined) throw this.#fault;
   }
 
-  #inTime<T>(call: Promise<T>): Promise<T> {
+  #withinTimeout<T>(call: Promise<T>): Promise<T> {
     return answerOf('Kafka', call, this.#parts);
   }
 
@@ -77,63 +84,71 @@ export class Session {
     this.#ending.abort();
   }
 
-  #receive({ partition: number, messages }: Batch): void {
+  #receive({ partition: partitionId, messages }: Batch): void {
     const { topic, lanes } = this.#parts;
     if (messages.length === 0) return;
-    if (this.#partitions.get(number)?.isFollowedBy(messages[0]) === false) {
-      // While it stops, what is running is still to be committed.
+    if (this.#partitions.get(partitionId)?.isFollowedBy(messages[0]) === false) {
+      // While the session is ending, keep the old state, so that the running records can still be
+      // committed.
       if (this.#ending.signal.aborted) return;
-      this.#release(number);
+      this.#release(partitionId);
     }
-    const partition = this.#partitions.get(number) ?? new Partition(this.#ending.signal);
-    this.#partitions.set(number, partition);
+    const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal);
+    this.#partitions.set(partitionId, partition);
     for (const record of messages) {
       const { key, value, offset } = record;
       partition.add(record);
+      // A record without a value is a Kafka tombstone, which holds no job.
       if (value === null) partition.settle(record);
       else {
-        void lanes.add(key ? `${number} ${key.toString('latin1')}` : `${number}:${offset}`, {
+        const lane = key ? `${partitionId} ${key.toString('latin1')}` : `${partitionId}:${offset}`;
+        void lanes.add(lane, {
           released: partition.released.signal,
-          read: () => [value, deliveryOf(record, topic, number)],
+          read: () => [value, deliveryOf(record, topic, partitionId)],
           settle: () => {
             partition.settle(record);
-            if (partition.isPaused && !partition.released.signal.aborted) this.#pace(number);
+            if (partition.isPaused && !partition.released.signal.aborted)
+              this.#updatePause(partitionId);
           },
         });
       }
     }
-    this.#pace(number);
+    this.#updatePause(partitionId);
   }
 
-  #pace(number: number, isPaused = this.#partitions.get(number)?.shouldPause === true): void {
-    const partition = this.#partitions.get(number);
+  #updatePause(
+    partitionId: number,
+    isPaused = this.#partitions.get(partitionId)?.shouldPause === true,
+  ): void {
+    const partition = this.#partitions.get(partitionId);
     if (!partition || partition.isPaused === isPaused) return;
     partition.isPaused = isPaused;
     try {
-      this.#parts.member.setPaused(number, isPaused);
+      this.#parts.member.setPaused(partitionId, isPaused);
     } catch (fault) {
       this.#fail(fault);
     }
   }
 
-  #release(number: number): void {
-    this.#pace(number, false);
-    this.#partitions.get(number)?.released.abort();
-    this.#partitions.delete(number);
+  #release(partitionId: number): void {
+    this.#updatePause(partitionId, false);
+    this.#partitions.get(partitionId)?.released.abort();
+    this.#partitions.delete(partitionId);
   }
 
   async #commit(): Promise<void> {
     const { member } = this.#parts;
-    for (const number of this.#partitions.keys()) if (!member.owns(number)) this.#release(number);
+    for (const partitionId of this.#partitions.keys())
+      if (!member.owns(partitionId)) this.#release(partitionId);
     const moved = [...this.#partitions]
-      .map(([number, held]) => ({ held, partition: number, offset: held.committable }))
+      .map(([partitionId, held]) => ({ held, partition: partitionId, offset: held.committable }))
       .filter(({ held, offset }) => offset !== held.committed);
     if (moved.length === 0) return;
     try {
-      await this.#inTime(member.commit(moved.map(({ held, ...offset }) => offset)));
+      await this.#withinTimeout(member.commit(moved.map(({ held, ...offset }) => offset)));
       for (const { held, offset } of moved) held.committed = offset;
     } catch (error) {
-      if (!OF_A_REBALANCE.includes(errorCodeOf(error))) throw error;
+      if (!REBALANCE_CODES.includes(errorCodeOf(error))) throw error;
     }
   }
 }

@@ -9,27 +9,38 @@ import { answerOf, type BrokerTimeoutOptions, splitTiming } from '../../../trans
 import { checkKafka, errorCodeOf, type Kafka, type KafkaProducer, producerOf } from './client.js';
 import { type KafkaRecordOptions, recordOf } from './record.js';
 
+/** The options of `kafkaTransport`. */
 export interface KafkaTransportOptions extends BrokerTimeoutOptions {
-  /** The name of a topic that exists. */
+  /** The topic to publish to. It must exist already. */
   readonly topic: string;
-  /** The most that the topic takes, with key and headers. Default 1,000,000, just under Kafka's own. */
+  /**
+   * The largest record that the topic takes, including its key and headers. A larger message is not
+   * sent. Default 1,000,000, which is just under Kafka's default `max.message.bytes`.
+   */
   readonly maxBytes?: number | undefined;
 }
 
+/** A transport to one Kafka topic. It has a connection of its own, so close it when you are done. */
 export interface KafkaTransport extends Transport<KafkaRecordOptions> {
-  /** Disconnects the producer that the first message has connected. */
+  /** Disconnects the producer, which is connected on the first send. A later send connects again. */
   close(): Promise<void>;
 }
 
 type KafkaOutgoing = OutgoingMessage<KafkaRecordOptions>;
 
-/** More than the framing of a record and of its batch, or of one header. */
+/**
+ * Upper bounds on the framing of a record with its batch, and on the framing of one key or header
+ * string.
+ */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
-/** Codes of Kafka's protocol. librdkafka has a negative one of its own for an unknown topic. */
+/** Error codes of Kafka's protocol. -188 is librdkafka's own code for an unknown topic. */
 const TOO_LARGE: readonly unknown[] = [10, 18];
 const REFUSED: readonly unknown[] = [3, 17, 29, 58, 87, -188];
 
-/** Sends each message as a record, and waits until every in-sync replica has it. It cannot delay one. */
+/**
+ * Makes a transport that sends each message as a Kafka record, and waits until every in-sync
+ * replica has it. It cannot delay a message.
+ */
 export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): KafkaTransport {
   checkKafka(kafka);
   const [timing, { topic, maxBytes = 1_000_000, ...rest }] = splitTiming(options);
@@ -62,7 +73,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
       );
     } catch (cause) {
       const error = explain(cause, topic);
-      // Its connection may have gone silent, so the next attempt gets a new one.
+      // The producer's connection may have gone silent, so the next attempt gets a new producer.
       if (error.retryable && current === used) void close();
       throw error;
     }

@@ -6,18 +6,25 @@ import { type Worker, type WorkerOptions, workerSettings } from '../../../transp
 import { checkKafka, type Kafka, memberOf } from './client.js';
 import { Session } from './session.js';
 
+/** The options of `kafkaWorker`. */
 export interface KafkaWorkerOptions extends WorkerOptions {
-  /** The name of a topic that exists. */
+  /** The topic to consume. It must exist already. */
   readonly topic: string;
-  /** The consumer group, which keeps the offsets. A new one starts at the oldest record. Default: the consumer's name. */
+  /**
+   * The consumer group, under which Kafka keeps the offsets. A new group starts at the oldest
+   * record. Default: the consumer's name.
+   */
   readonly group?: string | undefined;
-  /** How long the partitions of a worker that has died wait for another. Default 30 s. */
+  /**
+   * How long Kafka waits after a worker has died before it gives that worker's partitions to
+   * another. A short timeout may also evict a worker that is only stalled. Default 30 s.
+   */
   readonly sessionTimeoutMs?: number | undefined;
 }
 
 /**
- * Feeds a topic to a consumer. Records with one key run in order, and others run beside them.
- * Resolves once Kafka has answered.
+ * Feeds a Kafka topic to a consumer. Records with the same key run in order, and records with
+ * different keys may run concurrently. Resolves once Kafka has answered.
  */
 export async function kafkaWorker(kafka: Kafka, options: KafkaWorkerOptions): Promise<Worker> {
   const { topic, group = options.consumer?.name, sessionTimeoutMs = 30_000, ...shared } = options;

@@ -6,27 +6,33 @@ import type { Consumer, Outcome } from '../../../transport/delivery.js';
 import { beyondLimits, checkDelay } from '../../../transport/limits.js';
 import type { OutgoingMessage, Transport, TransportLimits } from '../../../transport/transport.js';
 
+/** A message in a `memoryTransport`, with its current state. */
 export interface MemoryMessage {
+  /** `m1` for the first message, `m2` for the second, and so on. */
   readonly id: string;
   readonly body: Buffer;
-  /** The delay that it was published with. */
+  /** The delay that the message was published with. */
   readonly delayMs: number;
+  /** The kind of job, which a router uses to choose a handler. */
   readonly type: string | undefined;
-  /** The `native` options that it was published with. */
+  /** The `native` options that the message was published with. */
   readonly native: object | undefined;
+  /** A message is `settled` once it is completed, a duplicate or dead-lettered. */
   readonly state: 'ready' | 'delayed' | 'in-flight' | 'settled';
   /** What the consumer answered to each delivery. */
   readonly outcomes: readonly Outcome[];
 }
 
 interface InjectOptions {
+  /** How long the message waits before it is ready. Default 0. */
   readonly delayMs?: number | undefined;
+  /** The kind of job, which a router uses to choose a handler. Default: none. */
   readonly type?: string | undefined;
 }
 
 /** A queue in this process, for tests. It delivers at least once, and does not deduplicate. */
 export interface MemoryTransport extends Transport {
-  /** Every message that it was given, settled ones too, oldest first. */
+  /** Every message that the queue has received, including settled ones, oldest first. */
   readonly messages: readonly MemoryMessage[];
   send(message: OutgoingMessage): Promise<{ messageId: string }>;
   /** Enqueues any bytes, as a producer with no contract might. */
@@ -39,11 +45,17 @@ export interface MemoryTransport extends Transport {
   redeliver(id: string): void;
   /** Hands one message to a consumer now, whatever its state, and acts on the outcome. */
   deliver<Result>(id: string, consumer: Consumer<Result>): Promise<Outcome<Result>>;
-  /** Resolves once every message is settled. After `timeoutMs` (default 30 s) it rejects. */
+  /**
+   * Resolves once every message is settled. Rejects if that takes longer than `timeoutMs` (default
+   * 30 s).
+   */
   drained(options?: { readonly timeoutMs?: number | undefined }): Promise<void>;
 }
 
-/** `limits` imitate a broker's, such as `{ maxDelayMs: 900_000 }`. Default: none. */
+/**
+ * Makes an in-memory queue for tests. `limits` imitates a broker's limits, such as
+ * `{ maxDelayMs: 900_000 }`. By default there are none.
+ */
 export function memoryTransport(limits: TransportLimits = {}): MemoryTransport {
   const { maxBytes, maxDelayMs = Infinity, maxBatchCount, maxBatchBytes, ...rest } = limits;
   refuseUnknown(rest, 'memoryTransport');
@@ -66,7 +78,10 @@ interface Slot {
   readonly enqueuedAt: number;
   readonly extras: Extras;
   cancelTimer?: () => void;
-  /** Rises with each change of state. As with a receipt handle, only the latest may settle. */
+  /**
+   * Rises with each change of state. As with an SQS receipt handle, only the latest delivery may
+   * settle the message.
+   */
   turn: number;
 }
 
@@ -77,7 +92,10 @@ export class MemoryQueue implements MemoryTransport {
   readonly #clock: Clock;
   readonly #slots = new Map<string, Slot>();
   readonly #ready = new Set<string>();
-  /** Kept, because a new iterator steps over every deleted entry to reach the first. */
+  /**
+   * One iterator is reused, because a new one would step over every deleted entry to reach the
+   * first.
+   */
   readonly #cursor = this.#ready.values();
   #oldestReady: string | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
@@ -93,7 +111,7 @@ export class MemoryQueue implements MemoryTransport {
     return Array.from(this.#slots.values(), (slot) => slot.message);
   }
 
-  /** A caller with no producer in between meets the limits too, as at a broker. */
+  /** Checks the limits as a broker would, since a test may call this without a producer. */
   async send({ body, delayMs = 0, ...extras }: OutgoingMessage) {
     const refusal = beyondLimits(body.length, delayMs, this.limits());
     if (refusal) throw refusal;
@@ -152,7 +170,7 @@ export class MemoryQueue implements MemoryTransport {
       const outcome = await consumer.process(message.body, delivery);
       message.outcomes.push(outcome);
       if (slot.turn !== turn) return outcome;
-      // Never at once, so that a job that always fails leaves the event loop its turns.
+      // Always wait at least 1 ms, so that a job that keeps failing cannot starve the event loop.
       if ('delayMs' in outcome) this.delay(id, Math.max(outcome.delayMs, 1));
       else this.#move(slot, 'settled');
       return outcome;

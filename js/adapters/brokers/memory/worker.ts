@@ -5,7 +5,7 @@ import { Supervisor } from '../../../transport/supervisor.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
 import { MemoryQueue, type MemoryTransport } from './transport.js';
 
-/** Feeds an in-memory queue to a consumer, with the options of the brokers' workers. */
+/** Feeds an in-memory queue to a consumer. It takes the options that all brokers' workers share. */
 export async function memoryWorker(
   queue: MemoryTransport,
   options: WorkerOptions,
@@ -21,7 +21,7 @@ export async function memoryWorker(
   // Like a connection to a broker, a running worker keeps the process alive.
   const keepAlive = setInterval(() => {}, LONGEST_TIMER_MS);
 
-  // The message is chosen only now, after the rate limit's wait, so until then it stays ready.
+  // The message is chosen only after any wait for the rate limit, so it stays `ready` until then.
   const deliverNext = async (): Promise<void> => {
     const { next } = queue;
     if (!next || !consumer.isReady) return;

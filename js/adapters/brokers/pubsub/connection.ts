@@ -1,7 +1,7 @@
 import { type PubSub, v1 } from '@google-cloud/pubsub';
 import { answerOf, type Timing } from '../../../transport/watchdog.js';
 
-/** gRPC's codes. */
+/** gRPC status codes. */
 export const INVALID_ARGUMENT = 3;
 export const DEADLINE_EXCEEDED = 4;
 export const NOT_FOUND = 5;
@@ -15,7 +15,10 @@ export function checkPubSub(pubsub: PubSub): void {
   throw new TypeError('The first argument must be a PubSub, from @google-cloud/pubsub.');
 }
 
-/** Resolves to undefined where the role may use a topic or a subscription, but not read about it. */
+/**
+ * Resolves to undefined if permission is denied. A role may be allowed to use a topic or a
+ * subscription, but not to read its settings.
+ */
 export function ifPermitted<T>(call: Promise<T>): Promise<T | undefined> {
   return call.catch((error) =>
     codeOf(error) === PERMISSION_DENIED ? undefined : Promise.reject(error),
@@ -27,16 +30,20 @@ interface Clients {
   readonly subscriber: v1.SubscriberClient;
 }
 
-/** The client library would otherwise retry for a minute, unseen. */
+/** Turns off the client library's retries, which would hide a failure for a minute. */
 export const ONE_TRY = { retry: null };
-/** gRPC ends a call this long after we have given it up, so that its connection can close. */
-const ENDING_MS = 500;
+/**
+ * gRPC's own deadline is this much later than ours. It ends a call that we have given up on, so
+ * that the connection can close.
+ */
+const GRPC_GRACE_MS = 500;
 
 type GrpcCallOptions = typeof ONE_TRY & { readonly timeout: number };
 
 /**
- * Low-level clients with the settings of the user's `PubSub`. Its streams lease as many messages as
- * they like, and its connections cannot be replaced when they go silent.
+ * Low-level gRPC clients that have the settings of the user's `PubSub`. The `PubSub` is not used
+ * directly, because its streams lease any number of messages, and its connections cannot be
+ * replaced when they go silent.
  */
 export class PubsubConnection {
   readonly #pubsub: PubSub;
@@ -47,19 +54,22 @@ export class PubsubConnection {
     [this.#pubsub, this.#timing] = [pubsub, timing];
   }
 
-  /** A short name is in the client's own project. */
+  /** The full resource name. A short name is taken to be in the client's own project. */
   async fullName(kind: 'topics' | 'subscriptions', name: string): Promise<string> {
     if (name.startsWith('projects/')) return name;
     await this.clients();
     return `projects/${this.#pubsub.projectId}/${kind}/${name}`;
   }
 
-  /** Each connects when it is first used. */
+  /** Creates the clients if there are none. Each client connects when it is first used. */
   clients(): Promise<Clients> {
     this.#clients ??= this.#pubsub.getClientConfig().then(
       (config) => {
-        const own = { ...config, 'grpc.use_local_subchannel_pool': 1 } as never;
-        return { publisher: new v1.PublisherClient(own), subscriber: new v1.SubscriberClient(own) };
+        const ownConfig = { ...config, 'grpc.use_local_subchannel_pool': 1 } as never;
+        return {
+          publisher: new v1.PublisherClient(ownConfig),
+          subscriber: new v1.SubscriberClient(ownConfig),
+        };
       },
       (error) => {
         this.#clients = undefined;
@@ -69,10 +79,10 @@ export class PubsubConnection {
     return this.#clients;
   }
 
-  /** After a call that gets no answer, the next has a new connection. */
+  /** Makes one call under a deadline. If it gets no answer, the next call uses a new connection. */
   async call<T>(use: (clients: Clients, options: GrpcCallOptions) => Promise<T>): Promise<T> {
     const used = this.clients();
-    const options = { ...ONE_TRY, timeout: this.#timing.brokerTimeoutMs + ENDING_MS };
+    const options = { ...ONE_TRY, timeout: this.#timing.brokerTimeoutMs + GRPC_GRACE_MS };
     try {
       return await answerOf(
         'Pub/Sub',
@@ -85,10 +95,10 @@ export class PubsubConnection {
     }
   }
 
-  /** Calls that are under way go on. */
+  /** Closes the clients. Calls that are in flight are allowed to finish. */
   async close(): Promise<void> {
     const closing = this.#clients?.then((all) =>
-      Promise.all(Object.values(all).map((it) => it.close())),
+      Promise.all(Object.values(all).map((client) => client.close())),
     );
     this.#clients = undefined;
     await closing?.catch(() => {});

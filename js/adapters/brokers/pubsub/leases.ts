@@ -2,9 +2,9 @@ import { sleep } from '../../../clock.js';
 import type { WorkerSettings } from '../../../transport/worker.js';
 import type { PubsubConnection } from './connection.js';
 
-/** An id has up to 200 bytes or so, and such a request may have 512 KB. */
+/** An ack id takes up to about 200 bytes, and a request that lists ack ids may have 512 KB. */
 const IDS_IN_A_REQUEST = 2_000;
-/** With this much unsettled, a worker takes no more until some of it has ended. */
+/** When its unsettled messages reach either limit, a worker pulls no more until some have ended. */
 const MOST_MESSAGES = 10_000;
 const MOST_BYTES = 64 * 1024 * 1024;
 
@@ -14,10 +14,13 @@ interface LeaseParts extends WorkerSettings {
   readonly deadlineSeconds: number;
 }
 
-/** Keeps the messages that a worker holds from other workers, for however long that is. */
+/**
+ * Keeps extending the ack deadlines of the messages that a worker holds, so that Pub/Sub does not
+ * give them to another worker.
+ */
 export class Leases {
   readonly #parts: LeaseParts;
-  /** The size of each, by its ack id. */
+  /** The size of each held message, by its ack id. */
   readonly #held = new Map<string, number>();
   #bytes = 0;
   #toAcknowledge: string[] = [];
@@ -32,7 +35,10 @@ export class Leases {
     return this.#held.size >= MOST_MESSAGES || this.#bytes >= MOST_BYTES;
   }
 
-  /** They come with the subscription's own deadline, which may be shorter than ours. */
+  /**
+   * Starts to hold these messages. Their deadlines are extended at once, because they arrive with
+   * the subscription's own ack deadline, which may be shorter than ours.
+   */
   take(sizes: ReadonlyMap<string, number>): void {
     for (const [ackId, bytes] of sizes) {
       this.#held.set(ackId, bytes);
@@ -41,7 +47,10 @@ export class Leases {
     void this.#extend([...sizes.keys()]);
   }
 
-  /** Those that end while one request is under way share the next. */
+  /**
+   * Acknowledgements that are made while a request is in flight are sent together in the next
+   * request.
+   */
   acknowledge(ackId: string): void {
     this.#bytes -= this.#held.get(ackId) ?? 0;
     this.#held.delete(ackId);
@@ -49,7 +58,11 @@ export class Leases {
     this.#acknowledging ??= this.#acknowledgeAll();
   }
 
-  /** It extends at each third of the time, so that one failed call loses nothing. */
+  /**
+   * Extends the deadlines until `signal` aborts, and then returns the unsettled messages to
+   * Pub/Sub. It extends after each third of the deadline, which leaves time for another call if one
+   * fails.
+   */
   async keepUntil(signal: AbortSignal): Promise<void> {
     const { deadlineSeconds, clock } = this.#parts;
     for (;;) {
@@ -57,7 +70,8 @@ export class Leases {
       if (signal.aborted) break;
       await this.#extend([...this.#held.keys()]);
     }
-    // An extension that arrived late would take a message back from the next worker.
+    // Wait for the calls in flight. A late extension would hide a returned message from other
+    // workers.
     await Promise.all([this.#acknowledging, ...this.#extending]);
     await this.#setDeadline([...this.#held.keys()], 0);
   }
@@ -73,19 +87,22 @@ export class Leases {
     const requests = Array.from({ length: Math.ceil(all.length / IDS_IN_A_REQUEST) }, () => {
       const request = { subscription, ackIds: all.splice(0, IDS_IN_A_REQUEST), ackDeadlineSeconds };
       return connection
-        .call((it, options) => it.subscriber.modifyAckDeadline(request, options))
+        .call((clients, options) => clients.subscriber.modifyAckDeadline(request, options))
         .catch(report);
     });
     await Promise.all(requests);
   }
 
-  /** One that fails comes again, and is found a duplicate. */
+  /**
+   * If an acknowledgement fails, the message is delivered again and the store recognizes a
+   * duplicate.
+   */
   async #acknowledgeAll(): Promise<void> {
     const { connection, subscription, report } = this.#parts;
     while (this.#toAcknowledge.length > 0) {
       const request = { subscription, ackIds: this.#toAcknowledge.splice(0, IDS_IN_A_REQUEST) };
       await connection
-        .call((it, options) => it.subscriber.acknowledge(request, options))
+        .call((clients, options) => clients.subscriber.acknowledge(request, options))
         .catch(report);
     }
     this.#acknowledging = undefined;

@@ -1,4 +1,4 @@
-// A message as Pub/Sub has it, in both directions.
+// Converts an outgoing message to a Pub/Sub message, and a pulled message to a delivery.
 import type { protos } from '@google-cloud/pubsub';
 import type { Delivery } from '../../../transport/delivery.js';
 import {
@@ -11,21 +11,32 @@ import {
 
 type PubsubMessage = protos.google.pubsub.v1.IPubsubMessage;
 
-/** What a message can be given beside its data. */
+/** Pub/Sub's own settings for one message, given as the `native` option of a publish. */
 export interface PubsubMessageOptions {
-  /** Default: the group's id, or else a hash of the subject, or else none. */
+  /**
+   * Messages with the same ordering key are handled in order, if the subscription has ordering
+   * enabled. Default: a hash of the producer's `groupId`, or else of the message's subject, or else
+   * no key. A delayed message does not get its subject's key.
+   */
   readonly orderingKey?: string | undefined;
+  /**
+   * Extra attributes. They replace any of this package's attributes with the same name. Default:
+   * none.
+   */
   readonly attributes?: Readonly<Record<string, string>> | undefined;
 }
 
-/** Pub/Sub cannot delay a message, so the worker that takes it waits until then. */
+/**
+ * The attribute that holds the time at which a delayed message is due. Pub/Sub cannot delay a
+ * message, so the worker that pulls the message holds it until then.
+ */
 const NOT_BEFORE = 'queue-contract-not-before';
 const MOST_ATTRIBUTE_BYTES = 1024;
 
 export function messageOf(message: OutgoingMessage<PubsubMessageOptions>, now: number) {
   const { body, type, delayMs, hasDefaultGroup, native, redriveOptions } = message;
-  const kept: PubsubMessageOptions = redriveOptions?.gcp_pubsub ?? {};
-  // A long `baggage` must not cost the message.
+  const original: PubsubMessageOptions = redriveOptions?.gcp_pubsub ?? {};
+  // Drop a header that is too long, such as a large `baggage`, or Pub/Sub would refuse the message.
   const headers = Object.entries(headersOf(message)).filter(
     ([, value]) => Buffer.byteLength(value) <= MOST_ATTRIBUTE_BYTES,
   );
@@ -35,9 +46,10 @@ export function messageOf(message: OutgoingMessage<PubsubMessageOptions>, now: n
     ...(delayMs && { [NOT_BEFORE]: String(now + delayMs) }),
     ...native?.attributes,
   };
-  // A delayed message would hold back all the later ones of its subject.
-  const usualKey = delayMs && hasDefaultGroup ? undefined : orderingKeyOf(message);
-  const orderingKey = native?.orderingKey ?? kept.orderingKey ?? usualKey ?? '';
+  // With its subject's ordering key, a delayed message would hold back that subject's later
+  // messages.
+  const defaultKey = delayMs && hasDefaultGroup ? undefined : orderingKeyOf(message);
+  const orderingKey = native?.orderingKey ?? original.orderingKey ?? defaultKey ?? '';
   return { data: body, attributes, orderingKey };
 }
 
@@ -47,15 +59,15 @@ export const notBeforeOf = ({ attributes }: PubsubMessage): number =>
 export function deliveryOf(message: PubsubMessage, subscription: string): Delivery {
   const { messageId, orderingKey, publishTime, attributes } = message;
   const { seconds, nanos } = publishTime ?? {};
-  const shown = withoutCarried(attributes ?? undefined);
+  const visibleAttributes = withoutCarried(attributes ?? undefined);
   return {
     system: 'gcp_pubsub',
     destination: subscription,
     messageId: messageId ?? undefined,
     enqueuedAt: Number(seconds) * 1000 + Math.floor(Number(nanos) / 1e6) || undefined,
-    traceContext: shown,
-    type: shown.type,
-    native: { ...message, attributes: shown },
+    traceContext: visibleAttributes,
+    type: visibleAttributes.type,
+    native: { ...message, attributes: visibleAttributes },
     ...carriedIn(attributes ?? undefined),
     redriveOptions: orderingKey ? { gcp_pubsub: { orderingKey } } : undefined,
     deferIfPaused: true,

@@ -20,19 +20,29 @@ import {
 } from './connection.js';
 import { messageOf, type PubsubMessageOptions } from './message.js';
 
+/** The options of `pubsubTransport`. */
 export interface PubsubTransportOptions extends BrokerTimeoutOptions {
-  /** The name of a topic that exists and has a subscription: short, or as `projects/…/topics/…`. */
+  /**
+   * The topic to publish to, as a short name or as `projects/…/topics/…`. It must exist, and have a
+   * subscription or retain messages itself.
+   */
   readonly topic: string;
 }
 
+/**
+ * A transport to one Pub/Sub topic. It has a connection of its own, so close it when you are done.
+ */
 export interface PubsubTransport extends Transport<PubsubMessageOptions> {
-  /** Closes the connection that the first message has opened. */
+  /** Closes the connection, which is opened on the first send. A later send opens another. */
   close(): Promise<void>;
 }
 
 type PubsubOutgoing = OutgoingMessage<PubsubMessageOptions>;
 
-/** A request may have 10 MB, with the topic's name. A delayed message waits in a worker's memory. */
+/**
+ * A publish request may have 10 MB, including the topic's name. Delays are limited to an hour,
+ * because a delayed message waits in a worker's memory.
+ */
 const MAX_BYTES = 10_000_000 - 1_000;
 const LIMITS = {
   maxBytes: MAX_BYTES,
@@ -40,7 +50,7 @@ const LIMITS = {
   maxBatchCount: 1_000,
   maxDelayMs: 3_600_000,
 };
-/** More than the framing of a message, or of one attribute. */
+/** An upper bound on the framing of a message, or of one attribute. */
 const FRAMING_BYTES = 16;
 
 const CODES = new Map<unknown, TransportErrorCode>([
@@ -50,7 +60,10 @@ const CODES = new Map<unknown, TransportErrorCode>([
   [RESOURCE_EXHAUSTED, 'BROKER_RATE_LIMITED'],
 ]);
 
-/** Publishes to a topic. It refuses one without a subscription, where Pub/Sub would drop every message. */
+/**
+ * Makes a transport that publishes to a Pub/Sub topic. It refuses to publish to a topic that has no
+ * subscription and no retention, because Pub/Sub would drop every message.
+ */
 export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions): PubsubTransport {
   checkPubSub(pubsub);
   const [timing, { topic: name, ...rest }] = splitTiming(options);
@@ -77,8 +90,8 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
     async function publish(indexes: number[]): Promise<void> {
       const request = { topic, messages: indexes.map((index) => all[index]) };
       try {
-        const [{ messageIds }] = await connection.call((it, options) =>
-          it.publisher.publish(request, options),
+        const [{ messageIds }] = await connection.call((clients, options) =>
+          clients.publisher.publish(request, options),
         );
         for (const [at, index] of indexes.entries())
           results[index] = { messageId: messageIds?.[at] };
@@ -120,19 +133,22 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
   };
 }
 
-/** False also where the role may not look. */
+/**
+ * Whether a topic has neither a subscription nor message retention. False if the role may not list
+ * the topic's subscriptions.
+ */
 export async function dropsMessages(connection: PubsubConnection, topic: string): Promise<boolean> {
   const found = await ifPermitted(
-    connection.call((it, options) =>
-      it.publisher.listTopicSubscriptions(
+    connection.call((clients, options) =>
+      clients.publisher.listTopicSubscriptions(
         { topic, pageSize: 1 },
         { ...options, autoPaginate: false },
       ),
     ),
   );
   if (found?.[0].length !== 0) return false;
-  const about = await ifPermitted(
-    connection.call((it, options) => it.publisher.getTopic({ topic }, options)),
+  const topicSettings = await ifPermitted(
+    connection.call((clients, options) => clients.publisher.getTopic({ topic }, options)),
   );
-  return !about?.[0].messageRetentionDuration;
+  return !topicSettings?.[0].messageRetentionDuration;
 }

@@ -25,12 +25,17 @@ import { Leases } from './leases.js';
 import { deliveryOf, notBeforeOf } from './message.js';
 import { dropsMessages } from './transport.js';
 
+/** The options of `pubsubWorker`. */
 export interface PubsubWorkerOptions extends WorkerOptions {
-  /** The name of a pull subscription that exists: short, or as `projects/…/subscriptions/…`. */
+  /**
+   * The pull subscription to consume, as a short name or as `projects/…/subscriptions/…`. It must
+   * exist already.
+   */
   readonly subscription: string;
   /**
-   * How long a message waits for another worker after its own has died, rounded up to whole seconds.
-   * A live worker keeps extending it. Default: the consumer's `leaseMs`. At most 10 minutes.
+   * How long Pub/Sub waits after a worker has died before it delivers that worker's messages again,
+   * rounded up to whole seconds. A live worker keeps extending the deadline. Default: the
+   * consumer's `leaseMs`. The maximum is 10 minutes.
    */
   readonly ackDeadlineMs?: number | undefined;
 }
@@ -40,15 +45,16 @@ type Pulled = protos.google.pubsub.v1.IPullResponse;
 const LONGEST_DEADLINE_MS = 600_000;
 const LONG_POLL_MS = 20_000;
 const MOST_IN_A_PULL = 1_000;
-const WHILE_FULL_MS = 100;
+const PAUSE_WHILE_FULL_MS = 100;
 
 /**
- * Feeds a subscription to a consumer. A message that is to be retried stays with this worker, so
- * Pub/Sub counts no delivery attempt for it. Rejects if there is no such subscription.
+ * Feeds a Pub/Sub subscription to a consumer. A message that is to be retried stays with this
+ * worker, so Pub/Sub does not count the retry as a delivery attempt. Rejects if there is no such
+ * subscription.
  */
 export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions): Promise<Worker> {
-  const usualMs = Math.min(options.consumer?.leaseMs, LONGEST_DEADLINE_MS);
-  const { subscription: name, ackDeadlineMs = usualMs, ...shared } = options;
+  const defaultDeadlineMs = Math.min(options.consumer?.leaseMs, LONGEST_DEADLINE_MS);
+  const { subscription: name, ackDeadlineMs = defaultDeadlineMs, ...shared } = options;
   const settings = workerSettings(shared);
   const { consumer, clock } = settings;
   checkPubSub(pubsub);
@@ -63,12 +69,15 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
   const lanes = new Lanes(settings, gate, supervisor);
   const signal = supervisor.stopping;
 
-  /** A pull that finds nothing looks like a silent connection, so a call with a sure answer follows it. */
+  /**
+   * Long-polls for messages. A pull that finds nothing looks the same as a silent connection. So
+   * after a pull times out, a call that always gets an answer tests the connection.
+   */
   async function pull(maxMessages: number): Promise<Pulled> {
     const { subscriber } = await connection.clients();
     await subscriber.initialize();
     const headers = { 'x-goog-request-params': `subscription=${encodeURIComponent(subscription)}` };
-    // `subscriber.pull` makes this same call, and hides its `cancel`.
+    // `subscriber.pull` makes this same call, but does not expose `cancel`.
     const call: Promise<[Pulled]> & { cancel(): void } = subscriber.innerApiCalls.pull(
       { subscription, maxMessages },
       { ...ONE_TRY, otherArgs: { headers } },
@@ -91,7 +100,7 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
   async function poll(): Promise<void> {
     const room = await gate.room();
     await consumer.ready({ signal });
-    if (leases.isFull || signal.aborted) return sleep(WHILE_FULL_MS, { signal, clock });
+    if (leases.isFull || signal.aborted) return sleep(PAUSE_WHILE_FULL_MS, { signal, clock });
     const { receivedMessages } = await pull(Math.min(room, MOST_IN_A_PULL));
     const received = new Map(receivedMessages?.map((it) => [it.ackId as string, it.message ?? {}]));
     leases.take(new Map(Array.from(received, ([ackId, { data }]) => [ackId, data?.length ?? 0])));
@@ -116,21 +125,24 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
 }
 
 async function describe(connection: PubsubConnection, subscription: string) {
-  const call = connection.call((it, options) =>
-    it.subscriber.getSubscription({ subscription }, options),
+  const call = connection.call((clients, options) =>
+    clients.subscriber.getSubscription({ subscription }, options),
   );
   return (await ifPermitted(call))?.[0];
 }
 
-/** Refuses where Pub/Sub would drop a job, and warns where it would give one up before `retry` does. */
+/**
+ * Throws if the subscription's dead-letter topic would drop messages. Warns if Pub/Sub could give
+ * up on a job before the consumer's retry policy does.
+ */
 async function checkSubscription(connection: PubsubConnection, name: string, retry: RetryPolicy) {
-  const about = await describe(connection, name);
-  if (!about) {
+  const details = await describe(connection, name);
+  if (!details) {
     return warnOfSetting(
       `The dead-letter policy and retention of "${name}" were not checked: this role lacks pubsub.subscriptions.get.`,
     );
   }
-  const { deadLetterTopic, maxDeliveryAttempts } = about.deadLetterPolicy ?? {};
+  const { deadLetterTopic, maxDeliveryAttempts } = details.deadLetterPolicy ?? {};
   if (deadLetterTopic && (await dropsMessages(connection, deadLetterTopic))) {
     throw new Error(
       `"${name}" forwards messages to "${deadLetterTopic}", which has no subscription and would drop them. Create one, or remove the dead-letter policy.`,
@@ -143,7 +155,7 @@ async function checkSubscription(connection: PubsubConnection, name: string, ret
       `"${name}" forwards a message after ${allowed} deliveries, which restarts can use up before its ${retry.maxAttempts} attempts are spent. Set maxDeliveryAttempts to at least ${needed}.`,
     );
   }
-  const retentionMs = Number(about.messageRetentionDuration?.seconds) * 1000;
+  const retentionMs = Number(details.messageRetentionDuration?.seconds) * 1000;
   if (retentionMs <= retry.maxAgeMs) {
     warnOfSetting(
       `"${name}" deletes messages after ${retentionMs} ms, and a job may be retried for ${retry.maxAgeMs} ms. Raise its retention, or lower retry.maxAgeMs.`,

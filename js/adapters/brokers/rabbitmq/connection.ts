@@ -1,4 +1,5 @@
-// All that this adapter takes from amqplib's insides: the socket, and the way to open a second one.
+// Everything that this adapter uses of amqplib's internals: a connection's socket, and the function
+// that opens another connection.
 import type { ChannelModel } from 'amqplib';
 import { withDeadline } from '../../../deadline.js';
 import { type Timing, Watchdog } from '../../../transport/watchdog.js';
@@ -6,13 +7,15 @@ import { type Timing, Watchdog } from '../../../transport/watchdog.js';
 /** What amqplib's `connect` resolves to, with or without its `recovery` option. */
 export type AmqpConnection = Pick<ChannelModel, 'createChannel' | 'createConfirmChannel'>;
 
-interface Insides {
+interface AmqplibInternals {
   readonly connection?: {
     readonly blocked?: boolean;
     readonly stream?: { destroy(error?: Error): void };
   };
-  /** With `recovery`: the present connection, and what opens the next. */
-  readonly _core?: { readonly _model?: Insides; _openModel?(): Promise<ChannelModel> };
+  /**
+   * Exists with `recovery`. It holds the current connection, and the function that opens the next.
+   */
+  readonly _core?: { readonly _model?: AmqplibInternals; _openModel?(): Promise<ChannelModel> };
 }
 
 export function requireConnection(connection: AmqpConnection, what = 'The first argument'): void {
@@ -21,9 +24,9 @@ export function requireConnection(connection: AmqpConnection, what = 'The first 
   }
 }
 
-function socketOf(connection: AmqpConnection): Insides['connection'] {
-  const insides = connection as Insides;
-  return (insides._core?._model ?? insides).connection;
+function socketOf(connection: AmqpConnection): AmqplibInternals['connection'] {
+  const internals = connection as AmqplibInternals;
+  return (internals._core?._model ?? internals).connection;
 }
 
 /** Under a memory or disk alarm, RabbitMQ stops reading from a connection that has published. */
@@ -33,7 +36,10 @@ export function isBlocked(connection: AmqpConnection): boolean {
 
 export const BLOCKED = 'RabbitMQ has blocked the connection, because of a memory or disk alarm.';
 
-/** On silence it fails the socket as the network would, which starts amqplib's recovery. */
+/**
+ * A watchdog that destroys the socket when RabbitMQ stops answering. To amqplib that is a network
+ * failure, which starts its recovery.
+ */
 export function amqpWatchdog(
   connection: AmqpConnection,
   timing: Timing,
@@ -52,26 +58,30 @@ export function amqpWatchdog(
         const silence = `RabbitMQ has not answered for ${timing.brokerTimeoutMs} ms.`;
         const error = new Error(socket?.blocked ? BLOCKED : silence);
         report?.(error);
-        // A blocked connection is sound. Older releases of amqplib do not say which this is.
+        // A blocked connection is healthy, so it is kept. Older releases of amqplib do not say
+        // whether a connection is blocked, so theirs is kept too.
         if (socket?.blocked === false) socket.stream?.destroy(error);
       },
     };
   }, timing);
 }
 
-/** A connection to publish on, and what to call when done with it. */
+/** Provides a connection to publish on, and a function to call when it is no longer needed. */
 export type ConnectionSource = () => Promise<{ connection: AmqpConnection; release(): void }>;
 
 export function sharing(connection: AmqpConnection): ConnectionSource {
   return async () => ({ connection, release() {} });
 }
 
-/** Opens connections with the address and credentials of one that recovers. Others keep neither. */
+/**
+ * Opens further connections with the address and credentials of a connection that has `recovery`.
+ * Returns undefined for any other connection, because amqplib keeps neither for it.
+ */
 export function siblingsOf(
   connection: AmqpConnection,
   timing: Timing,
 ): ConnectionSource | undefined {
-  const open = (connection as Insides)._core?._openModel;
+  const open = (connection as AmqplibInternals)._core?._openModel;
   if (!open) return undefined;
   const { brokerTimeoutMs, clock } = timing;
   const missed = () => new Error(`RabbitMQ has not answered for ${brokerTimeoutMs} ms.`);
@@ -83,7 +93,7 @@ export function siblingsOf(
   }
 
   return async () => {
-    // Its faults also close its channel, and reach the caller that way.
+    // The error event can be ignored: a fault also closes the channel, which the caller notices.
     const opening = open().then((sibling) => sibling.on('error', () => {}));
     try {
       const sibling = await withDeadline(opening, brokerTimeoutMs, missed, clock);

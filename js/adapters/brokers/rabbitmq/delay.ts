@@ -1,13 +1,14 @@
-// RabbitMQ expires messages only at the head of a queue, so each queue here has one fixed wait:
-// 1 s, 2 s, 4 s and so on. A message passes through those that add up to its delay, longest first.
-// The broker alone moves it along, so a delay holds whoever consumes the queue.
+// Delays a message without a plugin. RabbitMQ expires messages only at the head of a queue, so each
+// delay queue has one fixed TTL: 1 s, 2 s, 4 s and so on. A message passes through the queues whose
+// TTLs add up to its delay, longest first. The broker alone moves the message along, so the delay
+// holds whichever program consumes the destination queue.
 import type { Channel, Options } from 'amqplib';
 import type { Publication } from './publisher.js';
 
 /** The longest step is 2^22 s, because older servers hold a TTL in 32 bits of milliseconds. */
 const STEPS = Array.from({ length: 23 }, (_, power) => 2 ** power);
 
-/** About 97 days: every step in turn. */
+/** About 97 days, which is the sum of all the steps. */
 export const MAX_DELAY_MS = (2 ** STEPS.length - 1) * 1000;
 
 const STEP_HEADER = 'queue-contract-delay-';
@@ -34,12 +35,18 @@ export function delayed(
   };
 }
 
-/** A queue that was deleted and made again has lost its binding, and delayed messages their way. */
+/**
+ * Binds the queue to the exchange of messages whose delay is over. A queue that was deleted and
+ * recreated has lost that binding, and delayed messages could not reach it.
+ */
 export async function rebind(channel: Channel, queue: string): Promise<void> {
   await channel.bindQueue(queue, `${queue}.delay.due`, '');
 }
 
-/** Each step's exchange puts a message into that step's queue, or passes it to the next step. */
+/**
+ * Declares an exchange and a queue for each step. The exchange routes a message into the step's
+ * queue if the message has that step's header, and otherwise to the next shorter step.
+ */
 async function declareSteps(channel: Channel, queue: string, steps: number[]): Promise<void> {
   let next = `${queue}.delay.due`;
   await channel.assertExchange(next, 'fanout');

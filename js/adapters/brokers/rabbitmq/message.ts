@@ -7,9 +7,10 @@ import type { Delivery } from '../../../transport/delivery.js';
 import { carriedIn, PUBLISH_ID_HEADER, withoutCarried } from '../../../transport/transport.js';
 
 /**
- * Gives another producer's message a publish id, in the header that its copies keep. Returns whether
- * the id is made up. RabbitMQ has none of its own, and a publisher may give `messageId` to many
- * messages, so the time and the body count too.
+ * Gives a publish id to a message from another producer, in a header that copies of the message
+ * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
+ * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
+ * and so got a newly generated id.
  */
 export function identify({ properties, content }: Message, clock: Clock): boolean {
   if (carriedIn(properties.headers).publishId) return false;
@@ -27,19 +28,22 @@ export function deliveryOf(message: Message, queue: string): Delivery {
   // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
   const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
   const { jobKey, publishId, publishedAt } = carriedIn(headers);
-  // A message that was published just after an erasure must not pass for an earlier one.
+  // A timestamp in seconds is rounded up to the end of its second. Otherwise a message published
+  // just after an erasure could seem to be from before it, and would not run.
   const endOfSecond =
     headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
-  const shown = withoutCarried(headers);
+  const visibleHeaders = withoutCarried(headers);
   return {
     system: 'rabbitmq',
     destination: queue,
     messageId,
     enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
-    traceContext: shown,
+    traceContext: visibleHeaders,
     // Celery has the name of its task in a header.
     type: type ?? (typeof headers?.task === 'string' ? headers.task : undefined),
-    native: extended(message, { properties: extended(message.properties, { headers: shown }) }),
+    native: extended(message, {
+      properties: extended(message.properties, { headers: visibleHeaders }),
+    }),
     jobKey,
     publishId,
     publishedAt: publishedAt ?? endOfSecond,
@@ -48,16 +52,19 @@ export function deliveryOf(message: Message, queue: string): Delivery {
   };
 }
 
-/** How often a quorum queue has had this message back from a worker that did not settle it. */
+/**
+ * How many times this message has returned to a quorum queue from a worker that did not settle it.
+ */
 export function redeliveriesOf({ properties }: Message): number {
   return Number(properties.headers?.['x-delivery-count']) || 0;
 }
 
 /**
- * The broker's own account of the last trip. With `x-death` kept, it would take the next trip
- * through a delay queue for a cycle, and `CC` would send the copy to other queues.
+ * Headers that a republished copy must not keep. Most are the broker's record of earlier
+ * deliveries. With `x-death`, the broker would take another pass through a delay queue for a cycle.
+ * `CC` would send the copy to other queues.
  */
-const TRIP_HEADER = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-count|CC)$/;
+const HEADER_NOT_TO_COPY = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-count|CC)$/;
 
 /**
  * The properties under which to publish a message again. An `expiration` would cut its delay short,
@@ -65,7 +72,7 @@ const TRIP_HEADER = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-cou
  */
 export function propertiesToResend({ properties }: Message): Options.Publish {
   const { expiration: _expiration, userId: _userId, headers = {}, ...kept } = properties;
-  const entries = Object.entries(headers).filter(([name]) => !TRIP_HEADER.test(name));
+  const entries = Object.entries(headers).filter(([name]) => !HEADER_NOT_TO_COPY.test(name));
   return { ...kept, headers: Object.fromEntries(entries) };
 }
 

@@ -14,7 +14,10 @@ export interface Publication {
   readonly routingKey: string;
   readonly body: Buffer;
   readonly properties: Options.Publish;
-  /** What must be declared first. Publications to one exchange share it for a while. */
+  /**
+   * Declares the exchanges and queues that the message needs. Publications to the same exchange
+   * share one declaration for `DECLARED_FOR_MS`.
+   */
   readonly declare?: (channel: ConfirmChannel) => Promise<void>;
 }
 
@@ -23,7 +26,10 @@ interface OpenChannel {
   readonly watchdog: Watchdog;
   release(): void;
   readonly declared: Map<string, Promise<void>>;
-  /** How many messages with each id have come back unrouted and are not yet confirmed. */
+  /**
+   * For each message id, how many messages the broker has returned as unroutable but not yet
+   * confirmed.
+   */
   readonly returned: Map<string | undefined, number>;
   /** Why the broker closed the channel. */
   fault?: AmqpError;
@@ -31,10 +37,15 @@ interface OpenChannel {
 
 type AmqpError = Error & { readonly code?: unknown };
 
-/** Nothing tells a publisher that a queue or a binding was deleted, so it declares them again. */
+/**
+ * How long a declaration is trusted. Nothing tells a publisher that a queue or a binding was
+ * deleted, so the publisher declares them again after this time.
+ */
 const DECLARED_FOR_MS = 1000;
 
-/** Publishes persistent, mandatory and confirmed messages, on a channel that it reopens. */
+/**
+ * Publishes persistent, mandatory messages on a confirm channel, which it reopens after a failure.
+ */
 export class AmqpPublisher {
   readonly #source: ConnectionSource;
   readonly #timing: Timing;
@@ -70,7 +81,10 @@ export class AmqpPublisher {
     }
   }
 
-  /** Does not wait for a channel that is still opening: its connection may be down for long. */
+  /**
+   * Does not wait for a channel that is still opening, because the connection may be down for a
+   * long time.
+   */
   close(): void {
     this.#link
       ?.then(({ channel, release }) => Promise.all([channel.close(), release()]))
@@ -93,7 +107,8 @@ export class AmqpPublisher {
         error ? reject(error) : resolve(),
       );
     }).catch(async (error) => {
-      // After a property that it cannot encode, an older amqplib matches confirms to the wrong messages.
+      // After a property that it cannot encode, an older amqplib matches confirms to the wrong
+      // messages. So the channel must be replaced.
       if (error instanceof TypeError) await channel.close().catch(() => {});
       throw error;
     });
@@ -145,11 +160,12 @@ function takeOne<Key>(counts: Map<Key, number>, key: Key): boolean {
   return count > 0;
 }
 
-/** Access refused, not found, and precondition failed. */
+/** AMQP's reply codes for access refused, not found, and precondition failed. */
 const REFUSALS: readonly unknown[] = [403, 404, 406];
 
 function explain(cause: AmqpError, body: Buffer): TransportError {
-  // One oversized message closes the channel under all that are in flight. The rest may go again.
+  // One oversized message closes the channel, which fails every message in flight with the same
+  // error. The messages that are within the limit may be retried.
   const limit = Number(/larger than (?:configured )?max size (\d+)/.exec(cause.message)?.[1]);
   if (body.length > limit) {
     const problem = `The message is ${body.length} bytes, and RabbitMQ's max_message_size is ${limit}.`;

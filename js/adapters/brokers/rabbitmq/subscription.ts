@@ -20,20 +20,33 @@ import type { AmqpPublisher } from './publisher.js';
 interface SubscriptionParts extends WorkerSettings {
   readonly queue: string;
   readonly channel: Channel;
-  /** Has a channel of its own, so that a refused retry does not end the subscription. */
+  /**
+   * Publishes retries on a channel of its own, so that a refused retry does not end the
+   * subscription.
+   */
   readonly publisher: AmqpPublisher;
   readonly gate: ConcurrencyGate;
   readonly supervisor: Supervisor;
-  /** After this many redeliveries a message is replaced by a copy, whose count starts again. */
+  /**
+   * After this many redeliveries a message is replaced by a copy, whose delivery count starts at
+   * zero.
+   */
   readonly maxRedeliveries: number;
 }
 
-/** How long a message keeps its slot while its copy is not confirmed. */
+/**
+ * How long a message that is being republished keeps its concurrency slot. If its copy is not
+ * confirmed by then, the message is parked: it waits without a slot.
+ */
 const SLOT_GRACE_MS = 500;
-/** Messages that wait in this worker without a slot. With more, it stops taking new ones. */
+/**
+ * With more parked messages than this, they keep their slots, so the worker stops taking new ones.
+ */
 const MAX_PARKED = 1000;
 
-/** A worker's life on one channel. Whatever is unsettled when the channel closes is redelivered. */
+/**
+ * A worker's use of one channel. RabbitMQ redelivers whatever is unsettled when the channel closes.
+ */
 export class Subscription {
   readonly #parts: SubscriptionParts;
   readonly #closed = controllerUnder();
@@ -56,13 +69,16 @@ export class Subscription {
     });
   }
 
-  /** Consumes whenever the consumer is ready. It ends by throwing why it can go no further. */
+  /**
+   * Consumes whenever the consumer is ready. It always ends by throwing the reason why it stopped.
+   */
   async run(): Promise<never> {
     const { channel, queue, consumer, gate, publisher } = this.#parts;
     const { signal } = this.#ending;
     try {
       for (;;) {
-        // Each subscription has a prefetch count of its own, on top of what is held already.
+        // Each `consume` gets a full prefetch count, on top of the messages that the worker holds
+        // already. So wait until there is room.
         await unlessAborted(gate.room(), signal);
         await consumer.ready({ signal });
         signal.throwIfAborted();
@@ -80,16 +96,22 @@ export class Subscription {
       if (!this.#closed.signal.aborted) await gate.idle();
       await Promise.all(this.#parked);
       publisher.close();
-      await this.#inTime(channel.close()).catch(() => {});
+      await this.#withinTimeout(channel.close()).catch(() => {});
     }
   }
 
-  /** The watchdog leaves a blocked connection open, so calls on one need a deadline of their own. */
-  #inTime<T>(call: Promise<T>): Promise<T> {
+  /**
+   * Adds a deadline to a call. The watchdog leaves a blocked connection open, so it would not end
+   * the call.
+   */
+  #withinTimeout<T>(call: Promise<T>): Promise<T> {
     return answerOf('RabbitMQ', unlessAborted(call, this.#closed.signal), this.#parts);
   }
 
-  /** Comes before the next acknowledgement, which would make room for another delivery. */
+  /**
+   * Stops deliveries. This must come before the next acknowledgement, which would make room for
+   * another delivery.
+   */
   #cancel(): Promise<void> | undefined {
     const consuming = this.#consuming;
     this.#consuming = undefined;
@@ -97,7 +119,7 @@ export class Subscription {
       const cancelling = consuming.then(({ consumerTag }) =>
         this.#parts.channel.cancel(consumerTag),
       );
-      this.#cancelled = this.#inTime(cancelling).then(this.#interrupt, this.#interrupt);
+      this.#cancelled = this.#withinTimeout(cancelling).then(this.#interrupt, this.#interrupt);
     }
     return this.#cancelled;
   }
@@ -113,11 +135,13 @@ export class Subscription {
       this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
       return;
     }
-    // Only a copy keeps an id that was made up here. Without one, no crash would ever be counted.
+    // An id that was generated here survives only in a republished copy. Without the copy, each
+    // redelivery would get a new id, and the job's crashes would never be counted.
     const needsCopy =
       consumer.hasKeylessJobs && identify(message, clock) && message.fields.redelivered;
     if (!needsCopy && redeliveriesOf(message) < maxRedeliveries) this.#enqueue(message);
-    // At once, and not in its turn: the job ahead of it may be the one that ends the process.
+    // Republish at once, without waiting for a slot: the job ahead may be the one that kills the
+    // process.
     else void this.#redeliverLater(message, 0);
   }
 
@@ -144,8 +168,9 @@ export class Subscription {
   }
 
   /**
-   * Resolves once the message is settled or parked. A broker under an alarm takes no copy, and only
-   * consuming lifts the alarm, so a message that waits must not fill a slot or the prefetch count.
+   * Republishes a message with a delay, and resolves once the original is settled or parked. Under
+   * a memory or disk alarm the broker accepts no copy, and only consuming messages lifts the alarm.
+   * So a message that waits for its copy must not use up a slot or the prefetch count.
    */
   async #redeliverLater(message: Message, delayMs: number): Promise<void> {
     const { clock } = this.#parts;
@@ -163,17 +188,19 @@ export class Subscription {
   async #resendOrHold(message: Message, delayMs: number): Promise<void> {
     const { channel, queue, publisher, clock, report } = this.#parts;
     try {
-      // Each copy that is written to a blocked connection would arrive when the alarm ends.
+      // Do not write to a blocked connection. Every attempt's copy would arrive when the alarm
+      // ends.
       if (publisher.isBlocked) throw new Error(BLOCKED);
       const { content, fields } = message;
       const copy = delayed(queue, delayMs, content, propertiesToResend(message));
-      // The queue's dead-letter exchange routes by the key that the message first had.
-      await this.#inTime(publisher.publish({ ...copy, routingKey: fields.routingKey }));
+      // Keep the original routing key, because the queue's dead-letter exchange routes by it.
+      await this.#withinTimeout(publisher.publish({ ...copy, routingKey: fields.routingKey }));
       channel.ack(message);
     } catch (error) {
       if (this.#closed.signal.aborted) return;
       report(error);
-      // A requeue would come straight back and run into the delivery limit, so wait with it here.
+      // A requeued message would come straight back and soon reach the delivery limit, so the
+      // worker holds it for the delay instead.
       await sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
       this.#enqueue(message);
     }

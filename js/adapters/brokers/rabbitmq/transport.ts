@@ -13,17 +13,23 @@ import { type AmqpConnection, requireConnection, sharing } from './connection.js
 import { delayed, MAX_DELAY_MS } from './delay.js';
 import { AmqpPublisher } from './publisher.js';
 
-/** A batch waits for the broker's disk once, however large it is. */
+/** Batches are large, because a batch of any size waits only once for the broker's disk. */
 const BATCH_LIMITS = { maxBatchCount: 1000, maxBatchBytes: 4 << 20 };
 
-/** Where messages go. Only those sent straight to a queue can be delayed. */
+/**
+ * The options of `rabbitmqTransport`. Give either `queue`, or `exchange` and `routingKey`. Only
+ * messages that are sent straight to a queue can be delayed.
+ */
 export type RabbitmqTransportOptions = BrokerTimeoutOptions &
   (
     | { readonly queue: string; readonly exchange?: undefined; readonly routingKey?: undefined }
     | { readonly exchange: string; readonly routingKey: string; readonly queue?: undefined }
   );
 
-/** Publishes on one confirm channel, which opens with the first message and ends with the connection. */
+/**
+ * Makes a transport that publishes to RabbitMQ, and waits for the broker to confirm each message.
+ * Its channel is opened on the first send, and closes with the connection.
+ */
 export function rabbitmqTransport(
   connection: AmqpConnection,
   options: RabbitmqTransportOptions,
@@ -42,14 +48,14 @@ export function rabbitmqTransport(
     const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
     warnOfLoss(message);
     const now = timing.clock.now();
-    const usual = {
+    const defaults = {
       messageId: deduplicationId,
       type,
       contentType: 'application/json',
       timestamp: Math.floor(now / 1000),
     };
     const headers = Object.assign(headersOf(message), { timestamp_in_ms: now }, native?.headers);
-    const properties = Object.assign(usual, redriveOptions?.rabbitmq, native, { headers });
+    const properties = Object.assign(defaults, redriveOptions?.rabbitmq, native, { headers });
     await publisher.publish(
       queue && delayMs
         ? delayed(queue, delayMs, body, properties)

@@ -21,26 +21,36 @@ import { rebind } from './delay.js';
 import { AmqpPublisher } from './publisher.js';
 import { Subscription } from './subscription.js';
 
+/** The options of `rabbitmqWorker`. */
 export interface RabbitmqWorkerOptions extends WorkerOptions {
-  /** The name of a queue that exists. */
+  /** The queue to consume. It must exist already. */
   readonly queue: string;
   /**
-   * The queue's `delivery-limit`, which AMQP cannot ask for. A message that nears it is replaced by a
-   * copy. Default 20, as in RabbitMQ 4; -1 is none.
+   * The queue's `delivery-limit`, which a client cannot read through AMQP. A message is replaced by
+   * a fresh copy well before it reaches this limit, so that RabbitMQ does not drop it. Default 20,
+   * as in RabbitMQ 4. Pass -1 if the queue has no limit.
    */
   readonly deliveryLimit?: number | undefined;
-  /** The server's `consumer_timeout`, only for the warning at start. `Infinity` says that it is off. Default 30 minutes. */
+  /**
+   * The server's `consumer_timeout`. It is used only to warn at start if a job could outlast it.
+   * Pass `Infinity` if the timeout is off. Default 30 minutes.
+   */
   readonly consumerTimeoutMs?: number | undefined;
   /**
-   * Where retries are published: under an alarm RabbitMQ blocks a connection that publishes. Default:
-   * one that the worker opens, if the first has `recovery`, and otherwise the first.
+   * The connection on which retries are published. Under a memory or disk alarm RabbitMQ blocks any
+   * connection that publishes, so a separate one lets the worker go on consuming. Default: a second
+   * connection that the worker opens, if the main connection has `recovery`, and otherwise the main
+   * connection.
    */
   readonly retryConnection?: AmqpConnection | undefined;
 }
 
 const LOW_DELIVERY_LIMIT = 6;
 
-/** Early, so that many tries are left if the worker dies again before the copy is confirmed. */
+/**
+ * A message is copied long before the limit, so that many deliveries remain if the worker dies
+ * again before the copy is confirmed.
+ */
 function maxRedeliveriesUnder(deliveryLimit: number): number {
   return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
 }
@@ -75,7 +85,8 @@ export async function rabbitmqWorker(
   async function openChannel(): Promise<Channel> {
     await restoreDelays();
     const channel = await connection.createChannel();
-    // Until it is subscribed, a fault of the channel's also rejects the call that caused it.
+    // The event can be ignored until the subscription listens: a fault also rejects the call that
+    // caused it.
     channel.on('error', () => {});
     await channel.checkQueue(queue);
     await channel.prefetch(Math.min(settings.concurrency, 65_535));
@@ -83,7 +94,10 @@ export async function rabbitmqWorker(
     return channel;
   }
 
-  /** It fails, and closes its channel, where nothing was ever delayed. */
+  /**
+   * If no message was ever delayed, the delay exchange does not exist. The binding then fails and
+   * closes its channel, so it has a channel of its own.
+   */
   async function restoreDelays(): Promise<void> {
     const channel = await connection.createChannel();
     channel.on('error', () => {});

@@ -8,11 +8,13 @@ import { readMessage, type SystemAttributes } from './message.js';
 import { SqsQueue, warnOfQueueSettings } from './queue.js';
 import type { SqsWorkerOptions } from './worker.js';
 
+/** The options of `sqsLambdaHandler`. */
 export interface SqsLambdaOptions extends Omit<SqsWorkerOptions, 'visibilityMs'> {
   /**
-   * Says that the event source mapping has `ReportBatchItemFailures`. The handler then names the
-   * messages that are to come again, and neither deletes nor throws. If the mapping lacks that
-   * setting, Lambda deletes those messages too. Default false.
+   * Set this only if the event source mapping has `ReportBatchItemFailures`. The handler then
+   * returns the ids of the messages to deliver again, and neither deletes messages nor throws. If
+   * the mapping lacks that setting, Lambda deletes those messages too, and they are lost. Default
+   * false.
    */
   readonly reportsBatchItemFailures?: boolean | undefined;
 }
@@ -30,21 +32,29 @@ export interface SqsLambdaEvent {
   }[];
 }
 
+/** Lambda's partial batch response, which lists the ids of the messages to deliver again. */
 export interface SqsBatchResponse {
   batchItemFailures: { itemIdentifier: string }[];
 }
 
 type SqsRecord = SqsLambdaEvent['Records'][number];
 
-/** Lambda may gather a batch for five minutes before the call, and they count toward the 12 hours. */
+/**
+ * Lambda may gather a batch for five minutes before it invokes the function. That time counts
+ * toward the 12 hours for which SQS lets a message stay invisible.
+ */
 const MAX_BATCHING_WINDOW_MS = 300_000;
 
-/** Lambda freezes the process between calls, and with it a consumer's check of a store that was down. */
+/**
+ * How long an invocation waits for a consumer that is not ready. Lambda freezes the process between
+ * invocations, so the consumer cannot have noticed that a store which was down is back.
+ */
 const READY_WAIT_MS = 1000;
 
 /**
- * A Lambda handler for an SQS event source. It deletes the messages that are settled, and throws if
- * any is not, so that Lambda leaves those in the queue.
+ * Makes a Lambda handler for an SQS event source. By default, the handler deletes the messages that
+ * are settled. If any message is to be tried again, it then throws, so that Lambda leaves that
+ * message in the queue.
  */
 export function sqsLambdaHandler(
   client: SQSClient,
@@ -61,8 +71,9 @@ export function sqsLambdaHandler(
   let checked: Promise<void> | undefined;
 
   /**
-   * Resolves to the wait before the next delivery, or undefined if there is to be none. A handler
-   * that has timed out keeps the next record waiting, but not the batch's end.
+   * Resolves to the wait before the record's next delivery, or to undefined if the record is
+   * settled. A handler that has timed out keeps its concurrency slot, so it may delay the next
+   * record. It does not delay the end of the batch.
    */
   function consume(record: SqsRecord): Promise<number | undefined> {
     const { messageId: id, body, messageAttributes: attributes } = record;
@@ -94,7 +105,7 @@ export function sqsLambdaHandler(
     await Promise.all(
       groupsIn(event.Records, queue.isFifo).map(async (group) => {
         for (const record of group) {
-          // Nothing may overtake a message of its group, so the rest go back untried.
+          // No message may overtake an earlier one of its FIFO group, so the rest go back untried.
           if (delays.has(record)) break;
           const delayMs = await consume(record);
           if (delayMs === undefined) continue;
@@ -102,7 +113,8 @@ export function sqsLambdaHandler(
         }
       }),
     );
-    // Only now: a short backoff that ran out during the batch would let a message run beside it.
+    // Set the backoffs only now. If a short one ran out during the batch, SQS could deliver its
+    // message to another invocation while this one still runs.
     const backoffs = [...delays].map(([{ receiptHandle: handle }, delayMs]) =>
       queue.hide({ handle, receivedAt }, delayMs).catch(report),
     );
@@ -123,7 +135,10 @@ export function sqsLambdaHandler(
   };
 }
 
-/** The records that must run in order. On a standard queue each stands alone. */
+/**
+ * Splits records into groups that must each run in order. On a standard queue, every record is its
+ * own group.
+ */
 function groupsIn(records: readonly SqsRecord[], isFifo: boolean): SqsRecord[][] {
   const groups = new Map<unknown, SqsRecord[]>();
   for (const record of records) {

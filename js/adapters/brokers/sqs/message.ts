@@ -3,7 +3,7 @@ import { tryDecodeForConsume } from '../../../index.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
 
-/** The parts of a message that the SDK and Lambda both give, each in its own spelling. */
+/** The parts of a message that both the SDK and Lambda provide, under names of their own. */
 interface SqsMessage {
   readonly id: string | undefined;
   readonly body: string | undefined;
@@ -17,7 +17,7 @@ export interface SystemAttributes {
   readonly MessageGroupId?: string | undefined;
 }
 
-/** As the SDK, Lambda and SNS spell it. */
+/** A message attribute, whose value the SDK, Lambda and SNS each name differently. */
 interface AttributeValue {
   readonly StringValue?: string | undefined;
   readonly stringValue?: string | undefined;
@@ -57,7 +57,10 @@ export function readMessage(
   return [body, delivery];
 }
 
-/** Undefined for any other body, such as a redriven dead letter, which then goes on as it is. */
+/**
+ * Opens an SNS envelope. Returns undefined for any other body, such as a redriven dead letter,
+ * which is then used as it is.
+ */
 function openSnsEnvelope(body = ''): Pick<SqsMessage, 'id' | 'body' | 'attributes'> | undefined {
   const read = tryDecodeForConsume(body, anyEnvelope);
   const {

@@ -53,11 +53,12 @@ export class SqsQueue {
     this.#timing = timing;
   }
 
-  /** Undefined where the role may use the queue but not read its attributes. */
+  /** Resolves to undefined if the role may use the queue but may not read its attributes. */
   async attributes(): Promise<QueueAttributes | undefined> {
     const command = new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['All'] });
     try {
-      return (await this.#inTime((options) => this.#client.send(command, options))).Attributes;
+      return (await this.#withinTimeout((options) => this.#client.send(command, options)))
+        .Attributes;
     } catch (error) {
       if ((error as Error).name.startsWith('AccessDenied')) return undefined;
       throw error;
@@ -74,12 +75,12 @@ export class SqsQueue {
       MessageAttributeNames: ['All'],
     });
     const poll = (options: SqsCallOptions) => this.#client.send(command, options);
-    return (await this.#inTime(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
+    return (await this.#withinTimeout(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
   }
 
   send(Entries: SendMessageBatchRequestEntry[]): Promise<SendMessageBatchResult> {
     const command = new SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
-    return this.#inTime((options) => this.#client.send(command, options));
+    return this.#withinTimeout((options) => this.#client.send(command, options));
   }
 
   /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
@@ -91,19 +92,20 @@ export class SqsQueue {
       ReceiptHandle: handle,
       VisibilityTimeout: Math.max(0, Math.min(Math.ceil(ms / 1000), Math.floor(left))),
     });
-    await this.#inTime((options) => this.#client.send(command, options));
+    await this.#withinTimeout((options) => this.#client.send(command, options));
   }
 
   async delete({ handle }: SqsReceipt): Promise<void> {
     const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
-    await this.#inTime((options) => this.#client.send(command, options));
+    await this.#withinTimeout((options) => this.#client.send(command, options));
   }
 
   /**
-   * The SDK sets no timeout, so a silent connection would hold a call for ever. Aborting destroys
-   * the socket, but does not reach a call that still waits for its credentials.
+   * Makes a call under a deadline. The SDK sets no timeout, so a silent connection would hold a
+   * call forever. Aborting destroys the socket, but does not end a call that is still waiting for
+   * its credentials, so the wait is ended here too.
    */
-  async #inTime<T>(
+  async #withinTimeout<T>(
     call: (options: SqsCallOptions) => Promise<T>,
     waitMs = 0,
     stopping?: AbortSignal,
@@ -126,7 +128,10 @@ export class SqsQueue {
   }
 }
 
-/** Warns where SQS would give a job up before `retry` does. Rejects if there is no such queue. */
+/**
+ * Warns if SQS could give up on a job before the consumer's retry policy does. Rejects if there is
+ * no such queue.
+ */
 export async function warnOfQueueSettings(queue: SqsQueue, retry: RetryPolicy): Promise<void> {
   const attributes = await queue.attributes();
   if (!attributes) {

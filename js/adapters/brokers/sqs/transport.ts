@@ -17,19 +17,27 @@ import {
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { SqsQueue } from './queue.js';
 
+/** The options of `sqsTransport`. */
 export interface SqsTransportOptions extends BrokerTimeoutOptions {
-  /** A standard queue or, if the URL ends in `.fifo`, a FIFO queue. */
+  /**
+   * The queue's URL. A URL that ends in `.fifo` is a FIFO queue, on which messages cannot be
+   * delayed.
+   */
   readonly queueUrl: string;
 }
 
 type SendOptions = Omit<SendMessageBatchRequestEntry, 'Id' | 'MessageBody'>;
 type SqsOutgoing = OutgoingMessage<SendOptions>;
 
-/** Of one message, and also of one batch. */
+/** SQS's size limit for one message, and also for one batch. */
 const MAX_BYTES = 1_048_576;
 const MAX_DELAY_MS = 900_000;
 const MAX_ATTRIBUTES = 10;
 
+/**
+ * Makes a transport that sends to an SQS queue. On a standard queue, a message can be delayed by up
+ * to 15 minutes.
+ */
 export function sqsTransport(
   client: SQSClient,
   options: SqsTransportOptions,
@@ -40,21 +48,25 @@ export function sqsTransport(
 
   let maxBytes = MAX_BYTES;
 
-  /** A message that only just fits goes without its publish's id, and SQS's own id serves instead. */
-  const fitted = (message: SqsOutgoing): SqsOutgoing =>
+  /**
+   * Drops the publish id from a message that would be too large with it. SQS's own message id then
+   * identifies the publish.
+   */
+  const fittedToLimit = (message: SqsOutgoing): SqsOutgoing =>
     message.publishId && sizeOf(message) > maxBytes
       ? { ...message, publishId: undefined }
       : message;
 
   async function sendBatch(messages: readonly SqsOutgoing[]) {
-    // A redriven body may be anything, and turning it into text would quietly repair it.
+    // A redriven body may hold any bytes, and decoding it as text would silently replace invalid
+    // ones.
     if (!messages.every(({ body }) => isUtf8(body))) {
       throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
         blamesMessage: messages.length === 1 || undefined,
       });
     }
     const Entries = messages.map((message, index) => ({
-      ...entryFor(fitted(message), queue.isFifo),
+      ...entryFor(fittedToLimit(message), queue.isFifo),
       Id: String(index),
     }));
     const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
@@ -80,7 +92,7 @@ export function sqsTransport(
         maxBatchBytes: MAX_BYTES,
       };
     },
-    sizeOf: (message) => sizeOf(fitted(message)),
+    sizeOf: (message) => sizeOf(fittedToLimit(message)),
     async send(message) {
       const [result] = await sendBatch([message]);
       if (result instanceof TransportError) throw result;
@@ -98,7 +110,10 @@ function sizeOf(message: SqsOutgoing): number {
   );
 }
 
-/** SQS refuses a whole message for an empty attribute or an eleventh. Trace headers give way, and then the publish's id. */
+/**
+ * SQS refuses a whole message that has an empty attribute, or more than ten attributes. To stay
+ * within ten, trace headers are dropped first, and then the publish id.
+ */
 function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
   const { type, jobKey, publishedAt, native, offloadedBytes } = message;
@@ -128,7 +143,8 @@ function entryFor(message: SqsOutgoing, isFifo: boolean) {
     ...(isFifo
       ? { MessageGroupId: groupId ?? deduplicationId, MessageDeduplicationId: deduplicationId }
       : {
-          // A group makes a standard queue fair between tenants, which is not for a default to choose.
+          // On a standard queue, a group id turns on SQS's fair queuing between tenants. Only a
+          // group that the user gave may do that.
           MessageGroupId: hasDefaultGroup ? undefined : groupId,
           // Left out, rather than 0, so that the queue's own delay applies.
           DelaySeconds: delayMs ? Math.ceil(delayMs / 1000) : undefined,
@@ -139,7 +155,10 @@ function entryFor(message: SqsOutgoing, isFifo: boolean) {
   };
 }
 
-/** Any other error with no HTTP status is a lost connection, which the producer retries as it is. */
+/**
+ * Throws a TransportError for a refusal, or for missing credentials or region. Any other error
+ * without an HTTP status is a lost connection. It is rethrown unchanged, and the producer retries.
+ */
 function throwExplained(error: SQSServiceException): never {
   const status = error.$metadata?.httpStatusCode;
   if (status !== undefined) throw refusal(error.name, status >= 400 && status < 500, status);
@@ -161,11 +180,17 @@ function refusal(code: string, isOurFault: boolean, status?: number): TransportE
   // A request that was slow to arrive gets a 400 too.
   const wasSlow = status === 408 || code.startsWith('RequestTimeout');
   const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-  return new TransportError(kind, problem, { status, blamesMessage: blames(code, status) });
+  return new TransportError(kind, problem, {
+    status,
+    blamesMessage: isMessageAtFault(code, status),
+  });
 }
 
-/** A parameter may be wrong in every message, as a group's id is for some queues. */
-function blames(code: string, status: number | undefined): boolean | undefined {
+/**
+ * Whether an error code is this message's own fault. That is unknown for a bad parameter, which may
+ * be wrong in every message, as a group id is for some queues.
+ */
+function isMessageAtFault(code: string, status: number | undefined): boolean | undefined {
   if (status === undefined && code.startsWith('InvalidMessageContents')) return true;
   return /Parameter|Attribute|Message|Batch/.test(code) ? undefined : false;
 }

@@ -8,10 +8,16 @@ import { type Worker, type WorkerOptions, workerSettings } from '../../../transp
 import { readMessage } from './message.js';
 import { MAX_VISIBILITY_SECONDS, SqsQueue, type SqsReceipt, warnOfQueueSettings } from './queue.js';
 
+/** The options of `sqsWorker`. */
 export interface SqsWorkerOptions extends WorkerOptions {
-  /** A standard queue or, if the URL ends in `.fifo`, a FIFO queue. */
+  /**
+   * The queue's URL. A URL that ends in `.fifo` is a FIFO queue, whose groups are handled in order.
+   */
   readonly queueUrl: string;
-  /** Take the message out of its envelope, for an SNS subscription without raw delivery. */
+  /**
+   * Takes each message out of its SNS envelope. Set it for an SNS subscription without raw message
+   * delivery. Default false.
+   */
   readonly unwrapSns?: boolean | undefined;
   /**
    * How long a message stays invisible after its worker has died, rounded up to whole seconds. A
@@ -32,8 +38,9 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   const gate = new ConcurrencyGate(settings);
   const supervisor = new Supervisor(settings);
   const signal = supervisor.stopping;
-  // SQS holds a FIFO group back while one of its messages is out. Taken one at a time, a group
-  // stays in order, and the messages behind a failing one collect no receives.
+  // SQS holds back a FIFO group while one of its messages is in flight. Receiving one message at a
+  // time keeps each group in order. It also keeps the messages behind a failing one from using up
+  // their receive counts.
   const batchSize = queue.isFifo ? 1 : 10;
 
   async function poll(): Promise<void> {
@@ -48,7 +55,10 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
   function handle(message: Message, receipt: SqsReceipt): Promise<void> {
     const done = new AbortController();
     const extending = keepInvisible(receipt, done.signal);
-    /** Waits out an extension that is in flight: arriving late, it would undo the backoff. */
+    /**
+     * First waits for any extension in flight, which would overwrite the backoff if it arrived
+     * late.
+     */
     async function settle(delayMs?: number): Promise<void> {
       done.abort();
       await extending;
@@ -65,7 +75,10 @@ export async function sqsWorker(client: SQSClient, options: SqsWorkerOptions): P
     return gate.run(consume, signal, () => settle(0));
   }
 
-  /** It extends at each third of the time, so that one failed call loses nothing. */
+  /**
+   * Extends after each third of the visibility timeout, which leaves time for another call if one
+   * fails.
+   */
   async function keepInvisible(receipt: SqsReceipt, done: AbortSignal): Promise<void> {
     for (;;) {
       await sleep((visibilitySeconds * 1000) / 3, { signal: done, clock });

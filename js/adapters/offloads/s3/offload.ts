@@ -15,11 +15,19 @@ import {
 import type { ConsumerStore } from '../../../store/store.js';
 import { TransportError } from '../../../transport/transport.js';
 
+/** The options of `s3Offload`. */
 export interface S3OffloadOptions extends OffloadOptions {
+  /** The bucket that holds the messages. A consumer refuses a pointer to any other bucket. */
   readonly bucket: string;
-  /** What each object's key starts with. No pointer is followed to any other key. Default: none. */
+  /**
+   * The start of each object's key. A consumer refuses a pointer to a key without this prefix.
+   * Default: no prefix, so pointers are followed anywhere in the bucket.
+   */
   readonly prefix?: string | undefined;
-  /** Records each object, so that `prune` and `erase` can delete it. Default: none, and nothing is deleted. */
+  /**
+   * A store in which to record each object, so that `prune` and `erase` can delete it. Default: no
+   * store, and objects are never deleted.
+   */
   readonly store?: ConsumerStore | undefined;
 }
 
@@ -27,11 +35,14 @@ const POINTER_CLASSES = [
   'software.amazon.payloadoffloading.PayloadS3Pointer',
   'com.amazon.sqs.javamessaging.MessageS3Pointer',
 ];
-/** The SDK has no deadline of its own. */
-const CALL_MS = 60_000;
-const inTime = () => ({ abortSignal: AbortSignal.timeout(CALL_MS) });
+/** The deadline for each call to S3. The SDK has none of its own. */
+const CALL_TIMEOUT_MS = 60_000;
+const callOptions = () => ({ abortSignal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
 
-/** Keeps large messages in S3, behind the pointers that AWS's extended clients for SQS use. */
+/**
+ * Keeps large messages in S3, and sends a pointer through the broker instead. The pointers have the
+ * format that AWS's extended clients for SQS use.
+ */
 export function s3Offload(client: S3Client, options: S3OffloadOptions): Offload {
   if (typeof client?.send !== 'function') {
     throw new TypeError('The first argument must be an S3Client, from @aws-sdk/client-s3.');
@@ -41,7 +52,7 @@ export function s3Offload(client: S3Client, options: S3OffloadOptions): Offload 
   checkName(Bucket, 'bucket');
   optionalType(prefix, 'string', 'prefix');
   if (hasDotSegment(prefix)) throw new TypeError('prefix must not have "." or ".." as a folder.');
-  const at = (name: string) => ({ Bucket, Key: prefix + name });
+  const objectAt = (name: string) => ({ Bucket, Key: prefix + name });
 
   const home: ObjectHome = {
     id: `s3://${Bucket}/${prefix}`,
@@ -53,30 +64,38 @@ export function s3Offload(client: S3Client, options: S3OffloadOptions): Offload 
       return (key.startsWith(prefix) && key.slice(prefix.length)) || undefined;
     },
     async read(name, mostBytes) {
-      const command = new GetObjectCommand({ ...at(name), Range: `bytes=0-${mostBytes}` });
+      const command = new GetObjectCommand({ ...objectAt(name), Range: `bytes=0-${mostBytes}` });
       try {
-        const { Body } = await client.send(command, inTime());
+        const { Body } = await client.send(command, callOptions());
         return Buffer.from((await Body?.transformToByteArray()) ?? []);
       } catch (error) {
         const { name: code } = Object(error);
         if (code === 'NoSuchKey' || code === 'KeyTooLongError') return undefined;
-        // An empty object has no byte 0.
+        // S3 refuses any byte range of an empty object.
         if (code === 'InvalidRange') return Buffer.alloc(0);
         throw error;
       }
     },
     async write(name, Body) {
-      const command = new PutObjectCommand({ ...at(name), Body, ContentType: 'application/json' });
-      await client.send(command, inTime()).catch((cause) => {
+      const command = new PutObjectCommand({
+        ...objectAt(name),
+        Body,
+        ContentType: 'application/json',
+      });
+      await client.send(command, callOptions()).catch((cause) => {
         if (![403, 404].includes(cause.$metadata?.httpStatusCode)) throw cause;
         const text = `S3 did not take the message for "${Bucket}": ${cause.name}.`;
         throw new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: false });
       });
     },
-    remove: async (name) => void (await client.send(new DeleteObjectCommand(at(name)), inTime())),
+    remove: async (name) =>
+      void (await client.send(new DeleteObjectCommand(objectAt(name)), callOptions())),
   };
   return { '~offload': new Offloader(home, store && offloadRecordsOf(store), thresholdBytes) };
 }
 
-/** A proxy, or another maker's S3, may resolve one, and so leave the prefix. */
+/**
+ * Whether a key has `.` or `..` as a folder. A proxy or an S3-compatible server may resolve such a
+ * segment, and so reach an object outside the prefix.
+ */
 const hasDotSegment = (key: string) => /(^|[/\\])\.\.?([/\\]|$)/.test(key);

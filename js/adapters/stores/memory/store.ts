@@ -11,12 +11,18 @@ import { isUnfinished, type JobRecord } from '../../../store/stored.js';
 import { offloadRecords } from './offloads.js';
 import { copyOf, Tables } from './tables.js';
 
+/** The options of `memoryStore`. */
 export interface MemoryStoreOptions {
-  /** The store's clock, by which leases, backoffs and payloads end. Default `Date.now`. */
+  /**
+   * The store's clock, which decides when leases, backoffs and payloads expire. Pass your own to
+   * move time forward in a test. Default `Date.now`.
+   */
   readonly now?: (() => number | Date) | undefined;
 }
 
-/** A whole store in this process's memory, for tests. It has no `ctx.transaction`. */
+/**
+ * Makes a store that keeps its records in memory, for tests. It does not support `ctx.transaction`.
+ */
 export function memoryStore(options: MemoryStoreOptions = {}): Store {
   optionalObject(options, "memoryStore's options", '{ now: () => time }');
   // Date.now is looked up at each call, so that fake timers move this clock too.
@@ -45,10 +51,10 @@ export function memoryAdapter(tables: Tables): StoreAdapter {
     findLetterIds: async (selection) =>
       findLetters(tables, selection, EVERY_OPEN).map(({ id }) => id),
     async findMentions(text) {
-      const told = tables.trail.filter(({ event }) => event.messageId === text);
+      const matchingEvents = tables.trail.filter(({ event }) => event.messageId === text);
       const mentions = ({ key, message }: JobRecord) =>
         Object.values(message.identifiers).map(String).includes(text) ||
-        told.some(({ jobKey }) => jobKey === key);
+        matchingEvents.some(({ jobKey }) => jobKey === key);
       return [...jobs.values()]
         .filter(mentions)
         .map(({ key }) => key)
@@ -66,7 +72,8 @@ export function memoryAdapter(tables: Tables): StoreAdapter {
     outcomes: async (query) => outcomes(tables, query),
     async leaveTombstone(hash) {
       tombstones.set(hash, now());
-      // A test may publish at once, and within this millisecond that would count as before.
+      // Wait for the next millisecond. A test may publish at once, and a message from the same
+      // millisecond would count as published before the erasure.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     },
     async removeJobs(given) {

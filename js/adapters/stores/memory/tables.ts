@@ -23,7 +23,7 @@ export interface TrailEntry {
 
 export class Tables {
   readonly jobs = new Map<string, JobRecord>();
-  /** By the job's key, and then by name. */
+  /** Steps by their job's key, and then by name. */
   readonly steps = new Map<string, Map<string, StepRecord>>();
   readonly letters = new Map<string, LetterRecord>();
   readonly pulses = new Map<string, { id: string; text: string; at: number }>();
@@ -33,7 +33,7 @@ export class Tables {
     string,
     { content?: PayloadContent | undefined; expiresAt: number }
   >();
-  /** When each was left. */
+  /** When each tombstone was left, by its hash. */
   readonly tombstones = new Map<string, number>();
   trail: TrailEntry[] = [];
   readonly #idsByHash = new Map<string, Set<string>>();
@@ -69,8 +69,8 @@ export class Tables {
     }
     if (letter) this.#writeLetter(letter, now);
     if (event) {
-      const { consumer, jobKey, ...told } = event;
-      this.trail.push({ consumer, jobKey, event: compact({ at: new Date(now), ...told }) });
+      const { consumer, jobKey, ...details } = event;
+      this.trail.push({ consumer, jobKey, event: compact({ at: new Date(now), ...details }) });
     }
     return now;
   }
@@ -82,8 +82,8 @@ export class Tables {
   #isCurrent({ job, letter, unlessErased }: Change): boolean {
     const key = (job?.before ?? job?.after)?.key;
     if (key !== undefined && this.jobs.get(key)?.revision !== job?.before?.revision) return false;
-    const signs = unlessErased && this.read(unlessErased);
-    if (signs?.erasedAt !== undefined || signs?.letters?.length) return false;
+    const erasures = unlessErased && this.read(unlessErased);
+    if (erasures?.erasedAt !== undefined || erasures?.letters?.length) return false;
     const { consumer, hash, reason } = letter?.before ?? letter?.after ?? {};
     const stored = this.#withHash(hash ?? '').find(
       (other) => other.consumer === consumer && other.reason === reason,

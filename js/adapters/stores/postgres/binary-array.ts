@@ -1,11 +1,13 @@
 interface BinaryFormat<Item> {
   readonly id: number;
   mostBytes(item: Item): number;
-  /** Returns the number of bytes written. */
+  /** Writes one item at `at`, and returns the number of bytes written. */
   write(bytes: Buffer, item: Item, at: number): number;
 }
 
-/** Where each pair of digits stands between a UUID's hyphens. Taking those out costs far more. */
+/**
+ * The index of each pair of hex digits in a UUID's text. Removing the hyphens first is far slower.
+ */
 const UUID_BYTES_AT = [0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34];
 
 function hexDigit(text: string, at: number): number {
@@ -19,7 +21,7 @@ const AS_UTF8 = {
 };
 
 const FORMATS = {
-  /** In hexadecimal. */
+  /** A SHA-256 hash, given in hexadecimal and stored as `bytea`. */
   hash: {
     id: 17,
     mostBytes: () => 32,
@@ -63,13 +65,16 @@ export type ItemType = keyof typeof FORMATS;
 
 const NULL_LENGTH = -1;
 
-/** One item as any client takes it. */
+/** Converts one item to a plain parameter value, which every client library accepts. */
 export function plainItem(type: ItemType, item: unknown): unknown {
   if (item === undefined || (type !== 'hash' && type !== 'bytea')) return item ?? null;
   return Buffer.from(item as string, type === 'hash' ? 'hex' : 'utf8');
 }
 
-/** An array parameter that `pg` sends in PostgreSQL's binary format, which neither side has to parse. */
+/**
+ * An array parameter that `pg` sends in PostgreSQL's binary format, which neither side has to
+ * parse.
+ */
 export class BinaryArray {
   readonly type: ItemType;
   readonly items: readonly unknown[];
@@ -82,7 +87,8 @@ export class BinaryArray {
   toPostgres(): Buffer {
     const { items } = this;
     const { id, mostBytes, write }: BinaryFormat<unknown> = FORMATS[this.type];
-    // Dimensions, whether nulls may occur, the items' type, their number, and the first one's index.
+    // The header: the number of dimensions, whether nulls may occur, the items' type id, the number
+    // of items, and the index of the first item.
     const header = [1, 1, id, items.length, 1];
     let size = 4 * header.length;
     for (const item of items) size += 4 + (item === undefined ? 0 : mostBytes(item));

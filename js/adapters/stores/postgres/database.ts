@@ -12,9 +12,9 @@ import { missedDeadline } from './pool.js';
 import type { Query } from './sql.js';
 
 export interface Timeouts {
-  /** For a statement about one job or payload. */
+  /** The deadline for a statement about one job or payload. */
   readonly timeoutMs: number;
-  /** For one that may read or change a whole table. */
+  /** The deadline for a statement that may read or change a whole table. */
   readonly maintenanceTimeoutMs: number;
 }
 
@@ -30,12 +30,18 @@ interface OpenTransaction {
   isOpen: boolean;
 }
 
-/** Boolean, integer, text and float8. The application's own parsers are never asked. */
+/**
+ * Parsers by type id, for boolean, integer, text and float8. They replace any parsers that the
+ * application has set on its client.
+ */
 const PARSERS = { 16: (text: string) => text === 't', 23: Number, 25: String, 701: Number };
 
-/** A deadlock, or a serialization failure where the server's default isolation is stricter. */
-const LOST_A_RACE = ['40P01', '40001'];
-const TRIES_IN_A_RACE = 10;
+/**
+ * The SQLSTATEs of a deadlock and of a serialization failure. The latter occurs if the server's
+ * default isolation level is stricter than read committed.
+ */
+const CONFLICT_CODES = ['40P01', '40001'];
+const MOST_CONFLICT_TRIES = 10;
 
 const enclosing = new AsyncLocalStorage<OpenTransaction>();
 
@@ -46,7 +52,7 @@ export class Database {
   readonly driver: PostgresDriver;
   readonly schema: string;
   readonly timeouts: Timeouts;
-  /** The code of the latest error, which tells a probe what to try. */
+  /** The code of the latest failed statement. `probe` uses it to choose which write to try. */
   lastFailure: string | undefined;
 
   constructor(client: object, driver: PostgresDriver, schema: string, timeouts: Timeouts) {
@@ -56,7 +62,7 @@ export class Database {
     this.timeouts = timeouts;
   }
 
-  /** For the consumer's statements, which run for every job. */
+  /** Runs the consumer's statements, which are prepared because they run for every job. */
   readonly prepared: Query = async <Row>(sql: string, parameters?: object) => {
     const { timeoutMs } = this.timeouts;
     if (this.#plans.isCheckDue()) {
@@ -65,11 +71,17 @@ export class Database {
     return this.#runAlone<Row>(sql, parameters, true, timeoutMs);
   };
 
-  /** For a user's calls. Inside a handler's transaction that holds the only connection, they join it. */
+  /**
+   * `query` and `maintenance` run the statements of a user's calls. If a handler's transaction
+   * holds the only connection, a call from inside that handler joins the transaction.
+   */
   readonly query = this.#joining('timeoutMs');
   readonly maintenance = this.#joining('maintenanceTimeoutMs');
 
-  /** For the store's own transactions, whose statements must each see what others have committed. */
+  /**
+   * Runs one of the store's own transactions. It is read committed, because each statement must see
+   * what other transactions have committed.
+   */
   async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     if (this.#enclosingSession()) {
       throw new TypeError(
@@ -78,16 +90,16 @@ export class Database {
     }
     const { timeoutMs, maintenanceTimeoutMs } = this.timeouts;
     const attempt = async (session: PostgresConnection) => {
-      const query = this.#queryOn(limited(session, maintenanceTimeoutMs));
+      const query = this.#queryOn(withStatementTimeout(session, maintenanceTimeoutMs));
       await query('set transaction isolation level read committed');
       return work(query);
     };
-    return againIfRaceLost(() => this.driver.transaction(attempt, { idleMs: timeoutMs }));
+    return retryOnConflict(() => this.driver.transaction(attempt, { idleMs: timeoutMs }));
   }
 
   /**
-   * For a handler's transaction. Errors stay the client's own here, even those of `query`: they may
-   * be the handler's doing, and no outage.
+   * Runs a handler's transaction. Errors are not wrapped in StoreError here, even those from
+   * `query`, because the handler may have caused them and they need not mean an outage.
    */
   handlerTransaction(
     work: (session: PostgresConnection, query: Query) => Promise<void>,
@@ -96,14 +108,14 @@ export class Database {
     return this.driver.transaction(async (raw) => {
       options.signal.throwIfAborted();
       const session: PostgresConnection = {
-        // Afterwards the connection is someone else's.
+        // After the transaction has ended, the connection may be lent to another caller.
         async query(statement) {
           if (!open.isOpen) throw new TypeError('The transaction has ended.');
           return raw.query(statement);
         },
       };
       const open: OpenTransaction = { client: this.#client, session, isOpen: true };
-      const own = limited(session, this.timeouts.timeoutMs);
+      const own = withStatementTimeout(session, this.timeouts.timeoutMs);
       const start = () => work(session, (sql, values) => this.#send(own, sql, values, true));
       try {
         const working = this.driver.hasOneConnection ? enclosing.run(open, start) : start();
@@ -134,10 +146,15 @@ export class Database {
       });
   }
 
-  #runAlone<Row>(sql: string, values: object | undefined, isHot: boolean, timeoutMs: number) {
+  #runAlone<Row>(
+    sql: string,
+    values: object | undefined,
+    shouldPrepare: boolean,
+    timeoutMs: number,
+  ) {
     const send = (connection: PostgresConnection) =>
-      this.#send<Row>(connection, sql, values, isHot);
-    return againIfRaceLost(() => this.driver.connect(send, timeoutMs)).catch((error) => {
+      this.#send<Row>(connection, sql, values, shouldPrepare);
+    return retryOnConflict(() => this.driver.connect(send, timeoutMs)).catch((error) => {
       this.lastFailure = Object(error).code;
       throw toStoreError(error);
     });
@@ -147,14 +164,14 @@ export class Database {
     connection: PostgresConnection,
     sql: string,
     named: object = {},
-    isHot: boolean,
+    shouldPrepare: boolean,
   ) {
     const { text, name, parameters } = this.#statements.get(sql) ?? this.#compile(sql);
     const values = parameters.map((key) => (named as Record<string, unknown>)[key] ?? null);
     const statement = {
       text,
       values,
-      name: isHot && this.#plans.areFit ? name : undefined,
+      name: shouldPrepare && this.#plans.areFit ? name : undefined,
       parsers: PARSERS,
     };
     return (await connection.query(statement)).rows as Row[];
@@ -174,18 +191,21 @@ export class Database {
   }
 }
 
-/** What lost a race has been rolled back whole, so it can be run again. */
-async function againIfRaceLost<T>(run: () => Promise<T>): Promise<T> {
+/**
+ * Retries after a deadlock or a serialization failure, which PostgreSQL has rolled back completely.
+ */
+async function retryOnConflict<T>(run: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await run();
     } catch (error) {
-      if (tries === TRIES_IN_A_RACE || !LOST_A_RACE.includes(Object(error).code)) throw error;
+      if (tries === MOST_CONFLICT_TRIES || !CONFLICT_CODES.includes(Object(error).code))
+        throw error;
     }
   }
 }
 
-function limited(connection: PostgresConnection, ms: number): PostgresConnection {
+function withStatementTimeout(connection: PostgresConnection, ms: number): PostgresConnection {
   return {
     query: (statement) =>
       withDeadline(connection.query(statement), ms, () => missedDeadline('answer', ms)),

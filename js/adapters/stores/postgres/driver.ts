@@ -3,9 +3,12 @@ import { StoreError } from '../../../errors.js';
 export interface Statement {
   readonly text: string;
   readonly values?: readonly unknown[] | undefined;
-  /** With a name, it is planned once for each connection that can keep a plan. */
+  /**
+   * If it has a name, the statement is prepared once on each connection that can keep prepared
+   * statements.
+   */
   readonly name?: string | undefined;
-  /** By type id, in place of the client's own. */
+  /** Parsers by type id, to use in place of the client's own. */
   readonly parsers?: Readonly<Record<number, (text: string) => unknown>> | undefined;
 }
 
@@ -14,13 +17,18 @@ export interface PostgresConnection {
 }
 
 export interface TransactionOptions {
-  /** The transaction is rolled back when it aborts, and a running statement is cancelled. */
+  /**
+   * When this signal aborts, any running statement is cancelled and the transaction is rolled back.
+   */
   readonly signal?: AbortSignal | undefined;
-  /** How long the server lets it wait for its next statement. */
+  /** How long the server lets the transaction sit idle between statements. */
   readonly idleMs: number;
 }
 
-/** What differs between a `pg` pool and PGlite. Its errors are the client's own, unless stated. */
+/**
+ * What differs between a `pg` pool and PGlite. A driver rejects with the client's own errors,
+ * unless a method says otherwise.
+ */
 export interface PostgresDriver {
   /** Whether an open transaction makes every other statement wait. */
   readonly hasOneConnection: boolean;
@@ -29,8 +37,8 @@ export interface PostgresDriver {
   /** Lends `work` a connection, on which a statement may take `timeoutMs`. */
   connect<T>(work: (connection: PostgresConnection) => Promise<T>, timeoutMs: number): Promise<T>;
   /**
-   * Commits `work`, or rolls it back and rethrows. Rejects with a StoreError if the connection
-   * failed instead.
+   * Runs `work` in a transaction and commits, or rolls back and rethrows. If the connection itself
+   * has failed, it rejects with a StoreError.
    */
   transaction<T>(
     work: (session: PostgresConnection) => Promise<T>,

@@ -1,12 +1,16 @@
-// A prepared statement keeps its plan until its tables are analyzed again. A plan that scans a small
-// table would scan it all through a burst, so for that time statements are planned one by one.
+// A prepared statement keeps its plan until its tables are analyzed again. A plan made for a small
+// table may scan the whole table, and would go on doing so while a burst of jobs makes it large. So
+// while a table has outgrown its statistics, statements are not prepared, and each is planned
+// afresh.
 import type { Query } from './sql.js';
 
 const STATEMENTS_BETWEEN_CHECKS = 256;
 
 /**
- * From a hundred pages on, every plan uses an index. A table that was never analyzed counts as ten
- * pages, and only those that are asked for many keys at once are scanned at that size.
+ * Finds the tables that are much larger than their statistics say. Once the statistics show 100
+ * pages, every plan uses an index. The planner takes a table that was never analyzed to have ten
+ * pages. At that size it scans only `dead_letters` and `tombstones`, which are searched for many
+ * keys at once.
  */
 const OUTGROWN_TABLES = `
   select from pg_class
@@ -17,7 +21,7 @@ const OUTGROWN_TABLES = `
 
 export class KeptPlans {
   #statements = 0;
-  /** False from when a table is seen to have outgrown its statistics, until it has new ones. */
+  /** Whether prepared plans may be used. False while a table has outgrown its statistics. */
   areFit = true;
 
   /** Counts a statement, and says whether `check` should come before it. */

@@ -17,7 +17,10 @@ import type { Query } from './sql.js';
 import { base64, byteArray, bytea, epochMs, isAmong, withoutNul } from './sql.js';
 import { type Bounds, UNFINISHED_JOBS } from './unfinished.js';
 
-/** In the terms of `audit_by_cohort`. An event that was written without its job has cohort 0. */
+/**
+ * The condition that an event belongs to a job, written so that it uses the index
+ * `audit_by_cohort`. An event that was written without its job has cohort 0.
+ */
 export function isOfJob(key: string, cohort: string): string {
   return `audit.job_key = ${key} and audit.cohort = any (array[0, ${cohort}])`;
 }
@@ -70,7 +73,7 @@ const CONDITIONS = {
   seenUntil: `last_seen_at <= ${at('$seenUntil')}`,
 };
 
-function selecting(selection: Selection): { where: string; parameters: object } {
+function whereClauseOf(selection: Selection): { where: string; parameters: object } {
   const { jobKeys, subjectHash } = selection;
   const parameters: Record<string, unknown> = {
     ...selection,
@@ -80,15 +83,17 @@ function selecting(selection: Selection): { where: string; parameters: object } 
   const conditions = Object.entries(CONDITIONS).flatMap(([name, sql]) =>
     parameters[name] === undefined ? [] : sql,
   );
-  const ofCause = CAUSE_MEMBERS.flatMap((name) => {
+  const causeConditions = CAUSE_MEMBERS.flatMap((name) => {
     const wanted = selection[name];
     if (wanted === undefined) return [];
     parameters[name] = withoutNul(wanted?.toString());
     if (name === 'consumer') return '$consumer::text in (consumer, router)';
     return `${CAUSE[name]}::text ${wanted === null ? 'is null' : `= $${name}::text`}`;
   });
-  // Given these one by one, the planner expects a single row, and sorts every letter for a page.
-  if (ofCause.length > 0) conditions.push(`coalesce(${ofCause.join(' and ')}, false)`);
+  // `coalesce` hides these conditions from the planner. If it saw them one by one, it would expect
+  // a single row, and would sort every matching letter to return one page.
+  if (causeConditions.length > 0)
+    conditions.push(`coalesce(${causeConditions.join(' and ')}, false)`);
   return { where: conditions.join(' and ') || 'true', parameters };
 }
 
@@ -163,7 +168,7 @@ export function lists(
       return rows.map(toJob);
     },
     async findLetters(selection, page) {
-      const { where, parameters } = selecting(selection);
+      const { where, parameters } = whereClauseOf(selection);
       const sql = letters(where, page.isNewestFirst);
       return (await rowsOf(maintenance, sql, { ...parameters, ...page })).map(toLetter);
     },
@@ -172,12 +177,12 @@ export function lists(
       return (await maintenance<Row>(MENTIONS, parameters)).map(({ key }) => key);
     },
     async findLetterIds(selection) {
-      const { where, parameters } = selecting(selection);
+      const { where, parameters } = whereClauseOf(selection);
       const [{ ids }] = await maintenance<Row>(openIds(where), parameters);
       return ids?.split(',') ?? [];
     },
     async groupLetters(selection) {
-      const { where, parameters } = selecting(selection);
+      const { where, parameters } = whereClauseOf(selection);
       return (await rowsOf(maintenance, groups(where), parameters)).map(
         ({ oldestAt, newestAt, lastSeenAt, ...rest }) =>
           ({

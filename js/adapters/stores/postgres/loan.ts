@@ -1,4 +1,5 @@
-// One connection, from the pool until it is given back, and what is done when it stops answering.
+// A loan is the use of one pooled connection, from taking it until giving it back. This file also
+// handles a connection that stops answering during a loan.
 import { sleep, systemClock } from '../../../clock.js';
 import { withDeadline } from '../../../deadline.js';
 import type { StoreError } from '../../../errors.js';
@@ -12,7 +13,7 @@ import { type Connections, missedDeadline, type PgClient } from './pool.js';
 
 export interface PoolSettings {
   readonly timeoutMs: number;
-  /** Undefined: wherever no pooler stands between. */
+  /** Whether to prepare statements. If undefined, they are prepared unless a pooler is detected. */
   readonly prepares: boolean | undefined;
 }
 
@@ -20,9 +21,12 @@ export interface PoolSettings {
 interface Backend {
   /** False behind a pooler, where each transaction may have another backend. */
   readonly isDirect: boolean;
-  /** How to find it from another connection, where that can be done. */
+  /**
+   * Identifies the backend in queries from another connection. Undefined if it cannot be
+   * identified.
+   */
   readonly identity: readonly [pid: string, startedAt: string] | undefined;
-  /** The server's own limit for an idle transaction, or 0. */
+  /** The server's own `idle_in_transaction_session_timeout`, or 0 if it has none. */
   readonly idleLimitMs: number;
 }
 
@@ -36,7 +40,7 @@ const THE_BACKEND = `
 const IS_WORKING = `select from ${THE_BACKEND} and wait_event_type is distinct from 'Client'`;
 const TERMINATE = `select pg_terminate_backend(pid) from ${THE_BACKEND}`;
 
-/** How long an answer that is due may still take, before its connection is taken for silent. */
+/** How much longer to wait for an overdue answer before the connection is treated as silent. */
 const GRACE_MS = 2_000;
 const TRIES_TO_TERMINATE = 5;
 const LARGEST_SETTING = 2 ** 31 - 1;
@@ -55,7 +59,8 @@ export async function withConnection<T>(
     loan.release();
     return value;
   } catch (error) {
-    // Other errors may be the connection's: after a failover, only a new one reaches the primary.
+    // Any other error may be the connection's fault, so the connection is closed. After a failover,
+    // only a new connection reaches the primary.
     if (Object(error).code === LOCK_NOT_AVAILABLE) loan.release();
     else void loan.abandon({ isInTransaction: false });
     throw error;
@@ -80,7 +85,7 @@ export class Loan implements PostgresConnection {
     this.#backend = backends.get(client);
   }
 
-  /** Rejects with a StoreError. */
+  /** Takes a connection from the pool, or rejects with a StoreError. */
   static async take(
     connections: Connections,
     settings: PoolSettings,
@@ -89,7 +94,8 @@ export class Loan implements PostgresConnection {
     let loan: Loan | undefined;
     try {
       loan = new Loan(connections, settings, await connections.acquire());
-      // Asking anew for each brief statement would double the round trips.
+      // With postgres.js, the backend would have to be described again for every loan. For a brief
+      // statement, that would double the round trips.
       if (isBrief && loan.#client.isForOneLoan) return loan;
       loan.#backend ??= await loan.#describeBackend();
       return loan;
@@ -107,7 +113,10 @@ export class Loan implements PostgresConnection {
     return Math.min(Math.ceil(ms), this.#backend?.idleLimitMs || LARGEST_SETTING);
   }
 
-  /** For a statement that may be slow. It is waited for while the server is seen to work on it. */
+  /**
+   * Runs a statement that may be slow. It has no deadline while the server is seen to be working on
+   * it.
+   */
   query(statement: Statement): ReturnType<PostgresConnection['query']> {
     if (this.silence) return Promise.reject(this.silence);
     const { timeoutMs } = this.#settings;
@@ -144,7 +153,7 @@ export class Loan implements PostgresConnection {
   /** Ends the connection, and its work on the server. It never rejects. */
   async abandon({ isInTransaction }: { isInTransaction: boolean }): Promise<void> {
     const windDown = async () => {
-      // A server goes on with a statement although its client has hung up.
+      // The server goes on running a statement even after its client has disconnected.
       if (this.isBusy) this.#connections.cancel(this.#client, this.#graceMs);
       await Promise.allSettled(this.#running);
       if (isInTransaction) await this.#send({ text: 'rollback' }).catch(() => {});
@@ -179,7 +188,7 @@ export class Loan implements PostgresConnection {
     const statement = { text: DESCRIBE_BACKEND, parsers: {} };
     const { rows } = await this.queryWithin(statement, this.#settings.timeoutMs);
     const [{ pid, started, idle }] = rows as Record<string, string>[];
-    // A pooler makes up the id that it tells its client.
+    // A pooler gives its client a made-up process id, which differs from the real backend's.
     const isDirect = Number(pid) === (this.#client as { processID?: number }).processID;
     const identity = isDirect && started ? ([pid, started] as const) : undefined;
     const backend = { isDirect, identity, idleLimitMs: Math.round(Number(idle)) };
@@ -187,7 +196,10 @@ export class Loan implements PostgresConnection {
     return backend;
   }
 
-  /** Whether the server waits for us while we wait for it. False if that cannot be told now. */
+  /**
+   * Whether the answer is lost: the server is waiting for the client while the client waits for the
+   * server. False if that cannot be determined now.
+   */
   async #hasGoneSilent(): Promise<boolean> {
     const connections = this.#connections;
     const bytesRead = connections.bytesRead(this.#client);
@@ -203,8 +215,9 @@ export class Loan implements PostgresConnection {
   }
 
   /**
-   * The server may never hear that the connection is closed, and would keep its locks. If this
-   * fails too, the limit on an idle transaction frees them.
+   * Terminates the backend from another connection. The server may never learn that this connection
+   * is closed, and would keep its locks. If terminating fails too, the timeout for idle
+   * transactions frees them.
    */
   async #terminateBackend(): Promise<void> {
     for (let tries = 0; this.#backend?.identity && tries < TRIES_TO_TERMINATE; tries++) {

@@ -7,7 +7,10 @@ import { LOCK_NOT_AVAILABLE } from './driver.js';
 import { MIGRATIONS, type Migration, refuseNewer } from './migrations.js';
 import type { Query } from './sql.js';
 
-/** Every other statement on a table waits behind a migration that waits for it. */
+/**
+ * Kept short, because while a migration waits for a table's lock, every other statement on that
+ * table waits behind it.
+ */
 const LOCK_TIMEOUT_MS = 250;
 const PAUSE_BETWEEN_TRIES_MS = 750;
 
@@ -24,7 +27,7 @@ export async function migrate(
   onProgress: OnProgress,
   migrations = MIGRATIONS,
 ): Promise<number[]> {
-  // With nothing to do it needs no lock, and no right to create anything.
+  // Check first, so that an up-to-date database needs no lock and no right to create anything.
   const current = await currentNumber(database.query, database.schema);
   refuseNewer(current);
   if (current >= migrations.length) return [];
@@ -42,7 +45,7 @@ export async function migrate(
   }
 }
 
-/** A migration's statements, in groups that say what they do. */
+/** A migration's statements, grouped into tasks whose names are shown as progress. */
 export function tasksOf({ statements, backfills = {}, indexes = [] }: Migration, number: number) {
   const record = `insert into queue_contract.migrations (number) values (${number})`;
   const tasks: [string, ...string[]][] = [
@@ -80,7 +83,10 @@ async function apply(
   return [...new Set(tasks.map(({ number }) => number))];
 }
 
-/** A role that could work on the jobs can work on the tables that this transaction has created. */
+/**
+ * Generates the GRANT statements that give each role the same rights on the tables created in this
+ * transaction as it has on `jobs`.
+ */
 export const GRANTS_FOR_NEW_TABLES = `
   select format('grant %s on %s to %s', privilege_type, created.oid::regclass,
     case when grantee = 0 then 'public' else grantee::regrole::text end) as "grant"
@@ -112,7 +118,7 @@ async function prepareSchema(query: Query, schema: string): Promise<void> {
       exists (select from pg_namespace where nspname = $schema) as "hasSchema"`,
     { schema },
   );
-  // Elsewhere one message with an unusual character could never be recorded.
+  // In any other encoding, a message with an unusual character could never be recorded.
   if (encoding !== 'UTF8' && encoding !== 'SQL_ASCII') {
     throw new Error(`The store needs a database in UTF8, and this one is in ${encoding}.`);
   }

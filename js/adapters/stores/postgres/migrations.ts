@@ -1,13 +1,13 @@
-// Once released, a migration is never edited. Users' JSON is kept as bytes or text, since jsonb
-// refuses `\u0000`.
+// A migration is never edited once it is released. Users' JSON is kept as bytes or text, because
+// jsonb refuses `\u0000`.
 import { StoreError } from '../../../errors.js';
 
 export interface Migration {
-  /** None takes longer on a larger table. */
+  /** Statements whose duration does not depend on the size of a table. */
   readonly statements: readonly string[];
-  /** Statements that fill new columns, by what they do. */
+  /** Statements that fill new columns, each under a description that is shown as progress. */
   readonly backfills?: Readonly<Record<string, string>>;
-  /** Each is built unless it is there. */
+  /** Indexes to build, unless they exist already. */
   readonly indexes?: readonly TableIndex[];
 }
 
@@ -136,8 +136,9 @@ const THIRD: Migration = {
       body bytea not null
     )`,
     'create index outbox_in_order on queue_contract.outbox (name, position)',
-    // A row takes its place in line as its transaction commits, so no publisher waits for another.
-    // Found by any other way than its ctid, serializable publishers would conflict with each other.
+    // A row gets its final position as its transaction commits, so no publisher waits for another.
+    // The trigger finds the row by ctid, because any other lookup would make serializable
+    // transactions conflict with each other.
     `create function queue_contract.outbox_take_position() returns trigger
       language plpgsql set enable_seqscan = off as '
       begin
@@ -162,7 +163,8 @@ const FOURTH: Migration = {
       hash bytea primary key,
       created_at timestamptz not null default now()
     )`,
-    // 0.1.0 discards, erases and overwrites a letter without knowing of the later columns.
+    // Release 0.1.0 discards, erases and overwrites dead letters without knowing of the later
+    // columns. This trigger clears those columns for it.
     `create function queue_contract.clear_later_columns() returns trigger language plpgsql as '
       begin
         if new.stack = old.stack
@@ -192,15 +194,17 @@ const FOURTH: Migration = {
 
 const FIFTH: Migration = {
   statements: [
-    // Jobs that are claimed together fill a page, and are completed together. Their new versions
-    // spare the indexes only if they fit on that page too.
+    // Jobs that are claimed together fill a page, and are completed together. An update avoids
+    // writing to the indexes (a HOT update) only if the new row version fits on the same page.
     'alter table queue_contract.jobs set (fillfactor = 50)',
-    // A job's cohort is the millisecond in which it was created. With that before its key, which is
-    // a hash, new jobs write to the end of the trail's index and `prune` works at its start.
+    // A job's cohort is the millisecond in which it was created. The audit index sorts by cohort
+    // before the job's key, which is a hash. So new jobs write to the end of the index, and `prune`
+    // works at its start.
     `alter table queue_contract.jobs
       add cohort bigint not null default date_part('epoch', now()) * 1000`,
     'alter table queue_contract.audit add cohort bigint not null default 0',
-    // 0.1.0 cannot use such an index, so only a trail that this transaction has created gets it.
+    // Release 0.1.0 cannot use the new index, so it replaces the old one only in a schema that this
+    // transaction has created.
     `do 'begin
       if (select applied_at = now() from queue_contract.migrations where number = 1) then
         drop index queue_contract.audit_by_job;
@@ -213,7 +217,8 @@ const FIFTH: Migration = {
 const SIXTH: Migration = {
   statements: [
     `alter table queue_contract.jobs add revision integer not null default 0, add type text, add origin bytea`,
-    // An earlier release's worker would write without a new revision. Its statements now fail.
+    // Renaming the column makes an earlier release's statements fail. Its workers would otherwise
+    // write jobs without changing the revision.
     'alter table queue_contract.jobs rename token to lease_token',
     'drop trigger clear_later_columns on queue_contract.dead_letters',
     'drop function queue_contract.clear_later_columns',
@@ -224,7 +229,8 @@ const SIXTH: Migration = {
       add http_status integer,
       add router text,
       add is_uncertain boolean not null default false`,
-    // A publication of all tables refuses to update or delete in one that has no key.
+    // Under a logical replication publication of all tables, PostgreSQL refuses updates and deletes
+    // in a table that has no replica identity.
     'alter table queue_contract.audit replica identity full',
     'drop index if exists queue_contract.audit_by_job',
     'alter table queue_contract.outbox add held_until timestamptz',
@@ -243,10 +249,11 @@ const SIXTH: Migration = {
     'create index offloads_by_time on queue_contract.offloads (home, needed_until)',
     'create index offloads_by_subject on queue_contract.offloads (subject_hash)',
     'drop index queue_contract.outbox_in_order',
-    // So that the rights to the tables are all that a role needs. Only numbers can be had from these.
+    // With these grants, a role needs rights only on the tables. The sequences reveal nothing but
+    // numbers.
     'grant usage on sequence queue_contract.dead_letters_id_seq to public',
     'grant select on sequence queue_contract.outbox_position_seq to public',
-    // 0.2.0 built indexes concurrently, which leaves an invalid one if it is interrupted.
+    // Release 0.2.0 built indexes concurrently, which leaves an invalid index if it is interrupted.
     `do 'declare name text; begin
       for name in select indexrelid::regclass::text from pg_index join pg_class on oid = indrelid
         where relnamespace = ''queue_contract''::regnamespace and not indisvalid
@@ -254,7 +261,8 @@ const SIXTH: Migration = {
     end'`,
   ],
   backfills: {
-    // The error comes first and holds only plain words. PostgreSQL cannot parse all that may follow.
+    // Only the error is cut out of the diagnosis and parsed. It comes first and holds only plain
+    // words, while the rest may be JSON that PostgreSQL cannot parse.
     "reading the dead letters' errors": `
       update queue_contract.dead_letters set (error_name, error_code, http_status) = (
         select error ->> 'name', error ->> 'code', (error ->> 'httpStatus')::integer

@@ -1,11 +1,15 @@
-// A repository function may run its own BEGIN and COMMIT on the connection that it is given. Inside
-// `ctx.transaction`, that would commit its rows without the job's completion, once for each attempt.
+// Turns a nested BEGIN and COMMIT into a savepoint. A repository function may run its own
+// transaction on the connection that it is given. Inside `ctx.transaction`, that would commit its
+// rows without the job's completion, and do so again on each attempt.
 import type { Transaction } from '../../../store/records.js';
 import type { PostgresConnection } from './driver.js';
 
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
 
-/** What hides a semicolon: strings, quoted names, line comments, and the start of a block comment. */
+/**
+ * Matches a semicolon, and everything that can contain one: a string, a quoted name, a line
+ * comment, and the start of a block comment.
+ */
 const TOKENS =
   /(?<![\w$])[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(?<![\w$])\$([^\s$\d][^\s$]*?|)\$.*?\$\1\$|--[^\n]*|\/\*|;/gs;
 
@@ -13,8 +17,9 @@ const CONTROL = /^(begin|start transaction|commit|end|rollback|abort|prepare tra
 const TO_SAVEPOINT = /^rollback( work| transaction)? to\b/;
 
 /**
- * Gives `work` a view of `connection` on which a transaction of its own is a savepoint. The view
- * ends with `work`: a late statement could fail or roll back after the job's completion, unseen.
+ * Gives `work` a view of `connection` on which BEGIN, COMMIT and ROLLBACK act on a savepoint. The
+ * view refuses statements once `work` has ended. A late statement could otherwise fail or roll back
+ * unnoticed after the job's completion.
  */
 export async function withNesting<T>(
   connection: PostgresConnection,
@@ -36,14 +41,16 @@ export async function withNesting<T>(
     const opens = verb === 'begin' || verb === 'start transaction';
     const commits = verb === 'commit' || verb === 'end';
     if (opens && isNested) throw refuse('an earlier BEGIN is still open');
-    if (commits && !isNested) throw refuse('return to commit');
+    if (commits && !isNested) throw refuse('the transaction commits when its function returns');
     if (!opens && !isNested) {
-      // A refusal here would hide the error that the caller is about to throw.
+      // This is a ROLLBACK without a BEGIN. It is reported when `work` returns, because throwing
+      // here would hide the error that the caller is about to throw.
       isRolledBack = true;
       return 'select';
     }
     isNested = opens;
-    // Each has a name of its own, or the ROLLBACK after a failed BEGIN would reach an earlier one.
+    // Each savepoint has its own name, or the ROLLBACK after a failed BEGIN would reach an earlier
+    // savepoint.
     if (opens) return `savepoint queue_contract_${++savepoints}`;
     return `${commits ? 'release' : 'rollback to'} savepoint queue_contract_${savepoints}`;
   }
@@ -71,7 +78,7 @@ export async function withNesting<T>(
 
 interface SqlStatement {
   readonly text: string;
-  /** In lower case and singly spaced, without comments and quoted text. */
+  /** The statement in lower case and singly spaced, without comments and quoted text. */
   readonly words: string;
 }
 
@@ -80,7 +87,7 @@ function split(sql: string): SqlStatement[] {
   let [start, from, words] = [0, 0, ''];
   const close = (end: number) => {
     const plain = (words + sql.slice(from, end)).toLowerCase().trim().replace(/\s+/g, ' ');
-    // The statements in such a function's body, and its END, are not run now.
+    // A semicolon inside a function's BEGIN ATOMIC body does not end the statement.
     if (end < sql.length && /\bbegin atomic\b/.test(plain) && !/; ?end$/.test(plain)) return;
     parts.push({ text: sql.slice(start, end), words: plain });
     [start, from, words] = [end + 1, end + 1, ''];

@@ -1,4 +1,5 @@
-// Each library's transaction as a `Transaction`. They are taken by shape, so none is a dependency.
+// Wraps each database library's transaction as a `Transaction`. The arguments are typed by shape,
+// so none of the libraries is a dependency.
 import type { Transaction } from '../../../store/records.js';
 
 type Run = (text: string, values: unknown[]) => PromiseLike<Iterable<unknown>>;
@@ -18,7 +19,7 @@ function transactionOf(caller: string, handle: unknown, method: string, run: Run
 
 const PLACEHOLDER = /\$(\d+)/g;
 
-/** For the argument of `prisma.$transaction(async (tx) => …)`. */
+/** Wraps a Prisma transaction: the `tx` of `prisma.$transaction(async (tx) => …)`. */
 export function fromPrisma(tx: {
   $queryRawUnsafe(text: string, ...values: unknown[]): PromiseLike<unknown>;
 }): Transaction {
@@ -26,17 +27,21 @@ export function fromPrisma(tx: {
   return transactionOf('fromPrisma', tx, '$queryRawUnsafe', run);
 }
 
-/** For the argument of `db.transaction(async (tx) => …)`, on any of Drizzle's PostgreSQL drivers. */
+/**
+ * Wraps a Drizzle transaction: the `tx` of `db.transaction(async (tx) => …)`. It works with any of
+ * Drizzle's PostgreSQL drivers.
+ */
 export function fromDrizzle(tx: { execute(query: never): PromiseLike<unknown> }): Transaction {
   return transactionOf('fromDrizzle', tx, 'execute', async (sql, params) => {
-    // Drizzle's `sql` tag would have to be imported. This is all that its dialect asks of a query.
+    // Using Drizzle's `sql` tag would need an import. Its dialect calls only these two methods of a
+    // query.
     const query = { getSQL: () => query, toQuery: () => ({ sql, params }) };
     const result = Object(await tx.execute(query as never));
     return result.rows ?? result;
   });
 }
 
-/** For the argument of `db.transaction().execute(async (trx) => …)`. */
+/** Wraps a Kysely transaction: the `trx` of `db.transaction().execute(async (trx) => …)`. */
 export function fromKysely(trx: {
   executeQuery(query: never): PromiseLike<{ rows: unknown[] }>;
 }): Transaction {
@@ -47,7 +52,7 @@ export function fromKysely(trx: {
   });
 }
 
-/** For the argument of `knex.transaction(async (trx) => …)`. */
+/** Wraps a Knex transaction: the `trx` of `knex.transaction(async (trx) => …)`. */
 export function fromKnex(trx: {
   raw(text: string, values: never): PromiseLike<unknown>;
 }): Transaction {
@@ -58,7 +63,10 @@ export function fromKnex(trx: {
   });
 }
 
-/** For the argument of `dataSource.transaction(async (manager) => …)`, or a QueryRunner. */
+/**
+ * Wraps a TypeORM transaction: the `manager` of `dataSource.transaction(async (manager) => …)`, or
+ * a QueryRunner.
+ */
 export function fromTypeorm(manager: {
   query(text: string, values: unknown[]): PromiseLike<unknown>;
 }): Transaction {
@@ -66,7 +74,7 @@ export function fromTypeorm(manager: {
   return transactionOf('fromTypeorm', manager, 'query', run);
 }
 
-/** For the argument of `sql.begin(async (sql) => …)`. */
+/** Wraps a postgres.js transaction: the inner `sql` of `sql.begin(async (sql) => …)`. */
 export function fromPostgresJs(sql: {
   unsafe(text: string, values: never): PromiseLike<Iterable<unknown>>;
 }): Transaction {

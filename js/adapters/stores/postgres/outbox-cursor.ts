@@ -1,13 +1,18 @@
-// Where a relay starts to look. While a backup or a long report holds a snapshot, the index keeps
-// the entries of messages that were sent, and a search from its start would read them all each time.
+// Tracks the floor: the outbox position at which a relay starts to search. While a backup or a long
+// report holds a snapshot, the index keeps the entries of messages that were already sent. A search
+// from the start of the index would read all of them every time.
 //
-// A transaction takes its position before it commits, so a low position may still appear. The floor
-// passes a position only once every transaction that may hold one below it has ended.
+// A transaction takes its position before it commits, so a row with a low position may still
+// appear. The floor moves past a position only once every transaction that may hold a lower one has
+// ended.
 import type { Query } from './sql.js';
 
 const IDLE_POLLS_BETWEEN_MARKS = 20;
 
-/** Whoever has taken a position up to `last` has a lower transaction id than this statement. */
+/**
+ * Takes a mark: the latest position, and a new transaction id. Every transaction that has taken a
+ * position up to `last` has a lower id than `markedBy`.
+ */
 const MARK = `
   select last_value::text as last, pg_postmaster_start_time()::text as server,
     case when last_value > $floor::text::bigint then txid_current()::text end as "markedBy"
@@ -20,7 +25,7 @@ interface Mark {
 }
 
 export class OutboxCursor {
-  /** No entry below this position is in line, and none ever will be. */
+  /** No entry that is ready to send has a position below this, and none ever will. */
   floor = 0n;
   readonly #query: Query;
   #mark: Mark | undefined;
@@ -30,7 +35,10 @@ export class OutboxCursor {
     this.#query = query;
   }
 
-  /** With the first position that a search found, and the oldest transaction that it could not see. */
+  /**
+   * Raises the floor after a search. `first` is the first position that the search found, and
+   * `oldestRunning` is the id of the oldest transaction whose writes it could not see.
+   */
   async advance(first: string | null, oldestRunning: string | null): Promise<void> {
     if (oldestRunning === null) return;
     const { last = '0', markedBy, server } = this.#mark ?? {};

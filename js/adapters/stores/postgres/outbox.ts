@@ -20,7 +20,10 @@ const ADD_IN_TRANSACTION = addIf(IS_SAME_TRANSACTION);
 
 const TURN = 'select from queue_contract.outbox_turns where name = $name::text';
 
-/** While the outbox is empty, or it is another relay's turn, this writes and locks nothing. */
+/**
+ * Takes or renews a relay's turn, and reads the next entries. While the outbox is empty, or it is
+ * another relay's turn, this writes and locks nothing.
+ */
 const TAKE = `
   with others as (${TURN} and token <> $token::uuid and due_at > now()),
   ours as (${TURN} and token = $token::uuid and due_at > now() + 0.75 * ${interval('$leaseMs')}),
@@ -62,7 +65,10 @@ const HOLD_BACK = `
   update queue_contract.outbox set held_until = now() + ${interval('"forMs"')}
   from (${recordsOf('$entries', 'id bigint, "forMs" float8')}) given where outbox.id = given.id`;
 
-/** A redriven message is known by its letter. */
+/**
+ * A subject's entries. A redriven message may have no subject hash, so it is matched by the body of
+ * its dead letter.
+ */
 const OF_SUBJECT = `queue_contract.outbox
   where subject_hash = decode($subjectHash, 'hex') or subject_hash is null and body in (
     select unnest(array[body, corrected_body]) from queue_contract.dead_letters
@@ -93,7 +99,7 @@ export function outboxRecords(database: Database): OutboxRecords {
           )
         : query<{ inside: boolean }>(ADD, columns);
       const [{ inside }] = await writing.catch((cause) => {
-        // A library's error may quote the statement's values.
+        // The cause's text is left out, because a library's error may quote the statement's values.
         const text = "The outbox could not be written. This error's cause is the database's.";
         throw new TransportError('BROKER_UNAVAILABLE', text, { cause });
       });

@@ -24,7 +24,7 @@ const ERASE = `
   update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
   ${OF_SUBJECT} returning true`;
 
-/** Both are null once the payload is erased. */
+/** Both hashes are null once the payload is erased. */
 type Hashes = { subject: string; content: string } | { subject: null; content: null };
 
 function hashesOf({ subject, content }: Hashes) {

@@ -20,7 +20,10 @@ export interface PGliteDatabase extends PGliteQueryable {
   transaction<T>(work: (transaction: PGliteQueryable) => Promise<T>): Promise<T>;
 }
 
-/** It needs no deadlines: there is no network to go silent, and no other session to wait for. */
+/**
+ * This driver needs no deadlines: PGlite has no network to go silent, and no other session to wait
+ * for.
+ */
 export function pgliteDriver(database: PGliteDatabase): PostgresDriver {
   return {
     hasOneConnection: true,

@@ -8,17 +8,21 @@ import {
 import { Loan, type PoolSettings, withConnection } from './loan.js';
 import { Connections, type PgPool } from './pool.js';
 
-/** A pool that is busy for a while is not down, so a connection may take longer than a statement. */
+/**
+ * Getting a connection may take this many times a statement's timeout, because a busy pool does not
+ * mean that the database is down.
+ */
 const TIMEOUTS_TO_CONNECT = 3;
 
-/** Stores on one pool share these, since they compete for its connections. */
+/** Stores on the same pool share this state, because they compete for the pool's connections. */
 const pools = new WeakMap<PgPool, { connections: Connections; transactions: Semaphore }>();
 
 export function poolDriver(pool: PgPool, settings: PoolSettings): PostgresDriver {
   const size = pool.options.max ?? 10;
   const shared = pools.get(pool) ?? {
     connections: new Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
-    // Transactions leave one connection free, or they would starve the renewal of their own leases.
+    // Transactions leave one connection free. Otherwise none would be left to renew their jobs'
+    // leases.
     transactions: new Semaphore(Math.max(1, size - 1)),
   };
   pools.set(pool, shared);
@@ -50,9 +54,10 @@ async function inTransaction<T>(
   } catch (error) {
     // A rollback would wait behind a statement that is still running.
     const mustCancel = signal?.aborted || loan.isBusy;
-    // Only a broken connection cannot roll back, and then that is what `error` was about.
+    // A rollback fails only on a broken connection, which is then also the cause of `error`.
     const broken = mustCancel ? undefined : await run('rollback').then(() => {}, toStoreError);
-    // The transaction keeps its turn until then, so the server has no more of them than the pool.
+    // Await this, so that the transaction keeps its semaphore slot until its connection is closed.
+    // The server then never has more open transactions than the pool allows.
     if (mustCancel || broken) await loan.abandon({ isInTransaction: true });
     else loan.release();
     throw loan.silence ?? broken ?? error;

@@ -1,4 +1,4 @@
-// Connections from a user's pg.Pool, which by default would wait for ever on a silent network.
+// Takes connections from a user's pg.Pool, which by default would wait forever on a silent network.
 import type { Socket } from 'node:net';
 import { type Clock, systemClock } from '../../../clock.js';
 import { withDeadline } from '../../../deadline.js';
@@ -12,7 +12,10 @@ export interface PgClient {
     types?: { getTypeParser(type: number): (text: string) => unknown } | undefined;
   }): Promise<{ rows: unknown[]; rowCount: number | null }>;
   release(destroy?: boolean): void;
-  /** Of postgres.js, which does not say which of its connections it has lent. */
+  /**
+   * True for postgres.js. It does not say which connection it has lent, so each loan gets a new
+   * client object.
+   */
   readonly isForOneLoan?: boolean;
   cancelRunning?(): void;
 }
@@ -24,7 +27,10 @@ export interface PgPool {
   on(event: 'error', listener: () => void): unknown;
 }
 
-/** What pg's clients have beyond its declarations. `pg-native`'s lack the optional members. */
+/**
+ * What a `pg` client has beyond its type declarations. A `pg-native` client lacks the optional
+ * members.
+ */
 interface ClientInternals extends NodeJS.EventEmitter {
   readonly host: string;
   readonly port: number;
@@ -44,10 +50,16 @@ interface PoolInternals extends NodeJS.EventEmitter {
 
 const internalsOf = (client: PgClient) => client as unknown as ClientInternals;
 
-/** A dropped connection also fails the statement that needs it. Unheard, it ends the process. */
+/**
+ * An `error` event without a listener would end the process. It is safe to ignore, because a
+ * dropped connection also fails the statement that needs it.
+ */
 const ignore = () => {};
 
-/** A pool that is ended never answers those who wait, and they must not keep the process alive. */
+/**
+ * A clock whose timers do not keep the process alive. A pool that has been ended never answers a
+ * pending `connect`.
+ */
 const inBackground: Clock = {
   ...systemClock,
   setTimer: (ms, callback) => systemClock.setTimer(ms, callback, { isBackground: true }),
@@ -69,7 +81,8 @@ export class Connections {
     this.#connectMs = connectMs;
     this.#pool.on('error', ignore);
     this.#pool.on('connect', (client) => this.heardFrom(client));
-    // The pool takes its own listener off at once, and a promise would deliver the client too late.
+    // The pool removes its own error listener as it lends a client. Adding ours only when the
+    // promise resolves would leave a moment with no listener.
     this.#pool.on('acquire', (client: ClientInternals) => {
       if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
     });
@@ -80,12 +93,15 @@ export class Connections {
     this.#heardAt.set(client, systemClock.monotonic());
   }
 
-  /** Other connections have probably gone silent too, and each would cost a deadline to find out. */
+  /**
+   * Records that a connection has gone silent. The others probably have too, and testing each would
+   * take a whole deadline, so they become suspect.
+   */
   noteSilence(): void {
     this.#silenceAt = systemClock.monotonic();
   }
 
-  /** Whether it has not been heard from since another went silent. */
+  /** Whether a client has not answered since another connection went silent. */
   isSuspect(client: PgClient): boolean {
     return (this.#heardAt.get(client) ?? 0) < this.#silenceAt;
   }
@@ -107,17 +123,24 @@ export class Connections {
     }
   }
 
-  /** The pool alone would say goodbye, and on a silent socket wait for ever for the answer. */
+  /**
+   * Destroys the socket first. The pool would close it gracefully, which on a silent socket never
+   * ends.
+   */
   destroy(client: PgClient): void {
     internalsOf(client).connection?.stream.destroy();
     client.release(true);
   }
 
-  /** Asks the server to cancel what `client` is running. It takes no place in the pool. */
+  /**
+   * Asks the server to cancel what `client` is running. The request uses a connection outside the
+   * pool.
+   */
   cancel(client: PgClient, withinMs: number): void {
     client.cancelRunning?.();
     const { Client, options } = this.#pool;
-    // A client of the pool's own making has the user's kind of socket. It never logs in.
+    // The pool's own Client class creates the kind of socket that the user has configured. This
+    // connection never logs in.
     const connection = Client && new Client(options).connection;
     if (!connection) return;
     const { host, port, processID, secretKey } = internalsOf(client);
@@ -129,7 +152,10 @@ export class Connections {
     else connection.connect(port, host);
   }
 
-  /** A handshake that gets no answer would hold its place in the pool for ever, out of our reach. */
+  /**
+   * Gives new connections a deadline for their handshake. An unanswered handshake would occupy a
+   * place in the pool forever, and the pool does not expose such a client.
+   */
   #limitHandshakes(): void {
     const { Client, options } = this.#pool;
     if (!Client || options.connectionTimeoutMillis) return;

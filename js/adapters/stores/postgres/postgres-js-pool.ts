@@ -1,4 +1,4 @@
-// postgres.js in the shape of a `pg` pool, so that one driver keeps the deadlines for both.
+// Wraps postgres.js as a `pg` pool, so that one driver enforces the deadlines for both libraries.
 import { EventEmitter } from 'node:events';
 import { withPlainArray } from './binary-array.js';
 import type { PgClient, PgPool } from './pool.js';
@@ -17,7 +17,9 @@ interface Reserved {
 }
 
 interface PendingQuery extends Promise<PostgresJsResult> {
-  /** Not in its declarations, and the only way to close one connection. */
+  /**
+   * postgres.js does not declare this member, but it is the only way to close a single connection.
+   */
   readonly connection?: { destroy(error: Error): void };
   transform(isWanted: false): unknown;
   raw(): this;
@@ -30,15 +32,19 @@ interface PostgresJsResult extends Array<unknown> {
   readonly state?: { pid: number };
 }
 
-/** The server infers the type of such a parameter, and postgres.js has no serializer for it. */
+/**
+ * The id of PostgreSQL's `unknown` type. The server infers the real type of such a parameter, and
+ * postgres.js sends the value unchanged.
+ */
 const UNKNOWN_TYPE = 705;
 const ignore = () => {};
 
 const pools = new WeakMap<PostgresJs, PgPool>();
 
 export function postgresJsPool(sql: PostgresJs): PgPool {
-  // Version 3 cannot close one connection. Nor does it say that a reserved one has closed: the next
-  // statement then ends the process, or runs on a new connection, outside its transaction.
+  // Version 3 is refused. It cannot close a single connection, and does not report that a reserved
+  // connection has closed. The next statement would then end the process, or run on a new
+  // connection outside its transaction.
   if (!('batch' in sql)) {
     throw new TypeError(
       'postgresStore needs postgres.js 4 or later. With 3, give it a pg.Pool: fromPostgresJs works with both.',
@@ -79,7 +85,8 @@ class ReservedClient implements PgClient {
 
   async query({ text, values = [], name, types }: Parameters<PgClient['query']>[0]) {
     const reserved = this.#reserved;
-    // The application's serializers, parsers and transforms apply to its own statements only.
+    // Bypass the application's serializers, parsers and transforms for the store's own statements,
+    // which are those with `types`.
     const untyped = (value: unknown) => reserved.typed(asText(withPlainArray(value)), UNKNOWN_TYPE);
     const query = reserved.unsafe(text, types ? values.map(untyped) : values, { prepare: !!name });
     if (types) query.raw().transform(false);

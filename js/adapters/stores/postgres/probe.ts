@@ -3,12 +3,15 @@ import type { Database } from './database.js';
 import { LATEST_MIGRATION, refuseNewer } from './migrations.js';
 
 const DISK_FULL = '53100';
-/** More than the free space that a table's pages are likely to have left. */
+/**
+ * After a full disk, the probe writes this much. It is more than the free space that a table's
+ * pages are likely to have left, so the table must grow.
+ */
 const FILLER_BYTES = 256 * 1024;
 
 /**
- * A real write, to a payload that no ref names. It fails on a replica, without the newest tables or
- * the right to write, and while a synchronous standby is missing.
+ * A real write, to a payload row that nothing refers to. It fails on a replica, when the newest
+ * tables or the right to write are missing, and while a synchronous standby is down.
  */
 const WRITE = `
   with allowed as (update queue_contract.jobs set revision = 0 where false), written as (

@@ -1,4 +1,4 @@
-// Reads the records of many commands in one statement, and so as they were at one moment.
+// Reads the records for many commands in one statement, so that they all come from one snapshot.
 import type { Found, Wanted } from '../../../store/adapter.js';
 import { LATEST_MIGRATION, refuseNewer } from './migrations.js';
 import {
@@ -20,7 +20,10 @@ const GIVEN = `key bytea, steps boolean, "letterId" bigint, consumers text[], ha
 const letters = (condition: string) => `(select json_agg(letter) from (
   select ${LETTER_COLUMNS} from queue_contract.dead_letters where ${condition}) letter)`;
 
-/** Each is in the statement only if some command wants it, since it costs time even when idle. */
+/**
+ * The subqueries of the read statement. Each is included only if some command needs it, because
+ * even an unused subquery costs time.
+ */
 const PARTS = {
   key: `(select to_json(job) from (
     select ${JOB_COLUMNS}, ${RESULT_COLUMN} from queue_contract.jobs where key = given.key) job)`,

@@ -1,5 +1,5 @@
-// Removing records. What belongs to a record goes in a second statement of the same transaction,
-// which sees all that was written before the first one took its locks.
+// Removes records. A record's steps and events are removed by a second statement in the same
+// transaction. That statement sees everything that was written before the first one took its locks.
 import type { Change, Expiry, Written } from '../../../store/adapter.js';
 import type { JobRecord } from '../../../store/stored.js';
 import type { Database } from './database.js';
@@ -61,7 +61,7 @@ export function removeJobs(database: Database, jobs: readonly JobRecord[]): Prom
 const REMOVE_TOMBSTONES = `
   delete from queue_contract.tombstones where created_at <= now() - ${interval('$tombstonesMs')}`;
 
-/** Without `$from`, each batch would step over the dead index entries of all before it. */
+/** Without `$from`, each batch would step over the dead index entries of all the earlier batches. */
 const REMOVE_PAYLOADS = `
   with removed as (
     delete from queue_contract.payloads where key_hash = any (array(

@@ -1,4 +1,4 @@
-// The columns of each table as SQL selects them, and the records that they make.
+// The columns that are selected from each table, and the conversion of their rows to records.
 import type { HistoryEvent } from '../../../store/audit.js';
 import {
   compact,
@@ -12,7 +12,7 @@ const hex = (column: string) => `encode(${column}, 'hex')`;
 const SUBJECTS = `${hex('subject_hash')} as subject, case when other_subjects is not null
   then array(select ${hex('other')} from unnest(other_subjects) other) end as others`;
 
-/** Without `result`, which may be large. */
+/** A job's columns, except for `result`, which may be large. */
 export const JOB_COLUMNS = `
   ${hex('key')} as key, revision, consumer, state, lease_token as token, attempts, deferrals, takeovers,
   ${epochMs('created_at')} as created, ${epochMs('opened_at')} as opened,
@@ -36,7 +36,7 @@ export const EVENT_COLUMNS = `
   ${epochMs('at')} as at, event, attempt, version, bytes, message_id as "messageId", reason, actor,
   dead_letter_id::text as "deadLetterId", detail`;
 
-/** A row as JSON has parsed it. */
+/** A row, as parsed from JSON. */
 // biome-ignore lint/suspicious/noExplicitAny: The functions below are what gives a row its type.
 export type Row = Record<string, any>;
 

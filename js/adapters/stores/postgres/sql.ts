@@ -5,19 +5,23 @@ export function interval(expression: string): string {
   return `(${expression}::float8 * interval '1 millisecond')`;
 }
 
-/** A time or an interval as a number, since the text of either depends on the session's settings. */
+/**
+ * SQL for a time or an interval in milliseconds. The text form of either depends on the session's
+ * settings.
+ */
 export function epochMs(expression: string): string {
   return `(date_part('epoch', ${expression}) * 1000)`;
 }
 
-/** Bytes as text, since their own form depends on `bytea_output`. */
+/** SQL for bytes as base64. The text form of `bytea` depends on the setting `bytea_output`. */
 export function base64(expression: string): string {
   return `encode(${expression}, 'base64')`;
 }
 
 /**
- * This limit lets every row through, but the planner takes it to let through a tenth. Expecting few
- * rows, it then looks each one up by an index, and never scans a table that may since have grown.
+ * A LIMIT whose value is null, so it lets every row through. The planner cannot see the value, and
+ * assumes that a tenth of the rows pass. Expecting few rows, it looks each one up by an index, and
+ * does not plan to scan a table that may grow later.
  */
 export const ONE_ROW_EXPECTED = 'limit (select null::bigint)';
 
@@ -27,7 +31,10 @@ export function recordsOf(parameter: string, columns: string): string {
     ${ONE_ROW_EXPECTED}`;
 }
 
-/** PostgreSQL's text holds no NUL and no half of a character, so the first is spelled out. */
+/**
+ * JSON that PostgreSQL accepts as text, which can hold neither a NUL nor a lone surrogate. A NUL
+ * becomes the six characters `\u0000`, and a lone surrogate becomes U+FFFD.
+ */
 export function asJson(rows: object): string {
   const json = JSON.stringify(rows);
   if (!json.includes('\\u')) return json;
@@ -59,7 +66,7 @@ export function asText(value: unknown): string | null {
   return `{${value.map((item) => quoted(asText(item)))}}`;
 }
 
-/** The name is written into statements. */
+/** The schema's name is interpolated into SQL, so only plain identifiers are allowed. */
 export function checkSchema(schema: string): void {
   if (typeof schema !== 'string' || !/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
     throw new TypeError(
@@ -73,8 +80,9 @@ export const isAmong = (column: string, array: string) =>
   `${column} = any (array(select unnest(${array})))`;
 
 /**
- * Runs one of the store's own statements, and rejects with a StoreError. The SQL names its tables
- * `queue_contract.jobs` and its parameters `$key`. An absent parameter is null. It returns only the
- * types in PARSERS, whose text no setting of the server's changes: see sql.ts.
+ * Runs one of the store's own statements, and rejects with a StoreError. The SQL names tables as in
+ * `queue_contract.jobs`, and parameters as in `$key`. An absent parameter is null. The statement
+ * may return only the types in `PARSERS` of database.ts, whose text form does not depend on any
+ * server setting. `epochMs` and `base64` convert times and bytes to those types.
  */
 export type Query = <Row>(sql: string, parameters?: object) => Promise<Row[]>;

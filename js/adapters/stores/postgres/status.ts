@@ -17,7 +17,10 @@ const ENDED = `
   select consumer, state, count(*)::integer as count from queue_contract.jobs
   where state not in ('running', 'waiting') and ${IS_WANTED} group by 1, 2`;
 
-/** Every consumer that has had an outcome, by one step through `audit_by_outcome` for each. */
+/**
+ * Lists every consumer that has had an outcome. It is a loose index scan, with one lookup in
+ * `audit_by_outcome` for each consumer.
+ */
 const CONSUMERS = `
   with recursive known (consumer) as (
     select min(consumer) from queue_contract.audit where event <> 'claimed'
@@ -31,7 +34,10 @@ const DEAD_LETTERS = `
   select consumer, count(*)::integer as count from queue_contract.dead_letters
   where state = 'open' and ${IS_WANTED} group by 1`;
 
-/** When the newest of the jobs that are left out was created. There is no row if none is. */
+/**
+ * The creation time of the newest job that `$newestJobs` leaves out. There is no row if no job is
+ * left out.
+ */
 const CUTOFF = `
   select to_json(created_at) #>> '{}' as cutoff from (
     select created_at from queue_contract.jobs order by created_at desc offset $newestJobs::integer limit 1
@@ -137,7 +143,10 @@ export async function status(
 const stepStart = (step: string) =>
   `to_timestamp(($since::float8 + ${step} * $stepMs::float8) / 1000)`;
 
-/** Each count is of one stretch of `audit_by_outcome`, which is several times quicker than grouping. */
+/**
+ * Each count reads one range of the index `audit_by_outcome`, which is several times faster than a
+ * GROUP BY.
+ */
 const OUTCOMES = `
   select wanted.event, step, (
     select count(*)::integer from queue_contract.audit
@@ -149,7 +158,8 @@ const OUTCOMES = `
 
 export function outcomes(database: Database, wanted: OutcomesQuery): Promise<OutcomeTally[]> {
   return database.transaction(async (query) => {
-    // The server overrates this statement's cost, and would spend longer compiling than running it.
+    // The planner overestimates this statement's cost, so JIT compilation would take longer than
+    // running it.
     await query('set local jit = off');
     return query(OUTCOMES, { ...wanted, events: OUTCOME_EVENTS });
   });

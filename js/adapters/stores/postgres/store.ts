@@ -23,23 +23,37 @@ import { transactions } from './transactions.js';
 import { unfinishedBounds } from './unfinished.js';
 import { write } from './write.js';
 
+/** The options of `postgresStore`. */
 export interface StoreOptions {
-  /** The PostgreSQL schema that holds the tables. Default `queue_contract`. */
+  /**
+   * The PostgreSQL schema that holds the tables. Stores with different schemas share nothing.
+   * Default `queue_contract`.
+   */
   readonly schema?: string | undefined;
-  /** By default they are used, except behind a pooler such as PgBouncer, which may not keep them. */
+  /**
+   * Whether to prepare the statements that run for every job, which saves planning them each time.
+   * By default they are prepared, except behind a pooler such as PgBouncer, which may not keep
+   * them. With postgres.js, the default is its `prepare` option.
+   */
   readonly preparedStatements?: boolean | undefined;
   /**
    * How long a statement about one job or payload may take, before it is cancelled and its
    * connection destroyed. Getting a connection may take three times as long. Default 10 s.
    */
   readonly timeoutMs?: number | undefined;
-  /** The same for a statement that may read a whole table, as in `status`. Default 10 minutes. */
+  /**
+   * How long a statement that may read a whole table, as in `status`, may take before it is
+   * cancelled. Default 10 minutes.
+   */
   readonly maintenanceTimeoutMs?: number | undefined;
 }
 
 type PostgresClient = PgPool | PostgresJs | PGliteDatabase;
 
-/** Keeps job records in PostgreSQL. The client stays the caller's to close. */
+/**
+ * Makes a store that keeps its records in PostgreSQL, through a `pg.Pool`, postgres.js or PGlite.
+ * The store never closes the client.
+ */
 export function postgresStore(client: PostgresClient, options: StoreOptions = {}): Store {
   const {
     schema = 'queue_contract',
@@ -73,14 +87,15 @@ function driverOf(client: PostgresClient, settings: PoolSettings): PostgresDrive
   );
 }
 
-/** Beyond this a statement saves little more, and the server would idle while Node fills it. */
+/** A larger batch saves little more, and the server would sit idle while Node fills it. */
 const MOST_IN_A_BATCH = 32;
 
 /**
- * SQLSTATEs of a statement that was rolled back for what may be one change's fault: a value, a
- * constraint, a deadlock, a policy, a size, a lock, `statement_timeout`, a trigger.
+ * SQLSTATEs for which a single change in a batch may be to blame: a bad value, a constraint, a
+ * deadlock, a security policy, a size limit, a lock, `statement_timeout` or a trigger. The batch
+ * has been rolled back, so each change is then written alone.
  */
-const MAY_BE_ONES_FAULT = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
+const SINGLE_CHANGE_FAULTS = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
 
 const LEAVE_TOMBSTONE = `
   insert into queue_contract.tombstones (hash) values ($hash::text::bytea)
@@ -98,7 +113,7 @@ function postgresAdapter(database: Database): StoreAdapter {
     read: (wanted, isShared) => read(queryFor(isShared), wanted, database.driver.isEmbedded),
     write: (changes, isShared) =>
       writeAll(changes, isShared).catch((error) => {
-        if (changes.length === 1 || !MAY_BE_ONES_FAULT.test(error.code)) throw error;
+        if (changes.length === 1 || !SINGLE_CHANGE_FAULTS.test(error.code)) throw error;
         return changes.map(async (change) => (await writeAll([change], isShared))[0]);
       }),
     ...lists(database, boundsOf),

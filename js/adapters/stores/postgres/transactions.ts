@@ -9,18 +9,27 @@ import type { Query } from './sql.js';
 import { asText, epochMs } from './sql.js';
 import { write } from './write.js';
 
-/** How long a transaction may keep its completed job locked, and so from being taken over. */
+/**
+ * For how many lease periods an idle transaction may keep its completed job locked. While the job
+ * is locked, no other worker can take it over.
+ */
 const LEASES_TO_COMMIT = 3;
 const LARGEST_SETTING = 2 ** 31 - 1;
 
-/** On a pool or in autocommit, each statement has a transaction id of its own. */
+/**
+ * Checks that a handle is really in a transaction. On a pool or in autocommit mode, each statement
+ * has a different transaction id.
+ */
 export const IS_SAME_TRANSACTION = 'txid_current()::text = $transactionId::text';
 
 export const IN_NO_TRANSACTION =
   "This handle is in no transaction. Pass the one that your library gives to the transaction's function.";
 
-/** Always true. It leaves a stricter limit of the server's own as it is. */
-const LIMITS_IDLING = `(select set_config('idle_in_transaction_session_timeout', least($idleMs::bigint,
+/**
+ * A condition that is always true, and sets the transaction's idle timeout as a side effect. If the
+ * server's own timeout is stricter, that one is kept.
+ */
+const SET_IDLE_TIMEOUT = `(select set_config('idle_in_transaction_session_timeout', least($idleMs::bigint,
   nullif(${epochMs("current_setting('idle_in_transaction_session_timeout')::interval")}, 0)::bigint
 )::text, true) <> '')`;
 
@@ -29,19 +38,21 @@ export function transactions(database: Database): Transactions {
 
   function recordsOn(query: Query, guard: string, leaseMs: number): Records {
     const idleMs = Math.min(LEASES_TO_COMMIT * leaseMs, LARGEST_SETTING);
-    const limiting: Query = (sql, parameters) => query(sql, { ...parameters, idleMs });
+    const queryWithIdleLimit: Query = (sql, parameters) => query(sql, { ...parameters, idleMs });
     return {
       read: (wanted) => read(query, wanted, isEmbedded),
-      write: (changes) => write(limiting, changes, guard),
+      write: (changes) => write(queryWithIdleLimit, changes, guard),
     };
   }
 
   return {
     blocksRenewals: hasOneConnection && !isEmbedded,
     run(work, { signal, timeoutMs, leaseMs }) {
-      // On one connection the job is locked from the start, and the handler may still idle.
-      const guard = hasOneConnection ? 'true' : LIMITS_IDLING;
-      // A worker that is alive ends its own transaction first, and so reports the timeout as one.
+      // With a single connection, the job is locked before the handler's work, and the handler may
+      // still be idle for a long time. So the short idle timeout is not set.
+      const guard = hasOneConnection ? 'true' : SET_IDLE_TIMEOUT;
+      // The server's idle timeout is longer than the handler's. A live worker thus ends its own
+      // transaction first, and reports a timeout rather than a lost connection.
       const idleMs = timeoutMs + LEASES_TO_COMMIT * leaseMs;
       return database.handlerTransaction(
         (session, query) =>
@@ -51,7 +62,7 @@ export function transactions(database: Database): Transactions {
     },
     async join(transaction, leaseMs) {
       const query = await queryIn(database, transaction);
-      const records = recordsOn(query, `${IS_SAME_TRANSACTION} and ${LIMITS_IDLING}`, leaseMs);
+      const records = recordsOn(query, `${IS_SAME_TRANSACTION} and ${SET_IDLE_TIMEOUT}`, leaseMs);
       return {
         ...records,
         async read(wanted, isShared) {
@@ -67,9 +78,10 @@ export function transactions(database: Database): Transactions {
 }
 
 /**
- * For statements that end in a SELECT, cast every parameter, and write only under
- * IS_SAME_TRANSACTION. Libraries convert values and rename columns in ways of their own, so values
- * cross as text, and a column's name must be one word. Errors stay the library's.
+ * Runs the store's statements through the caller's own transaction. Each statement must end in a
+ * SELECT, cast every parameter, and write only if IS_SAME_TRANSACTION holds. Database libraries
+ * convert values and rename columns in their own ways, so values are passed as text, and a column's
+ * name must be one word. The library's errors are not wrapped.
  */
 export async function queryIn({ schema }: Database, transaction: Transaction): Promise<Query> {
   const { rows } = await transaction.query<{ id: string }>('select txid_current()::text as id');

@@ -5,7 +5,10 @@ import { interval, isAmong } from './sql.js';
 
 const CUTOFF = "coalesce($cutoff::text, '-infinity')::timestamptz";
 
-/** A job becomes unfinished only by being created or reopened, and both leave their time. */
+/**
+ * SQL for the unfinished jobs. A job becomes unfinished only by being created or reopened, and both
+ * record their time in an indexed column.
+ */
 export const UNFINISHED_JOBS = `(select * from (
     select * from queue_contract.jobs where created_at > ${CUTOFF}
     union all select * from queue_contract.jobs
@@ -14,20 +17,29 @@ export const UNFINISHED_JOBS = `(select * from (
       where ${isAmong('key', '$older::text::bytea[]')} and opened_at <= ${CUTOFF}
   ) candidates where state in ('running', 'waiting'))`;
 
-/** The parameters of that. Every unfinished job is from after `cutoff`, or is among `older`. */
+/**
+ * The parameters of `UNFINISHED_JOBS`. Every unfinished job was created or reopened after `cutoff`,
+ * or has its key in `older`.
+ */
 export interface Bounds {
   readonly cutoff: string | undefined;
   readonly older: string | undefined;
 }
 
 const NO_BOUNDS: Bounds = { cutoff: undefined, older: undefined };
-/** Far longer than a write can take from its time to its commit. */
+/**
+ * How far the cutoff stays in the past. This is far longer than the time between a write's
+ * timestamp and its commit.
+ */
 const MARGIN_MS = 300_000;
 /** With more old jobs than this, looking each one up saves little. */
 const MOST_OLDER = 20_000;
-/** With fewer rows, reading them all is quick. */
+/** A table with fewer rows than this is quick to scan, and gets no bounds. */
 const FEWEST_JOBS = 50_000;
-/** Rows that were restored or edited by hand are found by the next whole scan. */
+/**
+ * How long bounds are used before the whole table is scanned again. That scan finds any rows that
+ * were restored or edited by hand.
+ */
 const TRUSTED_FOR_MS = 3_600_000;
 
 const NEXT_BOUNDS = `
@@ -40,7 +52,10 @@ const NEXT_BOUNDS = `
 const IS_LARGE = `select reltuples >= ${FEWEST_JOBS} as "isLarge"
   from pg_class where oid = 'queue_contract.jobs'::regclass`;
 
-/** Returns a function that gives the bounds. Only its first call waits for a scan of the whole table. */
+/**
+ * Returns a function that gives the bounds. Only its first call waits for a scan of the whole
+ * table.
+ */
 export function unfinishedBounds(query: Query): () => Promise<Bounds> {
   let [bounds, scannedAt] = [NO_BOUNDS, 0];
 
@@ -48,7 +63,7 @@ export function unfinishedBounds(query: Query): () => Promise<Bounds> {
     const isWhole = from === NO_BOUNDS;
     if (isWhole) scannedAt = Date.now();
     const [{ count, ...next }] = await query<Bounds & { count: number }>(NEXT_BOUNDS, from);
-    // What a whole scan has found meanwhile must stand.
+    // Do not overwrite bounds that a scan of the whole table has set in the meantime.
     if (isWhole || bounds === from) bounds = count > MOST_OLDER ? NO_BOUNDS : next;
     return bounds;
   }

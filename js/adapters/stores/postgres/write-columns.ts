@@ -1,25 +1,32 @@
-// What the statement that writes changes is given of each one, and which of its parts each one needs.
+// The columns in which each change is passed to the write statement, and which parts of that
+// statement a change needs.
 import type { Change, LetterChange } from '../../../store/adapter.js';
 import { causeOf } from '../../../store/cause.js';
 import type { LetterRecord, Time, TrailEvent } from '../../../store/stored.js';
 import type { ItemType } from './binary-array.js';
 import { asJson, asText, byteArray, bytea, withoutNul } from './sql.js';
 
-/** A part of the statement, and a column, cost time even when no change has a use for them. */
+/**
+ * A bit for each optional part of the statement. A set of these bits is a "shape". Unneeded parts
+ * and their columns are left out, because they cost time even when no change uses them.
+ */
 export const HAS = {
   newJob: 1,
   changedJob: 2,
   checkedJob: 4,
   step: 8,
   event: 16,
-  /** More than a job's first attempt writes, if it succeeds. */
+  /** Any column beyond those that a successful first attempt writes. */
   details: 32,
   letter: 64,
   tombstones: 128,
   forgets: 256,
 } as const;
 
-/** The rare ones all take one statement, since each statement is prepared on each connection. */
+/**
+ * Changes that involve a dead letter or an erasure are rare, so they share the shape with all of
+ * these parts. Every distinct statement must be prepared on every connection.
+ */
 const ALL_FOR_A_LETTER = 2 * HAS.letter - 1;
 
 export function shapeOf({ job, step, letter, event, unlessErased, forgets }: Change): number {
@@ -43,7 +50,10 @@ export function shapeOf({ job, step, letter, event, unlessErased, forgets }: Cha
   return hasPlainEvent && hasPlainJob ? shape : shape | HAS.details;
 }
 
-/** Milliseconds from now, or the negative of a time since the epoch. Left out if it stays. */
+/**
+ * Encodes a time as one number: milliseconds from now, or a negated epoch time. Returns undefined
+ * if the time has not changed.
+ */
 function timeOf(time: Time | undefined, before?: number): number | undefined {
   if (time === before) return undefined;
   return typeof time === 'number' ? -time : time?.afterMs;
@@ -59,20 +69,23 @@ function identifiersOf(record: Pick<LetterRecord, 'identifiers'> | undefined): s
   return text === '{}' ? undefined : text;
 }
 
-const othersOf = (hashes: readonly string[] = [], from = 1) =>
+const otherSubjectsOf = (hashes: readonly string[] = [], from = 1) =>
   hashes.length > from ? byteArray(hashes.slice(from)) : undefined;
 
 export interface WrittenColumn {
   readonly name: string;
   readonly type: ItemType;
-  /** It is there if the statement has any of these parts, and is otherwise null. */
+  /** The column is passed if the statement has any of these parts. Otherwise it is null. */
   readonly parts: number;
-  /** Whether even changes of one kind, for one consumer, differ in it. */
+  /**
+   * Whether the value differs from change to change, even among changes of one kind for one
+   * consumer.
+   */
   readonly isOwn: boolean;
   readonly of: (change: Change, place: number) => unknown;
 }
 
-const OWN = new Set(
+const PER_CHANGE_COLUMNS = new Set(
   `n key was revision result lease_token content_hash comparable_hash origin subject_hash identifiers
   bytes message_id calls started step_result`.split(/\s+/),
 );
@@ -85,13 +98,13 @@ const group = (
     name,
     type,
     parts,
-    isOwn: OWN.has(name),
+    isOwn: PER_CHANGE_COLUMNS.has(name),
     of,
   }));
 
 const WRITES_JOB = HAS.newJob | HAS.changedJob;
 
-/** These have the names of the table's columns. */
+/** These columns have the same names as in the `jobs` table. */
 export const JOB_COLUMNS = [
   ...group(WRITES_JOB, {
     revision: ['integer', ({ job }) => job?.after?.revision],
@@ -108,7 +121,7 @@ export const JOB_COLUMNS = [
     comparable_hash: ['hash', ({ job }) => job?.after?.message.contentHashes[1]],
     origin: ['hash', ({ job }) => job?.after?.message.origin],
     subject_hash: ['hash', ({ job }) => job?.after?.message.subjectHashes[0]],
-    other_subjects: ['text', ({ job }) => othersOf(job?.after?.message.subjectHashes)],
+    other_subjects: ['text', ({ job }) => otherSubjectsOf(job?.after?.message.subjectHashes)],
     identifiers: ['text', ({ job }) => identifiersOf(job?.after?.message)],
   }),
   ...group(HAS.details, {
@@ -183,7 +196,7 @@ function letterRowOf({ before, after, content, correctedBody }: LetterChange): o
     http_status: httpStatus,
     is_uncertain: after.isUncertain,
     subject_hash: isOwnerless ? undefined : bytea(subjectHashes[0]),
-    other_subjects: othersOf(subjectHashes, isOwnerless ? 0 : 1),
+    other_subjects: otherSubjectsOf(subjectHashes, isOwnerless ? 0 : 1),
     identifiers: identifiersOf(after),
     message_id: after.messageId,
     resend: JSON.stringify(after.resend),

@@ -1,16 +1,20 @@
-// The one statement that writes changes. It locks each record that still has its revision, adds the
-// new ones, and then writes the rest of the changes for which both have succeeded.
+// Builds the statement that writes a batch of changes. The statement locks each existing record
+// whose revision is still the expected one, and inserts the new records. It then writes the rest of
+// each change whose locks and inserts have all succeeded.
 import { MIGRATIONS } from './migrations.js';
 import { epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
 import { COLUMNS, columnsOf, HAS, JOB_COLUMNS, type WrittenColumn } from './write-columns.js';
 
-/** See `timeOf` in write-columns.ts. */
+/** SQL that decodes a time which `timeOf` in write-columns.ts has encoded. */
 const time = (column: string) => `case when ${column} < 0 then to_timestamp(-${column} / 1000)
   else statement_timestamp() + ${interval(column)} end`;
 
 const sqlTypeOf = ({ type }: WrittenColumn) => (type === 'hash' ? 'bytea' : type);
 
-/** Which columns come as arrays. Each costs time, and one value for all changes costs next to none. */
+/**
+ * Which columns are passed as arrays: none, those marked `isOwn`, or all. Each array costs time,
+ * while a single value for all changes costs almost nothing.
+ */
 export type Arrays = 'none' | 'own' | 'all';
 
 export const isArray = ({ isOwn }: WrittenColumn, arrays: Arrays) =>
@@ -19,7 +23,8 @@ export const isArray = ({ isOwn }: WrittenColumn, arrays: Arrays) =>
 function givenRows(shape: number, arrays: Arrays): string {
   const columns = columnsOf(shape).map((column) => {
     const value = `$${column.name}::${sqlTypeOf(column)}`;
-    // Told how short the arrays are, the server would plan the statement anew each time.
+    // The subselect hides the array's length. If the planner saw how short the arrays are, it would
+    // replan the statement on every call.
     return `${isArray(column, arrays) ? `unnest((select ${value}[]))` : value} as ${column.name}`;
   });
   if (!(shape & HAS.letter)) return `select ${columns}`;
@@ -27,13 +32,16 @@ function givenRows(shape: number, arrays: Arrays): string {
     from (select ${columns}) given offset 0`;
 }
 
-/** The rows of `source` with the columns that were left out, which costs nothing once it is planned. */
-function filledUp(source: string, shape: number): string {
+/**
+ * The rows of `source`, with null for each column that was left out. The nulls cost nothing at run
+ * time.
+ */
+function withAbsentColumns(source: string, shape: number): string {
   const absent = COLUMNS.filter(({ parts }) => !(parts & shape));
   return `select ${['*', ...absent.map((column) => `null::${sqlTypeOf(column)} as ${column.name}`)]} from ${source}`;
 }
 
-/** The columns of `jobs` that are set, with their values. */
+/** The columns of `jobs` that the statement sets, each with the SQL for its value. */
 function jobValues(shape: number, isNew: boolean): [string, string][] {
   const parts = isNew ? shape : shape & ~HAS.newJob;
   const stays = (column: string) => (isNew ? 'null' : `job.${column}`);
@@ -63,20 +71,29 @@ const LOCK_LETTER = `select id from queue_contract.dead_letters
   where given.letter_was is not null and id = (given.letter).id and revision = given.letter_was
   for update skip locked`;
 
-/** An erased letter or a tombstone is rare, so one refuses all of these new jobs. */
+/**
+ * If any erased letter or tombstone matches, every new job in the batch is refused. Matches are
+ * rare, so checking each job separately is not worth its cost.
+ */
 const NO_ERASED_LETTER = `not exists (select from queue_contract.dead_letters where state = 'erased'
   and consumer = any ((select $consumers::text[])::text[])
   and body_hash = any ((select $hashes::bytea[])::bytea[]))`;
 const NO_TOMBSTONE = `not exists (select from queue_contract.tombstones
   where hash = any ((select $tombstones::bytea[])::bytea[]))`;
 
-/** Always true. An erasure that went silent may hold a key that is to be inserted. */
-const WAITS_BRIEFLY = "(select set_config('lock_timeout', '500ms', true) <> '')";
+/**
+ * A condition that is always true, and sets a short lock timeout as a side effect. An erasure whose
+ * connection has gone silent may hold a lock on a key that is to be inserted.
+ */
+const SET_LOCK_TIMEOUT = "(select set_config('lock_timeout', '500ms', true) <> '')";
 
 const NO_LATER_MIGRATION = `not exists (select from queue_contract.migrations
   where number > ${MIGRATIONS.length})`;
 
-/** Looking first keeps the insert from waiting for a transaction that is changing the job. */
+/**
+ * The statement first checks that the key is absent. ON CONFLICT alone would wait for any
+ * transaction that is changing the existing job.
+ */
 function insertJobs(shape: number, conditionAndOrder: string): string {
   const values = jobValues(shape, true);
   return `insert into queue_contract.jobs (key, consumer, ${values.map(([name]) => name)})
@@ -129,13 +146,16 @@ const NOW = `${epochMs('statement_timestamp()')} as now`;
 
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
 export function writeStatement(shape: number, arrays: Arrays, guard?: string): string {
-  const waits = shape & HAS.newJob && !(shape & HAS.letter) ? WAITS_BRIEFLY : 'true';
+  const waits = shape & HAS.newJob && !(shape & HAS.letter) ? SET_LOCK_TIMEOUT : 'true';
   return arrays === 'none' && !(shape & HAS.letter)
     ? forOneJob(shape, guard ?? waits)
     : forAnyChanges(shape, arrays, guard ?? waits);
 }
 
-/** The server starts each node of a plan anew for each call, and this plan has half as many. */
+/**
+ * The statement for a single change to a job. The server initializes every node of a plan on each
+ * call, and this plan has half as many nodes as the general one.
+ */
 function forOneJob(shape: number, guard: string): string {
   const lock = (column: string, strength: string) => `select ${column} from queue_contract.jobs
     where ${guard} and key = $key::bytea and revision = $was::integer for ${strength} skip locked`;
@@ -144,7 +164,7 @@ function forOneJob(shape: number, guard: string): string {
   if (shape & HAS.changedJob) {
     job = `${updateJobs(shape, 'held', `(${lock('ctid', 'no key update')})`)} returning cohort`;
   }
-  return `with held as not materialized (${filledUp(`(${givenRows(shape, 'none')}) given`, shape)}),
+  return `with held as not materialized (${withAbsentColumns(`(${givenRows(shape, 'none')}) given`, shape)}),
     job as (${job}), done as not materialized (select held.*, cohort from held, job)
     ${shape & HAS.step ? `, steps as (${WRITE_STEPS})` : ''}
     ${shape & HAS.event ? `, events as (${insertEvents('coalesce(cohort, 0)')})` : ''}
@@ -184,8 +204,9 @@ function forAnyChanges(shape: number, arrays: Arrays, guard: string): string {
   );
   const parts = [
     `current as materialized (${current})`,
-    `held as not materialized (${filledUp('current', shape)})`,
-    // An insert waits for another's insert of its key, so all insert in one order.
+    `held as not materialized (${withAbsentColumns('current', shape)})`,
+    // An insert waits for another transaction's insert of the same key. Inserting in key order
+    // prevents deadlocks.
     ...ifAny(
       HAS.newJob,
       `created as (${insertJobs(shape, 'was is null and key is not null order by key')})`,
@@ -200,11 +221,12 @@ function forAnyChanges(shape: number, arrays: Arrays, guard: string): string {
   return `with ${parts.join(',\n')} select ${NOW}, coalesce(json_agg(n), '[]')::text as done from done`;
 }
 
-/** By the name under which each is joined. */
+/** The locking subqueries, by the alias under which each is joined. */
 function locksOf(shape: number): Map<string, string> {
   const locks = new Map<string, string>();
   const isMixed = Boolean(shape & HAS.changedJob && shape & (HAS.newJob | HAS.checkedJob));
-  // The strongest lock keeps off even a change that only checks the job, and so its event.
+  // Erasure takes FOR UPDATE, which also excludes a change that only checks the job. Such a change
+  // could otherwise add an event during the erasure.
   const strength = shape & HAS.forgets ? 'update' : 'no key update';
   const isChanged = isMixed ? 'given.revision is not null and given.was is not null' : 'true';
   if (shape & HAS.changedJob) locks.set('job', lockJob(isChanged, strength));

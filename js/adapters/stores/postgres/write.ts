@@ -5,7 +5,10 @@ import type { Query } from './sql.js';
 import { columnsOf, HAS, shapeOf, type WrittenColumn } from './write-columns.js';
 import { type Arrays, isArray, writeStatement } from './write-statement.js';
 
-/** By shape. `alike` are the columns that are not a change's own. */
+/**
+ * Each shape's columns and statements. `alike` lists the columns whose value a batch's changes
+ * usually share.
+ */
 const layouts = new Map<number, ReturnType<typeof layoutFor>>();
 
 function layoutFor(shape: number) {
@@ -33,19 +36,25 @@ function arraysFor(changes: readonly Change[], alike: WrittenColumn[]): Arrays {
   return 'own';
 }
 
-/** The server fills a short array up with nulls. */
+/**
+ * A column of only nulls is sent as an empty array, since the server pads a short array with nulls.
+ */
 function arrayOf({ type, of }: WrittenColumn, changes: readonly Change[]): BinaryArray {
   const items = changes.map(of);
   return new BinaryArray(type, items.some((item) => item !== undefined) ? items : []);
 }
 
-/** Nothing is written unless `guard` holds. */
+/**
+ * Writes a batch of changes in one statement. Nothing is written unless the SQL condition `guard`
+ * holds.
+ */
 export async function write(query: Query, changes: readonly Change[], guard?: string) {
   let shape = 0;
   for (const change of changes) shape |= shapeOf(change);
   const { columns, alike, statement } = layouts.get(shape) ?? layoutFor(shape);
   const arrays = arraysFor(changes, alike);
-  const parameters: Record<string, unknown> = shape & HAS.newJob ? signsIn(changes) : {};
+  const parameters: Record<string, unknown> =
+    shape & HAS.newJob ? erasureParametersOf(changes) : {};
   for (const column of columns) {
     parameters[column.name] = isArray(column, arrays)
       ? arrayOf(column, changes)
@@ -60,7 +69,7 @@ export async function write(query: Query, changes: readonly Change[], guard?: st
   return written;
 }
 
-function signsIn(changes: readonly Change[]) {
+function erasureParametersOf(changes: readonly Change[]) {
   const consumers = new Set<string>();
   const [hashes, tombstones]: string[][] = [[], []];
   for (const { unlessErased } of changes) {

@@ -1,4 +1,5 @@
-// What differs between ioredis and node-redis. Neither is imported: each is known by its methods.
+// What differs between ioredis and node-redis. Neither is imported: a client is recognized by its
+// methods.
 import { errorMonitor } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
@@ -19,7 +20,7 @@ export type Argument = string | Buffer;
 /** One connection to one server. */
 export interface ServerLink {
   ping(): Promise<unknown>;
-  /** Closes the socket, and has the client open another. */
+  /** Closes the socket, and makes the client open a new one. */
   reconnect(): unknown;
 }
 
@@ -32,12 +33,15 @@ interface ScriptCall {
 }
 
 export interface RedisDriver {
-  /** Strings come back as Buffers. */
+  /** Runs a script. Strings in the reply come back as Buffers. */
   evaluate(call: ScriptCall): Promise<unknown>;
-  /** WAIT speaks of its own connection's writes, so the two go out together. It returns both replies. */
+  /**
+   * Runs a script and then WAIT, and returns both replies. They are sent together, because WAIT
+   * covers only the writes of its own connection.
+   */
   evaluateAndWait(call: ScriptCall, waitMs: number): Promise<unknown[]>;
   links(): ServerLink[];
-  /** Hears why connecting fails, without taking the place of the owner's `error` listener. */
+  /** Listens for connection errors, without counting as an `error` listener of the client. */
   onConnectionError(listener: (error: unknown) => void): void;
 }
 
@@ -113,15 +117,16 @@ interface NodeRedisClient extends NodeRedis, Emitter {
   destroy(): unknown;
 }
 
-/** RESP marks a string with `$`, and node-redis names a type by its mark. */
+/** node-redis identifies a reply type by its RESP prefix, which is `$` for a string. */
 const STRINGS_AS_BUFFERS = { ['$'.charCodeAt(0)]: Buffer };
 
 function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
-  // The store has a deadline of its own, and the client's would cost a timer and a signal a call.
+  // The store has its own deadline. The client's timeout would cost a timer and a signal for each
+  // call.
   const binary = client.withCommandOptions({ typeMapping: STRINGS_AS_BUFFERS, timeout: undefined });
   const links = () =>
     (client.masters?.flatMap((master) => master.client ?? []) ?? [client]).map(nodeRedisLink);
-  // A link follows its client's events, and so is made before it is needed.
+  // Create the links now, because a link tracks its client's state from events.
   links();
   const evaluate = ({ by, script, keys, args }: ScriptCall) =>
     binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
@@ -145,8 +150,8 @@ function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
 const nodeRedisLinks = new WeakMap<NodeRedisClient, ServerLink>();
 
 /**
- * node-redis hides its socket, so the whole client is closed and opened. That is not done while it
- * waits to try again by itself, or it would end with two sockets.
+ * node-redis hides its socket, so to reconnect, the whole client is closed and reopened. That is
+ * skipped while the client is waiting to reconnect by itself, or it would end up with two sockets.
  */
 function nodeRedisLink(client: NodeRedisClient): ServerLink {
   const known = nodeRedisLinks.get(client);
@@ -161,7 +166,7 @@ function nodeRedisLink(client: NodeRedisClient): ServerLink {
   async function reopen(): Promise<void> {
     hasSocket = false;
     await client.destroy();
-    // A handshake that was under way must first find the client closed.
+    // Let any handshake that was in progress notice that the client is closed.
     await nextTurn();
     // The client reports a failure to connect as an `error` event too.
     client.connect().catch(() => {});

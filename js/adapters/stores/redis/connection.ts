@@ -1,4 +1,5 @@
-// Runs scripts on the user's client: each under a deadline, and none after it.
+// Runs scripts on the user's client. Each call has a deadline, and a script that reaches Redis
+// after its deadline does nothing.
 import { withDeadline } from '../../../deadline.js';
 import { StoreError } from '../../../errors.js';
 import {
@@ -13,29 +14,41 @@ import { isRefusedLogin, toStoreError } from './failures.js';
 import type { Script } from './script.js';
 
 export interface ConnectionSettings {
-  /** What each key starts with. Its braces put all of them in one hash slot. */
+  /**
+   * The prefix of every key. Its braces are a hash tag, which puts all the keys in one cluster
+   * slot.
+   */
   readonly root: string;
   readonly timeoutMs: number;
   readonly checksSettings: boolean;
   readonly waitsForReplica: boolean;
 }
 
-/** How soon a new replica is noticed, and how often a connection to a former primary is replaced. */
+/**
+ * How often to check for a new replica, and the shortest time between two reconnections away from a
+ * former primary.
+ */
 const RECHECK_MS = 1000;
-/** WAIT holds up the whole connection, which may be shared. */
+/** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
 const LONGEST_WAIT_MS = 1000;
 
-/** The server's time, and unless the call came too late, its answer. */
+/**
+ * A script's reply: the server's time, and then the answer, unless the call arrived after its
+ * deadline.
+ */
 type Reply = [clock: number, json?: Buffer, bytes?: Buffer[]];
 
 /** What is known of a client's connection. All stores on that client share it. */
-class Watch {
+class ConnectionMonitor {
   readonly driver: RedisDriver;
-  /** How to fail each call that waits for its answer. */
+  /** For each call that awaits its answer, the function that fails it. */
   readonly waiting: ((error: StoreError) => void)[] = [];
   /** Why the client last failed to connect, if Redis has not answered since. */
-  trouble: StoreError | undefined;
-  /** The next call acts on it. If this one did, it could reopen a client that its owner then closes. */
+  connectionError: StoreError | undefined;
+  /**
+   * Set when a call finds a read-only replica. The next call reconnects. If the failed call did so,
+   * it could reopen a client that its owner is about to close.
+   */
   isOnReplica = false;
   #isPinging = false;
   #replacedAt = Number.NEGATIVE_INFINITY;
@@ -43,9 +56,10 @@ class Watch {
   constructor(driver: RedisDriver) {
     this.driver = driver;
     driver.onConnectionError((error) => {
-      this.trouble = toStoreError(error);
-      // A client goes on trying with a wrong password, and keeps its commands waiting.
-      if (isRefusedLogin(this.trouble)) for (const fail of [...this.waiting]) fail(this.trouble);
+      this.connectionError = toStoreError(error);
+      // With a wrong password, the client keeps trying to connect and leaves its commands waiting.
+      if (isRefusedLogin(this.connectionError))
+        for (const fail of [...this.waiting]) fail(this.connectionError);
     });
   }
 
@@ -69,29 +83,36 @@ class Watch {
   }
 }
 
-const watches = new WeakMap<object, Watch>();
+const monitors = new WeakMap<object, ConnectionMonitor>();
 
 export class RedisConnection {
-  readonly #watch: Watch;
+  readonly #monitor: ConnectionMonitor;
   readonly #timeoutMs: number;
   readonly #keys: string[];
   readonly #waitsForReplica: boolean;
-  #isToBeVetted: boolean;
+  #mustCheckSettings: boolean;
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
-  /** The server that has been seen with a replica. One that it loses is still waited for. */
-  #replicated: string | undefined;
-  /** The server's clock less this process's, as of the last reply. It errs on the early side. */
+  /**
+   * The run id of a server that has been seen with a replica. If that server loses its replica,
+   * writes still wait for one.
+   */
+  #replicatedServer: string | undefined;
+  /**
+   * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
+   * deadline on the server is never later than ours.
+   */
   #clockOffset = Number.NEGATIVE_INFINITY;
 
   constructor(client: IoRedis | NodeRedis, { root, timeoutMs, ...durability }: ConnectionSettings) {
-    this.#isToBeVetted = durability.checksSettings;
+    this.#mustCheckSettings = durability.checksSettings;
     this.#waitsForReplica = durability.waitsForReplica;
-    this.#watch = watches.get(client) ?? new Watch(driverOf(client));
-    watches.set(client, this.#watch);
+    this.#monitor = monitors.get(client) ?? new ConnectionMonitor(driverOf(client));
+    monitors.set(client, this.#monitor);
     this.#timeoutMs = timeoutMs;
-    // Neither key exists, and for two missing keys a cluster refuses a script while their slot moves.
-    // Otherwise it would run, and see only the records that are on one of the two nodes.
+    // Every script declares these two keys, which never exist. While a slot is migrating, a cluster
+    // refuses a script that declares two missing keys. Otherwise the script would run, and see only
+    // the records that are on one of the two nodes.
     this.#keys = [root, `${root}absent`];
   }
 
@@ -100,30 +121,34 @@ export class RedisConnection {
   }
 
   async runForBytes<Answer>(script: Script, given: unknown) {
-    if (this.#isToBeVetted) await this.#check();
+    if (this.#mustCheckSettings) await this.#check();
     return this.#call<Answer>(script, [JSON.stringify(given)], false);
   }
 
-  /** Where there are replicas, it resolves only once one of them has what was written. */
+  /**
+   * Runs a script that writes. If Redis has replicas, it resolves only once a replica has the
+   * write.
+   */
   async write<Answer = void>(
     script: Script,
     given: unknown,
     bytes: Argument[] = [],
   ): Promise<Answer> {
     const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-    if (isCheckDue || this.#isToBeVetted) await this.#check();
+    if (isCheckDue || this.#mustCheckSettings) await this.#check();
     const args = [JSON.stringify(given), ...bytes];
-    return (await this.#call<Answer>(script, args, this.#replicated !== undefined)).answer;
+    return (await this.#call<Answer>(script, args, this.#replicatedServer !== undefined)).answer;
   }
 
   #check(): Promise<void> {
     this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], false)
       .then(({ answer: settings }) => {
-        if (this.#isToBeVetted) refuseLossy(settings);
-        this.#isToBeVetted = false;
+        if (this.#mustCheckSettings) refuseLossy(settings);
+        this.#mustCheckSettings = false;
         this.#checkedAt = performance.now();
         const { server = '', hasReplica } = settings;
-        this.#replicated = hasReplica || server === this.#replicated ? server : undefined;
+        this.#replicatedServer =
+          hasReplica || server === this.#replicatedServer ? server : undefined;
       })
       .finally(() => {
         this.#checking = undefined;
@@ -137,27 +162,27 @@ export class RedisConnection {
   }
 
   #withinDeadline(script: Script, args: Argument[], waits: boolean): Promise<Reply> {
-    const watch = this.#watch;
+    const monitor = this.#monitor;
     return new Promise((resolve, reject) => {
       const fail = (error: unknown) => {
         end();
         const failure = toStoreError(error);
-        if (failure.code === 'READONLY') watch.isOnReplica = true;
-        // The next write may go to another server.
+        if (failure.code === 'READONLY') monitor.isOnReplica = true;
+        // Check for replicas again, because the next write may go to another server.
         this.#checkedAt = Number.NEGATIVE_INFINITY;
         reject(failure);
       };
       const end = () => {
         clearTimeout(timer);
-        const place = watch.waiting.indexOf(fail);
-        if (place >= 0) watch.waiting.splice(place, 1);
+        const place = monitor.waiting.indexOf(fail);
+        if (place >= 0) monitor.waiting.splice(place, 1);
       };
       const deadline = performance.now() + this.#timeoutMs;
       const timer = setTimeout(() => {
         fail(this.#missedDeadline());
-        void watch.replaceSilentLinks(this.#timeoutMs);
+        void monitor.replaceSilentLinks(this.#timeoutMs);
       }, this.#timeoutMs);
-      watch.waiting.push(fail);
+      monitor.waiting.push(fail);
       this.#send(script, args, deadline, waits).then((reply) => {
         end();
         resolve(reply);
@@ -166,12 +191,13 @@ export class RedisConnection {
   }
 
   /**
-   * The deadline goes along, by the server's clock. The first call does not know that clock, and a
-   * failover may change it: such a call is turned away with the time, and sent again.
+   * Sends a script with its deadline, converted to the server's clock. That clock is unknown at the
+   * first call, and a failover may change it. The script then finds its deadline passed and replies
+   * with only the server's time, and the call is sent again.
    */
   async #send(script: Script, args: Argument[], deadline: number, waits: boolean): Promise<Reply> {
-    const { driver, isOnReplica } = this.#watch;
-    if (isOnReplica) await this.#watch.leaveReplica();
+    const { driver, isOnReplica } = this.#monitor;
+    if (isOnReplica) await this.#monitor.leaveReplica();
     const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
     let by: 'sha' | 'text' = 'sha';
     while (performance.now() < deadline) {
@@ -183,7 +209,7 @@ export class RedisConnection {
           : [await driver.evaluate(call)];
         const [reply, replicas] = answers as [Reply, unknown];
         this.#clockOffset = Number(reply[0]) - performance.now();
-        this.#watch.trouble = undefined;
+        this.#monitor.connectionError = undefined;
         if (waits && Number(replicas) < 1) throw notReplicated();
         if (reply.length > 1) return reply;
       } catch (error) {
@@ -196,7 +222,7 @@ export class RedisConnection {
   }
 
   #missedDeadline(): StoreError {
-    const { message = '', code = 'ETIMEDOUT' } = this.#watch.trouble ?? {};
+    const { message = '', code = 'ETIMEDOUT' } = this.#monitor.connectionError ?? {};
     const text = `Redis did not answer within ${this.#timeoutMs} ms. ${message}`;
     return new StoreError(text.trim(), { code });
   }

@@ -1,8 +1,8 @@
-// Whether this Redis could lose records. INFO tells, even where a provider forbids CONFIG.
+// Checks whether this Redis could lose records. It uses INFO, because some providers forbid CONFIG.
 import { StoreError } from '../../../errors.js';
 import { script } from './script.js';
 
-/** In a script, so that on a cluster it asks the node that holds the store. */
+/** INFO runs in a script, so that a cluster routes it to the node that holds the store. */
 export const SETTINGS = script(`
   local function find(section, name, value)
     local info = redis.pcall('INFO', section)

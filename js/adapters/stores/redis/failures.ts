@@ -1,10 +1,10 @@
-// What Redis or its client said, as a StoreError that names the cure.
+// Turns an error from Redis or its client into a StoreError that says what to do.
 import { StoreError } from '../../../errors.js';
 
 const REFUSED_LOGIN = 'Redis refused the user name or the password.';
 const RESHARDING = "The store's hash slot is moving to another node.";
 
-/** By the first word of Redis's error, which becomes the code. */
+/** Explanations by the first word of Redis's error, which becomes the StoreError's code. */
 const EXPLANATIONS: Record<string, string> = {
   OOM: 'Redis has reached maxmemory. Raise it, or prune the store.',
   READONLY: 'This Redis is a read-only replica. Connect to the primary.',
@@ -24,21 +24,26 @@ const EXPLANATIONS: Record<string, string> = {
     'A later release of queue-contract has changed the records in this Redis. Upgrade the package.',
 };
 
-/** A client or a script may have put words of its own before it. */
+/**
+ * Finds the code anywhere in a message, because a client or a script may have put words before it.
+ */
 const CODE = new RegExp(`\\b(${Object.keys(EXPLANATIONS).join('|')})\\b`);
 
 export const isRefusedLogin = ({ code }: StoreError) => code === 'WRONGPASS' || code === 'NOAUTH';
 
-/** It has no `cause`: ioredis attaches the command to its errors, with the payload or the password. */
+/**
+ * The StoreError has no `cause`, because ioredis attaches the command to its errors, and the
+ * command may hold a payload or the password.
+ */
 export function toStoreError(error: unknown): StoreError {
   if (error instanceof StoreError) return error;
   const { message, code, lastNodeError, errors } = Object(error);
-  // A cluster's error and an AggregateError only say that the errors in them happened.
+  // A cluster's error and an AggregateError say nothing useful, so use the error inside.
   if (lastNodeError ?? errors?.[0]) return toStoreError(lastNodeError ?? errors[0]);
-  // Redis quotes the arguments of a command that it does not know.
-  const [said] = String(message).split(', with args beginning with');
-  const known = /ACL failure/.test(said) ? 'NOPERM' : CODE.exec(said)?.[0];
-  if (!known) return new StoreError(`Redis failed: ${said}`, { code });
-  const detail = known === 'NOPERM' ? said : known;
+  // For an unknown command, Redis quotes the arguments, which may hold a payload. Cut them off.
+  const [errorText] = String(message).split(', with args beginning with');
+  const known = /ACL failure/.test(errorText) ? 'NOPERM' : CODE.exec(errorText)?.[0];
+  if (!known) return new StoreError(`Redis failed: ${errorText}`, { code });
+  const detail = known === 'NOPERM' ? errorText : known;
   return new StoreError(`${EXPLANATIONS[known]} (${detail})`, { code: known });
 }

@@ -11,10 +11,13 @@ import { itemsOf, script } from './script.js';
 import { callsOf, orderOfJob, send } from './write.js';
 
 const HOUR_MS = 3_600_000;
-/** A job's record may hold a large result. */
+/** Few jobs are read at once, because a job's record may hold a large result. */
 const JOBS_AT_ONCE = 50;
 
-/** If Redis has evicted a job's record, its steps and its trail must still go. */
+/**
+ * The consumer name of a stand-in for a job whose record Redis has evicted. The stand-in lets the
+ * job's steps and trail still be removed.
+ */
 const EVICTED = '';
 const evicted = (key: string, createdAt: number) => jobAt(erasedJob(key, EVICTED), createdAt);
 
@@ -50,7 +53,7 @@ export async function findJobs(redis: RedisConnection, query: JobQuery): Promise
     'WITHSCORES',
     'LIMIT',
   ] as const;
-  // Jobs of one millisecond may fill many pages.
+  // Page by offset, because the jobs created in a single millisecond may fill many pages.
   for (let offset = 0; ; offset += MOST_AT_ONCE) {
     const page = pairsOf(
       (await call(redis, [['ZRANGEBYSCORE', ...range, offset, MOST_AT_ONCE]]))[0],
@@ -65,7 +68,7 @@ export async function findJobs(redis: RedisConnection, query: JobQuery): Promise
   }
 }
 
-/** The index holds the running jobs too. */
+/** The index of due times also holds running jobs, which are filtered out. */
 async function waitingJobs(redis: RedisConnection, consumer: string, limit: number) {
   const waiting: JobRecord[] = [];
   for (let from = 0; waiting.length < limit; from += MOST_AT_ONCE) {
@@ -78,7 +81,10 @@ async function waitingJobs(redis: RedisConnection, consumer: string, limit: numb
   return waiting.slice(0, limit);
 }
 
-/** Of some of the newest jobs: those whose record has a spelling, and those whose trail has the id. */
+/**
+ * Searches one page of the newest jobs. `byText` lists the jobs whose record contains one of the
+ * spellings, and `byId` those whose trail contains the message id.
+ */
 const MENTIONS = script(`
   local keys = redis.call('ZREVRANGE', root .. 'jobs:by-age', given.from, given.from + ${MOST_AT_ONCE} - 1)
   local found = { count = #keys, byText = {}, byId = {} }
@@ -101,7 +107,7 @@ export async function findMentions(redis: RedisConnection, text: string, most: n
   for (let from = 0; from < most; from += MOST_AT_ONCE) {
     type Found = { count: number; byText: string[]; byId: string[] };
     const { count, byText, byId } = await redis.run<Found>(MENTIONS, { ...given, from });
-    // The text may have been in a job's result instead.
+    // Check the identifiers, because the script may have matched the text in a job's result.
     for (const job of await jobsWith(redis, itemsOf(byText))) {
       if (job && Object.values(job.message.identifiers).map(String).includes(text))
         keys.push(job.key);
@@ -146,7 +152,10 @@ export async function readTrail(
     .sort((a, b) => Number(a.at) - Number(b.at));
 }
 
-/** Removes some members of an index that are older than an age, with the keys that they name. */
+/**
+ * Removes one batch of an index's members that are older than `ageMs`. With `unitMs`, each member
+ * names a key, which is removed too.
+ */
 const TRIM = script(`
   goOnWhenFull()
   local index, cutoff = root .. given.index, (now - given.ageMs) / (given.unitMs or 1)

@@ -1,5 +1,6 @@
-// Reads the records that 0.2.0 stored. They are MessagePack, which a script turns into JSON, and
-// in which users' text and numbers are JSON once more. Each is rewritten at its next change.
+// Reads layout 1, the record format of release 0.2.0. Those records are MessagePack, which a script
+// turns into JSON. Inside them, users' text and numbers are JSON-encoded a second time. A record is
+// rewritten in the current layout at its next change.
 import type { HistoryEvent } from '../../../store/audit.js';
 import {
   compact,
@@ -8,11 +9,14 @@ import {
   type StepRecord,
 } from '../../../store/stored.js';
 
-/** A map's first byte is above 127, and no later record starts so. */
+/**
+ * Lua that reads layout 1. A MessagePack map starts with a byte above 127, and no later record
+ * does.
+ */
 export const READS_LAYOUT_1 = `
   local function isOfLayout1(record) return record:byte(1) > 127 end
 
-  -- \`complete\` adds what that layout kept outside the record.
+  -- The function \`complete\` adds the fields that layout 1 kept outside the record.
   local function asText(record, complete)
     if not record or not isOfLayout1(record) then return record end
     local value = cmsgpack.unpack(record)
@@ -22,21 +26,21 @@ export const READS_LAYOUT_1 = `
 
 export const isOfLayout = (text: string): boolean => text.startsWith('{');
 
-const unsealed = (json: string | undefined) => JSON.parse(json ?? 'null') ?? undefined;
-/** Lua writes an empty list as `{}`. */
+const parseNested = (json: string | undefined) => JSON.parse(json ?? 'null') ?? undefined;
+/** Lua's cjson encodes an empty list as `{}`. */
 const itemsOf = (list: unknown): string[] => (Array.isArray(list) ? list : []);
 
 export function toJob(key: string, text: string): JobRecord {
   const { contract, version, identifiers, contentHashes, subjects, letterId, ...job } =
     JSON.parse(text);
   const message = {
-    contract: unsealed(contract),
-    version: unsealed(version),
+    contract: parseNested(contract),
+    version: parseNested(version),
     contentHashes: itemsOf(contentHashes).map((hash) =>
       Buffer.from(hash, 'base64url').toString('hex'),
     ),
     subjectHashes: itemsOf(subjects),
-    identifiers: unsealed(identifiers) ?? {},
+    identifiers: parseNested(identifiers) ?? {},
   };
   const defaults = { deferrals: 0, takeovers: 0, createdAt: job.openedAt };
   return { ...defaults, ...job, key, revision: 0, deadLetterId: letterId, message };
@@ -53,18 +57,20 @@ export function toLetter(text: string): LetterRecord {
   return {
     ...{ identifiers: {}, isUncertain: false, isCorrected: false, revision: 0 },
     ...letter,
-    ...unsealed(diagnosis),
-    ...unsealed(personal),
-    version: unsealed(cause.version),
-    type: unsealed(cause.type),
-    resend: unsealed(resend),
+    ...parseNested(diagnosis),
+    ...parseNested(personal),
+    version: parseNested(cause.version),
+    type: parseNested(cause.type),
+    resend: parseNested(resend),
     isOwnerless: itemsOf(subjects).length === 0 && letter.state !== 'erased',
     subjectHashes: [...new Set([...itemsOf(subjects), ...itemsOf(addedSubjects)])],
     trails: itemsOf(letter.trails),
   };
 }
 
-/** What that layout kept of a letter and this one does not. */
+/**
+ * The commands that remove what layout 1 kept about a letter, and the current layout does not keep.
+ */
 export function leftOversOf({ id, jobKey }: LetterRecord): string[][] {
   return [
     ['HDEL', `letter:${id}`, 'resend'],
@@ -75,6 +81,10 @@ export function leftOversOf({ id, jobKey }: LetterRecord): string[][] {
 
 export function toEvent(text: string): HistoryEvent {
   const { at, facts, messageId, resolution, ...rest } = JSON.parse(text);
-  const told = { ...unsealed(facts), ...unsealed(resolution), messageId: unsealed(messageId) };
-  return compact({ at: new Date(at), ...told, ...rest });
+  const details = {
+    ...parseNested(facts),
+    ...parseNested(resolution),
+    messageId: parseNested(messageId),
+  };
+  return compact({ at: new Date(at), ...details, ...rest });
 }

@@ -1,17 +1,23 @@
-// The sorted sets of ids that a dead letter is in.
+// The indexes of dead letters. Each index is a sorted set of letter ids.
 import { createHash } from 'node:crypto';
 import { CAUSE_MEMBERS, type Cause, causeOf } from '../../../store/cause.js';
 import type { LetterRecord, Time } from '../../../store/stored.js';
 
 type Letter = LetterRecord<Time> | undefined;
 
-/** Letters are indexed by cause within each of their classes. */
+/**
+ * A letter's classes are its state, and also `uncertain` if it is open and has an uncertain step.
+ * Each class has its own indexes by cause.
+ */
 function classesOf(letter: Letter): string[] {
   if (!letter) return [];
   return letter.state === 'open' && letter.isUncertain ? ['open', 'uncertain'] : [letter.state];
 }
 
-/** `list` holds the names of the causes that have letters in the class, and `index` their ids. */
+/**
+ * The keys for one cause in one class. `list` holds the names of all the class's causes, and
+ * `index` holds the ids of this cause's letters.
+ */
 export function causeIn(letterClass: string, name: string) {
   const index = `letters:cause:${letterClass}:${createHash('sha1').update(name).digest('hex')}`;
   return { list: `letters:causes:${letterClass}`, name, index };
@@ -19,7 +25,7 @@ export function causeIn(letterClass: string, name: string) {
 
 export function causesOf(letter: Letter) {
   const cause = letter && causeOf(letter);
-  // The names of layout 1 end before the router.
+  // Leave out an absent router, so that the name matches the one in layout 1, which had no router.
   const members = CAUSE_MEMBERS.filter((member) => member !== 'router' || cause?.router);
   const name = JSON.stringify(members.map((member) => cause?.[member]));
   return classesOf(letter).map((letterClass) => causeIn(letterClass, name));
@@ -41,7 +47,10 @@ export function indexesOf(letter: Letter): string[] {
   return [...names.map((name) => `letters:${name}`), ...causesOf(letter).map(({ index }) => index)];
 }
 
-/** Beside a cause's index: its open letters that have come more than once, by when they last did. */
+/**
+ * The key of a cause's second index: its open letters that were delivered more than once, scored by
+ * their latest delivery.
+ */
 export const repeatsIn = (index: string) => `${index}:repeats`;
 
 export function repeatIndexesOf(letter: Letter): string[] {

@@ -12,11 +12,11 @@ import { script } from './script.js';
 /** With more causes than this, reading the whole class costs less than merging their indexes. */
 const MOST_MERGED = 20;
 const IDS_AT_ONCE = 5_000;
-/** So many are looked through for one within a filter's span of time. */
+/** How many of a cause's latest repeated letters are searched for one in the filter's time range. */
 const LATEST_REPEATS = 20;
 const NO_ID = Number.MAX_SAFE_INTEGER;
 
-/** The lowest id that was created at a time or later, by bisection. */
+/** Finds, by binary search, the lowest id of a letter that was created at or after a given time. */
 const FIRST_ID_FROM = script(`
   local all = root .. 'letters:any'
   local low, high, first = 0, redis.call('ZCARD', all), nil
@@ -35,7 +35,7 @@ async function rangeOf(redis: RedisConnection, { since, until, throughId }: Sele
   return { lowest, highest: Math.min(beforeUntil, Number(throughId ?? NO_ID)) };
 }
 
-async function lettersWith(redis: RedisConnection, ids: string[]) {
+async function readLetters(redis: RedisConnection, ids: string[]) {
   const found = await inTurns(ids, (some) =>
     read(
       redis,
@@ -58,7 +58,7 @@ async function causesIn(redis: RedisConnection, letterClass: string, selection: 
   return wanted.map((name) => causeIn(letterClass, name));
 }
 
-/** Those that hold all the selected letters, and the fewest others. */
+/** The indexes that hold all the selected letters, and as few other letters as possible. */
 async function narrowestIndexes(
   redis: RedisConnection,
   selection: Selection,
@@ -92,7 +92,7 @@ export async function findLetters(redis: RedisConnection, selection: Selection, 
       .filter((id) => sign * (Number(id) - from) >= 0)
       .sort((a, b) => sign * (Number(a) - Number(b)))
       .slice(0, MOST_AT_ONCE);
-    for (const letter of await lettersWith(redis, ids)) {
+    for (const letter of await readLetters(redis, ids)) {
       if (letter && [letter.state, 'any'].includes(state) && isSelected(letter, selection))
         letters.push(letter);
     }
@@ -105,7 +105,10 @@ export async function findLetters(redis: RedisConnection, selection: Selection, 
 const isIndexed = ({ ids, subjectHash, uncertain }: Selection) =>
   !ids && !subjectHash && uncertain !== false;
 
-/** Where the causes' indexes answer the filter, it reads three letters of each, however many there are. */
+/**
+ * Groups the open letters by cause. If the causes' indexes can answer the filter, it reads only
+ * three letters for each cause, however many letters there are.
+ */
 export async function groupLetters(
   redis: RedisConnection,
   selection: Selection,
@@ -127,7 +130,7 @@ export async function groupLetters(
       const [count, [first], [lastId], repeats] = replies.slice(4 * at);
       return { count: Number(count), lastId, ids: [first, lastId, repeats.find(isInRange)] };
     });
-    const letters = await lettersWith(
+    const letters = await readLetters(
       redis,
       found.flatMap(({ ids }) => ids.map((id) => id ?? '0')),
     );

@@ -1,5 +1,5 @@
-// `offload:NAME` is a hash. Its time is its score in `offloads:at:HOME`,
-// and the sets `offloads` and `offloads:of:SUBJECT` name it too.
+// Each record is a hash at `offload:NAME`. The time until which it is needed is its score in
+// `offloads:at:HOME`. Its name is also in the sets `offloads` and `offloads:of:SUBJECT`.
 import type { OffloadRecords } from '../../../store/offloads.js';
 import type { RedisConnection } from './connection.js';
 import { inTurns } from './read.js';

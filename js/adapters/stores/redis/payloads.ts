@@ -1,4 +1,5 @@
-// No payload's key has a TTL: an expired one must say so, and a `volatile-*` policy must not evict it.
+// Payload keys have no TTL. An expired payload must be reported as expired rather than missing, and
+// a `volatile-*` eviction policy must not evict a payload.
 import type { PayloadRecords } from '../../../store/payloads.js';
 import type { RedisConnection } from './connection.js';
 import { call } from './read.js';

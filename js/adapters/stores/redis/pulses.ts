@@ -1,4 +1,5 @@
-// The hash `pulses` has a field for each. Its value is the time, a space and the text.
+// The hash `pulses` has a field for each pulse. The value is the time, a space and the pulse's
+// text.
 import type { PulseRecords } from '../../../store/pulses.js';
 import type { RedisConnection } from './connection.js';
 import { inTurns, pairsOf } from './read.js';

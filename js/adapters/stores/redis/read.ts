@@ -1,4 +1,4 @@
-// Reads the records of many commands in one script, and any other keys in another.
+// Two scripts that read: one fetches the records for many commands, and one runs any read commands.
 import type { Found, Wanted } from '../../../store/adapter.js';
 import type { RedisConnection } from './connection.js';
 import { toJob, toLetter, toStep } from './records.js';
@@ -12,7 +12,8 @@ const READ = script(`
     end) or nil
   end
 
-  -- Filters by time search by id, so no letter is older than the one before, whatever the clock does.
+  -- Time filters search by id, so a letter must never be older than the previous one, even if the
+  -- clock goes back.
   local function newLetter()
     goOnWhenFull()
     local createdAt = math.max(now, redis.call('GET', root .. 'letters:last-time') or 0)
@@ -40,7 +41,8 @@ const READ = script(`
     end
     found.newLetter = wanted.newLetter and newLetter() or nil
     if wanted.startedAt and found.job and all.startedAt == nil then
-      -- Redis counts its uptime in whole seconds, so this is the latest that it may have started.
+      -- Redis counts its uptime in whole seconds, so this is the latest time at which it may have
+      -- started.
       local info = redis.pcall('INFO', 'server')
       local seconds = type(info) == 'string' and info:match('uptime_in_seconds:(%d+)')
       all.startedAt = seconds and (time[1] - seconds + 1) * 1000 or false
@@ -74,7 +76,10 @@ export async function read(redis: RedisConnection, wanted: readonly Wanted[]): P
   });
 }
 
-/** Of a hash's fields and values, or a sorted set's members and scores. */
+/**
+ * Pairs up a flat reply: a hash's fields with their values, or a sorted set's members with their
+ * scores.
+ */
 export function pairsOf(list: string[]): [string, string][] {
   return itemsOf(list).flatMap((item, at): [string, string][] =>
     at % 2 ? [] : [[item, list[at + 1]]],
@@ -92,7 +97,7 @@ const CALL = script(`
   end
   return replies`);
 
-/** Redis serves nobody else during a script, so none is given more than this to do. */
+/** Redis serves no other client while a script runs, so a script is given at most this many items. */
 export const MOST_AT_ONCE = 200;
 
 export async function inTurns<Item, Result>(

@@ -1,8 +1,11 @@
-// The frame around each of the store's Lua scripts. Redis runs a script whole, with nothing between.
+// The code that wraps each of the store's Lua scripts. Redis runs a script atomically.
 import { createHash } from 'node:crypto';
 import { READS_LAYOUT_1 } from './layout-1.js';
 
-/** A later release that this one could not share a Redis with sets the key `layout` higher. */
+/**
+ * The version of the record format. A later release that cannot share a Redis with this one sets
+ * the key `layout` higher, and this release's scripts then refuse to run.
+ */
 const LAYOUT = 2;
 
 export interface Script {
@@ -11,8 +14,9 @@ export interface Script {
 }
 
 /**
- * `root` starts every key, and `given` is the call's JSON. Binary values follow it in ARGV. A client
- * may queue a command through an outage: past its deadline, it only tells the time.
+ * The start of every script. `root` is the prefix of every key, and `given` is the call's JSON
+ * argument. Binary values follow that in ARGV. A client may queue a command during an outage, so a
+ * script that is past its deadline only returns the time.
  */
 const OPENING = `
   local time = redis.call('TIME')
@@ -24,10 +28,14 @@ const OPENING = `
     return redis.error_reply('STORE_TOO_NEW layout')
   end
 
-  -- Redis checks its memory only at a script's first write, and never for a deletion.
+  -- Lets the script write even when Redis is full. Redis checks its memory only at a script's first
+  -- write, and never for a deletion.
   local function goOnWhenFull() redis.call('DEL', KEYS[2]) end`;
 
-/** `body` returns a value for JSON and then, if it likes, a list of binary values. */
+/**
+ * Builds a script. `body` returns a value to encode as JSON, and optionally a list of binary
+ * values.
+ */
 export function script(body: string): Script {
   const text = `${OPENING}${READS_LAYOUT_1}
     local function run() ${body}
@@ -37,6 +45,6 @@ export function script(body: string): Script {
   return { text, sha: createHash('sha1').update(text).digest('hex') };
 }
 
-/** Lua cannot tell an empty list from an empty object, and writes `{}`. */
+/** Lua cannot tell an empty list from an empty object, and encodes both as `{}`. */
 export const itemsOf = <T>(list: T[] | object | undefined): T[] =>
   Array.isArray(list) ? list : [];

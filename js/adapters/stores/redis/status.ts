@@ -1,4 +1,5 @@
-// How the consumers are doing. It all comes from counts and indexes, and so is quick at any size.
+// The consumers' status and outcome counts. They come from counters and indexes, so they are quick
+// to read at any size.
 import { OUTCOME_EVENTS, type OutcomesQuery, type OutcomeTally } from '../../../store/outcomes.js';
 import {
   type ConsumerStatus,
@@ -50,7 +51,7 @@ export async function status(
   return sheet.byName();
 }
 
-/** Refused messages may bring any number of versions. */
+/** Scans in pages, because refused messages can add any number of versions. */
 async function versionsOf(redis: RedisConnection, consumer: string) {
   const times = new Map<number, Date>();
   let cursor = '0';
@@ -66,7 +67,10 @@ async function versionsOf(redis: RedisConnection, consumer: string) {
     .map(([version, lastSeenAt]) => ({ version, lastSeenAt }));
 }
 
-/** An hour's hash counts each event for the hour, and as `<event>:<minute>` for each minute. */
+/**
+ * Each consumer has a hash for each hour. The field `<event>` counts an event for the whole hour,
+ * and `<event>:<minute>` counts it for one minute.
+ */
 export async function outcomes(
   redis: RedisConnection,
   query: OutcomesQuery,

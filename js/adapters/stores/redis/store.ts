@@ -12,40 +12,50 @@ import { script } from './script.js';
 import { outcomes, status } from './status.js';
 import { write } from './write.js';
 
+/** The options of `redisStore`. */
 export interface RedisStoreOptions {
-  /** Every key starts with `{prefix}:`, after any `keyPrefix` of the client. Default `queue-contract`. */
+  /**
+   * Every key starts with `{prefix}:`, after any `keyPrefix` of the client. Stores with different
+   * prefixes share nothing. Default `queue-contract`.
+   */
   readonly prefix?: string | undefined;
   /**
-   * How long Redis may take to answer a call, which has no effect if it arrives later. A connection
-   * that then answers no PING in as long is replaced. Default 10 s.
+   * How long Redis may take to answer a call. A call that reaches Redis later than this has no
+   * effect. After a timeout the connection is pinged, and it is replaced if the ping times out too.
+   * Default 10 s.
    */
   readonly timeoutMs?: number | undefined;
   /**
-   * Lets the store run on a Redis without an append-only file, or one that may evict its keys, and
-   * stops it from waiting for a replica. A job whose record is lost runs again. Default false.
+   * Lets the store run on a Redis that has no append-only file or that may evict keys. It also
+   * stops the store from waiting for a replica. A job whose record is lost runs again. Default
+   * false: the store refuses such a Redis.
    */
   readonly acceptDataLoss?: boolean | undefined;
 }
 
 /**
- * Keeps job records in Redis. It has no `ctx.transaction` and no outbox. The client may be shared, as
- * with BullMQ, and stays the caller's to connect and to close.
+ * Makes a store that keeps its records in Redis. It supports neither `ctx.transaction` nor an
+ * outbox. The client may be shared, for example with BullMQ. You connect and close the client
+ * yourself.
  */
 export function redisStore(client: IoRedis | NodeRedis, options: RedisStoreOptions = {}): Store {
   return storeOnRedis(client, options, { keyPrefix: '', checksSettings: true });
 }
 
-/** It fails on a replica and on a Redis that is full, and leaves nothing. */
+/** A write that leaves nothing behind. It fails on a replica, and on a Redis that is full. */
 const PROBE = script("redis.call('SET', KEYS[2], '') redis.call('DEL', KEYS[2])");
 const LEAVE_TOMBSTONE = script(
   "goOnWhenFull() redis.call('ZADD', root .. 'tombstones', now, given)",
 );
 
-/** With more, Redis would idle while Node fills a batch, and Node while Redis runs it. */
+/** With larger batches, Redis would sit idle while Node fills one, and Node while Redis runs it. */
 const MOST_IN_A_BATCH = 32;
 const CONTENTS_AT_ONCE = 20;
 
-/** The command has its own `keyPrefix`, which not every client takes. Only its `migrate` checks the settings. */
+/**
+ * `redisStore` with two more settings for the CLI. The CLI adds its own `keyPrefix` here, because
+ * not every client supports one. It checks Redis's durability settings only for `migrate`.
+ */
 export function storeOnRedis(
   client: IoRedis | NodeRedis,
   options: RedisStoreOptions,

@@ -1,8 +1,12 @@
-// The one script that writes changes: see `Order` in write.ts. It checks each one's revisions, and
-// keeps the indexes and counts that follow a job. Those are gathered, and written once for all.
+// The script that writes a batch of changes, each given as an `Order` (see write.ts). It checks
+// each change's revisions, and maintains the jobs' indexes and counts. Those updates are collected,
+// and written once for each kind of change.
 import { script } from './script.js';
 
-/** Erasure rewrites a trail in one script, so its length has a limit. Its two ends are kept. */
+/**
+ * The most events in a trail. Erasure rewrites a trail in one script, so its length must be
+ * limited. Events are dropped from the middle, which keeps the first and the latest.
+ */
 const MOST_EVENTS = 1000;
 
 const CHECKS = `
@@ -11,7 +15,8 @@ const CHECKS = `
     return record:match('^%d+\\n(%d+)') or '0'
   end
 
-  -- A letter at one of these places, or a tombstone, is rare. So one refuses all that name any.
+  -- If any of these hashes has a letter or a tombstone, every change with unlessErased is refused.
+  -- Matches are rare, so the changes are not checked one by one.
   local function mayBeErased()
     local places = {}
     for hash in given.hashes:gmatch('%x+') do places[#places + 1] = root .. 'letters:hashed:' .. hash end
@@ -28,7 +33,7 @@ const CHECKS = `
       and not (holder and redis.call('EXISTS', root .. 'letter:' .. holder) == 1)
   end`;
 
-/** For the jobs of one kind that have been written. */
+/** Lua that updates the indexes and counts for all the written jobs of one kind. */
 const INDEXES = `
   local function count(key, field, by)
     if redis.call('HINCRBY', root .. key, field, by) == 0 then redis.call('HDEL', root .. key, field) end
@@ -59,7 +64,7 @@ const INDEXES = `
   end`;
 
 const EXTRAS = `
-  -- With \`letterId\`, only in the events that name that letter.
+  -- Removes personal data from a trail. With \`letterId\`, only that letter's events are changed.
   local function forget(trail, letterId, isRemoved)
     local key = root .. 'trail:' .. trail
     local removes = isRemoved and redis.call('EXISTS', root .. 'job:' .. trail) == 0
@@ -77,7 +82,8 @@ const EXTRAS = `
 
   local function writeExtras(kind)
     for _, one in ipairs(kind.forget or {}) do forget(one.trail, one.letterId, one.isRemoved) end
-    -- An argument is text, the place of a binary value, or a list that holds a record without its time.
+    -- An argument is a string, the index of a binary value in ARGV, or a list that holds a record
+    -- which still needs its time.
     for _, call in ipairs(kind.calls) do
       for i = 3, #call do
         if type(call[i]) == 'number' then call[i] = ARGV[3 + call[i]] end
@@ -90,17 +96,18 @@ const EXTRAS = `
     end
   end`;
 
-/** What becomes of each order. */
+/** The result that the script returns for each order. */
 export const [REFUSED, WRITTEN, NO_ROOM] = ['0', '1', '2'];
 
-/** The last argument has each order's own fields, each of which ends in a tab. */
+/** The last argument holds the fields of all the orders. Each field ends in a tab. */
 export const WRITE = script(`
   local stamp, call = string.format('%d', now), redis.call
   ${CHECKS}${INDEXES}${EXTRAS}
 
   local isFull = given.mayGrow and redis.pcall('SET', KEYS[2], '').err
   goOnWhenFull()
-  -- A client sends a call again after a lost reply. It then gets the first answer.
+  -- A client resends a call after a lost reply. The receipt gives the repeat the first call's
+  -- answer.
   local receipt = given.receipt and root .. 'receipt:' .. given.receipt
   local answer = receipt and call('GET', receipt)
   if not answer then
@@ -148,6 +155,7 @@ export const WRITE = script(`
     for place, keys in pairs(written) do index(given.kinds[place], keys) end
     answer = stamp .. ' ' .. table.concat(results)
   end
-  -- It is written again for a repeat too, so that there is a write to wait for on this connection.
+  -- The receipt is written for a repeat too, so that WAIT has a write on this connection to wait
+  -- for.
   if receipt then call('SET', receipt, answer, 'PX', deadline - clock) end
   return answer`);

@@ -22,11 +22,11 @@ type ChangeKind = Maybe<{
   consumer: string;
   isNew: boolean;
   unlessErased: boolean;
-  /** Whether it starts something new, which a Redis that is full refuses. */
+  /** Whether the change starts something new. Such a change is refused when Redis is full. */
   grows: boolean;
   hasJob: boolean;
   hasSubject: boolean;
-  /** The job's states, if they differ. */
+  /** The job's old and new state, if they differ. */
   from: string;
   to: string;
   dueAt: number;
@@ -36,9 +36,9 @@ type ChangeKind = Maybe<{
   hasEvent: boolean;
   outcome: string;
   version: string;
-  /** Where the event goes, if the change is about no job. */
+  /** The trail that gets the event, if the change has no job. */
   trail: string;
-  /** A kind that has these is one change's own. */
+  /** Further commands to run. A kind that has any belongs to a single change. */
   calls: (string | number | [record: string])[][];
   letter: { id: string; was: string; address: string; field: string };
   forget: { trail: string; letterId?: string; isRemoved?: boolean }[];
@@ -47,7 +47,10 @@ type ChangeKind = Maybe<{
 
 export interface Order {
   readonly kind: ChangeKind;
-  /** Those of key, revision, job, subject, step and event that its kind has. JSON holds no tab. */
+  /**
+   * The key, revision, job, subject, step and event, as far as the kind has them. Each ends in a
+   * tab, which compact JSON never contains.
+   */
   fields: string;
 }
 
@@ -57,7 +60,8 @@ export function write(redis: RedisConnection, changes: readonly Change[]) {
   for (const { job, letter, unlessErased } of changes) {
     for (const hash of unlessErased?.lettersAt?.hashes ?? []) hashes += ` ${hash}`;
     for (const hash of unlessErased?.tombstones ?? []) tombstones += ` ${hash}`;
-    // Any other change is known again by its job's token.
+    // Other changes need no receipt: when one is repeated, the job's token shows that it was
+    // written.
     needsReceipt ||= letter !== undefined || !job?.after;
   }
   const orders = changes.map((change) => orderOf(change, bytes));
@@ -132,7 +136,10 @@ function orderOf(change: Change, bytes: Buffer[]): Order {
   return order;
 }
 
-/** Without `after` the job leaves its indexes. If that is `before` itself, it is only checked. */
+/**
+ * Without `after`, the job is taken out of its indexes. If `after` is the same object as `before`,
+ * the job's revision is only checked.
+ */
 export function orderOfJob(
   before: JobRecord | undefined,
   after: JobRecord<Time> | undefined,
@@ -141,7 +148,7 @@ export function orderOfJob(
   const written = after === before ? undefined : after;
   const isMoved = after?.state !== before?.state;
   const due = written && isUnfinished(written) ? written.dueAt : undefined;
-  // All have the same members, by which they are compared.
+  // Every kind must list the same members, because `isSameKind` compares them one by one.
   const kind: ChangeKind = {
     consumer: job?.consumer,
     isNew: before ? undefined : job && true,
@@ -178,7 +185,7 @@ function moveSubjects(
 ) {
   for (const subject of has) {
     if (had.includes(subject)) continue;
-    // An empty record is its time alone.
+    // The script turns `['']` into the time of writing, which is the score.
     if (order.kind.hasSubject) callsOf(order).push(['ZADD', `jobs:of:${subject}`, [''], key]);
     else order.fields += `${subject}\t`;
     order.kind.hasSubject = true;
@@ -221,7 +228,7 @@ function addLetter(order: Order, letter: LetterChange, change: Change, bytes: Bu
   for (const { list, name } of causesOf(after)) calls.push(['ZADD', list, '0', name]);
   kind.leftCauses = causesOf(before);
   for (const index of repeatIndexesOf(before)) calls.push(['ZREM', index, id]);
-  // The score only orders them, so this process's clock serves.
+  // The score only orders the letters, so this process's clock is good enough.
   const seenAt = typeof after?.lastSeenAt === 'number' ? after.lastSeenAt : Date.now();
   for (const index of repeatIndexesOf(after)) calls.push(['ZADD', index, String(seenAt), id]);
 }
