@@ -1,14 +1,15 @@
 type Class = abstract new (...args: never) => object;
 
 /**
- * Makes `instanceof` hold between copies of this package, as when one process loads both the ESM
- * and the CJS build. Subclasses keep the ordinary prototype test. An error class also gets a name.
+ * Makes `instanceof` work across copies of this package, as when one process loads both the ESM and
+ * the CJS build. Subclasses keep the ordinary prototype test. If `type` is an error class, its
+ * `name` is set to `shownName`.
  */
 export function shareAcrossCopies(type: Class, name: string, shownName = name): void {
   if (type.prototype instanceof Error) {
-    // Without one of its own, assigning a name throws where Error.prototype is frozen.
-    const own = { value: shownName, writable: true, configurable: true };
-    Object.defineProperty(type.prototype, 'name', own);
+    // Where Error.prototype is frozen, assigning `name` throws unless the class has its own `name`.
+    const nameProperty = { value: shownName, writable: true, configurable: true };
+    Object.defineProperty(type.prototype, 'name', nameProperty);
   }
   const brand = addBrand(type, name);
   Object.defineProperty(type, Symbol.hasInstance, {

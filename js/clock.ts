@@ -1,4 +1,4 @@
-/** Node runs a longer timer at once. */
+/** The longest delay that `setTimeout` accepts. Node fires a timer with a longer delay at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface TimerOptions {
@@ -6,15 +6,15 @@ export interface TimerOptions {
   readonly isBackground?: boolean | undefined;
 }
 
-/** Time and chance. They are passed in, so that a test or a simulation can decide both. */
+/** The source of time and randomness. It is injected, so that a test can control both. */
 export interface Clock {
   /** Epoch milliseconds, for records. It jumps when the system's clock is set. */
   now(): number;
-  /** Milliseconds that never jump, for measuring. */
+  /** A time in milliseconds that never jumps, for measuring durations. */
   monotonic(): number;
   /** Calls `callback` once, after `ms`. Returns a function that cancels the call. */
   setTimer(ms: number, callback: () => void, options?: TimerOptions): () => void;
-  /** From 0 up to, but not including, 1. */
+  /** Returns a number from 0 up to, but not including, 1. */
   random(): number;
   uuid(): string;
 }

@@ -1,4 +1,4 @@
-// Ways to stop waiting for a promise. The work behind it goes on, unless the caller ends it.
+// Ways to stop waiting for a promise. The underlying work continues unless the caller cancels it.
 import { type Clock, systemClock } from './clock.js';
 
 /** Settles as `work` does, or after `ms` rejects with what `onMissed` returns. */

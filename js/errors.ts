@@ -2,27 +2,40 @@ import { shareAcrossCopies } from './brand.js';
 import { LONGEST_SPAN_MS } from './options.js';
 import { retryAfterMs } from './retry-after.js';
 
-/** One short word. Anything else may quote the payload, and stays out of logs and metrics. */
+/**
+ * Whether a value is a short code, such as `ECONNREFUSED`. Any other text may quote the payload, so
+ * it is kept out of logs and metrics.
+ */
 export function isCode(value: unknown): value is string {
   return typeof value === 'string' && /^[\w.-]{1,64}$/.test(value);
 }
 
 interface FailureOptions {
+  /** The error's message. Default: a generic sentence, or a `TerminalError`'s reason. */
   readonly message?: string | undefined;
+  /** The underlying error, which becomes this error's `cause`. Default: none. */
   readonly cause?: unknown;
 }
 
 interface RetryableErrorOptions extends FailureOptions {
-  /** Inside `ctx.once`: the effect certainly did not happen, so the step may run again. */
+  /**
+   * Set this inside `ctx.once` if the step's effect certainly did not happen, so that the next
+   * attempt may run the step again. Default: false, which leaves the step's outcome uncertain.
+   */
   readonly notPerformed?: boolean | undefined;
-  /** The wait before the next attempt, in place of the backoff. */
+  /** The wait before the next attempt, in milliseconds. Default: the retry policy's backoff. */
   readonly delayMs?: number | undefined;
 }
 
-/** A temporary failure. Any other throw is retried too, but only this one can say `notPerformed`. */
+/**
+ * Throw this from a handler for a temporary failure. The job uses up an attempt and is retried. An
+ * ordinary error is retried too, but this class can also set `notPerformed` and `delayMs`.
+ */
 export class RetryableError extends Error {
   override readonly name: string = 'RetryableError';
+  /** Whether the step's effect certainly did not happen. */
   readonly notPerformed: boolean;
+  /** The wait before the next attempt, in milliseconds, or undefined to use the backoff. */
   readonly delayMs: number | undefined;
 
   constructor(options?: RetryableErrorOptions);
@@ -37,12 +50,17 @@ export class RetryableError extends Error {
 shareAcrossCopies(RetryableError, 'RetryableError');
 
 interface SnoozeErrorOptions extends FailureOptions {
+  /** How long to wait before the job runs again, in milliseconds. It is required. */
   readonly delayMs: number;
 }
 
-/** This job is to run again later. It spends no attempt, and holds no other job back. */
+/**
+ * Throw this from a handler to run the job again after `delayMs`. The job does not use up an
+ * attempt, and other jobs are not paused.
+ */
 export class SnoozeError extends Error {
   override readonly name: string = 'SnoozeError';
+  /** The wait before the job runs again, in milliseconds. */
   readonly delayMs: number;
 
   constructor(options: SnoozeErrorOptions) {
@@ -52,7 +70,7 @@ export class SnoozeError extends Error {
 }
 shareAcrossCopies(SnoozeError, 'SnoozeError');
 
-/** A wait that is computed from a time which has just passed is none. */
+/** A negative delay counts as 0, since it may be computed from a time that has just passed. */
 function checkedDelay(delayMs: unknown): number {
   if (typeof delayMs !== 'number' || !(delayMs <= LONGEST_SPAN_MS)) {
     throw new TypeError('delayMs must be a number of milliseconds.');
@@ -61,14 +79,20 @@ function checkedDelay(delayMs: unknown): number {
 }
 
 interface RateLimitedErrorOptions extends FailureOptions {
-  /** A `Retry-After` value as it came: seconds, or an HTTP date. Without one, backoff applies. */
+  /**
+   * The value of a `Retry-After` header as it was received: seconds, or an HTTP date. If it is
+   * missing or unreadable, the retry policy's backoff applies.
+   */
   readonly retryAfter?: string | number | null | undefined;
 }
 
-/** A provider turned the work away for now. It spends no attempt, and pauses the consumer or the tenant. */
+/**
+ * Throw this from a handler when a provider has rate-limited the job. The job is deferred without
+ * using up an attempt, and the consumer or the tenant pauses in this process.
+ */
 export class RateLimitedError extends Error {
   override readonly name: string = 'RateLimitedError';
-  /** Undefined if `retryAfter` was missing or unreadable. */
+  /** `retryAfter` in milliseconds. It is undefined if `retryAfter` was missing or unreadable. */
   readonly retryAfterMs: number | undefined;
 
   constructor(options: RateLimitedErrorOptions = {}) {
@@ -78,14 +102,16 @@ export class RateLimitedError extends Error {
 }
 shareAcrossCopies(RateLimitedError, 'RateLimitedError');
 
-/** A failure for which retrying will not help. The message becomes a dead letter at once. */
+/** Throw this from a handler when a retry cannot help. The message is dead-lettered at once. */
 export class TerminalError extends Error {
   override readonly name: string = 'TerminalError';
+  /** The code that is recorded as the dead letter's reason. */
   readonly reason: string;
 
   /**
-   * @param reason A code such as `TEMPLATE_GONE`: up to 64 letters, digits, `_`, `.` and `-`. Other
-   * text is kept as the message only, under the reason `TERMINAL_ERROR`.
+   * @param reason The dead letter's reason, a code such as `TEMPLATE_GONE`. It may have up to 64
+   * letters, digits, `_`, `.` and `-`. Any other text is used only as the message, and the reason
+   * is then `TERMINAL_ERROR`.
    */
   constructor(reason: string, options: FailureOptions = {}) {
     super(options.message ?? reason, options);
@@ -94,7 +120,10 @@ export class TerminalError extends Error {
 }
 shareAcrossCopies(TerminalError, 'TerminalError');
 
-/** The database did not carry out a statement. Thrown through a handler, it defers the job. */
+/**
+ * The store's database failed to carry out a statement. If a handler throws this error, the job is
+ * deferred without using up an attempt.
+ */
 export class StoreError extends Error {
   override readonly name = 'StoreError';
   /** The SQLSTATE, or a system code such as `ECONNREFUSED`. */
@@ -107,7 +136,7 @@ export class StoreError extends Error {
 }
 shareAcrossCopies(StoreError, 'StoreError');
 
-/** Why `ctx.signal` aborts when the job is no longer this worker's. */
+/** The abort reason of `ctx.signal` when this worker no longer holds the job's lease. */
 export class LeaseLostError extends Error {
   override readonly name = 'LeaseLostError';
 
@@ -117,7 +146,7 @@ export class LeaseLostError extends Error {
 }
 shareAcrossCopies(LeaseLostError, 'LeaseLostError');
 
-/** Why `ctx.signal` aborts after `timeoutMs`. It has the name that `AbortSignal.timeout` gives. */
+/** The abort reason of `ctx.signal` after `timeoutMs`. `AbortSignal.timeout` uses the same name. */
 export class TimeoutError extends Error {
   override readonly name = 'TimeoutError';
 
@@ -127,7 +156,7 @@ export class TimeoutError extends Error {
 }
 shareAcrossCopies(TimeoutError, 'TimeoutError');
 
-/** Why `ctx.signal` aborts when `worker.stop({ timeoutMs })` has run out of time. */
+/** The abort reason of `ctx.signal` when `worker.stop({ timeoutMs })` has run out of time. */
 export class WorkerStoppedError extends Error {
   override readonly name = 'WorkerStoppedError';
 
@@ -137,6 +166,7 @@ export class WorkerStoppedError extends Error {
 }
 shareAcrossCopies(WorkerStoppedError, 'WorkerStoppedError');
 
+/** A `ctx.once` step may or may not have taken effect, so the job is dead-lettered. */
 export class OutcomeUnknownError extends TerminalError {
   constructor(step: string, options?: ErrorOptions) {
     const message = `Nobody knows whether step '${step}' took effect.`;
@@ -144,7 +174,7 @@ export class OutcomeUnknownError extends TerminalError {
   }
 }
 
-/** `instanceof` itself throws on a revoked proxy. */
+/** An `instanceof` that never throws. The operator itself throws on a revoked proxy. */
 export function is<T>(thrown: unknown, type: abstract new (...args: never) => T): thrown is T {
   try {
     return thrown instanceof type;

@@ -1,4 +1,4 @@
-// What the tests use beyond the package's exports. Nothing else can import it.
+// What the tests need beyond the package's public exports. Users cannot import this file.
 export { MemoryQueue } from './adapters/brokers/memory/transport.js';
 export { memoryAdapter } from './adapters/stores/memory/store.js';
 export { Tables } from './adapters/stores/memory/tables.js';

@@ -7,13 +7,13 @@ export function wholeNumber(value: unknown, what: string, min: number, max = LON
   throw new TypeError(`${what} must be a whole number from ${min} to ${max}.`);
 }
 
-/** A misspelled limit or check would otherwise be no limit or check at all. */
+/** Throws for an unknown option, since a misspelled limit or check would be silently ignored. */
 export function refuseUnknown(rest: object, where: string): void {
   const [unknown] = Object.keys(rest);
   if (unknown !== undefined) throw new TypeError(`${where} has no option '${unknown}'.`);
 }
 
-/** Null counts as not set, as it does in a JSON file of settings. */
+/** Checks an optional setting's type. Null counts as unset, as it does in a JSON settings file. */
 export function optionalType(
   value: unknown,
   type: 'string' | 'number' | 'boolean' | 'object',
@@ -23,7 +23,10 @@ export function optionalType(
   throw new TypeError(`${what} must be of type ${type}, not ${typeof value}.`);
 }
 
-/** For an object of plain values that is passed on to code that would not object to a function. */
+/**
+ * Throws if any member of `values` is a function. It is for options that are passed on to code that
+ * would accept a function without complaint.
+ */
 export function refuseFunctions(values: object | undefined, what: string): void {
   optionalType(values, 'object', what);
   for (const [name, value] of Object.entries(values ?? {})) {
@@ -38,22 +41,25 @@ export function optionalFunction(value: unknown, what: string): void {
   }
 }
 
-/** Destructuring finds no members in `retry: false` or `retry: 1`, and would give the defaults. */
+/**
+ * Throws unless `value` is an object or undefined. Destructuring `retry: false` or `retry: 1` would
+ * find no members, and silently apply the defaults.
+ */
 export function optionalObject(value: unknown, what: string, example: string): void {
   if (value !== undefined && (typeof value !== 'object' || value === null)) {
     throw new TypeError(`${what} must be an object, such as ${example}.`);
   }
 }
 
-/** A century: later dates are of no use, and far later ones overflow a timestamp. */
+/** A century. Longer durations are of no use, and far longer ones overflow a timestamp. */
 export const LONGEST_SPAN_MS = 36_525 * 86_400_000;
 
-/** A length of time that only the database counts, and so may be more than a timer takes. */
+/** Checks a duration that the database measures, and that may therefore exceed a timer's limit. */
 export function spanMs(value: unknown, what: string, min: number): number {
   return wholeNumber(value, what, min, LONGEST_SPAN_MS);
 }
 
-/** Names of consumers and steps are stored and compared as they are. */
+/** Checks the name of a consumer or a step. These names are stored and compared verbatim. */
 export function checkName(value: unknown, what: string): void {
   if (typeof value !== 'string' || !/^[^\p{Cc}\p{Cs}]{1,200}$/u.test(value)) {
     throw new TypeError(`${what} must be a string of 1 to 200 printable characters.`);

@@ -1,7 +1,10 @@
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const TIME = String.raw`(?<hour>\d\d):(?<minute>\d\d):(?<second>\d\d)`;
 
-/** RFC 9110, section 5.6.7. Date.parse would read the last form in the local time zone. */
+/**
+ * The three forms of an HTTP date (RFC 9110, section 5.6.7). Date.parse is not used, because it
+ * would read the third form in the local time zone.
+ */
 const HTTP_DATES = [
   String.raw`[a-z]{3}, (?<day>\d\d?) (?<month>[a-z]{3}) (?<year>\d{4}) ${TIME} GMT`,
   String.raw`[a-z]{6,9}, (?<day>\d\d)-(?<month>[a-z]{3})-(?<year>\d\d) ${TIME} GMT`,
@@ -9,9 +12,10 @@ const HTTP_DATES = [
 ].map((form) => new RegExp(`^${form}$`, 'i'));
 
 /**
- * The wait that a `Retry-After` value asks for, in whole milliseconds: 0 for a date that has passed,
- * undefined for a value that is missing or unreadable. A number is seconds, as in the header.
- * There is no upper bound but Number.MAX_SAFE_INTEGER, which is far more than a timer takes.
+ * Returns the wait that a `Retry-After` value asks for, in whole milliseconds. A number means
+ * seconds, as in the header. A date in the past gives 0, and a missing or unreadable value gives
+ * undefined. The result can be as large as Number.MAX_SAFE_INTEGER, which is far more than a timer
+ * accepts.
  */
 export function retryAfterMs(
   value: string | number | null | undefined,

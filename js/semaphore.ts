@@ -1,4 +1,4 @@
-/** Lets a number of tasks run at once. The others wait, first come first served. */
+/** Limits how many tasks run at once. The other tasks wait, first come first served. */
 export class Semaphore {
   readonly #waiting = new Set<() => void>();
   #free: number;
@@ -7,10 +7,12 @@ export class Semaphore {
     this.#free = slots;
   }
 
-  /** A task that has a free slot starts at once. One still waiting when `signal` aborts rejects. */
+  /**
+   * Runs `task` as soon as a slot is free. Rejects if `signal` aborts while the task is waiting.
+   */
   async run<T>(task: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
     if (this.#free > 0) this.#free--;
-    else await this.#turn(signal);
+    else await this.#waitForSlot(signal);
     try {
       return await task();
     } finally {
@@ -20,17 +22,17 @@ export class Semaphore {
     }
   }
 
-  #turn(signal: AbortSignal | undefined): Promise<void> {
+  #waitForSlot(signal: AbortSignal | undefined): Promise<void> {
     signal?.throwIfAborted();
     return new Promise((resolve, reject) => {
-      const leave = () => {
-        this.#waiting.delete(leave);
-        signal?.removeEventListener('abort', leave);
+      const stopWaiting = () => {
+        this.#waiting.delete(stopWaiting);
+        signal?.removeEventListener('abort', stopWaiting);
         if (signal?.aborted) reject(signal.reason);
         else resolve();
       };
-      this.#waiting.add(leave);
-      signal?.addEventListener('abort', leave);
+      this.#waiting.add(stopWaiting);
+      signal?.addEventListener('abort', stopWaiting);
     });
   }
 }

@@ -1,5 +1,11 @@
-/** An open transaction: `ctx.transaction`'s argument, a `pg` client, or from `fromPrisma` and its like. */
+/**
+ * An open database transaction. It can be the argument of `ctx.transaction`'s callback, a `pg`
+ * client, or an ORM's transaction wrapped by a function such as `fromPrisma`.
+ */
 export interface Transaction {
+  /**
+   * Runs one SQL statement in the transaction. `values` fill the placeholders `$1`, `$2` and so on.
+   */
   query<Row = Record<string, unknown>>(
     text: string,
     values?: readonly unknown[],
@@ -7,7 +13,7 @@ export interface Transaction {
 }
 
 export function checkTransaction(transaction: Transaction, what: string): void {
-  // TypeORM's `query` has the same name, and returns something else.
+  // TypeORM's objects have a `query` method too, but its result has a different form.
   const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
   if (typeof transaction?.query === 'function' && !isTypeorm) return;
   throw new TypeError(

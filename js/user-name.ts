@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 
-/** Of whoever runs this process: the actor on record where nobody is named. */
+/** The name of the user who runs this process. It is recorded as the actor if no actor is given. */
 export function userName(): string {
   try {
     return userInfo().username;

@@ -1,11 +1,14 @@
-// A message's body, in whichever form a queue's client hands it over, as bytes.
+// Converts a message's body to bytes, from whichever form a queue's client delivers it in.
 
 import { tagOf } from './plain-data.js';
 import { allocate, utf8Of } from './wasm/text.js';
 
 const NO_BYTES = new Uint8Array(0);
 
-/** Goes by the built-in tag, because under Jest or `vm` the classes are another realm's. */
+/**
+ * Returns a binary body's bytes without copying them, or undefined for any other value. It tests
+ * the built-in tag, because `instanceof` fails on another realm's classes, as under Jest or `vm`.
+ */
 export function viewOf(body: unknown): Uint8Array | undefined {
   if (body === null || body === undefined) return NO_BYTES;
   const tag = tagOf(body);
@@ -14,8 +17,8 @@ export function viewOf(body: unknown): Uint8Array | undefined {
 }
 
 /**
- * A copy, since the caller may reuse its buffer. Undefined for what is no body at all, such as an
- * object that is already parsed.
+ * Returns a copy of the body's bytes, since the caller may reuse its buffer. Returns undefined for
+ * a value that is not a body, such as an object that has already been parsed.
  */
 export function bytesOf(body: string | Uint8Array): Buffer;
 export function bytesOf(body: unknown): Buffer | undefined;

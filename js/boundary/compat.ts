@@ -2,13 +2,18 @@ import { instantiate } from '../../wasm/compat.cjs';
 import { bindingOf } from './contract/contract.js';
 import type { Contract } from './contract/contract-types.js';
 
-/** `producers-first` also needs the queue to drain before the consumers are deployed. */
+/**
+ * The order in which producers and consumers can safely be deployed. With `producers-first`, the
+ * queue must also drain before the consumers are deployed. `none` means that no order is safe.
+ */
 export type DeployOrder = 'any' | 'consumers-first' | 'producers-first' | 'none';
 
+/** One way in which a change to a contract could break a producer or a consumer. */
 export interface Finding {
   /**
-   * The first four are the errors that consumers would raise. The next three would repeat, strand
-   * or reinterpret a job whose message is accepted. Later releases may add codes.
+   * The first four codes are the errors that consumers would raise. The next three mean that the
+   * message is accepted, but its job would be repeated, stranded or reinterpreted. `UNPROVEN` means
+   * that the change could be proved neither safe nor unsafe. Later releases may add codes.
    */
   code:
     | 'SCHEMA_VIOLATION'
@@ -20,36 +25,47 @@ export interface Finding {
     | 'MEANING_CHANGED'
     | 'UNPROVEN';
   /**
-   * `old-consumers` would refuse what new producers publish, and `new-consumers` what old
-   * producers publish. `both` is for what no order makes safe.
+   * Which side the change breaks. `old-consumers` would refuse what new producers publish, and
+   * `new-consumers` would refuse what old producers publish. `both` means that no deploy order is
+   * safe.
    */
   breaks: 'old-consumers' | 'new-consumers' | 'both';
-  /** The version as it is published. Absent for a limit, a key, or a contract without versions. */
+  /**
+   * The version of the published message. It is absent for a finding about a limit or a key, and
+   * for a contract without versions.
+   */
   version?: number;
   /** A JSON Pointer into the message. */
   path: string;
+  /** An explanation of what would break. */
   message: string;
+  /** A suggested fix, if there is one. */
   hint?: string;
-  /** A message that one contract published and the other refused. */
+  /** A message that one contract publishes and the other refuses, if such a message was found. */
   example?: unknown;
 }
 
+/** The result of `checkCompatibility`. */
 export interface Compatibility {
+  /** The order in which producers and consumers can safely be deployed. */
   deployOrder: DeployOrder;
-  /** Empty exactly when the order is `any`. */
+  /** What restricts the order. The list is empty exactly when `deployOrder` is `any`. */
   findings: Finding[];
 }
 
 let prover: ReturnType<typeof instantiate> | undefined;
 
-/** Finds the order in which a change can be deployed. What cannot be proved counts as breaking. */
+/**
+ * Compares the deployed contract with a proposed one, and finds the order in which producers and
+ * consumers can be deployed. A change that cannot be proved safe counts as breaking.
+ */
 export function checkCompatibility(deployed: Contract, proposed: Contract): Compatibility {
   const [from, to] = [bindingOf(deployed).file, bindingOf(proposed).file];
   prover ??= instantiate();
   try {
     return JSON.parse(prover.api.check_compatibility(from, to));
   } catch (error) {
-    // After a trap the instance cannot be trusted.
+    // After a WebAssembly trap, the instance's state cannot be trusted.
     prover = undefined;
     throw error;
   }

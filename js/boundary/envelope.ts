@@ -6,7 +6,9 @@ import { bindingOf } from './contract/contract.js';
 import { coreFor, withCore } from './wasm/core.js';
 import { utf8Length } from './wasm/text.js';
 
-/** One wrapping: a well-known one, an encoding of the bytes, or JSON Pointers to its parts. */
+/**
+ * One layer of an envelope: a well-known format, a byte encoding, or JSON Pointers to its parts.
+ */
 type Layer =
   | 'sns'
   | 'eventbridge'
@@ -18,23 +20,26 @@ type Layer =
   | 'gzip'
   | { readonly payload: string; readonly type?: string; readonly id?: string };
 
-/** What a message arrives in. A list begins with the outermost. */
+/** The wrapping that a message arrives in, such as `'sns'`. List several layers outermost first. */
 export type Envelope = Layer | readonly Layer[];
 
+/** The result of `unwrapEnvelope`. */
 export interface UnwrappedMessage {
   /** The inner message's own bytes, not yet checked. */
   body: Buffer;
-  /** From the innermost envelope that has one. */
+  /** The job's type, from the innermost layer that has one. */
   type: string | undefined;
+  /** The message's id, from the innermost layer that has one. */
   id: string | undefined;
 }
 
-/** A program that describes more different envelopes than this has them defined again. */
+/** The most envelope definitions that are cached. Beyond this number, the cache is cleared. */
 const MAX_DEFINED = 256;
 
 /**
- * Takes a message out of its envelope.
- * @throws {InvalidMessageError} if the envelope is broken, or larger than 16 MiB, packed or unpacked.
+ * Takes a message out of its envelope. The message itself is not checked.
+ * @throws {InvalidMessageError} if the envelope is malformed, or is larger than 16 MiB before or
+ * after unpacking.
  */
 export function unwrapEnvelope(body: MessageBody, envelope: Envelope): UnwrappedMessage {
   const slot = slotOf(envelope);
@@ -42,7 +47,7 @@ export function unwrapEnvelope(body: MessageBody, envelope: Envelope): Unwrapped
   if (source === undefined)
     throw new TypeError('The body must be a Uint8Array, an ArrayBuffer or a string.');
   const length = typeof source === 'string' ? utf8Length(source) : source.length;
-  // This throws, and so keeps a huge body from being copied into the module.
+  // Decoding throws MESSAGE_TOO_LARGE here, before a huge body is copied into WebAssembly.
   if (length > anyEnvelope.maxBytes) decodeForConsume(source, anyEnvelope);
   const opened = withCore(bindingOf(anyEnvelope), ({ raw, memory }) => {
     if (!raw.open_envelope(slot, memory.writeBody(source, length)))
@@ -55,18 +60,21 @@ export function unwrapEnvelope(body: MessageBody, envelope: Envelope): Unwrapped
   throw opened;
 }
 
-/** Returns its layers, or throws a TypeError. */
+/**
+ * Returns the envelope's layers, or throws a TypeError if the envelope's description is invalid.
+ */
 export function checkEnvelope(envelope: Envelope): Layer[] {
   slotOf(envelope);
   return [envelope].flat() as Layer[];
 }
 
-/** JSON would leave a function out, and the mistake with it. */
-const withMistakes = (_: string, value: unknown) => (typeof value === 'function' ? null : value);
+/** JSON.stringify would drop a function and so hide the mistake. Rust refuses the null instead. */
+const functionsAsNull = (_: string, value: unknown) => (typeof value === 'function' ? null : value);
 
 function slotOf(envelope: Envelope): number {
   const layer = Array.isArray(envelope) && envelope.length === 1 ? envelope[0] : envelope;
-  const name = typeof layer === 'string' ? layer : JSON.stringify(envelope ?? null, withMistakes);
+  const name =
+    typeof layer === 'string' ? layer : JSON.stringify(envelope ?? null, functionsAsNull);
   const known = coreFor(bindingOf(anyEnvelope)).envelopes.get(name);
   if (known !== undefined) return known;
   const slot = withCore(bindingOf(anyEnvelope), ({ api, envelopes }) => {

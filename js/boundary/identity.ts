@@ -1,4 +1,5 @@
-// Which job a message is, and whose, as src/contract/identity.rs has read it from the wire.
+// A message's identity says which job the message is, and whose data it holds.
+// src/contract/identity.rs reads it from the message as it was sent.
 
 import { bytesOf } from './body.js';
 import { asBytes, type CheckResult, consumeBody, publishValue } from './codec/checks.js';
@@ -10,18 +11,25 @@ import type { InvalidMessageError } from './errors.js';
 import { coreFor, withCore } from './wasm/core.js';
 import type { ModuleMemory } from './wasm/memory.js';
 
-/** The contract's key fields and audit fields, by name. Text is cut at 256 characters. */
+/**
+ * The values of the contract's key fields and audit fields, by field name. Strings are cut at 256
+ * characters.
+ */
 export type Identifiers = Readonly<Record<string, string | number | boolean>>;
 
 export interface Identity {
   readonly version?: number | undefined;
   /** The values of the idempotency key, with null for one that is missing. */
   readonly key: readonly unknown[];
-  /** The same with each date as it was spelled, if the message has one that is spelled unusually. */
+  /**
+   * The key with each date as the sender wrote it. It is set only if a date is in an unusual form.
+   */
   readonly spelledKey?: readonly unknown[] | undefined;
-  /** The fields of the key, and the subject's, that the message lacks. */
+  /** The names of any key fields or subject field that the message lacks. */
   readonly missing: readonly string[];
-  /** The subject as it was sent, and then as the handler sees it if that differs. */
+  /**
+   * The subject as it was sent, followed by the subject as the handler sees it, if that differs.
+   */
   readonly subjects: readonly (string | number)[];
   readonly identifiers: Identifiers;
 }
@@ -31,33 +39,38 @@ export interface DecodedJob {
   /** What decode returns. */
   readonly value: unknown;
   readonly identity: Identity;
-  /** The canonical text. These three are one Buffer if they are the same text. */
+  /**
+   * The canonical JSON. It shares one Buffer with the next two members if their text is the same.
+   */
   readonly content: Buffer;
-  /** Without `conflictIgnores`, with `defaultVersion` filled in, and with dates as instants. */
+  /**
+   * The text by which copies of a job are compared. It omits the `conflictIgnores` fields, fills in
+   * `defaultVersion`, and writes dates as instants.
+   */
   readonly comparable: Buffer;
-  /** The same with dates as they were spelled. */
+  /** Like `comparable`, but with each date as the sender wrote it. */
   readonly spelledComparable: Buffer;
 }
 
 export interface RefusedJob {
   readonly ok: false;
   readonly error: InvalidMessageError;
-  /** Its version may be the very thing that is wrong, so this has every version's subject. */
+  /** The message's version may itself be wrong, so this holds the subject under every version. */
   readonly identity: Identity;
 }
 
 export const NO_IDENTITY: Identity = { key: [], missing: [], subjects: [], identifiers: {} };
 
-/** The highest `maxBytes`. A larger body is not searched for whose it is. */
+/** The highest `maxBytes`. A larger body is not searched for its identity. */
 const MAX_IDENTIFIED_BYTES = 16 * 1024 * 1024;
 
 export function decodeJob(body: Uint8Array, contract: Contract): DecodedJob | RefusedJob {
   const binding = bindingOf(contract);
   const wire = consumeBody(body, binding, true, true);
-  // A body that is too large is not copied in, and so leaves the last message's texts.
-  const isAtHand = body.length <= contract.maxBytes;
+  // An oversized body is not copied in, so memory may still hold the previous message's identity.
+  const isInMemory = body.length <= contract.maxBytes;
   const { memory } = coreFor(binding);
-  const identity = (isAtHand && readIdentity(memory)) || identifyUnchecked(body, contract);
+  const identity = (isInMemory && readIdentity(memory)) || identifyUnchecked(body, contract);
   if (!wire.ok)
     return { ...((binding.conversion?.afterDecode(wire) ?? wire) as typeof wire), identity };
   const texts = copyTexts(memory);
@@ -67,7 +80,10 @@ export function decodeJob(body: Uint8Array, contract: Contract): DecodedJob | Re
   return { ok: true, value, identity: withSubjectSeen(identity, value, binding), ...texts };
 }
 
-/** Erasure and a job's history must know whose a body is, whatever is wrong with it. */
+/**
+ * Reads the identity of a body that may be invalid. Erasure and a job's history need to know the
+ * subject of every body, whatever is wrong with it.
+ */
 export function identifyUnchecked(body: Uint8Array, contract: Contract): Identity {
   if (body.length > MAX_IDENTIFIED_BYTES) return NO_IDENTITY;
   const binding = bindingOf(contract);
@@ -77,7 +93,9 @@ export function identifyUnchecked(body: Uint8Array, contract: Contract): Identit
   });
 }
 
-/** As `tryEncodeForPublish`. A command that is refused may lack any part of its identity. */
+/**
+ * Like `tryEncodeForPublish`, but also returns the identity, which may be partial after a refusal.
+ */
 export function encodeJob(
   command: unknown,
   contract: Contract,
@@ -91,12 +109,12 @@ export function encodeJob(
   return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
 }
 
-/** Whether any of its versions has one. */
+/** Whether the contract names a subject field for any of its versions. */
 export function hasSubject(contract: Contract): boolean {
   return bindingOf(contract).settings.subject !== undefined;
 }
 
-/** Whether the contract has an idempotency key, and the message all of its fields. */
+/** Whether the contract has an idempotency key, and the message has all of the key's fields. */
 export function hasWholeKey({ key, missing, version }: Identity, contract: Contract): boolean {
   if (missing.length === 0) return key.length > 0;
   const fields = keyFields(bindingOf(contract).settings, version);
@@ -122,7 +140,10 @@ function copyTexts(memory: ModuleMemory) {
   };
 }
 
-/** An operator knows a subject as the handler saw it, such as an address in lower case. */
+/**
+ * Adds the subject as the handler sees it, such as an address that a transform has put in lower
+ * case. That is the form in which an operator knows the subject.
+ */
 function withSubjectSeen(identity: Identity, value: unknown, binding: ContractBinding): Identity {
   const { conversion, settings } = binding;
   const field = conversion && subjectField(settings, conversion.versionReached(identity.version));

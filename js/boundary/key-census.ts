@@ -1,25 +1,31 @@
-// Counts the messages whose idempotency key an earlier message had too.
+// Counts the messages that repeat the idempotency key of an earlier message.
 import type { DecodedJob } from './identity.js';
 import { fingerprint } from './wasm/core.js';
 
-/** A key that comes again after more than half this many others may go unnoticed. */
+/**
+ * The most keys that are remembered. A repeat after more than half this many keys may be missed.
+ */
 const MOST_KEYS = 100_000;
 
 export interface KeyCounts {
-  /** With the same content, so that a consumer would skip the message as a duplicate. */
+  /**
+   * Repeats with the same content or another version, which a consumer would skip as duplicates.
+   */
   readonly repeated: number;
-  /** With other content, so that it would be a dead letter. */
+  /** Repeats with different content, which a consumer would dead-letter as `KEY_CONFLICT`. */
   readonly conflicting: number;
 }
 
-/** It keeps hashes, and nothing of any message. */
+/** The census stores only hashes, and no content of any message. */
 export class KeyCensus {
   readonly counts = { repeated: 0, conflicting: 0 };
-  /** Two generations, so that the older one can be dropped whole. */
+  /** The keys are kept in two generations, so that the older generation can be dropped at once. */
   #recent = new Map<string, string>();
   #older = new Map<string, string>();
 
-  /** A consumer compares a message with the job's first one, and only within one version. */
+  /**
+   * Like a consumer, this compares a message with the job's first message, if their versions match.
+   */
   add(scope: string, { identity, comparable }: DecodedJob): void {
     const key = fingerprint(JSON.stringify([scope, identity.key]));
     const version = `${identity.version ?? ''}:`;

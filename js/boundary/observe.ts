@@ -1,4 +1,4 @@
-// Tries a contract on live traffic, and refuses nothing.
+// Tries a contract on live traffic, and counts violations without refusing any message.
 
 import { optionalFunction, optionalObject, refuseUnknown } from '../options.js';
 import { emitWarning } from '../warnings.js';
@@ -12,44 +12,64 @@ import { type ErrorCode, InvalidMessageError, issueDetails } from './errors.js';
 import { decodeJob } from './identity.js';
 import { KeyCensus, type KeyCounts } from './key-census.js';
 
-/** One way in which messages broke the contract. It holds nothing from any of them. */
+/** One way in which messages broke the contract. It holds no value from any message. */
 export interface ObservedFinding {
-  /** The contract's name. For a type that a catalog does not have, the catalog's. */
+  /** The contract's name, or the catalog's name if the catalog lacks the message's type. */
   readonly contract: string;
-  /** `CHECK_FAILED` if the check itself threw. `OTHER` counts all beyond the first 1,000 kinds. */
+  /**
+   * The error's code. It is `CHECK_FAILED` if the check itself threw. After 1,000 different
+   * findings, any new ones are counted together as `OTHER`.
+   */
   readonly code: ErrorCode | 'CHECK_FAILED' | 'OTHER';
   /** A JSON Pointer, with `*` for an array's index and for a key that no schema declares. */
   readonly path: string;
+  /** The schema keyword or the wire rule that failed. */
   readonly keyword: string;
-  /** How many messages have had it. */
+  /** How many messages have had this finding so far. */
   readonly count: number;
 }
 
+/** The options of `observeContract`. */
 export interface ObserveOptions {
-  /** Called for each finding of each message. Log where `count` is 1 to see each kind once. */
+  /**
+   * Called for each finding of each message. To log each kind of finding once, log only when
+   * `count` is 1. Default: none, and findings appear only in `report()`.
+   */
   readonly onFinding?: ((finding: ObservedFinding) => unknown) | undefined;
-  /** `publish` checks a value as encode would, `unknownFields` included. Default: `consume`. */
+  /**
+   * With `publish`, a value is checked as encode would check it, including `unknownFields`. Text
+   * and bytes are always checked as decode would. Default: `consume`.
+   */
   readonly side?: 'consume' | 'publish' | undefined;
 }
 
+/** What an observer has counted since it was created. */
 export interface ObserverReport {
+  /** How many messages were observed. */
   readonly seen: number;
+  /** How many of the observed messages the contract would have refused. */
   readonly refused: number;
-  /** The most frequent comes first. */
+  /** The findings, with the most frequent first. */
   readonly findings: ObservedFinding[];
-  /** The valid messages whose `idempotencyKey` an earlier one had. */
+  /** How many valid messages repeated the `idempotencyKey` of an earlier message. */
   readonly keys: KeyCounts;
 }
 
+/** Counts the messages that one contract would refuse. `observeContract` creates it. */
 export interface ContractObserver {
-  /** Takes a body, as text or bytes, or a value. It never throws, and changes nothing. */
+  /** Checks a body (text or bytes) or a parsed value. It never throws or modifies its argument. */
   observe(bodyOrValue: unknown): void;
+  /** Returns the counts so far. It does not reset them. */
   report(): ObserverReport;
 }
 
+/** Counts the messages that a catalog would refuse. `observeContract` creates it. */
 export interface CatalogObserver {
-  /** The same, for a message of this type. */
+  /**
+   * Checks a body or a parsed value against the contract of the job type `type`. It never throws.
+   */
   observe(type: string | undefined, bodyOrValue: unknown): void;
+  /** Returns the counts so far. It does not reset them. */
   report(): ObserverReport;
 }
 
@@ -57,8 +77,15 @@ type FindingKind = Omit<ObservedFinding, 'count'>;
 
 const MAX_KINDS = 1000;
 
-/** Counts what a contract would refuse, so that it can be tried before it is enforced. */
+/**
+ * Returns an observer that counts what a catalog's contracts would refuse, so that you can try them
+ * on live traffic before enforcing them.
+ */
 export function observeContract(catalog: AnyCatalog, options?: ObserveOptions): CatalogObserver;
+/**
+ * Returns an observer that counts what a contract would refuse, so that you can try the contract on
+ * live traffic before enforcing it.
+ */
 export function observeContract(contract: Contract, options?: ObserveOptions): ContractObserver;
 export function observeContract(
   subject: Contract | AnyCatalog,
@@ -71,7 +98,7 @@ export function observeContract(
   if (side !== 'consume' && side !== 'publish') {
     throw new TypeError("side must be 'consume' or 'publish'.");
   }
-  // Throws now for what is no contract, since observe() cannot.
+  // Throw now if the argument is not a contract, since observe() must never throw.
   if (!isCatalog(subject)) bindingOf(subject as Contract);
   const other: FindingKind = { contract: subject.name, code: 'OTHER', path: '', keyword: '' };
   const census = new KeyCensus();
@@ -84,7 +111,10 @@ export function observeContract(
     const encoded = isPublished ? encodeForPublish(bodyOrValue, contract) : body;
     if (!encoded) checkValue(bodyOrValue, contract);
     if (contract.idempotencyKey) {
-      const job = decodeJob(encoded ?? bytesOf(JSON.stringify(bodyOrValue, withDigits)), contract);
+      const job = decodeJob(
+        encoded ?? bytesOf(JSON.stringify(bodyOrValue, bigintsAsStrings)),
+        contract,
+      );
       if (job.ok) census.add(type, job);
       else if (body) throw job.error;
     } else if (body) decodeForConsume(body, contract);
@@ -137,7 +167,8 @@ export function observeContract(
   };
 }
 
-const withDigits = (_: string, value: unknown) => (typeof value === 'bigint' ? `${value}` : value);
+const bigintsAsStrings = (_: string, value: unknown) =>
+  typeof value === 'bigint' ? `${value}` : value;
 
 function kindsOf(error: unknown, contract: string): FindingKind[] {
   if (!(error instanceof InvalidMessageError)) {

@@ -2,8 +2,9 @@ const LONG_NUMBER = /\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[\d.eE+-]+/g;
 
 /**
- * The text of a body that a broker's client has parsed already. An integer beyond 2^53 may have been
- * rounded there, so it gets a fraction, with which no contract takes it for an exact one.
+ * Serialises a body that a broker's client has already parsed. Parsing may have rounded an integer
+ * beyond 2^53. Such an integer is written with `.0`, so that no contract takes it for an exact big
+ * integer.
  */
 export function textOfParsed(value: unknown): string {
   const text = JSON.stringify(value);

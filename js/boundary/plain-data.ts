@@ -1,10 +1,12 @@
-// Tells objects that JSON carries whole from those that it would change.
+// Distinguishes plain data from objects that JSON.stringify would change or lose parts of.
 
 const { propertyIsEnumerable: isEnumerable } = Object.prototype;
 
-/** What `object` is, in the words of src/report/wording.rs, or undefined if it is plain data. */
+/**
+ * Returns undefined for plain data, or else the object's kind as src/report/wording.rs names it.
+ */
 export function whyNotData(object: object): string | undefined {
-  // Read first, since V8 then knows the object's layout and need not look its prototype up.
+  // Read `toJSON` first: V8 then knows the object's layout, and need not look up its prototype.
   const hasToJson = typeof (object as { toJSON?: unknown }).toJSON === 'function';
   const kind = Array.isArray(object) ? undefined : whyNotRecord(object);
   return kind ?? (hasToJson ? 'toJSON' : undefined);
@@ -20,7 +22,7 @@ function whyNotRecord(object: object): string | undefined {
   return symbols.length > 0 && symbols.some(isEnumerable, object) ? 'symbol key' : undefined;
 }
 
-/** The built-in tag, which an object from another realm has too: 'Date', 'Uint8Array'. */
+/** Returns the built-in tag, such as 'Date'. Unlike `instanceof`, it works across realms. */
 export function tagOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
@@ -39,7 +41,10 @@ function hasGetters(prototype: object): boolean {
   return members.some(([key, { get }]) => key !== '__proto__' && get);
 }
 
-/** As from `Object.create(defaults)`. Methods are no fields, nor is what every object inherits. */
+/**
+ * Whether the object inherits data, as from `Object.create(defaults)`. Methods and the members of
+ * Object.prototype do not count.
+ */
 function inheritsFields(object: object): boolean {
   for (const key in object) {
     if (Object.hasOwn(object, key) || key in Object.prototype) continue;

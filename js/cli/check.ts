@@ -49,12 +49,13 @@ export const check = defineCommand({
       const own = isCatalog(contract) ? contract.contractFor(message.type) : contract;
       return cached(validators, own, () => createValidator(own, options.publish === true))(message);
     }
-    // No stack is ever printed, and in a dead-letter export every line makes an error.
+    // Skip stack traces. None is ever printed, and in a dead-letter export every line makes an
+    // error.
     Reflect.set(Error, 'stackTraceLimit', 0);
     const codes: Record<string, number> = {};
     let checked = 0;
     let refused = 0;
-    let mayMistakeLists = only !== undefined && forgetsType(only);
+    let mayMistakeLists = only !== undefined && omitsType(only);
     let mayLackTypes = catalog !== undefined;
     for await (const batch of readMessages(files, { ...options, contract: only })) {
       const failures: PrintedResult[] = [];
@@ -98,8 +99,8 @@ function ofType(loaded: Contract | Catalog, type: string | undefined): Contract 
   throw new UsageError(`--type takes ${loaded.types.join(', ')}`);
 }
 
-/** A schema with fields and no `type` accepts any array, without a look at its items. */
-function forgetsType({ schema }: Contract): boolean {
+/** Whether the schema omits `type`, and so accepts any array without checking its items. */
+function omitsType({ schema }: Contract): boolean {
   return ['type', 'items', 'prefixItems'].every((keyword) => schema && !(keyword in schema));
 }
 
@@ -109,7 +110,7 @@ function createValidator(
 ): (message: SavedMessage) => InvalidMessageError | undefined {
   let unlimited: Contract | undefined;
 
-  /** A pretty-printed message is measured as it would be sent, without its layout. */
+  /** A pretty-printed message is measured as it would be sent, without its whitespace. */
   function decode({ body, deadLetterId, messageId }: SavedMessage) {
     const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
     if (isAsQueued || body.length <= contract.maxBytes || !body.includes('\n')) {

@@ -23,7 +23,10 @@ interface CommandDefinition<O extends Options> {
   /** One word or several, as in `dead-letters list`. */
   name: string;
   summary: string;
-  /** As the help shows them, and as they are counted: `CONTRACT`, `[FILE]`, `ID...`, `[FILE...]`. */
+  /**
+   * The operands, such as `CONTRACT`, `[FILE]` or `ID...`. They appear in the help, and decide how
+   * many arguments are allowed.
+   */
   operands: string[];
   /** `--json` and `--help` are added to these. */
   options: O;

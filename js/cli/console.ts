@@ -85,16 +85,19 @@ async function loadConsumers(options: Values<typeof CONSUMER_OPTIONS>) {
   return Object.fromEntries(consumers);
 }
 
-/** A PGlite folder that is not closed cannot be opened again, so a closed terminal counts too. */
+/**
+ * Resolves when the process is told to stop. SIGHUP, from a closed terminal, counts too, because a
+ * PGlite folder that was not closed cannot be opened again.
+ */
 async function interruption(): Promise<void> {
-  let hear = () => {};
-  const heard = new Promise<void>((resolve) => {
-    hear = resolve;
+  let onSignal = () => {};
+  const signalled = new Promise<void>((resolve) => {
+    onSignal = resolve;
   });
-  for (const signal of SIGNALS) process.on(signal, hear);
-  await heard;
-  // Under npm one Ctrl+C arrives twice. Only a later one ends the process at once.
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  await signalled;
+  // Under npm, one Ctrl+C arrives twice. So only a signal over a second later kills the process.
   setTimeout(() => {
-    for (const signal of SIGNALS) process.off(signal, hear);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
   }, 1000).unref();
 }

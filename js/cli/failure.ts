@@ -14,7 +14,7 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
     ...issue,
     ...position(saved, details[i].offset ?? error.offset),
   }));
-  // Only the start of such a message was kept, so the error's count of bytes is too low.
+  // Only the start of an oversized message was kept, so the error's byte count is too low.
   const isCutShort = body.length > anyJson.maxBytes;
   const message = isCutShort ? 'The message is over 16 MiB' : error.message;
   const origin = deadLetterId ? `dead letter ${deadLetterId}` : messageId && `message ${messageId}`;
@@ -46,10 +46,10 @@ export function describeFailure(saved: SavedMessage, error: InvalidMessageError)
   };
 }
 
-/** The place in the file of a byte of the message. */
+/** Converts a byte offset in the message to a line and column in the file. */
 function position(saved: SavedMessage, offset = 0) {
   const { line, column = 1, body, deadLetterId, messageId } = saved;
-  // Such a body is escaped in the file, so its offsets are not the file's.
+  // A dead letter's or SQS message's body is escaped in the file, so its offsets do not apply.
   if (deadLetterId || messageId) return { line, column: 1 };
   const within = lineAndColumn(body, offset);
   return {

@@ -10,7 +10,7 @@ export function looksLikeList(body: Buffer): boolean {
   return /^\s*\[\s*(\{|"\{)/.test(body.toString('latin1', 0, 64));
 }
 
-/** The boundary's hints are about producers. These are about how a file was saved. */
+/** Returns a hint about how the file was saved. The error's own hint is about the producer. */
 export function fileHint(body: Buffer, error: InvalidMessageError): string | undefined {
   const { code, issues, offset = 0 } = error;
   if (code === 'EMPTY_MESSAGE') return 'The file is empty.';

@@ -1,4 +1,4 @@
-// What CONTRACT names: a built-in contract, a module's export, or whatever js/files reads.
+// Loads what a CONTRACT operand names: a built-in contract, a module's export, or a file.
 import { access } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -70,7 +70,7 @@ export const FOLDER_OPTIONS = {
   },
 } as const;
 
-/** An excluded path may be given from one of `folders`, or from the working directory. */
+/** An excluded path may be relative to one of `folders`, or to the working directory. */
 export function findOptions(
   options: Values<typeof FOLDER_OPTIONS>,
   folders: string[] = [],
@@ -107,7 +107,7 @@ export async function loadContract(
   return onlyContract(await loadContractOrCatalog(operand, options), operand);
 }
 
-/** What a correction, or the console, reads a dead letter's body with. */
+/** Loads the contract or catalog with which `correct` and the console read a dead letter's body. */
 export async function loadReader(operand: string, options: Values<typeof CONTRACT_OPTIONS>) {
   const loaded = await loadContractOrCatalog(operand, options);
   return isCatalog(loaded) ? { catalog: loaded } : { contract: loaded };
@@ -136,7 +136,10 @@ export async function loadContractOrCatalog(
   return contractOf(await readSource(source, repository), source.path);
 }
 
-/** Each type's contract, as a folder's would be found. Undefined unless it names a whole catalog. */
+/**
+ * Returns each job type's contract in the form that `findSources` gives, or undefined unless
+ * `source` names a whole catalog.
+ */
 export async function findInCatalog(source: ContractSource, label: string, options: FindOptions) {
   if (source.kind === 'built-in') return undefined;
   const repository = new Repository(options, options.nameOf);
@@ -168,8 +171,10 @@ export async function fromModule(
   const [exportName, type] = fragment?.split(/\/(.*)/s) ?? [];
   const namespace = await import(pathToFileURL(path).href).catch((cause) => {
     const isTypeScript = cause?.code === 'ERR_UNKNOWN_FILE_EXTENSION';
-    const cure = isTypeScript ? '\nThis Node.js cannot load TypeScript: name the built file.' : '';
-    throw new Error(`${label} could not be loaded: ${cause?.message ?? cause}${cure}`, { cause });
+    const advice = isTypeScript
+      ? '\nThis Node.js cannot load TypeScript: name the built file.'
+      : '';
+    throw new Error(`${label} could not be loaded: ${cause?.message ?? cause}${advice}`, { cause });
   });
   // Node finds only some of a CommonJS module's exports by name; all are on its default export.
   const { 'module.exports': _, ...exported } = {
@@ -197,7 +202,7 @@ function isDefinition(value: unknown): value is ContractDefinition | Catalog {
 
 function define(definition: ContractDefinition | Contract | Catalog, label: string) {
   try {
-    // It may come from another copy of this package, so it is defined afresh.
+    // The value may come from another copy of this package, so it is defined again.
     if (isCatalog(definition)) return defineCatalog(definition.toJSON()) as Catalog;
     return defineContract('toJSON' in definition ? definition.toJSON() : definition);
   } catch (cause) {

@@ -76,7 +76,7 @@ function helpText(listed: Subcommand[]): string[] {
 
 printWarnings(output);
 
-// A reader that leaves early, as `head` does, gets no verdict, so this is not exit code 0.
+// A reader that closes the pipe early, as `head` does, has no verdict, so do not exit with 0.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') output.warn(`error: ${error.message}`);
   process.exit(EXIT.wrongCall);
@@ -84,7 +84,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 const exitCode = await main();
 eraseProgress();
-// A contract's module may have left a connection open, so the process is ended, once all is written.
+// A user's module may have left a connection open, so exit explicitly once the output is flushed.
 await new Promise(setImmediate);
 for (const stream of [process.stdout, process.stderr]) {
   await new Promise((written) => stream.write('', written));

@@ -6,7 +6,7 @@ export interface PrintedResult {
   lines: string[];
 }
 
-/** All that a subcommand prints goes through here, so that no text can act on the terminal. */
+/** All output goes through this interface, which escapes control codes to protect the terminal. */
 export interface Output {
   /** Whether `--json` was given. */
   readonly json: boolean;
@@ -45,7 +45,7 @@ export function table(rows: string[][]): string[] {
   );
 }
 
-/** There is one terminal, however many outputs write to it. */
+/** This state is shared by all outputs, since they write to the same terminal. */
 let progressShownAt: number | undefined;
 
 export function eraseProgress(): void {
@@ -58,7 +58,7 @@ export function createOutput(json: boolean): Output {
     if (lines.length === 0) return;
     eraseProgress();
     const text = lines.map((line) => `${printable(line)}\n`).join('');
-    // Waiting for a slow reader is what keeps memory flat.
+    // Wait for a slow reader, so that unwritten output does not pile up in memory.
     if (!process.stdout.write(text)) await once(process.stdout, 'drain');
   }
 

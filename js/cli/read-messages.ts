@@ -7,14 +7,17 @@ import { UsageError } from './command.js';
 import { ArraySplitter } from './split-array.js';
 import { MessageSplitter, type SplitMessage } from './split-messages.js';
 
-/** With either id, `body` is the bytes that were in the queue, which the file holds escaped. */
+/**
+ * A message read from a file. If `deadLetterId` or `messageId` is set, `body` is the bytes that
+ * were in the queue, which the file holds in escaped form.
+ */
 export interface SavedMessage extends SplitMessage {
   file: string;
-  /** Set if `redrive --out` wrote it. */
+  /** Set if the message was saved by `dead-letters redrive --out`. */
   deadLetterId?: string;
-  /** Set if SQS delivered it. */
+  /** Set if the message was saved from SQS. */
   messageId?: string;
-  /** The job's type, if either of those gave it. */
+  /** The job's type, if the dead letter or the SQS record states one. */
   type?: string | undefined;
 }
 
@@ -29,14 +32,14 @@ export const MESSAGES_OPTIONS = {
   array: { type: 'boolean', help: 'Take each item of a JSON array as a message' },
 } as const;
 
-/** What marks a record of SQS's, and a line that `redrive --out` wrote. */
+/** Text that marks an SQS record (with either `R` or `r`), and a line from `redrive --out`. */
 const RECEIPT = Buffer.from('eceiptHandle"');
 const REDRIVEN = Buffer.from('"deduplicationId"');
 
 interface Layout {
   lines?: boolean | undefined;
   array?: boolean | undefined;
-  /** One that describes SQS's own records gets them whole. */
+  /** If this contract describes SQS records themselves, the records are not unwrapped. */
   contract?: Contract | undefined;
 }
 
@@ -49,11 +52,12 @@ export async function* readMessages(
   if (files.length === 0 && process.stdin.isTTY) {
     throw new UsageError('Name a file, or pipe messages to standard input');
   }
-  const opensSqs = !/"receiptHandle"/i.test(JSON.stringify(contract ?? {}));
+  const unwrapsSqs = !/"receiptHandle"/i.test(JSON.stringify(contract ?? {}));
   for (const path of files.length > 0 ? files : ['-']) {
     const file = path === '-' ? 'stdin' : path;
     const splitter = array ? new ArraySplitter(file) : new MessageSplitter(lines);
-    // Searching each message for the two marks would take as long as checking it.
+    // Search whole chunks for the two markers. Searching each message would take as long as
+    // checking it.
     let hasMarks = false;
     let tail = Buffer.alloc(0);
     function inFile(messages: SplitMessage[]): SavedMessage[] {
@@ -61,7 +65,7 @@ export async function* readMessages(
       if (!hasMarks) return saved;
       return saved.flatMap(
         (one) =>
-          (opensSqs && receivedFromSqs(one, file)) || { ...one, ...redrivenLetter(one.body) },
+          (unwrapsSqs && receivedFromSqs(one, file)) || { ...one, ...redrivenLetter(one.body) },
       );
     }
     let isFirst = true;
@@ -81,7 +85,7 @@ export async function* readMessages(
   }
 }
 
-/** What a line from `dead-letters redrive --out` holds, if this is one. */
+/** Extracts the dead letter from a line that `dead-letters redrive --out` wrote, if this is one. */
 function redrivenLetter(
   line: Buffer,
 ): Pick<SavedMessage, 'deadLetterId' | 'type' | 'body'> | undefined {

@@ -14,19 +14,19 @@ import {
   type SavedMessage,
 } from './read-messages.js';
 
-/** As src/report/size.rs measures it. */
+/** A field's size and the sizes of its own fields, as src/report/size.rs measures them. */
 interface FieldSizeTree {
   path: string;
   bytes: number;
   fields: FieldSizeTree[];
 }
 
-/** No message is nested deeper. */
+/** The cap on `--depth`. No message is nested this deep. */
 const MAX_DEPTH = 1000;
 const BAR_WIDTH = 30;
 const FIELDS_SHOWN = 8;
-/** The fields inside a smaller part of the message than this are not drawn. */
-const WORTH_OPENING = 0.1;
+/** A field's children are drawn only if the field makes up at least this share of the message. */
+const MIN_SHARE_TO_EXPAND = 0.1;
 
 export const size = defineCommand({
   name: 'size',
@@ -81,7 +81,7 @@ export const size = defineCommand({
   },
 });
 
-/** The largest first, at each level. */
+/** Returns the fields' sizes, with the largest first at each level. */
 function fieldSizes(body: Buffer, depth: number): FieldSizeTree[] {
   const { api } = coreFor(bindingOf(anyJson));
   const sorted = (fields: FieldSizeTree[]): FieldSizeTree[] =>
@@ -112,7 +112,7 @@ function draw(fields: FieldSizeTree[], total: number, limit: number): string[] {
         .slice(0, FIELDS_SHOWN)
         .flatMap(({ path, bytes, fields: inner }) => [
           row(indent + path, bytes, total),
-          ...(bytes >= total * WORTH_OPENING ? rows(inner, `${indent}  `) : []),
+          ...(bytes >= total * MIN_SHARE_TO_EXPAND ? rows(inner, `${indent}  `) : []),
         ]),
       ...(rest.length > 0 ? [row(`${indent}(${count(rest.length)} more)`, restBytes, total)] : []),
     ];

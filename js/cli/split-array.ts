@@ -1,5 +1,5 @@
-// Splits a JSON array into its items, as a stream. Like the splitter of messages, it only counts
-// brackets, and leaves it to the boundary to say whether an item is JSON.
+// Splits a streamed JSON array into its items. Like `MessageSplitter`, it only counts brackets.
+// Whether an item is valid JSON is decided when the item is decoded.
 import { Collector, isVisible, type SplitMessage } from './split-messages.js';
 
 const [LF, QUOTE, BACKSLASH, COMMA] = Buffer.from('\n"\\,');
@@ -11,7 +11,7 @@ export class ArraySplitter {
   readonly #file: string;
   #line = 1;
   #column = 0;
-  /** 1 between items. */
+  /** The bracket depth: 0 outside the array, and 1 between its items. */
   #depth = 0;
   #inString = false;
   #isEscaped = false;
@@ -32,7 +32,7 @@ export class ArraySplitter {
       if (byte === LF) {
         this.#line += 1;
         this.#column = 0;
-        // No string goes past its line, so a lost quote spoils no later line.
+        // A line end closes any string, so that a missing quote does not affect later lines.
         this.#inString = false;
       } else if (this.#inString) {
         this.#inString = byte !== QUOTE || this.#isEscaped;
@@ -59,7 +59,7 @@ export class ArraySplitter {
   }
 
   end(): SplitMessage[] {
-    // What is missing may be many messages, so this is not one refused message.
+    // A truncated array may have lost many messages, so it fails the run and not just one message.
     if (this.#depth > 0) {
       const from = this.#item ? `, in the item from line ${this.#item.line}` : '';
       throw this.#fault(`the array is cut short${from}`);

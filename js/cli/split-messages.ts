@@ -1,13 +1,14 @@
-// Finds where one saved message ends and the next begins. It only counts brackets: whether a
-// message is JSON is the boundary's to say, and a broken one must not take its neighbours along.
+// Finds where one saved message ends and the next begins. It only counts brackets, and leaves it to
+// decode to say whether a message is valid JSON. A broken message must not swallow the messages
+// next to it.
 import { anyJson } from '../boundary/contract/built-in.js';
 
 export interface SplitMessage {
-  /** The line on which it starts, from 1. */
+  /** The line on which the message starts, counted from 1. */
   line: number;
   /** Set for an item of an array, which need not start its line. */
   column?: number | undefined;
-  /** Without the BOM before it or the line end after it. */
+  /** The message's bytes, without a leading BOM or a trailing line end. */
   body: Buffer;
 }
 
@@ -17,7 +18,9 @@ const STARTS_A_LATER_LINE = Buffer.from(' \t"}],');
 const COMES_BEFORE_A_VALUE = Buffer.from('[,:');
 const COMES_AFTER_A_VALUE = Buffer.from(',]}');
 const BOM = Buffer.from('\ufeff');
-/** A view of a short line takes far more memory than the line does. */
+/**
+ * Parts are joined once there are this many, since a Buffer view is far larger than a short line.
+ */
 const MOST_LOOSE_PARTS = 1024;
 
 /** Collects bytes up to just past the size that any contract allows, and drops the rest. */
@@ -44,7 +47,7 @@ interface OpenMessage {
   line: number;
   text: Collector;
   depth: number;
-  /** Its first line is a lone bracket, as pretty-printers write it. */
+  /** Whether the message's first line is a lone bracket, as pretty-printers write it. */
   isPretty: boolean;
   lastByte: number;
   lineCount: number;
@@ -55,7 +58,10 @@ export class MessageSplitter {
   #lineNumber = 0;
   #line = new Collector();
   #open: OpenMessage | undefined;
-  /** A second line that is whole in itself. The third shows whether it belongs to the first. */
+  /**
+   * A message's second line, if it is a complete value on its own. The third line shows whether it
+   * continues the first line or is a new message.
+   */
   #undecided: { text: Collector; number: number } | undefined;
   #finished: SplitMessage[] = [];
   #isEmpty = true;
@@ -142,7 +148,7 @@ export function isVisible(byte: number): boolean {
   return byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB;
 }
 
-/** Whether a line belongs to the unclosed message above it, or that message was cut short. */
+/** Whether a line continues the unclosed message above it. If not, that message was truncated. */
 function continues(open: OpenMessage, firstByte: number): boolean {
   if (!open.isPretty) return STARTS_A_LATER_LINE.includes(firstByte);
   return firstByte !== OPEN_OBJECT || COMES_BEFORE_A_VALUE.includes(open.lastByte);

@@ -6,7 +6,7 @@ import type { SavedMessage } from './read-messages.js';
 export const TYPES_HELP =
   'With a catalog, each message is a job of the form { "name": TYPE, "data": ... }, unless --type is given.';
 
-/** Its payload, and its type if it has one. */
+/** Unwraps a saved `{ name, data }` job into its payload and type. Other messages are unchanged. */
 export function asJob(saved: SavedMessage): SavedMessage {
   if (saved.deadLetterId !== undefined || saved.messageId !== undefined) return saved;
   try {

@@ -2,7 +2,10 @@ import type { Output } from './output.js';
 
 let mutesContracts = false;
 
-/** Node would print a contract's warnings raw, and again for each contract derived from it. */
+/**
+ * Prints each process warning once, escaped. Node would print a contract's warnings unescaped, and
+ * again for each derived contract.
+ */
 export function printWarnings(output: Output): void {
   const warned = new Set<string>();
   process.removeAllListeners('warning').on('warning', ({ name, message }) => {
@@ -12,7 +15,7 @@ export function printWarnings(output: Output): void {
   });
 }
 
-/** For a whole folder, whose hundreds of warnings would bury the result. */
+/** Hides contract warnings. In a whole folder, hundreds of them would bury the result. */
 export function muteContractWarnings(): void {
   mutesContracts = true;
 }

@@ -16,16 +16,21 @@ import { isAvro } from './kinds.js';
 import { cached, type Repository } from './repository.js';
 
 export interface AsyncApiMessage {
-  /** What names it after `#`: a name if it has one of its own, and otherwise a JSON Pointer. */
+  /**
+   * The text after `#` that selects the message: its name, or a JSON Pointer if it has no unique
+   * name.
+   */
   fragment: string;
-  /** Its keys or its file's name, its `name` and `messageId`, and the pointers that lead to it. */
+  /**
+   * Every name that selects the message: its keys or file name, `name`, `messageId` and pointers.
+   */
   names: string[];
   place: Place;
-  /** Its members, with its traits applied. */
+  /** The message's members, with its traits applied. */
   members: Members;
-  /** The addresses of the channels that carry it. */
+  /** The addresses of the channels that carry the message. */
   addresses: string[];
-  /** Where its headers' schema stands, in itself or in a trait. */
+  /** Where the schema of the headers is, in the message itself or in a trait. */
   headers?: Place | undefined;
   error?: Error;
 }
@@ -44,7 +49,9 @@ export async function messagesOf(
   const messages = new Map<unknown, AsyncApiMessage>();
   const groups = new Set<unknown>();
 
-  /** A broken reference is one broken message, and hides no other. */
+  /**
+   * Records a failure, such as a broken `$ref`, as one broken message, so that the rest are read.
+   */
   async function guard(listed: Place, key: string | undefined, read: () => Promise<void>) {
     await read().catch((error) => {
       const names = [key ?? listed.pointer, listed.pointer];
@@ -62,7 +69,7 @@ export async function messagesOf(
         groups.add(value);
         for (const [, member] of placesIn(inside(place, 'oneOf')))
           await add(member, undefined, address);
-        // It only must not contain itself. Another channel may have the same group.
+        // `groups` only detects cycles. Another channel may use the same `oneOf` group.
         groups.delete(value);
         return;
       }
@@ -88,7 +95,7 @@ export async function messagesOf(
     for (const [name, listed] of placesIn(holder)) {
       await guard(listed, undefined, async () => {
         const channel = await repository.follow(listed);
-        // In version 2 a channel's key is its address, and one of `components` has none.
+        // In AsyncAPI 2, a channel's key is its address. A channel in `components` has no address.
         const byKey = holder.pointer === '/channels' ? name : undefined;
         const address = major === 2 ? byKey : (valueAt(inside(channel, 'address')) ?? byKey);
         for (const [key, place] of placesIn(inside(channel, 'messages'))) {
@@ -104,22 +111,28 @@ export async function messagesOf(
   return withDistinctFragments([...messages.values()]);
 }
 
-/** Two channels may each have a message of one name. Those of `components` come first, and keep theirs. */
+/**
+ * Two channels may each have a message of the same name. Such messages are selected by JSON Pointer
+ * instead, but a message in `components` keeps its name.
+ */
 function withDistinctFragments(messages: AsyncApiMessage[]): AsyncApiMessage[] {
-  const bearers = new Map<string, AsyncApiMessage[]>();
-  for (const message of messages) cached(bearers, message.fragment, () => []).push(message);
-  for (const message of [...bearers.values()].filter(({ length }) => length > 1).flat()) {
+  const byFragment = new Map<string, AsyncApiMessage[]>();
+  for (const message of messages) cached(byFragment, message.fragment, () => []).push(message);
+  for (const message of [...byFragment.values()].filter(({ length }) => length > 1).flat()) {
     const pointer = message.names.find((name) => name.startsWith('/')) ?? message.fragment;
     if (!pointer.startsWith('/components/messages/')) message.fragment = pointer;
   }
   return messages;
 }
 
-/** In version 2 a trait overrides the message, and in 3 the message wins. */
+/**
+ * Applies a message's traits. In AsyncAPI 2 a trait overrides the message, and in 3 the message
+ * wins.
+ */
 async function withTraits(place: Place, major: number, repository: Repository) {
   const traits: Place[] = [];
   for (const [, trait] of placesIn(inside(place, 'traits'))) {
-    // Traits hold no payload, and are often at an address that is not fetched.
+    // An unresolvable trait is ignored. Traits hold no payload, and often refer to a remote URL.
     traits.push(await repository.follow(trait).catch(() => trait));
   }
   const layers = major === 2 ? [place, ...traits] : [...traits, place];

@@ -19,7 +19,7 @@ import { cached, type PlacesById, type Repository } from './repository.js';
 import { copySelected, type Edits, type NeededParts, select, selectNothing } from './selection.js';
 import { restoreText } from './unquoted.js';
 
-/** What becomes one schema of the contract, or one entry of its `refs`. */
+/** The part of a document that becomes one schema of the contract, or one entry of its `refs`. */
 interface Unit {
   start: Place;
   selection: NeededParts;
@@ -27,7 +27,7 @@ interface Unit {
 }
 
 const unitAt = (start: Place): Unit => ({ start, selection: selectNothing(), keywords: new Map() });
-/** No schema lies within it, so a reference from there always goes by a key of `refs`. */
+/** A unit that contains no schema, so that a reference from it always goes through `refs`. */
 const outside = ({ document }: Place) => unitAt({ document, pointer: 'outside' });
 
 const REFERENCES = ['$ref', '$dynamicRef'];
@@ -35,7 +35,9 @@ const EDITED = [...REFERENCES, ...DEFINITIONS, '$schema', '$id', 'id', 'nullable
 const editable = new WeakMap<object, [string, SchemaNode][]>();
 const holdsEditable = new WeakSet<object>();
 
-/** The subschemas at `place` that bundling may change, found once however many contracts use them. */
+/**
+ * Returns the subschemas at `place` that bundling may change. Contracts share the cached result.
+ */
 function editableSchemas(place: Place): [string, SchemaNode][] {
   const { document } = place;
   const value = valueAt(place);
@@ -55,7 +57,7 @@ function editableSchemas(place: Place): [string, SchemaNode][] {
 export class Bundle {
   /** The documents of `refs`, by key. */
   readonly documents = new Map<string, Document>();
-  /** Where the references lead. */
+  /** The target of every reference that was followed. */
   readonly targets: Place[] = [];
   readonly #units = new Map<Document, Unit & { key: string }>();
   readonly #pending: [Unit, Place][] = [];
@@ -76,10 +78,10 @@ export class Bundle {
     const needsItsDocument = start.pointer !== '' && outlineOf(start.document).isDynamic;
     const $ref = needsItsDocument && this.#refer(outside(start), start);
     if (!$ref) this.#select(root, start);
-    // A queue, so that a chain of references takes no stack, and a cycle ends.
+    // Using a queue keeps a long chain of references off the stack, and lets a cycle terminate.
     for (const [unit, place] of this.#pending) await this.#visit(unit, place);
     this.#pending.length = 0;
-    // Where no other document is named, the schema's own `$id` can do no harm.
+    // If no other document is referenced, the root's `$id` does no harm, so it is kept.
     const ownChanges = this.#units.size === 0 ? root.keywords.get(valueAt(start)) : undefined;
     for (const id of idKeywords(start.document)) delete ownChanges?.[id];
     const schema = $ref ? { $ref } : copyOf(root);
@@ -88,7 +90,7 @@ export class Bundle {
     return (needsDraft ? { $schema: DRAFTS[stated], ...schema } : schema) as JsonSchema;
   }
 
-  /** Call it once all schemas are added. */
+  /** Returns the contract's `refs`. Call it after all schemas have been added. */
   refs(): Record<string, JsonSchema> | undefined {
     const units = [...this.#units.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
     const entries = units.map((unit) => [unit.key, copyOf(unit)]);
@@ -111,7 +113,7 @@ export class Bundle {
       if (unit.keywords.has(schema)) continue;
       const changes = document.isYaml ? restoreText(schema) : {};
       unit.keywords.set(schema, changes);
-      // An `$id` would change what the rewritten references mean.
+      // Remove each `$id`, since it would change what the rewritten references mean.
       for (const id of ids) if (typeof schema[id] === 'string') changes[id] = undefined;
       if (this.#dialect.hasNullable) Object.assign(changes, withoutNullable(schema));
       if ('$schema' in schema) changes.$schema = await this.#metaschema({ document, pointer });
@@ -124,7 +126,8 @@ export class Bundle {
         const reference = this.#refer(unit, target);
         if (!isDynamic) changes[keyword] = reference;
         if (!isDynamic || target.document === document) continue;
-        // Here each `$id` is kept, and an anchor must stay an anchor.
+        // A document with dynamic references keeps each `$id`, so the reference is made absolute. A
+        // `$dynamicRef` must also keep its anchor.
         const anchor = /#[^/]+$/.exec(schema[keyword] as string)?.[0];
         const keepsAnchor = anchor && keyword === '$dynamicRef';
         changes[keyword] = BASE_URI + (keepsAnchor ? reference.split('#')[0] + anchor : reference);
@@ -165,9 +168,9 @@ export class Bundle {
     const [uri] = schema.$schema.split('#');
     const own = !isOfficial(uri) && (await this.#repository.find(place, uri, this.#given));
     if (own && draftOf(valueAt(own))) return this.#refer(outside(place), own);
-    const cure = `name its draft with --draft (${DRAFT_NAMES})`;
+    const advice = `name its draft with --draft (${DRAFT_NAMES})`;
     const at = { ...place, pointer: child(place.pointer, '$schema') };
-    throw await faultAt(at, `$schema ${JSON.stringify(schema.$schema)} is not known: ${cure}`);
+    throw await faultAt(at, `$schema ${JSON.stringify(schema.$schema)} is not known: ${advice}`);
   }
 }
 

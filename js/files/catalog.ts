@@ -7,7 +7,10 @@ import { kindWhenNamed } from './kinds.js';
 import type { Repository } from './repository.js';
 import { contractOf, fromContractFile, type Source } from './source.js';
 
-/** By type. As in `defineCatalog`, an entry may be a bare schema, and need not state a name. */
+/**
+ * Returns a reader for each job type. As in `defineCatalog`, an entry may be a bare schema, and
+ * need not state a name.
+ */
 export function entriesOf(document: Document, repository: Repository) {
   const places = placesIn(inside({ document, pointer: '' }, 'contracts'));
   return new Map(
@@ -46,7 +49,9 @@ export async function catalogIn(document: Document, repository: Repository): Pro
   }
 }
 
-/** A catalog that comes from a module, as the file that `export` would write. */
+/**
+ * Presents a catalog from a JavaScript module as the file that `queue-contract export` would write.
+ */
 export function documentOf(catalog: Catalog, path: string, file: string): Document {
   return { value: catalog.toJSON(), path, file, isYaml: false, lineOf: async () => 1 };
 }

@@ -12,16 +12,17 @@ import { lineFinder, parseYaml } from './yaml.js';
 export type Members = Record<string, unknown>;
 
 export interface Document extends ParsedFile {
-  /** Absolute, and through no link. */
+  /** The absolute path, with symbolic links resolved. */
   path: string;
-  /** What people are told. */
+  /** The file's name as it is shown in messages. */
   file: string;
   isYaml: boolean;
-  /** What `--draft` says. It holds unless the document names a draft. */
+  /** The draft given by `--draft`. It applies unless the document names its own draft. */
   assumedDraft?: string | undefined;
   lineOf(pointer: string): Promise<number>;
 }
 
+/** A position in a document, given as a JSON Pointer. */
 export interface Place {
   document: Document;
   pointer: string;
@@ -36,7 +37,7 @@ export async function readDocument(path: string, file: string): Promise<Document
   });
   if (bytes.length > anyJson.maxBytes) throw new FileFault({ file }, 'the file is over 16 MiB');
   refuseOtherEncodings(bytes, file);
-  // YAML takes a lone CR as a line end, and the library does not.
+  // YAML treats a lone CR as a line end, but the `yaml` package does not.
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
   const isYaml = /\.ya?ml$/i.test(path) || !(/\.json$/i.test(path) || /^\s*[{[]/.test(text));
   if (isYaml && !isUtf8(bytes)) throw new FileFault({ file }, 'save the file as UTF-8');
@@ -50,14 +51,16 @@ export async function readDocument(path: string, file: string): Promise<Document
   return { ...parsed, path, file, isYaml, lineOf };
 }
 
-/** A part of a file that counts as a document of its own, as each schema of a contract file does. */
+/**
+ * Treats part of a file as a document of its own, as is done for each schema of a contract file.
+ */
 export function innerDocument(place: Place): Document {
   const { document, pointer } = place;
   const lineOf = (inner: string) => document.lineOf(pointer + inner);
   return { ...document, value: valueAt(place), lineOf };
 }
 
-/** What names a schema or a message that has no name but its file's. */
+/** The file's name without its extension. It names a schema or message that has no other name. */
 export function stemOf({ path }: Document): string {
   return basename(path).replace(/(\.schema)?\.(json|ya?ml)$/i, '');
 }

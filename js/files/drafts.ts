@@ -13,7 +13,7 @@ export type Draft = keyof typeof DRAFTS | '4' | '6' | '7';
 
 export const DRAFT_NAMES = '4, 6, 7, 2019-09 or 2020-12';
 
-/** How to read schemas that do not say it themselves. */
+/** How to read schemas that do not state their own dialect. */
 export interface Dialect {
   draft?: Draft | undefined;
   /** OpenAPI 3.0 writes `nullable: true` where JSON Schema lists the type null. */
@@ -24,7 +24,7 @@ export const OPENAPI_3_0: Dialect = { draft: 4, hasNullable: true };
 
 export const isDraft = (value: unknown): value is Draft => Object.hasOwn(DRAFTS, String(value));
 
-/** The core has the drafts' own documents. */
+/** Whether a URI is on json-schema.org. The Rust core has the drafts' metaschemas built in. */
 export const isOfficial = (uri: string) => /^https?:\/\/json-schema\.org\//.test(uri);
 
 /** The draft that a schema's `$schema` names, if it names one. */
@@ -35,7 +35,7 @@ export function draftOf(schema: unknown): Draft | undefined {
   return isOfficial(uri) && isDraft(draft) ? draft : undefined;
 }
 
-/** That of an OpenAPI or AsyncAPI document. */
+/** Returns the dialect of the schemas in an OpenAPI or AsyncAPI document. */
 export function dialectOf(document: unknown): Dialect | undefined {
   if (!isMembers(document)) return undefined;
   if ('asyncapi' in document) return { draft: 7 };

@@ -19,7 +19,9 @@ export class FileFault extends ContractDefinitionError {
   }
 }
 
-/** Node's own message adds the error's code and the system call, and may leave out the file. */
+/**
+ * Rewords a file system error. Node's message adds a code and a system call, and may omit the file.
+ */
 export function fileError(file: string, cause: NodeJS.ErrnoException): Error {
   const reason = getSystemErrorMap().get(cause.errno ?? 0)?.[1];
   return reason ? new FileFault({ file }, reason, { cause }) : cause;
@@ -31,7 +33,7 @@ const SIGNATURES: Record<string, string> = {
   '1f8b': 'is compressed with gzip: pipe it through gunzip',
 };
 
-/** Such a file has no lines to speak of, so it gets one message and not one for each line. */
+/** Refuses a UTF-16 or gzip file as a whole. Otherwise each of its "lines" would get an error. */
 export function refuseOtherEncodings(start: Buffer, file: string): void {
   const fault = SIGNATURES[start.toString('hex', 0, 2)];
   if (fault) throw new ContractDefinitionError(`${file} ${fault}`);
@@ -47,7 +49,9 @@ export function lineAndColumn(bytes: Uint8Array, offset = 0): { line: number; co
   return { line: lines.length, column };
 }
 
-/** For text that people put around JSON. `offset` is where the scanner stopped. */
+/**
+ * Returns a hint for non-JSON text, such as a comment, at the `offset` where the scanner stopped.
+ */
 export function strayTextHint(bytes: Buffer, offset: number): string | undefined {
   const found = bytes.toString('latin1', offset, offset + 7);
   if (found.startsWith('```')) return 'This is a Markdown fence. Save the JSON alone.';

@@ -1,4 +1,4 @@
-// Finds every contract in a folder. A file that cannot be read is one result, and hides no other.
+// Finds every contract in a folder. An unreadable file gives one error, and the search continues.
 import type { Contract } from '../boundary/contract/contract-types.js';
 import { messagesOf } from './asyncapi.js';
 import { entriesOf } from './catalog.js';
@@ -10,20 +10,20 @@ import { type LoadOptions, Repository } from './repository.js';
 import { contractOf, fromContractFile, fromMessage, fromSchema, type Source } from './source.js';
 
 export interface FindOptions extends LoadOptions {
-  /** Is asked about each folder, file and contract, by its location. */
+  /** Called with the location of each folder, file and contract. Return true to skip it. */
   isExcluded?: ((location: string) => boolean) | undefined;
-  /** Whether a file is known to have held contracts, and so must not be passed over. */
+  /** Whether a file is known to have held contracts, and so must not be silently skipped. */
   isExpected?: ((name: string) => boolean) | undefined;
   nameOf?: ((path: string) => string) | undefined;
   onFile?: ((done: number, total: number) => void) | undefined;
 }
 
 interface Located {
-  /** From the folder, with any fragment: `orders/asyncapi.yaml#OrderPlaced`. */
+  /** The path relative to the folder, with any fragment: `orders/asyncapi.yaml#OrderPlaced`. */
   location: string;
-  /** The location without its fragment. A file's name may have # in it too. */
+  /** The location without its fragment. It is stored because a file's name may itself contain #. */
   name: string;
-  /** As people are told it. */
+  /** The file's name as it is shown in messages. */
   file: string;
 }
 
@@ -41,7 +41,7 @@ export interface Unreadable extends Located {
 
 export type FoundContract = Readable | Unreadable;
 
-/** Definitions that only serve other contracts are left out. */
+/** Compiles the contracts that were found, except for definitions that other contracts refer to. */
 export async function compileAll(
   sources: readonly FoundContract[],
 ): Promise<((Readable & { contract: Contract }) | Unreadable)[]> {
@@ -61,7 +61,7 @@ export async function compileAll(
 
 export const isOnlyAPart = ({ kind, isShared }: Readable) => kind === 'definitions' && isShared;
 
-/** In the order of their locations. Nothing is compiled. */
+/** Returns the folder's contracts, uncompiled, in the order of their files' names. */
 export async function findSources(folder: string, options: FindOptions): Promise<FoundContract[]> {
   const { refs = [], draft, strict, nameOf, isExcluded, isExpected, onFile } = options;
   const repository = new Repository({ refs: [folder, refs].flat(), draft, strict }, nameOf);
@@ -97,7 +97,7 @@ async function readFile(
   return kind ? contractsIn(document, kind, name, repository) : [];
 }
 
-/** `name` is the file's, as locations are to have it. */
+/** Returns the contracts in one document. `name` is the file's name as it appears in locations. */
 export async function contractsIn(
   document: Document,
   kind: FileKind,
@@ -132,7 +132,10 @@ export async function contractsIn(
   return found;
 }
 
-/** Two that refer only to each other do not count, or neither would be judged. */
+/**
+ * Marks the contracts that another contract refers to. Two that refer to each other do not mark
+ * each other, since both could then be skipped.
+ */
 function markShared(contracts: Readable[]): void {
   const keyOf = ({ document, pointer }: Place) => `${document.path}#${pointer}`;
   // Each type of a catalog counts as a document of its own, at the catalog's path.

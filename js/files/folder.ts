@@ -4,23 +4,26 @@ import { join } from 'node:path';
 import { fileError } from './file-errors.js';
 
 export const EXTENSIONS = ['.json', '.yaml', '.yml'];
-/** A lock file takes long to parse. */
+/** Names that are skipped unread. Lock files are among them because they are slow to parse. */
 const NEVER_A_CONTRACT = /^(\..*|node_modules|(package|pnpm)-lock\.\w+)$/;
-/** TypeScript's settings have comments. But the schema of those settings has the same name. */
+/**
+ * TypeScript's config files have comments, and would be reported as broken JSON. But the schema of
+ * those files has the same name, so a file with such a name is sniffed.
+ */
 const TYPESCRIPT_SETTINGS = /^[jt]sconfig(\..*)?\.json$/;
 /** Snowplow names a schema after its version, as in `1-0-2`, and Wikimedia as in `1.0.2`. */
 const HAS_NO_EXTENSION = /^[^.]*$|\.\d+$/;
 const SNIFFED_BYTES = 4096;
 
 export interface ListedFile {
-  /** From the folder, with forward slashes. */
+  /** The path relative to the folder, with forward slashes. */
   name: string;
   path: string;
   /** Set for a folder that cannot be listed. */
   error?: Error;
 }
 
-/** In the order of their names. A file that links lead to as well is listed once. */
+/** Lists the files in order of name. A file that symbolic links also lead to is listed once. */
 export async function listFiles(
   folder: string,
   isExcluded: (name: string) => boolean = () => false,
@@ -56,7 +59,7 @@ export async function listFiles(
   } catch (error) {
     throw fileError(folder, error as Error);
   }
-  // Links come last, so that a file is known by its own name.
+  // Symbolic links are followed last, so that a file is listed under its real name if possible.
   for (const link of links) {
     const path = await realpath(link.path).catch(() => undefined);
     if (path) await add({ ...link, path }, await stat(path));

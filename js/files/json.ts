@@ -5,7 +5,9 @@ import { FileFault, lineAndColumn, strayTextHint } from './file-errors.js';
 
 export interface ParsedFile {
   value: unknown;
-  /** A fault that still left a value, by which to tell whether the file is a contract at all. */
+  /**
+   * An error that did not prevent parsing. The value still shows whether the file is a contract.
+   */
   fault?: FileFault | undefined;
 }
 
@@ -15,7 +17,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?(?:0|[1-9]\d*)(?:\.\d+)?(?
 export const MAX_DEPTH = 500;
 export const TOO_DEEP = `it is nested over ${MAX_DEPTH} levels deep`;
 
-/** `JSON.parse` would take the last of two equal keys, so the scanner reads the file first. */
+/** Our scanner reads the file first, because `JSON.parse` silently accepts duplicate keys. */
 export function parseJson(bytes: Buffer, file: string): ParsedFile {
   const fault = firstFault(bytes, file);
   let value: unknown;
@@ -42,7 +44,7 @@ function firstFault(bytes: Buffer, file: string): FileFault | undefined {
       .replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : '0'.padEnd(token.length)));
     scanned = tryDecodeForConsume(Buffer.from(blanked, 'latin1'), anyJson);
   }
-  // It may also be nested deeper.
+  // A schema may also be nested deeper than a message may.
   if (scanned.ok || scanned.error.code === 'TOO_DEEP') return undefined;
   const { error } = scanned;
   if (error.code === 'EMPTY_MESSAGE') return new FileFault({ file }, 'the file is empty');

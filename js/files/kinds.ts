@@ -36,7 +36,10 @@ function holdsParts(value: Members): boolean {
   return [properties, patternProperties, allOf, anyOf, oneOf, items].some(holdsSchemas);
 }
 
-/** For a file among others, such as examples and settings. Undefined unless it is sure. */
+/**
+ * Classifies a file that was found in a folder, where examples and settings may also be. Returns
+ * undefined unless the kind is certain.
+ */
 export function kindAmongOthers(value: unknown, file: string): FileKind | undefined {
   if (!isMembers(value)) return undefined;
   if (/^\d+\.\d/.test(String(value.asyncapi)) || typeof value.asyncapi === 'number') {
@@ -51,12 +54,12 @@ export function kindAmongOthers(value: unknown, file: string): FileKind | undefi
     Object.entries(versions).some(
       ([key, schema]) => looksLikeSchema(schema) || (/^\d+$/.test(key) && isSchemaForm(schema)),
     );
-  // An OpenAPI parameter has a name and a schema too, and says where it is `in`.
+  // An OpenAPI parameter also has `name` and `schema`. Its `in` member tells it apart.
   const hasSchema = typeof name === 'string' && isSchemaForm(schema) && !('in' in value);
   if (hasVersions || hasSchema) return 'contract file';
   if ('openapi' in value || 'swagger' in value) return undefined;
   const defines = DEFINITIONS.some((keyword) => holdsSchemas(value[keyword]));
-  // Many such files say `type: object` at the top, and mean nothing by it.
+  // Many files of definitions have `type: object` at the top without meaning it as a rule.
   const { type: _, ...besideType } = value;
   if (defines && !hasRule(value.type === 'object' ? besideType : value)) return 'definitions';
   const isSchema =
@@ -79,11 +82,12 @@ function isSchemaForm(value: unknown): boolean {
   );
 }
 
-/** For a file that the user has named as a contract. */
+/** Classifies a file that the user has named as a contract, so weaker evidence is enough. */
 export function kindWhenNamed(value: unknown, file: string): FileKind | undefined {
   if (typeof value === 'boolean') return 'schema';
   if (!isMembers(value)) return undefined;
-  // No option of a contract is a keyword, and a mistaken contract file must get its own errors.
+  // No contract option is a schema keyword. The test is loose, so that an invalid contract file is
+  // reported as one.
   if (('versions' in value || 'schema' in value) && ('name' in value || !hasRule(value))) {
     return 'contract file';
   }

@@ -25,9 +25,10 @@ export interface Location {
 const CHOICES_SHOWN = 20;
 
 /**
- * Reads a contract file, a JSON Schema or an AsyncAPI message, in JSON or YAML, with the files that
- * it refers to. Nothing is fetched.
- * @throws {ContractDefinitionError} naming the file and line, if one is missing or mistaken.
+ * Loads a contract from a JSON or YAML file, with the files that it refers to. The file may be a
+ * contract file, a JSON Schema or an AsyncAPI document. To choose a part of the file, add
+ * `#/pointer` or `#Name` to the location. Nothing is fetched from the network.
+ * @throws {ContractDefinitionError} if a file is missing or invalid. It names the file and line.
  */
 export async function loadContract<Message = unknown>(
   location: string | URL,
@@ -40,8 +41,8 @@ export async function loadContract<Message = unknown>(
 }
 
 /**
- * Reads a catalog's file, in JSON or YAML, with the files that it refers to.
- * @throws {ContractDefinitionError} naming the file and line, if one is missing or mistaken.
+ * Loads a catalog from a JSON or YAML file, with the files that it refers to.
+ * @throws {ContractDefinitionError} if a file is missing or invalid. It names the file and line.
  */
 export async function loadCatalog<Messages = Record<string, unknown>>(
   location: string | URL,
@@ -60,7 +61,7 @@ export async function readNamed(path: string, repository: Repository): Promise<D
   return document;
 }
 
-/** Undefined unless the location names a whole catalog. */
+/** Returns the catalog's document, or undefined unless the location names a whole catalog. */
 export async function catalogDocumentAt({ path, fragment }: Location, repository: Repository) {
   const document = await readNamed(path, repository);
   const isCatalog = fragment === '' && kindWhenNamed(document.value, document.file) === 'catalog';
@@ -112,7 +113,7 @@ export async function readSource(location: Location, repository: Repository): Pr
     );
     if (matches.length > 0 || within.length > 0 || !fragment.startsWith('/')) {
       const choices = [matches, within, messages].find(({ length }) => length > 0) ?? [];
-      throw choose(
+      throw choiceError(
         document,
         'message',
         choices.map((message) => message.fragment),
@@ -123,14 +124,14 @@ export async function readSource(location: Location, repository: Repository): Pr
     const entries = entriesOf(document, repository);
     const read = entries.get(fragment);
     if (read) return read();
-    throw choose(document, 'type', [...entries.keys()], 'this is a catalog');
+    throw choiceError(document, 'type', [...entries.keys()], 'this is a catalog');
   }
   if (fragment !== '') return fromSchema(await findSchema(top, fragment), repository);
   if (kind === 'contract file') return fromContractFile(document, repository);
   const isTyped = kind === 'definitions' && 'type' in (value as object);
   if (kind === 'schema' || isTyped || isAvro(value)) return fromSchema(top, repository);
   const definitions = definitionsIn(top);
-  if (definitions.length > 0) throw chooseSchema(top);
+  if (definitions.length > 0) throw schemaChoiceError(top);
   const shape = '{ "name": "...", "versions": { "1": <JSON Schema> } }';
   const kinds = `a JSON Schema, an AsyncAPI document or a contract file, which has the form ${shape}`;
   throw new FileFault({ file }, `this is not ${kinds}`);
@@ -147,18 +148,23 @@ export function definitionsIn(top: Place): [string, Place][] {
 async function findSchema(top: Place, fragment: string): Promise<Place> {
   const defined = definitionsIn(top).find(([name]) => name === fragment)?.[1];
   const place = placeOfFragment(top, fragment) ?? defined;
-  if (!place) throw chooseSchema(top, `#${fragment} is not in the file`);
+  if (!place) throw schemaChoiceError(top, `#${fragment} is not in the file`);
   const value = valueAt(place);
   if (isSchemaWhenNamed(value) || isAvro(value) || 'schemaFormat' in Object(value)) return place;
   throw await faultAt(place, `#${fragment} is not a schema`);
 }
 
-function chooseSchema(top: Place, fault?: string): FileFault {
+function schemaChoiceError(top: Place, fault?: string): FileFault {
   const pointers = definitionsIn(top).map(([, { pointer }]) => pointer);
-  return choose(top.document, 'schema', pointers, fault);
+  return choiceError(top.document, 'schema', pointers, fault);
 }
 
-function choose({ file }: Document, what: string, fragments: string[], fault?: string): FileFault {
+function choiceError(
+  { file }: Document,
+  what: string,
+  fragments: string[],
+  fault?: string,
+): FileFault {
   if (fragments.length === 0) return new FileFault({ file }, fault ?? `it has no ${what}`);
   const shown = fragments.slice(0, CHOICES_SHOWN).map((fragment) => `#${fragment}`);
   const more = fragments.length - shown.length;

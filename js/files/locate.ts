@@ -13,7 +13,7 @@ import type { Source } from './source.js';
 
 interface Piece {
   document: Document;
-  /** What the contract has of that document. */
+  /** The part of the document that was bundled into the contract. */
   bundled: unknown;
 }
 
@@ -29,7 +29,7 @@ function piecesOf({ definition, schemas, documents }: Source): Map<string, Piece
 
 const differences = new WeakMap<Document, WeakMap<Document, boolean>>();
 
-/** Hundreds of contracts may ask about one shared file. */
+/** The result is cached, since hundreds of contracts may share one file. */
 function differ(one: Document, other: Document): boolean {
   const known = differences.get(one) ?? new WeakMap();
   const answer = known.get(other) ?? !isDeepStrictEqual(one.value, other.value);
@@ -37,7 +37,9 @@ function differ(one: Document, other: Document): boolean {
   return answer;
 }
 
-/** Each document that has changed in a part that the contract uses, with what it was before. */
+/**
+ * Maps each document that has changed, in a part that the contract uses, to its earlier version.
+ */
 export function changedDocuments(before: Source, after: Source): Map<Document, Document> {
   const earlier = piecesOf(before);
   const changed = new Map<Document, Document>();
@@ -51,8 +53,8 @@ export function changedDocuments(before: Source, after: Source): Map<Document, D
 }
 
 /**
- * The subschema that best explains a finding at `path`: the innermost on the way there that has
- * changed, or the field's own definition in it.
+ * Returns the subschema that best explains a finding at `path`. That is the innermost changed
+ * subschema on the way to the field, or the field's own definition within that subschema.
  */
 export async function placeOfField(
   source: Source,
@@ -72,7 +74,7 @@ export async function placeOfField(
     level = await appliedInPlace(members, source);
     best = level.findLast(hasChanged) ?? withinBest ?? best;
   }
-  // The change may be further in than the finding says, as within a branch of a union.
+  // The change may lie deeper than the finding's path, as within one branch of a union.
   const [document] = changed.keys();
   best ??= document && { document, pointer: '' };
   while (best) {
@@ -94,7 +96,10 @@ function schemasOfMember(place: Place, key: string): Place[] {
   return places.filter((member) => isMembers(valueAt(member))).slice(0, 1);
 }
 
-/** These, and all that apply to the same value through references and unions. */
+/**
+ * Returns `places`, and every schema that applies to the same value through `$ref`, `allOf`,
+ * `anyOf` or `oneOf`.
+ */
 async function appliedInPlace(places: Place[], source: Source): Promise<Place[]> {
   const found = new Map(places.map((place) => [valueAt(place), place]));
   for (const [schema, place] of found) {

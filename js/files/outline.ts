@@ -1,4 +1,4 @@
-// What a schema holds that matters for finding files: its identifiers and its references.
+// Indexes what is needed to resolve references in a document: its `$id`s and its anchors.
 import { type SchemaNode, subschemas } from '../boundary/contract/plain-schema.js';
 import {
   type Document,
@@ -13,7 +13,7 @@ import {
 import { draftOf } from './drafts.js';
 import { DEFINITIONS } from './kinds.js';
 
-/** What a relative `$id` is read against, as in the core. */
+/** The base URI against which a relative `$id` is resolved. The Rust core uses the same one. */
 export const BASE_URI = 'json-schema:///';
 
 export function joinUri(base: string, reference: string): string {
@@ -22,25 +22,30 @@ export function joinUri(base: string, reference: string): string {
   return URL.canParse(uri, base) ? new URL(uri, base).href : uri;
 }
 
-/** The innermost schema with an `$id` around some place, or else the document. */
+/**
+ * A schema resource: the innermost schema with an `$id` around some place, or else the document.
+ */
 export interface Resource {
   uri: string;
   pointer: string;
 }
 
 export interface Outline {
-  /** Pointers, by URI. That of an anchor ends in `#name`. */
+  /** The JSON Pointer of each `$id` and anchor, by URI. An anchor's URI ends in `#name`. */
   pointers: Map<string, string>;
-  /** By pointer. */
+  /** The schemas that have an `$id`, by JSON Pointer. */
   resources: Map<string, Resource>;
-  /** Where `$dynamicRef` or `$recursiveRef` lead depends on each `$id` on the way there. */
+  /**
+   * Whether the document uses dynamic references or anchors. The target of such a reference depends
+   * on each `$id` on the way to it.
+   */
   isDynamic: boolean;
 }
 
 const DYNAMIC = ['$dynamicRef', '$dynamicAnchor', '$recursiveRef', '$recursiveAnchor'];
 const outlines = new WeakMap<Document, Outline>();
 
-/** Draft 4 writes `id`. A document that names no draft may be read as any. */
+/** Draft 4 uses `id`, and later drafts use `$id`. If the document names no draft, both count. */
 export function idKeywords({ value }: Document): string[] {
   const draft = draftOf(value);
   return draft === undefined ? ['$id', 'id'] : [draft === '4' ? 'id' : '$id'];
@@ -82,7 +87,10 @@ export function resourceAt({ document, pointer }: Place): Resource {
   }
 }
 
-/** The schema at `place` and those within it, but for definitions, which only a reference applies. */
+/**
+ * Returns the schema at `place` and its subschemas. Definitions are skipped, since they apply only
+ * through a reference, unless the document has dynamic references.
+ */
 export function appliedSchemas(place: Place): [string, SchemaNode][] {
   const keepsDefinitions = outlineOf(place.document).isDynamic;
   const unapplied = new Set<unknown>();
@@ -99,7 +107,7 @@ export function appliedSchemas(place: Place): [string, SchemaNode][] {
   return applied;
 }
 
-/** The values on the way to a place, outermost first, and its own. */
+/** Returns the values on the way to a place, from the document's root to the place's own value. */
 export function valuesDownTo({ document, pointer }: Place): unknown[] {
   const values = [document.value];
   for (const key of keysOf(pointer)) values.push(memberOf(values.at(-1), key));

@@ -1,4 +1,4 @@
-// How one path stands to another, and to the working directory.
+// Compares paths, and shortens them for display.
 import { isAbsolute, relative, sep } from 'node:path';
 
 export function isWithin(folder: string, path: string): boolean {

@@ -18,12 +18,22 @@ import { EXTENSIONS, listFiles } from './folder.js';
 import { BASE_URI, joinUri, outlineOf, resourceAt } from './outline.js';
 import { displayName, isWithin } from './paths.js';
 
+/** The options of `loadContract` and `loadCatalog`. */
 export interface LoadOptions {
-  /** Folders in which a `$ref` that names no file beside its own is looked up, by `$id` or path. */
+  /**
+   * Folders in which to look up a `$ref`, by `$id` or by path, if it names no file relative to the
+   * referring file. Default: none.
+   */
   refs?: string | readonly string[] | undefined;
-  /** The draft of each schema whose `$schema` is missing or names no draft. */
+  /**
+   * The JSON Schema draft to assume where `$schema` is missing or names no known draft. Default:
+   * 2020-12, or the draft that an enclosing OpenAPI or AsyncAPI document implies.
+   */
   draft?: Draft | undefined;
-  /** Default: true. With false, a misspelled keyword such as `requierd` is only a warning. */
+  /**
+   * With false, a misspelled keyword such as `requierd` only causes a warning. Default: true, which
+   * makes loading fail.
+   */
   strict?: boolean | undefined;
 }
 
@@ -35,7 +45,7 @@ const MAX_HOPS = 100;
 
 export class Repository {
   readonly draft: Draft | undefined;
-  /** What each contract that is read gets, beside its own settings. */
+  /** Settings that are applied to every contract that is read, over the contract's own. */
   readonly settings: { strict?: false };
   readonly nameOf: (path: string) => string;
   readonly #folders: string[];
@@ -50,7 +60,9 @@ export class Repository {
     this.nameOf = nameOf;
   }
 
-  /** `path` leads through no link. The document may have a `fault`. */
+  /**
+   * Reads a file once. `path` must have its symbolic links resolved. The result may have a `fault`.
+   */
   read(path: string): Promise<Document> {
     return cached(this.#documents, path, async () => ({
       ...(await readDocument(path, this.nameOf(path))),
@@ -58,7 +70,9 @@ export class Repository {
     }));
   }
 
-  /** What `reference` names, where it stands at `from`. Undefined for a draft's own document. */
+  /**
+   * Returns the target of the `reference` at `from`, or undefined if it is an official metaschema.
+   */
   async resolve(from: Place, reference: unknown, given?: PlacesById): Promise<Place | undefined> {
     if (typeof reference !== 'string') {
       throw await faultAt(from, '$ref must be a string. In YAML, put one with # in quotes');
@@ -67,13 +81,14 @@ export class Repository {
     const resource = resourceAt(from);
     const top = { document: from.document, pointer: '' };
     if (isOfficial(joinUri(resource.uri, uri)) && uri !== '') return undefined;
-    // AsyncAPI's tools, among others, read `#/...` from the top of the file, whatever `$id` says.
+    // As a fallback, resolve `#/...` from the top of the file and ignore `$id`, as AsyncAPI tools
+    // do.
     const starts =
       uri === '' ? [{ ...top, ...resource }, top] : [await this.find(from, uri, given)];
     for (const start of starts) {
       if (!start) {
-        const cure = 'Nothing is fetched: name the folder that holds it with --refs';
-        throw await faultAt(from, `$ref ${JSON.stringify(reference)} names no file. ${cure}`);
+        const advice = 'Nothing is fetched: name the folder that holds it with --refs';
+        throw await faultAt(from, `$ref ${JSON.stringify(reference)} names no file. ${advice}`);
       }
       const target = placeOfFragment(start, fragment);
       if (target) return target;
@@ -82,7 +97,9 @@ export class Repository {
     throw await faultAt(from, `$ref names #${fragment}, which is not in ${file}`);
   }
 
-  /** Where an object that only stands for another leads in the end. */
+  /**
+   * Follows a chain of `$ref` objects to its end. It stops at an object that `standsIn` rejects.
+   */
   async follow(start: Place, standsIn = (_: object) => true): Promise<Place> {
     let place = start;
     for (let hops = 0; hops < MAX_HOPS; hops++) {
@@ -98,7 +115,8 @@ export class Repository {
   /** The document, or the part with an `$id`, that `uri` names. */
   async find(from: Place, uri: string, given?: PlacesById): Promise<Place | undefined> {
     const { document } = from;
-    // The second is for an `$id` such as `common/user.json`, which references repeat as it is.
+    // The second URI is for a relative `$id` such as `common/user.json` that references repeat
+    // verbatim.
     const uris = [joinUri(resourceAt(from).uri, uri), joinUri(BASE_URI, uri)];
     const own = outlineOf(document).pointers.get(uris[0]);
     if (own !== undefined) return { document, pointer: own };
@@ -107,16 +125,18 @@ export class Repository {
 
     const written = percentDecode(uri.replace(/^file:(\/\/)?/, ''));
     const path = /^[a-z][\w+.-]+:/i.test(written) ? undefined : written;
-    // A leading slash means the top of a `refs` folder. From the disk's root, both sides of a
-    // comparison would read today's file.
+    // A leading slash means the top of a `refs` folder. If it meant the root of the disk, both
+    // sides of a comparison would read the current file.
     const beside = path && !isAbsolute(path) && (await this.#open(dirname(document.path), path));
     if (beside) return beside;
-    const isHome = (folder: string) => Number(isWithin(resolve(folder), document.path));
-    for (const folder of this.#folders.toSorted((a, b) => isHome(b) - isHome(a))) {
+    const containsDocument = (folder: string) => Number(isWithin(resolve(folder), document.path));
+    for (const folder of this.#folders.toSorted(
+      (a, b) => containsDocument(b) - containsDocument(a),
+    )) {
       const index = await cached(this.#indexes, folder, () => this.#index(folder));
       const byId = uris.map((known) => index.get(known)).find(Boolean) ?? [];
       const rival = byId.find((place) => !isDeepStrictEqual(valueAt(place), valueAt(byId[0])));
-      if (byId.length > 0 && !rival) return sound(byId[0]);
+      if (byId.length > 0 && !rival) return throwIfFaulty(byId[0]);
       const byPath = path && (await this.#open(folder, path));
       if (byPath) return byPath;
       if (!rival) continue;
@@ -134,13 +154,16 @@ export class Repository {
       }
       return undefined;
     });
-    return path === undefined ? path : sound({ document: await this.read(path), pointer: '' });
+    return path === undefined
+      ? path
+      : throwIfFaulty({ document: await this.read(path), pointer: '' });
   }
 
   async #index(folder: string): Promise<PlacesById> {
     const index: PlacesById = new Map();
     for (const { path } of await listFiles(folder)) {
-      // A file that nothing names may be broken. If one is named, its `$id` is reported as missing.
+      // Skip broken files, which may be unrelated. A reference to one is reported as naming no
+      // file.
       const document = await this.read(path).catch(() => undefined);
       if (document) addToIndex(index, document);
     }
@@ -166,7 +189,7 @@ export function placeOfFragment(start: Place, fragment: string): Place | undefin
   return valueAt(place) === undefined ? undefined : place;
 }
 
-function sound(place: Place): Place {
+function throwIfFaulty(place: Place): Place {
   if (place.document.fault) throw place.document.fault;
   return place;
 }

@@ -12,7 +12,7 @@ export interface NeededParts {
 
 export const selectNothing = (): NeededParts => ({ isWhole: false, members: new Map() });
 
-/** Returns false if that part was selected already. */
+/** Selects the part at `pointer`. Returns false if that part was already selected. */
 export function select(top: NeededParts, pointer: string): boolean {
   const part = keysOf(pointer).reduce(
     (outer, key) => cached(outer.members, key, selectNothing),
@@ -24,11 +24,13 @@ export function select(top: NeededParts, pointer: string): boolean {
 }
 
 export interface Edits {
-  /** By subschema. Undefined takes a keyword out. */
+  /** The new keyword values for each subschema. A value of undefined removes the keyword. */
   keywords: Map<unknown, Members>;
-  /** Any other value is used as it is, since hundreds of contracts may share it. */
+  /**
+   * Whether a value may need edits. Other values are not copied, since many contracts share them.
+   */
   mayChange(value: object): boolean;
-  /** Otherwise a subschema in `keywords` keeps only the definitions that are selected. */
+  /** If false, a subschema in `keywords` keeps only those of its definitions that are selected. */
   keepsDefinitions: boolean;
 }
 

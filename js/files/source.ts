@@ -23,26 +23,30 @@ import { FileFault } from './file-errors.js';
 import { BASE_URI, joinUri } from './outline.js';
 import { addToIndex, type PlacesById, type Repository } from './repository.js';
 
-/** How an AsyncAPI message travels. */
+/** How an AsyncAPI message is transported: its channels and its headers. */
 export interface Carriage {
-  /** Of its channels, sorted. */
+  /** The addresses of the message's channels, sorted. */
   addresses: string[];
-  /** A contract for its headers. */
+  /** A contract for the message's headers. */
   headers: ContractFile;
 }
 
+/** A contract's definition, with the places in the files where its parts were written. */
 export interface Source {
   definition: ContractFile;
-  /** Set unless it is a contract file, which states its name. */
+  /**
+   * Set if the name was derived from a title, a key or a file's name. A contract file states its
+   * own.
+   */
   hasDerivedName?: true;
   carriage?: Carriage;
   /** Where the contract was written. */
   place: Place;
-  /** Where each schema was written, by version. That of a contract without versions is under ''. */
+  /** Where each version's schema was written. A contract without versions uses the key ''. */
   schemas: Map<string, Place>;
   /** The documents of `definition.refs`, by key. */
   documents: Map<string, Document>;
-  /** Where its references lead. */
+  /** The target of each of the contract's references. */
   targets: Place[];
   resolve(from: Place, reference: unknown): Promise<Place | undefined>;
 }
@@ -70,7 +74,7 @@ export async function fromMessage(
   return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
 }
 
-/** Headers are no part of the contract, so any that cannot be read count as none. */
+/** Headers are not part of the contract, so unreadable headers are treated as absent. */
 async function headersOf({ place, headers }: AsyncApiMessage, repository: Repository) {
   const name = 'headers';
   try {
@@ -85,7 +89,7 @@ async function headersOf({ place, headers }: AsyncApiMessage, repository: Reposi
 
 interface WrittenSchema {
   name: string;
-  /** They hold its description and owner. */
+  /** The members that hold the description and the owner. */
   members: Members;
   place: Place;
   schema: Place;
@@ -95,7 +99,7 @@ interface WrittenSchema {
 async function bundled(written: WrittenSchema, repository: Repository): Promise<Source> {
   const { name, members, place, dialect } = written;
   const bundle = new Bundle(repository, dialect);
-  // A message that states no payload may have any.
+  // A message that states no payload accepts any payload.
   const schema = valueAt(written.schema) === undefined ? {} : await bundle.add(written.schema);
   const about = { description: text(members.description), owner: text(members['x-owner']) };
   return {
@@ -115,7 +119,10 @@ async function bundled(written: WrittenSchema, repository: Repository): Promise<
   };
 }
 
-/** For a contract that has loaded: what we cannot follow, the core could. */
+/**
+ * A resolver that never throws. It is for a contract that has already loaded, so the Rust core
+ * could follow any reference that fails here.
+ */
 function lenientResolver(repository: Repository, given?: PlacesById): Source['resolve'] {
   return (from, reference) => repository.resolve(from, reference, given).catch(() => undefined);
 }
@@ -138,7 +145,7 @@ export async function fromContractFile(file: Document, repository: Repository): 
     addToIndex(given, document);
   }
   const common = { place, schemas, resolve: lenientResolver(repository, given) };
-  // YAML always takes the long way, on which its unquoted text is restored.
+  // A YAML file is always bundled, because bundling restores its unquoted strings.
   const hasSchemas = [...roots.values()].some(({ value }) => isMembers(value));
   if (!hasSchemas || (!file.isYaml && isComplete(written))) {
     return { ...common, definition: written, documents: inline, targets: [] };
@@ -153,7 +160,7 @@ export async function fromContractFile(file: Document, repository: Repository): 
   return { ...common, definition, documents: bundle.documents, targets: bundle.targets };
 }
 
-/** A contract file that needs no other file is taken as it is written, mistakes and all. */
+/** Whether a contract file needs no other file. Such a file is used as written, even if invalid. */
 function isComplete(definition: ContractFile): boolean {
   try {
     defineContract(definition);
@@ -163,7 +170,7 @@ function isComplete(definition: ContractFile): boolean {
   }
 }
 
-/** How the core says where a mistake is. */
+/** Matches the Rust core's error message for a mistake in a schema, and captures its location. */
 const MISTAKE = /^Contract ".*?": (?:schema|version (\d+)|refs\["(.*?)"\]): at (\S*?)#(.*?): (.*)/s;
 
 /** Compiles the contract. A mistake is reported at the line where it was written. */
@@ -180,12 +187,12 @@ export async function contractOf(source: Source, file: string): Promise<Contract
     const position = await positionOf(place);
     const where = `${version && `version ${version}: `}at #${place.pointer}`;
     const isGuess = what.includes('in draft 2020-12') && !draftOf(place.document.value);
-    const cure = isGuess ? '. Name an older draft with $schema or --draft' : '';
-    // A contract file that is taken as written keeps the core's own words.
+    const advice = isGuess ? '. Name an older draft with $schema or --draft' : '';
+    // For a contract file that was used as written, the core's message is already accurate.
     const isAsWritten = source.definition === source.place.document.value;
     const fault = isAsWritten
       ? new FileFault({ file }, message, { cause })
-      : new FileFault(position, `${where}: ${what}${cure}`, { cause });
+      : new FileFault(position, `${where}: ${what}${advice}`, { cause });
     throw Object.assign(fault, { position });
   }
 }

@@ -1,5 +1,5 @@
-// YAML reads an unquoted `1.10`, `007` or `null` as no string. Where a schema can only mean a
-// string, the text that was typed is taken.
+// YAML reads an unquoted `1.10`, `007` or `null` as a number or null. Where a schema can only mean
+// a string, this file restores the text that the author typed.
 import type { SchemaNode } from '../boundary/contract/plain-schema.js';
 import type { Members } from './document.js';
 import { textOf } from './yaml.js';

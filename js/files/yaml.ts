@@ -1,5 +1,6 @@
-// Reads YAML 1.2 as JSON values. The library parses; its own conversion is not used, because that
-// takes quadratic time over many keys or aliases, and forgets how a scalar was typed.
+// Reads YAML 1.2 as JSON values. The `yaml` package parses the text, but its conversion to values
+// is not used. That conversion takes quadratic time over many keys or aliases, and loses a scalar's
+// source text.
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { FileFault } from './file-errors.js';
 import { MAX_DEPTH, type ParsedFile, TOO_DEEP } from './json.js';
@@ -18,18 +19,20 @@ const OPTIONS = {
 } as const;
 
 const NO_BREAK_SPACE = 'a no-break space stands where YAML needs a space';
-/** Causes that the library's message would not name. */
+/** Common causes of a syntax error that the parser's own message would not explain. */
 const STRAY_TEXT: [RegExp, string][] = [
   [/^<{7} /m, 'it has an unresolved merge conflict'],
   [/^```/m, 'it has a Markdown fence'],
   [/^ *-?\u00a0|:\u00a0/m, NO_BREAK_SPACE],
 ];
 
-const typedText = new WeakMap<object, Map<string, string>>();
+const sourceTexts = new WeakMap<object, Map<string, string>>();
 
-/** What was typed for a member that YAML read as a number, a boolean or null: `1.10` for 1.1. */
+/**
+ * Returns the source text of a member that YAML read as a number, boolean or null, such as `1.10`.
+ */
 export function textOf(holder: object, key: string | number): string | undefined {
-  return typedText.get(holder)?.get(String(key));
+  return sourceTexts.get(holder)?.get(String(key));
 }
 
 export async function parseYaml(text: string, file: string): Promise<ParsedFile> {
@@ -62,7 +65,9 @@ class YamlReader {
   readonly #yaml: Yaml;
   readonly #faultAt: (offset: number, reason: string) => FileFault;
   readonly #anchors = new Map<string, ParsedNode>();
-  /** An anchor's name may be used again, so each alias is tied to its node where it stands. */
+  /**
+   * The target of each alias. An anchor's name may be reused, so an alias is bound when first read.
+   */
   readonly #targets = new Map<ParsedNode, ParsedNode | undefined>();
   readonly #open = new Set<ParsedNode>();
   #outermostAlias: ParsedNode | undefined;
@@ -119,7 +124,8 @@ class YamlReader {
 
   #list(items: ParsedNode[]): unknown[] {
     const list = items.map((item) => this.read(item));
-    for (const [index, item] of items.entries()) remember(list, `${index}`, this.#typed(item));
+    for (const [index, item] of items.entries())
+      rememberSourceText(list, `${index}`, this.#sourceText(item));
     return list;
   }
 
@@ -128,7 +134,7 @@ class YamlReader {
     const ownKeys = new Set<string>();
     for (const { key, value: node } of items) {
       const keyValue = this.read(key);
-      const name = this.#typed(key) ?? keyValue;
+      const name = this.#sourceText(key) ?? keyValue;
       const value = this.read(node);
       if (typeof name !== 'string') {
         this.note(key.range[0], 'a key must be text');
@@ -144,15 +150,15 @@ class YamlReader {
       } else {
         if (ownKeys.has(name)) this.note(key.range[0], `the key ${name} appears twice`);
         ownKeys.add(name);
-        members.set(name, { value, text: this.#typed(node) });
+        members.set(name, { value, text: this.#sourceText(node) });
       }
     }
     const map = Object.fromEntries([...members].map(([name, { value }]) => [name, value]));
-    for (const [name, { text }] of members) remember(map, name, text);
+    for (const [name, { text }] of members) rememberSourceText(map, name, text);
     return map;
   }
 
-  #typed(node: ParsedNode | null): string | undefined {
+  #sourceText(node: ParsedNode | null): string | undefined {
     const scalar = node && (this.#targets.get(node) ?? node);
     return this.#yaml.isScalar(scalar) && typeof scalar.value !== 'string'
       ? scalar.source
@@ -160,16 +166,19 @@ class YamlReader {
   }
 }
 
-function remember(holder: object, key: string, text: string | undefined): void {
+function rememberSourceText(holder: object, key: string, text: string | undefined): void {
   if (text !== undefined)
-    typedText.set(holder, (typedText.get(holder) ?? new Map()).set(key, text));
+    sourceTexts.set(holder, (sourceTexts.get(holder) ?? new Map()).set(key, text));
 }
 
 function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
-/** Gives the line of a member, or of the nearest one above it. It serves JSON too, which is YAML. */
+/**
+ * Returns a function that gives the line of a member, or of its nearest existing ancestor. It works
+ * for JSON too, since JSON is valid YAML.
+ */
 export async function lineFinder(text: string): Promise<(keys: string[]) => number> {
   const { parseDocument, isMap, isSeq, LineCounter } = await import('yaml');
   const lineCounter = new LineCounter();

@@ -1,6 +1,8 @@
-// Builds an accepted message from its tokens, without parsing it again. src/json/tape.rs defines
-// them: four words each, of which the first holds the kind and a shape's slot.
-// src/wasm/hand_over.rs has marked its dates and big integers, and the members to leave out.
+// Builds the JavaScript value of an accepted message from the scanner's tokens, without parsing the
+// message again. src/json/tape.rs defines the tokens. Each token is four 32-bit words, and the
+// first word holds its kind and, for an object, the slot of its shape. A shape is a list of keys
+// that the scanner has learned. src/wasm/hand_over.rs has already marked the dates, the big
+// integers and the members to leave out.
 import type { ModuleMemory } from '../wasm/memory.js';
 import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
 import {
@@ -14,27 +16,34 @@ import {
 } from './plain-values.js';
 
 /**
- * One string is copied out of the module for about this many characters, and short strings are
- * slices of it. A slice keeps its parent alive, so this is the most that a kept id can hold on to.
+ * Text is copied out of WebAssembly memory in windows of this many characters, and short strings
+ * are slices of a window. A slice keeps its window alive, so the window's size limits how much
+ * memory a retained id can hold on to.
  */
 const WINDOW = 1024;
-/** Up to this many bytes, spelling a message's strings costs less than one call into Node. */
+/**
+ * In a message of up to this many bytes, building the strings with `spellers` costs less than one
+ * call into Node.
+ */
 const SHORT_MESSAGE = 160;
-const TOKEN = 4;
+const TOKEN_WORDS = 4;
 const LITERALS = [null, false, true];
 /** From this many keys on, V8 keeps an object as a hash table. */
 const TABLE_KEYS = 128;
-/** With fewer keys, calling JSON.parse costs more than it saves. */
+/** For an object with fewer keys than this, calling JSON.parse costs more than it saves. */
 const FEWEST_PARSED_KEYS = 6;
-/** How many bits of a key's fingerprint choose its place among the recent keys. */
+/** How many bits of a key's fingerprint make up its index in `recentKeys`. */
 const RECENT_KEY_BITS = 12;
 const LONGEST_RECENT_KEY = 64;
 const CLOSING_BRACE = 0x7d;
-/** Points and coordinates come by the thousand, and V8 never makes a copy in the old generation. */
+/**
+ * The template for arrays of two numbers, such as coordinates, which come by the thousand. They are
+ * made by copying the template, because V8 never allocates a copy in the old generation.
+ */
 const NUMBER_PAIR = [0.5, 0.5];
 const HIGHEST_INDEX = 2 ** 32 - 2;
 
-/** As the kind of a key, it says that the member is left out. */
+/** A key token of this kind marks a member that is to be left out. */
 const NULL = 0;
 const INTEGER = 3;
 const DECIMAL = 4;
@@ -45,24 +54,27 @@ const OBJECT = 9;
 /** Builds an object of one shape from its token. */
 type Constructor = (builder: ValueBuilder, at: number) => object;
 
-/** `kind` is that of its value, in the object that the shape was learned from. */
+/** A member of a shape. `kind` is the token kind of its value when the shape was learned. */
 interface ShapeMember {
-  /** Undefined if it is left out. */
+  /** Undefined if the member is left out. */
   key: string | undefined;
   kind: number;
 }
 
 /**
- * One for each instance of the module. Its members are not `#private`, which would make them too
- * large to be inlined into constructors.
+ * Each WebAssembly instance has one builder. The members are not `#private`, because that would
+ * make the methods too large for V8 to inline into the generated constructors.
  */
 export class ValueBuilder {
-  /** Whether the last message had a key such as `__proto__`, for which each library has a rule. */
+  /**
+   * Whether the last message had a key such as `__proto__`. Each schema library treats such keys in
+   * its own way, so the library must then be run.
+   */
   hasReservedKey = false;
-  /** By slot. They are dropped when the module has forgotten its shapes. */
+  /** The constructors by shape slot. They are dropped when Rust clears its table of shapes. */
   private constructors: (Constructor | undefined)[] = [];
   private rootConstructors: (Constructor | undefined)[] = [];
-  /** Ordinary keys that have been used lately. V8 has looked them up already, unlike a new string. */
+  /** A cache of ordinary keys. V8 has already interned these strings, so they are faster to use. */
   private readonly recentKeys = new Array<string>(1 << RECENT_KEY_BITS).fill('');
   private parsedCount = 0;
   private generation = 0;
@@ -72,7 +84,7 @@ export class ValueBuilder {
   private ascii = '';
   private asciiStart = 0;
   private asciiEnd = 0;
-  /** The current window of the strings that the module has turned into UTF-16. */
+  /** The current window of the strings that Rust has converted to UTF-16. */
   private text = '';
   private textStart = 0;
   private textEnd = 0;
@@ -91,7 +103,7 @@ export class ValueBuilder {
     const slot = memory.words[root] >> 16;
     const value =
       slot > 0
-        ? (this.rootConstructors[slot] ?? this.learn(root, true))(this, root)
+        ? (this.rootConstructors[slot] ?? this.learnShape(root, true))(this, root)
         : this.read(root);
     this.ascii = this.text = '';
     return value;
@@ -107,10 +119,10 @@ export class ValueBuilder {
     return this.memory.words[at] === ASCII ? this.readAscii(at) : this.readOther(at);
   }
 
-  /** The token after the value at `at`. */
+  /** Returns the position of the token that follows the whole value at `at`. */
   after(at: number): number {
     const { words } = this.memory;
-    return at + (words[at] >= ARRAY ? TOKEN * words[at + 3] : TOKEN);
+    return at + (words[at] >= ARRAY ? TOKEN_WORDS * words[at + 3] : TOKEN_WORDS);
   }
 
   private readAscii(at: number): string {
@@ -126,8 +138,9 @@ export class ValueBuilder {
     const head = words[at];
     if (head < INTEGER) return head < 0 ? this.readNative(at) : LITERALS[head];
     if (head < ASCII) return this.readNumber(at);
-    if (head > OBJECT) return (this.constructors[head >>> 16] ?? this.learn(at, false))(this, at);
-    if (head === ARRAY) return this.readArray(at + TOKEN, words[at + 2]);
+    if (head > OBJECT)
+      return (this.constructors[head >>> 16] ?? this.learnShape(at, false))(this, at);
+    if (head === ARRAY) return this.readArray(at + TOKEN_WORDS, words[at + 2]);
     return head === OBJECT ? this.readObject(at) : this.readText(at);
   }
 
@@ -169,7 +182,7 @@ export class ValueBuilder {
   }
 
   private readArray(first: number, count: number): unknown[] {
-    // Pushing to an empty array makes room for 17 elements.
+    // Short arrays are made at their exact size, since a first push allocates room for 17 elements.
     if (count === 0) return listOf();
     if (count === 1) return listOf(this.read(first));
     if (this.isNumber(first) && this.areNumbers(first, count))
@@ -190,11 +203,11 @@ export class ValueBuilder {
 
   private areNumbers(first: number, count: number): boolean {
     let index = 1;
-    while (index < count && this.isNumber(first + TOKEN * index)) index++;
+    while (index < count && this.isNumber(first + TOKEN_WORDS * index)) index++;
     return index === count;
   }
 
-  /** These arrays keep their numbers unboxed. */
+  /** Builds an array of numbers in a way that lets V8 store them unboxed. */
   private readNumbers(first: number, count: number): number[] {
     const { doubles } = this.memory;
     const start = (first >> 1) + 1;
@@ -203,49 +216,58 @@ export class ValueBuilder {
     return array;
   }
 
-  /** For an object of no known shape. */
+  /** Builds an object that has no generated constructor. */
   private readObject(at: number): object {
-    const first = at + TOKEN;
+    const first = at + TOKEN_WORDS;
     const count = this.memory.words[at + 2];
     if (count >= TABLE_KEYS) return this.readTable(first, count);
     const mayParse = count >= FEWEST_PARSED_KEYS && this.isFlatWithNewKeys(at, count);
-    return mayParse ? this.parse(at, count) : this.readMembers(first, count);
+    return mayParse ? this.parseFlatObject(at, count) : this.readMembers(first, count);
   }
 
-  /** Flat means that it holds only ASCII scalars, and that the module has marked none of them. */
+  /**
+   * Whether an object is flat, and its first or last key is not in `recentKeys`. Flat means that it
+   * holds only ASCII scalars, and that Rust has marked none of them.
+   */
   private isFlatWithNewKeys(object: number, count: number): boolean {
     const { words } = this.memory;
-    const first = object + TOKEN;
-    const lastKey = first + 2 * TOKEN * (count - 1);
-    for (let key = first; key <= lastKey; key += 2 * TOKEN) {
-      if ((words[key] & 0xffff) !== ASCII || words[key + TOKEN] >>> 0 > ASCII) return false;
+    const first = object + TOKEN_WORDS;
+    const lastKey = first + 2 * TOKEN_WORDS * (count - 1);
+    for (let key = first; key <= lastKey; key += 2 * TOKEN_WORDS) {
+      if ((words[key] & 0xffff) !== ASCII || words[key + TOKEN_WORDS] >>> 0 > ASCII) return false;
     }
     return this.recentKey(first) === undefined || this.recentKey(lastKey) === undefined;
   }
 
-  /** JSON.parse makes new keys, such as ids, twice as fast as JavaScript can. Rust has judged the text. */
-  private parse(object: number, count: number): object {
+  /**
+   * Builds a flat object with JSON.parse, which creates new keys, such as ids, twice as fast as
+   * JavaScript code can. Rust has already validated the text.
+   */
+  private parseFlatObject(object: number, count: number): object {
     const { words, bytes, text } = this.memory;
-    const last = object + 2 * TOKEN * count;
+    const last = object + 2 * TOKEN_WORDS * count;
     const from = words[last] === ASCII ? words[last + 2] + words[last + 3] : words[last + 1];
     const end = bytes.indexOf(CLOSING_BRACE, this.message + from) + 1;
     const parsed = JSON.parse(text.latin1Slice(this.message + words[object + 1], end));
     this.hasReservedKey ||= hasReserved(parsed);
-    // If these keys are no ids after all, later objects find them here.
-    const sample = object + TOKEN + 2 * TOKEN * (this.parsedCount++ % count);
-    this.remember(sample, this.decodeKey(sample));
+    // Cache one of the keys. If the keys do repeat, later objects will then skip JSON.parse.
+    const sample = object + TOKEN_WORDS + 2 * TOKEN_WORDS * (this.parsedCount++ % count);
+    this.rememberKey(sample, this.decodeKey(sample));
     return parsed;
   }
 
-  /** An object without a prototype is a hash table from the start, and has no setter to run. */
+  /**
+   * Builds an object with many keys. It starts without a prototype, so that V8 makes it a hash
+   * table from the start and no inherited setter can run.
+   */
   private readTable(first: number, count: number): object {
     const table = Object.create(null);
     let isSparse = false;
-    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
+    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN_WORDS)) {
       if ((this.memory.words[at] & 0xffff) === NULL) continue;
       const key = this.readKey(at);
       if (!isSparse) isSparse = makeSparseFor(key, table, count);
-      table[key] = this.read(at + TOKEN);
+      table[key] = this.read(at + TOKEN_WORDS);
     }
     this.hasReservedKey ||= hasReserved(table);
     return Object.setPrototypeOf(table, Object.prototype);
@@ -254,12 +276,12 @@ export class ValueBuilder {
   private readMembers(first: number, count: number): object {
     const object: Record<string, unknown> = {};
     let isSparse = false;
-    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN)) {
+    for (let index = 0, at = first; index < count; index++, at = this.after(at + TOKEN_WORDS)) {
       if ((this.memory.words[at] & 0xffff) === NULL) continue;
       const recent = this.recentKey(at);
       const key = recent ?? this.readKey(at);
-      const value = this.read(at + TOKEN);
-      if (recent !== undefined || this.remember(at, key)) object[key] = value;
+      const value = this.read(at + TOKEN_WORDS);
+      if (recent !== undefined || this.rememberKey(at, key)) object[key] = value;
       else if (isReserved(key)) this.addReserved(object, key, value);
       else {
         if (!isSparse) isSparse = makeSparseFor(key, object, count);
@@ -281,8 +303,11 @@ export class ValueBuilder {
     return key;
   }
 
-  /** Returns whether the key is an ordinary one. Only ASCII can be compared with a message's bytes. */
-  private remember(at: number, key: string): boolean {
+  /**
+   * Returns whether the key is an ordinary one, and caches it if it is also short and ASCII. Only
+   * an ASCII key can be compared directly with a message's bytes.
+   */
+  private rememberKey(at: number, key: string): boolean {
     if (!isOrdinaryKey(key)) return false;
     const head = this.memory.words[at];
     if ((head & 0xffff) === ASCII && key.length <= LONGEST_RECENT_KEY) {
@@ -301,7 +326,7 @@ export class ValueBuilder {
     return (this.memory.words[at] & 0xffff) === ASCII ? this.readAscii(at) : this.decodeKey(at);
   }
 
-  /** Keys stay in UTF-8, because those of a known shape are never read. */
+  /** Rust does not convert keys to UTF-16, because the keys of a known shape are never read. */
   private decodeKey(at: number): string {
     const { words, text } = this.memory;
     const start = this.message + words[at + 2];
@@ -309,55 +334,62 @@ export class ValueBuilder {
   }
 
   /** Makes the constructor for the shape of the object at `object`. */
-  private learn(object: number, isRoot: boolean): Constructor {
+  private learnShape(object: number, isRoot: boolean): Constructor {
     const { words } = this.memory;
     const members: ShapeMember[] = [];
-    // Spelling saves nothing once a long string, or a nested one, needs a window anyway.
+    // `spellers` save nothing if a long string or a nested value needs a window anyway.
     let needsWindow = false;
-    for (let at = object + TOKEN; members.length < words[object + 2]; at = this.after(at + TOKEN)) {
+    for (
+      let at = object + TOKEN_WORDS;
+      members.length < words[object + 2];
+      at = this.after(at + TOKEN_WORDS)
+    ) {
       const key = (words[at] & 0xffff) === NULL ? undefined : this.decodeKey(at);
-      const kind = words[at + TOKEN];
+      const kind = words[at + TOKEN_WORDS];
       members.push({ key, kind });
-      const isLong = kind === ASCII ? words[at + TOKEN + 3] > LONGEST_SPELLED : kind >= ARRAY;
+      const isLong = kind === ASCII ? words[at + TOKEN_WORDS + 3] > LONGEST_SPELLED : kind >= ARRAY;
       needsWindow ||= isLong && key !== undefined;
     }
-    const made =
+    const construct =
       constructorFor(members, isRoot && (this.isShort || !needsWindow)) ??
       ((builder, at) => builder.readObject(at));
-    (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = made;
-    return made;
+    (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = construct;
+    return construct;
   }
 }
 
 /**
- * Code for just these keys is several times faster than adding them one by one. It tries each member
- * as the kind that it had before. A key enters the code only as a JSON string.
+ * Generates a constructor for one shape, which is several times faster than adding the keys one by
+ * one. For each member, the code first tries the kind of value that the member had when the shape
+ * was learned. Keys are escaped as JSON strings, so a message cannot inject code.
  */
-function constructorFor(members: ShapeMember[], spells: boolean): Constructor | undefined {
+function constructorFor(members: ShapeMember[], usesSpellers: boolean): Constructor | undefined {
   const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
   if (kept.some(({ key }) => isReserved(key))) return undefined;
   const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
-    const skip = `at=builder.after(at)+${TOKEN};`;
+    const skip = `at=builder.after(at)+${TOKEN_WORDS};`;
     if (key === undefined) return skip;
-    const usual = usualRead(kind, spells);
+    const usual = usualRead(kind, usesSpellers);
     const any = `{var value${index}=builder.read(at);${skip}}`;
-    return usual ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN}}else${any}` : any;
+    return usual
+      ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN_WORDS}}else${any}`
+      : any;
   });
   const values = kept.map(({ index }) => `value${index}`);
   const keys = kept.map(({ key }) => key);
   const literal = `{${keys.map((key, index) => `${JSON.stringify(key)}:${values[index]}`)}}`;
   const { prelude, object } =
-    spells || !keys.every(isOrdinaryKey)
+    usesSpellers || !keys.every(isOrdinaryKey)
       ? { prelude: '', object: literal }
       : plainObjectCode(keys, values);
   const body = `${prelude}
     return (builder,at)=>{
-      const {words,view}=builder.memory;at+=${2 * TOKEN};${reads.join('')}
+      const {words,view}=builder.memory;at+=${2 * TOKEN_WORDS};${reads.join('')}
       return ${object}}`;
   return generate<(all: typeof spellers) => Constructor>('spellers', body)?.(spellers);
 }
 
-function usualRead(kind: number, spells: boolean): { if: string; value: string } | undefined {
+function usualRead(kind: number, usesSpellers: boolean): { if: string; value: string } | undefined {
   if (kind === INTEGER || kind === DECIMAL) {
     return {
       if: `words[at]===${INTEGER}||words[at]===${DECIMAL}`,
@@ -365,14 +397,17 @@ function usualRead(kind: number, spells: boolean): { if: string; value: string }
     };
   }
   if (kind !== ASCII) return undefined;
-  if (!spells) return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
+  if (!usesSpellers) return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
   return {
     if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
     value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
   };
 }
 
-/** If `key` would make V8 allocate a long array, this has it keep the object's indexes in a table. */
+/**
+ * If `key` is an index that would make V8 allocate a long array, this forces V8 to keep the
+ * object's indexes in a hash table instead. Returns whether it did so.
+ */
 function makeSparseFor(key: string, object: Record<string, unknown>, count: number): boolean {
   if (!isIndexAbove(HIGHEST_DENSE_INDEX + 2 * count, key)) return false;
   object[HIGHEST_INDEX] = 0;

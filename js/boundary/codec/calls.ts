@@ -1,4 +1,5 @@
-// The two calls and their variants: Rust's checks, and then whatever code the contract has.
+// The public encode and decode functions. Each runs the checks in Rust, and then the contract's own
+// code, if it has any: a schema library's parser, and upgrades.
 
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf, type ContractBinding } from '../contract/contract.js';
@@ -16,25 +17,30 @@ import {
 
 export type { CheckResult, MessageBody };
 
-/** A contract that is left out is `weeklyDigest`. One that is given as undefined is a mistake. */
-type Given = [contract?: Contract];
+/** An omitted contract means `weeklyDigest`, but an explicit `undefined` is an error. */
+type OptionalContract = [contract?: Contract];
 
 /**
- * Checks a value against a contract and returns its canonical JSON.
- * @throws {InvalidMessageError} if a consumer of the same contract would refuse it.
+ * Checks a value against a contract and returns its canonical JSON. This form, without a contract,
+ * uses the built-in `weeklyDigest`.
+ * @throws {InvalidMessageError} if a consumer of the same contract would refuse the value.
  */
 export function encodeForPublish(value: WeeklyDigest): Buffer;
+/**
+ * Checks a value against a contract and returns its canonical JSON, ready to publish.
+ * @throws {InvalidMessageError} if a consumer of the same contract would refuse the value.
+ */
 export function encodeForPublish<Input>(
   value: NoInfer<Input>,
   contract: Contract<unknown, string, Input>,
 ): Buffer;
-export function encodeForPublish(value: unknown, ...given: Given): Buffer {
+export function encodeForPublish(value: unknown, ...given: OptionalContract): Buffer {
   return unwrap(encode(value, bindingFor(given), asBytes));
 }
 
 /**
- * As `encodeForPublish`, but returns the same JSON as a string, for a broker that takes text.
- * @throws {InvalidMessageError} if a consumer of the same contract would refuse it.
+ * Like `encodeForPublish`, but returns the JSON as a string, for a broker that takes text.
+ * @throws {InvalidMessageError} if a consumer of the same contract would refuse the value.
  */
 export function encodeToString<Input>(
   value: NoInfer<Input>,
@@ -44,60 +50,90 @@ export function encodeToString<Input>(
 }
 
 /**
- * Checks a received body against a contract and returns its value.
- * @throws {InvalidMessageError} if it breaks the contract, which no retry will change.
+ * Checks a received body against a contract and returns its value. This form, without a contract,
+ * uses the built-in `weeklyDigest`.
+ * @throws {InvalidMessageError} if the body breaks the contract. A retry cannot help.
  */
 export function decodeForConsume(body: MessageBody): WeeklyDigest;
+/**
+ * Checks a received body against a contract and returns its value.
+ * @throws {InvalidMessageError} if the body breaks the contract. A retry cannot help.
+ */
 export function decodeForConsume<Message>(
   body: MessageBody,
   contract: Contract<Message, string, unknown>,
 ): Message;
-export function decodeForConsume(body: MessageBody, ...given: Given): unknown {
+export function decodeForConsume(body: MessageBody, ...given: OptionalContract): unknown {
   return unwrap(decode(body, bindingFor(given), true));
 }
 
 /**
- * Applies decode's checks to a value that the queue has parsed already, and returns a copy of it.
- * @throws {InvalidMessageError} if it breaks the contract.
+ * Applies the checks of `decodeForConsume` to a value that the queue's client has already parsed,
+ * and returns a copy of the value. This form, without a contract, uses the built-in `weeklyDigest`.
+ * @throws {InvalidMessageError} if the value breaks the contract.
  */
 export function checkValue(value: unknown): WeeklyDigest;
+/**
+ * Applies the checks of `decodeForConsume` to a value that the queue's client has already parsed,
+ * and returns a copy of the value.
+ * @throws {InvalidMessageError} if the value breaks the contract.
+ */
 export function checkValue<Message>(
   value: unknown,
   contract: Contract<Message, string, unknown>,
 ): Message;
-export function checkValue(value: unknown, ...given: Given): unknown {
+export function checkValue(value: unknown, ...given: OptionalContract): unknown {
   return unwrap(check(value, bindingFor(given)));
 }
 
-/** As `checkValue`, but returns a refusal, or the value with its version. */
+/** Like `checkValue`, but returns either the error or the value with its version. */
 export function tryCheckValue(value: unknown, contract: Contract): CheckResult<unknown> {
   return check(value, bindingOf(contract));
 }
 
-/** As `encodeForPublish`, but returns a refusal. A wrong call still throws. */
+/**
+ * Like `encodeForPublish`, but returns an `InvalidMessageError` instead of throwing it. This form,
+ * without a contract, uses the built-in `weeklyDigest`.
+ */
 export function tryEncodeForPublish(value: WeeklyDigest): CheckResult<Buffer>;
+/**
+ * Like `encodeForPublish`, but returns an `InvalidMessageError` instead of throwing it. A
+ * programming mistake, such as passing something that is not a contract, still throws.
+ */
 export function tryEncodeForPublish<Input>(
   value: NoInfer<Input>,
   contract: Contract<unknown, string, Input>,
 ): CheckResult<Buffer>;
-export function tryEncodeForPublish(value: unknown, ...given: Given): CheckResult<Buffer> {
+export function tryEncodeForPublish(
+  value: unknown,
+  ...given: OptionalContract
+): CheckResult<Buffer> {
   return encode(value, bindingFor(given), asBytes);
 }
 
 /**
- * As `decodeForConsume`, but returns a refusal. A wrong call still throws. The error of a refused
- * body has no stack frames: the fault is the sender's, and they would cost more than all the rest.
+ * Like `decodeForConsume`, but returns an `InvalidMessageError` instead of throwing it. This form,
+ * without a contract, uses the built-in `weeklyDigest`.
  */
 export function tryDecodeForConsume(body: MessageBody): CheckResult<WeeklyDigest>;
+/**
+ * Like `decodeForConsume`, but returns an `InvalidMessageError` instead of throwing it. A
+ * programming mistake, such as passing a parsed object as the body, still throws. The error of a
+ * refused body has no stack trace: the fault is the sender's, and capturing the trace would cost
+ * more than the check itself.
+ */
 export function tryDecodeForConsume<Message>(
   body: MessageBody,
   contract: Contract<Message, string, unknown>,
 ): CheckResult<Message>;
-export function tryDecodeForConsume(body: MessageBody, ...given: Given): CheckResult<unknown> {
+export function tryDecodeForConsume(
+  body: MessageBody,
+  ...given: OptionalContract
+): CheckResult<unknown> {
   return decode(body, bindingFor(given), false);
 }
 
-function bindingFor(given: Given): ContractBinding {
+function bindingFor(given: OptionalContract): ContractBinding {
   return bindingOf(given.length === 0 ? weeklyDigest : (given[0] as Contract));
 }
 

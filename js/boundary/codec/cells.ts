@@ -1,9 +1,11 @@
-// The form in which a value crosses into the module. src/wasm/flat/mod.rs defines it.
+// Cells are the flat form in which a JavaScript value is passed to Rust. Each cell is two 32-bit
+// words. src/wasm/flat/mod.rs defines the format.
 import { Views } from '../wasm/memory.js';
 
 /**
- * So many characters may stand before the cells, as in Rust. Up to here, copying them one by one
- * costs less than the call into Node that copies the rest of the text.
+ * How many UTF-16 units of text are stored in front of the cells. It must match the constant in
+ * Rust. Up to this length, copying characters one by one costs less than the call into Node that
+ * copies longer text.
  */
 export const INLINE_UNITS = 80;
 export const FIRST_WORD = INLINE_UNITS / 2;

@@ -1,4 +1,4 @@
-// The checks that Rust makes, each around one call into it. They know nothing of a contract's code.
+// Wrappers around the calls that check a message in Rust. They never run a contract's own code.
 
 import { viewOf } from '../body.js';
 import type { InvalidMessageError } from '../errors.js';
@@ -11,7 +11,10 @@ import { readError } from './read-error.js';
 /** A message as a queue's client hands it over. A string is measured as UTF-8. */
 export type MessageBody = Uint8Array | ArrayBuffer | string | null | undefined;
 
-/** `version` is undefined under a contract without versions. */
+/**
+ * The result of a check that does not throw: the value and the message's version, or the error.
+ * `version` is undefined if the contract has no versions.
+ */
 export type CheckResult<Value> =
   | { ok: true; value: Value; version: number | undefined }
   | { ok: false; error: InvalidMessageError };
@@ -23,17 +26,21 @@ export type Stray = [type: 'date' | 'bigint', path: Path];
 
 const UNVERSIONED = -1;
 const REFUSED = -2;
-/** Up to this size, copying a body costs less than asking whether to. */
+/** Up to this size, copying a body into WebAssembly costs less than checking its size first. */
 const ALWAYS_COPIED = 1024;
-/** The most that UTF-8 takes. A short string is written into this much room, without being measured first. */
+/**
+ * The most bytes that UTF-8 needs for one UTF-16 unit. A short string is given this much room,
+ * which saves measuring it first.
+ */
 const BYTES_PER_UNIT = 3;
 /**
- * WebAssembly memory never shrinks, so an instance that has refused a larger value is replaced. A
- * body is copied in only if it is within the limit, and then needs no more room than a good one.
+ * WebAssembly memory never shrinks, so the instance is replaced after it refuses a value larger
+ * than this. Bodies need no such rule: a large body is copied in only if it is within the
+ * contract's limit.
  */
 const MAX_REFUSED_BYTES = 1024 * 1024;
 
-/** With `asJob`, the module also leaves the texts that say which job the message is. */
+/** Decodes a body. With `asJob`, Rust also leaves in memory the texts that identity.ts reads. */
 export function consumeBody(
   body: MessageBody,
   binding: Binding,
@@ -46,7 +53,7 @@ export function consumeBody(
     const { slot } = binding;
     const isLong = source.length > ALWAYS_COPIED;
     const size = isLong && typeof source === 'string' ? utf8Length(source) : source.length;
-    // Rust checks the size in any case. Asking first keeps a huge body from being copied.
+    // Rust checks the size in any case. Checking it first avoids copying a huge body.
     let version = isLong ? core.raw.admit(slot, size) : UNVERSIONED;
     if (version !== REFUSED) {
       const length = core.memory.writeBody(source, isLong ? size : BYTES_PER_UNIT * size);
@@ -60,7 +67,10 @@ export function consumeBody(
   }
 }
 
-/** Reads the whole value first, and only then enters the module. So does `publishValue`. */
+/**
+ * Checks a value that is already parsed. Like `publishValue`, it reads the whole value before it
+ * enters WebAssembly, so that no getter runs in the middle of a call.
+ */
 export function consumeValue(value: unknown, binding: Binding): CheckResult<unknown> {
   const flat = new FlatValue(value, binding, []);
   const core = coreFor(binding);
@@ -80,18 +90,21 @@ export function consumeValue(value: unknown, binding: Binding): CheckResult<unkn
   }
 }
 
-/** `whileAtHand` is called while the module still has the value, whatever its verdict. */
+/**
+ * Encodes a value. `whileInMemory` is called while Rust still holds the value, whether the value
+ * was accepted or refused.
+ */
 export function publishValue<Body>(
   value: unknown,
   binding: Binding,
   readBody: (core: Core) => Body,
-  whileAtHand?: (core: Core, isAccepted: boolean) => void,
+  whileInMemory?: (core: Core, isAccepted: boolean) => void,
 ): CheckResult<Body> {
   const flat = new FlatValue(value, binding);
   const core = coreFor(binding);
   try {
     const version = flat.writeTo(core, binding.slot) ? core.publish(binding.slot) : REFUSED;
-    whileAtHand?.(core, version !== REFUSED);
+    whileInMemory?.(core, version !== REFUSED);
     if (version === REFUSED) return valueRefusal(core, flat);
     return accepted(readBody(core), version);
   } catch (error) {
@@ -104,7 +117,7 @@ export const asBytes = ({ memory }: Core): Buffer => memory.copyOutput();
 
 export const asText = ({ memory, widenOutput }: Core): string => memory.readOutput(widenOutput());
 
-/** Those of the value that has just been accepted, if it has any. */
+/** Returns the strays of the value that has just been accepted, or undefined if it has none. */
 export function takeStrays(binding: Binding): Stray[] | undefined {
   const { api, memory } = coreFor(binding);
   return memory.strayCount === 0 ? undefined : api.take_strays();
@@ -113,9 +126,9 @@ export function takeStrays(binding: Binding): Stray[] | undefined {
 function toBytes(body: unknown): Uint8Array {
   const bytes = viewOf(body);
   if (bytes) return bytes;
-  const cure = 'If the queue has parsed the JSON already, call checkValue.';
+  const advice = 'If the queue has parsed the JSON already, call checkValue.';
   throw new TypeError(
-    `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${cure}`,
+    `The body must be a Uint8Array, an ArrayBuffer or a string, not ${tagOf(body)}. ${advice}`,
   );
 }
 
@@ -123,7 +136,10 @@ function accepted<Value>(value: Value, version: number): CheckResult<Value> {
   return { ok: true, value, version: version === UNVERSIONED ? undefined : version };
 }
 
-/** A string that was too long to be written has taken room too. */
+/**
+ * Reads the error for a refused value, and discards the instance if the value was large. Both sizes
+ * are tested, because a string that was too long to be written has still taken up memory.
+ */
 function valueRefusal(core: Core, flat: FlatValue): CheckResult<never> {
   const error = readError(core.memory, 'value');
   if (Math.max(flat.size, core.memory.messageLength) > MAX_REFUSED_BYTES) discardCore();

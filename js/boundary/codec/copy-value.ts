@@ -1,13 +1,19 @@
-// Copies a value from what js/boundary/codec/flatten-value.ts has read of it. The copy shares its
-// strings with the value, so they need not come back out of the module.
+// Copies a value from the cells that flatten-value.ts has made of it. The copy shares its strings
+// with the original, so no string has to be read back out of WebAssembly memory.
 import { ARRAY, DOUBLE, FIRST_WORD, INTEGER, NULL, OBJECT, STRING, TRUE } from './cells.js';
 import { generate } from './generated-code.js';
 import type { Copier, KeyTree } from './key-tree.js';
 import { isOrdinaryKey, listOf, plainObjectCode } from './plain-values.js';
 
-/** Only for a value that has no date or big integer. Its members are not `#private`, so as to be inlined. */
+/**
+ * Copies one value, which must hold no date or big integer. The members are not `#private`, so that
+ * V8 can inline the methods.
+ */
 export class ValueCopy {
-  /** Set at a key that needs the care that js/boundary/codec/build-value.ts takes. The copy is then of no use. */
+  /**
+   * Set if the copy must not be used, and build-value.ts must build the value instead. The usual
+   * cause is a key that needs special handling, such as `__proto__`.
+   */
   isSpoiled = false;
   private at = FIRST_WORD;
   private string = 0;
@@ -15,7 +21,7 @@ export class ValueCopy {
   constructor(
     private readonly words: Int32Array,
     private readonly doubles: Float64Array,
-    /** In the order of their cells. */
+    /** The value's strings, in the order of their cells. */
     private readonly strings: readonly string[],
     private readonly tree: KeyTree,
   ) {}
@@ -31,7 +37,7 @@ export class ValueCopy {
     if (op < DOUBLE) return op === NULL ? null : op === TRUE;
     if (op === ARRAY) return this.array(operand);
     if (op === OBJECT) return this.object(operand);
-    if (op !== DOUBLE) return (this.tree.copiers[operand] ?? this.learn(operand))(this);
+    if (op !== DOUBLE) return (this.tree.copiers[operand] ?? this.generateCopier(operand))(this);
     this.at += 2;
     return this.doubles[(this.at >> 1) - 1];
   }
@@ -56,7 +62,7 @@ export class ValueCopy {
     return object;
   }
 
-  private learn(list: number): Copier {
+  private generateCopier(list: number): Copier {
     const keys = this.tree.declared[list].split('"');
     const { prelude, object } = plainObjectCode(
       keys,

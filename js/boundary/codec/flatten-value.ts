@@ -1,5 +1,6 @@
-// Reads a JavaScript value, each property once, into the cells of src/wasm/flat/mod.rs. It stops
-// where JSON.stringify would change or drop something. All else is judged, and written, in Rust.
+// Flattens a JavaScript value into the cells that src/wasm/flat/mod.rs defines. Each property is
+// read once. Reading stops at anything that JSON.stringify would change or drop. Rust makes every
+// other check, and writes the JSON.
 import { whyNotData } from '../plain-data.js';
 import type { Binding, Core } from '../wasm/core.js';
 import {
@@ -22,17 +23,20 @@ import {
 import { ValueCopy } from './copy-value.js';
 import { type KeyNode, KeyTree } from './key-tree.js';
 
-/** Safely past the highest size limit. Each word and each character stands for a byte at least. */
+/**
+ * Reading stops at this size, which is safely above the highest `maxBytes`. Each word and each
+ * character that has been read stands for at least one byte of JSON.
+ */
 const GIVE_UP_SIZE = 16 * 1024 * 1024 + 1024;
-/** Deeper than Rust accepts. It only has to end the recursion. */
+/** This limit only ends the recursion. Rust enforces the real limit, which is lower. */
 const GIVE_UP_DEPTH = 128;
-/** The most that one value takes: two cells. */
+/** The most words that one value takes, which is two cells. */
 const VALUE_WORDS = 4;
 const MAX_KEPT_WORDS = 256 * 1024;
 
 const { hasOwnProperty: hasOwn } = Object.prototype;
 
-/** An object or array that is being read, and those around it. */
+/** An object or array that is being read, linked to the containers around it. */
 interface Ancestor {
   container: object;
   depth: number;
@@ -41,25 +45,32 @@ interface Ancestor {
 
 /** Why reading stopped before the end of the value. */
 interface Break {
-  /** What it stopped at, in the words of src/report/wording.rs. Otherwise it is size or depth. */
+  /**
+   * The unsupported value's kind, as src/report/wording.rs names it. It is undefined if reading
+   * stopped because of size or depth.
+   */
   unsupported?: string;
   /** A lower bound on the bytes that were left out because of size. */
   unwritten: number;
 }
 
-/** Of a longer key, this much is enough for Rust to give up at it. */
-const cut = (key: string) => (key.length > GIVE_UP_SIZE ? key.slice(0, GIVE_UP_SIZE) : key);
+/** Shortens a huge key. What remains is still long enough for Rust to refuse the value. */
+const truncateKey = (key: string) => (key.length > GIVE_UP_SIZE ? key.slice(0, GIVE_UP_SIZE) : key);
 
-/** Taken while in use, since a getter may itself call encode. */
+/** The reusable buffer. It is unset while in use, since a getter may itself call encode. */
 let idleCells: Cells | undefined;
 let keyTree = new KeyTree();
-/** Messages come in runs of a kind, so the last one says whether all text is likely to fit inline. */
+/**
+ * How much text the next message may store inline. Similar messages tend to follow one another, so
+ * inlining is skipped if the last message's text did not all fit.
+ */
 let inlineRoom = INLINE_UNITS;
 
 /**
- * One for each message: V8 stores a new string faster into a new object than into an old one. Its
- * members are not `#private`, which would make them too large to be inlined. Methods that read a
- * value return whether to go on.
+ * A value in the form of cells. Each message gets a new instance, because V8 stores a new string
+ * faster into a new object than into an old one. The members are not `#private`, because that would
+ * make the methods too large to inline. A method that reads a value returns whether reading should
+ * continue.
  */
 export class FlatValue {
   private broken: Break | undefined = undefined;
@@ -71,15 +82,17 @@ export class FlatValue {
   /** Past this position, `makeRoom` must be called before the next value. */
   private lastSafe: number;
   private inlineUnits = 0;
-  /** All other strings. Joining them and copying once is faster than reading their characters. */
+  /**
+   * The strings that are not inline. One copy of their concatenation beats reading each character.
+   */
   private text = '';
-  /** The characters of keys that are not in `text` yet. */
-  private heldKeys = 0;
+  /** The total length of the keys that have yet to be appended to `text`. */
+  private pendingKeyLength = 0;
 
   constructor(
     value: unknown,
     { slot, takesNativeValues }: Binding,
-    /** If given, it collects what `copy` needs. */
+    /** If given, this array collects the strings that `copy` needs. */
     private readonly strings?: string[],
   ) {
     if (keyTree.isOutdated) keyTree = new KeyTree();
@@ -92,12 +105,12 @@ export class FlatValue {
     this.value(value, this.tree.top(slot), undefined);
   }
 
-  /** Roughly a lower bound on the bytes of its JSON. */
+  /** Roughly a lower bound on the size of the value's JSON, in bytes. */
   get size(): number {
-    return this.at + this.text.length + this.heldKeys;
+    return this.at + this.text.length + this.pendingKeyLength;
   }
 
-  /** False if reading broke off. The module has then refused the value. */
+  /** Passes the value to Rust. Returns false if reading stopped early, and Rust has refused it. */
   writeTo(core: Core, slot: number): boolean {
     const { declared } = this.tree;
     if (core.keyLists !== declared) {
@@ -115,14 +128,17 @@ export class FlatValue {
     return false;
   }
 
-  /** Undefined if the value cannot be copied this way. No other value may have been read since. */
+  /**
+   * Returns a copy of the value, or undefined if it cannot be copied from its cells. Call it before
+   * another value is read, since the cells are reused.
+   */
   copy(): unknown {
     const copy = new ValueCopy(this.words, this.cells.doubles, this.strings ?? [], this.tree);
     const value = copy.next();
     return copy.isSpoiled ? undefined : value;
   }
 
-  /** `under` is the key under which the value stands, or under which its array does. */
+  /** `under` is the node of the key that holds this value, or that holds its enclosing array. */
   private value(value: unknown, under: KeyNode, parent: Ancestor | undefined): boolean {
     if (this.at > this.lastSafe && !this.makeRoom()) return false;
     if (typeof value === 'string') return this.string(value);
@@ -198,7 +214,7 @@ export class FlatValue {
     return this.broken === undefined;
   }
 
-  /** Returns the head of its cell, as `object` does. */
+  /** Reads the items, and returns the first word of the array's cell. `object` does likewise. */
   private array(array: unknown[], under: KeyNode, self: Ancestor): number {
     const { length } = array;
     let count = 0;
@@ -235,23 +251,23 @@ export class FlatValue {
       if (!hasOwn.call(object, key)) continue;
       const value = object[key];
       if (value === undefined) continue;
-      keys.push(cut(key));
-      this.hold(key);
+      keys.push(truncateKey(key));
+      this.countPendingKey(key);
       if (!this.value(value, inner, self)) break;
     }
     under.countMap(keys);
     return this.spellKeys(keys);
   }
 
-  /** Counts a key that is to be spelled. */
-  private hold(key: string): void {
-    this.heldKeys += key.length;
+  /** Counts a key toward the value's size before `spellKeys` appends it to `text`. */
+  private countPendingKey(key: string): void {
+    this.pendingKeyLength += key.length;
     this.stopIfTooLarge();
   }
 
   private follow(node: KeyNode, key: string, under: KeyNode): KeyNode {
-    const child = this.tree.child(node, cut(key), under);
-    if (!child.isKept) this.hold(key);
+    const child = this.tree.child(node, truncateKey(key), under);
+    if (!child.isKept) this.countPendingKey(key);
     else if (child.count === 1) under.inner = child;
     return child;
   }
@@ -264,13 +280,13 @@ export class FlatValue {
       this.push((key.length << 4) | STRING, INLINE_UNITS + text.length);
       text += key;
     }
-    this.heldKeys = Math.max(0, this.heldKeys - (text.length - this.text.length));
+    this.pendingKeyLength = Math.max(0, this.pendingKeyLength - (text.length - this.text.length));
     this.text = text;
     this.stopIfTooLarge();
     return (keys.length << 4) | OBJECT;
   }
 
-  /** It takes effect at the next value, which is the only place where a break can stand. */
+  /** Reading stops at the next value, since a BREAK cell can stand only in place of a value. */
   private stopIfTooLarge(): void {
     if (this.size > GIVE_UP_SIZE) this.lastSafe = -1;
   }
@@ -280,7 +296,7 @@ export class FlatValue {
     return this.size <= GIVE_UP_SIZE || this.stop(undefined, 1);
   }
 
-  /** So that a value fits at `position`. */
+  /** Enlarges the buffer, if necessary, so that a value fits at `position`. */
   private grow(position: number): void {
     if (position + VALUE_WORDS <= this.words.length) return;
     this.cells = new Cells(2 * (position + VALUE_WORDS));

@@ -1,34 +1,37 @@
-// The lists of keys that encoded objects have had. A list that comes often is declared to the module
-// once, and from then on an object with those keys crosses as a number and its values.
+// A trie of the key lists that encoded objects have had. A frequent list is declared to Rust once.
+// From then on, an object with those keys is passed as the list's number and its values.
 
 /** Every table here is bounded, since keys may be data. */
 const MAX_NODES = 16_384;
 const MAX_LISTS = 2048;
 const MAX_KEYS = 256;
 const SIGHTINGS_TO_DECLARE = 8;
-/** A full tree is given up after so many keys or lists that it had no room for. */
+/** A full tree is replaced after this many keys or lists have found no room in it. */
 const MAX_MISSES = 8 * MAX_NODES;
-/** A place whose objects have brought so many more new keys than they have been of use holds maps. */
+/** Once a node's `novelty` exceeds this, the objects under its key are treated as maps. */
 const NEW_KEYS_OF_A_MAP = 512;
 const LONGEST_KEY = 128;
-/** Written in JSON as it is. */
+/** Matches a key that needs no escaping in JSON. */
 const PLAIN_KEY = /^[ !#-[\]-\ud7ff]*$/;
 
 /** Generated code that copies an object with one list of keys. It takes each value from `copy`. */
 export type Copier = (copy: { isSpoiled: boolean; array(length: number): object }) => object;
 
-/** The list of keys that leads to this node. */
+/** A node of the trie. It stands for the list of keys on the path from the root to the node. */
 export class KeyNode {
-  /** Of the list, once it is declared. */
+  /** The number under which the list was declared, or -1 if it has not been declared. */
   number = -1;
   sightings = 0;
-  /** The child that was followed last. It nearly always is the next one too. */
+  /** The child that was followed last. The next object nearly always follows the same child. */
   next: KeyNode | undefined = undefined;
-  /** The first key of the last object that stood under this key. */
+  /** The node for the first key of the last object that was found under this key. */
   inner: KeyNode | undefined = undefined;
-  /** Made with the second child. */
+  /** This map is created only when the node gets a second child. */
   children: Map<string, KeyNode> | undefined = undefined;
-  /** Rises with each new key of the objects under this key, and falls with each declared object. */
+  /**
+   * Measures how much the keys vary among the objects under this key. It rises with each new key,
+   * and falls with each object whose key list is already declared.
+   */
   novelty = 0;
   private lastKeys: string[] = [];
   private values: KeyNode | undefined = undefined;
@@ -37,16 +40,18 @@ export class KeyNode {
     readonly key: string,
     readonly parent: KeyNode | undefined,
     readonly count: number,
-    /** Otherwise it lives only while its object is read. */
+    /** Whether the node is stored in the tree. If not, it lives only while its object is read. */
     readonly isKept: boolean,
   ) {}
 
-  /** Whether the objects under this key have keys that are data, and would only clutter the tree. */
+  /** Whether the objects under this key are maps, whose keys are data that would fill the tree. */
   get holdsMaps(): boolean {
     return this.novelty > NEW_KEYS_OF_A_MAP;
   }
 
-  /** The same keys twice in a row are no data after all. */
+  /**
+   * Notes a map's keys. If the same keys come twice in a row, the objects are records after all.
+   */
   countMap(keys: string[]): void {
     if (keys.length === 0 || keys.length > MAX_KEYS) return;
     const { lastKeys } = this;
@@ -55,7 +60,7 @@ export class KeyNode {
     if (keys.every((key) => key.length <= LONGEST_KEY)) this.lastKeys = keys;
   }
 
-  /** What the values of such a map stand under, in place of their keys. */
+  /** Returns the one node that stands in for every key of the maps under this key. */
   mapValues(): KeyNode {
     this.values ??= new KeyNode('', undefined, 0, false);
     return this.values;
@@ -70,11 +75,11 @@ export class KeyNode {
 
 export class KeyTree {
   readonly root = new KeyNode('', undefined, 0, true);
-  /** By number, in the form that the module takes. */
+  /** The declared key lists, by number. Each list is joined with `"`, as Rust expects. */
   readonly declared: string[] = [];
-  /** By the same numbers. */
+  /** The copier of each declared list, by the list's number. */
   readonly copiers: Copier[] = [];
-  readonly #tops: KeyNode[] = [];
+  readonly #contractNodes: KeyNode[] = [];
   #nodes = 0;
   #misses = 0;
 
@@ -82,10 +87,10 @@ export class KeyTree {
     return this.#misses > MAX_MISSES;
   }
 
-  /** What the messages of the contract in this slot stand under. */
+  /** Returns the node that acts as the parent key for whole messages of the contract in `slot`. */
   top(slot: number): KeyNode {
-    this.#tops[slot] ??= new KeyNode('', undefined, 0, false);
-    return this.#tops[slot];
+    this.#contractNodes[slot] ??= new KeyNode('', undefined, 0, false);
+    return this.#contractNodes[slot];
   }
 
   child(parent: KeyNode, key: string, under: KeyNode): KeyNode {
@@ -96,7 +101,7 @@ export class KeyTree {
     return child;
   }
 
-  /** Counts an object whose list has no number yet, and may give it one. */
+  /** Counts an object whose key list is not declared, and declares the list once it is frequent. */
   count(node: KeyNode): void {
     if (++node.sightings < SIGHTINGS_TO_DECLARE || node === this.root) return;
     if (this.declared.length === MAX_LISTS) this.#misses++;

@@ -1,17 +1,21 @@
 // How to make the objects and arrays that JSON.parse would, without V8's slow paths.
 
-/** For a key such as "1023", V8 makes an array that long, unless the key is this small. */
+/**
+ * The highest integer key that is simply assigned. For a higher key, such as "1023", V8 would
+ * allocate an array of that length.
+ */
 export const HIGHEST_DENSE_INDEX = 32;
 
 const RESERVED = [...Object.getOwnPropertyNames(Object.prototype), 'prototype'];
 
-/** In place of an array literal, for the reason that `plainObjectCode` gives. */
+/** Use this in place of an array literal, for the reason given at `plainObjectCode`. */
 export const listOf = (...items: unknown[]): unknown[] => items;
 
 /**
- * Code that makes an object of these keys from these expressions, and what must stand before it. A
- * literal would be faster. But once a large message has outlived a collection, V8 would make all
- * objects of that literal in the old generation, which halves the speed.
+ * Returns the source of an expression that makes an object from `keys` and the expressions in
+ * `values`, and a prelude that must precede it. An object literal would be faster at first. But
+ * once a large message has survived a garbage collection, V8 allocates all objects of that literal
+ * in the old generation, which halves the speed.
  */
 export function plainObjectCode(keys: string[], values: string[]) {
   const stores = keys.map((key, at) => `this[${JSON.stringify(key)}]=value${at}`);
@@ -22,7 +26,10 @@ export function plainObjectCode(keys: string[], values: string[]) {
   };
 }
 
-/** Such as `__proto__`. Assigning it would run a setter, or fail on a frozen Object.prototype. */
+/**
+ * Whether a key is a name such as `__proto__`. Assigning such a key would run a setter, or fail
+ * where Object.prototype is frozen.
+ */
 export function isReserved(key: string): boolean {
   return key in Object.prototype || key === 'prototype';
 }
@@ -35,7 +42,7 @@ export function isIndexAbove(highest: number, key: string): boolean {
   return key.length <= '4294967295'.length && key.charCodeAt(0) <= 0x39 && Number(key) > highest;
 }
 
-/** Whether it can simply be assigned. */
+/** Whether a key can be set by plain assignment, with no special handling. */
 export function isOrdinaryKey(key: string): boolean {
   return !isIndexAbove(HIGHEST_DENSE_INDEX, key) && !isReserved(key);
 }

@@ -1,4 +1,5 @@
-// Reads what Rust has said about a refused message, in the order of src/wasm/flat_error.rs.
+// Reads the error that Rust has written for a refused message. The fields come in the order that
+// src/wasm/flat_error.rs defines.
 import {
   type ErrorCode,
   type Explanation,
@@ -9,7 +10,9 @@ import {
 } from '../errors.js';
 import type { ModuleMemory } from '../wasm/memory.js';
 
-/** Offsets are kept only if they count in bytes that the caller has. */
+/**
+ * Byte offsets are reported only for a body, since the caller of encode has no bytes to look at.
+ */
 export function readError(
   memory: ModuleMemory,
   source: 'body' | 'value',
@@ -46,7 +49,7 @@ export function readError(
 
 function withoutStack(explanation: Explanation): InvalidMessageError {
   const limit = Error.stackTraceLimit;
-  // Assigning would throw where Error is frozen.
+  // A plain assignment would throw where Error is frozen.
   Reflect.set(Error, 'stackTraceLimit', 0);
   try {
     return new InvalidMessageError(explanation);

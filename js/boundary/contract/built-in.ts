@@ -9,12 +9,13 @@ interface WeeklyDigestFields {
   digest_ref: string;
 }
 
-// The second member admits a literal with other fields. Alone, it would refuse a caller's own
-// interface, which never has an index signature, and would let a misspelled field be read.
-/** Asks for one customer's weekly digest. Other fields are kept, and count toward the size. */
+// The union's second member allows an object literal with extra fields. That member alone would
+// reject a caller's own interface, which has no index signature. It would also let code read a
+// misspelled field without a type error.
+/** A request for one customer's weekly digest. Extra fields are kept, and count toward the size. */
 export type WeeklyDigest = WeeklyDigestFields | (WeeklyDigestFields & { [field: string]: unknown });
 
-/** Asks for one reminder. Other fields are refused. */
+/** A request to send one reminder. Extra fields are refused. */
 export interface UserReminder {
   schema_version?: 1;
   reminder_id: string;
@@ -27,6 +28,10 @@ export interface UserReminder {
 
 const id = { type: 'string', minLength: 1 };
 
+/**
+ * The built-in contract for `WeeklyDigest` messages, and the default contract of encode and decode.
+ * A job is identified by `customer_id` and `job_id`, and its subject is `customer_id`.
+ */
 export const weeklyDigest = /* @__PURE__ */ uncheckedContract({
   name: 'weeklyDigest',
   versions: {
@@ -40,6 +45,10 @@ export const weeklyDigest = /* @__PURE__ */ uncheckedContract({
   subject: 'customer_id',
 }) as Contract<WeeklyDigest, 'schema_version'>;
 
+/**
+ * The built-in contract for `UserReminder` messages. A job is identified by `event_id`, and its
+ * subject is `user_id`.
+ */
 export const userReminder = /* @__PURE__ */ uncheckedContract({
   name: 'userReminder',
   versions: {
@@ -64,21 +73,25 @@ export const userReminder = /* @__PURE__ */ uncheckedContract({
   subject: 'user_id',
 }) as Contract<UserReminder, 'schema_version'>;
 
-/** Applies the wire rules alone. Our other modules use it for canonical bytes to hash or store. */
+/**
+ * Accepts any JSON that meets the wire rules. It is used to get canonical bytes to hash or store.
+ */
 export const anyJson = /* @__PURE__ */ uncheckedContract({
   name: 'JSON',
   schema: {},
   maxBytes: 16_777_216,
 });
 
-/** The same, with a name that says in an error that the fault is not the inner message's. */
+/**
+ * Like `anyJson`, but its name shows in an error that the envelope is at fault, not the message.
+ */
 export const anyEnvelope = /* @__PURE__ */ uncheckedContract({
   name: 'envelope',
   schema: {},
   maxBytes: 16_777_216,
 });
 
-/** The same as `anyJson`, for another sender's JSON, in which an id may be a 64-bit number. */
+/** Like `anyJson`, but for JSON from third parties, in which an id may be a 64-bit integer. */
 export const anyPayload = /* @__PURE__ */ uncheckedContract({
   name: 'JSON',
   schema: {},

@@ -4,7 +4,9 @@ import type { Accepted, Parsed, Schema } from './schema-types.js';
 /** A payload for each type of job. */
 export type ByType = { readonly [type: string]: unknown };
 
+/** The argument of `defineCatalog`. */
 export interface CatalogDefinition {
+  /** The catalog's name, which appears in errors. It is required. */
   name: string;
   /** For each type of job: a schema, a contract, or what `defineContract` takes. */
   contracts: { readonly [type: string]: Schema };
@@ -12,14 +14,22 @@ export interface CatalogDefinition {
 
 /** A catalog as plain JSON: what `JSON.stringify` writes, and `defineCatalog` takes back. */
 export interface CatalogFile {
+  /** The catalog's name. */
   name: string;
+  /** The contract file of each job type. */
   contracts: { [type: string]: ContractFile };
 }
 
-/** The contracts of a service's job types. Handlers get `Messages`, and a producer takes `Inputs`. */
+/**
+ * A set of contracts, one for each of a service's job types. `Messages` maps each type to what its
+ * handler receives, and `Inputs` maps each type to what a producer takes.
+ */
 export interface Catalog<Messages = ByType, Inputs = Messages> {
+  /** The catalog's name, which appears in errors. */
   readonly name: string;
+  /** The names of the job types. */
   readonly types: readonly (keyof Messages & string)[];
+  /** The contract of each job type. A contract is compiled when it is first read. */
   readonly contracts: {
     readonly [Type in keyof Messages]: Contract<
       Messages[Type],
@@ -27,28 +37,37 @@ export interface Catalog<Messages = ByType, Inputs = Messages> {
       Inputs[Type & keyof Inputs]
     >;
   };
-  /** For a type that it does not have, the contract refuses every message as `UNKNOWN_TYPE`. */
+  /**
+   * Returns the contract of a job type. For a type that the catalog lacks, it returns a contract
+   * that refuses every message as `UNKNOWN_TYPE`.
+   */
   contractFor<Type extends keyof Messages>(
     type: Type,
   ): Contract<Messages[Type], string, Inputs[Type & keyof Inputs]>;
+  /** Returns the contract of a type that is known only at run time. See the first overload. */
   contractFor(type: string | undefined): Contract<Messages[keyof Messages], string, unknown>;
-  /** It compiles every contract, and so throws if any has a mistake. */
+  /**
+   * Returns the catalog as plain JSON. This compiles every contract, and throws if one is invalid.
+   */
   toJSON(): CatalogFile;
-  /** Carries the types. It does not exist at run time. */
+  /** Carries the message types for TypeScript. It does not exist at run time. */
   readonly '~types'?: { messages: Messages; inputs: Inputs };
 }
 
-/** As an option takes it. The compiler then need not compare its contracts one by one. */
+/**
+ * The type of an option that takes a catalog. It omits `contracts`, so that the compiler need not
+ * compare the contracts one by one.
+ */
 export interface AnyCatalog<Messages = unknown, Inputs = unknown> {
   readonly name: string;
   readonly types: readonly string[];
   readonly '~types'?: { messages: Messages; inputs: Inputs };
 }
 
-/** What the handler of each type gets. */
+/** Maps each job type of a catalog to the message that its handler receives. */
 export type MessagesOf<C extends AnyCatalog> = NonNullable<C['~types']>['messages'];
 
-/** What a producer takes for each type. */
+/** Maps each job type of a catalog to the value that a producer takes. */
 export type InputsOf<C extends AnyCatalog> = NonNullable<C['~types']>['inputs'];
 
 /** Turns a union of `{ name, data }` into a map of job types to payloads. */
@@ -74,7 +93,7 @@ type InputIn<Entry> = Exclude<
   void
 >;
 
-/** The types that were stated by hand, or else those that were inferred. */
+/** The types that the caller gave as type arguments, or else the inferred types. */
 type Either<Stated, Inferred> = [Stated] extends [never] ? Inferred : Stated;
 
 export type DefineCatalog = <
@@ -84,9 +103,11 @@ export type DefineCatalog = <
     readonly [Type in keyof Messages & string]: Schema;
   },
 >(definition: {
+  /** The catalog's name, which appears in errors. It is required. */
   name: string;
+  /** For each type of job: a schema, a contract, or what `defineContract` takes. */
   contracts: Entries;
-  // Inside another call's options, the stated types would otherwise be inferred as `unknown`.
+  // Without NoInfer, a call inside another call's options would infer these types as `unknown`.
 }) => NoInfer<
   Catalog<
     Either<Messages, { -readonly [Type in keyof Entries]: MessageIn<Entries[Type]> }>,

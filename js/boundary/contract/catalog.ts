@@ -4,12 +4,15 @@ import type { Catalog, CatalogDefinition, CatalogFile, DefineCatalog } from './c
 import { defineContract, isContract, refusingContract } from './contract.js';
 import type { Contract, ContractDefinition } from './contract-types.js';
 
-/** Shared, so that a catalog defined through `import` also works through `require`. */
+/** A global symbol, so that a catalog defined through `import` also works through `require`. */
 const CATALOG = Symbol.for('queue-contract.catalog');
 
-/** Gives each type of job its contract. */
+/**
+ * Defines a catalog, which gives each type of job its own contract. A contract is compiled when it
+ * is first used, so a mistake in its schema throws then. Call `toJSON()` to check them all at once.
+ */
 export const defineCatalog = ((definition: CatalogDefinition): Catalog => {
-  const { name, entries } = checked(definition);
+  const { name, entries } = checkDefinition(definition);
   const types = Object.freeze([...entries.keys()]);
   const compiled = new Map<unknown, Contract>();
   let forUnknownTypes: Contract | undefined;
@@ -49,7 +52,7 @@ export function checkCatalog(value: unknown): void {
   if (!isCatalog(value)) throw new TypeError('catalog must come from defineCatalog().');
 }
 
-/** The type itself may come from a payload, and so stays out of the error. */
+/** The error omits the unknown type, since that text may come from a payload. */
 export function unknownType(catalog: string, types: readonly string[]): InvalidMessageError {
   const message = 'has a type that is not in the catalog';
   return new InvalidMessageError({
@@ -60,7 +63,7 @@ export function unknownType(catalog: string, types: readonly string[]): InvalidM
   });
 }
 
-function checked(definition: CatalogDefinition) {
+function checkDefinition(definition: CatalogDefinition) {
   if (typeof definition !== 'object' || definition === null) {
     throw new ContractDefinitionError('A catalog is defined by an object: { name, contracts }');
   }
@@ -89,7 +92,10 @@ function contractOf(type: string, entry: unknown): Contract {
   return defineContract({ name: type, ...definition } as ContractDefinition);
 }
 
-/** Neither name is a keyword of JSON Schema, but a library's schema may have such a member. */
+/**
+ * Tells a contract's definition from a bare schema. Neither `versions` nor `schema` is a JSON
+ * Schema keyword, but a library's schema object may have a member of either name.
+ */
 function isDefinition(value: unknown): value is ContractDefinition {
   if (typeof value !== 'object' || value === null || '~standard' in value) return false;
   return 'versions' in value || 'schema' in value;

@@ -1,6 +1,6 @@
-// Turns a definition into the contract file: plain JSON, with every default written out, so that
-// a later release could change a default and no contract.
-// Whether the file makes sense is decided in Rust.
+// Turns a definition into the contract file, which is plain JSON. Every default is written out, so
+// that a later release can change a default without changing existing contracts. Rust validates the
+// resulting file.
 
 import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { defaults } from '../wasm/core.js';
@@ -17,7 +17,11 @@ interface FileInProgress {
   warnings: string[];
 }
 
-/** Files from before 0.3.0 have no `strict`, and are known by these four, none of them 'auto'. */
+/**
+ * Returns the default of `strict`. It is false for a contract file exported before 0.3.0, which has
+ * no `strict` setting. Such a file is recognised by stating all four of these settings, none of
+ * them as 'auto'.
+ */
 export function isStrict({ versionField, maxBytes, formats, unknownFields }: ContractDefinition) {
   const settings = [versionField, maxBytes, formats, unknownFields];
   return settings.includes(undefined) || formats === 'auto' || unknownFields === 'auto';
@@ -36,10 +40,10 @@ export function toContractFile(
 
   function convert(place: string, source: unknown, version?: number | null): JsonSchema {
     try {
-      // A library runs on whole messages, so not on one of `refs`.
+      // A library parses only whole messages, so not a schema in `refs`, whose `version` is null.
       const converted = toJsonSchema(source, parse && version !== null, formats);
       const { parser } = converted;
-      // The exported rules would let a bigint through where the library's type has a number.
+      // With `bigIntegers` the library must run: the export would accept a bigint for a number.
       const isNeeded = parser?.isNeeded || definition.bigIntegers === true;
       if (parser) parsers.set(version as number | undefined, { ...parser, isNeeded });
       warnings.push(...converted.warnings.map((warning) => `${place}: ${warning}`));
@@ -70,7 +74,7 @@ export function toContractFile(
   return { file, code: { parsers, upgrades }, warnings };
 }
 
-/** JSON has no place for a function, so such an option would be lost without a word. */
+/** Throws for an option that JSON cannot hold, such as a function, which would be silently lost. */
 function refuseCode(options: object): void {
   for (const [option, given] of Object.entries(options)) {
     const isByVersion = option !== 'versions' && option !== 'refs' && typeof given === 'object';
@@ -83,13 +87,13 @@ function refuseCode(options: object): void {
   }
 }
 
-/** What is no object is left for Rust to refuse. */
+/** A value that is not an object is returned unchanged, so that Rust reports the mistake. */
 function mapValues(object: unknown, map: (key: string, value: unknown) => JsonSchema) {
   if (typeof object !== 'object' || object === null || Array.isArray(object)) return object;
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(key, value)]));
 }
 
-/** `versions` ascend. */
+/** `versions` must be in ascending order. */
 function upgradesOf(upgrade: unknown, versions: number[]): Code['upgrades'] {
   if (upgrade === undefined) return new Map();
   if (typeof upgrade !== 'object' || upgrade === null || Array.isArray(upgrade)) {

@@ -10,84 +10,135 @@ export type ByVersion<Value> = Value | { readonly [version: number]: Value };
  * top-level name or, with a leading slash, by a JSON Pointer.
  */
 interface ContractOptions {
-  /** What these messages are for, and who answers for them. `queue-contract docs` shows both. */
+  /** What these messages are for. It is shown by `queue-contract docs`. Default: none. */
   description?: string;
+  /** Who is responsible for these messages. It is shown by `queue-contract docs`. Default: none. */
   owner?: string;
-  /** The names that it had before. Jobs that were recorded under them stay its own. */
+  /**
+   * The contract's earlier names. Jobs that were recorded under those names still count as this
+   * contract's jobs. Default: none.
+   */
   formerNames?: readonly string[];
   /** The field that holds a message's version. Default: `schema_version`. */
   versionField?: string;
-  /** The version of a message without that field. Default: such a message is refused. */
+  /**
+   * The version to assume for a message that lacks the version field. By default, such a message is
+   * refused.
+   */
   defaultVersion?: number;
-  /** The versions that may be published; the others are only consumed. Default: all. */
+  /**
+   * The versions that may be published. Encode refuses any other version, but consumers still
+   * accept it. Default: all versions.
+   */
   publishVersions?: readonly number[];
-  /** Required fields that together identify a job. Equal values are one job, in any version. */
+  /**
+   * The fields that together identify a job. The schema must require them. Messages with equal
+   * values in these fields are the same job, whatever their version. Default: none, so a message's
+   * content does not identify its job.
+   */
   idempotencyKey?: ByVersion<readonly string[]>;
-  /** The field that says whose data this is, for erasure. */
+  /**
+   * The field that says whose data a message holds, such as a customer's id. Erasure finds a
+   * person's records by this field. Default: none.
+   */
   subject?: ByVersion<string>;
-  /** Identifiers that may be logged, beside those of the idempotency key. */
+  /** Fields whose values may be logged, in addition to those of `idempotencyKey`. Default: none. */
   auditFields?: readonly string[];
-  /** Fields that may differ between copies of one job, such as a trace id. */
+  /**
+   * Fields that may differ between copies of one job, such as a trace id. A copy of the same
+   * version that differs in any other field is dead-lettered as `KEY_CONFLICT`. Default: none.
+   */
   conflictIgnores?: readonly string[];
-  /** The largest message, in bytes, inclusive. Default: 262,144. At most 16 MiB. */
+  /**
+   * The size limit in bytes, inclusive. A larger message is refused as `MESSAGE_TOO_LARGE`.
+   * Default: 262,144 (256 KiB). The highest allowed limit is 16 MiB.
+   */
   maxBytes?: number;
-  /** Other documents that `$ref` may name, by URI. Nothing is ever fetched. */
+  /** Other documents that `$ref` may name, by URI. Nothing is ever fetched. Default: none. */
   refs?: { readonly [uri: string]: Schema };
   /**
-   * Whether `format` is checked. Default: `auto`, which checks it in JSON Schema, and leaves it to
-   * the library in a library's schema.
+   * Whether the `format` keyword is checked. `assert` checks it in every schema, and `ignore` in
+   * none. Default: `auto`, which checks it in JSON Schema and lets a schema library check its own
+   * formats.
    */
   formats?: 'auto' | 'assert' | 'ignore';
   /**
-   * Which fields encode refuses because the schema does not declare them. Default: `auto`, which
-   * refuses them at any depth in a library's objects, and lets JSON Schema decide for itself.
-   * `schema` refuses only what the schema does. The other two also close JSON Schema's objects: at
-   * the top level, or at any depth. Consumers accept such fields under every setting.
+   * Which undeclared fields encode refuses. This option does not affect consumers.
+   * - `auto` (the default) refuses them at any depth in a schema library's objects. In JSON Schema,
+   *   it refuses only what the schema refuses.
+   * - `schema` refuses only what the schema refuses.
+   * - `reject-on-publish` is like `auto`, and also refuses them at the top level of any schema.
+   * - `reject-on-publish-deep` also refuses them at any depth in JSON Schema, except in objects
+   *   that declare no field or explicitly allow others.
    */
   unknownFields?: 'auto' | 'schema' | 'reject-on-publish' | 'reject-on-publish-deep';
   /**
-   * Default: false, and an integer beyond ±(2^53 − 1) is refused. With true, one of up to 39 digits is
-   * decoded as a `bigint`, and a `bigint` is encoded as a number's digits.
+   * With true, an integer beyond ±(2^53 − 1), of up to 39 digits, is decoded as a `bigint`, and a
+   * `bigint` is encoded as a JSON number. Default: false, which refuses such an integer.
    */
   bigIntegers?: boolean;
-  /** Default: true, and a misspelled keyword such as `requierd` throws. With false it only warns. */
+  /**
+   * With false, a misspelled keyword such as `requierd` only causes a warning. Default: true, which
+   * makes `defineContract` throw.
+   */
   strict?: boolean;
-  /** In a contract file: the versions that had an `upgrade`, so that `compat` misses none. */
+  /**
+   * The versions that had an `upgrade`. It is written into a contract file, which cannot hold the
+   * functions, so that `compat` can tell when an upgrade is dropped. You need not set it.
+   */
   upgradedVersions?: readonly number[];
 }
 
 type Versions = { readonly [version: number]: Schema };
 
+/**
+ * The argument of `defineContract`. Only `name` and one of `versions` and `schema` are required.
+ */
 export interface ContractDefinition extends ContractOptions {
+  /**
+   * The contract's name. It appears in errors and in job records. If you change it, list the old
+   * name in `formerNames`.
+   */
   name: string;
-  /** The schema of each version. It sees the whole message, the version field included. */
+  /**
+   * The schema of each version, by version number. A schema describes the whole message, including
+   * the version field. Give either `versions` or `schema`.
+   */
   versions?: Versions;
-  /** In place of `versions`, for messages that have no version field. */
+  /** The one schema of messages that have no version field. Give either `schema` or `versions`. */
   schema?: Schema;
   /**
-   * Default: true, and a library's schema means all that the library says, with its refinements,
-   * defaults and transforms. With false, only what JSON Schema can say is enforced.
+   * With false, the schema library is never run, and only the rules that JSON Schema can express
+   * are enforced. Default: true, which also applies the library's refinements, defaults and
+   * transforms.
    */
   parse?: boolean;
-  /** Turns a decoded message of each of these versions into one of the next. */
+  /**
+   * Functions that turn a decoded message into the next version, keyed by the version that they
+   * take. Upgrades chain, and decode returns the last version reached. Default: none.
+   */
   upgrade?: { readonly [version: number]: Upgrade } | undefined;
 }
 
-// A method's parameter is compared both ways, so a function of any message will do.
+// TypeScript compares a method's parameters bivariantly, so this accepts any message type.
 type Upgrade = { run(message: unknown): unknown }['run'];
 
 /** A contract as plain JSON: what `JSON.stringify` writes, and `defineContract` takes back. */
 export interface ContractFile extends ContractOptions {
+  /** The contract's name. */
   name: string;
+  /** The JSON Schema of each version. A file has either `versions` or `schema`. */
   versions?: { [version: number]: JsonSchema };
+  /** The JSON Schema of messages that have no version field. */
   schema?: JsonSchema;
+  /** Other documents that `$ref` may name, by URI. */
   refs?: { [uri: string]: JsonSchema };
 }
 
 /**
- * What producers and consumers of one kind of message agree on. Decode returns a `Message`, and
- * encode takes an `Input`. They differ where a schema library's output differs from its input, and
- * where the contract `Upgrades`.
+ * What the producers and consumers of one kind of message agree on. Create one with
+ * `defineContract`. Decode returns a `Message`, and encode takes an `Input`. The two types differ
+ * if a schema library transforms its input, or if the contract has upgrades.
  */
 export interface Contract<
   Message = unknown,
@@ -96,25 +147,40 @@ export interface Contract<
   Upgrades extends boolean = boolean,
   Parses extends boolean = boolean,
 > {
+  /** The contract's name, which appears in errors and in job records. */
   readonly name: string;
+  /** The contract's earlier names. */
   readonly formerNames: readonly string[];
   /** Each version's schema as plain JSON Schema. Empty for a contract with `schema`. */
   readonly versions: { readonly [version: number]: JsonSchema };
+  /** The schema as plain JSON Schema. Undefined for a contract with `versions`. */
   readonly schema: JsonSchema | undefined;
+  /** The field that holds a message's version. */
   readonly versionField: string;
+  /** The version that is assumed for a message without the version field, if there is one. */
   readonly defaultVersion: number | undefined;
+  /** The versions that may be published. */
   readonly publishVersions: readonly number[];
-  /** These two are the last version's, if they were given for each. */
+  /** The fields that identify a job. If they differ by version, these are the last version's. */
   readonly idempotencyKey: readonly string[] | undefined;
+  /**
+   * The field that says whose data a message holds. If it differs by version, this is the last
+   * version's.
+   */
   readonly subject: string | undefined;
+  /** Fields whose values may be logged, in addition to those of `idempotencyKey`. */
   readonly auditFields: readonly string[];
+  /** The size limit of a message in bytes, inclusive. */
   readonly maxBytes: number;
   /** Rules that were written in the schemas and will not be enforced. */
   readonly warnings: readonly string[];
-  /** Derives a contract. `versions` and `upgrade` are merged; any other setting is replaced. */
+  /**
+   * Derives a new contract. `versions` and `upgrade` are merged, and other settings are replaced.
+   */
   readonly with: DeriveContract;
+  /** Returns the contract file: the contract as plain JSON, without any of its code. */
   toJSON(): ContractFile;
-  /** Carries the types. It does not exist at run time. */
+  /** Carries the message types for TypeScript. It does not exist at run time. */
   readonly '~types'?: {
     message: Message;
     versionField: VersionField;
@@ -137,9 +203,19 @@ type ParsesOf<C extends Contract> = NonNullable<C['~types']>['parses'];
 
 /** The parts of a definition from which the type of its messages follows. */
 interface Inferred<V, S, Field, Default> {
+  /**
+   * The schema of each version, by version number. A schema describes the whole message, including
+   * the version field. Give either `versions` or `schema`.
+   */
   versions?: V;
+  /** The one schema of messages that have no version field. Give either `schema` or `versions`. */
   schema?: S;
+  /** The field that holds a message's version. Default: `schema_version`. */
   versionField?: Field;
+  /**
+   * The version to assume for a message that lacks the version field. By default, such a message is
+   * refused.
+   */
   defaultVersion?: Default;
 }
 type ContractSettings = Omit<ContractOptions, 'versionField' | 'defaultVersion'>;
@@ -155,8 +231,29 @@ export interface DefineContract {
     Upgraded extends number | string = never,
     Big extends boolean = false,
   >(
-    definition: { name: string; parse?: Parse; bigIntegers?: Big } & ContractSettings &
+    definition: {
+      /**
+       * The contract's name. It appears in errors and in job records. If you change it, list the
+       * old name in `formerNames`.
+       */
+      name: string;
+      /**
+       * With false, the schema library is never run, and only the rules that JSON Schema can
+       * express are enforced. Default: true, which also applies the library's refinements, defaults
+       * and transforms.
+       */
+      parse?: Parse;
+      /**
+       * With true, an integer beyond ±(2^53 − 1), of up to 39 digits, is decoded as a `bigint`, and
+       * a `bigint` is encoded as a JSON number. Default: false, which refuses such an integer.
+       */
+      bigIntegers?: Big;
+    } & ContractSettings &
       Inferred<V, S, Field, Default> & {
+        /**
+         * Functions that turn a decoded message into the next version, keyed by the version that
+         * they take. Upgrades chain, and decode returns the last version reached. Default: none.
+         */
         upgrade?:
           | {
               [From in Upgraded]: NoInfer<
@@ -190,8 +287,8 @@ export interface DefineContract {
   ): Contract<Message, string, Input>;
 }
 
-// It reads the message type from `this`, not from a type parameter of Contract. That keeps
-// Contract plainly covariant, so that every contract is assignable to `Contract`.
+// `with` reads the message type from `this`, not from a type parameter of Contract. That keeps
+// Contract covariant, so that every contract is assignable to `Contract`.
 interface DeriveContract {
   <
     Base extends Contract,
@@ -204,7 +301,7 @@ interface DeriveContract {
     changes: { name?: string; parse?: undefined; upgrade?: undefined } & ContractSettings &
       Inferred<V, S, Field, Default>,
   ): Contract<
-    // What an upgrade makes of another schema does not follow from the types at hand.
+    // If a schema changes in a contract with upgrades, the upgraded type cannot be inferred.
     [UpgradesOf<Base>] extends [true]
       ? [Versions, Schema] extends [V, S]
         ? MessageOf<Base>
@@ -222,7 +319,7 @@ interface DeriveContract {
 
 type OutputOfSchema<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
 
-/** Under `bigIntegers`, a JSON Schema's number may come as a bigint. A library's own types stand. */
+/** With `bigIntegers`, a JSON Schema's number may be a bigint. A library's types are unchanged. */
 type Widened<Message, Big, S> = [Big] extends [false]
   ? Message
   : S extends { '~standard': unknown }
@@ -256,7 +353,7 @@ type UpgradeFrom<From, Messages> = number extends keyof Messages
 /** The lowest of `All` that is above `Version`. */
 type Next<Version, All> = Exclude<Above<Version, All>, Above<Above<Version, All>, All>>;
 
-/** Those of `All` that are above any of `Some`. */
+/** The numbers in `All` that are greater than at least one number in `Some`. */
 type Above<Some, All> = Some extends number
   ? All extends number
     ? IsBelow<`${Some}`, `${All}`> extends true
@@ -265,7 +362,10 @@ type Above<Some, All> = Some extends number
     : never
   : never;
 
-/** The shorter number is lower. Between two of one length, the first digit that differs decides. */
+/**
+ * Compares two numbers by their digits. The shorter number is the lower one. If their lengths are
+ * equal, the first digit that differs decides.
+ */
 type IsBelow<A, B, Decided = undefined> = B extends `${infer Other}${infer OtherRest}`
   ? A extends `${infer First}${infer Rest}`
     ? IsBelow<Rest, OtherRest, Decided extends boolean ? Decided : IsLowerDigit<First, Other>>

@@ -15,9 +15,9 @@ import type {
 import { type Code, Conversion } from './conversion.js';
 import { keyFields, subjectField } from './fields.js';
 
-/** Private to this copy of the package, as its WebAssembly instance is. */
+/** Each copy of the package has its own symbol, because it has its own WebAssembly instance. */
 const BINDING = Symbol('binding');
-/** Shared, so that a contract defined through `import` also works through `require`. */
+/** Global symbols, so that a contract defined through `import` also works through `require`. */
 const FILE = Symbol.for('queue-contract.file');
 const CODE = Symbol.for('queue-contract.code');
 
@@ -29,15 +29,20 @@ export interface ContractBinding extends Binding {
   conversion: Conversion | undefined;
 }
 
-/** What a derived contract inherits beside the file. */
+/** The settings that a derived contract inherits, but that the contract file does not hold. */
 type Inherited = Pick<ContractDefinition, 'parse' | 'upgrade'>;
 
-const dropped = new FinalizationRegistry<Binding>((binding) => binding.core?.release(binding));
+const releaseWhenCollected = new FinalizationRegistry<Binding>((binding) =>
+  binding.core?.release(binding),
+);
 const fromOtherCopies = new WeakMap<Contract, ContractBinding>();
 const MAX_REMEMBERED_WARNINGS = 1000;
-const emitted = new Set<string>();
+const emittedWarnings = new Set<string>();
 
-/** Defines a contract. A mistake in it throws here, and not with the first message. */
+/**
+ * Defines a contract: the schemas and limits that producers and consumers of a message share. A
+ * mistake in the definition throws here, not when the first message arrives.
+ */
 export const defineContract = ((definition: ContractDefinition) => {
   if (typeof definition !== 'object' || definition === null) {
     throw new ContractDefinitionError('A contract is defined by an object: { name, versions }');
@@ -46,8 +51,9 @@ export const defineContract = ((definition: ContractDefinition) => {
 }) as DefineContract;
 
 /**
- * Converts and compiles nothing: for our own contracts, so that importing the package is quick, and
- * for the prover, which compiles its own. `toJSON()` keeps the order in which options are given.
+ * Makes a contract without converting or compiling it. The built-in contracts use this so that
+ * importing the package is fast. So do contracts that are only passed to the compatibility prover,
+ * which compiles them itself. `toJSON()` keeps the options in the order given.
  */
 export function uncheckedContract({ name, versions, schema, ...options }: ContractFile): Contract {
   const { versionField, ...last } = defaults;
@@ -60,13 +66,13 @@ export function uncheckedContract({ name, versions, schema, ...options }: Contra
     versions,
     schema,
   });
-  return assemble(unbound(JSON.stringify(file), file), {}, []);
+  return assemble(uncompiledBinding(JSON.stringify(file), file), {}, []);
 }
 
 /** Refuses every message, whatever it holds. */
 export function refusingContract(name: string, refusal: () => InvalidMessageError): Contract {
   const file = uncheckedContract({ name, schema: {} }).toJSON();
-  const binding = unbound(JSON.stringify(file), file);
+  const binding = uncompiledBinding(JSON.stringify(file), file);
   const code = { parsers: new Map(), upgrades: new Map(), refusal };
   binding.conversion = Conversion.of(binding, defaults.versionField, code);
   return assemble(binding, {}, [], code);
@@ -77,10 +83,10 @@ export function isContract(value: unknown): value is Contract {
 }
 
 export function bindingOf(contract: Contract): ContractBinding {
-  return (contract as Bound | null)?.[BINDING] ?? adopt(contract);
+  return (contract as Bound | null)?.[BINDING] ?? bindFromOtherCopy(contract);
 }
 
-function adopt(contract: Bound): ContractBinding {
+function bindFromOtherCopy(contract: Bound): ContractBinding {
   const file = contract?.[FILE];
   if (file === undefined) {
     if (typeof Object(contract).contractFor === 'function') {
@@ -93,12 +99,12 @@ function adopt(contract: Bound): ContractBinding {
   }
   let binding = fromOtherCopies.get(contract);
   if (binding === undefined) {
-    binding = unbound(file, JSON.parse(file));
+    binding = uncompiledBinding(file, JSON.parse(file));
     const code = contract[CODE];
     compile(binding);
     if (code) binding.conversion = Conversion.of(binding, contract.versionField, code);
     fromOtherCopies.set(contract, binding);
-    dropped.register(contract, binding);
+    releaseWhenCollected.register(contract, binding);
   }
   return binding;
 }
@@ -107,10 +113,11 @@ function define(definition: ContractDefinition, isStrictByDefault: boolean): Con
   const label = typeof definition.name === 'string' ? `Contract "${definition.name}"` : 'Contract';
   try {
     const { file, code, warnings: lost } = toContractFile(definition, isStrictByDefault);
-    // The settings are copied, since the caller may change their lists. The schemas are ours already.
+    // Copy the settings, since the caller may later change its arrays. The schemas are already
+    // copies.
     const { versions, schema, refs, ...settings } = file;
     const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
-    const binding = unbound(JSON.stringify(file), { ...copied, versions, schema, refs });
+    const binding = uncompiledBinding(JSON.stringify(file), { ...copied, versions, schema, refs });
     const warnings = [...new Set([...lost, ...compile(binding)])];
     binding.conversion = Conversion.of(binding, file.versionField as string, code);
     for (const warning of warnings) warnOnce(`${label}, ${warning}`);
@@ -123,7 +130,7 @@ function define(definition: ContractDefinition, isStrictByDefault: boolean): Con
   }
 }
 
-function unbound(file: string, settings: ContractFile): ContractBinding {
+function uncompiledBinding(file: string, settings: ContractFile): ContractBinding {
   return {
     file,
     core: undefined,
@@ -182,13 +189,13 @@ function assemble(
     [FILE]: { value: binding.file },
     [CODE]: { value: code },
   });
-  dropped.register(contract, binding);
+  releaseWhenCollected.register(contract, binding);
   return Object.freeze(contract) as Contract;
 }
 
 function warnOnce(warning: string): void {
-  if (emitted.has(warning)) return;
-  if (emitted.size === MAX_REMEMBERED_WARNINGS) emitted.clear();
-  emitted.add(warning);
+  if (emittedWarnings.has(warning)) return;
+  if (emittedWarnings.size === MAX_REMEMBERED_WARNINGS) emittedWarnings.clear();
+  emittedWarnings.add(warning);
   emitWarning('QUEUE_CONTRACT_UNENFORCED', warning, 'ContractWarning');
 }

@@ -1,4 +1,5 @@
-// Runs a contract's code on a message that Rust has accepted: the schema library, and upgrades.
+// Runs a contract's own code on a message that Rust has accepted: first the schema library's
+// parser, then any upgrades.
 
 import {
   type CheckResult,
@@ -20,7 +21,7 @@ type VersionMap<Value> = ReadonlyMap<number | undefined, Value>;
 
 export interface Parsing {
   readonly run: Parser;
-  /** Otherwise the exported schema decides as the library does, and gives the same value. */
+  /** False if the exported JSON Schema gives the same verdict and value as the library would. */
   readonly isNeeded: boolean;
 }
 
@@ -39,14 +40,14 @@ type AcceptedResult = CheckResult<unknown> & { ok: true };
 
 const MAX_PATHS = 100;
 
-/** Each method takes the result of the check that Rust has just made. */
+/** The `after…` methods must be called directly after Rust's check, with that check's result. */
 export class Conversion {
   readonly #binding: Binding;
   readonly #versionField: string;
   readonly #code: Code;
   readonly #runsCode: boolean;
 
-  /** Undefined if Rust's checks are all that there is. The contract must have been compiled. */
+  /** Returns undefined if Rust's checks are sufficient. The contract must already be compiled. */
   static of(binding: Binding, versionField: string, code: Code): Conversion | undefined {
     const hasCode = code.parsers.size + code.upgrades.size > 0 || code.refusal;
     return hasCode || binding.takesNativeValues
@@ -58,7 +59,7 @@ export class Conversion {
     [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
     const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
     this.#runsCode = needsLibrary || code.upgrades.size > 0;
-    // The library may read a date back where the exported schema knows of none.
+    // The library may turn a string back into a date where the exported schema declares no date.
     binding.takesNativeValues ||= needsLibrary;
   }
 
@@ -72,7 +73,7 @@ export class Conversion {
     return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
   }
 
-  /** Refuses what the consumer's library or upgrade would. */
+  /** Refuses an encoded message that the consumer's schema library or upgrade would refuse. */
   afterEncode<Body extends MessageBody>(encoded: CheckResult<Body>): CheckResult<Body> {
     if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues)) return encoded;
@@ -95,7 +96,7 @@ export class Conversion {
     return this.#binding.core?.builder.hasReservedKey === true;
   }
 
-  /** Takes over a result whose value nobody else holds. */
+  /** Runs the parser and the upgrades. It modifies `result`, whose value must not be shared. */
   #run(result: AcceptedResult, strays?: Stray[]): CheckResult<unknown> {
     const texts = strays?.map(([, path]) => readPath(result.value, path));
     const parsed = this.#parse(result);
@@ -132,14 +133,17 @@ export class Conversion {
       if (value === undefined || typeof (value as PromiseLike<unknown>)?.then === 'function') {
         Promise.resolve(value).catch(() => {});
         throw new AsynchronousSchemaError(
-          `The upgrade to version ${step.to} must return the message at once.`,
+          `The upgrade to version ${step.to} must return the message synchronously, not undefined or a promise.`,
         );
       }
     }
     return result;
   }
 
-  /** A logger prints `cause`, at any depth, but does not call a function. */
+  /**
+   * Builds the refusal. The library's own error may quote the message, so it is kept behind the
+   * function `revealCause`. A logger would print a `cause` property, but does not call functions.
+   */
   #refuse(paths: Path[], fault: LibraryFault, revealCause?: () => unknown): CheckResult<never> {
     const error = withCore(this.#binding, ({ api, memory }) => {
       api.refuse_paths(this.#binding.slot, paths.slice(0, MAX_PATHS), fault);
@@ -150,7 +154,7 @@ export class Conversion {
   }
 }
 
-/** How a Date or a bigint is written. Undefined for any other value. */
+/** Returns the text that a Date or a bigint is sent as, or undefined for any other value. */
 export function textOfNative(value: unknown): string | undefined {
   if (typeof value === 'bigint') return String(value);
   return (tagOf(value) === 'Date' && Date.prototype.toJSON.call(value)) || undefined;

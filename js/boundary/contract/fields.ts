@@ -1,5 +1,5 @@
-// The fields that a contract's options name, in a value that a library or an upgrade has made. In a
-// message, src/contract/field.rs finds them.
+// Reads and sets the fields that a contract's options name, in a value that a schema library or an
+// upgrade has returned. src/contract/field.rs finds the same fields in a message's bytes.
 
 import type { ByVersion, ContractFile } from './contract-types.js';
 
@@ -15,7 +15,9 @@ export function readPath(value: unknown, path: readonly (string | number)[]): un
   return path.reduce(member, value);
 }
 
-/** The value with one more field. What is no object, such as a transform's text, stays as it is. */
+/**
+ * Returns the value with one field added. A non-object, such as a string, is returned unchanged.
+ */
 export function withField(value: unknown, name: string, added: unknown): unknown {
   function add(parent: unknown, [key, ...rest]: string[]): unknown {
     if (key === undefined) return added;
@@ -26,7 +28,7 @@ export function withField(value: unknown, name: string, added: unknown): unknown
       Reflect.set(parent, key, child);
       return parent;
     }
-    // It may be a default, which the library hands to every caller.
+    // Copy the object, since it may be a default value that the library gives to every caller.
     const copy = { ...parent, [key]: child };
     return Object.isFrozen(parent) ? Object.freeze(copy) : copy;
   }
@@ -50,7 +52,7 @@ function inVersion<Value>(option: ByVersion<Value> | undefined, version = -1): V
   return byVersion[version] ?? Object.values(byVersion).at(-1);
 }
 
-/** For a version that the contract does not have, this and the next answer as for its last. */
+/** For an unknown version, this function and `subjectField` use the contract's last version. */
 export function keyFields(file: ContractFile, version?: number): readonly string[] | undefined {
   return inVersion<readonly string[]>(file.idempotencyKey, version);
 }

@@ -11,17 +11,23 @@ export type SchemaNode = Record<string | symbol, unknown>;
 
 export const NATIVE_TYPE = 'x-queue-contract-type';
 
-/** For validators in other languages. Ours goes by the last keyword alone. */
+/**
+ * The schema of a date or a big integer. Our validator reads only `NATIVE_TYPE`. The format and the
+ * pattern are for other validators.
+ */
 export function nativeSchema(type: 'date' | 'bigint'): SchemaNode {
   const form = type === 'date' ? { format: 'date-time' } : { pattern: '^(?:0|-?[1-9][0-9]*)$' };
   return { type: 'string', ...form, [NATIVE_TYPE]: type };
 }
 
-/** The library of a Standard Schema. */
+/**
+ * Returns the name of the library that made a Standard Schema, or undefined for any other value.
+ */
 export function vendorOf(value: unknown): string | undefined {
   const candidate = value as { '~standard'?: { vendor?: unknown }; $schema?: unknown } | null;
   const vendor = candidate?.['~standard']?.vendor;
-  // zod brands the JSON Schema that it generates too, and the user may have edited that since.
+  // zod also marks the JSON Schema that it generates. The user may have edited that, so a value
+  // with `$schema` counts as plain JSON Schema.
   return typeof vendor === 'string' && candidate?.$schema === undefined ? vendor : undefined;
 }
 
@@ -67,7 +73,10 @@ function whyNotJson(value: unknown): string | undefined {
   return `${kind === 'Number' || kind === 'Undefined' ? value : `a ${kind}`} is not JSON`;
 }
 
-/** TypeBox is JSON Schema, but for its dates, big integers and draft 7 tuples, and the code that it hangs on a schema. */
+/**
+ * Converts a TypeBox node to standard JSON Schema. TypeBox differs only in its dates, big integers
+ * and draft 7 tuples, and in the code that it attaches to a schema.
+ */
 function fromTypeBox(node: SchemaNode, pointer: string, lost: LostRule[]): SchemaNode {
   const kind = node['~kind'] ?? node[Symbol.for('TypeBox.Kind')];
   if (typeof kind !== 'string') return node;
@@ -97,7 +106,7 @@ function fromTypeBox(node: SchemaNode, pointer: string, lost: LostRule[]): Schem
   return node;
 }
 
-/** The warning for a pattern that is exported as its source alone, if that needs one. */
+/** Returns the warning for a pattern whose flags are dropped, or undefined if no flag matters. */
 export function lostFlags(allFlags: string): string | undefined {
   // The other flags do not change which strings a JSON Schema pattern matches.
   const flags = allFlags.replace(/[^imsy]/g, '');

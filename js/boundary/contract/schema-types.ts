@@ -1,4 +1,4 @@
-/** A JSON Schema as plain data. The keywords that one needs to extend it are spelled out. */
+/** A JSON Schema as plain data. Only the keywords needed to extend an object's schema are typed. */
 export interface JsonSchema {
   type?: string | readonly string[];
   properties?: { [name: string]: JsonSchema | boolean };
@@ -9,7 +9,7 @@ export interface JsonSchema {
 /** JSON Schema (TypeBox included), or any Standard Schema. */
 export type Schema = object | boolean;
 
-/** The type of the values that a schema accepts, or `unknown` where its type does not tell. */
+/** The type of the values that a schema accepts, or `unknown` if it cannot be inferred. */
 export type Accepted<S> =
   IsAny<S> extends true
     ? unknown
@@ -21,7 +21,7 @@ export type Accepted<S> =
           ? (S & { params: [] })['static'] // TypeBox 0.34
           : FromJsonSchema<S, S>;
 
-/** The type of what a library's parse returns, or `Otherwise` for a schema that has none. */
+/** The type that a library's parse returns, or `Otherwise` for a schema without a parser. */
 export type Parsed<S, Otherwise> =
   IsAny<S> extends true
     ? unknown
@@ -36,10 +36,10 @@ type IsAny<T> = 0 extends 1 & T ? true : false;
 /** Merges an intersection into one object type, which editors show far more readably. */
 export type Flatten<T> = { [Key in keyof T]: T[Key] } & {};
 
-// `any` matches every keyword at once, `$ref: '#'` included, and would be followed for ever.
+// `any` matches every keyword, including `$ref: '#'`, so it would recurse without end.
 type FromJsonSchema<S, Root> = IsAny<S> extends true ? unknown : FromKeywords<S, Root>;
 
-// TypeBox 1 needs little of its own here, because its types spell out their JSON Schema.
+// TypeBox 1 needs few special cases here, because its types already describe their JSON Schema.
 type FromKeywords<S, Root> = S extends false
   ? never
   : S extends { '~unsafe': infer Stated }
@@ -102,7 +102,7 @@ interface Natives {
 }
 
 interface Scalars {
-  /** TypeBox's. */
+  /** TypeBox has this type, though JSON Schema does not. */
   bigint: bigint;
   string: string;
   number: number;
@@ -139,7 +139,7 @@ type RequiredNames<S> = S extends { required: readonly (infer Name)[] }
     : Name
   : never;
 
-// Undeclared fields compile only where the schema invites them, so that a misspelled one does not.
+// Undeclared fields compile only where the schema explicitly allows them, which catches typos.
 type OtherProperties<S> = S extends
   | { additionalProperties: true | object }
   | { patternProperties: object }

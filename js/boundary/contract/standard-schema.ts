@@ -1,4 +1,5 @@
-// A user's schema, from any library, as plain JSON Schema and the rules that stay behind.
+// Converts a user's schema, from any library, to plain JSON Schema, and reports the rules that JSON
+// Schema cannot express.
 
 import { fingerprint } from '../wasm/core.js';
 import type { Parsing } from './conversion.js';
@@ -22,11 +23,11 @@ import {
 } from './plain-schema.js';
 import type { JsonSchema } from './schema-types.js';
 
-// These three stand at the root of a library's export.
+// The following three keywords are written at the root of a library's exported schema.
 const LIBRARY = 'x-queue-contract-library';
-/** The places in a message where the library checks more. */
+/** Lists the paths in a message at which the library checks more than the export does. */
 const UNEXPORTED = 'x-queue-contract-unexported';
-/** For each of those, a fingerprint of that code. It ends in `?` if some of it cannot be seen. */
+/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
 const CODE = 'x-queue-contract-code';
 
 const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
@@ -39,7 +40,10 @@ interface Converted {
   lost: (LostRule & { isFormat?: boolean | undefined })[];
 }
 
-/** A contract keeps only what was exported, from which neither its code nor its losses follow. */
+/**
+ * Remembers each conversion by the schema that it produced. A derived contract starts from that
+ * schema, which alone reveals neither the parser nor the lost rules.
+ */
 const converted = new WeakMap<object, Converted>();
 
 /** The schema comes back frozen, with a warning for each rule that will not be enforced. */
@@ -77,7 +81,8 @@ function fromLibrary(source: unknown, vendor: string, parse: boolean): Converted
   }
   const isNeeded = gaps.length > 0;
   for (const [, part] of subschemas(exported)) {
-    // Where the library runs, it must see what was sent. Where it is turned off, nothing is changed.
+    // Undeclared fields are not stripped if the library runs, since it must see what was sent. Nor
+    // are they stripped with `parse: false`, which never changes a value.
     if (UNDECLARED in part && (isNeeded || !parse)) part[UNDECLARED] = 'keep';
     if (!parse) delete part[LENGTH_UNIT];
   }
@@ -104,7 +109,7 @@ function exportOf(source: unknown, vendor: string, parse: boolean): SchemaNode {
   const { internal, ast } = source as { internal?: ArkNode; ast?: EffectNode };
   if (vendor === 'arktype' && internal) return Exporter.run(internal, readArkType, parse);
   if (vendor === 'effect' && ast) {
-    // Options that it was given beside the schema may change what Effect does.
+    // Always run Effect, since options that were given alongside the schema may change its output.
     return withGaps(Exporter.run(ast, readEffect, parse), { effect: 'output' });
   }
   if (vendor === 'joi' && parse) return readJoi(source as Parameters<typeof readJoi>[0]);
@@ -112,7 +117,7 @@ function exportOf(source: unknown, vendor: string, parse: boolean): SchemaNode {
   return ownExport(source as StandardSchema, parse);
 }
 
-/** Nothing says what another library's export leaves out. */
+/** Uses the export of a library that we cannot read. What it omits is unknown, so it gets a gap. */
 function ownExport(
   { '~standard': { vendor, jsonSchema } }: StandardSchema,
   parse: boolean,
@@ -148,7 +153,7 @@ function unexported(gaps: [pointer: string, gap: Gap][]): SchemaNode {
   return { [UNEXPORTED]: paths, [CODE]: Object.fromEntries(fingerprints) };
 }
 
-/** As far as a pointer into a schema goes through fields. */
+/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
 function pathInMessage(pointer: string): string {
   const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
   return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');

@@ -5,19 +5,20 @@ import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { ModuleMemory } from './memory.js';
 
 /**
- * Finalizers free a dropped contract, but run only when the program is idle. So past this many new
- * contracts, the oldest is evicted. One that turns out to be in use is compiled again and then kept:
- * any number of contracts used in turn are each compiled at most twice.
+ * The most new contracts that stay compiled before the oldest is evicted. Finalizers free dropped
+ * contracts too, but they run only when the program is idle. An evicted contract that is used again
+ * is recompiled and never evicted again, so no contract is compiled more than twice in one
+ * instance.
  */
 const MAX_EVICTABLE = 1024;
 
-/** A contract's place in the instance. */
+/** Links a contract to its compiled form in the WebAssembly instance. */
 export interface Binding {
   readonly file: string;
   /** The instance in which `slot` holds this contract, if there is one. */
   core: Core | undefined;
   slot: number;
-  /** Whether encode reads a Date or a bigint. Otherwise it refuses one as it does a Map. */
+  /** Whether encode accepts a Date or a bigint. If not, it refuses them as it refuses a Map. */
   takesNativeValues: boolean;
 }
 
@@ -26,9 +27,13 @@ type CompileResult =
 
 export class Core {
   readonly api: ReturnType<typeof instantiate>['api'];
-  /** The exports without wasm-bindgen's wrappers, for those that pass only numbers. */
+  /**
+   * The exports without wasm-bindgen's wrappers, for functions that take and return only numbers.
+   */
   readonly raw: ReturnType<typeof instantiate>['raw'];
-  /** Some of those, which run for each message: V8 is slow to look up an export. */
+  /**
+   * The raw exports that run for each message. They are cached, since V8 looks up exports slowly.
+   */
   readonly consume: Core['raw']['consume'];
   readonly consumeJob: Core['raw']['consume_job'];
   readonly publish: Core['raw']['publish'];
@@ -36,13 +41,13 @@ export class Core {
   readonly widenOutput: Core['raw']['widen_output'];
   readonly memory: ModuleMemory;
   readonly builder: ValueBuilder;
-  /** The lists of keys that encode declares to this instance, and how many it has so far. */
+  /** The key tree's declared lists. This instance has received the first `keyListCount` of them. */
   keyLists: readonly string[] = [];
   keyListCount = 0;
-  /** The slot of each envelope that it has been told of, by its name or its JSON. */
+  /** The slot of each envelope that is defined in this instance, by the envelope's name or JSON. */
   readonly envelopes = new Map<string, number>();
   readonly #compiled = new Set<Binding>();
-  /** Oldest first. */
+  /** The contracts that may be evicted, oldest first. */
   readonly #evictable = new Set<Binding>();
   readonly #freeSlots: number[] = [];
 
@@ -99,19 +104,22 @@ export function compile(binding: Binding, isInUse = false): string[] {
   }
 }
 
-/** The instance in which `binding.slot` holds the contract. */
+/** Returns the instance that holds the contract, and compiles the contract first if necessary. */
 export function coreFor(binding: Binding): Core {
   if (binding.core === undefined) compile(binding, true);
   return binding.core as Core;
 }
 
-/** A short hash of a text. It tells whether the text has changed, and guards against nobody. */
+/** Returns a short hash for detecting changes to a text. It is not cryptographically secure. */
 export function fingerprint(text: string): string {
   current ??= new Core();
   return current.api.fingerprint(text.toWellFormed());
 }
 
-/** For a call off the hot path. It must not run a user's code. */
+/**
+ * Runs `call` on the instance, and discards the instance if `call` throws. Use it off the hot path.
+ * `call` must not run a user's code.
+ */
 export function withCore<Result>(binding: Binding, call: (core: Core) => Result): Result {
   const core = coreFor(binding);
   try {

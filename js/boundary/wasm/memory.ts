@@ -8,8 +8,8 @@ const LONGEST_KEPT_VIEW = 1024;
 const JOB_TEXTS = { content: 12, comparable: 14, spelledComparable: 16, identity: 18 };
 
 /**
- * Views of an array from one position on, kept by length. Copying a small message takes a fifth of
- * the time that it takes to make the view to copy from.
+ * Caches the views of an array that begin at `start`, by length. Creating a view takes five times
+ * as long as copying a small message from it.
  */
 export class Views<Items extends Uint8Array | Int32Array> {
   readonly #byLength = new Array<Items | undefined>(LONGEST_KEPT_VIEW + 1);
@@ -39,7 +39,7 @@ export class ModuleMemory {
   #outputViews!: Views<Uint8Array>;
   readonly #exports: Exports;
   readonly #results: number;
-  /** How much may be written without asking for more. */
+  /** The reserved capacities. Up to these sizes, a write needs no call to reserve more memory. */
   #bodyRoom = 0;
   #cellRoom = 0;
   #unitRoom = 0;
@@ -47,15 +47,15 @@ export class ModuleMemory {
   constructor(exports: Exports) {
     this.#exports = exports;
     this.#results = exports.results() >>> 2;
-    this.#look();
+    this.#createViews();
   }
 
-  /** Any call may grow the memory, which empties the views of it. */
+  /** Renews the views if necessary. Any call may grow the memory, which detaches the old views. */
   refresh(): void {
-    if (this.words[0] === undefined) this.#look();
+    if (this.words[0] === undefined) this.#createViews();
   }
 
-  #look(): void {
+  #createViews(): void {
     const { buffer } = this.#exports.memory;
     this.bytes = new Uint8Array(buffer);
     this.words = new Int32Array(buffer);
@@ -65,7 +65,7 @@ export class ModuleMemory {
     this.#outputViews = new Views(this.bytes);
   }
 
-  // What the last call left behind, in the order of `Results` in src/wasm/session.rs.
+  // The results of the last call, in the order of `Results` in src/wasm/session.rs.
   get message(): number {
     return this.words[this.#results] >>> 0;
   }
@@ -103,14 +103,14 @@ export class ModuleMemory {
     return this.words[this.#results + 11];
   }
 
-  /** The start and the end of one of the texts that say which job a message is. */
+  /** Returns the start and end addresses of one of the texts that identify the last job. */
   jobText(name: keyof typeof JOB_TEXTS): [start: number, end: number] {
     this.refresh();
     const at = this.#results + JOB_TEXTS[name];
     return [this.words[at] >>> 0, this.words[at + 1] >>> 0];
   }
 
-  /** `room` is at least the body's length in bytes, which it returns. */
+  /** Copies a body in, and returns its length in bytes. `room` must be at least that length. */
   writeBody(body: Uint8Array | string, room: number): number {
     if (room > this.#bodyRoom) {
       this.#exports.reserve_body(room);
@@ -138,7 +138,7 @@ export class ModuleMemory {
     return [next(this.words[this.#results + 20]), next(this.words[this.#results + 21])];
   }
 
-  /** A cell is two words. */
+  /** Copies in a value's cells, which are two words each, and its text. */
   writeValue(words: Int32Array, text: string): void {
     if (words.length > 2 * this.#cellRoom || text.length > this.#unitRoom) {
       this.#cellRoom = Math.max(this.#cellRoom, words.length >> 1);
@@ -150,7 +150,10 @@ export class ModuleMemory {
     if (text !== '') this.text.ucs2Write(text, this.cellText, 2 * text.length);
   }
 
-  /** `isWide` says that the module has converted it to UTF-16. Otherwise it is ASCII. */
+  /**
+   * Returns the output as a string. If `isWide`, Rust has converted it to UTF-16. If not, it is
+   * ASCII.
+   */
   readOutput(isWide: boolean): string {
     this.refresh();
     if (isWide) return this.text.ucs2Slice(this.utf16, this.utf16 + 2 * this.utf16Length);

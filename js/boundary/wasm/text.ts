@@ -1,9 +1,9 @@
-// Text into and out of the module's memory. Buffer's own methods take a third of the time that the
-// web's do on a small message, so they are used wherever there are any.
+// Copies text into and out of WebAssembly memory. Buffer's methods are used where they exist, since
+// on a small message they take a third of the time of TextEncoder and TextDecoder.
 
-/** Positions count bytes of the memory. */
+/** All positions are byte offsets into the memory. */
 export interface TextAccess {
-  /** One character for each byte, which is the right one for ASCII. */
+  /** Reads one character for each byte, which is correct for ASCII. */
   latin1Slice(start: number, end: number): string;
   ucs2Slice(start: number, end: number): string;
   utf8Slice(start: number, end: number): string;
@@ -47,10 +47,10 @@ class WebText implements TextAccess {
   }
 }
 
-/** Node's global is a getter, which is slow to read for each message. */
+/** Cached, because Node's global `Buffer` is a getter that is too slow to call for each message. */
 const NodeBuffer: typeof Buffer | undefined = globalThis.Buffer;
 
-/** A bundler's stand-in for Buffer has none of those methods. */
+/** Tests for `ucs2Write`, because a bundler's Buffer polyfill lacks these methods. */
 export function textAccess(buffer: ArrayBuffer): TextAccess {
   return NodeBuffer?.prototype.ucs2Write
     ? (NodeBuffer.from(buffer) as unknown as TextAccess)
@@ -61,7 +61,7 @@ export function utf8Length(text: string): number {
   return NodeBuffer ? NodeBuffer.byteLength(text) : new TextEncoder().encode(text).length;
 }
 
-/** Not filled with zeros. Where there is no Buffer, it is a plain Uint8Array. */
+/** Allocates bytes that may be uninitialised. Without Buffer, the result is a plain Uint8Array. */
 export function allocate(length: number): Buffer {
   return NodeBuffer ? NodeBuffer.allocUnsafe(length) : (new Uint8Array(length) as Buffer);
 }
@@ -73,8 +73,9 @@ export function utf8Of(text: string): Buffer {
 }
 
 /**
- * Encoders write U+FFFD for a lone surrogate, which would pass as a repair. This puts the
- * surrogate's own three bytes in its place, which are not valid UTF-8.
+ * Encoders replace a lone surrogate with U+FFFD, which would let the damaged text pass as valid.
+ * This writes the surrogate's own three bytes instead. Those are not valid UTF-8, so the message is
+ * refused.
  */
 export function restoreLoneSurrogates(text: string, utf8: Uint8Array, start = 0): void {
   if (text.isWellFormed()) return;

@@ -1,4 +1,4 @@
-// Judges what has become of each contract, between the deployed folder and the proposed one.
+// Judges how each contract has changed between the deployed folder and the proposed one.
 import { isDeepStrictEqual } from 'node:util';
 import type { Compatibility, DeployOrder, Finding } from '../../boundary/compat.js';
 import { uncheckedContract } from '../../boundary/contract/contract.js';
@@ -12,7 +12,7 @@ import { safeOrder } from './order.js';
 import type { Pair } from './pairs.js';
 import type { Side } from './sides.js';
 
-/** `mended` is for a contract that can be read now, and could not as it was deployed. */
+/** `mended` means that the proposed contract can be read, but the deployed one could not. */
 export const STATUSES = [
   'unchanged',
   'added',
@@ -23,16 +23,18 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
-/** As `--json` prints it. */
+/** One contract's change, in the form that `--json` prints. */
 export interface ContractChange extends Position {
   status: Status;
   location: string;
-  /** Its name, unless it cannot be read. */
+  /** The contract's name. It is absent if the contract cannot be read. */
   contract?: string;
   movedFrom?: string | undefined;
-  /** Set for a removed schema that others referred to. Those are judged in its stead. */
+  /**
+   * Set for a removed schema that other contracts referred to. Those contracts are judged instead.
+   */
   wasShared?: true | undefined;
-  /** The other files that it has changed through. */
+  /** The other files whose changes have affected this contract. */
   through?: string[];
   deployOrder?: DeployOrder;
   findings?: (Finding & Position)[];
@@ -44,7 +46,8 @@ type Proved = Pick<Side, 'contract' | 'source'>;
 export async function prove(deployed: Proved, proposed: Proved): Promise<Compatibility> {
   // The prover is large, and a run without changes does not need it.
   const { checkCompatibility } = await import('../../boundary/compat.js');
-  // A name that comes from a file's name, a title or a key is not one that its author has chosen.
+  // A name derived from a file's name, a title or a key is incidental, so a change to it is no
+  // rename.
   const isNamed = [deployed, proposed].every(({ source }) => !source?.hasDerivedName);
   const { name, formerNames } = proposed.contract.toJSON();
   const from = isNamed
@@ -61,7 +64,9 @@ export async function prove(deployed: Proved, proposed: Proved): Promise<Compati
   return { deployOrder: safeOrder(findings), findings };
 }
 
-/** Says where each finding is, and through which other files than `own` it came. */
+/**
+ * Gives each finding its file and line, and lists the changed files other than the contract's own.
+ */
 export async function explain(findings: Finding[], sources: [Source, Source], own: Position) {
   const changed = changedDocuments(...sources);
   const files = new Set([...changed.keys()].map(({ file }) => file));
@@ -73,7 +78,7 @@ export async function explain(findings: Finding[], sources: [Source, Source], ow
   return { through: [...files].filter((file) => file !== own.file).sort(), findings: located };
 }
 
-/** `whenDeployed` comes before an error in a deployed file, as in "at main". */
+/** `whenDeployed` is a phrase such as "at main", which prefixes an error in a deployed file. */
 export async function judge(
   pair: Pair,
   whenDeployed: string,
@@ -89,7 +94,9 @@ export async function judge(
   return { ...change, ...own, deployOrder: safeOrder(findings), findings };
 }
 
-/** For a type that a deployed catalog has gained. */
+/**
+ * Marks a type that was added to a deployed catalog. Consumers must be deployed first to know it.
+ */
 export function asNewType(change: ContractChange): ContractChange {
   const { file, line } = change;
   const message = 'the type is new, so deployed consumers do not know it';
@@ -147,8 +154,9 @@ function removal(found: FoundContract): ContractChange {
 }
 
 /**
- * Returns the fault of the deployed side, and throws that of the proposed one. The prover compiles
- * both itself, so they are defined only to explain why it could not.
+ * Compares two contracts. An error in the deployed contract is returned, and an error in the
+ * proposed one is thrown. The prover compiles both itself, so they are compiled here only to
+ * explain why the prover failed.
  */
 async function proveOrFindFault(
   deployed: FoundContract,

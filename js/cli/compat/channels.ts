@@ -27,7 +27,9 @@ export function lostChannels(before: Carriage, after: Carriage): Finding[] {
   }));
 }
 
-/** A channel that is new as well has no consumers yet. */
+/**
+ * Reports a message that was added to an existing channel. A new channel has no consumers to break.
+ */
 export function joinedChannels(
   before: Readable | undefined,
   after: Readable,

@@ -17,17 +17,17 @@ import type { LoadOptions } from '../../files/repository.js';
 
 interface CheckoutRequest extends Pick<LoadOptions, 'refs'> {
   ref: string;
-  /** Today's file or folder. */
+  /** The file or folder in the working tree. */
   path: string;
-  /** Otherwise only what a `$ref` may name is copied, which in a large repository is far less. */
+  /** Whether to copy the whole commit. By default, only files that a `$ref` may name are copied. */
   isWhole?: boolean;
 }
 
-/** `path` and `refs` are those that were wanted, in the copy. */
+/** `path` and `refs` are the requested paths, translated to the temporary copy. */
 interface Checkout {
   path: string;
   refs: string[];
-  /** Names a file of the copy as today's is named. */
+  /** Returns the name that a file of the copy has in the working tree, for messages. */
   nameOf(path: string): string;
 }
 
@@ -76,7 +76,7 @@ export async function withCheckout<Result>(
       else if (
         [path, ...folders].some((at) => isWithin(submodule, at) || isWithin(at, submodule))
       ) {
-        // One that is not checked out has no files on either side.
+        // A submodule that is not checked out has no files on either side.
         if (!existsSync(join(submodule, '.git'))) continue;
         throw new Error(`The submodule ${name} lacks ${pinned}, its commit at ${ref}: fetch it`);
       }
@@ -86,10 +86,10 @@ export async function withCheckout<Result>(
   try {
     mkdirSync(copy);
     checkOut(root, commit);
-    // A folder that the commit lacks was downloaded or installed, and today's has to serve.
+    // A folder that the commit lacks was downloaded or installed, so the current one is used.
     const wasThere = (folder: string) =>
       isWithin(root, folder) && !isInstalled(root, folder) && existsSync(inCopy(folder));
-    lendPackages(folder, root, copy);
+    linkPackages(folder, root, copy);
     return await use({
       path: inCopy(path),
       refs: folders.map((folder) => (wasThere(folder) ? inCopy(folder) : folder)),
@@ -113,7 +113,7 @@ export function repositoryRoot(cwd: string): string | undefined {
   return status === 0 ? realpathSync(stdout.toString().trimEnd()) : undefined;
 }
 
-/** Build output is in no commit, and would count as added on every run. */
+/** Lists the paths that git ignores. Build output would otherwise count as added on every run. */
 export function ignoredByGit(folder: string): Set<string> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   if (spawnSync('git', ['check-ignore', '--quiet', '.'], { cwd: folder }).status === 0) {
@@ -124,10 +124,11 @@ export function ignoredByGit(folder: string): Set<string> {
 }
 
 /**
- * Links the packages that are installed for `folder` into the copy. A package of the same
- * repository is linked to its place in the copy, or a change to it would compare as no change.
+ * Links the packages that are installed for `folder` into the copy. A package from the same
+ * repository is linked to its own copy. Otherwise both sides would use the current package, and a
+ * change to it would go unnoticed.
  */
-function lendPackages(folder: string, root: string, copy: string): void {
+function linkPackages(folder: string, root: string, copy: string): void {
   const inCopy = (path: string) =>
     isWithin(root, path) && !isInstalled(root, path) ? join(copy, relative(root, path)) : undefined;
   const installed = join(folder, 'node_modules');
@@ -138,7 +139,7 @@ function lendPackages(folder: string, root: string, copy: string): void {
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(inCopy(target) ?? target, link, 'junction');
   }
-  if (dirname(folder) !== folder) lendPackages(dirname(folder), root, copy);
+  if (dirname(folder) !== folder) linkPackages(dirname(folder), root, copy);
 }
 
 function packageNames(folder: string): string[] {
@@ -155,9 +156,12 @@ function git(cwd: string, args: string[], onFailure: string, more: ExecFileSyncO
     const output = execFileSync('git', args, { cwd, stdio: 'pipe', maxBuffer: Infinity, ...more });
     return output.toString().trimEnd();
   } catch (cause) {
-    const said = (cause as { stderr?: Buffer }).stderr?.toString().trimEnd();
-    throw new Error(said === undefined ? '--against needs git' : `${onFailure}\n${said}`, {
-      cause,
-    });
+    const gitOutput = (cause as { stderr?: Buffer }).stderr?.toString().trimEnd();
+    throw new Error(
+      gitOutput === undefined ? '--against needs git' : `${onFailure}\n${gitOutput}`,
+      {
+        cause,
+      },
+    );
   }
 }

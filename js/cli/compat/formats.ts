@@ -29,7 +29,10 @@ function text(report: CompatReport): string[] {
   ];
 }
 
-/** The runner looks for commands in every line, so users' text stands only inside a command. */
+/**
+ * GitHub's runner looks for commands in every line. To prevent injection, text from users' files
+ * appears only escaped, inside a command.
+ */
 function github(report: CompatReport, folder: string): string[] {
   const root = repositoryRoot(folder) ?? repositoryRoot('.') ?? '.';
   const escaped = (text: string, special: RegExp) =>
@@ -107,7 +110,9 @@ function section(heading: string, items: string[][]): string[] {
   return items.length > 0 ? ['', `#### ${heading}`, '', ...shown.flat(), ...more] : [];
 }
 
-/** Only in a code span is text safe from HTML, links and mentions alike. */
+/**
+ * Wraps text in a Markdown code span, the only place where HTML, links and mentions are all inert.
+ */
 function code(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   const [fence, padding] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];

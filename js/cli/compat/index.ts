@@ -36,7 +36,7 @@ const ALLOWABLE = [
 ];
 
 interface Comparison {
-  /** With `against`, the two are the same. */
+  /** With `against`, `deployed` and `proposed` are the same path. */
   deployed: string;
   proposed: string;
   against: string | undefined;
@@ -120,7 +120,8 @@ async function compareFolders(call: Comparison): Promise<ExitCode> {
     isExpected: (name) => deployedFiles.has(name),
     isExcluded: (location) => ignored.has(location) || call.options.isExcluded?.(location) === true,
   });
-  // A broken file that has been mended, and turns out to be no contract, was not removed.
+  // A broken file that has been fixed, and turns out not to be a contract, does not count as
+  // removed.
   const proposedFiles = new Set(after.map(({ name }) => name));
   const wasNoContract = ({ error, name, location }: FoundContract) =>
     error &&
@@ -128,7 +129,7 @@ async function compareFolders(call: Comparison): Promise<ExitCode> {
     !proposedFiles.has(name) &&
     statSync(join(proposed, name), { throwIfNoEntry: false })?.isFile();
   const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
-  // Or a mistyped folder would pass for ever.
+  // Without this error, a mistyped folder name would always pass.
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
   return judgePairs(pairs, before ?? [], proposed, call);
 }
@@ -175,11 +176,18 @@ async function compareContracts(call: Comparison): Promise<ExitCode> {
   const types = await findInCatalog(to, proposed, optionsFor(toPath, fromPath));
   if (types) {
     muteContractWarnings();
-    const were = await readDeployed((named, given) => findInCatalog(named, deployed, given));
-    if (!were) throw new UsageError('Name two contracts, or two catalogs');
+    const deployedTypes = await readDeployed((named, given) =>
+      findInCatalog(named, deployed, given),
+    );
+    if (!deployedTypes) throw new UsageError('Name two contracts, or two catalogs');
     const named = (all: FoundContract[]) =>
       all.map((one) => ({ ...one, location: basename(toPath) + one.location }));
-    return judgePairs(pairUp(named(were), named(types)), were, dirname(toPath), call);
+    return judgePairs(
+      pairUp(named(deployedTypes), named(types)),
+      deployedTypes,
+      dirname(toPath),
+      call,
+    );
   }
   const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
   const before = await readDeployed((named, given) => readSide(named, deployed, given));

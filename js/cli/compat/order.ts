@@ -1,6 +1,8 @@
 import type { DeployOrder, Finding } from '../../boundary/compat.js';
 
-/** For findings that the command has added to, or that `--allow` has taken from. */
+/**
+ * Recomputes the deploy order after the command has added findings, or `--allow` has removed some.
+ */
 export function safeOrder(findings: readonly Finding[]): DeployOrder {
   const [side, ...others] = new Set(findings.map(({ breaks }) => breaks));
   if (side === undefined) return 'any';

@@ -5,7 +5,9 @@ import { outlineOf } from '../../files/outline.js';
 
 export type Pair = [deployed: FoundContract | undefined, proposed: FoundContract | undefined];
 
-/** Contracts pair by location, and those left over by what shows that one has only moved. */
+/**
+ * Pairs contracts by location. The rest are paired by `IDENTITIES`, which detect a moved contract.
+ */
 export function pairUp(deployed: FoundContract[], proposed: FoundContract[]): Pair[] {
   const [before, after] = [deployed, proposed].map(
     (side) => new Map(side.map((found) => [found.location, found])),
@@ -25,15 +27,15 @@ export function pairUp(deployed: FoundContract[], proposed: FoundContract[]): Pa
   }
   for (const identify of IDENTITIES) {
     const arrived = proposed.filter((found) => !partners.get(found));
-    const origins = soleBearers(gone, identify);
-    for (const [identity, found] of origins.size > 0 ? soleBearers(arrived, identify) : []) {
+    const origins = byUniqueIdentity(gone, identify);
+    for (const [identity, found] of origins.size > 0 ? byUniqueIdentity(arrived, identify) : []) {
       const origin = origins.get(identity);
       if (origin && gone.delete(origin)) partners.set(found, origin);
     }
   }
   const pairs: Pair[] = [...partners].map(([found, partner]) => [partner, found]);
   for (const found of gone) pairs.push([found, undefined]);
-  // A definition that only serves other contracts is judged as a part of those.
+  // A definition that other contracts refer to is judged as part of those contracts.
   return pairs.filter((pair) =>
     pair.some((found) => found && (found.error || !isOnlyAPart(found))),
   );
@@ -43,26 +45,30 @@ export const isOfCatalog = (found: FoundContract) => !found.error && found.kind 
 
 const IDENTITIES: ((found: Readable) => unknown)[] = [
   ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
-  // Without a title, a schema's name is only that of its file, such as `created`.
+  // A schema without a title is named after its file, such as `created`, which is too weak a match.
   ({ kind, source }) =>
     (kind !== 'schema' || (valueAt(source.place) as Members).title) &&
     `${kind} ${source.definition.name}`,
   ({ source }) => JSON.stringify(source.definition),
-  // An AsyncAPI message's key is no part of what is sent.
+  // An AsyncAPI message's key is never sent, so a renamed message is matched by channels and
+  // payload.
   ({ name, source: { carriage, definition } }) =>
     carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
 ];
 
-function soleBearers(contracts: Iterable<FoundContract>, identify: (found: Readable) => unknown) {
-  const bearers = new Map<unknown, FoundContract | undefined>();
+function byUniqueIdentity(
+  contracts: Iterable<FoundContract>,
+  identify: (found: Readable) => unknown,
+) {
+  const byIdentity = new Map<unknown, FoundContract | undefined>();
   for (const found of contracts) {
-    // A catalog's file may move, but a job of another type would not reach the same handler.
+    // A catalog's file may move, but the job type must match, since the type selects the handler.
     const own = !found.error && identify(found);
     const identity =
       own && isOfCatalog(found) ? own + found.location.slice(found.location.indexOf('#')) : own;
-    if (identity) bearers.set(identity, bearers.has(identity) ? undefined : found);
+    if (identity) byIdentity.set(identity, byIdentity.has(identity) ? undefined : found);
   }
   return new Map(
-    [...bearers].filter((entry): entry is [unknown, FoundContract] => entry[1] !== undefined),
+    [...byIdentity].filter((entry): entry is [unknown, FoundContract] => entry[1] !== undefined),
   );
 }

@@ -1,4 +1,4 @@
-// What every format says about a run, before it is laid out.
+// Builds the report of a `compat` run, which formats.ts then lays out.
 import type { DeployOrder, Finding } from '../../boundary/compat.js';
 import type { Position } from '../../files/file-errors.js';
 import { cached } from '../../files/repository.js';
@@ -8,21 +8,23 @@ import { safeOrder } from './order.js';
 
 export type Judged = ContractChange & { passes: boolean };
 
-/** One cause, which a shared file may bring to many contracts. */
+/**
+ * One cause of findings. A change to a shared file may cause the same problem in many contracts.
+ */
 export interface Problem extends Position {
   title: string;
-  /** The first contract that has it. */
+  /** The first contract that has the problem. */
   location: string;
   details: string[];
-  /** The other contracts and fields that have it. */
+  /** The other contracts and fields that have the problem. */
   others: string[];
   passes: boolean;
 }
 
 export interface CompatReport {
-  /** Without the unchanged, unless they have moved. */
+  /** Unchanged contracts are omitted, unless they have moved. */
   changes: Judged[];
-  /** Those that fail come first. */
+  /** The problems that fail the run come first. */
   problems: Problem[];
   totals: Record<'contracts' | Status | 'failed', number>;
 }
@@ -41,7 +43,7 @@ const TITLES: Record<Finding['breaks'], string> = {
 const LONGEST_EXAMPLE = 400;
 const OTHERS_SHOWN = 5;
 
-/** What `--allow` calls the findings that a person may judge to be harmless. */
+/** The `--allow` value for each kind of finding that a person may judge to be harmless. */
 export const ALLOWANCES: Partial<Record<Finding['code'], string>> = {
   UNPROVEN: 'unproven',
   MEANING_CHANGED: 'meaning-changed',
@@ -116,7 +118,7 @@ export function describeFinding({ version, message, example, hint }: Finding): s
   return hint ? [...lines, `  hint: ${hint}`] : lines;
 }
 
-/** Marks users' text, in a format that needs it. */
+/** Escapes text from users' files, in an output format that needs it. */
 type Quote = (text: string) => string;
 
 export function describeOthers({ others }: Problem, quote: Quote = String): string[] {
@@ -126,7 +128,7 @@ export function describeOthers({ others }: Problem, quote: Quote = String): stri
   return others.length > 0 ? [`also in ${shown.join(', ')}${more}`] : [];
 }
 
-/** What follows a contract's status and location. */
+/** Returns the remarks that are printed after a contract's status and location. */
 export function remarksOn(change: Judged, quote: Quote = String): string {
   const { deployOrder, through = [], movedFrom, wasShared } = change;
   const isAllowed = change.passes && !passes(change, []);
@@ -140,7 +142,7 @@ export function remarksOn(change: Judged, quote: Quote = String): string {
     .join(', ');
 }
 
-/** It holds no text of the user's. */
+/** The summary holds no text from users' files, so it needs no escaping. */
 export function summaryOf({ totals }: CompatReport): string {
   const { contracts, failed } = totals;
   const parts = STATUSES.filter((status) => totals[status] > 0).map(

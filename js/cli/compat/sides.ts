@@ -1,4 +1,4 @@
-// Reads both sides of a comparison, so that each finds the shared files of its own time.
+// Reads the deployed and proposed sides of a comparison, each with its own version of shared files.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Contract } from '../../boundary/contract/contract-types.js';
@@ -30,7 +30,7 @@ export async function readSide(
   return { contract: await contractOf(source, label), source };
 }
 
-/** Has `read` read what is named as it was at `ref`. */
+/** Calls `read` on the named file or module as it was at the git revision `ref`. */
 export async function readAt<Read>(
   ref: string,
   named: ContractSource,
@@ -52,7 +52,9 @@ export async function readAt<Read>(
   });
 }
 
-/** Undefined if the folder was not there. */
+/**
+ * Finds a folder's contracts at the git revision `ref`. Returns undefined if it did not exist then.
+ */
 export function findSourcesAt(
   ref: string,
   folder: string,
@@ -64,8 +66,9 @@ export function findSourcesAt(
 }
 
 /**
- * The folders of `--refs` as `own` should see them. With `old/events` and `new/events`,
- * `--refs new/common` means `old/common` for the first, or a change in it would compare as none.
+ * Translates the `--refs` folders to the side `own`. When comparing `old/events` with `new/events`,
+ * `--refs new/common` means `old/common` for the old side. Otherwise a change in that folder would
+ * go unnoticed.
  */
 export function refsFor(own: string, other: string, { refs = [] }: LoadOptions): string[] {
   let [ownTop, otherTop] = [resolve(own), resolve(other)];

@@ -1,9 +1,10 @@
-// Decides where on the page each definition stands. Each stands once, and every other use is a
-// link, so the page grows with the schemas and not with the ways through them.
+// Decides where on the page each definition is shown. Each is shown once, and every other use is a
+// link. The page therefore grows with the size of the schemas, not with the number of paths through
+// them.
 import { type NamedShape, reachableFrom, referencesIn } from '../shapes/shape.js';
 
 export class Anchors {
-  /** The definitions that need a section of their own. It grows as links to them are written. */
+  /** The definitions that need a section of their own. The set grows as links are written. */
   readonly linked = new Set<NamedShape>();
   readonly #ids = new Map<NamedShape, string>();
   readonly #taken = new Map<string, number>();
@@ -25,12 +26,14 @@ export class Anchors {
     return times === 1 ? wanted : `${wanted}~${times}`;
   }
 
-  /** Says that the definition is shown in the element with this id. */
+  /** Records that the definition is shown in the element with this id. */
   place(definition: NamedShape, id: string): void {
     this.#ids.set(definition, id);
   }
 
-  /** Whether it has no place yet, and no other use that would need one. */
+  /**
+   * Whether a definition can be shown inline: it is used only once, and has not been placed yet.
+   */
   canStandInline(definition: NamedShape): boolean {
     return this.#uses.get(definition) === 1 && !this.#ids.has(definition);
   }

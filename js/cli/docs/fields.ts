@@ -1,4 +1,4 @@
-// Draws a shape: a line that says what it is, and below it what it holds.
+// Renders a shape as HTML: a line that gives its type, and below that its contents.
 import { html } from 'hono/html';
 import type { Notes, Shape, ShapeField } from '../shapes/shape.js';
 import type { Anchors } from './anchors.js';
@@ -6,10 +6,10 @@ import type { Anchors } from './anchors.js';
 export type DocsHtml = ReturnType<typeof html>;
 
 interface Drawing {
-  /** Such as "array of string". */
+  /** The type in words, such as "array of string". */
   label: DocsHtml;
   notes: DocsHtml[];
-  /** Its fields, items or alternatives. */
+  /** The shape's fields, items or alternatives. */
   rows: DocsHtml[];
   /** What the rows are, in the singular. */
   noun?: string;
@@ -17,7 +17,7 @@ interface Drawing {
   tag?: DocsHtml | undefined;
 }
 
-/** A definition with one use is shown there, unless a chain of them would nest without end. */
+/** A definition that is used once is shown inline, but only down to this depth of nesting. */
 const DEEPEST_INLINE = 12;
 const SCALARS: Record<string, string> = {
   date: 'date (RFC 3339 string)',
@@ -126,7 +126,10 @@ function tagOf(fields: ShapeField[]): DocsHtml | undefined {
   return undefined;
 }
 
-/** On one line where at most one part has more to say, as in "object or null". */
+/**
+ * Renders a union or an intersection. It takes one line, as in "object or null", if at most one
+ * part has notes or rows.
+ */
 function combine(kind: 'union' | 'intersection', parts: Drawing[], depth: number): Drawing {
   const [word, whole, noun] =
     kind === 'union' ? [' or ', 'one of', 'alternative'] : [' and ', 'all of', 'part'];

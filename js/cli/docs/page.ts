@@ -15,7 +15,7 @@ import { STYLE } from './style.js';
 export interface ListedContract {
   location: string;
   file: ContractFile;
-  /** Other contracts refer to it, so it is a part of messages rather than one. */
+  /** Whether other contracts refer to this one. If so, it is listed as a shared schema. */
   isShared: boolean;
 }
 
@@ -78,7 +78,7 @@ function renderContract({ id, file, location, versions }: PageSection, anchors: 
     Owner: file.owner,
     File: code(location),
     'Version field': file.versions && code(file.versionField as string),
-    // A plain schema has the default, which is no fact about its messages.
+    // A plain schema only has the default limit, which says nothing about its messages.
     'Size limit':
       (file.versions || file.maxBytes !== MAX_MESSAGE_BYTES) &&
       `${count(file.maxBytes as number)} bytes`,
@@ -92,7 +92,7 @@ function renderContract({ id, file, location, versions }: PageSection, anchors: 
       'Idempotency key': key && joined(key.map(code), ', '),
       Subject: subject && code(subject),
     });
-    // A plain schema's description is its contract's too.
+    // A plain schema's description is also its contract's, and should not be shown twice.
     const own = shape.description === description ? { ...shape, description: undefined } : shape;
     const body = html`${facts}${renderShape(own, anchors)}`;
     if (number === undefined) return body;

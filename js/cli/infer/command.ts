@@ -65,7 +65,7 @@ export const infer = defineCommand({
     for (const warning of warnings) output.warn(`warning: ${warning}`);
     output.warn(`${file.name}: ${count(messages)} read, ${count(leftOut)} left out`);
     const facts = { contract: file.name, messages, leftOut };
-    // A draft is there to be edited, and a second run must not undo that.
+    // A draft is meant to be edited, so a second run must not overwrite it.
     await writeContract(file, { out: options.out, facts, output, mustBeNew: true });
     return leftOut > 0 ? EXIT.findings : EXIT.fine;
   },

@@ -6,14 +6,14 @@ import type { JsonType, Sketch } from './sketch.js';
 export interface DraftOptions {
   /** Whether to list the strings of a field that has only a few. */
   hasEnums: boolean;
-  /** Pointers to objects whose keys are data, with `*` for any item or such key. */
+  /** JSON Pointers to objects whose keys are data. `*` stands for any array item or map key. */
   maps: string[];
-  /** Is told each of `maps` that is found. */
+  /** Called with each pointer of `maps` that is found. */
   onMap(pointer: string): void;
 }
 
 const TYPES: JsonType[] = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
-/** With fewer uses of each string, they are as likely to be the first few of many. */
+/** The average uses per string that an enum needs. With fewer, more values probably exist. */
 const USES_PER_CHOICE = 3;
 
 export function draftSchema(sketch: Sketch, options: DraftOptions, pointer = ''): JsonSchema {
@@ -21,7 +21,7 @@ export function draftSchema(sketch: Sketch, options: DraftOptions, pointer = '')
   const types = typesOf(sketch).filter(
     (type) => type !== 'integer' || !sketch.counts.has('number'),
   );
-  // A field that was only ever null is waiting for a value of a type that nobody has seen.
+  // If a field was always null, its real type is unknown, so any value is allowed.
   if (types.every((type) => type === 'null')) return {};
   const { format, items } = sketch;
   const choices = options.hasEnums && choicesOf(sketch);
@@ -57,20 +57,23 @@ function draftMembers(sketch: Sketch, options: DraftOptions, pointer: string): J
 }
 
 /**
- * A key such as `alice` reads like a field's name. It gives itself away by standing beside keys that
- * are plainly data and holding what they hold, or among keys that come and go and all hold the same.
+ * Finds keys that look like field names but are data, such as `alice`, and folds them into
+ * `others`. There are two signs. The key's value has the same type as those of neighbouring keys
+ * that are plainly data. Or most of the object's keys are rare, and all hold the same type.
  */
 function foldDataKeys(sketch: Sketch, isMessage: boolean): void {
   const objects = sketch.countOf('object');
   const fields = [...sketch.fields.values()];
   const rare = fields.filter((field) => field.total * 2 <= objects);
-  const comeAndGo =
+  const hasMostlyRareKeys =
     rare.length >= 3 &&
     rare.length >= 0.8 * fields.length &&
     new Set(fields.map(kindOf)).size === 1;
-  const kinds = new Set((sketch.others ? [sketch.others] : comeAndGo ? rare : []).flatMap(kindsOf));
+  const kinds = new Set(
+    (sketch.others ? [sketch.others] : hasMostlyRareKeys ? rare : []).flatMap(kindsOf),
+  );
   if (kinds.size === 0) return;
-  // Most of a message's own keys are fields, whatever stands beside them.
+  // A frequent key at the top level of a message is a field, whatever its neighbours are.
   const isKept = (field: Sketch) => isMessage && field.total * 2 > objects;
   sketch.foldFields(
     (_, field) => !isKept(field) && kindsOf(field).every((kind) => kinds.has(kind)),
@@ -79,7 +82,7 @@ function foldDataKeys(sketch: Sketch, isMessage: boolean): void {
 
 const typesOf = (sketch: Sketch) => TYPES.filter((type) => sketch.counts.has(type));
 
-/** Its types, but for the differences that values of one meaning may have. */
+/** Returns the sketch's types, ignoring null and counting integers as numbers. */
 function kindsOf(sketch: Sketch): string[] {
   const types = typesOf(sketch).filter((type) => type !== 'null');
   return [...new Set(types.map((type) => (type === 'integer' ? 'number' : type)))];

@@ -21,12 +21,12 @@ export interface InferredContract {
   file: ContractFile;
   /** How many messages it was drafted from. */
   messages: number;
-  /** How many are JSON, and yet not among those. */
+  /** How many messages were valid JSON, but were left out because they fit no version. */
   leftOut: number;
   warnings: string[];
 }
 
-/** A pipe cannot be read twice, so this much of its start is kept to try the draft on. */
+/** A pipe cannot be read twice, so this much of the input is kept to test the draft on. */
 const SAMPLE_BYTES = 4 * 2 ** 20;
 const SAMPLE_MESSAGES = 10_000;
 const UNFIT_NAMED = 10;
@@ -46,7 +46,7 @@ export class Inference {
     this.#sorter = new VersionSorter(options.versionField);
   }
 
-  /** Returns why it is no message, if it is none. */
+  /** Adds a message. Returns the error if the message is not acceptable JSON. */
   add({
     file,
     line,
@@ -61,7 +61,7 @@ export class Inference {
     const isUnfit = this.#sorter.add(decoded.value, body) === 'unfit';
     if (isUnfit && this.#unfit.count++ < UNFIT_NAMED) this.#unfit.places.push(place);
     if (isUnfit && looksLikeList(body)) this.#firstList ??= place;
-    // As for `check`, a pretty-printed message is measured without its layout.
+    // As in `check`, a pretty-printed message is measured without its whitespace.
     const isLaidOut =
       body.length > MAX_MESSAGE_BYTES && !deadLetterId && !messageId && body.includes('\n');
     const sent = isLaidOut ? encodeForPublish(decoded.value, anyJson) : body;
@@ -90,7 +90,7 @@ export class Inference {
               ]),
             ),
           };
-    // The keys that it was meant to hide would be in the draft.
+    // A mistyped `--map` must fail, or the keys that it was meant to hide would be in the draft.
     for (const pointer of unseenMaps)
       throw new Error(`--map ${pointer} names no object in these messages`);
     const file = { name, maxBytes: limitFor(this.#largestBytes), ...schemas };
@@ -126,7 +126,9 @@ export class Inference {
     }
     if (maxBytes !== MAX_MESSAGE_BYTES) {
       const largest = `The largest message has ${count(this.#largestBytes)} bytes`;
-      warnings.push(`${largest}: see that your broker takes as many as maxBytes`);
+      warnings.push(
+        `${largest}: check that your broker accepts messages as large as the draft's maxBytes`,
+      );
     }
     if (budget.isExceeded) {
       warnings.push(
@@ -137,7 +139,10 @@ export class Inference {
   }
 }
 
-/** The default where that fits, since brokers take it. Otherwise it leaves room to grow. */
+/**
+ * Uses the default limit if the messages fit, since brokers accept it. Otherwise it leaves room to
+ * grow.
+ */
 function limitFor(largestBytes: number): number {
   if (largestBytes <= MAX_MESSAGE_BYTES) return MAX_MESSAGE_BYTES;
   return Math.min(2 ** Math.ceil(Math.log2(1.25 * largestBytes)), anyJson.maxBytes);

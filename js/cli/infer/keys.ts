@@ -1,5 +1,5 @@
 // Tells a field's name, which a programmer chose, from a key that is data, such as an id or an
-// address. Where it is unsure it says data, since that costs only a looser schema.
+// address. A doubtful key counts as data, since that only makes the schema looser.
 
 const NAME = /^[$@]?[\p{L}_][\p{L}\p{M}\d_-]{0,63}$/u;
 const WORDS_WITH_DIGITS = /(sha|base|utf|int|float|iso|rfc|crc)[-_]?\d{1,4}|x509|e164|[il]1\dn/gi;

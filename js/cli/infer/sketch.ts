@@ -1,4 +1,5 @@
-// What has been seen at one place in many messages, in memory that does not grow with their number.
+// A sketch summarises the values seen at one path in many messages. Its memory does not grow with
+// the number of messages.
 import { formatOf, hasFormat, type InferredFormat } from './formats.js';
 import { isFieldName } from './keys.js';
 
@@ -6,12 +7,12 @@ export type JsonType = 'object' | 'array' | 'string' | 'integer' | 'number' | 'b
 
 export const MOST_FIELDS = 500;
 export const MOST_PLACES = 50_000;
-/** A level of a message takes two of a contract file, which may have 127. */
+/** Each level of a message takes two levels in the contract file, which may have 127. */
 export const MOST_LEVELS = 48;
 const MOST_CHOICES = 10;
 const LONGEST_CHOICE = 64;
 
-/** What the sketches of one run share. */
+/** The limit on the number of sketches, which all sketches of one run share. */
 export class Budget {
   places = MOST_PLACES;
   /** Whether some part has been left undescribed, because of one of the limits above. */
@@ -19,19 +20,22 @@ export class Budget {
 }
 
 export class Sketch {
-  /** How many values, by type. */
+  /** How many values of each type have been seen. */
   readonly counts = new Map<JsonType, number>();
-  /** Past a limit nothing more is noted, and any value is allowed. */
+  /** Set when a limit is reached. Nothing more is recorded, and the schema allows any value. */
   isAnything = false;
-  /** That of every string. */
+  /** The format that every string so far has had, if there is one. */
   format: InferredFormat | undefined;
-  /** Every string, unless there were too many. They are payload, so only `--enums` shows them. */
+  /** The distinct strings, unless there were too many. Only `--enums` shows this payload data. */
   choices: Set<string> | undefined = new Set();
   items: Sketch | undefined;
   readonly fields = new Map<string, Sketch>();
   /** The values under every key that is not in `fields`. */
   others: Sketch | undefined;
-  /** Once a name has gone to `others`, a new field could be that name, and miss its earlier values. */
+  /**
+   * False once a field's values have gone to `others`. A field that is added later could have the
+   * same name, and would then lack those earlier values.
+   */
   takesNewFields = true;
 
   countOf(type: JsonType): number {
@@ -87,7 +91,7 @@ export class Sketch {
     budget.isExceeded = true;
   }
 
-  /** Takes in all that `other` has seen, and uses it up. */
+  /** Merges `other` into this sketch. `other` must not be used afterwards. */
   merge(other: Sketch): this {
     if (other.counts.has('string')) {
       const isSame = !this.counts.has('string') || this.format === other.format;
@@ -108,7 +112,7 @@ export class Sketch {
     return this;
   }
 
-  /** Forgets the names of some fields, whose values then count among the others. */
+  /** Removes the chosen fields, and merges their values into `others`. */
   foldFields(isFolded: (name: string, field: Sketch) => boolean): void {
     for (const [name, field] of this.fields) {
       if (!isFolded(name, field)) continue;

@@ -8,12 +8,12 @@ import { isMembers } from '../../files/document.js';
 import { cached } from '../../files/repository.js';
 import { Budget, Sketch } from './sketch.js';
 
-/** Not `version`, which as often counts the changes of a record, and is then a payload value. */
+/** `version` is not listed, since it just as often holds a record's revision number. */
 const USUAL_FIELDS = ['schema_version', 'schemaVersion'];
 export const MOST_VERSIONS = 50;
 const HIGHEST_VERSION = 2 ** 31 - 1;
 
-/** An `unfit` message is one that no contract with versions could take. */
+/** A message's version. `unfit` is for a message that no versioned contract could accept. */
 export type Group = number | 'unstated' | 'unfit';
 
 export type Sketches =
@@ -24,7 +24,7 @@ export class VersionSorter {
   readonly budget = new Budget();
   field: string | undefined;
   readonly #sketches = new Map<Group, Sketch>();
-  /** For each version, a contract that asks for nothing else. */
+  /** For each version, a contract that checks only the version field. */
   readonly #probes = new Map<number, Contract>();
 
   constructor(field: string | undefined) {
@@ -62,7 +62,10 @@ export class VersionSorter {
     return tryDecodeForConsume(body, probe).ok ? version : 'unfit';
   }
 
-  /** With versions, the unfit messages are left out. So there are none unless those are the fewer. */
+  /**
+   * A versioned contract leaves out the unfit messages. So the result has versions only if the
+   * messages that state a version outnumber the unfit ones.
+   */
   finish(): Sketches {
     const groups = [...this.#sketches];
     const stated = groups.filter(
@@ -74,7 +77,7 @@ export class VersionSorter {
     }
     const versions = new Map(stated);
     const unstated = this.#sketches.get('unstated');
-    // Messages without the field were written before there was one.
+    // Assume that messages without the version field were written before the field was introduced.
     const defaultVersion = unstated && Math.min(1, ...versions.keys());
     if (unstated && defaultVersion !== undefined) {
       versions.set(defaultVersion, versions.get(defaultVersion)?.merge(unstated) ?? unstated);

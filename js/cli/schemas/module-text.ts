@@ -8,7 +8,7 @@ interface TypeOrigin {
   out: string | undefined;
 }
 
-/** A module that exports the catalog, typed by the type that it was made from. */
+/** Returns the source of a module that exports the catalog, typed with the user's original type. */
 export function moduleText(
   definition: object,
   { path, typeName, isUnion, out }: TypeOrigin,
@@ -18,9 +18,9 @@ export function moduleText(
     .replace(/^(?!\.\.\/)/, './')
     .replace(/(?:\.d)?\.([cm]?)tsx?$/, '.$1js');
   const literal = JSON.stringify(definition, null, 2)
-    // In an object literal, this one name would set the prototype unless it is computed.
+    // In an object literal, `__proto__` sets the prototype unless it is a computed key.
     .replace(/^( *)"__proto__":/gm, '$1["__proto__"]:')
-    // A list or an object of plain values gets one line. No string holds a line break of its own.
+    // Put each list or object of scalars on one line. This is safe, since JSON escapes line breaks.
     .replace(/[[{]\n(?: *(?![ \]}]).*[^\n[{]\n)+? *[\]}]/g, (flat) => flat.replace(/\n */g, ' '));
   return [
     `// Written by \`queue-contract schemas\`. Change ${typeName}, and not this file.`,
@@ -32,7 +32,10 @@ export function moduleText(
   ].join('\n');
 }
 
-/** A formatter may have been over the saved file. A module's fingerprint covers what this ignores. */
+/**
+ * Compares code while ignoring what a formatter may change, such as whitespace and quotes. A real
+ * change in those characters still shows, because it changes the module's fingerprint.
+ */
 export function isSameCode(saved: string, written: string): boolean {
   if (written.startsWith('{')) {
     try {

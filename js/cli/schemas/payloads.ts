@@ -21,7 +21,7 @@ export function payloadsIn(read: TypeRead, typeName: string) {
   const isNamed = (job: ts.Type) =>
     namesOf(job).length > 0 &&
     namesOf(job).every((name) => name.isStringLiteral()) &&
-    // With `payload` in place of `data`, it would pass for a job without data.
+    // Otherwise a job with `payload` in place of `data` would be taken for a job without data.
     (job.getProperty('data') !== undefined || job.getProperties().length === 1);
   const isOneJob = (job: ts.Type) =>
     job.getProperty('data') && namesOf(job).some(({ flags }) => flags & StringLike);
@@ -44,11 +44,13 @@ export function payloadsIn(read: TypeRead, typeName: string) {
     );
   }
 
-  function schemaOf(givers: (ts.Symbol | undefined)[]): JsonSchema {
+  function schemaOf(payloadMembers: (ts.Symbol | undefined)[]): JsonSchema {
     const writer = new TypeSchema(read, source);
-    const declarations = givers.flatMap((member) => member?.declarations ?? []);
+    const declarations = payloadMembers.flatMap((member) => member?.declarations ?? []);
     for (const declaration of declarations) source.refuseMissingNames(declaration);
-    const types = givers.map((one) => (one ? checker.getTypeOfSymbol(one) : checker.getVoidType()));
+    const types = payloadMembers.map((one) =>
+      one ? checker.getTypeOfSymbol(one) : checker.getVoidType(),
+    );
     const values = types.flatMap((type) => writer.valuesOf(type));
     if (values.length === 0) return NO_DATA;
     const takesEmpty = (type: ts.Type) =>

@@ -47,7 +47,7 @@ async function importGenerator(): Promise<Library> {
   return library;
 }
 
-/** The user's settings say where imports lead. One that this compiler does not know is passed over. */
+/** Reads the user's tsconfig, which says how to resolve imports. Unknown settings are ignored. */
 function compilerOptions({ ts }: Library, path: string, given: string | undefined) {
   const found = given ?? ts.findConfigFile(dirname(resolve(path)), ts.sys.fileExists);
   const host = {

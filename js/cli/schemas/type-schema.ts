@@ -1,25 +1,27 @@
-// The JSON Schema of a type, as the compiler has resolved it. Reading the type's source instead, as
-// the generator itself does, silently gets mapped, conditional and inferred types wrong.
+// Writes the JSON Schema of a type as the compiler has resolved it. ts-json-schema-generator reads
+// the type's source instead, which silently gets mapped, conditional and inferred types wrong.
 import type { ts } from 'ts-json-schema-generator';
 import type { JsonSchema } from '../../boundary/contract/contract-types.js';
 import type { Library, TypeRead } from './read-type.js';
 import type { TypeSource } from './type-source.js';
 
-/** No handler would get one of these back. */
+/** Built-in types that do not survive a round trip through JSON. */
 const NOT_JSON =
   /^(Buffer|URL|RegExp|Promise|(Readonly|Weak)?(Map|Set)|ArrayBuffer|(Big)?(Int|Uint|Float)\d+(Clamped)?Array)$/;
-/** A generic type can make new types without end. */
+/** Limits the nesting, since a generic type can expand without end. */
 const MOST_NESTED = 200;
-/** As a schema library's objects do, a type keeps the fields that it does not declare from leaving. */
+/** Makes encode refuse undeclared fields, as it does for a schema library's objects. */
 export const CLOSED = { 'x-queue-contract-undeclared': 'keep' };
 
-/** An object or array type. It is written where it is used, unless that is in several places. */
+/** An object or array type. It is inlined if it is used once, and otherwise goes into `$defs`. */
 interface Container {
   schema?: JsonSchema;
   readonly uses: JsonSchema[];
 }
 
-/** One for each payload. In its methods, `place` is the declaration that an error points at. */
+/**
+ * Writes the schema of one payload. In the methods, `place` is the node that an error points at.
+ */
 export class TypeSchema {
   readonly #ts: Library['ts'];
   readonly #checker: ts.TypeChecker;
@@ -48,7 +50,9 @@ export class TypeSchema {
     return count === 0 ? root : { ...root, $defs };
   }
 
-  /** The members of a union that a value can have, or the type itself. */
+  /**
+   * Returns the members of a union, or the type itself, without `undefined`, `void` and `never`.
+   */
   valuesOf(type: ts.Type): ts.Type[] {
     const { VoidLike, Never } = this.#ts.TypeFlags;
     return (type.isUnion() ? type.types : [type]).filter(
@@ -93,7 +97,7 @@ export class TypeSchema {
     if (flags & Flags.BigIntLike) return { type: 'string', 'x-queue-contract-type': 'bigint' };
     if (flags & Flags.NonPrimitive) return { type: ['object', 'array'] };
     const parts = type.isIntersection() ? type.types : [type];
-    // A brand, as in `string & { brand: 'id' }`, exists for the compiler alone.
+    // A brand, as in `string & { brand: 'id' }`, exists only at compile time, so it is dropped.
     const branded = parts.find((part) => part !== type && !this.#isRecord(part));
     if (branded) return this.#single(branded, place);
     const name = this.#libraryNameOf(type);
@@ -101,8 +105,8 @@ export class TypeSchema {
     const isCallable = type.getCallSignatures().length + type.getConstructSignatures().length > 0;
     if (isCallable || NOT_JSON.test(name) || !(flags & Flags.StructuredType)) {
       const what = isCallable ? 'function' : name || this.#checker.typeToString(type);
-      const cure = 'Use a string, an array or a plain object';
-      throw this.#source.faultAt(place, `a message cannot hold a ${what}. ${cure}`);
+      const advice = 'Use a string, an array or a plain object';
+      throw this.#source.faultAt(place, `a message cannot hold a ${what}. ${advice}`);
     }
     return this.#useOf(type, place);
   }
@@ -185,7 +189,7 @@ export class TypeSchema {
   }
 }
 
-/** Only the fixed parts of a template are checked. */
+/** Returns a template literal type's pattern. Only the template's fixed parts are checked. */
 function patternOf(type: ts.Type): string {
   const { texts } = type as ts.TemplateLiteralType;
   return `^${texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('[\\s\\S]*')}$`;

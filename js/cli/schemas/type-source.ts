@@ -1,5 +1,5 @@
-// What a type's source says, and the compiler's resolved type does not: JSDoc tags, and names that
-// lead nowhere.
+// Reads what a type's source shows and the compiler's resolved type does not: JSDoc tags, and names
+// that cannot be resolved.
 import type { ExtendedAnnotationsReader, ts } from 'ts-json-schema-generator';
 import type { JsonSchema } from '../../boundary/contract/contract-types.js';
 import { type Library, located, type TypeRead } from './read-type.js';
@@ -26,7 +26,10 @@ export class TypeSource {
     return this.#program.isSourceFileDefaultLibrary(node.getSourceFile());
   }
 
-  /** The compiler takes such a name for `any`, which would check nothing. Members are checked when they are read. */
+  /**
+   * Throws for a type name that cannot be resolved. The compiler treats such a name as `any`, which
+   * would check nothing. An object's members are checked later, when they are read.
+   */
   refuseMissingNames(node: ts.Node, seen = new Set<ts.Node>()): void {
     const { isTypeReferenceNode, isExpressionWithTypeArguments, isImportTypeNode } = this.#ts;
     if (seen.has(node) || this.isBuiltIn(node)) return;
@@ -65,7 +68,7 @@ export class TypeSource {
     if ('deprecated' in own) own.deprecated = true;
     const inner = this.#innerOf(node);
     const items = this.#ts.isArrayTypeNode(node) ? this.keywordsOf(node.elementType) : {};
-    // Beside the array's own `items`, which the compiler's type gives.
+    // `allOf` keeps these keywords from replacing the `items` that come from the resolved type.
     const ofItems = Object.keys(items).length > 0 && { allOf: [{ items }] };
     const { description: _ofAlias, ...inherited } = this.keywordsOf(inner);
     return { ...inherited, ...ofItems, ...own };
@@ -78,7 +81,7 @@ export class TypeSource {
       const alias = this.#aliasOf(node);
       const type = alias && checker.getNonNullableType(checker.getTypeFromTypeNode(node));
       const parts = type?.isUnionOrIntersection() ? type.types : [type];
-      // Only the alias of a scalar is sure not to lead back to itself.
+      // Follow only an alias of a scalar, since any other alias could be recursive.
       const isScalar = (part?: ts.Type) => part && !(part.flags & ts.TypeFlags.Object);
       return (type?.isIntersection() ? parts.some(isScalar) : parts.every(isScalar))
         ? alias

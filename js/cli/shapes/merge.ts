@@ -5,13 +5,14 @@ interface GraphNode {
   definition: NamedShape;
   targets: GraphNode[];
   users: GraphNode[];
-  /** The definitions that nothing has told from this one so far. */
+  /** The group of definitions that have not yet been found to differ from this one. */
   group: { id: number; size: number };
 }
 
 /**
- * Each contract and version has its own copy of what they share. This points every reference at the
- * first of the definitions that have equal names and shapes, and that refer to equal ones.
+ * Each contract and version has its own copy of the definitions that they share. This function
+ * points all references to equal definitions at the first copy. Definitions are equal if their
+ * names and shapes are equal, and their references lead to equal definitions.
  */
 export function mergeEqualDefinitions(roots: NamedShape[]): void {
   const all = reachableFrom(roots);
@@ -45,7 +46,7 @@ export function mergeEqualDefinitions(roots: NamedShape[]): void {
   split(nodes.values(), ({ definition: { name, shape } }) =>
     JSON.stringify([name, shape], withoutTargets),
   );
-  // References may form cycles, so groups are split by where they lead until none splits further.
+  // References may form cycles, so split the groups by their targets until no group splits further.
   for (let suspects = new Set(nodes.values()); suspects.size > 0; ) {
     const moved = split(suspects, ({ targets }) => targets.map((target) => target.group.id).join());
     suspects = new Set(moved.flatMap(({ users }) => users));

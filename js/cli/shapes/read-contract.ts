@@ -13,7 +13,7 @@ export interface VersionShape extends NamedShape {
   number: number | undefined;
 }
 
-/** The oldest first. */
+/** Returns the shape of each version, oldest first. */
 export function readVersions(file: ContractFile): VersionShape[] {
   const resolverFrom = resolverOf(file.refs ?? {});
   const schemas = Object.entries(file.versions ?? { '': file.schema });
@@ -21,7 +21,7 @@ export function readVersions(file: ContractFile): VersionShape[] {
     const root = topOf(schema);
     const number = key === '' ? undefined : Number(key);
     const name = number === undefined ? file.name : `${file.name} v${number}`;
-    // Where a version's schema refers to itself, the inner values need no version field.
+    // `own` is the schema without the version field, which a recursive schema's inner values lack.
     const own = { name: number === undefined ? name : `${name} node`, number, shape: ANY };
     readDefinitions(root, own, resolverFrom(root));
     if (number === undefined) return own;
@@ -35,7 +35,10 @@ export function readVersions(file: ContractFile): VersionShape[] {
   });
 }
 
-/** Fills in `own`. It works through a queue, so a chain of references takes no stack. */
+/**
+ * Fills in `own.shape`. It uses a queue, so that a long chain of references cannot overflow the
+ * stack.
+ */
 function readDefinitions(root: Place, own: NamedShape, resolve: Resolve): void {
   const found = new Map([[valueAt(root), { place: root, definition: own }]]);
 
@@ -65,7 +68,10 @@ function pathOf(field: string, shape: Shape): string[] {
   return field.startsWith('/') && !isDeclared ? keysOf(field) : [field];
 }
 
-/** `shape`, with `value` at `path`. What is declared there keeps its description and its place. */
+/**
+ * Returns `shape` with `value` at `path`. A field declared there keeps its description and
+ * position.
+ */
 function withField(
   shape: Shape,
   [name, ...deeper]: string[],

@@ -32,7 +32,7 @@ const RULES = [
   ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'],
   ...['minItems', 'maxItems', 'uniqueItems', 'minProperties', 'maxProperties', 'default'],
 ];
-/** These hold schemas, so only their presence is noted. */
+/** These keywords hold conditions that a shape cannot express, so only their presence is noted. */
 const CONDITIONS = [
   'if',
   'not',
@@ -75,7 +75,8 @@ function ownShape(place: Place, reading: ShapeReading, types: string[] | undefin
     return values.length > 0 ? { kind: 'literals', values } : { kind: 'never' };
   }
   const has = (keywords: string[]) => keywords.some((keyword) => keyword in schema);
-  // Who writes `properties` and no `type` means an object, though the standard lets all else pass.
+  // `properties` without `type` is taken to mean an object, though the standard allows other
+  // values.
   const implied = [
     ...(has(OBJECT_KEYWORDS) ? ['object'] : []),
     ...(has(ARRAY_KEYWORDS) ? ['array'] : []),
@@ -130,7 +131,8 @@ function readArray(place: Place, reading: ShapeReading): ArrayForm {
 
 function notesOf(schema: Members): Notes {
   const { description, deprecated } = schema;
-  // A date's pattern and format describe the wire, which its type says already.
+  // A date's or big integer's pattern and format only repeat what its type says, so they are
+  // omitted.
   const listed = NATIVE_TYPE in schema ? [] : RULES.filter((keyword) => keyword in schema);
   const rules = [
     ...listed.map((keyword) => [keyword, schema[keyword]]),
@@ -143,6 +145,8 @@ function notesOf(schema: Members): Notes {
   };
 }
 
-/** Tabs and carriage returns are ordinary in prose, and would be printed as escapes. */
+/**
+ * Replaces tabs and carriage returns, which are common in prose but would be printed as escapes.
+ */
 export const plainLines = (text: string) =>
   text.replace(/\r\n?/g, '\n').replaceAll('\t', '  ').trim();

@@ -1,14 +1,14 @@
-// Follows a `$ref` within one contract, which has compiled and so holds all that it refers to.
+// Follows a `$ref` within one contract. The contract has compiled, so every target is present.
 import type { Document, Place } from '../../files/document.js';
 import { BASE_URI, joinUri, outlineOf, resourceAt } from '../../files/outline.js';
 import { addToIndex, type PlacesById, placeOfFragment } from '../../files/repository.js';
 
-/** `key` is the schema's key in `refs`, or empty for a version's own. */
+/** Wraps a schema as a document. `key` is its key in `refs`, or empty for a version's schema. */
 export function topOf(schema: unknown, key = ''): Place {
   return { document: { value: schema, file: key } as Document, pointer: '' };
 }
 
-/** Undefined for a draft's own document. */
+/** Returns a reference's target, or undefined if the target is an official metaschema. */
 export type Resolve = (from: Place, reference: string) => Place | undefined;
 
 export function resolverOf(refs: Record<string, unknown>): (root: Place) => Resolve {
@@ -22,7 +22,7 @@ export function resolverOf(refs: Record<string, unknown>): (root: Place) => Reso
     const { document } = from;
     const resource = resourceAt(from);
     if (uri === '') return placeOfFragment({ document, pointer: resource.pointer }, fragment);
-    // A relative `$id` is read against its document's key first, and then on its own.
+    // A relative `$id` is resolved against its document's key first, and then on its own.
     const underKey = joinUri(joinUri(BASE_URI, document.file), resource.uri.replace(BASE_URI, ''));
     for (const base of [underKey, resource.uri]) {
       const wanted = joinUri(base, uri);

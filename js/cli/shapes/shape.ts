@@ -1,6 +1,6 @@
-// What a schema says about a value's form, in no draft's dialect. `types` and `docs` both write
-// from it. Rules that it cannot hold, such as `if` and `not`, are left out: so it may allow more
-// than the schema does.
+// A shape describes the structure of the values that a schema allows, independently of the schema's
+// draft. The `types` and `docs` commands both write their output from shapes. A shape cannot
+// express rules such as `if` and `not`, so it may allow more than the schema does.
 
 export type Scalar = 'string' | 'number' | 'integer' | 'boolean' | 'null' | 'date' | 'bigint';
 
@@ -13,7 +13,9 @@ export interface ShapeField {
 export interface ObjectForm {
   kind: 'object';
   fields: ShapeField[];
-  /** What the schema invites beside its fields: under keys that match a pattern, or under any. */
+  /**
+   * The other members that the schema allows: under keys that match `pattern`, or under any key.
+   */
   others: { pattern?: string; shape: Shape }[];
   isClosed: boolean;
 }
@@ -36,7 +38,7 @@ export type Form =
   | { kind: 'intersection'; parts: Shape[] }
   | { kind: 'reference'; target: NamedShape };
 
-/** What is said about a value beside its form. */
+/** A schema's annotations and constraints, apart from its structure. */
 export interface Notes {
   description?: string;
   isDeprecated?: boolean;
@@ -63,8 +65,8 @@ export function unionOf(given: Shape[]): Shape {
 export function intersectionOf(given: Shape[]): Shape {
   const stated = given.filter(({ kind }) => kind !== 'any');
   // Beside other parts, `type: 'object'` alone says nothing new.
-  const telling = stated.filter((part) => !isAnyObject(part));
-  const parts = telling.length > 0 ? telling : stated.slice(0, 1);
+  const informative = stated.filter((part) => !isAnyObject(part));
+  const parts = informative.length > 0 ? informative : stated.slice(0, 1);
   return parts.length > 1 ? { kind: 'intersection', parts } : (parts[0] ?? ANY);
 }
 
@@ -95,7 +97,9 @@ export function referencesIn(shape: Shape): Reference[] {
   return shape.kind === 'reference' ? [shape] : partsOf(shape).flatMap(referencesIn);
 }
 
-/** Each once, and the given ones first. */
+/**
+ * Returns every definition that is reachable from the given ones, which come first. None repeats.
+ */
 export function reachableFrom(definitions: NamedShape[]): NamedShape[] {
   const reached = new Set(definitions);
   for (const { shape } of reached) {

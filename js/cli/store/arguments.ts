@@ -125,7 +125,7 @@ export function selectionOf(
 ): DeadLetterFilter {
   const filter = filterOf(options, ids);
   if (Object.values(filter).some((value) => value !== undefined)) return filter;
-  // Not the present moment: the database's clock may be ahead of this one.
+  // `--all` means since 1970. "Until now" could miss some, as the database's clock may be ahead.
   if (options.all) return { since: new Date(0) };
   throw new UsageError('Choose dead letters by id, by a filter such as --reason, or with --all');
 }

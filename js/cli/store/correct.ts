@@ -79,7 +79,7 @@ export const correct = defineCommand({
   },
 });
 
-/** Without the BOM and the last line end that an editor may add. */
+/** Reads a corrected body, without the BOM and the final line end that an editor may add. */
 async function readBody(file: string): Promise<Buffer> {
   const saved = await readFile(file).catch((error) => {
     throw fileError(file, error);

@@ -6,7 +6,10 @@ import { toStoreError } from '../../adapters/stores/redis/failures.js';
 import { withDeadline } from '../../deadline.js';
 import { UsageError } from '../command.js';
 
-/** It may still be connecting. Once connected, it connects again by itself, as the console needs. */
+/**
+ * A client that may not be connected yet. Once connected, it reconnects by itself, which the
+ * long-running console needs.
+ */
 interface Opening {
   readonly client: (IoRedis | NodeRedis) & {
     on(event: string | symbol, listener: (error: unknown) => void): unknown;
@@ -28,7 +31,7 @@ export async function openRedis(url: string, timeoutMs: number) {
   }
   const { keyPrefix } = address;
   const node = open(address, false);
-  // A user who may not ask is told later, if the store turns out to be on another node.
+  // If this user may not run INFO, assume a single node. A cluster then shows up as a later error.
   const ask = () => node.client.info('cluster').catch(() => '');
   const info = await connect(node, timeoutMs, ask);
   if (!String(info).includes('cluster_enabled:1')) return { ...node, keyPrefix };
@@ -56,7 +59,10 @@ async function connect({ client, close }: Opening, timeoutMs: number, then?: () 
   }
 }
 
-/** No part of the URL is quoted back, since a password with `/` or `#` in it could end up in any. */
+/**
+ * Parses a Redis URL. The error quotes no part of the URL, since a password that contains `/` or
+ * `#` could end up in any part.
+ */
 function addressOf(text: string) {
   try {
     const url = new URL(text);

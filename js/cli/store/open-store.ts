@@ -27,7 +27,9 @@ export const STORE_OPTIONS = {
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-/** Opens the store for `work`. Only with `mayCreate` is a PGlite folder made where there is none. */
+/**
+ * Opens the store, runs `work`, and closes it. A new PGlite folder is made only with `mayCreate`.
+ */
 export async function withStore<T>(
   { database = process.env.DATABASE_URL, schema, prefix }: Values<typeof STORE_OPTIONS>,
   work: (store: Store) => Promise<T>,
@@ -68,7 +70,8 @@ async function openFolder(folder: string, mayCreate: boolean) {
     throw new UsageError('The database must be a postgres:// or redis:// URL, or a PGlite folder');
   }
   if (!existsSync(join(folder, 'PG_VERSION'))) prepareFolder(folder, mayCreate);
-  // PGlite takes no lock, and a second process would damage the folder. This file is the only sign.
+  // PGlite takes no lock, and a second process would damage the folder. This file is the only sign
+  // that the folder is in use.
   const marker = join(folder, 'postmaster.pid');
   if (existsSync(marker)) {
     throw new Error(

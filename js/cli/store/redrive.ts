@@ -75,7 +75,7 @@ function rateOf(text: string | undefined): number | undefined {
   throw new UsageError('--per-second takes a number above 0, such as 20 or 0.5');
 }
 
-/** The first Ctrl-C aborts the signal. A second one ends the process, as it would have. */
+/** The first Ctrl-C aborts the signal. A second Ctrl-C ends the process as usual. */
 async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const stopping = new AbortController();
   const stop = () => stopping.abort();

@@ -1,7 +1,10 @@
 import type { DeadLetterFilter, Store } from '../../entries/postgres.js';
 import type { Output } from '../output.js';
 
-/** Keeps a mistyped id or filter from passing for a job well done. */
+/**
+ * Reports a selection that matches nothing, so that a mistyped id or filter does not look like
+ * success.
+ */
 export async function checkSelection(
   { deadLetters }: Store,
   filter: DeadLetterFilter,

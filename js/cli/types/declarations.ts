@@ -1,5 +1,6 @@
-// json-schema-to-typescript writes the declarations. It is never given a user's schema, whose
-// `tsType` would become code and whose `$ref` it would fetch, but one made here from the shapes.
+// json-schema-to-typescript writes the declarations. It is given a schema that is rebuilt from the
+// shapes, never the user's own. It would turn a user's `tsType` into code, and fetch a user's
+// `$ref`.
 import type { compile as Compile, JSONSchema, Options } from 'json-schema-to-typescript';
 import type { CatalogFile } from '../../boundary/contract/catalog-types.js';
 import type { ContractFile } from '../../boundary/contract/contract-types.js';
@@ -30,10 +31,16 @@ const SCALARS = {
   date: 'Date',
   bigint: 'bigint',
 };
-/** A tuple is a union with one member for each length. Past this many, it is written as an array. */
+/**
+ * A tuple becomes a union with one member for each length. With more optional items than this, it
+ * is written as an array instead.
+ */
 const MOST_OPTIONAL_ITEMS = 20;
 
-/** A catalog's are a type for each contract, and a map of them that `defineCatalog` can be given. */
+/**
+ * Returns the TypeScript declarations. A catalog gets a type for each contract, and a map of those
+ * types that can be passed to `defineCatalog`.
+ */
 export async function declarationsOf(
   file: ContractFile | CatalogFile,
   compile: typeof Compile,
@@ -47,7 +54,7 @@ export async function declarationsOf(
   const writer = new SchemaWriter();
   writer.nameOf(root);
   const declarations = [BANNER];
-  // One at a time, since the library follows a chain of references on the stack.
+  // Compile one declaration at a time, since the library recurses along a chain of references.
   for (const [{ shape }, title] of writer.names) {
     const schema = { ...writer.schemaOf(shape, title), title };
     declarations.push((await compile(schema, title, OPTIONS)).trim());
@@ -73,9 +80,11 @@ function mapOf({ name, contracts }: CatalogFile, roots: NamedShape[]): NamedShap
 }
 
 class SchemaWriter {
-  /** It grows while it is iterated, with each definition that is first referred to. */
+  /** Each definition's name. The map grows during iteration, as new definitions are referred to. */
   readonly names = new Map<NamedShape, string>();
-  /** How often each name was wanted. A type called Date would hide the global one. */
+  /**
+   * How often each name was requested. `Date` is reserved, so that no type hides the global one.
+   */
   readonly #wanted = new Map([['Date', 1]]);
 
   nameOf(definition: NamedShape): string {
@@ -84,7 +93,7 @@ class SchemaWriter {
     const wanted = identifierOf(definition.name);
     const times = (this.#wanted.get(wanted) ?? 0) + 1;
     this.#wanted.set(wanted, times);
-    // No identifier has an underscore of its own.
+    // `identifierOf` never returns an underscore, so a suffixed name cannot collide with another.
     const name = times === 1 ? wanted : `${wanted}_${times}`;
     this.names.set(definition, name);
     return name;
@@ -125,11 +134,15 @@ class SchemaWriter {
     }
   }
 
-  /** As with an inferred type, a field that is not declared compiles only where it is invited. */
+  /**
+   * As in an inferred type, an undeclared field compiles only where the schema explicitly allows
+   * it.
+   */
   #object({ fields, others, isClosed }: ObjectForm, owner: string): JSONSchema {
     const properties = fields.map(({ name, shape }) => [name, this.schemaOf(shape, owner)]);
     const isWhollyKnown = isClosed || others.some(({ pattern }) => pattern === undefined);
-    // TypeScript holds the declared fields to the index signature too.
+    // An index signature also constrains the declared fields, so it is typed only if there are
+    // none.
     const index =
       fields.length === 0 && isWhollyKnown
         ? this.schemaOf(unionOf(others.map(({ shape }) => shape)), owner)
@@ -147,7 +160,8 @@ class SchemaWriter {
     if (prefix.length === 0 || optional > MOST_OPTIONAL_ITEMS) {
       return { type: 'array', items: this.schemaOf(unionOf([...prefix, rest]), owner) };
     }
-    // An item is repeated for each length, so one with parts is named, or nesting would multiply it.
+    // Each length repeats the items. A compound item gets a name, or nested tuples would multiply
+    // in size.
     const items = prefix.map((shape): Shape => {
       if (optional === 0 || partsOf(shape).length === 0) return shape;
       return { kind: 'reference', target: { name: `${owner.split('Item')[0]} item`, shape } };
@@ -163,7 +177,9 @@ class SchemaWriter {
   }
 }
 
-/** In the form that the library leaves as it is: ASCII, with a capital after each digit. */
+/**
+ * Returns a name that the library will not alter: ASCII, with a capital after each run of digits.
+ */
 function identifierOf(name: string): string {
   const words =
     name

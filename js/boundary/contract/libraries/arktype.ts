@@ -1,4 +1,4 @@
-// Reads a type of ArkType, by the nodes that it is made of.
+// Exports an ArkType type to JSON Schema by walking its internal nodes.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
@@ -22,16 +22,16 @@ import {
   withDefault,
 } from './nodes.js';
 
-type One = 'in' | 'signature' | 'value' | 'structure' | 'sequence' | 'variadic';
+type ArkChildKey = 'in' | 'signature' | 'value' | 'structure' | 'sequence' | 'variadic';
 type ListKey = 'branches' | 'required' | 'optional' | 'index' | 'prefix' | 'optionals' | 'postfix';
 
-/** A node has those members of `inner` that belong to its kind. */
+/** An internal node of ArkType. Its `kind` decides which members of `inner` are present. */
 export interface ArkNode {
   kind: string;
   id: string;
   meta: { format?: string; jsonSchema?: { format?: string }; keyword?: string };
   resolution: ArkNode;
-  inner: Record<One, ArkNode> &
+  inner: Record<ArkChildKey, ArkNode> &
     Partial<Record<ListKey, ArkNode[]>> & {
       morphs: unknown[];
       defaultables?: [ArkNode, unknown][];
@@ -191,5 +191,7 @@ function readSequence({ inner: structure }: ArkNode, exporter: Exporter<ArkNode>
   if (Object.keys(structure).some((key) => /^(required|optional|index)$/.test(key))) {
     return withGaps(tuple, { what: "the array's properties are not checked" });
   }
-  return postfix ? withGaps(tuple, { what: 'the last items are not told apart', code: [] }) : tuple;
+  return postfix
+    ? withGaps(tuple, { what: 'the types of the last items are not checked by position', code: [] })
+    : tuple;
 }

@@ -1,23 +1,25 @@
-// The checks that libraries have in common, each as JSON Schema's keywords where there are any.
+// The checks that schema libraries have in common, with their JSON Schema keywords, if any.
 
 import { lostFlags, type SchemaNode } from '../plain-schema.js';
 import type { Gap } from './gaps.js';
 import { escapeText, exactPattern } from './pattern.js';
 
-/** On a string's schema: `minLength` and `maxLength` count as JavaScript's `length` does. */
+/** On a string's schema, this keyword makes `minLength` and `maxLength` count UTF-16 units. */
 export const LENGTH_UNIT = 'x-queue-contract-length';
 
 /** One of the steps that a library takes after it has checked a value's type. */
 export interface Check extends Omit<Gap, 'effect'> {
   /** The library's name for it. */
   readonly name: string;
-  /** Its keywords, for each type on which it has any. */
+  /** The equivalent JSON Schema keywords, for each type of value that has them. */
   readonly string?: SchemaNode | undefined;
   readonly number?: SchemaNode | undefined;
   readonly array?: SchemaNode | undefined;
-  /** Then the keywords are used only if the library is not run. */
+  /**
+   * Whether the keywords only approximate the check. They are then used only with `parse: false`.
+   */
   readonly isApproximate?: boolean | undefined;
-  /** The standard format that it resembles. */
+  /** The JSON Schema `format` that the check resembles. */
   readonly format?: string | undefined;
 }
 
@@ -48,7 +50,7 @@ export function integerCheck(minimum?: number, maximum?: number): Check {
   return { name: 'integer', number: { type: 'integer', minimum, maximum } };
 }
 
-/** Each library allows for rounding in its own way. */
+/** The check is approximate, because each library tolerates rounding errors in its own way. */
 export function multipleCheck(divisor: unknown): Check {
   const isUsable = typeof divisor === 'number' && divisor > 0;
   const number = isUsable ? { multipleOf: divisor } : undefined;
@@ -68,7 +70,7 @@ export function textCheck(place: 'start' | 'end' | 'anywhere', text: string): Ch
   return patternCheck(new RegExp(source, text.isWellFormed() ? 'u' : ''));
 }
 
-/** For one that the library checks by code of its own, such as a URL. */
+/** A format, such as a URL, that the library checks with its own code instead of a pattern. */
 export function formatCheck(format: string, code: unknown[]): Check {
   const what = `the format "${format}" is checked only with formats: 'assert'`;
   return { name: format, format, what, isFormat: true, code };

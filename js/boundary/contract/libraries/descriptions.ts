@@ -1,5 +1,6 @@
-// Reads what a schema of Joi or of Yup says of itself. Both turn almost any value into their types,
-// so only the fields and the dates are exported, and the library checks everything.
+// Exports a Joi or Yup schema from the result of its `describe()`. Both libraries coerce almost any
+// value to the declared type. So only the field names and the dates are exported, and the library
+// does all of the checking.
 
 import { NATIVE_TYPE, type SchemaNode } from '../plain-schema.js';
 import { UNSEEN, withGaps } from './gaps.js';
@@ -40,14 +41,14 @@ export function readJoi(source: { describe(): JoiDescription }): SchemaNode {
 
 export function readYup(source: { describe(): YupDescription }): SchemaNode {
   const description = source.describe();
-  // A default may be the present time, and so is no part of the code.
+  // Defaults are left out of the fingerprinted rules, since a default may be the current time.
   const rules = JSON.stringify(description, (key, value) =>
     key === 'default' ? undefined : value,
   );
   return withGaps(fromYup(description), { code: [rules, UNSEEN] });
 }
 
-/** It has no `type`, since the library may also take null, or a text that it casts. */
+/** An object's schema without `type`, since the library may also accept null or cast a string. */
 function outline(fields: ExportedField[], others: 'keep' | SchemaNode): SchemaNode {
   return { ...objectOf(fields, others), type: undefined };
 }
@@ -73,7 +74,10 @@ function fromJoi(description: JoiDescription, inherited: JoiPreferences): Schema
   return outline(fields, isLoose ? {} : 'keep');
 }
 
-/** A branch without fields takes anything, and would let every undeclared field through. */
+/**
+ * Combines alternatives, giving each a type. An untyped branch without fields would match any
+ * object, and so let every undeclared field through.
+ */
 function anyOfObjects(branches: SchemaNode[]): SchemaNode {
   if (branches.length === 1) return branches[0];
   const scalar = { not: { type: ['object', 'array'] } };
@@ -91,7 +95,7 @@ function fromYup({ type, fields = {}, innerType }: YupDescription): SchemaNode {
   if (innerType) return { items: fromYup(innerType) };
   const entries = Object.entries(fields);
   if (entries.length === 0) return {};
-  // `when()` may make any field optional.
+  // No field is exported as required, since `when()` may make any field optional.
   return outline(
     entries.map(([name, field]) => [name, fromYup(field), false]),
     'keep',

@@ -1,4 +1,4 @@
-// Reads the encoded side of a schema of Effect 4. Its checks are left to Effect.
+// Exports the encoded side of an Effect 4 schema. Effect itself runs the schema's checks.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { refinement } from './checks.js';
@@ -21,7 +21,7 @@ interface Annotated {
 export interface EffectNode extends Annotated {
   _tag: string;
   checks?: Annotated[];
-  /** From the decoded side outwards. */
+  /** The chain of transformations, from the decoded side to the encoded side. */
   encoding?: {
     to: EffectNode;
     transformation: { _tag: string; decode?: { transform?: unknown } };
@@ -107,7 +107,7 @@ function readObject(node: EffectNode, exporter: Exporter<EffectNode>): SchemaNod
     value: exporter.export(type),
     isForEveryKey: parameter._tag === 'String' && !parameter.checks,
   }));
-  // Without any, Effect takes every value but null.
+  // For a struct with no fields and no index signature, Effect accepts every value but null.
   if (!index) return fields.length > 0 ? objectOf(fields, 'strip') : { not: { type: 'null' } };
   if (index.isForEveryKey && more.length === 0) return objectOf(fields, index.value);
   const gap = { what: 'the index signature is not enforced', code: [index, more] };

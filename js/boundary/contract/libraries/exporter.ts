@@ -1,5 +1,6 @@
-// Exports one schema of a library. A library's own export cannot say what it has left out, so the
-// files beside this one read each library's schemas themselves, and note every gap.
+// Exports a library's schema to JSON Schema. A library's own export does not report what it leaves
+// out. So the other files in this folder read each library's schemas directly, and record each rule
+// that cannot be exported as a gap (see gaps.ts).
 
 import { child, NATIVE_TYPE, type SchemaNode, subschemas } from '../plain-schema.js';
 import type { Check } from './checks.js';
@@ -9,18 +10,21 @@ import { annotate, constrain } from './nodes.js';
 /** Reads one schema, and calls `exporter.export` for those within it. */
 export type SchemaReader<Source> = (source: Source, exporter: Exporter<Source>) => SchemaNode;
 
-/** A function that builds a new recursive schema on each call is followed this far. */
+/** How many levels to follow a function that builds a new recursive schema on each call. */
 const MAX_UNROLLED = 4;
 
 export class Exporter<Source> {
   readonly #read: SchemaReader<Source>;
   /** A schema is undefined while it is being read. */
   readonly #exported = new Map<unknown, { schema?: SchemaNode; ref?: string }>();
-  /** By `$ref`. */
+  /** The entries of `$defs`, keyed by their `$ref`. */
   readonly #definitions = new Map<string, { name: string; schema: SchemaNode }>();
   readonly #getters: string[] = [];
 
-  /** With `parse` the library runs too, so the export may leave out anything, but refuse no more. */
+  /**
+   * Exports a whole schema. With `parse`, the library runs too. The export may then omit any rule,
+   * but must never refuse a value that the library accepts.
+   */
   static run<Source>(source: Source, read: SchemaReader<Source>, parse: boolean): SchemaNode {
     const exporter = new Exporter(read, parse);
     exporter.#exported.set(source, { ref: '#' });
@@ -34,7 +38,7 @@ export class Exporter<Source> {
     this.#read = read;
   }
 
-  /** A schema goes into `$defs` if it has a name, or contains itself. */
+  /** Exports a subschema. It goes into `$defs` if it has a name or is recursive. */
   export(source: Source, name?: string, identity: unknown = source): SchemaNode {
     const known = this.#exported.get(identity);
     if (known?.schema) return known.schema;
@@ -50,7 +54,7 @@ export class Exporter<Source> {
     return entry.schema;
   }
 
-  /** For a schema that `getter` returns when it is first needed. */
+  /** Exports a lazy schema, which `getter` returns when it is first needed. */
   lazy(getter: unknown, read: () => SchemaNode): SchemaNode {
     const text = String(getter);
     if (this.#getters.filter((outer) => outer === text).length === MAX_UNROLLED) {
@@ -62,12 +66,12 @@ export class Exporter<Source> {
     return schema;
   }
 
-  /** What a `$ref` stands for, as far as that is known yet. */
+  /** Returns the target of a `$ref` if it has been exported yet, and otherwise `schema` itself. */
   resolve(schema: SchemaNode): SchemaNode {
     return this.#definitions.get(schema.$ref as string)?.schema ?? schema;
   }
 
-  /** For a type that only the library can check. */
+  /** Exports a type that only the library can check. Without `parse`, such a type is an error. */
   leftToLibrary(what: string, ...code: unknown[]): SchemaNode {
     if (this.parse) return withGaps({}, { code });
     const fault = `${what} cannot be exported to JSON Schema, and so needs parse: true`;
@@ -95,8 +99,8 @@ export class Exporter<Source> {
   }
 
   /**
-   * For a schema to which the library may turn some other value, as by coercion. A value that fits
-   * it as it was sent still has its dates and its undeclared fields there.
+   * Loosens a schema whose input the library may convert, as by coercion, so that any value passes.
+   * A value that matches the original schema still has its dates and undeclared fields recognised.
    */
   widen(schema: SchemaNode, what: string, ...code: unknown[]): SchemaNode {
     const gap = { what, changesValue: true, code: [schema, ...code] };
@@ -116,7 +120,10 @@ export class Exporter<Source> {
     return withGaps(annotate(loose, schema), gap);
   }
 
-  /** The string on the wire is what a coerced date or big integer was written for. */
+  /**
+   * Exports a coerced type. A coerced date or big integer is not widened without `parse`, since its
+   * purpose is to accept the string that is sent.
+   */
   coerced(schema: SchemaNode): SchemaNode {
     const isAsSent = !this.parse && NATIVE_TYPE in schema;
     return isAsSent ? schema : this.widen(schema, 'coerce is not applied');
@@ -137,7 +144,10 @@ export class Exporter<Source> {
     return { $ref };
   }
 
-  /** Some were read only to be named in a gap's code, and are left out. */
+  /**
+   * Adds the `$defs` that `root` uses. Definitions that were read only for a gap's code are
+   * omitted.
+   */
   #withDefinitions(root: SchemaNode): SchemaNode {
     const used = new Map<string, SchemaNode>();
     const visit = (schema: SchemaNode): void => {

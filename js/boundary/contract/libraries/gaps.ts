@@ -1,24 +1,26 @@
-// What a schema library does that its exported JSON Schema does not.
+// A gap is something that a schema library does and that its exported JSON Schema does not.
 
 import { type SchemaNode, subschemas } from '../plain-schema.js';
 
 export interface Gap {
-  /** The warning, if the library is not run. Without one, the loss is not worth a warning. */
+  /**
+   * The warning to give if the library is not run. It is absent if the loss is too small to matter.
+   */
   readonly what?: string | undefined;
   /**
-   * `output` if the library only gives another value, and `fault` if no message can have this type.
-   * Otherwise the library may refuse what the export accepts.
+   * `output` means that the library only returns a different value. `fault` means that no message
+   * can have this type. If unset, the library may refuse a value that the export accepts.
    */
   readonly effect?: 'output' | 'fault' | undefined;
-  /** Whether the checks that follow see another value than was sent, such as a trimmed one. */
+  /** Whether later checks see a changed value, such as a trimmed string. */
   readonly changesValue?: boolean | undefined;
-  /** Whether `formats: 'assert'` checks the same, more or less. */
+  /** Whether `formats: 'assert'` would make roughly the same check. */
   readonly isFormat?: boolean | undefined;
-  /** The rule's functions and settings, by which `compat` knows that it has not changed. */
+  /** The rule's functions and settings. `compat` compares their fingerprint to detect a change. */
   readonly code?: readonly unknown[] | undefined;
 }
 
-/** In `code`, for a function that the library keeps out of sight. */
+/** Stands in a gap's `code` for a function that the library does not expose. */
 export const UNSEEN = Symbol('unseen');
 
 /** A symbol, so that spreading a schema keeps its gaps, and JSON drops them. */
@@ -39,19 +41,19 @@ export function allGaps(root: SchemaNode): [pointer: string, gap: Gap][] {
   );
 }
 
-/** For a type that no message can hold, such as a Map. */
+/** The schema of a type that JSON cannot hold, such as a Map. It makes the export fail. */
 export function neverSent(what: string): SchemaNode {
   return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
 }
 
-/** The text of some gaps' code, and whether that is all of it. */
+/** Serialises the gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
 export function codeText(gaps: readonly Gap[]): { text: string; isWhole: boolean } {
   let isWhole = true;
   const text = JSON.stringify(
     gaps.map(({ code }) => code),
     (_, value: unknown) => {
       isWhole &&= value !== UNSEEN;
-      // Line ends and indentation depend on the checkout.
+      // Whitespace is normalised, since line ends and indentation vary between checkouts.
       if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
       if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
       const inner = typeof value === 'object' && value !== null ? gapsOf(value as SchemaNode) : [];

@@ -4,14 +4,17 @@ import { tagOf } from '../../plain-data.js';
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { type Gap, gapsOf, withGaps } from './gaps.js';
 
-/** On a library's object: whether decode keeps or strips other fields. Encode refuses them. */
+/**
+ * A keyword on a library's object. It says whether decode keeps or strips undeclared fields. Encode
+ * refuses such fields by default.
+ */
 export const UNDECLARED = 'x-queue-contract-undeclared';
 
 export const NEVER: SchemaNode = { not: {} };
 
 export type ExportedField = readonly [name: string, schema: SchemaNode, isRequired: boolean];
 
-/** `others` is what the library does with other fields, or the schema by which it invites them. */
+/** `others` says what the library does with undeclared fields, or gives the schema for them. */
 export function objectOf(
   fields: readonly ExportedField[],
   others: 'strip' | 'keep' | false | SchemaNode,
@@ -25,7 +28,9 @@ export function objectOf(
   };
 }
 
-/** A library reads a key such as "1" as a number where it must. The wire has only strings. */
+/**
+ * JSON has only string keys. For any other key type, such as numbers, the library checks the keys.
+ */
 export function recordOf(key: SchemaNode, value: SchemaNode): SchemaNode {
   const record = { type: 'object', additionalProperties: value };
   if (key.type !== 'string') {
@@ -57,7 +62,7 @@ export function orNull(schema: SchemaNode): SchemaNode {
   return unionOf([schema, { type: 'null' }]);
 }
 
-/** A value that no message can hold, such as undefined or NaN, is left out. */
+/** The schema of a list of constants. Values that JSON cannot hold, such as NaN, are left out. */
 export function constantsOf(all: readonly unknown[]): SchemaNode {
   const listing = (values: unknown[], base: SchemaNode) =>
     values.length === 0
@@ -75,12 +80,12 @@ export function constantsOf(all: readonly unknown[]): SchemaNode {
   ]);
 }
 
-/** A numeric TypeScript enum also maps each number back to its name. */
+/** Returns an enum's values, without the number-to-name entries that a numeric enum also has. */
 export function enumValues(members: Record<string, unknown>): unknown[] {
   return Object.values(members).filter((value) => typeof members[value as string] !== 'number');
 }
 
-/** Adds keywords. Of two bounds the tighter one stays, and of two patterns both do. */
+/** Adds keywords to a schema. Of two bounds the tighter is kept, and of two patterns both are. */
 export function constrain(schema: SchemaNode, keywords: SchemaNode): SchemaNode {
   const result = { ...schema };
   for (const [keyword, value] of Object.entries(keywords)) {
@@ -97,7 +102,10 @@ export function constrain(schema: SchemaNode, keywords: SchemaNode): SchemaNode 
   return result;
 }
 
-/** Only what checks nothing is taken, whatever else the user has hung on a schema. */
+/**
+ * Copies the standard annotations from `notes`. Other metadata is ignored, since it could add
+ * rules.
+ */
 export function annotate(
   schema: SchemaNode,
   notes: Record<string, unknown> | undefined,
@@ -110,8 +118,9 @@ export function annotate(
 }
 
 /**
- * A default that a function makes anew, such as an id or the time, would change the contract file
- * on each run. Libraries do not say which those are, so it is made twice.
+ * Adds a default to the schema, if its value is fixed. A generated default, such as an id or the
+ * time, would change the contract file on each run. Libraries do not say which defaults are
+ * generated, so the value is made twice and compared.
  */
 export function withDefault(schema: SchemaNode, given: unknown): SchemaNode {
   const make = () => (typeof given === 'function' ? given() : given);
@@ -126,7 +135,7 @@ export function withDefault(schema: SchemaNode, given: unknown): SchemaNode {
   }
 }
 
-/** Undefined for a value that holds a Date, a big integer or the present time. */
+/** Returns a value's JSON, or undefined if it holds a Date, a big integer or the current time. */
 function stableJson(value: unknown): string | undefined {
   let isStable = true;
   const text = JSON.stringify(value, function (this: SchemaNode, key, member) {
@@ -137,7 +146,7 @@ function stableJson(value: unknown): string | undefined {
   return isStable ? text : undefined;
 }
 
-/** Both calls may well fall within one millisecond. */
+/** Detects the current time, which two calls within one millisecond would show as a fixed value. */
 function isNow(value: unknown): boolean {
   const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
   return times.some((time) => Math.abs(time - Date.now()) < 60_000);

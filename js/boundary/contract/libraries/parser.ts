@@ -62,7 +62,10 @@ function standardParser({ '~standard': standard }: StandardSchema): Parser {
   };
 }
 
-/** zod's `~standard.validate` answers a throw with a promise, as if it were asynchronous. */
+/**
+ * Uses `safeParse`, because zod's `~standard.validate` returns a promise when the schema throws.
+ * The schema would then look asynchronous.
+ */
 function zodParser(schema: ZodSchema): Parser {
   return (value) => {
     const { data, error } = schema.safeParse(value);
@@ -70,7 +73,7 @@ function zodParser(schema: ZodSchema): Parser {
   };
 }
 
-/** Yup's `~standard.validate` always returns a promise. */
+/** Uses `validateSync`, because Yup's `~standard.validate` always returns a promise. */
 function yupParser(schema: YupSchema): Parser {
   return (value) => {
     try {
@@ -83,13 +86,16 @@ function yupParser(schema: YupSchema): Parser {
   };
 }
 
-/** Such as `lines[0].cents`, or `by["a.b"]`. */
+/** Parses a path in Yup's notation, such as `lines[0].cents` or `by["a.b"]`. */
 function yupPath(text: string): Path {
   const steps = text.matchAll(/\["(.*?)"\]|\[(\d+)\]|[^.[]+/gs);
   return Array.from(steps, ([name, quoted, index]) => quoted ?? (index ? Number(index) : name));
 }
 
-/** A library may make up a path, and Rust takes neither a lone surrogate nor a negative index. */
+/**
+ * Sanitises the issues' paths. A library may report any path, but Rust accepts neither a lone
+ * surrogate nor a negative index.
+ */
 function pathsOf(issues: readonly LibraryIssue[]): Path[] {
   return Array.from(issues, ({ path = [] }) =>
     Array.from(path, (step) => {

@@ -2,16 +2,16 @@
 
 const TOKEN =
   /\\[pPu]\{[^}]*\}|\\u[\da-fA-F]{4}|\\x..|\\c.|\\k<[^>]*>|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|[a-z-]*:)|\{[\d,]*\}|./gsu;
-/** Without the u flag, these can match half of a character such as an emoji. */
+/** Without the u flag, these tokens can match half of a surrogate pair, such as half an emoji. */
 const MATCHES_HALVES = /^(\.$|\[\^)|\\[SWD]/;
-/** These mean something else without the u flag. */
+/** These tokens have a different meaning without the u flag. */
 const NEEDS_UNICODE = /\\[pPB]|\\u\{|\\u[d-fD-F]|[\u{d800}-\u{10ffff}]/u;
-/** Which other letters these match under the i flag cannot be told from the token alone. */
+/** Tokens for which we cannot work out which other letters the i flag makes them match. */
 const FOLDS_UNPREDICTABLY = /\\[1-9kpPuxc]|[^\0-\x7f]|^\(\?[a-z-]+:/;
-/** The ASCII letters, and the two others that are one of those under the flags i and u. */
+/** The ASCII letters, and the two other letters that fold to ASCII under the flags i and u. */
 const LETTERS = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz\u017f\u212a'];
 
-/** Undefined unless the pattern is sure to match the very same strings. */
+/** Returns a pattern that matches exactly the same strings, or undefined if that is not certain. */
 export function exactPattern({ source, flags }: RegExp): string | undefined {
   if (/[msv]/.test(flags) || !isValidUnicode(source)) return undefined;
   const isUnicode = flags.includes('u');
@@ -38,7 +38,11 @@ function isValidUnicode(source: string): boolean {
   }
 }
 
-/** A run of such atoms takes both halves of a character or neither, unless the next can take one. */
+/**
+ * Whether a token could match differently when the text is read as code points instead of UTF-16
+ * units. A repeated token is safe, since it takes both halves of a surrogate pair or neither,
+ * unless the following token can take a half.
+ */
 function dependsOnUnits(token: string, at: number, tokens: string[]): boolean {
   if (NEEDS_UNICODE.test(token)) return true;
   if (!MATCHES_HALVES.test(token) || tokens[at + 1] === '*') return false;

@@ -1,4 +1,4 @@
-// Reads a schema of Valibot.
+// Exports a Valibot schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
@@ -56,14 +56,15 @@ const FORMATS: Record<string, string> = {
   ipv4: 'ipv4',
   ipv6: 'ipv6',
 };
-/** These change the type in TypeScript, and nothing else. */
+/** These actions change only the TypeScript type. */
 const TYPE_ONLY = /^(brand|flavor|readonly)$/;
-/** Valibot keeps the function of these out of sight. */
+/** Valibot does not expose the functions of these actions. */
 const HIDDEN = /^raw_(check|transform)$/;
 
 /**
- * The schema itself, also if it is wrapped in `toStandardJsonSchema()`. The wrapper shows it to no
- * hook whole, but asks a table of definitions for it first, and that table is shown.
+ * Returns the Valibot schema, even if it is wrapped in `toStandardJsonSchema()`. The wrapper does
+ * not expose the schema. But its export looks the schema up in `referenceMap`, which a hook can
+ * reach, so the hook intercepts that lookup.
  */
 export function unwrapValibot(source: unknown): Valibot | undefined {
   if ((source as Valibot).kind === 'schema') return source as Valibot;
@@ -82,7 +83,7 @@ export function unwrapValibot(source: unknown): Valibot | undefined {
 
 export function readValibot(source: Valibot, exporter: Exporter<Valibot>): SchemaNode {
   const typed = source.pipe ? readPipe(source.pipe, exporter) : readType(source, exporter);
-  // Only running it shows that it is asynchronous, which is the program's fault.
+  // This gap makes the library run, so that an asynchronous schema is reported as a mistake.
   const schema = source.async ? withGaps(typed, { code: [] }) : typed;
   return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
 }
@@ -178,7 +179,7 @@ function readTuple(source: Valibot, exporter: Exporter<Valibot>): SchemaNode {
   const minItems = items.findLastIndex((item) => !mayTakeUndefined(item)) + 1;
   const parts = items.map((item) => exporter.export(item));
   const tuple = tupleOf(parts, minItems, restOf(source, exporter));
-  // Valibot fills a short one up, and tuple() cuts a long one off.
+  // Valibot pads an array that is too short, and tuple() truncates one that is too long.
   if (minItems < items.length) return withGaps(tuple, { changesValue: true, code: [] });
   return type === 'tuple' ? withGaps(tuple, { effect: 'output', changesValue: true }) : tuple;
 }

@@ -1,4 +1,4 @@
-// The checks on a schema of zod 4.
+// Reads the checks on a zod 4 schema.
 
 import {
   boundCheck,
@@ -53,7 +53,7 @@ const NUMBER_FORMATS: Record<string, Check> = {
   float64: { name: 'float64', number: {} },
 };
 
-/** zod checks these by their pattern alone. Any other it checks by code, or may come to. */
+/** zod checks these formats by their pattern alone. It may check any other format with code. */
 const BY_PATTERN =
   /^(regex|g?uu?id|email|emoji|nanoid|cuid2?|ulid|xid|ksuid|date(time)?|time|duration|ipv4|cidrv4|mac|e164|(lower|upper)case)$/;
 const STANDARD_FORMATS: Record<string, string> = {
@@ -65,14 +65,15 @@ const STANDARD_FORMATS: Record<string, string> = {
 };
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
-/** Whether the schema is of zod 4.`minor`, or a later release. */
+/** Whether the schema comes from zod 4.`minor` or a later release. */
 export function isFrom({ _zod: { version } }: Pick<Checked, '_zod'>, minor: number): boolean {
   return version.minor >= minor;
 }
 
 export function checksOf(source: Checked): Check[] {
   const { def } = source._zod;
-  // A format is its own first check. So is z.custom(), which counts as a type here.
+  // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
+  // type.
   const own = def.check && def.type !== 'custom' ? [def] : [];
   const checks = [...own, ...(def.checks ?? []).map(({ _zod }) => _zod.def)]
     .filter(({ check }) => check !== 'describe' && check !== 'meta')
@@ -117,7 +118,8 @@ function readFormat(def: CheckDefinition, name: string): Check {
   const code = [pattern, fn, def.alg];
   if (!pattern) return { name, code };
   const check = patternCheck(name === 'base64' ? BASE64 : pattern, STANDARD_FORMATS[name]);
-  // With both, it is z.stringFormat(), whose function only tests the pattern.
+  // A check with a pattern and a function is z.stringFormat(), whose function only tests the
+  // pattern.
   if (BY_PATTERN.test(name) || fn) return check;
   const what = /^base64/.test(name) ? undefined : `the "${name}" check is only approximated`;
   return { ...check, name, isApproximate: true, what, code };

@@ -1,4 +1,4 @@
-// Reads a schema of zod 4, or of zod/mini.
+// Exports a zod 4 or zod/mini schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import { transformation } from './checks.js';
@@ -147,7 +147,8 @@ function readType(source: Zod, exporter: Exporter<Zod>): SchemaNode {
 
 function readObject(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const { shape, catchall } = source._zod.def;
-  // From 4.4 on, a field must be there unless it is optional, whatever its schema would take.
+  // Since zod 4.4, a field is required unless marked optional, even if its schema accepts
+  // undefined.
   const mayBeAbsent = (field: Zod) =>
     field._zod.optin !== undefined || (!isFrom(source, 4) && takesUndefined(field));
   const fields = Object.entries(shape).map(
@@ -162,7 +163,7 @@ function readTuple(source: Zod, exporter: Exporter<Zod>): SchemaNode {
   const minItems = items.findLastIndex((item) => !takesUndefined(item)) + 1;
   const parts = items.map((item) => partOf(item, exporter));
   const tuple = tupleOf(parts, minItems, rest ? partOf(rest, exporter) : false);
-  // Releases differ in which other items may be left out, and in what stands in their place.
+  // zod's releases differ in how they treat missing items that are not plainly optional().
   const isPlain = items.slice(minItems).every(({ _zod }) => _zod.def.type === 'optional');
   return isPlain ? tuple : withGaps(tuple, { code: [] });
 }
@@ -191,14 +192,17 @@ function readRecord(source: Zod, exporter: Exporter<Zod>): SchemaNode {
 function readUnion(def: ZodDefinition, branches: SchemaNode[], parse: boolean): SchemaNode {
   const { discriminator: tag, options } = def;
   if (tag === undefined && def.inclusive === false) {
-    // Branches that only zod's code tells apart would all match.
+    // `oneOf` would refuse a value if its branches differ only in code that was not exported.
     return parse ? withGaps(unionOf(branches), { code: ['xor'] }) : { oneOf: branches };
   }
   const untagged = options.filter(({ _zod }) => tag && _zod.propValues?.[tag]?.has(undefined));
   return untagged.length > 0 ? withGaps(unionOf(branches), { code: [tag] }) : unionOf(branches);
 }
 
-/** zod pools the keys of an intersection's sides. In `allOf`, each side sees only its own. */
+/**
+ * zod allows a key that either side of an intersection declares. In `allOf` each side knows only
+ * its own keys, so closed sides are opened when the library runs too.
+ */
 function readIntersection(sides: SchemaNode[], exporter: Exporter<Zod>): SchemaNode {
   let hasClosedSide = false;
   function open(side: SchemaNode): SchemaNode {

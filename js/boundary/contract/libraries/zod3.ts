@@ -1,4 +1,4 @@
-// Reads a schema of zod 3.
+// Exports a zod 3 schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
 import {
@@ -162,7 +162,7 @@ function readEffect(
 ): SchemaNode {
   const { type, transform } = effect;
   if (type === 'preprocess') return exporter.widen(inner, 'preprocess() is not run', transform);
-  // refine() wraps its function in one of zod's own, so the text of that says little.
+  // refine() wraps the user's function in one of zod's own, so the user's code cannot be seen.
   const check = transform
     ? transformation('transform()', transform)
     : refinement('refine()', effect.refinement, UNSEEN);
@@ -201,13 +201,13 @@ function readCheck({ message: _, ...check }: Zod3Check, isString: boolean): Chec
 function mayBeAbsent(source: Zod3, parse: boolean): boolean {
   const { _def: def } = source;
   const kind = kindOf(source);
-  const may = (inner: Zod3) => mayBeAbsent(inner, parse);
+  const isOptional = (inner: Zod3) => mayBeAbsent(inner, parse);
   if (/^(Optional|Default|Catch|Any|Unknown|Undefined|Void)$/.test(kind)) return true;
   const coercesUndefined = def.coerce && (kind === 'String' || kind === 'Boolean');
   if (parse && (coercesUndefined || def.effect?.type === 'preprocess')) return true;
   if (kind === 'Literal') return def.value === undefined;
-  if (kind === 'Union') return def.options.some(may);
-  if (kind === 'Intersection') return may(def.left) && may(def.right);
-  if (kind === 'Lazy') return may(def.getter());
-  return kind in WRAPPED && may(def[WRAPPED[kind]]);
+  if (kind === 'Union') return def.options.some(isOptional);
+  if (kind === 'Intersection') return isOptional(def.left) && isOptional(def.right);
+  if (kind === 'Lazy') return isOptional(def.getter());
+  return kind in WRAPPED && isOptional(def[WRAPPED[kind]]);
 }
