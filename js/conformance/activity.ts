@@ -7,7 +7,9 @@ import type { DefineTest, TestConsumer } from './setup.js';
 
 const refusal = Object.assign(new Error('Try later, ada@example.com'), { status: 503 });
 
-/** As a worker does when it starts (1), every few seconds (0), and when it has stopped (-1). */
+/**
+ * Writes a pulse, as a worker does when it starts (1), while it runs (0) and when it stops (-1).
+ */
 const beat = (worker: TestConsumer, change = 0) => worker['~beat'](change);
 
 async function activityIn(store: Store) {

@@ -9,7 +9,9 @@ import type { DefineTest, Setup } from './setup.js';
 const ONE_ATTEMPT = { retry: { maxAttempts: 1 } };
 const errorWith = (members: object) => Object.assign(new Error(), members);
 
-/** Each cause but the first lacks a member of its neighbour, or differs from it in one. */
+/**
+ * Makes dead letters whose causes differ in as little as one member. Only the first two are equal.
+ */
 async function withCauses({ consumer, store }: Setup) {
   const failures: [unknown, string?][] = [
     [new TypeError()],

@@ -17,7 +17,7 @@ export function throwing(error: unknown): () => never {
   };
 }
 
-/** Fails whatever calls it. */
+/** A function that must not be called. It throws. */
 export function unreachable(): never {
   throw new Error('This function must not be called.');
 }
@@ -32,7 +32,7 @@ export function sendingBy(send: (message: OutgoingMessage) => unknown): Transpor
   };
 }
 
-/** `act`, with the arguments of each call so far as `calls`. */
+/** Wraps `act`, and records the arguments of each call in `calls`. */
 export function spy<Given extends unknown[] = unknown[], Result = undefined>(
   act?: (...given: Given) => Result,
 ) {

@@ -27,13 +27,13 @@ export function keyless(test: DefineTest): void {
     }
     assertSame([send.calls.length, fail.calls.length], [2, 2]);
 
-    const mended = consumer(thenCall(spy()), { contract });
+    const fixed = consumer(thenCall(spy()), { contract });
     const outcomes: string[] = [];
     const to = sendingBy(async ({ body, jobKey, deduplicationId: messageId }) =>
-      outcomes.push((await mended.process(body, { jobKey, messageId })).status),
+      outcomes.push((await fixed.process(body, { jobKey, messageId })).status),
     );
     await store.deadLetters.redrive({ consumer: 'mailer' }, { to });
-    outcomes.push((await mended.process(digest(), { publishId: 'b' })).status);
+    outcomes.push((await fixed.process(digest(), { publishId: 'b' })).status);
     assertSame([outcomes, send.calls.length], [['completed', 'completed', 'duplicate'], 2]);
   });
 
@@ -62,10 +62,10 @@ export function keyless(test: DefineTest): void {
     }
     assertHas((await store.deadLetters.list({ consumer: 'media/scan' }))[0], { router: 'media' });
 
-    const mended = routerOf('media', spy());
+    const fixed = routerOf('media', spy());
     const outcomes: Outcome['status'][] = [];
     const to = sendingBy(async ({ body, ...delivery }: OutgoingMessage) =>
-      outcomes.push((await mended.process(body, delivery)).status),
+      outcomes.push((await fixed.process(body, delivery)).status),
     );
     await assert.rejects(
       store.deadLetters.redrive({ reason: 'DISK_FULL' }, { to }),

@@ -10,8 +10,9 @@ export function conformanceTests(
   open: () => StoreUnderTest | Promise<StoreUnderTest>,
   options?: Suite.ConformanceOptions,
 ): Suite.ConformanceTest[] {
-  // A service that imports `createStore` must not load the suite, and Jest wants its tests at once.
-  // Only `require` is both late and synchronous, so both builds use the CommonJS one's suite.
+  // A service that imports `createStore` must not load the suite, and Jest needs its tests defined
+  // synchronously. Only `require` is both lazy and synchronous, so both builds load the CommonJS
+  // suite.
   const { listTests }: typeof Suite = require('../../cjs/conformance/suite.js');
   return listTests(open, options);
 }

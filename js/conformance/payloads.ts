@@ -43,11 +43,11 @@ export function payloads(test: DefineTest): void {
     PAYLOAD_WRONG_SUBJECT: ({ age, store }) =>
       age(DAY_MS).then(() => store.payloads.put({ ...week, subject: 'c2' })),
   };
-  for (const [reason, befall] of Object.entries(faults)) {
+  for (const [reason, causeFault] of Object.entries(faults)) {
     test(`${reason} is a dead letter at once`, async (setup) => {
       const { payloads } = setup.store;
       const { ref } = await payloads.put(week);
-      await befall(setup);
+      await causeFault(setup);
       const handler: DigestHandler = (job) =>
         payloads.get(job.digest_ref, { subject: job.customer_id });
       const outcome = await setup.consumer(handler).process(digest('j1', { digest_ref: ref }));

@@ -38,7 +38,7 @@ async function leaveTraces({ consumer, store }: Setup, who: string) {
   return redeliver;
 }
 
-/** Without this, a dump that leaves out a kind of record would let any erasure pass. */
+/** Checks that `dump()` shows every kind of record. Otherwise an incomplete erasure could pass. */
 async function assertTraces({ recordsHolding }: Setup, who: string) {
   const traces = {
     "a job's result": `result of ${who}`,
@@ -52,7 +52,10 @@ async function assertTraces({ recordsHolding }: Setup, who: string) {
   }
 }
 
-/** It takes any version that has a key, and so what `weeklyDigest` refuses. */
+/**
+ * A contract that asks only for the key's fields, and so accepts messages that `weeklyDigest`
+ * refuses.
+ */
 function lenient({
   idempotencyKey = ['job_id'],
   versions = [1, 2],

@@ -14,9 +14,9 @@ import { virtualClock } from './virtual-clock.js';
 
 /** What a store's author supplies for each test. */
 export interface StoreUnderTest {
-  /** Migrated and empty. Its dead letters' ids count up from 1, and may skip. */
+  /** A migrated, empty store. Its dead letters' ids must count up from 1, and may have gaps. */
   readonly store: Store;
-  /** Acts as if `ms` had passed: moves the store's clock on, or every stored time back. */
+  /** Acts as if `ms` had passed, by moving the store's clock forward or every stored time back. */
   age(ms: number): unknown;
   /**
    * Every record that the database holds, as text or as bytes, for the tests of erasure and pruning
@@ -31,7 +31,7 @@ export type Setup = ReturnType<typeof createSetup>;
 export type DefineTest = (name: string, body: (setup: Setup) => Promise<void>) => void;
 export type DigestHandler = (job: WeeklyDigest, ctx: JobContext) => unknown;
 
-/** With the members of every status, so that a test reads one without narrowing the type first. */
+/** An outcome with the members of every status, so that a test need not narrow the type. */
 export interface AnyOutcome {
   readonly status: Outcome['status'];
   readonly result: unknown;
@@ -56,7 +56,9 @@ export function withConsumers<C extends Clock>(store: Store, clock: C) {
     /** The consumers' clock, which is not the store's. */
     clock,
     audit,
-    /** Each is a worker of its own, with the same name. */
+    /**
+     * Makes a consumer. Each one acts as a separate worker, and by default all have the same name.
+     */
     consumer: (
       handler: DigestHandler = () => 'done',
       options: Partial<ConsumerOptions<unknown, unknown>> = {},
@@ -74,7 +76,7 @@ export function withConsumers<C extends Clock>(store: Store, clock: C) {
   };
 }
 
-/** `ended` aborts when the test is over, however it went. */
+/** `ended` aborts when the test is over, whether it passed or failed. */
 export function createSetup(tested: StoreUnderTest, ended: AbortSignal) {
   const { store } = tested;
   const after = (undo: () => void) => ended.addEventListener('abort', () => undo());
@@ -85,7 +87,7 @@ export function createSetup(tested: StoreUnderTest, ended: AbortSignal) {
     age,
     /** Ends every backoff and lease. */
     makeDue: () => age(LONGEST_WAIT_MS),
-    /** The time by the store's clock, which a payload's expiry gives away. */
+    /** The time by the store's clock, worked out from a new payload's expiry. */
     async now(): Promise<number> {
       const probe = { key: crypto.randomUUID(), subject: 'clock', data: null, ttlMs: 1 };
       return (await store.payloads.put(probe)).expiresAt.getTime() - probe.ttlMs;
@@ -109,7 +111,7 @@ export function createSetup(tested: StoreUnderTest, ended: AbortSignal) {
         ended.throwIfAborted();
       }
     },
-    /** The process warnings from now to the test's end, which are then not printed. */
+    /** Collects the process warnings until the test ends, instead of printing them. */
     hearWarnings() {
       const warnings: { text: string; code: string }[] = [];
       const { emitWarning } = process;
@@ -121,15 +123,19 @@ export function createSetup(tested: StoreUnderTest, ended: AbortSignal) {
   };
 }
 
-type Carry = (send: () => Promise<unknown>, method: keyof JobRecords, given: unknown[]) => unknown;
+type Interceptor = (
+  send: () => Promise<unknown>,
+  method: keyof JobRecords,
+  given: unknown[],
+) => unknown;
 
-/** The same store, where each of a consumer's calls passes through `carry`. */
-export function intercepted(store: ConsumerStore, carry: Carry): ConsumerStore {
+/** Wraps a store, so that each of a consumer's calls passes through `intercept`. */
+export function intercepted(store: ConsumerStore, intercept: Interceptor): ConsumerStore {
   type Methods = Record<string, (...given: unknown[]) => Promise<unknown>>;
   const records = new Proxy(store['~records'] as Methods, {
     get: (target, method: keyof JobRecords) =>
       target[method] &&
-      ((...given: unknown[]) => carry(() => target[method](...given), method, given)),
+      ((...given: unknown[]) => intercept(() => target[method](...given), method, given)),
   });
   return { '~records': records };
 }

@@ -150,7 +150,7 @@ export function status(test: DefineTest): void {
       await consumer().process(body);
       await age(1000);
     }
-    // Neither a later letter of an old job, nor one with no key, takes a place.
+    // Neither a later dead letter of an old job, nor a letter with no key, counts toward the limit.
     for (const body of [digest('j1', { digest_ref: 1 }), digest('j4', { job_id: undefined })]) {
       await consumer().process(body);
     }

@@ -303,13 +303,15 @@ export function steps(test: DefineTest): void {
     assertHas(await failing({ code: 'ECONNREFUSED' }, 'j1'), { status: 'retry' });
     assert.equal((await history()).steps[0].state, 'not-performed');
     assertHas(await failing({ code: 'ECONNRESET' }, 'j2'), UNKNOWN);
-    // The test itself throws on this one, and has then not said yes.
+    // `notPerformed` itself throws for null, which counts as false.
     assertHas(await failing(null, 'j3'), UNKNOWN);
     options.notPerformed = mistaken(async () => false);
     assertHas(await failing(new Error(), 'j4'), UNKNOWN);
   });
 
-  /** Its process stalls for over a lease, just when the step's decision has come back. */
+  /**
+   * Runs a job whose process stalls for longer than a lease, just after `beginStep` has answered.
+   */
   async function stallAfterDecision(
     { consumer, store, clock, makeDue }: Setup,
     send: () => unknown,

@@ -1,4 +1,5 @@
-// What every store must do. A consumer drives it, on a clock that moves only when a test says so.
+// The tests that every store must pass. Real consumers drive the store, on a virtual clock that
+// moves only when a test advances it.
 
 import { sleep } from '../clock.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
@@ -43,11 +44,13 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
 
 type OpenStore = () => StoreUnderTest | Promise<StoreUnderTest>;
 
+/** The options of `conformanceTests`. */
 export interface ConformanceOptions {
-  /** How long one test may take once its store is open. Default 2 minutes. */
+  /** How long one test may take once its store is open. A slower test fails. Default 2 minutes. */
   readonly timeoutMs?: number | undefined;
 }
 
+/** One test of the conformance suite, to register with your test runner. */
 export interface ConformanceTest {
   readonly name: string;
   /** Rejects if the store is at fault. Run one test at a time. */

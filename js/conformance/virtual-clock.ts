@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '../clock.js';
 
 export interface VirtualClock extends Clock {
-  /** Runs the timers that fall due within `ms`, in order, and what each sets off. */
+  /** Runs the timers that fall due within `ms`, in order, along with the work that each starts. */
   advance(ms: number): Promise<void>;
-  /** Advances until the promise settles. For work that waits on nothing real. */
+  /** Advances the clock until the promise settles. The work must not wait for real I/O. */
   run<T>(promise: Promise<T>): Promise<T>;
   /** Moves the time and runs no timer, as when a process stalls. */
   jump(ms: number): void;
@@ -15,9 +15,9 @@ interface Timer {
   callback(): void;
 }
 
-/** Time passes only when it is told to, and chance follows from `seed`. */
+/** A clock whose time passes only on request, and whose random numbers are determined by `seed`. */
 export function virtualClock({ seed = 1, startsAt = Date.now() } = {}): VirtualClock {
-  /** The next one last. */
+  /** Sorted so that the next timer to fire is last. */
   const timers: Timer[] = [];
   let elapsed = 0;
   let state = seed;
@@ -64,7 +64,8 @@ export function virtualClock({ seed = 1, startsAt = Date.now() } = {}): VirtualC
       });
       await nextTurn();
       while (!isSettled) {
-        if (timers.length === 0) throw new Error('It waits for something that no timer brings.');
+        if (timers.length === 0)
+          throw new Error('The promise is pending, and no timer is left to run.');
         await runNextTimer();
       }
       return promise;

@@ -10,7 +10,7 @@ export interface AttemptScope {
   readonly held: HeldLease;
   readonly writes: WriteQueue;
   readonly control: MessageControl | undefined;
-  /** Whether a redelivery of its message could pass for a new job. */
+  /** Whether a redelivery of the message could be mistaken for a new job. */
   readonly isAnonymous: boolean;
   toStored(value: unknown): StoredResult;
   completion(value: unknown): CompleteCommand;

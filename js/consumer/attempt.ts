@@ -16,16 +16,16 @@ import { type JobContext, type OnceOptions, withSignal } from './context.js';
 import { anonymous, checkStep, repeated, runStep } from './once.js';
 
 export type AttemptEnding =
-  /** With `committed`, a transaction has completed the job already. */
+  /** If `committed` is set, a transaction has already completed the job. */
   | { readonly failed: false; readonly value: unknown; readonly committed?: CompleteCommand }
   | { readonly failed: true; readonly error: unknown };
 
 const OPEN_TRANSACTION_POLL_MS = 50;
 const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
 
-/** A promise that tells when something stands ready for its rejection, as an `await` does. */
+/** A promise that calls `onHandled` when a rejection handler is attached to it, as by `await`. */
 class WatchedPromise<T> extends Promise<T> {
-  onHeard: (() => void) | undefined;
+  onHandled: (() => void) | undefined;
 
   // biome-ignore lint/suspicious/noThenProperty: it is a promise.
   override then<A = T, B = never>(
@@ -33,8 +33,8 @@ class WatchedPromise<T> extends Promise<T> {
     onError?: ((error: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
     const next = super.then(onValue, onError) as WatchedPromise<A | B>;
-    if (onError) this.onHeard?.();
-    else next.onHeard = this.onHeard;
+    if (onError) this.onHandled?.();
+    else next.onHandled = this.onHandled;
     return next;
   }
 }
@@ -43,34 +43,38 @@ class WatchedPromise<T> extends Promise<T> {
 export class Attempt {
   readonly #scope: AttemptScope;
   readonly #abort = new AbortController();
-  /** Those that are running, or have returned. */
+  /** The names of the steps that are running or have returned. */
   #steps: Set<string> | undefined;
   readonly #inFlight = new Set<Promise<unknown>>();
   /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
-  readonly #unheard = new Set<{ failure?: AttemptEnding & { failed: true } }>();
-  /** Set by what decides the attempt whatever the handler goes on to catch, throw or return. */
-  #verdict: AttemptEnding | undefined;
+  readonly #unhandled = new Set<{ failure?: AttemptEnding & { failed: true } }>();
+  /**
+   * Set by an event that decides the attempt, whatever the handler then catches, throws or returns.
+   */
+  #forcedEnding: AttemptEnding | undefined;
   #closedBecause: string | undefined;
   /** What `ctx.completeIn` last wrote. Only the store knows whether it was committed. */
-  #written: (AttemptEnding & { failed: false }) | undefined;
+  #writtenCompletion: (AttemptEnding & { failed: false }) | undefined;
   #hasCalledCompleteIn = false;
   /** Why `ctx.completeIn` last failed. */
-  #refusal: AttemptEnding | undefined;
+  #completeInFailure: AttemptEnding | undefined;
   /** The argument of `ctx.transaction`'s function, while that runs. */
   #ownTransaction: Transaction | undefined;
   #stopWaiting: ((ending: AttemptEnding) => void) | undefined;
-  /** The reason of `ctx.signal`, which can be read without building one. */
+  /** Why the attempt was interrupted. Unlike `ctx.signal.reason`, reading it creates no signal. */
   interruption: Error | undefined;
   /** Whether the job's completion was to be written in a transaction. */
   hasTransacted = false;
-  /** Set while the handler runs, also once the attempt has ended without it. */
+  /** Set while the handler is running, even after the attempt has stopped waiting for it. */
   handlerEnded: Promise<void> | undefined;
 
   constructor(scope: AttemptScope) {
     this.#scope = scope;
   }
 
-  /** Resolves when the handler has ended or is interrupted. A hung one is left behind. */
+  /**
+   * Resolves when the handler has ended or is interrupted. A handler that hangs is left running.
+   */
   async run(
     job: unknown,
     { attempt, version, delivery }: Pick<JobContext, 'attempt' | 'version' | 'delivery'>,
@@ -82,7 +86,7 @@ export class Attempt {
       else this.#abort.abort(signal?.reason);
     };
     if (signal?.aborted) onAbort();
-    if (this.#verdict) return this.#verdict;
+    if (this.#forcedEnding) return this.#forcedEnding;
     signal?.addEventListener('abort', onAbort);
     const timeOut = () => this.interrupt(new TimeoutError(timeoutMs));
     const cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, timeOut);
@@ -104,14 +108,14 @@ export class Attempt {
     });
     cancel?.();
     signal?.removeEventListener('abort', onAbort);
-    return this.#verdict ?? ending;
+    return this.#forcedEnding ?? ending;
   }
 
   interrupt(error: Error): void {
-    this.#verdict ??= { failed: true, error };
+    this.#forcedEnding ??= { failed: true, error };
     this.interruption ??= error;
     this.#abort.abort(error);
-    this.#stopWaiting?.(this.#verdict);
+    this.#stopWaiting?.(this.#forcedEnding);
   }
 
   async #callHandler(job: unknown, ctx: JobContext): Promise<AttemptEnding> {
@@ -122,12 +126,13 @@ export class Attempt {
       ending = { failed: true, error };
     }
     this.#closedBecause = 'the handler has ended';
-    // A step that Promise.all left behind would look uncertain to the next attempt.
+    // Wait for any step that is still running, as after Promise.all has rejected. Otherwise that
+    // step would look uncertain to the next attempt.
     const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
     if (ending.failed) return ending;
-    // The handler cannot have dealt with a failure that came after its end.
+    // The handler cannot have handled a failure that came after it returned.
     const late = leftBehind.find((call) => call.status === 'rejected');
-    return this.#unheardFailure() ?? (late ? { failed: true, error: late.reason } : ending);
+    return this.#unhandledFailure() ?? (late ? { failed: true, error: late.reason } : ending);
   }
 
   async #once<T>(name: string, fn: (key: string) => T | Promise<T>, options: OnceOptions) {
@@ -136,7 +141,7 @@ export class Attempt {
     this.#steps ??= new Set();
     if (this.#scope.isAnonymous || this.#steps.has(name)) {
       const error = this.#scope.isAnonymous ? anonymous() : repeated(name);
-      this.#verdict ??= { failed: true, error };
+      this.#forcedEnding ??= { failed: true, error };
       throw error;
     }
     this.#steps.add(name);
@@ -144,8 +149,8 @@ export class Attempt {
       return (await runStep(this.#scope, step, this)) as Recorded<T>;
     } catch (error) {
       this.#steps.delete(name);
-      // Caught or not, a job with a step in doubt must not pass for completed.
-      if (is(error, OutcomeUnknownError)) this.#verdict ??= { failed: true, error };
+      // Even if the handler catches this error, a job with an uncertain step must not complete.
+      if (is(error, OutcomeUnknownError)) this.#forcedEnding ??= { failed: true, error };
       throw error;
     }
   }
@@ -160,8 +165,8 @@ export class Attempt {
     if (!records.transact) {
       throw new TypeError('ctx.transaction needs a store in your database, such as postgresStore.');
     }
-    const unheard = this.#unheardFailure();
-    if (unheard) throw unheard.error;
+    const unhandled = this.#unhandledFailure();
+    if (unhandled) throw unhandled.error;
     this.#closedBecause = "ctx.transaction is the handler's last act";
     this.hasTransacted = true;
     let value!: T;
@@ -169,7 +174,7 @@ export class Attempt {
     const work = async (transaction: Transaction) => {
       this.#ownTransaction = transaction;
       value = await fn(transaction);
-      committed = this.#written?.committed ?? completion(value);
+      committed = this.#writtenCompletion?.committed ?? completion(value);
       held.isCommitting = true;
       return committed;
     };
@@ -182,18 +187,20 @@ export class Attempt {
       held.isCommitting = false;
       this.#ownTransaction = undefined;
     }
-    this.#verdict = this.#written ?? { failed: false, value, committed };
+    this.#forcedEnding = this.#writtenCompletion ?? { failed: false, value, committed };
     return value;
   }
 
-  /** It may be called again, as when a transaction that lost a race is run anew. */
+  /**
+   * The handler may call this again, as when it reruns a transaction after a serialization failure.
+   */
   async #completeIn(transaction: Transaction, value: unknown): Promise<void> {
     checkTransaction(transaction, "ctx.completeIn's transaction");
     const { settings, completion } = this.#scope;
     const written = { failed: false, value, committed: completion(value) } as const;
     // `ctx.transaction` writes the completion itself, when its function returns.
     if (transaction !== this.#ownTransaction) {
-      if (this.#verdict?.failed || this.#closedBecause !== COMPLETE_IN_CALLED) {
+      if (this.#forcedEnding?.failed || this.#closedBecause !== COMPLETE_IN_CALLED) {
         this.#refuseIfClosed('ctx.completeIn');
       }
       if (this.#inFlight.size > 0) {
@@ -204,32 +211,35 @@ export class Attempt {
           'ctx.completeIn needs a store in your database, such as postgresStore.',
         );
       }
-      const unheard = this.#unheardFailure();
-      if (unheard) throw unheard.error;
+      const unhandled = this.#unhandledFailure();
+      if (unhandled) throw unhandled.error;
       this.#closedBecause = COMPLETE_IN_CALLED;
       this.#hasCalledCompleteIn = true;
       this.hasTransacted = true;
       try {
         await settings.records.completeIn(transaction, written.committed);
       } catch (error) {
-        // Caught or not, the work that it belonged to is not done.
-        this.#refusal = { failed: true, error };
+        // Even if the handler catches this error, the job has not been completed.
+        this.#completeInFailure = { failed: true, error };
         throw error;
       }
       // An attempt that ended meanwhile has been reported as failed.
-      if (this.#verdict?.failed) throw this.#verdict.error;
+      if (this.#forcedEnding?.failed) throw this.#forcedEnding.error;
     }
-    this.#written = written;
+    this.#writtenCompletion = written;
   }
 
-  /** The database decides, whatever the handler returned or threw. */
+  /**
+   * Asks the database whether the completion was committed. If it was, the job is complete whatever
+   * the handler returned or threw.
+   */
   async #findCommit(ending: AttemptEnding): Promise<AttemptEnding> {
     const { settings, held, writes } = this.#scope;
     const find = async () => settings.records.findCommit?.(held.lease);
     try {
       while (!this.interruption) {
         const commit = await writes.tryOnce(find);
-        if (commit === 'committed' && this.#written) return this.#written;
+        if (commit === 'committed' && this.#writtenCompletion) return this.#writtenCompletion;
         if (commit === 'lease-lost') throw new LeaseLostError();
         if (commit !== 'open') break;
         await sleep(OPEN_TRANSACTION_POLL_MS, { clock: settings.clock });
@@ -239,23 +249,23 @@ export class Attempt {
     }
     if (ending.failed) return ending;
     const error = new Error('The transaction that was given to ctx.completeIn did not commit.');
-    return this.#refusal ?? { failed: true, error };
+    return this.#completeInFailure ?? { failed: true, error };
   }
 
   #refuseIfClosed(call: string): void {
-    if (this.#verdict?.failed) throw this.#verdict.error;
+    if (this.#forcedEnding?.failed) throw this.#forcedEnding.error;
     if (this.#closedBecause) throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
   }
 
-  #unheardFailure() {
-    for (const { failure } of this.#unheard) if (failure) return failure;
+  #unhandledFailure() {
+    for (const { failure } of this.#unhandled) if (failure) return failure;
     return undefined;
   }
 
   #track<T>(call: Promise<T>): Promise<T> {
     const record: { failure?: AttemptEnding & { failed: true } } = {};
     this.#inFlight.add(call);
-    this.#unheard.add(record);
+    this.#unhandled.add(record);
     call.then(
       () => this.#inFlight.delete(call),
       (error) => {
@@ -264,9 +274,9 @@ export class Attempt {
       },
     );
     const watched = new WatchedPromise<T>((resolve) => resolve(call));
-    // The attempt reports a failure that nobody hears, so it need not end the process.
+    // The attempt reports an unhandled failure itself, so the rejection must not end the process.
     watched.catch(() => {});
-    watched.onHeard = () => this.#unheard.delete(record);
+    watched.onHandled = () => this.#unhandled.delete(record);
     return watched;
   }
 }

@@ -1,25 +1,30 @@
 import type { BackoffPolicy } from '../backoff.js';
 import type { Clock } from '../clock.js';
 
-/** Whatever holds a whole consumer back, some job finds out within this time whether it still does. */
+/**
+ * The longest that a whole consumer is paused. After this, a job tests whether the cause remains.
+ */
 export const LONGEST_PAUSE_MS = 60_000;
 const FAILED_JOBS_TO_OPEN = 10;
-/** How long a worker that was let through has to start the probe, before the next one may. */
+/**
+ * How long a worker that was given the turn has to start the probe, before another gets the turn.
+ */
 const TURN_MS = 1_000;
 
 /** Undefined for a delivery that says nothing about an outage, such as a duplicate. */
 export type JobFate = 'completed' | 'failed' | undefined;
 
 /**
- * Pauses a consumer whose jobs all fail, so that an outage costs a few jobs their attempts and not
- * the whole backlog. After each pause one job probes, and the first to complete ends the pausing.
+ * A circuit breaker. It pauses a consumer whose jobs all fail, so that an outage uses up the
+ * attempts of a few jobs rather than of the whole backlog. After each pause, one job runs as a
+ * probe. The first job to complete closes the breaker.
  */
 export class Breaker {
   readonly #clock: Clock;
   readonly #firstPauseMs: number;
   readonly #longestPauseMs: number;
   readonly #failedInARow = new Set<string>();
-  /** Undefined while all is well. */
+  /** Undefined while the breaker is closed. */
   #open: { readonly pauseMs: number; until: number; turnEndsAt: number } | undefined;
 
   constructor({ baseMs, maxMs }: BackoffPolicy, clock: Clock) {
@@ -40,7 +45,9 @@ export class Breaker {
     return this.#failedInARow.size > 0;
   }
 
-  /** Of those who have waited for a pause to end, only one is to fetch the probe. */
+  /**
+   * Returns true for only one of the callers that waited for a pause to end. It fetches the probe.
+   */
   takeTurn(): boolean {
     if (!this.#open) return true;
     const now = this.#clock.monotonic();
@@ -49,18 +56,20 @@ export class Breaker {
     return true;
   }
 
-  /** For each delivery of a job. Returns the function to call when it has ended. */
-  watch(job: string): (verdict: JobFate) => void {
-    // The pause starts again rather than wait for the probe, which may hang.
+  /**
+   * Call this when a delivery starts. It returns the function to call when the delivery has ended.
+   */
+  watch(job: string): (fate: JobFate) => void {
+    // The next pause starts now, rather than when the probe ends, because the probe may hang.
     const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
-    return (verdict) => {
-      if (verdict === 'completed') {
+    return (fate) => {
+      if (fate === 'completed') {
         this.#open = undefined;
         this.#failedInARow.clear();
       } else if (!this.#open) {
-        if (verdict === 'failed') this.#failedInARow.add(job);
+        if (fate === 'failed') this.#failedInARow.add(job);
         if (this.#failedInARow.size >= FAILED_JOBS_TO_OPEN) this.#pause(this.#firstPauseMs);
-      } else if (probed && verdict === 'failed') {
+      } else if (probed && fate === 'failed') {
         this.#pause(Math.min(2 * this.#open.pauseMs, this.#longestPauseMs));
       } else if (probed === this.#open) {
         probed.until = 0;

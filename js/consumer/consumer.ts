@@ -45,7 +45,7 @@ export function createConsumerOn<Message, Result>(
   return consumer as Consumer<Result>;
 }
 
-/** Undefined for anything but what `createConsumer` returned. */
+/** Returns undefined unless the consumer came from `createConsumer`. */
 export function stateOf(consumer: Consumer): ConsumerState | undefined {
   return states.get(consumer);
 }
@@ -68,7 +68,7 @@ export function receive(
   return publishId === undefined ? state.anonymous.withId(body, withId) : withId(publishId);
 }
 
-/** `outer` is the envelope of a router in front of it. */
+/** `outer` is the envelope of the router in front of this consumer, if there is one. */
 export function routeOf(
   { name, contract, key, envelope }: ConsumerSettings,
   outer?: ConsumerSettings['envelope'],
@@ -78,7 +78,7 @@ export function routeOf(
 
 interface Behaviour {
   hasKeylessJobs: boolean;
-  /** Of a body, if that is known before it is read. */
+  /** The size limit of a body, if it is known before the body is read. */
   mostBytes?: number | undefined;
   isReady(): boolean;
   receive(received: Received): Promise<Outcome>;
@@ -98,7 +98,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
   }
 
-  function receiveWhole(received: Received): Promise<Outcome> {
+  function receiveMessage(received: Received): Promise<Outcome> {
     try {
       return behaviour.receive(received);
     } catch (error) {
@@ -109,9 +109,9 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     }
   }
 
-  const receiveAny = offloader
-    ? followingPointers(offloader, receiveWhole, mostBytes, state.settings)
-    : receiveWhole;
+  const receiveMessageOrPointer = offloader
+    ? followingPointers(offloader, receiveMessage, mostBytes, state.settings)
+    : receiveMessage;
 
   async function process(given: MessageBody, facts?: Delivery): Promise<Outcome> {
     const body = bytesOf(given);
@@ -123,11 +123,11 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     const delivery = facts ?? {};
     const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
     void upkeep?.();
-    return receiveAny(received);
+    return receiveMessageOrPointer(received);
   }
 
   return {
-    // Private, like a store's '~records', and so not in the type.
+    // This member is private, like a store's '~records'. The spread keeps it out of the type.
     ...{ '~findRoute': behaviour.findRoute },
     name,
     contract,

@@ -2,22 +2,27 @@ import type { Transaction } from '../store/records.js';
 import type { Recorded } from '../store/results.js';
 import type { Delivery } from '../transport/delivery.js';
 
+/** The options of `ctx.once`. */
 export interface OnceOptions {
   /**
-   * What to do when nobody knows whether the effect happened: after a crash, or a throw.
-   * `'review'` dead-letters the job as `OUTCOME_UNKNOWN`. `{ retryWithinMs }` calls the function
-   * again with the same key for that long after the first call, and then goes to review.
+   * What to do when a crash or a throw leaves it unknown whether the effect happened. There is no
+   * default. `'review'` dead-letters the job as `OUTCOME_UNKNOWN`, for an operator to resolve.
+   * `{ retryWithinMs }` calls the function again with the same key for that long after the first
+   * call, and after that acts as `'review'` does.
    */
   readonly ifUncertain: 'review' | { readonly retryWithinMs: number };
   /**
-   * Says which of the function's throws mean that nothing left, such as a refused connection. The
-   * step is then not uncertain, and a retry calls the function again.
+   * Returns true for an error which proves that the effect did not happen, such as a refused
+   * connection. The step is then not uncertain, and a retry calls the function again. Default: only
+   * a TerminalError, a RateLimitedError, a SnoozeError or a RetryableError with `notPerformed`
+   * counts as such proof.
    */
   readonly notPerformed?: ((error: unknown) => boolean) | undefined;
 }
 
+/** A handler's second argument, `ctx`: facts about this attempt, and ways to run effects safely. */
 export interface JobContext {
-  /** From 1. A deferral does not count. */
+  /** The number of this attempt, starting at 1. A deferral does not count as an attempt. */
   readonly attempt: number;
   /** The message's schema version; undefined if the contract has none. */
   readonly version: number | undefined;
@@ -26,9 +31,10 @@ export interface JobContext {
   /** Aborts at `timeoutMs`, and when the job is no longer this worker's to finish. */
   readonly signal: AbortSignal;
   /**
-   * Runs an effect that must not be repeated, and returns its result as it is recorded, in the first
-   * attempt as in later ones. `key` is the same for every call of this step of this job. Each effect
-   * needs a name of its own: one that is used twice dead-letters the job as `STEP_REPEATED`.
+   * Runs an effect that must not be repeated, such as sending an email. It returns the result in
+   * its recorded form, so the first attempt and later ones get the same value. `key` is the same
+   * for every call of this step of this job: pass it to the provider as an idempotency key. Each
+   * effect needs its own step name. Using a name twice dead-letters the job as `STEP_REPEATED`.
    */
   once<T>(
     step: string,
@@ -36,13 +42,14 @@ export interface JobContext {
     options: OnceOptions,
   ): Promise<Recorded<T>>;
   /**
-   * The handler's last act: its SQL and the job's completion commit together or not at all, and
-   * what `fn` returns is the job's result.
+   * Runs `fn` in a transaction, so that its SQL and the job's completion commit together or not at
+   * all. What `fn` returns is the job's result. This must be the handler's last call on `ctx`.
    */
   transaction<T>(fn: (transaction: Transaction) => T | Promise<T>): Promise<T>;
   /**
-   * Writes the job's completion in a transaction of your own: the job is complete if that commits,
-   * and only then. It throws if the job is no longer this worker's. Let that roll your work back.
+   * Writes the job's completion in a transaction of your own. The job is complete if and only if
+   * that transaction commits. It throws if this worker no longer holds the job. Let that error roll
+   * your transaction back.
    */
   completeIn(transaction: Transaction, result?: unknown): Promise<void>;
 }
@@ -50,8 +57,9 @@ export interface JobContext {
 const ABORT = Symbol('abort');
 
 /**
- * Node builds a signal on first use, and most handlers never ask. The getter is each context's own,
- * so that `{ ...ctx }` has a signal, but all share its function, so that V8 gives them one shape.
+ * Node creates a controller's signal on first use, and most handlers never read it, so `signal` is
+ * a getter. It is an own property of each context, so that `{ ...ctx }` copies it. All contexts
+ * share one getter function, so that V8 gives them the same shape.
  */
 const LAZY_SIGNAL = {
   enumerable: true,

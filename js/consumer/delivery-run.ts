@@ -14,7 +14,10 @@ type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason' | 
 
 const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
 
-/** What can become of any message: a dead letter, or a deferral. */
+/**
+ * Records the outcomes that any delivery can have, valid or not, such as a dead letter or a
+ * deferral.
+ */
 export class DeliveryRun<Read extends ReadMessage> {
   protected readonly state: ConsumerState;
   protected readonly settings: ConsumerSettings;
@@ -92,8 +95,9 @@ export class DeliveryRun<Read extends ReadMessage> {
   }
 
   /**
-   * For an outcome that is already true. A deferral stands even if its audit record cannot be stored.
-   * Any other ends the message, and that record's commit is the proof that the outcome will last.
+   * Records and returns an outcome that needs no change to the job. A deferral is returned even if
+   * its audit record cannot be stored. Any other outcome removes the message from its queue, so it
+   * is returned only once the audit record has committed, which proves that the outcome is durable.
    */
   protected async answer(
     outcome: Extract<Outcome, { status: NoteCommand['status'] }>,

@@ -1,4 +1,4 @@
-// What a throw means for its job, and what may be said about it.
+// Decides what a thrown error means for its job, and what may be recorded about the error.
 import { backoffMs } from '../backoff.js';
 import { shareAcrossCopies } from '../brand.js';
 import {
@@ -23,7 +23,7 @@ type Response =
   | { readonly action: 'defer'; readonly reason: DeferralReason; readonly delayMs: number }
   | { readonly action: 'lease-lost' };
 
-/** Stands for an attempt that cannot start, since this process still runs the job's last one. */
+/** An attempt cannot start, because this process is still running the job's previous attempt. */
 export class StillRunningError extends Error {
   override readonly name = 'StillRunningError';
 
@@ -33,10 +33,12 @@ export class StillRunningError extends Error {
 }
 shareAcrossCopies(StillRunningError, 'StillRunningError');
 
-/** A rate limit spends no attempt, so `Retry-After: 0` must not make a busy loop of it. */
+/**
+ * A rate limit uses up no attempt, so without a minimum `Retry-After: 0` would cause a busy loop.
+ */
 const SHORTEST_WAIT_MS = 1_000;
 /** PostgreSQL's serialization failure, and Prisma's code for it. */
-const LOST_A_RACE = ['40001', 'P2034'];
+const SERIALIZATION_FAILURE_CODES = ['40001', 'P2034'];
 const FIRST_WAIT_AFTER_RACE_MS = 100;
 
 export function respondTo(
@@ -56,7 +58,7 @@ export function respondTo(
   if (is(error, StillRunningError)) {
     return isTooOld ? exhausted : defer('IN_PROGRESS', Math.max(backoff(deferrals + 1), 1));
   }
-  // The job itself may be the cause, as when the server ends its transaction for idling.
+  // `maxAgeMs` applies, since the job itself may cause the error, as by idling in a transaction.
   if (is(error, StoreError)) {
     return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
   }
@@ -68,11 +70,11 @@ export function respondTo(
     if (ageMs + delayMs <= retry.maxAgeMs) return defer('RATE_LIMITED', delayMs);
     return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
   }
-  // The store's own writes may be what the transaction has lost its race to.
+  // The transaction may have conflicted with the store's own writes, so no attempt is used up.
   if (
     hasTransacted &&
     !isTooOld &&
-    alongCauses(error, codeOf).some((code) => LOST_A_RACE.includes(code))
+    collectFromCauses(error, codeOf).some((code) => SERIALIZATION_FAILURE_CODES.includes(code))
   ) {
     const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
     return defer('SERIALIZATION_FAILURE', backoffMs(deferrals + 1, policy, clock.random));
@@ -86,7 +88,10 @@ export function respondTo(
   return { action: 'retry', delayMs };
 }
 
-/** A test that throws, or returns a promise, has not said yes. */
+/**
+ * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
+ * false.
+ */
 export function holds(test: ((error: unknown) => unknown) | undefined, error: unknown): boolean {
   try {
     const answer = test?.(error);
@@ -98,7 +103,9 @@ export function holds(test: ((error: unknown) => unknown) | undefined, error: un
   }
 }
 
-/** BullMQ's way to fail a job for good. It too goes by the name, or by the class. */
+/**
+ * Recognizes BullMQ's UnrecoverableError. As BullMQ does, it accepts the error's name or its class.
+ */
 function isUnrecoverable(error: unknown): boolean {
   if (Object(error).name === 'UnrecoverableError') return true;
   let type = Object(error).constructor;
@@ -106,14 +113,14 @@ function isUnrecoverable(error: unknown): boolean {
   return Boolean(type);
 }
 
-/** Takes anything that can be thrown, a revoked proxy included. */
+/** Accepts anything that can be thrown, including a revoked proxy. */
 export function summarize(thrown: unknown): ErrorSummary {
   try {
     if (typeof thrown !== 'object' || thrown === null) return { name: typeof thrown };
     const { name } = thrown as { name?: unknown };
     const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
-    const [code] = alongCauses(thrown, codeOf);
-    const [httpStatus] = alongCauses(thrown, httpStatusOf);
+    const [code] = collectFromCauses(thrown, codeOf);
+    const [httpStatus] = collectFromCauses(thrown, httpStatusOf);
     return {
       name: [...names, thrown.constructor?.name].find(isCode) ?? 'Object',
       ...(code && { code }),
@@ -124,18 +131,22 @@ export function summarize(thrown: unknown): ErrorSummary {
   }
 }
 
-/** An error's message and those of its first causes, for a dead letter and nowhere else. */
+/**
+ * Joins the messages of an error and its first causes. They may quote the payload, so the text is
+ * only for a dead letter.
+ */
 export function explain(thrown: unknown): string {
   const messageOf = (link: unknown) => String(Object(link).message ?? link).slice(0, 1000);
-  return alongCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
+  return collectFromCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
 }
 
-/** Likewise their stacks, which begin with the messages. */
+/** Joins the stacks of an error and its first causes. This text too is only for a dead letter. */
 export function stackOf(thrown: unknown): string | undefined {
-  const stacks = alongCauses(thrown, (link) => {
+  const stacks = collectFromCauses(thrown, (link) => {
     const { stack } = Object(link);
     if (typeof stack !== 'string') return undefined;
-    // The frames come last, and a message may be as long as a provider's whole answer.
+    // Keep the end, where the frames are. The message before them may be a provider's whole
+    // response.
     return stack.length > 4000 ? `${stack.slice(0, 1000)} [...] ${stack.slice(-3000)}` : stack;
   });
   return stacks.join('\nCaused by: ') || undefined;
@@ -143,8 +154,8 @@ export function stackOf(thrown: unknown): string | undefined {
 
 const MOST_CAUSES = 4;
 
-/** What `read` finds in an error and its first causes. Any getter of theirs may throw. */
-function alongCauses<T>(
+/** Collects what `read` finds in an error and its first causes. Any of their getters may throw. */
+function collectFromCauses<T>(
   thrown: unknown,
   read: (link: unknown) => T | undefined,
   unreadable?: T,
@@ -168,7 +179,10 @@ function codeOf(error: unknown): string | undefined {
   return [typeof code === 'number' ? String(code) : code].find(isCode);
 }
 
-/** Where fetch, Node's http, axios, got and the AWS SDK put it. A process's exit status is below 300. */
+/**
+ * Looks where fetch, Node's http, axios, got and the AWS SDK put the status. Values below 300 are
+ * ignored, because they may be a process's exit status.
+ */
 function httpStatusOf(error: unknown): number | undefined {
   const { status, statusCode, response, $metadata } = Object(error);
   const ofResponse = [response?.status, response?.statusCode, $metadata?.httpStatusCode];

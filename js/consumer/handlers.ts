@@ -5,18 +5,28 @@ import type { Catalog } from '../index.js';
 import type { JobContext } from './context.js';
 import type { CommonOptions, JobOptions } from './options.js';
 
+/**
+ * Runs one job. Its return value is recorded as the job's result, and a throw fails the attempt.
+ */
 export type Handler<Message, Context = JobContext> = (job: Message, ctx: Context) => unknown;
 
-/** A handler with options of its own, which replace those that were given for all. */
+/** A handler with options of its own, which override the options that were given for all types. */
 export interface HandlerWithOptions<Message, Context = JobContext>
   extends JobOptions<Message>,
     Pick<CommonOptions, 'onAudit' | 'onError'> {
+  /** Runs the jobs of this type. */
   readonly handler: Handler<Message, Context>;
-  /** Scopes this type's records. Default: the router's name, a slash and the type. */
+  /**
+   * The consumer name under which this type's jobs are recorded. Under a new name, every job counts
+   * as new. Default: the router's name, a slash and the type.
+   */
   readonly name?: string | undefined;
 }
 
-/** One for each type. `Messages` is `MessagesOf<typeof catalog>`, or the map that it was made from. */
+/**
+ * A handler for each job type. `Messages` is `MessagesOf<typeof catalog>`, or the map of types from
+ * which the catalog was made.
+ */
 export type Handlers<Messages, Context = JobContext> = {
   -readonly [Type in keyof Messages]-?:
     | Handler<Messages[Type], Context>
@@ -24,9 +34,14 @@ export type Handlers<Messages, Context = JobContext> = {
 };
 
 export interface CatalogOptions<Messages, Types extends keyof Messages, Context = JobContext> {
+  /** The catalog that has a contract for each job type. */
   readonly catalog: AnyCatalog<Messages>;
-  /** The part of the catalog that this queue carries. Default: all of it. */
+  /**
+   * The job types that this queue carries. Only these need a handler. Default: all the catalog's
+   * types.
+   */
   readonly types?: readonly Types[] | undefined;
+  /** A handler for each of `types`. */
   readonly handlers: NoInfer<
     [keyof Messages] extends [Types]
       ? Handlers<Messages, Context>
@@ -34,7 +49,7 @@ export interface CatalogOptions<Messages, Types extends keyof Messages, Context 
   >;
 }
 
-/** By type, for the types that the queue carries. */
+/** Returns the handlers by type, for the types that the queue carries. */
 export function handlersIn({
   catalog,
   types = catalog?.types,
@@ -46,7 +61,7 @@ export function handlersIn({
   if (typeof handlers !== 'object' || handlers === null) {
     throw new TypeError('handlers must be an object with a function for each type.');
   }
-  // An instance of a class has fields of its own beside its methods.
+  // Only a plain object is checked for unknown keys. A class instance may have other fields.
   if (Object.getPrototypeOf(handlers) === Object.prototype) {
     checkTypes(Object.keys(handlers), 'handlers', catalog.types, `the catalog '${catalog.name}'`);
   }

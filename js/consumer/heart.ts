@@ -1,20 +1,27 @@
-// Keeps count of how one consumer's attempts go in this process, and leaves that in the store.
+// Counts how one consumer's attempts go in this process, and writes that to the store as a pulse (a
+// heartbeat).
 import type { AuditEntry } from '../store/audit.js';
 import { FAILURES_IN_A_ROW, type FailureTally, type Pulse } from '../store/pulses.js';
 import { PULSE_MS } from '../transport/supervisor.js';
 import type { ConsumerSettings } from './options.js';
 import type { Pause, TenantPauses } from './pauses.js';
 
-/** After a delivery. It bounds both the writes and how late a failure shows. */
+/**
+ * How soon after a delivery a pulse is written. It limits both the number of writes and how long a
+ * failure takes to show.
+ */
 const REPORT_AFTER_MS = PULSE_MS / 2;
 /** How long after its job was due again a failure still counts. */
 const REMEMBERED_MS = 300_000;
 const MOST_ERRORS = 10;
-/** The handler has thrown these, but nothing has failed. */
-const NO_FAILURES: readonly unknown[] = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
+/** These deferrals carry an error, but do not mean that the job failed. */
+const HARMLESS_DEFERRALS: readonly unknown[] = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
 
 export class Heart {
-  /** A router gives its own to its routes, so that they count as one worker. */
+  /**
+   * The worker's id. A router gives its id to its routes, so that together they count as one
+   * worker.
+   */
   worker: string | undefined;
   routes: readonly string[] = [];
   readonly #settings: ConsumerSettings;
@@ -23,8 +30,8 @@ export class Heart {
   readonly #failures = new Map<string, FailureTally>();
   #completedAt: number | undefined;
   #streak: { count: number; since: number } | undefined;
-  /** How many workers of ours drive the consumer. Undefined if none ever has. */
-  #drivers: number | undefined;
+  /** How many of this package's workers drive the consumer. Undefined if none ever has. */
+  #runningWorkers: number | undefined;
   #cancelReport: (() => void) | undefined;
   #isWriting = false;
 
@@ -42,7 +49,7 @@ export class Heart {
     if (event === 'completed') {
       this.#completedAt = clock.monotonic();
       this.#streak = undefined;
-    } else if (attempt !== undefined && error && !NO_FAILURES.includes(reason)) {
+    } else if (attempt !== undefined && error && !HARMLESS_DEFERRALS.includes(reason)) {
       const now = clock.monotonic();
       const isRateLimit = reason === 'RATE_LIMITED';
       const tally = this.#tallyOf({
@@ -57,7 +64,8 @@ export class Heart {
       tally.lastAt = now;
       tally.until = Math.max(tally.until, now + delayMs + REMEMBERED_MS);
       this.#streak ??= { count: 0, since: now };
-      // One rate limit is enough to hold every job back, so no more failures may follow.
+      // One rate limit pauses every job, so no more failures may follow. It counts as a full
+      // streak.
       this.#streak.count += isRateLimit && !tenant ? FAILURES_IN_A_ROW : 1;
     }
   }
@@ -67,7 +75,7 @@ export class Heart {
     const name = JSON.stringify([first.error, first.isRateLimit]);
     const known = failures.get(name);
     const tally = known && known.until > first.since ? known : first;
-    // The error that was seen the longest ago comes first, and is the one to go.
+    // Reinserting keeps the map in order of last use, so the least recently seen error is evicted.
     failures.delete(name);
     failures.set(name, tally);
     if (failures.size > MOST_ERRORS) failures.delete(failures.keys().next().value as string);
@@ -80,7 +88,12 @@ export class Heart {
     this.worker ??= clock.uuid();
     return {
       ...{ consumer, worker: this.worker, now, routes: this.routes },
-      life: this.#drivers === undefined ? undefined : this.#drivers > 0 ? 'running' : 'stopped',
+      life:
+        this.#runningWorkers === undefined
+          ? undefined
+          : this.#runningWorkers > 0
+            ? 'running'
+            : 'stopped',
       isBreakerOpen: this.#pause.breaker?.isOpen === true,
       rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
       pausedTenants: this.#tenants.pausedCount,
@@ -90,9 +103,12 @@ export class Heart {
     };
   }
 
-  /** `change` is 1 when a worker starts, and -1 when it has stopped. It never rejects. */
+  /**
+   * Writes a pulse. `change` is 1 when a worker starts, and -1 when it has stopped. It never
+   * rejects.
+   */
   async beat(change = 0): Promise<void> {
-    if (change !== 0) this.#drivers = (this.#drivers ?? 0) + change;
+    if (change !== 0) this.#runningWorkers = (this.#runningWorkers ?? 0) + change;
     this.#cancelReport?.();
     this.#cancelReport = undefined;
     // While the store is silent, pulses must not pile up in front of the jobs' writes.
@@ -102,7 +118,7 @@ export class Heart {
     this.#isWriting = false;
   }
 
-  /** Leaves the pulse that is still due, before the store may be closed. */
+  /** Writes any pulse that is scheduled, before the caller closes the store. */
   async flush(): Promise<void> {
     if (this.#cancelReport) await this.beat();
   }

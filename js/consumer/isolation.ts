@@ -1,6 +1,6 @@
 /**
- * Lets a job that may be killing its workers run with no other beside it. Turns are first come
- * first served, so neither it nor its neighbours starve.
+ * Lets a job that may be crashing its workers run alone, so that it takes no other job with it.
+ * Jobs start in order of arrival, so neither that job nor the others starve.
  */
 export class Isolation {
   readonly #waiting: { readonly isAlone: boolean; start(): void }[] = [];

@@ -18,54 +18,64 @@ import type { Pause } from './pauses.js';
 
 const WAIT_FOR_OWN_ATTEMPT_MS = 1_000;
 
-/** A valid message's way through its claim and its attempt. */
+/** Takes one valid message through its claim and its attempt to an outcome. */
 export class JobRun extends DeliveryRun<ValidMessage> {
-  readonly #job = this.message.facts.key;
-  #verdict: JobFate;
+  readonly #jobKey = this.message.facts.key;
+  #fate: JobFate;
   #pause = this.state.pause;
 
   run(isolation: Isolation): Promise<Outcome> {
-    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, this.#job);
+    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, this.#jobKey);
     const tenant = this.#tenant();
     return this.state.tenants.during(tenant, async (pause) => {
       this.#pause = pause;
-      // No worker waits for one tenant, so each of its deliveries must be turned away here.
+      // A worker keeps fetching while one tenant is paused, so that tenant's deliveries are
+      // deferred here.
       const [reason, pauseMs] = pauseOf(pause, true);
       const { shortestGapMs } = this.message.delivery;
       if (pauseMs > 0) return this.defer(reason, pause.placeInLine(pauseMs, shortestGapMs));
-      const tellBreaker = pause.breaker?.watch(this.#job);
+      const tellBreaker = pause.breaker?.watch(this.#jobKey);
       const outcome = await this.#runUnlessPaused(isolation, tenant);
-      tellBreaker?.(this.#verdict);
+      tellBreaker?.(this.#fate);
       return outcome;
     });
   }
 
-  /** The jobs that have none share one. */
+  /** All jobs that have no tenant share the tenant ''. */
   #tenant(): string {
     try {
       return String(this.settings.tenant?.(this.message.job) ?? '');
     } catch (error) {
-      this.state.warn('TENANT_FAILED', `tenant threw ${summarize(error).name}. The job has none.`);
+      this.state.warn(
+        'TENANT_FAILED',
+        `tenant threw ${summarize(error).name}. The job runs without a tenant.`,
+      );
       return '';
     }
   }
 
-  /** The consumer's breaker opens when ten different `counted` fail in a row: jobs, or else tenants. */
-  async #runUnlessPaused(isolation: Isolation, counted: string): Promise<Outcome> {
+  /**
+   * The consumer's breaker opens after failures in a row under ten different values of
+   * `breakerKey`. That is the job's key, or the tenant if the consumer has tenants.
+   */
+  async #runUnlessPaused(isolation: Isolation, breakerKey: string): Promise<Outcome> {
     const { pause } = this.state;
     const [reason, pauseMs] = pauseOf(pause, this.message.delivery.deferIfPaused);
     if (pauseMs > 0) return this.defer(reason, pauseMs);
-    const tellBreaker = pause.breaker?.watch(counted);
+    const tellBreaker = pause.breaker?.watch(breakerKey);
     const outcome = await this.withStore(
       async () =>
         (await isolation.run(false, () => this.#claimBesideOthers())) ??
         isolation.run(true, () => this.#claimAlone()),
     );
-    tellBreaker?.(this.#verdict);
+    tellBreaker?.(this.#fate);
     return outcome;
   }
 
-  /** Undefined for a job that must run alone. It is not claimed yet, so waiting costs it nothing. */
+  /**
+   * Returns undefined if the job must run alone. The job is not claimed yet, so waiting for its
+   * turn uses up no attempt.
+   */
   async #claimBesideOthers(): Promise<Outcome | undefined> {
     if (this.message.asSpelled) await this.#adoptSpelledKey();
     const first = await this.#claim(false);
@@ -73,14 +83,17 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     if (claim.found !== 'running' || claim.dueInMs > 0 || !this.#mayTakeOver()) {
       return await this.#carryOut(first);
     }
-    return this.#isSuspect(claim) ? undefined : this.#carryOut(await this.#claim(true));
+    return this.#mustRunAlone(claim) ? undefined : this.#carryOut(await this.#claim(true));
   }
 
-  /** A job that is on record under its key as it was spelled stays that job, with its steps. */
+  /**
+   * A job may be stored under a key that hashed its dates as they were spelled. The delivery then
+   * uses that key, so that the job keeps its steps.
+   */
   async #adoptSpelledKey(): Promise<void> {
     const { facts, letter, letters } = this.message.asSpelled as ValidMessage;
     if (!(await this.writes.tryOnce(() => this.settings.records.exists(facts.key)))) return;
-    // The report holds the same facts.
+    // `facts` is changed in place, because the report refers to the same object.
     Object.assign(this.message.facts, facts);
     Object.assign(this.message, { letter, letters });
   }
@@ -90,11 +103,14 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   }
 
   #mayTakeOver(): boolean {
-    return !this.state.running.has(this.#job) && !this.state.link.hasJustRecovered;
+    return !this.state.running.has(this.#jobKey) && !this.state.link.hasJustRecovered;
   }
 
-  /** Its lease has expired for the second time, or a neighbour could cost it its last attempt. */
-  #isSuspect({ attempts, takeovers }: Unavailable): boolean {
+  /**
+   * Whether a job with an expired lease must run alone. It must if its lease has expired before, or
+   * if another job's crash could use up its last attempt.
+   */
+  #mustRunAlone({ attempts, takeovers }: Unavailable): boolean {
     const attemptsLeft = this.settings.retry.maxAttempts - attempts;
     return attemptsLeft === 1 || (attemptsLeft > 1 && takeovers > 0);
   }
@@ -125,30 +141,32 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return { lease, sentAt, claim: await this.writes.tryOnce(() => records.claim(command)) };
     } catch (error) {
       // The claim may have been committed although its reply was lost.
-      this.#giveBack(lease, error);
+      this.#refundAttempt(lease, error);
       throw error;
     }
   }
 
   #carryOut({ lease, sentAt, claim }: { lease: Lease; sentAt: number; claim: Claim }) {
     this.claimedWith = lease;
-    if (claim.found !== 'claimed') return this.#turnAway(claim);
+    if (claim.found !== 'claimed') return this.#answerUnclaimed(claim);
     const { attempt, reason } = claim;
     this.report({ event: 'claimed', attempt, reason });
     if (attempt > this.settings.retry.maxAttempts) {
-      // The job may be what kills its workers.
+      // The job itself may be what crashes its workers, so it is not run again.
       const errorMessage = 'The last attempt ended without a word from its worker.';
       return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
     }
-    if (!this.state.running.has(this.#job)) return this.#attempt(lease, sentAt, claim);
+    if (!this.state.running.has(this.#jobKey)) return this.#attempt(lease, sentAt, claim);
     return this.#fail(lease, claim, new StillRunningError(), false);
   }
 
-  /** For a delivery that found its job in other hands, or ended. */
-  #turnAway(claim: Exclude<Claim, Claimed>): Promise<Outcome> {
+  /**
+   * Answers a delivery that could not claim its job, because the job is held, not due or has ended.
+   */
+  #answerUnclaimed(claim: Exclude<Claim, Claimed>): Promise<Outcome> {
     switch (claim.found) {
       case 'conflict':
-        return this.deadLetter({ reason: 'KEY_CONFLICT', hint: hintOn(claim) });
+        return this.deadLetter({ reason: 'KEY_CONFLICT', hint: conflictHint(claim) });
       case 'completed':
         return this.answer({ status: 'duplicate', result: fromStored(claim.result) });
       case 'erased':
@@ -161,7 +179,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
         const isDue = claim.dueInMs <= 0;
         const reason = claim.found === 'waiting' && !isDue ? 'NOT_DUE' : 'IN_PROGRESS';
         const waitMs = isDue ? this.settings.leaseMs : claim.dueInMs;
-        // Its handler has put this very message back, and is about to let the job go.
+        // The handler has requeued this same message, and is about to release the job.
         const isAhead = claim.found === 'running' && claim.isSameMessage;
         const delayMs = isAhead ? Math.min(waitMs, WAIT_FOR_OWN_ATTEMPT_MS) : waitMs;
         return this.answer({ status: 'deferred', reason, delayMs });
@@ -186,7 +204,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const isAnonymous = runsAnonymously(delivery, settings, settings.contract);
     const scope = { settings, held, writes, control, isAnonymous, toStored, completion };
     const running: Attempt = new Attempt(scope);
-    this.state.running.add(this.#job);
+    this.state.running.add(this.#jobKey);
     try {
       if (claim.deferredFor === 'SERIALIZATION_FAILURE') {
         const isHeld = await writes.send(() => held.holdFor(settings.timeoutMs));
@@ -199,12 +217,12 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
     } finally {
       held.release();
-      this.#leave(running);
+      this.#forgetWhenHandlerEnds(running);
     }
   }
 
-  #leave({ handlerEnded }: Attempt): void {
-    const forget = () => void this.state.running.delete(this.#job);
+  #forgetWhenHandlerEnds({ handlerEnded }: Attempt): void {
+    const forget = () => void this.state.running.delete(this.#jobKey);
     if (!handlerEnded) forget();
     else {
       const ended = handlerEnded.then(forget);
@@ -216,7 +234,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     command: CompleteCommand,
     ending: AttemptEnding & { failed: false },
   ): Promise<Outcome> {
-    this.#verdict = 'completed';
+    this.#fate = 'completed';
     const write = () => this.settings.records.complete(command);
     const isHeld = ending.committed || (await this.writes.send(write));
     if (!isHeld) return this.leaseLost(command.lease, command.attempt);
@@ -237,19 +255,22 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     if (response.action === 'lease-lost') return this.leaseLost(lease, attempt);
     if (response.action === 'dead-letter') {
       const { reason, pauseMs = 0 } = response;
-      if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN') this.#verdict = 'failed';
+      if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN') this.#fate = 'failed';
       this.#pause.rateLimit(pauseMs);
-      const words = { errorMessage: explain(error), stack: stackOf(thrown) };
+      const errorDetails = { errorMessage: explain(error), stack: stackOf(thrown) };
       const contentHashes = this.#adoptEdits();
-      return this.deadLetter({ lease, attempt, reason, contentHashes, ...words }, { thrown });
+      return this.deadLetter(
+        { lease, attempt, reason, contentHashes, ...errorDetails },
+        { thrown },
+      );
     }
     const { action, delayMs } = response;
     if (action === 'store-down') {
       this.state.link.markDown(thrown);
-      this.#giveBack(lease, thrown);
+      this.#refundAttempt(lease, thrown);
       return this.defer('STORE_UNAVAILABLE', delayMs, { thrown });
     }
-    if (action === 'retry') this.#verdict = 'failed';
+    if (action === 'retry') this.#fate = 'failed';
     const reason = response.action === 'defer' ? response.reason : undefined;
     if (reason === 'RATE_LIMITED') this.#pause.rateLimit(delayMs);
     const { records } = this.settings;
@@ -273,7 +294,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       : { status: 'deferred', reason: command.reason, delayMs };
   }
 
-  /** A redrive then resumes from what the handler has written into its message. Returns its hashes. */
+  /**
+   * Puts the handler's edits of its message into the dead letter, so that a redrive resumes from
+   * them. Returns the edited message's hashes, or undefined if there are no edits.
+   */
   #adoptEdits(): string[] | undefined {
     const edited = readEdited(this.message, this.settings);
     if (!edited) return undefined;
@@ -282,8 +306,11 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     return contentHashesOf(contentHash, comparableHash);
   }
 
-  /** Refunds the attempt once the store is back. The broker has done the waiting by then. */
-  #giveBack(lease: Lease, thrown: unknown): void {
+  /**
+   * Refunds the attempt once the store is back. The job is due at once, because the broker delays
+   * the message.
+   */
+  #refundAttempt(lease: Lease, thrown: unknown): void {
     this.writes.sendInBackground(() =>
       this.settings.records.defer({
         type: 'defer',
@@ -296,7 +323,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     );
   }
 
-  /** A value that cannot be stored is stored as none: the work is done all the same. */
+  /** A value that cannot be stored is recorded as undefined, since the work is done regardless. */
   #toStored(value: unknown): Pick<CompleteCommand, 'result' | 'error'> {
     try {
       return { result: toStored(value) };
@@ -314,7 +341,10 @@ function pauseOf({ rateLimitedMs, breaker }: Pause, heedsBreaker = false) {
   return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0] as const;
 }
 
-function hintOn({ otherContract, isOtherType }: Claim & { found: 'conflict' }): string | undefined {
+function conflictHint({
+  otherContract,
+  isOtherType,
+}: Claim & { found: 'conflict' }): string | undefined {
   if (otherContract !== undefined) {
     const renamed = `If this contract was renamed, give it formerNames: ['${otherContract}'] and redrive: the job keeps its steps.`;
     const other = 'Only if they are different kinds of job, give each a consumer name of its own.';

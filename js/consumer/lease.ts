@@ -3,24 +3,34 @@ import type { Lease } from '../store/commands.js';
 import type { JobRecords } from '../store/records.js';
 
 const RENEWALS_IN_A_LEASE = 3;
-/** A renewal need not wait for one that is stuck on a dead connection, but stuck ones fill a pool. */
+/** A second renewal may start while one is stuck on a dead connection. More would fill the pool. */
 const MOST_RENEWALS_AT_ONCE = 2;
 
-/** A dead worker's job waits as long as its lease was held for. */
+/**
+ * Limits `holdFor` when there is no timeout, since a dead worker's job waits for the whole hold.
+ */
 const LONGEST_HOLD_MS = 600_000;
 
-/** Keeps a lease renewed until `release`, and knows until when it certainly holds. */
+/**
+ * Keeps a lease renewed until `release`, and tracks until when the lease is certain to be valid.
+ */
 export class HeldLease {
   readonly lease: Lease;
   readonly #records: JobRecords;
   readonly #clock: Clock;
   readonly #onLost: () => void;
-  /** When the last write that extended it was sent. The store counts from a later moment. */
+  /**
+   * When the last write that extended the lease was sent. The store counts from a later moment, so
+   * this errs on the safe side.
+   */
   #extendedAt: number;
-  #renewals = 0;
+  #renewalsInFlight = 0;
   #isReleased = false;
   #cancelTimer: () => void;
-  /** While the job's own transaction has its record locked, a renewal could only wait for it. */
+  /**
+   * Set while the job's own transaction has its record locked. A renewal could only wait, so none
+   * is sent.
+   */
   isCommitting = false;
 
   constructor(
@@ -48,8 +58,9 @@ export class HeldLease {
   }
 
   /**
-   * Extends it once for a whole attempt, in place of renewals. Each of those changes the job's record,
-   * and a transaction that keeps one snapshot could then not write the job's completion.
+   * Extends the lease once for a whole attempt, instead of renewing it periodically. Each renewal
+   * changes the job's record. A transaction that reads from one snapshot would then fail to write
+   * the job's completion.
    */
   async holdFor(timeoutMs: number): Promise<boolean> {
     this.#cancelTimer();
@@ -64,11 +75,11 @@ export class HeldLease {
   #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE): () => void {
     return this.#clock.setTimer(ms, async () => {
       this.#cancelTimer = this.#scheduleRenewal();
-      if (this.isCommitting || this.#renewals === MOST_RENEWALS_AT_ONCE) return;
-      this.#renewals++;
-      // While the store is down nobody else can take the job either.
+      if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE) return;
+      this.#renewalsInFlight++;
+      // A store error is not a lost lease: while the store is down, nobody else can take the job.
       const isHeld = await this.renew().catch(() => true);
-      this.#renewals--;
+      this.#renewalsInFlight--;
       if (!isHeld && !this.#isReleased) this.#onLost();
     });
   }

@@ -1,4 +1,4 @@
-// Reads a delivery: whether its message is valid, which job it is, and whose.
+// Reads a delivery: whether its message is valid, which job it is, and who its subject is.
 import { bytesOf } from '../boundary/body.js';
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
@@ -22,26 +22,31 @@ import { letterHash, sha256, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { ConsumerSettings } from './options.js';
 
-/** A delivery on its way in. */
+/** A delivery that has not yet been checked against its contract. */
 export interface Received {
-  /** As the broker had it. */
+  /** The body exactly as the broker delivered it. */
   readonly body: Buffer;
   readonly brokerType: string | undefined;
-  /** The message itself, and the delivery, once any envelope is off. */
+  /** The message itself, once any pointer has been followed and any envelope removed. */
   readonly inner: Buffer;
   readonly delivery: Delivery;
-  /** The name of the router that it came through. */
+  /** The name of the router that the delivery came through. */
   readonly router?: string | undefined;
-  /** Set by a router: whether a route's `key` reads deliveries, so that equal bodies may be different jobs. */
+  /**
+   * Set by a router. True if any route's `key` function reads the delivery, so that equal bodies
+   * may be different jobs.
+   */
   readonly mayBeKeyedById?: boolean | undefined;
-  /** Set if it is refused before any contract has seen it. */
+  /** Set if the message is refused before it is checked against a contract. */
   readonly refusal?: Refusal | undefined;
 }
 
 export interface Refusal extends Pick<DeadLetterInput, 'issues' | 'hint'> {
   readonly reason: string;
   readonly error: unknown;
-  /** Set if the fault is not the message's, which is then deferred for this long. */
+  /**
+   * Set if the message is not at fault. It is then deferred for this long, and not dead-lettered.
+   */
   readonly deferMs?: number;
 }
 
@@ -59,8 +64,8 @@ export interface ValidMessage extends Read {
   readonly contentHash: string;
   readonly comparableHash: string;
   /**
-   * In a key, and in comparing copies, a date counts as its instant. Stores also hold hashes of
-   * dates as they were spelled. These two go by those hashes, where they differ.
+   * Keys and comparisons treat a date as its instant. Records from before 0.3.0 hashed dates as
+   * they were spelled. These two members hold the spelled forms, if those differ.
    */
   readonly asSpelled?: Read | undefined;
   readonly spelledComparableHash?: string | undefined;
@@ -72,13 +77,14 @@ export interface RefusedMessage extends Read {
 
 export type ReadMessage = ValidMessage | RefusedMessage;
 
-/** What the envelope says of the message's type and id stands in for what the broker says. */
+/** Removes the envelope. A type or an id in the envelope replaces the one from the broker. */
 export function openEnvelope(received: Received, envelope: Envelope | undefined): Received {
   if (envelope === undefined || received.refusal) return received;
   const { delivery } = received;
   try {
     const { body, type = delivery.type, id } = unwrapEnvelope(received.inner, envelope);
-    // An event that is delivered twice keeps its id, but two senders may choose the same one.
+    // An event that is delivered twice keeps its id. The body is hashed in too, because two senders
+    // may choose the same id.
     const ids = id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body)) };
     return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
   } catch (error) {
@@ -105,7 +111,7 @@ export function readMessage(received: Received, settings: ConsumerSettings): Rea
   try {
     key = keyOf(delivery, settings, { body, contract, identity });
   } catch {
-    // A part of the key is missing, or is the very thing that was refused.
+    // Part of the key is missing or invalid, so the dead letter has no job key.
   }
   return { ...describe(received, settings, identity, key), refusal: refusal as Refusal };
 }
@@ -130,7 +136,9 @@ function validMessage(
   });
 }
 
-/** The message as its handler has left it, if that is another valid message of the same job. */
+/**
+ * Returns the message as its handler has edited it, if that is still valid and has the same key.
+ */
 export function readEdited(
   read: ValidMessage,
   settings: ConsumerSettings,
@@ -150,7 +158,10 @@ export function readEdited(
   return isEdit && edited.facts.key === facts.key ? edited : undefined;
 }
 
-/** For a message that belongs to none of `contracts` in particular, and so to no job. */
+/**
+ * Reads a message that matches no route, and so has no job. Its subject is looked for under each of
+ * `contracts`, so that erasure can find its dead letter.
+ */
 export function readUnrouted(
   received: Received & { readonly refusal: Refusal },
   settings: ConsumerSettings,
@@ -165,7 +176,7 @@ export function readUnrouted(
 
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof KeyError) return { reason: 'INVALID_KEY', error };
-  // Bytes that break the decoder would do so on every redelivery.
+  // A body that makes the decoder throw would do so on every redelivery, so it is refused too.
   if (!(error instanceof InvalidMessageError)) return { reason: 'DECODE_FAILED', error };
   const issues = issueDetails(error).map(({ maskedPath, offset }, i) => ({
     path: maskedPath,
@@ -181,25 +192,25 @@ function describe(
   { version, subjects, identifiers }: Identity,
   key: string | undefined,
 ): Read {
-  // A router's own letter has no key, so its hash alone tells two jobs with equal bodies apart.
+  // A router's own dead letter has no job key, so only its hash can tell equal bodies apart.
   const isRouted = mayBeKeyedById !== undefined;
   const occurrence = occurrenceOf(delivery);
   const isFromBody =
     !keyOption && contract.idempotencyKey && !occurrence && delivery.jobKey === undefined;
-  const keyedCarry = key && !isFromBody ? keyToCarry(key, name) : undefined;
-  const keylessCarry = occurrence ?? (key ? undefined : delivery.jobKey);
-  const carried = keyedCarry ?? keylessCarry;
+  const carriedJobKey = key && !isFromBody ? keyToCarry(key, name) : undefined;
+  const carriedWithoutKey = occurrence ?? (key ? undefined : delivery.jobKey);
+  const carried = carriedJobKey ?? carriedWithoutKey;
   const bodyHash = sha256(body);
   const hashes = [letterHash(bodyHash, brokerType, carried)];
-  if (keyedCarry) hashes.push(letterHash(bodyHash, brokerType, keylessCarry));
+  if (carriedJobKey) hashes.push(letterHash(bodyHash, brokerType, carriedWithoutKey));
   const { publishId } = delivery;
   for (const id of [mayBeKeyedById ? delivery.messageId : undefined, isRouted && publishId]) {
     if (!id) continue;
-    const byId = letterHash(bodyHash, brokerType, `${keylessCarry} ${id}`);
+    const byId = letterHash(bodyHash, brokerType, `${carriedWithoutKey} ${id}`);
     if (router === undefined) hashes.unshift(byId);
     else hashes.push(byId);
   }
-  // A letter of the first release has the body's hash alone.
+  // The first release stored a dead letter under the hash of its body alone.
   if (hashes[0] !== bodyHash) hashes.push(bodyHash);
   const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
   return {

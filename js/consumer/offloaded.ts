@@ -7,14 +7,17 @@ import type { ConsumerSettings } from './options.js';
 
 type Receive = (received: Received) => Promise<Outcome>;
 
-/** Has `receive` get the message behind each pointer. A dead letter still holds the pointer. */
+/**
+ * Wraps `receive`, so that it gets the offloaded message in place of each pointer. A dead letter
+ * still stores only the pointer.
+ */
 export function followingPointers(
   offloader: Offloader,
   receive: Receive,
   mostBytes: number,
   { retry, clock }: ConsumerSettings,
 ): Receive {
-  /** Brokers count deferrals, so they come less often the longer the bucket is down. */
+  /** Brokers count redeliveries, so each deferral is longer than the last while fetching fails. */
   let failuresInARow = 0;
 
   async function fetch(received: Received, address: Record<string, unknown>): Promise<Received> {
@@ -33,7 +36,7 @@ export function followingPointers(
 
   async function follow(received: Received, address: Record<string, unknown>): Promise<Outcome> {
     const outcome = await receive(await fetch(received, address));
-    // A retry or a copy needs the object for as long as it needs the job's record.
+    // A retry or a duplicate will need the object again, so keep it as long as the job's record.
     await offloader.keep(received.body, 'delayMs' in outcome ? outcome.delayMs : 0).catch(() => {});
     return outcome;
   }

@@ -18,7 +18,7 @@ import { holds } from './failure.js';
 export interface Step extends Pick<OnceOptions, 'notPerformed'> {
   readonly name: string;
   readonly fn: (key: string) => unknown;
-  /** For how long an uncertain call may be repeated: 0 for `'review'`. */
+  /** How long after the first call an uncertain call may be repeated. It is 0 for `'review'`. */
   readonly retryWithinMs: number;
 }
 
@@ -37,7 +37,10 @@ export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): S
   return { name, fn, notPerformed, retryWithinMs: ms };
 }
 
-/** Commits the decision, calls the function, and commits what is then known of its effect. */
+/**
+ * Records that the step is about to be called, calls its function, and then records the result or
+ * that the call had no effect.
+ */
 export async function runStep(
   { settings: { records, clock }, held, writes, toStored, control }: AttemptScope,
   step: Step,
@@ -51,7 +54,7 @@ export async function runStep(
     attempt.interrupt(error);
     throw error;
   };
-  // The decision may have been committed although its reply was lost.
+  // Cancels the call, whose beginning may have been committed even if the reply was lost.
   const withdraw = (error: Error): never => {
     writes.sendInBackground(cancel);
     return stop(error);
@@ -63,9 +66,11 @@ export async function runStep(
   if (decision.found === 'uncertain') throw new OutcomeUnknownError(step.name);
   if (decision.found === 'lease-lost') withdraw(new LeaseLostError());
   const key = stepKey(lease.key, step.name);
-  // After a stall, an operator may already have resolved this step as not sent, and sent it again.
+  // If this process has stalled, confirm the lease before the call. An operator may meanwhile have
+  // resolved this step as not sent, and another worker may have sent it.
   for (let tries = 0; !held.isCertain && !attempt.interruption; tries++) {
-    if (tries === TRIES_TO_RENEW) withdraw(new StoreError('A renewal takes longer than leaseMs.'));
+    if (tries === TRIES_TO_RENEW)
+      withdraw(new StoreError('Renewing the lease takes longer than leaseMs.'));
     if (!(await writes.send(() => held.renew()).catch(withdraw))) withdraw(new LeaseLostError());
   }
   if (attempt.interruption) withdraw(attempt.interruption);
@@ -85,7 +90,7 @@ export async function runStep(
 }
 
 export function hadNoEffect({ notPerformed }: Step, error: unknown): boolean {
-  // A nested step's doubt is this step's too.
+  // If a nested step is uncertain, this step is uncertain too.
   if (is(error, OutcomeUnknownError)) return false;
   if (is(error, RetryableError) && error.notPerformed) return true;
   if (is(error, RateLimitedError) || is(error, SnoozeError)) return true;
@@ -97,7 +102,10 @@ export function inDoubt({ name, retryWithinMs }: Step, error: unknown): unknown 
   return retryWithinMs === 0 ? new OutcomeUnknownError(name, { cause: error }) : error;
 }
 
-/** The second call would get the first one's result, and its own effect would silently not happen. */
+/**
+ * A step name may be used once. A second call would get the first call's result, and its own effect
+ * would silently not happen.
+ */
 export function repeated(name: string): TerminalError {
   const advice = "Give each effect its own name, such as 'send:' and the recipient's id.";
   return new TerminalError('STEP_REPEATED', {
@@ -105,7 +113,9 @@ export function repeated(name: string): TerminalError {
   });
 }
 
-/** A redelivery would be another job, which knows nothing of this one's steps. */
+/**
+ * Without a key or an id, a redelivery would be a new job that knows nothing of this job's steps.
+ */
 export function anonymous(): TerminalError {
   const problem =
     'ctx.once cannot tell a redelivery of this message from a new one, since it has no key and no id.';

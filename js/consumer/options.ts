@@ -20,55 +20,97 @@ import type { PruneInTurn } from '../store/upkeep.js';
 import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
 
-/** What a consumer and a router both take. */
+/** The options that a consumer and a router share. */
 export interface CommonOptions {
-  /** Scopes the job records: under a new name, every job is new. */
+  /**
+   * The name under which jobs are recorded. Keep it stable: under a new name, every job counts as
+   * new.
+   */
   readonly name: string;
+  /** Where jobs and dead letters are recorded. All workers of one queue must share it. */
   readonly store: ConsumerStore;
-  /** What messages arrive in. The contract and its size limit are for the message inside. */
+  /**
+   * The envelope that messages arrive in. The contract and its size limit apply to the message
+   * inside. Default: none.
+   */
   readonly envelope?: Envelope | undefined;
-  /** Where to fetch the message behind a pointer: the same as the producer's. Default: no pointer is followed. */
+  /**
+   * Where to fetch offloaded messages from. Use the same place as the producer. Default: a pointer
+   * is not followed, and is checked as if it were the message.
+   */
   readonly offload?: Offload | undefined;
-  /** Called for each claim and outcome. It is not awaited, and its failure changes no outcome. */
+  /**
+   * Called for each claim and each outcome. It is not awaited, and if it fails no outcome changes.
+   */
   readonly onAudit?: ((record: AuditRecord) => unknown) | undefined;
   /**
-   * Given what a handler or the store threw, or why a message was refused, with the audit record of
-   * the outcome. The error may quote the payload. It is not awaited, and changes no outcome.
+   * Called with the error that a handler or the store threw, or that refused a message, and with
+   * the outcome's audit record. The error may quote the payload. It is not awaited, and changes no
+   * outcome.
    */
   readonly onError?: ((error: unknown, info: AuditRecord) => unknown) | undefined;
   /**
-   * Has the store pruned about once an hour, by one of all the workers that have this option. It
-   * takes what `store.prune` does. Default false.
+   * Prunes the store about once an hour. Of all the workers that have this option, one does the
+   * work. Pass `true` for the default retention, or the options of `store.prune`. Default false.
    */
   readonly prune?: boolean | Retention | undefined;
 }
 
+/** The options of `createConsumer`. */
 export interface ConsumerOptions<Message, Result> extends CommonOptions, JobOptions<Message> {
-  /** Without an `idempotencyKey` or a `key`, each publish is one job. */
+  /**
+   * The contract that every message must meet. If it has no `idempotencyKey` and you give no `key`,
+   * each publish is a separate job.
+   */
   readonly contract: Contract<Message, string, unknown>;
+  /**
+   * Runs one job. Its return value is recorded as the job's result, and a throw fails the attempt.
+   */
   handler(job: Message, ctx: JobContext): Result | Promise<Result>;
 }
 
 /** How one kind of job is run. */
 export interface JobOptions<Message> {
   /**
-   * The JSON values that tell this job from others, in place of the contract's `idempotencyKey`. It
-   * gets the message as it was sent, before `parse` and `upgrade`.
+   * Returns the JSON values that identify a job. It gets the message as it was sent, before `parse`
+   * and `upgrade`. Default: the fields of the contract's `idempotencyKey`.
    */
   // biome-ignore lint/suspicious/noExplicitAny: it is of any version, and may have been refused.
   readonly key?: ((message: any, delivery: Delivery) => readonly unknown[]) | undefined;
-  /** Says whose job this is. A rate limit or an open breaker then pauses that tenant's jobs alone. */
+  /**
+   * Returns the tenant that a job belongs to. A rate limit or an open circuit breaker then pauses
+   * only that tenant's jobs. Default: a pause applies to all of the consumer's jobs.
+   */
   tenant?(message: Message): string | undefined;
-  /** Says which errors no retry can cure. Their jobs are dead-lettered as `TERMINAL_ERROR`. */
+  /**
+   * Returns true for an error that no retry can fix. The job is then dead-lettered at once, as
+   * `TERMINAL_ERROR`. Default: only a TerminalError or BullMQ's UnrecoverableError is terminal.
+   */
   readonly isTerminal?: ((error: unknown) => boolean) | undefined;
-  /** Whether `ready()` pauses once ten different jobs in a row have failed. Default true. */
+  /**
+   * Turns on the circuit breaker, which makes `ready()` wait once ten different jobs in a row have
+   * failed. An outage then uses up the attempts of only a few jobs. Default true.
+   */
   readonly breaker?: boolean | undefined;
+  /**
+   * How often and how soon a failed job is retried before it is dead-lettered. Default: 12 attempts
+   * within 24 hours, with waits that double from 5 s to 15 minutes.
+   */
   readonly retry?: { readonly [K in keyof RetryPolicy]?: number | undefined } | undefined;
-  /** How long a dead worker's job waits to be taken over. A live one renews it. Default 30 s. */
+  /**
+   * How long a dead worker's job waits before another worker takes it over. A live worker renews
+   * its lease, so this does not limit how long a job may run. Default 30 s.
+   */
   readonly leaseMs?: number | undefined;
-  /** How long one attempt may take. It may be `Infinity`. Default 10 minutes. */
+  /**
+   * How long one attempt may take. After that, `ctx.signal` aborts and the attempt fails. It may be
+   * `Infinity`. Default 10 minutes.
+   */
   readonly timeoutMs?: number | undefined;
-  /** For other content under a known key and version. Default `'dead-letter'`. */
+  /**
+   * What to do with a message that has a known job's key and version, but different content. The
+   * default, `'dead-letter'`, stores it as `KEY_CONFLICT`. `'duplicate'` treats it as the same job.
+   */
   readonly onConflict?: 'dead-letter' | 'duplicate' | undefined;
 }
 
@@ -123,12 +165,13 @@ export function consumerSettings(
   clock: Clock,
 ): ConsumerSettings {
   const settings = routeSettings(options, clock, 'createConsumer');
-  // Throws now for a lookalike, such as a parsed contract file, rather than for every message.
+  // Throws now, rather than for each message, if this only looks like a contract, as a parsed file
+  // does.
   bindingOf(contract);
   return { ...settings, contract };
 }
 
-/** All but the contract, which a catalog compiles only when it is needed. */
+/** Returns every setting but the contract, which a catalog compiles only when it is needed. */
 export function routeSettings(
   options: Omit<AnyOptions, 'contract'>,
   clock: Clock,

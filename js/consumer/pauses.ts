@@ -1,9 +1,12 @@
-// What holds jobs back after a rate limit or a run of failures: all of a consumer's, or one tenant's.
+// Holds jobs back after a rate limit or a run of failures, for a whole consumer or for one tenant.
 import type { Clock } from '../clock.js';
 import { Breaker, LONGEST_PAUSE_MS } from './breaker.js';
 import type { ConsumerSettings } from './options.js';
 
-/** With more tenants in trouble than this, the one that has been so the longest starts afresh. */
+/**
+ * The most tenants that are tracked. Beyond this, the one that has been tracked longest is
+ * forgotten.
+ */
 const MOST_TENANTS = 10_000;
 
 /** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
@@ -12,7 +15,7 @@ const LONGEST_LINE_MS = 900_000;
 
 export class Pause {
   readonly breaker: Breaker | undefined;
-  /** How many deliveries are under way that may yet change it. */
+  /** How many deliveries are in progress that may still change this pause. */
   users = 0;
   readonly #clock: Clock;
   #rateLimitedUntil = 0;
@@ -31,13 +34,16 @@ export class Pause {
     return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
   }
 
-  /** Whether it has nothing to remember. */
+  /** Whether this pause holds no state any more, and so may be dropped. */
   get isOver(): boolean {
     const isWaiting = this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
     return this.users === 0 && !isWaiting && !this.breaker?.hasFailures;
   }
 
-  /** The delay for a job that is turned away for `pauseMs`, and then waits behind the others that were. */
+  /**
+   * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
+   * after those deferred before it, so that they do not all come back at once.
+   */
   placeInLine(pauseMs: number, gapMs = 0): number {
     const now = this.#clock.monotonic();
     const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
@@ -49,8 +55,8 @@ export class Pause {
   }
 
   /**
-   * A long wait may be meant for one recipient alone, so other jobs find out within a minute. A
-   * shorter wait, from a reply that came late, does not cut a longer one short.
+   * Pauses for `ms`, but for at most a minute, because a long wait may apply to only one recipient.
+   * A shorter wait from a late reply never shortens a pause that is in force.
    */
   rateLimit(ms: number): void {
     const until = this.#clock.monotonic() + Math.min(ms, LONGEST_PAUSE_MS);
@@ -58,7 +64,9 @@ export class Pause {
   }
 }
 
-/** It holds only the tenants that have a job under way or in line, a rate limit or a failure. */
+/**
+ * The pauses of the tenants that have a running or deferred job, a rate limit or a recent failure.
+ */
 export class TenantPauses {
   readonly #settings: ConsumerSettings;
   readonly #pauses = new Map<string, Pause>();

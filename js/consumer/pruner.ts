@@ -5,13 +5,13 @@ import type { Warn } from './report.js';
 const SHORTEST_WAIT_MS = 60_000;
 
 /**
- * Returns the function that prunes if the time has come. It has no timer, which would outlive the
- * store's connections: each delivery calls it, and so does an idle worker.
+ * Returns a function that prunes the store if pruning is due. Each delivery calls it, and so does
+ * an idle worker. It has no timer of its own, since a timer would outlive the store's connections.
  */
 export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSettings, warn: Warn) {
   let dueAt = Number.NEGATIVE_INFINITY;
   let running = Promise.resolve();
-  /** That of the last worker to call, which also ends a run that a delivery has started. */
+  /** The stop signal of the last worker that called. It also ends a run that a delivery started. */
   let stopping: AbortSignal | undefined;
 
   async function prune(): Promise<void> {

@@ -13,7 +13,10 @@ export type Warn = (code: string, text: string) => void;
 
 const QUIET_MS = 60_000;
 
-/** Process warnings for what an outcome cannot tell. Each code is heard once a minute at most. */
+/**
+ * Emits process warnings for problems that an outcome cannot show, at most once a minute for each
+ * code.
+ */
 export function createWarn(consumer: string, clock: Clock): Warn {
   const quietUntil = new Map<string, number>();
   return (code, text) => {
@@ -23,14 +26,14 @@ export function createWarn(consumer: string, clock: Clock): Warn {
   };
 }
 
-interface News extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
+interface DeliveryEvent extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
   readonly isNewDeadLetter?: boolean;
-  /** What `error` sums up. */
+  /** The thrown value that `error` summarizes. */
   readonly thrown?: unknown;
 }
 
-/** Tells those who listen what has happened to one delivery. */
-export type DeliveryReport = (news: News) => void;
+/** Reports an event of one delivery to the user's hooks, to telemetry and to the pulse. */
+export type DeliveryReport = (entry: DeliveryEvent) => void;
 
 export function createReport(
   {
@@ -41,8 +44,8 @@ export function createReport(
   facts: MessageFacts,
   observation: Observation | undefined,
 ): DeliveryReport {
-  if (!observation && !onAudit && !onError) return (news) => heart.count(news);
-  // Each hook gets a copy, since the record's parts may yet be stored.
+  if (!observation && !onAudit && !onError) return (entry) => heart.count(entry);
+  // Each hook gets a copy, because parts of the record may still be waiting to be stored.
   const call = (hook: (record: AuditRecord) => unknown, record: AuditRecord, name: string) =>
     void callAuditHook(hook, structuredClone(record), (thrown) => {
       const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';

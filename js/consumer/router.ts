@@ -21,18 +21,23 @@ import { type Routes, routesOfCatalog, routesOfConsumers } from './routes.js';
 import { ConsumerState } from './state.js';
 
 interface DispatchOptions extends CommonOptions {
-  /** The field, or JSON Pointer, that holds the type in the message. Default: `delivery.type`. */
+  /**
+   * The name of the message's field that holds its job type, or a JSON Pointer to that field.
+   * Default: the type that the broker gives, `delivery.type`.
+   */
   readonly typeField?: string | undefined;
 }
 
+/** The options of `createRouter`, for routing to consumers that you have made. */
 export interface RouterOptions<Routes extends Record<string, Consumer>> extends DispatchOptions {
   /** For each type of job, a consumer from `createConsumer`. Each keeps its own name and records. */
   readonly routes: Routes;
 }
 
-/** What holds for every type of a catalog, unless its handler has options of its own. */
+/** The options that apply to every type of a catalog, unless a type's handler overrides them. */
 export type SharedJobOptions<Message> = Omit<JobOptions<Message>, 'key'>;
 
+/** The options of `createRouter`, for routing each of a catalog's job types to its handler. */
 export interface CatalogRouterOptions<Messages, Types extends keyof Messages = keyof Messages>
   extends DispatchOptions,
     CatalogOptions<Messages, Types>,
@@ -40,7 +45,10 @@ export interface CatalogRouterOptions<Messages, Types extends keyof Messages = k
 
 type ResultOf<Route> = Route extends Consumer<infer Result> ? Result : never;
 
-/** Gives each delivery to the handler or the consumer for its type, and dead-letters one that has none. */
+/**
+ * Makes a consumer for a queue that carries several job types. It passes each delivery to the
+ * handler or consumer for its type. A message of any other type is dead-lettered as `UNKNOWN_TYPE`.
+ */
 export function createRouter<
   Routes extends Record<string, Consumer>,
   Messages,
@@ -80,15 +88,21 @@ export function catalogRouter(
   const { typeField, ...common } = rest;
   const own = commonSettings(common, call);
   const { name, store, onAudit, onError } = common;
-  const ofJobs = { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict };
-  const routes = routesOfCatalog(catalog, handlers, { name, store, onAudit, onError, ...ofJobs });
-  // To know that no type is keyless, it would have to compile them all.
+  const jobOptions = { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict };
+  const routes = routesOfCatalog(catalog, handlers, {
+    name,
+    store,
+    onAudit,
+    onError,
+    ...jobOptions,
+  });
+  // Some type is assumed to have no key, since finding out would mean compiling every contract.
   const contract = catalog.contractFor(undefined);
   return routerOf(own, routes, { typeField, contract, hasKeylessJobs: true });
 }
 
 interface Routing extends Pick<DispatchOptions, 'typeField'> {
-  /** What the router shows as its own. It checks no message. */
+  /** The value of the router's `contract` property. No message is checked against it. */
   readonly contract: Contract;
   readonly hasKeylessJobs: boolean;
 }
@@ -121,7 +135,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   state.heart.routes = onSameStore.map(({ settings }) => settings.name);
   state.heart.worker = state.settings.clock.uuid();
   for (const { heart } of members) heart.worker ??= state.heart.worker;
-  // A job that kills its worker kills every route's jobs with it.
+  // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
   const isolation = new Isolation();
 
   function deadLetter(received: Received, refusal: Refusal) {
@@ -155,15 +169,15 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
     receive(outer) {
       const { received, route, refusal } = dispatch(outer);
       if (!route) return deadLetter(received, refusal);
-      // Waiting for a paused route would stop the others.
+      // A paused route defers its deliveries, because waiting for it would stop the other routes.
       const delivery = extended(received.delivery, { deferIfPaused: true });
       return receive(route, extended(received, { delivery, router: own.name }), isolation);
     },
     async beat(change) {
-      const ofRoutes = members.map((route) =>
+      const routeBeats = members.map((route) =>
         onSameStore.includes(route) ? change < 0 && route.heart.flush() : route.heart.beat(change),
       );
-      await Promise.all([state.heart.beat(change), ...ofRoutes]);
+      await Promise.all([state.heart.beat(change), ...routeBeats]);
     },
     findRoute(body, delivery) {
       const { route, refusal } = dispatch({
@@ -195,14 +209,16 @@ function withType(received: Received, pointer: string | undefined): Received {
   try {
     type = unwrapEnvelope(received.inner, { payload: '', type: pointer }).type;
   } catch (error) {
-    // There is no envelope to blame for a field that holds no text: the message has no type.
+    // INVALID_ENVELOPE here means that the field holds no string, so the message has no type.
     const hasNoType = error instanceof InvalidMessageError && error.code === 'INVALID_ENVELOPE';
     if (!hasNoType) return { ...received, refusal: refusalOf(error) };
   }
   return { ...received, delivery: { ...received.delivery, type } };
 }
 
-/** The type itself may come from the payload, so only the dead letter has it. */
+/**
+ * The error does not quote the type, which may come from the payload. Only the dead letter has it.
+ */
 function unknownType(type: string | undefined, known: readonly string[]): Refusal {
   const message = type === undefined ? 'The message has no type.' : 'No route has its type.';
   const error = new TerminalError('UNKNOWN_TYPE', { message });

@@ -27,14 +27,16 @@ export function routesOfConsumers(given: Record<string, Consumer> | undefined): 
   );
 }
 
-/** `shared` holds for each route that does not say otherwise. */
+/** The `shared` options apply to each route that does not override them. */
 export function routesOfCatalog(
   catalog: Catalog,
   handlers: ReadonlyMap<string, HandlerWithOptions<unknown>>,
   shared: Pick<CommonOptions, 'name' | 'store' | 'onAudit' | 'onError'> & JobOptions<unknown>,
 ): Routes {
   const routes = new Map<string, ConsumerState>();
-  /** So that an outage is noticed and probed once, and not for each type. */
+  /**
+   * Routes with the same `leaseMs` share a link, so that an outage is noticed and probed only once.
+   */
   const links = new Map<number, ConsumerState['link']>();
   for (const [type, own] of handlers) {
     const { name = `${shared.name}/${type}`, retry } = own;

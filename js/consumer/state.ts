@@ -11,16 +11,22 @@ export class ConsumerState {
   readonly settings: ConsumerSettings;
   readonly warn: Warn;
   readonly link: StoreLink;
-  /** Of all its jobs. With `tenant` each tenant has its own, and this one counts failing tenants. */
+  /**
+   * Pauses all of the consumer's jobs. With the `tenant` option, each tenant has a pause of its
+   * own, and this one counts failing tenants.
+   */
   readonly pause: Pause;
   readonly tenants: TenantPauses;
   readonly heart: Heart;
   readonly anonymous: AnonymousMessages;
   readonly isolation = new Isolation();
-  /** Jobs whose handlers run in this process: they are alive, whatever their leases say. */
+  /**
+   * The keys of the jobs whose handlers are running in this process, even if their leases have
+   * expired.
+   */
   readonly running = new Set<string>();
 
-  /** The routes of a catalog share their router's `link`. */
+  /** The routes of a catalog pass `link` in order to share it. */
   constructor(settings: ConsumerSettings, link?: StoreLink) {
     this.settings = settings;
     this.warn = createWarn(settings.name, settings.clock);

@@ -5,13 +5,18 @@ import { StoreError } from '../errors.js';
 import type { ConsumerSettings } from './options.js';
 import type { Warn } from './report.js';
 
-/** Under a very short lease, a slow statement is still not an outage. */
+/**
+ * The least time to wait for a write, so that a short lease does not turn a slow one into an
+ * outage.
+ */
 const SHORTEST_DEADLINE_MS = 5_000;
 /** How long a write that could not be sent is kept, and tried again in the background. */
 const KEEP_UNSENT_MS = 3_600_000;
 const FIRST_HOLD_MS = 1_000;
 
-/** Knows whether the store is up, and finds out when it is back. It keeps no process alive. */
+/**
+ * Tracks whether the store is up, and probes it until it is back. Its timers keep no process alive.
+ */
 export class StoreLink {
   readonly #settings: ConsumerSettings;
   readonly #warn: Warn;
@@ -19,7 +24,7 @@ export class StoreLink {
   #isWatching = false;
   #recoveredAt = Number.NEGATIVE_INFINITY;
   #probing: Promise<void> | undefined;
-  /** How often it has gone down since it last served a delivery. */
+  /** How often the store has gone down since it last served a delivery. */
   #failuresInARow = 0;
   #heldDownUntil = 0;
 
@@ -32,7 +37,10 @@ export class StoreLink {
     return this.#downSince === undefined;
   }
 
-  /** A store may pass every probe and still take no job, as when its disk is nearly full. */
+  /**
+   * A store may pass every probe and still fail every job, as when its disk is nearly full. So
+   * after repeated failures it is left alone for a while, even if it is up.
+   */
   get isWorthTrying(): boolean {
     return this.isUp && (this.#failuresInARow < 2 || this.#now() >= this.#heldDownUntil);
   }
@@ -41,7 +49,10 @@ export class StoreLink {
     this.#failuresInARow = 0;
   }
 
-  /** Leases expire in an outage because nobody can renew them, so their workers may be running still. */
+  /**
+   * True for one `leaseMs` after an outage. Nobody could renew a lease during the outage, so a job
+   * with an expired lease may still be running.
+   */
   get hasJustRecovered(): boolean {
     return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
   }
@@ -54,7 +65,7 @@ export class StoreLink {
     this.#downSince ??= since;
     const cause = error instanceof StoreError ? ` ${error.message}` : '';
     this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
-    if (!this.#isWatching) void this.#watch();
+    if (!this.#isWatching) void this.#probeUntilUp();
   }
 
   /** Rejects if the store is still down. */
@@ -62,7 +73,8 @@ export class StoreLink {
     this.#probing ??= this.withinLease(this.#settings.records.probe())
       .then(() => {
         const now = this.#now();
-        // A shorter gap ends no lease, and frequent ones would put off every takeover for ever.
+        // A shorter outage expires no lease. If it counted, frequent ones would prevent every
+        // takeover.
         if (now - (this.#downSince ?? now) >= this.#settings.leaseMs / 3) this.#recoveredAt = now;
         this.#downSince = undefined;
       })
@@ -72,11 +84,15 @@ export class StoreLink {
     return this.#probing;
   }
 
-  /** Waits for a write for one lease's time, and no longer. It may still land afterwards. */
+  /**
+   * Waits for a write for `leaseMs`, or 5 s if that is longer. The write may still succeed
+   * afterwards.
+   */
   withinLease<T>(write: Promise<T>): Promise<T> {
     const { leaseMs, clock } = this.#settings;
     const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
-    const missed = () => new StoreError(`It took no write for ${ms} ms.`, { code: 'ETIMEDOUT' });
+    const missed = () =>
+      new StoreError(`The store did not answer within ${ms} ms.`, { code: 'ETIMEDOUT' });
     const sentAt = this.#now();
     return withDeadline(write, ms, missed, clock).catch((error) => {
       this.markDown(error, sentAt);
@@ -84,7 +100,7 @@ export class StoreLink {
     });
   }
 
-  /** Repeats a write until it lands. */
+  /** Repeats a write until it succeeds, for up to an hour. */
   async withStoreRetry<T>(write: () => Promise<T>): Promise<T> {
     const deadline = this.#now() + KEEP_UNSENT_MS;
     for (let failures = 1; ; failures++) {
@@ -98,7 +114,7 @@ export class StoreLink {
     }
   }
 
-  async #watch(): Promise<void> {
+  async #probeUntilUp(): Promise<void> {
     this.#isWatching = true;
     for (let failures = 1; !this.isUp; failures++) {
       await this.#backOff(failures);
@@ -107,7 +123,10 @@ export class StoreLink {
     this.#isWatching = false;
   }
 
-  /** Well under a lease, so that a waiting write lands before its job may be taken over. */
+  /**
+   * The wait is well under a lease, so that a queued write succeeds before its job can be taken
+   * over.
+   */
   #backOff(failures: number): Promise<void> {
     const { leaseMs, clock } = this.#settings;
     const policy = { baseMs: 50, maxMs: Math.min(1_000, leaseMs / 4) };
@@ -120,8 +139,8 @@ export class StoreLink {
 }
 
 /**
- * One delivery's writes, in order. They outlast an outage, and even the delivery itself: a mail
- * that left must be recorded as sent before its job is released to another worker.
+ * Sends one delivery's writes in order. They outlast an outage, and even the delivery itself. An
+ * email that was sent must be recorded as sent before its job is released to another worker.
  */
 export class WriteQueue {
   readonly #link: StoreLink;
@@ -131,12 +150,15 @@ export class WriteQueue {
     this.#link = link;
   }
 
-  /** For a write that is not repeated. Later ones still wait for its answer. */
+  /** Sends a write without retrying it. Later writes still wait for its answer. */
   tryOnce<T>(write: () => Promise<T>): Promise<T> {
     return this.#link.withinLease(this.#append(write));
   }
 
-  /** Rejects after a lease's time. The write stays queued. */
+  /**
+   * Sends a write, and retries it. The call rejects after about `leaseMs`, but the write stays
+   * queued.
+   */
   send<T>(write: () => Promise<T>): Promise<T> {
     return this.tryOnce(() => this.#link.withStoreRetry(write));
   }

@@ -1,4 +1,5 @@
-// Spans and metrics are made from audit records and counts of them, so they can hold nothing that those do not.
+// A consumer's spans and metrics. They are made from audit records, so they can hold no data that
+// an audit record does not.
 import type { Attributes, MeterProvider, Span } from '@opentelemetry/api';
 import type { AuditRecord } from '../store/audit.js';
 import { type Activity, CONDITIONS, ownActivity } from '../store/pulses.js';
@@ -18,11 +19,14 @@ import type { Heart } from './heart.js';
 export interface Observation {
   /** Runs `work` with the delivery's span active. */
   within<T>(work: () => T): T;
-  /** Any record but `claimed` ends the span. */
+  /** Reports an audit record. Every event except `claimed` ends the span. */
   record(record: AuditRecord, isNewDeadLetter: boolean): void;
 }
 
-/** A handler may run for minutes, and a backlog be a day old. */
+/**
+ * The usual buckets are extended, since a handler may run for minutes and a backlog may be a day
+ * old.
+ */
 const BUCKETS = [...DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
 
 function createInstruments(provider: MeterProvider) {
@@ -134,10 +138,10 @@ export function observe(
   }
 }
 
-/** The deferrals in which processing failed. In the others the job's time had not come. */
+/** The deferrals that are reported as errors. */
 const FAILED_DEFERRALS: readonly unknown[] = ['STORE_UNAVAILABLE', 'LEASE_LOST', 'RATE_LIMITED'];
 
-/** Few enough distinct values for a metric. */
+/** These attributes have few distinct values, so they are safe to use on a metric. */
 function outcomeAttributes({ event, reason, error }: AuditRecord): Attributes {
   const attributes: Attributes = { 'queue_contract.outcome': event };
   if (reason) attributes['queue_contract.reason'] = reason;

@@ -7,29 +7,40 @@ import { checkTransaction } from '../transaction.js';
 import type { JobContext } from './context.js';
 import { checkStep, hadNoEffect, inDoubt, repeated } from './once.js';
 
+/**
+ * The options of `testContext`. By default `attempt` is 1, `version` is undefined, `delivery` is
+ * empty and `signal` never aborts.
+ */
 export interface TestContextOptions
   extends Partial<Pick<JobContext, 'attempt' | 'version' | 'delivery' | 'signal'>> {
-  /** The results of steps that an earlier attempt finished, by name. Their functions are not called. */
+  /**
+   * The results of steps that an earlier attempt finished, by name. Those steps' functions are not
+   * called. Default: none.
+   */
   readonly steps?: Readonly<Record<string, unknown>> | undefined;
-  /** What `ctx.transaction` hands to its function, such as a `pg` client or a mock. */
+  /**
+   * What `ctx.transaction` passes to its function, such as a `pg` client or a mock. Default:
+   * `ctx.transaction` rejects.
+   */
   readonly transaction?: Transaction | undefined;
 }
 
+/** A handler's `ctx` that also lets a test see what the handler did with it. */
 export interface TestContext extends JobContext {
   /** The results of the finished steps, by name. */
   readonly steps: Readonly<Record<string, unknown>>;
-  /** What `ctx.completeIn` was given, once it has been called. It writes nothing. */
+  /** The result that was passed to `ctx.completeIn`, if it was called. The call writes nothing. */
   readonly completion: { readonly result: unknown } | undefined;
 }
 
-/** A `ctx` for calling a handler alone, with no consumer and no store. */
+/** Makes a `ctx` for unit-testing a handler, with no consumer and no store. */
 export function testContext(options: TestContextOptions = {}): TestContext {
   optionalObject(options, "testContext's options", '{ attempt: 2 }');
   const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
   refuseUnknown(rest, 'testContext');
   const finished = new Map(Object.entries(steps ?? {}));
   const used = new Set<string>();
-  const inDoubtBy = new Map<string, unknown>();
+  const uncertainStepErrors = new Map<string, unknown>();
   const job = jobKey('test', []);
   let hasTransacted = false;
   let completion: TestContext['completion'];
@@ -58,7 +69,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     async once(name, fn, choices) {
       refuseIfClosed('ctx.once');
       const step = checkStep(name, fn, choices);
-      if (used.has(name)) throw inDoubtBy.get(name) ?? repeated(name);
+      if (used.has(name)) throw uncertainStepErrors.get(name) ?? repeated(name);
       used.add(name);
       try {
         const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
@@ -66,7 +77,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
         return finished.get(name) as never;
       } catch (thrown) {
         const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
-        if (is(error, OutcomeUnknownError)) inDoubtBy.set(name, error);
+        if (is(error, OutcomeUnknownError)) uncertainStepErrors.set(name, error);
         else used.delete(name);
         throw error;
       }

@@ -9,66 +9,114 @@ import { checkDelay } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, type SendPolicy } from '../transport/sender.js';
 import type { Transport } from '../transport/transport.js';
 
+/** The options that every producer takes. */
 export interface SendingOptions<Native extends object = object> {
+  /** Carries the messages to their queue. */
   readonly transport: Transport<Native>;
-  /** Where a valid message goes that is too large for the broker. Default: it is refused. */
+  /**
+   * Where to store a valid message that is too large for the broker, which then gets a pointer to
+   * it. Default: such a message is refused as `TOO_LARGE_FOR_BROKER`.
+   */
   readonly offload?: Offload | undefined;
-  /** Called once for each command, whatever became of it. A failure here fails no publish. */
+  /**
+   * Called once for each command, whether or not it was published. If it fails, the publish does
+   * not.
+   */
   readonly onAudit?: ((record: ProducerAuditRecord) => unknown) | undefined;
+  /** How a send is retried when the broker is unavailable or asks for a slower pace. */
   readonly retry?: {
-    /** Attempts in all, the first included. Default 4. */
+    /** The most attempts, including the first. Default 4. */
     readonly maxAttempts?: number | undefined;
-    /** The longest wait after the first failure; it doubles with each further one. Default 500. */
+    /**
+     * The longest wait after the first failure. It doubles with each further failure. Default 500
+     * ms.
+     */
     readonly baseMs?: number | undefined;
-    /** The longest wait. A `Retry-After` beyond it ends the attempts. Default 60 s. */
+    /**
+     * The longest wait between attempts. If the broker asks for a longer one, the publish fails
+     * instead. Default 60 s.
+     */
     readonly maxMs?: number | undefined;
   };
-  /** How long one attempt waits for the broker. Default 30 s. */
+  /**
+   * How long one attempt waits for the broker before it fails as `BROKER_UNAVAILABLE`. Default 30
+   * s.
+   */
   readonly timeoutMs?: number | undefined;
   /** @internal */
   readonly clock?: Clock | undefined;
 }
 
+/** The options of `createProducer`, for the commands of one contract. */
 export interface ProducerOptions<Command, Native extends object = object>
   extends SendingOptions<Native> {
+  /** The contract that every command must meet before it is sent. */
   readonly contract: Contract<unknown, string, Command>;
-  /** The kind of job, which a router goes by: BullMQ's job name, AMQP's `type`, SQS's attribute `type`. */
+  /**
+   * The job type, by which a router picks a handler. It is sent as BullMQ's job name, AMQP's `type`
+   * or the SQS attribute `type`. Default: none.
+   */
   readonly type?: string | undefined;
   /**
-   * A broker that deduplicates drops a command whose id it has seen. Default: a new id for each
-   * command published, so that only the producer's own retries are dropped.
+   * Returns a command's deduplication id. A broker that deduplicates drops a command whose id it
+   * has seen. Default: a new id for each publish, so that only the producer's own retries are
+   * dropped.
    */
   readonly deduplicationId?: ((command: NoInfer<Command>) => string) | undefined;
-  /** Commands of a group keep their order on a FIFO queue. Default: the subject, else one group. */
+  /**
+   * Returns a command's group. The commands of one group keep their order on a FIFO queue. Default:
+   * a group for each subject, and one group for all commands that have no subject.
+   */
   readonly groupId?: ((command: NoInfer<Command>) => string) | undefined;
 }
 
-/** A command of any of a catalog's types, and then that type. */
+/** Takes a command of any of a catalog's types, and the name of its type. */
 type IdOfCommand<Inputs> = (command: Inputs[keyof Inputs], type: keyof Inputs) => string;
 
+/** The options of `createProducer`, for the commands of any of a catalog's types. */
 export interface CatalogProducerOptions<Inputs, Native extends object = object>
   extends SendingOptions<Native> {
+  /** The catalog that has a contract for each job type. */
   readonly catalog: AnyCatalog<unknown, Inputs>;
-  /** These two are as for one contract, and also get the command's type. */
+  /**
+   * Returns a command's deduplication id. A broker that deduplicates drops a command whose id it
+   * has seen. Default: a new id for each publish, so that only the producer's own retries are
+   * dropped.
+   */
   readonly deduplicationId?: NoInfer<IdOfCommand<Inputs>> | undefined;
+  /**
+   * Returns a command's group. The commands of one group keep their order on a FIFO queue. Default:
+   * within each contract, a group for each subject, and one for all commands that have no subject.
+   */
   readonly groupId?: NoInfer<IdOfCommand<Inputs>> | undefined;
 }
 
+/** The options of `publishAll` and `publishAllSettled`. They apply to every command of the call. */
 export interface PublishAllOptions<Native extends object = object> {
-  /** The least time before delivery. One that the broker cannot honour is refused. */
+  /**
+   * The least time before the message is delivered. A delay that the broker cannot honour is
+   * refused as `DELAY_TOO_LONG`. Default 0.
+   */
   readonly delayMs?: number | undefined;
-  /** The broker client's own options, such as BullMQ's `priority`. They win over the producer's. */
+  /** The broker client's own options, such as BullMQ's `priority`. They override the producer's. */
   readonly native?: Native | undefined;
-  /** Where the transport is an outbox: the command is sent only if this transaction commits. */
+  /**
+   * Your open transaction, if the transport is an outbox. The command is then sent only if that
+   * transaction commits. Default: the outbox commits the command at once.
+   */
   readonly transaction?: Transaction | undefined;
 }
 
+/** The options of `publish`. */
 export interface PublishOptions<Native extends object = object> extends PublishAllOptions<Native> {
-  /** The `id` of an earlier publish, such as one that failed. This one then sends the same job again. */
+  /**
+   * The `id` of an earlier publish, such as one that failed. This publish then sends the same job
+   * again, rather than a new one. Default: a new id.
+   */
   readonly id?: string | undefined;
 }
 
-/** What became of one command. It holds no payload value but the `identifiers`. */
+/** What became of one command. The only payload values in it are the `identifiers`. */
 export interface ProducerAuditRecord {
   readonly at: Date;
   /** A `refused` command never reached the transport. A `failed` one may have reached the queue. */
@@ -76,11 +124,12 @@ export interface ProducerAuditRecord {
   readonly contract: string;
   readonly destination?: string | undefined;
   readonly identifiers: Identifiers;
+  /** How many times the producer tried to send the command. */
   readonly attempts: number;
   readonly messageId?: string | undefined;
   /** The error's code. */
   readonly reason?: string | undefined;
-  /** Where an invalid command is at fault. Keys that the schema does not declare read `*`. */
+  /** The paths at which a refused command is invalid. An undeclared key is shown as `*`. */
   readonly paths?: readonly string[] | undefined;
 }
 
@@ -88,7 +137,7 @@ export function checkPublishOptions(options: PublishOptions = {}, call: string) 
   optionalObject(options, `${call}'s options`, '{ delayMs: 5000 }');
   const { delayMs, native, transaction, id, ...rest } = options;
   refuseUnknown(call === 'publish' || id === undefined ? rest : { id }, call);
-  // It travels in a header.
+  // The id is restricted because it travels in a header.
   if (id !== undefined && !(typeof id === 'string' && /^[!-~]{1,128}$/.test(id))) {
     throw new TypeError('id must be a string of 1 to 128 visible ASCII characters.');
   }

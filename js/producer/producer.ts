@@ -15,11 +15,15 @@ import {
 } from './publisher.js';
 import { type Published, type PublishResult, unlessAnyFailed } from './results.js';
 
-/** An array is named too, for which the compiler points at the very item that is wrong. */
+/** Arrays are listed separately, so that the compiler's error points at the item that is wrong. */
 type Many<Item> = readonly Item[] | Iterable<Item> | AsyncIterable<Item>;
 
+/** Validates commands against one contract, and publishes them to one queue. */
 export interface Producer<Command, Native extends object = object> {
-  /** Resolves once the broker has confirmed. Rejects with InvalidMessageError or TransportError. */
+  /**
+   * Publishes one command, and resolves once the broker has confirmed it. Rejects with an
+   * InvalidMessageError or a TransportError.
+   */
   publish(command: Command, options?: PublishOptions<Native>): Promise<Published>;
   /**
    * Publishes in batches, and a command that fails does not hold up the others. If any has failed,
@@ -29,14 +33,16 @@ export interface Producer<Command, Native extends object = object> {
     commands: Many<Command>,
     options?: PublishAllOptions<Native>,
   ): Promise<(PublishResult & { readonly ok: true })[]>;
-  /** The same, but it resolves with a result for each command, in their order, even if some failed. */
+  /**
+   * Like `publishAll`, but resolves with a result for each command, in order, even if some failed.
+   */
   publishAllSettled(
     commands: Many<Command>,
     options?: PublishAllOptions<Native>,
   ): Promise<PublishResult[]>;
 }
 
-/** A job that is given no data is sent as `{}`. */
+/** Whether a command may be left out. It is then sent as `{}`. */
 type MayLackData<Input> = undefined extends Input
   ? true
   : Record<never, never> extends Input
@@ -59,15 +65,26 @@ interface PublishMany<Inputs, Native extends object, Result> {
   ): Promise<Result[]>;
 }
 
-/** As `Producer`, but each call names the type of its commands. */
+/** Like `Producer`, but for a catalog: each call names the type of its commands. */
 export interface CatalogProducer<Inputs, Native extends object = object> {
+  /**
+   * Publishes one command, and resolves once the broker has confirmed it. Rejects with an
+   * InvalidMessageError or a TransportError.
+   */
   publish<Type extends keyof Inputs>(
     type: Type,
     ...rest: MayLackData<Inputs[Type]> extends true
       ? [command?: Inputs[Type], options?: PublishOptions<Native>]
       : [command: Inputs[Type], options?: PublishOptions<Native>]
   ): Promise<Published>;
+  /**
+   * Publishes a list of `{ name, data }`, or a type's commands, in batches. If any command has
+   * failed, it then rejects with a PublishAllError.
+   */
   readonly publishAll: PublishMany<Inputs, Native, PublishResult & { readonly ok: true }>;
+  /**
+   * Like `publishAll`, but resolves with a result for each command, in order, even if some failed.
+   */
   readonly publishAllSettled: PublishMany<Inputs, Native, PublishResult>;
 }
 
@@ -130,7 +147,8 @@ function catalogProducer(catalog: Catalog, publisher: Publisher) {
 
   function kindOf(type: string): JobKind {
     const contract = catalog.contractFor(type);
-    // One contract may serve several types, whose commands are different jobs even if they are equal.
+    // Several types may share a contract. Their commands are different jobs, even if they are
+    // equal.
     const kind = jobKind(contract, type, contract.name === type ? [type] : [contract.name, type]);
     if (catalog.types.includes(type)) kinds.set(type, kind);
     return kind;

@@ -1,4 +1,4 @@
-// Takes commands through their checks and the broker's limits to a transport, and audits each.
+// Validates each command, checks it against the broker's limits, sends it, and audits the result.
 
 import { encodeJob, hasSubject, NO_IDENTITY } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
@@ -41,9 +41,11 @@ export interface PublisherOptions extends SendingOptions {
 export interface JobKind {
   readonly contract: Contract;
   readonly type: string | undefined;
-  /** What a user's deduplication id is unique within. */
+  /**
+   * The names that are hashed into a user's deduplication id, so that it is unique only among them.
+   */
   readonly scope: readonly string[];
-  /** A hash of its contract's name and its type. */
+  /** A hash of the contract's name and the type. */
   readonly mark: string;
   /** The group of the commands that have no subject. */
   readonly commonGroupId: string;
@@ -61,7 +63,10 @@ export interface TypedCommand {
 
 type Writable<T> = { -readonly [Name in keyof T]: T[Name] };
 
-/** All that is needed of a command, read at once: its owner may go on to change the object. */
+/**
+ * Everything that is needed of a command. It is read at once, since the caller may change the
+ * object.
+ */
 interface Prepared {
   readonly id: string;
   readonly contract: string;
@@ -75,11 +80,11 @@ type PublishEnding = Answer<Receipt | InvalidMessageError>;
 export class Publisher {
   readonly #transport: Transport;
   readonly #hooks: Pick<PublisherOptions, 'onAudit' | 'deduplicationId' | 'groupId'>;
-  /** Erasure must then be able to find them. */
+  /** Whether an outbox or an offload may store messages. They then need a subject, for erasure. */
   readonly #storesMessages: boolean;
   readonly #clock: Clock;
   readonly #policy: SendPolicy;
-  readonly #usualSender: Sender;
+  readonly #defaultSender: Sender;
 
   constructor(options: PublisherOptions) {
     const { transport: given, offload, onAudit, deduplicationId, groupId, ...timing } = options;
@@ -92,7 +97,7 @@ export class Publisher {
     this.#storesMessages = Boolean(offload || transport.inTransaction);
     this.#clock = clock;
     this.#policy = policyOf(retry, timeoutMs);
-    this.#usualSender = new Sender(transport, this.#policy, clock);
+    this.#defaultSender = new Sender(transport, this.#policy, clock);
   }
 
   async publish(typed: TypedCommand, options: PublishOptions | undefined) {
@@ -104,7 +109,7 @@ export class Publisher {
       const answer =
         message instanceof InvalidMessageError
           ? refusedWith(message)
-          : await sender.sendAlone(addressed(message, checked, currentTraceContext()));
+          : await sender.sendAlone(withSendOptions(message, checked, currentTraceContext()));
       return this.#conclude(command, answer, count);
     });
     if (!result.ok) throw withId(result.error, result.id);
@@ -134,7 +139,7 @@ export class Publisher {
           return onAnswer(refusedWith(command.message));
         limits ??= await sender.limits();
         if (limits instanceof TransportError) return onAnswer({ value: limits, attempts: 0 });
-        const message = addressed(command.message, checked, traceContext);
+        const message = withSendOptions(command.message, checked, traceContext);
         const size = sender.sizeOf(message);
         const refusal = beyondLimits(size, checked.delayMs, limits);
         if (refusal) return onAnswer(refusedWith(refusal));
@@ -152,7 +157,7 @@ export class Publisher {
   }
 
   #senderIn(transaction: Transaction | undefined): Sender {
-    if (!transaction) return this.#usualSender;
+    if (!transaction) return this.#defaultSender;
     if (!this.#transport.inTransaction) {
       throw new TypeError('`transaction` needs an outbox as the transport: see store.outbox.');
     }
@@ -182,7 +187,8 @@ export class Publisher {
       hasDefaultGroup: !groupId,
       type,
     };
-    // A group that the user names may span contracts, as `created` and `cancelled` of one order do.
+    // A user's group is not scoped by contract, so an order's `created` and `cancelled` can share
+    // one.
     if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
     else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
@@ -217,7 +223,10 @@ export class Publisher {
   }
 }
 
-/** An outbox never calls its broker, so its relay is the first to know what is too large. */
+/**
+ * Publishing to an outbox never calls the broker, so only the relay learns what is too large. The
+ * outbox must therefore do the offloading.
+ */
 function withOffload(transport: Transport, offload: Offload | undefined): Transport {
   const offloader = offloaderOf(offload);
   if (!offloader || offloader === Object(transport)['~offloader']) return transport;
@@ -227,7 +236,7 @@ function withOffload(transport: Transport, offload: Offload | undefined): Transp
   );
 }
 
-function addressed(
+function withSendOptions(
   message: Writable<OutgoingMessage>,
   { delayMs, native }: CheckedOptions,
   traceContext: Record<string, string>,

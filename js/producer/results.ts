@@ -2,13 +2,15 @@ import { shareAcrossCopies } from '../brand.js';
 import type { InvalidMessageError } from '../index.js';
 import { TransportError } from '../transport/transport.js';
 
+/** The result of a successful publish. */
 export interface Published {
   /** The broker's id for the message, if it gives one. */
   readonly messageId: string | undefined;
-  /** Ours for this publish. `publish(command, { id })` sends the same job again. */
+  /** The producer's id for this publish. `publish(command, { id })` sends the same job again. */
   readonly id: string;
 }
 
+/** What became of one command of `publishAll` or `publishAllSettled`. */
 export type PublishResult =
   | ({ readonly ok: true } & Published)
   | {
@@ -17,7 +19,7 @@ export type PublishResult =
       readonly id: string;
     };
 
-/** An error that has met another publish too is copied, so that each has its own id. */
+/** Sets `id` on a TransportError. If another publish shares the error, it is copied first. */
 export function withId(error: InvalidMessageError | TransportError, id: string) {
   if (!(error instanceof TransportError)) return error;
   const isTaken = error.id !== undefined || !Object.isExtensible(error);
@@ -31,10 +33,10 @@ export function unlessAnyFailed(results: PublishResult[]) {
   throw new PublishAllError(results);
 }
 
-/** Some of `publishAll`'s commands were not published. Its `cause` is the first one's error. */
+/** Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error. */
 export class PublishAllError extends Error {
   override readonly name = 'PublishAllError';
-  /** One for each command, in their order. Those that are `ok` have been published. */
+  /** A result for each command, in order. The commands whose result is `ok` have been published. */
   declare readonly results: readonly PublishResult[];
 
   constructor(results: readonly PublishResult[]) {

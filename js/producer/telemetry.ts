@@ -10,7 +10,7 @@ import {
 } from '../telemetry/sdk.js';
 import type { Receipt, Transport } from '../transport/transport.js';
 
-/** Counts one command of a call. One that was refused before any attempt was never sent. */
+/** Counts one command of a call. `wasSent` is false if the command failed before any attempt. */
 export type CountMessage = (
   result: Receipt & { error?: { code: string }; ok: boolean },
   wasSent: boolean,
@@ -54,7 +54,8 @@ export function inSendSpan<Result>(
         if (messageId && !isBatch) span?.setAttribute('messaging.message.id', messageId);
       });
     } catch (error) {
-      // The caller's own iterable has thrown, and even its error's name is the caller's text.
+      // The caller's iterable has thrown. Even the error's name may hold user data, so it is not
+      // used.
       errorType = '_OTHER';
       throw error;
     } finally {

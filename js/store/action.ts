@@ -1,10 +1,14 @@
 // What the calls by which an operator changes the store have in common.
 import { checkName, optionalObject, refuseUnknown } from '../options.js';
 
+/** The options of every operator call that changes the store. */
 export interface ActionOptions {
-  /** Who takes the action, such as a user name. It is kept in the history, even after erasure. */
+  /**
+   * Who takes the action, such as a user name. It is recorded in the history, and stays there even
+   * after erasure. Default: no name is recorded.
+   */
   readonly actor?: string | undefined;
-  /** Reports what would happen, and changes nothing. */
+  /** If true, the call reports what would happen and changes nothing. Default false. */
   readonly dryRun?: boolean | undefined;
 }
 

@@ -1,4 +1,4 @@
-// A consumer's activity in sentences. The command and the console both say these.
+// Describes a consumer's activity in sentences, for both the command line and the console.
 import type { Activity } from './pulses.js';
 import { counted, errorText, moment } from './wording.js';
 

@@ -2,24 +2,28 @@ import type { Identifiers } from '../boundary/identity.js';
 import type { Outcome } from '../transport/delivery.js';
 import type { ConsumerCommand, ErrorSummary } from './commands.js';
 
-/** One thing that happened to a message. It holds no payload value but the `identifiers`. */
+/** One thing that happened to a message. The only payload values in it are the `identifiers`. */
 export interface AuditRecord {
   readonly at: Date;
   readonly consumer: string;
-  /** This list may gain members. */
+  /** What happened. Later releases may add values. */
   readonly event: 'claimed' | Outcome['status'];
   /** The job's hashed key, in hexadecimal. Absent if the message has no readable key. */
   readonly jobKey?: string | undefined;
   readonly identifiers: Identifiers;
+  /** The message's schema version. */
   readonly version?: number | undefined;
+  /** The size of the message's body. */
   readonly bytes: number;
+  /** The broker's id for the message. */
   readonly messageId?: string | undefined;
   readonly attempt?: number | undefined;
   readonly reason?: string | undefined;
+  /** How long the message is to wait before it is delivered again. */
   readonly delayMs?: number | undefined;
   readonly deadLetterId?: string | undefined;
   readonly error?: ErrorSummary | undefined;
-  /** Where a refused message is at fault. Keys that the schema does not declare read `*`. */
+  /** The paths at which a refused message is invalid. An undeclared key is shown as `*`. */
   readonly paths?: readonly string[] | undefined;
 }
 
@@ -29,15 +33,18 @@ export type AuditEntry = Pick<
   'event' | 'attempt' | 'reason' | 'delayMs' | 'error' | 'paths'
 >;
 
-/** A store keeps no more of a message's id. A job's type comes to it cut already. */
+/** The most characters of a message id or a job type that a store keeps. */
 export const MAX_LABEL_LENGTH = 256;
 
-/** Cuts between characters: half of one would not come back from a URL or a terminal as it went. */
+/**
+ * Truncates a label without splitting a surrogate pair. Half a character would not survive a round
+ * trip through a URL or a terminal.
+ */
 export function asLabel(text: string | undefined): string | undefined {
   return text?.slice(0, MAX_LABEL_LENGTH).replace(/\p{Cs}$/u, '');
 }
 
-/** A claim's attempt and reason are known only from its answer. */
+/** A claim's entry has no attempt or reason, because only the store's answer gives them. */
 export function auditEntryOf(command: ConsumerCommand): AuditEntry {
   switch (command.type) {
     case 'claim':
@@ -63,19 +70,28 @@ export function auditEntryOf(command: ConsumerCommand): AuditEntry {
   }
 }
 
-/** For a name that is compared with the stored one. A database's text may hold neither of these. */
+/**
+ * Escapes a name that holds a NUL or a lone surrogate, which a database's text type may not be able
+ * to store. The name can then be compared with its stored form.
+ */
 export function asStoredName(name: string): string {
   return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
 }
 
 type OperatorEvent = 'redriven' | 'corrected' | 'discarded' | 'resolved' | 'erased';
 
+/**
+ * One entry in the audit trail of a job or a dead letter: a delivery's event, or an operator's
+ * action.
+ */
 export interface HistoryEvent
   extends Omit<AuditRecord, 'consumer' | 'event' | 'jobKey' | 'identifiers' | 'bytes'> {
   readonly event: AuditRecord['event'] | OperatorEvent;
-  /** Who took an operator's action, if the call said. */
+  /** Who took an operator's action, if the call named an `actor`. */
   readonly actor?: string | undefined;
   readonly bytes?: number;
+  /** For a `resolved` event, the step that the operator resolved. */
   readonly step?: string;
+  /** For a `resolved` event, whether the operator said that the step took effect. */
   readonly resolvedAs?: 'sent' | 'not-sent';
 }

@@ -1,9 +1,12 @@
-// Lets calls that are in flight together share a round trip, and so a commit. A batch is whatever
-// has gathered while earlier ones were at the server, so a lone call waits for nothing.
+// Lets concurrent calls share one round trip, and therefore one commit. A batch holds the calls
+// that arrived while earlier batches were in flight, so a call that is alone is sent at once.
 import { systemClock } from '../clock.js';
 
-/** With a second, a call seldom waits a whole round trip. A full batch goes regardless. */
-const MOST_AT_THE_SERVER = 2;
+/**
+ * Two batches may be in flight, so that a call need not wait for the previous batch's reply. A full
+ * batch is sent however many are in flight.
+ */
+const MOST_BATCHES_IN_FLIGHT = 2;
 /** How long calls wait for slow batches, whose connections may have gone silent. */
 const LONGEST_WAIT_MS = 25;
 
@@ -15,19 +18,22 @@ interface WaitingCall<Item, Answer> {
 
 export interface Batching<Item, Answer> {
   readonly most: number;
-  /** It answers by position. */
+  /** Sends one batch, and returns the answers in the order of the items. */
   send(items: Item[]): Promise<(Answer | Promise<Answer>)[]>;
   /** Two items that share one of these names go in different batches. */
   namesOf?(item: Item): readonly string[];
-  /** A large one goes alone, so that no other waits for it. */
+  /** A large item is sent alone, so that no other item waits for it. */
   isLarge?(item: Item): boolean;
 }
 
 export class Batches<Item, Answer> {
   readonly #batching: Batching<Item, Answer>;
   #waiting: WaitingCall<Item, Answer>[] = [];
-  /** Counts those that are worth waiting for. A Set's outgrown tables would keep every batch alive. */
-  #atTheServer = { count: 0 };
+  /**
+   * Counts the batches in flight. It is replaced by a new counter when those batches are too slow
+   * to wait for. A Set would not do, because its outgrown hash tables would keep every batch alive.
+   */
+  #inFlight = { count: 0 };
   #isScheduled = false;
   #cancelTimer: (() => void) | undefined;
 
@@ -44,25 +50,28 @@ export class Batches<Item, Answer> {
     });
   }
 
-  /** After the promises that are due now: the jobs of one batch come to their next call together. */
+  /**
+   * Sends only after the pending promise callbacks have run. The jobs that one batch has answered
+   * then all make their next call in time for the same batch.
+   */
   #schedule(): void {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
     process.nextTick(() => {
       this.#isScheduled = false;
-      this.#sendWhatMayGo();
+      this.#sendReadyBatches();
     });
   }
 
-  #sendWhatMayGo(): void {
+  #sendReadyBatches(): void {
     while (this.#waiting.length >= this.#batching.most) void this.#sendBatch();
-    if (this.#waiting.length > 0 && this.#atTheServer.count < MOST_AT_THE_SERVER) {
+    if (this.#waiting.length > 0 && this.#inFlight.count < MOST_BATCHES_IN_FLIGHT) {
       void this.#sendBatch();
     }
     if (this.#waiting.length === 0) return;
     this.#cancelTimer ??= systemClock.setTimer(LONGEST_WAIT_MS, () => {
-      this.#atTheServer = { count: 0 };
-      this.#sendWhatMayGo();
+      this.#inFlight = { count: 0 };
+      this.#sendReadyBatches();
     });
   }
 
@@ -70,15 +79,15 @@ export class Batches<Item, Answer> {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
     const batch = this.#takeBatch();
-    const atTheServer = this.#atTheServer;
-    atTheServer.count++;
+    const inFlight = this.#inFlight;
+    inFlight.count++;
     try {
       const answers = await this.#batching.send(batch.map(({ item }) => item));
       for (let at = 0; at < batch.length; at++) batch[at].resolve(answers[at]);
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }
-    atTheServer.count--;
+    inFlight.count--;
     if (this.#waiting.length > 0) this.#schedule();
   }
 

@@ -1,7 +1,10 @@
 // What dead letters are grouped and filtered by.
 import type { LetterRecord } from './stored.js';
 
-/** Dead letters with equal causes are one group. A member that a letter lacks is null. */
+/**
+ * Why a message became a dead letter. Letters with equal causes form one group. A member is null if
+ * the letter has no value for it.
+ */
 export interface Cause {
   readonly consumer: string;
   readonly reason: string;
@@ -26,6 +29,7 @@ export const OPTIONAL_MEMBERS = [
 
 export const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS] as const;
 
+/** A group of open dead letters with the same cause, as an adapter's `groupLetters` returns it. */
 export interface StoredGroup extends Cause {
   readonly count: number;
   /** The earliest and the latest `createdAt`. */
@@ -42,6 +46,7 @@ type Diagnosed = Pick<
   'consumer' | 'reason' | 'issues' | 'version' | 'type' | 'error' | 'router'
 >;
 
+/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
 export function causeOf(letter: Diagnosed): Cause {
   const { consumer, reason, issues, version, type, error, router } = letter;
   return {
@@ -57,11 +62,13 @@ export function causeOf(letter: Diagnosed): Cause {
   };
 }
 
-/** The consumers and routers that these letters' messages were given to. Each has its own queue. */
+/**
+ * Names the consumers and routers that received these letters' messages. Each has its own queue.
+ */
 export function receiversOf(
   groups: readonly { consumer: string; router?: string | null | undefined }[],
 ): string[] {
-  // A letter from before a consumer became a route has no router.
+  // A letter has no router if it was stored before its consumer became a router's route.
   const routers = new Map(
     groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]),
   );
@@ -69,7 +76,10 @@ export function receiversOf(
   return [...new Set(names)].sort();
 }
 
-/** For a store that groups in JavaScript. The letters come in the order of their ids. */
+/**
+ * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
+ * in ascending order of id.
+ */
 export function groupsOf(letters: Iterable<LetterRecord>): StoredGroup[] {
   const groups = new Map<string, StoredGroup>();
   for (const letter of letters) {

@@ -1,4 +1,5 @@
-// What a consumer tells a store. Each command is plain data, and says all that its audit record will.
+// The commands that a consumer sends to a store. Each is plain data, and holds everything that its
+// audit record needs.
 import type { Identifiers } from '../boundary/identity.js';
 import type { DeferralReason } from '../transport/delivery.js';
 import type { OutgoingMessage } from '../transport/transport.js';
@@ -12,13 +13,16 @@ export interface MessageFacts {
   readonly consumer: string;
   /** Undefined for a refused message whose key cannot be read. */
   readonly key: string | undefined;
-  /** As it was sent, and as the handler sees it. A refused message has one for each version. */
+  /**
+   * Hashes of the message's subject, both as it was sent and as the handler sees it. A refused
+   * message may have a subject for each version of its contract.
+   */
   readonly subjectHashes: readonly string[];
   readonly identifiers: Identifiers;
   readonly version: number | undefined;
   readonly bytes: number;
   readonly messageId: string | undefined;
-  /** When it was first published, if that is known. */
+  /** When the message was first published, if that is known. */
   readonly publishedAt?: number | undefined;
 }
 
@@ -27,15 +31,21 @@ export interface Lease {
   readonly key: string;
   readonly token: string;
   readonly leaseMs: number;
-  /** The store's own: what it knows of the job, so that the attempt's next command need not read. */
+  /**
+   * What the store last knew of the job, so that the attempt's next command needs no read. Only the
+   * store uses this member.
+   */
   memory?: unknown;
 }
 
-/** What may be logged about an error. Its message may quote the payload, so it is left out. */
+/**
+ * What may be logged about an error. The error's message may quote the payload, so it is left out.
+ */
 export interface ErrorSummary {
   readonly name: string;
-  /** Its own, or else that of the nearest cause that has one. Likewise `httpStatus`. */
+  /** The error's own code, or else that of the nearest cause that has one. */
   readonly code?: string | undefined;
+  /** The error's own HTTP status, or else that of the nearest cause that has one. */
   readonly httpStatus?: number | undefined;
 }
 
@@ -47,19 +57,24 @@ interface UnderLease {
 /** Starts an attempt, if the job is new or due. */
 export interface ClaimCommand extends UnderLease {
   readonly type: 'claim';
-  /** The contract's name. Under another one, a known key belongs to another job. */
+  /** The contract's name. A stored job with the same key and another contract is a conflict. */
   readonly contract: string;
   readonly formerNames?: readonly string[] | undefined;
-  /** Likewise under another type. A job or a message without one matches any. */
+  /** A stored job with the same key and another type is a conflict. A missing type matches any. */
   readonly jobType?: string | undefined;
   readonly contentHash: string;
-  /** Of the content without what may differ between copies. A match of either is the same job. */
+  /**
+   * The hash of the content without the fields that may differ between copies. A message is a copy
+   * of the stored job if either this hash or `contentHash` matches.
+   */
   readonly comparableHash: string;
-  /** The same with dates as they were spelled, which records from before 0.3.0 hold. */
+  /**
+   * `comparableHash` with dates as the message spelled them, as records from before 0.3.0 hold it.
+   */
   readonly spelledComparableHash?: string | undefined;
-  /** The hash of the very message, where its handler may edit or postpone it. */
+  /** A hash that identifies the broker's message, if its handler may edit or postpone it. */
   readonly origin?: string | undefined;
-  /** Whether other content under the same key and version is the same job. */
+  /** Whether different content under the same key and version counts as the same job. */
   readonly ignoresConflicts: boolean;
   /** Whether to take the job from a worker whose lease has expired. */
   readonly takesOver: boolean;
@@ -72,7 +87,10 @@ export interface CompleteCommand extends UnderLease {
   readonly result: StoredResult;
   /** Why the result could not be stored. */
   readonly error?: ErrorSummary | undefined;
-  /** It commits with the handler's own writes, so a second one would commit those twice. */
+  /**
+   * Set if the completion commits with the handler's own writes. Such a completion must not be
+   * accepted twice, because that would commit those writes twice.
+   */
   readonly isInTransaction?: true;
 }
 
@@ -84,7 +102,7 @@ export interface RetryCommand extends UnderLease {
   readonly error: ErrorSummary;
 }
 
-/** Ends an attempt and gives it back. The job is due after `delayMs`. */
+/** Ends an attempt without counting it. The job is due after `delayMs`. */
 export interface DeferCommand extends UnderLease {
   readonly type: 'defer';
   readonly attempt?: number | undefined;
@@ -96,21 +114,25 @@ export interface DeferCommand extends UnderLease {
 export interface DeadLetterCommand {
   readonly type: 'deadLetter';
   readonly message: MessageFacts;
-  /** With a lease, the job ends too. Without one, any job of the message's key is left alone. */
+  /**
+   * With a lease, the job is dead-lettered too. Without one, any job with this key is unchanged.
+   */
   readonly lease?: Lease | undefined;
-  /** Absent under a lease if the handler did not run, so that the claim was no attempt. */
+  /** Absent if the handler did not run. The claim then does not count as an attempt. */
   readonly attempt?: number | undefined;
   readonly reason: string;
   readonly error?: ErrorSummary | undefined;
   readonly letter: DeadLetterInput;
   readonly letters: LetterAddresses;
-  /** Under a lease: those of the letter's message, if the handler has changed it. */
+  /** The content hashes of the edited message, if the handler has changed it. Only with a lease. */
   readonly contentHashes?: string[] | undefined;
 }
 
 /**
- * Where a message's dead letters may be: it may have been refused by a router, or before its key
- * could be read. If one of them is erased, the message is too. A new letter takes the first hash.
+ * Every consumer and hash under which a message may already have a dead letter. There are several,
+ * because a router may have refused the message, or its key may have been unreadable at the time.
+ * If any of those letters is erased, the message counts as erased. A new letter takes the first
+ * hash.
  */
 export interface LetterAddresses {
   readonly consumers: readonly string[];
@@ -120,13 +142,16 @@ export interface LetterAddresses {
 
 /** What a dead letter holds beyond its audit record. */
 export interface DeadLetterInput {
-  /** Cut at `MAX_KEPT_BYTES`. */
+  /** The message's body, truncated to `MAX_KEPT_BYTES`. */
   readonly body: Buffer;
   readonly jobType?: string | undefined;
-  /** The name of the router that it came through. */
+  /** The name of the router that the message came through. */
   readonly router?: string | undefined;
   readonly resend: Resend;
-  /** It and the stack may quote the payload, so they are shown and removed with the body. */
+  /**
+   * The error's message and stack may quote the payload, so they are shown and removed with the
+   * body.
+   */
   readonly errorMessage?: string | undefined;
   readonly stack?: string | undefined;
   readonly issues?: readonly DeadLetterIssue[] | undefined;
@@ -139,9 +164,9 @@ export type Resend = Pick<
   'type' | 'jobKey' | 'redriveOptions' | 'publishedAt' | 'publishId'
 >;
 
-/** A fault in a refused message, without a word of the payload. */
+/** One validation issue in a refused message. It holds no text from the payload. */
 export interface DeadLetterIssue {
-  /** Keys that the schema does not declare read `*`. */
+  /** The JSON Pointer to the invalid value. An undeclared key is shown as `*`. */
   readonly path: string;
   readonly keyword: string;
   /** The byte position in the body. */
@@ -173,7 +198,10 @@ export interface FindCommitCommand {
   readonly lease: Lease;
 }
 
-/** One call of a step's function. It is open from the decision until its effect is known. */
+/**
+ * One call of a step's function. The call is open from when the store allows it until its effect is
+ * known.
+ */
 export interface StepCall {
   readonly step: string;
   readonly id: string;

@@ -1,4 +1,4 @@
-// Whether a corrected body is still the same job, for the same subject.
+// Checks that a corrected body is still the same job, for the same subject.
 
 import { isDeepStrictEqual } from 'node:util';
 import { bindingOf } from '../boundary/contract/contract.js';
@@ -23,7 +23,7 @@ interface BodyReading {
 }
 
 interface Original extends BodyReading {
-  /** Whether a correction may give this field another value, or its first. */
+  /** Whether a correction may change this field, or fill it in if it is missing. */
   mayChange(field: string): boolean;
 }
 
@@ -38,7 +38,7 @@ export function compareBodies(
   outer: Delivery,
   hasRun: boolean,
 ): { job: DecodedJob; key: string; change: ForbiddenChange | undefined; notCompared: string[] } {
-  const { body, delivery } = open(corrected, route, outer);
+  const { body, delivery } = unwrapBody(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
   const after = { body, identity: job.identity, delivery };
@@ -49,12 +49,12 @@ export function compareBodies(
   return { job, key, change, notCompared: unreadableIn(before, route) };
 }
 
-/** The fields of the key and the subject that the original has no sound value for. */
+/** Lists the key and subject fields for which the original body has no valid value. */
 function unreadableIn(before: Original, route: Route): string[] {
   const { settings } = bindingOf(route.contract);
   const { version } = before.identity;
-  const ofKey = route.key ? [] : (keyFields(settings, version) ?? []);
-  const fields = new Set([...ofKey, subjectField(settings, version) ?? []].flat());
+  const fieldsOfKey = route.key ? [] : (keyFields(settings, version) ?? []);
+  const fields = new Set([...fieldsOfKey, subjectField(settings, version) ?? []].flat());
   const lacksKey = route.key && !keyByFunction(before, route);
   return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
 }
@@ -66,7 +66,7 @@ function keyByFunction({ delivery, ...message }: BodyReading, route: Route): str
   );
 }
 
-function open(bytes: Buffer, { envelope }: Route, outer: Delivery) {
+function unwrapBody(bytes: Buffer, { envelope }: Route, outer: Delivery) {
   const { body, type = outer.type, id = outer.messageId } = unwrapEnvelope(bytes, envelope);
   return { body, delivery: { ...outer, type, messageId: id } };
 }
@@ -80,9 +80,9 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
 }
 
 function readOriginal(bytes: Buffer, route: Route, outer: Delivery, hasRun: boolean): Original {
-  // Its fault may be that it came without the envelope.
+  // The original may have been refused because it came without its envelope.
   const { body = bytes, delivery = outer } =
-    unlessUnreadable(() => open(bytes, route, outer)) ?? {};
+    unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
   const decoded = decodeJob(body, route.contract);
   const faults = decoded.ok ? [] : decoded.error.issues.map(({ path }) => `${path}/`);
   function mayChange(field: string): boolean {
@@ -102,7 +102,7 @@ function changeInKeyFields(
 ): ForbiddenChange | undefined {
   const { version, key } = before.identity;
   const changed = keyFields(bindingOf(route.contract).settings, version)?.find((field, at) => {
-    // The dates of a refused message are as they were spelled.
+    // A refused message's dates are not normalized, so compare with both forms of the new key.
     const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
     const isKept = spellings.some((values) => isDeepStrictEqual(values[at], key[at]));
     return !isKept && !before.mayChange(field);
@@ -111,7 +111,10 @@ function changeInKeyFields(
   return { code: 'KEY_CHANGED', message: `${changed} is part of the job's key, and must stay.` };
 }
 
-/** There is no telling which fields it reads, so a key that it could make must stay. */
+/**
+ * We cannot know which fields a `key` function reads. So if the function can make a key from the
+ * original, it must make the same key from the correction.
+ */
 function changeInKeyFunction(
   before: BodyReading,
   after: BodyReading,
@@ -119,7 +122,10 @@ function changeInKeyFunction(
 ): ForbiddenChange | undefined {
   const [first, second] = [before, after].map((reading) => keyByFunction(reading, route));
   if (!first || second === first) return undefined;
-  return { code: 'KEY_CHANGED', message: "What the consumer's `key` reads must stay as it is." };
+  return {
+    code: 'KEY_CHANGED',
+    message: "The correction changes what the consumer's `key` function returns.",
+  };
 }
 
 function changeInSubject(
@@ -136,7 +142,7 @@ function changeInSubject(
   return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
 }
 
-/** How the consumer that gets a message reads it. */
+/** How the consumer that receives a message unwraps, validates and keys it. */
 export interface Route extends KeyRule {
   readonly contract: Contract;
   readonly envelope: Envelope;

@@ -1,4 +1,4 @@
-// A redrive with another body, which must run as the job that the dead letter stands for.
+// Redrives a dead letter with a corrected body, which must run as the same job as the original.
 
 import { bytesOf } from '../boundary/body.js';
 import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
@@ -18,25 +18,36 @@ import { sha256, subjectHash, tombstoneOf } from './keys.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
 
+/** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
-  /** The whole message as the broker is to have it, with any envelope. */
+  /** The whole corrected message as it is to be sent to the broker, including any envelope. */
   readonly body: MessageBody;
-  /** The consumer or router that will get it, which knows its contract, envelope and key. */
+  /**
+   * The consumer or router that will receive the message. It supplies the contract, envelope and
+   * key.
+   */
   readonly consumer?: Consumer | undefined;
-  /** In place of `consumer`, unless the letter is a router's own, or needs a `key` function. */
+  /**
+   * The contract to check the body against, in place of `consumer`. It is not enough if the router
+   * itself refused the message, or if the job's key comes from a `key` function.
+   */
   readonly contract?: Contract<unknown, string, unknown> | undefined;
-  /** Likewise, for the letter of a catalog's route. */
+  /** A catalog that has a contract for the dead letter's type. It is used as `contract` is. */
   readonly catalog?: AnyCatalog | undefined;
-  /** With `contract` or `catalog`. */
+  /** The envelope around the message, for use with `contract` or `catalog`. Default: none. */
   readonly envelope?: Envelope | undefined;
 }
 
+/** The result of `store.deadLetters.correct`. */
 export interface Corrected {
-  /** Fields of the key or the subject that could not be read from the original, and so were taken on trust. */
+  /**
+   * The key and subject fields that were unreadable in the original. Their corrected values were
+   * accepted without a comparison.
+   */
   readonly notCompared: string[];
 }
 
-/** This list may gain members. */
+/** Why a correction was refused. Later releases may add values. */
 type CorrectionCode =
   | 'NOT_OPEN'
   | 'UNCERTAIN_STEP'
@@ -59,7 +70,7 @@ export class CorrectionError extends Error {
 }
 shareAcrossCopies(CorrectionError, 'CorrectionError');
 
-/** What a consumer or a router has as '~findRoute'. It throws if the message has none. */
+/** The type of a consumer's or a router's '~findRoute'. It throws if the message has no route. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
 
 export async function correct(desk: Desk, id: string, correction: Correction): Promise<Corrected> {
@@ -82,17 +93,17 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     messageId,
   };
   const route = routeFor(letter, body, delivery, correction);
-  const isItsJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
+  const ranAsLettersJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
   const { job, key, change, notCompared } = compareBodies(
     letter.body,
     body,
     route,
     delivery,
-    isItsJob(known),
+    ranAsLettersJob(known),
   );
   if (change) throw new CorrectionError(change.code, change.message);
-  if (!isItsJob(known)) checkKeyIsFree(await history(desk, key), letter);
+  if (!ranAsLettersJob(known)) checkKeyIsFree(await history(desk, key), letter);
   else if (key !== letter.jobKey) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
@@ -103,7 +114,8 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     id: letter.id,
     body,
     key,
-    // Any other key may come from the message's id, which a redrive does not keep.
+    // A key that is not read from the body may depend on the message's id. A redrive gives the
+    // message a new id, so it must carry the key itself.
     resend:
       route.key || !route.contract.idempotencyKey
         ? { ...resend, jobKey: keyToCarry(key, route.name) }
@@ -116,7 +128,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   };
   if (action.isDryRun) return refuseIfErased(desk, command).then(() => ({ notCompared }));
   await sendingTo(to, desk.clock, undefined, async (send) => {
-    await record(desk, command);
+    await storeCorrection(desk, command);
     const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
     if (!obstacle) return;
     if (obstacle.reason !== 'REFUSED_BY_BROKER') throw notOpen(id, await show(desk, id));
@@ -127,11 +139,14 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
 
 async function refuseIfErased({ ledger }: Desk, { tombstones }: CorrectCommand): Promise<void> {
   if ((await ledger.read({ tombstones })).erasedAt === undefined) return;
-  throw new CorrectionError('ERASED', 'Its subject has been erased.');
+  throw new CorrectionError('ERASED', "The corrected body's subject has been erased.");
 }
 
-/** An erasure that runs at the same time either finds the corrected letter, or is found here. */
-async function record(desk: Desk, command: CorrectCommand): Promise<void> {
+/**
+ * Stores the correction, and then checks for an erasure. A concurrent erasure therefore either
+ * finds the corrected letter, or is found by this check.
+ */
+async function storeCorrection(desk: Desk, command: CorrectCommand): Promise<void> {
   const { id, actor } = command;
   const isCorrected = await desk.ledger.run(command);
   await refuseIfErased(desk, command).catch(async (error) => {
@@ -176,13 +191,14 @@ function routeFor(
   throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
 }
 
-/** A message that was only ever refused has a history too. */
+/** Having a history does not show that a job ran, since a refused message has a history too. */
 function wasClaimed(job: JobHistory | undefined): boolean {
   return job?.events.some(({ event }) => event === 'claimed') ?? false;
 }
 
 function checkKeyIsFree(job: JobHistory | undefined, { id }: DeadLetter): void {
-  if (job?.state === 'erased') throw new CorrectionError('ERASED', 'Its job has been erased.');
+  if (job?.state === 'erased')
+    throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
   const advice = 'Discard this dead letter, or publish a new job under another key.';
   if (wasClaimed(job)) {
     throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);

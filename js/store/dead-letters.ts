@@ -20,15 +20,20 @@ import type { DeadLetterState } from './states.js';
 import { DEAD_LETTER_STATES } from './states.js';
 import { compact, isUncertain, type LetterContent, type LetterRecord } from './stored.js';
 
+/**
+ * A message that was refused or whose job failed for good, as the store keeps it for an operator.
+ */
 export interface DeadLetter {
   readonly id: string;
   readonly consumer: string;
-  /** The router that gave it to that consumer, if one did. */
+  /** The router that passed the message to that consumer, if there was one. */
   readonly router?: string;
   /** The job's type, if it had one. */
   readonly type?: string;
+  /** Why the message was dead-lettered, such as `SCHEMA_VIOLATION`. */
   readonly reason: string;
   readonly state: DeadLetterState;
+  /** The job's hashed key. Undefined if the message had no readable key. */
   readonly jobKey: string | undefined;
   readonly identifiers: Identifiers;
   readonly messageId: string | undefined;
@@ -40,20 +45,25 @@ export interface DeadLetter {
   readonly createdAt: Date;
   readonly lastSeenAt: Date;
   readonly error: ErrorSummary | undefined;
+  /** Where the message breaks its contract, if it was refused. */
   readonly issues: readonly DeadLetterIssue[];
   readonly hint: string | undefined;
   /** Steps that must be resolved before a redrive. */
   readonly uncertainSteps: readonly string[];
-  /** Present while it has a corrected body, which is then what a redrive sends. */
+  /** Present while the letter has a corrected body. A redrive then sends that body. */
   readonly isCorrected?: true;
-  /** Only on request, and gone once discarded or erased. */
+  /** Present only with `show(id, { body: true })`. Discarding or erasing the letter removes it. */
   readonly body?: Buffer;
   readonly correctedBody?: Buffer;
-  /** It and the stack come with the body, since they may quote the payload. */
+  /**
+   * The error's message and stack are returned only with the body, since they may quote the
+   * payload.
+   */
   readonly errorMessage?: string;
   readonly stack?: string;
 }
 
+/** The open dead letters that share one cause, as `store.deadLetters.summary` counts them. */
 export interface DeadLetterGroup {
   readonly consumer: string;
   readonly router?: string;
@@ -63,10 +73,11 @@ export interface DeadLetterGroup {
   readonly type: string | undefined;
   readonly error: ErrorSummary | undefined;
   readonly count: number;
-  /** When the first and the last of them became dead letters. */
+  /** When the group's first letter was created. */
   readonly oldestAt: Date;
+  /** When the group's last letter was created. */
   readonly newestAt: Date;
-  /** When any of them was last dead-lettered, also after a redrive. */
+  /** When any of the group's messages was last dead-lettered, including again after a redrive. */
   readonly lastSeenAt: Date;
   /** The highest id. */
   readonly lastId: string;
@@ -74,14 +85,15 @@ export interface DeadLetterGroup {
   readonly filter: DeadLetterFilter;
 }
 
+/** The options of `store.deadLetters.list`: a filter, and the page to return. */
 export interface ListOptions extends DeadLetterFilter {
-  /** Default `'open'`. */
+  /** Only letters in this state. Default `'open'`. */
   readonly state?: DeadLetterState | 'any' | undefined;
-  /** Which come first. Default `'oldest'`. */
+  /** Which letters come first. Default `'oldest'`. */
   readonly order?: 'oldest' | 'newest' | undefined;
-  /** The last id of the page before. */
+  /** The last id of the previous page. Default: the first page is returned. */
   readonly after?: string | undefined;
-  /** Default 100, at most 10,000. */
+  /** The most letters to return. Default 100, at most 10,000. */
   readonly limit?: number | undefined;
 }
 
@@ -96,7 +108,7 @@ export async function openIds({ adapter }: Desk, filter: DeadLetterFilter = {}) 
   return Array.from(Float64Array.from(ids, Number).sort(), String);
 }
 
-/** Groups of one size go by their causes, with those that lack a member last. */
+/** Groups of equal size are ordered by their causes. A group that lacks a member comes last. */
 function largestFirst(a: StoredGroup, b: StoredGroup): number {
   if (a.count !== b.count) return b.count - a.count;
   const name = CAUSE_MEMBERS.find((member) => a[member] !== b[member]) ?? 'reason';
@@ -177,7 +189,10 @@ export async function describeLetter({ ledger }: Desk, letter: LetterRecord): Pr
   };
 }
 
-/** Those that are open now, the oldest first. A redrive must not be fed by the letters it causes. */
+/**
+ * Yields the letters that are open now, the oldest first. Later letters are left out, so that a
+ * redrive never picks up the dead letters that it causes itself.
+ */
 export async function openLetters(desk: Desk, selection: Selection) {
   const groups = await desk.adapter.groupLetters(selection);
   async function* letters() {

@@ -1,16 +1,18 @@
-// Where one of an operator's calls does its work: on a store's lists, and through the rules.
+// What one operator call works with: the adapter for searches, and a ledger for changes.
 import type { Clock } from '../clock.js';
 import type { StoreAdapter } from './adapter.js';
 import type { Page, Selection } from './dead-letter-filter.js';
 import { Ledger } from './ledger.js';
 import type { LetterRecord } from './stored.js';
 
-const PAGE = 200;
+const PAGE_SIZE = 200;
 
 export class Desk {
   readonly adapter: StoreAdapter;
   readonly clock: Clock;
-  /** Its batches hold this call's work alone, so the call may join its caller's transaction. */
+  /**
+   * This ledger's batches hold only this call's work, so they may join the caller's transaction.
+   */
   readonly ledger: Ledger;
 
   constructor(adapter: StoreAdapter, clock: Clock) {
@@ -24,7 +26,7 @@ export class Desk {
   }
 
   /** All the selected letters, a page at a time, the oldest first. */
-  async *pages(selection: Selection, state: Page['state'], limit = PAGE) {
+  async *pages(selection: Selection, state: Page['state'], limit = PAGE_SIZE) {
     for (let after: string | undefined; ; ) {
       const page = { state, isNewestFirst: false, after, limit };
       const letters = await this.adapter.findLetters(selection, page);
@@ -41,7 +43,9 @@ export class Desk {
   }
 }
 
-/** Works on a few items at a time, so that they share batches and yet fill no pool. */
+/**
+ * Works on `size` items at a time: enough to share batches, but too few to fill a connection pool.
+ */
 export async function inChunks<Item, Result>(
   items: readonly Item[],
   work: (item: Item) => Promise<Result>,

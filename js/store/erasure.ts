@@ -1,4 +1,4 @@
-// Finds all that a store holds of one subject, and has the rules erase it.
+// Finds every record that a store holds about one subject, and erases each through the rules.
 
 import { isUtf8 } from 'node:buffer';
 import { optionalObject } from '../options.js';
@@ -11,24 +11,31 @@ import { type Offload, offloaderOf, STORE_HOME } from './offloads.js';
 import { jobOfLetter } from './rules/decision.js';
 import type { JobRecord, LetterContent, LetterRecord } from './stored.js';
 
+/** The options of `store.erase`. */
 export interface EraseOptions extends ActionOptions {
-  /** From `s3Offload`. Without it, the subject's objects in S3 stay until a `prune` that has it. */
+  /**
+   * The result of `s3Offload`, so that the subject's objects in S3 are deleted too. Default: they
+   * stay until `prune` is called with this option.
+   */
   readonly offload?: Offload | undefined;
 }
 
-/** How many records of each kind held something of the subject's. */
+/** The result of `store.erase`: how many records of each kind held the subject's data. */
 export interface Erased {
   readonly jobs: number;
   readonly deadLetters: number;
-  /** Offloaded messages count too. */
+  /** Includes offloaded messages. */
   readonly payloads: number;
-  /** Present if some of those are still in S3, because `offload` was not given. */
+  /**
+   * How many offloaded messages are still in S3 because `offload` was not given. Absent if none.
+   */
   readonly notDeleted?: number;
-  /** Messages that were waiting in an outbox, if there were any. */
+  /** How many messages were removed from an outbox. Absent if none. */
   readonly outbox?: number;
   /**
-   * Present if some dead letters stay that may be the subject's. They name no subject, and their
-   * bodies cannot be searched or do not settle it. Look at them, and discard those that are.
+   * How many dead letters were kept although they may be the subject's. Absent if none. These
+   * letters name no subject, and a search of their bodies was impossible or inconclusive. Inspect
+   * them, and discard any that are the subject's.
    */
   readonly notSearched?: number;
 }
@@ -37,8 +44,9 @@ const KEYS_AT_ONCE = 500;
 const BYTES_AT_ONCE = 8 * 1024 * 1024;
 
 /**
- * The tombstone comes first, so that no earlier message is stored again. A job comes after its
- * letters, and is the way to them until then, so an erasure that is interrupted can be run again.
+ * The tombstone is written first, so that no earlier message of the subject's is stored again. Each
+ * job is erased after its dead letters, because some letters can be found only through their job.
+ * An interrupted erasure can therefore be run again.
  */
 export async function erase(desk: Desk, subject: Subject, options?: EraseOptions): Promise<Erased> {
   const { adapter, ledger } = desk;
@@ -52,7 +60,7 @@ export async function erase(desk: Desk, subject: Subject, options?: EraseOptions
   const jobs = new Map<string, JobRecord>();
   const letterIds = new Set<string>();
   let outbox = 0;
-  // A worker may store a letter until its job is erased, so this goes on until nothing is new.
+  // A worker may store a dead letter until its job is erased, so repeat until nothing new is found.
   for (let isFirst = true; ; isFirst = false) {
     const newJobs = (await adapter.findJobs({ subjectHash, limit: undefined })).filter(
       ({ key }) => !jobs.has(key),
@@ -91,7 +99,7 @@ export async function erase(desk: Desk, subject: Subject, options?: EraseOptions
   };
 }
 
-/** The subject's own, and those under its jobs' keys that are nobody else's. */
+/** Finds the subject's dead letters, and any under its jobs' keys that belong to nobody else. */
 async function lettersOf(desk: Desk, subjectHash: string, jobs: Map<string, JobRecord>) {
   const letters = await desk.letters({ subjectHash }, 'any');
   const keys = [...jobs.keys()];
@@ -111,12 +119,13 @@ async function searchOwnerless(desk: Desk, subject: Subject) {
   for await (const page of desk.pages({ isOwnerless: true }, 'any')) {
     for await (const [letter, { body, correctedBody }] of withContents(desk, page)) {
       if (!body) continue;
-      const holds = (text: string) => body.includes(text) || correctedBody?.includes(text);
-      if (!spellings.some(holds)) {
+      const bodyContains = (text: string) => body.includes(text) || correctedBody?.includes(text);
+      if (!spellings.some(bodyContains)) {
         if (letter.bytes > MAX_KEPT_BYTES || !isUtf8(body)) undecided.push(letter.id);
         continue;
       }
-      // A number may as well be a quantity, and a valid message may only speak of the subject.
+      // A match is not proof: a number may be a quantity, and a valid message may merely mention
+      // the subject.
       const isValid = jobOfLetter(await desk.ledger.read({ key: letter.jobKey }), letter);
       if (isValid || !Number.isNaN(Number(subject))) undecided.push(letter.id);
       else mentioning.push(letter);
@@ -125,7 +134,10 @@ async function searchOwnerless(desk: Desk, subject: Subject) {
   return { mentioning, undecided };
 }
 
-/** As a JSON string, also one that was encoded twice, or has its other characters escaped. */
+/**
+ * The forms that the subject may take in a body: a JSON string, with or without its non-ASCII
+ * characters escaped, and encoded once or twice.
+ */
 function spellingsOf(subject: Subject): string[] {
   if (!Number.isNaN(Number(subject))) return [String(subject)];
   const plain = JSON.stringify(subject);
@@ -142,8 +154,8 @@ async function* withContents({ adapter }: Desk, letters: LetterRecord[]) {
   for (let from = 0, to = 0; from < letters.length; from = to) {
     for (let bytes = 0; to < letters.length && bytes < BYTES_AT_ONCE; to++)
       bytes += letters[to].bytes;
-    const some = letters.slice(from, to);
-    const contents = await adapter.readContents(some.map(({ id }) => id));
-    yield* some.map((letter, at): [LetterRecord, LetterContent] => [letter, contents[at]]);
+    const chunk = letters.slice(from, to);
+    const contents = await adapter.readContents(chunk.map(({ id }) => id));
+    yield* chunk.map((letter, at): [LetterRecord, LetterContent] => [letter, contents[at]]);
   }
 }

@@ -15,13 +15,19 @@ import {
   type StepRecord,
 } from './stored.js';
 
-/** A job by the values of its idempotency key, in the contract's order, or by its hashed key. */
+/**
+ * Names a job by the values of its idempotency key, in the contract's order, or by its hashed key.
+ */
 export type JobSelector =
   { readonly consumer: string; readonly key: readonly unknown[] } | { readonly jobKey: string };
 
+/** One `ctx.once` step of a job. */
 export interface StepHistory {
   readonly name: string;
-  /** The idempotency key that its function was given: what to ask the provider about. */
+  /**
+   * The idempotency key that the step's function was given. Use it to ask the provider about the
+   * call.
+   */
   readonly key: string;
   /** A step whose call is under way is `uncertain` too. */
   readonly state: 'done' | 'uncertain' | 'not-performed';
@@ -31,6 +37,7 @@ export interface StepHistory {
 
 export type LetterBrief = Pick<LetterRecord, 'id' | 'reason' | 'state' | 'error'>;
 
+/** Everything that the store knows about one job: its state, its steps and its audit trail. */
 export interface JobHistory {
   readonly consumer: string;
   readonly jobKey: string;
@@ -39,14 +46,16 @@ export interface JobHistory {
   readonly state: JobState;
   readonly reason?: string;
   readonly version?: number;
-  /** Spent since the first claim, or the last redrive. */
+  /** How many attempts were used since the first claim, or since the last redrive. */
   readonly attempts: number;
-  /** When its lease ends, or its next attempt may start. */
+  /** When the job's lease ends, or its next attempt may start. Absent once the job has ended. */
   readonly dueAt?: Date;
   readonly deadLetterId?: string;
-  /** Those under its key: its own, and those of other messages with that key. Present if there are any. */
+  /**
+   * The dead letters with this job's key, including those of conflicting messages. Absent if none.
+   */
   readonly deadLetters?: readonly LetterBrief[];
-  /** Only on request: what its handler returned. */
+  /** What the job's handler returned. Present only with the option `result: true`. */
   readonly result?: unknown;
   readonly steps: readonly StepHistory[];
   readonly events: readonly HistoryEvent[];
@@ -85,7 +94,7 @@ export async function history(
   });
 }
 
-/** A user's pool has about ten connections, and the workers need theirs. */
+/** A typical pool has ten connections, and most of them must stay free for the workers. */
 const HISTORIES_AT_ONCE = 4;
 
 export async function histories(desk: Desk, keys: readonly string[], withResult = false) {
@@ -93,6 +102,7 @@ export async function histories(desk: Desk, keys: readonly string[], withResult 
   return all.filter((found) => found !== undefined);
 }
 
+/** The options of `store.history`. */
 export interface HistoryOptions {
   /** Adds what the handler returned, which may hold personal data. Default false. */
   readonly result?: boolean | undefined;
@@ -113,7 +123,9 @@ function factsOfJob(job: JobRecord) {
   return { consumer, identifiers, state, reason, version, attempts, dueAt, deadLetterId };
 }
 
-/** A message that was only ever refused is told by its latest letter. */
+/**
+ * A message that was only ever refused has no job record, so its latest dead letter describes it.
+ */
 function factsOfLetters(letters: readonly LetterRecord[]) {
   const [letter] = letters.toSorted((a, b) => b.lastSeenAt - a.lastSeenAt);
   if (!letter) return undefined;
@@ -154,9 +166,11 @@ export async function subjectHistory(
   const jobs = await desk.adapter.findJobs({ subjectHash, limit });
   const createdAt = new Map(jobs.reverse().map((job) => [job.key, job.createdAt]));
   const letters = await desk.letters({ subjectHash }, 'any');
-  const ofOthers = letters.filter(({ jobKey }) => jobKey !== undefined && !createdAt.has(jobKey));
-  const known = await inChunks(ofOthers, ({ jobKey: key }) => desk.ledger.read({ key }));
-  for (const [at, letter] of ofOthers.entries()) {
+  const lettersOfOtherJobs = letters.filter(
+    ({ jobKey }) => jobKey !== undefined && !createdAt.has(jobKey),
+  );
+  const known = await inChunks(lettersOfOtherJobs, ({ jobKey: key }) => desk.ledger.read({ key }));
+  for (const [at, letter] of lettersOfOtherJobs.entries()) {
     const key = letter.jobKey as string;
     if (!createdAt.has(key)) createdAt.set(key, (known[at].job ?? letter).createdAt);
   }
@@ -168,7 +182,7 @@ export async function subjectHistory(
 }
 
 export function selectedKey(job: JobSelector): string {
-  // A record that has a `jobKey`, such as a dead letter, serves as it is.
+  // Any record that has a `jobKey`, such as a dead letter, may be passed as it is.
   if ('jobKey' in job) {
     if (/^[0-9a-f]{64}$/i.test(job.jobKey)) return job.jobKey.toLowerCase();
     throw new TypeError('jobKey must be 64 hexadecimal digits.');
@@ -180,6 +194,7 @@ export function selectedKey(job: JobSelector): string {
   throw new TypeError("key must list the values of the contract's idempotencyKey, in its order.");
 }
 
+/** The options of `store.subjectHistory`. */
 export interface SubjectHistoryOptions {
   /** Only this many of the newest jobs. Default: all. */
   readonly limit?: number | undefined;

@@ -1,4 +1,4 @@
-// Which job a delivery is. A consumer and a correction must agree on it.
+// Works out which job a delivery belongs to. A consumer and a correction must get the same key.
 import { hasWholeKey, type Identity } from '../boundary/identity.js';
 import type { Clock } from '../clock.js';
 import type { Contract } from '../index.js';
@@ -14,12 +14,17 @@ export interface KeyRule {
 export class KeyError extends TypeError {}
 
 // A key that did not come from the body travels with a redrive as `jobKey`, in one of two forms.
-/** A job's key and its consumer's mark: another consumer of the same message has keys of its own. */
+/**
+ * A job's key, followed by a short hash of its consumer's name. That mark lets another consumer of
+ * the same message ignore the key, since each consumer has keys of its own.
+ */
 const CARRIED_KEY = /^([0-9a-f]{64})([0-9a-f]{16})$/;
 /** The hash of an occurrence, for a message that was refused before it had a key. */
 const CARRIED_OCCURRENCE = /^[0-9a-f]{64}$/;
 
-/** By a consumer's name, of which a process has few. */
+/**
+ * Caches each consumer's mark by name. A process has few consumers, so the cache needs no bound.
+ */
 const marks = new Map<string, string>();
 
 function markOf(consumer: string): string {
@@ -44,12 +49,18 @@ function carriedKeyOf({ jobKey: carried = '' }: Delivery, consumer: string): str
 
 const ANONYMOUS = 'anonymous:';
 
-/** For a message that came with no id. A redelivery may get another, and so run as another job. */
+/**
+ * Makes an id for a message that came without one. A redelivery may get a different id, and would
+ * then run as a separate job.
+ */
 export const anonymousId = (clock: Clock) => ANONYMOUS + clock.uuid();
 
 export const isAnonymous = (publishId: string | undefined) => publishId?.startsWith(ANONYMOUS);
 
-/** A broker may use an id again, as BullMQ does once a job is removed, but not with the same time. */
+/**
+ * Identifies one publish of a message. The enqueue time is included because a broker may reuse a
+ * message id, as BullMQ does once a job is removed.
+ */
 export function publishIdOf(delivery: Delivery): string | undefined {
   const { publishId, messageId, enqueuedAt, destination } = delivery;
   if (publishId) return String(publishId);
@@ -61,7 +72,7 @@ export function isKeyless({ key }: KeyRule, { idempotencyKey }: Contract): boole
   return !key && !idempotencyKey;
 }
 
-/** A redrive carries the job's key, which then holds for every copy. */
+/** A redriven message is never anonymous, because every copy of it carries the job's key. */
 export function runsAnonymously(delivery: Delivery, rule: KeyRule, contract: Contract): boolean {
   if (!isKeyless(rule, contract) || !isAnonymous(delivery.publishId)) return false;
   return carriedKeyOf(delivery, rule.name) === undefined;
@@ -88,9 +99,11 @@ export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): string
     throw new KeyError('The message lacks a field of its idempotency key.');
   }
   try {
-    // Not what the handler gets: a change to a transform or an upgrade must change no key.
+    // `key` gets the message as it was sent, so that changing a transform or an upgrade changes no
+    // key.
     const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
-    if (!Array.isArray(values) || values.length === 0) throw new TypeError('It returned no list.');
+    if (!Array.isArray(values) || values.length === 0)
+      throw new TypeError('`key` did not return a non-empty array.');
     return hashed(values, delivery, rule);
   } catch (cause) {
     if (cause instanceof KeyError) throw cause;
@@ -98,7 +111,10 @@ export function keyOf(delivery: Delivery, rule: KeyRule, message: Keyed): string
   }
 }
 
-/** The key that a release before 0.3.0 gave this job, if a date's spelling made that another. */
+/**
+ * The key that a release before 0.3.0 gave this job, which hashed dates as the message spelled
+ * them. Undefined if that is the same as the current key.
+ */
 export function spelledKeyOf(delivery: Delivery, rule: KeyRule, { spelledKey, key }: Identity) {
   if (!spelledKey || rule.key || carriedKeyOf(delivery, rule.name)) return undefined;
   const isSame = JSON.stringify(spelledKey) === JSON.stringify(key);
@@ -107,7 +123,7 @@ export function spelledKeyOf(delivery: Delivery, rule: KeyRule, { spelledKey, ke
 
 function hashed(values: readonly unknown[], delivery: Delivery, { name }: KeyRule): string {
   const occurrence = occurrenceOf(delivery);
-  // All messages whose sender left the key blank would be one job, and only the first would run.
+  // Otherwise all messages with a blank key would be one job, and only the first would run.
   if (occurrence === undefined && values.every((value) => value === null || value === '')) {
     throw new KeyError("The job's key is null or empty, so it does not tell one job from another.");
   }

@@ -9,24 +9,28 @@ import { type Known, NOTHING_KNOWN, predatesErasure, signsOfErasure } from './ru
 import { isUnfinished } from './stored.js';
 
 const LIKELY_NEW: Known = { wanted: {}, isLikelyNew: true };
-/** How many claims in a row must find their jobs known before the next one looks first. */
-const RUN_OF_KNOWN = 2;
+/** After this many claims in a row find an existing job, the next claim reads before it writes. */
+const EXISTING_JOBS_BEFORE_READING = 2;
 
 const memoryOf = (lease: Lease | undefined) => lease?.memory as JobMemory | undefined;
 
 export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
   const ledger = new Ledger(adapter, clock, { most: adapter.mostInABatch, isShared: true });
-  /** Retries and duplicates come in runs, and trying to create each would cost it a round trip. */
-  let knownInARow = 0;
+  /**
+   * Retries and duplicates come in runs. Trying to insert each of them would waste a round trip.
+   */
+  let existingJobsInARow = 0;
 
   return {
     probe: () => adapter.probe(),
     async claim(command) {
-      const memory = { known: knownInARow < RUN_OF_KNOWN ? LIKELY_NEW : NOTHING_KNOWN };
+      const memory = {
+        known: existingJobsInARow < EXISTING_JOBS_BEFORE_READING ? LIKELY_NEW : NOTHING_KNOWN,
+      };
       const claim = await ledger.run(command, memory);
       command.lease.memory = memory;
       const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
-      knownInARow = isNew ? 0 : knownInARow + 1;
+      existingJobsInARow = isNew ? 0 : existingJobsInARow + 1;
       return claim;
     },
     renew: (lease) => ledger.run({ type: 'renew', lease }, memoryOf(lease)),
@@ -54,8 +58,8 @@ export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
 }
 
 /**
- * An erasure leaves its tombstone and then looks for letters. This stores its letter and then looks
- * for a tombstone. So of two that run at once, one sees the other.
+ * An erasure writes its tombstone and then looks for dead letters. This function stores its letter
+ * and then looks for a tombstone. If the two run at once, at least one of them sees the other.
  */
 async function deadLetter(ledger: Ledger, command: DeadLetterCommand) {
   const { message, lease, letters } = command;
@@ -67,7 +71,10 @@ async function deadLetter(ledger: Ledger, command: DeadLetterCommand) {
   return { ...stored, isNew: false };
 }
 
-/** What is remembered of a write that is then rolled back is found wrong by the next one. */
+/**
+ * A rollback leaves the lease's memory of the job out of date. That is safe, because the next write
+ * is refused for its revision, and the job is then read again.
+ */
 function inTransactions(
   transactions: Transactions,
   clock: Clock,
@@ -77,7 +84,8 @@ function inTransactions(
       const limits = { signal, timeoutMs, leaseMs: lease.leaseMs };
       return transactions.run(async (lend, records) => {
         const [ledger, memory] = [new Ledger(records, clock), memoryOf(lease)];
-        // With no connection to renew the lease on, this write's lock keeps other processes off.
+        // No connection is left for renewals, so lock the job with a write to keep other processes
+        // away.
         if (transactions.blocksRenewals && !(await ledger.run({ type: 'renew', lease }, memory))) {
           throw new LeaseLostError();
         }

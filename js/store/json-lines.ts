@@ -3,7 +3,9 @@ import { type FileHandle, open } from 'node:fs/promises';
 import type { OutgoingMessage } from '../transport/transport.js';
 import type { DeadLetter } from './dead-letters.js';
 
-/** A body as JSON can hold it without changing a byte. */
+/**
+ * Puts a body into JSON without changing a byte: as text if it is UTF-8, and otherwise as base64.
+ */
 export function bodyAsJson(body: Buffer): { body: string } | { bodyBase64: string } {
   return isUtf8(body) ? { body: body.toString() } : { bodyBase64: body.toString('base64') };
 }

@@ -14,7 +14,7 @@ export function sha256(bytes: Uint8Array | string): string {
     : crypto.createHash('sha256').update(bytes).digest('hex');
 }
 
-/** The same for equal JSON values, however they were spelled. */
+/** Equal JSON values have the same hash, however they were spelled. */
 function canonicalHash(value: unknown): string {
   return sha256(encodeForPublish(value, anyJson));
 }
@@ -28,12 +28,15 @@ export function stepKey(job: string, step: string): string {
   return canonicalHash([job, step]);
 }
 
-/** A number and its digits are one subject, since an operator types both alike. */
+/** The number 42 and the string "42" are the same subject, since an operator types both alike. */
 export function subjectHash(subject: Subject): string {
   return sha256(String(subject));
 }
 
-/** For a subject that a caller names, where a message's may be anything. */
+/**
+ * Validates and hashes a subject that a caller passed. A subject read from a message is not
+ * validated.
+ */
 export function checkedSubjectHash(subject: Subject): string {
   if ((typeof subject === 'string' && subject !== '') || Number.isFinite(subject)) {
     return subjectHash(subject);
@@ -41,14 +44,17 @@ export function checkedSubjectHash(subject: Subject): string {
   throw new TypeError('subject must be a non-empty string or a number.');
 }
 
-/** What stays of an erased subject. It cannot be matched with the hash in any other record. */
+/**
+ * The hash that records a subject's erasure. It differs from the subject's hash in other records,
+ * so the two cannot be matched by comparing them.
+ */
 export function tombstoneOf(hashOfSubject: string): string {
   return sha256(`erased ${hashOfSubject}`);
 }
 
 /**
- * With its consumer and its reason, this tells one dead letter from another. Equal bodies are
- * different messages if their types differ, or their keys that did not come from the body.
+ * A dead letter is identified by this hash, its consumer and its reason. Equal bodies are different
+ * messages if they have different types, or different keys that did not come from the body.
  */
 export function letterHash(bodyHash: string, type?: string, carriedKey?: string): string {
   if (type === undefined && carriedKey === undefined) return bodyHash;

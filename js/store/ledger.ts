@@ -1,5 +1,6 @@
-// Carries commands out: it reads what the rules need, and writes what they decide if nothing has
-// changed meanwhile. Otherwise it reads again, and asks the rules again.
+// Carries out commands with optimistic concurrency. The ledger reads what the rules need, and
+// writes what they decide if the records have not changed meanwhile. Otherwise it reads the records
+// again, and asks the rules again.
 import { type Clock, sleep } from '../clock.js';
 import { StoreError } from '../errors.js';
 import type { Change, Found, Records, Wanted, Written } from './adapter.js';
@@ -9,21 +10,24 @@ import { type Known, NOTHING_KNOWN } from './rules/decision.js';
 import { jobAt, type StepRecord, stepAt } from './stored.js';
 
 const LONGEST_PAUSE_MS = 200;
-/** A worker that went silent before its COMMIT holds its job, and nobody waits long for it. */
+/**
+ * The pauses between tries to write a locked record. They are short, because a worker that went
+ * silent before its COMMIT may keep its job locked for a long time.
+ */
 const PAUSES_WHILE_LOCKED_MS = [1, 2, 5, 10, 20, 40, 80, 150, LONGEST_PAUSE_MS];
-/** An operator's call cannot be deferred, so it waits for a minute more. */
+/** An operator's call cannot be deferred as a delivery can, so it waits for a minute longer. */
 const MORE_PAUSES_FOR_AN_OPERATOR = 300;
-/** In each round one of the contenders wins. */
+/** This bound is rarely reached, because in each round one of the competing writers succeeds. */
 const MOST_ROUNDS = 1000;
 const LARGE_BYTES = 64 * 1024;
 const REVISIONS = 2 ** 31;
 
-/** What the last command about a job has left known, so that the next one need not read. */
+/** What the last command learned about a job, so that the next command needs no read. */
 export interface JobMemory {
   known: Known;
 }
 
-interface Sharing {
+interface LedgerOptions {
   readonly most?: number | undefined;
   readonly isShared?: boolean;
   readonly isPatient?: boolean;
@@ -38,7 +42,7 @@ export class Ledger {
   constructor(
     records: Records,
     clock: Clock,
-    { most = 1, isShared = false, isPatient }: Sharing = {},
+    { most = 1, isShared = false, isPatient }: LedgerOptions = {},
   ) {
     this.#clock = clock;
     this.#mostPauses =
@@ -97,7 +101,10 @@ function namesOf({ job, letter }: Change): string[] {
   return hash === undefined ? names : [...names, `letter ${hash}`];
 }
 
-/** A counter could come to the same number again, in a job that was pruned and has run anew. */
+/**
+ * A revision is random. A counter could reach the same number again in a job that was pruned and
+ * has run a second time.
+ */
 function withNewRevisions(change: Change): Change {
   const revision = (1 + Math.random() * (REVISIONS - 1)) | 0;
   if (change.job?.after) change.job.after.revision = revision;
@@ -105,7 +112,10 @@ function withNewRevisions(change: Change): Change {
   return change;
 }
 
-/** Whether a refused change found its records as it expected, so that one must have been locked. */
+/**
+ * Whether a refused change's records still have the revisions that it expected. If so, the change
+ * must have been refused because one of them was locked.
+ */
 function isUnchanged({ job, letter }: Change, known: Known): boolean {
   const found = known.letters?.find(({ id }) => id === letter?.before?.id);
   return (
@@ -114,13 +124,16 @@ function isUnchanged({ job, letter }: Change, known: Known): boolean {
   );
 }
 
-/** Only the job and its steps are worth keeping, since their revision vouches for them. */
+/**
+ * Only the job and its steps are remembered, since the job's revision shows if they are out of
+ * date.
+ */
 function remembered(known: Known, change?: Change, now = 0): Known {
   const after = change?.job?.after;
   const job = after ? jobAt(after, now) : known.job;
   if (!job) return NOTHING_KNOWN;
-  // The map is changed in place, or a job of many steps would copy it for each. A command that
-  // holds it under an earlier revision can write nothing.
+  // The map is changed in place, or a job with many steps would copy it for each step. That is
+  // safe: a command that holds the map with an earlier revision will have its write refused.
   const steps = (known.job ? known.steps : new Map()) as Map<string, StepRecord> | undefined;
   if (change?.step) steps?.set(change.step.name, stepAt(change.step, now));
   return { wanted: { key: job.key, steps: steps !== undefined }, job, steps };

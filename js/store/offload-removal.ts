@@ -12,8 +12,9 @@ const NAMES_AT_ONCE = 100;
 const REMOVALS_AT_ONCE = 20;
 
 /**
- * A dead letter holds only the pointer. Its object is kept as if it had just been delivered, so that
- * it also outlives a letter that is redriven now, and pruned at once.
+ * Keeps the offloaded objects that dead letters point to, since a letter holds only the pointer.
+ * Each object is marked as needed now. It therefore also outlives a letter that is redriven and
+ * then pruned straight away.
  */
 export async function keepObjectsOfLetters(desk: Desk): Promise<void> {
   const { adapter } = desk;
@@ -26,7 +27,7 @@ export async function keepObjectsOfLetters(desk: Desk): Promise<void> {
   }
 }
 
-/** The object goes before its record, so that a removal that is interrupted can be run again. */
+/** Each object is deleted before its record, so that an interrupted removal can be run again. */
 export async function removeSpentObjects(
   records: OffloadRecords,
   offloader: Offloader | undefined,

@@ -3,22 +3,25 @@ import { type OutgoingMessage, type Transport, TransportError } from '../transpo
 import { subjectHash } from './keys.js';
 import type { Offloader } from './offloads.js';
 
-/** The same transport, which sends a pointer in place of each message that is too large for it. */
+/**
+ * Wraps a transport, so that it sends a pointer in place of each message that is too large for it.
+ */
 export function offloading(transport: Transport, offloader: Offloader): Transport {
   let maxBytes = Infinity;
-  /** So that a message that is sent again is not stored again. */
+  /** Remembers each message's pointer, so that a retry does not store the message again. */
   const pointers = new WeakMap<OutgoingMessage, Buffer>();
   const sizeOf = (message: OutgoingMessage) => transport.sizeOf?.(message) ?? message.body.length;
 
-  async function fitted(given: OutgoingMessage): Promise<OutgoingMessage> {
+  async function offloadIfTooLarge(given: OutgoingMessage): Promise<OutgoingMessage> {
     const { subject, subjectHash: known, ...message } = given;
     const { body, delayMs = 0 } = message;
     const fits = body.length <= offloader.thresholdBytes && sizeOf(message) <= maxBytes;
-    // A redriven pointer goes as it is.
+    // A redriven message may be a pointer already, and is then sent as it is.
     if (fits || offloader.addressIn(body)) return message;
     const owner = subject === undefined ? known : subjectHash(subject);
     const pointer =
-      pointers.get(given) ?? (await offloader.put(body, owner, delayMs).catch(explain));
+      pointers.get(given) ??
+      (await offloader.put(body, owner, delayMs).catch(throwAsTransportError));
     pointers.set(given, pointer);
     return { ...message, body: pointer, offloadedBytes: body.length };
   }
@@ -32,14 +35,17 @@ export function offloading(transport: Transport, offloader: Offloader): Transpor
       maxBytes = limits.maxBytes ?? Infinity;
       return limits;
     },
-    // Counting a pointer's own few bytes would let one batch hold any number of large messages.
+    // A large message counts as the broker's maximum. If only its pointer's few bytes counted, one
+    // batch could hold any number of large messages.
     sizeOf: (message) => Math.min(sizeOf(message), maxBytes),
-    send: async (message) => transport.send(await fitted(message)),
-    ...(sendBatch && { sendBatch: async (all) => sendBatch(await Promise.all(all.map(fitted))) }),
+    send: async (message) => transport.send(await offloadIfTooLarge(message)),
+    ...(sendBatch && {
+      sendBatch: async (all) => sendBatch(await Promise.all(all.map(offloadIfTooLarge))),
+    }),
   };
 }
 
-function explain(cause: unknown): never {
+function throwAsTransportError(cause: unknown): never {
   if (cause instanceof TransportError) throw cause;
   const place = cause instanceof StoreError ? 'the store' : 'its bucket';
   const text = `The message was not sent, since ${place} did not take it. This error's cause says why.`;

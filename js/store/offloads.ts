@@ -1,4 +1,4 @@
-// Where a message goes that is too large for its broker, and how it is fetched again.
+// Stores a message that is too large for its broker, and fetches it again by its pointer.
 import { randomUUID } from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { TerminalError } from '../errors.js';
@@ -6,60 +6,91 @@ import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { wholeNumber } from '../options.js';
 import { sha256 } from './keys.js';
 
-/** From `s3Offload` or `storeOffload`. Give the same one to the producer, the consumer and `prune`. */
+/**
+ * A place to keep messages that are too large for their broker, made by `s3Offload` or
+ * `storeOffload`. Give the same one to the producer, the consumer and `prune`.
+ */
 export interface Offload {
   readonly '~offload': unknown;
 }
 
+/** The options that `s3Offload` and `storeOffload` share. */
 export interface OffloadOptions {
   /**
-   * A message of more bytes than this is offloaded even if its broker would take it. Default: only
-   * those are that the broker would refuse.
+   * A message of more bytes than this is offloaded even if its broker would accept it. Default:
+   * only the messages that the broker would refuse are offloaded.
    */
   readonly thresholdBytes?: number | undefined;
 }
 
+/** The store's record of one offloaded message. */
 export interface OffloadRecord {
-  /** It is unique, and made of ASCII letters, digits, dots and hyphens. */
+  /** The object's unique name, made of ASCII letters, digits, dots and hyphens. */
   readonly name: string;
-  /** Where the object is, such as `s3://bucket/prefix`. */
+  /** Where the object is kept, such as `s3://bucket/prefix`. */
   readonly home: string;
+  /** The hash of the message's subject, so that erasure finds it. */
   readonly subjectHash: string | undefined;
-  /** The message itself, if the store is its home. */
+  /** The message's body, if the store itself keeps it. */
   readonly data: Buffer | undefined;
 }
 
-/** A record for each offloaded message, with the time until which it is known to be needed. */
+/**
+ * The part of an adapter that tracks offloaded messages. With each record, the adapter keeps a
+ * "needed until" time, which decides when the message may be pruned.
+ */
 export interface OffloadRecords {
-  /** It is needed for `forMs` from now. A record that is there already stays as it is. */
+  /** Adds a record that is needed for `forMs` from now. An existing record is left unchanged. */
   add(record: OffloadRecord, forMs: number): Promise<void>;
+  /** Whether there are no records at all. */
   isEmpty(): Promise<boolean>;
+  /** Returns a record's `data`, or undefined if the record is missing or has none. */
   readData(name: string): Promise<Buffer | undefined>;
-  /** Each that is there, and is not released, is now needed for at least `forMs`. */
+  /**
+   * Extends each named record, so that it is needed for at least `forMs` from now. Missing and
+   * released records are skipped.
+   */
   keep(names: readonly string[], forMs: number): Promise<void>;
-  /** Removes the data and the subject from each of the subject's, sets its time to 0, and returns its home. */
+  /**
+   * Releases a subject's records: removes the data and the subject from each, and sets its "needed
+   * until" time to 0. Returns the `home` of each record. A dry run only returns them.
+   */
   release(subjectHash: string, isDryRun: boolean): Promise<string[]>;
-  /** The names of up to `limit` of this home's records whose time is `until` or earlier. */
+  /**
+   * Returns the names of up to `limit` records in `home` that were needed until `until` or earlier.
+   */
   findSpent(home: string, until: number, limit: number): Promise<string[]>;
+  /** Removes the named records. */
   remove(names: readonly string[]): Promise<void>;
 }
 
-/** One place for objects. Its pointer is `[pointerClass, address]`, as that of AWS's extended clients is. */
+/**
+ * One place where offloaded messages are kept as objects. A pointer to an object is the JSON
+ * `[pointerClass, address]`, which is the format of AWS's extended clients.
+ */
 export interface ObjectHome {
   readonly id: string;
   readonly pointerClasses: readonly string[];
   addressOf(name: string): object;
-  /** Undefined if the address leads anywhere else. */
+  /** The name of the object at this address, or undefined if the address is outside this home. */
   nameAt(address: Record<string, unknown>): string | undefined;
-  /** Resolves to undefined if there is no such object, and to no more than `mostBytes + 1` bytes. */
+  /**
+   * Resolves to undefined if there is no such object. Reading may stop after `mostBytes + 1` bytes.
+   */
   read(name: string, mostBytes: number): Promise<Buffer | undefined>;
-  /** The store as a home has neither: its objects are in their records. */
+  /**
+   * `write` and `remove` are absent if the home is the store, which keeps each object in its
+   * record.
+   */
   write?(name: string, body: Buffer): Promise<void>;
   remove?(name: string): Promise<void>;
 }
 
 export const STORE_HOME = 'store';
-/** The hash is in the name, since other clients refuse a pointer that has a member more. */
+/**
+ * The name of an object that we stored: a UUID, and the hash of the body. The hash is part of the
+ * name because other clients refuse a pointer that has an extra member.
+ */
 const OWN_NAME = /[0-9a-f-]{36}\.([0-9a-f]{64})/;
 /** An S3 key has up to 1,024 bytes, which JSON may escape. */
 export const MOST_POINTER_BYTES = 8_192;
@@ -74,7 +105,10 @@ export class Offloader {
     [this.home, this.#records, this.thresholdBytes] = [home, records, thresholdBytes];
   }
 
-  /** Resolves to the pointer. The record comes first, so that a crash leaves no object without one. */
+  /**
+   * Stores a message, and resolves to its pointer. The record is written first, so that a crash
+   * leaves no object without a record.
+   */
   async put(body: Buffer, subjectHash: string | undefined, delayMs: number): Promise<Buffer> {
     const { home } = this;
     const name = `${randomUUID()}.${sha256(body)}`;
@@ -82,13 +116,13 @@ export class Offloader {
     await this.#records?.add(record, delayMs);
     if (home.write) {
       await home.write(name, body);
-      // An erasure may have removed the record while the object was on its way.
+      // An erasure may have removed the record during the upload.
       await this.#records?.add(record, delayMs);
     }
     return encodeForPublish([home.pointerClasses[0], home.addressOf(name)], anyJson);
   }
 
-  /** Undefined for a body that is no pointer. */
+  /** Returns the address in a pointer, or undefined if the body is not a pointer. */
   addressIn(body: Buffer): Record<string, unknown> | undefined {
     const { pointerClasses } = this.home;
     if (body.length > MOST_POINTER_BYTES) return undefined;
@@ -98,7 +132,10 @@ export class Offloader {
     return pointerClasses.includes(first) ? Object(address) : undefined;
   }
 
-  /** Rejects with a TerminalError if the fault is the message's, and with any other in an outage. */
+  /**
+   * Rejects with a TerminalError if the pointer or its object is at fault. Any other error is an
+   * outage.
+   */
   async fetch(address: Record<string, unknown>, mostBytes: number): Promise<Buffer> {
     const { home } = this;
     const fault = (reason: string, message: string) => new TerminalError(reason, { message });

@@ -1,11 +1,11 @@
-// What an operator's calls ask of the rules.
+// The commands that an operator's calls send to the rules.
 import type { Resend } from './commands.js';
 import type { StoredResult } from './results.js';
 import type { JobRecord } from './stored.js';
 
 interface AboutLetter {
   readonly id: string;
-  /** If the letter's key is known, its job is read with it. */
+  /** The letter's job key, if the caller knows it. The job is then read in the same round trip. */
   readonly jobKey?: string | undefined;
 }
 
@@ -20,21 +20,21 @@ export interface ResolveCommand extends Audited {
   readonly result: StoredResult;
 }
 
-/** Gives a dead letter a second body, and keeps its first. */
+/** Adds a corrected body to a dead letter, and keeps the original. */
 export interface CorrectCommand extends Audited {
   readonly type: 'correct';
   readonly body: Buffer;
   /**
-   * These two replace the letter's own, since its key may have been the faulty field. They stay if
-   * the original is refused again, or the next redrive would run as another job.
+   * `key` and `resend` replace the letter's own, since its key may have been the invalid field.
+   * They stay even if the original is refused again, or the next redrive would run as another job.
    */
   readonly key: string;
   readonly resend: Resend;
-  /** The letter is found by these too from now on. */
+  /** The corrected body's subjects, which are added to the letter's own. */
   readonly subjectHashes: readonly string[];
-  /** What an erasure of those subjects has left. If the store holds one, nothing is changed. */
+  /** The tombstones that erasing those subjects would leave. If one exists, nothing is changed. */
   readonly tombstones: readonly string[];
-  /** These three replace those of the letter's job, if it has one. */
+  /** The version and the two hashes replace those of the letter's job, if it has one. */
   readonly version: number | undefined;
   readonly contentHash: string;
   readonly comparableHash: string;
@@ -55,6 +55,8 @@ export interface EraseJobCommand {
   readonly key: string;
   readonly consumer: string;
   readonly actor: string | undefined;
-  /** Whether a letter's erasure has put the event in its trail already. */
+  /**
+   * Whether erasing one of the job's dead letters has already added an `erased` event to its trail.
+   */
   readonly hasLetter: boolean;
 }

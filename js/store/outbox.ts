@@ -14,21 +14,36 @@ import type { JobRecords, OutboxEntry, OutboxRecords, Transaction } from './reco
 import { type RelayOptions, type RunningRelay, startRelay } from './relay.js';
 import { toStored } from './results.js';
 
+/** The options of `store.outbox`. */
 export interface OutboxOptions<Native extends object = object> {
-  /** One name for each queue. Its backlog and its dead letters are shown under it. */
+  /**
+   * The outbox's name. Use one name for each queue. Its backlog and dead letters are shown under
+   * it.
+   */
   readonly name: string;
-  /** Where a relay sends the messages. Publishing never calls it. */
+  /** The transport through which a relay sends the messages. Publishing never calls it. */
   readonly transport: Transport<Native>;
-  /** Where a relay stores each message that is too large for the broker. Default: it becomes a dead letter. */
+  /**
+   * Where a relay stores a message that is too large for the broker. Default: such a message
+   * becomes a dead letter.
+   */
   readonly offload?: Offload | undefined;
 }
 
+/**
+ * A transport that writes messages to your database, so that they commit with your own rows. A
+ * relay then sends them to the broker.
+ */
 export interface Outbox<Native extends object = object> extends Transport<Native> {
-  /** Sends what has been committed, until it is stopped. Any number may run side by side. */
+  /**
+   * Starts a relay, which sends committed messages until it is stopped. Any number may run at once.
+   */
   relay(options?: RelayOptions): Promise<RunningRelay>;
 }
 
-/** What one statement writes, or one relay holds, unless a single message is larger. */
+/**
+ * The most bytes that one statement writes or one relay holds, unless a single message is larger.
+ */
 const BATCH_BYTES = 4 * 1024 * 1024;
 
 export function createOutbox<Native extends object>(
@@ -43,10 +58,10 @@ export function createOutbox<Native extends object>(
   if (typeof transport?.send !== 'function') throw new TypeError('An outbox needs a transport.');
   const offloader = offloaderOf(offload);
 
-  const writingIn = (transaction?: Transaction): Transport<Native> => {
+  const transportWritingIn = (transaction?: Transaction): Transport<Native> => {
     async function sendBatch(messages: readonly OutgoingMessage[]): Promise<Receipt[]> {
       await records?.add(name, messages.map(entryOf), transaction);
-      // The broker gives the id, and has not seen the message yet.
+      // The receipts have no message id, because the broker has not seen the messages yet.
       return messages.map(() => ({}));
     }
     return {
@@ -58,8 +73,8 @@ export function createOutbox<Native extends object>(
     };
   };
   return {
-    ...writingIn(),
-    inTransaction: writingIn,
+    ...transportWritingIn(),
+    inTransaction: transportWritingIn,
     ...{ '~offloader': offloader },
     relay: (options) =>
       startRelay(

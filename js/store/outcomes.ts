@@ -1,19 +1,23 @@
-// How many deliveries had each outcome, step by step through a span of time.
+// Counts how many deliveries had each outcome, in each interval ("step") of a span of time.
 import { checkName, optionalObject, refuseUnknown, spanMs } from '../options.js';
 import type { Outcome } from '../transport/delivery.js';
 
+/** The options of `store.outcomes`. */
 export interface OutcomesOptions {
-  /** Default: all together. */
+  /** Counts only this consumer's deliveries. Default: those of all consumers together. */
   readonly consumer?: string | undefined;
-  /** Default: an hour before `until`. It is moved back to a multiple of `stepMs`. */
+  /** The span's start, rounded down to a multiple of `stepMs`. Default: an hour before `until`. */
   readonly since?: Date | undefined;
-  /** Default: now. The last step is the one that it falls in. */
+  /** The span's end. The last step is the one that contains this time. Default: now. */
   readonly until?: Date | undefined;
-  /** Whole minutes, and long enough for at most 1,500 steps. Default: what gives about 60. */
+  /**
+   * The length of each step. It must be a whole number of minutes, and give at most 1,500 steps.
+   * Default: the length that gives about 60 steps.
+   */
   readonly stepMs?: number | undefined;
 }
 
-/** The deliveries that ended in the step that begins `at`. */
+/** How many deliveries had each outcome during the interval that begins at `at`. */
 export interface OutcomeCounts {
   readonly at: Date;
   readonly completed: number;
@@ -23,7 +27,10 @@ export interface OutcomeCounts {
   readonly deadLettered: number;
 }
 
-/** `since` is in epoch milliseconds. It and `stepMs` are whole minutes, so counts by minute serve. */
+/**
+ * Asks an adapter to count outcomes in `steps` intervals of `stepMs` each, starting at `since` in
+ * epoch milliseconds. Both are whole minutes, so an adapter may answer from counts per minute.
+ */
 export interface OutcomesQuery {
   readonly consumer: string | undefined;
   readonly since: number;
@@ -31,13 +38,17 @@ export interface OutcomesQuery {
   readonly steps: number;
 }
 
-/** A number of audit records. Several with one event and step are added up. The first step is 0. */
+/**
+ * How many audit events of one kind fell in one interval. The first interval is step 0. An adapter
+ * may return several tallies for the same event and step, and they are added up.
+ */
 export interface OutcomeTally {
   readonly event: Outcome['status'];
   readonly step: number;
   readonly count: number;
 }
 
+/** The audit events that end a delivery, which an adapter's `outcomes` counts. */
 export const OUTCOME_EVENTS = [
   'completed',
   'duplicate',

@@ -4,16 +4,22 @@ import { decodeForConsume, encodeForPublish } from '../index.js';
 import { optionalObject, refuseUnknown, spanMs } from '../options.js';
 import { checkedSubjectHash, type Subject, sha256 } from './keys.js';
 
+/** The argument of `store.payloads.put`. */
 export interface NewPayload {
-  /** The same key gives the same ref. Until it expires, the data first stored under it stands. */
+  /**
+   * The same key always gives the same ref. The data first stored under a key stays until it
+   * expires.
+   */
   readonly key: string;
   /** Whose data this is, for `store.erase`. */
   readonly subject: Subject;
   /** Any JSON value, up to 16 MiB. */
   readonly data: unknown;
+  /** How long the data is kept. After that, `get` rejects and `prune` removes the data. */
   readonly ttlMs: number;
 }
 
+/** The result of `store.payloads.put`. */
 export interface StoredPayload {
   /** What a command carries in place of the data. It reveals neither key nor subject. */
   readonly ref: string;
@@ -24,34 +30,48 @@ export interface StoredPayload {
 
 /** Data that is too large, or too private, to travel in a message. */
 export interface Payloads {
+  /** Stores the data, and returns the ref to put in a message. It is safe to repeat. */
   put(payload: NewPayload): Promise<StoredPayload>;
   /**
-   * A ref comes from a message, so `subject` says whose data the caller expects. Rejects with a
-   * TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`, `PAYLOAD_ERASED`,
-   * `PAYLOAD_CORRUPT` or `PAYLOAD_WRONG_SUBJECT`. Let it leave the handler: that makes a dead
-   * letter, whereas a StoreError defers the job.
+   * Returns the data behind a ref. A ref comes from a message and cannot be trusted, so `subject`
+   * says whose data the caller expects.
+   *
+   * Rejects with a TerminalError whose reason is `PAYLOAD_MISSING`, `PAYLOAD_EXPIRED`,
+   * `PAYLOAD_ERASED`, `PAYLOAD_CORRUPT` or `PAYLOAD_WRONG_SUBJECT`. Do not catch errors in your
+   * handler: a TerminalError dead-letters the job, and a StoreError defers it.
    */
   get<Data = unknown>(ref: string, options: { readonly subject: Subject }): Promise<Data>;
 }
 
+/** The part of a payload's record that erasure removes. */
 export interface PayloadContent {
   readonly subjectHash: string;
   readonly contentHash: string;
   readonly data: Buffer;
 }
 
-/** An erased payload keeps its record until it expires, so that a repeated put does not restore it. */
+/**
+ * The part of an adapter that keeps payloads. An erased payload keeps its record, without content,
+ * until it expires. A repeated `put` therefore cannot restore it.
+ */
 export interface PayloadRecords {
-  /** Stores it unless the key holds one that has not expired, and says what the key holds now. */
+  /**
+   * Stores the content unless the key has a record that has not expired. Returns what the key holds
+   * afterwards.
+   */
   put(
     keyHash: string,
     content: PayloadContent,
     ttlMs: number,
   ): Promise<{ content: Omit<PayloadContent, 'data'> | undefined; expiresAt: Date }>;
+  /** Returns the key's record, if it has one. `content` is undefined if the payload was erased. */
   get(
     keyHash: string,
   ): Promise<{ content: PayloadContent | undefined; hasExpired: boolean } | undefined>;
-  /** Removes the content of each of the subject's, and returns how many there were. */
+  /**
+   * Removes the content of the subject's payloads, and returns how many. A dry run only counts
+   * them.
+   */
   erase(subjectHash: string, isDryRun: boolean): Promise<number>;
 }
 

@@ -7,6 +7,7 @@ import { type Offload, offloaderOf } from './offloads.js';
 import { sweepPulses } from './pulses.js';
 import type { JobRecord } from './stored.js';
 
+/** How long `store.prune` keeps each kind of record. */
 export interface Retention {
   /**
    * How long a job's record outlives its last change. A message that is redelivered after that is
@@ -16,21 +17,28 @@ export interface Retention {
   /** How long a closed dead letter is kept after it was last dead-lettered. Default 30 days. */
   readonly deadLettersMs?: number | undefined;
   /**
-   * The same for one that is still open. Default: for ever, and so is its job. An open letter may be
-   * the only copy of its message, and its job the only record that a mail may have left.
+   * How long an open dead letter is kept after it was last dead-lettered. Default: the letter and
+   * its job are kept for ever. An open letter may be the only copy of its message, and its job may
+   * be the only record that an effect, such as an email, has already happened.
    */
   readonly openDeadLettersMs?: number | undefined;
-  /** Records removed in one statement. Default 1,000. */
+  /** The most records to remove in one statement. Default 1,000. */
   readonly batchSize?: number | undefined;
-  /** From `s3Offload`. Its objects are deleted `jobsMs` after they were last needed. Default: they stay. */
+  /**
+   * The result of `s3Offload`, so that its objects are deleted `jobsMs` after they were last
+   * needed. Default: objects in S3 are not deleted.
+   */
   readonly offload?: Offload | undefined;
 }
 
-/** How many records of each kind were removed. Steps and audit records go with their owners. */
+/**
+ * The result of `store.prune`: how many records of each kind were removed. Steps and audit events
+ * are removed with their job or dead letter, and are not counted.
+ */
 export interface Pruned {
   readonly jobs: number;
   readonly deadLetters: number;
-  /** Offloaded messages count too. */
+  /** Includes offloaded messages. */
   readonly payloads: number;
 }
 
@@ -49,7 +57,7 @@ export function checkRetention(retention: Retention = {}) {
   return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
 }
 
-/** `isStopped` is asked before each batch. */
+/** `isStopped` is called before each batch, and ends the pruning early if it returns true. */
 export async function prune(
   desk: Desk,
   retention?: Retention,
@@ -63,7 +71,8 @@ export async function prune(
   let deadLetters = 0;
   for (const state of openDeadLettersMs === undefined ? closed : [...closed, 'open' as const]) {
     const seenUntil = now - (state === 'open' ? (openDeadLettersMs as number) : deadLettersMs);
-    // No letter was last seen before it was created, and a store finds that time quickly.
+    // `until` selects nothing less, since a letter is created before it is last seen. It is here
+    // because a store can search quickly by creation time.
     for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
       if (isStopped()) break;
       const removed = await inChunks(page, ({ id, jobKey, revision }) =>
@@ -76,7 +85,7 @@ export async function prune(
   const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
   if (!isStopped()) await sweepPulses(desk.adapter.pulses, jobsMs);
   const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
-  // A retention of 0 must not reach the time that a letter has just given its object.
+  // The extra millisecond stops a retention of 0 from removing the objects kept for letters above.
   const until = Math.max(0, now - jobsMs - 1);
   const objects = await removeSpentObjects(
     desk.adapter.offloads,
@@ -87,7 +96,10 @@ export async function prune(
   return { jobs, deadLetters, payloads: payloads + objects };
 }
 
-/** A job stays while a letter of its key can be redriven, since its steps say what was sent already. */
+/**
+ * A job is kept while an open dead letter has its key. A redrive needs the job's steps to know
+ * which effects have already happened.
+ */
 async function pruneJobs(desk: Desk, cutoff: number, limit: number, isStopped: () => boolean) {
   let total = 0;
   for (let after: JobRecord | undefined; ; ) {

@@ -15,23 +15,28 @@ import type { StoredResult } from './results.js';
 export interface Claimed {
   readonly found: 'claimed';
   readonly attempt: number;
-  /** How many earlier attempts were given back. */
+  /** How many earlier attempts were deferred, and so did not count. */
   readonly deferrals: number;
   /** The time since the job's first claim, or its last redrive. */
   readonly ageMs: number;
   readonly reason: 'LEASE_EXPIRED' | undefined;
-  /** Why the last attempt was given back, if it was. */
+  /** Why the last attempt was deferred, if it was. */
   readonly deferredFor: string | undefined;
 }
 
-/** The job is in other hands, or not yet due. A lease has expired if `dueInMs` is 0 or less. */
+/**
+ * Another worker holds the job, or it is not yet due. A lease has expired if `dueInMs` is 0 or
+ * less.
+ */
 export interface Unavailable {
   readonly found: 'running' | 'waiting';
   readonly dueInMs: number;
   readonly attempts: number;
   /** How often the job has been taken over. */
   readonly takeovers: number;
-  /** Whether it is this very message that claimed it last. */
+  /**
+   * Whether the job was last claimed for this same broker message, rather than for a copy of it.
+   */
   readonly isSameMessage: boolean;
 }
 
@@ -63,16 +68,17 @@ export type Commit = 'committed' | 'rolled-back' | 'open' | 'lease-lost';
 
 export interface TransactionRequest {
   readonly lease: Lease;
-  /** Rolls the transaction back when it aborts, which it does within `timeoutMs`. */
+  /** When this signal aborts, the transaction is rolled back. It aborts within `timeoutMs`. */
   readonly signal: AbortSignal;
   readonly timeoutMs: number;
   work(transaction: Transaction): Promise<CompleteCommand>;
 }
 
 /**
- * A command under a lease takes effect only while the token matches, and says whether it did. It
- * may be repeated after a lost reply. Its audit record commits with it. Every call ends in bounded
- * time, and none waits for a job that another worker holds.
+ * A command with a lease takes effect only while the job still has the lease's token, and its
+ * result says whether it did. Such a command may be repeated after a lost reply. Its audit record
+ * commits with it. Every call ends in bounded time, and none waits for a job that another worker
+ * holds.
  */
 export interface JobRecords {
   /** Resolves if the store takes writes. */
@@ -84,14 +90,20 @@ export interface JobRecords {
   defer(command: DeferCommand): Promise<boolean>;
   /** Undefined if the command's lease is lost. A copy of an erased job leaves an erased letter. */
   deadLetter(command: DeadLetterCommand): Promise<DeadLettered | undefined>;
-  /** False if the outcome that it tells of no longer stands. */
+  /** Returns false if the outcome that the note records is no longer true of the job. */
   note(command: NoteCommand, claimedWith?: Lease): Promise<boolean>;
   exists(key: string): Promise<boolean>;
   /** Whether a delivery would be answered at once: the job is completed, erased or dead-lettered. */
   hasEnded(key: string): Promise<boolean>;
-  /** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */
+  /**
+   * Records that a call is about to be made. It refuses if the step is done, or if an earlier call
+   * is still open and the step began more than `retryWithinMs` ago.
+   */
   beginStep(lease: Lease, call: StepCall, retryWithinMs: number): Promise<StepDecision>;
-  /** The lease may be lost: a result is true whoever holds the job now. The first one stands. */
+  /**
+   * Records a call's result. This works even if the lease is lost, because the effect has happened
+   * whoever holds the job now. Only the step's first result is kept.
+   */
   finishStep(lease: Lease, call: StepCall, result: StoredResult): Promise<void>;
   /** Closes a call that had no effect. Other calls of the step stay open. */
   cancelStep(lease: Lease, call: StepCall): Promise<void>;
@@ -102,7 +114,8 @@ export interface JobRecords {
   transact?(request: TransactionRequest): Promise<void>;
   /**
    * Writes the completion in the caller's transaction, and uses no other connection. It rejects as
-   * `transact` does, or with the caller's library's error. A store has it with `findCommit`, or neither.
+   * `transact` does, or with an error from the caller's database library. A store has both this
+   * method and `findCommit`, or neither.
    */
   completeIn?(transaction: Transaction, command: CompleteCommand): Promise<void>;
   findCommit?(lease: Lease): Promise<Commit>;
@@ -110,14 +123,14 @@ export interface JobRecords {
 
 export interface OutboxEntry {
   readonly body: Buffer;
-  /** The rest of the message, as a stored result. */
+  /** The message's other members, encoded as a `StoredResult`. */
   readonly envelope: Buffer;
-  /** From `take`, what is left of it. */
+  /** How long to delay the message. In an entry from `take`, this is the delay that remains. */
   readonly delayMs: number;
   readonly subjectHash?: string | undefined;
 }
 
-/** One relay's hold on an outbox. */
+/** One relay's lease on an outbox. Relays take turns, so that only one sends at a time. */
 export interface Turn {
   readonly name: string;
   readonly token: string;
@@ -125,11 +138,14 @@ export interface Turn {
 }
 
 export interface OutboxRecords {
-  /** Without a transaction it commits at once. Unlike the others, it rejects with a TransportError. */
+  /**
+   * Appends entries, and commits at once if there is no transaction. Unlike the other methods, it
+   * rejects with a TransportError.
+   */
   add(name: string, entries: readonly OutboxEntry[], transaction?: Transaction): Promise<void>;
   /**
-   * The first entries in line that are not held back, unless it is another relay's turn. The turn
-   * then lasts for at least three quarters of `leaseMs`.
+   * Returns the first entries that are not held back, or none if it is another relay's turn. The
+   * caller's turn then lasts for at least three quarters of `leaseMs`.
    */
   take(
     turn: Turn,
@@ -137,8 +153,11 @@ export interface OutboxRecords {
   ): Promise<(OutboxEntry & { id: string; createdAt: number })[]>;
   endTurn(turn: Turn): Promise<void>;
   remove(ids: readonly string[]): Promise<void>;
-  /** Takes entries out of the line. Each goes to its end when its time is up. */
+  /** Hides each entry from `take` for `forMs`. The entry then rejoins the outbox at its end. */
   holdBack(entries: readonly { id: string; forMs: number }[]): Promise<void>;
-  /** Removes a subject's entries, and those without one that have a body of these letters. */
+  /**
+   * Removes a subject's entries, and any entry without a subject that has the same body as one of
+   * these dead letters. Returns how many.
+   */
   erase(subjectHash: string, letterIds: readonly string[], isDryRun: boolean): Promise<number>;
 }

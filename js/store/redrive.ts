@@ -10,37 +10,47 @@ import { type DeadLetter, openLetters, totalOf } from './dead-letters.js';
 import type { Desk } from './desk.js';
 import { JsonLinesFile } from './json-lines.js';
 
+/** The options of `store.deadLetters.redrive`. */
 export interface RedriveOptions extends ActionOptions {
-  /** A transport, or a JSON Lines file to append to. A dry run needs neither. */
+  /**
+   * Where to send the messages: a transport, or a JSON Lines file to append to. Only a dry run may
+   * leave it out.
+   */
   readonly to?: Transport | { readonly jsonLines: string } | undefined;
   /** The most messages to send in a second, evenly spaced. Default: no limit. */
   readonly perSecond?: number | undefined;
   /** Called before the first letter and after each. If it throws, the redrive ends with that error. */
   readonly onProgress?: ((progress: RedriveProgress) => void) | undefined;
-  /** Stops the redrive. The message under way gets two seconds more. The report is still returned. */
+  /**
+   * Stops the redrive when it aborts. A message that is being sent gets two more seconds. The call
+   * still resolves with its report.
+   */
   readonly signal?: AbortSignal | undefined;
 }
 
+/** What a redrive's `onProgress` is told. */
 export interface RedriveProgress {
-  /** How many were open at the start. Some may be closed by others before their turn. */
+  /** How many letters were open at the start. Someone else may close some before their turn. */
   readonly total: number;
   readonly redriven: number;
   readonly skipped: number;
 }
 
-/** This list may gain members. */
+/** Why a redrive did not send a dead letter. Later releases may add values. */
 export type SkipReason =
   'UNCERTAIN_STEP' | 'BODY_TRUNCATED' | 'REFUSED_BY_BROKER' | 'NO_LONGER_OPEN';
 
+/** The result of `store.deadLetters.redrive`. */
 export interface RedriveReport {
+  /** The ids of the letters that were sent, or that a dry run would send. */
   readonly redriven: string[];
-  /** These were not sent, and stay as they were. */
+  /** The letters that were not sent. They are unchanged. */
   readonly skipped: {
     readonly id: string;
     readonly reason: SkipReason;
     readonly detail?: string;
   }[];
-  /** Present if `signal` ended it early. The letters that it did not reach stay open. */
+  /** Present if `signal` ended the redrive early. The letters that it did not reach stay open. */
   readonly stopped?: true;
 }
 
@@ -76,8 +86,9 @@ export async function redrive(
 
   async function redriveEach(send?: Send): Promise<RedriveReport> {
     const { redriven, skipped }: RedriveReport = { redriven: [], skipped: [] };
-    const tell = () => onProgress?.({ total, redriven: redriven.length, skipped: skipped.length });
-    tell();
+    const reportProgress = () =>
+      onProgress?.({ total, redriven: redriven.length, skipped: skipped.length });
+    reportProgress();
     for await (const letter of letters) {
       let obstacle = obstacleTo(letter);
       if (send && !obstacle) await awaitTurn();
@@ -91,7 +102,7 @@ export async function redrive(
       }
       if (obstacle) skipped.push({ id: letter.id, ...obstacle });
       else redriven.push(letter.id);
-      tell();
+      reportProgress();
     }
     return { redriven, skipped };
   }
@@ -102,7 +113,10 @@ function isTransport(to: RedriveOptions['to']): to is Transport {
   return typeof to === 'object' && to !== null && 'send' in to;
 }
 
-/** Each send has a new id: a broker that remembers the first one would drop it without a word. */
+/**
+ * Calls `work` with a function that sends to `to`. Each send gets a new deduplication id, because a
+ * broker that remembers the original id would silently drop the message.
+ */
 export async function sendingTo<T>(
   to: RedriveOptions['to'],
   clock: Clock,
@@ -132,7 +146,10 @@ export async function sendingTo<T>(
   }
 }
 
-/** A timer that fires this late is made up for. A longer stall is not, or a burst would follow it. */
+/**
+ * The pacing catches up after a timer that fires up to this late. It does not catch up after a
+ * longer stall, because that would send a burst.
+ */
 const TIMER_SLACK_MS = 5;
 
 /** Returns a function that resolves when the next message may be sent. */
@@ -153,7 +170,10 @@ function obstacleTo({ uncertainSteps, bytes, isCorrected }: DeadLetter): Obstacl
   return bytes > MAX_KEPT_BYTES && !isCorrected ? { reason: 'BODY_TRUNCATED' } : undefined;
 }
 
-/** In this order, a crash at any point leaves the letter open, and a second send is a duplicate. */
+/**
+ * Reopens the job, sends the message, and only then marks the letter as redriven. A crash at any
+ * point therefore leaves the letter open, and a second send is handled as a duplicate.
+ */
 export async function redriveOne(
   { ledger, adapter }: Desk,
   letter: DeadLetter,

@@ -1,6 +1,7 @@
 // Moves an outbox's messages to their broker. Every relay starts from the oldest message, and sends
-// a group's next one only when the last is confirmed. So first copies arrive in order whatever
-// happens to a relay, and taking turns only spares the broker duplicates.
+// a group's next message only after the broker has confirmed the previous one. The first copy of
+// each message therefore arrives in order, whatever happens to a relay. Relays take turns only to
+// spare the broker duplicates.
 
 import { backoffMs } from '../backoff.js';
 import { type Clock, sleep } from '../clock.js';
@@ -22,17 +23,27 @@ import type { Offloader } from './offloads.js';
 import type { JobRecords, OutboxRecords, Turn } from './records.js';
 import { fromStored } from './results.js';
 
+/** The options of `outbox.relay`. */
 export interface RelayOptions {
   /** How often an idle relay looks for messages. Default 50 ms. */
   readonly pollMs?: number | undefined;
-  /** How long the others wait for a relay that has died or is stuck. Default 10 s. */
+  /**
+   * How long other relays wait before they take over from one that has died or is stuck. Default 10
+   * s.
+   */
   readonly leaseMs?: number | undefined;
-  /** Told of each pause and each dead letter; the relay carries on. Default: `process.emitWarning`. */
+  /**
+   * Called with the error behind each pause and each dead letter. The relay carries on. Default:
+   * `process.emitWarning`.
+   */
   readonly onError?: ((error: Error) => void) | undefined;
 }
 
+/** A relay that has been started. */
 export interface RunningRelay {
-  /** Resolves once the message under way has been sent. It may be called again. */
+  /**
+   * Stops the relay, and resolves once the send in progress has ended. It is safe to call twice.
+   */
   stop(): Promise<void>;
 }
 
@@ -55,16 +66,21 @@ interface WaitingMessage {
 type Refused = readonly [WaitingMessage, TransportError];
 
 const BATCH_COUNT = 200;
-const PAUSES = { baseMs: 200, maxMs: 10_000 };
-/** After this many tries, a refusal that may be one message's own no longer holds up its group. */
-const PATIENT_TRIES = 4;
-/** How many messages of one group are tried, to learn whether the broker refuses one or all. */
+const PAUSE_BACKOFF = { baseMs: 200, maxMs: 10_000 };
+/**
+ * After this many failed tries, the relay looks past a refused message to the next ones in its
+ * group, since the refusal may concern only that message.
+ */
+const TRIES_BEFORE_LOOKING_PAST = 4;
+/**
+ * How many messages of one group are tried, to learn whether the broker refuses one or all of them.
+ */
 const MOST_REFUSED_ROUNDS = 10;
-/** A relay does its own waiting, which `stop` can end. */
+/** The sender does not retry. The relay does its own waiting, so that `stop` can interrupt it. */
 const ONE_TRY = { ...DEFAULT_SEND_POLICY, maxAttempts: 1, maxMs: 0 };
 
 export async function startRelay(
-  route: RelayParts,
+  parts: RelayParts,
   options: RelayOptions = {},
 ): Promise<RunningRelay> {
   optionalObject(options, "relay's options", '{ pollMs: 500 }');
@@ -72,8 +88,9 @@ export async function startRelay(
   refuseUnknown(rest, 'relay');
   optionalFunction(onError, 'onError');
   wholeNumber(pollMs, 'pollMs', 1);
-  const relay = new Relay(route, wholeNumber(leaseMs, 'leaseMs', 1), reporter(onError));
-  // Without its tables or its rights, a relay fails at the start and not in the background.
+  const relay = new Relay(parts, wholeNumber(leaseMs, 'leaseMs', 1), reporter(onError));
+  // This first statement makes a missing table or permission fail the call, not the background
+  // loop.
   await relay.endTurn();
   const running = relay.run(pollMs);
   return {
@@ -86,14 +103,14 @@ export async function startRelay(
 
 class Relay {
   readonly stopping = new AbortController();
-  readonly #route: RelayParts;
+  readonly #parts: RelayParts;
   readonly #turn: Turn;
   readonly #sender: Sender;
   readonly #report: (error: unknown) => void;
 
-  constructor(route: RelayParts, leaseMs: number, report: (error: unknown) => void) {
-    const { name, transport, offloader, clock } = route;
-    this.#route = route;
+  constructor(parts: RelayParts, leaseMs: number, report: (error: unknown) => void) {
+    const { name, transport, offloader, clock } = parts;
+    this.#parts = parts;
     this.#turn = { name, token: clock.uuid(), leaseMs };
     this.#sender = new Sender(
       offloader ? offloading(transport, offloader) : transport,
@@ -105,11 +122,11 @@ class Relay {
 
   async run(pollMs: number): Promise<void> {
     const { signal } = this.stopping;
-    const { clock } = this.#route;
+    const { clock } = this.#parts;
     for (let failures = 0; !signal.aborted; ) {
       try {
         const wasIdle = !(await this.#relayBatch(
-          failures < PATIENT_TRIES ? 1 : MOST_REFUSED_ROUNDS,
+          failures < TRIES_BEFORE_LOOKING_PAST ? 1 : MOST_REFUSED_ROUNDS,
         ));
         failures = 0;
         if (wasIdle) await sleep(pollMs, { signal, clock });
@@ -117,9 +134,10 @@ class Relay {
         this.#report(error);
         if (signal.aborted) break;
         const askedMs = (error instanceof TransportError && error.retryAfterMs) || 0;
-        // Another relay may reach the broker. A rate limit would be the same for it.
+        // Give up the turn, since another relay may be able to reach the broker. A rate limit would
+        // apply to that relay too, so the turn is then kept.
         if (error instanceof TransportError && !askedMs) await this.endTurn().catch(this.#report);
-        const pauseMs = Math.max(askedMs, backoffMs(++failures, PAUSES, clock.random));
+        const pauseMs = Math.max(askedMs, backoffMs(++failures, PAUSE_BACKOFF, clock.random));
         await sleep(pauseMs, { signal, clock });
       }
     }
@@ -127,12 +145,12 @@ class Relay {
   }
 
   endTurn(): Promise<void> {
-    return this.#route.records.endTurn(this.#turn);
+    return this.#parts.records.endTurn(this.#turn);
   }
 
   /** False if there was nothing to send, or it is another relay's turn. */
   async #relayBatch(mostRefusedRounds: number): Promise<boolean> {
-    const { records, clock, batchBytes } = this.#route;
+    const { records, clock, batchBytes } = this.#parts;
     const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
     const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
     const waiting = entries.map(({ id, body, delayMs, envelope, subjectHash, createdAt }) => {
@@ -142,14 +160,15 @@ class Relay {
         ...stored,
         body,
         delayMs: delayMs || undefined,
-        ...(this.#route.offloader && { subjectHash }),
+        ...(this.#parts.offloader && { subjectHash }),
       };
       return { id, message, subjectHash };
     });
     const done: string[] = [];
     try {
-      // A refusal may be of the credentials or the queue, and would then meet every message. It is
-      // the message's own once the broker has accepted another, and then refuses this one again.
+      // A refusal may be caused by the credentials or the queue, and would then apply to every
+      // message. So a message is blamed only if the broker accepts another and then refuses this
+      // one again.
       let suspects: Refused[] = [];
       let refusedRounds = 0;
       for (const round of inRounds(waiting)) {
@@ -171,9 +190,12 @@ class Relay {
     return entries.length > 0;
   }
 
-  /** Adds to `done` what the outbox is finished with, and throws if the broker is to be waited for. */
+  /**
+   * Adds to `done` the ids of the entries that can leave the outbox. Throws if the relay must wait
+   * for the broker.
+   */
   async #sendRound(round: WaitingMessage[], done: string[]) {
-    const { records, clock } = this.#route;
+    const { records, clock } = this.#parts;
     const limits = await this.#sender.limits();
     if (limits instanceof TransportError) throw limits;
     const { maxDelayMs = 0 } = limits;
@@ -209,7 +231,7 @@ class Relay {
 
   async #deadLetter([{ id, message, subjectHash }, error]: Refused, done: string[]): Promise<void> {
     const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
-    const { jobs, name: consumer } = this.#route;
+    const { jobs, name: consumer } = this.#parts;
     const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
     await jobs.deadLetter({
       type: 'deadLetter',

@@ -1,4 +1,4 @@
-// An operator's word on whether an uncertain step took effect.
+// Records an operator's decision on whether an uncertain step took effect.
 import { refuseUnknown } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { type DeadLetterFilter, narrowSelectionOf } from './dead-letter-filter.js';
@@ -7,18 +7,30 @@ import type { Desk } from './desk.js';
 import type { ResolveCommand } from './operator-commands.js';
 import { toStored } from './results.js';
 
+/**
+ * An operator's decision about a step whose outcome is unknown, for `store.deadLetters.resolve`.
+ */
 export interface Resolution extends Pick<ActionOptions, 'actor'> {
-  /** Whether the step's effect happened. After a redrive, only `'not-sent'` calls it again. */
+  /**
+   * Whether the step's effect happened. After a redrive, the step's function is called again only
+   * if this was `'not-sent'`.
+   */
   readonly as: 'sent' | 'not-sent';
-  /** Needed only where several steps are uncertain. */
+  /**
+   * The step's name. Default: the job's only uncertain step. It is required if there are several.
+   */
   readonly step?: string | undefined;
-  /** With `'sent'`: what `ctx.once` is to return, such as the provider's id. */
+  /**
+   * With `'sent'`, the value that `ctx.once` is to return, such as the provider's id. Default
+   * undefined.
+   */
   readonly result?: unknown;
 }
 
+/** The result of `store.deadLetters.resolveAll`. */
 export interface ResolveReport {
   readonly resolved: { readonly id: string; readonly step: string }[];
-  /** These stay as they were. The list of reasons may gain members. */
+  /** The letters that were left unchanged. Later releases may add reasons. */
   readonly skipped: {
     readonly id: string;
     readonly reason: 'SEVERAL_STEPS' | 'NO_LONGER_UNCERTAIN';
@@ -26,7 +38,10 @@ export interface ResolveReport {
   }[];
 }
 
-function verdictOf(resolution: Resolution, call: string): Omit<ResolveCommand, 'id' | 'step'> {
+function resolveCommandOf(
+  resolution: Resolution,
+  call: string,
+): Omit<ResolveCommand, 'id' | 'step'> {
   const { as, step, result, actor, ...rest } = resolution;
   refuseUnknown(rest, call);
   if (as !== 'sent' && as !== 'not-sent') throw new TypeError("as must be 'sent' or 'not-sent'.");
@@ -38,7 +53,7 @@ function verdictOf(resolution: Resolution, call: string): Omit<ResolveCommand, '
 
 /** Returns the name of the step that it resolved. */
 export async function resolve(desk: Desk, id: string, resolution: Resolution) {
-  const verdict = verdictOf(resolution, 'resolve');
+  const command = resolveCommandOf(resolution, 'resolve');
   const letter = await show(desk, id);
   if (!letter) throw new Error(`There is no dead letter ${id}.`);
   const { uncertainSteps } = letter;
@@ -49,7 +64,7 @@ export async function resolve(desk: Desk, id: string, resolution: Resolution) {
     );
   }
   const step = named ?? uncertainSteps[0];
-  if (await desk.ledger.run({ ...verdict, id: letter.id, step })) return step;
+  if (await desk.ledger.run({ ...command, id: letter.id, step })) return step;
   throw new Error(
     `Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`,
   );
@@ -62,7 +77,7 @@ export async function resolveAll(
 ): Promise<ResolveReport> {
   const selection = narrowSelectionOf(filter, 'resolveAll');
   const { dryRun, ...resolution } = { ...options };
-  const verdict = verdictOf(resolution, 'resolveAll');
+  const command = resolveCommandOf(resolution, 'resolveAll');
   const { isDryRun } = actionOf({ dryRun }, 'resolveAll');
   const { step: named } = resolution;
   if (named !== undefined && typeof named !== 'string')
@@ -75,7 +90,7 @@ export async function resolveAll(
     const [step] = steps;
     if (steps.length > 1) {
       report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
-    } else if (isDryRun || (await desk.ledger.run({ ...verdict, id, step }))) {
+    } else if (isDryRun || (await desk.ledger.run({ ...command, id, step }))) {
       report.resolved.push({ id, step });
     } else {
       report.skipped.push({ id, reason: 'NO_LONGER_UNCERTAIN' });

@@ -5,9 +5,9 @@ import { tagOf } from '../boundary/plain-data.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
 
 /**
- * Null for `undefined`, and canonical JSON for a JSON value. Any other value is a line feed, which
- * starts no canonical JSON, and then JSON in which each part that JSON cannot hold is
- * `{ $: type, value }`.
+ * A result as bytes. `undefined` is stored as null, and a JSON value as canonical JSON. Any other
+ * value is stored as a line feed followed by JSON, in which each part that JSON cannot hold is
+ * written as `{ $: type, value }`. Canonical JSON never starts with a line feed.
  */
 export type StoredResult = Buffer | null;
 
@@ -15,7 +15,7 @@ const TAGGED = 0x0a;
 
 type Unrecordable =
   ((...args: never) => unknown) | symbol | Promise<unknown> | RegExp | WeakMap<object, unknown>;
-type AsItIs = string | number | boolean | bigint | null | undefined | Date | Uint8Array;
+type RecordedUnchanged = string | number | boolean | bigint | null | undefined | Date | Uint8Array;
 
 /**
  * A value as a store gives it back. Dates, big integers, bytes, maps and sets keep their types, other
@@ -23,7 +23,7 @@ type AsItIs = string | number | boolean | bigint | null | undefined | Date | Uin
  */
 export type Recorded<T> = unknown extends T
   ? T
-  : T extends AsItIs
+  : T extends RecordedUnchanged
     ? T
     : T extends Unrecordable
       ? undefined
@@ -48,8 +48,8 @@ type IsLeftOut<Member> = unknown extends Member
     : false;
 
 /**
- * Throws if nothing of the value can be recorded, or it is too large or too deep. With `isExact`, it
- * also throws where it would leave a member out.
+ * Throws if no part of the value can be recorded, or if the value is too large or too deep. With
+ * `isExact`, it also throws rather than leave a member out.
  */
 export function toStored(value: unknown, { isExact = false } = {}): StoredResult {
   if (value === undefined) return null;
@@ -108,7 +108,7 @@ class Tagger {
     if (Buffer.isBuffer(value)) return tagged('Buffer', value.toString('base64'));
     if (isUint8Array(value)) return tagged('Uint8Array', Buffer.from(value).toString('base64'));
     if ('toJSON' in value && typeof value.toJSON === 'function') return this.tag(value.toJSON());
-    // As the encoder does, take a class instance for its own fields.
+    // A class instance is recorded as its own fields, as the encoder would record it.
     if (tagOf(value) !== 'Object') return this.#leaveOut();
     const members = Object.entries(value).map(([name, member]) => [name, this.tag(member)]);
     const kept = members.filter(([, member]) => member !== LEFT_OUT);

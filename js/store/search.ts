@@ -1,4 +1,4 @@
-// Finds the jobs that an operator means by one piece of text, and the jobs that wait.
+// Finds the jobs that match an operator's search text, and lists the jobs that are waiting.
 import { anyJson } from '../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../index.js';
 import { checkName, optionalObject, optionalType, refuseUnknown, wholeNumber } from '../options.js';
@@ -9,32 +9,43 @@ import { jobKey, subjectHash, tombstoneOf } from './keys.js';
 import type { JobRecord, LetterRecord } from './stored.js';
 import { keyReadings } from './wording.js';
 
+/** Which page of jobs to return. */
 export interface JobPageOptions {
-  /** How many jobs to pass over. Default 0. */
+  /** How many jobs to skip. Default 0. */
   readonly offset?: number | undefined;
-  /** Default 25, at most 1,000. */
+  /** The most jobs to return. Default 25, at most 1,000. */
   readonly limit?: number | undefined;
 }
 
+/** The options of `store.search`. */
 export interface SearchOptions extends JobPageOptions {
   /** Adds what each completed job's handler returned, which may hold personal data. Default false. */
   readonly result?: boolean | undefined;
 }
 
+/** The result of `store.search`. */
 export interface SearchResult {
-  /** What the text has turned out to be. A `mention` is one value of a key, an audit field or a message id. */
+  /**
+   * What the text matched, or undefined if it matched nothing. A `mention` is one value of a key,
+   * an audit field or a message id.
+   */
   readonly foundAs: 'subject' | 'key' | 'mention' | undefined;
-  /** One page. Those that have not completed come first, and then the newest. */
+  /**
+   * One page of the jobs found. A subject's unfinished jobs come first, then those with an open
+   * dead letter, then the rest. Within each of these, the newest come first.
+   */
   readonly jobs: JobHistory[];
+  /** How many jobs were found, on all pages together. */
   readonly total: number;
-  /** The newest of the subject's, or of those that mention the text. */
+  /** The newest dead letters that belong to the subject, or that mention the text. */
   readonly deadLetters: DeadLetter[];
   /** How many of the subject's messages wait in an outbox. */
   readonly inOutbox: number;
+  /** When the subject was last erased, if the store still has that on record. */
   readonly erasedAt?: Date;
 }
 
-/** A mention has no index, so only this many of the newest jobs are sure to be searched for one. */
+/** Mentions are not indexed, so a store need search only this many of the newest jobs for one. */
 export const JOBS_SEARCHED = 10_000;
 const NEWEST_LETTERS = {
   state: 'any',
@@ -46,7 +57,10 @@ const LETTERS_SHOWN = 25;
 /** Each word that looks like a number doubles the keys to look up. */
 const MOST_WORDS = 5;
 
-/** How the text would stand in a job's identifiers, for a store that searches their JSON. */
+/**
+ * The forms that the text would take in the JSON of a job's identifiers, for a store that searches
+ * that JSON as text.
+ */
 export function spellingsAsIdentifier(text: string): string[] {
   const values = keyReadings([text]).map(([value]) => JSON.stringify(value));
   return values.flatMap((json) => [`":${json},`, `":${json}}`]);
@@ -63,7 +77,8 @@ export async function search(
   text: string,
   options: SearchOptions = {},
 ): Promise<SearchResult> {
-  if (typeof text !== 'string' || text === '') throw new TypeError('search needs a text.');
+  if (typeof text !== 'string' || text === '')
+    throw new TypeError('search needs a non-empty string to look for.');
   optionalObject(options, "search's options", '{ limit: 50 }');
   const { result = false, ...paging } = options;
   optionalType(result, 'boolean', 'result');
@@ -72,7 +87,7 @@ export async function search(
   const hash = subjectHash(text);
   const [ofSubject, ofKey, letters, { erasedAt }, inOutbox = 0] = await Promise.all([
     adapter.findJobs({ subjectHash: hash, limit: JOBS_SEARCHED }),
-    keysMeantBy(desk, text),
+    keysNamedBy(desk, text),
     adapter.findLetters({ subjectHash: hash }, NEWEST_LETTERS),
     ledger.read({ tombstones: [tombstoneOf(hash)] }),
     adapter.outbox?.erase(hash, [], true),
@@ -80,12 +95,12 @@ export async function search(
   const isSubject = ofSubject.length + letters.length + inOutbox > 0 || erasedAt !== undefined;
   let mentioning: string[] = [];
   if (!isSubject && ofKey.length === 0) {
-    const isIn = ({ identifiers, messageId }: LetterRecord) =>
+    const mentionsText = ({ identifiers, messageId }: LetterRecord) =>
       [messageId ?? [], Object.values(identifiers)].flat().map(String).includes(text);
     mentioning = await adapter.findMentions(text, JOBS_SEARCHED);
-    letters.push(...(await adapter.findLetters({}, NEWEST_LETTERS)).filter(isIn));
+    letters.push(...(await adapter.findLetters({}, NEWEST_LETTERS)).filter(mentionsText));
   }
-  const keys = [...new Set([...ofKey, ...inOrderOfConcern(ofSubject, letters), ...mentioning])];
+  const keys = [...new Set([...ofKey, ...keysByUrgency(ofSubject, letters), ...mentioning])];
   const isMention = keys.length + letters.length > 0 ? 'mention' : undefined;
   return {
     foundAs: isSubject ? 'subject' : ofKey.length > 0 ? 'key' : isMention,
@@ -98,7 +113,7 @@ export async function search(
 }
 
 /** A message that was only ever refused has no job record, and is known by its letter's key. */
-function inOrderOfConcern(jobs: readonly JobRecord[], letters: readonly LetterRecord[]): string[] {
+function keysByUrgency(jobs: readonly JobRecord[], letters: readonly LetterRecord[]): string[] {
   const hasLetter = new Set(letters.map(({ state, jobKey }) => state === 'open' && jobKey));
   const all = [
     ...jobs.map(({ key, createdAt, state }) => {
@@ -112,8 +127,8 @@ function inOrderOfConcern(jobs: readonly JobRecord[], letters: readonly LetterRe
   return all.sort((a, b) => a.rank - b.rank || b.createdAt - a.createdAt).map(({ key }) => key);
 }
 
-/** The job keys on record that the text is, or whose values it gives. */
-async function keysMeantBy(desk: Desk, text: string): Promise<string[]> {
+/** Returns the stored job keys that the text names, as a hashed key or as the values of a key. */
+async function keysNamedBy(desk: Desk, text: string): Promise<string[]> {
   const json = tryDecodeForConsume(text, anyJson);
   const words = text.split(/,?\s+/);
   const isList = words.length > 1 && words.length <= MOST_WORDS;
@@ -122,7 +137,7 @@ async function keysMeantBy(desk: Desk, text: string): Promise<string[]> {
       ? [json.value]
       : [...keyReadings([text]), ...(isList ? keyReadings(words) : [])];
   const query = { consumer: undefined, overdueAfterMs: 0, isBrief: true, newestJobs: 1 };
-  // A status leaves out a consumer that has nothing but closed letters.
+  // `status` leaves out a consumer that has only closed letters, so recent letters are read too.
   const named = await Promise.all([
     desk.adapter.status(query),
     desk.adapter.findLetters({}, { ...NEWEST_LETTERS, limit: LETTERS_SHOWN }),
@@ -135,7 +150,7 @@ async function keysMeantBy(desk: Desk, text: string): Promise<string[]> {
   return keys.filter((key, at) => known[at].job || letters.some((it) => it.jobKey === key));
 }
 
-/** Those that are due the soonest come first. */
+/** The jobs that are due soonest come first. */
 export async function waitingJobs(desk: Desk, consumer: string, options: JobPageOptions = {}) {
   checkName(consumer, 'consumer');
   optionalObject(options, "waitingJobs' options", '{ limit: 50 }');

@@ -5,12 +5,15 @@ import { JOB_STATES, type JobState } from './states.js';
 
 export const OVERDUE_AFTER_MS = 300_000;
 
+/** The options of `store.status`. */
 export interface StatusOptions {
+  /** Reports only on this consumer. Default: all consumers. */
   readonly consumer?: string | undefined;
   /** How long past its time an unfinished job must be to count as overdue. Default 5 minutes. */
   readonly overdueAfterMs?: number | undefined;
 }
 
+/** An unfinished job that is long past the end of its lease or its backoff. */
 export interface OverdueJob {
   readonly jobKey: string;
   readonly identifiers: Identifiers;
@@ -18,15 +21,17 @@ export interface OverdueJob {
   readonly dueAt: Date;
 }
 
+/** One consumer's entry in the result of `store.status`. */
 export interface ConsumerStatus {
   readonly consumer: string;
+  /** How many jobs are in each state. */
   readonly jobs: Record<JobState, number>;
   readonly openDeadLetters: number;
   /** Unfinished jobs that no delivery has come back for: the broker may have dropped them. */
   readonly overdue: number;
-  /** The ten that have waited longest. */
+  /** The ten overdue jobs that have waited longest. */
   readonly oldestOverdue: OverdueJob[];
-  /** Of every delivery still on record, refused ones and duplicates included. */
+  /** When each schema version was last delivered. Refused messages and duplicates count too. */
   readonly versions: { readonly version: number; readonly lastSeenAt: Date }[];
   /** What is happening now. Present once a worker has reported on this consumer. */
   readonly activity?: Activity;
@@ -34,15 +39,16 @@ export interface ConsumerStatus {
   readonly outbox?: {
     readonly backlog: number;
     readonly oldestAt: Date;
-    /** The oldest has waited for longer than `overdueAfterMs`. */
+    /** Whether the oldest message has waited for longer than `overdueAfterMs`. */
     readonly isOverdue: boolean;
   };
 }
 
+/** The options of `store.health`. */
 export interface HealthOptions extends StatusOptions {
   /**
-   * Lets a store that would have to read every job look only at this many, the most recently
-   * created of all consumers'. Default: it looks at all.
+   * Limits a store that would otherwise read every job to this many of the newest, counted over all
+   * consumers. The result may then have `isPartial`. Default: no limit.
    */
   readonly newestJobs?: number | undefined;
 }
@@ -59,14 +65,21 @@ export function healthOf({ jobs, versions, ...rest }: ConsumerStatus): ConsumerH
   return { ...rest, running: jobs.running, waiting: jobs.waiting };
 }
 
+/** The most jobs that an adapter lists in a status's `oldestOverdue`. */
 export const MOST_OVERDUE_SHOWN = 10;
 
+/** What an adapter's `status` is asked for. */
 export interface StatusQuery {
+  /** The consumer to report on, or undefined for all. */
   readonly consumer: string | undefined;
+  /** How long past its `dueAt` an unfinished job must be to count as overdue. */
   readonly overdueAfterMs: number;
   /** Whether `versions`, and the counts of jobs that have ended, may be left out to save time. */
   readonly isBrief: boolean;
-  /** A store may ignore it. One that leaves older jobs out adds `isPartial: true` to each status. */
+  /**
+   * Allows the adapter to read only this many of the newest jobs. It may ignore this. If it does
+   * leave older jobs out, it adds `isPartial: true` to each status.
+   */
   readonly newestJobs?: number | undefined;
 }
 
@@ -88,10 +101,11 @@ export function healthQuery({ newestJobs, ...options }: HealthOptions = {}): Sta
 
 type Tally = { -readonly [K in keyof ConsumerStatus]: ConsumerStatus[K] };
 
-/** Where a store adds up its consumers' statuses. */
+/** Helps an adapter to add up the status of each consumer. */
 export class StatusSheet {
   readonly #tallies = new Map<string, Tally>();
 
+  /** Returns the consumer's status for the adapter to fill in. All its counts start at zero. */
   of(consumer: string): Tally {
     const tally = this.#tallies.get(consumer) ?? {
       consumer,
@@ -105,12 +119,16 @@ export class StatusSheet {
     return tally;
   }
 
+  /** Returns every status, sorted by the consumer's name. */
   byName(): ConsumerStatus[] {
     return [...this.#tallies.values()].sort((a, b) => (a.consumer < b.consumer ? -1 : 1));
   }
 }
 
-/** Adds what the workers say, also for consumers that have no record yet. */
+/**
+ * Adds each consumer's activity to its status. A consumer with pulses but no records gets a status
+ * too.
+ */
 export function withActivities(
   statuses: readonly ConsumerStatus[],
   activities: ReadonlyMap<string, Activity>,

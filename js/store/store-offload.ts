@@ -9,7 +9,10 @@ import {
 } from './offloads.js';
 import type { ConsumerStore } from './store.js';
 
-/** Keeps large messages in the store itself, whose `prune` and `erase` remove them. */
+/**
+ * Makes an `offload` that keeps large messages in the store itself. The store's `prune` and `erase`
+ * remove them.
+ */
 export function storeOffload(store: ConsumerStore, options: OffloadOptions = {}): Offload {
   optionalObject(options, "storeOffload's options", '{ thresholdBytes: 100_000 }');
   const { thresholdBytes, ...rest } = options;

@@ -63,78 +63,128 @@ import {
 } from './status.js';
 import { pruneInTurn } from './upkeep.js';
 
-/** Any store, as a consumer takes it. How the two talk is private. */
+/** A store, as a consumer's `store` option takes it. Its one member is private to this package. */
 export interface ConsumerStore {
   readonly '~records': unknown;
 }
 
+/** An operator's calls on dead letters, as `store.deadLetters`. */
 export interface DeadLetters {
-  /** Counts the open ones by consumer, reason, path, version, type and error, the largest group first. */
+  /**
+   * Counts the open dead letters by consumer, reason, path, version, type and error. The largest
+   * group comes first.
+   */
   summary(filter?: DeadLetterFilter): Promise<DeadLetterGroup[]>;
-  /** The ids of the open ones, the oldest first. Act on them to touch exactly what was counted. */
+  /**
+   * Returns the ids of the open dead letters, the oldest first. Pass them as a filter's `ids` to
+   * act on exactly these letters, and on none that arrive later.
+   */
   ids(filter?: DeadLetterFilter): Promise<string[]>;
-  /** One page, without bodies. */
+  /** Returns one page of dead letters, without their bodies. */
   list(options?: ListOptions): Promise<DeadLetter[]>;
+  /**
+   * Returns one dead letter, or undefined if there is none with this id. `body: true` adds its body
+   * and its error's message and stack, which may hold personal data.
+   */
   show(
     id: string,
     options?: { readonly body?: boolean | undefined },
   ): Promise<DeadLetter | undefined>;
-  /** What happened to one, also if it has no job key. Empty if there is no such letter. */
+  /**
+   * Returns a dead letter's audit trail, even if it has no job key. Empty if there is no such
+   * letter.
+   */
   history(id: string): Promise<HistoryEvent[]>;
-  /** Closes open ones for good and removes their bodies. Returns how many. */
+  /** Closes the selected open dead letters for good, and removes their bodies. Returns how many. */
   discard(filter: DeadLetterFilter, options?: ActionOptions): Promise<number>;
   /** Records whether an uncertain step took effect, and returns the step's name. */
   resolve(id: string, resolution: Resolution): Promise<string>;
-  /** The same for each open one that has an uncertain step, or has the step that is named. */
+  /**
+   * Does what `resolve` does for each selected open letter that has an uncertain step. With `step`,
+   * only steps of that name are resolved.
+   */
   resolveAll(filter: DeadLetterFilter, options: Resolution & ActionOptions): Promise<ResolveReport>;
-  /** Sends open ones again. Their jobs get fresh attempts, and keep their finished steps. */
+  /**
+   * Sends the selected open dead letters again. Their jobs get fresh attempts, and keep their
+   * finished steps.
+   */
   redrive(filter: DeadLetterFilter, options: RedriveOptions): Promise<RedriveReport>;
   /**
-   * Redrives one with another body, and keeps both. Rejects with an InvalidMessageError if the body
-   * breaks the contract, and with a CorrectionError if it could not run as the same job.
+   * Redrives one dead letter with a corrected body, and keeps both bodies. Rejects with an
+   * InvalidMessageError if the body breaks the contract, and with a CorrectionError if the body
+   * could not run as the same job.
    */
   correct(id: string, correction: Correction): Promise<Corrected>;
 }
 
+/** The options of `store.migrate`. */
 export interface MigrateOptions {
-  /** Called before each part of the work, some of which take longer the more records there are. */
+  /**
+   * Called before each part of the migration. Some parts take longer the more records there are.
+   */
   readonly onProgress?: ((progress: MigrationProgress) => void) | undefined;
 }
 
-/** A method rejects with a StoreError when the database fails. */
+/**
+ * Keeps the records of jobs, dead letters and payloads, and offers an operator's calls on them.
+ * Every method rejects with a StoreError when the database fails.
+ */
 export interface Store extends ConsumerStore {
-  /** Creates or updates the tables, and returns the migrations applied. Any number may call at once. */
+  /**
+   * Creates or updates the tables, and returns the numbers of the migrations applied. Any number of
+   * processes may call it at once.
+   */
   migrate(options?: MigrateOptions): Promise<number[]>;
+  /** Keeps data that is too large, or too private, to travel in a message. */
   readonly payloads: Payloads;
+  /** Inspects, redrives, corrects and discards dead letters. */
   readonly deadLetters: DeadLetters;
-  /** A transport that commits with the caller's own rows. Only `postgresStore` has one. */
+  /**
+   * Makes a transport whose messages commit with your own rows. Only `postgresStore` supports it.
+   */
   outbox<Native extends object = object>(options: OutboxOptions<Native>): Outbox<Native>;
+  /**
+   * Returns a job's state, steps and audit trail, or undefined if the store has no record of it.
+   */
   history(job: JobSelector, options?: HistoryOptions): Promise<JobHistory | undefined>;
-  /** Finds jobs by a subject, the values of a key, a hashed key, or else one value or a message id. */
+  /**
+   * Finds jobs by a subject, by the values of a key, or by a hashed key. If none of those matches,
+   * it looks for the text as one identifier's value or as a message id.
+   */
   search(text: string, options?: SearchOptions): Promise<SearchResult>;
   /** One page of the jobs that wait for another attempt, the soonest due first. */
   waitingJobs(consumer: string, options?: JobPageOptions): Promise<JobHistory[]>;
   /** The history of each of a subject's jobs, the oldest first. */
   subjectHistory(subject: Subject, options?: SubjectHistoryOptions): Promise<JobHistory[]>;
-  /** One entry for each consumer. It reads every record, so it is no health check. */
+  /**
+   * Returns the counts of each consumer. It reads every record, so use `health` for frequent
+   * checks.
+   */
   status(options?: StatusOptions): Promise<ConsumerStatus[]>;
-  /** The same without ended jobs and versions, and so quick enough for a dashboard. */
+  /** Like `status`, but without ended jobs and versions. It is quick enough for a dashboard. */
   health(options?: HealthOptions): Promise<ConsumerHealth[]>;
   /** Counts deliveries by outcome, for each step of a span of time, the earliest first. */
   outcomes(options?: OutcomesOptions): Promise<OutcomeCounts[]>;
   /**
-   * Removes a subject's data and identifiers. Hashed keys stay, so a redelivery sends nothing, and
-   * a message that was published earlier and is still queued runs nothing.
+   * Removes a subject's data and identifiers. Hashed job keys stay, so a redelivered message does
+   * not run again. A message that was published before the erasure and is still queued does not run
+   * either.
    */
   erase(subject: Subject, options?: EraseOptions): Promise<Erased>;
-  /** Removes expired payloads, and records past their retention. Nothing else ever does. */
+  /**
+   * Removes expired payloads, and records that are past their retention. Nothing is pruned unless
+   * you call this, or give a consumer the `prune` option.
+   */
   prune(retention?: Retention): Promise<Pruned>;
 }
 
-/** Makes a store of your own database. It checks what callers pass, and holds the shared rules. */
+/**
+ * Makes a store from an adapter for your own kind of database. The store validates its callers'
+ * arguments and applies the rules that all stores share, so the adapter only keeps records.
+ */
 export function createStore(
   adapter: StoreAdapter,
-  /** @internal It paces a redrive, and ends the default span of `outcomes`. */
+  /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */
   clock: Clock = systemClock,
 ): Store {
   const jobs = jobRecords(adapter, clock);

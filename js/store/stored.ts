@@ -1,11 +1,15 @@
 // The records that a store keeps. Hashes are hexadecimal, and times are epoch milliseconds by the
-// database's clock. A member that a store adds to a record is handed back to it in `after`.
+// database's clock. If an adapter adds a member of its own to a record that it reads, it gets that
+// member back in the change's `after`.
 import type { Identifiers } from '../boundary/identity.js';
 import type { HistoryEvent } from './audit.js';
 import type { DeadLetterIssue, ErrorSummary, Resend } from './commands.js';
 import type { DeadLetterState, JobState } from './states.js';
 
-/** In a change, a time may be given as so long after the moment of its writing. */
+/**
+ * A time in a change: either epoch milliseconds, or `afterMs` from the moment when the database
+ * writes the change.
+ */
 export type Time = number | { readonly afterMs: number };
 
 export const NOW: Time = { afterMs: 0 };
@@ -14,61 +18,84 @@ export function timeOf(time: Time, now: number): number {
   return typeof time === 'number' ? time : now + time.afterMs;
 }
 
+/** The stored state of one job. In a change, `At` is `Time`, so its times may be relative. */
 export interface JobRecord<At = number> {
+  /** The job's hashed key, which is unique in the store. */
   readonly key: string;
-  /** A whole number below 2^31 that is drawn anew for each change, also of a step. */
+  /**
+   * A random whole number below 2^31. Every change to the job or to one of its steps sets a new
+   * one.
+   */
   revision: number;
   readonly consumer: string;
   readonly state: JobState;
-  /** Of the last claim. It stays, which is how a repeat after a lost reply knows its own write. */
+  /**
+   * The lease token of the last claim. It stays after the attempt ends, so that a command which is
+   * repeated after a lost reply can recognize its own write.
+   */
   readonly token?: string | undefined;
+  /** How many attempts have counted since the first claim, or since the last redrive. */
   readonly attempts: number;
+  /** How many attempts were deferred in that time, and so did not count. */
   readonly deferrals: number;
+  /** How often the job was taken over after its lease expired. */
   readonly takeovers: number;
   readonly createdAt: At;
-  /** The first claim, or the last redrive. */
+  /**
+   * When the job's age starts to count: at its first claim, or afresh after a redrive or a snooze.
+   */
   readonly openedAt: At;
   readonly updatedAt: At;
-  /** When its lease ends, or its next attempt may start. */
+  /** When the job's lease ends, or its next attempt may start. */
   readonly dueAt: At;
   readonly reason?: string | undefined;
   readonly deadLetterId?: string | undefined;
-  /** JSON text. */
+  /** The handler's encoded result. Store the text exactly as it is. */
   readonly result?: string | undefined;
   readonly message: MessageRecord;
 }
 
-/** What a job knows of its message. A change that keeps it has the very same object. */
+/**
+ * What a job records about its message. If a change leaves it as it was, `after.message` is the
+ * same object as `before.message`, so an adapter can skip writing it.
+ */
 export interface MessageRecord {
   readonly contract?: string | undefined;
   readonly type?: string | undefined;
   readonly version?: number | undefined;
-  /** At most two. */
+  /** At most two hashes, by which a copy of the message is told from a conflicting message. */
   readonly contentHashes: readonly string[];
-  /** A hash that stands for the broker's message which last claimed it. */
+  /** A hash that identifies the broker's message for which the job was last claimed. */
   readonly origin?: string | undefined;
   readonly subjectHashes: readonly string[];
   readonly identifiers: Identifiers;
 }
 
-/** It is done once it has `finishedAt`. Until then it is uncertain while any call is open. */
+/**
+ * One `ctx.once` step of a job. The step is done once it has `finishedAt`. Until then, it is
+ * uncertain while any of its calls is open.
+ */
 export interface StepRecord<At = number> {
   readonly name: string;
-  /** UUIDs. */
+  /** The UUIDs of the calls that were begun, and whose effect is not known. */
   readonly openCalls: readonly string[];
   readonly startedAt: At;
   readonly finishedAt?: At | undefined;
   readonly result?: string | undefined;
 }
 
+/** The stored state of one dead letter, without its content. In a change, `At` is `Time`. */
 export interface LetterRecord<At = number> {
+  /** A whole number in decimal digits, from `Found.newLetter`. */
   readonly id: string;
+  /** A random whole number below 2^31. Every change to the letter sets a new one. */
   revision: number;
-  /** These three tell it from every other letter, and never change. */
+  /** `consumer`, `hash` and `reason` together are unique in the store, and never change. */
   readonly consumer: string;
   readonly hash: string;
   readonly reason: string;
   readonly state: DeadLetterState;
+  /** How often the message was dead-lettered for this reason. */
   readonly deliveries: number;
   readonly createdAt: number;
   readonly lastSeenAt: At;
@@ -78,16 +105,20 @@ export interface LetterRecord<At = number> {
   readonly error?: ErrorSummary | undefined;
   readonly issues: readonly DeadLetterIssue[];
   readonly hint?: string | undefined;
-  /** Whether its job has an uncertain step. */
+  /** Whether the letter's job has an uncertain step. */
   readonly isUncertain: boolean;
   readonly isCorrected: boolean;
-  /** Whether the message did not say whose it is, whatever a correction has said since. */
+  /**
+   * Whether the original message named no subject. A correction that names one does not change
+   * this.
+   */
   readonly isOwnerless: boolean;
   readonly subjectHashes: readonly string[];
   readonly identifiers: Identifiers;
   readonly messageId?: string | undefined;
   readonly type?: string | undefined;
   readonly router?: string | undefined;
+  /** What a redrive sends along with the body. */
   readonly resend?: Resend | undefined;
 }
 
@@ -99,12 +130,13 @@ export interface LetterContent {
   readonly stack?: string | undefined;
 }
 
-/** An entry of the audit trail. The store adds the time. */
+/** An entry to append to the audit trail. The adapter adds the time. */
 export interface TrailEvent extends Omit<HistoryEvent, 'at'> {
   readonly consumer: string;
   readonly jobKey: string | undefined;
 }
 
+/** Whether a job is running or waiting. */
 export function isUnfinished({ state }: Pick<JobRecord, 'state'>): boolean {
   return state === 'running' || state === 'waiting';
 }
@@ -113,7 +145,7 @@ export function isUncertain(step: StepRecord<Time>): boolean {
   return step.finishedAt === undefined && step.openCalls.length > 0;
 }
 
-/** A job as it stands once it has been written at `now`. These two do the same for the others. */
+/** Returns a job as it is once written at `now`, with its relative times made absolute. */
 export function jobAt(job: JobRecord<Time>, now: number): JobRecord {
   return {
     ...job,
@@ -124,16 +156,18 @@ export function jobAt(job: JobRecord<Time>, now: number): JobRecord {
   };
 }
 
+/** Returns a step as it is once written at `now`, with its relative times made absolute. */
 export function stepAt(step: StepRecord<Time>, now: number): StepRecord {
   const finishedAt = step.finishedAt === undefined ? undefined : timeOf(step.finishedAt, now);
   return { ...step, startedAt: timeOf(step.startedAt, now), finishedAt };
 }
 
+/** Returns a dead letter as it is once written at `now`, with its relative time made absolute. */
 export function letterAt(letter: LetterRecord<Time>, now: number): LetterRecord {
   return { ...letter, lastSeenAt: timeOf(letter.lastSeenAt, now) };
 }
 
-/** A copy, without the members that say nothing. */
+/** Returns a shallow copy of the record without its undefined members. */
 export function compact<T extends object>(record: { [K in keyof T]: T[K] | undefined }): T {
   const members = Object.entries(record).filter(([, value]) => value !== undefined);
   return Object.fromEntries(members) as T;

@@ -1,4 +1,4 @@
-// Prunes a store from its workers: about once an hour between all of them.
+// Lets workers prune their store. About once an hour, one of all the workers does so.
 
 import { anyJson } from '../boundary/contract/built-in.js';
 import type { Clock } from '../clock.js';
@@ -9,21 +9,25 @@ import { sha256 } from './keys.js';
 import { payloads } from './payloads.js';
 import { prune, type Retention } from './pruning.js';
 
-const EVERY_MS = 3_600_000;
-const TURN = 'queue-contract/prune';
+const PRUNE_EVERY_MS = 3_600_000;
+const LOCK_KEY = 'queue-contract/prune';
 
-/** What a store has as '~pruneInTurn'. It resolves to the wait before it is worth calling again. */
+/**
+ * The type of a store's '~pruneInTurn'. It resolves to the milliseconds to wait before the next
+ * call.
+ */
 export type PruneInTurn = (retention: Retention, isStopped: () => boolean) => Promise<number>;
 
 export function pruneInTurn(adapter: StoreAdapter, clock: Clock): PruneInTurn {
   return async (retention, isStopped) => {
-    // A key keeps its first payload until that expires, so one worker's token stands for each hour.
+    // A payload serves as the lock. A key keeps its first payload until that expires, so only one
+    // worker's token is stored in each hour.
     const token = clock.uuid();
-    const turn = { key: TURN, subject: TURN, data: token, ttlMs: EVERY_MS };
+    const turn = { key: LOCK_KEY, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS };
     const { contentHash, expiresAt } = await payloads(adapter.payloads).put(turn);
     if (contentHash === sha256(encodeForPublish(token, anyJson))) {
       await prune(new Desk(adapter, clock), retention, isStopped);
     }
-    return Math.min(expiresAt.getTime() - clock.now(), EVERY_MS);
+    return Math.min(expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS);
   };
 }

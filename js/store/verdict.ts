@@ -1,4 +1,5 @@
-// What has become of a job, in words. Each sentence is true of the job's records, and claims no more.
+// Describes in words what has become of a job. Each sentence claims only what the job's records
+// show.
 
 import type { HistoryEvent } from './audit.js';
 import type { JobHistory, LetterBrief } from './history.js';
@@ -8,7 +9,7 @@ import { counted, errorText, moment } from './wording.js';
 
 export interface Sentence {
   readonly text: string;
-  /** The dead letter that it speaks of. */
+  /** The dead letter that the sentence is about. */
   readonly deadLetterId?: string;
 }
 
@@ -18,10 +19,10 @@ export interface Verdict {
   readonly sentences: readonly Sentence[];
 }
 
-type Said = string | Sentence | false | undefined;
+type OptionalSentence = string | Sentence | false | undefined;
 
-function verdict(tone: Verdict['tone'], headline: string, ...said: Said[]): Verdict {
-  const sentences = said.flatMap((one) => (typeof one === 'string' ? { text: one } : one || []));
+function verdict(tone: Verdict['tone'], headline: string, ...parts: OptionalSentence[]): Verdict {
+  const sentences = parts.flatMap((one) => (typeof one === 'string' ? { text: one } : one || []));
   return { tone, headline, sentences };
 }
 
@@ -77,20 +78,22 @@ function deadLettered(job: JobHistory): Verdict {
     'bad',
     headline,
     meaning,
-    endOf(letter),
+    finalErrorText(letter),
     uncertain !== '' && `Nobody knows whether these steps took effect: ${uncertain}.`,
     about(letter.state === 'open' ? cure : `It was ${letter.state}, and will not run.`),
   );
 }
 
-/** The letter has the error that made it. The trail may hold later ones, of other messages. */
-function endOf({ reason, error }: LetterBrief): Said {
+/**
+ * The error is taken from the letter, because the trail may hold later errors of other messages.
+ */
+function finalErrorText({ reason, error }: LetterBrief): OptionalSentence {
   if (error) return error.name !== 'InvalidMessageError' && `It ended with ${errorText(error)}.`;
   return reason === 'RETRIES_EXHAUSTED' && 'Its last attempt ended without a word from its worker.';
 }
 
-function lastFailure({ events }: JobHistory): Said {
-  // A redrive counts attempts from 1 again, so what failed before it is another story.
+function lastFailure({ events }: JobHistory): OptionalSentence {
+  // A redrive counts attempts from 1 again, so failures from before it are ignored.
   const failed = events.findLast(
     ({ event, attempt }) => event === 'retry' || (event === 'claimed' && attempt === 1),
   );
@@ -113,7 +116,10 @@ function running(job: JobHistory, now: number): Verdict {
   );
 }
 
-/** The event that made a job wait. Other deliveries leave deferrals too, but with no error. */
+/**
+ * Finds the event that made a job wait. Other deliveries of the job leave `deferred` events too,
+ * but those have no error.
+ */
 export function causeOfWaiting({ events, reason, attempts }: JobHistory): HistoryEvent | undefined {
   if (reason === undefined && attempts === 0) return undefined;
   return events.findLast((it) =>

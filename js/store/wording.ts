@@ -1,4 +1,4 @@
-// How the command and the console put the store's records into words.
+// How the command line and the console put the store's records into words.
 import type { Identifiers } from '../boundary/identity.js';
 import type { ErrorSummary } from './commands.js';
 
@@ -28,7 +28,7 @@ export function distance(date: Date, now: number): string {
   return ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
 }
 
-/** For a time in a sentence. */
+/** Formats a time for use in a sentence: in UTC, and relative to now. */
 export function moment(date: Date, now: number): string {
   return `${utc(date)} (${distance(date, now)})`;
 }
@@ -60,7 +60,10 @@ export function labelled(facts: Record<string, string | number | undefined>): st
     .map(([label, value]) => [label, String(value)]);
 }
 
-/** The keys that typed words may stand for: they cannot tell 42 from "42", and a key can. */
+/**
+ * Lists every key that the typed words may stand for. Typed text cannot tell 42 from "42", but
+ * those are different keys.
+ */
 export function keyReadings([word, ...rest]: string[]): unknown[][] {
   if (word === undefined) return [[]];
   const values: unknown[] = [word];

@@ -10,7 +10,7 @@ export function maskedPathsOf(error: unknown): string[] | undefined {
   return issueDetails(error).map(({ maskedPath }) => maskedPath);
 }
 
-/** Gives a hook the record without the members that say nothing. It never rejects. */
+/** Calls a hook with a copy of the record that has no undefined members. It never rejects. */
 export async function callAuditHook<Audit extends object>(
   onAudit: (record: Audit) => unknown,
   record: Audit,

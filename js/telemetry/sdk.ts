@@ -1,5 +1,6 @@
-// The OpenTelemetry SDK that the service has registered, if any. Every copy of `@opentelemetry/api` 1.x
-// shares it through one global, and reading that spares an optional import, about which webpack warns.
+// Finds the OpenTelemetry SDK that the service has registered, if any. Every copy of
+// `@opentelemetry/api` 1.x shares the SDK through one global. Reading that global avoids an
+// optional import, about which webpack warns.
 import type {
   Context,
   ContextManager,
@@ -32,12 +33,12 @@ export const FAILED: { code: SpanStatusCode.ERROR } = { code: 2 };
 /** The name of our tracer and our meter. */
 export const SCOPE = 'queue-contract';
 
-/** In seconds, as the messaging conventions advise. The SDK's own are for milliseconds. */
+/** In seconds, as the messaging conventions advise. The SDK's default buckets suit milliseconds. */
 export const DURATION_BUCKETS = [
   0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10,
 ];
 
-/** It is looked up for each call, since an SDK may start later than we do. */
+/** The SDK is looked up on each call, since it may be registered after this package has loaded. */
 export function sdk(): Sdk {
   return (globalThis as { [SDK]?: Sdk })[SDK] ?? NO_SDK;
 }

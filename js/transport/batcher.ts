@@ -3,7 +3,10 @@ import type { Answer, Sender } from './sender.js';
 import { type OutgoingMessage, TransportError, type TransportLimits } from './transport.js';
 
 const DEFAULT_BATCH_COUNT = 100;
-/** With the broker down, a long list would otherwise sit through the retries of every batch. */
+/**
+ * After this many batches in a row fail, the rest are not tried. With the broker down, a long list
+ * would otherwise wait through the retries of every batch.
+ */
 const MAX_FAILED_BATCHES = 3;
 
 interface BatchEntry {
@@ -24,14 +27,17 @@ export class Batcher {
   /** Of the last batch's temporary failures, the one that asked for the longest wait. */
   #outage: TransportError | undefined;
 
-  /** Once `stopping` has aborted, what is not yet sent gets no answer. */
+  /** Once `stopping` has aborted, the entries that have not been sent never get an answer. */
   constructor(sender: Sender, clock: Clock, stopping?: AbortSignal) {
     this.#stopping = stopping;
     this.#sender = sender;
     this.#clock = clock;
   }
 
-  /** Sends the batch so far if this entry does not fit in it. The next is filled while that is on its way. */
+  /**
+   * Adds an entry. If it does not fit in the current batch, that batch is sent first. The next
+   * batch fills while the previous one is in flight.
+   */
   async add(entry: BatchEntry, limits: TransportLimits): Promise<void> {
     const { maxBatchCount = DEFAULT_BATCH_COUNT, maxBatchBytes = Infinity } = limits;
     if (this.#batch.length >= maxBatchCount || this.#bytes + entry.size > maxBatchBytes) {

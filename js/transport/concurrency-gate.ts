@@ -5,7 +5,7 @@ import type { RateLimit, WorkerSettings } from './worker.js';
 
 type GateSettings = Pick<WorkerSettings, 'concurrency' | 'rateLimit' | 'clock'>;
 
-/** Holds a worker to its concurrency and its rate limit, where the broker has neither. */
+/** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
 export class ConcurrencyGate {
   readonly #concurrency: number;
   readonly #rateLimit: RateLimit | undefined;
@@ -16,7 +16,7 @@ export class ConcurrencyGate {
   /** When each of the recent starts stops counting against the rate limit, the earliest first. */
   readonly #expiries: number[] = [];
   readonly #events = new EventEmitter().setMaxListeners(0);
-  /** Tasks that run or wait. */
+  /** How many tasks are running or waiting. */
   #held = 0;
 
   constructor({ concurrency, rateLimit, clock }: GateSettings) {
@@ -52,7 +52,9 @@ export class ConcurrencyGate {
     while (this.#held > 0) await once(this.#events, 'left');
   }
 
-  /** Counts from when tasks really started, so timers that fire late cannot bunch them up. */
+  /**
+   * Counts from when each task really started, so that timers which fire late cannot cause a burst.
+   */
   async #paced(start: () => Promise<void>, { max, perMs }: RateLimit, signal?: AbortSignal) {
     const clock = this.#clock;
     const expiries = this.#expiries;

@@ -7,15 +7,15 @@ export interface Delivery {
   /** The broker's id for the message, kept in the audit trail. */
   readonly messageId?: string | undefined;
   /**
-   * Tells one publish from every other, and is the same in each copy of it. It is what makes a job
-   * of a message that has no key. Default: `messageId`, with `enqueuedAt` and `destination`.
+   * Identifies one publish, and is the same in every copy of its message. A message that has no key
+   * uses this as its job's key. Default: `messageId`, with `enqueuedAt` and `destination`.
    */
   readonly publishId?: string | undefined;
   /** When the broker took the message, for the queue age metric. A number is epoch milliseconds. */
   readonly enqueuedAt?: Date | number | undefined;
   /**
-   * When it was first published, in epoch milliseconds. A message from before its subject's erasure
-   * runs nothing. Default: `enqueuedAt`.
+   * When the message was first published, in epoch milliseconds. A message that was published
+   * before its subject was erased is not run. Default: `enqueuedAt`.
    */
   readonly publishedAt?: number | undefined;
   /** The producer's propagation headers, such as `traceparent`. The span links to them. */
@@ -24,7 +24,10 @@ export interface Delivery {
   readonly system?: string | undefined;
   /** The queue's name. */
   readonly destination?: string | undefined;
-  /** The kind of job, which a router goes by: BullMQ's job name, AMQP's `type`, SQS's attribute `type`. */
+  /**
+   * The job type, by which a router picks a handler: BullMQ's job name, AMQP's `type` or the SQS
+   * attribute `type`.
+   */
   readonly type?: string | undefined;
   /** The broker client's own message, such as BullMQ's `Job`. */
   readonly native?: unknown;
@@ -33,20 +36,26 @@ export interface Delivery {
    * tick. It is part of the job's key, so each run is a job of its own.
    */
   readonly occurrence?: string | undefined;
-  /** On a redriven message, the `jobKey` that it was sent with. It stands in for any other key. */
+  /** On a redriven message, the `jobKey` that it was sent with. It overrides any other key. */
   readonly jobKey?: string | undefined;
   /** Kept with a dead letter, and given back to the transport when the letter is redriven. */
   readonly redriveOptions?: BrokerOptions | undefined;
-  /** While the consumer is not ready, defer this delivery instead of running it. */
+  /**
+   * If true, a delivery that arrives while the circuit breaker is open is deferred as `PAUSED`,
+   * rather than run. Default false.
+   */
   readonly deferIfPaused?: boolean | undefined;
-  /** When it aborts, so does `ctx.signal`. */
+  /** When this signal aborts, so does `ctx.signal`. */
   readonly signal?: AbortSignal | undefined;
   /**
-   * Called if the outcome comes before the handler has returned, as after a timeout. Keep the
-   * handler's place under your concurrency until `ended` resolves.
+   * Called if the outcome is decided before the handler has returned, as after a timeout. Keep
+   * counting the handler toward your concurrency limit until `ended` resolves.
    */
   readonly onLeftRunning?: ((ended: Promise<void>) => void) | undefined;
-  /** @internal How far apart a paused tenant's jobs must come back to spare the worker's rate limit. */
+  /**
+   * @internal The least time between redeliveries of a paused tenant's jobs, so that they do not
+   * use up the worker's rate limit.
+   */
   readonly shortestGapMs?: number | undefined;
   /** @internal */
   readonly control?: MessageControl | undefined;
@@ -54,17 +63,17 @@ export interface Delivery {
 
 /** For a broker whose handlers may themselves edit or postpone their message. */
 export interface MessageControl {
-  /** Tells this very message from any copy of it. */
+  /** Identifies this broker message. A copy of the message has a different identity. */
   readonly identity: string;
-  /** What the handler's `ctx` gains. */
+  /** Extra members for the handler's `ctx`. */
   readonly context: object;
   /** The message's text, with whatever the handler has written into it. */
   currentBody(): string | undefined;
-  /** If this error says that the handler has put its message back, for how long at most. */
+  /** If this error means that the handler has requeued its message, returns the longest delay. */
   postponedMs(error: unknown): number | undefined;
 }
 
-/** Why a message was put off without spending an attempt. This list may gain members. */
+/** Why a message was deferred, which uses up no attempt. Later releases may add values. */
 export type DeferralReason =
   | 'IN_PROGRESS'
   | 'NOT_DUE'
@@ -91,38 +100,60 @@ export type Outcome<Result = unknown> =
   /** No attempt was spent. Redeliver after `delayMs`. */
   | { readonly status: 'deferred'; readonly delayMs: number; readonly reason: DeferralReason };
 
+/**
+ * How often and how soon a failed job is retried. A job that runs out of attempts or time is
+ * dead-lettered as `RETRIES_EXHAUSTED`.
+ */
 export interface RetryPolicy {
-  /** Attempts in all, the first included. One that kills its worker counts. Default 12. */
+  /**
+   * The most attempts, including the first. An attempt that crashes its worker counts. Default 12.
+   */
   readonly maxAttempts: number;
-  /** The longest wait after the first failure; it doubles with each further one. Default 5 s. */
+  /**
+   * The longest wait after the first failure. It doubles with each further failure. Default 5 s.
+   */
   readonly baseMs: number;
-  /** Where the doubling stops. Default 15 minutes. */
+  /** The wait stops doubling at this length. Default 15 minutes. */
   readonly maxMs: number;
   /** How long after its first claim a failing or rate-limited job is given up. Default 24 hours. */
   readonly maxAgeMs: number;
 }
 
+/**
+ * Takes deliveries to recorded outcomes. Make one with `createConsumer` or `createRouter`. Pass it
+ * to a worker, or call `process` from your own broker client.
+ */
 export interface Consumer<Result = unknown> {
   readonly name: string;
   readonly contract: Contract<unknown>;
   readonly retry: RetryPolicy;
   readonly leaseMs: number;
   readonly timeoutMs: number;
-  /** Whether any of its jobs have no key, and so go by their deliveries' ids. */
+  /** Whether some of its jobs may have no key, and so are identified by their deliveries' ids. */
   readonly hasKeylessJobs?: boolean;
-  /** @internal Does what is due beside the jobs. It never rejects, and ends soon after `signal`. */
+  /**
+   * @internal Prunes the store if that is due. It never rejects, and ends soon after `signal`
+   * aborts.
+   */
   readonly '~upkeep'?: ((signal: AbortSignal) => Promise<void>) | undefined;
-  /** @internal Says in the store that a worker has started (1), runs (0) or has stopped (-1). It never rejects. */
+  /**
+   * @internal Tells the store that a worker has started (1), is running (0) or has stopped (-1). It
+   * never rejects.
+   */
   readonly '~beat'?: ((change: number) => Promise<void>) | undefined;
-  /** False while the store is down, a rate limit or the breaker pauses it, or a job runs alone. */
+  /**
+   * False while the store is down, while a rate limit or the circuit breaker pauses the consumer,
+   * and while a job that is suspected of crashing workers runs alone.
+   */
   readonly isReady: boolean;
   /**
-   * Resolves once the consumer can take work; at once if it can now. Brokers count deferrals, so
-   * wait here before fetching a message. Rejects only when `signal` aborts, with its reason.
+   * Resolves once the consumer can take work. Await it before you fetch a message, because a broker
+   * counts each deferral as a delivery. Rejects only when `signal` aborts, with the signal's
+   * reason.
    */
   ready(options?: { readonly signal?: AbortSignal | undefined }): Promise<void>;
   /** Takes one delivery from bytes to a recorded outcome. Never rejects. */
   process(body: MessageBody, delivery?: Delivery): Promise<Outcome<Result>>;
-  /** The same, for a framework that has parsed the JSON already. */
+  /** Like `process`, for a framework that has already parsed the JSON. */
   processValue(value: unknown, delivery?: Delivery): Promise<Outcome<Result>>;
 }

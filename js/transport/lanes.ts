@@ -1,4 +1,5 @@
-// For a broker that cannot hold one message back while it hands over the next: the worker does that.
+// Keeps messages in order and delays them inside the worker, for a broker that cannot hold one
+// message back while it delivers the next.
 import { sleep } from '../clock.js';
 import type { MessageBody } from '../index.js';
 import type { ConcurrencyGate } from './concurrency-gate.js';
@@ -8,21 +9,24 @@ import type { WorkerSettings } from './worker.js';
 
 /** A message that this worker has taken from its broker, and not yet settled. */
 export interface Held {
-  /** Aborts when the message is no longer this worker's to start. */
+  /** Aborts when this worker may no longer start the message. */
   readonly released: AbortSignal;
-  /** How long it is to wait before its first attempt. */
+  /** How long the message must wait before its first attempt. */
   readonly delayMs?: number;
   read(): [body: MessageBody, delivery: Delivery];
-  /** It has ended, and must not be delivered again. */
+  /** Called when the message has a final outcome, and must not be delivered again. */
   settle(): void;
 }
 
-/** Runs the messages of one lane in order, each to its end, and different lanes side by side. */
+/**
+ * Runs the messages of one lane in order, each to a final outcome. Different lanes run
+ * concurrently.
+ */
 export class Lanes {
   readonly #settings: WorkerSettings;
   readonly #gate: ConcurrencyGate;
   readonly #supervisor: Supervisor;
-  /** The end of each lane's last message. */
+  /** For each lane, a promise that resolves when its last message has ended. */
   readonly #tails = new Map<string, Promise<void>>();
 
   constructor(settings: WorkerSettings, gate: ConcurrencyGate, supervisor: Supervisor) {
@@ -67,5 +71,8 @@ export class Lanes {
   }
 }
 
-/** A consumer of ours never rejects. If another does, its message must still not be passed over. */
+/**
+ * The wait after `process` rejects. This package's consumers never reject, but if a user's own
+ * does, its message must not be skipped.
+ */
 const AFTER_A_FAULT_MS = 1_000;

@@ -1,6 +1,6 @@
 import { TransportError, type TransportLimits } from './transport.js';
 
-/** A delay that is passed wrongly must not become none. */
+/** An invalid delay throws, so that it is not silently treated as no delay. */
 export function checkDelay(delayMs = 0): number {
   if (Number.isFinite(delayMs) && delayMs >= 0) return delayMs;
   throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');

@@ -24,11 +24,11 @@ export const DEFAULT_SEND_POLICY: SendPolicy = {
 
 const STOP_GRACE_MS = 2_000;
 
-/** The last thing that the broker said to a call, and how many attempts it took. */
+/** The broker's last response to a call, and how many attempts were made. */
 export interface Answer<Value = Receipt> {
   readonly value: Value | TransportError;
   readonly attempts: number;
-  /** The message itself could not be sent, so the broker was not asked. */
+  /** True if the message was refused before the broker was asked. */
   readonly isRefused?: boolean;
 }
 
@@ -81,12 +81,15 @@ export class Sender {
     return (await this.#retry([message], (batch) => this.#sendOnce(batch), [value]))[0];
   }
 
-  /** An answer for each message. Only those that failed are sent again. */
+  /** Returns an answer for each message. A retry sends only the messages that failed. */
   send(messages: readonly OutgoingMessage[]): Promise<Answer[]> {
     return this.#retry(messages, (batch) => this.#sendOnce(batch));
   }
 
-  /** Coming back early would ignore the broker, so a wait beyond `maxMs` is left to the caller. */
+  /**
+   * Whether the wait that the broker asked for is within `maxMs`. Retrying sooner would ignore the
+   * broker's request, so a longer wait is left to the caller.
+   */
   willWaitFor({ retryAfterMs = 0 }: TransportError): boolean {
     return retryAfterMs <= this.#policy.maxMs;
   }
@@ -138,14 +141,16 @@ export class Sender {
     const stopping = this.#stopping;
     if (!stopping) return answer;
     const stopped = () =>
-      new TransportError('BROKER_UNAVAILABLE', 'It was stopped before the broker answered.');
+      new TransportError('BROKER_UNAVAILABLE', 'Sending was stopped before the broker answered.');
     return unlessAborted(Promise.resolve(answer), stopping).catch((error) => {
       if (!stopping.aborted) throw error;
       return withDeadline(answer, STOP_GRACE_MS, stopped, this.#clock);
     });
   }
 
-  /** Some clients wait for ever for a broker that is down, which the deadline cuts short. */
+  /**
+   * Makes one call under a deadline, because some clients wait for ever for a broker that is down.
+   */
   async #attempt<Value>(call: () => Value | Promise<Value>): Promise<Value | TransportError> {
     const { timeoutMs } = this.#policy;
     const missed = () =>

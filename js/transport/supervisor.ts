@@ -11,23 +11,31 @@ import { controllerUnder, type StopOptions, type WorkerSettings } from './worker
 const UPKEEP_EVERY_MS = 60_000;
 /** A running worker leaves a pulse in the store this often. */
 export const PULSE_MS = 10_000;
-/** A stop waits no longer for a store that is down. */
+/** How long a stop waits for the last pulse to be written, in case the store is down. */
 const LAST_BEAT_MS = 500;
-/** How long a stop that has run out of time still waits for the store to take the attempts back. */
+/**
+ * After a stop's timeout, how much longer it waits for the store to refund the interrupted
+ * attempts.
+ */
 const STORE_GRACE_MS = 2_000;
-/** A deferral uses up as much of a worker's rate limit as a job. A paused tenant gets this part of it. */
+/**
+ * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
+ * limit just as a job does.
+ */
 const PAUSED_TENANT_SHARE = 0.1;
 const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
-/** An attempt that lasts this long has had a working broker. */
+/**
+ * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
+ */
 const STEADY_MS = 10_000;
 const ABANDONED: Outcome = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
 
-/** What every worker does around its consumer: it hands messages over, and winds the work down. */
+/** The part that all workers share: it passes messages to the consumer, and stops gracefully. */
 export class Supervisor {
   readonly #settings: WorkerSettings;
   readonly #stopping = controllerUnder();
   readonly #outOfTime = controllerUnder();
-  /** Each ends one wait for the consumer. */
+  /** Each function ends one pending wait for the consumer. */
   readonly #waits = new Set<() => void>();
   readonly #shortestGapMs: number | undefined;
 
@@ -43,8 +51,9 @@ export class Supervisor {
   }
 
   /**
-   * Has a message processed and then settled. A handler that has timed out may still run then, and
-   * keeps its place under the worker's concurrency: this resolves only when it has returned too.
+   * Processes a message, and then settles it. A handler that has timed out may still be running by
+   * then, and still counts toward the worker's concurrency. So this resolves only when the handler
+   * has returned too, or the worker is stopping.
    */
   async handle<T>(
     body: MessageBody,
@@ -70,8 +79,8 @@ export class Supervisor {
   }
 
   /**
-   * Calls `attempt` again and again until the worker stops. One that fails is reported, and is
-   * followed by a wait, which grows for as long as they fail soon.
+   * Calls `attempt` repeatedly until the worker stops. Each failure is reported, and is followed by
+   * a wait. The wait grows while attempts keep failing quickly.
    */
   async keepTrying(attempt: () => Promise<void>): Promise<void> {
     const { clock, report } = this.#settings;
@@ -92,11 +101,14 @@ export class Supervisor {
     }
   }
 
-  /** The worker as its user sees it. `ended` resolves once it has stopped, and settled its messages. */
+  /**
+   * Returns the user's handle on the worker. `ended` must resolve once the worker has stopped and
+   * settled its messages.
+   */
   worker(ended: Promise<void>) {
     const stopped = Promise.all([
       ended,
-      this.#unlessAbandoned(this.#keepUp(), undefined),
+      this.#unlessAbandoned(this.#runUpkeep(), undefined),
       this.beatUntil(ended),
     ]);
     return {
@@ -114,7 +126,10 @@ export class Supervisor {
     };
   }
 
-  /** The consumer's writes go on in the background, and the job's lease covers any that are lost. */
+  /**
+   * Resolves to `otherwise` if a stop gives up on `work`. The consumer's writes go on in the
+   * background. If one is lost, the job's lease expires and another worker takes over.
+   */
   #unlessAbandoned<T>(work: Promise<T>, otherwise: T): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const end = () => resolve(otherwise);
@@ -138,14 +153,15 @@ export class Supervisor {
     await withDeadline(beat(-1), LAST_BEAT_MS, () => undefined, clock).catch(() => {});
   }
 
-  async #keepUp(): Promise<void> {
+  async #runUpkeep(): Promise<void> {
     const { consumer, clock } = this.#settings;
     const { stopping: signal } = this;
     while (consumer['~upkeep'] && !signal.aborted) {
       await consumer['~upkeep'](signal);
       await sleep(UPKEEP_EVERY_MS, { signal, clock, isBackground: true });
     }
-    // A delivery may have started it meanwhile, and the caller is about to close the store.
+    // Wait for any pruning that a delivery has started, since the caller is about to close the
+    // store.
     await consumer['~upkeep']?.(signal);
   }
 }

@@ -2,25 +2,26 @@ import { shareAcrossCopies } from '../brand.js';
 import type { Transaction } from '../transaction.js';
 import { emitWarning } from '../warnings.js';
 
-/** A checked message on its way to a broker. */
+/** A validated message, as a transport is given it to send. */
 export interface OutgoingMessage<Native extends object = object> {
   readonly body: Buffer;
-  /** The same for every attempt to send this message. Brokers that deduplicate do so on it. */
+  /** The same for every attempt to send this message. Pass it to a broker that deduplicates. */
   readonly deduplicationId: string;
   /**
-   * For a job that has no key: what tells this publish from any other. Up to 128 visible ASCII
-   * characters, to be delivered as `delivery.publishId`.
+   * Identifies this publish, for a job that has no key. It has up to 128 visible ASCII characters,
+   * and must reach the consumer as `delivery.publishId`.
    */
   readonly publishId?: string | undefined;
+  /** The least time before the message is delivered. */
   readonly delayMs?: number | undefined;
   /**
    * Messages with the same group id keep their order on a FIFO queue. From a producer it is 64
    * hexadecimal digits. Without one, the message need not wait for any other.
    */
   readonly groupId?: string | undefined;
-  /** The producer chose the group, and its user did not ask for one. */
+  /** True if the producer chose the group, because its user gave no `groupId` option. */
   readonly hasDefaultGroup?: boolean | undefined;
-  /** The message has no subject either, so its group is only that of all such messages. */
+  /** True if the message is in the default group that all messages without a subject share. */
   readonly hasCommonGroup?: boolean | undefined;
   /** Headers such as `traceparent`, to be carried beside the body. */
   readonly traceContext?: Readonly<Record<string, string>> | undefined;
@@ -33,56 +34,69 @@ export interface OutgoingMessage<Native extends object = object> {
    * digits, to be delivered as `delivery.jobKey`.
    */
   readonly jobKey?: string | undefined;
-  /** From an outbox or a redrive: when it was first published, to be delivered as `delivery.publishedAt`. */
+  /**
+   * When the message was first published, in epoch milliseconds. An outbox or a redrive sets it,
+   * and it must reach the consumer as `delivery.publishedAt`.
+   */
   readonly publishedAt?: number | undefined;
   /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
   readonly redriveOptions?: BrokerOptions | undefined;
-  /** Only for an outbox: whose message it is, so that erasure finds it. */
+  /** The message's subject, so that erasure can find a stored copy. Only an outbox is given it. */
   readonly subject?: string | number | undefined;
-  /** @internal The same, from a relay that offloads. */
+  /**
+   * @internal The hash of the subject, which a relay that offloads passes in place of `subject`.
+   */
   readonly subjectHash?: string | undefined;
-  /** The body is a pointer, to a message of this size. */
+  /** Set if the body is a pointer to an offloaded message. It is the size of that message. */
   readonly offloadedBytes?: number | undefined;
 }
 
 /**
- * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each broker
- * has a member, named as its `system`, so a redrive to another broker takes none of it.
+ * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each
+ * broker's options are under the name of its `system`, so a redrive to another broker ignores them.
  */
 export type BrokerOptions = Readonly<Record<string, object | undefined>>;
 
 /** A broker's confirmation. */
 export interface Receipt {
+  /** The broker's id for the message, if it gives one. */
   readonly messageId?: string | undefined;
 }
 
-/** What a queue can take. All limits are inclusive, and an absent limit on bytes is no limit. */
+/** What a queue accepts. All limits are inclusive. If a limit on bytes is absent, there is none. */
 export interface TransportLimits {
-  /** Of one message, as `sizeOf` counts it. */
+  /** The largest size of one message, as `sizeOf` counts it. */
   readonly maxBytes?: number | undefined;
-  /** Default 0: a transport that does not say how long it can delay a message is given no delays. */
+  /** The longest delay that the broker supports. Default 0, so that every delay is refused. */
   readonly maxDelayMs?: number | undefined;
-  /** Messages in one `sendBatch`. Default 100. */
+  /** The most messages in one `sendBatch`. Default 100. */
   readonly maxBatchCount?: number | undefined;
-  /** The sum of `sizeOf` over one `sendBatch`. */
+  /** The largest sum of `sizeOf` over one `sendBatch`. */
   readonly maxBatchBytes?: number | undefined;
 }
 
 /**
- * Carries messages to one queue. It makes one attempt a call: the producer checks the limits,
- * forms the batches and retries. A failure that is not a `TransportError` counts as a lost
+ * Carries messages to one queue. Each call makes one attempt, because the producer checks the
+ * limits, forms the batches and retries. A failure that is not a `TransportError` counts as a lost
  * connection, and is retried.
  */
 export interface Transport<Native extends object = object> {
   /** Resolves once the broker has confirmed the message. */
   send(message: OutgoingMessage<Native>): Promise<Receipt>;
-  /** A result for each message, in their order. It rejects if the call as a whole failed. */
+  /**
+   * Returns a result for each message, in order, and rejects if the call as a whole failed.
+   * Default: `send` is called for each message.
+   */
   sendBatch?(messages: readonly OutgoingMessage<Native>[]): Promise<(Receipt | TransportError)[]>;
-  /** Asked until it first succeeds, so it may ask the broker. */
+  /**
+   * Returns the queue's limits. The first successful answer is cached, so this may ask the broker.
+   */
   limits?(): TransportLimits | Promise<TransportLimits>;
   /** The bytes that the broker counts, with attributes and wrapping. Default: the body's. */
   sizeOf?(message: OutgoingMessage<Native>): number;
-  /** Only an outbox has it: the same transport, writing in the caller's transaction. */
+  /**
+   * Returns a transport that writes in the caller's transaction. Only an outbox has this method.
+   */
   inTransaction?(transaction: Transaction): Transport<Native>;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
@@ -102,12 +116,12 @@ export const MESSAGE_ID_HEADER = 'queue-contract-message-id';
 const JOB_KEY_HEADER = 'queue-contract-job-key';
 const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
 
-/** For a broker on which a message need not be in any group. */
+/** The message's group, for a broker on which a message need not be in any group. */
 export function orderingKeyOf({ groupId, hasCommonGroup }: OutgoingMessage): string | undefined {
   return hasCommonGroup ? undefined : groupId;
 }
 
-/** What travels beside the body. Our own come first, for a broker that takes only so many. */
+/** The headers to send with the body. Ours come first, in case the broker limits their number. */
 export function headersOf(
   { jobKey, publishedAt, publishId, traceContext }: OutgoingMessage,
   withPublishId = true,
@@ -119,7 +133,7 @@ export function headersOf(
   return Object.assign(headers, traceContext);
 }
 
-/** What `headersOf` has sent along, as members of a delivery. */
+/** Reads the headers that `headersOf` wrote, as members of a delivery. */
 export function carriedIn(headers: Readonly<Record<string, unknown>> | undefined) {
   const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
   return {
@@ -130,8 +144,8 @@ export function carriedIn(headers: Readonly<Record<string, unknown>> | undefined
 }
 
 /**
- * The headers that a handler may see. One that passes its message's headers on to a new message
- * would otherwise make that a duplicate of this one.
+ * Removes this package's headers from those that a handler sees. A handler that copies its headers
+ * to a new message would otherwise make that message a duplicate of its own.
  */
 export function withoutCarried<Value>(headers: Readonly<Record<string, Value>> | undefined) {
   const others: Record<string, Value> = {};
@@ -139,21 +153,25 @@ export function withoutCarried<Value>(headers: Readonly<Record<string, Value>> |
   return others;
 }
 
-/** Returns a check of each message, which warns once of each member that `broker` has no use for. */
+/**
+ * Returns a function to call with each message. It warns once for each of `members` that a message
+ * sets, since `broker` ignores them.
+ */
 export function warnOfUnsupported(
   broker: string,
   members: readonly ('groupId' | 'type' | 'native')[],
 ): (message: OutgoingMessage) => void {
-  const unsaid = new Set(members);
+  const notYetWarnedOf = new Set(members);
   return (message) => {
-    for (const member of unsaid) {
+    for (const member of notYetWarnedOf) {
       if (!message[member] || (member === 'groupId' && message.hasDefaultGroup)) continue;
-      unsaid.delete(member);
+      notYetWarnedOf.delete(member);
       emitWarning('UNSUPPORTED_OPTION', `${broker} has no use for ${member}, and ignores it.`);
     }
   };
 }
 
+/** Why a broker did not confirm a message. */
 export type TransportErrorCode =
   /** No answer, a lost connection or a fault of the broker's. The message may have arrived. */
   | 'BROKER_UNAVAILABLE'
@@ -161,7 +179,10 @@ export type TransportErrorCode =
   | 'BROKER_RATE_LIMITED'
   /** The broker refused, and would again: bad credentials, no such queue, no route. */
   | 'BROKER_REJECTED'
-  /** The body fits the contract, but with its attributes and wrapping not the broker. */
+  /**
+   * The body fits the contract, but with its attributes and wrapping it is too large for the
+   * broker.
+   */
   | 'TOO_LARGE_FOR_BROKER'
   /** The broker cannot hold a message back for that long. */
   | 'DELAY_TOO_LONG';
@@ -182,9 +203,11 @@ export class TransportError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The HTTP status, where the broker gave one. */
   readonly status: number | undefined;
-  /** Whether the fault is this message's own, or would meet any other too. Undefined if not known. */
+  /**
+   * True if this message is at fault, false if any message would fail, and undefined if unknown.
+   */
   readonly blamesMessage: boolean | undefined;
-  /** From `publish`: give it to `publish(command, { id })` to send the same job again. */
+  /** Set by `publish`. Pass it to `publish(command, { id })` to send the same job again. */
   declare readonly id?: string;
 
   constructor(code: TransportErrorCode, message: string, options: TransportErrorOptions = {}) {

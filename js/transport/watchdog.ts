@@ -1,5 +1,5 @@
-// A connection can stay open and carry nothing, as behind a load balancer that has forgotten it.
-// Broker clients wait on such a connection for minutes or for ever, and report nothing.
+// A connection can stay open and carry nothing, as when a load balancer has dropped its state.
+// Broker clients wait on such a connection for minutes or for ever, and report no error.
 import { type Clock, sleep, systemClock } from '../clock.js';
 import { withDeadline } from '../deadline.js';
 import { wholeNumber } from '../options.js';
@@ -16,7 +16,7 @@ export interface Timing {
   readonly clock: Clock;
 }
 
-/** Takes the timing out of a call's options, and returns the rest beside it. */
+/** Splits a call's options into the timing options and the rest. */
 export function splitTiming<Options extends BrokerTimeoutOptions>(
   options: Options,
 ): [Timing, Omit<Options, keyof Timing>] {
@@ -31,19 +31,23 @@ export function answerOf<T>(broker: string, call: T | Promise<T>, timing: Timing
   return withDeadline(call, brokerTimeoutMs, missed, clock);
 }
 
-/** After the event loop has stalled, timers fire before an answer that has arrived is read. */
-const READING_MS = 100;
+/**
+ * An extra wait for the answer. After the event loop stalls, timers fire before an answer that has
+ * already arrived is read.
+ */
+const READ_GRACE_MS = 100;
 
-/** One question to a broker, and how to end the connection that does not answer it. */
+/** One ping of a broker, and a function that closes the connection if the ping gets no answer. */
 interface Ping {
-  /** An error is an answer too. */
+  /** A rejection counts as an answer too. */
   readonly answer: Promise<unknown>;
   onSilence(): void;
 }
 
 /**
- * Pings a broker while something waits on it. Ending a silent connection fails or repeats every
- * call on it, so this is the deadline of them all, and a call that is only slow is left alone.
+ * Pings a broker while any call is waiting on it, and closes a connection that does not answer.
+ * That fails or repeats every call on the connection, so it acts as a deadline for all of them. A
+ * call that is merely slow is not interrupted.
  */
 export class Watchdog {
   readonly #ping: () => Ping;
@@ -77,7 +81,7 @@ export class Watchdog {
       const { signal } = answered;
       void Promise.allSettled([answer]).then(() => answered.abort());
       await sleep(brokerTimeoutMs, { clock, signal, isBackground: true });
-      await sleep(READING_MS, { clock, signal, isBackground: true });
+      await sleep(READ_GRACE_MS, { clock, signal, isBackground: true });
       if (!signal.aborted && this.#waiting > 0) onSilence();
     }
     this.#isWatching = false;

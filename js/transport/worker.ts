@@ -12,18 +12,23 @@ export interface RateLimit {
 
 /** What every worker takes, whatever its broker. */
 export interface WorkerOptions extends BrokerTimeoutOptions {
+  /** Processes each message. Make it with `createConsumer` or `createRouter`. */
   readonly consumer: Consumer;
   /** How many messages this worker handles at once. Default 1. */
   readonly concurrency?: number | undefined;
-  /** On BullMQ it holds for the whole queue, elsewhere for this worker. Default: none. */
+  /**
+   * Limits how fast messages are started. On BullMQ the limit applies to the whole queue, and on
+   * other brokers to this worker alone. Default: no limit.
+   */
   readonly rateLimit?: RateLimit | undefined;
   /**
-   * Told of trouble with the broker, such as a lost connection; the worker carries on. A handler's
-   * failures are outcomes and do not come here. Default: `process.emitWarning`.
+   * Called for trouble with the broker, such as a lost connection. The worker carries on. A
+   * handler's failures are outcomes, and are not reported here. Default: `process.emitWarning`.
    */
   readonly onError?: ((error: Error) => void) | undefined;
 }
 
+/** A running worker, which takes messages from a broker and passes them to a consumer. */
 export interface Worker {
   /**
    * Takes no more messages, and resolves once those that have started are settled. It leaves the
@@ -32,10 +37,11 @@ export interface Worker {
   stop(options?: StopOptions): Promise<void>;
 }
 
+/** The options of `worker.stop`. */
 export interface StopOptions {
   /**
-   * How long the running handlers have. After that their signals abort, and their jobs go back to
-   * the queue without having spent an attempt. Default: as long as they take.
+   * How long to wait for running handlers. After that their signals abort, and their jobs go back
+   * to the queue without using up an attempt. Default: as long as they take.
    */
   readonly timeoutMs?: number | undefined;
 }
@@ -67,7 +73,10 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
   return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
 }
 
-/** `onError` may be async, and its rejection would otherwise end the process. */
+/**
+ * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
+ * process.
+ */
 export function reporter(onError: (error: Error) => void = warnOfError) {
   return (error: unknown): void => {
     new Promise((resolve) => resolve(onError(error as Error))).catch(warnOfError);
@@ -86,7 +95,9 @@ export function controllerUnder(parent?: AbortSignal): AbortController {
   return controller;
 }
 
-/** For a setting under which the broker could give a job up before the consumer does. */
+/**
+ * Warns of a broker setting under which the broker could give a job up before the consumer does.
+ */
 export function warnOfSetting(message: string): void {
   emitWarning('BROKER_SETTING', message);
 }

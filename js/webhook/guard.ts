@@ -13,29 +13,41 @@ import {
   type WebhookRequest,
 } from './request.js';
 
+/** The options of `guardWebhook`. */
 export interface WebhookOptions<Command, Payload = unknown> {
+  /**
+   * The contract that the command must meet. A command that breaks it gives 422, or 413 if too
+   * large.
+   */
   readonly contract: Contract<unknown, string, Command>;
   /**
-   * Checks the signature over the bytes as they came, before they are parsed. Anything but `true`,
-   * a throw included, gives 401. `false` says that anyone may post.
+   * Checks the sender's signature over the raw bytes, before they are parsed. Any result but
+   * `true`, including a throw, gives 401. Pass `false` in place of a function to let anyone post.
    */
   readonly verify: ((body: Buffer, headers: Headers) => boolean | Promise<boolean>) | false;
   /**
-   * Turns the sender's JSON, which may have any shape, into a command. Default: it is the command.
-   * An integer that a number cannot hold comes as a bigint. A throw gives 422.
-   * A rejected promise is taken as a fault of yours, and passed on.
+   * Turns the sender's JSON, which may have any shape, into a command. An integer that a number
+   * cannot hold arrives as a bigint. A synchronous throw gives 422. A rejected promise counts as a
+   * fault on your side, and `guardWebhook` rejects with it. Default: the JSON is the command.
    */
   readonly toCommand?:
     | ((payload: Payload, headers: Headers) => NoInfer<Command> | Promise<NoInfer<Command>>)
     | undefined;
-  /** Called once for each result. A failure here fails no request. */
+  /** Called once for each accepted or refused request. If it fails, the request does not. */
   readonly onAudit?: ((record: WebhookAuditRecord) => unknown) | undefined;
-  /** Where reading stops, inclusive. Default: the contract's `maxBytes`. At most 16 MiB. */
+  /**
+   * The largest body to read. A larger one gives 413. Default: the contract's `maxBytes`. At most
+   * 16 MiB.
+   */
   readonly maxBodyBytes?: number | undefined;
-  /** Media types to take as JSON, beside `application/json` and any that ends in `+json`. */
+  /**
+   * More media types to accept as JSON. Default: only `application/json` and types that end in
+   * `+json` are accepted, and any other gives 415.
+   */
   readonly mediaTypes?: readonly string[] | undefined;
 }
 
+/** The result of `guardWebhook`: a valid command, or the HTTP response that refuses the request. */
 export type WebhookResult<Command> =
   | { readonly ok: true; readonly requestId: string; readonly command: Command }
   | {
@@ -51,7 +63,7 @@ export type WebhookResult<Command> =
       readonly cause: unknown;
     };
 
-/** What became of one request. It holds no payload value but the `identifiers`. */
+/** What became of one request. The only payload values in it are the `identifiers`. */
 export interface WebhookAuditRecord {
   readonly at: Date;
   readonly event: 'accepted' | 'refused';
@@ -61,7 +73,7 @@ export interface WebhookAuditRecord {
   readonly identifiers: Identifiers;
   readonly status?: RefusalStatus | undefined;
   readonly reason?: string | undefined;
-  /** Where an invalid command is at fault. Keys that the schema does not declare read `*`. */
+  /** The paths at which a refused command is invalid. An undeclared key is shown as `*`. */
   readonly paths?: readonly string[] | undefined;
 }
 
@@ -152,7 +164,10 @@ async function checkSignature(
   );
 }
 
-/** Not awaited here: a promise that rejects is an outage, after which the sender should retry. */
+/**
+ * The result is not awaited here, so only a synchronous throw gives 422. A rejected promise means
+ * an outage, after which the sender should retry.
+ */
 function mapPayload(toCommand: () => unknown): unknown {
   try {
     return toCommand();

@@ -1,4 +1,5 @@
-// A webhook's JSON is its sender's, and many senders write 64-bit ids as numbers.
+// Parses a webhook's JSON. The sender chooses its form, and many senders write 64-bit ids as
+// numbers.
 import { anyJson, anyPayload } from '../boundary/contract/built-in.js';
 import { type Contract, tryDecodeForConsume } from '../index.js';
 import { WebhookRefusal } from './refusal.js';
@@ -9,8 +10,8 @@ function parse(body: Uint8Array, contract: Contract): unknown {
   throw new WebhookRefusal(400, parsed.error.code, parsed.error.message, parsed.error);
 }
 
-/** Strict JSON, as a message is. */
+/** Parses the body as strictly as a message. */
 export const parseCommand = (body: Uint8Array): unknown => parse(body, anyJson);
 
-/** The same, but an integer that a number cannot hold becomes a bigint, and so is never rounded. */
+/** Like `parseCommand`, but an integer that a number cannot hold becomes a bigint. */
 export const parsePayload = (body: Uint8Array): unknown => parse(body, anyPayload);

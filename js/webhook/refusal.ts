@@ -21,7 +21,10 @@ export class WebhookRefusal extends Error {
     this.code = code;
   }
 
-  /** As RFC 9457 has it. With no `type`, the title must be the status's own phrase. */
+  /**
+   * Formats an RFC 9457 problem. With the type `about:blank`, the title must be the status's
+   * phrase.
+   */
   toProblem(requestId: string): string {
     const { status, code, message, cause } = this;
     const invalid = cause instanceof InvalidMessageError && cause.code === code ? cause : undefined;

@@ -9,7 +9,10 @@ export type WebhookRequest = IncomingMessage | Http2ServerRequest | Request;
 /** What Node's requests and Fetch's have in common. */
 interface OpenRequest {
   readonly headers: Headers;
-  /** Leaving the loop early keeps the connection, so that the refusal can still be sent. */
+  /**
+   * The body. Leaving a loop over it early keeps the connection open, so a refusal can still be
+   * sent.
+   */
   chunks(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   /** Headers that stop the server from reading the rest of a refused body. */
   readonly hangUp: Readonly<Record<string, string>>;
@@ -51,7 +54,10 @@ export function openRequest(request: WebhookRequest): OpenRequest {
   };
 }
 
-/** Anyone can set these headers and the id is logged, so only a plain one is taken. */
+/**
+ * Anyone can set these headers, and the id is logged, so only a short id of safe characters is
+ * used.
+ */
 export function requestIdOf(headers: Headers): string {
   const given = headers.get('x-request-id') ?? headers.get('webhook-id') ?? '';
   return /^[\w.:=+/-]{1,128}$/.test(given) ? given : crypto.randomUUID();

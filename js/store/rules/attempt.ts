@@ -1,4 +1,4 @@
-// What the holder of a lease may do with its job, and what a delivery without one leaves.
+// The rules for renewing a lease, ending an attempt, and recording a delivery that ran nothing.
 import type {
   CompleteCommand,
   DeferCommand,
@@ -29,7 +29,10 @@ export function renew(known: Known, { lease }: RenewCommand): Decision<boolean> 
 
 type Settlement = CompleteCommand | RetryCommand | DeferCommand;
 
-/** It answers whether the attempt has ended so. It may be repeated after a lost reply. */
+/**
+ * Ends an attempt, and answers whether the attempt has ended as the command says. The command may
+ * be repeated after a lost reply.
+ */
 export function settle(known: Known, command: Settlement): Decision<boolean> {
   const job = jobUnder(known, command.lease);
   if (!job) return lacksJob(known, command.lease.key) ?? { answer: false };
@@ -55,7 +58,10 @@ function ending(job: JobRecord, command: Settlement): Partial<JobRecord<Time>> {
   return { state: 'waiting', reason: command.reason, dueAt, ...refund };
 }
 
-/** A transaction that is still open has the job locked, so a write that lands shows that none is. */
+/**
+ * An open transaction keeps the job locked. So if a write to the job succeeds, the caller's
+ * transaction has ended.
+ */
 export function findCommit(known: Known, { lease }: FindCommitCommand): Decision<Commit> {
   const job = jobUnder(known, lease);
   if (!job) return lacksJob(known, lease.key) ?? { answer: 'lease-lost' };
@@ -64,8 +70,9 @@ export function findCommit(known: Known, { lease }: FindCommitCommand): Decision
 }
 
 /**
- * It answers whether the outcome still stands. A message is acknowledged only on this write: what
- * was merely read may not have reached a standby, and a failover would then lose the job.
+ * Records a delivery that changed nothing, and answers whether its outcome is still true. The
+ * message is acknowledged only after this write. A record that was merely read may not have reached
+ * a standby yet, and a failover would then lose the job.
  */
 export function note(known: Known, command: NoteCommand): Decision<boolean> {
   const { key, subjectHashes } = command.message;
@@ -76,7 +83,8 @@ export function note(known: Known, command: NoteCommand): Decision<boolean> {
   const expected = { duplicate: 'completed', 'dead-lettered': 'dead-lettered', deferred: state };
   if (!isErased && state !== expected[command.status] && state !== 'erased')
     return { answer: false };
-  // A broker's message id may be made from the subject's, so it is kept only where erasure looks.
+  // A broker's message id may contain the subject's id, so it is kept only where erasure will find
+  // it.
   const isErasable =
     !isErased &&
     state !== 'erased' &&

@@ -38,7 +38,7 @@ export function claim(known: Known, command: ClaimCommand): Decision<Claim> {
     if (!known.isLikelyNew) return { needs };
     return { answer: FIRST_ATTEMPT, change: create(command, unlessErased), ifRefused: needs };
   }
-  if (job) return claimKnown(known, job, command, now);
+  if (job) return claimExisting(known, job, command, now);
   if (hasErasedLetter(known)) return { answer: ERASED };
   if (!predatesErasure(known, message)) return { answer: FIRST_ATTEMPT, change: create(command) };
   const { consumer, version } = message;
@@ -74,7 +74,7 @@ function create(command: ClaimCommand, unlessErased?: Change['unlessErased']): C
   };
 }
 
-function claimKnown(
+function claimExisting(
   known: Known,
   job: JobRecord,
   command: ClaimCommand,
@@ -92,7 +92,7 @@ function claimKnown(
   if (state === 'dead-lettered' && deadLetterId !== undefined) {
     return { answer: { found: state, reason, deadLetterId } };
   }
-  // What is left of a dead-lettered job has lost its letter to `prune`, and so starts afresh.
+  // A job that is still dead-lettered here has lost its letter to `prune`, and so starts afresh.
   const found = state === 'waiting' ? state : 'running';
   const unavailable: Unavailable = {
     found,
@@ -103,7 +103,7 @@ function claimKnown(
   };
   const isFree =
     state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-  // A snoozed message that comes back early was sent for, as by BullMQ's `promote`.
+  // A snoozed message that comes back early was released on purpose, as by BullMQ's `promote`.
   const isDue = job.dueAt <= now || (wasSnoozed(job) && unavailable.isSameMessage);
   if (!isDue || !isFree) return { answer: unavailable };
   return { ...takeOver(job, command, now), ifLocked: unavailable };
@@ -115,7 +115,10 @@ function isSameMessage({ message }: JobRecord, { origin }: ClaimCommand): boolea
   return origin !== undefined && origin === message.origin;
 }
 
-/** A lease from before a restart could not be renewed, so its holder gets one more lease's time. */
+/**
+ * No lease can be renewed while the database restarts. So the holder of a lease from before the
+ * restart gets one more `leaseMs` before its job is taken over.
+ */
 function mayStillRun({ startedAt }: Known, job: JobRecord, { lease }: ClaimCommand, now: number) {
   return startedAt !== undefined && job.updatedAt < startedAt && now < startedAt + lease.leaseMs;
 }
@@ -123,7 +126,7 @@ function mayStillRun({ startedAt }: Known, job: JobRecord, { lease }: ClaimComma
 function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   const { contract, type, version, contentHashes } = job.message;
   const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
-  // A message is no conflict with itself, whatever its handler has written into it.
+  // A message never conflicts with itself, even if its handler has edited it.
   const hasSameContent =
     isSameMessage(job, command) ||
     [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
@@ -135,14 +138,15 @@ function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   if (isOtherType || (isComparable && !hasSameContent)) return conflict;
   if (otherContract === undefined) return undefined;
   if (!isUnfinished(job) || !hasSameContent) return conflict;
-  // While a rename is deployed, old workers meet the new name. That is not risked once the job has
-  // steps, which another contract's job would take for its own.
+  // While a contract's rename is being deployed, old workers meet jobs under the new name, so the
+  // claim is allowed. It is refused once the job has steps, because a job that really belongs to
+  // another contract would take those steps for its own.
   return lacks(known, { steps: true }) ?? (known.steps?.size ? conflict : undefined);
 }
 
 function takeOver(job: JobRecord, command: ClaimCommand, now: number) {
   const hasExpired = job.state === 'running';
-  // The time that a job has chosen to wait does not count toward `retry.maxAgeMs`.
+  // The time that a job spends snoozed does not count toward `retry.maxAgeMs`.
   const startsAfresh = job.state === 'dead-lettered' || wasSnoozed(job);
   const changes = {
     state: 'running',
@@ -152,7 +156,7 @@ function takeOver(job: JobRecord, command: ClaimCommand, now: number) {
     reason: hasExpired ? 'LEASE_EXPIRED' : undefined,
     openedAt: startsAfresh ? now : job.openedAt,
     deadLetterId: undefined,
-    message: updated(job.message, messageOf(command)),
+    message: mergeMessages(job.message, messageOf(command)),
   } as const;
   const revised = revise(job, { ...changes, dueAt: { afterMs: command.lease.leaseMs } });
   const event = { ...eventOf(command, job.key), attempt: changes.attempts, reason: changes.reason };
@@ -191,8 +195,8 @@ export function contentHashesOf(content: string, comparable: string): string[] {
   return content === comparable ? [content] : [content, comparable];
 }
 
-/** A job stays its earlier subjects' too, since its steps may hold their data. */
-function updated(known: MessageRecord, latest: MessageRecord): MessageRecord {
+/** A job keeps its earlier subjects too, since its steps may hold their data. */
+function mergeMessages(known: MessageRecord, latest: MessageRecord): MessageRecord {
   const { contract, version, contentHashes, origin } = latest;
   const type = latest.type ?? known.type;
   const subjectHashes = [...new Set([...known.subjectHashes, ...latest.subjectHashes])];

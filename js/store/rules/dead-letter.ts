@@ -17,7 +17,7 @@ import {
   signsOfErasure,
 } from './decision.js';
 
-/** All of a letter that erasure removes, beside its content. */
+/** A dead letter's members as erasure leaves them. Erasure also removes the letter's content. */
 export const IMPERSONAL = {
   isOwnerless: false,
   isCorrected: false,
@@ -39,11 +39,17 @@ export function deadLetter(known: Known, command: DeadLetterCommand) {
     newLetter: true,
     ...signsOfErasure(message, letters),
   };
-  return lacks(known, wanted) ?? (lease ? ofJob(known, command, lease) : ofMessage(known, command));
+  return (
+    lacks(known, wanted) ??
+    (lease ? deadLetterJob(known, command, lease) : deadLetterMessage(known, command))
+  );
 }
 
-/** A job that ran and failed again is news, whatever an operator did with its earlier letter. */
-function ofJob(
+/**
+ * Dead-letters a job that ran. Its letter is opened and reported as new, whatever an operator did
+ * with the letter of an earlier failure.
+ */
+function deadLetterJob(
   known: Known,
   command: DeadLetterCommand,
   lease: Lease,
@@ -53,7 +59,7 @@ function ofJob(
     return { answer: { id: job.deadLetterId, isNew: true }, change: confirm(job) };
   }
   if (job?.state !== 'running') return { answer: undefined };
-  const { before, after } = delivered(known, command);
+  const { before, after } = withDeliveryCounted(known, command);
   const { id: deadLetterId, reason } = after;
   const hasUncertainStep = [...(known.steps?.values() ?? [])].some(isUncertain);
   const opened = { ...after, state: 'open', jobKey: job.key } as const;
@@ -69,12 +75,13 @@ function ofJob(
 }
 
 /**
- * Any job of the message's key is left alone. The same message reopens a letter that was redriven,
- * and one that was discarded or erased stays so. A copy of an erased job leaves an erased letter.
+ * Dead-letters a message without changing any job that has its key. The same message reopens a
+ * letter that was redriven, but not one that was discarded or erased. A copy of an erased job
+ * leaves an erased letter.
  */
-function ofMessage(known: Known, command: DeadLetterCommand): Decision<DeadLettered> {
+function deadLetterMessage(known: Known, command: DeadLetterCommand): Decision<DeadLettered> {
   const { job } = known;
-  const { before, after } = delivered(known, command);
+  const { before, after } = withDeliveryCounted(known, command);
   const isErased =
     job?.state === 'erased' || hasErasedLetter(known) || predatesErasure(known, command.message);
   let letter: LetterChange = { before, after };
@@ -98,8 +105,10 @@ function ofMessage(known: Known, command: DeadLetterCommand): Decision<DeadLette
   };
 }
 
-/** The message's letter with this delivery counted. A new one holds nothing of the message yet. */
-function delivered(known: Known, command: DeadLetterCommand) {
+/**
+ * Returns the message's letter with this delivery counted. A new letter has no personal data yet.
+ */
+function withDeliveryCounted(known: Known, command: DeadLetterCommand) {
   const { message, reason, error } = command;
   const { consumer, version, bytes } = message;
   const hash = command.letters.hashes[0];

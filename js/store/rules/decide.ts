@@ -1,5 +1,6 @@
-// The rules of a job's life, as one pure function: from the records, a command and the time, to the
-// change and the answer. Every store goes by it, and js-tests/store/rules.test.mjs is its table.
+// The rules of a job's life, as one pure function. It takes the records, the time and a command,
+// and returns the answer and the change to write. Every store uses it.
+// js-tests/store/rules.test.mjs lists its cases as a table.
 import type {
   BeginStepCommand,
   ConsumerCommand,

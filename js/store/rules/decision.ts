@@ -15,14 +15,19 @@ import {
 } from '../stored.js';
 
 /**
- * What is known of the records. Without `now` it is only remembered, which is safe: a change is
- * written only if its records are still so, and an answer without a change is asked for anew.
+ * What is known of the records. If `now` is absent, the records were remembered from an earlier
+ * command and may be out of date. That is safe: a change is written only if its records are
+ * unchanged, and an answer without a change is decided again after a fresh read.
  */
 export interface Known extends Omit<Found, 'now' | 'steps'> {
-  /** What has been asked for, so that a record that is absent differs from one that is not read. */
+  /**
+   * What has been asked for. It tells a record that does not exist from one that has not been read.
+   */
   readonly wanted: Wanted;
   readonly now?: number | undefined;
-  /** Then a claim writes its job without a look, which is all that a new one needs. */
+  /**
+   * If true, a claim tries to insert its job without reading first. A new job needs nothing more.
+   */
   readonly isLikelyNew?: boolean;
   readonly steps?: ReadonlyMap<string, StepRecord> | undefined;
 }
@@ -34,15 +39,18 @@ export type Decision<Answer> =
       readonly answer: Answer;
       /** The answer holds only if this is written. */
       readonly change?: Change | undefined;
-      /** The answer instead, if another transaction holds the record. Otherwise it is waited for. */
+      /**
+       * The answer to give if another transaction has the record locked. Without it, the ledger
+       * waits.
+       */
       readonly ifLocked?: Answer;
-      /** What to read, beside what has been, if the change is refused. */
+      /** What else to read if the change is refused. */
       readonly ifRefused?: Wanted;
     };
 
 export const NOTHING_KNOWN: Known = { wanted: {} };
 
-/** Undefined if all of `wanted` has been read. */
+/** Returns a request to read `wanted`, or undefined if all of it has been read. */
 export function lacks(known: Known, wanted: Wanted): { needs: Wanted } | undefined {
   const isRead = ([part, value]: [string, unknown]) => {
     const asked = known.wanted[part as keyof Wanted];
@@ -51,12 +59,12 @@ export function lacks(known: Known, wanted: Wanted): { needs: Wanted } | undefin
   return Object.entries(wanted).every(isRead) ? undefined : { needs: wanted };
 }
 
-/** The same for one job, and quick where that is at hand. */
+/** Like `lacks`, for one job. It is faster when the job is already known. */
 export function lacksJob(known: Known, key: string, steps = false) {
   return known.job && (known.steps || !steps) ? undefined : lacks(known, { key, steps });
 }
 
-/** The job of this lease, unless another token has taken its place. */
+/** Returns the job if it still has this lease's token. */
 export function jobUnder({ job }: Known, { token }: Lease): JobRecord | undefined {
   return job?.token === token ? job : undefined;
 }
@@ -65,14 +73,17 @@ export function revise(job: JobRecord, changes: Partial<JobRecord<Time>>) {
   return { before: job, after: Object.assign({ ...job, updatedAt: NOW }, changes) };
 }
 
-/** Writes nothing new. A store commits it all the same, and so everything that was read before. */
+/**
+ * A change that writes nothing new. The store still commits it, which makes sure that the records
+ * read before it are durable too.
+ */
 export function confirm(job: JobRecord): Change {
   return { job: { before: job } };
 }
 
 export const NO_MESSAGE: MessageRecord = { contentHashes: [], subjectHashes: [], identifiers: {} };
 
-/** It keeps a later copy of the message from running. */
+/** The record left in place of an erased job. It stops a later copy of the message from running. */
 export function erasedJob(key: string, consumer: string, version?: number): JobRecord<Time> {
   const counts = { revision: 0, attempts: 0, deferrals: 0, takeovers: 0 };
   const times = { createdAt: NOW, openedAt: NOW, updatedAt: NOW, dueAt: NOW };
@@ -86,7 +97,10 @@ export function erasedJob(key: string, consumer: string, version?: number): JobR
   };
 }
 
-/** A conflicting message has a job's key, but is not that job's letter. */
+/**
+ * Returns the job that this dead letter ended. The letter of a conflicting message has a job's key
+ * too, but did not end that job.
+ */
 export function jobOfLetter({ job }: Known, letter: LetterRecord): JobRecord | undefined {
   return job?.deadLetterId === letter.id && job.key === letter.jobKey ? job : undefined;
 }
@@ -109,7 +123,7 @@ export function eventOf(command: ConsumerCommand, jobKey: string | undefined): T
   };
 }
 
-/** What would show that a message has been erased. */
+/** The dead letters and tombstones to read, to learn whether a message has been erased. */
 export function signsOfErasure(message: MessageFacts, lettersAt: LetterAddresses) {
   const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
   const tombstones = isDated ? message.subjectHashes.map(tombstoneOf) : undefined;

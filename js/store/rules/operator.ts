@@ -28,7 +28,7 @@ import {
 } from './decision.js';
 import { withStep } from './steps.js';
 
-/** The letter and its job as they were, if the action was taken. */
+/** The dead letter and its job as they were before the action. */
 export interface Acted {
   readonly letter: LetterRecord;
   readonly job: JobRecord | undefined;
@@ -55,15 +55,21 @@ function changeOf(
   const isOpen = letter.state === 'open';
   const actor = 'actor' in command ? command.actor : undefined;
   const { consumer, jobKey, id: deadLetterId } = letter;
-  const told = (event: TrailEvent['event']) => ({ consumer, jobKey, deadLetterId, actor, event });
+  const auditEvent = (event: TrailEvent['event']) => ({
+    consumer,
+    jobKey,
+    deadLetterId,
+    actor,
+    event,
+  });
   switch (command.type) {
     case 'discard':
-      return isOpen ? { ...discard(letter, job), event: told('discarded') } : undefined;
+      return isOpen ? { ...discard(letter, job), event: auditEvent('discarded') } : undefined;
     case 'resolve':
-      return job && resolve(known, job, command, told('resolved'));
+      return job && resolve(known, job, command, auditEvent('resolved'));
     case 'correct':
       if (!isOpen || known.erasedAt !== undefined) return undefined;
-      return correct(letter, job, command, told('corrected'));
+      return correct(letter, job, command, auditEvent('corrected'));
     case 'reopen':
       return isOpen && !letter.isUncertain ? reopen(letter, job) : undefined;
     case 'closeAgain': {
@@ -76,13 +82,13 @@ function changeOf(
       const isSent = isOpen && letter.deliveries === command.deliveries;
       return {
         letter: altered(letter, isSent ? { state: 'redriven' } : {}),
-        event: told('redriven'),
+        event: auditEvent('redriven'),
       };
     }
     case 'eraseLetter':
       return letter.state === 'erased'
         ? undefined
-        : { ...erase(known, letter), event: told('erased') };
+        : { ...erase(known, letter), event: auditEvent('erased') };
     case 'pruneLetter':
       return letter.revision === command.revision ? prune(letter, job) : undefined;
   }
@@ -94,23 +100,27 @@ function altered(letter: LetterRecord, changes: Partial<LetterRecord<Time>>) {
 
 const closed = ({ reason }: LetterRecord) => ({ state: 'dead-lettered', reason }) as const;
 
-/** Erasure finds an ownerless letter by its body, so all that the body alone could lead to goes too. */
+/**
+ * Erasure finds a letter that has no subject by searching its body. Discarding removes the body, so
+ * it also removes from such a letter's events whatever erasure could no longer find.
+ */
 function discard(letter: LetterRecord, job: JobRecord | undefined): Change {
   const { isOwnerless, subjectHashes, type } = letter;
   const kept = { isOwnerless, subjectHashes, type, isUncertain: letter.isUncertain };
   return {
     letter: { ...altered(letter, { ...IMPERSONAL, ...kept, state: 'discarded' }), content: {} },
     forgets: isOwnerless ? 'letter' : undefined,
-    // A job that an interrupted redrive has left reopened would be overdue for ever.
+    // An interrupted redrive may have left the job waiting. Close it, or it would be overdue for
+    // ever.
     ...(job?.state === 'waiting' && { job: revise(job, closed(letter)) }),
   };
 }
 
-function resolve(known: Known, job: JobRecord, command: ResolveCommand, told: TrailEvent) {
+function resolve(known: Known, job: JobRecord, command: ResolveCommand, auditEvent: TrailEvent) {
   const step = known.steps?.get(command.step);
   if (!step || !isUncertain(step)) return undefined;
   const ending = command.as === 'sent' && { finishedAt: NOW, result: textOf(command.result) };
-  const event = { ...told, step: step.name, resolvedAs: command.as };
+  const event = { ...auditEvent, step: step.name, resolvedAs: command.as };
   return { ...withStep(known, job, { ...step, openCalls: [], ...ending }), event };
 }
 
@@ -118,7 +128,7 @@ function correct(
   letter: LetterRecord,
   job: JobRecord | undefined,
   command: CorrectCommand,
-  told: TrailEvent,
+  auditEvent: TrailEvent,
 ): Change {
   const { resend, version, body: correctedBody } = command;
   const jobKey = command.key;
@@ -129,15 +139,16 @@ function correct(
       ...altered(letter, { jobKey, resend, subjectHashes, isCorrected: true }),
       correctedBody,
     },
-    event: { ...told, jobKey },
-    // So that the corrected body is no conflict.
+    event: { ...auditEvent, jobKey },
+    // The job takes the corrected body's hashes, so that the redriven message does not conflict
+    // with it.
     ...(job?.key === jobKey && {
       job: revise(job, { message: { ...job.message, version, contentHashes } }),
     }),
   };
 }
 
-/** The job starts afresh but for its steps, and its old token ends. */
+/** The job starts afresh, but keeps its steps. Its old lease token stops being valid. */
 function reopen(letter: LetterRecord, job: JobRecord | undefined): Change {
   const checked = { letter: altered(letter, {}) };
   if (job?.state !== 'dead-lettered' && job?.state !== 'waiting') return checked;
@@ -148,7 +159,10 @@ function reopen(letter: LetterRecord, job: JobRecord | undefined): Change {
   };
 }
 
-/** Without a job of the letter's key, a later contract that accepts the message would run it. */
+/**
+ * If no job has the letter's key, an erased job is added under that key. Otherwise a later contract
+ * that accepts the message would run it.
+ */
 function erase({ job }: Known, letter: LetterRecord): Change {
   const { jobKey, consumer, version } = letter;
   return {
@@ -159,8 +173,9 @@ function erase({ job }: Known, letter: LetterRecord): Change {
 }
 
 /**
- * A job whose open letter is pruned could never be redriven, so its next delivery may claim it.
- * What stays in a job's trail is forgotten, since the letter may be another subject's.
+ * Once its open letter is pruned, a job could never be redriven, so its next delivery may claim it.
+ * The letter's events that stay in a job's trail lose their personal data, since the letter may
+ * belong to another subject than the job.
  */
 function prune(letter: LetterRecord, job: JobRecord | undefined): Change {
   const isStranded = letter.state === 'open' && job?.state === 'dead-lettered';
@@ -172,7 +187,10 @@ function prune(letter: LetterRecord, job: JobRecord | undefined): Change {
   };
 }
 
-/** Without its token, a running attempt can store nothing more, and soon finds that out. */
+/**
+ * Erasure removes the job's token. A running attempt can then store nothing more, and soon learns
+ * that its lease is lost.
+ */
 export function eraseJob(known: Known, command: EraseJobCommand): Decision<boolean> {
   const { key: jobKey, actor, hasLetter } = command;
   const { job } = known;

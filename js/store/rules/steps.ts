@@ -17,7 +17,10 @@ import {
 
 const GO: StepDecision = { found: 'go' };
 
-/** Opens the call, unless the step is done, or has one open from over `retryWithinMs` ago. */
+/**
+ * Records that a call is about to be made. It refuses if the step is done, or if an earlier call is
+ * still open and the step began more than `retryWithinMs` ago.
+ */
 export function beginStep(known: Known, command: BeginStepCommand): Decision<StepDecision> {
   const { lease, call, retryWithinMs } = command;
   const lacking = lacksJob(known, lease.key, true);
@@ -40,8 +43,9 @@ export function beginStep(known: Known, command: BeginStepCommand): Decision<Ste
 }
 
 /**
- * Records a call's result, or that it had no effect. That needs no lease: it is true whoever holds
- * the job now. The first result stands, and the step's other calls stay open until there is one.
+ * Records a call's result, or that the call had no effect. This needs no lease, because the fact is
+ * true whoever holds the job now. Only the step's first result is kept. Until there is a result,
+ * the step's other calls stay open.
  */
 export function endStep(known: Known, command: EndStepCommand): Decision<void> {
   const { key, call } = command;
@@ -64,7 +68,10 @@ export function endStep(known: Known, command: EndStepCommand): Decision<void> {
   );
 }
 
-/** A call may end after its job was dead-lettered for it, and the letter must then say so. */
+/**
+ * Writes a step, and updates `isUncertain` on the job's dead letter. A call may end after its job
+ * was dead-lettered because that call's outcome was unknown.
+ */
 export function withStep(known: Known, job: JobRecord, step: StepRecord<Time>): Change {
   const change = { job: revise(job, {}), step };
   const letter = known.letters?.find(({ id }) => id === job.deadLetterId);
