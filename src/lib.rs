@@ -32,15 +32,29 @@
 //! ```
 //!
 //! For many messages, keep a [`Codec`] in each thread. Dates and big integers are strings here, in
-//! the form that docs/wire-format.md gives. A rule that only a schema library's code can check, such
-//! as zod's `refine`, is not in the file, and so is not checked.
+//! the form that docs/reference/wire-format.md gives. A rule that only a schema library's code can
+//! check, such as zod's `refine`, is not in the contract file, and so is not checked.
 //!
-//! The modules depend one way: `json`, `pattern`, `schema`, `contract`, `report`, `envelope`, and
-//! then the ways in: `codec` for Rust, `wasm` for JavaScript, `host` for other languages, and `compat`.
-//! Each uses only those before it, and `embedded`
-//! and `hashed`.
+//! # Reading the source
+//!
+//! The modules form layers, in this order: `json`, `pattern`, `schema`, `contract`, `report` and
+//! `envelope`. Above them are the entry points: `codec` for Rust, `wasm` for JavaScript, `host` for
+//! other languages, and `compat` for comparing two contracts. A module uses only the layers before
+//! its own, plus `embedded` and `hashed`.
+//!
+//! These terms recur in the comments:
+//!
+//! - The *tape* is a scanned message: its bytes, and a flat list of tokens.
+//! - A *shape* is a list of object keys that has been seen often enough to be remembered.
+//! - A *host* is the language that calls this crate: JavaScript, Python or Go.
+//! - A *native value* is a date or a big integer. It is a string on the wire, and has a type of its
+//!   own in the host.
+//! - A *schema library* is a package such as zod, from which a contract's schema was exported.
+//! - A *step* is the unit in which a budget counts work. Budgets do not count time, so that a
+//!   verdict is the same on every machine.
 
-// The inner modules also serve `wasm`, so only a build that has it can tell what is unused.
+// Some code in the inner modules is used only by `wasm`. A build without `wasm` would report that
+// code as unused.
 #![cfg_attr(
     any(not(target_os = "unknown"), feature = "compat", feature = "host"),
     allow(dead_code, unused_imports)

@@ -4,7 +4,8 @@ use serde::ser::{self, Error, Serialize, Serializer};
 
 pub const NOT_FINITE: &str = "a number is not finite";
 
-/// Wraps a value, and in turn its serializer and each of its parts.
+/// A wrapper that refuses non-finite numbers. It wraps the value, and then the serializer and each
+/// nested value, so that every number passes through it.
 pub struct Finite<T>(pub T);
 
 impl<T: Serialize + ?Sized> Serialize for Finite<&T> {
@@ -13,7 +14,7 @@ impl<T: Serialize + ?Sized> Serialize for Finite<&T> {
     }
 }
 
-/// Methods that are passed on as they are.
+/// Defines methods that forward their arguments unchanged.
 macro_rules! plain {
     ($($method:ident($($name:ident: $type:ty),*);)*) => {$(
         fn $method(self, $($name: $type),*) -> Result<S::Ok, S::Error> {
@@ -22,7 +23,7 @@ macro_rules! plain {
     )*};
 }
 
-/// Methods that hold one value.
+/// Defines methods that wrap their one nested value.
 macro_rules! holding {
     ($($method:ident($($name:ident: $type:ty),*);)*) => {$(
         fn $method<T: Serialize + ?Sized>(self, $($name: $type,)* value: &T) -> Result<S::Ok, S::Error> {
@@ -31,7 +32,7 @@ macro_rules! holding {
     )*};
 }
 
-/// Methods that begin a list of values.
+/// Defines methods that begin a compound value, and wrap its serializer.
 macro_rules! beginning {
     ($($method:ident($($name:ident: $type:ty),*) -> $list:ident;)*) => {$(
         type $list = Finite<S::$list>;
@@ -42,7 +43,7 @@ macro_rules! beginning {
     )*};
 }
 
-type Name = &'static str;
+type StaticName = &'static str;
 
 impl<S: Serializer> Serializer for Finite<S> {
     type Ok = S::Ok;
@@ -73,24 +74,24 @@ impl<S: Serializer> Serializer for Finite<S> {
         serialize_bytes(value: &[u8]);
         serialize_none();
         serialize_unit();
-        serialize_unit_struct(name: Name);
-        serialize_unit_variant(name: Name, index: u32, variant: Name);
+        serialize_unit_struct(name: StaticName);
+        serialize_unit_variant(name: StaticName, index: u32, variant: StaticName);
     }
 
     holding! {
         serialize_some();
-        serialize_newtype_struct(name: Name);
-        serialize_newtype_variant(name: Name, index: u32, variant: Name);
+        serialize_newtype_struct(name: StaticName);
+        serialize_newtype_variant(name: StaticName, index: u32, variant: StaticName);
     }
 
     beginning! {
         serialize_seq(len: Option<usize>) -> SerializeSeq;
         serialize_tuple(len: usize) -> SerializeTuple;
-        serialize_tuple_struct(name: Name, len: usize) -> SerializeTupleStruct;
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeTupleVariant;
+        serialize_tuple_struct(name: StaticName, len: usize) -> SerializeTupleStruct;
+        serialize_tuple_variant(name: StaticName, index: u32, variant: StaticName, len: usize) -> SerializeTupleVariant;
         serialize_map(len: Option<usize>) -> SerializeMap;
-        serialize_struct(name: Name, len: usize) -> SerializeStruct;
-        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeStructVariant;
+        serialize_struct(name: StaticName, len: usize) -> SerializeStruct;
+        serialize_struct_variant(name: StaticName, index: u32, variant: StaticName, len: usize) -> SerializeStructVariant;
     }
 }
 
@@ -117,6 +118,6 @@ lists! {
     SerializeTupleStruct: serialize_field();
     SerializeTupleVariant: serialize_field();
     SerializeMap: serialize_key(), serialize_value();
-    SerializeStruct: serialize_field(key: Name);
-    SerializeStructVariant: serialize_field(key: Name);
+    SerializeStruct: serialize_field(key: StaticName);
+    SerializeStructVariant: serialize_field(key: StaticName);
 }

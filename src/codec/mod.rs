@@ -1,21 +1,24 @@
-//! The two calls for Rust programs, with serde on the value's side.
+//! The API for Rust programs: encode and decode, with serde for the values.
 
 mod finite;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::contract::{Caches, Checker, Contract, Refusal};
-use crate::json::{Canonical, Kind, Node, Tape, scan};
+use crate::contract::{Caches, Checker, Contract, MessageRefusal};
+use crate::json::{Canonical, Tape, TapeNode, TokenKind, scan};
 use crate::report::{InvalidMessage, holder};
 use crate::schema::Marks;
 use finite::Finite;
 
 /// Checks a value against a contract, and returns its canonical JSON.
 ///
+/// Each call allocates new buffers and caches. For many messages, keep a [`Codec`].
+///
 /// # Errors
 ///
 /// If a consumer of the same contract would refuse the message, or if JSON cannot carry the value.
+/// Also if the contract's `publishVersions` or `unknownFields` option forbids publishing it.
 pub fn encode_for_publish<T: Serialize + ?Sized>(
     value: &T,
     contract: &Contract,
@@ -24,6 +27,8 @@ pub fn encode_for_publish<T: Serialize + ?Sized>(
 }
 
 /// Checks a received body against a contract, and returns its value.
+///
+/// Each call allocates new buffers and caches. For many messages, keep a [`Codec`].
 ///
 /// # Errors
 ///
@@ -35,7 +40,8 @@ pub fn decode_for_consume<T: DeserializeOwned>(
     Codec::new(contract).decode_for_consume(body)
 }
 
-/// A contract with the buffers and the caches that make a run of messages fast.
+/// Encodes and decodes many messages of one contract. It reuses its buffers and caches, so it is
+/// faster than the free functions. The buffers grow to fit the largest message, and never shrink.
 ///
 /// Threads share the contract, and each has a codec of its own.
 ///
@@ -71,23 +77,25 @@ struct Buffers {
 /// A message that its contract has accepted.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Checked<'a> {
-    /// None under a contract without versions.
+    /// The message's version, or None if the contract has no versions.
     pub version: Option<u32>,
     /// The message as canonical JSON.
     pub canonical: &'a [u8],
 }
 
 impl<'c> Codec<'c> {
+    /// Creates a codec with empty buffers and caches.
     pub fn new(contract: &'c Contract) -> Self {
         Self { contract, caches: Caches::new(contract), buffers: Buffers::default() }
     }
 
-    /// Moves the buffers on to another contract.
+    /// Returns a codec for another contract. It keeps this codec's buffers, and starts with empty
+    /// caches.
     pub fn with_contract(self, contract: &Contract) -> Codec<'_> {
         Codec { contract, caches: Caches::new(contract), buffers: self.buffers }
     }
 
-    /// As [`encode_for_publish`]. The bytes last until the codec's next call.
+    /// Like [`encode_for_publish`], but the bytes are borrowed from the codec until its next call.
     pub fn encode_for_publish<T: Serialize + ?Sized>(
         &mut self,
         value: &T,
@@ -98,30 +106,34 @@ impl<'c> Codec<'c> {
         tape.load(serialized);
         if let Err(error) = written {
             let is_number = error.to_string() == finite::NOT_FINITE;
-            let refusal = Refusal::unsupported(tape, if is_number { "number" } else { "object" });
+            let refusal =
+                MessageRefusal::unsupported(tape, if is_number { "number" } else { "object" });
             return Err(InvalidMessage::new(self.contract, tape, refusal));
         }
         self.publish().map(|checked| checked.canonical)
     }
 
-    /// As [`decode_for_consume`].
+    /// Like [`decode_for_consume`], with this codec's buffers and caches.
     pub fn decode_for_consume<T: DeserializeOwned>(
         &mut self,
         body: &[u8],
     ) -> Result<T, InvalidMessage> {
-        // The canonical text has 7 for 7.0, which JSON Schema counts as an integer and serde does not.
+        // serde reads the canonical text, where 7.0 has become 7. JSON Schema counts 7.0 as an
+        // integer, but serde would refuse it for an integer field.
         let error = match serde_json::from_slice(self.check_for_consume(body)?.canonical) {
             Ok(value) => return Ok(value),
             Err(error) => error,
         };
-        // serde's own words would quote the value. The text is one line, so its column is an offset.
+        // serde's error would quote the value, so only its position is used. Canonical JSON is one
+        // line, so the column is a byte offset.
         let Buffers { tape, canonical, .. } = &mut self.buffers;
         tape.load(canonical.bytes());
         scan(tape).expect("canonical JSON is well-formed");
-        Err(InvalidMessage::unfit(self.contract, last_read(tape, error.column())))
+        Err(InvalidMessage::of_type_mismatch(self.contract, last_read(tape, error.column())))
     }
 
-    /// Applies encode's checks to any JSON text of a value.
+    /// Applies the checks of [`encode_for_publish`] to a value that is already JSON text. The text
+    /// may have any spacing and key order, because `maxBytes` limits its canonical form.
     ///
     /// ```
     /// use queue_contract::{Codec, Contract};
@@ -138,7 +150,8 @@ impl<'c> Codec<'c> {
         self.publish()
     }
 
-    /// Applies decode's checks to a body. The canonical text is that of the decoded value.
+    /// Applies the checks of [`decode_for_consume`] to a body, without deserializing it. The
+    /// canonical JSON is that of the decoded value, so it lacks any members that the schema strips.
     pub fn check_for_consume(&mut self, body: &[u8]) -> Result<Checked<'_>, InvalidMessage> {
         let Self { contract, caches, buffers: Buffers { tape, marks, canonical, .. } } = self;
         let verdict = contract.admit(body.len() as u64).and_then(|()| {
@@ -158,13 +171,14 @@ impl<'c> Codec<'c> {
     }
 }
 
-/// The value that a reader of `bytes` bytes has just finished or entered. serde finds a field
-/// missing at its object's closing brace, and a wrong type at the value's end or its opening bracket.
-fn last_read(tape: &Tape, bytes: usize) -> Node<'_> {
+/// Returns the value that serde had just finished or entered when it failed after reading `bytes`
+/// bytes. serde reports a missing field at its object's closing brace. It reports a wrong type at
+/// the end of a scalar, or at the opening bracket of a container.
+fn last_read(tape: &Tape, bytes: usize) -> TapeNode<'_> {
     let mut node = tape.node_at(bytes.saturating_sub(1));
     let closing = tape.message()[node.offset()..bytes.clamp(node.offset(), tape.len)].iter().rev();
     let closed = closing.take_while(|byte| b"]}".contains(byte)).count();
-    for _ in usize::from(node.kind() >= Kind::Array)..closed {
+    for _ in usize::from(node.kind() >= TokenKind::Array)..closed {
         node = holder(node).unwrap_or(node);
     }
     node

@@ -1,17 +1,17 @@
 //! Work is counted in steps and not in time, so that a verdict is the same on every machine.
 
-/// A step is about 25 nanoseconds of WebAssembly.
-pub struct Budget(usize);
+/// The steps that the prover may still take. A step takes about 25 nanoseconds in WebAssembly.
+pub struct ProofBudget(usize);
 
-/// So many steps of the evaluator, or of a pattern, make one of these.
-pub const SMALL_STEPS: usize = 8;
+/// How many steps of the schema evaluator, or of a pattern, count as one step of the prover.
+pub const EVALUATOR_STEPS_PER_STEP: usize = 8;
 
-impl Budget {
+impl ProofBudget {
     pub fn new(steps: usize) -> Self {
         Self(steps)
     }
 
-    /// Returns whether any is left.
+    /// Spends `steps`, and returns whether any budget is left.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.0 = self.0.saturating_sub(steps);
         self.0 > 0
@@ -25,7 +25,8 @@ impl Budget {
         self.0 == 0
     }
 
-    /// Leaves at most `steps`, and returns the rest.
+    /// Reduces the budget to at most `steps`, and returns the part withheld. [`Self::add`] gives it
+    /// back.
     pub fn limit_to(&mut self, steps: usize) -> Self {
         let withheld = self.0.saturating_sub(steps);
         self.0 -= withheld;

@@ -1,19 +1,21 @@
-//! One half of the question: does the receiver accept all that the sender may publish?
+//! Checks one direction of a change: does the receiving contract accept every message that the
+//! sending contract may publish?
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 
-use super::prover::{Gap, Prover};
-use super::sets::{ANYTHING, Sample, Set, Step};
-use super::side::{Side, Version};
+use super::prover::{ProofGap, Prover};
+use super::sets::{ANYTHING, ChildStep, Sample, ValueSet};
+use super::side::{ContractSide, SideVersion};
 use super::{Breaks, Finding, FindingCode, library};
-use crate::contract::{Field, UnknownFields};
+use crate::contract::{FieldPath, UnknownFields};
 use crate::json::escape_segment;
 use crate::report::{Code, InvalidMessage, Issue};
 
-/// Every finding has a copy of its example. Past this, no more are listed for a version.
+/// Every finding holds a copy of its example. Once the copies for a version reach this size, no
+/// further refusals are listed for it.
 const MOST_EXAMPLE_BYTES: usize = 2 << 20;
 
 const OPEN_SCHEMA: &str = "Producers may already send anything under that name, because their schema \
@@ -29,17 +31,17 @@ const MIXED_LENGTHS: &str = "One contract counts a string's length in characters
 const BIG_INTEGERS: &str = "The proof does not cover integers beyond 2^53. Check by hand that all \
     that are sent are accepted, and then pass --allow unproven.";
 
-pub struct Direction<'a> {
-    pub sender: &'a Side<'a>,
-    pub receiver: &'a Side<'a>,
+pub struct DirectionCheck<'a> {
+    pub sender: &'a ContractSide<'a>,
+    pub receiver: &'a ContractSide<'a>,
     pub breaks: Breaks,
     pub prover: &'a mut Prover,
 }
 
-impl Direction<'_> {
-    /// Empty only if the direction is proved safe.
+impl DirectionCheck<'_> {
+    /// Returns this direction's findings. The list is empty only if the direction is proved safe.
     pub fn findings(&mut self) -> Vec<Finding> {
-        let Side { definition, versions, .. } = self.sender;
+        let ContractSide { definition, versions, .. } = self.sender;
         let published: Vec<_> =
             versions.iter().filter(|version| definition.may_publish(version.number)).collect();
         let limit = self.lower_limit().filter(|_| !published.is_empty());
@@ -61,9 +63,10 @@ impl Direction<'_> {
         })
     }
 
-    /// The receiver may read the version from another field, or have another default. So every
-    /// message must reach some version of it, and must pass whichever version it reaches.
-    fn of_version(&mut self, version: &Version) -> Vec<Finding> {
+    /// Checks one version that the sender publishes. The receiver may read the version from another
+    /// field, or have another default version. So every message must map to some version of the
+    /// receiver's, and must pass whichever version that is.
+    fn of_version(&mut self, version: &SideVersion) -> Vec<Finding> {
         let mut findings = Vec::new();
         let mut targets = Vec::from_iter(&self.receiver.versions);
         if let Some(&same) = targets.iter().find(|target| target.tag == version.tag) {
@@ -91,15 +94,15 @@ impl Direction<'_> {
 
     fn left_to_library(
         &mut self,
-        version: &Version,
-        arriving: &[Set],
-        target: &Version,
+        version: &SideVersion,
+        arriving: &[ValueSet],
+        target: &SideVersion,
     ) -> Vec<Finding> {
         let mut findings = Vec::new();
         for path in library::with_other_code(version.schema, target.schema) {
             let mut judged = arriving.to_vec();
             if !path.is_empty() && library::runs_only_if_present(target.schema, path) {
-                judged.push(self.prover.sets.having_path(&Field::new(path).path, ANYTHING));
+                judged.push(self.prover.sets.having_path(&FieldPath::new(path).path, ANYTHING));
             }
             if !self.prover.ask(&judged).is_empty() {
                 findings.push(Finding { hint: Some(UNEXPORTED), ..self.unproven(version, path) });
@@ -108,24 +111,27 @@ impl Direction<'_> {
         findings
     }
 
-    /// The prover has one unit of length, and an emoji is one character but two UTF-16 units.
-    fn mixed_lengths(&self, version: &Version, target: &Version) -> Option<Finding> {
+    /// Reports a version as unproven if the two contracts measure strings in different units. The
+    /// prover counts only characters, but an emoji is one character and two UTF-16 units.
+    fn mixed_lengths(&self, version: &SideVersion, target: &SideVersion) -> Option<Finding> {
         let ([characters, units], theirs) = (version.length_units, target.length_units);
         let is_mixed = (characters && theirs[1]) || (units && theirs[0]);
         (is_mixed && !self.same_rules(version, target))
             .then(|| Finding { hint: Some(MIXED_LENGTHS), ..self.unproven(version, "") })
     }
 
-    fn big_integers(&self, version: &Version, target: &Version) -> Option<Finding> {
+    fn big_integers(&self, version: &SideVersion, target: &SideVersion) -> Option<Finding> {
         let is_same = self.receiver.definition.big_integers && self.same_rules(version, target);
         (self.sender.definition.big_integers && !is_same)
             .then(|| Finding { hint: Some(BIG_INTEGERS), ..self.unproven(version, "") })
     }
 
-    /// The limit has a finding of its own, and would hide what else is wrong.
+    /// Runs an example through both real contracts, and returns the receiver's error together with
+    /// the example. An error about size is ignored, because the size limit has a finding of its own
+    /// and would hide other faults.
     fn rule_broken_by(
         &mut self,
-        version: &Version,
+        version: &SideVersion,
         sample: &Sample,
     ) -> Option<(InvalidMessage, Value)> {
         let budget = &mut self.prover.budget;
@@ -134,15 +140,16 @@ impl Direction<'_> {
         (rejection.code != Code::MessageTooLarge).then_some((rejection, message))
     }
 
-    /// An unchanged schema needs no proof, even if it is too intricate for its sets to be merged.
-    fn same_rules(&self, version: &Version, target: &Version) -> bool {
+    /// Whether both versions have identical schemas and settings. Such a pair needs no proof, even
+    /// if it was too complex for its sets to be merged.
+    fn same_rules(&self, version: &SideVersion, target: &SideVersion) -> bool {
         let (from, to) = (self.sender.definition, self.receiver.definition);
         version.schema == target.schema
             && from.refs == to.refs
             && from.formats_of(version.schema) == to.formats_of(target.schema)
     }
 
-    fn unreadable(&mut self, version: &Version, readable: Set) -> Vec<Finding> {
+    fn unreadable(&mut self, version: &SideVersion, readable: ValueSet) -> Vec<Finding> {
         let (from, to) = (self.sender.definition, self.receiver.definition);
         let sent = version.published();
         let is_missing =
@@ -158,8 +165,9 @@ impl Direction<'_> {
             "The {} contract publishes version {number}, which the {} one does not have.",
             self.sender.role, self.receiver.role
         );
-        let field = Field::new(&from.version_field);
-        let stated = self.prover.sets.having(&Step::Name(field.path[0].as_str().into()), ANYTHING);
+        let field = FieldPath::new(&from.version_field);
+        let stated =
+            self.prover.sets.having(&ChildStep::Name(field.path[0].as_str().into()), ANYTHING);
         let sample = self.prover.ask(&[&unread[..], &[stated]].concat()).example();
         let refusal = sample.and_then(|sample| self.rule_broken_by(version, &sample));
         let path: String =
@@ -170,16 +178,22 @@ impl Direction<'_> {
         }]
     }
 
-    /// Empty only if all that is `sent` is proved to be `accepted`. Otherwise it has a finding for
+    /// Compares the messages that are in all the `sent` sets with the `accepted` set. The result is
+    /// empty only if every such message is proved to be accepted. Otherwise it has a finding for
     /// each rule that an example breaks, and for each gap that has no example.
-    fn refusals(&mut self, version: &Version, sent: &[Set], accepted: Set) -> Vec<Finding> {
+    fn refusals(
+        &mut self,
+        version: &SideVersion,
+        sent: &[ValueSet],
+        accepted: ValueSet,
+    ) -> Vec<Finding> {
         let answer = self.prover.ask(&[sent, &[!accepted]].concat());
         if answer.is_empty() {
             return Vec::new();
         }
         let overall = answer.example().and_then(|sample| self.rule_broken_by(version, &sample));
         let (mut refusals, mut unproven) = (Vec::new(), Vec::new());
-        for Gap { path, example } in self.prover.gaps(sent, accepted) {
+        for ProofGap { path, example } in self.prover.gaps(sent, accepted) {
             let is_doubtful = example.is_none() || overall.is_none();
             match example.and_then(|sample| self.rule_broken_by(version, &sample)) {
                 Some(refusal) => refusals.push(refusal),
@@ -189,7 +203,7 @@ impl Direction<'_> {
         if refusals.is_empty() && overall.is_some() {
             (refusals, unproven) = (Vec::from_iter(overall), Vec::new());
         }
-        // The verdict must not depend on the walk.
+        // The proof failed, so there must be a finding even if the search for gaps found nothing.
         if refusals.is_empty() && unproven.is_empty() {
             unproven.push(String::new());
         }
@@ -216,7 +230,7 @@ impl Direction<'_> {
 
     fn refused(
         &mut self,
-        version: &Version,
+        version: &SideVersion,
         code: Code,
         issue: &Issue,
         example: &Value,
@@ -237,15 +251,16 @@ impl Direction<'_> {
         }
     }
 
-    /// It surprises people that a new optional field breaks anything.
+    /// Returns a hint for a case that surprises users: adding an optional field is a breaking
+    /// change if old producers may already send any value under that name.
     fn open_schema_hint(
         &mut self,
-        version: &Version,
+        version: &SideVersion,
         path: &str,
         example: &Value,
     ) -> Option<&'static str> {
         let (parent, name) = path.rsplit_once('/')?;
-        let declares = |target: &Version| {
+        let declares = |target: &SideVersion| {
             target.fields.names.iter().any(|known| escape_segment(known) == name)
         };
         let is_new = || !declares(version) && self.receiver.versions.iter().any(declares);
@@ -260,7 +275,7 @@ impl Direction<'_> {
         is_open.then_some(hint)
     }
 
-    fn unproven(&self, version: &Version, path: &str) -> Finding {
+    fn unproven(&self, version: &SideVersion, path: &str) -> Finding {
         let message = format!(
             "It could not be proved that the {} contract accepts {} as the {} one may publish it, so this counts as breaking.",
             self.receiver.role,

@@ -1,4 +1,5 @@
-//! Changes that every message survives, and that would still repeat, strand or reinterpret a job.
+//! Finds changes under which every message still passes, but a job could run twice, lose its
+//! records, or change its meaning.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,9 +7,9 @@ use serde_json::Value;
 
 use super::prover::Prover;
 use super::sets::Sort;
-use super::side::{Side, Version};
+use super::side::{ContractSide, SideVersion};
 use super::{Breaks, Finding, FindingCode};
-use crate::contract::{Definition, LIBRARY};
+use crate::contract::{ContractDefinition, LIBRARY};
 use crate::json::escape_segment;
 use crate::schema::{entries, items};
 
@@ -18,7 +19,8 @@ const SAME_VALUES: &str =
 const FORMER_NAMES: &str = "List every earlier name in formerNames, and the jobs are kept.";
 const INTENDED: &str = "If that is intended, accept it with --allow meaning-changed.";
 
-/// The kinds of value that differ in a key's hash whatever they hold.
+/// The JSON types of a key's field. Values of different types never give the same key, as with
+/// `"1"` and `1`.
 const KEY_TYPES: [(&str, &[Sort]); 5] = [
     ("a string", &[Sort::String]),
     ("a number", &[Sort::Whole, Sort::Fraction]),
@@ -27,13 +29,18 @@ const KEY_TYPES: [(&str, &[Sort]); 5] = [
     ("an object", &[Sort::Object]),
 ];
 
-pub fn findings(deployed: &Side, proposed: &Side, prover: &mut Prover) -> Vec<Finding> {
+pub fn findings(
+    deployed: &ContractSide,
+    proposed: &ContractSide,
+    prover: &mut Prover,
+) -> Vec<Finding> {
     let (old, new) = (deployed.definition, proposed.definition);
     let in_both: Vec<_> = (deployed.versions.iter())
         .filter_map(|from| Some((from, proposed.version(from.number)?)))
         .collect();
     let mut findings = Vec::from_iter(lost_name(old, new));
-    // With no version in common, only the same fields are the same key.
+    // If the contracts share no version, the last deployed version is compared with the first
+    // proposed one. Their keys must have the same fields.
     let unrelated = deployed.versions.last().zip(proposed.versions.first());
     let mut pairs = in_both.iter().copied().chain(unrelated.filter(|_| in_both.is_empty()));
     match pairs.find(|(from, to)| from.fields.key != to.fields.key) {
@@ -65,7 +72,7 @@ fn changed_meaning(version: Option<u32>, message: String) -> Finding {
     finding(FindingCode::MeaningChanged, version, message, INTENDED)
 }
 
-fn lost_name(old: &Definition, new: &Definition) -> Option<Finding> {
+fn lost_name(old: &ContractDefinition, new: &ContractDefinition) -> Option<Finding> {
     let is_lost = |name: &&String| **name != new.name && !new.former_names.contains(name);
     let name = [&old.name].into_iter().chain(&old.former_names).find(is_lost)?;
     let message = format!(
@@ -75,29 +82,35 @@ fn lost_name(old: &Definition, new: &Definition) -> Option<Finding> {
 }
 
 fn key_changes(
-    old: &Definition,
-    from: &Version,
-    new: &Definition,
-    to: &Version,
-    so: &str,
+    old: &ContractDefinition,
+    from: &SideVersion,
+    new: &ContractDefinition,
+    to: &SideVersion,
+    consequence: &str,
 ) -> String {
     let [from, to] = [(old, from), (new, to)].map(|(definition, version)| {
         let key = definition.idempotency_key.get(&version.number);
         key.map_or("nothing".into(), |key| format!("({})", key.join(", ")))
     });
-    format!("The idempotency key changes from {from} to {to}, {so}.")
+    format!("The idempotency key changes from {from} to {to}, {consequence}.")
 }
 
-/// While producers change over, one job may be published in both versions.
-fn keys_of_new_versions(deployed: &Side, proposed: &Side, prover: &mut Prover) -> Vec<Finding> {
+/// Compares the key of each newly published version with the key of the last version published
+/// before. During a rollout one job may be published in both versions, and must have the same key
+/// in each.
+fn keys_of_new_versions(
+    deployed: &ContractSide,
+    proposed: &ContractSide,
+    prover: &mut Prover,
+) -> Vec<Finding> {
     let (old, new) = (deployed.definition, proposed.definition);
     let was_published =
-        |it: &Version| deployed.version(it.number).is_some() && old.may_publish(it.number);
+        |it: &SideVersion| deployed.version(it.number).is_some() && old.may_publish(it.number);
     let Some(from) = deployed.versions.iter().rfind(|it| was_published(it)) else {
         return Vec::new();
     };
-    let is_newly_published = |it: &&Version| new.may_publish(it.number) && !was_published(it);
-    let judge = |to: &Version| {
+    let is_newly_published = |it: &&SideVersion| new.may_publish(it.number) && !was_published(it);
+    let judge = |to: &SideVersion| {
         let changed =
             |message| Some(finding(FindingCode::KeyChanged, to.number, message, OWN_QUEUE));
         if from.fields.key.len() != to.fields.key.len() {
@@ -114,12 +127,12 @@ fn keys_of_new_versions(deployed: &Side, proposed: &Side, prover: &mut Prover) -
                 ));
             }
         }
-        let so = "and it could not be proved that those hold the same values";
+        let consequence = "and it could not be proved that those hold the same values";
         (from.fields.key != to.fields.key).then(|| {
             finding(
                 FindingCode::Unproven,
                 to.number,
-                key_changes(old, from, new, to, so),
+                key_changes(old, from, new, to, consequence),
                 SAME_VALUES,
             )
         })
@@ -127,7 +140,7 @@ fn keys_of_new_versions(deployed: &Side, proposed: &Side, prover: &mut Prover) -
     proposed.versions.iter().filter(is_newly_published).filter_map(judge).collect()
 }
 
-fn types_at(version: &Version, path: &[String], prover: &mut Prover) -> Vec<&'static str> {
+fn types_at(version: &SideVersion, path: &[String], prover: &mut Prover) -> Vec<&'static str> {
     let may_be = |(_, sorts): &(&str, &[Sort])| {
         let values = Vec::from_iter(sorts.iter().map(|&sort| prover.sets.of_sort(sort)));
         let values = prover.sets.union(values);
@@ -137,7 +150,10 @@ fn types_at(version: &Version, path: &[String], prover: &mut Prover) -> Vec<&'st
     KEY_TYPES.into_iter().filter(may_be).map(|(name, _)| name).collect()
 }
 
-fn lost_settings<'a>(old: &'a Definition, new: &'a Definition) -> impl Iterator<Item = String> {
+fn lost_settings<'a>(
+    old: &'a ContractDefinition,
+    new: &'a ContractDefinition,
+) -> impl Iterator<Item = String> {
     let ignored = old.conflict_ignores.iter().filter(|it| !new.conflict_ignores.contains(it));
     let default_versions = old.default_version.zip(new.default_version);
     ignored
@@ -149,9 +165,14 @@ fn lost_settings<'a>(old: &'a Definition, new: &'a Definition) -> impl Iterator<
         }))
 }
 
-fn lost_in_version(old: &Definition, new: &Definition, version: Option<u32>) -> Vec<Finding> {
+fn lost_in_version(
+    old: &ContractDefinition,
+    new: &ContractDefinition,
+    version: Option<u32>,
+) -> Vec<Finding> {
     let subject = old.subject.get(&version).filter(|&it| new.subject.get(&version) != Some(it));
-    let is_upgraded = |it: &Definition| version.is_some_and(|v| it.upgraded_versions.contains(&v));
+    let is_upgraded =
+        |it: &ContractDefinition| version.is_some_and(|v| it.upgraded_versions.contains(&v));
     let messages = [
         subject.map(|field| {
             format!("{field} is no longer the subject, so erasure by its value would miss new jobs.")
@@ -163,9 +184,9 @@ fn lost_in_version(old: &Definition, new: &Definition, version: Option<u32>) -> 
     messages.into_iter().flatten().map(|message| changed_meaning(version, message)).collect()
 }
 
-/// Only a schema library fills a default in. In plain JSON Schema, one that is taken out has only
-/// stopped saying what a missing field means.
-fn changed_defaults(from: &Version, to: &Version) -> Vec<Finding> {
+/// Finds the fields whose default changes. Only a schema library fills defaults in. In plain JSON
+/// Schema a default is just documentation, so removing one is not reported.
+fn changed_defaults(from: &SideVersion, to: &SideVersion) -> Vec<Finding> {
     let (before, after) = (defaults(from.schema), defaults(to.schema));
     let is_filled_in = from.schema.get(LIBRARY).is_some();
     let has_changed = |(path, old): &(&String, &Vec<Option<&Value>>)| {

@@ -5,10 +5,11 @@ use serde_json::Value;
 use crate::contract::UNEXPORTED;
 use crate::schema::items;
 
-/// For each such place, a fingerprint of the code. It ends in `?` if some of that is out of sight.
+/// The keyword that maps each such path to a fingerprint of its code. A fingerprint ends in `?` if
+/// it could not cover all of that code.
 const CODE: &str = "x-queue-contract-code";
 
-/// Those of the receiver's places where the sender may not have run the same code.
+/// Returns the paths at which the receiver runs library code that the sender may not have run.
 pub fn with_other_code<'a>(sender: &Value, receiver: &'a Value) -> Vec<&'a str> {
     let is_same = |path: &&str| {
         let code = receiver[CODE][*path].as_str();
@@ -20,14 +21,16 @@ pub fn with_other_code<'a>(sender: &Value, receiver: &'a Value) -> Vec<&'a str> 
     items(&receiver[UNEXPORTED]).filter_map(Value::as_str).filter(|path| !is_same(path)).collect()
 }
 
-/// A field without a type is one that the library may coerce, and so may judge even if it is absent.
+/// Whether the library's code at `path` runs only when the field is present. A library may coerce a
+/// field that has no type, and so may refuse it even when it is absent.
 pub fn runs_only_if_present(schema: &Value, path: &str) -> bool {
     let field = schema_at(schema, path);
     path.matches('/').count() == field.1
         && ["type", "anyOf", "$ref"].iter().any(|keyword| field.0.get(keyword).is_some())
 }
 
-/// The innermost schema on the way to `path` that `properties` alone leads to, and its depth.
+/// Follows `path` through `properties` as far as possible. Returns the schema reached, and the
+/// number of segments followed.
 fn schema_at<'a>(root: &'a Value, path: &str) -> (&'a Value, usize) {
     let mut found = (root, 0);
     for segment in path.split('/').skip(1) {

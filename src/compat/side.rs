@@ -1,52 +1,56 @@
-//! One of the two contracts: its rules as sets for the prover, and the real thing for examples.
+//! One of the two contracts being compared. It holds the contract's rules as sets for the prover,
+//! and the compiled contract for checking examples.
 
 use serde_json::{Value, json};
 
-use super::budget::{Budget, SMALL_STEPS};
-use super::sets::{Set, Sets};
+use super::budget::{EVALUATOR_STEPS_PER_STEP, ProofBudget};
+use super::sets::{Sets, ValueSet};
 use crate::contract::{
-    Caches, Checker, Contract, Definition, DefinitionError, Field, Fields, Refusal,
+    Caches, Checker, Contract, ContractDefinition, DefinitionError, FieldPath, MessageRefusal,
+    VersionFields,
 };
 use crate::json::{Canonical, Tape, scan};
 use crate::report::InvalidMessage;
 use crate::schema::{self, Formats, Marks, Refs};
 
-pub struct Side<'a> {
+pub struct ContractSide<'a> {
     /// "deployed" or "proposed".
     pub role: &'static str,
-    pub definition: &'a Definition,
-    pub versions: Vec<Version<'a>>,
+    pub definition: &'a ContractDefinition,
+    pub versions: Vec<SideVersion<'a>>,
     contract: Contract,
     caches: Caches,
 }
 
-pub struct Version<'a> {
+pub struct SideVersion<'a> {
     pub number: Option<u32>,
     pub schema: &'a Value,
     /// The messages that the contract takes to be of this version.
-    pub tag: Set,
+    pub tag: ValueSet,
     /// What `schema` accepts.
-    pub accepted: Set,
+    pub accepted: ValueSet,
     /// What `unknownFields` lets a producer publish.
-    declared: Set,
-    pub fields: Fields,
-    /// Whether it limits a length in characters, and whether it does in UTF-16 units.
+    declared: ValueSet,
+    pub fields: VersionFields,
+    /// Whether the schema limits some string's length in characters, and whether it limits some
+    /// string's length in UTF-16 units.
     pub length_units: [bool; 2],
 }
 
-impl Version<'_> {
-    /// What may be published as this version is in all of these.
-    pub fn published(&self) -> [Set; 3] {
+impl SideVersion<'_> {
+    /// Returns three sets whose intersection holds every message that may be published as this
+    /// version.
+    pub fn published(&self) -> [ValueSet; 3] {
         [self.tag, self.accepted, self.declared]
     }
 }
 
-impl<'a> Side<'a> {
+impl<'a> ContractSide<'a> {
     pub fn new(
         role: &'static str,
-        definition: &'a Definition,
+        definition: &'a ContractDefinition,
         sets: &mut Sets,
-        budget: &mut Budget,
+        budget: &mut ProofBudget,
     ) -> Result<Self, DefinitionError> {
         let contract = Contract::compile(definition)?;
         let no_documents = serde_json::Map::new();
@@ -57,11 +61,11 @@ impl<'a> Side<'a> {
                 let compiled = schema::compile(source, &no_refs, Formats::Ignore);
                 Ok(sets.of_schema(&compiled.map_err(DefinitionError::Mistake)?, budget))
             };
-            let Fields { declared_only, declared_by_library, .. } = &compiled.fields;
+            let VersionFields { declared_only, declared_by_library, .. } = &compiled.fields;
             let closing = Vec::from_iter(declared_only.iter().chain(declared_by_library));
             let closing = closing.into_iter().map(&mut set_of).collect::<Result<Vec<_>, _>>()?;
             let tag = set_of(&tag(definition, number))?;
-            versions.push(Version {
+            versions.push(SideVersion {
                 number,
                 schema,
                 tag,
@@ -74,7 +78,7 @@ impl<'a> Side<'a> {
         Ok(Self { role, definition, versions, caches: Caches::new(&contract), contract })
     }
 
-    pub fn version(&self, number: Option<u32>) -> Option<&Version<'a>> {
+    pub fn version(&self, number: Option<u32>) -> Option<&SideVersion<'a>> {
         self.versions.iter().find(|version| version.number == number)
     }
 
@@ -82,38 +86,41 @@ impl<'a> Side<'a> {
         Checker { contract: &self.contract, caches: &self.caches }
     }
 
-    pub fn rename_sets(&mut self, merged: &impl Fn(Set) -> Set) {
-        for Version { tag, accepted, declared, .. } in &mut self.versions {
+    pub fn rename_sets(&mut self, merged: &impl Fn(ValueSet) -> ValueSet) {
+        for SideVersion { tag, accepted, declared, .. } in &mut self.versions {
             [*tag, *accepted, *declared] = [*tag, *accepted, *declared].map(merged);
         }
     }
 
-    /// Why `receiver` refuses `message`, if it does and this contract publishes it as `version`.
+    /// Returns the error that `receiver` gives for `message`. Returns None if `receiver` accepts
+    /// it, or if this contract would not publish it as `version`.
     pub fn refusal_by(
         &self,
-        receiver: &Side,
-        version: &Version,
+        receiver: &ContractSide,
+        version: &SideVersion,
         message: &Value,
-        budget: &mut Budget,
+        budget: &mut ProofBudget,
     ) -> Option<InvalidMessage> {
-        /// Explaining a refusal runs the schema again, in parts.
+        /// An estimate of how many evaluations a refusal costs, since explaining it runs parts of
+        /// the schema again.
         const RUNS: usize = 4;
         let mut tape = Tape::default();
         tape.load(self.publish(version, message, budget)?.bytes());
         let refusal = receiver.checker().consume(&mut tape, &mut Marks::default()).err()?;
-        if matches!(refusal, Refusal::Violation(_)) {
+        if matches!(refusal, MessageRefusal::Violation(_)) {
             budget.spend(RUNS * receiver.cost(&tape));
         }
         Some(InvalidMessage::new(&receiver.contract, &tape, refusal))
     }
 
-    /// Whether `message` is still published with a value of any type at `path`.
+    /// Whether this contract still publishes `message` when the value at `path` is replaced by a
+    /// value of each JSON type.
     pub fn leaves_open(
         &self,
-        version: &Version,
+        version: &SideVersion,
         message: &Value,
         path: &str,
-        budget: &mut Budget,
+        budget: &mut ProofBudget,
     ) -> bool {
         let mut changed = message.clone();
         [json!(null), json!(true), json!(1), json!("x"), json!([]), json!({})].into_iter().all(
@@ -126,9 +133,9 @@ impl<'a> Side<'a> {
 
     fn publish(
         &self,
-        version: &Version,
+        version: &SideVersion,
         message: &Value,
-        budget: &mut Budget,
+        budget: &mut ProofBudget,
     ) -> Option<Canonical> {
         if budget.is_spent() {
             return None;
@@ -143,16 +150,18 @@ impl<'a> Side<'a> {
         (fits && number == version.number).then_some(sent)
     }
 
-    /// About what it has cost to check the message on this tape.
+    /// Estimates the cost of checking the message on this tape, in the prover's steps.
     fn cost(&self, tape: &Tape) -> usize {
         let evaluator = self.contract.read_version(tape).map(|at| self.checker().evaluator(at));
-        evaluator.map_or(0, |evaluator| evaluator.cost(tape.root()) as usize / SMALL_STEPS)
+        evaluator
+            .map_or(0, |evaluator| evaluator.cost(tape.root()) as usize / EVALUATOR_STEPS_PER_STEP)
     }
 }
 
-fn tag(definition: &Definition, number: Option<u32>) -> Value {
+/// Returns a schema for the messages that the contract reads as version `number`.
+fn tag(definition: &ContractDefinition, number: Option<u32>) -> Value {
     let Some(number) = number else { return json!({}) };
-    let field = Field::new(&definition.version_field);
+    let field = FieldPath::new(&definition.version_field);
     let is_default = definition.default_version == Some(number);
     let at = |path: &[String], is_optional: bool| {
         path.iter().rfold(json!({ "enum": [number] }), |value, name| {
@@ -167,7 +176,7 @@ fn tag(definition: &Definition, number: Option<u32>) -> Value {
     if !field.is_pointer() {
         return at(&field.path, is_default);
     }
-    // A top-level field of the pointer's own name wins over it.
+    // A top-level field whose name is the pointer's whole text takes precedence over the pointer.
     let mut by_pointer = at(&field.path, is_default);
     by_pointer["properties"][field.name()] = json!({ "not": {} });
     json!({ "anyOf": [at(&[field.name().into()], false), by_pointer] })

@@ -1,23 +1,26 @@
 //! The order in which a contract checks a message, on each side of the queue.
 
-use super::{Contract, Refusal, Version};
-use crate::json::{Canonical, Kind, Node, Tape, scan};
-use crate::schema::native::Given;
+use super::{CompiledVersion, Contract, MessageRefusal};
+use crate::json::{Canonical, Tape, TapeNode, TokenKind, scan};
+use crate::schema::native::GivenNative;
 use crate::schema::{
-    Cache, Evaluator, Findings, MAX_ISSUES, Mark, Marks, NATIVE_VALUES, STRIPPED_MEMBERS,
-    UNDECLARED_MEMBERS,
+    Evaluator, MAX_ISSUES, MarkKinds, Marks, NATIVE_VALUES, STRIPPED_MEMBERS, SchemaCache,
+    UNDECLARED_MEMBERS, ValueMark,
 };
 
 /// The version of an accepted message, which is None under a contract without versions.
-pub type Verdict<'a> = Result<Option<u32>, Refusal<'a>>;
+pub type CheckOutcome<'a> = Result<Option<u32>, MessageRefusal<'a>>;
 
 /// For each version of one contract, a cache for its schema and one for its `declared_only`.
-pub struct Caches(Box<[(Cache, Option<Cache>)]>);
+pub struct Caches(Box<[(SchemaCache, Option<SchemaCache>)]>);
 
 impl Caches {
     pub fn new(contract: &Contract) -> Self {
-        let for_version = |version: &Version| {
-            (Cache::new(&version.schema), version.declared_only.as_ref().map(Cache::new))
+        let for_version = |version: &CompiledVersion| {
+            (
+                SchemaCache::new(&version.schema),
+                version.declared_only.as_ref().map(SchemaCache::new),
+            )
         };
         Self(contract.versions.iter().map(for_version).collect())
     }
@@ -31,45 +34,46 @@ pub struct Checker<'a> {
 }
 
 impl Contract {
-    /// The first check on a received body, which needs none of its bytes.
+    /// Checks a received body's size. This comes first, so that an oversized body is refused before
+    /// it is copied.
     #[inline(always)]
-    pub(crate) fn admit(&self, bytes: u64) -> Result<(), Refusal<'static>> {
+    pub(crate) fn admit(&self, bytes: u64) -> Result<(), MessageRefusal<'static>> {
         match bytes {
-            0 => Err(Refusal::Empty),
-            _ if bytes > self.max_bytes as u64 => Err(Refusal::OversizedBody { bytes }),
+            0 => Err(MessageRefusal::Empty),
+            _ if bytes > self.max_bytes as u64 => Err(MessageRefusal::OversizedBody { bytes }),
             _ => Ok(()),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn scan(&self, tape: &mut Tape) -> Result<(), Refusal<'static>> {
+    pub(crate) fn scan(&self, tape: &mut Tape) -> Result<(), MessageRefusal<'static>> {
         tape.takes_big_integers = self.big_integers;
-        scan(tape).map_err(Refusal::Malformed)
+        scan(tape).map_err(MessageRefusal::Malformed)
     }
 
-    /// The position of the message's version among `versions`.
+    /// Reads the message's version, and returns that version's index in `versions`.
     #[inline(always)]
-    pub(crate) fn read_version(&self, tape: &Tape) -> Result<usize, Refusal<'static>> {
+    pub(crate) fn read_version(&self, tape: &Tape) -> Result<usize, MessageRefusal<'static>> {
         if self.versions[0].number.is_none() {
             return Ok(0);
         }
         let stated = match self.version_field.find(tape.root()) {
-            Some(field) => (field.kind() == Kind::Integer).then(|| Node::number(field)),
+            Some(field) => (field.kind() == TokenKind::Integer).then(|| TapeNode::number(field)),
             None => self.default_version.map(f64::from),
         };
         let Some(stated) = stated else {
-            return Err(Refusal::UnreadableVersion);
+            return Err(MessageRefusal::UnreadableVersion);
         };
-        let is_stated = |version: &Version| version.number.map(f64::from) == Some(stated);
-        self.versions.iter().position(is_stated).ok_or(Refusal::UnknownVersion)
+        let is_stated = |version: &CompiledVersion| version.number.map(f64::from) == Some(stated);
+        self.versions.iter().position(is_stated).ok_or(MessageRefusal::UnknownVersion)
     }
 }
 
 impl<'a> Checker<'a> {
-    /// Checks a received body: size, UTF-8, JSON, version, schema. It leaves in `marks` the
-    /// message's dates and big integers, and the members that its value must go without.
+    /// Checks a received body: size, UTF-8, JSON, version, then schema. Afterwards `marks` holds
+    /// the message's dates and big integers, and the members to strip from its value.
     #[inline(always)]
-    pub fn consume(self, tape: &mut Tape, marks: &mut Marks) -> Verdict<'a> {
+    pub fn consume(self, tape: &mut Tape, marks: &mut Marks) -> CheckOutcome<'a> {
         self.contract.admit(tape.len as u64)?;
         self.contract.scan(tape)?;
         self.check_for_consume(tape, marks)
@@ -77,10 +81,11 @@ impl<'a> Checker<'a> {
 
     /// The version and schema checks of [`Self::consume`], for a tape that is filled already.
     #[inline(always)]
-    pub fn check_for_consume(self, tape: &Tape, marks: &mut Marks) -> Verdict<'a> {
+    pub fn check_for_consume(self, tape: &Tape, marks: &mut Marks) -> CheckOutcome<'a> {
         let position = self.contract.read_version(tape)?;
-        let findings = self.evaluator(position).check(tape.root()).map_err(Refusal::Violation)?;
-        self.mark(position, tape, findings & (NATIVE_VALUES | STRIPPED_MEMBERS), marks)?;
+        let mark_kinds =
+            self.evaluator(position).check(tape.root()).map_err(MessageRefusal::Violation)?;
+        self.mark(position, tape, mark_kinds & (NATIVE_VALUES | STRIPPED_MEMBERS), marks)?;
         Ok(self.contract.versions[position].number)
     }
 
@@ -90,45 +95,47 @@ impl<'a> Checker<'a> {
     pub fn publish(
         self,
         tape: &mut Tape,
-        given: Option<&'a [Given]>,
+        given: Option<&'a [GivenNative]>,
         marks: &mut Marks,
         out: &mut Canonical,
-    ) -> Verdict<'a> {
+    ) -> CheckOutcome<'a> {
         self.contract.scan(tape)?;
         let version = self.check_for_publish(tape, given, marks)?;
         let bytes = out.write(tape.root()).len();
         if bytes > self.contract.max_bytes {
-            return Err(Refusal::OversizedValue { bytes: bytes as u64, cut: None });
+            return Err(MessageRefusal::OversizedValue { bytes: bytes as u64, cut: None });
         }
         Ok(version)
     }
 
     /// The version and schema checks of [`Self::publish`], for a tape that is filled already.
     ///
-    /// A host that has dates and big integers of its own says which strings it wrote for those.
-    /// `marks` then holds the strings that consumers will read as such.
+    /// A host that has date and big integer types passes the strings that it wrote for such values
+    /// in `given`. Afterwards `marks` holds the strings that consumers will read as dates or big
+    /// integers.
     #[inline(always)]
     pub fn check_for_publish(
         self,
         tape: &Tape,
-        given: Option<&'a [Given]>,
+        given: Option<&'a [GivenNative]>,
         marks: &mut Marks,
-    ) -> Verdict<'a> {
+    ) -> CheckOutcome<'a> {
         let position = self.contract.read_version(tape)?;
         let version = &self.contract.versions[position];
         if !version.publishable {
-            return Err(Refusal::UnpublishableVersion);
+            return Err(MessageRefusal::UnpublishableVersion);
         }
-        let findings = self.evaluator(position).check(tape.root()).map_err(Refusal::Violation)?;
+        let mark_kinds =
+            self.evaluator(position).check(tape.root()).map_err(MessageRefusal::Violation)?;
         if let (Some(schema), (_, Some(cache))) = (&version.declared_only, &self.caches.0[position])
         {
-            Evaluator { schema, cache }.check(tape.root()).map_err(Refusal::Violation)?;
+            Evaluator { schema, cache }.check(tape.root()).map_err(MessageRefusal::Violation)?;
         }
-        if findings & UNDECLARED_MEMBERS != 0 && self.contract.refuses_undeclared {
+        if mark_kinds & UNDECLARED_MEMBERS != 0 && self.contract.refuses_undeclared {
             self.refuse_undeclared(position, tape, marks)?;
         }
         marks.found.clear();
-        if let Some(given) = given.filter(|_| findings & NATIVE_VALUES != 0) {
+        if let Some(given) = given.filter(|_| mark_kinds & NATIVE_VALUES != 0) {
             self.refuse_ambiguous_strings(position, tape, given, marks)?;
         }
         Ok(version.number)
@@ -145,9 +152,9 @@ impl<'a> Checker<'a> {
         self,
         position: usize,
         tape: &Tape,
-        wanted: Findings,
+        wanted: MarkKinds,
         marks: &mut Marks,
-    ) -> Result<(), Refusal<'a>> {
+    ) -> Result<(), MessageRefusal<'a>> {
         marks.found.clear();
         if wanted == 0 {
             return Ok(());
@@ -156,7 +163,7 @@ impl<'a> Checker<'a> {
         let version = versions[position].number.and_then(|_| version_field.find(tape.root()));
         self.evaluator(position)
             .mark(tape.root(), wanted, version, marks)
-            .map_err(Refusal::Violation)
+            .map_err(MessageRefusal::Violation)
     }
 
     #[inline(never)]
@@ -165,32 +172,35 @@ impl<'a> Checker<'a> {
         position: usize,
         tape: &Tape,
         marks: &mut Marks,
-    ) -> Result<(), Refusal<'a>> {
+    ) -> Result<(), MessageRefusal<'a>> {
         self.mark(position, tape, UNDECLARED_MEMBERS, marks)?;
         let tokens = Vec::from_iter(marks.found.iter().take(MAX_ISSUES).map(|mark| mark.token()));
-        if tokens.is_empty() { Ok(()) } else { Err(Refusal::Undeclared(tokens)) }
+        if tokens.is_empty() { Ok(()) } else { Err(MessageRefusal::Undeclared(tokens)) }
     }
 
-    /// A date may be given as its text. But if another branch of a union takes that text as a
-    /// string, then a string is what the producer meant, and consumers would get something else.
+    /// Refuses a plain string that consumers would misread as a date or a big integer.
+    ///
+    /// A producer may normally give a date as its text. But if another branch of a union accepts
+    /// that text as a plain string, the producer must have meant a string, and consumers would get
+    /// a date.
     #[inline(never)]
     fn refuse_ambiguous_strings(
         self,
         position: usize,
         tape: &Tape,
-        given: &'a [Given],
+        given: &'a [GivenNative],
         marks: &mut Marks,
-    ) -> Result<(), Refusal<'a>> {
+    ) -> Result<(), MessageRefusal<'a>> {
         self.mark(position, tape, NATIVE_VALUES, marks)?;
         let plain = marks.found.iter().find_map(|&mark| match mark {
-            Mark::Native { token, native_type, is_coerced: false } => {
-                let is_plain = Given::at(given, tape.node(token).offset()).is_none();
-                is_plain.then_some(Refusal::AmbiguousString { token, native_type })
+            ValueMark::Native { token, native_type, is_coerced: false } => {
+                let is_plain = GivenNative::at(given, tape.node(token).offset()).is_none();
+                is_plain.then_some(MessageRefusal::AmbiguousString { token, native_type })
             }
             _ => None,
         });
         let is_ambiguous =
-            |_: &Refusal| self.evaluator(position).accepts_as_given(tape.root(), given);
+            |_: &MessageRefusal| self.evaluator(position).accepts_as_given(tape.root(), given);
         plain.filter(is_ambiguous).map_or(Ok(()), Err)
     }
 }

@@ -4,19 +4,20 @@
 use super::Contract;
 use super::field::array_index;
 use crate::json::sort::order_of;
-use crate::json::{Canonical, Kind, Node};
+use crate::json::{Canonical, TapeNode, TokenKind};
 
-/// The rest of a path, and the version to write at its end. Without one, what is there is left out.
+/// A change to the message: the remaining segments of a path, and the version to write at its end.
+/// If the version is None, the value at the path is removed instead.
 type Edit<'a> = (&'a [&'a str], Option<u32>);
 
 impl Contract {
     /// Whether the comparable text of this accepted message may differ from its canonical text.
-    pub(super) fn edits(&self, root: Node) -> bool {
+    pub(super) fn edits(&self, root: TapeNode) -> bool {
         !self.conflict_ignores.is_empty() || self.implied_version(root).is_some()
     }
 
-    /// Stores keep hashes of this text, so it must never change.
-    pub(super) fn append_comparable(&self, root: Node, out: &mut Canonical) {
+    /// Appends the comparable text. Stores keep hashes of this text, so its form must never change.
+    pub(super) fn append_comparable(&self, root: TapeNode, out: &mut Canonical) {
         let implied = self.implied_version(root);
         let paths: Vec<_> = (self.conflict_ignores.iter().map(|field| (field.path_in(root), None)))
             .chain(implied.map(|version| (self.version_field.path_in(root), Some(version))))
@@ -27,19 +28,20 @@ impl Contract {
         }
     }
 
-    fn implied_version(&self, root: Node) -> Option<u32> {
+    fn implied_version(&self, root: TapeNode) -> Option<u32> {
         self.default_version.filter(|_| self.version_field.find(root).is_none())
     }
 }
 
-/// False if nothing is left. An object that holds only ignored fields equals one that is absent.
-fn append_edited(node: Option<Node>, edits: &[Edit], out: &mut Canonical) -> bool {
+/// Appends `node` with the edits applied. Returns false if nothing is left of it, so that an object
+/// with only ignored fields compares equal to an absent one.
+fn append_edited(node: Option<TapeNode>, edits: &[Edit], out: &mut Canonical) -> bool {
     if let Some((_, version)) = edits.iter().find(|(path, _)| path.is_empty()) {
         return version.inspect(|version| out.append_raw(&version.to_string())).is_some();
     }
     match node {
-        Some(node) if edits.is_empty() || node.kind() < Kind::Array => out.append(node),
-        Some(array) if array.kind() == Kind::Array => append_array(array, edits, out),
+        Some(node) if edits.is_empty() || node.kind() < TokenKind::Array => out.append(node),
+        Some(array) if array.kind() == TokenKind::Array => append_array(array, edits, out),
         object => return append_object(object, edits, out),
     }
     true
@@ -50,7 +52,7 @@ fn below<'a>(edits: &[Edit<'a>], is_next: &dyn Fn(&str) -> bool) -> Vec<Edit<'a>
     passing.map(|(path, version)| (&path[1..], *version)).collect()
 }
 
-fn append_array(array: Node, edits: &[Edit], out: &mut Canonical) {
+fn append_array(array: TapeNode, edits: &[Edit], out: &mut Canonical) {
     out.append_raw("[");
     for (index, element) in array.elements().enumerate() {
         out.append_raw(if index == 0 { "" } else { "," });
@@ -62,8 +64,8 @@ fn append_array(array: Node, edits: &[Edit], out: &mut Canonical) {
     out.append_raw("]");
 }
 
-fn append_object(object: Option<Node>, edits: &[Edit], out: &mut Canonical) -> bool {
-    let present = object.into_iter().flat_map(Node::members);
+fn append_object(object: Option<TapeNode>, edits: &[Edit], out: &mut Canonical) -> bool {
+    let present = object.into_iter().flat_map(TapeNode::members);
     let mut members: Vec<_> = present.map(|(key, value)| (key.text(), Some(value))).collect();
     for (path, _) in edits.iter().filter(|(_, version)| version.is_some()) {
         if members.iter().all(|(name, _)| *name != path[0]) {

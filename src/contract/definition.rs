@@ -1,4 +1,5 @@
-//! The contract file: its options, their defaults, and the mistakes that need no schema to see.
+//! Parses a contract file: its options, their defaults, and the mistakes that can be found without
+//! compiling a schema.
 
 use std::collections::BTreeMap;
 
@@ -6,20 +7,25 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::field::Field;
+use super::field::FieldPath;
 use super::native;
 use crate::json::MAX_DEPTH;
 use crate::schema::Formats;
 
-/// The build gives these to JavaScript too, which writes a contract file without starting the module.
+/// The options' defaults. The build also gives them to JavaScript, so that it can write a contract
+/// file without starting the WebAssembly module.
 const DEFAULTS: &str = include_str!("defaults.json");
-/// Every release writes these into the files that it exports. Those before 0.3.0 knew neither
-/// `strict` nor the setting 'auto', and their files must go on loading.
+/// The options that every exported file has. A file that has them all, with no setting of 'auto',
+/// may come from a release before 0.3.0. Those releases had no `strict`, so it defaults to false
+/// for such a file, which would otherwise stop loading.
 const ALWAYS_EXPORTED: [&str; 4] = ["versionField", "maxBytes", "formats", "unknownFields"];
-/// At the root of a schema that a library exported, with the library's name.
+/// The keyword at the root of a schema that a schema library exported. Its value is the library's
+/// name.
 pub const LIBRARY: &str = "x-queue-contract-library";
-/// Beside it: the places in a message where the library checks more than the schema says.
+/// The keyword beside [`LIBRARY`] that lists the paths in a message where the library checks more
+/// than the exported schema says.
 pub const UNEXPORTED: &str = "x-queue-contract-unexported";
+/// The highest value that `maxBytes` may have.
 pub const HIGHEST_MAX_BYTES: usize = 16 << 20;
 const HIGHEST_VERSION: u32 = i32::MAX as u32;
 
@@ -54,22 +60,23 @@ pub enum FormatsOption {
 }
 
 /// A contract without versions has one entry, under None.
-pub type ByVersion<T> = BTreeMap<Option<u32>, T>;
+pub type PerVersion<T> = BTreeMap<Option<u32>, T>;
 
+/// A contract file's options, parsed and with their defaults filled in.
 #[derive(Clone, Debug)]
-pub struct Definition {
+pub struct ContractDefinition {
     pub name: String,
     pub former_names: Vec<String>,
-    pub schemas: ByVersion<Value>,
+    pub schemas: PerVersion<Value>,
     pub version_field: String,
     pub default_version: Option<u32>,
-    /// None means all of them.
+    /// The versions that may be published. None means all of them.
     pub publish_versions: Option<Vec<u32>>,
     /// The versions that have an `upgrade` function.
     pub upgraded_versions: Vec<u32>,
-    /// These two have an entry for every version, or for none.
-    pub idempotency_key: ByVersion<Vec<String>>,
-    pub subject: ByVersion<String>,
+    /// This map and `subject` each have an entry for every version, or no entries at all.
+    pub idempotency_key: PerVersion<Vec<String>>,
+    pub subject: PerVersion<String>,
     pub conflict_ignores: Vec<String>,
     pub audit_fields: Vec<String>,
     pub max_bytes: usize,
@@ -81,7 +88,7 @@ pub struct Definition {
     pub unknown_fields: UnknownFields,
 }
 
-impl Definition {
+impl ContractDefinition {
     pub fn parse(file: &str) -> Result<Self, DefinitionError> {
         let given: Map<String, Value> = serde_json::from_str(file).map_err(|error| {
             DefinitionError::Mistake(match error.to_string() {
@@ -93,7 +100,8 @@ impl Definition {
         })?;
         let is_from_earlier_release = (ALWAYS_EXPORTED.iter())
             .all(|name| given.get(*name).is_some_and(|it| it != "auto" || *name == "versionField"));
-        let mut options = Options(serde_json::from_str(DEFAULTS).expect("defaults.json is JSON"));
+        let mut options =
+            RawOptions(serde_json::from_str(DEFAULTS).expect("defaults.json is JSON"));
         options.0.extend(given);
         let (fields, versions) = ("a list of field names", "a list of version numbers");
         let name = options.take("name", "a string")?.unwrap_or_default();
@@ -132,7 +140,8 @@ impl Definition {
         definition.mistake().map(DefinitionError::Mistake).map_or(Ok(definition), Err)
     }
 
-    /// A library's formats differ from the standard's, so its export is not held to those.
+    /// Decides whether `schema` asserts its formats. A schema library defines formats differently
+    /// from the standard, so under 'auto' its exported schemas are not held to the standard's.
     pub(crate) fn formats_of(&self, schema: &Value) -> Formats {
         match self.formats {
             FormatsOption::Auto if schema.get(LIBRARY).is_some() => Formats::Ignore,
@@ -156,9 +165,9 @@ impl Definition {
             format!("maxBytes must be from 1 to {HIGHEST_MAX_BYTES} (16 MiB)")
         } else if self.version_field.is_empty() {
             "versionField must not be empty".into()
-        } else if Field::new(&self.version_field).path.len() > MAX_DEPTH {
+        } else if FieldPath::new(&self.version_field).path.len() > MAX_DEPTH {
             format!("versionField is deeper than the {MAX_DEPTH} levels that a message may have")
-        } else if Field::new(&self.version_field).passes_an_index() {
+        } else if FieldPath::new(&self.version_field).passes_an_index() {
             "versionField must point through objects, not into an array".into()
         } else if let Some(version) = self.default_version.iter().find(missing) {
             format!("defaultVersion is {version}, which is not in versions")
@@ -186,7 +195,7 @@ impl Definition {
 
     fn hides_version(&self, ignored: &str) -> bool {
         !self.schemas.contains_key(&None)
-            && Field::new(&self.version_field).path.starts_with(&Field::new(ignored).path)
+            && FieldPath::new(&self.version_field).path.starts_with(&FieldPath::new(ignored).path)
     }
 }
 
@@ -198,9 +207,9 @@ fn ill_typed(name: &str, expected: &str) -> DefinitionError {
     DefinitionError::BadOption(format!("{name} must be {expected}"))
 }
 
-struct Options(Map<String, Value>);
+struct RawOptions(Map<String, Value>);
 
-impl Options {
+impl RawOptions {
     fn take<T: DeserializeOwned>(
         &mut self,
         name: &str,
@@ -219,17 +228,18 @@ impl Options {
             .ok_or_else(|| DefinitionError::Mistake(format!("{name} is required")))
     }
 
-    /// One value for all versions, or an object with one for each.
+    /// Takes an option that is either one value for all versions, or an object with a value for
+    /// each version.
     fn take_by_version<T: DeserializeOwned + Clone>(
         &mut self,
         name: &str,
         expected: &str,
-        schemas: &ByVersion<Value>,
-    ) -> Result<ByVersion<T>, DefinitionError> {
+        schemas: &PerVersion<Value>,
+    ) -> Result<PerVersion<T>, DefinitionError> {
         let mistake = |what: String| DefinitionError::Mistake(format!("{name} {what}"));
-        let Some(given) = self.0.remove(name) else { return Ok(ByVersion::new()) };
+        let Some(given) = self.0.remove(name) else { return Ok(PerVersion::new()) };
         let mut listed = given.as_object().filter(|_| !schemas.contains_key(&None)).cloned();
-        let mut values = ByVersion::new();
+        let mut values = PerVersion::new();
         for &version in schemas.keys() {
             let value = match listed.as_mut().zip(version) {
                 Some((listed, version)) => (listed.remove(&version.to_string()))
@@ -251,7 +261,7 @@ impl Options {
 fn schemas(
     versions: Option<Map<String, Value>>,
     schema: Option<Value>,
-) -> Result<ByVersion<Value>, DefinitionError> {
+) -> Result<PerVersion<Value>, DefinitionError> {
     match (versions, schema) {
         (None, Some(schema)) => Ok([(None, schema)].into()),
         (Some(versions), None) if !versions.is_empty() => versions

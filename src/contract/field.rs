@@ -1,17 +1,19 @@
-//! A field that a contract's options name: a top-level name or, with a leading slash, a JSON Pointer.
+//! A field that a contract's options name: a top-level name or, with a leading slash, a JSON
+//! Pointer.
 
-use crate::json::{Key, Kind, Node};
+use crate::json::{Key, TapeNode, TokenKind};
 
-pub struct Field {
-    /// A top-level field of just this name wins over the pointer.
+pub struct FieldPath {
+    /// The name as it was given. A top-level field with exactly this name takes precedence over the
+    /// pointer.
     name: Key,
     /// The name as a JSON string.
     pub quoted_name: String,
-    /// The name alone, unless it is a pointer.
+    /// The segments of the pointer, or just the name if it is not a pointer.
     pub path: Vec<String>,
 }
 
-impl Field {
+impl FieldPath {
     pub fn new(name: &str) -> Self {
         let unescape = |segment: &str| segment.replace("~1", "/").replace("~0", "~");
         let path = match name.strip_prefix('/') {
@@ -38,16 +40,17 @@ impl Field {
     }
 
     #[inline(always)]
-    pub fn find<'a>(&self, root: Node<'a>) -> Option<Node<'a>> {
+    pub fn find<'a>(&self, root: TapeNode<'a>) -> Option<TapeNode<'a>> {
         root.get(&self.name).or_else(|| self.is_pointer().then(|| self.follow(root).ok())?)
     }
 
-    /// The value at the end of the path, or else the last value on it and the member that it lacks.
+    /// Returns the value at the end of the path. If the path breaks off, the error holds the last
+    /// value reached and the segment that this value lacks.
     #[inline(never)]
-    pub fn follow<'a>(&self, root: Node<'a>) -> Result<Node<'a>, (Node<'a>, &str)> {
+    pub fn follow<'a>(&self, root: TapeNode<'a>) -> Result<TapeNode<'a>, (TapeNode<'a>, &str)> {
         self.path.iter().try_fold(root, |node, segment| {
             let next = match node.kind() {
-                Kind::Array if self.is_pointer() => {
+                TokenKind::Array if self.is_pointer() => {
                     array_index(segment).and_then(|index| node.elements().nth(index))
                 }
                 _ => node.get(&Key::new(segment)),
@@ -56,8 +59,9 @@ impl Field {
         })
     }
 
-    /// The path as it stands in this message.
-    pub fn path_in(&self, root: Node) -> Vec<&str> {
+    /// Returns the path that applies in this message: the literal name if the root has such a
+    /// field, and otherwise `path`.
+    pub fn path_in(&self, root: TapeNode) -> Vec<&str> {
         match root.get(&self.name) {
             Some(_) => vec![self.name()],
             None => self.path.iter().map(String::as_str).collect(),
@@ -65,7 +69,7 @@ impl Field {
     }
 }
 
-/// RFC 6901 allows neither a sign nor a leading zero.
+/// Parses a pointer's segment as an array index. RFC 6901 allows neither a sign nor a leading zero.
 pub fn array_index(segment: &str) -> Option<usize> {
     segment.parse().ok().filter(|index: &usize| index.to_string() == segment)
 }

@@ -1,37 +1,44 @@
-//! Which job a message is, and whose. All of it is read from the wire, and never from what a schema
-//! library or an upgrade makes of it, so a change to those leaves every stored hash as it is.
+//! A message's identity: its idempotency key, its subjects, and the texts that are hashed to
+//! compare copies of a job.
+//!
+//! All of it is read from the message as it was sent, and never from the output of a schema library
+//! or an upgrade. Changing either of those therefore changes no stored hash.
 
 use std::ops::Range;
 
 use super::instant::Instant;
 use super::raw_json::RawObject;
-use super::{Contract, Field, Version};
+use super::{CompiledVersion, Contract, FieldPath};
 use crate::json::output::spell;
-use crate::json::{BOM, Canonical, FaultKind, Kind, Node, Tape, scan};
+use crate::json::{BOM, Canonical, FaultKind, Tape, TapeNode, TokenKind, scan};
 use crate::schema::native::NativeType;
-use crate::schema::{Mark, Marks};
+use crate::schema::{Marks, ValueMark};
 
 const MAX_IDENTIFIER_CHARACTERS: usize = 256;
 
-/// The texts that a host hashes, and a message's identity. Keeps its buffer between messages.
+/// The texts that a host hashes, and a message's identity. Each is a range of `text`, a buffer that
+/// is reused from one message to the next.
 #[derive(Default)]
 pub struct JobTexts {
     pub text: Canonical,
-    /// The canonical JSON. These three are equal ranges of `text` if their texts are the same.
+    /// The message's canonical JSON. This range and the next two coincide when no edit or
+    /// respelling applies, so that the host can hash the text once.
     pub content: Range<usize>,
-    /// The text by which copies are compared. In it, a date is spelled as its instant.
+    /// The text by which copies of a job are compared. Dates in it are normalized to UTC.
     pub comparable: Range<usize>,
-    /// The same with dates as they were sent, which is what stores hold from before 0.3.0.
+    /// Like `comparable`, but with dates spelled as they were sent. Records from before 0.3.0 hold
+    /// hashes of this form.
     pub spelled_comparable: Range<usize>,
     /// A JSON object, which js/boundary/identity.ts describes.
     pub identity: Range<usize>,
 }
 
 impl JobTexts {
-    /// For an accepted message and its marks. It respells the dates on the tape.
+    /// Computes all the texts of an accepted message. As a side effect, it normalizes the dates on
+    /// the tape.
     pub fn of_accepted(&mut self, contract: &Contract, tape: &mut Tape, marks: &Marks) {
         self.content = 0..self.text.write(tape.root()).len();
-        let comparable = |text: &mut Canonical, root: Node| {
+        let comparable = |text: &mut Canonical, root: TapeNode| {
             let start = text.len();
             contract.append_comparable(root, text);
             start..text.len()
@@ -55,31 +62,34 @@ impl JobTexts {
         }
     }
 
-    /// For a message that was scanned, whatever else is wrong with it. It gives only `identity`.
-    pub fn of_scanned(&mut self, contract: &Contract, root: Node, is_accepted: bool) {
+    /// Computes only `identity`, for a message that is well-formed JSON but may have been refused.
+    pub fn of_scanned(&mut self, contract: &Contract, root: TapeNode, is_accepted: bool) {
         self.text.truncate(0);
         let version = open_identity(contract, root, &mut self.text);
-        // Its version may be the very thing that is wrong.
+        // A refused message may state the wrong version, so the subject fields of all versions are
+        // read.
         let versions = if is_accepted { std::slice::from_ref(version) } else { &contract.versions };
         append_subjects(versions.iter().flat_map(|it| &it.subject), root, &mut self.text);
         self.close_identity(0, version, root);
     }
 
-    /// For a body that the scanner refuses, or that is too large for it. Erasure must still know
-    /// whose it is, and a rounded number or a bad byte elsewhere does not change that.
+    /// Computes `identity` for a body that the scanner refuses, or that is too large to scan.
+    /// Erasure must still find the message's subject, even if the body has an unsafe number or an
+    /// invalid byte elsewhere.
     pub fn of_unscanned(&mut self, contract: &Contract, body: &[u8]) {
         let text = String::from_utf8_lossy(body.strip_prefix(BOM).unwrap_or(body));
         let tape = &mut Tape::default();
         let picked = RawObject::parse(&text).map(|message| pick_fields(contract, &message, tape));
         tape.load(picked.as_deref().unwrap_or("null").as_bytes());
         if scan(tape).is_err() {
-            // A value that is nested as deep as may be is too deep inside the picked object.
+            // A picked value at the depth limit is one level too deep inside the picked object. The
+            // message then gets the identity of an empty body.
             return self.of_unscanned(contract, b"");
         }
         self.of_scanned(contract, tape.root(), false);
     }
 
-    fn close_identity(&mut self, start: usize, version: &Version, root: Node) {
+    fn close_identity(&mut self, start: usize, version: &CompiledVersion, root: TapeNode) {
         append_key("key", version, root, &mut self.text);
         self.text.truncate(self.text.len() - ",".len());
         self.text.append_raw("}");
@@ -88,22 +98,29 @@ impl JobTexts {
     }
 }
 
-/// The marked dates that are not spelled as their instants are, with those spellings.
+/// Returns each marked date that is not in its normal spelling: its token, and the normal spelling.
 fn respellings(tape: &Tape, marks: &Marks) -> Vec<(usize, String)> {
-    let respelled = |&mark: &Mark| {
-        let Mark::Native { token, native_type: NativeType::Date, .. } = mark else { return None };
+    let respelled = |&mark: &ValueMark| {
+        let ValueMark::Native { token, native_type: NativeType::Date, .. } = mark else {
+            return None;
+        };
         let text = Some(tape.node(token).text()).filter(|it| !Instant::is_usual_spelling(it))?;
         Some((token, Instant::parse(text).to_text())).filter(|(_, spelling)| spelling != text)
     };
     marks.found.iter().filter_map(respelled).collect()
 }
 
-/// Writes the stated version, the identifiers and the missing fields. Returns the version whose
-/// fields count, which is the last one if the contract does not have the stated one.
-fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) -> &'a Version {
+/// Begins the identity with the stated version, the identifiers and the missing fields. Returns the
+/// version whose key and subject apply. That is the contract's last version if it does not have the
+/// stated one.
+fn open_identity<'a>(
+    contract: &'a Contract,
+    root: TapeNode,
+    out: &mut Canonical,
+) -> &'a CompiledVersion {
     out.quotes_big_integers = true;
     out.append_raw("{");
-    let has_version = contract.versions[0].number.is_some() && root.kind() >= Kind::Array;
+    let has_version = contract.versions[0].number.is_some() && root.kind() >= TokenKind::Array;
     let stated = match contract.version_field.find(root) {
         Some(field) => is_number(field).then(|| field.number()),
         None => contract.default_version.map(f64::from),
@@ -113,13 +130,14 @@ fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) ->
     if let Some(number) = stated {
         out.append_raw(&["\"version\":", &spell(number), ","].concat());
     }
-    let is_stated = |version: &&Version| version.number.map(f64::from) == stated;
+    let is_stated = |version: &&CompiledVersion| version.number.map(f64::from) == stated;
     let last = &contract.versions[contract.versions.len() - 1];
     let version = contract.versions.iter().find(is_stated).unwrap_or(last);
 
     let logged = version.key.iter().chain(&contract.audit_fields).filter_map(|field| {
         let value = field.find(root)?;
-        (value.kind() != Kind::Null && value.kind() < Kind::Array).then_some((field, value))
+        (value.kind() != TokenKind::Null && value.kind() < TokenKind::Array)
+            .then_some((field, value))
     });
     append_list("identifiers", ["{", "}"], logged, out, |(field, value), out| {
         out.append_raw(&field.quoted_name);
@@ -137,14 +155,19 @@ fn open_identity<'a>(contract: &'a Contract, root: Node, out: &mut Canonical) ->
     version
 }
 
-fn append_subjects<'a>(fields: impl Iterator<Item = &'a Field>, root: Node, out: &mut Canonical) {
+fn append_subjects<'a>(
+    fields: impl Iterator<Item = &'a FieldPath>,
+    root: TapeNode,
+    out: &mut Canonical,
+) {
     let values = fields.filter_map(|field| field.find(root));
     let subjects = values.filter(|&value| is_number(value) || value.as_str().is_some());
     append_list("subjects", ["[", "]"], subjects, out, |value, out| out.append(value));
 }
 
-/// A field that is missing stands as null.
-fn append_key(name: &str, version: &Version, root: Node, out: &mut Canonical) {
+/// Writes the values of the idempotency key as the member `name`. A missing field is written as
+/// null.
+fn append_key(name: &str, version: &CompiledVersion, root: TapeNode, out: &mut Canonical) {
     append_list(name, ["[", "]"], version.key.iter(), out, |field, out| match field.find(root) {
         Some(value) => out.append(value),
         None => out.append_raw("null"),
@@ -167,12 +190,13 @@ fn append_list<T>(
     [closing, ","].into_iter().for_each(|part| out.append_raw(part));
 }
 
-fn is_number(node: Node) -> bool {
-    matches!(node.kind(), Kind::Integer | Kind::Decimal)
+fn is_number(node: TapeNode) -> bool {
+    matches!(node.kind(), TokenKind::Integer | TokenKind::Decimal)
 }
 
-/// An object of just the fields that identify a message, each under the name that the contract has
-/// for it. One that the scanner refuses is left out, but a 64-bit id is kept, as a string.
+/// Returns a JSON object with only the fields that identify a message, each under its name in the
+/// contract's options. A field that the scanner refuses is left out, except that an unsafe integer,
+/// such as a 64-bit id, is kept as a string.
 fn pick_fields(contract: &Contract, message: &RawObject, scratch: &mut Tape) -> String {
     let of_versions = contract.versions.iter().flat_map(|it| it.key.iter().chain(&it.subject));
     let mut members: Vec<String> = Vec::new();

@@ -1,7 +1,8 @@
-//! Between a date's text on the wire and the moment that it stands for.
+//! Converts between a date's text on the wire and the moment that it stands for.
 
 const MS_PER_DAY: i64 = 86_400_000;
-/// The calendar repeats after 400 years. Years are counted from March, so a leap day comes last.
+/// An *era* is the 400 years after which the Gregorian calendar repeats. Years here start in March,
+/// so that a leap day is the last day of its year.
 const DAYS_PER_ERA: i64 = 146_097;
 const DAYS_FROM_ERA_TO_1970: i64 = 719_468;
 /// The length of `2030-01-31T12:00:00`.
@@ -9,7 +10,7 @@ const UP_TO_SECONDS: usize = 19;
 
 #[derive(Debug, PartialEq)]
 pub struct Instant<'a> {
-    /// Since 1970, as a JavaScript `Date` counts.
+    /// Milliseconds since the start of 1970 in UTC, as a JavaScript `Date` counts them.
     pub milliseconds: i64,
     /// The digits beyond the millisecond, without the zeros at their end.
     pub finer_digits: &'a str,
@@ -44,7 +45,8 @@ impl<'a> Instant<'a> {
         matches!(text.as_bytes().get(10..), Some([b'T', rest @ .., b'Z']) if rest.len() == 12)
     }
 
-    /// As `toISOString` writes it, with any finer digits. Stored hashes depend on this spelling.
+    /// Returns the text that JavaScript's `toISOString` would write, with any finer digits added.
+    /// Stored hashes depend on this spelling.
     pub fn to_text(&self) -> String {
         let (year, month, day) = date_of(self.milliseconds.div_euclid(MS_PER_DAY));
         let time = self.milliseconds.rem_euclid(MS_PER_DAY);

@@ -14,16 +14,16 @@ mod unknown_fields;
 mod version;
 
 pub use check::{Caches, Checker};
-pub use definition::{Definition, DefinitionError, HIGHEST_MAX_BYTES, UnknownFields};
+pub use definition::{ContractDefinition, DefinitionError, HIGHEST_MAX_BYTES, UnknownFields};
 #[cfg(any(feature = "compat", feature = "host"))]
 pub use definition::{LIBRARY, UNEXPORTED};
-pub use field::Field;
+pub use field::FieldPath;
 pub use identity::JobTexts;
 pub use instant::Instant;
-pub use refusal::Refusal;
+pub use refusal::MessageRefusal;
+pub use version::CompiledVersion;
 #[cfg(feature = "compat")]
-pub use version::Fields;
-pub use version::Version;
+pub use version::VersionFields;
 
 use crate::schema::{DeclaredKeys, NATIVE_VALUES};
 
@@ -34,20 +34,30 @@ pub struct Contract {
     pub(crate) name: String,
     pub(crate) max_bytes: usize,
     pub(crate) big_integers: bool,
-    pub(crate) version_field: Field,
+    pub(crate) version_field: FieldPath,
     default_version: Option<u32>,
-    /// False under `unknownFields: 'schema'`.
+    /// Whether encode refuses members that a schema library's object does not declare. It is false
+    /// only under `unknownFields: 'schema'`.
     refuses_undeclared: bool,
-    conflict_ignores: Vec<Field>,
-    audit_fields: Vec<Field>,
+    conflict_ignores: Vec<FieldPath>,
+    audit_fields: Vec<FieldPath>,
     /// In ascending order. There is at least one.
-    pub(crate) versions: Vec<Version>,
+    pub(crate) versions: Vec<CompiledVersion>,
     pub(crate) declared_keys: DeclaredKeys,
     warnings: Vec<String>,
 }
 
 impl Contract {
-    /// Compiles a contract file, as `queue-contract export` writes one.
+    /// Compiles a contract file, such as one that `queue-contract export` writes.
+    ///
+    /// Compile each contract once and keep it. An option that the file leaves out has its default:
+    /// for example, `versionField` is `schema_version` and `maxBytes` is 262,144.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not JSON, an option is unknown or invalid, or a schema is faulty.
+    ///
+    /// # Examples
     ///
     /// ```
     /// use queue_contract::Contract;
@@ -56,40 +66,45 @@ impl Contract {
     /// assert!(mistake.unwrap_err().to_string().contains(r#"write "required""#));
     /// ```
     pub fn from_json(file: &str) -> Result<Self, DefinitionError> {
-        Self::compile(&Definition::parse(file)?)
+        Self::compile(&ContractDefinition::parse(file)?)
     }
 
-    pub(crate) fn compile(definition: &Definition) -> Result<Self, DefinitionError> {
-        let version::Compiled { versions, declared_keys, warnings } = version::compile(definition)?;
+    pub(crate) fn compile(definition: &ContractDefinition) -> Result<Self, DefinitionError> {
+        let version::CompiledVersions { versions, declared_keys, warnings } =
+            version::compile(definition)?;
         Ok(Self {
             name: definition.name.clone(),
             max_bytes: definition.max_bytes,
             big_integers: definition.big_integers,
-            version_field: Field::new(&definition.version_field),
+            version_field: FieldPath::new(&definition.version_field),
             default_version: definition.default_version,
             refuses_undeclared: definition.unknown_fields != UnknownFields::Schema,
-            conflict_ignores: Field::list(&definition.conflict_ignores),
-            audit_fields: Field::list(&definition.audit_fields),
+            conflict_ignores: FieldPath::list(&definition.conflict_ignores),
+            audit_fields: FieldPath::list(&definition.audit_fields),
             versions,
             declared_keys,
             warnings,
         })
     }
 
-    /// The name that its errors begin with.
+    /// The contract's name. The text of each [`InvalidMessage`](crate::InvalidMessage) begins with
+    /// it.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What the schemas say that will not be enforced.
+    /// Problems that did not stop the contract from compiling, such as an unknown keyword or
+    /// format, which checks nothing. This crate never prints them, so log them when your service
+    /// starts.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// Whether a message may hold a date or a big integer.
+    /// Whether a message may hold a date or a big integer, as the schema's `x-queue-contract-type`
+    /// keyword or the `bigIntegers` option declares them.
     pub fn has_native_values(&self) -> bool {
         self.big_integers
-            || self.versions.iter().any(|it| it.schema.findings() & NATIVE_VALUES != 0)
+            || self.versions.iter().any(|it| it.schema.mark_kinds() & NATIVE_VALUES != 0)
     }
 }
 

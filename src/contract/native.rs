@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::outline::{Outline, Step};
+use super::outline::{SchemaOutline, SchemaStep};
 use crate::hashed;
 use crate::json::escape_segment;
 use crate::schema::native::{KEYWORD, NativeType};
 use crate::schema::{entries, items};
 
-/// Writes out what the keyword implies, so that it holds whatever `formats` says.
+/// Adds `type: "string"` and the type's pattern to each subschema that demands a date or a big
+/// integer. A pattern is enforced even when `formats` is 'ignore'.
 pub fn spell_out(schema: &mut Value) {
     match schema {
         Value::Array(list) => list.iter_mut().for_each(spell_out),
@@ -39,8 +40,12 @@ pub fn has_digit_strings(schema: &Value) -> bool {
         || items(schema).chain(entries(schema).map(|(_, part)| part)).any(has_digit_strings)
 }
 
-/// Finds a union of a date or a big integer with a plain string, which the wire cannot tell apart.
-pub fn refuse_ambiguous_unions<'a>(outline: Outline<'a>, schema: &'a Value) -> Result<(), String> {
+/// Refuses a schema that allows both a native value and a plain string in one place. On the wire
+/// both are strings, so a consumer could not tell them apart.
+pub fn refuse_ambiguous_unions<'a>(
+    outline: SchemaOutline<'a>,
+    schema: &'a Value,
+) -> Result<(), String> {
     let (mut pending, mut seen) = (vec![(schema, String::new())], hashed::Set::default());
     while let Some((schema, pointer)) = pending.pop() {
         let parts = outline.parts(&[schema]);
@@ -55,8 +60,8 @@ pub fn refuse_ambiguous_unions<'a>(outline: Outline<'a>, schema: &'a Value) -> R
         for part in parts.into_iter().filter(|&part| seen.insert(std::ptr::from_ref(part))) {
             for step in outline.steps(&[part]) {
                 let segment = match step {
-                    Step::Field(name) => escape_segment(name),
-                    Step::Item(index) => index.to_string(),
+                    SchemaStep::Field(name) => escape_segment(name),
+                    SchemaStep::Item(index) => index.to_string(),
                     _ => "*".into(),
                 };
                 let child = outline.child(part, step);
@@ -68,13 +73,14 @@ pub fn refuse_ambiguous_unions<'a>(outline: Outline<'a>, schema: &'a Value) -> R
 }
 
 fn ambiguous_type<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
     parts: &[&'a Value],
 ) -> Option<NativeType> {
     let demanded = |part| NativeType::demanded_by(outline.keyword(part, KEYWORD));
     let native_type = parts.iter().copied().find_map(demanded)?;
-    // Both forms begin with a digit or a minus, so a word such as 'never' is neither.
+    // A date or a big integer begins with a digit or a minus sign, so a constant such as 'never'
+    // cannot be mistaken for one.
     let could_be_native = |value: &Value| {
         value
             .as_str()

@@ -12,18 +12,19 @@ use crate::hashed;
 use crate::json::sort;
 use crate::schema::{Targets, entries, items};
 
-/// Unions can multiply the places that a walk has to tell apart. Published schemas have hundreds.
+/// The most places that a walk may find. Unions can multiply their number, but real schemas have
+/// only hundreds.
 const MAX_PLACES: usize = 20_000;
 const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 
 #[derive(Clone, Copy)]
-pub struct Outline<'a> {
+pub struct SchemaOutline<'a> {
     pub targets: &'a Targets<'a>,
 }
 
-/// The way from a value to some of its members or elements.
+/// A step from a value down to some of its members or items.
 #[derive(Clone, Copy)]
-pub enum Step<'a> {
+pub enum SchemaStep<'a> {
     Field(&'a str),
     Pattern(&'a str),
     OtherFields,
@@ -31,8 +32,9 @@ pub enum Step<'a> {
     OtherItems,
 }
 
-impl<'a> Outline<'a> {
-    /// Null if the schema lacks the keyword, or its draft ignores it.
+impl<'a> SchemaOutline<'a> {
+    /// Returns a keyword's value. Returns null if the schema lacks the keyword, or if a `$ref`
+    /// beside it makes its draft ignore it.
     pub fn keyword(self, schema: &'a Value, name: &str) -> &'a Value {
         match self.targets.get(&address(schema)) {
             Some(target) if target.replaces_siblings => &Value::Null,
@@ -40,7 +42,8 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The parts that may apply.
+    /// Returns every part of `schemas` that may apply, including union branches and conditional
+    /// parts.
     pub fn parts(self, schemas: &[&'a Value]) -> Vec<&'a Value> {
         reachable(schemas, &|schema| {
             let keyword = |name| self.keyword(schema, name);
@@ -64,12 +67,13 @@ impl<'a> Outline<'a> {
         target.into_iter().chain(items(self.keyword(schema, "allOf")))
     }
 
-    /// Whether every valid value passes some part of which `states` holds.
+    /// Whether every valid value must pass some part for which `states` returns true.
     pub fn ensures(self, schema: &'a Value, states: &dyn Fn(&'a Value) -> bool) -> bool {
         self.ensures_once(schema, states, &mut hashed::Map::default())
     }
 
-    /// `known` ends cycles, and keeps shared references linear.
+    /// `known` caches the answers. That ends cycles, and keeps the time linear when references
+    /// share a target.
     fn ensures_once(
         self,
         schema: &'a Value,
@@ -100,9 +104,10 @@ impl<'a> Outline<'a> {
             self.lists_as_required(part, first) || index.is_some_and(|at| (at as u64) < length)
         };
         let has_rest = |part| {
-            let item = index.and_then(|index| self.child(part, Step::Item(index)));
+            let item = index.and_then(|index| self.child(part, SchemaStep::Item(index)));
             let child = self.keyword(part, "properties").get(first).or(item);
-            // `required` says nothing about a null.
+            // `required` does not apply to null, so a nullable parent does not guarantee the nested
+            // field.
             let may_be_null = |child| {
                 *self.keyword(child, "nullable") == true
                     || items(self.keyword(child, "type")).any(|it| it == "null")
@@ -121,11 +126,13 @@ impl<'a> Outline<'a> {
         let Some((first, rest)) = path.split_first() else { return true };
         let parts = self.parts(schemas);
         let children = match self.names(&parts).get(first.as_str()) {
-            Some(name) => self.children(&parts, Step::Field(name)),
-            None => match array_index(first).map(|at| self.children(&parts, Step::Item(at))) {
-                Some(children) if !children.is_empty() => children,
-                _ => return false,
-            },
+            Some(name) => self.children(&parts, SchemaStep::Field(name)),
+            None => {
+                match array_index(first).map(|at| self.children(&parts, SchemaStep::Item(at))) {
+                    Some(children) if !children.is_empty() => children,
+                    _ => return false,
+                }
+            }
         };
         self.declares(&children, rest)
     }
@@ -145,24 +152,25 @@ impl<'a> Outline<'a> {
         maps.flat_map(entries).map(|(key, _)| key.as_str())
     }
 
-    /// Every step that `parts` tell apart.
-    pub fn steps(self, parts: &[&'a Value]) -> Vec<Step<'a>> {
+    /// Returns every step that `parts` may treat differently from the others.
+    pub fn steps(self, parts: &[&'a Value]) -> Vec<SchemaStep<'a>> {
         let tuple_length = parts.iter().map(|part| self.tuple(part).len()).max().unwrap_or(0);
-        (self.names(parts).into_iter().map(Step::Field))
-            .chain(self.patterns(parts).into_iter().map(Step::Pattern))
-            .chain([Step::OtherFields])
-            .chain((0..tuple_length).map(Step::Item))
-            .chain([Step::OtherItems])
+        (self.names(parts).into_iter().map(SchemaStep::Field))
+            .chain(self.patterns(parts).into_iter().map(SchemaStep::Pattern))
+            .chain([SchemaStep::OtherFields])
+            .chain((0..tuple_length).map(SchemaStep::Item))
+            .chain([SchemaStep::OtherItems])
             .collect()
     }
 
     /// The schemas that may apply one step down.
-    pub fn children(self, parts: &[&'a Value], step: Step) -> Vec<&'a Value> {
+    pub fn children(self, parts: &[&'a Value], step: SchemaStep) -> Vec<&'a Value> {
         parts.iter().filter_map(|part| self.child(part, step)).collect()
     }
 
-    pub fn child(self, part: &'a Value, step: Step) -> Option<&'a Value> {
-        // An empty schema for the others only says that they are allowed.
+    pub fn child(self, part: &'a Value, step: SchemaStep) -> Option<&'a Value> {
+        // An empty schema, as in `additionalProperties: {}`, only allows other members or items. It
+        // does not describe them.
         let others = |keywords: &[&str]| {
             let mut schemas = keywords.iter().map(|name| self.keyword(part, name));
             schemas.find(|schema| entries(schema).next().is_some())
@@ -170,13 +178,15 @@ impl<'a> Outline<'a> {
         let other_fields = || others(&["additionalProperties", "unevaluatedProperties"]);
         let other_items = || others(&["items", "additionalItems", "unevaluatedItems"]);
         match step {
-            Step::Field(name) => self.keyword(part, "properties").get(name).or_else(other_fields),
-            Step::Pattern(pattern) => {
+            SchemaStep::Field(name) => {
+                self.keyword(part, "properties").get(name).or_else(other_fields)
+            }
+            SchemaStep::Pattern(pattern) => {
                 self.keyword(part, "patternProperties").get(pattern).or_else(other_fields)
             }
-            Step::OtherFields => other_fields(),
-            Step::Item(index) => self.tuple(part).get(index).or_else(other_items),
-            Step::OtherItems => other_items(),
+            SchemaStep::OtherFields => other_fields(),
+            SchemaStep::Item(index) => self.tuple(part).get(index).or_else(other_items),
+            SchemaStep::OtherItems => other_items(),
         }
     }
 
@@ -199,7 +209,8 @@ impl<'a> Outline<'a> {
         self.parts(&[part]).len() == 1
     }
 
-    /// Whether a part's `type` alone refuses every value of this one.
+    /// Whether a part refuses every value of the type `name`, either by its `type` or because it
+    /// refuses everything.
     pub fn excludes_type(self, part: &'a Value, name: &str) -> bool {
         let types = self.keyword(part, "type");
         *part == false
@@ -209,7 +220,8 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// `collect` would sort first, and bring 5 KB of sorting code into the module for each type.
+/// Builds a `BTreeSet` by insertion. `collect` would sort first, which adds 5 KB of code to the
+/// WebAssembly module for each element type.
 pub fn set_of<T: Ord>(members: impl IntoIterator<Item = T>) -> BTreeSet<T> {
     let mut set = BTreeSet::new();
     set.extend(members);
@@ -231,14 +243,15 @@ fn reachable<'a>(from: &[&'a Value], next: &dyn Fn(&'a Value) -> Vec<&'a Value>)
     found
 }
 
-/// The places of a message that a walk has found, numbered from 0. Two with the same schemas and
-/// the same `Context` are one, which is what ends the walk of a recursive schema.
-pub struct Places<'a, Context> {
+/// Numbers the places in a message that a walk over a schema has found, from 0. Two places with the
+/// same subschemas and the same `Context` get the same number, which makes the walk of a recursive
+/// schema end.
+pub struct PlaceNumbering<'a, Context> {
     found: Vec<(Vec<&'a Value>, Context)>,
     numbers: hashed::Map<(Vec<u64>, Context), usize>,
 }
 
-impl<'a, Context: Clone + Eq + Hash> Places<'a, Context> {
+impl<'a, Context: Clone + Eq + Hash> PlaceNumbering<'a, Context> {
     pub fn new(root: &'a Value, context: Context) -> Self {
         let mut numbers = hashed::Map::default();
         numbers.insert((vec![address(root).addr() as u64], context.clone()), 0);

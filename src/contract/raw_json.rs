@@ -1,16 +1,16 @@
-//! Finds a value in JSON without judging it, or anything beside it. That is for the envelope around
-//! a message, and for the identity of a message that the scanner refuses. Only the grammar counts
-//! here: a key may come twice, and neither a number nor the nesting has a limit.
+//! A lenient JSON reader that finds a value's text without applying the wire format's rules. It
+//! reads envelopes, and the identity of a message that the scanner refuses. It checks only the JSON
+//! grammar: keys may repeat, and neither numbers nor nesting have a limit.
 
 use std::borrow::Cow;
 
-use super::field::{Field, array_index};
+use super::field::{FieldPath, array_index};
 use crate::json::simd::{self, CHUNK};
 
 /// An object's members, with any duplicates, or an array's items.
 pub struct RawObject<'a> {
     is_array: bool,
-    /// The JSON text of each key, which for an item is empty, and of its value.
+    /// The JSON text of each key and of its value. An array's items have empty keys.
     members: Vec<(&'a str, &'a str)>,
 }
 
@@ -18,13 +18,14 @@ pub struct RawObject<'a> {
 pub struct Duplicate;
 
 impl<'a> RawObject<'a> {
-    /// None for text that is no JSON. A value that is no container has no members.
+    /// Returns None if the text is not JSON. A scalar parses as a container without members.
     pub fn parse(json: &'a str) -> Option<Self> {
         let bytes = json.as_bytes();
         let mut at = after_space(bytes, 0);
         let is_array = bytes.get(at) == Some(&b'[');
         let mut members = Vec::with_capacity(16);
-        // The closing brackets that are due, and the key and the start of the outermost one's member.
+        // `open` is the stack of the closing brackets still expected. `member` holds the key and
+        // the start offset of the current top-level member.
         let (mut open, mut member) = (Vec::new(), ("", 0));
         loop {
             let mut key = "";
@@ -71,8 +72,9 @@ impl<'a> RawObject<'a> {
         if has_duplicate { Err(Duplicate) } else { Ok(found) }
     }
 
-    /// Of two members of one name it takes the last, as `JSON.parse` does.
-    pub fn find_leniently(&self, field: &Field) -> Option<&'a str> {
+    /// Returns the JSON text of a field. If a key appears twice, the last one counts, as in
+    /// `JSON.parse`.
+    pub fn find_leniently(&self, field: &FieldPath) -> Option<&'a str> {
         let by_name = self.find_last(&[field.name().into()], &mut false);
         by_name.or_else(|| self.find_last(&field.path, &mut false))
     }
@@ -97,7 +99,7 @@ impl<'a> RawObject<'a> {
     }
 }
 
-/// What a JSON string stands for. None if it has a lone surrogate.
+/// Unquotes and unescapes a JSON string. Returns None if it has a lone surrogate.
 #[inline(always)]
 pub fn text_of(quoted: &str) -> Option<Cow<'_, str>> {
     let inner = &quoted[1..quoted.len() - 1];
@@ -156,7 +158,7 @@ fn after_string(bytes: &[u8], quote: usize) -> Option<usize> {
     }
 }
 
-/// After a number, `true`, `false` or `null`.
+/// Returns the offset after the number, `true`, `false` or `null` that begins at `start`.
 fn after_word(bytes: &[u8], start: usize) -> Option<usize> {
     let after_digits = |from: usize| {
         let count = bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -1,16 +1,17 @@
 //! Which check a message has failed. `report` puts it into words.
 
-use crate::json::{Fault, FaultKind, Tape, scan};
-use crate::schema::native::{Given, NativeType};
-use crate::schema::{Mismatch, Rule, Violation};
+use crate::json::{FaultKind, ScanFault, Tape, scan};
+use crate::schema::native::{GivenNative, NativeType};
+use crate::schema::{BrokenRule, Mismatch, Violation};
 
-/// It means something only for as long as the message is on its tape.
-pub enum Refusal<'a> {
+/// A failed check. It refers to tokens and offsets, so it is valid only while the message is still
+/// on its tape.
+pub enum MessageRefusal<'a> {
     Empty,
     OversizedBody {
         bytes: u64,
     },
-    Malformed(Fault),
+    Malformed(ScanFault),
     /// The version field is missing, or is no integer.
     UnreadableVersion,
     UnknownVersion,
@@ -18,7 +19,8 @@ pub enum Refusal<'a> {
     Violation(Mismatch<'a>),
     /// The tokens of members that a schema library's objects do not declare.
     Undeclared(Vec<usize>),
-    /// `cut` is the token at which writing was given up, and the bytes about to be written there.
+    /// If writing was abandoned, `cut` holds the token at which it stopped, and the number of bytes
+    /// that were about to be written there.
     OversizedValue {
         bytes: u64,
         cut: Option<(usize, u64)>,
@@ -34,15 +36,17 @@ pub enum Refusal<'a> {
     },
 }
 
-impl<'a> Refusal<'a> {
-    /// For a value whose text breaks off where its host met something without a JSON form.
+impl<'a> MessageRefusal<'a> {
+    /// The refusal for a value whose text ends early, because the host met something that has no
+    /// JSON form. An earlier fault in the text takes precedence.
     pub fn unsupported(tape: &mut Tape, what: &'a str) -> Self {
         scan_unfinished(tape)
             .map_or_else(Self::Malformed, |token| Self::UnsupportedValue { token, what })
     }
 
-    /// For a value whose text was given up for its size, with `unwritten` bytes in hand.
-    pub fn endless(tape: &mut Tape, unwritten: u64) -> Self {
+    /// The refusal for a value whose text was abandoned as too long, with `unwritten` more bytes
+    /// waiting. An earlier fault in the text takes precedence.
+    pub fn too_long(tape: &mut Tape, unwritten: u64) -> Self {
         let bytes = tape.len as u64 + unwritten;
         scan_unfinished(tape).map_or_else(Self::Malformed, |token| Self::OversizedValue {
             bytes,
@@ -50,14 +54,16 @@ impl<'a> Refusal<'a> {
         })
     }
 
-    /// The host gave no string, so a complaint about a string's type or form would mislead.
-    pub fn blaming(self, given: &[Given], tape: &Tape) -> Self {
+    /// If a date or a big integer violates a `type` or a `pattern` that is not its own, reports it
+    /// as an unsupported value instead. The caller passed no string, so an error about a string's
+    /// type or pattern would mislead.
+    pub fn blame_native_values(self, given: &[GivenNative], tape: &Tape) -> Self {
         let (Self::Violation(mismatch), [_, ..]) = (&self, given) else { return self };
         let misplaced = |Violation { token, rule, .. }| {
-            let native_type = Given::at(given, tape.node(token).offset())?;
+            let native_type = GivenNative::at(given, tape.node(token).offset())?;
             let wants_another = match rule {
-                Rule::Pattern { source, .. } => source != native_type.pattern(),
-                rule => matches!(rule, Rule::Type(_)),
+                BrokenRule::Pattern { source, .. } => source != native_type.pattern(),
+                rule => matches!(rule, BrokenRule::Type(_)),
             };
             wants_another.then_some(Self::UnsupportedValue { token, what: native_type.name() })
         };
@@ -70,8 +76,9 @@ impl<'a> Refusal<'a> {
     }
 }
 
-/// The token at which a text breaks off, unless something is wrong before that.
-fn scan_unfinished(tape: &mut Tape) -> Result<usize, Fault> {
+/// Scans a text that ends early, and returns the token at which it ends. Returns the fault instead
+/// if there is an earlier one.
+fn scan_unfinished(tape: &mut Tape) -> Result<usize, ScanFault> {
     match scan(tape) {
         Ok(()) => Ok(0),
         Err(fault) if fault.kind == FaultKind::UnexpectedEnd => Ok(fault.token),

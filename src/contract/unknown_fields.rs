@@ -1,12 +1,17 @@
-//! `unknownFields` as a second schema, which accepts any value for a declared field and no other
-//! field. Under `reject-on-publish` encode runs it, and `compat` reasons about the very same one.
+//! Expresses the `unknownFields` option as a second schema. That schema accepts any value in a
+//! declared field, and refuses all other fields. Encode runs it under the `reject-on-publish`
+//! settings, and `compat` reasons about the same schema.
 
 use serde_json::{Value, json};
 
-use super::field::Field;
-use super::outline::{Outline, Places, Step};
+use super::field::FieldPath;
+use super::outline::{PlaceNumbering, SchemaOutline, SchemaStep};
 
-pub fn top_level<'a>(outline: Outline<'a>, schema: &'a Value, version: Option<&Field>) -> Value {
+pub fn top_level<'a>(
+    outline: SchemaOutline<'a>,
+    schema: &'a Value,
+    version: Option<&FieldPath>,
+) -> Value {
     let parts = outline.parts(&[schema]);
     let version = version.into_iter().flat_map(|field| [field.name(), &field.path[0]]);
     let (mut names, mut patterns) = (json!({}), json!({}));
@@ -15,33 +20,36 @@ pub fn top_level<'a>(outline: Outline<'a>, schema: &'a Value, version: Option<&F
     json!({ "properties": names, "patternProperties": patterns, "additionalProperties": false })
 }
 
-/// Which objects refuse other fields.
+/// A policy that decides which objects refuse undeclared fields.
 trait Closing<'a> {
     fn closes(&self, schemas: &[&'a Value]) -> bool;
 
-    /// Whether anything may stand one step down, whatever some of the `parts` say about it.
-    fn leaves_open(&self, _parts: &[&'a Value], _step: Step) -> bool {
+    /// Whether any value is allowed at `step`, even though some of the `parts` describe it.
+    fn leaves_open(&self, _parts: &[&'a Value], _step: SchemaStep) -> bool {
         false
     }
 }
 
-/// Below the top level, an object stays open if its schema invites other fields or names none.
+/// Builds the schema for `reject-on-publish-deep`. A nested object stays open if its schema
+/// explicitly allows other fields, or declares no fields.
 pub fn deep<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
-    version: Option<&Field>,
+    version: Option<&FieldPath>,
 ) -> Result<Value, String> {
     let root = top_level(outline, schema, version);
     at_every_place(outline, schema, version, Some(root), &outline)
 }
 
-/// Encode goes by the branches of a union that match. This pools them all, and so takes at least
-/// what encode does. None if the schema is too intricate.
+/// Builds a schema that approximates how encode refuses the undeclared members of a schema
+/// library's objects. Encode considers only the matching branches of a union. This schema pools all
+/// branches, so it accepts at least what encode does. Returns None if there are no such objects, or
+/// if the schema is too complex.
 #[cfg(feature = "compat")]
 pub fn by_library<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
-    version: Option<&Field>,
+    version: Option<&FieldPath>,
 ) -> Option<Value> {
     let has_keyword = |part: &'a Value| part.to_string().contains(crate::schema::UNDECLARED);
     let mut documents = outline.targets.values().map(|target| target.schema).chain([schema]);
@@ -50,7 +58,7 @@ pub fn by_library<'a>(
 }
 
 #[cfg(feature = "compat")]
-struct LibraryObjects<'a>(Outline<'a>);
+struct LibraryObjects<'a>(SchemaOutline<'a>);
 
 #[cfg(feature = "compat")]
 impl<'a> LibraryObjects<'a> {
@@ -70,9 +78,9 @@ impl<'a> Closing<'a> for LibraryObjects<'a> {
         !self.0.parts(schemas).into_iter().any(|part| self.is_open_object(part))
     }
 
-    fn leaves_open(&self, parts: &[&'a Value], step: Step) -> bool {
+    fn leaves_open(&self, parts: &[&'a Value], step: SchemaStep) -> bool {
         let is_open = |part| match step {
-            Step::Item(_) | Step::OtherItems => {
+            SchemaStep::Item(_) | SchemaStep::OtherItems => {
                 self.0.is_leaf(part) && !self.0.excludes_type(part, "array")
             }
             _ => self.is_open_object(part),
@@ -82,14 +90,15 @@ impl<'a> Closing<'a> for LibraryObjects<'a> {
 }
 
 fn at_every_place<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
-    version: Option<&Field>,
+    version: Option<&FieldPath>,
     mut root: Option<Value>,
     closing: &dyn Closing<'a>,
 ) -> Result<Value, String> {
-    // A place's context is what is left of the path to the version field, which need not be declared.
-    let mut places = Places::new(schema, version.map_or(&[][..], |field| &field.path));
+    // A place's context is what is left of the path to the version field, which need not be
+    // declared.
+    let mut places = PlaceNumbering::new(schema, version.map_or(&[][..], |field| &field.path));
     let mut rules: Vec<Value> = Vec::new();
     while let Some((schemas, to_version)) = places.get(rules.len()) {
         let parts = outline.parts(&schemas);
@@ -104,13 +113,16 @@ fn at_every_place<'a>(
             rule["properties"][name] = json!({});
         }
         let steps = outline.steps(&parts);
-        // A pattern also applies to the fields that have a name, and to those of other patterns.
-        let named = steps.iter().filter(|step| matches!(step, Step::Field(_) | Step::Pattern(_)));
+        // A `patternProperties` entry also applies to named fields, and to fields that match other
+        // patterns. Where such an overlap is possible, the pattern's values are left unrestricted.
+        let named = steps
+            .iter()
+            .filter(|step| matches!(step, SchemaStep::Field(_) | SchemaStep::Pattern(_)));
         let overlaps = named.count() > 1;
         for step in steps {
             let children = outline.children(&parts, step);
             let to_version = match (step, to_version.split_first()) {
-                (Step::Field(name), Some((first, rest))) if name == first => rest,
+                (SchemaStep::Field(name), Some((first, rest))) if name == first => rest,
                 _ => &[],
             };
             let child = if has_members(outline, &children) && !closing.leaves_open(&parts, step) {
@@ -119,19 +131,19 @@ fn at_every_place<'a>(
                 json!({})
             };
             match step {
-                Step::Field(name) => rule["properties"][name] = child,
-                Step::Pattern(pattern) if overlaps => {
+                SchemaStep::Field(name) => rule["properties"][name] = child,
+                SchemaStep::Pattern(pattern) if overlaps => {
                     rule["patternProperties"][pattern] = json!({})
                 }
-                Step::Pattern(pattern) => rule["patternProperties"][pattern] = child,
-                Step::OtherFields if rule["additionalProperties"] == false => {}
-                Step::OtherFields => rule["additionalProperties"] = child,
-                Step::Item(_) => match rule["prefixItems"].as_array_mut() {
+                SchemaStep::Pattern(pattern) => rule["patternProperties"][pattern] = child,
+                SchemaStep::OtherFields if rule["additionalProperties"] == false => {}
+                SchemaStep::OtherFields => rule["additionalProperties"] = child,
+                SchemaStep::Item(_) => match rule["prefixItems"].as_array_mut() {
                     Some(items) => items.push(child),
                     None => rule["prefixItems"] = json!([child]),
                 },
-                Step::OtherItems if child == json!({}) => {}
-                Step::OtherItems => rule["items"] = child,
+                SchemaStep::OtherItems if child == json!({}) => {}
+                SchemaStep::OtherItems => rule["items"] = child,
             }
         }
         rules.push(rule);
@@ -143,13 +155,13 @@ fn at_every_place<'a>(
     Ok(root)
 }
 
-fn has_members<'a>(outline: Outline<'a>, schemas: &[&'a Value]) -> bool {
+fn has_members<'a>(outline: SchemaOutline<'a>, schemas: &[&'a Value]) -> bool {
     let parts = outline.parts(schemas);
     parts.iter().any(|part| lists_fields(outline, part))
         || outline.steps(&parts).into_iter().any(|step| !outline.children(&parts, step).is_empty())
 }
 
-impl<'a> Closing<'a> for Outline<'a> {
+impl<'a> Closing<'a> for SchemaOutline<'a> {
     fn closes(&self, schemas: &[&'a Value]) -> bool {
         let is_not_free_form = |part| lists_fields(*self, part) || !may_be_object(*self, part);
         schemas.iter().all(|schema| self.ensures(schema, &is_not_free_form))
@@ -157,16 +169,16 @@ impl<'a> Closing<'a> for Outline<'a> {
     }
 }
 
-fn may_be_object<'a>(outline: Outline<'a>, part: &'a Value) -> bool {
+fn may_be_object<'a>(outline: SchemaOutline<'a>, part: &'a Value) -> bool {
     !outline.excludes_type(part, "object")
         && outline.constants(part).is_none_or(|values| values.iter().any(Value::is_object))
 }
 
-fn invites_others<'a>(outline: Outline<'a>, part: &'a Value) -> bool {
+fn invites_others<'a>(outline: SchemaOutline<'a>, part: &'a Value) -> bool {
     let others = ["additionalProperties", "unevaluatedProperties"];
     others.map(|name| outline.keyword(part, name)).iter().any(|it| it.is_object() || **it == true)
 }
 
-fn lists_fields<'a>(outline: Outline<'a>, part: &'a Value) -> bool {
+fn lists_fields<'a>(outline: SchemaOutline<'a>, part: &'a Value) -> bool {
     ["properties", "patternProperties"].iter().any(|name| outline.keyword(part, name).is_object())
 }

@@ -1,51 +1,55 @@
-//! Compiles a definition's versions, and finds the mistakes in them while the service is starting.
+//! Compiles each version of a definition, and finds its mistakes at start-up, before any message
+//! arrives.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::definition::UNEXPORTED;
-use super::outline::{Outline, set_of};
-use super::{Definition, DefinitionError, Field, UnknownFields, native, unknown_fields};
-use crate::schema::{self, DeclaredKeys, Lint, NATIVE_VALUES, Refs, Schema};
+use super::outline::{SchemaOutline, set_of};
+use super::{
+    ContractDefinition, DefinitionError, FieldPath, UnknownFields, native, unknown_fields,
+};
+use crate::schema::{self, CompiledSchema, DeclaredKeys, Lint, NATIVE_VALUES, Refs};
 
-pub struct Version {
+pub struct CompiledVersion {
     pub number: Option<u32>,
     pub publishable: bool,
-    pub schema: Schema,
+    pub schema: CompiledSchema,
     /// Refuses what the two `reject-on-publish` settings of `unknownFields` refuse.
-    pub declared_only: Option<Schema>,
-    pub key: Vec<Field>,
-    pub subject: Option<Field>,
+    pub declared_only: Option<CompiledSchema>,
+    pub key: Vec<FieldPath>,
+    pub subject: Option<FieldPath>,
     #[cfg(feature = "compat")]
-    pub fields: Fields,
+    pub fields: VersionFields,
 }
 
 /// What a version's schema says about its fields.
 #[derive(Clone)]
-pub struct Fields {
+pub struct VersionFields {
     /// The path to each field of the idempotency key.
     #[cfg_attr(not(feature = "compat"), allow(dead_code))]
     pub key: Vec<Vec<String>>,
-    /// The source of [`Version::declared_only`].
+    /// The source of [`CompiledVersion::declared_only`].
     pub declared_only: Option<Value>,
-    /// A schema that takes at least the messages in which no library's object has an undeclared field.
+    /// A schema that accepts at least every message in which no schema library's object has an
+    /// undeclared field.
     #[cfg(feature = "compat")]
     pub declared_by_library: Option<Value>,
     /// The top-level fields.
     #[cfg(feature = "compat")]
     pub names: BTreeSet<String>,
-    /// Which of the subject and the audit fields it declares.
+    /// The subject and the audit fields that this version's schema declares.
     logged: BTreeSet<String>,
 }
 
-pub struct Compiled {
-    pub versions: Vec<Version>,
+pub struct CompiledVersions {
+    pub versions: Vec<CompiledVersion>,
     pub declared_keys: DeclaredKeys,
     pub warnings: Vec<String>,
 }
 
-pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
+pub fn compile(definition: &ContractDefinition) -> Result<CompiledVersions, DefinitionError> {
     let refs = Refs::new(&definition.refs).map_err(DefinitionError::Mistake)?;
     let mut lint = Lint::new(&refs);
     let mut versions = Vec::new();
@@ -58,22 +62,22 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
         let formats = definition.formats_of(schema);
         let build = |schema: &Value| schema::compile(schema, &refs, formats).map_err(mistake);
         let compiled = build(schema)?;
-        let outline = Outline { targets: &schema::targets(schema, &refs).map_err(mistake)? };
+        let outline = SchemaOutline { targets: &schema::targets(schema, &refs).map_err(mistake)? };
         let fields = read_fields(outline, schema, definition, number).map_err(mistake)?;
-        if compiled.findings() & NATIVE_VALUES != 0 {
+        if compiled.mark_kinds() & NATIVE_VALUES != 0 {
             native::refuse_ambiguous_unions(outline, schema).map_err(mistake)?;
         }
         lint.document(&place, schema, formats);
         logged.extend(fields.logged.iter().cloned());
         let subject = definition.subject.get(&number).filter(|it| !fields.logged.contains(*it));
         without_subject.extend(subject.map(|subject| (place.clone(), subject)));
-        versions.push(Version {
+        versions.push(CompiledVersion {
             number,
             publishable: definition.may_publish(number),
             schema: compiled.with_version_field(number.map(|_| &*definition.version_field)),
             declared_only: fields.declared_only.as_ref().map(build).transpose()?,
-            key: Field::list(definition.idempotency_key.get(&number).into_iter().flatten()),
-            subject: definition.subject.get(&number).map(|name| Field::new(name)),
+            key: FieldPath::list(definition.idempotency_key.get(&number).into_iter().flatten()),
+            subject: definition.subject.get(&number).map(|name| FieldPath::new(name)),
             #[cfg(feature = "compat")]
             fields,
         });
@@ -91,7 +95,7 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
     let subjects = set_of(definition.subject.values().cloned());
     let audited = definition.audit_fields.iter().map(|name| ("auditFields", name));
     for (option, name) in subjects.iter().map(|name| ("subject", name)).chain(audited) {
-        let field = Field::new(name);
+        let field = FieldPath::new(name);
         if !logged.contains(name) {
             let level = if field.is_pointer() { "" } else { " at the top level" };
             warnings.push(format!("{option} names {name:?}, which no schema declares{level}"));
@@ -104,34 +108,34 @@ pub fn compile(definition: &Definition) -> Result<Compiled, DefinitionError> {
              If it has another name here, give subject for each version"
         ));
     }
-    declared_keys.extend(Field::new(&definition.version_field).path);
+    declared_keys.extend(FieldPath::new(&definition.version_field).path);
     declared_keys.insert(definition.version_field.clone());
-    Ok(Compiled { versions, declared_keys, warnings })
+    Ok(CompiledVersions { versions, declared_keys, warnings })
 }
 
 fn read_fields<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
-    definition: &Definition,
+    definition: &ContractDefinition,
     number: Option<u32>,
-) -> Result<Fields, String> {
-    let readings = |name: &String| [vec![name.clone()], Field::new(name).path].into_iter();
+) -> Result<VersionFields, String> {
+    let readings = |name: &String| [vec![name.clone()], FieldPath::new(name).path].into_iter();
     let key = definition.idempotency_key.get(&number).into_iter().flatten().map(|name| {
-        let path = Field::new(name).path;
+        let path = FieldPath::new(name).path;
         let required = readings(name).find(|path| outline.requires(schema, path));
         required.or(is_left_to_library(outline, schema, &path).then_some(path)).ok_or_else(|| {
             format!("idempotencyKey has {name:?}, so the schema must require that field")
         })
     });
     let key = key.collect::<Result<_, _>>()?;
-    let version_field = number.map(|_| Field::new(&definition.version_field));
+    let version_field = number.map(|_| FieldPath::new(&definition.version_field));
     if let Some((field, number)) = version_field.as_ref().zip(number) {
         check_version(outline, schema, field, number, definition.default_version == Some(number))?;
     }
     let version_field = version_field.as_ref();
     let logged = (definition.subject.get(&number).into_iter().chain(&definition.audit_fields))
         .filter(|name| readings(name).any(|path| outline.declares(&[schema], &path)));
-    Ok(Fields {
+    Ok(VersionFields {
         key,
         declared_only: match definition.unknown_fields {
             UnknownFields::Auto | UnknownFields::Schema => None,
@@ -152,9 +156,10 @@ fn read_fields<'a>(
     })
 }
 
-/// Whether only a schema library knows if a message must have the field. Consumers then refuse a
-/// message that lacks it, for want of a key.
-fn is_left_to_library<'a>(outline: Outline<'a>, schema: &'a Value, path: &[String]) -> bool {
+/// Whether only a schema library's code knows if the field at `path` is required. Such a field may
+/// be part of the idempotency key. Consumers then refuse a message that lacks the field, because it
+/// has no key.
+fn is_left_to_library<'a>(outline: SchemaOutline<'a>, schema: &'a Value, path: &[String]) -> bool {
     let mut parts = vec![schema];
     let is_untyped = |part: &&'a Value| {
         ["type", "anyOf", "allOf", "$ref"].iter().all(|name| outline.keyword(part, name).is_null())
@@ -164,7 +169,8 @@ fn is_left_to_library<'a>(outline: Outline<'a>, schema: &'a Value, path: &[Strin
         let child = |part: &&'a Value| outline.keyword(part, "properties").get(segment);
         let children = Vec::from_iter(all.iter().filter_map(child));
         if children.is_empty() {
-            // A field that an object does not list is a misspelling, whoever checks the object.
+            // If an object lists its fields and this is not one of them, the name is a misspelling,
+            // even when a library checks the object.
             parts.retain(|part| outline.names(&outline.parts(&[part])).is_empty());
             break;
         }
@@ -173,11 +179,12 @@ fn is_left_to_library<'a>(outline: Outline<'a>, schema: &'a Value, path: &[Strin
     schema.get(UNEXPORTED).is_some() && parts.iter().any(is_untyped)
 }
 
-/// Finds what would make every message of a version fail.
+/// Refuses a schema that no message of its version could pass, because it forbids the version field
+/// or fixes it to another number.
 fn check_version<'a>(
-    outline: Outline<'a>,
+    outline: SchemaOutline<'a>,
     schema: &'a Value,
-    field: &Field,
+    field: &FieldPath,
     number: u32,
     is_default: bool,
 ) -> Result<(), String> {

@@ -7,7 +7,8 @@ use referencing::meta;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 fn main() -> std::io::Result<()> {
-    // Cargo runs a script again when it is rebuilt. This stops other files from causing a run.
+    // Without this line, Cargo would run the script again after a change to any file in the
+    // package.
     println!("cargo::rerun-if-changed=src/embedded");
     let properties = include_str!("unicode-names.txt").split("\n\n").skip(1).flat_map(properties);
     write("unicode", [members(r"\w"), case_pairs()].into_iter().chain(properties))?;
@@ -49,7 +50,8 @@ fn properties(paragraph: &str) -> Vec<Vec<u8>> {
     let (heading, values) = paragraph.split_once('\n').unwrap();
     let (language, all_keys) = heading.split_once(' ').unwrap();
     let mut fields = Vec::new();
-    // Side by side, the sets of one script under its two keys are deflated to little more than one.
+    // A script has nearly the same characters under `Script` and `Script_Extensions`. Written next
+    // to each other, the two sets compress to little more than one.
     for names in values.split_whitespace() {
         for keys in all_keys.split(' ') {
             let key = keys.split('/').find(|&key| key != "-");
@@ -65,13 +67,14 @@ fn properties(paragraph: &str) -> Vec<Vec<u8>> {
     fields
 }
 
-/// The distances from each end of a range to the next.
+/// Encodes the characters of a regex class as ranges. Each end of a range is written as its
+/// distance from the previous end.
 fn members(class: &str) -> Vec<u8> {
     let ends: Vec<char> = match regex_syntax::parse(class).unwrap().kind() {
         HirKind::Class(Class::Unicode(class)) => {
             class.iter().flat_map(|range| [range.start(), range.end()]).collect()
         }
-        // A class of one character comes back as that character.
+        // The parser turns a class of one character into a literal.
         HirKind::Literal(only) => str::from_utf8(&only.0).unwrap().repeat(2).chars().collect(),
         other => panic!("{class} is {other:?}"),
     };
@@ -79,8 +82,8 @@ fn members(class: &str) -> Vec<u8> {
     leb128(ends.into_iter().map(u32::from).map(|end| end - std::mem::replace(&mut previous, end)))
 }
 
-/// Every character with each of its other cases, in order: its distance from the last character,
-/// and the bits in which the two cases differ.
+/// Encodes each pair of a character and one of its other cases, in order of code point. A pair is
+/// two numbers: the distance from the previous pair's character, and the XOR of the two cases.
 fn case_pairs() -> Vec<u8> {
     let (mut numbers, mut previous) = (Vec::new(), 0);
     for one in '\0'..='\u{1FFFF}' {

@@ -1,9 +1,12 @@
-//! Data that few contracts need. `build.rs` deflates it, and its first use inflates it.
+//! Data that few contracts need. `build.rs` compresses it, and it is decompressed on first use.
 
-/// The fields of one of the build script's files. Each stands behind its length, in two bytes.
+/// Decompresses a file that the build script wrote, and splits it into fields. Each field is
+/// preceded by its length, in two bytes.
 fn fields(deflated: &[u8]) -> Vec<&'static [u8]> {
-    let inflated = miniz_oxide::inflate::decompress_to_vec(deflated);
-    let (mut rest, mut fields) = (&*inflated.ok().expect("build.rs wrote it").leak(), Vec::new());
+    let Ok(inflated) = miniz_oxide::inflate::decompress_to_vec(deflated) else {
+        unreachable!("build.rs wrote it");
+    };
+    let (mut rest, mut fields) = (&*inflated.leak(), Vec::new());
     while let Some((&length, after)) = rest.split_first_chunk() {
         let field;
         (field, rest) = after.split_at(u16::from_le_bytes(length).into());
@@ -12,13 +15,14 @@ fn fields(deflated: &[u8]) -> Vec<&'static [u8]> {
     fields
 }
 
-/// The members of Rust's `\w`, the case pairs, and then four fields for each value of a property:
-/// its language, its keys, its names and its members.
+/// The Unicode tables. The first field holds the characters of Rust's `\w`, and the second holds
+/// the case pairs. Four fields follow for each value of a property: the regex language that knows
+/// it, the property's names, the value's names, and its characters.
 pub fn unicode() -> Vec<&'static [u8]> {
     fields(include_bytes!(concat!(env!("OUT_DIR"), "/unicode")))
 }
 
-/// The JSON of each of the drafts' own documents.
+/// The JSON text of each official metaschema.
 pub fn metaschemas() -> Vec<&'static [u8]> {
     fields(include_bytes!(concat!(env!("OUT_DIR"), "/metaschemas")))
 }

@@ -1,6 +1,7 @@
 //! Takes a message out of what a broker or a framework has put around it.
 //!
-//! The message is not read here, only cut out. Its own faults, and its size, are for its contract.
+//! The message is only extracted here, and not checked. Its contract checks its syntax and its size
+//! afterwards.
 
 mod celery;
 mod unpack;
@@ -11,12 +12,13 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::contract::{Contract, HIGHEST_MAX_BYTES, Refusal};
+use crate::contract::{Contract, HIGHEST_MAX_BYTES, MessageRefusal};
 use crate::json::{Tape, scan};
 use crate::report::InvalidMessage;
 use wrapping::Wrapping;
 
-/// The layers around a message, the outermost first.
+/// The layers that a broker or a framework has put around a message, outermost first. Open the
+/// envelope, and then pass the body to [`decode_for_consume`](crate::decode_for_consume).
 ///
 /// ```
 /// use queue_contract::Envelope;
@@ -36,38 +38,48 @@ enum Layer {
     Gzip,
 }
 
-/// A message that is not yet checked, and what the innermost envelope that says so says of it.
+/// A message that has been taken out of its envelope, and has not yet been checked.
 #[derive(Debug, PartialEq)]
 pub struct Opened<'a> {
+    /// The message's bytes. They are borrowed from the input unless a layer had to decode them.
     pub body: Cow<'a, [u8]>,
+    /// The message's type, from the innermost layer that states one. None if no layer does.
     pub message_type: Option<Cow<'a, str>>,
+    /// The message's id, from the innermost layer that states one. None if no layer does.
     pub id: Option<Cow<'a, str>>,
 }
 
-enum Fault {
-    /// The scanner has the words for it.
+enum EnvelopeFault {
+    /// The layer is empty, too large or not JSON. `explain` runs the scanner to get a precise
+    /// error.
     NotJson,
-    /// A pointer of the envelope's, and what is wrong there.
+    /// A JSON Pointer into the envelope, and what is wrong there.
     At(String, &'static str),
-    /// It unpacks to more than any message may have.
-    Endless,
+    /// The layer decompresses to more than the highest `maxBytes`.
+    TooLarge,
 }
 
 const NAMES: [&str; 8] =
     ["sns", "eventbridge", "cloudevents", "nestjs", "pubsub", "celery", "base64", "gzip"];
 
-/// Names the envelope in the errors about its bytes.
+/// A contract that accepts any JSON. Errors about an envelope's own bytes are reported through it,
+/// and so begin with "envelope".
 static ANY_JSON: LazyLock<Contract> = LazyLock::new(|| {
     let file = json!({ "name": "envelope", "schema": {}, "maxBytes": HIGHEST_MAX_BYTES });
     Contract::from_json(&file.to_string()).expect("it is a contract")
 });
 
 impl Envelope {
-    /// From a name, from `{ payload, type?, id? }`, or from a list of these.
+    /// Builds an envelope from its description, which is one layer or a list of layers, outermost
+    /// first.
+    ///
+    /// A layer is one of the names `sns`, `eventbridge`, `cloudevents`, `nestjs`, `pubsub`,
+    /// `celery`, `base64` and `gzip`. It can also be an object `{ payload, type?, id? }` of JSON
+    /// Pointers to those parts. An empty list leaves every body as it is.
     ///
     /// # Errors
     ///
-    /// What is wrong with the description, in words.
+    /// If the description is invalid. The error is a sentence that says why.
     pub fn new(description: &Value) -> Result<Self, String> {
         let mut layers = Vec::new();
         for one in description.as_array().map_or(std::slice::from_ref(description), |list| list) {
@@ -93,14 +105,19 @@ impl Envelope {
         Ok(Self(layers))
     }
 
-    /// Refuses a body by its size alone, as [`Self::open`] would.
+    /// Checks a body's size alone, as [`Self::open`] would. Call this to avoid copying a body that
+    /// would be refused.
+    ///
+    /// # Errors
+    ///
+    /// If the body is empty, or is larger than 16 MiB.
     pub fn admit(bytes: u64) -> Result<(), InvalidMessage> {
         ANY_JSON.admit(bytes).map_err(|it| InvalidMessage::new(&ANY_JSON, &Tape::default(), it))
     }
 
     /// # Errors
     ///
-    /// If a layer is broken, or is larger than 16 MiB, packed or unpacked.
+    /// If a layer is malformed, or is larger than 16 MiB before or after decompression.
     pub fn open<'a>(&self, body: &'a [u8]) -> Result<Opened<'a>, InvalidMessage> {
         let mut opened = Opened::bare(body.into());
         for (name, layer) in &self.0 {
@@ -112,9 +129,9 @@ impl Envelope {
 }
 
 impl Layer {
-    fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, Fault> {
+    fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, EnvelopeFault> {
         match self {
-            _ if !(1..=HIGHEST_MAX_BYTES).contains(&bytes.len()) => Err(Fault::NotJson),
+            _ if !(1..=HIGHEST_MAX_BYTES).contains(&bytes.len()) => Err(EnvelopeFault::NotJson),
             Self::Json(wrapping) => wrapping.open(bytes),
             Self::Celery => celery::open(bytes),
             Self::Base64 => unpack::base64(bytes).map(|it| Opened::bare(it.into())),
@@ -128,7 +145,8 @@ impl<'a> Opened<'a> {
         Self { body, message_type: None, id: None }
     }
 
-    /// Opens the body in its turn.
+    /// Opens the next layer inside `self.body`. A type or an id from the inner layer replaces the
+    /// outer one.
     fn then<E>(self, open: impl Fn(&[u8]) -> Result<Opened, E>) -> Result<Self, E> {
         let owned = |text: Option<Cow<str>>| text.map(|it| it.into_owned().into());
         let inner = match &self.body {
@@ -144,7 +162,7 @@ impl<'a> Opened<'a> {
     }
 }
 
-impl Fault {
+impl EnvelopeFault {
     fn at(pointer: &str, what: &'static str) -> Self {
         Self::At(pointer.into(), what)
     }
@@ -154,10 +172,10 @@ impl Fault {
         let mut tape = Tape::default();
         let verdict = match self {
             Self::At(pointer, what) => return InvalidMessage::of_envelope(name, &pointer, what),
-            Self::Endless => return InvalidMessage::of_endless_envelope(&ANY_JSON),
+            Self::TooLarge => return InvalidMessage::of_oversized_envelope(&ANY_JSON),
             Self::NotJson => ANY_JSON.admit(bytes.len() as u64).and_then(|()| {
                 tape.load(bytes);
-                scan(&mut tape).map_err(Refusal::Malformed)
+                scan(&mut tape).map_err(MessageRefusal::Malformed)
             }),
         };
         match verdict {

@@ -1,31 +1,33 @@
-//! JSON that has the message in one of its fields.
+//! An envelope layer that is JSON, with the message in one of its fields.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Fault, Opened};
-use crate::contract::Field;
+use super::{EnvelopeFault, Opened};
+use crate::contract::FieldPath;
 use crate::contract::raw_json::{Duplicate, RawObject, text_of};
 use crate::json::rfc4648::BASE64;
 
-/// Where the parts stand, as JSON Pointers.
+/// The JSON Pointers to the parts of an envelope.
 pub struct Wrapping {
-    /// Empty for the whole body, when only a type or an id is wanted.
-    payload: Field,
-    /// Where the payload stands instead, if it is sent as base64.
-    base64_payload: Option<Field>,
-    /// Where the payload's media type stands. If this is set, a string is unquoted only if its
-    /// media type is not JSON. Otherwise every string is, and holds the message's text.
-    media_type: Option<Field>,
-    message_type: Option<Field>,
-    id: Option<Field>,
+    /// The pointer to the message. It is empty if the whole body is the message, and only a type or
+    /// an id is to be read.
+    payload: FieldPath,
+    /// The pointer to the message if it is sent as base64. It is used when `payload` is absent.
+    base64_payload: Option<FieldPath>,
+    /// The pointer to the payload's media type. A payload that is a string normally holds the
+    /// message's text, and is unquoted. If this pointer is set, that happens only when the envelope
+    /// states a media type that is not JSON.
+    media_type: Option<FieldPath>,
+    message_type: Option<FieldPath>,
+    id: Option<FieldPath>,
     /// A field that every such envelope has, and its value if that is fixed.
-    marker: Option<(Field, Option<&'static str>)>,
+    marker: Option<(FieldPath, Option<&'static str>)>,
 }
 
 impl Wrapping {
-    /// From `{ payload, type?, id? }`.
+    /// Builds a wrapping from the description `{ payload, type?, id? }`.
     pub fn new(description: &Value) -> Result<Self, String> {
         for (name, pointer) in description.as_object().into_iter().flatten() {
             if !["payload", "type", "id"].contains(&name.as_str()) {
@@ -42,18 +44,18 @@ impl Wrapping {
 
     pub fn named(name: &str) -> Self {
         let preset = |marker, payload, message_type, id| Self {
-            marker: Some((Field::new(marker), None)),
+            marker: Some((FieldPath::new(marker), None)),
             ..Self::plain(payload, Some(message_type), Some(id))
         };
         match name {
             "sns" => Self {
-                marker: Some((Field::new("/Type"), Some("Notification"))),
+                marker: Some((FieldPath::new("/Type"), Some("Notification"))),
                 ..preset("/Type", "/Message", "/MessageAttributes/type/Value", "/MessageId")
             },
             "eventbridge" => preset("/detail-type", "/detail", "/detail-type", "/id"),
             "cloudevents" => Self {
-                base64_payload: Some(Field::new("/data_base64")),
-                media_type: Some(Field::new("/datacontenttype")),
+                base64_payload: Some(FieldPath::new("/data_base64")),
+                media_type: Some(FieldPath::new("/datacontenttype")),
                 ..preset("/specversion", "/data", "/type", "/id")
             },
             "nestjs" => preset("/pattern", "/data", "/pattern", "/id"),
@@ -67,23 +69,23 @@ impl Wrapping {
 
     fn plain(payload: &str, message_type: Option<&str>, id: Option<&str>) -> Self {
         Self {
-            payload: Field::new(payload),
+            payload: FieldPath::new(payload),
             base64_payload: None,
             media_type: None,
-            message_type: message_type.map(Field::new),
-            id: id.map(Field::new),
+            message_type: message_type.map(FieldPath::new),
+            id: id.map(FieldPath::new),
             marker: None,
         }
     }
 
-    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, Fault> {
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Opened<'a>, EnvelopeFault> {
         let bytes = bytes.strip_prefix(crate::json::BOM).unwrap_or(bytes);
         let top = &parse(bytes)?;
         if let Some((marker, expected)) = &self.marker {
             let found = label(top, Some(marker))?.ok_or_else(|| missing(marker))?;
             if expected.is_some_and(|expected| expected != found) {
                 let what = "does not say that this is a notification";
-                return Err(Fault::at(marker.name(), what));
+                return Err(EnvelopeFault::at(marker.name(), what));
             }
         }
         let is_json = |name: Cow<str>| {
@@ -96,7 +98,7 @@ impl Wrapping {
         let body = match find(top, &self.payload)? {
             _ if self.payload.name().is_empty() => bytes.into(),
             Some(payload) if holds_text && payload.starts_with('"') => {
-                match text_of(payload).ok_or(Fault::NotJson)? {
+                match text_of(payload).ok_or(EnvelopeFault::NotJson)? {
                     Cow::Borrowed(text) => text.as_bytes().into(),
                     Cow::Owned(text) => text.into_bytes().into(),
                 }
@@ -104,7 +106,7 @@ impl Wrapping {
             Some(payload) => payload.as_bytes().into(),
             None => match encoded.zip(label(top, encoded)?) {
                 Some((field, text)) => (BASE64.decode(text.as_bytes()))
-                    .ok_or_else(|| Fault::at(field.name(), "is not base64"))?
+                    .ok_or_else(|| EnvelopeFault::at(field.name(), "is not base64"))?
                     .into(),
                 None => return Err(missing(&self.payload)),
             },
@@ -114,23 +116,24 @@ impl Wrapping {
     }
 }
 
-pub fn parse(bytes: &[u8]) -> Result<RawObject<'_>, Fault> {
-    simdutf8::basic::from_utf8(bytes).ok().and_then(RawObject::parse).ok_or(Fault::NotJson)
+pub fn parse(bytes: &[u8]) -> Result<RawObject<'_>, EnvelopeFault> {
+    simdutf8::basic::from_utf8(bytes).ok().and_then(RawObject::parse).ok_or(EnvelopeFault::NotJson)
 }
 
-pub fn missing(field: &Field) -> Fault {
-    Fault::at(field.name(), "is missing")
+pub fn missing(field: &FieldPath) -> EnvelopeFault {
+    EnvelopeFault::at(field.name(), "is missing")
 }
 
-pub fn find<'a>(top: &RawObject<'a>, field: &Field) -> Result<Option<&'a str>, Fault> {
-    top.find(&field.path).map_err(|Duplicate| Fault::at(field.name(), "appears twice"))
+pub fn find<'a>(top: &RawObject<'a>, field: &FieldPath) -> Result<Option<&'a str>, EnvelopeFault> {
+    top.find(&field.path).map_err(|Duplicate| EnvelopeFault::at(field.name(), "appears twice"))
 }
 
-/// A type or an id as text. NestJS allows an object as a pattern, and sorts its keys to route it.
+/// Reads a type or an id as text. An object is written with sorted keys, because NestJS allows an
+/// object as a pattern and routes by that form.
 pub fn label<'a>(
     top: &RawObject<'a>,
-    field: Option<&Field>,
-) -> Result<Option<Cow<'a, str>>, Fault> {
+    field: Option<&FieldPath>,
+) -> Result<Option<Cow<'a, str>>, EnvelopeFault> {
     let Some(json) = field.map(|field| find(top, field)).transpose()?.flatten() else {
         return Ok(None);
     };
@@ -138,8 +141,8 @@ pub fn label<'a>(
         b'"' => text_of(json),
         b'{' | b'[' => serde_json::from_str::<Value>(json).ok().map(|it| it.to_string().into()),
         b'n' => return Ok(None),
-        // As it is spelled, so that a 64-bit id is not rounded.
+        // A number keeps its spelling, so that a 64-bit id is not rounded.
         _ => Some(json.into()),
     };
-    text.map(Some).ok_or(Fault::NotJson)
+    text.map(Some).ok_or(EnvelopeFault::NotJson)
 }

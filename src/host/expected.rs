@@ -1,13 +1,16 @@
 //! Where a contract's schemas ask for a big integer, or for the text of a date.
 //!
-//! JavaScript has a type for each. Other languages have one integer for both, so its place decides
-//! how it is written. This may say yes too often: the schema still judges what is written.
+//! JavaScript has separate types for numbers and big integers. Python and Go use one type for both,
+//! so an integer's place in the schema decides whether it is written as a string.
+//!
+//! The answer pools all versions and union branches, so it can be a false yes. That is safe,
+//! because the schema still checks what is written.
 
 use serde_json::Value;
 
 use super::PathStep;
-use crate::contract::Definition;
-use crate::contract::outline::{Outline, Places, Step};
+use crate::contract::ContractDefinition;
+use crate::contract::outline::{PlaceNumbering, SchemaOutline, SchemaStep};
 use crate::hashed;
 use crate::schema::native::{KEYWORD, NativeType};
 use crate::schema::{self, Refs, Targets};
@@ -15,11 +18,11 @@ use crate::schema::{self, Refs, Targets};
 /// The number of the place that no schema describes.
 const NOWHERE: usize = 0;
 
-/// By number.
-pub struct Expected(Vec<Place>);
+/// The places in a message, indexed by their numbers.
+pub struct Expected(Vec<ExpectedPlace>);
 
 #[derive(Default)]
-pub struct Place {
+pub struct ExpectedPlace {
     pub takes_big_integer: bool,
     takes_date_text: bool,
     fields: hashed::Map<Box<[u8]>, usize>,
@@ -29,32 +32,32 @@ pub struct Place {
 }
 
 impl Expected {
-    /// For a definition that has compiled.
-    pub fn new(definition: &Definition) -> Self {
+    /// Finds the places of all versions. The definition must already have compiled without errors.
+    pub fn new(definition: &ContractDefinition) -> Self {
         let refs = Refs::new(&definition.refs).expect("it has compiled");
         let roots = Vec::from_iter(definition.schemas.values());
         let targets = |root| schema::targets(root, &refs).expect("it has compiled");
         let outline =
-            Outline { targets: &Targets::from_iter(roots.iter().copied().flat_map(targets)) };
-        let mut walk = Places::new(&Value::Null, ());
+            SchemaOutline { targets: &Targets::from_iter(roots.iter().copied().flat_map(targets)) };
+        let mut walk = PlaceNumbering::new(&Value::Null, ());
         let _ = walk.number(roots, ());
         let mut places = Vec::new();
         while let Some((schemas, ())) = walk.get(places.len()) {
             let number = |schemas| walk.number(schemas, ()).unwrap_or(NOWHERE);
-            places.push(Place::new(outline, &outline.parts(&schemas), number));
+            places.push(ExpectedPlace::new(outline, &outline.parts(&schemas), number));
         }
         Self(places)
     }
 
-    pub fn root(&self) -> &Place {
+    pub fn root(&self) -> &ExpectedPlace {
         &self.0[NOWHERE + 1]
     }
 
-    pub fn field(&self, object: &Place, name: &[u8]) -> &Place {
+    pub fn field(&self, object: &ExpectedPlace, name: &[u8]) -> &ExpectedPlace {
         &self.0[*object.fields.get(name).unwrap_or(&object.other_fields)]
     }
 
-    pub fn item(&self, array: &Place, index: usize) -> &Place {
+    pub fn item(&self, array: &ExpectedPlace, index: usize) -> &ExpectedPlace {
         &self.0[*array.items.get(index).unwrap_or(&array.other_items)]
     }
 
@@ -67,9 +70,9 @@ impl Expected {
     }
 }
 
-impl Place {
+impl ExpectedPlace {
     fn new<'a>(
-        outline: Outline<'a>,
+        outline: SchemaOutline<'a>,
         parts: &[&'a Value],
         mut number: impl FnMut(Vec<&'a Value>) -> usize,
     ) -> Self {
@@ -89,12 +92,14 @@ impl Place {
         for step in outline.steps(parts) {
             let children = outline.children(parts, step);
             match step {
-                Step::Field(name) => {
+                SchemaStep::Field(name) => {
                     _ = place.fields.insert(name.as_bytes().into(), number(children))
                 }
-                Step::Pattern(_) | Step::OtherFields => of_other_fields.extend(children),
-                Step::Item(_) => place.items.push(number(children)),
-                Step::OtherItems => place.other_items = number(children),
+                SchemaStep::Pattern(_) | SchemaStep::OtherFields => {
+                    of_other_fields.extend(children)
+                }
+                SchemaStep::Item(_) => place.items.push(number(children)),
+                SchemaStep::OtherItems => place.other_items = number(children),
             }
         }
         Self { other_fields: number(of_other_fields), ..place }

@@ -1,4 +1,4 @@
-//! Contract files and catalogs' files, as they are found on a disk.
+//! Loads contract files and catalog files from their bytes.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,33 +8,36 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::expected::Expected;
-use crate::contract::{Contract, Definition, DefinitionError, LIBRARY, UNEXPORTED};
+use crate::contract::{Contract, ContractDefinition, DefinitionError, LIBRARY, UNEXPORTED};
 use crate::report::{Code, InvalidMessage, Issue, Report};
 use crate::schema::items;
 
 /// A compiled contract. Any number of threads can share it.
 pub struct Loaded {
+    /// The contract itself.
     pub contract: Contract,
-    definition: Definition,
+    definition: ContractDefinition,
     has_digit_strings: bool,
     expected: OnceLock<Expected>,
 }
 
 impl Loaded {
+    /// Compiles a contract file. The bytes are UTF-8, or UTF-16 with a byte order mark.
     pub fn new(file: &[u8]) -> Result<Self, DefinitionError> {
         let text = text_of(file)?;
-        let definition = Definition::parse(&text).map_err(|error| match Catalog::new(file) {
-            Ok(_) => mistake("this is a catalog's file: load it as a catalog"),
-            Err(_) => error,
-        })?;
+        let definition =
+            ContractDefinition::parse(&text).map_err(|error| match CatalogFile::new(file) {
+                Ok(_) => mistake("this is a catalog's file: load it as a catalog"),
+                Err(_) => error,
+            })?;
         let contract = Contract::compile(&definition)?;
         let has_digit_strings =
             contract.has_native_values() && !contract.big_integers && text.contains("bigint\"");
         Ok(Self { contract, definition, has_digit_strings, expected: OnceLock::new() })
     }
 
-    /// Refuses a file that leaves some of its rules to a library's code. `option` is how the
-    /// host's caller accepts that.
+    /// Refuses a contract that has rules which only a schema library's code can check. `option`
+    /// names the binding's option that accepts such a contract, for the error message.
     pub fn require_checked(&self, option: &str) -> Result<(), DefinitionError> {
         let mut gaps = Vec::new();
         for (version, schema) in &self.definition.schemas {
@@ -65,21 +68,24 @@ impl Loaded {
     }
 }
 
-/// A contract file for each type of job.
+/// A catalog file: a name, and a contract file for each type of job.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Catalog {
+pub struct CatalogFile {
     pub name: String,
     pub contracts: BTreeMap<String, Box<RawValue>>,
 }
 
-impl Catalog {
+impl CatalogFile {
+    /// Parses a catalog file. Its contracts are not compiled, so mistakes in them are not found
+    /// yet.
     pub fn new(file: &[u8]) -> Result<Self, DefinitionError> {
         serde_json::from_str(&text_of(file)?)
             .map_err(|why| mistake(&format!("this is not a catalog's file: {why}")))
     }
 
-    /// The type itself may come from a payload, and so stays out of the error.
+    /// Builds the error for a message whose type is not in the catalog `name`. The error does not
+    /// quote the type, which may come from the payload.
     pub fn unknown_type(name: &str) -> InvalidMessage {
         let issue = Issue::of_message("type", "has a type that is not in the catalog".into());
         let hint = "If the producer was deployed first, deploy this catalog's next file too.";
@@ -91,7 +97,8 @@ fn mistake(why: &str) -> DefinitionError {
     DefinitionError::Mistake(why.into())
 }
 
-/// Editors add a byte order mark, and PowerShell's `>` writes UTF-16.
+/// Decodes a file as UTF-8 or UTF-16. Some editors add a byte order mark, and PowerShell's `>`
+/// writes UTF-16.
 fn text_of(file: &[u8]) -> Result<Cow<'_, str>, DefinitionError> {
     let utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
         let units = Vec::from_iter(units.as_chunks().0.iter().copied().map(read));

@@ -1,8 +1,8 @@
-//! What a binding for another language is built on. The binding handles that language's values,
-//! and every rule about messages stays here.
+//! The API on which bindings for other languages are built. A binding converts its language's
+//! values, and every rule about messages stays in this crate.
 //!
-//! To publish, it walks its value and tells a [`Writer`] what it finds. To consume, it builds its
-//! own value from an [`Item`].
+//! To publish, a binding walks its value and passes each part to a [`Writer`]. To consume, it
+//! builds its own value from an [`Item`].
 
 mod expected;
 mod file;
@@ -10,40 +10,43 @@ mod reorder;
 mod value;
 mod writer;
 
-pub use file::{Catalog, Loaded};
+pub use file::{CatalogFile, Loaded};
 pub use value::{Date, Item, Value};
-pub use writer::{Stopped, Writer, Written};
+pub use writer::{Stopped, WriteResult, Writer};
 
 pub use crate::report::PathStep;
 
-use crate::contract::{Caches, Checker, Refusal};
+use crate::contract::{Caches, Checker, MessageRefusal};
 use crate::json::{Canonical, Tape};
 use crate::report::{Code, InvalidMessage, steps_to_each};
 use crate::schema::Marks;
-use crate::schema::native::{Given, NativeType};
+use crate::schema::native::{GivenNative, NativeType};
 use reorder::Reorder;
-use writer::Text;
+use writer::WrittenText;
 
-/// A session that has grown past this is not worth keeping for the ordinary messages that follow.
+/// After a message larger than this, a session's buffers are too large to be worth keeping for
+/// ordinary messages.
 const MAX_KEPT_BYTES: usize = 4 << 20;
 
 /// The buffers and caches for one contract's messages, in one thread at a time.
-pub struct Session {
+pub struct HostSession {
     caches: Caches,
     tape: Tape,
     marks: Marks,
-    text: Text,
+    text: WrittenText,
     reorder: Reorder,
     canonical: Canonical,
 }
 
-impl Session {
-    /// Every call must then be given this contract.
+impl HostSession {
+    /// Creates a session for one contract. Every later call must pass that same contract.
     pub fn new(loaded: &Loaded) -> Self {
         let (tape, marks, text, reorder, canonical) = Default::default();
         Self { caches: Caches::new(&loaded.contract), tape, marks, text, reorder, canonical }
     }
 
+    /// Whether the last message was larger than 4 MiB. Buffers never shrink, so drop such a session
+    /// to free its memory.
     pub fn is_bloated(&self) -> bool {
         self.tape.len > MAX_KEPT_BYTES
     }
@@ -55,7 +58,8 @@ impl Session {
         Ok(Item::root(&mut self.tape, &self.marks))
     }
 
-    /// As [`Self::consume`], for a library that reads the value's JSON itself.
+    /// Like [`Self::consume`], but returns the value as canonical JSON, for a library that parses
+    /// JSON itself.
     pub fn consume_as_json(
         &mut self,
         loaded: &Loaded,
@@ -80,11 +84,13 @@ impl Session {
     pub fn publish(
         &mut self,
         loaded: &Loaded,
-        mut walk: impl FnMut(&mut Writer) -> Written,
+        mut walk: impl FnMut(&mut Writer) -> WriteResult,
     ) -> Result<&[u8], InvalidMessage> {
         let _ = walk(&mut Writer::new(&mut self.text, loaded.expected_digit_strings()));
         if let Err(error) = self.judge(loaded) {
-            // Another version or another branch may want those integers as numbers.
+            // Some integers were written as strings, because some schema has a big integer in their
+            // place. The message's own version or branch may want numbers there, so try again with
+            // numbers.
             if !self.text.given.iter().any(|given| given.native_type == NativeType::BigInt) {
                 return Err(error);
             }
@@ -105,7 +111,8 @@ impl Session {
         tape.takes_big_integers = contract.big_integers;
         let verdict = match &text.ending {
             Some(ending) => Err(ending.refusal(tape)),
-            // Only then does the length change with the spelling, or need to be explained.
+            // The canonical writer is needed in two cases only: raw JSON can change length when it
+            // is respelled, and an oversized message needs its largest fields reported.
             None if text.has_raw_json || tape.len > contract.max_bytes => {
                 checker.publish(tape, Some(given), marks, canonical)
             }
@@ -118,14 +125,19 @@ impl Session {
                 Some(refusal) => refusal,
                 None => return Ok(()),
             },
-            Err(refusal) => refusal.blaming(given, tape),
+            Err(refusal) => refusal.blame_native_values(given, tape),
         };
         Err(text.explain(contract, tape, refusal))
     }
 }
 
-/// A date may also stand where the schema asks for the text of one.
-fn first_stray(loaded: &Loaded, tape: &Tape, strays: &[Given]) -> Option<Refusal<'static>> {
+/// Refuses the first date or big integer that the schema does not declare as one. A date is still
+/// allowed where the schema has `format: "date-time"`.
+fn first_stray(
+    loaded: &Loaded,
+    tape: &Tape,
+    strays: &[GivenNative],
+) -> Option<MessageRefusal<'static>> {
     if strays.is_empty() {
         return None;
     }
@@ -134,18 +146,20 @@ fn first_stray(loaded: &Loaded, tape: &Tape, strays: &[Given]) -> Option<Refusal
         stray.native_type != NativeType::Date || !loaded.expected().takes_date_text(path)
     })?;
     let token = tape.node_at(stray.offset).index();
-    Some(Refusal::UnsupportedValue { token, what: stray.native_type.name() })
+    Some(MessageRefusal::UnsupportedValue { token, what: stray.native_type.name() })
 }
 
 impl Loaded {
-    /// The first check on a received body, which needs none of its bytes.
+    /// Checks a received body's size alone, so that an oversized body can be refused before it is
+    /// copied.
     #[inline]
     pub fn admit(&self, bytes: u64) -> Result<(), InvalidMessage> {
         let explain = |refusal| InvalidMessage::new(&self.contract, &Tape::default(), refusal);
         self.contract.admit(bytes).map_err(explain)
     }
 
-    /// For a message that the contract accepts, and the host's own type or library does not.
+    /// Builds the error for a message that the contract accepts, but that the host's own type or
+    /// schema library refuses at `paths`.
     pub fn refuse(
         &self,
         paths: &[Vec<PathStep>],

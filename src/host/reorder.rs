@@ -1,27 +1,31 @@
-//! Sorts the keys of a text that is canonical in everything else. It copies, and spells nothing anew.
+//! Sorts the keys of a JSON text that is otherwise canonical. It only copies bytes, which is faster
+//! than writing each value again.
 
 use std::ops::Range;
 
-use crate::json::output::Output;
-use crate::json::simd::Pair;
+use crate::json::output::JsonBuffer;
+use crate::json::simd::ChunkPair;
 use crate::json::sort::order_bytes;
-use crate::json::{Kind, Node, Tape};
+use crate::json::{Tape, TapeNode, TokenKind};
 
-/// Keeps its buffers between messages.
+/// Sorts keys. The buffers are reused from one message to the next.
 #[derive(Default)]
 pub struct Reorder {
-    out: Output,
-    /// For the objects being written: each member's key token and end, and the members' order.
+    out: JsonBuffer,
+    /// A stack of the members of the objects that are being written: each member's key token and
+    /// end offset. `order` is a parallel stack that holds their sorted order.
     members: Vec<(usize, usize)>,
     order: Vec<u64>,
-    /// By the slot of a known shape: its serial, and the order of its keys.
+    /// The sorted order of each known shape's keys, indexed by slot. The shape's serial shows
+    /// whether an entry is still current.
     known: Vec<(u64, Vec<u64>)>,
 }
 
-/// Whether there is no object in it whose keys could be out of order.
+/// Whether `node` can be copied unchanged: it is a single token, or an array of single tokens.
 #[inline(always)]
-fn is_flat(node: Node) -> bool {
-    node.token.span() == 1 || node.kind() == Kind::Array && node.token.span() == node.count() + 1
+fn is_flat(node: TapeNode) -> bool {
+    node.token.span() == 1
+        || node.kind() == TokenKind::Array && node.token.span() == node.count() + 1
 }
 
 impl Reorder {
@@ -30,20 +34,20 @@ impl Reorder {
         &self.out.bytes[..tape.len]
     }
 
-    /// Writes a stretch of the text that ends with `value`.
+    /// Writes the range `text` of the input, which ends with `value` and may begin with its key.
     #[inline(always)]
-    fn part(&mut self, text: Range<usize>, value: Node, at: usize) -> usize {
+    fn part(&mut self, text: Range<usize>, value: TapeNode, at: usize) -> usize {
         if is_flat(value) {
             return self.copy(value.tape, text, at);
         }
         let at = self.copy(value.tape, text.start..value.offset() + 1, at);
         match value.kind() {
-            Kind::Array => self.elements(value, text.end, at),
+            TokenKind::Array => self.elements(value, text.end, at),
             _ => self.members(value, text.end, at),
         }
     }
 
-    fn elements(&mut self, array: Node, end: usize, mut at: usize) -> usize {
+    fn elements(&mut self, array: TapeNode, end: usize, mut at: usize) -> usize {
         let mut elements = array.elements().peekable();
         while let Some(element) = elements.next() {
             let end = elements.peek().map_or(end, |next| next.offset()) - 1;
@@ -53,7 +57,7 @@ impl Reorder {
         self.out.close(at, array.count(), b']')
     }
 
-    fn members(&mut self, object: Node, end: usize, mut at: usize) -> usize {
+    fn members(&mut self, object: TapeNode, end: usize, mut at: usize) -> usize {
         let (tape, first) = (object.tape, self.members.len());
         for (key, _) in object.members() {
             if let Some(previous) = self.members[first..].last_mut() {
@@ -73,7 +77,7 @@ impl Reorder {
     }
 
     #[inline(always)]
-    fn push_order(&mut self, object: Node, first: usize) {
+    fn push_order(&mut self, object: TapeNode, first: usize) {
         let Self { members, order, known, .. } = self;
         let sort = |order: &mut Vec<u64>| {
             let key = |at: usize| object.tape.node(members[first + at].0).text().as_bytes();
@@ -93,10 +97,11 @@ impl Reorder {
 
     #[inline(always)]
     fn copy(&mut self, tape: &Tape, text: Range<usize>, at: usize) -> usize {
-        if text.len() > size_of::<Pair>() {
+        if text.len() > size_of::<ChunkPair>() {
             return self.out.put_slice(at, &tape.bytes[text]);
         }
-        let padded: &Pair = tape.bytes[text.start..].first_chunk().expect("the text is padded");
+        let padded: &ChunkPair =
+            tape.bytes[text.start..].first_chunk().expect("the text is padded");
         self.out.put(at, padded);
         at + text.len()
     }

@@ -1,11 +1,11 @@
 //! An accepted message, for a host to build its own value from.
 
 use crate::contract::Instant;
-use crate::json::{Kind, Node, Tape};
+use crate::json::{Tape, TapeNode, TokenKind};
 use crate::schema::native::NativeType;
-use crate::schema::{Mark, Marks};
+use crate::schema::{Marks, ValueMark};
 
-/// The tags of the strings that stand for something else.
+/// The tags for string tokens that stand for a date or a big integer.
 const DATE: u16 = 1;
 const BIG_INTEGER: u16 = 2;
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -26,7 +26,8 @@ impl Date {
         Self { seconds: milliseconds.div_euclid(1000), nanoseconds }
     }
 
-    /// With milliseconds, as JavaScript writes it, and any finer digits that are not zero.
+    /// Returns the date's text in UTC. It always has milliseconds, as in JavaScript, and then any
+    /// finer digits without trailing zeros.
     pub(super) fn to_text(self) -> String {
         let finer = self.nanoseconds % 1_000_000;
         let digits = if finer == 0 { String::new() } else { format!("{finer:06}") };
@@ -36,19 +37,21 @@ impl Date {
     }
 }
 
-/// A value of the message, not yet looked at.
+/// A handle to one value in an accepted message. [`Item::value`] reads it.
 #[derive(Clone, Copy)]
-pub struct Item<'a>(Node<'a>);
+pub struct Item<'a>(TapeNode<'a>);
 
+/// The type of an [`Item`], with its content if it is a scalar.
 pub enum Value<'a> {
     Null,
     Boolean(bool),
-    /// Any whole number, also if it is spelled `1.0`: the wire does not tell them apart.
+    /// A whole number within ±(2^53 - 1), even if it is written `1.0`. The wire format does not
+    /// tell `1` and `1.0` apart.
     Integer(i64),
     Float(f64),
     String(&'a str),
     Date(Date),
-    /// Decimal digits, after any minus sign.
+    /// Decimal digits, with a leading minus sign if the integer is negative.
     BigInteger(&'a str),
     /// See [`Item::elements`].
     Array,
@@ -59,7 +62,7 @@ pub enum Value<'a> {
 impl<'a> Item<'a> {
     pub(super) fn root(tape: &'a mut Tape, marks: &Marks) -> Self {
         for mark in &marks.found {
-            if let Mark::Native { token, native_type, .. } = *mark {
+            if let ValueMark::Native { token, native_type, .. } = *mark {
                 let is_date = native_type == NativeType::Date;
                 tape.tokens[token].tag = if is_date { DATE } else { BIG_INTEGER };
             }
@@ -72,51 +75,54 @@ impl<'a> Item<'a> {
     pub fn value(self) -> Value<'a> {
         let node = self.0;
         match node.kind() {
-            Kind::Null => Value::Null,
-            Kind::False => Value::Boolean(false),
-            Kind::True => Value::Boolean(true),
-            Kind::Integer => {
+            TokenKind::Null => Value::Null,
+            TokenKind::False => Value::Boolean(false),
+            TokenKind::True => Value::Boolean(true),
+            TokenKind::Integer => {
                 node.big_integer().map_or(Value::Integer(node.number() as i64), Value::BigInteger)
             }
-            Kind::Decimal => match node.number() {
+            TokenKind::Decimal => match node.number() {
                 it if it.abs() <= MAX_SAFE_INTEGER && it as i64 as f64 == it => {
                     Value::Integer(it as i64)
                 }
                 it => Value::Float(it),
             },
-            Kind::Ascii | Kind::Unicode | Kind::Escaped => match node.token.tag {
+            TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped => match node.token.tag {
                 DATE => Value::Date(Date::parse(node.text())),
                 BIG_INTEGER => Value::BigInteger(node.text()),
                 _ => Value::String(node.text()),
             },
-            Kind::Array => Value::Array,
-            Kind::Object => Value::Object,
+            TokenKind::Array => Value::Array,
+            TokenKind::Object => Value::Object,
         }
     }
 
-    /// A string as it is spelled, also if it is a date or a big integer.
+    /// Returns a string's text, even if it stands for a date or a big integer. Returns None for any
+    /// other value.
     pub fn text(self) -> Option<&'a str> {
         self.0.as_str()
     }
 
-    /// Of an array, or of an object with any members that its schema strips.
+    /// The number of an array's items or of an object's members. Members that the schema strips are
+    /// counted too.
     pub fn count(self) -> usize {
         self.0.count()
     }
 
-    /// Of an array.
+    /// Returns an array's items. Panics if this is not an array.
     #[inline(always)]
     pub fn elements(self) -> impl ExactSizeIterator<Item = Self> {
-        assert!(self.0.kind() == Kind::Array);
+        assert!(self.0.kind() == TokenKind::Array);
         let mut elements = self.0.elements();
         (0..self.0.count()).map(move |_| Self(elements.next().expect("it has that many")))
     }
 
-    /// Of an object, without those that its schema strips.
+    /// Returns an object's members, without those that the schema strips. Panics if this is not an
+    /// object.
     #[inline(always)]
     pub fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
-        assert!(self.0.kind() == Kind::Object);
-        let kept = self.0.members().filter(|(key, _)| key.kind() != Kind::Null);
+        assert!(self.0.kind() == TokenKind::Object);
+        let kept = self.0.members().filter(|(key, _)| key.kind() != TokenKind::Null);
         kept.map(|(key, value)| (key.text(), Self(value)))
     }
 }

@@ -1,82 +1,89 @@
-//! Writes a host's value as JSON, with its keys in the order given. It judges nothing: the scanner
-//! and the schema do, so that a value is refused as its text would be.
+//! Writes a host's value as JSON, with its keys in the order given. The writer itself validates
+//! nothing. The scanner and the schema check the text afterwards, so that a value gets the same
+//! error as its JSON would.
 
 use super::Date;
-use super::expected::{Expected, Place};
-use crate::contract::{Contract, HIGHEST_MAX_BYTES, Refusal};
-use crate::json::output::Output;
-use crate::json::simd::{self, CHUNK, Pair};
-use crate::json::{Fault, FaultKind, MAX_DEPTH, Tape};
+use super::expected::{Expected, ExpectedPlace};
+use crate::contract::{Contract, HIGHEST_MAX_BYTES, MessageRefusal};
+use crate::json::output::JsonBuffer;
+use crate::json::simd::{self, CHUNK, ChunkPair};
+use crate::json::{FaultKind, MAX_DEPTH, ScanFault, Tape};
 use crate::report::InvalidMessage;
-use crate::schema::native::{Given, NativeType};
+use crate::schema::native::{GivenNative, NativeType};
 
-/// The walk must end here. The session knows why.
+/// Tells the binding to stop walking its value. The session has recorded the reason, and reports
+/// it.
 #[derive(Debug)]
 pub struct Stopped(());
-pub type Written = Result<(), Stopped>;
+pub type WriteResult = Result<(), Stopped>;
 
-/// Keeps its buffers between messages. Every value in it is followed by a comma.
+/// The JSON text that a [`Writer`] produces. Every value in it is followed by a comma. The buffers
+/// are reused from one message to the next.
 #[derive(Default)]
-pub struct Text {
-    out: Output,
+pub struct WrittenText {
+    out: JsonBuffer,
     len: usize,
-    /// The identity and the start of each container that is open.
+    /// The identity and the start offset of each open container.
     open: Vec<(u64, usize)>,
     has_invalid_utf8: bool,
-    pub given: Vec<Given>,
-    /// Otherwise every number and string has its canonical spelling.
+    pub given: Vec<GivenNative>,
+    /// Whether the text includes raw JSON from the host. If it does not, every number and string
+    /// already has its canonical spelling.
     pub has_raw_json: bool,
-    /// Present if the text breaks off.
-    pub ending: Option<Ending>,
+    /// Why the text ends early, if it does.
+    pub ending: Option<StopReason>,
 }
 
-pub enum Ending {
-    /// What the value is, and a hint.
+pub enum StopReason {
+    /// A value has no JSON form. The fields are the issue's message and the hint.
     Unsupported(String, &'static str),
     TooLong {
         unwritten: usize,
     },
-    /// At something that the scanner will refuse.
+    /// The text ends at something that the scanner will refuse.
     Malformed,
 }
 
-/// A host calls one method for each value. Those that can end the walk return [`Written`].
+/// Receives a host's value. The host calls one method for each value, in document order, and stops
+/// at the first [`Stopped`].
 pub struct Writer<'a> {
-    text: &'a mut Text,
-    /// Present if the contract has big integers that are strings.
-    places: Option<Places<'a>>,
+    text: &'a mut WrittenText,
+    /// Tracks the current place in the schema. It is None unless the contract has big integers that
+    /// are sent as strings.
+    places: Option<PlaceCursor<'a>>,
 }
 
-struct Places<'a> {
+struct PlaceCursor<'a> {
     expected: &'a Expected,
-    /// Of the next value.
-    next: &'a Place,
-    /// Each open container's, and for an array the index of its next item.
-    open: Vec<(&'a Place, Option<usize>)>,
+    /// The place of the next value.
+    next: &'a ExpectedPlace,
+    /// The place of each open container and, for an array, the index of its next item.
+    open: Vec<(&'a ExpectedPlace, Option<usize>)>,
 }
 
 impl<'a> Writer<'a> {
     #[inline]
-    pub(super) fn new(text: &'a mut Text, expected: Option<&'a Expected>) -> Self {
+    pub(super) fn new(text: &'a mut WrittenText, expected: Option<&'a Expected>) -> Self {
         text.open.clear();
         text.given.clear();
         (text.len, text.has_raw_json, text.has_invalid_utf8, text.ending) = (0, false, false, None);
-        let places = expected.map(|it| Places { expected: it, next: it.root(), open: Vec::new() });
+        let places =
+            expected.map(|it| PlaceCursor { expected: it, next: it.root(), open: Vec::new() });
         Self { text, places }
     }
 
     #[inline(always)]
-    pub fn null(&mut self) -> Written {
+    pub fn null(&mut self) -> WriteResult {
         self.finish(|out, at| out.put(at, b"null"))
     }
 
     #[inline(always)]
-    pub fn boolean(&mut self, value: bool) -> Written {
+    pub fn boolean(&mut self, value: bool) -> WriteResult {
         self.finish(|out, at| if value { out.put(at, b"true") } else { out.put(at, b"false") })
     }
 
     #[inline(always)]
-    pub fn integer(&mut self, value: i64) -> Written {
+    pub fn integer(&mut self, value: i64) -> WriteResult {
         match self.places {
             None if value.unsigned_abs() < 1 << 53 => {
                 self.finish(|out, at| match value.try_into() {
@@ -88,8 +95,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// An integer of any size, in decimal.
-    pub fn digits(&mut self, digits: &str) -> Written {
+    /// Writes an integer of any size, given in decimal. It becomes a string if the schema expects a
+    /// big integer in this place.
+    pub fn digits(&mut self, digits: &str) -> WriteResult {
         if self.places.as_ref().is_some_and(|places| places.next.takes_big_integer) {
             return self.native(NativeType::BigInt, digits);
         }
@@ -97,7 +105,7 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    pub fn float(&mut self, value: f64) -> Written {
+    pub fn float(&mut self, value: f64) -> WriteResult {
         if !value.is_finite() {
             return self.unsupported("NaN or infinite", "Send null, or leave the field out.");
         }
@@ -105,48 +113,51 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    pub fn string(&mut self, utf8: &[u8]) -> Written {
+    pub fn string(&mut self, utf8: &[u8]) -> WriteResult {
         self.quoted(utf8)?;
         self.finish(|_, at| at)
     }
 
-    /// In place of a string or a key that has half of a surrogate pair.
-    pub fn lone_surrogate(&mut self) -> Written {
+    /// Call this in place of a string or a key that holds half of a surrogate pair. It stops the
+    /// walk.
+    pub fn lone_surrogate(&mut self) -> WriteResult {
         self.text.len = self.text.out.put(self.text.len, br#""\ud800""#);
-        self.stop(Ending::Malformed)
+        self.stop(StopReason::Malformed)
     }
 
-    /// In place of a string or a key whose bytes are no text.
-    pub fn invalid_utf8(&mut self) -> Written {
+    /// Call this in place of a string or a key that is not valid UTF-8. It stops the walk.
+    pub fn invalid_utf8(&mut self) -> WriteResult {
         self.text.has_invalid_utf8 = true;
         self.lone_surrogate()
     }
 
-    pub fn date(&mut self, date: Date) -> Written {
+    pub fn date(&mut self, date: Date) -> WriteResult {
         self.native(NativeType::Date, &date.to_text())
     }
 
-    /// One whole JSON value, in any spelling.
-    pub fn raw_json(&mut self, json: &[u8]) -> Written {
+    /// Writes one complete JSON value, which need not be canonical.
+    pub fn raw_json(&mut self, json: &[u8]) -> WriteResult {
         self.text.has_raw_json = true;
         self.make_room(json.len())?;
         self.finish(|out, at| out.put_slice(at, json))
     }
 
-    /// `identity` is the container's address, by which a cycle is found, or else 0.
+    /// Opens an array. `identity` is the container's address, which is used to detect cycles. Pass
+    /// 0 if it has none.
     #[inline(always)]
-    pub fn open_array(&mut self, identity: u64) -> Written {
+    pub fn open_array(&mut self, identity: u64) -> WriteResult {
         self.open(b"[", identity, Some(0))
     }
 
+    /// Opens an object. `identity` is as for [`Self::open_array`].
     #[inline(always)]
-    pub fn open_object(&mut self, identity: u64) -> Written {
+    pub fn open_object(&mut self, identity: u64) -> WriteResult {
         self.open(b"{", identity, None)
     }
 
     #[inline(always)]
-    pub fn key(&mut self, utf8: &[u8]) -> Written {
-        if let Some(Places { expected, next, open }) = &mut self.places {
+    pub fn key(&mut self, utf8: &[u8]) -> WriteResult {
+        if let Some(PlaceCursor { expected, next, open }) = &mut self.places {
             *next = expected.field(open.last().expect("an object is open").0, utf8);
         }
         self.quoted(utf8)?;
@@ -156,42 +167,44 @@ impl<'a> Writer<'a> {
 
     /// Ends the array or the object that was opened last.
     #[inline(always)]
-    pub fn close(&mut self) -> Written {
+    pub fn close(&mut self) -> WriteResult {
         let (_, start) = self.text.open.pop().expect("a container is open");
         if let Some(places) = &mut self.places {
             places.open.pop();
         }
-        // In ASCII, each closing bracket is two after its opening one.
+        // In ASCII, each closing bracket's code is its opening bracket's plus two.
         self.finish(|out, at| out.close(at, at - start - 1, out.bytes[start] + 2))
     }
 
-    /// In place of a value without a JSON form. `what` completes "is …", as in "a set".
+    /// Call this in place of a value that has no JSON form. It stops the walk. `what` completes the
+    /// phrase "is …", as "a set" does.
     #[cold]
-    pub fn unsupported(&mut self, what: &str, hint: &'static str) -> Written {
-        self.stop(Ending::Unsupported(format!("is {what}, which JSON cannot carry"), hint))
+    pub fn unsupported(&mut self, what: &str, hint: &'static str) -> WriteResult {
+        self.stop(StopReason::Unsupported(format!("is {what}, which JSON cannot carry"), hint))
     }
 
-    /// As [`Self::unsupported`], for the container that is open.
+    /// Like [`Self::unsupported`], but reports the innermost open container.
     #[cold]
-    pub fn unsupported_container(&mut self, what: &str, hint: &'static str) -> Written {
+    pub fn unsupported_container(&mut self, what: &str, hint: &'static str) -> WriteResult {
         (_, self.text.len) = self.text.open.pop().expect("a container is open");
         self.unsupported(what, hint)
     }
 
-    /// In place of a value that holds itself.
+    /// Call this in place of a value that contains itself. It stops the walk.
     #[cold]
-    pub fn cycle(&mut self) -> Written {
+    pub fn cycle(&mut self) -> WriteResult {
         self.unsupported("a reference to one of its own containers", "Send an id in its place.")
     }
 
-    /// For a host that will read no more of a value, because of its size.
+    /// Stops the walk because the value is too large. `unwritten` is the number of bytes that were
+    /// about to be written.
     #[cold]
-    pub fn give_up(&mut self, unwritten: usize) -> Written {
-        self.stop_unless_cycle(Ending::TooLong { unwritten })
+    pub fn give_up(&mut self, unwritten: usize) -> WriteResult {
+        self.stop_unless_cycle(StopReason::TooLong { unwritten })
     }
 
     #[inline(always)]
-    fn finish(&mut self, write: impl FnOnce(&mut Output, usize) -> usize) -> Written {
+    fn finish(&mut self, write: impl FnOnce(&mut JsonBuffer, usize) -> usize) -> WriteResult {
         let end = write(&mut self.text.out, self.text.len);
         self.text.len = self.text.out.put(end, b",");
         if let Some(places) = &mut self.places {
@@ -201,22 +214,22 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn make_room(&mut self, bytes: usize) -> Written {
+    fn make_room(&mut self, bytes: usize) -> WriteResult {
         if self.text.len + bytes > HIGHEST_MAX_BYTES { self.give_up(bytes) } else { Ok(()) }
     }
 
-    fn native(&mut self, native_type: NativeType, text: &str) -> Written {
-        self.text.given.push(Given { offset: self.text.len, native_type });
+    fn native(&mut self, native_type: NativeType, text: &str) -> WriteResult {
+        self.text.given.push(GivenNative { offset: self.text.len, native_type });
         self.string(text.as_bytes())
     }
 
     #[inline(always)]
-    fn open(&mut self, bracket: &[u8; 1], identity: u64, index: Option<usize>) -> Written {
-        let Text { out, len, open, .. } = self.text;
+    fn open(&mut self, bracket: &[u8; 1], identity: u64, index: Option<usize>) -> WriteResult {
+        let WrittenText { out, len, open, .. } = self.text;
         open.push((identity, *len));
         *len = out.put(*len, bracket);
         if open.len() > MAX_DEPTH {
-            return self.stop_unless_cycle(Ending::Malformed);
+            return self.stop_unless_cycle(StopReason::Malformed);
         }
         if let Some(places) = &mut self.places {
             places.open.push((places.next, index));
@@ -226,9 +239,9 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn quoted(&mut self, utf8: &[u8]) -> Written {
+    fn quoted(&mut self, utf8: &[u8]) -> WriteResult {
         self.make_room(utf8.len() + 2)?;
-        let Text { out, len, .. } = self.text;
+        let WrittenText { out, len, .. } = self.text;
         let start = out.put(*len, b"\"");
         let end = match short_and_plain(utf8) {
             Some(padded) => out.put(start, &padded) - padded.len() + utf8.len(),
@@ -238,9 +251,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// A cycle shows as a value that is too deep or too long, so only then is one looked for.
+    /// Stops the walk with `ending`, or reports a cycle if an open container appears twice. A cycle
+    /// always makes a value too deep or too long, so it need not be looked for earlier.
     #[cold]
-    fn stop_unless_cycle(&mut self, ending: Ending) -> Written {
+    fn stop_unless_cycle(&mut self, ending: StopReason) -> WriteResult {
         let open = &self.text.open;
         let is_repeat = |&at: &usize| open[..at].iter().any(|it| it.0 == open[at].0 && it.0 != 0);
         let Some(repeat) = (0..open.len()).find(is_repeat) else { return self.stop(ending) };
@@ -248,16 +262,17 @@ impl<'a> Writer<'a> {
         self.cycle()
     }
 
-    fn stop(&mut self, ending: Ending) -> Written {
+    fn stop(&mut self, ending: StopReason) -> WriteResult {
         self.text.ending = Some(ending);
         Err(Stopped(()))
     }
 }
 
-/// Two overlapping copies of a fixed size cost less than a call that copies any size.
+/// Returns a padded copy of a string of up to 32 bytes of ASCII that needs no escape. It makes two
+/// overlapping copies of a fixed size, which cost less than a call to `memcpy`.
 #[inline(always)]
-fn short_and_plain(utf8: &[u8]) -> Option<Pair> {
-    let mut padded = [0; size_of::<Pair>()];
+fn short_and_plain(utf8: &[u8]) -> Option<ChunkPair> {
+    let mut padded = [0; size_of::<ChunkPair>()];
     let mut by_ends = |size: usize| {
         padded[..size].copy_from_slice(&utf8[..size]);
         padded[utf8.len() - size..utf8.len()].copy_from_slice(&utf8[utf8.len() - size..]);
@@ -274,9 +289,10 @@ fn short_and_plain(utf8: &[u8]) -> Option<Pair> {
     (simd::plain_prefix(&padded) >= utf8.len()).then_some(padded)
 }
 
-/// Escaping reads past the end, so only the last characters need a copy with room behind it.
+/// Writes a string with escapes. Escaping reads beyond the end of its input, so the string's last
+/// bytes are first copied to a padded buffer.
 #[inline(never)]
-fn escaped(out: &mut Output, at: usize, utf8: &[u8]) -> usize {
+fn escaped(out: &mut JsonBuffer, at: usize, utf8: &[u8]) -> usize {
     let is_boundary = |&index: &usize| utf8[index] & 0xC0 != 0x80;
     let latest = utf8.len().saturating_sub(CHUNK + 1);
     let cut = (latest.saturating_sub(3)..=latest).rfind(is_boundary).unwrap_or(latest);
@@ -286,7 +302,7 @@ fn escaped(out: &mut Output, at: usize, utf8: &[u8]) -> usize {
     out.escaped(at, &tail, utf8.len() - cut, true)
 }
 
-impl Places<'_> {
+impl PlaceCursor<'_> {
     /// Moves on to the next item, if an array is open.
     fn advance(&mut self) {
         if let Some((array, Some(index))) = self.open.last_mut() {
@@ -296,26 +312,31 @@ impl Places<'_> {
     }
 }
 
-impl Ending {
-    pub fn refusal(&self, tape: &mut Tape) -> Refusal<'static> {
+impl StopReason {
+    pub fn refusal(&self, tape: &mut Tape) -> MessageRefusal<'static> {
         match self {
-            Self::TooLong { unwritten } => Refusal::endless(tape, *unwritten as u64),
-            _ => Refusal::unsupported(tape, ""),
+            Self::TooLong { unwritten } => MessageRefusal::too_long(tape, *unwritten as u64),
+            _ => MessageRefusal::unsupported(tape, ""),
         }
     }
 }
 
-impl Text {
+impl WrittenText {
     pub fn bytes(&self) -> &[u8] {
         &self.out.bytes[..self.len - usize::from(self.ending.is_none())]
     }
 
     #[cold]
-    pub fn explain(&self, contract: &Contract, tape: &Tape, refusal: Refusal) -> InvalidMessage {
+    pub fn explain(
+        &self,
+        contract: &Contract,
+        tape: &Tape,
+        refusal: MessageRefusal,
+    ) -> InvalidMessage {
         let refusal = match refusal {
-            Refusal::UnsupportedValue { token, what } => {
+            MessageRefusal::UnsupportedValue { token, what } => {
                 let words = match &self.ending {
-                    Some(Ending::Unsupported(message, hint)) => (message.clone(), *hint),
+                    Some(StopReason::Unsupported(message, hint)) => (message.clone(), *hint),
                     _ => (
                         format!("is a {what}, and the schema has none here"),
                         "Declare it as one in the schema, or send what the schema has.",
@@ -323,10 +344,10 @@ impl Text {
                 };
                 return InvalidMessage::unsupported(contract, tape.node(token), words);
             }
-            Refusal::Malformed(fault @ Fault { kind: FaultKind::LoneSurrogate, .. })
+            MessageRefusal::Malformed(fault @ ScanFault { kind: FaultKind::LoneSurrogate, .. })
                 if self.has_invalid_utf8 =>
             {
-                Refusal::Malformed(Fault { kind: FaultKind::InvalidUtf8, ..fault })
+                MessageRefusal::Malformed(ScanFault { kind: FaultKind::InvalidUtf8, ..fault })
             }
             other => other,
         };

@@ -1,25 +1,27 @@
 //! Writes a scanned value as canonical JSON: no white space, sorted keys, one spelling for each
 //! number and string.
 
-use super::output::Output;
+use super::output::JsonBuffer;
 use super::simd::CHUNK;
 use super::sort::order_bytes;
-use super::tape::{Kind, Node};
+use super::tape::{TapeNode, TokenKind};
 
-/// Keeps its buffers between messages.
+/// A writer of canonical JSON. It reuses its buffers from one message to the next.
 #[derive(Default)]
 pub struct Canonical {
-    out: Output,
+    out: JsonBuffer,
     len: usize,
-    /// The key tokens of the objects being written, and the order of each object's.
+    /// A stack of the key tokens of the objects that are being written. `order` is a parallel stack
+    /// that holds the sorted order of each object's keys.
     keys: Vec<usize>,
     order: Vec<u64>,
-    /// For a text that `JSON.parse` is to read.
+    /// Writes big integers as strings. Set this for text that `JSON.parse` will read, since it
+    /// would round them.
     pub quotes_big_integers: bool,
 }
 
 impl Canonical {
-    pub fn write(&mut self, node: Node) -> &[u8] {
+    pub fn write(&mut self, node: TapeNode) -> &[u8] {
         self.len = 0;
         self.append(node);
         self.bytes()
@@ -37,11 +39,11 @@ impl Canonical {
         self.len = len;
     }
 
-    pub fn append(&mut self, node: Node) {
+    pub fn append(&mut self, node: TapeNode) {
         self.len = self.value(node, self.len);
     }
 
-    /// For punctuation, and for other text that is JSON already.
+    /// Appends text unchanged. The text must be punctuation, or be JSON already.
     pub fn append_raw(&mut self, json: &str) {
         self.len = self.out.put_slice(self.len, json.as_bytes());
     }
@@ -51,18 +53,18 @@ impl Canonical {
         self.len = self.quoted(&padded, text.len(), self.len);
     }
 
-    fn value(&mut self, node: Node, at: usize) -> usize {
+    fn value(&mut self, node: TapeNode, at: usize) -> usize {
         match node.kind() {
-            Kind::Null => self.out.put(at, b"null"),
-            Kind::False => self.out.put(at, b"false"),
-            Kind::True => self.out.put(at, b"true"),
-            Kind::Integer | Kind::Decimal => match node.big_integer() {
+            TokenKind::Null => self.out.put(at, b"null"),
+            TokenKind::False => self.out.put(at, b"false"),
+            TokenKind::True => self.out.put(at, b"true"),
+            TokenKind::Integer | TokenKind::Decimal => match node.big_integer() {
                 Some(digits) => self.big_integer(digits, at),
                 None => self.out.number(at, node.number()),
             },
-            Kind::Ascii | Kind::Unicode | Kind::Escaped => self.string(node, at),
-            Kind::Array => self.array(node, at),
-            Kind::Object => self.object(node, at),
+            TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped => self.string(node, at),
+            TokenKind::Array => self.array(node, at),
+            TokenKind::Object => self.object(node, at),
         }
     }
 
@@ -72,7 +74,7 @@ impl Canonical {
         self.out.put_slice(at, [quote, digits, quote].concat().as_bytes())
     }
 
-    fn array(&mut self, array: Node, start: usize) -> usize {
+    fn array(&mut self, array: TapeNode, start: usize) -> usize {
         let mut at = self.out.put(start, b"[");
         for element in array.elements() {
             at = self.value(element, at);
@@ -81,10 +83,10 @@ impl Canonical {
         self.out.close(at, array.count(), b']')
     }
 
-    fn object(&mut self, object: Node, start: usize) -> usize {
+    fn object(&mut self, object: TapeNode, start: usize) -> usize {
         let tape = object.tape;
         let first = self.keys.len();
-        let kept = object.members().filter(|(key, _)| key.kind() != Kind::Null);
+        let kept = object.members().filter(|(key, _)| key.kind() != TokenKind::Null);
         self.keys.extend(kept.map(|(key, _)| key.index()));
         let count = self.keys.len() - first;
         let keys = &self.keys[first..];
@@ -102,7 +104,7 @@ impl Canonical {
         self.out.close(at, count, b'}')
     }
 
-    fn string(&mut self, node: Node, quote: usize) -> usize {
+    fn string(&mut self, node: TapeNode, quote: usize) -> usize {
         let [start, len] = node.token.data.map(|half| half as usize);
         self.quoted(&node.tape.bytes[start..], len, quote)
     }

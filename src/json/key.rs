@@ -1,7 +1,8 @@
-//! Comparing object keys, and other names. Most fit one chunk, and take one comparison.
+//! Compares object keys and other names. Most names fit in one 16-byte chunk, and so take one SIMD
+//! comparison.
 
 use super::simd::{self, CHUNK, Chunk};
-use super::tape::{Kind, Node, Token, chunk_at};
+use super::tape::{TapeNode, Token, TokenKind, chunk_at};
 
 /// A name to look for in messages.
 pub struct Key {
@@ -10,8 +11,8 @@ pub struct Key {
     /// A bit for each byte of `head` that is part of the name.
     head_mask: u16,
     pub(crate) fingerprint: u16,
-    /// Of its token, when it is written without escapes.
-    pub(crate) kind: Kind,
+    /// The kind that the name's token has when the name is written without escapes.
+    pub(crate) kind: TokenKind,
 }
 
 impl Key {
@@ -20,7 +21,7 @@ impl Key {
         let mut head = [0; CHUNK];
         head[..used].copy_from_slice(&name.as_bytes()[..used]);
         let head_mask = ((1_u32 << used) - 1) as u16;
-        let kind = if name.is_ascii() { Kind::Ascii } else { Kind::Unicode };
+        let kind = if name.is_ascii() { TokenKind::Ascii } else { TokenKind::Unicode };
         Self { name: name.into(), head, head_mask, fingerprint: fingerprint(name.as_bytes()), kind }
     }
 
@@ -29,25 +30,26 @@ impl Key {
     }
 
     #[inline(always)]
-    pub fn matches(&self, key: Node) -> bool {
-        key.token.tag == self.fingerprint && self.is(&key.tape.bytes, key.token)
+    pub fn matches(&self, key: TapeNode) -> bool {
+        key.token.tag == self.fingerprint && self.equals_string(&key.tape.bytes, key.token)
     }
 
-    /// For any string. Only keys have the fingerprint that `matches` needs.
+    /// Compares the name with any string token. [`Self::matches`] is faster but works only on keys,
+    /// because only their tokens hold a fingerprint.
     #[inline(always)]
-    pub(crate) fn is(&self, bytes: &[u8], string: &Token) -> bool {
+    pub(crate) fn equals_string(&self, bytes: &[u8], string: &Token) -> bool {
         let [start, len] = string.data.map(|half| half as usize);
-        len == self.name.len() && self.begins(bytes, start)
+        len == self.name.len() && self.starts_at(bytes, start)
     }
 
     #[inline(always)]
-    fn begins(&self, bytes: &[u8], start: usize) -> bool {
+    fn starts_at(&self, bytes: &[u8], start: usize) -> bool {
         !simd::equal(chunk_at(bytes, start), &self.head) & self.head_mask == 0
-            && (self.name.len() <= CHUNK || self.ends(&bytes[start..]))
+            && (self.name.len() <= CHUNK || self.tail_matches(&bytes[start..]))
     }
 
     #[inline(never)]
-    fn ends(&self, text: &[u8]) -> bool {
+    fn tail_matches(&self, text: &[u8]) -> bool {
         let name = self.name.as_bytes();
         let same = |at| simd::equal(chunk_at(text, at), chunk_at(name, at)) == u16::MAX;
         text.len() > name.len()
@@ -55,7 +57,8 @@ impl Key {
     }
 }
 
-/// Equal for equal keys. Collisions are easy to make, so a match only ever saves a comparison.
+/// A cheap 16-bit hash of a key. Collisions are easy to construct, so keys with equal fingerprints
+/// must still be compared.
 #[inline(always)]
 pub fn fingerprint(key: &[u8]) -> u16 {
     let ends = if let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) {
@@ -68,7 +71,7 @@ pub fn fingerprint(key: &[u8]) -> u16 {
     (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16
 }
 
-/// A key as one step of a JSON Pointer.
+/// Escapes a key for use as one segment of a JSON Pointer.
 pub fn escape_segment(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }

@@ -1,4 +1,4 @@
-//! JSON as bytes, and the tape of tokens that stands for it. Nothing here knows of schemas.
+//! Reads JSON into a tape of tokens, and writes canonical JSON. Nothing here knows about schemas.
 
 mod canonical;
 pub mod key;
@@ -12,5 +12,5 @@ pub mod tape;
 
 pub use canonical::Canonical;
 pub use key::{Key, escape_segment, fingerprint};
-pub use scan::{BOM, Fault, FaultKind, MAX_DEPTH, scan};
-pub use tape::{Kind, Node, Tape};
+pub use scan::{BOM, FaultKind, MAX_DEPTH, ScanFault, scan};
+pub use tape::{Tape, TapeNode, TokenKind};

@@ -1,6 +1,7 @@
 //! How numbers and strings are spelled in canonical JSON, and the buffer that they are written to.
 //!
-//! The spelling is RFC 8785's, except that U+FFFE and U+FFFF are escaped: SQS refuses them raw.
+//! The spelling is that of RFC 8785, except that U+FFFE and U+FFFF are escaped. SQS refuses a
+//! message that holds them unescaped.
 
 use super::scan::number::is_unsafe_integer;
 use super::simd::{self, CHUNK};
@@ -9,21 +10,24 @@ use super::tape::chunk_at;
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const EIGHT_DIGITS: u64 = 100_000_000;
 
-/// Its methods take the position to write at, and return the one after. They may overwrite what
-/// lies beyond it, because a copy of fixed size is one instruction and any other is a call.
+/// A growable buffer for JSON text. Each writing method takes the position to write at, and returns
+/// the position after what it wrote.
+///
+/// A method may also overwrite bytes beyond the position that it returns. That allows copies of a
+/// fixed size, which take one instruction, where a copy of variable size takes a call.
 #[derive(Default)]
-pub struct Output {
-    /// As long as the room in it. The caller knows how much is written.
+pub struct JsonBuffer {
+    /// The vector's length is the space available. Only the caller knows how much has been written.
     pub bytes: Vec<u8>,
 }
 
-impl Output {
+impl JsonBuffer {
     #[inline(always)]
     pub fn room(&mut self, at: usize, len: usize) -> &mut [u8] {
         if at as u64 + len as u64 > self.bytes.len() as u64 {
             self.grow(at, len);
         }
-        // SAFETY: there was that much room after `at`, or there is now.
+        // SAFETY: the buffer either had `len` bytes after `at`, or `grow` has just added them.
         unsafe { self.bytes.get_unchecked_mut(at..at + len) }
     }
 
@@ -34,7 +38,7 @@ impl Output {
         self.bytes.resize(end.saturating_add(end / 2), 0);
     }
 
-    /// One check of the room, for several writes.
+    /// Returns `N` bytes of space, so that several writes need only one bounds check.
     #[inline(always)]
     pub fn window<const N: usize>(&mut self, at: usize) -> &mut [u8; N] {
         self.room(at, N).try_into().expect("it is that long")
@@ -52,22 +56,25 @@ impl Output {
         at + bytes.len()
     }
 
-    /// Ends a container whose every member was followed by a comma.
+    /// Writes a container's closing bracket. Every member was followed by a comma, so the bracket
+    /// overwrites the last comma.
     #[inline(always)]
     pub fn close(&mut self, at: usize, count: usize, bracket: u8) -> usize {
         self.put(at - usize::from(count > 0), &[bracket])
     }
 
-    /// As JavaScript prints it, with -0 as 0. It must be finite.
+    /// Writes a finite number as JavaScript prints it, with -0 as 0.
     #[inline(always)]
     pub fn number(&mut self, at: usize, value: f64) -> usize {
-        // A double tells any two numbers of up to 15 digits apart. So if eight digits and seven
-        // decimals read back as this value, there is no shorter spelling but for their zeros.
+        // The fast path is for numbers with at most eight digits before the point and seven after
+        // it. Two decimals of up to 15 digits never share a double. So if those digits read back as
+        // this value, they are its shortest spelling, once the outer zeros are removed.
         let scaled = (value * 1e7).round_ties_even();
         if !(1e-6..1e8).contains(&value) || scaled / 1e7 != value {
             return self.other_number(at, value);
         }
-        // Adding 2^52 leaves an integer in the low bits. V8's own conversion has several branches.
+        // Adding 2^52 leaves the integer in the double's low bits. A plain cast would compile to
+        // several branches in V8.
         let integer = |number: f64| (number + (1_u64 << 52) as f64).to_bits() as u32;
         let whole = integer(value.trunc());
         let decimals = eight_digits(integer(scaled - value.trunc() * 1e7));
@@ -93,15 +100,16 @@ impl Output {
         self.put(at, &(eight_digits(low as u32) | ZEROS).to_le_bytes())
     }
 
-    /// As [`Self::number`], for a text that is yet to be scanned. A double beyond 2^53 may have been
-    /// rounded already, so it must not pass for a big integer.
+    /// Like [`Self::number`], for text that will be scanned afterwards. A double beyond 2^53 may
+    /// already have been rounded. It gets a trailing `.0`, so that the scanner does not accept it
+    /// as an exact big integer.
     #[inline(always)]
     pub fn double(&mut self, at: usize, value: f64) -> usize {
         let end = self.number(at, value);
         if is_unsafe_integer(value) { self.put(end, b".0") } else { end }
     }
 
-    /// For a number above 0.
+    /// Writes the shortest spelling of a positive number.
     #[inline(always)]
     fn shortest(&mut self, at: usize, value: f64) -> usize {
         let mut buffer = zmij::Buffer::new();
@@ -112,7 +120,7 @@ impl Output {
         self.put_slice(at, without_exponent(text).as_bytes())
     }
 
-    /// As [`Self::number`], but quicker.
+    /// A faster form of [`Self::number`] for 32-bit integers.
     #[inline(always)]
     pub fn integer(&mut self, at: usize, value: i32) -> usize {
         if (0..EIGHT_DIGITS as i32).contains(&value) {
@@ -129,8 +137,9 @@ impl Output {
         self.put(at, &((digits | ZEROS) >> (8 * leading_zeros)).to_le_bytes()) - leading_zeros
     }
 
-    /// The first `len` bytes of `padded`, which goes on for more than a chunk, escaped and without
-    /// quotes. Unless `for_publish`, U+FFFE and U+FFFF stay raw, as `JSON.stringify` leaves them.
+    /// Writes the first `len` bytes of `padded` with JSON escapes, and without quotes. `padded`
+    /// must extend more than a chunk beyond `len`. If `for_publish` is false, U+FFFE and U+FFFF are
+    /// left unescaped, as `JSON.stringify` leaves them.
     #[inline(never)]
     pub fn escaped(
         &mut self,
@@ -139,7 +148,8 @@ impl Output {
         len: usize,
         for_publish: bool,
     ) -> usize {
-        // U+FFFE and U+FFFF begin with EF BF, and no UTF-8 has FF.
+        // U+FFFE and U+FFFF begin with the bytes EF BF. Watching for FF instead turns the check
+        // off, because that byte never occurs in UTF-8.
         let (watched, second) =
             (if for_publish { &[0xEF; CHUNK] } else { &[0xFF; CHUNK] }, &[0xBF; CHUNK]);
         let mut read = 0;
@@ -186,8 +196,9 @@ impl Output {
     }
 }
 
-/// The decimal digits of a number below 10^8, one in each byte, the first in the lowest. Each step
-/// halves every group of digits at once, dividing by a multiplication that is exact in its range.
+/// Returns the decimal digits of a number below 10^8, one in each byte, with the first digit in the
+/// lowest byte. Each step splits every group of digits in half at once. It divides by multiplying
+/// with a reciprocal that is exact for numbers of that size.
 #[inline(always)]
 fn eight_digits(value: u32) -> u64 {
     let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
@@ -197,14 +208,15 @@ fn eight_digits(value: u32) -> u64 {
     tens | (twos - 10 * tens) << 8
 }
 
-/// As JavaScript prints it. It must be finite.
+/// Returns a finite number as JavaScript prints it.
 pub fn spell(value: f64) -> String {
-    let mut out = Output::default();
+    let mut out = JsonBuffer::default();
     let len = out.number(0, value);
     out.bytes[..len].iter().copied().map(char::from).collect()
 }
 
-/// JavaScript writes more numbers out in full than the library does, and none with `.0`.
+/// Converts the output of `zmij` to JavaScript's spelling. JavaScript writes a wider range of
+/// numbers without an exponent, and never ends a number with `.0`.
 #[cold]
 fn without_exponent(text: &str) -> String {
     let Some((digits, exponent)) = text.split_once('e') else {

@@ -1,4 +1,5 @@
-//! Base 16, 32 and 64, read strictly. The libraries that have all five take 34 KB of the module.
+//! Strict decoders for base 16, base 32 and base 64 (RFC 4648). A library with all five alphabets
+//! would add 34 KB to the WebAssembly module.
 
 #[derive(Clone, Copy)]
 pub struct Encoding(&'static [u8]);
@@ -12,7 +13,7 @@ pub const BASE64URL: Encoding =
     Encoding(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
 
 impl Encoding {
-    /// None unless each block is padded, and leaves no bits over that are set.
+    /// Returns None unless the text is properly padded and the unused bits of each block are zero.
     pub fn decode(self, text: &[u8]) -> Option<Vec<u8>> {
         let bits = self.0.len().ilog2();
         let mut values = [u8::MAX; 256];

@@ -1,43 +1,50 @@
-//! Remembers the lists of keys that objects often have. A queue carries few, over and over.
+//! Remembers *shapes*: the lists of keys that objects often have. The messages on one queue repeat
+//! a few such lists.
 //!
-//! An object of a known shape has its keys compared instead of scanned, cannot have one twice, has
-//! its fields' checks looked up once, and is built in JavaScript by code of its own. Every
-//! table here is bounded, since the keys are the sender's choice.
+//! An object of a known shape is faster to handle in four ways. Its keys are compared instead of
+//! scanned. It needs no check for duplicate keys. The schema's checks for its fields are looked up
+//! once per shape. And JavaScript builds it with a constructor generated for the shape.
+//!
+//! Every table here is bounded, because the sender chooses the keys.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::key::Key;
-use super::simd::{self, CHUNK, Pair};
+use super::simd::{self, CHUNK, ChunkPair};
 use super::tape::{Keys, Token};
 
-/// When either table is full, all shapes are forgotten and those still in use are learned again.
+/// When either limit is reached, all shapes are forgotten. Those still in use are learned again.
 const MAX_SHAPES: usize = 2048;
 const MAX_STEPS: usize = 16_384;
-/// V8 makes a slower kind of object for more.
+/// V8 uses a slower representation for an object with more keys than this.
 const MAX_KEYS: usize = 127;
 const MAX_KEY_BYTES: usize = 4096;
-/// How many different keys may follow the same ones. They are tried in turn.
+/// How many different keys may follow the same sequence of keys. The scanner tries them in turn.
 const MAX_ALTERNATIVES: usize = 32;
-/// Compiling a constructor costs as much as building some hundred objects without one.
+/// How often a list of keys is seen before it becomes a shape. Compiling its constructor costs as
+/// much as building a few hundred objects without one.
 const SIGHTINGS_TO_LEARN: u16 = 32;
 const MAX_LEARNED_PER_MESSAGE: usize = 4;
 const FIRST_STEPS: usize = 256;
-/// Few enough that rare shapes drive each other out. Their code would never get hot.
+/// How many lists of keys are counted at once. The table is small so that rare lists evict each
+/// other: their constructors would never run often enough to be optimized.
 const CANDIDATES: usize = 512;
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 
+/// A list of keys that objects often have.
 #[derive(Default)]
-pub struct Shape {
-    /// Tells this shape from every other, also on another tape. It is never 0.
+pub struct ObjectShape {
+    /// Identifies the shape among all shapes, including those of other tapes. It is never 0.
     pub serial: u64,
-    /// None of them needs an escape in JSON.
+    /// The keys, in order. No key needs an escape in JSON.
     pub keys: Vec<Key>,
-    /// For the position of a member that was left out, the slot of the shape without it.
+    /// The shapes that result from stripping one member: the member's position, and the slot of the
+    /// shape without it.
     variants: Vec<(usize, u16)>,
 }
 
-impl Shape {
+impl ObjectShape {
     pub(crate) fn new(names: &[&str]) -> Self {
         let keys = names.iter().map(|name| Key::new(name)).collect();
         Self { serial: NEXT_SERIAL.fetch_add(1, Relaxed), keys, variants: Vec::new() }
@@ -46,12 +53,12 @@ impl Shape {
 
 /// A key as it stands in a message, with its quotes and its colon.
 pub(crate) struct KeyText {
-    pub head: Pair,
+    pub head: ChunkPair,
     /// A bit for each byte of `head` that is part of the text.
     head_mask: u32,
     pub tail: Box<[u8]>,
     pub len: usize,
-    /// As at the start of a message.
+    /// The token that the key would have if its opening quote were at offset 0.
     token: Token,
 }
 
@@ -73,59 +80,63 @@ impl KeyText {
     }
 
     #[inline(always)]
-    fn head_is(&self, head: &Pair) -> bool {
+    fn head_is(&self, head: &ChunkPair) -> bool {
         !simd::equal_pairs(head, &self.head) & self.head_mask == 0
     }
 }
 
-/// Not the index of any step.
+/// Stands for "no step" wherever the index of a step is expected.
 pub(crate) const NO_STEP: u16 = u16::MAX;
 
-/// One key in the tree of all known shapes, in which shapes that begin alike share their steps.
-/// So an optional field or a union costs a comparison or two, and never a second look at an object.
-pub(crate) struct Step {
+/// One key in the trie of all known shapes. Shapes that begin with the same keys share their steps.
+/// An optional field or a union therefore costs a comparison or two, and the scanner never has to
+/// read an object again.
+pub(crate) struct KeyStep {
     pub key: KeyText,
     /// The step to try for the key after this one.
     pub next: u16,
-    /// The step to try if this is not the key.
+    /// The step to try if the text has a different key here.
     other: u16,
-    /// Of the shape that ends with this key, or 0.
+    /// The slot of the shape that ends with this key, or 0 if no shape does.
     pub slot: u16,
 }
 
+/// A trie of the keys of all known shapes, which the scanner follows through an object.
 #[derive(Default)]
-pub(crate) struct KeyTree {
-    /// By [`opening`].
+pub(crate) struct ShapeTrie {
+    /// The step to try for an object's first key, indexed by [`first_key_bucket`].
     first: Vec<u16>,
-    steps: Vec<Step>,
+    steps: Vec<KeyStep>,
 }
 
-/// A hash of the three bytes after a key's opening quote, which for a key of one byte end at the colon.
+/// Hashes the three bytes after a key's opening quote. Even the text of a one-byte key has three:
+/// the byte, the closing quote and the colon.
 #[inline(always)]
-fn opening(text: [u8; 4]) -> usize {
+fn first_key_bucket(text: [u8; 4]) -> usize {
     ((u32::from_le_bytes(text) >> 8).wrapping_mul(0x9E37_79B1) >> 24) as usize
 }
 
-impl KeyTree {
+impl ShapeTrie {
     /// The step to try for an object's first key, given its first bytes.
     #[inline(always)]
     pub fn first(&self, text: [u8; 4]) -> u16 {
-        self.first[opening(text)]
+        self.first[first_key_bucket(text)]
     }
 
-    /// `step`, if its key is short and `text` begins with it. That is so nearly every time.
+    /// The fast path: returns `step` if its key is short and `text` begins with that key. This is
+    /// nearly always the case.
     #[inline(always)]
-    pub fn expected(&self, step: u16, text: &Pair) -> Option<&Step> {
+    pub fn expected(&self, step: u16, text: &ChunkPair) -> Option<&KeyStep> {
         let step = self.steps.get(usize::from(step))?;
         (step.key.head_is(text) && step.key.tail.is_empty()).then_some(step)
     }
 
-    /// The one of `step` and its alternatives whose key `text` begins with.
+    /// Searches `step` and its alternatives for the key that `text` begins with.
     #[inline(always)]
-    pub fn find(&self, mut step: u16, text: &[u8]) -> Option<&Step> {
+    pub fn find(&self, mut step: u16, text: &[u8]) -> Option<&KeyStep> {
         let (head, rest) = text.split_first_chunk()?;
         loop {
-            let candidate @ Step { key, .. } = self.steps.get(usize::from(step))?;
+            let candidate @ KeyStep { key, .. } = self.steps.get(usize::from(step))?;
             if key.head_is(head) && (key.tail.is_empty() || rest.starts_with(&key.tail)) {
                 return Some(candidate);
             }
@@ -133,11 +144,12 @@ impl KeyTree {
         }
     }
 
-    /// The last step of a list of keys. None if one of them has too many alternatives already.
-    fn insert(&mut self, keys: &[Key]) -> Option<&mut Step> {
+    /// Adds a list of keys to the trie, and returns its last step. Returns None if a key would
+    /// exceed `MAX_ALTERNATIVES`.
+    fn insert(&mut self, keys: &[Key]) -> Option<&mut KeyStep> {
         let mut last: Option<usize> = None;
         for key in keys.iter().map(KeyText::new) {
-            let bucket = opening(*key.head.first_chunk()?);
+            let bucket = first_key_bucket(*key.head.first_chunk()?);
             let first = last.map_or(self.first[bucket], |last| self.steps[last].next);
             let known = |step: u16| (step != NO_STEP).then_some(usize::from(step));
             let alternatives: Vec<_> =
@@ -151,36 +163,38 @@ impl KeyTree {
             if alternatives.len() == MAX_ALTERNATIVES {
                 return None;
             }
-            // At the end, since the most frequent shapes are learned first.
+            // The new step is tried last, because the most frequent shapes are learned first.
             let added = self.steps.len();
             *match (alternatives.last(), last) {
                 (Some(&sibling), _) => &mut self.steps[sibling].other,
                 (None, Some(parent)) => &mut self.steps[parent].next,
                 (None, None) => &mut self.first[bucket],
             } = added as u16;
-            self.steps.push(Step { key, next: NO_STEP, other: NO_STEP, slot: 0 });
+            self.steps.push(KeyStep { key, next: NO_STEP, other: NO_STEP, slot: 0 });
             last = Some(added);
         }
         Some(&mut self.steps[last?])
     }
 }
 
+/// The shapes that one tape has learned.
 #[derive(Default)]
 pub struct Shapes {
-    /// Slot 0 stays empty, and means no shape. It is emptied only between messages, so that a slot
-    /// means one thing on a whole tape.
-    pub slots: Vec<Shape>,
+    /// The shapes, indexed by slot. Slot 0 is a placeholder that means "no shape". The list is
+    /// cleared only between messages, so a slot means the same shape throughout a tape.
+    pub slots: Vec<ObjectShape>,
     /// Counts the times that all slots were emptied.
     pub generation: usize,
-    pub(crate) tree: KeyTree,
+    pub(crate) tree: ShapeTrie,
     pub(crate) sightings: Sightings,
 }
 
 impl Shapes {
-    /// The slot for the objects of `slot` whose member at `position` is left out. It only tells
-    /// JavaScript's constructors apart, and so has no keys. It is 0 if there is no room.
+    /// Returns the slot for an object of shape `slot` whose member at `position` has been stripped,
+    /// or 0 if the table is full. The slot only selects a constructor in JavaScript, so its shape
+    /// has no keys.
     #[inline(always)]
-    pub(super) fn without(&mut self, slot: u16, position: usize) -> u16 {
+    pub(super) fn slot_without_member(&mut self, slot: u16, position: usize) -> u16 {
         let variants = &self.slots[usize::from(slot)].variants;
         match variants.iter().find(|(at, _)| *at == position) {
             Some(&(_, known)) => known,
@@ -196,26 +210,26 @@ impl Shapes {
             return 0;
         }
         self.slots[usize::from(slot)].variants.push((position, next as u16));
-        self.slots.push(Shape::default());
+        self.slots.push(ObjectShape::default());
         next as u16
     }
 
     #[inline(always)]
     pub(crate) fn begin_message(&mut self) {
         if self.tree.first.is_empty() || !self.sightings.learned.is_empty() {
-            self.settle();
+            self.adopt_learned_shapes();
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn settle(&mut self) {
+    fn adopt_learned_shapes(&mut self) {
         if self.tree.first.is_empty()
             || self.slots.len() >= MAX_SHAPES
             || self.tree.steps.len() >= MAX_STEPS
         {
-            self.slots = vec![Shape::default()];
-            self.tree = KeyTree { first: vec![NO_STEP; FIRST_STEPS], steps: Vec::new() };
+            self.slots = vec![ObjectShape::default()];
+            self.tree = ShapeTrie { first: vec![NO_STEP; FIRST_STEPS], steps: Vec::new() };
             self.generation += 1;
         }
         for shape in self.sightings.learned.drain(..) {
@@ -227,11 +241,13 @@ impl Shapes {
     }
 }
 
+/// Counts how often each list of keys occurs, to decide which lists become shapes.
 #[derive(Default)]
 pub(crate) struct Sightings {
-    /// The hash of a list of keys that has no shape, and its score.
+    /// A hash table of the lists of keys that are not yet shapes. Each entry holds a hash and a
+    /// score.
     candidates: Vec<(u16, u16)>,
-    learned: Vec<Shape>,
+    learned: Vec<ObjectShape>,
 }
 
 impl Sightings {
@@ -244,7 +260,8 @@ impl Sightings {
         let hash = keys.clone().fold(0, mix);
         self.candidates.resize(CANDIDATES, (0, 0));
         let (candidate, score) = &mut self.candidates[usize::from(hash) % CANDIDATES];
-        // A sighting gains more than a rival's takes away, so two that share a place are both learned.
+        // A sighting adds 2, and a colliding list subtracts only 1. So two frequent lists that
+        // share an entry are both learned in the end.
         if *candidate == hash || *score == 0 {
             (*candidate, *score) = (hash, score.saturating_add(2));
         } else {
@@ -258,10 +275,10 @@ impl Sightings {
 }
 
 #[cold]
-fn learn(bytes: &[u8], keys: Keys) -> Option<Shape> {
+fn learn(bytes: &[u8], keys: Keys) -> Option<ObjectShape> {
     let names = keys.map(|(_, key)| str::from_utf8(key.string(bytes)).ok());
     let names: Vec<_> = names.collect::<Option<_>>()?;
     let text = names.concat();
     let needs_escape = text.contains(|c| matches!(c, '"' | '\\' | ..' '));
-    (text.len() <= MAX_KEY_BYTES && !needs_escape).then(|| Shape::new(&names))
+    (text.len() <= MAX_KEY_BYTES && !needs_escape).then(|| ObjectShape::new(&names))
 }

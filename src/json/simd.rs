@@ -1,31 +1,31 @@
-//! Questions about sixteen bytes at once. An answer is a mask with a bit for each byte.
+//! Tests on sixteen bytes at once. Each test returns a mask with one bit for each byte.
 //!
-//! WebAssembly has code of its own, which works around what V8 does with constants.
+//! WebAssembly has a separate implementation, because V8 is slow to load vector constants.
 
 pub const CHUNK: usize = 16;
 pub type Chunk = [u8; CHUNK];
 
 pub use lanes::*;
 
-/// Two chunks, which most keys and strings fit.
-pub type Pair = [u8; 2 * CHUNK];
+/// Two chunks. Most keys and strings fit in this many bytes.
+pub type ChunkPair = [u8; 2 * CHUNK];
 
 #[inline(always)]
-pub fn equal_pairs(pair: &Pair, other: &Pair) -> u32 {
+pub fn equal_pairs(pair: &ChunkPair, other: &ChunkPair) -> u32 {
     let (pair, other) = (pair.as_chunks().0, other.as_chunks().0);
     u32::from(equal(&pair[0], &other[0])) | u32::from(equal(&pair[1], &other[1])) << CHUNK
 }
 
-/// How many bytes at the start of `pair` are ASCII that stands bare in a JSON string.
+/// Counts the leading bytes of `pair` that are ASCII and need no escape in a JSON string.
 #[inline(always)]
-pub fn plain_prefix(pair: &Pair) -> usize {
+pub fn plain_prefix(pair: &ChunkPair) -> usize {
     let [first, second] = special_or_non_ascii(pair);
     (u32::from(first) | u32::from(second) << CHUNK).trailing_zeros() as usize
 }
 
 #[cfg(target_arch = "wasm32")]
 mod lanes {
-    use super::{Chunk, Pair};
+    use super::{Chunk, ChunkPair};
     use std::arch::wasm32::*;
 
     #[inline]
@@ -34,11 +34,12 @@ mod lanes {
         unsafe { v128_load(chunk.as_ptr().cast()) }
     }
 
-    /// `LANE` in every 16 bits, read from memory. V8 builds any other constant anew at each use,
-    /// in three instructions, even in a loop.
+    /// Returns a vector with `LANE` in every 16-bit lane. The volatile read forces a load from
+    /// memory. V8 would otherwise rebuild the constant in three instructions at each use, even in a
+    /// loop.
     #[inline(always)]
     pub fn units_of<const LANE: u16>() -> v128 {
-        // SAFETY: it is a reference.
+        // SAFETY: the pointer comes from a reference, so it is valid and aligned.
         unsafe {
             std::ptr::read_volatile(
                 const { &u16x8(LANE, LANE, LANE, LANE, LANE, LANE, LANE, LANE) },
@@ -46,16 +47,17 @@ mod lanes {
         }
     }
 
-    /// As [`units_of`], in every byte.
+    /// Like [`units_of`], with `BYTE` in every byte.
     #[inline(always)]
     pub fn bytes_of<const BYTE: u8>() -> v128 {
-        // SAFETY: it is a reference, and any 16 bytes are a vector.
+        // SAFETY: the pointer comes from a reference, and any 16 bytes are a valid vector.
         unsafe {
             std::ptr::read_volatile(const { &std::mem::transmute::<Chunk, v128>([BYTE; 16]) })
         }
     }
 
-    /// Quotes, backslashes and control characters: what cannot stand bare in a JSON string.
+    /// Finds the bytes that need an escape in a JSON string: quotes, backslashes and control
+    /// characters.
     #[inline]
     pub fn special(chunk: &Chunk) -> u16 {
         let bytes = load(chunk);
@@ -65,9 +67,10 @@ mod lanes {
         u8x16_bitmask(v128_or(v128_or(quotes, backslashes), controls))
     }
 
-    /// Those, and the bytes beyond ASCII, which are negative and so below a space.
+    /// Finds the same bytes as [`special`], and also the non-ASCII bytes. Read as signed numbers
+    /// those are negative, so the comparison with a space finds them too.
     #[inline(always)]
-    pub(super) fn special_or_non_ascii(pair: &Pair) -> [u16; 2] {
+    pub(super) fn special_or_non_ascii(pair: &ChunkPair) -> [u16; 2] {
         let quote = bytes_of::<b'"'>();
         let backslash = bytes_of::<b'\\'>();
         let space = bytes_of::<b' '>();
@@ -95,7 +98,7 @@ mod lanes {
 mod lanes {
     use wide::u8x16;
 
-    use super::{Chunk, Pair};
+    use super::{Chunk, ChunkPair};
 
     #[inline]
     pub fn special(chunk: &Chunk) -> u16 {
@@ -105,7 +108,7 @@ mod lanes {
     }
 
     #[inline(always)]
-    pub(super) fn special_or_non_ascii(pair: &Pair) -> [u16; 2] {
+    pub(super) fn special_or_non_ascii(pair: &ChunkPair) -> [u16; 2] {
         let chunks = pair.as_chunks().0;
         [0, 1].map(|half| special(&chunks[half]) | non_ascii(&chunks[half]))
     }

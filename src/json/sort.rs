@@ -1,21 +1,22 @@
-//! Sorting. The standard library's takes 8 KB of the module for each type, so only `u64` uses it.
+//! Sorting with little code. The standard library's sort adds 8 KB to the WebAssembly module for
+//! each element type, so it is used only for `u64`.
 
 use std::collections::BinaryHeap;
 
-/// For what is not on a message's way.
+/// A heap sort, for code that does not run for every message.
 pub fn sorted<T: Ord>(items: Vec<T>) -> Vec<T> {
     BinaryHeap::from(items).into_sorted_vec()
 }
 
 /// A byte of UTF-8, or a unit of UTF-16.
-pub trait Unit: Copy + Eq {
+pub trait CodeUnit: Copy + Eq {
     const BITS: u32;
 
-    /// Keys are published in the order of their UTF-16 code units.
+    /// A number that orders this unit. Canonical JSON sorts keys by their UTF-16 code units.
     fn rank(self) -> u64;
 }
 
-impl Unit for u16 {
+impl CodeUnit for u16 {
     const BITS: u32 = Self::BITS;
 
     #[inline(always)]
@@ -24,23 +25,25 @@ impl Unit for u16 {
     }
 }
 
-impl Unit for u8 {
+impl CodeUnit for u8 {
     const BITS: u32 = Self::BITS;
 
-    /// U+E000 to U+FFFF, whose first bytes are EE and EF, come after the characters beyond U+FFFF.
+    /// In UTF-16 order, U+E000 to U+FFFF come after the characters beyond U+FFFF. So their first
+    /// bytes, EE and EF, are ranked above all others.
     #[inline(always)]
     fn rank(self) -> u64 {
         u64::from(self) + if self & 0xFE == 0xEE { 0x10 } else { 0 }
     }
 }
 
-/// Appends to `order` the positions of `count` texts, in the order in which keys are published.
-/// Equal texts keep their order.
+/// Appends to `order` the positions of `count` texts, sorted as canonical JSON sorts keys. The sort
+/// is stable.
 ///
-/// A few units of each text are packed above its position, and sorted as one integer. Texts that
-/// are alike so far are then sorted by their next units, so no unit is read more than twice.
+/// This is a radix sort. A few units of each text are packed into a `u64` above the text's
+/// position, and those integers are sorted. Texts that tie are then sorted by their next units, so
+/// no unit is read more than twice.
 #[inline(always)]
-pub fn order_texts<'a, T: Unit + 'a>(
+pub fn order_texts<'a, T: CodeUnit + 'a>(
     order: &mut Vec<u64>,
     count: usize,
     text: impl Fn(usize) -> &'a [T],
@@ -69,7 +72,8 @@ pub fn order_texts<'a, T: Unit + 'a>(
             *item = packed << position_bits | position(*item);
         }
         if longest <= start {
-            // These differ at most in how many zeros they end with.
+            // These texts can differ only in their number of trailing zero units, so their lengths
+            // order them.
             for item in items.iter_mut() {
                 *item = (text(*item).len() as u64) << position_bits | position(*item);
             }
@@ -87,7 +91,7 @@ pub fn order_texts<'a, T: Unit + 'a>(
 }
 
 #[inline(always)]
-fn shared_length<T: Unit>(one: &[T], other: &[T]) -> usize {
+fn shared_length<T: CodeUnit>(one: &[T], other: &[T]) -> usize {
     let (mut length, most) = (0, one.len().min(other.len()));
     while length < most && one[length] == other[length] {
         length += 1;
@@ -100,14 +104,15 @@ pub fn integers(items: &mut [u64]) {
     items.sort_unstable();
 }
 
-/// The positions of `names`, in the order in which keys are published.
+/// Returns the positions of `names`, sorted as canonical JSON sorts keys.
 pub fn order_of(names: &[&str]) -> impl Iterator<Item = usize> {
     let mut order = Vec::new();
     order_bytes(&mut order, names.len(), &|position| names[position].as_bytes());
     order.into_iter().map(|position| position as usize)
 }
 
-/// The one copy of [`order_texts`] for UTF-8.
+/// [`order_texts`] for UTF-8. It takes a `dyn` closure so that all callers share one copy of the
+/// code.
 #[inline(never)]
 pub fn order_bytes<'a>(order: &mut Vec<u64>, count: usize, text: &dyn Fn(usize) -> &'a [u8]) {
     order_texts(order, count, text);

@@ -5,13 +5,16 @@
 use std::mem::transmute;
 
 use super::key::Key;
-use super::shape::{Shape, Shapes};
+use super::shape::{ObjectShape, Shapes};
 use super::simd::{CHUNK, Chunk};
 
-/// js/boundary/codec/build-value.ts reads tokens from memory, and changes with this and [`Token`].
+/// The kind of a token.
+///
+/// js/boundary/codec/build-value.ts reads tokens straight from memory. Change it whenever this enum
+/// or [`Token`] changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 #[repr(u16)]
-pub enum Kind {
+pub enum TokenKind {
     Null,
     False,
     True,
@@ -22,46 +25,51 @@ pub enum Kind {
     Ascii,
     /// Any other string with no escape.
     Unicode,
-    /// A string whose unescaped bytes stand behind the message.
+    /// A string with escapes. Its unescaped bytes are stored after the message, in the same buffer.
     Escaped,
     Array,
     /// Followed by a key token and a value for each member.
     Object,
 }
 
-/// Each with its word, padded, and the word's length.
-pub(crate) static LITERALS: [(Kind, [u8; 8], usize); 3] =
-    [(Kind::Null, *b"null    ", 4), (Kind::False, *b"false   ", 5), (Kind::True, *b"true    ", 4)];
+/// Each literal's kind, its text padded to eight bytes, and the length of that text.
+pub(crate) static LITERALS: [(TokenKind, [u8; 8], usize); 3] = [
+    (TokenKind::Null, *b"null    ", 4),
+    (TokenKind::False, *b"false   ", 5),
+    (TokenKind::True, *b"true    ", 4),
+];
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub(crate) struct Token {
-    pub kind: Kind,
-    /// A key's [`super::key::fingerprint`], the slot of an object's [`Shape`], or how a big integer
-    /// was rounded.
+    pub kind: TokenKind,
+    /// For a key, its [`super::key::fingerprint`]. For an object, the slot of its [`ObjectShape`].
+    /// For a big integer, the direction in which it was rounded.
     pub tag: u16,
     /// Where the value begins in the message.
     pub offset: u32,
-    /// A string's start and length, a container's members and tokens, or the bits of a number.
+    /// For a string, its start and length. For a container, its number of members and its number of
+    /// tokens. For a number, the bits of the double.
     pub data: [u32; 2],
 }
 
 impl Token {
-    pub fn new(kind: Kind, offset: usize, data: [usize; 2]) -> Self {
+    pub fn new(kind: TokenKind, offset: usize, data: [usize; 2]) -> Self {
         Self { kind, tag: 0, offset: offset as u32, data: data.map(|half| half as u32) }
     }
 
-    pub fn number(kind: Kind, offset: usize, value: f64) -> Self {
+    pub fn number(kind: TokenKind, offset: usize, value: f64) -> Self {
         let bits = value.to_bits();
         Self::new(kind, offset, [bits as u32 as usize, (bits >> 32) as usize])
     }
 
-    /// The token of the same string, `distance` bytes later. It takes two additions this way.
+    /// Returns the token that the same string would have `distance` bytes later. Treating the token
+    /// as two `u64`s makes this two additions.
     #[inline(always)]
     pub(crate) fn moved_by(self, distance: usize) -> Self {
         // SAFETY: a token is 16 bytes without padding, and nothing is added to its kind.
         unsafe {
-            let shift = Self::new(Kind::Null, distance, [distance, 0]);
+            let shift = Self::new(TokenKind::Null, distance, [distance, 0]);
             let [a, b, c, d] = transmute::<[Self; 2], [u64; 4]>([self, shift]);
             transmute::<[u64; 2], Self>([a + c, b + d])
         }
@@ -70,7 +78,7 @@ impl Token {
     /// How many tokens the value takes, this one included.
     #[inline(always)]
     pub fn span(&self) -> usize {
-        if self.kind >= Kind::Array { self.data[1] as usize } else { 1 }
+        if self.kind >= TokenKind::Array { self.data[1] as usize } else { 1 }
     }
 
     #[inline(always)]
@@ -79,6 +87,7 @@ impl Token {
     }
 }
 
+/// A message's bytes and tokens, with the shapes learned from earlier messages.
 #[derive(Default)]
 pub struct Tape {
     /// The message, a chunk of zeros, then the unescaped strings and spare room. A chunk may be
@@ -86,17 +95,17 @@ pub struct Tape {
     pub(crate) bytes: Vec<u8>,
     pub(crate) len: usize,
     pub(crate) tokens: Vec<Token>,
-    /// The tokens of the strings, other than keys, that are not [`Kind::Ascii`].
+    /// The indexes of the string tokens that are not [`TokenKind::Ascii`]. Keys are not listed.
     pub(crate) non_ascii_values: Vec<u32>,
     pub(crate) shapes: Shapes,
-    /// Room for the search for a key that an object has twice.
+    /// Scratch space for the hash table that finds duplicate keys.
     pub(crate) key_table: Vec<u32>,
-    /// Whether the next scan takes an integer beyond 2^53.
+    /// Whether the next scan accepts integers beyond 2^53.
     pub(crate) takes_big_integers: bool,
 }
 
 impl Tape {
-    /// Forgets the last message and returns the room for the next.
+    /// Forgets the previous message, and returns a buffer of `len` bytes for the next one.
     #[inline(always)]
     pub fn reserve(&mut self, len: usize) -> &mut [u8] {
         let needed = 2 * len + 4 * CHUNK;
@@ -116,7 +125,8 @@ impl Tape {
         &self.bytes[..self.len]
     }
 
-    /// Gives string tokens other texts, which must be ASCII that needs no escape.
+    /// Replaces the text of each listed string token. The new texts must be ASCII that needs no
+    /// escape.
     pub(crate) fn replace_strings(&mut self, replacements: &[(usize, String)]) {
         let mut at = 2 * self.len + 4 * CHUNK;
         for (token, text) in replacements {
@@ -128,30 +138,32 @@ impl Tape {
         }
     }
 
-    /// Takes a member out of the value. Its key becomes a [`Kind::Null`], which the builder in
-    /// JavaScript and [`super::Canonical`] pass over. Nothing else can read the tape after this.
+    /// Removes a member from an object by changing its key token to [`TokenKind::Null`].
+    /// JavaScript's value builder and [`super::Canonical`] skip such members. Code that does not
+    /// know this convention must not read the tape afterwards.
     #[inline(always)]
     pub(crate) fn leave_out(&mut self, object: usize, position: usize, value: usize) {
-        self.tokens[value - 1].kind = Kind::Null;
+        self.tokens[value - 1].kind = TokenKind::Null;
         let slot = &mut self.tokens[object].tag;
-        *slot = self.shapes.without(*slot, position);
+        *slot = self.shapes.slot_without_member(*slot, position);
     }
 
-    /// The value or the key that begins at `offset`, or else the last one before it.
-    pub(crate) fn node_at(&self, offset: usize) -> Node<'_> {
+    /// Returns the value or key that begins at `offset`, or else the last one that begins before
+    /// it.
+    pub(crate) fn node_at(&self, offset: usize) -> TapeNode<'_> {
         let after = self.tokens.partition_point(|token| token.offset as usize <= offset);
         self.node(after.saturating_sub(1))
     }
 
-    /// Panics unless the tape has been scanned.
+    /// Returns the message's top-level value. Panics unless the tape has been scanned.
     #[inline(always)]
-    pub fn root(&self) -> Node<'_> {
+    pub fn root(&self) -> TapeNode<'_> {
         self.node(0)
     }
 
     #[inline(always)]
-    pub(crate) fn node(&self, index: usize) -> Node<'_> {
-        Node { tape: self, token: &self.tokens[index] }
+    pub(crate) fn node(&self, index: usize) -> TapeNode<'_> {
+        TapeNode { tape: self, token: &self.tokens[index] }
     }
 }
 
@@ -162,14 +174,14 @@ pub(crate) fn chunk_at(bytes: &[u8], at: usize) -> &Chunk {
 
 /// One value, or one key, of a scanned message.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct TapeNode<'a> {
     pub(crate) tape: &'a Tape,
     pub(crate) token: &'a Token,
 }
 
-impl<'a> Node<'a> {
+impl<'a> TapeNode<'a> {
     #[inline(always)]
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> TokenKind {
         self.token.kind
     }
 
@@ -199,13 +211,17 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub(crate) fn as_str(self) -> Option<&'a str> {
-        matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped).then(|| self.text())
+        matches!(self.kind(), TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped)
+            .then(|| self.text())
     }
 
     /// The text of a node that is known to be a string or a key.
     #[inline(always)]
     pub(crate) fn text(self) -> &'a str {
-        debug_assert!(matches!(self.kind(), Kind::Ascii | Kind::Unicode | Kind::Escaped));
+        debug_assert!(matches!(
+            self.kind(),
+            TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped
+        ));
         // SAFETY: `scan` leaves tokens only for bytes that passed the UTF-8 check, strings begin
         // and end at ASCII quotes, and escapes are written as whole characters.
         unsafe { str::from_utf8_unchecked(self.token.string(&self.tape.bytes)) }
@@ -224,13 +240,14 @@ impl<'a> Node<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn members(self) -> Members<'a> {
-        Members(self.elements())
+    pub(crate) fn members(self) -> ObjectMembers<'a> {
+        ObjectMembers(self.elements())
     }
 
-    /// The members from `position` on. Those before it need no walk if none of them is nested.
+    /// Returns the members from `position` on. If every member is a single token, the earlier ones
+    /// are skipped without a walk.
     #[inline(always)]
-    pub(crate) fn members_from(self, position: usize) -> Members<'a> {
+    pub(crate) fn members_from(self, position: usize) -> ObjectMembers<'a> {
         let mut members = self.members();
         if members.0.rest.len() == 2 * self.count() {
             members.0.rest = &members.0.rest[2 * position..];
@@ -242,14 +259,15 @@ impl<'a> Node<'a> {
 
     /// An object's shape, if it is a known one.
     #[inline(always)]
-    pub(crate) fn shape(self) -> Option<&'a Shape> {
+    pub(crate) fn shape(self) -> Option<&'a ObjectShape> {
         (self.token.tag != 0).then(|| &self.tape.shapes.slots[usize::from(self.token.tag)])
     }
 
-    /// A member's value. None also if this is no object.
+    /// Returns the value of the member `wanted`. Returns None if it is absent, or if this node is
+    /// not an object.
     #[inline(always)]
     pub(crate) fn get(self, wanted: &Key) -> Option<Self> {
-        if self.kind() != Kind::Object {
+        if self.kind() != TokenKind::Object {
             return None;
         }
         for (key, value) in self.members() {
@@ -267,27 +285,27 @@ pub struct Elements<'a> {
 }
 
 impl<'a> Iterator for Elements<'a> {
-    type Item = Node<'a>;
+    type Item = TapeNode<'a>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Node<'a>> {
+    fn next(&mut self) -> Option<TapeNode<'a>> {
         let token = self.rest.first()?;
         self.rest = &self.rest[token.span()..];
-        Some(Node { tape: self.tape, token })
+        Some(TapeNode { tape: self.tape, token })
     }
 }
 
-pub struct Members<'a>(Elements<'a>);
+pub struct ObjectMembers<'a>(Elements<'a>);
 
-impl<'a> Iterator for Members<'a> {
-    type Item = (Node<'a>, Node<'a>);
+impl<'a> Iterator for ObjectMembers<'a> {
+    type Item = (TapeNode<'a>, TapeNode<'a>);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let Elements { tape, rest } = self.0;
         let [key, value, ..] = rest else { return None };
         self.0.rest = &rest[1 + value.span()..];
-        Some((Node { tape, token: key }, Node { tape, token: value }))
+        Some((TapeNode { tape, token: key }, TapeNode { tape, token: value }))
     }
 }
 

@@ -1,12 +1,13 @@
-//! Sorts all code points into the few classes that a pattern can tell apart.
+//! Partitions all code points into equivalence classes. A pattern cannot tell two members of one
+//! class apart.
 
 use super::CharSet;
 use super::set::CODE_POINTS;
 use crate::json::sort;
 
 pub struct Alphabet {
-    /// Where each stretch of code points starts, and its class. Classes are numbered as they first
-    /// appear, so those of ASCII are below 128.
+    /// The first code point of each contiguous range, and the range's class. Classes are numbered
+    /// in order of first appearance, so an ASCII character's class is below 128.
     stretches: Vec<(u32, u32)>,
     pub classes: usize,
 }

@@ -1,6 +1,7 @@
 //! A set of ASCII characters, laid out so that SIMD tests sixteen bytes against it at once.
 
-/// A byte's low four bits choose the entry, and its high four the bit in that entry.
+/// A 128-bit bitmap. A byte's low four bits select the entry, and its high four bits select the bit
+/// in that entry.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AsciiSet([u8; 16]);
 
@@ -30,7 +31,8 @@ impl AsciiSet {
         u32::from(self.0[usize::from(byte & 15)]) >> (byte >> 4) & 1 != 0
     }
 
-    /// Where the run of members that starts at `at` ends.
+    /// Returns the offset of the first byte from `at` on that is not in the set, or the length if
+    /// there is none.
     #[inline]
     pub fn skip(&self, bytes: &[u8], mut at: usize) -> usize {
         let Some(last) = bytes.last_chunk() else {
@@ -42,17 +44,18 @@ impl AsciiSet {
                 outsiders => return at + outsiders.trailing_zeros() as usize,
             }
         }
-        // The last block overlaps bytes that are behind us, and their bits are shifted out.
+        // The last block overlaps bytes that have been checked already, so their bits are shifted
+        // out.
         let outsiders = (self.outsiders(last) | 1 << 16) >> (16 - (bytes.len() - at));
         at + outsiders.trailing_zeros() as usize
     }
 
-    /// One bit for each byte that is not a member.
+    /// Returns a mask with a bit set for each byte that is not in the set.
     #[cfg(target_feature = "simd128")]
     #[inline]
     pub fn outsiders(&self, block: &[u8; 16]) -> u32 {
         use std::arch::wasm32::*;
-        // SAFETY: both are sixteen bytes long, and `v128_load` needs no alignment.
+        // SAFETY: both arrays are sixteen bytes long, and `v128_load` needs no alignment.
         let [set, block] =
             [&self.0, block].map(|bytes| unsafe { v128_load(bytes.as_ptr().cast()) });
         let bits = u8x16(1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0);

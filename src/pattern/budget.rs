@@ -1,12 +1,14 @@
-//! How much matching one message may cost. It is counted in steps and not in time, so a message
-//! gets the same verdict on every machine. A step is about two nanoseconds of WebAssembly.
+//! Limits the work that pattern matching may do on one message. Work is counted in steps and not in
+//! time, so a message gets the same verdict on every machine. A step takes about two nanoseconds in
+//! WebAssembly.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const STEPS_PER_BYTE: u64 = 64;
-/// A shorter message has the budget of one this long.
+/// A message shorter than this gets the budget of a message of this length.
 const MIN_BYTES: usize = 256 * 1024;
-/// Searches that could not cost more than this together need not be metered.
+/// Searches skip the accounting for each DFA transition for as long as their worst cases add up to
+/// less than this.
 const UNMETERED_STEPS: u64 = 4_000_000;
 
 /// The patterns cost too much on this message, and there is no verdict.
@@ -16,7 +18,8 @@ pub struct BudgetSpent;
 pub struct MatchBudget {
     pub steps: u64,
     unmetered: u64,
-    /// Tells a pattern's cache that another message has begun.
+    /// A number unique to this message, by which a pattern's cache notices that a new message has
+    /// begun.
     pub(super) message: u64,
 }
 
@@ -37,13 +40,14 @@ impl MatchBudget {
         left.map(drop).ok_or(BudgetSpent)
     }
 
-    /// Pays ahead for the worst that a search can cost, if the allowance for that still covers it.
+    /// Deducts a search's worst-case cost from the unmetered allowance. Returns false if the
+    /// allowance does not cover it, and the search must then be metered.
     #[inline]
     pub(super) fn prepay(&mut self, worst: u64) -> bool {
         self.unmetered.checked_sub(worst).map(|left| self.unmetered = left).is_some()
     }
 
-    /// Lends `work` no more than `steps` of what is left.
+    /// Runs `work` with at most `steps` of the remaining budget.
     pub(super) fn up_to<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
         let withheld = self.steps.saturating_sub(steps);
         self.steps -= withheld;

@@ -1,21 +1,24 @@
-//! Works out the members of one DFA state: all that the NFA reaches without reading a character.
+//! Computes the epsilon closure that makes up one DFA state: every instruction that the NFA reaches
+//! without reading a character.
 //!
-//! Members are the instructions that wait for something, and *facts*: the answers given so far at
-//! this place in the text. Facts are numbered after the last instruction.
+//! A state has two kinds of member. The first is an instruction that waits for a character or for
+//! an assertion's answer. The second is a *fact*: the answer that an assertion has already got at
+//! this position in the text. Facts are numbered after the last instruction.
 
-use super::nfa::{Address, Instruction, Nfa};
+use super::nfa::{Instruction, Nfa, NfaAddress};
 use super::tree::{AssertionId, Tree};
 
 pub struct Closure {
-    first_fact: Address,
-    /// For each instruction and fact, the last `turn` that reached it.
+    first_fact: NfaAddress,
+    /// For each instruction and fact, the last `turn` that reached it. Incrementing `turn`
+    /// therefore marks everything as unvisited.
     visited_in: Vec<u32>,
     turn: u32,
-    pending: Vec<Address>,
-    pub kept: Vec<Address>,
+    pending: Vec<NfaAddress>,
+    pub kept: Vec<NfaAddress>,
 }
 
-pub struct Found {
+pub struct ClosureSummary {
     /// The first assertion that needs an answer.
     pub question: Option<AssertionId>,
     pub is_alive: bool,
@@ -25,7 +28,7 @@ pub struct Found {
 impl Closure {
     pub fn new(nfa: &Nfa, tree: &Tree) -> Self {
         Self {
-            first_fact: nfa.instructions.len() as Address,
+            first_fact: nfa.instructions.len() as NfaAddress,
             visited_in: vec![0; nfa.instructions.len() + 2 * tree.assertions.len()],
             turn: 0,
             pending: Vec::new(),
@@ -46,34 +49,35 @@ impl Closure {
         self.kept.clear();
     }
 
-    pub fn fact(&self, assertion: AssertionId, answer: bool) -> Address {
-        self.first_fact + 2 * assertion + Address::from(answer)
+    pub fn fact(&self, assertion: AssertionId, answer: bool) -> NfaAddress {
+        self.first_fact + 2 * assertion + NfaAddress::from(answer)
     }
 
-    pub fn has(&self, address: Address) -> bool {
+    pub fn has(&self, address: NfaAddress) -> bool {
         self.visited_in[address as usize] == self.turn
     }
 
-    fn visit(&mut self, address: Address) -> bool {
+    fn visit(&mut self, address: NfaAddress) -> bool {
         std::mem::replace(&mut self.visited_in[address as usize], self.turn) != self.turn
     }
 
-    /// Makes `address` a member as it is.
-    pub fn keep(&mut self, address: Address) {
+    /// Makes `address` a member of the state, without following it.
+    pub fn keep(&mut self, address: NfaAddress) {
         if self.visit(address) {
             self.kept.push(address);
         }
     }
 
-    /// Has `complete` go on from `address`.
-    pub fn add(&mut self, address: Address) {
+    /// Queues `address` for [`Self::complete`] to follow.
+    pub fn add(&mut self, address: NfaAddress) {
         if self.visit(address) {
             self.pending.push(address);
         }
     }
 
-    pub fn read(&mut self, nfa: &Nfa, tree: &Tree, members: &[Address], character: char) {
-        // Neighbours are mostly copies of one repeated set, and a set can be slow to search.
+    pub fn read(&mut self, nfa: &Nfa, tree: &Tree, members: &[NfaAddress], character: char) {
+        // Consecutive members often test the same set, and a lookup can be slow, so the last answer
+        // is reused.
         let mut last = None;
         for &member in members {
             match nfa.instructions.get(member as usize) {
@@ -94,17 +98,21 @@ impl Closure {
         }
     }
 
-    /// Starts from a state at the same place in the text, whose facts still hold.
-    pub fn carry_over(&mut self, members: &[Address]) {
+    /// Starts from the members of another state at the same position in the text. That state's
+    /// facts still hold.
+    pub fn carry_over(&mut self, members: &[NfaAddress]) {
         for &member in members {
             if member < self.first_fact { self.add(member) } else { self.keep(member) }
         }
     }
 
-    /// Nobody is asked about the two edges of the text. The `near` one is behind the scan unless a
-    /// fact says otherwise, and the `far` one waits for the text to end.
-    pub fn complete(&mut self, nfa: &Nfa, near: AssertionId, far: AssertionId) -> Found {
-        let mut found = Found { question: None, is_alive: false, visits: 0 };
+    /// Follows all queued instructions.
+    ///
+    /// The assertions `^` and `$` never become questions. `near` is the one for the edge that the
+    /// scan moves away from, and is false unless a fact says otherwise. `far` is the one for the
+    /// edge that the scan moves towards, and waits until the text ends.
+    pub fn complete(&mut self, nfa: &Nfa, near: AssertionId, far: AssertionId) -> ClosureSummary {
+        let mut found = ClosureSummary { question: None, is_alive: false, visits: 0 };
         while let Some(address) = self.pending.pop() {
             found.visits += 1;
             match nfa.instructions[address as usize] {
@@ -128,7 +136,7 @@ impl Closure {
         found
     }
 
-    /// The same in whatever order the members were found, so they need no sorting.
+    /// Hashes the members. The hash does not depend on their order, so they need no sorting.
     pub fn hash(&self) -> u32 {
         self.kept.iter().fold(0, |sum, &member| {
             let spread = (member + 1).wrapping_mul(0x9E37_79B1);
@@ -136,9 +144,10 @@ impl Closure {
         })
     }
 
-    /// Whether `members` are exactly those kept.
-    pub fn equals(&mut self, members: &[Address]) -> bool {
-        // Instructions that were only passed through are marked too, so mark afresh.
+    /// Whether `members` holds exactly the members in `kept`, in any order.
+    pub fn equals(&mut self, members: &[NfaAddress]) -> bool {
+        // `visited_in` also marks the instructions that were only passed through, so the kept ones
+        // are marked again in a new turn.
         let kept = std::mem::take(&mut self.kept);
         self.restart();
         for &member in &kept {

@@ -1,45 +1,50 @@
 //! A deterministic automaton, built from the NFA one transition at a time and kept between texts.
 //!
-//! A state is a set of NFA instructions. One that has reached an assertion *asks*: its two
-//! transitions are the answers, which the search works out from the text.
+//! A state is a set of NFA instructions. A state that has reached an assertion *asks* about it.
+//! Such a state has two transitions, one for each answer, and the search works out the answer from
+//! the text.
 //!
-//! A verdict must not depend on what earlier messages left here. So a metered search pays for a
-//! transition the first time that its message uses it, whether or not it had to be built.
+//! A verdict must not depend on which transitions earlier messages have built. So a metered search
+//! pays for a transition the first time its message uses it, even if the transition is already
+//! built.
 
 use super::alphabet::Alphabet;
 use super::closure::Closure;
-use super::nfa::{ACCEPT, Address, Entry, Nfa};
+use super::nfa::{ACCEPT, Nfa, NfaAddress, NfaEntry};
 use super::tree::{AssertionId, Direction, END, START, Tree};
 use super::{BudgetSpent, MatchBudget};
 use crate::hashed;
 
-/// The words of memory that one message may fill before the states are dropped, and the most that
-/// a message inherits. With what unmetered searches add, a pattern stays under 8 MB.
+/// The states are dropped when one message has filled this many words of memory, or when a new
+/// message finds more than this. Including what unmetered searches add, a pattern stays under 8 MB.
 const MAX_WORDS: usize = 512 * 1024;
 
-/// The steps to build a transition, beside those for each instruction that it visits.
+/// The fixed cost of building a transition. Each instruction visited adds `VISIT_STEPS`.
 const BUILD_STEPS: usize = 32;
 const VISIT_STEPS: usize = 3;
 
-// A state's row in the table begins with what is known of the state.
+// The layout of a state's row in the table. The first five columns describe the state, and the rest
+// are its transitions.
 const MEMBERS_START: usize = 0;
 const MEMBERS_END: usize = 1;
 const QUESTION: usize = 2;
 const SAME_BUCKET: usize = 3;
 const HASH: usize = 4;
-/// Never filled in, so that `run` stops at a byte that is not ASCII.
+/// This transition is never filled in, so that `run` stops at a byte that is not ASCII.
 const NOT_ASCII: usize = 5;
 pub const TEXT_ENDS: usize = 6;
-/// Classes of characters follow, or the two answers.
+/// From here on, a row has one transition for each class of characters. In a state that asks, it
+/// has one for each answer instead.
 const FIRST_CLASS: usize = 7;
-/// Further classes have no column, as a list of Chinese names would make every row huge.
+/// Classes beyond this many have no column, and use `rare_classes`. Otherwise a pattern that lists
+/// Chinese names would make every row huge.
 const MAX_COLUMNS: usize = 128;
 
-/// Where the state's row starts, with flags above that.
+/// The index at which the state's row starts in the table, with flags in the top three bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct State(u32);
+pub struct DfaState(u32);
 
-impl State {
+impl DfaState {
     const ACCEPTS: u32 = 1 << 31;
     const ASKS: u32 = 1 << 30;
     const DEAD: u32 = 1 << 29;
@@ -53,11 +58,12 @@ impl State {
         self.0 & Self::ASKS != 0
     }
 
-    /// No more text can lead to a match.
+    /// Whether no further text can lead to a match.
     pub fn is_dead(self) -> bool {
         self.0 & Self::DEAD != 0
     }
 
+    /// Whether the state neither accepts nor asks, and is not dead.
     pub fn is_plain(self) -> bool {
         self.0 < Self::DEAD
     }
@@ -69,13 +75,15 @@ impl State {
 
 #[derive(Clone, Copy)]
 pub enum Move {
-    /// The flag says that the scan starts at the edge of the text: `^` forwards, `$` backwards.
-    Enter(Entry, bool),
-    Read(State, char),
-    Answer(State, bool),
-    Finish(State),
+    /// Starts a scan. The flag says whether it starts at an edge of the text, where `^` holds for a
+    /// forward scan and `$` for a backward one.
+    Enter(NfaEntry, bool),
+    Read(DfaState, char),
+    Answer(DfaState, bool),
+    Finish(DfaState),
 }
 
+/// What a metered search pays the first time its message uses a transition.
 #[derive(Clone, Copy, Default)]
 struct Toll {
     steps: u32,
@@ -88,22 +96,24 @@ pub struct Dfa {
     alphabet: Alphabet,
     columns: [u8; 256],
     pub row_length: usize,
-    /// The entries' transitions, then the rows.
+    /// The transition table: first two start states for each entry point, then one row for each
+    /// state.
     table: Vec<u32>,
-    /// One for each place in `table`. That at the start of a row is for the state itself.
+    /// One toll for each cell of `table`. The toll in a row's first cell is for the state itself.
     tolls: Vec<Toll>,
-    /// The places in `table` of the transitions that have no column, by row and class.
+    /// For each row and class that has no column, the cell of `table` that holds the transition.
     rare_classes: hashed::Map<(usize, usize), usize>,
-    members: Vec<Address>,
-    /// Finds a row by its members. Zero ends a chain.
+    members: Vec<NfaAddress>,
+    /// A chained hash table that finds a row by its members. Zero ends a chain.
     buckets: Vec<u32>,
     closure: Closure,
     message: u64,
-    /// Counts the messages that came here.
+    /// Counts the messages that have used this DFA.
     round: u32,
     words_paid: usize,
-    /// The states of scans that wait for an answer. They outlive `clear`.
-    pub waiting: Vec<State>,
+    /// The states of the scans that are suspended while an assertion is answered. `clear` rebuilds
+    /// these states, so that they stay valid.
+    pub waiting: Vec<DfaState>,
     /// Counts the times that the states were dropped.
     pub generation: u32,
     /// The most that building one transition can cost.
@@ -163,24 +173,31 @@ impl Dfa {
         self.columns[usize::from(byte)].into()
     }
 
-    pub fn question(&self, state: State) -> AssertionId {
+    pub fn question(&self, state: DfaState) -> AssertionId {
         self.table[state.row() + QUESTION]
     }
 
-    /// Reads ASCII forwards from a plain state, for as long as it leads to plain states by
-    /// transitions that are built and paid for. Nearly all matching happens here.
+    /// Reads ASCII bytes forwards from a plain state. It stops before a transition that is not
+    /// built, is not paid for, or leads to a state that is not plain. Nearly all matching happens
+    /// in this loop.
     #[inline]
-    pub fn run(&self, state: State, bytes: &[u8], mut at: usize, metered: bool) -> (State, usize) {
+    pub fn run(
+        &self,
+        state: DfaState,
+        bytes: &[u8],
+        mut at: usize,
+        metered: bool,
+    ) -> (DfaState, usize) {
         let (table, mut row) = (&self.table[..], state.0);
         while let Some(&byte) = bytes.get(at) {
             let place = row as usize + self.column(byte);
             let next = table[place];
-            if !State(next).is_plain() || metered && self.tolls[place].paid_in != self.round {
+            if !DfaState(next).is_plain() || metered && self.tolls[place].paid_in != self.round {
                 break;
             }
             (row, at) = (next, at + 1);
         }
-        (State(row), at)
+        (DfaState(row), at)
     }
 
     /// Takes one transition. A metered search passes its budget.
@@ -191,7 +208,7 @@ impl Dfa {
         step: Move,
         direction: Direction,
         meter: Option<&mut MatchBudget>,
-    ) -> Result<State, BudgetSpent> {
+    ) -> Result<DfaState, BudgetSpent> {
         let place = match step {
             Move::Enter(entry, at_edge) => 2 * entry.index() + usize::from(at_edge),
             Move::Read(state, character) if character.is_ascii() => {
@@ -201,16 +218,16 @@ impl Dfa {
             Move::Answer(state, answer) => state.row() + FIRST_CLASS + usize::from(answer),
             Move::Finish(state) => state.row() + TEXT_ENDS,
         };
-        if self.table[place] == State::UNKNOWN {
+        if self.table[place] == DfaState::UNKNOWN {
             self.build(tree, step, direction, place);
         }
         match meter {
             Some(budget) if self.tolls[place].paid_in != self.round => self.pay(place, budget),
-            _ => Ok(State(self.table[place])),
+            _ => Ok(DfaState(self.table[place])),
         }
     }
 
-    fn place_beyond_ascii(&mut self, state: State, character: char) -> usize {
+    fn place_beyond_ascii(&mut self, state: DfaState, character: char) -> usize {
         let class = self.alphabet.class(character);
         if class < MAX_COLUMNS {
             return state.row() + FIRST_CLASS + class;
@@ -224,8 +241,8 @@ impl Dfa {
     }
 
     #[inline(never)]
-    fn pay(&mut self, place: usize, budget: &mut MatchBudget) -> Result<State, BudgetSpent> {
-        let next = State(self.table[place]);
+    fn pay(&mut self, place: usize, budget: &mut MatchBudget) -> Result<DfaState, BudgetSpent> {
+        let next = DfaState(self.table[place]);
         self.tolls[place].paid_in = self.round;
         budget.spend(self.tolls[place].steps as usize)?;
         if self.alphabet.classes > MAX_COLUMNS {
@@ -258,12 +275,12 @@ impl Dfa {
                 self.closure.keep(member);
             }
             let flags = state.0 - state.row() as u32;
-            self.waiting[index] = State(self.intern(row[QUESTION]) | flags);
+            self.waiting[index] = DfaState(self.intern(row[QUESTION]) | flags);
         }
     }
 
     fn grow(&mut self, places: usize) {
-        self.table.resize(self.table.len() + places, State::UNKNOWN);
+        self.table.resize(self.table.len() + places, DfaState::UNKNOWN);
         self.tolls.resize(self.table.len(), Toll::default());
     }
 
@@ -294,9 +311,9 @@ impl Dfa {
         }
         let found = self.closure.complete(&self.nfa, near, far);
         let flags = [
-            (self.closure.has(ACCEPT), State::ACCEPTS),
-            (found.question.is_some(), State::ASKS),
-            (!found.is_alive, State::DEAD),
+            (self.closure.has(ACCEPT), DfaState::ACCEPTS),
+            (found.question.is_some(), DfaState::ASKS),
+            (!found.is_alive, DfaState::DEAD),
         ];
         let flags: u32 = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).sum();
         self.tolls[place].steps =
@@ -304,7 +321,8 @@ impl Dfa {
         self.table[place] = self.intern(found.question.unwrap_or(START)) | flags;
     }
 
-    /// The row of the state whose members the closure has kept.
+    /// Returns the row of the state whose members are in `closure.kept`, and adds the row if it is
+    /// new.
     fn intern(&mut self, question: AssertionId) -> u32 {
         let hash = self.closure.hash();
         let mut row = self.buckets[hash as usize & (self.buckets.len() - 1)] as usize;
@@ -334,7 +352,8 @@ impl Dfa {
         row as u32
     }
 
-    /// Puts a row at the head of its bucket's chain, and returns the row that it led to before.
+    /// Puts a row at the head of its bucket's chain. Returns the row that followed it in its old
+    /// chain.
     fn link(&mut self, row: usize) -> u32 {
         let bucket = self.table[row + HASH] as usize & (self.buckets.len() - 1);
         let head = std::mem::replace(&mut self.buckets[bucket], row as u32);

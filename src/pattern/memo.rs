@@ -1,36 +1,39 @@
-//! Remembers the ways that short ASCII texts took through a DFA, in a form that is faster to follow.
+//! Remembers the paths that short ASCII texts took through a DFA, in a form that is faster to
+//! follow.
 //!
-//! A DFA waits for each load before it can start the next. But few states occur at one offset of a
-//! uuid or a date, so all of their transitions for one character fit in a word. Here the word to
-//! load depends on the text alone, and the state only says how far to shift it.
+//! In a DFA, each table load depends on the previous one, so the CPU cannot overlap them. But only
+//! a few states occur at any one offset of a UUID or a date. All their transitions for one
+//! character therefore fit in one word. Here the text alone decides which word to load, and the
+//! state decides only how far to shift that word.
 
-use super::dfa::{Dfa, Move, State, TEXT_ENDS};
-use super::nfa::Entry;
+use super::dfa::{Dfa, DfaState, Move, TEXT_ENDS};
+use super::nfa::NfaEntry;
 use super::tree::{Direction, Tree};
 use super::{BudgetSpent, MatchBudget};
 
 pub const MAX_BYTES: usize = 80;
 
-/// A state is known by its slot among those of one offset, and a slot by the shift to its four bits.
-/// They lie two bits up, so that masking them gives the next shift. Slot 0 is for what is not known
-/// yet, and leads to itself.
+/// Each state that occurs at an offset gets a slot, which owns four bits in each word of that
+/// offset. A slot is represented by the shift that reaches its bits. After the shift they are bits
+/// 2 to 5, so this mask yields the next slot's shift directly. Slot 0 means "not known yet", and
+/// leads to itself.
 const SLOT_MASK: u64 = 0b11_1100;
 const SLOTS: usize = 15;
 const FIRST_SLOT: u64 = 4;
-/// The two slots that the end of a text leads to.
+/// The slots that the end of a text leads to: the first for no match, and the second for a match.
 const VERDICTS: [u64; 2] = [4, 8];
 
 #[derive(Default)]
-pub struct Memo {
+pub struct ShortTextMemo {
     /// For each offset, a word for each of the DFA's columns.
     words: Vec<u64>,
     /// For each offset, the states in slots 1 and up.
-    states: Vec<Vec<State>>,
+    states: Vec<Vec<DfaState>>,
     /// The `Dfa::generation` that those states belong to.
     generation: u32,
 }
 
-impl Memo {
+impl ShortTextMemo {
     #[inline(always)]
     pub fn recall(&self, dfa: &Dfa, text: &[u8]) -> Option<bool> {
         let (mut slot, mut row) = (FIRST_SLOT, 0);
@@ -48,13 +51,14 @@ impl Memo {
         (slot != 0).then_some(slot == VERDICTS[1])
     }
 
-    /// Whether `entry`, which must reach no assertion but `^` and `$`, matches an ASCII text.
+    /// Returns whether `entry` matches an ASCII text, and records the path taken. `entry` must
+    /// reach no assertion other than `^` and `$`.
     #[inline(never)]
     pub fn learn(
         &mut self,
         tree: &Tree,
         dfa: &mut Dfa,
-        entry: Entry,
+        entry: NfaEntry,
         text: &[u8],
         mut meter: Option<&mut MatchBudget>,
     ) -> Result<bool, BudgetSpent> {
@@ -88,8 +92,9 @@ impl Memo {
         Ok(state.accepts())
     }
 
-    /// None if the offset has no slot left, or the DFA has just dropped the states that have them.
-    fn slot(&mut self, dfa: &Dfa, at: usize, state: State) -> Option<u64> {
+    /// Returns the slot of `state` at offset `at`, and assigns one if needed. Returns None if the
+    /// offset has no slot left, or if the DFA has dropped the states that the slots refer to.
+    fn slot(&mut self, dfa: &Dfa, at: usize, state: DfaState) -> Option<u64> {
         let states = &mut self.states[at];
         let index = states.iter().position(|&known| known == state).unwrap_or(states.len());
         if index == SLOTS - 1 || self.generation != dfa.generation {

@@ -1,8 +1,12 @@
 //! Regular expressions as `new RegExp(source, 'u')` reads them, matched in bounded time.
 //!
-//! `syntax` reads the source into a `tree`. Most trees become an `nfa`, which `search` runs in
-//! linear time through a `dfa` that is built as texts need it. A lone `repetition` needs neither,
-//! and back-references need to `backtrack`. All draw on the message's one `budget`.
+//! `syntax` parses the source into a `tree`, which one of three engines then matches:
+//!
+//! - Most trees become an `nfa`. `search` runs it in linear time, through a lazily built `dfa`.
+//! - A pattern that only repeats one set of characters is matched by `repetition`.
+//! - A pattern with back-references is matched by `backtrack`.
+//!
+//! All patterns share one `budget` for each message.
 
 mod alphabet;
 mod ascii;
@@ -39,16 +43,19 @@ use repetition::Repetition;
 use search::Automaton;
 use tree::Tree;
 
-/// An automaton writes counted repetitions out. Past this many instructions there is none.
+/// An automaton unrolls counted repetitions such as `a{500}`. If that would add more instructions
+/// than this, the pattern uses the backtracker instead.
 const MAX_UNROLLED: usize = 100_000;
-/// `^#.{1,5000}$` costs an automaton a new state for each character, and a backtracker one loop. So
-/// where counts add this many instructions, the backtracker has a short try first.
+/// If unrolling adds more instructions than this, the backtracker is tried first, with a small
+/// budget. For `^#.{1,5000}$`, an automaton builds a new state for each character, where the
+/// backtracker runs one loop.
 const MANY_UNROLLED: usize = 1_000;
 const PREFIX_STEPS: usize = 2;
 const SHORT_TRY_STEPS_PER_BYTE: u64 = 16;
 
 pub struct Pattern {
-    /// Tells most keys from a pattern like `^x-` at once.
+    /// The literal text after a leading `^`. For a pattern like `^x-`, it rejects most texts
+    /// without running an engine.
     prefix: Box<[u8]>,
     tree: Tree,
     engine: Engine,
@@ -63,7 +70,7 @@ enum Engine {
 
 /// The states that one pattern's automaton has built so far. Each thread has its own.
 #[derive(Default)]
-pub struct Cache(RefCell<Option<Box<Automaton>>>);
+pub struct PatternCache(RefCell<Option<Box<Automaton>>>);
 
 impl Pattern {
     pub fn compile(source: &str) -> Result<Self, PatternError> {
@@ -88,7 +95,7 @@ impl Pattern {
     pub fn is_match(
         &self,
         text: &str,
-        cache: &Cache,
+        cache: &PatternCache,
         budget: &mut MatchBudget,
     ) -> Result<bool, BudgetSpent> {
         let tree = &self.tree;

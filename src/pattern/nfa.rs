@@ -1,39 +1,40 @@
 //! A tree as a nondeterministic automaton (Thompson's construction). It only has to say whether
 //! there is a match, so captures and greed play no part.
 
-use super::tree::{Assertion, AssertionId, Direction, Node, SetId, Tree, UNBOUNDED};
+use super::tree::{Assertion, AssertionId, Direction, PatternNode, SetId, Tree, UNBOUNDED};
 use crate::json::sort;
 
-/// A place in `Nfa::instructions`.
-pub type Address = u32;
+/// An index into `Nfa::instructions`.
+pub type NfaAddress = u32;
 
-pub const ACCEPT: Address = 0;
-/// Each character that branches share takes a level of recursion.
+pub const ACCEPT: NfaAddress = 0;
+/// The longest prefix that the branches of a choice may share. Each shared character takes one
+/// level of recursion.
 const MAX_SHARED_PREFIX: usize = 32;
 
 #[derive(Clone, Copy)]
 pub enum Instruction {
     Accept,
-    Char(SetId, Address),
-    AnyChar(Address),
-    /// A place in `Nfa::switches`.
+    Char(SetId, NfaAddress),
+    AnyChar(NfaAddress),
+    /// Branches on the next character. The number is an index into `Nfa::switches`.
     Switch(u32),
-    Assert(AssertionId, Address),
-    Split(Address, Address),
+    Assert(AssertionId, NfaAddress),
+    Split(NfaAddress, NfaAddress),
 }
 
 /// Where a scan of the text starts in the automaton.
 #[derive(Clone, Copy)]
-pub enum Entry {
+pub enum NfaEntry {
     /// The pattern without its leading look-aheads, anywhere in the text.
     Root,
-    /// A look-around's body, from one place.
+    /// A look-around's body, matched from one position.
     Probe(AssertionId),
-    /// A look-around's body, read from its far end, from every place at once.
+    /// A look-around's body, matched in reverse, from every position at once.
     Sweep(AssertionId),
 }
 
-impl Entry {
+impl NfaEntry {
     pub fn index(self) -> usize {
         match self {
             Self::Root => 0,
@@ -45,10 +46,12 @@ impl Entry {
 
 pub struct Nfa {
     pub instructions: Vec<Instruction>,
-    /// By `Entry::index`. `Root` has the place of `^`, which needs none.
-    pub entries: Vec<Address>,
-    /// Where each of several code points leads, in their order.
-    switches: Vec<Vec<(u32, Address)>>,
+    /// The start addresses, indexed by `NfaEntry::index`. `Root` uses the index of the assertion
+    /// `^`, which needs no entry.
+    pub entries: Vec<NfaAddress>,
+    /// For each `Switch`, a list of code points with the address that each leads to, sorted by code
+    /// point.
+    switches: Vec<Vec<(u32, NfaAddress)>>,
 }
 
 impl Nfa {
@@ -63,64 +66,66 @@ impl Nfa {
     pub fn new(tree: &Tree) -> Self {
         let entries = vec![ACCEPT; 2 * tree.assertions.len()];
         let nfa = Self { instructions: vec![Instruction::Accept], entries, switches: Vec::new() };
-        let mut writer = Writer { tree, nfa, direction: Direction::Forward, shared_prefix: 0 };
+        let mut writer = NfaBuilder { tree, nfa, direction: Direction::Forward, shared_prefix: 0 };
         let root = match tree.leading_look_aheads().count() {
             0 => writer.write(&tree.root, ACCEPT),
             leading => writer.write_sequence(&tree.root.parts()[1 + leading..], ACCEPT),
         };
-        writer.nfa.entries[Entry::Root.index()] =
+        writer.nfa.entries[NfaEntry::Root.index()] =
             if tree.root.is_anchored() { root } else { writer.anywhere(root) };
         for (id, assertion) in (0..).zip(&tree.assertions) {
             if let Assertion::Look(look) = assertion {
                 writer.direction = look.direction;
-                writer.nfa.entries[Entry::Probe(id).index()] = writer.write(&look.body, ACCEPT);
+                writer.nfa.entries[NfaEntry::Probe(id).index()] = writer.write(&look.body, ACCEPT);
                 writer.direction = look.direction.reversed();
                 let reversed = writer.write(&look.body, ACCEPT);
-                writer.nfa.entries[Entry::Sweep(id).index()] = writer.anywhere(reversed);
+                writer.nfa.entries[NfaEntry::Sweep(id).index()] = writer.anywhere(reversed);
             }
         }
         writer.nfa
     }
 
-    pub fn switch(&self, id: u32, character: char) -> Option<Address> {
+    pub fn switch(&self, id: u32, character: char) -> Option<NfaAddress> {
         let cases = &self.switches[id as usize];
         cases.binary_search_by_key(&character.into(), |case| case.0).ok().map(|at| cases[at].1)
     }
 }
 
-/// Its methods write a node so that it goes on to `next`, and return where it starts.
-struct Writer<'a> {
+/// Builds the NFA from back to front. Each method writes a node that continues at `next`, and
+/// returns the node's start address.
+struct NfaBuilder<'a> {
     tree: &'a Tree,
     nfa: Nfa,
     direction: Direction,
     shared_prefix: usize,
 }
 
-impl Writer<'_> {
-    fn push(&mut self, instruction: Instruction) -> Address {
+impl NfaBuilder<'_> {
+    fn push(&mut self, instruction: Instruction) -> NfaAddress {
         self.nfa.instructions.push(instruction);
-        self.nfa.instructions.len() as Address - 1
+        self.nfa.instructions.len() as NfaAddress - 1
     }
 
-    fn anywhere(&mut self, start: Address) -> Address {
-        let skip = self.push(Instruction::AnyChar(self.nfa.instructions.len() as Address + 1));
+    fn anywhere(&mut self, start: NfaAddress) -> NfaAddress {
+        let skip = self.push(Instruction::AnyChar(self.nfa.instructions.len() as NfaAddress + 1));
         self.push(Instruction::Split(start, skip))
     }
 
-    fn write_sequence(&mut self, parts: &[Node], next: Address) -> Address {
+    fn write_sequence(&mut self, parts: &[PatternNode], next: NfaAddress) -> NfaAddress {
         match self.direction {
             Direction::Forward => parts.iter().rfold(next, |next, part| self.write(part, next)),
             Direction::Backward => parts.iter().fold(next, |next, part| self.write(part, next)),
         }
     }
 
-    /// As a trie, so that a list of a thousand words has few instructions live at once.
-    fn write_choice(&mut self, branches: &[&[Node]], next: Address) -> Address {
+    /// Writes the branches as a trie, so that a list of a thousand words has few instructions
+    /// active at once.
+    fn write_choice(&mut self, branches: &[&[PatternNode]], next: NfaAddress) -> NfaAddress {
         let (mut starts, mut by_set, mut rests) = (Vec::new(), Vec::new(), Vec::new());
         for &branch in branches {
             match (self.direction, branch) {
-                (Direction::Forward, [Node::Char(set), rest @ ..])
-                | (Direction::Backward, [rest @ .., Node::Char(set)])
+                (Direction::Forward, [PatternNode::Char(set), rest @ ..])
+                | (Direction::Backward, [rest @ .., PatternNode::Char(set)])
                     if branches.len() > 1 && self.shared_prefix < MAX_SHARED_PREFIX =>
                 {
                     by_set.push((*set, rests.len() as u32));
@@ -150,16 +155,15 @@ impl Writer<'_> {
         starts.into_iter().reduce(either).expect("a choice has branches")
     }
 
-    fn write(&mut self, node: &Node, next: Address) -> Address {
+    fn write(&mut self, node: &PatternNode, next: NfaAddress) -> NfaAddress {
         match node {
-            Node::Char(set) => self.push(Instruction::Char(*set, next)),
-            Node::Assert(id) => self.push(Instruction::Assert(*id, next)),
-            Node::Capture(body, _) => self.write(body, next),
-            Node::Sequence(parts) => self.write_sequence(parts, next),
-            Node::Choice(branches) => {
-                self.write_choice(&branches.iter().map(Node::parts).collect::<Vec<_>>(), next)
-            }
-            Node::Repeat(body, quantifier) => {
+            PatternNode::Char(set) => self.push(Instruction::Char(*set, next)),
+            PatternNode::Assert(id) => self.push(Instruction::Assert(*id, next)),
+            PatternNode::Capture(body, _) => self.write(body, next),
+            PatternNode::Sequence(parts) => self.write_sequence(parts, next),
+            PatternNode::Choice(branches) => self
+                .write_choice(&branches.iter().map(PatternNode::parts).collect::<Vec<_>>(), next),
+            PatternNode::Repeat(body, quantifier) => {
                 let (mut start, mut required) = (next, quantifier.min);
                 if quantifier.max == UNBOUNDED {
                     let again = self.push(Instruction::Accept);
@@ -168,7 +172,8 @@ impl Writer<'_> {
                     start = if required == 0 { again } else { round };
                     required = required.saturating_sub(1);
                 } else {
-                    // As `(a(a)?)?` and not `a?a?`, so that few instructions are live at once.
+                    // Optional repetitions are nested as `(a(a)?)?` and not written as `a?a?`, so
+                    // that few instructions are active at once.
                     for _ in quantifier.min..quantifier.max {
                         let round = self.write(body, start);
                         start = self.push(Instruction::Split(round, next));
@@ -176,18 +181,24 @@ impl Writer<'_> {
                 }
                 (0..required).fold(start, |next, _| self.write(body, next))
             }
-            Node::Atomic(_) | Node::Reference(_) => unreachable!("the tree must backtrack"),
+            PatternNode::Atomic(_) | PatternNode::Reference(_) => {
+                unreachable!("the tree must backtrack")
+            }
         }
     }
 }
 
-fn size(node: &Node) -> usize {
+fn size(node: &PatternNode) -> usize {
     match node {
-        Node::Char(_) | Node::Assert(_) | Node::Reference(_) => 1,
-        Node::Capture(body, _) | Node::Atomic(body) => size(body),
-        Node::Sequence(parts) => parts.iter().map(size).fold(0, usize::saturating_add).max(1),
-        Node::Choice(parts) => parts.iter().map(size).fold(parts.len(), usize::saturating_add),
-        Node::Repeat(body, quantifier) => {
+        PatternNode::Char(_) | PatternNode::Assert(_) | PatternNode::Reference(_) => 1,
+        PatternNode::Capture(body, _) | PatternNode::Atomic(body) => size(body),
+        PatternNode::Sequence(parts) => {
+            parts.iter().map(size).fold(0, usize::saturating_add).max(1)
+        }
+        PatternNode::Choice(parts) => {
+            parts.iter().map(size).fold(parts.len(), usize::saturating_add)
+        }
+        PatternNode::Repeat(body, quantifier) => {
             let (rounds, splits) = match quantifier.max {
                 UNBOUNDED => (quantifier.min.max(1), 1),
                 max => (max, max - quantifier.min),

@@ -1,7 +1,8 @@
-//! The commonest pattern of all, such as `^[\w-]{1,64}$`: one set, repeated from end to end. It needs
-//! no automaton, however large the count.
+//! Matches the most common kind of pattern, such as `^[\w-]{1,64}$`: one set of characters,
+//! repeated from the start of the text to its end. This needs no automaton, however large the
+//! count.
 
-use super::tree::{END, Node, START, Tree};
+use super::tree::{END, PatternNode, START, Tree};
 use super::{BudgetSpent, CharSet, MatchBudget};
 
 const START_STEPS: usize = 4;
@@ -14,11 +15,15 @@ pub struct Repetition {
 
 impl Repetition {
     pub fn of(tree: &Tree) -> Option<Self> {
-        let [Node::Assert(START), Node::Repeat(body, count), Node::Assert(END)] = tree.root.parts()
+        let [
+            PatternNode::Assert(START),
+            PatternNode::Repeat(body, count),
+            PatternNode::Assert(END),
+        ] = tree.root.parts()
         else {
             return None;
         };
-        let Node::Char(set) = **body else { return None };
+        let PatternNode::Char(set) = **body else { return None };
         Some(Self { set: tree.set(set).clone(), counts: count.min as usize..=count.max as usize })
     }
 

@@ -1,57 +1,62 @@
 //! Runs a pattern's automaton over a text, in linear time.
 //!
-//! A look-around is answered by a *probe*: a scan of its body from the place that asks. That suits
-//! one that is asked once, but probes from every place would take quadratic time. So once they have
-//! read the text a few times over, a *sweep* answers for all places in one pass from the other end
-//! (Barrière and Pit-Claudel, "Linear Matching of JavaScript Regular Expressions", 2024).
+//! A look-around is answered by a *probe*: a scan of its body from the current position. That is
+//! cheap if the look-around is reached once, but probes from every position would take quadratic
+//! time. So once the probes have read the text a few times over, a *sweep* answers for all
+//! positions in one pass from the other end (Barrière and Pit-Claudel, "Linear Matching of
+//! JavaScript Regular Expressions", 2024).
 
 use super::dfa::{Dfa, Move};
-use super::memo::{self, Memo};
-use super::nfa::Entry;
+use super::memo::{self, ShortTextMemo};
+use super::nfa::NfaEntry;
 use super::tree::{Assertion, AssertionId, Direction, Look, Tree};
 use super::{BudgetSpent, MatchBudget};
 
 const SEARCH_STEPS: usize = 10;
 const SCAN_STEPS: usize = 8;
 const QUESTION_STEPS: usize = 14;
-/// For a byte that `Dfa::run` does not read. One that it reads is one step.
+/// The cost of a byte in a scan that cannot use `Dfa::run`. In other scans a byte costs one step.
 const SLOW_BYTE_STEPS: usize = 4;
 const LEARNED_BYTE_STEPS: usize = 5;
-/// Fewer texts would not repay the filling of a memo.
+/// A message starts to fill a metered memo only after this many texts. Fewer would not repay the
+/// cost.
 const TEXTS_BEFORE_METERED_MEMO: usize = 300;
 
 pub struct Automaton {
     dfa: Dfa,
     /// The pattern's leading look-aheads, and then the rest of it.
-    conditions: Vec<Condition>,
+    conditions: Vec<Conjunct>,
     /// Whether a scan can meet an assertion other than `^` and `$`.
     asks: bool,
 }
 
-struct Condition {
-    entry: Entry,
+/// A part of the pattern that must match, or must not match if it is negated.
+struct Conjunct {
+    entry: NfaEntry,
     negated: bool,
-    /// For texts whose worst case has been paid ahead. It lasts from message to message.
-    memo: Memo,
+    /// The memo for texts whose worst case was prepaid. It is kept from one message to the next.
+    memo: ShortTextMemo,
     metered: MeteredMemo,
 }
 
-/// For the many texts of a long list. It starts empty with each message, which pays to fill it.
+/// The memo for a message with more texts than can be prepaid, such as a long list. It starts empty
+/// for each message, and the message pays to fill it.
 #[derive(Default)]
 struct MeteredMemo {
-    memo: Memo,
+    memo: ShortTextMemo,
     message: u64,
     texts: usize,
 }
 
 impl Automaton {
     pub fn new(tree: &Tree) -> Self {
-        let leading = tree.leading_look_aheads().map(|(id, negated)| (Entry::Probe(id), negated));
+        let leading =
+            tree.leading_look_aheads().map(|(id, negated)| (NfaEntry::Probe(id), negated));
         let condition = |(entry, negated)| {
             let (memo, metered) = Default::default();
-            Condition { entry, negated, memo, metered }
+            Conjunct { entry, negated, memo, metered }
         };
-        let conditions: Vec<_> = leading.chain([(Entry::Root, false)]).map(condition).collect();
+        let conditions: Vec<_> = leading.chain([(NfaEntry::Root, false)]).map(condition).collect();
         Self { dfa: Dfa::new(tree), asks: tree.assertions.len() > conditions.len() + 1, conditions }
     }
 
@@ -86,8 +91,8 @@ fn recall_steps(text: &str) -> usize {
     SCAN_STEPS + text.len() / 2
 }
 
-impl Condition {
-    /// The verdict on a short ASCII text that the lasting memo has not given.
+impl Conjunct {
+    /// Matches a short ASCII text for which `self.memo` gave no verdict.
     #[inline(never)]
     fn learn(
         &mut self,
@@ -99,7 +104,8 @@ impl Condition {
     ) -> Result<bool, BudgetSpent> {
         let (metered, bytes) = (&mut self.metered, text.as_bytes());
         dfa.begin(budget);
-        // The price must not show whether earlier messages had taught the memo this text.
+        // Charge what a hit in the memo costs, so that the cost does not depend on whether an
+        // earlier message had this text.
         budget.spend(recall_steps(text))?;
         if is_prepaid {
             return self.memo.learn(tree, dfa, self.entry, bytes, None);
@@ -122,7 +128,7 @@ impl Condition {
 fn search(
     tree: &Tree,
     dfa: &mut Dfa,
-    entry: Entry,
+    entry: NfaEntry,
     text: &str,
     budget: &mut MatchBudget,
 ) -> Result<bool, BudgetSpent> {
@@ -138,25 +144,26 @@ struct Search<'a> {
     dfa: &'a mut Dfa,
     text: &'a str,
     budget: &'a mut MatchBudget,
-    /// How much more probes may read.
+    /// How many more bytes probes may read before sweeps take over.
     probe_bytes: usize,
     /// For each look-around that has been swept, whether its body matches at each offset.
     swept: Vec<Vec<bool>>,
 }
 
 impl Search<'_> {
-    /// Reads up to the first match, or notes all places where one ends in `ends`. Returns whether it
-    /// stopped at a match, and how many bytes it read.
+    /// Without `ends`, reads up to the first match. With `ends`, reads on and marks every offset at
+    /// which a match ends. Returns whether it stopped at a match, and how many bytes it read.
     fn scan(
         &mut self,
-        entry: Entry,
+        entry: NfaEntry,
         direction: Direction,
         from: usize,
         mut ends: Option<&mut [bool]>,
     ) -> Result<(bool, usize), BudgetSpent> {
         let (tree, text, is_forward) = (self.tree, self.text, direction == Direction::Forward);
         let ahead = if is_forward { text.len() - from } else { from };
-        // At each place there is a character to read, and perhaps each assertion to answer.
+        // In the worst case, each position takes one transition for its character and one for each
+        // assertion other than `^` and `$`.
         let transitions = (ahead as u64 + 2) * (tree.assertions.len() as u64 - 1);
         let metered = !self.budget.prepay(transitions.saturating_mul(self.dfa.worst_steps));
         let runs = is_forward && ends.is_none();
@@ -214,7 +221,7 @@ impl Search<'_> {
         at: usize,
     ) -> Result<bool, BudgetSpent> {
         if self.probe_bytes > 0 {
-            let (is_match, read) = self.scan(Entry::Probe(id), look.direction, at, None)?;
+            let (is_match, read) = self.scan(NfaEntry::Probe(id), look.direction, at, None)?;
             self.probe_bytes = self.probe_bytes.saturating_sub(SCAN_STEPS + read);
             return Ok(is_match);
         }
@@ -222,7 +229,7 @@ impl Search<'_> {
         if self.swept[id as usize].is_empty() {
             let mut ends = vec![false; self.text.len() + 1];
             let far_end = if look.direction == Direction::Forward { self.text.len() } else { 0 };
-            self.scan(Entry::Sweep(id), look.direction.reversed(), far_end, Some(&mut ends))?;
+            self.scan(NfaEntry::Sweep(id), look.direction.reversed(), far_end, Some(&mut ends))?;
             self.swept[id as usize] = ends;
         }
         Ok(self.swept[id as usize][at])

@@ -7,17 +7,17 @@ use crate::json::sort;
 pub const CODE_POINTS: u32 = 0x11_0000;
 
 /// The first and the last code point of a range.
-pub type Range = (u32, u32);
+pub type CodePointRange = (u32, u32);
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharSet {
     ascii: AsciiSet,
-    /// In order, and none touches the next.
-    ranges: Vec<Range>,
+    /// Sorted ranges that neither overlap nor touch.
+    ranges: Vec<CodePointRange>,
 }
 
 impl CharSet {
-    pub fn new(mut ranges: Vec<Range>) -> Self {
+    pub fn new(mut ranges: Vec<CodePointRange>) -> Self {
         ranges = sort::sorted(ranges);
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1 + 1;
@@ -48,7 +48,7 @@ impl CharSet {
         Self::new(gaps.map(|(start, end)| (start, end - 1)).collect())
     }
 
-    pub fn ranges(&self) -> &[Range] {
+    pub fn ranges(&self) -> &[CodePointRange] {
         &self.ranges
     }
 
@@ -72,12 +72,12 @@ impl CharSet {
     }
 
     #[inline]
-    fn range_with(&self, code_point: u32) -> Option<&Range> {
+    fn range_with(&self, code_point: u32) -> Option<&CodePointRange> {
         let place = self.ranges.partition_point(|range| range.1 < code_point);
         self.ranges.get(place).filter(|range| range.0 <= code_point)
     }
 
-    /// What `contains` costs outside ASCII.
+    /// The cost in steps of `contains` for a character outside ASCII.
     pub fn search_steps(&self) -> usize {
         3 + (self.ranges.len() + 1).ilog2() as usize
     }

@@ -1,15 +1,16 @@
-//! What no comparison with JavaScript's `RegExp` can show. js-tests/fuzz makes that comparison.
+//! Tests of what a comparison with JavaScript's `RegExp` cannot show. js-tests/fuzz makes that
+//! comparison.
 
-use super::{BudgetSpent, Cache, MatchBudget, Pattern};
+use super::{BudgetSpent, MatchBudget, Pattern, PatternCache};
 
 const LIMIT: usize = 256 * 1024;
 
 /// A pattern with its cache.
-struct Matcher(Pattern, Cache);
+struct Matcher(Pattern, PatternCache);
 
 impl Matcher {
     fn new(source: &str) -> Self {
-        Self(Pattern::compile(source).unwrap(), Cache::default())
+        Self(Pattern::compile(source).unwrap(), PatternCache::default())
     }
 
     fn is_match(&self, text: &str, budget: &mut MatchBudget) -> Result<bool, BudgetSpent> {
@@ -21,7 +22,7 @@ fn verdict(source: &str, text: &str) -> Result<bool, BudgetSpent> {
     Matcher::new(source).is_match(text, &mut MatchBudget::for_message(text.len()))
 }
 
-/// Letters in no order that an automaton could learn.
+/// Pseudo-random letters, which keep an automaton building new states.
 fn noise(letters: &[u8], length: usize) -> String {
     let mut state = 1_u64;
     let mut next = || {
@@ -40,7 +41,7 @@ fn syntax_beyond_node_20s_has_its_meaning() {
         (r"(?m:^b$)", "a\u{2028}b\rc", "ab\n"),
         (r"^(?:(?<n>a)|(?<n>b))\k<n>$", "bb", "ba"),
         (r"^(?i:(é)\1)$", "éÉ", "ée"),
-        // Rust's, which the first release took.
+        // The syntax of Rust's regex crates, which contracts from the first release may use.
         (r"^a\-\_\@$", "a-_@", "a"),
         (r"(?i)^straße$", "STRAẞE", "STRASSE"),
         (r"\Aa\z", "a", "a\n"),
@@ -131,7 +132,7 @@ fn a_verdict_survives_the_dropping_of_states() {
 #[test]
 fn every_string_of_a_long_list_gets_its_verdict() {
     let text = noise(b"aab", 12_000);
-    // With 20, states are dropped while the memo is learning.
+    // At a distance of 20, the DFA drops its states while the memo is learning.
     for distance in [2, 20] {
         let pattern = Matcher::new(&format!("a[ab]{{{distance}}}$"));
         let mut budget = MatchBudget::for_message(8 * LIMIT);

@@ -1,43 +1,43 @@
-//! What a pattern means, with its flags and its way of writing resolved.
+//! A pattern's syntax tree. Flags and differences between dialects are already resolved in it.
 
 use std::ops::Range;
 
 use super::CharSet;
 use crate::hashed;
 
-/// A place in `Tree::sets`.
+/// An index into `Tree::sets`.
 pub type SetId = u32;
-/// A place in `Tree::assertions`.
+/// An index into `Tree::assertions`.
 pub type AssertionId = u32;
 
 pub const START: AssertionId = 0;
 pub const END: AssertionId = 1;
 pub const UNBOUNDED: u32 = u32::MAX;
 
-/// The answers of `\b`, as an `Edge`.
+/// The `Edge::answers` of `\b`.
 pub const WORD_BOUNDARY: [bool; 4] = [false, true, true, false];
 
 pub struct Tree {
-    pub root: Node,
+    pub root: PatternNode,
     pub sets: Vec<CharSet>,
     pub assertions: Vec<Assertion>,
-    /// Capturing groups count from 1.
+    /// The number of capturing groups. They are numbered from 1.
     pub groups: u32,
-    /// Groups in different alternatives may share a name.
+    /// The groups that have each name. Groups in different alternatives may share a name.
     pub names: hashed::Map<String, Vec<u32>>,
-    /// There is a back-reference or an atomic group, which no automaton can match.
+    /// Whether the tree has a back-reference or an atomic group. No automaton can match those.
     pub must_backtrack: bool,
 }
 
-pub enum Node {
+pub enum PatternNode {
     Char(SetId),
     Assert(AssertionId),
-    Sequence(Vec<Node>),
-    Choice(Vec<Node>),
-    Repeat(Box<Node>, Quantifier),
-    Capture(Box<Node>, u32),
-    Atomic(Box<Node>),
-    Reference(Box<Reference>),
+    Sequence(Vec<PatternNode>),
+    Choice(Vec<PatternNode>),
+    Repeat(Box<PatternNode>, Quantifier),
+    Capture(Box<PatternNode>, u32),
+    Atomic(Box<PatternNode>),
+    Reference(Box<BackReference>),
 }
 
 #[derive(Clone)]
@@ -45,14 +45,15 @@ pub struct Quantifier {
     pub min: u32,
     pub max: u32,
     pub greedy: bool,
-    /// The groups inside, which each round forgets.
+    /// The capturing groups inside the repeated node. Each iteration clears their captures.
     pub groups: Range<u32>,
 }
 
-pub struct Reference {
+pub struct BackReference {
     pub group: GroupName,
     pub ignores_case: bool,
-    /// In JavaScript, a reference to a group that took no part matches the empty string.
+    /// Whether the reference fails if its group has captured nothing. In JavaScript it does not
+    /// fail, and matches the empty string.
     pub needs_group: bool,
 }
 
@@ -62,7 +63,7 @@ pub enum GroupName {
     Name(String),
 }
 
-/// Something that is true or false of a place between two characters.
+/// A condition on a position between two characters.
 pub enum Assertion {
     Start,
     End,
@@ -71,7 +72,7 @@ pub enum Assertion {
 }
 
 pub struct Look {
-    pub body: Node,
+    pub body: PatternNode,
     pub direction: Direction,
     pub negated: bool,
 }
@@ -80,7 +81,8 @@ pub struct Look {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Edge {
     pub set: SetId,
-    /// The answers when `set` holds neither neighbour, the next, the previous, and both.
+    /// The assertion's answer in four cases: `set` holds neither neighbour, only the next
+    /// character, only the previous one, or both.
     pub answers: [bool; 4],
 }
 
@@ -95,7 +97,7 @@ impl Direction {
         if self == Self::Forward { Self::Backward } else { Self::Forward }
     }
 
-    /// The character met on going this way from `at`, and the place beyond it.
+    /// Returns the next character in this direction from `at`, and the offset beyond it.
     #[inline]
     pub fn read(self, text: &str, at: usize) -> Option<(char, usize)> {
         match self {
@@ -122,32 +124,32 @@ impl Tree {
 
     /// The ASCII characters straight after a leading `^`.
     pub fn literal_prefix(&self) -> Box<[u8]> {
-        let byte = |part: &Node| {
-            let Node::Char(set) = part else { return None };
+        let byte = |part: &PatternNode| {
+            let PatternNode::Char(set) = part else { return None };
             u8::try_from(self.set(*set).only()?).ok().filter(u8::is_ascii)
         };
         self.after_start().iter().map_while(byte).collect()
     }
 
-    fn after_start(&self) -> &[Node] {
-        if let [Node::Assert(START), rest @ ..] = self.root.parts() { rest } else { &[] }
+    fn after_start(&self) -> &[PatternNode] {
+        if let [PatternNode::Assert(START), rest @ ..] = self.root.parts() { rest } else { &[] }
     }
 
-    /// The look-aheads straight after a leading `^`, each with whether it is negated. They are as
-    /// good as patterns of their own.
+    /// The look-aheads straight after a leading `^`, each with whether it is negated. Each can be
+    /// matched as a separate pattern.
     pub fn leading_look_aheads(&self) -> impl Iterator<Item = (AssertionId, bool)> {
         self.after_start().iter().map_while(|part| {
-            let &Node::Assert(id) = part else { return None };
+            let &PatternNode::Assert(id) = part else { return None };
             let Assertion::Look(look) = &self.assertions[id as usize] else { return None };
             (look.direction == Direction::Forward).then_some((id, look.negated))
         })
     }
 }
 
-impl Node {
+impl PatternNode {
     pub const EMPTY: Self = Self::Sequence(Vec::new());
 
-    /// The node as a sequence.
+    /// Returns the parts of a sequence. Any other node counts as a sequence of one.
     pub fn parts(&self) -> &[Self] {
         if let Self::Sequence(parts) = self { parts } else { std::slice::from_ref(self) }
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::CharSet;
 
 static TABLES: LazyLock<Vec<&[u8]>> = LazyLock::new(crate::embedded::unicode);
-/// Every character with each of its other cases, in order.
+/// Each pair of a character and one of its other cases, sorted by the first.
 static CASE_PAIRS: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| {
     let (mut numbers, mut pairs, mut one) = (numbers_in(TABLES[1]), Vec::new(), 0);
     while let Some((distance, difference)) = numbers.next().zip(numbers.next()) {
@@ -26,7 +26,8 @@ pub fn property(name: &str) -> Option<CharSet> {
     find(key, value, true, |one, other| one == other)
 }
 
-/// What `\p{name}` means in Rust, which also takes a script's name alone.
+/// What `\p{name}` means in Rust's regex crates. They match names loosely, and accept a script's
+/// name without `sc=`.
 pub fn loose_property(name: &str) -> Option<CharSet> {
     let find = |key, value| find(key, value, false, |one, other| loose(one).eq(loose(other)));
     match name.split_once(['=', ':']) {
@@ -36,7 +37,7 @@ pub fn loose_property(name: &str) -> Option<CharSet> {
     }
 }
 
-/// Without case, separators and a leading "is" (UAX 44, rule LM3).
+/// Normalizes a name by dropping case, separators and a leading "is" (UAX 44, rule LM3).
 fn loose(name: &str) -> impl Iterator<Item = u8> {
     let has_prefix = name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("is"));
     let letters = name.bytes().skip(if has_prefix { 2 } else { 0 });

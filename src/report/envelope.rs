@@ -6,7 +6,8 @@ use crate::contract::Contract;
 const HINT: &str = "The message may have come without this envelope, or in another one.";
 
 impl InvalidMessage {
-    /// `pointer` is the envelope's own, and holds nothing of the message.
+    /// `pointer` comes from the envelope's description and not from the message, so it needs no
+    /// masking.
     pub(crate) fn of_envelope(name: Option<&str>, pointer: &str, what: &str) -> Self {
         let (path, masked_path) = (pointer.into(), pointer.into());
         let issue = Issue { path, masked_path, ..Issue::of_message("envelope", what.into()) };
@@ -14,7 +15,7 @@ impl InvalidMessage {
         Report::new(&name, Code::InvalidEnvelope, vec![issue], Some(HINT)).into()
     }
 
-    pub(crate) fn of_endless_envelope(contract: &Contract) -> Self {
+    pub(crate) fn of_oversized_envelope(contract: &Contract) -> Self {
         Reporter { contract }.too_large(contract.max_bytes as u64 + 1, "at least ").into()
     }
 }

@@ -1,10 +1,10 @@
 //! Reports what the scanner found.
 
 use super::{Code, InvalidMessage, Issue, Report, Reporter, hint, path};
-use crate::json::{Fault, FaultKind, MAX_DEPTH, Tape};
+use crate::json::{FaultKind, MAX_DEPTH, ScanFault, Tape};
 
 impl Reporter<'_> {
-    pub fn fault(self, tape: &Tape, fault: Fault) -> InvalidMessage {
+    pub fn fault(self, tape: &Tape, fault: ScanFault) -> InvalidMessage {
         let offset = fault.offset;
         let syntax = |what: &str| {
             (Code::MalformedJson, "syntax", format!("is not JSON: {what} at byte {offset}"))
@@ -39,7 +39,8 @@ impl Reporter<'_> {
             }
         };
         let mut place = tape.node(fault.token);
-        // A string with no colon behind it may be a value, so the path must not name it.
+        // A string that no colon follows may be a value and not a key. Errors never quote values,
+        // so the path stops at the enclosing object.
         if fault.kind == FaultKind::ExpectedColon {
             place = path::holder(place).unwrap_or(place);
         }

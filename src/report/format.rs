@@ -1,7 +1,7 @@
 //! Recognises the usual ways in which a producer gets a format nearly right.
 
 use crate::json::Tape;
-use crate::schema::{Rule, Violation};
+use crate::schema::{BrokenRule, Violation};
 
 pub struct Misspelling {
     pub cause: &'static str,
@@ -12,7 +12,8 @@ pub fn misspelling(
     tape: &Tape,
     Violation { token, rule, in_name }: Violation,
 ) -> Option<Misspelling> {
-    let (Rule::Format(name) | Rule::Pattern { stands_for: Some(name), .. }) = rule else {
+    let (BrokenRule::Format(name) | BrokenRule::Pattern { stands_for: Some(name), .. }) = rule
+    else {
         return None;
     };
     let text = tape.node(token).as_str().filter(|_| !in_name)?;
@@ -60,7 +61,7 @@ fn date_time(text: &[u8]) -> Option<(&'static str, &'static str)> {
     })
 }
 
-/// For a text that is no duration by RFC 3339, whether it looks like one by ISO 8601.
+/// Whether a text that RFC 3339 refuses looks like an ISO 8601 duration.
 fn skips_a_unit(text: &str) -> bool {
     let amounts = text.trim_start_matches(['-', '+']).strip_prefix('P').unwrap_or_default();
     amounts.ends_with(['Y', 'M', 'W', 'D', 'H', 'S'])

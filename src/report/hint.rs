@@ -1,6 +1,7 @@
-//! The usual cause of a refusal and its cure, recognised from the look of the message.
+//! Hints. Each names the usual cause of a refusal and its cure, and is chosen by what the message
+//! looks like.
 
-use crate::json::{BOM, Fault, FaultKind, Key, Node};
+use crate::json::{BOM, FaultKind, Key, ScanFault, TapeNode};
 use crate::schema::DeclaredKeys;
 
 pub const EMPTY: &str =
@@ -14,11 +15,11 @@ pub const NO_VERSION: &str =
     "If messages were published before the contract had versions, set its defaultVersion.";
 pub const UNDECLARED: &str = "Consumers would not expect it, and it may be private. Leave it out, or \
     declare it. An object that invites other fields, such as z.looseObject, lets it through.";
-pub const UNFIT: &str = "The contract accepts this message. Make the Rust type take all that the \
+pub const TYPE_MISMATCH: &str = "The contract accepts this message. Make the Rust type take all that the \
     schema does: a field that the schema does not require must be an Option or have a default.";
 const BASE64: &str = "The body looks like base64. Read it with the envelope 'base64', or turn off the client's encoding.";
 
-pub fn for_fault(message: &[u8], fault: Fault) -> Option<&'static str> {
+pub fn for_fault(message: &[u8], fault: ScanFault) -> Option<&'static str> {
     let text = message.strip_prefix(BOM).unwrap_or(message).trim_ascii();
     let rest = &message[fault.offset.min(message.len())..];
     wrong_encoding(text).or_else(|| wrong_json(fault.kind, text, rest))
@@ -80,7 +81,7 @@ fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
         [0x78, 0x01 | 0x9C | 0xDA, ..] => {
             "The body is compressed with zlib. Decompress it first, or turn compression off."
         }
-        // A zero, then a schema's id in four bytes.
+        // Confluent's prefix is a zero byte and a four-byte schema id.
         [0, 0, _, _, _, b'{' | b'[', ..] => {
             "The body begins with the five-byte prefix of Confluent's Schema Registry. \
              Decode body.subarray(5)."
@@ -93,18 +94,21 @@ fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// Only base64 of what could be a message: text that begins with `{` or `[`, or gzip.
+/// Whether the text looks like base64 of a message: of JSON that begins with `{` or `[`, or of gzip
+/// data.
 fn is_base64(text: &[u8]) -> bool {
     let starts: [&[u8]; 6] = [b"ey", b"ew", b"e30", b"W3", b"Wy", b"H4sI"];
     starts.iter().any(|start| text.starts_with(start))
         && text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(byte))
 }
 
-/// For well-formed JSON that is not the message, but a wrapping around it.
-pub fn for_wrapping(root: Node, declared: &DeclaredKeys) -> Option<&'static str> {
+/// Returns a hint if well-formed JSON looks like an envelope or an encoding around the real
+/// message.
+pub fn for_wrapping(root: TapeNode, declared: &DeclaredKeys) -> Option<&'static str> {
     let field = |name: &str| root.get(&Key::new(name));
-    let says = |name: &str, text: &str| field(name).and_then(Node::as_str) == Some(text);
-    // A contract that declares an envelope's first field was written for that envelope.
+    let says = |name: &str, text: &str| field(name).and_then(TapeNode::as_str) == Some(text);
+    // If the contract declares the envelope's first field, it expects the whole envelope, so no
+    // hint is given.
     let wraps = |names: &[&str]| {
         !declared.contains(names[0]) && names.iter().all(|name| field(name).is_some())
     };

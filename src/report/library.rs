@@ -7,6 +7,7 @@ use crate::contract::Contract;
 
 const HINT: &str = "The error's revealCause() gives the reason, which may quote the message.";
 
+/// One step of a path into a message: an array index or an object key.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(untagged)]
 pub enum PathStep {
@@ -18,9 +19,10 @@ pub enum PathStep {
 #[serde(rename_all = "camelCase")]
 pub enum LibraryFault {
     Parse,
-    /// With the version that it was to lead to.
+    /// An upgrade failed. The number is the version that it was upgrading to.
     Upgrade(u32),
-    /// A date or a big integer that the library does not read back, by the name of its type.
+    /// The library does not read a date or a big integer back. The string is the name of the
+    /// value's type.
     Stray(String),
 }
 

@@ -1,16 +1,17 @@
 //! JSON Pointers to places on the tape.
 
 use super::PathStep;
-use crate::json::{Kind, Node, escape_segment};
+use crate::json::{TapeNode, TokenKind, escape_segment};
 use crate::schema::DeclaredKeys;
 
-/// A key can be as long as the message, and errors end up in logs.
+/// Keys in a path are cut to this length, because a key can be as long as the message and errors
+/// end up in logs.
 const MAX_KEY_CHARACTERS: usize = 64;
 
 #[derive(Default)]
 pub struct Pointers {
     pub path: String,
-    /// With `*` for each segment that is not public.
+    /// The same path, with `*` for each segment that is not safe to log.
     pub masked: String,
 }
 
@@ -22,13 +23,18 @@ impl Pointers {
     }
 }
 
-/// The pointer to a node, or to a member that it lacks: as it is, and with undeclared keys masked.
-pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) -> (String, String) {
+/// Returns the JSON Pointer to `target`, or to its `missing` member, in two forms: in full, and
+/// with undeclared keys masked.
+pub fn pointers(
+    target: TapeNode,
+    missing: Option<&str>,
+    declared: &DeclaredKeys,
+) -> (String, String) {
     let mut pointers = Pointers::default();
     let mut push = |segment: &str, public| pointers.push(segment, public);
     let mut node = target.tape.root();
     while node.index() != target.index() {
-        node = if node.kind() == Kind::Array {
+        node = if node.kind() == TokenKind::Array {
             let found = node.elements().enumerate().find(|(_, element)| element.contains(target));
             let Some((position, element)) = found else { break };
             push(&position.to_string(), true);
@@ -48,10 +54,11 @@ pub fn pointers(target: Node, missing: Option<&str>, declared: &DeclaredKeys) ->
     (pointers.path, pointers.masked)
 }
 
-/// The path to each of the values that begin at `offsets`, which ascend, in one walk.
-pub fn steps_to_each(root: Node, mut offsets: &[usize]) -> Vec<Vec<PathStep>> {
+/// Returns the path to each scalar that begins at one of `offsets`, in a single walk. The offsets
+/// must be in ascending order.
+pub fn steps_to_each(root: TapeNode, mut offsets: &[usize]) -> Vec<Vec<PathStep>> {
     fn walk(
-        node: Node,
+        node: TapeNode,
         path: &mut Vec<PathStep>,
         offsets: &mut &[usize],
         found: &mut Vec<Vec<PathStep>>,
@@ -62,10 +69,10 @@ pub fn steps_to_each(root: Node, mut offsets: &[usize]) -> Vec<Vec<PathStep>> {
             path.pop();
         };
         match node.kind() {
-            Kind::Array => {
+            TokenKind::Array => {
                 node.elements().enumerate().for_each(|(at, it)| enter(PathStep::Index(at), it))
             }
-            Kind::Object => {
+            TokenKind::Object => {
                 node.members().for_each(|(key, it)| enter(PathStep::Key(key.text().into()), it))
             }
             _ if offsets.first() == Some(&node.offset()) => {
@@ -80,8 +87,8 @@ pub fn steps_to_each(root: Node, mut offsets: &[usize]) -> Vec<Vec<PathStep>> {
     found
 }
 
-/// The array or the object that a node stands in.
-pub fn holder(node: Node) -> Option<Node> {
+/// Returns the array or the object that directly contains `node`.
+pub fn holder(node: TapeNode) -> Option<TapeNode> {
     (0..node.index()).rev().map(|at| node.tape.node(at)).find(|earlier| earlier.contains(node))
 }
 
@@ -89,7 +96,8 @@ pub fn cut(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }
 
-/// Keeps a key from starting a new line in a log, or from driving a terminal.
+/// Escapes control characters, so that a key cannot start a new line in a log or send commands to a
+/// terminal.
 pub fn printable(path: &str) -> String {
     let mut text = String::new();
     for character in path.chars() {

@@ -1,16 +1,16 @@
-//! Which fields take up a message's bytes: the largest for a message over the limit, and all of
-//! them for the `size` command.
+//! Measures the fields of a message. An error for an oversized value lists the largest fields, and
+//! the `size` command lists all of them.
 
 use serde_json::{Map, Value, json};
 
 use super::path::Pointers;
 use super::{Code, FieldSize, InvalidMessage, Issue, Report, Reporter, hint, path};
-use crate::json::{Canonical, Kind, Node, Tape};
+use crate::json::{Canonical, Tape, TapeNode, TokenKind};
 
 const MAX_LARGEST_FIELDS: usize = 5;
 
-/// Where writing a value was given up, and how many bytes were about to be written there.
-type Cut<'a> = Option<(Node<'a>, u64)>;
+/// The value at which writing was abandoned, and how many bytes were about to be written there.
+type Cut<'a> = Option<(TapeNode<'a>, u64)>;
 
 impl Reporter<'_> {
     pub fn oversized_body(self, bytes: u64) -> InvalidMessage {
@@ -43,11 +43,12 @@ impl Reporter<'_> {
     }
 }
 
-/// The largest of the top-level fields, and of the fields of any object that takes more than half
-/// of the message. So an envelope does not hide the culprit.
-fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u64)> {
+/// Returns the largest fields. It considers the top-level fields, and the fields of any object that
+/// takes more than half of the message. That way a wrapper object does not hide the field that is
+/// really large.
+fn largest_fields<'a>(root: TapeNode<'a>, total: u64, cut: Cut) -> Vec<(TapeNode<'a>, u64)> {
     let mut canonical = Canonical::default();
-    let mut measure = |node: Node<'a>| {
+    let mut measure = |node: TapeNode<'a>| {
         let written = canonical.write(node).len() as u64;
         (
             node,
@@ -63,8 +64,8 @@ fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u6
     let mut parent = root;
     for _ in 0..MAX_LARGEST_FIELDS {
         let mut fields: Vec<_> = match parent.kind() {
-            Kind::Object => parent.members().map(|(_, value)| measure(value)).collect(),
-            Kind::Array if largest.is_empty() => parent.elements().map(&mut measure).collect(),
+            TokenKind::Object => parent.members().map(|(_, value)| measure(value)).collect(),
+            TokenKind::Array if largest.is_empty() => parent.elements().map(&mut measure).collect(),
             _ => break,
         };
         fields = largest_first(&fields);
@@ -79,29 +80,30 @@ fn largest_fields<'a>(root: Node<'a>, total: u64, cut: Cut) -> Vec<(Node<'a>, u6
     largest
 }
 
-/// Fields of one size keep their order.
-fn largest_first<'a>(fields: &[(Node<'a>, u64)]) -> Vec<(Node<'a>, u64)> {
+/// Sorts fields by descending size. Fields of equal size keep their order.
+fn largest_first<'a>(fields: &[(TapeNode<'a>, u64)]) -> Vec<(TapeNode<'a>, u64)> {
     let ranks = (0..).zip(fields).map(|(at, field)| u64::from(!(field.1 as u32)) << 32 | at);
     let mut ranks = Vec::from_iter(ranks);
     crate::json::sort::integers(&mut ranks);
     ranks.into_iter().map(|rank| fields[rank as u32 as usize]).collect()
 }
 
-/// Each field as `{ path, bytes, fields }`, to `depth` levels. `bytes` has the name and the colon.
-/// A field is added up over an array's items, under `*`: what one can shrink is seldom one item.
-pub fn field_sizes(root: Node, depth: usize) -> Value {
+/// Returns each field as `{ path, bytes, fields }`, down to `depth` levels. `bytes` includes the
+/// key and the colon. The fields of an array's items are summed under the segment `*`, because a
+/// user would shrink a field in all items and not in one.
+pub fn field_sizes(root: TapeNode, depth: usize) -> Value {
     fields_within(&[root], "", depth, &mut Canonical::default()).into()
 }
 
-fn fields_within(values: &[Node], path: &str, depth: usize, out: &mut Canonical) -> Vec<Value> {
+fn fields_within(values: &[TapeNode], path: &str, depth: usize, out: &mut Canonical) -> Vec<Value> {
     if depth == 0 || values.is_empty() {
         return Vec::new();
     }
     let (mut items, mut members, mut places) = (Vec::new(), Vec::new(), Map::new());
     for &value in values {
         match value.kind() {
-            Kind::Array => items.extend(value.elements()),
-            Kind::Object => {
+            TokenKind::Array => items.extend(value.elements()),
+            TokenKind::Object => {
                 for (key, member) in value.members() {
                     let place = places.entry(key.text()).or_insert_with(|| {
                         members.push((key, Vec::new()));

@@ -1,8 +1,9 @@
-//! Reports a version field that is missing, is no integer, or names a version that will not do.
+//! Reports a version field that is missing or is not an integer, or a version that is unknown or
+//! may not be published.
 
 use super::{Code, InvalidMessage, Issue, Reporter, hint};
-use crate::contract::Version;
-use crate::json::{Kind, Node, Tape};
+use crate::contract::CompiledVersion;
+use crate::json::{Tape, TapeNode, TokenKind};
 
 impl Reporter<'_> {
     pub fn unreadable_version(self, tape: &Tape) -> InvalidMessage {
@@ -13,7 +14,7 @@ impl Reporter<'_> {
                 "type",
                 "must be an integer, written without quotes or a decimal point".into(),
             ),
-            None if root.kind() == Kind::Object => {
+            None if root.kind() == TokenKind::Object => {
                 self.version_issue(root, "required", "is required".into())
             }
             None => self.issue(root, None, "type", "must be an object".into()),
@@ -39,7 +40,7 @@ impl Reporter<'_> {
         self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNPUBLISHABLE_VERSION)).into()
     }
 
-    fn version_issue(self, root: Node, keyword: &str, message: String) -> Issue {
+    fn version_issue(self, root: TapeNode, keyword: &str, message: String) -> Issue {
         let field = &self.contract.version_field;
         match field.find(root).map_or_else(|| field.follow(root), Ok) {
             Ok(value) => self.issue(value, None, keyword, message),
@@ -47,7 +48,7 @@ impl Reporter<'_> {
         }
     }
 
-    fn versions(self, wanted: fn(&&Version) -> bool) -> String {
+    fn versions(self, wanted: fn(&&CompiledVersion) -> bool) -> String {
         let numbers =
             self.contract.versions.iter().filter(wanted).filter_map(|version| version.number);
         numbers

@@ -2,7 +2,7 @@
 
 use super::{Code, InvalidMessage, Issue, Reporter, format, hint, wording};
 use crate::json::Tape;
-use crate::schema::{Mismatch, Rule, Violation};
+use crate::schema::{BrokenRule, Mismatch, Violation};
 
 impl Reporter<'_> {
     pub fn violations(self, tape: &Tape, mismatch: Mismatch) -> InvalidMessage {
@@ -19,7 +19,7 @@ impl Reporter<'_> {
     }
 
     pub fn undeclared(self, tape: &Tape, tokens: &[usize]) -> InvalidMessage {
-        let rule = Rule::AdditionalProperties;
+        let rule = BrokenRule::AdditionalProperties;
         let issue = |&token| self.violation(tape, Violation { token, rule, in_name: false });
         let issues = tokens.iter().map(issue).collect();
         self.report(Code::SchemaViolation, issues, Some(hint::UNDECLARED)).into()
@@ -35,7 +35,7 @@ impl Reporter<'_> {
             _ if in_name => {
                 self.issue(node, None, "propertyNames", format!("has a name that {message}"))
             }
-            Rule::Required(field) => self.issue(node, Some(field), keyword, message),
+            BrokenRule::Required(field) => self.issue(node, Some(field), keyword, message),
             _ => self.issue(node, None, keyword, message),
         }
     }

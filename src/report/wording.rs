@@ -2,73 +2,77 @@
 
 use super::path::cut;
 use crate::schema::native::NativeType;
-use crate::schema::{Bound, Counted, Rule};
+use crate::schema::{BrokenRule, CountUnit, NumberBound};
 
 const MAX_QUOTED_CHARACTERS: usize = 120;
 
-/// The keyword, and what it asks for.
-pub fn violation(rule: Rule) -> (&'static str, String) {
+/// Returns the keyword of a broken rule, and the message.
+pub fn violation(rule: BrokenRule) -> (&'static str, String) {
     const UNDECLARED: &str = "is not a field of this contract";
     const NO_FORM: &str = "matches none of the allowed forms";
     let fixed = |keyword, text: &str| (keyword, text.to_owned());
     match rule {
-        Rule::Required(_) => fixed("required", "is required"),
-        Rule::AdditionalProperties => fixed("additionalProperties", UNDECLARED),
-        Rule::UnevaluatedProperties => fixed("unevaluatedProperties", UNDECLARED),
-        Rule::FalseSchema => fixed("falseSchema", "is not allowed"),
-        Rule::Type(types) => {
+        BrokenRule::Required(_) => fixed("required", "is required"),
+        BrokenRule::AdditionalProperties => fixed("additionalProperties", UNDECLARED),
+        BrokenRule::UnevaluatedProperties => fixed("unevaluatedProperties", UNDECLARED),
+        BrokenRule::FalseSchema => fixed("falseSchema", "is not allowed"),
+        BrokenRule::Type(types) => {
             let mut text = String::from("must be of type ");
             for (at, name) in types.names().enumerate() {
                 text.extend([if at == 0 { "" } else { " or " }, name]);
             }
             ("type", text)
         }
-        Rule::Const(value) => ("const", format!("must be {}", quote(&value.to_string()))),
-        Rule::Enum(values) => {
+        BrokenRule::Const(value) => ("const", format!("must be {}", quote(&value.to_string()))),
+        BrokenRule::Enum(values) => {
             let shown = &values[..values.len().min(MAX_QUOTED_CHARACTERS)];
             let list = serde_json::to_string(shown).unwrap_or_default();
             ("enum", format!("must be one of {}", quote(&list)))
         }
-        Rule::Bound(bound, limit) => {
+        BrokenRule::Bound(bound, limit) => {
             let (keyword, relation) = match bound {
-                Bound::Minimum => ("minimum", "at least"),
-                Bound::Maximum => ("maximum", "at most"),
-                Bound::ExclusiveMinimum => ("exclusiveMinimum", "greater than"),
-                Bound::ExclusiveMaximum => ("exclusiveMaximum", "less than"),
+                NumberBound::Minimum => ("minimum", "at least"),
+                NumberBound::Maximum => ("maximum", "at most"),
+                NumberBound::ExclusiveMinimum => ("exclusiveMinimum", "greater than"),
+                NumberBound::ExclusiveMaximum => ("exclusiveMaximum", "less than"),
             };
             (keyword, format!("must be {relation} {limit}"))
         }
-        Rule::MultipleOf(divisor) => {
+        BrokenRule::MultipleOf(divisor) => {
             ("multipleOf", format!("must be a multiple of {}", crate::json::output::spell(divisor)))
         }
-        Rule::AtLeast(counted @ (Counted::Characters | Counted::Items), 1) => {
+        BrokenRule::AtLeast(counted @ (CountUnit::Characters | CountUnit::Items), 1) => {
             fixed(names_of(counted).0, "must not be empty")
         }
-        Rule::AtLeast(counted, limit) => (names_of(counted).0, count("at least", limit, counted)),
-        Rule::AtMost(counted, limit) => (names_of(counted).1, count("at most", limit, counted)),
-        Rule::AdditionalItems(limit) => {
-            ("additionalItems", count("at most", limit, Counted::Items))
+        BrokenRule::AtLeast(counted, limit) => {
+            (names_of(counted).0, count("at least", limit, counted))
         }
-        Rule::Contains => ("contains", count("at least", 1, Counted::MatchingItems)),
-        Rule::UnevaluatedItems => {
+        BrokenRule::AtMost(counted, limit) => {
+            (names_of(counted).1, count("at most", limit, counted))
+        }
+        BrokenRule::AdditionalItems(limit) => {
+            ("additionalItems", count("at most", limit, CountUnit::Items))
+        }
+        BrokenRule::Contains => ("contains", count("at least", 1, CountUnit::MatchingItems)),
+        BrokenRule::UnevaluatedItems => {
             fixed("unevaluatedItems", "has items that the schema does not allow")
         }
-        Rule::UniqueItems => fixed("uniqueItems", "must not have the same item twice"),
-        Rule::Pattern { stands_for: Some(name), .. } => ("pattern", format(name)),
-        Rule::Pattern { source, .. } => {
+        BrokenRule::UniqueItems => fixed("uniqueItems", "must not have the same item twice"),
+        BrokenRule::Pattern { stands_for: Some(name), .. } => ("pattern", format(name)),
+        BrokenRule::Pattern { source, .. } => {
             ("pattern", ["must match the pattern ", &quote(source)].concat())
         }
-        Rule::Format(name) => ("format", format(name)),
-        Rule::Encoding(name) => ("contentEncoding", format!("must be encoded as {name}")),
-        Rule::MediaType(name) => ("contentMediaType", format!("must hold {name}")),
-        Rule::AnyOf => fixed("anyOf", NO_FORM),
-        Rule::OneOf => fixed("oneOf", NO_FORM),
-        Rule::OnlyOneOf => fixed("oneOf", "matches more than one of the allowed forms"),
-        Rule::Not => fixed("not", "has a form that the schema excludes"),
-        Rule::MatchBudget => {
+        BrokenRule::Format(name) => ("format", format(name)),
+        BrokenRule::Encoding(name) => ("contentEncoding", format!("must be encoded as {name}")),
+        BrokenRule::MediaType(name) => ("contentMediaType", format!("must hold {name}")),
+        BrokenRule::AnyOf => fixed("anyOf", NO_FORM),
+        BrokenRule::OneOf => fixed("oneOf", NO_FORM),
+        BrokenRule::OnlyOneOf => fixed("oneOf", "matches more than one of the allowed forms"),
+        BrokenRule::Not => fixed("not", "has a form that the schema excludes"),
+        BrokenRule::MatchBudget => {
             fixed("pattern", "could not be matched to its pattern within the backtracking limit")
         }
-        Rule::StepBudget => {
+        BrokenRule::StepBudget => {
             fixed("schema", "could not be checked within the limit on the work for one message")
         }
     }
@@ -78,17 +82,18 @@ fn format(name: &str) -> String {
     ["must be a valid ", name].concat()
 }
 
-/// The keywords for the least and the most, and the noun.
-fn names_of(counted: Counted) -> (&'static str, &'static str, &'static str) {
+/// Returns the keyword for the minimum, the keyword for the maximum, and the noun for what is
+/// counted.
+fn names_of(counted: CountUnit) -> (&'static str, &'static str, &'static str) {
     match counted {
-        Counted::Characters => ("minLength", "maxLength", "character"),
-        Counted::Items => ("minItems", "maxItems", "item"),
-        Counted::MatchingItems => ("minContains", "maxContains", "matching item"),
-        Counted::Fields => ("minProperties", "maxProperties", "field"),
+        CountUnit::Characters => ("minLength", "maxLength", "character"),
+        CountUnit::Items => ("minItems", "maxItems", "item"),
+        CountUnit::MatchingItems => ("minContains", "maxContains", "matching item"),
+        CountUnit::Fields => ("minProperties", "maxProperties", "field"),
     }
 }
 
-fn count(bound: &str, limit: u64, counted: Counted) -> String {
+fn count(bound: &str, limit: u64, counted: CountUnit) -> String {
     let (noun, plural) = (names_of(counted).2, if limit == 1 { "" } else { "s" });
     format!("must have {bound} {limit} {noun}{plural}")
 }
@@ -98,7 +103,8 @@ fn quote(from_schema: &str) -> String {
     [start, if start.len() < from_schema.len() { "…" } else { "" }].concat()
 }
 
-/// The message and the hint for a JavaScript value with no JSON form, named by js/boundary/codec/flatten-value.ts.
+/// Returns the message and the hint for a JavaScript value that has no JSON form. `what` is the
+/// name that js/boundary/codec/flatten-value.ts gives to that kind of value.
 pub fn unsupported(what: &str) -> (String, &'static str) {
     let (name, hint) = match what {
         "number" => ("NaN or infinite", "Send null, or leave the field out."),
@@ -131,7 +137,8 @@ pub fn unsupported(what: &str) -> (String, &'static str) {
     (format!("is {name}, which JSON cannot carry"), hint)
 }
 
-/// The message and the hint for a string that consumers would not read as one.
+/// Returns the message and the hint for a plain string that consumers would read as a date or a big
+/// integer.
 pub fn ambiguous(native_type: NativeType) -> (String, &'static str) {
     let name = native_type.name();
     (

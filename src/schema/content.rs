@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::explain::Rule;
+use super::explain::BrokenRule;
 use crate::json::rfc4648::{BASE16, BASE32, BASE32HEX, BASE64, BASE64URL, Encoding};
 
 pub const JSON: &str = "application/json";
@@ -16,13 +16,13 @@ static ENCODINGS: [(&str, Encoding); 5] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Content {
+pub struct ContentRule {
     encoding: Option<&'static (&'static str, Encoding)>,
     is_json: bool,
 }
 
-impl Content {
-    /// None if the schema asks for nothing that can be checked.
+impl ContentRule {
+    /// Returns None if the schema asks for nothing that can be checked.
     pub fn of(schema: &Value) -> Option<Self> {
         let encoding = match schema.get("contentEncoding") {
             Some(name) => Some(ENCODINGS.iter().find(|known| name == known.0)?),
@@ -38,17 +38,17 @@ impl Content {
     }
 
     #[inline(never)]
-    pub fn rule_broken_by(&self, text: &str) -> Option<Rule<'static>> {
-        let is_amiss = |text: &str| self.is_json && serde_json::from_str::<Value>(text).is_err();
+    pub fn rule_broken_by(&self, text: &str) -> Option<BrokenRule<'static>> {
+        let is_bad_json = |text: &str| self.is_json && serde_json::from_str::<Value>(text).is_err();
         let Some((name, encoding)) = self.encoding else {
-            return is_amiss(text).then_some(Rule::MediaType(JSON));
+            return is_bad_json(text).then_some(BrokenRule::MediaType(JSON));
         };
         let Some(bytes) = encoding.decode(text.as_bytes()) else {
-            return Some(Rule::Encoding(name));
+            return Some(BrokenRule::Encoding(name));
         };
         match str::from_utf8(&bytes) {
-            Ok(decoded) => is_amiss(decoded).then_some(Rule::MediaType(JSON)),
-            Err(_) => self.is_json.then_some(Rule::Encoding(name)),
+            Ok(decoded) => is_bad_json(decoded).then_some(BrokenRule::MediaType(JSON)),
+            Err(_) => self.is_json.then_some(BrokenRule::Encoding(name)),
         }
     }
 }

@@ -28,13 +28,14 @@ impl Draft {
         })
     }
 
-    /// Up to draft 7, whatever stands beside a `$ref` is ignored.
+    /// Whether `schema` has a `$ref` that hides its other keywords. It does up to draft 7.
     pub fn ignores_siblings_in(self, schema: &Value) -> bool {
         self <= Self::Draft7 && schema.get("$ref").is_some()
     }
 }
 
-/// One of the drafts' own documents, which `$ref` may name though they are not in `refs`.
+/// Returns the official metaschema with this URI. A `$ref` may name one even though it is not in
+/// `refs`.
 pub fn metaschema(uri: &str) -> Option<&'static Value> {
     static DOCUMENTS: LazyLock<Vec<Value>> = LazyLock::new(|| {
         let read = |json| serde_json::from_str(str::from_utf8(json).ok()?).ok();

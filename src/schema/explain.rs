@@ -1,36 +1,36 @@
-//! Says which rules a refused message breaks, by running its program again and going into each
-//! part that fails. If the budget runs out, it keeps what it has found.
+//! Lists the rules that a refused message breaks. It runs the program again, and descends into each
+//! subschema that fails. If the budget runs out, it returns the violations found so far.
 
 use serde_json::{Number, Value};
 
 use super::MAX_ISSUES;
-use super::evaluate::Run;
+use super::evaluate::SchemaRun;
 use super::program::*;
 use crate::hashed;
-use crate::json::{Key, Kind, Node};
+use crate::json::{Key, TapeNode, TokenKind};
 
-/// What it costs to go into a part that fails, in the run's steps.
-const VISIT: usize = 50;
+/// The cost, in the run's steps, of descending into a subschema that fails.
+const VISIT_STEPS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Violation<'a> {
-    /// Of the value at fault, or of the object that lacks a field.
+    /// The token of the value at fault, or of the object that lacks a field.
     pub token: usize,
-    pub rule: Rule<'a>,
+    pub rule: BrokenRule<'a>,
     /// Whether it is the member's key that breaks the rule, under `propertyNames`.
     pub in_name: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Rule<'a> {
+pub enum BrokenRule<'a> {
     FalseSchema,
     Type(Types),
     Const(&'a Value),
     Enum(&'a [Value]),
-    Bound(Bound, &'a Number),
+    Bound(NumberBound, &'a Number),
     MultipleOf(f64),
-    AtLeast(Counted, u64),
-    AtMost(Counted, u64),
+    AtLeast(CountUnit, u64),
+    AtMost(CountUnit, u64),
     Pattern {
         source: &'a str,
         stands_for: Option<&'a str>,
@@ -49,45 +49,48 @@ pub enum Rule<'a> {
     OneOf,
     OnlyOneOf,
     Not,
-    /// These two are no rules of the schema: the run gave up.
+    /// `MatchBudget` and `StepBudget` are not rules of the schema. They mean that the run gave up.
     MatchBudget,
     StepBudget,
 }
 
+/// What a minimum or a maximum counts.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Counted {
+pub enum CountUnit {
     Characters,
     Items,
     MatchingItems,
     Fields,
 }
 
-pub fn explain<'a>(mut run: Run<'a>, root: Id, message: Node) -> Vec<Violation<'a>> {
+pub fn explain<'a>(mut run: SchemaRun<'a>, root: Id, message: TapeNode) -> Vec<Violation<'a>> {
     let mut explainer = Explainer::new(&mut run, Aim::Report);
     explainer.refused(root, message);
     explainer.found
 }
 
+/// What an [`Explainer`] is looking for.
 #[derive(Clone, Copy, PartialEq)]
 enum Aim {
     Report,
-    /// As `Report`, for a key. Its unions are not gone into.
+    /// Like `Report`, for a key under `propertyNames`. The branches of its unions are not examined.
     ReportName,
-    /// To find what shows that a union's branch was not meant for the value at this token: its type,
-    /// or a constant in it or in one of its direct members.
+    /// Looks for evidence that a union's branch was not meant for the value at this token. The
+    /// evidence is a wrong type, or a wrong constant in the value or in one of its direct members.
     Mismatch(usize),
 }
 
 struct Explainer<'r, 'a> {
-    run: &'r mut Run<'a>,
+    run: &'r mut SchemaRun<'a>,
     aim: Aim,
     found: Vec<Violation<'a>>,
-    /// Parts that many references share are gone into once for each token.
+    /// The pairs of a subschema and a token that have been explained. A subschema that many
+    /// references share is explained only once for each token.
     visited: hashed::Set<(u32, usize)>,
 }
 
 impl<'r, 'a> Explainer<'r, 'a> {
-    fn new(run: &'r mut Run<'a>, aim: Aim) -> Self {
+    fn new(run: &'r mut SchemaRun<'a>, aim: Aim) -> Self {
         Self { run, aim, found: Vec::new(), visited: hashed::Set::default() }
     }
 
@@ -96,12 +99,12 @@ impl<'r, 'a> Explainer<'r, 'a> {
         self.found.len() >= wanted || self.run.gave_up.is_some()
     }
 
-    fn add(&mut self, node: Node, rule: Rule<'a>) {
+    fn add(&mut self, node: TapeNode, rule: BrokenRule<'a>) {
         let in_name = self.aim == Aim::ReportName;
         let violation = Violation { token: node.index() + usize::from(in_name), rule, in_name };
         let is_wanted = match (self.aim, rule) {
-            (Aim::Mismatch(token), Rule::Type(_)) => token == violation.token,
-            (Aim::Mismatch(_), rule) => matches!(rule, Rule::Const(_)),
+            (Aim::Mismatch(token), BrokenRule::Type(_)) => token == violation.token,
+            (Aim::Mismatch(_), rule) => matches!(rule, BrokenRule::Const(_)),
             _ => !self.found.contains(&violation),
         };
         if is_wanted && !self.is_done() {
@@ -109,20 +112,20 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn add_if(&mut self, is_broken: bool, node: Node, rule: Rule<'a>) {
+    fn add_if(&mut self, is_broken: bool, node: TapeNode, rule: BrokenRule<'a>) {
         if is_broken {
             self.add(node, rule);
         }
     }
 
-    /// For a member or an item.
-    fn inside(&mut self, id: Id, node: Node) {
+    /// Explains a subschema that applies to a member or an item.
+    fn inside(&mut self, id: Id, node: TapeNode) {
         if !self.is_done() && !self.run.accepts(id, node) {
             self.refused(id, node);
         }
     }
 
-    fn in_place(&mut self, id: Id, node: Node) {
+    fn in_place(&mut self, id: Id, node: TapeNode) {
         if !self.is_done()
             && !self.run.accepts(id, node)
             && self.visited.insert((id as u32, node.index()))
@@ -131,11 +134,11 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn refused(&mut self, id: Id, node: Node) {
+    fn refused(&mut self, id: Id, node: TapeNode) {
         let schema = &self.run.program[id];
-        self.run.spend(VISIT);
+        self.run.spend(VISIT_STEPS);
         if id == FALSE {
-            return self.add(node, Rule::FalseSchema);
+            return self.add(node, BrokenRule::FalseSchema);
         }
         self.own_rules(schema, node);
         if self.run.descend(node) {
@@ -147,20 +150,24 @@ impl<'r, 'a> Explainer<'r, 'a> {
     }
 
     #[inline(never)]
-    fn own_rules(&mut self, schema: &'a Subschema, node: Node) {
-        self.add_if(!schema.has_type_of(node), node, Rule::Type(schema.types));
-        if let Some(only) = schema.constant.as_ref().filter(|only| !self.run.lists(only, node)) {
-            self.add(node, Rule::Const(&only.values[0]));
+    fn own_rules(&mut self, schema: &'a Subschema, node: TapeNode) {
+        self.add_if(!schema.has_type_of(node), node, BrokenRule::Type(schema.types));
+        if let Some(only) =
+            schema.constant.as_ref().filter(|only| !self.run.is_listed_in(only, node))
+        {
+            self.add(node, BrokenRule::Const(&only.values[0]));
         }
-        if let Some(list) = schema.choices.as_ref().filter(|list| !self.run.lists(list, node)) {
-            self.add(node, Rule::Enum(&list.values));
+        if let Some(list) =
+            schema.choices.as_ref().filter(|list| !self.run.is_listed_in(list, node))
+        {
+            self.add(node, BrokenRule::Enum(&list.values));
         }
         if matches!(self.aim, Aim::Mismatch(token) if token != node.index()) || self.is_done() {
             return;
         }
         match (node.kind(), schema) {
-            (Kind::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
-            (Kind::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
+            (TokenKind::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
+            (TokenKind::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
             (kind, Subschema { number: Some(rules), .. }) if bit(kind) & NUMBERS != 0 => {
                 self.number(rules, node);
             }
@@ -171,44 +178,44 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn count(&mut self, node: Node, count: usize, span: Span, counted: Counted) {
-        self.add_if((count as u64) < span.min, node, Rule::AtLeast(counted, span.min));
-        self.add_if(count as u64 > span.max, node, Rule::AtMost(counted, span.max));
+    fn count(&mut self, node: TapeNode, count: usize, span: Span, counted: CountUnit) {
+        self.add_if((count as u64) < span.min, node, BrokenRule::AtLeast(counted, span.min));
+        self.add_if(count as u64 > span.max, node, BrokenRule::AtMost(counted, span.max));
     }
 
-    fn number(&mut self, rules: &'a NumberRules, node: Node) {
+    fn number(&mut self, rules: &'a NumberRules, node: TapeNode) {
         for (bound, limit) in &rules.bounds {
-            self.add_if(!bound.is_met(limit, node), node, Rule::Bound(*bound, limit));
+            self.add_if(!bound.is_met(limit, node), node, BrokenRule::Bound(*bound, limit));
         }
         if let Some(divisor) = &rules.divisor {
             let divides = match node.big_integer() {
                 Some(digits) => divisor.divides_digits(digits),
                 None => divisor.divides(node.number()),
             };
-            self.add_if(!divides, node, Rule::MultipleOf(divisor.value));
+            self.add_if(!divides, node, BrokenRule::MultipleOf(divisor.value));
         }
     }
 
-    fn string(&mut self, rules: &'a StringRules, node: Node) {
+    fn string(&mut self, rules: &'a StringRules, node: TapeNode) {
         let characters = self.run.characters(rules, node);
-        self.count(node, characters, rules.characters, Counted::Characters);
+        self.count(node, characters, rules.characters, CountUnit::Characters);
         if let Some(regex) = rules.pattern.as_ref().filter(|regex| !self.run.matches(regex, node)) {
             let stands_for = rules.pattern_stands_for.as_deref();
-            self.add(node, Rule::Pattern { source: &regex.source, stands_for });
+            self.add(node, BrokenRule::Pattern { source: &regex.source, stands_for });
         }
         if let Some(format) = rules.format {
             self.run.spend(format.steps(node.text()));
-            self.add_if(!format.accepts(node.text()), node, Rule::Format(format.name()));
+            self.add_if(!format.accepts(node.text()), node, BrokenRule::Format(format.name()));
         }
         if let Some(rule) = rules.content.as_ref().and_then(|it| it.rule_broken_by(node.text())) {
             self.add(node, rule);
         }
     }
 
-    fn array(&mut self, rules: &'a ArrayRules, array: Node) {
-        self.count(array, array.count(), rules.count, Counted::Items);
+    fn array(&mut self, rules: &'a ArrayRules, array: TapeNode) {
+        self.count(array, array.count(), rules.count, CountUnit::Items);
         let has_repeats = rules.unique && !self.run.is_unique(array);
-        self.add_if(has_repeats, array, Rule::UniqueItems);
+        self.add_if(has_repeats, array, BrokenRule::UniqueItems);
         let prefix = |this: &mut Self| {
             rules.prefix.iter().zip(array.elements()).for_each(|(&id, item)| this.inside(id, item));
         };
@@ -218,7 +225,7 @@ impl<'r, 'a> Explainer<'r, 'a> {
         match rules.rest {
             Some(FALSE) if rules.is_old_tuple => {
                 let most = rules.prefix.len();
-                self.add_if(array.count() > most, array, Rule::AdditionalItems(most as u64));
+                self.add_if(array.count() > most, array, BrokenRule::AdditionalItems(most as u64));
             }
             Some(id) => {
                 for item in array.elements().skip(rules.prefix.len()) {
@@ -235,13 +242,13 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
         let Some(contains) = &rules.contains else { return };
         let matching = self.run.contained(contains, array) as usize;
-        self.add_if(contains.min.is_none() && matching == 0, array, Rule::Contains);
+        self.add_if(contains.min.is_none() && matching == 0, array, BrokenRule::Contains);
         let span = Span { min: contains.min.unwrap_or(0), max: contains.max };
-        self.count(array, matching, span, Counted::MatchingItems);
+        self.count(array, matching, span, CountUnit::MatchingItems);
     }
 
-    fn object(&mut self, rules: &'a ObjectRules, object: Node) {
-        self.count(object, object.count(), rules.count, Counted::Fields);
+    fn object(&mut self, rules: &'a ObjectRules, object: TapeNode) {
+        self.count(object, object.count(), rules.count, CountUnit::Fields);
         if self.aim == Aim::Report {
             self.missing(rules, object);
         }
@@ -268,10 +275,10 @@ impl<'r, 'a> Explainer<'r, 'a> {
         if is_open && !rules.patterns.is_empty() {
             object.members().for_each(|(key, value)| self.patterns(rules, key, value));
         }
-        self.run.spend(VISIT / 8 * object.count());
-        undeclared.into_iter().for_each(|value| self.add(value, Rule::AdditionalProperties));
+        self.run.spend(VISIT_STEPS / 8 * object.count());
+        undeclared.into_iter().for_each(|value| self.add(value, BrokenRule::AdditionalProperties));
         match rules.property_names.filter(|_| self.aim == Aim::Report) {
-            Some(FALSE) => self.add_if(object.count() > 0, object, Rule::FalseSchema),
+            Some(FALSE) => self.add_if(object.count() > 0, object, BrokenRule::FalseSchema),
             Some(id) => {
                 self.aim = Aim::ReportName;
                 object.members().for_each(|(key, _)| self.inside(id, key));
@@ -281,29 +288,29 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn missing(&mut self, rules: &'a ObjectRules, object: Node) {
+    fn missing(&mut self, rules: &'a ObjectRules, object: TapeNode) {
         let mut is_present = vec![false; rules.fields.len()];
         for at in object.members().filter_map(|(key, _)| rules.names.find_key(key)) {
             is_present[at] = true;
         }
         for &at in rules.required.iter().filter(|&&at| !is_present[at]) {
-            self.add(object, Rule::Required(rules.names.keys()[at].name()));
+            self.add(object, BrokenRule::Required(rules.names.keys()[at].name()));
         }
         for (field, names) in &rules.dependent_required {
             self.dependent_names(object, field, names);
         }
     }
 
-    fn dependent_names(&mut self, object: Node, field: &Key, names: &'a [Key]) {
+    fn dependent_names(&mut self, object: TapeNode, field: &Key, names: &'a [Key]) {
         if self.run.has(object, field) {
             for name in names {
                 let is_missing = !self.run.has(object, name);
-                self.add_if(is_missing, object, Rule::Required(name.name()));
+                self.add_if(is_missing, object, BrokenRule::Required(name.name()));
             }
         }
     }
 
-    fn patterns(&mut self, rules: &ObjectRules, key: Node, value: Node) {
+    fn patterns(&mut self, rules: &ObjectRules, key: TapeNode, value: TapeNode) {
         for (regex, id) in &rules.patterns {
             if self.run.may_go_on(key) && self.run.matches(regex, key) {
                 self.inside(*id, value);
@@ -311,7 +318,7 @@ impl<'r, 'a> Explainer<'r, 'a> {
         }
     }
 
-    fn applicator(&mut self, schema: &'a Subschema, applicator: &'a Applicator, node: Node) {
+    fn applicator(&mut self, schema: &'a Subschema, applicator: &'a Applicator, node: TapeNode) {
         match *applicator {
             _ if self.is_done() => {}
             Applicator::Also(id) => self.in_place(id, node),
@@ -327,11 +334,11 @@ impl<'r, 'a> Explainer<'r, 'a> {
                 self.dependent_names(node, field, names);
             }
             Applicator::Union(ref union) => self.union(union, node),
-            Applicator::Not(id) if self.run.accepts(id, node) => self.add(node, Rule::Not),
-            Applicator::UnevaluatedProperties(id) if node.kind() == Kind::Object => {
+            Applicator::Not(id) if self.run.accepts(id, node) => self.add(node, BrokenRule::Not),
+            Applicator::UnevaluatedProperties(id) if node.kind() == TokenKind::Object => {
                 self.unevaluated(schema, id, node);
             }
-            Applicator::UnevaluatedItems(id) if node.kind() == Kind::Array => {
+            Applicator::UnevaluatedItems(id) if node.kind() == TokenKind::Array => {
                 self.unevaluated(schema, id, node);
             }
             _ => {}
@@ -339,20 +346,21 @@ impl<'r, 'a> Explainer<'r, 'a> {
     }
 
     #[inline(never)]
-    fn unevaluated(&mut self, schema: &'a Subschema, id: Id, node: Node) {
+    fn unevaluated(&mut self, schema: &'a Subschema, id: Id, node: TapeNode) {
         for value in self.run.unevaluated(schema, node, true) {
             match node.kind() {
                 _ if self.is_done() || self.run.accepts(id, value) => {}
-                Kind::Object => self.add(value, Rule::UnevaluatedProperties),
-                _ => return self.add(node, Rule::UnevaluatedItems),
+                TokenKind::Object => self.add(value, BrokenRule::UnevaluatedProperties),
+                _ => return self.add(node, BrokenRule::UnevaluatedItems),
             }
         }
     }
 
-    /// Reports the one branch that the sender must have meant, if the others have the wrong type
-    /// or the wrong tag. That is the case for a nullable field and for a discriminated union.
-    fn union(&mut self, union: &'a Union, node: Node) {
-        let rule = if union.exclusive { Rule::OneOf } else { Rule::AnyOf };
+    /// Explains a failed union. If all branches but one have the wrong type or the wrong tag, the
+    /// sender must have meant that one, so its violations are reported. This covers nullable fields
+    /// and discriminated unions.
+    fn union(&mut self, union: &'a Union, node: TapeNode) {
+        let rule = if union.exclusive { BrokenRule::OneOf } else { BrokenRule::AnyOf };
         match self.run.matching_branches(union, node) {
             0 if self.aim == Aim::ReportName => self.add(node, rule),
             0 => match self.meant_branch(union, node) {
@@ -360,13 +368,15 @@ impl<'r, 'a> Explainer<'r, 'a> {
                 Err(token) => self.add(node.tape.node(token), rule),
             },
             1 => {}
-            _ => self.add(node, Rule::OnlyOneOf),
+            _ => self.add(node, BrokenRule::OnlyOneOf),
         }
     }
 
-    /// Or else the token to blame: the tag, if all branches fail on the same one.
+    /// Returns the one branch that the sender must have meant. If there is no such branch, returns
+    /// the token to blame: the tag if every branch fails on the same one, and otherwise the union's
+    /// value.
     #[inline(never)]
-    fn meant_branch(&mut self, union: &Union, node: Node) -> Result<Id, usize> {
+    fn meant_branch(&mut self, union: &Union, node: TapeNode) -> Result<Id, usize> {
         let (mut meant, mut blamed) = (None, None);
         for &branch in &union.branches {
             let mut probe = Explainer::new(self.run, Aim::Mismatch(node.index()));

@@ -1,7 +1,7 @@
 //! The keywords of each draft, and the form that their values must have.
 //!
-//! This table stands in for the metaschemas. Compiling one of those would cost a service more time
-//! at its start than all of its own schemas do.
+//! This table is used instead of the metaschemas. Compiling a metaschema would take longer at
+//! start-up than compiling all of a service's own schemas.
 
 use std::ptr;
 
@@ -12,14 +12,16 @@ use super::lookup::Names;
 use super::program::Types;
 use crate::json::escape_segment;
 
-/// On a schema library's object. Encode refuses a member that the object does not declare. Decode
-/// accepts it, and leaves it out of the value under `strip` but not under `keep`.
+/// The keyword that marks an object schema exported by a schema library. Encode refuses a member
+/// that such a schema does not declare. Decode accepts the member, and then removes it if the
+/// keyword's value is `strip`, or keeps it if the value is `keep`.
 pub const UNDECLARED: &str = "x-queue-contract-undeclared";
-/// With the value `utf16`, `minLength` and `maxLength` count as JavaScript's `length` does.
+/// If this keyword is `utf16`, then `minLength` and `maxLength` count UTF-16 units, as JavaScript's
+/// `length` does.
 pub const LENGTH_UNIT: &str = "x-queue-contract-length";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum KeywordForm {
     Anything,
     Text,
     Id,
@@ -38,58 +40,64 @@ pub enum Form {
     SchemasOrNamesByName,
 }
 
-/// None if `draft` does not have the keyword.
+/// Returns the form that a keyword's value must have, or None if `draft` does not have the keyword.
 #[inline(never)]
-pub fn form_of(keyword: &str, draft: Draft) -> Option<Form> {
+pub fn form_of(keyword: &str, draft: Draft) -> Option<KeywordForm> {
     let (since, form) = match keyword {
         // As in Ajv, `const` and OpenAPI's `nullable` apply in every draft.
-        "const" | "default" | "nullable" => (Draft4, Form::Anything),
-        "$ref" if draft == Draft4 => (Draft4, Form::Anything),
-        "$ref" | "$schema" | "description" | "format" | "pattern" | "title" => (Draft4, Form::Text),
-        "id" if draft == Draft4 => (Draft4, Form::Id),
-        "type" => (Draft4, Form::Types),
-        "enum" => (Draft4, Form::List),
-        "required" => (Draft4, Form::Names),
-        "uniqueItems" => (Draft4, Form::Flag),
-        "multipleOf" => (Draft4, Form::PositiveNumber),
-        "exclusiveMaximum" | "exclusiveMinimum" if draft == Draft4 => (Draft4, Form::Flag),
-        "exclusiveMaximum" | "exclusiveMinimum" | "maximum" | "minimum" => (Draft4, Form::Number),
-        "maxItems" | "maxLength" | "maxProperties" => (Draft4, Form::Count),
-        "minItems" | "minLength" | "minProperties" => (Draft4, Form::Count),
-        "additionalItems" if draft == Draft202012 => (Draft4, Form::Anything),
-        "items" if draft < Draft202012 => (Draft4, Form::SchemaOrSchemas),
-        "additionalItems" | "additionalProperties" | "items" | "not" => (Draft4, Form::Schema),
-        "allOf" | "anyOf" | "oneOf" => (Draft4, Form::Schemas),
-        "definitions" | "patternProperties" | "properties" => (Draft4, Form::SchemasByName),
-        "dependencies" => (Draft4, Form::SchemasOrNamesByName),
+        "const" | "default" | "nullable" => (Draft4, KeywordForm::Anything),
+        "$ref" if draft == Draft4 => (Draft4, KeywordForm::Anything),
+        "$ref" | "$schema" | "description" | "format" | "pattern" | "title" => {
+            (Draft4, KeywordForm::Text)
+        }
+        "id" if draft == Draft4 => (Draft4, KeywordForm::Id),
+        "type" => (Draft4, KeywordForm::Types),
+        "enum" => (Draft4, KeywordForm::List),
+        "required" => (Draft4, KeywordForm::Names),
+        "uniqueItems" => (Draft4, KeywordForm::Flag),
+        "multipleOf" => (Draft4, KeywordForm::PositiveNumber),
+        "exclusiveMaximum" | "exclusiveMinimum" if draft == Draft4 => (Draft4, KeywordForm::Flag),
+        "exclusiveMaximum" | "exclusiveMinimum" | "maximum" | "minimum" => {
+            (Draft4, KeywordForm::Number)
+        }
+        "maxItems" | "maxLength" | "maxProperties" => (Draft4, KeywordForm::Count),
+        "minItems" | "minLength" | "minProperties" => (Draft4, KeywordForm::Count),
+        "additionalItems" if draft == Draft202012 => (Draft4, KeywordForm::Anything),
+        "items" if draft < Draft202012 => (Draft4, KeywordForm::SchemaOrSchemas),
+        "additionalItems" | "additionalProperties" | "items" | "not" => {
+            (Draft4, KeywordForm::Schema)
+        }
+        "allOf" | "anyOf" | "oneOf" => (Draft4, KeywordForm::Schemas),
+        "definitions" | "patternProperties" | "properties" => (Draft4, KeywordForm::SchemasByName),
+        "dependencies" => (Draft4, KeywordForm::SchemasOrNamesByName),
 
-        "$id" => (Draft6, Form::Id),
-        "examples" => (Draft6, Form::List),
-        "contains" | "propertyNames" => (Draft6, Form::Schema),
+        "$id" => (Draft6, KeywordForm::Id),
+        "examples" => (Draft6, KeywordForm::List),
+        "contains" | "propertyNames" => (Draft6, KeywordForm::Schema),
 
-        "$comment" | "contentEncoding" | "contentMediaType" => (Draft7, Form::Text),
-        "readOnly" | "writeOnly" => (Draft7, Form::Flag),
-        "else" | "if" | "then" => (Draft7, Form::Schema),
+        "$comment" | "contentEncoding" | "contentMediaType" => (Draft7, KeywordForm::Text),
+        "readOnly" | "writeOnly" => (Draft7, KeywordForm::Flag),
+        "else" | "if" | "then" => (Draft7, KeywordForm::Schema),
 
-        "$recursiveAnchor" | "$vocabulary" => (Draft201909, Form::Anything),
-        "$anchor" | "$recursiveRef" => (Draft201909, Form::Text),
-        "deprecated" => (Draft201909, Form::Flag),
-        "maxContains" | "minContains" => (Draft201909, Form::Count),
-        "dependentRequired" => (Draft201909, Form::NamesByName),
-        "$defs" | "dependentSchemas" => (Draft201909, Form::SchemasByName),
+        "$recursiveAnchor" | "$vocabulary" => (Draft201909, KeywordForm::Anything),
+        "$anchor" | "$recursiveRef" => (Draft201909, KeywordForm::Text),
+        "deprecated" => (Draft201909, KeywordForm::Flag),
+        "maxContains" | "minContains" => (Draft201909, KeywordForm::Count),
+        "dependentRequired" => (Draft201909, KeywordForm::NamesByName),
+        "$defs" | "dependentSchemas" => (Draft201909, KeywordForm::SchemasByName),
         "contentSchema" | "unevaluatedItems" | "unevaluatedProperties" => {
-            (Draft201909, Form::Schema)
+            (Draft201909, KeywordForm::Schema)
         }
 
-        "$dynamicAnchor" | "$dynamicRef" => (Draft202012, Form::Text),
-        "prefixItems" => (Draft202012, Form::Schemas),
+        "$dynamicAnchor" | "$dynamicRef" => (Draft202012, KeywordForm::Text),
+        "prefixItems" => (Draft202012, KeywordForm::Schemas),
         _ => return None,
     };
     (since <= draft).then_some(form)
 }
 
-impl Form {
-    /// Looks no deeper than the top of a subschema.
+impl KeywordForm {
+    /// Whether `value` has this form. The contents of its subschemas are not checked.
     pub fn fits(self, value: &Value, draft: Draft) -> bool {
         let all = |form: Self| entries(value).all(|(_, part)| form.fits(part, draft));
         match self {
@@ -149,7 +157,7 @@ impl Form {
         }
     }
 
-    /// Whatever stands in a value of this form where a subschema belongs.
+    /// Returns the parts of a value of this form that should be subschemas.
     #[inline(never)]
     pub fn subschemas(self, value: &Value) -> Vec<&Value> {
         match self {
@@ -164,10 +172,10 @@ impl Form {
     }
 }
 
-/// The first value in `schema` that has the wrong form, and what it must be.
+/// Returns the first value in `schema` that has the wrong form, and the words for what it must be.
 pub fn first_misfit(schema: &Value, draft: Draft) -> Option<(&Value, &'static str)> {
     if !is_schema(schema) {
-        return Some((schema, Form::Schema.demand()));
+        return Some((schema, KeywordForm::Schema.demand()));
     }
     let draft = schema["$schema"].as_str().and_then(Draft::named).unwrap_or(draft);
     entries(schema).find_map(|(keyword, value)| {
@@ -188,7 +196,7 @@ pub fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
 }
 
-/// A count too large for the type is as good as the largest.
+/// Reads a non-negative whole number. One that is too large for a `u64` becomes `u64::MAX`.
 pub fn count(value: &Value) -> Option<u64> {
     let whole = value.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0)?;
     value.as_u64().or(Some(whole as u64))
@@ -206,8 +214,9 @@ pub fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
     map.as_object().into_iter().flatten()
 }
 
-/// Where `part` itself, and not just an equal value, stands in `document`. Finding it afterwards
-/// spares every walk from building paths that are seldom needed.
+/// Returns the JSON Pointer to `part` within `document`. It compares addresses, so an equal value
+/// elsewhere does not count. Searching only when a path is needed saves every walk from tracking
+/// paths.
 pub fn pointer_to(part: &Value, document: &Value) -> Option<String> {
     if ptr::eq(part, document) {
         return Some(String::new());

@@ -1,5 +1,6 @@
-//! Works out, once, all that a value's kind or tag settles: each subschema's routes and gate, and
-//! each union's jump. It also finds out which subschemas lead to something to mark.
+//! Precomputes the shortcuts that depend only on a value's kind or tag: each subschema's routes and
+//! gate, and each union's jump table. It also finds which subschemas can lead to a value that must
+//! be marked.
 
 use crate::hashed;
 use crate::json::sort;
@@ -7,24 +8,27 @@ use crate::json::sort;
 use super::MAX_NESTING;
 use super::lookup::Choices;
 use super::program::*;
-use crate::json::{Key, Kind};
+use crate::json::{Key, TokenKind};
 
-const ACCEPT: Route = Route { check: Check::Accept, is_shared: false, target: TRUE as u32 };
-const REFUSE: Route = Route { check: Check::Refuse, is_shared: false, target: FALSE as u32 };
-/// How many of a branch's parts are searched for its constants.
+const ACCEPT: KindRoute =
+    KindRoute { check: RouteCheck::Accept, is_shared: false, target: TRUE as u32 };
+const REFUSE: KindRoute =
+    KindRoute { check: RouteCheck::Refuse, is_shared: false, target: FALSE as u32 };
+/// How many of a branch's `allOf` parts and references are searched for constants.
 const MAX_PARTS_SEARCHED: usize = 16;
-/// Fewer constants than this are tried as quickly as they are looked up.
+/// With fewer constants than this, trying each branch is as fast as a jump table.
 const MIN_CONSTANTS_TO_JUMP: usize = 3;
 
-pub enum Obstacle {
-    /// Every loop of applicators passes through one of these.
+pub enum LinkError {
+    /// Some subschemas apply themselves to the same value again. Every such cycle passes through
+    /// one of the listed subschemas.
     Loops(Vec<Id>),
     TooDeep(Id),
 }
 
 #[inline(never)]
-pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
-    spread_findings(program);
+pub fn link(program: &mut [Subschema]) -> Result<(), LinkError> {
+    spread_mark_kinds(program);
     for id in parts_first(program)? {
         for at in 0..program[id].applicators.len() {
             let Applicator::Union(union) = &program[id].applicators[at] else { continue };
@@ -44,7 +48,7 @@ pub fn link(program: &mut [Subschema]) -> Result<(), Obstacle> {
 
 /// Sets each subschema's `leads_to`, from its own keywords and from all that it applies.
 #[inline(never)]
-fn spread_findings(program: &mut [Subschema]) {
+fn spread_mark_kinds(program: &mut [Subschema]) {
     let own = |schema: &Subschema| {
         let native = if schema.native.is_some() { NATIVE_VALUES } else { 0 };
         native | schema.object.as_ref().map_or(0, |rules| rules.undeclared)
@@ -57,10 +61,10 @@ fn spread_findings(program: &mut [Subschema]) {
     for (id, schema) in program.iter().enumerate() {
         applied_by(schema).into_iter().for_each(|part| holders[part].push(id));
     }
-    while let Some((id, findings)) = pending.pop() {
-        if findings & !program[id].leads_to != 0 {
-            program[id].leads_to |= findings;
-            pending.extend(holders[id].iter().map(|&holder| (holder, findings)));
+    while let Some((id, mark_kinds)) = pending.pop() {
+        if mark_kinds & !program[id].leads_to != 0 {
+            program[id].leads_to |= mark_kinds;
+            pending.extend(holders[id].iter().map(|&holder| (holder, mark_kinds)));
         }
     }
 }
@@ -86,17 +90,20 @@ fn applied_by(schema: &Subschema) -> Vec<Id> {
     ids
 }
 
-/// The first branch that matches decides what is stripped. A jump tries the untagged ones last,
-/// and so the run might never meet the members that an earlier one would strip.
+/// Whether a jump table would hide members that must be stripped. The first branch that matches
+/// decides what is stripped. But a jump tries the untagged branches last, so the run might accept a
+/// tagged branch and never see what an earlier untagged branch would strip.
 fn skips_stripping(program: &[Subschema], jump: &Jump) -> bool {
     jump.untagged.iter().any(|&branch| program[branch].leads_to & STRIPPED_MEMBERS != 0)
 }
 
-/// Every subschema, after those that it applies to the same value.
-fn parts_first(program: &[Subschema]) -> Result<Vec<Id>, Obstacle> {
+/// Sorts the subschemas topologically: each comes after the subschemas that it applies to the same
+/// value.
+fn parts_first(program: &[Subschema]) -> Result<Vec<Id>, LinkError> {
     const OPEN: usize = usize::MAX;
     let parts = |id: Id| program[id].applicators.iter().flat_map(Applicator::parts);
-    // 0 until a subschema is met, and in the end the length of its longest chain of parts.
+    // A subschema's depth is 0 before it is visited, and `OPEN` during the visit. Afterwards it is
+    // the length of the subschema's longest chain of parts.
     let mut depths = vec![0; program.len()];
     let (mut order, mut loops) = (Vec::new(), Vec::new());
     let mut stack: Vec<_> = (0..program.len()).rev().map(|id| (id, false)).collect();
@@ -114,9 +121,9 @@ fn parts_first(program: &[Subschema]) -> Result<Vec<Id>, Obstacle> {
         }
     }
     match depths.iter().position(|&depth| depth > MAX_NESTING) {
-        Some(id) => Err(Obstacle::TooDeep(id)),
+        Some(id) => Err(LinkError::TooDeep(id)),
         None if loops.is_empty() => Ok(order),
-        None => Err(Obstacle::Loops(loops)),
+        None => Err(LinkError::Loops(loops)),
     }
 }
 
@@ -132,29 +139,29 @@ fn required_keys(program: &[Subschema], schema: &Subschema) -> u64 {
 }
 
 fn possible_kinds(schema: &Subschema) -> Kinds {
-    let whole = if schema.takes_only_whole_decimals() { bit(Kind::Decimal) } else { 0 };
+    let whole = if schema.takes_only_whole_decimals() { bit(TokenKind::Decimal) } else { 0 };
     let listed = [&schema.constant, &schema.choices].into_iter().flatten();
     listed.fold(schema.types.kinds() | whole, |kinds, choices| kinds & choices.kinds)
 }
 
-fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
+fn route(program: &[Subschema], id: Id, kind: TokenKind) -> KindRoute {
     let schema = &program[id];
-    let here = |check| Route { check, is_shared: false, target: id as u32 };
+    let here = |check| KindRoute { check, is_shared: false, target: id as u32 };
     let is_listed = schema.constant.is_some() || schema.choices.is_some();
     let mut route = match kind {
-        Kind::Array | Kind::Object if is_listed => here(Check::Everything),
-        Kind::Array if schema.array.is_some() => here(Check::Array),
-        Kind::Object if schema.object.is_some() => here(Check::Object),
-        Kind::Decimal if schema.takes_only_whole_decimals() => here(Check::Scalar),
-        Kind::Integer | Kind::Decimal if is_listed || schema.number.is_some() => {
-            here(Check::Scalar)
+        TokenKind::Array | TokenKind::Object if is_listed => here(RouteCheck::Everything),
+        TokenKind::Array if schema.array.is_some() => here(RouteCheck::Array),
+        TokenKind::Object if schema.object.is_some() => here(RouteCheck::Object),
+        TokenKind::Decimal if schema.takes_only_whole_decimals() => here(RouteCheck::Scalar),
+        TokenKind::Integer | TokenKind::Decimal if is_listed || schema.number.is_some() => {
+            here(RouteCheck::Scalar)
         }
-        Kind::Ascii | Kind::Unicode | Kind::Escaped => {
+        TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped => {
             match (&schema.constant, &schema.choices, &schema.string) {
                 (None, None, None) => ACCEPT,
-                (None, None, Some(_)) => here(Check::String),
-                (Some(_), None, None) | (None, Some(_), None) => here(Check::List),
-                _ => here(Check::Scalar),
+                (None, None, Some(_)) => here(RouteCheck::String),
+                (Some(_), None, None) | (None, Some(_), None) => here(RouteCheck::List),
+                _ => here(RouteCheck::Scalar),
             }
         }
         _ => ACCEPT,
@@ -164,14 +171,19 @@ fn route(program: &[Subschema], id: Id, kind: Kind) -> Route {
             Some(REFUSE) => return REFUSE,
             Some(ACCEPT) => route,
             Some(next) if route == ACCEPT || route == next => next,
-            _ => here(Check::Everything),
+            _ => here(RouteCheck::Everything),
         };
     }
-    Route { is_shared: route.is_shared || (schema.is_shared && route != ACCEPT), ..route }
+    KindRoute { is_shared: route.is_shared || (schema.is_shared && route != ACCEPT), ..route }
 }
 
-/// The route that an applicator amounts to, if there is one.
-fn route_through(program: &[Subschema], applicator: &Applicator, kind: Kind) -> Option<Route> {
+/// Returns the single route that is equivalent to an applicator for this kind of value, if there is
+/// one.
+fn route_through(
+    program: &[Subschema],
+    applicator: &Applicator,
+    kind: TokenKind,
+) -> Option<KindRoute> {
     let of = |id: Id| program[id].routes[kind as usize];
     match *applicator {
         Applicator::Also(id) => Some(of(id)),
@@ -193,34 +205,34 @@ fn route_through(program: &[Subschema], applicator: &Applicator, kind: Kind) -> 
             REFUSE => Some(of(otherwise)),
             _ => (of(then) == of(otherwise)).then(|| of(then)),
         },
-        Applicator::UnevaluatedItems(_) => (kind != Kind::Array).then_some(ACCEPT),
-        _ => (kind != Kind::Object).then_some(ACCEPT),
+        Applicator::UnevaluatedItems(_) => (kind != TokenKind::Array).then_some(ACCEPT),
+        _ => (kind != TokenKind::Object).then_some(ACCEPT),
     }
 }
 
-fn gate(program: &[Subschema], id: Id) -> Gate {
-    let route = |kind: Kind| program[id].routes[kind as usize];
+fn gate(program: &[Subschema], id: Id) -> TokenGate {
+    let route = |kind: TokenKind| program[id].routes[kind as usize];
     let open = KINDS.into_iter().filter(|&kind| route(kind) == ACCEPT).map(bit).sum();
     let scalar = |kind| {
-        let Route { check, target, .. } = route(kind);
-        matches!(check, Check::String | Check::Scalar).then(|| &program[target as usize])
+        let KindRoute { check, target, .. } = route(kind);
+        matches!(check, RouteCheck::String | RouteCheck::Scalar).then(|| &program[target as usize])
     };
-    let lengths = scalar(Kind::Ascii).and_then(length_range);
+    let lengths = scalar(TokenKind::Ascii).and_then(length_range);
     let (ranged, range) =
-        match scalar(Kind::Integer).zip(scalar(Kind::Integer).and_then(number_range)) {
+        match scalar(TokenKind::Integer).zip(scalar(TokenKind::Integer).and_then(number_range)) {
             Some((schema, range))
-                if route(Kind::Decimal) == route(Kind::Integer)
+                if route(TokenKind::Decimal) == route(TokenKind::Integer)
                     && !schema.takes_only_whole_decimals() =>
             {
                 (NUMBERS, range)
             }
-            Some((_, range)) => (bit(Kind::Integer), range),
-            None => lengths.map_or((0, (0.0, 0.0)), |range| (bit(Kind::Ascii), range)),
+            Some((_, range)) => (bit(TokenKind::Integer), range),
+            None => lengths.map_or((0, (0.0, 0.0)), |range| (bit(TokenKind::Ascii), range)),
         };
-    Gate { open, ranged, range, leads_to: program[id].leads_to, is_undeclared: false, id }
+    TokenGate { open, ranged, range, leads_to: program[id].leads_to, is_undeclared: false, id }
 }
 
-/// None unless a range is all that the subschema asks of a number.
+/// Returns the range that a number must be in, if that is all that the subschema asks of a number.
 fn number_range(schema: &Subschema) -> Option<(f64, f64)> {
     let range = match (&schema.number, &schema.constant, &schema.choices) {
         (Some(rules), None, None) if rules.divisor.is_none() => Some(rules.range),
@@ -229,25 +241,28 @@ fn number_range(schema: &Subschema) -> Option<(f64, f64)> {
         }
         _ => None,
     };
-    // Near any other bound, a big integer may be on the other side than its double.
+    // From 2^53 up, a big integer and its nearest double may lie on different sides of a bound, so
+    // a gate cannot decide.
     let is_exact = |bound: f64| bound.is_infinite() || bound.abs() < (1_u64 << 53) as f64;
     range.filter(|&(lowest, highest)| is_exact(lowest) && is_exact(highest))
 }
 
-/// None unless a length is all that it asks of a string.
+/// Returns the range that a string's length must be in, if that is all that the subschema asks of a
+/// string.
 fn length_range(schema: &Subschema) -> Option<(f64, f64)> {
     let rules = schema.string.as_ref().filter(|rules| !rules.reads_text())?;
     (schema.constant.is_none() && schema.choices.is_none())
         .then_some((rules.characters.min as f64, rules.characters.max as f64))
 }
 
-/// Branches, by their positions in a union, each with the only values that it takes somewhere.
-type Tagged<'a> = Vec<(usize, &'a Choices)>;
+/// Branches of a union. Each entry holds a branch's position, and the only values that the branch
+/// accepts for one field or for the whole value.
+type TaggedBranches<'a> = Vec<(usize, &'a Choices)>;
 
 #[inline(never)]
 fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
-    let mut by_field = hashed::Map::<&str, Tagged>::default();
-    let mut by_value = Tagged::new();
+    let mut by_field = hashed::Map::<&str, TaggedBranches>::default();
+    let mut by_value = TaggedBranches::new();
     for (at, &branch) in branches.iter().enumerate() {
         by_value.extend(constants(program, branch).map(|choices| (at, choices)));
         for rules in conjuncts(program, branch).filter_map(|part| part.object.as_ref()) {
@@ -262,8 +277,9 @@ fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
             }
         }
     }
-    // A field that all branches give the same constant, such as a version, tells none apart.
-    let told_apart = |tagged: &Tagged| {
+    // Estimates how many branches a field tells apart. A field that has the same constant in all
+    // branches, such as a version, is useless as a tag.
+    let told_apart = |tagged: &TaggedBranches| {
         1 + tagged.windows(2).filter(|pair| pair[0].1.values != pair[1].1.values).count()
     };
     let (tag, tagged) =
@@ -293,12 +309,14 @@ fn jump(program: &[Subschema], branches: &[Id]) -> Option<Jump> {
     Some(Jump { tag, constants, branches: by_constant, untagged })
 }
 
-/// A list that holds every value that the subschema accepts.
+/// Returns a `const` or an `enum` that lists every value that the subschema accepts, if one is
+/// found.
 fn constants(program: &[Subschema], id: Id) -> Option<&Choices> {
     conjuncts(program, id).find_map(|part| part.constant.as_deref().or(part.choices.as_deref()))
 }
 
-/// The subschema, and the nearest of those that a value must also pass.
+/// Yields the subschema and the first few that it applies through `allOf` and references. A value
+/// must pass all of them.
 fn conjuncts(program: &[Subschema], id: Id) -> impl Iterator<Item = &Subschema> {
     let (mut first, mut waiting) = (Some(id), Vec::new());
     let next = move || {

@@ -1,10 +1,11 @@
-//! Reads every subschema for rules that will not be enforced, and for the keys that it declares.
+//! Walks every subschema, to warn about rules that will not be enforced and to collect the declared
+//! keys.
 
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::format::Format;
-use super::keywords::{Form, entries, form_of, items, pointer_to};
+use super::format::StringFormat;
+use super::keywords::{KeywordForm, entries, form_of, items, pointer_to};
 use super::{DeclaredKeys, Formats, Refs, near_miss};
 use crate::hashed;
 
@@ -22,25 +23,26 @@ const ANNOTATIONS: [&str; 11] = [
     "title",
     "writeOnly",
 ];
-/// More kinds of warning than this are only counted.
+/// Distinct warnings beyond this many are counted, but not listed.
 const MAX_KINDS: usize = 100;
 const NULLABLE: &str =
     "\"nullable\" allows null only beside \"type\": write anyOf with { \"type\": \"null\" }";
 
 pub struct Lint<'a> {
-    /// Of the document that is being read.
+    /// Whether formats are asserted in the document that is being read.
     formats: Formats,
     refs: &'a Refs<'a>,
     declared_keys: DeclaredKeys,
-    /// One for each kind, at its first place, with the number of other places.
+    /// Each distinct warning, with the first place where it applies, and the number of further
+    /// places.
     warnings: Vec<(String, usize)>,
     kinds: hashed::Map<String, usize>,
     /// The first warning that is about a misspelled keyword.
     misspelling: Option<String>,
 }
 
-/// The document that is being read, and what warnings call it.
-type Source<'a> = (&'a str, &'a Value);
+/// The name that warnings use for a document, and the document itself.
+type NamedDocument<'a> = (&'a str, &'a Value);
 
 impl<'a> Lint<'a> {
     pub fn new(refs: &'a Refs<'a>) -> Self {
@@ -48,7 +50,8 @@ impl<'a> Lint<'a> {
         Self { formats: Formats::Assert, refs, declared_keys, warnings, kinds, misspelling }
     }
 
-    /// Call it once all schemas are compiled, so that the targets of their references are known.
+    /// Lints one document. Call this only after all schemas are compiled, because compiling records
+    /// the targets of their references.
     pub fn document(&mut self, place: &str, document: &Value, formats: Formats) {
         self.formats = formats;
         let draft = self.refs.draft_of(document).unwrap_or_default();
@@ -71,13 +74,14 @@ impl<'a> Lint<'a> {
         (self.declared_keys, counted.chain(unlisted).collect())
     }
 
-    fn schema(&mut self, source: Source, schema: &Value, draft: Draft) {
+    fn schema(&mut self, source: NamedDocument, schema: &Value, draft: Draft) {
         let draft = schema["$schema"].as_str().and_then(Draft::named).unwrap_or(draft);
         let names = entries(&schema["properties"]).map(|(name, _)| name.as_str());
         let required = items(&schema["required"]).filter_map(Value::as_str);
         self.declared_keys.extend(names.chain(required).map(String::from));
         for (keyword, value) in entries(schema) {
-            // OpenAPI's `components` is no keyword, but does the work of `$defs`.
+            // An unknown keyword gets no warning if it holds the target of a reference. OpenAPI's
+            // `components` does that, in place of `$defs`.
             let holds_targets = in_any_draft(keyword).is_none() && self.has_target(value);
             if let Some(what) = self.unenforced(schema, keyword, draft).filter(|_| !holds_targets) {
                 if self.misspelling.is_none() && meant_keyword(schema, keyword).is_some() {
@@ -101,14 +105,14 @@ impl<'a> Lint<'a> {
         self.refs.draft_of(value).is_some() || parts(value).any(|part| self.has_target(part))
     }
 
-    fn targets_in(&mut self, source: Source, value: &Value) {
+    fn targets_in(&mut self, source: NamedDocument, value: &Value) {
         match self.refs.draft_of(value) {
             Some(draft) => self.schema(source, value, draft),
             None => parts(value).for_each(|part| self.targets_in(source, part)),
         }
     }
 
-    fn warn(&mut self, source: Source, schema: &Value, what: String) {
+    fn warn(&mut self, source: NamedDocument, schema: &Value, what: String) {
         if let Some(&known) = self.kinds.get(&what) {
             self.warnings.get_mut(known).into_iter().for_each(|(_, others)| *others += 1);
             return;
@@ -134,9 +138,10 @@ impl<'a> Lint<'a> {
         {
             Some(format!("the keyword {keyword:?} stands beside $ref, where this draft ignores it"))
         } else if keyword == "format" && self.formats == Formats::Assert {
-            let name =
-                schema[keyword].as_str().filter(|name| Format::named(name, draft).is_none())?;
-            let meant = near_miss::nearest(name, Format::names());
+            let name = schema[keyword]
+                .as_str()
+                .filter(|name| StringFormat::named(name, draft).is_none())?;
+            let meant = near_miss::nearest(name, StringFormat::names());
             let cure = meant.map(|meant| format!(": write {meant:?}")).unwrap_or_default();
             Some(format!("the format {name:?} is unknown, and checks nothing{cure}"))
         } else {
@@ -145,17 +150,18 @@ impl<'a> Lint<'a> {
     }
 }
 
-fn located((place, document): Source, schema: &Value, what: &str) -> String {
+fn located((place, document): NamedDocument, schema: &Value, what: &str) -> String {
     format!("{place}: at #{}: {what}", pointer_to(schema, document).unwrap_or_default())
 }
 
-/// A word that stands beside the keyword that it resembles is taken for an annotation.
+/// Returns the keyword that `written` is a misspelling of. If the schema has that keyword too,
+/// `written` is taken to be an annotation.
 fn meant_keyword(schema: &Value, written: &str) -> Option<&'static str> {
     let meant = in_any_draft(written).is_none().then(|| near_miss::keyword(written))?;
     meant.filter(|meant| schema.get(meant).is_none())
 }
 
-fn in_any_draft(keyword: &str) -> Option<Form> {
+fn in_any_draft(keyword: &str) -> Option<KeywordForm> {
     form_of(keyword, Draft::Draft4).or_else(|| form_of(keyword, Draft::Draft202012))
 }
 

@@ -1,21 +1,22 @@
-//! Finds a name among a schema's fields, or a value among its constants, however many there are.
+//! Lookup tables that find a name among a schema's fields, or a value among its constants. They
+//! stay fast for long lists.
 
 use serde_json::Value;
 
 use super::program::{Kinds, NUMBERS, STRINGS, bit};
-use crate::json::{Canonical, Key, Kind, Node, Tape, fingerprint, scan, sort};
+use crate::json::{Canonical, Key, Tape, TapeNode, TokenKind, fingerprint, scan, sort};
 
 /// Up to this many names are compared one by one.
-const FEW: usize = 4;
+const MAX_LINEAR_SEARCH: usize = 4;
 
 /// A set of names, each with a position.
 #[derive(Default)]
 pub struct Names {
-    /// In the order of `rank`.
+    /// Sorted by `rank`: by fingerprint, and then by name.
     keys: Vec<Key>,
     /// Where the keys of each bucket begin, and where the last ends. Empty if there are few keys.
     starts: Vec<u32>,
-    /// Takes a fingerprint to its bucket.
+    /// A fingerprint shifted right by this many bits is its bucket.
     shift: u32,
 }
 
@@ -29,7 +30,7 @@ impl Names {
             sort::sorted(names.iter().map(|&name| (fingerprint(name.as_bytes()), name)).collect());
         ranked.dedup();
         let keys: Vec<_> = ranked.into_iter().map(|(_, name)| Key::new(name)).collect();
-        if keys.len() <= FEW {
+        if keys.len() <= MAX_LINEAR_SEARCH {
             return Self { keys, ..Self::default() };
         }
         let bits = (keys.len().ilog2() + 2).min(u16::BITS);
@@ -50,23 +51,23 @@ impl Names {
     }
 
     #[inline(always)]
-    pub fn find_key(&self, key: Node) -> Option<usize> {
+    pub fn find_key(&self, key: TapeNode) -> Option<usize> {
         self.find(key, || key.token.tag)
     }
 
     #[inline(always)]
-    fn find(&self, string: Node, fingerprint: impl FnOnce() -> u16) -> Option<usize> {
+    fn find(&self, string: TapeNode, fingerprint: impl FnOnce() -> u16) -> Option<usize> {
         let (mut at, mut end) = (0, self.keys.len());
-        if end > FEW {
+        if end > MAX_LINEAR_SEARCH {
             let bucket = usize::from(fingerprint() >> self.shift);
             (at, end) = (self.starts[bucket] as usize, self.starts[bucket + 1] as usize);
             // Names that differ only in their middle can all have one fingerprint.
-            if end - at > FEW {
+            if end - at > MAX_LINEAR_SEARCH {
                 return self.position_of(string.text());
             }
         }
         // The compiler leaves `Iterator::find` here as a call, which costs as much as the search.
-        while at < end && !self.keys[at].is(&string.tape.bytes, string.token) {
+        while at < end && !self.keys[at].equals_string(&string.tape.bytes, string.token) {
             at += 1;
         }
         (at < end).then_some(at)
@@ -75,19 +76,20 @@ impl Names {
 
 /// The values of `enum` or `const`. Equal values share a position.
 pub struct Choices {
-    /// As the schema gives them.
+    /// The values as the schema lists them.
     pub values: Vec<Value>,
-    /// The kinds that any of them may be written as.
+    /// Every kind of token that one of the values could be written as.
     pub kinds: Kinds,
     strings: Names,
-    /// Sorted, as are the containers, which are kept as their canonical bytes.
+    /// Numbers are kept as their bits, and containers as their canonical JSON. Both lists are
+    /// sorted.
     numbers: Vec<u64>,
     containers: Vec<Vec<u8>>,
     /// The length of the longest of the containers.
     longest: usize,
 }
 
-/// Null, false and true come first, at the numbers of their kinds.
+/// The first three positions are for null, false and true. Each uses the number of its token kind.
 const LITERALS: usize = 3;
 
 impl Choices {
@@ -96,12 +98,12 @@ impl Choices {
         let (mut numbers, mut containers) = (Vec::new(), Vec::new());
         for value in &values {
             kinds |= match value {
-                Value::Null => bit(Kind::Null),
-                Value::Bool(flag) => bit(if *flag { Kind::True } else { Kind::False }),
+                Value::Null => bit(TokenKind::Null),
+                Value::Bool(flag) => bit(if *flag { TokenKind::True } else { TokenKind::False }),
                 Value::Number(_) => NUMBERS,
                 Value::String(_) => STRINGS,
-                Value::Array(_) => bit(Kind::Array),
-                Value::Object(_) => bit(Kind::Object),
+                Value::Array(_) => bit(TokenKind::Array),
+                Value::Object(_) => bit(TokenKind::Object),
             };
             numbers.extend(value.as_f64().map(identity));
             containers.extend(canonical_container(value));
@@ -117,13 +119,13 @@ impl Choices {
         Self { values, kinds, strings, numbers, containers, longest }
     }
 
-    /// All positions are below this.
+    /// The number of positions. Every position is below this.
     pub fn positions(&self) -> usize {
         LITERALS + self.strings.keys.len() + self.numbers.len() + self.containers.len()
     }
 
     #[inline(always)]
-    pub fn find(&self, node: Node) -> Option<usize> {
+    pub fn find(&self, node: TapeNode) -> Option<usize> {
         let kind = node.kind();
         if bit(kind) & STRINGS != 0 {
             let found = self.strings.find(node, || fingerprint(node.text().as_bytes()));
@@ -131,18 +133,18 @@ impl Choices {
         }
         match kind {
             _ if self.kinds & bit(kind) == 0 => None,
-            Kind::Integer if node.rounding().is_ne() => None,
-            Kind::Integer | Kind::Decimal => self.find_number(node.number()),
-            Kind::Array | Kind::Object => self.find_container(node),
+            TokenKind::Integer if node.rounding().is_ne() => None,
+            TokenKind::Integer | TokenKind::Decimal => self.find_number(node.number()),
+            TokenKind::Array | TokenKind::Object => self.find_container(node),
             _ => Some(kind as usize),
         }
     }
 
-    /// About how many bytes `find` writes to compare a container. None for any other value, and for
-    /// a container that is plainly longer than any here.
+    /// Estimates how many bytes of canonical JSON `find` must write to compare a container. Returns
+    /// None for a scalar, and for a container that is clearly longer than any in the list.
     #[inline(always)]
-    pub fn bytes_to_write(&self, node: Node) -> Option<usize> {
-        if node.kind() < Kind::Array || node.token.span() > self.longest {
+    pub fn bytes_to_write(&self, node: TapeNode) -> Option<usize> {
+        if node.kind() < TokenKind::Array || node.token.span() > self.longest {
             return None;
         }
         let tokens = (node.index()..).take(node.token.span()).map(|at| node.tape.node(at));
@@ -150,11 +152,13 @@ impl Choices {
         (bytes <= self.longest).then_some(bytes)
     }
 
-    /// The position of one of `values`, unless no message can hold it.
+    /// Returns the position of one of `values`, or None if no valid message can hold that value.
     pub fn position_of(&self, value: &Value) -> Option<usize> {
         match value {
-            Value::Null => Some(Kind::Null as usize),
-            Value::Bool(flag) => Some(if *flag { Kind::True } else { Kind::False } as usize),
+            Value::Null => Some(TokenKind::Null as usize),
+            Value::Bool(flag) => {
+                Some(if *flag { TokenKind::True } else { TokenKind::False } as usize)
+            }
             Value::Number(number) => self.find_number(number.as_f64()?),
             Value::String(text) => self.strings.position_of(text).map(|at| LITERALS + at),
             _ => self.find_bytes(&canonical_container(value)?),
@@ -167,7 +171,7 @@ impl Choices {
     }
 
     #[inline(never)]
-    fn find_container(&self, node: Node) -> Option<usize> {
+    fn find_container(&self, node: TapeNode) -> Option<usize> {
         self.bytes_to_write(node)?;
         self.find_bytes(Canonical::default().write(node))
     }
@@ -178,12 +182,13 @@ impl Choices {
     }
 }
 
-/// Equal for equal numbers: adding zero turns -0 into 0.
+/// Returns bits that are equal exactly for equal numbers. Adding zero turns -0 into 0.
 fn identity(number: f64) -> u64 {
     (number + 0.0).to_bits()
 }
 
-/// Its canonical bytes. None also for one that the scanner would refuse.
+/// Returns the canonical JSON of an array or an object. Returns None for a scalar, and for a
+/// container that the scanner would refuse.
 fn canonical_container(value: &Value) -> Option<Vec<u8>> {
     if !value.is_array() && !value.is_object() {
         return None;
@@ -194,16 +199,18 @@ fn canonical_container(value: &Value) -> Option<Vec<u8>> {
     Some(Canonical::default().write(tape.root()).to_vec())
 }
 
-/// Whether no two of an array's items are equal, in O(n log n), and how many bytes it has written.
+/// Checks `uniqueItems` in O(n log n) time. Returns whether all items differ, and how many bytes of
+/// canonical JSON were written to compare them, if any.
 ///
-/// Only items that look alike from their own token are written out. Two such items are each at most
-/// half of the array, which keeps nested arrays from being written once for every level.
-pub fn is_unique(array: Node) -> (bool, Option<usize>) {
-    let look = |item: Node| match item.kind() {
-        Kind::Integer | Kind::Decimal => {
+/// Items are first grouped by a hash of their first token, and only items that share a hash are
+/// written out. Two such containers have the same number of tokens, so each is at most half of the
+/// array. That keeps deeply nested arrays from being written once for every level.
+pub fn is_unique(array: TapeNode) -> (bool, Option<usize>) {
+    let look = |item: TapeNode| match item.kind() {
+        TokenKind::Integer | TokenKind::Decimal => {
             (identity(item.number()).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
         }
-        Kind::Ascii | Kind::Unicode | Kind::Escaped => {
+        TokenKind::Ascii | TokenKind::Unicode | TokenKind::Escaped => {
             (item.text().len() as u32) << 16 | u32::from(fingerprint(item.text().as_bytes()))
         }
         kind => (item.token.span() as u32) << 4 | kind as u32,

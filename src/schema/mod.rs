@@ -1,9 +1,10 @@
 //! Compiles JSON Schema to a program, and runs it on a tape.
 //!
-//! At definition, `resolver` finds what references name, `compile` reads the keywords into a
-//! `program`, and `link` works out its short ways. For each message, `evaluate` gives the verdict,
-//! and after a refusal `explain` lists the violations. A [`Schema`] never changes: what it learns
-//! from messages goes into a [`Cache`].
+//! When a contract is defined, `resolver` finds the targets of references, `compile` turns the
+//! keywords into a `program`, and `link` precomputes the program's shortcuts. For each message,
+//! `evaluate` gives the verdict. After a refusal, `explain` lists the violations.
+//!
+//! A [`CompiledSchema`] is immutable. What is learned from messages goes into a [`SchemaCache`].
 
 mod compile;
 mod content;
@@ -30,24 +31,26 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::json::{Key, Kind, Node};
+use crate::json::{Key, TapeNode, TokenKind};
 use crate::pattern;
 pub use draft::Draft;
-use evaluate::{GaveUp, Run};
-pub use evaluate::{Mark, Marks};
-pub use explain::{Counted, Rule, Violation};
+use evaluate::{GaveUp, SchemaRun};
+pub use evaluate::{Marks, ValueMark};
+pub use explain::{BrokenRule, CountUnit, Violation};
 #[cfg(feature = "compat")]
 pub use keywords::UNDECLARED;
 pub use keywords::{entries, items};
 pub use lint::Lint;
-use native::Given;
-pub use program::{Bound, Findings, NATIVE_VALUES, STRIPPED_MEMBERS, UNDECLARED_MEMBERS};
-use program::{Id, Plan, Subschema};
+use native::GivenNative;
+use program::{Id, ShapePlan, Subschema};
+pub use program::{MarkKinds, NATIVE_VALUES, NumberBound, STRIPPED_MEMBERS, UNDECLARED_MEMBERS};
 pub use refs::Refs;
 pub use targets::{Targets, targets};
 
+/// The most issues that one error lists.
 pub const MAX_ISSUES: usize = 20;
-/// In one schema, with all that it refers to.
+/// The most subschemas that one schema may have, including those in the documents that it refers
+/// to.
 const MAX_SUBSCHEMAS: usize = 250_000;
 /// The longest chain of references, unions and the like that may apply to one value.
 const MAX_NESTING: usize = 1_000;
@@ -61,32 +64,33 @@ pub enum Formats {
     Ignore,
 }
 
-pub struct Schema {
+pub struct CompiledSchema {
     program: Box<[Subschema]>,
     root: Id,
-    /// How many slots a cache needs, for plans and for automata.
+    /// How many slots a cache needs: `objects` for plans, and `regexes` for automata.
     objects: usize,
     regexes: usize,
-    /// What is looked for in every message, and what only once an undeclared member has been met.
-    findings: [Findings; 2],
-    /// The top-level field that is never undeclared.
+    /// What to mark in an accepted message. The first entry applies if the evaluation met no
+    /// undeclared member, and the second if it did.
+    mark_kinds: [MarkKinds; 2],
+    /// The top-level field that holds the version. It never counts as undeclared.
     version_field: Option<Key>,
 }
 
 /// What one schema has learned from the messages so far. It changes no verdict.
-pub struct Cache {
-    plans: Box<[RefCell<Vec<Plan>>]>,
-    automata: Box<[pattern::Cache]>,
+pub struct SchemaCache {
+    plans: Box<[RefCell<Vec<ShapePlan>>]>,
+    automata: Box<[pattern::PatternCache]>,
 }
 
 /// A schema with a cache that was made for it.
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
-    pub schema: &'a Schema,
-    pub cache: &'a Cache,
+    pub schema: &'a CompiledSchema,
+    pub cache: &'a SchemaCache,
 }
 
-/// A message that a schema has not accepted.
+/// The result of a failed check. It keeps what is needed to list the violations later.
 #[derive(Clone, Copy)]
 pub struct Mismatch<'a> {
     evaluator: Evaluator<'a>,
@@ -94,82 +98,86 @@ pub struct Mismatch<'a> {
     steps_left: u64,
 }
 
-/// An error is about the user's schema and not about a message, so it may quote it.
-pub fn compile(source: &Value, refs: &Refs, formats: Formats) -> Result<Schema, String> {
+/// Compiles a schema. An error is about the schema and not about a message, so its text may quote
+/// the schema.
+pub fn compile(source: &Value, refs: &Refs, formats: Formats) -> Result<CompiledSchema, String> {
     compile::compile(source, refs, formats)
 }
 
-impl Schema {
+impl CompiledSchema {
     pub fn with_version_field(self, name: Option<&str>) -> Self {
         Self { version_field: name.map(Key::new), ..self }
     }
 
-    /// All that some message may hold.
-    pub fn findings(&self) -> Findings {
-        self.findings[1]
+    /// Every kind of mark that a message of this schema can have.
+    pub fn mark_kinds(&self) -> MarkKinds {
+        self.mark_kinds[1]
     }
 }
 
-impl Cache {
-    pub fn new(schema: &Schema) -> Self {
+impl SchemaCache {
+    pub fn new(schema: &CompiledSchema) -> Self {
         Self {
             plans: (0..schema.objects).map(|_| RefCell::default()).collect(),
-            automata: (0..schema.regexes).map(|_| pattern::Cache::default()).collect(),
+            automata: (0..schema.regexes).map(|_| pattern::PatternCache::default()).collect(),
         }
     }
 }
 
 impl<'a> Evaluator<'a> {
-    /// If the message is accepted, returns what [`Self::mark`] may find in it.
+    /// Checks a message. If it is accepted, returns the kinds of mark that [`Self::mark`] may find
+    /// in it.
     #[inline(always)]
-    pub fn check(self, message: Node) -> Result<Findings, Mismatch<'a>> {
-        let mut run = Run::new(self, message);
+    pub fn check(self, message: TapeNode) -> Result<MarkKinds, Mismatch<'a>> {
+        let mut run = SchemaRun::new(self, message);
         match (run.accepts(self.schema.root, message), run.gave_up) {
-            (true, None) => Ok(self.schema.findings[usize::from(run.met_undeclared)]),
+            (true, None) => Ok(self.schema.mark_kinds[usize::from(run.met_undeclared)]),
             _ => Err(self.mismatch(&run)),
         }
     }
 
-    /// Adds the `wanted` findings of an accepted message to `marks`. `version` is its version field.
+    /// Adds an accepted message's marks of the `wanted` kinds to `marks`. `version` is the value of
+    /// the message's version field.
     #[inline(never)]
     pub fn mark(
         self,
-        message: Node,
-        wanted: Findings,
-        version: Option<Node>,
+        message: TapeNode,
+        wanted: MarkKinds,
+        version: Option<TapeNode>,
         marks: &mut Marks,
     ) -> Result<(), Mismatch<'a>> {
-        let mut run = Run::new(self, message);
+        let mut run = SchemaRun::new(self, message);
         marks.find(&mut run, self.schema.root, message, wanted, version);
         run.gave_up.map_or(Ok(()), |_| Err(self.mismatch(&run)))
     }
 
     /// Whether the message also passes if only the `given` strings count as dates or big integers.
     #[cold]
-    pub fn accepts_as_given(self, message: Node, given: &'a [Given]) -> bool {
-        let mut run = Run::new(self, message);
+    pub fn accepts_as_given(self, message: TapeNode, given: &'a [GivenNative]) -> bool {
+        let mut run = SchemaRun::new(self, message);
         run.given = Some(given);
         run.accepts(self.schema.root, message)
     }
 
     #[inline(always)]
-    fn mismatch(self, run: &Run) -> Mismatch<'a> {
+    fn mismatch(self, run: &SchemaRun) -> Mismatch<'a> {
         Mismatch { evaluator: self, gave_up: run.gave_up, steps_left: run.steps_left() }
     }
 }
 
 impl<'a> Mismatch<'a> {
-    /// Up to `MAX_ISSUES`, all different. There may be none, if finding one would cost too much.
-    pub fn violations(self, message: Node) -> Vec<Violation<'a>> {
+    /// Lists up to `MAX_ISSUES` distinct violations. The list is empty if the budget runs out
+    /// before one is found.
+    pub fn violations(self, message: TapeNode) -> Vec<Violation<'a>> {
         let Some(GaveUp { on_pattern, token }) = self.gave_up else {
-            let run = Run::again(self.evaluator, message, self.steps_left);
+            let run = SchemaRun::for_explanation(self.evaluator, message, self.steps_left);
             return explain::explain(run, self.evaluator.schema.root, message);
         };
-        let rule = if on_pattern { Rule::MatchBudget } else { Rule::StepBudget };
+        let rule = if on_pattern { BrokenRule::MatchBudget } else { BrokenRule::StepBudget };
         let (tape, place) = (message.tape, message.tape.node(token));
         let in_name = (0..token)
             .map(|earlier| tape.node(earlier))
-            .filter(|holder| holder.kind() == Kind::Object && holder.contains(place))
+            .filter(|holder| holder.kind() == TokenKind::Object && holder.contains(place))
             .any(|object| object.members().any(|(key, _)| key.index() == token));
         vec![Violation { token: token + usize::from(in_name), rule, in_name }]
     }

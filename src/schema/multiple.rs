@@ -1,14 +1,15 @@
-//! `multipleOf`, on numbers as they are written: 19.99 is a multiple of 0.01, though its double is
-//! no multiple of that one's.
+//! Checks `multipleOf` on numbers as they are written in decimal. So 19.99 is a multiple of 0.01,
+//! although the same is not true of their doubles.
 
-/// A double tells any two decimals of up to 15 digits apart.
+/// Two different decimals of up to 15 digits never share a double.
 const MOST_EXACT: f64 = 1e15;
 
 pub struct Divisor {
     pub value: f64,
-    /// None if it is whole.
+    /// The divisor as a decimal, or None if it is a whole number.
     fraction: Option<Decimal>,
-    /// The power of ten that makes it whole, and what that makes of it, if both are exact.
+    /// The power of ten that makes the divisor whole, and the resulting integer. None if either is
+    /// too large to be exact.
     scaled: Option<(f64, u64)>,
 }
 
@@ -31,7 +32,8 @@ impl Divisor {
         Self { value, fraction, scaled }
     }
 
-    /// The same answer as `divides`, for numbers of everyday size.
+    /// A fast path for [`Self::divides`]. Returns None if the number or the divisor has too many
+    /// digits.
     #[inline]
     pub fn divides_quickly(&self, number: f64) -> Option<bool> {
         let (scale, divisor) = self.scaled?;
@@ -40,7 +42,8 @@ impl Divisor {
             .then(|| whole / scale == number.abs() && (whole as u64).is_multiple_of(divisor))
     }
 
-    /// For an integer that no double holds. Long division, by the divisor without its tens.
+    /// Like [`Self::divides`], for the digits of a big integer. It shifts the digits by the
+    /// divisor's power of ten, and then does long division.
     #[cold]
     pub fn divides_digits(&self, digits: &str) -> bool {
         let Decimal { digits: divisor, exponent } = Decimal::of(self.value);
@@ -59,7 +62,8 @@ impl Divisor {
         };
         let number = Decimal::of(number);
         let Ok(tens) = u32::try_from(number.exponent - divisor.exponent) else { return false };
-        // The number's further tens cancel as many of the divisor's twos and fives.
+        // The number has `tens` more factors of ten than the divisor. They cancel up to that many
+        // of the divisor's factors of two, and of five.
         let mut rest = divisor.digits >> divisor.digits.trailing_zeros().min(tens);
         for _ in 0..tens {
             if !rest.is_multiple_of(5) {
@@ -72,7 +76,8 @@ impl Divisor {
 }
 
 impl Decimal {
-    /// The shortest decimal that reads as `number`, which is not 0. The sign is dropped.
+    /// Returns the shortest decimal that reads back as `number`, without its sign. `number` must
+    /// not be 0.
     fn of(number: f64) -> Self {
         let text = crate::json::output::spell(number.abs());
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));

@@ -1,4 +1,5 @@
-//! Dates and big integers. On the wire they are strings, each of one form.
+//! Native values: dates and big integers. On the wire each is a string of a fixed form, and the
+//! host converts it to a type of its own.
 
 use serde_json::Value;
 
@@ -22,13 +23,14 @@ pub enum NativeType {
 }
 
 impl NativeType {
-    /// The type that a value of the keyword demands.
+    /// Returns the type that a value of [`KEYWORD`] demands: `date` or `bigint`.
     pub fn demanded_by(keyword: &Value) -> Option<Self> {
         Self::named(keyword.as_str()?)
     }
 
-    /// The type that a value of the keyword only offers: a string of its form counts as that type,
-    /// and any other value is left for a schema library to coerce.
+    /// Returns the type that `coerced-date` or `coerced-bigint` allows without demanding it. A
+    /// string of the type's form counts as that type. Any other value is left for a schema library
+    /// to coerce.
     pub fn offered_by(keyword: &Value) -> Option<Self> {
         Self::named(keyword.as_str()?.strip_prefix("coerced-")?)
     }
@@ -55,13 +57,13 @@ impl NativeType {
 
 /// A string that a host wrote for one of its own dates or big integers.
 #[derive(Clone, Copy)]
-pub struct Given {
-    /// Of its opening quote. A list of these ascends.
+pub struct GivenNative {
+    /// The offset of the string's opening quote. Every list of these is sorted by offset.
     pub offset: usize,
     pub native_type: NativeType,
 }
 
-impl Given {
+impl GivenNative {
     pub fn at(list: &[Self], offset: usize) -> Option<NativeType> {
         let position = list.binary_search_by_key(&offset, |given| given.offset).ok()?;
         Some(list[position].native_type)

@@ -1,6 +1,7 @@
 //! Recognises a misspelling of a keyword or of a format.
 
-/// The keywords that a message can break. Those of two or three letters are near too many words.
+/// The keywords that a message can violate. `if` and `not` are left out, because too many words are
+/// one edit away from them.
 const ASSERTING: [&str; 38] = [
     "$ref",
     "additionalItems",
@@ -41,17 +42,19 @@ const ASSERTING: [&str; 38] = [
     "unevaluatedProperties",
     "uniqueItems",
 ];
-/// From this length on, a word may be two edits away.
+/// A known word of at least this length may be misspelled by two edits. A shorter word allows one.
 const LONG_WORD: usize = 9;
 
-/// The asserting keyword that an unknown one was plainly meant to be.
+/// Returns the asserting keyword that the unknown keyword `written` is a misspelling of, if any.
 pub fn keyword(written: &str) -> Option<&'static str> {
-    // A tool's own keyword, such as `tsAdditionalProperties`, or a link's `href`.
+    // These are not misspellings: a tool's prefixed keyword, such as `tsAdditionalProperties`, and
+    // a link's `href`.
     let has_prefix = |word: &&str| written.len() == word.len() + 2 && written.ends_with(&word[1..]);
     nearest(written, ASSERTING.into_iter()).filter(|word| !has_prefix(word) && written != "href")
 }
 
-/// Case, hyphens, underscores and spaces make no difference.
+/// Returns the known word that is closest to `written`, if one is close enough. Case, hyphens,
+/// underscores and spaces are ignored.
 pub fn nearest(written: &str, known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let plain = |word: &str| word.replace(['-', '_', ' '], "").to_ascii_lowercase();
     let written = plain(written);

@@ -1,24 +1,26 @@
-//! What the prover reads of a compiled schema. Only its module has this.
+//! The internals of a compiled schema that the compatibility prover reads. Only the `compat`
+//! feature builds this module.
 
 use std::hash::{Hash, Hasher};
 
-pub use super::content::Content;
-use super::evaluate::Run;
-pub use super::format::Format;
+pub use super::content::ContentRule;
+use super::evaluate::SchemaRun;
+pub use super::format::StringFormat;
 pub use super::multiple::Divisor;
 pub use super::program::*;
-use super::{Evaluator, Schema};
-use crate::json::Node;
-pub use crate::pattern::reader::{Reader, Reading, distinct_characters};
-pub use crate::pattern::{Cache as PatternCache, MatchBudget, Pattern};
+use super::{CompiledSchema, Evaluator};
+use crate::json::TapeNode;
+pub use crate::pattern::reader::{PatternReader, ReaderState, distinct_characters};
+pub use crate::pattern::{MatchBudget, Pattern, PatternCache};
 
-impl Schema {
+impl CompiledSchema {
     /// The subschemas, and the position of the root.
     pub fn program(&self) -> (&[Subschema], Id) {
         (&self.program, self.root)
     }
 
-    /// Whether it limits a string's length in characters, and whether it does in UTF-16 units.
+    /// Returns two flags: whether the schema limits some string's length in characters, and whether
+    /// it limits some string's length in UTF-16 units.
     pub fn length_units(&self) -> [bool; 2] {
         let strings = self.program.iter().filter_map(|schema| schema.string.as_ref());
         let limits = strings.filter(|it| it.characters.min > 1 || it.characters.max < u64::MAX);
@@ -27,16 +29,16 @@ impl Schema {
 }
 
 impl Evaluator<'_> {
-    /// How many steps its verdict on a message takes.
-    pub fn cost(self, message: Node) -> u64 {
-        let mut run = Run::new(self, message);
+    /// Returns how many steps it takes to check a message.
+    pub fn cost(self, message: TapeNode) -> u64 {
+        let mut run = SchemaRun::new(self, message);
         let budget = run.steps_left();
         run.accepts(self.schema.root, message);
         budget - run.steps_left()
     }
 }
 
-/// Two of these are the same rule if `identity` gives the same for both.
+/// Implements `Eq` and `Hash` for a rule, by comparing the result of `identity`.
 macro_rules! identified_by {
     ($rule:ty, $identity:expr) => {
         impl PartialEq for $rule {
@@ -60,5 +62,5 @@ fn source(regex: &Regex) -> &str {
 }
 
 identified_by!(Regex, source);
-identified_by!(Format, Format::identity);
-identified_by!(Content, Content::identity);
+identified_by!(StringFormat, StringFormat::identity);
+identified_by!(ContentRule, ContentRule::identity);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::{Number, Value};
 
-use super::content::Content;
-use super::format::Format;
+use super::content::ContentRule;
+use super::format::StringFormat;
 use super::keywords::items;
 use super::lookup::{Choices, Names};
 use super::multiple::Divisor;
 use super::native::NativeType;
-use crate::json::{Key, Kind, Node};
+use crate::json::{Key, TapeNode, TokenKind};
 use crate::pattern::Pattern;
 
 /// A subschema's position in its program.
@@ -18,26 +18,27 @@ pub type Id = usize;
 pub const TRUE: Id = 0;
 pub const FALSE: Id = 1;
 
-pub const KINDS: [Kind; 10] = [
-    Kind::Null,
-    Kind::False,
-    Kind::True,
-    Kind::Integer,
-    Kind::Decimal,
-    Kind::Ascii,
-    Kind::Unicode,
-    Kind::Escaped,
-    Kind::Array,
-    Kind::Object,
+pub const KINDS: [TokenKind; 10] = [
+    TokenKind::Null,
+    TokenKind::False,
+    TokenKind::True,
+    TokenKind::Integer,
+    TokenKind::Decimal,
+    TokenKind::Ascii,
+    TokenKind::Unicode,
+    TokenKind::Escaped,
+    TokenKind::Array,
+    TokenKind::Object,
 ];
 
-/// A set of the tape's kinds of value.
+/// A bit set of token kinds.
 pub type Kinds = u16;
-pub const NUMBERS: Kinds = bit(Kind::Integer) | bit(Kind::Decimal);
-pub const STRINGS: Kinds = bit(Kind::Ascii) | bit(Kind::Unicode) | bit(Kind::Escaped);
+pub const NUMBERS: Kinds = bit(TokenKind::Integer) | bit(TokenKind::Decimal);
+pub const STRINGS: Kinds =
+    bit(TokenKind::Ascii) | bit(TokenKind::Unicode) | bit(TokenKind::Escaped);
 
 #[inline(always)]
-pub const fn bit(kind: Kind) -> Kinds {
+pub const fn bit(kind: TokenKind) -> Kinds {
     1 << kind as u16
 }
 
@@ -46,28 +47,31 @@ pub fn key_bit(fingerprint: u16) -> u64 {
     1 << (fingerprint % 64)
 }
 
-/// A set of the things that `evaluate::marks` can find in a message.
-pub type Findings = u8;
-pub const NATIVE_VALUES: Findings = 1;
+/// A bit set of the kinds of mark that `evaluate::marks` can find in a message.
+pub type MarkKinds = u8;
+pub const NATIVE_VALUES: MarkKinds = 1;
 /// Members that a schema library's object does not declare.
-pub const UNDECLARED_MEMBERS: Findings = 2;
-/// Those of them that decode leaves out.
-pub const STRIPPED_MEMBERS: Findings = 4;
+pub const UNDECLARED_MEMBERS: MarkKinds = 2;
+/// Undeclared members that decode removes from the value.
+pub const STRIPPED_MEMBERS: MarkKinds = 4;
 
 #[derive(Default)]
 pub struct Subschema {
-    /// These four are worked out from the rest, by `link`.
-    pub leads_to: Findings,
-    pub gate: Gate,
-    pub routes: [Route; KINDS.len()],
-    /// The `key_bit` of each key that an object must have. It rules out most branches of a union.
+    /// The kinds of mark that a value under this subschema can hold. `link` computes this field and
+    /// the next three.
+    pub leads_to: MarkKinds,
+    pub gate: TokenGate,
+    pub routes: [KindRoute; KINDS.len()],
+    /// A Bloom filter of the keys that an object must have, made with [`key_bit`]. It rules out
+    /// most branches of a union without running them.
     pub required_keys: u64,
 
-    /// Whether it can be asked about one value several times, as the target of two references can.
+    /// Whether the subschema can be run on one value several times, as the target of two references
+    /// can. Only such a subschema benefits from remembered verdicts.
     pub is_shared: bool,
     pub types: Types,
     pub native: Option<Native>,
-    /// Draft 4 does not take 1.0 for an integer.
+    /// Set under draft 4, where 1.0 does not count as an integer.
     pub integers_are_literal: bool,
     pub constant: Option<Box<Choices>>,
     pub choices: Option<Box<Choices>>,
@@ -81,44 +85,49 @@ pub struct Subschema {
 
 pub struct Native {
     pub native_type: NativeType,
-    /// Set if the subschema takes other strings too. Only one that matches this is native.
+    /// Set if the subschema accepts other strings too. Only a string that matches this pattern is
+    /// then a native value.
     pub form: Option<Arc<Regex>>,
 }
 
-/// What can be said of a value from its token alone. Most fields need no more, and take no call.
+/// The part of a subschema that can be checked from a value's token alone. That decides most
+/// fields, without a function call.
 #[derive(Clone, Copy, Default)]
-pub struct Gate {
+pub struct TokenGate {
     /// Kinds that always pass.
     pub open: Kinds,
-    /// Kinds that pass just if the number, or the ASCII string's length, is within `range`.
+    /// Kinds that pass if and only if the number, or the length of the ASCII string, is within
+    /// `range`.
     pub ranged: Kinds,
     pub range: (f64, f64),
-    /// As in the subschema.
-    pub leads_to: Findings,
-    /// Set in a [`Plan`], for a member that the object does not declare.
+    /// A copy of the subschema's `leads_to`.
+    pub leads_to: MarkKinds,
+    /// Set in a [`ShapePlan`], for a member that the object does not declare.
     pub is_undeclared: bool,
-    /// The subschema that decides about all else.
+    /// The subschema to run when the gate cannot decide.
     pub id: Id,
 }
 
-/// What is left to check once a value's kind is known. It leads past references, and past unions
-/// of which only one branch takes that kind, to the subschema that has the work.
+/// What is left to check once a value's kind is known. A route skips references, and unions in
+/// which only one branch accepts that kind. It points straight at the subschema that has rules to
+/// check.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Route {
-    pub check: Check,
-    /// Whether a subschema on the way is.
+pub struct KindRoute {
+    pub check: RouteCheck,
+    /// Whether any subschema along the route has `is_shared` set.
     pub is_shared: bool,
     pub target: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Check {
+pub enum RouteCheck {
     #[default]
     Accept,
     Refuse,
-    /// Only the target's `const`, or only its `enum`.
+    /// Checks only the target's `const`, or only its `enum`.
     List,
-    /// These need only the target's rules for that sort of value. `Scalar` takes in its lists.
+    /// This variant and the next three check only the target's rules for that type of value.
+    /// `Scalar` also checks `const` and `enum`.
     String,
     Scalar,
     Array,
@@ -139,13 +148,13 @@ impl Default for Types {
 impl Types {
     pub const NONE: Self = Self(0);
     const NAMES: [(&str, Kinds); 7] = [
-        ("null", bit(Kind::Null)),
-        ("boolean", bit(Kind::False) | bit(Kind::True)),
-        ("integer", bit(Kind::Integer)),
+        ("null", bit(TokenKind::Null)),
+        ("boolean", bit(TokenKind::False) | bit(TokenKind::True)),
+        ("integer", bit(TokenKind::Integer)),
         ("number", NUMBERS),
         ("string", STRINGS),
-        ("array", bit(Kind::Array)),
-        ("object", bit(Kind::Object)),
+        ("array", bit(TokenKind::Array)),
+        ("object", bit(TokenKind::Object)),
     ];
     const NULL: u8 = 1;
     const INTEGER: u8 = 1 << 2;
@@ -165,7 +174,7 @@ impl Types {
         self.members().map(|(name, _)| name)
     }
 
-    /// The kinds of which every value has one of these types.
+    /// The token kinds whose values always have one of these types.
     pub fn kinds(self) -> Kinds {
         self.members().fold(0, |all, (_, kinds)| all | kinds)
     }
@@ -176,23 +185,24 @@ impl Types {
 }
 
 impl Subschema {
-    /// Whether a number with a point or an exponent has the right type only if it is an integer.
+    /// Whether the type allows `integer` but not `number`. A number with a point or an exponent
+    /// must then be whole.
     #[inline]
     pub fn takes_only_whole_decimals(&self) -> bool {
         self.types.0 & (Types::INTEGER | Types::NUMBER) == Types::INTEGER
     }
 
-    /// For a number that is written with a point or an exponent.
+    /// Whether a number that is written with a point or an exponent counts as an integer.
     pub fn takes_for_integer(&self, decimal: f64) -> bool {
-        /// From here on JavaScript writes every integer with an exponent.
+        /// From this value up, JavaScript writes every integer with an exponent.
         const FIRST_WITH_EXPONENT: f64 = 1e21;
         decimal.fract() == 0.0
             && (!self.integers_are_literal || decimal.abs() >= FIRST_WITH_EXPONENT)
     }
 
-    pub fn has_type_of(&self, node: Node) -> bool {
+    pub fn has_type_of(&self, node: TapeNode) -> bool {
         self.types.kinds() & bit(node.kind()) != 0
-            || (node.kind() == Kind::Decimal
+            || (node.kind() == TokenKind::Decimal
                 && self.takes_only_whole_decimals()
                 && self.takes_for_integer(node.number()))
     }
@@ -219,16 +229,17 @@ impl Span {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Bound {
+pub enum NumberBound {
     Minimum,
     Maximum,
     ExclusiveMinimum,
     ExclusiveMaximum,
 }
 
-impl Bound {
-    /// Exact, also for a big integer.
-    pub fn is_met(self, limit: &Number, node: Node) -> bool {
+impl NumberBound {
+    /// Whether the number at `node` meets the bound. The comparison is exact even for a big
+    /// integer.
+    pub fn is_met(self, limit: &Number, node: TapeNode) -> bool {
         let order = node.number().partial_cmp(&limit.as_f64().unwrap_or_default());
         order.map(|it| it.then(node.rounding())).is_some_and(|order| match self {
             Self::Minimum => order.is_ge(),
@@ -238,7 +249,7 @@ impl Bound {
         })
     }
 
-    /// The doubles that meet it, inclusive.
+    /// Returns the inclusive range of the doubles that meet the bound.
     pub fn range(self, limit: &Number) -> (f64, f64) {
         let limit = limit.as_f64().unwrap_or_default();
         match self {
@@ -251,8 +262,8 @@ impl Bound {
 }
 
 pub struct NumberRules {
-    pub bounds: Vec<(Bound, Number)>,
-    /// What meets all of them.
+    pub bounds: Vec<(NumberBound, Number)>,
+    /// The inclusive range of the doubles that meet all the bounds.
     pub range: (f64, f64),
     pub divisor: Option<Divisor>,
 }
@@ -262,13 +273,15 @@ pub struct StringRules {
     pub characters: Span,
     /// Whether a character beyond U+FFFF counts twice, as it does for a JavaScript string.
     pub counts_utf16: bool,
-    /// Whether `pattern`, or one beside it, is the form of a date or a big integer.
+    /// Whether the subschema demands a date or a big integer. The type's pattern is then in
+    /// `pattern`, or in an `allOf` beside it.
     pub is_native: bool,
     pub pattern: Option<Arc<Regex>>,
-    /// zod exports `z.email()` as a long pattern, and beside it the format that it stands for.
+    /// The format that error messages name in place of a long pattern. For example, zod exports
+    /// `z.email()` as a long pattern with `format: "email"` beside it.
     pub pattern_stands_for: Option<String>,
-    pub format: Option<Format>,
-    pub content: Option<Content>,
+    pub format: Option<StringFormat>,
+    pub content: Option<ContentRule>,
 }
 
 impl StringRules {
@@ -278,7 +291,7 @@ impl StringRules {
 }
 
 pub struct Regex {
-    /// Of its automaton in a [`super::Cache`].
+    /// The index of the pattern's automaton in a [`super::SchemaCache`].
     pub slot: usize,
     pub source: String,
     pub pattern: Pattern,
@@ -289,9 +302,10 @@ pub struct ArrayRules {
     pub count: Span,
     pub unique: bool,
     pub prefix: Vec<Id>,
-    /// For the items after the prefix.
+    /// The subschema for the items after the prefix.
     pub rest: Option<Id>,
-    /// Before 2020-12, a tuple is written `items` and `additionalItems`.
+    /// Whether the tuple is written with `items` and `additionalItems`, as it is before draft
+    /// 2020-12.
     pub is_old_tuple: bool,
     pub contains: Option<Contains>,
 }
@@ -300,48 +314,52 @@ pub struct Contains {
     pub schema: Id,
     pub min: Option<u64>,
     pub max: u64,
-    /// From 2020-12 on, `unevaluatedItems` passes over the items that match.
+    /// Whether matching items count as evaluated for `unevaluatedItems`. They do from draft 2020-12
+    /// on.
     pub evaluates: bool,
 }
 
 #[derive(Default)]
 pub struct ObjectRules {
     pub count: Span,
-    /// Those in `properties` or `required`.
+    /// The names that `properties` or `required` lists.
     pub names: Names,
     /// One for each of `names`.
-    pub fields: Vec<Field>,
-    /// Positions among `names`, as `required` lists them.
+    pub fields: Vec<PropertyRule>,
+    /// The position in `names` of each required field, in the order of the `required` keyword.
     pub required: Vec<usize>,
     pub dependent_required: Vec<(Key, Vec<Key>)>,
     pub patterns: Vec<(Arc<Regex>, Id)>,
     pub additional: Option<Id>,
     pub property_names: Option<Id>,
-    /// What a member counts as if no subschema applies to it. Empty for plain JSON Schema.
-    pub undeclared: Findings,
-    /// Of its plans in a [`super::Cache`].
+    /// The kinds of mark that a member gets if no subschema applies to it. Empty for plain JSON
+    /// Schema.
+    pub undeclared: MarkKinds,
+    /// The index of this subschema's plans in a [`super::SchemaCache`].
     pub slot: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Field {
+pub struct PropertyRule {
     pub schema: Option<Id>,
     pub required: bool,
 }
 
-/// All that follows from an object's keys, which is the same for all objects of one shape.
-pub struct Plan {
+/// The checks that one subschema makes on objects of one shape. Everything that depends only on the
+/// keys is worked out once, here.
+pub struct ShapePlan {
     pub shape: u64,
-    /// One for each member. None if the keys alone refuse the object.
-    pub gates: Option<Box<[Gate]>>,
-    /// Whether a member is undeclared: in a nested object, and in the message itself, whose
-    /// version field need not be declared.
+    /// One gate for each member. None if the keys alone are enough to refuse the object.
+    pub gates: Option<Box<[TokenGate]>>,
+    /// Whether some member is undeclared. The first flag is for a nested object. The second is for
+    /// the message's root, where the version field need not be declared.
     pub has_undeclared: [bool; 2],
     /// The position of the first member in which there may be something to mark.
     pub first_to_mark: usize,
 }
 
-/// Other subschemas that apply to the same value. No subschema reaches itself through these.
+/// A keyword that applies other subschemas to the same value. No subschema can reach itself through
+/// applicators alone.
 pub enum Applicator {
     /// A part of `allOf`, or the target of a reference.
     Also(Id),
@@ -362,13 +380,14 @@ pub enum Applicator {
         field: Box<Key>,
         names: Vec<Key>,
     },
-    /// These two apply to the members or the items that no other part has looked at.
+    /// This variant and the next apply to the members or the items that no other subschema has
+    /// evaluated.
     UnevaluatedProperties(Id),
     UnevaluatedItems(Id),
 }
 
 impl Applicator {
-    /// The subschemas that it applies to the value itself.
+    /// The subschemas that the applicator applies to the value itself.
     pub fn parts(&self) -> Vec<Id> {
         match *self {
             Self::Also(id) | Self::Not(id) | Self::Dependent { schema: id, .. } => vec![id],
@@ -386,7 +405,8 @@ pub struct Union {
     pub jump: Option<Jump>,
 }
 
-/// Narrows a union's branches by a constant: an object's tag, or else the value itself.
+/// A jump table that narrows down a union's branches by a constant. The constant is the object's
+/// `tag` field or, without a tag, the value itself.
 pub struct Jump {
     pub tag: Option<Key>,
     pub constants: Choices,

@@ -11,13 +11,13 @@ use crate::hashed;
 use crate::json::sort;
 
 pub struct Refs<'a> {
-    /// In the order of their URIs.
-    pub(super) documents: Vec<Document<'a>>,
+    /// Sorted by URI.
+    pub(super) documents: Vec<RefDocument<'a>>,
     /// The subschemas that have been compiled as a root or as the target of a reference.
     reached: RefCell<hashed::Map<*const Value, Draft>>,
 }
 
-pub(super) struct Document<'a> {
+pub(super) struct RefDocument<'a> {
     pub key: &'a str,
     pub uri: String,
     pub contents: &'a Value,
@@ -32,17 +32,17 @@ impl<'a> Refs<'a> {
                 .ok_or_else(|| format!("refs has the key {key:?}, which is not a URI"))?;
             uris.push(uri);
         }
-        let (entries, mut documents) = (Vec::from_iter(refs), Vec::<Document>::new());
+        let (entries, mut documents) = (Vec::from_iter(refs), Vec::<RefDocument>::new());
         for at in sort::order_of(&Vec::from_iter(uris.iter().map(String::as_str))) {
             let ((key, contents), uri) = (entries[at], uris[at].clone());
             if documents.last().is_none_or(|last| last.uri != uri) {
-                documents.push(Document { key, uri, contents, used: false.into() });
+                documents.push(RefDocument { key, uri, contents, used: false.into() });
             }
         }
         Ok(Self { documents, reached: RefCell::default() })
     }
 
-    /// The documents that some schema has reached, by their keys.
+    /// The documents that some schema refers to, each with its key in `refs`.
     pub fn used(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let used = self.documents.iter().filter(|document| document.used.get());
         used.map(|document| (document.key, document.contents))
@@ -74,7 +74,7 @@ impl<'a> Refs<'a> {
 /// What a relative URI is resolved against, in a schema that has no `$id`.
 pub const BASE_URI: &str = "json-schema:///";
 
-/// In its normal form, so that two spellings of one URI are equal.
+/// Returns a URI in its absolute, normal form, so that two spellings of one URI are equal.
 pub(super) fn absolute(uri: &str) -> Option<String> {
     uri::from_str(uri.trim_end_matches('#')).ok().map(|uri| uri.into_string())
 }

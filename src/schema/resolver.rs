@@ -10,14 +10,16 @@ use super::keywords::{entries, form_of, pointer_to};
 use super::refs::{BASE_URI, Refs, absolute, join};
 use crate::hashed;
 
-/// How many metaschemas of a user's own may build on each other.
+/// The longest chain of custom metaschemas that is followed to find a draft.
 const MAX_METASCHEMAS: usize = 8;
-/// Stands for `$recursiveAnchor` among the dynamic anchors. No `$dynamicAnchor` may be empty.
+/// The name under which `$recursiveAnchor` is kept among the dynamic anchors. It cannot collide,
+/// because a `$dynamicAnchor` may not be empty.
 pub const RECURSIVE_ANCHOR: &str = "";
 
-/// A subschema, with all that its meaning depends on.
+/// A subschema, with the context that its meaning depends on: its draft, its vocabularies and its
+/// resource.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct SchemaPlace<'a> {
     pub value: &'a Value,
     pub draft: Draft,
     pub(super) vocabularies: Vocabularies,
@@ -35,21 +37,22 @@ pub struct Vocabularies {
 const ALL: Vocabularies = Vocabularies { applicator: true, validation: true, unevaluated: true };
 
 /// A document, or a subschema with an `$id`.
-struct Resource<'a> {
-    root: Place<'a>,
+struct SchemaResource<'a> {
+    root: SchemaPlace<'a>,
     uri: String,
-    /// A document's relative `$id`, read on its own as Ajv reads it, and not against the document's
-    /// key. References that lead nowhere from `uri` are tried from here.
+    /// A document's relative `$id`, resolved without the document's key as a base, which is how Ajv
+    /// reads it. A reference that does not resolve against `uri` is tried against this.
     stated_uri: Option<String>,
-    /// Its document's position in `refs`.
+    /// The position in `refs` of the document that holds the resource. None for the schema itself,
+    /// and for a metaschema.
     document: Option<usize>,
-    anchors: hashed::Map<&'a str, Place<'a>>,
-    dynamic_anchors: Vec<(&'a str, Place<'a>)>,
+    anchors: hashed::Map<&'a str, SchemaPlace<'a>>,
+    dynamic_anchors: Vec<(&'a str, SchemaPlace<'a>)>,
 }
 
 pub struct Resolver<'a> {
     refs: &'a Refs<'a>,
-    resources: Vec<Resource<'a>>,
+    resources: Vec<SchemaResource<'a>>,
     by_uri: hashed::Map<String, usize>,
     by_address: hashed::Map<*const Value, usize>,
 }
@@ -69,23 +72,28 @@ impl<'a> Resolver<'a> {
         Ok(resolver)
     }
 
-    pub fn root(&self) -> Place<'a> {
+    pub fn root(&self) -> SchemaPlace<'a> {
         self.resources[0].root
     }
 
-    /// The place of a subschema that stands in `parent`.
-    pub fn child(&self, parent: Place<'a>, value: &'a Value) -> Place<'a> {
+    /// Returns the place of the subschema `value`, which is nested in `parent`.
+    pub fn child(&self, parent: SchemaPlace<'a>, value: &'a Value) -> SchemaPlace<'a> {
         match self.by_address.get(&ptr::from_ref(value)) {
             Some(&resource) => self.resources[resource].root,
-            None => self.in_own_dialect(Place { value, ..parent }),
+            None => self.in_own_dialect(SchemaPlace { value, ..parent }),
         }
     }
 
-    /// What `reference` names, where it stands in `from`. An error completes "$ref ...".
-    pub fn resolve(&mut self, from: Place<'a>, reference: &str) -> Result<Place<'a>, String> {
+    /// Resolves a reference that appears in `from`. An error's text completes the sentence "$ref
+    /// ...".
+    pub fn resolve(
+        &mut self,
+        from: SchemaPlace<'a>,
+        reference: &str,
+    ) -> Result<SchemaPlace<'a>, String> {
         let (uri, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = if uri.is_empty() { from.resource } else { self.find(from.resource, uri)? };
-        let Resource { root, document, anchors, .. } = &self.resources[resource];
+        let SchemaResource { root, document, anchors, .. } = &self.resources[resource];
         if let Some(document) = *document {
             let document = &self.refs.documents[document];
             document.used.set(true);
@@ -109,13 +117,14 @@ impl<'a> Resolver<'a> {
         target.ok_or_else(|| format!("names #{fragment}, which does not exist"))
     }
 
-    /// Those of the resource that `place` is in.
-    pub(super) fn dynamic_anchors(&self, place: Place) -> &[(&'a str, Place<'a>)] {
+    /// Returns the dynamic anchors of the resource that holds `place`.
+    pub(super) fn dynamic_anchors(&self, place: SchemaPlace) -> &[(&'a str, SchemaPlace<'a>)] {
         &self.resources[place.resource].dynamic_anchors
     }
 
-    /// Says where `part`, which stands in the same document as `place`, is to be found.
-    pub(super) fn locate(&self, place: Place, part: &Value) -> String {
+    /// Returns the location of `part` for an error message. `part` must be in the same document as
+    /// `place`.
+    pub(super) fn locate(&self, place: SchemaPlace, part: &Value) -> String {
         let (name, document) = match self.resources[place.resource].document {
             Some(at) => (self.refs.documents[at].key, self.refs.documents[at].contents),
             None => ("", self.root().value),
@@ -124,7 +133,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn find(&mut self, from: usize, reference: &str) -> Result<usize, String> {
-        let Resource { uri, stated_uri, .. } = &self.resources[from];
+        let SchemaResource { uri, stated_uri, .. } = &self.resources[from];
         let bases = [Some(uri), stated_uri.as_ref()].into_iter().flatten();
         let uris: Vec<_> = bases.filter_map(|base| join(base, reference)).collect();
         let first =
@@ -132,7 +141,8 @@ impl<'a> Resolver<'a> {
         if let Some(found) = uris.iter().find_map(|uri| self.open(uri)) {
             return Ok(found);
         }
-        // It may still be the `$id` of a document, or of a part of one.
+        // The URI is not a key of `refs`, but it may still be the `$id` of a document or of a
+        // subschema in one.
         for document in &self.refs.documents {
             self.open(&document.uri);
         }
@@ -142,7 +152,8 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// A document is read only once something names it, since `refs` may hold hundreds.
+    /// Returns the resource with this URI, and indexes its document on first use. Indexing is lazy
+    /// because `refs` may hold hundreds of documents.
     fn open(&mut self, uri: &str) -> Option<usize> {
         if let Some(&known) = self.by_uri.get(uri) {
             return Some(known);
@@ -155,7 +166,7 @@ impl<'a> Resolver<'a> {
     fn add_document(&mut self, value: &'a Value, key: &str, document: Option<usize>) -> usize {
         let resource = self.resources.len();
         let draft = self.resources.first().map_or(Draft::default(), |first| first.root.draft);
-        let root = self.in_own_dialect(Place { value, draft, vocabularies: ALL, resource });
+        let root = self.in_own_dialect(SchemaPlace { value, draft, vocabularies: ALL, resource });
         let id = id_of(root).0;
         let uri = id.and_then(|id| join(key, id)).unwrap_or_else(|| key.into());
         let stated_uri = id.and_then(absolute).filter(|stated| *stated != uri);
@@ -167,24 +178,32 @@ impl<'a> Resolver<'a> {
 
     fn add_resource(
         &mut self,
-        root: Place<'a>,
+        root: SchemaPlace<'a>,
         uri: String,
         stated_uri: Option<String>,
         document: Option<usize>,
     ) {
         for name in [Some(&uri), stated_uri.as_ref()].into_iter().flatten() {
-            // An `$id` in the schema itself hides a key of `refs`, but one in `refs` does not.
+            // An `$id` in the schema itself takes precedence over a key of `refs`. An `$id` inside
+            // one of the `refs` does not.
             if document.is_none() || self.refs.position(name).is_none() {
                 self.by_uri.entry(name.clone()).or_insert(root.resource);
             }
         }
         self.by_address.insert(ptr::from_ref(root.value), root.resource);
         let (anchors, dynamic_anchors) = Default::default();
-        self.resources.push(Resource { root, uri, stated_uri, document, anchors, dynamic_anchors });
+        self.resources.push(SchemaResource {
+            root,
+            uri,
+            stated_uri,
+            document,
+            anchors,
+            dynamic_anchors,
+        });
     }
 
-    /// Notes the anchors of `place`, and the resources and anchors beneath it.
-    fn index(&mut self, place: Place<'a>) {
+    /// Records the anchors of `place`, and all resources and anchors nested in it.
+    fn index(&mut self, place: SchemaPlace<'a>) {
         let resource = &mut self.resources[place.resource];
         resource.anchors.extend(id_of(place).1.map(|name| (name, place)));
         for (keyword, value) in entries(place.value) {
@@ -204,8 +223,8 @@ impl<'a> Resolver<'a> {
                 _ => {}
             }
             for value in form.subschemas(value) {
-                let mut child = self.in_own_dialect(Place { value, ..place });
-                let Resource { uri: base, document, .. } = &self.resources[place.resource];
+                let mut child = self.in_own_dialect(SchemaPlace { value, ..place });
+                let SchemaResource { uri: base, document, .. } = &self.resources[place.resource];
                 let uri = id_of(child).0.and_then(|id| join(base, id)).filter(|uri| uri != base);
                 if let Some(uri) = uri {
                     child.resource = self.resources.len();
@@ -216,10 +235,10 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn in_own_dialect(&self, place: Place<'a>) -> Place<'a> {
+    fn in_own_dialect(&self, place: SchemaPlace<'a>) -> SchemaPlace<'a> {
         let Some(uri) = place.value["$schema"].as_str() else { return place };
         let (draft, vocabularies) = self.dialect(uri).unwrap_or((Draft::default(), ALL));
-        Place { draft, vocabularies, ..place }
+        SchemaPlace { draft, vocabularies, ..place }
     }
 
     fn dialect(&self, uri: &str) -> Result<(Draft, Vocabularies), String> {
@@ -265,7 +284,7 @@ impl Vocabularies {
 }
 
 /// The URI in a subschema's `$id`, and the anchor that it may also hold up to draft 7.
-fn id_of<'a>(place: Place<'a>) -> (Option<&'a str>, Option<&'a str>) {
+fn id_of<'a>(place: SchemaPlace<'a>) -> (Option<&'a str>, Option<&'a str>) {
     let keyword = if place.draft == Draft::Draft4 { "id" } else { "$id" };
     let Some(id) = place.value[keyword].as_str() else { return (None, None) };
     let (uri, anchor) = id.split_once('#').unwrap_or((id, ""));

@@ -10,14 +10,15 @@ use crate::hashed;
 
 pub struct Target<'a> {
     pub schema: &'a Value,
-    /// Up to draft 7, whatever stands beside a `$ref` is ignored.
+    /// Whether the keywords beside the `$ref` are ignored, as they are up to draft 7.
     pub replaces_siblings: bool,
 }
 
-/// By the address of the subschema that has the `$ref`.
+/// The target of each `$ref`, keyed by the address of the subschema that has the `$ref`.
 pub type Targets<'a> = hashed::Map<*const Value, Target<'a>>;
 
-/// For a schema that has compiled.
+/// Resolves every `$ref` that `schema` reaches. The schema must already have compiled without
+/// errors.
 pub fn targets<'a>(schema: &'a Value, refs: &'a Refs<'a>) -> Result<Targets<'a>, String> {
     let mut resolver = Resolver::new(schema, refs)?;
     let (mut targets, mut followed) = (Targets::default(), hashed::Set::default());

@@ -1,7 +1,7 @@
 //! The module's exports, for js/boundary/wasm.
 //!
-//! A message crosses in memory, and the calls on its way take and return plain numbers. All else is
-//! marshalled.
+//! A message is passed through the module's memory, and the calls made for every message take and
+//! return plain numbers. Everything else is marshalled by wasm-bindgen.
 
 use std::cell::RefCell;
 use std::hash::Hasher;
@@ -10,19 +10,20 @@ use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use super::session::Session;
+use super::session::ModuleSession;
 use crate::contract::{Caches, Contract, DefinitionError};
 use crate::envelope::Envelope;
 use crate::json::{Tape, scan};
 use crate::report::{InvalidMessage, PathStep};
 
 thread_local! {
-    static SESSION: RefCell<Session> = RefCell::default();
+    static SESSION: RefCell<ModuleSession> = RefCell::default();
 }
 
-/// Whatever loads the tape may move it, so every call ends by saying where it is.
+/// Runs `call` on the session. Any call may reallocate the tape's buffer, so its current address is
+/// written to `results` afterwards.
 #[inline(always)]
-fn with_session<T>(call: impl FnOnce(&mut Session) -> T) -> T {
+fn with_session<T>(call: impl FnOnce(&mut ModuleSession) -> T) -> T {
     SESSION.with_borrow_mut(|session| {
         let outcome = call(session);
         session.results.message = session.tape.bytes.as_ptr().addr();
@@ -31,16 +32,16 @@ fn with_session<T>(call: impl FnOnce(&mut Session) -> T) -> T {
     })
 }
 
-/// Objects become plain objects, and bytes a `Uint8Array`.
+/// Converts a value for JavaScript. Maps become plain objects, and bytes become a `Uint8Array`.
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
 
-/// Compiles a contract file into `slot`. Returns the `Compiled` of js/boundary/wasm/core.ts.
+/// Compiles a contract file into `slot`. Returns the `CompileResult` of js/boundary/wasm/core.ts.
 #[wasm_bindgen]
 pub fn compile(slot: usize, file: &str) -> Result<JsValue, JsValue> {
     to_js(&match Contract::from_json(file) {
-        Ok(contract) => with_session(|Session { contracts, .. }| {
+        Ok(contract) => with_session(|ModuleSession { contracts, .. }| {
             let (warnings, has_native_values) = (contract.warnings(), contract.has_native_values());
             let compiled = json!({ "warnings": warnings, "hasNativeValues": has_native_values });
             contracts.resize_with(contracts.len().max(slot + 1), || None);
@@ -87,7 +88,7 @@ pub fn consume(slot: usize, len: usize) -> i32 {
     })
 }
 
-/// As `consume`, and leaves the texts that say which job the message is.
+/// Like `consume`, and also writes the ranges of the job's texts to `results`.
 #[wasm_bindgen]
 pub fn consume_job(slot: usize, len: usize) -> i32 {
     with_session(|session| {
@@ -96,7 +97,7 @@ pub fn consume_job(slot: usize, len: usize) -> i32 {
     })
 }
 
-/// Leaves the identity of a refused body, which is read leniently.
+/// Reads the identity of a body that could not be scanned, and writes its range to `results`.
 #[wasm_bindgen]
 pub fn identify_unscanned(slot: usize, body: &[u8]) {
     with_session(|session| session.identify_unscanned(slot, body));
@@ -105,49 +106,53 @@ pub fn identify_unscanned(slot: usize, body: &[u8]) {
 /// Makes room for a flat value.
 #[wasm_bindgen]
 pub fn reserve_value(cells: usize, units: usize) {
-    with_session(|Session { value, results, .. }| {
+    with_session(|ModuleSession { value, results, .. }| {
         value.reserve(cells, units);
         (results.cells, results.cell_text) =
             (value.cells.as_ptr().addr(), value.text.as_ptr().addr());
     });
 }
 
-/// `keys` are joined by quotes, which none of them holds.
+/// Registers a list of keys under `number`. The keys are joined by double quotes, which no key
+/// contains.
 #[wasm_bindgen]
 pub fn declare_keys(number: usize, keys: &str) {
     let names: Vec<_> = keys.split('"').collect();
     with_session(|session| session.value.declare_keys(number, &names, &mut session.value_tape));
 }
 
-/// Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
+/// Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as
+/// `consume`.
 #[wasm_bindgen]
 pub fn publish(slot: usize) -> i32 {
     with_session(|session| session.publish(slot))
 }
 
-/// Leaves the identity of the value that was last published or refused.
+/// Reads the identity of the value that was last published or refused, and writes its range to
+/// `results`.
 #[wasm_bindgen]
 pub fn identify_value(slot: usize, is_accepted: bool) {
     with_session(|session| session.identify_value(slot, is_accepted));
 }
 
-/// As `consume`, for the flat value.
+/// Like `consume`, for the flat value instead of a body.
 #[wasm_bindgen]
 pub fn consume_value(slot: usize) -> i32 {
     with_session(|session| session.consume_value(slot))
 }
 
-/// As `consume_value`, for a value that decode would give back as it is. For any other, and for one
-/// that is refused, it returns `REFUSED` and leaves no error.
+/// A fast path of `consume_value`, for a value that decode would return unchanged. For any other
+/// value, and for an invalid one, it returns `REFUSED` without writing an error.
 #[wasm_bindgen]
 pub fn accept_unchanged(slot: usize) -> i32 {
     with_session(|session| session.accept_unchanged(slot))
 }
 
-/// Converts the output of `publish` to UTF-16. False if it is all ASCII, and so needs none.
+/// Converts the output of `publish` to UTF-16. Returns false, and does nothing, if the output is
+/// known to be all ASCII.
 #[wasm_bindgen]
 pub fn widen_output() -> bool {
-    with_session(Session::widen_output)
+    with_session(ModuleSession::widen_output)
 }
 
 /// Returns the `Stray`s of js/boundary/codec/checks.ts that the last value had.
@@ -156,7 +161,8 @@ pub fn take_strays() -> Result<JsValue, JsValue> {
     to_js(&with_session(|session| std::mem::take(&mut session.strays)))
 }
 
-/// Refuses a flat value that breaks off, because of an unsupported value or else for its size.
+/// Refuses a flat value that JavaScript stopped reading: at an unsupported value if one is named,
+/// and otherwise because of its size.
 #[wasm_bindgen]
 pub fn refuse_unfinished(slot: usize, unsupported: Option<String>, unwritten: f64) {
     with_session(|session| session.write_as_given(slot, unsupported.as_deref(), unwritten as u64));
@@ -182,24 +188,26 @@ pub fn field_sizes(message: &[u8], depth: usize) -> Result<JsValue, JsValue> {
     to_js(&crate::report::field_sizes(tape.root(), depth))
 }
 
-/// Gives `slot` to the envelope that this JSON describes, and forgets those in higher slots.
-/// Otherwise it returns what is wrong with the description.
+/// Stores the envelope that this JSON describes in `slot`, and forgets the envelopes in higher
+/// slots. If the description is invalid, returns the reason.
 #[wasm_bindgen]
 pub fn define_envelope(slot: usize, description: &str) -> Option<String> {
     let envelope = Envelope::new(&serde_json::from_str(description).unwrap_or_default());
-    with_session(|Session { envelopes, .. }| {
+    with_session(|ModuleSession { envelopes, .. }| {
         envelopes.truncate(slot);
         envelope.map(|it| envelopes.push(it)).err()
     })
 }
 
-/// Takes the message out of the body, and leaves it as the output. False if that is refused.
+/// Takes the message out of the body, and makes it the output in `results`. Returns false if the
+/// envelope is refused.
 #[wasm_bindgen]
 pub fn open_envelope(slot: usize, len: usize) -> bool {
     with_session(|session| session.open_envelope(slot, len))
 }
 
-/// Sixteen hexadecimal digits. Contract files hold them, so they must never change.
+/// Hashes a text to sixteen hexadecimal digits. Contract files hold these hashes, so the function
+/// must never change.
 #[wasm_bindgen]
 pub fn fingerprint(text: &str) -> String {
     let mut hasher = fnv::FnvHasher::default();

@@ -3,8 +3,9 @@
 use super::session::Results;
 use crate::report::InvalidMessage;
 
-/// An error as js/boundary/codec/read-error.ts reads it: its strings as one text, and their
-/// UTF-16 lengths among its numbers. What it lacks is -1.
+/// An error in the layout that js/boundary/codec/read-error.ts reads. All its strings are joined in
+/// `text`. `numbers` holds their UTF-16 lengths and the numeric fields, in order, with -1 for an
+/// absent field.
 #[derive(Default)]
 pub struct FlatError {
     text: String,

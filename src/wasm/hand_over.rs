@@ -3,25 +3,26 @@
 
 use crate::contract::Instant;
 use crate::json::tape::Token;
-use crate::json::{Kind, Tape};
+use crate::json::{Tape, TokenKind};
 use crate::schema::native::NativeType;
-use crate::schema::{Mark, Marks};
+use crate::schema::{Marks, ValueMark};
 
-/// It makes the first word of a token negative. A date is then a number of milliseconds, and a big
-/// integer is its digits.
+/// The tag of a token that stands for a native value. It makes the token's first 32-bit word
+/// negative, which is what JavaScript tests. A date's token then holds milliseconds, and a big
+/// integer's token points to its digits.
 const NATIVE_TAG: u16 = 0x8000;
 
 #[inline(never)]
 pub fn apply_marks(marks: &Marks, tape: &mut Tape) {
     for &mark in &marks.found {
-        let Mark::Native { token, native_type, .. } = mark else { continue };
+        let ValueMark::Native { token, native_type, .. } = mark else { continue };
         let node = tape.node(token);
         let value = match native_type {
             NativeType::Date => {
                 let milliseconds = Instant::parse(node.text()).milliseconds as f64;
-                Token::number(Kind::Decimal, node.offset(), milliseconds)
+                Token::number(TokenKind::Decimal, node.offset(), milliseconds)
             }
-            NativeType::BigInt => Token { kind: Kind::Ascii, ..*node.token },
+            NativeType::BigInt => Token { kind: TokenKind::Ascii, ..*node.token },
         };
         tape.tokens[token] = Token { tag: NATIVE_TAG, ..value };
     }
@@ -33,7 +34,7 @@ pub fn mark_big_integers(tape: &mut Tape) {
     for index in 0..tape.tokens.len() {
         let node = tape.node(index);
         if let Some(digits) = node.big_integer() {
-            let token = Token::new(Kind::Ascii, node.offset(), [node.offset(), digits.len()]);
+            let token = Token::new(TokenKind::Ascii, node.offset(), [node.offset(), digits.len()]);
             tape.tokens[index] = Token { tag: NATIVE_TAG, ..token };
         }
     }

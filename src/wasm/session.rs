@@ -1,21 +1,22 @@
 //! The state of one instance of the module: its contracts, and the message that it is working on.
 
-use super::flat::{AsGiven, Ending, FlatValue, Publisher};
+use super::flat::{AsGiven, FlatPublisher, FlatValue, TextEnd};
 use super::flat_error::FlatError;
 use super::hand_over;
 use super::utf16::Utf16Text;
-use crate::contract::{Caches, Checker, Contract, JobTexts, Refusal};
+use crate::contract::{Caches, Checker, Contract, JobTexts, MessageRefusal};
 use crate::envelope::Envelope;
 use crate::json::{Canonical, Tape};
 use crate::report::{InvalidMessage, PathStep, steps_to_each};
 use crate::schema::Marks;
-use crate::schema::native::Given;
+use crate::schema::native::GivenNative;
 
-/// A check returns the message's version, or one of these.
+/// A check returns the message's version, or else `UNVERSIONED` or `REFUSED`.
 pub const UNVERSIONED: i32 = -1;
 pub const REFUSED: i32 = -2;
 
-/// Addresses and lengths that JavaScript reads from memory, in the order of memory.ts.
+/// The addresses and lengths that JavaScript reads from memory after a call. The order of the
+/// fields must match js/boundary/wasm/memory.ts.
 #[derive(Default)]
 #[repr(C)]
 pub struct Results {
@@ -34,28 +35,30 @@ pub struct Results {
     stray_count: usize,
     /// The address of the start and of the end of each range of [`JobTexts`].
     job_texts: [[usize; 2]; 4],
-    /// The lengths of an envelope's type and id, which follow the output. -1 is for none.
+    /// The lengths of an envelope's type and id, whose bytes follow the output. A length of -1
+    /// means that there is none.
     labels: [isize; 2],
 }
 
 #[derive(Default)]
-pub struct Session {
+pub struct ModuleSession {
     pub contracts: Vec<Option<(Contract, Caches)>>,
     pub envelopes: Vec<Envelope>,
     /// What was taken out of the last envelope.
     opened: Vec<u8>,
     pub results: Results,
-    /// Of a text that is scanned.
+    /// The tape for text that is scanned.
     pub tape: Tape,
     marks: Marks,
     utf16: Utf16Text,
     pub value: FlatValue,
-    /// Of a value that is published.
+    /// The tape that `publisher` writes for a flat value.
     pub value_tape: Tape,
-    publisher: Publisher,
+    publisher: FlatPublisher,
     as_given: AsGiven,
-    /// The last value's dates and big integers that its schema does not declare: the name of each
-    /// one's type, and its path. Only a schema library can still read one back.
+    /// The last value's dates and big integers that its schema does not declare. Each has the name
+    /// of its type, and its path. Only a schema library's code could still convert such a string
+    /// back.
     pub strays: Vec<(&'static str, Vec<PathStep>)>,
     job: JobTexts,
     /// Whether the last value is on `value_tape`, and not on `tape`.
@@ -80,14 +83,14 @@ fn accepted(version: Option<u32>) -> i32 {
 fn refuse(
     Checker { contract, .. }: Checker,
     tape: &Tape,
-    refusal: Refusal,
+    refusal: MessageRefusal,
     (error, results): (&mut FlatError, &mut Results),
 ) -> i32 {
     error.write_to(results, &InvalidMessage::new(contract, tape, refusal));
     REFUSED
 }
 
-impl Session {
+impl ModuleSession {
     pub fn contract(&self, slot: usize) -> &Contract {
         checker(&self.contracts, slot).contract
     }
@@ -117,8 +120,8 @@ impl Session {
         version
     }
 
-    /// As `consume`, and also leaves the job's texts. A refused message has only an identity, and
-    /// that is empty if it could not be scanned.
+    /// Like `consume`, and also computes the job's texts. A refused message gets only an identity,
+    /// which is empty if the message could not be scanned.
     pub fn consume_job(&mut self, slot: usize) -> i32 {
         let Self { contracts, tape, marks, job, error, results, .. } = self;
         let checker = checker(contracts, slot);
@@ -138,7 +141,7 @@ impl Session {
         if version != REFUSED {
             self.hand_over();
         }
-        self.leave_job_texts();
+        self.expose_job_texts();
         version
     }
 
@@ -155,7 +158,7 @@ impl Session {
                 return refuse(
                     checker,
                     tape,
-                    refusal.blaming(&as_given.given, tape),
+                    refusal.blame_native_values(&as_given.given, tape),
                     (error, results),
                 );
             }
@@ -195,7 +198,8 @@ impl Session {
 
     pub fn widen_output(&mut self) -> bool {
         let Self { value_tape, publisher, utf16, results, is_on_value_tape, .. } = self;
-        // A declared key is written with no look at its characters.
+        // Declared keys are copied without being examined, so `publisher.has_non_ascii` does not
+        // cover them.
         if *is_on_value_tape && !publisher.has_non_ascii && !self.value.has_non_ascii_keys {
             return false;
         }
@@ -221,14 +225,14 @@ impl Session {
         results.shape_generation = tape.shapes.generation;
     }
 
-    /// Checks the flat value, and leaves its canonical JSON as the output.
+    /// Checks the flat value, and makes its canonical JSON the output in `results`.
     #[inline(always)]
     pub fn publish(&mut self, slot: usize) -> i32 {
         let Self { contracts, value, value_tape: tape, publisher, marks, strays, results, .. } =
             self;
         let checker = checker(contracts, slot);
         if publisher.write(value, checker.contract.max_bytes, tape)
-            // That writer has only one form for a bigint, the string.
+            // `publisher` always writes a bigint as a string, but `bigIntegers` needs a number.
             && (publisher.given.is_empty() || !checker.contract.big_integers)
             && let Ok(version) = checker.check_for_publish(tape, Some(&publisher.given), marks)
         {
@@ -240,7 +244,8 @@ impl Session {
         self.publish_as_given(slot)
     }
 
-    /// Checks the value's text as it was given, whose order decides which fault is reported.
+    /// The slow path of `publish`. It writes the value with its keys in the order given and scans
+    /// that text, so that the first fault in the caller's order is reported.
     #[cold]
     #[inline(never)]
     fn publish_as_given(&mut self, slot: usize) -> i32 {
@@ -254,18 +259,26 @@ impl Session {
         let version = match checker.publish(tape, Some(given), marks, &mut canonical) {
             Ok(version) => accepted(version),
             Err(refusal) => {
-                return refuse(checker, tape, refusal.blaming(given, tape), (error, results));
+                return refuse(
+                    checker,
+                    tape,
+                    refusal.blame_native_values(given, tape),
+                    (error, results),
+                );
             }
         };
-        // Only a check that gives up after so much work can pass in one order and not in another.
+        // The value passed here although the fast path did not publish it. Either it has a native
+        // value under `bigIntegers`, or a budget ran out in one order of the keys but not in the
+        // other.
         results.stray_count = find_strays(tape, marks, given, strays);
         value_tape.load(canonical.bytes());
         (results.output, results.output_len) = (value_tape.bytes.as_ptr().addr(), value_tape.len);
         version
     }
 
-    /// Puts the value's text on the tape. Returns `REFUSED` if it is not whole: given up for its
-    /// size here, or broken off by JavaScript at an `unsupported` value or with `unwritten` bytes.
+    /// Writes the value's text to the tape, and returns `REFUSED` if the text is incomplete. That
+    /// happens if the text grows too large here, or if JavaScript stopped reading. JavaScript stops
+    /// at an `unsupported` value, or for size with `unwritten` bytes left.
     #[inline(never)]
     pub fn write_as_given(
         &mut self,
@@ -277,28 +290,28 @@ impl Session {
         let Self { contracts, value, tape, as_given, error, results, .. } = self;
         tape.takes_big_integers = checker(contracts, slot).contract.big_integers;
         let refusal = match (as_given.write(value, tape), unsupported) {
-            (Ending::Whole, _) => return UNVERSIONED,
-            (Ending::BrokenOff, Some(what)) => Refusal::unsupported(tape, what),
-            (Ending::BrokenOff, None) => Refusal::endless(tape, unwritten),
-            (Ending::TooLong { unwritten }, _) => Refusal::endless(tape, unwritten as u64),
+            (TextEnd::Whole, _) => return UNVERSIONED,
+            (TextEnd::BrokenOff, Some(what)) => MessageRefusal::unsupported(tape, what),
+            (TextEnd::BrokenOff, None) => MessageRefusal::too_long(tape, unwritten),
+            (TextEnd::TooLong { unwritten }, _) => MessageRefusal::too_long(tape, unwritten as u64),
         };
         refuse(checker(contracts, slot), tape, refusal, (error, results))
     }
 
-    /// Leaves the identity of the value that `publish` has just judged. Of a value whose text
-    /// breaks off, that is as much as stands before the break.
+    /// Computes the identity of the value that `publish` has just checked. If the value's text is
+    /// incomplete, only the fields before its end are used.
     pub fn identify_value(&mut self, slot: usize, is_accepted: bool) {
         let tape = if self.is_on_value_tape { &self.value_tape } else { &self.tape };
         self.job.of_scanned(checker(&self.contracts, slot).contract, tape.root(), is_accepted);
-        self.leave_job_texts();
+        self.expose_job_texts();
     }
 
     pub fn identify_unscanned(&mut self, slot: usize, body: &[u8]) {
         self.job.of_unscanned(checker(&self.contracts, slot).contract, body);
-        self.leave_job_texts();
+        self.expose_job_texts();
     }
 
-    fn leave_job_texts(&mut self) {
+    fn expose_job_texts(&mut self) {
         let JobTexts { text, content, comparable, spelled_comparable, identity } = &self.job;
         let address = text.bytes().as_ptr().addr();
         self.results.job_texts = [content, comparable, spelled_comparable, identity]
@@ -306,12 +319,13 @@ impl Session {
     }
 }
 
-/// Returns how many there are.
+/// Stores in `strays` the given dates and big integers that the schema does not declare, and
+/// returns their number.
 #[inline(always)]
 fn find_strays(
     tape: &Tape,
     marks: &Marks,
-    given: &[Given],
+    given: &[GivenNative],
     strays: &mut Vec<(&'static str, Vec<PathStep>)>,
 ) -> usize {
     if given.is_empty() { 0 } else { list_strays(tape, &marks.strays(tape, given), strays) }
@@ -320,7 +334,7 @@ fn find_strays(
 #[inline(never)]
 fn list_strays(
     tape: &Tape,
-    found: &[Given],
+    found: &[GivenNative],
     strays: &mut Vec<(&'static str, Vec<PathStep>)>,
 ) -> usize {
     if !found.is_empty() {

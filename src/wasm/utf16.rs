@@ -1,20 +1,21 @@
-//! Between UTF-8 and JavaScript's UTF-16. V8 copies UTF-16 into and out of a string many times
-//! faster than it converts UTF-8.
+//! Converts between UTF-8 and JavaScript's UTF-16. V8 copies UTF-16 into and out of a string many
+//! times faster than it converts UTF-8.
 //!
-//! Both ways work out a result for every lane of a vector, and then pack the lanes that count by a
-//! table. Text that mixes scripts would otherwise mispredict a branch at every word.
+//! Both conversions compute a result for every lane of a vector, and then use a shuffle table to
+//! pack the lanes that are needed. A branching loop would mispredict at every word of a text that
+//! mixes scripts.
 
 use std::arch::wasm32::*;
 use std::mem::transmute;
 
-use crate::json::output::Output;
-use crate::json::simd::{self, CHUNK, Chunk, Pair, bytes_of, units_of};
+use crate::json::output::JsonBuffer;
+use crate::json::simd::{self, CHUNK, Chunk, ChunkPair, bytes_of, units_of};
 use crate::json::tape::{Tape, chunk_at};
 
 /// The non-ASCII and escaped strings of a message, one after another.
 #[derive(Default)]
 pub struct Utf16Text {
-    /// As long as the room in it.
+    /// The vector's length is the space available. `len` says how much is used.
     pub units: Vec<u16>,
     pub len: usize,
 }
@@ -27,7 +28,8 @@ impl Utf16Text {
         self.len = 0;
         for &index in &tape.non_ascii_values {
             let token = &mut tape.tokens[index as usize];
-            // A date or a big integer that was written with escapes has been dealt with.
+            // `hand_over` has already rewritten the token of a date or a big integer that was
+            // written with escapes.
             if token.tag != 0 {
                 continue;
             }
@@ -48,7 +50,7 @@ impl Utf16Text {
     }
 }
 
-/// For each set of eight 16-bit lanes, the bytes that move them to the front.
+/// For each 8-bit mask of 16-bit lanes, the shuffle that moves the selected lanes to the front.
 static PACK_UNITS: [Chunk; 256] = {
     let mut table = [[0; CHUNK]; 256];
     let mut lanes = 0;
@@ -64,7 +66,8 @@ static PACK_UNITS: [Chunk; 256] = {
     table
 };
 
-/// The unit of the character that begins at each of eight bytes, if one does.
+/// Decodes a UTF-16 unit at each of eight byte positions. A lane is meaningful only if a character
+/// of up to three bytes begins there.
 #[inline(always)]
 fn decode_eight(bytes: &[u8]) -> v128 {
     let (payload, eleven_bits) = (units_of::<0x3F>(), units_of::<0x7FF>());
@@ -82,7 +85,7 @@ fn decode_eight(bytes: &[u8]) -> v128 {
 #[inline(always)]
 fn pack_eight(bytes: &[u8], leads: u8, to: &mut [u16]) -> usize {
     let order = simd::load(&PACK_UNITS[usize::from(leads)]);
-    // SAFETY: both are 16 bytes of plain integers.
+    // SAFETY: both types are 16 bytes of plain integers.
     let packed: [u16; 8] = unsafe { transmute(u8x16_swizzle(decode_eight(bytes), order)) };
     *to.first_chunk_mut().expect("there is room") = packed;
     leads.count_ones() as usize
@@ -125,8 +128,9 @@ fn from_utf8(padded: &[u8], len: usize, out: &mut [u16]) -> usize {
     written
 }
 
-/// For four 32-bit lanes, the bytes that move their characters to the front. The index has a bit
-/// for each that has a second byte, and above those a bit for each that has a third.
+/// Shuffles that pack four UTF-8 characters, one in each 32-bit lane, to the front of a vector. The
+/// low four bits of the index say which characters have a second byte, and the high four say which
+/// have a third.
 static PACK_BYTES: [Chunk; 256] = {
     let mut table = [[0; CHUNK]; 256];
     let mut lengths = 0;
@@ -147,9 +151,10 @@ static PACK_BYTES: [Chunk; 256] = {
     table
 };
 
-/// A byte for each unit. One beyond Latin-1 becomes 0xFF or 0, and so is no plain ASCII either.
+/// Narrows each unit to a byte. A unit beyond Latin-1 saturates to 0xFF or 0, so it cannot be
+/// mistaken for plain ASCII.
 #[inline(always)]
-pub fn narrow(units: &[u16; 2 * CHUNK]) -> Pair {
+pub fn narrow(units: &[u16; 2 * CHUNK]) -> ChunkPair {
     // SAFETY: all of these are plain integers, 64 bytes before and 32 after.
     unsafe {
         let [a, b, c, d]: [v128; 4] = transmute(*units);
@@ -157,17 +162,18 @@ pub fn narrow(units: &[u16; 2 * CHUNK]) -> Pair {
     }
 }
 
-/// Writes the first `len` units of `padded` as UTF-8, up to the first lone surrogate. Returns how
-/// many it read, and the position after them. More than a chunk of `out` follows that.
+/// Writes the first `len` units of `padded` as UTF-8, stopping at a lone surrogate. Returns the
+/// number of units read, and the position after the bytes written. `out` extends more than a chunk
+/// beyond that position.
 #[inline(never)]
-pub fn to_utf8(padded: &[u16], len: usize, out: &mut Output, at: usize) -> (usize, usize) {
+pub fn to_utf8(padded: &[u16], len: usize, out: &mut JsonBuffer, at: usize) -> (usize, usize) {
     let room = out.room(at, 3 * len + 2 * CHUNK);
     let (mut read, mut written) = (0, 0);
     while read < len {
         let next: &[u16; CHUNK] = padded[read..read + CHUNK].try_into().expect("it is that long");
         let to: &mut [u8; 2 * CHUNK] =
             (&mut room[written..written + 2 * CHUNK]).try_into().expect("it is that long");
-        // SAFETY: both are 32 bytes of plain integers.
+        // SAFETY: both types are 32 bytes of plain integers.
         let [units, later]: [v128; 2] = unsafe { transmute(*next) };
         if !v128_any_true(v128_and(v128_or(units, later), units_of::<0xFF80>())) {
             to[..CHUNK].copy_from_slice(&to_bytes(u8x16_narrow_i16x8(units, later)));
@@ -199,7 +205,8 @@ pub fn to_utf8(padded: &[u16], len: usize, out: &mut Output, at: usize) -> (usiz
     (read, at + written)
 }
 
-/// The UTF-8 of four units and of the next four, each with its index in [`PACK_BYTES`].
+/// Encodes eight units as UTF-8, in two groups of four. Returns each group's bytes, and its index
+/// in [`PACK_BYTES`].
 #[inline(always)]
 fn encode_eight(units: v128) -> [(Chunk, u8); 2] {
     let (payload, tail) = (units_of::<0x3F>(), units_of::<0x80>());
@@ -226,6 +233,6 @@ fn encode_eight(units: v128) -> [(Chunk, u8); 2] {
 
 #[inline(always)]
 fn to_bytes(vector: v128) -> Chunk {
-    // SAFETY: both are 16 bytes of plain integers.
+    // SAFETY: both types are 16 bytes of plain integers.
     unsafe { transmute(vector) }
 }

@@ -1,4 +1,5 @@
-//! The issues that follow from the `jsonschema` crate's errors, by the rules of docs/errors.md.
+//! The issues that follow from the `jsonschema` crate's errors, by the rules of
+//! docs/reference/errors.md.
 
 use std::collections::BTreeSet;
 

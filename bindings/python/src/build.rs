@@ -13,7 +13,8 @@ use crate::library::{SECONDS_IN_A_DAY, library};
 const KEY_SLOTS: usize = 2048;
 const MAX_KEPT_KEY_BYTES: usize = 64;
 
-/// The keys of recent messages, by their hashes. Using one again saves making it, and hashing it.
+/// The Python strings of recent keys, indexed by hash. Reusing one saves creating and hashing a new
+/// string.
 pub struct Keys([Option<(u64, Py<PyString>)>; KEY_SLOTS]);
 
 impl Default for Keys {
@@ -31,7 +32,8 @@ pub struct Failure(Box<Cause>);
 
 enum Cause {
     Raised(PyErr),
-    /// What Python cannot hold, and the steps to it from the inside out.
+    /// A description of the value that Python cannot represent, and the path to it, innermost step
+    /// first.
     Unfit(&'static str, Vec<PathStep>),
 }
 

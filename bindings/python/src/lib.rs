@@ -12,7 +12,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 use queue_contract::Envelope;
-use queue_contract::host::{Catalog, Loaded, PathStep, Session};
+use queue_contract::host::{CatalogFile, HostSession, Loaded, PathStep};
 
 use build::{Builder, Keys};
 use errors::{definition_error, invalid_message};
@@ -23,13 +23,14 @@ struct Contract {
     /// The `ModelCodec` of _models.py, if the values are pydantic's.
     #[pyo3(get, name = "_model")]
     model: Option<Py<PyAny>>,
-    /// A call takes this and puts it back. One that finds it gone makes its own, so nothing waits:
-    /// not another thread, a finalizer in the middle of a call, nor the child of a fork.
+    /// The reusable buffers. A call takes them and puts them back afterwards. A call that finds
+    /// them gone makes its own, so it never waits for a lock. That holds for another thread, for a
+    /// finalizer that runs during a call, and for the child of a fork.
     idle: Mutex<Option<Box<State>>>,
 }
 
 struct State {
-    session: Session,
+    session: HostSession,
     keys: Keys,
 }
 
@@ -79,7 +80,7 @@ impl Contract {
     fn with_state<T>(&self, call: impl FnOnce(&mut State) -> T) -> T {
         let idle = self.idle.try_lock().ok().and_then(|mut idle| idle.take());
         let mut state = idle.unwrap_or_else(|| {
-            Box::new(State { session: Session::new(&self.loaded), keys: Keys::default() })
+            Box::new(State { session: HostSession::new(&self.loaded), keys: Keys::default() })
         });
         let outcome = call(&mut state);
         if !state.session.is_bloated()
@@ -152,14 +153,14 @@ fn unwrap_envelope<'py>(body: &Bound<'py, PyAny>, description: &str) -> PyResult
 /// A catalog's name, and each type with its contract file.
 #[pyfunction]
 fn read_catalog(py: Python, file: &[u8]) -> PyResult<(String, Vec<(String, String)>)> {
-    let Catalog { name, contracts } =
-        Catalog::new(file).map_err(|why| definition_error(py, &why))?;
+    let CatalogFile { name, contracts } =
+        CatalogFile::new(file).map_err(|why| definition_error(py, &why))?;
     Ok((name, contracts.into_iter().map(|(name, file)| (name, file.get().into())).collect()))
 }
 
 #[pyfunction]
 fn unknown_type(py: Python, catalog: &str) -> PyErr {
-    invalid_message(py, &Catalog::unknown_type(catalog))
+    invalid_message(py, &CatalogFile::unknown_type(catalog))
 }
 
 #[inline(always)]

@@ -1,4 +1,5 @@
-//! What is needed of Python's standard library. The stable ABI has no calls for dates.
+//! The parts of Python's standard library that the binding calls. They are imported because the
+//! stable ABI has no functions for dates.
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;

@@ -3,13 +3,13 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use queue_contract::host::{Date, Writer, Written};
+use queue_contract::host::{Date, WriteResult, Writer};
 
 use crate::library::{SECONDS_IN_A_DAY, library};
 
 /// `raised` receives an exception from the value's own code, such as a time zone's.
 #[inline(always)]
-pub fn walk(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> Written {
+pub fn walk(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> WriteResult {
     if let Ok(text) = value.cast_exact::<PyString>() {
         string(text, writer)
     } else if let Ok(integer) = value.cast_exact::<PyInt>()
@@ -28,14 +28,14 @@ pub fn walk(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr
 }
 
 #[inline(always)]
-fn string(text: &Bound<PyString>, writer: &mut Writer) -> Written {
+fn string(text: &Bound<PyString>, writer: &mut Writer) -> WriteResult {
     match text.to_str() {
         Ok(text) => writer.string(text.as_bytes()),
         Err(_) => writer.lone_surrogate(),
     }
 }
 
-fn container(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> Written {
+fn container(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> WriteResult {
     let identity = value.as_ptr().addr() as u64;
     if let Ok(dict) = value.cast::<PyDict>() {
         writer.open_object(identity)?;
@@ -69,7 +69,7 @@ fn container(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyEr
 
 /// Subclasses of the scalars count as their values. That covers `IntEnum` and `StrEnum`.
 #[inline(never)]
-fn other(value: &Bound<PyAny>, writer: &mut Writer) -> PyResult<Written> {
+fn other(value: &Bound<PyAny>, writer: &mut Writer) -> PyResult<WriteResult> {
     let py = value.py();
     let library = library(py)?;
     Ok(if let Ok(text) = value.cast::<PyString>() {

@@ -1,26 +1,27 @@
-//! Finds an array for a case, item by item. It gets no more items than it must have.
+//! Finds an array that satisfies a case, item by item. The array gets no more items than it needs.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::case::Case;
-use super::{Answer, MOST_NESTED, Prover};
-use crate::compat::sets::{ANYTHING, Rule, Sample, Set, Shape, Step};
+use super::{MOST_NESTED, Prover, ProverAnswer};
+use crate::compat::sets::{ANYTHING, ChildStep, Sample, SampleValue, SetRule, ValueSet};
 
-/// How many items may change their values, so that one more can differ from them all.
+/// Under `uniqueItems`, how many earlier items may be given other values to free a value for the
+/// next item.
 const MOST_SWAPS: usize = 16;
 
 /// What a case says about an array as a whole.
 #[derive(Default)]
-struct Layout {
+struct ArrayLayout {
     shortest: usize,
     longest: usize,
     /// From this index on, the same rules hold for every item.
     tail: usize,
     demands: Vec<Demand>,
-    /// Fewer than so many items are in each of these sets.
-    limits: Vec<(usize, Set)>,
-    /// Whether the items must all differ, or must not.
+    /// Each entry `(limit, set)` says that fewer than `limit` items are in `set`.
+    limits: Vec<(usize, ValueSet)>,
+    /// `Some(true)` if all items must differ, and `Some(false)` if two must be equal.
     unique: Option<bool>,
 }
 
@@ -29,26 +30,26 @@ struct Layout {
 struct Demand {
     from: usize,
     count: usize,
-    values: Set,
+    values: ValueSet,
 }
 
 impl Prover {
-    pub(super) fn array(&mut self, case: &Case) -> Answer {
-        let Some(layout) = self.layout(case) else { return Answer::Empty };
-        if self.miscounts(case, &layout) {
-            return Answer::Empty;
+    pub(super) fn array(&mut self, case: &Case) -> ProverAnswer {
+        let Some(layout) = self.layout(case) else { return ProverAnswer::Empty };
+        if self.has_impossible_counts(case, &layout) {
+            return ProverAnswer::Empty;
         }
-        let answer = self.meeting(case, &layout.demands);
+        let answer = self.array_meeting(case, &layout.demands);
         if layout.unique != Some(false) || answer.is_empty() {
             return answer;
         }
-        // Only one pair of twins is tried, so a failure after this proves nothing.
-        match self.twins(case, &layout).map(|twins| self.case_with(case, twins)) {
+        // Only one pair of equal items is tried, so a failure from here on proves nothing.
+        match self.with_equal_pair(case, &layout).map(|arrays| self.case_with(case, arrays)) {
             Ok(Some(case)) => self
-                .meeting(&case, &layout.demands)
+                .array_meeting(&case, &layout.demands)
                 .example()
-                .map_or(Answer::Unknown, Answer::Example),
-            Ok(None) => Answer::Unknown,
+                .map_or(ProverAnswer::Unknown, ProverAnswer::Example),
+            Ok(None) => ProverAnswer::Unknown,
             Err(why) => why,
         }
     }
@@ -57,12 +58,13 @@ impl Prover {
         self.tentatively(|this| this.layout(case)).map_or(0, |layout| layout.tail)
     }
 
-    /// None if no length is possible.
-    fn layout(&mut self, case: &Case) -> Option<Layout> {
+    /// Collects what the case says about the array as a whole. Returns None if no length is
+    /// possible.
+    fn layout(&mut self, case: &Case) -> Option<ArrayLayout> {
         let (shortest, longest) = self.lengths(case)?;
-        let mut layout = Layout { shortest, longest, ..Layout::default() };
+        let mut layout = ArrayLayout { shortest, longest, ..ArrayLayout::default() };
         for step in case.steps() {
-            let Step::Index(index) = step else { continue };
+            let ChildStep::Index(index) = step else { continue };
             layout.tail = index + 1;
             if case.has(&step) {
                 layout.shortest = layout.shortest.max(index + 1);
@@ -70,42 +72,43 @@ impl Prover {
         }
         for (term, is_met) in self.rules(case) {
             match (&term.rule, is_met) {
-                (&Rule::Items(from), _) => {
+                (&SetRule::Items(from), _) => {
                     layout.tail = layout.tail.max(from);
                     let demand = Demand { from, count: 1, values: !term.parts[0] };
                     layout.demands.extend((!is_met).then_some(demand));
                 }
-                (&Rule::Contains(count), true) => {
+                (&SetRule::Contains(count), true) => {
                     layout.demands.push(Demand { from: 0, count, values: term.parts[0] });
                 }
-                (&Rule::Contains(count), false) => layout.limits.push((count, term.parts[0])),
-                (Rule::Unique, _) => layout.unique = Some(is_met),
+                (&SetRule::Contains(count), false) => layout.limits.push((count, term.parts[0])),
+                (SetRule::Unique, _) => layout.unique = Some(is_met),
                 _ => {}
             }
         }
-        // An array ends before the first item that cannot be.
+        // The array must end before the first index for which no value is possible.
         let last = layout.tail.min(layout.longest);
         let end = (0..=last).find(|&index| self.item(case, index, &[]).is_empty());
         layout.longest = layout.longest.min(end.unwrap_or(usize::MAX));
         (layout.shortest <= layout.longest).then_some(layout)
     }
 
-    fn item(&mut self, case: &Case, index: usize, more: &[Set]) -> Answer {
-        let child = self.child(case, &Step::Index(index));
+    fn item(&mut self, case: &Case, index: usize, more: &[ValueSet]) -> ProverAnswer {
+        let child = self.child(case, &ChildStep::Index(index));
         self.ask_inside(&[&child, more].concat())
     }
 
-    /// True only if a demand cannot get its items, or a limit must be passed.
-    fn miscounts(&mut self, case: &Case, layout: &Layout) -> bool {
-        // How many of the items at these indexes may be in all of the sets.
-        let mut possible = |from: usize, end: usize, sets: &[Set]| -> usize {
+    /// Returns true only if counting proves the case impossible: a demand cannot get enough items,
+    /// or a limit must be exceeded.
+    fn has_impossible_counts(&mut self, case: &Case, layout: &ArrayLayout) -> bool {
+        // Counts the indexes in `from..end` whose item may be in all of `sets`.
+        let mut possible = |from: usize, end: usize, sets: &[ValueSet]| -> usize {
             let tail = layout.tail.min(end).max(from);
             let runs =
                 (from..tail).map(|index| (index, 1)).chain([(tail, end.saturating_sub(tail))]);
             let open = runs.filter(|&(index, _)| !self.item(case, index, sets).is_empty());
             open.map(|(_, length)| length).sum()
         };
-        let Layout { shortest, longest, demands, limits, .. } = layout;
+        let ArrayLayout { shortest, longest, demands, limits, .. } = layout;
         let is_unmet = demands.iter().any(|&Demand { from, count, values }| {
             possible(from, *longest, &[values]) < count
                 || limits.iter().any(|&(limit, limited)| {
@@ -118,59 +121,65 @@ impl Prover {
                 .any(|&(limit, limited)| shortest - possible(0, *shortest, &[!limited]) >= limit)
     }
 
-    /// The arrays that have one certain value at two certain indexes.
-    fn twins(&mut self, case: &Case, layout: &Layout) -> Result<Set, Answer> {
-        let mut why = Answer::Empty;
+    /// Finds one value that two indexes both allow, to break `uniqueItems`. Returns the set of
+    /// arrays that have this value at both indexes.
+    fn with_equal_pair(
+        &mut self,
+        case: &Case,
+        layout: &ArrayLayout,
+    ) -> Result<ValueSet, ProverAnswer> {
+        let mut why = ProverAnswer::Empty;
         for second in 1..layout.longest.min(layout.tail + 2) {
-            let also = self.child(case, &Step::Index(second));
+            let also = self.child(case, &ChildStep::Index(second));
             for first in 0..second {
                 match self.item(case, first, &also) {
-                    Answer::Example(sample) if self.budget.spend(sample.bytes) => {
+                    ProverAnswer::Example(sample) if self.budget.spend(sample.bytes) => {
                         let only = self.sets.listing(&[sample]);
                         let both =
-                            [first, second].map(|at| self.sets.having(&Step::Index(at), only));
+                            [first, second].map(|at| self.sets.having(&ChildStep::Index(at), only));
                         return Ok(self.sets.all(both));
                     }
-                    Answer::Empty => {}
-                    _ if self.budget.is_spent() => return Err(Answer::Unknown),
-                    _ => why = Answer::Unknown,
+                    ProverAnswer::Empty => {}
+                    _ if self.budget.is_spent() => return Err(ProverAnswer::Unknown),
+                    _ => why = ProverAnswer::Unknown,
                 }
             }
         }
         Err(why)
     }
 
-    /// Tries each index for the first item that is demanded. In the tail, one is as good as any.
-    fn meeting(&mut self, case: &Case, demands: &[Demand]) -> Answer {
-        let Some(layout) = self.layout(case) else { return Answer::Empty };
+    /// Finds an array that meets `demands`, by trying each index for the first demanded item. All
+    /// indexes in the tail have the same rules, so only one of them is tried.
+    fn array_meeting(&mut self, case: &Case, demands: &[Demand]) -> ProverAnswer {
+        let Some(layout) = self.layout(case) else { return ProverAnswer::Empty };
         let Some((&Demand { from, count, values }, others)) = demands.split_first() else {
-            return if self.miscounts(case, &layout) {
-                Answer::Empty
+            return if self.has_impossible_counts(case, &layout) {
+                ProverAnswer::Empty
             } else {
                 self.items(case, &layout)
             };
         };
-        let mut answer = Answer::Empty;
+        let mut answer = ProverAnswer::Empty;
         for index in from..layout.longest.min(layout.tail.max(from) + 1) {
             if self.budget.is_spent() || self.nesting >= MOST_NESTED / 2 {
-                return Answer::Unknown;
+                return ProverAnswer::Unknown;
             }
-            let item = self.sets.having(&Step::Index(index), values);
+            let item = self.sets.having(&ChildStep::Index(index), values);
             let Some(case) = self.case_with(case, item) else { continue };
             let rest = (count > 1).then_some(Demand { from: index + 1, count: count - 1, values });
             self.nesting += 1;
-            let found = self.meeting(&case, &[rest.as_slice(), others].concat());
+            let found = self.array_meeting(&case, &[rest.as_slice(), others].concat());
             self.nesting -= 1;
             match found {
-                Answer::Example(_) => return found,
-                Answer::Unknown => answer = found,
-                Answer::Empty => {}
+                ProverAnswer::Example(_) => return found,
+                ProverAnswer::Unknown => answer = found,
+                ProverAnswer::Empty => {}
             }
         }
         answer
     }
 
-    fn items(&mut self, case: &Case, layout: &Layout) -> Answer {
+    fn items(&mut self, case: &Case, layout: &ArrayLayout) -> ProverAnswer {
         let mut items: Vec<Sample> = Vec::new();
         while items.len() < layout.shortest && self.budget.spend(10) {
             let index = items.len();
@@ -178,42 +187,44 @@ impl Prover {
                 Some(true) => {
                     self.distinct_item(case, layout, index, &mut items, &mut BTreeSet::new())
                 }
-                _ if index > layout.tail => Answer::Example(items[index - 1].clone()),
+                _ if index > layout.tail => ProverAnswer::Example(items[index - 1].clone()),
                 _ => self.item_within_limits(case, layout, index, ANYTHING),
             };
-            let Answer::Example(item) = answer else { return answer };
+            let ProverAnswer::Example(item) = answer else { return answer };
             items.push(item);
         }
-        Answer::Example(Shape::Array(Rc::new(items)).into())
+        ProverAnswer::Example(SampleValue::Array(Rc::new(items)).into())
     }
 
-    /// If it can, one that counts towards no limit.
+    /// Finds an item in `values` for `index`. It prefers an item that counts towards none of the
+    /// limits.
     fn item_within_limits(
         &mut self,
         case: &Case,
-        layout: &Layout,
+        layout: &ArrayLayout,
         index: usize,
-        values: Set,
-    ) -> Answer {
+        values: ValueSet,
+    ) -> ProverAnswer {
         let uncounted = layout.limits.iter().map(|&(_, limited)| !limited);
         match self.item(case, index, &Vec::from_iter(uncounted.chain([values]))) {
-            Answer::Example(item) => Answer::Example(item),
+            ProverAnswer::Example(item) => ProverAnswer::Example(item),
             _ => self.item(case, index, &[values]),
         }
     }
 
-    /// A value for `index` that no other item has. It may take one from an item that can do with
-    /// another. If none can, the items that were asked have too few values between them.
+    /// Finds a value for `index` that no other item has. As in bipartite matching, it may take the
+    /// value of an earlier item that can use another. If that fails too, the items in `asked` have
+    /// too few possible values between them.
     fn distinct_item(
         &mut self,
         case: &Case,
-        layout: &Layout,
+        layout: &ArrayLayout,
         index: usize,
         items: &mut [Sample],
         asked: &mut BTreeSet<usize>,
-    ) -> Answer {
+    ) -> ProverAnswer {
         if !self.budget.spend(items.iter().map(|item| 8 + item.bytes.min(1 << 16)).sum()) {
-            return Answer::Unknown;
+            return ProverAnswer::Unknown;
         }
         let unused = !self.sets.listing(items);
         let mut answer = self.item_within_limits(case, layout, index, unused);
@@ -227,14 +238,14 @@ impl Prover {
                 continue;
             }
             if asked.len() > MOST_SWAPS {
-                return Answer::Unknown;
+                return ProverAnswer::Unknown;
             }
             match self.distinct_item(case, layout, other, items, asked) {
-                Answer::Example(instead) => {
-                    return Answer::Example(std::mem::replace(&mut items[other], instead));
+                ProverAnswer::Example(instead) => {
+                    return ProverAnswer::Example(std::mem::replace(&mut items[other], instead));
                 }
-                Answer::Unknown => answer = Answer::Unknown,
-                Answer::Empty => {}
+                ProverAnswer::Unknown => answer = ProverAnswer::Unknown,
+                ProverAnswer::Empty => {}
             }
         }
         answer

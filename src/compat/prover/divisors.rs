@@ -1,5 +1,5 @@
-//! Exact arithmetic on the values of `multipleOf`, read as the evaluator reads them: a whole one as
-//! its double, and any other as the decimal that is written.
+//! Exact arithmetic on the values of `multipleOf`. As in the evaluator, a whole divisor means its
+//! double, and any other divisor means the decimal as it is written.
 
 /// `rest` × 2^`twos` × 5^`fives`, where `rest` has neither factor.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +12,7 @@ pub struct Factors {
 impl Factors {
     pub const ONE: Self = Self { rest: 1, twos: 0, fives: 0 };
 
-    /// For a number above 0.
+    /// Factors a positive number.
     pub fn of(number: f64) -> Self {
         let mut factors = if number.fract() == 0.0 {
             let twos = (number.to_bits() >> 52) as i32 - 1075;
@@ -40,7 +40,8 @@ impl Factors {
         other.rest.is_multiple_of(self.rest) && self.twos <= other.twos && self.fives <= other.fives
     }
 
-    /// The least one or, if that is too large, a divisor of it, which can only lose a proof.
+    /// Returns the least common multiple. If that overflows, returns one of its divisors instead,
+    /// which may lose a proof but cannot make a false one.
     pub fn common_multiple(self, other: Self) -> Self {
         let rest = (self.rest / gcd(self.rest, other.rest)).checked_mul(other.rest);
         let (twos, fives) = (self.twos.max(other.twos), self.fives.max(other.fives));
@@ -52,7 +53,7 @@ impl Factors {
         self.decimal().is_some() || self.is_whole()
     }
 
-    /// For a whole `count`.
+    /// Multiplies by `count`, which must be a whole number.
     pub fn times(self, count: f64) -> f64 {
         let exactly = self.decimal().and_then(|(digits, exponent)| {
             let digits = i128::from(digits).checked_mul(count as i128)?;
@@ -62,7 +63,8 @@ impl Factors {
         if count == 0.0 { 0.0 } else { exactly.unwrap_or_else(roughly) }
     }
 
-    /// Its digits, if they fit, and their power of ten.
+    /// Returns the number as digits and a power of ten, or None if the digits do not fit in a
+    /// `u64`.
     fn decimal(self) -> Option<(u64, i32)> {
         let tens = self.twos.min(self.fives);
         let twos = 2_u64.checked_pow((self.twos - tens) as u32)?;

@@ -1,20 +1,24 @@
-//! What the prover knows of each format, whose real check is code.
+//! What the prover knows about each format. A format's real check is Rust code, which the prover
+//! cannot reason about.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::schema::parts::{Format, Pattern};
+use crate::schema::parts::{Pattern, StringFormat};
 
 pub struct Knowledge {
     pub name: &'static str,
     pub samples: &'static [&'static str],
-    /// Matches usual values, of any length that the format has. It only guides examples.
+    /// A pattern for typical values, of any length that the format allows. It only guides the
+    /// search for examples.
     pub usual: &'static str,
-    /// Matches every value, and more. Proofs rest on this, and on `within`.
+    /// A pattern that matches every valid value, and possibly invalid ones too. Proofs rely on
+    /// that, and on `within`.
     pub outline: &'static str,
-    /// No value has more characters. It says what an outline would need many states for.
+    /// The most characters that a valid value can have. Putting this limit into `outline` would
+    /// take many automaton states.
     pub longest: usize,
-    /// The formats that take every value of this one.
+    /// The formats that accept every valid value of this format.
     pub within: &'static [&'static str],
 }
 
@@ -89,15 +93,15 @@ pub static FORMATS: [Knowledge; 17] = [
     known("regex", &["x", "^x{2}$"], "^[a-z]*$"),
 ];
 
-pub fn knowledge(format: Format) -> Option<&'static Knowledge> {
+pub fn knowledge(format: StringFormat) -> Option<&'static Knowledge> {
     FORMATS.iter().find(|known| known.name == format.name())
 }
 
 /// The patterns above, each compiled when it is first needed.
 #[derive(Default)]
-pub struct Compiled(BTreeMap<&'static str, Rc<Pattern>>);
+pub struct FormatPatterns(BTreeMap<&'static str, Rc<Pattern>>);
 
-impl Compiled {
+impl FormatPatterns {
     pub fn pattern(&mut self, source: &'static str) -> Rc<Pattern> {
         let compile = || Rc::new(Pattern::compile(source).expect("a test compiles each"));
         self.0.entry(source).or_insert_with(compile).clone()
@@ -133,19 +137,20 @@ mod tests {
 
     #[test]
     fn what_is_known_of_a_format_is_true_of_its_check() {
-        let (texts, mut compiled) = (texts(), Compiled::default());
+        let (texts, mut compiled) = (texts(), FormatPatterns::default());
         for (known, draft) in
             FORMATS.iter().flat_map(|it| [(it, Draft::Draft4), (it, Draft::Draft202012)])
         {
-            let Some(format) = Format::named(known.name, draft) else { continue };
+            let Some(format) = StringFormat::named(known.name, draft) else { continue };
             assert!(known.samples.iter().all(|sample| format.accepts(sample)), "{}", known.name);
             let (_, outline) = (compiled.pattern(known.usual), compiled.pattern(known.outline));
-            let cache = crate::pattern::Cache::default();
+            let cache = crate::pattern::PatternCache::default();
             for text in texts.iter().filter(|text| format.accepts(text)) {
                 let matches = outline.is_match(text, &cache, &mut MatchBudget::for_message(0));
                 assert_eq!(matches, Ok(true), "{text:?} is outside the outline of {}", known.name);
                 for wider in known.within {
-                    let accepts = Format::named(wider, Draft::Draft202012).unwrap().accepts(text);
+                    let accepts =
+                        StringFormat::named(wider, Draft::Draft202012).unwrap().accepts(text);
                     assert!(accepts, "{text:?} is a {} but no {wider}", known.name);
                 }
             }
@@ -154,7 +159,7 @@ mod tests {
 
     #[test]
     fn the_longest_email_is_as_long_as_is_known() {
-        let email = Format::named("email", Draft::Draft202012).unwrap();
+        let email = StringFormat::named("email", Draft::Draft202012).unwrap();
         let (local, label) = ("a".repeat(64), "b".repeat(63));
         let longest = format!("{local}@{label}.{label}.{label}.{}", &label[2..]);
         assert!(email.accepts(&longest));

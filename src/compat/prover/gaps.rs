@@ -1,55 +1,58 @@
-//! Walks two sets side by side to find each place where they part. This only explains a verdict:
-//! whether a change is safe is decided on the whole sets, so a mistake here cannot make it look safe.
+//! Walks the sent set and the accepted set side by side, to find each path at which they differ.
+//! This only explains a verdict. Safety is decided on the whole sets, so a mistake here cannot make
+//! a change look safe.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::case::Case;
 use super::search::{DeadEnds, Seen};
-use super::{Answer, FAIR_TRY, Prover, Question, normal};
-use crate::compat::sets::{Rule, Sample, Set, Sort, Step};
+use super::{MIN_STEPS_OF_FAIR_TRY, Prover, ProverAnswer, Question, question_of};
+use crate::compat::sets::{ChildStep, Sample, SetRule, Sort, ValueSet};
 use crate::json::{MAX_DEPTH, escape_segment};
 
 const MOST_GAPS: usize = 300;
 const MOST_PLACES: usize = 1_000;
-/// How many places are listed for one change to a part that they share.
+/// How many paths are listed for one change to a subschema that they all share.
 const MOST_REPEATS: usize = 20;
-/// Past so many bytes of examples, no more such places are. Checking examples takes the most time.
+/// Once the examples reach this size, a shared subschema is not explored again. Checking examples
+/// takes most of the time.
 const MOST_BYTES_TO_REPEAT: usize = 32 << 10;
-/// How many branches of the sent unions are gone into, at one place.
+/// How many branches of the sender's unions are explored at one path.
 const MOST_BRANCHES: usize = 64;
 
 /// A place where the sent values could not be shown to be accepted.
-pub struct Gap {
+pub struct ProofGap {
     /// A JSON Pointer.
     pub path: String,
     /// A whole value that is likely to be sent, and refused at that place.
     pub example: Option<Sample>,
 }
 
-struct Place {
+struct WalkPlace {
     sent: Question,
-    accepted: Set,
-    holder: Option<Rc<Place>>,
-    /// The step from the holder, and a value of the holder that has a child there. A branch of a
-    /// union is at the same place as its holder, and has neither.
-    within: Option<(Step, Option<Sample>)>,
+    accepted: ValueSet,
+    holder: Option<Rc<WalkPlace>>,
+    /// The step from the parent, `holder`, and an example of the parent that has a child at that
+    /// step. None for the root, and for a union's branch, which has the same path as its parent.
+    within: Option<(ChildStep, Option<Sample>)>,
 }
 
 struct Walk<'a> {
     prover: &'a mut Prover,
     /// Shallow places come first, since they make the plainest examples.
-    pending: VecDeque<Rc<Place>>,
+    pending: VecDeque<Rc<WalkPlace>>,
     places: usize,
-    repeats: HashMap<(Question, Set, Option<Step>), usize>,
-    visited: BTreeSet<(Question, Set)>,
-    gaps: Vec<Gap>,
+    repeats: HashMap<(Question, ValueSet, Option<ChildStep>), usize>,
+    visited: BTreeSet<(Question, ValueSet)>,
+    gaps: Vec<ProofGap>,
 }
 
 impl Prover {
-    /// For sets that have not been proved to fit. There is always at least one.
-    pub fn gaps(&mut self, sent: &[Set], accepted: Set) -> Vec<Gap> {
-        let root = Place { sent: normal(sent), accepted, holder: None, within: None };
+    /// Lists the gaps between sets whose inclusion could not be proved. It always returns at least
+    /// one.
+    pub fn gaps(&mut self, sent: &[ValueSet], accepted: ValueSet) -> Vec<ProofGap> {
+        let root = WalkPlace { sent: question_of(sent), accepted, holder: None, within: None };
         let mut deepest = Rc::new(root);
         self.with_half_the_budget(|prover| {
             let (pending, repeats) = (VecDeque::from([deepest.clone()]), HashMap::new());
@@ -62,7 +65,8 @@ impl Prover {
                 gaps: Vec::new(),
             };
             while let Some(place) = walk.pending.pop_front() {
-                // A wide place must leave something for those inside it.
+                // Withhold a quarter of the budget, so that a place with many rules leaves some for
+                // the places inside it.
                 let withheld = walk.prover.budget.limit_to(walk.prover.budget.left() / 4 * 3);
                 walk.visit(&place);
                 walk.prover.budget.add(withheld);
@@ -73,41 +77,41 @@ impl Prover {
     }
 }
 
-impl Place {
+impl WalkPlace {
     fn and_holders(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |place| place.holder.as_deref())
     }
 
-    fn gap(&self, mut example: Option<Sample>) -> Gap {
+    fn gap(&self, mut example: Option<Sample>) -> ProofGap {
         let mut path = String::new();
         for (step, holder) in self.and_holders().filter_map(|place| place.within.as_ref()) {
             example = holder.as_ref().zip(example).and_then(|(it, value)| it.with(step, value));
             path = match step {
-                Step::Name(name) => format!("/{}{path}", escape_segment(name)),
-                Step::Index(index) => format!("/{index}{path}"),
+                ChildStep::Name(name) => format!("/{}{path}", escape_segment(name)),
+                ChildStep::Index(index) => format!("/{index}{path}"),
             };
         }
-        Gap { path, example }
+        ProofGap { path, example }
     }
 }
 
 impl Walk<'_> {
     fn may_go_on(&self) -> bool {
-        self.gaps.len() < MOST_GAPS && self.prover.budget.left() > FAIR_TRY
+        self.gaps.len() < MOST_GAPS && self.prover.budget.left() > MIN_STEPS_OF_FAIR_TRY
     }
 
-    fn ask(&mut self, sets: &[Set], more: &[Set]) -> Answer {
+    fn ask(&mut self, sets: &[ValueSet], more: &[ValueSet]) -> ProverAnswer {
         self.prover.ask(&[sets, more].concat())
     }
 
-    fn visit(&mut self, place: &Rc<Place>) {
+    fn visit(&mut self, place: &Rc<WalkPlace>) {
         if !self.may_go_on() {
             return;
         }
         let rules = self.rules_of(place.accepted);
         // A rule that is broken by several sorts of value needs only one example.
         let mut shown = BTreeSet::new();
-        let scalars = Rule::Sorts(!(Sort::Array.bit() | Sort::Object.bit()));
+        let scalars = SetRule::Sorts(!(Sort::Array.bit() | Sort::Object.bit()));
         let scalars = [&place.sent[..], &[self.prover.sets.add(scalars, &[])]].concat();
         let mut branches = vec![(scalars, None)];
         let is_new = self.visited.insert((place.sent.clone(), place.accepted));
@@ -151,14 +155,14 @@ impl Walk<'_> {
         }
     }
 
-    fn add(&mut self, place: &Place, example: Option<Sample>) {
+    fn add(&mut self, place: &WalkPlace, example: Option<Sample>) {
         let gap = place.gap(example);
         self.prover.budget.spend(gap.example.as_ref().map_or(0, |it| it.bytes / 64));
         self.gaps.push(gap);
     }
 
     /// The sets of which `set` is the intersection.
-    fn rules_of(&mut self, set: Set) -> Vec<Set> {
+    fn rules_of(&mut self, set: ValueSet) -> Vec<ValueSet> {
         let (mut rules, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![set]);
         while let Some(set) = pending.pop() {
             self.prover.budget.spend(3);
@@ -172,8 +176,8 @@ impl Walk<'_> {
         rules
     }
 
-    /// What is sent of one sort, split at the unions that its schema spells out.
-    fn branches(&mut self, place: &Place, sort: Sort) -> Vec<(Vec<Set>, Case)> {
+    /// Splits the sent values of one sort into the branches of the unions in the sender's schema.
+    fn branches(&mut self, place: &WalkPlace, sort: Sort) -> Vec<(Vec<ValueSet>, Case)> {
         let sent = [&place.sent[..], &[self.prover.sets.of_sort(sort)]].concat();
         let (mut branches, mut pending) = (Vec::new(), vec![sent]);
         while let Some(sent) = pending.pop() {
@@ -187,7 +191,7 @@ impl Walk<'_> {
             if !self.prover.tentatively(|prover| prover.narrow(&mut case, &mut DeadEnds::new())) {
                 continue;
             }
-            let is_spelled_out = |set: Set| self.prover.sets.term(set).rule == Rule::Union;
+            let is_spelled_out = |set: ValueSet| self.prover.sets.term(set).rule == SetRule::Union;
             match case.choices.iter().find(|choice| is_spelled_out(choice.set)) {
                 Some(choice) => {
                     pending
@@ -199,37 +203,39 @@ impl Walk<'_> {
         branches
     }
 
-    /// Returns whether the rule's gaps lie further in.
+    /// Queues the nested places at which `rule` may be broken. Returns whether there are any, in
+    /// which case no gap is reported at this place.
     fn go_inside(
         &mut self,
-        place: &Rc<Place>,
-        (sent, case): (&[Set], &Case),
-        rule: Set,
-        others: &[Set],
+        place: &Rc<WalkPlace>,
+        (sent, case): (&[ValueSet], &Case),
+        rule: ValueSet,
+        others: &[ValueSet],
     ) -> bool {
         let term = self.prover.sets.term(rule);
         let (steps, accepted) = match (&term.rule, &term.parts[..]) {
             _ if rule.is_complement() => return false,
-            (Rule::Union, branches) => {
-                let mut near = branches.iter().filter(|&&it| !self.is_far(sent, case, it));
+            (SetRule::Union, branches) => {
+                let mut near =
+                    branches.iter().filter(|&&it| !self.is_unrelated_branch(sent, case, it));
                 let (Some(&branch), None) = (near.next(), near.next()) else { return false };
                 let holder = Some(place.clone());
-                return self.enter(Place {
-                    sent: normal(sent),
+                return self.enter(WalkPlace {
+                    sent: question_of(sent),
                     accepted: branch,
                     holder,
                     within: None,
                 });
             }
-            (Rule::Child(step), &[values]) => (vec![step.clone()], values),
-            (Rule::Members, &[names, values]) => {
+            (SetRule::Child(step), &[values]) => (vec![step.clone()], values),
+            (SetRule::Members, &[names, values]) => {
                 let mut steps = self.prover.steps_named(case, names);
                 steps.extend(self.prover.tentatively(|it| it.new_name(case, names, !values)).ok());
                 (steps, values)
             }
-            (&Rule::Items(from), &[values]) => {
+            (&SetRule::Items(from), &[values]) => {
                 let last = self.prover.tail(case).max(from);
-                ((from..=last).map(Step::Index).collect(), values)
+                ((from..=last).map(ChildStep::Index).collect(), values)
             }
             _ => return false,
         };
@@ -241,29 +247,39 @@ impl Walk<'_> {
                 continue;
             }
             let holder = match self.ask(sent, &[broken]) {
-                Answer::Empty => continue,
+                ProverAnswer::Empty => continue,
                 answer => self.with_one_fault(sent, broken, others).or(answer.example()),
             };
             let (within, holder) = (Some((step, holder)), Some(place.clone()));
-            is_inside |= self.enter(Place { sent: normal(&child), accepted, holder, within });
+            is_inside |=
+                self.enter(WalkPlace { sent: question_of(&child), accepted, holder, within });
         }
         is_inside
     }
 
-    /// Whether what is sent cannot have been meant for this branch.
-    fn is_far(&mut self, sent: &[Set], case: &Case, branch: Set) -> bool {
+    /// Whether no sent value is in this branch of the receiver's union, so that the branch is not
+    /// worth exploring.
+    fn is_unrelated_branch(&mut self, sent: &[ValueSet], case: &Case, branch: ValueSet) -> bool {
         self.prover.tentatively(|prover| prover.rules_out(case, branch, &mut Seen::new()))
             || self.ask(sent, &[branch]).is_empty()
     }
 
-    /// An example that meets all the other rules shows its own fault best.
-    fn with_one_fault(&mut self, sent: &[Set], fault: Set, others: &[Set]) -> Option<Sample> {
+    /// Finds an example that has `fault` and meets all the other rules. Such an example shows the
+    /// fault best.
+    fn with_one_fault(
+        &mut self,
+        sent: &[ValueSet],
+        fault: ValueSet,
+        others: &[ValueSet],
+    ) -> Option<Sample> {
         self.ask(sent, &[others, &[fault]].concat()).example()
     }
 
-    /// Returns false if the walk is too long already.
-    fn enter(&mut self, place: Place) -> bool {
-        let is_same = |other: &Place| other.sent == place.sent && other.accepted == place.accepted;
+    /// Queues a place to visit. Returns false if the walk has reached its limit on places or on
+    /// depth.
+    fn enter(&mut self, place: WalkPlace) -> bool {
+        let is_same =
+            |other: &WalkPlace| other.sent == place.sent && other.accepted == place.accepted;
         let step = place.within.as_ref().map(|(step, _)| step.clone());
         let repeats = self.repeats.entry((place.sent.clone(), place.accepted, step)).or_default();
         *repeats += 1;

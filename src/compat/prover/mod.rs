@@ -1,8 +1,10 @@
-//! Answers one question: is there a value that is in all of these sets? A change is safe where
-//! there is none that is in what is sent and in the complement of what is accepted.
+//! Answers one kind of question: is there a value that is in all of the given sets? A change is
+//! safe if no value is both in the set that is sent and in the complement of the set that is
+//! accepted.
 //!
-//! `search` splits it into each `case`, and `strings`, `numbers`, `objects` and `arrays` each
-//! answer what is left for their sort. `gaps` lists the places where two sets part.
+//! `search` splits a question into cases, which `case` defines. `strings`, `numbers`, `objects` and
+//! `arrays` each solve the cases for one sort of value. `gaps` lists the paths at which two sets
+//! differ.
 
 mod arrays;
 mod case;
@@ -19,29 +21,31 @@ mod text_search;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::budget::Budget;
-use super::sets::{ANYTHING, Sample, Set, Sets};
+use super::budget::ProofBudget;
+use super::sets::{ANYTHING, Sample, Sets, ValueSet};
 use crate::schema::parts::{MatchBudget, PatternCache, Regex};
-pub use gaps::Gap;
+pub use gaps::ProofGap;
 
-/// How far one search goes into a message, which bounds the stack. What lies deeper is put off.
-const DEEPEST: usize = 12;
-/// How deep intersections and unions are followed, all levels of a message together.
+/// How many levels of a message one search descends, which bounds the stack. Deeper questions are
+/// deferred.
+const MAX_SEARCH_DEPTH: usize = 12;
+/// The limit on nested intersections and unions, summed over all levels of a message.
 const MOST_NESTED: usize = 600;
-/// What a question costs that has not been asked before.
-const QUESTION: usize = 40;
-/// A question that ran out of budget is asked again only if it had less than this.
-const FAIR_TRY: usize = 50_000;
+/// The cost in steps of a question that has not been asked before.
+const QUESTION_STEPS: usize = 40;
+/// If a question runs out of budget, its `Unknown` is cached only if it started with at least this
+/// many steps. Otherwise it may be tried again.
+const MIN_STEPS_OF_FAIR_TRY: usize = 50_000;
 
 #[derive(Clone)]
-pub enum Answer {
-    /// Proved. Nothing else is ever taken as safe.
+pub enum ProverAnswer {
+    /// It is proved that no value is in all the sets. Only this answer ever counts as safe.
     Empty,
     Example(Sample),
     Unknown,
 }
 
-impl Answer {
+impl ProverAnswer {
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::Empty)
     }
@@ -51,61 +55,63 @@ impl Answer {
     }
 }
 
-/// The sets that a value has to be in, in order.
-type Question = Rc<[Set]>;
+/// The sets that a value must be in, sorted and without duplicates.
+type Question = Rc<[ValueSet]>;
 
 enum Progress {
     Open { was_assumed_empty: bool },
-    Answered(Answer),
+    Answered(ProverAnswer),
 }
 
 pub struct Prover {
     pub sets: Sets,
-    pub budget: Budget,
-    /// No string, array or object in a message is longer.
+    pub budget: ProofBudget,
+    /// The larger of the two contracts' size limits. No string, array or object in a message can be
+    /// longer.
     max_bytes: usize,
     asked: HashMap<Question, Progress>,
     /// The questions answered `Empty`, oldest first, so that those that rest on a wrong assumption
     /// can be taken back.
     proved: Vec<Question>,
-    /// Those that were too deep, and have been assumed empty.
-    put_off: Vec<Question>,
+    /// The questions that were too deep to search. They are assumed to be empty until
+    /// `verify_deferred` checks them.
+    deferred: Vec<Question>,
     depth: usize,
     nesting: usize,
     matching: MatchBudget,
-    /// By the address of each pattern, which `sets` keeps alive.
+    /// Each pattern's cache, keyed by the pattern's address. `sets` keeps the patterns alive.
     automata: HashMap<*const Regex, PatternCache>,
-    formats: formats::Compiled,
+    formats: formats::FormatPatterns,
 }
 
 impl Prover {
     pub fn new(sets: Sets, max_bytes: usize) -> Self {
         Self {
             sets,
-            budget: Budget::new(0),
+            budget: ProofBudget::new(0),
             max_bytes,
             asked: HashMap::new(),
             proved: Vec::new(),
-            put_off: Vec::new(),
+            deferred: Vec::new(),
             depth: 0,
             nesting: 0,
             matching: MatchBudget::for_message(0),
             automata: HashMap::new(),
-            formats: formats::Compiled::default(),
+            formats: formats::FormatPatterns::default(),
         }
     }
 
-    pub fn ask(&mut self, sets: &[Set]) -> Answer {
+    pub fn ask(&mut self, sets: &[ValueSet]) -> ProverAnswer {
         self.with_half_the_budget(|this| {
             loop {
                 let proved = this.proved.len();
                 let answer = this.ask_inside(sets);
-                let is_example = matches!(answer, Answer::Example(_));
-                if this.put_off.is_empty() || (!is_example && this.catch_up()) {
+                let is_example = matches!(answer, ProverAnswer::Example(_));
+                if this.deferred.is_empty() || (!is_example && this.verify_deferred()) {
                     return answer;
                 }
-                this.put_off.clear();
-                this.take_back(proved);
+                this.deferred.clear();
+                this.retract_proofs(proved);
                 if is_example {
                     return answer;
                 }
@@ -113,7 +119,8 @@ impl Prover {
         })
     }
 
-    /// So that one hard question leaves some for the next.
+    /// Runs `work` with half of the remaining budget, so that one hard question leaves some for the
+    /// next.
     fn with_half_the_budget<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let withheld = self.budget.limit_to(self.budget.left() / 2);
         let result = work(self);
@@ -121,9 +128,10 @@ impl Prover {
         result
     }
 
-    /// Whether all that was put off is as empty as was assumed. If not, more is known than before.
-    fn catch_up(&mut self) -> bool {
-        while let Some(question) = self.put_off.pop() {
+    /// Asks the deferred questions, and returns whether all are empty, as was assumed. If one is
+    /// not, its answer is now cached, so the caller's next attempt gets further.
+    fn verify_deferred(&mut self) -> bool {
+        while let Some(question) = self.deferred.pop() {
             if !self.ask_inside(&question).is_empty() {
                 return false;
             }
@@ -131,71 +139,73 @@ impl Prover {
         true
     }
 
-    /// For work whose result proves nothing, and may rest on what was put off.
+    /// Runs `work` for a result that need not be a proof. Deferred questions are dropped unchecked,
+    /// and the proofs that may rest on them are retracted.
     fn tentatively<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let proved = self.proved.len();
         let result = self.with_half_the_budget(work);
-        if !std::mem::take(&mut self.put_off).is_empty() {
-            self.take_back(proved);
+        if !std::mem::take(&mut self.deferred).is_empty() {
+            self.retract_proofs(proved);
         }
         result
     }
 
-    /// For a member, an item or a name of the value that the open question is about.
+    /// Asks a nested question, about a member, an item or a key of the value under consideration.
     ///
-    /// An open question that comes up again is assumed to be empty. That is sound because values
-    /// are finite: if it had any, the shallowest of them would hold no other.
-    fn ask_inside(&mut self, sets: &[Set]) -> Answer {
-        let question = normal(sets);
+    /// If a question comes up again while it is still open, it is assumed to be empty. That is
+    /// sound because values are finite. If any value satisfied the question, the shallowest such
+    /// value would have no other one nested in it.
+    fn ask_inside(&mut self, sets: &[ValueSet]) -> ProverAnswer {
+        let question = question_of(sets);
         if !self.budget.spend(3 + sets.len()) {
-            return Answer::Unknown;
+            return ProverAnswer::Unknown;
         }
         match self.asked.get_mut(&question) {
             Some(Progress::Answered(answer)) => return answer.clone(),
             Some(Progress::Open { was_assumed_empty }) => {
                 *was_assumed_empty = true;
-                return Answer::Empty;
+                return ProverAnswer::Empty;
             }
-            None if self.depth == DEEPEST => {
-                self.put_off.push(question);
-                return Answer::Empty;
+            None if self.depth == MAX_SEARCH_DEPTH => {
+                self.deferred.push(question);
+                return ProverAnswer::Empty;
             }
             None => {}
         }
-        self.budget.spend(QUESTION);
+        self.budget.spend(QUESTION_STEPS);
         self.asked.insert(question.clone(), Progress::Open { was_assumed_empty: false });
         let (proved, budget) = (self.proved.len(), self.budget.left());
         self.depth += 1;
         let answer = match self.search(&question) {
             // Once the budget is spent, checks end early and their results mean nothing.
-            _ if self.budget.is_spent() => Answer::Unknown,
+            _ if self.budget.is_spent() => ProverAnswer::Unknown,
             answer => answer,
         };
         self.depth -= 1;
         let before = self.asked.insert(question.clone(), Progress::Answered(answer.clone()));
-        if self.budget.is_spent() && budget < FAIR_TRY {
+        if self.budget.is_spent() && budget < MIN_STEPS_OF_FAIR_TRY {
             self.asked.remove(&question);
         }
         if answer.is_empty() {
             self.proved.push(question);
         } else if matches!(before, Some(Progress::Open { was_assumed_empty: true })) {
-            self.take_back(proved);
+            self.retract_proofs(proved);
         }
         answer
     }
 
-    fn ask_with(&mut self, sets: &[Set], more: Set) -> Answer {
+    fn ask_with(&mut self, sets: &[ValueSet], more: ValueSet) -> ProverAnswer {
         self.ask_inside(&[sets, &[more]].concat())
     }
 
-    fn take_back(&mut self, from: usize) {
+    fn retract_proofs(&mut self, from: usize) {
         for question in self.proved.drain(from..) {
             self.asked.remove(&question);
         }
     }
 }
 
-fn normal(sets: &[Set]) -> Question {
+fn question_of(sets: &[ValueSet]) -> Question {
     let mut sets = Vec::from_iter(sets.iter().copied().filter(|&set| set != ANYTHING));
     sets.sort_unstable();
     sets.dedup();

@@ -2,32 +2,34 @@
 
 use super::case::Case;
 use super::divisors::Factors;
-use super::{Answer, Prover};
-use crate::compat::sets::{Rule, Sample, Shape, Sort};
+use super::{Prover, ProverAnswer};
+use crate::compat::sets::{Sample, SampleValue, SetRule, Sort};
 
 const MAX_SAFE: f64 = ((1_u64 << 53) - 1) as f64;
-/// Between `MAX_SAFE` and this, a number would be spelled as an integer that no message may hold.
+/// A number between `MAX_SAFE` and this would be written as an unsafe integer, which no message may
+/// hold.
 const HUGE: f64 = 1e21;
 const WHOLE: [(f64, f64); 3] = [(-MAX_SAFE, MAX_SAFE), (HUGE, f64::MAX), (f64::MIN, -HUGE)];
 const FRACTIONS: [(f64, f64); 1] = [(-MAX_SAFE / 2.0, MAX_SAFE / 2.0)];
 /// Up to here, rounding moves a quotient by less than one.
 const MOST_EXACT: f64 = 1e14;
-/// Beside the numbers that a case excludes by name.
+/// How many candidates are tried, in addition to those needed to get past the numbers that a case
+/// lists as excluded.
 const TRIES: usize = 40;
 
 impl Prover {
-    pub(super) fn number(&mut self, case: &Case) -> Answer {
+    pub(super) fn number(&mut self, case: &Case) -> ProverAnswer {
         let (mut divisors, mut non_divisors, mut tries) = (Vec::new(), Vec::new(), TRIES);
         for (term, is_met) in self.rules(case) {
             match (&term.rule, is_met) {
-                (Rule::Numbers(list), true) => {
+                (SetRule::Numbers(list), true) => {
                     let listed = list.iter().map(|bits| bits.number());
                     let sendable = listed.filter(|it| it.abs() <= MAX_SAFE || it.abs() >= HUGE);
-                    return self.one_of(case, sendable.map(|it| Shape::Number(it).into()));
+                    return self.one_of(case, sendable.map(|it| SampleValue::Number(it).into()));
                 }
-                (Rule::Numbers(list), false) => tries += 2 * list.len(),
-                (Rule::MultipleOf(by), true) => divisors.push(Factors::of(by.number())),
-                (Rule::MultipleOf(by), false) => non_divisors.push(Factors::of(by.number())),
+                (SetRule::Numbers(list), false) => tries += 2 * list.len(),
+                (SetRule::MultipleOf(by), true) => divisors.push(Factors::of(by.number())),
+                (SetRule::MultipleOf(by), false) => non_divisors.push(Factors::of(by.number())),
                 _ => {}
             }
         }
@@ -36,7 +38,7 @@ impl Prover {
         let all = divisors.iter().copied().chain(is_whole.then_some(Factors::ONE));
         let step = all.reduce(Factors::common_multiple);
         let (lowest, highest) = self.range(case);
-        let mut answer = Answer::Empty;
+        let mut answer = ProverAnswer::Empty;
         for &(from, to) in if is_whole { &WHOLE[..] } else { &FRACTIONS } {
             let is_huge = from >= HUGE || to <= -HUGE;
             let (from, to) = (from.max(lowest), to.min(highest));
@@ -50,24 +52,25 @@ impl Prover {
             }
             let (candidates, are_all) = candidates(from, to, step, tries);
             for number in candidates {
-                let sample = Sample::from(Shape::Number(number + 0.0));
+                let sample = Sample::from(SampleValue::Number(number + 0.0));
                 if !self.budget.spend(10) {
-                    return Answer::Unknown;
+                    return ProverAnswer::Unknown;
                 }
                 let is_in_range = (from..=to).contains(&number) && sample.sort() == case.sort;
                 if is_in_range && self.is_in_all(&sample, &case.rules) {
-                    return Answer::Example(sample);
+                    return ProverAnswer::Example(sample);
                 }
             }
             if !are_all {
-                answer = Answer::Unknown;
+                answer = ProverAnswer::Unknown;
             }
         }
         answer
     }
 }
 
-/// The plainest numbers in and around a range, and whether they include each of its multiples of `step`.
+/// Returns simple candidate numbers in and around a range. The flag says whether they include every
+/// multiple of `step` in the range, so that failing them all is a proof.
 fn candidates(
     from: f64,
     to: f64,
@@ -86,7 +89,8 @@ fn candidates(
         let start = first.max(1.0).min(last);
         let outwards =
             (0..tries).flat_map(move |far| [start + far as f64, start - 1.0 - far as f64]);
-        // Where doubles lie too far apart to count, these are still multiples.
+        // Among very large doubles, adding 1 to a count changes nothing. These extra candidates are
+        // still multiples there.
         let nearest = if from > 0.0 { from } else { to };
         outwards.chain([1.0, 2.0, 3.0].map(|times| times * nearest)).map(move |it| step.times(it))
     });
@@ -100,8 +104,10 @@ fn candidates(
     (multiples.chain([from.midpoint(to), to]).chain(doubles), are_all)
 }
 
-/// What a huge number is a multiple of, as `by` sees it. A whole divisor goes by the double, which
-/// is a multiple of 2^17, and any other by its 17 digits, which are followed by zeros.
+/// Returns a number that divides every candidate from `HUGE` up, for comparing with the divisor
+/// `by`. A whole divisor is tested against the double, which at that size is a multiple of 2^17.
+/// Any other divisor is tested against the decimal, whose 17 digits are followed by at least five
+/// zeros.
 fn huge_step(divisors: &[Factors], by: Factors) -> Factors {
     let alike = divisors.iter().copied().filter(|other| other.is_whole() == by.is_whole());
     alike.fold(Factors::of(if by.is_whole() { 131_072.0 } else { 1e5 }), Factors::common_multiple)

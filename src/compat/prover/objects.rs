@@ -1,58 +1,60 @@
-//! Finds an object for a case, field by field. It gets no more members than it must have.
+//! Finds an object that satisfies a case, field by field. The object gets no more members than it
+//! needs.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::case::Case;
-use super::{Answer, Prover};
-use crate::compat::sets::{ANYTHING, Rule, Sample, Set, Shape, Sort, Step};
+use super::{Prover, ProverAnswer};
+use crate::compat::sets::{ANYTHING, ChildStep, Sample, SampleValue, SetRule, Sort, ValueSet};
 
 /// A name for a member, or why there is none: `Empty` or `Unknown`.
-type Name = Result<Step, Answer>;
+type NameOutcome = Result<ChildStep, ProverAnswer>;
 
 impl Prover {
-    pub(super) fn object(&mut self, case: &Case) -> Answer {
-        let Some((fewest, most)) = self.lengths(case) else { return Answer::Empty };
+    pub(super) fn object(&mut self, case: &Case) -> ProverAnswer {
+        let Some((fewest, most)) = self.lengths(case) else { return ProverAnswer::Empty };
         let required = Vec::from_iter(case.steps().into_iter().filter(|step| case.has(step)));
         if required.len() > most {
-            return Answer::Empty;
+            return ProverAnswer::Empty;
         }
         let members = self.members(case, &required);
-        if let Err(Answer::Empty) = members {
-            return Answer::Empty;
+        if let Err(ProverAnswer::Empty) = members {
+            return ProverAnswer::Empty;
         }
-        // To break a rule about many members, one member has to break it.
+        // A broken `Members` rule demands at least one member that breaks it.
         let mut demands = Vec::new();
         for (term, is_met) in self.rules(case) {
-            if let (Rule::Members, false, &[names, values]) = (&term.rule, is_met, &term.parts[..])
+            if let (SetRule::Members, false, &[names, values]) =
+                (&term.rule, is_met, &term.parts[..])
             {
-                if let Err(Answer::Empty) =
+                if let Err(ProverAnswer::Empty) =
                     self.name_for(case, names, !values, required.len() < most)
                 {
-                    return Answer::Empty;
+                    return ProverAnswer::Empty;
                 }
                 demands.push((names, !values));
             }
         }
         if demands.is_empty() && required.len() >= fewest {
-            return members.map_or_else(|why| why, Answer::Example);
+            return members.map_or_else(|why| why, ProverAnswer::Example);
         }
-        let Some(mut fuller) = self.case_with(case, ANYTHING) else { return Answer::Empty };
+        let Some(mut fuller) = self.case_with(case, ANYTHING) else { return ProverAnswer::Empty };
         match self.fill(&mut fuller, required.len(), fewest) {
             Ok(()) if !demands.is_empty() => {}
             Ok(()) => return self.with_required(&fuller),
             Err(why) => return why,
         }
-        self.with_demands(case, &demands, (fewest, most)).unwrap_or(Answer::Unknown)
+        self.with_demands(case, &demands, (fewest, most)).unwrap_or(ProverAnswer::Unknown)
     }
 
     /// Each demand takes the first name that suits it, so a failure here proves nothing.
     fn with_demands(
         &mut self,
         case: &Case,
-        demands: &[(Set, Set)],
+        demands: &[(ValueSet, ValueSet)],
         (fewest, most): (usize, usize),
-    ) -> Option<Answer> {
+    ) -> Option<ProverAnswer> {
         let count = |case: &Case| case.steps().iter().filter(|step| case.has(step)).count();
         let mut case = self.case_with(case, ANYTHING)?;
         for &(names, values) in demands {
@@ -65,29 +67,37 @@ impl Prover {
         Some(self.with_required(&case))
     }
 
-    fn with_required(&mut self, case: &Case) -> Answer {
+    fn with_required(&mut self, case: &Case) -> ProverAnswer {
         let required = Vec::from_iter(case.steps().into_iter().filter(|step| case.has(step)));
-        self.members(case, &required).map_or(Answer::Unknown, Answer::Example)
+        self.members(case, &required).map_or(ProverAnswer::Unknown, ProverAnswer::Example)
     }
 
-    fn members(&mut self, case: &Case, steps: &[Step]) -> Result<Sample, Answer> {
+    fn members(&mut self, case: &Case, steps: &[ChildStep]) -> Result<Sample, ProverAnswer> {
         let mut members = Some(BTreeMap::new());
         for step in steps {
             let child = self.child(case, step);
             match (self.ask_inside(&child), step, &mut members) {
-                (Answer::Empty, ..) => return Err(Answer::Empty),
-                (Answer::Example(value), Step::Name(name), Some(members)) => {
+                (ProverAnswer::Empty, ..) => return Err(ProverAnswer::Empty),
+                (ProverAnswer::Example(value), ChildStep::Name(name), Some(members)) => {
                     members.insert(name.clone(), value);
                 }
                 // A later field may still show that there is no such object.
                 _ => members = None,
             }
         }
-        members.map(|members| Shape::Object(Rc::new(members)).into()).ok_or(Answer::Unknown)
+        members
+            .map(|members| SampleValue::Object(Rc::new(members)).into())
+            .ok_or(ProverAnswer::Unknown)
     }
 
-    /// Requires more members, until there are `fewest`. It is `Empty` if the names run out.
-    fn fill(&mut self, case: &mut Case, mut count: usize, fewest: usize) -> Result<(), Answer> {
+    /// Adds required members to the case until it has `fewest`. Fails with `Empty` if there are
+    /// provably too few possible names.
+    fn fill(
+        &mut self,
+        case: &mut Case,
+        mut count: usize,
+        fewest: usize,
+    ) -> Result<(), ProverAnswer> {
         let mut optional =
             Vec::from_iter(case.steps().into_iter().filter(|it| !case.has(it)).rev());
         let mut has_doubts = false;
@@ -96,85 +106,97 @@ impl Prover {
                 Some(step) => step,
                 None => match self.new_name(case, ANYTHING, ANYTHING) {
                     Ok(step) => step,
-                    Err(why) => return Err(if has_doubts { Answer::Unknown } else { why }),
+                    Err(why) => return Err(if has_doubts { ProverAnswer::Unknown } else { why }),
                 },
             };
             let (child, present) = (self.child(case, &step), self.sets.having(&step, ANYTHING));
             match self.ask_inside(&child) {
-                Answer::Example(_) if self.assume(case, present) => count += 1,
-                Answer::Empty if case.names(&step) => {}
+                ProverAnswer::Example(_) if self.assume(case, present) => count += 1,
+                ProverAnswer::Empty if case.names(&step) => {}
                 _ if case.names(&step) && !self.budget.is_spent() => has_doubts = true,
-                _ => return Err(Answer::Unknown),
+                _ => return Err(ProverAnswer::Unknown),
             }
         }
         Ok(())
     }
 
-    /// One of `names`, under which the case allows one of `values`.
-    fn name_for(&mut self, case: &Case, names: Set, values: Set, has_room: bool) -> Name {
-        let mut why = Answer::Empty;
+    /// Finds a name in `names` under which the case allows a value in `values`.
+    fn name_for(
+        &mut self,
+        case: &Case,
+        names: ValueSet,
+        values: ValueSet,
+        has_room: bool,
+    ) -> NameOutcome {
+        let mut why = ProverAnswer::Empty;
         for step in self.steps_named(case, names) {
             if has_room || case.has(&step) {
                 let child = self.child(case, &step);
                 match self.ask_with(&child, values) {
-                    Answer::Example(_) => return Ok(step),
-                    Answer::Unknown => why = Answer::Unknown,
-                    Answer::Empty => {}
+                    ProverAnswer::Example(_) => return Ok(step),
+                    ProverAnswer::Unknown => why = ProverAnswer::Unknown,
+                    ProverAnswer::Empty => {}
                 }
             }
         }
-        match if has_room { self.new_name(case, names, values) } else { Err(Answer::Empty) } {
-            Err(Answer::Empty) => Err(why),
+        match if has_room { self.new_name(case, names, values) } else { Err(ProverAnswer::Empty) } {
+            Err(ProverAnswer::Empty) => Err(why),
             found => found,
         }
     }
 
-    /// Those of `names` that the case has a rule for.
-    pub(super) fn steps_named(&mut self, case: &Case, names: Set) -> Vec<Step> {
+    /// Returns the steps that the case has a rule for and whose names are in `names`.
+    pub(super) fn steps_named(&mut self, case: &Case, names: ValueSet) -> Vec<ChildStep> {
         let mut steps = case.steps();
         steps.retain(|step| {
-            matches!(step, Step::Name(name) if self.is_in(&Sample::string(name.clone()), names))
+            matches!(step, ChildStep::Name(name) if self.is_in(&Sample::string(name.clone()), names))
         });
         steps
     }
 
-    /// As `name_for`, among the names that the case has no rule for.
-    pub(super) fn new_name(&mut self, case: &Case, names: Set, values: Set) -> Name {
+    /// Like `name_for`, but only among the names that the case has no rule for.
+    pub(super) fn new_name(
+        &mut self,
+        case: &Case,
+        names: ValueSet,
+        values: ValueSet,
+    ) -> NameOutcome {
         let taken = case.steps();
-        let plain = match Step::Name("extra".into()) {
+        let plain = match ChildStep::Name("extra".into()) {
             step if !case.names(&step) => step,
-            _ => Step::Name(format!("extra_{}", taken.len()).into()),
+            _ => ChildStep::Name(format!("extra_{}", taken.len()).into()),
         };
         self.budget.spend(10 + taken.len() / 2);
-        if let Step::Name(name) = &plain
+        if let ChildStep::Name(name) = &plain
             && !case.names(&plain)
             && self.is_in(&Sample::string(name.clone()), names)
         {
             let child = self.child(case, &plain);
-            if let Answer::Example(_) = self.ask_with(&child, values) {
+            if let ProverAnswer::Example(_) = self.ask_with(&child, values) {
                 return Ok(plain);
             }
         }
 
-        // Names that fall under the same rules are alike, so it is enough to try each mix of rules.
+        // Names that fall under the same rules are interchangeable, so it is enough to try each
+        // combination of rules.
         self.budget.spend(4 * taken.len());
         let taken = taken
             .into_iter()
-            .filter_map(|it| if let Step::Name(it) = it { Some(it) } else { None });
+            .filter_map(|it| if let ChildStep::Name(it) = it { Some(it) } else { None });
         let free = vec![self.sets.of_sort(Sort::String), names, !self.sets.strings(taken)];
         let mut rules = self.rules(case);
-        rules.retain(|(term, is_met)| *is_met && term.rule == Rule::Members);
-        let (mut mixes, mut why) = (vec![(free, vec![values], 0)], Answer::Empty);
+        rules.retain(|(term, is_met)| *is_met && term.rule == SetRule::Members);
+        let (mut mixes, mut why) = (vec![(free, vec![values], 0)], ProverAnswer::Empty);
         while let Some((names, values, decided)) = mixes.pop() {
             if self.budget.is_spent() {
-                return Err(Answer::Unknown);
+                return Err(ProverAnswer::Unknown);
             }
             let value = self.ask_inside(&values);
-            let name = if value.is_empty() { Answer::Empty } else { self.ask_inside(&names) };
+            let name = if value.is_empty() { ProverAnswer::Empty } else { self.ask_inside(&names) };
             match (rules.get(decided), name, value) {
-                (_, Answer::Empty, _) => {}
+                (_, ProverAnswer::Empty, _) => {}
                 (Some((rule, _)), ..) => {
-                    let with = |sets: &[Set], more| [sets, &[more]].concat();
+                    let with = |sets: &[ValueSet], more| [sets, &[more]].concat();
                     mixes.push((with(&names, !rule.parts[0]), values.clone(), decided + 1));
                     mixes.push((
                         with(&names, rule.parts[0]),
@@ -184,12 +206,12 @@ impl Prover {
                 }
                 (
                     None,
-                    Answer::Example(Sample { shape: Shape::String(name), .. }),
-                    Answer::Example(_),
+                    ProverAnswer::Example(Sample { shape: SampleValue::String(name), .. }),
+                    ProverAnswer::Example(_),
                 ) => {
-                    return Ok(Step::Name(name));
+                    return Ok(ChildStep::Name(name));
                 }
-                _ => why = Answer::Unknown,
+                _ => why = ProverAnswer::Unknown,
             }
         }
         Err(why)

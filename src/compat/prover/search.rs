@@ -1,42 +1,44 @@
 //! Splits a question by the value's sort, and then at its unions, until only plain rules are left.
 //!
-//! Before any split, the options that cannot be are struck out. That is what skips an unchanged
-//! field, and what leaves a union the one branch that has the right constant.
+//! Before each split, impossible options are removed. That step skips unchanged fields, and reduces
+//! a tagged union to the one branch that has the right constant.
 
 use std::collections::BTreeMap;
 
 use super::case::{Case, Choice};
-use super::{Answer, MOST_NESTED, Prover};
-use crate::compat::sets::{Rule, Sample, Set, Shape, Sort};
+use super::{MOST_NESTED, Prover, ProverAnswer};
+use crate::compat::sets::{Sample, SampleValue, SetRule, Sort, ValueSet};
 
-/// After so many cases of one sort without an answer, more are unlikely to bring an example.
+/// The search of one sort gives up after this many undecided cases, because more are unlikely to
+/// yield an example.
 const MOST_DOUBTS: usize = 16;
 
 /// How often each union has been a dead end. Splitting there first avoids trying every combination
 /// of the unions that have nothing to do with it.
-pub type DeadEnds = BTreeMap<Set, usize>;
+pub type DeadEnds = BTreeMap<ValueSet, usize>;
 
 /// The sets that have been tried against a case, each with whether it was ruled out.
-pub type Seen = BTreeMap<Set, bool>;
+pub type Seen = BTreeMap<ValueSet, bool>;
 
 impl Prover {
-    pub(super) fn search(&mut self, question: &[Set]) -> Answer {
-        let mut answer = Answer::Empty;
+    pub(super) fn search(&mut self, question: &[ValueSet]) -> ProverAnswer {
+        let mut answer = ProverAnswer::Empty;
         for sort in Sort::ALL {
             match (self.case(sort, question).map(|case| self.split(case, question)), &answer) {
-                (Some(Answer::Example(sample)), _) if self.is_small(&sample) => {
-                    return Answer::Example(sample);
+                (Some(ProverAnswer::Example(sample)), _) if self.is_small(&sample) => {
+                    return ProverAnswer::Example(sample);
                 }
-                (None | Some(Answer::Empty), _) | (_, Answer::Example(_)) => {}
+                (None | Some(ProverAnswer::Empty), _) | (_, ProverAnswer::Example(_)) => {}
                 (Some(other), _) => answer = other,
             }
         }
         answer
     }
 
-    fn split(&mut self, start: Case, question: &[Set]) -> Answer {
+    fn split(&mut self, start: Case, question: &[ValueSet]) -> ProverAnswer {
         let (mut doubts, mut dead_ends) = (0, DeadEnds::new());
-        // Each case that was split, with the union and how many of its options have been tried.
+        // The stack of the cases that were split. Each has the union that it was split at, and the
+        // number of options tried so far.
         let mut open: Vec<(Case, Choice, usize)> = Vec::new();
         let mut next = Some(start);
         while doubts < MOST_DOUBTS && !self.budget.is_spent() {
@@ -44,9 +46,9 @@ impl Prover {
                 && self.narrow(&mut case, &mut dead_ends)
             {
                 match self.build(&case) {
-                    Answer::Empty => {}
-                    Answer::Example(sample) if self.is_in_all(&sample, question) => {
-                        return Answer::Example(sample);
+                    ProverAnswer::Empty => {}
+                    ProverAnswer::Example(sample) if self.is_in_all(&sample, question) => {
+                        return ProverAnswer::Example(sample);
                     }
                     answer => match self.take_choice(&mut case, answer.example(), &dead_ends) {
                         Some(choice) => open.push((case, choice, 0)),
@@ -55,7 +57,7 @@ impl Prover {
                 }
             }
             let Some((case, choice, tried)) = open.last_mut() else {
-                return if doubts == 0 { Answer::Empty } else { Answer::Unknown };
+                return if doubts == 0 { ProverAnswer::Empty } else { ProverAnswer::Unknown };
             };
             if let Some(&option) = choice.options.get(*tried) {
                 *tried += 1;
@@ -65,10 +67,11 @@ impl Prover {
                 open.pop();
             }
         }
-        Answer::Unknown
+        ProverAnswer::Unknown
     }
 
-    /// The union to split at, after `tried` has turned out not to be an answer.
+    /// Chooses the union to split at next, and removes it from the case. `tried` is the candidate
+    /// value that has just failed, if there was one.
     fn take_choice(
         &mut self,
         case: &mut Case,
@@ -77,8 +80,9 @@ impl Prover {
     ) -> Option<Choice> {
         let rank = |&at: &usize| {
             let Choice { set, options } = &case.choices[at];
-            // Once the sender's branch is known, most of the receiver's are ruled out by their tags.
-            let is_spelled_out = self.sets.term(*set).rule == Rule::Union;
+            // Once the sender's branch is known, most of the receiver's are ruled out by their
+            // tags.
+            let is_spelled_out = self.sets.term(*set).rule == SetRule::Union;
             (std::cmp::Reverse(dead_ends.get(set)), !is_spelled_out, options.len())
         };
         if let Some(at) = (0..case.choices.len()).min_by_key(rank) {
@@ -89,7 +93,8 @@ impl Prover {
         Some(case.implied.remove(at))
     }
 
-    /// Strikes out options, and takes those that are left alone. False if a union has none left.
+    /// Removes the impossible options from each union, and assumes any option that is the only one
+    /// left. Returns false if a union has no option left.
     pub(super) fn narrow(&mut self, case: &mut Case, dead_ends: &mut DeadEnds) -> bool {
         loop {
             let (facts, seen) = (case.facts.len(), &mut Seen::new());
@@ -117,8 +122,9 @@ impl Prover {
         }
     }
 
-    /// True only if no value of the case is in `set`. It splits nothing, so it misses much.
-    pub(super) fn rules_out(&mut self, case: &Case, set: Set, seen: &mut Seen) -> bool {
+    /// Returns true only if no value of the case is in `set`. It never splits a union, so it can
+    /// return false even when that is so.
+    pub(super) fn rules_out(&mut self, case: &Case, set: ValueSet, seen: &mut Seen) -> bool {
         if !self.budget.spend(2) || self.nesting >= MOST_NESTED / 2 {
             return false;
         }
@@ -137,7 +143,7 @@ impl Prover {
         let is_ruled_out = match (term.needs_all(set), &term.rule) {
             (Some(true), _) => term.operands(set).any(|part| self.rules_out(case, part, seen)),
             (Some(false), _) => term.operands(set).all(|option| self.rules_out(case, option, seen)),
-            (None, Rule::Child(step)) if set.is_complement() || case.has(step) => {
+            (None, SetRule::Child(step)) if set.is_complement() || case.has(step) => {
                 let (child, value) = (self.child(case, step), term.parts[0].signed_as(set));
                 match child.iter().find_map(|&set| self.sets.only_string(set)) {
                     Some(tag) if !self.is_in(&tag, value) => true,
@@ -151,20 +157,21 @@ impl Prover {
         is_ruled_out
     }
 
-    /// A value for the case's plain rules. It need not be in the unions that are undecided.
-    fn build(&mut self, case: &Case) -> Answer {
+    /// Builds a value that meets the case's plain rules. The value may still be outside the
+    /// undecided unions.
+    fn build(&mut self, case: &Case) -> ProverAnswer {
         let answer = match case.sort {
             Sort::String => self.string(case),
             Sort::Whole | Sort::Fraction => self.number(case),
             Sort::True | Sort::False => {
-                Answer::Example(Shape::Bool(case.sort == Sort::True).into())
+                ProverAnswer::Example(SampleValue::Bool(case.sort == Sort::True).into())
             }
-            Sort::Null => Answer::Example(Shape::Null.into()),
+            Sort::Null => ProverAnswer::Example(SampleValue::Null.into()),
             Sort::Array => self.array(case),
             Sort::Object => self.object(case),
         };
         match answer {
-            Answer::Example(sample) if sample.bytes > self.max_bytes => Answer::Unknown,
+            ProverAnswer::Example(sample) if sample.bytes > self.max_bytes => ProverAnswer::Unknown,
             answer => answer,
         }
     }

@@ -1,46 +1,48 @@
-//! Finds the shortest text that matches some patterns and not others, by reading all texts at once.
-//! The patterns have finitely many states between them, so the search also proves that there is none.
+//! Finds the shortest text that matches some patterns and not others, by a breadth-first search of
+//! the patterns' product automaton. That automaton is finite, so the search can also prove that
+//! there is no such text.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::case::Case;
-use super::{Answer, Prover};
-use crate::schema::parts::{Pattern, Reader, Reading, distinct_characters};
+use super::{Prover, ProverAnswer};
+use crate::schema::parts::{Pattern, PatternReader, ReaderState, distinct_characters};
 
-/// For one search.
+/// The most steps that one search may take.
 const MOST_STEPS: usize = 600_000;
-/// So many texts may get past the patterns and then fail a rule that is not one.
+/// The search gives up after this many texts have satisfied the patterns but failed another rule,
+/// such as a format.
 const MOST_MISSES: usize = 12;
 
-pub struct Wanted<'a> {
-    /// Each with whether it must match.
+pub struct TextConstraints<'a> {
+    /// Each pattern, with true if the text must match it and false if it must not.
     pub patterns: Vec<(&'a Pattern, bool)>,
     pub excluded: BTreeSet<&'a str>,
     pub lengths: (usize, usize),
 }
 
-/// All that matters of a text so far.
+/// A state of the product automaton: everything that matters about the text read so far.
 #[derive(PartialEq, Eq, Hash)]
-struct State {
-    readings: Vec<Reading>,
-    /// The text, for as long as an excluded one begins with it.
+struct ProductState {
+    readings: Vec<ReaderState>,
+    /// The text read so far, kept only while some excluded string begins with it.
     prefix: Option<String>,
 }
 
-struct Automaton<'a> {
-    readers: Vec<Reader<'a>>,
+struct ProductAutomaton<'a> {
+    readers: Vec<PatternReader<'a>>,
     excluded: &'a BTreeSet<&'a str>,
     characters: Vec<char>,
-    numbers: HashMap<Rc<State>, usize>,
-    states: Vec<Rc<State>>,
-    /// For each state that has been left: the states that follow, and a character that leads to each.
+    numbers: HashMap<Rc<ProductState>, usize>,
+    states: Vec<Rc<ProductState>>,
+    /// For each state that has been expanded, its successors and a character that leads to each.
     moves: HashMap<usize, Vec<(usize, char)>>,
     steps: usize,
 }
 
-/// A text, as the one before it in the list and a character more.
-struct Text {
+/// A candidate text, stored as the index of its prefix in the list and one more character.
+struct CandidateText {
     before: usize,
     last: char,
     length: usize,
@@ -48,21 +50,22 @@ struct Text {
 }
 
 impl Prover {
-    /// Without an answer, it returns the texts that came nearest.
+    /// Searches for a text that satisfies `wanted` and the case. If the search is inconclusive, the
+    /// error holds the texts that satisfied the patterns but failed another rule.
     pub(super) fn search_text(
         &mut self,
-        wanted: &Wanted,
+        wanted: &TextConstraints,
         case: &Case,
-    ) -> Result<Answer, Vec<String>> {
+    ) -> Result<ProverAnswer, Vec<String>> {
         let most_steps = MOST_STEPS.min(self.budget.left());
-        let mut automaton = Automaton::new(wanted, most_steps);
+        let mut automaton = ProductAutomaton::new(wanted, most_steps);
         let (shortest, longest) = wanted.lengths;
-        let mut texts = vec![Text { before: 0, last: ' ', length: 0, state: 0 }];
+        let mut texts = vec![CandidateText { before: 0, last: ' ', length: 0, state: 0 }];
         let (mut seen, mut misses) = (HashSet::from([(0, 0)]), Vec::new());
         let mut at = 0;
         let answer = loop {
-            let Some(&Text { length, state, .. }) = texts.get(at) else {
-                break misses.is_empty().then_some(Answer::Empty);
+            let Some(&CandidateText { length, state, .. }) = texts.get(at) else {
+                break misses.is_empty().then_some(ProverAnswer::Empty);
             };
             if automaton.steps >= most_steps || misses.len() == MOST_MISSES {
                 break None;
@@ -70,16 +73,17 @@ impl Prover {
             if length >= shortest && automaton.accepts(state) {
                 let text = spelled(&texts, at);
                 if let Some(sample) = self.first_fitting(case, [text.clone()]) {
-                    break Some(Answer::Example(sample));
+                    break Some(ProverAnswer::Example(sample));
                 }
                 misses.push(text);
             }
             if length < longest {
                 let Some(moves) = automaton.moves(state, most_steps) else { break None };
                 for &(state, last) in moves {
-                    // Once it is long enough, a longer text in the same state offers nothing new.
+                    // Once a text has the minimum length, a longer text in the same state offers
+                    // nothing new.
                     if seen.insert((state, shortest.min(length + 1))) {
-                        texts.push(Text { before: at, last, length: length + 1, state });
+                        texts.push(CandidateText { before: at, last, length: length + 1, state });
                     }
                 }
             }
@@ -90,25 +94,27 @@ impl Prover {
     }
 }
 
-fn spelled(texts: &[Text], at: usize) -> String {
+fn spelled(texts: &[CandidateText], at: usize) -> String {
     let backwards = std::iter::successors(Some(&texts[at]), |text| Some(&texts[text.before]));
     let characters = Vec::from_iter(backwards.take(texts[at].length).map(|text| text.last));
     characters.into_iter().rev().collect()
 }
 
-impl<'a> Automaton<'a> {
-    /// A pattern that has no reader is left out, which lets more texts through.
-    fn new(wanted: &'a Wanted, most_steps: usize) -> Self {
+impl<'a> ProductAutomaton<'a> {
+    /// A pattern that has no reader is ignored. That only lets more texts through, so a proof of
+    /// emptiness stays sound.
+    fn new(wanted: &'a TextConstraints, most_steps: usize) -> Self {
         let (mut readers, mut steps) = (Vec::new(), 100);
         for &(pattern, must_match) in &wanted.patterns {
-            let reader = (steps < most_steps).then(|| Reader::new(pattern, must_match)).flatten();
-            steps += reader.as_ref().map_or(0, Reader::size);
+            let reader =
+                (steps < most_steps).then(|| PatternReader::new(pattern, must_match)).flatten();
+            steps += reader.as_ref().map_or(0, PatternReader::size);
             readers.extend(reader);
         }
         let named = BTreeSet::from_iter(wanted.excluded.iter().flat_map(|text| text.chars()));
         let characters = distinct_characters(&readers, named);
-        let readings = readers.iter_mut().map(Reader::start).collect();
-        let start = Rc::new(State { readings, prefix: Some(String::new()) });
+        let readings = readers.iter_mut().map(PatternReader::start).collect();
+        let start = Rc::new(ProductState { readings, prefix: Some(String::new()) });
         Self {
             readers,
             excluded: &wanted.excluded,
@@ -121,8 +127,8 @@ impl<'a> Automaton<'a> {
     }
 
     fn accepts(&mut self, state: usize) -> bool {
-        let State { readings, prefix } = &*self.states[state];
-        self.steps += readings.iter().map(Reading::size).sum::<usize>();
+        let ProductState { readings, prefix } = &*self.states[state];
+        self.steps += readings.iter().map(ReaderState::size).sum::<usize>();
         prefix.as_deref().is_none_or(|text| !self.excluded.contains(text))
             && self.readers.iter_mut().zip(readings).all(|(reader, it)| reader.may_end(it))
     }
@@ -144,7 +150,7 @@ impl<'a> Automaton<'a> {
         Some(&self.moves[&from])
     }
 
-    /// None if no text that goes on like this is wanted.
+    /// Returns the state after `character`, or None if no text with this prefix can be wanted.
     fn next(&mut self, from: usize, character: char) -> Option<usize> {
         let from = self.states[from].clone();
         let mut readings = Vec::new();
@@ -156,7 +162,7 @@ impl<'a> Automaton<'a> {
             self.excluded.range(text.as_str()..).next().is_some_and(|it| it.starts_with(text))
         });
         self.steps += 6;
-        let state = Rc::new(State { readings, prefix });
+        let state = Rc::new(ProductState { readings, prefix });
         let number = *self.numbers.entry(state.clone()).or_insert(self.states.len());
         if number == self.states.len() {
             self.states.push(state);

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{ANYTHING, Bits, NOTHING, Rule, Sample, Set, Sets, Sort, Step, Term};
-use crate::compat::budget::Budget;
-use crate::json::{Key, Kind};
-use crate::schema::Schema;
+use super::{ANYTHING, Bits, ChildStep, NOTHING, Sample, SetRule, Sets, Sort, Term, ValueSet};
+use crate::compat::budget::ProofBudget;
+use crate::json::{Key, TokenKind};
+use crate::schema::CompiledSchema;
 use crate::schema::parts::{
     Applicator, ArrayRules, FALSE, Id, ObjectRules, Span, Subschema, TRUE, Union, bit,
 };
@@ -13,29 +13,31 @@ use crate::schema::parts::{
 pub(super) struct Lowering<'a> {
     pub sets: &'a mut Sets,
     pub program: &'a [Subschema],
-    pub budget: &'a mut Budget,
-    lowered: Vec<Option<Set>>,
-    /// Stand-ins for the subschemas of members and items, which may lead back to where they are.
-    links: Vec<(Set, Id)>,
+    pub budget: &'a mut ProofBudget,
+    lowered: Vec<Option<ValueSet>>,
+    /// Placeholders for the subschemas of members and items. They are filled in afterwards, because
+    /// such a subschema may refer back to its parent.
+    links: Vec<(ValueSet, Id)>,
 }
 
 impl Sets {
-    /// It must go through [`Self::merge`] before it is used.
-    pub fn of_schema(&mut self, schema: &Schema, budget: &mut Budget) -> Set {
+    /// Returns the set of the values that `schema` accepts. Call [`Self::merge`] before using the
+    /// set.
+    pub fn of_schema(&mut self, schema: &CompiledSchema, budget: &mut ProofBudget) -> ValueSet {
         let (program, root) = schema.program();
         let lowered = vec![None; program.len()];
         let mut lowering = Lowering { sets: self, program, budget, lowered, links: Vec::new() };
         let set = lowering.with_parts(root);
         while let Some((link, id)) = lowering.links.pop() {
             let parts = vec![lowering.with_parts(id)];
-            lowering.sets.terms[link.position()] = Rc::new(Term { rule: Rule::All, parts });
+            lowering.sets.terms[link.position()] = Rc::new(Term { rule: SetRule::All, parts });
         }
         set
     }
 }
 
 impl Lowering<'_> {
-    fn with_parts(&mut self, root: Id) -> Set {
+    fn with_parts(&mut self, root: Id) -> ValueSet {
         let mut pending = vec![(root, false)];
         while let Some((id, has_its_parts)) = pending.pop() {
             if has_its_parts {
@@ -49,13 +51,13 @@ impl Lowering<'_> {
         self.part(root)
     }
 
-    /// For a subschema of the same value.
-    pub fn part(&self, id: Id) -> Set {
+    /// Returns the set of a subschema that applies to the same value, and so is already lowered.
+    pub fn part(&self, id: Id) -> ValueSet {
         self.lowered[id].expect("parts are lowered first")
     }
 
-    /// For a subschema of a value inside.
-    pub fn inside(&mut self, id: Id) -> Set {
+    /// Returns a placeholder for the set of a subschema that applies to a member or an item.
+    pub fn inside(&mut self, id: Id) -> ValueSet {
         match id {
             TRUE => ANYTHING,
             FALSE => NOTHING,
@@ -67,9 +69,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn subschema(&mut self, id: Id) -> Set {
+    fn subschema(&mut self, id: Id) -> ValueSet {
         let schema = &self.program[id];
-        let mut parts = vec![self.sets.add(Rule::Sorts(sorts(schema)), &[])];
+        let mut parts = vec![self.sets.add(SetRule::Sorts(sorts(schema)), &[])];
         for list in [&schema.constant, &schema.choices].into_iter().flatten() {
             parts.push(self.sets.listing(&Vec::from_iter(list.values.iter().map(Sample::of))));
         }
@@ -77,22 +79,22 @@ impl Lowering<'_> {
         if let Some(number) = &schema.number {
             let (lowest, highest) = number.range;
             rules.extend(
-                (lowest > f64::MIN).then(|| Rule::AtLeast(Sort::NUMBERS, Bits::of(lowest))),
+                (lowest > f64::MIN).then(|| SetRule::AtLeast(Sort::NUMBERS, Bits::of(lowest))),
             );
             rules.extend(
-                (highest < f64::MAX).then(|| Rule::AtMost(Sort::NUMBERS, Bits::of(highest))),
+                (highest < f64::MAX).then(|| SetRule::AtMost(Sort::NUMBERS, Bits::of(highest))),
             );
-            rules.extend(number.divisor.as_ref().map(|it| Rule::MultipleOf(Bits::of(it.value))));
+            rules.extend(number.divisor.as_ref().map(|it| SetRule::MultipleOf(Bits::of(it.value))));
         }
         if let Some(string) = &schema.string {
             rules.extend(lengths(Sort::String, string.characters));
-            rules.extend(string.pattern.clone().map(Rule::Pattern));
-            rules.extend(string.format.map(Rule::Format));
-            rules.extend(string.content.map(Rule::Content));
+            rules.extend(string.pattern.clone().map(SetRule::Pattern));
+            rules.extend(string.format.map(SetRule::Format));
+            rules.extend(string.content.map(SetRule::Content));
         }
         if let Some(array) = &schema.array {
             rules.extend(lengths(Sort::Array, array.count));
-            rules.extend(array.unique.then_some(Rule::Unique));
+            rules.extend(array.unique.then_some(SetRule::Unique));
             self.items(array, &mut parts);
         }
         if let Some(object) = &schema.object {
@@ -104,33 +106,35 @@ impl Lowering<'_> {
         self.sets.all(parts)
     }
 
-    fn items(&mut self, rules: &ArrayRules, parts: &mut Vec<Set>) {
+    fn items(&mut self, rules: &ArrayRules, parts: &mut Vec<ValueSet>) {
         for (index, &id) in rules.prefix.iter().enumerate() {
             let item = self.inside(id);
-            parts.push(self.sets.add(Rule::Child(Step::Index(index)), &[item]));
+            parts.push(self.sets.add(SetRule::Child(ChildStep::Index(index)), &[item]));
         }
         if let Some(id) = rules.rest.filter(|&id| id != TRUE) {
             let item = self.inside(id);
-            parts.push(self.sets.add(Rule::Items(rules.prefix.len()), &[item]));
+            parts.push(self.sets.add(SetRule::Items(rules.prefix.len()), &[item]));
         }
         let Some(contains) = &rules.contains else { return };
         let (item, arrays) = (self.inside(contains.schema), self.sets.of_sort(Sort::Array));
         let mut at_least = |count: u64| match count {
             0 => ANYTHING,
-            1 => !self.sets.add(Rule::Items(0), &[!item]),
+            1 => !self.sets.add(SetRule::Items(0), &[!item]),
             _ => u32::try_from(count)
-                .map_or(NOTHING, |count| self.sets.add(Rule::Contains(count as usize), &[item])),
+                .map_or(NOTHING, |count| self.sets.add(SetRule::Contains(count as usize), &[item])),
         };
         let counts =
             [at_least(contains.min.unwrap_or(1)), !at_least(contains.max.saturating_add(1))];
         parts.extend(counts.map(|count| self.sets.implies(arrays, count)));
     }
 
-    fn members(&mut self, rules: &ObjectRules, parts: &mut Vec<Set>) {
+    fn members(&mut self, rules: &ObjectRules, parts: &mut Vec<ValueSet>) {
         for (key, field) in rules.names.keys().iter().zip(&rules.fields) {
             if let Some(id) = field.schema {
                 let value = self.inside(id);
-                parts.push(self.sets.add(Rule::Child(Step::Name(key.name().into())), &[value]));
+                parts.push(
+                    self.sets.add(SetRule::Child(ChildStep::Name(key.name().into())), &[value]),
+                );
             }
             if field.required {
                 parts.push(self.requires(key));
@@ -142,38 +146,38 @@ impl Lowering<'_> {
         let mut declared = vec![self.sets.strings(declared_names(rules))];
         for (regex, id) in &rules.patterns {
             let (names, value) =
-                (self.sets.add(Rule::Pattern(regex.clone()), &[]), self.inside(*id));
-            parts.push(self.sets.add(Rule::Members, &[names, value]));
+                (self.sets.add(SetRule::Pattern(regex.clone()), &[]), self.inside(*id));
+            parts.push(self.sets.add(SetRule::Members, &[names, value]));
             declared.push(names);
         }
         if let Some(id) = rules.additional.filter(|&id| id != TRUE) {
             let (others, value) = (!self.sets.union(declared), self.inside(id));
-            parts.push(self.sets.add(Rule::Members, &[others, value]));
+            parts.push(self.sets.add(SetRule::Members, &[others, value]));
         }
         if let Some(id) = rules.property_names {
             let refused = !self.inside(id);
-            parts.push(self.sets.add(Rule::Members, &[refused, NOTHING]));
+            parts.push(self.sets.add(SetRule::Members, &[refused, NOTHING]));
         }
     }
 
     /// The objects that have this field.
-    pub fn has(&mut self, field: &Key) -> Set {
-        self.sets.having(&Step::Name(field.name().into()), ANYTHING)
+    pub fn has(&mut self, field: &Key) -> ValueSet {
+        self.sets.having(&ChildStep::Name(field.name().into()), ANYTHING)
     }
 
-    /// Those, and all values that are not objects.
-    fn requires(&mut self, field: &Key) -> Set {
+    /// The objects that have this field, and all values that are not objects.
+    fn requires(&mut self, field: &Key) -> ValueSet {
         let (objects, has) = (self.sets.of_sort(Sort::Object), self.has(field));
         self.sets.implies(objects, has)
     }
 
-    fn dependent_names(&mut self, field: &Key, names: &[Key]) -> Set {
+    fn dependent_names(&mut self, field: &Key, names: &[Key]) -> ValueSet {
         let needed = Vec::from_iter(names.iter().map(|name| self.has(name)));
         let (has, needed) = (self.has(field), self.sets.all(needed));
         self.sets.implies(has, needed)
     }
 
-    fn applicator(&mut self, holder: Id, applicator: &Applicator) -> Set {
+    fn applicator(&mut self, holder: Id, applicator: &Applicator) -> ValueSet {
         match applicator {
             Applicator::Also(id) => self.part(*id),
             Applicator::Not(id) => !self.part(*id),
@@ -203,8 +207,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// The values that are in some branch, and those in two or more. Halving keeps both linear.
-    fn some_and_several(&mut self, branches: &[Set]) -> (Set, Set) {
+    /// Returns the values that are in some branch, and the values that are in two or more.
+    /// Splitting the list in half keeps the size of both sets linear.
+    fn some_and_several(&mut self, branches: &[ValueSet]) -> (ValueSet, ValueSet) {
         if branches.len() < 2 {
             return (branches.first().copied().unwrap_or(NOTHING), NOTHING);
         }
@@ -229,12 +234,13 @@ impl Lowering<'_> {
 
 impl Sets {
     /// True only if `set` has nothing but objects, and is an intersection with `part` in it.
-    fn is_object_with(&self, set: Set, part: Set) -> bool {
+    fn is_object_with(&self, set: ValueSet, part: ValueSet) -> bool {
         const MOST_SEARCHED: usize = 16;
         let mut pending = vec![set];
         let is_found = (0..MOST_SEARCHED).any(|_| {
             let Some(next) = pending.pop() else { return false };
-            let is_intersection = |&it: &Set| self.terms[it.position()].needs_all(it) == Some(true);
+            let is_intersection =
+                |&it: &ValueSet| self.terms[it.position()].needs_all(it) == Some(true);
             let operands = self.terms[next.position()].operands(next);
             let operands = Vec::from_iter(operands.filter(|_| is_intersection(&next)));
             pending.extend(operands.iter().copied().filter(is_intersection));
@@ -249,25 +255,26 @@ pub(super) fn declared_names(rules: &ObjectRules) -> impl Iterator<Item = Rc<str
     fields.filter(|(_, field)| field.schema.is_some()).map(|(key, _)| key.name().into())
 }
 
-/// What is published is canonical, so draft 4 never meets a whole number that is written as 1.0.
+/// Returns the sorts that `type` allows. Draft 4's rule that 1.0 is not an integer can be ignored,
+/// because published messages are canonical and never hold 1.0.
 fn sorts(schema: &Subschema) -> u8 {
     let kinds = [
-        (Sort::String, Kind::Ascii),
-        (Sort::Whole, Kind::Integer),
-        (Sort::Fraction, Kind::Decimal),
-        (Sort::True, Kind::True),
-        (Sort::False, Kind::False),
-        (Sort::Null, Kind::Null),
-        (Sort::Array, Kind::Array),
-        (Sort::Object, Kind::Object),
+        (Sort::String, TokenKind::Ascii),
+        (Sort::Whole, TokenKind::Integer),
+        (Sort::Fraction, TokenKind::Decimal),
+        (Sort::True, TokenKind::True),
+        (Sort::False, TokenKind::False),
+        (Sort::Null, TokenKind::Null),
+        (Sort::Array, TokenKind::Array),
+        (Sort::Object, TokenKind::Object),
     ];
     let allowed = kinds.into_iter().filter(|(_, kind)| schema.types.kinds() & bit(*kind) != 0);
     allowed.map(|(sort, _)| sort.bit()).sum()
 }
 
-fn lengths(sort: Sort, Span { min, max }: Span) -> impl Iterator<Item = Rule> {
-    let least = (min > 0).then(|| Rule::AtLeast(sort.bit(), Bits::of(min as f64)));
+fn lengths(sort: Sort, Span { min, max }: Span) -> impl Iterator<Item = SetRule> {
+    let least = (min > 0).then(|| SetRule::AtLeast(sort.bit(), Bits::of(min as f64)));
     least
         .into_iter()
-        .chain((max < u64::MAX).then(|| Rule::AtMost(sort.bit(), Bits::of(max as f64))))
+        .chain((max < u64::MAX).then(|| SetRule::AtMost(sort.bit(), Bits::of(max as f64))))
 }

@@ -1,32 +1,33 @@
-//! Makes one set of any two that are built alike, even if they are recursive.
+//! Merges sets that have the same structure, even if they are recursive.
 //!
-//! This is how an automaton is minimised: terms start in one class for each rule, and a class is
-//! split for as long as its members have parts of different classes.
+//! The method is partition refinement, as in DFA minimisation. Terms start in one class for each
+//! rule. A class is then split for as long as its members have parts in different classes.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Rule, Set, Sets, Term};
-use crate::compat::budget::Budget;
+use super::{SetRule, Sets, Term, ValueSet};
+use crate::compat::budget::ProofBudget;
 
 impl Sets {
-    /// Returns what each set has become. Should the budget run out, none are merged.
-    pub fn merge(&mut self, budget: &mut Budget) -> impl Fn(Set) -> Set + use<> {
+    /// Merges the sets, and returns a function that maps each old set to its new one. If the budget
+    /// runs out, nothing is merged.
+    pub fn merge(&mut self, budget: &mut ProofBudget) -> impl Fn(ValueSet) -> ValueSet + use<> {
         let classes = self.classes(budget).unwrap_or_else(|| (0..self.terms.len()).collect());
         let old = std::mem::take(self);
         let mut positions = HashMap::new();
         let mut kept = Vec::new();
         let merged = Vec::from_iter(classes.iter().enumerate().map(|(at, class)| {
             *positions.entry(class).or_insert_with(|| {
-                kept.push(Set::at(at));
-                Set::at(kept.len() - 1)
+                kept.push(ValueSet::at(at));
+                ValueSet::at(kept.len() - 1)
             })
         }));
         for set in kept {
             let term = old.term(set);
             let mut parts = old.parts_as(&term, |part| merged[part.position()].signed_as(part));
-            if term.rule == Rule::All {
-                // With its constants first, a union's branch is ruled out at the first look.
+            if term.rule == SetRule::All {
+                // Tags go first, so that the first test can rule out a union's branch.
                 let tags = term.parts.iter().filter(|&&part| old.is_tag(part));
                 let mut tags = Vec::from_iter(tags.map(|tag| merged[tag.position()]));
                 tags.sort_unstable();
@@ -39,33 +40,35 @@ impl Sets {
         move |set| merged[set.position()].signed_as(set)
     }
 
-    /// Past a link, which is the only intersection of one part.
-    fn target(&self, set: Set) -> Set {
+    /// Returns the set that a placeholder stands for, or else `set` itself. Only a placeholder is
+    /// an intersection of one part.
+    fn target(&self, set: ValueSet) -> ValueSet {
         match &*self.terms[set.position()] {
-            Term { rule: Rule::All, parts } if parts.len() == 1 => parts[0].signed_as(set),
+            Term { rule: SetRule::All, parts } if parts.len() == 1 => parts[0].signed_as(set),
             _ => set,
         }
     }
 
-    fn parts_as(&self, term: &Term, rename: impl Fn(Set) -> Set) -> Vec<Set> {
+    fn parts_as(&self, term: &Term, rename: impl Fn(ValueSet) -> ValueSet) -> Vec<ValueSet> {
         let mut parts = Vec::from_iter(term.parts.iter().map(|&part| rename(self.target(part))));
-        if matches!(term.rule, Rule::All | Rule::Union) {
+        if matches!(term.rule, SetRule::All | SetRule::Union) {
             parts.sort_unstable();
             parts.dedup();
         }
         parts
     }
 
-    /// Whether it limits a field to some constants.
-    fn is_tag(&self, set: Set) -> bool {
-        let is_list = |part| matches!(self.term(part).rule, Rule::Strings(_) | Rule::Numbers(_));
+    /// Whether the set limits a field to a list of constants.
+    fn is_tag(&self, set: ValueSet) -> bool {
+        let is_list =
+            |part| matches!(self.term(part).rule, SetRule::Strings(_) | SetRule::Numbers(_));
         let term = self.term(set);
-        matches!(term.rule, Rule::Child(_))
+        matches!(term.rule, SetRule::Child(_))
             && !set.is_complement()
             && self.nearest_parts(self.target(term.parts[0])).any(is_list)
     }
 
-    fn classes(&self, budget: &mut Budget) -> Option<Vec<usize>> {
+    fn classes(&self, budget: &mut ProofBudget) -> Option<Vec<usize>> {
         let mut by_rule = HashMap::new();
         let mut classes = Vec::new();
         let mut users = vec![Vec::new(); self.terms.len()];
@@ -77,10 +80,11 @@ impl Sets {
         let mut sizes = vec![0; by_rule.len()];
         classes.iter().for_each(|&class| sizes[class] += 1);
 
-        // The terms with a part that has moved, which now differ from the others of their class.
+        // The worklist: terms with a part that has changed class, which may now differ from the
+        // rest of their own class.
         let mut unsettled = Vec::from_iter(0..self.terms.len());
         while !unsettled.is_empty() {
-            let class_of = |part: Set| Set::at(classes[part.position()]).signed_as(part);
+            let class_of = |part: ValueSet| ValueSet::at(classes[part.position()]).signed_as(part);
             let described = |at: usize| (classes[at], self.parts_as(&self.terms[at], class_of), at);
             let mut terms = Vec::from_iter(unsettled.drain(..).map(described));
             if !budget.spend(terms.iter().map(|(_, parts, _)| 4 + parts.len()).sum()) {

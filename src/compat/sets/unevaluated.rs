@@ -1,47 +1,51 @@
-//! `unevaluatedProperties` and `unevaluatedItems`, written out as plain rules about members and items.
+//! `unevaluatedProperties` and `unevaluatedItems`, written out as plain rules about members and
+//! items.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::lower::{Lowering, declared_names};
-use super::{ANYTHING, NOTHING, Rule, Set, Sort, Step};
+use super::{ANYTHING, ChildStep, NOTHING, SetRule, Sort, ValueSet};
 use crate::schema::parts::{Applicator, Id, Subschema};
 
-/// Each doubles the size of the set.
+/// The most groups that may apply conditionally. Each one doubles the size of the resulting set.
 const MOST_CONDITIONAL_GROUPS: usize = 6;
 /// What it costs to look at one subschema.
-const VISIT: usize = 20;
+const VISIT_STEPS: usize = 20;
 
-/// What some parts of a schema evaluate, each with the conditions under which one of them applies.
+/// The names and the groups that a schema's parts evaluate. Each has a list of conditions, and is
+/// evaluated if any of them holds.
 #[derive(Default)]
 struct Evaluated {
-    names: BTreeMap<Rc<str>, Vec<Set>>,
-    groups: BTreeMap<Group, Vec<Set>>,
+    names: BTreeMap<Rc<str>, Vec<ValueSet>>,
+    groups: BTreeMap<EvaluatedGroup, Vec<ValueSet>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
+enum EvaluatedGroup {
     /// The members with these names, or the items with these values.
-    Matching(Set),
+    Matching(ValueSet),
     /// The items before this index.
     Prefix(usize),
 }
 
 impl Lowering<'_> {
-    pub(super) fn unevaluated(&mut self, holder: Id, sort: Sort, rest: Id) -> Set {
+    pub(super) fn unevaluated(&mut self, holder: Id, sort: Sort, rest: Id) -> ValueSet {
         let Some(Evaluated { names, groups }) = self.evaluated(holder, sort) else {
-            return self.sets.add(Rule::Opaque(sort.bit(), self.sets.terms.len()), &[]);
+            return self.sets.add(SetRule::Opaque(sort.bit(), self.sets.terms.len()), &[]);
         };
         let rest = self.inside(rest);
         let names = Vec::from_iter(names.into_iter().map(|(it, when)| (it, self.sets.union(when))));
         let groups =
             Vec::from_iter(groups.into_iter().map(|(it, when)| (it, self.sets.union(when))));
         let conditional = groups.iter().filter(|(_, when)| *when != ANYTHING).count();
-        let cost = ((1 + names.len()) * VISIT) << conditional.min(MOST_CONDITIONAL_GROUPS);
+        let cost = ((1 + names.len()) * VISIT_STEPS) << conditional.min(MOST_CONDITIONAL_GROUPS);
         if conditional > MOST_CONDITIONAL_GROUPS || !self.budget.spend(cost) {
-            return self.sets.add(Rule::Opaque(sort.bit(), self.sets.terms.len()), &[]);
+            return self.sets.add(SetRule::Opaque(sort.bit(), self.sets.terms.len()), &[]);
         }
-        // One way for each choice of the groups that apply. More groups can only let more through.
+        // Build one alternative for each subset of the groups that apply. An alternative need not
+        // require that the other groups do not apply, because more groups can only accept more
+        // values.
         let mut ways = vec![(ANYTHING, NOTHING, 0)];
         for (group, when) in groups {
             let count = ways.len();
@@ -49,8 +53,10 @@ impl Lowering<'_> {
                 let (condition, matching, prefix) = ways[at];
                 let condition = self.sets.all([condition, when]);
                 ways.push(match group {
-                    Group::Matching(more) => (condition, self.sets.union([matching, more]), prefix),
-                    Group::Prefix(length) => (condition, matching, prefix.max(length)),
+                    EvaluatedGroup::Matching(more) => {
+                        (condition, self.sets.union([matching, more]), prefix)
+                    }
+                    EvaluatedGroup::Prefix(length) => (condition, matching, prefix.max(length)),
                 });
             }
             if when == ANYTHING {
@@ -62,37 +68,42 @@ impl Lowering<'_> {
                 self.other_members(&names, matching, rest)
             } else {
                 let item = self.sets.union([matching, rest]);
-                self.sets.add(Rule::Items(prefix), &[item])
+                self.sets.add(SetRule::Items(prefix), &[item])
             };
             !self.sets.all([condition, passes])
         }));
         !self.sets.all(ways)
     }
 
-    fn other_members(&mut self, names: &[(Rc<str>, Set)], matching: Set, rest: Set) -> Set {
+    fn other_members(
+        &mut self,
+        names: &[(Rc<str>, ValueSet)],
+        matching: ValueSet,
+        rest: ValueSet,
+    ) -> ValueSet {
         let named = self.sets.strings(names.iter().map(|(name, _)| name.clone()));
         let others = !self.sets.union([named, matching]);
-        let mut parts = vec![self.sets.add(Rule::Members, &[others, rest])];
+        let mut parts = vec![self.sets.add(SetRule::Members, &[others, rest])];
         for (name, when) in names.iter().filter(|(_, when)| *when != ANYTHING) {
             let passes = if matching == NOTHING {
-                self.sets.add(Rule::Child(Step::Name(name.clone())), &[rest])
+                self.sets.add(SetRule::Child(ChildStep::Name(name.clone())), &[rest])
             } else {
                 let only = self.sets.strings([name.clone()]);
                 let unmatched = self.sets.all([only, !matching]);
-                self.sets.add(Rule::Members, &[unmatched, rest])
+                self.sets.add(SetRule::Members, &[unmatched, rest])
             };
             parts.push(self.sets.implies(!*when, passes));
         }
         self.sets.all(parts)
     }
 
-    /// None if the parts apply in too many ways to list.
+    /// Collects what the parts of `holder` evaluate. Returns None if the budget runs out.
     fn evaluated(&mut self, holder: Id, sort: Sort) -> Option<Evaluated> {
         let (mut found, mut seen) = (Evaluated::default(), BTreeSet::new());
         let mut pending = vec![(holder, ANYTHING)];
         while let Some((id, when)) = pending.pop() {
             let schema = &self.program[id];
-            if !self.budget.spend(VISIT) {
+            if !self.budget.spend(VISIT_STEPS) {
                 return None;
             }
             if !seen.insert((id, when)) {
@@ -103,7 +114,7 @@ impl Lowering<'_> {
             }
             let objects = schema.object.as_deref().filter(|_| sort == Sort::Object);
             for name in objects.into_iter().flat_map(declared_names) {
-                self.budget.spend(VISIT);
+                self.budget.spend(VISIT_STEPS);
                 found.names.entry(name).or_default().push(when);
             }
             for applicator in &schema.applicators {
@@ -115,8 +126,9 @@ impl Lowering<'_> {
         Some(found)
     }
 
-    /// The parts whose evaluations count, each with when they do.
-    fn applied(&mut self, applicator: &Applicator) -> Vec<(Id, Set)> {
+    /// Returns an applicator's parts, each with the set of values for which that part's evaluations
+    /// count.
+    fn applied(&mut self, applicator: &Applicator) -> Vec<(Id, ValueSet)> {
         match *applicator {
             Applicator::Also(id) => vec![(id, ANYTHING)],
             Applicator::Union(ref union) => {
@@ -133,7 +145,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn groups(&mut self, schema: &Subschema, sort: Sort, is_holder: bool) -> Vec<Group> {
+    fn groups(&mut self, schema: &Subschema, sort: Sort, is_holder: bool) -> Vec<EvaluatedGroup> {
         let mut takes_the_rest = !is_holder
             && schema.applicators.iter().any(|applicator| match applicator {
                 Applicator::UnevaluatedProperties(_) => sort == Sort::Object,
@@ -144,15 +156,19 @@ impl Lowering<'_> {
         if let (Sort::Object, Some(rules)) = (sort, &schema.object) {
             takes_the_rest |= rules.additional.is_some();
             for (regex, _) in &rules.patterns {
-                groups.push(Group::Matching(self.sets.add(Rule::Pattern(regex.clone()), &[])));
+                groups.push(EvaluatedGroup::Matching(
+                    self.sets.add(SetRule::Pattern(regex.clone()), &[]),
+                ));
             }
         }
         if let (Sort::Array, Some(rules)) = (sort, &schema.array) {
             takes_the_rest |= rules.rest.is_some();
-            groups.extend((!rules.prefix.is_empty()).then_some(Group::Prefix(rules.prefix.len())));
+            groups.extend(
+                (!rules.prefix.is_empty()).then_some(EvaluatedGroup::Prefix(rules.prefix.len())),
+            );
             let contains = rules.contains.as_ref().filter(|contains| contains.evaluates);
-            groups.extend(contains.map(|it| Group::Matching(self.inside(it.schema))));
+            groups.extend(contains.map(|it| EvaluatedGroup::Matching(self.inside(it.schema))));
         }
-        if takes_the_rest { vec![Group::Matching(ANYTHING)] } else { groups }
+        if takes_the_rest { vec![EvaluatedGroup::Matching(ANYTHING)] } else { groups }
     }
 }

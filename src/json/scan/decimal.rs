@@ -1,6 +1,8 @@
-//! The double that is nearest to a decimal of up to 19 digits, such as a coordinate or an embedding's.
+//! Converts a decimal of up to 19 digits to the nearest double. Coordinates and embeddings are
+//! typical of such numbers.
 
-/// For 10^-n: its first 64 bits, cut off, and the power of two by which those are too large.
+/// Entry `n` is `(bits, shift)`, where `bits` / 2^`shift` is 10^-n truncated to 64 significant
+/// bits.
 static INVERSE_POWERS: [(u64, u32); 28] = {
     let mut table = [(1 << 63, 63); 28];
     let mut n = 1;
@@ -13,16 +15,18 @@ static INVERSE_POWERS: [(u64, u32); 28] = {
     table
 };
 
-/// `digits` / 10^`decimals`. None in the rare case that 64 bits do not say which way to round.
+/// Returns the double nearest to `digits` / 10^`decimals`. Returns None if the caller must use a
+/// slower method, as when 64 bits do not show which way to round.
 ///
-/// This is the first step of the Eisel-Lemire method. The standard library has it only for text,
-/// which it would read a second time.
+/// This is the first step of the Eisel-Lemire algorithm. The standard library offers that algorithm
+/// only for text, and so would read the digits a second time.
 #[inline(always)]
 pub fn nearest(digits: u64, decimals: usize) -> Option<f64> {
     let &(power, shift) = INVERSE_POWERS.get(decimals).filter(|_| digits != 0)?;
     let zeros = digits.leading_zeros();
     let product = high_product(digits << zeros, power);
-    // The true product is less than two above this one, so it rounds alike unless it is at an edge.
+    // The exact product exceeds this one by less than 2. Both therefore round the same way, unless
+    // the low bits are next to a rounding boundary.
     if matches!(product & 0x1FF, 0 | 0x1FF) {
         return None;
     }
@@ -33,7 +37,8 @@ pub fn nearest(digits: u64, decimals: usize) -> Option<f64> {
     Some(f64::from_bits((u64::from(exponent - 1) << 52) + mantissa))
 }
 
-/// WebAssembly has no such instruction, and a `u128` would be multiplied by a call.
+/// Returns the high 64 bits of a 128-bit product. WebAssembly has no instruction for this, and
+/// multiplying `u128`s would compile to a function call.
 #[inline(always)]
 fn high_product(a: u64, b: u64) -> u64 {
     let halves = |number: u64| (number >> 32, number & 0xFFFF_FFFF);
@@ -51,7 +56,8 @@ mod tests {
         let (mut state, mut answered) = (1_u64, 0);
         for round in 0..200_000 {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            // Some lie beside a half-way point between two doubles, or just below a power of two.
+            // Some inputs lie next to a half-way point between two doubles, or just below a power
+            // of two.
             let digits = match round % 8 {
                 0 => (state | 1 << 63) & !0x7FF | (0x3FF + state % 3),
                 1 => u64::MAX - state % 5000,

@@ -1,5 +1,5 @@
-//! One strict pass over a message: RFC 8259, plus the rules that keep its meaning the same in
-//! every language. No key twice, no number that a double would change, no lone surrogate.
+//! Scans a message in one strict pass. Beyond RFC 8259, it refuses what languages would read
+//! differently: duplicate keys, integers that a double would round, and lone surrogates.
 
 mod big_integer;
 mod decimal;
@@ -10,9 +10,9 @@ mod string;
 use std::mem::take;
 use std::num::NonZeroUsize;
 
-use crate::json::shape::{KeyTree, Sightings};
+use crate::json::shape::{ShapeTrie, Sightings};
 use crate::json::simd::CHUNK;
-use crate::json::tape::{Kind, LITERALS, Tape, Token};
+use crate::json::tape::{LITERALS, Tape, Token, TokenKind};
 
 pub use string::escape;
 
@@ -40,7 +40,7 @@ pub enum FaultKind {
 
 /// The earliest thing wrong with a message's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct ScanFault {
     pub kind: FaultKind,
     pub offset: usize,
     /// The token of the value that holds the fault.
@@ -50,16 +50,17 @@ pub struct Fault {
 /// What is wrong with a string or a number, and at which offset.
 type Flaw = (FaultKind, usize);
 
-/// The offset after a value, or None after a fault. It is returned in a register.
+/// The offset after a value, or None after a fault. Unlike a `Result`, it fits in one register.
 type After = Option<NonZeroUsize>;
 
 /// Fills the tape's tokens from its message.
 ///
-/// After a fault they still form a whole tree, of all that came before it, with `null` for the
-/// value that could not be read. That is how a fault gets its path.
-pub fn scan(tape: &mut Tape) -> Result<(), Fault> {
+/// After a fault, the tokens still form a complete tree. It holds everything before the fault, with
+/// `null` for the value that could not be read. The report takes the fault's path from that tree.
+pub fn scan(tape: &mut Tape) -> Result<(), ScanFault> {
     let (outcome, all_ascii) = scan_syntax(tape);
-    // Outside strings any other byte is a fault, so clean ASCII needs no second look.
+    // A non-ASCII byte outside a string is a syntax fault. So if the syntax is valid and all
+    // strings were ASCII, the UTF-8 check can be skipped.
     if (outcome.is_ok() && all_ascii) || simdutf8::basic::from_utf8(tape.message()).is_ok() {
         return outcome;
     }
@@ -67,9 +68,10 @@ pub fn scan(tape: &mut Tape) -> Result<(), Fault> {
 }
 
 #[inline(always)]
-fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
+fn scan_syntax(tape: &mut Tape) -> (Result<(), ScanFault>, bool) {
     let end = tape.len;
-    // A zero byte ends every loop of the scanner, so none of them compares with the length.
+    // A zero byte ends every loop of the scanner, so no loop needs to check for the end of the
+    // message.
     tape.bytes[end..end + CHUNK].fill(0);
     tape.tokens.clear();
     tape.non_ascii_values.clear();
@@ -94,24 +96,26 @@ fn scan_syntax(tape: &mut Tape) -> (Result<(), Fault>, bool) {
     (scanner.fault.map_or(Ok(()), Err), scanner.all_ascii)
 }
 
-/// Scans only the bytes before the first bad one, so that no token covers invalid text.
+/// Scans again, this time only up to the first invalid byte, so that no token covers invalid UTF-8.
 #[cold]
-fn locate_invalid_utf8(tape: &mut Tape) -> Fault {
+fn locate_invalid_utf8(tape: &mut Tape) -> ScanFault {
     let message = tape.message().to_vec();
     let offset = str::from_utf8(&message).map_or_else(|error| error.valid_up_to(), str::len);
     tape.len = offset;
     let token = match scan_syntax(tape).0 {
-        Err(Fault { kind: FaultKind::UnexpectedEnd, token, .. }) => token,
+        Err(ScanFault { kind: FaultKind::UnexpectedEnd, token, .. }) => token,
         _ => 0,
     };
-    // Unescaped strings were written over the rest of the message. Hints need only its start.
+    // That scan wrote its unescaped strings over the rest of the message. Hints look only at the
+    // first few bytes from the fault on, so only those are restored.
     let restored = message.len().min(offset + CHUNK);
     tape.bytes[offset..restored].copy_from_slice(&message[offset..restored]);
     tape.len = restored;
-    Fault { kind: FaultKind::InvalidUtf8, offset, token }
+    ScanFault { kind: FaultKind::InvalidUtf8, offset, token }
 }
 
-/// Methods take an offset, push the tokens of what stands there, and return the offset after it.
+/// A recursive-descent scanner. Each method takes an offset, pushes the tokens of the value there,
+/// and returns the offset after that value.
 ///
 /// V8 checks the stack in every turn of a loop, and saves all registers around every call. So the
 /// usual case of each kind of value is straight code, and the rest is out of line.
@@ -121,12 +125,12 @@ struct Scanner<'a> {
     unescaped_end: usize,
     tokens: Vec<Token>,
     non_ascii_values: &'a mut Vec<u32>,
-    tree: &'a KeyTree,
+    tree: &'a ShapeTrie,
     sightings: &'a mut Sightings,
     key_table: &'a mut Vec<u32>,
     takes_big_integers: bool,
     all_ascii: bool,
-    fault: Option<Fault>,
+    fault: Option<ScanFault>,
 }
 
 impl Scanner<'_> {
@@ -145,8 +149,8 @@ impl Scanner<'_> {
     fn window<const N: usize>(&self, at: usize) -> &[u8; N] {
         const { assert!(N <= 2 * CHUNK) };
         debug_assert!(at <= self.end);
-        // SAFETY: the scanner moves only past bytes that it has matched, and none matches the zero
-        // at `end`. Four chunks follow that.
+        // SAFETY: the scanner moves only past bytes that it has matched, and nothing matches the
+        // zero byte at `end`. So `at <= end`, and the buffer has four chunks after `end`.
         unsafe { &*self.bytes.as_ptr().add(at).cast() }
     }
 
@@ -199,7 +203,8 @@ impl Scanner<'_> {
         }
     }
 
-    /// Looks the word up by its first letter, since no branch predicts a boolean.
+    /// Scans `null`, `false` or `true`. It picks the word from a table by its first letter, because
+    /// a branch on a boolean's value would often be mispredicted.
     #[inline(always)]
     fn literal(&mut self, at: usize) -> After {
         let text = u64::from_le_bytes(*self.window(at));
@@ -214,7 +219,7 @@ impl Scanner<'_> {
 
     #[inline(never)]
     fn array(&mut self, bracket: usize, depth: usize) -> After {
-        let index = self.open(Kind::Array, bracket);
+        let index = self.open(TokenKind::Array, bracket);
         let (first, mut at) = self.next_byte(bracket + 1);
         if first == b']' {
             return NonZeroUsize::new(at + 1);
@@ -240,7 +245,7 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn open(&mut self, kind: Kind, at: usize) -> usize {
+    fn open(&mut self, kind: TokenKind, at: usize) -> usize {
         self.tokens.push(Token::new(kind, at, [0, 1]));
         self.tokens.len() - 1
     }
@@ -253,7 +258,7 @@ impl Scanner<'_> {
     #[cold]
     #[inline(never)]
     fn fail_value(&mut self, flaw: Flaw) -> After {
-        self.tokens.push(Token::new(Kind::Null, flaw.1, [0, 0]));
+        self.tokens.push(Token::new(TokenKind::Null, flaw.1, [0, 0]));
         self.fail(flaw, self.tokens.len() - 1)
     }
 
@@ -261,12 +266,12 @@ impl Scanner<'_> {
     #[inline(never)]
     fn fail(&mut self, (kind, offset): Flaw, token: usize) -> After {
         let kind = if offset >= self.end { FaultKind::UnexpectedEnd } else { kind };
-        self.fault = Some(Fault { kind, offset: offset.min(self.end), token });
+        self.fault = Some(ScanFault { kind, offset: offset.min(self.end), token });
         None
     }
 }
 
-/// Out of line, since most programs write none.
+/// Kept out of line, because most producers write no white space.
 #[cold]
 #[inline(never)]
 fn skip_white_space(bytes: &[u8], at: usize) -> usize {

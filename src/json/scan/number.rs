@@ -1,13 +1,14 @@
-//! Numbers: their grammar, their value, and whether every language reads the same one.
+//! Scans numbers, and refuses those that languages would read differently.
 
 use super::decimal::nearest;
 use super::{After, FaultKind, Flaw, Scanner, big_integer};
-use crate::json::tape::{Kind, Token};
+use crate::json::tape::{Token, TokenKind};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
-/// From here on the canonical form has an exponent, and no longer looks like an exact integer.
+/// From this value up, canonical JSON writes a number with an exponent, so it no longer looks like
+/// an exact integer.
 const FIRST_WITH_EXPONENT: f64 = 1e21;
-/// As many digits as always fit a `u64`.
+/// The most digits that always fit in a `u64`.
 const MAX_DIGITS: usize = 19;
 const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
@@ -15,7 +16,8 @@ const POWERS_OF_TEN: [f64; MAX_DIGITS] = [
 ];
 
 impl Scanner<'_> {
-    /// For one that begins with a digit. Most have few digits, and no exponent.
+    /// Scans a number that begins with a digit. This is the fast path, for a short number without
+    /// an exponent.
     #[inline(always)]
     pub(super) fn number(&mut self, start: usize) -> After {
         let (whole, count) = leading_digits(self.window(start));
@@ -31,9 +33,9 @@ impl Scanner<'_> {
             // Both operands are exact doubles, so the quotient is correctly rounded.
             let scale = POWERS_OF_TEN[decimals];
             let value = (f64::from(whole) * scale + f64::from(fraction)) / scale;
-            (Kind::Decimal, value, point + 1 + decimals)
+            (TokenKind::Decimal, value, point + 1 + decimals)
         } else {
-            (Kind::Integer, f64::from(whole), point)
+            (TokenKind::Integer, f64::from(whole), point)
         };
         if matches!(self.byte(end), b'e' | b'E') {
             return self.any_number(start);
@@ -56,8 +58,9 @@ impl Scanner<'_> {
     }
 }
 
-/// The value and the count of the digits that `text` begins with. The value of none is of no use.
-/// It has no branch, because none predicts how many digits a number has.
+/// Returns the value of the digits that `text` begins with, and how many there are. The value is
+/// meaningless if the count is 0. The code has no branches, because the length of a number is
+/// unpredictable.
 #[inline(always)]
 fn leading_digits(text: &[u8; 8]) -> (i32, usize) {
     let each = |byte: u8| u64::from_le_bytes([byte; 8]);
@@ -72,7 +75,7 @@ fn leading_digits(text: &[u8; 8]) -> (i32, usize) {
 }
 
 #[inline(always)]
-fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
+fn read(bytes: &[u8], start: usize) -> Result<(TokenKind, f64, usize), Flaw> {
     let negative = bytes[start] == b'-';
     let first = start + usize::from(negative);
     let (mut mantissa, point) = digits(bytes, first, 0)?;
@@ -86,7 +89,7 @@ fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
     if matches!(bytes[end], b'e' | b'E') {
         let sign = usize::from(matches!(bytes[end + 1], b'+' | b'-'));
         let (_, end) = digits(bytes, end + 1 + sign, 0)?;
-        return Ok((Kind::Decimal, read_exactly(bytes, start, end)?, end));
+        return Ok((TokenKind::Decimal, read_exactly(bytes, start, end)?, end));
     }
     let decimals = (end - point).saturating_sub(1);
     // The zeros before the first other digit, as in 0.001, add nothing to the mantissa.
@@ -100,9 +103,9 @@ fn read(bytes: &[u8], start: usize) -> Result<(Kind, f64, usize), Flaw> {
         Some(scale) if is_exact => Some(mantissa as i64 as f64 / scale),
         _ => nearest(mantissa, decimals).filter(|&value| fits && !is_unsafe_integer(value)),
     };
-    let kind = if decimals == 0 { Kind::Integer } else { Kind::Decimal };
+    let kind = if decimals == 0 { TokenKind::Integer } else { TokenKind::Decimal };
     match magnitude {
-        // No branch predicts a sign.
+        // The sign is set without a branch, which would often be mispredicted.
         Some(value) => Ok((kind, f64::from_bits(value.to_bits() | u64::from(negative) << 63), end)),
         None => Ok((kind, read_exactly(bytes, start, end)?, end)),
     }
@@ -125,7 +128,8 @@ fn digits(bytes: &[u8], start: usize, mut value: u64) -> Result<(u64, usize), Fl
     }
 }
 
-/// Whether canonical JSON would spell it as an integer that a double may have rounded.
+/// Whether canonical JSON would write `value` as an integer beyond 2^53 - 1, which a double may
+/// have rounded.
 #[inline(always)]
 pub fn is_unsafe_integer(value: f64) -> bool {
     value.abs() > MAX_SAFE_INTEGER as f64 && value.abs() < FIRST_WITH_EXPONENT

@@ -1,22 +1,24 @@
-//! Objects. Their keys are first compared with those that known shapes have in the same place.
+//! Scans objects. Each key is first compared with the keys that known shapes have at that position.
 
 use std::num::NonZeroUsize;
 
 use super::{After, FaultKind, Scanner};
 use crate::json::key::fingerprint;
-use crate::json::shape::{NO_STEP, Step};
+use crate::json::shape::{KeyStep, NO_STEP};
 use crate::json::sort::order_bytes;
-use crate::json::tape::{Keys, Kind, Token};
+use crate::json::tape::{Keys, Token, TokenKind};
 
-/// With more keys than this, too many would share a fingerprint.
+/// With more keys than this, too many would share a fingerprint, so duplicates are found by
+/// sorting.
 const MAX_TABLE_KEYS: usize = 1 << 15;
-/// How many other keys each may meet in the table, on average. Fingerprints are easy to make alike.
+/// The average number of collisions that each key may have in the hash table before the search
+/// switches to sorting. A sender can easily construct keys with equal fingerprints.
 const COLLISIONS_PER_KEY: usize = 4;
 
 impl<'a> Scanner<'a> {
     #[inline(never)]
     pub(super) fn object(&mut self, brace: usize, depth: usize) -> After {
-        let index = self.open(Kind::Object, brace);
+        let index = self.open(TokenKind::Object, brace);
         let (first, mut at) = self.next_byte(brace + 1);
         if first == b'}' {
             return NonZeroUsize::new(at + 1);
@@ -52,7 +54,8 @@ impl<'a> Scanner<'a> {
         };
         self.close(index, count);
         match last.map_or(0, |step| step.slot) {
-            // Also after a fault: every key read so far stands before it, and the earliest wins.
+            // Duplicates are looked for even after a fault. Every key read so far comes before that
+            // fault, and the earliest fault is the one to report.
             0 => self.check_unknown_keys(index)?,
             slot => self.tokens[index].tag = slot,
         }
@@ -60,7 +63,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(never)]
-    fn other_known_key(&self, step: u16, quote: usize) -> Option<&'a Step> {
+    fn other_known_key(&self, step: u16, quote: usize) -> Option<&'a KeyStep> {
         self.tree.find(step, &self.bytes[quote..])
     }
 
@@ -76,7 +79,8 @@ impl<'a> Scanner<'a> {
         if after.is_some() {
             key.tag = fingerprint(key.string(self.bytes));
         } else if let Some(fault) = &mut self.fault {
-            // A key that cannot be read is its object's fault, and leaves no token.
+            // The fault in an unreadable key is reported at its object, and the key leaves no
+            // token.
             fault.token = object;
             self.tokens.pop();
         }
@@ -91,7 +95,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// None if the object has a key twice.
+    /// Checks an object of no known shape for duplicate keys, and counts its list of keys as a
+    /// sighting. Returns None if there is a duplicate.
     #[inline(never)]
     fn check_unknown_keys(&mut self, object: usize) -> Option<()> {
         if let Some(key) = first_repeat(self.bytes, &self.tokens, object, self.key_table) {
@@ -118,7 +123,7 @@ fn first_repeat(
     let size = (2 * keys.len()).next_power_of_two();
     let mut collisions_left = COLLISIONS_PER_KEY * keys.len() + 64;
     table.clear();
-    // No key is the first token.
+    // Zero marks an empty entry. Token 0 is the root value, so it is never a key.
     table.resize(size, 0);
     for (index, key) in keys {
         let mut place = (usize::from(key.tag) * size) >> u16::BITS;
@@ -137,7 +142,7 @@ fn first_repeat(
     None
 }
 
-/// The same, in O(n log n) whatever the keys are.
+/// Like [`first_repeat`], in O(n log n) time for any keys.
 #[inline(never)]
 fn first_repeat_by_sorting(bytes: &[u8], tokens: &[Token], object: usize) -> Option<usize> {
     let keys = Vec::from_iter(Keys::of(tokens, object));

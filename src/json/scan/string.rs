@@ -1,8 +1,9 @@
-//! Strings. One without escapes is left where it is; any other is unescaped behind the message.
+//! Scans strings. A string without escapes stays where it is. Any other is unescaped into the space
+//! after the message.
 
 use super::{After, FaultKind, Flaw, Scanner};
 use crate::json::simd::{self, CHUNK};
-use crate::json::tape::{Kind, Token, chunk_at};
+use crate::json::tape::{Token, TokenKind, chunk_at};
 
 impl Scanner<'_> {
     #[inline(always)]
@@ -12,10 +13,11 @@ impl Scanner<'_> {
         if self.byte(start + len) != b'"' {
             return self.other_string(quote, start + len);
         }
-        self.push(Token::new(Kind::Ascii, quote, [start, len]), start + len + 1)
+        self.push(Token::new(TokenKind::Ascii, quote, [start, len]), start + len + 1)
     }
 
-    /// It is plain ASCII up to `stop`.
+    /// Scans a string that is long, non-ASCII or escaped. The bytes up to `stop` are known to be
+    /// plain ASCII.
     #[inline(never)]
     fn other_string(&mut self, quote: usize, mut stop: usize) -> After {
         let start = quote + 1;
@@ -28,7 +30,7 @@ impl Scanner<'_> {
             stop += 2 * CHUNK;
         }
         if self.byte(stop) == b'"' {
-            return self.push(Token::new(Kind::Ascii, quote, [start, stop - start]), stop + 1);
+            return self.push(Token::new(TokenKind::Ascii, quote, [start, stop - start]), stop + 1);
         }
         self.non_ascii_values.push(self.tokens.len() as u32);
         loop {
@@ -39,7 +41,8 @@ impl Scanner<'_> {
         }
         if self.byte(stop) == b'"' {
             self.all_ascii = false;
-            return self.push(Token::new(Kind::Unicode, quote, [start, stop - start]), stop + 1);
+            return self
+                .push(Token::new(TokenKind::Unicode, quote, [start, stop - start]), stop + 1);
         }
         match self.escaped_string(quote) {
             Ok((token, after)) => self.push(token, after),
@@ -74,7 +77,7 @@ impl Scanner<'_> {
                 _ => return Err((FaultKind::ControlCharacter, at)),
             }
         }
-        let token = Token::new(Kind::Escaped, quote, [self.unescaped_end, len]);
+        let token = Token::new(TokenKind::Escaped, quote, [self.unescaped_end, len]);
         self.unescaped_end += len;
         self.all_ascii &= non_ascii == 0;
         Ok((token, at + 1))

@@ -1,9 +1,9 @@
-//! Matches as the ECMAScript specification does: by trying one way after another. That can take
-//! exponential time, so every step is paid for.
+//! A backtracking matcher that follows the ECMAScript specification. Backtracking can take
+//! exponential time, so every step is charged to the budget.
 
 mod program;
 
-use program::{Instruction, Program, first_register};
+use program::{BacktrackOp, Program, first_register};
 
 use super::tree::{Direction, SetId, Tree};
 use super::{BudgetSpent, MatchBudget, unicode};
@@ -12,7 +12,7 @@ const INSTRUCTION_STEPS: usize = 4;
 const FRAME_STEPS: usize = 2;
 const EDGE_STEPS: usize = 10;
 const FOLDING_STEPS: usize = 24;
-/// 16 MB of WebAssembly's memory.
+/// Limits the backtracking stack to 16 MB in WebAssembly.
 const MAX_FRAMES: usize = 1 << 20;
 const UNSET: usize = usize::MAX;
 
@@ -48,7 +48,7 @@ impl Backtracker {
     }
 }
 
-/// What to do after a failure.
+/// An entry on the backtracking stack, which says what to do after a failure.
 #[derive(Clone, Copy)]
 enum Frame {
     Restore {
@@ -69,7 +69,7 @@ enum Frame {
 
 struct Machine<'a> {
     tree: &'a Tree,
-    instructions: &'a [Instruction],
+    instructions: &'a [BacktrackOp],
     text: &'a str,
     budget: &'a mut MatchBudget,
     registers: Vec<usize>,
@@ -77,14 +77,15 @@ struct Machine<'a> {
 }
 
 impl Machine<'_> {
-    /// Where the first match of the instructions from `address` ends. After a match, the stack has
-    /// gained only what restores the registers. After a failure, both are as they were.
+    /// Runs the instructions from `address`, and returns the offset at which their first match
+    /// ends. After a match, the only frames left on the stack by this call are those that restore
+    /// registers. After a failure, the stack and the registers are unchanged.
     fn run(&mut self, mut address: usize, mut at: usize) -> Result<Option<usize>, BudgetSpent> {
         let base = self.stack.len();
         loop {
             self.budget.spend(INSTRUCTION_STEPS)?;
             let instruction = &self.instructions[address];
-            if matches!(instruction, Instruction::Accept) {
+            if matches!(instruction, BacktrackOp::Accept) {
                 self.commit(base)?;
                 return Ok(Some(at));
             }
@@ -99,19 +100,19 @@ impl Machine<'_> {
         }
     }
 
-    /// The place in the text after the instruction, if it holds.
+    /// Returns the offset in the text after the instruction, or None if the instruction fails.
     #[inline]
     fn execute(
         &mut self,
-        instruction: &Instruction,
+        instruction: &BacktrackOp,
         address: &mut usize,
         at: usize,
     ) -> Result<Option<usize>, BudgetSpent> {
         let mut holds = true;
         match *instruction {
-            Instruction::Accept => {}
-            Instruction::Char(set, direction) => return self.read(set, direction, at),
-            Instruction::Run { set, direction, min, max } => {
+            BacktrackOp::Accept => {}
+            BacktrackOp::Char(set, direction) => return self.read(set, direction, at),
+            BacktrackOp::Run { set, direction, min, max } => {
                 let (shortest, count) = self.read_many(set, direction, at, min)?;
                 if count < min {
                     return Ok(None);
@@ -122,25 +123,25 @@ impl Machine<'_> {
                 }
                 return Ok(Some(longest));
             }
-            Instruction::Start => holds = at == 0,
-            Instruction::End => holds = at == self.text.len(),
-            Instruction::Edge(edge) => {
+            BacktrackOp::Start => holds = at == 0,
+            BacktrackOp::End => holds = at == self.text.len(),
+            BacktrackOp::Edge(edge) => {
                 self.budget.spend(EDGE_STEPS)?;
                 holds = edge.holds(self.tree, self.text, at);
             }
-            Instruction::Look { negated, next } => {
+            BacktrackOp::Look { negated, next } => {
                 holds = self.run(std::mem::replace(address, next), at)?.is_some() != negated;
             }
-            Instruction::Atomic { next } => return self.run(std::mem::replace(address, next), at),
-            Instruction::Split(other) => self.push(Frame::Retry { address: other, at })?,
-            Instruction::Jump(target) => *address = target,
-            Instruction::Open(register) => self.set(register, at)?,
-            Instruction::Close(register) => {
+            BacktrackOp::Atomic { next } => return self.run(std::mem::replace(address, next), at),
+            BacktrackOp::Split(other) => self.push(Frame::Retry { address: other, at })?,
+            BacktrackOp::Jump(target) => *address = target,
+            BacktrackOp::Open(register) => self.set(register, at)?,
+            BacktrackOp::Close(register) => {
                 let opened = self.registers[register];
                 self.set(register + 1, opened.min(at))?;
                 self.set(register + 2, opened.max(at))?;
             }
-            Instruction::Reference { ref groups, direction, ignores_case, needs_group } => {
+            BacktrackOp::Reference { ref groups, direction, ignores_case, needs_group } => {
                 self.budget.spend(groups.len())?;
                 let mut captures = groups.iter().map(|&group| first_register(group) + 1);
                 if let Some(start) = captures.find(|&start| self.registers[start] != UNSET) {
@@ -149,8 +150,8 @@ impl Machine<'_> {
                 }
                 holds = !needs_group;
             }
-            Instruction::ResetLoop(register) => self.set(register, 0)?,
-            Instruction::Loop { register, ref quantifier, exit } => {
+            BacktrackOp::ResetLoop(register) => self.set(register, 0)?,
+            BacktrackOp::Loop { register, ref quantifier, exit } => {
                 let rounds = self.registers[register];
                 if rounds >= quantifier.max as usize {
                     *address = exit;
@@ -160,13 +161,13 @@ impl Machine<'_> {
                     self.push(Frame::Retry { address: later, at })?;
                 }
             }
-            Instruction::BeginRound { register, ref groups } => {
+            BacktrackOp::BeginRound { register, ref groups } => {
                 self.budget.spend(groups.len())?;
                 self.set(register + 1, at)?;
                 groups.clone().try_for_each(|group| self.set(first_register(group) + 1, UNSET))?;
             }
-            Instruction::EndRound { register, min, head } => {
-                // A round that is not required must read something.
+            BacktrackOp::EndRound { register, min, head } => {
+                // An optional iteration must consume at least one character.
                 let rounds = self.registers[register];
                 holds = rounds < min as usize || at != self.registers[register + 1];
                 self.set(register, rounds + 1)?;
@@ -189,7 +190,8 @@ impl Machine<'_> {
         Ok(set.contains(character).then_some(beyond))
     }
 
-    /// Reads up to `most` members of a set. Returns the place after them, and their number.
+    /// Reads up to `most` characters that are in a set. Returns the offset after them, and their
+    /// number.
     fn read_many(
         &mut self,
         set: SetId,
@@ -256,14 +258,16 @@ impl Machine<'_> {
         self.budget.spend(FRAME_STEPS)
     }
 
-    /// Drops the untried ways above `base`: nothing backtracks into a look-around.
+    /// Drops the untried alternatives above `base`, because matching never backtracks into a
+    /// look-around or an atomic group.
     fn commit(&mut self, base: usize) -> Result<(), BudgetSpent> {
         self.budget.spend(self.stack.len() - base)?;
         self.stack.extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. })).count();
         Ok(())
     }
 
-    /// Undoes the work since the last untried way above `base`, and returns its address and place.
+    /// Backtracks to the latest untried alternative above `base`, and returns its address and its
+    /// offset in the text.
     #[inline]
     fn back_up(&mut self, base: usize) -> Option<(usize, usize)> {
         while self.stack.len() > base {

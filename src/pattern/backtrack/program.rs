@@ -1,13 +1,14 @@
-//! A tree as instructions for the backtracker. Repetitions are counted, and never written out.
+//! Compiles a tree to instructions for the backtracker. Repetitions use counters, and are never
+//! unrolled.
 
 use super::super::tree::{
-    Assertion, Direction, Edge, GroupName, Node, Quantifier, Reference, SetId, Tree,
+    Assertion, BackReference, Direction, Edge, GroupName, PatternNode, Quantifier, SetId, Tree,
 };
 
-/// A group's registers hold where it opened in this round, and the start and end of its capture.
+/// A group has three registers: where it last opened, and the start and the end of its capture.
 pub const GROUP_REGISTERS: usize = 3;
 
-pub enum Instruction {
+pub enum BacktrackOp {
     /// Ends the pattern, or the body of a `Look` or an `Atomic`.
     Accept,
     Char(SetId, Direction),
@@ -29,10 +30,10 @@ pub enum Instruction {
     Atomic {
         next: usize,
     },
-    /// Goes on, and comes back for the address if that fails.
+    /// Continues with the next instruction. If that path fails, backtracks to the given address.
     Split(usize),
     Jump(usize),
-    /// These two name a group's first register.
+    /// `Open` and `Close` hold the first register of their group.
     Open(usize),
     Close(usize),
     Reference {
@@ -41,7 +42,8 @@ pub enum Instruction {
         ignores_case: bool,
         needs_group: bool,
     },
-    /// A loop's register counts its rounds, and the next holds where this round began.
+    /// A loop has two registers. The given one counts its iterations, and the next one holds the
+    /// offset at which the current iteration began.
     ResetLoop(usize),
     Loop {
         register: usize,
@@ -60,7 +62,7 @@ pub enum Instruction {
 }
 
 pub struct Program {
-    pub instructions: Vec<Instruction>,
+    pub instructions: Vec<BacktrackOp>,
     pub registers: usize,
 }
 
@@ -73,102 +75,105 @@ impl Program {
         let registers = first_register(tree.groups + 1);
         let mut program = Self { instructions: Vec::new(), registers };
         program.write(tree, &tree.root, Direction::Forward);
-        program.push(Instruction::Accept);
+        program.push(BacktrackOp::Accept);
         program
     }
 
-    fn push(&mut self, instruction: Instruction) {
+    fn push(&mut self, instruction: BacktrackOp) {
         self.instructions.push(instruction);
     }
 
-    /// Keeps a place for an instruction that names an address still to come.
+    /// Adds a placeholder for an instruction whose target address is not yet known. `fill` replaces
+    /// it.
     fn reserve(&mut self) -> usize {
-        self.push(Instruction::Accept);
+        self.push(BacktrackOp::Accept);
         self.instructions.len() - 1
     }
 
-    fn fill(&mut self, place: usize, instruction: impl FnOnce(usize) -> Instruction) {
+    fn fill(&mut self, place: usize, instruction: impl FnOnce(usize) -> BacktrackOp) {
         self.instructions[place] = instruction(self.instructions.len());
     }
 
-    fn write(&mut self, tree: &Tree, node: &Node, direction: Direction) {
+    fn write(&mut self, tree: &Tree, node: &PatternNode, direction: Direction) {
         match node {
-            Node::Char(set) => self.push(Instruction::Char(*set, direction)),
-            Node::Assert(id) => match &tree.assertions[*id as usize] {
-                Assertion::Start => self.push(Instruction::Start),
-                Assertion::End => self.push(Instruction::End),
-                Assertion::Edge(edge) => self.push(Instruction::Edge(*edge)),
+            PatternNode::Char(set) => self.push(BacktrackOp::Char(*set, direction)),
+            PatternNode::Assert(id) => match &tree.assertions[*id as usize] {
+                Assertion::Start => self.push(BacktrackOp::Start),
+                Assertion::End => self.push(BacktrackOp::End),
+                Assertion::Edge(edge) => self.push(BacktrackOp::Edge(*edge)),
                 Assertion::Look(look) => {
                     let place = self.write_body(tree, &look.body, look.direction);
-                    self.fill(place, |next| Instruction::Look { negated: look.negated, next });
+                    self.fill(place, |next| BacktrackOp::Look { negated: look.negated, next });
                 }
             },
-            Node::Atomic(body) => {
+            PatternNode::Atomic(body) => {
                 let place = self.write_body(tree, body, direction);
-                self.fill(place, |next| Instruction::Atomic { next });
+                self.fill(place, |next| BacktrackOp::Atomic { next });
             }
-            Node::Sequence(parts) => {
+            PatternNode::Sequence(parts) => {
                 let write = |part| self.write(tree, part, direction);
                 match direction {
                     Direction::Forward => parts.iter().for_each(write),
                     Direction::Backward => parts.iter().rev().for_each(write),
                 }
             }
-            Node::Choice(branches) => {
+            PatternNode::Choice(branches) => {
                 let (last, others) = branches.split_last().expect("a choice has branches");
                 let mut exits = Vec::new();
                 for branch in others {
                     let split = self.reserve();
                     self.write(tree, branch, direction);
                     exits.push(self.reserve());
-                    self.fill(split, Instruction::Split);
+                    self.fill(split, BacktrackOp::Split);
                 }
                 self.write(tree, last, direction);
-                exits.into_iter().for_each(|exit| self.fill(exit, Instruction::Jump));
+                exits.into_iter().for_each(|exit| self.fill(exit, BacktrackOp::Jump));
             }
-            Node::Capture(body, group) => {
-                self.push(Instruction::Open(first_register(*group)));
+            PatternNode::Capture(body, group) => {
+                self.push(BacktrackOp::Open(first_register(*group)));
                 self.write(tree, body, direction);
-                self.push(Instruction::Close(first_register(*group)));
+                self.push(BacktrackOp::Close(first_register(*group)));
             }
-            Node::Reference(reference) => {
-                let Reference { ref group, ignores_case, needs_group } = **reference;
+            PatternNode::Reference(reference) => {
+                let BackReference { ref group, ignores_case, needs_group } = **reference;
                 let groups = match group {
                     GroupName::Number(number) => vec![*number],
                     GroupName::Name(name) => tree.names[name].clone(),
                 };
-                self.push(Instruction::Reference { groups, direction, ignores_case, needs_group });
+                self.push(BacktrackOp::Reference { groups, direction, ignores_case, needs_group });
             }
-            Node::Repeat(body, quantifier) => self.write_repeat(tree, body, quantifier, direction),
+            PatternNode::Repeat(body, quantifier) => {
+                self.write_repeat(tree, body, quantifier, direction)
+            }
         }
     }
 
-    fn write_body(&mut self, tree: &Tree, body: &Node, direction: Direction) -> usize {
+    fn write_body(&mut self, tree: &Tree, body: &PatternNode, direction: Direction) -> usize {
         let place = self.reserve();
         self.write(tree, body, direction);
-        self.push(Instruction::Accept);
+        self.push(BacktrackOp::Accept);
         place
     }
 
     fn write_repeat(
         &mut self,
         tree: &Tree,
-        body: &Node,
+        body: &PatternNode,
         quantifier: &Quantifier,
         direction: Direction,
     ) {
         let Quantifier { min, max, greedy, .. } = *quantifier;
-        if let (&Node::Char(set), true) = (body, greedy) {
-            return self.push(Instruction::Run { set, direction, min, max });
+        if let (&PatternNode::Char(set), true) = (body, greedy) {
+            return self.push(BacktrackOp::Run { set, direction, min, max });
         }
         let register = self.registers;
         self.registers += 2;
-        self.push(Instruction::ResetLoop(register));
+        self.push(BacktrackOp::ResetLoop(register));
         let head = self.reserve();
-        self.push(Instruction::BeginRound { register, groups: quantifier.groups.clone() });
+        self.push(BacktrackOp::BeginRound { register, groups: quantifier.groups.clone() });
         self.write(tree, body, direction);
-        self.push(Instruction::EndRound { register, min, head });
-        self.fill(head, |exit| Instruction::Loop {
+        self.push(BacktrackOp::EndRound { register, min, head });
+        self.fill(head, |exit| BacktrackOp::Loop {
             register,
             quantifier: quantifier.clone(),
             exit,

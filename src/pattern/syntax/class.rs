@@ -1,8 +1,8 @@
-//! What stands for a set of characters: `[a-z]`, `.`, `\d` and `\p{…}`.
+//! Parses the syntax that stands for a set of characters: `[a-z]`, `.`, `\d` and `\p{…}`.
 
-use super::super::set::Range;
-use super::super::tree::Node;
-use super::{CharSet, Dialect, Parsed, Parser, unicode};
+use super::super::set::CodePointRange;
+use super::super::tree::PatternNode;
+use super::{CharSet, PatternParser, PatternResult, RegexDialect, unicode};
 
 pub const LINE_BREAKS: [(char, char); 3] = [('\n', '\n'), ('\r', '\r'), ('\u{2028}', '\u{2029}')];
 const DIGITS: [(char, char); 1] = [('0', '9')];
@@ -21,24 +21,24 @@ const SPACES: [(char, char); 10] = [
     ('\u{FEFF}', '\u{FEFF}'),
 ];
 
-impl Parser<'_> {
+impl PatternParser<'_> {
     #[inline(never)]
-    pub(super) fn dot(&mut self) -> Node {
+    pub(super) fn dot(&mut self) -> PatternNode {
         let excluded: &[_] = match self.dialect {
-            Dialect::Format => return Node::EMPTY,
+            RegexDialect::Format => return PatternNode::EMPTY,
             _ if self.flags.dot_all => &[],
-            Dialect::FancyRust => &LINE_BREAKS[..1 + usize::from(self.flags.crlf)],
+            RegexDialect::FancyRust => &LINE_BREAKS[..1 + usize::from(self.flags.crlf)],
             _ => &LINE_BREAKS,
         };
         self.one_of(CharSet::of(excluded).complement())
     }
 
-    /// After a `[`.
+    /// Parses a character class, after its `[`.
     #[inline(never)]
-    pub(super) fn class(&mut self) -> Parsed<Node> {
+    pub(super) fn class(&mut self) -> PatternResult<PatternNode> {
         let is_negated = self.eat("^");
         let mut ranges = Vec::new();
-        // Rust has no empty class, so there a `]` that comes first is a member.
+        // Rust's dialects have no empty class, so in them a leading `]` is a member.
         while self.is_rust() && ranges.is_empty() || !self.eat("]") {
             let first = self.class_member(&mut ranges)?;
             if first.is_none() && self.is_rust() && self.eat("--") {
@@ -56,14 +56,15 @@ impl Parser<'_> {
             }
         }
         if !self.builds() {
-            return Ok(Node::EMPTY);
+            return Ok(PatternNode::EMPTY);
         }
         let set = self.folded(CharSet::new(ranges));
         Ok(self.one_of(if is_negated { set.complement() } else { set }))
     }
 
-    /// Returns a single character, or adds a set to `ranges`.
-    fn class_member(&mut self, ranges: &mut Vec<Range>) -> Parsed<Option<u32>> {
+    /// Parses one member of a class. A single character is returned. A set such as `\d` is added to
+    /// `ranges`, and the result is None.
+    fn class_member(&mut self, ranges: &mut Vec<CodePointRange>) -> PatternResult<Option<u32>> {
         match self.next() {
             None => Err(self.error("a [ is not closed")),
             Some('\\') if self.eat("b") => Ok(Some(8)),
@@ -79,8 +80,9 @@ impl Parser<'_> {
         }
     }
 
-    /// After a `\`. Reads nothing unless the escape stands for a set.
-    pub(super) fn set_escape(&mut self) -> Parsed<Option<CharSet>> {
+    /// Parses an escape that stands for a set, after its `\`. For any other escape, consumes
+    /// nothing and returns None.
+    pub(super) fn set_escape(&mut self) -> PatternResult<Option<CharSet>> {
         let Some(&letter) = self.rest.as_bytes().first() else { return Ok(None) };
         let (ranges, unicode_name): (&[_], _) = match letter.to_ascii_lowercase() {
             b'd' => (&DIGITS, "Nd"),
@@ -94,22 +96,22 @@ impl Parser<'_> {
         let mut is_negated = letter.is_ascii_uppercase();
         let set = match self.dialect {
             _ if ranges.is_empty() => self.property(&mut is_negated)?,
-            Dialect::Format => CharSet::default(),
-            Dialect::FancyRust if ranges == WORD => unicode::word_characters(),
-            Dialect::FancyRust => {
+            RegexDialect::Format => CharSet::default(),
+            RegexDialect::FancyRust if ranges == WORD => unicode::word_characters(),
+            RegexDialect::FancyRust => {
                 unicode::loose_property(unicode_name).expect("it is in the table")
             }
             _ => CharSet::of(ranges),
         };
         Ok(Some(match (is_negated && self.builds(), self.dialect) {
             (false, _) => self.folded(set),
-            (true, Dialect::JavaScript) if ranges.is_empty() => self.folded(set.complement()),
+            (true, RegexDialect::JavaScript) if ranges.is_empty() => self.folded(set.complement()),
             (true, _) => self.folded(set).complement(),
         }))
     }
 
-    /// After `\p` or `\P`.
-    fn property(&mut self, is_negated: &mut bool) -> Parsed<CharSet> {
+    /// Parses the name of a Unicode property, after `\p` or `\P`.
+    fn property(&mut self, is_negated: &mut bool) -> PatternResult<CharSet> {
         let name = if self.eat("{") {
             let name = self.take_while(|character| character != '}');
             self.eat("}").then_some(name)
@@ -122,9 +124,9 @@ impl Parser<'_> {
             !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
         };
         let set = name.and_then(|name| match self.dialect {
-            Dialect::JavaScript => unicode::property(name),
-            Dialect::Format => name.splitn(2, '=').all(is_word).then(CharSet::default),
-            Dialect::Rust | Dialect::FancyRust => {
+            RegexDialect::JavaScript => unicode::property(name),
+            RegexDialect::Format => name.splitn(2, '=').all(is_word).then(CharSet::default),
+            RegexDialect::Rust | RegexDialect::FancyRust => {
                 *is_negated ^= name.starts_with('^') || name.contains("!=");
                 unicode::loose_property(&name.replace(['^', '!'], ""))
             }

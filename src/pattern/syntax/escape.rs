@@ -1,11 +1,13 @@
-//! What follows a backslash, unless it stands for a set.
+//! Parses backslash escapes, other than those that stand for a set of characters.
 
 use super::super::tree::{
-    Direction, END, GroupName, Look, Node, Quantifier, Reference, START, UNBOUNDED, WORD_BOUNDARY,
+    BackReference, Direction, END, GroupName, Look, PatternNode, Quantifier, START, UNBOUNDED,
+    WORD_BOUNDARY,
 };
-use super::{CharSet, Dialect, Parsed, Parser, class, unicode};
+use super::{CharSet, PatternParser, PatternResult, RegexDialect, class, unicode};
 
-/// The answers of an `Edge` between word characters and others. JavaScript has the last two.
+/// The escapes that assert a word boundary, each with its `Edge::answers`. JavaScript has only the
+/// last two.
 const WORD_EDGES: [(&str, [bool; 4]); 8] = [
     ("<", [false, true, false, false]),
     (">", [false, false, true, false]),
@@ -17,18 +19,18 @@ const WORD_EDGES: [(&str, [bool; 4]); 8] = [
     ("B", [true, false, false, true]),
 ];
 
-impl Parser<'_> {
-    /// After a `\` outside a class.
+impl PatternParser<'_> {
+    /// Parses an escape outside a class, after its `\`.
     #[inline(never)]
-    pub(super) fn escape(&mut self) -> Parsed<Node> {
+    pub(super) fn escape(&mut self) -> PatternResult<PatternNode> {
         if let Some(set) = self.set_escape()? {
             return Ok(self.one_of(set));
         }
         let edges = &WORD_EDGES[if self.is_rust() { 0 } else { 6 }..];
         if let Some(&(_, answers)) = edges.iter().find(|(name, _)| self.eat(name)) {
             let word = match self.dialect {
-                Dialect::Format => return Ok(Node::EMPTY),
-                Dialect::JavaScript => self.folded(CharSet::of(&class::WORD)),
+                RegexDialect::Format => return Ok(PatternNode::EMPTY),
+                RegexDialect::JavaScript => self.folded(CharSet::of(&class::WORD)),
                 _ => unicode::word_characters(),
             };
             return Ok(self.edge(word, answers));
@@ -51,35 +53,37 @@ impl Parser<'_> {
         Ok(self.literal(code_point))
     }
 
-    fn rust_escape(&mut self) -> Option<Node> {
+    fn rust_escape(&mut self) -> Option<PatternNode> {
         let only = |character| CharSet::of(&[(character, character)]);
         Some(match self.rest.as_bytes().first().filter(|_| self.is_rust())? {
-            b'A' => Node::Assert(START),
-            b'z' => Node::Assert(END),
+            b'A' => PatternNode::Assert(START),
+            b'z' => PatternNode::Assert(END),
             _ if !self.is_fancy() => return None,
-            b'G' => Node::Assert(START),
-            b'K' => Node::EMPTY,
+            b'G' => PatternNode::Assert(START),
+            b'K' => PatternNode::EMPTY,
             b'N' => self.one_of(only('\n').complement()),
             b'O' => self.one_of(CharSet::everything()),
             b'R' => {
-                let pair = Node::Sequence(vec![self.one_of(only('\r')), self.one_of(only('\n'))]);
+                let pair =
+                    PatternNode::Sequence(vec![self.one_of(only('\r')), self.one_of(only('\n'))]);
                 let breaks = [('\n', '\r'), ('\u{85}', '\u{85}'), ('\u{2028}', '\u{2029}')];
                 let single = self.one_of(CharSet::of(&breaks));
-                self.atomic(Node::Choice(vec![pair, single]))
+                self.atomic(PatternNode::Choice(vec![pair, single]))
             }
             b'Z' => {
                 let any_number = Quantifier { min: 0, max: UNBOUNDED, greedy: true, groups: 0..0 };
-                let breaks = Node::Repeat(Box::new(self.one_of(only('\n'))), any_number);
-                let body = Node::Sequence(vec![breaks, Node::Assert(END)]);
+                let breaks = PatternNode::Repeat(Box::new(self.one_of(only('\n'))), any_number);
+                let body = PatternNode::Sequence(vec![breaks, PatternNode::Assert(END)]);
                 self.look(Look { body, direction: Direction::Forward, negated: false })
             }
             _ => return None,
         })
     }
 
-    pub(super) fn named_reference(&mut self, closer: &str) -> Parsed<Node> {
+    pub(super) fn named_reference(&mut self, closer: &str) -> PatternResult<PatternNode> {
         let name = self.group_name(closer)?;
-        // Only Rust's names can be numbers. There -1 is the group that opened last.
+        // Only Rust's dialect allows a number as a name. There, -1 means the group that opened
+        // last.
         let group = match name.parse::<i32>() {
             Ok(back @ ..0) => GroupName::Number((self.tree.groups + 1).saturating_add_signed(back)),
             Ok(number) => GroupName::Number(number.unsigned_abs()),
@@ -88,15 +92,15 @@ impl Parser<'_> {
         Ok(self.reference(group))
     }
 
-    fn reference(&mut self, group: GroupName) -> Node {
+    fn reference(&mut self, group: GroupName) -> PatternNode {
         self.references.push((group.clone(), self.offset()));
         self.tree.must_backtrack = true;
         let (ignores_case, needs_group) = (self.flags.ignores_case, self.is_fancy());
-        Node::Reference(Box::new(Reference { group, ignores_case, needs_group }))
+        PatternNode::Reference(Box::new(BackReference { group, ignores_case, needs_group }))
     }
 
-    /// After a `\` that stands for one character.
-    pub(super) fn character_escape(&mut self) -> Parsed<u32> {
+    /// Parses an escape that stands for one character, after its `\`.
+    pub(super) fn character_escape(&mut self) -> PatternResult<u32> {
         let code_point = match self.next() {
             Some('t') => Some(0x09),
             Some('n') => Some(0x0A),
@@ -118,14 +122,14 @@ impl Parser<'_> {
 
     fn may_be_escaped(&self, character: char) -> bool {
         match self.dialect {
-            Dialect::JavaScript => "^$\\.*+?()[]{}|/".contains(character),
-            Dialect::Format | Dialect::Rust => !character.is_alphanumeric(),
-            Dialect::FancyRust => !character.is_ascii_alphanumeric(),
+            RegexDialect::JavaScript => "^$\\.*+?()[]{}|/".contains(character),
+            RegexDialect::Format | RegexDialect::Rust => !character.is_alphanumeric(),
+            RegexDialect::FancyRust => !character.is_ascii_alphanumeric(),
         }
     }
 
-    /// After `\u`. Two escapes that make a surrogate pair are one character.
-    pub(super) fn unicode_escape(&mut self) -> Parsed<u32> {
+    /// Parses the digits after `\u`. Two escapes that form a surrogate pair count as one character.
+    pub(super) fn unicode_escape(&mut self) -> PatternResult<u32> {
         let is_braced = self.eat("{");
         let first = if is_braced { self.braced_hex() } else { self.hex(4) };
         let first =

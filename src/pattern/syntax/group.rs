@@ -1,9 +1,9 @@
-//! Parentheses: groups, their names, look-around and flags.
+//! Parses parentheses: groups, their names, look-arounds and flags.
 
-use super::super::tree::{Assertion, Direction, Look, Node};
-use super::{Dialect, Parsed, Parser};
+use super::super::tree::{Assertion, Direction, Look, PatternNode};
+use super::{PatternParser, PatternResult, RegexDialect};
 
-/// Whatever walks the tree recurses this deep.
+/// Limits the nesting of groups, because the code that walks the tree is recursive.
 const MAX_DEPTH: usize = 250;
 
 #[derive(Clone, Copy, Default)]
@@ -11,31 +11,32 @@ pub struct Flags {
     pub ignores_case: bool,
     pub multiline: bool,
     pub dot_all: bool,
-    // Rust's `x`, `U` and `R`.
+    // The next three are Rust's flags `x`, `U` and `R`.
     pub verbose: bool,
     pub swaps_greed: bool,
     pub crlf: bool,
 }
 
-pub enum Kind {
+pub enum GroupKind {
     Plain,
     Capture,
     Atomic,
     Look { direction: Direction, negated: bool },
 }
 
-pub struct Group {
-    pub kind: Kind,
+pub struct OpenGroup {
+    pub kind: GroupKind,
     flags_outside: Flags,
-    /// The first capturing group from this one's `(` on, and from its last `|` on.
+    /// The number of the first capturing group at or after this group's `(`. The next field is the
+    /// same for the group's latest `|`.
     pub first_group: u32,
     first_group_of_branch: u32,
-    branches: Vec<Node>,
-    pub terms: Vec<Node>,
+    branches: Vec<PatternNode>,
+    pub terms: Vec<PatternNode>,
 }
 
-impl Group {
-    pub fn new(kind: Kind, flags_outside: Flags, first_group: u32) -> Self {
+impl OpenGroup {
+    pub fn new(kind: GroupKind, flags_outside: Flags, first_group: u32) -> Self {
         let (branches, terms) = (Vec::new(), Vec::new());
         Self {
             kind,
@@ -49,33 +50,33 @@ impl Group {
 
     pub fn next_branch(&mut self, first_group: u32) {
         self.first_group_of_branch = first_group;
-        self.branches.push(joined(std::mem::take(&mut self.terms), Node::Sequence));
+        self.branches.push(joined(std::mem::take(&mut self.terms), PatternNode::Sequence));
     }
 
-    pub fn into_node(mut self) -> Node {
-        let last = joined(self.terms, Node::Sequence);
+    pub fn into_node(mut self) -> PatternNode {
+        let last = joined(self.terms, PatternNode::Sequence);
         if self.branches.is_empty() {
             return last;
         }
         self.branches.push(last);
-        Node::Choice(self.branches)
+        PatternNode::Choice(self.branches)
     }
 }
 
-fn joined(nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Node {
-    <[Node; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
+fn joined(nodes: Vec<PatternNode>, join: fn(Vec<PatternNode>) -> PatternNode) -> PatternNode {
+    <[PatternNode; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
 }
 
-impl Parser<'_> {
-    /// After a `(`.
+impl PatternParser<'_> {
+    /// Opens a group, after its `(`.
     #[inline(never)]
-    pub(super) fn open_group(&mut self) -> Parsed<()> {
+    pub(super) fn open_group(&mut self) -> PatternResult<()> {
         let (flags_outside, first_group) = (self.flags, self.tree.groups + 1);
-        let look = |direction, negated| Kind::Look { direction, negated };
+        let look = |direction, negated| GroupKind::Look { direction, negated };
         let kind = if !self.eat("?") {
-            Kind::Capture
+            GroupKind::Capture
         } else if self.eat(":") {
-            Kind::Plain
+            GroupKind::Plain
         } else if self.eat("=") {
             look(Direction::Forward, false)
         } else if self.eat("!") {
@@ -89,49 +90,51 @@ impl Parser<'_> {
         } else if self.is_fancy() && self.eat("'") {
             self.declare_name("'")?
         } else if self.is_fancy() && self.eat(">") {
-            Kind::Atomic
+            GroupKind::Atomic
         } else if self.change_flags()? {
-            Kind::Plain
+            GroupKind::Plain
         } else {
             return Ok(());
         };
         if self.outer_groups.len() == MAX_DEPTH && self.builds() {
             return Err(self.error("groups are nested more than 250 deep"));
         }
-        self.tree.groups += u32::from(matches!(kind, Kind::Capture));
-        let inner = Group::new(kind, flags_outside, first_group);
+        self.tree.groups += u32::from(matches!(kind, GroupKind::Capture));
+        let inner = OpenGroup::new(kind, flags_outside, first_group);
         self.outer_groups.push(std::mem::replace(&mut self.group, inner));
         Ok(())
     }
 
-    /// After a `)`.
+    /// Closes the innermost group, after its `)`.
     #[inline(never)]
-    pub(super) fn close_group(&mut self) -> Parsed<Node> {
+    pub(super) fn close_group(&mut self) -> PatternResult<PatternNode> {
         let outer = self.outer_groups.pop().ok_or_else(|| self.error("a ) closes no group"))?;
         let mut group = std::mem::replace(&mut self.group, outer);
         self.flags = group.flags_outside;
         if !self.builds() {
-            return Ok(Node::EMPTY);
+            return Ok(PatternNode::EMPTY);
         }
-        let (kind, number) = (std::mem::replace(&mut group.kind, Kind::Plain), group.first_group);
+        let (kind, number) =
+            (std::mem::replace(&mut group.kind, GroupKind::Plain), group.first_group);
         let body = group.into_node();
         Ok(match kind {
-            Kind::Plain => body,
-            Kind::Capture => Node::Capture(Box::new(body), number),
-            Kind::Atomic => self.atomic(body),
-            Kind::Look { direction, negated } => {
+            GroupKind::Plain => body,
+            GroupKind::Capture => PatternNode::Capture(Box::new(body), number),
+            GroupKind::Atomic => self.atomic(body),
+            GroupKind::Look { direction, negated } => {
                 self.has_look_around = true;
                 self.look(Look { body, direction, negated })
             }
         })
     }
 
-    pub(super) fn look(&mut self, look: Look) -> Node {
+    pub(super) fn look(&mut self, look: Look) -> PatternNode {
         self.assert(Assertion::Look(look))
     }
 
-    /// After `(?`. True for `(?i:`, which opens a group, and false for `(?i)`.
-    fn change_flags(&mut self) -> Parsed<bool> {
+    /// Parses the flags after `(?`. Returns true for `(?i:`, which opens a group, and false for
+    /// `(?i)`.
+    fn change_flags(&mut self) -> PatternResult<bool> {
         let (mut seen, mut turns_on, is_rust) = (String::new(), true, self.is_rust());
         loop {
             let letter = self.next().filter(|&letter| !seen.contains(letter));
@@ -153,17 +156,18 @@ impl Parser<'_> {
         }
     }
 
-    fn declare_name(&mut self, closer: &str) -> Parsed<Kind> {
+    fn declare_name(&mut self, closer: &str) -> PatternResult<GroupKind> {
         let name = self.group_name(closer)?;
         let namesake = self.tree.names.get(&name).and_then(|groups| groups.last());
         if !self.is_fancy() && namesake.is_some_and(|&group| self.can_match_beside(group)) {
             return Err(self.error("two groups have the same name"));
         }
         self.tree.names.entry(name).or_default().push(self.tree.groups + 1);
-        Ok(Kind::Capture)
+        Ok(GroupKind::Capture)
     }
 
-    /// False if a `|` parts an earlier group from this place.
+    /// Whether the group `earlier` can take part in the same match as a group that opens here. It
+    /// cannot if a `|` separates the two.
     fn can_match_beside(&self, earlier: u32) -> bool {
         let around = if self.group.first_group <= earlier {
             &self.group
@@ -174,7 +178,7 @@ impl Parser<'_> {
         earlier >= around.first_group_of_branch
     }
 
-    pub(super) fn group_name(&mut self, closer: &str) -> Parsed<String> {
+    pub(super) fn group_name(&mut self, closer: &str) -> PatternResult<String> {
         let mut name = String::new();
         while name.is_empty() || !self.eat(closer) {
             let character =
@@ -196,7 +200,7 @@ impl Parser<'_> {
             }
             _ if character.is_alphabetic() => true,
             _ if character.is_numeric() => !is_first || self.is_fancy(),
-            _ if character.is_ascii() || self.dialect != Dialect::JavaScript => false,
+            _ if character.is_ascii() || self.dialect != RegexDialect::JavaScript => false,
             _ => {
                 let property = if is_first { "ID_Start" } else { "ID_Continue" };
                 super::unicode::property(property).is_some_and(|set| set.contains(character))

@@ -1,14 +1,15 @@
-//! Reads a pattern's source into a tree. It does not recurse, because `format: "regex"` hands it
-//! text from messages.
+//! Parses a pattern's source into a tree. The parser does not recurse, because `format: "regex"`
+//! gives it untrusted text from messages.
 
 mod class;
 mod escape;
 mod group;
 
-use group::{Flags, Group, Kind};
+use group::{Flags, GroupKind, OpenGroup};
 
 use super::tree::{
-    Assertion, AssertionId, END, Edge, GroupName, Node, Quantifier, START, SetId, Tree, UNBOUNDED,
+    Assertion, AssertionId, END, Edge, GroupName, PatternNode, Quantifier, START, SetId, Tree,
+    UNBOUNDED,
 };
 use super::{CharSet, unicode};
 use crate::hashed;
@@ -20,47 +21,48 @@ pub struct PatternError {
     position: usize,
 }
 
-type Parsed<T> = Result<T, PatternError>;
+type PatternResult<T> = Result<T, PatternError>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
+enum RegexDialect {
     /// ECMAScript 2025, with the `u` flag.
     JavaScript,
-    /// For `format: "regex"`: also any escaped punctuation, and any name of a property. It builds
-    /// no tree.
+    /// For checking `format: "regex"`. It is JavaScript's syntax, but allows any escaped
+    /// punctuation and any name of a property. No tree is built.
     Format,
-    /// The syntax of Rust's regex crates, which the first release took. `\b` knows Unicode.
+    /// The syntax of Rust's regex crates, which contracts from the first release may use. Here `\b`
+    /// is Unicode-aware.
     Rust,
-    /// The same, as that release read it beside a look-around or a back-reference: `\d`, `\s` and
-    /// `\w` know Unicode too, and there are more escapes.
+    /// The variant of Rust's syntax for a pattern that has a look-around or a back-reference. Here
+    /// `\d`, `\s` and `\w` are Unicode-aware too, and there are more escapes.
     FancyRust,
 }
 
-pub fn parse(source: &str) -> Parsed<Tree> {
-    let read = |dialect| Parser::new(source, dialect).parse();
-    let refusal = match read(Dialect::JavaScript) {
+pub fn parse(source: &str) -> PatternResult<Tree> {
+    let read = |dialect| PatternParser::new(source, dialect).parse();
+    let refusal = match read(RegexDialect::JavaScript) {
         Ok((tree, _)) => return Ok(tree),
         Err(refusal) => refusal,
     };
-    let other = match read(Dialect::FancyRust) {
+    let other = match read(RegexDialect::FancyRust) {
         Ok((tree, true)) if !is_well_formed(source) => Ok(tree),
-        _ => read(Dialect::Rust).map(|(tree, _)| tree),
+        _ => read(RegexDialect::Rust).map(|(tree, _)| tree),
     };
     other.map_err(|error| if error.position > refusal.position { error } else { refusal })
 }
 
 pub fn is_well_formed(source: &str) -> bool {
-    Parser::new(source, Dialect::Format).parse().is_ok()
+    PatternParser::new(source, RegexDialect::Format).parse().is_ok()
 }
 
-struct Parser<'a> {
+struct PatternParser<'a> {
     source: &'a str,
     rest: &'a str,
-    dialect: Dialect,
+    dialect: RegexDialect,
     flags: Flags,
     /// The innermost group that is open. The pattern itself counts as one.
-    group: Group,
-    outer_groups: Vec<Group>,
+    group: OpenGroup,
+    outer_groups: Vec<OpenGroup>,
     tree: Tree,
     set_ids: hashed::Map<CharSet, SetId>,
     /// Back-references and their offsets, checked at the end because they may point ahead.
@@ -68,10 +70,10 @@ struct Parser<'a> {
     has_look_around: bool,
 }
 
-impl<'a> Parser<'a> {
-    fn new(source: &'a str, dialect: Dialect) -> Self {
+impl<'a> PatternParser<'a> {
+    fn new(source: &'a str, dialect: RegexDialect) -> Self {
         let tree = Tree {
-            root: Node::EMPTY,
+            root: PatternNode::EMPTY,
             sets: Vec::new(),
             assertions: vec![Assertion::Start, Assertion::End],
             groups: 0,
@@ -83,7 +85,7 @@ impl<'a> Parser<'a> {
             rest: source,
             dialect,
             flags: Flags::default(),
-            group: Group::new(Kind::Plain, Flags::default(), 1),
+            group: OpenGroup::new(GroupKind::Plain, Flags::default(), 1),
             outer_groups: Vec::new(),
             tree,
             set_ids: hashed::Map::default(),
@@ -92,11 +94,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The tree, and whether it has a look-around or a back-reference.
+    /// Returns the tree, and whether the pattern has a look-around or a back-reference.
     ///
-    /// Its branches are not inlined. V8 counts the whole length of a loop for each turn, and would
-    /// spend 4 MB on optimizing this one while a service starts.
-    fn parse(mut self) -> Parsed<(Tree, bool)> {
+    /// The functions that this loop calls are not inlined. V8 charges each iteration with the size
+    /// of the whole loop when it decides what to optimize. It would spend 4 MB on optimizing a
+    /// large loop here while a service starts.
+    fn parse(mut self) -> PatternResult<(Tree, bool)> {
         loop {
             self.skip_comments();
             let Some(character) = self.next() else { break };
@@ -114,7 +117,7 @@ impl<'a> Parser<'a> {
                 }
                 ')' => {
                     first_group = self.group.first_group;
-                    is_assertion = matches!(self.group.kind, Kind::Look { .. });
+                    is_assertion = matches!(self.group.kind, GroupKind::Look { .. });
                     self.close_group()?
                 }
                 '^' | '$' => self.anchor(character == '^'),
@@ -139,7 +142,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn finish(mut self) -> Parsed<(Tree, bool)> {
+    fn finish(mut self) -> PatternResult<(Tree, bool)> {
         if !self.outer_groups.is_empty() {
             return Err(self.error("a group is not closed"));
         }
@@ -160,7 +163,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn quantified(&mut self, atom: Node, first_group: u32) -> Parsed<Node> {
+    fn quantified(&mut self, atom: PatternNode, first_group: u32) -> PatternResult<PatternNode> {
         self.skip_comments();
         let before = self.rest;
         let bounds = match self.next() {
@@ -184,11 +187,11 @@ impl<'a> Parser<'a> {
             return Ok(atom);
         }
         let groups = first_group..self.tree.groups + 1;
-        let repeat = Node::Repeat(Box::new(atom), Quantifier { min, max, greedy, groups });
+        let repeat = PatternNode::Repeat(Box::new(atom), Quantifier { min, max, greedy, groups });
         Ok(if self.is_rust() && self.eat("+") { self.atomic(repeat) } else { repeat })
     }
 
-    /// After a `{`.
+    /// Parses the counts of a repetition, after its `{`.
     fn bounds(&mut self) -> Option<(u64, u64)> {
         self.skip_comments();
         let min = self.number().or((self.is_fancy() && self.rest.starts_with(',')).then_some(0))?;
@@ -200,7 +203,8 @@ impl<'a> Parser<'a> {
         self.eat("}").then_some((min, max))
     }
 
-    /// After a `{` that repeats nothing. The first release took `a{1, 2}` and `a+{2}` as plain text.
+    /// Whether the `{` just read, which does not start a repetition, is a literal character. Rust's
+    /// dialects read the braces in `a{1, 2}` and `a+{2}` as plain text.
     fn is_plain_brace(&self) -> bool {
         let after = self.rest.trim_start_matches(|c: char| matches!(c, '0'..='9' | ',' | ' '));
         let has_count = self.rest.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit());
@@ -209,9 +213,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn anchor(&mut self, is_start: bool) -> Node {
+    fn anchor(&mut self, is_start: bool) -> PatternNode {
         if !self.flags.multiline {
-            return Node::Assert(if is_start { START } else { END });
+            return PatternNode::Assert(if is_start { START } else { END });
         }
         let breaks: &[_] = match (self.is_rust(), self.flags.crlf) {
             (false, _) => &class::LINE_BREAKS,
@@ -221,9 +225,9 @@ impl<'a> Parser<'a> {
         self.edge(CharSet::of(breaks).complement(), [true, is_start, !is_start, false])
     }
 
-    fn literal(&mut self, code_point: u32) -> Node {
+    fn literal(&mut self, code_point: u32) -> PatternNode {
         if !self.builds() {
-            return Node::EMPTY;
+            return PatternNode::EMPTY;
         }
         self.one_of(self.folded(CharSet::new(vec![(code_point, code_point)])))
     }
@@ -232,8 +236,8 @@ impl<'a> Parser<'a> {
         if self.flags.ignores_case && self.builds() { unicode::with_other_cases(&set) } else { set }
     }
 
-    fn one_of(&mut self, set: CharSet) -> Node {
-        Node::Char(self.set_id(set))
+    fn one_of(&mut self, set: CharSet) -> PatternNode {
+        PatternNode::Char(self.set_id(set))
     }
 
     fn set_id(&mut self, set: CharSet) -> SetId {
@@ -241,35 +245,35 @@ impl<'a> Parser<'a> {
         *self.set_ids.entry(set).or_insert(next)
     }
 
-    fn edge(&mut self, set: CharSet, answers: [bool; 4]) -> Node {
+    fn edge(&mut self, set: CharSet, answers: [bool; 4]) -> PatternNode {
         let edge = Edge { set: self.set_id(set), answers };
         let is_same = |known: &Assertion| matches!(known, Assertion::Edge(known) if *known == edge);
         match self.tree.assertions.iter().position(is_same) {
-            Some(id) => Node::Assert(id as AssertionId),
+            Some(id) => PatternNode::Assert(id as AssertionId),
             None => self.assert(Assertion::Edge(edge)),
         }
     }
 
-    fn assert(&mut self, assertion: Assertion) -> Node {
+    fn assert(&mut self, assertion: Assertion) -> PatternNode {
         self.tree.assertions.push(assertion);
-        Node::Assert(self.tree.assertions.len() as AssertionId - 1)
+        PatternNode::Assert(self.tree.assertions.len() as AssertionId - 1)
     }
 
-    fn atomic(&mut self, body: Node) -> Node {
+    fn atomic(&mut self, body: PatternNode) -> PatternNode {
         self.tree.must_backtrack = true;
-        Node::Atomic(Box::new(body))
+        PatternNode::Atomic(Box::new(body))
     }
 
     fn builds(&self) -> bool {
-        self.dialect != Dialect::Format
+        self.dialect != RegexDialect::Format
     }
 
     fn is_rust(&self) -> bool {
-        matches!(self.dialect, Dialect::Rust | Dialect::FancyRust)
+        matches!(self.dialect, RegexDialect::Rust | RegexDialect::FancyRust)
     }
 
     fn is_fancy(&self) -> bool {
-        self.dialect == Dialect::FancyRust
+        self.dialect == RegexDialect::FancyRust
     }
 
     fn skip_comments(&mut self) {

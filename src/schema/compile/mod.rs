@@ -1,5 +1,5 @@
-//! Gives each subschema that a schema reaches its position in a program. All references are
-//! resolved here, dynamic ones too.
+//! Compiles a schema to a program, giving a position to each subschema that it reaches. All
+//! references are resolved here, including dynamic ones.
 
 mod rules;
 
@@ -8,17 +8,17 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::keywords::{self, Form};
-use super::link::{self, Obstacle};
+use super::keywords::{self, KeywordForm};
+use super::link::{self, LinkError};
 use super::program::{Applicator, FALSE, Id, NATIVE_VALUES, Regex, Subschema, TRUE, Types};
-use super::resolver::{Place, RECURSIVE_ANCHOR, Resolver};
-use super::{Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs, Schema};
+use super::resolver::{RECURSIVE_ANCHOR, Resolver, SchemaPlace};
+use super::{CompiledSchema, Formats, MAX_NESTING, MAX_SUBSCHEMAS, Refs};
 use crate::hashed;
 
-type Compiled<T> = Result<T, String>;
+type SchemaResult<T> = Result<T, String>;
 
 #[inline(never)]
-pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<Schema> {
+pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> SchemaResult<CompiledSchema> {
     let resolver = Resolver::new(schema, refs)?;
     let root = resolver.root();
     if let Some((part, demand)) = keywords::first_misfit(schema, root.draft) {
@@ -29,23 +29,23 @@ pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<Schema
         Compiler { resolver, refs, formats, regexes, objects: 0, looping, targets, shared, queue };
     loop {
         let (mut program, id) = compiler.program(root)?;
-        let place_of = |id: Id| compiler.queue[id - FIRST].place;
+        let place_of = |id: Id| compiler.queue[id - FIRST_ID].place;
         match link::link(&mut program) {
             Ok(()) => {
-                let findings = program[id].leads_to;
-                return Ok(Schema {
+                let mark_kinds = program[id].leads_to;
+                return Ok(CompiledSchema {
                     program: program.into(),
                     root: id,
                     objects: compiler.objects,
                     regexes: compiler.regexes.len(),
-                    findings: [findings & NATIVE_VALUES, findings],
+                    mark_kinds: [mark_kinds & NATIVE_VALUES, mark_kinds],
                     version_field: None,
                 });
             }
-            Err(Obstacle::Loops(ids)) => {
+            Err(LinkError::Loops(ids)) => {
                 compiler.looping.extend(ids.iter().map(|&id| ptr::from_ref(place_of(id).value)));
             }
-            Err(Obstacle::TooDeep(id)) => {
+            Err(LinkError::TooDeep(id)) => {
                 return Err(format!(
                     "{}: more than {MAX_NESTING} subschemas apply to one value, each inside the last",
                     compiler.resolver.locate(place_of(id), place_of(id).value)
@@ -56,7 +56,7 @@ pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> Compiled<Schema
 }
 
 /// The position of the first subschema that is neither `true` nor `false`.
-const FIRST: Id = 2;
+const FIRST_ID: Id = 2;
 
 struct Compiler<'a> {
     resolver: Resolver<'a>,
@@ -67,26 +67,29 @@ struct Compiler<'a> {
     objects: usize,
     /// Subschemas that were found to apply themselves to the same value again.
     looping: Vec<*const Value>,
-    /// A reference's target is compiled once for each way of getting there that changes its meaning.
+    /// The compiled targets of references. The key holds the target's address, its dynamic anchors
+    /// and the loops already entered. A target is compiled once for each such context, because the
+    /// context can change its meaning.
     targets: hashed::Map<Vec<*const Value>, Id>,
-    /// The targets that have been named again.
+    /// The targets that more than one reference names.
     shared: Vec<Id>,
-    /// Every subschema that has been given a position. It is a queue so that a chain of references,
-    /// however long, takes no stack.
+    /// Every subschema that has been given a position. Compiling works through this queue instead
+    /// of recursing, so a long chain of references cannot overflow the stack.
     queue: Vec<Site<'a>>,
 }
 
-/// A subschema, and what matters of the way there.
+/// A subschema, with the context from the path by which it was reached.
 #[derive(Clone)]
 struct Site<'a> {
-    place: Place<'a>,
+    place: SchemaPlace<'a>,
     /// For each name, the dynamic anchor in the outermost resource that has one.
-    dynamic_anchors: Vec<(&'a str, Place<'a>)>,
+    dynamic_anchors: Vec<(&'a str, SchemaPlace<'a>)>,
     /// The looping subschemas that are already being applied to this value.
     entered: Vec<*const Value>,
 }
 
-/// Whether a subschema is for the value that its parent is for, or for one inside it.
+/// Whether a subschema applies to the same value as its parent, or to a member or an item of that
+/// value.
 #[derive(Clone, Copy, PartialEq)]
 enum Applies {
     InPlace,
@@ -94,7 +97,7 @@ enum Applies {
 }
 
 impl<'a> Compiler<'a> {
-    fn program(&mut self, root: Place<'a>) -> Compiled<(Vec<Subschema>, Id)> {
+    fn program(&mut self, root: SchemaPlace<'a>) -> SchemaResult<(Vec<Subschema>, Id)> {
         self.queue.clear();
         self.targets.clear();
         self.objects = 0;
@@ -102,15 +105,21 @@ impl<'a> Compiler<'a> {
         let id = self.target(&start, root)?;
         let nothing = Subschema { types: Types::NONE, ..Subschema::default() };
         let mut program = vec![Subschema::default(), nothing];
-        while let Some(site) = self.queue.get(program.len() - FIRST).cloned() {
+        while let Some(site) = self.queue.get(program.len() - FIRST_ID).cloned() {
             program.push(self.subschema(&site)?);
         }
         self.shared.drain(..).for_each(|id| program[id].is_shared = true);
         Ok((program, id))
     }
 
-    /// The site of `place`, or else the position of the boolean schema that it amounts to.
-    fn enter(&self, from: &Site<'a>, place: Place<'a>, applies: Applies) -> Result<Site<'a>, Id> {
+    /// Returns the site of `place`. If the subschema amounts to `true` or `false`, returns that
+    /// schema's position as the `Err`.
+    fn enter(
+        &self,
+        from: &Site<'a>,
+        place: SchemaPlace<'a>,
+        applies: Applies,
+    ) -> Result<Site<'a>, Id> {
         if let Value::Bool(passes) = place.value {
             return Err(if *passes { TRUE } else { FALSE });
         }
@@ -124,7 +133,8 @@ impl<'a> Compiler<'a> {
             site.entered.clear();
         }
         let address = ptr::from_ref(place.value);
-        // Going round a loop a second time could find nothing new.
+        // Applying a subschema to the same value a second time can find no new violation, so the
+        // repeat counts as `true`.
         if site.entered.contains(&address) {
             return Err(TRUE);
         }
@@ -132,31 +142,41 @@ impl<'a> Compiler<'a> {
         Ok(site)
     }
 
-    fn enqueue(&mut self, site: Site<'a>) -> Compiled<Id> {
-        self.expect(&site, site.place.value, Form::Schema, Value::as_object)?;
+    fn enqueue(&mut self, site: Site<'a>) -> SchemaResult<Id> {
+        self.expect(&site, site.place.value, KeywordForm::Schema, Value::as_object)?;
         if self.queue.len() == MAX_SUBSCHEMAS {
             return Err(format!("the schema has more than {MAX_SUBSCHEMAS} subschemas"));
         }
         self.queue.push(site);
-        Ok(FIRST + self.queue.len() - 1)
+        Ok(FIRST_ID + self.queue.len() - 1)
     }
 
     #[inline(never)]
-    fn part(&mut self, site: &Site<'a>, value: &'a Value, applies: Applies) -> Compiled<Id> {
+    fn part(&mut self, site: &Site<'a>, value: &'a Value, applies: Applies) -> SchemaResult<Id> {
         let entered = self.enter(site, self.resolver.child(site.place, value), applies);
         entered.map_or_else(Ok, |site| self.enqueue(site))
     }
 
-    fn parts(&mut self, site: &Site<'a>, list: &'a Value, applies: Applies) -> Compiled<Vec<Id>> {
-        let list = self.expect(site, list, Form::Schemas, Value::as_array)?;
+    fn parts(
+        &mut self,
+        site: &Site<'a>,
+        list: &'a Value,
+        applies: Applies,
+    ) -> SchemaResult<Vec<Id>> {
+        let list = self.expect(site, list, KeywordForm::Schemas, Value::as_array)?;
         list.iter().map(|value| self.part(site, value, applies)).collect()
     }
 
-    fn part_at(&mut self, site: &Site<'a>, keyword: &str, how: Applies) -> Compiled<Option<Id>> {
+    fn part_at(
+        &mut self,
+        site: &Site<'a>,
+        keyword: &str,
+        how: Applies,
+    ) -> SchemaResult<Option<Id>> {
         site.applicator(keyword).map(|value| self.part(site, value, how)).transpose()
     }
 
-    fn target(&mut self, from: &Site<'a>, place: Place<'a>) -> Compiled<Id> {
+    fn target(&mut self, from: &Site<'a>, place: SchemaPlace<'a>) -> SchemaResult<Id> {
         self.refs.reach(place.value, place.draft);
         let site = match self.enter(from, place, Applies::InPlace) {
             Ok(site) => site,
@@ -174,14 +194,15 @@ impl<'a> Compiler<'a> {
         Ok(id)
     }
 
-    /// Only the schema itself has been checked for misfits, and not the documents that it names.
+    /// Reads a keyword's value, or reports that it has the wrong form. `first_misfit` has checked
+    /// only the schema itself, and not the documents that it refers to.
     fn expect<T>(
         &self,
         site: &Site,
         value: &'a Value,
-        form: Form,
+        form: KeywordForm,
         read: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Compiled<T> {
+    ) -> SchemaResult<T> {
         read(value).ok_or_else(|| self.mistake(site, value, form.demand()))
     }
 
@@ -190,13 +211,14 @@ impl<'a> Compiler<'a> {
         format!("{}: {what}", self.resolver.locate(site.place, part))
     }
 
-    fn reference(&mut self, site: &Site<'a>, keyword: &str) -> Compiled<Option<Applicator>> {
+    fn reference(&mut self, site: &Site<'a>, keyword: &str) -> SchemaResult<Option<Applicator>> {
         let Some(value) = site.get(keyword, true) else { return Ok(None) };
-        let reference = self.expect(site, value, Form::Text, Value::as_str)?;
+        let reference = self.expect(site, value, KeywordForm::Text, Value::as_str)?;
         let named = self.resolver.resolve(site.place, reference);
         let named =
             named.map_err(|what| self.mistake(site, value, &format!("{keyword} {what}")))?;
-        // A dynamic reference moves outwards only if what it names is itself a dynamic anchor.
+        // A dynamic reference resolves to the outermost anchor only if its static target is itself
+        // a dynamic anchor.
         let anchor = match keyword {
             "$recursiveRef" if named.value["$recursiveAnchor"] == true => Some(RECURSIVE_ANCHOR),
             "$dynamicRef" => reference

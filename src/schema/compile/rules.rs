@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Applies, Compiled, Compiler, Site};
+use super::{Applies, Compiler, SchemaResult, Site};
 use crate::json::Key;
 use crate::pattern::Pattern;
-use crate::schema::content::Content;
-use crate::schema::format::Format;
-use crate::schema::keywords::{self, Form, LENGTH_UNIT, UNDECLARED, form_of, is_schema};
+use crate::schema::content::ContentRule;
+use crate::schema::format::StringFormat;
+use crate::schema::keywords::{self, KeywordForm, LENGTH_UNIT, UNDECLARED, form_of, is_schema};
 use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
 use crate::schema::native::{self, NativeType};
 use crate::schema::program::*;
-use crate::schema::resolver::Place;
+use crate::schema::resolver::SchemaPlace;
 use crate::schema::{Draft, Formats};
 
-/// A pattern up to this long tells a reader more than the name of a format does.
+/// Error messages quote a pattern of up to this length. For a longer one they name its format, if
+/// it has one.
 const LEGIBLE_PATTERN: usize = 60;
 
 impl<'a> Site<'a> {
@@ -37,38 +38,39 @@ impl<'a> Site<'a> {
     }
 }
 
-/// The groups stay out of line, so that V8 compiles only those that a service's schemas use.
+/// The method for each group of keywords is never inlined, so that V8 compiles only the groups that
+/// a service's schemas use.
 impl<'a> Compiler<'a> {
     fn by_name(
         &self,
         site: &Site,
         value: Option<&'a Value>,
-    ) -> Compiled<impl Iterator<Item = (&'a String, &'a Value)> + use<'a>> {
-        let map =
-            value.map(|value| self.expect(site, value, Form::SchemasByName, Value::as_object));
+    ) -> SchemaResult<impl Iterator<Item = (&'a String, &'a Value)> + use<'a>> {
+        let map = value
+            .map(|value| self.expect(site, value, KeywordForm::SchemasByName, Value::as_object));
         Ok(map.transpose()?.into_iter().flat_map(Map::iter))
     }
 
     #[inline(never)]
-    fn count(&self, site: &Site<'a>, keyword: &str) -> Compiled<Option<u64>> {
+    fn count(&self, site: &Site<'a>, keyword: &str) -> SchemaResult<Option<u64>> {
         let value = site.assertion(keyword);
-        value.map(|value| self.expect(site, value, Form::Count, keywords::count)).transpose()
+        value.map(|value| self.expect(site, value, KeywordForm::Count, keywords::count)).transpose()
     }
 
-    fn span(&self, site: &Site<'a>, min: &str, max: &str) -> Compiled<Span> {
+    fn span(&self, site: &Site<'a>, min: &str, max: &str) -> SchemaResult<Span> {
         let (min, max) = (self.count(site, min)?, self.count(site, max)?);
         Ok(Span { min: min.unwrap_or(0), max: max.unwrap_or(u64::MAX) })
     }
 
-    pub fn subschema(&mut self, site: &Site<'a>) -> Compiled<Subschema> {
-        let Place { value: schema, draft, .. } = site.place;
+    pub fn subschema(&mut self, site: &Site<'a>) -> SchemaResult<Subschema> {
+        let SchemaPlace { value: schema, draft, .. } = site.place;
         let mut compiled = Subschema::default();
         if draft.ignores_siblings_in(schema) {
             compiled.applicators.extend(self.reference(site, "$ref")?);
             return Ok(compiled);
         }
         if let Some(types) = site.assertion("type") {
-            compiled.types = self.expect(site, types, Form::Types, Types::named)?;
+            compiled.types = self.expect(site, types, KeywordForm::Types, Types::named)?;
             compiled.integers_are_literal = draft == Draft::Draft4;
             if schema["nullable"] == true {
                 compiled.types = compiled.types.or_null();
@@ -78,22 +80,25 @@ impl<'a> Compiler<'a> {
         compiled.constant =
             site.assertion("const").map(|value| Choices::new(vec![value.clone()]).into());
         if let Some(values) = site.assertion("enum") {
-            let values = self.expect(site, values, Form::List, Value::as_array)?;
+            let values = self.expect(site, values, KeywordForm::List, Value::as_array)?;
             compiled.choices = Some(Choices::new(values.clone()).into());
         }
         // Most subschemas have one or two keywords, so only the groups that they touch are read.
-        let mut is_read = [false; Group::Applicators as usize + 1];
-        for group in keywords::entries(schema).filter_map(|(keyword, _)| Group::of(keyword)) {
+        let mut is_read = [false; KeywordGroup::Applicators as usize + 1];
+        for group in keywords::entries(schema).filter_map(|(keyword, _)| KeywordGroup::of(keyword))
+        {
             match group {
                 _ if std::mem::replace(&mut is_read[group as usize], true) => {}
-                Group::Number => compiled.number = Some(self.number(site)?.into()),
-                Group::String => compiled.string = self.string(site)?.map(Box::new),
-                Group::Array => compiled.array = Some(self.array(site)?.into()),
-                Group::Object => compiled.object = Some(self.object(site)?.into()),
-                Group::Applicators => compiled.applicators = self.applicators(site)?,
+                KeywordGroup::Number => compiled.number = Some(self.number(site)?.into()),
+                KeywordGroup::String => compiled.string = self.string(site)?.map(Box::new),
+                KeywordGroup::Array => compiled.array = Some(self.array(site)?.into()),
+                KeywordGroup::Object => compiled.object = Some(self.object(site)?.into()),
+                KeywordGroup::Applicators => compiled.applicators = self.applicators(site)?,
             }
         }
-        // Finding what has been evaluated runs the parts again, and with them any such keyword in them.
+        // To find what has been evaluated, an `unevaluated*` keyword runs the other subschemas
+        // again, including any nested `unevaluated*`. Marking the subschema as shared lets its
+        // verdicts be remembered.
         compiled.is_shared = compiled.applicators.iter().any(|applicator| {
             matches!(
                 applicator,
@@ -103,7 +108,7 @@ impl<'a> Compiler<'a> {
         Ok(compiled)
     }
 
-    fn native(&mut self, site: &Site<'a>) -> Compiled<Option<Native>> {
+    fn native(&mut self, site: &Site<'a>) -> SchemaResult<Option<Native>> {
         let keyword = &site.place.value[native::KEYWORD];
         let Some(native_type) = NativeType::offered_by(keyword) else {
             let demanded = NativeType::demanded_by(keyword);
@@ -114,7 +119,7 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline(never)]
-    fn number(&self, site: &Site<'a>) -> Compiled<NumberRules> {
+    fn number(&self, site: &Site<'a>) -> SchemaResult<NumberRules> {
         let is_draft_4 = site.place.draft == Draft::Draft4;
         let is_set = |flag: &str| is_draft_4 && site.place.value[flag] == true;
         let mut rules =
@@ -122,33 +127,41 @@ impl<'a> Compiler<'a> {
         for (keyword, bound) in [
             (
                 "minimum",
-                if is_set("exclusiveMinimum") { Bound::ExclusiveMinimum } else { Bound::Minimum },
+                if is_set("exclusiveMinimum") {
+                    NumberBound::ExclusiveMinimum
+                } else {
+                    NumberBound::Minimum
+                },
             ),
             (
                 "maximum",
-                if is_set("exclusiveMaximum") { Bound::ExclusiveMaximum } else { Bound::Maximum },
+                if is_set("exclusiveMaximum") {
+                    NumberBound::ExclusiveMaximum
+                } else {
+                    NumberBound::Maximum
+                },
             ),
-            ("exclusiveMinimum", Bound::ExclusiveMinimum),
-            ("exclusiveMaximum", Bound::ExclusiveMaximum),
+            ("exclusiveMinimum", NumberBound::ExclusiveMinimum),
+            ("exclusiveMaximum", NumberBound::ExclusiveMaximum),
         ] {
             let is_flag = is_draft_4 && keyword.starts_with("exclusive");
             let Some(limit) = site.assertion(keyword).filter(|_| !is_flag) else { continue };
-            let limit = self.expect(site, limit, Form::Number, Value::as_number)?;
+            let limit = self.expect(site, limit, KeywordForm::Number, Value::as_number)?;
             let (lowest, highest) = bound.range(limit);
             rules.range = (rules.range.0.max(lowest), rules.range.1.min(highest));
             rules.bounds.push((bound, limit.clone()));
         }
         if let Some(divisor) = site.assertion("multipleOf") {
-            let divisor = self.expect(site, divisor, Form::PositiveNumber, Value::as_f64)?;
+            let divisor = self.expect(site, divisor, KeywordForm::PositiveNumber, Value::as_f64)?;
             rules.divisor = Some(Divisor::new(divisor));
         }
         Ok(rules)
     }
 
     #[inline(never)]
-    fn string(&mut self, site: &Site<'a>) -> Compiled<Option<StringRules>> {
-        let Place { value: schema, draft, .. } = site.place;
-        let text = |value| self.expect(site, value, Form::Text, Value::as_str);
+    fn string(&mut self, site: &Site<'a>) -> SchemaResult<Option<StringRules>> {
+        let SchemaPlace { value: schema, draft, .. } = site.place;
+        let text = |value| self.expect(site, value, KeywordForm::Text, Value::as_str);
         let format = schema.get("format").map(text).transpose()?;
         let source = site.assertion("pattern").map(text).transpose()?;
         let is_illegible = source.is_some_and(|source| source.len() > LEGIBLE_PATTERN);
@@ -166,13 +179,15 @@ impl<'a> Compiler<'a> {
                 .or(format_of_native)
                 .filter(|_| is_illegible)
                 .map(String::from),
-            format: format.filter(|_| asserts_formats).and_then(|name| Format::named(name, draft)),
-            content: Content::of(schema).filter(|_| asserts_formats && draft == Draft::Draft7),
+            format: format
+                .filter(|_| asserts_formats)
+                .and_then(|name| StringFormat::named(name, draft)),
+            content: ContentRule::of(schema).filter(|_| asserts_formats && draft == Draft::Draft7),
         };
         Ok((rules.reads_text() || rules.characters != Span::default()).then_some(rules))
     }
 
-    fn regex(&mut self, site: &Site, holder: &Value, source: &'a str) -> Compiled<Arc<Regex>> {
+    fn regex(&mut self, site: &Site, holder: &Value, source: &'a str) -> SchemaResult<Arc<Regex>> {
         if let Some(known) = self.regexes.get(source) {
             return Ok(known.clone());
         }
@@ -185,7 +200,7 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline(never)]
-    fn array(&mut self, site: &Site<'a>) -> Compiled<ArrayRules> {
+    fn array(&mut self, site: &Site<'a>) -> SchemaResult<ArrayRules> {
         let items = site.applicator("items").filter(|items| items.is_array() || is_schema(items));
         let old_tuple = items.filter(|items| items.is_array());
         let prefix = old_tuple.or(site.applicator("prefixItems"));
@@ -211,7 +226,7 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline(never)]
-    fn object(&mut self, site: &Site<'a>) -> Compiled<ObjectRules> {
+    fn object(&mut self, site: &Site<'a>) -> SchemaResult<ObjectRules> {
         let required = site.assertion("required").map(|names| self.names(site, names));
         let required = required.transpose()?.unwrap_or_default();
         let properties: Vec<_> = self.by_name(site, site.applicator("properties"))?.collect();
@@ -220,7 +235,7 @@ impl<'a> Compiler<'a> {
         let position = |name: &str| names.position_of(name).expect("it is one of the names");
         let mut rules = ObjectRules {
             count: self.span(site, "minProperties", "maxProperties")?,
-            fields: vec![Field::default(); names.keys().len()],
+            fields: vec![PropertyRule::default(); names.keys().len()],
             additional: self.part_at(site, "additionalProperties", Applies::Inside)?,
             property_names: self.part_at(site, "propertyNames", Applies::Inside)?,
             undeclared: match site.place.value[UNDECLARED].as_str() {
@@ -250,16 +265,16 @@ impl<'a> Compiler<'a> {
         Ok(ObjectRules { names, ..rules })
     }
 
-    fn names(&self, site: &Site, names: &'a Value) -> Compiled<Vec<&'a str>> {
-        self.expect(site, names, Form::Names, keywords::names)
+    fn names(&self, site: &Site, names: &'a Value) -> SchemaResult<Vec<&'a str>> {
+        self.expect(site, names, KeywordForm::Names, keywords::names)
     }
 
-    fn keys(&self, site: &Site, names: &'a Value) -> Compiled<Vec<Key>> {
+    fn keys(&self, site: &Site, names: &'a Value) -> SchemaResult<Vec<Key>> {
         Ok(self.names(site, names)?.into_iter().map(Key::new).collect())
     }
 
     #[inline(never)]
-    fn applicators(&mut self, site: &Site<'a>) -> Compiled<Vec<Applicator>> {
+    fn applicators(&mut self, site: &Site<'a>) -> SchemaResult<Vec<Applicator>> {
         use Applies::{InPlace, Inside};
         let mut all = Vec::new();
         for keyword in ["dependencies", "dependentSchemas"] {
@@ -308,7 +323,7 @@ impl<'a> Compiler<'a> {
 
 /// Keywords that are compiled together.
 #[derive(Clone, Copy)]
-enum Group {
+enum KeywordGroup {
     Number,
     String,
     Array,
@@ -316,7 +331,7 @@ enum Group {
     Applicators,
 }
 
-impl Group {
+impl KeywordGroup {
     fn of(keyword: &str) -> Option<Self> {
         Some(match keyword {
             "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {

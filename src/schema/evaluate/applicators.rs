@@ -1,16 +1,16 @@
 //! Keywords that apply other subschemas to the same value: unions, conditions and dependencies.
 
-use super::{Run, cost};
-use crate::json::{Key, Kind, Node};
+use super::{SchemaRun, cost};
+use crate::json::{Key, TapeNode, TokenKind};
 use crate::schema::program::*;
 
-impl<'a> Run<'a> {
+impl<'a> SchemaRun<'a> {
     #[inline(always)]
     pub(super) fn applicator(
         &mut self,
         schema: &'a Subschema,
         applicator: &'a Applicator,
-        node: Node,
+        node: TapeNode,
     ) -> bool {
         self.spend(cost::GATE);
         match *applicator {
@@ -28,20 +28,21 @@ impl<'a> Run<'a> {
                 self.has_with(node, field, names)
             }
             Applicator::UnevaluatedProperties(id) => {
-                node.kind() != Kind::Object || self.accepts_unevaluated(schema, id, node)
+                node.kind() != TokenKind::Object || self.accepts_unevaluated(schema, id, node)
             }
             Applicator::UnevaluatedItems(id) => {
-                node.kind() != Kind::Array || self.accepts_unevaluated(schema, id, node)
+                node.kind() != TokenKind::Array || self.accepts_unevaluated(schema, id, node)
             }
         }
     }
 
-    /// Counts no further than decides the union: to 1 for `anyOf`, and to 2 for `oneOf`.
+    /// Counts the branches that match. It stops once the union is decided: at 1 for `anyOf`, and at
+    /// 2 for `oneOf`.
     #[inline(always)]
-    pub fn matching_branches(&mut self, union: &'a Union, node: Node) -> usize {
+    pub fn matching_branches(&mut self, union: &'a Union, node: TapeNode) -> usize {
         let lists = self.candidates(union, node);
         let mut keys = u64::MAX;
-        if node.kind() == Kind::Object && lists[0].len() + lists[1].len() > 2 {
+        if node.kind() == TokenKind::Object && lists[0].len() + lists[1].len() > 2 {
             self.spend(node.count());
             keys = node.members().fold(0, |keys, (key, _)| keys | key_bit(key.token.tag));
         }
@@ -61,9 +62,9 @@ impl<'a> Run<'a> {
         matching
     }
 
-    /// Two lists that between them hold every branch that may match.
+    /// Returns two lists that together hold every branch that may match.
     #[inline(never)]
-    pub(super) fn candidates(&mut self, union: &'a Union, node: Node) -> [&'a [Id]; 2] {
+    pub(super) fn candidates(&mut self, union: &'a Union, node: TapeNode) -> [&'a [Id]; 2] {
         let Some(jump) = &union.jump else { return [&union.branches, &[]] };
         let Some(constant) = jump.tag.as_ref().map_or(Some(node), |tag| self.get(node, tag)) else {
             return [&union.branches, &[]];
@@ -72,8 +73,8 @@ impl<'a> Run<'a> {
         [position.map_or(&[], |at| &jump.branches[at]), &jump.untagged]
     }
 
-    fn get<'t>(&mut self, node: Node<'t>, key: &Key) -> Option<Node<'t>> {
-        if node.kind() != Kind::Object {
+    fn get<'t>(&mut self, node: TapeNode<'t>, key: &Key) -> Option<TapeNode<'t>> {
+        if node.kind() != TokenKind::Object {
             return None;
         }
         let found = node.get(key);
@@ -83,12 +84,12 @@ impl<'a> Run<'a> {
         found
     }
 
-    pub fn has(&mut self, node: Node, key: &Key) -> bool {
+    pub fn has(&mut self, node: TapeNode, key: &Key) -> bool {
         self.may_go_on(node) && self.get(node, key).is_some()
     }
 
-    /// Whether an object that has `field` also has all of `names`.
-    pub(super) fn has_with(&mut self, node: Node, field: &Key, names: &[Key]) -> bool {
+    /// Checks a dependency: the object must either lack `field` or have all of `names`.
+    pub(super) fn has_with(&mut self, node: TapeNode, field: &Key, names: &[Key]) -> bool {
         !self.has(node, field) || names.iter().all(|name| self.has(node, name))
     }
 }

@@ -1,13 +1,13 @@
-//! Arrays.
+//! Checks the keywords for arrays.
 
-use super::{Run, cost};
-use crate::json::Node;
+use super::{SchemaRun, cost};
+use crate::json::TapeNode;
 use crate::schema::lookup;
 use crate::schema::program::{ArrayRules, Contains, TRUE};
 
-impl Run<'_> {
+impl SchemaRun<'_> {
     #[inline(never)]
-    pub(super) fn array(&mut self, rules: &ArrayRules, array: Node) -> bool {
+    pub(super) fn array(&mut self, rules: &ArrayRules, array: TapeNode) -> bool {
         if !rules.count.contains(array.count()) {
             return false;
         }
@@ -35,7 +35,7 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    pub fn is_unique(&mut self, array: Node) -> bool {
+    pub fn is_unique(&mut self, array: TapeNode) -> bool {
         if array.count() < 2 {
             return true;
         }
@@ -47,9 +47,10 @@ impl Run<'_> {
         is_unique
     }
 
-    /// How many items match, counted no further than decides the keyword.
+    /// Counts the items that match `contains`. It stops once further matches cannot change the
+    /// verdict.
     #[inline(never)]
-    pub fn contained(&mut self, contains: &Contains, array: Node) -> u64 {
+    pub fn contained(&mut self, contains: &Contains, array: TapeNode) -> u64 {
         let enough = contains.max.checked_add(1).unwrap_or(0).max(contains.min.unwrap_or(1));
         let (gate, mut matching) = (self.program[contains.schema].gate, 0);
         for item in array.elements() {

@@ -1,35 +1,39 @@
 //! Finds the dates, the big integers and the undeclared members of an accepted message.
 //!
-//! Only the subschemas that the message has passed have a say, so in a union it is the branch that
-//! matches. This is a walk of its own, which keeps the verdict free of anything to undo. It goes
-//! only where there is something to find, and most messages need none of it.
+//! Only subschemas that the message has passed count, so in a union only a matching branch does.
+//! Marking is a separate walk after the verdict, so that the evaluator has nothing to undo when a
+//! branch fails. The walk enters only values that may hold something to mark, and most messages
+//! skip it entirely.
 
-use super::{Run, cost};
-use crate::json::{Kind, Node, Tape};
-use crate::schema::native::{Given, NativeType};
+use super::{SchemaRun, cost};
+use crate::json::{Tape, TapeNode, TokenKind};
+use crate::schema::native::{GivenNative, NativeType};
 use crate::schema::program::*;
 
 #[derive(Clone, Copy)]
-pub enum Mark {
-    /// `is_coerced` if its subschema would also have taken a value of another form.
+pub enum ValueMark {
+    /// A date or a big integer. `is_coerced` says whether its subschema would also have accepted a
+    /// value of another form.
     Native { token: usize, native_type: NativeType, is_coerced: bool },
-    /// `token` is the member's value, and `position` its place among those of `object`.
+    /// An undeclared member. `token` is its value, and `position` is its index among the members of
+    /// `object`.
     Undeclared { token: usize, object: usize, position: usize },
 }
 
-impl Mark {
+impl ValueMark {
     pub fn token(self) -> usize {
         let (Self::Native { token, .. } | Self::Undeclared { token, .. }) = self;
         token
     }
 }
 
-/// Keeps its buffers between messages.
+/// The marks of one message. The buffers are reused from one message to the next.
 #[derive(Default)]
 pub struct Marks {
-    /// In the order of the message.
-    pub found: Vec<Mark>,
-    /// For each value on the way down, the subschemas that apply to it.
+    /// The marks, in the order in which their values appear in the message.
+    pub found: Vec<ValueMark>,
+    /// A stack that holds, for each value from the root down to the current one, the subschemas
+    /// that apply to it.
     schemas: Vec<Id>,
 }
 
@@ -38,90 +42,96 @@ impl Marks {
     #[inline(always)]
     pub fn strip(&self, tape: &mut Tape) {
         for &mark in &self.found {
-            if let Mark::Undeclared { token, object, position } = mark {
+            if let ValueMark::Undeclared { token, object, position } = mark {
                 tape.leave_out(object, position, token);
             }
         }
     }
 
-    /// Those of `given` that consumers will not read as what they were.
-    pub fn strays(&self, tape: &Tape, given: &[Given]) -> Vec<Given> {
-        let is_marked = |given: &Given| {
-            let offset = |mark: &Mark| tape.node(mark.token()).offset();
+    /// Returns the *strays*: the dates and big integers in `given` that were not marked as that
+    /// type. Consumers would not read them back as what the producer sent.
+    pub fn strays(&self, tape: &Tape, given: &[GivenNative]) -> Vec<GivenNative> {
+        let is_marked = |given: &GivenNative| {
+            let offset = |mark: &ValueMark| tape.node(mark.token()).offset();
             let mark =
                 self.found.binary_search_by_key(&given.offset, offset).map(|at| self.found[at]);
-            matches!(mark, Ok(Mark::Native { native_type, .. }) if native_type == given.native_type)
+            matches!(mark, Ok(ValueMark::Native { native_type, .. }) if native_type == given.native_type)
         };
         given.iter().copied().filter(|given| !is_marked(given)).collect()
     }
 
     pub(in crate::schema) fn find(
         &mut self,
-        run: &mut Run,
+        run: &mut SchemaRun,
         root: Id,
-        message: Node,
-        wanted: Findings,
-        version: Option<Node>,
+        message: TapeNode,
+        wanted: MarkKinds,
+        version: Option<TapeNode>,
     ) {
         let Self { found, schemas } = self;
-        Marker { run, found, schemas, version }.under(root, message, wanted);
+        Marker { run, found, schemas, version }.mark_value(root, message, wanted);
     }
 }
 
 struct Marker<'m, 'a> {
-    run: &'m mut Run<'a>,
-    found: &'m mut Vec<Mark>,
+    run: &'m mut SchemaRun<'a>,
+    found: &'m mut Vec<ValueMark>,
     schemas: &'m mut Vec<Id>,
-    version: Option<Node<'m>>,
+    version: Option<TapeNode<'m>>,
 }
 
 impl<'a> Marker<'_, 'a> {
-    /// For a value that has one subschema. Its route and its plan settle most such values.
+    /// Marks a value to which one subschema applies. The subschema's route and plan handle most
+    /// such values.
     #[inline(never)]
-    fn under(&mut self, id: Id, node: Node, wanted: Findings) {
-        let Route { check, target, .. } = self.run.program[id].routes[node.kind() as usize];
+    fn mark_value(&mut self, id: Id, node: TapeNode, wanted: MarkKinds) {
+        let KindRoute { check, target, .. } = self.run.program[id].routes[node.kind() as usize];
         let schema = &self.run.program[target as usize];
         match (check, &schema.object, schema.array.as_deref()) {
-            _ if node.kind() < Kind::Ascii => {}
-            (Check::Object, Some(rules), _) if self.by_plan(rules, node, wanted) => {}
-            (Check::Array, _, Some(ArrayRules { prefix, rest: Some(rest), .. }))
+            _ if node.kind() < TokenKind::Ascii => {}
+            (RouteCheck::Object, Some(rules), _) if self.by_plan(rules, node, wanted) => {}
+            (RouteCheck::Array, _, Some(ArrayRules { prefix, rest: Some(rest), .. }))
                 if prefix.is_empty() =>
             {
                 self.each_item(*rest, node, wanted);
             }
             _ => {
                 self.schemas.push(id);
-                self.under_all(self.schemas.len() - 1, node, wanted);
+                self.mark_under_schemas(self.schemas.len() - 1, node, wanted);
             }
         }
     }
 
-    /// Most lists hold records, which then need no call each.
+    /// Marks the items of an array. Most items are objects of a known shape, and those are handled
+    /// without a call.
     #[inline(never)]
-    fn each_item(&mut self, id: Id, array: Node, wanted: Findings) {
+    fn each_item(&mut self, id: Id, array: TapeNode, wanted: MarkKinds) {
         let program = self.run.program;
-        let Route { check, target, .. } = program[id].routes[Kind::Object as usize];
-        let rules = program[target as usize].object.as_deref().filter(|_| check == Check::Object);
+        let KindRoute { check, target, .. } = program[id].routes[TokenKind::Object as usize];
+        let rules =
+            program[target as usize].object.as_deref().filter(|_| check == RouteCheck::Object);
         for item in array.elements() {
             match rules {
-                Some(rules) if item.kind() == Kind::Object && self.by_plan(rules, item, wanted) => {
-                }
-                _ => self.under(id, item, wanted),
+                Some(rules)
+                    if item.kind() == TokenKind::Object && self.by_plan(rules, item, wanted) => {}
+                _ => self.mark_value(id, item, wanted),
             }
         }
     }
 
-    /// False if the object has no plan.
+    /// Marks an object's members by its plan. Returns false if it has no plan.
     #[inline(always)]
-    fn by_plan(&mut self, rules: &ObjectRules, object: Node, wanted: Findings) -> bool {
+    fn by_plan(&mut self, rules: &ObjectRules, object: TapeNode, wanted: MarkKinds) -> bool {
         let Some(shape) = object.shape() else { return false };
         let plans = self.run.plans(rules).borrow();
         let plan = plans.iter().find(|plan| plan.shape == shape.serial);
-        let Some(&Plan { gates: Some(ref gates), first_to_mark, .. }) = plan else { return false };
+        let Some(&ShapePlan { gates: Some(ref gates), first_to_mark, .. }) = plan else {
+            return false;
+        };
         let members = gates[first_to_mark..].iter().zip(object.members_from(first_to_mark));
         for (position, (gate, (_, value))) in (first_to_mark..).zip(members) {
             if gate.leads_to & wanted != 0 {
-                self.under(gate.id, value, wanted);
+                self.mark_value(gate.id, value, wanted);
             } else if gate.is_undeclared && rules.undeclared & wanted != 0 {
                 self.undeclared(object, position, value);
             }
@@ -129,17 +139,18 @@ impl<'a> Marker<'_, 'a> {
         true
     }
 
-    /// For a value whose subschemas are those from `first` on. It takes them off the list.
+    /// Marks a value to which the subschemas in `self.schemas[first..]` apply, and then pops those
+    /// subschemas.
     #[inline(never)]
-    fn under_all(&mut self, first: usize, node: Node, mut wanted: Findings) {
+    fn mark_under_schemas(&mut self, first: usize, node: TapeNode, mut wanted: MarkKinds) {
         let leads_to = |&id: &Id| self.run.program[id].leads_to & wanted != 0;
         if self.schemas[first..].iter().any(leads_to) {
             if !self.add_parts(first, node, wanted) {
                 wanted &= NATIVE_VALUES;
             }
             match node.kind() {
-                Kind::Object => self.members(first, node, wanted),
-                Kind::Array => self.items(first, node, wanted),
+                TokenKind::Object => self.members(first, node, wanted),
+                TokenKind::Array => self.items(first, node, wanted),
                 _ if wanted & NATIVE_VALUES != 0 => self.native(first, node),
                 _ => {}
             }
@@ -147,11 +158,13 @@ impl<'a> Marker<'_, 'a> {
         self.schemas.truncate(first);
     }
 
-    /// Adds each subschema that those from `first` on apply to the same value, and that it passes.
-    /// False if the value is free-form under one of them, so that nothing in it is undeclared.
-    fn add_parts(&mut self, first: usize, node: Node, wanted: Findings) -> bool {
+    /// Extends `self.schemas[first..]` with every subschema that they apply to the same value and
+    /// that the value passes. Returns false if one of them accepts any value of this kind, because
+    /// nothing in such a value counts as undeclared.
+    fn add_parts(&mut self, first: usize, node: TapeNode, wanted: MarkKinds) -> bool {
         let program = self.run.program;
-        let takes_any = |&id: &Id| program[id].routes[node.kind() as usize].check == Check::Accept;
+        let takes_any =
+            |&id: &Id| program[id].routes[node.kind() as usize].check == RouteCheck::Accept;
         let mut is_free_form = self.schemas[first..].iter().any(takes_any);
         let mut next = first;
         while let Some(&id) = self.schemas.get(next).filter(|_| self.run.may_go_on(node)) {
@@ -181,20 +194,21 @@ impl<'a> Marker<'_, 'a> {
         !is_free_form
     }
 
-    /// The first branch that matches says what a value is. But a member may be published if any
-    /// matching branch declares it.
-    fn add_branches(&mut self, first: usize, union: &'a Union, node: Node, wanted: Findings) {
+    /// Adds a union's first matching branch, which decides the value's native types and what is
+    /// stripped. When only undeclared members are wanted, adds every matching branch, because a
+    /// member may be published if any of them declares it.
+    fn add_branches(&mut self, first: usize, union: &'a Union, node: TapeNode, wanted: MarkKinds) {
         let program = self.run.program;
         let in_order = match self.run.candidates(union, node) {
             [tagged, []] => tagged,
             _ => &union.branches,
         };
         let may_match =
-            |&&id: &&Id| program[id].routes[node.kind() as usize].check != Check::Refuse;
+            |&&id: &&Id| program[id].routes[node.kind() as usize].check != RouteCheck::Refuse;
         let mut branches = in_order.iter().filter(may_match).peekable();
         let mut has_matched = false;
         while let Some(&branch) = branches.next() {
-            // The union has been passed, so the last branch matches if no other has.
+            // The value is known to pass the union, so the last branch matches if no other has.
             if (branches.peek().is_none() && !has_matched) || self.run.accepts(branch, node) {
                 self.add(first, branch);
                 has_matched = true;
@@ -212,7 +226,7 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 
-    fn native(&mut self, first: usize, node: Node) {
+    fn native(&mut self, first: usize, node: TapeNode) {
         let (program, run) = (self.run.program, &mut *self.run);
         let has_form = |native: &&Native| {
             node.as_str().is_some()
@@ -222,12 +236,13 @@ impl<'a> Marker<'_, 'a> {
             self.schemas[first..].iter().filter_map(|&id| program[id].native.as_ref());
         if let Some(&Native { native_type, ref form }) = natives.find(has_form) {
             let is_coerced = form.is_some();
-            self.found.push(Mark::Native { token: node.index(), native_type, is_coerced });
+            self.found.push(ValueMark::Native { token: node.index(), native_type, is_coerced });
         }
     }
 
-    /// The parts pool what they declare, as the two sides of an intersection do in a library.
-    fn members(&mut self, first: usize, object: Node, wanted: Findings) {
+    /// Marks an object's members. A member is declared if any of the subschemas declares it, as in
+    /// a schema library's intersection type.
+    fn members(&mut self, first: usize, object: TapeNode, wanted: MarkKinds) {
         let (program, end) = (self.run.program, self.schemas.len());
         let rest = self.unevaluated(first, object);
         let mut all_rules =
@@ -260,7 +275,7 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 
-    fn items(&mut self, first: usize, array: Node, wanted: Findings) {
+    fn items(&mut self, first: usize, array: TapeNode, wanted: MarkKinds) {
         let (program, end) = (self.run.program, self.schemas.len());
         let rest = self.unevaluated(first, array);
         for (index, item) in array.elements().enumerate() {
@@ -276,34 +291,38 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 
-    /// As `under_all`, by the short way where there is one subschema.
-    fn descend(&mut self, first: usize, node: Node, wanted: Findings) {
-        let &[only] = &self.schemas[first..] else { return self.under_all(first, node, wanted) };
+    /// Like `mark_under_schemas`, with a fast path for a single subschema.
+    fn descend(&mut self, first: usize, node: TapeNode, wanted: MarkKinds) {
+        let &[only] = &self.schemas[first..] else {
+            return self.mark_under_schemas(first, node, wanted);
+        };
         self.schemas.truncate(first);
         if self.run.program[only].leads_to & wanted != 0 {
-            self.under(only, node, wanted);
+            self.mark_value(only, node, wanted);
         }
     }
 
-    /// The subschema for the members or the items that no other part has one for.
-    fn unevaluated(&self, first: usize, node: Node) -> Option<Id> {
+    /// Returns the `unevaluatedProperties` or `unevaluatedItems` subschema that applies to the
+    /// children of `node`, if there is one.
+    fn unevaluated(&self, first: usize, node: TapeNode) -> Option<Id> {
         let parts = self.schemas[first..].iter().map(|&id| &self.run.program[id]);
         parts.flat_map(|part| &part.applicators).find_map(|applicator| {
             match (applicator, node.kind()) {
-                (Applicator::UnevaluatedProperties(id), Kind::Object)
-                | (Applicator::UnevaluatedItems(id), Kind::Array) => Some(*id),
+                (Applicator::UnevaluatedProperties(id), TokenKind::Object)
+                | (Applicator::UnevaluatedItems(id), TokenKind::Array) => Some(*id),
                 _ => None,
             }
         })
     }
 
-    /// The version field need not be declared, and neither need the objects around it.
+    /// Marks a member as undeclared, unless it is the version field or an object on the path to
+    /// that field. Those need no declaration.
     #[inline(always)]
-    fn undeclared(&mut self, object: Node, position: usize, value: Node) {
+    fn undeclared(&mut self, object: TapeNode, position: usize, value: TapeNode) {
         if self.version.is_some_and(|version| value.contains(version)) {
             return self.beside_version(value);
         }
-        self.found.push(Mark::Undeclared {
+        self.found.push(ValueMark::Undeclared {
             token: value.index(),
             object: object.index(),
             position,
@@ -311,7 +330,7 @@ impl<'a> Marker<'_, 'a> {
     }
 
     #[inline(never)]
-    fn beside_version(&mut self, holder: Node) {
+    fn beside_version(&mut self, holder: TapeNode) {
         for (position, (_, value)) in holder.members().enumerate() {
             self.undeclared(holder, position, value);
         }

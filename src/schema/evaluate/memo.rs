@@ -1,21 +1,22 @@
-//! Remembers verdicts. Without that, unions whose branches share a part double the work with each
-//! level, of the schema or of the message.
+//! Remembers verdicts. Without this, unions whose branches share a subschema would double the work
+//! with each level of nesting, in the schema or in the message.
 
-use super::{BETWEEN_CHECKS, Run, cost};
+use super::{STEPS_BETWEEN_CHECKS, SchemaRun, cost};
 use crate::hashed;
-use crate::json::{Kind, Node};
-use crate::schema::program::{Check, Route};
+use crate::json::{TapeNode, TokenKind};
+use crate::schema::program::{KindRoute, RouteCheck};
 
-/// A verdict that took fewer steps is kept only until its subschema's next. So the memory that a
-/// run takes stays a small share of its work.
-const WORTH_KEEPING: u64 = 500;
+/// A verdict that took fewer steps than this is kept only until its subschema's next verdict. That
+/// keeps a run's memory small in proportion to its work.
+const MIN_STEPS_TO_KEEP: u64 = 500;
 
-pub struct Memo {
-    /// One for each subschema.
+pub struct VerdictMemo {
+    /// The latest verdict of each subschema.
     latest: Vec<Latest>,
-    /// By subschema and token.
+    /// The verdicts that were costly enough to keep, by subschema and token.
     costly: hashed::Map<(u32, usize), bool>,
-    /// The steps that went into those, and that will not be taken again.
+    /// The total steps behind the verdicts in `costly`. They do not count towards the cost of an
+    /// enclosing verdict, because they will not be repeated.
     saved: u64,
 }
 
@@ -26,15 +27,15 @@ struct Latest {
     has_costly: bool,
 }
 
-impl Run<'_> {
+impl SchemaRun<'_> {
     /// Follows a route, unless the budget is spent or the verdict is known.
     #[inline(never)]
-    pub(super) fn recall(&mut self, route: Route, node: Node) -> bool {
-        if !self.may_go_on(node) || matches!(route.check, Check::Accept | Check::Refuse) {
-            return route.check == Check::Accept;
+    pub(super) fn recall(&mut self, route: KindRoute, node: TapeNode) -> bool {
+        if !self.may_go_on(node) || matches!(route.check, RouteCheck::Accept | RouteCheck::Refuse) {
+            return route.check == RouteCheck::Accept;
         }
         if !route.is_shared && !self.remembers_all {
-            self.recall_from[0] = self.steps + BETWEEN_CHECKS;
+            self.recall_from[0] = self.steps + STEPS_BETWEEN_CHECKS;
             return self.follow(route, node);
         }
         self.spend(cost::ROUTE);
@@ -43,7 +44,7 @@ impl Run<'_> {
         if let Some((_, verdict)) = latest.verdict.filter(|&(known, _)| known == token) {
             return verdict;
         }
-        let is_container = node.kind() >= Kind::Array;
+        let is_container = node.kind() >= TokenKind::Array;
         if latest.has_costly && is_container {
             self.spend(cost::MEMO_ENTRY);
             if let Some(&verdict) = self.memo().costly.get(&(route.target, token)) {
@@ -53,7 +54,7 @@ impl Run<'_> {
         let before = self.steps - self.memo().saved;
         let verdict = self.follow(route, node);
         let unsaved = self.steps - self.memo().saved - before;
-        if is_container && unsaved > WORTH_KEEPING {
+        if is_container && unsaved > MIN_STEPS_TO_KEEP {
             self.memo().saved += unsaved;
             self.keep(route, token, verdict);
         }
@@ -62,7 +63,7 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    fn keep(&mut self, route: Route, token: usize, verdict: bool) {
+    fn keep(&mut self, route: KindRoute, token: usize, verdict: bool) {
         self.spend(2 * cost::MEMO_ENTRY);
         let memo = self.memo();
         memo.costly.insert((route.target, token), verdict);
@@ -70,13 +71,13 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn memo(&mut self) -> &mut Memo {
+    fn memo(&mut self) -> &mut VerdictMemo {
         let subschemas = self.program.len();
-        self.memo.get_or_insert_with(|| Memo::new(subschemas))
+        self.memo.get_or_insert_with(|| VerdictMemo::new(subschemas))
     }
 }
 
-impl Memo {
+impl VerdictMemo {
     #[cold]
     fn new(subschemas: usize) -> Box<Self> {
         Box::new(Self {

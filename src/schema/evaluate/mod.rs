@@ -1,9 +1,11 @@
-//! Runs a program on a tape, for a verdict.
+//! Runs a compiled schema on a tape, and says only whether the message passes.
 //!
 //! Work is counted in steps of about two nanoseconds, and not in time, so that a verdict does not
-//! depend on the machine or its load. A run that takes more steps than one pass over the message
-//! needs is meeting values again, and starts to remember its verdicts. One that takes many more
-//! gives up. Patterns are paid for from the same budget, of which they may have two thirds.
+//! depend on the machine or its load.
+//!
+//! If a run takes more steps than one pass over the message would need, it must be checking some
+//! values repeatedly. It then starts to remember its verdicts. If it uses up its whole budget, it
+//! gives up. Pattern matching is charged to the same budget, and may use up to two thirds of it.
 
 mod applicators;
 mod array;
@@ -13,26 +15,27 @@ mod object;
 mod unevaluated;
 
 use super::lookup::Choices;
-use super::native::Given;
+use super::native::GivenNative;
 use super::program::*;
 use super::{Evaluator, MAX_NESTING};
-use crate::json::{Kind, Node};
+use crate::json::{TapeNode, TokenKind};
 use crate::pattern::MatchBudget;
-pub use marks::{Mark, Marks};
-use memo::Memo;
+pub use marks::{Marks, ValueMark};
+use memo::VerdictMemo;
 
 const STEPS_PER_BYTE: u64 = 96;
-/// A shorter message has the budget of one this long.
+/// A message shorter than this gets the budget of a message of this length.
 const MIN_BYTES: usize = 256 << 10;
-/// Explaining a refusal gets what the verdict has left of the budget, but at least this.
+/// Explaining a refusal may use what the first run left of the budget, or this much if that is
+/// more.
 const STEPS_PER_BYTE_TO_EXPLAIN: u64 = 24;
 const STEPS_PER_BYTE_OF_ONE_PASS: u64 = 8;
 const MIN_STEPS_OF_ONE_PASS: u64 = 4_000;
 
-/// How often the budget is looked at, in steps.
-const BETWEEN_CHECKS: u64 = 10_000;
+/// How many steps may pass between two checks of the budget.
+const STEPS_BETWEEN_CHECKS: u64 = 10_000;
 
-/// What things cost, in steps. A member or an item that its gate decides costs one.
+/// The cost of each operation, in steps. A member or an item that its gate decides costs one step.
 mod cost {
     pub const ROUTE: usize = 5;
     pub const GATE: usize = 2;
@@ -53,31 +56,33 @@ pub struct GaveUp {
     pub token: usize,
 }
 
-pub struct Run<'a> {
+/// The state of one evaluation of a schema on a message.
+pub struct SchemaRun<'a> {
     pub program: &'a [Subschema],
-    /// Once this is set, verdicts mean nothing.
+    /// Set when the run has given up. Any verdict after that is meaningless.
     pub gave_up: Option<GaveUp>,
-    /// Whether a schema library's object had an undeclared member, if only in a branch that failed.
+    /// Whether a schema library's object had an undeclared member, even in a branch that failed.
     pub met_undeclared: bool,
-    /// If this is set, no other string passes for a date or a big integer.
-    pub given: Option<&'a [Given]>,
+    /// If this is set, only the listed strings count as dates or big integers.
+    pub given: Option<&'a [GivenNative]>,
     evaluator: Evaluator<'a>,
     steps: u64,
-    /// Past so many steps, a subschema is run through `recall`: the first number is for one that can
-    /// meet a value only once, and the second for a shared one.
+    /// Once `steps` exceeds this threshold, subschemas run through `recall`, which checks the
+    /// budget and remembers verdicts. The first threshold is for unshared subschemas, and the
+    /// second for shared ones.
     recall_from: [u64; 2],
     /// The part of the budget that is not in `matching`.
     allowance: u64,
     remembers_all: bool,
     nesting: usize,
     matching: MatchBudget,
-    memo: Option<Box<Memo>>,
+    memo: Option<Box<VerdictMemo>>,
 }
 
-impl Gate {
-    /// None if the token alone does not say.
+impl TokenGate {
+    /// Returns the verdict, or None if the token alone does not decide it.
     #[inline(always)]
-    fn decides(&self, node: Node) -> Option<bool> {
+    fn decides(&self, node: TapeNode) -> Option<bool> {
         let kind = bit(node.kind());
         if self.open & kind != 0 {
             return Some(true);
@@ -85,20 +90,20 @@ impl Gate {
         if self.ranged & kind == 0 {
             return None;
         }
-        let is_string = node.kind() == Kind::Ascii;
+        let is_string = node.kind() == TokenKind::Ascii;
         let measure = if is_string { f64::from(node.token.data[1]) } else { node.number() };
         Some(self.range.0 <= measure && measure <= self.range.1)
     }
 }
 
 #[inline(always)]
-fn budget(message: Node, steps_per_byte: u64) -> u64 {
+fn budget(message: TapeNode, steps_per_byte: u64) -> u64 {
     message.tape.len.max(MIN_BYTES) as u64 * steps_per_byte
 }
 
-impl<'a> Run<'a> {
+impl<'a> SchemaRun<'a> {
     #[inline(always)]
-    pub fn new(evaluator: Evaluator<'a>, message: Node) -> Self {
+    pub fn new(evaluator: Evaluator<'a>, message: TapeNode) -> Self {
         let bytes = message.tape.len;
         let matching = MatchBudget::for_message(bytes);
         Self {
@@ -109,7 +114,7 @@ impl<'a> Run<'a> {
             evaluator,
             steps: 0,
             recall_from: [
-                BETWEEN_CHECKS,
+                STEPS_BETWEEN_CHECKS,
                 MIN_STEPS_OF_ONE_PASS + bytes as u64 * STEPS_PER_BYTE_OF_ONE_PASS,
             ],
             allowance: budget(message, STEPS_PER_BYTE) - matching.steps,
@@ -120,10 +125,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A second run on a message, after one that left `steps_left`.
-    pub fn again(evaluator: Evaluator<'a>, message: Node, steps_left: u64) -> Self {
+    /// Starts the run that explains a refusal. `steps_left` is what the first run left of the
+    /// budget.
+    pub fn for_explanation(evaluator: Evaluator<'a>, message: TapeNode, steps_left: u64) -> Self {
         let mut run = Self::new(evaluator, message);
-        // An explanation asks about a value once for each level above it, so all is worth keeping.
+        // An explanation checks a value once for each level above it, so every verdict is worth
+        // remembering.
         let spent = run.steps_left() - steps_left;
         run.recall_from =
             [if spent > MIN_STEPS_OF_ONE_PASS { 0 } else { MIN_STEPS_OF_ONE_PASS }; 2];
@@ -139,13 +146,14 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    pub fn accepts(&mut self, id: Id, node: Node) -> bool {
+    pub fn accepts(&mut self, id: Id, node: TapeNode) -> bool {
         self.route(id, node)
     }
 
-    /// `accepts`, for the loop over an object's members, where a call costs as much as most checks.
+    /// The inlined form of `accepts`. It is for the loop over an object's members, where a call
+    /// costs as much as most checks.
     #[inline(always)]
-    fn route(&mut self, id: Id, node: Node) -> bool {
+    fn route(&mut self, id: Id, node: TapeNode) -> bool {
         let route = self.program[id].routes[node.kind() as usize];
         self.spend(cost::ROUTE);
         if self.steps > self.recall_from[usize::from(route.is_shared)] {
@@ -154,24 +162,27 @@ impl<'a> Run<'a> {
         self.follow(route, node)
     }
 
-    /// As `accepts`, but with no call if the gate decides. The caller pays the step for that.
+    /// Like `accepts`, but makes no call if the gate decides. The caller must charge the step for
+    /// the gate.
     #[inline(always)]
-    fn admits(&mut self, gate: &Gate, node: Node) -> bool {
+    fn admits(&mut self, gate: &TokenGate, node: TapeNode) -> bool {
         gate.decides(node).unwrap_or_else(|| self.accepts(gate.id, node))
     }
 
     #[inline(always)]
-    fn follow(&mut self, route: Route, node: Node) -> bool {
+    fn follow(&mut self, route: KindRoute, node: TapeNode) -> bool {
         let schema = &self.program[route.target as usize];
         match (route.check, schema) {
-            (Check::String, Subschema { string: Some(rules), .. }) => self.string(rules, node),
-            (Check::List, Subschema { constant: Some(list), .. })
-            | (Check::List, Subschema { choices: Some(list), .. }) => list.find(node).is_some(),
-            (Check::Scalar, _) => self.scalar(schema, node),
-            (Check::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
-            (Check::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
-            (Check::Everything, _) => self.everything(schema, node),
-            (check, _) => check == Check::Accept,
+            (RouteCheck::String, Subschema { string: Some(rules), .. }) => self.string(rules, node),
+            (RouteCheck::List, Subschema { constant: Some(list), .. })
+            | (RouteCheck::List, Subschema { choices: Some(list), .. }) => {
+                list.find(node).is_some()
+            }
+            (RouteCheck::Scalar, _) => self.scalar(schema, node),
+            (RouteCheck::Object, Subschema { object: Some(rules), .. }) => self.object(rules, node),
+            (RouteCheck::Array, Subschema { array: Some(rules), .. }) => self.array(rules, node),
+            (RouteCheck::Everything, _) => self.everything(schema, node),
+            (check, _) => check == RouteCheck::Accept,
         }
     }
 
@@ -180,8 +191,8 @@ impl<'a> Run<'a> {
         self.steps += steps as u64;
     }
 
-    /// Gives up if the budget is spent.
-    pub fn may_go_on(&mut self, node: Node) -> bool {
+    /// Returns whether the run may continue. If the budget is spent, gives up at `node`.
+    pub fn may_go_on(&mut self, node: TapeNode) -> bool {
         if self.steps_left() == 0 {
             self.give_up(node, false);
         }
@@ -189,7 +200,7 @@ impl<'a> Run<'a> {
     }
 
     #[cold]
-    fn give_up(&mut self, node: Node, on_pattern: bool) -> bool {
+    fn give_up(&mut self, node: TapeNode, on_pattern: bool) -> bool {
         self.gave_up.get_or_insert(GaveUp { on_pattern, token: node.index() });
         // Sends every later call to `recall`, which refuses at once.
         self.recall_from = [0; 2];
@@ -198,14 +209,14 @@ impl<'a> Run<'a> {
 
     /// Runs `inner` one level deeper, unless that could overflow the stack.
     #[inline(always)]
-    fn nested(&mut self, node: Node, inner: impl FnOnce(&mut Self) -> bool) -> bool {
+    fn nested(&mut self, node: TapeNode, inner: impl FnOnce(&mut Self) -> bool) -> bool {
         let passes = self.descend(node) && inner(self);
         self.ascend();
         passes
     }
 
     #[inline(always)]
-    pub fn descend(&mut self, node: Node) -> bool {
+    pub fn descend(&mut self, node: TapeNode) -> bool {
         self.nesting += 1;
         self.nesting <= MAX_NESTING || self.give_up(node, false)
     }
@@ -216,7 +227,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    fn scalar(&mut self, schema: &Subschema, node: Node) -> bool {
+    fn scalar(&mut self, schema: &Subschema, node: TapeNode) -> bool {
         if !self.is_in_lists(schema, node) {
             return false;
         }
@@ -227,14 +238,14 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    fn number(&mut self, schema: &Subschema, node: Node) -> bool {
+    fn number(&mut self, schema: &Subschema, node: TapeNode) -> bool {
         if let (Some(digits), Some(rules)) = (node.big_integer(), &schema.number) {
             self.spend(cost::DIVISION);
             return rules.bounds.iter().all(|(bound, limit)| bound.is_met(limit, node))
                 && rules.divisor.as_ref().is_none_or(|divisor| divisor.divides_digits(digits));
         }
         let number = node.number();
-        let is_doubtful = node.kind() == Kind::Decimal && schema.takes_only_whole_decimals();
+        let is_doubtful = node.kind() == TokenKind::Decimal && schema.takes_only_whole_decimals();
         (!is_doubtful || schema.takes_for_integer(number))
             && schema.number.as_ref().is_none_or(|rules| {
                 (rules.range.0..=rules.range.1).contains(&number)
@@ -247,7 +258,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self, rules: &StringRules, node: Node) -> bool {
+    fn string(&mut self, rules: &StringRules, node: TapeNode) -> bool {
         let (text, Span { min, max }) = (node.text(), rules.characters);
         // A character takes one to four bytes, which settles most bounds without counting.
         let is_surely_within = text.len() as u64 <= max && text.len().div_ceil(4) as u64 >= min;
@@ -271,14 +282,14 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    fn is_plain_string(&self, string: Node) -> bool {
-        self.given.is_some_and(|given| Given::at(given, string.offset()).is_none())
+    fn is_plain_string(&self, string: TapeNode) -> bool {
+        self.given.is_some_and(|given| GivenNative::at(given, string.offset()).is_none())
     }
 
     #[inline(never)]
-    pub fn characters(&mut self, rules: &StringRules, string: Node) -> usize {
+    pub fn characters(&mut self, rules: &StringRules, string: TapeNode) -> usize {
         let text = string.text();
-        if string.kind() == Kind::Ascii {
+        if string.kind() == TokenKind::Ascii {
             return text.len();
         }
         self.spend(text.len() / 8);
@@ -287,8 +298,9 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    pub fn matches(&mut self, regex: &Regex, string: Node) -> bool {
-        // Matching has a budget of its own. This much brings a long string to the memo in time.
+    pub fn matches(&mut self, regex: &Regex, string: TapeNode) -> bool {
+        // Matching is charged to `self.matching`. This extra charge makes repeated matches of a
+        // long string reach the threshold at which verdicts are remembered.
         self.spend(cost::PATTERN + string.text().len() / 8);
         let automaton = &self.evaluator.cache.automata[regex.slot];
         match regex.pattern.is_match(string.text(), automaton, &mut self.matching) {
@@ -298,16 +310,16 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn is_in_lists(&mut self, schema: &Subschema, node: Node) -> bool {
-        schema.constant.as_ref().is_none_or(|list| self.lists(list, node))
-            && schema.choices.as_ref().is_none_or(|list| self.lists(list, node))
+    fn is_in_lists(&mut self, schema: &Subschema, node: TapeNode) -> bool {
+        schema.constant.as_ref().is_none_or(|list| self.is_listed_in(list, node))
+            && schema.choices.as_ref().is_none_or(|list| self.is_listed_in(list, node))
     }
 
-    pub fn lists(&mut self, choices: &Choices, node: Node) -> bool {
+    pub fn is_listed_in(&mut self, choices: &Choices, node: TapeNode) -> bool {
         self.position_in(choices, node).is_some()
     }
 
-    fn position_in(&mut self, choices: &Choices, node: Node) -> Option<usize> {
+    fn position_in(&mut self, choices: &Choices, node: TapeNode) -> Option<usize> {
         self.spend(match choices.bytes_to_write(node) {
             None => cost::NAME,
             Some(bytes) => 2 * cost::ALLOCATION + cost::WRITTEN_BYTE * bytes,
@@ -316,7 +328,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    fn everything(&mut self, schema: &'a Subschema, node: Node) -> bool {
+    fn everything(&mut self, schema: &'a Subschema, node: TapeNode) -> bool {
         self.spend(cost::NESTING);
         self.own_rules(schema, node)
             && self.nested(node, |run| {
@@ -329,15 +341,18 @@ impl<'a> Run<'a> {
             })
     }
 
-    /// All but the applicators, and the type, which the route has seen to.
+    /// Checks every keyword except the applicators and `type`. The route has already checked the
+    /// type.
     #[inline(never)]
-    fn own_rules(&mut self, schema: &'a Subschema, node: Node) -> bool {
-        if node.kind() < Kind::Array {
+    fn own_rules(&mut self, schema: &'a Subschema, node: TapeNode) -> bool {
+        if node.kind() < TokenKind::Array {
             return self.scalar(schema, node);
         }
         self.is_in_lists(schema, node)
             && match node.kind() {
-                Kind::Array => schema.array.as_ref().is_none_or(|rules| self.array(rules, node)),
+                TokenKind::Array => {
+                    schema.array.as_ref().is_none_or(|rules| self.array(rules, node))
+                }
                 _ => schema.object.as_ref().is_none_or(|rules| self.object(rules, node)),
             }
     }

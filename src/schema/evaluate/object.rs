@@ -1,26 +1,28 @@
-//! Objects. For one of a known shape, all that depends on its keys has been worked out before.
+//! Checks the keywords for objects. For an object of a known shape, a cached plan holds everything
+//! that depends only on the keys.
 
 use std::cell::RefCell;
 
-use super::{Run, cost};
-use crate::json::Node;
-use crate::schema::program::{FALSE, Gate, Id, ObjectRules, Plan, TRUE};
+use super::{SchemaRun, cost};
+use crate::json::TapeNode;
+use crate::schema::program::{FALSE, Id, ObjectRules, ShapePlan, TRUE, TokenGate};
 
-/// Optional fields and the order of keys give one subschema several shapes.
+/// The most plans that one subschema keeps. It needs several, because optional fields and the order
+/// of keys produce different shapes.
 const MAX_PLANS: usize = 32;
 
-impl<'a> Run<'a> {
+impl<'a> SchemaRun<'a> {
     #[inline(always)]
-    pub(super) fn plans(&self, rules: &ObjectRules) -> &'a RefCell<Vec<Plan>> {
+    pub(super) fn plans(&self, rules: &ObjectRules) -> &'a RefCell<Vec<ShapePlan>> {
         &self.evaluator.cache.plans[rules.slot]
     }
 
     #[inline(never)]
-    pub(super) fn object(&mut self, rules: &ObjectRules, object: Node) -> bool {
+    pub(super) fn object(&mut self, rules: &ObjectRules, object: TapeNode) -> bool {
         let Some(shape) = object.shape() else { return self.unplanned(rules, object) };
         let plans = self.plans(rules).borrow();
         match plans.iter().find(|plan| plan.shape == shape.serial) {
-            Some(Plan { gates: Some(gates), has_undeclared, .. }) => {
+            Some(ShapePlan { gates: Some(gates), has_undeclared, .. }) => {
                 self.met_undeclared |= has_undeclared[usize::from(object.is_root())];
                 self.planned(gates, object)
             }
@@ -34,7 +36,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline(always)]
-    fn planned(&mut self, gates: &[Gate], object: Node) -> bool {
+    fn planned(&mut self, gates: &[TokenGate], object: TapeNode) -> bool {
         for (passed, (gate, (_, value))) in gates.iter().zip(object.members()).enumerate() {
             let passes = match gate.decides(value) {
                 Some(passes) => passes,
@@ -49,11 +51,12 @@ impl<'a> Run<'a> {
         true
     }
 
-    /// Keeps a plan for the next object of this shape, unless a member has several subschemas.
+    /// Makes and caches a plan for later objects of this shape. There is no plan if several
+    /// subschemas apply to one member.
     #[cold]
     #[inline(never)]
-    fn plan(&mut self, rules: &ObjectRules, object: Node, shape: u64) {
-        // A recursive schema's plans are in use further up.
+    fn plan(&mut self, rules: &ObjectRules, object: TapeNode, shape: u64) {
+        // With a recursive schema, an enclosing object may still be using these plans.
         if self.plans(rules).try_borrow_mut().is_err() {
             return;
         }
@@ -72,7 +75,7 @@ impl<'a> Run<'a> {
             }
             has_undeclared[0] |= is_undeclared;
             has_undeclared[1] |= is_undeclared && !self.is_version_field(key);
-            gates.push(Gate { is_undeclared, ..self.program[only].gate });
+            gates.push(TokenGate { is_undeclared, ..self.program[only].gate });
         }
         let may_pass = required == rules.required.len()
             && gates.iter().all(|gate| gate.id != FALSE)
@@ -85,12 +88,12 @@ impl<'a> Run<'a> {
             let first_to_mark =
                 gates.iter().take_while(|gate| gate.leads_to == 0 && !gate.is_undeclared).count();
             let gates = may_pass.then(|| gates.into());
-            plans.push(Plan { shape, gates, has_undeclared, first_to_mark });
+            plans.push(ShapePlan { shape, gates, has_undeclared, first_to_mark });
         }
     }
 
     #[inline(never)]
-    fn unplanned(&mut self, rules: &ObjectRules, object: Node) -> bool {
+    fn unplanned(&mut self, rules: &ObjectRules, object: TapeNode) -> bool {
         if object.count() < rules.required.len() || !self.has_fitting_keys(rules, object) {
             return false;
         }
@@ -111,11 +114,11 @@ impl<'a> Run<'a> {
         required == rules.required.len()
     }
 
-    fn is_version_field(&self, key: Node) -> bool {
+    fn is_version_field(&self, key: TapeNode) -> bool {
         self.evaluator.schema.version_field.as_ref().is_some_and(|field| field.matches(key))
     }
 
-    fn has_fitting_keys(&mut self, rules: &ObjectRules, object: Node) -> bool {
+    fn has_fitting_keys(&mut self, rules: &ObjectRules, object: TapeNode) -> bool {
         rules.count.contains(object.count())
             && rules.dependent_required.iter().all(|(key, names)| self.has_with(object, key, names))
             && rules
@@ -123,13 +126,13 @@ impl<'a> Run<'a> {
                 .is_none_or(|id| object.members().all(|(key, _)| self.accepts(id, key)))
     }
 
-    /// Whether `visit` holds for each subschema of the member with this key, which is counted in
-    /// `required` if it is.
+    /// Calls `visit` with each subschema that applies to the member with this key, and returns
+    /// whether every call returned true. Increments `required` if the member is a required one.
     #[inline(always)]
     pub(super) fn each_schema(
         &mut self,
         rules: &ObjectRules,
-        key: Node,
+        key: TapeNode,
         required: &mut usize,
         mut visit: impl FnMut(&mut Self, Id) -> bool,
     ) -> bool {
@@ -152,7 +155,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether `properties` or `patternProperties` has a subschema for the member with this key.
-    pub fn declares(&mut self, rules: &ObjectRules, key: Node) -> bool {
+    pub fn declares(&mut self, rules: &ObjectRules, key: TapeNode) -> bool {
         self.spend(cost::NAME);
         rules.names.find_key(key).is_some_and(|at| rules.fields[at].schema.is_some())
             || rules

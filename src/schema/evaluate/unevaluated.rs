@@ -3,52 +3,55 @@
 
 use std::ptr;
 
-use super::{Run, cost};
-use crate::json::{Kind, Node};
+use super::{SchemaRun, cost};
+use crate::json::{TapeNode, TokenKind};
 use crate::schema::program::{Applicator, Id, Subschema};
 
-impl<'a> Run<'a> {
+impl<'a> SchemaRun<'a> {
     #[inline(never)]
     pub(super) fn accepts_unevaluated(
         &mut self,
         schema: &'a Subschema,
         id: Id,
-        node: Node,
+        node: TapeNode,
     ) -> bool {
         self.unevaluated(schema, node, false).into_iter().all(|value| self.accepts(id, value))
     }
 
-    /// The members' values, or the items, of `node` that no part of `schema` has looked at.
+    /// Returns the members' values, or the items, of `node` that no part of `schema` has evaluated.
     ///
-    /// A part that the value must pass can be taken as passed, since the verdict is lost otherwise.
-    /// A report wants to know, and sets `doubts_parts`.
+    /// For a verdict, a mandatory part such as one in `allOf` can be assumed to pass: if it fails,
+    /// the message is refused anyway. An explanation cannot assume that, and sets
+    /// `checks_mandatory_parts` to have each part checked.
     pub fn unevaluated<'t>(
         &mut self,
         schema: &'a Subschema,
-        node: Node<'t>,
-        doubts_parts: bool,
-    ) -> Vec<Node<'t>> {
+        node: TapeNode<'t>,
+        checks_mandatory_parts: bool,
+    ) -> Vec<TapeNode<'t>> {
         if node.count() == 0 {
             return Vec::new();
         }
         self.spend(2 * cost::ALLOCATION);
-        let parts = self.applied_parts(schema, node, doubts_parts);
+        let parts = self.applied_parts(schema, node, checks_mandatory_parts);
         let takes_the_rest = |part: &&Subschema| {
             let by_keyword = |applicator: &Applicator| match applicator {
-                Applicator::UnevaluatedProperties(_) => node.kind() == Kind::Object,
-                Applicator::UnevaluatedItems(_) => node.kind() == Kind::Array,
+                Applicator::UnevaluatedProperties(_) => node.kind() == TokenKind::Object,
+                Applicator::UnevaluatedItems(_) => node.kind() == TokenKind::Array,
                 _ => false,
             };
             (!ptr::eq(*part, schema) && part.applicators.iter().any(by_keyword))
                 || match node.kind() {
-                    Kind::Object => part.object.as_ref().is_some_and(|it| it.additional.is_some()),
+                    TokenKind::Object => {
+                        part.object.as_ref().is_some_and(|it| it.additional.is_some())
+                    }
                     _ => part.array.as_ref().is_some_and(|rules| rules.rest.is_some()),
                 }
         };
         if parts.iter().any(takes_the_rest) {
             return Vec::new();
         }
-        if node.kind() == Kind::Object {
+        if node.kind() == TokenKind::Object {
             let objects = parts.iter().filter_map(|part| part.object.as_ref());
             let left = node.members().filter(|&(key, _)| {
                 self.spend(parts.len());
@@ -66,12 +69,12 @@ impl<'a> Run<'a> {
         left.collect()
     }
 
-    /// `schema`, and each subschema that it applies to `node` with success.
+    /// Returns `schema` and every subschema that it applies to `node` and that `node` passes.
     fn applied_parts(
         &mut self,
         schema: &'a Subschema,
-        node: Node,
-        doubts_parts: bool,
+        node: TapeNode,
+        checks_mandatory_parts: bool,
     ) -> Vec<&'a Subschema> {
         let mut parts = Vec::with_capacity(16);
         parts.push(schema);
@@ -81,7 +84,7 @@ impl<'a> Run<'a> {
             let mut add = |run: &mut Self, id: Id, is_optional: bool| {
                 let found = &run.program[id];
                 run.spend(cost::ROUTE + parts.len() / 2);
-                let passes = !(is_optional || doubts_parts) || run.accepts(id, node);
+                let passes = !(is_optional || checks_mandatory_parts) || run.accepts(id, node);
                 if passes && !parts.iter().any(|known| ptr::eq(*known, found)) {
                     parts.push(found);
                 }
@@ -91,7 +94,7 @@ impl<'a> Run<'a> {
                 match *applicator {
                     Applicator::Also(id) => _ = add(self, id, false),
                     Applicator::Union(ref union)
-                        if !doubts_parts || self.matching_branches(union, node) == 1 =>
+                        if !checks_mandatory_parts || self.matching_branches(union, node) == 1 =>
                     {
                         for &branch in self.candidates(union, node).into_iter().flatten() {
                             add(self, branch, true);

@@ -13,7 +13,7 @@ pub fn is_email(text: &str) -> bool {
     })
 }
 
-/// These two return the length of a local part at the start of `bytes`.
+/// Returns the length of the unquoted local part at the start of `bytes`.
 fn dotted_atoms(bytes: &[u8]) -> Option<usize> {
     let mut start = 0;
     loop {
@@ -25,6 +25,7 @@ fn dotted_atoms(bytes: &[u8]) -> Option<usize> {
     }
 }
 
+/// Returns the length of the quoted local part at the start of `bytes`.
 fn quoted_string(bytes: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {

@@ -10,7 +10,8 @@ pub fn is_rfc_1034_hostname(text: &str) -> bool {
     all_labels(text.as_bytes(), |_| true)
 }
 
-/// RFC 5891 keeps hyphens in the third and fourth place for internationalized labels.
+/// Checks a host name for draft 7 and later. RFC 5891 reserves labels with hyphens in the third and
+/// fourth positions for internationalized names.
 pub fn is_hostname(text: &str) -> bool {
     all_labels(text.as_bytes(), |label| match label {
         [b'x', b'n', b'-', b'-', punycode @ ..] => idna::is_label(punycode),

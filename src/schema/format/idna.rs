@@ -9,7 +9,7 @@ static MARKS: LazyLock<CharSet> = LazyLock::new(|| categories(&["M"]));
 static LETTERS_AND_DIGITS: LazyLock<CharSet> =
     LazyLock::new(|| categories(&["L", "Mn", "Mc", "Nd"]));
 
-/// What a zero width joiner may follow.
+/// The characters that a zero width joiner may follow.
 const VIRAMAS: [u32; 50] = [
     0x94D, 0x9CD, 0xA4D, 0xACD, 0xB4D, 0xBCD, 0xC4D, 0xCCD, 0xD4D, 0xDCA, 0xE3A, 0xF84, 0x1039,
     0x1714, 0x1734, 0x17D2, 0x1A60, 0x1B44, 0x1BAA, 0x1BF2, 0x1BF3, 0x2D7F, 0xA806, 0xA8C4, 0xA953,
@@ -30,7 +30,8 @@ pub fn is_label(punycode: &[u8]) -> bool {
     })
 }
 
-/// Section 2.6 lists the exceptions, and appendix A what depends on its neighbours.
+/// Whether RFC 5892 allows the character at `at`. Its section 2.6 lists the exceptions, and its
+/// appendix A has the rules that depend on neighbouring characters.
 fn is_allowed(label: &[char], at: usize) -> bool {
     let (before, after) = (label[..at].last().copied(), label.get(at + 1).copied());
     let has = |wanted: fn(&char) -> bool| label.iter().any(wanted);
@@ -53,7 +54,7 @@ fn is_japanese(character: &char) -> bool {
     matches!(character, '\u{3040}'..='\u{30FA}' | '\u{30FC}'..='\u{30FF}' | '\u{4E00}'..='\u{9FFF}')
 }
 
-/// RFC 3492, section 6.2, with the numbers of section 5.
+/// Decodes Punycode by RFC 3492, section 6.2. The constants are those of section 5.
 fn decode(punycode: &[u8]) -> Option<Vec<char>> {
     let (plain, insertions) = match punycode.iter().rposition(|&byte| byte == b'-') {
         Some(hyphen @ 1..) => (&punycode[..hyphen], &punycode[hyphen + 1..]),

@@ -14,20 +14,20 @@ use super::draft::Draft;
 use crate::pattern::{self, AsciiSet};
 
 #[derive(Clone, Copy)]
-pub struct Format(&'static Definition);
+pub struct StringFormat(&'static FormatSpec);
 
-struct Definition {
+struct FormatSpec {
     name: &'static str,
     since: Draft,
     accepts: fn(&str) -> bool,
     steps_per_byte: usize,
 }
 
-const fn format(name: &'static str, accepts: fn(&str) -> bool) -> Definition {
-    Definition { name, since: Draft::Draft4, accepts, steps_per_byte: 1 }
+const fn format(name: &'static str, accepts: fn(&str) -> bool) -> FormatSpec {
+    FormatSpec { name, since: Draft::Draft4, accepts, steps_per_byte: 1 }
 }
 
-impl Definition {
+impl FormatSpec {
     /// For a format that an earlier draft defines in another way.
     const fn since(self, since: Draft) -> Self {
         Self { since, ..self }
@@ -39,8 +39,8 @@ impl Definition {
     }
 }
 
-/// Of two with one name, the newer comes first.
-static FORMATS: [Definition; 18] = [
+/// Where two entries share a name, the one for the newer draft must come first.
+static FORMATS: [FormatSpec; 18] = [
     format("date", time::is_date),
     format("date-time", time::is_date_time),
     format("duration", time::is_duration),
@@ -61,7 +61,7 @@ static FORMATS: [Definition; 18] = [
     format("uuid", is_uuid),
 ];
 
-impl Format {
+impl StringFormat {
     pub fn named(name: &str, draft: Draft) -> Option<Self> {
         FORMATS.iter().find(|format| format.name == name && format.since <= draft).map(Self)
     }
@@ -79,7 +79,7 @@ impl Format {
         (self.0.name, self.0.since)
     }
 
-    /// About the most that `accepts` costs, in the steps of a message's budget.
+    /// Estimates the worst-case cost of `accepts`, in the steps of a message's budget.
     #[inline]
     pub fn steps(self, text: &str) -> usize {
         self.0.steps_per_byte * text.len()

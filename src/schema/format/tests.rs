@@ -4,7 +4,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::json;
 
-use super::{Draft, FORMATS, Format};
+use super::{Draft, FORMATS, StringFormat};
 
 const DRAFTS: [(Draft, jsonschema::Draft); 5] = [
     (Draft::Draft4, jsonschema::Draft::Draft4),
@@ -38,7 +38,7 @@ fn every_format_accepts_its_samples() {
     let samples = samples();
     for definition in &FORMATS {
         for sample in &samples[definition.name] {
-            assert!(Format(definition).accepts(sample), "{}: {sample}", definition.name);
+            assert!(StringFormat(definition).accepts(sample), "{}: {sample}", definition.name);
         }
     }
 }
@@ -52,7 +52,7 @@ fn every_draft_judges_as_the_jsonschema_crate_does() {
             let theirs = if name == "hostname" { theirs } else { jsonschema::Draft::Draft202012 };
             let options = jsonschema::options().with_draft(theirs).should_validate_formats(true);
             let oracle = options.build(&json!({ "format": name })).unwrap();
-            let format = Format::named(&name, draft).unwrap();
+            let format = StringFormat::named(&name, draft).unwrap();
             let mut seen = [false; 2];
             for _ in 0..1000 {
                 let text = mutated(&mut random, &samples);

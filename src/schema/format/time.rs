@@ -51,11 +51,12 @@ fn time(bytes: &[u8]) -> Option<()> {
         [b'-', h1, h2, b':', m1, m2] => local + minutes(h1, h2, m1, m2)?,
         _ => return None,
     };
-    // A leap second ends a day in UTC.
+    // A leap second is valid only in the last minute of a UTC day.
     (second < 60 || (utc + 1) % MINUTES_IN_A_DAY == 0).then_some(())
 }
 
-/// Appendix A: weeks stand alone, and other units come in order with none left out between them.
+/// Checks a duration by RFC 3339, appendix A. Weeks cannot be combined with other units. The other
+/// units must come in order, with none skipped between two that are present.
 pub fn is_duration(text: &str) -> bool {
     let Some(amounts) = text.strip_prefix('P') else { return false };
     match amounts.split_once('T') {

@@ -11,33 +11,34 @@ const PATH: AsciiSet = HOST.with(b":@/");
 const QUERY: AsciiSet = PATH.with(b"?");
 
 pub fn is_uri(text: &str) -> bool {
-    Reader { text, is_iri: false }.is_valid(true)
+    UriParser { text, is_iri: false }.is_valid(true)
 }
 
 pub fn is_uri_reference(text: &str) -> bool {
-    Reader { text, is_iri: false }.is_valid(false)
+    UriParser { text, is_iri: false }.is_valid(false)
 }
 
 pub fn is_iri(text: &str) -> bool {
-    Reader { text, is_iri: true }.is_valid(true)
+    UriParser { text, is_iri: true }.is_valid(true)
 }
 
 pub fn is_iri_reference(text: &str) -> bool {
-    Reader { text, is_iri: true }.is_valid(false)
+    UriParser { text, is_iri: true }.is_valid(false)
 }
 
 pub fn starts_with_percent_escape(bytes: &[u8]) -> bool {
     matches!(bytes, [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit())
 }
 
-/// Its methods take the offset at which a part starts, and return that at which it ends.
+/// Each parsing method takes the offset at which a part of the URI starts, and returns the offset
+/// at which it ends.
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct UriParser<'a> {
     text: &'a str,
     is_iri: bool,
 }
 
-impl Reader<'_> {
+impl UriParser<'_> {
     fn is_valid(self, needs_scheme: bool) -> bool {
         let bytes = self.text.as_bytes();
         let colon = SCHEME.skip(bytes, 0);
@@ -49,15 +50,15 @@ impl Reader<'_> {
         if bytes[at..].starts_with(b"//") {
             let Some(end) = self.authority(at + 2) else { return false };
             at = end;
-        } else if !has_scheme && self.has(b':', self.part(&FIRST_SEGMENT, 0, is_public)) {
+        } else if !has_scheme && self.has(b':', self.part(&FIRST_SEGMENT, 0, is_ucschar)) {
             return false;
         }
-        at = self.part(&PATH, at, is_public);
+        at = self.part(&PATH, at, is_ucschar);
         if self.has(b'?', at) {
-            at = self.part(&QUERY, at, |character| is_public(character) || is_private(character));
+            at = self.part(&QUERY, at, |character| is_ucschar(character) || is_iprivate(character));
         }
         if self.has(b'#', at) {
-            at = self.part(&QUERY, at + 1, is_public);
+            at = self.part(&QUERY, at + 1, is_ucschar);
         }
         at == bytes.len()
     }
@@ -65,14 +66,17 @@ impl Reader<'_> {
     fn authority(self, start: usize) -> Option<usize> {
         let bytes = self.text.as_bytes();
         let ends_at = |at: usize| matches!(bytes.get(at), None | Some(b'/' | b'?' | b'#'));
-        let mut at = self.part(&HOST, start, is_public);
+        let mut at = self.part(&HOST, start, is_ucschar);
         if ends_at(at) {
             return Some(at);
         }
-        let user_end = self.part(&USER, at, is_public);
+        let user_end = self.part(&USER, at, is_ucschar);
         at = if self.has(b'@', user_end) { user_end + 1 } else { start };
-        at =
-            if self.has(b'[', at) { self.ip_literal(at)? } else { self.part(&HOST, at, is_public) };
+        at = if self.has(b'[', at) {
+            self.ip_literal(at)?
+        } else {
+            self.part(&HOST, at, is_ucschar)
+        };
         if self.has(b':', at) {
             at = AsciiSet::DIGITS.skip(bytes, at + 1);
         }
@@ -117,7 +121,7 @@ impl Reader<'_> {
 }
 
 /// RFC 3987's `ucschar`.
-fn is_public(character: char) -> bool {
+fn is_ucschar(character: char) -> bool {
     match u32::from(character) {
         0xA0..=0xD7FF | 0xF900..=0xFDCF | 0xFDF0..=0xFFEF => true,
         astral @ (0x1_0000..=0xD_FFFF | 0xE_1000..=0xE_FFFF) => astral & 0xFFFF <= 0xFFFD,
@@ -126,6 +130,6 @@ fn is_public(character: char) -> bool {
 }
 
 /// RFC 3987's `iprivate`.
-fn is_private(character: char) -> bool {
+fn is_iprivate(character: char) -> bool {
     matches!(u32::from(character), 0xE000..=0xF8FF | 0xF_0000..=0xF_FFFD | 0x10_0000..=0x10_FFFD)
 }

@@ -1,52 +1,53 @@
-//! Writes a flat value as `JSON.stringify` would: keys in the order given, and nothing judged.
+//! Writes a flat value as `JSON.stringify` would: with its keys in the order given, and without
+//! validating it.
 
 use super::{Cell, FlatValue, ROOT, op, write_ascii, write_date, write_start};
-use crate::json::output::Output;
+use crate::json::output::JsonBuffer;
 use crate::json::shape::KeyText;
 use crate::json::tape::Tape;
-use crate::schema::native::{Given, NativeType};
+use crate::schema::native::{GivenNative, NativeType};
 use crate::wasm::utf16;
 
-/// The highest size limit, past which there is no point in going on.
+/// The highest possible `maxBytes`. No contract accepts a longer text, so writing stops there.
 const GIVE_UP_BYTES: usize = 16 << 20;
 
-pub enum Ending {
+pub enum TextEnd {
     Whole,
     /// Where JavaScript stopped reading.
     BrokenOff,
-    /// Given up for its size, with at least this many bytes in hand.
+    /// Writing was abandoned for size, with at least `unwritten` bytes still to write.
     TooLong {
         unwritten: usize,
     },
 }
 
 /// The position after a value, or else where the text ends and why.
-type Written = Result<usize, (usize, Ending)>;
+type PositionOrEnd = Result<usize, (usize, TextEnd)>;
 
-/// Keeps its buffers between messages.
+/// The writer. It reuses its buffers from one message to the next.
 #[derive(Default)]
 pub struct AsGiven {
-    out: Output,
-    utf8: Output,
+    out: JsonBuffer,
+    utf8: JsonBuffer,
     takes_big_integers: bool,
     /// The strings of the last text that stand for dates and big integers.
-    pub given: Vec<Given>,
+    pub given: Vec<GivenNative>,
 }
 
 impl AsGiven {
-    /// Leaves the text on the tape, not yet scanned.
-    pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> Ending {
+    /// Loads the value's text onto the tape, without scanning it.
+    pub fn write(&mut self, value: &FlatValue, tape: &mut Tape) -> TextEnd {
         self.given.clear();
         self.takes_big_integers = tape.takes_big_integers;
         let (len, ending) =
-            self.value(value, ROOT, 0).map_or_else(|cut| cut, |len| (len, Ending::Whole));
+            self.value(value, ROOT, 0).map_or_else(|cut| cut, |len| (len, TextEnd::Whole));
         tape.load(&self.out.bytes[..len]);
         ending
     }
 
-    fn value(&mut self, flat: &FlatValue, index: usize, at: usize) -> Written {
+    fn value(&mut self, flat: &FlatValue, index: usize, at: usize) -> PositionOrEnd {
         if at > GIVE_UP_BYTES {
-            return Err((at, Ending::TooLong { unwritten: 1 }));
+            return Err((at, TextEnd::TooLong { unwritten: 1 }));
         }
         let cell = flat.cells[index];
         match cell.op() {
@@ -57,7 +58,7 @@ impl AsGiven {
             op::FALSE => Ok(self.out.put(at, b"false")),
             op::TRUE => Ok(self.out.put(at, b"true")),
             op::DATE => {
-                self.given.push(Given { offset: at, native_type: NativeType::Date });
+                self.given.push(GivenNative { offset: at, native_type: NativeType::Date });
                 Ok(write_date(&mut self.out, at, flat.cells[index + 1].double()))
             }
             op::BIGINT if self.takes_big_integers => {
@@ -65,10 +66,10 @@ impl AsGiven {
                 Ok(padded[..len].iter().fold(at, |at, &unit| self.out.put(at, &[unit as u8])))
             }
             op::BIGINT => {
-                self.given.push(Given { offset: at, native_type: NativeType::BigInt });
+                self.given.push(GivenNative { offset: at, native_type: NativeType::BigInt });
                 self.value(flat, index + 1, at)
             }
-            op::BREAK => Err((at, Ending::BrokenOff)),
+            op::BREAK => Err((at, TextEnd::BrokenOff)),
             op::ARRAY => self.container(flat, index, at, cell.operand(), *b"[]", |_, _, at| Ok(at)),
             op::OBJECT => {
                 let keys = &flat.cells[index + cell.span() - cell.operand()..];
@@ -96,8 +97,8 @@ impl AsGiven {
         start: usize,
         count: usize,
         [opening, closing]: [u8; 2],
-        write_key: impl Fn(&mut Self, usize, usize) -> Written,
-    ) -> Written {
+        write_key: impl Fn(&mut Self, usize, usize) -> PositionOrEnd,
+    ) -> PositionOrEnd {
         let (mut member, mut at) = (index + 1, self.out.put(start, &[opening]));
         for position in 0..count {
             at = write_key(self, position, at)?;
@@ -108,19 +109,20 @@ impl AsGiven {
         Ok(self.out.close(at, count, closing))
     }
 
-    fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> Written {
+    fn string(&mut self, flat: &FlatValue, cell: Cell, quote: usize) -> PositionOrEnd {
         let (padded, len) = flat.string(cell);
         let plain = write_start(&mut self.out, quote, padded);
         let end = write_ascii(&mut self.out, quote + 1, padded, len, plain)
             .unwrap_or_else(|| self.other_string(padded, len, quote + 1));
         let end = self.out.put(end, b"\"");
         if end > GIVE_UP_BYTES {
-            return Err((quote, Ending::TooLong { unwritten: end - quote }));
+            return Err((quote, TextEnd::TooLong { unwritten: end - quote }));
         }
         Ok(end)
     }
 
-    /// A lone surrogate is escaped, for the scanner to refuse.
+    /// Writes a string that is not plain ASCII. A lone surrogate is written as an escape, which the
+    /// scanner will refuse.
     fn other_string(&mut self, padded: &[u16], units: usize, mut at: usize) -> usize {
         let mut done = 0;
         while done < units {

@@ -1,29 +1,33 @@
-//! A JavaScript value as js/boundary/codec/flatten-value.ts hands it over: a cell for each value, in
-//! the order in which they were read, and all strings as one UTF-16 text. The two change together.
+//! A *flat value* is a JavaScript value in the form that js/boundary/codec/flatten-value.ts writes
+//! to memory. It has a cell for each value, in the order in which they were read, and one UTF-16
+//! text that holds all the strings. Change that file and this one together.
 //!
-//! [`Publisher`] turns it into canonical JSON and its tape in one pass. Whatever that refuses is
-//! written again by [`AsGiven`] and scanned, so that faults are found by the same code as in a body.
+//! [`FlatPublisher`] turns a flat value into canonical JSON and its tape in one pass. If the value
+//! is refused, [`AsGiven`] writes it again and the text is scanned. Faults are therefore found by
+//! the same code as in a received body.
 
 mod as_given;
 mod publisher;
 
-pub use as_given::{AsGiven, Ending};
-pub use publisher::Publisher;
+pub use as_given::{AsGiven, TextEnd};
+pub use publisher::FlatPublisher;
 
 use super::utf16;
 use crate::contract::Instant;
-use crate::json::output::Output;
-use crate::json::shape::{KeyText, Shape};
+use crate::json::output::JsonBuffer;
+use crate::json::shape::{KeyText, ObjectShape};
 use crate::json::simd::{self, CHUNK};
 use crate::json::{Tape, sort};
 
-/// So many units of text come before the cells, which saves a small value a call into Node. The
-/// starts of strings count those first, and then the rest of the text.
+/// The first units of the text are stored inline, at the start of the cells' buffer. That saves a
+/// small value a call into Node. A string's start counts these units first, and then those of
+/// `text`.
 const INLINE_UNITS: usize = 80;
-/// The cell of the whole value.
+/// The index of the top-level value's cell, just after the inline text.
 const ROOT: usize = INLINE_UNITS * size_of::<u16>() / size_of::<Cell>();
 
-/// The low four bits of a cell's head. The rest is its operand.
+/// The operation codes, which are the low four bits of a cell's head. The other bits are the
+/// operand.
 mod op {
     /// The operand is the length, and the data is the start in the text.
     pub const STRING: u32 = 0;
@@ -34,7 +38,8 @@ mod op {
     pub const TRUE: u32 = 4;
     /// Where JavaScript stopped reading.
     pub const BREAK: u32 = 5;
-    /// The next cell is the value. From this one on, the data is how many cells the value takes.
+    /// The next cell holds the double. For this code and all higher ones, the data is the number of
+    /// cells that the value takes.
     pub const DOUBLE: u32 = 6;
     /// The operand is the count, and the elements follow.
     pub const ARRAY: u32 = 7;
@@ -79,15 +84,16 @@ impl Cell {
 
 /// A list of keys that JavaScript sends once, and names by its number from then on.
 struct KeyList {
-    /// In canonical order, each with its position in the list as declared.
+    /// The keys in canonical order, each with its position in the list as it was declared.
     keys: Vec<(KeyText, usize)>,
-    /// For each position, its place in `keys`.
+    /// For each declared position, the key's index in `keys`.
     ranks: Vec<usize>,
 }
 
 #[derive(Default)]
 pub struct FlatValue {
-    /// JavaScript writes into these two, which are as long as the room in them.
+    /// JavaScript writes directly into `cells` and `text`. Their lengths are the space available,
+    /// and not the amount used.
     pub cells: Vec<Cell>,
     pub text: Vec<u16>,
     key_lists: Vec<KeyList>,
@@ -101,11 +107,13 @@ impl FlatValue {
         self.text.resize(self.text.len().max(units + 2 * CHUNK), 0);
     }
 
-    /// Gives `number` to a list of keys, all different and none in need of an escape, and forgets
-    /// the lists with higher numbers. Their shapes are on `tape`, which must never be scanned.
+    /// Registers a list of keys under `number`, and forgets the lists with higher numbers. The keys
+    /// must be distinct, and need no escapes. The list's shape is stored on `tape`. That tape must
+    /// never be scanned, because the scanner would reset its shapes.
     pub fn declare_keys(&mut self, number: usize, names: &[&str], tape: &mut Tape) {
         let order = Vec::from_iter(sort::order_of(names));
-        let shape = Shape::new(&Vec::from_iter(order.iter().map(|&position| names[position])));
+        let shape =
+            ObjectShape::new(&Vec::from_iter(order.iter().map(|&position| names[position])));
         let mut ranks = vec![0; names.len()];
         for (rank, &position) in order.iter().enumerate() {
             ranks[position] = rank;
@@ -114,11 +122,12 @@ impl FlatValue {
         self.has_non_ascii_keys |= !names.iter().all(|name| name.is_ascii());
         self.key_lists.truncate(number);
         self.key_lists.push(KeyList { keys, ranks });
-        tape.shapes.slots.resize_with(number + 1, Shape::default);
+        tape.shapes.slots.resize_with(number + 1, ObjectShape::default);
         tape.shapes.slots.push(shape);
     }
 
-    /// A string's units and all that follow them, and its length.
+    /// Returns a slice that starts at the string and extends beyond its end, and the string's
+    /// length.
     #[inline(always)]
     fn string(&self, cell: Cell) -> (&[u16], usize) {
         let start = cell.data as usize;
@@ -134,9 +143,9 @@ impl FlatValue {
     }
 }
 
-/// Writes a date as a string, and returns the position after it. An invalid date gets a text that
-/// no schema takes for one.
-fn write_date(out: &mut Output, quote: usize, milliseconds: f64) -> usize {
+/// Writes a date as a string, and returns the position after it. An invalid date is written as
+/// "Invalid Date", which no schema accepts as a date.
+fn write_date(out: &mut JsonBuffer, quote: usize, milliseconds: f64) -> usize {
     let text = match milliseconds.is_finite() {
         true => Instant { milliseconds: milliseconds as i64, finer_digits: "" }.to_text(),
         false => "Invalid Date".into(),
@@ -146,9 +155,10 @@ fn write_date(out: &mut Output, quote: usize, milliseconds: f64) -> usize {
     out.put(at, b"\"")
 }
 
-/// Writes the opening quote and the start of a string. Returns how much of that is plain ASCII.
+/// Writes the opening quote and the first 32 units of a string. Returns how many of those units are
+/// plain ASCII before the first that is not.
 #[inline(always)]
-fn write_start(out: &mut Output, quote: usize, padded: &[u16]) -> usize {
+fn write_start(out: &mut JsonBuffer, quote: usize, padded: &[u16]) -> usize {
     let bytes = utf16::narrow(padded.first_chunk().expect("the text is padded"));
     let plain = simd::plain_prefix(&bytes);
     let room: &mut [u8; 2 * CHUNK + 1] = out.window(quote);
@@ -157,10 +167,11 @@ fn write_start(out: &mut Output, quote: usize, padded: &[u16]) -> usize {
     plain
 }
 
-/// Goes on from [`write_start`]. Returns the position of the closing quote, if all is plain ASCII.
+/// Writes the rest of a string after [`write_start`]. Returns the position for the closing quote,
+/// or None if the string is not all plain ASCII.
 #[inline(always)]
 fn write_ascii(
-    out: &mut Output,
+    out: &mut JsonBuffer,
     start: usize,
     padded: &[u16],
     len: usize,

@@ -4,41 +4,44 @@ use std::mem::swap;
 
 use super::{Cell, FlatValue, ROOT, op, write_ascii, write_date, write_start};
 use crate::json::key::fingerprint;
-use crate::json::output::Output;
+use crate::json::output::JsonBuffer;
 use crate::json::scan::MAX_DEPTH;
 use crate::json::scan::number::is_unsafe_integer;
 use crate::json::simd::CHUNK;
 use crate::json::sort::order_texts;
-use crate::json::tape::{Kind, LITERALS, Tape, Token};
-use crate::schema::native::{Given, NativeType};
+use crate::json::tape::{LITERALS, Tape, Token, TokenKind};
+use crate::schema::native::{GivenNative, NativeType};
 use crate::wasm::utf16;
 
-/// Keeps its buffers between messages. Methods take a value's cell and the position to write at,
-/// and return the position after it.
+/// The writer. It reuses its buffers from one message to the next. Each writing method takes the
+/// index of a value's cell and the position to write at, and returns the position after the value.
 #[derive(Default)]
-pub struct Publisher {
-    /// These two are the tape's, while it is being written.
-    out: Output,
+pub struct FlatPublisher {
+    /// `out` and `tokens` are the tape's own buffers, swapped in for the duration of a write.
+    out: JsonBuffer,
     tokens: Vec<Token>,
-    /// The strings that have escapes, without them, and their tokens.
-    unescaped: Output,
+    /// The unescaped text of the strings that need escapes. `escaped_tokens` lists the tokens of
+    /// those strings.
+    unescaped: JsonBuffer,
     unescaped_len: usize,
     escaped_tokens: Vec<usize>,
     /// The cells of the members of the objects being written.
     members: Vec<usize>,
-    /// For those whose keys were not declared, the positions of the members in canonical order.
+    /// For open objects whose keys were not declared, the positions of their members in canonical
+    /// order.
     order: Vec<u64>,
     /// Whether any string of the last value was not ASCII.
     pub has_non_ascii: bool,
     /// The strings that stand for dates and big integers.
-    pub given: Vec<Given>,
+    pub given: Vec<GivenNative>,
     max_bytes: usize,
-    /// Set at anything that the scanner would refuse. What is written from then on is of no use.
+    /// Set on meeting anything that the scanner would refuse. The output is then discarded.
     refused: bool,
 }
 
-impl Publisher {
-    /// False if the value breaks a rule of the wire format, or is longer than `max_bytes`.
+impl FlatPublisher {
+    /// Writes the value and its tokens to `tape`. Returns false if the value breaks a rule of the
+    /// wire format, or is longer than `max_bytes`.
     #[inline(always)]
     pub fn write(&mut self, value: &FlatValue, max_bytes: usize, tape: &mut Tape) -> bool {
         swap(&mut self.out.bytes, &mut tape.bytes);
@@ -68,7 +71,7 @@ impl Publisher {
         }
     }
 
-    /// The form of `value` for places that are too rare to have a copy of it.
+    /// A non-inlined `value`, for call sites that are too rare to justify a copy of its code.
     #[inline(never)]
     fn any_value(&mut self, flat: &FlatValue, index: usize, at: usize, depth: usize) -> usize {
         self.value(flat, index, at, depth)
@@ -83,7 +86,7 @@ impl Publisher {
         match cell.op() {
             op::INTEGER => {
                 let integer = cell.data.cast_signed();
-                self.tokens.push(Token::number(Kind::Integer, at, integer.into()));
+                self.tokens.push(Token::number(TokenKind::Integer, at, integer.into()));
                 self.out.integer(at, integer)
             }
             op::DOUBLE => self.double(flat.cells[index + 1].double(), at),
@@ -111,10 +114,10 @@ impl Publisher {
     #[inline(never)]
     fn native(&mut self, flat: &FlatValue, index: usize, quote: usize) -> usize {
         if flat.cells[index].op() == op::BIGINT {
-            self.given.push(Given { offset: quote, native_type: NativeType::BigInt });
+            self.given.push(GivenNative { offset: quote, native_type: NativeType::BigInt });
             return self.string(flat, flat.cells[index + 1], quote);
         }
-        self.given.push(Given { offset: quote, native_type: NativeType::Date });
+        self.given.push(GivenNative { offset: quote, native_type: NativeType::Date });
         let after = write_date(&mut self.out, quote, flat.cells[index + 1].double());
         self.ascii(quote, after - quote - 2)
     }
@@ -122,10 +125,11 @@ impl Publisher {
     #[inline(always)]
     fn double(&mut self, value: f64, at: usize) -> usize {
         self.refused |= is_unsafe_integer(value);
-        // Of the safe numbers, only those from 10^21 on are whole and yet have an exponent.
+        // The scanner gives `TokenKind::Integer` only to a number written without an exponent.
+        // Whole numbers from 10^21 up are written with one.
         let whole = value.trunc() == value && value.abs() < 1e21;
         self.tokens.push(Token::number(
-            if whole { Kind::Integer } else { Kind::Decimal },
+            if whole { TokenKind::Integer } else { TokenKind::Decimal },
             at,
             value,
         ));
@@ -144,7 +148,7 @@ impl Publisher {
 
     #[inline(always)]
     fn ascii(&mut self, quote: usize, len: usize) -> usize {
-        self.tokens.push(Token::new(Kind::Ascii, quote, [quote + 1, len]));
+        self.tokens.push(Token::new(TokenKind::Ascii, quote, [quote + 1, len]));
         self.out.put(quote + 1 + len, b"\"")
     }
 
@@ -160,10 +164,10 @@ impl Publisher {
         self.has_non_ascii |= len > units;
         let at = self.out.escaped(quote + 1, &self.unescaped.bytes[start..], len, true);
         if at == quote + 1 + len {
-            self.tokens.push(Token::new(Kind::Unicode, quote, [quote + 1, len]));
+            self.tokens.push(Token::new(TokenKind::Unicode, quote, [quote + 1, len]));
         } else {
             self.escaped_tokens.push(self.tokens.len());
-            self.tokens.push(Token::new(Kind::Escaped, quote, [start, len]));
+            self.tokens.push(Token::new(TokenKind::Escaped, quote, [start, len]));
             self.unescaped_len = end;
         }
         self.out.put(at, b"\"")
@@ -172,7 +176,7 @@ impl Publisher {
     #[inline(never)]
     fn array(&mut self, flat: &FlatValue, index: usize, start: usize, depth: usize) -> usize {
         let count = flat.cells[index].operand();
-        let token = self.open(Token::new(Kind::Array, start, [count, 0]));
+        let token = self.open(Token::new(TokenKind::Array, start, [count, 0]));
         let (mut element, mut at) = (index + 1, self.out.put(start, b"["));
         for _ in 0..count {
             at = self.value(flat, element, at, depth);
@@ -193,7 +197,7 @@ impl Publisher {
     ) -> usize {
         let number = flat.cells[index].operand();
         let keys = &flat.key_lists[number].keys;
-        let token = Token::new(Kind::Object, start, [keys.len(), 0]);
+        let token = Token::new(TokenKind::Object, start, [keys.len(), 0]);
         let token = self.open(Token { tag: number as u16 + 1, ..token });
         let first = self.find_members(flat, index, keys.len());
         let mut at = start;
@@ -209,7 +213,8 @@ impl Publisher {
         }
         self.members.truncate(first);
         self.close(token);
-        // Over the comma before the first key. No declared list is empty.
+        // The brace overwrites the comma before the first key. A declared list is never empty, so
+        // there always is one.
         self.out.put(start, b"{");
         self.out.put(at, b"}")
     }
@@ -218,7 +223,7 @@ impl Publisher {
     fn object(&mut self, flat: &FlatValue, index: usize, start: usize, depth: usize) -> usize {
         let (count, span) = (flat.cells[index].operand(), flat.cells[index].span());
         let keys = &flat.cells[index + span - count..index + span];
-        let token = self.open(Token::new(Kind::Object, start, [count, 0]));
+        let token = self.open(Token::new(TokenKind::Object, start, [count, 0]));
         let first = self.find_members(flat, index, count);
         let first_rank = self.order.len();
         order_texts(&mut self.order, count, |position| {
@@ -230,7 +235,7 @@ impl Publisher {
             let position = self.order[first_rank + rank] as usize;
             at = self.string(flat, keys[position], at);
             let key = self.tokens.last_mut().expect("the key has just been pushed");
-            let holder = if key.kind == Kind::Escaped { &self.unescaped } else { &self.out };
+            let holder = if key.kind == TokenKind::Escaped { &self.unescaped } else { &self.out };
             key.tag = fingerprint(key.string(&holder.bytes));
             at = self.out.put(at, b":");
             at = self.any_value(flat, self.members[first + position], at, depth);

@@ -1,16 +1,17 @@
-//! The paths that only the module has: SIMD, flat values and UTF-16. They run under WASI.
+//! Tests of the code that only the WebAssembly build has: SIMD, flat values and UTF-16. They run
+//! under WASI.
 
 use serde_json::{Value, json};
 
-use super::{REFUSED, Session, UNVERSIONED};
+use super::{ModuleSession, REFUSED, UNVERSIONED};
 use crate::contract::{Caches, Contract};
-use crate::json::Kind;
+use crate::json::TokenKind;
 
-fn session_for(schema: Value) -> Session {
+fn session_for(schema: Value) -> ModuleSession {
     let file = json!({ "name": "test", "schema": schema }).to_string();
     let contract = Contract::from_json(&file).unwrap();
     let caches = Caches::new(&contract);
-    Session { contracts: vec![Some((contract, caches))], ..Session::default() }
+    ModuleSession { contracts: vec![Some((contract, caches))], ..ModuleSession::default() }
 }
 
 /// Each kind of character at each distance from the end of a vector.
@@ -21,7 +22,7 @@ fn texts() -> impl Iterator<Item = String> {
     })
 }
 
-fn published(session: &Session) -> &[u8] {
+fn published(session: &ModuleSession) -> &[u8] {
     session.value_tape.message()
 }
 
@@ -70,5 +71,5 @@ fn a_date_is_handed_over_as_a_number_and_a_stripped_member_without_its_key() {
     session.tape.load(br#"{"at":"1970-01-01T00:00:01Z","other":1}"#);
     assert_eq!(session.consume(0), UNVERSIONED);
     assert_eq!(session.tape.node(2).number(), 1000.0);
-    assert!(session.tape.tokens[3].kind == Kind::Null);
+    assert!(session.tape.tokens[3].kind == TokenKind::Null);
 }

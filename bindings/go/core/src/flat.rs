@@ -1,6 +1,6 @@
 //! A value as a run of operations, which is how it crosses to and from Go. flat.go has the format.
 
-use queue_contract::host::{Date, Item, Value, Writer, Written};
+use queue_contract::host::{Date, Item, Value, WriteResult, Writer};
 
 const NULL: u8 = 0;
 const FALSE: u8 = 1;
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn read(flat: &[u8], writer: &mut Writer) -> Written {
+pub fn read(flat: &[u8], writer: &mut Writer) -> WriteResult {
     let mut reader = Reader(flat);
     while let Some(&op) = reader.0.split_off_first() {
         match op {
@@ -117,7 +117,7 @@ pub fn read(flat: &[u8], writer: &mut Writer) -> Written {
     Ok(())
 }
 
-fn unsupported(go_type: &str, writer: &mut Writer) -> Written {
+fn unsupported(go_type: &str, writer: &mut Writer) -> WriteResult {
     let hint = match go_type {
         "[]uint8" => "Store it and send a reference, or send a few bytes as a base64 string.",
         _ => "Copy what the consumer needs into exported fields, or give the type a MarshalJSON.",

@@ -7,7 +7,7 @@ mod flat;
 
 use std::cell::RefCell;
 
-use queue_contract::host::{Catalog, Loaded, PathStep, Session};
+use queue_contract::host::{CatalogFile, HostSession, Loaded, PathStep};
 use queue_contract::{DefinitionError, Envelope, InvalidMessage};
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 struct State {
     input: Vec<u8>,
     output: Vec<u8>,
-    contracts: Vec<(Loaded, Session)>,
+    contracts: Vec<(Loaded, HostSession)>,
 }
 
 thread_local! {
@@ -39,7 +39,7 @@ impl From<DefinitionError> for Failure {
     }
 }
 
-type Contracts = Vec<(Loaded, Session)>;
+type Contracts = Vec<(Loaded, HostSession)>;
 
 #[inline(always)]
 fn answer(
@@ -83,7 +83,7 @@ extern "C" fn load(len: usize, allows_unchecked: bool) -> u64 {
         }
         let about =
             json!({ "name": loaded.contract.name(), "warnings": loaded.contract.warnings() });
-        let session = Session::new(&loaded);
+        let session = HostSession::new(&loaded);
         contracts.push((loaded, session));
         put_json(output, &about)
     })
@@ -92,7 +92,7 @@ extern "C" fn load(len: usize, allows_unchecked: bool) -> u64 {
 #[unsafe(no_mangle)]
 extern "C" fn read_catalog(len: usize, _: usize) -> u64 {
     answer(len, |file, output, _| {
-        let Catalog { name, contracts } = Catalog::new(file)?;
+        let CatalogFile { name, contracts } = CatalogFile::new(file)?;
         let files = Value::from_iter(contracts.iter().map(|(name, file)| (name, file.get())));
         put_json(output, &json!({ "name": name, "files": files }))
     })
@@ -100,7 +100,7 @@ extern "C" fn read_catalog(len: usize, _: usize) -> u64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn unknown_type(len: usize, _: usize) -> u64 {
-    answer(len, |name, _, _| Err(Catalog::unknown_type(&String::from_utf8_lossy(name)).into()))
+    answer(len, |name, _, _| Err(CatalogFile::unknown_type(&String::from_utf8_lossy(name)).into()))
 }
 
 /// The input is a body's length in decimal, so that a huge body need not be copied to be refused.
