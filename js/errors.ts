@@ -168,6 +168,9 @@ shareAcrossCopies(WorkerStoppedError, 'WorkerStoppedError');
 
 /** A `ctx.once` step may or may not have taken effect, so the job is dead-lettered. */
 export class OutcomeUnknownError extends TerminalError {
+  /** Under its parent's name, an operator would look for the handler that has thrown it. */
+  override readonly name = 'OutcomeUnknownError';
+
   constructor(step: string, options?: ErrorOptions) {
     const message = `Nobody knows whether step '${step}' took effect.`;
     super('OUTCOME_UNKNOWN', { ...options, message });

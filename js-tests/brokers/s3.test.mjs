@@ -5,7 +5,7 @@ import { describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import * as s3 from '@aws-sdk/client-s3';
 import { PGlite } from '@electric-sql/pglite';
-import { createConsumer, createRouter } from 'queue-contract/consumer';
+import { createConsumer, createRouter, TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { createProducer } from 'queue-contract/producer';
 import { s3Offload } from 'queue-contract/s3';
@@ -200,6 +200,24 @@ describe('offloading to S3, as moto plays it', { skip: driver.skip }, () => {
     assert.deepEqual(await keys(), ['jobs/of-another-program']);
   });
 
+  it('corrects a job that has run, by the message behind its pointer', async (t) => {
+    const { producer, consumer, store, offload, sent, jobs, keys } = await setup(t);
+    const contract = report.with({ idempotencyKey: ['owner'] });
+    await producer({ contract }).publish(large());
+    const handler = () => Promise.reject(new TerminalError('GONE'));
+    const { deadLetterId } = await consumer({ contract, handler }).process(sent[0]);
+    const to = { limits: () => ({ maxBytes: 1e6 }), send: ({ body }) => void sent.push(body) };
+    const correct = (job) =>
+      store.deadLetters.correct(deadLetterId, { body: JSON.stringify(job), contract, offload, to });
+    await assert.rejects(correct(large('eve')), { code: 'KEY_CHANGED' });
+    const mended = { ...large(), text: 'x'.repeat(2e6) };
+    await correct(mended);
+    await consumer({ contract }).process(sent[1]);
+    assert.deepEqual(jobs, [mended]);
+    await store.erase('ann', { offload });
+    assert.deepEqual(await keys(), []);
+  });
+
   it('names a bucket that is not there, and sends nothing', async (t) => {
     const { producer, watched, sent } = await setup(t);
     const offload = s3Offload(watched, { bucket: 'no-such-bucket' });
@@ -230,16 +248,19 @@ describe('offloading to S3, as moto plays it', { skip: driver.skip }, () => {
     const { producer, consumer, offload, transport, start, jobs, keys } = await setup(t, { store });
     const plain = store.outbox({ name: 'reports', transport });
     assert.throws(() => producer({ transport: plain }), /Give offload to the outbox/);
-    const outbox = store.outbox({ name: 'reports', transport, offload });
+    let failuresLeft = 2;
+    const send = (message) =>
+      failuresLeft-- > 0 ? Promise.reject(new Error()) : transport.send(message);
+    const outbox = store.outbox({ name: 'reports', transport: { ...transport, send }, offload });
     await producer({ transport: outbox, type: 'report' }).publish(large());
     assert.deepEqual(await keys(), []);
 
     const routing = { name: 'router', store, routes: { report: consumer() } };
     assert.throws(() => createRouter(routing), /Give offload to the router/);
-    const relay = await outbox.relay();
+    const relay = await outbox.relay({ onError() {} });
     const worker = await start(createRouter({ ...routing, offload }));
     await until(() => jobs.length === 1).finally(() => Promise.all([relay.stop(), worker.stop()]));
-    assert.deepEqual(jobs, [large()]);
+    assert.deepEqual([jobs, (await keys()).length], [[large()], 1]);
     await store.erase('ann', { offload });
     assert.deepEqual(await keys(), []);
   });

@@ -1,7 +1,7 @@
 // What docs/guides/versioning.md promises.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { defineContract } from 'queue-contract';
+import { defineContract, encodeForPublish } from 'queue-contract';
 import { checkCompatibility } from 'queue-contract/compat';
 import { z } from 'zod';
 
@@ -21,6 +21,14 @@ test('each step of a rollout is safe in any order, and skipping one is not', () 
   assert.equal(orderOf(start, publishing(2)), 'consumers-first');
   assert.equal(orderOf(publishing(1, 2), retired), 'producers-first');
   assert.equal(orderOf(start, retired), 'none');
+});
+
+test('a contract without versions gains them in any order, by a defaultVersion', () => {
+  const [v1, v2] = [z.object({ cents: z.int() }), z.object({ amount: z.string() })];
+  const versioned = { versions: { 1: v1, 2: v2 }, defaultVersion: 1, publishVersions: [1] };
+  assert.equal(orderOf({ schema: v1 }, versioned), 'any');
+  const later = defineContract({ name: 'invoice', ...versioned, publishVersions: [2] });
+  assert.throws(() => encodeForPublish({ amount: '1' }, later), { hint: /has no version field/ });
 });
 
 const optional = { note: z.string().optional() };

@@ -28,6 +28,12 @@ export function payloads(test: DefineTest): void {
     assert.equal(await store.payloads.get(first.ref, { subject: 'c1' }), 2);
   });
 
+  test('one prune removes more expired payloads than fit in a batch', async ({ store, age }) => {
+    for (const key of 'abcde') await store.payloads.put({ ...week, key });
+    await age(DAY_MS);
+    assertHas(await store.prune({ batchSize: 2 }), { payloads: 5 });
+  });
+
   test('a repeated put does not bring an erased payload back', async ({ store }) => {
     await store.payloads.put(week);
     await store.erase('c1');

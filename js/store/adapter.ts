@@ -99,8 +99,8 @@ export interface LetterChange {
   /** The letter as it was read. It is absent for an insert. */
   readonly before?: LetterRecord | undefined;
   /**
-   * The letter as it is to be written. If this is absent, the letter is removed, along with any of
-   * its events that belong to no job's audit trail.
+   * The letter as it is to be written. If this is absent, the letter is removed, along with its
+   * content, and each of its events for which no job record exists. Such an event may have a `jobKey`.
    */
   readonly after?: LetterRecord<Time> | undefined;
   /** Replaces all of the letter's content. If this is absent, the content is unchanged. */

@@ -4,6 +4,7 @@ import { bytesOf } from '../boundary/body.js';
 import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
 import { shareAcrossCopies } from '../brand.js';
+import { TerminalError } from '../errors.js';
 import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
@@ -15,8 +16,10 @@ import type { Desk } from './desk.js';
 import { history, type JobHistory } from './history.js';
 import { keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
+import { offloading } from './offloading-transport.js';
+import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
-import { type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
+import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -36,6 +39,11 @@ export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   readonly catalog?: AnyCatalog | undefined;
   /** The envelope around the message, for use with `contract` or `catalog`. Default: none. */
   readonly envelope?: Envelope | undefined;
+  /**
+   * For a letter that holds a pointer: fetches the original to compare with, and stores the new body
+   * if that is too large for the broker. Default: none, and such a letter's job must not have run.
+   */
+  readonly offload?: Offload | undefined;
 }
 
 /** The result of `store.deadLetters.correct`. */
@@ -74,7 +82,17 @@ shareAcrossCopies(CorrectionError, 'CorrectionError');
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
 
 export async function correct(desk: Desk, id: string, correction: Correction): Promise<Corrected> {
-  const { body: given, consumer, contract, catalog, envelope, to, ...rest } = { ...correction };
+  const {
+    body: given,
+    consumer,
+    contract,
+    catalog,
+    envelope,
+    to,
+    offload,
+    ...rest
+  } = { ...correction };
+  const offloader = offloaderOf(offload);
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
   if (!body) throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
@@ -96,7 +114,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   const ranAsLettersJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
   const { job, key, change, notCompared } = compareBodies(
-    letter.body,
+    await messageBehind(letter.body, offloader),
     body,
     route,
     delivery,
@@ -127,7 +145,8 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     comparableHash: sha256(job.comparable),
   };
   if (action.isDryRun) return refuseIfErased(desk, command).then(() => ({ notCompared }));
-  await sendingTo(to, desk.clock, undefined, async (send) => {
+  const target = offloader && isTransport(to) ? offloading(to, offloader, subjectHashes[0]) : to;
+  await sendingTo(target, desk.clock, undefined, async (send) => {
     await storeCorrection(desk, command);
     const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
     if (!obstacle) return;
@@ -135,6 +154,15 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
   });
   return { notCompared };
+}
+
+/** If the object is missing or wrong, the pointer stands in for a message that cannot be read. */
+async function messageBehind(body: Buffer, offloader: Offloader | undefined): Promise<Buffer> {
+  const address = offloader?.addressIn(body);
+  if (!offloader || !address) return body;
+  return offloader
+    .fetch(address, MAX_KEPT_BYTES)
+    .catch((error) => (error instanceof TerminalError ? body : Promise.reject(error)));
 }
 
 async function refuseIfErased({ ledger }: Desk, { tombstones }: CorrectCommand): Promise<void> {

@@ -6,22 +6,28 @@ import type { Offloader } from './offloads.js';
 /**
  * Wraps a transport, so that it sends a pointer in place of each message that is too large for it.
  */
-export function offloading(transport: Transport, offloader: Offloader): Transport {
+export function offloading(
+  transport: Transport,
+  offloader: Offloader,
+  usualOwner?: string,
+): Transport {
   let maxBytes = Infinity;
   /** Remembers each message's pointer, so that a retry does not store the message again. */
   const pointers = new WeakMap<OutgoingMessage, Buffer>();
   const sizeOf = (message: OutgoingMessage) => transport.sizeOf?.(message) ?? message.body.length;
 
   async function offloadIfTooLarge(given: OutgoingMessage): Promise<OutgoingMessage> {
-    const { subject, subjectHash: known, ...message } = given;
-    const { body, delayMs = 0 } = message;
+    const { subject, subjectHash: known = usualOwner, ...message } = given;
+    const { body, delayMs = 0, deduplicationId, publishedAt } = message;
     const fits = body.length <= offloader.thresholdBytes && sizeOf(message) <= maxBytes;
     // A redriven message may be a pointer already, and is then sent as it is.
     if (fits || offloader.addressIn(body)) return message;
     const owner = subject === undefined ? known : subjectHash(subject);
+    // A relay reads its message anew for each attempt, so these two must name the object.
+    const id = publishedAt === undefined ? undefined : `${deduplicationId} ${publishedAt}`;
     const pointer =
       pointers.get(given) ??
-      (await offloader.put(body, owner, delayMs).catch(throwAsTransportError));
+      (await offloader.put(body, owner, delayMs, id).catch(throwAsTransportError));
     pointers.set(given, pointer);
     return { ...message, body: pointer, offloadedBytes: body.length };
   }

@@ -91,7 +91,7 @@ export const STORE_HOME = 'store';
  * The name of an object that we stored: a UUID, and the hash of the body. The hash is part of the
  * name because other clients refuse a pointer that has an extra member.
  */
-const OWN_NAME = /[0-9a-f-]{36}\.([0-9a-f]{64})/;
+const OWN_NAME = /[0-9a-f]{32}\.([0-9a-f]{64})/;
 /** An S3 key has up to 1,024 bytes, which JSON may escape. */
 export const MOST_POINTER_BYTES = 8_192;
 
@@ -107,11 +107,16 @@ export class Offloader {
 
   /**
    * Stores a message, and resolves to its pointer. The record is written first, so that a crash
-   * leaves no object without a record.
+   * leaves no object without a record. Calls with the same `id` and body share one object.
    */
-  async put(body: Buffer, subjectHash: string | undefined, delayMs: number): Promise<Buffer> {
+  async put(
+    body: Buffer,
+    subjectHash: string | undefined,
+    delayMs: number,
+    id: string = randomUUID(),
+  ): Promise<Buffer> {
     const { home } = this;
-    const name = `${randomUUID()}.${sha256(body)}`;
+    const name = `${sha256(id).slice(0, 32)}.${sha256(body)}`;
     const record = { name, home: home.id, subjectHash, data: home.write ? undefined : body };
     await this.#records?.add(record, delayMs);
     if (home.write) {
@@ -119,6 +124,7 @@ export class Offloader {
       // An erasure may have removed the record during the upload.
       await this.#records?.add(record, delayMs);
     }
+    await this.#records?.keep([name], delayMs);
     return encodeForPublish([home.pointerClasses[0], home.addressOf(name)], anyJson);
   }
 

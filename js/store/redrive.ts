@@ -109,7 +109,7 @@ export async function redrive(
   return isDryRun ? redriveEach() : sendingTo(to, clock, signal, redriveEach);
 }
 
-function isTransport(to: RedriveOptions['to']): to is Transport {
+export function isTransport(to: RedriveOptions['to']): to is Transport {
   return typeof to === 'object' && to !== null && 'send' in to;
 }
 

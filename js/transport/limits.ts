@@ -12,7 +12,7 @@ export function beyondLimits(
   { maxBytes = Infinity, maxDelayMs = 0 }: TransportLimits,
 ): TransportError | undefined {
   if (size > maxBytes) {
-    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}.`;
+    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload can store it, and send a pointer.`;
     return new TransportError('TOO_LARGE_FOR_BROKER', text);
   }
   if (delayMs > maxDelayMs) {

@@ -11,6 +11,8 @@ pub const UNKNOWN_VERSION: &str = "If the producer was deployed first, deploy a 
                                    this version, then redrive the message.";
 pub const UNPUBLISHABLE_VERSION: &str =
     "Add the version to publishVersions once every consumer accepts it.";
+pub const UNPUBLISHABLE_DEFAULT: &str = "The message has no version field, so it counts as the \
+    defaultVersion. Give it the field, with a version that may be published.";
 pub const NO_VERSION: &str =
     "If messages were published before the contract had versions, set its defaultVersion.";
 pub const UNDECLARED: &str = "Consumers would not expect it, and it may be private. Leave it out, or \

@@ -37,7 +37,11 @@ impl Reporter<'_> {
             self.versions(|version| version.publishable)
         );
         let issue = self.version_issue(tape.root(), "publishVersions", message);
-        self.report(Code::UnsupportedVersion, vec![issue], Some(hint::UNPUBLISHABLE_VERSION)).into()
+        let hint = match self.contract.version_field.find(tape.root()) {
+            Some(_) => hint::UNPUBLISHABLE_VERSION,
+            None => hint::UNPUBLISHABLE_DEFAULT,
+        };
+        self.report(Code::UnsupportedVersion, vec![issue], Some(hint)).into()
     }
 
     fn version_issue(self, root: TapeNode, keyword: &str, message: String) -> Issue {

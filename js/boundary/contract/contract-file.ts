@@ -5,7 +5,7 @@
 import { ContractDefinitionError, ContractOptionError } from '../errors.js';
 import { defaults } from '../wasm/core.js';
 import type { ContractDefinition, ContractFile, JsonSchema } from './contract-types.js';
-import type { Code, Parsing } from './conversion.js';
+import type { ContractCode, Parsing } from './conversion.js';
 import { toJsonSchema } from './standard-schema.js';
 
 /** The default size limit: 256 KiB, inclusive. */
@@ -13,7 +13,7 @@ export const MAX_MESSAGE_BYTES = defaults.maxBytes;
 
 interface FileInProgress {
   file: ContractFile;
-  code: Code;
+  code: ContractCode;
   warnings: string[];
 }
 
@@ -94,7 +94,7 @@ function mapValues(object: unknown, map: (key: string, value: unknown) => JsonSc
 }
 
 /** `versions` must be in ascending order. */
-function upgradesOf(upgrade: unknown, versions: number[]): Code['upgrades'] {
+function upgradesOf(upgrade: unknown, versions: number[]): ContractCode['upgrades'] {
   if (upgrade === undefined) return new Map();
   if (typeof upgrade !== 'object' || upgrade === null || Array.isArray(upgrade)) {
     throw new ContractOptionError('upgrade must be an object of functions, by version');

@@ -12,7 +12,7 @@ import type {
   ContractFile,
   DefineContract,
 } from './contract-types.js';
-import { type Code, Conversion } from './conversion.js';
+import { type ContractCode, Conversion } from './conversion.js';
 import { keyFields, subjectField } from './fields.js';
 
 /** Each copy of the package has its own symbol, because it has its own WebAssembly instance. */
@@ -21,7 +21,7 @@ const BINDING = Symbol('binding');
 const FILE = Symbol.for('queue-contract.file');
 const CODE = Symbol.for('queue-contract.code');
 
-type Bound = Contract & { [BINDING]?: ContractBinding; [FILE]?: string; [CODE]?: Code };
+type Bound = Contract & { [BINDING]?: ContractBinding; [FILE]?: string; [CODE]?: ContractCode };
 
 export interface ContractBinding extends Binding {
   /** The file, parsed and frozen. */
@@ -150,7 +150,7 @@ function assemble(
   binding: ContractBinding,
   inherited: Inherited,
   warnings: string[],
-  code?: Code,
+  code?: ContractCode,
 ): Contract {
   const file = binding.settings;
   const versions = Object.freeze(file.versions ?? {});

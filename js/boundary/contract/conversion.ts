@@ -26,7 +26,7 @@ export interface Parsing {
 }
 
 /** The part of a contract that its file cannot hold. */
-export interface Code {
+export interface ContractCode {
   readonly parsers: VersionMap<Parsing>;
   readonly upgrades: VersionMap<{ readonly run: (message: never) => unknown; readonly to: number }>;
   /** Set if every message is to be refused with this error, in place of any other. */
@@ -44,18 +44,18 @@ const MAX_PATHS = 100;
 export class Conversion {
   readonly #binding: Binding;
   readonly #versionField: string;
-  readonly #code: Code;
+  readonly #code: ContractCode;
   readonly #runsCode: boolean;
 
   /** Returns undefined if Rust's checks are sufficient. The contract must already be compiled. */
-  static of(binding: Binding, versionField: string, code: Code): Conversion | undefined {
+  static of(binding: Binding, versionField: string, code: ContractCode): Conversion | undefined {
     const hasCode = code.parsers.size + code.upgrades.size > 0 || code.refusal;
     return hasCode || binding.takesNativeValues
       ? new Conversion(binding, versionField, code)
       : undefined;
   }
 
-  private constructor(binding: Binding, versionField: string, code: Code) {
+  private constructor(binding: Binding, versionField: string, code: ContractCode) {
     [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
     const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
     this.#runsCode = needsLibrary || code.upgrades.size > 0;

@@ -100,7 +100,7 @@ function renderContract({ id, file, location, versions }: PageSection, anchors: 
       ...(file.publishVersions?.includes(number) === false ? ['only consumed'] : []),
       ...(file.defaultVersion === number ? ['assumed if none is stated'] : []),
     ];
-    const summary = html`<summary>VersionShape ${number} <small>${states.join(', ')}</small></summary>`;
+    const summary = html`<summary>Version ${number} <small>${states.join(', ')}</small></summary>`;
     return html`\n<details class="version" id="${anchors.idOf(version)}"${index === 0 && html` open`}>${summary}${body}</details>`;
   });
   const prose = description && html`<p class="prose" dir="auto">${description}</p>`;

@@ -7,7 +7,7 @@ export interface Kafka {
   consumer(config: never): object;
 }
 
-type HeaderValue = Buffer | string | (Buffer | string)[] | undefined;
+type HeaderValue = Buffer | string | (Buffer | string)[] | null | undefined;
 
 /** A consumed record, in the shape that both clients share. */
 export interface KafkaRecord {

@@ -45,7 +45,10 @@ export function recordOf(message: OutgoingMessage<KafkaRecordOptions>): Outgoing
 export function deliveryOf(record: KafkaRecord, topic: string, partition: number): Delivery {
   const { key, offset, timestamp } = record;
   const headers: Record<string, string> = {};
-  for (const name in record.headers) headers[name] = String([record.headers[name]].flat().at(-1));
+  for (const name in record.headers) {
+    const last = [record.headers[name]].flat().at(-1);
+    if (last !== null && last !== undefined) headers[name] = String(last);
+  }
   return {
     system: 'kafka',
     destination: topic,

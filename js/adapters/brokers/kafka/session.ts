@@ -85,8 +85,9 @@ export class Session {
   }
 
   #receive({ partition: partitionId, messages }: Batch): void {
-    const { topic, lanes } = this.#parts;
-    if (messages.length === 0) return;
+    const { topic, lanes, member } = this.#parts;
+    // A batch of a partition that is no longer ours could overtake the records that we gave up.
+    if (messages.length === 0 || !member.owns(partitionId)) return;
     if (this.#partitions.get(partitionId)?.isFollowedBy(messages[0]) === false) {
       // While the session is ending, keep the old state, so that the running records can still be
       // committed.

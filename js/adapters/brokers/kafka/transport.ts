@@ -74,7 +74,8 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
     } catch (cause) {
       const error = explain(cause, topic);
       // The producer's connection may have gone silent, so the next attempt gets a new producer.
-      if (error.retryable && current === used) void close();
+      // So does the attempt after a refusal, which may have been of the login.
+      if (error.code !== 'TOO_LARGE_FOR_BROKER' && current === used) void close();
       throw error;
     }
     return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));

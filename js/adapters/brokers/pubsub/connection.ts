@@ -57,12 +57,13 @@ export class PubsubConnection {
   /** The full resource name. A short name is taken to be in the client's own project. */
   async fullName(kind: 'topics' | 'subscriptions', name: string): Promise<string> {
     if (name.startsWith('projects/')) return name;
-    await this.clients();
+    // The client learns its project while it looks for its credentials.
+    await this.call(async () => {});
     return `projects/${this.#pubsub.projectId}/${kind}/${name}`;
   }
 
   /** Creates the clients if there are none. Each client connects when it is first used. */
-  clients(): Promise<Clients> {
+  #connect(): Promise<Clients> {
     this.#clients ??= this.#pubsub.getClientConfig().then(
       (config) => {
         const ownConfig = { ...config, 'grpc.use_local_subchannel_pool': 1 } as never;
@@ -81,7 +82,7 @@ export class PubsubConnection {
 
   /** Makes one call under a deadline. If it gets no answer, the next call uses a new connection. */
   async call<T>(use: (clients: Clients, options: GrpcCallOptions) => Promise<T>): Promise<T> {
-    const used = this.clients();
+    const used = this.#connect();
     const options = { ...ONE_TRY, timeout: this.#timing.brokerTimeoutMs + GRPC_GRACE_MS };
     try {
       return await answerOf(

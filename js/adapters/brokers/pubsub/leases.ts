@@ -73,7 +73,9 @@ export class Leases {
     // Wait for the calls in flight. A late extension would hide a returned message from other
     // workers.
     await Promise.all([this.#acknowledging, ...this.#extending]);
-    await this.#setDeadline([...this.#held.keys()], 0);
+    // After a deadline of 0, Google's emulator lets a key's later messages overtake these. It keeps
+    // their order if the deadline expires.
+    await this.#setDeadline([...this.#held.keys()], 1);
   }
 
   #extend(ackIds: string[]): Promise<void> {

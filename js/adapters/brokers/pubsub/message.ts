@@ -31,6 +31,8 @@ export interface PubsubMessageOptions {
  * message, so the worker that pulls the message holds it until then.
  */
 const NOT_BEFORE = 'queue-contract-not-before';
+/** A delayed message waits in a worker's memory, and holds back its ordering key. */
+export const LONGEST_DELAY_MS = 3_600_000;
 const MOST_ATTRIBUTE_BYTES = 1024;
 
 export function messageOf(message: OutgoingMessage<PubsubMessageOptions>, now: number) {

@@ -18,7 +18,7 @@ import {
   PubsubConnection,
   RESOURCE_EXHAUSTED,
 } from './connection.js';
-import { messageOf, type PubsubMessageOptions } from './message.js';
+import { LONGEST_DELAY_MS, messageOf, type PubsubMessageOptions } from './message.js';
 
 /** The options of `pubsubTransport`. */
 export interface PubsubTransportOptions extends BrokerTimeoutOptions {
@@ -48,7 +48,7 @@ const LIMITS = {
   maxBytes: MAX_BYTES,
   maxBatchBytes: MAX_BYTES,
   maxBatchCount: 1_000,
-  maxDelayMs: 3_600_000,
+  maxDelayMs: LONGEST_DELAY_MS,
 };
 /** An upper bound on the framing of a message, or of one attribute. */
 const FRAMING_BYTES = 16;

@@ -22,7 +22,7 @@ import {
   PubsubConnection,
 } from './connection.js';
 import { Leases } from './leases.js';
-import { deliveryOf, notBeforeOf } from './message.js';
+import { deliveryOf, LONGEST_DELAY_MS, notBeforeOf } from './message.js';
 import { dropsMessages } from './transport.js';
 
 /** The options of `pubsubWorker`. */
@@ -74,8 +74,11 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
    * after a pull times out, a call that always gets an answer tests the connection.
    */
   async function pull(maxMessages: number): Promise<Pulled> {
-    const { subscriber } = await connection.clients();
-    await subscriber.initialize();
+    const subscriber = await connection.call(async (clients) => {
+      await clients.subscriber.initialize();
+      return clients.subscriber;
+    });
+    if (signal.aborted) return {};
     const headers = { 'x-goog-request-params': `subscription=${encodeURIComponent(subscription)}` };
     // `subscriber.pull` makes this same call, but does not expose `cancel`.
     const call: Promise<[Pulled]> & { cancel(): void } = subscriber.innerApiCalls.pull(
@@ -108,7 +111,7 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
       const { orderingKey, messageId, data } = message;
       void lanes.add(orderingKey ? `key ${orderingKey}` : `id ${messageId}`, {
         released: signal,
-        delayMs: notBeforeOf(message) - clock.now(),
+        delayMs: Math.min(notBeforeOf(message) - clock.now(), LONGEST_DELAY_MS),
         read: () => [data, deliveryOf(message, name)],
         settle: () => leases.acknowledge(ackId),
       });

@@ -36,7 +36,7 @@ export interface CheckDefinition {
   alg?: string;
 }
 
-interface Checked {
+interface SchemaWithChecks {
   _zod: {
     def: CheckDefinition & { type: string };
     version: { minor: number };
@@ -66,11 +66,14 @@ const STANDARD_FORMATS: Record<string, string> = {
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
 /** Whether the schema comes from zod 4.`minor` or a later release. */
-export function isFrom({ _zod: { version } }: Pick<Checked, '_zod'>, minor: number): boolean {
+export function isFrom(
+  { _zod: { version } }: Pick<SchemaWithChecks, '_zod'>,
+  minor: number,
+): boolean {
   return version.minor >= minor;
 }
 
-export function checksOf(source: Checked): Check[] {
+export function checksOf(source: SchemaWithChecks): Check[] {
   const { def } = source._zod;
   // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
   // type.
