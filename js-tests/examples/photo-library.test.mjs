@@ -87,7 +87,8 @@ describe('the photo library', { skip: skipWithoutPostgres || skipWithoutRedis },
   }
 
   it('has kept records of the payments alone', async () => {
-    const statuses = await store.status();
+    // The router is listed too, for its workers' pulses.
+    const statuses = (await store.status()).filter(({ jobs }) => Object.values(jobs).some(Boolean));
     assert.deepEqual(
       statuses.map(({ consumer, jobs }) => [consumer, jobs.completed]),
       [['photos/charge', 3]],

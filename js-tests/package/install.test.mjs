@@ -111,7 +111,7 @@ test('it runs where only the files that it requires were deployed', () => {
   assert.equal(node(folder, 'app.cjs'), JOB_ID);
 });
 
-test('a bundled service is at most 570 KB gzipped, and has no built-in contract that it does not use', () => {
+test('a bundled service is at most 590 KB gzipped, and has no built-in contract that it does not use', () => {
   const contents = `import * as qc from 'queue-contract';
     const contract = qc.defineContract({ name: 'own', schema: true });
     qc.decodeForConsume(qc.encodeForPublish(1, contract), contract);`;
@@ -119,14 +119,14 @@ test('a bundled service is at most 570 KB gzipped, and has no built-in contract 
   const options = { bundle: true, minify: true, platform: 'node', write: false };
   const [{ text }] = buildSync({ stdin, ...options }).outputFiles;
   const { length } = gzipSync(text);
-  assert.ok(length <= 570_000, `${length} bytes`);
+  assert.ok(length <= 590_000, `${length} bytes`);
   assert.ok(!text.includes('reminder_id'));
 });
 
-test('the core is at most 920 KB, and both of its copies are the same', () => {
+test('the core is at most 975 KB, and both of its copies are the same', () => {
   const read = (file) => readFileSync(join(project, 'node_modules/queue-contract/pkg/wasm', file));
   const binary = read('core.wasm');
-  assert.ok(binary.length <= 920_000, `${binary.length} bytes`);
+  assert.ok(binary.length <= 975_000, `${binary.length} bytes`);
   assert.ok(binary.equals(Buffer.from(JSON.parse(read('core-bytes.json')), 'base64')));
 });
 

@@ -11,10 +11,11 @@ export function run({ cases, texts, order }) {
   for (let count = 0; count < 300; count++) {
     copy = decodeForConsume(encodeForPublish(copy, contract), contract);
   }
-  return JSON.stringify({
+  const results = {
     observations: cases.map((fixture) => runFixture(fixture, texts)),
     order: copy,
     warnings: contract.warnings.length,
     encodesTo: encodeForPublish(order, contract).constructor.name,
-  });
+  };
+  return JSON.stringify(results, (_, value) => (typeof value === 'bigint' ? `${value}` : value));
 }

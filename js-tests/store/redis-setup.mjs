@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { redisStore } from 'queue-contract/redis';
-import { Connection } from '../../pkg/esm/internals.js';
+import { RedisConnection } from '../../pkg/esm/internals.js';
 import { contentsOf } from '../support/redis-clients.mjs';
 
 const READS_THE_CLOCK = 'KEYS[1], clock,';
@@ -20,8 +20,8 @@ function aged({ text: original }) {
 /** Redis's clock cannot be set, so from now on every script adds the key `aged` to it. */
 export function letStoresAge() {
   for (const name of ['runForBytes', 'write']) {
-    const original = Connection.prototype[name];
-    Connection.prototype[name] = function (script, ...rest) {
+    const original = RedisConnection.prototype[name];
+    RedisConnection.prototype[name] = function (script, ...rest) {
       if (!agedScripts.has(script)) agedScripts.set(script, aged(script));
       return original.call(this, agedScripts.get(script), ...rest);
     };

@@ -16,12 +16,12 @@ process.env.KAFKAJS_NO_PARTITIONER_WARNING = '1';
 const GROUP = (topic) => `of-${topic}`;
 
 /** Kafka tells its clients its own address. This one still goes to `port`, which may be a proxy's. */
-export const kafkajsClient = (port) =>
+export const kafkajsClient = (port, timeoutMs = 30_000) =>
   new kafkajs.Kafka({
     brokers: [`127.0.0.1:${port}`],
     logLevel: kafkajs.logLevel.NOTHING,
-    connectionTimeout: 5_000,
-    requestTimeout: 5_000,
+    connectionTimeout: timeoutMs,
+    requestTimeout: timeoutMs,
     retry: { initialRetryTime: 100 },
     socketFactory: ({ onConnect }) =>
       connectSocket({ host: '127.0.0.1', port, noDelay: true }, onConnect),
@@ -30,7 +30,8 @@ export const kafkajsClient = (port) =>
 export async function connect(
   port,
   { redeliverAfterMs = 10_000 } = {},
-  kafka = kafkajsClient(port),
+  // Only the tests of faults need it to give up soon. Starting PGlite can stall the others for seconds.
+  kafka = kafkajsClient(port, redeliverAfterMs <= 2_000 ? 5_000 : undefined),
 ) {
   const transports = [];
   const sessionTimeoutMs = Math.min(Math.max(redeliverAfterMs, 4_000), 10_000);
