@@ -1,7 +1,12 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { describe, it } from 'node:test';
 import { weeklyDigest } from 'queue-contract';
+import { createConsumer } from 'queue-contract/consumer';
 import { createProducer } from 'queue-contract/producer';
+import { memoryStore } from 'queue-contract/testing';
 import { digest } from '../producer/commands.mjs';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/pubsub.mjs';
@@ -41,6 +46,26 @@ describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
       await until(() => consumer.calls.length === 10);
       assert.equal(await broker.backlog(spare), 0);
       assert.match((await warnings()).join(), /after 5 deliveries.*at least 25/);
+    });
+
+    it("a consumer takes the request of a push subscription, under the envelope 'pubsub'", async (t) => {
+      const jobs = [];
+      const handler = (job, { delivery }) =>
+        void jobs.push([job, delivery.type, delivery.messageId]);
+      const options = { name: 'mailer', contract: weeklyDigest, store: memoryStore(), handler };
+      const consumer = createConsumer({ ...options, envelope: 'pubsub' });
+      const server = createServer(async (request, response) => {
+        await consumer.process(await buffer(request));
+        response.end();
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      t.after(() => server.close().closeAllConnections());
+      const pushConfig = { pushEndpoint: `http://127.0.0.1:${server.address().port}/` };
+      const { transport } = await setup(t, { queueOptions: { pushConfig } });
+      const producer = createProducer({ contract: weeklyDigest, transport, type: 'digest' });
+      const { messageId } = await producer.publish(digest());
+      await until(() => jobs.length > 0);
+      assert.deepEqual(jobs, [[digest(), 'digest', messageId]]);
     });
 
     it('refuses a topic without a subscription, also as a dead-letter topic', async (t) => {
