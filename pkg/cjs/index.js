@@ -1,16 +1,21 @@
 'use strict';
-Object.defineProperty(exports, '__esModule', { value: true });
-const bundle = require('./boundary/bundle.js');
-Object.defineProperty(exports, 'checkValue', { enumerable: true, get: function () { return bundle.index$checkValue; } });
-Object.defineProperty(exports, 'decodeForConsume', { enumerable: true, get: function () { return bundle.index$decodeForConsume; } });
-Object.defineProperty(exports, 'encodeForPublish', { enumerable: true, get: function () { return bundle.index$encodeForPublish; } });
-Object.defineProperty(exports, 'tryDecodeForConsume', { enumerable: true, get: function () { return bundle.index$tryDecodeForConsume; } });
-Object.defineProperty(exports, 'tryEncodeForPublish', { enumerable: true, get: function () { return bundle.index$tryEncodeForPublish; } });
-Object.defineProperty(exports, 'userReminder', { enumerable: true, get: function () { return bundle.index$userReminder; } });
-Object.defineProperty(exports, 'weeklyDigest', { enumerable: true, get: function () { return bundle.index$weeklyDigest; } });
-Object.defineProperty(exports, 'defineContract', { enumerable: true, get: function () { return bundle.index$defineContract; } });
-Object.defineProperty(exports, 'MAX_MESSAGE_BYTES', { enumerable: true, get: function () { return bundle.index$MAX_MESSAGE_BYTES; } });
-Object.defineProperty(exports, 'unwrapEnvelope', { enumerable: true, get: function () { return bundle.index$unwrapEnvelope; } });
-Object.defineProperty(exports, 'ContractDefinitionError', { enumerable: true, get: function () { return bundle.index$ContractDefinitionError; } });
-Object.defineProperty(exports, 'InvalidMessageError', { enumerable: true, get: function () { return bundle.index$InvalidMessageError; } });
-Object.defineProperty(exports, 'observeContract', { enumerable: true, get: function () { return bundle.index$observeContract; } });
+
+var boundary = require('./shared/boundary.js');
+
+
+
+exports.ContractDefinitionError = boundary.ContractDefinitionError;
+exports.InvalidMessageError = boundary.InvalidMessageError;
+exports.MAX_MESSAGE_BYTES = boundary.MAX_MESSAGE_BYTES;
+exports.checkValue = boundary.checkValue;
+exports.decodeForConsume = boundary.decodeForConsume;
+exports.defineCatalog = boundary.defineCatalog;
+exports.defineContract = boundary.defineContract;
+exports.encodeForPublish = boundary.encodeForPublish;
+exports.encodeToString = boundary.encodeToString;
+exports.observeContract = boundary.observeContract;
+exports.tryDecodeForConsume = boundary.tryDecodeForConsume;
+exports.tryEncodeForPublish = boundary.tryEncodeForPublish;
+exports.unwrapEnvelope = boundary.unwrapEnvelope;
+exports.userReminder = boundary.userReminder;
+exports.weeklyDigest = boundary.weeklyDigest;

@@ -1,13 +1,1 @@
-export { index$checkValue as checkValue } from './boundary/bundle.js';
-export { index$decodeForConsume as decodeForConsume } from './boundary/bundle.js';
-export { index$encodeForPublish as encodeForPublish } from './boundary/bundle.js';
-export { index$tryDecodeForConsume as tryDecodeForConsume } from './boundary/bundle.js';
-export { index$tryEncodeForPublish as tryEncodeForPublish } from './boundary/bundle.js';
-export { index$userReminder as userReminder } from './boundary/bundle.js';
-export { index$weeklyDigest as weeklyDigest } from './boundary/bundle.js';
-export { index$defineContract as defineContract } from './boundary/bundle.js';
-export { index$MAX_MESSAGE_BYTES as MAX_MESSAGE_BYTES } from './boundary/bundle.js';
-export { index$unwrapEnvelope as unwrapEnvelope } from './boundary/bundle.js';
-export { index$ContractDefinitionError as ContractDefinitionError } from './boundary/bundle.js';
-export { index$InvalidMessageError as InvalidMessageError } from './boundary/bundle.js';
-export { index$observeContract as observeContract } from './boundary/bundle.js';
+export { ContractDefinitionError, InvalidMessageError, MAX_MESSAGE_BYTES, checkValue, decodeForConsume, defineCatalog, defineContract, encodeForPublish, encodeToString, observeContract, tryDecodeForConsume, tryEncodeForPublish, unwrapEnvelope, userReminder, weeklyDigest } from './shared/boundary.js';

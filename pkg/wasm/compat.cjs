@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 1376739 ? bytes : undefined;
+    return bytes.length === 1160839 ? bytes : undefined;
   } catch {
     return undefined;
   }

@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = globalThis.process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 1180621 ? bytes : undefined;
+    return bytes.length === 960528 ? bytes : undefined;
   } catch {
     return undefined;
   }
@@ -40,6 +40,18 @@ let wasm_bindgen = (function(exports) {
     }
 
     /**
+     * A fast path of `consume_value`, for a value that decode would return unchanged. For any other
+     * value, and for an invalid one, it returns `REFUSED` without writing an error.
+     * @param {number} slot
+     * @returns {number}
+     */
+    function accept_unchanged(slot) {
+        const ret = wasm.accept_unchanged(slot);
+        return ret;
+    }
+    exports.accept_unchanged = accept_unchanged;
+
+    /**
      * Returns `REFUSED` if a received body's size alone refuses it.
      * @param {number} slot
      * @param {number} len
@@ -52,7 +64,7 @@ let wasm_bindgen = (function(exports) {
     exports.admit = admit;
 
     /**
-     * Compiles a contract file into `slot`. Returns the `Compiled` of js/boundary/wasm/core.ts.
+     * Compiles a contract file into `slot`. Returns the `CompileResult` of js/boundary/wasm/core.ts.
      * @param {number} slot
      * @param {string} file
      * @returns {any}
@@ -82,7 +94,7 @@ let wasm_bindgen = (function(exports) {
     exports.consume = consume;
 
     /**
-     * As `consume`, and leaves the texts that say which job the message is.
+     * Like `consume`, and also writes the ranges of the job's texts to `results`.
      * @param {number} slot
      * @param {number} len
      * @returns {number}
@@ -94,7 +106,7 @@ let wasm_bindgen = (function(exports) {
     exports.consume_job = consume_job;
 
     /**
-     * As `consume`, for the flat value.
+     * Like `consume`, for the flat value instead of a body.
      * @param {number} slot
      * @returns {number}
      */
@@ -105,7 +117,8 @@ let wasm_bindgen = (function(exports) {
     exports.consume_value = consume_value;
 
     /**
-     * `keys` are joined by quotes, which none of them holds.
+     * Registers a list of keys under `number`. The keys are joined by double quotes, which no key
+     * contains.
      * @param {number} number
      * @param {string} keys
      */
@@ -116,6 +129,27 @@ let wasm_bindgen = (function(exports) {
         wasm.declare_keys(val2, ptr0, len0);
     }
     exports.declare_keys = declare_keys;
+
+    /**
+     * Stores the envelope that this JSON describes in `slot`, and forgets the envelopes in higher
+     * slots. If the description is invalid, returns the reason.
+     * @param {number} slot
+     * @param {string} description
+     * @returns {string | undefined}
+     */
+    function define_envelope(slot, description) {
+        const val2 = +slot;
+        const ptr0 = passStringToWasm0(description, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        const len0 = WASM_VECTOR_LEN;
+        const ret = wasm.define_envelope(val2, ptr0, len0);
+        let v3;
+        if (ret[0] !== 0) {
+            v3 = getStringFromWasm0(ret[0], ret[1]);
+            wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
+        }
+        return v3;
+    }
+    exports.define_envelope = define_envelope;
 
     /**
      * The bytes that the fields of an accepted message take, to `depth` levels.
@@ -136,7 +170,8 @@ let wasm_bindgen = (function(exports) {
     exports.field_sizes = field_sizes;
 
     /**
-     * Sixteen hexadecimal digits. Contract files hold them, so they must never change.
+     * Hashes a text to sixteen hexadecimal digits. Contract files hold these hashes, so the function
+     * must never change.
      * @param {string} text
      * @returns {string}
      */
@@ -157,7 +192,7 @@ let wasm_bindgen = (function(exports) {
     exports.fingerprint = fingerprint;
 
     /**
-     * Leaves the identity of a refused body, which is read leniently.
+     * Reads the identity of a body that could not be scanned, and writes its range to `results`.
      * @param {number} slot
      * @param {Uint8Array | number[]} body
      */
@@ -170,7 +205,8 @@ let wasm_bindgen = (function(exports) {
     exports.identify_unscanned = identify_unscanned;
 
     /**
-     * Leaves the identity of the value that was last published or refused.
+     * Reads the identity of the value that was last published or refused, and writes its range to
+     * `results`.
      * @param {number} slot
      * @param {boolean} is_accepted
      */
@@ -180,24 +216,21 @@ let wasm_bindgen = (function(exports) {
     exports.identify_value = identify_value;
 
     /**
-     * Returns the `Opened` of js/boundary/envelope.ts, and leaves the message's bytes as the output.
-     * @param {any} description
-     * @param {Uint8Array | number[]} bytes
-     * @returns {any}
+     * Takes the message out of the body, and makes it the output in `results`. Returns false if the
+     * envelope is refused.
+     * @param {number} slot
+     * @param {number} len
+     * @returns {boolean}
      */
-    function open_envelope(description, bytes) {
-        const ptr0 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
-        const len0 = WASM_VECTOR_LEN;
-        const ret = wasm.open_envelope(description, ptr0, len0);
-        if (ret[2]) {
-            throw takeFromExternrefTable0(ret[1]);
-        }
-        return takeFromExternrefTable0(ret[0]);
+    function open_envelope(slot, len) {
+        const ret = wasm.open_envelope(slot, len);
+        return ret !== 0;
     }
     exports.open_envelope = open_envelope;
 
     /**
-     * Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
+     * Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as
+     * `consume`.
      * @param {number} slot
      * @returns {number}
      */
@@ -222,7 +255,8 @@ let wasm_bindgen = (function(exports) {
     exports.refuse_paths = refuse_paths;
 
     /**
-     * Refuses a flat value that breaks off, because of an unsupported value or else for its size.
+     * Refuses a flat value that JavaScript stopped reading: at an unsupported value if one is named,
+     * and otherwise because of its size.
      * @param {number} slot
      * @param {string | null | undefined} unsupported
      * @param {number} unwritten
@@ -284,6 +318,17 @@ let wasm_bindgen = (function(exports) {
         return takeFromExternrefTable0(ret[0]);
     }
     exports.take_strays = take_strays;
+
+    /**
+     * Converts the output of `publish` to UTF-16. Returns false, and does nothing, if the output is
+     * known to be all ASCII.
+     * @returns {boolean}
+     */
+    function widen_output() {
+        const ret = wasm.widen_output();
+        return ret !== 0;
+    }
+    exports.widen_output = widen_output;
     function __wbg_get_imports() {
         const import0 = {
             __proto__: null,

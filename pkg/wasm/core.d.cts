@@ -3,12 +3,18 @@ declare namespace wasm_bindgen {
     /* eslint-disable */
 
     /**
+     * A fast path of `consume_value`, for a value that decode would return unchanged. For any other
+     * value, and for an invalid one, it returns `REFUSED` without writing an error.
+     */
+    export function accept_unchanged(slot: number): number;
+
+    /**
      * Returns `REFUSED` if a received body's size alone refuses it.
      */
     export function admit(slot: number, len: number): number;
 
     /**
-     * Compiles a contract file into `slot`. Returns the `Compiled` of js/boundary/wasm/core.ts.
+     * Compiles a contract file into `slot`. Returns the `CompileResult` of js/boundary/wasm/core.ts.
      */
     export function compile(slot: number, file: string): any;
 
@@ -18,19 +24,26 @@ declare namespace wasm_bindgen {
     export function consume(slot: number, len: number): number;
 
     /**
-     * As `consume`, and leaves the texts that say which job the message is.
+     * Like `consume`, and also writes the ranges of the job's texts to `results`.
      */
     export function consume_job(slot: number, len: number): number;
 
     /**
-     * As `consume`, for the flat value.
+     * Like `consume`, for the flat value instead of a body.
      */
     export function consume_value(slot: number): number;
 
     /**
-     * `keys` are joined by quotes, which none of them holds.
+     * Registers a list of keys under `number`. The keys are joined by double quotes, which no key
+     * contains.
      */
     export function declare_keys(number: number, keys: string): void;
+
+    /**
+     * Stores the envelope that this JSON describes in `slot`, and forgets the envelopes in higher
+     * slots. If the description is invalid, returns the reason.
+     */
+    export function define_envelope(slot: number, description: string): string | undefined;
 
     /**
      * The bytes that the fields of an accepted message take, to `depth` levels.
@@ -38,27 +51,31 @@ declare namespace wasm_bindgen {
     export function field_sizes(message: Uint8Array | number[], depth: number): any;
 
     /**
-     * Sixteen hexadecimal digits. Contract files hold them, so they must never change.
+     * Hashes a text to sixteen hexadecimal digits. Contract files hold these hashes, so the function
+     * must never change.
      */
     export function fingerprint(text: string): string;
 
     /**
-     * Leaves the identity of a refused body, which is read leniently.
+     * Reads the identity of a body that could not be scanned, and writes its range to `results`.
      */
     export function identify_unscanned(slot: number, body: Uint8Array | number[]): void;
 
     /**
-     * Leaves the identity of the value that was last published or refused.
+     * Reads the identity of the value that was last published or refused, and writes its range to
+     * `results`.
      */
     export function identify_value(slot: number, is_accepted: boolean): void;
 
     /**
-     * Returns the `Opened` of js/boundary/envelope.ts, and leaves the message's bytes as the output.
+     * Takes the message out of the body, and makes it the output in `results`. Returns false if the
+     * envelope is refused.
      */
-    export function open_envelope(description: any, bytes: Uint8Array | number[]): any;
+    export function open_envelope(slot: number, len: number): boolean;
 
     /**
-     * Checks the flat value, and leaves its canonical JSON as the output. Returns as `consume` does.
+     * Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as
+     * `consume`.
      */
     export function publish(slot: number): number;
 
@@ -68,7 +85,8 @@ declare namespace wasm_bindgen {
     export function refuse_paths(slot: number, paths: any, fault: any): void;
 
     /**
-     * Refuses a flat value that breaks off, because of an unsupported value or else for its size.
+     * Refuses a flat value that JavaScript stopped reading: at an unsupported value if one is named,
+     * and otherwise because of its size.
      */
     export function refuse_unfinished(slot: number, unsupported: string | null | undefined, unwritten: number): void;
 
@@ -90,6 +108,12 @@ declare namespace wasm_bindgen {
      * Returns the `Stray`s of js/boundary/codec/checks.ts that the last value had.
      */
     export function take_strays(): any;
+
+    /**
+     * Converts the output of `publish` to UTF-16. Returns false, and does nothing, if the output is
+     * known to be all ASCII.
+     */
+    export function widen_output(): boolean;
 
 }
 

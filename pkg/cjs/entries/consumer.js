@@ -1,11 +1,13 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.TerminalError = exports.RetryableError = exports.RateLimitedError = exports.createRouter = exports.createConsumer = void 0;
-var consumer_js_1 = require("../consumer/consumer.js");
-Object.defineProperty(exports, "createConsumer", { enumerable: true, get: function () { return consumer_js_1.createConsumer; } });
-var router_js_1 = require("../consumer/router.js");
-Object.defineProperty(exports, "createRouter", { enumerable: true, get: function () { return router_js_1.createRouter; } });
-var errors_js_1 = require("../errors.js");
-Object.defineProperty(exports, "RateLimitedError", { enumerable: true, get: function () { return errors_js_1.RateLimitedError; } });
-Object.defineProperty(exports, "RetryableError", { enumerable: true, get: function () { return errors_js_1.RetryableError; } });
-Object.defineProperty(exports, "TerminalError", { enumerable: true, get: function () { return errors_js_1.TerminalError; } });
+'use strict';
+
+var consumer = require('../shared/consumer.js');
+var basics = require('../shared/basics.js');
+
+
+
+exports.createConsumer = consumer.createConsumer;
+exports.createRouter = consumer.createRouter;
+exports.RateLimitedError = basics.RateLimitedError;
+exports.RetryableError = basics.RetryableError;
+exports.SnoozeError = basics.SnoozeError;
+exports.TerminalError = basics.TerminalError;

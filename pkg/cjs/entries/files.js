@@ -1,5 +1,8 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.loadContract = void 0;
-var load_contract_js_1 = require("../files/load-contract.js");
-Object.defineProperty(exports, "loadContract", { enumerable: true, get: function () { return load_contract_js_1.loadContract; } });
+'use strict';
+
+var files = require('../shared/files.js');
+
+
+
+exports.loadCatalog = files.loadCatalog;
+exports.loadContract = files.loadContract;

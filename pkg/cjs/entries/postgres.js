@@ -1,16 +1,17 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.CorrectionError = exports.StoreError = exports.postgresStore = exports.fromTypeorm = exports.fromPrisma = exports.fromPostgresJs = exports.fromKysely = exports.fromKnex = exports.fromDrizzle = void 0;
-var orms_js_1 = require("../adapters/stores/postgres/orms.js");
-Object.defineProperty(exports, "fromDrizzle", { enumerable: true, get: function () { return orms_js_1.fromDrizzle; } });
-Object.defineProperty(exports, "fromKnex", { enumerable: true, get: function () { return orms_js_1.fromKnex; } });
-Object.defineProperty(exports, "fromKysely", { enumerable: true, get: function () { return orms_js_1.fromKysely; } });
-Object.defineProperty(exports, "fromPostgresJs", { enumerable: true, get: function () { return orms_js_1.fromPostgresJs; } });
-Object.defineProperty(exports, "fromPrisma", { enumerable: true, get: function () { return orms_js_1.fromPrisma; } });
-Object.defineProperty(exports, "fromTypeorm", { enumerable: true, get: function () { return orms_js_1.fromTypeorm; } });
-var store_js_1 = require("../adapters/stores/postgres/store.js");
-Object.defineProperty(exports, "postgresStore", { enumerable: true, get: function () { return store_js_1.postgresStore; } });
-var errors_js_1 = require("../errors.js");
-Object.defineProperty(exports, "StoreError", { enumerable: true, get: function () { return errors_js_1.StoreError; } });
-var correction_js_1 = require("../store/correction.js");
-Object.defineProperty(exports, "CorrectionError", { enumerable: true, get: function () { return correction_js_1.CorrectionError; } });
+'use strict';
+
+var postgres = require('../shared/postgres.js');
+var basics = require('../shared/basics.js');
+var store = require('../shared/store.js');
+
+
+
+exports.fromDrizzle = postgres.fromDrizzle;
+exports.fromKnex = postgres.fromKnex;
+exports.fromKysely = postgres.fromKysely;
+exports.fromPostgresJs = postgres.fromPostgresJs;
+exports.fromPrisma = postgres.fromPrisma;
+exports.fromTypeorm = postgres.fromTypeorm;
+exports.postgresStore = postgres.postgresStore;
+exports.StoreError = basics.StoreError;
+exports.CorrectionError = store.CorrectionError;

@@ -1,26 +1,27 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.stepAt = exports.letterAt = exports.jobAt = exports.isUnfinished = exports.compact = exports.createStore = exports.StatusSheet = exports.MOST_OVERDUE_SHOWN = exports.OUTCOME_EVENTS = exports.EVERY_OPEN = exports.isSelected = exports.groupsOf = exports.causeOf = exports.StoreError = exports.conformanceTests = void 0;
-var load_cjs_1 = require("../conformance/load.cjs");
-Object.defineProperty(exports, "conformanceTests", { enumerable: true, get: function () { return load_cjs_1.conformanceTests; } });
-var errors_js_1 = require("../errors.js");
-Object.defineProperty(exports, "StoreError", { enumerable: true, get: function () { return errors_js_1.StoreError; } });
-var cause_js_1 = require("../store/cause.js");
-Object.defineProperty(exports, "causeOf", { enumerable: true, get: function () { return cause_js_1.causeOf; } });
-Object.defineProperty(exports, "groupsOf", { enumerable: true, get: function () { return cause_js_1.groupsOf; } });
-Object.defineProperty(exports, "isSelected", { enumerable: true, get: function () { return cause_js_1.isSelected; } });
-var dead_letters_js_1 = require("../store/dead-letters.js");
-Object.defineProperty(exports, "EVERY_OPEN", { enumerable: true, get: function () { return dead_letters_js_1.EVERY_OPEN; } });
-var outcomes_js_1 = require("../store/outcomes.js");
-Object.defineProperty(exports, "OUTCOME_EVENTS", { enumerable: true, get: function () { return outcomes_js_1.OUTCOME_EVENTS; } });
-var status_js_1 = require("../store/status.js");
-Object.defineProperty(exports, "MOST_OVERDUE_SHOWN", { enumerable: true, get: function () { return status_js_1.MOST_OVERDUE_SHOWN; } });
-Object.defineProperty(exports, "StatusSheet", { enumerable: true, get: function () { return status_js_1.StatusSheet; } });
-var store_js_1 = require("../store/store.js");
-Object.defineProperty(exports, "createStore", { enumerable: true, get: function () { return store_js_1.createStore; } });
-var stored_js_1 = require("../store/stored.js");
-Object.defineProperty(exports, "compact", { enumerable: true, get: function () { return stored_js_1.compact; } });
-Object.defineProperty(exports, "isUnfinished", { enumerable: true, get: function () { return stored_js_1.isUnfinished; } });
-Object.defineProperty(exports, "jobAt", { enumerable: true, get: function () { return stored_js_1.jobAt; } });
-Object.defineProperty(exports, "letterAt", { enumerable: true, get: function () { return stored_js_1.letterAt; } });
-Object.defineProperty(exports, "stepAt", { enumerable: true, get: function () { return stored_js_1.stepAt; } });
+'use strict';
+
+var load_cjs = require('../conformance/load.cjs');
+var basics = require('../shared/basics.js');
+var store = require('../shared/store.js');
+
+
+
+Object.defineProperty(exports, "conformanceTests", {
+	enumerable: true,
+	get: function () { return load_cjs.conformanceTests; }
+});
+exports.StoreError = basics.StoreError;
+exports.EVERY_OPEN = store.EVERY_OPEN;
+exports.MOST_OVERDUE_SHOWN = store.MOST_OVERDUE_SHOWN;
+exports.OUTCOME_EVENTS = store.OUTCOME_EVENTS;
+exports.StatusSheet = store.StatusSheet;
+exports.causeOf = store.causeOf;
+exports.compact = store.compact;
+exports.createStore = store.createStore;
+exports.groupsOf = store.groupsOf;
+exports.isSelected = store.isSelected;
+exports.isUnfinished = store.isUnfinished;
+exports.jobAt = store.jobAt;
+exports.letterAt = store.letterAt;
+exports.stepAt = store.stepAt;
+exports.storeOffload = store.storeOffload;

@@ -7,8 +7,9 @@ exports.conformanceTests = conformanceTests;
  *     for (const { name, run } of conformanceTests(open)) test(name, run);
  */
 function conformanceTests(open, options) {
-    // A service that imports `createStore` must not load the suite, and Jest wants its tests at once.
-    // Only `require` is both late and synchronous, so both builds use the CommonJS one's suite.
+    // A service that imports `createStore` must not load the suite, and Jest needs its tests defined
+    // synchronously. Only `require` is both lazy and synchronous, so both builds load the CommonJS
+    // suite.
     const { listTests } = require('../../cjs/conformance/suite.js');
     return listTests(open, options);
 }

@@ -1,2 +1,1 @@
-export { createConsole } from './console.js';
-export { serveConsole } from './serve.js';
+export { createConsole, serveConsole } from '../shared/index.js';

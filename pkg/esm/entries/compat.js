@@ -1,1 +1,1 @@
-export { checkCompatibility, } from '../boundary/compat.js';
+export { checkCompatibility } from '../shared/compat.js';

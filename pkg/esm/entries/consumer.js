@@ -1,3 +1,2 @@
-export { createConsumer } from '../consumer/consumer.js';
-export { createRouter } from '../consumer/router.js';
-export { RateLimitedError, RetryableError, TerminalError } from '../errors.js';
+export { createConsumer, createRouter } from '../shared/consumer.js';
+export { RateLimitedError, RetryableError, SnoozeError, TerminalError } from '../shared/basics.js';

@@ -1,1 +1,1 @@
-export { loadContract } from '../files/load-contract.js';
+export { loadCatalog, loadContract } from '../shared/files.js';

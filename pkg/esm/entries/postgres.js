@@ -1,4 +1,3 @@
-export { fromDrizzle, fromKnex, fromKysely, fromPostgresJs, fromPrisma, fromTypeorm, } from '../adapters/stores/postgres/orms.js';
-export { postgresStore } from '../adapters/stores/postgres/store.js';
-export { StoreError } from '../errors.js';
-export { CorrectionError } from '../store/correction.js';
+export { fromDrizzle, fromKnex, fromKysely, fromPostgresJs, fromPrisma, fromTypeorm, postgresStore } from '../shared/postgres.js';
+export { StoreError } from '../shared/basics.js';
+export { CorrectionError } from '../shared/store.js';

@@ -1,2 +1,635 @@
-export { rabbitmqTransport, } from '../adapters/brokers/rabbitmq/transport.js';
-export { rabbitmqWorker } from '../adapters/brokers/rabbitmq/worker.js';
+import { refuseUnknown, optionalType, sleep } from '../shared/boundary.js';
+import { Watchdog, TransportError, splitTiming, warnOfUnsupported, headersOf, carriedIn, PUBLISH_ID_HEADER, withoutCarried, controllerUnder, answerOf, workerSettings, ConcurrencyGate, Supervisor, warnOfSetting } from '../shared/transport.js';
+import { withDeadline, extended, sha256, unlessAborted } from '../shared/basics.js';
+import { anonymousId } from '../shared/store.js';
+
+function requireConnection(connection, what = 'The first argument') {
+    if (typeof connection?.createConfirmChannel !== 'function') {
+        throw new TypeError(`${what} must be a connection: await amqplib's \`connect\`.`);
+    }
+}
+function socketOf(connection) {
+    const internals = connection;
+    return (internals._core?._model ?? internals).connection;
+}
+/** Under a memory or disk alarm, RabbitMQ stops reading from a connection that has published. */
+function isBlocked(connection) {
+    return socketOf(connection)?.blocked === true;
+}
+const BLOCKED = 'RabbitMQ has blocked the connection, because of a memory or disk alarm.';
+/**
+ * A watchdog that destroys the socket when RabbitMQ stops answering. To amqplib that is a network
+ * failure, which starts its recovery.
+ */
+function amqpWatchdog(connection, timing, report) {
+    return new Watchdog(() => {
+        const socket = socketOf(connection);
+        if (socket?.blocked) {
+            report?.(new Error(BLOCKED));
+            return { answer: Promise.resolve(), onSilence() { } };
+        }
+        const ping = async () => (await connection.createChannel()).on('error', () => { }).close();
+        return {
+            answer: ping(),
+            onSilence() {
+                const silence = `RabbitMQ has not answered for ${timing.brokerTimeoutMs} ms.`;
+                const error = new Error(socket?.blocked ? BLOCKED : silence);
+                report?.(error);
+                // A blocked connection is healthy, so it is kept. Older releases of amqplib do not say
+                // whether a connection is blocked, so theirs is kept too.
+                if (socket?.blocked === false)
+                    socket.stream?.destroy(error);
+            },
+        };
+    }, timing);
+}
+function sharing(connection) {
+    return async () => ({ connection, release() { } });
+}
+/**
+ * Opens further connections with the address and credentials of a connection that has `recovery`.
+ * Returns undefined for any other connection, because amqplib keeps neither for it.
+ */
+function siblingsOf(connection, timing) {
+    const open = connection._core?._openModel;
+    if (!open)
+        return undefined;
+    const { brokerTimeoutMs, clock } = timing;
+    const missed = () => new Error(`RabbitMQ has not answered for ${brokerTimeoutMs} ms.`);
+    function release(sibling) {
+        // A blocked or silent socket would otherwise keep the process alive.
+        const destroy = () => socketOf(sibling)?.stream?.destroy();
+        withDeadline(sibling.close(), brokerTimeoutMs, missed, clock).then(destroy, destroy);
+    }
+    return async () => {
+        // The error event can be ignored: a fault also closes the channel, which the caller notices.
+        const opening = open().then((sibling) => sibling.on('error', () => { }));
+        try {
+            const sibling = await withDeadline(opening, brokerTimeoutMs, missed, clock);
+            let isReleased = false;
+            return {
+                connection: sibling,
+                release() {
+                    if (!isReleased)
+                        release(sibling);
+                    isReleased = true;
+                },
+            };
+        }
+        catch (error) {
+            opening.then(release, () => { });
+            throw error;
+        }
+    };
+}
+
+/** The longest step is 2^22 s, because older servers hold a TTL in 32 bits of milliseconds. */
+const STEPS = Array.from({ length: 23 }, (_, power) => 2 ** power);
+/** About 97 days, which is the sum of all the steps. */
+const MAX_DELAY_MS = (2 ** STEPS.length - 1) * 1000;
+const STEP_HEADER = 'queue-contract-delay-';
+/** A publication that reaches `queue` after `delayMs`, rounded up to whole seconds. */
+function delayed(queue, delayMs, body, properties) {
+    const seconds = Math.ceil(Math.min(Math.max(delayMs, 1), MAX_DELAY_MS) / 1000);
+    const steps = STEPS.filter((step) => step <= seconds);
+    const headers = Object.fromEntries([
+        ...Object.entries(properties.headers ?? {}).filter(([name]) => !name.startsWith(STEP_HEADER)),
+        ...steps.filter((step) => seconds & step).map((step) => [`${STEP_HEADER}${step}s`, true]),
+    ]);
+    return {
+        exchange: `${queue}.delay.${steps.at(-1)}s`,
+        routingKey: queue,
+        body,
+        properties: { ...properties, headers },
+        declare: (channel) => declareSteps(channel, queue, steps),
+    };
+}
+/**
+ * Binds the queue to the exchange of messages whose delay is over. A queue that was deleted and
+ * recreated has lost that binding, and delayed messages could not reach it.
+ */
+async function rebind(channel, queue) {
+    await channel.bindQueue(queue, `${queue}.delay.due`, '');
+}
+/**
+ * Declares an exchange and a queue for each step. The exchange routes a message into the step's
+ * queue if the message has that step's header, and otherwise to the next shorter step.
+ */
+async function declareSteps(channel, queue, steps) {
+    let next = `${queue}.delay.due`;
+    await channel.assertExchange(next, 'fanout');
+    await channel.bindQueue(queue, next, '');
+    for (const step of steps) {
+        const name = `${queue}.delay.${step}s`;
+        await channel.assertQueue(name, {
+            messageTtl: step * 1000,
+            deadLetterExchange: next,
+            arguments: {
+                'x-queue-type': 'quorum',
+                // Without both of these, a message can be lost between two queues.
+                'x-dead-letter-strategy': 'at-least-once',
+                'x-overflow': 'reject-publish',
+            },
+        });
+        await channel.assertExchange(name, 'headers', { alternateExchange: next });
+        await channel.bindQueue(name, name, '', { 'x-match': 'all', [`${STEP_HEADER}${step}s`]: true });
+        next = name;
+    }
+}
+
+/**
+ * How long a declaration is trusted. Nothing tells a publisher that a queue or a binding was
+ * deleted, so the publisher declares them again after this time.
+ */
+const DECLARED_FOR_MS = 1000;
+/**
+ * Publishes persistent, mandatory messages on a confirm channel, which it reopens after a failure.
+ */
+class AmqpPublisher {
+    #source;
+    #timing;
+    #connection;
+    #link;
+    constructor(source, timing) {
+        this.#source = source;
+        this.#timing = timing;
+    }
+    get isBlocked() {
+        return this.#connection !== undefined && isBlocked(this.#connection);
+    }
+    /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
+    async publish(publication) {
+        const { exchange, routingKey, body, properties } = publication;
+        let link;
+        try {
+            this.#link ??= this.#open();
+            link = await this.#link;
+            await link.watchdog.during(this.#publishOn(link, publication));
+        }
+        catch (error) {
+            throw explain(link?.fault ?? error, body);
+        }
+        // RabbitMQ confirms an unroutable message too, just after returning it.
+        if (takeOne(link.returned, properties.messageId)) {
+            const route = exchange ? `bound to "${exchange}" for "${routingKey}"` : `"${routingKey}"`;
+            throw new TransportError('BROKER_REJECTED', `RabbitMQ has no queue ${route}.`, {
+                blamesMessage: false,
+            });
+        }
+    }
+    /**
+     * Does not wait for a channel that is still opening, because the connection may be down for a
+     * long time.
+     */
+    close() {
+        this.#link
+            ?.then(({ channel, release }) => Promise.all([channel.close(), release()]))
+            .catch(() => { });
+    }
+    async #publishOn({ channel, declared }, publication) {
+        const { exchange, routingKey, body, properties, declare } = publication;
+        if (declare && !declared.has(exchange)) {
+            const forget = () => declared.delete(exchange);
+            const forgetLater = () => {
+                this.#timing.clock.setTimer(DECLARED_FOR_MS, forget, { isBackground: true });
+            };
+            declared.set(exchange, declare(channel).then(forgetLater));
+        }
+        await declared.get(exchange);
+        await new Promise((resolve, reject) => {
+            const options = extended(properties, { persistent: true, mandatory: true });
+            channel.publish(exchange, routingKey, body, options, (error) => error ? reject(error) : resolve());
+        }).catch(async (error) => {
+            // After a property that it cannot encode, an older amqplib matches confirms to the wrong
+            // messages. So the channel must be replaced.
+            if (error instanceof TypeError)
+                await channel.close().catch(() => { });
+            throw error;
+        });
+    }
+    async #open() {
+        let release = () => { };
+        const forget = () => {
+            this.#link = this.#connection = undefined;
+            release();
+        };
+        try {
+            const taken = await this.#source();
+            const { connection } = taken;
+            release = taken.release;
+            this.#connection = connection;
+            const watchdog = amqpWatchdog(connection, this.#timing);
+            const channel = await watchdog.during(connection.createConfirmChannel());
+            channel.on('close', forget);
+            return linkOver(channel, watchdog, release);
+        }
+        catch (error) {
+            forget();
+            throw error;
+        }
+    }
+}
+function linkOver(channel, watchdog, release) {
+    const link = {
+        channel,
+        watchdog,
+        release,
+        declared: new Map(),
+        returned: new Map(),
+    };
+    channel.on('error', (error) => {
+        link.fault = error;
+    });
+    channel.on('return', ({ properties: { messageId } }) => {
+        link.returned.set(messageId, (link.returned.get(messageId) ?? 0) + 1);
+    });
+    return link;
+}
+function takeOne(counts, key) {
+    const count = counts.get(key) ?? 0;
+    if (count > 1)
+        counts.set(key, count - 1);
+    else
+        counts.delete(key);
+    return count > 0;
+}
+/** AMQP's reply codes for access refused, not found, and precondition failed. */
+const REFUSALS = [403, 404, 406];
+function explain(cause, body) {
+    // One oversized message closes the channel, which fails every message in flight with the same
+    // error. The messages that are within the limit may be retried.
+    const limit = Number(/larger than (?:configured )?max size (\d+)/.exec(cause.message)?.[1]);
+    if (body.length > limit) {
+        const problem = `The message is ${body.length} bytes, and RabbitMQ's max_message_size is ${limit}.`;
+        return new TransportError('TOO_LARGE_FOR_BROKER', problem, { cause });
+    }
+    // amqplib throws a TypeError for a property that it cannot encode.
+    const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
+    const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+    const problem = `RabbitMQ did not take the message: ${cause.message}`;
+    return new TransportError(code, problem, {
+        cause,
+        blamesMessage: cause instanceof TypeError || undefined,
+    });
+}
+
+/** Batches are large, because a batch of any size waits only once for the broker's disk. */
+const BATCH_LIMITS = { maxBatchCount: 1000, maxBatchBytes: 4 << 20 };
+/**
+ * Makes a transport that publishes to RabbitMQ, and waits for the broker to confirm each message.
+ * Its channel is opened on the first send, and closes with the connection.
+ */
+function rabbitmqTransport(connection, options) {
+    requireConnection(connection);
+    const [timing, { queue, exchange = '', routingKey = queue, ...rest }] = splitTiming(options);
+    refuseUnknown(rest, 'rabbitmqTransport');
+    if (typeof routingKey !== 'string' || (queue ? exchange || routingKey !== queue : !exchange)) {
+        throw new TypeError('rabbitmqTransport needs either `queue`, or `exchange` and `routingKey`.');
+    }
+    optionalType(exchange, 'string', 'exchange');
+    const publisher = new AmqpPublisher(sharing(connection), timing);
+    const warnOfLoss = warnOfUnsupported(`RabbitMQ's "${queue ?? exchange}"`, ['groupId']);
+    const send = async (message) => {
+        const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
+        warnOfLoss(message);
+        const now = timing.clock.now();
+        const defaults = {
+            messageId: deduplicationId,
+            type,
+            contentType: 'application/json',
+            timestamp: Math.floor(now / 1000),
+        };
+        const headers = Object.assign(headersOf(message), { timestamp_in_ms: now }, native?.headers);
+        const properties = Object.assign(defaults, redriveOptions?.rabbitmq, native, { headers });
+        await publisher.publish(queue && delayMs
+            ? delayed(queue, delayMs, body, properties)
+            : { exchange, routingKey, body, properties });
+        return { messageId: properties.messageId };
+    };
+    return {
+        system: 'rabbitmq',
+        destination: queue ?? exchange,
+        limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
+        send,
+        sendBatch: (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error))),
+    };
+}
+
+/**
+ * Gives a publish id to a message from another producer, in a header that copies of the message
+ * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
+ * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
+ * and so got a newly generated id.
+ */
+function identify({ properties, content }, clock) {
+    if (carriedIn(properties.headers).publishId)
+        return false;
+    const { messageId, timestamp, type } = properties;
+    const id = messageId
+        ? sha256(JSON.stringify([messageId, timestamp, type, sha256(content)]))
+        : anonymousId(clock);
+    properties.headers = { ...properties.headers, [PUBLISH_ID_HEADER]: id };
+    return !messageId;
+}
+function deliveryOf(message, queue) {
+    const { messageId, timestamp, headers, type, priority, correlationId, replyTo } = message.properties;
+    // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
+    const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
+    const { jobKey, publishId, publishedAt } = carriedIn(headers);
+    // A timestamp in seconds is rounded up to the end of its second. Otherwise a message published
+    // just after an erasure could seem to be from before it, and would not run.
+    const endOfSecond = headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
+    const visibleHeaders = withoutCarried(headers);
+    return {
+        system: 'rabbitmq',
+        destination: queue,
+        messageId,
+        enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
+        traceContext: visibleHeaders,
+        // Celery has the name of its task in a header.
+        type: type ?? (typeof headers?.task === 'string' ? headers.task : undefined),
+        native: extended(message, {
+            properties: extended(message.properties, { headers: visibleHeaders }),
+        }),
+        jobKey,
+        publishId,
+        publishedAt: publishedAt ?? endOfSecond,
+        redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
+        deferIfPaused: true,
+    };
+}
+/**
+ * How many times this message has returned to a quorum queue from a worker that did not settle it.
+ */
+function redeliveriesOf({ properties }) {
+    return Number(properties.headers?.['x-delivery-count']) || 0;
+}
+/**
+ * Headers that a republished copy must not keep. Most are the broker's record of earlier
+ * deliveries. With `x-death`, the broker would take another pass through a delay queue for a cycle.
+ * `CC` would send the copy to other queues.
+ */
+const HEADER_NOT_TO_COPY = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-count|CC)$/;
+/**
+ * The properties under which to publish a message again. An `expiration` would cut its delay short,
+ * and the broker refuses a `userId` that is not the worker's own.
+ */
+function propertiesToResend({ properties }) {
+    const { expiration: _expiration, userId: _userId, headers = {}, ...kept } = properties;
+    const entries = Object.entries(headers).filter(([name]) => !HEADER_NOT_TO_COPY.test(name));
+    return { ...kept, headers: Object.fromEntries(entries) };
+}
+/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
+function wasRejectedBy({ properties }, queue) {
+    const deaths = properties.headers?.['x-death'];
+    return (Array.isArray(deaths) &&
+        deaths.some((death) => death?.queue === queue && death.reason === 'rejected'));
+}
+
+/**
+ * How long a message that is being republished keeps its concurrency slot. If its copy is not
+ * confirmed by then, the message is parked: it waits without a slot.
+ */
+const SLOT_GRACE_MS = 500;
+/**
+ * With more parked messages than this, they keep their slots, so the worker stops taking new ones.
+ */
+const MAX_PARKED = 1000;
+/**
+ * A worker's use of one channel. RabbitMQ redelivers whatever is unsettled when the channel closes.
+ */
+class Subscription {
+    #parts;
+    #closed = controllerUnder();
+    /** Aborts when the channel closes or the worker stops. */
+    #ending;
+    #parked = new Set();
+    #fault;
+    #consuming;
+    #cancelled;
+    #interrupt = () => { };
+    constructor(parts) {
+        this.#parts = parts;
+        this.#ending = controllerUnder(parts.supervisor.stopping);
+        this.#ending.signal.addEventListener('abort', () => this.#cancel());
+        parts.channel.on('error', (error) => this.#fail(error));
+        parts.channel.on('close', () => {
+            this.#closed.abort();
+            this.#fail(new Error(`The channel that consumes "${parts.queue}" has closed.`));
+        });
+    }
+    /**
+     * Consumes whenever the consumer is ready. It always ends by throwing the reason why it stopped.
+     */
+    async run() {
+        const { channel, queue, consumer, gate, publisher } = this.#parts;
+        const { signal } = this.#ending;
+        try {
+            for (;;) {
+                // Each `consume` gets a full prefetch count, on top of the messages that the worker holds
+                // already. So wait until there is room.
+                await unlessAborted(gate.room(), signal);
+                await consumer.ready({ signal });
+                signal.throwIfAborted();
+                const interrupted = new Promise((resolve) => {
+                    this.#interrupt = resolve;
+                });
+                this.#consuming = channel.consume(queue, (message) => this.#receive(message));
+                await unlessAborted(this.#consuming, signal);
+                await interrupted;
+            }
+        }
+        catch (error) {
+            throw this.#fault ?? error;
+        }
+        finally {
+            this.#ending.abort();
+            if (!this.#closed.signal.aborted)
+                await gate.idle();
+            await Promise.all(this.#parked);
+            publisher.close();
+            await this.#withinTimeout(channel.close()).catch(() => { });
+        }
+    }
+    /**
+     * Adds a deadline to a call. The watchdog leaves a blocked connection open, so it would not end
+     * the call.
+     */
+    #withinTimeout(call) {
+        return answerOf('RabbitMQ', unlessAborted(call, this.#closed.signal), this.#parts);
+    }
+    /**
+     * Stops deliveries. This must come before the next acknowledgement, which would make room for
+     * another delivery.
+     */
+    #cancel() {
+        const consuming = this.#consuming;
+        this.#consuming = undefined;
+        if (consuming) {
+            const cancelling = consuming.then(({ consumerTag }) => this.#parts.channel.cancel(consumerTag));
+            this.#cancelled = this.#withinTimeout(cancelling).then(this.#interrupt, this.#interrupt);
+        }
+        return this.#cancelled;
+    }
+    #fail(fault) {
+        this.#fault ??= fault;
+        this.#ending.abort();
+    }
+    #receive(message) {
+        const { queue, maxRedeliveries, consumer, clock } = this.#parts;
+        if (!message) {
+            this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
+            return;
+        }
+        // An id that was generated here survives only in a republished copy. Without the copy, each
+        // redelivery would get a new id, and the job's crashes would never be counted.
+        const needsCopy = consumer.hasKeylessJobs && identify(message, clock) && message.fields.redelivered;
+        if (!needsCopy && redeliveriesOf(message) < maxRedeliveries)
+            this.#enqueue(message);
+        // Republish at once, without waiting for a slot: the job ahead may be the one that kills the
+        // process.
+        else
+            void this.#redeliverLater(message, 0);
+    }
+    #enqueue(message) {
+        const { gate, report } = this.#parts;
+        gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
+    }
+    #handle(message) {
+        const { supervisor, queue } = this.#parts;
+        const settle = (outcome) => this.#settle(message, outcome);
+        return supervisor.handle(message.content, deliveryOf(message, queue), settle);
+    }
+    async #settle(message, outcome) {
+        const { channel, queue, consumer } = this.#parts;
+        if (!consumer.isReady || this.#ending.signal.aborted)
+            await this.#cancel();
+        if (this.#closed.signal.aborted)
+            return;
+        if ('delayMs' in outcome)
+            return this.#redeliverLater(message, outcome.delayMs);
+        if (outcome.status === 'dead-lettered' && !wasRejectedBy(message, queue)) {
+            return channel.reject(message, false);
+        }
+        channel.ack(message);
+    }
+    /**
+     * Republishes a message with a delay, and resolves once the original is settled or parked. Under
+     * a memory or disk alarm the broker accepts no copy, and only consuming messages lifts the alarm.
+     * So a message that waits for its copy must not use up a slot or the prefetch count.
+     */
+    async #redeliverLater(message, delayMs) {
+        const { clock } = this.#parts;
+        const done = new AbortController();
+        const waiting = this.#resendOrHold(message, delayMs).finally(() => {
+            this.#parked.delete(waiting);
+            done.abort();
+        });
+        this.#parked.add(waiting);
+        await sleep(SLOT_GRACE_MS, { signal: done.signal, clock });
+        if (done.signal.aborted)
+            return;
+        await (this.#parked.size > MAX_PARKED ? waiting : this.#cancel());
+    }
+    async #resendOrHold(message, delayMs) {
+        const { channel, queue, publisher, clock, report } = this.#parts;
+        try {
+            // Do not write to a blocked connection. Every attempt's copy would arrive when the alarm
+            // ends.
+            if (publisher.isBlocked)
+                throw new Error(BLOCKED);
+            const { content, fields } = message;
+            const copy = delayed(queue, delayMs, content, propertiesToResend(message));
+            // Keep the original routing key, because the queue's dead-letter exchange routes by it.
+            await this.#withinTimeout(publisher.publish({ ...copy, routingKey: fields.routingKey }));
+            channel.ack(message);
+        }
+        catch (error) {
+            if (this.#closed.signal.aborted)
+                return;
+            report(error);
+            // A requeued message would come straight back and soon reach the delivery limit, so the
+            // worker holds it for the delay instead.
+            await sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
+            this.#enqueue(message);
+        }
+    }
+}
+
+const LOW_DELIVERY_LIMIT = 6;
+/**
+ * A message is copied long before the limit, so that many deliveries remain if the worker dies
+ * again before the copy is confirmed.
+ */
+function maxRedeliveriesUnder(deliveryLimit) {
+    return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
+}
+/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
+async function rabbitmqWorker(connection, options) {
+    const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, retryConnection, ...shared } = options;
+    const settings = workerSettings(shared);
+    if (typeof queue !== 'string' || !queue)
+        throw new TypeError('rabbitmqWorker needs a `queue`.');
+    requireConnection(connection);
+    if (retryConnection !== undefined)
+        requireConnection(retryConnection, 'retryConnection');
+    optionalType(deliveryLimit, 'number', 'deliveryLimit');
+    optionalType(consumerTimeoutMs, 'number', 'consumerTimeoutMs');
+    const maxRedeliveries = maxRedeliveriesUnder(deliveryLimit);
+    const retries = retryConnection
+        ? sharing(retryConnection)
+        : (siblingsOf(connection, settings) ?? sharing(connection));
+    const watchdog = amqpWatchdog(connection, settings, settings.report);
+    const gate = new ConcurrencyGate(settings);
+    const supervisor = new Supervisor(settings);
+    const signal = supervisor.stopping;
+    async function openChannel() {
+        await restoreDelays();
+        const channel = await connection.createChannel();
+        // The event can be ignored until the subscription listens: a fault also rejects the call that
+        // caused it.
+        channel.on('error', () => { });
+        await channel.checkQueue(queue);
+        await channel.prefetch(Math.min(settings.concurrency, 65_535));
+        if (signal.aborted)
+            await channel.close();
+        return channel;
+    }
+    /**
+     * If no message was ever delayed, the delay exchange does not exist. The binding then fails and
+     * closes its channel, so it has a channel of its own.
+     */
+    async function restoreDelays() {
+        const channel = await connection.createChannel();
+        channel.on('error', () => { });
+        await rebind(channel, queue).then(() => channel.close(), () => { });
+    }
+    async function subscribe() {
+        const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
+        const publisher = new AmqpPublisher(retries, settings);
+        const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
+        await new Subscription(parts).run();
+    }
+    const opened = [await watchdog.during(openChannel())];
+    warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
+    const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
+    return supervisor.worker(watchdog.during(running));
+}
+function warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, { consumer, concurrency, rateLimit }) {
+    if (!('waitForConnect' in connection)) {
+        warnOfSetting(`The worker for "${queue}" cannot outlive its connection. Connect with { recovery: true }, ` +
+            'which amqplib has from 1.1.');
+    }
+    if (deliveryLimit >= 0 && deliveryLimit < LOW_DELIVERY_LIMIT) {
+        warnOfSetting(`With a delivery limit of ${deliveryLimit}, a few crashes in a row can make "${queue}" drop ` +
+            'a job. Raise it to 20 or more, and pass it as `deliveryLimit`.');
+    }
+    const waitMs = rateLimit ? Math.ceil(concurrency / rateLimit.max) * rateLimit.perMs : 0;
+    const heldMs = waitMs + consumer.timeoutMs;
+    if (heldMs >= consumerTimeoutMs && consumerTimeoutMs !== Infinity) {
+        warnOfSetting(`A message of "${queue}" may be held for ${heldMs} ms, and RabbitMQ takes it back after ` +
+            `${consumerTimeoutMs} ms. Raise consumer_timeout, and pass it as \`consumerTimeoutMs\`.`);
+    }
+}
+
+export { rabbitmqTransport, rabbitmqWorker };

@@ -1,3 +1,3 @@
-export { redisStore } from '../adapters/stores/redis/store.js';
-export { StoreError } from '../errors.js';
-export { CorrectionError } from '../store/correction.js';
+export { redisStore } from '../shared/redis.js';
+export { StoreError } from '../shared/basics.js';
+export { CorrectionError } from '../shared/store.js';

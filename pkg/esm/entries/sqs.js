@@ -1,3 +1,455 @@
-export { sqsLambdaHandler, } from '../adapters/brokers/sqs/lambda.js';
-export { sqsTransport } from '../adapters/brokers/sqs/transport.js';
-export { sqsWorker } from '../adapters/brokers/sqs/worker.js';
+import { tryDecodeForConsume, anyEnvelope, optionalType, refuseUnknown, wholeNumber, sleep } from '../shared/boundary.js';
+import { carriedIn, withoutCarried, controllerUnder, warnOfSetting, workerSettings, ConcurrencyGate, Supervisor, splitTiming, TransportError, serverOf, headersOf } from '../shared/transport.js';
+import { GetQueueAttributesCommand, ReceiveMessageCommand, SendMessageBatchCommand, ChangeMessageVisibilityCommand, DeleteMessageCommand } from '@aws-sdk/client-sqs';
+import { withDeadline, unlessAborted } from '../shared/basics.js';
+import { isUtf8 } from 'node:buffer';
+
+/** The arguments for `consumer.process`. */
+function readMessage(message, queueName, unwrapSns = false) {
+    const inner = unwrapSns ? openSnsEnvelope(message.body) : undefined;
+    const { body } = inner ?? message;
+    const headers = Object.fromEntries(Object.entries({ ...message.attributes, ...inner?.attributes }).map(([name, value]) => [
+        name,
+        value?.StringValue ?? value?.stringValue ?? value?.Value,
+    ]));
+    const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
+    const carried = carriedIn(headers);
+    const delivery = {
+        system: 'aws_sqs',
+        destination: queueName,
+        messageId: message.id,
+        enqueuedAt: Number(SentTimestamp) || undefined,
+        traceContext: withoutCarried(headers),
+        type: headers.type,
+        native: message.native,
+        ...carried,
+        // SNS may deliver a message twice, and SQS then gives each copy an id of its own.
+        publishId: carried.publishId ?? inner?.id,
+        redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
+        deferIfPaused: true,
+    };
+    return [body, delivery];
+}
+/**
+ * Opens an SNS envelope. Returns undefined for any other body, such as a redriven dead letter,
+ * which is then used as it is.
+ */
+function openSnsEnvelope(body = '') {
+    const read = tryDecodeForConsume(body, anyEnvelope);
+    const { Type, TopicArn, MessageId: id, Message, MessageAttributes, } = Object(read.ok && read.value);
+    const isEnvelope = Type === 'Notification' && TopicArn && typeof Message === 'string';
+    return isEnvelope ? { id, body: Message, attributes: MessageAttributes } : undefined;
+}
+
+/** A message can stay invisible for 12 hours from its receipt, and asking for more is an error. */
+const MAX_VISIBILITY_SECONDS = 43_200;
+const LONG_POLL_SECONDS = 20;
+/** The calls that are made about one queue, each with a deadline. */
+class SqsQueue {
+    #client;
+    #url;
+    #timing;
+    constructor(client, url, timing) {
+        if (typeof client?.send !== 'function') {
+            throw new TypeError('The first argument must be an SQSClient from @aws-sdk/client-sqs.');
+        }
+        const name = /^https?:\/\/.+\/([^/]+)\/?$/.exec(url)?.[1];
+        if (!name)
+            throw new TypeError("`queueUrl` must be the queue's URL, not its name or its ARN.");
+        this.name = name;
+        this.isFifo = name.endsWith('.fifo');
+        this.#client = client;
+        this.#url = url;
+        this.#timing = timing;
+    }
+    /** Resolves to undefined if the role may use the queue but may not read its attributes. */
+    async attributes() {
+        const command = new GetQueueAttributesCommand({ QueueUrl: this.#url, AttributeNames: ['All'] });
+        try {
+            return (await this.#withinTimeout((options) => this.#client.send(command, options)))
+                .Attributes;
+        }
+        catch (error) {
+            if (error.name.startsWith('AccessDenied'))
+                return undefined;
+            throw error;
+        }
+    }
+    async receive(count, visibilitySeconds, signal) {
+        const command = new ReceiveMessageCommand({
+            QueueUrl: this.#url,
+            MaxNumberOfMessages: count,
+            VisibilityTimeout: visibilitySeconds,
+            WaitTimeSeconds: LONG_POLL_SECONDS,
+            MessageSystemAttributeNames: ['All'],
+            MessageAttributeNames: ['All'],
+        });
+        const poll = (options) => this.#client.send(command, options);
+        return (await this.#withinTimeout(poll, LONG_POLL_SECONDS * 1000, signal)).Messages ?? [];
+    }
+    send(Entries) {
+        const command = new SendMessageBatchCommand({ QueueUrl: this.#url, Entries });
+        return this.#withinTimeout((options) => this.#client.send(command, options));
+    }
+    /** Keeps a message invisible for `ms` from now, rounded up, or for as long as SQS still allows. */
+    async hide({ handle, receivedAt }, ms) {
+        const { brokerTimeoutMs, clock } = this.#timing;
+        const left = MAX_VISIBILITY_SECONDS - (clock.now() - receivedAt + brokerTimeoutMs) / 1000;
+        const command = new ChangeMessageVisibilityCommand({
+            QueueUrl: this.#url,
+            ReceiptHandle: handle,
+            VisibilityTimeout: Math.max(0, Math.min(Math.ceil(ms / 1000), Math.floor(left))),
+        });
+        await this.#withinTimeout((options) => this.#client.send(command, options));
+    }
+    async delete({ handle }) {
+        const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
+        await this.#withinTimeout((options) => this.#client.send(command, options));
+    }
+    /**
+     * Makes a call under a deadline. The SDK sets no timeout, so a silent connection would hold a
+     * call forever. Aborting destroys the socket, but does not end a call that is still waiting for
+     * its credentials, so the wait is ended here too.
+     */
+    async #withinTimeout(call, waitMs = 0, stopping) {
+        const { brokerTimeoutMs, clock } = this.#timing;
+        const ms = waitMs + brokerTimeoutMs;
+        const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
+        const calling = controllerUnder(stopping);
+        const { signal } = calling;
+        try {
+            return await withDeadline(unlessAborted(call({ abortSignal: signal }), signal), ms, missed, clock);
+        }
+        finally {
+            calling.abort();
+        }
+    }
+}
+/**
+ * Warns if SQS could give up on a job before the consumer's retry policy does. Rejects if there is
+ * no such queue.
+ */
+async function warnOfQueueSettings(queue, retry) {
+    const attributes = await queue.attributes();
+    if (!attributes) {
+        return warnOfSetting(`The redrive policy and retention of "${queue.name}" were not checked: ` +
+            'this role lacks sqs:GetQueueAttributes.');
+    }
+    // An attempt that kills its worker costs a second receive, which finds the lease still held.
+    const needed = 2 * retry.maxAttempts + 1;
+    const { maxReceiveCount = 10 } = JSON.parse(attributes.RedrivePolicy || '{}');
+    if (attributes.RedrivePolicy && Number(maxReceiveCount) < needed) {
+        warnOfSetting(`"${queue.name}" has a maxReceiveCount of ${maxReceiveCount}, and SQS counts deferrals too, so ` +
+            `it can remove a job before its ${retry.maxAttempts} attempts are spent. Set at least ${needed}.`);
+    }
+    const retentionMs = Number(attributes.MessageRetentionPeriod) * 1000;
+    if (retentionMs <= retry.maxAgeMs) {
+        warnOfSetting(`"${queue.name}" deletes messages after ${retentionMs} ms, and a job may be retried for ` +
+            `${retry.maxAgeMs} ms. Raise its MessageRetentionPeriod, or lower retry.maxAgeMs.`);
+    }
+}
+
+/**
+ * Lambda may gather a batch for five minutes before it invokes the function. That time counts
+ * toward the 12 hours for which SQS lets a message stay invisible.
+ */
+const MAX_BATCHING_WINDOW_MS = 300_000;
+/**
+ * How long an invocation waits for a consumer that is not ready. Lambda freezes the process between
+ * invocations, so the consumer cannot have noticed that a store which was down is back.
+ */
+const READY_WAIT_MS = 1000;
+/**
+ * Makes a Lambda handler for an SQS event source. By default, the handler deletes the messages that
+ * are settled. If any message is to be tried again, it then throws, so that Lambda leaves that
+ * message in the queue.
+ */
+function sqsLambdaHandler(client, options) {
+    const { queueUrl, unwrapSns, reportsBatchItemFailures, ...shared } = options;
+    const settings = workerSettings(shared);
+    const { consumer, clock, report } = settings;
+    optionalType(unwrapSns, 'boolean', 'unwrapSns');
+    optionalType(reportsBatchItemFailures, 'boolean', 'reportsBatchItemFailures');
+    const queue = new SqsQueue(client, queueUrl, settings);
+    const gate = new ConcurrencyGate(settings);
+    const supervisor = new Supervisor(settings);
+    let checked;
+    /**
+     * Resolves to the wait before the record's next delivery, or to undefined if the record is
+     * settled. A handler that has timed out keeps its concurrency slot, so it may delay the next
+     * record. It does not delay the end of the batch.
+     */
+    function consume(record) {
+        const { messageId: id, body, messageAttributes: attributes } = record;
+        const native = { ...record, messageAttributes: withoutCarried(attributes) };
+        const parts = { id, body, attributes, system: record.attributes, native };
+        return new Promise((resolve, reject) => {
+            const handle = () => supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) => resolve('delayMs' in outcome ? outcome.delayMs : undefined));
+            gate.run(handle).catch(reject);
+        });
+    }
+    async function waitForConsumer() {
+        const waiting = new AbortController();
+        const cancel = clock.setTimer(READY_WAIT_MS, () => waiting.abort());
+        await consumer.ready({ signal: waiting.signal }).then(cancel, cancel);
+    }
+    return async (event) => {
+        if (!Array.isArray(event?.Records)) {
+            throw new TypeError('This is not an SQS event: it has no `Records`.');
+        }
+        const receivedAt = clock.now() - MAX_BATCHING_WINDOW_MS;
+        checked ??= warnOfQueueSettings(queue, consumer.retry).catch(report);
+        if (!consumer.isReady)
+            await waitForConsumer();
+        const delays = new Map();
+        await Promise.all(groupsIn(event.Records, queue.isFifo).map(async (group) => {
+            for (const record of group) {
+                // No message may overtake an earlier one of its FIFO group, so the rest go back untried.
+                if (delays.has(record))
+                    break;
+                const delayMs = await consume(record);
+                if (delayMs === undefined)
+                    continue;
+                for (const held of group.slice(group.indexOf(record)))
+                    delays.set(held, delayMs);
+            }
+        }));
+        // Set the backoffs only now. If a short one ran out during the batch, SQS could deliver its
+        // message to another invocation while this one still runs.
+        const backoffs = [...delays].map(([{ receiptHandle: handle }, delayMs]) => queue.hide({ handle, receivedAt }, delayMs).catch(report));
+        const settled = reportsBatchItemFailures
+            ? []
+            : event.Records.filter((record) => !delays.has(record));
+        const deletions = settled.map(({ receiptHandle: handle }) => queue.delete({ handle, receivedAt }).catch(report));
+        await Promise.all([checked, ...backoffs, ...deletions]);
+        if (delays.size > 0 && !reportsBatchItemFailures) {
+            throw new Error(`${delays.size} of ${event.Records.length} messages stay in the queue, to be tried again.`);
+        }
+        const failed = event.Records.filter((record) => delays.has(record));
+        return { batchItemFailures: failed.map(({ messageId }) => ({ itemIdentifier: messageId })) };
+    };
+}
+/**
+ * Splits records into groups that must each run in order. On a standard queue, every record is its
+ * own group.
+ */
+function groupsIn(records, isFifo) {
+    const groups = new Map();
+    for (const record of records) {
+        const key = isFifo ? record.attributes?.MessageGroupId : record;
+        const group = groups.get(key) ?? [];
+        group.push(record);
+        groups.set(key, group);
+    }
+    return [...groups.values()];
+}
+
+/** SQS's size limit for one message, and also for one batch. */
+const MAX_BYTES = 1_048_576;
+const MAX_DELAY_MS = 900_000;
+const MAX_ATTRIBUTES = 10;
+/**
+ * Makes a transport that sends to an SQS queue. On a standard queue, a message can be delayed by up
+ * to 15 minutes.
+ */
+function sqsTransport(client, options) {
+    const [timing, { queueUrl, ...rest }] = splitTiming(options);
+    refuseUnknown(rest, 'sqsTransport');
+    const queue = new SqsQueue(client, queueUrl, timing);
+    let maxBytes = MAX_BYTES;
+    /**
+     * Drops the publish id from a message that would be too large with it. SQS's own message id then
+     * identifies the publish.
+     */
+    const fittedToLimit = (message) => message.publishId && sizeOf(message) > maxBytes
+        ? { ...message, publishId: undefined }
+        : message;
+    async function sendBatch(messages) {
+        // A redriven body may hold any bytes, and decoding it as text would silently replace invalid
+        // ones.
+        if (!messages.every(({ body }) => isUtf8(body))) {
+            throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
+                blamesMessage: messages.length === 1 || undefined,
+            });
+        }
+        const Entries = messages.map((message, index) => ({
+            ...entryFor(fittedToLimit(message), queue.isFifo),
+            Id: String(index),
+        }));
+        const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
+        return Entries.map(({ Id }) => {
+            const sent = Successful?.find((entry) => entry.Id === Id);
+            if (sent)
+                return { messageId: sent.MessageId };
+            const failed = Failed?.find((entry) => entry.Id === Id);
+            return refusal(failed?.Code ?? 'no result', failed?.SenderFault === true);
+        });
+    }
+    return {
+        system: 'aws_sqs',
+        destination: queue.name,
+        server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
+        async limits() {
+            const attributes = await queue.attributes().catch(throwExplained);
+            maxBytes = Number(attributes?.MaximumMessageSize ?? MAX_BYTES);
+            return {
+                maxBytes,
+                maxDelayMs: queue.isFifo ? 0 : MAX_DELAY_MS,
+                maxBatchCount: 10,
+                maxBatchBytes: MAX_BYTES,
+            };
+        },
+        sizeOf: (message) => sizeOf(fittedToLimit(message)),
+        async send(message) {
+            const [result] = await sendBatch([message]);
+            if (result instanceof TransportError)
+                throw result;
+            return result;
+        },
+        sendBatch,
+    };
+}
+function sizeOf(message) {
+    return attributesOf(message).reduce((bytes, [name, { DataType, StringValue = '', BinaryValue }]) => bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0), message.body.length);
+}
+/**
+ * SQS refuses a whole message that has an empty attribute, or more than ten attributes. To stay
+ * within ten, trace headers are dropped first, and then the publish id.
+ */
+function attributesOf(message) {
+    const text = (StringValue) => ({ DataType: 'String', StringValue });
+    const { type, jobKey, publishedAt, native, offloadedBytes } = message;
+    // AWS's extended clients follow a pointer only if its message has this attribute.
+    const ExtendedPayloadSize = { DataType: 'Number', StringValue: String(offloadedBytes) };
+    const own = {
+        ...(type && { type: text(type) }),
+        ...(offloadedBytes && { ExtendedPayloadSize }),
+        ...native?.MessageAttributes,
+    };
+    const room = Math.max(MAX_ATTRIBUTES - Object.keys(own).length, [jobKey, publishedAt].filter(Boolean).length);
+    const headers = Object.entries(headersOf(message))
+        .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
+        .slice(0, room)
+        .map(([name, value]) => [name, text(value)]);
+    return [...Object.entries(own), ...headers];
+}
+function entryFor(message, isFifo) {
+    const { body, deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
+    const origin = redriveOptions?.aws_sqs ?? {};
+    const groupId = origin.groupId ?? message.groupId;
+    return {
+        ...(isFifo
+            ? { MessageGroupId: groupId ?? deduplicationId, MessageDeduplicationId: deduplicationId }
+            : {
+                // On a standard queue, a group id turns on SQS's fair queuing between tenants. Only a
+                // group that the user gave may do that.
+                MessageGroupId: hasDefaultGroup ? undefined : groupId,
+                // Left out, rather than 0, so that the queue's own delay applies.
+                DelaySeconds: delayMs ? Math.ceil(delayMs / 1000) : undefined,
+            }),
+        ...native,
+        MessageBody: body.toString(),
+        MessageAttributes: Object.fromEntries(attributesOf(message)),
+    };
+}
+/**
+ * Throws a TransportError for a refusal, or for missing credentials or region. Any other error
+ * without an HTTP status is a lost connection. It is rethrown unchanged, and the producer retries.
+ */
+function throwExplained(error) {
+    const status = error.$metadata?.httpStatusCode;
+    if (status !== undefined)
+        throw refusal(error.name, status >= 400 && status < 500, status);
+    const lacksCredentials = error.name === 'CredentialsProviderError' ||
+        /^(Resolved credential|Credential is)/.test(error.message);
+    if (!lacksCredentials && error.message !== 'Region is missing')
+        throw error;
+    const problem = `The SQS client has no ${lacksCredentials ? 'AWS credentials' : 'region'}.`;
+    throw new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
+}
+/** Only the code is passed on, because SQS's own text can quote from the body. */
+function refusal(code, isOurFault, status) {
+    const problem = `SQS did not take the message: ${code}.`;
+    // SQS throttles with a 400 or a 403.
+    if (status === 429 || /Throttl/.test(code)) {
+        return new TransportError('BROKER_RATE_LIMITED', problem, { status });
+    }
+    // A request that was slow to arrive gets a 400 too.
+    const wasSlow = status === 408 || code.startsWith('RequestTimeout');
+    const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+    return new TransportError(kind, problem, {
+        status,
+        blamesMessage: isMessageAtFault(code, status),
+    });
+}
+/**
+ * Whether an error code is this message's own fault. That is unknown for a bad parameter, which may
+ * be wrong in every message, as a group id is for some queues.
+ */
+function isMessageAtFault(code, status) {
+    if (status === undefined && code.startsWith('InvalidMessageContents'))
+        return true;
+    return /Parameter|Attribute|Message|Batch/.test(code) ? undefined : false;
+}
+
+/** Feeds an SQS queue to a consumer, by long polling. Rejects if there is no such queue. */
+async function sqsWorker(client, options) {
+    const { queueUrl, unwrapSns, visibilityMs = options.consumer?.leaseMs, ...shared } = options;
+    const settings = workerSettings(shared);
+    const { consumer, clock, report } = settings;
+    wholeNumber(visibilityMs, 'visibilityMs', 1, MAX_VISIBILITY_SECONDS * 1000);
+    optionalType(unwrapSns, 'boolean', 'unwrapSns');
+    const visibilitySeconds = Math.ceil(visibilityMs / 1000);
+    const queue = new SqsQueue(client, queueUrl, settings);
+    const gate = new ConcurrencyGate(settings);
+    const supervisor = new Supervisor(settings);
+    const signal = supervisor.stopping;
+    // SQS holds back a FIFO group while one of its messages is in flight. Receiving one message at a
+    // time keeps each group in order. It also keeps the messages behind a failing one from using up
+    // their receive counts.
+    const batchSize = queue.isFifo ? 1 : 10;
+    async function poll() {
+        const count = Math.min(batchSize, await gate.room());
+        await consumer.ready({ signal });
+        const receivedAt = clock.now();
+        for (const message of await queue.receive(count, visibilitySeconds, signal)) {
+            handle(message, { handle: message.ReceiptHandle, receivedAt }).catch(report);
+        }
+    }
+    function handle(message, receipt) {
+        const done = new AbortController();
+        const extending = keepInvisible(receipt, done.signal);
+        /**
+         * First waits for any extension in flight, which would overwrite the backoff if it arrived
+         * late.
+         */
+        async function settle(delayMs) {
+            done.abort();
+            await extending;
+            await (delayMs === undefined ? queue.delete(receipt) : queue.hide(receipt, delayMs));
+        }
+        async function consume() {
+            const { MessageId: id, Body: body, MessageAttributes: attributes } = message;
+            const native = { ...message, MessageAttributes: withoutCarried(attributes) };
+            const parts = { id, body, attributes, system: message.Attributes, native };
+            await supervisor.handle(...readMessage(parts, queue.name, unwrapSns), (outcome) => settle('delayMs' in outcome ? outcome.delayMs : undefined));
+        }
+        return gate.run(consume, signal, () => settle(0));
+    }
+    /**
+     * Extends after each third of the visibility timeout, which leaves time for another call if one
+     * fails.
+     */
+    async function keepInvisible(receipt, done) {
+        for (;;) {
+            await sleep((visibilitySeconds * 1000) / 3, { signal: done, clock });
+            if (done.aborted)
+                return;
+            await queue.hide(receipt, visibilityMs).catch(report);
+        }
+    }
+    await warnOfQueueSettings(queue, consumer.retry);
+    return supervisor.worker(supervisor.keepTrying(poll).then(() => gate.idle()));
+}
+
+export { sqsLambdaHandler, sqsTransport, sqsWorker };

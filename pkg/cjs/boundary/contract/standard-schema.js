@@ -1,4 +1,0 @@
-'use strict';
-Object.defineProperty(exports, '__esModule', { value: true });
-const bundle = require('./../bundle.js');
-Object.defineProperty(exports, 'toJsonSchema', { enumerable: true, get: function () { return bundle.boundary_contract_standard_schema$toJsonSchema; } });

@@ -1,5 +1,0 @@
-export declare function explanationOf(reason: string): {
-    meaning: string;
-    cure: string;
-    needsCorrecting: boolean;
-};

@@ -1,9 +1,0 @@
-"use strict";
-Object.defineProperty(exports, "__esModule", { value: true });
-exports.printable = printable;
-// Control codes, line separators, lone surrogates, and the marks that reorder or hide text.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
-/** Spells such characters as JSON does, so that a line of JSON keeps its meaning. */
-function printable(text) {
-    return text.replace(UNPRINTABLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}

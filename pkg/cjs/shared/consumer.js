@@ -1,0 +1,2482 @@
+'use strict';
+
+var boundary = require('./boundary.js');
+var basics = require('./basics.js');
+var store = require('./store.js');
+var transport = require('./transport.js');
+
+const LONG_NUMBER = /\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[\d.eE+-]+/g;
+/**
+ * Serialises a body that a broker's client has already parsed. Parsing may have rounded an integer
+ * beyond 2^53. Such an integer is written with `.0`, so that no contract takes it for an exact big
+ * integer.
+ */
+function textOfParsed(value) {
+    const text = JSON.stringify(value);
+    if (!LONG_NUMBER.test(text))
+        return text;
+    return text.replace(STRING_OR_NUMBER, (token) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `${token}.0` : token);
+}
+
+// Reads a delivery: whether its message is valid, which job it is, and who its subject is.
+/** Removes the envelope. A type or an id in the envelope replaces the one from the broker. */
+function openEnvelope(received, envelope) {
+    if (envelope === undefined || received.refusal)
+        return received;
+    const { delivery } = received;
+    try {
+        const { body, type = delivery.type, id } = boundary.unwrapEnvelope(received.inner, envelope);
+        // An event that is delivered twice keeps its id. The body is hashed in too, because two senders
+        // may choose the same id.
+        const ids = id === undefined ? {} : { messageId: id, publishId: basics.sha256(id + basics.sha256(body)) };
+        return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
+    }
+    catch (error) {
+        return { ...received, refusal: refusalOf(error) };
+    }
+}
+function readMessage(received, settings) {
+    const { contract } = settings;
+    const { inner: body, delivery } = received;
+    let { refusal } = received;
+    let identity;
+    try {
+        const decoded = refusal ? undefined : boundary.decodeJob(body, contract);
+        identity = decoded?.identity;
+        if (decoded?.ok === false)
+            throw decoded.error;
+        if (decoded)
+            return validMessage(received, settings, decoded);
+    }
+    catch (error) {
+        if (error instanceof boundary.AsynchronousSchemaError)
+            throw error;
+        refusal = refusalOf(error);
+    }
+    identity ??= boundary.identifyUnchecked(body, contract);
+    let key;
+    try {
+        key = store.keyOf(delivery, settings, { body, contract, identity });
+    }
+    catch {
+        // Part of the key is missing or invalid, so the dead letter has no job key.
+    }
+    return { ...describe$1(received, settings, identity, key), refusal: refusal };
+}
+function validMessage(received, settings, decoded) {
+    const { inner: body, delivery } = received;
+    const { identity, content, comparable, spelledComparable } = decoded;
+    const key = store.keyOf(delivery, settings, { body, contract: settings.contract, identity });
+    const contentHash = basics.sha256(content);
+    const read = describe$1(received, settings, identity, key);
+    const spelledKey = store.spelledKeyOf(delivery, settings, identity);
+    return Object.assign(read, {
+        job: decoded.value,
+        contentHash,
+        comparableHash: comparable === content ? contentHash : basics.sha256(comparable),
+        asSpelled: spelledKey ? describe$1(received, settings, identity, spelledKey) : undefined,
+        spelledComparableHash: spelledComparable === comparable ? undefined : basics.sha256(spelledComparable),
+    });
+}
+/**
+ * Returns the message as its handler has edited it, if that is still valid and has the same key.
+ */
+function readEdited(read, settings) {
+    const { delivery, letter, facts } = read;
+    const body = boundary.bytesOf(delivery.control?.currentBody() ?? '');
+    if (body.length === 0)
+        return undefined;
+    const outer = {
+        body,
+        inner: body,
+        delivery,
+        brokerType: letter.resend?.type,
+        router: letter.router,
+    };
+    const edited = readMessage(openEnvelope(outer, settings.envelope), settings);
+    const isEdit = !edited.refusal && edited.contentHash !== read.contentHash;
+    return isEdit && edited.facts.key === facts.key ? edited : undefined;
+}
+/**
+ * Reads a message that matches no route, and so has no job. Its subject is looked for under each of
+ * `contracts`, so that erasure can find its dead letter.
+ */
+function readUnrouted(received, settings, contracts) {
+    const subjects = contracts.flatMap((contract) => boundary.identifyUnchecked(received.inner, contract).subjects);
+    const read = describe$1(received, settings, { ...boundary.NO_IDENTITY, subjects }, undefined);
+    return { ...read, refusal: received.refusal };
+}
+function refusalOf(error) {
+    if (error instanceof store.KeyError)
+        return { reason: 'INVALID_KEY', error };
+    // A body that makes the decoder throw would do so on every redelivery, so it is refused too.
+    if (!(error instanceof boundary.InvalidMessageError))
+        return { reason: 'DECODE_FAILED', error };
+    const issues = boundary.issueDetails(error).map(({ maskedPath, offset }, i) => ({
+        path: maskedPath,
+        keyword: error.issues[i].keyword,
+        offset,
+    }));
+    return { reason: error.code, error, issues, hint: error.hint };
+}
+function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption, contract }, { version, subjects, identifiers }, key) {
+    // A router's own dead letter has no job key, so only its hash can tell equal bodies apart.
+    const isRouted = mayBeKeyedById !== undefined;
+    const occurrence = store.occurrenceOf(delivery);
+    const isFromBody = !keyOption && contract.idempotencyKey && !occurrence && delivery.jobKey === undefined;
+    const carriedJobKey = key && !isFromBody ? store.keyToCarry(key, name) : undefined;
+    const carriedWithoutKey = occurrence ?? (key ? undefined : delivery.jobKey);
+    const carried = carriedJobKey ?? carriedWithoutKey;
+    const bodyHash = basics.sha256(body);
+    const hashes = [basics.letterHash(bodyHash, brokerType, carried)];
+    if (carriedJobKey)
+        hashes.push(basics.letterHash(bodyHash, brokerType, carriedWithoutKey));
+    const { publishId } = delivery;
+    for (const id of [mayBeKeyedById ? delivery.messageId : undefined, isRouted && publishId]) {
+        if (!id)
+            continue;
+        const byId = basics.letterHash(bodyHash, brokerType, `${carriedWithoutKey} ${id}`);
+        if (router === undefined)
+            hashes.unshift(byId);
+        else
+            hashes.push(byId);
+    }
+    // The first release stored a dead letter under the hash of its body alone.
+    if (hashes[0] !== bodyHash)
+        hashes.push(bodyHash);
+    const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
+    return {
+        facts: {
+            consumer: name,
+            key,
+            subjectHashes: (subjects.length > 1 ? [...new Set(subjects.map(String))] : subjects).map(basics.subjectHash),
+            identifiers,
+            version,
+            bytes: body.length,
+            messageId: delivery.messageId?.toString(),
+            publishedAt,
+        },
+        delivery,
+        letter: {
+            body: body.length > store.MAX_KEPT_BYTES ? body.subarray(0, store.MAX_KEPT_BYTES) : body,
+            jobType: store.asLabel(delivery.type?.toString()),
+            router,
+            resend: {
+                type: brokerType,
+                jobKey: carried,
+                redriveOptions: delivery.redriveOptions,
+                publishedAt,
+                publishId,
+            },
+        },
+        letters: { consumers: router === undefined ? [name] : [name, router], hashes },
+    };
+}
+
+/**
+ * Wraps `receive`, so that it gets the offloaded message in place of each pointer. A dead letter
+ * still stores only the pointer.
+ */
+function followingPointers(offloader, receive, mostBytes, { retry, clock }) {
+    /** Brokers count redeliveries, so each deferral is longer than the last while fetching fails. */
+    let failuresInARow = 0;
+    async function fetch(received, address) {
+        try {
+            const inner = await offloader.fetch(address, mostBytes);
+            failuresInARow = 0;
+            return { ...received, inner };
+        }
+        catch (error) {
+            if (error instanceof basics.TerminalError) {
+                return { ...received, refusal: { reason: error.reason, hint: error.message, error } };
+            }
+            const deferMs = basics.backoffMs(++failuresInARow, retry, clock.random);
+            return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };
+        }
+    }
+    async function follow(received, address) {
+        const outcome = await receive(await fetch(received, address));
+        // A retry or a duplicate will need the object again, so keep it as long as the job's record.
+        await offloader.keep(received.body, 'delayMs' in outcome ? outcome.delayMs : 0).catch(() => { });
+        return outcome;
+    }
+    return (received) => {
+        const address = offloader.addressIn(received.body);
+        return address ? follow(received, address) : receive(received);
+    };
+}
+
+function commonSettings(options, call) {
+    const { name, store: store$1, envelope, offload, onAudit, onError, prune = false, ...rest } = options;
+    boundary.refuseUnknown(rest, call);
+    boundary.checkName(name, 'name');
+    if (!store$1?.['~records']) {
+        throw new TypeError('store must come from postgresStore(), redisStore(), memoryStore() or createStore().');
+    }
+    boundary.optionalFunction(onAudit, 'onAudit');
+    boundary.optionalFunction(onError, 'onError');
+    const layers = envelope === undefined ? undefined : boundary.checkEnvelope(envelope);
+    if (typeof prune !== 'boolean')
+        boundary.optionalObject(prune, 'prune, unless it is true or false,', '{ jobsMs: 86_400_000 }');
+    const pruning = prune
+        ? {
+            retention: store.checkRetention({ offload, ...Object(prune) }),
+            run: Object(store$1)['~pruneInTurn'],
+        }
+        : undefined;
+    const records = store$1['~records'];
+    const leavePulse = Object(store$1)['~leavePulse'];
+    const offloader = store.offloaderOf(offload);
+    return { name, records, envelope: layers, offloader, onAudit, onError, pruning, leavePulse };
+}
+function consumerSettings({ contract, ...options }, clock) {
+    const settings = routeSettings(options, clock, 'createConsumer');
+    // Throws now, rather than for each message, if this only looks like a contract, as a parsed file
+    // does.
+    boundary.bindingOf(contract);
+    return { ...settings, contract };
+}
+/** Returns every setting but the contract, which a catalog compiles only when it is needed. */
+function routeSettings(options, clock, call) {
+    const { handler, key, tenant, isTerminal, breaker = true, ...others } = options;
+    const { retry, leaseMs, timeoutMs, onConflict, ...common } = others;
+    const settings = commonSettings(common, call);
+    boundary.optionalFunction(key, 'key');
+    boundary.optionalFunction(tenant, 'tenant');
+    if (typeof handler !== 'function')
+        throw new TypeError('handler must be a function.');
+    boundary.optionalFunction(isTerminal, 'isTerminal');
+    if (typeof breaker !== 'boolean')
+        throw new TypeError('breaker must be true or false.');
+    if (![undefined, 'dead-letter', 'duplicate'].includes(onConflict)) {
+        throw new TypeError("onConflict must be 'dead-letter' or 'duplicate'.");
+    }
+    return {
+        ...settings,
+        handler,
+        key,
+        tenant,
+        isTerminal,
+        clock,
+        retry: retryPolicy(retry),
+        leaseMs: boundary.wholeNumber(leaseMs ?? 30_000, 'leaseMs', 1),
+        timeoutMs: checkTimeout(timeoutMs ?? 600_000),
+        hasBreaker: breaker,
+        ignoresConflicts: onConflict === 'duplicate',
+    };
+}
+function checkTimeout(timeoutMs) {
+    return timeoutMs === Infinity ? Infinity : boundary.wholeNumber(timeoutMs, 'timeoutMs', 1);
+}
+function retryPolicy(retry) {
+    boundary.optionalObject(retry, 'retry', '{ maxAttempts: 5 }');
+    const { maxAttempts, baseMs, maxMs, maxAgeMs, ...rest } = retry ?? {};
+    boundary.refuseUnknown(rest, 'retry');
+    return Object.freeze({
+        maxAttempts: boundary.wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
+        baseMs: boundary.spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
+        maxMs: boundary.spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
+        maxAgeMs: boundary.spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+    });
+}
+
+// Decides what a thrown error means for its job, and what may be recorded about the error.
+/** An attempt cannot start, because this process is still running the job's previous attempt. */
+class StillRunningError extends Error {
+    constructor() {
+        super('The handler of an earlier attempt has timed out, and has not returned.');
+        this.name = 'StillRunningError';
+    }
+}
+boundary.shareAcrossCopies(StillRunningError, 'StillRunningError');
+/**
+ * A rate limit uses up no attempt, so without a minimum `Retry-After: 0` would cause a busy loop.
+ */
+const SHORTEST_WAIT_MS$1 = 1_000;
+/** PostgreSQL's serialization failure, and Prisma's code for it. */
+const SERIALIZATION_FAILURE_CODES = ['40001', 'P2034'];
+const FIRST_WAIT_AFTER_RACE_MS = 100;
+function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }, { hasTransacted, control }) {
+    const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' };
+    const backoff = (failures) => basics.backoffMs(failures, retry, clock.random);
+    const isTooOld = ageMs >= retry.maxAgeMs;
+    const defer = (reason, delayMs) => ({ action: 'defer', reason, delayMs });
+    const snoozeMs = basics.is(error, basics.SnoozeError) ? error.delayMs : control?.postponedMs(error);
+    if (snoozeMs !== undefined)
+        return defer('SNOOZED', snoozeMs);
+    if (basics.is(error, basics.WorkerStoppedError))
+        return defer('WORKER_STOPPED', 0);
+    if (basics.is(error, StillRunningError)) {
+        return isTooOld ? exhausted : defer('IN_PROGRESS', Math.max(backoff(deferrals + 1), 1));
+    }
+    // `maxAgeMs` applies, since the job itself may cause the error, as by idling in a transaction.
+    if (basics.is(error, basics.StoreError)) {
+        return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
+    }
+    if (basics.is(error, basics.LeaseLostError))
+        return { action: 'lease-lost' };
+    if (basics.is(error, basics.TerminalError))
+        return { action: 'dead-letter', reason: error.reason };
+    if (basics.is(error, basics.RateLimitedError)) {
+        const shortest = Math.min(retry.baseMs, SHORTEST_WAIT_MS$1);
+        const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
+        if (ageMs + delayMs <= retry.maxAgeMs)
+            return defer('RATE_LIMITED', delayMs);
+        return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
+    }
+    // The transaction may have conflicted with the store's own writes, so no attempt is used up.
+    if (hasTransacted &&
+        !isTooOld &&
+        collectFromCauses(error, codeOf).some((code) => SERIALIZATION_FAILURE_CODES.includes(code))) {
+        const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
+        return defer('SERIALIZATION_FAILURE', basics.backoffMs(deferrals + 1, policy, clock.random));
+    }
+    if (!basics.is(error, basics.RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
+        return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
+    }
+    if (attempt >= retry.maxAttempts || isTooOld)
+        return exhausted;
+    const askedMs = basics.is(error, basics.RetryableError) ? error.delayMs : undefined;
+    const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
+    return { action: 'retry', delayMs };
+}
+/**
+ * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
+ * false.
+ */
+function holds(test, error) {
+    try {
+        const answer = test?.(error);
+        if (!(answer instanceof Promise))
+            return Boolean(answer);
+        answer.catch(() => { });
+        return false;
+    }
+    catch {
+        return false;
+    }
+}
+/**
+ * Recognizes BullMQ's UnrecoverableError. As BullMQ does, it accepts the error's name or its class.
+ */
+function isUnrecoverable(error) {
+    if (Object(error).name === 'UnrecoverableError')
+        return true;
+    let type = Object(error).constructor;
+    while (type && type.name !== 'UnrecoverableError')
+        type = Object.getPrototypeOf(type);
+    return Boolean(type);
+}
+/** Accepts anything that can be thrown, including a revoked proxy. */
+function summarize(thrown) {
+    try {
+        if (typeof thrown !== 'object' || thrown === null)
+            return { name: typeof thrown };
+        const { name } = thrown;
+        const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
+        const [code] = collectFromCauses(thrown, codeOf);
+        const [httpStatus] = collectFromCauses(thrown, httpStatusOf);
+        return {
+            name: [...names, thrown.constructor?.name].find(basics.isCode) ?? 'Object',
+            ...(code && { code }),
+            ...(httpStatus && { httpStatus }),
+        };
+    }
+    catch {
+        return { name: 'Object' };
+    }
+}
+/**
+ * Joins the messages of an error and its first causes. They may quote the payload, so the text is
+ * only for a dead letter.
+ */
+function explain(thrown) {
+    const messageOf = (link) => String(Object(link).message ?? link).slice(0, 1000);
+    return collectFromCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
+}
+/** Joins the stacks of an error and its first causes. This text too is only for a dead letter. */
+function stackOf(thrown) {
+    const stacks = collectFromCauses(thrown, (link) => {
+        const { stack } = Object(link);
+        if (typeof stack !== 'string')
+            return undefined;
+        // Keep the end, where the frames are. The message before them may be a provider's whole
+        // response.
+        return stack.length > 4000 ? `${stack.slice(0, 1000)} [...] ${stack.slice(-3e3)}` : stack;
+    });
+    return stacks.join('\nCaused by: ') || undefined;
+}
+const MOST_CAUSES = 4;
+/** Collects what `read` finds in an error and its first causes. Any of their getters may throw. */
+function collectFromCauses(thrown, read, unreadable) {
+    const found = [];
+    try {
+        for (let link = thrown; link !== undefined && found.length < MOST_CAUSES;) {
+            found.push(read(link));
+            link = Object(link).cause;
+        }
+    }
+    catch {
+        found.push(unreadable);
+    }
+    return found.filter((value) => value !== undefined);
+}
+function codeOf(error) {
+    const { code, responseCode } = Object(error);
+    // Nodemailer's code says only which command failed, and the server's reply says why.
+    if (basics.isCode(code) && Number.isInteger(responseCode))
+        return `${code}-${responseCode}`.slice(0, 64);
+    return [typeof code === 'number' ? String(code) : code].find(basics.isCode);
+}
+/**
+ * Looks where fetch, Node's http, axios, got and the AWS SDK put the status. Values below 300 are
+ * ignored, because they may be a process's exit status.
+ */
+function httpStatusOf(error) {
+    const { status, statusCode, response, $metadata } = Object(error);
+    const ofResponse = [response?.status, response?.statusCode, $metadata?.httpStatusCode];
+    return [status, statusCode, ...ofResponse].find((value) => Number.isInteger(value) && value >= 300 && value < 600);
+}
+
+/**
+ * The least time to wait for a write, so that a short lease does not turn a slow one into an
+ * outage.
+ */
+const SHORTEST_DEADLINE_MS = 5_000;
+/** How long a write that could not be sent is kept, and tried again in the background. */
+const KEEP_UNSENT_MS = 3_600_000;
+const FIRST_HOLD_MS = 1_000;
+/**
+ * Tracks whether the store is up, and probes it until it is back. Its timers keep no process alive.
+ */
+class StoreLink {
+    #settings;
+    #warn;
+    #downSince;
+    #isWatching = false;
+    #recoveredAt = Number.NEGATIVE_INFINITY;
+    #probing;
+    /** How often the store has gone down since it last served a delivery. */
+    #failuresInARow = 0;
+    #heldDownUntil = 0;
+    constructor(settings, warn) {
+        this.#settings = settings;
+        this.#warn = warn;
+    }
+    get isUp() {
+        return this.#downSince === undefined;
+    }
+    /**
+     * A store may pass every probe and still fail every job, as when its disk is nearly full. So
+     * after repeated failures it is left alone for a while, even if it is up.
+     */
+    get isWorthTrying() {
+        return this.isUp && (this.#failuresInARow < 2 || this.#now() >= this.#heldDownUntil);
+    }
+    markServed() {
+        this.#failuresInARow = 0;
+    }
+    /**
+     * True for one `leaseMs` after an outage. Nobody could renew a lease during the outage, so a job
+     * with an expired lease may still be running.
+     */
+    get hasJustRecovered() {
+        return this.#now() - this.#recoveredAt < this.#settings.leaseMs;
+    }
+    markDown(error, since = this.#now()) {
+        if (this.isUp) {
+            const holdMs = FIRST_HOLD_MS * 2 ** (++this.#failuresInARow - 2);
+            this.#heldDownUntil = this.#now() + Math.min(holdMs, this.#settings.leaseMs);
+        }
+        this.#downSince ??= since;
+        const cause = error instanceof basics.StoreError ? ` ${error.message}` : '';
+        this.#warn('STORE_UNAVAILABLE', `messages are deferred until the store is back.${cause}`);
+        if (!this.#isWatching)
+            void this.#probeUntilUp();
+    }
+    /** Rejects if the store is still down. */
+    probe() {
+        this.#probing ??= this.withinLease(this.#settings.records.probe())
+            .then(() => {
+            const now = this.#now();
+            // A shorter outage expires no lease. If it counted, frequent ones would prevent every
+            // takeover.
+            if (now - (this.#downSince ?? now) >= this.#settings.leaseMs / 3)
+                this.#recoveredAt = now;
+            this.#downSince = undefined;
+        })
+            .finally(() => {
+            this.#probing = undefined;
+        });
+        return this.#probing;
+    }
+    /**
+     * Waits for a write for `leaseMs`, or 5 s if that is longer. The write may still succeed
+     * afterwards.
+     */
+    withinLease(write) {
+        const { leaseMs, clock } = this.#settings;
+        const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+        const missed = () => new basics.StoreError(`The store did not answer within ${ms} ms.`, { code: 'ETIMEDOUT' });
+        const sentAt = this.#now();
+        return basics.withDeadline(write, ms, missed, clock).catch((error) => {
+            this.markDown(error, sentAt);
+            throw error;
+        });
+    }
+    /** Repeats a write until it succeeds, for up to an hour. */
+    async withStoreRetry(write) {
+        const deadline = this.#now() + KEEP_UNSENT_MS;
+        for (let failures = 1;; failures++) {
+            try {
+                return await write();
+            }
+            catch (error) {
+                this.markDown(error);
+                if (this.#now() > deadline)
+                    throw error;
+                await this.#backOff(failures);
+            }
+        }
+    }
+    async #probeUntilUp() {
+        this.#isWatching = true;
+        for (let failures = 1; !this.isUp; failures++) {
+            await this.#backOff(failures);
+            if (!this.isUp)
+                await this.probe().catch(() => { });
+        }
+        this.#isWatching = false;
+    }
+    /**
+     * The wait is well under a lease, so that a queued write succeeds before its job can be taken
+     * over.
+     */
+    #backOff(failures) {
+        const { leaseMs, clock } = this.#settings;
+        const policy = { baseMs: 50, maxMs: Math.min(1_000, leaseMs / 4) };
+        return boundary.sleep(basics.backoffMs(failures, policy, clock.random), { clock, isBackground: true });
+    }
+    #now() {
+        return this.#settings.clock.monotonic();
+    }
+}
+/**
+ * Sends one delivery's writes in order. They outlast an outage, and even the delivery itself. An
+ * email that was sent must be recorded as sent before its job is released to another worker.
+ */
+class WriteQueue {
+    #link;
+    #last;
+    constructor(link) {
+        this.#link = link;
+    }
+    /** Sends a write without retrying it. Later writes still wait for its answer. */
+    tryOnce(write) {
+        return this.#link.withinLease(this.#append(write));
+    }
+    /**
+     * Sends a write, and retries it. The call rejects after about `leaseMs`, but the write stays
+     * queued.
+     */
+    send(write) {
+        return this.tryOnce(() => this.#link.withStoreRetry(write));
+    }
+    sendInBackground(write) {
+        this.#append(() => this.#link.withStoreRetry(write)).catch(() => { });
+    }
+    #append(write) {
+        const answer = this.#last ? this.#last.then(write, write) : write();
+        this.#last = answer;
+        return answer;
+    }
+}
+
+const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
+/**
+ * Records the outcomes that any delivery can have, valid or not, such as a dead letter or a
+ * deferral.
+ */
+class DeliveryRun {
+    constructor(state, message, report) {
+        this.state = state;
+        this.settings = state.settings;
+        this.message = message;
+        this.report = report;
+        this.writes = new WriteQueue(state.link);
+    }
+    async refuse() {
+        const { error, deferMs, ...cause } = this.message.refusal;
+        if (deferMs !== undefined)
+            return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
+        const errorMessage = explain(error);
+        return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+    }
+    async withStore(work) {
+        const { link } = this.state;
+        try {
+            if (!link.isUp)
+                await link.probe();
+            const outcome = await work();
+            if (!('reason' in outcome && outcome.reason === 'STORE_UNAVAILABLE'))
+                link.markServed();
+            return outcome;
+        }
+        catch (error) {
+            const { retry, clock } = this.settings;
+            return this.defer('STORE_UNAVAILABLE', basics.backoffMs(1, retry, clock.random), { thrown: error });
+        }
+    }
+    defer(reason, delayMs, failure) {
+        const error = failure && summarize(failure.thrown);
+        this.report({ event: 'deferred', reason, delayMs, error, ...failure });
+        return { status: 'deferred', reason, delayMs };
+    }
+    async deadLetter({ lease, attempt, reason, contentHashes, ...diagnosis }, failure) {
+        const { facts, letter, letters } = this.message;
+        const command = {
+            type: 'deadLetter',
+            message: facts,
+            lease,
+            attempt,
+            reason,
+            error: failure && summarize(failure.thrown),
+            letter: { ...letter, ...diagnosis },
+            letters,
+            contentHashes,
+        };
+        const write = () => this.settings.records.deadLetter(command);
+        const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
+        if (!stored)
+            return this.leaseLost(lease, attempt, failure);
+        const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
+        this.report({ ...store.auditEntryOf(command), deadLetterId, isNewDeadLetter, ...failure });
+        return { status: 'dead-lettered', reason, deadLetterId };
+    }
+    async leaseLost({ key, leaseMs }, attempt, failure) {
+        const hasEnded = await this.writes.tryOnce(() => this.settings.records.hasEnded(key));
+        const delayMs = hasEnded ? 0 : leaseMs;
+        return this.answer({ status: 'deferred', reason: 'LEASE_LOST', delayMs }, { attempt }, failure);
+    }
+    /**
+     * Records and returns an outcome that needs no change to the job. A deferral is returned even if
+     * its audit record cannot be stored. Any other outcome removes the message from its queue, so it
+     * is returned only once the audit record has committed, which proves that the outcome is durable.
+     */
+    async answer(outcome, details, failure) {
+        const { status, reason, delayMs, deadLetterId } = { ...NO_DETAILS, ...outcome };
+        const { facts: message } = this.message;
+        const error = failure && summarize(failure.thrown);
+        const command = {
+            type: 'note',
+            message,
+            status,
+            reason,
+            delayMs,
+            error,
+            ...details,
+        };
+        const noting = this.writes.tryOnce(() => this.settings.records.note(command, this.claimedWith));
+        if (status === 'deferred')
+            await noting.catch(() => { });
+        else if (!(await noting))
+            return this.defer('IN_PROGRESS', 0);
+        this.report({ ...store.auditEntryOf(command), deadLetterId, ...failure });
+        return outcome;
+    }
+}
+
+const ABORT = Symbol('abort');
+/**
+ * Node creates a controller's signal on first use, and most handlers never read it, so `signal` is
+ * a getter. It is an own property of each context, so that `{ ...ctx }` copies it. All contexts
+ * share one getter function, so that V8 gives them the same shape.
+ */
+const LAZY_SIGNAL = {
+    enumerable: true,
+    configurable: true,
+    get() {
+        return this[ABORT].signal;
+    },
+};
+/** @internal */
+function withSignal(members, abort) {
+    Object.defineProperty(members, ABORT, { value: abort });
+    return Object.defineProperty(members, 'signal', LAZY_SIGNAL);
+}
+
+const TRIES_TO_RENEW = 5;
+function checkStep(name, fn, options) {
+    boundary.checkName(name, "ctx.once's step");
+    if (typeof fn !== 'function')
+        throw new TypeError('ctx.once needs a function to call.');
+    const { ifUncertain, notPerformed, ...rest } = options ?? {};
+    boundary.optionalFunction(notPerformed, 'notPerformed');
+    const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);
+    if (ifUncertain !== 'review' && retryWithinMs === undefined) {
+        throw new TypeError("ctx.once needs ifUncertain: 'review' or { retryWithinMs }.");
+    }
+    boundary.refuseUnknown({ ...rest, ...restOfChoice }, 'ctx.once');
+    const ms = ifUncertain === 'review' ? 0 : boundary.spanMs(retryWithinMs, 'retryWithinMs', 1);
+    return { name, fn, notPerformed, retryWithinMs: ms };
+}
+/**
+ * Records that the step is about to be called, calls its function, and then records the result or
+ * that the call had no effect.
+ */
+async function runStep({ settings: { records, clock }, held, writes, toStored, control }, step, attempt) {
+    const { lease } = held;
+    const { fn } = step;
+    const call = { step: step.name, id: clock.uuid() };
+    const cancel = () => records.cancelStep(lease, call);
+    const stop = (error) => {
+        attempt.interrupt(error);
+        throw error;
+    };
+    // Cancels the call, whose beginning may have been committed even if the reply was lost.
+    const withdraw = (error) => {
+        writes.sendInBackground(cancel);
+        return stop(error);
+    };
+    const begin = () => records.beginStep(lease, call, step.retryWithinMs);
+    const decision = await writes.send(begin).catch(withdraw);
+    if (decision.found === 'done')
+        return store.fromStored(decision.result);
+    if (decision.found === 'uncertain')
+        throw new basics.OutcomeUnknownError(step.name);
+    if (decision.found === 'lease-lost')
+        withdraw(new basics.LeaseLostError());
+    const key = basics.stepKey(lease.key, step.name);
+    // If this process has stalled, confirm the lease before the call. An operator may meanwhile have
+    // resolved this step as not sent, and another worker may have sent it.
+    for (let tries = 0; !held.isCertain && !attempt.interruption; tries++) {
+        if (tries === TRIES_TO_RENEW)
+            withdraw(new basics.StoreError('Renewing the lease takes longer than leaseMs.'));
+        if (!(await writes.send(() => held.renew()).catch(withdraw)))
+            withdraw(new basics.LeaseLostError());
+    }
+    if (attempt.interruption)
+        withdraw(attempt.interruption);
+    let value;
+    try {
+        value = await fn(key);
+    }
+    catch (error) {
+        const isPostponed = control?.postponedMs(error) !== undefined;
+        if (!isPostponed && !hadNoEffect(step, error))
+            throw inDoubt(step, error);
+        await writes.send(cancel).catch(stop);
+        throw error;
+    }
+    const result = toStored(value);
+    await writes.send(() => records.finishStep(lease, call, result)).catch(stop);
+    return store.fromStored(result);
+}
+function hadNoEffect({ notPerformed }, error) {
+    // If a nested step is uncertain, this step is uncertain too.
+    if (basics.is(error, basics.OutcomeUnknownError))
+        return false;
+    if (basics.is(error, basics.RetryableError) && error.notPerformed)
+        return true;
+    if (basics.is(error, basics.RateLimitedError) || basics.is(error, basics.SnoozeError))
+        return true;
+    return basics.is(error, basics.TerminalError) || holds(notPerformed, error);
+}
+/** What `ctx.once` throws when its function has thrown, and may have had its effect. */
+function inDoubt({ name, retryWithinMs }, error) {
+    return retryWithinMs === 0 ? new basics.OutcomeUnknownError(name, { cause: error }) : error;
+}
+/**
+ * A step name may be used once. A second call would get the first call's result, and its own effect
+ * would silently not happen.
+ */
+function repeated(name) {
+    const advice = "Give each effect its own name, such as 'send:' and the recipient's id.";
+    return new basics.TerminalError('STEP_REPEATED', {
+        message: `The step '${name}' was used twice. ${advice}`,
+    });
+}
+/**
+ * Without a key or an id, a redelivery would be a new job that knows nothing of this job's steps.
+ */
+function anonymous() {
+    const problem = 'ctx.once cannot tell a redelivery of this message from a new one, since it has no key and no id.';
+    const advice = 'Give the contract an idempotencyKey, publish with createProducer, or set a message id.';
+    return new basics.TerminalError('NO_JOB_IDENTITY', { message: `${problem} ${advice}` });
+}
+
+const OPEN_TRANSACTION_POLL_MS = 50;
+const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
+/** A promise that calls `onHandled` when a rejection handler is attached to it, as by `await`. */
+class WatchedPromise extends Promise {
+    // biome-ignore lint/suspicious/noThenProperty: it is a promise.
+    then(onValue, onError) {
+        const next = super.then(onValue, onError);
+        if (onError)
+            this.onHandled?.();
+        else
+            next.onHandled = this.onHandled;
+        return next;
+    }
+}
+/** One run of the handler, and the rules for its `ctx`. */
+class Attempt {
+    #scope;
+    #abort;
+    /** The names of the steps that are running or have returned. */
+    #steps;
+    #inFlight;
+    /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
+    #unhandled;
+    /**
+     * Set by an event that decides the attempt, whatever the handler then catches, throws or returns.
+     */
+    #forcedEnding;
+    #closedBecause;
+    /** What `ctx.completeIn` last wrote. Only the store knows whether it was committed. */
+    #writtenCompletion;
+    #hasCalledCompleteIn;
+    /** Why `ctx.completeIn` last failed. */
+    #completeInFailure;
+    /** The argument of `ctx.transaction`'s function, while that runs. */
+    #ownTransaction;
+    #stopWaiting;
+    constructor(scope) {
+        this.#abort = new AbortController();
+        this.#inFlight = new Set();
+        /** The `ctx` calls that nothing awaits or catches. A forgotten `await` must not complete a job. */
+        this.#unhandled = new Set();
+        this.#hasCalledCompleteIn = false;
+        /** Whether the job's completion was to be written in a transaction. */
+        this.hasTransacted = false;
+        this.#scope = scope;
+    }
+    /**
+     * Resolves when the handler has ended or is interrupted. A handler that hangs is left running.
+     */
+    async run(job, { attempt, version, delivery }) {
+        const { timeoutMs, clock } = this.#scope.settings;
+        const { signal } = delivery;
+        const onAbort = () => {
+            if (basics.is(signal?.reason, basics.WorkerStoppedError))
+                this.interrupt(signal.reason);
+            else
+                this.#abort.abort(signal?.reason);
+        };
+        if (signal?.aborted)
+            onAbort();
+        if (this.#forcedEnding)
+            return this.#forcedEnding;
+        signal?.addEventListener('abort', onAbort);
+        const timeOut = () => this.interrupt(new basics.TimeoutError(timeoutMs));
+        const cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, timeOut);
+        const members = {
+            attempt,
+            version,
+            delivery,
+            once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
+            transaction: (fn) => this.#track(this.#transaction(fn)),
+            completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
+        };
+        const ctx = withSignal(Object.assign(members, this.#scope.control?.context), this.#abort);
+        const ending = await new Promise((resolve) => {
+            this.#stopWaiting = resolve;
+            this.handlerEnded = this.#callHandler(job, ctx).then((end) => {
+                this.handlerEnded = undefined;
+                resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end);
+            });
+        });
+        cancel?.();
+        signal?.removeEventListener('abort', onAbort);
+        return this.#forcedEnding ?? ending;
+    }
+    interrupt(error) {
+        this.#forcedEnding ??= { failed: true, error };
+        this.interruption ??= error;
+        this.#abort.abort(error);
+        this.#stopWaiting?.(this.#forcedEnding);
+    }
+    async #callHandler(job, ctx) {
+        let ending;
+        try {
+            ending = { failed: false, value: await this.#scope.settings.handler(job, ctx) };
+        }
+        catch (error) {
+            ending = { failed: true, error };
+        }
+        this.#closedBecause = 'the handler has ended';
+        // Wait for any step that is still running, as after Promise.all has rejected. Otherwise that
+        // step would look uncertain to the next attempt.
+        const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
+        if (ending.failed)
+            return ending;
+        // The handler cannot have handled a failure that came after it returned.
+        const late = leftBehind.find((call) => call.status === 'rejected');
+        return this.#unhandledFailure() ?? (late ? { failed: true, error: late.reason } : ending);
+    }
+    async #once(name, fn, options) {
+        this.#refuseIfClosed('ctx.once');
+        const step = checkStep(name, fn, options);
+        this.#steps ??= new Set();
+        if (this.#scope.isAnonymous || this.#steps.has(name)) {
+            const error = this.#scope.isAnonymous ? anonymous() : repeated(name);
+            this.#forcedEnding ??= { failed: true, error };
+            throw error;
+        }
+        this.#steps.add(name);
+        try {
+            return (await runStep(this.#scope, step, this));
+        }
+        catch (error) {
+            this.#steps.delete(name);
+            // Even if the handler catches this error, a job with an uncertain step must not complete.
+            if (basics.is(error, basics.OutcomeUnknownError))
+                this.#forcedEnding ??= { failed: true, error };
+            throw error;
+        }
+    }
+    async #transaction(fn) {
+        this.#refuseIfClosed('ctx.transaction');
+        if (this.#inFlight.size > 0) {
+            throw new TypeError('ctx.transaction was called while a ctx.once step is still running.');
+        }
+        const { settings, held, completion } = this.#scope;
+        const { records, timeoutMs } = settings;
+        if (!records.transact) {
+            throw new TypeError('ctx.transaction needs a store in your database, such as postgresStore.');
+        }
+        const unhandled = this.#unhandledFailure();
+        if (unhandled)
+            throw unhandled.error;
+        this.#closedBecause = "ctx.transaction is the handler's last act";
+        this.hasTransacted = true;
+        let value;
+        let committed;
+        const work = async (transaction) => {
+            this.#ownTransaction = transaction;
+            value = await fn(transaction);
+            committed = this.#writtenCompletion?.committed ?? completion(value);
+            held.isCommitting = true;
+            return committed;
+        };
+        try {
+            await records.transact({ lease: held.lease, signal: this.#abort.signal, timeoutMs, work });
+        }
+        catch (error) {
+            if (basics.is(error, basics.StoreError) || basics.is(error, basics.LeaseLostError))
+                this.interrupt(error);
+            throw error;
+        }
+        finally {
+            held.isCommitting = false;
+            this.#ownTransaction = undefined;
+        }
+        this.#forcedEnding = this.#writtenCompletion ?? { failed: false, value, committed };
+        return value;
+    }
+    /**
+     * The handler may call this again, as when it reruns a transaction after a serialization failure.
+     */
+    async #completeIn(transaction, value) {
+        basics.checkTransaction(transaction, "ctx.completeIn's transaction");
+        const { settings, completion } = this.#scope;
+        const written = { failed: false, value, committed: completion(value) };
+        // `ctx.transaction` writes the completion itself, when its function returns.
+        if (transaction !== this.#ownTransaction) {
+            if (this.#forcedEnding?.failed || this.#closedBecause !== COMPLETE_IN_CALLED) {
+                this.#refuseIfClosed('ctx.completeIn');
+            }
+            if (this.#inFlight.size > 0) {
+                throw new TypeError('ctx.completeIn was called while another ctx call is still running.');
+            }
+            if (!settings.records.completeIn) {
+                throw new TypeError('ctx.completeIn needs a store in your database, such as postgresStore.');
+            }
+            const unhandled = this.#unhandledFailure();
+            if (unhandled)
+                throw unhandled.error;
+            this.#closedBecause = COMPLETE_IN_CALLED;
+            this.#hasCalledCompleteIn = true;
+            this.hasTransacted = true;
+            try {
+                await settings.records.completeIn(transaction, written.committed);
+            }
+            catch (error) {
+                // Even if the handler catches this error, the job has not been completed.
+                this.#completeInFailure = { failed: true, error };
+                throw error;
+            }
+            // An attempt that ended meanwhile has been reported as failed.
+            if (this.#forcedEnding?.failed)
+                throw this.#forcedEnding.error;
+        }
+        this.#writtenCompletion = written;
+    }
+    /**
+     * Asks the database whether the completion was committed. If it was, the job is complete whatever
+     * the handler returned or threw.
+     */
+    async #findCommit(ending) {
+        const { settings, held, writes } = this.#scope;
+        const find = async () => settings.records.findCommit?.(held.lease);
+        try {
+            while (!this.interruption) {
+                const commit = await writes.tryOnce(find);
+                if (commit === 'committed' && this.#writtenCompletion)
+                    return this.#writtenCompletion;
+                if (commit === 'lease-lost')
+                    throw new basics.LeaseLostError();
+                if (commit !== 'open')
+                    break;
+                await boundary.sleep(OPEN_TRANSACTION_POLL_MS, { clock: settings.clock });
+            }
+        }
+        catch (error) {
+            return { failed: true, error };
+        }
+        if (ending.failed)
+            return ending;
+        const error = new Error('The transaction that was given to ctx.completeIn did not commit.');
+        return this.#completeInFailure ?? { failed: true, error };
+    }
+    #refuseIfClosed(call) {
+        if (this.#forcedEnding?.failed)
+            throw this.#forcedEnding.error;
+        if (this.#closedBecause)
+            throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
+    }
+    #unhandledFailure() {
+        for (const { failure } of this.#unhandled)
+            if (failure)
+                return failure;
+        return undefined;
+    }
+    #track(call) {
+        const record = {};
+        this.#inFlight.add(call);
+        this.#unhandled.add(record);
+        call.then(() => this.#inFlight.delete(call), (error) => {
+            this.#inFlight.delete(call);
+            record.failure = { failed: true, error };
+        });
+        const watched = new WatchedPromise((resolve) => resolve(call));
+        // The attempt reports an unhandled failure itself, so the rejection must not end the process.
+        watched.catch(() => { });
+        watched.onHandled = () => this.#unhandled.delete(record);
+        return watched;
+    }
+}
+
+const RENEWALS_IN_A_LEASE = 3;
+/** A second renewal may start while one is stuck on a dead connection. More would fill the pool. */
+const MOST_RENEWALS_AT_ONCE = 2;
+/**
+ * Limits `holdFor` when there is no timeout, since a dead worker's job waits for the whole hold.
+ */
+const LONGEST_HOLD_MS = 600_000;
+/**
+ * Keeps a lease renewed until `release`, and tracks until when the lease is certain to be valid.
+ */
+class HeldLease {
+    #records;
+    #clock;
+    #onLost;
+    /**
+     * When the last write that extended the lease was sent. The store counts from a later moment, so
+     * this errs on the safe side.
+     */
+    #extendedAt;
+    #renewalsInFlight;
+    #isReleased;
+    #cancelTimer;
+    constructor(lease, claimedAt, { records, clock }, onLost) {
+        this.#renewalsInFlight = 0;
+        this.#isReleased = false;
+        /**
+         * Set while the job's own transaction has its record locked. A renewal could only wait, so none
+         * is sent.
+         */
+        this.isCommitting = false;
+        this.lease = lease;
+        this.#extendedAt = claimedAt;
+        this.#records = records;
+        this.#clock = clock;
+        this.#onLost = onLost;
+        this.#cancelTimer = this.#scheduleRenewal();
+    }
+    /** False after a stall of this process: another worker may have the job by now. */
+    get isCertain() {
+        return this.#clock.monotonic() < this.#extendedAt + this.lease.leaseMs;
+    }
+    release() {
+        this.#isReleased = true;
+        this.#cancelTimer();
+    }
+    /**
+     * Extends the lease once for a whole attempt, instead of renewing it periodically. Each renewal
+     * changes the job's record. A transaction that reads from one snapshot would then fail to write
+     * the job's completion.
+     */
+    async holdFor(timeoutMs) {
+        this.#cancelTimer();
+        const ms = timeoutMs === Infinity ? LONGEST_HOLD_MS : timeoutMs;
+        if (ms < timeoutMs && !this.#isReleased)
+            this.#cancelTimer = this.#scheduleRenewal(ms);
+        const sentAt = this.#clock.monotonic();
+        const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
+        if (isHeld)
+            this.#extendedAt = sentAt + ms;
+        return isHeld;
+    }
+    #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE) {
+        return this.#clock.setTimer(ms, async () => {
+            this.#cancelTimer = this.#scheduleRenewal();
+            if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
+                return;
+            this.#renewalsInFlight++;
+            // A store error is not a lost lease: while the store is down, nobody else can take the job.
+            const isHeld = await this.renew().catch(() => true);
+            this.#renewalsInFlight--;
+            if (!isHeld && !this.#isReleased)
+                this.#onLost();
+        });
+    }
+    async renew() {
+        const sentAt = this.#clock.monotonic();
+        const isHeld = await this.#records.renew(this.lease);
+        if (isHeld)
+            this.#extendedAt = Math.max(this.#extendedAt, sentAt);
+        return isHeld;
+    }
+}
+
+const WAIT_FOR_OWN_ATTEMPT_MS = 1_000;
+/** Takes one valid message through its claim and its attempt to an outcome. */
+class JobRun extends DeliveryRun {
+    #jobKey = this.message.facts.key;
+    #fate;
+    #pause = this.state.pause;
+    run(isolation) {
+        if (!this.settings.tenant)
+            return this.#runUnlessPaused(isolation, this.#jobKey);
+        const tenant = this.#tenant();
+        return this.state.tenants.during(tenant, async (pause) => {
+            this.#pause = pause;
+            // A worker keeps fetching while one tenant is paused, so that tenant's deliveries are
+            // deferred here.
+            const [reason, pauseMs] = pauseOf(pause, true);
+            const { shortestGapMs } = this.message.delivery;
+            if (pauseMs > 0)
+                return this.defer(reason, pause.placeInLine(pauseMs, shortestGapMs));
+            const tellBreaker = pause.breaker?.watch(this.#jobKey);
+            const outcome = await this.#runUnlessPaused(isolation, tenant);
+            tellBreaker?.(this.#fate);
+            return outcome;
+        });
+    }
+    /** All jobs that have no tenant share the tenant ''. */
+    #tenant() {
+        try {
+            return String(this.settings.tenant?.(this.message.job) ?? '');
+        }
+        catch (error) {
+            this.state.warn('TENANT_FAILED', `tenant threw ${summarize(error).name}. The job runs without a tenant.`);
+            return '';
+        }
+    }
+    /**
+     * The consumer's breaker opens after failures in a row under ten different values of
+     * `breakerKey`. That is the job's key, or the tenant if the consumer has tenants.
+     */
+    async #runUnlessPaused(isolation, breakerKey) {
+        const { pause } = this.state;
+        const [reason, pauseMs] = pauseOf(pause, this.message.delivery.deferIfPaused);
+        if (pauseMs > 0)
+            return this.defer(reason, pauseMs);
+        const tellBreaker = pause.breaker?.watch(breakerKey);
+        const outcome = await this.withStore(async () => (await isolation.run(false, () => this.#claimBesideOthers())) ??
+            isolation.run(true, () => this.#claimAlone()));
+        tellBreaker?.(this.#fate);
+        return outcome;
+    }
+    /**
+     * Returns undefined if the job must run alone. The job is not claimed yet, so waiting for its
+     * turn uses up no attempt.
+     */
+    async #claimBesideOthers() {
+        if (this.message.asSpelled)
+            await this.#adoptSpelledKey();
+        const first = await this.#claim(false);
+        const { claim } = first;
+        if (claim.found !== 'running' || claim.dueInMs > 0 || !this.#mayTakeOver()) {
+            return await this.#carryOut(first);
+        }
+        return this.#mustRunAlone(claim) ? undefined : this.#carryOut(await this.#claim(true));
+    }
+    /**
+     * A job may be stored under a key that hashed its dates as they were spelled. The delivery then
+     * uses that key, so that the job keeps its steps.
+     */
+    async #adoptSpelledKey() {
+        const { facts, letter, letters } = this.message.asSpelled;
+        if (!(await this.writes.tryOnce(() => this.settings.records.exists(facts.key))))
+            return;
+        // `facts` is changed in place, because the report refers to the same object.
+        Object.assign(this.message.facts, facts);
+        Object.assign(this.message, { letter, letters });
+    }
+    async #claimAlone() {
+        return this.#carryOut(await this.#claim(this.#mayTakeOver()));
+    }
+    #mayTakeOver() {
+        return !this.state.running.has(this.#jobKey) && !this.state.link.hasJustRecovered;
+    }
+    /**
+     * Whether a job with an expired lease must run alone. It must if its lease has expired before, or
+     * if another job's crash could use up its last attempt.
+     */
+    #mustRunAlone({ attempts, takeovers }) {
+        const attemptsLeft = this.settings.retry.maxAttempts - attempts;
+        return attemptsLeft === 1 || (attemptsLeft > 1 && takeovers > 0);
+    }
+    async #claim(takesOver) {
+        const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
+        const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } = this.message;
+        const { control } = this.message.delivery;
+        const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
+        const command = {
+            type: 'claim',
+            message: facts,
+            lease,
+            contract: store.asStoredName(contract.name),
+            formerNames: contract.formerNames,
+            jobType: letter.jobType && store.asStoredName(letter.jobType),
+            spelledComparableHash,
+            contentHash,
+            comparableHash,
+            origin: control && basics.sha256(control.identity),
+            ignoresConflicts,
+            takesOver,
+            letters,
+        };
+        const sentAt = clock.monotonic();
+        try {
+            return { lease, sentAt, claim: await this.writes.tryOnce(() => records.claim(command)) };
+        }
+        catch (error) {
+            // The claim may have been committed although its reply was lost.
+            this.#refundAttempt(lease, error);
+            throw error;
+        }
+    }
+    #carryOut({ lease, sentAt, claim }) {
+        this.claimedWith = lease;
+        if (claim.found !== 'claimed')
+            return this.#answerUnclaimed(claim);
+        const { attempt, reason } = claim;
+        this.report({ event: 'claimed', attempt, reason });
+        if (attempt > this.settings.retry.maxAttempts) {
+            // The job itself may be what crashes its workers, so it is not run again.
+            const errorMessage = 'The last attempt ended without a word from its worker.';
+            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
+        }
+        if (!this.state.running.has(this.#jobKey))
+            return this.#attempt(lease, sentAt, claim);
+        return this.#fail(lease, claim, new StillRunningError(), false);
+    }
+    /**
+     * Answers a delivery that could not claim its job, because the job is held, not due or has ended.
+     */
+    #answerUnclaimed(claim) {
+        switch (claim.found) {
+            case 'conflict':
+                return this.deadLetter({ reason: 'KEY_CONFLICT', hint: conflictHint(claim) });
+            case 'completed':
+                return this.answer({ status: 'duplicate', result: store.fromStored(claim.result) });
+            case 'erased':
+                return this.answer({ status: 'duplicate', result: undefined }, { reason: 'ERASED' });
+            case 'dead-lettered': {
+                const { reason, deadLetterId } = claim;
+                return this.answer({ status: 'dead-lettered', reason, deadLetterId });
+            }
+            default: {
+                const isDue = claim.dueInMs <= 0;
+                const reason = claim.found === 'waiting' && !isDue ? 'NOT_DUE' : 'IN_PROGRESS';
+                const waitMs = isDue ? this.settings.leaseMs : claim.dueInMs;
+                // The handler has requeued this same message, and is about to release the job.
+                const isAhead = claim.found === 'running' && claim.isSameMessage;
+                const delayMs = isAhead ? Math.min(waitMs, WAIT_FOR_OWN_ATTEMPT_MS) : waitMs;
+                return this.answer({ status: 'deferred', reason, delayMs });
+            }
+        }
+    }
+    async #attempt(lease, sentAt, claim) {
+        const { settings, writes } = this;
+        const { attempt } = claim;
+        const { job, facts, delivery } = this.message;
+        const completion = (value) => {
+            const { result, error } = this.#toStored(value);
+            return { type: 'complete', message: facts, lease, attempt, result, error };
+        };
+        const claimedAt = settings.clock.monotonic();
+        const held = new HeldLease(lease, sentAt, settings, () => running.interrupt(new basics.LeaseLostError()));
+        const toStored = (value) => this.#toStored(value).result;
+        const { control } = delivery;
+        const isAnonymous = store.runsAnonymously(delivery, settings, settings.contract);
+        const scope = { settings, held, writes, control, isAnonymous, toStored, completion };
+        const running = new Attempt(scope);
+        this.state.running.add(this.#jobKey);
+        try {
+            if (claim.deferredFor === 'SERIALIZATION_FAILURE') {
+                const isHeld = await writes.send(() => held.holdFor(settings.timeoutMs));
+                if (!isHeld)
+                    return await this.leaseLost(lease, attempt);
+            }
+            const ending = await running.run(job, { attempt, version: facts.version, delivery });
+            if (!ending.failed)
+                return await this.#complete(ending.committed ?? completion(ending.value), ending);
+            const ageMs = claim.ageMs + settings.clock.monotonic() - claimedAt;
+            return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
+        }
+        finally {
+            held.release();
+            this.#forgetWhenHandlerEnds(running);
+        }
+    }
+    #forgetWhenHandlerEnds({ handlerEnded }) {
+        const forget = () => void this.state.running.delete(this.#jobKey);
+        if (!handlerEnded)
+            forget();
+        else {
+            const ended = handlerEnded.then(forget);
+            this.message.delivery.onLeftRunning?.(ended);
+        }
+    }
+    async #complete(command, ending) {
+        this.#fate = 'completed';
+        const write = () => this.settings.records.complete(command);
+        const isHeld = ending.committed || (await this.writes.send(write));
+        if (!isHeld)
+            return this.leaseLost(command.lease, command.attempt);
+        this.report(store.auditEntryOf(command));
+        return { status: 'completed', result: ending.value };
+    }
+    async #fail(lease, claim, error, hasTransacted) {
+        const { attempt } = claim;
+        const { control } = this.message.delivery;
+        const response = respondTo(error, claim, this.settings, { hasTransacted, control });
+        const thrown = basics.is(error, basics.OutcomeUnknownError) ? (error.cause ?? error) : error;
+        if (response.action === 'lease-lost')
+            return this.leaseLost(lease, attempt);
+        if (response.action === 'dead-letter') {
+            const { reason, pauseMs = 0 } = response;
+            if (reason === 'RETRIES_EXHAUSTED' || reason === 'OUTCOME_UNKNOWN')
+                this.#fate = 'failed';
+            this.#pause.rateLimit(pauseMs);
+            const errorDetails = { errorMessage: explain(error), stack: stackOf(thrown) };
+            const contentHashes = this.#adoptEdits();
+            return this.deadLetter({ lease, attempt, reason, contentHashes, ...errorDetails }, { thrown });
+        }
+        const { action, delayMs } = response;
+        if (action === 'store-down') {
+            this.state.link.markDown(thrown);
+            this.#refundAttempt(lease, thrown);
+            return this.defer('STORE_UNAVAILABLE', delayMs, { thrown });
+        }
+        if (action === 'retry')
+            this.#fate = 'failed';
+        const reason = response.action === 'defer' ? response.reason : undefined;
+        if (reason === 'RATE_LIMITED')
+            this.#pause.rateLimit(delayMs);
+        const { records } = this.settings;
+        const fields = {
+            message: this.message.facts,
+            lease,
+            attempt,
+            delayMs,
+            error: summarize(thrown),
+        };
+        const command = reason
+            ? { type: 'defer', reason, ...fields }
+            : { type: 'retry', ...fields };
+        const isHeld = await this.writes.send(() => command.type === 'retry' ? records.retry(command) : records.defer(command));
+        if (!isHeld)
+            return this.leaseLost(lease, attempt, { thrown });
+        this.report({ ...store.auditEntryOf(command), thrown });
+        return command.type === 'retry'
+            ? { status: 'retry', delayMs }
+            : { status: 'deferred', reason: command.reason, delayMs };
+    }
+    /**
+     * Puts the handler's edits of its message into the dead letter, so that a redrive resumes from
+     * them. Returns the edited message's hashes, or undefined if there are no edits.
+     */
+    #adoptEdits() {
+        const edited = readEdited(this.message, this.settings);
+        if (!edited)
+            return undefined;
+        const { letter, letters, contentHash, comparableHash } = edited;
+        Object.assign(this.message, { letter, letters });
+        return store.contentHashesOf(contentHash, comparableHash);
+    }
+    /**
+     * Refunds the attempt once the store is back. The job is due at once, because the broker delays
+     * the message.
+     */
+    #refundAttempt(lease, thrown) {
+        this.writes.sendInBackground(() => this.settings.records.defer({
+            type: 'defer',
+            message: this.message.facts,
+            lease,
+            reason: 'STORE_UNAVAILABLE',
+            delayMs: 0,
+            error: summarize(thrown),
+        }));
+    }
+    /** A value that cannot be stored is recorded as undefined, since the work is done regardless. */
+    #toStored(value) {
+        try {
+            return { result: store.toStored(value) };
+        }
+        catch (problem) {
+            const text = 'a handler or step returned what cannot be recorded. It is recorded as undefined.';
+            this.state.warn('RESULT_NOT_STORED', text);
+            return { result: null, error: summarize(problem) };
+        }
+    }
+}
+function pauseOf({ rateLimitedMs, breaker }, heedsBreaker = false) {
+    if (rateLimitedMs > 0)
+        return ['RATE_LIMITED', rateLimitedMs];
+    return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0];
+}
+function conflictHint({ otherContract, isOtherType, }) {
+    if (otherContract !== undefined) {
+        const renamed = `If this contract was renamed, give it formerNames: ['${otherContract}'] and redrive: the job keeps its steps.`;
+        const other = 'Only if they are different kinds of job, give each a consumer name of its own.';
+        return `A job of the contract '${otherContract}' has this key. ${renamed} ${other}`;
+    }
+    if (!isOtherType)
+        return undefined;
+    return 'A job of another type has this key. If they are different jobs, give each type a consumer of its own.';
+}
+
+const QUIET_MS = 60_000;
+/**
+ * Emits process warnings for problems that an outcome cannot show, at most once a minute for each
+ * code.
+ */
+function createWarn(consumer, clock) {
+    const quietUntil = new Map();
+    return (code, text) => {
+        if (clock.monotonic() < (quietUntil.get(code) ?? 0))
+            return;
+        quietUntil.set(code, clock.monotonic() + QUIET_MS);
+        boundary.emitWarning(code, `Consumer ${consumer}: ${text}`);
+    };
+}
+function createReport({ settings: { clock, onAudit, onError }, warn, heart, }, facts, observation) {
+    if (!observation && !onAudit && !onError)
+        return (entry) => heart.count(entry);
+    // Each hook gets a copy, because parts of the record may still be waiting to be stored.
+    const call = (hook, record, name) => void basics.callAuditHook(hook, structuredClone(record), (thrown) => {
+        const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';
+        warn(code, `${name} threw ${summarize(thrown).name}. No outcome is changed.`);
+    });
+    return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+        heart.count(entry);
+        const { consumer, key, identifiers, version, bytes, messageId } = facts;
+        const at = new Date(clock.now());
+        const jobKey = key;
+        const record = { at, consumer, jobKey, identifiers, version, bytes, messageId, ...entry };
+        observation?.record(record, isNewDeadLetter);
+        if (onAudit)
+            call(onAudit, record, 'onAudit');
+        const hasFailed = entry.error && entry.event !== 'completed' && entry.reason !== 'SNOOZED';
+        if (onError && hasFailed)
+            call((info) => onError(thrown, info), record, 'onError');
+    };
+}
+
+/**
+ * The usual buckets are extended, since a handler may run for minutes and a backlog may be a day
+ * old.
+ */
+const BUCKETS = [...basics.DURATION_BUCKETS, 30, 60, 300, 900, 3600, 86_400];
+function createInstruments(provider) {
+    const meter = provider.getMeter(basics.SCOPE);
+    const count = (name, description) => meter.createCounter(name, { description, unit: '{message}' });
+    const seconds = (name, description) => meter.createHistogram(name, {
+        description,
+        unit: 's',
+        advice: { explicitBucketBoundaries: BUCKETS },
+    });
+    /** Held weakly, so that a consumer that is dropped can be collected. */
+    const hearts = new Map();
+    const each = (observe) => {
+        for (const [consumer, held] of hearts) {
+            const heart = held.deref();
+            if (heart)
+                observe(store.ownActivity(heart.pulse), { 'queue_contract.consumer': consumer });
+            else
+                hearts.delete(consumer);
+        }
+    };
+    const description = "1 for the consumer's condition in this process, and 0 for the others";
+    meter.createObservableGauge('queue_contract.condition', { description }).addCallback((gauge) => each((activity, attributes) => {
+        for (const condition of store.CONDITIONS) {
+            const labels = { ...attributes, 'queue_contract.condition': condition };
+            gauge.observe(Number(activity.condition === condition), labels);
+        }
+    }));
+    return {
+        provider,
+        hearts,
+        consumed: count('messaging.client.consumed.messages', 'Deliveries, by outcome'),
+        duration: seconds('messaging.process.duration', 'From a delivery to its outcome'),
+        age: seconds('queue_contract.queue.age', 'From enqueueing to a delivery'),
+        deadLetters: count('queue_contract.dead_letters', 'New dead letters, by reason'),
+        retries: count('queue_contract.retries', 'Failed attempts that will be retried'),
+        completion: seconds('queue_contract.completion.duration', 'From a claim to the recorded result'),
+    };
+}
+let lastInstruments;
+function observe(consumer, delivery, heart) {
+    const { metrics, trace, diag } = basics.sdk();
+    if (!metrics && !trace)
+        return undefined;
+    try {
+        if (lastInstruments?.provider !== metrics)
+            lastInstruments = metrics && createInstruments(metrics);
+        const instruments = lastInstruments;
+        if (heart && instruments?.hearts.get(consumer)?.deref() !== heart)
+            instruments?.hearts.set(consumer, new WeakRef(heart));
+        const common = {
+            'messaging.operation.name': 'process',
+            'messaging.operation.type': 'process',
+            'messaging.system': delivery.system ?? basics.SCOPE,
+            'queue_contract.consumer': consumer,
+        };
+        if (delivery.destination)
+            common['messaging.destination.name'] = delivery.destination;
+        const { traceContext, enqueuedAt } = delivery;
+        const producer = trace && traceContext && basics.senderOf(traceContext);
+        const name = delivery.destination ? `process ${delivery.destination}` : 'process';
+        const span = trace?.getTracer(basics.SCOPE).startSpan(name, {
+            kind: basics.CONSUMER_SPAN,
+            attributes: common,
+            links: producer ? [{ context: producer }] : [],
+        });
+        const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
+        if (Number.isFinite(ageMs))
+            instruments?.age.record(Math.max(0, ageMs) / 1000, common);
+        const startedAt = performance.now();
+        let claimedAt = startedAt;
+        const finish = (record, isNewDeadLetter) => {
+            const now = performance.now();
+            const attributes = Object.assign(outcomeAttributes(record), common);
+            if (instruments) {
+                const { consumed, duration, deadLetters, retries, completion } = instruments;
+                consumed.add(1, attributes);
+                duration.record((now - startedAt) / 1000, attributes);
+                if (record.event === 'completed')
+                    completion.record((now - claimedAt) / 1000, common);
+                if (record.event === 'retry')
+                    retries.add(1, attributes);
+                if (isNewDeadLetter)
+                    deadLetters.add(1, attributes);
+            }
+            if (span?.isRecording())
+                describe(span, record, attributes);
+            span?.end();
+        };
+        return {
+            within: (work) => basics.withActiveSpan(span, work),
+            record(record, isNewDeadLetter) {
+                try {
+                    if (record.event === 'claimed')
+                        claimedAt = performance.now();
+                    else
+                        finish(record, isNewDeadLetter);
+                }
+                catch (error) {
+                    diag?.error(basics.SCOPE, error);
+                }
+            },
+        };
+    }
+    catch (error) {
+        diag?.error(basics.SCOPE, error);
+        return undefined;
+    }
+}
+/** The deferrals that are reported as errors. */
+const FAILED_DEFERRALS = ['STORE_UNAVAILABLE', 'LEASE_LOST', 'RATE_LIMITED'];
+/** These attributes have few distinct values, so they are safe to use on a metric. */
+function outcomeAttributes({ event, reason, error }) {
+    const attributes = { 'queue_contract.outcome': event };
+    if (reason)
+        attributes['queue_contract.reason'] = reason;
+    if (event === 'retry')
+        attributes['error.type'] = error?.name ?? '_OTHER';
+    if (event === 'dead-lettered' || FAILED_DEFERRALS.includes(reason))
+        attributes['error.type'] = reason;
+    return attributes;
+}
+function describe(span, record, attributes) {
+    span.setAttributes({
+        ...attributes,
+        'messaging.message.id': record.messageId,
+        'queue_contract.bytes': record.bytes,
+        'queue_contract.schema_version': record.version,
+        'queue_contract.attempt': record.attempt,
+        'queue_contract.dead_letter.id': record.deadLetterId,
+        'queue_contract.error.code': record.error?.code,
+    });
+    for (const [name, value] of Object.entries(record.identifiers)) {
+        span.setAttribute(`queue_contract.id.${name}`, value);
+    }
+    if ('error.type' in attributes)
+        span.setStatus(basics.FAILED);
+}
+
+/** Takes one message to a recorded outcome. A router's routes share its `isolation`. */
+function processDelivery(state, read, delivery, isolation = state.isolation) {
+    const observation = observe(state.settings.name, delivery, state.heart);
+    const message = read();
+    const report = createReport(state, message.facts, observation);
+    const run = () => message.refusal
+        ? new DeliveryRun(state, message, report).refuse()
+        : new JobRun(state, message, report).run(isolation);
+    return observation ? observation.within(run) : run();
+}
+
+const SHORTEST_WAIT_MS = 60_000;
+/**
+ * Returns a function that prunes the store if pruning is due. Each delivery calls it, and so does
+ * an idle worker. It has no timer of its own, since a timer would outlive the store's connections.
+ */
+function createPruner({ retention, run }, { clock }, warn) {
+    let dueAt = Number.NEGATIVE_INFINITY;
+    let running = Promise.resolve();
+    /** The stop signal of the last worker that called. It also ends a run that a delivery started. */
+    let stopping;
+    async function prune() {
+        let waitMs = 0;
+        try {
+            waitMs = await run(retention, () => stopping?.aborted === true);
+        }
+        catch (error) {
+            const { name, code = '' } = summarize(error);
+            warn('PRUNE_FAILED', `pruning failed, with ${`${name} ${code}`.trim()}.`);
+        }
+        dueAt = clock.monotonic() + Math.max(waitMs, SHORTEST_WAIT_MS);
+    }
+    return (signal) => {
+        stopping = signal ?? stopping;
+        if (clock.monotonic() >= dueAt && !stopping?.aborted) {
+            dueAt = Number.POSITIVE_INFINITY;
+            running = prune();
+        }
+        return running;
+    };
+}
+
+const MOST_BODIES = 10_000;
+/**
+ * Gives an id to each message that has neither a key nor an id. A message that is redelivered to
+ * this consumer gets the same id again, so that its attempts are counted. Messages with equal
+ * bodies may swap ids. That is harmless, because each acknowledged delivery has still either run
+ * the handler or become a dead letter.
+ */
+class AnonymousMessages {
+    #clock;
+    /** The ids of the messages that are expected to be redelivered, by the hash of their body. */
+    #idsAwaitingRedelivery = new Map();
+    constructor(clock) {
+        this.#clock = clock;
+    }
+    withId(body, process) {
+        const idsAwaitingRedelivery = this.#idsAwaitingRedelivery;
+        const hash = basics.sha256(body);
+        const id = idsAwaitingRedelivery.get(hash)?.shift() ?? store.anonymousId(this.#clock);
+        if (idsAwaitingRedelivery.get(hash)?.length === 0)
+            idsAwaitingRedelivery.delete(hash);
+        return process(id).then((outcome) => {
+            if (outcome.status === 'retry' ||
+                (outcome.status === 'deferred' && !mayHaveCompleted(outcome))) {
+                if (!idsAwaitingRedelivery.get(hash)?.push(id))
+                    idsAwaitingRedelivery.set(hash, [id]);
+                if (idsAwaitingRedelivery.size > MOST_BODIES)
+                    idsAwaitingRedelivery.delete(idsAwaitingRedelivery.keys().next().value);
+            }
+            return outcome;
+        });
+    }
+}
+/**
+ * After these deferrals the job may have completed. Reusing its id could then make an equal message
+ * that has not run look like a duplicate.
+ */
+const mayHaveCompleted = ({ reason }) => reason === 'STORE_UNAVAILABLE' || reason === 'LEASE_LOST';
+
+/**
+ * How soon after a delivery a pulse is written. It limits both the number of writes and how long a
+ * failure takes to show.
+ */
+const REPORT_AFTER_MS = transport.PULSE_MS / 2;
+/** How long after its job was due again a failure still counts. */
+const REMEMBERED_MS = 300_000;
+const MOST_ERRORS = 10;
+/** These deferrals carry an error, but do not mean that the job failed. */
+const HARMLESS_DEFERRALS = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
+class Heart {
+    #settings;
+    #pause;
+    #tenants;
+    #failures;
+    #completedAt;
+    #streak;
+    /** How many of this package's workers drive the consumer. Undefined if none ever has. */
+    #runningWorkers;
+    #cancelReport;
+    #isWriting;
+    constructor(settings, pause, tenants) {
+        this.routes = [];
+        this.#failures = new Map();
+        this.#isWriting = false;
+        [this.#settings, this.#pause, this.#tenants] = [settings, pause, tenants];
+    }
+    count({ event, attempt, reason, error, delayMs = 0 }) {
+        if (event === 'claimed')
+            return;
+        const { clock, leavePulse, tenant } = this.#settings;
+        if (leavePulse && !this.#cancelReport) {
+            const report = () => void this.beat();
+            this.#cancelReport = clock.setTimer(REPORT_AFTER_MS, report, { isBackground: true });
+        }
+        if (event === 'completed') {
+            this.#completedAt = clock.monotonic();
+            this.#streak = undefined;
+        }
+        else if (attempt !== undefined && error && !HARMLESS_DEFERRALS.includes(reason)) {
+            const now = clock.monotonic();
+            const isRateLimit = reason === 'RATE_LIMITED';
+            const tally = this.#tallyOf({
+                error,
+                isRateLimit,
+                count: 0,
+                since: now,
+                lastAt: 0,
+                until: 0,
+            });
+            tally.count++;
+            tally.lastAt = now;
+            tally.until = Math.max(tally.until, now + delayMs + REMEMBERED_MS);
+            this.#streak ??= { count: 0, since: now };
+            // One rate limit pauses every job, so no more failures may follow. It counts as a full
+            // streak.
+            this.#streak.count += isRateLimit && !tenant ? store.FAILURES_IN_A_ROW : 1;
+        }
+    }
+    #tallyOf(first) {
+        const failures = this.#failures;
+        const name = JSON.stringify([first.error, first.isRateLimit]);
+        const known = failures.get(name);
+        const tally = known && known.until > first.since ? known : first;
+        // Reinserting keeps the map in order of last use, so the least recently seen error is evicted.
+        failures.delete(name);
+        failures.set(name, tally);
+        if (failures.size > MOST_ERRORS)
+            failures.delete(failures.keys().next().value);
+        return tally;
+    }
+    get pulse() {
+        const { name: consumer, clock } = this.#settings;
+        const now = clock.monotonic();
+        this.worker ??= clock.uuid();
+        return {
+            ...{ consumer, worker: this.worker, now, routes: this.routes },
+            life: this.#runningWorkers === undefined
+                ? undefined
+                : this.#runningWorkers > 0
+                    ? 'running'
+                    : 'stopped',
+            isBreakerOpen: this.#pause.breaker?.isOpen === true,
+            rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
+            pausedTenants: this.#tenants.pausedCount,
+            completedAt: this.#completedAt,
+            streak: this.#streak,
+            failures: [...this.#failures.values()].filter(({ until }) => until > now),
+        };
+    }
+    /**
+     * Writes a pulse. `change` is 1 when a worker starts, and -1 when it has stopped. It never
+     * rejects.
+     */
+    async beat(change = 0) {
+        if (change !== 0)
+            this.#runningWorkers = (this.#runningWorkers ?? 0) + change;
+        this.#cancelReport?.();
+        this.#cancelReport = undefined;
+        // While the store is silent, pulses must not pile up in front of the jobs' writes.
+        if (this.#isWriting && change === 0)
+            return;
+        this.#isWriting = true;
+        await this.#settings.leavePulse?.(this.pulse).catch(() => { });
+        this.#isWriting = false;
+    }
+    /** Writes any pulse that is scheduled, before the caller closes the store. */
+    async flush() {
+        if (this.#cancelReport)
+            await this.beat();
+    }
+}
+
+/**
+ * Lets a job that may be crashing its workers run alone, so that it takes no other job with it.
+ * Jobs start in order of arrival, so neither that job nor the others starve.
+ */
+class Isolation {
+    #waiting = [];
+    #running = 0;
+    #isRunningAlone = false;
+    /** Whether a job that starts now would have to wait. */
+    get isHeld() {
+        return this.#isRunningAlone || this.#waiting.length > 0;
+    }
+    async run(isAlone, task) {
+        if (this.#waiting.length === 0 && this.#hasRoom(isAlone))
+            this.#admit(isAlone);
+        else
+            await new Promise((start) => this.#waiting.push({ isAlone, start }));
+        try {
+            return await task();
+        }
+        finally {
+            this.#running--;
+            this.#isRunningAlone = false;
+            this.#startWaiting();
+        }
+    }
+    #hasRoom(isAlone) {
+        return isAlone ? this.#running === 0 : !this.#isRunningAlone;
+    }
+    #admit(isAlone) {
+        this.#running++;
+        this.#isRunningAlone = isAlone;
+    }
+    #startWaiting() {
+        for (let [next] = this.#waiting; next && this.#hasRoom(next.isAlone); [next] = this.#waiting) {
+            this.#waiting.shift();
+            this.#admit(next.isAlone);
+            next.start();
+        }
+    }
+}
+
+/**
+ * The longest that a whole consumer is paused. After this, a job tests whether the cause remains.
+ */
+const LONGEST_PAUSE_MS = 60_000;
+const FAILED_JOBS_TO_OPEN = 10;
+/**
+ * How long a worker that was given the turn has to start the probe, before another gets the turn.
+ */
+const TURN_MS = 1_000;
+/**
+ * A circuit breaker. It pauses a consumer whose jobs all fail, so that an outage uses up the
+ * attempts of a few jobs rather than of the whole backlog. After each pause, one job runs as a
+ * probe. The first job to complete closes the breaker.
+ */
+class Breaker {
+    #clock;
+    #firstPauseMs;
+    #longestPauseMs;
+    #failedInARow = new Set();
+    /** Undefined while the breaker is closed. */
+    #open;
+    constructor({ baseMs, maxMs }, clock) {
+        this.#clock = clock;
+        this.#longestPauseMs = Math.min(maxMs, LONGEST_PAUSE_MS);
+        this.#firstPauseMs = Math.min(baseMs, this.#longestPauseMs);
+    }
+    get remainingMs() {
+        return this.#open ? Math.max(0, Math.ceil(this.#open.until - this.#clock.monotonic())) : 0;
+    }
+    get isOpen() {
+        return this.#open !== undefined;
+    }
+    get hasFailures() {
+        return this.#failedInARow.size > 0;
+    }
+    /**
+     * Returns true for only one of the callers that waited for a pause to end. It fetches the probe.
+     */
+    takeTurn() {
+        if (!this.#open)
+            return true;
+        const now = this.#clock.monotonic();
+        if (now < this.#open.turnEndsAt)
+            return false;
+        this.#open.turnEndsAt = now + Math.min(TURN_MS, this.#open.pauseMs);
+        return true;
+    }
+    /**
+     * Call this when a delivery starts. It returns the function to call when the delivery has ended.
+     */
+    watch(job) {
+        // The next pause starts now, rather than when the probe ends, because the probe may hang.
+        const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
+        return (fate) => {
+            if (fate === 'completed') {
+                this.#open = undefined;
+                this.#failedInARow.clear();
+            }
+            else if (!this.#open) {
+                if (fate === 'failed')
+                    this.#failedInARow.add(job);
+                if (this.#failedInARow.size >= FAILED_JOBS_TO_OPEN)
+                    this.#pause(this.#firstPauseMs);
+            }
+            else if (probed && fate === 'failed') {
+                this.#pause(Math.min(2 * this.#open.pauseMs, this.#longestPauseMs));
+            }
+            else if (probed === this.#open) {
+                probed.until = 0;
+            }
+        };
+    }
+    #pause(pauseMs) {
+        this.#open = { pauseMs, until: this.#clock.monotonic() + pauseMs, turnEndsAt: 0 };
+        return this.#open;
+    }
+}
+
+/**
+ * The most tenants that are tracked. Beyond this, the one that has been tracked longest is
+ * forgotten.
+ */
+const MOST_TENANTS = 10_000;
+/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
+const SHORTEST_GAP_MS = 20;
+const LONGEST_LINE_MS = 900_000;
+class Pause {
+    #clock;
+    #rateLimitedUntil;
+    #lineEndsAt;
+    constructor({ hasBreaker, retry, clock }) {
+        /** How many deliveries are in progress that may still change this pause. */
+        this.users = 0;
+        this.#rateLimitedUntil = 0;
+        this.#lineEndsAt = Number.NEGATIVE_INFINITY;
+        this.breaker = hasBreaker ? new Breaker(retry, clock) : undefined;
+        this.#clock = clock;
+    }
+    get rateLimitedMs() {
+        return Math.max(0, Math.ceil(this.#rateLimitedUntil - this.#clock.monotonic()));
+    }
+    get isActive() {
+        return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
+    }
+    /** Whether this pause holds no state any more, and so may be dropped. */
+    get isOver() {
+        const isWaiting = this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
+        return this.users === 0 && !isWaiting && !this.breaker?.hasFailures;
+    }
+    /**
+     * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
+     * after those deferred before it, so that they do not all come back at once.
+     */
+    placeInLine(pauseMs, gapMs = 0) {
+        const now = this.#clock.monotonic();
+        const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
+        if (lineMs > LONGEST_LINE_MS)
+            return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
+        const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
+        this.#lineEndsAt = now + delayMs;
+        return delayMs;
+    }
+    /**
+     * Pauses for `ms`, but for at most a minute, because a long wait may apply to only one recipient.
+     * A shorter wait from a late reply never shortens a pause that is in force.
+     */
+    rateLimit(ms) {
+        const until = this.#clock.monotonic() + Math.min(ms, LONGEST_PAUSE_MS);
+        this.#rateLimitedUntil = Math.max(this.#rateLimitedUntil, until);
+    }
+}
+/**
+ * The pauses of the tenants that have a running or deferred job, a rate limit or a recent failure.
+ */
+class TenantPauses {
+    #settings;
+    #pauses = new Map();
+    constructor(settings) {
+        this.#settings = settings;
+    }
+    get size() {
+        return this.#pauses.size;
+    }
+    get pausedCount() {
+        return [...this.#pauses.values()].filter((pause) => pause.isActive).length;
+    }
+    async during(tenant, task) {
+        const pauses = this.#pauses;
+        const pause = pauses.get(tenant) ?? new Pause(this.#settings);
+        pauses.set(tenant, pause);
+        if (pauses.size > MOST_TENANTS)
+            pauses.delete(pauses.keys().next().value);
+        pause.users++;
+        try {
+            return await task(pause);
+        }
+        finally {
+            pause.users--;
+            if (pause.isOver && pauses.get(tenant) === pause)
+                pauses.delete(tenant);
+        }
+    }
+}
+
+/** What one consumer's deliveries share. */
+class ConsumerState {
+    /** The routes of a catalog pass `link` in order to share it. */
+    constructor(settings, link) {
+        this.isolation = new Isolation();
+        /**
+         * The keys of the jobs whose handlers are running in this process, even if their leases have
+         * expired.
+         */
+        this.running = new Set();
+        this.settings = settings;
+        this.warn = createWarn(settings.name, settings.clock);
+        this.link = link ?? new StoreLink(settings, this.warn);
+        this.pause = new Pause(settings);
+        this.tenants = new TenantPauses(settings);
+        this.heart = new Heart(settings, this.pause, this.tenants);
+        this.anonymous = new AnonymousMessages(settings.clock);
+    }
+    get isReady() {
+        return this.link.isWorthTrying && !this.pause.isActive && !this.isolation.isHeld;
+    }
+}
+
+const READY_POLL_MS = 50;
+const states = new WeakMap();
+/** Runs `handler` once for each job, however often and in however many processes it is delivered. */
+function createConsumer(options) {
+    return createConsumerOn(boundary.systemClock, options);
+}
+function createConsumerOn(clock, options) {
+    const state = new ConsumerState(consumerSettings(options, clock));
+    const consumer = consumerOf(state, {
+        hasKeylessJobs: store.isKeyless(state.settings, options.contract),
+        mostBytes: options.envelope ? undefined : options.contract.maxBytes,
+        isReady: () => state.isReady,
+        receive: (received) => receive(state, received),
+        findRoute: () => routeOf(state.settings),
+        beat: (change) => state.heart.beat(change),
+    });
+    states.set(consumer, state);
+    return consumer;
+}
+/** Returns undefined unless the consumer came from `createConsumer`. */
+function stateOf(consumer) {
+    return states.get(consumer);
+}
+function receive(state, outer, isolation) {
+    const { settings } = state;
+    const received = openEnvelope(outer, settings.envelope);
+    const process = (message) => processDelivery(state, () => readMessage(message, settings), message.delivery, isolation);
+    const { delivery, body } = received;
+    if (!store.isKeyless(settings, settings.contract))
+        return process(received);
+    const withId = (publishId) => process(basics.extended(received, { delivery: basics.extended(delivery, { publishId }) }));
+    if (delivery.publishId && typeof delivery.publishId === 'string')
+        return process(received);
+    const publishId = store.publishIdOf(delivery);
+    return publishId === undefined ? state.anonymous.withId(body, withId) : withId(publishId);
+}
+/** `outer` is the envelope of the router in front of this consumer, if there is one. */
+function routeOf({ name, contract, key, envelope }, outer) {
+    return { name, contract, key, envelope: [outer ?? [], envelope ?? []].flat() };
+}
+/** What a worker sees of a consumer or a router. */
+function consumerOf(state, behaviour) {
+    const { name, contract, retry, leaseMs, timeoutMs, clock, pruning, offloader } = state.settings;
+    const { isReady, hasKeylessJobs, mostBytes = store.MAX_KEPT_BYTES } = behaviour;
+    const upkeep = pruning && createPruner(pruning, state.settings, state.warn);
+    /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
+    function wrongCall(advice) {
+        state.warn('WRONG_CALL', advice);
+        return { status: 'deferred', reason: 'WRONG_CALL', delayMs: retry.maxMs };
+    }
+    function receiveMessage(received) {
+        try {
+            return behaviour.receive(received);
+        }
+        catch (error) {
+            // A schema is asynchronous, or a catalog's contract has turned out to have a mistake.
+            if (!(error instanceof boundary.AsynchronousSchemaError || error instanceof boundary.ContractDefinitionError))
+                throw error;
+            return Promise.resolve(wrongCall(error.message));
+        }
+    }
+    const receiveMessageOrPointer = offloader
+        ? followingPointers(offloader, receiveMessage, mostBytes, state.settings)
+        : receiveMessage;
+    async function process(given, facts) {
+        const body = boundary.bytesOf(given);
+        if (!body) {
+            return wrongCall('process() takes bytes or a string. For a parsed value, call processValue().');
+        }
+        const delivery = facts ?? {};
+        const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
+        void upkeep?.();
+        return receiveMessageOrPointer(received);
+    }
+    return {
+        // This member is private, like a store's '~records'. The spread keeps it out of the type.
+        ...{ '~findRoute': behaviour.findRoute },
+        name,
+        contract,
+        retry,
+        leaseMs,
+        timeoutMs,
+        hasKeylessJobs,
+        '~upkeep': upkeep,
+        '~beat': behaviour.beat,
+        get isReady() {
+            return isReady();
+        },
+        async ready({ signal } = {}) {
+            signal?.throwIfAborted();
+            if (isReady())
+                return;
+            do {
+                await boundary.sleep(READY_POLL_MS, { signal, clock });
+                signal?.throwIfAborted();
+            } while (!isReady() || state.pause.breaker?.takeTurn() === false);
+        },
+        process,
+        async processValue(value, delivery) {
+            let text;
+            try {
+                text = textOfParsed(value);
+            }
+            catch {
+                return wrongCall('processValue() takes a value that was parsed from JSON.');
+            }
+            return process(text, delivery);
+        },
+    };
+}
+
+// The handlers of a catalog's job types, as a router and a BullMQ processor both take them.
+/** Returns the handlers by type, for the types that the queue carries. */
+function handlersIn({ catalog, types = catalog?.types, handlers, }) {
+    boundary.checkCatalog(catalog);
+    checkTypes(types, 'types', catalog.types, `the catalog '${catalog.name}'`);
+    if (types.length === 0)
+        throw new TypeError('types must name at least one type.');
+    if (typeof handlers !== 'object' || handlers === null) {
+        throw new TypeError('handlers must be an object with a function for each type.');
+    }
+    // Only a plain object is checked for unknown keys. A class instance may have other fields.
+    if (Object.getPrototypeOf(handlers) === Object.prototype) {
+        checkTypes(Object.keys(handlers), 'handlers', catalog.types, `the catalog '${catalog.name}'`);
+    }
+    const routes = new Map();
+    for (const type of types) {
+        const given = handlers[type] === Object(Object.prototype)[type] ? undefined : handlers[type];
+        const route = typeof given === 'function' ? { handler: given.bind(handlers) } : given;
+        if (typeof route?.handler === 'function')
+            routes.set(type, route);
+    }
+    const missing = types.filter((type) => !routes.has(type));
+    if (missing.length === 0)
+        return routes;
+    throw new TypeError(`handlers has no function for '${missing.join("', '")}'. If this queue carries only some types, list them in \`types\`.`);
+}
+function checkTypes(given, option, known, place) {
+    if (!Array.isArray(given))
+        throw new TypeError(`${option} must be a list of types.`);
+    const unknown = given.findIndex((type) => !known.includes(type));
+    if (unknown >= 0)
+        throw new TypeError(`${option} has '${given[unknown]}', which is not in ${place}.`);
+}
+
+// A router's routes: consumers that its user has made, or one for each type of a catalog.
+function routesOfConsumers(given) {
+    const routes = new Map();
+    for (const [type, consumer] of Object.entries(given ?? {})) {
+        const route = stateOf(consumer);
+        if (!route)
+            throw new TypeError(`The route '${type}' must come from createConsumer().`);
+        routes.set(type, route);
+    }
+    if (routes.size > 0)
+        return withDistinctNames(routes);
+    throw new TypeError("A router needs a catalog and handlers, or routes such as { 'send-invoice': sender }.");
+}
+/** The `shared` options apply to each route that does not override them. */
+function routesOfCatalog(catalog, handlers, shared) {
+    const routes = new Map();
+    /**
+     * Routes with the same `leaseMs` share a link, so that an outage is noticed and probed only once.
+     */
+    const links = new Map();
+    for (const [type, own] of handlers) {
+        const { name = `${shared.name}/${type}`, retry } = own;
+        const merged = typeof retry === 'object' ? { retry: { ...shared.retry, ...retry } } : {};
+        const options = { ...shared, ...own, ...merged, name };
+        const settings = Object.defineProperty(routeSettings(options, boundary.systemClock, `The handler of '${type}'`), 'contract', { get: () => catalog.contractFor(type) });
+        const route = new ConsumerState(settings, links.get(settings.leaseMs));
+        links.set(settings.leaseMs, route.link);
+        routes.set(type, route);
+    }
+    return withDistinctNames(routes);
+}
+function withDistinctNames(routes) {
+    const byName = new Map();
+    for (const [type, route] of routes) {
+        const { name } = route.settings;
+        const twin = byName.get(name);
+        if (twin && twin.route !== route) {
+            const problem = `The routes '${twin.type}' and '${type}' share the name '${name}', and so their jobs' keys.`;
+            throw new TypeError(`${problem} Give each consumer its own name.`);
+        }
+        byName.set(name, { type, route });
+    }
+    return routes;
+}
+
+function createRouter(options) {
+    if ('catalog' in options || 'handlers' in options) {
+        const { catalog, types, handlers, ...rest } = options;
+        const byType = handlersIn({ catalog, types, handlers });
+        return catalogRouter(catalog, byType, rest, 'createRouter');
+    }
+    const { routes: given, typeField, ...common } = options;
+    const own = commonSettings(common, 'createRouter');
+    const routes = routesOfConsumers(given);
+    const all = [...routes.values()].map(({ settings }) => settings);
+    if (all.some(({ offloader }) => offloader && offloader !== own.offloader)) {
+        throw new TypeError('Give offload to the router, which needs a message before it can route it.');
+    }
+    const hasKeylessJobs = all.some((route) => store.isKeyless(route, route.contract));
+    return routerOf(own, routes, { typeField, contract: all[0].contract, hasKeylessJobs });
+}
+/** @internal */
+function catalogRouter(catalog, handlers, options, call) {
+    const { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict, ...rest } = options;
+    const { typeField, ...common } = rest;
+    const own = commonSettings(common, call);
+    const { name, store, onAudit, onError } = common;
+    const jobOptions = { tenant, isTerminal, breaker, retry, leaseMs, timeoutMs, onConflict };
+    const routes = routesOfCatalog(catalog, handlers, {
+        name,
+        store,
+        onAudit,
+        onError,
+        ...jobOptions,
+    });
+    // Some type is assumed to have no key, since finding out would mean compiling every contract.
+    const contract = catalog.contractFor(undefined);
+    return routerOf(own, routes, { typeField, contract, hasKeylessJobs: true });
+}
+function routerOf(own, routes, routing) {
+    const { typeField, contract, hasKeylessJobs } = routing;
+    const pointer = pointerTo(typeField);
+    const members = [...new Set(routes.values())];
+    const all = members.map(({ settings }) => settings);
+    const mayBeKeyedById = all.some(({ key }) => readsDelivery(key));
+    // A worker reads these to check its broker's limits, which must suit the most demanding route.
+    const largest = (name, from) => Math.max(...from.map((values) => values[name]));
+    const policies = all.map(({ retry }) => retry);
+    const limits = Object.keys(policies[0]);
+    const state = new ConsumerState({
+        ...all[0],
+        ...own,
+        contract,
+        key: undefined,
+        hasBreaker: false,
+        leaseMs: largest('leaseMs', all),
+        timeoutMs: largest('timeoutMs', all),
+        retry: Object.freeze(Object.fromEntries(limits.map((name) => [name, largest(name, policies)]))),
+    });
+    const onSameStore = members.filter(({ settings }) => settings.records === own.records);
+    const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
+    state.heart.routes = onSameStore.map(({ settings }) => settings.name);
+    state.heart.worker = state.settings.clock.uuid();
+    for (const { heart } of members)
+        heart.worker ??= state.heart.worker;
+    // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
+    const isolation = new Isolation();
+    function deadLetter(received, refusal) {
+        let { delivery } = received;
+        if (hasKeylessJobs) {
+            const publishId = store.publishIdOf(delivery) ?? store.anonymousId(state.settings.clock);
+            delivery = { ...delivery, publishId };
+        }
+        const contracts = all.map((route) => route.contract);
+        const read = () => readUnrouted({ ...received, delivery, refusal }, state.settings, contracts);
+        return processDelivery(state, read, delivery);
+    }
+    function dispatch(outer) {
+        const received = withType(openEnvelope(basics.extended(outer, { mayBeKeyedById }), own.envelope), pointer);
+        const { type } = received.delivery;
+        const route = received.refusal || type === undefined ? undefined : routes.get(type);
+        if (route)
+            return { received, route };
+        return { received, refusal: received.refusal ?? unknownType(type, [...routes.keys()]) };
+    }
+    return consumerOf(state, {
+        hasKeylessJobs,
+        isReady: () => !isolation.isHeld &&
+            links.every((link) => link.isWorthTrying) &&
+            members.some((route) => route.isReady),
+        receive(outer) {
+            const { received, route, refusal } = dispatch(outer);
+            if (!route)
+                return deadLetter(received, refusal);
+            // A paused route defers its deliveries, because waiting for it would stop the other routes.
+            const delivery = basics.extended(received.delivery, { deferIfPaused: true });
+            return receive(route, basics.extended(received, { delivery, router: own.name }), isolation);
+        },
+        async beat(change) {
+            const routeBeats = members.map((route) => onSameStore.includes(route) ? change < 0 && route.heart.flush() : route.heart.beat(change));
+            await Promise.all([state.heart.beat(change), ...routeBeats]);
+        },
+        findRoute(body, delivery) {
+            const { route, refusal } = dispatch({
+                body,
+                inner: body,
+                brokerType: delivery.type,
+                delivery,
+            });
+            if (route)
+                return routeOf(route.settings, own.envelope);
+            if (refusal.error instanceof boundary.InvalidMessageError)
+                throw refusal.error;
+            throw new store.CorrectionError('UNKNOWN_TYPE', refusal.hint ?? 'The message has no route.');
+        },
+    });
+}
+const readsDelivery = (key) => key !== undefined && key.length !== 1;
+function pointerTo(field) {
+    if (field === undefined)
+        return undefined;
+    if (typeof field !== 'string' || field === '') {
+        throw new TypeError("typeField must be a field's name, or a JSON Pointer.");
+    }
+    return field.startsWith('/') ? field : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+function withType(received, pointer) {
+    if (pointer === undefined || received.refusal)
+        return received;
+    let type;
+    try {
+        type = boundary.unwrapEnvelope(received.inner, { payload: '', type: pointer }).type;
+    }
+    catch (error) {
+        // INVALID_ENVELOPE here means that the field holds no string, so the message has no type.
+        const hasNoType = error instanceof boundary.InvalidMessageError && error.code === 'INVALID_ENVELOPE';
+        if (!hasNoType)
+            return { ...received, refusal: refusalOf(error) };
+    }
+    return { ...received, delivery: { ...received.delivery, type } };
+}
+/**
+ * The error does not quote the type, which may come from the payload. Only the dead letter has it.
+ */
+function unknownType(type, known) {
+    const message = type === undefined ? 'The message has no type.' : 'No route has its type.';
+    const error = new basics.TerminalError('UNKNOWN_TYPE', { message });
+    return { reason: error.reason, error, hint: `${message} The routes are: ${known.join(', ')}.` };
+}
+
+/** Makes a `ctx` for unit-testing a handler, with no consumer and no store. */
+function testContext(options = {}) {
+    boundary.optionalObject(options, "testContext's options", '{ attempt: 2 }');
+    const { attempt = 1, version, delivery = {}, signal, steps, transaction, ...rest } = options;
+    boundary.refuseUnknown(rest, 'testContext');
+    const finished = new Map(Object.entries(steps ?? {}));
+    const used = new Set();
+    const uncertainStepErrors = new Map();
+    const job = basics.jobKey('test', []);
+    let hasTransacted = false;
+    let completion;
+    function refuseIfClosed(call) {
+        if (completion)
+            throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
+        if (!hasTransacted)
+            return;
+        throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
+    }
+    return {
+        attempt: boundary.wholeNumber(attempt, 'attempt', 1),
+        version,
+        delivery,
+        signal: signal ?? new AbortController().signal,
+        get steps() {
+            return Object.fromEntries(finished);
+        },
+        get completion() {
+            return completion;
+        },
+        async completeIn(handle, result) {
+            basics.checkTransaction(handle, "ctx.completeIn's transaction");
+            completion = { result };
+        },
+        async once(name, fn, choices) {
+            refuseIfClosed('ctx.once');
+            const step = checkStep(name, fn, choices);
+            if (used.has(name))
+                throw uncertainStepErrors.get(name) ?? repeated(name);
+            used.add(name);
+            try {
+                const value = finished.has(name) ? finished.get(name) : await fn(basics.stepKey(job, name));
+                finished.set(name, recorded(value));
+                return finished.get(name);
+            }
+            catch (thrown) {
+                const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
+                if (basics.is(error, basics.OutcomeUnknownError))
+                    uncertainStepErrors.set(name, error);
+                else
+                    used.delete(name);
+                throw error;
+            }
+        },
+        async transaction(fn) {
+            refuseIfClosed('ctx.transaction');
+            if (!transaction)
+                throw new TypeError('Give testContext a `transaction`, with a query method.');
+            hasTransacted = true;
+            return fn(transaction);
+        },
+    };
+}
+function recorded(value) {
+    try {
+        return store.fromStored(store.toStored(value));
+    }
+    catch {
+        return undefined;
+    }
+}
+
+exports.catalogRouter = catalogRouter;
+exports.checkTimeout = checkTimeout;
+exports.checkTypes = checkTypes;
+exports.createConsumer = createConsumer;
+exports.createConsumerOn = createConsumerOn;
+exports.createRouter = createRouter;
+exports.handlersIn = handlersIn;
+exports.holds = holds;
+exports.testContext = testContext;
+exports.textOfParsed = textOfParsed;
+exports.withSignal = withSignal;

@@ -1,0 +1,758 @@
+'use strict';
+
+var basics = require('./basics.js');
+var boundary = require('./boundary.js');
+var node_events = require('node:events');
+
+function serverOf({ hostname, port, protocol }) {
+    return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
+}
+const PUBLISH_ID_HEADER = 'queue-contract-id';
+/** For a broker that gives a batch's messages no ids, or none before they are sent. */
+const MESSAGE_ID_HEADER = 'queue-contract-message-id';
+const JOB_KEY_HEADER = 'queue-contract-job-key';
+const PUBLISHED_AT_HEADER = 'queue-contract-published-at';
+/** The message's group, for a broker on which a message need not be in any group. */
+function orderingKeyOf({ groupId, hasCommonGroup }) {
+    return hasCommonGroup ? undefined : groupId;
+}
+/** The headers to send with the body. Ours come first, in case the broker limits their number. */
+function headersOf({ jobKey, publishedAt, publishId, traceContext }, withPublishId = true) {
+    const headers = {};
+    if (jobKey)
+        headers[JOB_KEY_HEADER] = jobKey;
+    if (publishedAt !== undefined)
+        headers[PUBLISHED_AT_HEADER] = String(publishedAt);
+    if (publishId && withPublishId)
+        headers[PUBLISH_ID_HEADER] = publishId;
+    return Object.assign(headers, traceContext);
+}
+/** Reads the headers that `headersOf` wrote, as members of a delivery. */
+function carriedIn(headers) {
+    const text = (value) => (typeof value === 'string' && value !== '' ? value : undefined);
+    return {
+        jobKey: text(headers?.[JOB_KEY_HEADER]),
+        publishId: text(headers?.[PUBLISH_ID_HEADER]),
+        publishedAt: Number(headers?.[PUBLISHED_AT_HEADER]) || undefined,
+    };
+}
+/**
+ * Removes this package's headers from those that a handler sees. A handler that copies its headers
+ * to a new message would otherwise make that message a duplicate of its own.
+ */
+function withoutCarried(headers) {
+    const others = {};
+    for (const name in headers)
+        if (!name.startsWith('queue-contract-'))
+            others[name] = headers[name];
+    return others;
+}
+/**
+ * Returns a function to call with each message. It warns once for each of `members` that a message
+ * sets, since `broker` ignores them.
+ */
+function warnOfUnsupported(broker, members) {
+    const notYetWarnedOf = new Set(members);
+    return (message) => {
+        for (const member of notYetWarnedOf) {
+            if (!message[member] || (member === 'groupId' && message.hasDefaultGroup))
+                continue;
+            notYetWarnedOf.delete(member);
+            boundary.emitWarning('UNSUPPORTED_OPTION', `${broker} has no use for ${member}, and ignores it.`);
+        }
+    };
+}
+/** A valid message that the broker did not confirm. */
+class TransportError extends Error {
+    constructor(code, message, options = {}) {
+        super(message, options);
+        this.name = 'TransportError';
+        this.code = code;
+        this.retryable = code === 'BROKER_UNAVAILABLE' || code === 'BROKER_RATE_LIMITED';
+        this.retryAfterMs = options.retryAfterMs;
+        this.status = options.status;
+        const isOverLimit = code === 'TOO_LARGE_FOR_BROKER' || code === 'DELAY_TOO_LONG';
+        this.blamesMessage = isOverLimit || options.blamesMessage;
+    }
+}
+boundary.shareAcrossCopies(TransportError, 'TransportError');
+
+/** An invalid delay throws, so that it is not silently treated as no delay. */
+function checkDelay(delayMs = 0) {
+    if (Number.isFinite(delayMs) && delayMs >= 0)
+        return delayMs;
+    throw new TypeError('delayMs must be a number of milliseconds, 0 or more.');
+}
+function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
+    if (size > maxBytes) {
+        const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload can store it, and send a pointer.`;
+        return new TransportError('TOO_LARGE_FOR_BROKER', text);
+    }
+    if (delayMs > maxDelayMs) {
+        const most = maxDelayMs === 0 ? 'cannot delay a message' : `delays by at most ${maxDelayMs} ms`;
+        return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
+    }
+    return undefined;
+}
+/** Collects a stream's bytes. As soon as they pass `limit` it stops, and returns undefined. */
+async function readAtMost(limit, chunks) {
+    const kept = [];
+    let bytes = 0;
+    for await (const chunk of chunks) {
+        bytes += chunk.byteLength;
+        if (bytes > limit)
+            return undefined;
+        kept.push(chunk);
+    }
+    return Buffer.concat(kept, bytes);
+}
+
+const DEFAULT_SEND_POLICY = {
+    maxAttempts: 4,
+    baseMs: 500,
+    maxMs: 60_000,
+    timeoutMs: 30_000,
+};
+const STOP_GRACE_MS = 2_000;
+const refusedWith = (value) => ({ value, attempts: 0, isRefused: true });
+/** Adds a deadline and retries to a transport's calls. No method rejects. */
+class Sender {
+    #transport;
+    #policy;
+    #clock;
+    #stopping;
+    #limits;
+    /** Once `stopping` has aborted, nothing is retried, and a call under way is soon given up. */
+    constructor(transport, policy, clock = boundary.systemClock, stopping) {
+        this.#stopping = stopping;
+        this.#transport = transport;
+        this.#policy = policy;
+        this.#clock = clock;
+    }
+    limits() {
+        this.#limits ??= this.#retry([this.#transport], async ([transport]) => [
+            await this.#attempt(() => transport.limits?.() ?? {}),
+        ]).then(([{ value }]) => {
+            if (value instanceof TransportError)
+                this.#limits = undefined;
+            return value;
+        });
+        return this.#limits;
+    }
+    /** The bytes that the broker counts. */
+    sizeOf(message) {
+        return this.#transport.sizeOf?.(message) ?? message.body.length;
+    }
+    /** Sends one message, unless it is beyond the broker's limits. */
+    async sendAlone(message) {
+        const limits = await this.limits();
+        if (limits instanceof TransportError)
+            return { value: limits, attempts: 0 };
+        const refusal = beyondLimits(this.sizeOf(message), message.delayMs ?? 0, limits);
+        if (refusal)
+            return refusedWith(refusal);
+        const value = (await this.#attempt(() => this.#transport.send(message))) ?? {};
+        if (!(value instanceof TransportError))
+            return { value, attempts: 1 };
+        return (await this.#retry([message], (batch) => this.#sendOnce(batch), [value]))[0];
+    }
+    /** Returns an answer for each message. A retry sends only the messages that failed. */
+    send(messages) {
+        return this.#retry(messages, (batch) => this.#sendOnce(batch));
+    }
+    /**
+     * Whether the wait that the broker asked for is within `maxMs`. Retrying sooner would ignore the
+     * broker's request, so a longer wait is left to the caller.
+     */
+    willWaitFor({ retryAfterMs = 0 }) {
+        return retryAfterMs <= this.#policy.maxMs;
+    }
+    async #sendOnce(batch) {
+        const transport = this.#transport;
+        if (batch.length === 1 || !transport.sendBatch) {
+            const send = async (message) => (await transport.send(message)) ?? {};
+            return Promise.all(batch.map((message) => this.#attempt(() => send(message))));
+        }
+        const results = await this.#attempt(() => transport.sendBatch?.(batch));
+        if (results instanceof TransportError)
+            return batch.map(() => results);
+        return batch.map((_, index) => {
+            const result = results?.[index];
+            if (result instanceof Error)
+                return asTransportError(result);
+            return (result ??
+                new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.'));
+        });
+    }
+    async #retry(inputs, call, 
+    /** The results of the first attempt, if that has been made. */
+    first) {
+        const answers = [];
+        let open = inputs.map((_, index) => index);
+        for (let attempts = 1;; attempts++) {
+            const values = (attempts === 1 && first) || (await call(open.map((index) => inputs[index])));
+            let waitMs = basics.backoffMs(attempts, this.#policy, () => this.#clock.random());
+            open = open.filter((index, position) => {
+                const value = values[position];
+                answers[index] = { value, attempts };
+                if (!(value instanceof TransportError && value.retryable))
+                    return false;
+                if (!this.willWaitFor(value))
+                    return false;
+                waitMs = Math.max(waitMs, value.retryAfterMs ?? 0);
+                return true;
+            });
+            if (open.length === 0 || attempts >= this.#policy.maxAttempts)
+                return answers;
+            await boundary.sleep(waitMs, { clock: this.#clock, signal: this.#stopping });
+            if (this.#stopping?.aborted)
+                return answers;
+        }
+    }
+    #unlessStopped(answer) {
+        const stopping = this.#stopping;
+        if (!stopping)
+            return answer;
+        const stopped = () => new TransportError('BROKER_UNAVAILABLE', 'Sending was stopped before the broker answered.');
+        return basics.unlessAborted(Promise.resolve(answer), stopping).catch((error) => {
+            if (!stopping.aborted)
+                throw error;
+            return basics.withDeadline(answer, STOP_GRACE_MS, stopped, this.#clock);
+        });
+    }
+    /**
+     * Makes one call under a deadline, because some clients wait for ever for a broker that is down.
+     */
+    async #attempt(call) {
+        const { timeoutMs } = this.#policy;
+        const missed = () => new TransportError('BROKER_UNAVAILABLE', `The broker did not answer within ${timeoutMs} ms.`);
+        try {
+            return await basics.withDeadline(this.#unlessStopped(call()), timeoutMs, missed, this.#clock);
+        }
+        catch (cause) {
+            return asTransportError(cause);
+        }
+    }
+}
+function asTransportError(cause) {
+    if (cause instanceof TransportError)
+        return cause;
+    const message = "The call to the broker failed. This error's cause is the client's error.";
+    return new TransportError('BROKER_UNAVAILABLE', message, { cause });
+}
+
+// A connection can stay open and carry nothing, as when a load balancer has dropped its state.
+// Broker clients wait on such a connection for minutes or for ever, and report no error.
+/** Splits a call's options into the timing options and the rest. */
+function splitTiming(options) {
+    const { brokerTimeoutMs = 15_000, clock = boundary.systemClock, ...rest } = options;
+    return [{ brokerTimeoutMs: boundary.wholeNumber(brokerTimeoutMs, 'brokerTimeoutMs', 1), clock }, rest];
+}
+/** Rejects if `broker` takes too long over this one call. */
+function answerOf(broker, call, timing) {
+    const { brokerTimeoutMs, clock } = timing;
+    const missed = () => new Error(`${broker} has not answered for ${brokerTimeoutMs} ms.`);
+    return basics.withDeadline(call, brokerTimeoutMs, missed, clock);
+}
+/**
+ * An extra wait for the answer. After the event loop stalls, timers fire before an answer that has
+ * already arrived is read.
+ */
+const READ_GRACE_MS = 100;
+/**
+ * Pings a broker while any call is waiting on it, and closes a connection that does not answer.
+ * That fails or repeats every call on the connection, so it acts as a deadline for all of them. A
+ * call that is merely slow is not interrupted.
+ */
+class Watchdog {
+    #ping;
+    #timing;
+    #waiting = 0;
+    #isWatching = false;
+    constructor(ping, timing) {
+        this.#ping = ping;
+        this.#timing = timing;
+    }
+    async during(work) {
+        this.#waiting++;
+        if (!this.#isWatching)
+            void this.#watch();
+        try {
+            return await work;
+        }
+        finally {
+            this.#waiting--;
+        }
+    }
+    async #watch() {
+        const { brokerTimeoutMs, clock } = this.#timing;
+        this.#isWatching = true;
+        for (;;) {
+            await boundary.sleep(brokerTimeoutMs / 3, { clock, isBackground: true });
+            if (this.#waiting === 0)
+                break;
+            const { answer, onSilence } = this.#ping();
+            const answered = new AbortController();
+            const { signal } = answered;
+            void Promise.allSettled([answer]).then(() => answered.abort());
+            await boundary.sleep(brokerTimeoutMs, { clock, signal, isBackground: true });
+            await boundary.sleep(READ_GRACE_MS, { clock, signal, isBackground: true });
+            if (!signal.aborted && this.#waiting > 0)
+                onSilence();
+        }
+        this.#isWatching = false;
+    }
+}
+
+/** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
+function workerSettings(options) {
+    const [timing, given] = splitTiming(options);
+    const { consumer, concurrency = 1, rateLimit, onError, ...rest } = given;
+    boundary.refuseUnknown(rest, 'This worker');
+    if (typeof consumer?.process !== 'function') {
+        throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
+    }
+    boundary.optionalFunction(onError, 'onError');
+    boundary.wholeNumber(concurrency, 'concurrency', 1);
+    if (rateLimit !== undefined) {
+        const { max, perMs, ...others } = rateLimit;
+        boundary.wholeNumber(max, 'rateLimit.max', 1);
+        boundary.wholeNumber(perMs, 'rateLimit.perMs', 1);
+        boundary.refuseUnknown(others, 'rateLimit');
+    }
+    return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+}
+/**
+ * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
+ * process.
+ */
+function reporter(onError = warnOfError) {
+    return (error) => {
+        new Promise((resolve) => resolve(onError(error))).catch(warnOfError);
+    };
+}
+/**
+ * A controller that any number of messages may listen to, and that aborts when `parent` does.
+ * Abort it when done. `AbortSignal.any` would leak here, on Node 20, for as long as `parent` lives.
+ */
+function controllerUnder(parent) {
+    const controller = new AbortController();
+    node_events.setMaxListeners(0, controller.signal);
+    if (parent?.aborted)
+        controller.abort();
+    else
+        parent?.addEventListener('abort', () => controller.abort(), { signal: controller.signal });
+    return controller;
+}
+/**
+ * Warns of a broker setting under which the broker could give a job up before the consumer does.
+ */
+function warnOfSetting(message) {
+    boundary.emitWarning('BROKER_SETTING', message);
+}
+function warnOfError(error) {
+    boundary.emitWarning('BROKER_ERROR', String(error));
+}
+
+const UPKEEP_EVERY_MS = 60_000;
+/** A running worker leaves a pulse in the store this often. */
+const PULSE_MS = 10_000;
+/** How long a stop waits for the last pulse to be written, in case the store is down. */
+const LAST_BEAT_MS = 500;
+/**
+ * After a stop's timeout, how much longer it waits for the store to refund the interrupted
+ * attempts.
+ */
+const STORE_GRACE_MS = 2_000;
+/**
+ * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
+ * limit just as a job does.
+ */
+const PAUSED_TENANT_SHARE = 0.1;
+const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
+/**
+ * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
+ */
+const STEADY_MS = 10_000;
+const ABANDONED = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
+/** The part that all workers share: it passes messages to the consumer, and stops gracefully. */
+class Supervisor {
+    #settings;
+    #stopping = controllerUnder();
+    #outOfTime = controllerUnder();
+    /** Each function ends one pending wait for the consumer. */
+    #waits = new Set();
+    #shortestGapMs;
+    constructor(settings) {
+        this.#settings = settings;
+        const { rateLimit } = settings;
+        this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
+    }
+    /** Aborts when the worker is to take no more messages. */
+    get stopping() {
+        return this.#stopping.signal;
+    }
+    /**
+     * Processes a message, and then settles it. A handler that has timed out may still be running by
+     * then, and still counts toward the worker's concurrency. So this resolves only when the handler
+     * has returned too, or the worker is stopping.
+     */
+    async handle(body, delivery, settle) {
+        let leftRunning;
+        const processing = this.#settings.consumer.process(body, basics.extended(delivery, {
+            signal: delivery.signal ?? this.#outOfTime.signal,
+            shortestGapMs: this.#shortestGapMs,
+            onLeftRunning(ended) {
+                leftRunning = ended;
+            },
+        }));
+        try {
+            return await settle(await this.#unlessAbandoned(processing, ABANDONED));
+        }
+        finally {
+            if (leftRunning)
+                await basics.unlessAborted(leftRunning, this.stopping).catch(() => { });
+        }
+    }
+    /**
+     * Calls `attempt` repeatedly until the worker stops. Each failure is reported, and is followed by
+     * a wait. The wait grows while attempts keep failing quickly.
+     */
+    async keepTrying(attempt) {
+        const { clock, report } = this.#settings;
+        const { stopping: signal } = this;
+        for (let failures = 0; !signal.aborted;) {
+            const startedAt = clock.monotonic();
+            try {
+                await attempt();
+                failures = 0;
+            }
+            catch (error) {
+                if (!signal.aborted)
+                    report(error);
+                if (clock.monotonic() - startedAt > STEADY_MS)
+                    failures = 0;
+                await boundary.sleep(basics.backoffMs(++failures, RECONNECTING, () => clock.random()), { signal, clock });
+            }
+        }
+    }
+    /**
+     * Returns the user's handle on the worker. `ended` must resolve once the worker has stopped and
+     * settled its messages.
+     */
+    worker(ended) {
+        const stopped = Promise.all([
+            ended,
+            this.#unlessAbandoned(this.#runUpkeep(), undefined),
+            this.beatUntil(ended),
+        ]);
+        return {
+            stop: async (options) => {
+                const timeoutMs = timeoutIn(options);
+                this.#stopping.abort();
+                const { clock } = this.#settings;
+                const giveUp = () => {
+                    this.#outOfTime.abort(new basics.WorkerStoppedError());
+                    cancel = clock.setTimer(STORE_GRACE_MS, () => this.#waits.forEach((end) => void end()));
+                };
+                let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
+                await stopped.finally(() => cancel?.());
+            },
+        };
+    }
+    /**
+     * Resolves to `otherwise` if a stop gives up on `work`. The consumer's writes go on in the
+     * background. If one is lost, the job's lease expires and another worker takes over.
+     */
+    #unlessAbandoned(work, otherwise) {
+        return new Promise((resolve, reject) => {
+            const end = () => resolve(otherwise);
+            this.#waits.add(end);
+            work.then(resolve, reject).then(() => this.#waits.delete(end));
+        });
+    }
+    /** Tells the store that this worker is alive, and then that it has stopped. */
+    async beatUntil(ended) {
+        const { consumer, clock } = this.#settings;
+        const beat = consumer['~beat'];
+        if (!beat)
+            return;
+        const over = controllerUnder();
+        const end = () => over.abort();
+        ended.then(end, end);
+        for (let change = 1; !over.signal.aborted; change = 0) {
+            void beat(change);
+            await boundary.sleep(PULSE_MS, { signal: over.signal, clock, isBackground: true });
+        }
+        await basics.withDeadline(beat(-1), LAST_BEAT_MS, () => undefined, clock).catch(() => { });
+    }
+    async #runUpkeep() {
+        const { consumer, clock } = this.#settings;
+        const { stopping: signal } = this;
+        while (consumer['~upkeep'] && !signal.aborted) {
+            await consumer['~upkeep'](signal);
+            await boundary.sleep(UPKEEP_EVERY_MS, { signal, clock, isBackground: true });
+        }
+        // Wait for any pruning that a delivery has started, since the caller is about to close the
+        // store.
+        await consumer['~upkeep']?.(signal);
+    }
+}
+function timeoutIn(options) {
+    boundary.optionalObject(options, "stop's options", '{ timeoutMs: 20_000 }');
+    const { timeoutMs = Infinity, ...rest } = options ?? {};
+    boundary.refuseUnknown(rest, 'stop');
+    return timeoutMs === Infinity ? timeoutMs : boundary.wholeNumber(timeoutMs, 'timeoutMs', 0);
+}
+
+// Builds a deduplication id that contains the publish id. A broker that keeps the deduplication id,
+// as BullMQ does, then needs no header for the publish id.
+const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+const IS_UUID = new RegExp(`^${UUID}$`);
+const HOLDS_PUBLISH_ID = new RegExp(`^${UUID}-qc[0-9a-f]{10}$`);
+/**
+ * Returns undefined unless `id` is a UUID, whose characters every broker accepts. `scope` is a hash
+ * of the contract's name and the job type.
+ */
+function ownDeduplicationId(id, scope, isKeyless) {
+    return IS_UUID.test(id) ? `${id}-${isKeyless ? 'qc' : ''}${scope.slice(0, 10)}` : undefined;
+}
+function publishIdIn(deduplicationId) {
+    const holdsOne = deduplicationId !== undefined && HOLDS_PUBLISH_ID.test(deduplicationId);
+    return holdsOne ? deduplicationId.slice(0, deduplicationId.lastIndexOf('-')) : undefined;
+}
+
+/** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
+class ConcurrencyGate {
+    #concurrency;
+    #rateLimit;
+    #clock;
+    #slots;
+    /** Tasks wait for the rate limit one at a time, so that they start in order. */
+    #rateLimitLine = new basics.Semaphore(1);
+    /** When each of the recent starts stops counting against the rate limit, the earliest first. */
+    #expiries = [];
+    #events = new node_events.EventEmitter().setMaxListeners(0);
+    /** How many tasks are running or waiting. */
+    #held = 0;
+    constructor({ concurrency, rateLimit, clock }) {
+        this.#concurrency = concurrency;
+        this.#rateLimit = rateLimit;
+        this.#clock = clock;
+        this.#slots = new basics.Semaphore(concurrency);
+    }
+    /**
+     * Calls `task` in its turn, first come first served. If `signal` has aborted by then, it calls
+     * `giveBack` instead.
+     */
+    async run(task, signal, giveBack) {
+        const start = async () => (signal?.aborted ? giveBack?.() : task());
+        const rateLimit = this.#rateLimit;
+        this.#held++;
+        try {
+            await this.#slots.run(rateLimit ? () => this.#paced(start, rateLimit, signal) : start);
+        }
+        finally {
+            this.#held--;
+            this.#events.emit('left');
+        }
+    }
+    /** Resolves, once there is room, to the number of tasks that there is room for. */
+    async room() {
+        while (this.#held >= this.#concurrency)
+            await node_events.once(this.#events, 'left');
+        return this.#concurrency - this.#held;
+    }
+    async idle() {
+        while (this.#held > 0)
+            await node_events.once(this.#events, 'left');
+    }
+    /**
+     * Counts from when each task really started, so that timers which fire late cannot cause a burst.
+     */
+    async #paced(start, { max, perMs }, signal) {
+        const clock = this.#clock;
+        const expiries = this.#expiries;
+        let running;
+        await this.#rateLimitLine.run(async () => {
+            while (!signal?.aborted) {
+                while (expiries[0] <= clock.monotonic())
+                    expiries.shift();
+                if (expiries.length < max)
+                    break;
+                await boundary.sleep(expiries[0] - clock.monotonic(), { signal, clock });
+            }
+            running = start();
+            expiries.push(clock.monotonic() + perMs);
+        });
+        await running;
+    }
+}
+
+// Keeps messages in order and delays them inside the worker, for a broker that cannot hold one
+// message back while it delivers the next.
+/**
+ * Runs the messages of one lane in order, each to a final outcome. Different lanes run
+ * concurrently.
+ */
+class Lanes {
+    #settings;
+    #gate;
+    #supervisor;
+    /** For each lane, a promise that resolves when its last message has ended. */
+    #tails = new Map();
+    constructor(settings, gate, supervisor) {
+        [this.#settings, this.#gate, this.#supervisor] = [settings, gate, supervisor];
+    }
+    /** Resolves once the message is settled, or released and no longer running. */
+    add(lane, message) {
+        const run = () => this.#runToItsEnd(message);
+        const tail = (this.#tails.get(lane)?.then(run) ?? run()).then(() => {
+            if (this.#tails.get(lane) === tail)
+                this.#tails.delete(lane);
+        });
+        this.#tails.set(lane, tail);
+        return tail;
+    }
+    async #runToItsEnd(message) {
+        const { clock } = this.#settings;
+        const { released: signal } = message;
+        if (message.delayMs && message.delayMs > 0)
+            await boundary.sleep(message.delayMs, { signal, clock });
+        while (!signal.aborted) {
+            const delayMs = await this.#attempt(message);
+            if (delayMs === undefined)
+                return;
+            await boundary.sleep(delayMs, { signal, clock });
+        }
+    }
+    /** Resolves to the wait before the next attempt, if there is to be one. */
+    async #attempt(message) {
+        const { consumer, report } = this.#settings;
+        const { released: signal } = message;
+        let delayMs = AFTER_A_FAULT_MS;
+        const task = async () => {
+            if (!consumer.isReady)
+                await consumer.ready({ signal });
+            await this.#supervisor.handle(...message.read(), (outcome) => {
+                delayMs = 'delayMs' in outcome ? outcome.delayMs : undefined;
+                if (delayMs === undefined)
+                    message.settle();
+            });
+        };
+        await this.#gate.run(task, signal).catch((error) => signal.aborted || report(error));
+        return delayMs;
+    }
+}
+/**
+ * The wait after `process` rejects. This package's consumers never reject, but if a user's own
+ * does, its message must not be skipped.
+ */
+const AFTER_A_FAULT_MS = 1_000;
+
+const DEFAULT_BATCH_COUNT = 100;
+/**
+ * After this many batches in a row fail, the rest are not tried. With the broker down, a long list
+ * would otherwise wait through the retries of every batch.
+ */
+const MAX_FAILED_BATCHES = 3;
+/** Fills batches up to a queue's limits and sends them in order, one at a time. */
+class Batcher {
+    #sender;
+    #clock;
+    #stopping;
+    #batch = [];
+    #bytes = 0;
+    #sending;
+    #failedBatches = 0;
+    /** Of the last batch's temporary failures, the one that asked for the longest wait. */
+    #outage;
+    /** Once `stopping` has aborted, the entries that have not been sent never get an answer. */
+    constructor(sender, clock, stopping) {
+        this.#stopping = stopping;
+        this.#sender = sender;
+        this.#clock = clock;
+    }
+    /**
+     * Adds an entry. If it does not fit in the current batch, that batch is sent first. The next
+     * batch fills while the previous one is in flight.
+     */
+    async add(entry, limits) {
+        const { maxBatchCount = DEFAULT_BATCH_COUNT, maxBatchBytes = Infinity } = limits;
+        if (this.#batch.length >= maxBatchCount || this.#bytes + entry.size > maxBatchBytes) {
+            await this.#sending;
+            this.#sending = this.#sendBatch();
+        }
+        this.#batch.push(entry);
+        this.#bytes += entry.size;
+    }
+    async flush() {
+        if (this.#sending)
+            await this.#sending;
+        await this.#sendBatch();
+    }
+    async #sendBatch() {
+        const batch = this.#batch.splice(0);
+        this.#bytes = 0;
+        if (batch.length === 0 || this.#stopping?.aborted)
+            return;
+        const answers = await this.#send(batch.map(({ message }) => message));
+        for (const [index, { onAnswer }] of batch.entries())
+            onAnswer(answers[index]);
+    }
+    async #send(messages) {
+        const untried = this.#reasonNotToTry();
+        if (untried)
+            return messages.map(() => ({ value: untried, attempts: 0 }));
+        if (this.#outage?.retryAfterMs)
+            await boundary.sleep(this.#outage.retryAfterMs, { clock: this.#clock });
+        const answers = await this.#sender.send(messages);
+        const outages = answers.flatMap(({ value }) => value instanceof TransportError && value.retryable ? [value] : []);
+        this.#failedBatches = outages.length === messages.length ? this.#failedBatches + 1 : 0;
+        [this.#outage] = outages.sort((a, b) => (b.retryAfterMs ?? 0) - (a.retryAfterMs ?? 0));
+        return answers;
+    }
+    #reasonNotToTry() {
+        const cause = this.#outage;
+        if (!cause)
+            return undefined;
+        const { code, message, retryAfterMs } = cause;
+        const because = (why) => new TransportError(code, `Not tried: ${why}. ${message}`, { cause, retryAfterMs });
+        if (!this.#sender.willWaitFor(cause)) {
+            return because(`the broker had asked for a wait of ${retryAfterMs} ms`);
+        }
+        if (this.#failedBatches < MAX_FAILED_BATCHES)
+            return undefined;
+        return because(`${MAX_FAILED_BATCHES} batches in a row had failed`);
+    }
+}
+
+exports.Batcher = Batcher;
+exports.ConcurrencyGate = ConcurrencyGate;
+exports.DEFAULT_SEND_POLICY = DEFAULT_SEND_POLICY;
+exports.Lanes = Lanes;
+exports.MESSAGE_ID_HEADER = MESSAGE_ID_HEADER;
+exports.PUBLISH_ID_HEADER = PUBLISH_ID_HEADER;
+exports.PULSE_MS = PULSE_MS;
+exports.Sender = Sender;
+exports.Supervisor = Supervisor;
+exports.TransportError = TransportError;
+exports.Watchdog = Watchdog;
+exports.answerOf = answerOf;
+exports.beyondLimits = beyondLimits;
+exports.carriedIn = carriedIn;
+exports.checkDelay = checkDelay;
+exports.controllerUnder = controllerUnder;
+exports.headersOf = headersOf;
+exports.orderingKeyOf = orderingKeyOf;
+exports.ownDeduplicationId = ownDeduplicationId;
+exports.publishIdIn = publishIdIn;
+exports.readAtMost = readAtMost;
+exports.refusedWith = refusedWith;
+exports.reporter = reporter;
+exports.serverOf = serverOf;
+exports.splitTiming = splitTiming;
+exports.warnOfSetting = warnOfSetting;
+exports.warnOfUnsupported = warnOfUnsupported;
+exports.withoutCarried = withoutCarried;
+exports.workerSettings = workerSettings;

@@ -1,2 +1,0 @@
-import type { Database } from './database.js';
-export declare function probe(database: Database): Promise<void>;

@@ -1,1 +1,0 @@
-export { boundary_codec_build_value$ValueBuilder as ValueBuilder } from './../bundle.js';

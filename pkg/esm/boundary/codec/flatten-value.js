@@ -1,1 +1,0 @@
-export { boundary_codec_flatten_value$FlatValue as FlatValue } from './../bundle.js';

@@ -1,1 +1,0 @@
-export { boundary_contract_libraries_arktype$readArkType as readArkType } from './../../bundle.js';

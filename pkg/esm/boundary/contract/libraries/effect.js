@@ -1,1 +1,0 @@
-export { boundary_contract_libraries_effect$readEffect as readEffect } from './../../bundle.js';

@@ -1,1 +1,0 @@
-export { boundary_contract_libraries_exporter$Exporter as Exporter } from './../../bundle.js';

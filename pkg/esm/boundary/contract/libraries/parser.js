@@ -1,1 +1,0 @@
-export { boundary_contract_libraries_parser$parserOf as parserOf } from './../../bundle.js';

@@ -1,1 +1,0 @@
-export { boundary_observe$observeContract as observeContract } from './bundle.js';

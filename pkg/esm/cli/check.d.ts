@@ -1,1 +1,0 @@
-export declare const check: import("./command.js").Command;

@@ -1,1 +1,0 @@
-export declare const compat: import("../command.js").Command;

@@ -1,1 +1,0 @@
-export declare const webConsole: import("./command.js").Command;

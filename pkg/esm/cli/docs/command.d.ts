@@ -1,1 +1,0 @@
-export declare const docs: import("../command.js").Command;

@@ -1,1 +1,0 @@
-export declare const exportContract: import("./command.js").Command;

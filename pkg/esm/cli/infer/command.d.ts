@@ -1,1 +1,0 @@
-export declare const infer: import("../command.js").Command;

@@ -1,1 +1,0 @@
-export declare function isFieldName(key: string): boolean;

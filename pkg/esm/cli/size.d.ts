@@ -1,1 +1,0 @@
-export declare const size: import("./command.js").Command;

@@ -1,1 +1,0 @@
-export declare const correct: import("../command.js").Command;

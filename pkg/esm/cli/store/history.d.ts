@@ -1,1 +1,0 @@
-export declare const history: import("../command.js").Command;

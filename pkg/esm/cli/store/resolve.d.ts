@@ -1,1 +1,0 @@
-export declare const resolve: import("../command.js").Command;

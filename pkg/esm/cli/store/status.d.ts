@@ -1,1 +1,0 @@
-export declare const status: import("../command.js").Command;

@@ -1,1 +1,0 @@
-export declare const types: import("../command.js").Command;

@@ -1,1 +1,0 @@
-export declare function readForm(request: Request, parsed: unknown): Promise<URLSearchParams>;

@@ -1,2 +1,0 @@
-export declare function isWithin(folder: string, path: string): boolean;
-export declare function displayName(path: string): string;

@@ -1,0 +1,183 @@
+import { EventEmitter, once } from 'node:events';
+import { shareAcrossCopies, systemClock, optionalObject, refuseUnknown, optionalType, refuseFunctions } from './boundary.js';
+import { beyondLimits, checkDelay } from './transport.js';
+
+/**
+ * Makes an in-memory queue for tests. `limits` imitates a broker's limits, such as
+ * `{ maxDelayMs: 900_000 }`. By default there are none.
+ */
+function memoryTransport(limits = {}) {
+    const { maxBytes, maxDelayMs = Infinity, maxBatchCount, maxBatchBytes, ...rest } = limits;
+    refuseUnknown(rest, 'memoryTransport');
+    refuseFunctions(limits, 'limits');
+    return new MemoryQueue({ maxBytes, maxDelayMs, maxBatchCount, maxBatchBytes });
+}
+/** @internal */
+class MemoryQueue {
+    #clock;
+    #slots;
+    #ready;
+    /**
+     * One iterator is reused, because a new one would step over every deleted entry to reach the
+     * first.
+     */
+    #cursor;
+    #oldestReady;
+    #events;
+    #unsettled;
+    #deliveries;
+    constructor(limits, clock = systemClock) {
+        this.system = 'memory';
+        this.#slots = new Map();
+        this.#ready = new Set();
+        /**
+         * One iterator is reused, because a new one would step over every deleted entry to reach the
+         * first.
+         */
+        this.#cursor = this.#ready.values();
+        this.#events = new EventEmitter().setMaxListeners(0);
+        this.#unsettled = 0;
+        this.#deliveries = 0;
+        this.#clock = clock;
+        this.limits = () => limits;
+    }
+    get messages() {
+        return Array.from(this.#slots.values(), (slot) => slot.message);
+    }
+    /** Checks the limits as a broker would, since a test may call this without a producer. */
+    async send({ body, delayMs = 0, ...extras }) {
+        const refusal = beyondLimits(body.length, delayMs, this.limits());
+        if (refusal)
+            throw refusal;
+        return { messageId: this.#add(body, delayMs, extras).id };
+    }
+    inject(body, options = {}) {
+        optionalObject(options, "inject's options", '{ delayMs: 5000 }');
+        const { delayMs, type, ...rest } = options;
+        refuseUnknown(rest, 'inject');
+        if (typeof (type ?? '') !== 'string')
+            throw new TypeError('type must be a string.');
+        return this.#add(body, checkDelay(delayMs), { type });
+    }
+    duplicate(id) {
+        const { message, extras } = this.#find(id);
+        return this.#add(message.body, 0, extras);
+    }
+    delay(id, ms) {
+        if (!(ms >= 0))
+            throw new TypeError('A delay must be a number of milliseconds, 0 or more.');
+        const slot = this.#find(id);
+        this.#move(slot, ms === 0 ? 'ready' : 'delayed');
+        if (ms === 0)
+            return;
+        // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+        const makeReady = () => this.#move(slot, 'ready');
+        slot.cancelTimer = this.#clock.setTimer(ms + 2, makeReady, { isBackground: true });
+    }
+    redeliver(id) {
+        this.delay(id, 0);
+    }
+    async deliver(id, consumer) {
+        const slot = this.#find(id);
+        const { message, enqueuedAt, extras } = slot;
+        const { traceContext, type, jobKey, publishedAt, publishId } = extras;
+        const delivery = {
+            system: this.system,
+            messageId: id,
+            enqueuedAt,
+            traceContext,
+            type,
+            jobKey,
+            publishedAt,
+            publishId,
+            native: message,
+        };
+        this.#deliveries++;
+        this.#move(slot, 'in-flight');
+        const { turn } = slot;
+        try {
+            const outcome = await consumer.process(message.body, delivery);
+            message.outcomes.push(outcome);
+            if (slot.turn !== turn)
+                return outcome;
+            // Always wait at least 1 ms, so that a job that keeps failing cannot starve the event loop.
+            if ('delayMs' in outcome)
+                this.delay(id, Math.max(outcome.delayMs, 1));
+            else
+                this.#move(slot, 'settled');
+            return outcome;
+        }
+        finally {
+            this.#deliveries--;
+            this.#events.emit('change');
+        }
+    }
+    async drained(options = {}) {
+        const { timeoutMs = 30_000, ...rest } = options;
+        optionalType(options, 'object', "drained's options");
+        refuseUnknown(rest, 'drained');
+        optionalType(timeoutMs, 'number', 'timeoutMs');
+        const deadline = new AbortController();
+        const cancelTimer = this.#clock.setTimer(timeoutMs, () => deadline.abort());
+        try {
+            while (this.#unsettled + this.#deliveries > 0)
+                await this.changed(deadline.signal);
+        }
+        catch {
+            const open = this.messages.filter(({ state }) => state !== 'settled');
+            const some = open.slice(0, 5).map(({ id, state }) => `${id} is ${state}`);
+            throw new Error(`Not drained after ${timeoutMs} ms, with ${open.length} unsettled: ${some.join(', ')}. ` +
+                "A ready message needs a running memoryWorker; a delayed one waits in real time, for its publish delay or the consumer's retry.baseMs.");
+        }
+        finally {
+            cancelTimer();
+        }
+    }
+    /** The id of the message that has been ready the longest. */
+    get next() {
+        if (this.#ready.size > 0)
+            this.#oldestReady ??= this.#cursor.next().value;
+        return this.#oldestReady;
+    }
+    async changed(signal) {
+        await once(this.#events, 'change', { signal });
+    }
+    #add(body, delayMs, extras) {
+        const id = `m${this.#slots.size + 1}`;
+        const message = {
+            id,
+            body: Buffer.from(body),
+            delayMs,
+            type: extras.type,
+            native: extras.native,
+            state: 'settled',
+            outcomes: [],
+        };
+        this.#slots.set(id, { message, enqueuedAt: this.#clock.now(), extras, turn: 0 });
+        this.delay(id, delayMs);
+        return message;
+    }
+    #find(id) {
+        const slot = this.#slots.get(id);
+        if (!slot)
+            throw new TypeError(`This queue has no message with the id ${id}.`);
+        return slot;
+    }
+    #move(slot, state) {
+        const { message } = slot;
+        slot.cancelTimer?.();
+        slot.turn++;
+        this.#unsettled += Number(state !== 'settled') - Number(message.state !== 'settled');
+        message.state = state;
+        if (state === 'ready')
+            this.#ready.add(message.id);
+        else
+            this.#ready.delete(message.id);
+        if (state !== 'ready' && message.id === this.#oldestReady)
+            this.#oldestReady = undefined;
+        this.#events.emit('change');
+    }
+}
+shareAcrossCopies(MemoryQueue, 'MemoryQueue');
+
+export { MemoryQueue, memoryTransport };

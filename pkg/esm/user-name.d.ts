@@ -1,2 +1,0 @@
-/** Of whoever runs this process: the actor on record where nobody is named. */
-export declare function userName(): string;

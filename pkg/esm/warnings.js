@@ -1,1 +1,0 @@
-export { warnings$emitWarning as emitWarning } from './boundary/bundle.js';
