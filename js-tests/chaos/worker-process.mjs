@@ -1,6 +1,7 @@
 // One worker of a chaos run. It works until it is killed, or its parent disconnects.
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { getHeapCodeStatistics } from 'node:v8';
 import { weeklyDigest } from 'queue-contract';
 import {
   createConsumer,
@@ -22,12 +23,18 @@ const { brokerName, brokerPort, queue, storeName, storeAddress, slot, mailUrl } 
 const releases = new EventEmitter();
 const mailsInFlight = new Set();
 
+/** Code is left out: V8 goes on optimizing a broker's client for the first 20,000 jobs or so. */
+function bytesOfData() {
+  globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
+  const code = getHeapCodeStatistics();
+  return heapUsed + external - code.code_and_metadata_size - code.bytecode_and_metadata_size;
+}
+
 process.on('message', ({ release, question }) => {
   if (release) return releases.emit(release);
-  if (question === 'memory') globalThis.gc();
-  const { heapUsed, external } = process.memoryUsage();
   const sending = [...mailsInFlight].map((job) => job.job_id);
-  process.send({ question, answer: question === 'memory' ? heapUsed + external : sending });
+  process.send({ question, answer: question === 'memory' ? bytesOfData() : sending });
 });
 process.on('warning', (warning) => {
   if (warning.name === 'MaxListenersExceededWarning') throw warning;

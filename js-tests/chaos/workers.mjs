@@ -94,8 +94,7 @@ export class Workers {
   };
 
   #launch(slot) {
-    // V8 drops and compiles again the code that is seldom run, which would pass for a change in memory.
-    const execArgv = ['--no-warnings', '--expose-gc', '--no-flush-bytecode'];
+    const execArgv = ['--no-warnings', '--expose-gc'];
     const child = fork(PROGRAM, [JSON.stringify({ ...this.#addresses, slot })], { execArgv });
     this.#children[slot] = child;
     child.on('message', ({ isUp, arrived }) => {
