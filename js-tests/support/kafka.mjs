@@ -1,11 +1,9 @@
 // Apache's own broker, from Maven Central, as one process in KRaft mode.
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { probe, root, run } from '../../scripts/shell.mjs';
-import { freePort, serverHome } from './server-process.mjs';
+import { freePort, listensOn, serverHome } from './server-process.mjs';
 
 const VERSION = '4.2.0';
 const JARS = join(root, `.toolchain/kafka-${VERSION}`);
@@ -53,13 +51,8 @@ export async function startKafka() {
   const options = { cwd: home.folder, stdio: 'pipe' };
   execFileSync('java', [...java, 'kafka.tools.StorageTool', ...format], options);
 
-  async function answers() {
-    const socket = connect(port, '127.0.0.1');
-    await once(socket, 'connect');
-    socket.destroy();
-  }
   const start = () =>
-    home.start('java', [...java, 'kafka.Kafka', 'server.properties'], {}, answers);
+    home.start('java', [...java, 'kafka.Kafka', 'server.properties'], {}, () => listensOn(port));
   await start();
   return { port, stop: home.stop, restart: () => home.kill().then(start) };
 }

@@ -1,9 +1,7 @@
 // Google's Pub/Sub emulator, which is a component of its Cloud CLI.
-import { once } from 'node:events';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { connect } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { freePort, serverHome } from './server-process.mjs';
+import { freePort, listensOn, serverHome } from './server-process.mjs';
 
 const folder = process.env.PATH.split(delimiter)
   .map((bin) => join(bin, 'gcloud'))
@@ -22,10 +20,8 @@ export async function startPubsub() {
     readdirSync(folder).find((file) => file.endsWith('.jar')),
   );
   const java = ['-Xmx512m', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-jar', jar];
-  await home.start('java', [...java, '--host=127.0.0.1', `--port=${port}`], {}, async () => {
-    const socket = connect(port, '127.0.0.1');
-    await once(socket, 'connect');
-    socket.destroy();
-  });
+  await home.start('java', [...java, '--host=127.0.0.1', `--port=${port}`], {}, () =>
+    listensOn(port),
+  );
   return { port, stop: home.stop };
 }

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -24,6 +24,13 @@ export async function freePort() {
   const { port } = probe.address();
   await once(probe.close(), 'close');
   return port;
+}
+
+/** Rejects unless something listens on this port of loopback. */
+export async function listensOn(port) {
+  const socket = connect(port, '127.0.0.1');
+  await once(socket, 'connect');
+  socket.destroy();
 }
 
 /** A temporary folder in which to run programs from `bin`, or else from the PATH. They inherit no settings but PATH. */
