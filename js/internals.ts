@@ -8,6 +8,7 @@ export { migrate } from './adapters/stores/postgres/migrate.js';
 export { MIGRATIONS } from './adapters/stores/postgres/migrations.js';
 export { poolDriver } from './adapters/stores/postgres/pool-driver.js';
 export { RedisConnection } from './adapters/stores/redis/connection.js';
+export { asBytes } from './boundary/codec/checks.js';
 export { decodeJob, encodeJob, NO_IDENTITY } from './boundary/identity.js';
 export { Inference } from './cli/infer/inference.js';
 export { isFieldName } from './cli/infer/keys.js';

@@ -86,6 +86,34 @@ test('a body of exactly the limit is sent, and one byte more is refused before s
   assert.equal(batches.length, 1);
 });
 
+test('a body beyond ASCII is measured in bytes', async () => {
+  const { batches, producer } = standIn({ attributes: () => ({ MaximumMessageSize: '1025' }) });
+  await producer.publish('界'.repeat(341));
+  await assert.rejects(producer.publish('界'.repeat(342)), { code: 'TOO_LARGE_FOR_BROKER' });
+  assert.equal(batches[0][0].MessageBody, `"${'界'.repeat(341)}"`);
+});
+
+test("a producer's text reaches SQS without becoming a Buffer", async (t) => {
+  const { batches, producer } = standIn();
+  const decode = t.mock.method(Buffer.prototype, 'toString');
+  await producer.publish('é');
+  assert.deepEqual([batches[0][0].MessageBody, decode.mock.callCount()], ['"é"', 0]);
+});
+
+for (const [how, change] of Object.entries({
+  copies: (message) => ({ ...message, body: Buffer.from(`${message.body}`.toUpperCase()) }),
+  replaces: (message) => Object.assign(message, { body: Buffer.from('"A"') }),
+  overwrites: (message) => message.body.write('"A"') && message,
+  'only passes on': (message) => ({ ...message, type: 'x' }),
+})) {
+  test(`what is sent is the body of a wrapper that ${how} it`, async () => {
+    const { batches, transport: inner } = standIn();
+    const transport = { ...inner, send: (message) => inner.send(change(message)) };
+    await createProducer({ contract, transport }).publish('a');
+    assert.equal(batches[0][0].MessageBody, how === 'only passes on' ? '"a"' : '"A"');
+  });
+}
+
 test("a tracer's attribute tips a body of exactly the limit over, before sending", async (t) => {
   const { propagation } = await import('@opentelemetry/api');
   propagation.setGlobalPropagator({

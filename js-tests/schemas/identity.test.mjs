@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract, userReminder } from 'queue-contract';
 import { z } from 'zod';
-import { decodeJob, encodeJob, NO_IDENTITY } from '../../pkg/esm/internals.js';
+import { asBytes, decodeJob, encodeJob, NO_IDENTITY } from '../../pkg/esm/internals.js';
 import { readFixture } from '../support/fixtures.mjs';
 
 process.removeAllListeners('warning');
@@ -45,10 +45,10 @@ test('key, subject and content come from the wire, wherever each version has the
 
 test('a command is identified as it will be on the wire', () => {
   const command = { ...first, user: 7n, at: new Date(text) };
-  const { subjects, identifiers } = encodeJob(command, contract).identity;
+  const { subjects, identifiers } = encodeJob(command, contract, asBytes).identity;
   assert.deepEqual([subjects, identifiers], [['7'], { id: 'a', '/at': text }]);
   for (const refused of [undefined, new Map(), { ...command, more: () => {} }, 'x'.repeat(2e7)]) {
-    const { encoded, identity } = encodeJob(refused, contract);
+    const { encoded, identity } = encodeJob(refused, contract, asBytes);
     assert.deepEqual([encoded.ok, identity.identifiers.id], [false, refused?.id]);
   }
 });

@@ -2,7 +2,7 @@
 // src/contract/identity.rs reads it from the message as it was sent.
 
 import { bytesOf } from './body.js';
-import { asBytes, type CheckResult, consumeBody, publishValue } from './codec/checks.js';
+import { type CheckResult, consumeBody, publishValue, type ReadBody } from './codec/checks.js';
 import { bindingOf, type ContractBinding } from './contract/contract.js';
 import type { Contract } from './contract/contract-types.js';
 import { textOfNative } from './contract/conversion.js';
@@ -96,13 +96,14 @@ export function identifyUnchecked(body: Uint8Array, contract: Contract): Identit
 /**
  * Like `tryEncodeForPublish`, but also returns the identity, which may be partial after a refusal.
  */
-export function encodeJob(
+export function encodeJob<Body extends Buffer | string>(
   command: unknown,
   contract: Contract,
-): { readonly encoded: CheckResult<Buffer>; readonly identity: Identity } {
+  readBody: ReadBody<Body>,
+): { readonly encoded: CheckResult<Body>; readonly identity: Identity } {
   const binding = bindingOf(contract);
   let identity = NO_IDENTITY;
-  const wire = publishValue(command, binding, asBytes, ({ api, memory }, isAccepted) => {
+  const wire = publishValue(command, binding, readBody, ({ api, memory }, isAccepted) => {
     api.identify_value(binding.slot, isAccepted);
     identity = readIdentity(memory) ?? NO_IDENTITY;
   });

@@ -1,8 +1,10 @@
 // Validates each command, checks it against the broker's limits, sends it, and audits the result.
 
+import { tryEncodeAs } from '../boundary/codec/calls.js';
+import { asBytes, asText, type ReadBody } from '../boundary/codec/checks.js';
 import { encodeJob, hasSubject, NO_IDENTITY } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
-import { type Contract, InvalidMessageError, tryEncodeForPublish } from '../index.js';
+import { type Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, refuseUnknown } from '../options.js';
 import { sha256 } from '../store/keys.js';
 import { offloading } from '../store/offloading-transport.js';
@@ -14,6 +16,7 @@ import { Batcher } from '../transport/batcher.js';
 import { beyondLimits } from '../transport/limits.js';
 import { ownDeduplicationId } from '../transport/own-id.js';
 import { type Answer, refusedWith, Sender, type SendPolicy } from '../transport/sender.js';
+import { withBody } from '../transport/text-body.js';
 import {
   type OutgoingMessage,
   type Receipt,
@@ -82,6 +85,7 @@ export class Publisher {
   readonly #hooks: Pick<PublisherOptions, 'onAudit' | 'deduplicationId' | 'groupId'>;
   /** Whether an outbox or an offload may store messages. They then need a subject, for erasure. */
   readonly #storesMessages: boolean;
+  readonly #readBody: ReadBody<Buffer | string>;
   readonly #clock: Clock;
   readonly #policy: SendPolicy;
   readonly #defaultSender: Sender;
@@ -95,6 +99,7 @@ export class Publisher {
     for (const [name, hook] of Object.entries(this.#hooks)) optionalFunction(hook, name);
     this.#transport = transport;
     this.#storesMessages = Boolean(offload || transport.inTransaction);
+    this.#readBody = transport.takesText ? asText : asBytes;
     this.#clock = clock;
     this.#policy = policyOf(retry, timeoutMs);
     this.#defaultSender = new Sender(transport, this.#policy, clock);
@@ -172,13 +177,12 @@ export class Publisher {
     const { name, idempotencyKey } = contract;
     const { encoded, identity } =
       onAudit || hasSubject(contract)
-        ? encodeJob(command, contract)
-        : { encoded: tryEncodeForPublish(command, contract), identity: NO_IDENTITY };
+        ? encodeJob(command, contract, this.#readBody)
+        : { encoded: tryEncodeAs(command, contract, this.#readBody), identity: NO_IDENTITY };
     const { identifiers } = identity;
     if (!encoded.ok) return { id, contract: name, identifiers, message: encoded.error };
     const [subject] = identity.subjects;
-    const message: Writable<OutgoingMessage> = {
-      body: encoded.value,
+    const message: Writable<Omit<OutgoingMessage, 'body'>> = {
       deduplicationId: deduplicationId
         ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
         : (ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
@@ -193,7 +197,7 @@ export class Publisher {
     else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
     if (this.#storesMessages && subject !== undefined) message.subject = subject;
-    return { id, contract: name, identifiers, message };
+    return { id, contract: name, identifiers, message: withBody(message, encoded.value) };
   }
 
   #conclude(

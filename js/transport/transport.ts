@@ -98,6 +98,8 @@ export interface Transport<Native extends object = object> {
    * Returns a transport that writes in the caller's transaction. Only an outbox has this method.
    */
   inTransaction?(transaction: Transaction): Transport<Native>;
+  /** @internal Whether the transport reads bodies with `bodyTextOf`, and so needs no Buffer. */
+  readonly takesText?: boolean | undefined;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
   /** For traces and audit records: the queue's name. */

@@ -1,3 +1,4 @@
+import { asBytes } from '../boundary/codec/checks.js';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeJob } from '../boundary/identity.js';
 import type { Contract, InvalidMessageError } from '../index.js';
@@ -124,7 +125,7 @@ export async function guardWebhook<Command, Payload = unknown>(
     if (verify) await checkSignature(verify, body, headers);
     const payload = (toCommand ? parsePayload(body) : parseCommand(body)) as Payload;
     const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-    const { encoded, identity } = encodeJob(command, contract);
+    const { encoded, identity } = encodeJob(command, contract, asBytes);
     ({ identifiers } = identity);
     if (!encoded.ok) throw refusalOf(encoded.error);
     audit();

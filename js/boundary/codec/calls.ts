@@ -4,7 +4,6 @@
 import { type WeeklyDigest, weeklyDigest } from '../contract/built-in.js';
 import { bindingOf, type ContractBinding } from '../contract/contract.js';
 import type { Contract } from '../contract/contract-types.js';
-import type { Core } from '../wasm/core.js';
 import {
   asBytes,
   asText,
@@ -13,6 +12,7 @@ import {
   consumeValue,
   type MessageBody,
   publishValue,
+  type ReadBody,
 } from './checks.js';
 
 export type { CheckResult, MessageBody };
@@ -133,6 +133,15 @@ export function tryDecodeForConsume(
   return decode(body, bindingFor(given), false);
 }
 
+/** Like `tryEncodeForPublish`, but `readBody` decides whether the result is bytes or text. */
+export function tryEncodeAs<Body extends MessageBody>(
+  value: unknown,
+  contract: Contract,
+  readBody: ReadBody<Body>,
+): CheckResult<Body> {
+  return encode(value, bindingOf(contract), readBody);
+}
+
 function bindingFor(given: OptionalContract): ContractBinding {
   return bindingOf(given.length === 0 ? weeklyDigest : (given[0] as Contract));
 }
@@ -140,7 +149,7 @@ function bindingFor(given: OptionalContract): ContractBinding {
 function encode<Body extends MessageBody>(
   value: unknown,
   binding: ContractBinding,
-  readBody: (core: Core) => Body,
+  readBody: ReadBody<Body>,
 ): CheckResult<Body> {
   const result = publishValue(value, binding, readBody);
   return binding.conversion === undefined ? result : binding.conversion.afterEncode(result);

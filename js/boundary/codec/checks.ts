@@ -97,7 +97,7 @@ export function consumeValue(value: unknown, binding: Binding): CheckResult<unkn
 export function publishValue<Body>(
   value: unknown,
   binding: Binding,
-  readBody: (core: Core) => Body,
+  readBody: ReadBody<Body>,
   whileInMemory?: (core: Core, isAccepted: boolean) => void,
 ): CheckResult<Body> {
   const flat = new FlatValue(value, binding);
@@ -112,6 +112,9 @@ export function publishValue<Body>(
     throw error;
   }
 }
+
+/** Takes the encoded message out of the core's memory. */
+export type ReadBody<Body> = (core: Core) => Body;
 
 export const asBytes = ({ memory }: Core): Buffer => memory.copyOutput();
 

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type {
   MessageAttributeValue,
   SendMessageBatchRequestEntry,
@@ -6,6 +5,7 @@ import type {
   SQSServiceException,
 } from '@aws-sdk/client-sqs';
 import { refuseUnknown } from '../../../options.js';
+import { bodySizeOf, bodyTextOf } from '../../../transport/text-body.js';
 import {
   headersOf,
   type OutgoingMessage,
@@ -59,9 +59,8 @@ export function sqsTransport(
       : message;
 
   async function sendBatch(messages: readonly SqsOutgoing[]) {
-    // A redriven body may hold any bytes, and decoding it as text would silently replace invalid
-    // ones.
-    if (!messages.every(({ body }) => isUtf8(body))) {
+    const texts = messages.map(bodyTextOf);
+    if (texts.includes(undefined)) {
       throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
         blamesMessage: messages.length === 1 || undefined,
       });
@@ -69,6 +68,7 @@ export function sqsTransport(
     const Entries = messages.map((message, index) => ({
       ...entryFor(fittedToLimit(message), queue.isFifo),
       Id: String(index),
+      MessageBody: texts[index],
     }));
     const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
     return Entries.map(({ Id }): Receipt | TransportError => {
@@ -81,6 +81,7 @@ export function sqsTransport(
 
   return {
     system: 'aws_sqs',
+    takesText: true,
     destination: queue.name,
     server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
     async limits() {
@@ -103,7 +104,7 @@ function sizeOf(message: SqsOutgoing): number {
   return attributesOf(message).reduce(
     (bytes, [name, { DataType, StringValue = '', BinaryValue }]) =>
       bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0),
-    message.body.length,
+    bodySizeOf(message),
   );
 }
 
@@ -133,7 +134,7 @@ function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
 }
 
 function entryFor(message: SqsOutgoing, isFifo: boolean) {
-  const { body, deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
+  const { deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
   const origin: { groupId?: string } = redriveOptions?.aws_sqs ?? {};
   const groupId = origin.groupId ?? message.groupId;
   return {
@@ -147,7 +148,6 @@ function entryFor(message: SqsOutgoing, isFifo: boolean) {
           DelaySeconds: delayMs ? Math.ceil(delayMs / 1000) : undefined,
         }),
     ...native,
-    MessageBody: body.toString(),
     MessageAttributes: Object.fromEntries(attributesOf(message)),
   };
 }
