@@ -64,17 +64,31 @@ export function withDeadline<T>(
   });
 }
 
-/** Like `withDeadline`, for a call that can be aborted. */
-export function abortAtDeadline<T>(
+/**
+ * Like `withDeadline`, for a call that can be aborted. It is also aborted by `stopping`. Some
+ * clients ignore their signal at times, as AWS's do while they wait for credentials, so the wait
+ * ends here in either case.
+ */
+export async function abortAtDeadline<T>(
   call: (signal: AbortSignal) => Promise<T>,
   ms: number,
   onMissed: () => unknown,
+  { clock, stopping }: { clock?: Clock; stopping?: AbortSignal | undefined } = {},
 ): Promise<T> {
+  stopping?.throwIfAborted();
   const calling = new AbortController();
-  return withDeadline(call(calling.signal), ms, () => {
+  try {
+    const answer = call(calling.signal);
+    return await withDeadline(
+      stopping ? unlessAborted(answer, stopping) : answer,
+      ms,
+      onMissed,
+      clock,
+    );
+  } catch (error) {
     calling.abort();
-    return onMissed();
-  });
+    throw error;
+  }
 }
 
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */

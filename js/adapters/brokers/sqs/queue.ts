@@ -10,10 +10,10 @@ import {
   type SendMessageBatchResult,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
-import { unlessAborted, withDeadline } from '../../../deadline.js';
+import { abortAtDeadline } from '../../../deadline.js';
 import type { RetryPolicy } from '../../../transport/delivery.js';
 import type { Timing } from '../../../transport/watchdog.js';
-import { controllerUnder, deliveriesFor, warnOfSetting } from '../../../transport/worker.js';
+import { deliveriesFor, warnOfSetting } from '../../../transport/worker.js';
 
 /** A message can stay invisible for 12 hours from its receipt, and asking for more is an error. */
 export const MAX_VISIBILITY_SECONDS = 43_200;
@@ -100,12 +100,8 @@ export class SqsQueue {
     await this.#withinTimeout((options) => this.#client.send(command, options));
   }
 
-  /**
-   * Makes a call under a deadline. The SDK sets no timeout, so a silent connection would hold a
-   * call forever. Aborting destroys the socket, but does not end a call that is still waiting for
-   * its credentials, so the wait is ended here too.
-   */
-  async #withinTimeout<T>(
+  /** The SDK sets no timeout, so a silent connection would hold a call forever. */
+  #withinTimeout<T>(
     call: (options: SqsCallOptions) => Promise<T>,
     waitMs = 0,
     stopping?: AbortSignal,
@@ -113,18 +109,7 @@ export class SqsQueue {
     const { brokerTimeoutMs, clock } = this.#timing;
     const ms = waitMs + brokerTimeoutMs;
     const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
-    const calling = controllerUnder(stopping);
-    const { signal } = calling;
-    try {
-      return await withDeadline(
-        unlessAborted(call({ abortSignal: signal }), signal),
-        ms,
-        missed,
-        clock,
-      );
-    } finally {
-      calling.abort();
-    }
+    return abortAtDeadline((abortSignal) => call({ abortSignal }), ms, missed, { clock, stopping });
   }
 }
 
