@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { condaEnvironment } from '../../scripts/conda.mjs';
 
 // A signal would otherwise end this process with no `exit` event, and leave its servers running.
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
 /** The folder of a conda-forge package's programs, and node:test's `skip`: false, or why not. */
 export function install(name, spec) {
@@ -37,8 +37,16 @@ export async function listensOn(port) {
 export function serverHome(name, bin = '') {
   const folder = mkdtempSync(join(tmpdir(), `queue-contract-${name}-`));
   const running = new Set();
+  // Each program leads a process group. Redis forks to rewrite its log, and a fork that lived on
+  // would write into the folder while that is being removed.
   const killAll = () => {
-    for (const child of running) child.kill('SIGKILL');
+    for (const { pid } of running) {
+      try {
+        process.kill(-pid, 'SIGKILL');
+      } catch {
+        // The program never started, or has ended and its `exit` event is still to come.
+      }
+    }
   };
   const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   process.on('exit', killAll).on('exit', remove);
@@ -47,6 +55,7 @@ export function serverHome(name, bin = '') {
   async function start(program, args, env, answers) {
     const child = spawn(join(bin, program), args, {
       cwd: folder,
+      detached: true,
       env: {
         PATH: [bin, process.env.PATH].filter(Boolean).join(delimiter),
         HOME: folder,
