@@ -6,6 +6,9 @@ import { systemClock } from '../../pkg/esm/internals.js';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
 
+/** Our clock and a server's are read a moment apart, and each rounds. */
+export const CLOCK_SLACK_MS = 20;
+
 /** What a producer would hand to a transport. */
 export function outgoing(text, rest = {}) {
   return { body: Buffer.from(text), deduplicationId: randomUUID(), ...rest };
