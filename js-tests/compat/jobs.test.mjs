@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { defineContract } from 'queue-contract';
 import { checkCompatibility } from 'queue-contract/compat';
 import * as v from 'valibot';
+import * as yup from 'yup';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
 
@@ -31,6 +32,8 @@ const withField = (field, library = z) => ({
 const upgrade = { 1: (old) => old };
 const isPositive = (cents) => cents > 0;
 const refined = { cents: z.int().refine(isPositive), code: z.string().trim().min(1) };
+const movingUrl = (make) => [make(z.url(), z.string()), make(z.string(), z.url())];
+const tagged = (kind, to) => z.object({ kind: z.literal(kind), to });
 const unknownVendor = {
   versions: {
     1: { '~standard': { version: 1, vendor: 'other', validate: (value) => ({ value }) } },
@@ -66,6 +69,46 @@ for (const [change, deployed, proposed, ...expected] of [
     'a default is dropped',
     ...[z.int().default(1), z.int().optional()].map((count) => withField({ count })),
     'MEANING_CHANGED /count',
+  ],
+  ...Object.entries({
+    'big integer': (count) => withField({ count: z.bigint().default(BigInt(count)) }),
+    date: (count) => withField({ count: z.date().default(new Date(1000 * count)) }),
+  }).map(([what, of]) => [`a ${what}'s default changes`, of(1), of(2), 'MEANING_CHANGED /count']),
+  [
+    "Yup's default changes",
+    ...[1, 2].map((count) => withField({ count: yup.number().default(count) }, yup)),
+    'MEANING_CHANGED /count',
+    'UNPROVEN',
+  ],
+  [
+    "Yup's pattern changes",
+    ...[/^a/, /^b/].map((start) => withField({ code: yup.string().matches(start) }, yup)),
+    'UNPROVEN',
+  ],
+  [
+    "Yup's test changes",
+    ...[isPositive, (n) => n > 1].map((it) => withField({ cents: yup.number().test(it) }, yup)),
+    'UNPROVEN',
+  ],
+  [
+    "zod's check() changes",
+    ...[() => {}, ({ issues }) => issues.push({})].map((it) => withField({ n: z.int().check(it) })),
+    'UNPROVEN /n',
+  ],
+  [
+    'code moves to another field of an item',
+    ...movingUrl((a, b) => withField({ links: z.array(z.object({ a, b })) })),
+    'UNPROVEN /links',
+  ],
+  [
+    'code moves to another branch',
+    ...movingUrl((a, b) => withField({ link: z.union([tagged('a', a), tagged('b', b)]) })),
+    'UNPROVEN /link/to',
+  ],
+  [
+    'branches with code change places',
+    withField({ link: z.union([tagged('a', z.url()), tagged('b', z.string())]) }),
+    withField({ link: z.union([tagged('b', z.string()), tagged('a', z.url())]) }),
   ],
   ['refine and trim stay', withField(refined), withField(refined)],
   [

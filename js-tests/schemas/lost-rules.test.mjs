@@ -232,6 +232,9 @@ test('a default that a function makes anew stays out of the file, and a fixed on
     () => new Date(),
     () => new Date().toISOString(),
     () => Date.now(),
+    () => Date.now() + 3_600_000,
+    () => Math.floor(Date.now() / 1000) + 3600,
+    () => new Date().toISOString().slice(0, 10),
     () => ({ seconds: Math.floor(Date.now() / 1000) }),
   ];
   for (const schema of fresh.flatMap(inEachLibrary)) {

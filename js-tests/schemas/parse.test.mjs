@@ -316,3 +316,27 @@ describe('upgrade', () => {
     }
   });
 });
+
+test('a key that a transform made from a value stays out of the error', () => {
+  const byCard = (rows) => Object.fromEntries(rows.map(({ card, cents }) => [card, { cents }]));
+  const rows = z.array(z.object({ card: z.string(), cents: z.number() })).transform(byCard);
+  const totals = z.record(z.string(), z.object({ cents: z.int() }));
+  const body = JSON.stringify({ rows: [{ card: SECRET, cents: 1.5 }] });
+  const { error } = tryDecodeForConsume(body, define(z.object({ rows: rows.pipe(totals) })));
+  assert.equal(error.issues[0].path, '/rows');
+  assert.doesNotMatch(inspect(error), new RegExp(SECRET));
+});
+
+test("a field at a pipe's end is named, though the message does not show it", () => {
+  const inner = z
+    .string()
+    .transform((text) => JSON.parse(text))
+    .pipe(z.object({ id: z.string() }));
+  const { error } = tryDecodeForConsume('{"inner":"{}"}', define(z.object({ inner })));
+  assert.equal(error.issues[0].path, '/inner/id');
+});
+
+test('a message cannot make a schema seem asynchronous', () => {
+  const contract = define(z.string().transform((text) => BigInt(text)));
+  assert.equal(tryDecodeForConsume('"synchronous parse"', contract).error.code, 'SCHEMA_VIOLATION');
+});

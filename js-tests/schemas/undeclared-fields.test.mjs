@@ -87,3 +87,36 @@ test('in a union, only a branch that matches declares a field', () => {
   const paths = (kind) => refusedPaths({ schema_version: 1, kind, passwordHash: 'x' }, contract);
   assert.deepEqual([paths('login'), paths('mail')], [undefined, ['/passwordHash']]);
 });
+
+const whenExpress = (then) => ({ is: 'express', then });
+const yupAddress = yup.object({ city: yup.string() });
+const joiAddress = Joi.object({ city: Joi.string() });
+const joiPhone = Joi.object({ phone: Joi.string() });
+const inYup = (to) => yup.object({ kind: yup.string(), to });
+const inJoi = (to) => Joi.object({ kind: Joi.string(), to }).prefs({ stripUnknown: true });
+const withPhone = (address) => address.shape({ phone: yup.string() });
+
+for (const [how, schema] of Object.entries({
+  "Yup's lazy": inYup(yup.lazy(() => withPhone(yupAddress))),
+  "Yup's lazy, at the root": yup.lazy(() => inYup(withPhone(yupAddress))),
+  "Yup's when": inYup(yupAddress.when('kind', whenExpress(withPhone))),
+  "Yup's renaming": inYup(yupAddress.shape({ mobile: yup.string() }).from('phone', 'mobile')),
+  "Joi's when": inJoi(joiAddress.when('kind', whenExpress(joiPhone))),
+  "Joi's conditional": inJoi(
+    Joi.alternatives().conditional('kind', whenExpress(joiAddress.concat(joiPhone))),
+  ),
+})) {
+  test(`a field that ${how} declares is published, and no other`, () => {
+    const contract = define(schema);
+    const order = { schema_version: 1, kind: 'express', to: { city: 'a', phone: 'b' } };
+    const leaks = { ...order, to: { ...order.to, passwordHash: 'x' } };
+    assert.equal(refusedPaths(order, contract), undefined);
+    assert.deepEqual(refusedPaths(leaks, contract), ['/to/passwordHash']);
+    assert.equal(refusedPaths(leaks, contract.with({ unknownFields: 'schema' })), undefined);
+    assert.equal(decodeForConsume(JSON.stringify(leaks), contract).to.city, 'a');
+  });
+}
+
+test('a closed Joi object must declare the version field', () => {
+  assert.throws(() => define(joiAddress), /must declare the version field/);
+});

@@ -193,7 +193,7 @@ impl<'a> Checker<'a> {
     ) -> Result<(), MessageRefusal<'a>> {
         self.mark(position, tape, NATIVE_VALUES, marks)?;
         let plain = marks.found.iter().find_map(|&mark| match mark {
-            ValueMark::Native { token, native_type, is_coerced: false } => {
+            ValueMark::Native { token, native_type, is_coerced: false, .. } => {
                 let is_plain = GivenNative::at(given, tape.node(token).offset()).is_none();
                 is_plain.then_some(MessageRefusal::AmbiguousString { token, native_type })
             }

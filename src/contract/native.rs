@@ -6,7 +6,7 @@ use super::outline::{SchemaOutline, SchemaStep};
 use crate::hashed;
 use crate::json::escape_segment;
 use crate::schema::native::{KEYWORD, NativeType};
-use crate::schema::{entries, items};
+use crate::schema::{REPAIR, entries, items};
 
 /// Adds `type: "string"` and the type's pattern to each subschema that demands a date or a big
 /// integer. A pattern is enforced even when `formats` is 'ignore'.
@@ -78,7 +78,10 @@ fn ambiguous_type<'a>(
     parts: &[&'a Value],
 ) -> Option<NativeType> {
     let demanded = |part| NativeType::demanded_by(outline.keyword(part, KEYWORD));
-    let native_type = parts.iter().copied().find_map(demanded)?;
+    parts.iter().copied().find_map(demanded).filter(|_| !has_no_plain_string(outline, schema))
+}
+
+fn has_no_plain_string<'a>(outline: SchemaOutline<'a>, schema: &'a Value) -> bool {
     // A date or a big integer begins with a digit or a minus sign, so a constant such as 'never'
     // cannot be mistaken for one.
     let could_be_native = |value: &Value| {
@@ -86,10 +89,11 @@ fn ambiguous_type<'a>(
             .as_str()
             .is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
     };
-    let has_no_plain_string = |part| {
+    outline.ensures(schema, &|part| {
         outline.keyword(part, KEYWORD).is_string()
             || outline.excludes_type(part, "string")
             || outline.constants(part).is_some_and(|values| !values.iter().any(could_be_native))
-    };
-    (!outline.ensures(schema, &has_no_plain_string)).then_some(native_type)
+            // A string that needs repair does not stay a string.
+            || outline.keyword(part, REPAIR).is_string()
+    })
 }

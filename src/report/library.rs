@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, InvalidMessage, Issue, MAX_ISSUES, Reporter, path, wording};
+use super::{Code, InvalidMessage, Issue, MAX_ISSUES, Reporter, hint, path, wording};
 use crate::contract::Contract;
+use crate::schema::BrokenRule;
 
 const HINT: &str = "The error's revealCause() gives the reason, which may quote the message.";
 
@@ -24,6 +25,8 @@ pub enum LibraryFault {
     /// The library does not read a date or a big integer back. The string is the name of the
     /// value's type.
     Stray(String),
+    /// The library chose an object's fields by the value, and did not declare this one.
+    Undeclared,
 }
 
 impl InvalidMessage {
@@ -45,6 +48,10 @@ impl InvalidMessage {
             ),
             LibraryFault::Stray(what) => {
                 (Code::UnsupportedValue, "value", wording::unsupported(&what))
+            }
+            LibraryFault::Undeclared => {
+                let (keyword, message) = wording::violation(BrokenRule::AdditionalProperties);
+                (Code::SchemaViolation, keyword, (message, hint::UNDECLARED))
             }
         };
         Self::in_words(contract, paths, code, keyword, words)

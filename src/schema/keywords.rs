@@ -19,6 +19,9 @@ pub const UNDECLARED: &str = "x-queue-contract-undeclared";
 /// If this keyword is `utf16`, then `minLength` and `maxLength` count UTF-16 units, as JavaScript's
 /// `length` does.
 pub const LENGTH_UNIT: &str = "x-queue-contract-length";
+/// Marks a subschema whose value a schema library may repair, by a `preprocess` or a `catch`. Such a
+/// subschema accepts any value, and its `then` describes the repaired one.
+pub const REPAIR: &str = "x-queue-contract-repair";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeywordForm {

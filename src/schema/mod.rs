@@ -39,7 +39,7 @@ pub use evaluate::{Marks, ValueMark};
 pub use explain::{BrokenRule, CountUnit, Violation};
 #[cfg(feature = "compat")]
 pub use keywords::UNDECLARED;
-pub use keywords::{entries, items};
+pub use keywords::{REPAIR, entries, items};
 pub use lint::Lint;
 use native::GivenNative;
 use program::{Id, ShapePlan, Subschema};

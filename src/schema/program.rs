@@ -71,6 +71,7 @@ pub struct Subschema {
     pub is_shared: bool,
     pub types: Types,
     pub native: Option<Native>,
+    pub repair: Option<Repair>,
     /// Set under draft 4, where 1.0 does not count as an integer.
     pub integers_are_literal: bool,
     pub constant: Option<Box<Choices>>,
@@ -81,6 +82,15 @@ pub struct Subschema {
     pub object: Option<Box<ObjectRules>>,
     /// In the order in which their violations are reported.
     pub applicators: Vec<Applicator>,
+}
+
+/// How a schema library makes use of a value that does not fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repair {
+    /// The user's code sees the value first, and may convert it or rename its fields.
+    Preprocess,
+    /// The value is replaced as a whole.
+    Catch,
 }
 
 pub struct Native {

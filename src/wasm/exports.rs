@@ -161,6 +161,12 @@ pub fn take_strays() -> Result<JsValue, JsValue> {
     to_js(&with_session(|session| std::mem::take(&mut session.strays)))
 }
 
+/// Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had.
+#[wasm_bindgen]
+pub fn preprocessed_texts() -> Result<JsValue, JsValue> {
+    with_session(|session| to_js(&session.preprocessed_texts()))
+}
+
 /// Refuses a flat value that JavaScript stopped reading: at an unsupported value if one is named,
 /// and otherwise because of its size.
 #[wasm_bindgen]

@@ -4,6 +4,7 @@
 use crate::contract::Instant;
 use crate::json::tape::Token;
 use crate::json::{Tape, TokenKind};
+use crate::report::{PathStep, steps_to_each};
 use crate::schema::native::NativeType;
 use crate::schema::{Marks, ValueMark};
 
@@ -11,6 +12,25 @@ use crate::schema::{Marks, ValueMark};
 /// negative, which is what JavaScript tests. A date's token then holds milliseconds, and a big
 /// integer's token points to its digits.
 const NATIVE_TAG: u16 = 0x8000;
+
+/// The text of a date or a big integer as it was sent, and its path.
+pub type SentText = (String, Vec<PathStep>);
+
+/// Lists the native values that a schema library's `preprocess` sees.
+#[inline(never)]
+pub fn preprocessed_texts(marks: &Marks, tape: &Tape) -> Vec<SentText> {
+    let (mut texts, mut offsets) = (Vec::new(), Vec::new());
+    for &mark in &marks.found {
+        if let ValueMark::Native { token, is_preprocessed: true, .. } = mark {
+            texts.push(tape.node(token).text().into());
+            offsets.push(tape.node(token).offset());
+        }
+    }
+    if texts.is_empty() {
+        return Vec::new();
+    }
+    texts.into_iter().zip(steps_to_each(tape.root(), &offsets)).collect()
+}
 
 #[inline(never)]
 pub fn apply_marks(marks: &Marks, tape: &mut Tape) {

@@ -2,7 +2,7 @@
 
 use super::flat::{AsGiven, FlatPublisher, FlatValue, TextEnd};
 use super::flat_error::FlatError;
-use super::hand_over;
+use super::hand_over::{self, SentText};
 use super::utf16::Utf16Text;
 use crate::contract::{Caches, Checker, Contract, JobTexts, MessageRefusal};
 use crate::envelope::Envelope;
@@ -60,6 +60,8 @@ pub struct ModuleSession {
     /// of its type, and its path. Only a schema library's code could still convert such a string
     /// back.
     pub strays: Vec<(&'static str, Vec<PathStep>)>,
+    /// Of the last message that had any mark.
+    preprocessed_texts: Vec<SentText>,
     job: JobTexts,
     /// Whether the last value is on `value_tape`, and not on `tape`.
     is_on_value_tape: bool,
@@ -182,6 +184,11 @@ impl ModuleSession {
         REFUSED
     }
 
+    /// The texts that a `preprocess` sees in the message that has just been accepted.
+    pub fn preprocessed_texts(&self) -> &[SentText] {
+        if self.marks.found.is_empty() { &[] } else { &self.preprocessed_texts }
+    }
+
     pub fn open_envelope(&mut self, slot: usize, len: usize) -> bool {
         let Self { envelopes, opened: out, tape, error, results, .. } = self;
         let opened = envelopes[slot].open(tape.reserve(len));
@@ -210,8 +217,9 @@ impl ModuleSession {
 
     #[inline(always)]
     fn hand_over(&mut self) {
-        let Self { tape, marks, utf16, results, .. } = self;
+        let Self { tape, marks, preprocessed_texts, utf16, results, .. } = self;
         if !marks.found.is_empty() {
+            *preprocessed_texts = hand_over::preprocessed_texts(marks, tape);
             hand_over::apply_marks(marks, tape);
         }
         if tape.takes_big_integers {

@@ -74,7 +74,7 @@ export function refusingContract(name: string, refusal: () => InvalidMessageErro
   const file = uncheckedContract({ name, schema: {} }).toJSON();
   const binding = uncompiledBinding(JSON.stringify(file), file);
   const code = { parsers: new Map(), upgrades: new Map(), refusal };
-  binding.conversion = Conversion.of(binding, defaults.versionField, code);
+  binding.conversion = Conversion.of(binding, file, code);
   return assemble(binding, {}, [], code);
 }
 
@@ -102,7 +102,7 @@ function bindFromOtherCopy(contract: Bound): ContractBinding {
     binding = uncompiledBinding(file, JSON.parse(file));
     const code = contract[CODE];
     compile(binding);
-    if (code) binding.conversion = Conversion.of(binding, contract.versionField, code);
+    if (code) binding.conversion = Conversion.of(binding, binding.settings, code);
     fromOtherCopies.set(contract, binding);
     releaseWhenCollected.register(contract, binding);
   }
@@ -119,7 +119,7 @@ function define(definition: ContractDefinition, isStrictByDefault: boolean): Con
     const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
     const binding = uncompiledBinding(JSON.stringify(file), { ...copied, versions, schema, refs });
     const warnings = [...new Set([...lost, ...compile(binding)])];
-    binding.conversion = Conversion.of(binding, file.versionField as string, code);
+    binding.conversion = Conversion.of(binding, binding.settings, code);
     for (const warning of warnings) warnOnce(`${label}, ${warning}`);
     const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
     return assemble(binding, { parse: definition.parse, upgrade }, warnings, code);

@@ -12,9 +12,11 @@ import {
 import { readError } from '../codec/read-error.js';
 import { AsynchronousSchemaError, type InvalidMessageError } from '../errors.js';
 import { tagOf } from '../plain-data.js';
-import { type Binding, withCore } from '../wasm/core.js';
-import { readField, readPath, withField } from './fields.js';
-import type { Parser } from './libraries/parser.js';
+import { type Binding, coreFor, withCore } from '../wasm/core.js';
+import type { ContractFile } from './contract-types.js';
+import { pathOf, readField, readPath, withField } from './fields.js';
+import type { ParseResult, Parser } from './libraries/parser.js';
+import { parseWithTexts, type SentText } from './preprocess.js';
 
 /** By version. A contract without versions has one entry, under undefined. */
 type VersionMap<Value> = ReadonlyMap<number | undefined, Value>;
@@ -23,6 +25,10 @@ export interface Parsing {
   readonly run: Parser;
   /** False if the exported JSON Schema gives the same verdict and value as the library would. */
   readonly isNeeded: boolean;
+  /** Whether the user's code may see a date or a big integer before the library does. */
+  readonly preprocesses: boolean;
+  /** Finds the undeclared fields, where the library chooses an object's fields by its value. */
+  readonly findUndeclared: ((message: unknown, output: unknown) => Path[]) | undefined;
 }
 
 /** The part of a contract that its file cannot hold. */
@@ -34,7 +40,7 @@ export interface ContractCode {
 }
 
 /** The `LibraryFault` of src/report/library.rs. */
-type LibraryFault = 'parse' | { upgrade: number } | { stray: Stray[0] };
+type LibraryFault = 'parse' | 'undeclared' | { upgrade: number } | { stray: Stray[0] };
 
 type AcceptedResult = CheckResult<unknown> & { ok: true };
 
@@ -46,17 +52,20 @@ export class Conversion {
   readonly #versionField: string;
   readonly #code: ContractCode;
   readonly #runsCode: boolean;
+  readonly #refusesUndeclared: boolean;
 
   /** Returns undefined if Rust's checks are sufficient. The contract must already be compiled. */
-  static of(binding: Binding, versionField: string, code: ContractCode): Conversion | undefined {
+  static of(binding: Binding, settings: ContractFile, code: ContractCode): Conversion | undefined {
     const hasCode = code.parsers.size + code.upgrades.size > 0 || code.refusal;
     return hasCode || binding.takesNativeValues
-      ? new Conversion(binding, versionField, code)
+      ? new Conversion(binding, settings, code)
       : undefined;
   }
 
-  private constructor(binding: Binding, versionField: string, code: ContractCode) {
-    [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
+  private constructor(binding: Binding, settings: ContractFile, code: ContractCode) {
+    [this.#binding, this.#code] = [binding, code];
+    this.#versionField = settings.versionField as string;
+    this.#refusesUndeclared = settings.unknownFields !== 'schema';
     const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
     this.#runsCode = needsLibrary || code.upgrades.size > 0;
     // The library may turn a string back into a date where the exported schema declares no date.
@@ -82,7 +91,7 @@ export class Conversion {
     const hasCode = parsers.get(encoded.version)?.isNeeded || upgrades.has(encoded.version);
     if (!hasCode && !strays) return encoded;
     const decoded = consumeBody(encoded.value, this.#binding);
-    const received = decoded.ok ? this.#run(decoded, strays) : decoded;
+    const received = decoded.ok ? this.#run(decoded, strays, this.#refusesUndeclared) : decoded;
     return received.ok ? encoded : received;
   }
 
@@ -97,7 +106,7 @@ export class Conversion {
   }
 
   /** Runs the parser and the upgrades. It modifies `result`, whose value must not be shared. */
-  #run(result: AcceptedResult, strays?: Stray[]): CheckResult<unknown> {
+  #run(result: AcceptedResult, strays?: Stray[], refusesUndeclared = false): CheckResult<unknown> {
     const texts = strays?.map(([, path]) => readPath(result.value, path));
     const parsed = this.#parse(result);
     const lost = strays?.find(([, path], index) =>
@@ -107,16 +116,29 @@ export class Conversion {
     );
     if (lost) return this.#refuse([lost[1]], { stray: lost[0] });
     if (parsed.paths) return this.#refuse(parsed.paths, 'parse', () => parsed.cause);
+    const undeclared = refusesUndeclared && this.#undeclaredIn(result, parsed.value);
+    if (undeclared && undeclared.length > 0) return this.#refuse(undeclared, 'undeclared');
     result.value = parsed.value;
     return this.#upgrade(result);
   }
 
-  #parse(result: AcceptedResult): ReturnType<Parser> {
+  /** The version field needs no declaration, and nor do the objects that hold it. */
+  #undeclaredIn({ value, version }: AcceptedResult, output: unknown): Path[] | undefined {
+    const paths = this.#code.parsers.get(version)?.findUndeclared?.(value, output);
+    const toVersion = version === undefined ? [] : pathOf(this.#versionField);
+    return paths?.filter((path) => path.some((step, at) => step !== toVersion[at]));
+  }
+
+  #parse(result: AcceptedResult): ParseResult {
     const parser = this.#code.parsers.get(result.version);
     if (!parser || !(parser.isNeeded || this.#hasReservedKey())) return result;
     const field = this.#versionField;
     const isStated = result.version !== undefined && readField(result.value, field) !== undefined;
-    const parsed = parser.run(result.value);
+    const texts: SentText[] = parser.preprocesses
+      ? coreFor(this.#binding).api.preprocessed_texts()
+      : [];
+    const parsed =
+      texts.length > 0 ? parseWithTexts(parser.run, result.value, texts) : parser.run(result.value);
     if (parsed.paths || !isStated || readField(parsed.value, field) !== undefined) return parsed;
     return { value: withField(parsed.value, field, result.version) };
   }

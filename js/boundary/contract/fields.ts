@@ -35,7 +35,7 @@ export function withField(value: unknown, name: string, added: unknown): unknown
   return add(value, pathOf(name));
 }
 
-function pathOf(name: string): string[] {
+export function pathOf(name: string): string[] {
   if (!name.startsWith('/')) return [name];
   const keys = name.slice(1).split('/');
   return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));

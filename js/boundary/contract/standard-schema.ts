@@ -1,17 +1,18 @@
 // Converts a user's schema, from any library, to plain JSON Schema, and reports the rules that JSON
 // Schema cannot express.
 
-import { fingerprint } from '../wasm/core.js';
 import type { Parsing } from './conversion.js';
 import { type ArkNode, readArkType } from './libraries/arktype.js';
 import { LENGTH_UNIT } from './libraries/checks.js';
-import { readJoi, readYup } from './libraries/descriptions.js';
 import { type EffectNode, readEffect } from './libraries/effect.js';
 import { Exporter } from './libraries/exporter.js';
-import { allGaps, codeText, type Gap, withGaps } from './libraries/gaps.js';
-import { UNDECLARED } from './libraries/nodes.js';
+import { allGaps, fieldNamesIn, withGaps } from './libraries/gaps.js';
+import { readJoi } from './libraries/joi.js';
+import { REPAIR, UNDECLARED } from './libraries/nodes.js';
 import { parserOf, type StandardSchema } from './libraries/parser.js';
+import { UNEXPORTED, unexportedIn } from './libraries/unexported.js';
 import { readValibot, unwrapValibot } from './libraries/valibot.js';
+import { readYup, undeclaredFinder, type Yup } from './libraries/yup.js';
 import { isZod, readZod } from './libraries/zod.js';
 import { isZod3, readZod3 } from './libraries/zod3.js';
 import {
@@ -23,12 +24,8 @@ import {
 } from './plain-schema.js';
 import type { JsonSchema } from './schema-types.js';
 
-// The following three keywords are written at the root of a library's exported schema.
+/** A keyword at the root of a library's exported schema. */
 const LIBRARY = 'x-queue-contract-library';
-/** Lists the paths in a message at which the library checks more than the export does. */
-const UNEXPORTED = 'x-queue-contract-unexported';
-/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
-const CODE = 'x-queue-contract-code';
 
 const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
 
@@ -80,7 +77,11 @@ function fromLibrary(source: unknown, vendor: string, parse: boolean): Converted
     if (effect === 'fault') throw new Error(`at #${pointer}: ${what}`);
   }
   const isNeeded = gaps.length > 0;
-  for (const [, part] of subschemas(exported)) {
+  const parts = Array.from(subschemas(exported), ([, part]) => part);
+  const repairs = parts.flatMap((part) => part[REPAIR] ?? []);
+  for (const part of parts) {
+    // A repair may hide a closed object's refusal, so encode must look for its other fields itself.
+    if (repairs.length > 0 && part.additionalProperties === false) part[UNDECLARED] = 'keep';
     // Undeclared fields are not stripped if the library runs, since it must see what was sent. Nor
     // are they stripped with `parse: false`, which never changes a value.
     if (UNDECLARED in part && (isNeeded || !parse)) part[UNDECLARED] = 'keep';
@@ -88,13 +89,28 @@ function fromLibrary(source: unknown, vendor: string, parse: boolean): Converted
   }
   const root = { $schema: DRAFT, ...exported, [LIBRARY]: vendor };
   if (parse) {
-    const parser = { run: parserOf(source, vendor), isNeeded };
-    return { schema: copySchema({ ...root, ...unexported(gaps) }, []), source, parser, lost: [] };
+    const parser: Parsing = {
+      run: parserOf(source, vendor, fieldNameTest(exported)),
+      isNeeded,
+      preprocesses: repairs.includes('preprocess'),
+      findUndeclared: vendor === 'yup' ? undeclaredFinder(source as Yup) : undefined,
+    };
+    const schema = copySchema({ ...root, ...unexportedIn(exported) }, []);
+    return { schema, source, parser, lost: [] };
   }
   const lost = gaps.flatMap(([pointer, { what, isFormat }]) =>
     what === undefined ? [] : [{ pointer, what, isFormat }],
   );
   return { schema: copySchema(root, []), source, lost };
+}
+
+/** If the export shows no field at all, every word counts as a field's name. */
+function fieldNameTest(exported: SchemaNode): (name: string) => boolean {
+  let names: Set<string> | undefined;
+  return (name) => {
+    names ??= new Set(fieldNamesIn(exported));
+    return names.size > 0 ? names.has(name) : /^[a-z_]\w*$/i.test(name);
+  };
 }
 
 function exportOf(source: unknown, vendor: string, parse: boolean): SchemaNode {
@@ -113,7 +129,7 @@ function exportOf(source: unknown, vendor: string, parse: boolean): SchemaNode {
     return withGaps(Exporter.run(ast, readEffect, parse), { effect: 'output' });
   }
   if (vendor === 'joi' && parse) return readJoi(source as Parameters<typeof readJoi>[0]);
-  if (vendor === 'yup' && parse) return readYup(source as Parameters<typeof readYup>[0]);
+  if (vendor === 'yup' && parse) return readYup(source as Yup);
   return ownExport(source as StandardSchema, parse);
 }
 
@@ -134,27 +150,4 @@ function ownExport(
     const reason = (cause as Error).message;
     throw new Error(`this ${vendor} schema needs parse: true, since ${reason}`, { cause });
   }
-}
-
-function unexported(gaps: [pointer: string, gap: Gap][]): SchemaNode {
-  const byPath = new Map<string, Gap[]>();
-  for (const [pointer, gap] of gaps.filter(([, { effect }]) => effect !== 'output')) {
-    const path = pathInMessage(pointer);
-    byPath.set(path, [...(byPath.get(path) ?? []), gap]);
-  }
-  if (byPath.size === 0) return {};
-  const paths = [...byPath.keys()].sort();
-  const fingerprints = paths.flatMap((path) => {
-    const here = byPath.get(path) as Gap[];
-    if (here.some(({ code }) => code === undefined)) return [];
-    const { text, isWhole } = codeText(here);
-    return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
-  });
-  return { [UNEXPORTED]: paths, [CODE]: Object.fromEntries(fingerprints) };
-}
-
-/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
-function pathInMessage(pointer: string): string {
-  const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
-  return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
 }

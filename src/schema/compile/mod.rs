@@ -33,12 +33,16 @@ pub fn compile(schema: &Value, refs: &Refs, formats: Formats) -> SchemaResult<Co
         match link::link(&mut program) {
             Ok(()) => {
                 let mark_kinds = program[id].leads_to;
+                // The evaluation gives up on a value that needs repair, and so may not meet its
+                // undeclared members.
+                let repairable = program.iter().filter(|part| part.repair.is_some());
+                let always = repairable.fold(NATIVE_VALUES, |kinds, part| kinds | part.leads_to);
                 return Ok(CompiledSchema {
                     program: program.into(),
                     root: id,
                     objects: compiler.objects,
                     regexes: compiler.regexes.len(),
-                    mark_kinds: [mark_kinds & NATIVE_VALUES, mark_kinds],
+                    mark_kinds: [mark_kinds & always, mark_kinds],
                     version_field: None,
                 });
             }

@@ -9,7 +9,9 @@ use crate::json::Key;
 use crate::pattern::Pattern;
 use crate::schema::content::ContentRule;
 use crate::schema::format::StringFormat;
-use crate::schema::keywords::{self, KeywordForm, LENGTH_UNIT, UNDECLARED, form_of, is_schema};
+use crate::schema::keywords::{
+    self, KeywordForm, LENGTH_UNIT, REPAIR, UNDECLARED, form_of, is_schema,
+};
 use crate::schema::lookup::{Choices, Names};
 use crate::schema::multiple::Divisor;
 use crate::schema::native::{self, NativeType};
@@ -77,6 +79,11 @@ impl<'a> Compiler<'a> {
             }
         }
         compiled.native = self.native(site)?;
+        compiled.repair = match schema[REPAIR].as_str() {
+            Some("preprocess") => Some(Repair::Preprocess),
+            Some("catch") => Some(Repair::Catch),
+            _ => None,
+        };
         compiled.constant =
             site.assertion("const").map(|value| Choices::new(vec![value.clone()]).into());
         if let Some(values) = site.assertion("enum") {

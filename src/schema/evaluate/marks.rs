@@ -1,6 +1,7 @@
 //! Finds the dates, the big integers and the undeclared members of an accepted message.
 //!
 //! Only subschemas that the message has passed count, so in a union only a matching branch does.
+//! The exception is a value that a library may repair, which is published with all its members.
 //! Marking is a separate walk after the verdict, so that the evaluator has nothing to undo when a
 //! branch fails. The walk enters only values that may hold something to mark, and most messages
 //! skip it entirely.
@@ -10,11 +11,17 @@ use crate::json::{Tape, TapeNode, TokenKind};
 use crate::schema::native::{GivenNative, NativeType};
 use crate::schema::program::*;
 
+/// Beside the kinds of mark that it wants, the walk carries these two facts down. The first says
+/// that a library's `preprocess` sees the value, or one around it.
+const PREPROCESSED: MarkKinds = 0x40;
+/// The value, or one around it, does not fit its subschema until a library has repaired it.
+const UNREPAIRED: MarkKinds = 0x80;
+
 #[derive(Clone, Copy)]
 pub enum ValueMark {
     /// A date or a big integer. `is_coerced` says whether its subschema would also have accepted a
-    /// value of another form.
-    Native { token: usize, native_type: NativeType, is_coerced: bool },
+    /// value of another form, and `is_preprocessed` whether the user's code sees it first.
+    Native { token: usize, native_type: NativeType, is_coerced: bool, is_preprocessed: bool },
     /// An undeclared member. `token` is its value, and `position` is its index among the members of
     /// `object`.
     Undeclared { token: usize, object: usize, position: usize },
@@ -73,6 +80,10 @@ impl Marks {
     }
 }
 
+fn only_undeclared(wanted: MarkKinds) -> bool {
+    wanted & !(PREPROCESSED | UNREPAIRED) == UNDECLARED_MEMBERS
+}
+
 struct Marker<'m, 'a> {
     run: &'m mut SchemaRun<'a>,
     found: &'m mut Vec<ValueMark>,
@@ -119,10 +130,10 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 
-    /// Marks an object's members by its plan. Returns false if it has no plan.
+    /// Marks an object's members by its plan. Returns false if it has no plan that applies.
     #[inline(always)]
     fn by_plan(&mut self, rules: &ObjectRules, object: TapeNode, wanted: MarkKinds) -> bool {
-        let Some(shape) = object.shape() else { return false };
+        let Some(shape) = object.shape().filter(|_| wanted & UNREPAIRED == 0) else { return false };
         let plans = self.run.plans(rules).borrow();
         let plan = plans.iter().find(|plan| plan.shape == shape.serial);
         let Some(&ShapePlan { gates: Some(ref gates), first_to_mark, .. }) = plan else {
@@ -145,13 +156,11 @@ impl<'a> Marker<'_, 'a> {
     fn mark_under_schemas(&mut self, first: usize, node: TapeNode, mut wanted: MarkKinds) {
         let leads_to = |&id: &Id| self.run.program[id].leads_to & wanted != 0;
         if self.schemas[first..].iter().any(leads_to) {
-            if !self.add_parts(first, node, wanted) {
-                wanted &= NATIVE_VALUES;
-            }
+            self.add_parts(first, node, &mut wanted);
             match node.kind() {
                 TokenKind::Object => self.members(first, node, wanted),
                 TokenKind::Array => self.items(first, node, wanted),
-                _ if wanted & NATIVE_VALUES != 0 => self.native(first, node),
+                _ if wanted & NATIVE_VALUES != 0 => self.native(first, node, wanted),
                 _ => {}
             }
         }
@@ -159,9 +168,8 @@ impl<'a> Marker<'_, 'a> {
     }
 
     /// Extends `self.schemas[first..]` with every subschema that they apply to the same value and
-    /// that the value passes. Returns false if one of them accepts any value of this kind, because
-    /// nothing in such a value counts as undeclared.
-    fn add_parts(&mut self, first: usize, node: TapeNode, wanted: MarkKinds) -> bool {
+    /// that the value passes, and updates `wanted` for what is inside the value.
+    fn add_parts(&mut self, first: usize, node: TapeNode, wanted: &mut MarkKinds) {
         let program = self.run.program;
         let takes_any =
             |&id: &Id| program[id].routes[node.kind() as usize].check == RouteCheck::Accept;
@@ -169,18 +177,25 @@ impl<'a> Marker<'_, 'a> {
         let mut next = first;
         while let Some(&id) = self.schemas.get(next).filter(|_| self.run.may_go_on(node)) {
             next += 1;
+            let repair = program[id].repair;
+            if repair == Some(Repair::Preprocess) {
+                *wanted |= PREPROCESSED;
+            }
             for applicator in &program[id].applicators {
                 match *applicator {
                     Applicator::Also(part) => self.add(first, part),
                     Applicator::Union(ref union) => {
                         let before = self.schemas.len();
-                        self.add_branches(first, union, node, wanted);
+                        self.add_branches(first, union, node, *wanted);
                         is_free_form |= self.schemas[before..].iter().any(takes_any);
                     }
                     Applicator::Conditional { condition, then, otherwise } => {
-                        let chosen =
-                            if self.run.accepts(condition, node) { then } else { otherwise };
-                        self.add(first, chosen);
+                        let fits = self.run.accepts(condition, node);
+                        let is_unrepaired = !fits && repair.is_some() && only_undeclared(*wanted);
+                        if is_unrepaired {
+                            *wanted |= UNREPAIRED;
+                        }
+                        self.add(first, if fits || is_unrepaired { then } else { otherwise });
                     }
                     Applicator::Dependent { ref field, schema, .. }
                         if self.run.has(node, field) =>
@@ -191,7 +206,10 @@ impl<'a> Marker<'_, 'a> {
                 }
             }
         }
-        !is_free_form
+        // Nothing counts as undeclared in a value that some subschema accepts whatever it holds.
+        if is_free_form {
+            *wanted &= !(UNDECLARED_MEMBERS | STRIPPED_MEMBERS);
+        }
     }
 
     /// Adds a union's first matching branch, which decides the value's native types and what is
@@ -206,13 +224,17 @@ impl<'a> Marker<'_, 'a> {
         let may_match =
             |&&id: &&Id| program[id].routes[node.kind() as usize].check != RouteCheck::Refuse;
         let mut branches = in_order.iter().filter(may_match).peekable();
+        // A repair may make the value fit any branch.
+        if wanted & UNREPAIRED != 0 {
+            return branches.for_each(|&branch| self.add(first, branch));
+        }
         let mut has_matched = false;
         while let Some(&branch) = branches.next() {
             // The value is known to pass the union, so the last branch matches if no other has.
             if (branches.peek().is_none() && !has_matched) || self.run.accepts(branch, node) {
                 self.add(first, branch);
                 has_matched = true;
-                if union.exclusive || wanted != UNDECLARED_MEMBERS {
+                if union.exclusive || !only_undeclared(wanted) {
                     return;
                 }
             }
@@ -226,7 +248,7 @@ impl<'a> Marker<'_, 'a> {
         }
     }
 
-    fn native(&mut self, first: usize, node: TapeNode) {
+    fn native(&mut self, first: usize, node: TapeNode, wanted: MarkKinds) {
         let (program, run) = (self.run.program, &mut *self.run);
         let has_form = |native: &&Native| {
             node.as_str().is_some()
@@ -235,8 +257,12 @@ impl<'a> Marker<'_, 'a> {
         let mut natives =
             self.schemas[first..].iter().filter_map(|&id| program[id].native.as_ref());
         if let Some(&Native { native_type, ref form }) = natives.find(has_form) {
-            let is_coerced = form.is_some();
-            self.found.push(ValueMark::Native { token: node.index(), native_type, is_coerced });
+            self.found.push(ValueMark::Native {
+                token: node.index(),
+                native_type,
+                is_coerced: form.is_some(),
+                is_preprocessed: wanted & PREPROCESSED != 0,
+            });
         }
     }
 
@@ -244,6 +270,10 @@ impl<'a> Marker<'_, 'a> {
     /// a schema library's intersection type.
     fn members(&mut self, first: usize, object: TapeNode, wanted: MarkKinds) {
         let (program, end) = (self.run.program, self.schemas.len());
+        if wanted & UNREPAIRED != 0 && wanted & PREPROCESSED != 0 && self.is_renamed(first, object)
+        {
+            return;
+        }
         let rest = self.unevaluated(first, object);
         let mut all_rules =
             self.schemas[first..].iter().filter_map(|&id| program[id].object.as_ref());
@@ -258,7 +288,8 @@ impl<'a> Marker<'_, 'a> {
                 let Some(rules) = &program[self.schemas[at]].object else { continue };
                 let (before, schemas) = (self.schemas.len(), &mut *self.schemas);
                 self.run.each_schema(rules, key, &mut 0, |_, id| {
-                    schemas.push(id);
+                    // A closed object refuses the member, but a repair may hide that refusal.
+                    schemas.extend((id != FALSE).then_some(id));
                     true
                 });
                 has_rules = true;
@@ -273,6 +304,20 @@ impl<'a> Marker<'_, 'a> {
                 _ => self.descend(end, value, wanted),
             }
         }
+    }
+
+    /// Whether the object lacks a required field of each of its subschemas. A `preprocess` then
+    /// makes that field from others, so it is unknown which members are needed.
+    #[cold]
+    fn is_renamed(&mut self, first: usize, object: TapeNode) -> bool {
+        let program = self.run.program;
+        self.schemas[first..].iter().filter_map(|&id| program[id].object.as_ref()).all(|rules| {
+            let mut required = 0;
+            for (key, _) in object.members() {
+                self.run.each_schema(rules, key, &mut required, |_, _| true);
+            }
+            required < rules.required.len()
+        })
     }
 
     fn items(&mut self, first: usize, array: TapeNode, wanted: MarkKinds) {

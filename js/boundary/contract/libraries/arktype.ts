@@ -1,6 +1,7 @@
 // Exports an ArkType type to JSON Schema by walking its internal nodes.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
+import { annotate, withDefault } from './annotations.js';
 import {
   boundCheck,
   type Check,
@@ -12,15 +13,7 @@ import {
 } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { neverSent, withGaps } from './gaps.js';
-import {
-  annotate,
-  constantsOf,
-  type ExportedField,
-  objectOf,
-  tupleOf,
-  unionOf,
-  withDefault,
-} from './nodes.js';
+import { constantsOf, type ExportedField, objectOf, tupleOf, unionOf } from './nodes.js';
 
 type ArkChildKey = 'in' | 'signature' | 'value' | 'structure' | 'sequence' | 'variadic';
 type ListKey = 'branches' | 'required' | 'optional' | 'index' | 'prefix' | 'optionals' | 'postfix';

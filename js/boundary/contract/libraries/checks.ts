@@ -21,6 +21,8 @@ export interface Check extends Omit<Gap, 'effect'> {
   readonly isApproximate?: boolean | undefined;
   /** The JSON Schema `format` that the check resembles. */
   readonly format?: string | undefined;
+  /** In a pipe, the schema that the value must pass next. */
+  readonly next?: SchemaNode | undefined;
 }
 
 interface Range {
@@ -82,4 +84,8 @@ export function refinement(what: string, ...code: unknown[]): Check {
 
 export function transformation(what: string, ...code: unknown[]): Check {
   return { name: 'transformation', what: `${what} is not run`, changesValue: true, code };
+}
+
+export function pipeInto(next: SchemaNode, what: string, ...code: unknown[]): Check {
+  return { ...transformation(what, ...code, next), next };
 }

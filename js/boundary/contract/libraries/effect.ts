@@ -1,18 +1,11 @@
 // Exports the encoded side of an Effect 4 schema. Effect itself runs the schema's checks.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
+import { annotate } from './annotations.js';
 import { refinement } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { UNSEEN, withGaps } from './gaps.js';
-import {
-  annotate,
-  constantsOf,
-  type ExportedField,
-  NEVER,
-  objectOf,
-  tupleOf,
-  unionOf,
-} from './nodes.js';
+import { constantsOf, type ExportedField, NEVER, objectOf, tupleOf, unionOf } from './nodes.js';
 
 interface Annotated {
   annotations?: { representation?: { id: string }; [name: string]: unknown };
@@ -53,7 +46,7 @@ export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): Sc
   const what = 'the transformation is not run';
   // Middleware, such as catchDecoding, may recover from any value.
   const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
-    ? exporter.widen(sides.at(-1) as SchemaNode, what, ...code)
+    ? exporter.widen(sides.at(-1) as SchemaNode, what, 'catch', ...code)
     : withGaps(sides.at(-1) as SchemaNode, { what, code });
   return annotate(schema, node.annotations);
 }

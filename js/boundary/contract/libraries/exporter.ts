@@ -3,9 +3,10 @@
 // that cannot be exported as a gap (see gaps.ts).
 
 import { child, NATIVE_TYPE, type SchemaNode, subschemas } from '../plain-schema.js';
+import { annotate } from './annotations.js';
 import type { Check } from './checks.js';
 import { allGaps, gapsOf, UNSEEN, withGaps } from './gaps.js';
-import { annotate, constrain } from './nodes.js';
+import { constrain, ifItFits, REPAIR, type Repair } from './nodes.js';
 
 /** Reads one schema, and calls `exporter.export` for those within it. */
 export type SchemaReader<Source> = (source: Source, exporter: Exporter<Source>) => SchemaNode;
@@ -81,6 +82,10 @@ export class Exporter<Source> {
   withChecks(base: SchemaNode, checks: Iterable<Check>): SchemaNode {
     let schema = base;
     for (const check of checks) {
+      // Where any value enters a pipe, the schema at its end is the one that declares the fields.
+      if (this.parse && check.next && Object.keys(schema).length === 0) {
+        schema = withGaps(this.#loosened(check.next, 'preprocess'), ...gapsOf(schema));
+      }
       const type = NATIVE_TYPE in schema ? undefined : schema.type;
       const kind = type === 'integer' ? 'number' : type;
       const keywords =
@@ -98,26 +103,25 @@ export class Exporter<Source> {
     return schema;
   }
 
-  /**
-   * Loosens a schema whose input the library may convert, as by coercion, so that any value passes.
-   * A value that matches the original schema still has its dates and undeclared fields recognised.
-   */
-  widen(schema: SchemaNode, what: string, ...code: unknown[]): SchemaNode {
+  /** Loosens a schema whose input the library may convert or replace, so that any value passes. */
+  widen(schema: SchemaNode, what: string, repair?: Repair, ...code: unknown[]): SchemaNode {
     const gap = { what, changesValue: true, code: [schema, ...code] };
-    if (!this.parse) return withGaps(schema, gap);
+    return withGaps(this.parse ? annotate(this.#loosened(schema, repair), schema) : schema, gap);
+  }
+
+  /** Accepts any value, and keeps what `schema` says of dates and undeclared fields. */
+  #loosened(schema: SchemaNode, repair: Repair | undefined): SchemaNode {
     const native = schema[NATIVE_TYPE] as string | undefined;
+    if (native) {
+      const isPreprocessed = [repair, schema[REPAIR]].includes('preprocess');
+      const coerced = { [NATIVE_TYPE]: native.replace(/^(coerced-)?/, 'coerced-') };
+      return isPreprocessed ? { ...coerced, [REPAIR]: 'preprocess' } : coerced;
+    }
     const hasInside = [...subschemas(schema)].some(
       ([, part]) => NATIVE_TYPE in part || '$ref' in part || part.type === 'object',
     );
-    const hasFault = allGaps(schema).some(([, { effect }]) => effect === 'fault');
-    let loose: SchemaNode = {};
-    if (native) loose = { [NATIVE_TYPE]: native.replace(/^(coerced-)?/, 'coerced-') };
-    else if (hasInside && !hasFault) {
-      const shared = '$ref' in schema ? schema : this.#define(this.#reserve(), schema);
-      // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
-      loose = { if: shared, then: shared };
-    }
-    return withGaps(annotate(loose, schema), gap);
+    if (!hasInside || allGaps(schema).some(([, { effect }]) => effect === 'fault')) return {};
+    return ifItFits('$ref' in schema ? schema : this.#define(this.#reserve(), schema), repair);
   }
 
   /**

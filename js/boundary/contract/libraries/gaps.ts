@@ -46,21 +46,26 @@ export function neverSent(what: string): SchemaNode {
   return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
 }
 
-/** Serialises the gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
-export function codeText(gaps: readonly Gap[]): { text: string; isWhole: boolean } {
+/** Serialises gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
+export function codeText(code: unknown): { text: string; isWhole: boolean } {
   let isWhole = true;
-  const text = JSON.stringify(
-    gaps.map(({ code }) => code),
-    (_, value: unknown) => {
-      isWhole &&= value !== UNSEEN;
-      // Whitespace is normalised, since line ends and indentation vary between checkouts.
-      if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
-      if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
-      const inner = typeof value === 'object' && value !== null ? gapsOf(value as SchemaNode) : [];
-      return inner.length > 0
-        ? { ...(value as SchemaNode), code: inner.map(({ code }) => code) }
-        : value;
-    },
-  );
+  const text = JSON.stringify(code, (_, value: unknown) => {
+    isWhole &&= value !== UNSEEN;
+    // Whitespace is normalised, since line ends and indentation vary between checkouts.
+    if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');
+    if (typeof value === 'bigint' || value instanceof RegExp) return String(value);
+    const inner = typeof value === 'object' && value !== null ? gapsOf(value as SchemaNode) : [];
+    return inner.length > 0
+      ? { ...(value as SchemaNode), code: inner.map(({ code }) => code) }
+      : value;
+  });
   return { text, isWhole };
+}
+
+/** Every field name in a schema, including those in schemas that only its gaps' code holds. */
+export function fieldNamesIn(schema: unknown): string[] {
+  return [...subschemas(schema)].flatMap(([, part]) => [
+    ...Object.keys(part.properties ?? {}),
+    ...gapsOf(part).flatMap(({ code = [] }) => code.flat(2).flatMap(fieldNamesIn)),
+  ]);
 }

@@ -1,14 +1,20 @@
 // The pieces of JSON Schema that every library's export is made of.
 
-import { tagOf } from '../../plain-data.js';
-import { nativeSchema, type SchemaNode } from '../plain-schema.js';
-import { type Gap, gapsOf, withGaps } from './gaps.js';
+import { NATIVE_TYPE, nativeSchema, type SchemaNode } from '../plain-schema.js';
+import { gapsOf, withGaps } from './gaps.js';
 
 /**
  * A keyword on a library's object. It says whether decode keeps or strips undeclared fields. Encode
  * refuses such fields by default.
  */
 export const UNDECLARED = 'x-queue-contract-undeclared';
+
+/**
+ * A keyword on a schema that accepts any value, because the library may repair one that does not
+ * fit.
+ */
+export const REPAIR = 'x-queue-contract-repair';
+export type Repair = 'preprocess' | 'catch';
 
 export const NEVER: SchemaNode = { not: {} };
 
@@ -58,6 +64,22 @@ export function unionOf(branches: readonly SchemaNode[]): SchemaNode {
   return possible.length > 1 ? { anyOf: possible } : (possible[0] ?? NEVER);
 }
 
+/**
+ * Accepts any value. One that fits `schema` has its dates and undeclared fields recognised. With
+ * `repair`, so do the undeclared fields of one that does not fit.
+ */
+export function ifItFits(schema: SchemaNode, repair?: Repair): SchemaNode {
+  // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
+  return { if: schema, then: schema, ...(repair && { [REPAIR]: repair }) };
+}
+
+/** An object's schema without `type`, for a library that may also accept null or cast a string. */
+export function outline(...object: Parameters<typeof objectOf>): SchemaNode {
+  return { ...objectOf(...object), type: undefined };
+}
+
+export const COERCED_DATE: SchemaNode = { [NATIVE_TYPE]: 'coerced-date' };
+
 export function orNull(schema: SchemaNode): SchemaNode {
   return unionOf([schema, { type: 'null' }]);
 }
@@ -100,54 +122,4 @@ export function constrain(schema: SchemaNode, keywords: SchemaNode): SchemaNode 
     else result.allOf = [...((result.allOf as SchemaNode[]) ?? []), { [keyword]: value }];
   }
   return result;
-}
-
-/**
- * Copies the standard annotations from `notes`. Other metadata is ignored, since it could add
- * rules.
- */
-export function annotate(
-  schema: SchemaNode,
-  notes: Record<string, unknown> | undefined,
-): SchemaNode {
-  const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
-    const value = stableJson(notes?.[name]);
-    return value === undefined ? [] : [[name, JSON.parse(value)]];
-  });
-  return kept.length > 0 ? { ...schema, ...Object.fromEntries(kept) } : schema;
-}
-
-/**
- * Adds a default to the schema, if its value is fixed. A generated default, such as an id or the
- * time, would change the contract file on each run. Libraries do not say which defaults are
- * generated, so the value is made twice and compared.
- */
-export function withDefault(schema: SchemaNode, given: unknown): SchemaNode {
-  const make = () => (typeof given === 'function' ? given() : given);
-  const gap: Gap = { what: 'the default is not filled in', effect: 'output' };
-  try {
-    const text = stableJson(make());
-    const isFixed = text !== undefined && text === stableJson(make());
-    return withGaps(isFixed ? { ...schema, default: JSON.parse(text) } : schema, gap);
-  } catch {
-    // The function needs something that exists only while a message is read.
-    return withGaps(schema, gap);
-  }
-}
-
-/** Returns a value's JSON, or undefined if it holds a Date, a big integer or the current time. */
-function stableJson(value: unknown): string | undefined {
-  let isStable = true;
-  const text = JSON.stringify(value, function (this: SchemaNode, key, member) {
-    const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
-    isStable &&= !isNative && !isNow(member);
-    return isNative ? null : member;
-  });
-  return isStable ? text : undefined;
-}
-
-/** Detects the current time, which two calls within one millisecond would show as a fixed value. */
-function isNow(value: unknown): boolean {
-  const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
-  return times.some((time) => Math.abs(time - Date.now()) < 60_000);
 }

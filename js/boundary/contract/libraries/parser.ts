@@ -2,6 +2,7 @@
 
 import type { Path } from '../../codec/checks.js';
 import { AsynchronousSchemaError } from '../../errors.js';
+import { readPath } from '../fields.js';
 
 interface LibraryIssue {
   path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
@@ -23,14 +24,23 @@ interface YupSchema {
   validateSync(value: unknown, options: object): unknown;
 }
 
-type ParseResult = { value: unknown; paths?: undefined } | { paths: Path[]; cause: unknown };
+export type ParseResult = { value: unknown; paths?: undefined } | { paths: Path[]; cause: unknown };
 
 /** Throws only if the schema is asynchronous. */
 export type Parser = (value: unknown) => ParseResult;
 
 const ASYNCHRONOUS = "A contract's schema must not be asynchronous.";
 
-export function parserOf(source: unknown, vendor: string): Parser {
+/** How zod and Yup report a promise. Other errors may quote a message that holds the same words. */
+const MET_A_PROMISE =
+  /^(Encountered Promise during s|Async\w* \w+ encountered during s|S|Validation test of type: .* during a s)ynchronous (parse|validate)/;
+
+/** `isFieldName` says whether the schema has a field of that name anywhere. */
+export function parserOf(
+  source: unknown,
+  vendor: string,
+  isFieldName: (name: string) => boolean,
+): Parser {
   const parse =
     vendor === 'zod' && 'safeParse' in Object(source)
       ? zodParser(source as ZodSchema)
@@ -39,15 +49,34 @@ export function parserOf(source: unknown, vendor: string): Parser {
         : standardParser(source as StandardSchema);
   return (value) => {
     try {
-      return parse(value);
+      const result = parse(value);
+      if (!result.paths) return result;
+      return {
+        ...result,
+        paths: result.paths.map((path) => withoutValues(path, value, isFieldName)),
+      };
     } catch (cause) {
       if (cause instanceof AsynchronousSchemaError) throw cause;
-      if (/synchronous (parse|validate)/i.test((cause as Error)?.message)) {
+      if (MET_A_PROMISE.test((cause as Error)?.message)) {
         throw new AsynchronousSchemaError(ASYNCHRONOUS);
       }
       return { paths: [], cause };
     }
   };
+}
+
+/**
+ * Cuts a path at a key that is neither in the message nor a field's name. A transform has made such
+ * a key, perhaps from one of the message's values.
+ */
+function withoutValues(path: Path, message: unknown, isFieldName: (name: string) => boolean): Path {
+  const end = path.findIndex(
+    (step, at) =>
+      typeof step === 'string' &&
+      !isFieldName(step) &&
+      readPath(message, path.slice(0, at + 1)) === undefined,
+  );
+  return end === -1 ? path : path.slice(0, end);
 }
 
 function standardParser({ '~standard': standard }: StandardSchema): Parser {

@@ -1,6 +1,7 @@
 // Exports a Valibot schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
+import { annotate, withDefault } from './annotations.js';
 import {
   boundCheck,
   type Check,
@@ -14,7 +15,6 @@ import {
 import type { Exporter } from './exporter.js';
 import { neverSent, UNSEEN, withGaps } from './gaps.js';
 import {
-  annotate,
   constantsOf,
   type ExportedField,
   NEVER,
@@ -23,7 +23,6 @@ import {
   recordOf,
   tupleOf,
   unionOf,
-  withDefault,
 } from './nodes.js';
 import type { StandardSchema } from './parser.js';
 
@@ -85,7 +84,9 @@ export function readValibot(source: Valibot, exporter: Exporter<Valibot>): Schem
   const typed = source.pipe ? readPipe(source.pipe, exporter) : readType(source, exporter);
   // This gap makes the library run, so that an asynchronous schema is reported as a mistake.
   const schema = source.async ? withGaps(typed, { code: [] }) : typed;
-  return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
+  return 'fallback' in source
+    ? exporter.widen(schema, 'fallback() is not applied', 'catch')
+    : schema;
 }
 
 function readPipe([first, ...steps]: Valibot[], exporter: Exporter<Valibot>): SchemaNode {
@@ -200,7 +201,8 @@ function readStep(step: Valibot, exporter: Exporter<Valibot>): Check {
   const { kind, type, requirement } = step;
   if (kind === 'schema') {
     const what = 'the pipe is enforced only up to its second schema';
-    return { name: type, what, changesValue: true, code: [exporter.export(step)] };
+    const next = exporter.export(step);
+    return { name: type, what, changesValue: true, code: [next], next };
   }
   const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
   const other = { name: type, code, changesValue: kind !== 'validation' };

@@ -16,9 +16,11 @@ import { UNSEEN } from './gaps.js';
 
 export interface CheckDefinition {
   check?: string;
-  checks?: { _zod: { def: CheckDefinition } }[];
+  checks?: { _zod: { def: CheckDefinition; check?: unknown } }[];
   when?: unknown;
   fn?: unknown;
+  /** The function that runs the check. After `check(fn)` it is the user's own. */
+  run?: unknown;
   tx?: unknown;
   value?: unknown;
   inclusive?: boolean;
@@ -77,8 +79,11 @@ export function checksOf(source: SchemaWithChecks): Check[] {
   const { def } = source._zod;
   // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
   // type.
-  const own = def.check && def.type !== 'custom' ? [def] : [];
-  const checks = [...own, ...(def.checks ?? []).map(({ _zod }) => _zod.def)]
+  const own: CheckDefinition[] = def.check && def.type !== 'custom' ? [def] : [];
+  const checks = [
+    ...own,
+    ...(def.checks ?? []).map(({ _zod }) => ({ ..._zod.def, run: _zod.check })),
+  ]
     .filter(({ check }) => check !== 'describe' && check !== 'meta')
     .map((check) => readCheck(check, isFrom(source, 5) ? 'code points' : 'utf16'));
   return def.type === 'template_literal' ? [patternCheck(source._zod.pattern), ...checks] : checks;
@@ -89,7 +94,10 @@ function readCheck(def: CheckDefinition, unit: 'code points' | 'utf16'): Check {
   if (/^(min_length|max_length|length_equals)$/.test(check)) {
     return lengthCheck({ min: minimum ?? length, max: maximum ?? length }, unit);
   }
-  if (check === 'custom') return refinement('refine()', def.fn ?? UNSEEN, def.when);
+  // superRefine() wraps the user's function in one of zod's own, so that code cannot be seen.
+  if (check === 'custom') {
+    return refinement('refine()', ...(def.fn ? [def.fn] : [def.run, UNSEEN]), def.when);
+  }
   if (check === 'overwrite') return transformation('trim(), toLowerCase() or the like', def.tx);
   const byName = { name: format || check, code: [format || UNSEEN] };
   if (def.when) return byName;

@@ -1,11 +1,11 @@
 // Exports a zod 4 or zod/mini schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
-import { transformation } from './checks.js';
+import { annotate, withDefault } from './annotations.js';
+import { pipeInto } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { neverSent, withGaps } from './gaps.js';
 import {
-  annotate,
   constantsOf,
   type ExportedField,
   NEVER,
@@ -15,7 +15,6 @@ import {
   tupleOf,
   UNDECLARED,
   unionOf,
-  withDefault,
 } from './nodes.js';
 import { type CheckDefinition, checksOf, isFrom } from './zod-checks.js';
 
@@ -112,13 +111,13 @@ function readType(source: Zod, exporter: Exporter<Zod>): SchemaNode {
       return withDefault(part(def.innerType), () => def.defaultValue);
     case 'catch':
     case 'success':
-      return exporter.widen(part(def.innerType), `${def.type}() is not applied`);
+      return exporter.widen(part(def.innerType), `${def.type}() is not applied`, 'catch');
     case 'lazy':
       return exporter.lazy(def.getter, () => part(source._zod.innerType));
     case 'pipe':
       return def.in._zod.def.type === 'transform'
-        ? exporter.widen(part(def.out), `${PIPE} is not run`, part(def.in))
-        : exporter.withChecks(part(def.in), [transformation(PIPE, def.transform, part(def.out))]);
+        ? exporter.widen(part(def.out), `${PIPE} is not run`, 'preprocess', part(def.in))
+        : exporter.withChecks(part(def.in), [pipeInto(part(def.out), PIPE, def.transform)]);
     case 'array':
       return { type: 'array', items: part(def.element) };
     case 'tuple':
@@ -186,7 +185,7 @@ function readRecord(source: Zod, exporter: Exporter<Zod>): SchemaNode {
     return { type: 'object', patternProperties: { [key.pattern as string]: value } };
   }
   const what = 'looseRecord() also checks the keys that zod would let pass';
-  return { type: 'object', additionalProperties: exporter.widen(value, what, key) };
+  return { type: 'object', additionalProperties: exporter.widen(value, what, undefined, key) };
 }
 
 function readUnion(def: ZodDefinition, branches: SchemaNode[], parse: boolean): SchemaNode {

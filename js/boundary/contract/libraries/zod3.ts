@@ -1,12 +1,14 @@
 // Exports a zod 3 schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
+import { annotate, withDefault } from './annotations.js';
 import {
   boundCheck,
   type Check,
   integerCheck,
   lengthCheck,
   patternCheck,
+  pipeInto,
   refinement,
   textCheck,
   transformation,
@@ -14,7 +16,6 @@ import {
 import type { Exporter } from './exporter.js';
 import { neverSent, UNSEEN, withGaps } from './gaps.js';
 import {
-  annotate,
   constantsOf,
   type ExportedField,
   enumValues,
@@ -24,7 +25,6 @@ import {
   recordOf,
   tupleOf,
   unionOf,
-  withDefault,
 } from './nodes.js';
 
 export interface Zod3 {
@@ -124,11 +124,11 @@ function readType(source: Zod3, exporter: Exporter<Zod3>): SchemaNode {
     case 'Default':
       return withDefault(part(def.innerType), def.defaultValue);
     case 'Catch':
-      return exporter.widen(part(def.innerType), 'catch() is not applied');
+      return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch');
     case 'Effects':
       return readEffect(def, part(def.schema), exporter);
     case 'Pipeline':
-      return exporter.withChecks(part(def.in), [transformation('pipe()', part(def.out))]);
+      return exporter.withChecks(part(def.in), [pipeInto(part(def.out), 'pipe()')]);
     case 'Lazy':
       return exporter.lazy(def.getter, () => part(def.getter()));
     case 'Union':
@@ -161,7 +161,8 @@ function readEffect(
   exporter: Exporter<Zod3>,
 ): SchemaNode {
   const { type, transform } = effect;
-  if (type === 'preprocess') return exporter.widen(inner, 'preprocess() is not run', transform);
+  if (type === 'preprocess')
+    return exporter.widen(inner, 'preprocess() is not run', 'preprocess', transform);
   // refine() wraps the user's function in one of zod's own, so the user's code cannot be seen.
   const check = transform
     ? transformation('transform()', transform)
