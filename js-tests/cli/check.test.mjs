@@ -137,6 +137,35 @@ test("--publish applies the producer's rules too", (t) => {
   assert.match(run('check c.json --publish', input).stdout, /SCHEMA_VIOLATION at \/extra/);
 });
 
+const moduleWith = (fields) => `
+  import { defineContract } from 'queue-contract';
+  import { z } from 'zod';
+  export default defineContract({ name: 'c', schema: z.object({ ${fields} }) });`;
+
+test('--publish finds a field that decode would strip', (t) => {
+  const { run } = project(t, { 'c.mjs': moduleWith('id: z.string(), at: z.date()') });
+  const message = { id: 'a', at: new Date(0) };
+  assert.equal(run('check c.mjs --publish', JSON.stringify(message)).status, 0);
+  const { stdout } = run('check c.mjs --publish', JSON.stringify({ ...message, token: 't' }));
+  assert.match(stdout, /SCHEMA_VIOLATION at \/token/);
+});
+
+test("a module's refinements apply, and its transforms run once", (t) => {
+  const cents = 'cents: z.string().transform(Number).refine((cents) => cents > 0)';
+  const { run } = project(t, { 'c.mjs': moduleWith(cents) });
+  const result = run('check c.mjs --publish --json', '{"cents":"5"}\n{"cents":"-5"}\n');
+  assert.deepEqual([verdicts(result), result.stderr], [['2 SCHEMA_VIOLATION', 1], '']);
+});
+
+test('compat says where a library hides its code', (t) => {
+  const fields = 'a: z.int().superRefine(() => {}), b: z.int().refine(Boolean)';
+  const { status, stderr } = project(t, { 'c.mjs': moduleWith(fields) }).run('compat c.mjs c.mjs');
+  assert.deepEqual(
+    [status, stderr],
+    [0, 'warning: c: its library hides code for /a, so a change there may not show\n'],
+  );
+});
+
 test('no text of a payload or a contract can act on the terminal', (t) => {
   const key = '\x1b[2J\x9b31m\r\n\u202e\x7f';
   const { run } = project(t, {

@@ -1,10 +1,14 @@
-import { tryDecodeForConsume, tryEncodeForPublish } from '../boundary/codec/calls.js';
-import { anyJson } from '../boundary/contract/built-in.js';
+import {
+  decodeForConsume,
+  encodeForPublish,
+  tryDecodeForConsume,
+  tryEncodeForPublish,
+} from '../boundary/codec/calls.js';
+import { anyPayload } from '../boundary/contract/built-in.js';
 import { isCatalog } from '../boundary/contract/catalog.js';
 import type { Catalog } from '../boundary/contract/catalog-types.js';
 import type { Contract } from '../boundary/contract/contract-types.js';
 import type { InvalidMessageError } from '../boundary/errors.js';
-import { cached } from '../files/repository.js';
 import { defineCommand, EXIT, UsageError } from './command.js';
 import { describeFailure } from './failure.js';
 import { LIST_HINT, looksLikeList } from './file-hints.js';
@@ -44,10 +48,9 @@ export const check = defineCommand({
   async run({ operands: [operand, ...files], options, output }) {
     const contract = ofType(await loadContractOrCatalog(operand, options), options.type);
     const [catalog, only] = isCatalog(contract) ? [contract] : [undefined, contract];
-    const validators = new Map<Contract, ReturnType<typeof createValidator>>();
     function findError(message: SavedMessage) {
       const own = isCatalog(contract) ? contract.contractFor(message.type) : contract;
-      return cached(validators, own, () => createValidator(own, options.publish === true))(message);
+      return faultIn(message, own, options.publish === true);
     }
     // Skip stack traces. None is ever printed, and in a dead-letter export every line makes an
     // error.
@@ -104,29 +107,24 @@ function omitsType({ schema }: Contract): boolean {
   return ['type', 'items', 'prefixItems'].every((keyword) => schema && !(keyword in schema));
 }
 
-function createValidator(
+function faultIn(
+  { body, deadLetterId, messageId }: SavedMessage,
   contract: Contract,
   asProducer: boolean,
-): (message: SavedMessage) => InvalidMessageError | undefined {
-  let unlimited: Contract | undefined;
-
-  /** A pretty-printed message is measured as it would be sent, without its whitespace. */
-  function decode({ body, deadLetterId, messageId }: SavedMessage) {
-    const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
-    if (isAsQueued || body.length <= contract.maxBytes || !body.includes('\n')) {
-      return tryDecodeForConsume(body, contract);
-    }
-    unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });
-    const decoded = tryDecodeForConsume(body, unlimited);
-    if (!decoded.ok) return decoded;
-    const compact = tryEncodeForPublish(decoded.value, anyJson);
-    return compact.ok ? tryDecodeForConsume(compact.value, contract) : compact;
+): InvalidMessageError | undefined {
+  let sent = body;
+  // A pretty-printed message is measured as it would be sent, without its whitespace.
+  const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
+  if (!isAsQueued && body.length > contract.maxBytes && body.includes('\n')) {
+    const read = tryDecodeForConsume(body, anyPayload);
+    if (!read.ok) return read.error;
+    sent = encodeForPublish(read.value, anyPayload);
   }
-
-  return (message) => {
-    const decoded = decode(message);
-    const result =
-      decoded.ok && asProducer ? tryEncodeForPublish(decoded.value, contract) : decoded;
-    return result.ok ? undefined : result.error;
-  };
+  const decoded = tryDecodeForConsume(sent, contract);
+  // A producer is given the schema's input. What decode returns may be stripped or transformed.
+  const result =
+    decoded.ok && asProducer
+      ? tryEncodeForPublish(decodeForConsume(sent, anyPayload), contract)
+      : decoded;
+  return result.ok ? undefined : result.error;
 }

@@ -1,3 +1,5 @@
+import { defineCatalog, isCatalog } from '../boundary/contract/catalog.js';
+import { defineContract } from '../boundary/contract/contract.js';
 import { defineCommand, EXIT } from './command.js';
 import { CATALOG_HELP, CONTRACT_OPTIONS, loadContractOrCatalog } from './load-contract.js';
 import { OUT_OPTION, writeContract } from './write-text.js';
@@ -14,6 +16,9 @@ export const exportContract = defineCommand({
   ],
   async run({ operands: [operand], options, output }) {
     const contract = await loadContractOrCatalog(operand, options);
+    // Defining each contract from its file warns of the rules that the file lacks.
+    if (isCatalog(contract)) defineCatalog(contract.toJSON()).toJSON();
+    else defineContract(contract.toJSON());
     await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
     return EXIT.fine;
   },

@@ -3,9 +3,9 @@ import { access } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { userReminder, weeklyDigest } from '../boundary/contract/built-in.js';
-import { defineCatalog, isCatalog } from '../boundary/contract/catalog.js';
+import { isCatalog } from '../boundary/contract/catalog.js';
 import type { Catalog } from '../boundary/contract/catalog-types.js';
-import { defineContract } from '../boundary/contract/contract.js';
+import { defineContract, isContract } from '../boundary/contract/contract.js';
 import type { Contract, ContractDefinition } from '../boundary/contract/contract-types.js';
 import { catalogIn, documentOf } from '../files/catalog.js';
 import type { Document } from '../files/document.js';
@@ -202,9 +202,11 @@ function isDefinition(value: unknown): value is ContractDefinition | Catalog {
 
 function define(definition: ContractDefinition | Contract | Catalog, label: string) {
   try {
-    // The value may come from another copy of this package, so it is defined again.
-    if (isCatalog(definition)) return defineCatalog(definition.toJSON()) as Catalog;
-    return defineContract('toJSON' in definition ? definition.toJSON() : definition);
+    if (!isCatalog(definition))
+      return isContract(definition) ? definition : defineContract(definition);
+    // A catalog finds the mistakes in its contracts only when it compiles them.
+    definition.toJSON();
+    return definition;
   } catch (cause) {
     throw new Error(`${label}: ${(cause as Error).message}`, { cause });
   }

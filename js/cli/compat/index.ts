@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Finding } from '../../boundary/compat.js';
+import type { ContractDefinition } from '../../boundary/contract/contract-types.js';
+import { hiddenCodeIn } from '../../boundary/contract/libraries/unexported.js';
 import { positionOf } from '../../files/document.js';
 import { type FindOptions, type FoundContract, findSources } from '../../files/find-contracts.js';
 import { checkOptions } from '../../files/load-contract.js';
@@ -148,6 +150,7 @@ async function judgePairs(
     output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
     const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
     const change = await judge(pair, whenDeployed, channels);
+    if (pair[1] && !pair[1].error) warnOfHiddenCode(pair[1].source.definition, output);
     const isNewType = change.status === 'added' && catalogs.has((pair[1] as FoundContract).name);
     changes.push(isNewType ? asNewType(change) : change);
   }
@@ -157,6 +160,18 @@ async function judgePairs(
   );
   await output.result({ type: 'summary', ...report.totals }, FORMATS[call.format](report, folder));
   return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
+}
+
+function warnOfHiddenCode(
+  { name, schema, versions = {} }: Pick<ContractDefinition, 'name' | 'schema' | 'versions'>,
+  output: Comparison['output'],
+): void {
+  const paths = new Set([schema, ...Object.values(versions)].flatMap(hiddenCodeIn));
+  if (paths.size === 0) return;
+  const places = [...paths].map((path) => path || 'the message').join(', ');
+  output.warn(
+    `warning: ${name}: its library hides code for ${places}, so a change there may not show`,
+  );
 }
 
 async function compareContracts(call: Comparison): Promise<ExitCode> {
@@ -194,6 +209,7 @@ async function compareContracts(call: Comparison): Promise<ExitCode> {
   const { name } = after.contract;
   output.progress(`Judging ${name}`);
   const { deployOrder, findings } = await prove(before, after);
+  warnOfHiddenCode(after.contract, output);
   const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
   const change: ContractChange = { status: 'changed', location: proposed, ...own, deployOrder };
 
