@@ -110,3 +110,9 @@ const lacking = createProducer({
 lacking.publish('empty');
 // @ts-expect-error: it would be sent as `{}`, which has no id.
 lacking.publish('optional');
+
+const withBigIntegers = defineCatalog({
+  name,
+  contracts: { count: { schema: { type: 'integer' }, bigIntegers: true } },
+});
+same<MessagesOf<typeof withBigIntegers>['count'], number | bigint>(true);

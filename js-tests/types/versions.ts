@@ -139,3 +139,11 @@ function roundTrip<Message>(value: Message, contract: Contract<Message>): Messag
   return decodeForConsume(encodeForPublish(value, contract), contract.with({ maxBytes: 1024 }));
 }
 roundTrip(own, weeklyDigest);
+
+// A version field that is a pointer is typed where it points.
+const nested = defineContract({
+  name: 'a',
+  versions: { 1: z.object({ id: z.string() }) },
+  versionField: '/meta/v',
+});
+same<MessageOf<typeof nested>, { id: string; meta: { v: 1 } }>(true);

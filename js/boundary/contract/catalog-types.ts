@@ -1,4 +1,4 @@
-import type { Contract, ContractFile } from './contract-types.js';
+import type { Contract, ContractFile, Widened } from './contract-types.js';
 import type { Accepted, Parsed, Schema } from './schema-types.js';
 
 /** A payload for each type of job. */
@@ -81,15 +81,19 @@ type SchemaIn<Entry> = Entry extends { '~standard': unknown }
     ? Inner
     : Entry;
 
+type AcceptedIn<Entry> = Entry extends { bigIntegers: true }
+  ? Widened<Accepted<SchemaIn<Entry>>, true, SchemaIn<Entry>>
+  : Accepted<SchemaIn<Entry>>;
+
 type MessageIn<Entry> = Entry extends Contract
   ? NonNullable<Entry['~types']>['message']
   : Entry extends { parse: false }
-    ? Accepted<SchemaIn<Entry>>
-    : Parsed<SchemaIn<Entry>, Accepted<SchemaIn<Entry>>>;
+    ? AcceptedIn<Entry>
+    : Parsed<SchemaIn<Entry>, AcceptedIn<Entry>>;
 
 /** JSON has no `undefined`, whatever a schema library accepts. */
 type InputIn<Entry> = Exclude<
-  Entry extends Contract ? NonNullable<Entry['~types']>['input'] : Accepted<SchemaIn<Entry>>,
+  Entry extends Contract ? NonNullable<Entry['~types']>['input'] : AcceptedIn<Entry>,
   void
 >;
 

@@ -320,7 +320,7 @@ interface DeriveContract {
 type OutputOfSchema<S, Parse> = [Parse] extends [false] ? Accepted<S> : Parsed<S, Accepted<S>>;
 
 /** With `bigIntegers`, a JSON Schema's number may be a bigint. A library's types are unchanged. */
-type Widened<Message, Big, S> = [Big] extends [false]
+export type Widened<Message, Big, S> = [Big] extends [false]
   ? Message
   : S extends { '~standard': unknown }
     ? Message
@@ -415,7 +415,17 @@ type Tagged<Message, Field extends string, Version, Default> = unknown extends M
     ? Message
     : Message extends string | number | bigint | boolean | null | undefined | Date | unknown[]
       ? Message
-      : Flatten<
-          Message &
-            (Version extends Default ? { [_ in Field]?: Version } : { [_ in Field]: Version })
-        >;
+      : Flatten<Message & AtField<Field, Version, Version extends Default ? true : false>>;
+
+/** An object that has `Value` at `Field`, which is a field's name or a JSON Pointer. */
+type AtField<
+  Field extends string,
+  Value,
+  IsOptional,
+> = Field extends `/${infer First}/${infer Rest}`
+  ? WithMember<First, AtField<`/${Rest}`, Value, IsOptional>, IsOptional>
+  : WithMember<Field extends `/${infer Name}` ? Name : Field, Value, IsOptional>;
+
+type WithMember<Name extends string, Value, IsOptional> = IsOptional extends true
+  ? { [_ in Name]?: Value }
+  : { [_ in Name]: Value };
