@@ -21,6 +21,8 @@ export interface Clock {
   uuid(): string;
 }
 
+export type Timers = Pick<Clock, 'setTimer'>;
+
 export const systemClock: Clock = {
   now: () => Date.now(),
   monotonic: () => performance.now(),

@@ -1,5 +1,5 @@
 // Ways to stop waiting for a promise. The underlying work continues unless it is aborted.
-import { type Clock, LONGEST_TIMER_MS, systemClock } from './clock.js';
+import { LONGEST_TIMER_MS, systemClock, type Timers } from './clock.js';
 import { onAbort } from './waiters.js';
 
 const STEPS_IN_A_DEADLINE = 10;
@@ -12,11 +12,11 @@ const STEPS_IN_A_DEADLINE = 10;
 export class Deadline {
   readonly #stepMs: number;
   readonly #onMissed: () => void;
-  readonly #clock: Clock;
+  readonly #clock: Timers;
   #leftMs: number;
   #cancelStep: (() => void) | undefined;
 
-  constructor(ms: number, onMissed: () => void, clock: Clock = systemClock) {
+  constructor(ms: number, onMissed: () => void, clock: Timers = systemClock) {
     this.#stepMs = Math.min(Math.ceil(ms / STEPS_IN_A_DEADLINE), LONGEST_TIMER_MS);
     this.#onMissed = onMissed;
     this.#clock = clock;
@@ -47,7 +47,7 @@ export function withDeadline<T>(
   work: T | PromiseLike<T>,
   ms: number,
   onMissed: () => unknown,
-  clock: Clock = systemClock,
+  clock: Timers = systemClock,
 ): Promise<T> {
   return new Promise((resolve, reject) => {
     const deadline = new Deadline(ms, () => reject(onMissed()), clock);
@@ -73,7 +73,7 @@ export async function abortAtDeadline<T>(
   call: (signal: AbortSignal) => Promise<T>,
   ms: number,
   onMissed: () => unknown,
-  { clock, stopping }: { clock?: Clock; stopping?: AbortSignal | undefined } = {},
+  { clock, stopping }: { clock?: Timers; stopping?: AbortSignal | undefined } = {},
 ): Promise<T> {
   stopping?.throwIfAborted();
   const calling = new AbortController();

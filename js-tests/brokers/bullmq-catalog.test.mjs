@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { describe, it, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'bullmq';
+import { FlowProducer, Worker } from 'bullmq';
 import { defineCatalog } from 'queue-contract';
 import { bullmqProcessor, bullmqTransport } from 'queue-contract/bullmq';
 import {
@@ -13,6 +13,7 @@ import {
   TerminalError,
 } from 'queue-contract/consumer';
 import { createProducer } from 'queue-contract/producer';
+import { storeOffload } from 'queue-contract/store';
 import { memoryStore } from 'queue-contract/testing';
 import { z } from 'zod';
 import { until } from '../support/until.mjs';
@@ -42,7 +43,12 @@ describe('bullmqProcessor with a catalog', { skip: driver.skip, concurrency: tru
         const latest = await queue.getJob(id);
         return latest.finishedOn && latest;
       });
-    return { queue, finished, run: async (...given) => finished(await queue.add(...given)) };
+    return {
+      queue,
+      finished,
+      connection: broker.connection,
+      run: async (...given) => finished(await queue.add(...given)),
+    };
   }
 
   it('gives a handler the decoded message, and fails a refused job at once with its cause', async (t) => {
@@ -154,6 +160,62 @@ describe('bullmqProcessor with a catalog', { skip: driver.skip, concurrency: tru
     const { opts, data } = await until(async () => (await queue.getCompleted())[0]);
     await run('bill', data, { ...opts, jobId: undefined });
     assert.deepEqual(steps, [0, 1, 1]);
+  });
+
+  it('a dead letter holds what was saved, and no change that was made in memory alone', async (t) => {
+    async function bill(_, { job }) {
+      if (job.data.saves) await job.updateData(Object.assign(job.data, { step: 1 }));
+      job.data.to.shift();
+      throw new TerminalError('GONE');
+    }
+    const store = memoryStore();
+    const { run } = await setup(t, { bill }, { name: 'media', store });
+    for (const [at, saves] of [false, true].entries()) {
+      await run('bill', { to: ['a', 'b'], saves });
+      const { body } = await store.deadLetters.show(String(at + 1), { body: true });
+      assert.deepEqual(JSON.parse(body), { to: ['a', 'b'], saves, ...(saves && { step: 1 }) });
+    }
+  });
+
+  it('a redrive resumes every flow that waits for a copy of the job', async (t) => {
+    const keyed = { schema: z.object({ id: z.string() }), idempotencyKey: ['id'] };
+    const contracts = { resize: z.object({}), bill: keyed };
+    let [bills, parents] = [0, 0];
+    const handlers = {
+      bill: () => (bills++ === 0 ? Promise.reject(new TerminalError('GONE')) : 'billed'),
+      resize: () => parents++,
+    };
+    const store = memoryStore();
+    const options = { name: 'media', store, catalog: defineCatalog({ name: 'media', contracts }) };
+    const { queue, connection } = await setup(t, handlers, options);
+    const flows = new FlowProducer({ connection });
+    const node = (name, data) => ({ name, data, queueName: queue.name });
+    for (const count of [1, 2]) {
+      await flows.add({ ...node('resize', {}), children: [node('bill', { id: 'a' })] });
+      await until(async () => (await queue.getFailedCount()) === count);
+    }
+    await flows.close();
+    const filter = { consumer: 'media' };
+    const { redriven } = await store.deadLetters.redrive(filter, { to: bullmqTransport(queue) });
+    assert.equal(redriven.length, 2);
+    await until(() => parents === 2);
+    assert.equal(bills, 2);
+  });
+
+  it('a job without a record follows its pointer, and shows that its worker is alive', async (t) => {
+    const store = memoryStore();
+    const offload = storeOffload(store, { thresholdBytes: 0 });
+    const options = { name: 'media', store, recorded: ['bill'], offload };
+    const { queue, finished } = await setup(t, { resize: ({ at }) => at.getTime() }, options);
+    const producer = createProducer({ catalog, transport: bullmqTransport(queue), offload });
+    const { messageId: id } = await producer.publish('resize', { at: new Date(5) });
+    const { data, returnvalue } = await finished({ id });
+    assert.deepEqual([Array.isArray(data), returnvalue], [true, 5]);
+    await until(async () => (await store.status()).some(({ consumer }) => consumer === 'media'));
+
+    await until(async () => (await store.prune({ jobsMs: 0 })) && store['~offloads'].isEmpty());
+    const lost = await finished(await queue.add('resize', data, { attempts: 3 }));
+    assert.deepEqual([lost.failedReason.split(':')[0], lost.attemptsMade], ['OFFLOAD_MISSING', 1]);
   });
 
   it("a publish keeps its id beside the caller's own telemetry", async (t) => {

@@ -1,5 +1,6 @@
 // The store fails. All of it runs on a virtual clock.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { TerminalError } from 'queue-contract/consumer';
 import { TransportError } from 'queue-contract/producer';
@@ -176,4 +177,27 @@ inMemory((open) => {
     const ids = send.mock.calls.map((call) => call.arguments[0].deduplicationId);
     assert.deepEqual([clock.monotonic() - startedAt, ids], [7_000, [ids[0], ids[0]]]);
   });
+});
+
+test('an unanswered write keeps the process alive, unless its delivery was aborted', () => {
+  const outputIf = (isAborted) => {
+    const program = `
+      import { encodeForPublish, weeklyDigest as contract } from 'queue-contract';
+      import { createConsumer } from 'queue-contract/consumer';
+      import { memoryStore } from 'queue-contract/testing';
+      import { intercepted } from '../../pkg/esm/internals.js';
+      const store = intercepted(memoryStore(), (send, method) =>
+        method === 'complete' ? new Promise(() => {}) : send());
+      const stopping = new AbortController();
+      const handler = () => ${isAborted} && stopping.abort();
+      const digest = { schema_version: 1, job_id: 'j1', customer_id: 'c1', digest_ref: 'r1' };
+      createConsumer({ name: 'mailer', contract, store, leaseMs: 3000, handler })
+        .process(encodeForPublish(digest), { signal: stopping.signal })
+        .then(({ reason }) => console.log(reason));`;
+    const args = ['--input-type=module', '--eval', program];
+    return String(
+      execFileSync(process.execPath, args, { cwd: new URL('.', import.meta.url), stdio: 'pipe' }),
+    );
+  };
+  assert.deepEqual([outputIf(false), outputIf(true)], ['STORE_UNAVAILABLE\n', '']);
 });

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { weeklyDigest } from 'queue-contract';
+import { defineContract, weeklyDigest } from 'queue-contract';
+import { createConsumer } from 'queue-contract/consumer';
 import { createProducer, TransportError } from 'queue-contract/producer';
+import { storeOffload } from 'queue-contract/store';
+import { z } from 'zod';
 import { project } from '../support/command-line.mjs';
 import { until } from '../support/until.mjs';
 import { assertHas, digest, gate, onEachDatabase, onServer } from './setup.mjs';
@@ -191,6 +194,62 @@ onEachDatabase((open) => {
     sending.open();
     await drained();
     assert.deepEqual([ids(), await setup.tablesHolding('private')], [['other'], []]);
+  });
+
+  for (const subject of ['Ann@Example.com', 'ann@example.com']) {
+    test(`erasure finds what a producer has stored, by the subject ${subject}`, async () => {
+      const { store } = await open();
+      const schema = z.object({ to: z.string().toLowerCase() });
+      const contract = defineContract({ name: 'mail', schema, subject: 'to' });
+      const [offload, transport] = [storeOffload(store, { thresholdBytes: 0 }), { send() {} }];
+      const outbox = store.outbox({ name: 'mails', transport, offload });
+      const publish = (options) =>
+        createProducer({ contract, ...options }).publish({ to: 'Ann@Example.com' });
+      await publish({ transport: outbox });
+      const relay = await outbox.relay();
+      await until(async () => !(await store.status())[0]?.outbox).finally(relay.stop);
+      await publish({ transport: outbox });
+      await publish({ transport, offload });
+      assertHas(await store.erase(subject), { outbox: 1, payloads: 2 });
+    });
+  }
+
+  test('messages without a subject go together, unless the broker keeps their order', async () => {
+    const contract = defineContract({ name: 'note', schema: {} });
+    for (const [ignoresCommonGroup, expected] of [
+      [true, [3]],
+      [undefined, [1, 1, 1]],
+    ]) {
+      const { store } = await open();
+      const sizes = [];
+      const sendBatch = async (messages) => sizes.push(messages.length) && messages.map(() => ({}));
+      const transport = { ignoresCommonGroup, sendBatch, send: (one) => sendBatch([one]) };
+      const outbox = store.outbox({ name: 'notes', transport });
+      await createProducer({ contract, transport: outbox }).publishAll([1, 2, 3]);
+      const relay = await outbox.relay();
+      await until(async () => !(await store.status())[0]?.outbox).finally(relay.stop);
+      assert.deepEqual(sizes, expected);
+    }
+  });
+
+  test('a job without a key that its broker refused can be corrected', async () => {
+    const { store } = await open();
+    const contract = defineContract({ name: 'note', schema: { type: 'string' } });
+    const sent = [];
+    const to = { limits: () => ({ maxBytes: 10 }), send: (message) => void sent.push(message) };
+    const outbox = store.outbox({ name: 'notes', transport: to });
+    const consumer = createConsumer({ name: 'reader', contract, store, handler: (text) => text });
+    for (const [at, reader] of [{ contract }, { consumer }].entries()) {
+      const { id } = await createProducer({ contract, transport: outbox }).publish('x'.repeat(20));
+      const relay = await outbox.relay({ onError() {} });
+      const [letter] = await until(async () => {
+        const open = await store.deadLetters.list();
+        return open.length > 0 && open;
+      }).finally(relay.stop);
+      await store.deadLetters.correct(letter.id, { body: '"short"', to, ...reader });
+      assert.equal(sent[at].publishId, id);
+      assertHas(await consumer.process(sent[at].body, sent[at]), { result: 'short' });
+    }
   });
 
   test('erasure finds a redriven message, and leaves a mere mention', async () => {

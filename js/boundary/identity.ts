@@ -107,7 +107,10 @@ export function encodeJob<Body extends Buffer | string>(
     api.identify_value(binding.slot, isAccepted);
     identity = readIdentity(memory) ?? NO_IDENTITY;
   });
-  return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
+  const encoded = binding.conversion?.afterEncode(wire, (received) => {
+    identity = withSubjectSeen(identity, received, binding);
+  });
+  return { encoded: encoded ?? wire, identity };
 }
 
 /** Whether the contract names a subject field for any of its versions. */

@@ -199,4 +199,28 @@ export function leases(test: DefineTest): void {
     for (const outcome of outcomes) assertHas(await outcome, { status: 'completed' });
     assert.equal(worker.isReady, true);
   });
+
+  test('no job waits more than a minute for one that runs alone, or is to', async (setup) => {
+    const { consumer, clock, gate, until } = setup;
+    // No lease is renewed within this test's two minutes, so the dead workers stay silent.
+    const longJobs = { timeoutMs: Infinity, leaseMs: 600_000 };
+    for (const dead of [gate(), gate()]) {
+      consumer(dead.pass, longJobs).process(digest());
+      await dead.reached;
+      await setup.makeDue();
+    }
+    const gates: Record<string, Gate> = { long: gate(), j1: gate() };
+    const worker = consumer((job) => gates[job.job_id]?.pass(), longJobs);
+    worker.process(digest('long'));
+    await gates.long.reached;
+    worker.process(digest());
+    await until(() => !worker.isReady);
+    const after = worker.process(digest('after'));
+    await clock.advance(60_000);
+    await gates.j1.reached;
+    assert.equal(worker.isReady, false);
+    await clock.advance(60_000);
+    assertHas(await after, { status: 'completed' });
+    assert.equal(worker.isReady, true);
+  });
 }

@@ -13,7 +13,7 @@ const SECRET = 'a long text 界';
 async function offloaded({ store, consumer }: Setup, delayMs = 0) {
   const offload = storeOffload(store);
   const body = Buffer.from(digest('j1', { note: SECRET }));
-  const pointer = await offloaderOf(offload)?.put(body, subjectHash('c1'), delayMs);
+  const pointer = await offloaderOf(offload)?.put(body, ['C1', 'c1'].map(subjectHash), delayMs);
   const deliver = (handler?: DigestHandler) =>
     consumer(handler, { offload, contract: weeklyDigest }).process(pointer);
   return { pointer, deliver };
@@ -56,6 +56,22 @@ export function offloads(test: DefineTest): void {
     assertHas(await deliver(), { status: 'completed' });
   });
 
+  test("a correction reads the message by its consumer's offload", async (setup) => {
+    const { store } = setup;
+    const { deliver } = await offloaded(setup);
+    const { deadLetterId } = await deliver(throwing(new TerminalError('GONE')));
+    const offload = storeOffload(store, { thresholdBytes: 0 });
+    const consumer = setup.consumer(({ digest_ref }) => digest_ref, { offload });
+    const sent: Buffer[] = [];
+    await store.deadLetters.correct(deadLetterId, {
+      body: digest('j1', { digest_ref: 'fixed' }),
+      consumer: consumer as never,
+      to: sendingBy(({ body }) => sent.push(body)),
+    });
+    assert.equal(sent[0].includes('fixed'), false);
+    assertHas(await consumer.process(sent[0]), { result: 'fixed' });
+  });
+
   test("erasure removes its subject's messages, and nobody else's", async (setup) => {
     const { store, recordsHolding } = setup;
     const { deliver } = await offloaded(setup);
@@ -64,6 +80,14 @@ export function offloads(test: DefineTest): void {
     assert.notDeepEqual(await recordsHolding(SECRET), []);
     assertHas(await store.erase('c1'), { payloads: 1 });
     assert.deepEqual(await recordsHolding(SECRET), []);
+    assertHas(await store.erase('C1'), { payloads: 0 });
     assertHas(await deliver(), { reason: 'OFFLOAD_MISSING' });
+    assertHas(await store.deadLetters.summary(), { length: 0 });
+  });
+
+  test('erasure finds a message by either form of its subject', async (setup) => {
+    await offloaded(setup);
+    assertHas(await setup.store.erase('C1'), { payloads: 1 });
+    assert.deepEqual(await setup.recordsHolding(SECRET), []);
   });
 }

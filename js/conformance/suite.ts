@@ -8,14 +8,16 @@ import { activity } from './activity.js';
 import { causes } from './causes.js';
 import { corrections } from './corrections.js';
 import { deadLetters } from './dead-letters.js';
+import { deploys } from './deploys.js';
+import { erasure } from './erasure.js';
 import { failures } from './failures.js';
 import { keyless } from './keyless.js';
 import { leases } from './leases.js';
 import { offloads } from './offloads.js';
 import { outcomes } from './outcomes.js';
 import { payloads } from './payloads.js';
+import { pruning } from './pruning.js';
 import { redrive } from './redrive.js';
-import { removal } from './removal.js';
 import { search } from './search.js';
 import { createSetup, type DefineTest, type Setup, type StoreUnderTest } from './setup.js';
 import { status } from './status.js';
@@ -33,10 +35,12 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
   causes,
   redrive,
   corrections,
+  deploys,
   actions,
   payloads,
   offloads,
-  removal,
+  erasure,
+  pruning,
   status,
   activity,
   search,

@@ -1,13 +1,19 @@
 import assert from 'node:assert/strict';
-import { RetryableError, SnoozeError } from '../errors.js';
+import { RetryableError, SnoozeError, TerminalError } from '../errors.js';
 import type { Delivery } from '../transport/delivery.js';
 import { assertHas, assertSame } from './assertions.js';
-import { DAY_MS, digest, REVIEW, spy, throwing } from './handlers.js';
+import { DAY_MS, digest, REVIEW, sendingBy, spy, throwing } from './handlers.js';
 import type { DefineTest } from './setup.js';
 
 /** A delivery from a broker whose handlers may edit their message, as BullMQ's may. */
 const editable = (identity: string): Delivery => ({
-  control: { identity, context: {}, postponedMs: () => undefined, currentBody: () => undefined },
+  control: {
+    identity,
+    context: {},
+    isAwaited: false,
+    savedBody: undefined,
+    postponedMs: () => undefined,
+  },
 });
 
 export function waiting(test: DefineTest): void {
@@ -50,6 +56,24 @@ export function waiting(test: DefineTest): void {
     assertHas(await consumer().process(digest(), editable('2')), { reason: 'NOT_DUE' });
     assertHas(await consumer().process(edited, editable('2')), { reason: 'KEY_CONFLICT' });
     assertHas(await consumer().process(edited, editable('1')), { status: 'completed' });
+  });
+
+  test('a copy is still a duplicate after the handler has edited its message', async (setup) => {
+    await setup.consumer(throwing(new Error('no'))).process(digest(), editable('m1'));
+    await setup.makeDue();
+    const worker = setup.consumer();
+    const edited = digest('j1', { digest_ref: 'step 2' });
+    assertHas(await worker.process(edited, editable('m1')), { status: 'completed' });
+    assertHas(await worker.process(digest(), editable('m2')), { status: 'duplicate' });
+  });
+
+  test('a redrive resumes from an edit of an earlier attempt', async (setup) => {
+    await setup.consumer(throwing(new Error('no'))).process(digest(), editable('m1'));
+    await setup.makeDue();
+    const edited = digest('j1', { digest_ref: 'step 2' });
+    await setup.consumer(throwing(new TerminalError('GONE'))).process(edited, editable('m1'));
+    await setup.store.deadLetters.redrive({}, { to: sendingBy(() => {}) });
+    assertHas(await setup.consumer().process(edited, editable('m2')), { status: 'completed' });
   });
 
   test('no attempt starts beside a handler that has timed out in the same process', async ({

@@ -127,8 +127,8 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
   }
 
   return {
-    // This member is private, like a store's '~records'. The spread keeps it out of the type.
-    ...{ '~findRoute': behaviour.findRoute },
+    // These members are private, like a store's '~records'. The spread keeps them out of the type.
+    ...{ '~findRoute': behaviour.findRoute, '~offloader': offloader },
     name,
     contract,
     retry,

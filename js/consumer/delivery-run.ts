@@ -2,6 +2,7 @@ import { backoffMs } from '../backoff.js';
 import { extended } from '../extended.js';
 import { auditEntryOf } from '../store/audit.js';
 import type { DeadLetterCommand, Lease, NoteCommand } from '../store/commands.js';
+import { sha256 } from '../store/keys.js';
 import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { explain, summarize } from './failure.js';
 import type { ReadMessage, RefusedMessage } from './message.js';
@@ -10,7 +11,10 @@ import type { DeliveryReport } from './report.js';
 import type { ConsumerState } from './state.js';
 import { WriteQueue } from './store-link.js';
 
-type DeadLetterCause = Pick<DeadLetterCommand, 'lease' | 'attempt' | 'reason' | 'contentHashes'> &
+type DeadLetterCause = Pick<
+  DeadLetterCommand,
+  'lease' | 'attempt' | 'reason' | 'contentHashes' | 'refused'
+> &
   Pick<DeadLetterCommand['letter'], 'issues' | 'hint' | 'errorMessage' | 'stack'>;
 
 const NO_DETAILS = { reason: undefined, delayMs: undefined, deadLetterId: undefined };
@@ -32,14 +36,21 @@ export class DeliveryRun<Read extends ReadMessage> {
     this.settings = state.settings;
     this.message = message;
     this.report = report;
-    this.writes = new WriteQueue(state.link);
+    this.writes = new WriteQueue(state.link, state.settings.clock, message.delivery.signal);
   }
 
   async refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
-    const { error, deferMs, ...cause } = this.message.refusal;
+    const { error, deferMs, reason, issues, hint } = this.message.refusal;
     if (deferMs !== undefined) return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
-    const errorMessage = explain(error);
-    return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+    const refused = { contentHash: this.message.contentHash, origin: this.origin };
+    const cause = { reason, issues, hint, refused, errorMessage: explain(error) };
+    return this.withStore(() => this.deadLetter(cause, { thrown: error }));
+  }
+
+  /** Identifies the broker's message, if its handler may edit or postpone it. */
+  protected get origin(): string | undefined {
+    const { control } = this.message.delivery;
+    return control && sha256(control.identity);
   }
 
   protected async withStore(work: () => Promise<Outcome>): Promise<Outcome> {
@@ -62,7 +73,7 @@ export class DeliveryRun<Read extends ReadMessage> {
   }
 
   protected async deadLetter(
-    { lease, attempt, reason, contentHashes, ...diagnosis }: DeadLetterCause,
+    { lease, attempt, reason, contentHashes, refused, ...diagnosis }: DeadLetterCause,
     failure?: { thrown: unknown },
   ): Promise<Outcome> {
     const { facts, letter, letters } = this.message;
@@ -76,10 +87,15 @@ export class DeliveryRun<Read extends ReadMessage> {
       letter: extended(letter, diagnosis),
       letters,
       contentHashes,
+      refused,
     };
     const write = () => this.settings.records.deadLetter(command);
     const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
-    if (!stored) return this.leaseLost(lease as Lease, attempt, failure);
+    if (!stored) {
+      return lease
+        ? this.leaseLost(lease, attempt, failure)
+        : this.defer('IN_PROGRESS', this.settings.leaseMs);
+    }
     const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
     this.report(Object.assign(auditEntryOf(command), { deadLetterId, isNewDeadLetter }, failure));
     return { status: 'dead-lettered', reason, deadLetterId };

@@ -1,43 +1,73 @@
+import type { Clock } from '../clock.js';
+
+/**
+ * The longest that jobs wait for others to end. A job may run for hours, so after this time they
+ * start beside it.
+ */
+const LONGEST_WAIT_MS = 60_000;
+
 /**
  * Lets a job that may be crashing its workers run alone, so that it takes no other job with it.
  * Jobs start in order of arrival, so neither that job nor the others starve.
  */
 export class Isolation {
-  readonly #waiting: { readonly isAlone: boolean; start(): void }[] = [];
-  #running = 0;
-  #isRunningAlone = false;
+  readonly #clock: Clock;
+  readonly #waiting: { readonly isAlone: boolean; start(turn: Turn): void }[] = [];
+  #turn: Turn = { running: 0, isAlone: false };
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   /** Whether a job that starts now would have to wait. */
   get isHeld(): boolean {
-    return this.#isRunningAlone || this.#waiting.length > 0;
+    return this.#turn.isAlone || this.#waiting.length > 0;
   }
 
   async run<T>(isAlone: boolean, task: () => Promise<T>): Promise<T> {
-    if (this.#waiting.length === 0 && this.#hasRoom(isAlone)) this.#admit(isAlone);
-    else await new Promise<void>((start) => this.#waiting.push({ isAlone, start }));
+    const turn = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
     try {
       return await task();
     } finally {
-      this.#running--;
-      this.#isRunningAlone = false;
-      this.#startWaiting();
+      if (--turn.running === 0 && turn === this.#turn && this.isHeld) this.#startNextTurn();
     }
   }
 
-  #hasRoom(isAlone: boolean): boolean {
-    return isAlone ? this.#running === 0 : !this.#isRunningAlone;
+  #wait(isAlone: boolean): Promise<Turn> {
+    return new Promise((start) => {
+      this.#waiting.push({ isAlone, start });
+      if (this.#turn.running === 0) this.#startNextTurn();
+      else this.#limitWait();
+    });
   }
 
-  #admit(isAlone: boolean): void {
-    this.#running++;
-    this.#isRunningAlone = isAlone;
+  #admit(isAlone: boolean): Turn {
+    this.#turn.running++;
+    this.#turn.isAlone = isAlone;
+    return this.#turn;
   }
 
-  #startWaiting(): void {
-    for (let [next] = this.#waiting; next && this.#hasRoom(next.isAlone); [next] = this.#waiting) {
-      this.#waiting.shift();
-      this.#admit(next.isAlone);
-      next.start();
-    }
+  /** Starts the first waiting job if it runs alone, and otherwise all that come before such a job. */
+  #startNextTurn(): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
+    this.#turn = { running: 0, isAlone: false };
+    const firstAlone = this.#waiting.findIndex(({ isAlone }) => isAlone);
+    const count = firstAlone === -1 ? this.#waiting.length : Math.max(firstAlone, 1);
+    for (const { isAlone, start } of this.#waiting.splice(0, count)) start(this.#admit(isAlone));
+    if (this.isHeld) this.#limitWait();
   }
+
+  #limitWait(): void {
+    this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextTurn(), {
+      isBackground: true,
+    });
+  }
+}
+
+/** The jobs that others wait for: one that runs alone, or any number that run together. */
+interface Turn {
+  running: number;
+  isAlone: boolean;
 }

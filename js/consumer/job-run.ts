@@ -2,7 +2,6 @@ import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
 import { asStoredName, auditEntryOf } from '../store/audit.js';
 import type { ClaimCommand, CompleteCommand, Lease } from '../store/commands.js';
 import { runsAnonymously } from '../store/job-key.js';
-import { sha256 } from '../store/keys.js';
 import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
@@ -119,7 +118,6 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
     const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } =
       this.message;
-    const { control } = this.message.delivery;
     const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
     const command: ClaimCommand = {
       type: 'claim',
@@ -131,7 +129,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       spelledComparableHash,
       contentHash,
       comparableHash,
-      origin: control && sha256(control.identity),
+      origin: this.origin,
       ignoresConflicts,
       takesOver,
       letters,
@@ -154,7 +152,8 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     if (attempt > this.settings.retry.maxAttempts) {
       // The job itself may be what crashes its workers, so it is not run again.
       const errorMessage = 'The last attempt ended without a word from its worker.';
-      return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
+      const contentHashes = this.#adoptEdits();
+      return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage, contentHashes });
     }
     if (!this.state.running.has(this.#jobKey)) return this.#attempt(lease, sentAt, claim);
     return this.#fail(lease, claim, new StillRunningError(), false);
@@ -173,6 +172,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
         return this.answer({ status: 'duplicate', result: undefined }, { reason: 'ERASED' });
       case 'dead-lettered': {
         const { reason, deadLetterId } = claim;
+        if (this.message.delivery.control?.isAwaited && !claim.isSameMessage) {
+          const hint = `A flow waits for this copy of dead letter ${deadLetterId}. Redrive both.`;
+          return this.deadLetter({ reason, hint });
+        }
         return this.answer({ status: 'dead-lettered', reason, deadLetterId });
       }
       default: {
@@ -296,11 +299,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
 
   /**
    * Puts the handler's edits of its message into the dead letter, so that a redrive resumes from
-   * them. Returns the edited message's hashes, or undefined if there are no edits.
+   * them. Returns the hashes of the body that the letter will hold.
    */
-  #adoptEdits(): string[] | undefined {
-    const edited = readEdited(this.message, this.settings);
-    if (!edited) return undefined;
+  #adoptEdits(): string[] {
+    const edited = readEdited(this.message, this.settings) ?? this.message;
     const { letter, letters, contentHash, comparableHash } = edited;
     Object.assign(this.message, { letter, letters });
     return contentHashesOf(contentHash, comparableHash);

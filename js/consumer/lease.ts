@@ -73,15 +73,17 @@ export class HeldLease {
   }
 
   #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE): () => void {
-    return this.#clock.setTimer(ms, async () => {
-      this.#cancelTimer = this.#scheduleRenewal();
-      if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE) return;
-      this.#renewalsInFlight++;
-      // A store error is not a lost lease: while the store is down, nobody else can take the job.
-      const isHeld = await this.renew().catch(() => true);
-      this.#renewalsInFlight--;
-      if (!isHeld && !this.#isReleased) this.#onLost();
-    });
+    return this.#clock.setTimer(ms, () => this.#renewInTurn(), { isBackground: true });
+  }
+
+  async #renewInTurn(): Promise<void> {
+    this.#cancelTimer = this.#scheduleRenewal();
+    if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE) return;
+    this.#renewalsInFlight++;
+    // A store error is not a lost lease: while the store is down, nobody else can take the job.
+    const isHeld = await this.renew().catch(() => true);
+    this.#renewalsInFlight--;
+    if (!isHeld && !this.#isReleased) this.#onLost();
   }
 
   async renew(): Promise<boolean> {

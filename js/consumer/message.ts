@@ -1,5 +1,6 @@
 // Reads a delivery: whether its message is valid, which job it is, and who its subject is.
 import { bytesOf } from '../boundary/body.js';
+import { anyPayload } from '../boundary/contract/built-in.js';
 import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
 import {
@@ -9,7 +10,12 @@ import {
   identifyUnchecked,
   NO_IDENTITY,
 } from '../boundary/identity.js';
-import { type Contract, InvalidMessageError } from '../index.js';
+import {
+  type Contract,
+  encodeForPublish,
+  InvalidMessageError,
+  tryDecodeForConsume,
+} from '../index.js';
 import { asLabel } from '../store/audit.js';
 import {
   type DeadLetterInput,
@@ -55,6 +61,8 @@ export interface Refusal extends Pick<DeadLetterInput, 'issues' | 'hint'> {
    * Set if the message is not at fault. It is then deferred for this long, and not dead-lettered.
    */
   readonly deferMs?: number;
+  /** For a pointer that leads nowhere, the tombstone that erasing its object would have left. */
+  readonly tombstone?: string | undefined;
 }
 
 interface Read {
@@ -80,6 +88,8 @@ export interface ValidMessage extends Read {
 
 export interface RefusedMessage extends Read {
   readonly refusal: Refusal;
+  /** Set if the message has a key. */
+  readonly contentHash?: string | undefined;
 }
 
 export type ReadMessage = ValidMessage | RefusedMessage;
@@ -117,7 +127,14 @@ export function readMessage(received: Received, settings: ConsumerSettings): Rea
   const key = keyOfRefused(delivery, settings, { body, contract, identity });
   return Object.assign(describe(received, settings, identity, key), {
     refusal: refusal as Refusal,
+    contentHash: key === undefined ? undefined : contentHashOfRefused(body, contract),
   });
+}
+
+/** The hash that the message had while a contract still accepted it. */
+function contentHashOfRefused(body: Buffer, { maxBytes }: Contract): string {
+  const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
+  return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
 }
 
 function validMessage(
@@ -148,7 +165,7 @@ export function readEdited(
   settings: ConsumerSettings,
 ): ValidMessage | undefined {
   const { delivery, letter, facts } = read;
-  const body = bytesOf(delivery.control?.currentBody() ?? '');
+  const body = bytesOf(delivery.control?.savedBody ?? '');
   if (body.length === 0) return undefined;
   const outer = {
     body,
@@ -191,7 +208,7 @@ export function refusalOf(error: unknown): Refusal {
 }
 
 function describe(
-  { body, brokerType, delivery, router, mayBeKeyedById }: Received,
+  { body, brokerType, delivery, router, mayBeKeyedById, refusal }: Received,
   { name, key: keyOption, contract }: ConsumerSettings,
   { version, subjects, identifiers }: Identity,
   key: string | undefined,
@@ -214,6 +231,9 @@ function describe(
     if (router === undefined) hashes.unshift(byId);
     else hashes.push(byId);
   }
+  // A letter can resume one message, so each that a parent awaits has a letter of its own.
+  const { control } = delivery;
+  if (control?.isAwaited) hashes.unshift(letterHash(bodyHash, brokerType, control.identity));
   // The first release stored a dead letter under the hash of its body alone.
   if (hashes[0] !== bodyHash) hashes.push(bodyHash);
   const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
@@ -229,6 +249,7 @@ function describe(
       bytes: body.length,
       messageId: delivery.messageId?.toString(),
       publishedAt,
+      objectTombstone: refusal?.tombstone,
     },
     delivery,
     letter: {

@@ -1,6 +1,7 @@
 import { backoffMs } from '../backoff.js';
 import { TerminalError } from '../errors.js';
-import type { Offloader } from '../store/offloads.js';
+import { tombstoneOf } from '../store/keys.js';
+import { type Offloader, ownNameIn } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
 import type { Received } from './message.js';
 import type { ConsumerSettings } from './options.js';
@@ -27,7 +28,9 @@ export function followingPointers(
       return { ...received, inner };
     } catch (error) {
       if (error instanceof TerminalError) {
-        return { ...received, refusal: { reason: error.reason, hint: error.message, error } };
+        const [tombstone] = ownNameIn(received.body).map(tombstoneOf);
+        const refusal = { reason: error.reason, hint: error.message, error, tombstone };
+        return { ...received, refusal };
       }
       const deferMs = backoffMs(++failuresInARow, retry, clock.random);
       return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };

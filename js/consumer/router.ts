@@ -136,7 +136,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   state.heart.worker = state.settings.clock.uuid();
   for (const { heart } of members) heart.worker ??= state.heart.worker;
   // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
-  const isolation = new Isolation();
+  const isolation = new Isolation(state.settings.clock);
 
   function deadLetter(received: Received, refusal: Refusal) {
     let { delivery } = received;

@@ -19,7 +19,7 @@ export class ConsumerState {
   readonly tenants: TenantPauses;
   readonly heart: Heart;
   readonly anonymous: AnonymousMessages;
-  readonly isolation = new Isolation();
+  readonly isolation: Isolation;
   /**
    * The keys of the jobs whose handlers are running in this process, even if their leases have
    * expired.
@@ -34,6 +34,7 @@ export class ConsumerState {
     this.pause = new Pause(settings);
     this.tenants = new TenantPauses(settings);
     this.heart = new Heart(settings, this.pause, this.tenants);
+    this.isolation = new Isolation(settings.clock);
     this.anonymous = new AnonymousMessages(settings.clock);
   }
 

@@ -1,5 +1,5 @@
 import { backoffMs } from '../backoff.js';
-import { sleep } from '../clock.js';
+import { sleep, type Timers } from '../clock.js';
 import { withDeadline } from '../deadline.js';
 import { StoreError } from '../errors.js';
 import type { ConsumerSettings } from './options.js';
@@ -88,13 +88,12 @@ export class StoreLink {
    * Waits for a write for `leaseMs`, or 5 s if that is longer. The write may still succeed
    * afterwards.
    */
-  withinLease<T>(write: Promise<T>): Promise<T> {
-    const { leaseMs, clock } = this.#settings;
-    const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+  withinLease<T>(write: Promise<T>, timers: Timers = this.#settings.clock): Promise<T> {
+    const ms = Math.max(this.#settings.leaseMs, SHORTEST_DEADLINE_MS);
     const missed = () =>
       new StoreError(`The store did not answer within ${ms} ms.`, { code: 'ETIMEDOUT' });
     const sentAt = this.#now();
-    return withDeadline(write, ms, missed, clock).catch((error) => {
+    return withDeadline(write, ms, missed, timers).catch((error) => {
       this.markDown(error, sentAt);
       throw error;
     });
@@ -144,15 +143,20 @@ export class StoreLink {
  */
 export class WriteQueue {
   readonly #link: StoreLink;
+  readonly #timers: Timers;
   #last: Promise<unknown> | undefined;
 
-  constructor(link: StoreLink) {
+  /** Once `signal` has aborted, as when a worker has stopped, no write keeps the process alive. */
+  constructor(link: StoreLink, clock: Timers, signal: AbortSignal | undefined) {
     this.#link = link;
+    this.#timers = {
+      setTimer: (ms, callback) => clock.setTimer(ms, callback, { isBackground: signal?.aborted }),
+    };
   }
 
   /** Sends a write without retrying it. Later writes still wait for its answer. */
   tryOnce<T>(write: () => Promise<T>): Promise<T> {
-    return this.#link.withinLease(this.#append(write));
+    return this.#link.withinLease(this.#append(write), this.#timers);
   }
 
   /**

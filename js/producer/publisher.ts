@@ -6,7 +6,7 @@ import { encodeJob, hasSubject, NO_IDENTITY } from '../boundary/identity.js';
 import { type Clock, systemClock } from '../clock.js';
 import { type Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, refuseUnknown } from '../options.js';
-import { sha256 } from '../store/keys.js';
+import { sha256, subjectHash } from '../store/keys.js';
 import { offloading } from '../store/offloading-transport.js';
 import { type Offload, offloaderOf } from '../store/offloads.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
@@ -196,7 +196,10 @@ export class Publisher {
     if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
     else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
-    if (this.#storesMessages && subject !== undefined) message.subject = subject;
+    if (this.#storesMessages && subject !== undefined) {
+      message.subject = subject;
+      message.subjectHashes = identity.subjects.map(subjectHash);
+    }
     return { id, contract: name, identifiers, message: withBody(message, encoded.value) };
   }
 

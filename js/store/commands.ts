@@ -24,6 +24,8 @@ export interface MessageFacts {
   readonly messageId: string | undefined;
   /** When the message was first published, if that is known. */
   readonly publishedAt?: number | undefined;
+  /** If the message is a pointer whose object is gone, the tombstone that an erasure leaves of it. */
+  readonly objectTombstone?: string | undefined;
 }
 
 /** One attempt's hold on a job. The token is random, and so never reused. */
@@ -114,9 +116,7 @@ export interface DeferCommand extends UnderLease {
 export interface DeadLetterCommand {
   readonly type: 'deadLetter';
   readonly message: MessageFacts;
-  /**
-   * With a lease, the job is dead-lettered too. Without one, any job with this key is unchanged.
-   */
+  /** With a lease, the job is dead-lettered too. Without one, see `refused`. */
   readonly lease?: Lease | undefined;
   /** Absent if the handler did not run. The claim then does not count as an attempt. */
   readonly attempt?: number | undefined;
@@ -124,8 +124,13 @@ export interface DeadLetterCommand {
   readonly error?: ErrorSummary | undefined;
   readonly letter: DeadLetterInput;
   readonly letters: LetterAddresses;
-  /** The content hashes of the edited message, if the handler has changed it. Only with a lease. */
+  /** With a lease, the content hashes of the letter's body, which a handler may have edited. */
   readonly contentHashes?: string[] | undefined;
+  /**
+   * Identifies a message that its contract has refused. An earlier contract may have accepted it.
+   * Its unfinished job is then dead-lettered too, and any other job with this key is unchanged.
+   */
+  readonly refused?: Partial<Record<'contentHash' | 'origin', string | undefined>> | undefined;
 }
 
 /**

@@ -10,6 +10,7 @@ import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { KeyRule } from './job-key.js';
 import { keyOf } from './job-key.js';
+import { subjectHash } from './keys.js';
 
 interface ForbiddenChange {
   readonly code: 'KEY_CHANGED' | 'SUBJECT_CHANGED';
@@ -22,7 +23,13 @@ interface BodyReading {
   readonly delivery: Delivery;
 }
 
-interface Original extends BodyReading {
+/** What the store knows of the original. It holds even if today's contract cannot read that body. */
+interface Recorded {
+  readonly hasRun: boolean;
+  readonly subjectHashes: readonly string[];
+}
+
+interface Original extends BodyReading, Recorded {
   /** Whether a correction may change this field, or fill it in if it is missing. */
   mayChange(field: string): boolean;
 }
@@ -36,14 +43,14 @@ export function compareBodies(
   corrected: Buffer,
   route: Route,
   outer: Delivery,
-  hasRun: boolean,
+  recorded: Recorded,
 ): { job: DecodedJob; key: string; change: ForbiddenChange | undefined; notCompared: string[] } {
   const { body, delivery } = unwrapBody(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
   const after = { body, identity: job.identity, delivery };
   const key = keyOf(delivery, route, { ...after, contract: route.contract });
-  const before = readOriginal(original, route, outer, hasRun);
+  const before = readOriginal(original, route, outer, recorded);
   const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
   const change = keyChange ?? changeInSubject(before, after, route);
   return { job, key, change, notCompared: unreadableIn(before, route) };
@@ -79,7 +86,7 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
   }
 }
 
-function readOriginal(bytes: Buffer, route: Route, outer: Delivery, hasRun: boolean): Original {
+function readOriginal(bytes: Buffer, route: Route, outer: Delivery, recorded: Recorded): Original {
   // The original may have been refused because it came without its envelope.
   const { body = bytes, delivery = outer } =
     unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
@@ -90,9 +97,9 @@ function readOriginal(bytes: Buffer, route: Route, outer: Delivery, hasRun: bool
       ? field
       : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
     const isAtFault = faults.some((path) => path.startsWith(`${pointer}/`));
-    return !hasRun && (isAtFault || decoded.identity.missing.includes(field));
+    return !recorded.hasRun && (isAtFault || decoded.identity.missing.includes(field));
   }
-  return { body, identity: decoded.identity, delivery, mayChange };
+  return { body, identity: decoded.identity, delivery, mayChange, ...recorded };
 }
 
 function changeInKeyFields(
@@ -105,7 +112,8 @@ function changeInKeyFields(
     // A refused message's dates are not normalized, so compare with both forms of the new key.
     const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
     const isKept = spellings.some((values) => isDeepStrictEqual(values[at], key[at]));
-    return !isKept && !before.mayChange(field);
+    // The key of a job that has run is known without its fields, and the caller compares that.
+    return !isKept && !before.mayChange(field) && !before.identity.missing.includes(field);
   });
   if (changed === undefined) return undefined;
   return { code: 'KEY_CHANGED', message: `${changed} is part of the job's key, and must stay.` };
@@ -136,8 +144,8 @@ function changeInSubject(
   const { version, subjects } = before.identity;
   const field = subjectField(bindingOf(route.contract).settings, version);
   const [subject] = after.identity.subjects;
-  const isKept =
-    subject === undefined ? subjects.length === 0 : subjects.map(String).includes(String(subject));
+  const known = [...subjects.map(subjectHash), ...before.subjectHashes];
+  const isKept = subject === undefined ? known.length === 0 : known.includes(subjectHash(subject));
   if (field === undefined || isKept || before.mayChange(field)) return undefined;
   return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
 }

@@ -41,7 +41,7 @@ export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
   readonly envelope?: Envelope | undefined;
   /**
    * For a letter that holds a pointer: fetches the original to compare with, and stores the new body
-   * if that is too large for the broker. Default: none, and such a letter's job must not have run.
+   * if that is too large for the broker. Default: the consumer's.
    */
   readonly offload?: Offload | undefined;
 }
@@ -92,7 +92,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     offload,
     ...rest
   } = { ...correction };
-  const offloader = offloaderOf(offload);
+  const offloader: Offloader | undefined = offloaderOf(offload) ?? Object(consumer)['~offloader'];
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
   if (!body) throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
@@ -103,7 +103,11 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     const steps = letter.uncertainSteps.join(', ');
     throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
   }
-  const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
+  const {
+    resend = {},
+    messageId,
+    subjectHashes: owners = [],
+  } = (await desk.letter(letter.id)) ?? {};
   const delivery = {
     type: resend.type,
     jobKey: resend.jobKey,
@@ -111,17 +115,18 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     messageId,
   };
   const route = routeFor(letter, body, delivery, correction);
-  const ranAsLettersJob = (job?: JobHistory) => wasClaimed(job) && job?.deadLetterId === letter.id;
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
+  const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
+  const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
   const { job, key, change, notCompared } = compareBodies(
     await messageBehind(letter.body, offloader),
     body,
     route,
     delivery,
-    ranAsLettersJob(known),
+    { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] },
   );
   if (change) throw new CorrectionError(change.code, change.message);
-  if (!ranAsLettersJob(known)) checkKeyIsFree(await history(desk, key), letter);
+  if (!hasRun) checkKeyIsFree(await history(desk, key), letter);
   else if (key !== letter.jobKey) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
@@ -145,7 +150,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     comparableHash: sha256(job.comparable),
   };
   if (action.isDryRun) return refuseIfErased(desk, command).then(() => ({ notCompared }));
-  const target = offloader && isTransport(to) ? offloading(to, offloader, subjectHashes[0]) : to;
+  const target = offloader && isTransport(to) ? offloading(to, offloader, subjectHashes) : to;
   await sendingTo(target, desk.clock, undefined, async (send) => {
     await storeCorrection(desk, command);
     const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
@@ -191,6 +196,8 @@ function notOpen(id: string, letter: DeadLetter | undefined): CorrectionError {
   return new CorrectionError('NOT_OPEN', text);
 }
 
+const REFUSED_BY_BROKER = new Set(['BROKER_REJECTED', 'TOO_LARGE_FOR_BROKER']);
+
 function routeFor(
   letter: DeadLetter,
   body: Buffer,
@@ -200,8 +207,10 @@ function routeFor(
   const contract = given ?? (catalog as Catalog | undefined)?.contractFor(letter.type);
   const wrongConsumer = (text: string) =>
     new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
+  // No consumer has seen the letter of an outbox, and its message still has its publish id.
+  const isFromOutbox = letter.error === undefined && REFUSED_BY_BROKER.has(letter.reason);
   if (contract && !consumer) {
-    const hasKey = contract.idempotencyKey || delivery.jobKey;
+    const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox;
     if (!hasKey || letter.reason === 'UNKNOWN_TYPE' || letter.reason === 'INVALID_KEY') {
       throw wrongConsumer('needs its consumer or router, since a contract cannot tell its key');
     }
@@ -215,7 +224,7 @@ function routeFor(
     );
   }
   const route = findRoute(body, delivery);
-  if (letter.consumer === route.name || letter.consumer === consumer?.name) return route;
+  if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer)) return route;
   throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
 }
 

@@ -86,7 +86,10 @@ export async function erase(desk: Desk, subject: Subject, options?: EraseOptions
   }
   const notSearched = undecided.filter((id) => !letterIds.has(id)).length;
   const payloads = await adapter.payloads.erase(subjectHash, isDryRun);
-  const homes = await adapter.offloads.release(subjectHash, isDryRun);
+  // A pointer may still be queued. Its object's tombstone tells the consumer that nothing was lost.
+  const owned = isDryRun ? [] : await adapter.offloads.release(subjectHash, true);
+  await inChunks(owned, ({ name }) => adapter.leaveTombstone(tombstoneOf(name)));
+  const homes = (await adapter.offloads.release(subjectHash, isDryRun)).map(({ home }) => home);
   const released = { until: RELEASED, mayBeUploading: true };
   if (!isDryRun) await removeSpentObjects(adapter.offloads, offloader, released);
   const notDeleted = homes.filter((id) => id !== STORE_HOME && id !== offloader?.home.id).length;

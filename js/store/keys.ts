@@ -2,6 +2,7 @@
 import crypto from 'node:crypto';
 import { anyJson } from '../boundary/contract/built-in.js';
 import { encodeForPublish } from '../index.js';
+import type { OutgoingMessage } from '../transport/transport.js';
 
 /** The value of a contract's `subject` field, such as a customer's id. */
 export type Subject = string | number;
@@ -59,4 +60,9 @@ export function tombstoneOf(hashOfSubject: string): string {
 export function letterHash(bodyHash: string, type?: string, carriedKey?: string): string {
   if (type === undefined && carriedKey === undefined) return bodyHash;
   return sha256(JSON.stringify([bodyHash, type, carriedKey]));
+}
+
+/** The hashes under which erasure is to find a stored copy of this message. */
+export function ownersOf({ subject, subjectHashes }: OutgoingMessage): readonly string[] {
+  return subjectHashes ?? (subject === undefined ? [] : [subjectHash(subject)]);
 }

@@ -5,7 +5,7 @@ import {
   type Transport,
   TransportError,
 } from '../transport/transport.js';
-import { subjectHash } from './keys.js';
+import { ownersOf } from './keys.js';
 import type { Offloader } from './offloads.js';
 
 /**
@@ -14,24 +14,24 @@ import type { Offloader } from './offloads.js';
 export function offloading(
   transport: Transport,
   offloader: Offloader,
-  usualOwner?: string,
+  usualOwners: readonly string[] = [],
 ): Transport {
   let maxBytes = Infinity;
   /** Remembers each message's pointer, so that a retry does not store the message again. */
   const pointers = new WeakMap<OutgoingMessage, Buffer>();
 
   async function offloadIfTooLarge(given: OutgoingMessage): Promise<OutgoingMessage> {
-    const { subject, subjectHash: known = usualOwner, ...message } = given;
+    const { subject, subjectHashes, ...message } = given;
     const { body, delayMs = 0, deduplicationId, publishedAt } = message;
     const fits = body.length <= offloader.thresholdBytes && sizeFor(transport, message) <= maxBytes;
     // A redriven message may be a pointer already, and is then sent as it is.
     if (fits || offloader.addressIn(body)) return message;
-    const owner = subject === undefined ? known : subjectHash(subject);
+    const owners = (subject ?? subjectHashes) === undefined ? usualOwners : ownersOf(given);
     // A relay reads its message anew for each attempt, so these two must name the object.
     const id = publishedAt === undefined ? undefined : `${deduplicationId} ${publishedAt}`;
     const pointer =
       pointers.get(given) ??
-      (await offloader.put(body, owner, delayMs, id).catch(throwAsTransportError));
+      (await offloader.put(body, owners, delayMs, id).catch(throwAsTransportError));
     pointers.set(given, pointer);
     return { ...message, body: pointer, offloadedBytes: body.length };
   }

@@ -8,7 +8,7 @@ import {
   type Transport,
   TransportError,
 } from '../transport/transport.js';
-import { subjectHash } from './keys.js';
+import { ownersOf } from './keys.js';
 import { type Offload, offloaderOf } from './offloads.js';
 import type { JobRecords, OutboxEntry, OutboxRecords, Transaction } from './records.js';
 import { type RelayOptions, type RunningRelay, startRelay } from './relay.js';
@@ -84,12 +84,12 @@ export function createOutbox<Native extends object>(
   };
 }
 
-function entryOf({ body, delayMs = 0, subject, ...rest }: OutgoingMessage): OutboxEntry {
+function entryOf(message: OutgoingMessage): OutboxEntry {
+  const { body, delayMs = 0, subject, subjectHashes, ...rest } = message;
   const present = Object.entries(rest).filter(([, value]) => value !== undefined);
   try {
     const envelope = toStored(Object.fromEntries(present), { isExact: true }) as Buffer;
-    const hash = subject === undefined ? undefined : subjectHash(subject);
-    return { body, delayMs, envelope, subjectHash: hash };
+    return { body, delayMs, envelope, subjectHashes: ownersOf(message) };
   } catch (cause) {
     const text = 'An outbox can keep only plain data as `native` options.';
     throw new TransportError('BROKER_REJECTED', text, { cause });

@@ -5,7 +5,7 @@ import { type Desk, inChunks } from './desk.js';
 import { keepObjectsOfLetters, removeSpentObjects } from './offload-removal.js';
 import { type Offload, offloaderOf } from './offloads.js';
 import { sweepPulses } from './pulses.js';
-import type { JobRecord } from './stored.js';
+import { isUnfinished, type JobRecord } from './stored.js';
 
 /** How long `store.prune` keeps each kind of record. */
 export interface Retention {
@@ -96,17 +96,31 @@ export async function prune(
 
 /**
  * A job is kept while an open dead letter has its key. A redrive needs the job's steps to know
- * which effects have already happened.
+ * which effects have already happened. A letter without a key may be that of any job that was left
+ * unfinished before it, so such jobs are kept too.
  */
 async function pruneJobs(desk: Desk, cutoff: number, limit: number, isStopped: () => boolean) {
   let total = 0;
+  let keylessAt: number | undefined;
   for (let after: JobRecord | undefined; ; ) {
     const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
     if (page.length === 0 || isStopped()) return total;
     const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
     const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
     const kept = new Set(open.map(({ jobKey }) => jobKey));
+    for (const { key, updatedAt } of old.filter(isUnfinished)) {
+      keylessAt ??= await lastKeylessLetterAt(desk);
+      if (updatedAt <= keylessAt) kept.add(key);
+    }
     total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
     after = page.at(-1);
   }
+}
+
+async function lastKeylessLetterAt(desk: Desk): Promise<number> {
+  let last = Number.NEGATIVE_INFINITY;
+  for await (const page of desk.pages({}, 'open')) {
+    for (const { jobKey, lastSeenAt } of page) if (!jobKey) last = Math.max(last, lastSeenAt);
+  }
+  return last;
 }

@@ -44,7 +44,11 @@ export type Claim =
   | Claimed
   | Unavailable
   | { readonly found: 'completed' | 'erased'; readonly result: Uint8Array | null }
-  | { readonly found: 'dead-lettered'; readonly reason: string; readonly deadLetterId: string }
+  | ({
+      readonly found: 'dead-lettered';
+      readonly reason: string;
+      readonly deadLetterId: string;
+    } & Pick<Unavailable, 'isSameMessage'>)
   | {
       readonly found: 'conflict';
       readonly otherContract: string | undefined;
@@ -88,7 +92,10 @@ export interface JobRecords {
   complete(command: CompleteCommand): Promise<boolean>;
   retry(command: RetryCommand): Promise<boolean>;
   defer(command: DeferCommand): Promise<boolean>;
-  /** Undefined if the command's lease is lost. A copy of an erased job leaves an erased letter. */
+  /**
+   * Undefined if the command's lease is lost, or if a worker is running a refused message's job. A
+   * copy of an erased job leaves an erased letter.
+   */
   deadLetter(command: DeadLetterCommand): Promise<DeadLettered | undefined>;
   /** Returns false if the outcome that the note records is no longer true of the job. */
   note(command: NoteCommand, claimedWith?: Lease): Promise<boolean>;
@@ -127,7 +134,8 @@ export interface OutboxEntry {
   readonly envelope: Buffer;
   /** How long to delay the message. In an entry from `take`, this is the delay that remains. */
   readonly delayMs: number;
-  readonly subjectHash?: string | undefined;
+  /** The subject as it was sent, and as the handler will see it if that differs. */
+  readonly subjectHashes: readonly string[];
 }
 
 /** One relay's lease on an outbox. Relays take turns, so that only one sends at a time. */

@@ -11,6 +11,7 @@ import { beyondLimits } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import {
   type OutgoingMessage,
+  orderingKeyOf,
   type Receipt,
   type Transport,
   TransportError,
@@ -60,7 +61,7 @@ interface RelayParts {
 interface WaitingMessage {
   readonly id: string;
   readonly message: OutgoingMessage;
-  readonly subjectHash: string | undefined;
+  readonly subjectHashes: readonly string[];
 }
 
 type Refused = readonly [WaitingMessage, TransportError];
@@ -153,16 +154,16 @@ class Relay {
     const { records, clock, batchBytes } = this.#parts;
     const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
     const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
-    const waiting = entries.map(({ id, body, delayMs, envelope, subjectHash, createdAt }) => {
+    const waiting = entries.map(({ id, body, delayMs, envelope, subjectHashes, createdAt }) => {
       const stored = fromStored(envelope) as OutgoingMessage;
       const message = {
         publishedAt: Math.floor(createdAt),
         ...stored,
         body,
         delayMs: delayMs || undefined,
-        ...(this.#parts.offloader && { subjectHash }),
+        ...(this.#parts.offloader && { subjectHashes }),
       };
-      return { id, message, subjectHash };
+      return { id, message, subjectHashes };
     });
     const done: string[] = [];
     try {
@@ -171,7 +172,7 @@ class Relay {
       // one again.
       let suspects: Refused[] = [];
       let refusedRounds = 0;
-      for (const round of inRounds(waiting)) {
+      for (const round of inRounds(waiting, this.#parts.transport)) {
         const { hasAccepted, refused } = await this.#sendRound(round, done);
         suspects.push(...refused);
         if (hasAccepted) {
@@ -229,7 +230,10 @@ class Relay {
     return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
   }
 
-  async #deadLetter([{ id, message, subjectHash }, error]: Refused, done: string[]): Promise<void> {
+  async #deadLetter(
+    [{ id, message, subjectHashes }, error]: Refused,
+    done: string[],
+  ): Promise<void> {
     const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
     const { jobs, name: consumer } = this.#parts;
     const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
@@ -238,7 +242,7 @@ class Relay {
       message: {
         consumer,
         ...unread,
-        subjectHashes: subjectHash ? [subjectHash] : [],
+        subjectHashes,
         bytes: body.length,
         publishedAt,
       },
@@ -257,11 +261,11 @@ class Relay {
 }
 
 /** Round n holds the n-th message of each group, so a round's messages may be sent together. */
-function inRounds(all: WaitingMessage[]): WaitingMessage[][] {
+function inRounds(all: WaitingMessage[], { ignoresCommonGroup }: Transport): WaitingMessage[][] {
   const rounds: WaitingMessage[][] = [];
   const counts = new Map<string, number>();
   for (const waiting of all) {
-    const { groupId } = waiting.message;
+    const groupId = ignoresCommonGroup ? orderingKeyOf(waiting.message) : waiting.message.groupId;
     const place = (groupId && counts.get(groupId)) || 0;
     if (groupId) counts.set(groupId, place + 1);
     rounds[place] ??= [];

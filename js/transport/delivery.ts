@@ -67,8 +67,10 @@ export interface MessageControl {
   readonly identity: string;
   /** Extra members for the handler's `ctx`. */
   readonly context: object;
-  /** The message's text, with whatever the handler has written into it. */
-  currentBody(): string | undefined;
+  /** Whether another job waits for this very message, so that a redrive must resume it too. */
+  readonly isAwaited: boolean;
+  /** The text that the handler has saved in place of the message's body, if any. */
+  readonly savedBody: string | undefined;
   /** If this error means that the handler has requeued its message, returns the longest delay. */
   postponedMs(error: unknown): number | undefined;
 }

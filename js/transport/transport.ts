@@ -44,9 +44,9 @@ export interface OutgoingMessage<Native extends object = object> {
   /** The message's subject, so that erasure can find a stored copy. Only an outbox is given it. */
   readonly subject?: string | number | undefined;
   /**
-   * @internal The hash of the subject, which a relay that offloads passes in place of `subject`.
+   * @internal Hashes of the subject as it is sent, and as the handler will see it if that differs.
    */
-  readonly subjectHash?: string | undefined;
+  readonly subjectHashes?: readonly string[] | undefined;
   /** Set if the body is a pointer to an offloaded message. It is the size of that message. */
   readonly offloadedBytes?: number | undefined;
 }
@@ -100,6 +100,8 @@ export interface Transport<Native extends object = object> {
   inTransaction?(transaction: Transaction): Transport<Native>;
   /** @internal Whether the transport reads bodies with `bodyTextOf`, and so needs no Buffer. */
   readonly takesText?: boolean | undefined;
+  /** @internal Whether the broker keeps no order among the messages that have no subject. */
+  readonly ignoresCommonGroup?: boolean | undefined;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
   /** For traces and audit records: the queue's name. */

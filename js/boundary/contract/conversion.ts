@@ -82,8 +82,14 @@ export class Conversion {
     return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
   }
 
-  /** Refuses an encoded message that the consumer's schema library or upgrade would refuse. */
-  afterEncode<Body extends MessageBody>(encoded: CheckResult<Body>): CheckResult<Body> {
+  /**
+   * Refuses an encoded message that the consumer's schema library or upgrade would refuse. If such
+   * code has run, `onReceived` is given what the consumer will get.
+   */
+  afterEncode<Body extends MessageBody>(
+    encoded: CheckResult<Body>,
+    onReceived?: (value: unknown) => void,
+  ): CheckResult<Body> {
     if (this.#code.refusal) return { ok: false, error: this.#code.refusal() };
     if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues)) return encoded;
     const strays = takeStrays(this.#binding);
@@ -92,7 +98,9 @@ export class Conversion {
     if (!hasCode && !strays) return encoded;
     const decoded = consumeBody(encoded.value, this.#binding);
     const received = decoded.ok ? this.#run(decoded, strays, this.#refusesUndeclared) : decoded;
-    return received.ok ? encoded : received;
+    if (!received.ok) return received;
+    onReceived?.(received.value);
+    return encoded;
   }
 
   /** The version of what decode returns for a message that was sent as `version`. */

@@ -90,7 +90,9 @@ function claimExisting(
   if (conflict) return conflict;
   if (state === 'completed') return { answer: { found: state, result: bytesOf(job.result) } };
   if (state === 'dead-lettered' && deadLetterId !== undefined) {
-    return { answer: { found: state, reason, deadLetterId } };
+    return {
+      answer: { found: state, reason, deadLetterId, isSameMessage: isSameMessage(job, command) },
+    };
   }
   // A job that is still dead-lettered here has lost its letter to `prune`, and so starts afresh.
   const found = state === 'waiting' ? state : 'running';
@@ -111,7 +113,10 @@ function claimExisting(
 
 const wasSnoozed = ({ state, reason }: JobRecord) => state === 'waiting' && reason === 'SNOOZED';
 
-function isSameMessage({ message }: JobRecord, { origin }: ClaimCommand): boolean {
+export function isSameMessage(
+  { message }: JobRecord,
+  { origin }: Pick<ClaimCommand, 'origin'>,
+): boolean {
   return origin !== undefined && origin === message.origin;
 }
 
@@ -197,7 +202,10 @@ export function contentHashesOf(content: string, comparable: string): string[] {
 
 /** A job keeps its earlier subjects too, since its steps may hold their data. */
 function mergeMessages(known: MessageRecord, latest: MessageRecord): MessageRecord {
-  const { contract, version, contentHashes, origin } = latest;
+  const { contract, version, origin } = latest;
+  // A handler may have edited its message. Copies still have the content that was published.
+  const isEdited = origin !== undefined && origin === known.origin && version === known.version;
+  const { contentHashes } = isEdited ? known : latest;
   const type = latest.type ?? known.type;
   const subjectHashes = [...new Set([...known.subjectHashes, ...latest.subjectHashes])];
   const isSame =

@@ -4,7 +4,15 @@ import type { LetterChange } from '../adapter.js';
 import { asLabel } from '../audit.js';
 import type { DeadLetterCommand, Lease } from '../commands.js';
 import type { DeadLettered } from '../records.js';
-import { isUncertain, type LetterRecord, NOW, type Time } from '../stored.js';
+import {
+  isUncertain as isUncertainStep,
+  isUnfinished,
+  type JobRecord,
+  type LetterRecord,
+  NOW,
+  type Time,
+} from '../stored.js';
+import { isSameMessage } from './claim.js';
 import {
   confirm,
   type Decision,
@@ -30,13 +38,13 @@ export const IMPERSONAL = {
   resend: undefined,
 } as const;
 
-/** The answer is undefined if the command's lease is lost. */
+/** The answer is undefined if the job is another attempt's. */
 export function deadLetter(known: Known, command: DeadLetterCommand) {
   const { message, lease, letters } = command;
   const key = message.key && message.key;
   const wanted = {
     key,
-    steps: Boolean(lease),
+    steps: Boolean(lease ?? jobOfRefused(known, command)),
     newLetter: true,
     ...signsOfErasure(message, letters),
   };
@@ -45,6 +53,15 @@ export function deadLetter(known: Known, command: DeadLetterCommand) {
     (lease ? deadLetterJob(known, command, lease) : deadLetterMessage(known, command))
   );
 }
+
+/** Returns the unfinished job that a refused message began, while its contract still took it. */
+function jobOfRefused({ job }: Known, { refused }: DeadLetterCommand): JobRecord | undefined {
+  if (!job || !refused || !isUnfinished(job)) return undefined;
+  const hasSameContent = job.message.contentHashes[0] === refused.contentHash;
+  return hasSameContent || isSameMessage(job, refused) ? job : undefined;
+}
+
+const hasUncertainStep = ({ steps }: Known) => [...(steps?.values() ?? [])].some(isUncertainStep);
 
 /**
  * Dead-letters a job that ran. Its letter is opened and reported as new, whatever an operator did
@@ -62,13 +79,13 @@ function deadLetterJob(
   if (job?.state !== 'running') return { answer: undefined };
   const { before, after } = withDeliveryCounted(known, command);
   const { id: deadLetterId, reason } = after;
-  const hasUncertainStep = [...(known.steps?.values() ?? [])].some(isUncertain);
   const opened = extended(after, { state: 'open', jobKey: job.key } as const);
-  const letter = withMessage(before, opened, command, hasUncertainStep);
+  const letter = withMessage(before, opened, command, hasUncertainStep(known));
   // Without an attempt, the handler did not run.
   const attempts = job.attempts - Number(command.attempt === undefined);
   const { contentHashes } = command;
-  const edited = contentHashes && { message: { ...job.message, contentHashes } };
+  const isEdited = contentHashes && contentHashes[0] !== job.message.contentHashes[0];
+  const edited = isEdited && { message: { ...job.message, contentHashes } };
   const ending = { state: 'dead-lettered', reason, deadLetterId, attempts, dueAt: NOW } as const;
   const ended = revise(job, { ...ending, ...edited });
   const event = Object.assign(eventOf(command, job.key), { deadLetterId });
@@ -76,12 +93,18 @@ function deadLetterJob(
 }
 
 /**
- * Dead-letters a message without changing any job that has its key. The same message reopens a
+ * Dead-letters a message that has not been claimed, and any job that it began. The same message reopens a
  * letter that was redriven, but not one that was discarded or erased. A copy of an erased job
  * leaves an erased letter.
  */
-function deadLetterMessage(known: Known, command: DeadLetterCommand): Decision<DeadLettered> {
-  const { job } = known;
+function deadLetterMessage(
+  known: Known,
+  command: DeadLetterCommand,
+): Decision<DeadLettered | undefined> {
+  const { job, now = 0 } = known;
+  const begun = jobOfRefused(known, command);
+  if (begun?.state === 'running' && begun.dueAt > now) return { answer: undefined };
+  const isUncertain = begun !== undefined && hasUncertainStep(known);
   const { before, after } = withDeliveryCounted(known, command);
   const isErased =
     job?.state === 'erased' || hasErasedLetter(known) || predatesErasure(known, command.message);
@@ -89,10 +112,10 @@ function deadLetterMessage(known: Known, command: DeadLetterCommand): Decision<D
   if (!before) {
     letter = isErased
       ? { after: { ...after, state: 'erased' } }
-      : withMessage(before, after, command);
+      : withMessage(before, after, command, isUncertain);
   } else if (before.state === 'open' || before.state === 'redriven') {
     const resend = before.isCorrected ? before.resend : command.letter.resend;
-    letter = { before, after: { ...after, state: 'open', resend } };
+    letter = { before, after: { ...after, state: 'open', resend, ...(begun && { isUncertain }) } };
   }
   const state = letter.after?.state;
   const event = {
@@ -100,9 +123,11 @@ function deadLetterMessage(known: Known, command: DeadLetterCommand): Decision<D
     deadLetterId: after.id,
     ...(state !== 'open' && { messageId: undefined }),
   };
+  const ending = { state: 'dead-lettered', reason: after.reason, deadLetterId: after.id } as const;
+  const ofJob = begun ? { job: revise(begun, { ...ending, dueAt: NOW }) } : job && confirm(job);
   return {
     answer: { id: after.id, isNew: state === 'open' && before?.state !== 'open' },
-    change: { ...(job && confirm(job)), letter, event },
+    change: { ...ofJob, letter, event },
   };
 }
 
@@ -133,13 +158,13 @@ function withMessage(
   before: LetterRecord | undefined,
   letter: LetterRecord<Time>,
   { message, letter: input }: DeadLetterCommand,
-  hasUncertainStep = false,
+  isUncertain: boolean,
 ): LetterChange {
   const { body, errorMessage, stack, resend, jobType } = input;
   const after = extended(letter, {
     isOwnerless: message.subjectHashes.length === 0,
     isCorrected: false,
-    isUncertain: hasUncertainStep,
+    isUncertain,
     subjectHashes: message.subjectHashes,
     identifiers: message.identifiers,
     messageId: asLabel(message.messageId),

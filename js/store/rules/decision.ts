@@ -129,13 +129,15 @@ export function eventOf(command: ConsumerCommand, jobKey: string | undefined): T
 /** The dead letters and tombstones to read, to learn whether a message has been erased. */
 export function signsOfErasure(message: MessageFacts, lettersAt: LetterAddresses) {
   const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
-  const tombstones = isDated ? message.subjectHashes.map(tombstoneOf) : undefined;
-  return { lettersAt, tombstones };
+  const ofSubjects = isDated ? message.subjectHashes.map(tombstoneOf) : undefined;
+  const { objectTombstone } = message;
+  return { lettersAt, tombstones: objectTombstone ? [objectTombstone] : ofSubjects };
 }
 
 /** Whether the message was published before its subject was erased. */
-export function predatesErasure({ erasedAt }: Known, { publishedAt }: MessageFacts): boolean {
-  return erasedAt !== undefined && publishedAt !== undefined && publishedAt <= erasedAt;
+export function predatesErasure({ erasedAt }: Known, message: MessageFacts): boolean {
+  if (erasedAt === undefined) return false;
+  return message.objectTombstone !== undefined || (message.publishedAt ?? Infinity) <= erasedAt;
 }
 
 export function hasErasedLetter({ letters = [] }: Known): boolean {

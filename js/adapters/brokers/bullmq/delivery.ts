@@ -31,21 +31,24 @@ const WAIT_FOR_CHILDREN_MS = 86_400_000;
  */
 export class JobControl implements MessageControl {
   readonly identity: string;
+  readonly isAwaited: boolean;
+  savedBody: string | undefined;
   readonly context: Pick<BullmqContext, 'job' | 'token'>;
   /** The postponing error that the handler threw, if any. It must be rethrown to BullMQ. */
   postponement: unknown;
 
   constructor(job: Job, token: string | undefined) {
     this.identity = `${job.queueName}:${job.id}:${job.timestamp}`;
+    this.isAwaited = Boolean(job.parent);
     this.context = { job, token };
-  }
-
-  currentBody(): string | undefined {
-    try {
-      return textOfParsed(this.context.job.data);
-    } catch {
-      return undefined;
-    }
+    // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
+    const { updateData } = job;
+    job.updateData = async (data) => {
+      const saving = updateData.call(job, data);
+      const text = textIfJson(data);
+      await saving;
+      this.savedBody = text;
+    };
   }
 
   /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
@@ -59,6 +62,14 @@ export class JobControl implements MessageControl {
     const ms = error.message === 'bullmq:rateLimitExceeded' ? 0 : waits.get(error.name);
     if (ms !== undefined) this.postponement = error;
     return ms;
+  }
+}
+
+function textIfJson(data: unknown): string | undefined {
+  try {
+    return textOfParsed(data);
+  } catch {
+    return undefined;
   }
 }
 

@@ -11,6 +11,7 @@ import type { CommonOptions } from '../../../consumer/options.js';
 import { catalogRouter, type SharedJobOptions } from '../../../consumer/router.js';
 import type { Catalog } from '../../../index.js';
 import { optionalObject, refuseUnknown } from '../../../options.js';
+import { offloaderOf } from '../../../store/offloads.js';
 import type { Consumer } from '../../../transport/delivery.js';
 import type { BullmqContext } from './delivery.js';
 import { recordedProcessor } from './recorded.js';
@@ -41,7 +42,7 @@ export type BullmqHandlers<Messages> = Handlers<Messages, BullmqContext>;
 
 /**
  * The options of `bullmqProcessor` for a catalog. Without a `store`, only `catalog`, `types`,
- * `handlers`, `timeoutMs` and `isTerminal` are allowed.
+ * `handlers`, `timeoutMs`, `isTerminal` and `offload` are allowed.
  */
 export interface BullmqCatalogOptions<Messages, Types extends keyof Messages = keyof Messages>
   extends CatalogOptions<Messages, Types, BullmqContext>,
@@ -86,14 +87,14 @@ function consumerProcessor(consumer: Consumer, options: BullmqProcessorOptions =
   optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
   const { returnResults, onError, ...rest } = options;
   refuseUnknown(rest, 'bullmqProcessor');
-  return recordedProcessor(consumer, returnResults, onError);
+  return recordedProcessor(consumer, returnResults, onError).process;
 }
 
 function catalogProcessor(options: BullmqCatalogOptions<Record<string, unknown>>): Processor {
   const { catalog, types: given, handlers, recorded: chosen, returnResults, ...shared } = options;
   const routes = handlersIn({ catalog, types: given, handlers } as never);
   const types = [...routes.keys()];
-  const { store, name, timeoutMs, isTerminal, ...recordOptions } = shared;
+  const { store, name, timeoutMs, isTerminal, offload, ...recordOptions } = shared;
   // `store: undefined` is probably a mistake, so it must not be taken as a choice to have no store.
   const hasStore = 'store' in options;
   if (!hasStore)
@@ -109,15 +110,25 @@ function catalogProcessor(options: BullmqCatalogOptions<Record<string, unknown>>
     const contractOf = () => (catalog as Catalog).contractFor(type);
     unrecorded.set(
       type,
-      unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }),
+      unrecordedProcessor(
+        type,
+        contractOf,
+        { timeoutMs, isTerminal, ...route },
+        offloaderOf(offload),
+      ),
     );
     routes.delete(type);
   }
-  const fallback: Processor = hasStore
+  const withStore = hasStore
     ? recordedProcessor(
         catalogRouter(catalog as Catalog, routes, shared as never, 'bullmqProcessor'),
         returnResults,
       )
-    : () => Promise.reject(failureOf(unknownType(catalog.name, types)));
-  return (job, token, signal) => (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+    : undefined;
+  const fallback =
+    withStore?.process ?? (() => Promise.reject(failureOf(unknownType(catalog.name, types))));
+  return (job, token, signal) => {
+    withStore?.noticeWorker(job);
+    return (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+  };
 }

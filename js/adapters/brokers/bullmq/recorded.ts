@@ -12,24 +12,35 @@ import { deliveryOf, JobControl } from './delivery.js';
 import { settle } from './settle.js';
 import type { Processor } from './unrecorded.js';
 
+interface RecordedProcessor {
+  readonly process: Processor;
+  /** Starts the pulses of the worker that fetched this job, and returns that worker. */
+  noticeWorker(job: Job): Worker | undefined;
+}
+
 export function recordedProcessor(
   consumer: Consumer,
   returnResults: boolean | undefined,
   onError?: (error: Error) => void,
-): Processor {
+): RecordedProcessor {
   checkReturnResults(returnResults);
   const settings = workerSettings({ consumer, onError, clock: systemClock });
   const supervisor = new Supervisor(settings);
   const checkedQueues = new Set<string>();
   const seenWorkers = new WeakSet<object>();
 
-  return async (job, token, signal) => {
+  function noticeWorker(job: Job): Worker | undefined {
     // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
     const { queue: worker } = job as unknown as { queue?: Worker };
     if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
       seenWorkers.add(worker);
       void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
     }
+    return worker;
+  }
+
+  const process: Processor = async (job, token, signal) => {
+    const worker = noticeWorker(job);
     if (!checkedQueues.has(job.queueName)) {
       checkedQueues.add(job.queueName);
       warnOfStartLimit(job.queueName, worker?.opts);
@@ -43,6 +54,7 @@ export function recordedProcessor(
       settle(control, outcome, returnResults, settings),
     );
   };
+  return { process, noticeWorker };
 }
 
 /**

@@ -86,6 +86,7 @@ export function bullmqTransport(
 
   return {
     system: 'bullmq',
+    ignoresCommonGroup: true,
     destination: queue.name,
     limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
     send,

@@ -1,7 +1,7 @@
 // Processes the jobs that have no record in a store. Such a job is checked against its contract and
 // given to its handler. Retries and failures are left to BullMQ.
 import { DelayedError, type Job, UnrecoverableError } from 'bullmq';
-import { tryCheckValue } from '../../../boundary/codec/calls.js';
+import { tryCheckValue, tryDecodeForConsume } from '../../../boundary/codec/calls.js';
 import { systemClock } from '../../../clock.js';
 import { type JobContext, withSignal } from '../../../consumer/context.js';
 import { holds } from '../../../consumer/failure.js';
@@ -17,6 +17,7 @@ import {
 } from '../../../errors.js';
 import type { Contract, InvalidMessageError } from '../../../index.js';
 import { optionalFunction } from '../../../options.js';
+import type { Offloader } from '../../../store/offloads.js';
 import { deliveryOf } from './delivery.js';
 
 export type Processor = (job: Job, token?: string, signal?: AbortSignal) => Promise<unknown>;
@@ -28,6 +29,7 @@ export function unrecordedProcessor(
   type: string,
   contractOf: () => Contract,
   options: HandlerWithOptions<unknown>,
+  offloader: Offloader | undefined,
 ): Processor {
   const { handler, timeoutMs: given, isTerminal, ...rest } = options;
   refuseWithoutRecord(rest, `The handler of '${type}'`);
@@ -44,7 +46,11 @@ export function unrecordedProcessor(
   );
 
   return async (job, token, signal) => {
-    const checked = tryCheckValue(job.data, contractOf());
+    const checked =
+      (offloader &&
+        Array.isArray(job.data) &&
+        (await followPointer(job, contractOf(), offloader))) ||
+      tryCheckValue(job.data, contractOf());
     if (!checked.ok) throw failureOf(checked.error);
     const { value, version } = checked;
     const attempt = job.attemptsMade + 1;
@@ -82,6 +88,21 @@ export function unrecordedProcessor(
       cancel?.();
     }
   };
+}
+
+/** Returns undefined unless the job's data is a pointer to an offloaded message. */
+async function followPointer(job: Job, contract: Contract, offloader: Offloader) {
+  const pointer = Buffer.from(JSON.stringify(job.data));
+  const address = offloader.addressIn(pointer);
+  if (!address) return undefined;
+  const body = await offloader.fetch(address, contract.maxBytes).catch((error) => {
+    throw is(error, TerminalError)
+      ? new UnrecoverableError(`${error.reason}: ${error.message}`)
+      : error;
+  });
+  // BullMQ may retry the job, which then needs the object again.
+  await offloader.keep(pointer, 0).catch(() => {});
+  return tryDecodeForConsume(body, contract);
 }
 
 /**

@@ -83,6 +83,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
 
   return {
     system: 'kafka',
+    ignoresCommonGroup: true,
     destination: topic,
     limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
     sizeOf(message) {

@@ -106,6 +106,7 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
 
   return {
     system: 'gcp_pubsub',
+    ignoresCommonGroup: true,
     destination: name,
     async limits() {
       const topic = await connection.fullName('topics', name);

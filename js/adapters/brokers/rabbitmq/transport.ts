@@ -66,6 +66,7 @@ export function rabbitmqTransport(
 
   return {
     system: 'rabbitmq',
+    ignoresCommonGroup: true,
     destination: queue ?? exchange,
     limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
     send,

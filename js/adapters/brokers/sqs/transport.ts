@@ -81,6 +81,7 @@ export function sqsTransport(
 
   return {
     system: 'aws_sqs',
+    ignoresCommonGroup: !queue.isFifo,
     takesText: true,
     destination: queue.name,
     server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,

@@ -233,7 +233,7 @@ const SIXTH: Migration = {
     // in a table that has no replica identity.
     'alter table queue_contract.audit replica identity full',
     'drop index if exists queue_contract.audit_by_job',
-    'alter table queue_contract.outbox add held_until timestamptz',
+    'alter table queue_contract.outbox add held_until timestamptz, add seen_subject_hash bytea',
     `create table queue_contract.pulses (
       id text primary key,
       text text not null,
@@ -243,11 +243,13 @@ const SIXTH: Migration = {
       name text primary key,
       home text not null,
       subject_hash bytea,
+      seen_subject_hash bytea,
       data bytea,
       needed_until timestamptz not null
     )`,
     'create index offloads_by_time on queue_contract.offloads (home, needed_until)',
     'create index offloads_by_subject on queue_contract.offloads (subject_hash)',
+    'create index offloads_by_seen_subject on queue_contract.offloads (seen_subject_hash)',
     'drop index queue_contract.outbox_in_order',
     // With these grants, a role needs rights only on the tables. The sequences reveal nothing but
     // numbers.

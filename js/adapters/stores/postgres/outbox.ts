@@ -7,10 +7,10 @@ import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, queryIn } from './transactions.
 
 const addIf = (condition: string) => `
   with added as (
-    insert into queue_contract.outbox (name, subject_hash, delay_ms, envelope, body)
-    select $name::text, decode(subject_hash, 'hex'), delay_ms, envelope, body
-    from unnest($subjects::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
-      with ordinality as entry (subject_hash, delay_ms, envelope, body, place)
+    insert into queue_contract.outbox (name, subject_hash, seen_subject_hash, delay_ms, envelope, body)
+    select $name::text, decode(sent, 'hex'), decode(seen, 'hex'), delay_ms, envelope, body
+    from unnest($sent::text[], $seen::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
+      with ordinality as entry (sent, seen, delay_ms, envelope, body, place)
     where ${condition} order by place
   )
   select ${condition} as inside`;
@@ -48,7 +48,8 @@ const TAKE = `
     from line where exists (table ours) or exists (table renewed)
   )
   select seen.*, id::text, ${base64('envelope')} as envelope, ${base64('body')} as body,
-    encode(subject_hash, 'hex') as subject, ${epochMs('created_at')} as "createdAt",
+    encode(subject_hash, 'hex') as sent, encode(seen_subject_hash, 'hex') as seen,
+    ${epochMs('created_at')} as "createdAt",
     case when delay_ms = 0 then 0
       else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
   from (
@@ -70,11 +71,12 @@ const HOLD_BACK = `
  * its dead letter.
  */
 const OF_SUBJECT = `queue_contract.outbox
-  where subject_hash = decode($subjectHash, 'hex') or subject_hash is null and body in (
+  where decode($subjectHash, 'hex') in (subject_hash, seen_subject_hash) or subject_hash is null and body in (
     select unnest(array[body, corrected_body]) from queue_contract.dead_letters
     where id = any ($letterIds::text[]::bigint[]))`;
 
-interface TakenRow extends Record<'first' | 'oldestRunning' | 'id' | 'subject', string | null> {
+interface TakenRow
+  extends Record<'first' | 'oldestRunning' | 'id' | 'sent' | 'seen', string | null> {
   envelope: string;
   body: string;
   delayMs: number;
@@ -88,7 +90,8 @@ export function outboxRecords(database: Database): OutboxRecords {
     async add(name, entries, transaction) {
       const columns = {
         name,
-        subjects: entries.map((entry) => entry.subjectHash ?? null),
+        sent: entries.map((entry) => entry.subjectHashes[0] ?? null),
+        seen: entries.map((entry) => entry.subjectHashes[1] ?? null),
         delays: entries.map((entry) => entry.delayMs),
         envelopes: entries.map((entry) => entry.envelope),
         bodies: entries.map((entry) => entry.body),
@@ -110,14 +113,14 @@ export function outboxRecords(database: Database): OutboxRecords {
       cursors.set(turn, cursor);
       const rows = await query<TakenRow>(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
       await cursor.advance(rows[0].first, rows[0].oldestRunning);
-      return rows.flatMap(({ id, envelope, body, subject, delayMs, createdAt }) => {
+      return rows.flatMap(({ id, envelope, body, sent, seen, delayMs, createdAt }) => {
         if (id === null) return [];
-        const subjectHash = subject ?? undefined;
+        const subjectHashes = [sent, seen].filter((hash) => hash !== null);
         const bytes = {
           envelope: Buffer.from(envelope, 'base64'),
           body: Buffer.from(body, 'base64'),
         };
-        return { id, ...bytes, subjectHash, delayMs, createdAt };
+        return { id, ...bytes, subjectHashes, delayMs, createdAt };
       });
     },
     endTurn: async (turn) => void (await query(END_TURN, turn)),

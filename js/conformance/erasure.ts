@@ -3,54 +3,8 @@ import { TerminalError } from '../errors.js';
 import { defineContract, weeklyDigest } from '../index.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest, REVIEW, spy, throwing, unreachable } from './handlers.js';
-import type { DefineTest, DigestHandler, Setup } from './setup.js';
-
-/** Leaves the customer's id in every place where the store keeps anything of theirs. */
-async function leaveTraces({ consumer, store }: Setup, who: string) {
-  const body = (job: string, fields?: object) =>
-    digest(job, { customer_id: who, digest_ref: who, ...fields });
-  const deliver = (handler: DigestHandler | undefined, bytes: string, messageId = `m-${who}`) =>
-    consumer(handler).process(bytes, {
-      messageId,
-      redriveOptions: { aws_sqs: { groupId: who } },
-    });
-  const bodies = [
-    body('sent'),
-    body('failed'),
-    body('uncertain'),
-    body('sent', { conflicting: true }),
-    body('invalid', { digest_ref: 7 }),
-    body('unsafe').replace('}', ',"n":9007199254740993}'),
-    body('too large', { padding: 'x'.repeat(300_000) }),
-  ];
-  await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
-  const sending: DigestHandler = async (_, ctx) =>
-    `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
-  await deliver(sending, bodies[0], `delivery of ${who}`);
-  await deliver(throwing(new TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
-  const unsure: DigestHandler = (_, ctx) =>
-    ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
-  const { deadLetterId } = await deliver(unsure, bodies[2]);
-  await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
-  const redeliver = (handler?: DigestHandler) =>
-    Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
-  await redeliver();
-  return redeliver;
-}
-
-/** Checks that `dump()` shows every kind of record. Otherwise an incomplete erasure could pass. */
-async function assertTraces({ recordsHolding }: Setup, who: string) {
-  const traces = {
-    "a job's result": `result of ${who}`,
-    "a step's name": `sms ${who}`,
-    "a dead letter's error": `error of ${who}`,
-    "an audit record's message id": `delivery of ${who}`,
-    'a payload': `data of ${who}`,
-  };
-  for (const [what, text] of Object.entries(traces)) {
-    assert.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
-  }
-}
+import type { DefineTest, DigestHandler } from './setup.js';
+import { assertTraces, leaveTraces } from './traces.js';
 
 /**
  * A contract that asks only for the key's fields, and so accepts messages that `weeklyDigest`
@@ -72,7 +26,7 @@ function lenient({
   });
 }
 
-export function removal(test: DefineTest): void {
+export function erasure(test: DefineTest): void {
   test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
     const redeliver = await leaveTraces(setup, 'cus_ada');
     await leaveTraces(setup, 'cus_bob');
@@ -116,43 +70,6 @@ export function removal(test: DefineTest): void {
     for (const subject of [undefined, '', null, {}]) {
       await assert.rejects(store.erase(mistaken(subject)), /subject must be/);
     }
-  });
-
-  test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
-    await leaveTraces(setup, 'cus_old');
-    await setup.consumer().process('{"not JSON, about cus_old');
-    assertSame(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
-    await setup.age(31 * DAY_MS);
-    await leaveTraces(setup, 'cus_new');
-    const kept = await setup.store.subjectHistory('cus_new');
-
-    const pruned = await setup.store.prune({ batchSize: 2, openDeadLettersMs: 30 * DAY_MS });
-    assertSame(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
-    assertSame(await setup.recordsHolding('cus_old'), []);
-    assertSame(await setup.store.subjectHistory('cus_new'), kept);
-    await setup.age(31 * DAY_MS);
-    await setup.store.prune({ batchSize: 1, openDeadLettersMs: 30 * DAY_MS });
-    assertSame(await setup.recordsHolding(''), []);
-    assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
-      status: 'completed',
-    });
-  });
-
-  test('by default an open letter and its job are never pruned, so a mail goes once', async ({
-    consumer,
-    store,
-    age,
-  }) => {
-    const send = spy(throwing(new Error()));
-    const worker = consumer((_, ctx) => ctx.once('send', send, REVIEW));
-    const outcome = await worker.process(digest());
-    await age(400 * DAY_MS);
-    assertSame(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), {
-      jobs: 0,
-      deadLetters: 0,
-      payloads: 0,
-    });
-    assertSame([await worker.process(digest()), send.calls.length], [outcome, 1]);
   });
 
   test('a message from before its erasure runs nothing and stores nothing, and a later one runs', async (setup) => {
@@ -204,51 +121,6 @@ export function removal(test: DefineTest): void {
     );
     await store.deadLetters.discard({ ids: [deadLetterId] });
     assertSame(await recordsHolding('cus_ada'), []);
-  });
-
-  test('a job whose open letter was pruned runs again, and a discarded one does not', async ({
-    consumer,
-    store,
-    age,
-  }) => {
-    let mails = 0;
-    const failing = consumer(async (_, ctx) => {
-      await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
-      throw new TerminalError('GONE');
-    });
-    await failing.process(digest('open'));
-    await store.deadLetters.discard({
-      ids: [(await failing.process(digest('shut'))).deadLetterId],
-    });
-    await age(2 * DAY_MS);
-    assertHas(await store.prune({ deadLettersMs: DAY_MS, openDeadLettersMs: DAY_MS }), {
-      jobs: 0,
-      deadLetters: 2,
-    });
-
-    const { deadLetterId } = await failing.process(digest('open'));
-    assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
-    assertSame(
-      (await store.deadLetters.list()).map(({ id }) => id),
-      [deadLetterId],
-    );
-    assert.equal(mails, 2);
-  });
-
-  test('a job outlives its retention while it can be redriven, or is not yet due', async ({
-    consumer,
-    store,
-    age,
-  }) => {
-    await consumer(throwing(new TerminalError('GONE'))).process(digest());
-    const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
-    await consumer(throwing(new Error()), slow).process(digest('j2'));
-    await age(2 * DAY_MS);
-    assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
-    await store.deadLetters.discard({ ids: ['1'] });
-    assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
-    await assert.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
-    await assert.rejects(store.prune(mistaken(7)), /retention must be an object/);
   });
 
   test('an erased message that was only ever refused does not run under a later contract', async ({
