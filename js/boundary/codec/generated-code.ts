@@ -10,7 +10,9 @@ let canGenerateCode = true;
 export function generate<Generated>(parameters: string, body: string): Generated | undefined {
   if (!canGenerateCode) return undefined;
   try {
-    return new Function(parameters, body) as Generated;
+    // V8 shares one compiled function among equal texts, and then optimises it for none of its uses.
+    // Another instance or copy of the core would otherwise build the same records 40% slower.
+    return new Function(parameters, `${body}\n// ${Math.random()}`) as Generated;
   } catch {
     canGenerateCode = false;
     return undefined;
