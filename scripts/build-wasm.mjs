@@ -10,7 +10,10 @@ const CARGO_FEATURES = { core: [], compat: ['--features', 'compat'] };
 const SIMD = '-Ctarget-feature=+simd128';
 // Each value's kind is matched on, and V8 does that 5 to 10% faster without jump tables.
 // The loops that gain from SIMD are written with it, and the compiler's own would only add size.
-const RUSTFLAGS = [SIMD, '-Cjump-tables=no', '-Cno-vectorize-loops'];
+const FOR_V8 = [SIMD, '-Cjump-tables=no', '-Cno-vectorize-loops'];
+// The code that runs for each message asks for its own inlining, and the rest gains only size by it.
+const FOR_SIZE = ['-Cllvm-args=-inline-threshold=50', '-Cllvm-args=-unroll-runtime=false'];
+const RUSTFLAGS = [...FOR_V8, ...FOR_SIZE];
 // Left alone, wasm-opt joins each function to its only caller. V8 compiles a function whole when it is
 // first called, and such giants cost megabytes then, and stack in each level of recursion.
 const WASM_OPT = ['--one-caller-inline-max-function-size', '40', '-O3'];

@@ -137,10 +137,10 @@ test('a bundled service is at most 380 KB gzipped, and has no built-in contract 
   assert.ok(!text.includes('reminder_id'));
 });
 
-test('the core is at most 975 KB, and all its copies are the same', () => {
+test('the core is at most 900 KB, and all its copies are the same', () => {
   const read = (file) => readFileSync(join(project, 'node_modules/queue-contract/pkg/wasm', file));
   const binary = read('core.wasm');
-  assert.ok(binary.length <= 975_000, `${binary.length} bytes`);
+  assert.ok(binary.length <= 900_000, `${binary.length} bytes`);
   const inlined = (file) => Buffer.from(JSON.parse(read(file)), 'base64');
   assert.ok(binary.equals(inlined('core-bytes.json')));
   assert.ok(binary.equals(brotliDecompressSync(inlined('core-brotli.json'))));
