@@ -47,6 +47,29 @@ export function deploys(test: DefineTest): void {
     assertHas(await setup.history(), { state: 'waiting' });
   });
 
+  test('a job is not closed under a letter that was discarded', async (setup) => {
+    const strict = setup.consumer(undefined, { contract: stricterContract() });
+    const { deadLetterId } = await strict.process(digest());
+    await setup.store.deadLetters.discard({ ids: [deadLetterId] });
+    await begun(setup);
+    assertHas(await strict.process(digest()), { deadLetterId });
+    assertHas(await setup.history(), { state: 'waiting' });
+  });
+
+  test('a letter that had no key gains that of the job which it ends', async (setup) => {
+    const contract = stricterContract();
+    const keyed = defineContract({
+      name: 'other',
+      schema: { required: ['id'] },
+      idempotencyKey: ['id'],
+    });
+    const { deadLetterId } = await setup.consumer(undefined, { contract: keyed }).process(digest());
+    const { handler } = await begun(setup);
+    assertHas(await setup.consumer(handler, { contract }).process(digest()), { deadLetterId });
+    await setup.store.deadLetters.redrive({ ids: [deadLetterId] }, { to });
+    assertHas(await setup.consumer(handler).process(digest()), { status: 'completed' });
+  });
+
   test('a refused message waits for the lease of its running job', async (setup) => {
     const dead = setup.gate();
     setup.consumer((_, ctx) => ctx.once('charge', dead.pass, REVIEW)).process(digest());

@@ -93,9 +93,9 @@ function deadLetterJob(
 }
 
 /**
- * Dead-letters a message that has not been claimed, and any job that it began. The same message reopens a
- * letter that was redriven, but not one that was discarded or erased. A copy of an erased job
- * leaves an erased letter.
+ * Dead-letters a message that has not been claimed, and any job that it began. The same message
+ * reopens a letter that was redriven, but not one that was discarded or erased. A copy of an erased
+ * job leaves an erased letter.
  */
 function deadLetterMessage(
   known: Known,
@@ -115,7 +115,8 @@ function deadLetterMessage(
       : withMessage(before, after, command, isUncertain);
   } else if (before.state === 'open' || before.state === 'redriven') {
     const resend = before.isCorrected ? before.resend : command.letter.resend;
-    letter = { before, after: { ...after, state: 'open', resend, ...(begun && { isUncertain }) } };
+    const ofJob = begun && { jobKey: begun.key, isUncertain };
+    letter = { before, after: { ...after, state: 'open', resend, ...ofJob } };
   }
   const state = letter.after?.state;
   const event = {
@@ -124,10 +125,11 @@ function deadLetterMessage(
     ...(state !== 'open' && { messageId: undefined }),
   };
   const ending = { state: 'dead-lettered', reason: after.reason, deadLetterId: after.id } as const;
-  const ofJob = begun ? { job: revise(begun, { ...ending, dueAt: NOW }) } : job && confirm(job);
+  // Under a closed letter nobody would see that the job is unfinished, so it stays overdue.
+  const ended = begun && state === 'open' && { job: revise(begun, { ...ending, dueAt: NOW }) };
   return {
     answer: { id: after.id, isNew: state === 'open' && before?.state !== 'open' },
-    change: { ...ofJob, letter, event },
+    change: { ...(ended || (job && confirm(job))), letter, event },
   };
 }
 
