@@ -161,10 +161,11 @@ pub fn take_strays() -> Result<JsValue, JsValue> {
     to_js(&with_session(|session| std::mem::take(&mut session.strays)))
 }
 
-/// Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had.
+/// Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had. This is
+/// called for each message, and JSON crosses to JavaScript faster than so many small values do.
 #[wasm_bindgen]
-pub fn preprocessed_texts() -> Result<JsValue, JsValue> {
-    with_session(|session| to_js(&session.preprocessed_texts()))
+pub fn preprocessed_texts() -> Result<String, JsError> {
+    Ok(with_session(|session| serde_json::to_string(session.preprocessed_texts()))?)
 }
 
 /// Refuses a flat value that JavaScript stopped reading: at an unsupported value if one is named,

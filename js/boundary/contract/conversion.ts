@@ -143,7 +143,7 @@ export class Conversion {
     const field = this.#versionField;
     const isStated = result.version !== undefined && readField(result.value, field) !== undefined;
     const texts: SentText[] = parser.preprocesses
-      ? coreFor(this.#binding).api.preprocessed_texts()
+      ? JSON.parse(coreFor(this.#binding).api.preprocessed_texts())
       : [];
     const parsed =
       texts.length > 0 ? parseWithTexts(parser.run, result.value, texts) : parser.run(result.value);

@@ -2,7 +2,6 @@
 // bigint. So it is given the text first, and the value wherever the library has no use for that.
 
 import type { Path } from '../codec/checks.js';
-import { tagOf } from '../plain-data.js';
 import { readPath } from './fields.js';
 import type { ParseResult, Parser } from './libraries/parser.js';
 
@@ -31,19 +30,23 @@ function usesOf(result: ParseResult): (text: SentText) => boolean {
 
 /** The user's code may change its input, so each run gets a copy. */
 function withTexts(message: unknown, texts: SentText[]): unknown {
-  const root = { message: copyOf(message) };
+  const copy = copyOf(message) as Holder;
   for (const [text, path] of texts) {
-    const steps = ['message', ...path];
-    Reflect.set(readPath(root, steps.slice(0, -1)) as object, steps[path.length], text);
+    if (path.length === 0) return text;
+    let holder = copy;
+    for (let at = 0; at < path.length - 1; at++) holder = holder[path[at]] as Holder;
+    holder[path[path.length - 1]] = text;
   }
-  return root.message;
+  return copy;
 }
 
+type Holder = Record<string | number, unknown>;
+
 function copyOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(copyOf);
   if (typeof value !== 'object' || value === null) return value;
-  if (tagOf(value) === 'Date') return new Date(Number(value));
-  const copy: Record<string, unknown> = { ...value };
-  for (const name in copy) copy[name] = copyOf(copy[name]);
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (value instanceof Date) return new Date(value);
+  const copy: Holder = { ...value };
+  for (const name in copy) if (typeof copy[name] === 'object') copy[name] = copyOf(copy[name]);
   return copy;
 }
