@@ -3,7 +3,7 @@ export { Tables, memoryAdapter } from './shared/memory.js';
 export { BinaryArray, Database, MIGRATIONS, migrate, poolDriver, withPlainArray } from './shared/postgres.js';
 export { RedisConnection } from './shared/redis.js';
 import { weeklyDigest } from './shared/boundary.js';
-export { NO_IDENTITY, decodeJob, encodeJob, sleep, systemClock } from './shared/boundary.js';
+export { NO_IDENTITY, asBytes, decodeJob, encodeJob, sleep, systemClock } from './shared/boundary.js';
 export { ArraySplitter, Inference, MessageSplitter, declarationsOf, isFieldName } from './shared/declarations.js';
 import assert from 'node:assert/strict';
 import { deserialize, serialize } from 'node:v8';

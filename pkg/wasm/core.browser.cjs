@@ -212,6 +212,31 @@ let wasm_bindgen = (function(exports) {
     exports.open_envelope = open_envelope;
 
     /**
+     * Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had. This is
+     * called for each message, and JSON crosses to JavaScript faster than so many small values do.
+     * @returns {string}
+     */
+    function preprocessed_texts() {
+        let deferred2_0;
+        let deferred2_1;
+        try {
+            const ret = wasm.preprocessed_texts();
+            var ptr1 = ret[0];
+            var len1 = ret[1];
+            if (ret[3]) {
+                ptr1 = 0; len1 = 0;
+                throw takeFromExternrefTable0(ret[2]);
+            }
+            deferred2_0 = ptr1;
+            deferred2_1 = len1;
+            return getStringFromWasm0(ptr1, len1);
+        } finally {
+            wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+        }
+    }
+    exports.preprocessed_texts = preprocessed_texts;
+
+    /**
      * Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as
      * `consume`.
      * @param {number} slot

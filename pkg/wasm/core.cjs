@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 960466 ? bytes : undefined;
+    return bytes.length === 887978 ? bytes : undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +18,7 @@ function inlinedBytes() {
   // A bundle in ES module form has no require, and Node before 20.16 has no getBuiltinModule.
   const zlib = process.getBuiltinModule?.('node:zlib') ?? require('node:zlib');
   const compressed = Buffer.from(require('./core-brotli.json'), 'base64');
-  return zlib.brotliDecompressSync(compressed, { chunkSize: 960467 });
+  return zlib.brotliDecompressSync(compressed, { chunkSize: 887979 });
 }
 
 const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());
@@ -225,6 +225,31 @@ let wasm_bindgen = (function(exports) {
         return ret !== 0;
     }
     exports.open_envelope = open_envelope;
+
+    /**
+     * Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had. This is
+     * called for each message, and JSON crosses to JavaScript faster than so many small values do.
+     * @returns {string}
+     */
+    function preprocessed_texts() {
+        let deferred2_0;
+        let deferred2_1;
+        try {
+            const ret = wasm.preprocessed_texts();
+            var ptr1 = ret[0];
+            var len1 = ret[1];
+            if (ret[3]) {
+                ptr1 = 0; len1 = 0;
+                throw takeFromExternrefTable0(ret[2]);
+            }
+            deferred2_0 = ptr1;
+            deferred2_1 = len1;
+            return getStringFromWasm0(ptr1, len1);
+        } finally {
+            wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+        }
+    }
+    exports.preprocessed_texts = preprocessed_texts;
 
     /**
      * Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as

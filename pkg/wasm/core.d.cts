@@ -74,6 +74,12 @@ declare namespace wasm_bindgen {
     export function open_envelope(slot: number, len: number): boolean;
 
     /**
+     * Returns the `SentText`s of js/boundary/contract/preprocess.ts that the last message had. This is
+     * called for each message, and JSON crosses to JavaScript faster than so many small values do.
+     */
+    export function preprocessed_texts(): string;
+
+    /**
      * Checks the flat value, and makes its canonical JSON the output in `results`. Returns the same as
      * `consume`.
      */

@@ -83,7 +83,7 @@ function createGate() {
     };
 }
 
-const to = sendingBy(() => { });
+const to$1 = sendingBy(() => { });
 const unsure = (...steps) => (_, ctx) => Promise.all(steps.map((step) => ctx.once(step, throwing(new Error()), REVIEW)));
 const actionsIn = (events) => events.flatMap(({ event, actor }) => (actor ? `${event} by ${actor}` : []));
 function actions(test) {
@@ -93,7 +93,7 @@ function actions(test) {
         await consumer(unsure('send')).process(digest());
         await consumer().process(digest('j2'));
         await letters.resolve('1', { as: 'not-sent', actor: 'ann' });
-        await letters.redrive({}, { to, actor: 'bo' });
+        await letters.redrive({}, { to: to$1, actor: 'bo' });
         await consumer(unsure('send')).process(digest());
         await letters.resolveAll({ ids: ['1'] }, { as: 'sent', actor: 'cy' });
         await letters.discard({ ids: ['1'] }, { actor: "d'Arcy" });
@@ -113,12 +113,12 @@ function actions(test) {
         const letters = store.deadLetters;
         for (const body of ['{"customer_id":"c1"', '{'])
             await consumer().process(body);
-        await letters.redrive({ ids: ['1'] }, { to, actor: 'ann' });
+        await letters.redrive({ ids: ['1'] }, { to: to$1, actor: 'ann' });
         await store.erase('c1', { actor: 'bo' });
         await letters.correct('2', {
             body: digest('j1', { customer_id: 'c2' }),
             contract: boundary.weeklyDigest,
-            to,
+            to: to$1,
             actor: 'cy',
         });
         const events = await letters.history('1');
@@ -147,7 +147,7 @@ function actions(test) {
         await letters.resolveAll(filter, { as: 'sent', step: 'send', result: 'm1' });
         assertSame(await uncertain(), [0, 1, 1, 0, 1]);
         await letters.resolveAll(filter, { as: 'not-sent' });
-        assertSame((await letters.redrive(filter, { to })).redriven, ['1', '2', '3', '4']);
+        assertSame((await letters.redrive(filter, { to: to$1 })).redriven, ['1', '2', '3', '4']);
         const worker = consumer((_, ctx) => Promise.all(['charge', 'send'].map((step) => ctx.once(step, () => 'again', REVIEW))));
         assertHas(await worker.process(digest('j3')), { result: ['again', 'm1'] });
     });
@@ -366,7 +366,7 @@ function causes(test) {
 }
 
 const GONE = new basics.TerminalError('GONE');
-const FIXED = digest('j1', { digest_ref: 'fixed' });
+const FIXED$1 = digest('j1', { digest_ref: 'fixed' });
 const refusing = sendingBy(throwing(new transport.TransportError('BROKER_REJECTED', 'No.')));
 function withQueue({ store }) {
     const sent = [];
@@ -386,31 +386,31 @@ function corrections(test) {
                 throw GONE;
         });
         await worker.process(digest());
-        await correct('1', FIXED, { dryRun: true });
+        await correct('1', FIXED$1, { dryRun: true });
         assertSame([sent, (await letters.show('1'))?.isCorrected], [[], undefined]);
-        await correct('1', FIXED);
-        assertSame(sent, [FIXED]);
-        assertHas(await worker.process(FIXED), { status: 'completed' });
+        await correct('1', FIXED$1);
+        assertSame(sent, [FIXED$1]);
+        assertHas(await worker.process(FIXED$1), { status: 'completed' });
         assert__default.default.equal(charge.calls.length, 1);
         assertHas(await letters.show('1', { body: true }), {
             state: 'redriven',
             isCorrected: true,
             body: Buffer.from(digest()),
-            correctedBody: Buffer.from(FIXED),
+            correctedBody: Buffer.from(FIXED$1),
         });
         assertHas(await letters.show('1'), { correctedBody: undefined });
         assertSame((await history()).events.map(({ event }) => event), ['claimed', 'dead-lettered', 'corrected', 'redriven', 'claimed', 'completed']);
-        await assert__default.default.rejects(correct('1', FIXED), { code: 'NOT_OPEN' });
+        await assert__default.default.rejects(correct('1', FIXED$1), { code: 'NOT_OPEN' });
     });
     test('a correction that could not be sent is what a later redrive sends', async (setup) => {
         const { consumer, recordsHolding } = setup;
         const { letters, correct, sent, to } = withQueue(setup);
         for (const job of ['j1', 'j2'])
             await consumer(throwing(GONE)).process(digest(job));
-        await assert__default.default.rejects(correct('1', FIXED, { to: refusing }), { code: 'REFUSED_BY_BROKER' });
+        await assert__default.default.rejects(correct('1', FIXED$1, { to: refusing }), { code: 'REFUSED_BY_BROKER' });
         await letters.redrive({ ids: ['1'] }, { to });
-        assertSame(sent, [FIXED]);
-        assertHas(await consumer().process(FIXED), { status: 'completed' });
+        assertSame(sent, [FIXED$1]);
+        assertHas(await consumer().process(FIXED$1), { status: 'completed' });
         await assert__default.default.rejects(correct('2', digest('j2', { digest_ref: 'unsent' }), { to: refusing }));
         await letters.discard({ ids: ['2'] });
         assertSame(await recordsHolding('unsent'), []);
@@ -419,12 +419,12 @@ function corrections(test) {
         const { letters, correct, sent, to } = withQueue(setup);
         const failing = setup.consumer(throwing(GONE));
         await failing.process(digest());
-        await correct('1', FIXED);
-        const { deadLetterId } = await failing.process(FIXED);
+        await correct('1', FIXED$1);
+        const { deadLetterId } = await failing.process(FIXED$1);
         await correct(deadLetterId, digest());
         assertHas(await failing.process(digest()), { reason: 'GONE', deadLetterId: '1' });
         await letters.redrive({}, { to });
-        assertSame(sent, [FIXED, digest(), digest()]);
+        assertSame(sent, [FIXED$1, digest(), digest()]);
     });
     test("a late copy of the original does not change the correction's key", async (setup) => {
         const letters = setup.store.deadLetters;
@@ -436,7 +436,7 @@ function corrections(test) {
         const to = sendingBy(({ body, jobKey }) => worker.process(body, { jobKey, messageId: `redrive ${++sends}` }));
         const deliverOriginal = () => worker.process(digest('j1', { digest_ref: 1 }), { messageId: 'm' });
         await deliverOriginal();
-        await letters.correct('1', { body: FIXED, consumer: worker, to });
+        await letters.correct('1', { body: FIXED$1, consumer: worker, to });
         assertHas(await deliverOriginal(), { deadLetterId: '1' });
         await letters.redrive({}, { to });
         assertSame([sends, handler.calls.length], [2, 1]);
@@ -446,7 +446,7 @@ function corrections(test) {
         const worker = setup.consumer();
         for (const digest_ref of [1, 2])
             await worker.process(digest('j1', { digest_ref }));
-        await correct('1', FIXED);
+        await correct('1', FIXED$1);
         await assert__default.default.rejects(correct('2', digest()), { code: 'KEY_TAKEN', message: /on its way/ });
         assertHas(await worker.process(sent[0]), { status: 'completed' });
         await assert__default.default.rejects(correct('2', digest()), { code: 'KEY_TAKEN', message: /completed/ });
@@ -607,6 +607,363 @@ function deadLetters(test) {
         const { steps, events } = await history();
         assertSame(steps.map(({ state }) => state), ['not-performed', 'done']);
         assertHas(events.at(-1), { event: 'resolved', step: 'mail', resolvedAs: 'not-sent' });
+    });
+}
+
+// A deploy may make a contract refuse the message of a job that has already begun.
+const FIXED = digest('j1', { digest_ref: 'fixed' });
+const to = sendingBy(() => { });
+function stricterContract() {
+    const schema = boundary.weeklyDigest.versions[1];
+    const properties = { ...schema.properties, digest_ref: { const: 'fixed' } };
+    return boundary.weeklyDigest.with({ versions: { 1: { ...schema, properties } } });
+}
+/** Leaves a job waiting for its retry, after its step has been done. */
+async function begun({ consumer }) {
+    const charge = spy();
+    const handler = (_, ctx) => ctx.once('charge', charge, REVIEW);
+    const failing = consumer(async (job, ctx) => {
+        await handler(job, ctx);
+        throw new Error('The receipt was not sent.');
+    });
+    assertHas(await failing.process(digest()), { status: 'retry' });
+    return { charge, handler };
+}
+function deploys(test) {
+    test('a job whose message is now refused can be corrected, and keeps its steps', async (setup) => {
+        const { charge, handler } = await begun(setup);
+        const contract = stricterContract();
+        const worker = setup.consumer(handler, { contract });
+        const { deadLetterId } = await worker.process(digest());
+        assertHas(await setup.history(), { state: 'dead-lettered', deadLetterId });
+        await setup.store.deadLetters.correct(deadLetterId, { body: FIXED, contract, to });
+        assertHas(await worker.process(FIXED), { status: 'completed' });
+        assert__default.default.equal(charge.calls.length, 1);
+    });
+    test('another refused message under its key leaves the job waiting', async (setup) => {
+        await begun(setup);
+        const worker = setup.consumer(undefined, { contract: stricterContract() });
+        const outcome = await worker.process(digest('j1', { digest_ref: 'other' }));
+        assertHas(outcome, { reason: 'SCHEMA_VIOLATION' });
+        assertHas(await setup.history(), { state: 'waiting' });
+    });
+    test('a job is not closed under a letter that was discarded', async (setup) => {
+        const strict = setup.consumer(undefined, { contract: stricterContract() });
+        const { deadLetterId } = await strict.process(digest());
+        await setup.store.deadLetters.discard({ ids: [deadLetterId] });
+        await begun(setup);
+        assertHas(await strict.process(digest()), { deadLetterId });
+        assertHas(await setup.history(), { state: 'waiting' });
+    });
+    test('a letter that had no key gains that of the job which it ends', async (setup) => {
+        const contract = stricterContract();
+        const keyed = boundary.defineContract({
+            name: 'other',
+            schema: { required: ['id'] },
+            idempotencyKey: ['id'],
+        });
+        const { deadLetterId } = await setup.consumer(undefined, { contract: keyed }).process(digest());
+        const { handler } = await begun(setup);
+        assertHas(await setup.consumer(handler, { contract }).process(digest()), { deadLetterId });
+        await setup.store.deadLetters.redrive({ ids: [deadLetterId] }, { to });
+        assertHas(await setup.consumer(handler).process(digest()), { status: 'completed' });
+    });
+    test('a refused message waits for the lease of its running job', async (setup) => {
+        const dead = setup.gate();
+        setup.consumer((_, ctx) => ctx.once('charge', dead.pass, REVIEW)).process(digest());
+        await dead.reached;
+        const worker = setup.consumer(undefined, { contract: stricterContract() });
+        assertHas(await worker.process(digest()), { status: 'deferred', reason: 'IN_PROGRESS' });
+        await setup.makeDue();
+        const { deadLetterId } = await worker.process(digest());
+        assertHas(await setup.history(), { state: 'dead-lettered', deadLetterId });
+        const { skipped } = await setup.store.deadLetters.redrive({ ids: [deadLetterId] }, { to });
+        assertHas(skipped[0], { reason: 'UNCERTAIN_STEP' });
+    });
+    test('an unfinished job is kept while a later letter without a key may be its own', async (setup) => {
+        const { charge, handler } = await begun(setup);
+        const { store, consumer, age } = setup;
+        await consumer().process(digest('done'));
+        const contract = boundary.defineContract({
+            name: 'later',
+            schema: { required: ['id'] },
+            idempotencyKey: ['id'],
+        });
+        const unreadable = consumer(handler, { contract });
+        const { deadLetterId } = await unreadable.process(digest());
+        await age(100 * DAY_MS);
+        assertHas(await store.prune(), { jobs: 1 });
+        await store.deadLetters.redrive({ ids: [deadLetterId] }, { to });
+        assertHas(await consumer(handler).process(digest()), { status: 'completed' });
+        assert__default.default.equal(charge.calls.length, 1);
+    });
+    test('an unfinished job is pruned once no such letter is open', async (setup) => {
+        await begun(setup);
+        await setup.age(100 * DAY_MS);
+        assertHas(await setup.store.prune(), { jobs: 1 });
+    });
+    test('a job of a retired version is corrected by what the store knows of it', async (setup) => {
+        const { consumer, store } = setup;
+        const { deadLetterId } = await consumer(throwing(new basics.TerminalError('GONE'))).process(digest());
+        const contract = boundary.defineContract({
+            name: boundary.weeklyDigest.name,
+            versions: { 2: { required: ['customer', 'job', 'to'] } },
+            idempotencyKey: ['customer', 'job'],
+            subject: 'to',
+        });
+        const correct = (fields) => {
+            const message = { schema_version: 2, customer: 'c1', job: 'j1', to: 'c1', ...fields };
+            const body = JSON.stringify(message);
+            return store.deadLetters.correct(deadLetterId, { body, contract, to });
+        };
+        await assert__default.default.rejects(correct({ job: 'j2' }), { code: 'KEY_CHANGED' });
+        await assert__default.default.rejects(correct({ to: 'c2' }), { code: 'SUBJECT_CHANGED' });
+        assertSame(await correct({}), { notCompared: [] });
+    });
+}
+
+// Records about one customer, for the tests of erasure and pruning to remove.
+/** Leaves the customer's id in every place where the store keeps anything of theirs. */
+async function leaveTraces({ consumer, store }, who) {
+    const body = (job, fields) => digest(job, { customer_id: who, digest_ref: who, ...fields });
+    const deliver = (handler, bytes, messageId = `m-${who}`) => consumer(handler).process(bytes, {
+        messageId,
+        redriveOptions: { aws_sqs: { groupId: who } },
+    });
+    const bodies = [
+        body('sent'),
+        body('failed'),
+        body('uncertain'),
+        body('sent', { conflicting: true }),
+        body('invalid', { digest_ref: 7 }),
+        body('unsafe').replace('}', ',"n":9007199254740993}'),
+        body('too large', { padding: 'x'.repeat(300_000) }),
+    ];
+    await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
+    const sending = async (_, ctx) => `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
+    await deliver(sending, bodies[0], `delivery of ${who}`);
+    await deliver(throwing(new basics.TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
+    const unsure = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
+    const { deadLetterId } = await deliver(unsure, bodies[2]);
+    await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
+    const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
+    await redeliver();
+    return redeliver;
+}
+/** Checks that `dump()` shows every kind of record. Otherwise an incomplete erasure could pass. */
+async function assertTraces({ recordsHolding }, who) {
+    const traces = {
+        "a job's result": `result of ${who}`,
+        "a step's name": `sms ${who}`,
+        "a dead letter's error": `error of ${who}`,
+        "an audit record's message id": `delivery of ${who}`,
+        'a payload': `data of ${who}`,
+    };
+    for (const [what, text] of Object.entries(traces)) {
+        assert__default.default.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
+    }
+}
+
+/**
+ * A contract that asks only for the key's fields, and so accepts messages that `weeklyDigest`
+ * refuses.
+ */
+function lenient({ idempotencyKey = ['job_id'], versions = [1, 2], } = {}) {
+    const schema = { type: 'object', required: idempotencyKey, properties: { customer_id: {} } };
+    return boundary.defineContract({
+        name: boundary.weeklyDigest.name,
+        versions: Object.fromEntries(versions.map((version) => [version, schema])),
+        idempotencyKey,
+        subject: 'customer_id',
+    });
+}
+function erasure(test) {
+    test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
+        const redeliver = await leaveTraces(setup, 'cus_ada');
+        await leaveTraces(setup, 'cus_bob');
+        const others = await setup.store.subjectHistory('cus_bob');
+        await assertTraces(setup, 'cus_ada');
+        assertSame(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
+        assertSame(await setup.recordsHolding('cus_ada'), []);
+        const handler = spy();
+        const outcomes = await redeliver(handler);
+        assertSame(outcomes.slice(0, 4), Array(4).fill({ status: 'duplicate', result: undefined }));
+        assertSame([handler.calls.length, await setup.recordsHolding('cus_ada')], [0, []]);
+        assertSame(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
+        assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
+        assertSame(await setup.store.subjectHistory('cus_bob'), others);
+        await assertTraces(setup, 'cus_bob');
+    });
+    test('an attempt that is running during erasure stores nothing more', async ({ consumer, store, recordsHolding, gate, }) => {
+        const endings = [() => 'cus_ada', throwing(new basics.TerminalError('GONE', { message: 'cus_ada' }))];
+        for (const [i, end] of endings.entries()) {
+            const held = gate();
+            const worker = consumer((_, ctx) => ctx.once('send', held.pass, REVIEW).then(end));
+            const body = digest(`j${i}`, { customer_id: 'cus_ada' });
+            const outcome = worker.process(body, { messageId: 'cus_ada' });
+            await held.reached;
+            await store.erase('cus_ada');
+            held.open('cus_ada');
+            assertSame(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
+            assertHas(await worker.process(body), { status: 'duplicate' });
+        }
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('a subject must be named', async ({ store }) => {
+        for (const subject of [undefined, '', null, {}]) {
+            await assert__default.default.rejects(store.erase(mistaken(subject)), /subject must be/);
+        }
+    });
+    test('a message from before its erasure runs nothing and stores nothing, and a later one runs', async (setup) => {
+        const { consumer, store, history } = setup;
+        const before = (await setup.now()) - 60_000;
+        await store.erase('cus_ada');
+        await setup.age(1000);
+        const body = (job, fields) => digest(job, { customer_id: 'cus_ada', ...fields });
+        const [messageId, after] = ['cus_ada', await setup.now()];
+        const worker = consumer(unreachable);
+        for (const times of [
+            { enqueuedAt: new Date(before) },
+            { enqueuedAt: after, publishedAt: before },
+        ]) {
+            const job = `queued ${Object.keys(times)}`;
+            assertHas(await worker.process(body(job), { messageId, ...times }), { status: 'duplicate' });
+            assertHas(await history(job, 'cus_ada'), { state: 'erased' });
+            await worker.process(body(`${job}, invalid`, { digest_ref: 7 }), { messageId, ...times });
+        }
+        assertSame([await setup.recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+        assertHas(await consumer().process(body('later'), { enqueuedAt: after }), {
+            status: 'completed',
+        });
+        assertHas(await consumer().process(body('undated')), { status: 'completed' });
+    });
+    test('erasure finds a body that was encoded twice, and counts what it cannot search', async (setup) => {
+        const { consumer, store, recordsHolding } = setup;
+        await consumer().process(JSON.stringify(digest('j1', { customer_id: 'cus_ada' })));
+        await consumer().process(Buffer.of(0x1f, 0x8b, 0xff));
+        assertSame(await store.erase('cus_ada'), {
+            jobs: 0,
+            deadLetters: 1,
+            payloads: 0,
+            notSearched: 1,
+        });
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('discarding a letter removes its identifiers', async ({ consumer, store, recordsHolding, }) => {
+        const { deadLetterId } = await consumer().process(digest('cus_ada', { customer_id: undefined }), { messageId: 'cus_ada' });
+        await store.deadLetters.discard({ ids: [deadLetterId] });
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('an erased message that was only ever refused does not run under a later contract', async ({ consumer, store, recordsHolding, }) => {
+        const ada = { customer_id: 'cus_ada' };
+        const [early, keyless] = [
+            digest('j1', { ...ada, schema_version: 2 }),
+            digest(null, { ...ada, job_id: undefined, id: 7 }),
+        ];
+        for (const body of [early, keyless])
+            await consumer().process(body);
+        assertHas(await store.erase('cus_ada'), { deadLetters: 2 });
+        const sameKey = lenient({ idempotencyKey: boundary.weeklyDigest.idempotencyKey });
+        const copies = [
+            [sameKey, early],
+            [sameKey, ` ${early}`],
+            [lenient({ idempotencyKey: ['id'] }), keyless],
+        ];
+        for (const [contract, body] of copies) {
+            const outcome = await consumer(unreachable, { contract }).process(body, {
+                messageId: 'cus_ada',
+            });
+            assertSame(outcome, { status: 'duplicate', result: undefined });
+        }
+        assertSame(await recordsHolding('cus_ada'), []);
+    });
+    test('an invalid or conflicting copy of an erased job stores nothing', async ({ consumer, store, recordsHolding, }) => {
+        const copy = (fields) => digest('j1', { customer_id: 'cus_ada', ...fields });
+        const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
+        for (const body of [copy(), keyless])
+            await consumer().process(body);
+        await store.erase('cus_ada');
+        const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
+        for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
+            await consumer(unreachable).process(copy(fields), delivery);
+        }
+        const strict = consumer(unreachable, { contract: boundary.weeklyDigest.with({ maxBytes: 128 }) });
+        assertHas(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
+        assertSame([await recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
+    });
+    for (const erased of ['cus_ada', 'cus_bob']) {
+        test(`a job whose retry carries another subject is erased with ${erased}`, async ({ consumer, store, makeDue, recordsHolding, }) => {
+            const handler = async ({ customer_id: who }, ctx) => {
+                await ctx.once(who, () => who, REVIEW);
+                throw ctx.attempt === 1 ? new Error() : new basics.TerminalError('GONE', { message: who });
+            };
+            const worker = consumer(handler, { contract: lenient(), onConflict: 'duplicate' });
+            for (const customer_id of ['cus_ada', 'cus_bob', 'cus_eve']) {
+                await worker.process(digest('j1', { customer_id }), { messageId: customer_id });
+                await makeDue();
+            }
+            assert__default.default.equal((await store.subjectHistory(erased)).length, 1);
+            assertSame(await recordsHolding('cus_eve'), []);
+            assertSame(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
+            assertSame(await recordsHolding('cus_'), []);
+        });
+    }
+    test("another subject's message under the same key is kept, and erased on its own", async ({ consumer, store, recordsHolding, age, }) => {
+        const worker = consumer(undefined, { contract: lenient() });
+        const deliver = (job, customer_id) => worker.process(digest(job, { customer_id }), { messageId: customer_id });
+        for (const customer of ['cus_ada', 'cus_bob'])
+            await deliver('j1', customer);
+        assertHas(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
+        assertHas(await store.erase('cus_bob'), { jobs: 0, deadLetters: 1 });
+        for (const customer of ['other', 'cus_eve'])
+            await deliver('j2', customer);
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ deadLettersMs: DAY_MS, openDeadLettersMs: DAY_MS }), {
+            jobs: 0,
+            deadLetters: 2,
+        });
+        assertSame(await recordsHolding('cus_'), []);
+    });
+    test('a dead letter whose subject could not be read is found by its key, or by its text', async ({ consumer, store, recordsHolding, }) => {
+        const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
+        const renamed = (job, account) => digest(job, { schema_version: 2, customer_id: undefined, account });
+        await worker.process(digest('j1', { customer_id: 4711 }));
+        const bodies = [
+            renamed('j1', 4711),
+            renamed('j2', 4711),
+            renamed('j3', 'cus_ada'),
+            '{"to":"cus_ada"',
+        ];
+        for (const body of [...bodies, renamed('j4', 'cus_ada2')])
+            await worker.process(body);
+        assertHas(await store.erase(4711), { jobs: 1, deadLetters: 1 });
+        assertHas(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
+        assertSame([await recordsHolding('cus_ada"'), (await store.deadLetters.list()).length], [[], 2]);
+    });
+    test('a subject field that is renamed in version 2 is found under both names', async ({ consumer, store, recordsHolding, }) => {
+        const having = (subject) => ({ type: 'object', required: ['id', subject] });
+        const contract = boundary.defineContract({
+            name: 'mail',
+            versions: { 1: having('customer'), 2: having('account') },
+            idempotencyKey: ['id'],
+            subject: { 1: 'customer', 2: 'account' },
+        });
+        const worker = consumer((job) => job, { contract });
+        const fields = [
+            { customer: 987_654_321 },
+            { account: 987_654_321 },
+            { customer: 1, account: 987_654_321 },
+        ];
+        for (const [id, field] of fields.entries())
+            await worker.processValue({ schema_version: id + 1, id, ...field });
+        assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
+        assertSame(await recordsHolding('987654321'), []);
+    });
+    test('a valid job that only mentions the subject keeps its dead letter', async ({ consumer, store, }) => {
+        const schema = { type: 'object', required: ['id'] };
+        const contract = boundary.defineContract({ name: 'report', schema, idempotencyKey: ['id'] });
+        await consumer(throwing(new basics.TerminalError('GONE')), { contract }).process('{"id":1,"top":"cus_ada"}');
+        assertHas(await store.erase('cus_ada'), { deadLetters: 0 });
     });
 }
 
@@ -1052,13 +1409,36 @@ function leases(test) {
             assertHas(await outcome, { status: 'completed' });
         assert__default.default.equal(worker.isReady, true);
     });
+    test('no job waits more than a minute for one that runs alone, or is to', async (setup) => {
+        const { consumer, clock, gate, until } = setup;
+        // No lease is renewed within this test's two minutes, so the dead workers stay silent.
+        const longJobs = { timeoutMs: Infinity, leaseMs: 600_000 };
+        for (const dead of [gate(), gate()]) {
+            consumer(dead.pass, longJobs).process(digest());
+            await dead.reached;
+            await setup.makeDue();
+        }
+        const gates = { long: gate(), j1: gate() };
+        const worker = consumer((job) => gates[job.job_id]?.pass(), longJobs);
+        worker.process(digest('long'));
+        await gates.long.reached;
+        worker.process(digest());
+        await until(() => !worker.isReady);
+        const after = worker.process(digest('after'));
+        await clock.advance(60_000);
+        await gates.j1.reached;
+        assert__default.default.equal(worker.isReady, false);
+        await clock.advance(60_000);
+        assertHas(await after, { status: 'completed' });
+        assert__default.default.equal(worker.isReady, true);
+    });
 }
 
 const SECRET = 'a long text 界';
 async function offloaded({ store: store$1, consumer }, delayMs = 0) {
     const offload = store.storeOffload(store$1);
     const body = Buffer.from(digest('j1', { note: SECRET }));
-    const pointer = await store.offloaderOf(offload)?.put(body, basics.subjectHash('c1'), delayMs);
+    const pointer = await store.offloaderOf(offload)?.put(body, ['C1', 'c1'].map(basics.subjectHash), delayMs);
     const deliver = (handler) => consumer(handler, { offload, contract: boundary.weeklyDigest }).process(pointer);
     return { pointer, deliver };
 }
@@ -1096,6 +1476,21 @@ function offloads(test) {
         await store.prune();
         assertHas(await deliver(), { status: 'completed' });
     });
+    test("a correction reads the message by its consumer's offload", async (setup) => {
+        const { store: store$1 } = setup;
+        const { deliver } = await offloaded(setup);
+        const { deadLetterId } = await deliver(throwing(new basics.TerminalError('GONE')));
+        const offload = store.storeOffload(store$1, { thresholdBytes: 0 });
+        const consumer = setup.consumer(({ digest_ref }) => digest_ref, { offload });
+        const sent = [];
+        await store$1.deadLetters.correct(deadLetterId, {
+            body: digest('j1', { digest_ref: 'fixed' }),
+            consumer: consumer,
+            to: sendingBy(({ body }) => sent.push(body)),
+        });
+        assert__default.default.equal(sent[0].includes('fixed'), false);
+        assertHas(await consumer.process(sent[0]), { result: 'fixed' });
+    });
     test("erasure removes its subject's messages, and nobody else's", async (setup) => {
         const { store, recordsHolding } = setup;
         const { deliver } = await offloaded(setup);
@@ -1104,7 +1499,14 @@ function offloads(test) {
         assert__default.default.notDeepEqual(await recordsHolding(SECRET), []);
         assertHas(await store.erase('c1'), { payloads: 1 });
         assert__default.default.deepEqual(await recordsHolding(SECRET), []);
+        assertHas(await store.erase('C1'), { payloads: 0 });
         assertHas(await deliver(), { reason: 'OFFLOAD_MISSING' });
+        assertHas(await store.deadLetters.summary(), { length: 0 });
+    });
+    test('erasure finds a message by either form of its subject', async (setup) => {
+        await offloaded(setup);
+        assertHas(await setup.store.erase('C1'), { payloads: 1 });
+        assert__default.default.deepEqual(await setup.recordsHolding(SECRET), []);
     });
 }
 
@@ -1441,6 +1843,70 @@ function payloads(test) {
     });
 }
 
+function pruning(test) {
+    test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
+        await leaveTraces(setup, 'cus_old');
+        await setup.consumer().process('{"not JSON, about cus_old');
+        assertSame(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
+        await setup.age(31 * DAY_MS);
+        await leaveTraces(setup, 'cus_new');
+        const kept = await setup.store.subjectHistory('cus_new');
+        const pruned = await setup.store.prune({ batchSize: 2, openDeadLettersMs: 30 * DAY_MS });
+        assertSame(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
+        assertSame(await setup.recordsHolding('cus_old'), []);
+        assertSame(await setup.store.subjectHistory('cus_new'), kept);
+        await setup.age(31 * DAY_MS);
+        await setup.store.prune({ batchSize: 1, openDeadLettersMs: 30 * DAY_MS });
+        assertSame(await setup.recordsHolding(''), []);
+        assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
+            status: 'completed',
+        });
+    });
+    test('by default an open letter and its job are never pruned, so a mail goes once', async ({ consumer, store, age, }) => {
+        const send = spy(throwing(new Error()));
+        const worker = consumer((_, ctx) => ctx.once('send', send, REVIEW));
+        const outcome = await worker.process(digest());
+        await age(400 * DAY_MS);
+        assertSame(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), {
+            jobs: 0,
+            deadLetters: 0,
+            payloads: 0,
+        });
+        assertSame([await worker.process(digest()), send.calls.length], [outcome, 1]);
+    });
+    test('a job whose open letter was pruned runs again, and a discarded one does not', async ({ consumer, store, age, }) => {
+        let mails = 0;
+        const failing = consumer(async (_, ctx) => {
+            await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
+            throw new basics.TerminalError('GONE');
+        });
+        await failing.process(digest('open'));
+        await store.deadLetters.discard({
+            ids: [(await failing.process(digest('shut'))).deadLetterId],
+        });
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ deadLettersMs: DAY_MS, openDeadLettersMs: DAY_MS }), {
+            jobs: 0,
+            deadLetters: 2,
+        });
+        const { deadLetterId } = await failing.process(digest('open'));
+        assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
+        assertSame((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
+        assert__default.default.equal(mails, 2);
+    });
+    test('a job outlives its retention while it can be redriven, or is not yet due', async ({ consumer, store, age, }) => {
+        await consumer(throwing(new basics.TerminalError('GONE'))).process(digest());
+        const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
+        await consumer(throwing(new Error()), slow).process(digest('j2'));
+        await age(2 * DAY_MS);
+        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
+        await store.deadLetters.discard({ ids: ['1'] });
+        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
+        await assert__default.default.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
+        await assert__default.default.rejects(store.prune(mistaken(7)), /retention must be an object/);
+    });
+}
+
 const gone = throwing(new basics.TerminalError('GONE'));
 /** A transport whose consumer is done with a message before its sender hears the confirmation. */
 function straightTo(worker) {
@@ -1575,310 +2041,6 @@ function redrive(test) {
         // Another consumer of the same queue has jobs of its own.
         const other = consumer(undefined, { name: 'other' });
         assertHas(await other.process(digest(), { jobKey: sent[0].jobKey }), { status: 'completed' });
-    });
-}
-
-/** Leaves the customer's id in every place where the store keeps anything of theirs. */
-async function leaveTraces({ consumer, store }, who) {
-    const body = (job, fields) => digest(job, { customer_id: who, digest_ref: who, ...fields });
-    const deliver = (handler, bytes, messageId = `m-${who}`) => consumer(handler).process(bytes, {
-        messageId,
-        redriveOptions: { aws_sqs: { groupId: who } },
-    });
-    const bodies = [
-        body('sent'),
-        body('failed'),
-        body('uncertain'),
-        body('sent', { conflicting: true }),
-        body('invalid', { digest_ref: 7 }),
-        body('unsafe').replace('}', ',"n":9007199254740993}'),
-        body('too large', { padding: 'x'.repeat(300_000) }),
-    ];
-    await store.payloads.put({ key: who, subject: who, data: `data of ${who}`, ttlMs: DAY_MS });
-    const sending = async (_, ctx) => `result of ${await ctx.once(`sms ${who}`, () => who, REVIEW)}`;
-    await deliver(sending, bodies[0], `delivery of ${who}`);
-    await deliver(throwing(new basics.TerminalError('GONE', { message: `error of ${who}` })), bodies[1]);
-    const unsure = (_, ctx) => ctx.once(`mail ${who}`, throwing(new Error(who)), REVIEW);
-    const { deadLetterId } = await deliver(unsure, bodies[2]);
-    await store.deadLetters.resolve(deadLetterId, { as: 'sent', result: who });
-    const redeliver = (handler) => Promise.all(bodies.map((bytes) => deliver(handler, bytes)));
-    await redeliver();
-    return redeliver;
-}
-/** Checks that `dump()` shows every kind of record. Otherwise an incomplete erasure could pass. */
-async function assertTraces({ recordsHolding }, who) {
-    const traces = {
-        "a job's result": `result of ${who}`,
-        "a step's name": `sms ${who}`,
-        "a dead letter's error": `error of ${who}`,
-        "an audit record's message id": `delivery of ${who}`,
-        'a payload': `data of ${who}`,
-    };
-    for (const [what, text] of Object.entries(traces)) {
-        assert__default.default.ok((await recordsHolding(text)).length > 0, `dump() lacks ${what}: ${text}`);
-    }
-}
-/**
- * A contract that asks only for the key's fields, and so accepts messages that `weeklyDigest`
- * refuses.
- */
-function lenient({ idempotencyKey = ['job_id'], versions = [1, 2], } = {}) {
-    const schema = { type: 'object', required: idempotencyKey, properties: { customer_id: {} } };
-    return boundary.defineContract({
-        name: boundary.weeklyDigest.name,
-        versions: Object.fromEntries(versions.map((version) => [version, schema])),
-        idempotencyKey,
-        subject: 'customer_id',
-    });
-}
-function removal(test) {
-    test('erasure leaves nothing of a subject, and a redelivery sends and stores nothing', async (setup) => {
-        const redeliver = await leaveTraces(setup, 'cus_ada');
-        await leaveTraces(setup, 'cus_bob');
-        const others = await setup.store.subjectHistory('cus_bob');
-        await assertTraces(setup, 'cus_ada');
-        assertSame(await setup.store.erase('cus_ada'), { jobs: 3, deadLetters: 6, payloads: 1 });
-        assertSame(await setup.recordsHolding('cus_ada'), []);
-        const handler = spy();
-        const outcomes = await redeliver(handler);
-        assertSame(outcomes.slice(0, 4), Array(4).fill({ status: 'duplicate', result: undefined }));
-        assertSame([handler.calls.length, await setup.recordsHolding('cus_ada')], [0, []]);
-        assertSame(await setup.store.erase('cus_ada'), { jobs: 0, deadLetters: 0, payloads: 0 });
-        assertHas(await setup.history('sent', 'cus_ada'), { state: 'erased', identifiers: {} });
-        assertSame(await setup.store.subjectHistory('cus_bob'), others);
-        await assertTraces(setup, 'cus_bob');
-    });
-    test('an attempt that is running during erasure stores nothing more', async ({ consumer, store, recordsHolding, gate, }) => {
-        const endings = [() => 'cus_ada', throwing(new basics.TerminalError('GONE', { message: 'cus_ada' }))];
-        for (const [i, end] of endings.entries()) {
-            const held = gate();
-            const worker = consumer((_, ctx) => ctx.once('send', held.pass, REVIEW).then(end));
-            const body = digest(`j${i}`, { customer_id: 'cus_ada' });
-            const outcome = worker.process(body, { messageId: 'cus_ada' });
-            await held.reached;
-            await store.erase('cus_ada');
-            held.open('cus_ada');
-            assertSame(await outcome, { status: 'deferred', reason: 'LEASE_LOST', delayMs: 0 });
-            assertHas(await worker.process(body), { status: 'duplicate' });
-        }
-        assertSame(await recordsHolding('cus_ada'), []);
-    });
-    test('a subject must be named', async ({ store }) => {
-        for (const subject of [undefined, '', null, {}]) {
-            await assert__default.default.rejects(store.erase(mistaken(subject)), /subject must be/);
-        }
-    });
-    test('pruning removes all that is past retention, in batches, and nothing newer', async (setup) => {
-        await leaveTraces(setup, 'cus_old');
-        await setup.consumer().process('{"not JSON, about cus_old');
-        assertSame(await setup.store.prune(), { jobs: 0, deadLetters: 0, payloads: 0 });
-        await setup.age(31 * DAY_MS);
-        await leaveTraces(setup, 'cus_new');
-        const kept = await setup.store.subjectHistory('cus_new');
-        const pruned = await setup.store.prune({ batchSize: 2, openDeadLettersMs: 30 * DAY_MS });
-        assertSame(pruned, { jobs: 3, deadLetters: 7, payloads: 1 });
-        assertSame(await setup.recordsHolding('cus_old'), []);
-        assertSame(await setup.store.subjectHistory('cus_new'), kept);
-        await setup.age(31 * DAY_MS);
-        await setup.store.prune({ batchSize: 1, openDeadLettersMs: 30 * DAY_MS });
-        assertSame(await setup.recordsHolding(''), []);
-        assertHas(await setup.consumer().process(digest('sent', { customer_id: 'cus_old' })), {
-            status: 'completed',
-        });
-    });
-    test('by default an open letter and its job are never pruned, so a mail goes once', async ({ consumer, store, age, }) => {
-        const send = spy(throwing(new Error()));
-        const worker = consumer((_, ctx) => ctx.once('send', send, REVIEW));
-        const outcome = await worker.process(digest());
-        await age(400 * DAY_MS);
-        assertSame(await store.prune({ jobsMs: 0, deadLettersMs: 0 }), {
-            jobs: 0,
-            deadLetters: 0,
-            payloads: 0,
-        });
-        assertSame([await worker.process(digest()), send.calls.length], [outcome, 1]);
-    });
-    test('a message from before its erasure runs nothing and stores nothing, and a later one runs', async (setup) => {
-        const { consumer, store, history } = setup;
-        const before = (await setup.now()) - 60_000;
-        await store.erase('cus_ada');
-        await setup.age(1000);
-        const body = (job, fields) => digest(job, { customer_id: 'cus_ada', ...fields });
-        const [messageId, after] = ['cus_ada', await setup.now()];
-        const worker = consumer(unreachable);
-        for (const times of [
-            { enqueuedAt: new Date(before) },
-            { enqueuedAt: after, publishedAt: before },
-        ]) {
-            const job = `queued ${Object.keys(times)}`;
-            assertHas(await worker.process(body(job), { messageId, ...times }), { status: 'duplicate' });
-            assertHas(await history(job, 'cus_ada'), { state: 'erased' });
-            await worker.process(body(`${job}, invalid`, { digest_ref: 7 }), { messageId, ...times });
-        }
-        assertSame([await setup.recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
-        assertHas(await consumer().process(body('later'), { enqueuedAt: after }), {
-            status: 'completed',
-        });
-        assertHas(await consumer().process(body('undated')), { status: 'completed' });
-    });
-    test('erasure finds a body that was encoded twice, and counts what it cannot search', async (setup) => {
-        const { consumer, store, recordsHolding } = setup;
-        await consumer().process(JSON.stringify(digest('j1', { customer_id: 'cus_ada' })));
-        await consumer().process(Buffer.of(0x1f, 0x8b, 0xff));
-        assertSame(await store.erase('cus_ada'), {
-            jobs: 0,
-            deadLetters: 1,
-            payloads: 0,
-            notSearched: 1,
-        });
-        assertSame(await recordsHolding('cus_ada'), []);
-    });
-    test('discarding a letter removes its identifiers', async ({ consumer, store, recordsHolding, }) => {
-        const { deadLetterId } = await consumer().process(digest('cus_ada', { customer_id: undefined }), { messageId: 'cus_ada' });
-        await store.deadLetters.discard({ ids: [deadLetterId] });
-        assertSame(await recordsHolding('cus_ada'), []);
-    });
-    test('a job whose open letter was pruned runs again, and a discarded one does not', async ({ consumer, store, age, }) => {
-        let mails = 0;
-        const failing = consumer(async (_, ctx) => {
-            await ctx.once('send', () => ++mails, { ifUncertain: 'review' });
-            throw new basics.TerminalError('GONE');
-        });
-        await failing.process(digest('open'));
-        await store.deadLetters.discard({
-            ids: [(await failing.process(digest('shut'))).deadLetterId],
-        });
-        await age(2 * DAY_MS);
-        assertHas(await store.prune({ deadLettersMs: DAY_MS, openDeadLettersMs: DAY_MS }), {
-            jobs: 0,
-            deadLetters: 2,
-        });
-        const { deadLetterId } = await failing.process(digest('open'));
-        assertHas(await failing.process(digest('shut')), { status: 'dead-lettered' });
-        assertSame((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
-        assert__default.default.equal(mails, 2);
-    });
-    test('a job outlives its retention while it can be redriven, or is not yet due', async ({ consumer, store, age, }) => {
-        await consumer(throwing(new basics.TerminalError('GONE'))).process(digest());
-        const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
-        await consumer(throwing(new Error()), slow).process(digest('j2'));
-        await age(2 * DAY_MS);
-        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 0 });
-        await store.deadLetters.discard({ ids: ['1'] });
-        assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
-        await assert__default.default.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
-        await assert__default.default.rejects(store.prune(mistaken(7)), /retention must be an object/);
-    });
-    test('an erased message that was only ever refused does not run under a later contract', async ({ consumer, store, recordsHolding, }) => {
-        const ada = { customer_id: 'cus_ada' };
-        const [early, keyless] = [
-            digest('j1', { ...ada, schema_version: 2 }),
-            digest(null, { ...ada, job_id: undefined, id: 7 }),
-        ];
-        for (const body of [early, keyless])
-            await consumer().process(body);
-        assertHas(await store.erase('cus_ada'), { deadLetters: 2 });
-        const sameKey = lenient({ idempotencyKey: boundary.weeklyDigest.idempotencyKey });
-        const copies = [
-            [sameKey, early],
-            [sameKey, ` ${early}`],
-            [lenient({ idempotencyKey: ['id'] }), keyless],
-        ];
-        for (const [contract, body] of copies) {
-            const outcome = await consumer(unreachable, { contract }).process(body, {
-                messageId: 'cus_ada',
-            });
-            assertSame(outcome, { status: 'duplicate', result: undefined });
-        }
-        assertSame(await recordsHolding('cus_ada'), []);
-    });
-    test('an invalid or conflicting copy of an erased job stores nothing', async ({ consumer, store, recordsHolding, }) => {
-        const copy = (fields) => digest('j1', { customer_id: 'cus_ada', ...fields });
-        const keyless = copy({ job_id: undefined, padding: 'x'.repeat(200) });
-        for (const body of [copy(), keyless])
-            await consumer().process(body);
-        await store.erase('cus_ada');
-        const delivery = { messageId: 'cus_ada', type: 'cus_ada' };
-        for (const fields of [{ digest_ref: 7 }, { digest_ref: 'other' }, { schema_version: 9 }]) {
-            await consumer(unreachable).process(copy(fields), delivery);
-        }
-        const strict = consumer(unreachable, { contract: boundary.weeklyDigest.with({ maxBytes: 128 }) });
-        assertHas(await strict.process(keyless, delivery), { reason: 'MESSAGE_TOO_LARGE' });
-        assertSame([await recordsHolding('cus_ada'), await store.deadLetters.list()], [[], []]);
-    });
-    for (const erased of ['cus_ada', 'cus_bob']) {
-        test(`a job whose retry carries another subject is erased with ${erased}`, async ({ consumer, store, makeDue, recordsHolding, }) => {
-            const handler = async ({ customer_id: who }, ctx) => {
-                await ctx.once(who, () => who, REVIEW);
-                throw ctx.attempt === 1 ? new Error() : new basics.TerminalError('GONE', { message: who });
-            };
-            const worker = consumer(handler, { contract: lenient(), onConflict: 'duplicate' });
-            for (const customer_id of ['cus_ada', 'cus_bob', 'cus_eve']) {
-                await worker.process(digest('j1', { customer_id }), { messageId: customer_id });
-                await makeDue();
-            }
-            assert__default.default.equal((await store.subjectHistory(erased)).length, 1);
-            assertSame(await recordsHolding('cus_eve'), []);
-            assertSame(await store.erase(erased), { jobs: 1, deadLetters: 1, payloads: 0 });
-            assertSame(await recordsHolding('cus_'), []);
-        });
-    }
-    test("another subject's message under the same key is kept, and erased on its own", async ({ consumer, store, recordsHolding, age, }) => {
-        const worker = consumer(undefined, { contract: lenient() });
-        const deliver = (job, customer_id) => worker.process(digest(job, { customer_id }), { messageId: customer_id });
-        for (const customer of ['cus_ada', 'cus_bob'])
-            await deliver('j1', customer);
-        assertHas(await store.erase('cus_ada'), { jobs: 1, deadLetters: 0 });
-        assertHas(await store.erase('cus_bob'), { jobs: 0, deadLetters: 1 });
-        for (const customer of ['other', 'cus_eve'])
-            await deliver('j2', customer);
-        await age(2 * DAY_MS);
-        assertHas(await store.prune({ deadLettersMs: DAY_MS, openDeadLettersMs: DAY_MS }), {
-            jobs: 0,
-            deadLetters: 2,
-        });
-        assertSame(await recordsHolding('cus_'), []);
-    });
-    test('a dead letter whose subject could not be read is found by its key, or by its text', async ({ consumer, store, recordsHolding, }) => {
-        const worker = consumer(undefined, { contract: lenient({ versions: [1] }) });
-        const renamed = (job, account) => digest(job, { schema_version: 2, customer_id: undefined, account });
-        await worker.process(digest('j1', { customer_id: 4711 }));
-        const bodies = [
-            renamed('j1', 4711),
-            renamed('j2', 4711),
-            renamed('j3', 'cus_ada'),
-            '{"to":"cus_ada"',
-        ];
-        for (const body of [...bodies, renamed('j4', 'cus_ada2')])
-            await worker.process(body);
-        assertHas(await store.erase(4711), { jobs: 1, deadLetters: 1 });
-        assertHas(await store.erase('cus_ada'), { jobs: 0, deadLetters: 2 });
-        assertSame([await recordsHolding('cus_ada"'), (await store.deadLetters.list()).length], [[], 2]);
-    });
-    test('a subject field that is renamed in version 2 is found under both names', async ({ consumer, store, recordsHolding, }) => {
-        const having = (subject) => ({ type: 'object', required: ['id', subject] });
-        const contract = boundary.defineContract({
-            name: 'mail',
-            versions: { 1: having('customer'), 2: having('account') },
-            idempotencyKey: ['id'],
-            subject: { 1: 'customer', 2: 'account' },
-        });
-        const worker = consumer((job) => job, { contract });
-        const fields = [
-            { customer: 987_654_321 },
-            { account: 987_654_321 },
-            { customer: 1, account: 987_654_321 },
-        ];
-        for (const [id, field] of fields.entries())
-            await worker.processValue({ schema_version: id + 1, id, ...field });
-        assertHas(await store.erase(987_654_321), { jobs: 2, deadLetters: 1 });
-        assertSame(await recordsHolding('987654321'), []);
-    });
-    test('a valid job that only mentions the subject keeps its dead letter', async ({ consumer, store, }) => {
-        const schema = { type: 'object', required: ['id'] };
-        const contract = boundary.defineContract({ name: 'report', schema, idempotencyKey: ['id'] });
-        await consumer(throwing(new basics.TerminalError('GONE')), { contract }).process('{"id":1,"top":"cus_ada"}');
-        assertHas(await store.erase('cus_ada'), { deadLetters: 0 });
     });
 }
 
@@ -2325,7 +2487,13 @@ function steps(test) {
 
 /** A delivery from a broker whose handlers may edit their message, as BullMQ's may. */
 const editable = (identity) => ({
-    control: { identity, context: {}, postponedMs: () => undefined, currentBody: () => undefined },
+    control: {
+        identity,
+        context: {},
+        isAwaited: false,
+        savedBody: undefined,
+        postponedMs: () => undefined,
+    },
 });
 function waiting(test) {
     test('a snooze spends neither an attempt nor any of maxAgeMs, and holds no other job back', async ({ consumer, age, }) => {
@@ -2365,6 +2533,22 @@ function waiting(test) {
         assertHas(await consumer().process(edited, editable('2')), { reason: 'KEY_CONFLICT' });
         assertHas(await consumer().process(edited, editable('1')), { status: 'completed' });
     });
+    test('a copy is still a duplicate after the handler has edited its message', async (setup) => {
+        await setup.consumer(throwing(new Error('no'))).process(digest(), editable('m1'));
+        await setup.makeDue();
+        const worker = setup.consumer();
+        const edited = digest('j1', { digest_ref: 'step 2' });
+        assertHas(await worker.process(edited, editable('m1')), { status: 'completed' });
+        assertHas(await worker.process(digest(), editable('m2')), { status: 'duplicate' });
+    });
+    test('a redrive resumes from an edit of an earlier attempt', async (setup) => {
+        await setup.consumer(throwing(new Error('no'))).process(digest(), editable('m1'));
+        await setup.makeDue();
+        const edited = digest('j1', { digest_ref: 'step 2' });
+        await setup.consumer(throwing(new basics.TerminalError('GONE'))).process(edited, editable('m1'));
+        await setup.store.deadLetters.redrive({}, { to: sendingBy(() => { }) });
+        assertHas(await setup.consumer().process(edited, editable('m2')), { status: 'completed' });
+    });
     test('no attempt starts beside a handler that has timed out in the same process', async ({ consumer, clock, gate, makeDue, }) => {
         const hang = gate();
         const handler = spy(() => hang.pass());
@@ -2399,10 +2583,12 @@ const PARTS = {
     causes,
     redrive,
     corrections,
+    deploys,
     actions,
     payloads,
     offloads,
-    removal,
+    erasure,
+    pruning,
     status,
     activity,
     search,

@@ -42,7 +42,7 @@ interface BullmqProcessorOptions {
 type BullmqHandlers<Messages> = Handlers<Messages, BullmqContext>;
 /**
  * The options of `bullmqProcessor` for a catalog. Without a `store`, only `catalog`, `types`,
- * `handlers`, `timeoutMs` and `isTerminal` are allowed.
+ * `handlers`, `timeoutMs`, `isTerminal` and `offload` are allowed.
  */
 interface BullmqCatalogOptions<Messages, Types extends keyof Messages = keyof Messages> extends CatalogOptions<Messages, Types, BullmqContext>, Partial<Omit<CommonOptions, 'envelope'>>, SharedJobOptions<NoInfer<Messages[Types]>>, Pick<BullmqProcessorOptions, 'returnResults'> {
     /**

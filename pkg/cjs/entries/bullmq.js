@@ -2,6 +2,7 @@
 
 var boundary = require('../shared/boundary.js');
 var consumer = require('../shared/consumer.js');
+var store = require('../shared/store.js');
 var transport = require('../shared/transport.js');
 var node_events = require('node:events');
 var bullmq = require('bullmq');
@@ -204,15 +205,16 @@ const WAIT_FOR_CHILDREN_MS = 86_400_000;
 class JobControl {
     constructor(job, token) {
         this.identity = `${job.queueName}:${job.id}:${job.timestamp}`;
+        this.isAwaited = Boolean(job.parent);
         this.context = { job, token };
-    }
-    currentBody() {
-        try {
-            return consumer.textOfParsed(this.context.job.data);
-        }
-        catch {
-            return undefined;
-        }
+        // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
+        const { updateData } = job;
+        job.updateData = async (data) => {
+            const saving = updateData.call(job, data);
+            const text = textIfJson(data);
+            await saving;
+            this.savedBody = text;
+        };
     }
     /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
     postponedMs(error) {
@@ -227,6 +229,14 @@ class JobControl {
         if (ms !== undefined)
             this.postponement = error;
         return ms;
+    }
+}
+function textIfJson(data) {
+    try {
+        return consumer.textOfParsed(data);
+    }
+    catch {
+        return undefined;
     }
 }
 function deliveryOf(job, control, signal) {
@@ -314,13 +324,17 @@ function recordedProcessor(consumer$1, returnResults, onError) {
     const supervisor = new transport.Supervisor(settings);
     const checkedQueues = new Set();
     const seenWorkers = new WeakSet();
-    return async (job, token, signal) => {
+    function noticeWorker(job) {
         // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
         const { queue: worker } = job;
         if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
             seenWorkers.add(worker);
             void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
         }
+        return worker;
+    }
+    const process = async (job, token, signal) => {
+        const worker = noticeWorker(job);
         if (!checkedQueues.has(job.queueName)) {
             checkedQueues.add(job.queueName);
             warnOfStartLimit(job.queueName, worker?.opts);
@@ -332,6 +346,7 @@ function recordedProcessor(consumer$1, returnResults, onError) {
         const delivery = deliveryOf(job, control, signal);
         return supervisor.handle(consumer.textOfParsed(job.data), delivery, (outcome) => settle(control, outcome, returnResults, settings));
     };
+    return { process, noticeWorker };
 }
 /**
  * Sets a job's stall counter far below zero. By default, BullMQ fails a job whose worker has died
@@ -360,7 +375,7 @@ function warnOfStartLimit(queue, options) {
 // given to its handler. Retries and failures are left to BullMQ.
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
-function unrecordedProcessor(type, contractOf, options) {
+function unrecordedProcessor(type, contractOf, options, offloader) {
     const { handler, timeoutMs: given, isTerminal, ...rest } = options;
     refuseWithoutRecord(rest, `The handler of '${type}'`);
     boundary.optionalFunction(isTerminal, 'isTerminal');
@@ -368,7 +383,10 @@ function unrecordedProcessor(type, contractOf, options) {
     const refuse = (call) => () => Promise.reject(new TypeError(`${call} needs a record. Give bullmqProcessor a store, and list '${type}' in any \`recorded\`.`));
     const [once, transaction, completeIn] = ['once', 'transaction', 'completeIn'].map((call) => refuse(`ctx.${call}`));
     return async (job, token, signal) => {
-        const checked = boundary.tryCheckValue(job.data, contractOf());
+        const checked = (offloader &&
+            Array.isArray(job.data) &&
+            (await followPointer(job, contractOf(), offloader))) ||
+            boundary.tryCheckValue(job.data, contractOf());
         if (!checked.ok)
             throw failureOf(checked.error);
         const { value, version } = checked;
@@ -410,6 +428,21 @@ function unrecordedProcessor(type, contractOf, options) {
             cancel?.();
         }
     };
+}
+/** Returns undefined unless the job's data is a pointer to an offloaded message. */
+async function followPointer(job, contract, offloader) {
+    const pointer = Buffer.from(JSON.stringify(job.data));
+    const address = offloader.addressIn(pointer);
+    if (!address)
+        return undefined;
+    const body = await offloader.fetch(address, contract.maxBytes).catch((error) => {
+        throw basics.is(error, basics.TerminalError)
+            ? new bullmq.UnrecoverableError(`${error.reason}: ${error.message}`)
+            : error;
+    });
+    // BullMQ may retry the job, which then needs the object again.
+    await offloader.keep(pointer, 0).catch(() => { });
+    return boundary.tryDecodeForConsume(body, contract);
 }
 /**
  * Refuses every option that is set, because these options need a store. Ignoring an option such as
@@ -476,13 +509,13 @@ function consumerProcessor(consumer, options = {}) {
     boundary.optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
     const { returnResults, onError, ...rest } = options;
     boundary.refuseUnknown(rest, 'bullmqProcessor');
-    return recordedProcessor(consumer, returnResults, onError);
+    return recordedProcessor(consumer, returnResults, onError).process;
 }
 function catalogProcessor(options) {
     const { catalog, types: given, handlers, recorded: chosen, returnResults, ...shared } = options;
     const routes = consumer.handlersIn({ catalog, types: given, handlers });
     const types = [...routes.keys()];
-    const { store, name, timeoutMs, isTerminal, ...recordOptions } = shared;
+    const { store: store$1, name, timeoutMs, isTerminal, offload, ...recordOptions } = shared;
     // `store: undefined` is probably a mistake, so it must not be taken as a choice to have no store.
     const hasStore = 'store' in options;
     if (!hasStore)
@@ -496,13 +529,17 @@ function catalogProcessor(options) {
         if (recorded.includes(type))
             continue;
         const contractOf = () => catalog.contractFor(type);
-        unrecorded.set(type, unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }));
+        unrecorded.set(type, unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }, store.offloaderOf(offload)));
         routes.delete(type);
     }
-    const fallback = hasStore
+    const withStore = hasStore
         ? recordedProcessor(consumer.catalogRouter(catalog, routes, shared, 'bullmqProcessor'), returnResults)
-        : () => Promise.reject(failureOf(boundary.unknownType(catalog.name, types)));
-    return (job, token, signal) => (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+        : undefined;
+    const fallback = withStore?.process ?? (() => Promise.reject(failureOf(boundary.unknownType(catalog.name, types))));
+    return (job, token, signal) => {
+        withStore?.noticeWorker(job);
+        return (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+    };
 }
 
 /** Adds each message to `queue` as a job with plain data, under the queue's `defaultJobOptions`. */
@@ -557,6 +594,7 @@ function bullmqTransport(queue, options = {}) {
     const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
     return {
         system: 'bullmq',
+        ignoresCommonGroup: true,
         destination: queue.name,
         limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
         send,

@@ -168,6 +168,7 @@ function kafkaTransport(kafka, options) {
     }
     return {
         system: 'kafka',
+        ignoresCommonGroup: true,
         destination: topic,
         limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
         sizeOf(message) {

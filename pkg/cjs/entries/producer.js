@@ -326,6 +326,7 @@ class Publisher {
     #hooks;
     /** Whether an outbox or an offload may store messages. They then need a subject, for erasure. */
     #storesMessages;
+    #readBody;
     #clock;
     #policy;
     #defaultSender;
@@ -339,6 +340,7 @@ class Publisher {
             boundary.optionalFunction(hook, name);
         this.#transport = transport$1;
         this.#storesMessages = Boolean(offload || transport$1.inTransaction);
+        this.#readBody = transport$1.takesText ? boundary.asText : boundary.asBytes;
         this.#clock = clock;
         this.#policy = policyOf(retry, timeoutMs);
         this.#defaultSender = new transport.Sender(transport$1, this.#policy, clock);
@@ -409,14 +411,13 @@ class Publisher {
         const { contract, type } = kind;
         const { name, idempotencyKey } = contract;
         const { encoded, identity } = onAudit || boundary.hasSubject(contract)
-            ? boundary.encodeJob(command, contract)
-            : { encoded: boundary.tryEncodeForPublish(command, contract), identity: boundary.NO_IDENTITY };
+            ? boundary.encodeJob(command, contract, this.#readBody)
+            : { encoded: boundary.tryEncodeAs(command, contract, this.#readBody), identity: boundary.NO_IDENTITY };
         const { identifiers } = identity;
         if (!encoded.ok)
             return { id, contract: name, identifiers, message: encoded.error };
         const [subject] = identity.subjects;
         const message = {
-            body: encoded.value,
             deduplicationId: deduplicationId
                 ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
                 : (transport.ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
@@ -433,9 +434,11 @@ class Publisher {
             message.hasCommonGroup = true;
         if (!idempotencyKey)
             message.publishId = id;
-        if (this.#storesMessages && subject !== undefined)
+        if (this.#storesMessages && subject !== undefined) {
             message.subject = subject;
-        return { id, contract: name, identifiers, message };
+            message.subjectHashes = identity.subjects.map(basics.subjectHash);
+        }
+        return { id, contract: name, identifiers, message: transport.withBody(message, encoded.value) };
     }
     #conclude({ id, contract, identifiers }, { value: answer, attempts, isRefused }, count) {
         const { onAudit } = this.#hooks;
@@ -714,7 +717,7 @@ async function guardWebhook(request, options) {
             await checkSignature(verify, body, headers);
         const payload = (toCommand ? parsePayload(body) : parseCommand(body));
         const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        const { encoded, identity } = boundary.encodeJob(command, contract);
+        const { encoded, identity } = boundary.encodeJob(command, contract, boundary.asBytes);
         ({ identifiers } = identity);
         if (!encoded.ok)
             throw refusalOf(encoded.error);

@@ -190,6 +190,7 @@ function pubsubTransport(pubsub, options) {
     }
     return {
         system: 'gcp_pubsub',
+        ignoresCommonGroup: true,
         destination: name,
         async limits() {
             const topic = await connection.fullName('topics', name);

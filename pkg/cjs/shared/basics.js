@@ -228,6 +228,10 @@ function letterHash(bodyHash, type, carriedKey) {
         return bodyHash;
     return sha256(JSON.stringify([bodyHash, type, carriedKey]));
 }
+/** The hashes under which erasure is to find a stored copy of this message. */
+function ownersOf({ subject, subjectHashes }) {
+    return subjectHashes ?? (subject === undefined ? [] : [subjectHash(subject)]);
+}
 
 /**
  * Returns the wait after failure number `failures` (counted from 1), in whole milliseconds. The
@@ -289,13 +293,22 @@ function withDeadline(work, ms, onMissed, clock = boundary.systemClock) {
         });
     });
 }
-/** Like `withDeadline`, for a call that can be aborted. */
-function abortAtDeadline(call, ms, onMissed) {
+/**
+ * Like `withDeadline`, for a call that can be aborted. It is also aborted by `stopping`. Some
+ * clients ignore their signal at times, as AWS's do while they wait for credentials, so the wait
+ * ends here in either case.
+ */
+async function abortAtDeadline(call, ms, onMissed, { clock, stopping } = {}) {
+    stopping?.throwIfAborted();
     const calling = new AbortController();
-    return withDeadline(call(calling.signal), ms, () => {
+    try {
+        const answer = call(calling.signal);
+        return await withDeadline(stopping ? unlessAborted(answer, stopping) : answer, ms, onMissed, clock);
+    }
+    catch (error) {
         calling.abort();
-        return onMissed();
-    });
+        throw error;
+    }
 }
 /** Settles as `work` does, or rejects with the reason when `signal` aborts. */
 function unlessAborted(work, signal) {
@@ -450,6 +463,7 @@ exports.isCode = isCode;
 exports.jobKey = jobKey;
 exports.letterHash = letterHash;
 exports.maskedPathsOf = maskedPathsOf;
+exports.ownersOf = ownersOf;
 exports.printable = printable;
 exports.retryAfterMs = retryAfterMs;
 exports.sdk = sdk;

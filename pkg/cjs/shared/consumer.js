@@ -58,7 +58,13 @@ function readMessage(received, settings) {
     const key = store.keyOfRefused(delivery, settings, { body, contract, identity });
     return Object.assign(describe$1(received, settings, identity, key), {
         refusal: refusal,
+        contentHash: key === undefined ? undefined : contentHashOfRefused(body, contract),
     });
+}
+/** The hash that the message had while a contract still accepted it. */
+function contentHashOfRefused(body, { maxBytes }) {
+    const read = body.length > maxBytes ? undefined : boundary.tryDecodeForConsume(body, boundary.anyPayload);
+    return basics.sha256(read?.ok ? boundary.encodeForPublish(read.value, boundary.anyPayload) : body);
 }
 function validMessage(received, settings, decoded) {
     const { inner: body, delivery } = received;
@@ -80,7 +86,7 @@ function validMessage(received, settings, decoded) {
  */
 function readEdited(read, settings) {
     const { delivery, letter, facts } = read;
-    const body = boundary.bytesOf(delivery.control?.currentBody() ?? '');
+    const body = boundary.bytesOf(delivery.control?.savedBody ?? '');
     if (body.length === 0)
         return undefined;
     const outer = {
@@ -116,7 +122,7 @@ function refusalOf(error) {
     }));
     return { reason: error.code, error, issues, hint: error.hint };
 }
-function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption, contract }, { version, subjects, identifiers }, key) {
+function describe$1({ body, brokerType, delivery, router, mayBeKeyedById, refusal }, { name, key: keyOption, contract }, { version, subjects, identifiers }, key) {
     // A router's own dead letter has no job key, so only its hash can tell equal bodies apart.
     const isRouted = mayBeKeyedById !== undefined;
     const occurrence = store.occurrenceOf(delivery);
@@ -138,6 +144,10 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { na
         else
             hashes.push(byId);
     }
+    // A letter can resume one message, so each that a parent awaits has a letter of its own.
+    const { control } = delivery;
+    if (control?.isAwaited)
+        hashes.unshift(basics.letterHash(bodyHash, brokerType, control.identity));
     // The first release stored a dead letter under the hash of its body alone.
     if (hashes[0] !== bodyHash)
         hashes.push(bodyHash);
@@ -152,6 +162,7 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { na
             bytes: body.length,
             messageId: delivery.messageId?.toString(),
             publishedAt,
+            objectTombstone: refusal?.tombstone,
         },
         delivery,
         letter: {
@@ -185,7 +196,9 @@ function followingPointers(offloader, receive, mostBytes, { retry, clock }) {
         }
         catch (error) {
             if (error instanceof basics.TerminalError) {
-                return { ...received, refusal: { reason: error.reason, hint: error.message, error } };
+                const [tombstone] = store.ownNameIn(received.body).map(basics.tombstoneOf);
+                const refusal = { reason: error.reason, hint: error.message, error, tombstone };
+                return { ...received, refusal };
             }
             const deferMs = basics.backoffMs(++failuresInARow, retry, clock.random);
             return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };
@@ -512,12 +525,11 @@ class StoreLink {
      * Waits for a write for `leaseMs`, or 5 s if that is longer. The write may still succeed
      * afterwards.
      */
-    withinLease(write) {
-        const { leaseMs, clock } = this.#settings;
-        const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+    withinLease(write, timers = this.#settings.clock) {
+        const ms = Math.max(this.#settings.leaseMs, SHORTEST_DEADLINE_MS);
         const missed = () => new basics.StoreError(`The store did not answer within ${ms} ms.`, { code: 'ETIMEDOUT' });
         const sentAt = this.#now();
-        return basics.withDeadline(write, ms, missed, clock).catch((error) => {
+        return basics.withDeadline(write, ms, missed, timers).catch((error) => {
             this.markDown(error, sentAt);
             throw error;
         });
@@ -565,13 +577,18 @@ class StoreLink {
  */
 class WriteQueue {
     #link;
+    #timers;
     #last;
-    constructor(link) {
+    /** Once `signal` has aborted, as when a worker has stopped, no write keeps the process alive. */
+    constructor(link, clock, signal) {
         this.#link = link;
+        this.#timers = {
+            setTimer: (ms, callback) => clock.setTimer(ms, callback, { isBackground: signal?.aborted }),
+        };
     }
     /** Sends a write without retrying it. Later writes still wait for its answer. */
     tryOnce(write) {
-        return this.#link.withinLease(this.#append(write));
+        return this.#link.withinLease(this.#append(write), this.#timers);
     }
     /**
      * Sends a write, and retries it. The call rejects after about `leaseMs`, but the write stays
@@ -601,14 +618,20 @@ class DeliveryRun {
         this.settings = state.settings;
         this.message = message;
         this.report = report;
-        this.writes = new WriteQueue(state.link);
+        this.writes = new WriteQueue(state.link, state.settings.clock, message.delivery.signal);
     }
     async refuse() {
-        const { error, deferMs, ...cause } = this.message.refusal;
+        const { error, deferMs, reason, issues, hint } = this.message.refusal;
         if (deferMs !== undefined)
             return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
-        const errorMessage = explain(error);
-        return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+        const refused = { contentHash: this.message.contentHash, origin: this.origin };
+        const cause = { reason, issues, hint, refused, errorMessage: explain(error) };
+        return this.withStore(() => this.deadLetter(cause, { thrown: error }));
+    }
+    /** Identifies the broker's message, if its handler may edit or postpone it. */
+    get origin() {
+        const { control } = this.message.delivery;
+        return control && basics.sha256(control.identity);
     }
     async withStore(work) {
         const { link } = this.state;
@@ -630,7 +653,7 @@ class DeliveryRun {
         this.report({ event: 'deferred', reason, delayMs, error, ...failure });
         return { status: 'deferred', reason, delayMs };
     }
-    async deadLetter({ lease, attempt, reason, contentHashes, ...diagnosis }, failure) {
+    async deadLetter({ lease, attempt, reason, contentHashes, refused, ...diagnosis }, failure) {
         const { facts, letter, letters } = this.message;
         const command = {
             type: 'deadLetter',
@@ -642,11 +665,15 @@ class DeliveryRun {
             letter: basics.extended(letter, diagnosis),
             letters,
             contentHashes,
+            refused,
         };
         const write = () => this.settings.records.deadLetter(command);
         const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
-        if (!stored)
-            return this.leaseLost(lease, attempt, failure);
+        if (!stored) {
+            return lease
+                ? this.leaseLost(lease, attempt, failure)
+                : this.defer('IN_PROGRESS', this.settings.leaseMs);
+        }
         const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
         this.report(Object.assign(store.auditEntryOf(command), { deadLetterId, isNewDeadLetter }, failure));
         return { status: 'dead-lettered', reason, deadLetterId };
@@ -1127,17 +1154,18 @@ class HeldLease {
         return isHeld;
     }
     #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE) {
-        return this.#clock.setTimer(ms, async () => {
-            this.#cancelTimer = this.#scheduleRenewal();
-            if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
-                return;
-            this.#renewalsInFlight++;
-            // A store error is not a lost lease: while the store is down, nobody else can take the job.
-            const isHeld = await this.renew().catch(() => true);
-            this.#renewalsInFlight--;
-            if (!isHeld && !this.#isReleased)
-                this.#onLost();
-        });
+        return this.#clock.setTimer(ms, () => this.#renewInTurn(), { isBackground: true });
+    }
+    async #renewInTurn() {
+        this.#cancelTimer = this.#scheduleRenewal();
+        if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
+            return;
+        this.#renewalsInFlight++;
+        // A store error is not a lost lease: while the store is down, nobody else can take the job.
+        const isHeld = await this.renew().catch(() => true);
+        this.#renewalsInFlight--;
+        if (!isHeld && !this.#isReleased)
+            this.#onLost();
     }
     async renew() {
         const sentAt = this.#clock.monotonic();
@@ -1240,7 +1268,6 @@ class JobRun extends DeliveryRun {
     async #claim(takesOver) {
         const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
         const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } = this.message;
-        const { control } = this.message.delivery;
         const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
         const command = {
             type: 'claim',
@@ -1252,7 +1279,7 @@ class JobRun extends DeliveryRun {
             spelledComparableHash,
             contentHash,
             comparableHash,
-            origin: control && basics.sha256(control.identity),
+            origin: this.origin,
             ignoresConflicts,
             takesOver,
             letters,
@@ -1276,7 +1303,8 @@ class JobRun extends DeliveryRun {
         if (attempt > this.settings.retry.maxAttempts) {
             // The job itself may be what crashes its workers, so it is not run again.
             const errorMessage = 'The last attempt ended without a word from its worker.';
-            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
+            const contentHashes = this.#adoptEdits();
+            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage, contentHashes });
         }
         if (!this.state.running.has(this.#jobKey))
             return this.#attempt(lease, sentAt, claim);
@@ -1295,6 +1323,10 @@ class JobRun extends DeliveryRun {
                 return this.answer({ status: 'duplicate', result: undefined }, { reason: 'ERASED' });
             case 'dead-lettered': {
                 const { reason, deadLetterId } = claim;
+                if (this.message.delivery.control?.isAwaited && !claim.isSameMessage) {
+                    const hint = `A flow waits for this copy of dead letter ${deadLetterId}. Redrive both.`;
+                    return this.deadLetter({ reason, hint });
+                }
                 return this.answer({ status: 'dead-lettered', reason, deadLetterId });
             }
             default: {
@@ -1407,12 +1439,10 @@ class JobRun extends DeliveryRun {
     }
     /**
      * Puts the handler's edits of its message into the dead letter, so that a redrive resumes from
-     * them. Returns the edited message's hashes, or undefined if there are no edits.
+     * them. Returns the hashes of the body that the letter will hold.
      */
     #adoptEdits() {
-        const edited = readEdited(this.message, this.settings);
-        if (!edited)
-            return undefined;
+        const edited = readEdited(this.message, this.settings) ?? this.message;
         const { letter, letters, contentHash, comparableHash } = edited;
         Object.assign(this.message, { letter, letters });
         return store.contentHashesOf(contentHash, comparableHash);
@@ -1832,44 +1862,66 @@ class Heart {
 }
 
 /**
+ * The longest that jobs wait for others to end. A job may run for hours, so after this time they
+ * start beside it.
+ */
+const LONGEST_WAIT_MS = 60_000;
+/**
  * Lets a job that may be crashing its workers run alone, so that it takes no other job with it.
  * Jobs start in order of arrival, so neither that job nor the others starve.
  */
 class Isolation {
+    #clock;
     #waiting = [];
-    #running = 0;
-    #isRunningAlone = false;
+    #turn = { running: 0, isAlone: false };
+    #cancelTimer;
+    constructor(clock) {
+        this.#clock = clock;
+    }
     /** Whether a job that starts now would have to wait. */
     get isHeld() {
-        return this.#isRunningAlone || this.#waiting.length > 0;
+        return this.#turn.isAlone || this.#waiting.length > 0;
     }
     async run(isAlone, task) {
-        if (this.#waiting.length === 0 && this.#hasRoom(isAlone))
-            this.#admit(isAlone);
-        else
-            await new Promise((start) => this.#waiting.push({ isAlone, start }));
+        const turn = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
         try {
             return await task();
         }
         finally {
-            this.#running--;
-            this.#isRunningAlone = false;
-            this.#startWaiting();
+            if (--turn.running === 0 && turn === this.#turn && this.isHeld)
+                this.#startNextTurn();
         }
     }
-    #hasRoom(isAlone) {
-        return isAlone ? this.#running === 0 : !this.#isRunningAlone;
+    #wait(isAlone) {
+        return new Promise((start) => {
+            this.#waiting.push({ isAlone, start });
+            if (this.#turn.running === 0)
+                this.#startNextTurn();
+            else
+                this.#limitWait();
+        });
     }
     #admit(isAlone) {
-        this.#running++;
-        this.#isRunningAlone = isAlone;
+        this.#turn.running++;
+        this.#turn.isAlone = isAlone;
+        return this.#turn;
     }
-    #startWaiting() {
-        for (let [next] = this.#waiting; next && this.#hasRoom(next.isAlone); [next] = this.#waiting) {
-            this.#waiting.shift();
-            this.#admit(next.isAlone);
-            next.start();
-        }
+    /** Starts the first waiting job if it runs alone, and otherwise all that come before such a job. */
+    #startNextTurn() {
+        this.#cancelTimer?.();
+        this.#cancelTimer = undefined;
+        this.#turn = { running: 0, isAlone: false };
+        const firstAlone = this.#waiting.findIndex(({ isAlone }) => isAlone);
+        const count = firstAlone === -1 ? this.#waiting.length : Math.max(firstAlone, 1);
+        for (const { isAlone, start } of this.#waiting.splice(0, count))
+            start(this.#admit(isAlone));
+        if (this.isHeld)
+            this.#limitWait();
+    }
+    #limitWait() {
+        this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextTurn(), {
+            isBackground: true,
+        });
     }
 }
 
@@ -2041,7 +2093,6 @@ class TenantPauses {
 class ConsumerState {
     /** The routes of a catalog pass `link` in order to share it. */
     constructor(settings, link) {
-        this.isolation = new Isolation();
         /**
          * The keys of the jobs whose handlers are running in this process, even if their leases have
          * expired.
@@ -2053,6 +2104,7 @@ class ConsumerState {
         this.pause = new Pause(settings);
         this.tenants = new TenantPauses(settings);
         this.heart = new Heart(settings, this.pause, this.tenants);
+        this.isolation = new Isolation(settings.clock);
         this.anonymous = new AnonymousMessages(settings.clock);
     }
     get isReady() {
@@ -2135,8 +2187,8 @@ function consumerOf(state, behaviour) {
         return receiveMessageOrPointer(received);
     }
     return {
-        // This member is private, like a store's '~records'. The spread keeps it out of the type.
-        ...{ '~findRoute': behaviour.findRoute },
+        // These members are private, like a store's '~records'. The spread keeps them out of the type.
+        ...{ '~findRoute': behaviour.findRoute, '~offloader': offloader },
         name,
         contract,
         retry,
@@ -2311,7 +2363,7 @@ function routerOf(own, routes, routing) {
     for (const { heart } of members)
         heart.worker ??= state.heart.worker;
     // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
-    const isolation = new Isolation();
+    const isolation = new Isolation(state.settings.clock);
     function deadLetter(received, refusal) {
         let { delivery } = received;
         if (hasKeylessJobs) {

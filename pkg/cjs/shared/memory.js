@@ -18,11 +18,11 @@ function offloadRecords({ offloads, now }) {
             }
         },
         async release(subjectHash, isDryRun) {
-            const owned = [...offloads.values()].filter((record) => record.subjectHash === subjectHash);
+            const owned = [...offloads.values()].filter((record) => record.subjectHashes.includes(subjectHash));
             for (const record of isDryRun ? [] : owned) {
-                Object.assign(record, { subjectHash: undefined, data: undefined, time: 0 });
+                Object.assign(record, { subjectHashes: [], data: undefined, time: 0 });
             }
-            return owned.map(({ home }) => home);
+            return owned.map(({ name, home }) => ({ name, home }));
         },
         findSpent: async (home, until, limit) => [...offloads.values()]
             .filter((record) => record.home === home && record.time <= until)

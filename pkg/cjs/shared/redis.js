@@ -1439,9 +1439,9 @@ const ADD = script(`
   if redis.call('HSETNX', key, 'home', given.home) == 0 then return end
   redis.call('SADD', root .. 'offloads', given.name)
   if ARGV[3] then redis.call('HSET', key, 'data', ARGV[3]) end
-  if given.subjectHash then
-    redis.call('HSET', key, 'subject', given.subjectHash)
-    redis.call('SADD', root .. 'offloads:of:' .. given.subjectHash, given.name)
+  redis.call('HSET', key, 'subjects', table.concat(given.subjectHashes, ' '))
+  for _, subject in ipairs(given.subjectHashes) do
+    redis.call('SADD', root .. 'offloads:of:' .. subject, given.name)
   end
   redis.call('ZADD', root .. 'offloads:at:' .. given.home, now + given.forMs, given.name)`);
 const IS_EMPTY = script("return redis.call('EXISTS', root .. 'offloads') == 0");
@@ -1454,26 +1454,32 @@ const KEEP = script(`
       redis.call('ZADD', root .. 'offloads:at:' .. home, math.max(time, now + given.forMs), name)
     end
   end`);
-const RELEASE = script(`
+const DISOWN = `
+  local function disown(name)
+    for subject in (redis.call('HGET', root .. 'offload:' .. name, 'subjects') or ''):gmatch('%x+') do
+      redis.call('SREM', root .. 'offloads:of:' .. subject, name)
+    end
+    redis.call('HDEL', root .. 'offload:' .. name, 'subjects', 'data')
+  end`;
+const RELEASE = script(`${DISOWN}
   goOnWhenFull()
-  local homes = {}
+  local records = {}
   for at, name in ipairs(redis.call('SMEMBERS', root .. 'offloads:of:' .. given.subjectHash)) do
-    homes[at] = redis.call('HGET', root .. 'offload:' .. name, 'home')
+    records[at] = { name = name, home = redis.call('HGET', root .. 'offload:' .. name, 'home') }
     if not given.isDryRun then
-      redis.call('HDEL', root .. 'offload:' .. name, 'subject', 'data')
-      redis.call('ZADD', root .. 'offloads:at:' .. homes[at], 0, name)
-      redis.call('SREM', root .. 'offloads:of:' .. given.subjectHash, name)
+      disown(name)
+      redis.call('ZADD', root .. 'offloads:at:' .. records[at].home, 0, name)
     end
   end
-  return homes`);
+  return records`);
 const FIND_SPENT = script(`
   return redis.call('ZRANGEBYSCORE', root .. 'offloads:at:' .. given.home, '-inf', given['until'], 'LIMIT', 0, given.limit)`);
-const REMOVE$1 = script(`
+const REMOVE$1 = script(`${DISOWN}
   goOnWhenFull()
   for _, name in ipairs(given) do
-    local home, subject = unpack(redis.call('HMGET', root .. 'offload:' .. name, 'home', 'subject'))
+    local home = redis.call('HGET', root .. 'offload:' .. name, 'home')
     if home then redis.call('ZREM', root .. 'offloads:at:' .. home, name) end
-    if subject then redis.call('SREM', root .. 'offloads:of:' .. subject, name) end
+    disown(name)
     redis.call('SREM', root .. 'offloads', name)
     redis.call('UNLINK', root .. 'offload:' .. name)
   end`);

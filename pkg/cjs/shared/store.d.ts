@@ -524,7 +524,8 @@ interface OutboxEntry {
     readonly envelope: Buffer;
     /** How long to delay the message. In an entry from `take`, this is the delay that remains. */
     readonly delayMs: number;
-    readonly subjectHash?: string | undefined;
+    /** The subject as it was sent, and as the handler will see it if that differs. */
+    readonly subjectHashes: readonly string[];
 }
 /** One relay's lease on an outbox. Relays take turns, so that only one sends at a time. */
 interface Turn {
@@ -1015,7 +1016,7 @@ interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
     readonly envelope?: Envelope | undefined;
     /**
      * For a letter that holds a pointer: fetches the original to compare with, and stores the new body
-     * if that is too large for the broker. Default: none, and such a letter's job must not have run.
+     * if that is too large for the broker. Default: the consumer's.
      */
     readonly offload?: Offload | undefined;
 }

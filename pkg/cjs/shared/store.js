@@ -195,14 +195,14 @@ function hashed(values, delivery, { name }) {
  * Throws if the contract refuses `corrected`. A key or subject field may change only where it is
  * missing or at fault, and never once the job has run.
  */
-function compareBodies(original, corrected, route, outer, hasRun) {
+function compareBodies(original, corrected, route, outer, recorded) {
     const { body, delivery } = unwrapBody(corrected, route, outer);
     const job = boundary.decodeJob(body, route.contract);
     if (!job.ok)
         throw job.error;
     const after = { body, identity: job.identity, delivery };
     const key = keyOf(delivery, route, { ...after, contract: route.contract });
-    const before = readOriginal(original, route, outer, hasRun);
+    const before = readOriginal(original, route, outer, recorded);
     const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
     const change = keyChange ?? changeInSubject(before, after, route);
     return { job, key, change, notCompared: unreadableIn(before, route) };
@@ -232,7 +232,7 @@ function unlessUnreadable(read) {
         return undefined;
     }
 }
-function readOriginal(bytes, route, outer, hasRun) {
+function readOriginal(bytes, route, outer, recorded) {
     // The original may have been refused because it came without its envelope.
     const { body = bytes, delivery = outer } = unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
     const decoded = boundary.decodeJob(body, route.contract);
@@ -242,9 +242,9 @@ function readOriginal(bytes, route, outer, hasRun) {
             ? field
             : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
         const isAtFault = faults.some((path) => path.startsWith(`${pointer}/`));
-        return !hasRun && (isAtFault || decoded.identity.missing.includes(field));
+        return !recorded.hasRun && (isAtFault || decoded.identity.missing.includes(field));
     }
-    return { body, identity: decoded.identity, delivery, mayChange };
+    return { body, identity: decoded.identity, delivery, mayChange, ...recorded };
 }
 function changeInKeyFields(before, after, route) {
     const { version, key } = before.identity;
@@ -252,7 +252,8 @@ function changeInKeyFields(before, after, route) {
         // A refused message's dates are not normalized, so compare with both forms of the new key.
         const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
         const isKept = spellings.some((values) => node_util.isDeepStrictEqual(values[at], key[at]));
-        return !isKept && !before.mayChange(field);
+        // The key of a job that has run is known without its fields, and the caller compares that.
+        return !isKept && !before.mayChange(field) && !before.identity.missing.includes(field);
     });
     if (changed === undefined)
         return undefined;
@@ -275,7 +276,8 @@ function changeInSubject(before, after, route) {
     const { version, subjects } = before.identity;
     const field = boundary.subjectField(boundary.bindingOf(route.contract).settings, version);
     const [subject] = after.identity.subjects;
-    const isKept = subject === undefined ? subjects.length === 0 : subjects.map(String).includes(String(subject));
+    const known = [...subjects.map(basics.subjectHash), ...before.subjectHashes];
+    const isKept = subject === undefined ? known.length === 0 : known.includes(basics.subjectHash(subject));
     if (field === undefined || isKept || before.mayChange(field))
         return undefined;
     return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
@@ -668,12 +670,15 @@ function eventOf(command, jobKey) {
 /** The dead letters and tombstones to read, to learn whether a message has been erased. */
 function signsOfErasure(message, lettersAt) {
     const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
-    const tombstones = isDated ? message.subjectHashes.map(basics.tombstoneOf) : undefined;
-    return { lettersAt, tombstones };
+    const ofSubjects = isDated ? message.subjectHashes.map(basics.tombstoneOf) : undefined;
+    const { objectTombstone } = message;
+    return { lettersAt, tombstones: objectTombstone ? [objectTombstone] : ofSubjects };
 }
 /** Whether the message was published before its subject was erased. */
-function predatesErasure({ erasedAt }, { publishedAt }) {
-    return erasedAt !== undefined && publishedAt !== undefined && publishedAt <= erasedAt;
+function predatesErasure({ erasedAt }, message) {
+    if (erasedAt === undefined)
+        return false;
+    return message.objectTombstone !== undefined || (message.publishedAt ?? Infinity) <= erasedAt;
 }
 function hasErasedLetter({ letters = [] }) {
     return letters.some(({ state }) => state === 'erased');
@@ -829,7 +834,9 @@ function claimExisting(known, job, command, now) {
     if (state === 'completed')
         return { answer: { found: state, result: bytesOf(job.result) } };
     if (state === 'dead-lettered' && deadLetterId !== undefined) {
-        return { answer: { found: state, reason, deadLetterId } };
+        return {
+            answer: { found: state, reason, deadLetterId, isSameMessage: isSameMessage(job, command) },
+        };
     }
     // A job that is still dead-lettered here has lost its letter to `prune`, and so starts afresh.
     const found = state === 'waiting' ? state : 'running';
@@ -929,7 +936,10 @@ function contentHashesOf(content, comparable) {
 }
 /** A job keeps its earlier subjects too, since its steps may hold their data. */
 function mergeMessages(known, latest) {
-    const { contract, version, contentHashes, origin } = latest;
+    const { contract, version, origin } = latest;
+    // A handler may have edited its message. Copies still have the content that was published.
+    const isEdited = origin !== undefined && origin === known.origin && version === known.version;
+    const { contentHashes } = isEdited ? known : latest;
     const type = latest.type ?? known.type;
     const subjectHashes = [...new Set([...known.subjectHashes, ...latest.subjectHashes])];
     const isSame = contract === known.contract &&
@@ -955,19 +965,27 @@ const IMPERSONAL = {
     type: undefined,
     resend: undefined,
 };
-/** The answer is undefined if the command's lease is lost. */
+/** The answer is undefined if the job is another attempt's. */
 function deadLetter$1(known, command) {
     const { message, lease, letters } = command;
     const key = message.key && message.key;
     const wanted = {
         key,
-        steps: Boolean(lease),
+        steps: Boolean(lease ?? jobOfRefused(known, command)),
         newLetter: true,
         ...signsOfErasure(message, letters),
     };
     return (lacks(known, wanted) ??
         (lease ? deadLetterJob(known, command, lease) : deadLetterMessage(known, command)));
 }
+/** Returns the unfinished job that a refused message began, while its contract still took it. */
+function jobOfRefused({ job }, { refused }) {
+    if (!job || !refused || !isUnfinished(job))
+        return undefined;
+    const hasSameContent = job.message.contentHashes[0] === refused.contentHash;
+    return hasSameContent || isSameMessage(job, refused) ? job : undefined;
+}
+const hasUncertainStep = ({ steps }) => [...(steps?.values() ?? [])].some(isUncertain);
 /**
  * Dead-letters a job that ran. Its letter is opened and reported as new, whatever an operator did
  * with the letter of an earlier failure.
@@ -981,36 +999,41 @@ function deadLetterJob(known, command, lease) {
         return { answer: undefined };
     const { before, after } = withDeliveryCounted(known, command);
     const { id: deadLetterId, reason } = after;
-    const hasUncertainStep = [...(known.steps?.values() ?? [])].some(isUncertain);
     const opened = basics.extended(after, { state: 'open', jobKey: job.key });
-    const letter = withMessage(before, opened, command, hasUncertainStep);
+    const letter = withMessage(before, opened, command, hasUncertainStep(known));
     // Without an attempt, the handler did not run.
     const attempts = job.attempts - Number(command.attempt === undefined);
     const { contentHashes } = command;
-    const edited = contentHashes && { message: { ...job.message, contentHashes } };
+    const isEdited = contentHashes && contentHashes[0] !== job.message.contentHashes[0];
+    const edited = isEdited && { message: { ...job.message, contentHashes } };
     const ending = { state: 'dead-lettered', reason, deadLetterId, attempts, dueAt: NOW };
     const ended = revise(job, { ...ending, ...edited });
     const event = Object.assign(eventOf(command, job.key), { deadLetterId });
     return { answer: { id: deadLetterId, isNew: true }, change: { job: ended, letter, event } };
 }
 /**
- * Dead-letters a message without changing any job that has its key. The same message reopens a
- * letter that was redriven, but not one that was discarded or erased. A copy of an erased job
- * leaves an erased letter.
+ * Dead-letters a message that has not been claimed, and any job that it began. The same message
+ * reopens a letter that was redriven, but not one that was discarded or erased. A copy of an erased
+ * job leaves an erased letter.
  */
 function deadLetterMessage(known, command) {
-    const { job } = known;
+    const { job, now = 0 } = known;
+    const begun = jobOfRefused(known, command);
+    if (begun?.state === 'running' && begun.dueAt > now)
+        return { answer: undefined };
+    const isUncertain = begun !== undefined && hasUncertainStep(known);
     const { before, after } = withDeliveryCounted(known, command);
     const isErased = job?.state === 'erased' || hasErasedLetter(known) || predatesErasure(known, command.message);
     let letter = { before, after };
     if (!before) {
         letter = isErased
             ? { after: { ...after, state: 'erased' } }
-            : withMessage(before, after, command);
+            : withMessage(before, after, command, isUncertain);
     }
     else if (before.state === 'open' || before.state === 'redriven') {
         const resend = before.isCorrected ? before.resend : command.letter.resend;
-        letter = { before, after: { ...after, state: 'open', resend } };
+        const ofJob = begun && { jobKey: begun.key, isUncertain };
+        letter = { before, after: { ...after, state: 'open', resend, ...ofJob } };
     }
     const state = letter.after?.state;
     const event = {
@@ -1018,9 +1041,12 @@ function deadLetterMessage(known, command) {
         deadLetterId: after.id,
         ...(state !== 'open' && { messageId: undefined }),
     };
+    const ending = { state: 'dead-lettered', reason: after.reason, deadLetterId: after.id };
+    // Under a closed letter nobody would see that the job is unfinished, so it stays overdue.
+    const ended = begun && state === 'open' && { job: revise(begun, { ...ending, dueAt: NOW }) };
     return {
         answer: { id: after.id, isNew: state === 'open' && before?.state !== 'open' },
-        change: { ...(job && confirm(job)), letter, event },
+        change: { ...(ended || (job && confirm(job))), letter, event },
     };
 }
 /** Returns the message's letter with this delivery counted. */
@@ -1042,12 +1068,12 @@ function newLetter(known, { message, reason, letters }) {
     const letter = { id, createdAt, revision: 0, consumer, hash, reason, jobKey, version, bytes };
     return Object.assign(letter, { state: 'open' }, IMPERSONAL);
 }
-function withMessage(before, letter, { message, letter: input }, hasUncertainStep = false) {
+function withMessage(before, letter, { message, letter: input }, isUncertain) {
     const { body, errorMessage, stack, resend, jobType } = input;
     const after = basics.extended(letter, {
         isOwnerless: message.subjectHashes.length === 0,
         isCorrected: false,
-        isUncertain: hasUncertainStep,
+        isUncertain,
         subjectHashes: message.subjectHashes,
         identifiers: message.identifiers,
         messageId: asLabel(message.messageId),
@@ -1836,22 +1862,22 @@ async function discard(desk, filter, options) {
 /**
  * Wraps a transport, so that it sends a pointer in place of each message that is too large for it.
  */
-function offloading(transport$1, offloader, usualOwner) {
+function offloading(transport$1, offloader, usualOwners = []) {
     let maxBytes = Infinity;
     /** Remembers each message's pointer, so that a retry does not store the message again. */
     const pointers = new WeakMap();
     async function offloadIfTooLarge(given) {
-        const { subject, subjectHash: known = usualOwner, ...message } = given;
+        const { subject, subjectHashes, ...message } = given;
         const { body, delayMs = 0, deduplicationId, publishedAt } = message;
         const fits = body.length <= offloader.thresholdBytes && transport.sizeFor(transport$1, message) <= maxBytes;
         // A redriven message may be a pointer already, and is then sent as it is.
         if (fits || offloader.addressIn(body))
             return message;
-        const owner = subject === undefined ? known : basics.subjectHash(subject);
+        const owners = (subject ?? subjectHashes) === undefined ? usualOwners : basics.ownersOf(given);
         // A relay reads its message anew for each attempt, so these two must name the object.
         const id = publishedAt === undefined ? undefined : `${deduplicationId} ${publishedAt}`;
         const pointer = pointers.get(given) ??
-            (await offloader.put(body, owner, delayMs, id).catch(throwAsTransportError));
+            (await offloader.put(body, owners, delayMs, id).catch(throwAsTransportError));
         pointers.set(given, pointer);
         return { ...message, body: pointer, offloadedBytes: body.length };
     }
@@ -1901,10 +1927,10 @@ class Offloader {
      * Stores a message, and resolves to its pointer. The record is written first, so that a crash
      * leaves no object without a record. Calls with the same `id` and body share one object.
      */
-    async put(body, subjectHash, delayMs, id) {
+    async put(body, subjectHashes, delayMs, id) {
         const { home } = this;
         const name = `${basics.sha256(id ?? crypto.randomUUID()).slice(0, 32)}.${basics.sha256(body)}`;
-        const record = { name, home: home.id, subjectHash, data: home.write ? undefined : body };
+        const record = { name, home: home.id, subjectHashes, data: home.write ? undefined : body };
         await this.#records?.add(record, delayMs);
         if (home.write) {
             await home.write(name, body);
@@ -2139,7 +2165,7 @@ class CorrectionError extends Error {
 boundary.shareAcrossCopies(CorrectionError, 'CorrectionError');
 async function correct(desk, id, correction) {
     const { body: given, consumer, contract, catalog, envelope, to, offload, ...rest } = { ...correction };
-    const offloader = offloaderOf(offload);
+    const offloader = offloaderOf(offload) ?? Object(consumer)['~offloader'];
     const action = actionOf(rest, 'correct');
     const body = boundary.bytesOf(given);
     if (!body)
@@ -2153,7 +2179,7 @@ async function correct(desk, id, correction) {
         const steps = letter.uncertainSteps.join(', ');
         throw new CorrectionError('UNCERTAIN_STEP', `Resolve the uncertain step first: ${steps}.`);
     }
-    const { resend = {}, messageId } = (await desk.letter(letter.id)) ?? {};
+    const { resend = {}, messageId, subjectHashes: owners = [], } = (await desk.letter(letter.id)) ?? {};
     const delivery = {
         type: resend.type,
         jobKey: resend.jobKey,
@@ -2161,12 +2187,13 @@ async function correct(desk, id, correction) {
         messageId,
     };
     const route = routeFor(letter, body, delivery, correction);
-    const ranAsLettersJob = (job) => wasClaimed(job) && job?.deadLetterId === letter.id;
     const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
-    const { job, key, change, notCompared } = compareBodies(await messageBehind(letter.body, offloader), body, route, delivery, ranAsLettersJob(known));
+    const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
+    const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
+    const { job, key, change, notCompared } = compareBodies(await messageBehind(letter.body, offloader), body, route, delivery, { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] });
     if (change)
         throw new CorrectionError(change.code, change.message);
-    if (!ranAsLettersJob(known))
+    if (!hasRun)
         checkKeyIsFree(await history(desk, key), letter);
     else if (key !== letter.jobKey) {
         throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
@@ -2191,7 +2218,7 @@ async function correct(desk, id, correction) {
     };
     if (action.isDryRun)
         return refuseIfErased(desk, command).then(() => ({ notCompared }));
-    const target = offloader && isTransport(to) ? offloading(to, offloader, subjectHashes[0]) : to;
+    const target = offloader && isTransport(to) ? offloading(to, offloader, subjectHashes) : to;
     await sendingTo(target, desk.clock, undefined, async (send) => {
         await storeCorrection(desk, command);
         const obstacle = await redriveOne(desk, letter, send, action.actor, 0);
@@ -2237,11 +2264,14 @@ function notOpen(id, letter) {
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
     return new CorrectionError('NOT_OPEN', text);
 }
+const REFUSED_BY_BROKER = new Set(['BROKER_REJECTED', 'TOO_LARGE_FOR_BROKER']);
 function routeFor(letter, body, delivery, { consumer, catalog, contract: given, envelope }) {
     const contract = given ?? catalog?.contractFor(letter.type);
     const wrongConsumer = (text) => new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
+    // No consumer has seen the letter of an outbox, and its message still has its publish id.
+    const isFromOutbox = letter.error === undefined && REFUSED_BY_BROKER.has(letter.reason);
     if (contract && !consumer) {
-        const hasKey = contract.idempotencyKey || delivery.jobKey;
+        const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox;
         if (!hasKey || letter.reason === 'UNKNOWN_TYPE' || letter.reason === 'INVALID_KEY') {
             throw wrongConsumer('needs its consumer or router, since a contract cannot tell its key');
         }
@@ -2253,7 +2283,7 @@ function routeFor(letter, body, delivery, { consumer, catalog, contract: given, 
         throw new TypeError('correct needs either a consumer, from createConsumer() or createRouter(), or a contract or catalog and any envelope.');
     }
     const route = findRoute(body, delivery);
-    if (letter.consumer === route.name || letter.consumer === consumer?.name)
+    if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer))
         return route;
     throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
 }
@@ -2497,10 +2527,12 @@ async function prune(desk, retention, isStopped = () => false) {
 }
 /**
  * A job is kept while an open dead letter has its key. A redrive needs the job's steps to know
- * which effects have already happened.
+ * which effects have already happened. A letter without a key may be that of any job that was left
+ * unfinished before it, so such jobs are kept too.
  */
 async function pruneJobs(desk, cutoff, limit, isStopped) {
     let total = 0;
+    let keylessAt;
     for (let after;;) {
         const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
         if (page.length === 0 || isStopped())
@@ -2508,9 +2540,23 @@ async function pruneJobs(desk, cutoff, limit, isStopped) {
         const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
         const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
         const kept = new Set(open.map(({ jobKey }) => jobKey));
+        for (const { key, updatedAt } of old.filter(isUnfinished)) {
+            keylessAt ??= await lastKeylessLetterAt(desk);
+            if (updatedAt <= keylessAt)
+                kept.add(key);
+        }
         total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
         after = page.at(-1);
     }
+}
+async function lastKeylessLetterAt(desk) {
+    let last = Number.NEGATIVE_INFINITY;
+    for await (const page of desk.pages({}, 'open')) {
+        for (const { jobKey, lastSeenAt } of page)
+            if (!jobKey)
+                last = Math.max(last, lastSeenAt);
+    }
+    return last;
 }
 
 /**
@@ -2961,7 +3007,10 @@ async function erase(desk, subject, options) {
     }
     const notSearched = undecided.filter((id) => !letterIds.has(id)).length;
     const payloads = await adapter.payloads.erase(subjectHash, isDryRun);
-    const homes = await adapter.offloads.release(subjectHash, isDryRun);
+    // A pointer may still be queued. Its object's tombstone tells the consumer that nothing was lost.
+    const owned = isDryRun ? [] : await adapter.offloads.release(subjectHash, true);
+    await inChunks(owned, ({ name }) => adapter.leaveTombstone(basics.tombstoneOf(name)));
+    const homes = (await adapter.offloads.release(subjectHash, isDryRun)).map(({ home }) => home);
     const released = { until: RELEASED, mayBeUploading: true };
     if (!isDryRun)
         await removeSpentObjects(adapter.offloads, offloader, released);
@@ -3202,16 +3251,16 @@ class Relay {
         const { records, clock, batchBytes } = this.#parts;
         const renewAt = clock.monotonic() + this.#turn.leaseMs / 2;
         const entries = await records.take(this.#turn, { count: BATCH_COUNT, bytes: batchBytes });
-        const waiting = entries.map(({ id, body, delayMs, envelope, subjectHash, createdAt }) => {
+        const waiting = entries.map(({ id, body, delayMs, envelope, subjectHashes, createdAt }) => {
             const stored = fromStored(envelope);
             const message = {
                 publishedAt: Math.floor(createdAt),
                 ...stored,
                 body,
                 delayMs: delayMs || undefined,
-                ...(this.#parts.offloader && { subjectHash }),
+                ...(this.#parts.offloader && { subjectHashes }),
             };
-            return { id, message, subjectHash };
+            return { id, message, subjectHashes };
         });
         const done = [];
         try {
@@ -3220,7 +3269,7 @@ class Relay {
             // one again.
             let suspects = [];
             let refusedRounds = 0;
-            for (const round of inRounds(waiting)) {
+            for (const round of inRounds(waiting, this.#parts.transport)) {
                 const { hasAccepted, refused } = await this.#sendRound(round, done);
                 suspects.push(...refused);
                 if (hasAccepted) {
@@ -3290,7 +3339,7 @@ class Relay {
             throw outage;
         return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
     }
-    async #deadLetter([{ id, message, subjectHash }, error], done) {
+    async #deadLetter([{ id, message, subjectHashes }, error], done) {
         const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
         const { jobs, name: consumer } = this.#parts;
         const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
@@ -3299,7 +3348,7 @@ class Relay {
             message: {
                 consumer,
                 ...unread,
-                subjectHashes: subjectHash ? [subjectHash] : [],
+                subjectHashes,
                 bytes: body.length,
                 publishedAt,
             },
@@ -3317,11 +3366,11 @@ class Relay {
     }
 }
 /** Round n holds the n-th message of each group, so a round's messages may be sent together. */
-function inRounds(all) {
+function inRounds(all, { ignoresCommonGroup }) {
     const rounds = [];
     const counts = new Map();
     for (const waiting of all) {
-        const { groupId } = waiting.message;
+        const groupId = ignoresCommonGroup ? transport.orderingKeyOf(waiting.message) : waiting.message.groupId;
         const place = (groupId && counts.get(groupId)) || 0;
         if (groupId)
             counts.set(groupId, place + 1);
@@ -3366,12 +3415,12 @@ function createOutbox({ records, jobs, clock }, { name, transport, offload, ...r
         relay: (options) => startRelay({ records, jobs, name, transport, offloader, clock, batchBytes: BATCH_BYTES }, options),
     };
 }
-function entryOf({ body, delayMs = 0, subject, ...rest }) {
+function entryOf(message) {
+    const { body, delayMs = 0, subject, subjectHashes, ...rest } = message;
     const present = Object.entries(rest).filter(([, value]) => value !== undefined);
     try {
         const envelope = toStored(Object.fromEntries(present), { isExact: true });
-        const hash = subject === undefined ? undefined : basics.subjectHash(subject);
-        return { body, delayMs, envelope, subjectHash: hash };
+        return { body, delayMs, envelope, subjectHashes: basics.ownersOf(message) };
     }
     catch (cause) {
         const text = 'An outbox can keep only plain data as `native` options.';
@@ -3643,6 +3692,7 @@ exports.offloadRecordsOf = offloadRecordsOf;
 exports.offloaderOf = offloaderOf;
 exports.offloading = offloading;
 exports.ownActivity = ownActivity;
+exports.ownNameIn = ownNameIn;
 exports.pathText = pathText;
 exports.publishIdOf = publishIdOf;
 exports.runsAnonymously = runsAnonymously;

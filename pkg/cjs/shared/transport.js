@@ -3,6 +3,7 @@
 var basics = require('./basics.js');
 var boundary = require('./boundary.js');
 var node_events = require('node:events');
+var node_buffer = require('node:buffer');
 
 function serverOf({ hostname, port, protocol }) {
     return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
@@ -733,6 +734,49 @@ class Batcher {
     }
 }
 
+// For a broker that takes text, a producer encodes straight to a string. Such a message gets its
+// `body` only when something uses it, such as a user's wrapper around the transport.
+const textBodies = new WeakMap();
+/** Whoever has the bytes may change them, so the text no longer counts once they exist. */
+function replaceText(message, body) {
+    textBodies.delete(message);
+    Object.defineProperty(message, 'body', { value: body, writable: true });
+    return body;
+}
+/** It is an own, enumerable member, so that a copy of the message has a body too. */
+const BODY_ON_DEMAND = {
+    enumerable: true,
+    configurable: true,
+    get() {
+        return replaceText(this, Buffer.from(textBodies.get(this)?.text));
+    },
+    set(body) {
+        replaceText(this, body);
+    },
+};
+/** Adds the body to a message, in place. */
+function withBody(fields, body) {
+    const message = fields;
+    if (typeof body === 'string') {
+        textBodies.set(message, { text: body, bytes: Buffer.byteLength(body) });
+        Object.defineProperty(message, 'body', BODY_ON_DEMAND);
+    }
+    else
+        message.body = body;
+    return message;
+}
+function bodySizeOf(message) {
+    return textBodies.get(message)?.bytes ?? message.body.length;
+}
+/**
+ * Returns undefined unless the body is UTF-8. A redriven body may hold any bytes, and decoding it
+ * would silently replace the invalid ones.
+ */
+function bodyTextOf(message) {
+    const text = textBodies.get(message)?.text;
+    return text ?? (node_buffer.isUtf8(message.body) ? message.body.toString() : undefined);
+}
+
 /**
  * Extends the time for which a broker hides a held message from other workers. The calls passed to
  * it must report their own failures, and never reject.
@@ -774,6 +818,8 @@ exports.TransportError = TransportError;
 exports.Watchdog = Watchdog;
 exports.answerOf = answerOf;
 exports.beyondLimits = beyondLimits;
+exports.bodySizeOf = bodySizeOf;
+exports.bodyTextOf = bodyTextOf;
 exports.carriedIn = carriedIn;
 exports.checkDelay = checkDelay;
 exports.controllerUnder = controllerUnder;
@@ -791,5 +837,6 @@ exports.sizeFor = sizeFor;
 exports.splitTiming = splitTiming;
 exports.warnOfSetting = warnOfSetting;
 exports.warnOfUnsupported = warnOfUnsupported;
+exports.withBody = withBody;
 exports.withoutCarried = withoutCarried;
 exports.workerSettings = workerSettings;

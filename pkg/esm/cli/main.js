@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { issueDetails, anyJson, userReminder, weeklyDigest, isCatalog, defineCatalog, defineContract, tryDecodeForConsume, unwrapEnvelope, tryEncodeForPublish, uncheckedContract, fingerprint, encodeForPublish, coreFor, bindingOf, InvalidMessageError } from '../shared/boundary.js';
-import { lineAndColumn, DRAFT_NAMES, fileError, Repository, catalogDocumentAt, documentOf, contractsIn, isDraft, parseLocation, checkOptions, catalogIn, contractOf, readSource, refuseOtherEncodings, cached, positionOf, changedDocuments, placeOfField, FileFault, isWithin, displayName, isOnlyAPart, outlineOf, valueAt, findSources, compileAll } from '../shared/files.js';
+import { issueDetails, anyJson, userReminder, weeklyDigest, isCatalog, isContract, defineContract, tryDecodeForConsume, unwrapEnvelope, anyPayload, encodeForPublish, tryEncodeForPublish, decodeForConsume, uncheckedContract, hiddenCodeIn, defineCatalog, fingerprint, coreFor, bindingOf, InvalidMessageError } from '../shared/boundary.js';
 import { parseArgs, isDeepStrictEqual } from 'node:util';
 import { createOutput, table, count, eraseProgress } from '../shared/read-contract.js';
+import { lineAndColumn, DRAFT_NAMES, fileError, Repository, catalogDocumentAt, documentOf, contractsIn, isDraft, parseLocation, checkOptions, catalogIn, contractOf, readSource, refuseOtherEncodings, positionOf, changedDocuments, placeOfField, FileFault, isWithin, displayName, cached, isOnlyAPart, outlineOf, valueAt, findSources, compileAll } from '../shared/files.js';
 import { fileHint, ArraySplitter, MessageSplitter, looksLikeList, LIST_HINT, Inference, declarationsOf } from '../shared/declarations.js';
 import { access, writeFile, readFile } from 'node:fs/promises';
 import { relative, sep, resolve as resolve$1, dirname, join, basename, parse as parse$1 } from 'node:path';
@@ -285,10 +285,11 @@ function isDefinition(value) {
 }
 function define(definition, label) {
     try {
-        // The value may come from another copy of this package, so it is defined again.
-        if (isCatalog(definition))
-            return defineCatalog(definition.toJSON());
-        return defineContract('toJSON' in definition ? definition.toJSON() : definition);
+        if (!isCatalog(definition))
+            return isContract(definition) ? definition : defineContract(definition);
+        // A catalog finds the mistakes in its contracts only when it compiles them.
+        definition.toJSON();
+        return definition;
     }
     catch (cause) {
         throw new Error(`${label}: ${cause.message}`, { cause });
@@ -428,10 +429,9 @@ const check = defineCommand({
     async run({ operands: [operand, ...files], options, output }) {
         const contract = ofType(await loadContractOrCatalog(operand, options), options.type);
         const [catalog, only] = isCatalog(contract) ? [contract] : [undefined, contract];
-        const validators = new Map();
         function findError(message) {
             const own = isCatalog(contract) ? contract.contractFor(message.type) : contract;
-            return cached(validators, own, () => createValidator(own, options.publish === true))(message);
+            return faultIn(message, own, options.publish === true);
         }
         // Skip stack traces. None is ever printed, and in a dead-letter export every line makes an
         // error.
@@ -487,26 +487,22 @@ function ofType(loaded, type) {
 function omitsType({ schema }) {
     return ['type', 'items', 'prefixItems'].every((keyword) => schema && !(keyword in schema));
 }
-function createValidator(contract, asProducer) {
-    let unlimited;
-    /** A pretty-printed message is measured as it would be sent, without its whitespace. */
-    function decode({ body, deadLetterId, messageId }) {
-        const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
-        if (isAsQueued || body.length <= contract.maxBytes || !body.includes('\n')) {
-            return tryDecodeForConsume(body, contract);
-        }
-        unlimited ??= contract.with({ maxBytes: anyJson.maxBytes });
-        const decoded = tryDecodeForConsume(body, unlimited);
-        if (!decoded.ok)
-            return decoded;
-        const compact = tryEncodeForPublish(decoded.value, anyJson);
-        return compact.ok ? tryDecodeForConsume(compact.value, contract) : compact;
+function faultIn({ body, deadLetterId, messageId }, contract, asProducer) {
+    let sent = body;
+    // A pretty-printed message is measured as it would be sent, without its whitespace.
+    const isAsQueued = deadLetterId !== undefined || messageId !== undefined;
+    if (!isAsQueued && body.length > contract.maxBytes && body.includes('\n')) {
+        const read = tryDecodeForConsume(body, anyPayload);
+        if (!read.ok)
+            return read.error;
+        sent = encodeForPublish(read.value, anyPayload);
     }
-    return (message) => {
-        const decoded = decode(message);
-        const result = decoded.ok && asProducer ? tryEncodeForPublish(decoded.value, contract) : decoded;
-        return result.ok ? undefined : result.error;
-    };
+    const decoded = tryDecodeForConsume(sent, contract);
+    // A producer is given the schema's input. What decode returns may be stripped or transformed.
+    const result = decoded.ok && asProducer
+        ? tryEncodeForPublish(decodeForConsume(sent, anyPayload), contract)
+        : decoded;
+    return result.ok ? undefined : result.error;
 }
 
 let mutesContracts = false;
@@ -1240,6 +1236,8 @@ async function judgePairs(pairs, before, folder, call) {
         output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
         const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
         const change = await judge(pair, whenDeployed, channels);
+        if (pair[1] && !pair[1].error)
+            warnOfHiddenCode(pair[1].source.definition, output);
         const isNewType = change.status === 'added' && catalogs.has(pair[1].name);
         changes.push(isNewType ? asNewType(change) : change);
     }
@@ -1247,6 +1245,13 @@ async function judgePairs(pairs, before, folder, call) {
     await output.results(report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })));
     await output.result({ type: 'summary', ...report.totals }, FORMATS[call.format](report, folder));
     return report.totals.failed > 0 ? EXIT.findings : EXIT.fine;
+}
+function warnOfHiddenCode({ name, schema, versions = {} }, output) {
+    const paths = new Set([schema, ...Object.values(versions)].flatMap(hiddenCodeIn));
+    if (paths.size === 0)
+        return;
+    const places = [...paths].map((path) => path || 'the message').join(', ');
+    output.warn(`warning: ${name}: its library hides code for ${places}, so a change there may not show`);
 }
 async function compareContracts(call) {
     const { deployed, proposed, against, options, output } = call;
@@ -1273,6 +1278,7 @@ async function compareContracts(call) {
     const { name } = after.contract;
     output.progress(`Judging ${name}`);
     const { deployOrder, findings } = await prove(before, after);
+    warnOfHiddenCode(after.contract, output);
     const own = after.source ? await positionOf(after.source.place) : { file: displayName(toPath) };
     const change = { status: 'changed', location: proposed, ...own, deployOrder };
     if (call.format === 'text') {
@@ -1804,6 +1810,11 @@ const exportContract = defineCommand({
     ],
     async run({ operands: [operand], options, output }) {
         const contract = await loadContractOrCatalog(operand, options);
+        // Defining each contract from its file warns of the rules that the file lacks.
+        if (isCatalog(contract))
+            defineCatalog(contract.toJSON()).toJSON();
+        else
+            defineContract(contract.toJSON());
         await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
         return EXIT.fine;
     },

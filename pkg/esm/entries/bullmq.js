@@ -1,9 +1,10 @@
-import { sleep, systemClock, optionalFunction, tryCheckValue, unknownType, optionalObject, refuseUnknown, optionalType, tryDecodeForConsume, anyJson, refuseFunctions } from '../shared/boundary.js';
+import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
 import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
+import { offloaderOf } from '../shared/store.js';
 import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, onlyReceipt, headersOf } from '../shared/transport.js';
 import { errorMonitor, once } from 'node:events';
 import { Job, DelayedError, UnrecoverableError, Worker } from 'bullmq';
-import { unlessAborted, TimeoutError, is, RetryableError, TerminalError, SnoozeError, RateLimitedError } from '../shared/basics.js';
+import { unlessAborted, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
 import { isSet, isMap } from 'node:util/types';
 
 // BullMQ waits forever on a Redis that is silent or that refuses the password. This file detects
@@ -202,15 +203,16 @@ const WAIT_FOR_CHILDREN_MS = 86_400_000;
 class JobControl {
     constructor(job, token) {
         this.identity = `${job.queueName}:${job.id}:${job.timestamp}`;
+        this.isAwaited = Boolean(job.parent);
         this.context = { job, token };
-    }
-    currentBody() {
-        try {
-            return textOfParsed(this.context.job.data);
-        }
-        catch {
-            return undefined;
-        }
+        // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
+        const { updateData } = job;
+        job.updateData = async (data) => {
+            const saving = updateData.call(job, data);
+            const text = textIfJson(data);
+            await saving;
+            this.savedBody = text;
+        };
     }
     /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
     postponedMs(error) {
@@ -225,6 +227,14 @@ class JobControl {
         if (ms !== undefined)
             this.postponement = error;
         return ms;
+    }
+}
+function textIfJson(data) {
+    try {
+        return textOfParsed(data);
+    }
+    catch {
+        return undefined;
     }
 }
 function deliveryOf(job, control, signal) {
@@ -312,13 +322,17 @@ function recordedProcessor(consumer, returnResults, onError) {
     const supervisor = new Supervisor(settings);
     const checkedQueues = new Set();
     const seenWorkers = new WeakSet();
-    return async (job, token, signal) => {
+    function noticeWorker(job) {
         // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
         const { queue: worker } = job;
         if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
             seenWorkers.add(worker);
             void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
         }
+        return worker;
+    }
+    const process = async (job, token, signal) => {
+        const worker = noticeWorker(job);
         if (!checkedQueues.has(job.queueName)) {
             checkedQueues.add(job.queueName);
             warnOfStartLimit(job.queueName, worker?.opts);
@@ -330,6 +344,7 @@ function recordedProcessor(consumer, returnResults, onError) {
         const delivery = deliveryOf(job, control, signal);
         return supervisor.handle(textOfParsed(job.data), delivery, (outcome) => settle(control, outcome, returnResults, settings));
     };
+    return { process, noticeWorker };
 }
 /**
  * Sets a job's stall counter far below zero. By default, BullMQ fails a job whose worker has died
@@ -358,7 +373,7 @@ function warnOfStartLimit(queue, options) {
 // given to its handler. Retries and failures are left to BullMQ.
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
-function unrecordedProcessor(type, contractOf, options) {
+function unrecordedProcessor(type, contractOf, options, offloader) {
     const { handler, timeoutMs: given, isTerminal, ...rest } = options;
     refuseWithoutRecord(rest, `The handler of '${type}'`);
     optionalFunction(isTerminal, 'isTerminal');
@@ -366,7 +381,10 @@ function unrecordedProcessor(type, contractOf, options) {
     const refuse = (call) => () => Promise.reject(new TypeError(`${call} needs a record. Give bullmqProcessor a store, and list '${type}' in any \`recorded\`.`));
     const [once, transaction, completeIn] = ['once', 'transaction', 'completeIn'].map((call) => refuse(`ctx.${call}`));
     return async (job, token, signal) => {
-        const checked = tryCheckValue(job.data, contractOf());
+        const checked = (offloader &&
+            Array.isArray(job.data) &&
+            (await followPointer(job, contractOf(), offloader))) ||
+            tryCheckValue(job.data, contractOf());
         if (!checked.ok)
             throw failureOf(checked.error);
         const { value, version } = checked;
@@ -408,6 +426,21 @@ function unrecordedProcessor(type, contractOf, options) {
             cancel?.();
         }
     };
+}
+/** Returns undefined unless the job's data is a pointer to an offloaded message. */
+async function followPointer(job, contract, offloader) {
+    const pointer = Buffer.from(JSON.stringify(job.data));
+    const address = offloader.addressIn(pointer);
+    if (!address)
+        return undefined;
+    const body = await offloader.fetch(address, contract.maxBytes).catch((error) => {
+        throw is(error, TerminalError)
+            ? new UnrecoverableError(`${error.reason}: ${error.message}`)
+            : error;
+    });
+    // BullMQ may retry the job, which then needs the object again.
+    await offloader.keep(pointer, 0).catch(() => { });
+    return tryDecodeForConsume(body, contract);
 }
 /**
  * Refuses every option that is set, because these options need a store. Ignoring an option such as
@@ -474,13 +507,13 @@ function consumerProcessor(consumer, options = {}) {
     optionalObject(options, "bullmqProcessor's options", '{ returnResults: true }');
     const { returnResults, onError, ...rest } = options;
     refuseUnknown(rest, 'bullmqProcessor');
-    return recordedProcessor(consumer, returnResults, onError);
+    return recordedProcessor(consumer, returnResults, onError).process;
 }
 function catalogProcessor(options) {
     const { catalog, types: given, handlers, recorded: chosen, returnResults, ...shared } = options;
     const routes = handlersIn({ catalog, types: given, handlers });
     const types = [...routes.keys()];
-    const { store, name, timeoutMs, isTerminal, ...recordOptions } = shared;
+    const { store, name, timeoutMs, isTerminal, offload, ...recordOptions } = shared;
     // `store: undefined` is probably a mistake, so it must not be taken as a choice to have no store.
     const hasStore = 'store' in options;
     if (!hasStore)
@@ -494,13 +527,17 @@ function catalogProcessor(options) {
         if (recorded.includes(type))
             continue;
         const contractOf = () => catalog.contractFor(type);
-        unrecorded.set(type, unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }));
+        unrecorded.set(type, unrecordedProcessor(type, contractOf, { timeoutMs, isTerminal, ...route }, offloaderOf(offload)));
         routes.delete(type);
     }
-    const fallback = hasStore
+    const withStore = hasStore
         ? recordedProcessor(catalogRouter(catalog, routes, shared, 'bullmqProcessor'), returnResults)
-        : () => Promise.reject(failureOf(unknownType(catalog.name, types)));
-    return (job, token, signal) => (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+        : undefined;
+    const fallback = withStore?.process ?? (() => Promise.reject(failureOf(unknownType(catalog.name, types))));
+    return (job, token, signal) => {
+        withStore?.noticeWorker(job);
+        return (unrecorded.get(job.name) ?? fallback)(job, token, signal);
+    };
 }
 
 /** Adds each message to `queue` as a job with plain data, under the queue's `defaultJobOptions`. */
@@ -555,6 +592,7 @@ function bullmqTransport(queue, options = {}) {
     const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
     return {
         system: 'bullmq',
+        ignoresCommonGroup: true,
         destination: queue.name,
         limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
         send,

@@ -1,6 +1,6 @@
-import { abortAtDeadline, retryAfterMs, checkTransaction, sdk, SCOPE, DURATION_BUCKETS, PRODUCER_SPAN, withActiveSpan, FAILED, callAuditHook, maskedPathsOf, sha256, currentTraceContext } from '../shared/basics.js';
-import { MAX_MESSAGE_BYTES, tryDecodeForConsume, anyJson, encodeForPublish, wholeNumber, refuseUnknown, optionalType, refuseFunctions, optionalObject, shareAcrossCopies, systemClock, optionalFunction, hasSubject, encodeJob, tryEncodeForPublish, NO_IDENTITY, InvalidMessageError, checkCatalog, anyPayload } from '../shared/boundary.js';
-import { TransportError, warnOfUnsupported, PUBLISH_ID_HEADER, serverOf, readAtMost, DEFAULT_SEND_POLICY, checkDelay, Sender, ownDeduplicationId, refusedWith, Batcher, beyondLimits } from '../shared/transport.js';
+import { abortAtDeadline, retryAfterMs, checkTransaction, sdk, SCOPE, DURATION_BUCKETS, PRODUCER_SPAN, withActiveSpan, FAILED, subjectHash, callAuditHook, maskedPathsOf, sha256, currentTraceContext } from '../shared/basics.js';
+import { MAX_MESSAGE_BYTES, tryDecodeForConsume, anyJson, encodeForPublish, wholeNumber, refuseUnknown, optionalType, refuseFunctions, optionalObject, shareAcrossCopies, systemClock, optionalFunction, asText, asBytes, hasSubject, encodeJob, tryEncodeAs, NO_IDENTITY, InvalidMessageError, checkCatalog, anyPayload } from '../shared/boundary.js';
+import { TransportError, warnOfUnsupported, PUBLISH_ID_HEADER, serverOf, readAtMost, DEFAULT_SEND_POLICY, checkDelay, Sender, ownDeduplicationId, withBody, refusedWith, Batcher, beyondLimits } from '../shared/transport.js';
 import { offloaderOf, offloading } from '../shared/store.js';
 import { MIMEType } from 'node:util';
 
@@ -324,6 +324,7 @@ class Publisher {
     #hooks;
     /** Whether an outbox or an offload may store messages. They then need a subject, for erasure. */
     #storesMessages;
+    #readBody;
     #clock;
     #policy;
     #defaultSender;
@@ -337,6 +338,7 @@ class Publisher {
             optionalFunction(hook, name);
         this.#transport = transport;
         this.#storesMessages = Boolean(offload || transport.inTransaction);
+        this.#readBody = transport.takesText ? asText : asBytes;
         this.#clock = clock;
         this.#policy = policyOf(retry, timeoutMs);
         this.#defaultSender = new Sender(transport, this.#policy, clock);
@@ -407,14 +409,13 @@ class Publisher {
         const { contract, type } = kind;
         const { name, idempotencyKey } = contract;
         const { encoded, identity } = onAudit || hasSubject(contract)
-            ? encodeJob(command, contract)
-            : { encoded: tryEncodeForPublish(command, contract), identity: NO_IDENTITY };
+            ? encodeJob(command, contract, this.#readBody)
+            : { encoded: tryEncodeAs(command, contract, this.#readBody), identity: NO_IDENTITY };
         const { identifiers } = identity;
         if (!encoded.ok)
             return { id, contract: name, identifiers, message: encoded.error };
         const [subject] = identity.subjects;
         const message = {
-            body: encoded.value,
             deduplicationId: deduplicationId
                 ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
                 : (ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
@@ -431,9 +432,11 @@ class Publisher {
             message.hasCommonGroup = true;
         if (!idempotencyKey)
             message.publishId = id;
-        if (this.#storesMessages && subject !== undefined)
+        if (this.#storesMessages && subject !== undefined) {
             message.subject = subject;
-        return { id, contract: name, identifiers, message };
+            message.subjectHashes = identity.subjects.map(subjectHash);
+        }
+        return { id, contract: name, identifiers, message: withBody(message, encoded.value) };
     }
     #conclude({ id, contract, identifiers }, { value: answer, attempts, isRefused }, count) {
         const { onAudit } = this.#hooks;
@@ -712,7 +715,7 @@ async function guardWebhook(request, options) {
             await checkSignature(verify, body, headers);
         const payload = (toCommand ? parsePayload(body) : parseCommand(body));
         const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        const { encoded, identity } = encodeJob(command, contract);
+        const { encoded, identity } = encodeJob(command, contract, asBytes);
         ({ identifiers } = identity);
         if (!encoded.ok)
             throw refusalOf(encoded.error);

@@ -310,6 +310,7 @@ function rabbitmqTransport(connection, options) {
     };
     return {
         system: 'rabbitmq',
+        ignoresCommonGroup: true,
         destination: queue ?? exchange,
         limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
         send,

@@ -1,8 +1,7 @@
 import { tryDecodeForConsume, anyEnvelope, optionalType, refuseUnknown, wholeNumber } from '../shared/boundary.js';
-import { carriedIn, withoutCarried, controllerUnder, warnOfSetting, deliveriesFor, workerSettings, ConcurrencyGate, Supervisor, splitTiming, onlyReceipt, serverOf, TransportError, headersOf, Extensions } from '../shared/transport.js';
+import { carriedIn, withoutCarried, warnOfSetting, deliveriesFor, workerSettings, ConcurrencyGate, Supervisor, splitTiming, onlyReceipt, serverOf, bodyTextOf, TransportError, bodySizeOf, headersOf, Extensions } from '../shared/transport.js';
 import { GetQueueAttributesCommand, ReceiveMessageCommand, SendMessageBatchCommand, ChangeMessageVisibilityCommand, DeleteMessageCommand } from '@aws-sdk/client-sqs';
-import { withDeadline, unlessAborted } from '../shared/basics.js';
-import { isUtf8 } from 'node:buffer';
+import { abortAtDeadline } from '../shared/basics.js';
 
 /** The arguments for `consumer.process`. */
 function readMessage(message, queueName, unwrapSns = false) {
@@ -106,23 +105,12 @@ class SqsQueue {
         const command = new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: handle });
         await this.#withinTimeout((options) => this.#client.send(command, options));
     }
-    /**
-     * Makes a call under a deadline. The SDK sets no timeout, so a silent connection would hold a
-     * call forever. Aborting destroys the socket, but does not end a call that is still waiting for
-     * its credentials, so the wait is ended here too.
-     */
-    async #withinTimeout(call, waitMs = 0, stopping) {
+    /** The SDK sets no timeout, so a silent connection would hold a call forever. */
+    #withinTimeout(call, waitMs = 0, stopping) {
         const { brokerTimeoutMs, clock } = this.#timing;
         const ms = waitMs + brokerTimeoutMs;
         const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
-        const calling = controllerUnder(stopping);
-        const { signal } = calling;
-        try {
-            return await withDeadline(unlessAborted(call({ abortSignal: signal }), signal), ms, missed, clock);
-        }
-        finally {
-            calling.abort();
-        }
+        return abortAtDeadline((abortSignal) => call({ abortSignal }), ms, missed, { clock, stopping });
     }
 }
 /**
@@ -264,9 +252,8 @@ function sqsTransport(client, options) {
         ? { ...message, publishId: undefined }
         : message;
     async function sendBatch(messages) {
-        // A redriven body may hold any bytes, and decoding it as text would silently replace invalid
-        // ones.
-        if (!messages.every(({ body }) => isUtf8(body))) {
+        const texts = messages.map(bodyTextOf);
+        if (texts.includes(undefined)) {
             throw new TransportError('BROKER_REJECTED', 'SQS holds only text, and a body is not UTF-8.', {
                 blamesMessage: messages.length === 1 || undefined,
             });
@@ -274,6 +261,7 @@ function sqsTransport(client, options) {
         const Entries = messages.map((message, index) => ({
             ...entryFor(fittedToLimit(message), queue.isFifo),
             Id: String(index),
+            MessageBody: texts[index],
         }));
         const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
         return Entries.map(({ Id }) => {
@@ -286,6 +274,8 @@ function sqsTransport(client, options) {
     }
     return {
         system: 'aws_sqs',
+        ignoresCommonGroup: !queue.isFifo,
+        takesText: true,
         destination: queue.name,
         server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
         async limits() {
@@ -304,7 +294,7 @@ function sqsTransport(client, options) {
     };
 }
 function sizeOf(message) {
-    return attributesOf(message).reduce((bytes, [name, { DataType, StringValue = '', BinaryValue }]) => bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0), message.body.length);
+    return attributesOf(message).reduce((bytes, [name, { DataType, StringValue = '', BinaryValue }]) => bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0), bodySizeOf(message));
 }
 /**
  * SQS refuses a whole message that has an empty attribute, or more than ten attributes. To stay
@@ -328,7 +318,7 @@ function attributesOf(message) {
     return [...Object.entries(own), ...headers];
 }
 function entryFor(message, isFifo) {
-    const { body, deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
+    const { deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
     const origin = redriveOptions?.aws_sqs ?? {};
     const groupId = origin.groupId ?? message.groupId;
     return {
@@ -342,7 +332,6 @@ function entryFor(message, isFifo) {
                 DelaySeconds: delayMs ? Math.ceil(delayMs / 1000) : undefined,
             }),
         ...native,
-        MessageBody: body.toString(),
         MessageAttributes: Object.fromEntries(attributesOf(message)),
     };
 }

@@ -93,7 +93,9 @@ function generate(parameters, body) {
     if (!canGenerateCode)
         return undefined;
     try {
-        return new Function(parameters, body);
+        // V8 shares one compiled function among equal texts, and then optimises it for none of its uses.
+        // Another instance or copy of the core would otherwise build the same records 40% slower.
+        return new Function(parameters, `${body}\n// ${Math.random()}`);
     }
     catch {
         canGenerateCode = false;
@@ -1047,6 +1049,121 @@ function* subschemas(schema, pointer = '') {
     }
 }
 
+// A gap is something that a schema library does and that its exported JSON Schema does not.
+/** Stands in a gap's `code` for a function that the library does not expose. */
+const UNSEEN = Symbol('unseen');
+/** A symbol, so that spreading a schema keeps its gaps, and JSON drops them. */
+const GAPS = Symbol('gaps');
+function gapsOf(schema) {
+    return schema[GAPS] ?? [];
+}
+function withGaps(schema, ...gaps) {
+    return gaps.length === 0 ? schema : { ...schema, [GAPS]: [...gapsOf(schema), ...gaps] };
+}
+/** Every gap in a schema, with its JSON Pointer. */
+function allGaps(root) {
+    return [...subschemas(root)].flatMap(([pointer, schema]) => gapsOf(schema).map((gap) => [pointer, gap]));
+}
+/** The schema of a type that JSON cannot hold, such as a Map. It makes the export fail. */
+function neverSent(what) {
+    return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
+}
+/** Serialises gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
+function codeText(code) {
+    let isWhole = true;
+    const text = JSON.stringify(code, (_, value) => {
+        isWhole &&= value !== UNSEEN;
+        // Whitespace is normalised, since line ends and indentation vary between checkouts.
+        if (typeof value === 'function')
+            return String(value).replace(/\s+/g, ' ');
+        if (typeof value === 'bigint' || value instanceof RegExp)
+            return String(value);
+        const inner = typeof value === 'object' && value !== null ? gapsOf(value) : [];
+        return inner.length > 0
+            ? { ...value, code: inner.map(({ code }) => code) }
+            : value;
+    });
+    return { text, isWhole };
+}
+/** Every field name in a schema, including those in schemas that only its gaps' code holds. */
+function fieldNamesIn(schema) {
+    return [...subschemas(schema)].flatMap(([, part]) => [
+        ...Object.keys(part.properties ?? {}),
+        ...gapsOf(part).flatMap(({ code = [] }) => code.flat(2).flatMap(fieldNamesIn)),
+    ]);
+}
+
+// Descriptions and defaults. Only values that are the same in every run enter a contract file.
+/**
+ * Copies the standard annotations from `notes`. Other metadata is ignored, since it could add
+ * rules.
+ */
+function annotate(schema, notes) {
+    const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
+        const value = stableJson(notes?.[name]);
+        return value === undefined ? [] : [[name, JSON.parse(value)]];
+    });
+    return kept.length > 0 ? { ...schema, ...Object.fromEntries(kept) } : schema;
+}
+/**
+ * Adds a default to the schema, if its value is fixed. Libraries do not say which defaults are
+ * generated, so the value is made twice and compared.
+ */
+function withDefault(schema, given) {
+    const make = () => (typeof given === 'function' ? given() : given);
+    const gap = { what: 'the default is not filled in', effect: 'output' };
+    try {
+        const text = stableJson(make());
+        const isFixed = text !== undefined && text === stableJson(unlessClockIsRead(make));
+        return withGaps(isFixed ? { ...schema, default: JSON.parse(text) } : schema, gap);
+    }
+    catch {
+        // The function needs something that exists only while a message is read.
+        return withGaps(schema, gap);
+    }
+}
+/**
+ * Returns undefined if `make` asks for the time. A value such as today's date or an hour from now
+ * looks fixed in any other way. The global `Date` is only watched, and answers as usual.
+ */
+function unlessClockIsRead(make) {
+    const real = Date;
+    let isRead = false;
+    const watched = new Proxy(real, {
+        get(_, member) {
+            isRead ||= member === 'now';
+            return Reflect.get(real, member);
+        },
+        construct(_, given, made) {
+            isRead ||= given.length === 0;
+            return Reflect.construct(real, given, made);
+        },
+    });
+    Reflect.set(globalThis, 'Date', watched);
+    try {
+        const value = make();
+        return isRead ? undefined : value;
+    }
+    finally {
+        Reflect.set(globalThis, 'Date', real);
+    }
+}
+/** Returns a value's JSON as it is sent, or undefined if it seems to hold the time of loading. */
+function stableJson(value) {
+    let isStable = true;
+    const text = JSON.stringify(value, function (key, member) {
+        // Nobody writes a fixed date to the millisecond.
+        const hasMilliseconds = tagOf(this[key]) === 'Date' && Number(this[key]) % 1000 !== 0;
+        isStable &&= !hasMilliseconds && !isNow(member);
+        return typeof member === 'bigint' ? String(member) : member;
+    });
+    return isStable ? text : undefined;
+}
+function isNow(value) {
+    const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
+    return times.some((time) => Math.abs(time - Date.now()) < 60_000);
+}
+
 // Turns a JavaScript RegExp into a JSON Schema pattern, which has no flags and reads code points.
 const TOKEN = /\\[pPu]\{[^}]*\}|\\u[\da-fA-F]{4}|\\x..|\\c.|\\k<[^>]*>|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|[a-z-]*:)|\{[\d,]*\}|./gsu;
 /** Without the u flag, these tokens can match half of a surrogate pair, such as half an emoji. */
@@ -1166,42 +1283,8 @@ function refinement(what, ...code) {
 function transformation(what, ...code) {
     return { name: 'transformation', what: `${what} is not run`, changesValue: true, code };
 }
-
-// A gap is something that a schema library does and that its exported JSON Schema does not.
-/** Stands in a gap's `code` for a function that the library does not expose. */
-const UNSEEN = Symbol('unseen');
-/** A symbol, so that spreading a schema keeps its gaps, and JSON drops them. */
-const GAPS = Symbol('gaps');
-function gapsOf(schema) {
-    return schema[GAPS] ?? [];
-}
-function withGaps(schema, ...gaps) {
-    return gaps.length === 0 ? schema : { ...schema, [GAPS]: [...gapsOf(schema), ...gaps] };
-}
-/** Every gap in a schema, with its JSON Pointer. */
-function allGaps(root) {
-    return [...subschemas(root)].flatMap(([pointer, schema]) => gapsOf(schema).map((gap) => [pointer, gap]));
-}
-/** The schema of a type that JSON cannot hold, such as a Map. It makes the export fail. */
-function neverSent(what) {
-    return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
-}
-/** Serialises the gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
-function codeText(gaps) {
-    let isWhole = true;
-    const text = JSON.stringify(gaps.map(({ code }) => code), (_, value) => {
-        isWhole &&= value !== UNSEEN;
-        // Whitespace is normalised, since line ends and indentation vary between checkouts.
-        if (typeof value === 'function')
-            return String(value).replace(/\s+/g, ' ');
-        if (typeof value === 'bigint' || value instanceof RegExp)
-            return String(value);
-        const inner = typeof value === 'object' && value !== null ? gapsOf(value) : [];
-        return inner.length > 0
-            ? { ...value, code: inner.map(({ code }) => code) }
-            : value;
-    });
-    return { text, isWhole };
+function pipeInto(next, what, ...code) {
+    return { ...transformation(what, ...code, next), next };
 }
 
 // The pieces of JSON Schema that every library's export is made of.
@@ -1210,6 +1293,11 @@ function codeText(gaps) {
  * refuses such fields by default.
  */
 const UNDECLARED = 'x-queue-contract-undeclared';
+/**
+ * A keyword on a schema that accepts any value, because the library may repair one that does not
+ * fit.
+ */
+const REPAIR = 'x-queue-contract-repair';
 const NEVER = { not: {} };
 /** `others` says what the library does with undeclared fields, or gives the schema for them. */
 function objectOf(fields, others) {
@@ -1244,6 +1332,19 @@ function unionOf(branches) {
     const possible = branches.filter((branch) => branch !== NEVER);
     return possible.length > 1 ? { anyOf: possible } : (possible[0] ?? NEVER);
 }
+/**
+ * Accepts any value. One that fits `schema` has its dates and undeclared fields recognised. With
+ * `repair`, so do the undeclared fields of one that does not fit.
+ */
+function ifItFits(schema, repair) {
+    // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
+    return { if: schema, then: schema, ...(repair && { [REPAIR]: repair }) };
+}
+/** An object's schema without `type`, for a library that may also accept null or cast a string. */
+function outline(...object) {
+    return { ...objectOf(...object), type: undefined };
+}
+const COERCED_DATE = { [NATIVE_TYPE]: 'coerced-date' };
 function orNull(schema) {
     return unionOf([schema, { type: 'null' }]);
 }
@@ -1284,50 +1385,6 @@ function constrain(schema, keywords) {
             result.allOf = [...(result.allOf ?? []), { [keyword]: value }];
     }
     return result;
-}
-/**
- * Copies the standard annotations from `notes`. Other metadata is ignored, since it could add
- * rules.
- */
-function annotate(schema, notes) {
-    const kept = ['title', 'description', 'deprecated', 'examples'].flatMap((name) => {
-        const value = stableJson(notes?.[name]);
-        return value === undefined ? [] : [[name, JSON.parse(value)]];
-    });
-    return kept.length > 0 ? { ...schema, ...Object.fromEntries(kept) } : schema;
-}
-/**
- * Adds a default to the schema, if its value is fixed. A generated default, such as an id or the
- * time, would change the contract file on each run. Libraries do not say which defaults are
- * generated, so the value is made twice and compared.
- */
-function withDefault(schema, given) {
-    const make = () => (typeof given === 'function' ? given() : given);
-    const gap = { what: 'the default is not filled in', effect: 'output' };
-    try {
-        const text = stableJson(make());
-        const isFixed = text !== undefined && text === stableJson(make());
-        return withGaps(isFixed ? { ...schema, default: JSON.parse(text) } : schema, gap);
-    }
-    catch {
-        // The function needs something that exists only while a message is read.
-        return withGaps(schema, gap);
-    }
-}
-/** Returns a value's JSON, or undefined if it holds a Date, a big integer or the current time. */
-function stableJson(value) {
-    let isStable = true;
-    const text = JSON.stringify(value, function (key, member) {
-        const isNative = typeof member === 'bigint' || tagOf(this[key]) === 'Date';
-        isStable &&= !isNative && !isNow(member);
-        return isNative ? null : member;
-    });
-    return isStable ? text : undefined;
-}
-/** Detects the current time, which two calls within one millisecond would show as a fixed value. */
-function isNow(value) {
-    const times = typeof value === 'number' ? [value, 1000 * value] : [Date.parse(String(value))];
-    return times.some((time) => Math.abs(time - Date.now()) < 60_000);
 }
 
 // Exports an ArkType type to JSON Schema by walking its internal nodes.
@@ -1480,77 +1537,6 @@ function readSequence({ inner: structure }, exporter) {
         : tuple;
 }
 
-// Exports a Joi or Yup schema from the result of its `describe()`. Both libraries coerce almost any
-// value to the declared type. So only the field names and the dates are exported, and the library
-// does all of the checking.
-const DATE$1 = { [NATIVE_TYPE]: 'coerced-date' };
-function readJoi(source) {
-    const description = source.describe();
-    return withGaps(fromJoi(description, {}), { code: [description] });
-}
-function readYup(source) {
-    const description = source.describe();
-    // Defaults are left out of the fingerprinted rules, since a default may be the current time.
-    const rules = JSON.stringify(description, (key, value) => key === 'default' ? undefined : value);
-    return withGaps(fromYup(description), { code: [rules, UNSEEN] });
-}
-/** An object's schema without `type`, since the library may also accept null or cast a string. */
-function outline(fields, others) {
-    return { ...objectOf(fields, others), type: undefined };
-}
-function fromJoi(description, inherited) {
-    const { type, flags, keys, items, matches, whens } = description;
-    const preferences = { ...inherited, ...description.preferences };
-    const part = (inner) => fromJoi(inner, preferences);
-    if (whens)
-        return {};
-    if (type === 'date')
-        return flags?.result === 'raw' ? {} : DATE$1;
-    if (items && !description.ordered)
-        return { items: anyOfObjects(items.map(part)) };
-    if (matches?.every(({ schema }) => schema)) {
-        return anyOfObjects(matches.map(({ schema }) => part(schema)));
-    }
-    if (!keys)
-        return {};
-    const isLoose = description.patterns || description.renames || flags?.unknown || preferences.allowUnknown;
-    const fields = Object.entries(keys).map(([name, field]) => {
-        const isRequired = (field.flags?.presence ?? preferences.presence) === 'required';
-        const isCertain = !description.renames && !field.whens && field.flags?.default === undefined;
-        return [name, part(field), isRequired && isCertain];
-    });
-    return outline(fields, isLoose ? {} : 'keep');
-}
-/**
- * Combines alternatives, giving each a type. An untyped branch without fields would match any
- * object, and so let every undeclared field through.
- */
-function anyOfObjects(branches) {
-    if (branches.length === 1)
-        return branches[0];
-    const scalar = { not: { type: ['object', 'array'] } };
-    const typed = branches.map((branch) => {
-        if (branch.properties)
-            return { ...branch, type: 'object' };
-        return branch.items ? { ...branch, type: 'array' } : scalar;
-    });
-    // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
-    return { if: { anyOf: typed }, then: { anyOf: typed } };
-}
-function fromYup({ type, fields = {}, innerType }) {
-    if (type === 'date')
-        return DATE$1;
-    if (Array.isArray(innerType))
-        return { prefixItems: innerType.map(fromYup) };
-    if (innerType)
-        return { items: fromYup(innerType) };
-    const entries = Object.entries(fields);
-    if (entries.length === 0)
-        return {};
-    // No field is exported as required, since `when()` may make any field optional.
-    return outline(entries.map(([name, field]) => [name, fromYup(field), false]), 'keep');
-}
-
 // Exports the encoded side of an Effect 4 schema. Effect itself runs the schema's checks.
 function readEffect$1(node, exporter) {
     const checks = (node.checks ?? []).map(({ annotations }) => refinement('a check', annotations?.representation ?? UNSEEN));
@@ -1567,7 +1553,7 @@ function readEffect$1(node, exporter) {
     const what = 'the transformation is not run';
     // Middleware, such as catchDecoding, may recover from any value.
     const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
-        ? exporter.widen(sides.at(-1), what, ...code)
+        ? exporter.widen(sides.at(-1), what, 'catch', ...code)
         : withGaps(sides.at(-1), { what, code });
     return annotate(schema, node.annotations);
 }
@@ -1700,6 +1686,10 @@ class Exporter {
     withChecks(base, checks) {
         let schema = base;
         for (const check of checks) {
+            // Where any value enters a pipe, the schema at its end is the one that declares the fields.
+            if (this.parse && check.next && Object.keys(schema).length === 0) {
+                schema = withGaps(this.#loosened(check.next, 'preprocess'), ...gapsOf(schema));
+            }
             const type = NATIVE_TYPE in schema ? undefined : schema.type;
             const kind = type === 'integer' ? 'number' : type;
             const keywords = kind === 'string' || kind === 'number' || kind === 'array' ? check[kind] : undefined;
@@ -1717,26 +1707,23 @@ class Exporter {
         }
         return schema;
     }
-    /**
-     * Loosens a schema whose input the library may convert, as by coercion, so that any value passes.
-     * A value that matches the original schema still has its dates and undeclared fields recognised.
-     */
-    widen(schema, what, ...code) {
+    /** Loosens a schema whose input the library may convert or replace, so that any value passes. */
+    widen(schema, what, repair, ...code) {
         const gap = { what, changesValue: true, code: [schema, ...code] };
-        if (!this.parse)
-            return withGaps(schema, gap);
+        return withGaps(this.parse ? annotate(this.#loosened(schema, repair), schema) : schema, gap);
+    }
+    /** Accepts any value, and keeps what `schema` says of dates and undeclared fields. */
+    #loosened(schema, repair) {
         const native = schema[NATIVE_TYPE];
-        const hasInside = [...subschemas(schema)].some(([, part]) => NATIVE_TYPE in part || '$ref' in part || part.type === 'object');
-        const hasFault = allGaps(schema).some(([, { effect }]) => effect === 'fault');
-        let loose = {};
-        if (native)
-            loose = { [NATIVE_TYPE]: native.replace(/^(coerced-)?/, 'coerced-') };
-        else if (hasInside && !hasFault) {
-            const shared = '$ref' in schema ? schema : this.#define(this.#reserve(), schema);
-            // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword.
-            loose = { if: shared, then: shared };
+        if (native) {
+            const isPreprocessed = [repair, schema[REPAIR]].includes('preprocess');
+            const coerced = { [NATIVE_TYPE]: native.replace(/^(coerced-)?/, 'coerced-') };
+            return isPreprocessed ? { ...coerced, [REPAIR]: 'preprocess' } : coerced;
         }
-        return withGaps(annotate(loose, schema), gap);
+        const hasInside = [...subschemas(schema)].some(([, part]) => NATIVE_TYPE in part || '$ref' in part || part.type === 'object');
+        if (!hasInside || allGaps(schema).some(([, { effect }]) => effect === 'fault'))
+            return {};
+        return ifItFits('$ref' in schema ? schema : this.#define(this.#reserve(), schema), repair);
     }
     /**
      * Exports a coerced type. A coerced date or big integer is not widened without `parse`, since its
@@ -1780,9 +1767,150 @@ class Exporter {
     }
 }
 
+// Exports a Joi schema from the result of its `describe()`. Joi coerces almost any value to the
+// declared type. So only the field names and the dates are exported, and Joi does all the checking.
+function readJoi(source) {
+    const description = source.describe();
+    return withGaps(fromJoi(description, {}), { code: [description] });
+}
+/** `isCertain` is false under a `when()`, which may change any rule but adds only known fields. */
+function fromJoi(given, inherited, isCertain = true) {
+    if (given.whens)
+        return fromJoi(withEveryBranch(given), inherited, false);
+    const { type, flags = {}, keys, items, matches, renames } = given;
+    const preferences = { ...inherited, ...given.preferences };
+    const isExact = isCertain && flags.failover === undefined;
+    const part = (inner) => fromJoi(inner, preferences, isExact);
+    const anyOf = (all) => all.some(isFreeForm) ? {} : anyOfObjects(all.map(part));
+    if (type === 'date')
+        return flags.result === 'raw' || !isCertain ? {} : COERCED_DATE;
+    if (items && !given.ordered)
+        return { items: anyOf(items) };
+    if (matches)
+        return anyOf(matches.flatMap(branchesOf));
+    if (!keys)
+        return {};
+    const fields = Object.entries(keys).map(([name, field]) => {
+        const isRequired = (field.flags?.presence ?? preferences.presence) === 'required';
+        const isSent = !renames && !field.whens && field.flags?.default === undefined;
+        return [name, part(field), isRequired && isSent && isExact];
+    });
+    if (given.patterns || renames || flags.unknown || preferences.allowUnknown) {
+        return outline(fields, {});
+    }
+    return outline(fields, isExact && !preferences.stripUnknown ? false : 'keep');
+}
+function branchesOf({ schema, then, otherwise, switch: cases = [] }) {
+    return [schema ?? then ?? [], otherwise ?? [], cases.flatMap(branchesOf)].flat();
+}
+function isFreeForm({ type, keys, items, matches, flags }) {
+    const mayHoldFields = /^(any|object|array|link)$/.test(type) && flags?.presence !== 'forbidden';
+    return mayHoldFields && !(keys ?? items ?? matches);
+}
+/**
+ * Joi adds the chosen branch of a `when()` to the schema that it is on. This adds every branch, so
+ * that a field is declared if any of them declares it.
+ */
+function withEveryBranch({ whens = [], ...base }) {
+    const branches = whens.flatMap(branchesOf);
+    const isExhaustive = whens.every((when) => (when.switch?.at(-1) ?? when).otherwise);
+    if (isFreeForm(base) && (!isExhaustive || branches.some(isFreeForm)))
+        return base;
+    return branches.reduce(withBranch, base);
+}
+function withBranch(base, branch) {
+    const added = branch.whens ? withEveryBranch(branch) : branch;
+    const merged = { ...added, ...base, flags: { ...added.flags, ...base.flags } };
+    if (base.items && added.items)
+        merged.items = [...base.items, ...added.items];
+    if (base.matches && added.matches)
+        merged.matches = [...base.matches, ...added.matches];
+    if (!base.keys)
+        return merged;
+    const keys = { ...base.keys };
+    for (const [name, field] of Object.entries(added.keys ?? {})) {
+        const known = keys[name];
+        keys[name] = known ? { ...known, whens: [...(known.whens ?? []), { schema: field }] } : field;
+    }
+    return { ...merged, keys };
+}
+/**
+ * Combines alternatives, giving each a type. An untyped branch without fields would match any
+ * object, and so let every undeclared field through.
+ */
+function anyOfObjects(branches) {
+    if (branches.length === 1)
+        return branches[0];
+    const scalar = { not: { type: ['object', 'array'] } };
+    const typed = branches.map((branch) => {
+        if (branch.properties)
+            return { ...branch, type: 'object' };
+        return branch.items ? { ...branch, type: 'array' } : scalar;
+    });
+    return ifItFits({ anyOf: typed });
+}
+
+// Reads and sets the fields that a contract's options name, in a value that a schema library or an
+// upgrade has returned. src/contract/field.rs finds the same fields in a message's bytes.
+/** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
+function readField(value, name) {
+    const literal = member(value, name);
+    return literal !== undefined || !name.startsWith('/') ? literal : readPath(value, pathOf(name));
+}
+function readPath(value, path) {
+    return path.reduce(member, value);
+}
+/**
+ * Returns the value with one field added. A non-object, such as a string, is returned unchanged.
+ */
+function withField(value, name, added) {
+    function add(parent, [key, ...rest]) {
+        if (key === undefined)
+            return added;
+        if (typeof parent !== 'object' || parent === null || Array.isArray(parent))
+            return parent;
+        const child = add(member(parent, key) ?? {}, rest);
+        if (Object.getPrototypeOf(parent) !== Object.prototype) {
+            // A copy of a class's instance would lack its private fields.
+            Reflect.set(parent, key, child);
+            return parent;
+        }
+        // Copy the object, since it may be a default value that the library gives to every caller.
+        const copy = { ...parent, [key]: child };
+        return Object.isFrozen(parent) ? Object.freeze(copy) : copy;
+    }
+    return add(value, pathOf(name));
+}
+function pathOf(name) {
+    if (!name.startsWith('/'))
+        return [name];
+    const keys = name.slice(1).split('/');
+    return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+function member(parent, key) {
+    const isOwn = typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key);
+    return isOwn ? parent[key] : undefined;
+}
+function inVersion(option, version = -1) {
+    if (typeof option !== 'object' || Array.isArray(option))
+        return option;
+    const byVersion = option;
+    return byVersion[version] ?? Object.values(byVersion).at(-1);
+}
+/** For an unknown version, this function and `subjectField` use the contract's last version. */
+function keyFields(file, version) {
+    return inVersion(file.idempotencyKey, version);
+}
+function subjectField(file, version) {
+    return inVersion(file.subject, version);
+}
+
 // Runs a schema library on a message.
 const ASYNCHRONOUS = "A contract's schema must not be asynchronous.";
-function parserOf(source, vendor) {
+/** How zod and Yup report a promise. Other errors may quote a message that holds the same words. */
+const MET_A_PROMISE = /^(Encountered Promise during s|Async\w* \w+ encountered during s|S|Validation test of type: .* during a s)ynchronous (parse|validate)/;
+/** `isFieldName` says whether the schema has a field of that name anywhere. */
+function parserOf(source, vendor, isFieldName) {
     const parse = vendor === 'zod' && 'safeParse' in Object(source)
         ? zodParser(source)
         : vendor === 'yup'
@@ -1790,17 +1918,33 @@ function parserOf(source, vendor) {
             : standardParser(source);
     return (value) => {
         try {
-            return parse(value);
+            const result = parse(value);
+            if (!result.paths)
+                return result;
+            return {
+                ...result,
+                paths: result.paths.map((path) => withoutValues(path, value, isFieldName)),
+            };
         }
         catch (cause) {
             if (cause instanceof AsynchronousSchemaError)
                 throw cause;
-            if (/synchronous (parse|validate)/i.test(cause?.message)) {
+            if (MET_A_PROMISE.test(cause?.message)) {
                 throw new AsynchronousSchemaError(ASYNCHRONOUS);
             }
             return { paths: [], cause };
         }
     };
+}
+/**
+ * Cuts a path at a key that is neither in the message nor a field's name. A transform has made such
+ * a key, perhaps from one of the message's values.
+ */
+function withoutValues(path, message, isFieldName) {
+    const end = path.findIndex((step, at) => typeof step === 'string' &&
+        !isFieldName(step) &&
+        readPath(message, path.slice(0, at + 1)) === undefined);
+    return end === -1 ? path : path.slice(0, end);
 }
 function standardParser({ '~standard': standard }) {
     return (value) => {
@@ -1853,6 +1997,56 @@ function pathsOf(issues) {
     }));
 }
 
+// Records in an exported schema where its library checks more, and with which code.
+/** A keyword at the root. It lists the paths in a message at which the library checks more. */
+const UNEXPORTED = 'x-queue-contract-unexported';
+/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
+const CODE$1 = 'x-queue-contract-code';
+/** Returns the keywords to add to the root. */
+function unexportedIn(root) {
+    const byPath = new Map();
+    for (const [pointer, { code, effect }] of allGaps(root)) {
+        if (effect === 'output')
+            continue;
+        const path = pathInMessage(pointer);
+        byPath.set(path, [...(byPath.get(path) ?? []), [placeOf(pointer, root), code]]);
+    }
+    if (byPath.size === 0)
+        return {};
+    const sorted = [...byPath].sort(([one], [other]) => (one < other ? -1 : 1));
+    const fingerprints = sorted.flatMap(([path, here]) => {
+        if (here.some(([, code]) => code === undefined))
+            return [];
+        const { text, isWhole } = codeText(here);
+        return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
+    });
+    return { [UNEXPORTED]: sorted.map(([path]) => path), [CODE$1]: Object.fromEntries(fingerprints) };
+}
+/** The paths in a message at which a change to the library's code may leave no trace in `root`. */
+function hiddenCodeIn(root) {
+    const fingerprints = Object(root)[CODE$1] ?? {};
+    return Object.keys(fingerprints).filter((path) => fingerprints[path].endsWith('?'));
+}
+/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
+function pathInMessage(pointer) {
+    const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
+    return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
+}
+/**
+ * Says where code runs, so that moving it to another field changes the fingerprint. A union's branch
+ * is known by its constant fields and a definition by nothing, since their numbers may shift.
+ */
+function placeOf(pointer, root) {
+    const steps = /\/properties\/[^/]*|(\/\$defs\/[^/]*)|(\/(?:any|one|all)Of\/\d+)/g;
+    return pointer.replace(steps, (step, definition, branch, at) => {
+        if (!branch)
+            return definition ? '' : step;
+        const { properties = {} } = readField(root, pointer.slice(0, at) + step);
+        const fields = Object.values(properties);
+        return fields.flatMap((field) => field.const ?? []).join();
+    });
+}
+
 // Exports a Valibot schema to JSON Schema.
 const FORMATS = {
     email: 'email',
@@ -1892,7 +2086,9 @@ function readValibot(source, exporter) {
     const typed = source.pipe ? readPipe(source.pipe, exporter) : readType$2(source, exporter);
     // This gap makes the library run, so that an asynchronous schema is reported as a mistake.
     const schema = source.async ? withGaps(typed, { code: [] }) : typed;
-    return 'fallback' in source ? exporter.widen(schema, 'fallback() is not applied') : schema;
+    return 'fallback' in source
+        ? exporter.widen(schema, 'fallback() is not applied', 'catch')
+        : schema;
 }
 function readPipe([first, ...steps], exporter) {
     const notes = steps.filter(({ kind }) => kind === 'metadata');
@@ -2000,7 +2196,8 @@ function readStep(step, exporter) {
     const { kind, type, requirement } = step;
     if (kind === 'schema') {
         const what = 'the pipe is enforced only up to its second schema';
-        return { name: type, what, changesValue: true, code: [exporter.export(step)] };
+        const next = exporter.export(step);
+        return { name: type, what, changesValue: true, code: [next], next };
     }
     const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
     const other = { name: type, code, changesValue: kind !== 'validation' };
@@ -2036,6 +2233,81 @@ function exactCheck(type, requirement) {
     return checks[type]?.();
 }
 
+// Exports a Yup schema. Yup coerces almost any value to the declared type. So only the field names,
+// the dates and the defaults are exported, and Yup does all the checking.
+function readYup(source) {
+    // Defaults are left out of the fingerprinted rules, since a default may be the current time.
+    const rules = JSON.stringify(source.describe(), function (key, value) {
+        if (key === 'default' && typeof this.type === 'string')
+            return undefined;
+        return value instanceof RegExp ? String(value) : value;
+    });
+    const functions = partsOf(source).map(({ tests, transforms, builder }) => [
+        tests?.map(({ OPTIONS }) => OPTIONS?.test),
+        transforms,
+        builder,
+    ]);
+    return withGaps(fromYup(source, false), { code: [rules, functions, UNSEEN] });
+}
+const tupleIn = ({ spec }) => (Array.isArray(spec?.types) ? spec.types : undefined);
+function partsOf(schema) {
+    const { fields = {}, innerType } = schema;
+    const inner = [Object.values(fields), innerType ?? tupleIn(schema) ?? []].flat();
+    return [schema, ...inner.flatMap(partsOf)];
+}
+/** Whether only a value can tell which fields are declared, here or further down. */
+function dependsOnValue({ type = '', conditions = [], transforms = [] }) {
+    const hasCode = conditions.length + transforms.length > 0;
+    return type === 'lazy' || (hasCode && /^(mixed|object|array|tuple)$/.test(type));
+}
+function fromYup(source, isWithinOpen) {
+    const { type, fields = {}, innerType, spec } = source;
+    const isOpen = isWithinOpen || dependsOnValue(source);
+    const part = (inner) => fromYup(inner, isOpen);
+    const entries = Object.entries(fields);
+    let schema = {};
+    if (type === 'date')
+        schema = COERCED_DATE;
+    else if (type === 'tuple')
+        schema = { prefixItems: tupleIn(source)?.map(part) };
+    else if (innerType)
+        schema = { items: part(innerType) };
+    else if (entries.length > 0) {
+        // No field is exported as required, since `when()` may make any field optional.
+        const named = entries.map(([name, field]) => [name, part(field), false]);
+        schema = outline(named, isOpen ? {} : 'keep');
+    }
+    return spec?.default === undefined ? schema : withDefault(schema, spec.default);
+}
+/**
+ * Returns a function that finds a message's undeclared fields, if the export cannot say them all. It
+ * takes the message as it was sent and as Yup has returned it.
+ */
+function undeclaredFinder(source) {
+    if (!partsOf(source).some(dependsOnValue))
+        return undefined;
+    return (message, output) => {
+        function find(given, sent, path) {
+            if (!given || typeof sent !== 'object' || sent === null)
+                return [];
+            const parent = path.length > 0 ? readPath(output, path.slice(0, -1)) : undefined;
+            const schema = given.resolve({ value: sent, parent });
+            const { fields = {}, innerType, transforms = [] } = schema;
+            // A transform may rename fields, as `camelCase()` does.
+            const value = transforms.reduce((last, transform) => transform.call(schema, last, sent, schema, {}), sent);
+            if (Array.isArray(value)) {
+                return value.flatMap((item, at) => find(innerType ?? tupleIn(schema)?.[at], item, [...path, at]));
+            }
+            if (Object.keys(fields).length === 0)
+                return [];
+            return Object.entries(value ?? {}).flatMap(([name, member]) => Object.hasOwn(fields, name)
+                ? find(fields[name], member, [...path, name])
+                : [[...path, name]]);
+        }
+        return find(source, message, []);
+    };
+}
+
 // Reads the checks on a zod 4 schema.
 const FLOAT32 = 3.4028234663852886e38;
 const NUMBER_FORMATS = {
@@ -2062,7 +2334,10 @@ function checksOf$1(source) {
     // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
     // type.
     const own = def.check && def.type !== 'custom' ? [def] : [];
-    const checks = [...own, ...(def.checks ?? []).map(({ _zod }) => _zod.def)]
+    const checks = [
+        ...own,
+        ...(def.checks ?? []).map(({ _zod }) => ({ ..._zod.def, run: _zod.check })),
+    ]
         .filter(({ check }) => check !== 'describe' && check !== 'meta')
         .map((check) => readCheck$1(check, isFrom(source, 5) ? 'code points' : 'utf16'));
     return def.type === 'template_literal' ? [patternCheck(source._zod.pattern), ...checks] : checks;
@@ -2072,8 +2347,10 @@ function readCheck$1(def, unit) {
     if (/^(min_length|max_length|length_equals)$/.test(check)) {
         return lengthCheck({ min: minimum ?? length, max: maximum ?? length }, unit);
     }
-    if (check === 'custom')
-        return refinement('refine()', def.fn ?? UNSEEN, def.when);
+    // superRefine() wraps the user's function in one of zod's own, so that code cannot be seen.
+    if (check === 'custom') {
+        return refinement('refine()', ...(def.fn ? [def.fn] : [def.run, UNSEEN]), def.when);
+    }
     if (check === 'overwrite')
         return transformation('trim(), toLowerCase() or the like', def.tx);
     const byName = { name: format || check, code: [format || UNSEEN] };
@@ -2172,13 +2449,13 @@ function readType$1(source, exporter) {
             return withDefault(part(def.innerType), () => def.defaultValue);
         case 'catch':
         case 'success':
-            return exporter.widen(part(def.innerType), `${def.type}() is not applied`);
+            return exporter.widen(part(def.innerType), `${def.type}() is not applied`, 'catch');
         case 'lazy':
             return exporter.lazy(def.getter, () => part(source._zod.innerType));
         case 'pipe':
             return def.in._zod.def.type === 'transform'
-                ? exporter.widen(part(def.out), `${PIPE} is not run`, part(def.in))
-                : exporter.withChecks(part(def.in), [transformation(PIPE, def.transform, part(def.out))]);
+                ? exporter.widen(part(def.out), `${PIPE} is not run`, 'preprocess', part(def.in))
+                : exporter.withChecks(part(def.in), [pipeInto(part(def.out), PIPE, def.transform)]);
         case 'array':
             return { type: 'array', items: part(def.element) };
         case 'tuple':
@@ -2243,7 +2520,7 @@ function readRecord(source, exporter) {
         return { type: 'object', patternProperties: { [key.pattern]: value } };
     }
     const what = 'looseRecord() also checks the keys that zod would let pass';
-    return { type: 'object', additionalProperties: exporter.widen(value, what, key) };
+    return { type: 'object', additionalProperties: exporter.widen(value, what, undefined, key) };
 }
 function readUnion(def, branches, parse) {
     const { discriminator: tag, options } = def;
@@ -2348,11 +2625,11 @@ function readType(source, exporter) {
         case 'Default':
             return withDefault(part(def.innerType), def.defaultValue);
         case 'Catch':
-            return exporter.widen(part(def.innerType), 'catch() is not applied');
+            return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch');
         case 'Effects':
             return readEffect(def, part(def.schema), exporter);
         case 'Pipeline':
-            return exporter.withChecks(part(def.in), [transformation('pipe()', part(def.out))]);
+            return exporter.withChecks(part(def.in), [pipeInto(part(def.out), 'pipe()')]);
         case 'Lazy':
             return exporter.lazy(def.getter, () => part(def.getter()));
         case 'Union':
@@ -2380,7 +2657,7 @@ function readType(source, exporter) {
 function readEffect({ effect }, inner, exporter) {
     const { type, transform } = effect;
     if (type === 'preprocess')
-        return exporter.widen(inner, 'preprocess() is not run', transform);
+        return exporter.widen(inner, 'preprocess() is not run', 'preprocess', transform);
     // refine() wraps the user's function in one of zod's own, so the user's code cannot be seen.
     const check = transform
         ? transformation('transform()', transform)
@@ -2444,12 +2721,8 @@ function mayBeAbsent(source, parse) {
 
 // Converts a user's schema, from any library, to plain JSON Schema, and reports the rules that JSON
 // Schema cannot express.
-// The following three keywords are written at the root of a library's exported schema.
+/** A keyword at the root of a library's exported schema. */
 const LIBRARY = 'x-queue-contract-library';
-/** Lists the paths in a message at which the library checks more than the export does. */
-const UNEXPORTED = 'x-queue-contract-unexported';
-/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
-const CODE$1 = 'x-queue-contract-code';
 const DRAFT = 'https://json-schema.org/draft/2020-12/schema';
 /**
  * Remembers each conversion by the schema that it produced. A derived contract starts from that
@@ -2490,7 +2763,12 @@ function fromLibrary(source, vendor, parse) {
             throw new Error(`at #${pointer}: ${what}`);
     }
     const isNeeded = gaps.length > 0;
-    for (const [, part] of subschemas(exported)) {
+    const parts = Array.from(subschemas(exported), ([, part]) => part);
+    const repairs = parts.flatMap((part) => part[REPAIR] ?? []);
+    for (const part of parts) {
+        // A repair may hide a closed object's refusal, so encode must look for its other fields itself.
+        if (repairs.length > 0 && part.additionalProperties === false)
+            part[UNDECLARED] = 'keep';
         // Undeclared fields are not stripped if the library runs, since it must see what was sent. Nor
         // are they stripped with `parse: false`, which never changes a value.
         if (UNDECLARED in part && (isNeeded || !parse))
@@ -2500,11 +2778,25 @@ function fromLibrary(source, vendor, parse) {
     }
     const root = { $schema: DRAFT, ...exported, [LIBRARY]: vendor };
     if (parse) {
-        const parser = { run: parserOf(source, vendor), isNeeded };
-        return { schema: copySchema({ ...root, ...unexported(gaps) }, []), source, parser, lost: [] };
+        const parser = {
+            run: parserOf(source, vendor, fieldNameTest(exported)),
+            isNeeded,
+            preprocesses: repairs.includes('preprocess'),
+            findUndeclared: vendor === 'yup' ? undeclaredFinder(source) : undefined,
+        };
+        const schema = copySchema({ ...root, ...unexportedIn(exported) }, []);
+        return { schema, source, parser, lost: [] };
     }
     const lost = gaps.flatMap(([pointer, { what, isFormat }]) => what === undefined ? [] : [{ pointer, what, isFormat }]);
     return { schema: copySchema(root, []), source, lost };
+}
+/** If the export shows no field at all, every word counts as a field's name. */
+function fieldNameTest(exported) {
+    let names;
+    return (name) => {
+        names ??= new Set(fieldNamesIn(exported));
+        return names.size > 0 ? names.has(name) : /^[a-z_]\w*$/i.test(name);
+    };
 }
 function exportOf(source, vendor, parse) {
     if (isZod(source))
@@ -2544,29 +2836,6 @@ function ownExport({ '~standard': { vendor, jsonSchema } }, parse) {
         const reason = cause.message;
         throw new Error(`this ${vendor} schema needs parse: true, since ${reason}`, { cause });
     }
-}
-function unexported(gaps) {
-    const byPath = new Map();
-    for (const [pointer, gap] of gaps.filter(([, { effect }]) => effect !== 'output')) {
-        const path = pathInMessage(pointer);
-        byPath.set(path, [...(byPath.get(path) ?? []), gap]);
-    }
-    if (byPath.size === 0)
-        return {};
-    const paths = [...byPath.keys()].sort();
-    const fingerprints = paths.flatMap((path) => {
-        const here = byPath.get(path);
-        if (here.some(({ code }) => code === undefined))
-            return [];
-        const { text, isWhole } = codeText(here);
-        return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
-    });
-    return { [UNEXPORTED]: paths, [CODE$1]: Object.fromEntries(fingerprints) };
-}
-/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
-function pathInMessage(pointer) {
-    const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
-    return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
 }
 
 // Turns a definition into the contract file, which is plain JSON. Every default is written out, so
@@ -3387,59 +3656,51 @@ function valueRefusal(core, flat) {
     return { ok: false, error };
 }
 
-// Reads and sets the fields that a contract's options name, in a value that a schema library or an
-// upgrade has returned. src/contract/field.rs finds the same fields in a message's bytes.
-/** `name` is a top-level field or, if there is none of that name, a JSON Pointer. */
-function readField(value, name) {
-    const literal = member(value, name);
-    return literal !== undefined || !name.startsWith('/') ? literal : readPath(value, pathOf(name));
+// A `preprocess` is mostly written for the text that JSON holds, and some only for a Date or a
+// bigint. So it is given the text first, and the value wherever the library has no use for that.
+function parseWithTexts(parse, message, texts) {
+    const first = parse(withTexts(message, texts));
+    const isUsed = usesOf(first);
+    const used = texts.filter(isUsed);
+    if (used.length === texts.length)
+        return first;
+    const second = parse(withTexts(message, used));
+    const isBetter = first.paths || (!second.paths && texts.filter(usesOf(second)).length > used.length);
+    return isBetter ? second : first;
 }
-function readPath(value, path) {
-    return path.reduce(member, value);
+/** Returns a test of whether the library has neither refused nor dropped a text's value. */
+function usesOf(result) {
+    if (!result.paths)
+        return ([, path]) => (readPath(result.value, path) ?? null) !== null;
+    // A function that throws gives no path.
+    const refused = new Set(result.paths.length > 0 ? result.paths.map(String) : ['']);
+    return ([, path]) => !refused.has('') && !path.some((_, at) => refused.has(String(path.slice(0, at + 1))));
 }
-/**
- * Returns the value with one field added. A non-object, such as a string, is returned unchanged.
- */
-function withField(value, name, added) {
-    function add(parent, [key, ...rest]) {
-        if (key === undefined)
-            return added;
-        if (typeof parent !== 'object' || parent === null || Array.isArray(parent))
-            return parent;
-        const child = add(member(parent, key) ?? {}, rest);
-        if (Object.getPrototypeOf(parent) !== Object.prototype) {
-            // A copy of a class's instance would lack its private fields.
-            Reflect.set(parent, key, child);
-            return parent;
-        }
-        // Copy the object, since it may be a default value that the library gives to every caller.
-        const copy = { ...parent, [key]: child };
-        return Object.isFrozen(parent) ? Object.freeze(copy) : copy;
+/** The user's code may change its input, so each run gets a copy. */
+function withTexts(message, texts) {
+    const copy = copyOf(message);
+    for (const [text, path] of texts) {
+        if (path.length === 0)
+            return text;
+        let holder = copy;
+        for (let at = 0; at < path.length - 1; at++)
+            holder = holder[path[at]];
+        holder[path[path.length - 1]] = text;
     }
-    return add(value, pathOf(name));
+    return copy;
 }
-function pathOf(name) {
-    if (!name.startsWith('/'))
-        return [name];
-    const keys = name.slice(1).split('/');
-    return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-function member(parent, key) {
-    const isOwn = typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key);
-    return isOwn ? parent[key] : undefined;
-}
-function inVersion(option, version = -1) {
-    if (typeof option !== 'object' || Array.isArray(option))
-        return option;
-    const byVersion = option;
-    return byVersion[version] ?? Object.values(byVersion).at(-1);
-}
-/** For an unknown version, this function and `subjectField` use the contract's last version. */
-function keyFields(file, version) {
-    return inVersion(file.idempotencyKey, version);
-}
-function subjectField(file, version) {
-    return inVersion(file.subject, version);
+function copyOf(value) {
+    if (typeof value !== 'object' || value === null)
+        return value;
+    if (Array.isArray(value))
+        return value.map(copyOf);
+    if (value instanceof Date)
+        return new Date(value);
+    const copy = { ...value };
+    for (const name in copy)
+        if (typeof copy[name] === 'object')
+            copy[name] = copyOf(copy[name]);
+    return copy;
 }
 
 // Runs a contract's own code on a message that Rust has accepted: first the schema library's
@@ -3451,15 +3712,18 @@ class Conversion {
     #versionField;
     #code;
     #runsCode;
+    #refusesUndeclared;
     /** Returns undefined if Rust's checks are sufficient. The contract must already be compiled. */
-    static of(binding, versionField, code) {
+    static of(binding, settings, code) {
         const hasCode = code.parsers.size + code.upgrades.size > 0 || code.refusal;
         return hasCode || binding.takesNativeValues
-            ? new Conversion(binding, versionField, code)
+            ? new Conversion(binding, settings, code)
             : undefined;
     }
-    constructor(binding, versionField, code) {
-        [this.#binding, this.#versionField, this.#code] = [binding, versionField, code];
+    constructor(binding, settings, code) {
+        [this.#binding, this.#code] = [binding, code];
+        this.#versionField = settings.versionField;
+        this.#refusesUndeclared = settings.unknownFields !== 'schema';
         const needsLibrary = [...code.parsers.values()].some(({ isNeeded }) => isNeeded);
         this.#runsCode = needsLibrary || code.upgrades.size > 0;
         // The library may turn a string back into a date where the exported schema declares no date.
@@ -3475,8 +3739,11 @@ class Conversion {
             return { ok: false, error: this.#code.refusal() };
         return result.ok ? this.#run(result, takeStrays(this.#binding)) : result;
     }
-    /** Refuses an encoded message that the consumer's schema library or upgrade would refuse. */
-    afterEncode(encoded) {
+    /**
+     * Refuses an encoded message that the consumer's schema library or upgrade would refuse. If such
+     * code has run, `onReceived` is given what the consumer will get.
+     */
+    afterEncode(encoded, onReceived) {
         if (this.#code.refusal)
             return { ok: false, error: this.#code.refusal() };
         if (!encoded.ok || !(this.#runsCode || this.#binding.takesNativeValues))
@@ -3487,8 +3754,11 @@ class Conversion {
         if (!hasCode && !strays)
             return encoded;
         const decoded = consumeBody(encoded.value, this.#binding);
-        const received = decoded.ok ? this.#run(decoded, strays) : decoded;
-        return received.ok ? encoded : received;
+        const received = decoded.ok ? this.#run(decoded, strays, this.#refusesUndeclared) : decoded;
+        if (!received.ok)
+            return received;
+        onReceived?.(received.value);
+        return encoded;
     }
     /** The version of what decode returns for a message that was sent as `version`. */
     versionReached(version) {
@@ -3499,7 +3769,7 @@ class Conversion {
         return this.#binding.core?.builder.hasReservedKey === true;
     }
     /** Runs the parser and the upgrades. It modifies `result`, whose value must not be shared. */
-    #run(result, strays) {
+    #run(result, strays, refusesUndeclared = false) {
         const texts = strays?.map(([, path]) => readPath(result.value, path));
         const parsed = this.#parse(result);
         const lost = strays?.find(([, path], index) => parsed.paths
@@ -3509,8 +3779,17 @@ class Conversion {
             return this.#refuse([lost[1]], { stray: lost[0] });
         if (parsed.paths)
             return this.#refuse(parsed.paths, 'parse', () => parsed.cause);
+        const undeclared = refusesUndeclared && this.#undeclaredIn(result, parsed.value);
+        if (undeclared && undeclared.length > 0)
+            return this.#refuse(undeclared, 'undeclared');
         result.value = parsed.value;
         return this.#upgrade(result);
+    }
+    /** The version field needs no declaration, and nor do the objects that hold it. */
+    #undeclaredIn({ value, version }, output) {
+        const paths = this.#code.parsers.get(version)?.findUndeclared?.(value, output);
+        const toVersion = version === undefined ? [] : pathOf(this.#versionField);
+        return paths?.filter((path) => path.some((step, at) => step !== toVersion[at]));
     }
     #parse(result) {
         const parser = this.#code.parsers.get(result.version);
@@ -3518,7 +3797,10 @@ class Conversion {
             return result;
         const field = this.#versionField;
         const isStated = result.version !== undefined && readField(result.value, field) !== undefined;
-        const parsed = parser.run(result.value);
+        const texts = parser.preprocesses
+            ? JSON.parse(coreFor(this.#binding).api.preprocessed_texts())
+            : [];
+        const parsed = texts.length > 0 ? parseWithTexts(parser.run, result.value, texts) : parser.run(result.value);
         if (parsed.paths || !isStated || readField(parsed.value, field) !== undefined)
             return parsed;
         return { value: withField(parsed.value, field, result.version) };
@@ -3603,7 +3885,7 @@ function refusingContract(name, refusal) {
     const file = uncheckedContract({ name, schema: {} }).toJSON();
     const binding = uncompiledBinding(JSON.stringify(file), file);
     const code = { parsers: new Map(), upgrades: new Map(), refusal };
-    binding.conversion = Conversion.of(binding, defaults.versionField, code);
+    binding.conversion = Conversion.of(binding, file, code);
     return assemble(binding, {}, [], code);
 }
 function isContract(value) {
@@ -3627,7 +3909,7 @@ function bindFromOtherCopy(contract) {
         const code = contract[CODE];
         compile(binding);
         if (code)
-            binding.conversion = Conversion.of(binding, contract.versionField, code);
+            binding.conversion = Conversion.of(binding, binding.settings, code);
         fromOtherCopies.set(contract, binding);
         releaseWhenCollected.register(contract, binding);
     }
@@ -3643,7 +3925,7 @@ function define(definition, isStrictByDefault) {
         const copied = deepFreeze(JSON.parse(JSON.stringify(settings)));
         const binding = uncompiledBinding(JSON.stringify(file), { ...copied, versions, schema, refs });
         const warnings = [...new Set([...lost, ...compile(binding)])];
-        binding.conversion = Conversion.of(binding, file.versionField, code);
+        binding.conversion = Conversion.of(binding, binding.settings, code);
         for (const warning of warnings)
             warnOnce(`${label}, ${warning}`);
         const upgrade = Object.fromEntries([...code.upgrades].map(([from, { run }]) => [from, run]));
@@ -3816,6 +4098,10 @@ function tryEncodeForPublish(value, ...given) {
 }
 function tryDecodeForConsume(body, ...given) {
     return decode(body, bindingFor(given), false);
+}
+/** Like `tryEncodeForPublish`, but `readBody` decides whether the result is bytes or text. */
+function tryEncodeAs(value, contract, readBody) {
+    return encode(value, bindingOf(contract), readBody);
 }
 function bindingFor(given) {
     return bindingOf(given.length === 0 ? weeklyDigest : given[0]);
@@ -4186,14 +4472,17 @@ function identifyUnchecked(body, contract) {
 /**
  * Like `tryEncodeForPublish`, but also returns the identity, which may be partial after a refusal.
  */
-function encodeJob(command, contract) {
+function encodeJob(command, contract, readBody) {
     const binding = bindingOf(contract);
     let identity = NO_IDENTITY;
-    const wire = publishValue(command, binding, asBytes, ({ api, memory }, isAccepted) => {
+    const wire = publishValue(command, binding, readBody, ({ api, memory }, isAccepted) => {
         api.identify_value(binding.slot, isAccepted);
         identity = readIdentity(memory) ?? NO_IDENTITY;
     });
-    return { encoded: binding.conversion?.afterEncode(wire) ?? wire, identity };
+    const encoded = binding.conversion?.afterEncode(wire, (received) => {
+        identity = withSubjectSeen(identity, received, binding);
+    });
+    return { encoded: encoded ?? wire, identity };
 }
 /** Whether the contract names a subject field for any of its versions. */
 function hasSubject(contract) {
@@ -4362,4 +4651,4 @@ function kindsOf(error, contract) {
     }));
 }
 
-export { AsynchronousSchemaError, ContractDefinitionError, InvalidMessageError, LONGEST_SPAN_MS, LONGEST_TIMER_MS, MAX_MESSAGE_BYTES, NATIVE_TYPE, NO_IDENTITY, Waiters, anyEnvelope, anyJson, anyPayload, bindingOf, bytesOf, checkCatalog, checkEnvelope, checkName, checkStore, checkValue, child, coreFor, decodeForConsume, decodeJob, defineCatalog, defineContract, emitWarning, encodeForPublish, encodeJob, encodeToString, fingerprint, hasSubject, hasWholeKey, identifyUnchecked, inBackground, isCatalog, issueDetails, keyFields, observeContract, onAbort, optionalFunction, optionalObject, optionalType, readField, refuseFunctions, refuseUnknown, shareAcrossCopies, sleep, spanMs, subjectField, subschemas, systemClock, tagOf, tryCheckValue, tryDecodeForConsume, tryEncodeForPublish, uncheckedContract, unknownType, unwrapEnvelope, userReminder, weeklyDigest, wholeNumber };
+export { AsynchronousSchemaError, ContractDefinitionError, InvalidMessageError, LONGEST_SPAN_MS, LONGEST_TIMER_MS, MAX_MESSAGE_BYTES, NATIVE_TYPE, NO_IDENTITY, Waiters, anyEnvelope, anyJson, anyPayload, asBytes, asText, bindingOf, bytesOf, checkCatalog, checkEnvelope, checkName, checkStore, checkValue, child, coreFor, decodeForConsume, decodeJob, defineCatalog, defineContract, emitWarning, encodeForPublish, encodeJob, encodeToString, fingerprint, hasSubject, hasWholeKey, hiddenCodeIn, identifyUnchecked, inBackground, isCatalog, isContract, issueDetails, keyFields, observeContract, onAbort, optionalFunction, optionalObject, optionalType, readField, refuseFunctions, refuseUnknown, shareAcrossCopies, sleep, spanMs, subjectField, subschemas, systemClock, tagOf, tryCheckValue, tryDecodeForConsume, tryEncodeAs, tryEncodeForPublish, uncheckedContract, unknownType, unwrapEnvelope, userReminder, weeklyDigest, wholeNumber };

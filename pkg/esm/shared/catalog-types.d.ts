@@ -1,4 +1,4 @@
-import { Contract, ContractFile, Schema, Accepted, Parsed } from './contract-types.js';
+import { Contract, ContractFile, Schema, Widened, Accepted, Parsed } from './contract-types.js';
 
 /** A payload for each type of job. */
 type ByType = {
@@ -79,11 +79,14 @@ type SchemaIn<Entry> = Entry extends {
 } ? Entry : Entry extends {
     schema: infer Inner;
 } ? Inner : Entry;
+type AcceptedIn<Entry> = Entry extends {
+    bigIntegers: true;
+} ? Widened<Accepted<SchemaIn<Entry>>, true, SchemaIn<Entry>> : Accepted<SchemaIn<Entry>>;
 type MessageIn<Entry> = Entry extends Contract ? NonNullable<Entry['~types']>['message'] : Entry extends {
     parse: false;
-} ? Accepted<SchemaIn<Entry>> : Parsed<SchemaIn<Entry>, Accepted<SchemaIn<Entry>>>;
+} ? AcceptedIn<Entry> : Parsed<SchemaIn<Entry>, AcceptedIn<Entry>>;
 /** JSON has no `undefined`, whatever a schema library accepts. */
-type InputIn<Entry> = Exclude<Entry extends Contract ? NonNullable<Entry['~types']>['input'] : Accepted<SchemaIn<Entry>>, void>;
+type InputIn<Entry> = Exclude<Entry extends Contract ? NonNullable<Entry['~types']>['input'] : AcceptedIn<Entry>, void>;
 /** The types that the caller gave as type arguments, or else the inferred types. */
 type Either<Stated, Inferred> = [Stated] extends [never] ? Inferred : Stated;
 type DefineCatalog = <Messages = never, Inputs = Messages, const Entries extends {

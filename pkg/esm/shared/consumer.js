@@ -1,6 +1,6 @@
-import { checkCatalog, unwrapEnvelope, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, bindingOf, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock } from './boundary.js';
-import { sha256, letterHash, subjectHash, TerminalError, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
-import { keyOfRefused, KeyError, keyOf, spelledKeyOf, occurrenceOf, keyToCarry, asLabel, MAX_KEPT_BYTES, checkRetention, offloaderOf, auditEntryOf, fromStored, asStoredName, runsAnonymously, contentHashesOf, toStored, ownActivity, CONDITIONS, anonymousId, FAILURES_IN_A_ROW, isKeyless, publishIdOf, CorrectionError } from './store.js';
+import { checkCatalog, unwrapEnvelope, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, tryDecodeForConsume, anyPayload, encodeForPublish, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, bindingOf, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock } from './boundary.js';
+import { sha256, letterHash, subjectHash, TerminalError, tombstoneOf, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
+import { keyOfRefused, KeyError, keyOf, spelledKeyOf, occurrenceOf, keyToCarry, asLabel, MAX_KEPT_BYTES, ownNameIn, checkRetention, offloaderOf, auditEntryOf, fromStored, asStoredName, runsAnonymously, contentHashesOf, toStored, ownActivity, CONDITIONS, anonymousId, FAILURES_IN_A_ROW, isKeyless, publishIdOf, CorrectionError } from './store.js';
 import { PULSE_MS } from './transport.js';
 
 // The handlers of a catalog's job types, as a router and a BullMQ processor both take them.
@@ -90,7 +90,13 @@ function readMessage(received, settings) {
     const key = keyOfRefused(delivery, settings, { body, contract, identity });
     return Object.assign(describe$1(received, settings, identity, key), {
         refusal: refusal,
+        contentHash: key === undefined ? undefined : contentHashOfRefused(body, contract),
     });
+}
+/** The hash that the message had while a contract still accepted it. */
+function contentHashOfRefused(body, { maxBytes }) {
+    const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
+    return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
 }
 function validMessage(received, settings, decoded) {
     const { inner: body, delivery } = received;
@@ -112,7 +118,7 @@ function validMessage(received, settings, decoded) {
  */
 function readEdited(read, settings) {
     const { delivery, letter, facts } = read;
-    const body = bytesOf(delivery.control?.currentBody() ?? '');
+    const body = bytesOf(delivery.control?.savedBody ?? '');
     if (body.length === 0)
         return undefined;
     const outer = {
@@ -148,7 +154,7 @@ function refusalOf(error) {
     }));
     return { reason: error.code, error, issues, hint: error.hint };
 }
-function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { name, key: keyOption, contract }, { version, subjects, identifiers }, key) {
+function describe$1({ body, brokerType, delivery, router, mayBeKeyedById, refusal }, { name, key: keyOption, contract }, { version, subjects, identifiers }, key) {
     // A router's own dead letter has no job key, so only its hash can tell equal bodies apart.
     const isRouted = mayBeKeyedById !== undefined;
     const occurrence = occurrenceOf(delivery);
@@ -170,6 +176,10 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { na
         else
             hashes.push(byId);
     }
+    // A letter can resume one message, so each that a parent awaits has a letter of its own.
+    const { control } = delivery;
+    if (control?.isAwaited)
+        hashes.unshift(letterHash(bodyHash, brokerType, control.identity));
     // The first release stored a dead letter under the hash of its body alone.
     if (hashes[0] !== bodyHash)
         hashes.push(bodyHash);
@@ -184,6 +194,7 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById }, { na
             bytes: body.length,
             messageId: delivery.messageId?.toString(),
             publishedAt,
+            objectTombstone: refusal?.tombstone,
         },
         delivery,
         letter: {
@@ -217,7 +228,9 @@ function followingPointers(offloader, receive, mostBytes, { retry, clock }) {
         }
         catch (error) {
             if (error instanceof TerminalError) {
-                return { ...received, refusal: { reason: error.reason, hint: error.message, error } };
+                const [tombstone] = ownNameIn(received.body).map(tombstoneOf);
+                const refusal = { reason: error.reason, hint: error.message, error, tombstone };
+                return { ...received, refusal };
             }
             const deferMs = backoffMs(++failuresInARow, retry, clock.random);
             return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };
@@ -544,12 +557,11 @@ class StoreLink {
      * Waits for a write for `leaseMs`, or 5 s if that is longer. The write may still succeed
      * afterwards.
      */
-    withinLease(write) {
-        const { leaseMs, clock } = this.#settings;
-        const ms = Math.max(leaseMs, SHORTEST_DEADLINE_MS);
+    withinLease(write, timers = this.#settings.clock) {
+        const ms = Math.max(this.#settings.leaseMs, SHORTEST_DEADLINE_MS);
         const missed = () => new StoreError(`The store did not answer within ${ms} ms.`, { code: 'ETIMEDOUT' });
         const sentAt = this.#now();
-        return withDeadline(write, ms, missed, clock).catch((error) => {
+        return withDeadline(write, ms, missed, timers).catch((error) => {
             this.markDown(error, sentAt);
             throw error;
         });
@@ -597,13 +609,18 @@ class StoreLink {
  */
 class WriteQueue {
     #link;
+    #timers;
     #last;
-    constructor(link) {
+    /** Once `signal` has aborted, as when a worker has stopped, no write keeps the process alive. */
+    constructor(link, clock, signal) {
         this.#link = link;
+        this.#timers = {
+            setTimer: (ms, callback) => clock.setTimer(ms, callback, { isBackground: signal?.aborted }),
+        };
     }
     /** Sends a write without retrying it. Later writes still wait for its answer. */
     tryOnce(write) {
-        return this.#link.withinLease(this.#append(write));
+        return this.#link.withinLease(this.#append(write), this.#timers);
     }
     /**
      * Sends a write, and retries it. The call rejects after about `leaseMs`, but the write stays
@@ -633,14 +650,20 @@ class DeliveryRun {
         this.settings = state.settings;
         this.message = message;
         this.report = report;
-        this.writes = new WriteQueue(state.link);
+        this.writes = new WriteQueue(state.link, state.settings.clock, message.delivery.signal);
     }
     async refuse() {
-        const { error, deferMs, ...cause } = this.message.refusal;
+        const { error, deferMs, reason, issues, hint } = this.message.refusal;
         if (deferMs !== undefined)
             return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
-        const errorMessage = explain(error);
-        return this.withStore(() => this.deadLetter({ ...cause, errorMessage }, { thrown: error }));
+        const refused = { contentHash: this.message.contentHash, origin: this.origin };
+        const cause = { reason, issues, hint, refused, errorMessage: explain(error) };
+        return this.withStore(() => this.deadLetter(cause, { thrown: error }));
+    }
+    /** Identifies the broker's message, if its handler may edit or postpone it. */
+    get origin() {
+        const { control } = this.message.delivery;
+        return control && sha256(control.identity);
     }
     async withStore(work) {
         const { link } = this.state;
@@ -662,7 +685,7 @@ class DeliveryRun {
         this.report({ event: 'deferred', reason, delayMs, error, ...failure });
         return { status: 'deferred', reason, delayMs };
     }
-    async deadLetter({ lease, attempt, reason, contentHashes, ...diagnosis }, failure) {
+    async deadLetter({ lease, attempt, reason, contentHashes, refused, ...diagnosis }, failure) {
         const { facts, letter, letters } = this.message;
         const command = {
             type: 'deadLetter',
@@ -674,11 +697,15 @@ class DeliveryRun {
             letter: extended(letter, diagnosis),
             letters,
             contentHashes,
+            refused,
         };
         const write = () => this.settings.records.deadLetter(command);
         const stored = await (lease ? this.writes.send(write) : this.writes.tryOnce(write));
-        if (!stored)
-            return this.leaseLost(lease, attempt, failure);
+        if (!stored) {
+            return lease
+                ? this.leaseLost(lease, attempt, failure)
+                : this.defer('IN_PROGRESS', this.settings.leaseMs);
+        }
         const { id: deadLetterId, isNew: isNewDeadLetter } = stored;
         this.report(Object.assign(auditEntryOf(command), { deadLetterId, isNewDeadLetter }, failure));
         return { status: 'dead-lettered', reason, deadLetterId };
@@ -1159,17 +1186,18 @@ class HeldLease {
         return isHeld;
     }
     #scheduleRenewal(ms = this.lease.leaseMs / RENEWALS_IN_A_LEASE) {
-        return this.#clock.setTimer(ms, async () => {
-            this.#cancelTimer = this.#scheduleRenewal();
-            if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
-                return;
-            this.#renewalsInFlight++;
-            // A store error is not a lost lease: while the store is down, nobody else can take the job.
-            const isHeld = await this.renew().catch(() => true);
-            this.#renewalsInFlight--;
-            if (!isHeld && !this.#isReleased)
-                this.#onLost();
-        });
+        return this.#clock.setTimer(ms, () => this.#renewInTurn(), { isBackground: true });
+    }
+    async #renewInTurn() {
+        this.#cancelTimer = this.#scheduleRenewal();
+        if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
+            return;
+        this.#renewalsInFlight++;
+        // A store error is not a lost lease: while the store is down, nobody else can take the job.
+        const isHeld = await this.renew().catch(() => true);
+        this.#renewalsInFlight--;
+        if (!isHeld && !this.#isReleased)
+            this.#onLost();
     }
     async renew() {
         const sentAt = this.#clock.monotonic();
@@ -1272,7 +1300,6 @@ class JobRun extends DeliveryRun {
     async #claim(takesOver) {
         const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
         const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } = this.message;
-        const { control } = this.message.delivery;
         const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
         const command = {
             type: 'claim',
@@ -1284,7 +1311,7 @@ class JobRun extends DeliveryRun {
             spelledComparableHash,
             contentHash,
             comparableHash,
-            origin: control && sha256(control.identity),
+            origin: this.origin,
             ignoresConflicts,
             takesOver,
             letters,
@@ -1308,7 +1335,8 @@ class JobRun extends DeliveryRun {
         if (attempt > this.settings.retry.maxAttempts) {
             // The job itself may be what crashes its workers, so it is not run again.
             const errorMessage = 'The last attempt ended without a word from its worker.';
-            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage });
+            const contentHashes = this.#adoptEdits();
+            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage, contentHashes });
         }
         if (!this.state.running.has(this.#jobKey))
             return this.#attempt(lease, sentAt, claim);
@@ -1327,6 +1355,10 @@ class JobRun extends DeliveryRun {
                 return this.answer({ status: 'duplicate', result: undefined }, { reason: 'ERASED' });
             case 'dead-lettered': {
                 const { reason, deadLetterId } = claim;
+                if (this.message.delivery.control?.isAwaited && !claim.isSameMessage) {
+                    const hint = `A flow waits for this copy of dead letter ${deadLetterId}. Redrive both.`;
+                    return this.deadLetter({ reason, hint });
+                }
                 return this.answer({ status: 'dead-lettered', reason, deadLetterId });
             }
             default: {
@@ -1439,12 +1471,10 @@ class JobRun extends DeliveryRun {
     }
     /**
      * Puts the handler's edits of its message into the dead letter, so that a redrive resumes from
-     * them. Returns the edited message's hashes, or undefined if there are no edits.
+     * them. Returns the hashes of the body that the letter will hold.
      */
     #adoptEdits() {
-        const edited = readEdited(this.message, this.settings);
-        if (!edited)
-            return undefined;
+        const edited = readEdited(this.message, this.settings) ?? this.message;
         const { letter, letters, contentHash, comparableHash } = edited;
         Object.assign(this.message, { letter, letters });
         return contentHashesOf(contentHash, comparableHash);
@@ -1864,44 +1894,66 @@ class Heart {
 }
 
 /**
+ * The longest that jobs wait for others to end. A job may run for hours, so after this time they
+ * start beside it.
+ */
+const LONGEST_WAIT_MS = 60_000;
+/**
  * Lets a job that may be crashing its workers run alone, so that it takes no other job with it.
  * Jobs start in order of arrival, so neither that job nor the others starve.
  */
 class Isolation {
+    #clock;
     #waiting = [];
-    #running = 0;
-    #isRunningAlone = false;
+    #turn = { running: 0, isAlone: false };
+    #cancelTimer;
+    constructor(clock) {
+        this.#clock = clock;
+    }
     /** Whether a job that starts now would have to wait. */
     get isHeld() {
-        return this.#isRunningAlone || this.#waiting.length > 0;
+        return this.#turn.isAlone || this.#waiting.length > 0;
     }
     async run(isAlone, task) {
-        if (this.#waiting.length === 0 && this.#hasRoom(isAlone))
-            this.#admit(isAlone);
-        else
-            await new Promise((start) => this.#waiting.push({ isAlone, start }));
+        const turn = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
         try {
             return await task();
         }
         finally {
-            this.#running--;
-            this.#isRunningAlone = false;
-            this.#startWaiting();
+            if (--turn.running === 0 && turn === this.#turn && this.isHeld)
+                this.#startNextTurn();
         }
     }
-    #hasRoom(isAlone) {
-        return isAlone ? this.#running === 0 : !this.#isRunningAlone;
+    #wait(isAlone) {
+        return new Promise((start) => {
+            this.#waiting.push({ isAlone, start });
+            if (this.#turn.running === 0)
+                this.#startNextTurn();
+            else
+                this.#limitWait();
+        });
     }
     #admit(isAlone) {
-        this.#running++;
-        this.#isRunningAlone = isAlone;
+        this.#turn.running++;
+        this.#turn.isAlone = isAlone;
+        return this.#turn;
     }
-    #startWaiting() {
-        for (let [next] = this.#waiting; next && this.#hasRoom(next.isAlone); [next] = this.#waiting) {
-            this.#waiting.shift();
-            this.#admit(next.isAlone);
-            next.start();
-        }
+    /** Starts the first waiting job if it runs alone, and otherwise all that come before such a job. */
+    #startNextTurn() {
+        this.#cancelTimer?.();
+        this.#cancelTimer = undefined;
+        this.#turn = { running: 0, isAlone: false };
+        const firstAlone = this.#waiting.findIndex(({ isAlone }) => isAlone);
+        const count = firstAlone === -1 ? this.#waiting.length : Math.max(firstAlone, 1);
+        for (const { isAlone, start } of this.#waiting.splice(0, count))
+            start(this.#admit(isAlone));
+        if (this.isHeld)
+            this.#limitWait();
+    }
+    #limitWait() {
+        this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextTurn(), {
+            isBackground: true,
+        });
     }
 }
 
@@ -2073,7 +2125,6 @@ class TenantPauses {
 class ConsumerState {
     /** The routes of a catalog pass `link` in order to share it. */
     constructor(settings, link) {
-        this.isolation = new Isolation();
         /**
          * The keys of the jobs whose handlers are running in this process, even if their leases have
          * expired.
@@ -2085,6 +2136,7 @@ class ConsumerState {
         this.pause = new Pause(settings);
         this.tenants = new TenantPauses(settings);
         this.heart = new Heart(settings, this.pause, this.tenants);
+        this.isolation = new Isolation(settings.clock);
         this.anonymous = new AnonymousMessages(settings.clock);
     }
     get isReady() {
@@ -2167,8 +2219,8 @@ function consumerOf(state, behaviour) {
         return receiveMessageOrPointer(received);
     }
     return {
-        // This member is private, like a store's '~records'. The spread keeps it out of the type.
-        ...{ '~findRoute': behaviour.findRoute },
+        // These members are private, like a store's '~records'. The spread keeps them out of the type.
+        ...{ '~findRoute': behaviour.findRoute, '~offloader': offloader },
         name,
         contract,
         retry,
@@ -2309,7 +2361,7 @@ function routerOf(own, routes, routing) {
     for (const { heart } of members)
         heart.worker ??= state.heart.worker;
     // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
-    const isolation = new Isolation();
+    const isolation = new Isolation(state.settings.clock);
     function deadLetter(received, refusal) {
         let { delivery } = received;
         if (hasKeylessJobs) {

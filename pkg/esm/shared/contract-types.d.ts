@@ -436,10 +436,13 @@ type Versioned<V, Field extends string, Default, Parse> = {
 }[keyof V];
 type VersionNumber<Key> = Key extends `${infer Version extends number}` ? Version : Key;
 /** Adds the version field, so that the union narrows on it even where a schema leaves it out. */
-type Tagged<Message, Field extends string, Version, Default> = unknown extends Message ? unknown : string extends Field ? Message : Message extends string | number | bigint | boolean | null | undefined | Date | unknown[] ? Message : Flatten<Message & (Version extends Default ? {
-    [_ in Field]?: Version;
+type Tagged<Message, Field extends string, Version, Default> = unknown extends Message ? unknown : string extends Field ? Message : Message extends string | number | bigint | boolean | null | undefined | Date | unknown[] ? Message : Flatten<Message & AtField<Field, Version, Version extends Default ? true : false>>;
+/** An object that has `Value` at `Field`, which is a field's name or a JSON Pointer. */
+type AtField<Field extends string, Value, IsOptional> = Field extends `/${infer First}/${infer Rest}` ? WithMember<First, AtField<`/${Rest}`, Value, IsOptional>, IsOptional> : WithMember<Field extends `/${infer Name}` ? Name : Field, Value, IsOptional>;
+type WithMember<Name extends string, Value, IsOptional> = IsOptional extends true ? {
+    [_ in Name]?: Value;
 } : {
-    [_ in Field]: Version;
-})>;
+    [_ in Name]: Value;
+};
 
-export type { Accepted, Contract, ContractDefinition, ContractFile, DefineContract, InputOf, JsonSchema, MessageOf, Parsed, Schema };
+export type { Accepted, Contract, ContractDefinition, ContractFile, DefineContract, InputOf, JsonSchema, MessageOf, Parsed, Schema, Widened };

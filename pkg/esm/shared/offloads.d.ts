@@ -25,8 +25,8 @@ interface OffloadRecord {
     readonly name: string;
     /** Where the object is kept, such as `s3://bucket/prefix`. */
     readonly home: string;
-    /** The hash of the message's subject, so that erasure finds it. */
-    readonly subjectHash: string | undefined;
+    /** Up to two hashes of the message's subject, by either of which erasure finds it. */
+    readonly subjectHashes: readonly string[];
     /** The message's body, if the store itself keeps it. */
     readonly data: Buffer | undefined;
 }
@@ -47,10 +47,10 @@ interface OffloadRecords {
      */
     keep(names: readonly string[], forMs: number): Promise<void>;
     /**
-     * Releases a subject's records: removes the data and the subject from each, and sets its "needed
-     * until" time to 0. Returns the `home` of each record. A dry run only returns them.
+     * Releases a subject's records: removes the data and the subject's hashes from each, and sets its
+     * "needed until" time to 0. Returns those records. A dry run only returns them.
      */
-    release(subjectHash: string, isDryRun: boolean): Promise<string[]>;
+    release(subjectHash: string, isDryRun: boolean): Promise<Pick<OffloadRecord, 'name' | 'home'>[]>;
     /**
      * Returns the names of up to `limit` records in `home` that were needed until `until` or earlier.
      */

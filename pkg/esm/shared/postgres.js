@@ -970,7 +970,7 @@ const SIXTH = {
         // in a table that has no replica identity.
         'alter table queue_contract.audit replica identity full',
         'drop index if exists queue_contract.audit_by_job',
-        'alter table queue_contract.outbox add held_until timestamptz',
+        'alter table queue_contract.outbox add held_until timestamptz, add seen_subject_hash bytea',
         `create table queue_contract.pulses (
       id text primary key,
       text text not null,
@@ -980,11 +980,13 @@ const SIXTH = {
       name text primary key,
       home text not null,
       subject_hash bytea,
+      seen_subject_hash bytea,
       data bytea,
       needed_until timestamptz not null
     )`,
         'create index offloads_by_time on queue_contract.offloads (home, needed_until)',
         'create index offloads_by_subject on queue_contract.offloads (subject_hash)',
+        'create index offloads_by_seen_subject on queue_contract.offloads (seen_subject_hash)',
         'drop index queue_contract.outbox_in_order',
         // With these grants, a role needs rights only on the tables. The sequences reveal nothing but
         // numbers.
@@ -1139,38 +1141,36 @@ async function prepareSchema(query, schema) {
 
 const NEEDED_UNTIL = `now() + ${interval('$forMs')}`;
 const NAMED = 'name = any ($names::text[])';
-const OF_SUBJECT$2 = "where subject_hash = decode($subjectHash, 'hex')";
+const OF_SUBJECT$2 = "where decode($subjectHash, 'hex') in (subject_hash, seen_subject_hash)";
 const ADD$1 = `
-  insert into queue_contract.offloads (name, home, subject_hash, data, needed_until)
-  values ($name::text, $home::text, decode($subjectHash, 'hex'), $data, ${NEEDED_UNTIL})
+  insert into queue_contract.offloads (name, home, subject_hash, seen_subject_hash, data, needed_until)
+  values ($name::text, $home::text, decode($sent, 'hex'), decode($seen, 'hex'), $data, ${NEEDED_UNTIL})
   on conflict (name) do nothing`;
 const READ = `select ${base64('data')} as data from queue_contract.offloads where name = $name::text`;
 const KEEP = `
   update queue_contract.offloads set needed_until = greatest(needed_until, ${NEEDED_UNTIL})
   where ${NAMED} and needed_until > 'epoch'`;
-const FIND_OF_SUBJECT = `select home from queue_contract.offloads ${OF_SUBJECT$2}`;
+const FIND_OF_SUBJECT = `select name, home from queue_contract.offloads ${OF_SUBJECT$2}`;
 const RELEASE = `
-  update queue_contract.offloads set subject_hash = null, data = null, needed_until = 'epoch'
-  ${OF_SUBJECT$2} returning home`;
+  update queue_contract.offloads
+  set subject_hash = null, seen_subject_hash = null, data = null, needed_until = 'epoch'
+  ${OF_SUBJECT$2} returning name, home`;
 const FIND_SPENT = `
   select name from queue_contract.offloads
   where home = $home::text and needed_until <= to_timestamp($until::float8 / 1000) limit $limit::int`;
 const REMOVE$2 = `delete from queue_contract.offloads where ${NAMED}`;
 function offloadRecords(query) {
     return {
-        add: async (record, forMs) => void (await query(ADD$1, { ...record, forMs })),
+        async add({ subjectHashes: [sent, seen], ...record }, forMs) {
+            await query(ADD$1, { ...record, sent, seen, forMs });
+        },
         isEmpty: async () => (await query('select from queue_contract.offloads limit 1')).length === 0,
         async readData(name) {
             const [row] = await query(READ, { name });
             return row?.data ? Buffer.from(row.data, 'base64') : undefined;
         },
         keep: async (names, forMs) => void (await query(KEEP, { names, forMs })),
-        async release(subjectHash, isDryRun) {
-            const rows = await query(isDryRun ? FIND_OF_SUBJECT : RELEASE, {
-                subjectHash,
-            });
-            return rows.map(({ home }) => home);
-        },
+        release: (subjectHash, isDryRun) => query(isDryRun ? FIND_OF_SUBJECT : RELEASE, { subjectHash }),
         findSpent: async (home, until, limit) => (await query(FIND_SPENT, { home, until, limit })).map(({ name }) => name),
         remove: async (names) => void (await query(REMOVE$2, { names })),
     };
@@ -2009,10 +2009,10 @@ async function queryIn({ schema }, transaction) {
 
 const addIf = (condition) => `
   with added as (
-    insert into queue_contract.outbox (name, subject_hash, delay_ms, envelope, body)
-    select $name::text, decode(subject_hash, 'hex'), delay_ms, envelope, body
-    from unnest($subjects::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
-      with ordinality as entry (subject_hash, delay_ms, envelope, body, place)
+    insert into queue_contract.outbox (name, subject_hash, seen_subject_hash, delay_ms, envelope, body)
+    select $name::text, decode(sent, 'hex'), decode(seen, 'hex'), delay_ms, envelope, body
+    from unnest($sent::text[], $seen::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
+      with ordinality as entry (sent, seen, delay_ms, envelope, body, place)
     where ${condition} order by place
   )
   select ${condition} as inside`;
@@ -2047,7 +2047,8 @@ const TAKE = `
     from line where exists (table ours) or exists (table renewed)
   )
   select seen.*, id::text, ${base64('envelope')} as envelope, ${base64('body')} as body,
-    encode(subject_hash, 'hex') as subject, ${epochMs('created_at')} as "createdAt",
+    encode(subject_hash, 'hex') as sent, encode(seen_subject_hash, 'hex') as seen,
+    ${epochMs('created_at')} as "createdAt",
     case when delay_ms = 0 then 0
       else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
   from (
@@ -2065,7 +2066,7 @@ const HOLD_BACK = `
  * its dead letter.
  */
 const OF_SUBJECT$1 = `queue_contract.outbox
-  where subject_hash = decode($subjectHash, 'hex') or subject_hash is null and body in (
+  where decode($subjectHash, 'hex') in (subject_hash, seen_subject_hash) or subject_hash is null and body in (
     select unnest(array[body, corrected_body]) from queue_contract.dead_letters
     where id = any ($letterIds::text[]::bigint[]))`;
 function outboxRecords(database) {
@@ -2075,7 +2076,8 @@ function outboxRecords(database) {
         async add(name, entries, transaction) {
             const columns = {
                 name,
-                subjects: entries.map((entry) => entry.subjectHash ?? null),
+                sent: entries.map((entry) => entry.subjectHashes[0] ?? null),
+                seen: entries.map((entry) => entry.subjectHashes[1] ?? null),
                 delays: entries.map((entry) => entry.delayMs),
                 envelopes: entries.map((entry) => entry.envelope),
                 bodies: entries.map((entry) => entry.body),
@@ -2096,15 +2098,15 @@ function outboxRecords(database) {
             cursors.set(turn, cursor);
             const rows = await query(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
             await cursor.advance(rows[0].first, rows[0].oldestRunning);
-            return rows.flatMap(({ id, envelope, body, subject, delayMs, createdAt }) => {
+            return rows.flatMap(({ id, envelope, body, sent, seen, delayMs, createdAt }) => {
                 if (id === null)
                     return [];
-                const subjectHash = subject ?? undefined;
+                const subjectHashes = [sent, seen].filter((hash) => hash !== null);
                 const bytes = {
                     envelope: Buffer.from(envelope, 'base64'),
                     body: Buffer.from(body, 'base64'),
                 };
-                return { id, ...bytes, subjectHash, delayMs, createdAt };
+                return { id, ...bytes, subjectHashes, delayMs, createdAt };
             });
         },
         endTurn: async (turn) => void (await query(END_TURN, turn)),

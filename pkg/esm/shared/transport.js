@@ -1,6 +1,7 @@
 import { backoffMs, unlessAborted, withDeadline, extended, WorkerStoppedError, Semaphore } from './basics.js';
 import { shareAcrossCopies, emitWarning, systemClock, sleep, wholeNumber, inBackground, refuseUnknown, optionalFunction, onAbort, Waiters, optionalObject } from './boundary.js';
 import { setMaxListeners, EventEmitter, once } from 'node:events';
+import { isUtf8 } from 'node:buffer';
 
 function serverOf({ hostname, port, protocol }) {
     return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
@@ -731,6 +732,49 @@ class Lanes {
  */
 const AFTER_A_FAULT_MS = 1_000;
 
+// For a broker that takes text, a producer encodes straight to a string. Such a message gets its
+// `body` only when something uses it, such as a user's wrapper around the transport.
+const textBodies = new WeakMap();
+/** Whoever has the bytes may change them, so the text no longer counts once they exist. */
+function replaceText(message, body) {
+    textBodies.delete(message);
+    Object.defineProperty(message, 'body', { value: body, writable: true });
+    return body;
+}
+/** It is an own, enumerable member, so that a copy of the message has a body too. */
+const BODY_ON_DEMAND = {
+    enumerable: true,
+    configurable: true,
+    get() {
+        return replaceText(this, Buffer.from(textBodies.get(this)?.text));
+    },
+    set(body) {
+        replaceText(this, body);
+    },
+};
+/** Adds the body to a message, in place. */
+function withBody(fields, body) {
+    const message = fields;
+    if (typeof body === 'string') {
+        textBodies.set(message, { text: body, bytes: Buffer.byteLength(body) });
+        Object.defineProperty(message, 'body', BODY_ON_DEMAND);
+    }
+    else
+        message.body = body;
+    return message;
+}
+function bodySizeOf(message) {
+    return textBodies.get(message)?.bytes ?? message.body.length;
+}
+/**
+ * Returns undefined unless the body is UTF-8. A redriven body may hold any bytes, and decoding it
+ * would silently replace the invalid ones.
+ */
+function bodyTextOf(message) {
+    const text = textBodies.get(message)?.text;
+    return text ?? (isUtf8(message.body) ? message.body.toString() : undefined);
+}
+
 /**
  * Extends the time for which a broker hides a held message from other workers. The calls passed to
  * it must report their own failures, and never reject.
@@ -758,4 +802,4 @@ class Extensions {
     }
 }
 
-export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, beyondLimits, carriedIn, checkDelay, controllerUnder, deliveriesFor, headersOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, serverOf, sizeFor, splitTiming, warnOfSetting, warnOfUnsupported, withoutCarried, workerSettings };
+export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, controllerUnder, deliveriesFor, headersOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, serverOf, sizeFor, splitTiming, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
