@@ -46,7 +46,8 @@ test('key, subject and content come from the wire, wherever each version has the
 test('a command is identified as it will be on the wire', () => {
   const command = { ...first, user: 7n, at: new Date(text) };
   const { subjects, identifiers } = encodeJob(command, contract, asBytes).identity;
-  assert.deepEqual([subjects, identifiers], [['7'], { id: 'a', '/at': text }]);
+  assert.deepEqual([subjects, identifiers], [['7', 'someone else'], { id: 'a', '/at': text }]);
+  assert.deepEqual(subjects, decodeJob(bytes(first), contract).identity.subjects);
   for (const refused of [undefined, new Map(), { ...command, more: () => {} }, 'x'.repeat(2e7)]) {
     const { encoded, identity } = encodeJob(refused, contract, asBytes);
     assert.deepEqual([encoded.ok, identity.identifiers.id], [false, refused?.id]);

@@ -12,8 +12,8 @@ const LONGEST_WAIT_MS = 60_000;
  */
 export class Isolation {
   readonly #clock: Clock;
-  readonly #waiting: { readonly isAlone: boolean; start(turn: Turn): void }[] = [];
-  #turn: Turn = { running: 0, isAlone: false };
+  readonly #waiting: { readonly isAlone: boolean; start(cohort: Cohort): void }[] = [];
+  #cohort: Cohort = { running: 0, isAlone: false };
   #cancelTimer: (() => void) | undefined;
 
   constructor(clock: Clock) {
@@ -22,37 +22,37 @@ export class Isolation {
 
   /** Whether a job that starts now would have to wait. */
   get isHeld(): boolean {
-    return this.#turn.isAlone || this.#waiting.length > 0;
+    return this.#cohort.isAlone || this.#waiting.length > 0;
   }
 
   async run<T>(isAlone: boolean, task: () => Promise<T>): Promise<T> {
-    const turn = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
+    const cohort = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
     try {
       return await task();
     } finally {
-      if (--turn.running === 0 && turn === this.#turn && this.isHeld) this.#startNextTurn();
+      if (--cohort.running === 0 && cohort === this.#cohort && this.isHeld) this.#startNextCohort();
     }
   }
 
-  #wait(isAlone: boolean): Promise<Turn> {
+  #wait(isAlone: boolean): Promise<Cohort> {
     return new Promise((start) => {
       this.#waiting.push({ isAlone, start });
-      if (this.#turn.running === 0) this.#startNextTurn();
+      if (this.#cohort.running === 0) this.#startNextCohort();
       else this.#limitWait();
     });
   }
 
-  #admit(isAlone: boolean): Turn {
-    this.#turn.running++;
-    this.#turn.isAlone = isAlone;
-    return this.#turn;
+  #admit(isAlone: boolean): Cohort {
+    this.#cohort.running++;
+    this.#cohort.isAlone = isAlone;
+    return this.#cohort;
   }
 
   /** Starts the first waiting job if it runs alone, and otherwise all that come before such a job. */
-  #startNextTurn(): void {
+  #startNextCohort(): void {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
-    this.#turn = { running: 0, isAlone: false };
+    this.#cohort = { running: 0, isAlone: false };
     const firstAlone = this.#waiting.findIndex(({ isAlone }) => isAlone);
     const count = firstAlone === -1 ? this.#waiting.length : Math.max(firstAlone, 1);
     for (const { isAlone, start } of this.#waiting.splice(0, count)) start(this.#admit(isAlone));
@@ -60,14 +60,14 @@ export class Isolation {
   }
 
   #limitWait(): void {
-    this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextTurn(), {
+    this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextCohort(), {
       isBackground: true,
     });
   }
 }
 
 /** The jobs that others wait for: one that runs alone, or any number that run together. */
-interface Turn {
+interface Cohort {
   running: number;
   isAlone: boolean;
 }

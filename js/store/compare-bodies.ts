@@ -24,12 +24,12 @@ interface BodyReading {
 }
 
 /** What the store knows of the original. It holds even if today's contract cannot read that body. */
-interface Recorded {
+interface KnownToStore {
   readonly hasRun: boolean;
   readonly subjectHashes: readonly string[];
 }
 
-interface Original extends BodyReading, Recorded {
+interface Original extends BodyReading, KnownToStore {
   /** Whether a correction may change this field, or fill it in if it is missing. */
   mayChange(field: string): boolean;
 }
@@ -43,7 +43,7 @@ export function compareBodies(
   corrected: Buffer,
   route: Route,
   outer: Delivery,
-  recorded: Recorded,
+  recorded: KnownToStore,
 ): { job: DecodedJob; key: string; change: ForbiddenChange | undefined; notCompared: string[] } {
   const { body, delivery } = unwrapBody(corrected, route, outer);
   const job = decodeJob(body, route.contract);
@@ -86,7 +86,12 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
   }
 }
 
-function readOriginal(bytes: Buffer, route: Route, outer: Delivery, recorded: Recorded): Original {
+function readOriginal(
+  bytes: Buffer,
+  route: Route,
+  outer: Delivery,
+  recorded: KnownToStore,
+): Original {
   // The original may have been refused because it came without its envelope.
   const { body = bytes, delivery = outer } =
     unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
