@@ -74,7 +74,6 @@ for (const [status, code, attempts] of [
 
 for (const [name, reply, options, message] of [
   ['never answers', () => {}, { timeoutMs: 30 }, /did not answer within 30 ms/],
-  ['stalls in its reply', (r) => r.write('{'), { timeoutMs: 30 }, /did not answer within 30 ms/],
   ['echoes the key, not in HTTP', (r) => r.socket.end(`${apiKey}\r\n\r\n`), {}, /not be reached/],
 ]) {
   test(`a server that ${name} is unavailable`, async (t) => {
@@ -109,6 +108,34 @@ test('any 2xx confirms, with no reply or one that never ends', async (t) => {
   const { producer } = await setUp(t, replies);
   assert.equal((await producer.publish(digest())).messageId, undefined);
   assert.equal((await producer.publish(digest())).messageId, undefined);
+});
+
+for (const [name, finish] of [
+  ['is cut off', (r) => r.write('{', () => r.socket.end())],
+  ['stalls', (r) => r.write('{')],
+  ['cannot be decompressed', (r) => r.setHeader('content-encoding', 'gzip').end('not gzip')],
+]) {
+  test(`the status decides if the reply's body ${name}`, async (t) => {
+    const answer = (statusCode) => (response) => finish(Object.assign(response, { statusCode }));
+    const { producer, requests } = await setUp(t, [answer(202), answer(422)], { timeoutMs: 500 });
+    assert.equal((await producer.publish(digest())).messageId, undefined);
+    await assert.rejects(producer.publish(digest()), { code: 'BROKER_REJECTED', status: 422 });
+    assert.equal(requests.length, 2);
+  });
+}
+
+test('a message id that is a number keeps every digit', async (t) => {
+  const bodies = {
+    '{"message_id":9007199254740993}': '9007199254740993',
+    '\uFEFF{"message_id":null,"data":{"message_id":18446744073709551615}}': '18446744073709551615',
+    '{"message_id":7}': '7',
+    '{"message_id":{}}': undefined,
+  };
+  const replies = Object.keys(bodies).map((body) => (response) => response.end(body));
+  const { producer } = await setUp(t, replies);
+  for (const id of Object.values(bodies)) {
+    assert.equal((await producer.publish(digest())).messageId, id);
+  }
 });
 
 test('publishAll keeps to the concurrency', async (t) => {

@@ -11,6 +11,7 @@ import {
   warnOfUnsupported,
 } from '../../../transport/transport.js';
 import { bareFormat, type HttpFormat, infraiFormat } from './formats.js';
+import { messageIdIn } from './message-id.js';
 
 /**
  * The options of `httpTransport`. Give either a `url`, or a `preset` with the settings that it
@@ -20,8 +21,8 @@ export type HttpTransportOptions = {
   /** Extra headers, sent with every request. Default: only `content-type: application/json`. */
   readonly headers?: Readonly<Record<string, string>> | undefined;
   /**
-   * How long one request may take, including its reply. After that, the send fails with
-   * `BROKER_UNAVAILABLE` and may be retried. Default 10 s.
+   * How long one request may take, including its reply. If no status has arrived by then, the send
+   * fails with `BROKER_UNAVAILABLE` and may be retried. Default 10 s.
    */
   readonly timeoutMs?: number | undefined;
   /**
@@ -79,14 +80,24 @@ export function httpTransport(options: HttpTransportOptions): Transport {
     new TransportError('BROKER_UNAVAILABLE', `${url.origin} ${what}.`);
   const missed = () => unavailable(`did not answer within ${timeoutMs} ms`);
 
-  async function post(body: Buffer, headers: Headers, signal: AbortSignal) {
-    try {
+  /**
+   * Once a status has arrived, the server has decided. A body that then fails or stalls is treated
+   * as absent, because a retry would post a message that the server may have confirmed.
+   */
+  async function post(body: Buffer, headers: Headers) {
+    let reply: Response | undefined;
+    async function exchange(signal: AbortSignal) {
       // Following a redirect would turn the POST into a GET, whose 200 confirms nothing.
-      const reply = await fetch(url, { method: 'POST', body, headers, signal, redirect: 'manual' });
+      const request = { method: 'POST', body, headers, signal, redirect: 'manual' } as const;
+      reply = await fetch(url, request).catch((error) => {
+        throw unavailable(`could not be reached (${networkCode(error)})`);
+      });
       return { reply, replyBody: await readAtMost(MAX_REPLY_BYTES, reply.body ?? []) };
-    } catch (error) {
-      throw unavailable(`could not be reached (${networkCode(error)})`);
     }
+    return abortAtDeadline(exchange, timeoutMs, missed).catch((error) => {
+      if (!reply) throw error;
+      return { reply, replyBody: undefined };
+    });
   }
 
   return {
@@ -107,11 +118,7 @@ export function httpTransport(options: HttpTransportOptions): Transport {
       if (message.publishId) headers.set(PUBLISH_ID_HEADER, message.publishId);
       // The header's value is a structured-field string, so it is quoted.
       headers.set('idempotency-key', JSON.stringify(message.deduplicationId));
-      const { reply, replyBody } = await abortAtDeadline(
-        (signal) => post(format.requestBody(message), headers, signal),
-        timeoutMs,
-        missed,
-      );
+      const { reply, replyBody } = await post(format.requestBody(message), headers);
       const { status } = reply;
       if (!reply.ok) {
         const text = `${url.origin} answered ${status}${adviceFor(status)}.`;
@@ -217,14 +224,4 @@ function codeFor(status: number): TransportErrorCode {
 
 function networkCode(error: unknown): string {
   return (error as { cause?: { code?: string } }).cause?.code ?? 'network error';
-}
-
-function messageIdIn(replyBody: Buffer | undefined): string | undefined {
-  try {
-    const reply = JSON.parse(String(replyBody));
-    const id = reply.message_id ?? reply.data?.message_id;
-    return typeof id === 'string' || typeof id === 'number' ? String(id) : undefined;
-  } catch {
-    return undefined;
-  }
 }
