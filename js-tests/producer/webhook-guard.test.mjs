@@ -1,7 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MAX_MESSAGE_BYTES, userReminder } from 'queue-contract';
+import {
+  defineCatalog,
+  defineContract,
+  encodeToString,
+  MAX_MESSAGE_BYTES,
+  userReminder,
+} from 'queue-contract';
 import { guardWebhook } from 'queue-contract/producer';
+import { z } from 'zod';
 import { reminder } from './commands.mjs';
 
 const good = JSON.stringify(reminder());
@@ -118,6 +125,11 @@ for (const [headers, ok, mediaTypes] of [
   [{ 'content-type': 'Application/JSON ; charset="UTF-8"' }, true],
   [{ 'content-type': 'application/cloudevents+json' }, true],
   [{ 'content-type': 'text/plain; charset=UTF-8' }, true, ['text/plain']],
+  [{ 'content-type': 'text/plain;charset=utf-8' }, true, ['Text/Plain; charset=UTF-8']],
+  [{ 'content-type': 'text/plain' }, true, ['text/plain; charset=utf-8']],
+  [{ 'content-type': 'text/html' }, false, ['text/plain; charset=utf-8']],
+  [{ 'content-type': '' }, true, ['']],
+  [{ 'content-type': '' }, false, ['plain']],
   [{ 'content-type': 'application/json; charset=utf-16' }, false],
   [{ 'content-type': 'application/jsonl' }, false],
   [{ 'content-type': '' }, false],
@@ -140,7 +152,38 @@ test('a wrong call is named', async () => {
     /request\.raw/,
   );
   await assert.rejects(guard(good, { contract: undefined }), /needs a contract/);
+  const catalog = defineCatalog({ name: 'mail', contracts: { remind: userReminder } });
+  await assert.rejects(
+    guard(good, { contract: catalog }),
+    /not a catalog: use catalog.contractFor/,
+  );
+  await assert.rejects(guard('{', { contract: userReminder.toJSON() }), /from defineContract/);
   await assert.rejects(guard(good, { maxBodyBytes: '1mb' }), /maxBodyBytes must be/);
+});
+
+test('without toCommand, a contract with bigIntegers gets them', async () => {
+  const schema = { type: 'object', properties: { id: { type: 'integer' } } };
+  const contract = defineContract({ name: 'change', schema, bigIntegers: true });
+  const { command } = await guard('{"id":9007199254740993}', { contract });
+  assert.deepEqual(command, { id: 9007199254740993n });
+});
+
+test("without toCommand, the command has the schema's input type, and is published as it came", async () => {
+  const schema = z.object({
+    at: z.array(z.date()),
+    cents: z.bigint(),
+    name: z.string().transform((name) => name.length),
+    text: z.string(),
+    tries: z.int().default(1),
+  });
+  const contract = defineContract({ name: 'paid', schema, unknownFields: 'schema' });
+  const at = ['2030-01-31T12:00:00.000Z', '2030-01-31T13:00:00.123456+01:00'];
+  const sent = { at, cents: '12', name: 'Ann', other: 1, text: at[0] };
+  const { command } = await guard(JSON.stringify(sent), { contract });
+  assert.deepEqual(command, { ...sent, at: at.map((text) => new Date(text)), cents: 12n });
+  assert.equal(encodeToString(command, contract), JSON.stringify(sent));
+  command.at[1].setTime(0);
+  assert.equal(JSON.parse(encodeToString(command, contract)).at[1], '1970-01-01T00:00:00.000Z');
 });
 
 test('gives toCommand an integer that a number cannot hold as a bigint, and all else as it is', async () => {

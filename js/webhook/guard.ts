@@ -1,9 +1,11 @@
 import { asBytes } from '../boundary/codec/checks.js';
 import { anyJson } from '../boundary/contract/built-in.js';
+import { bindingOf } from '../boundary/contract/contract.js';
 import { encodeJob } from '../boundary/identity.js';
 import type { Contract, InvalidMessageError } from '../index.js';
 import { optionalFunction, optionalType, refuseUnknown, wholeNumber } from '../options.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
+import { withNativeValues } from './native-values.js';
 import { parseCommand, parsePayload } from './payload.js';
 import { type RefusalStatus, WebhookRefusal } from './refusal.js';
 import {
@@ -29,7 +31,8 @@ export interface WebhookOptions<Command, Payload = unknown> {
   /**
    * Turns the sender's JSON, which may have any shape, into a command. An integer that a number
    * cannot hold arrives as a bigint. A synchronous throw gives 422. A rejected promise counts as a
-   * fault on your side, and `guardWebhook` rejects with it. Default: the JSON is the command.
+   * fault on your side, and `guardWebhook` rejects with it. Default: the JSON is the command, with
+   * a Date or a bigint wherever the contract declares one.
    */
   readonly toCommand?:
     | ((payload: Payload, headers: Headers) => NoInfer<Command> | Promise<NoInfer<Command>>)
@@ -43,7 +46,7 @@ export interface WebhookOptions<Command, Payload = unknown> {
   readonly maxBodyBytes?: number | undefined;
   /**
    * More media types to accept as JSON. Default: only `application/json` and types that end in
-   * `+json` are accepted, and any other gives 415.
+   * `+json` are accepted, and any other gives 415. Parameters such as `charset` are ignored here.
    */
   readonly mediaTypes?: readonly string[] | undefined;
 }
@@ -89,6 +92,8 @@ export async function guardWebhook<Command, Payload = unknown>(
   const { contract, verify, toCommand, onAudit, maxBodyBytes, mediaTypes = [], ...rest } = options;
   refuseUnknown(rest, 'guardWebhook');
   if (typeof contract?.name !== 'string') throw new TypeError('guardWebhook needs a contract.');
+  // This throws for a catalog, or for anything else that only looks like a contract.
+  bindingOf(contract);
   if (verify !== false && typeof verify !== 'function') {
     throw new TypeError(
       "verify must be a function that checks the sender's signature, or false if anyone may post.",
@@ -123,11 +128,12 @@ export async function guardWebhook<Command, Payload = unknown>(
     checkMediaType(headers, mediaTypes);
     body = await readBody(opened, limit);
     if (verify) await checkSignature(verify, body, headers);
-    const payload = (toCommand ? parsePayload(body) : parseCommand(body)) as Payload;
-    const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-    const { encoded, identity } = encodeJob(command, contract, asBytes);
+    const payload = (toCommand ? parsePayload(body) : parseCommand(body, contract)) as Payload;
+    const given = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+    const { encoded, identity } = encodeJob(given, contract, asBytes);
     ({ identifiers } = identity);
     if (!encoded.ok) throw refusalOf(encoded.error);
+    const command = toCommand ? given : withNativeValues(given, encoded.value, contract);
     audit();
     return { ok: true, requestId, command: command as Command };
   } catch (refusal) {

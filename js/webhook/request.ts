@@ -77,7 +77,8 @@ export function checkMediaType(headers: Headers, alsoJson: readonly string[]): v
   // An empty member of `alsoJson` stands for a request that names no type.
   const essence = type?.essence ?? '';
   const isJson = essence === 'application/json' || essence.endsWith('+json');
-  if (!isJson && !alsoJson.some((other) => other.toLowerCase() === essence)) {
+  const matches = (other: string) => (parseMediaType(other)?.essence ?? other) === essence;
+  if (!isJson && !alsoJson.some(matches)) {
     throw unsupported('Content-Type must be application/json.');
   }
   const charset = type?.params.get('charset')?.trim() ?? 'utf-8';

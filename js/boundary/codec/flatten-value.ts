@@ -22,6 +22,7 @@ import {
 } from './cells.js';
 import { ValueCopy } from './copy-value.js';
 import { type KeyNode, KeyTree } from './key-tree.js';
+import { sentTextOf } from './sent-dates.js';
 
 /**
  * Reading stops at this size, which is safely above the highest `maxBytes`. Each word and each
@@ -193,7 +194,9 @@ export class FlatValue {
 
   private otherObject(object: object, reason: string | undefined): boolean {
     if (reason !== 'Date' || !this.takesNativeValues) return this.stop(reason, 0);
-    return this.double(DATE, Date.prototype.getTime.call(object));
+    const time = Date.prototype.getTime.call(object);
+    const text = sentTextOf(object, time);
+    return text === undefined ? this.double(DATE, time) : this.string(text);
   }
 
   private container(container: object, under: KeyNode, parent: Ancestor | undefined): boolean {
