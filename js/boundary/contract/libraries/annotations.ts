@@ -37,6 +37,21 @@ export function withDefault(schema: SchemaNode, given: unknown): SchemaNode {
 }
 
 /**
+ * Returns what stands for a `catch` or a `fallback` in a fingerprint. zod wraps a plain value in a
+ * function that only returns it. Any other function may have side effects, and is not called.
+ */
+export function fallbackCode(given: unknown): unknown {
+  const isFunction = typeof given === 'function';
+  if (isFunction && !/^\(\)\s*=>\s*[\w$]+$/.test(String(given))) return given;
+  try {
+    return stableJson(isFunction ? given() : given);
+  } catch {
+    // The value has no form in JSON, or its variable has not been initialised yet.
+    return undefined;
+  }
+}
+
+/**
  * Returns undefined if `make` asks for the time. A value such as today's date or an hour from now
  * looks fixed in any other way. The global `Date` is only watched, and answers as usual.
  */

@@ -47,7 +47,7 @@ export function readEffect(node: EffectNode, exporter: Exporter<EffectNode>): Sc
   // Middleware, such as catchDecoding, may recover from any value.
   const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
     ? exporter.widen(sides.at(-1) as SchemaNode, what, 'catch', ...code)
-    : withGaps(sides.at(-1) as SchemaNode, { what, code });
+    : withGaps(sides.at(-1) as SchemaNode, { what, code, changesValue: true });
   return annotate(schema, node.annotations);
 }
 

@@ -5,7 +5,7 @@
 import { child, NATIVE_TYPE, type SchemaNode, subschemas } from '../plain-schema.js';
 import { annotate } from './annotations.js';
 import type { Check } from './checks.js';
-import { allGaps, gapsOf, UNSEEN, withGaps } from './gaps.js';
+import { allGaps, gapsOf, UNSEEN, withGaps, withResolver } from './gaps.js';
 import { constrain, ifItFits, REPAIR, type Repair } from './nodes.js';
 
 /** Reads one schema, and calls `exporter.export` for those within it. */
@@ -29,7 +29,10 @@ export class Exporter<Source> {
   static run<Source>(source: Source, read: SchemaReader<Source>, parse: boolean): SchemaNode {
     const exporter = new Exporter(read, parse);
     exporter.#exported.set(source, { ref: '#' });
-    return exporter.#withDefinitions(read(source, exporter));
+    const root = read(source, exporter);
+    return withResolver(exporter.#withDefinitions(root), (reference) =>
+      reference === '#' ? root : exporter.#definitions.get(reference as string)?.schema,
+    );
   }
 
   private constructor(

@@ -46,10 +46,29 @@ export function neverSent(what: string): SchemaNode {
   return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
 }
 
+/** Returns the schema that a `$ref` of an export names, or undefined for any other value. */
+export type RefResolver = (reference: unknown) => SchemaNode | undefined;
+
+/** A root carries its resolver, because its `$defs` lack the schemas that only gaps' code uses. */
+const RESOLVER = Symbol('resolver');
+
+export function withResolver(root: SchemaNode, resolve: RefResolver): SchemaNode {
+  return { ...root, [RESOLVER]: resolve };
+}
+
+export function resolverOf(root: SchemaNode): RefResolver {
+  return (root[RESOLVER] as RefResolver | undefined) ?? (() => undefined);
+}
+
 /** Serialises gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
-export function codeText(code: unknown): { text: string; isWhole: boolean } {
+export function codeText(code: unknown, resolve: RefResolver): { text: string; isWhole: boolean } {
   let isWhole = true;
-  const text = JSON.stringify(code, (_, value: unknown) => {
+  const followed = new Set<unknown>();
+  const text = JSON.stringify(code, (key, value: unknown) => {
+    if (key === '$ref' && typeof value === 'string' && !followed.has(value)) {
+      followed.add(value);
+      return [value, resolve(value)];
+    }
     isWhole &&= value !== UNSEEN;
     // Whitespace is normalised, since line ends and indentation vary between checkouts.
     if (typeof value === 'function') return String(value).replace(/\s+/g, ' ');

@@ -1,28 +1,35 @@
 // Records in an exported schema where its library checks more, and with which code.
 
 import { fingerprint } from '../../wasm/core.js';
-import { readField } from '../fields.js';
-import type { SchemaNode } from '../plain-schema.js';
-import { allGaps, codeText, type Gap } from './gaps.js';
+import { type SchemaNode, subschemas } from '../plain-schema.js';
+import { placeOf, rivalBranchesOf, valueShapeOf } from './code-inputs.js';
+import { codeText, type Gap, gapsOf, resolverOf } from './gaps.js';
 
 /** A keyword at the root. It lists the paths in a message at which the library checks more. */
 export const UNEXPORTED = 'x-queue-contract-unexported';
-/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
+/**
+ * Holds a fingerprint of the code at each such path, and of what decides the values that the code is
+ * given. It ends in `?` if some code is hidden.
+ */
 const CODE = 'x-queue-contract-code';
 
 /** Returns the keywords to add to the root. */
 export function unexportedIn(root: SchemaNode): SchemaNode {
-  const byPath = new Map<string, [place: string, code: Gap['code']][]>();
-  for (const [pointer, { code, effect }] of allGaps(root)) {
-    if (effect === 'output') continue;
+  const byPath = new Map<string, [place: string, codes: Gap['code'][], inputs: unknown][]>();
+  const resolve = resolverOf(root);
+  for (const [pointer, schema] of subschemas(root)) {
+    const gaps = gapsOf(schema).filter(({ effect }) => effect !== 'output');
+    if (gaps.length === 0) continue;
     const path = pathInMessage(pointer);
-    byPath.set(path, [...(byPath.get(path) ?? []), [placeOf(pointer, root), code]]);
+    const codes = gaps.map(({ code }) => code);
+    const inputs = [valueShapeOf(schema, resolve), rivalBranchesOf(pointer, root, resolve)];
+    byPath.set(path, [...(byPath.get(path) ?? []), [placeOf(pointer, root), codes, inputs]]);
   }
   if (byPath.size === 0) return {};
   const sorted = [...byPath].sort(([one], [other]) => (one < other ? -1 : 1));
   const fingerprints = sorted.flatMap(([path, here]) => {
-    if (here.some(([, code]) => code === undefined)) return [];
-    const { text, isWhole } = codeText(here);
+    if (here.some(([, codes]) => codes.includes(undefined))) return [];
+    const { text, isWhole } = codeText(here, resolve);
     return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
   });
   return { [UNEXPORTED]: sorted.map(([path]) => path), [CODE]: Object.fromEntries(fingerprints) };
@@ -38,18 +45,4 @@ export function hiddenCodeIn(root: unknown): string[] {
 function pathInMessage(pointer: string): string {
   const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
   return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
-}
-
-/**
- * Says where code runs, so that moving it to another field changes the fingerprint. A union's branch
- * is known by its constant fields and a definition by nothing, since their numbers may shift.
- */
-function placeOf(pointer: string, root: SchemaNode): string {
-  const steps = /\/properties\/[^/]*|(\/\$defs\/[^/]*)|(\/(?:any|one|all)Of\/\d+)/g;
-  return pointer.replace(steps, (step, definition, branch, at) => {
-    if (!branch) return definition ? '' : step;
-    const { properties = {} } = readField(root, pointer.slice(0, at) + step) as SchemaNode;
-    const fields = Object.values(properties as Record<string, SchemaNode>);
-    return fields.flatMap((field) => field.const ?? []).join();
-  });
 }

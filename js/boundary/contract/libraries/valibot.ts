@@ -1,7 +1,7 @@
 // Exports a Valibot schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
-import { annotate, withDefault } from './annotations.js';
+import { annotate, fallbackCode, withDefault } from './annotations.js';
 import {
   boundCheck,
   type Check,
@@ -42,7 +42,6 @@ export interface Valibot extends Record<'wrapped' | 'item' | 'key' | 'value' | '
   check?: unknown;
   getter(input: unknown): Valibot;
   requirement: never;
-  operation?: unknown;
 }
 
 const FORMATS: Record<string, string> = {
@@ -57,6 +56,8 @@ const FORMATS: Record<string, string> = {
 };
 /** These actions change only the TypeScript type. */
 const TYPE_ONLY = /^(brand|flavor|readonly)$/;
+/** The members in which an action keeps its settings and the user's functions. */
+const SETTINGS = ['requirement', 'operation', 'config', 'form', 'locales', 'paths', 'initial'];
 /** Valibot does not expose the functions of these actions. */
 const HIDDEN = /^raw_(check|transform)$/;
 
@@ -85,7 +86,7 @@ export function readValibot(source: Valibot, exporter: Exporter<Valibot>): Schem
   // This gap makes the library run, so that an asynchronous schema is reported as a mistake.
   const schema = source.async ? withGaps(typed, { code: [] }) : typed;
   return 'fallback' in source
-    ? exporter.widen(schema, 'fallback() is not applied', 'catch')
+    ? exporter.widen(schema, 'fallback() is not applied', 'catch', fallbackCode(source.fallback))
     : schema;
 }
 
@@ -204,7 +205,8 @@ function readStep(step: Valibot, exporter: Exporter<Valibot>): Check {
     const next = exporter.export(step);
     return { name: type, what, changesValue: true, code: [next], next };
   }
-  const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
+  const settings = SETTINGS.map((name) => Reflect.get(step, name));
+  const code = [...settings, HIDDEN.test(type) ? UNSEEN : undefined];
   const other = { name: type, code, changesValue: kind !== 'validation' };
   if (kind !== 'validation' || step.async) return other;
   const format = FORMATS[type];

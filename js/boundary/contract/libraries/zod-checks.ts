@@ -13,6 +13,7 @@ import {
   transformation,
 } from './checks.js';
 import { UNSEEN } from './gaps.js';
+import { normalForm } from './zod-settings.js';
 
 export interface CheckDefinition {
   check?: string;
@@ -36,7 +37,14 @@ export interface CheckDefinition {
   protocol?: RegExp;
   hostname?: RegExp;
   alg?: string;
+  normalize?: boolean;
+  property?: string;
+  schema?: unknown;
+  shape?: Record<string, unknown>;
 }
+
+/** Exports a schema that a check holds. */
+type PartExporter = (schema: unknown) => unknown;
 
 interface SchemaWithChecks {
   _zod: {
@@ -75,7 +83,7 @@ export function isFrom(
   return version.minor >= minor;
 }
 
-export function checksOf(source: SchemaWithChecks): Check[] {
+export function checksOf(source: SchemaWithChecks, part: PartExporter): Check[] {
   const { def } = source._zod;
   // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
   // type.
@@ -85,11 +93,11 @@ export function checksOf(source: SchemaWithChecks): Check[] {
     ...(def.checks ?? []).map(({ _zod }) => ({ ..._zod.def, run: _zod.check })),
   ]
     .filter(({ check }) => check !== 'describe' && check !== 'meta')
-    .map((check) => readCheck(check, isFrom(source, 5) ? 'code points' : 'utf16'));
+    .map((check) => readCheck(check, isFrom(source, 5) ? 'code points' : 'utf16', part));
   return def.type === 'template_literal' ? [patternCheck(source._zod.pattern), ...checks] : checks;
 }
 
-function readCheck(def: CheckDefinition, unit: 'code points' | 'utf16'): Check {
+function readCheck(def: CheckDefinition, unit: 'code points' | 'utf16', part: PartExporter): Check {
   const { check = '', minimum, maximum, length, format = '' } = def;
   if (/^(min_length|max_length|length_equals)$/.test(check)) {
     return lengthCheck({ min: minimum ?? length, max: maximum ?? length }, unit);
@@ -98,7 +106,13 @@ function readCheck(def: CheckDefinition, unit: 'code points' | 'utf16'): Check {
   if (check === 'custom') {
     return refinement('refine()', ...(def.fn ? [def.fn] : [def.run, UNSEEN]), def.when);
   }
-  if (check === 'overwrite') return transformation('trim(), toLowerCase() or the like', def.tx);
+  if (check === 'overwrite') {
+    return transformation('trim(), toLowerCase() or the like', def.tx, normalForm(def.tx));
+  }
+  if (check === 'property' || check === 'properties') {
+    const schemas = Object.entries(def.shape ?? { [String(def.property)]: def.schema });
+    return { name: check, code: schemas.map(([name, schema]) => [name, part(schema)]) };
+  }
   const byName = { name: format || check, code: [format || UNSEEN] };
   if (def.when) return byName;
   switch (check) {
@@ -122,7 +136,7 @@ function readFormat(def: CheckDefinition, name: string): Check {
   if (suffix !== undefined) return textCheck('end', suffix);
   if (includes !== undefined && !def.position) return textCheck('anywhere', includes);
   if (name === 'url') {
-    const url = { ...formatCheck('uri', [protocol, hostname]), changesValue: true };
+    const url = { ...formatCheck('uri', [protocol, hostname, def.normalize]), changesValue: true };
     if (!protocol && !hostname) return url;
     return { ...url, isFormat: false, what: "the URL's protocol and hostname are not checked" };
   }

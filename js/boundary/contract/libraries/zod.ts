@@ -1,8 +1,8 @@
 // Exports a zod 4 or zod/mini schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
-import { annotate, withDefault } from './annotations.js';
-import { pipeInto } from './checks.js';
+import { annotate, fallbackCode, withDefault } from './annotations.js';
+import { type Check, pipeInto } from './checks.js';
 import type { Exporter } from './exporter.js';
 import { neverSent, withGaps } from './gaps.js';
 import {
@@ -17,6 +17,7 @@ import {
   unionOf,
 } from './nodes.js';
 import { type CheckDefinition, checksOf, isFrom } from './zod-checks.js';
+import { stringBoolWords } from './zod-settings.js';
 
 export interface Zod {
   _zod: {
@@ -39,6 +40,7 @@ interface ZodDefinition extends Record<ZodInnerKey, Zod>, CheckDefinition {
   type: string;
   coerce?: boolean;
   shape: Record<string, Zod>;
+  catchValue?: unknown;
   catchall?: Zod;
   options: Zod[];
   discriminator?: string;
@@ -61,9 +63,13 @@ export function isZod(value: unknown): value is Zod {
 }
 
 export function readZod(source: Zod, exporter: Exporter<Zod>): SchemaNode {
-  const checked = exporter.withChecks(readType(source, exporter), checksOf(source));
+  const checked = exporter.withChecks(readType(source, exporter), checksIn(source, exporter));
   const schema = source._zod.def.coerce ? exporter.coerced(checked) : checked;
   return annotate(schema, metadataOf(source));
+}
+
+function checksIn(source: Zod, exporter: Exporter<Zod>): Check[] {
+  return checksOf(source, (inner) => partOf(inner as Zod, exporter));
 }
 
 function metadataOf(source: Zod): Record<string, unknown> | undefined {
@@ -110,14 +116,18 @@ function readType(source: Zod, exporter: Exporter<Zod>): SchemaNode {
     case 'prefault':
       return withDefault(part(def.innerType), () => def.defaultValue);
     case 'catch':
-    case 'success':
-      return exporter.widen(part(def.innerType), `${def.type}() is not applied`, 'catch');
+    case 'success': {
+      const what = `${def.type}() is not applied`;
+      return exporter.widen(part(def.innerType), what, 'catch', fallbackCode(def.catchValue));
+    }
     case 'lazy':
       return exporter.lazy(def.getter, () => part(source._zod.innerType));
     case 'pipe':
       return def.in._zod.def.type === 'transform'
         ? exporter.widen(part(def.out), `${PIPE} is not run`, 'preprocess', part(def.in))
-        : exporter.withChecks(part(def.in), [pipeInto(part(def.out), PIPE, def.transform)]);
+        : exporter.withChecks(part(def.in), [
+            pipeInto(part(def.out), PIPE, def.transform, stringBoolWords(def.transform)),
+          ]);
     case 'array':
       return { type: 'array', items: part(def.element) };
     case 'tuple':
@@ -179,7 +189,7 @@ function readRecord(source: Zod, exporter: Exporter<Zod>): SchemaNode {
     return isPlain ? object : withGaps(object, { code: [key] });
   }
   if (mode !== 'loose') return recordOf(key, value);
-  const [check, ...more] = checksOf(keyType);
+  const [check, ...more] = checksIn(keyType, exporter);
   if (key.type === 'string' && check === undefined) return recordOf(key, value);
   if (key.pattern !== undefined && !check?.isApproximate && more.length === 0) {
     return { type: 'object', patternProperties: { [key.pattern as string]: value } };

@@ -1,7 +1,7 @@
 // Exports a zod 3 schema to JSON Schema.
 
 import { nativeSchema, type SchemaNode } from '../plain-schema.js';
-import { annotate, withDefault } from './annotations.js';
+import { annotate, fallbackCode, withDefault } from './annotations.js';
 import {
   boundCheck,
   type Check,
@@ -50,6 +50,7 @@ interface Zod3Definition
   shape(): Record<string, Zod3>;
   getter(): Zod3;
   defaultValue(): unknown;
+  catchValue?: unknown;
   options: Zod3[];
   items: Zod3[];
   rest: Zod3 | null;
@@ -123,8 +124,10 @@ function readType(source: Zod3, exporter: Exporter<Zod3>): SchemaNode {
       return withGaps(part(def.innerType), { effect: 'output' });
     case 'Default':
       return withDefault(part(def.innerType), def.defaultValue);
-    case 'Catch':
-      return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch');
+    case 'Catch': {
+      const value = fallbackCode(def.catchValue);
+      return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch', value);
+    }
     case 'Effects':
       return readEffect(def, part(def.schema), exporter);
     case 'Pipeline':
