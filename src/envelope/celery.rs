@@ -35,7 +35,8 @@ fn open_task(bytes: &[u8]) -> Result<Opened<'_>, EnvelopeFault> {
         if is_list { ["/0", "/1"] } else { ["/args", "/kwargs"] }.map(FieldPath::new);
     let body = find(&top, &kwargs)?.ok_or_else(|| missing(&kwargs))?.as_bytes().into();
     let is_empty = |list: &str| list.bytes().filter(|it| !it.is_ascii_whitespace()).eq(*b"[]");
-    if !find(&top, &args)?.is_none_or(is_empty) {
+    // A client in Go or Java writes a list that was never set as null.
+    if !find(&top, &args)?.is_none_or(|list| list == "null" || is_empty(list)) {
         let what = "holds positional arguments, which would be lost. Send keyword arguments";
         return Err(EnvelopeFault::at(args.name(), what));
     }

@@ -14,7 +14,8 @@ pub struct Wrapping {
     /// The pointer to the message. It is empty if the whole body is the message, and only a type or
     /// an id is to be read.
     payload: FieldPath,
-    /// The pointer to the message if it is sent as base64. It is used when `payload` is absent.
+    /// The pointer to the message if it is sent as base64. It is used when `payload` is absent or
+    /// null, because many serializers write an unset field as null.
     base64_payload: Option<FieldPath>,
     /// The pointer to the payload's media type. A payload that is a string normally holds the
     /// message's text, and is unquoted. If this pointer is set, that happens only when the envelope
@@ -103,12 +104,12 @@ impl Wrapping {
                     Cow::Owned(text) => text.into_bytes().into(),
                 }
             }
-            Some(payload) => payload.as_bytes().into(),
-            None => match encoded.zip(label(top, encoded)?) {
+            Some(payload) if payload != "null" => payload.as_bytes().into(),
+            unset => match encoded.zip(label(top, encoded)?) {
                 Some((field, text)) => (BASE64.decode(text.as_bytes()))
                     .ok_or_else(|| EnvelopeFault::at(field.name(), "is not base64"))?
                     .into(),
-                None => return Err(missing(&self.payload)),
+                None => unset.ok_or_else(|| missing(&self.payload))?.as_bytes().into(),
             },
         };
         let (message_type, id) = (self.message_type.as_ref(), self.id.as_ref());
