@@ -87,3 +87,39 @@ test('compat judges each type of a catalog, and a new type needs its consumers f
   assert.deepEqual(verdict('all --against HEAD'), [1, 'media.yaml#tag added consumers-first']);
   assert.match(run('compat weeklyDigest media.mjs').stderr, /two contracts, or two catalogs/);
 });
+
+test("check takes a job's data as the JSON value that it is, also if that is a string", (t) => {
+  const contracts = { greet: { type: 'string', minLength: 2 }, scan: { type: 'object' } };
+  const { run } = project(t, { 'media.json': { name: 'media', contracts } });
+  const failures = (line) =>
+    run('check media.json --json', line)
+      .json()
+      .slice(0, -1)
+      .map(({ code, issues }) => `${code} ${issues[0].column}`);
+  for (const [line, ...expected] of [
+    ['{"name":"greet","data":"hello"}'],
+    ['\uFEFF{"name":"greet","data":"12"}'],
+    ['{"name":"greet","data":"\\u00e9"}', 'SCHEMA_VIOLATION 24'],
+    ['{"name":"greet","data":""}', 'SCHEMA_VIOLATION 24'],
+    ['{"name":"scan","data":"{}"}', 'SCHEMA_VIOLATION 23'],
+    ['{"name":"scan","data":"scan"}', 'SCHEMA_VIOLATION 23'],
+    ['{"opts":{"data":1},"name":"scan","d\\u0061ta" : 1}', 'SCHEMA_VIOLATION 48'],
+    ['{"é":"\\"data\\":[","data":"a\\"","name":"greet"}'],
+  ]) {
+    assert.deepEqual(failures(line), expected, line);
+  }
+});
+
+test('check blames a line that is no whole job, and not its type', (t) => {
+  const { run } = project(t, FILES);
+  for (const [line, expected] of [
+    ['{"name":"thumbnail","data":{"id":"1', /^stdin:1:\d+: MALFORMED_JSON/],
+    ['{"name":"thumbnail"}', /at \/data: is missing/],
+    ['{"name":"thumbnail","data":{},"data":{}}', /at \/data: appears twice/],
+    ['', /EMPTY_MESSAGE/],
+  ]) {
+    const { status, stdout, stderr } = run('check all/media.yaml', line);
+    assert.match(stdout, expected);
+    assert.deepEqual([status, stderr], [1, '']);
+  }
+});

@@ -20,7 +20,7 @@ import {
   readMessages,
   type SavedMessage,
 } from './read-messages.js';
-import { asJob, TYPES_HELP } from './typed-messages.js';
+import { asJob, type SavedJob, TYPES_HELP } from './typed-messages.js';
 
 export const check = defineCommand({
   name: 'check',
@@ -62,13 +62,14 @@ export const check = defineCommand({
     let mayLackTypes = catalog !== undefined;
     for await (const batch of readMessages(files, { ...options, contract: only })) {
       const failures: PrintedResult[] = [];
-      for (const message of catalog ? batch.map(asJob) : batch) {
+      const messages: SavedJob[] = catalog ? batch.map(asJob) : batch;
+      for (const message of messages) {
         checked += 1;
-        if (mayLackTypes && message.type === undefined) {
+        if (mayLackTypes && message.type === undefined && !message.fault) {
           output.warn(`warning: ${message.file}:${message.line}: ${TYPES_HELP}`);
           mayLackTypes = false;
         }
-        const error = findError(message);
+        const error = message.fault ?? findError(message);
         if (!error && mayMistakeLists && looksLikeList(message.body)) {
           output.warn(`warning: ${message.file}:${message.line}: ${LIST_HINT}`);
           mayMistakeLists = false;
