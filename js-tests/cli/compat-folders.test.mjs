@@ -4,27 +4,9 @@ import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { bin, project, repository } from '../support/command-line.mjs';
+import { outcomes, state, under, withState } from './compat-samples.mjs';
 
-const state = (...names) => `title: State\nenum: [${names}]\n`;
-const withState = ($ref, more) => ({
-  type: 'object',
-  required: ['state'],
-  properties: { state: { $ref } },
-  ...more,
-});
-const under = (folder, files) =>
-  Object.fromEntries(
-    Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]),
-  );
 const api = (messages) => ({ asyncapi: '3.0.0', components: { messages } });
-
-/** Each reported contract's location, with what is said about it. */
-function outcomes(result) {
-  const rows = result.json().filter(({ type }) => type === 'contract');
-  const words = ({ status, deployOrder, through = [], movedFrom }) =>
-    [status, deployOrder, ...through, movedFrom].filter(Boolean).join(' ');
-  return Object.fromEntries(rows.map((row) => [row.location, words(row)]));
-}
 
 const schemas = {
   'common/state.yaml': state('open'),

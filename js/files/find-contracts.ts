@@ -2,7 +2,7 @@
 import type { Contract } from '../boundary/contract/contract-types.js';
 import { messagesOf } from './asyncapi.js';
 import { entriesOf } from './catalog.js';
-import type { Document, Place } from './document.js';
+import { type Document, memberOf, type Place } from './document.js';
 import { type ListedFile, listFiles } from './folder.js';
 import { type FileKind, kindAmongOthers, kindWhenNamed } from './kinds.js';
 import { definitionsIn } from './load-contract.js';
@@ -30,6 +30,8 @@ interface Located {
 export interface Readable extends Located {
   kind: FileKind;
   source: Source;
+  /** The name of the catalog, if the contract is one of a catalog's types. */
+  catalog?: unknown;
   /** Whether another contract refers to it. */
   isShared: boolean;
   error?: undefined;
@@ -107,12 +109,13 @@ export async function contractsIn(
   const { file } = document;
   const top = { document, pointer: '' };
   const found: FoundContract[] = [];
+  const catalog = kind === 'catalog' ? memberOf(document.value, 'name') : undefined;
 
   async function add(fragment: string, reading: Promise<Source>): Promise<void> {
     const located = { location: fragment ? `${name}#${fragment}` : name, name, file };
     found.push(
       await reading.then(
-        (source) => ({ ...located, kind, source, isShared: false }),
+        (source) => ({ ...located, kind, source, catalog, isShared: false }),
         (error: Error) => ({ ...located, error }),
       ),
     );

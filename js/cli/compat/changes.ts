@@ -7,7 +7,8 @@ import { FileFault, type Position } from '../../files/file-errors.js';
 import type { FoundContract, Readable } from '../../files/find-contracts.js';
 import { changedDocuments, placeOfField } from '../../files/locate.js';
 import { contractOf, type Source } from '../../files/source.js';
-import { type Channels, headerFindings, joinedChannels, lostChannels } from './channels.js';
+import { newTypesAmong } from './catalogs.js';
+import { headerFindings, joinedChannelsAmong, lostChannels } from './channels.js';
 import { safeOrder } from './order.js';
 import type { Pair } from './pairs.js';
 import type { Side } from './sides.js';
@@ -78,30 +79,24 @@ export async function explain(findings: Finding[], sources: [Source, Source], ow
   return { through: [...files].filter((file) => file !== own.file).sort(), findings: located };
 }
 
-/** `whenDeployed` is a phrase such as "at main", which prefixes an error in a deployed file. */
-export async function judge(
-  pair: Pair,
-  whenDeployed: string,
-  channels: Channels,
-): Promise<ContractChange> {
-  const change = await judgeContract(pair, whenDeployed);
-  const [before, after] = pair.map((found) => (found?.error ? undefined : found));
-  if (!after || change.status === 'unreadable') return change;
-  const joined = joinedChannels(before, after, channels);
-  if (joined.length === 0) return change;
-  const own = await positionOf(after.source.place);
-  const findings = [...(change.findings ?? []), ...joined.map((one) => ({ ...one, ...own }))];
-  return { ...change, ...own, deployOrder: safeOrder(findings), findings };
-}
-
 /**
- * Marks a type that was added to a deployed catalog. Consumers must be deployed first to know it.
+ * Returns a function that judges one of `pairs`. It needs them all to know the deployed channels
+ * and catalogs. `whenDeployed` is a phrase such as "at main", which prefixes an error in a deployed
+ * file.
  */
-export function asNewType(change: ContractChange): ContractChange {
-  const { file, line } = change;
-  const message = 'the type is new, so deployed consumers do not know it';
-  const finding = { code: 'UNKNOWN_TYPE', breaks: 'old-consumers', path: '', message } as const;
-  return { ...change, deployOrder: 'consumers-first', findings: [{ ...finding, file, line }] };
+export function judgeAmong(pairs: Pair[], whenDeployed: string) {
+  const [joinedChannels, newType] = [joinedChannelsAmong(pairs), newTypesAmong(pairs)];
+  return async (pair: Pair): Promise<ContractChange> => {
+    const change = await judgeContract(pair, whenDeployed);
+    const [before, after] = pair;
+    if (!after || after.error || change.status === 'unreadable') return change;
+    const arrivals = [...joinedChannels(before, after), ...newType(after)];
+    if (arrivals.length === 0) return change;
+    const own = await positionOf(after.source.place);
+    const findings = [...(change.findings ?? []), ...arrivals.map((one) => ({ ...one, ...own }))];
+    const status = change.status === 'unchanged' ? 'changed' : change.status;
+    return { ...change, ...own, status, deployOrder: safeOrder(findings), findings };
+  };
 }
 
 async function judgeContract(

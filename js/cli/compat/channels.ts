@@ -3,18 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { checkCompatibility, Finding } from '../../boundary/compat.js';
 import { uncheckedContract } from '../../boundary/contract/contract.js';
 import type { FoundContract, Readable } from '../../files/find-contracts.js';
+import { cached } from '../../files/repository.js';
 import type { Carriage } from '../../files/source.js';
-
-/** Each deployed channel that carries a message, by its file and its address. */
-export type Channels = ReadonlySet<string>;
-
-const channelKey = (file: string, address: string) => JSON.stringify([file, address]);
-
-export function channelsOf(deployed: FoundContract[]): Channels {
-  const addressesOf = (found: FoundContract) =>
-    found.error ? [] : (found.source.carriage?.addresses ?? []);
-  return new Set(deployed.flatMap((one) => addressesOf(one).map((it) => channelKey(one.name, it))));
-}
+import type { Pair } from './pairs.js';
 
 export function lostChannels(before: Carriage, after: Carriage): Finding[] {
   const lost = before.addresses.filter((address) => !after.addresses.includes(address));
@@ -27,23 +18,44 @@ export function lostChannels(before: Carriage, after: Carriage): Finding[] {
   }));
 }
 
+const addressesOf = (found: FoundContract | undefined) =>
+  !found || found.error ? [] : (found.source.carriage?.addresses ?? []);
+
+/** Lists the files in which each channel carries a message, by the channel's address. */
+function filesByAddress(contracts: FoundContract[]): Map<string, Set<string>> {
+  const files = new Map<string, Set<string>>();
+  for (const found of contracts) {
+    for (const address of addressesOf(found))
+      cached(files, address, () => new Set()).add(found.name);
+  }
+  return files;
+}
+
 /**
- * Reports a message that was added to an existing channel. A new channel has no consumers to break.
+ * Returns a function that reports a message which was added to a deployed channel. A new channel
+ * has no consumers to break.
  */
-export function joinedChannels(
-  before: Readable | undefined,
-  after: Readable,
-  channels: Channels,
-): Finding[] {
-  const known = before?.source.carriage?.addresses ?? [];
-  return (after.source.carriage?.addresses ?? [])
-    .filter((it) => !known.includes(it) && channels.has(channelKey((before ?? after).name, it)))
-    .map((address) => ({
-      code: 'SCHEMA_VIOLATION',
-      breaks: 'old-consumers',
-      path: '',
-      message: `The channel ${JSON.stringify(address)} now carries this message too, which its deployed consumers do not know.`,
-    }));
+export function joinedChannelsAmong(pairs: Pair[]) {
+  const [deployed, proposed] = [0, 1].map((side) =>
+    filesByAddress(pairs.flatMap((pair) => pair[side] ?? [])),
+  );
+  // Two files may use one address on different brokers. So a channel of another file counts only
+  // if it has left that file, as it does when the file is renamed or split.
+  const isDeployed = (address: string, ownFiles: unknown[]) =>
+    [...(deployed.get(address) ?? [])].some(
+      (file) => ownFiles.includes(file) || !proposed.get(address)?.has(file),
+    );
+  return (before: FoundContract | undefined, after: Readable): Finding[] =>
+    addressesOf(after)
+      .filter(
+        (it) => !addressesOf(before).includes(it) && isDeployed(it, [before?.name, after.name]),
+      )
+      .map((address) => ({
+        code: 'SCHEMA_VIOLATION',
+        breaks: 'old-consumers',
+        path: '',
+        message: `The channel ${JSON.stringify(address)} now carries this message too, which its deployed consumers do not know.`,
+      }));
 }
 
 export function headerFindings(

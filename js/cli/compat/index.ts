@@ -19,11 +19,10 @@ import {
 import type { Output } from '../output.js';
 import { count } from '../output.js';
 import { muteContractWarnings } from '../warnings.js';
-import { asNewType, type ContractChange, explain, judge, prove } from './changes.js';
-import { channelsOf } from './channels.js';
+import { type ContractChange, explain, judgeAmong, prove } from './changes.js';
 import { ignoredByGit } from './checkout.js';
 import { FORMATS } from './formats.js';
-import { isOfCatalog, type Pair, pairUp } from './pairs.js';
+import { type Pair, pairUp } from './pairs.js';
 import { ADVICE, ALLOWANCES, createReport, describeFinding, passes } from './report.js';
 import { findSourcesAt, readAt, readSide, refsFor } from './sides.js';
 
@@ -133,26 +132,17 @@ async function compareFolders(call: Comparison): Promise<ExitCode> {
   const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
   // Without this error, a mistyped folder name would always pass.
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
-  return judgePairs(pairs, before ?? [], proposed, call);
+  return judgePairs(pairs, proposed, call);
 }
 
-async function judgePairs(
-  pairs: Pair[],
-  before: FoundContract[],
-  folder: string,
-  call: Comparison,
-) {
+async function judgePairs(pairs: Pair[], folder: string, call: Comparison) {
   const { against, output } = call;
   const changes: ContractChange[] = [];
-  const channels = channelsOf(before);
-  const catalogs = new Set(before.flatMap((one) => (isOfCatalog(one) ? one.name : [])));
+  const judge = judgeAmong(pairs, against === undefined ? 'as deployed' : `at ${against}`);
   for (const pair of pairs) {
     output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
-    const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
-    const change = await judge(pair, whenDeployed, channels);
+    changes.push(await judge(pair));
     if (pair[1] && !pair[1].error) warnOfHiddenCode(pair[1].source.definition, output);
-    const isNewType = change.status === 'added' && catalogs.has((pair[1] as FoundContract).name);
-    changes.push(isNewType ? asNewType(change) : change);
   }
   const report = createReport(changes, call.allow);
   await output.results(
@@ -195,14 +185,10 @@ async function compareContracts(call: Comparison): Promise<ExitCode> {
       findInCatalog(named, deployed, given),
     );
     if (!deployedTypes) throw new UsageError('Name two contracts, or two catalogs');
+    const name = basename(toPath);
     const named = (all: FoundContract[]) =>
-      all.map((one) => ({ ...one, location: basename(toPath) + one.location }));
-    return judgePairs(
-      pairUp(named(deployedTypes), named(types)),
-      deployedTypes,
-      dirname(toPath),
-      call,
-    );
+      all.map((one) => ({ ...one, name, location: name + one.location }));
+    return judgePairs(pairUp(named(deployedTypes), named(types)), dirname(toPath), call);
   }
   const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
   const before = await readDeployed((named, given) => readSide(named, deployed, given));

@@ -27,10 +27,11 @@ export function pairUp(deployed: FoundContract[], proposed: FoundContract[]): Pa
   }
   for (const identify of IDENTITIES) {
     const arrived = proposed.filter((found) => !partners.get(found));
-    const origins = byUniqueIdentity(gone, identify);
-    for (const [identity, found] of origins.size > 0 ? byUniqueIdentity(arrived, identify) : []) {
+    const origins = byUniqueIdentity(gone, (found) => identify(found, 'deployed'));
+    if (origins.size === 0) continue;
+    for (const [identity, found] of byUniqueIdentity(arrived, (it) => identify(it, 'proposed'))) {
       const origin = origins.get(identity);
-      if (origin && gone.delete(origin)) partners.set(found, origin);
+      if (origin && !partners.get(found) && gone.delete(origin)) partners.set(found, origin);
     }
   }
   const pairs: Pair[] = [...partners].map(([found, partner]) => [partner, found]);
@@ -41,14 +42,22 @@ export function pairUp(deployed: FoundContract[], proposed: FoundContract[]): Pa
   );
 }
 
-export const isOfCatalog = (found: FoundContract) => !found.error && found.kind === 'catalog';
+export function isOfCatalog(found: FoundContract): found is Readable & { kind: 'catalog' } {
+  return !found.error && found.kind === 'catalog';
+}
 
-const IDENTITIES: ((found: Readable) => unknown)[] = [
+/** Returns the end of a contract's location, from the `#` that follows the file's name. */
+export const fragmentOf = ({ location, name }: FoundContract) => location.slice(name.length);
+
+/** Each returns a contract's identity, a list of several, or a falsy value if it has none. */
+const IDENTITIES: ((found: Readable, side: 'deployed' | 'proposed') => unknown)[] = [
   ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
   // A schema without a title is named after its file, such as `created`, which is too weak a match.
   ({ kind, source }) =>
     (kind !== 'schema' || (valueAt(source.place) as Members).title) &&
     `${kind} ${source.definition.name}`,
+  ({ source: { definition } }, side) =>
+    [side === 'deployed' && definition.name, definition.formerNames].flat(),
   ({ source }) => JSON.stringify(source.definition),
   // An AsyncAPI message's key is never sent, so a renamed message is matched by channels and
   // payload.
@@ -62,11 +71,12 @@ function byUniqueIdentity(
 ) {
   const byIdentity = new Map<unknown, FoundContract | undefined>();
   for (const found of contracts) {
-    // A catalog's file may move, but the job type must match, since the type selects the handler.
-    const own = !found.error && identify(found);
-    const identity =
-      own && isOfCatalog(found) ? own + found.location.slice(found.location.indexOf('#')) : own;
-    if (identity) byIdentity.set(identity, byIdentity.has(identity) ? undefined : found);
+    if (found.error) continue;
+    for (const own of new Set([identify(found)].flat().filter(Boolean))) {
+      // A catalog's file may move, but the job type must match, since the type selects the handler.
+      const identity = isOfCatalog(found) ? own + fragmentOf(found) : own;
+      byIdentity.set(identity, byIdentity.has(identity) ? undefined : found);
+    }
   }
   return new Map(
     [...byIdentity].filter((entry): entry is [unknown, FoundContract] => entry[1] !== undefined),
