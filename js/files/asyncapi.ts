@@ -30,8 +30,8 @@ export interface AsyncApiMessage {
   members: Members;
   /** The addresses of the channels that carry the message. */
   addresses: string[];
-  /** Where the schema of the headers is, in the message itself or in a trait. */
-  headers?: Place | undefined;
+  /** The message and its traits. A later one overrides an earlier one. */
+  layers: Place[];
   error?: Error;
 }
 
@@ -55,7 +55,7 @@ export async function messagesOf(
   async function guard(listed: Place, key: string | undefined, read: () => Promise<void>) {
     await read().catch((error) => {
       const names = [key ?? listed.pointer, listed.pointer];
-      const empty = { members: {}, addresses: [] };
+      const empty = { members: {}, addresses: [], layers: [] };
       messages.set(listed, { fragment: names[0], names, place: listed, ...empty, error });
     });
   }
@@ -73,7 +73,7 @@ export async function messagesOf(
         groups.delete(value);
         return;
       }
-      const { members, headers } = await withTraits(place, major, repository);
+      const { members, layers } = await withTraits(place, major, repository);
       const referred = place !== listed && (keysOf(place.pointer).at(-1) ?? stemOf(place.document));
       const names = [key, members.messageId, members.name, referred, listed.pointer].filter(
         (name) => typeof name === 'string',
@@ -84,7 +84,7 @@ export async function messagesOf(
         place,
         members,
         addresses: [],
-        headers,
+        layers,
       }));
       message.names.push(...names);
       if (typeof address === 'string') message.addresses.push(address);
@@ -132,13 +132,12 @@ function withDistinctFragments(messages: AsyncApiMessage[]): AsyncApiMessage[] {
 async function withTraits(place: Place, major: number, repository: Repository) {
   const traits: Place[] = [];
   for (const [, trait] of placesIn(inside(place, 'traits'))) {
-    // An unresolvable trait is ignored. Traits hold no payload, and often refer to a remote URL.
+    // An unresolvable trait is no fault. Traits hold no payload, and often refer to a remote URL.
     traits.push(await repository.follow(trait).catch(() => trait));
   }
   const layers = major === 2 ? [place, ...traits] : [...traits, place];
   const members: Members = Object.assign({}, ...layers.map(valueAt));
-  const headers = layers.map((layer) => inside(layer, 'headers')).findLast(valueAt);
-  return { members, headers };
+  return { members, layers };
 }
 
 export async function payloadOf(

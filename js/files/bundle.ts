@@ -64,9 +64,19 @@ export class Bundle {
   readonly #repository: Repository;
   readonly #dialect: Dialect;
   readonly #given: PlacesById | undefined;
+  readonly #unresolved: Place[] | undefined;
 
-  /** `given` holds the `refs` of a contract file. */
-  constructor(repository: Repository, dialect: Dialect = {}, given?: PlacesById) {
+  /**
+   * `given` holds the `refs` of a contract file. With `unresolved`, a reference that cannot be
+   * resolved is no fault. It is dropped from the schema, and its place is added to that list.
+   */
+  constructor(
+    repository: Repository,
+    dialect: Dialect = {},
+    given?: PlacesById,
+    unresolved?: Place[],
+  ) {
+    this.#unresolved = unresolved;
     this.#repository = repository;
     this.#dialect = { ...dialect, draft: dialect.draft ?? repository.draft };
     this.#given = given;
@@ -120,7 +130,13 @@ export class Bundle {
       for (const keyword of REFERENCES) {
         if (!(keyword in schema)) continue;
         const from = { document, pointer: child(pointer, keyword) };
-        const named = await this.#repository.resolve(from, schema[keyword], this.#given);
+        const named = await this.#repository
+          .resolve(from, schema[keyword], this.#given)
+          .catch((fault) => {
+            if (!this.#unresolved) throw fault;
+            this.#unresolved.push(from);
+            changes[keyword] = undefined;
+          });
         if (!named) continue;
         const target = await schemaIn(named);
         const reference = this.#refer(unit, target);

@@ -20,6 +20,7 @@ import {
 } from './document.js';
 import { type Dialect, dialectOf, draftOf } from './drafts.js';
 import { FileFault } from './file-errors.js';
+import { headersOf, type MessageHeaders } from './headers.js';
 import { BASE_URI, joinUri } from './outline.js';
 import { addToIndex, type PlacesById, type Repository } from './repository.js';
 
@@ -27,8 +28,7 @@ import { addToIndex, type PlacesById, type Repository } from './repository.js';
 export interface Carriage {
   /** The addresses of the message's channels, sorted. */
   addresses: string[];
-  /** A contract for the message's headers. */
-  headers: ContractFile;
+  headers: MessageHeaders;
 }
 
 /** A contract's definition, with the places in the files where its parts were written. */
@@ -71,20 +71,8 @@ export async function fromMessage(
   const payload = await payloadOf(message, repository);
   const source = await bundled({ name, members, place, ...payload }, repository);
   const addresses = [...new Set(message.addresses)].sort();
-  return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
-}
-
-/** Headers are not part of the contract, so unreadable headers are treated as absent. */
-async function headersOf({ place, headers }: AsyncApiMessage, repository: Repository) {
-  const name = 'headers';
-  try {
-    const written = { name, members: {}, place, dialect: { draft: 7 } as const };
-    const schema = await schemaIn(await repository.follow(headers as Place));
-    const { definition } = await bundled({ ...written, schema }, repository);
-    return { ...definition, schema: { type: 'object', ...definition.schema } };
-  } catch {
-    return { name, schema: { type: 'object' } };
-  }
+  const headers = await headersOf(message.layers, repository);
+  return { ...source, carriage: { addresses, headers } };
 }
 
 interface WrittenSchema {

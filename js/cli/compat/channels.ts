@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { checkCompatibility, Finding } from '../../boundary/compat.js';
 import { uncheckedContract } from '../../boundary/contract/contract.js';
 import type { FoundContract, Readable } from '../../files/find-contracts.js';
+import type { UnreadPart } from '../../files/headers.js';
 import { cached } from '../../files/repository.js';
 import type { Carriage } from '../../files/source.js';
 import type { Pair } from './pairs.js';
@@ -64,9 +65,27 @@ export function headerFindings(
   check: typeof checkCompatibility,
 ): Finding[] {
   if (isDeepStrictEqual(before.headers, after.headers)) return [];
-  const [from, to] = [before, after].map(({ headers }) => uncheckedContract(headers));
-  return check(from, to).findings.map((finding) => ({
-    ...finding,
-    message: `Headers: ${finding.message}`,
-  }));
+  const [from, to] = [before, after].map(({ headers }) => uncheckedContract(headers.definition));
+  return [
+    ...check(from, to).findings,
+    ...unreadOnlyIn(before, after).map(unproven('deployed', 'old-consumers')),
+    ...unreadOnlyIn(after, before).map(unproven('proposed', 'new-consumers')),
+  ].map((finding) => ({ ...finding, message: `Headers: ${finding.message}` }));
+}
+
+function unreadOnlyIn(own: Carriage, other: Carriage): UnreadPart[] {
+  const isShared = (part: UnreadPart) =>
+    other.headers.unread.some((it) => isDeepStrictEqual(it, part));
+  return own.headers.unread.filter((part) => !isShared(part));
+}
+
+/** A part that only one side has may refuse the headers that the other side sends. */
+function unproven(side: string, breaks: Finding['breaks']) {
+  return ({ what }: UnreadPart): Finding => ({
+    code: 'UNPROVEN',
+    breaks,
+    path: '',
+    message: `The ${side} message has ${what}, which cannot be read, so the change cannot be judged.`,
+    hint: 'Nothing is fetched. Name the folder that holds a remote schema with --refs.',
+  });
 }
