@@ -12,8 +12,10 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import type { Document } from '../../files/document.js';
 import { displayName, isWithin } from '../../files/paths.js';
 import type { LoadOptions } from '../../files/repository.js';
+import { formerFolders, readAll } from './former-folders.js';
 
 interface CheckoutRequest extends Pick<LoadOptions, 'refs'> {
   ref: string;
@@ -27,6 +29,10 @@ interface CheckoutRequest extends Pick<LoadOptions, 'refs'> {
 interface Checkout {
   path: string;
   refs: string[];
+  /** Reads the commit's files that the working tree no longer has. */
+  vanished(): Promise<Document[]>;
+  /** Whether the working tree still has a file at this path of the copy. */
+  isKept(path: string): boolean;
   /** Returns the name that a file of the copy has in the working tree, for messages. */
   nameOf(path: string): string;
 }
@@ -58,16 +64,19 @@ export async function withCheckout<Result>(
   const copy = join(scratch, 'tree');
   const inCopy = (today: string) => join(copy, relative(root, today));
   const env = { ...process.env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };
+  const inWorkingTree = (file: string) => join(root, relative(copy, file));
+  const copied: string[] = [];
 
   function checkOut(top: string, commit: string): void {
     const failed = `git could not check out ${ref}`;
     git(top, ['read-tree', commit], failed, { env });
     const listed = git(top, ['ls-files', '--stage', '-z'], failed, { env });
     const entries = [...listed.matchAll(/(\d+) (\w+) \d\t([^\0]+)/g)];
-    const input = entries
+    const names = entries
       .filter(([, mode, , name]) => mode === LINK || isWanted(join(top, name)))
-      .map(([, , , name]) => `${name}\0`)
-      .join('');
+      .map(([, , , name]) => name);
+    for (const name of names) copied.push(inCopy(join(top, name)));
+    const input = names.map((name) => `${name}\0`).join('');
     const prefix = `--prefix=${inCopy(top)}/`;
     git(top, ['checkout-index', '--stdin', '-z', prefix], failed, { env, input });
     for (const [, , pinned, name] of entries.filter(([, mode]) => mode === SUBMODULE)) {
@@ -86,19 +95,36 @@ export async function withCheckout<Result>(
   try {
     mkdirSync(copy);
     checkOut(root, commit);
-    // A folder that the commit lacks was downloaded or installed, so the current one is used.
-    const wasThere = (folder: string) =>
-      isWithin(root, folder) && !isInstalled(root, folder) && existsSync(inCopy(folder));
     linkPackages(folder, root, copy);
+    const isKept = (file: string) => isRealFile(inWorkingTree(file));
+    const vanished = () =>
+      readAll(
+        copied.filter(
+          (file) => MAY_BE_NAMED.test(relative(copy, file)) && !isKept(file) && isRealFile(file),
+        ),
+      );
+    async function asItWas(folder: string): Promise<string[]> {
+      if (!isWithin(root, folder) || isInstalled(root, folder)) return [folder];
+      if (existsSync(inCopy(folder))) return [inCopy(folder)];
+      // A folder that the commit lacks was renamed, or else downloaded. So the current one is
+      // searched last.
+      return [...(await formerFolders(folder, await vanished())), folder];
+    }
     return await use({
       path: inCopy(path),
-      refs: folders.map((folder) => (wasThere(folder) ? inCopy(folder) : folder)),
-      nameOf: (file) => displayName(isWithin(copy, file) ? join(root, relative(copy, file)) : file),
+      refs: (await Promise.all(folders.map(asItWas))).flat(),
+      vanished,
+      isKept,
+      nameOf: (file) => displayName(isWithin(copy, file) ? inWorkingTree(file) : file),
     });
   } finally {
     rmSync(scratch, { recursive: true });
   }
 }
+
+/** A link may have been left in the place of a renamed folder, and does not count as its files. */
+const isRealFile = (path: string) =>
+  existsSync(path) && realpathSync(path) === path && statSync(path).isFile();
 
 const isInstalled = (root: string, path: string) =>
   relative(root, path).split(/[/\\]/).includes('node_modules');

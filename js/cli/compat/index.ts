@@ -105,19 +105,25 @@ async function namesAFolder(operand: string): Promise<boolean> {
 async function compareFolders(call: Comparison): Promise<ExitCode> {
   const { deployed, proposed, against, output } = call;
   muteContractWarnings();
-  const optionsFor = (own: string, other: string, label: string): FindOptions => ({
+  const optionsFor = async (own: string, other: string, label: string): Promise<FindOptions> => ({
     ...call.options,
-    refs: refsFor(own, other, call.options),
+    refs: await refsFor(own, other, call.options),
     onFile: (done, all) => output.progress(`Reading ${label}: ${count(done)} of ${count(all)}`),
   });
   const ignored = against === undefined ? new Set() : ignoredByGit(proposed);
-  const before = await (against === undefined
-    ? findSources(deployed, optionsFor(deployed, proposed, deployed))
-    : findSourcesAt(against, deployed, optionsFor(deployed, proposed, against)));
-  if (!before) output.warn(`warning: ${deployed} does not exist at ${against}, so all is new`);
-  const deployedFiles = new Set(before?.flatMap((one) => (one.error ? [] : one.name)));
+  const deployedOptions = await optionsFor(deployed, proposed, against ?? deployed);
+  const { contracts: before, formerFolders } =
+    against === undefined
+      ? { contracts: await findSources(deployed, deployedOptions), formerFolders: undefined }
+      : await findSourcesAt(against, deployed, deployedOptions);
+  if (formerFolders) {
+    const instead =
+      formerFolders.length > 0 ? `it is compared with ${formerFolders.join(', ')}` : 'all is new';
+    output.warn(`warning: ${deployed} does not exist at ${against}, so ${instead}`);
+  }
+  const deployedFiles = new Set(before.flatMap((one) => (one.error ? [] : one.name)));
   const after = await findSources(proposed, {
-    ...optionsFor(proposed, deployed, proposed),
+    ...(await optionsFor(proposed, deployed, proposed)),
     isExpected: (name) => deployedFiles.has(name),
     isExcluded: (location) => ignored.has(location) || call.options.isExcluded?.(location) === true,
   });
@@ -129,7 +135,10 @@ async function compareFolders(call: Comparison): Promise<ExitCode> {
     location === name &&
     !proposedFiles.has(name) &&
     statSync(join(proposed, name), { throwIfNoEntry: false })?.isFile();
-  const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
+  const pairs = pairUp(
+    before.filter((one) => !wasNoContract(one)),
+    after,
+  );
   // Without this error, a mistyped folder name would always pass.
   if (pairs.length === 0) throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
   return judgePairs(pairs, proposed, call);
@@ -168,17 +177,12 @@ async function compareContracts(call: Comparison): Promise<ExitCode> {
   const { deployed, proposed, against, options, output } = call;
   const [from, to] = await Promise.all([deployed, proposed].map(existingSource));
   const [fromPath, toPath] = [from, to].map((named) => ('path' in named ? named.path : '.'));
-  const optionsFor = (own: string, other: string) => ({
-    ...options,
-    refs: refsFor(own, other, options),
-  });
+  const deployedOptions = { ...options, refs: await refsFor(fromPath, toPath, options) };
+  const proposedOptions = { ...options, refs: await refsFor(toPath, fromPath, options) };
   const readDeployed = <Read>(
     read: (named: ContractSource, options: FindOptions) => Promise<Read>,
-  ) =>
-    against === undefined
-      ? read(from, optionsFor(fromPath, toPath))
-      : readAt(against, from, options, read);
-  const types = await findInCatalog(to, proposed, optionsFor(toPath, fromPath));
+  ) => (against === undefined ? read(from, deployedOptions) : readAt(against, from, options, read));
+  const types = await findInCatalog(to, proposed, proposedOptions);
   if (types) {
     muteContractWarnings();
     const deployedTypes = await readDeployed((named, given) =>
@@ -190,7 +194,7 @@ async function compareContracts(call: Comparison): Promise<ExitCode> {
       all.map((one) => ({ ...one, name, location: name + one.location }));
     return judgePairs(pairUp(named(deployedTypes), named(types)), dirname(toPath), call);
   }
-  const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
+  const after = await readSide(to, proposed, proposedOptions);
   const before = await readDeployed((named, given) => readSide(named, deployed, given));
   const { name } = after.contract;
   output.progress(`Judging ${name}`);
