@@ -1,7 +1,11 @@
 // What only Kafka does, for either client.
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { describe, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { defineContract, weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
 import { createProducer } from 'queue-contract/producer';
@@ -9,7 +13,8 @@ import { memoryStore } from 'queue-contract/testing';
 import { digest } from '../producer/commands.mjs';
 import { until } from '../support/until.mjs';
 import { COMPLETED, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { outgoing } from './setup.mjs';
+import { numbered, outgoing } from './setup.mjs';
+import { redrivenBesideAnother } from './two-services.mjs';
 
 const keyed = (...texts) => texts.map((value) => ({ key: value[0], value }));
 
@@ -92,6 +97,116 @@ export function kafkaSuite(setup) {
       await assert.rejects(transport.send(large), { code: 'TOO_LARGE_FOR_BROKER' });
       const misspelled = broker.transport('no-such-topic', { brokerTimeoutMs: 60_000 });
       await assert.rejects(misspelled.send(outgoing('1')), { code: 'BROKER_REJECTED' });
+    });
+
+    it('a redrive keeps the headers and the partition, and is no new job to another service', async (t) => {
+      const { broker, queue, transport, start } = await setup(t, {
+        queueOptions: { numPartitions: 6 },
+      });
+      const headers = { tenant: 'acme', signature: Buffer.from([0xff, 0]), tags: ['a', 'b'] };
+      const value = JSON.stringify(digest());
+      const partitions = [1, 2];
+      await broker.sendRecords(
+        queue,
+        partitions.map((partition) => ({ key: 'k', partition, value, headers })),
+      );
+      const service = await redrivenBesideAnother(transport, (consumer) =>
+        start(consumer, { group: `${consumer.name}-${queue}` }),
+      );
+      assert.deepEqual(service.outcomes, ['completed', 'completed', 'duplicate']);
+      const [first, again] = service.natives;
+      assert.deepEqual([again.partition, again.headers], [first.partition, first.headers]);
+    });
+  });
+
+  describe('groups', { concurrency: true }, () => {
+    const spread = [0, 1, 2, 3].map((partition) => ({ partition, value: '{}' }));
+
+    it('one consumer reads every partition of two topics', async (t) => {
+      const consumer = { ...scriptedConsumer(), name: randomUUID() };
+      const both = [];
+      for (const _ of [1, 2]) both.push(await setup(t, { queueOptions: { numPartitions: 4 } }));
+      for (const { start } of both) await start(consumer, { group: undefined });
+      await sleep(6_000);
+      for (const { broker, queue } of both) await broker.sendRecords(queue, spread);
+      await until(() => consumer.calls.length === 8, 20_000);
+    });
+
+    it('a group that is given two topics reads them whole, or says why not', async (t) => {
+      const [consumer, group] = [scriptedConsumer(), randomUUID()];
+      const both = [];
+      for (const _ of [1, 2]) both.push(await setup(t, { queueOptions: { numPartitions: 4 } }));
+      for (const { start } of both) await start(consumer, { group });
+      await sleep(6_000);
+      for (const { broker, queue } of both) await broker.sendRecords(queue, spread);
+      const isExplained = () => /a group of its own/.test(both.flatMap(({ errors }) => errors));
+      await until(() => consumer.calls.length === 8 || isExplained(), 20_000);
+    });
+
+    it("a stop during another's rebalance keeps to its timeout, and leaves no member", async (t) => {
+      const { broker, queue, start } = await setup(t);
+      const leave = await broker.joinAndStall(queue);
+      const worker = await start(scriptedConsumer());
+      await sleep(500);
+      const stopped = worker.stop({ timeoutMs: 0 }).then(() => 'stopped');
+      const ending = await Promise.race([stopped, sleep(8_000, 'waiting')]).finally(leave);
+      assert.equal(ending, 'stopped');
+      await until(async () => (await broker.membersOf(queue)).length === 0, 10_000);
+    });
+
+    it('names a topic that is not there', async (t) => {
+      const { broker } = await setup(t);
+      const errors = [];
+      const onError = (error) => errors.push(error);
+      const options = { consumer: scriptedConsumer(), onError };
+      await broker.worker('no-such-topic', options).then((worker) => worker.stop(), onError);
+      // Confluent's client waits for the topic to be made.
+      if (errors.length > 0 || !broker.isConfluent) assert.match(String(errors), /"no-such-topic"/);
+    });
+  });
+
+  describe('publishing', { concurrency: true }, () => {
+    it('refuses a partition that the topic lacks, and finds one that was added', async (t) => {
+      const { broker, queue, transport } = await setup(t);
+      const to = (partition) => outgoing('1', { native: { partition } });
+      const [sent, lost] = await transport.sendBatch([to(0), to(1)]);
+      assert.deepEqual([sent.code, lost.code], [undefined, 'BROKER_REJECTED']);
+      assert.match(lost.message, /no partition 1/);
+      await broker.addPartitions(queue, 2);
+      await transport.send(to(1));
+      assert.equal(await broker.backlog(queue), 2);
+    });
+
+    it('splits a batch that the topic is too small for, and refuses only a large record', async (t) => {
+      const configEntries = [{ name: 'max.message.bytes', value: '2000' }];
+      const { transport, start } = await setup(t, { queueOptions: { configEntries } });
+      const texts = numbered(40).with(25, `"${'x'.repeat(3_000)}"`);
+      const results = await transport.sendBatch(texts.map((it) => outgoing(it, { groupId: 'g' })));
+      assert.deepEqual(
+        results.map(({ code }) => code),
+        texts.map((_, at) => (at === 25 ? 'TOO_LARGE_FOR_BROKER' : undefined)),
+      );
+      const consumer = scriptedConsumer();
+      await start(consumer);
+      await until(() => consumer.texts().includes(texts[39]));
+      assert.deepEqual([...new Set(consumer.texts())], texts.toSpliced(25, 1));
+    });
+
+    it("a compacted topic takes only a key of the user's own", async (t) => {
+      const configEntries = [{ name: 'cleanup.policy', value: 'compact,delete' }];
+      const { broker, transport } = await setup(t, { queueOptions: { configEntries } });
+      if (broker.isConfluent) return t.skip("Confluent's client cannot read a topic's settings");
+      const producer = createProducer({ contract: weeklyDigest, transport });
+      await assert.rejects(producer.publish(digest()), /is compacted/);
+      await producer.publish(digest(), { native: { key: 'latest' } });
+    });
+
+    it('a process ends after it has closed a transport with publishes in flight', async (t) => {
+      const { queue } = await setup(t);
+      const program = fileURLToPath(new URL('kafka-closing-process.mjs', import.meta.url));
+      const args = [program, setup.port(), queue];
+      const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 60_000 });
+      assert.equal(stdout, '3 sent\n');
     });
   });
 }

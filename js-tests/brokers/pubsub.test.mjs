@@ -14,6 +14,7 @@ import * as driver from './drivers/pubsub.mjs';
 import { COMPLETED, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing } from './setup.mjs';
 import { sharedSuite } from './shared-suite.mjs';
+import { redrivenBesideAnother } from './two-services.mjs';
 
 describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
   const setup = sharedSuite(driver, 'pubsub');
@@ -85,6 +86,19 @@ describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
       const { messageId } = await producer.publish(digest());
       await until(() => jobs.length > 0);
       assert.deepEqual(jobs, [[digest(), 'digest', messageId]]);
+    });
+
+    it('a redrive keeps the attributes, and is no new job to another service', async (t) => {
+      const { broker, queue, transport } = await setup(t);
+      for (const name of ['archive', 'mailer']) await broker.subscribeTo(queue, `${name}-${queue}`);
+      const text = JSON.stringify(digest());
+      await broker.sendRaw(queue, [text, text], { region: 'eu' });
+      const workers = [];
+      const service = await redrivenBesideAnother(transport, async (consumer) =>
+        workers.push(await broker.worker(`${consumer.name}-${queue}`, { consumer })),
+      ).finally(() => Promise.all(workers.map((worker) => worker.stop())));
+      assert.deepEqual(service.outcomes, ['completed', 'completed', 'duplicate']);
+      assert.deepEqual(service.natives[1].attributes, { region: 'eu' });
     });
 
     it('refuses a topic without a subscription, also as a dead-letter topic', async (t) => {

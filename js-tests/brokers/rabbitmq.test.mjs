@@ -86,10 +86,11 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       assert.equal(await broker.readyIn(`${queue}.delay.${2 ** 22}s`), 1);
     });
 
-    it('sends native properties, and a redrive keeps those that a reply needs', async (t) => {
+    it('sends native properties, and a redrive keeps headers and what a reply needs', async (t) => {
       const { broker, queue, transport, start } = await setup(t);
       const kept = { priority: 5, correlationId: 'c1', replyTo: 'replies' };
-      const native = { ...kept, headers: { tenant: 'a' } };
+      const own = { tenant: 'a', signed: { by: Buffer.from([0xff, 0]) } };
+      const native = { ...kept, headers: { ...own, 'x-deduplication-header': 'once' } };
       await transport.send(outgoing('{}', { native, traceContext: { traceparent: 'parent' } }));
       const consumer = scriptedConsumer(() => DEAD);
       const worker = await start(consumer);
@@ -101,8 +102,10 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await transport.send(
         outgoing('{}', { redriveOptions: JSON.parse(JSON.stringify(redriveOptions)) }),
       );
-      const { priority, correlationId, replyTo } = (await take(broker, queue)).properties;
+      const { priority, correlationId, replyTo, headers } = (await take(broker, queue)).properties;
       assert.deepEqual({ priority, correlationId, replyTo }, kept);
+      assert.deepEqual([headers.tenant, headers.signed], [own.tenant, own.signed]);
+      assert.equal(headers['x-deduplication-header'], undefined);
       await assert.rejects(transport.send(outgoing('{}', { native: { replyTo: 5 } })), {
         code: 'BROKER_REJECTED',
       });

@@ -58,19 +58,25 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       assert.equal((await transport.limits()).maxDelayMs, 0);
     });
 
-    it('sends a redriven message to its FIFO group again, and passes native options', async (t) => {
+    it('sends a redriven message to its FIFO group again, with its attributes', async (t) => {
       const { transport, start } = await setup(t, FIFO);
       const consumer = scriptedConsumer(() => DEAD);
       await start(consumer);
-      const MessageAttributes = { tenant: { DataType: 'String', StringValue: 'a' } };
+      const MessageAttributes = {
+        tenant: { DataType: 'String', StringValue: 'a' },
+        rank: { DataType: 'Number', StringValue: '3' },
+        signature: { DataType: 'Binary', BinaryValue: Uint8Array.of(0xff, 0) },
+      };
       await transport.send(
         outgoing('1', { groupId: 'ours', native: { MessageGroupId: 'theirs', MessageAttributes } }),
       );
       const { delivery } = await until(() => consumer.calls[0]);
       assert.equal(delivery.native.MessageAttributes.tenant.StringValue, 'a');
-      await transport.send(outgoing('2', { redriveOptions: delivery.redriveOptions }));
+      const redriveOptions = JSON.parse(JSON.stringify(delivery.redriveOptions));
+      await transport.send(outgoing('2', { redriveOptions }));
       const again = await until(() => consumer.calls[1]);
       assert.equal(again.delivery.native.Attributes.MessageGroupId, 'theirs');
+      assert.deepEqual(again.delivery.native.MessageAttributes, delivery.native.MessageAttributes);
     });
 
     it('fails at once without credentials', async (t) => {

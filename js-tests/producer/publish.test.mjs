@@ -167,6 +167,15 @@ test('each publish has its own id, and each subject its own group', async () => 
   );
 });
 
+test("one subject's commands share a group, whatever their contracts", async () => {
+  const sent = [];
+  const transport = { send: (one) => sent.push(one) && {} };
+  for (const name of ['created', 'cancelled']) {
+    await createProducer({ contract: weeklyDigest.with({ name }), transport }).publish(digest());
+  }
+  assert.equal(sent[0].groupId, sent[1].groupId);
+});
+
 test("the caller's ids are made fit for any broker", async () => {
   const { producer, sent } = setUp({ deduplicationId: (job) => job.job_id, groupId: () => 'a b' });
   await producer.publishAllSettled([

@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SQSClient } from '@aws-sdk/client-sqs';
 import { defineContract, weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
+import { kafkaTransport } from 'queue-contract/kafka';
 import { createProducer, TransportError } from 'queue-contract/producer';
+import { pubsubTransport } from 'queue-contract/pubsub';
+import { sqsTransport } from 'queue-contract/sqs';
 import { storeOffload } from 'queue-contract/store';
 import { z } from 'zod';
 import { project } from '../support/command-line.mjs';
@@ -216,20 +220,68 @@ onEachDatabase((open) => {
 
   test('messages without a subject go together, unless the broker keeps their order', async () => {
     const contract = defineContract({ name: 'note', schema: {} });
-    for (const [ignoresCommonGroup, expected] of [
-      [true, [3]],
-      [undefined, [1, 1, 1]],
+    const kafka = kafkaTransport({ producer() {}, consumer() {} }, { topic: 'notes' });
+    const pubsub = pubsubTransport({ getClientConfig() {} }, { topic: 'notes' });
+    const sqs = (name) => sqsTransport(new SQSClient(), { queueUrl: `http://127.0.0.1/1/${name}` });
+    for (const [broker, native, expected] of [
+      [{}, undefined, [1, 1, 1]],
+      [kafka, undefined, [3]],
+      [kafka, { key: Buffer.from('k') }, [1, 1, 1]],
+      [pubsub, undefined, [3]],
+      [pubsub, { orderingKey: 'k' }, [1, 1, 1]],
+      [sqs('notes'), undefined, [3]],
+      [sqs('notes.fifo'), undefined, [1, 1, 1]],
     ]) {
       const { store } = await open();
       const sizes = [];
       const sendBatch = async (messages) => sizes.push(messages.length) && messages.map(() => ({}));
-      const transport = { ignoresCommonGroup, sendBatch, send: (one) => sendBatch([one]) };
+      const transport = {
+        ...broker,
+        limits: undefined,
+        sendBatch,
+        send: (one) => sendBatch([one]),
+      };
       const outbox = store.outbox({ name: 'notes', transport });
-      await createProducer({ contract, transport: outbox }).publishAll([1, 2, 3]);
+      await createProducer({ contract, transport: outbox }).publishAll([1, 2, 3], { native });
       const relay = await outbox.relay();
       await until(async () => !(await store.status())[0]?.outbox).finally(relay.stop);
       assert.deepEqual(sizes, expected);
     }
+  });
+
+  test('a delayed message waits in the outbox, where it would hold back its group on Pub/Sub', async () => {
+    const { store } = await open();
+    const sent = [];
+    const transport = {
+      ...pubsubTransport({ getClientConfig() {} }, { topic: 'notes' }),
+      limits: () => ({ maxDelayMs: 3_600_000 }),
+      send: ({ body, delayMs }) => void sent.push([String(body), delayMs]),
+    };
+    const outbox = store.outbox({ name: 'notes', transport });
+    const contract = defineContract({ name: 'note', schema: {} });
+    const producer = createProducer({ contract, transport: outbox, groupId: () => 'g' });
+    await producer.publish(1, { delayMs: 2_000 });
+    await producer.publish(2);
+    const relay = await outbox.relay();
+    await until(() => sent.length === 2).finally(relay.stop);
+    assert.deepEqual(sent, [
+      ['2', undefined],
+      ['1', undefined],
+    ]);
+  });
+
+  test("the redrive of a refused message goes to that message's group", async (t) => {
+    const { store } = await open();
+    const { broker, sent, publish, relay, drained } = withOutbox(t, { store });
+    const refused = [];
+    broker.check = (message) => {
+      if (refused.push(message) === 1) throw new TransportError('TOO_LARGE_FOR_BROKER', 'No.');
+    };
+    await publish('a');
+    const running = await relay();
+    await drained().finally(running.stop);
+    await store.deadLetters.redrive({ consumer: 'digests' }, { to: broker });
+    assertHas(sent[0], { groupId: refused[0].groupId, hasDefaultGroup: true });
   });
 
   test('a job without a key that its broker refused can be corrected', async () => {

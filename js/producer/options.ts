@@ -86,7 +86,7 @@ export interface CatalogProducerOptions<Inputs, Native extends object = object>
   readonly deduplicationId?: NoInfer<IdOfCommand<Inputs>> | undefined;
   /**
    * Returns a command's group. The commands of one group keep their order on a FIFO queue. Default:
-   * within each contract, a group for each subject, and one for all commands that have no subject.
+   * a group for each subject, and for each contract one group of its commands without a subject.
    */
   readonly groupId?: NoInfer<IdOfCommand<Inputs>> | undefined;
 }

@@ -56,7 +56,8 @@ export interface JobKind {
 
 export function jobKind(contract: Contract, type: string | undefined, scope: string[]): JobKind {
   const mark = sha256(JSON.stringify([contract.name, type]));
-  return { contract, type, scope, mark, commonGroupId: groupOfSubject(undefined, contract) };
+  const commonGroupId = brokerId('groupId', '[null]', [contract.name]);
+  return { contract, type, scope, mark, commonGroupId };
 }
 
 export interface TypedCommand {
@@ -187,12 +188,10 @@ export class Publisher {
         ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
         : (ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
           brokerId('id', id, [null, name, type])),
-      groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject, contract),
+      groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject),
       hasDefaultGroup: !groupId,
       type,
     };
-    // A user's group is not scoped by contract, so an order's `created` and `cancelled` can share
-    // one.
     if (groupId) message.groupId = brokerId('groupId', groupId(command, type), []);
     else if (subject === undefined) message.hasCommonGroup = true;
     if (!idempotencyKey) message.publishId = id;
@@ -254,8 +253,12 @@ function withSendOptions(
   return message;
 }
 
-function groupOfSubject(subject: unknown, { name }: Contract): string {
-  return brokerId('groupId', JSON.stringify([subject]), [name]);
+/**
+ * Like a group of the user's, it is not scoped by contract, so that an order's `created` and
+ * `cancelled` keep their order. The subjects 7 and "7" are the same, as they are to erasure.
+ */
+function groupOfSubject(subject: unknown): string {
+  return brokerId('groupId', JSON.stringify([String(subject)]), []);
 }
 
 /** Each broker has rules for the length and characters of an id, and a hash meets them all. */

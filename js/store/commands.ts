@@ -167,7 +167,9 @@ export interface DeadLetterInput {
 export type Resend = Pick<
   OutgoingMessage,
   'type' | 'jobKey' | 'redriveOptions' | 'publishedAt' | 'publishId'
->;
+> &
+  // Only an outbox's letter has these, since its message never reached a broker.
+  Pick<OutgoingMessage, 'groupId' | 'hasDefaultGroup' | 'hasCommonGroup'>;
 
 /** One validation issue in a refused message. It holds no text from the payload. */
 export interface DeadLetterIssue {

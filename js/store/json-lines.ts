@@ -23,7 +23,8 @@ export class JsonLinesFile {
   }
 
   /** Resolves once the line is on disk, since the dead letter is then marked as dealt with. */
-  async append({ id, consumer, reason }: DeadLetter, { body, ...message }: OutgoingMessage) {
+  async append({ id, consumer, reason }: DeadLetter, outgoing: OutgoingMessage) {
+    const { body, hasDefaultGroup: _isDefault, hasCommonGroup: _isCommon, ...message } = outgoing;
     const line = JSON.stringify({ id, consumer, reason, ...message, ...bodyAsJson(body) });
     await this.#file.appendFile(`${line}\n`);
     if ((await this.#file.stat()).isFile()) await this.#file.datasync();

@@ -11,7 +11,6 @@ import { beyondLimits } from '../transport/limits.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import {
   type OutgoingMessage,
-  orderingKeyOf,
   type Receipt,
   type Transport,
   TransportError,
@@ -196,10 +195,10 @@ class Relay {
    * for the broker.
    */
   async #sendRound(round: WaitingMessage[], done: string[]) {
-    const { records, clock } = this.#parts;
+    const { records, clock, transport } = this.#parts;
     const limits = await this.#sender.limits();
     if (limits instanceof TransportError) throw limits;
-    const { maxDelayMs = 0 } = limits;
+    const maxDelayMs = transport.delaysInWorker ? 0 : (limits.maxDelayMs ?? 0);
     const early = round.filter(({ message }) => (message.delayMs ?? 0) > maxDelayMs);
     const held = early.map(({ id, message }) => ({
       id,
@@ -235,6 +234,8 @@ class Relay {
     done: string[],
   ): Promise<void> {
     const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
+    const { groupId, hasDefaultGroup, hasCommonGroup } = message;
+    const group = { groupId, hasDefaultGroup, hasCommonGroup };
     const { jobs, name: consumer } = this.#parts;
     const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
     await jobs.deadLetter({
@@ -251,7 +252,7 @@ class Relay {
         body,
         jobType: asLabel(type),
         hint: error.message,
-        resend: { type, jobKey, redriveOptions, publishedAt, publishId },
+        resend: { type, jobKey, redriveOptions, publishedAt, publishId, ...group },
       },
       letters: { consumers: [consumer], hashes: [letterHash(sha256(body), type, deduplicationId)] },
     });
@@ -261,11 +262,12 @@ class Relay {
 }
 
 /** Round n holds the n-th message of each group, so a round's messages may be sent together. */
-function inRounds(all: WaitingMessage[], { ignoresCommonGroup }: Transport): WaitingMessage[][] {
+function inRounds(all: WaitingMessage[], transport: Transport): WaitingMessage[][] {
   const rounds: WaitingMessage[][] = [];
   const counts = new Map<string, number>();
   for (const waiting of all) {
-    const groupId = ignoresCommonGroup ? orderingKeyOf(waiting.message) : waiting.message.groupId;
+    const { message } = waiting;
+    const groupId = transport.groupOf ? transport.groupOf(message) : message.groupId;
     const place = (groupId && counts.get(groupId)) || 0;
     if (groupId) counts.set(groupId, place + 1);
     rounds[place] ??= [];

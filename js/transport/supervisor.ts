@@ -16,9 +16,9 @@ export const PULSE_MS = 10_000;
 const LAST_BEAT_MS = 500;
 /**
  * After a stop's timeout, how much longer it waits for the store to refund the interrupted
- * attempts.
+ * attempts, or for the broker to answer.
  */
-const STORE_GRACE_MS = 2_000;
+const GRACE_MS = 2_000;
 /**
  * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
  * limit just as a job does.
@@ -119,12 +119,20 @@ export class Supervisor {
         const { clock } = this.#settings;
         const giveUp = () => {
           this.#outOfTime.abort(new WorkerStoppedError());
-          cancel = clock.setTimer(STORE_GRACE_MS, () => this.#waits.callAll());
+          cancel = clock.setTimer(GRACE_MS, () => this.#waits.callAll());
         };
         let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
         await stopped.finally(() => cancel?.());
       },
     };
+  }
+
+  /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */
+  withinStop<T>(call: Promise<T>): Promise<T> {
+    const { signal } = this.#outOfTime;
+    return unlessAborted(call, signal).catch(() =>
+      withDeadline(call, GRACE_MS, () => signal.reason, this.#settings.clock),
+    );
   }
 
   /**

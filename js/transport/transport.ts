@@ -52,10 +52,19 @@ export interface OutgoingMessage<Native extends object = object> {
 }
 
 /**
- * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each
+ * How a message was sent, such as its priority or its headers, as a small JSON value. Each
  * broker's options are under the name of its `system`, so a redrive to another broker ignores them.
  */
 export type BrokerOptions = Readonly<Record<string, object | undefined>>;
+
+/** Headers from `redriveOptions`, with the Buffers that JSON wrote as objects made Buffers again. */
+export function revivedHeaders<Value>(
+  headers: Readonly<Record<string, Value>> | undefined,
+): Record<string, Value> | undefined {
+  const revive = (_: string, value: { type?: unknown; data?: unknown } | null) =>
+    value?.type === 'Buffer' && Array.isArray(value.data) ? Buffer.from(value.data) : value;
+  return headers && JSON.parse(JSON.stringify(headers), revive);
+}
 
 /** A broker's confirmation. */
 export interface Receipt {
@@ -100,8 +109,13 @@ export interface Transport<Native extends object = object> {
   inTransaction?(transaction: Transaction): Transport<Native>;
   /** @internal Whether the transport reads bodies with `bodyTextOf`, and so needs no Buffer. */
   readonly takesText?: boolean | undefined;
-  /** @internal Whether the broker keeps no order among the messages that have no subject. */
-  readonly ignoresCommonGroup?: boolean | undefined;
+  /**
+   * @internal Names the group within which the broker keeps this message in order, if there is one.
+   * Default: the message's `groupId`.
+   */
+  groupOf?(message: OutgoingMessage<Native>): string | undefined;
+  /** @internal Whether a delayed message waits in a worker, where it holds back its group. */
+  readonly delaysInWorker?: boolean | undefined;
   /** For traces: OpenTelemetry's `messaging.system`, such as `aws_sqs`. */
   readonly system?: string | undefined;
   /** For traces and audit records: the queue's name. */

@@ -45,7 +45,28 @@ export async function connect(
 
   return {
     kafka,
+    isConfluent: !(kafka instanceof kafkajs.Kafka),
     sendRecords,
+    membersOf: (topic) =>
+      using(
+        'admin',
+        async (admin) => (await admin.describeGroups([GROUP(topic)])).groups[0].members,
+      ),
+    addPartitions: (topic, count) =>
+      using('admin', async (admin) => {
+        await admin.createPartitions({ topicPartitions: [{ topic, count }] });
+        await until(
+          async () => (await admin.fetchTopicOffsets(topic).catch(() => [])).length === count,
+        );
+      }),
+    /** Adds a member that answers no rebalance. The returned function makes it leave. */
+    async joinAndStall(topic) {
+      const config = { groupId: GROUP(topic), sessionTimeout: 30_000, heartbeatInterval: 25_000 };
+      const member = kafkajsClient(port).consumer(config);
+      await member.subscribe({ topics: [topic] });
+      await member.run({ eachMessage() {} });
+      return () => member.disconnect();
+    },
     async createQueue({ numPartitions = 1, configEntries } = {}) {
       const topic = `jobs-${randomUUID()}`;
       await using('admin', async (admin) => {

@@ -37,14 +37,18 @@ export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
       await subscriber.createSubscription({ name, topic, ...settings });
       return topic.split('/').at(-1);
     },
+    async subscribeTo(queue, name) {
+      const topic = `${PROJECT}/topics/${queue}`;
+      await subscriber.createSubscription({ name: `${PROJECT}/subscriptions/${name}`, topic });
+    },
     transport(topic, options) {
       closing.push(pubsubTransport(pubsub, { topic, ...options }));
       return closing.at(-1);
     },
     worker: (subscription, options) =>
       pubsubWorker(pubsub, { subscription, ackDeadlineMs: redeliverAfterMs, ...options }),
-    async sendRaw(queue, texts) {
-      const messages = texts.map((text) => ({ data: Buffer.from(text) }));
+    async sendRaw(queue, texts, attributes) {
+      const messages = texts.map((text) => ({ data: Buffer.from(text), attributes }));
       await publisher.publish({ topic: `${PROJECT}/topics/${queue}`, messages });
     },
     /** Pub/Sub gives no count, so this takes what it can get, and gives it back. */

@@ -7,6 +7,7 @@ import {
   headersOf,
   type OutgoingMessage,
   onlyReceipt,
+  orderingKeyOf,
   type Receipt,
   type Transport,
   TransportError,
@@ -86,7 +87,7 @@ export function bullmqTransport(
 
   return {
     system: 'bullmq',
-    ignoresCommonGroup: true,
+    groupOf: orderingKeyOf,
     destination: queue.name,
     limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
     send,

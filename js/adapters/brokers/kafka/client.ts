@@ -31,12 +31,19 @@ interface Connectable {
 export interface OutgoingRecord {
   readonly key: Buffer | string | null;
   readonly value: Buffer;
-  readonly headers: Record<string, string>;
+  readonly headers: Record<string, HeaderValue>;
   readonly partition?: number | undefined;
 }
 
 export interface KafkaProducer extends Connectable {
-  send(request: { topic: string; messages: OutgoingRecord[] }): Promise<unknown>;
+  /** Resolves with an entry for each partition that was written to. */
+  send(request: { topic: string; messages: OutgoingRecord[] }): Promise<{ partition: number }[]>;
+}
+
+interface KafkajsAdmin extends Connectable {
+  describeConfigs(request: object): Promise<{
+    resources: { configEntries: { configValue: string }[] }[];
+  }>;
 }
 
 /** One member of a consumer group, from joining until leaving. */
@@ -56,6 +63,7 @@ export interface Membership {
   readonly topic: string;
   readonly group: string;
   readonly sessionTimeoutMs: number;
+  readonly report: (error: unknown) => void;
 }
 
 type Partitions = { topic: string; partitions: number[] }[];
@@ -66,8 +74,9 @@ interface KafkaConsumer extends Connectable {
   pause(partitions: Partitions): unknown;
   resume(partitions: Partitions): unknown;
   commitOffsets(offsets: { topic: string; partition: number; offset: string }[]): Promise<void>;
-  /** Only kafkajs has `on`, and only Confluent's client has `assignment`. */
+  /** Only kafkajs has `on` and `describeGroup`, and only Confluent's client has `assignment`. */
   on(event: string, listener: (event: { payload: KafkajsEvent }) => void): void;
+  describeGroup(): Promise<{ members: { memberMetadata: Buffer }[] }>;
   assignment(): { partition: number }[];
 }
 
@@ -87,6 +96,8 @@ interface KafkajsEvent {
  */
 const FETCH_WAIT_MS = 250;
 const CONFLUENT_BATCH_RECORDS = 1_000;
+/** The resource type of a topic in Kafka's protocol. */
+const TOPIC_RESOURCE = 2;
 
 export function checkKafka(kafka: Kafka): void {
   if (typeof kafka?.producer === 'function' && typeof kafka.consumer === 'function') return;
@@ -111,10 +122,30 @@ export function producerOf(kafka: Kafka): KafkaProducer {
   return kafka.producer(config as never) as KafkaProducer;
 }
 
+/**
+ * Whether Kafka keeps only the last record of each key in this topic. False if that cannot be
+ * learned: Confluent's client has no call for it, and the user may lack the permission.
+ */
+export async function isCompacted(kafka: Kafka, topic: string): Promise<boolean> {
+  if (!isKafkajs(kafka)) return false;
+  const admin: KafkajsAdmin = Object(kafka).admin({ retry: { retries: 0 } });
+  try {
+    await admin.connect();
+    const { resources } = await admin.describeConfigs({
+      resources: [{ type: TOPIC_RESOURCE, name: topic, configNames: ['cleanup.policy'] }],
+    });
+    return resources[0].configEntries[0].configValue.includes('compact');
+  } catch {
+    return false;
+  } finally {
+    await admin.disconnect();
+  }
+}
+
 /** A group member that never commits offsets by itself. A new group starts at the oldest record. */
 export function memberOf(
   kafka: Kafka,
-  { topic, group, sessionTimeoutMs }: Membership,
+  { topic, group, sessionTimeoutMs, report }: Membership,
 ): GroupMember {
   const common = {
     groupId: group,
@@ -132,6 +163,18 @@ export function memberOf(
       };
   const consumer = kafka.consumer(config as never) as KafkaConsumer;
   let assigned: readonly number[] = [];
+  let joining: Promise<void> | undefined;
+
+  /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
+  async function reportOtherTopics(): Promise<void> {
+    // A member's metadata lists its topics, each after its length in two bytes.
+    const listed = Buffer.concat([Buffer.of(0, topic.length), Buffer.from(topic)]);
+    const { members } = await consumer.describeGroup();
+    const lists = members.map(({ memberMetadata }) => memberMetadata);
+    if (lists.every((list) => list.length === 0 || list.includes(listed))) return;
+    const fault = `The group "${group}" reads another topic besides "${topic}", so kafkajs leaves partitions unread.`;
+    report(new Error(`${fault} Give each topic a group of its own.`));
+  }
 
   return {
     async start(onBatch, onFailure) {
@@ -139,6 +182,7 @@ export function memberOf(
         consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
         consumer.on('consumer.group_join', ({ payload }) => {
           assigned = payload.memberAssignment[topic] ?? [];
+          reportOtherTopics().catch(() => {});
         });
       }
       await consumer.connect();
@@ -150,7 +194,7 @@ export function memberOf(
         if (last) resolveOffset(last.offset);
         onBatch(batch);
       }
-      consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
+      joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
     },
     owns: (partition) =>
       usesKafkajs
@@ -159,9 +203,17 @@ export function memberOf(
     setPaused: (partition, isPaused) =>
       void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
     commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one }))),
-    leave: () => consumer.disconnect(),
+    async leave() {
+      // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
+      // its partitions until its session times out.
+      await joining;
+      await consumer.disconnect();
+    },
   };
 }
+
+/** Kafka's code for an unknown topic, and librdkafka's own. */
+export const UNKNOWN_TOPIC: readonly unknown[] = [3, -188];
 
 /** The first numeric Kafka error code in an error or in its chain of causes. */
 export function errorCodeOf(error: unknown): number | undefined {

@@ -1,4 +1,5 @@
 // Converts an outgoing message to a Kafka record, and a consumed record to a delivery.
+import { publishIdOf } from '../../../store/job-key.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import {
   carriedIn,
@@ -6,6 +7,7 @@ import {
   MESSAGE_ID_HEADER,
   type OutgoingMessage,
   orderingKeyOf,
+  revivedHeaders,
   withoutCarried,
 } from '../../../transport/transport.js';
 import type { KafkaRecord, OutgoingRecord } from './client.js';
@@ -23,22 +25,57 @@ export interface KafkaRecordOptions {
   readonly headers?: Readonly<Record<string, string>> | undefined;
 }
 
-export function recordOf(message: OutgoingMessage<KafkaRecordOptions>): OutgoingRecord {
-  const { body, deduplicationId, type, native, redriveOptions } = message;
-  const { key: originalKey }: { key?: string } = redriveOptions?.kafka ?? {};
+export type KafkaOutgoing = OutgoingMessage<KafkaRecordOptions>;
+
+/** What a redrive keeps of a record. The key is in base64. */
+interface KafkaRedriveOptions {
+  readonly key?: string | undefined;
+  readonly topic?: string | undefined;
+  readonly partition?: number | undefined;
+  readonly headers?: KafkaRecord['headers'];
+}
+
+const originalOf = ({ redriveOptions }: KafkaOutgoing): KafkaRedriveOptions =>
+  redriveOptions?.kafka ?? {};
+
+/** The key that a user chose, now or when a redriven message was first published. */
+export function chosenKeyOf(message: KafkaOutgoing): Buffer | string | undefined {
+  const { key } = originalOf(message);
+  return message.native?.key ?? (key === undefined ? undefined : Buffer.from(key, 'base64'));
+}
+
+/** Names the records that are handled in order with this one. */
+export function laneOf(message: KafkaOutgoing): string | undefined {
+  const key = chosenKeyOf(message);
+  return key === undefined ? orderingKeyOf(message) : `key ${Buffer.from(key).toString('latin1')}`;
+}
+
+/**
+ * The partition that a message must go to, if any. A redriven record returns to its own, because
+ * clients hash keys differently and ours may choose another for that key.
+ */
+export function partitionOf(message: KafkaOutgoing, topic: string): number | undefined {
+  const original = originalOf(message);
+  return message.native?.partition ?? (original.topic === topic ? original.partition : undefined);
+}
+
+export function recordOf(message: KafkaOutgoing, topic: string): OutgoingRecord {
+  const { body, deduplicationId, type, native } = message;
+  const partition = partitionOf(message, topic);
   const defaultHeaders = {
     [MESSAGE_ID_HEADER]: deduplicationId,
     ...(type !== undefined && { type }),
   };
   return {
-    key:
-      native?.key ??
-      (originalKey === undefined
-        ? (orderingKeyOf(message) ?? null)
-        : Buffer.from(originalKey, 'base64')),
+    key: chosenKeyOf(message) ?? orderingKeyOf(message) ?? null,
     value: body,
-    headers: { ...defaultHeaders, ...headersOf(message), ...native?.headers },
-    ...(native?.partition !== undefined && { partition: native.partition }),
+    headers: {
+      ...revivedHeaders(originalOf(message).headers),
+      ...defaultHeaders,
+      ...headersOf(message),
+      ...native?.headers,
+    },
+    ...(partition !== undefined && { partition }),
   };
 }
 
@@ -49,16 +86,28 @@ export function deliveryOf(record: KafkaRecord, topic: string, partition: number
     const last = [record.headers[name]].flat().at(-1);
     if (last !== null && last !== undefined) headers[name] = String(last);
   }
-  return {
-    system: 'kafka',
+  const carried = carriedIn(headers);
+  const visibleHeaders = withoutCarried(record.headers);
+  const published = {
     destination: topic,
     messageId: headers[MESSAGE_ID_HEADER] ?? `${partition}:${offset}`,
     enqueuedAt: Number(timestamp) > 0 ? Number(timestamp) : undefined,
+  };
+  const original: KafkaRedriveOptions = {
+    ...(key && { key: key.toString('base64'), topic, partition }),
+    headers: visibleHeaders,
+  };
+  return {
+    system: 'kafka',
+    ...published,
     traceContext: withoutCarried(headers),
     type: headers.type,
-    native: { ...record, topic, partition, headers: withoutCarried(record.headers) },
-    ...carriedIn(headers),
-    redriveOptions: key ? { kafka: { key: key.toString('base64') } } : undefined,
+    native: { ...record, topic, partition, headers: visibleHeaders },
+    ...carried,
+    // A redrive reaches every consumer group. It carries this id, so that those which have run the
+    // job see a duplicate.
+    publishId: carried.publishId ?? publishIdOf(published),
+    redriveOptions: { kafka: original },
     deferIfPaused: true,
   };
 }

@@ -1,9 +1,10 @@
 import { sleep } from '../../../clock.js';
 import type { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import type { Lanes } from '../../../transport/lanes.js';
+import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
-import { type Batch, errorCodeOf, type GroupMember } from './client.js';
+import { type Batch, errorCodeOf, type GroupMember, UNKNOWN_TOPIC } from './client.js';
 import { Partition } from './partition.js';
 import { deliveryOf } from './record.js';
 
@@ -12,7 +13,7 @@ interface SessionParts extends WorkerSettings {
   readonly member: GroupMember;
   readonly lanes: Lanes;
   readonly gate: ConcurrencyGate;
-  readonly stopping: AbortSignal;
+  readonly supervisor: Supervisor;
 }
 
 /**
@@ -42,7 +43,7 @@ export class Session {
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
-    this.#ending = controllerUnder(parts.stopping);
+    this.#ending = controllerUnder(parts.supervisor.stopping);
   }
 
   async start(): Promise<this> {
@@ -54,7 +55,8 @@ export class Session {
       this.#fail(fault);
       // If the client does connect after the deadline, it must not stay in the group.
       void started.finally(() => this.#parts.member.leave()).catch(() => {});
-      throw fault;
+      if (!UNKNOWN_TOPIC.includes(errorCodeOf(fault))) throw fault;
+      throw new Error(`Kafka has no topic "${this.#parts.topic}".`, { cause: fault });
     });
     return this;
   }
@@ -76,7 +78,7 @@ export class Session {
   }
 
   #withinTimeout<T>(call: Promise<T>): Promise<T> {
-    return answerOf('Kafka', call, this.#parts);
+    return this.#parts.supervisor.withinStop(answerOf('Kafka', call, this.#parts));
   }
 
   #fail(fault: unknown): void {

@@ -1,13 +1,17 @@
 import { checkName, refuseUnknown, wholeNumber } from '../../../options.js';
+import { type SendResults, sendInParts } from '../../../transport/parts.js';
+import { onlyReceipt, type Transport, TransportError } from '../../../transport/transport.js';
+import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
+import { checkKafka, errorCodeOf, type Kafka, UNKNOWN_TOPIC } from './client.js';
+import { type Connected, ProducerConnection } from './connection.js';
 import {
-  type OutgoingMessage,
-  type Receipt,
-  type Transport,
-  TransportError,
-} from '../../../transport/transport.js';
-import { answerOf, type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import { checkKafka, errorCodeOf, type Kafka, type KafkaProducer, producerOf } from './client.js';
-import { type KafkaRecordOptions, recordOf } from './record.js';
+  chosenKeyOf,
+  type KafkaOutgoing,
+  type KafkaRecordOptions,
+  laneOf,
+  partitionOf,
+  recordOf,
+} from './record.js';
 
 /** The options of `kafkaTransport`. */
 export interface KafkaTransportOptions extends BrokerTimeoutOptions {
@@ -22,20 +26,23 @@ export interface KafkaTransportOptions extends BrokerTimeoutOptions {
 
 /** A transport to one Kafka topic. It has a connection of its own, so close it when you are done. */
 export interface KafkaTransport extends Transport<KafkaRecordOptions> {
-  /** Disconnects the producer, which is connected on the first send. A later send connects again. */
+  /**
+   * Waits for the sends in flight, and disconnects the producer. A later send connects again, and
+   * disconnects when it has ended.
+   */
   close(): Promise<void>;
 }
-
-type KafkaOutgoing = OutgoingMessage<KafkaRecordOptions>;
 
 /**
  * Upper bounds on the framing of a record with its batch, and on the framing of one key or header
  * string.
  */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
-/** Error codes of Kafka's protocol. -188 is librdkafka's own code for an unknown topic. */
+/** Error codes of Kafka's protocol. */
 const TOO_LARGE: readonly unknown[] = [10, 18];
-const REFUSED: readonly unknown[] = [3, 17, 29, 58, 87, -188];
+const REFUSED: readonly unknown[] = [...UNKNOWN_TOPIC, 17, 29, 58, 87];
+/** librdkafka's own code. */
+const UNKNOWN_PARTITION = -190;
 
 /**
  * Makes a transport that sends each message as a Kafka record, and waits until every in-sync
@@ -47,58 +54,87 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
   refuseUnknown(rest, 'kafkaTransport');
   checkName(topic, 'topic');
   wholeNumber(maxBytes, 'maxBytes', 1);
-  let current: Promise<KafkaProducer> | undefined;
+  let current: ProducerConnection | undefined;
+  let isClosed = false;
 
-  async function connect(): Promise<KafkaProducer> {
-    const producer = producerOf(kafka);
-    await producer.connect();
-    return producer;
-  }
-
-  async function close(): Promise<void> {
-    const closing = current?.then((producer) => producer.disconnect());
+  async function retire(connection: ProducerConnection | undefined): Promise<void> {
+    if (current !== connection) return;
     current = undefined;
-    await answerOf('Kafka', closing, timing).catch(() => {});
+    await connection?.end();
   }
 
-  async function sendBatch(messages: readonly KafkaOutgoing[]): Promise<Receipt[]> {
-    current ??= connect();
-    const used = current;
+  /** Sends messages that all name the same partition, or none. */
+  async function sendTogether(messages: KafkaOutgoing[], isRepeat = false): Promise<SendResults> {
+    current ??= new ProducerConnection(kafka, topic, timing);
+    const connection = current;
     try {
-      const request = { topic, messages: messages.map(recordOf) };
-      await answerOf(
-        'Kafka',
-        used.then((producer) => producer.send(request)),
-        timing,
-      );
+      await connection.use((connected) => write(connected, topic, messages));
+      return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
     } catch (cause) {
-      const error = explain(cause, topic);
-      // The producer's connection may have gone silent, so the next attempt gets a new producer.
-      // So does the attempt after a refusal, which may have been of the login.
-      if (error.code !== 'TOO_LARGE_FOR_BROKER' && current === used) void close();
-      throw error;
+      const code = errorCodeOf(cause);
+      if (TOO_LARGE.includes(code)) {
+        if (messages.length === 1) return [explain(cause, topic)];
+        // The topic's limit applies to a whole batch, so each of these records may well fit.
+        const half = messages.length >> 1;
+        const first = await sendTogether(messages.slice(0, half));
+        return first.concat(await sendTogether(messages.slice(half)));
+      }
+      // The connection may have gone silent, its login may have been refused, or it may not know of
+      // a new partition. So the next attempt gets a new one.
+      void retire(connection);
+      if (code !== UNKNOWN_PARTITION) throw explain(cause, topic);
+      if (!isRepeat) return await sendTogether(messages, true);
+      const text = `"${topic}" has no partition ${partitionOf(messages[0], topic)}.`;
+      const refusal = new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: true });
+      return messages.map(() => refusal);
+    } finally {
+      if (isClosed && connection.isIdle) void retire(connection);
     }
-    return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
   }
+
+  // A partition that does not exist must not fail the records for the others.
+  const sendBatch = (batch: readonly KafkaOutgoing[]) =>
+    sendInParts(batch, (message) => partitionOf(message, topic), sendTogether);
 
   return {
     system: 'kafka',
-    ignoresCommonGroup: true,
+    groupOf: laneOf,
     destination: topic,
     limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
     sizeOf(message) {
-      const { key, value, headers } = recordOf(message);
-      const texts = [key ?? '', ...Object.entries(headers).flat()];
-      const sizes = texts.map((text) => Buffer.byteLength(text) + HEADER_BYTES);
+      const { key, value, headers } = recordOf(message, topic);
+      const texts = [key, ...Object.entries(headers).flat(2)];
+      const sizes = texts.map((text) => Buffer.byteLength(text ?? '') + HEADER_BYTES);
       return sizes.reduce((sum, size) => sum + size, value.length + RECORD_BYTES);
     },
-    send: async (message) => (await sendBatch([message]))[0],
+    send: (message) => sendBatch([message]).then(onlyReceipt),
     sendBatch,
-    close,
+    close() {
+      isClosed = true;
+      return retire(current);
+    },
   };
 }
 
+async function write(
+  { producer, isCompacted }: Connected,
+  topic: string,
+  messages: KafkaOutgoing[],
+): Promise<void> {
+  if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
+    const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
+    throw new TransportError('BROKER_REJECTED', text, { blamesMessage: false });
+  }
+  const records = messages.map((message) => recordOf(message, topic));
+  const written = await producer.send({ topic, messages: records });
+  // kafkajs silently drops the records for a partition that it does not know.
+  if (records[0].partition !== undefined && written.length === 0) {
+    throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
+  }
+}
+
 function explain(cause: unknown, topic: string): TransportError {
+  if (cause instanceof TransportError) return cause;
   const code = errorCodeOf(cause);
   if (TOO_LARGE.includes(code)) {
     const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;

@@ -12,7 +12,7 @@ export interface KafkaWorkerOptions extends WorkerOptions {
   readonly topic: string;
   /**
    * The consumer group, under which Kafka keeps the offsets. A new group starts at the oldest
-   * record. Default: the consumer's name.
+   * record. Default: the consumer's name, a dot and the topic.
    */
   readonly group?: string | undefined;
   /**
@@ -27,19 +27,21 @@ export interface KafkaWorkerOptions extends WorkerOptions {
  * different keys may run concurrently. Resolves once Kafka has answered.
  */
 export async function kafkaWorker(kafka: Kafka, options: KafkaWorkerOptions): Promise<Worker> {
-  const { topic, group = options.consumer?.name, sessionTimeoutMs = 30_000, ...shared } = options;
+  const { topic, group: givenGroup, sessionTimeoutMs = 30_000, ...shared } = options;
   const settings = workerSettings(shared);
   checkKafka(kafka);
   checkName(topic, 'topic');
-  checkName(group, 'group');
+  // Under kafkajs, two topics that share a group are not read whole.
+  const group = givenGroup ?? `${settings.consumer.name}.${topic}`;
+  if (givenGroup !== undefined) checkName(givenGroup, 'group');
   wholeNumber(sessionTimeoutMs, 'sessionTimeoutMs', 1);
   const gate = new ConcurrencyGate(settings);
   const supervisor = new Supervisor(settings);
   const lanes = new Lanes(settings, gate, supervisor);
-  const parts = { ...settings, topic, lanes, gate, stopping: supervisor.stopping };
+  const parts = { ...settings, topic, lanes, gate, supervisor };
 
   function join(): Promise<Session> {
-    const member = memberOf(kafka, { topic, group, sessionTimeoutMs });
+    const member = memberOf(kafka, { topic, group, sessionTimeoutMs, report: settings.report });
     return new Session({ ...parts, member }).start();
   }
 

@@ -1,5 +1,6 @@
 // Converts an outgoing message to a Pub/Sub message, and a pulled message to a delivery.
 import type { protos } from '@google-cloud/pubsub';
+import { publishIdOf } from '../../../store/job-key.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import {
   carriedIn,
@@ -43,6 +44,7 @@ export function messageOf(message: OutgoingMessage<PubsubMessageOptions>, now: n
     ([, value]) => Buffer.byteLength(value) <= MOST_ATTRIBUTE_BYTES,
   );
   const attributes: Record<string, string> = {
+    ...original.attributes,
     ...Object.fromEntries(headers),
     ...(type !== undefined && { type }),
     ...(delayMs && { [NOT_BEFORE]: String(now + delayMs) }),
@@ -62,16 +64,29 @@ export function deliveryOf(message: PubsubMessage, subscription: string): Delive
   const { messageId, orderingKey, publishTime, attributes } = message;
   const { seconds, nanos } = publishTime ?? {};
   const visibleAttributes = withoutCarried(attributes ?? undefined);
+  const carried = carriedIn(attributes ?? undefined);
+  const published = {
+    messageId: messageId ?? undefined,
+    enqueuedAt: Number(seconds) * 1000 + Math.floor(Number(nanos) / 1e6) || undefined,
+  };
+  // Google adds attributes of its own, and refuses them in a publish.
+  const publishable = Object.entries(visibleAttributes).filter(([name]) => !/^goog/i.test(name));
+  const original: PubsubMessageOptions = {
+    ...(orderingKey && { orderingKey }),
+    ...(publishable.length > 0 && { attributes: Object.fromEntries(publishable) }),
+  };
   return {
     system: 'gcp_pubsub',
     destination: subscription,
-    messageId: messageId ?? undefined,
-    enqueuedAt: Number(seconds) * 1000 + Math.floor(Number(nanos) / 1e6) || undefined,
+    ...published,
     traceContext: visibleAttributes,
     type: visibleAttributes.type,
     native: { ...message, attributes: visibleAttributes },
-    ...carriedIn(attributes ?? undefined),
-    redriveOptions: orderingKey ? { gcp_pubsub: { orderingKey } } : undefined,
+    ...carried,
+    // A redrive reaches every subscription. It carries this id, which is the same in all of them,
+    // so that those which have run the job see a duplicate.
+    publishId: carried.publishId ?? publishIdOf(published),
+    redriveOptions: { gcp_pubsub: original },
     deferIfPaused: true,
   };
 }

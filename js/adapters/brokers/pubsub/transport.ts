@@ -1,9 +1,10 @@
 import type { PubSub } from '@google-cloud/pubsub';
 import { checkName, refuseUnknown } from '../../../options.js';
+import { type SendResults, sendInParts } from '../../../transport/parts.js';
 import {
   type OutgoingMessage,
   onlyReceipt,
-  type Receipt,
+  orderingKeyOf,
   type Transport,
   TransportError,
   type TransportErrorCode,
@@ -77,36 +78,27 @@ export function pubsubTransport(pubsub: PubSub, options: PubsubTransportOptions)
     return new TransportError(CODES.get(codeOf(cause)) ?? 'BROKER_UNAVAILABLE', text, { cause });
   }
 
-  async function sendBatch(
-    batch: readonly PubsubOutgoing[],
-  ): Promise<(Receipt | TransportError)[]> {
+  async function sendBatch(batch: readonly PubsubOutgoing[]): Promise<SendResults> {
     const topic = await connection.fullName('topics', name);
     const all = batch.map((message) => messageOf(message, timing.clock.now()));
-    // One request may hold only one ordering key.
-    const byKey = new Map<string, number[]>();
-    for (const [index, { orderingKey }] of all.entries()) {
-      if (!byKey.get(orderingKey)?.push(index)) byKey.set(orderingKey, [index]);
-    }
-    const results: (Receipt | TransportError)[] = [];
-    async function publish(indexes: number[]): Promise<void> {
-      const request = { topic, messages: indexes.map((index) => all[index]) };
+    async function publish(messages: typeof all): Promise<SendResults> {
       try {
         const [{ messageIds }] = await connection.call((clients, options) =>
-          clients.publisher.publish(request, options),
+          clients.publisher.publish({ topic, messages }, options),
         );
-        for (const [at, index] of indexes.entries())
-          results[index] = { messageId: messageIds?.[at] };
+        return messages.map((_, at) => ({ messageId: messageIds?.[at] }));
       } catch (cause) {
-        for (const index of indexes) results[index] = explain(cause);
+        return messages.map(() => explain(cause));
       }
     }
-    await Promise.all(Array.from(byKey.values(), publish));
-    return results;
+    // One request may hold only one ordering key.
+    return sendInParts(all, ({ orderingKey }) => orderingKey, publish);
   }
 
   return {
     system: 'gcp_pubsub',
-    ignoresCommonGroup: true,
+    groupOf: (message) => message.native?.orderingKey ?? orderingKeyOf(message),
+    delaysInWorker: true,
     destination: name,
     async limits() {
       const topic = await connection.fullName('topics', name);

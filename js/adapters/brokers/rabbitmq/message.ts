@@ -4,7 +4,13 @@ import { extended } from '../../../extended.js';
 import { anonymousId } from '../../../store/job-key.js';
 import { sha256 } from '../../../store/keys.js';
 import type { Delivery } from '../../../transport/delivery.js';
-import { carriedIn, PUBLISH_ID_HEADER, withoutCarried } from '../../../transport/transport.js';
+import {
+  type BrokerOptions,
+  carriedIn,
+  PUBLISH_ID_HEADER,
+  revivedHeaders,
+  withoutCarried,
+} from '../../../transport/transport.js';
 
 /**
  * Gives a publish id to a message from another producer, in a header that copies of the message
@@ -57,7 +63,7 @@ export function deliveryOf(message: Message, queue: string): Delivery {
     jobKey,
     publishId,
     publishedAt: publishedAt ?? endOfSecond,
-    redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
+    redriveOptions: { rabbitmq: { priority, correlationId, replyTo, headers: visibleHeaders } },
     deferIfPaused: true,
   };
 }
@@ -84,6 +90,21 @@ export function propertiesToResend({ properties }: Message): Options.Publish {
   const { expiration: _expiration, userId: _userId, headers = {}, ...kept } = properties;
   const entries = Object.entries(headers).filter(([name]) => !HEADER_NOT_TO_COPY.test(name));
   return { ...kept, headers: Object.fromEntries(entries) };
+}
+
+/** Plugins would drop or delay a redriven message that kept one of these. */
+const PLUGIN_HEADERS = ['x-deduplication-header', 'x-delay'];
+
+/** The properties that a redriven message had when it became a dead letter. */
+export function redrivenProperties(
+  options: BrokerOptions | undefined,
+): Options.Publish | undefined {
+  if (!options?.rabbitmq) return undefined;
+  const { headers, ...properties }: Options.Publish = options.rabbitmq;
+  const entries = Object.entries(revivedHeaders(headers) ?? {}).filter(
+    ([name]) => !HEADER_NOT_TO_COPY.test(name) && !PLUGIN_HEADERS.includes(name),
+  );
+  return { ...properties, headers: Object.fromEntries(entries) };
 }
 
 /** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */

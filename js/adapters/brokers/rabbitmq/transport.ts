@@ -3,6 +3,7 @@ import { optionalType, refuseUnknown } from '../../../options.js';
 import {
   headersOf,
   type OutgoingMessage,
+  orderingKeyOf,
   type Receipt,
   type Transport,
   type TransportError,
@@ -11,6 +12,7 @@ import {
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { type AmqpConnection, requireConnection, sharing } from './connection.js';
 import { delayed, MAX_DELAY_MS } from './delay.js';
+import { redrivenProperties } from './message.js';
 import { AmqpPublisher } from './publisher.js';
 
 /** Batches are large, because a batch of any size waits only once for the broker's disk. */
@@ -54,8 +56,14 @@ export function rabbitmqTransport(
       contentType: 'application/json',
       timestamp: Math.floor(now / 1000),
     };
-    const headers = Object.assign(headersOf(message), { timestamp_in_ms: now }, native?.headers);
-    const properties = Object.assign(defaults, redriveOptions?.rabbitmq, native, { headers });
+    const original = redrivenProperties(redriveOptions);
+    const headers = Object.assign(
+      headersOf(message),
+      original?.headers,
+      { timestamp_in_ms: now },
+      native?.headers,
+    );
+    const properties = Object.assign(defaults, original, native, { headers });
     await publisher.publish(
       queue && delayMs
         ? delayed(queue, delayMs, body, properties)
@@ -66,7 +74,7 @@ export function rabbitmqTransport(
 
   return {
     system: 'rabbitmq',
-    ignoresCommonGroup: true,
+    groupOf: orderingKeyOf,
     destination: queue ?? exchange,
     limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
     send,

@@ -17,12 +17,26 @@ export interface SystemAttributes {
   readonly MessageGroupId?: string | undefined;
 }
 
-/** A message attribute, whose value the SDK, Lambda and SNS each name differently. */
+/** A message attribute, whose type and value the SDK, Lambda and SNS each name differently. */
 interface AttributeValue {
+  readonly DataType?: string | undefined;
+  readonly dataType?: string | undefined;
+  readonly Type?: string | undefined;
   readonly StringValue?: string | undefined;
   readonly stringValue?: string | undefined;
   readonly Value?: string | undefined;
+  readonly BinaryValue?: Uint8Array | undefined;
+  readonly binaryValue?: string | undefined;
 }
+
+/** What a redrive keeps of an SQS message. The value of a binary attribute is in base64. */
+export interface SqsRedriveOptions {
+  readonly groupId?: string | undefined;
+  readonly attributes?: readonly (readonly [name: string, type: string, value: string])[];
+}
+
+/** The transport writes these itself, where the redriven message needs them. */
+const OWN_ATTRIBUTES = ['type', 'ExtendedPayloadSize', 'SQSLargePayloadSize'];
 
 /** The arguments for `consumer.process`. */
 export function readMessage(
@@ -32,11 +46,9 @@ export function readMessage(
 ): [body: string | undefined, delivery: Delivery] {
   const inner = unwrapSns ? openSnsEnvelope(message.body) : undefined;
   const { body } = inner ?? message;
+  const attributes = { ...message.attributes, ...inner?.attributes };
   const headers = Object.fromEntries(
-    Object.entries({ ...message.attributes, ...inner?.attributes }).map(([name, value]) => [
-      name,
-      value?.StringValue ?? value?.stringValue ?? value?.Value,
-    ]),
+    Object.entries(attributes).map(([name, value]) => [name, textOf(value)]),
   );
   const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
   const carried = carriedIn(headers);
@@ -51,10 +63,29 @@ export function readMessage(
     ...carried,
     // SNS may deliver a message twice, and SQS then gives each copy an id of its own.
     publishId: carried.publishId ?? inner?.id,
-    redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
+    redriveOptions: redriveOptionsOf(groupId, attributes),
     deferIfPaused: true,
   };
   return [body, delivery];
+}
+
+const textOf = (value: AttributeValue | null) =>
+  value?.StringValue ?? value?.stringValue ?? value?.Value;
+
+function redriveOptionsOf(groupId: string | undefined, all: SqsMessage['attributes']) {
+  const attributes = Object.entries(withoutCarried(all)).flatMap(([name, attribute]) => {
+    const { DataType, dataType, Type, BinaryValue, binaryValue } = attribute ?? {};
+    const value = BinaryValue
+      ? Buffer.from(BinaryValue).toString('base64')
+      : (textOf(attribute) ?? binaryValue);
+    const type = DataType ?? dataType ?? Type ?? 'String';
+    return value && !OWN_ATTRIBUTES.includes(name) ? [[name, type, value] as const] : [];
+  });
+  const kept: SqsRedriveOptions = {
+    ...(groupId !== undefined && { groupId }),
+    ...(attributes.length > 0 && { attributes }),
+  };
+  return Object.keys(kept).length > 0 ? { aws_sqs: kept } : undefined;
 }
 
 /**

@@ -10,12 +10,14 @@ import {
   headersOf,
   type OutgoingMessage,
   onlyReceipt,
+  orderingKeyOf,
   type Receipt,
   serverOf,
   type Transport,
   TransportError,
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
+import type { SqsRedriveOptions } from './message.js';
 import { SqsQueue } from './queue.js';
 
 /** The options of `sqsTransport`. */
@@ -81,7 +83,8 @@ export function sqsTransport(
 
   return {
     system: 'aws_sqs',
-    ignoresCommonGroup: !queue.isFifo,
+    groupOf: (message) =>
+      queue.isFifo ? (message.native?.MessageGroupId ?? message.groupId) : orderingKeyOf(message),
     takesText: true,
     destination: queue.name,
     server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
@@ -111,7 +114,8 @@ function sizeOf(message: SqsOutgoing): number {
 
 /**
  * SQS refuses a whole message that has an empty attribute, or more than ten attributes. To stay
- * within ten, trace headers are dropped first, and then the publish id.
+ * within ten, a redriven message's own attributes and trace headers are dropped first, and then the
+ * publish id.
  */
 function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
@@ -129,14 +133,23 @@ function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
   );
   const headers = Object.entries(headersOf(message))
     .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
-    .slice(0, room)
     .map(([name, value]): [string, MessageAttributeValue] => [name, text(value)]);
-  return [...Object.entries(own), ...headers];
+  return [...Object.entries(own), ...headers.concat(redrivenAttributes(message)).slice(0, room)];
+}
+
+function redrivenAttributes({ redriveOptions }: SqsOutgoing): [string, MessageAttributeValue][] {
+  const { attributes = [] }: SqsRedriveOptions = redriveOptions?.aws_sqs ?? {};
+  return attributes.map(([name, DataType, value]) => [
+    name,
+    DataType.startsWith('Binary')
+      ? { DataType, BinaryValue: Buffer.from(value, 'base64') }
+      : { DataType, StringValue: value },
+  ]);
 }
 
 function entryFor(message: SqsOutgoing, isFifo: boolean) {
   const { deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;
-  const origin: { groupId?: string } = redriveOptions?.aws_sqs ?? {};
+  const origin: SqsRedriveOptions = redriveOptions?.aws_sqs ?? {};
   const groupId = origin.groupId ?? message.groupId;
   return {
     ...(isFifo
