@@ -98,6 +98,7 @@ test("check takes a job's data as the JSON value that it is, also if that is a s
       .map(({ code, issues }) => `${code} ${issues[0].column}`);
   for (const [line, ...expected] of [
     ['{"name":"greet","data":"hello"}'],
+    [JSON.stringify({ log: '\n'.repeat(7e6), name: 'greet', data: 'hello' })],
     ['\uFEFF{"name":"greet","data":"12"}'],
     ['{"name":"greet","data":"\\u00e9"}', 'SCHEMA_VIOLATION 24'],
     ['{"name":"greet","data":""}', 'SCHEMA_VIOLATION 24'],
@@ -106,7 +107,7 @@ test("check takes a job's data as the JSON value that it is, also if that is a s
     ['{"opts":{"data":1},"name":"scan","d\\u0061ta" : 1}', 'SCHEMA_VIOLATION 48'],
     ['{"é":"\\"data\\":[","data":"a\\"","name":"greet"}'],
   ]) {
-    assert.deepEqual(failures(line), expected, line);
+    assert.deepEqual(failures(line), expected, line.slice(0, 80));
   }
 });
 

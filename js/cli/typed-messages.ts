@@ -40,20 +40,29 @@ function lacksName(body: Buffer): boolean {
   }
 }
 
-/** Matches a bracket or a string. For a key, it also takes the colon and the space around it. */
-const TOKENS = /[[\]{}]|("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?/g;
-
 /** Finds the value of `data` in a well-formed job. `quotedLength` is 0 unless it is a string. */
-function locateData(job: Buffer): { offset: number; quotedLength?: number } {
+function locateData(job: Buffer): { offset: number; quotedLength: number } {
   // Latin-1 has one character for each byte, so an index in the text is an offset in the job.
   const text = job.toString('latin1');
-  const tokens = text.matchAll(TOKENS);
   let depth = 0;
-  for (const { 0: token, 1: quoted, 2: colon, index } of tokens) {
-    if (!quoted) depth += '[{'.includes(token) ? 1 : -1;
-    if (depth !== 1 || !colon || JSON.parse(quoted) !== 'data') continue;
-    const offset = index + token.length;
-    return { offset, quotedLength: text[offset] === '"' ? tokens.next().value?.[0].length : 0 };
+  let key = '';
+  let offset = 0;
+  for (; offset < text.length; offset++) {
+    const char = text[offset];
+    if (char === '"') {
+      key = text.slice(offset, endOfString(text, offset));
+      offset += key.length - 1;
+    } else if (char === '{' || char === '[') depth++;
+    else if (char === '}' || char === ']') depth--;
+    else if (char === ':' && depth === 1 && JSON.parse(key) === 'data') break;
   }
-  return { offset: 0 };
+  offset += 1 + text.slice(offset + 1).search(/\S/);
+  return { offset, quotedLength: text[offset] === '"' ? endOfString(text, offset) - offset : 0 };
+}
+
+/** A regular expression would run out of stack on a string with millions of escapes. */
+function endOfString(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at + 1;
 }
