@@ -61,6 +61,12 @@ const UNPROVEN = {
     'no',
     'nothing',
   ],
+  'a branch that let values without a tag past a refine needs its tag': [
+    (kind) =>
+      z.union([range({ kind: z.literal('a').optional() }), z.object({ low: z.int(), kind })]),
+    z.literal('b').optional(),
+    z.literal('b'),
+  ],
   "a field is added under Valibot's check": [
     (more) => v.pipe(v.object({ low: v.number(), ...more }), v.check(isOrdered)),
     ...withHigh(v.optional(v.number())),
@@ -146,6 +152,12 @@ const PROVED = {
     (more) =>
       z.union([range({ kind: z.literal('a') }), z.object({ kind: z.literal('b'), ...more })]),
     ...withHigh(high),
+  ],
+  "a field of a refined branch's rival is described": [
+    'any',
+    (text) => z.union([range({}), z.object({ description: z.string().describe(text) })]),
+    'a',
+    'b',
   ],
   "a check's message changes": [
     'any',

@@ -66,7 +66,9 @@ export function rivalBranchesOf(pointer: string, root: SchemaNode, resolve: RefR
 function mayOverlap(one: SchemaNode, other: SchemaNode): boolean {
   const [kind, otherKind] = [one, other].map(({ type }) => (type === 'integer' ? 'number' : type));
   if (typeof kind === 'string' && typeof otherKind === 'string' && kind !== otherKind) return false;
-  return !Object.keys(one.properties ?? {}).some((name) => {
+  // A tag that both branches let a value omit does not tell them apart.
+  const required = [one, other].flatMap((branch) => (branch.required ?? []) as string[]);
+  return !required.some((name) => {
     const [tags, otherTags] = [one, other].map((branch) => tagsOf(branch, name));
     return tags && otherTags && !tags.some((tag) => otherTags.includes(tag));
   });
@@ -78,10 +80,21 @@ function tagsOf(branch: SchemaNode, name: string): unknown[] | undefined {
   return 'const' in field ? [field.const] : (field.enum as unknown[] | undefined);
 }
 
-function withoutAnnotations(schema: SchemaNode): SchemaNode {
-  const copy = { ...schema };
-  for (const name of ANNOTATIONS) delete copy[name];
-  return copy;
+/** Copies a schema without its annotations. A field or a default's key of such a name is kept. */
+function withoutAnnotations(schema: SchemaNode): unknown {
+  const parts = new Set<unknown>(Array.from(subschemas(schema), ([, part]) => part));
+  function copy(value: unknown): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(copy);
+    // Spreading keeps the gaps, which are under a symbol.
+    const copied: SchemaNode = { ...value };
+    for (const [key, member] of Object.entries(value)) {
+      if (parts.has(value) && ANNOTATIONS.has(key)) delete copied[key];
+      else copied[key] = copy(member);
+    }
+    return copied;
+  }
+  return copy(schema);
 }
 
 /**
