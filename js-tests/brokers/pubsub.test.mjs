@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { v1 } from '@google-cloud/pubsub';
 import { weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
@@ -12,7 +13,7 @@ import { digest } from '../producer/commands.mjs';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/pubsub.mjs';
 import { COMPLETED, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { outgoing } from './setup.mjs';
+import { fastClock, outgoing } from './setup.mjs';
 import { sharedSuite } from './shared-suite.mjs';
 import { redrivenBesideAnother } from './two-services.mjs';
 
@@ -86,6 +87,15 @@ describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
       const { messageId } = await producer.publish(digest());
       await until(() => jobs.length > 0);
       assert.deepEqual(jobs, [[digest(), 'digest', messageId]]);
+    });
+
+    it('a worker that has long been idle gets the next message at once', async (t) => {
+      const { start, send } = await setup(t);
+      const consumer = scriptedConsumer();
+      await start(consumer, { clock: fastClock });
+      await sleep(11_000);
+      await send('1');
+      await until(() => consumer.calls.length === 1, 8_000);
     });
 
     it('a redrive keeps the attributes, and is no new job to another service', async (t) => {

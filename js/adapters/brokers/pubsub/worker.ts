@@ -7,7 +7,6 @@ import type { RetryPolicy } from '../../../transport/delivery.js';
 import { Lanes } from '../../../transport/lanes.js';
 import { Supervisor } from '../../../transport/supervisor.js';
 import {
-  controllerUnder,
   deliveriesFor,
   type Worker,
   type WorkerOptions,
@@ -84,20 +83,17 @@ export async function pubsubWorker(pubsub: PubSub, options: PubsubWorkerOptions)
     // `subscriber.pull` makes this same call, but does not expose `cancel`.
     const call: Promise<[Pulled]> & { cancel(): void } = subscriber.innerApiCalls.pull(
       { subscription, maxMessages },
-      { ...ONE_TRY, otherArgs: { headers } },
+      // The server must know the deadline. Google's emulator goes on handing messages to a pull that
+      // was only cancelled.
+      { ...ONE_TRY, timeout: LONG_POLL_MS, otherArgs: { headers } },
     );
-    const waiting = controllerUnder(signal);
-    const cancelTimer = clock.setTimer(LONG_POLL_MS, () => waiting.abort());
     try {
-      return (await unlessAborted(call, waiting.signal))[0];
+      return (await unlessAborted(call, signal))[0];
     } catch (error) {
-      if (!waiting.signal.aborted && codeOf(error) !== DEADLINE_EXCEEDED) throw error;
+      if (!signal.aborted && codeOf(error) !== DEADLINE_EXCEEDED) throw error;
       call.cancel();
       if (!signal.aborted) await unlessAborted(describe(connection, subscription), signal);
       return {};
-    } finally {
-      cancelTimer();
-      waiting.abort();
     }
   }
 
