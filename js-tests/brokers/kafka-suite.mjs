@@ -146,7 +146,7 @@ export function kafkaSuite(setup) {
     it("a stop during another's rebalance keeps to its timeout, and leaves no member", async (t) => {
       const { broker, queue, start } = await setup(t);
       const leave = await broker.joinAndStall(queue);
-      const worker = await start(scriptedConsumer());
+      const worker = await start(scriptedConsumer(), { sessionTimeoutMs: 30_000 });
       await sleep(500);
       const stopped = worker.stop({ timeoutMs: 0 }).then(() => 'stopped');
       const ending = await Promise.race([stopped, sleep(8_000, 'waiting')]).finally(leave);

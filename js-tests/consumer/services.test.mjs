@@ -55,13 +55,13 @@ test('ctx.once refuses such a message and says why, until a redrive gives it a k
 
 test("an event that is delivered twice is one job by its envelope's id, and two senders' are two", async () => {
   const consumer = consumerOf(() => {}, { envelope: 'cloudevents' });
-  const event = (data) =>
-    JSON.stringify({ specversion: '1.0', id: '1', source: '/', type: 't', data });
+  const event = { specversion: '1.0', id: '1', source: '/', type: 't', data: { a: 1 } };
   const statuses = [];
-  for (const [n, data] of [{ a: 1 }, { a: 1 }, { a: 2 }].entries()) {
-    statuses.push((await consumer.process(event(data), { messageId: `m${n}` })).status);
+  for (const [n, change] of [{}, {}, { data: { a: 2 } }, { source: '/other' }].entries()) {
+    const body = JSON.stringify({ ...event, ...change });
+    statuses.push((await consumer.process(body, { messageId: `m${n}` })).status);
   }
-  assert.deepEqual(statuses, ['completed', 'duplicate', 'completed']);
+  assert.deepEqual(statuses, ['completed', 'duplicate', 'completed', 'completed']);
 });
 
 test("a fault in the service's own schema defers the message, and says what it is", async () => {

@@ -42,6 +42,15 @@ const MAX_DEFINED = 256;
  * after unpacking.
  */
 export function unwrapEnvelope(body: MessageBody, envelope: Envelope): UnwrappedMessage {
+  const { body: inner, type, id } = openLayers(body, envelope);
+  return { body: inner, type, id };
+}
+
+/** Like `unwrapEnvelope`, and also returns the sender that chose the id, if a layer names one. */
+export function openLayers(
+  body: MessageBody,
+  envelope: Envelope,
+): UnwrappedMessage & { sender: string | undefined } {
   const slot = slotOf(envelope);
   const source = typeof body === 'string' || body instanceof Uint8Array ? body : viewOf(body);
   if (source === undefined)
@@ -53,8 +62,8 @@ export function unwrapEnvelope(body: MessageBody, envelope: Envelope): Unwrapped
     if (!raw.open_envelope(slot, memory.writeBody(source, length)))
       return readError(memory, 'body');
     const inner = memory.copyOutput();
-    const [type, id] = memory.labels();
-    return { body: inner, type, id };
+    const [type, id, sender] = memory.labels();
+    return { body: inner, type, id, sender };
   });
   if ('body' in opened) return opened;
   throw opened;

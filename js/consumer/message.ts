@@ -1,7 +1,7 @@
 // Reads a delivery: whether its message is valid, which job it is, and who its subject is.
 import { bytesOf } from '../boundary/body.js';
 import { anyPayload } from '../boundary/contract/built-in.js';
-import { type Envelope, unwrapEnvelope } from '../boundary/envelope.js';
+import { type Envelope, openLayers } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
 import {
   type DecodedJob,
@@ -99,10 +99,11 @@ export function openEnvelope(received: Received, envelope: Envelope | undefined)
   if (envelope === undefined || received.refusal) return received;
   const { delivery } = received;
   try {
-    const { body, type = delivery.type, id } = unwrapEnvelope(received.inner, envelope);
-    // An event that is delivered twice keeps its id. The body is hashed in too, because two senders
-    // may choose the same id.
-    const ids = id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body)) };
+    const { body, type = delivery.type, id, sender = '' } = openLayers(received.inner, envelope);
+    // An event that is delivered twice keeps its id. Two senders may choose the same id, and most
+    // envelopes do not name theirs, so the body is hashed in too.
+    const ids =
+      id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body) + sender) };
     return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
   } catch (error) {
     return { ...received, refusal: refusalOf(error) };

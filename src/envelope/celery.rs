@@ -23,7 +23,7 @@ fn open_frame(bytes: &[u8]) -> Result<Opened<'_>, EnvelopeFault> {
         _ => body.into_owned().into(),
     };
     let (message_type, id) = (text("/headers/task")?, text("/headers/id")?);
-    Opened { body: body.into(), message_type, id }.then(open_task)
+    Opened { body: body.into(), message_type, id, source: None }.then(open_task)
 }
 
 /// Extracts the keyword arguments. In Celery's protocol 2, a task is the list
@@ -41,5 +41,5 @@ fn open_task(bytes: &[u8]) -> Result<Opened<'_>, EnvelopeFault> {
         return Err(EnvelopeFault::at(args.name(), what));
     }
     let text = |pointer| label(&top, Some(&FieldPath::new(pointer)));
-    Ok(Opened { body, message_type: text("/task")?, id: text("/id")? })
+    Ok(Opened { body, message_type: text("/task")?, id: text("/id")?, source: None })
 }

@@ -47,6 +47,9 @@ pub struct Opened<'a> {
     pub message_type: Option<Cow<'a, str>>,
     /// The message's id, from the innermost layer that states one. None if no layer does.
     pub id: Option<Cow<'a, str>>,
+    /// The sender that chose `id`, if the id is unique only among that sender's. This is the
+    /// `source` of a CloudEvent.
+    pub source: Option<Cow<'a, str>>,
 }
 
 enum EnvelopeFault {
@@ -142,7 +145,7 @@ impl Layer {
 
 impl<'a> Opened<'a> {
     fn bare(body: Cow<'a, [u8]>) -> Self {
-        Self { body, message_type: None, id: None }
+        Self { body, message_type: None, id: None, source: None }
     }
 
     /// Opens the next layer inside `self.body`. A type or an id from the inner layer replaces the
@@ -152,13 +155,20 @@ impl<'a> Opened<'a> {
         let inner = match &self.body {
             Cow::Borrowed(bytes) => open(bytes)?,
             Cow::Owned(bytes) => {
-                let Opened { body, message_type, id } = open(bytes)?;
+                let Opened { body, message_type, id, source } = open(bytes)?;
                 let body = body.into_owned().into();
-                Opened { body, message_type: owned(message_type), id: owned(id) }
+                Opened {
+                    body,
+                    message_type: owned(message_type),
+                    id: owned(id),
+                    source: owned(source),
+                }
             }
         };
-        let (message_type, id) = (inner.message_type.or(self.message_type), inner.id.or(self.id));
-        Ok(Self { body: inner.body, message_type, id })
+        let message_type = inner.message_type.or(self.message_type);
+        let (id, source) =
+            if inner.id.is_some() { (inner.id, inner.source) } else { (self.id, self.source) };
+        Ok(Self { body: inner.body, message_type, id, source })
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Wrapping {
     media_type: Option<FieldPath>,
     message_type: Option<FieldPath>,
     id: Option<FieldPath>,
+    source: Option<FieldPath>,
     /// A field that every such envelope has, and its value if that is fixed.
     marker: Option<(FieldPath, Option<&'static str>)>,
 }
@@ -57,6 +58,7 @@ impl Wrapping {
             "cloudevents" => Self {
                 base64_payload: Some(FieldPath::new("/data_base64")),
                 media_type: Some(FieldPath::new("/datacontenttype")),
+                source: Some(FieldPath::new("/source")),
                 ..preset("/specversion", "/data", "/type", "/id")
             },
             "nestjs" => preset("/pattern", "/data", "/pattern", "/id"),
@@ -75,6 +77,7 @@ impl Wrapping {
             media_type: None,
             message_type: message_type.map(FieldPath::new),
             id: id.map(FieldPath::new),
+            source: None,
             marker: None,
         }
     }
@@ -112,8 +115,12 @@ impl Wrapping {
                 None => unset.ok_or_else(|| missing(&self.payload))?.as_bytes().into(),
             },
         };
-        let (message_type, id) = (self.message_type.as_ref(), self.id.as_ref());
-        Ok(Opened { body, message_type: label(top, message_type)?, id: label(top, id)? })
+        Ok(Opened {
+            body,
+            message_type: label(top, self.message_type.as_ref())?,
+            id: label(top, self.id.as_ref())?,
+            source: label(top, self.source.as_ref())?,
+        })
     }
 }
 

@@ -35,9 +35,9 @@ pub struct Results {
     stray_count: usize,
     /// The address of the start and of the end of each range of [`JobTexts`].
     job_texts: [[usize; 2]; 4],
-    /// The lengths of an envelope's type and id, whose bytes follow the output. A length of -1
-    /// means that there is none.
-    labels: [isize; 2],
+    /// The lengths of an envelope's type, id and source, whose bytes follow the output. A length of
+    /// -1 means that there is none.
+    labels: [isize; 3],
 }
 
 #[derive(Default)]
@@ -195,7 +195,8 @@ impl ModuleSession {
         let Ok(opened) = opened.map_err(|why| error.write_to(results, &why)) else { return false };
         out.clear();
         out.extend_from_slice(&opened.body);
-        for (length, label) in results.labels.iter_mut().zip([opened.message_type, opened.id]) {
+        let labels = [opened.message_type, opened.id, opened.source];
+        for (length, label) in results.labels.iter_mut().zip(labels) {
             *length = label.as_ref().map_or(-1, |text| text.len().cast_signed());
             out.extend_from_slice(label.unwrap_or_default().as_bytes());
         }

@@ -127,15 +127,15 @@ export class ModuleMemory {
     return length;
   }
 
-  /** The type and the id of the envelope that has just been opened. */
-  labels(): [type: string | undefined, id: string | undefined] {
+  /** The type, the id and the source of the envelope that has just been opened. */
+  labels(): (string | undefined)[] {
     let start = this.output + this.outputLength;
     const next = (length: number) => {
       if (length < 0) return undefined;
       start += length;
       return this.text.utf8Slice(start - length, start);
     };
-    return [next(this.words[this.#results + 20]), next(this.words[this.#results + 21])];
+    return [20, 21, 22].map((word) => next(this.words[this.#results + word]));
   }
 
   /** Copies in a value's cells, which are two words each, and its text. */
