@@ -7,7 +7,6 @@ package queuecontract
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -80,10 +79,9 @@ func (c *Contract) EncodeForPublish(value any) ([]byte, error) {
 func (c *Contract) encode(value any, sortsKeys bool) ([]byte, error) {
 	flat := borrowBuffer()
 	defer returnBuffer(flat)
-	if err := flatten(flat, value, sortsKeys); err != nil {
-		return nil, err
-	}
-	return c.call(publish, *flat, nil)
+	cause := flatten(flat, value, sortsKeys)
+	body, err := c.call(publish, *flat, nil)
+	return body, withCause(err, cause)
 }
 
 // DecodeForConsume checks a received body against the contract, and replaces what target points to
@@ -101,12 +99,16 @@ func (c *Contract) DecodeForConsume(body []byte, target any) error {
 	}
 	flat := borrowBuffer()
 	defer returnBuffer(flat)
+	value := reflect.New(pointer.Type().Elem()).Elem()
+	function, plan := consume, planFor(value.Type())
+	if plan.reachesUnmarshalJSON {
+		function = consumeMarkingKeys
+	}
 	var err error
-	if *flat, err = c.call(consume, body, *flat); err != nil {
+	if *flat, err = c.call(function, body, *flat); err != nil {
 		return err
 	}
-	value := reflect.New(pointer.Type().Elem()).Elem()
-	if misfit := (&reader{*flat}).into(value, planFor(value.Type())); misfit != nil {
+	if misfit := (&reader{*flat}).into(value, plan); misfit != nil {
 		return c.explain(misfit)
 	}
 	pointer.Elem().Set(value)
@@ -115,12 +117,9 @@ func (c *Contract) DecodeForConsume(body []byte, target any) error {
 
 func (c *Contract) explain(misfit *misfit) error {
 	slices.Reverse(misfit.steps)
-	input, _ := json.Marshal([]any{misfit.steps, misfit.target.String()})
+	input, _ := json.Marshal([]any{misfit.steps, misfit.target.String(), misfit.isLookalike})
 	_, err := c.call(unfit, input, nil)
-	if invalid := (*InvalidMessage)(nil); errors.As(err, &invalid) {
-		invalid.cause = func() error { return misfit.cause }
-	}
-	return err
+	return withCause(err, misfit.cause)
 }
 
 // call appends the output to buffer. No code of the user's runs while an instance is held.

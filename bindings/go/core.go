@@ -37,6 +37,7 @@ const (
 	admit
 	admitEnvelope
 	consume
+	consumeMarkingKeys
 	publish
 	unfit
 	openEnvelope
@@ -44,7 +45,7 @@ const (
 
 var exportNames = [...]string{
 	"reserve", "load", "read_catalog", "unknown_type", "admit", "admit_envelope", "consume",
-	"publish", "unfit", "open_envelope",
+	"consume_marking_keys", "publish", "unfit", "open_envelope",
 }
 
 // The first byte of an output.

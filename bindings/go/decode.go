@@ -6,6 +6,7 @@ package queuecontract
 // schema has not checked, and it would read null as zero.
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/binary"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"math/big"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -23,6 +25,8 @@ type misfit struct {
 	target reflect.Type
 	steps  []any
 	cause  error
+	// Whether the fault is the last step itself, a key that looks like a declared field.
+	isLookalike bool
 }
 
 func (m *misfit) within(step any) *misfit {
@@ -82,7 +86,7 @@ func (r *reader) any(keepsStrings bool) any {
 		return items
 	case opObject:
 		members := make(map[string]any, r.word())
-		for r.op() == opKey {
+		for r.op() != opClose {
 			key := string(r.text())
 			members[key] = r.any(keepsStrings)
 		}
@@ -97,9 +101,12 @@ func (r *reader) into(v reflect.Value, p *plan) *misfit {
 	fits := false
 	switch {
 	case kind == reflect.Pointer && op != opNull:
+		if !v.CanSet() {
+			break
+		}
 		v.Set(reflect.New(v.Type().Elem()))
 		return r.into(v.Elem(), p.element)
-	case p.read != byKind:
+	case p.read == asJSON, p.read != byKind && op != opNull:
 		return r.special(v, p.read)
 	case op == opNull:
 		r.op()
@@ -139,8 +146,11 @@ func (r *reader) scalar(v reflect.Value) bool {
 			r.word()
 		}
 		return true
+	case op == opBareDigits && v.CanFloat():
+		digits := string(r.text())
+		return parseScalar(digits, v) && (digits == scalarText(v) || digits == strconv.FormatFloat(v.Float(), 'f', 0, 64))
 	case op == opDigits || op == opBareDigits:
-		return !v.CanFloat() && v.Kind() != reflect.Bool && parseScalar(string(r.text()), v)
+		return !v.CanFloat() && parseScalar(string(r.text()), v)
 	case op == opInteger && v.CanFloat():
 		return setFloat(v, float64(int64(r.word())))
 	case op == opInteger:
@@ -171,6 +181,7 @@ func setInteger(v reflect.Value, number int64) bool {
 	return false
 }
 
+// parseScalar is for an integer or a float.
 func parseScalar(text string, v reflect.Value) bool {
 	switch {
 	case v.CanInt():
@@ -183,9 +194,6 @@ func parseScalar(text string, v reflect.Value) bool {
 	case v.CanFloat():
 		number, err := strconv.ParseFloat(text, 64)
 		return err == nil && setFloat(v, number)
-	case v.Kind() == reflect.Bool:
-		v.SetBool(text == "true")
-		return text == "true" || text == "false"
 	}
 	return false
 }
@@ -211,7 +219,7 @@ func (r *reader) members(v reflect.Value, p *plan) *misfit {
 	r.op()
 	v.Set(reflect.MakeMapWithSize(v.Type(), int(r.word())))
 	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-	for count := 1; r.op() == opKey; count++ {
+	for count := 1; r.op() != opClose; count++ {
 		text := string(r.text())
 		key.SetZero()
 		value.SetZero()
@@ -239,13 +247,13 @@ func parseKey(text string, key reflect.Value) *misfit {
 		key.SetString(text)
 		return nil
 	}
-	return unless(parseScalar(text, key), key)
+	return unless(!key.CanFloat() && parseScalar(text, key), key)
 }
 
 func (r *reader) fields(v reflect.Value, p *plan) *misfit {
 	r.op()
 	r.word()
-	for r.op() == opKey {
+	for r.op() != opClose {
 		one := p.byName[string(r.text())]
 		if one == nil {
 			r.any(true)
@@ -266,17 +274,39 @@ func (r *reader) field(v reflect.Value, one *field) *misfit {
 		}
 		v = reflect.Indirect(v).Field(at)
 	}
-	if !one.isInQuotes || r.rest[0] != opString {
-		return r.into(v, one.plan)
+	if one.isAmbiguous {
+		return unless(false, v)
 	}
+	if op := r.rest[0]; one.isReadInQuotes && (op == opString || op == opDigits || op == opDate) {
+		return fromQuotes(r.any(true).(string), v, one.plan)
+	}
+	return r.into(v, one.plan)
+}
+
+// fromQuotes reads a scalar's JSON from inside a string, as the option "string" asks.
+func fromQuotes(text string, v reflect.Value, p *plan) *misfit {
 	if v.Kind() == reflect.Pointer {
 		v.Set(reflect.New(v.Type().Elem()))
+		v, p = v.Elem(), p.element
 	}
-	r.op()
-	return unless(parseScalar(string(r.text()), reflect.Indirect(v)), v)
+	if p.read == byKind && (v.CanInt() || v.CanUint()) {
+		return unless(!strings.HasPrefix(text, "+") && parseScalar(text, v), v)
+	}
+	// Unmarshal would skip the space, and read null as zero.
+	if text == "null" || text != strings.TrimSpace(text) {
+		return unless(false, v)
+	}
+	if p.read == asText {
+		return failing(v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)), v)
+	}
+	return failing(json.Unmarshal([]byte(text), v.Addr().Interface()), v)
 }
 
 func (r *reader) special(v reflect.Value, read form) *misfit {
+	// Reflection cannot call the methods of an embedded struct whose type is not exported.
+	if !v.CanInterface() {
+		return unless(false, v)
+	}
 	op, target := r.rest[0], v.Addr().Interface()
 	isText := op == opString || op == opDate || op == opDigits
 	switch {
@@ -293,11 +323,53 @@ func (r *reader) special(v reflect.Value, read form) *misfit {
 	case (read == asTime || read == asText) && isText:
 		text := r.any(true).(string)
 		return failing(target.(encoding.TextUnmarshaler).UnmarshalText([]byte(text)), v)
-	case read == asJSON, read == asNumber && op != opNull:
-		text, _ := json.Marshal(r.any(true))
-		return failing(json.Unmarshal(text, target), v)
+	case read == asJSON, read == asNumber:
+		if ahead := *r; read == asJSON && v.Type() != rawMessage {
+			if misfit := ahead.findLookalike(v.Type()); misfit != nil {
+				return misfit
+			}
+		}
+		var text bytes.Buffer
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(r.any(true))
+		return failing(json.Unmarshal(text.Bytes(), target), v)
 	}
 	return unless(false, v)
+}
+
+// findLookalike reads past a value, up to the first key that the core has marked. An UnmarshalJSON
+// usually calls encoding/json, which would read that key as the field that it looks like.
+func (r *reader) findLookalike(target reflect.Type) *misfit {
+	switch op := r.op(); op {
+	case opInteger, opFloat:
+		r.word()
+	case opString, opDigits, opBareDigits:
+		r.text()
+	case opDate:
+		r.text()
+		r.word()
+		r.word()
+	case opArray:
+		for at := range int(r.word()) {
+			if misfit := r.findLookalike(target); misfit != nil {
+				return misfit.within(at)
+			}
+		}
+		r.op()
+	case opObject:
+		r.word()
+		for op := r.op(); op != opClose; op = r.op() {
+			key := r.text()
+			if op == opLookalikeKey {
+				return &misfit{target: target, steps: []any{string(key)}, isLookalike: true}
+			}
+			if misfit := r.findLookalike(target); misfit != nil {
+				return misfit.within(string(key))
+			}
+		}
+	}
+	return nil
 }
 
 func failing(cause error, v reflect.Value) *misfit {

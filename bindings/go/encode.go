@@ -3,11 +3,11 @@ package queuecontract
 // Flattens a Go value for the core, which judges it.
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"reflect"
@@ -31,16 +31,16 @@ type flattener struct {
 	out       []byte
 	depth     int
 	sortsKeys bool
+	// The error of the marshaling method at which the value breaks off, if it does at one.
+	cause error
 }
 
-func flatten(buffer *[]byte, value any, sortsKeys bool) error {
+// flatten leaves every refusal to the core. It only returns the error of a marshaling method.
+func flatten(buffer *[]byte, value any, sortsKeys bool) (cause error) {
 	f := flattener{out: *buffer, sortsKeys: sortsKeys}
-	err := f.any(value)
+	_ = f.any(value)
 	*buffer = f.out
-	if err == errEnded {
-		return nil
-	}
-	return err
+	return f.cause
 }
 
 // any needs no reflection for what decoding into an interface gives.
@@ -114,7 +114,7 @@ func (f *flattener) value(v reflect.Value, p *plan, identity uint64) error {
 	case kind == reflect.Slice || kind == reflect.Array:
 		return f.container(opArray, identityOf(v), func() error { return f.items(v, p.element) })
 	case kind == reflect.Map:
-		return f.container(opObject, identityOf(v), func() error { return f.members(v, p.element) })
+		return f.members(v, p.element)
 	case kind != reflect.Pointer && kind != reflect.Interface:
 		return f.special(v, noForm)
 	case v.IsNil():
@@ -152,22 +152,24 @@ func (f *flattener) members(v reflect.Value, p *plan) error {
 	for key, value := range v.Seq2() {
 		text, err := keyText(key)
 		if err != nil {
-			return err
+			return f.failed(v, err)
 		}
 		all = append(all, member{text, value})
 	}
 	if f.sortsKeys {
 		slices.SortFunc(all, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	}
-	for _, one := range all {
-		if err := f.text(opKey, one.key); err != nil {
-			return err
+	return f.container(opObject, identityOf(v), func() error {
+		for _, one := range all {
+			if err := f.text(opKey, one.key); err != nil {
+				return err
+			}
+			if err := f.value(one.value, p, 0); err != nil {
+				return err
+			}
 		}
-		if err := f.value(one.value, p, 0); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func keyText(key reflect.Value) (string, error) {
@@ -176,7 +178,7 @@ func keyText(key reflect.Value) (string, error) {
 	}
 	if marshaler, hasText := pointerTo(key).(encoding.TextMarshaler); hasText {
 		text, err := marshaler.MarshalText()
-		return string(text), failureOf(key, err)
+		return string(text), err
 	}
 	return scalarText(key), nil
 }
@@ -188,8 +190,8 @@ func (f *flattener) fields(v reflect.Value, p *plan) error {
 			continue
 		}
 		err := f.text(opKey, one.name)
-		if err == nil && one.isInQuotes && reflect.Indirect(value).IsValid() {
-			err = f.text(opString, scalarText(reflect.Indirect(value)))
+		if err == nil && one.isWrittenInQuotes && reflect.Indirect(value).IsValid() {
+			err = f.inQuotes(reflect.Indirect(value))
 		} else if err == nil {
 			err = f.value(value, one.plan, 0)
 		}
@@ -200,6 +202,24 @@ func (f *flattener) fields(v reflect.Value, p *plan) error {
 	return nil
 }
 
+// inQuotes writes a scalar's JSON inside a string, as the option "string" asks.
+func (f *flattener) inQuotes(v reflect.Value) error {
+	switch {
+	case v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)):
+		// The core refuses it by name.
+		return f.word(opFloat, math.Float64bits(v.Float()))
+	case v.Kind() == reflect.String && !utf8.ValidString(v.String()):
+		return f.end(opInvalidUTF8)
+	case v.CanFloat() || v.Kind() == reflect.String:
+		text, err := json.Marshal(v.Interface())
+		if err != nil {
+			return f.failed(v, err)
+		}
+		return f.text(opString, string(text))
+	}
+	return f.text(opString, scalarText(v))
+}
+
 func isEmpty(v reflect.Value) bool {
 	switch v.Kind() {
 	case reflect.Array, reflect.Map, reflect.Slice, reflect.String:
@@ -208,12 +228,20 @@ func isEmpty(v reflect.Value) bool {
 	return v.Kind() != reflect.Struct && v.IsZero()
 }
 
+type zeroTeller interface{ IsZero() bool }
+
+// isZero lets a type's own IsZero decide, wherever it can be called.
 func isZero(v reflect.Value) bool {
-	if v.IsZero() {
-		return true
+	if kind := v.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+		if v.IsNil() || !v.CanInterface() || !v.Type().Implements(reflect.TypeFor[zeroTeller]()) {
+			return v.IsNil()
+		}
+		return v.Elem().Kind() == reflect.Pointer && v.Elem().IsNil() || v.Interface().(zeroTeller).IsZero()
 	}
-	own, canTell := pointerTo(reflect.Indirect(v)).(interface{ IsZero() bool })
-	return canTell && own.IsZero()
+	if v.CanInterface() && has[zeroTeller](v.Type()) {
+		return pointerTo(v).(zeroTeller).IsZero()
+	}
+	return v.IsZero()
 }
 
 // scalarText is for a number or a bool.
@@ -240,6 +268,10 @@ func pointerTo(v reflect.Value) any {
 }
 
 func (f *flattener) special(v reflect.Value, written form) error {
+	// Reflection cannot call the methods of an embedded struct whose type is not exported.
+	if !v.CanInterface() {
+		written = noForm
+	}
 	switch written {
 	case asTime:
 		moment := pointerTo(v).(*time.Time)
@@ -253,13 +285,16 @@ func (f *flattener) special(v reflect.Value, written form) error {
 		// Marshal makes sure that it is one value, which cannot add fields beside its own.
 		text, err := json.Marshal(pointerTo(v))
 		if err != nil {
-			return failureOf(v, err)
+			return f.failed(v, err)
+		}
+		if written == asNumber && !bytes.ContainsAny(text, ".eE") && string(text) != "-0" {
+			return f.text(opDigits, string(text))
 		}
 		return f.text(opRawJSON, string(text))
 	case asText:
 		text, err := pointerTo(v).(encoding.TextMarshaler).MarshalText()
 		if err != nil {
-			return failureOf(v, err)
+			return f.failed(v, err)
 		}
 		return f.text(opString, string(text))
 	}
@@ -267,11 +302,10 @@ func (f *flattener) special(v reflect.Value, written form) error {
 	return errEnded
 }
 
-func failureOf(v reflect.Value, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("queuecontract: cannot encode %s: %w", v.Type(), err)
+func (f *flattener) failed(v reflect.Value, cause error) error {
+	f.cause = cause
+	_ = f.text(opUnmarshalable, v.Type().String())
+	return errEnded
 }
 
 func (f *flattener) container(op byte, identity uint64, content func() error) error {

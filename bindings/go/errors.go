@@ -35,10 +35,18 @@ type FieldSize struct {
 	Bytes int64  `json:"bytes"`
 }
 
+// withCause hides cause in err, if that is an *InvalidMessage.
+func withCause(err, cause error) error {
+	if invalid, isRefusal := err.(*InvalidMessage); isRefusal && cause != nil {
+		invalid.cause = func() error { return cause }
+	}
+	return err
+}
+
 func (e *InvalidMessage) Error() string { return e.Message }
 
-// RevealCause returns the error of a type's own UnmarshalJSON or UnmarshalText, if that has refused
-// the message. It may quote the message.
+// RevealCause returns the error of a type's own marshaling or unmarshaling method, if that has
+// refused the message. It may quote the message.
 func (e *InvalidMessage) RevealCause() error {
 	if e.cause == nil {
 		return nil

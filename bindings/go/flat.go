@@ -23,9 +23,11 @@ const (
 	opInvalidUTF8
 	opUnsupported // A text, which names the type.
 	opCycle
-	opTooLong // A word, of the bytes that were about to be written.
-	// This only comes out: a text, of a big integer that was a number and not a string.
-	opBareDigits
+	opTooLong       // A word, of the bytes that were about to be written.
+	opUnmarshalable // A text, which names the type whose marshaling has failed.
+	// These only come out.
+	opBareDigits   // A text, of a big integer that was a number and not a string.
+	opLookalikeKey // A text, of an undeclared key that differs only in case from a declared one.
 )
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

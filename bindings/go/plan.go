@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 )
 
 // A form is how a type is written or read, if its kind does not say.
@@ -34,18 +35,25 @@ type plan struct {
 	element *plan
 	fields  []*field
 	byName  map[string]*field
+	// Whether decoding may call an UnmarshalJSON. Only a plan that planFor returns has this set.
+	reachesUnmarshalJSON bool
 }
 
 type field struct {
-	name                                      string
-	index                                     []int
-	plan                                      *plan
-	isTagged, omitEmpty, omitZero, isInQuotes bool
+	name                          string
+	index                         []int
+	plan                          *plan
+	isTagged, omitEmpty, omitZero bool
+	// What the option "string" does, in each direction.
+	isWrittenInQuotes, isReadInQuotes bool
+	// Whether another field has the same name, and neither hides the other.
+	isAmbiguous bool
 }
 
 var (
-	plans    sync.Map
-	planning sync.Mutex
+	plans      sync.Map
+	planning   sync.Mutex
+	rawMessage = reflect.TypeFor[json.RawMessage]()
 )
 
 func planFor(t reflect.Type) *plan {
@@ -54,7 +62,11 @@ func planFor(t reflect.Type) *plan {
 	}
 	planning.Lock()
 	defer planning.Unlock()
-	made := planner{}.plan(t)
+	begun := planner{}
+	made := begun.plan(t)
+	for reached, its := range begun {
+		made.reachesUnmarshalJSON = made.reachesUnmarshalJSON || its.read == asJSON && reached != rawMessage
+	}
 	plans.Store(t, made)
 	return made
 }
@@ -78,6 +90,7 @@ func (begun planner) plan(t reflect.Type) *plan {
 		made.fields = visible(begun.fields(t, nil, []reflect.Type{t}))
 		made.byName = map[string]*field{}
 		for _, one := range made.fields {
+			one.isAmbiguous = made.byName[one.name] != nil
 			made.byName[one.name] = one
 		}
 	}
@@ -123,10 +136,13 @@ func (begun planner) fields(t reflect.Type, index []int, within []reflect.Type) 
 		declared := t.Field(at)
 		tag := declared.Tag.Get("json")
 		name, rest, _ := strings.Cut(tag, ",")
+		if strings.ContainsFunc(name, isBarredFromTags) {
+			name = ""
+		}
 		options := strings.Split(rest, ",")
 		path := append(slices.Clone(index), at)
 		inner := declared.Type
-		if inner.Kind() == reflect.Pointer {
+		if inner.Kind() == reflect.Pointer && inner.Name() == "" {
 			inner = inner.Elem()
 		}
 		switch {
@@ -135,21 +151,36 @@ func (begun planner) fields(t reflect.Type, index []int, within []reflect.Type) 
 			if !slices.Contains(within, inner) {
 				found = append(found, begun.fields(inner, path, append(within, inner))...)
 			}
-		case declared.IsExported():
-			zero := reflect.Zero(inner)
-			isScalar := zero.CanInt() || zero.CanUint() || zero.CanFloat() || inner.Kind() == reflect.Bool
-			found = append(found, &field{
-				name:       cmp.Or(name, declared.Name),
-				index:      path,
-				plan:       begun.plan(declared.Type),
-				isTagged:   name != "",
-				omitEmpty:  slices.Contains(options, "omitempty"),
-				omitZero:   slices.Contains(options, "omitzero"),
-				isInQuotes: slices.Contains(options, "string") && isScalar,
-			})
+		case declared.IsExported() || declared.Anonymous && inner.Kind() == reflect.Struct:
+			one := &field{
+				name:      cmp.Or(name, declared.Name),
+				index:     path,
+				plan:      begun.plan(declared.Type),
+				isTagged:  name != "",
+				omitEmpty: slices.Contains(options, "omitempty"),
+				omitZero:  slices.Contains(options, "omitzero"),
+			}
+			if slices.Contains(options, "string") && isScalar(inner) {
+				// A type's own methods decide its form, so a type that has both ignores the option.
+				forms := begun.plan(inner)
+				one.isWrittenInQuotes = !forms.written.isByMethod()
+				one.isReadInQuotes = one.isWrittenInQuotes || !forms.read.isByMethod()
+			}
+			found = append(found, one)
 		}
 	}
 	return found
+}
+
+func (f form) isByMethod() bool { return f == asJSON || f == asText }
+
+func isScalar(t reflect.Type) bool {
+	return isPlainKey(t) || reflect.Zero(t).CanFloat() || t.Kind() == reflect.Bool
+}
+
+// encoding/json ignores a tag's name if it has such a character.
+func isBarredFromTags(c rune) bool {
+	return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", c)
 }
 
 // visible drops each field that another of its name hides. Two that neither hides both stay, and

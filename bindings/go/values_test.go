@@ -194,3 +194,22 @@ func TestOnlyWhatTheSchemaHasCheckedReachesAField(t *testing.T) {
 		t.Errorf("it is %+v: %v", target, err)
 	}
 }
+
+func TestABigIntegerFitsAFloatThatHoldsIt(t *testing.T) {
+	var floats []float64
+	contract := must(Load([]byte(`{"name":"case","schema":{},"bigIntegers":true}`)))
+	err := contract.DecodeForConsume([]byte(`[10000000000000000,1152921504606846976,1152921504606847000]`), &floats)
+	if !reflect.DeepEqual(floats, []float64{1e16, 1 << 60, 1 << 60}) {
+		t.Errorf("it is %v: %v", floats, err)
+	}
+}
+
+func TestEachIntegerTakesTheFormOfItsOwnVersion(t *testing.T) {
+	contract := must(Load([]byte(`{"name":"case","versions":{
+		"1":{"properties":{"id":` + bigint + `,"n":{"type":"integer"}}},
+		"2":{"properties":{"id":` + bigint + `,"n":` + bigint + `}}}}`)))
+	body, err := contract.EncodeForPublish(map[string]int{"schema_version": 1, "id": 7, "n": 5})
+	if string(body) != `{"id":"7","n":5,"schema_version":1}` {
+		t.Errorf("it is %s: %v", body, err)
+	}
+}

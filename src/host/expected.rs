@@ -1,15 +1,16 @@
-//! Where a contract's schemas ask for a big integer, or for the text of a date.
+//! Where a contract's schemas ask for a big integer or for the text of a date, and which fields
+//! they declare.
 //!
 //! JavaScript has separate types for numbers and big integers. Python and Go use one type for both,
 //! so an integer's place in the schema decides whether it is written as a string.
 //!
-//! The answer pools all versions and union branches, so it can be a false yes. That is safe,
-//! because the schema still checks what is written.
+//! The answer pools the union branches of all the schemas that it is given, so it can be a false
+//! yes. The message's own schema then refuses the string, and `lenient` finds the integers that
+//! must be written as numbers.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::PathStep;
-use crate::contract::ContractDefinition;
 use crate::contract::outline::{PlaceNumbering, SchemaOutline, SchemaStep};
 use crate::hashed;
 use crate::schema::native::{KEYWORD, NativeType};
@@ -32,10 +33,9 @@ pub struct ExpectedPlace {
 }
 
 impl Expected {
-    /// Finds the places of all versions. The definition must already have compiled without errors.
-    pub fn new(definition: &ContractDefinition) -> Self {
-        let refs = Refs::new(&definition.refs).expect("it has compiled");
-        let roots = Vec::from_iter(definition.schemas.values());
+    /// Finds the places of the schemas in `roots`, which must already have compiled without errors.
+    pub fn new(roots: Vec<&Value>, refs: &Map<String, Value>) -> Self {
+        let refs = Refs::new(refs).expect("it has compiled");
         let targets = |root| schema::targets(root, &refs).expect("it has compiled");
         let outline =
             SchemaOutline { targets: &Targets::from_iter(roots.iter().copied().flat_map(targets)) };
@@ -67,6 +67,36 @@ impl Expected {
             PathStep::Index(index) => self.item(place, *index),
         };
         path.iter().fold(self.root(), next).takes_date_text
+    }
+}
+
+/// The fields that a schema declares at one place in a message, in any of its branches.
+#[derive(Clone, Copy)]
+pub struct Declared<'a>(&'a Expected, &'a ExpectedPlace);
+
+impl<'a> Declared<'a> {
+    pub(super) fn root(expected: &'a Expected) -> Self {
+        Self(expected, expected.root())
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        Self(self.0, self.0.field(self.1, name.as_bytes()))
+    }
+
+    pub fn item(self, index: usize) -> Self {
+        Self(self.0, self.0.item(self.1, index))
+    }
+
+    /// Whether `key` is not declared, but differs only in case from a field that is. A parser that
+    /// ignores case would read it as that field, although the field's rules have not checked it.
+    pub fn has_lookalike_of(self, key: &str) -> bool {
+        fn folded(name: &str) -> impl Iterator<Item = char> {
+            name.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase)
+        }
+        let is_alike =
+            |name: &[u8]| str::from_utf8(name).is_ok_and(|it| folded(it).eq(folded(key)));
+        let fields = &self.1.fields;
+        !fields.contains_key(key.as_bytes()) && fields.keys().any(|name| is_alike(name))
     }
 }
 

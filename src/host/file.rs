@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::expected::Expected;
+use super::expected::{Declared, Expected};
+use super::lenient::LenientSchemas;
 use crate::contract::{Contract, ContractDefinition, DefinitionError, LIBRARY, UNEXPORTED};
 use crate::report::{Code, InvalidMessage, Issue, Report};
 use crate::schema::items;
@@ -18,7 +19,10 @@ pub struct Loaded {
     pub contract: Contract,
     definition: ContractDefinition,
     has_digit_strings: bool,
+    /// The places of all versions together, and those of each version alone.
     expected: OnceLock<Expected>,
+    expected_by_version: OnceLock<BTreeMap<Option<u32>, Expected>>,
+    lenient: OnceLock<Option<LenientSchemas>>,
 }
 
 impl Loaded {
@@ -33,7 +37,8 @@ impl Loaded {
         let contract = Contract::compile(&definition)?;
         let has_digit_strings =
             contract.has_native_values() && !contract.big_integers && text.contains("bigint\"");
-        Ok(Self { contract, definition, has_digit_strings, expected: OnceLock::new() })
+        let (expected, expected_by_version, lenient) = Default::default();
+        Ok(Self { contract, definition, has_digit_strings, expected, expected_by_version, lenient })
     }
 
     /// Refuses a contract that has rules which only a schema library's code can check. `option`
@@ -60,7 +65,20 @@ impl Loaded {
     }
 
     pub(super) fn expected(&self) -> &Expected {
-        self.expected.get_or_init(|| Expected::new(&self.definition))
+        let ContractDefinition { schemas, refs, .. } = &self.definition;
+        self.expected.get_or_init(|| Expected::new(schemas.values().collect(), refs))
+    }
+
+    pub(super) fn declared_in(&self, version: Option<u32>) -> Declared<'_> {
+        let ContractDefinition { schemas, refs, .. } = &self.definition;
+        let by_version = self.expected_by_version.get_or_init(|| {
+            schemas.iter().map(|(&number, it)| (number, Expected::new(vec![it], refs))).collect()
+        });
+        Declared::root(&by_version[&version])
+    }
+
+    pub(super) fn lenient(&self) -> Option<&LenientSchemas> {
+        self.lenient.get_or_init(|| LenientSchemas::new(&self.definition)).as_ref()
     }
 
     pub(super) fn expected_digit_strings(&self) -> Option<&Expected> {

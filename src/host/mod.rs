@@ -7,11 +7,14 @@
 mod draft;
 mod expected;
 mod file;
+mod lenient;
 mod reorder;
+mod rounding;
 mod strings;
 mod value;
 mod writer;
 
+pub use expected::Declared;
 pub use file::{CatalogFile, Loaded};
 pub use value::{Date, Item, ShapeId, Value};
 pub use writer::{Stopped, WriteResult, Writer};
@@ -20,9 +23,9 @@ pub use crate::report::PathStep;
 
 use crate::contract::{Caches, Checker, MessageRefusal};
 use crate::json::{Canonical, Tape};
-use crate::report::{Code, InvalidMessage, steps_to_each};
-use crate::schema::Marks;
+use crate::report::{Code, InvalidMessage, Report, steps_to_each};
 use crate::schema::native::{GivenNative, NativeType};
+use crate::schema::{MAX_ISSUES, Marks, SchemaCache};
 use reorder::Reorder;
 use writer::WrittenText;
 
@@ -38,13 +41,16 @@ pub struct HostSession {
     text: WrittenText,
     reorder: Reorder,
     canonical: Canonical,
+    /// The caches of the lenient schemas, once a value has needed those.
+    lenient_caches: Option<Vec<SchemaCache>>,
 }
 
 impl HostSession {
     /// Creates a session for one contract. Every later call must pass that same contract.
     pub fn new(loaded: &Loaded) -> Self {
-        let (tape, marks, text, reorder, canonical) = Default::default();
-        Self { caches: Caches::new(&loaded.contract), tape, marks, text, reorder, canonical }
+        let (tape, marks, text, reorder, canonical, lenient_caches) = Default::default();
+        let caches = Caches::new(&loaded.contract);
+        Self { caches, tape, marks, text, reorder, canonical, lenient_caches }
     }
 
     /// Whether the last message was larger than 4 MiB. Buffers never shrink, so drop such a session
@@ -60,6 +66,16 @@ impl HostSession {
         Ok(Item::root(&mut self.tape, &self.marks))
     }
 
+    /// Like [`Self::consume`], but also returns the fields that the message's version declares.
+    pub fn consume_with_fields<'a>(
+        &mut self,
+        loaded: &'a Loaded,
+        body: &[u8],
+    ) -> Result<(Item<'_>, Declared<'a>), InvalidMessage> {
+        let version = self.check(loaded, body)?;
+        Ok((Item::root(&mut self.tape, &self.marks), loaded.declared_in(version)))
+    }
+
     /// Like [`Self::consume`], but returns the value as canonical JSON, for a library that parses
     /// JSON itself.
     pub fn consume_as_json(
@@ -72,16 +88,18 @@ impl HostSession {
         Ok(self.canonical.write(self.tape.root()))
     }
 
-    fn check(&mut self, loaded: &Loaded, body: &[u8]) -> Result<(), InvalidMessage> {
+    /// Returns the message's version.
+    fn check(&mut self, loaded: &Loaded, body: &[u8]) -> Result<Option<u32>, InvalidMessage> {
         loaded.admit(body.len() as u64)?;
         let Self { caches, tape, marks, .. } = self;
         let contract = &loaded.contract;
         tape.load(body);
         let verdict = Checker { contract, caches }.consume(tape, marks);
-        verdict.map(drop).map_err(|refusal| InvalidMessage::new(contract, tape, refusal))
+        verdict.map_err(|refusal| InvalidMessage::new(contract, tape, refusal))
     }
 
-    /// Checks the value that `walk` writes, and returns its canonical JSON. `walk` may run twice.
+    /// Checks the value that `walk` writes, and returns its canonical JSON. `walk` may run up to
+    /// three times.
     #[inline]
     pub fn publish(
         &mut self,
@@ -91,19 +109,44 @@ impl HostSession {
         let expected = loaded.expected_digit_strings();
         let _ = walk(&mut Writer::new(&mut self.text, &mut self.tape.shapes, expected));
         if let Err(error) = self.judge(loaded) {
-            // Some integers were written as strings, because some schema has a big integer in their
-            // place. The message's own version or branch may want numbers there, so try again with
-            // numbers.
-            if !self.text.given.iter().any(|given| given.native_type == NativeType::BigInt) {
-                return Err(error);
-            }
-            let _ = walk(&mut Writer::new(&mut self.text, &mut self.tape.shapes, None));
-            self.judge(loaded).or(Err(error))?;
+            self.retry_with_numbers(loaded, &mut walk, error)?;
         }
         Ok(match self.text.has_raw_json {
             true => self.canonical.bytes(),
             false => self.reorder.write(&self.tape),
         })
+    }
+
+    /// Some integers may have been written as strings because another version or branch has a big
+    /// integer in their place. This writes those as numbers, and checks the value again.
+    #[cold]
+    fn retry_with_numbers(
+        &mut self,
+        loaded: &Loaded,
+        walk: &mut dyn FnMut(&mut Writer) -> WriteResult,
+        mut error: InvalidMessage,
+    ) -> Result<(), InvalidMessage> {
+        if !self.text.given.iter().any(|given| given.native_type == NativeType::BigInt) {
+            return Err(error);
+        }
+        if let Some(numbers) = self.find_numbers(loaded).filter(|it| it.contains(&true)) {
+            let writer =
+                Writer::new(&mut self.text, &mut self.tape.shapes, Some(loaded.expected()));
+            let _ = walk(&mut writer.with_numbers(&numbers));
+            let Err(own_fault) = self.judge(loaded) else { return Ok(()) };
+            error = own_fault;
+        }
+        // A lenient schema can pick the wrong branch, since it takes a real string of digits for a
+        // number too. A message without any big integer then still passes here.
+        let _ = walk(&mut Writer::new(&mut self.text, &mut self.tape.shapes, None));
+        self.judge(loaded).or(Err(error))
+    }
+
+    fn find_numbers(&mut self, loaded: &Loaded) -> Option<Vec<bool>> {
+        let Self { tape, marks, text, lenient_caches, .. } = self;
+        let lenient = loaded.lenient().filter(|_| text.ending.is_none())?;
+        let caches = lenient_caches.get_or_insert_with(|| lenient.caches());
+        lenient.find_numbers(&loaded.contract, caches, tape, &text.given, marks)
     }
 
     fn judge(&mut self, loaded: &Loaded) -> Result<(), InvalidMessage> {
@@ -163,14 +206,21 @@ impl Loaded {
     }
 
     /// Builds the error for a message that the contract accepts, but that the host's own type or
-    /// schema library refuses at `paths`.
+    /// schema library refuses. Each fault is a path and what is wrong there. There must be one.
     pub fn refuse(
         &self,
-        paths: &[Vec<PathStep>],
+        faults: impl IntoIterator<Item = (Vec<PathStep>, String)>,
         keyword: &str,
-        message_and_hint: (String, &'static str),
+        hint: &'static str,
     ) -> InvalidMessage {
-        let code = Code::SchemaViolation;
-        InvalidMessage::in_words(&self.contract, paths, code, keyword, message_and_hint)
+        let (contract, code) = (&self.contract, Code::SchemaViolation);
+        let mut issues = Vec::new();
+        for (path, message) in faults.into_iter().take(MAX_ISSUES) {
+            let alone = InvalidMessage::in_words(contract, &[path], code, keyword, (message, hint));
+            if !issues.contains(&alone.issues[0]) {
+                issues.push(alone.issues[0].clone());
+            }
+        }
+        Report::new(&contract.name, code, issues, Some(hint)).into()
     }
 }

@@ -6,6 +6,7 @@ use std::mem::swap;
 use super::Date;
 use super::draft::TapeDraft;
 use super::expected::{Expected, ExpectedPlace};
+use super::rounding::rounds_a_number;
 use super::strings::{copy_if_short, escaped};
 use crate::contract::{Contract, HIGHEST_MAX_BYTES, MessageRefusal};
 use crate::json::output::JsonBuffer;
@@ -66,6 +67,8 @@ struct PlaceCursor<'a> {
     next: &'a ExpectedPlace,
     /// The place of each open container and, for an array, the index of its next item.
     open: Vec<(&'a ExpectedPlace, Option<usize>)>,
+    /// For each coming integer in the place of a big one, whether it is a number after all.
+    numbers: &'a [bool],
 }
 
 impl<'a> Writer<'a> {
@@ -80,9 +83,17 @@ impl<'a> Writer<'a> {
         text.open.clear();
         text.given.clear();
         (text.len, text.has_raw_json, text.has_invalid_utf8, text.ending) = (0, false, false, None);
-        let places =
-            expected.map(|it| PlaceCursor { expected: it, next: it.root(), open: Vec::new() });
+        let places = expected.map(|it| PlaceCursor {
+            expected: it,
+            next: it.root(),
+            open: Vec::new(),
+            numbers: &[],
+        });
         Self { text, shapes, places }
+    }
+
+    pub(super) fn with_numbers(self, numbers: &'a [bool]) -> Self {
+        Self { places: self.places.map(|it| PlaceCursor { numbers, ..it }), ..self }
     }
 
     #[inline(always)]
@@ -113,7 +124,10 @@ impl<'a> Writer<'a> {
     /// Writes an integer of any size, given in decimal. It becomes a string if the schema expects a
     /// big integer in this place.
     pub fn digits(&mut self, digits: &str) -> WriteResult {
-        if self.takes_big_integer() {
+        if let Some(PlaceCursor { next, numbers, .. }) = &mut self.places
+            && next.takes_big_integer
+            && numbers.split_off_first() != Some(&true)
+        {
             return self.native(NativeType::BigInt, digits);
         }
         self.text.draft.abandon();
@@ -162,8 +176,13 @@ impl<'a> Writer<'a> {
         self.native(NativeType::Date, &date.to_text())
     }
 
-    /// Writes one complete JSON value, which need not be canonical.
+    /// Writes one complete JSON value, which need not be canonical. It is refused if one of its
+    /// numbers would be rounded.
     pub fn raw_json(&mut self, json: &[u8]) -> WriteResult {
+        if rounds_a_number(json) {
+            let hint = "Every consumer would round it. Send it as a string, or round it yourself.";
+            return self.refuse("has a number with more digits than a double keeps".into(), hint);
+        }
         self.text.has_raw_json = true;
         self.text.draft.abandon();
         self.make_room(json.len())?;
@@ -187,7 +206,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     pub fn key(&mut self, name: &str) -> WriteResult {
-        if let Some(PlaceCursor { expected, next, open }) = &mut self.places {
+        if let Some(PlaceCursor { expected, next, open, .. }) = &mut self.places {
             *next = expected.field(open.last().expect("an object is open").0, name.as_bytes());
         }
         let quote = self.text.len;
@@ -221,7 +240,13 @@ impl<'a> Writer<'a> {
     /// phrase "is …", as "a set" does.
     #[cold]
     pub fn unsupported(&mut self, what: &str, hint: &'static str) -> WriteResult {
-        self.stop(StopReason::Unsupported(format!("is {what}, which JSON cannot carry"), hint))
+        self.refuse(format!("is {what}, which JSON cannot carry"), hint)
+    }
+
+    /// Like [`Self::unsupported`], but `message` is all that the issue says about the value.
+    #[cold]
+    pub fn refuse(&mut self, message: String, hint: &'static str) -> WriteResult {
+        self.stop(StopReason::Unsupported(message, hint))
     }
 
     /// Like [`Self::unsupported`], but reports the innermost open container.

@@ -102,7 +102,7 @@ impl Failure {
                 steps.reverse();
                 let hint =
                     "The contract accepts this message. Narrow its schema to what Python holds.";
-                invalid_message(py, &loaded.refuse(&[steps], "deserialize", (what.into(), hint)))
+                invalid_message(py, &loaded.refuse([(steps, what.into())], "deserialize", hint))
             }
         }
     }

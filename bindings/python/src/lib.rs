@@ -22,7 +22,7 @@ use keys::Keys;
 #[pyclass(frozen, subclass, module = "queue_contract._core")]
 struct Contract {
     loaded: Loaded,
-    /// The `ModelCodec` of _models.py, if the values are pydantic's.
+    /// The `ModelCodec` of _pydantic/codec.py, if the values are pydantic's.
     #[pyo3(get, name = "_model")]
     model: Option<Py<PyAny>>,
     /// The reusable buffers. A call takes them and puts them back afterwards. A call that finds
@@ -63,20 +63,48 @@ impl Contract {
         self.loaded.contract.warnings().into()
     }
 
-    /// The error for a message that the model refuses at these paths.
-    fn _refusal(&self, py: Python, paths: Vec<Vec<Bound<PyAny>>>) -> PyErr {
+    /// Encodes a value that a model has been dumped to.
+    fn _encode<'py>(&self, value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+        self.encode(value)
+    }
+
+    /// Checks a body, and returns it as JSON for a model to read.
+    fn _decode_as_json<'py>(&self, body: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+        let py = body.py();
+        with_bytes(body, |body| {
+            self.with_state(|State { session, .. }| {
+                let json = session.consume_as_json(&self.loaded, body);
+                json.map(|json| PyBytes::new(py, json)).map_err(|why| invalid_message(py, &why))
+            })
+        })
+    }
+
+    /// The error for a message that the model refuses. A fault is a path and what is wrong there.
+    fn _refusal(&self, py: Python, faults: Vec<(Vec<Bound<PyAny>>, String)>) -> PyErr {
         let step = |step: Bound<PyAny>| match step.extract() {
             Ok(index) => PathStep::Index(index),
             Err(_) => PathStep::Key(step.to_string()),
         };
-        let paths = Vec::from_iter(paths.into_iter().map(|it| it.into_iter().map(step).collect()));
+        let steps = |path: Vec<_>| path.into_iter().map(step).collect();
+        let faults = faults.into_iter().map(|(path, message)| (steps(path), message));
         let hint = "The error's reveal_cause() gives the reason, which may quote the message.";
-        let words = ("is refused by the model's own rules".into(), hint);
-        invalid_message(py, &self.loaded.refuse(&paths, "parse", words))
+        invalid_message(py, &self.loaded.refuse(faults, "parse", hint))
     }
 }
 
 impl Contract {
+    #[inline(always)]
+    fn encode<'py>(&self, value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+        let py = value.py();
+        self.with_state(|State { session, .. }| {
+            let mut raised = None;
+            match session.publish(&self.loaded, |writer| walk::walk(value, writer, &mut raised)) {
+                Ok(bytes) => Ok(PyBytes::new(py, bytes)),
+                Err(error) => Err(raised.unwrap_or_else(|| invalid_message(py, &error))),
+            }
+        })
+    }
+
     /// After a panic the state is not put back, so no later call sees it.
     #[inline(always)]
     fn with_state<T>(&self, call: impl FnOnce(&mut State) -> T) -> T {
@@ -99,19 +127,12 @@ impl Contract {
 fn encode_for_publish<'py>(
     value: &Bound<'py, PyAny>,
     contract: &Bound<'py, Contract>,
-) -> PyResult<Bound<'py, PyBytes>> {
+) -> PyResult<Bound<'py, PyAny>> {
     let (py, this) = (value.py(), contract.get());
-    let dump =
-        |model: &Py<PyAny>| model.bind(py).call_method1(intern!(py, "dump"), (value, contract));
-    let dumped = this.model.as_ref().map(dump).transpose()?;
-    this.with_state(|State { session, .. }| {
-        let mut raised = None;
-        let value = dumped.as_ref().unwrap_or(value);
-        match session.publish(&this.loaded, |writer| walk::walk(value, writer, &mut raised)) {
-            Ok(bytes) => Ok(PyBytes::new(py, bytes)),
-            Err(error) => Err(raised.unwrap_or_else(|| invalid_message(py, &error))),
-        }
-    })
+    match &this.model {
+        Some(model) => model.bind(py).call_method1(intern!(py, "encode"), (value, contract)),
+        None => this.encode(value).map(Bound::into_any),
+    }
 }
 
 /// Checks a received body against a contract, and returns its value.
@@ -121,22 +142,15 @@ fn decode_for_consume<'py>(
     contract: &Bound<'py, Contract>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, Contract { loaded, model, .. }) = (body.py(), contract.get());
-    let refused = |error| invalid_message(py, &error);
-    let value = with_bytes(body, |body| {
-        contract.get().with_state(|State { session, keys }| match model {
-            None => Builder { py, keys }
-                .build(session.consume(loaded, body).map_err(refused)?)
-                .map_err(|failure| failure.explain(py, loaded)),
-            Some(_) => {
-                Ok(PyBytes::new(py, session.consume_as_json(loaded, body).map_err(refused)?)
-                    .into_any())
-            }
-        })
-    })?;
-    match model {
-        Some(model) => model.bind(py).call_method1(intern!(py, "load"), (value, contract)),
-        None => Ok(value),
+    if let Some(model) = model {
+        return model.bind(py).call_method1(intern!(py, "decode"), (body, contract));
     }
+    with_bytes(body, |body| {
+        contract.get().with_state(|State { session, keys }| {
+            let item = session.consume(loaded, body).map_err(|why| invalid_message(py, &why))?;
+            Builder { py, keys }.build(item).map_err(|failure| failure.explain(py, loaded))
+        })
+    })
 }
 
 type Unwrapped<'py> = (Bound<'py, PyBytes>, Option<String>, Option<String>);

@@ -37,34 +37,75 @@ fn string(text: &Bound<PyString>, writer: &mut Writer) -> WriteResult {
 
 fn container(value: &Bound<PyAny>, writer: &mut Writer, raised: &mut Option<PyErr>) -> WriteResult {
     let identity = value.as_ptr().addr() as u64;
-    if let Ok(dict) = value.cast::<PyDict>() {
+    if let Ok(dict) = value.cast_exact::<PyDict>() {
         writer.open_object(identity)?;
-        for (key, member) in dict {
-            match key.cast::<PyString>().map(|key| key.to_str()) {
-                Ok(Ok(key)) => writer.key(key)?,
-                Ok(Err(_)) => writer.lone_surrogate()?,
-                Err(_) => {
-                    let what = format!("a dict with a key of type {}", type_name(&key));
-                    writer.unsupported_container(&what, "Make each key a str.")?;
-                }
-            }
-            walk(&member, writer, raised)?;
+        for (key, value) in dict {
+            member(&key, &value, writer, raised)?;
         }
-    } else if let Ok(list) = value.cast::<PyList>() {
+    } else if let Ok(list) = value.cast_exact::<PyList>() {
         writer.open_array(identity)?;
         for item in list {
             walk(&item, writer, raised)?;
         }
-    } else if let Ok(tuple) = value.cast::<PyTuple>() {
+    } else if let Ok(tuple) = value.cast_exact::<PyTuple>() {
         writer.open_array(identity)?;
         tuple.iter().try_for_each(|item| walk(&item, writer, raised))?;
     } else {
-        return other(value, writer).unwrap_or_else(|error| {
+        return subclass(value, identity, writer, raised).unwrap_or_else(|error| {
             *raised = Some(error);
             writer.unsupported("a value that cannot be read", "")
         });
     }
     writer.close()
+}
+
+#[inline(always)]
+fn member(
+    key: &Bound<PyAny>,
+    value: &Bound<PyAny>,
+    writer: &mut Writer,
+    raised: &mut Option<PyErr>,
+) -> WriteResult {
+    match key.cast::<PyString>().map(|key| key.to_str()) {
+        Ok(Ok(key)) => writer.key(key)?,
+        Ok(Err(_)) => writer.lone_surrogate()?,
+        Err(_) => {
+            let what = format!("a dict with a key of type {}", type_name(key));
+            writer.unsupported_container(&what, "Make each key a str.")?;
+        }
+    }
+    walk(value, writer, raised)
+}
+
+/// A subclass of a container may store something else than it shows, so it is read through its own
+/// methods, as `json.dumps` reads it.
+#[inline(never)]
+fn subclass(
+    value: &Bound<PyAny>,
+    identity: u64,
+    writer: &mut Writer,
+    raised: &mut Option<PyErr>,
+) -> PyResult<WriteResult> {
+    let is_dict = value.is_instance_of::<PyDict>();
+    let (mut parts, mut written) = if is_dict {
+        let items = value.call_method0(intern!(value.py(), "items"))?;
+        (items.try_iter()?, writer.open_object(identity))
+    } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+        (value.try_iter()?, writer.open_array(identity))
+    } else {
+        return other(value, writer);
+    };
+    while written.is_ok()
+        && let Some(part) = parts.next().transpose()?
+    {
+        written = if is_dict {
+            let (key, value): (Bound<PyAny>, Bound<PyAny>) = part.extract()?;
+            member(&key, &value, writer, raised)
+        } else {
+            walk(&part, writer, raised)
+        };
+    }
+    Ok(written.and_then(|()| writer.close()))
 }
 
 /// Subclasses of the scalars count as their values. That covers `IntEnum` and `StrEnum`.
@@ -99,8 +140,9 @@ fn other(value: &Bound<PyAny>, writer: &mut Writer) -> PyResult<WriteResult> {
     })
 }
 
+/// The name includes the module, because `numpy.bool` is not the `bool` that JSON can carry.
 fn type_name(value: &Bound<PyAny>) -> String {
-    value.get_type().name().map(|name| name.to_string()).unwrap_or_default()
+    value.get_type().fully_qualified_name().map(|name| name.to_string()).unwrap_or_default()
 }
 
 fn hint_for(type_name: &str) -> &'static str {
@@ -108,11 +150,14 @@ fn hint_for(type_name: &str) -> &'static str {
         "bytes" | "bytearray" | "memoryview" => {
             "Store it and send a reference, or send a few bytes as base64."
         }
-        "Decimal" => "A float would round it. Send str(value), or a whole number of cents.",
+        "decimal.Decimal" => "A float would round it. Send str(value), or a whole number of cents.",
         "set" | "frozenset" => "Send a list: sorted(value).",
-        "date" | "time" => "Send value.isoformat().",
-        "timedelta" => "Send value.total_seconds().",
-        "UUID" => "Send str(value).",
+        "datetime.date" | "datetime.time" => "Send value.isoformat().",
+        "datetime.timedelta" => "Send value.total_seconds().",
+        "uuid.UUID" => "Send str(value).",
+        _ if type_name.starts_with("numpy.") => {
+            "Send value.tolist(), which gives Python's own types."
+        }
         _ => "Copy what the consumer needs into a dict. For a model, use Contract.from_model.",
     }
 }

@@ -68,6 +68,26 @@ def test_subclasses_and_tuples_are_their_values():
     assert encode_for_publish(value, ANY) == b'{"level":1,"name":"a","point":[1.5,0],"z":[1,[2]]}'
 
 
+def test_a_subclass_of_a_container_is_read_through_its_own_methods():
+    class LastOfEach(dict):
+        def items(self):
+            return [(key, values[-1]) for key, values in super().items()]
+
+    class Reversed(list):
+        def __iter__(self):
+            return reversed(self)
+
+    value = LastOfEach(a=[1, Reversed([2, 3])])
+    assert encode_for_publish(value, ANY) == b'{"a":[3,2]}'
+    assert refusal(LastOfEach(a=[b""])).issues[0].path == "/v/a"
+
+
+def test_a_type_is_named_with_its_module():
+    error = refusal(type("bool", (), {"__module__": "numpy"})())
+    assert "is of type numpy.bool," in str(error)
+    assert "tolist()" in error.hint
+
+
 def test_a_bool_is_no_integer():
     assert refusal(True, contract_of({"type": "integer"})).issues[0].keyword == "type"
     assert refusal(1, contract_of({"const": True})).issues[0].keyword == "const"
@@ -105,6 +125,24 @@ def test_a_field_is_a_big_integer_in_one_version_and_a_number_in_another():
     contract = Contract({"name": "case", "versions": versions})
     bodies = [encode_for_publish({"schema_version": it, "n": 5}, contract) for it in versions]
     assert [json.loads(body)["n"] for body in bodies] == [5, "5"]
+
+
+def test_each_int_takes_the_form_of_its_own_version_or_branch():
+    def fields(tag, number, n):
+        return {"properties": {tag: {"const": number}, "id": BIGINT, "n": n}}
+
+    forms = {1: {"type": "integer", "maximum": 9}, 2: BIGINT}
+    versions = {number: fields("schema_version", number, n) for number, n in forms.items()}
+    union = {"items": {"oneOf": [fields("kind", number, n) for number, n in forms.items()]}}
+    versioned = Contract({"name": "case", "versions": versions})
+    body = encode_for_publish({"schema_version": 1, "id": 7, "n": 5}, versioned)
+    assert body == b'{"id":"7","n":5,"schema_version":1}'
+    value = {"v": [{"kind": kind, "id": 2**60, "n": 5} for kind in (1, 2, 1)]}
+    body = encode_for_publish(value, contract_of(union))
+    assert [item["n"] for item in json.loads(body)["v"]] == [5, "5", 5]
+    assert decode_for_consume(body, contract_of(union)) == value
+    with pytest.raises(InvalidMessage, match="/n must be at most 9"):
+        encode_for_publish({"schema_version": 1, "id": 7, "n": 10}, versioned)
 
 
 @pytest.mark.parametrize(

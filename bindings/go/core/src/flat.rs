@@ -1,6 +1,6 @@
 //! A value as a run of operations, which is how it crosses to and from Go. flat.go has the format.
 
-use queue_contract::host::{Date, Item, Value, WriteResult, Writer};
+use queue_contract::host::{Date, Declared, Item, Value, WriteResult, Writer};
 
 const NULL: u8 = 0;
 const FALSE: u8 = 1;
@@ -19,7 +19,9 @@ const INVALID_UTF8: u8 = 13;
 const UNSUPPORTED: u8 = 14;
 const CYCLE: u8 = 15;
 const TOO_LONG: u8 = 16;
-const BARE_DIGITS: u8 = 17;
+const UNMARSHALABLE: u8 = 17;
+const BARE_DIGITS: u8 = 18;
+const LOOKALIKE_KEY: u8 = 19;
 
 pub fn write(item: Item, out: &mut Vec<u8>) {
     match item.value() {
@@ -51,6 +53,28 @@ pub fn write(item: Item, out: &mut Vec<u8>) {
             out.push(CLOSE);
         }
     }
+}
+
+/// Like [`write`], but marks each key that `encoding/json` would mistake for a declared field.
+pub fn write_marking_keys(item: Item, declared: Declared, out: &mut Vec<u8>) {
+    match item.value() {
+        Value::Array => {
+            put_word(out, ARRAY, item.count() as u64);
+            for (index, element) in item.elements().enumerate() {
+                write_marking_keys(element, declared.item(index), out);
+            }
+        }
+        Value::Object => {
+            put_word(out, OBJECT, item.count() as u64);
+            for (key, value) in item.members() {
+                let op = if declared.has_lookalike_of(key) { LOOKALIKE_KEY } else { KEY };
+                put_text(out, op, key);
+                write_marking_keys(value, declared.field(key), out);
+            }
+        }
+        _ => return write(item, out),
+    }
+    out.push(CLOSE);
 }
 
 #[inline(always)]
@@ -115,6 +139,10 @@ pub fn read(flat: &[u8], writer: &mut Writer) -> WriteResult {
             RAW_JSON => writer.raw_json(reader.bytes()),
             INVALID_UTF8 => writer.invalid_utf8(),
             UNSUPPORTED => unsupported(reader.text(), writer),
+            UNMARSHALABLE => writer.refuse(
+                format!("is a {} that cannot be marshaled", reader.text()),
+                "The error's RevealCause() gives the reason, which may quote the value.",
+            ),
             CYCLE => writer.cycle(),
             TOO_LONG => writer.give_up(reader.word() as usize),
             _ => unreachable!("Go writes no other"),

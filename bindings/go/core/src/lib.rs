@@ -128,6 +128,16 @@ extern "C" fn consume(len: usize, slot: usize) -> u64 {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn consume_marking_keys(len: usize, slot: usize) -> u64 {
+    answer(len, |body, output, contracts| {
+        let (loaded, session) = &mut contracts[slot];
+        let (item, declared) = session.consume_with_fields(loaded, body)?;
+        flat::write_marking_keys(item, declared, output);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn publish(len: usize, slot: usize) -> u64 {
     answer(len, |value, output, contracts| {
         let (loaded, session) = &mut contracts[slot];
@@ -136,7 +146,8 @@ extern "C" fn publish(len: usize, slot: usize) -> u64 {
     })
 }
 
-/// The input is the JSON of a path, and of the Go type that the value there does not fit.
+/// The input is the JSON of a path, of the Go type that the value there does not fit, and of
+/// whether the fault is a key that looks like a declared one.
 #[unsafe(no_mangle)]
 extern "C" fn unfit(len: usize, slot: usize) -> u64 {
     answer(len, |input, _, contracts| {
@@ -146,10 +157,23 @@ extern "C" fn unfit(len: usize, slot: usize) -> u64 {
             None => PathStep::Index(step.as_u64().unwrap_or(0) as usize),
         };
         let path = given[0].as_array().into_iter().flatten().map(step).collect();
-        let message = format!("does not fit the Go type {}", given[1].as_str().unwrap_or_default());
-        let hint = "The contract accepts this message. Make the Go type take all that the schema \
-                    does: a field that may be null must be a pointer.";
-        Err(contracts[slot].0.refuse(&[path], "deserialize", (message, hint)).into())
+        let go_type = given[1].as_str().unwrap_or_default();
+        let (message, hint) = if given[2] == true {
+            (
+                format!(
+                    "differs only in case from a declared field, and {go_type} has UnmarshalJSON"
+                ),
+                "That method may read the key as the field, although the schema has not checked \
+                 it. Have the producer spell the field as the schema does, or declare this key.",
+            )
+        } else {
+            (
+                format!("does not fit the Go type {go_type}"),
+                "The contract accepts this message. Make the Go type take all that the schema \
+                 does: a field that may be null must be a pointer.",
+            )
+        };
+        Err(contracts[slot].0.refuse([(path, message)], "deserialize", hint).into())
     })
 }
 

@@ -64,12 +64,14 @@ class Contract(_core.Contract, Generic[Value]):
         fields as they are on the wire, and matter to a consumer in Node. The limit is 256 KiB
         by default.
         """
-        from ._models import ModelCodec, schema_of
+        from ._pydantic.codec import ModelCodec
+        from ._pydantic.export import schema_of, version_field_of
 
         schema = schema_of(model)
         definition = {
             "name": name,
             **({"schema": schema} if version is None else {"versions": {version: schema}}),
+            "versionField": None if version is None else version_field_of(model),
             "idempotencyKey": idempotency_key,
             "subject": subject,
             "maxBytes": max_bytes,

@@ -45,7 +45,7 @@ class InvalidMessage(ValueError):
     largest_fields: tuple[FieldSize, ...]
 
     def reveal_cause(self) -> Exception | None:
-        """Return pydantic's own error, if the model refused the message. That may quote it."""
+        """Return what the model raised, if it has refused the message. That may quote it."""
         return getattr(self, "_hidden_cause", None)
 
 

@@ -1,0 +1,147 @@
+"""Turns a model into the plain values that a contract encodes.
+
+pydantic's serializer does the work, with changes where it would alter a value without notice, or
+write equal values in different ways.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import datetime
+from functools import lru_cache
+from secrets import token_hex
+from typing import Any, cast
+
+from pydantic import BaseModel
+from pydantic_core import SchemaSerializer
+
+from .._contracts import Contract
+from .._core import decode_for_consume, encode_for_publish
+from .._errors import InvalidMessage
+from .nodes import MAPPINGS, OBJECTS, Node, rewritten
+
+Handler = Callable[[Any], Any]
+
+_ANY: Contract[Any] = Contract({"name": "any", "schema": {}})
+_DATE: Contract[Any] = Contract({"name": "date", "schema": {"x-queue-contract-type": "date"}})
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+
+# pydantic converts whatever a serializer returns. A value that must reach the contract as it is
+# therefore waits here, under the random text that stands for it in the dump.
+_held_back: ContextVar[dict[str, object]] = ContextVar("held_back")
+
+
+def dump(value: BaseModel, serializer: SchemaSerializer) -> object:
+    held: dict[str, object] = {}
+    token = _held_back.set(held)
+    try:
+        dumped = _written(value, serializer)
+    finally:
+        _held_back.reset(token)
+    return _restored(dumped, held) if held else dumped
+
+
+def serializer_of(model: type[BaseModel]) -> SchemaSerializer:
+    """Build a serializer for the model itself, which leaves out what a subclass has added."""
+    schema = rewritten(cast(Node, model.__pydantic_core_schema__), _changed, {})
+    return SchemaSerializer(cast(Any, schema), cast(Any, _config({})), _use_prebuilt=False)
+
+
+_serializer_of_subclass = lru_cache(maxsize=256)(serializer_of)
+
+
+def _written(value: BaseModel, serializer: SchemaSerializer) -> object:
+    # A warning would quote a value of the wrong type, which the contract is about to refuse.
+    return serializer.to_python(value, mode="json", by_alias=True, round_trip=True, warnings=False)
+
+
+def _config(own: Node) -> Node:
+    """By default pydantic writes null for a NaN. Times must have the one form that is exported."""
+    forms = {"ser_json_temporal": "iso8601", "ser_json_timedelta": "iso8601"}
+    return {**own, **forms, "ser_json_inf_nan": "constants"}
+
+
+def _changed(node: Node, config: Node) -> Node:
+    kind = node["type"]
+    if "config" in node:
+        node["config"] = _config(node["config"])
+    if kind in OBJECTS and "allow" in (
+        node.get("extra_behavior"),
+        config.get("extra_fields_behavior"),
+    ):
+        node.setdefault("extras_schema", _changed({"type": "any"}, config))
+    if kind in MAPPINGS and node.get("keys_schema", {}).get("type") == "any":
+        node["keys_schema"] = {"type": "any", "serialization": _wrapping(_untyped_key)}
+    own = node.get("serialization")
+    if own == {"type": "any"}:
+        node["serialization"] = _wrapping(_as_its_own_class)
+    elif kind in _WRITERS and own is None:
+        node["serialization"] = _wrapping(_WRITERS[kind])
+    elif kind in _WRITERS and own and own["type"] == "function-wrap" and "schema" not in own:
+        inner = {key: value for key, value in node.items() if key != "ref"}
+        own["schema"] = {**inner, "serialization": _wrapping(_WRITERS[kind])}
+    return node
+
+
+def _wrapping(function: Callable[[Any, Handler], object]) -> Node:
+    return {"type": "function-wrap", "function": function}
+
+
+def _untyped(value: object, _handler: Handler) -> object:
+    """No type says how to read such a value back, so it gets the rules of a plain contract."""
+    if type(value) in _SCALARS:
+        return value
+    try:
+        return decode_for_consume(encode_for_publish(value, _ANY), _ANY)
+    except InvalidMessage:
+        return _hold_back(value)
+
+
+def _untyped_key(key: object, _handler: Handler) -> object:
+    return key if isinstance(key, str) else _hold_back(key)
+
+
+def _moment(value: object, handler: Handler) -> object:
+    if not isinstance(value, datetime):
+        return handler(value)
+    try:
+        return encode_for_publish(value, _DATE)[1:-1].decode()
+    except InvalidMessage:
+        return _hold_back(value)
+
+
+def _sorted_set(value: object, handler: Handler) -> object:
+    items = handler(value)
+    return sorted(items, key=_rank) if isinstance(value, set | frozenset) else items
+
+
+def _rank(item: object) -> tuple[int, Any]:
+    if isinstance(item, str):
+        return 1, item
+    return (0, item) if type(item) in (int, float) else (2, json.dumps(item, sort_keys=True))
+
+
+def _as_its_own_class(value: object, handler: Handler) -> object:
+    """This is what SerializeAsAny asks for."""
+    if isinstance(value, BaseModel):
+        return _written(value, _serializer_of_subclass(type(value)))
+    return handler(value)
+
+
+_WRITERS = {"any": _untyped, "datetime": _moment, "set": _sorted_set, "frozenset": _sorted_set}
+
+
+def _hold_back(value: object) -> str:
+    stand_in = token_hex(16)
+    _held_back.get()[stand_in] = value
+    return stand_in
+
+
+def _restored(dumped: object, held: dict[str, object]) -> object:
+    if isinstance(dumped, dict):
+        return {held.get(key, key): _restored(value, held) for key, value in dumped.items()}
+    if isinstance(dumped, list):
+        return [_restored(item, held) for item in dumped]
+    return held.get(dumped, dumped) if isinstance(dumped, str) else dumped

@@ -1,0 +1,77 @@
+"""Says where and why a model has refused a message, without quoting any value from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails, core_schema
+
+Path = list[int | str]
+Fault = tuple[Path, str]
+
+_OWN_RULES = "is refused by the model's own rules"
+# A type that is not pydantic's own is the user's text, which may hold a value.
+_MESSAGES = {
+    **{it: f"is refused by the model ({it})" for it in get_args(core_schema.ErrorType)},
+    **dict.fromkeys(("value_error", "assertion_error"), _OWN_RULES),
+    **dict.fromkeys(("missing", "missing_argument"), "is required"),
+    **dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "is not in the model"),
+}
+# These bound the work for a message that has very many faults, or a deep and repetitive one.
+_MAX_ERRORS = 100
+_MAX_READINGS = 200
+
+
+def faults_in(error: ValidationError, message: object) -> list[Fault]:
+    errors = error.errors(include_url=False, include_context=False)[:_MAX_ERRORS]
+    return [(_path_of(it, message), _MESSAGES.get(it["type"], _OWN_RULES)) for it in errors]
+
+
+def _path_of(error: ErrorDetails, message: object) -> Path:
+    """pydantic's location also has steps that name a union's branch, and these are left out.
+
+    A branch may have the name of a field, so the path that leads to the refused value is preferred.
+    """
+    steps = list(error["loc"])
+    missing = [steps.pop()] if steps and error["type"] in ("missing", "missing_argument") else []
+    readings = list(islice(_readings(steps, message), _MAX_READINGS))
+    refused = error["input"]
+    matches = (path for path, found in readings if is_same(found, refused))
+    return next(matches, readings[0][0]) + missing
+
+
+def is_same(one: object, other: object) -> bool:
+    """Compare two values, of which one may be the user's and raise, as a numpy array does."""
+    try:
+        return one is other or bool(one == other)
+    except Exception:
+        return False
+
+
+def _readings(steps: Path, value: Any) -> Iterator[tuple[Path, object]]:
+    """Yield each path within value that some of the steps make, and what it leads to."""
+    for at, step in enumerate(steps):
+        is_index = isinstance(value, list | tuple) and step in range(len(value))
+        if is_index or (isinstance(value, Mapping) and step in value):
+            key = step if is_index else str(step)
+            for path, found in _readings(steps[at + 1 :], value[step]):
+                yield [key, *path], found
+    yield [], value
+
+
+def first_difference(one: Any, other: Any) -> Path:
+    """Return the path at which two unequal JSON values begin to differ."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in {**one, **other}:
+            if key not in one or key not in other:
+                return [key]
+            if one[key] != other[key]:
+                return [key, *first_difference(one[key], other[key])]
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        for at, pair in enumerate(zip(one, other, strict=True)):
+            if pair[0] != pair[1]:
+                return [at, *first_difference(*pair)]
+    return []
