@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import traceback
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from pathlib import PurePosixPath
@@ -13,6 +13,7 @@ import pytest
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     HttpUrl,
@@ -132,6 +133,33 @@ def test_a_value_of_no_declared_type_is_not_converted(value, named):
         error = refusal(encode_for_publish, model(v=given), contract)
         assert (error.code, error.issues[0].path) == ("UNSUPPORTED_VALUE", path)
         assert named in str(error)
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [
+        Hashable,
+        Annotated[Any, PlainSerializer(lambda it: [it])],
+        Annotated[Any, PlainSerializer(lambda it: {"a": (it,)}, return_type=dict[str, Any])],
+    ],
+)
+def test_a_secret_is_refused_where_pydantic_infers_a_form(annotation):
+    model, contract = job_of(annotation)
+    assert "SecretStr" in str(refusal(encode_for_publish, model(v=SecretStr(MARKER)), contract))
+
+
+def test_a_serializer_may_return_what_pydantic_can_write():
+    def write(cents):
+        return {"sum": Decimal(cents), "at": Point()}
+
+    read = BeforeValidator(lambda it: it["sum"], json_schema_input_type=dict)
+    model, contract = job_of(Annotated[int, read, PlainSerializer(write)])
+    assert encode_for_publish(model(v={"sum": 5}), contract) == b'{"v":{"at":{"x":0},"sum":"5"}}'
+
+
+def test_bytes_that_are_no_text_are_refused_by_name():
+    model, contract = job_of(bytes)
+    assert "/v is of type bytes" in str(refusal(encode_for_publish, model(v=b"\xff"), contract))
 
 
 def test_a_key_of_no_declared_type_is_not_converted():

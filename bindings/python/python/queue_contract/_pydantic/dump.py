@@ -14,13 +14,13 @@ from functools import lru_cache
 from secrets import token_hex
 from typing import Any, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Secret, SecretBytes, SecretStr
 from pydantic_core import SchemaSerializer
 
 from .._contracts import Contract
 from .._core import decode_for_consume, encode_for_publish
 from .._errors import InvalidMessage
-from .nodes import MAPPINGS, OBJECTS, Node, rewritten
+from .nodes import MAPPINGS, OBJECTS, Node, own_serializer, rewritten
 
 Handler = Callable[[Any], Any]
 
@@ -74,6 +74,8 @@ def _changed(node: Node, config: Node) -> Node:
         node.setdefault("extras_schema", _changed({"type": "any"}, config))
     if kind in MAPPINGS and node.get("keys_schema", {}).get("type") == "any":
         node["keys_schema"] = {"type": "any", "serialization": _wrapping(_untyped_key)}
+    if users := own_serializer(node):
+        users["return_schema"] = rewritten(users.get("return_schema", {"type": "any"}), _result, {})
     own = node.get("serialization")
     if own == {"type": "any"}:
         node["serialization"] = _wrapping(_as_its_own_class)
@@ -82,6 +84,13 @@ def _changed(node: Node, config: Node) -> Node:
     elif kind in _WRITERS and own and own["type"] == "function-wrap" and "schema" not in own:
         inner = {key: value for key, value in node.items() if key != "ref"}
         own["schema"] = {**inner, "serialization": _wrapping(_WRITERS[kind])}
+    return node
+
+
+def _result(node: Node, _config: Node) -> Node:
+    """What a serializer returns is the user's choice of a form, so pydantic may convert it."""
+    if node["type"] == "any":
+        node.setdefault("serialization", _wrapping(_inferred))
     return node
 
 
@@ -101,6 +110,25 @@ def _untyped(value: object, _handler: Handler) -> object:
 
 def _untyped_key(key: object, _handler: Handler) -> object:
     return key if isinstance(key, str) else _hold_back(key)
+
+
+def _inferred(value: object, handler: Handler) -> object:
+    return handler(_without_secrets(value))
+
+
+def _without_secrets(value: object) -> object:
+    if isinstance(value, Secret | SecretStr | SecretBytes):
+        return _hold_back(value)
+    if isinstance(value, dict):
+        return {key: _without_secrets(member) for key, member in value.items()}
+    return list(map(_without_secrets, value)) if isinstance(value, list | tuple) else value
+
+
+def _bytes(value: object, handler: Handler) -> object:
+    try:
+        return handler(value)
+    except UnicodeDecodeError:
+        return _hold_back(value)
 
 
 def _moment(value: object, handler: Handler) -> object:
@@ -130,7 +158,13 @@ def _as_its_own_class(value: object, handler: Handler) -> object:
     return handler(value)
 
 
-_WRITERS = {"any": _untyped, "datetime": _moment, "set": _sorted_set, "frozenset": _sorted_set}
+_WRITERS: dict[str, Callable[[Any, Handler], object]] = {
+    "any": _untyped,
+    "bytes": _bytes,
+    "datetime": _moment,
+    **dict.fromkeys(("set", "frozenset"), _sorted_set),
+    **dict.fromkeys(("is-instance", "function-plain"), _inferred),
+}
 
 
 def _hold_back(value: object) -> str:
