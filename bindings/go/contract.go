@@ -97,27 +97,37 @@ func (c *Contract) DecodeForConsume(body []byte, target any) error {
 			return err
 		}
 	}
+	plan := planFor(pointer.Type().Elem())
+	return c.decode(body, pointer.Elem(), plan, plan.reachesUnmarshalJSON)
+}
+
+func (c *Contract) decode(body []byte, target reflect.Value, p *plan, marksKeys bool) error {
 	flat := borrowBuffer()
 	defer returnBuffer(flat)
-	value := reflect.New(pointer.Type().Elem()).Elem()
-	function, plan := consume, planFor(value.Type())
-	if plan.reachesUnmarshalJSON {
+	function := consume
+	if marksKeys {
 		function = consumeMarkingKeys
 	}
 	var err error
 	if *flat, err = c.call(function, body, *flat); err != nil {
 		return err
 	}
-	if misfit := (&reader{*flat}).into(value, plan); misfit != nil {
+	value := reflect.New(target.Type()).Elem()
+	switch misfit := (&reader{*flat}).into(value, p); {
+	case misfit == nil:
+		target.Set(value)
+		return nil
+	case misfit.missedField != "" && !marksKeys:
+		// Only the marks tell whether the struct or the message is misspelled.
+		return c.decode(body, target, p, true)
+	default:
 		return c.explain(misfit)
 	}
-	pointer.Elem().Set(value)
-	return nil
 }
 
 func (c *Contract) explain(misfit *misfit) error {
 	slices.Reverse(misfit.steps)
-	input, _ := json.Marshal([]any{misfit.steps, misfit.target.String(), misfit.isLookalike})
+	input, _ := json.Marshal([]any{misfit.steps, misfit.target.String(), misfit.isLookalike, misfit.missedField})
 	_, err := c.call(unfit, input, nil)
 	return withCause(err, misfit.cause)
 }

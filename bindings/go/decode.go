@@ -27,6 +27,8 @@ type misfit struct {
 	cause  error
 	// Whether the fault is the last step itself, a key that looks like a declared field.
 	isLookalike bool
+	// The field of the target that stays empty, if the last step differs from its name only in case.
+	missedField string
 }
 
 func (m *misfit) within(step any) *misfit {
@@ -147,10 +149,9 @@ func (r *reader) scalar(v reflect.Value) bool {
 		}
 		return true
 	case op == opBareDigits && v.CanFloat():
-		digits := string(r.text())
-		return parseScalar(digits, v) && (digits == scalarText(v) || digits == strconv.FormatFloat(v.Float(), 'f', 0, 64))
+		return parseFloat(string(r.text()), v)
 	case op == opDigits || op == opBareDigits:
-		return !v.CanFloat() && parseScalar(string(r.text()), v)
+		return parseInteger(string(r.text()), v)
 	case op == opInteger && v.CanFloat():
 		return setFloat(v, float64(int64(r.word())))
 	case op == opInteger:
@@ -164,9 +165,30 @@ func (r *reader) scalar(v reflect.Value) bool {
 	return false
 }
 
+// setFloat lets a float32 round a fraction, though not to zero. A whole number must be the float32's
+// exact value or its shortest spelling, which is what a producer in Go writes.
 func setFloat(v reflect.Value, number float64) bool {
 	v.SetFloat(number)
-	return !v.OverflowFloat(number)
+	held := v.Float()
+	if held == number || number != math.Trunc(number) {
+		return held != 0 || number == 0
+	}
+	shortest, _ := strconv.ParseFloat(strconv.FormatFloat(held, 'e', -1, 32), 64)
+	return shortest == number
+}
+
+// parseFloat applies the rules of setFloat to a JSON number that a double may not hold either.
+func parseFloat(text string, v reflect.Value) bool {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || !setFloat(v, number) {
+		return false
+	}
+	if !strings.ContainsAny(text, ".eE") {
+		spelled := func(decimals int) string { return strconv.FormatFloat(v.Float(), 'f', decimals, v.Type().Bits()) }
+		return text == spelled(-1) || text == spelled(0)
+	}
+	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
+	return number != 0 || !strings.ContainsAny(mantissa, "123456789")
 }
 
 func setInteger(v reflect.Value, number int64) bool {
@@ -181,8 +203,7 @@ func setInteger(v reflect.Value, number int64) bool {
 	return false
 }
 
-// parseScalar is for an integer or a float.
-func parseScalar(text string, v reflect.Value) bool {
+func parseInteger(text string, v reflect.Value) bool {
 	switch {
 	case v.CanInt():
 		number, err := strconv.ParseInt(text, 10, 64)
@@ -191,9 +212,6 @@ func parseScalar(text string, v reflect.Value) bool {
 		number, err := strconv.ParseUint(text, 10, v.Type().Bits())
 		v.SetUint(number)
 		return err == nil
-	case v.CanFloat():
-		number, err := strconv.ParseFloat(text, 64)
-		return err == nil && setFloat(v, number)
 	}
 	return false
 }
@@ -247,18 +265,46 @@ func parseKey(text string, key reflect.Value) *misfit {
 		key.SetString(text)
 		return nil
 	}
-	return unless(!key.CanFloat() && parseScalar(text, key), key)
+	return unless(parseInteger(text, key), key)
 }
 
 func (r *reader) fields(v reflect.Value, p *plan) *misfit {
 	r.op()
 	r.word()
+	start, mayMiss := *r, false
 	for r.op() != opClose {
-		one := p.byName[string(r.text())]
-		if one == nil {
+		key := r.text()
+		if one := p.byName[string(key)]; one == nil {
+			mayMiss = mayMiss || p.fieldInAnyCase(string(key)) != nil
 			r.any(true)
 		} else if misfit := r.field(v, one); misfit != nil {
 			return misfit.within(one.name)
+		}
+	}
+	if mayMiss {
+		return start.findMissedField(v.Type(), p)
+	}
+	return nil
+}
+
+// findMissedField reads an object's members, and finds a key that encoding/json would have read into
+// a field that has stayed empty. The usual cause is a struct without tags. A key that the core has
+// marked does not count, since there the message is misspelled and not the struct.
+func (r *reader) findMissedField(target reflect.Type, p *plan) *misfit {
+	var unread []string
+	filled := map[*field]bool{}
+	for op := r.op(); op != opClose; op = r.op() {
+		key := string(r.text())
+		if one := p.byName[key]; one != nil {
+			filled[one] = true
+		} else if op != opLookalikeKey {
+			unread = append(unread, key)
+		}
+		r.any(true)
+	}
+	for _, key := range unread {
+		if one := p.fieldInAnyCase(key); one != nil && !filled[one] {
+			return &misfit{target: target, steps: []any{key}, missedField: one.name}
 		}
 	}
 	return nil
@@ -290,7 +336,7 @@ func fromQuotes(text string, v reflect.Value, p *plan) *misfit {
 		v, p = v.Elem(), p.element
 	}
 	if p.read == byKind && (v.CanInt() || v.CanUint()) {
-		return unless(!strings.HasPrefix(text, "+") && parseScalar(text, v), v)
+		return unless(!strings.HasPrefix(text, "+") && parseInteger(text, v), v)
 	}
 	// Unmarshal would skip the space, and read null as zero.
 	if text == "null" || text != strings.TrimSpace(text) {
@@ -299,7 +345,10 @@ func fromQuotes(text string, v reflect.Value, p *plan) *misfit {
 	if p.read == asText {
 		return failing(v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)), v)
 	}
-	return failing(json.Unmarshal([]byte(text), v.Addr().Interface()), v)
+	if misfit := failing(json.Unmarshal([]byte(text), v.Addr().Interface()), v); misfit != nil {
+		return misfit
+	}
+	return unless(p.read != byKind || !v.CanFloat() || parseFloat(text, v), v)
 }
 
 func (r *reader) special(v reflect.Value, read form) *misfit {

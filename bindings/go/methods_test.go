@@ -161,6 +161,18 @@ func TestANumberIsRespelledButNeverRounded(t *testing.T) {
 	}
 }
 
+// Each of these doubles lies exactly between two spellings of the same length.
+func TestATieIsSpelledAsTheCanonicalWriterSpellsIt(t *testing.T) {
+	contract := contractOf(`{}`)
+	for _, text := range []string{"64.06350708007812", "562949953421312.2", "2.9802322387695312e-8"} {
+		if body, err := contract.EncodeForPublish(json.RawMessage(text)); string(body) != text {
+			t.Errorf("%s is %s: %v", text, body, err)
+		}
+	}
+	_, err := contract.EncodeForPublish(json.RawMessage("562949953421312.3"))
+	wantError(t, err, "UNSUPPORTED_VALUE", "more digits")
+}
+
 func TestNullIsANilSliceOfAnyType(t *testing.T) {
 	for _, target := range []any{&[]byte{1}, &net.IP{1}} {
 		if err := contractOf(`{}`).DecodeForConsume([]byte(`null`), target); err != nil || !reflect.ValueOf(target).Elem().IsNil() {

@@ -39,6 +39,16 @@ type plan struct {
 	reachesUnmarshalJSON bool
 }
 
+// fieldInAnyCase returns the field that encoding/json would read a key into.
+func (p *plan) fieldInAnyCase(key string) *field {
+	for _, one := range p.fields {
+		if strings.EqualFold(one.name, key) {
+			return one
+		}
+	}
+	return nil
+}
+
 type field struct {
 	name                          string
 	index                         []int

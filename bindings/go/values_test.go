@@ -172,6 +172,12 @@ func TestWhatDoesNotFitItsTargetIsRefused(t *testing.T) {
 		{`-1`, new(uint), "uint"},
 		{`1.5`, new(int), "int"},
 		{`1e300`, new(float32), "float32"},
+		{`16777217`, new(float32), "float32"},
+		{`1e-60`, new(float32), "float32"},
+		{`{"v":"16777217"}`, new(quoted[float32]), "/v does not fit"},
+		{`{"v":"1e-60"}`, new(quoted[float32]), "/v does not fit"},
+		{`{"v":"9007199254740993"}`, new(quoted[float64]), "/v does not fit"},
+		{`{"v":"1e-400"}`, new(quoted[float64]), "/v does not fit"},
 		{`{"by":null}`, new(Audit), "/by does not fit the Go type string"},
 		{`[1,2,3]`, new([2]int), "[2]int"},
 		{`{"1":0,"01":0}`, new(map[int]int), "/01"},
@@ -192,6 +198,42 @@ func TestOnlyWhatTheSchemaHasCheckedReachesAField(t *testing.T) {
 	target := Audit{By: "the last message's"}
 	if err := contract.DecodeForConsume([]byte(`{"BY":"unchecked","name":"n","new":[{}]}`), &target); err != nil || target != (Audit{Name: "n"}) {
 		t.Errorf("it is %+v: %v", target, err)
+	}
+}
+
+func TestAFieldIsNotLeftEmptyForTheCaseOfItsName(t *testing.T) {
+	type untagged struct{ Cents int }
+	for _, schema := range []string{`{"items":{"properties":{"cents":{}}}}`, `{}`} {
+		var target []untagged
+		err := contractOf(schema).DecodeForConsume([]byte(`[{"cents":1999}]`), &target)
+		wantError(t, err, "SCHEMA_VIOLATION", "/0/cents differs only in case from the field Cents")
+		err = contractOf(schema).DecodeForConsume([]byte(`[{"cents":1,"Cents":2}]`), &target)
+		if err != nil || target[0].Cents != 2 {
+			t.Errorf("it is %+v: %v", target, err)
+		}
+	}
+}
+
+func TestAFloat32ComesBackAndRoundsAFraction(t *testing.T) {
+	contract := contractOf(`{}`)
+	for _, number := range []float32{0, 0.1, 123456789, 1e30, math.MaxFloat32, math.SmallestNonzeroFloat32} {
+		var plain float32
+		err := contract.DecodeForConsume(must(json.Marshal(float64(number))), &plain)
+		if err != nil || plain != number {
+			t.Errorf("%v as a double is %v: %v", number, plain, err)
+		}
+		if err := contract.DecodeForConsume(must(json.Marshal(number)), &plain); err != nil || plain != number {
+			t.Errorf("%v is %v: %v", number, plain, err)
+		}
+		var inQuotes quoted[float32]
+		err = contract.DecodeForConsume(must(json.Marshal(quoted[float32]{number})), &inQuotes)
+		if err != nil || inQuotes.V != number {
+			t.Errorf("%v in quotes is %v: %v", number, inQuotes, err)
+		}
+	}
+	var rounded float32
+	if err := contract.DecodeForConsume([]byte(`1234567.89`), &rounded); err != nil || rounded != 1234567.89 {
+		t.Errorf("it is %v: %v", rounded, err)
 	}
 }
 

@@ -1,5 +1,6 @@
 //! Finds the numbers in a host's raw JSON that would lose digits when they are read as doubles.
 
+use crate::json::output::spell;
 use crate::json::scan::number::is_unsafe_integer;
 
 /// Whether publishing `json` would change the value of a number that has a fraction or an exponent.
@@ -27,10 +28,12 @@ pub fn rounds_a_number(json: &[u8]) -> bool {
 fn is_rounded(number: &str) -> bool {
     // A double keeps any 15 digits, unless an exponent makes the number too small.
     let may_round = number.contains(['e', 'E']) || number.len() > 16 && number.contains('.');
+    // Rust's own formatting will not do here. If two spellings are equally near to a double, it
+    // picks another one than the canonical writer does.
     let changes = |double: f64| {
         double.is_finite()
             && !is_unsafe_integer(double)
-            && significant_digits(&format!("{double:e}")) != significant_digits(number)
+            && significant_digits(&spell(double)) != significant_digits(number)
     };
     may_round && number.parse().is_ok_and(changes)
 }

@@ -146,8 +146,8 @@ extern "C" fn publish(len: usize, slot: usize) -> u64 {
     })
 }
 
-/// The input is the JSON of a path, of the Go type that the value there does not fit, and of
-/// whether the fault is a key that looks like a declared one.
+/// The input is the JSON of a path, of the Go type that the value there does not fit, of whether
+/// the fault is a key that looks like a declared one, and of the struct's field that the key misses.
 #[unsafe(no_mangle)]
 extern "C" fn unfit(len: usize, slot: usize) -> u64 {
     answer(len, |input, _, contracts| {
@@ -165,6 +165,12 @@ extern "C" fn unfit(len: usize, slot: usize) -> u64 {
                 ),
                 "That method may read the key as the field, although the schema has not checked \
                  it. Have the producer spell the field as the schema does, or declare this key.",
+            )
+        } else if let Some(field) = given[3].as_str().filter(|name| !name.is_empty()) {
+            (
+                format!("differs only in case from the field {field} of {go_type}"),
+                "A key is read only into a field of exactly its name. Give the field a json tag \
+                 that spells it as the message does.",
             )
         } else {
             (
