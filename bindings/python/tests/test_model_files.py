@@ -116,9 +116,19 @@ def test_a_validator_is_marked_wherever_its_model_is_used():
     assert unchecked(Contract.from_model(Chain, name="job")) == ["", "/next"]
 
 
+def test_a_model_that_is_used_again_is_marked_as_a_whole():
+    model = Tree
+    for depth in range(10):
+        model = create_model(f"Level{depth}", a=(model, ...), b=(model, ...))
+    places = unchecked(Contract.from_model(model, name="job"))
+    assert len(places) == 12
+    assert {"/a" * 10 + "/name", "/b"} <= set(places)
+
+
 @pytest.mark.parametrize(
     "annotation",
     [
+        enum.Flag("WithGap", {"A": 1, "C": 4}),
         Annotated[Decimal, Field(gt=0)],
         Annotated[Decimal, Field(decimal_places=2)],
         Annotated[date, Field(ge=date(2020, 1, 1))],
@@ -155,6 +165,9 @@ def test_a_rule_that_the_file_lacks_is_marked(annotation):
         (time, ["12:00:00", "23:59:59.5+01:00"], ["24:00:00", "noon"]),
         (timedelta, ["PT1H5S", "-P1Y2DT0.5S", "P2W"], ["P", "PT", "soon"]),
         (datetime, ["2030-01-31T12:00:00Z"], ["2030-01-31"]),
+        (date | datetime, ["2030-01-31", "2030-01-31T12:00:00Z"], ["soon"]),
+        (enum.Flag("Option", "A B"), [0, 3], [4, "A"]),
+        (enum.IntFlag("Permission", "A B"), [0, 3, 4], ["A"]),
         (Private, [{}], [1]),
         (Annotated[Cat | Dog, Field(discriminator="kind")], [{"kind": "cat", "lives": 9}], []),
         (Annotated[Cat | Dog, Field(discriminator="kind")], [], [{"lives": 9}]),
@@ -212,6 +225,10 @@ def test_a_field_that_would_lose_its_value_is_refused(annotation, named):
 
 def test_a_default_that_json_lacks_is_left_out():
     assert decode_for_consume(b"{}", contract_of(float, float("inf"))).v == float("inf")
+
+
+def test_a_default_may_look_like_a_reference():
+    assert decode_for_consume(b"{}", contract_of(dict, {"$ref": "x"})).v == {"$ref": "x"}
 
 
 def test_a_function_may_pick_among_branches_that_overlap():

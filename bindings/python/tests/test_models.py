@@ -52,12 +52,13 @@ def test_decoding_returns_the_model():
     assert decode_for_consume(body, pickle.loads(pickle.dumps(INVOICE))) == Invoice(**FIELDS)
 
 
-def test_a_newer_producers_field_is_read_past_and_a_subclasss_is_not_published():
+def test_a_newer_producers_field_is_read_past_and_a_subclasss_is_refused():
     class WithSecret(Invoice):
         password_hash: str = "x"
 
-    body = encode_for_publish(WithSecret(**FIELDS), INVOICE)
-    assert b"password" not in body
+    with pytest.raises(InvalidMessage, match="/password_hash is a field of WithSecret"):
+        encode_for_publish(WithSecret(**FIELDS), INVOICE)
+    body = encode_for_publish(FIELDS, INVOICE)
     assert decode_for_consume(b'{"new":1,' + body[1:], INVOICE) == Invoice(**FIELDS)
 
 

@@ -11,10 +11,12 @@ from pydantic_core import SchemaValidator
 
 from .. import _core
 from .._errors import InvalidMessage
+from .changes import CHANGED, Comparer
+from .computed import computed_fields, read_past
 from .dump import dump, serializer_of
 from .export import core_schema_of
-from .faults import Fault, faults_in, first_difference, is_same
-from .nodes import OBJECTS, Node, own_serializer, places, rewritten
+from .faults import Fault, Path, faults_in, first_difference
+from .nodes import OBJECTS, Node, before, nodes_of, own_serializer, places, rewritten
 
 _SERIALIZER_HINT = (
     "A serializer of the model writes this value. Annotate the type that it returns, so that the "
@@ -22,7 +24,9 @@ _SERIALIZER_HINT = (
 )
 _CHANGE_HINT = (
     "Encoding reads the message back, and the model then held something else. A validator must "
-    "leave its own result alone, and undo what a serializer has done."
+    "leave its own result alone, and undo what a serializer has done. A value must have its "
+    "field's type, and a subclass's fields must be declared or have exclude=True. A union's "
+    'branches must differ on the wire, as by a Literal field, or be in union_mode="left_to_right".'
 )
 
 
@@ -31,7 +35,13 @@ class ModelCodec:
         root = core_schema_of(model)
         self.model = model
         self.serializer = serializer_of(model)
-        closed = cast(Any, rewritten(root, _closed, {}))
+        self.comparer = Comparer(root)
+        reader = rewritten(root, read_past, {})
+        self.validate_json: Callable[[bytes], Any] = model.model_validate_json
+        if any(map(computed_fields, nodes_of(root))):
+            validator = SchemaValidator(cast(Any, reader), _use_prebuilt=False)
+            self.validate_json = validator.validate_json
+        closed = cast(Any, rewritten(reader, _closed, {}))
         self.closed_validator = SchemaValidator(closed, _use_prebuilt=False)
         self.serialized_places = places(root, lambda node, _: own_serializer(node) is not None)
 
@@ -45,21 +55,34 @@ class ModelCodec:
         # An instance may never have been validated, or may have been changed since. Only reading
         # the body shows what a consumer will get.
         read = self._read(body, contract)
-        if is_same(read, value) or (again := self._write(read, contract)) == body:
+        changes = _guarded(lambda it: self.comparer.changes(it, read), value, contract)
+        if not changes:
             return body
-        path = first_difference(json.loads(body), json.loads(again))
-        error = contract._refusal([(path, "would be changed by the model when it is decoded")])
+        faults = [(it.path, it.message) for it in changes if not it.is_excused]
+        if not faults:
+            path = self._find_drift(read, contract)
+            if path is None:
+                return body
+            faults = [(path, CHANGED)]
+        error = contract._refusal(faults)
         error.hint = _CHANGE_HINT
         raise error
+
+    def _find_drift(self, read: BaseModel, contract: _core.Contract) -> Path | None:
+        """Find a value that a second trip changes again, as a serializer that multiplies does."""
+        # A computed field may differ each time, and nothing reads it.
+        body = self._write(read, contract, computes=False)
+        again = self._write(self._read(body, contract), contract, computes=False)
+        return None if again == body else first_difference(json.loads(body), json.loads(again))
 
     def decode(self, body: Any, contract: _core.Contract) -> object:
         return self._read(contract._decode_as_json(body), contract)
 
     def _read(self, text: bytes, contract: _core.Contract) -> Any:
-        return _guarded(self.model.model_validate_json, text, contract, json.loads)
+        return _guarded(self.validate_json, text, contract, json.loads)
 
-    def _write(self, value: BaseModel, contract: _core.Contract) -> bytes:
-        dumped = _guarded(lambda it: dump(it, self.serializer), value, contract)
+    def _write(self, value: BaseModel, contract: _core.Contract, computes: bool = True) -> bytes:
+        dumped = _guarded(lambda it: dump(it, self.serializer, computes), value, contract)
         try:
             return contract._encode(dumped)
         except InvalidMessage as error:
@@ -76,9 +99,7 @@ def _closed(node: Node, config: Node) -> Node:
         node["extra_behavior"] = "forbid"
     if node.get("custom_init"):
         # The model's own __init__ would validate with the model's own, open validator.
-        function = {"type": "no-info", "function": _key_check(node["cls"])}
-        ref = {"ref": node.pop("ref")} if "ref" in node else {}
-        return {"type": "function-before", "function": function, "schema": node, **ref}
+        return before(_key_check(node["cls"]), node)
     return node
 
 

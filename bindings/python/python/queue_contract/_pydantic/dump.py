@@ -10,7 +10,8 @@ import json
 from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import datetime
-from functools import lru_cache
+from decimal import Decimal
+from functools import lru_cache, partial
 from secrets import token_hex
 from typing import Any, cast
 
@@ -20,24 +21,35 @@ from pydantic_core import SchemaSerializer
 from .._contracts import Contract
 from .._core import decode_for_consume, encode_for_publish
 from .._errors import InvalidMessage
-from .nodes import MAPPINGS, OBJECTS, Node, own_serializer, rewritten
+from .nodes import (
+    MAPPINGS,
+    OBJECTS,
+    Node,
+    definitions_of,
+    fields_of,
+    innermost,
+    own_serializer,
+    rewritten,
+)
 
 Handler = Callable[[Any], Any]
 
+SECRETS = (Secret, SecretStr, SecretBytes)
 _ANY: Contract[Any] = Contract({"name": "any", "schema": {}})
 _DATE: Contract[Any] = Contract({"name": "date", "schema": {"x-queue-contract-type": "date"}})
 _SCALARS = frozenset((str, int, float, bool, type(None)))
+_MAY_TAKE_NONE = ("nullable", "none", "any", "union", "custom-error", "function-plain")
 
 # pydantic converts whatever a serializer returns. A value that must reach the contract as it is
 # therefore waits here, under the random text that stands for it in the dump.
 _held_back: ContextVar[dict[str, object]] = ContextVar("held_back")
 
 
-def dump(value: BaseModel, serializer: SchemaSerializer) -> object:
+def dump(value: BaseModel, serializer: SchemaSerializer, computes: bool) -> object:
     held: dict[str, object] = {}
     token = _held_back.set(held)
     try:
-        dumped = _written(value, serializer)
+        dumped = _written(value, serializer, computes)
     finally:
         _held_back.reset(token)
     return _restored(dumped, held) if held else dumped
@@ -45,22 +57,54 @@ def dump(value: BaseModel, serializer: SchemaSerializer) -> object:
 
 def serializer_of(model: type[BaseModel]) -> SchemaSerializer:
     """Build a serializer for the model itself, which leaves out what a subclass has added."""
-    schema = rewritten(cast(Node, model.__pydantic_core_schema__), _changed, {})
+    root = cast(Node, model.__pydantic_core_schema__)
+    schema = rewritten(root, partial(_with_defaults, definitions_of(root)), {})
+    schema = rewritten(schema, _changed, {})
     return SchemaSerializer(cast(Any, schema), cast(Any, _config({})), _use_prebuilt=False)
 
 
 _serializer_of_subclass = lru_cache(maxsize=256)(serializer_of)
 
 
-def _written(value: BaseModel, serializer: SchemaSerializer) -> object:
+def _written(value: BaseModel, serializer: SchemaSerializer, computes: bool = True) -> object:
     # A warning would quote a value of the wrong type, which the contract is about to refuse.
-    return serializer.to_python(value, mode="json", by_alias=True, round_trip=True, warnings=False)
+    return serializer.to_python(
+        value, mode="json", by_alias=True, exclude_computed_fields=not computes, warnings=False
+    )
 
 
 def _config(own: Node) -> Node:
     """By default pydantic writes null for a NaN. Times must have the one form that is exported."""
     forms = {"ser_json_temporal": "iso8601", "ser_json_timedelta": "iso8601"}
     return {**own, **forms, "ser_json_inf_nan": "constants"}
+
+
+def _with_defaults(definitions: dict[str, Node], node: Node, _config: Node) -> Node:
+    """pydantic does not validate a default, so one may lack its field's type."""
+    for field in fields_of(node).values() if node["type"] in OBJECTS else ():
+        schema = field["schema"]
+        if schema.get("default", ...) is None and not _may_take_none(schema, definitions):
+            # The contract would refuse a null, and a consumer fills in the same None.
+            field.setdefault("serialization_exclude_if", lambda it: it is None)
+    if type(node.get("default")) in (int, float) and innermost(node)["type"] == "decimal":
+        node["schema"] = rewritten(node["schema"], _for_numbers, {})
+    return node
+
+
+def _may_take_none(node: Node, definitions: dict[str, Node]) -> bool:
+    if "schema_ref" in node:
+        return _may_take_none(definitions[node["schema_ref"]], definitions)
+    if node["type"] in ("default", "function-before", "function-after", "function-wrap"):
+        return _may_take_none(node["schema"], definitions)
+    if node["type"] == "json-or-python":
+        return _may_take_none(node["json_schema"], definitions)
+    return node["type"] in _MAY_TAKE_NONE or None in node.get("expected", ())
+
+
+def _for_numbers(node: Node, _config: Node) -> Node:
+    if node["type"] == "decimal":
+        node.setdefault("serialization", _wrapping(_decimal))
+    return node
 
 
 def _changed(node: Node, config: Node) -> Node:
@@ -117,7 +161,7 @@ def _inferred(value: object, handler: Handler) -> object:
 
 
 def _without_secrets(value: object) -> object:
-    if isinstance(value, Secret | SecretStr | SecretBytes):
+    if isinstance(value, SECRETS):
         return _hold_back(value)
     if isinstance(value, dict):
         return {key: _without_secrets(member) for key, member in value.items()}
@@ -129,6 +173,15 @@ def _bytes(value: object, handler: Handler) -> object:
         return handler(value)
     except UnicodeDecodeError:
         return _hold_back(value)
+
+
+def _decimal(value: object, handler: Handler) -> object:
+    return handler(Decimal(repr(value)) if type(value) in (int, float) else value)
+
+
+def _json_text(value: object, handler: Handler) -> object:
+    """pydantic's round_trip would do this, but it also leaves out the computed fields."""
+    return json.dumps(handler(value), ensure_ascii=False, separators=(",", ":"))
 
 
 def _moment(value: object, handler: Handler) -> object:
@@ -162,6 +215,7 @@ _WRITERS: dict[str, Callable[[Any, Handler], object]] = {
     "any": _untyped,
     "bytes": _bytes,
     "datetime": _moment,
+    "json": _json_text,
     **dict.fromkeys(("set", "frozenset"), _sorted_set),
     **dict.fromkeys(("is-instance", "function-plain"), _inferred),
 }

@@ -7,15 +7,28 @@ refuses, the file says so.
 from __future__ import annotations
 
 import json
+from enum import Flag
 from typing import Any, cast
 
 from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError
 from pydantic.json_schema import GenerateJsonSchema
 
 from .._errors import ContractDefinitionError
-from .nodes import MAPPINGS, OBJECTS, Node, fields_of, other_written_form, places, rewritten
+from .computed import declared
+from .keys import as_sent, describe_other_keys, note_other_keys, require_one_name
+from .nodes import (
+    CLASSES,
+    MAPPINGS,
+    OBJECTS,
+    Node,
+    fields_of,
+    other_written_form,
+    places,
+    rewritten,
+)
 from .patterns import pattern_of
-from .unchecked import is_exported_key, unchecked_places
+from .unchecked import flag_mask, is_exported_key, unchecked_places
+from .unions import DATE, settle_dates
 
 Schema = dict[str, Any]
 
@@ -50,18 +63,20 @@ def core_schema_of(model: type[BaseModel]) -> Node:
 
 
 def schema_of(model: type[BaseModel]) -> Schema:
-    root = core_schema_of(model)
-    if secrets := places(root, _is_secret):
+    root = rewritten(core_schema_of(model), as_sent, {})
+    written = rewritten(root, declared, {})
+    if secrets := places(written, _is_secret):
         raise ContractDefinitionError(
             f"pydantic would publish the secret at {secrets[0] or '/'} as asterisks. "
             "Send a reference to it, or make it a str."
         )
     try:
-        schema = _WireSchema().generate(cast(Any, rewritten(root, _prepared, {})))
+        schema = _WireSchema().generate(cast(Any, rewritten(written, _prepared, {})))
     except PydanticUserError as error:
         raise ContractDefinitionError(
             f"{model.__name__} has a field that JSON cannot carry. {error.message}"
         ) from None
+    describe_other_keys(schema)
     unchecked = unchecked_places(root)
     unexported = {"x-queue-contract-unexported": unchecked} if unchecked else {}
     return {**schema, "x-queue-contract-library": "pydantic", **unexported}
@@ -90,7 +105,7 @@ def _prepared(node: Node, config: Node) -> Node:
     """Deals with what depends on the config, which the generator's methods are not given."""
     if node["type"] in OBJECTS:
         for name, field in fields_of(node).items():
-            _require_one_name(name, field, config)
+            require_one_name(name, field, config)
     if node["type"] == "str" and "pattern" in node:
         node["pattern"] = pattern_of(node, config)
         if node["pattern"] is None:
@@ -98,19 +113,10 @@ def _prepared(node: Node, config: Node) -> Node:
     return node
 
 
-def _require_one_name(name: str, field: Node, config: Node) -> None:
-    read = field.get("validation_alias", name) if config.get("validate_by_alias", True) else name
-    if isinstance(read, list):
-        read = next((it[0] for it in read if isinstance(it, list) and len(it) == 1), None)
-    if read != field.get("serialization_alias", name):
-        raise ContractDefinitionError(
-            f"The field {name} is read under one name and written under another. Give it one alias."
-        )
-
-
-def _is_finite(value: object) -> bool:
+def _is_exportable(note: object) -> bool:
+    """JSON has no NaN, and pydantic would follow a $ref even inside a default."""
     try:
-        return bool(json.dumps(value, allow_nan=False))
+        return '"$ref":' not in json.dumps(note, allow_nan=False)
     except ValueError:
         return False
 
@@ -123,8 +129,9 @@ class _WireSchema(GenerateJsonSchema):
         kind = schema["type"]
         if kind in MAPPINGS:
             self._describe_keys(generated, schema.get("keys_schema", {"type": "any"}))
-        if kind in (*OBJECTS, "model", "dataclass"):
+        if kind in (*OBJECTS, *CLASSES):
             described = self.resolve_ref_schema(generated) if "ref" in schema else generated
+            note_other_keys(schema, described)
             if "additionalProperties" in described:
                 described.pop(_UNDECLARED, None)
             elif kind in OBJECTS:
@@ -135,10 +142,11 @@ class _WireSchema(GenerateJsonSchema):
         if kind == "uuid" and "format" in generated:
             generated["format"] = "uuid"
         for note in ("default", "examples"):
-            if note in generated and not _is_finite(generated[note]):
+            if note in generated and not _is_exportable(generated[note]):
                 del generated[note]
         if written := other_written_form(schema):
-            return {"anyOf": [generated, self.generate_inner(written)]}
+            generated = {"anyOf": [generated, self.generate_inner(written)]}
+        settle_dates(generated.get("anyOf", []))
         return generated
 
     def _describe_keys(self, mapping: Schema, keys: Node) -> None:
@@ -154,7 +162,14 @@ class _WireSchema(GenerateJsonSchema):
     def datetime_schema(self, schema: Any) -> Schema:
         if schema.get("tz_constraint") == "naive":
             raise ContractDefinitionError("A NaiveDatetime names no moment. Use datetime.")
-        return {"type": "string", "x-queue-contract-type": "date"}
+        return {"type": "string", **DATE}
+
+    def enum_schema(self, schema: Any) -> Schema:
+        if not issubclass(schema["cls"], Flag):
+            return super().enum_schema(schema)
+        # Any combination of the members is a value too.
+        mask = flag_mask(schema)
+        return {"type": "integer", **({} if mask is None else {"minimum": 0, "maximum": mask})}
 
     def time_schema(self, schema: Any) -> Schema:
         return {"type": "string", "pattern": _TIME}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, get_args
@@ -62,16 +63,19 @@ def _readings(steps: Path, value: Any) -> Iterator[tuple[Path, object]]:
     yield [], value
 
 
-def first_difference(one: Any, other: Any) -> Path:
-    """Return the path at which two unequal JSON values begin to differ."""
+def first_difference(one: Any, other: Any) -> Path | None:
+    """Return the path at which two JSON values begin to differ in more than an array's order."""
+    steps: list[Any]
     if isinstance(one, dict) and isinstance(other, dict):
-        for key in {**one, **other}:
-            if key not in one or key not in other:
-                return [key]
-            if one[key] != other[key]:
-                return [key, *first_difference(one[key], other[key])]
-    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        for at, pair in enumerate(zip(one, other, strict=True)):
-            if pair[0] != pair[1]:
-                return [at, *first_difference(*pair)]
-    return []
+        steps = list({**one, **other})
+        if alone := [key for key in steps if key not in one or key not in other]:
+            return alone[:1]
+    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        is_reordered = sorted(map(json.dumps, one)) == sorted(map(json.dumps, other))
+        steps = [] if is_reordered else list(range(len(one)))
+    else:
+        return None if one == other else []
+    for step in steps:
+        if (rest := first_difference(one[step], other[step])) is not None:
+            return [step, *rest]
+    return None

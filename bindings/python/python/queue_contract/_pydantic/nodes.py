@@ -8,6 +8,7 @@ from typing import Any
 Node = dict[str, Any]
 
 OBJECTS = ("model-fields", "typed-dict", "dataclass-args")
+CLASSES = ("model", "dataclass")
 MAPPINGS = ("dict", "ordered-dict", "frozendict", "counter")
 
 # The keys under which a node holds others. Reading JSON goes through the first two groups only.
@@ -16,7 +17,10 @@ _FOR_ITS_PARTS = (
     *("fields", "items_schema", "keys_schema", "values_schema"),
     *("extras_schema", "extras_keys_schema", "arguments_schema"),
 )
-_OTHERS = ("definitions", "strict_schema", "python_schema", "serialization")
+_OTHERS = (
+    *("definitions", "strict_schema", "python_schema", "serialization"),
+    *("computed_fields", "return_schema"),
+)
 HOLDERS = frozenset((*_FOR_SAME_VALUE, *_FOR_ITS_PARTS, *_OTHERS))
 
 
@@ -43,6 +47,28 @@ def rewritten(node: Node, change: Callable[[Node, Node], Node], config: Node) ->
     return change(result, config)
 
 
+def nodes_of(root: Node) -> list[Node]:
+    found: list[Node] = []
+
+    def note(node: Node, _config: Node) -> Node:
+        found.append(node)
+        return node
+
+    rewritten(root, note, {})
+    return found
+
+
+def definitions_of(root: Node) -> dict[str, Node]:
+    return {it["ref"]: it for it in root.get("definitions", ())}
+
+
+def before(function: Callable[[object], object], node: Node) -> Node:
+    """Return a node that validates what the function returns, and takes over the node's ref."""
+    ref = {"ref": node.pop("ref")} if "ref" in node else {}
+    call = {"type": "no-info", "function": function}
+    return {"type": "function-before", "function": call, "schema": node, **ref}
+
+
 def _held(node: Node, keys: tuple[str, ...]) -> Iterator[Node]:
     for key in keys:
         held = node.get(key, [])
@@ -60,6 +86,15 @@ def fields_of(node: Node) -> dict[str, Node]:
     return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}
 
 
+def object_of(node: Node) -> Node | None:
+    """Return the node that has the fields of one of CLASSES. A RootModel has none."""
+    while node["type"] not in OBJECTS:
+        if node.get("root_model") or "schema" not in node:
+            return None
+        node = node["schema"]
+    return node
+
+
 def own_serializer(node: Node) -> Node | None:
     """Return the node's serializer if it is a function of the user's, and not of pydantic's."""
     serializer: Node = node.get("serialization", {})
@@ -67,12 +102,29 @@ def own_serializer(node: Node) -> Node | None:
     return serializer if "function" in serializer and not module.startswith("pydantic.") else None
 
 
+def is_serialized(node: Node, definitions: dict[str, Node]) -> bool:
+    """Whether the user's code decides how a value is written, not counting a class's fields."""
+    pending, seen = [node], set()
+    while pending:
+        node = pending.pop()
+        if own_serializer(node) or node.get("serialization_exclude"):
+            return True
+        if (ref := node.get("schema_ref")) is not None and ref not in seen:
+            seen.add(ref)
+            pending.append(definitions[ref])
+        if node["type"] not in CLASSES:
+            pending += _held(node, _FOR_SAME_VALUE + _FOR_ITS_PARTS)
+    return False
+
+
 def places(root: Node, is_wanted: Callable[[Node, Node], bool]) -> list[str]:
     """Return the JSON Pointers of the wanted nodes. is_wanted gets a node and its config.
 
-    A pointer goes through fields only. It ends early at an array, a mapping or a recursion.
+    A pointer goes through fields only. It ends early at an array, a mapping, or a definition that
+    an earlier pointer has entered. Linked models would otherwise have exponentially many pointers.
     """
-    definitions = {it["ref"]: it for it in root.get("definitions", ())}
+    definitions = definitions_of(root)
+    entered: set[str] = set()
 
     def reaches(node: Node, config: Node, seen: set[str]) -> bool:
         if (ref := node.get("schema_ref")) is not None:
@@ -83,41 +135,45 @@ def places(root: Node, is_wanted: Callable[[Node, Node], bool]) -> list[str]:
         held = _held(node, _FOR_SAME_VALUE + _FOR_ITS_PARTS)
         return is_wanted(node, config) or any(reaches(it, config, seen) for it in held)
 
-    def find(node: Node, config: Node, path: str, within: frozenset[str]) -> Iterator[str]:
+    def find(node: Node, config: Node, path: str) -> Iterator[str]:
         config = node.get("config", config)
         if is_wanted(node, config):
             yield path
         if (ref := node.get("schema_ref")) is not None and reaches(node, config, set()):
-            is_recursion = ref in within
-            yield from (
-                [path] if is_recursion else find(definitions[ref], config, path, within | {ref})
-            )
+            is_new = ref not in entered
+            entered.add(ref)
+            yield from find(definitions[ref], config, path) if is_new else [path]
         for same in _held(node, _FOR_SAME_VALUE):
-            yield from find(same, config, path, within)
+            yield from find(same, config, path)
         parts: tuple[str, ...] = _FOR_ITS_PARTS
         if node["type"] in OBJECTS:
             parts = tuple(key for key in parts if key != "fields")
             for name, field in fields_of(node).items():
                 step = field.get("serialization_alias", name).replace("~", "~0").replace("/", "~1")
-                yield from find(field, config, f"{path}/{step}", within)
+                yield from find(field, config, f"{path}/{step}")
         if any(reaches(part, config, set()) for part in _held(node, parts)):
             yield path
 
-    return sorted(set(find(root, {}, "", frozenset())))
+    return sorted(set(find(root, {}, "")))
 
 
-def inner_type(node: Node) -> str:
-    """Return a node's type, looking through a default, a None and validators."""
+def innermost(node: Node) -> Node:
+    """Look through a default, a None and validators."""
     while node["type"] in ("default", "nullable") or (
         node["type"].startswith("function-") and "schema" in node
     ):
         node = node["schema"]
-    return str(node["type"])
+    return node
 
 
 def other_written_form(node: Node) -> Node | None:
     """Return the schema of what the user's serializer writes, if that is of another type."""
     written: Node | None = (own_serializer(node) or {}).get("return_schema")
-    if written is None or "ref" in node or inner_type(written) in ("any", inner_type(node)):
-        return None
-    return written
+    return None if written is None or "ref" in node or _is_alike(written, node) else written
+
+
+def _is_alike(written: Node, node: Node) -> bool:
+    written, node = innermost(written), innermost(node)
+    parts = ("items_schema", "values_schema")
+    pairs = zip(_held(written, parts), _held(node, parts), strict=False)
+    return written["type"] in ("any", node["type"]) and all(_is_alike(*pair) for pair in pairs)

@@ -6,6 +6,10 @@ rule that a later pydantic adds is never lost without notice.
 
 from __future__ import annotations
 
+from enum import Flag
+from functools import reduce
+from operator import or_
+
 from pydantic import WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
@@ -74,6 +78,9 @@ def _checks_more(node: Node, config: Node) -> bool:
         return _checks_more_of_text(node, config)
     if kind in MAPPINGS:
         return not is_exported_key(node.get("keys_schema", {"type": "any"}))
+    if kind == "enum" and (mask := flag_mask(node)):
+        # The export has only a range, which also covers the bits that no member has.
+        return mask & (mask + 1) != 0
     if kind == "model" and node.get("post_init"):
         # pydantic gives a model with private attributes a model_post_init of its own.
         owners = [it for it in node["cls"].__mro__ if "model_post_init" in vars(it)]
@@ -98,6 +105,13 @@ def _has_replaced_export(node: Node) -> bool:
     functions = node.get("metadata", {}).get("pydantic_js_annotation_functions", ())
     owners = [type(getattr(function, "__self__", None)) for function in functions]
     return WithJsonSchema in owners or SkipJsonSchema in owners
+
+
+def flag_mask(node: Node) -> int | None:
+    """Return the bits that an enum may have, if it is a Flag. An IntFlag may have any."""
+    if not issubclass(node["cls"], Flag) or issubclass(node["cls"], int):
+        return None
+    return reduce(or_, (member.value for member in node["members"]), 0)
 
 
 def is_exported_key(keys: Node) -> bool:
