@@ -158,6 +158,8 @@ fn hint_for(type_name: &str) -> &'static str {
         _ if type_name.starts_with("numpy.") => {
             "Send value.tolist(), which gives Python's own types."
         }
-        _ => "Copy what the consumer needs into a dict, or declare its type for Contract.from_model.",
+        _ => {
+            "Copy what the consumer needs into a dict, or declare its type for Contract.from_model."
+        }
     }
 }
