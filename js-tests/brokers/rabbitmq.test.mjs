@@ -86,6 +86,18 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       assert.equal(await broker.readyIn(`${queue}.delay.${2 ** 22}s`), 1);
     });
 
+    it('refuses headers that amqplib cannot write, and redrives without the largest', async (t) => {
+      const { broker, queue, transport } = await setup(t);
+      const headers = { 'x-exception-stacktrace': 'x'.repeat(70_000), tenant: 'a' };
+      await assert.rejects(transport.send(outgoing('{}', { native: { headers } })), {
+        code: 'BROKER_REJECTED',
+        message: /headers .* 64 KiB/,
+      });
+      await transport.send(outgoing('{}', { redriveOptions: { rabbitmq: { headers } } }));
+      const sent = (await take(broker, queue)).properties.headers;
+      assert.deepEqual([sent.tenant, sent['x-exception-stacktrace']], ['a', undefined]);
+    });
+
     it('sends native properties, and a redrive keeps headers and what a reply needs', async (t) => {
       const { broker, queue, transport, start } = await setup(t);
       const kept = { priority: 5, correlationId: 'c1', replyTo: 'replies' };

@@ -79,6 +79,23 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       assert.deepEqual(again.delivery.native.MessageAttributes, delivery.native.MessageAttributes);
     });
 
+    it('leaves out of a redrive the attributes that SQS would refuse it for', async (t) => {
+      const { transport, start } = await setup(t, { queueOptions: { MaximumMessageSize: '1024' } });
+      const consumer = scriptedConsumer(() => DEAD);
+      await start(consumer);
+      const attributes = [
+        ['AWS.SNS.SMS.SenderID', 'String', 'acme'],
+        ['note', 'String', 'x'.repeat(1010)],
+        ['tenant', 'String', 'a'],
+      ];
+      const message = outgoing('{}', { redriveOptions: { aws_sqs: { attributes } } });
+      const { maxBytes } = await transport.limits();
+      assert.ok(transport.sizeOf(message) <= maxBytes);
+      await transport.send(message);
+      const { delivery } = await until(() => consumer.calls[0]);
+      assert.deepEqual(Object.keys(delivery.native.MessageAttributes), ['tenant']);
+    });
+
     it('fails at once without credentials', async (t) => {
       const { queue: queueUrl } = await setup(t);
       // The SDK's own provider, kept to a file that is not there, so that it asks no other service.
@@ -354,6 +371,8 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       assert.deepEqual(errors, ['ReceiptHandleIsInvalid']);
       assert.deepEqual(await handler({ Records: [] }), { batchItemFailures: [] });
       await assert.rejects(handler({ detail: {} }), /not an SQS event/);
+      const fromSns = { EventSource: 'aws:sns', Sns: { Message: '{}' } };
+      await assert.rejects(handler({ Records: [fromSns] }), /not an SQS event/);
     });
   });
 });

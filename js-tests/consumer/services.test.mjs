@@ -64,6 +64,43 @@ test("an event that is delivered twice is one job by its envelope's id, and two 
   assert.deepEqual(statuses, ['completed', 'duplicate', 'completed', 'completed']);
 });
 
+test("an event's correction runs nothing in another service that has completed the event", async () => {
+  const [store, runs] = [memoryStore(), []];
+  const options = { store, envelope: 'cloudevents' };
+  const other = consumerOf((job) => void runs.push(job), { ...options, name: 'other' });
+  const own = consumerOf(({ a }) => a || Promise.reject(new TerminalError('NO_A')), options);
+  const event = (data) =>
+    JSON.stringify({ specversion: '1.0', id: '1', source: '/', type: 't', data });
+  await other.process(event({}));
+  const { deadLetterId } = await own.process(event({}));
+  const to = memoryTransport();
+  await store.deadLetters.correct(deadLetterId, { body: event({ a: 1 }), consumer: own, to });
+  const [{ id }] = to.messages;
+  assertHas(await to.deliver(id, own), { status: 'completed' });
+  assertHas(await to.deliver(id, other), { reason: 'KEY_CONFLICT' });
+  assert.deepEqual(runs, [{}]);
+});
+
+test('a publish that our producer sent twice is one job inside an envelope too', async () => {
+  const envelopes = {
+    sns: (MessageId, Value) => ({
+      ...{ Type: 'Notification', MessageId, Message: '{}' },
+      MessageAttributes: { 'queue-contract-id': { Type: 'String', Value } },
+    }),
+    pubsub: (messageId, id) => ({
+      message: { messageId, data: btoa('{}'), attributes: { 'queue-contract-id': id } },
+    }),
+  };
+  for (const [envelope, wrap] of Object.entries(envelopes)) {
+    const consumer = consumerOf(() => {}, { envelope });
+    const statuses = [];
+    for (const [n, id] of ['first', 'first', 'second'].entries()) {
+      statuses.push((await consumer.process(JSON.stringify(wrap(`m${n}`, id)))).status);
+    }
+    assert.deepEqual(statuses, ['completed', 'duplicate', 'completed'], envelope);
+  }
+});
+
 test("a fault in the service's own schema defers the message, and says what it is", async () => {
   const catalog = defineCatalog({
     name: 'media',

@@ -110,6 +110,22 @@ export function erasure(test: DefineTest): void {
     assertSame(await recordsHolding('cus_ada'), []);
   });
 
+  test('erasure finds a letter that names its subject only in a header', async (setup) => {
+    const { consumer, store, recordsHolding } = setup;
+    const kept = [
+      { rabbitmq: { headers: { customer: 'cus_ada' } } },
+      { kafka: { headers: { customer: Buffer.from('cus_ada') } } },
+      { kafka: { key: btoa('cus_ada') } },
+      { rabbitmq: { headers: { customer: 'cus_adam' } } },
+    ];
+    for (const [n, redriveOptions] of kept.entries()) {
+      await consumer().process(`{"cut off ${n}`, { redriveOptions });
+    }
+    assertHas(await store.erase('kafka'), { deadLetters: 0 });
+    assertSame(await store.erase('cus_ada'), { jobs: 0, deadLetters: 3, payloads: 0 });
+    assertSame(await recordsHolding('"cus_ada"'), []);
+  });
+
   test('discarding a letter removes its identifiers', async ({
     consumer,
     store,

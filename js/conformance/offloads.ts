@@ -85,6 +85,13 @@ export function offloads(test: DefineTest): void {
     assertHas(await store.deadLetters.summary(), { length: 0 });
   });
 
+  test("erasure removes a letter that only points to its subject's message", async (setup) => {
+    const { pointer } = await offloaded(setup);
+    assertHas(await setup.consumer().process(pointer), { status: 'dead-lettered' });
+    assertHas(await setup.store.erase('c2'), { deadLetters: 0 });
+    assertHas(await setup.store.erase('c1'), { deadLetters: 1, payloads: 1 });
+  });
+
   test('erasure finds a message by either form of its subject', async (setup) => {
     await offloaded(setup);
     assertHas(await setup.store.erase('C1'), { payloads: 1 });

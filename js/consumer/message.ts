@@ -99,15 +99,25 @@ export function openEnvelope(received: Received, envelope: Envelope | undefined)
   if (envelope === undefined || received.refusal) return received;
   const { delivery } = received;
   try {
-    const { body, type = delivery.type, id, sender = '' } = openLayers(received.inner, envelope);
-    // An event that is delivered twice keeps its id. Two senders may choose the same id, and most
-    // envelopes do not name theirs, so the body is hashed in too.
+    const { body, type = delivery.type, id, sender } = openLayers(received.inner, envelope);
     const ids =
-      id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body) + sender) };
+      id === undefined ? {} : { messageId: id, publishId: eventIdOf([id, sender], body, delivery) };
     return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
   } catch (error) {
     return { ...received, refusal: refusalOf(error) };
   }
+}
+
+/**
+ * Identifies an event, which keeps its id when it is delivered twice. Two senders may choose the
+ * same id, and most envelopes do not name theirs, so the body counts too. A corrected event carries
+ * its original's identity. That is kept, or a topic's other readers would run the event again.
+ */
+function eventIdOf(idAndSender: unknown[], body: Buffer, { publishId }: Delivery): string {
+  const prefix = sha256(JSON.stringify(idAndSender)).slice(0, 32);
+  return String(publishId).startsWith(prefix)
+    ? String(publishId)
+    : prefix + sha256(body).slice(0, 32);
 }
 
 export function readMessage(received: Received, settings: ConsumerSettings): ReadMessage {

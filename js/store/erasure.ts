@@ -1,15 +1,13 @@
 // Finds every record that a store holds about one subject, and erases each through the rules.
 
-import { isUtf8 } from 'node:buffer';
 import { optionalObject } from '../options.js';
 import { type ActionOptions, actionOf } from './action.js';
-import { MAX_KEPT_BYTES } from './commands.js';
 import { type Desk, inChunks } from './desk.js';
 import { checkedSubjectHash, type Subject, tombstoneOf } from './keys.js';
 import { RELEASED, removeSpentObjects } from './offload-removal.js';
 import { type Offload, offloaderOf, STORE_HOME } from './offloads.js';
-import { jobOfLetter } from './rules/decision.js';
-import type { JobRecord, LetterContent, LetterRecord } from './stored.js';
+import { searchOwnerless } from './ownerless.js';
+import type { JobRecord, LetterRecord } from './stored.js';
 
 /** The options of `store.erase`. */
 export interface EraseOptions extends ActionOptions {
@@ -41,7 +39,6 @@ export interface Erased {
 }
 
 const KEYS_AT_ONCE = 500;
-const BYTES_AT_ONCE = 8 * 1024 * 1024;
 
 /**
  * The tombstone is written first, so that no earlier message of the subject's is stored again. Each
@@ -114,52 +111,4 @@ async function lettersOf(desk: Desk, subjectHash: string, jobs: Map<string, JobR
     letters.push(...underKeys.filter(goesWithJob));
   }
   return letters;
-}
-
-async function searchOwnerless(desk: Desk, subject: Subject) {
-  const spellings = spellingsOf(subject);
-  const mentioning: LetterRecord[] = [];
-  const undecided: string[] = [];
-  for await (const page of desk.pages({ isOwnerless: true }, 'any')) {
-    for await (const [letter, { body, correctedBody }] of withContents(desk, page)) {
-      if (!body) continue;
-      const bodyContains = (text: string) => body.includes(text) || correctedBody?.includes(text);
-      if (!spellings.some(bodyContains)) {
-        if (letter.bytes > MAX_KEPT_BYTES || !isUtf8(body)) undecided.push(letter.id);
-        continue;
-      }
-      // A match is not proof: a number may be a quantity, and a valid message may merely mention
-      // the subject.
-      const isValid = jobOfLetter(await desk.ledger.read({ key: letter.jobKey }), letter);
-      if (isValid || !Number.isNaN(Number(subject))) undecided.push(letter.id);
-      else mentioning.push(letter);
-    }
-  }
-  return { mentioning, undecided };
-}
-
-/**
- * The forms that the subject may take in a body: a JSON string, with or without its non-ASCII
- * characters escaped, and encoded once or twice.
- */
-function spellingsOf(subject: Subject): string[] {
-  if (!Number.isNaN(Number(subject))) return [String(subject)];
-  const plain = JSON.stringify(subject);
-  const escaped = plain.replace(
-    /[^\0-~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  return [
-    ...new Set([plain, escaped].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)])),
-  ];
-}
-
-async function* withContents({ adapter }: Desk, letters: LetterRecord[]) {
-  for (let from = 0, to = 0; from < letters.length; from = to) {
-    for (let bytes = 0; to < letters.length && bytes < BYTES_AT_ONCE; to++)
-      bytes += letters[to].bytes;
-    const chunk = letters.slice(from, to);
-    const contents = await adapter.readContents(chunk.map(({ id }) => id));
-    yield* chunk.map((letter, at): [LetterRecord, LetterContent] => [letter, contents[at]]);
-  }
 }

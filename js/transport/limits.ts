@@ -12,7 +12,7 @@ export function beyondLimits(
   { maxBytes = Infinity, maxDelayMs = 0 }: TransportLimits,
 ): TransportError | undefined {
   if (size > maxBytes) {
-    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload can store it, and send a pointer.`;
+    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, a relay or a correction can store it, and send a pointer.`;
     return new TransportError('TOO_LARGE_FOR_BROKER', text);
   }
   if (delayMs > maxDelayMs) {
@@ -20,6 +20,21 @@ export function beyondLimits(
     return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
   }
   return undefined;
+}
+
+/** Goes through the items in order, and keeps each one for which there is still room. */
+export function asManyAsFit<Item>(
+  items: readonly Item[],
+  room: number,
+  sizeOf: (item: Item) => number,
+): Item[] {
+  let left = room;
+  return items.filter((item) => {
+    const size = sizeOf(item);
+    if (size > left) return false;
+    left -= size;
+    return true;
+  });
 }
 
 /** Collects a stream's bytes. As soon as they pass `limit` it stops, and returns undefined. */

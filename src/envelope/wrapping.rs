@@ -23,6 +23,9 @@ pub struct Wrapping {
     media_type: Option<FieldPath>,
     message_type: Option<FieldPath>,
     id: Option<FieldPath>,
+    /// The pointer to the id that our own producer gave the message. It is preferred to `id`,
+    /// because the broker gives a publish that was retried a new id.
+    publish_id: Option<FieldPath>,
     source: Option<FieldPath>,
     /// A field that every such envelope has, and its value if that is fixed.
     marker: Option<(FieldPath, Option<&'static str>)>,
@@ -52,6 +55,7 @@ impl Wrapping {
         match name {
             "sns" => Self {
                 marker: Some((FieldPath::new("/Type"), Some("Notification"))),
+                publish_id: Some(FieldPath::new("/MessageAttributes/queue-contract-id/Value")),
                 ..preset("/Type", "/Message", "/MessageAttributes/type/Value", "/MessageId")
             },
             "eventbridge" => preset("/detail-type", "/detail", "/detail-type", "/id"),
@@ -64,7 +68,10 @@ impl Wrapping {
             "nestjs" => preset("/pattern", "/data", "/pattern", "/id"),
             "pubsub" => {
                 let (message_type, id) = ("/message/attributes/type", "/message/messageId");
-                Self::plain("/message/data", Some(message_type), Some(id))
+                Self {
+                    publish_id: Some(FieldPath::new("/message/attributes/queue-contract-id")),
+                    ..Self::plain("/message/data", Some(message_type), Some(id))
+                }
             }
             _ => unreachable!("the other names are layers of their own"),
         }
@@ -77,6 +84,7 @@ impl Wrapping {
             media_type: None,
             message_type: message_type.map(FieldPath::new),
             id: id.map(FieldPath::new),
+            publish_id: None,
             source: None,
             marker: None,
         }
@@ -118,7 +126,7 @@ impl Wrapping {
         Ok(Opened {
             body,
             message_type: label(top, self.message_type.as_ref())?,
-            id: label(top, self.id.as_ref())?,
+            id: label(top, self.publish_id.as_ref())?.or(label(top, self.id.as_ref())?),
             source: label(top, self.source.as_ref())?,
         })
     }

@@ -1,7 +1,7 @@
 //! Hints. Each names the usual cause of a refusal and its cure, and is chosen by what the message
 //! looks like.
 
-use crate::json::{BOM, FaultKind, Key, ScanFault, TapeNode};
+use crate::json::{BOM, FaultKind, Key, ScanFault, TapeNode, TokenKind};
 use crate::schema::DeclaredKeys;
 
 pub const EMPTY: &str =
@@ -122,7 +122,8 @@ pub fn for_wrapping(root: TapeNode, declared: &DeclaredKeys) -> Option<&'static 
         Some(text) if is_base64(text.as_bytes()) => BASE64,
         None if says("Type", "Notification") && field("Message").is_some() => {
             "This is an SNS envelope. Turn on raw message delivery for the subscription, \
-             or take the message out with the consumer option envelope: 'sns' or unwrapEnvelope."
+             or take the message out with an SQS worker's option unwrapSns, the consumer option \
+             envelope: 'sns' or unwrapEnvelope."
         }
         None if wraps(&["detail-type", "detail"]) => {
             "This is an EventBridge event. Take the message out of it with the consumer option \
@@ -144,10 +145,20 @@ pub fn for_wrapping(root: TapeNode, declared: &DeclaredKeys) -> Option<&'static 
             "This is a Celery task. Take its keyword arguments out of it with the consumer option \
              envelope: 'celery' or unwrapEnvelope."
         }
+        None if is_pointer(root) => {
+            "This is a pointer to an offloaded message. Give the consumer the producer's option \
+             offload. If the pointer comes in an SNS envelope, open that with unwrapSns."
+        }
         None if says("type", "Buffer") && field("data").is_some() => {
             "This is a stringified Buffer: the queue ran JSON.stringify on the bytes. \
              Give it the text or the object."
         }
         _ => return None,
     })
+}
+
+/// A pointer is an array that starts with the name of its class: one of AWS's, or our store's.
+fn is_pointer(root: TapeNode) -> bool {
+    let class = (root.kind() == TokenKind::Array).then(|| root.elements().next()?.as_str());
+    class.flatten().is_some_and(|it| it.ends_with("S3Pointer") || it.ends_with(".StoredMessage"))
 }

@@ -4,6 +4,7 @@ import { extended } from '../../../extended.js';
 import { anonymousId } from '../../../store/job-key.js';
 import { sha256 } from '../../../store/keys.js';
 import type { Delivery } from '../../../transport/delivery.js';
+import { asManyAsFit } from '../../../transport/limits.js';
 import {
   type BrokerOptions,
   carriedIn,
@@ -11,6 +12,7 @@ import {
   revivedHeaders,
   withoutCarried,
 } from '../../../transport/transport.js';
+import { encodedSizeOf, MOST_HEADER_BYTES } from './header-size.js';
 
 /**
  * Gives a publish id to a message from another producer, in a header that copies of the message
@@ -95,6 +97,9 @@ export function propertiesToResend({ properties }: Message): Options.Publish {
 /** Plugins would drop or delay a redriven message that kept one of these. */
 const PLUGIN_HEADERS = ['x-deduplication-header', 'x-delay'];
 
+/** This leaves room for the headers that a redrive adds. */
+const MOST_REDRIVEN_BYTES = MOST_HEADER_BYTES - 1024;
+
 /** The properties that a redriven message had when it became a dead letter. */
 export function redrivenProperties(
   options: BrokerOptions | undefined,
@@ -104,7 +109,8 @@ export function redrivenProperties(
   const entries = Object.entries(revivedHeaders(headers) ?? {}).filter(
     ([name]) => !HEADER_NOT_TO_COPY.test(name) && !PLUGIN_HEADERS.includes(name),
   );
-  return { ...properties, headers: Object.fromEntries(entries) };
+  const kept = asManyAsFit(entries, MOST_REDRIVEN_BYTES, encodedSizeOf);
+  return { ...properties, headers: Object.fromEntries(kept) };
 }
 
 /** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */

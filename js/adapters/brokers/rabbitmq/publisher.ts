@@ -8,6 +8,7 @@ import {
   type ConnectionSource,
   isBlocked,
 } from './connection.js';
+import { encodedSizeOf, MOST_HEADER_BYTES } from './header-size.js';
 
 type DeclareRoute = (channel: ConfirmChannel) => Promise<void>;
 
@@ -66,6 +67,10 @@ export class AmqpPublisher {
   /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
   async publish(publication: Publication): Promise<void> {
     const { exchange, routingKey, body, properties, declare } = publication;
+    if (encodedSizeOf(properties.headers) > MOST_HEADER_BYTES) {
+      const problem = "The message's headers are over the 64 KiB that amqplib can send.";
+      throw new TransportError('BROKER_REJECTED', problem, { blamesMessage: true });
+    }
     let link: OpenChannel | undefined;
     try {
       this.#link ??= this.#open();

@@ -95,8 +95,9 @@ export function sqsLambdaHandler(
   }
 
   return async (event) => {
-    if (!Array.isArray(event?.Records)) {
-      throw new TypeError('This is not an SQS event: it has no `Records`.');
+    // The events of SNS, S3 and Kinesis have records too, and would count as handled.
+    if (!Array.isArray(event?.Records) || event.Records.some((it) => it?.body === undefined)) {
+      throw new TypeError('This is not an SQS event: it has no `Records` with a `body`.');
     }
     const receivedAt = clock.now() - MAX_BATCHING_WINDOW_MS;
     checked ??= warnOfQueueSettings(queue, consumer.retry).catch(report);

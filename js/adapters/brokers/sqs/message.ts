@@ -29,10 +29,13 @@ interface AttributeValue {
   readonly binaryValue?: string | undefined;
 }
 
-/** What a redrive keeps of an SQS message. The value of a binary attribute is in base64. */
+/** The value of a binary attribute is in base64. */
+export type KeptAttribute = readonly [name: string, type: string, value: string];
+
+/** What a redrive keeps of an SQS message. */
 export interface SqsRedriveOptions {
   readonly groupId?: string | undefined;
-  readonly attributes?: readonly (readonly [name: string, type: string, value: string])[];
+  readonly attributes?: readonly KeptAttribute[];
 }
 
 /** The transport writes these itself, where the redriven message needs them. */

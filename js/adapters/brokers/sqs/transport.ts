@@ -5,6 +5,7 @@ import type {
   SQSServiceException,
 } from '@aws-sdk/client-sqs';
 import { refuseUnknown } from '../../../options.js';
+import { asManyAsFit } from '../../../transport/limits.js';
 import { bodySizeOf, bodyTextOf } from '../../../transport/text-body.js';
 import {
   headersOf,
@@ -17,7 +18,7 @@ import {
   TransportError,
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import type { SqsRedriveOptions } from './message.js';
+import type { KeptAttribute, SqsRedriveOptions } from './message.js';
 import { SqsQueue } from './queue.js';
 
 /** The options of `sqsTransport`. */
@@ -31,6 +32,7 @@ export interface SqsTransportOptions extends BrokerTimeoutOptions {
 
 type SendOptions = Omit<SendMessageBatchRequestEntry, 'Id' | 'MessageBody'>;
 type SqsOutgoing = OutgoingMessage<SendOptions>;
+type Attribute = [name: string, value: MessageAttributeValue];
 
 /** SQS's size limit for one message, and also for one batch. */
 const MAX_BYTES = 1_048_576;
@@ -51,15 +53,6 @@ export function sqsTransport(
 
   let maxBytes = MAX_BYTES;
 
-  /**
-   * Drops the publish id from a message that would be too large with it. SQS's own message id then
-   * identifies the publish.
-   */
-  const fittedToLimit = (message: SqsOutgoing): SqsOutgoing =>
-    message.publishId && sizeOf(message) > maxBytes
-      ? { ...message, publishId: undefined }
-      : message;
-
   async function sendBatch(messages: readonly SqsOutgoing[]) {
     const texts = messages.map(bodyTextOf);
     if (texts.includes(undefined)) {
@@ -68,7 +61,7 @@ export function sqsTransport(
       });
     }
     const Entries = messages.map((message, index) => ({
-      ...entryFor(fittedToLimit(message), queue.isFifo),
+      ...entryFor(fitted(message, maxBytes), queue.isFifo),
       Id: String(index),
       MessageBody: texts[index],
     }));
@@ -98,18 +91,35 @@ export function sqsTransport(
         maxBatchBytes: MAX_BYTES,
       };
     },
-    sizeOf: (message) => sizeOf(fittedToLimit(message)),
+    sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
     send: (message) => sendBatch([message]).then(onlyReceipt),
     sendBatch,
   };
 }
 
+/**
+ * Makes a message smaller if it is too large. A redriven message keeps only the attributes that
+ * fit. If that is not enough, the publish id is dropped, and SQS's own message id then identifies
+ * the publish.
+ */
+function fitted(message: SqsOutgoing, maxBytes: number): SqsOutgoing {
+  if (!(message.publishId || message.redriveOptions) || sizeOf(message) <= maxBytes) return message;
+  const origin: SqsRedriveOptions = message.redriveOptions?.aws_sqs ?? {};
+  const keeping = (attributes: readonly KeptAttribute[]) => ({
+    ...message,
+    redriveOptions: { aws_sqs: { ...origin, attributes } },
+  });
+  const room = maxBytes - sizeOf(keeping([]));
+  if (room < 0) return { ...keeping([]), publishId: undefined };
+  return keeping(asManyAsFit(origin.attributes ?? [], room, (it) => bytesIn(revived(it))));
+}
+
 function sizeOf(message: SqsOutgoing): number {
-  return attributesOf(message).reduce(
-    (bytes, [name, { DataType, StringValue = '', BinaryValue }]) =>
-      bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0),
-    bodySizeOf(message),
-  );
+  return attributesOf(message).reduce((bytes, it) => bytes + bytesIn(it), bodySizeOf(message));
+}
+
+function bytesIn([name, { DataType, StringValue = '', BinaryValue }]: Attribute): number {
+  return Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0);
 }
 
 /**
@@ -117,7 +127,7 @@ function sizeOf(message: SqsOutgoing): number {
  * within ten, a redriven message's own attributes and trace headers are dropped first, and then the
  * publish id.
  */
-function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
+function attributesOf(message: SqsOutgoing): Attribute[] {
   const text = (StringValue: string) => ({ DataType: 'String', StringValue });
   const { type, jobKey, publishedAt, native, offloadedBytes } = message;
   // AWS's extended clients follow a pointer only if its message has this attribute.
@@ -133,18 +143,20 @@ function attributesOf(message: SqsOutgoing): [string, MessageAttributeValue][] {
   );
   const headers = Object.entries(headersOf(message))
     .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
-    .map(([name, value]): [string, MessageAttributeValue] => [name, text(value)]);
+    .map(([name, value]): Attribute => [name, text(value)]);
   return [...Object.entries(own), ...headers.concat(redrivenAttributes(message)).slice(0, room)];
 }
 
-function redrivenAttributes({ redriveOptions }: SqsOutgoing): [string, MessageAttributeValue][] {
+/** SNS may add attributes with AWS's own prefixes, which SQS refuses from a sender. */
+function redrivenAttributes({ redriveOptions }: SqsOutgoing): Attribute[] {
   const { attributes = [] }: SqsRedriveOptions = redriveOptions?.aws_sqs ?? {};
-  return attributes.map(([name, DataType, value]) => [
-    name,
-    DataType.startsWith('Binary')
-      ? { DataType, BinaryValue: Buffer.from(value, 'base64') }
-      : { DataType, StringValue: value },
-  ]);
+  return attributes.filter(([name]) => !/^(aws|amazon)\./i.test(name)).map(revived);
+}
+
+function revived([name, DataType, value]: KeptAttribute): Attribute {
+  return DataType.startsWith('Binary')
+    ? [name, { DataType, BinaryValue: Buffer.from(value, 'base64') }]
+    : [name, { DataType, StringValue: value }];
 }
 
 function entryFor(message: SqsOutgoing, isFifo: boolean) {
