@@ -129,3 +129,20 @@ test("a catalog's observer goes by the type, and names each finding's contract",
   );
   assert.deepEqual(keys, { repeated: 1, conflicting: 0 });
 });
+
+test("observeValue takes a job's data as the value that it is, as the processor will", () => {
+  const contracts = { object: z.object({}), text: z.string(), nothing: z.null() };
+  const catalog = defineCatalog({ name: 'jobs', contracts });
+  for (const side of ['consume', 'publish']) {
+    const { observeValue, report } = observeContract(catalog, { side });
+    observeValue('text', 'hello');
+    observeValue('nothing', null);
+    observeValue('object', undefined);
+    assert.equal(report().refused, 0);
+    observeValue('object', '{}');
+    assert.equal(report().refused, 1);
+    const single = observeContract(catalog.contracts.object, { side });
+    single.observeValue('{}');
+    assert.equal(single.report().refused, 1);
+  }
+});

@@ -163,6 +163,12 @@ test('an object whose keys are data keeps none of them', () => {
   assert.deepEqual(draft([{ id: 1, 'a.b': 1 }]).schema.required, ['id']);
 });
 
+test('a field stays one beside a name that only looks like data', () => {
+  const stats = (all) => draft(all.map((one) => ({ stats: one }))).schema.properties.stats;
+  assert.deepEqual(stats(times(10, (i) => ({ count: i, p50: 1, p95: 2 }))).required, ['count']);
+  assert.equal(stats(times(10, (i) => ({ admin: 1, [`user${i}0`]: 1 }))).required, undefined);
+});
+
 test('the limit fits the largest message, and the draft is a contract past every other limit', () => {
   const large = draft([{ text: '' }, { text: 'x'.repeat(300_000) }]);
   assert.deepEqual([large.maxBytes, large.warnings.length], [524_288, 1]);

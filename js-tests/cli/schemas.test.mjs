@@ -95,6 +95,39 @@ test('the module is typed by the original type, and --check fails once that has 
   assert.equal(schemas('--check'), 1);
 });
 
+test('a tsconfig that only refers to others is followed to the one that has the file', (t) => {
+  const { run } = project(t, {
+    ...UNION,
+    'tsconfig.json': { files: [], references: [{ path: './none' }, { path: './app.json' }] },
+    'none/tsconfig.json': { files: [] },
+    'app.json': UNION['tsconfig.json'],
+  });
+  assert.equal(run('schemas src/jobs.ts#Jobs --out jobs.json').stderr, '');
+});
+
+test('--out replaces neither the input, nor code that someone wrote by hand', (t) => {
+  const files = {
+    'jobs.ts': 'export type Jobs = { a: {} }',
+    'own.ts': 'export const mine = 1;',
+    'a.json': '{ "name": "a", "schema": {} }',
+  };
+  const { cwd, run } = project(t, files);
+  for (const line of [
+    'schemas jobs.ts#Jobs --out ./jobs.ts',
+    'schemas jobs.ts#Jobs --out own.ts',
+    'types a.json --out own.ts',
+    'types a.json --out a.json',
+    'export a.json --out ./a.json',
+  ]) {
+    const { status, stderr } = run(line);
+    assert.deepEqual([status, /is not replaced/.test(stderr)], [2, true], line);
+  }
+  for (const name in files) assert.equal(readFileSync(join(cwd, name), 'utf8'), files[name]);
+  for (const line of ['schemas jobs.ts#Jobs --out new.ts', 'export a.json --out new.json']) {
+    assert.deepEqual([run(line).status, run(line).status], [0, 0], line);
+  }
+});
+
 test('a map may be declared in parts, and may have a type called name', async (t) => {
   const { cwd, run } = project(t, {
     'jobs.ts': `
@@ -112,7 +145,7 @@ test('a map may be declared in parts, and may have a type called name', async (t
   );
 });
 
-const at = new Date(0);
+const [at, mail] = [new Date(0), 'a@example.com'];
 /** A payload's type, the values that have it, and those that do not. */
 const RESOLVED = {
   narrowed: ["(Item & { name: 'a' })['data']", [{ id: 'x' }], [{}, { n: 1 }]],
@@ -131,6 +164,23 @@ const RESOLVED = {
   branded: ["{ id: `usr.${string}` & { brand: 'id' } }", [{ id: 'usr.1' }], [{ id: 'usr_1' }]],
   instance: ['Dto', [{ id: 'a' }], [{}]],
   tagged: ['Tagged', [{ n: 1, to: null, cc: [] }], [{ n: 0 }, { to: 'a' }, { cc: ['a'] }]],
+  subtype: [
+    'Merged | (Merged & { at: Date })',
+    [
+      { a: 'a', b: 1, at },
+      { a: 'a', b: 1 },
+    ],
+    [],
+  ],
+  later: ['{ id: string } | { id: string; on?: Date }', [{ id: 'a', on: at }], []],
+  weak: ['{ email?: string } | { phone: string; at: Date }', [{ phone: 'a', at }], []],
+  generic: [
+    '{ a?: Array<Address>; b?: Record<string, Address>; c?: Addresses; d?: Patch }',
+    [{ a: [mail], b: { x: mail }, c: [mail], d: { n: 1 } }],
+    [{ a: ['a'] }, { b: { x: 'a' } }, { c: ['a'] }, { c: [] }, { d: {} }],
+  ],
+  mapped: ["{ [Key in 'a']: Pair }", [{ a: { x: 1, y: 1 } }], []],
+  nested: ['{ all: Lists }', [{ all: [[], [[]]] }], [{ all: [1] }]],
   cyclic: ['User', [{ posts: [{ by: { posts: [] } }] }], [{ posts: [{ by: {} }] }]],
 };
 
@@ -147,6 +197,13 @@ test('a payload means what the compiler makes of its type, however that is writt
       class Dto { id = ''; #secret = 1; get label() { return this.id } describe() {} }
       /** @format email */
       type Address = string;
+      /** @minItems 1 */
+      type Addresses = Address[];
+      /** @minProperties 2 */
+      type Pair = Record<string, number>;
+      type Lists = Lists[];
+      /** @minProperties 1 */
+      interface Patch { n?: number }
       interface Tagged {
         /** @minimum 1 */
         n?: number; to?: Address | null; cc?: Address[] }
@@ -193,6 +250,18 @@ for (const [code, said] of [
     /must be a map of job types/,
   ],
   ['export type Jobs = { name: string; data: object }', /must be a map of job types/],
+  ...['(typeof A)[number]', 'ReturnType<typeof A>', 'typeof own', "typeof own['to']"].map(
+    (type) => [
+      `import { A } from './gone.js';\nconst own = { to: [A] };\nexport type Jobs = { a: { b: ${type} } }`,
+      /jobs.ts:[23]: A cannot be found.*--tsconfig/,
+    ],
+  ),
+  ["type A = { id: string };\nexport type Jobs = { a: A['idd'] }", /jobs.ts:2: .* cannot be found/],
+  ['export type Jobs = { a: {\n cause: TypeError } }', /jobs.ts:2: .* cannot hold a TypeError/],
+  [
+    'class Money { cents = 0; toJSON() { return "" } }\nexport type Jobs = { a: { sum: Money } }',
+    /jobs.ts:2: a message cannot hold a Money/,
+  ],
   ['type Jobs = { a: {} }', /exports no type Jobs/],
   ['export type Jobs = { a: ', /jobs.ts:1: Type expected/],
 ]) {

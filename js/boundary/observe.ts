@@ -59,6 +59,8 @@ export interface ObserverReport {
 export interface ContractObserver {
   /** Checks a body (text or bytes) or a parsed value. It never throws or modifies its argument. */
   observe(bodyOrValue: unknown): void;
+  /** Checks a parsed value, such as a BullMQ job's data. A string or null is not read as a body. */
+  observeValue(value: unknown): void;
   /** Returns the counts so far. It does not reset them. */
   report(): ObserverReport;
 }
@@ -69,6 +71,11 @@ export interface CatalogObserver {
    * Checks a body or a parsed value against the contract of the job type `type`. It never throws.
    */
   observe(type: string | undefined, bodyOrValue: unknown): void;
+  /**
+   * Checks a parsed value, such as a BullMQ job's data. A string or null is not read as a body, and
+   * a job without data counts as `{}`.
+   */
+  observeValue(type: string | undefined, value: unknown): void;
   /** Returns the counts so far. It does not reset them. */
   report(): ObserverReport;
 }
@@ -105,8 +112,8 @@ export function observeContract(
   const findings = new Map<string, ObservedFinding>();
   let [seen, refused, hasWarned] = [0, 0, false];
 
-  function check(bodyOrValue: unknown, contract: Contract, type: string): void {
-    const body = bytesOf(bodyOrValue);
+  function check(bodyOrValue: unknown, isValue: boolean, contract: Contract, type: string): void {
+    const body = isValue ? undefined : bytesOf(bodyOrValue);
     const isPublished = !body && side === 'publish';
     const encoded = isPublished ? encodeForPublish(bodyOrValue, contract) : body;
     if (!encoded) checkValue(bodyOrValue, contract);
@@ -120,13 +127,13 @@ export function observeContract(
     } else if (body) decodeForConsume(body, contract);
   }
 
-  function observe(bodyOrValue: unknown, type?: string): void {
+  function observe(bodyOrValue: unknown, isValue: boolean, type?: string): void {
     seen++;
     let name = type as string;
     try {
       const contract = isCatalog(subject) ? subject.contractFor(type) : (subject as Contract);
       ({ name } = contract);
-      check(bodyOrValue, contract, type ?? '');
+      check(bodyOrValue, isValue, contract, type ?? '');
     } catch (error) {
       refused++;
       count(kindsOf(error, name));
@@ -160,10 +167,17 @@ export function observeContract(
     return { seen, refused, findings: sorted, keys: { ...census.counts } };
   }
 
-  if (!isCatalog(subject)) return { report, observe: (message: unknown) => observe(message) };
+  if (!isCatalog(subject)) {
+    return {
+      report,
+      observe: (message: unknown) => observe(message, false),
+      observeValue: (value: unknown) => observe(value, true),
+    };
+  }
   return {
     report,
-    observe: (type: string | undefined, message: unknown) => observe(message, type),
+    observe: (type: string | undefined, message: unknown) => observe(message, false, type),
+    observeValue: (type: string | undefined, value: unknown = {}) => observe(value, true, type),
   };
 }
 

@@ -19,7 +19,8 @@ export const exportContract = defineCommand({
     // Defining each contract from its file warns of the rules that the file lacks.
     if (isCatalog(contract)) defineCatalog(contract.toJSON()).toJSON();
     else defineContract(contract.toJSON());
-    await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
+    const facts = { contract: contract.name };
+    await writeContract(contract, { out: options.out, input: operand, facts, output });
     return EXIT.fine;
   },
 });

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { fileError } from '../files/file-errors.js';
 import { printable } from '../printable.js';
 import type { Output } from './output.js';
@@ -12,14 +12,20 @@ interface Destination {
   facts: object;
   output: Output;
   mustBeNew?: boolean;
+  /** The operand that the text was made from, which may end in a `#fragment`. */
+  input?: string;
 }
 
+/** Generated code starts with a comment that says so. */
+const WRITTEN_BY = 'Written by `queue-contract';
+
 /** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
-export async function writeText(text: string, { out, facts, output }: Destination): Promise<void> {
+export async function writeText(text: string, destination: Destination): Promise<void> {
+  const { out, facts, output } = destination;
   const lines = text.trimEnd().split('\n').map(printable);
   const whole = `${lines.join('\n')}\n`;
   if (out === undefined) return output.result({ ...facts, text: whole }, lines);
-  await save(whole, { out, facts, output });
+  await save(whole, { ...destination, out });
 }
 
 /** Prints a contract file, or writes it to `out`. `--json` prints the file, or else `facts`. */
@@ -31,10 +37,24 @@ export function writeContract(file: object, { out, ...rest }: Destination): Prom
 
 async function save(
   text: string,
-  { out, facts, output, mustBeNew }: Destination & { out: string },
+  { out, facts, output, mustBeNew, input }: Destination & { out: string },
 ) {
+  if (input !== undefined) await refuseToReplace(out, input, text);
   await writeFile(out, text, { flag: mustBeNew ? 'wx' : 'w' }).catch((error) => {
     throw fileError(out, error);
   });
   await output.result({ ...facts, file: out }, [`Wrote ${out}`]);
+}
+
+async function refuseToReplace(out: string, input: string, text: string): Promise<void> {
+  const paths = [out, input.replace(/#[^#]*$/, '')];
+  const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => {})));
+  if (target === undefined) return;
+  if (target === source) throw new Error(`${out} is the input, and is not replaced`);
+  // A pipe or a device has nothing to lose, and reading it could block.
+  if (!text.startsWith(`// ${WRITTEN_BY}`) || !(await stat(target)).isFile()) return;
+  const old = await readFile(target, 'utf8');
+  if (old.trim() !== '' && !old.includes(WRITTEN_BY)) {
+    throw new Error(`${out} was not written by this command, and is not replaced`);
+  }
 }

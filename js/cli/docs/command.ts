@@ -53,7 +53,8 @@ export const docs = defineCommand({
     const { renderPage } = await import('./page.js');
     const title = options.title ?? basename(resolve(folder));
     const facts = { contracts: contracts.length, unreadable };
-    await writeText(renderPage(title, contracts, unreadable), { out: options.out, facts, output });
+    const page = renderPage(title, contracts, unreadable);
+    await writeText(page, { out: options.out, input: folder, facts, output });
     return unreadable.length > 0 ? EXIT.findings : EXIT.fine;
   },
 });

@@ -15,6 +15,8 @@ export interface DraftOptions {
 const TYPES: JsonType[] = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
 /** The average uses per string that an enum needs. With fewer, more values probably exist. */
 const USES_PER_CHOICE = 3;
+/** In fewer objects than this, a map may have the same keys by chance. */
+const FEWEST_SAMPLES = 3;
 
 export function draftSchema(sketch: Sketch, options: DraftOptions, pointer = ''): JsonSchema {
   if (sketch.isAnything) return {};
@@ -63,15 +65,16 @@ function draftMembers(sketch: Sketch, options: DraftOptions, pointer: string): J
  */
 function foldDataKeys(sketch: Sketch, isMessage: boolean): void {
   const objects = sketch.countOf('object');
+  // Keys that are the same in every object are names after all, such as `p95`.
+  const { others, otherKeys } = sketch;
+  if (objects >= FEWEST_SAMPLES && otherKeys && others?.total === objects * otherKeys.size) return;
   const fields = [...sketch.fields.values()];
   const rare = fields.filter((field) => field.total * 2 <= objects);
   const hasMostlyRareKeys =
     rare.length >= 3 &&
     rare.length >= 0.8 * fields.length &&
     new Set(fields.map(kindOf)).size === 1;
-  const kinds = new Set(
-    (sketch.others ? [sketch.others] : hasMostlyRareKeys ? rare : []).flatMap(kindsOf),
-  );
+  const kinds = new Set((others ? [others] : hasMostlyRareKeys ? rare : []).flatMap(kindsOf));
   if (kinds.size === 0) return;
   // A frequent key at the top level of a message is a field, whatever its neighbours are.
   const isKept = (field: Sketch) => isMessage && field.total * 2 > objects;

@@ -32,6 +32,8 @@ export class Sketch {
   readonly fields = new Map<string, Sketch>();
   /** The values under every key that is not in `fields`. */
   others: Sketch | undefined;
+  /** Those other keys, unless there were too many. They may be data, so no draft shows them. */
+  otherKeys: Set<string> | undefined = new Set();
   /**
    * False once a field's values have gone to `others`. A field that is added later could have the
    * same name, and would then lack those earlier values.
@@ -82,6 +84,7 @@ export class Sketch {
       this.takesNewFields = false;
       budget.isExceeded ||= budget.places <= 0;
     }
+    this.otherKeys = ifFew(this.otherKeys?.add(key.slice(0, LONGEST_CHOICE)));
     this.others ??= newSketch(budget);
     return this.others;
   }
@@ -97,8 +100,8 @@ export class Sketch {
       const isSame = !this.counts.has('string') || this.format === other.format;
       this.format = isSame ? other.format : undefined;
     }
-    const choices = this.choices && other.choices && new Set([...this.choices, ...other.choices]);
-    this.choices = choices && choices.size <= MOST_CHOICES ? choices : undefined;
+    this.choices = joined(this.choices, other.choices);
+    this.otherKeys = joined(this.otherKeys, other.otherKeys);
     for (const [type, count] of other.counts) this.counts.set(type, this.countOf(type) + count);
     this.isAnything ||= other.isAnything;
     this.items = merged(this.items, other.items);
@@ -129,6 +132,12 @@ function newSketch(budget: Budget): Sketch {
   budget.isExceeded ||= sketch.isAnything;
   return sketch;
 }
+
+type Few = Set<string> | undefined;
+
+const ifFew = (texts: Few) => (texts && texts.size <= MOST_CHOICES ? texts : undefined);
+const joined = (first: Few, second: Few) =>
+  ifFew(first && second && new Set([...first, ...second]));
 
 function merged(first: Sketch | undefined, second: Sketch | undefined): Sketch | undefined {
   return first && second ? first.merge(second) : (first ?? second);

@@ -41,7 +41,7 @@ export const schemas = defineCommand({
       : moduleText(definition, { path, typeName, isUnion, out });
     const facts = { catalog: definition.name, types: Object.keys(contracts) };
     if (!check) {
-      await writeText(text, { out, facts, output });
+      await writeText(text, { out, input: operand, facts, output });
       return EXIT.fine;
     }
     const saved = await readFile(out as string, 'utf8').catch((error) => {

@@ -56,7 +56,14 @@ function compilerOptions({ ts }: Library, path: string, given: string | undefine
       throw new Error(ts.flattenDiagnosticMessageText(messageText, ' '));
     },
   };
-  const own = found ? ts.getParsedCommandLineOfConfigFile(resolve(found), {}, host)?.options : {};
+  const parse = (file: string) => ts.getParsedCommandLineOfConfigFile(resolve(file), {}, host);
+  const top = found === undefined ? undefined : parse(found);
+  const hasFile = (config: ts.ParsedCommandLine | undefined) =>
+    config?.fileNames.some((name) => resolve(name) === resolve(path));
+  // A tsconfig may only refer to others, as Vite's and Nx's do.
+  const references = hasFile(top) ? [] : (top?.projectReferences ?? []);
+  const referred = references.map(ts.resolveProjectReferencePath).filter(ts.sys.fileExists);
+  const own = (referred.map(parse).find(hasFile) ?? top)?.options;
   const defaults = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.Preserve };
   return { ...defaults, ...own, strictNullChecks: true, noEmit: true };
 }

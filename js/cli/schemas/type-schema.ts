@@ -3,7 +3,7 @@
 import type { ts } from 'ts-json-schema-generator';
 import type { JsonSchema } from '../../boundary/contract/contract-types.js';
 import type { Library, TypeRead } from './read-type.js';
-import type { TypeSource } from './type-source.js';
+import { isUnresolved, TSCONFIG_ADVICE, type TypeSource } from './type-source.js';
 
 /** Built-in types that do not survive a round trip through JSON. */
 const NOT_JSON =
@@ -66,10 +66,21 @@ export class TypeSchema {
     return members.some(({ flags }) => flags & (VoidLike | Any | Unknown));
   }
 
-  /** The compiler's order of a union changes with unrelated edits, so the branches are sorted. */
+  /**
+   * The compiler's order of a union changes with unrelated edits, so the branches are sorted. The
+   * first that matches a message says where its dates are, so a subtype comes before its base.
+   */
   #union(types: ts.Type[], place: ts.Node, others: JsonSchema[] = []): JsonSchema {
     const nameOf = (type: ts.Type) => this.#checker.typeToString(type);
-    const sorted = [...new Set(types)].sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en'));
+    const fieldsOf = (type: ts.Type) => (this.#isPlain(type) ? type.getProperties() : []);
+    const requiredOf = (type: ts.Type) =>
+      fieldsOf(type).filter(({ flags }) => !(flags & this.#ts.SymbolFlags.Optional));
+    const sorted = [...new Set(types)].sort(
+      (a, b) =>
+        requiredOf(b).length - requiredOf(a).length ||
+        fieldsOf(b).length - fieldsOf(a).length ||
+        nameOf(a).localeCompare(nameOf(b), 'en'),
+    );
     const all = [...sorted.map((type) => this.#single(type, place)), ...others];
     let values = all.filter((one) => 'const' in one).map((one) => one.const);
     const branches = all.filter((one) => !('const' in one));
@@ -87,6 +98,9 @@ export class TypeSchema {
   #single(type: ts.Type, place: ts.Node): JsonSchema {
     const { TypeFlags: Flags } = this.#ts;
     const { flags } = type;
+    if (isUnresolved(type)) {
+      throw this.#source.faultAt(place, `its type cannot be found. ${TSCONFIG_ADVICE}`);
+    }
     if (flags & (Flags.Any | Flags.Unknown)) return {};
     if (flags & Flags.Null) return { const: null };
     if (flags & Flags.BooleanLiteral) return { const: this.#checker.typeToString(type) === 'true' };
@@ -103,12 +117,24 @@ export class TypeSchema {
     const name = this.#libraryNameOf(type);
     if (name === 'Date') return { type: 'string', 'x-queue-contract-type': 'date' };
     const isCallable = type.getCallSignatures().length + type.getConstructSignatures().length > 0;
-    if (isCallable || NOT_JSON.test(name) || !(flags & Flags.StructuredType)) {
+    if (isCallable || NOT_JSON.test(name) || this.#isOpaque(type)) {
       const what = isCallable ? 'function' : name || this.#checker.typeToString(type);
       const advice = 'Use a string, an array or a plain object';
       throw this.#source.faultAt(place, `a message cannot hold a ${what}. ${advice}`);
     }
     return this.#useOf(type, place);
+  }
+
+  /** Whether the JSON of a value is something other than its fields. Encode refuses such values. */
+  #isOpaque(type: ts.Type): boolean {
+    const stack = type.isClassOrInterface() ? type.getProperty('stack') : undefined;
+    const isError = stack?.declarations?.some((one) => this.#source.isBuiltIn(one));
+    const isStructured = type.flags & this.#ts.TypeFlags.StructuredType;
+    return isError || !isStructured || type.getProperty('toJSON') !== undefined;
+  }
+
+  #isPlain(type: ts.Type): boolean {
+    return (type.isIntersection() ? type.types : [type]).every((part) => this.#isRecord(part));
   }
 
   #libraryNameOf({ symbol }: ts.Type): string {
@@ -171,9 +197,8 @@ export class TypeSchema {
     }
     const indexed = this.#checker.getIndexInfosOfType(type);
     const others = indexed.flatMap((index) => this.valuesOf(index.type));
-    const { description } = this.#source.keywordsOf(declarations[0]);
     return {
-      ...(description !== undefined && { description }),
+      ...this.#source.keywordsOf(declarations[0]),
       type: 'object',
       ...(fields.length > 0 && { properties: Object.fromEntries(fields) }),
       ...(required.length > 0 && { required }),

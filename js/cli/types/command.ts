@@ -23,7 +23,8 @@ export const types = defineCommand({
       );
     });
     const text = await declarationsOf(contract.toJSON(), compile);
-    await writeText(text, { out: options.out, facts: { contract: contract.name }, output });
+    const facts = { contract: contract.name };
+    await writeText(text, { out: options.out, input: operand, facts, output });
     return EXIT.fine;
   },
 });
