@@ -185,3 +185,8 @@ export function is<T>(thrown: unknown, type: abstract new (...args: never) => T)
     return false;
   }
 }
+
+/** A handler's effect may have happened with no record of it, so a retry would repeat it. */
+export function unrecordedEffect(message: string, cause?: unknown): TerminalError {
+  return new TerminalError('UNRECORDED_EFFECT', { message, cause });
+}

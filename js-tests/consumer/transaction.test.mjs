@@ -80,6 +80,24 @@ onEachDatabase((open) => {
     assert.deepEqual(messages, [...Array(4).fill('last act'), 'has ended']);
   });
 
+  test('an error after it is reported, though the job stays complete', async (t) => {
+    const [{ consumer }, warnings, errors] = [await open(), hearWarnings(t), []];
+    async function handler(_, ctx) {
+      await ctx.transaction(() => {});
+      await ctx.once('send', assert.fail, REVIEW);
+    }
+    const onError = (error) => errors.push(error.message);
+    assertHas(await consumer(handler, { onError }).process(digest()), { status: 'completed' });
+    assert.match(errors.join(), /^ctx.once is refused: .* last act.$/);
+    assertHas(warnings()[0], { code: 'ERROR_AFTER_COMMIT' });
+  });
+
+  test("a statement in the form of pg's objects is refused by name", async () => {
+    const { transacting } = await withLedger(open());
+    const query = (tx) => tx.query({ text: 'select 1' }).catch(({ message }) => message);
+    assert.match((await transacting(query).process(digest())).result, /takes its SQL as a string/);
+  });
+
   test('the store can be read from inside it', async () => {
     const { transacting, store } = await withLedger(open());
     const { ref } = await store.payloads.put({ key: 'k', subject: 'c1', data: 7, ttlMs: 1e6 });

@@ -113,7 +113,22 @@ onServer((open) => {
           }),
         );
         assert.match(refusal.message, /in no transaction/);
-        assert.deepEqual([outcome.status, (await history()).state], ['retry', 'waiting']);
+        assert.deepEqual(
+          [outcome.reason, (await history()).state],
+          ['UNRECORDED_EFFECT', 'dead-lettered'],
+        );
+      });
+
+      test('a completion that is not awaited does not repeat the work', async (t) => {
+        const { run, orm, invoices } = await setup(t, library);
+        const outcome = await run((job, ctx) =>
+          orm.transaction(async (handle, insert) => {
+            await insert(job.job_id);
+            ctx.completeIn(handle);
+          }),
+        );
+        assert.deepEqual(await invoices(), ['j1']);
+        assert.match(outcome.reason ?? outcome.status, /^(UNRECORDED_EFFECT|completed)$/);
       });
 
       test('the outbox sends what was committed and nothing else, on a pool of one', async (t) => {

@@ -4,8 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { PGlite } from '@electric-sql/pglite';
-import { defineContract } from 'queue-contract';
-import { TerminalError } from 'queue-contract/consumer';
+import { defineCatalog, defineContract, weeklyDigest } from 'queue-contract';
+import { createRouter, TerminalError } from 'queue-contract/consumer';
 import { MIGRATIONS, userName } from '../../pkg/esm/internals.js';
 import { bin, project } from '../support/command-line.mjs';
 import { assertHas, DAY_MS, digest, onServer, REVIEW, throwing } from './setup.mjs';
@@ -65,6 +65,26 @@ onServer((open) => {
     for (const flag of flags)
       statuses.push((await run(`status --max-overdue 1 ${flag}`.trim())).status);
     assert.deepEqual(statuses, [1, 0, 0, 1]);
+  });
+
+  test("a router's name selects its routes, and an unknown name does not pass", async (t) => {
+    const setup = await open();
+    const { run } = terminal(t, setup);
+    const catalog = defineCatalog({ name: 'media', contracts: { digest: weeklyDigest } });
+    const handlers = { digest: gone };
+    const router = createRouter({ name: 'media', catalog, handlers, store: setup.store });
+    await router.process(digest(), { type: 'digest' });
+    await router['~beat'](1);
+    await router['~beat'](-1);
+    await setup.consumer().process(digest('other'));
+    const status = await run('status --consumer media --json');
+    assert.deepEqual(
+      [status.status, status.json().map(({ consumer }) => consumer)],
+      [1, ['media', 'media/digest']],
+    );
+    assert.equal((await run('history --consumer media --subject c1 --json')).json().length, 1);
+    assertHas(await run('status --consumer mailr'), { status: 1 });
+    assertHas(await run('dead-letters resolve 1 1 sent --step snd'), { status: 1 });
   });
 
   test('history finds a job by key, hashed key or subject', async (t) => {
@@ -255,6 +275,21 @@ test('a PGlite folder is made by migrate alone, and never opened twice', async (
   assert.match((await run('status -d var/jobs')).stderr, /open in another process/);
   await database.close();
   assertHas(await run('status -d var/jobs'), { status: 0, stdout: 'There are no records.\n' });
+});
+
+test('a misplaced or mistyped URL is refused, and its password is not printed', async (t) => {
+  const { run } = terminal(t);
+  for (const line of [
+    'migrate postgres://app:hunter2@localhost/db',
+    '--database=redis://:hunter2@localhost status',
+    'status postgres://localhost/db?password=hunter2',
+    'migrate -d localhost:5432/db',
+  ]) {
+    const { status, stdout, stderr } = await run(`${line} --json`);
+    assert.deepEqual([status, /hunter2/.test(stdout + stderr)], [2, false], line);
+  }
+  const twice = await run('dead-letters discard --subject a --subject b');
+  assert.match(twice.stderr, /--subject is given twice/);
 });
 
 test('a wrong call is explained before any database is opened', async (t) => {

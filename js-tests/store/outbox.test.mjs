@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { PGlite } from '@electric-sql/pglite';
 import { defineContract, weeklyDigest } from 'queue-contract';
 import { createConsumer } from 'queue-contract/consumer';
 import { kafkaTransport } from 'queue-contract/kafka';
+import { postgresStore } from 'queue-contract/postgres';
 import { createProducer, TransportError } from 'queue-contract/producer';
 import { pubsubTransport } from 'queue-contract/pubsub';
 import { sqsTransport } from 'queue-contract/sqs';
@@ -44,7 +46,27 @@ function withOutbox(t, { store }, limits = { maxDelayMs: Infinity }) {
   };
 }
 
+test("PGlite's one session is no transaction, since a relay sees what it has not committed", async (t) => {
+  const db = new PGlite();
+  t.after(() => db.close());
+  const store = postgresStore(db);
+  await store.migrate();
+  const { publish } = withOutbox(t, { store });
+  await db.query('begin');
+  await assert.rejects(publish('j1', { transaction: db }), /db.transaction/);
+});
+
 onEachDatabase((open) => {
+  test('ctx.transaction waits for a publish that nothing awaits', async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids } = withOutbox(t, setup);
+    const handler = (_, ctx) => ctx.transaction((tx) => void publish('next', { transaction: tx }));
+    assertHas(await setup.consumer(handler).process(digest()), { status: 'completed' });
+    await relay();
+    await drained();
+    assert.deepEqual(ids(), ['next']);
+  });
+
   test('a message keeps its type, its options and what is left of its delay', async (t) => {
     const setup = await open();
     const { publish, relay, drained, sent } = withOutbox(t, setup);

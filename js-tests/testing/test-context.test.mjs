@@ -10,7 +10,6 @@ test('testContext runs each step once, under a key of its own, and shows the res
   const ctx = testContext({ attempt: 2, steps: { charge: 'ch_1' } });
   const send = t.mock.fn((key) => key);
   const key = await ctx.once('send', send, REVIEW);
-  await assert.rejects(ctx.once('send', send, REVIEW), { reason: 'STEP_REPEATED' });
   assert.match(key, /^[0-9a-f]{64}$/);
   assert.equal(send.mock.callCount(), 1);
   assert.equal(
@@ -25,11 +24,6 @@ test('testContext runs each step once, under a key of its own, and shows the res
 test("testContext keeps a consumer's rules for steps and transactions", async () => {
   const ctx = testContext({ transaction: { query: async (text) => ({ rows: [text] }) } });
   const failing = (name, error) => ctx.once(name, () => Promise.reject(error), REVIEW);
-  await assert.rejects(failing('send', new Error()), { reason: 'OUTCOME_UNKNOWN' });
-  await assert.rejects(
-    ctx.once('send', () => 1, REVIEW),
-    { reason: 'OUTCOME_UNKNOWN' },
-  );
   await assert.rejects(failing('sms', new RetryableError({ notPerformed: true })), RetryableError);
   assert.equal(await ctx.once('sms', () => 1, REVIEW), 1);
   await assert.rejects(ctx.once('push', assert.fail), /needs ifUncertain/);
@@ -37,6 +31,25 @@ test("testContext keeps a consumer's rules for steps and transactions", async ()
   await assert.rejects(ctx.once('late', assert.fail, REVIEW), /last act/);
   await assert.rejects(testContext().transaction(assert.fail), /Give testContext a `transaction`/);
   assert.throws(() => testContext({ attempts: 2 }), /no option 'attempts'/);
+});
+
+test('testContext shows a failure that a handler has caught, and refuses what follows it', async () => {
+  for (const [reason, fn] of [
+    ['STEP_REPEATED', () => 1],
+    ['OUTCOME_UNKNOWN', assert.fail],
+  ]) {
+    const ctx = testContext();
+    for (let i = 0; i < 2; i++) await ctx.once('send', fn, REVIEW).catch(() => {});
+    assert.equal(ctx.failure.reason, reason);
+    await assert.rejects(ctx.once('other', assert.ok, REVIEW), { reason });
+  }
+  const transaction = { query() {} };
+  const ctx = testContext({ transaction });
+  await ctx.transaction((tx) => ctx.completeIn(tx, 1));
+  assert.equal(ctx.failure, undefined);
+  const closed = testContext({ transaction });
+  await closed.transaction(() => {});
+  await assert.rejects(closed.completeIn(transaction), /last act/);
 });
 
 test('a retry in memoryStore is due by its `now`', async () => {

@@ -56,11 +56,12 @@ export function defineCommand<const O extends Options>(
     name: definition.name,
     summary: definition.summary,
     async run(args) {
-      const { values, positionals } = parse(args, options);
+      const { values, positionals, tokens } = parse(args, options);
       if (values.help) {
         await createOutput(false).text(helpText({ ...definition, options }));
         return EXIT.fine;
       }
+      refuseRepeats(tokens, options);
       countOperands(positionals, definition.operands);
       const output = createOutput(values.json === true || values.format === 'json');
       return definition.run({ operands: positionals, options: values as Values<O>, output });
@@ -70,9 +71,21 @@ export function defineCommand<const O extends Options>(
 
 function parse(args: string[], options: Options) {
   try {
-    return parseArgs({ args, options, allowPositionals: true });
+    return parseArgs({ args, options, allowPositionals: true, tokens: true });
   } catch (error) {
     throw new UsageError((error as Error).message.split(/\.\s/)[0]);
+  }
+}
+
+/** `parseArgs` keeps the last value alone, so `--subject a --subject b` would pass over `a`. */
+function refuseRepeats(tokens: ReturnType<typeof parse>['tokens'], options: Options): void {
+  const given = new Map<string, string | undefined>();
+  for (const token of tokens) {
+    if (token.kind !== 'option' || options[token.name].multiple) continue;
+    if ((given.get(token.name) ?? token.value) !== token.value) {
+      throw new UsageError(`--${token.name} is given twice, and takes one value`);
+    }
+    given.set(token.name, token.value);
   }
 }
 

@@ -34,13 +34,18 @@ async function main(): Promise<ExitCode> {
   try {
     return await (command ? command.run(args.slice(command.name.split(' ').length)) : overview());
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
+    const message = withoutPasswords(error instanceof Error ? error.message : String(error));
     const help = ['queue-contract', command?.name, '--help'].filter(Boolean).join(' ');
     for (const line of `error: ${message}`.split('\n')) output.warn(line);
     if (error instanceof UsageError) output.warn(`See '${help}'.`);
     await output.result({ error: message }, []);
     return EXIT.wrongCall;
   }
+}
+
+/** An error may quote a misplaced argument, and that may be a database's URL. */
+function withoutPasswords(text: string): string {
+  return text.replace(/(?<=\w:\/\/)[^\s/:]*:\S*(?=@)|(?<=\bpassword=)[^\s&']+/g, '***');
 }
 
 /** Answers a call that names no subcommand, or only a group of them. */

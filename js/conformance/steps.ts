@@ -67,6 +67,14 @@ export function steps(test: DefineTest): void {
     assertHas(await consumer(handlers[0]).process(digest('replayed')), { reason: 'STEP_REPEATED' });
   });
 
+  test('an effect that was started before ctx.once got it is not started again', async (setup) => {
+    for (const [i, started] of [Promise.resolve('sent'), 'sent'].entries()) {
+      const handler: DigestHandler = (_, ctx) => ctx.once('send', started as never, REVIEW);
+      const outcome = await setup.consumer(handler).process(digest(`j${i}`));
+      assertHas(outcome, { reason: 'UNRECORDED_EFFECT' });
+    }
+  });
+
   test('a step returns its recorded form, in the first attempt as in later ones', async ({
     consumer,
     makeDue,

@@ -5,6 +5,7 @@ import {
   OutcomeUnknownError,
   StoreError,
   TimeoutError,
+  unrecordedEffect,
   WorkerStoppedError,
 } from '../errors.js';
 import type { CompleteCommand } from '../store/commands.js';
@@ -22,6 +23,10 @@ export type AttemptEnding =
 
 const OPEN_TRANSACTION_POLL_MS = 50;
 const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
+
+/** The handler's COMMIT may have overtaken the completion. */
+const notAwaited = (cause: unknown) =>
+  unrecordedEffect('ctx.completeIn was not awaited, so its transaction may lack it.', cause);
 
 /** A promise that calls `onHandled` when a rejection handler is attached to it, as by `await`. */
 class WatchedPromise<T> extends Promise<T> {
@@ -65,6 +70,8 @@ export class Attempt {
   interruption: Error | undefined;
   /** Whether the job's completion was to be written in a transaction. */
   hasTransacted = false;
+  /** What the handler threw. A commit may have completed the job all the same. */
+  thrown: { readonly error: unknown } | undefined;
   /** Set while the handler is running, even after the attempt has stopped waiting for it. */
   handlerEnded: Promise<void> | undefined;
 
@@ -96,13 +103,15 @@ export class Attempt {
       delivery,
       once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
       transaction: (fn) => this.#track(this.#transaction(fn)),
-      completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
+      completeIn: (transaction, result) =>
+        this.#track(this.#completeIn(transaction, result), notAwaited),
     };
     const ctx = withSignal(Object.assign(members, this.#scope.control?.context), this.#abort);
     const ending = await new Promise<AttemptEnding>((resolve) => {
       this.#stopWaiting = resolve;
       this.handlerEnded = this.#callHandler(job, ctx).then((end) => {
         this.handlerEnded = undefined;
+        if (end.failed) this.thrown = end;
         resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end);
       });
     });
@@ -262,7 +271,8 @@ export class Attempt {
     return undefined;
   }
 
-  #track<T>(call: Promise<T>): Promise<T> {
+  /** `ifUnhandled` gives the error that fails the attempt if nothing awaits or catches the call. */
+  #track<T>(call: Promise<T>, ifUnhandled = (error: unknown) => error): Promise<T> {
     const record: { failure?: AttemptEnding & { failed: true } } = {};
     this.#inFlight.add(call);
     this.#unhandled.add(record);
@@ -270,7 +280,7 @@ export class Attempt {
       () => this.#inFlight.delete(call),
       (error) => {
         this.#inFlight.delete(call);
-        record.failure = { failed: true, error };
+        record.failure = { failed: true, error: ifUnhandled(error) };
       },
     );
     const watched = new WatchedPromise<T>((resolve) => resolve(call));

@@ -214,8 +214,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
         if (!isHeld) return await this.leaseLost(lease, attempt);
       }
       const ending = await running.run(job, { attempt, version: facts.version, delivery });
-      if (!ending.failed)
-        return await this.#complete(ending.committed ?? completion(ending.value), ending);
+      if (!ending.failed) {
+        const command = ending.committed ?? completion(ending.value);
+        return await this.#complete(command, ending, running.thrown);
+      }
       const ageMs = claim.ageMs + settings.clock.monotonic() - claimedAt;
       return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
     } finally {
@@ -236,12 +238,18 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   async #complete(
     command: CompleteCommand,
     ending: AttemptEnding & { failed: false },
+    afterCommit: Attempt['thrown'],
   ): Promise<Outcome> {
     this.#fate = 'completed';
     const write = () => this.settings.records.complete(command);
     const isHeld = ending.committed || (await this.writes.send(write));
     if (!isHeld) return this.leaseLost(command.lease, command.attempt);
-    this.report(auditEntryOf(command));
+    if (afterCommit) {
+      const text = `the handler threw ${summarize(afterCommit.error).name} after its transaction had completed the job, so the rest of it never runs. Make the transaction its last act.`;
+      this.state.warn('ERROR_AFTER_COMMIT', text);
+    }
+    const entry = auditEntryOf(command);
+    this.report(afterCommit ? { ...entry, afterCommit } : entry);
     return { status: 'completed', result: ending.value };
   }
 

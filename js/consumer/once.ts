@@ -7,6 +7,7 @@ import {
   SnoozeError,
   StoreError,
   TerminalError,
+  unrecordedEffect,
 } from '../errors.js';
 import { checkName, optionalFunction, refuseUnknown, spanMs } from '../options.js';
 import { stepKey } from '../store/keys.js';
@@ -25,7 +26,11 @@ export interface Step extends Pick<OnceOptions, 'notPerformed'> {
 const TRIES_TO_RENEW = 5;
 export function checkStep(name: string, fn: Step['fn'], options: OnceOptions): Step {
   checkName(name, "ctx.once's step");
-  if (typeof fn !== 'function') throw new TypeError('ctx.once needs a function to call.');
+  if (typeof fn !== 'function') {
+    throw unrecordedEffect(
+      'ctx.once needs a function to call. Write `() => send()`, not `send()`.',
+    );
+  }
   const { ifUncertain, notPerformed, ...rest } = options ?? {};
   optionalFunction(notPerformed, 'notPerformed');
   const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);

@@ -30,6 +30,8 @@ interface DeliveryEvent extends AuditEntry, Pick<AuditRecord, 'deadLetterId'> {
   readonly isNewDeadLetter?: boolean;
   /** The thrown value that `error` summarizes. */
   readonly thrown?: unknown;
+  /** What the handler threw after a transaction had completed its job. */
+  readonly afterCommit?: { readonly error: unknown };
 }
 
 /** Reports an event of one delivery to the user's hooks, to telemetry and to the pulse. */
@@ -52,7 +54,7 @@ export function createReport(
       warn(code, `${name} threw ${summarize(thrown).name}. No outcome is changed.`);
     });
 
-  return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+  return ({ isNewDeadLetter = false, thrown, afterCommit, ...entry }) => {
     heart.count(entry);
     const { consumer, key, identifiers, version, bytes, messageId } = facts;
     const at = new Date(clock.now());
@@ -62,5 +64,6 @@ export function createReport(
     if (onAudit) call(onAudit, record, 'onAudit');
     const hasFailed = entry.error && entry.event !== 'completed' && entry.reason !== 'SNOOZED';
     if (onError && hasFailed) call((info) => onError(thrown, info), record, 'onError');
+    if (onError && afterCommit) call((info) => onError(afterCommit.error, info), record, 'onError');
   };
 }

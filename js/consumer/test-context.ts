@@ -31,6 +31,11 @@ export interface TestContext extends JobContext {
   readonly steps: Readonly<Record<string, unknown>>;
   /** The result that was passed to `ctx.completeIn`, if it was called. The call writes nothing. */
   readonly completion: { readonly result: unknown } | undefined;
+  /**
+   * The error of an uncertain or a repeated step. A consumer dead-letters such a job even if the
+   * handler catches that error.
+   */
+  readonly failure: Error | undefined;
 }
 
 /** Makes a `ctx` for unit-testing a handler, with no consumer and no store. */
@@ -40,12 +45,13 @@ export function testContext(options: TestContextOptions = {}): TestContext {
   refuseUnknown(rest, 'testContext');
   const finished = new Map(Object.entries(steps ?? {}));
   const used = new Set<string>();
-  const uncertainStepErrors = new Map<string, unknown>();
   const job = jobKey('test', []);
-  let hasTransacted = false;
+  let [hasTransacted, isInTransaction] = [false, false];
+  let failure: Error | undefined;
   let completion: TestContext['completion'];
 
   function refuseIfClosed(call: string): void {
+    if (failure) throw failure;
     if (completion) throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
     if (!hasTransacted) return;
     throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
@@ -62,14 +68,22 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     get completion() {
       return completion;
     },
+    get failure() {
+      return failure;
+    },
     async completeIn(handle, result) {
       checkTransaction(handle, "ctx.completeIn's transaction");
+      // A handler may call it again, when it reruns its own transaction.
+      if (failure || (hasTransacted && !isInTransaction)) refuseIfClosed('ctx.completeIn');
       completion = { result };
     },
     async once(name, fn, choices) {
       refuseIfClosed('ctx.once');
       const step = checkStep(name, fn, choices);
-      if (used.has(name)) throw uncertainStepErrors.get(name) ?? repeated(name);
+      if (used.has(name)) {
+        failure = repeated(name);
+        throw failure;
+      }
       used.add(name);
       try {
         const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
@@ -77,7 +91,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
         return finished.get(name) as never;
       } catch (thrown) {
         const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
-        if (is(error, OutcomeUnknownError)) uncertainStepErrors.set(name, error);
+        if (is(error, OutcomeUnknownError)) failure ??= error;
         else used.delete(name);
         throw error;
       }
@@ -86,8 +100,12 @@ export function testContext(options: TestContextOptions = {}): TestContext {
       refuseIfClosed('ctx.transaction');
       if (!transaction)
         throw new TypeError('Give testContext a `transaction`, with a query method.');
-      hasTransacted = true;
-      return fn(transaction);
+      hasTransacted = isInTransaction = true;
+      try {
+        return await fn(transaction);
+      } finally {
+        isInTransaction = false;
+      }
     },
   };
 }

@@ -11,7 +11,7 @@ import { offloading } from '../store/offloading-transport.js';
 import { type Offload, offloaderOf } from '../store/offloads.js';
 import { callAuditHook, type Identifiers, maskedPathsOf } from '../telemetry/audit.js';
 import { currentTraceContext } from '../telemetry/sdk.js';
-import type { Transaction } from '../transaction.js';
+import { awaitedBy, type Transaction } from '../transaction.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits } from '../transport/limits.js';
 import { ownDeduplicationId } from '../transport/own-id.js';
@@ -106,7 +106,11 @@ export class Publisher {
     this.#defaultSender = new Sender(transport, this.#policy, clock);
   }
 
-  async publish(typed: TypedCommand, options: PublishOptions | undefined) {
+  publish(typed: TypedCommand, options: PublishOptions | undefined) {
+    return awaitedBy(options?.transaction, this.#publish(typed, options));
+  }
+
+  async #publish(typed: TypedCommand, options: PublishOptions | undefined) {
     const checked = checkPublishOptions(options, 'publish');
     const command = this.#prepare(typed, checked.id);
     const sender = this.#senderIn(checked.transaction);
@@ -130,7 +134,7 @@ export class Publisher {
   ): Promise<PublishResult[]> {
     const checked = checkPublishOptions(options, call);
     const sender = this.#senderIn(checked.transaction);
-    return inSendSpan(this.#transport, true, this.#clock, async (count) => {
+    const sending = inSendSpan(this.#transport, true, this.#clock, async (count) => {
       const traceContext = currentTraceContext();
       const batcher = new Batcher(sender, this.#clock);
       const results: PublishResult[] = [];
@@ -160,6 +164,7 @@ export class Publisher {
       }
       return results;
     });
+    return awaitedBy(checked.transaction, sending);
   }
 
   #senderIn(transaction: Transaction | undefined): Sender {

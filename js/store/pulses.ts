@@ -116,6 +116,12 @@ export async function activities(records: PulseRecords): Promise<Map<string, Act
   return new Map([...byConsumer].map(([name, pulses]) => [name, activityOf(name, pulses, now)]));
 }
 
+/** The names of a router's routes, as far as its workers have reported them. */
+export async function routesOf(records: PulseRecords, router: string): Promise<Set<string>> {
+  const { storedPulses } = await readPulses(records);
+  return new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : [])));
+}
+
 /** The activity that one process's pulse would show if no other process were running. */
 export function ownActivity(pulse: Pulse): Activity {
   return activityOf(pulse.consumer, [{ ...pulse, id: '', at: pulse.now }], pulse.now);

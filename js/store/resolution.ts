@@ -66,7 +66,7 @@ export async function resolve(desk: Desk, id: string, resolution: Resolution) {
   const step = named ?? uncertainSteps[0];
   if (await desk.ledger.run({ ...command, id: letter.id, step })) return step;
   throw new Error(
-    `Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`,
+    `Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}. An answer that was recorded is final.`,
   );
 }
 
@@ -86,7 +86,12 @@ export async function resolveAll(
   const { letters } = await openLetters(desk, selection);
   for await (const { id, uncertainSteps } of letters) {
     const steps = uncertainSteps.filter((name) => name === (named ?? name));
-    if (steps.length === 0) continue;
+    if (steps.length === 0) {
+      // A filter may match more than was meant, but a letter that is named is meant.
+      const detail = `It has no uncertain step${named === undefined ? '' : ' of that name'}.`;
+      if (filter.ids) report.skipped.push({ id, reason: 'NO_LONGER_UNCERTAIN', detail });
+      continue;
+    }
     const [step] = steps;
     if (steps.length > 1) {
       report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });

@@ -7,7 +7,7 @@ export const OVERDUE_AFTER_MS = 300_000;
 
 /** The options of `store.status`. */
 export interface StatusOptions {
-  /** Reports only on this consumer. Default: all consumers. */
+  /** Reports only on this consumer, or on this router and its routes. Default: all consumers. */
   readonly consumer?: string | undefined;
   /** How long past its time an unfinished job must be to count as overdue. Default 5 minutes. */
   readonly overdueAfterMs?: number | undefined;

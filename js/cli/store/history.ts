@@ -58,7 +58,8 @@ function finder(
 ): (store: Store) => Promise<(JobHistory | undefined)[]> {
   if (jobKey !== undefined) return async (store) => [await store.history({ jobKey })];
   if (subject !== undefined) {
-    const isWanted = (job: JobHistory) => consumer === undefined || job.consumer === consumer;
+    const isWanted = (job: JobHistory) =>
+      consumer === undefined || `${job.consumer}/`.startsWith(`${consumer}/`);
     return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
   }
   if (consumer === undefined) throw new UsageError('KEY needs --consumer');

@@ -66,7 +66,7 @@ async function openPool(connectionString: string) {
 
 async function openFolder(folder: string, mayCreate: boolean) {
   // The text is not quoted back, since it may hold a password.
-  if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
+  if (/:\/\/|[@=]|:\d+(\/|$)/.test(folder) && !existsSync(folder)) {
     throw new UsageError('The database must be a postgres:// or redis:// URL, or a PGlite folder');
   }
   if (!existsSync(join(folder, 'PG_VERSION'))) prepareFolder(folder, mayCreate);

@@ -12,7 +12,7 @@ export const status = defineCommand({
   summary: 'Count jobs by state, and show overdue jobs and the versions in use',
   operands: [],
   options: {
-    consumer: { type: 'string', placeholder: 'NAME', help: 'Only this consumer' },
+    consumer: { type: 'string', placeholder: 'NAME', help: 'Only this consumer or router' },
     'overdue-after': {
       type: 'string',
       placeholder: 'AGE',
@@ -58,7 +58,11 @@ export const status = defineCommand({
         since && store.deadLetters.summary({ consumer, since }),
       ]),
     );
-    if (all.length === 0) await output.text(['There are no records.']);
+    if (all.length === 0) {
+      await output.text([`There are no records${consumer === undefined ? '' : ' of that name'}.`]);
+      // Otherwise an alert with a mistyped name would never fire.
+      if (consumer !== undefined) return EXIT.findings;
+    }
     for (const one of all) await output.result(one, describe(one));
     const sumOf = (count: 'overdue' | 'openDeadLetters') =>
       all.reduce((sum, one) => sum + one[count], 0);

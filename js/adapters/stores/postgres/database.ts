@@ -127,6 +127,11 @@ export class Database {
     }, options);
   }
 
+  /** Whether the store's own statements would see what this handle has not yet committed. */
+  isOwnSession(handle: object | undefined): boolean {
+    return this.driver.isEmbedded && handle === this.#client;
+  }
+
   #joining(timeout: keyof Timeouts): Query {
     return (sql, parameters) => {
       const session = this.#enclosingSession();

@@ -1,7 +1,7 @@
 // Turns a nested BEGIN and COMMIT into a savepoint. A repository function may run its own
 // transaction on the connection that it is given. Inside `ctx.transaction`, that would commit its
 // rows without the job's completion, and do so again on each attempt.
-import type { Transaction } from '../../../store/records.js';
+import { type Transaction, withPublishes } from '../../../transaction.js';
 import type { PostgresConnection } from './driver.js';
 
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
@@ -57,6 +57,9 @@ export async function withNesting<T>(
 
   async function query(sql: string, values?: readonly unknown[]): Promise<never> {
     if (!isOpen) throw new TypeError('The transaction has ended.');
+    if (typeof sql !== 'string') {
+      throw new TypeError('tx.query takes its SQL as a string. With an ORM, use ctx.completeIn.');
+    }
     const wasNested = isNested;
     try {
       const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
@@ -68,7 +71,7 @@ export async function withNesting<T>(
     }
   }
 
-  const value = await work({ query }).finally(() => {
+  const value = await withPublishes({ query }, work).finally(() => {
     isOpen = false;
   });
   if (isRolledBack)

@@ -88,6 +88,10 @@ export function outboxRecords(database: Database): OutboxRecords {
   const cursors = new WeakMap<Turn, OutboxCursor>();
   return {
     async add(name, entries, transaction) {
+      if (database.isOwnSession(transaction)) {
+        const text = 'On PGlite, pass the handle of `db.transaction((tx) => …)`, and not `db`.';
+        throw new TransportError('BROKER_REJECTED', text);
+      }
       const columns = {
         name,
         sent: entries.map((entry) => entry.subjectHashes[0] ?? null),

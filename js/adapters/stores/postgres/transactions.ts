@@ -1,4 +1,5 @@
 // The store's writes in a handler's transaction, or in one that the caller has opened.
+import { unrecordedEffect } from '../../../errors.js';
 import type { Records, Transactions } from '../../../store/adapter.js';
 import type { Transaction } from '../../../transaction.js';
 import { withPlainArray } from './binary-array.js';
@@ -69,7 +70,8 @@ export function transactions(database: Database): Transactions {
           const [{ inside }] = await query<{ inside: boolean }>(
             `select ${IS_SAME_TRANSACTION} as inside`,
           );
-          if (!inside) throw new TypeError(IN_NO_TRANSACTION);
+          // The handler's own statements on that handle have been committed one by one.
+          if (!inside) throw unrecordedEffect(IN_NO_TRANSACTION);
           return records.read(wanted, isShared);
         },
       };
