@@ -11,7 +11,6 @@ test('testContext runs each step once, under a key of its own, and shows the res
   const send = t.mock.fn((key) => key);
   const key = await ctx.once('send', send, REVIEW);
   assert.match(key, /^[0-9a-f]{64}$/);
-  assert.equal(send.mock.callCount(), 1);
   assert.equal(
     await testContext().once('link', () => new URL('https://example.com'), REVIEW),
     'https://example.com/',
@@ -19,6 +18,8 @@ test('testContext runs each step once, under a key of its own, and shows the res
   assert.equal(await ctx.once('charge', assert.fail, REVIEW), 'ch_1');
   assert.deepEqual(ctx.steps, { charge: 'ch_1', send: key });
   assert.deepEqual([ctx.attempt, ctx.signal.aborted, ctx.delivery], [2, false, {}]);
+  await assert.rejects(ctx.once('send', send, REVIEW), { reason: 'STEP_REPEATED' });
+  assert.equal(send.mock.callCount(), 1);
 });
 
 test("testContext keeps a consumer's rules for steps and transactions", async () => {

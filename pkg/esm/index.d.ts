@@ -169,6 +169,8 @@ interface ObserverReport {
 interface ContractObserver {
     /** Checks a body (text or bytes) or a parsed value. It never throws or modifies its argument. */
     observe(bodyOrValue: unknown): void;
+    /** Checks a parsed value, such as a BullMQ job's data. A string or null is not read as a body. */
+    observeValue(value: unknown): void;
     /** Returns the counts so far. It does not reset them. */
     report(): ObserverReport;
 }
@@ -178,6 +180,11 @@ interface CatalogObserver {
      * Checks a body or a parsed value against the contract of the job type `type`. It never throws.
      */
     observe(type: string | undefined, bodyOrValue: unknown): void;
+    /**
+     * Checks a parsed value, such as a BullMQ job's data. A string or null is not read as a body, and
+     * a job without data counts as `{}`.
+     */
+    observeValue(type: string | undefined, value: unknown): void;
     /** Returns the counts so far. It does not reset them. */
     report(): ObserverReport;
 }

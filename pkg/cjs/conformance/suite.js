@@ -849,6 +849,21 @@ function erasure(test) {
         });
         assertSame(await recordsHolding('cus_ada'), []);
     });
+    test('erasure finds a letter that names its subject only in a header', async (setup) => {
+        const { consumer, store, recordsHolding } = setup;
+        const kept = [
+            { rabbitmq: { headers: { customer: 'cus_ada' } } },
+            { kafka: { headers: { customer: Buffer.from('cus_ada') } } },
+            { kafka: { key: btoa('cus_ada') } },
+            { rabbitmq: { headers: { customer: 'cus_adam' } } },
+        ];
+        for (const [n, redriveOptions] of kept.entries()) {
+            await consumer().process(`{"cut off ${n}`, { redriveOptions });
+        }
+        assertHas(await store.erase('kafka'), { deadLetters: 0 });
+        assertSame(await store.erase('cus_ada'), { jobs: 0, deadLetters: 3, payloads: 0 });
+        assertSame(await recordsHolding('"cus_ada"'), []);
+    });
     test('discarding a letter removes its identifiers', async ({ consumer, store, recordsHolding, }) => {
         const { deadLetterId } = await consumer().process(digest('cus_ada', { customer_id: undefined }), { messageId: 'cus_ada' });
         await store.deadLetters.discard({ ids: [deadLetterId] });
@@ -1502,6 +1517,12 @@ function offloads(test) {
         assertHas(await store.erase('C1'), { payloads: 0 });
         assertHas(await deliver(), { reason: 'OFFLOAD_MISSING' });
         assertHas(await store.deadLetters.summary(), { length: 0 });
+    });
+    test("erasure removes a letter that only points to its subject's message", async (setup) => {
+        const { pointer } = await offloaded(setup);
+        assertHas(await setup.consumer().process(pointer), { status: 'dead-lettered' });
+        assertHas(await setup.store.erase('c2'), { deadLetters: 0 });
+        assertHas(await setup.store.erase('c1'), { deadLetters: 1, payloads: 1 });
     });
     test('erasure finds a message by either form of its subject', async (setup) => {
         await offloaded(setup);
@@ -2278,6 +2299,13 @@ function steps(test) {
         assertHas(await consumer(failsOnce).process(digest('replayed')), { status: 'retry' });
         await makeDue();
         assertHas(await consumer(handlers[0]).process(digest('replayed')), { reason: 'STEP_REPEATED' });
+    });
+    test('an effect that was started before ctx.once got it is not started again', async (setup) => {
+        for (const [i, started] of [Promise.resolve('sent'), 'sent'].entries()) {
+            const handler = (_, ctx) => ctx.once('send', started, REVIEW);
+            const outcome = await setup.consumer(handler).process(digest(`j${i}`));
+            assertHas(outcome, { reason: 'UNRECORDED_EFFECT' });
+        }
     });
     test('a step returns its recorded form, in the first attempt as in later ones', async ({ consumer, makeDue, }) => {
         const kept = {

@@ -2211,7 +2211,10 @@ async function overview({ store, query, tasks }) {
     const since = new Date(Date.now() - spanOf(within).ms);
     const [stepMs, tickMs] = SCALES[within].map((minutes) => minutes * 60_000);
     const [all, outcomes, causes] = await Promise.all([
-        store.health({ consumer }),
+        // A router's routes have pages of their own.
+        store
+            .health({ consumer })
+            .then((it) => it.filter((one) => one.consumer === (consumer ?? one.consumer))),
         outcomesInHalves(store, { consumer, since, stepMs }),
         store.deadLetters.summary({ consumer }),
     ]);

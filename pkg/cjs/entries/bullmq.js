@@ -594,7 +594,7 @@ function bullmqTransport(queue, options = {}) {
     const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
     return {
         system: 'bullmq',
-        ignoresCommonGroup: true,
+        groupOf: transport.orderingKeyOf,
         destination: queue.name,
         limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
         send,

@@ -17,8 +17,8 @@ type HttpTransportOptions = {
     /** Extra headers, sent with every request. Default: only `content-type: application/json`. */
     readonly headers?: Readonly<Record<string, string>> | undefined;
     /**
-     * How long one request may take, including its reply. After that, the send fails with
-     * `BROKER_UNAVAILABLE` and may be retried. Default 10 s.
+     * How long one request may take, including its reply. If no status has arrived by then, the send
+     * fails with `BROKER_UNAVAILABLE` and may be retried. Default 10 s.
      */
     readonly timeoutMs?: number | undefined;
     /**
@@ -121,7 +121,7 @@ interface CatalogProducerOptions<Inputs, Native extends object = object> extends
     readonly deduplicationId?: NoInfer<IdOfCommand<Inputs>> | undefined;
     /**
      * Returns a command's group. The commands of one group keep their order on a FIFO queue. Default:
-     * within each contract, a group for each subject, and one for all commands that have no subject.
+     * a group for each subject, and for each contract one group of its commands without a subject.
      */
     readonly groupId?: NoInfer<IdOfCommand<Inputs>> | undefined;
 }
@@ -268,7 +268,8 @@ interface WebhookOptions<Command, Payload = unknown> {
     /**
      * Turns the sender's JSON, which may have any shape, into a command. An integer that a number
      * cannot hold arrives as a bigint. A synchronous throw gives 422. A rejected promise counts as a
-     * fault on your side, and `guardWebhook` rejects with it. Default: the JSON is the command.
+     * fault on your side, and `guardWebhook` rejects with it. Default: the JSON is the command, with
+     * a Date or a bigint wherever the contract declares one.
      */
     readonly toCommand?: ((payload: Payload, headers: Headers) => NoInfer<Command> | Promise<NoInfer<Command>>) | undefined;
     /** Called once for each accepted or refused request. If it fails, the request does not. */
@@ -280,7 +281,7 @@ interface WebhookOptions<Command, Payload = unknown> {
     readonly maxBodyBytes?: number | undefined;
     /**
      * More media types to accept as JSON. Default: only `application/json` and types that end in
-     * `+json` are accepted, and any other gives 415.
+     * `+json` are accepted, and any other gives 415. Parameters such as `charset` are ignored here.
      */
     readonly mediaTypes?: readonly string[] | undefined;
 }

@@ -48,6 +48,25 @@ function embeddable(body) {
     });
 }
 
+/** Returns the `message_id` of a JSON reply, or of its `data`. */
+function messageIdIn(replyBody) {
+    try {
+        const reply = JSON.parse(new TextDecoder().decode(replyBody));
+        const isAtTop = (reply.message_id ?? null) !== null;
+        const id = isAtTop ? reply.message_id : reply.data?.message_id;
+        if (typeof id === 'string' || Number.isSafeInteger(id))
+            return String(id);
+        if (typeof id !== 'number')
+            return undefined;
+        // JSON.parse has rounded a 64-bit id. An envelope's id keeps its spelling.
+        const pointer = isAtTop ? '/message_id' : '/data/message_id';
+        return boundary.unwrapEnvelope(replyBody, { payload: '', id: pointer }).id;
+    }
+    catch {
+        return undefined;
+    }
+}
+
 const MAX_REPLY_BYTES = 65_536;
 /**
  * Makes a transport that posts each message to a URL. Its errors never include the API key or the
@@ -67,15 +86,25 @@ function httpTransport(options) {
     const warnOfLoss = transport.warnOfUnsupported(url.origin, ['groupId', 'type', 'native']);
     const unavailable = (what) => new transport.TransportError('BROKER_UNAVAILABLE', `${url.origin} ${what}.`);
     const missed = () => unavailable(`did not answer within ${timeoutMs} ms`);
-    async function post(body, headers, signal) {
-        try {
+    /**
+     * Once a status has arrived, the server has decided. A body that then fails or stalls is treated
+     * as absent, because a retry would post a message that the server may have confirmed.
+     */
+    async function post(body, headers) {
+        let reply;
+        async function exchange(signal) {
             // Following a redirect would turn the POST into a GET, whose 200 confirms nothing.
-            const reply = await fetch(url, { method: 'POST', body, headers, signal, redirect: 'manual' });
+            const request = { method: 'POST', body, headers, signal, redirect: 'manual' };
+            reply = await fetch(url, request).catch((error) => {
+                throw unavailable(`could not be reached (${networkCode(error)})`);
+            });
             return { reply, replyBody: await transport.readAtMost(MAX_REPLY_BYTES, reply.body ?? []) };
         }
-        catch (error) {
-            throw unavailable(`could not be reached (${networkCode(error)})`);
-        }
+        return basics.abortAtDeadline(exchange, timeoutMs, missed).catch((error) => {
+            if (!reply)
+                throw error;
+            return { reply, replyBody: undefined };
+        });
     }
     return {
         system: format.system,
@@ -95,7 +124,7 @@ function httpTransport(options) {
                 headers.set(transport.PUBLISH_ID_HEADER, message.publishId);
             // The header's value is a structured-field string, so it is quoted.
             headers.set('idempotency-key', JSON.stringify(message.deduplicationId));
-            const { reply, replyBody } = await basics.abortAtDeadline((signal) => post(format.requestBody(message), headers, signal), timeoutMs, missed);
+            const { reply, replyBody } = await post(format.requestBody(message), headers);
             const { status } = reply;
             if (!reply.ok) {
                 const text = `${url.origin} answered ${status}${adviceFor(status)}.`;
@@ -197,16 +226,6 @@ function codeFor(status) {
 }
 function networkCode(error) {
     return error.cause?.code ?? 'network error';
-}
-function messageIdIn(replyBody) {
-    try {
-        const reply = JSON.parse(String(replyBody));
-        const id = reply.message_id ?? reply.data?.message_id;
-        return typeof id === 'string' || typeof id === 'number' ? String(id) : undefined;
-    }
-    catch {
-        return undefined;
-    }
 }
 
 function checkPublishOptions(options = {}, call) {
@@ -319,7 +338,8 @@ function inSendSpan({ system = basics.SCOPE, destination, server }, isBatch, clo
 // Validates each command, checks it against the broker's limits, sends it, and audits the result.
 function jobKind(contract, type, scope) {
     const mark = basics.sha256(JSON.stringify([contract.name, type]));
-    return { contract, type, scope, mark, commonGroupId: groupOfSubject(undefined, contract) };
+    const commonGroupId = brokerId('groupId', '[null]', [contract.name]);
+    return { contract, type, scope, mark, commonGroupId };
 }
 class Publisher {
     #transport;
@@ -345,7 +365,10 @@ class Publisher {
         this.#policy = policyOf(retry, timeoutMs);
         this.#defaultSender = new transport.Sender(transport$1, this.#policy, clock);
     }
-    async publish(typed, options) {
+    publish(typed, options) {
+        return basics.awaitedBy(options?.transaction, this.#publish(typed, options));
+    }
+    async #publish(typed, options) {
         const checked = checkPublishOptions(options, 'publish');
         const command = this.#prepare(typed, checked.id);
         const sender = this.#senderIn(checked.transaction);
@@ -363,7 +386,7 @@ class Publisher {
     async publishEach(items, commandOf, options, call) {
         const checked = checkPublishOptions(options, call);
         const sender = this.#senderIn(checked.transaction);
-        return inSendSpan(this.#transport, true, this.#clock, async (count) => {
+        const sending = inSendSpan(this.#transport, true, this.#clock, async (count) => {
             const traceContext = basics.currentTraceContext();
             const batcher = new transport.Batcher(sender, this.#clock);
             const results = [];
@@ -395,6 +418,7 @@ class Publisher {
             }
             return results;
         });
+        return basics.awaitedBy(checked.transaction, sending);
     }
     #senderIn(transaction) {
         if (!transaction)
@@ -422,12 +446,10 @@ class Publisher {
                 ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
                 : (transport.ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
                     brokerId('id', id, [null, name, type])),
-            groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject, contract),
+            groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject),
             hasDefaultGroup: !groupId,
             type,
         };
-        // A user's group is not scoped by contract, so an order's `created` and `cancelled` can share
-        // one.
         if (groupId)
             message.groupId = brokerId('groupId', groupId(command, type), []);
         else if (subject === undefined)
@@ -480,8 +502,12 @@ function withSendOptions(message, { delayMs, native }, traceContext) {
     message.traceContext = traceContext;
     return message;
 }
-function groupOfSubject(subject, { name }) {
-    return brokerId('groupId', JSON.stringify([subject]), [name]);
+/**
+ * Like a group of the user's, it is not scoped by contract, so that an order's `created` and
+ * `cancelled` keep their order. The subjects 7 and "7" are the same, as they are to erasure.
+ */
+function groupOfSubject(subject) {
+    return brokerId('groupId', JSON.stringify([String(subject)]), []);
 }
 /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
 function brokerId(option, id, scope) {
@@ -547,6 +573,36 @@ function catalogProducer(catalog, publisher) {
     };
 }
 
+// Gives a webhook's JSON the Dates and bigints that its contract declares, so that it has the type
+// of a command. Decode would also transform, fill in and strip fields, which a command must not be.
+/** Changes `json` in place. `encoded` is the message that the contract has made of it. */
+function withNativeValues(json, encoded, contract) {
+    const binding = boundary.bindingOf(contract);
+    const read = binding.takesNativeValues ? boundary.consumeBody(encoded, binding) : undefined;
+    if (!read?.ok)
+        return json;
+    // With `bigIntegers`, a bigint is encoded as a number, so a string of digits must stay a string.
+    const sendsDigits = !binding.settings.bigIntegers;
+    function revive(sent, value) {
+        if (typeof sent === 'string') {
+            if (value instanceof Date)
+                return boundary.withSentText(value, sent);
+            return sendsDigits && typeof value === 'bigint' && String(value) === sent ? value : sent;
+        }
+        if (!isContainer(sent) || !isContainer(value))
+            return sent;
+        for (const key of Object.keys(sent)) {
+            if (Object.hasOwn(value, key))
+                sent[key] = revive(sent[key], value[key]);
+        }
+        return sent;
+    }
+    return revive(json, read.value);
+}
+function isContainer(value) {
+    return typeof value === 'object' && value !== null;
+}
+
 const TITLES = {
     400: 'Bad Request',
     401: 'Unauthorized',
@@ -589,9 +645,11 @@ function parse(body, contract) {
         return parsed.value;
     throw new WebhookRefusal(400, parsed.error.code, parsed.error.message, parsed.error);
 }
-/** Parses the body as strictly as a message. */
-const parseCommand = (body) => parse(body, boundary.anyJson);
-/** Like `parseCommand`, but an integer that a number cannot hold becomes a bigint. */
+/** Parses the body as strictly as a message of `contract`. */
+function parseCommand(body, contract) {
+    return parse(body, boundary.bindingOf(contract).settings.bigIntegers ? boundary.anyPayload : boundary.anyJson);
+}
+/** Like `parseCommand`, but an integer that a number cannot hold always becomes a bigint. */
 const parsePayload = (body) => parse(body, boundary.anyPayload);
 
 const ALREADY_READ = "This request's body has already been read, usually by a body parser, and guardWebhook needs " +
@@ -650,7 +708,8 @@ function checkMediaType(headers, alsoJson) {
     // An empty member of `alsoJson` stands for a request that names no type.
     const essence = type?.essence ?? '';
     const isJson = essence === 'application/json' || essence.endsWith('+json');
-    if (!isJson && !alsoJson.some((other) => other.toLowerCase() === essence)) {
+    const matches = (other) => (parseMediaType(other)?.essence ?? other) === essence;
+    if (!isJson && !alsoJson.some(matches)) {
         throw unsupported('Content-Type must be application/json.');
     }
     const charset = type?.params.get('charset')?.trim() ?? 'utf-8';
@@ -681,6 +740,8 @@ async function guardWebhook(request, options) {
     boundary.refuseUnknown(rest, 'guardWebhook');
     if (typeof contract?.name !== 'string')
         throw new TypeError('guardWebhook needs a contract.');
+    // This throws for a catalog, or for anything else that only looks like a contract.
+    boundary.bindingOf(contract);
     if (verify !== false && typeof verify !== 'function') {
         throw new TypeError("verify must be a function that checks the sender's signature, or false if anyone may post.");
     }
@@ -715,12 +776,13 @@ async function guardWebhook(request, options) {
         body = await readBody(opened, limit);
         if (verify)
             await checkSignature(verify, body, headers);
-        const payload = (toCommand ? parsePayload(body) : parseCommand(body));
-        const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        const { encoded, identity } = boundary.encodeJob(command, contract, boundary.asBytes);
+        const payload = (toCommand ? parsePayload(body) : parseCommand(body, contract));
+        const given = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+        const { encoded, identity } = boundary.encodeJob(given, contract, boundary.asBytes);
         ({ identifiers } = identity);
         if (!encoded.ok)
             throw refusalOf(encoded.error);
+        const command = toCommand ? given : withNativeValues(given, encoded.value, contract);
         audit();
         return { ok: true, requestId, command: command };
     }

@@ -140,6 +140,119 @@ async function declareSteps(channel, queue, steps) {
 }
 
 /**
+ * amqplib writes a message's headers into a buffer of this size, and does not check that they fit.
+ * Clients in other languages can send more.
+ */
+const MOST_HEADER_BYTES = 65_536;
+/** An upper bound on the bytes that AMQP takes for a header's value, or for a table of headers. */
+function encodedSizeOf(value) {
+    // A value has a tag and a length, or else a tag and a number of at most eight bytes.
+    if (typeof value === 'string' || value instanceof Buffer)
+        return 5 + Buffer.byteLength(value);
+    if (typeof value !== 'object')
+        return 9;
+    let bytes = 5;
+    for (const name in value) {
+        bytes += 1 + Buffer.byteLength(name) + encodedSizeOf(value[name]);
+    }
+    return bytes;
+}
+
+/**
+ * Gives a publish id to a message from another producer, in a header that copies of the message
+ * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
+ * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
+ * and so got a newly generated id.
+ */
+function identify({ properties, content }, clock) {
+    if (transport.carriedIn(properties.headers).publishId)
+        return false;
+    const { timestamp, type } = properties;
+    const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
+    const id = messageId
+        ? basics.sha256(JSON.stringify([messageId, timestamp, type, basics.sha256(content)]))
+        : store.anonymousId(clock);
+    properties.headers = { ...properties.headers, [transport.PUBLISH_ID_HEADER]: id };
+    return !messageId;
+}
+/**
+ * Celery puts a task's name and id in headers, and repeats the id as the correlation id. Without
+ * that sign, a header named `id` may be about anything.
+ */
+function celeryTaskIn({ headers, correlationId }) {
+    if (typeof headers?.task !== 'string')
+        return undefined;
+    return { name: headers.task, id: headers.id === correlationId ? correlationId : undefined };
+}
+function deliveryOf(message, queue) {
+    const { messageId, timestamp, headers, type, priority, correlationId, replyTo } = message.properties;
+    // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
+    const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
+    const { jobKey, publishId, publishedAt } = transport.carriedIn(headers);
+    // A timestamp in seconds is rounded up to the end of its second. Otherwise a message published
+    // just after an erasure could seem to be from before it, and would not run.
+    const endOfSecond = headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
+    const task = celeryTaskIn(message.properties);
+    const visibleHeaders = transport.withoutCarried(headers);
+    return {
+        system: 'rabbitmq',
+        destination: queue,
+        messageId: messageId ?? task?.id,
+        enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
+        traceContext: visibleHeaders,
+        type: type ?? task?.name,
+        native: basics.extended(message, {
+            properties: basics.extended(message.properties, { headers: visibleHeaders }),
+        }),
+        jobKey,
+        publishId,
+        publishedAt: publishedAt ?? endOfSecond,
+        redriveOptions: { rabbitmq: { priority, correlationId, replyTo, headers: visibleHeaders } },
+        deferIfPaused: true,
+    };
+}
+/**
+ * How many times this message has returned to a quorum queue from a worker that did not settle it.
+ */
+function redeliveriesOf({ properties }) {
+    return Number(properties.headers?.['x-delivery-count']) || 0;
+}
+/**
+ * Headers that a republished copy must not keep. Most are the broker's record of earlier
+ * deliveries. With `x-death`, the broker would take another pass through a delay queue for a cycle.
+ * `CC` would send the copy to other queues.
+ */
+const HEADER_NOT_TO_COPY = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-count|CC)$/;
+/**
+ * The properties under which to publish a message again. An `expiration` would cut its delay short,
+ * and the broker refuses a `userId` that is not the worker's own.
+ */
+function propertiesToResend({ properties }) {
+    const { expiration: _expiration, userId: _userId, headers = {}, ...kept } = properties;
+    const entries = Object.entries(headers).filter(([name]) => !HEADER_NOT_TO_COPY.test(name));
+    return { ...kept, headers: Object.fromEntries(entries) };
+}
+/** Plugins would drop or delay a redriven message that kept one of these. */
+const PLUGIN_HEADERS = ['x-deduplication-header', 'x-delay'];
+/** This leaves room for the headers that a redrive adds. */
+const MOST_REDRIVEN_BYTES = MOST_HEADER_BYTES - 1024;
+/** The properties that a redriven message had when it became a dead letter. */
+function redrivenProperties(options) {
+    if (!options?.rabbitmq)
+        return undefined;
+    const { headers, ...properties } = options.rabbitmq;
+    const entries = Object.entries(transport.revivedHeaders(headers) ?? {}).filter(([name]) => !HEADER_NOT_TO_COPY.test(name) && !PLUGIN_HEADERS.includes(name));
+    const kept = transport.asManyAsFit(entries, MOST_REDRIVEN_BYTES, encodedSizeOf);
+    return { ...properties, headers: Object.fromEntries(kept) };
+}
+/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
+function wasRejectedBy({ properties }, queue) {
+    const deaths = properties.headers?.['x-death'];
+    return (Array.isArray(deaths) &&
+        deaths.some((death) => death?.queue === queue && death.reason === 'rejected'));
+}
+
+/**
  * How long a declaration is trusted. Nothing tells a publisher that a queue or a binding was
  * deleted, so the publisher declares them again after this time.
  */
@@ -162,6 +275,10 @@ class AmqpPublisher {
     /** Resolves once a queue has the message, and otherwise rejects with a `TransportError`. */
     async publish(publication) {
         const { exchange, routingKey, body, properties, declare } = publication;
+        if (encodedSizeOf(properties.headers) > MOST_HEADER_BYTES) {
+            const problem = "The message's headers are over the 64 KiB that amqplib can send.";
+            throw new transport.TransportError('BROKER_REJECTED', problem, { blamesMessage: true });
+        }
         let link;
         try {
             this.#link ??= this.#open();
@@ -303,8 +420,9 @@ function rabbitmqTransport(connection, options) {
             contentType: 'application/json',
             timestamp: Math.floor(now / 1000),
         };
-        const headers = Object.assign(transport.headersOf(message), { timestamp_in_ms: now }, native?.headers);
-        const properties = Object.assign(defaults, redriveOptions?.rabbitmq, native, { headers });
+        const original = redrivenProperties(redriveOptions);
+        const headers = Object.assign(transport.headersOf(message), original?.headers, { timestamp_in_ms: now }, native?.headers);
+        const properties = Object.assign(defaults, original, native, { headers });
         await publisher.publish(queue && delayMs
             ? delayed(queue, delayMs, body, properties)
             : { exchange, routingKey, body, properties });
@@ -312,93 +430,12 @@ function rabbitmqTransport(connection, options) {
     };
     return {
         system: 'rabbitmq',
-        ignoresCommonGroup: true,
+        groupOf: transport.orderingKeyOf,
         destination: queue ?? exchange,
         limits: () => ({ maxDelayMs: queue ? MAX_DELAY_MS : 0, ...BATCH_LIMITS }),
         send,
         sendBatch: (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error))),
     };
-}
-
-/**
- * Gives a publish id to a message from another producer, in a header that copies of the message
- * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
- * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
- * and so got a newly generated id.
- */
-function identify({ properties, content }, clock) {
-    if (transport.carriedIn(properties.headers).publishId)
-        return false;
-    const { timestamp, type } = properties;
-    const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
-    const id = messageId
-        ? basics.sha256(JSON.stringify([messageId, timestamp, type, basics.sha256(content)]))
-        : store.anonymousId(clock);
-    properties.headers = { ...properties.headers, [transport.PUBLISH_ID_HEADER]: id };
-    return !messageId;
-}
-/**
- * Celery puts a task's name and id in headers, and repeats the id as the correlation id. Without
- * that sign, a header named `id` may be about anything.
- */
-function celeryTaskIn({ headers, correlationId }) {
-    if (typeof headers?.task !== 'string')
-        return undefined;
-    return { name: headers.task, id: headers.id === correlationId ? correlationId : undefined };
-}
-function deliveryOf(message, queue) {
-    const { messageId, timestamp, headers, type, priority, correlationId, replyTo } = message.properties;
-    // AMQP's timestamp is in seconds, but many publishers fill it from Date.now().
-    const enqueuedAt = headers?.timestamp_in_ms ?? (timestamp < 1e11 ? timestamp * 1000 : timestamp);
-    const { jobKey, publishId, publishedAt } = transport.carriedIn(headers);
-    // A timestamp in seconds is rounded up to the end of its second. Otherwise a message published
-    // just after an erasure could seem to be from before it, and would not run.
-    const endOfSecond = headers?.timestamp_in_ms === undefined && timestamp < 1e11 ? enqueuedAt + 999 : undefined;
-    const task = celeryTaskIn(message.properties);
-    const visibleHeaders = transport.withoutCarried(headers);
-    return {
-        system: 'rabbitmq',
-        destination: queue,
-        messageId: messageId ?? task?.id,
-        enqueuedAt: typeof enqueuedAt === 'number' ? enqueuedAt : undefined,
-        traceContext: visibleHeaders,
-        type: type ?? task?.name,
-        native: basics.extended(message, {
-            properties: basics.extended(message.properties, { headers: visibleHeaders }),
-        }),
-        jobKey,
-        publishId,
-        publishedAt: publishedAt ?? endOfSecond,
-        redriveOptions: { rabbitmq: { priority, correlationId, replyTo } },
-        deferIfPaused: true,
-    };
-}
-/**
- * How many times this message has returned to a quorum queue from a worker that did not settle it.
- */
-function redeliveriesOf({ properties }) {
-    return Number(properties.headers?.['x-delivery-count']) || 0;
-}
-/**
- * Headers that a republished copy must not keep. Most are the broker's record of earlier
- * deliveries. With `x-death`, the broker would take another pass through a delay queue for a cycle.
- * `CC` would send the copy to other queues.
- */
-const HEADER_NOT_TO_COPY = /^(x-death|x-(first|last)-death-.*|x-(delivery|acquired)-count|CC)$/;
-/**
- * The properties under which to publish a message again. An `expiration` would cut its delay short,
- * and the broker refuses a `userId` that is not the worker's own.
- */
-function propertiesToResend({ properties }) {
-    const { expiration: _expiration, userId: _userId, headers = {}, ...kept } = properties;
-    const entries = Object.entries(headers).filter(([name]) => !HEADER_NOT_TO_COPY.test(name));
-    return { ...kept, headers: Object.fromEntries(entries) };
-}
-/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
-function wasRejectedBy({ properties }, queue) {
-    const deaths = properties.headers?.['x-death'];
-    return (Array.isArray(deaths) &&
-        deaths.some((death) => death?.queue === queue && death.reason === 'rejected'));
 }
 
 /**

@@ -170,6 +170,10 @@ function is(thrown, type) {
         return false;
     }
 }
+/** A handler's effect may have happened with no record of it, so a retry would repeat it. */
+function unrecordedEffect(message, cause) {
+    return new TerminalError('UNRECORDED_EFFECT', { message, cause });
+}
 
 /**
  * Equivalent to `{ ...base, ...more }`, which takes ten times as long on Node 20. Use it in code
@@ -328,6 +332,24 @@ function checkTransaction(transaction, what) {
         return;
     throw new TypeError(`${what} must be a pg client, or an ORM's transaction wrapped as in fromPrisma(tx).`);
 }
+/** A property and not a WeakMap, since the producer may come from another copy of the package. */
+const PUBLISHES = '~publishes';
+/**
+ * Runs `work`, and then waits for the publishes that it has left running in `transaction`. One
+ * that is not awaited would otherwise come after the commit, and its message would be lost.
+ */
+async function withPublishes(transaction, work) {
+    const running = new Set();
+    const value = await work(Object.defineProperty(transaction, PUBLISHES, { value: running }));
+    while (running.size > 0)
+        await Promise.all(running);
+    return value;
+}
+/** Makes a transaction of `withPublishes` wait for this publish. */
+function awaitedBy(transaction, publish) {
+    const running = transaction && Object(transaction)[PUBLISHES];
+    return running?.add(publish) ? publish.finally(() => running.delete(publish)) : publish;
+}
 
 function maskedPathsOf(error) {
     if (!(error instanceof boundary.InvalidMessageError) || error.issues.length === 0)
@@ -452,6 +474,7 @@ exports.TerminalError = TerminalError;
 exports.TimeoutError = TimeoutError;
 exports.WorkerStoppedError = WorkerStoppedError;
 exports.abortAtDeadline = abortAtDeadline;
+exports.awaitedBy = awaitedBy;
 exports.backoffMs = backoffMs;
 exports.callAuditHook = callAuditHook;
 exports.checkTransaction = checkTransaction;
@@ -473,5 +496,7 @@ exports.stepKey = stepKey;
 exports.subjectHash = subjectHash;
 exports.tombstoneOf = tombstoneOf;
 exports.unlessAborted = unlessAborted;
+exports.unrecordedEffect = unrecordedEffect;
 exports.withActiveSpan = withActiveSpan;
 exports.withDeadline = withDeadline;
+exports.withPublishes = withPublishes;

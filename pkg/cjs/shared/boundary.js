@@ -882,7 +882,7 @@ class ModuleMemory {
             restoreLoneSurrogates(body, this.bytes, start);
         return length;
     }
-    /** The type and the id of the envelope that has just been opened. */
+    /** The type, the id and the source of the envelope that has just been opened. */
     labels() {
         let start = this.output + this.outputLength;
         const next = (length) => {
@@ -891,7 +891,7 @@ class ModuleMemory {
             start += length;
             return this.text.utf8Slice(start - length, start);
         };
-        return [next(this.words[this.#results + 20]), next(this.words[this.#results + 21])];
+        return [20, 21, 22].map((word) => next(this.words[this.#results + word]));
     }
     /** Copies in a value's cells, which are two words each, and its text. */
     writeValue(words, text) {
@@ -1231,10 +1231,23 @@ function allGaps(root) {
 function neverSent(what) {
     return withGaps({}, { what: `${what} has no form in JSON`, effect: 'fault' });
 }
+/** A root carries its resolver, because its `$defs` lack the schemas that only gaps' code uses. */
+const RESOLVER = Symbol('resolver');
+function withResolver(root, resolve) {
+    return { ...root, [RESOLVER]: resolve };
+}
+function resolverOf(root) {
+    return root[RESOLVER] ?? (() => undefined);
+}
 /** Serialises gaps' code for fingerprinting. `isWhole` is false if any of it is `UNSEEN`. */
-function codeText(code) {
+function codeText(code, resolve) {
     let isWhole = true;
-    const text = JSON.stringify(code, (_, value) => {
+    const followed = new Set();
+    const text = JSON.stringify(code, (key, value) => {
+        if (key === '$ref' && typeof value === 'string' && !followed.has(value)) {
+            followed.add(value);
+            return [value, resolve(value)];
+        }
         isWhole &&= value !== UNSEEN;
         // Whitespace is normalised, since line ends and indentation vary between checkouts.
         if (typeof value === 'function')
@@ -1283,6 +1296,22 @@ function withDefault(schema, given) {
     catch {
         // The function needs something that exists only while a message is read.
         return withGaps(schema, gap);
+    }
+}
+/**
+ * Returns what stands for a `catch` or a `fallback` in a fingerprint. zod wraps a plain value in a
+ * function that only returns it. Any other function may have side effects, and is not called.
+ */
+function fallbackCode(given) {
+    const isFunction = typeof given === 'function';
+    if (isFunction && !/^\(\)\s*=>\s*[\w$]+$/.test(String(given)))
+        return given;
+    try {
+        return stableJson(isFunction ? given() : given);
+    }
+    catch {
+        // The value has no form in JSON, or its variable has not been initialised yet.
+        return undefined;
     }
 }
 /**
@@ -1717,7 +1746,7 @@ function readEffect$1(node, exporter) {
     // Middleware, such as catchDecoding, may recover from any value.
     const schema = encoding.some(({ transformation }) => transformation._tag !== 'Transformation')
         ? exporter.widen(sides.at(-1), what, 'catch', ...code)
-        : withGaps(sides.at(-1), { what, code });
+        : withGaps(sides.at(-1), { what, code, changesValue: true });
     return annotate(schema, node.annotations);
 }
 function readType$3(node, exporter) {
@@ -1801,7 +1830,8 @@ class Exporter {
     static run(source, read, parse) {
         const exporter = new Exporter(read, parse);
         exporter.#exported.set(source, { ref: '#' });
-        return exporter.#withDefinitions(read(source, exporter));
+        const root = read(source, exporter);
+        return withResolver(exporter.#withDefinitions(root), (reference) => reference === '#' ? root : exporter.#definitions.get(reference)?.schema);
     }
     constructor(read, parse) {
         this.parse = parse;
@@ -2160,35 +2190,98 @@ function pathsOf(issues) {
     }));
 }
 
-// Records in an exported schema where its library checks more, and with which code.
-/** A keyword at the root. It lists the paths in a message at which the library checks more. */
-const UNEXPORTED = 'x-queue-contract-unexported';
-/** Holds a fingerprint of the code at each such path. It ends in `?` if some code is hidden. */
-const CODE$1 = 'x-queue-contract-code';
-/** Returns the keywords to add to the root. */
-function unexportedIn(root) {
-    const byPath = new Map();
-    for (const [pointer, { code, effect }] of allGaps(root)) {
-        if (effect === 'output')
-            continue;
-        const path = pathInMessage(pointer);
-        byPath.set(path, [...(byPath.get(path) ?? []), [placeOf(pointer, root), code]]);
+// Describes what decides the values that a library's code is given. A `refine` that has not changed
+// may still refuse a message, if it now sees other fields or defaults than the producer's did.
+const ANNOTATIONS = new Set(['title', 'description', 'deprecated', 'examples']);
+/**
+ * Lists the fields, defaults and conversions within `schema`. Rules that only accept or refuse a
+ * value are left out, since they do not change it and `compat` can judge them itself.
+ */
+function valueShapeOf(schema, resolve) {
+    const facts = [];
+    const pending = [['', schema]];
+    const firstPlaces = new Map();
+    for (const [start, top] of pending) {
+        const parts = Array.from(subschemas(top))
+            .filter(([pointer]) => !pointer.startsWith('/$defs/'))
+            .map(([pointer, part]) => [start + placeOf(pointer, top), part]);
+        for (const [place, part] of parts.sort(byPlace)) {
+            for (const fact of factsOf(part))
+                facts.push([place, fact]);
+            const target = resolve(part.$ref);
+            if (!target)
+                continue;
+            if (firstPlaces.has(target))
+                facts.push([place, { sameAs: firstPlaces.get(target) }]);
+            else
+                pending.push([place, target]);
+            firstPlaces.set(target, firstPlaces.get(target) ?? place);
+        }
     }
-    if (byPath.size === 0)
-        return {};
-    const sorted = [...byPath].sort(([one], [other]) => (one < other ? -1 : 1));
-    const fingerprints = sorted.flatMap(([path, here]) => {
-        if (here.some(([, code]) => code === undefined))
-            return [];
-        const { text, isWhole } = codeText(here);
-        return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
-    });
-    return { [UNEXPORTED]: sorted.map(([path]) => path), [CODE$1]: Object.fromEntries(fingerprints) };
+    return facts.sort(byPlace);
 }
-/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
-function pathInMessage(pointer) {
-    const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
-    return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
+const byPlace = ([one], [other]) => Number(one > other) - Number(one < other);
+function factsOf(part) {
+    const conversions = gapsOf(part).filter(({ changesValue, effect, what }) => changesValue || (effect === 'output' && what));
+    return [
+        ...Object.keys(part.properties ?? {})
+            .sort()
+            .map((field) => ({ field })),
+        ...['default', NATIVE_TYPE].filter((key) => key in part).map((key) => ({ [key]: part[key] })),
+        ...(part.additionalProperties ? ['keeps other fields'] : []),
+        ...conversions.map(({ code }) => ({ conversion: code })),
+    ];
+}
+/**
+ * Lists the other branches of each union around `pointer` that may take the same values. A producer
+ * may have accepted a value by such a branch, without the consent of the code at `pointer`.
+ */
+function rivalBranchesOf(pointer, root, resolve) {
+    const steps = pointer.matchAll(/\/(?:properties|\$defs)\/[^/]*|(\/anyOf)\/(\d+)/g);
+    return Array.from(steps).flatMap(({ 1: keyword, 2: number, index }) => {
+        if (!keyword)
+            return [];
+        const listed = readField(root, pointer.slice(0, index) + keyword);
+        const branches = listed.map((branch) => resolve(branch.$ref) ?? branch);
+        const [own] = branches.splice(Number(number), 1);
+        return branches.filter((other) => mayOverlap(own, other)).map(withoutAnnotations);
+    });
+}
+function mayOverlap(one, other) {
+    const [kind, otherKind] = [one, other].map(({ type }) => (type === 'integer' ? 'number' : type));
+    if (typeof kind === 'string' && typeof otherKind === 'string' && kind !== otherKind)
+        return false;
+    // A tag that both branches let a value omit does not tell them apart.
+    const required = [one, other].flatMap((branch) => (branch.required ?? []));
+    return !required.some((name) => {
+        const [tags, otherTags] = [one, other].map((branch) => tagsOf(branch, name));
+        return tags && otherTags && !tags.some((tag) => otherTags.includes(tag));
+    });
+}
+/** Returns the constants that a branch allows in the field `name`, if it allows nothing else. */
+function tagsOf(branch, name) {
+    const field = Object(Object(branch.properties)[name]);
+    return 'const' in field ? [field.const] : field.enum;
+}
+/** Copies a schema without its annotations. A field or a default's key of such a name is kept. */
+function withoutAnnotations(schema) {
+    const parts = new Set(Array.from(subschemas(schema), ([, part]) => part));
+    function copy(value) {
+        if (typeof value !== 'object' || value === null)
+            return value;
+        if (Array.isArray(value))
+            return value.map(copy);
+        // Spreading keeps the gaps, which are under a symbol.
+        const copied = { ...value };
+        for (const [key, member] of Object.entries(value)) {
+            if (parts.has(value) && ANNOTATIONS.has(key))
+                delete copied[key];
+            else
+                copied[key] = copy(member);
+        }
+        return copied;
+    }
+    return copy(schema);
 }
 /**
  * Says where code runs, so that moving it to another field changes the fingerprint. A union's branch
@@ -2205,6 +2298,44 @@ function placeOf(pointer, root) {
     });
 }
 
+// Records in an exported schema where its library checks more, and with which code.
+/** A keyword at the root. It lists the paths in a message at which the library checks more. */
+const UNEXPORTED = 'x-queue-contract-unexported';
+/**
+ * Holds a fingerprint of the code at each such path, and of what decides the values that the code is
+ * given. It ends in `?` if some code is hidden.
+ */
+const CODE$1 = 'x-queue-contract-code';
+/** Returns the keywords to add to the root. */
+function unexportedIn(root) {
+    const byPath = new Map();
+    const resolve = resolverOf(root);
+    for (const [pointer, schema] of subschemas(root)) {
+        const gaps = gapsOf(schema).filter(({ effect }) => effect !== 'output');
+        if (gaps.length === 0)
+            continue;
+        const path = pathInMessage(pointer);
+        const codes = gaps.map(({ code }) => code);
+        const inputs = [valueShapeOf(schema, resolve), rivalBranchesOf(pointer, root, resolve)];
+        byPath.set(path, [...(byPath.get(path) ?? []), [placeOf(pointer, root), codes, inputs]]);
+    }
+    if (byPath.size === 0)
+        return {};
+    const sorted = [...byPath].sort(([one], [other]) => (one < other ? -1 : 1));
+    const fingerprints = sorted.flatMap(([path, here]) => {
+        if (here.some(([, codes]) => codes.includes(undefined)))
+            return [];
+        const { text, isWhole } = codeText(here, resolve);
+        return [[path, `${fingerprint(text)}${isWhole ? '' : '?'}`]];
+    });
+    return { [UNEXPORTED]: sorted.map(([path]) => path), [CODE$1]: Object.fromEntries(fingerprints) };
+}
+/** Converts a pointer into a schema to a path in the message, as far as it leads through fields. */
+function pathInMessage(pointer) {
+    const steps = pointer.match(/^(\/properties\/[^/]*|\/(any|one|all)Of\/\d+)*/)?.[0] ?? '';
+    return steps.replace(/\/properties(\/[^/]*)|\/\w+\/\d+/g, '$1');
+}
+
 // Exports a Valibot schema to JSON Schema.
 const FORMATS = {
     email: 'email',
@@ -2218,6 +2349,8 @@ const FORMATS = {
 };
 /** These actions change only the TypeScript type. */
 const TYPE_ONLY = /^(brand|flavor|readonly)$/;
+/** The members in which an action keeps its settings and the user's functions. */
+const SETTINGS = ['requirement', 'operation', 'config', 'form', 'locales', 'paths', 'initial'];
 /** Valibot does not expose the functions of these actions. */
 const HIDDEN = /^raw_(check|transform)$/;
 /**
@@ -2245,7 +2378,7 @@ function readValibot(source, exporter) {
     // This gap makes the library run, so that an asynchronous schema is reported as a mistake.
     const schema = source.async ? withGaps(typed, { code: [] }) : typed;
     return 'fallback' in source
-        ? exporter.widen(schema, 'fallback() is not applied', 'catch')
+        ? exporter.widen(schema, 'fallback() is not applied', 'catch', fallbackCode(source.fallback))
         : schema;
 }
 function readPipe([first, ...steps], exporter) {
@@ -2357,7 +2490,8 @@ function readStep(step, exporter) {
         const next = exporter.export(step);
         return { name: type, what, changesValue: true, code: [next], next };
     }
-    const code = [requirement, step.operation, HIDDEN.test(type) ? UNSEEN : undefined];
+    const settings = SETTINGS.map((name) => Reflect.get(step, name));
+    const code = [...settings, HIDDEN.test(type) ? UNSEEN : undefined];
     const other = { name: type, code, changesValue: kind !== 'validation' };
     if (kind !== 'validation' || step.async)
         return other;
@@ -2466,6 +2600,38 @@ function undeclaredFinder(source) {
     };
 }
 
+// Finds the settings that zod keeps inside its own functions, by calling those functions. Each is
+// first recognised by its text, so that no function of the user's with side effects is called.
+/** Returns what `z.stringbool()` makes of each of its words, or undefined for another codec. */
+function stringBoolWords(transform) {
+    if (!/expected:\s*["'`]stringbool["'`]/.test(String(transform)))
+        return undefined;
+    const issues = [];
+    try {
+        transform('\0', { issues });
+        const words = (issues[0]?.values ?? []).flatMap((word) => [word, word.toUpperCase()]);
+        return words.sort().map((word) => [word, transform(word, { issues: [] })]);
+    }
+    catch {
+        // This release of zod calls the function in another way.
+        return undefined;
+    }
+}
+/** Each of Unicode's four normal forms spells this text differently. */
+const TELLS_FORMS_APART = '\u1E9B\u0323';
+/** Returns a text that stands for the form of `normalize()`, or undefined for another function. */
+function normalForm(overwrite) {
+    if (!/^\(?([\w$]+)\)?\s*=>\s*\1\.normalize\([\w$]+\)$/.test(String(overwrite)))
+        return undefined;
+    try {
+        return overwrite(TELLS_FORMS_APART);
+    }
+    catch {
+        // The form is not one of the four, so every message will be refused.
+        return undefined;
+    }
+}
+
 // Reads the checks on a zod 4 schema.
 const FLOAT32 = 3.4028234663852886e38;
 const NUMBER_FORMATS = {
@@ -2487,7 +2653,7 @@ const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$
 function isFrom({ _zod: { version } }, minor) {
     return version.minor >= minor;
 }
-function checksOf$1(source) {
+function checksOf$1(source, part) {
     const { def } = source._zod;
     // A format schema is also its own first check. So is z.custom(), but zod.ts treats that as a
     // type.
@@ -2497,10 +2663,10 @@ function checksOf$1(source) {
         ...(def.checks ?? []).map(({ _zod }) => ({ ..._zod.def, run: _zod.check })),
     ]
         .filter(({ check }) => check !== 'describe' && check !== 'meta')
-        .map((check) => readCheck$1(check, isFrom(source, 5) ? 'code points' : 'utf16'));
+        .map((check) => readCheck$1(check, isFrom(source, 5) ? 'code points' : 'utf16', part));
     return def.type === 'template_literal' ? [patternCheck(source._zod.pattern), ...checks] : checks;
 }
-function readCheck$1(def, unit) {
+function readCheck$1(def, unit, part) {
     const { check = '', minimum, maximum, length, format = '' } = def;
     if (/^(min_length|max_length|length_equals)$/.test(check)) {
         return lengthCheck({ min: minimum ?? length, max: maximum ?? length }, unit);
@@ -2509,8 +2675,13 @@ function readCheck$1(def, unit) {
     if (check === 'custom') {
         return refinement('refine()', ...(def.fn ? [def.fn] : [def.run, UNSEEN]), def.when);
     }
-    if (check === 'overwrite')
-        return transformation('trim(), toLowerCase() or the like', def.tx);
+    if (check === 'overwrite') {
+        return transformation('trim(), toLowerCase() or the like', def.tx, normalForm(def.tx));
+    }
+    if (check === 'property' || check === 'properties') {
+        const schemas = Object.entries(def.shape ?? { [String(def.property)]: def.schema });
+        return { name: check, code: schemas.map(([name, schema]) => [name, part(schema)]) };
+    }
     const byName = { name: format || check, code: [format || UNSEEN] };
     if (def.when)
         return byName;
@@ -2537,7 +2708,7 @@ function readFormat(def, name) {
     if (includes !== undefined && !def.position)
         return textCheck('anywhere', includes);
     if (name === 'url') {
-        const url = { ...formatCheck('uri', [protocol, hostname]), changesValue: true };
+        const url = { ...formatCheck('uri', [protocol, hostname, def.normalize]), changesValue: true };
         if (!protocol && !hostname)
             return url;
         return { ...url, isFormat: false, what: "the URL's protocol and hostname are not checked" };
@@ -2560,9 +2731,12 @@ function isZod(value) {
     return typeof value?._zod?.def?.type === 'string';
 }
 function readZod(source, exporter) {
-    const checked = exporter.withChecks(readType$1(source, exporter), checksOf$1(source));
+    const checked = exporter.withChecks(readType$1(source, exporter), checksIn(source, exporter));
     const schema = source._zod.def.coerce ? exporter.coerced(checked) : checked;
     return annotate(schema, metadataOf(source));
+}
+function checksIn(source, exporter) {
+    return checksOf$1(source, (inner) => partOf(inner, exporter));
 }
 function metadataOf(source) {
     const { __zod_globalRegistry: registry } = globalThis;
@@ -2606,14 +2780,18 @@ function readType$1(source, exporter) {
         case 'prefault':
             return withDefault(part(def.innerType), () => def.defaultValue);
         case 'catch':
-        case 'success':
-            return exporter.widen(part(def.innerType), `${def.type}() is not applied`, 'catch');
+        case 'success': {
+            const what = `${def.type}() is not applied`;
+            return exporter.widen(part(def.innerType), what, 'catch', fallbackCode(def.catchValue));
+        }
         case 'lazy':
             return exporter.lazy(def.getter, () => part(source._zod.innerType));
         case 'pipe':
             return def.in._zod.def.type === 'transform'
                 ? exporter.widen(part(def.out), `${PIPE} is not run`, 'preprocess', part(def.in))
-                : exporter.withChecks(part(def.in), [pipeInto(part(def.out), PIPE, def.transform)]);
+                : exporter.withChecks(part(def.in), [
+                    pipeInto(part(def.out), PIPE, def.transform, stringBoolWords(def.transform)),
+                ]);
         case 'array':
             return { type: 'array', items: part(def.element) };
         case 'tuple':
@@ -2671,7 +2849,7 @@ function readRecord(source, exporter) {
     }
     if (mode !== 'loose')
         return recordOf(key, value);
-    const [check, ...more] = checksOf$1(keyType);
+    const [check, ...more] = checksIn(keyType, exporter);
     if (key.type === 'string' && check === undefined)
         return recordOf(key, value);
     if (key.pattern !== undefined && !check?.isApproximate && more.length === 0) {
@@ -2782,8 +2960,10 @@ function readType(source, exporter) {
             return withGaps(part(def.innerType), { effect: 'output' });
         case 'Default':
             return withDefault(part(def.innerType), def.defaultValue);
-        case 'Catch':
-            return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch');
+        case 'Catch': {
+            const value = fallbackCode(def.catchValue);
+            return exporter.widen(part(def.innerType), 'catch() is not applied', 'catch', value);
+        }
         case 'Effects':
             return readEffect(def, part(def.schema), exporter);
         case 'Pipeline':
@@ -3357,6 +3537,20 @@ class KeyTree {
     }
 }
 
+// Lets a Date that was read from a sender's text be encoded as that same text. A Date drops any
+// digits beyond the millisecond, and those may be all that tells two jobs' keys apart.
+/** A global symbol, so that a Date that was read through `import` also works through `require`. */
+const SENT = Symbol.for('queue-contract.sent-date');
+function withSentText(date, text) {
+    const value = { text, time: date.getTime() };
+    return Object.defineProperty(date, SENT, { value });
+}
+/** Returns the text that the Date was read from, unless it has since been set to another `time`. */
+function sentTextOf(date, time) {
+    const sent = date[SENT];
+    return sent?.time === time ? sent.text : undefined;
+}
+
 // Flattens a JavaScript value into the cells that src/wasm/flat/mod.rs defines. Each property is
 // read once. Reading stops at anything that JSON.stringify would change or drop. Rust makes every
 // other check, and writes the JSON.
@@ -3502,7 +3696,9 @@ class FlatValue {
     otherObject(object, reason) {
         if (reason !== 'Date' || !this.takesNativeValues)
             return this.stop(reason, 0);
-        return this.double(DATE, Date.prototype.getTime.call(object));
+        const time = Date.prototype.getTime.call(object);
+        const text = sentTextOf(object, time);
+        return text === undefined ? this.double(DATE, time) : this.string(text);
     }
     container(container, under, parent) {
         for (let ancestor = parent; ancestor !== undefined; ancestor = ancestor.parent) {
@@ -4386,6 +4582,11 @@ const MAX_DEFINED = 256;
  * after unpacking.
  */
 function unwrapEnvelope(body, envelope) {
+    const { body: inner, type, id } = openLayers(body, envelope);
+    return { body: inner, type, id };
+}
+/** Like `unwrapEnvelope`, and also returns the sender that chose the id, if a layer names one. */
+function openLayers(body, envelope) {
     const slot = slotOf(envelope);
     const source = typeof body === 'string' || body instanceof Uint8Array ? body : viewOf(body);
     if (source === undefined)
@@ -4398,8 +4599,8 @@ function unwrapEnvelope(body, envelope) {
         if (!raw.open_envelope(slot, memory.writeBody(source, length)))
             return readError(memory, 'body');
         const inner = memory.copyOutput();
-        const [type, id] = memory.labels();
-        return { body: inner, type, id };
+        const [type, id, sender] = memory.labels();
+        return { body: inner, type, id, sender };
     });
     if ('body' in opened)
         return opened;
@@ -4572,8 +4773,8 @@ function observeContract(subject, options) {
     const census = new KeyCensus();
     const findings = new Map();
     let [seen, refused, hasWarned] = [0, 0, false];
-    function check(bodyOrValue, contract, type) {
-        const body = bytesOf(bodyOrValue);
+    function check(bodyOrValue, isValue, contract, type) {
+        const body = isValue ? undefined : bytesOf(bodyOrValue);
         const isPublished = !body && side === 'publish';
         const encoded = isPublished ? encodeForPublish(bodyOrValue, contract) : body;
         if (!encoded)
@@ -4588,13 +4789,13 @@ function observeContract(subject, options) {
         else if (body)
             decodeForConsume(body, contract);
     }
-    function observe(bodyOrValue, type) {
+    function observe(bodyOrValue, isValue, type) {
         seen++;
         let name = type;
         try {
             const contract = isCatalog(subject) ? subject.contractFor(type) : subject;
             ({ name } = contract);
-            check(bodyOrValue, contract, type ?? '');
+            check(bodyOrValue, isValue, contract, type ?? '');
         }
         catch (error) {
             refused++;
@@ -4628,11 +4829,17 @@ function observeContract(subject, options) {
         const sorted = [...findings.values()].sort((a, b) => b.count - a.count);
         return { seen, refused, findings: sorted, keys: { ...census.counts } };
     }
-    if (!isCatalog(subject))
-        return { report, observe: (message) => observe(message) };
+    if (!isCatalog(subject)) {
+        return {
+            report,
+            observe: (message) => observe(message, false),
+            observeValue: (value) => observe(value, true),
+        };
+    }
     return {
         report,
-        observe: (type, message) => observe(message, type),
+        observe: (type, message) => observe(message, false, type),
+        observeValue: (type, value = {}) => observe(value, true, type),
     };
 }
 const bigintsAsStrings = (_, value) => typeof value === 'bigint' ? `${value}` : value;
@@ -4669,6 +4876,7 @@ exports.checkName = checkName;
 exports.checkStore = checkStore;
 exports.checkValue = checkValue;
 exports.child = child;
+exports.consumeBody = consumeBody;
 exports.decodeForConsume = decodeForConsume;
 exports.decodeJob = decodeJob;
 exports.defineCatalog = defineCatalog;
@@ -4685,6 +4893,7 @@ exports.issueDetails = issueDetails;
 exports.keyFields = keyFields;
 exports.observeContract = observeContract;
 exports.onAbort = onAbort;
+exports.openLayers = openLayers;
 exports.optionalFunction = optionalFunction;
 exports.optionalObject = optionalObject;
 exports.optionalType = optionalType;
@@ -4706,3 +4915,4 @@ exports.unwrapEnvelope = unwrapEnvelope;
 exports.userReminder = userReminder;
 exports.weeklyDigest = weeklyDigest;
 exports.wholeNumber = wholeNumber;
+exports.withSentText = withSentText;

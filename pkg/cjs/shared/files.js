@@ -811,7 +811,7 @@ async function messagesOf(document, repository) {
     async function guard(listed, key, read) {
         await read().catch((error) => {
             const names = [key ?? listed.pointer, listed.pointer];
-            const empty = { members: {}, addresses: [] };
+            const empty = { members: {}, addresses: [], layers: [] };
             messages.set(listed, { fragment: names[0], names, place: listed, ...empty, error });
         });
     }
@@ -828,7 +828,7 @@ async function messagesOf(document, repository) {
             groups.delete(value);
             return;
         }
-        const { members, headers } = await withTraits(place, major, repository);
+        const { members, layers } = await withTraits(place, major, repository);
         const referred = place !== listed && (keysOf(place.pointer).at(-1) ?? stemOf(place.document));
         const names = [key, members.messageId, members.name, referred, listed.pointer].filter((name) => typeof name === 'string');
         const message = cached(messages, value, () => ({
@@ -837,7 +837,7 @@ async function messagesOf(document, repository) {
             place,
             members,
             addresses: [],
-            headers,
+            layers,
         }));
         message.names.push(...names);
         if (typeof address === 'string')
@@ -886,13 +886,12 @@ function withDistinctFragments(messages) {
 async function withTraits(place, major, repository) {
     const traits = [];
     for (const [, trait] of placesIn(inside(place, 'traits'))) {
-        // An unresolvable trait is ignored. Traits hold no payload, and often refer to a remote URL.
+        // An unresolvable trait is no fault. Traits hold no payload, and often refer to a remote URL.
         traits.push(await repository.follow(trait).catch(() => trait));
     }
     const layers = major === 2 ? [place, ...traits] : [...traits, place];
     const members = Object.assign({}, ...layers.map(valueAt));
-    const headers = layers.map((layer) => inside(layer, 'headers')).findLast(valueAt);
-    return { members, headers };
+    return { members, layers };
 }
 async function payloadOf({ place, members, error }, repository) {
     if (error)
@@ -1032,14 +1031,19 @@ class Bundle {
     #repository;
     #dialect;
     #given;
-    /** `given` holds the `refs` of a contract file. */
-    constructor(repository, dialect = {}, given) {
+    #unresolved;
+    /**
+     * `given` holds the `refs` of a contract file. With `unresolved`, a reference that cannot be
+     * resolved is no fault. It is dropped from the schema, and its place is added to that list.
+     */
+    constructor(repository, dialect = {}, given, unresolved) {
         /** The documents of `refs`, by key. */
         this.documents = new Map();
         /** The target of every reference that was followed. */
         this.targets = [];
         this.#units = new Map();
         this.#pending = [];
+        this.#unresolved = unresolved;
         this.#repository = repository;
         this.#dialect = { ...dialect, draft: dialect.draft ?? repository.draft };
         this.#given = given;
@@ -1099,7 +1103,14 @@ class Bundle {
                 if (!(keyword in schema))
                     continue;
                 const from = { document, pointer: boundary.child(pointer, keyword) };
-                const named = await this.#repository.resolve(from, schema[keyword], this.#given);
+                const named = await this.#repository
+                    .resolve(from, schema[keyword], this.#given)
+                    .catch((fault) => {
+                    if (!this.#unresolved)
+                        throw fault;
+                    this.#unresolved.push(from);
+                    changes[keyword] = undefined;
+                });
                 if (!named)
                     continue;
                 const target = await schemaIn(named);
@@ -1172,6 +1183,74 @@ function asFragment(pointer) {
     return encodeURI(pointer).replaceAll('#', '%23');
 }
 
+// Makes one contract of the headers that an AsyncAPI message and its traits declare.
+/** Under these keywords, a part that accepts anything may make the whole schema accept less. */
+const NEGATING = ['not', 'oneOf', 'if'];
+/**
+ * `layers` are the message and its traits, and a later one overrides an earlier one. Headers are
+ * not part of the payload's contract, so a fault in them never stops the message from loading.
+ */
+async function headersOf(layers, repository) {
+    const unread = [];
+    const unresolved = [];
+    const bundle = new Bundle(repository, { draft: 7 }, undefined, unresolved);
+    /** Returns the end of a chain of references. If it breaks, the last reference is `unread`. */
+    async function follow(start) {
+        let last;
+        function note(reference) {
+            last = reference.$ref;
+            return true;
+        }
+        return repository.follow(start, note).catch(() => {
+            unread.push({ what: `$ref ${JSON.stringify(last)}` });
+            return undefined;
+        });
+    }
+    let schema = { type: 'object' };
+    for (const listed of layers) {
+        const layer = await follow(listed);
+        const written = layer && (await follow(inside(layer, 'headers')));
+        if (!written || !valueAt(written))
+            continue;
+        try {
+            const place = await follow(await schemaIn(written));
+            // An `$id` would change what the references of the other layers mean.
+            const { $id: _, ...own } = Object(place && (await bundle.add(place)));
+            schema = merged(schema, own);
+        }
+        catch {
+            unread.push({ what: 'a schema that is not JSON Schema', context: valueAt(written) });
+        }
+    }
+    const definition = { name: 'headers', schema, refs: bundle.refs() };
+    for (const place of unresolved) {
+        const keys = keysOf(place.pointer);
+        const header = keys.at(-3) === 'properties' ? ` for ${JSON.stringify(keys.at(-2))}` : '';
+        const context = keys.some((key) => NEGATING.includes(key)) ? definition : undefined;
+        unread.push({ what: `$ref ${JSON.stringify(valueAt(place))}${header}`, context });
+    }
+    return { definition, unread };
+}
+/**
+ * Merges two schemas as AsyncAPI merges traits, by JSON Merge Patch. But a header that either
+ * requires stays required, where the patch would replace the list and hide a new requirement.
+ */
+function merged(earlier, later) {
+    if (!isMembers(earlier) || !isMembers(later) || node_util.isDeepStrictEqual(earlier, later))
+        return later;
+    // Draft 7 ignores whatever stands beside a `$ref`.
+    if ([earlier, later].some(({ $ref }) => typeof $ref === 'string')) {
+        return { allOf: [earlier, later] };
+    }
+    const members = new Map(Object.entries(earlier));
+    for (const [key, value] of Object.entries(later)) {
+        const known = members.get(key);
+        const addsUp = /^(required|allOf)$/.test(key) && Array.isArray(known) && Array.isArray(value);
+        members.set(key, addsUp ? [...new Set([...known, ...value])] : merged(known, value));
+    }
+    return Object.fromEntries(members);
+}
+
 // Makes a contract's definition from a contract file, a schema or an AsyncAPI message, and
 // remembers where each part of it was written.
 const text = (value) => (typeof value === 'string' && value !== '' ? value : undefined);
@@ -1189,20 +1268,8 @@ async function fromMessage(message, repository) {
     const payload = await payloadOf(message, repository);
     const source = await bundled({ name, members, place, ...payload }, repository);
     const addresses = [...new Set(message.addresses)].sort();
-    return { ...source, carriage: { addresses, headers: await headersOf(message, repository) } };
-}
-/** Headers are not part of the contract, so unreadable headers are treated as absent. */
-async function headersOf({ place, headers }, repository) {
-    const name = 'headers';
-    try {
-        const written = { name, members: {}, place, dialect: { draft: 7 } };
-        const schema = await schemaIn(await repository.follow(headers));
-        const { definition } = await bundled({ ...written, schema }, repository);
-        return { ...definition, schema: { type: 'object', ...definition.schema } };
-    }
-    catch {
-        return { name, schema: { type: 'object' } };
-    }
+    const headers = await headersOf(message.layers, repository);
+    return { ...source, carriage: { addresses, headers } };
 }
 async function bundled(written, repository) {
     const { name, members, place, dialect } = written;

@@ -109,7 +109,9 @@ class Tables {
         const { id, hash } = (after ?? before);
         const ids = this.#idsByHash.get(hash) ?? new Set();
         if (after) {
-            this.letters.set(id, structuredClone(store.letterAt(after, now)));
+            // Other stores keep `resend` as JSON, and a transport expects it back in that form.
+            const resend = after.resend && JSON.parse(JSON.stringify(after.resend));
+            this.letters.set(id, structuredClone({ ...store.letterAt(after, now), resend }));
             this.#idsByHash.set(hash, ids.add(id));
             const kept = content ?? this.contents.get(id);
             this.contents.set(id, copyOf({ ...kept, ...(correctedBody && { correctedBody }) }));

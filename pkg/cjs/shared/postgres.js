@@ -320,6 +320,10 @@ class Database {
             }
         }, options);
     }
+    /** Whether the store's own statements would see what this handle has not yet committed. */
+    isOwnSession(handle) {
+        return this.driver.isEmbedded && handle === this.#client;
+    }
     #joining(timeout) {
         return (sql, parameters) => {
             const session = this.#enclosingSession();
@@ -1308,6 +1312,9 @@ class BinaryArray {
 }
 const withPlainArray = (value) => value instanceof BinaryArray ? value.items.map((item) => plainItem(value.type, item)) : value;
 
+// Turns a nested BEGIN and COMMIT into a savepoint. A repository function may run its own
+// transaction on the connection that it is given. Inside `ctx.transaction`, that would commit its
+// rows without the job's completion, and do so again on each attempt.
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
 /**
  * Matches a semicolon, and everything that can contain one: a string, a quoted name, a line
@@ -1354,6 +1361,9 @@ async function withNesting(connection, work) {
     async function query(sql, values) {
         if (!isOpen)
             throw new TypeError('The transaction has ended.');
+        if (typeof sql !== 'string') {
+            throw new TypeError('tx.query takes its SQL as a string. With an ORM, use ctx.completeIn.');
+        }
         const wasNested = isNested;
         try {
             const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
@@ -1365,7 +1375,7 @@ async function withNesting(connection, work) {
             throw error;
         }
     }
-    const value = await work({ query }).finally(() => {
+    const value = await basics.withPublishes({ query }, work).finally(() => {
         isOpen = false;
     });
     if (isRolledBack)
@@ -1936,6 +1946,7 @@ function erasureParametersOf(changes) {
     };
 }
 
+// The store's writes in a handler's transaction, or in one that the caller has opened.
 /**
  * For how many lease periods an idle transaction may keep its completed job locked. While the job
  * is locked, no other worker can take it over.
@@ -1983,8 +1994,9 @@ function transactions(database) {
                 ...records,
                 async read(wanted, isShared) {
                     const [{ inside }] = await query(`select ${IS_SAME_TRANSACTION} as inside`);
+                    // The handler's own statements on that handle have been committed one by one.
                     if (!inside)
-                        throw new TypeError(IN_NO_TRANSACTION);
+                        throw basics.unrecordedEffect(IN_NO_TRANSACTION);
                     return records.read(wanted, isShared);
                 },
             };
@@ -2076,6 +2088,10 @@ function outboxRecords(database) {
     const cursors = new WeakMap();
     return {
         async add(name, entries, transaction) {
+            if (database.isOwnSession(transaction)) {
+                const text = 'On PGlite, pass the handle of `db.transaction((tx) => …)`, and not `db`.';
+                throw new transport.TransportError('BROKER_REJECTED', text);
+            }
             const columns = {
                 name,
                 sent: entries.map((entry) => entry.subjectHashes[0] ?? null),

@@ -45,7 +45,7 @@ interface ErrorSummary {
     readonly httpStatus?: number | undefined;
 }
 /** What a redrive sends beside the body, so that the message is the same job again. */
-type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions' | 'publishedAt' | 'publishId'>;
+type Resend = Pick<OutgoingMessage, 'type' | 'jobKey' | 'redriveOptions' | 'publishedAt' | 'publishId'> & Pick<OutgoingMessage, 'groupId' | 'hasDefaultGroup' | 'hasCommonGroup'>;
 /** One validation issue in a refused message. It holds no text from the payload. */
 interface DeadLetterIssue {
     /** The JSON Pointer to the invalid value. An undeclared key is shown as `*`. */
@@ -566,7 +566,7 @@ interface OutboxRecords {
 
 /** The options of `store.status`. */
 interface StatusOptions {
-    /** Reports only on this consumer. Default: all consumers. */
+    /** Reports only on this consumer, or on this router and its routes. Default: all consumers. */
     readonly consumer?: string | undefined;
     /** How long past its time an unfinished job must be to count as overdue. Default 5 minutes. */
     readonly overdueAfterMs?: number | undefined;

@@ -2010,7 +2010,8 @@ class JsonLinesFile {
         return new JsonLinesFile(await promises.open(path, 'a', 0o600));
     }
     /** Resolves once the line is on disk, since the dead letter is then marked as dealt with. */
-    async append({ id, consumer, reason }, { body, ...message }) {
+    async append({ id, consumer, reason }, outgoing) {
+        const { body, hasDefaultGroup: _isDefault, hasCommonGroup: _isCommon, ...message } = outgoing;
         const line = JSON.stringify({ id, consumer, reason, ...message, ...bodyAsJson(body) });
         await this.#file.appendFile(`${line}\n`);
         if ((await this.#file.stat()).isFile())
@@ -2379,6 +2380,11 @@ async function activities(records) {
         }
     }
     return new Map([...byConsumer].map(([name, pulses]) => [name, activityOf(name, pulses, now)]));
+}
+/** The names of a router's routes, as far as its workers have reported them. */
+async function routesOf(records, router) {
+    const { storedPulses } = await readPulses(records);
+    return new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : [])));
 }
 /** The activity that one process's pulse would show if no other process were running. */
 function ownActivity(pulse) {
@@ -2967,9 +2973,77 @@ function activityText(activity, now) {
     ].filter((sentence) => typeof sentence === 'string');
 }
 
+// Searches the dead letters that name no subject, for those that an erasure must remove.
+const BYTES_AT_ONCE = 8 * 1024 * 1024;
+/** Returns the letters that are the subject's, and the ids of those that may be. */
+async function searchOwnerless(desk, subject) {
+    const spellings = spellingsOf(subject);
+    const headerSpellings = headerSpellingsOf(subject);
+    const objects = await desk.adapter.offloads.release(basics.checkedSubjectHash(subject), true);
+    const objectNames = new Set(objects.map(({ name }) => name));
+    const mentioning = [];
+    const undecided = [];
+    for await (const page of desk.pages({ isOwnerless: true }, 'any')) {
+        for await (const [letter, { body, correctedBody }] of withContents(desk, page)) {
+            if (!body)
+                continue;
+            if (body.length <= MOST_POINTER_BYTES && objectNames.has(ownNameIn(body)[0])) {
+                mentioning.push(letter);
+                continue;
+            }
+            const headers = JSON.stringify(letter.resend?.redriveOptions ?? {});
+            const isMentioned = spellings.some((text) => body.includes(text) || correctedBody?.includes(text)) ||
+                headerSpellings.some((text) => headers.includes(text));
+            if (!isMentioned) {
+                if (letter.bytes > MAX_KEPT_BYTES || !node_buffer.isUtf8(body))
+                    undecided.push(letter.id);
+                continue;
+            }
+            // A match is not proof: a number may be a quantity, and a valid message may merely mention
+            // the subject.
+            const isValid = jobOfLetter(await desk.ledger.read({ key: letter.jobKey }), letter);
+            if (isValid || !Number.isNaN(Number(subject)))
+                undecided.push(letter.id);
+            else
+                mentioning.push(letter);
+        }
+    }
+    return { mentioning, undecided };
+}
+/**
+ * The forms that the subject may take in a body: a JSON string, with or without its non-ASCII
+ * characters escaped, and encoded once or twice.
+ */
+function spellingsOf(subject) {
+    if (!Number.isNaN(Number(subject)))
+        return [String(subject)];
+    const plain = JSON.stringify(subject);
+    const escaped = plain.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    return [
+        ...new Set([plain, escaped].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)])),
+    ];
+}
+/**
+ * The JSON of a header or a key that is the subject, and what follows a value but never a name.
+ * Bytes are stored as a list, or as base64.
+ */
+function headerSpellingsOf(subject) {
+    const bytes = Buffer.from(String(subject));
+    const forms = [String(subject), [...bytes], bytes.toString('base64')];
+    return forms.flatMap((form) => [...',]}'].map((end) => JSON.stringify(form) + end));
+}
+async function* withContents({ adapter }, letters) {
+    for (let from = 0, to = 0; from < letters.length; from = to) {
+        for (let bytes = 0; to < letters.length && bytes < BYTES_AT_ONCE; to++)
+            bytes += letters[to].bytes;
+        const chunk = letters.slice(from, to);
+        const contents = await adapter.readContents(chunk.map(({ id }) => id));
+        yield* chunk.map((letter, at) => [letter, contents[at]]);
+    }
+}
+
 // Finds every record that a store holds about one subject, and erases each through the rules.
 const KEYS_AT_ONCE = 500;
-const BYTES_AT_ONCE = 8 * 1024 * 1024;
 /**
  * The tombstone is written first, so that no earlier message of the subject's is stored again. Each
  * job is erased after its dead letters, because some letters can be found only through their job.
@@ -3034,53 +3108,6 @@ async function lettersOf(desk, subjectHash, jobs) {
         letters.push(...underKeys.filter(goesWithJob));
     }
     return letters;
-}
-async function searchOwnerless(desk, subject) {
-    const spellings = spellingsOf(subject);
-    const mentioning = [];
-    const undecided = [];
-    for await (const page of desk.pages({ isOwnerless: true }, 'any')) {
-        for await (const [letter, { body, correctedBody }] of withContents(desk, page)) {
-            if (!body)
-                continue;
-            const bodyContains = (text) => body.includes(text) || correctedBody?.includes(text);
-            if (!spellings.some(bodyContains)) {
-                if (letter.bytes > MAX_KEPT_BYTES || !node_buffer.isUtf8(body))
-                    undecided.push(letter.id);
-                continue;
-            }
-            // A match is not proof: a number may be a quantity, and a valid message may merely mention
-            // the subject.
-            const isValid = jobOfLetter(await desk.ledger.read({ key: letter.jobKey }), letter);
-            if (isValid || !Number.isNaN(Number(subject)))
-                undecided.push(letter.id);
-            else
-                mentioning.push(letter);
-        }
-    }
-    return { mentioning, undecided };
-}
-/**
- * The forms that the subject may take in a body: a JSON string, with or without its non-ASCII
- * characters escaped, and encoded once or twice.
- */
-function spellingsOf(subject) {
-    if (!Number.isNaN(Number(subject)))
-        return [String(subject)];
-    const plain = JSON.stringify(subject);
-    const escaped = plain.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-    return [
-        ...new Set([plain, escaped].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)])),
-    ];
-}
-async function* withContents({ adapter }, letters) {
-    for (let from = 0, to = 0; from < letters.length; from = to) {
-        for (let bytes = 0; to < letters.length && bytes < BYTES_AT_ONCE; to++)
-            bytes += letters[to].bytes;
-        const chunk = letters.slice(from, to);
-        const contents = await adapter.readContents(chunk.map(({ id }) => id));
-        yield* chunk.map((letter, at) => [letter, contents[at]]);
-    }
 }
 
 const LIKELY_NEW = { wanted: {}, isLikelyNew: true };
@@ -3299,11 +3326,11 @@ class Relay {
      * for the broker.
      */
     async #sendRound(round, done) {
-        const { records, clock } = this.#parts;
+        const { records, clock, transport: transport$1 } = this.#parts;
         const limits = await this.#sender.limits();
         if (limits instanceof transport.TransportError)
             throw limits;
-        const { maxDelayMs = 0 } = limits;
+        const maxDelayMs = transport$1.delaysInWorker ? 0 : (limits.maxDelayMs ?? 0);
         const early = round.filter(({ message }) => (message.delayMs ?? 0) > maxDelayMs);
         const held = early.map(({ id, message }) => ({
             id,
@@ -3341,6 +3368,8 @@ class Relay {
     }
     async #deadLetter([{ id, message, subjectHashes }, error], done) {
         const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
+        const { groupId, hasDefaultGroup, hasCommonGroup } = message;
+        const group = { groupId, hasDefaultGroup, hasCommonGroup };
         const { jobs, name: consumer } = this.#parts;
         const unread = { key: undefined, identifiers: {}, version: undefined, messageId: undefined };
         await jobs.deadLetter({
@@ -3357,7 +3386,7 @@ class Relay {
                 body,
                 jobType: asLabel(type),
                 hint: error.message,
-                resend: { type, jobKey, redriveOptions, publishedAt, publishId },
+                resend: { type, jobKey, redriveOptions, publishedAt, publishId, ...group },
             },
             letters: { consumers: [consumer], hashes: [basics.letterHash(basics.sha256(body), type, deduplicationId)] },
         });
@@ -3366,11 +3395,12 @@ class Relay {
     }
 }
 /** Round n holds the n-th message of each group, so a round's messages may be sent together. */
-function inRounds(all, { ignoresCommonGroup }) {
+function inRounds(all, transport) {
     const rounds = [];
     const counts = new Map();
     for (const waiting of all) {
-        const groupId = ignoresCommonGroup ? transport.orderingKeyOf(waiting.message) : waiting.message.groupId;
+        const { message } = waiting;
+        const groupId = transport.groupOf ? transport.groupOf(message) : message.groupId;
         const place = (groupId && counts.get(groupId)) || 0;
         if (groupId)
             counts.set(groupId, place + 1);
@@ -3543,7 +3573,7 @@ async function resolve(desk, id, resolution) {
     const step = named ?? uncertainSteps[0];
     if (await desk.ledger.run({ ...command, id: letter.id, step }))
         return step;
-    throw new Error(`Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}.`);
+    throw new Error(`Dead letter ${id} has no uncertain step${named === undefined ? '' : ` '${named}'`}. An answer that was recorded is final.`);
 }
 async function resolveAll(desk, filter, options) {
     const selection = narrowSelectionOf(filter, 'resolveAll');
@@ -3557,8 +3587,13 @@ async function resolveAll(desk, filter, options) {
     const { letters } = await openLetters(desk, selection);
     for await (const { id, uncertainSteps } of letters) {
         const steps = uncertainSteps.filter((name) => name === (named ?? name));
-        if (steps.length === 0)
+        if (steps.length === 0) {
+            // A filter may match more than was meant, but a letter that is named is meant.
+            const detail = `It has no uncertain step${named === undefined ? '' : ' of that name'}.`;
+            if (filter.ids)
+                report.skipped.push({ id, reason: 'NO_LONGER_UNCERTAIN', detail });
             continue;
+        }
         const [step] = steps;
         if (steps.length > 1) {
             report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
@@ -3601,6 +3636,12 @@ clock = boundary.systemClock) {
     const jobs = jobRecords(adapter, clock);
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
+        const { consumer: name } = query;
+        const routes = name === undefined ? undefined : await routesOf(adapter.pulses, name);
+        if (name !== undefined && routes?.size) {
+            const all = await status({ ...query, consumer: undefined });
+            return all.filter(({ consumer }) => consumer === name || routes.has(consumer));
+        }
         const statuses = await adapter.status(query);
         return withActivities(statuses, await activities(adapter.pulses), query);
     }

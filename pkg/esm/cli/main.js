@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { issueDetails, anyJson, userReminder, weeklyDigest, isCatalog, isContract, defineContract, tryDecodeForConsume, unwrapEnvelope, anyPayload, encodeForPublish, tryEncodeForPublish, decodeForConsume, uncheckedContract, hiddenCodeIn, defineCatalog, fingerprint, coreFor, bindingOf, InvalidMessageError } from '../shared/boundary.js';
+import { issueDetails, anyJson, userReminder, weeklyDigest, isCatalog, isContract, defineContract, tryDecodeForConsume, unwrapEnvelope, InvalidMessageError, anyPayload, encodeForPublish, tryEncodeForPublish, decodeForConsume, uncheckedContract, hiddenCodeIn, defineCatalog, fingerprint, coreFor, bindingOf } from '../shared/boundary.js';
 import { parseArgs, isDeepStrictEqual } from 'node:util';
 import { createOutput, table, count, eraseProgress } from '../shared/read-contract.js';
-import { lineAndColumn, DRAFT_NAMES, fileError, Repository, catalogDocumentAt, documentOf, contractsIn, isDraft, parseLocation, checkOptions, catalogIn, contractOf, readSource, refuseOtherEncodings, positionOf, changedDocuments, placeOfField, FileFault, isWithin, displayName, cached, isOnlyAPart, outlineOf, valueAt, findSources, compileAll } from '../shared/files.js';
+import { lineAndColumn, DRAFT_NAMES, fileError, Repository, catalogDocumentAt, documentOf, contractsIn, isDraft, parseLocation, checkOptions, catalogIn, contractOf, readSource, refuseOtherEncodings, isOnlyAPart, outlineOf, valueAt, cached, positionOf, changedDocuments, placeOfField, FileFault, readDocument, listFiles, isMembers, kindAmongOthers, isWithin, displayName, findSources, compileAll } from '../shared/files.js';
 import { fileHint, ArraySplitter, MessageSplitter, looksLikeList, LIST_HINT, Inference, declarationsOf } from '../shared/declarations.js';
-import { access, writeFile, readFile } from 'node:fs/promises';
-import { relative, sep, resolve as resolve$1, dirname, join, basename, parse as parse$1 } from 'node:path';
+import { access, writeFile, realpath, stat, readFile } from 'node:fs/promises';
+import { relative, sep, resolve as resolve$1, join, dirname, basename, parse as parse$1 } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createReadStream, realpathSync, statSync, mkdtempSync, mkdirSync, existsSync, rmSync, symlinkSync, readdirSync } from 'node:fs';
 import { spawnSync, execFileSync } from 'node:child_process';
@@ -35,11 +35,12 @@ function defineCommand(definition) {
         name: definition.name,
         summary: definition.summary,
         async run(args) {
-            const { values, positionals } = parse(args, options);
+            const { values, positionals, tokens } = parse(args, options);
             if (values.help) {
                 await createOutput(false).text(helpText$1({ ...definition, options }));
                 return EXIT.fine;
             }
+            refuseRepeats(tokens, options);
             countOperands(positionals, definition.operands);
             const output = createOutput(values.json === true || values.format === 'json');
             return definition.run({ operands: positionals, options: values, output });
@@ -48,10 +49,22 @@ function defineCommand(definition) {
 }
 function parse(args, options) {
     try {
-        return parseArgs({ args, options, allowPositionals: true });
+        return parseArgs({ args, options, allowPositionals: true, tokens: true });
     }
     catch (error) {
         throw new UsageError(error.message.split(/\.\s/)[0]);
+    }
+}
+/** `parseArgs` keeps the last value alone, so `--subject a --subject b` would pass over `a`. */
+function refuseRepeats(tokens, options) {
+    const given = new Map();
+    for (const token of tokens) {
+        if (token.kind !== 'option' || options[token.name].multiple)
+            continue;
+        if ((given.get(token.name) ?? token.value) !== token.value) {
+            throw new UsageError(`--${token.name} is given twice, and takes one value`);
+        }
+        given.set(token.name, token.value);
     }
 }
 function countOperands(given, declared) {
@@ -393,14 +406,59 @@ function asJob(saved) {
     if (saved.deadLetterId !== undefined || saved.messageId !== undefined)
         return saved;
     try {
-        const { body, type } = unwrapEnvelope(saved.body, { payload: '/data', type: '/name' });
-        const { line, column } = lineAndColumn(saved.body, Math.max(0, saved.body.indexOf(body)));
+        const { body: unwrapped, type } = unwrapEnvelope(saved.body, JOB);
+        const { offset, quotedLength } = locateData(saved.body);
+        // An envelope takes a string for a message's JSON text, but a job's string is the message.
+        const body = quotedLength ? saved.body.subarray(offset, offset + quotedLength) : unwrapped;
+        const { line, column } = lineAndColumn(saved.body, offset);
         const start = line === 1 ? (saved.column ?? 1) - 1 : 0;
         return { ...saved, body, type, line: saved.line + line - 1, column: start + column };
     }
-    catch {
-        return saved;
+    catch (fault) {
+        if (!(fault instanceof InvalidMessageError))
+            throw fault;
+        return lacksName(saved.body) ? saved : { ...saved, fault };
     }
+}
+const JOB = { payload: '/data', type: '/name' };
+/** Whether this is JSON without a `name`, which is more likely a bare payload than a broken job. */
+function lacksName(body) {
+    try {
+        return unwrapEnvelope(body, { ...JOB, payload: '' }).type === undefined;
+    }
+    catch {
+        return false;
+    }
+}
+/** Finds the value of `data` in a well-formed job. `quotedLength` is 0 unless it is a string. */
+function locateData(job) {
+    // Latin-1 has one character for each byte, so an index in the text is an offset in the job.
+    const text = job.toString('latin1');
+    let depth = 0;
+    let key = '';
+    let offset = 0;
+    for (; offset < text.length; offset++) {
+        const char = text[offset];
+        if (char === '"') {
+            key = text.slice(offset, endOfString(text, offset));
+            offset += key.length - 1;
+        }
+        else if (char === '{' || char === '[')
+            depth++;
+        else if (char === '}' || char === ']')
+            depth--;
+        else if (char === ':' && depth === 1 && JSON.parse(key) === 'data')
+            break;
+    }
+    offset += 1 + text.slice(offset + 1).search(/\S/);
+    return { offset, quotedLength: text[offset] === '"' ? endOfString(text, offset) - offset : 0 };
+}
+/** A regular expression would run out of stack on a string with millions of escapes. */
+function endOfString(text, start) {
+    let at = start + 1;
+    while (at < text.length && text[at] !== '"')
+        at += text[at] === '\\' ? 2 : 1;
+    return at + 1;
 }
 
 const check = defineCommand({
@@ -443,13 +501,14 @@ const check = defineCommand({
         let mayLackTypes = catalog !== undefined;
         for await (const batch of readMessages(files, { ...options, contract: only })) {
             const failures = [];
-            for (const message of catalog ? batch.map(asJob) : batch) {
+            const messages = catalog ? batch.map(asJob) : batch;
+            for (const message of messages) {
                 checked += 1;
-                if (mayLackTypes && message.type === undefined) {
+                if (mayLackTypes && message.type === undefined && !message.fault) {
                     output.warn(`warning: ${message.file}:${message.line}: ${TYPES_HELP}`);
                     mayLackTypes = false;
                 }
-                const error = findError(message);
+                const error = message.fault ?? findError(message);
                 if (!error && mayMistakeLists && looksLikeList(message.body)) {
                     output.warn(`warning: ${message.file}:${message.line}: ${LIST_HINT}`);
                     mayMistakeLists = false;
@@ -524,12 +583,107 @@ function muteContractWarnings() {
     mutesContracts = true;
 }
 
-// Judges what AsyncAPI says about a message beside its payload: its channels and its headers.
-const channelKey = (file, address) => JSON.stringify([file, address]);
-function channelsOf(deployed) {
-    const addressesOf = (found) => found.error ? [] : (found.source.carriage?.addresses ?? []);
-    return new Set(deployed.flatMap((one) => addressesOf(one).map((it) => channelKey(one.name, it))));
+// Finds which deployed contract each proposed one takes the place of.
+/**
+ * Pairs contracts by location. The rest are paired by `IDENTITIES`, which detect a moved contract.
+ */
+function pairUp(deployed, proposed) {
+    const [before, after] = [deployed, proposed].map((side) => new Map(side.map((found) => [found.location, found])));
+    // A file that cannot be read stands for all the contracts that it may hold.
+    const brokenFile = (side, { name }) => side.get(name)?.error && side.get(name);
+    const partners = new Map(proposed.map((found) => [found, before.get(found.location)]));
+    const gone = new Set(deployed.filter((found) => !after.has(found.location) && !brokenFile(after, found)));
+    for (const found of proposed) {
+        const broken = partners.get(found) ? undefined : brokenFile(before, found);
+        if (!broken)
+            continue;
+        partners.set(found, broken);
+        gone.delete(broken);
+    }
+    for (const identify of IDENTITIES) {
+        const arrived = proposed.filter((found) => !partners.get(found));
+        const origins = byUniqueIdentity(gone, (found) => identify(found, 'deployed'));
+        if (origins.size === 0)
+            continue;
+        for (const [identity, found] of byUniqueIdentity(arrived, (it) => identify(it, 'proposed'))) {
+            const origin = origins.get(identity);
+            if (origin && !partners.get(found) && gone.delete(origin))
+                partners.set(found, origin);
+        }
+    }
+    const pairs = [...partners].map(([found, partner]) => [partner, found]);
+    for (const found of gone)
+        pairs.push([found, undefined]);
+    // A definition that other contracts refer to is judged as part of those contracts.
+    return pairs.filter((pair) => pair.some((found) => found && (found.error || !isOnlyAPart(found))));
 }
+function isOfCatalog(found) {
+    return !found.error && found.kind === 'catalog';
+}
+/** Returns the end of a contract's location, from the `#` that follows the file's name. */
+const fragmentOf = ({ location, name }) => location.slice(name.length);
+/** Each returns a contract's identity, a list of several, or a falsy value if it has none. */
+const IDENTITIES = [
+    ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
+    // A schema without a title is named after its file, such as `created`, which is too weak a match.
+    ({ kind, source }) => (kind !== 'schema' || valueAt(source.place).title) &&
+        `${kind} ${source.definition.name}`,
+    ({ source: { definition } }, side) => [side === 'deployed' && definition.name, definition.formerNames].flat(),
+    ({ source }) => JSON.stringify(source.definition),
+    // An AsyncAPI message's key is never sent, so a renamed message is matched by channels and
+    // payload.
+    ({ name, source: { carriage, definition } }) => carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
+];
+function byUniqueIdentity(contracts, identify) {
+    const byIdentity = new Map();
+    for (const found of contracts) {
+        if (found.error)
+            continue;
+        for (const own of new Set([identify(found)].flat().filter(Boolean))) {
+            // A catalog's file may move, but the job type must match, since the type selects the handler.
+            const identity = isOfCatalog(found) ? own + fragmentOf(found) : own;
+            byIdentity.set(identity, byIdentity.has(identity) ? undefined : found);
+        }
+    }
+    return new Map([...byIdentity].filter((entry) => entry[1] !== undefined));
+}
+
+const NEW_TYPE = {
+    code: 'UNKNOWN_TYPE',
+    breaks: 'old-consumers',
+    path: '',
+    message: 'the type is new, so deployed consumers do not know it',
+};
+/**
+ * Returns a function that reports a type which its catalog's deployed consumers do not know. A new
+ * catalog has no consumers to break.
+ */
+function newTypesAmong(pairs) {
+    const [deployed, proposed] = [0, 1].map((side) => pairs.flatMap((pair) => pair[side] ?? []));
+    const locations = new Set(deployed.map(({ location }) => location));
+    const proposedFiles = new Set(proposed.map(({ name }) => name));
+    const deployedTypes = deployed.filter(isOfCatalog);
+    const known = new Map();
+    /** A catalog is recognised by its file, by its name, or else by the types that it has kept. */
+    function formerFiles({ name: file, catalog }) {
+        const inFile = deployedTypes.filter((type) => type.name === file);
+        const ofName = deployedTypes.filter((type) => type.catalog === catalog);
+        const kept = pairs.flatMap(([before, after]) => after?.name === file && before && !proposedFiles.has(before.name) ? before : []);
+        const choices = [
+            inFile.filter((type) => type.catalog === catalog),
+            ofName,
+            inFile,
+            kept.filter(isOfCatalog),
+        ];
+        return [...new Set(choices.find(({ length }) => length > 0)?.map(({ name }) => name))];
+    }
+    return (type) => {
+        const files = isOfCatalog(type) ? cached(known, type.name, () => formerFiles(type)) : [];
+        return files.some((file) => !locations.has(file + fragmentOf(type))) ? [NEW_TYPE] : [];
+    };
+}
+
+// Judges what AsyncAPI says about a message beside its payload: its channels and its headers.
 function lostChannels(before, after) {
     const lost = before.addresses.filter((address) => !after.addresses.includes(address));
     return lost.map((address) => ({
@@ -540,13 +694,27 @@ function lostChannels(before, after) {
         hint: 'Keep it on both channels until the old one has drained. Then accept this with --allow meaning-changed.',
     }));
 }
+const addressesOf = (found) => !found || found.error ? [] : (found.source.carriage?.addresses ?? []);
+/** Lists the files in which each channel carries a message, by the channel's address. */
+function filesByAddress(contracts) {
+    const files = new Map();
+    for (const found of contracts) {
+        for (const address of addressesOf(found))
+            cached(files, address, () => new Set()).add(found.name);
+    }
+    return files;
+}
 /**
- * Reports a message that was added to an existing channel. A new channel has no consumers to break.
+ * Returns a function that reports a message which was added to a deployed channel. A new channel
+ * has no consumers to break.
  */
-function joinedChannels(before, after, channels) {
-    const known = before?.source.carriage?.addresses ?? [];
-    return (after.source.carriage?.addresses ?? [])
-        .filter((it) => !known.includes(it) && channels.has(channelKey((before ?? after).name, it)))
+function joinedChannelsAmong(pairs) {
+    const [deployed, proposed] = [0, 1].map((side) => filesByAddress(pairs.flatMap((pair) => pair[side] ?? [])));
+    // Two files may use one address on different brokers. So a channel of another file counts only
+    // if it has left that file, as it does when the file is renamed or split.
+    const isDeployed = (address, ownFiles) => [...(deployed.get(address) ?? [])].some((file) => ownFiles.includes(file) || !proposed.get(address)?.has(file));
+    return (before, after) => addressesOf(after)
+        .filter((it) => !addressesOf(before).includes(it) && isDeployed(it, [before?.name, after.name]))
         .map((address) => ({
         code: 'SCHEMA_VIOLATION',
         breaks: 'old-consumers',
@@ -557,11 +725,26 @@ function joinedChannels(before, after, channels) {
 function headerFindings(before, after, check) {
     if (isDeepStrictEqual(before.headers, after.headers))
         return [];
-    const [from, to] = [before, after].map(({ headers }) => uncheckedContract(headers));
-    return check(from, to).findings.map((finding) => ({
-        ...finding,
-        message: `Headers: ${finding.message}`,
-    }));
+    const [from, to] = [before, after].map(({ headers }) => uncheckedContract(headers.definition));
+    return [
+        ...check(from, to).findings,
+        ...unreadOnlyIn(before, after).map(unproven('deployed', 'old-consumers')),
+        ...unreadOnlyIn(after, before).map(unproven('proposed', 'new-consumers')),
+    ].map((finding) => ({ ...finding, message: `Headers: ${finding.message}` }));
+}
+function unreadOnlyIn(own, other) {
+    const isShared = (part) => other.headers.unread.some((it) => isDeepStrictEqual(it, part));
+    return own.headers.unread.filter((part) => !isShared(part));
+}
+/** A part that only one side has may refuse the headers that the other side sends. */
+function unproven(side, breaks) {
+    return ({ what }) => ({
+        code: 'UNPROVEN',
+        breaks,
+        path: '',
+        message: `The ${side} message has ${what}, which cannot be read, so the change cannot be judged.`,
+        hint: 'Nothing is fetched. Name the folder that holds a remote schema with --refs.',
+    });
 }
 
 /**
@@ -620,27 +803,26 @@ async function explain(findings, sources, own) {
     }
     return { through: [...files].filter((file) => file !== own.file).sort(), findings: located };
 }
-/** `whenDeployed` is a phrase such as "at main", which prefixes an error in a deployed file. */
-async function judge(pair, whenDeployed, channels) {
-    const change = await judgeContract(pair, whenDeployed);
-    const [before, after] = pair.map((found) => (found?.error ? undefined : found));
-    if (!after || change.status === 'unreadable')
-        return change;
-    const joined = joinedChannels(before, after, channels);
-    if (joined.length === 0)
-        return change;
-    const own = await positionOf(after.source.place);
-    const findings = [...(change.findings ?? []), ...joined.map((one) => ({ ...one, ...own }))];
-    return { ...change, ...own, deployOrder: safeOrder(findings), findings };
-}
 /**
- * Marks a type that was added to a deployed catalog. Consumers must be deployed first to know it.
+ * Returns a function that judges one of `pairs`. It needs them all to know the deployed channels
+ * and catalogs. `whenDeployed` is a phrase such as "at main", which prefixes an error in a deployed
+ * file.
  */
-function asNewType(change) {
-    const { file, line } = change;
-    const message = 'the type is new, so deployed consumers do not know it';
-    const finding = { code: 'UNKNOWN_TYPE', breaks: 'old-consumers', path: '', message };
-    return { ...change, deployOrder: 'consumers-first', findings: [{ ...finding, file, line }] };
+function judgeAmong(pairs, whenDeployed) {
+    const [joinedChannels, newType] = [joinedChannelsAmong(pairs), newTypesAmong(pairs)];
+    return async (pair) => {
+        const change = await judgeContract(pair, whenDeployed);
+        const [before, after] = pair;
+        if (!after || after.error || change.status === 'unreadable')
+            return change;
+        const arrivals = [...joinedChannels(before, after), ...newType(after)];
+        if (arrivals.length === 0)
+            return change;
+        const own = await positionOf(after.source.place);
+        const findings = [...(change.findings ?? []), ...arrivals.map((one) => ({ ...one, ...own }))];
+        const status = change.status === 'unchanged' ? 'changed' : change.status;
+        return { ...change, ...own, status, deployOrder: safeOrder(findings), findings };
+    };
 }
 async function judgeContract([deployed, proposed], whenDeployed) {
     if (!proposed)
@@ -710,6 +892,60 @@ async function proveOrFindFault(deployed, proposed) {
     return contractOf(deployed.source, deployed.file).then((contract) => prove({ contract, source: deployed.source }, { ...proposed, contract: after }), (fault) => fault);
 }
 
+// Finds where a folder's files were on the other side of a comparison, if it has been renamed.
+/**
+ * Returns the folders that held the files which `folder` holds now, with the likeliest first.
+ * `vanished` lists the other side's files that have no counterpart at the same path.
+ */
+async function formerFolders(folder, vanished) {
+    if (vanished.length === 0)
+        return [];
+    const byMark = new Map();
+    for (const document of vanished) {
+        for (const mark of marksOf(document))
+            cached(byMark, mark, () => []).push(document.path);
+    }
+    const votes = new Map();
+    for (const { name, path } of await listFiles(folder)) {
+        const marks = (await readAll([path])).flatMap(marksOf);
+        const namesakes = vanished.filter((it) => it.path.endsWith(join(sep, name)));
+        const origins = [
+            ...namesakes.map((it) => it.path),
+            ...marks.flatMap((it) => byMark.get(it) ?? []),
+        ];
+        for (const origin of origins) {
+            const former = withoutSubfolders(dirname(origin), dirname(name));
+            votes.set(former, (votes.get(former) ?? 0) + 1);
+        }
+    }
+    return [...votes].sort(([, a], [, b]) => b - a).map(([former]) => former);
+}
+/** Reads the files that can be read. Any other has nothing by which it could be recognised. */
+async function readAll(paths) {
+    const documents = [];
+    for (const path of paths) {
+        const document = await readDocument(path, path).catch(() => undefined);
+        if (document)
+            documents.push(document);
+    }
+    return documents;
+}
+const holdsContracts = ({ value, path }) => Boolean(kindAmongOthers(value, path));
+/** Lists what a file is recognised by under another name: its `$id`s, its names and its content. */
+function marksOf(document) {
+    const { value } = document;
+    if (!isMembers(value))
+        return [];
+    const ids = [...outlineOf(document).resources.values()].map(({ uri }) => uri);
+    const names = [value.title, value.name, value.formerNames, Object(value.info).title].flat();
+    return [...ids, ...names.filter((name) => typeof name === 'string'), JSON.stringify(value)];
+}
+/** Removes from the end of `former` the subfolders that the file is still in. */
+function withoutSubfolders(former, subfolder) {
+    const isKept = subfolder !== '.' && basename(former) === basename(subfolder);
+    return isKept ? withoutSubfolders(dirname(former), dirname(subfolder)) : former;
+}
+
 // Copies files of a git commit to a temporary folder. The repository and its index stay untouched.
 const MAY_BE_NAMED = /\.(json|ya?ml)$|schema/i;
 const [LINK, SUBMODULE] = ['120000', '160000'];
@@ -728,15 +964,19 @@ async function withCheckout({ ref, path: named, refs = [], isWhole }, use) {
     const copy = join(scratch, 'tree');
     const inCopy = (today) => join(copy, relative(root, today));
     const env = { ...process.env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };
+    const inWorkingTree = (file) => join(root, relative(copy, file));
+    const copied = [];
     function checkOut(top, commit) {
         const failed = `git could not check out ${ref}`;
         git(top, ['read-tree', commit], failed, { env });
         const listed = git(top, ['ls-files', '--stage', '-z'], failed, { env });
         const entries = [...listed.matchAll(/(\d+) (\w+) \d\t([^\0]+)/g)];
-        const input = entries
+        const names = entries
             .filter(([, mode, , name]) => mode === LINK || isWanted(join(top, name)))
-            .map(([, , , name]) => `${name}\0`)
-            .join('');
+            .map(([, , , name]) => name);
+        for (const name of names)
+            copied.push(inCopy(join(top, name)));
+        const input = names.map((name) => `${name}\0`).join('');
         const prefix = `--prefix=${inCopy(top)}/`;
         git(top, ['checkout-index', '--stdin', '-z', prefix], failed, { env, input });
         for (const [, , pinned, name] of entries.filter(([, mode]) => mode === SUBMODULE)) {
@@ -754,19 +994,32 @@ async function withCheckout({ ref, path: named, refs = [], isWhole }, use) {
     try {
         mkdirSync(copy);
         checkOut(root, commit);
-        // A folder that the commit lacks was downloaded or installed, so the current one is used.
-        const wasThere = (folder) => isWithin(root, folder) && !isInstalled(root, folder) && existsSync(inCopy(folder));
         linkPackages(folder, root, copy);
+        const isKept = (file) => isRealFile(inWorkingTree(file));
+        const vanished = () => readAll(copied.filter((file) => MAY_BE_NAMED.test(relative(copy, file)) && !isKept(file) && isRealFile(file)));
+        async function asItWas(folder) {
+            if (!isWithin(root, folder) || isInstalled(root, folder))
+                return [folder];
+            if (existsSync(inCopy(folder)))
+                return [inCopy(folder)];
+            // A folder that the commit lacks was renamed, or else downloaded. So the current one is
+            // searched last.
+            return [...(await formerFolders(folder, await vanished())), folder];
+        }
         return await use({
             path: inCopy(path),
-            refs: folders.map((folder) => (wasThere(folder) ? inCopy(folder) : folder)),
-            nameOf: (file) => displayName(isWithin(copy, file) ? join(root, relative(copy, file)) : file),
+            refs: (await Promise.all(folders.map(asItWas))).flat(),
+            vanished,
+            isKept,
+            nameOf: (file) => displayName(isWithin(copy, file) ? inWorkingTree(file) : file),
         });
     }
     finally {
         rmSync(scratch, { recursive: true });
     }
 }
+/** A link may have been left in the place of a renamed folder, and does not count as its files. */
+const isRealFile = (path) => existsSync(path) && realpathSync(path) === path && statSync(path).isFile();
 const isInstalled = (root, path) => relative(root, path).split(/[/\\]/).includes('node_modules');
 function hasCommit(submodule, commit) {
     const options = { cwd: submodule, stdio: 'ignore' };
@@ -1025,61 +1278,6 @@ function code(text) {
 }
 const FORMATS = { text, github, markdown };
 
-// Finds which deployed contract each proposed one takes the place of.
-/**
- * Pairs contracts by location. The rest are paired by `IDENTITIES`, which detect a moved contract.
- */
-function pairUp(deployed, proposed) {
-    const [before, after] = [deployed, proposed].map((side) => new Map(side.map((found) => [found.location, found])));
-    // A file that cannot be read stands for all the contracts that it may hold.
-    const brokenFile = (side, { name }) => side.get(name)?.error && side.get(name);
-    const partners = new Map(proposed.map((found) => [found, before.get(found.location)]));
-    const gone = new Set(deployed.filter((found) => !after.has(found.location) && !brokenFile(after, found)));
-    for (const found of proposed) {
-        const broken = partners.get(found) ? undefined : brokenFile(before, found);
-        if (!broken)
-            continue;
-        partners.set(found, broken);
-        gone.delete(broken);
-    }
-    for (const identify of IDENTITIES) {
-        const arrived = proposed.filter((found) => !partners.get(found));
-        const origins = byUniqueIdentity(gone, identify);
-        for (const [identity, found] of origins.size > 0 ? byUniqueIdentity(arrived, identify) : []) {
-            const origin = origins.get(identity);
-            if (origin && gone.delete(origin))
-                partners.set(found, origin);
-        }
-    }
-    const pairs = [...partners].map(([found, partner]) => [partner, found]);
-    for (const found of gone)
-        pairs.push([found, undefined]);
-    // A definition that other contracts refer to is judged as part of those contracts.
-    return pairs.filter((pair) => pair.some((found) => found && (found.error || !isOnlyAPart(found))));
-}
-const isOfCatalog = (found) => !found.error && found.kind === 'catalog';
-const IDENTITIES = [
-    ({ source: { place } }) => outlineOf(place.document).resources.get(place.pointer)?.uri,
-    // A schema without a title is named after its file, such as `created`, which is too weak a match.
-    ({ kind, source }) => (kind !== 'schema' || valueAt(source.place).title) &&
-        `${kind} ${source.definition.name}`,
-    ({ source }) => JSON.stringify(source.definition),
-    // An AsyncAPI message's key is never sent, so a renamed message is matched by channels and
-    // payload.
-    ({ name, source: { carriage, definition } }) => carriage?.addresses.length && JSON.stringify([name, carriage.addresses, definition.schema]),
-];
-function byUniqueIdentity(contracts, identify) {
-    const byIdentity = new Map();
-    for (const found of contracts) {
-        // A catalog's file may move, but the job type must match, since the type selects the handler.
-        const own = !found.error && identify(found);
-        const identity = own && isOfCatalog(found) ? own + found.location.slice(found.location.indexOf('#')) : own;
-        if (identity)
-            byIdentity.set(identity, byIdentity.has(identity) ? undefined : found);
-    }
-    return new Map([...byIdentity].filter((entry) => entry[1] !== undefined));
-}
-
 // Reads the deployed and proposed sides of a comparison, each with its own version of shared files.
 async function readSide(named, label, options) {
     if (named.kind === 'built-in')
@@ -1096,38 +1294,73 @@ async function readAt(ref, named, options, read) {
         throw new UsageError('--against needs a file or a module');
     // What a module imports may have changed as well, so it runs in a copy of the whole commit.
     const wanted = { ref, path: named.path, refs: options.refs, isWhole: named.kind === 'module' };
-    return withCheckout(wanted, async ({ path, ...there }) => {
+    return withCheckout(wanted, async ({ path, refs, nameOf }) => {
         if (!existsSync(path)) {
             throw new Error(`${named.path} does not exist at ${ref}: it is new, renamed or not committed. For a built file, commit what \`queue-contract export\` writes, and compare with that`);
         }
-        return read({ ...named, path }, { ...options, ...there }).catch((cause) => {
+        return read({ ...named, path }, { ...options, refs, nameOf }).catch((cause) => {
             throw new Error(`at ${ref}, ${cause.message}`, { cause });
         });
     });
 }
-/**
- * Finds a folder's contracts at the git revision `ref`. Returns undefined if it did not exist then.
- */
+/** Finds a folder's contracts at the git revision `ref`, also if it had another name then. */
 function findSourcesAt(ref, folder, options) {
-    return withCheckout({ ref, path: folder, refs: options.refs }, async ({ path, ...there }) => existsSync(path) ? findSources(path, { ...options, ...there }) : undefined);
+    return withCheckout({ ref, path: folder, refs: options.refs }, async (checkout) => {
+        const { path, refs, nameOf } = checkout;
+        if (existsSync(path))
+            return { contracts: await findSources(path, { ...options, refs, nameOf }) };
+        const vanished = (await checkout.vanished()).filter(holdsContracts);
+        const recognised = await formerFolders(folder, vanished);
+        // Contracts that were both renamed and changed cannot be recognised. As within one folder,
+        // they must then count as removed.
+        const folders = recognised.length > 0 ? recognised : [...new Set(vanished.map((it) => dirname(it.path)))];
+        const [contracts, filesByName] = [new Map(), new Map()];
+        for (const former of folders) {
+            const isExcluded = (location) => checkout.isKept(join(former, location)) || options.isExcluded?.(location) === true;
+            const given = { ...options, refs: [...refs, ...folders], nameOf, isExcluded };
+            for (const found of await findSources(former, given)) {
+                const { file } = found;
+                // Two folders may each have had a file of this name, and one folder may be within another.
+                const name = cached(filesByName, found.name, () => file) === file ? found.name : file;
+                const location = name + fragmentOf(found);
+                cached(contracts, file + fragmentOf(found), () => ({ ...found, name, location }));
+            }
+        }
+        return {
+            contracts: [...contracts.values()],
+            formerFolders: folders.map((it) => nameOf(it) || '.'),
+        };
+    });
 }
 /**
  * Translates the `--refs` folders to the side `own`. When comparing `old/events` with `new/events`,
  * `--refs new/common` means `old/common` for the old side. Otherwise a change in that folder would
- * go unnoticed.
+ * go unnoticed. If there is no `old/common`, the folder is looked for under another name.
  */
-function refsFor(own, other, { refs = [] }) {
+async function refsFor(own, other, { refs = [] }) {
     let [ownTop, otherTop] = [resolve$1(own), resolve$1(other)];
     while (ownTop !== otherTop &&
         basename(ownTop) === basename(otherTop) &&
         dirname(ownTop) !== ownTop) {
         [ownTop, otherTop] = [dirname(ownTop), dirname(otherTop)];
     }
-    return [refs].flat().map((folder) => {
+    async function translate(folder) {
         const isOwn = isWithin(ownTop, folder) && isWithin(otherTop, ownTop);
+        if (!isWithin(otherTop, folder) || isOwn)
+            return [folder];
         const twin = join(ownTop, relative(otherTop, folder));
-        return isWithin(otherTop, folder) && !isOwn && existsSync(twin) ? twin : folder;
-    });
+        if (existsSync(twin))
+            return [twin];
+        return [...(await formerFolders(folder, await filesOnlyIn(ownTop, otherTop))), folder];
+    }
+    return (await Promise.all([refs].flat().map(translate))).flat();
+}
+/** Reads the files of `own` that have no counterpart in `other`, which may be within `own`. */
+async function filesOnlyIn(own, other) {
+    if (!statSync(own).isDirectory())
+        return [];
+    const files = await listFiles(own, (name) => join(own, name) === other);
+    return readAll(files.filter(({ name }) => !existsSync(join(other, name))).map(({ path }) => path));
 }
 
 const HEADINGS = {
@@ -1197,20 +1430,23 @@ async function namesAFolder(operand) {
 async function compareFolders(call) {
     const { deployed, proposed, against, output } = call;
     muteContractWarnings();
-    const optionsFor = (own, other, label) => ({
+    const optionsFor = async (own, other, label) => ({
         ...call.options,
-        refs: refsFor(own, other, call.options),
+        refs: await refsFor(own, other, call.options),
         onFile: (done, all) => output.progress(`Reading ${label}: ${count(done)} of ${count(all)}`),
     });
     const ignored = against === undefined ? new Set() : ignoredByGit(proposed);
-    const before = await (against === undefined
-        ? findSources(deployed, optionsFor(deployed, proposed, deployed))
-        : findSourcesAt(against, deployed, optionsFor(deployed, proposed, against)));
-    if (!before)
-        output.warn(`warning: ${deployed} does not exist at ${against}, so all is new`);
-    const deployedFiles = new Set(before?.flatMap((one) => (one.error ? [] : one.name)));
+    const deployedOptions = await optionsFor(deployed, proposed, against ?? deployed);
+    const { contracts: before, formerFolders } = against === undefined
+        ? { contracts: await findSources(deployed, deployedOptions), formerFolders: undefined }
+        : await findSourcesAt(against, deployed, deployedOptions);
+    if (formerFolders) {
+        const instead = formerFolders.length > 0 ? `it is compared with ${formerFolders.join(', ')}` : 'all is new';
+        output.warn(`warning: ${deployed} does not exist at ${against}, so ${instead}`);
+    }
+    const deployedFiles = new Set(before.flatMap((one) => (one.error ? [] : one.name)));
     const after = await findSources(proposed, {
-        ...optionsFor(proposed, deployed, proposed),
+        ...(await optionsFor(proposed, deployed, proposed)),
         isExpected: (name) => deployedFiles.has(name),
         isExcluded: (location) => ignored.has(location) || call.options.isExcluded?.(location) === true,
     });
@@ -1221,25 +1457,21 @@ async function compareFolders(call) {
         location === name &&
         !proposedFiles.has(name) &&
         statSync(join(proposed, name), { throwIfNoEntry: false })?.isFile();
-    const pairs = pairUp(before?.filter((one) => !wasNoContract(one)) ?? [], after);
+    const pairs = pairUp(before.filter((one) => !wasNoContract(one)), after);
     // Without this error, a mistyped folder name would always pass.
     if (pairs.length === 0)
         throw new Error(`${proposed} holds no contract, schema or AsyncAPI file`);
-    return judgePairs(pairs, before ?? [], proposed, call);
+    return judgePairs(pairs, proposed, call);
 }
-async function judgePairs(pairs, before, folder, call) {
+async function judgePairs(pairs, folder, call) {
     const { against, output } = call;
     const changes = [];
-    const channels = channelsOf(before);
-    const catalogs = new Set(before.flatMap((one) => (isOfCatalog(one) ? one.name : [])));
+    const judge = judgeAmong(pairs, against === undefined ? 'as deployed' : `at ${against}`);
     for (const pair of pairs) {
         output.progress(`Judging: ${count(changes.length)} of ${count(pairs.length)}`);
-        const whenDeployed = against === undefined ? 'as deployed' : `at ${against}`;
-        const change = await judge(pair, whenDeployed, channels);
+        changes.push(await judge(pair));
         if (pair[1] && !pair[1].error)
             warnOfHiddenCode(pair[1].source.definition, output);
-        const isNewType = change.status === 'added' && catalogs.has(pair[1].name);
-        changes.push(isNewType ? asNewType(change) : change);
     }
     const report = createReport(changes, call.allow);
     await output.results(report.changes.map((c) => ({ data: { type: 'contract', ...c }, lines: [] })));
@@ -1257,23 +1489,20 @@ async function compareContracts(call) {
     const { deployed, proposed, against, options, output } = call;
     const [from, to] = await Promise.all([deployed, proposed].map(existingSource));
     const [fromPath, toPath] = [from, to].map((named) => ('path' in named ? named.path : '.'));
-    const optionsFor = (own, other) => ({
-        ...options,
-        refs: refsFor(own, other, options),
-    });
-    const readDeployed = (read) => against === undefined
-        ? read(from, optionsFor(fromPath, toPath))
-        : readAt(against, from, options, read);
-    const types = await findInCatalog(to, proposed, optionsFor(toPath, fromPath));
+    const deployedOptions = { ...options, refs: await refsFor(fromPath, toPath, options) };
+    const proposedOptions = { ...options, refs: await refsFor(toPath, fromPath, options) };
+    const readDeployed = (read) => (against === undefined ? read(from, deployedOptions) : readAt(against, from, options, read));
+    const types = await findInCatalog(to, proposed, proposedOptions);
     if (types) {
         muteContractWarnings();
         const deployedTypes = await readDeployed((named, given) => findInCatalog(named, deployed, given));
         if (!deployedTypes)
             throw new UsageError('Name two contracts, or two catalogs');
-        const named = (all) => all.map((one) => ({ ...one, location: basename(toPath) + one.location }));
-        return judgePairs(pairUp(named(deployedTypes), named(types)), deployedTypes, dirname(toPath), call);
+        const name = basename(toPath);
+        const named = (all) => all.map((one) => ({ ...one, name, location: name + one.location }));
+        return judgePairs(pairUp(named(deployedTypes), named(types)), dirname(toPath), call);
     }
-    const after = await readSide(to, proposed, optionsFor(toPath, fromPath));
+    const after = await readSide(to, proposed, proposedOptions);
     const before = await readDeployed((named, given) => readSide(named, deployed, given));
     const { name } = after.contract;
     output.progress(`Judging ${name}`);
@@ -1592,7 +1821,7 @@ async function openPool(connectionString) {
 }
 async function openFolder(folder, mayCreate) {
     // The text is not quoted back, since it may hold a password.
-    if (/:\/\/|[@=]/.test(folder) && !existsSync(folder)) {
+    if (/:\/\/|[@=]|:\d+(\/|$)/.test(folder) && !existsSync(folder)) {
         throw new UsageError('The database must be a postgres:// or redis:// URL, or a PGlite folder');
     }
     if (!existsSync(join(folder, 'PG_VERSION')))
@@ -1718,13 +1947,16 @@ async function interruption() {
 const OUT_OPTION = {
     out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
 };
+/** Generated code starts with a comment that says so. */
+const WRITTEN_BY = 'Written by `queue-contract';
 /** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
-async function writeText(text, { out, facts, output }) {
+async function writeText(text, destination) {
+    const { out, facts, output } = destination;
     const lines = text.trimEnd().split('\n').map(printable);
     const whole = `${lines.join('\n')}\n`;
     if (out === undefined)
         return output.result({ ...facts, text: whole }, lines);
-    await save(whole, { out, facts, output });
+    await save(whole, { ...destination, out });
 }
 /** Prints a contract file, or writes it to `out`. `--json` prints the file, or else `facts`. */
 function writeContract(file, { out, ...rest }) {
@@ -1733,11 +1965,28 @@ function writeContract(file, { out, ...rest }) {
         return rest.output.result(file, text.split('\n'));
     return save(`${text}\n`, { out, ...rest });
 }
-async function save(text, { out, facts, output, mustBeNew }) {
+async function save(text, { out, facts, output, mustBeNew, input }) {
+    if (input !== undefined)
+        await refuseToReplace(out, input, text);
     await writeFile(out, text, { flag: mustBeNew ? 'wx' : 'w' }).catch((error) => {
         throw fileError(out, error);
     });
     await output.result({ ...facts, file: out }, [`Wrote ${out}`]);
+}
+async function refuseToReplace(out, input, text) {
+    const paths = [out, input.replace(/#[^#]*$/, '')];
+    const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => { })));
+    if (target === undefined)
+        return;
+    if (target === source)
+        throw new Error(`${out} is the input, and is not replaced`);
+    // A pipe or a device has nothing to lose, and reading it could block.
+    if (!text.startsWith(`// ${WRITTEN_BY}`) || !(await stat(target)).isFile())
+        return;
+    const old = await readFile(target, 'utf8');
+    if (old.trim() !== '' && !old.includes(WRITTEN_BY)) {
+        throw new Error(`${out} was not written by this command, and is not replaced`);
+    }
 }
 
 const docs = defineCommand({
@@ -1786,7 +2035,8 @@ const docs = defineCommand({
         const { renderPage } = await import('../shared/page.js');
         const title = options.title ?? basename(resolve$1(folder));
         const facts = { contracts: contracts.length, unreadable };
-        await writeText(renderPage(title, contracts, unreadable), { out: options.out, facts, output });
+        const page = renderPage(title, contracts, unreadable);
+        await writeText(page, { out: options.out, input: folder, facts, output });
         return unreadable.length > 0 ? EXIT.findings : EXIT.fine;
     },
 });
@@ -1815,7 +2065,8 @@ const exportContract = defineCommand({
             defineCatalog(contract.toJSON()).toJSON();
         else
             defineContract(contract.toJSON());
-        await writeContract(contract, { out: options.out, facts: { contract: contract.name }, output });
+        const facts = { contract: contract.name };
+        await writeContract(contract, { out: options.out, input: operand, facts, output });
         return EXIT.fine;
     },
 });
@@ -1925,6 +2176,192 @@ function isSameCode(saved, written) {
     return essence(saved) === essence(written);
 }
 
+// Finds an exported type with the TypeScript compiler that ts-json-schema-generator brings along.
+async function readType(path, name, tsconfig) {
+    await access(path).catch((error) => {
+        throw fileError(path, error);
+    });
+    const library = await importGenerator();
+    const { ts } = library;
+    const program = ts.createProgram([resolve$1(path)], compilerOptions(library, path, tsconfig));
+    const checker = program.getTypeChecker();
+    const file = program.getSourceFile(resolve$1(path));
+    const [mistake] = program.getSyntacticDiagnostics(file);
+    if (mistake)
+        throw located(file, mistake.start, ts.flattenDiagnosticMessageText(mistake.messageText, ' '));
+    const module = checker.getSymbolAtLocation(file);
+    const exported = module && checker.tryGetMemberInModuleExports(name, module);
+    const isAlias = exported && exported.flags & ts.SymbolFlags.Alias;
+    const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
+    const declaration = symbol?.declarations?.find((node) => !ts.isVariableDeclaration(node));
+    if (!symbol || !declaration)
+        throw new Error(`${path} exports no type ${name}`);
+    return { library, program, type: checker.getDeclaredTypeOfSymbol(symbol), declaration };
+}
+async function importGenerator() {
+    // It is CommonJS, and Node does not find its exports by name.
+    const { default: library } = await import('ts-json-schema-generator').catch((cause) => {
+        if (cause.code !== 'ERR_MODULE_NOT_FOUND')
+            throw cause;
+        throw new Error('schemas needs a package that is not installed: npm install --save-dev ts-json-schema-generator');
+    });
+    return library;
+}
+/** Reads the user's tsconfig, which says how to resolve imports. Unknown settings are ignored. */
+function compilerOptions({ ts }, path, given) {
+    const found = given ?? ts.findConfigFile(dirname(resolve$1(path)), ts.sys.fileExists);
+    const host = {
+        ...ts.sys,
+        onUnRecoverableConfigFileDiagnostic({ messageText }) {
+            throw new Error(ts.flattenDiagnosticMessageText(messageText, ' '));
+        },
+    };
+    const parse = (file) => ts.getParsedCommandLineOfConfigFile(resolve$1(file), {}, host);
+    const top = found === undefined ? undefined : parse(found);
+    const hasFile = (config) => config?.fileNames.some((name) => resolve$1(name) === resolve$1(path));
+    // A tsconfig may only refer to others, as Vite's and Nx's do.
+    const references = hasFile(top) ? [] : (top?.projectReferences ?? []);
+    const referred = references.map(ts.resolveProjectReferencePath).filter(ts.sys.fileExists);
+    const own = (referred.map(parse).find(hasFile) ?? top)?.options;
+    const defaults = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.Preserve };
+    return { ...defaults, ...own, strictNullChecks: true, noEmit: true };
+}
+function located(file, position, problem) {
+    const { line } = file.getLineAndCharacterOfPosition(position);
+    return new Error(`${displayName(file.fileName)}:${line + 1}: ${problem}`);
+}
+
+const TSCONFIG_ADVICE = 'If it needs a tsconfig, name that with --tsconfig';
+/** The compiler treats what it cannot resolve as `any`, which would check nothing. */
+const isUnresolved = (type) => ['error', 'unresolved'].includes(Object(type).intrinsicName);
+class TypeSource {
+    #ts;
+    #program;
+    #checker;
+    #annotations;
+    constructor({ library, program }) {
+        this.#ts = library.ts;
+        this.#program = program;
+        this.#checker = program.getTypeChecker();
+        this.#annotations = new library.ExtendedAnnotationsReader(this.#checker);
+    }
+    /** The error for a fault in what `node` declares. */
+    faultAt(node, problem) {
+        return located(node.getSourceFile(), node.getStart(), problem);
+    }
+    isBuiltIn(node) {
+        return this.#program.isSourceFileDefaultLibrary(node.getSourceFile());
+    }
+    /**
+     * Throws for a name that cannot be resolved. An object's members are checked later, when they are
+     * read.
+     */
+    refuseMissingNames(node, seen = new Set()) {
+        const { isTypeReferenceNode, isExpressionWithTypeArguments, isImportTypeNode } = this.#ts;
+        if (seen.has(node) || this.isBuiltIn(node))
+            return;
+        seen.add(node);
+        if (this.#ts.isTypeQueryNode(node))
+            this.#refuseMissingValues(node.exprName, seen);
+        if (isTypeReferenceNode(node) ||
+            isExpressionWithTypeArguments(node) ||
+            isImportTypeNode(node)) {
+            const type = this.#checker.getTypeFromTypeNode(node);
+            const alias = this.#aliasOf(node);
+            if (alias)
+                this.refuseMissingNames(alias.type, seen);
+            else if (isUnresolved(type)) {
+                node.typeArguments?.forEach((one) => void this.refuseMissingNames(one, seen));
+                throw this.faultAt(node, `the type ${node.getText()} cannot be found. ${TSCONFIG_ADVICE}`);
+            }
+            const bases = isExpressionWithTypeArguments(node) ? type.symbol?.declarations : undefined;
+            for (const base of bases ?? [])
+                this.refuseMissingNames(base, seen);
+        }
+        node.forEachChild((child) => {
+            const isMember = this.#ts.isTypeElement(child) || this.#ts.isClassElement(child);
+            if (!isMember)
+                this.refuseMissingNames(child, seen);
+        });
+    }
+    /** Follows a `typeof` through the variables that its value is made from, to their imports. */
+    #refuseMissingValues(node, seen) {
+        const [ts, checker] = [this.#ts, this.#checker];
+        // A function's body may use imports that have no bearing on its type.
+        if (seen.has(node) || ts.isBlock(node))
+            return;
+        seen.add(node);
+        node.forEachChild((child) => void this.#refuseMissingValues(child, seen));
+        if (!ts.isIdentifier(node))
+            return;
+        const shorthand = node.parent && checker.getShorthandAssignmentValueSymbol(node.parent);
+        const symbol = this.#targetOf(shorthand ?? checker.getSymbolAtLocation(node));
+        if (symbol && checker.isUnknownSymbol(symbol)) {
+            throw this.faultAt(node, `${node.text} cannot be found. ${TSCONFIG_ADVICE}`);
+        }
+        const { initializer } = symbol?.declarations?.find(ts.isVariableDeclaration) ?? {};
+        if (initializer)
+            this.#refuseMissingValues(initializer, seen);
+    }
+    /**
+     * The keywords in the JSDoc of a declaration, and of the aliases that its type is written with.
+     * `outer` holds the nodes that lead here, since an alias may be recursive.
+     */
+    keywordsOf(node, outer = []) {
+        if (!node || this.isBuiltIn(node) || outer.includes(node))
+            return {};
+        const { $id: _id, $ref: _ref, required: _required, ...own } = this.#annotations.getAnnotations(node) ?? {};
+        if ('deprecated' in own)
+            own.deprecated = true;
+        const [keyword, member] = this.#memberOf(node);
+        const ofMember = this.keywordsOf(member, [...outer, node]);
+        // `allOf` keeps these keywords from replacing those that come from the resolved type.
+        const ofMembers = Object.keys(ofMember).length > 0 && { allOf: [{ [keyword]: ofMember }] };
+        const { description: _ofAlias, ...inherited } = this.keywordsOf(this.#innerOf(node), [
+            ...outer,
+            node,
+        ]);
+        return { ...inherited, ...ofMembers, ...own };
+    }
+    /** The type of an array's items or of a map's values, and the keyword that describes those. */
+    #memberOf(node) {
+        if (this.#ts.isArrayTypeNode(node))
+            return ['items', node.elementType];
+        if (!this.#ts.isTypeReferenceNode(node))
+            return [''];
+        const [name, [first, second] = []] = [node.typeName.getText(), node.typeArguments];
+        if (name === 'Array' || name === 'ReadonlyArray')
+            return ['items', first];
+        const isMap = name === 'Record' && first?.getText() === 'string';
+        return isMap ? ['additionalProperties', second] : [''];
+    }
+    /** The one node that gives this node its type, apart from `null` and `undefined`. */
+    #innerOf(node) {
+        const ts = this.#ts;
+        if (ts.isTypeReferenceNode(node))
+            return this.#aliasOf(node);
+        // The `type` of these is a part of them, and its keywords are not theirs.
+        const isKeyOf = ts.isTypeOperatorNode(node) && node.operator === ts.SyntaxKind.KeyOfKeyword;
+        if (isKeyOf || ts.isFunctionLike(node) || ts.isMappedTypeNode(node))
+            return undefined;
+        if (!ts.isUnionTypeNode(node))
+            return Object(node).type;
+        const rest = node.types.filter((one) => !['null', 'undefined'].includes(one.getText()));
+        return rest.length === 1 ? rest[0] : undefined;
+    }
+    #aliasOf(node) {
+        if (!this.#ts.isTypeReferenceNode(node))
+            return undefined;
+        const symbol = this.#targetOf(this.#checker.getSymbolAtLocation(node.typeName));
+        return symbol?.declarations?.find(this.#ts.isTypeAliasDeclaration);
+    }
+    /** What an import stands for. Any other symbol stands for itself. */
+    #targetOf(symbol) {
+        const isImported = symbol && symbol.flags & this.#ts.SymbolFlags.Alias;
+        return isImported ? this.#checker.getAliasedSymbol(symbol) : symbol;
+    }
+}
+
 /** Built-in types that do not survive a round trip through JSON. */
 const NOT_JSON = /^(Buffer|URL|RegExp|Promise|(Readonly|Weak)?(Map|Set)|ArrayBuffer|(Big)?(Int|Uint|Float)\d+(Clamped)?Array)$/;
 /** Limits the nesting, since a generic type can expand without end. */
@@ -1973,10 +2410,17 @@ class TypeSchema {
         const members = type.isUnion() ? type.types : [type];
         return members.some(({ flags }) => flags & (VoidLike | Any | Unknown));
     }
-    /** The compiler's order of a union changes with unrelated edits, so the branches are sorted. */
+    /**
+     * The compiler's order of a union changes with unrelated edits, so the branches are sorted. The
+     * first that matches a message says where its dates are, so a subtype comes before its base.
+     */
     #union(types, place, others = []) {
         const nameOf = (type) => this.#checker.typeToString(type);
-        const sorted = [...new Set(types)].sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en'));
+        const fieldsOf = (type) => (this.#isPlain(type) ? type.getProperties() : []);
+        const requiredOf = (type) => fieldsOf(type).filter(({ flags }) => !(flags & this.#ts.SymbolFlags.Optional));
+        const sorted = [...new Set(types)].sort((a, b) => requiredOf(b).length - requiredOf(a).length ||
+            fieldsOf(b).length - fieldsOf(a).length ||
+            nameOf(a).localeCompare(nameOf(b), 'en'));
         const all = [...sorted.map((type) => this.#single(type, place)), ...others];
         let values = all.filter((one) => 'const' in one).map((one) => one.const);
         const branches = all.filter((one) => !('const' in one));
@@ -1995,6 +2439,9 @@ class TypeSchema {
     #single(type, place) {
         const { TypeFlags: Flags } = this.#ts;
         const { flags } = type;
+        if (isUnresolved(type)) {
+            throw this.#source.faultAt(place, `its type cannot be found. ${TSCONFIG_ADVICE}`);
+        }
         if (flags & (Flags.Any | Flags.Unknown))
             return {};
         if (flags & Flags.Null)
@@ -2022,12 +2469,22 @@ class TypeSchema {
         if (name === 'Date')
             return { type: 'string', 'x-queue-contract-type': 'date' };
         const isCallable = type.getCallSignatures().length + type.getConstructSignatures().length > 0;
-        if (isCallable || NOT_JSON.test(name) || !(flags & Flags.StructuredType)) {
+        if (isCallable || NOT_JSON.test(name) || this.#isOpaque(type)) {
             const what = isCallable ? 'function' : name || this.#checker.typeToString(type);
             const advice = 'Use a string, an array or a plain object';
             throw this.#source.faultAt(place, `a message cannot hold a ${what}. ${advice}`);
         }
         return this.#useOf(type, place);
+    }
+    /** Whether the JSON of a value is something other than its fields. Encode refuses such values. */
+    #isOpaque(type) {
+        const stack = type.isClassOrInterface() ? type.getProperty('stack') : undefined;
+        const isError = stack?.declarations?.some((one) => this.#source.isBuiltIn(one));
+        const isStructured = type.flags & this.#ts.TypeFlags.StructuredType;
+        return isError || !isStructured || type.getProperty('toJSON') !== undefined;
+    }
+    #isPlain(type) {
+        return (type.isIntersection() ? type.types : [type]).every((part) => this.#isRecord(part));
     }
     #libraryNameOf({ symbol }) {
         const isDeclared = symbol?.declarations?.some((one) => one.getSourceFile().isDeclarationFile);
@@ -2089,9 +2546,8 @@ class TypeSchema {
         }
         const indexed = this.#checker.getIndexInfosOfType(type);
         const others = indexed.flatMap((index) => this.valuesOf(index.type));
-        const { description } = this.#source.keywordsOf(declarations[0]);
         return {
-            ...(description !== undefined && { description }),
+            ...this.#source.keywordsOf(declarations[0]),
             type: 'object',
             ...(fields.length > 0 && { properties: Object.fromEntries(fields) }),
             ...(required.length > 0 && { required }),
@@ -2109,146 +2565,6 @@ class TypeSchema {
 function patternOf(type) {
     const { texts } = type;
     return `^${texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('[\\s\\S]*')}$`;
-}
-
-// Finds an exported type with the TypeScript compiler that ts-json-schema-generator brings along.
-async function readType(path, name, tsconfig) {
-    await access(path).catch((error) => {
-        throw fileError(path, error);
-    });
-    const library = await importGenerator();
-    const { ts } = library;
-    const program = ts.createProgram([resolve$1(path)], compilerOptions(library, path, tsconfig));
-    const checker = program.getTypeChecker();
-    const file = program.getSourceFile(resolve$1(path));
-    const [mistake] = program.getSyntacticDiagnostics(file);
-    if (mistake)
-        throw located(file, mistake.start, ts.flattenDiagnosticMessageText(mistake.messageText, ' '));
-    const module = checker.getSymbolAtLocation(file);
-    const exported = module && checker.tryGetMemberInModuleExports(name, module);
-    const isAlias = exported && exported.flags & ts.SymbolFlags.Alias;
-    const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
-    const declaration = symbol?.declarations?.find((node) => !ts.isVariableDeclaration(node));
-    if (!symbol || !declaration)
-        throw new Error(`${path} exports no type ${name}`);
-    return { library, program, type: checker.getDeclaredTypeOfSymbol(symbol), declaration };
-}
-async function importGenerator() {
-    // It is CommonJS, and Node does not find its exports by name.
-    const { default: library } = await import('ts-json-schema-generator').catch((cause) => {
-        if (cause.code !== 'ERR_MODULE_NOT_FOUND')
-            throw cause;
-        throw new Error('schemas needs a package that is not installed: npm install --save-dev ts-json-schema-generator');
-    });
-    return library;
-}
-/** Reads the user's tsconfig, which says how to resolve imports. Unknown settings are ignored. */
-function compilerOptions({ ts }, path, given) {
-    const found = given ?? ts.findConfigFile(dirname(resolve$1(path)), ts.sys.fileExists);
-    const host = {
-        ...ts.sys,
-        onUnRecoverableConfigFileDiagnostic({ messageText }) {
-            throw new Error(ts.flattenDiagnosticMessageText(messageText, ' '));
-        },
-    };
-    const own = found ? ts.getParsedCommandLineOfConfigFile(resolve$1(found), {}, host)?.options : {};
-    const defaults = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.Preserve };
-    return { ...defaults, ...own, strictNullChecks: true, noEmit: true };
-}
-function located(file, position, problem) {
-    const { line } = file.getLineAndCharacterOfPosition(position);
-    return new Error(`${displayName(file.fileName)}:${line + 1}: ${problem}`);
-}
-
-class TypeSource {
-    #ts;
-    #program;
-    #checker;
-    #annotations;
-    constructor({ library, program }) {
-        this.#ts = library.ts;
-        this.#program = program;
-        this.#checker = program.getTypeChecker();
-        this.#annotations = new library.ExtendedAnnotationsReader(this.#checker);
-    }
-    /** The error for a fault in what `node` declares. */
-    faultAt(node, problem) {
-        return located(node.getSourceFile(), node.getStart(), problem);
-    }
-    isBuiltIn(node) {
-        return this.#program.isSourceFileDefaultLibrary(node.getSourceFile());
-    }
-    /**
-     * Throws for a type name that cannot be resolved. The compiler treats such a name as `any`, which
-     * would check nothing. An object's members are checked later, when they are read.
-     */
-    refuseMissingNames(node, seen = new Set()) {
-        const { isTypeReferenceNode, isExpressionWithTypeArguments, isImportTypeNode } = this.#ts;
-        if (seen.has(node) || this.isBuiltIn(node))
-            return;
-        seen.add(node);
-        if (isTypeReferenceNode(node) ||
-            isExpressionWithTypeArguments(node) ||
-            isImportTypeNode(node)) {
-            const type = this.#checker.getTypeFromTypeNode(node);
-            const alias = this.#aliasOf(node);
-            if (alias)
-                this.refuseMissingNames(alias.type, seen);
-            else if (['error', 'unresolved'].includes(Object(type).intrinsicName)) {
-                node.typeArguments?.forEach((one) => void this.refuseMissingNames(one, seen));
-                const advice = 'If it needs a tsconfig, name that with --tsconfig';
-                throw this.faultAt(node, `the type ${node.getText()} cannot be found. ${advice}`);
-            }
-            const bases = isExpressionWithTypeArguments(node) ? type.symbol?.declarations : undefined;
-            for (const base of bases ?? [])
-                this.refuseMissingNames(base, seen);
-        }
-        node.forEachChild((child) => {
-            const isMember = this.#ts.isTypeElement(child) || this.#ts.isClassElement(child);
-            if (!isMember)
-                this.refuseMissingNames(child, seen);
-        });
-    }
-    /** The keywords in the JSDoc of a declaration, and of the aliases that its type is written with. */
-    keywordsOf(node) {
-        if (!node || this.isBuiltIn(node))
-            return {};
-        const { $id: _id, $ref: _ref, required: _required, ...own } = this.#annotations.getAnnotations(node) ?? {};
-        if ('deprecated' in own)
-            own.deprecated = true;
-        const inner = this.#innerOf(node);
-        const items = this.#ts.isArrayTypeNode(node) ? this.keywordsOf(node.elementType) : {};
-        // `allOf` keeps these keywords from replacing the `items` that come from the resolved type.
-        const ofItems = Object.keys(items).length > 0 && { allOf: [{ items }] };
-        const { description: _ofAlias, ...inherited } = this.keywordsOf(inner);
-        return { ...inherited, ...ofItems, ...own };
-    }
-    /** The one node that gives this node its type, apart from `null` and `undefined`. */
-    #innerOf(node) {
-        const [ts, checker] = [this.#ts, this.#checker];
-        if (ts.isTypeReferenceNode(node)) {
-            const alias = this.#aliasOf(node);
-            const type = alias && checker.getNonNullableType(checker.getTypeFromTypeNode(node));
-            const parts = type?.isUnionOrIntersection() ? type.types : [type];
-            // Follow only an alias of a scalar, since any other alias could be recursive.
-            const isScalar = (part) => part && !(part.flags & ts.TypeFlags.Object);
-            return (type?.isIntersection() ? parts.some(isScalar) : parts.every(isScalar))
-                ? alias
-                : undefined;
-        }
-        if (!ts.isUnionTypeNode(node))
-            return ts.isFunctionLike(node) ? undefined : Object(node).type;
-        const rest = node.types.filter((one) => !['null', 'undefined'].includes(one.getText()));
-        return rest.length === 1 ? rest[0] : undefined;
-    }
-    #aliasOf(node) {
-        if (!this.#ts.isTypeReferenceNode(node))
-            return undefined;
-        const named = this.#checker.getSymbolAtLocation(node.typeName);
-        const isImported = named && named.flags & this.#ts.SymbolFlags.Alias;
-        const symbol = isImported ? this.#checker.getAliasedSymbol(named) : named;
-        return symbol?.declarations?.find(this.#ts.isTypeAliasDeclaration);
-    }
 }
 
 /** What BullMQ stores for a job that is given no data. */
@@ -2341,7 +2657,7 @@ const schemas = defineCommand({
             : moduleText(definition, { path, typeName, isUnion, out });
         const facts = { catalog: definition.name, types: Object.keys(contracts) };
         if (!check) {
-            await writeText(text, { out, facts, output });
+            await writeText(text, { out, input: operand, facts, output });
             return EXIT.fine;
         }
         const saved = await readFile(out, 'utf8').catch((error) => {
@@ -2822,7 +3138,7 @@ function finder(words, { consumer, subject, 'job-key': jobKey }) {
     if (jobKey !== undefined)
         return async (store) => [await store.history({ jobKey })];
     if (subject !== undefined) {
-        const isWanted = (job) => consumer === undefined || job.consumer === consumer;
+        const isWanted = (job) => consumer === undefined || `${job.consumer}/`.startsWith(`${consumer}/`);
         return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
     }
     if (consumer === undefined)
@@ -2920,7 +3236,7 @@ const status = defineCommand({
     summary: 'Count jobs by state, and show overdue jobs and the versions in use',
     operands: [],
     options: {
-        consumer: { type: 'string', placeholder: 'NAME', help: 'Only this consumer' },
+        consumer: { type: 'string', placeholder: 'NAME', help: 'Only this consumer or router' },
         'overdue-after': {
             type: 'string',
             placeholder: 'AGE',
@@ -2962,8 +3278,12 @@ const status = defineCommand({
             store.status({ consumer, overdueAfterMs }),
             since && store.deadLetters.summary({ consumer, since }),
         ]));
-        if (all.length === 0)
-            await output.text(['There are no records.']);
+        if (all.length === 0) {
+            await output.text([`There are no records${consumer === undefined ? '' : ' of that name'}.`]);
+            // Otherwise an alert with a mistyped name would never fire.
+            if (consumer !== undefined)
+                return EXIT.findings;
+        }
         for (const one of all)
             await output.result(one, describe(one));
         const sumOf = (count) => all.reduce((sum, one) => sum + one[count], 0);
@@ -3126,7 +3446,8 @@ const types = defineCommand({
             throw new Error('types needs a package that is not installed: npm install --save-dev json-schema-to-typescript');
         });
         const text = await declarationsOf(contract.toJSON(), compile);
-        await writeText(text, { out: options.out, facts: { contract: contract.name }, output });
+        const facts = { contract: contract.name };
+        await writeText(text, { out: options.out, input: operand, facts, output });
         return EXIT.fine;
     },
 });
@@ -3151,7 +3472,7 @@ async function main() {
         return await (command ? command.run(args.slice(command.name.split(' ').length)) : overview());
     }
     catch (error) {
-        const message = error instanceof Error ? error.message : String(error);
+        const message = withoutPasswords(error instanceof Error ? error.message : String(error));
         const help = ['queue-contract', command?.name, '--help'].filter(Boolean).join(' ');
         for (const line of `error: ${message}`.split('\n'))
             output.warn(line);
@@ -3160,6 +3481,10 @@ async function main() {
         await output.result({ error: message }, []);
         return EXIT.wrongCall;
     }
+}
+/** An error may quote a misplaced argument, and that may be a database's URL. */
+function withoutPasswords(text) {
+    return text.replace(/(?<=\w:\/\/)[^\s/:]*:\S*(?=@)|(?<=\bpassword=)[^\s&']+/g, '***');
 }
 /** Answers a call that names no subcommand, or only a group of them. */
 async function overview() {

@@ -1,7 +1,7 @@
 import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
 import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
 import { offloaderOf } from '../shared/store.js';
-import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, onlyReceipt, headersOf } from '../shared/transport.js';
+import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, onlyReceipt, headersOf } from '../shared/transport.js';
 import { errorMonitor, once } from 'node:events';
 import { Job, DelayedError, UnrecoverableError, Worker } from 'bullmq';
 import { unlessAborted, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
@@ -592,7 +592,7 @@ function bullmqTransport(queue, options = {}) {
     const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
     return {
         system: 'bullmq',
-        ignoresCommonGroup: true,
+        groupOf: orderingKeyOf,
         destination: queue.name,
         limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
         send,

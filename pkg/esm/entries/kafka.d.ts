@@ -37,7 +37,10 @@ interface KafkaTransportOptions extends BrokerTimeoutOptions {
 }
 /** A transport to one Kafka topic. It has a connection of its own, so close it when you are done. */
 interface KafkaTransport extends Transport<KafkaRecordOptions> {
-    /** Disconnects the producer, which is connected on the first send. A later send connects again. */
+    /**
+     * Waits for the sends in flight, and disconnects the producer. A later send connects again, and
+     * disconnects when it has ended.
+     */
     close(): Promise<void>;
 }
 /**
@@ -52,7 +55,7 @@ interface KafkaWorkerOptions extends WorkerOptions {
     readonly topic: string;
     /**
      * The consumer group, under which Kafka keeps the offsets. A new group starts at the oldest
-     * record. Default: the consumer's name.
+     * record. Default: the consumer's name, a dot and the topic.
      */
     readonly group?: string | undefined;
     /**

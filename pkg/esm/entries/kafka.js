@@ -1,5 +1,6 @@
 import { refuseUnknown, checkName, wholeNumber, sleep } from '../shared/boundary.js';
-import { headersOf, orderingKeyOf, MESSAGE_ID_HEADER, carriedIn, withoutCarried, splitTiming, answerOf, TransportError, controllerUnder, workerSettings, ConcurrencyGate, Supervisor, Lanes } from '../shared/transport.js';
+import { answerOf, orderingKeyOf, headersOf, revivedHeaders, MESSAGE_ID_HEADER, carriedIn, withoutCarried, splitTiming, onlyReceipt, sendInParts, TransportError, controllerUnder, workerSettings, ConcurrencyGate, Supervisor, Lanes } from '../shared/transport.js';
+import { publishIdOf } from '../shared/store.js';
 
 // One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
 // where their settings go.
@@ -8,6 +9,8 @@ import { headersOf, orderingKeyOf, MESSAGE_ID_HEADER, carriedIn, withoutCarried,
  */
 const FETCH_WAIT_MS = 250;
 const CONFLUENT_BATCH_RECORDS = 1_000;
+/** The resource type of a topic in Kafka's protocol. */
+const TOPIC_RESOURCE = 2;
 function checkKafka(kafka) {
     if (typeof kafka?.producer === 'function' && typeof kafka.consumer === 'function')
         return;
@@ -27,8 +30,30 @@ function producerOf(kafka) {
         : { kafkaJS: { allowAutoTopicCreation, acks: -1, idempotent: true }, 'linger.ms': 0 };
     return kafka.producer(config);
 }
+/**
+ * Whether Kafka keeps only the last record of each key in this topic. False if that cannot be
+ * learned: Confluent's client has no call for it, and the user may lack the permission.
+ */
+async function isCompacted(kafka, topic) {
+    if (!isKafkajs(kafka))
+        return false;
+    const admin = Object(kafka).admin({ retry: { retries: 0 } });
+    try {
+        await admin.connect();
+        const { resources } = await admin.describeConfigs({
+            resources: [{ type: TOPIC_RESOURCE, name: topic, configNames: ['cleanup.policy'] }],
+        });
+        return resources[0].configEntries[0].configValue.includes('compact');
+    }
+    catch {
+        return false;
+    }
+    finally {
+        await admin.disconnect();
+    }
+}
 /** A group member that never commits offsets by itself. A new group starts at the oldest record. */
-function memberOf(kafka, { topic, group, sessionTimeoutMs }) {
+function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
     const common = {
         groupId: group,
         sessionTimeout: sessionTimeoutMs,
@@ -45,12 +70,25 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs }) {
         };
     const consumer = kafka.consumer(config);
     let assigned = [];
+    let joining;
+    /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
+    async function reportOtherTopics() {
+        // A member's metadata lists its topics, each after its length in two bytes.
+        const listed = Buffer.concat([Buffer.of(0, topic.length), Buffer.from(topic)]);
+        const { members } = await consumer.describeGroup();
+        const lists = members.map(({ memberMetadata }) => memberMetadata);
+        if (lists.every((list) => list.length === 0 || list.includes(listed)))
+            return;
+        const fault = `The group "${group}" reads another topic besides "${topic}", so kafkajs leaves partitions unread.`;
+        report(new Error(`${fault} Give each topic a group of its own.`));
+    }
     return {
         async start(onBatch, onFailure) {
             if (usesKafkajs) {
                 consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
                 consumer.on('consumer.group_join', ({ payload }) => {
                     assigned = payload.memberAssignment[topic] ?? [];
+                    reportOtherTopics().catch(() => { });
                 });
             }
             await consumer.connect();
@@ -63,37 +101,93 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs }) {
                     resolveOffset(last.offset);
                 onBatch(batch);
             }
-            consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
+            joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
         },
         owns: (partition) => usesKafkajs
             ? assigned.includes(partition)
             : consumer.assignment().some((one) => one.partition === partition),
         setPaused: (partition, isPaused) => void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
         commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one }))),
-        leave: () => consumer.disconnect(),
+        async leave() {
+            // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
+            // its partitions until its session times out.
+            await joining;
+            await consumer.disconnect();
+        },
     };
 }
+/** Kafka's code for an unknown topic, and librdkafka's own. */
+const UNKNOWN_TOPIC = [3, -188];
 /** The first numeric Kafka error code in an error or in its chain of causes. */
 function errorCodeOf(error) {
     const { code, cause } = Object(error);
     return typeof code === 'number' ? code : cause && errorCodeOf(cause);
 }
 
-function recordOf(message) {
-    const { body, deduplicationId, type, native, redriveOptions } = message;
-    const { key: originalKey } = redriveOptions?.kafka ?? {};
+/** One producer's connection, which does not end under a call that is still using it. */
+class ProducerConnection {
+    #connected;
+    #timing;
+    #calls = new Set();
+    constructor(kafka, topic, timing) {
+        this.#timing = timing;
+        const producer = producerOf(kafka);
+        this.#connected = producer
+            .connect()
+            .then(async () => ({ producer, isCompacted: await isCompacted(kafka, topic) }));
+    }
+    get isIdle() {
+        return this.#calls.size === 0;
+    }
+    async use(work) {
+        const call = answerOf('Kafka', this.#connected.then(work), this.#timing);
+        this.#calls.add(call);
+        return call.finally(() => this.#calls.delete(call));
+    }
+    async end() {
+        await Promise.allSettled(this.#calls);
+        const ending = this.#connected.then(({ producer }) => producer.disconnect());
+        await answerOf('Kafka', ending, this.#timing).catch(() => { });
+    }
+}
+
+// Converts an outgoing message to a Kafka record, and a consumed record to a delivery.
+const originalOf = ({ redriveOptions }) => redriveOptions?.kafka ?? {};
+/** The key that a user chose, now or when a redriven message was first published. */
+function chosenKeyOf(message) {
+    const { key } = originalOf(message);
+    return message.native?.key ?? (key === undefined ? undefined : Buffer.from(key, 'base64'));
+}
+/** Names the records that are handled in order with this one. */
+function laneOf(message) {
+    const key = chosenKeyOf(message);
+    return key === undefined ? orderingKeyOf(message) : `key ${Buffer.from(key).toString('latin1')}`;
+}
+/**
+ * The partition that a message must go to, if any. A redriven record returns to its own, because
+ * clients hash keys differently and ours may choose another for that key.
+ */
+function partitionOf(message, topic) {
+    const original = originalOf(message);
+    return message.native?.partition ?? (original.topic === topic ? original.partition : undefined);
+}
+function recordOf(message, topic) {
+    const { body, deduplicationId, type, native } = message;
+    const partition = partitionOf(message, topic);
     const defaultHeaders = {
         [MESSAGE_ID_HEADER]: deduplicationId,
         ...(type !== undefined && { type }),
     };
     return {
-        key: native?.key ??
-            (originalKey === undefined
-                ? (orderingKeyOf(message) ?? null)
-                : Buffer.from(originalKey, 'base64')),
+        key: chosenKeyOf(message) ?? orderingKeyOf(message) ?? null,
         value: body,
-        headers: { ...defaultHeaders, ...headersOf(message), ...native?.headers },
-        ...(native?.partition !== undefined && { partition: native.partition }),
+        headers: {
+            ...revivedHeaders(originalOf(message).headers),
+            ...defaultHeaders,
+            ...headersOf(message),
+            ...native?.headers,
+        },
+        ...(partition !== undefined && { partition }),
     };
 }
 function deliveryOf(record, topic, partition) {
@@ -104,16 +198,28 @@ function deliveryOf(record, topic, partition) {
         if (last !== null && last !== undefined)
             headers[name] = String(last);
     }
-    return {
-        system: 'kafka',
+    const carried = carriedIn(headers);
+    const visibleHeaders = withoutCarried(record.headers);
+    const published = {
         destination: topic,
         messageId: headers[MESSAGE_ID_HEADER] ?? `${partition}:${offset}`,
         enqueuedAt: Number(timestamp) > 0 ? Number(timestamp) : undefined,
+    };
+    const original = {
+        ...(key && { key: key.toString('base64'), topic, partition }),
+        headers: visibleHeaders,
+    };
+    return {
+        system: 'kafka',
+        ...published,
         traceContext: withoutCarried(headers),
         type: headers.type,
-        native: { ...record, topic, partition, headers: withoutCarried(record.headers) },
-        ...carriedIn(headers),
-        redriveOptions: key ? { kafka: { key: key.toString('base64') } } : undefined,
+        native: { ...record, topic, partition, headers: visibleHeaders },
+        ...carried,
+        // A redrive reaches every consumer group. It carries this id, so that those which have run the
+        // job see a duplicate.
+        publishId: carried.publishId ?? publishIdOf(published),
+        redriveOptions: { kafka: original },
         deferIfPaused: true,
     };
 }
@@ -123,9 +229,11 @@ function deliveryOf(record, topic, partition) {
  * string.
  */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
-/** Error codes of Kafka's protocol. -188 is librdkafka's own code for an unknown topic. */
+/** Error codes of Kafka's protocol. */
 const TOO_LARGE = [10, 18];
-const REFUSED = [3, 17, 29, 58, 87, -188];
+const REFUSED = [...UNKNOWN_TOPIC, 17, 29, 58, 87];
+/** librdkafka's own code. */
+const UNKNOWN_PARTITION = -190;
 /**
  * Makes a transport that sends each message as a Kafka record, and waits until every in-sync
  * replica has it. It cannot delay a message.
@@ -137,50 +245,83 @@ function kafkaTransport(kafka, options) {
     checkName(topic, 'topic');
     wholeNumber(maxBytes, 'maxBytes', 1);
     let current;
-    async function connect() {
-        const producer = producerOf(kafka);
-        await producer.connect();
-        return producer;
-    }
-    async function close() {
-        const closing = current?.then((producer) => producer.disconnect());
+    let isClosed = false;
+    async function retire(connection) {
+        if (current !== connection)
+            return;
         current = undefined;
-        await answerOf('Kafka', closing, timing).catch(() => { });
+        await connection?.end();
     }
-    async function sendBatch(messages) {
-        current ??= connect();
-        const used = current;
+    /** Sends messages that all name the same partition, or none. */
+    async function sendTogether(messages, isRepeat = false) {
+        current ??= new ProducerConnection(kafka, topic, timing);
+        const connection = current;
         try {
-            const request = { topic, messages: messages.map(recordOf) };
-            await answerOf('Kafka', used.then((producer) => producer.send(request)), timing);
+            await connection.use((connected) => write(connected, topic, messages));
+            return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
         }
         catch (cause) {
-            const error = explain(cause, topic);
-            // The producer's connection may have gone silent, so the next attempt gets a new producer.
-            // So does the attempt after a refusal, which may have been of the login.
-            if (error.code !== 'TOO_LARGE_FOR_BROKER' && current === used)
-                void close();
-            throw error;
+            const code = errorCodeOf(cause);
+            if (TOO_LARGE.includes(code)) {
+                if (messages.length === 1)
+                    return [explain(cause, topic)];
+                // The topic's limit applies to a whole batch, so each of these records may well fit.
+                const half = messages.length >> 1;
+                const first = await sendTogether(messages.slice(0, half));
+                return first.concat(await sendTogether(messages.slice(half)));
+            }
+            // The connection may have gone silent, its login may have been refused, or it may not know of
+            // a new partition. So the next attempt gets a new one.
+            void retire(connection);
+            if (code !== UNKNOWN_PARTITION)
+                throw explain(cause, topic);
+            if (!isRepeat)
+                return await sendTogether(messages, true);
+            const text = `"${topic}" has no partition ${partitionOf(messages[0], topic)}.`;
+            const refusal = new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: true });
+            return messages.map(() => refusal);
         }
-        return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
+        finally {
+            if (isClosed && connection.isIdle)
+                void retire(connection);
+        }
     }
+    // A partition that does not exist must not fail the records for the others.
+    const sendBatch = (batch) => sendInParts(batch, (message) => partitionOf(message, topic), sendTogether);
     return {
         system: 'kafka',
-        ignoresCommonGroup: true,
+        groupOf: laneOf,
         destination: topic,
         limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
         sizeOf(message) {
-            const { key, value, headers } = recordOf(message);
-            const texts = [key ?? '', ...Object.entries(headers).flat()];
-            const sizes = texts.map((text) => Buffer.byteLength(text) + HEADER_BYTES);
+            const { key, value, headers } = recordOf(message, topic);
+            const texts = [key, ...Object.entries(headers).flat(2)];
+            const sizes = texts.map((text) => Buffer.byteLength(text ?? '') + HEADER_BYTES);
             return sizes.reduce((sum, size) => sum + size, value.length + RECORD_BYTES);
         },
-        send: async (message) => (await sendBatch([message]))[0],
+        send: (message) => sendBatch([message]).then(onlyReceipt),
         sendBatch,
-        close,
+        close() {
+            isClosed = true;
+            return retire(current);
+        },
     };
 }
+async function write({ producer, isCompacted }, topic, messages) {
+    if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
+        const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
+        throw new TransportError('BROKER_REJECTED', text, { blamesMessage: false });
+    }
+    const records = messages.map((message) => recordOf(message, topic));
+    const written = await producer.send({ topic, messages: records });
+    // kafkajs silently drops the records for a partition that it does not know.
+    if (records[0].partition !== undefined && written.length === 0) {
+        throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
+    }
+}
 function explain(cause, topic) {
+    if (cause instanceof TransportError)
+        return cause;
     const code = errorCodeOf(cause);
     if (TOO_LARGE.includes(code)) {
         const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
@@ -264,7 +405,7 @@ class Session {
     #fault;
     constructor(parts) {
         this.#parts = parts;
-        this.#ending = controllerUnder(parts.stopping);
+        this.#ending = controllerUnder(parts.supervisor.stopping);
     }
     async start() {
         const started = this.#parts.member.start((batch) => this.#receive(batch), (fault) => this.#fail(fault));
@@ -272,7 +413,9 @@ class Session {
             this.#fail(fault);
             // If the client does connect after the deadline, it must not stay in the group.
             void started.finally(() => this.#parts.member.leave()).catch(() => { });
-            throw fault;
+            if (!UNKNOWN_TOPIC.includes(errorCodeOf(fault)))
+                throw fault;
+            throw new Error(`Kafka has no topic "${this.#parts.topic}".`, { cause: fault });
         });
         return this;
     }
@@ -293,7 +436,7 @@ class Session {
             throw this.#fault;
     }
     #withinTimeout(call) {
-        return answerOf('Kafka', call, this.#parts);
+        return this.#parts.supervisor.withinStop(answerOf('Kafka', call, this.#parts));
     }
     #fail(fault) {
         this.#fault ??= fault;
@@ -378,18 +521,21 @@ class Session {
  * different keys may run concurrently. Resolves once Kafka has answered.
  */
 async function kafkaWorker(kafka, options) {
-    const { topic, group = options.consumer?.name, sessionTimeoutMs = 30_000, ...shared } = options;
+    const { topic, group: givenGroup, sessionTimeoutMs = 30_000, ...shared } = options;
     const settings = workerSettings(shared);
     checkKafka(kafka);
     checkName(topic, 'topic');
-    checkName(group, 'group');
+    // Under kafkajs, two topics that share a group are not read whole.
+    const group = givenGroup ?? `${settings.consumer.name}.${topic}`;
+    if (givenGroup !== undefined)
+        checkName(givenGroup, 'group');
     wholeNumber(sessionTimeoutMs, 'sessionTimeoutMs', 1);
     const gate = new ConcurrencyGate(settings);
     const supervisor = new Supervisor(settings);
     const lanes = new Lanes(settings, gate, supervisor);
-    const parts = { ...settings, topic, lanes, gate, stopping: supervisor.stopping };
+    const parts = { ...settings, topic, lanes, gate, supervisor };
     function join() {
-        const member = memberOf(kafka, { topic, group, sessionTimeoutMs });
+        const member = memberOf(kafka, { topic, group, sessionTimeoutMs, report: settings.report });
         return new Session({ ...parts, member }).start();
     }
     const joined = [await join()];

@@ -1,5 +1,5 @@
-import { abortAtDeadline, retryAfterMs, checkTransaction, sdk, SCOPE, DURATION_BUCKETS, PRODUCER_SPAN, withActiveSpan, FAILED, subjectHash, callAuditHook, maskedPathsOf, sha256, currentTraceContext } from '../shared/basics.js';
-import { MAX_MESSAGE_BYTES, tryDecodeForConsume, anyJson, encodeForPublish, wholeNumber, refuseUnknown, optionalType, refuseFunctions, optionalObject, shareAcrossCopies, systemClock, optionalFunction, asText, asBytes, hasSubject, encodeJob, tryEncodeAs, NO_IDENTITY, InvalidMessageError, checkCatalog, anyPayload } from '../shared/boundary.js';
+import { retryAfterMs, abortAtDeadline, checkTransaction, sdk, SCOPE, DURATION_BUCKETS, PRODUCER_SPAN, withActiveSpan, FAILED, awaitedBy, subjectHash, callAuditHook, maskedPathsOf, sha256, currentTraceContext } from '../shared/basics.js';
+import { MAX_MESSAGE_BYTES, tryDecodeForConsume, anyJson, encodeForPublish, unwrapEnvelope, wholeNumber, refuseUnknown, optionalType, refuseFunctions, optionalObject, shareAcrossCopies, systemClock, optionalFunction, asText, asBytes, hasSubject, encodeJob, tryEncodeAs, NO_IDENTITY, InvalidMessageError, checkCatalog, bindingOf, consumeBody, withSentText, anyPayload } from '../shared/boundary.js';
 import { TransportError, warnOfUnsupported, PUBLISH_ID_HEADER, serverOf, readAtMost, DEFAULT_SEND_POLICY, checkDelay, Sender, ownDeduplicationId, withBody, refusedWith, Batcher, beyondLimits } from '../shared/transport.js';
 import { offloaderOf, offloading } from '../shared/store.js';
 import { MIMEType } from 'node:util';
@@ -46,6 +46,25 @@ function embeddable(body) {
     });
 }
 
+/** Returns the `message_id` of a JSON reply, or of its `data`. */
+function messageIdIn(replyBody) {
+    try {
+        const reply = JSON.parse(new TextDecoder().decode(replyBody));
+        const isAtTop = (reply.message_id ?? null) !== null;
+        const id = isAtTop ? reply.message_id : reply.data?.message_id;
+        if (typeof id === 'string' || Number.isSafeInteger(id))
+            return String(id);
+        if (typeof id !== 'number')
+            return undefined;
+        // JSON.parse has rounded a 64-bit id. An envelope's id keeps its spelling.
+        const pointer = isAtTop ? '/message_id' : '/data/message_id';
+        return unwrapEnvelope(replyBody, { payload: '', id: pointer }).id;
+    }
+    catch {
+        return undefined;
+    }
+}
+
 const MAX_REPLY_BYTES = 65_536;
 /**
  * Makes a transport that posts each message to a URL. Its errors never include the API key or the
@@ -65,15 +84,25 @@ function httpTransport(options) {
     const warnOfLoss = warnOfUnsupported(url.origin, ['groupId', 'type', 'native']);
     const unavailable = (what) => new TransportError('BROKER_UNAVAILABLE', `${url.origin} ${what}.`);
     const missed = () => unavailable(`did not answer within ${timeoutMs} ms`);
-    async function post(body, headers, signal) {
-        try {
+    /**
+     * Once a status has arrived, the server has decided. A body that then fails or stalls is treated
+     * as absent, because a retry would post a message that the server may have confirmed.
+     */
+    async function post(body, headers) {
+        let reply;
+        async function exchange(signal) {
             // Following a redirect would turn the POST into a GET, whose 200 confirms nothing.
-            const reply = await fetch(url, { method: 'POST', body, headers, signal, redirect: 'manual' });
+            const request = { method: 'POST', body, headers, signal, redirect: 'manual' };
+            reply = await fetch(url, request).catch((error) => {
+                throw unavailable(`could not be reached (${networkCode(error)})`);
+            });
             return { reply, replyBody: await readAtMost(MAX_REPLY_BYTES, reply.body ?? []) };
         }
-        catch (error) {
-            throw unavailable(`could not be reached (${networkCode(error)})`);
-        }
+        return abortAtDeadline(exchange, timeoutMs, missed).catch((error) => {
+            if (!reply)
+                throw error;
+            return { reply, replyBody: undefined };
+        });
     }
     return {
         system: format.system,
@@ -93,7 +122,7 @@ function httpTransport(options) {
                 headers.set(PUBLISH_ID_HEADER, message.publishId);
             // The header's value is a structured-field string, so it is quoted.
             headers.set('idempotency-key', JSON.stringify(message.deduplicationId));
-            const { reply, replyBody } = await abortAtDeadline((signal) => post(format.requestBody(message), headers, signal), timeoutMs, missed);
+            const { reply, replyBody } = await post(format.requestBody(message), headers);
             const { status } = reply;
             if (!reply.ok) {
                 const text = `${url.origin} answered ${status}${adviceFor(status)}.`;
@@ -195,16 +224,6 @@ function codeFor(status) {
 }
 function networkCode(error) {
     return error.cause?.code ?? 'network error';
-}
-function messageIdIn(replyBody) {
-    try {
-        const reply = JSON.parse(String(replyBody));
-        const id = reply.message_id ?? reply.data?.message_id;
-        return typeof id === 'string' || typeof id === 'number' ? String(id) : undefined;
-    }
-    catch {
-        return undefined;
-    }
 }
 
 function checkPublishOptions(options = {}, call) {
@@ -317,7 +336,8 @@ function inSendSpan({ system = SCOPE, destination, server }, isBatch, clock, cal
 // Validates each command, checks it against the broker's limits, sends it, and audits the result.
 function jobKind(contract, type, scope) {
     const mark = sha256(JSON.stringify([contract.name, type]));
-    return { contract, type, scope, mark, commonGroupId: groupOfSubject(undefined, contract) };
+    const commonGroupId = brokerId('groupId', '[null]', [contract.name]);
+    return { contract, type, scope, mark, commonGroupId };
 }
 class Publisher {
     #transport;
@@ -343,7 +363,10 @@ class Publisher {
         this.#policy = policyOf(retry, timeoutMs);
         this.#defaultSender = new Sender(transport, this.#policy, clock);
     }
-    async publish(typed, options) {
+    publish(typed, options) {
+        return awaitedBy(options?.transaction, this.#publish(typed, options));
+    }
+    async #publish(typed, options) {
         const checked = checkPublishOptions(options, 'publish');
         const command = this.#prepare(typed, checked.id);
         const sender = this.#senderIn(checked.transaction);
@@ -361,7 +384,7 @@ class Publisher {
     async publishEach(items, commandOf, options, call) {
         const checked = checkPublishOptions(options, call);
         const sender = this.#senderIn(checked.transaction);
-        return inSendSpan(this.#transport, true, this.#clock, async (count) => {
+        const sending = inSendSpan(this.#transport, true, this.#clock, async (count) => {
             const traceContext = currentTraceContext();
             const batcher = new Batcher(sender, this.#clock);
             const results = [];
@@ -393,6 +416,7 @@ class Publisher {
             }
             return results;
         });
+        return awaitedBy(checked.transaction, sending);
     }
     #senderIn(transaction) {
         if (!transaction)
@@ -420,12 +444,10 @@ class Publisher {
                 ? brokerId('deduplicationId', deduplicationId(command, type), kind.scope)
                 : (ownDeduplicationId(id, kind.mark, !idempotencyKey) ??
                     brokerId('id', id, [null, name, type])),
-            groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject, contract),
+            groupId: subject === undefined ? kind.commonGroupId : groupOfSubject(subject),
             hasDefaultGroup: !groupId,
             type,
         };
-        // A user's group is not scoped by contract, so an order's `created` and `cancelled` can share
-        // one.
         if (groupId)
             message.groupId = brokerId('groupId', groupId(command, type), []);
         else if (subject === undefined)
@@ -478,8 +500,12 @@ function withSendOptions(message, { delayMs, native }, traceContext) {
     message.traceContext = traceContext;
     return message;
 }
-function groupOfSubject(subject, { name }) {
-    return brokerId('groupId', JSON.stringify([subject]), [name]);
+/**
+ * Like a group of the user's, it is not scoped by contract, so that an order's `created` and
+ * `cancelled` keep their order. The subjects 7 and "7" are the same, as they are to erasure.
+ */
+function groupOfSubject(subject) {
+    return brokerId('groupId', JSON.stringify([String(subject)]), []);
 }
 /** Each broker has rules for the length and characters of an id, and a hash meets them all. */
 function brokerId(option, id, scope) {
@@ -545,6 +571,36 @@ function catalogProducer(catalog, publisher) {
     };
 }
 
+// Gives a webhook's JSON the Dates and bigints that its contract declares, so that it has the type
+// of a command. Decode would also transform, fill in and strip fields, which a command must not be.
+/** Changes `json` in place. `encoded` is the message that the contract has made of it. */
+function withNativeValues(json, encoded, contract) {
+    const binding = bindingOf(contract);
+    const read = binding.takesNativeValues ? consumeBody(encoded, binding) : undefined;
+    if (!read?.ok)
+        return json;
+    // With `bigIntegers`, a bigint is encoded as a number, so a string of digits must stay a string.
+    const sendsDigits = !binding.settings.bigIntegers;
+    function revive(sent, value) {
+        if (typeof sent === 'string') {
+            if (value instanceof Date)
+                return withSentText(value, sent);
+            return sendsDigits && typeof value === 'bigint' && String(value) === sent ? value : sent;
+        }
+        if (!isContainer(sent) || !isContainer(value))
+            return sent;
+        for (const key of Object.keys(sent)) {
+            if (Object.hasOwn(value, key))
+                sent[key] = revive(sent[key], value[key]);
+        }
+        return sent;
+    }
+    return revive(json, read.value);
+}
+function isContainer(value) {
+    return typeof value === 'object' && value !== null;
+}
+
 const TITLES = {
     400: 'Bad Request',
     401: 'Unauthorized',
@@ -587,9 +643,11 @@ function parse(body, contract) {
         return parsed.value;
     throw new WebhookRefusal(400, parsed.error.code, parsed.error.message, parsed.error);
 }
-/** Parses the body as strictly as a message. */
-const parseCommand = (body) => parse(body, anyJson);
-/** Like `parseCommand`, but an integer that a number cannot hold becomes a bigint. */
+/** Parses the body as strictly as a message of `contract`. */
+function parseCommand(body, contract) {
+    return parse(body, bindingOf(contract).settings.bigIntegers ? anyPayload : anyJson);
+}
+/** Like `parseCommand`, but an integer that a number cannot hold always becomes a bigint. */
 const parsePayload = (body) => parse(body, anyPayload);
 
 const ALREADY_READ = "This request's body has already been read, usually by a body parser, and guardWebhook needs " +
@@ -648,7 +706,8 @@ function checkMediaType(headers, alsoJson) {
     // An empty member of `alsoJson` stands for a request that names no type.
     const essence = type?.essence ?? '';
     const isJson = essence === 'application/json' || essence.endsWith('+json');
-    if (!isJson && !alsoJson.some((other) => other.toLowerCase() === essence)) {
+    const matches = (other) => (parseMediaType(other)?.essence ?? other) === essence;
+    if (!isJson && !alsoJson.some(matches)) {
         throw unsupported('Content-Type must be application/json.');
     }
     const charset = type?.params.get('charset')?.trim() ?? 'utf-8';
@@ -679,6 +738,8 @@ async function guardWebhook(request, options) {
     refuseUnknown(rest, 'guardWebhook');
     if (typeof contract?.name !== 'string')
         throw new TypeError('guardWebhook needs a contract.');
+    // This throws for a catalog, or for anything else that only looks like a contract.
+    bindingOf(contract);
     if (verify !== false && typeof verify !== 'function') {
         throw new TypeError("verify must be a function that checks the sender's signature, or false if anyone may post.");
     }
@@ -713,12 +774,13 @@ async function guardWebhook(request, options) {
         body = await readBody(opened, limit);
         if (verify)
             await checkSignature(verify, body, headers);
-        const payload = (toCommand ? parsePayload(body) : parseCommand(body));
-        const command = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
-        const { encoded, identity } = encodeJob(command, contract, asBytes);
+        const payload = (toCommand ? parsePayload(body) : parseCommand(body, contract));
+        const given = toCommand ? await mapPayload(() => toCommand(payload, headers)) : payload;
+        const { encoded, identity } = encodeJob(given, contract, asBytes);
         ({ identifiers } = identity);
         if (!encoded.ok)
             throw refusalOf(encoded.error);
+        const command = toCommand ? given : withNativeValues(given, encoded.value, contract);
         audit();
         return { ok: true, requestId, command: command };
     }

@@ -1,6 +1,7 @@
 import { refuseUnknown, checkName, wholeNumber, sleep } from '../shared/boundary.js';
-import { answerOf, headersOf, orderingKeyOf, withoutCarried, carriedIn, splitTiming, onlyReceipt, TransportError, Extensions, workerSettings, ConcurrencyGate, Supervisor, warnOfSetting, deliveriesFor, Lanes, controllerUnder } from '../shared/transport.js';
+import { answerOf, headersOf, orderingKeyOf, withoutCarried, carriedIn, splitTiming, onlyReceipt, TransportError, sendInParts, Extensions, workerSettings, ConcurrencyGate, Supervisor, warnOfSetting, deliveriesFor, Lanes } from '../shared/transport.js';
 import { v1 } from '@google-cloud/pubsub';
+import { publishIdOf } from '../shared/store.js';
 import { unlessAborted } from '../shared/basics.js';
 
 /** gRPC status codes. */
@@ -98,6 +99,7 @@ function messageOf(message, now) {
     // Drop a header that is too long, such as a large `baggage`, or Pub/Sub would refuse the message.
     const headers = Object.entries(headersOf(message)).filter(([, value]) => Buffer.byteLength(value) <= MOST_ATTRIBUTE_BYTES);
     const attributes = {
+        ...original.attributes,
         ...Object.fromEntries(headers),
         ...(type !== undefined && { type }),
         ...(delayMs && { [NOT_BEFORE]: String(now + delayMs) }),
@@ -114,16 +116,29 @@ function deliveryOf(message, subscription) {
     const { messageId, orderingKey, publishTime, attributes } = message;
     const { seconds, nanos } = publishTime ?? {};
     const visibleAttributes = withoutCarried(attributes ?? undefined);
+    const carried = carriedIn(attributes ?? undefined);
+    const published = {
+        messageId: messageId ?? undefined,
+        enqueuedAt: Number(seconds) * 1000 + Math.floor(Number(nanos) / 1e6) || undefined,
+    };
+    // Google adds attributes of its own, and refuses them in a publish.
+    const publishable = Object.entries(visibleAttributes).filter(([name]) => !/^goog/i.test(name));
+    const original = {
+        ...(orderingKey && { orderingKey }),
+        ...(publishable.length > 0 && { attributes: Object.fromEntries(publishable) }),
+    };
     return {
         system: 'gcp_pubsub',
         destination: subscription,
-        messageId: messageId ?? undefined,
-        enqueuedAt: Number(seconds) * 1000 + Math.floor(Number(nanos) / 1e6) || undefined,
+        ...published,
         traceContext: visibleAttributes,
         type: visibleAttributes.type,
         native: { ...message, attributes: visibleAttributes },
-        ...carriedIn(attributes ?? undefined),
-        redriveOptions: orderingKey ? { gcp_pubsub: { orderingKey } } : undefined,
+        ...carried,
+        // A redrive reaches every subscription. It carries this id, which is the same in all of them,
+        // so that those which have run the job see a duplicate.
+        publishId: carried.publishId ?? publishIdOf(published),
+        redriveOptions: { gcp_pubsub: original },
         deferIfPaused: true,
     };
 }
@@ -164,31 +179,22 @@ function pubsubTransport(pubsub, options) {
     async function sendBatch(batch) {
         const topic = await connection.fullName('topics', name);
         const all = batch.map((message) => messageOf(message, timing.clock.now()));
-        // One request may hold only one ordering key.
-        const byKey = new Map();
-        for (const [index, { orderingKey }] of all.entries()) {
-            if (!byKey.get(orderingKey)?.push(index))
-                byKey.set(orderingKey, [index]);
-        }
-        const results = [];
-        async function publish(indexes) {
-            const request = { topic, messages: indexes.map((index) => all[index]) };
+        async function publish(messages) {
             try {
-                const [{ messageIds }] = await connection.call((clients, options) => clients.publisher.publish(request, options));
-                for (const [at, index] of indexes.entries())
-                    results[index] = { messageId: messageIds?.[at] };
+                const [{ messageIds }] = await connection.call((clients, options) => clients.publisher.publish({ topic, messages }, options));
+                return messages.map((_, at) => ({ messageId: messageIds?.[at] }));
             }
             catch (cause) {
-                for (const index of indexes)
-                    results[index] = explain(cause);
+                return messages.map(() => explain(cause));
             }
         }
-        await Promise.all(Array.from(byKey.values(), publish));
-        return results;
+        // One request may hold only one ordering key.
+        return sendInParts(all, ({ orderingKey }) => orderingKey, publish);
     }
     return {
         system: 'gcp_pubsub',
-        ignoresCommonGroup: true,
+        groupOf: (message) => message.native?.orderingKey ?? orderingKeyOf(message),
+        delaysInWorker: true,
         destination: name,
         async limits() {
             const topic = await connection.fullName('topics', name);
@@ -343,23 +349,20 @@ async function pubsubWorker(pubsub, options) {
             return {};
         const headers = { 'x-goog-request-params': `subscription=${encodeURIComponent(subscription)}` };
         // `subscriber.pull` makes this same call, but does not expose `cancel`.
-        const call = subscriber.innerApiCalls.pull({ subscription, maxMessages }, { ...ONE_TRY, otherArgs: { headers } });
-        const waiting = controllerUnder(signal);
-        const cancelTimer = clock.setTimer(LONG_POLL_MS, () => waiting.abort());
+        const call = subscriber.innerApiCalls.pull({ subscription, maxMessages }, 
+        // The server must know the deadline. Google's emulator goes on handing messages to a pull that
+        // was only cancelled.
+        { ...ONE_TRY, timeout: LONG_POLL_MS, otherArgs: { headers } });
         try {
-            return (await unlessAborted(call, waiting.signal))[0];
+            return (await unlessAborted(call, signal))[0];
         }
         catch (error) {
-            if (!waiting.signal.aborted && codeOf(error) !== DEADLINE_EXCEEDED)
+            if (!signal.aborted && codeOf(error) !== DEADLINE_EXCEEDED)
                 throw error;
             call.cancel();
             if (!signal.aborted)
                 await unlessAborted(describe(connection, subscription), signal);
             return {};
-        }
-        finally {
-            cancelTimer();
-            waiting.abort();
         }
     }
     async function poll() {

@@ -1,16 +1,16 @@
 import { tryDecodeForConsume, anyEnvelope, optionalType, refuseUnknown, wholeNumber } from '../shared/boundary.js';
-import { carriedIn, withoutCarried, warnOfSetting, deliveriesFor, workerSettings, ConcurrencyGate, Supervisor, splitTiming, onlyReceipt, serverOf, bodyTextOf, TransportError, bodySizeOf, headersOf, Extensions } from '../shared/transport.js';
+import { carriedIn, withoutCarried, warnOfSetting, deliveriesFor, workerSettings, ConcurrencyGate, Supervisor, splitTiming, onlyReceipt, serverOf, orderingKeyOf, bodyTextOf, TransportError, bodySizeOf, asManyAsFit, headersOf, Extensions } from '../shared/transport.js';
 import { GetQueueAttributesCommand, ReceiveMessageCommand, SendMessageBatchCommand, ChangeMessageVisibilityCommand, DeleteMessageCommand } from '@aws-sdk/client-sqs';
 import { abortAtDeadline } from '../shared/basics.js';
 
+/** The transport writes these itself, where the redriven message needs them. */
+const OWN_ATTRIBUTES = ['type', 'ExtendedPayloadSize', 'SQSLargePayloadSize'];
 /** The arguments for `consumer.process`. */
 function readMessage(message, queueName, unwrapSns = false) {
     const inner = unwrapSns ? openSnsEnvelope(message.body) : undefined;
     const { body } = inner ?? message;
-    const headers = Object.fromEntries(Object.entries({ ...message.attributes, ...inner?.attributes }).map(([name, value]) => [
-        name,
-        value?.StringValue ?? value?.stringValue ?? value?.Value,
-    ]));
+    const attributes = { ...message.attributes, ...inner?.attributes };
+    const headers = Object.fromEntries(Object.entries(attributes).map(([name, value]) => [name, textOf(value)]));
     const { SentTimestamp, MessageGroupId: groupId } = message.system ?? {};
     const carried = carriedIn(headers);
     const delivery = {
@@ -24,10 +24,26 @@ function readMessage(message, queueName, unwrapSns = false) {
         ...carried,
         // SNS may deliver a message twice, and SQS then gives each copy an id of its own.
         publishId: carried.publishId ?? inner?.id,
-        redriveOptions: groupId === undefined ? undefined : { aws_sqs: { groupId } },
+        redriveOptions: redriveOptionsOf(groupId, attributes),
         deferIfPaused: true,
     };
     return [body, delivery];
+}
+const textOf = (value) => value?.StringValue ?? value?.stringValue ?? value?.Value;
+function redriveOptionsOf(groupId, all) {
+    const attributes = Object.entries(withoutCarried(all)).flatMap(([name, attribute]) => {
+        const { DataType, dataType, Type, BinaryValue, binaryValue } = attribute ?? {};
+        const value = BinaryValue
+            ? Buffer.from(BinaryValue).toString('base64')
+            : (textOf(attribute) ?? binaryValue);
+        const type = DataType ?? dataType ?? Type ?? 'String';
+        return value && !OWN_ATTRIBUTES.includes(name) ? [[name, type, value]] : [];
+    });
+    const kept = {
+        ...(groupId !== undefined && { groupId }),
+        ...(attributes.length > 0 && { attributes }),
+    };
+    return Object.keys(kept).length > 0 ? { aws_sqs: kept } : undefined;
 }
 /**
  * Opens an SNS envelope. Returns undefined for any other body, such as a redriven dead letter,
@@ -181,8 +197,9 @@ function sqsLambdaHandler(client, options) {
         await consumer.ready({ signal: waiting.signal }).then(cancel, cancel);
     }
     return async (event) => {
-        if (!Array.isArray(event?.Records)) {
-            throw new TypeError('This is not an SQS event: it has no `Records`.');
+        // The events of SNS, S3 and Kinesis have records too, and would count as handled.
+        if (!Array.isArray(event?.Records) || event.Records.some((it) => it?.body === undefined)) {
+            throw new TypeError('This is not an SQS event: it has no `Records` with a `body`.');
         }
         const receivedAt = clock.now() - MAX_BATCHING_WINDOW_MS;
         checked ??= warnOfQueueSettings(queue, consumer.retry).catch(report);
@@ -244,13 +261,6 @@ function sqsTransport(client, options) {
     refuseUnknown(rest, 'sqsTransport');
     const queue = new SqsQueue(client, queueUrl, timing);
     let maxBytes = MAX_BYTES;
-    /**
-     * Drops the publish id from a message that would be too large with it. SQS's own message id then
-     * identifies the publish.
-     */
-    const fittedToLimit = (message) => message.publishId && sizeOf(message) > maxBytes
-        ? { ...message, publishId: undefined }
-        : message;
     async function sendBatch(messages) {
         const texts = messages.map(bodyTextOf);
         if (texts.includes(undefined)) {
@@ -259,7 +269,7 @@ function sqsTransport(client, options) {
             });
         }
         const Entries = messages.map((message, index) => ({
-            ...entryFor(fittedToLimit(message), queue.isFifo),
+            ...entryFor(fitted(message, maxBytes), queue.isFifo),
             Id: String(index),
             MessageBody: texts[index],
         }));
@@ -274,7 +284,7 @@ function sqsTransport(client, options) {
     }
     return {
         system: 'aws_sqs',
-        ignoresCommonGroup: !queue.isFifo,
+        groupOf: (message) => queue.isFifo ? (message.native?.MessageGroupId ?? message.groupId) : orderingKeyOf(message),
         takesText: true,
         destination: queue.name,
         server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
@@ -288,17 +298,39 @@ function sqsTransport(client, options) {
                 maxBatchBytes: MAX_BYTES,
             };
         },
-        sizeOf: (message) => sizeOf(fittedToLimit(message)),
+        sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
         send: (message) => sendBatch([message]).then(onlyReceipt),
         sendBatch,
     };
 }
+/**
+ * Makes a message smaller if it is too large. A redriven message keeps only the attributes that
+ * fit. If that is not enough, the publish id is dropped, and SQS's own message id then identifies
+ * the publish.
+ */
+function fitted(message, maxBytes) {
+    if (!(message.publishId || message.redriveOptions) || sizeOf(message) <= maxBytes)
+        return message;
+    const origin = message.redriveOptions?.aws_sqs ?? {};
+    const keeping = (attributes) => ({
+        ...message,
+        redriveOptions: { aws_sqs: { ...origin, attributes } },
+    });
+    const room = maxBytes - sizeOf(keeping([]));
+    if (room < 0)
+        return { ...keeping([]), publishId: undefined };
+    return keeping(asManyAsFit(origin.attributes ?? [], room, (it) => bytesIn(revived(it))));
+}
 function sizeOf(message) {
-    return attributesOf(message).reduce((bytes, [name, { DataType, StringValue = '', BinaryValue }]) => bytes + Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0), bodySizeOf(message));
+    return attributesOf(message).reduce((bytes, it) => bytes + bytesIn(it), bodySizeOf(message));
+}
+function bytesIn([name, { DataType, StringValue = '', BinaryValue }]) {
+    return Buffer.byteLength(name + DataType + StringValue) + (BinaryValue?.length ?? 0);
 }
 /**
  * SQS refuses a whole message that has an empty attribute, or more than ten attributes. To stay
- * within ten, trace headers are dropped first, and then the publish id.
+ * within ten, a redriven message's own attributes and trace headers are dropped first, and then the
+ * publish id.
  */
 function attributesOf(message) {
     const text = (StringValue) => ({ DataType: 'String', StringValue });
@@ -313,9 +345,18 @@ function attributesOf(message) {
     const room = Math.max(MAX_ATTRIBUTES - Object.keys(own).length, [jobKey, publishedAt].filter(Boolean).length);
     const headers = Object.entries(headersOf(message))
         .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
-        .slice(0, room)
         .map(([name, value]) => [name, text(value)]);
-    return [...Object.entries(own), ...headers];
+    return [...Object.entries(own), ...headers.concat(redrivenAttributes(message)).slice(0, room)];
+}
+/** SNS may add attributes with AWS's own prefixes, which SQS refuses from a sender. */
+function redrivenAttributes({ redriveOptions }) {
+    const { attributes = [] } = redriveOptions?.aws_sqs ?? {};
+    return attributes.filter(([name]) => !/^(aws|amazon)\./i.test(name)).map(revived);
+}
+function revived([name, DataType, value]) {
+    return DataType.startsWith('Binary')
+        ? [name, { DataType, BinaryValue: Buffer.from(value, 'base64') }]
+        : [name, { DataType, StringValue: value }];
 }
 function entryFor(message, isFifo) {
     const { deduplicationId, delayMs, hasDefaultGroup, redriveOptions, native } = message;

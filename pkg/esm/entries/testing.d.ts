@@ -105,6 +105,11 @@ interface TestContext extends JobContext {
     readonly completion: {
         readonly result: unknown;
     } | undefined;
+    /**
+     * The error of an uncertain or a repeated step. A consumer dead-letters such a job even if the
+     * handler catches that error.
+     */
+    readonly failure: Error | undefined;
 }
 /** Makes a `ctx` for unit-testing a handler, with no consumer and no store. */
 declare function testContext(options?: TestContextOptions): TestContext;

@@ -179,6 +179,10 @@ function is(thrown, type) {
         return false;
     }
 }
+/** A handler's effect may have happened with no record of it, so a retry would repeat it. */
+function unrecordedEffect(message, cause) {
+    return new TerminalError('UNRECORDED_EFFECT', { message, cause });
+}
 
 // These hashes are stored, and step keys are sent to providers: they must never change.
 /** In hexadecimal, as every key and hash of a store is. */
@@ -322,6 +326,32 @@ function unlessAborted(work, signal) {
     });
 }
 
+function checkTransaction(transaction, what) {
+    // TypeORM's objects have a `query` method too, but its result has a different form.
+    const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
+    if (typeof transaction?.query === 'function' && !isTypeorm)
+        return;
+    throw new TypeError(`${what} must be a pg client, or an ORM's transaction wrapped as in fromPrisma(tx).`);
+}
+/** A property and not a WeakMap, since the producer may come from another copy of the package. */
+const PUBLISHES = '~publishes';
+/**
+ * Runs `work`, and then waits for the publishes that it has left running in `transaction`. One
+ * that is not awaited would otherwise come after the commit, and its message would be lost.
+ */
+async function withPublishes(transaction, work) {
+    const running = new Set();
+    const value = await work(Object.defineProperty(transaction, PUBLISHES, { value: running }));
+    while (running.size > 0)
+        await Promise.all(running);
+    return value;
+}
+/** Makes a transaction of `withPublishes` wait for this publish. */
+function awaitedBy(transaction, publish) {
+    const running = transaction && Object(transaction)[PUBLISHES];
+    return running?.add(publish) ? publish.finally(() => running.delete(publish)) : publish;
+}
+
 /** Limits how many tasks run at once. The other tasks wait, first come first served. */
 class Semaphore {
     #waiting = new Waiters();
@@ -361,14 +391,6 @@ class Semaphore {
             const stopListening = signal && onAbort(signal, giveUp);
         });
     }
-}
-
-function checkTransaction(transaction, what) {
-    // TypeORM's objects have a `query` method too, but its result has a different form.
-    const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
-    if (typeof transaction?.query === 'function' && !isTypeorm)
-        return;
-    throw new TypeError(`${what} must be a pg client, or an ORM's transaction wrapped as in fromPrisma(tx).`);
 }
 
 function maskedPathsOf(error) {
@@ -429,4 +451,4 @@ function contextOf(values) {
     return { getValue: (key) => values.get(key), setValue, deleteValue: setValue };
 }
 
-export { CONSUMER_SPAN, DURATION_BUCKETS, Deadline, FAILED, LeaseLostError, OutcomeUnknownError, PRODUCER_SPAN, RateLimitedError, RetryableError, SCOPE, Semaphore, SnoozeError, StoreError, TerminalError, TimeoutError, WorkerStoppedError, abortAtDeadline, backoffMs, callAuditHook, checkTransaction, checkedSubjectHash, currentTraceContext, extended, is, isCode, jobKey, letterHash, maskedPathsOf, ownersOf, printable, retryAfterMs, sdk, senderOf, sha256, stepKey, subjectHash, tombstoneOf, unlessAborted, withActiveSpan, withDeadline };
+export { CONSUMER_SPAN, DURATION_BUCKETS, Deadline, FAILED, LeaseLostError, OutcomeUnknownError, PRODUCER_SPAN, RateLimitedError, RetryableError, SCOPE, Semaphore, SnoozeError, StoreError, TerminalError, TimeoutError, WorkerStoppedError, abortAtDeadline, awaitedBy, backoffMs, callAuditHook, checkTransaction, checkedSubjectHash, currentTraceContext, extended, is, isCode, jobKey, letterHash, maskedPathsOf, ownersOf, printable, retryAfterMs, sdk, senderOf, sha256, stepKey, subjectHash, tombstoneOf, unlessAborted, unrecordedEffect, withActiveSpan, withDeadline, withPublishes };

@@ -1,5 +1,5 @@
-import { checkCatalog, unwrapEnvelope, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, tryDecodeForConsume, anyPayload, encodeForPublish, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, bindingOf, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock } from './boundary.js';
-import { sha256, letterHash, subjectHash, TerminalError, tombstoneOf, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
+import { checkCatalog, openLayers, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, tryDecodeForConsume, anyPayload, encodeForPublish, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, bindingOf, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock, unwrapEnvelope } from './boundary.js';
+import { sha256, letterHash, subjectHash, TerminalError, tombstoneOf, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, unrecordedEffect, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
 import { keyOfRefused, KeyError, keyOf, spelledKeyOf, occurrenceOf, keyToCarry, asLabel, MAX_KEPT_BYTES, ownNameIn, checkRetention, offloaderOf, auditEntryOf, fromStored, asStoredName, runsAnonymously, contentHashesOf, toStored, ownActivity, CONDITIONS, anonymousId, FAILURES_IN_A_ROW, isKeyless, publishIdOf, CorrectionError } from './store.js';
 import { PULSE_MS } from './transport.js';
 
@@ -58,15 +58,24 @@ function openEnvelope(received, envelope) {
         return received;
     const { delivery } = received;
     try {
-        const { body, type = delivery.type, id } = unwrapEnvelope(received.inner, envelope);
-        // An event that is delivered twice keeps its id. The body is hashed in too, because two senders
-        // may choose the same id.
-        const ids = id === undefined ? {} : { messageId: id, publishId: sha256(id + sha256(body)) };
+        const { body, type = delivery.type, id, sender } = openLayers(received.inner, envelope);
+        const ids = id === undefined ? {} : { messageId: id, publishId: eventIdOf([id, sender], body, delivery) };
         return { ...received, inner: body, delivery: { ...delivery, type, ...ids } };
     }
     catch (error) {
         return { ...received, refusal: refusalOf(error) };
     }
+}
+/**
+ * Identifies an event, which keeps its id when it is delivered twice. Two senders may choose the
+ * same id, and most envelopes do not name theirs, so the body counts too. A corrected event carries
+ * its original's identity. That is kept, or a topic's other readers would run the event again.
+ */
+function eventIdOf(idAndSender, body, { publishId }) {
+    const prefix = sha256(JSON.stringify(idAndSender)).slice(0, 32);
+    return String(publishId).startsWith(prefix)
+        ? String(publishId)
+        : prefix + sha256(body).slice(0, 32);
 }
 function readMessage(received, settings) {
     const { contract } = settings;
@@ -765,8 +774,9 @@ function withSignal(members, abort) {
 const TRIES_TO_RENEW = 5;
 function checkStep(name, fn, options) {
     checkName(name, "ctx.once's step");
-    if (typeof fn !== 'function')
-        throw new TypeError('ctx.once needs a function to call.');
+    if (typeof fn !== 'function') {
+        throw unrecordedEffect('ctx.once needs a function to call. Write `() => send()`, not `send()`.');
+    }
     const { ifUncertain, notPerformed, ...rest } = options ?? {};
     optionalFunction(notPerformed, 'notPerformed');
     const { retryWithinMs, ...restOfChoice } = ifUncertain === 'review' ? {} : Object(ifUncertain);
@@ -864,6 +874,8 @@ function anonymous() {
 
 const OPEN_TRANSACTION_POLL_MS = 50;
 const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
+/** The handler's COMMIT may have overtaken the completion. */
+const notAwaited = (cause) => unrecordedEffect('ctx.completeIn was not awaited, so its transaction may lack it.', cause);
 /** A promise that calls `onHandled` when a rejection handler is attached to it, as by `await`. */
 class WatchedPromise extends Promise {
     // biome-ignore lint/suspicious/noThenProperty: it is a promise.
@@ -933,13 +945,15 @@ class Attempt {
             delivery,
             once: (step, fn, options) => this.#track(this.#once(step, fn, options)),
             transaction: (fn) => this.#track(this.#transaction(fn)),
-            completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result)),
+            completeIn: (transaction, result) => this.#track(this.#completeIn(transaction, result), notAwaited),
         };
         const ctx = withSignal(Object.assign(members, this.#scope.control?.context), this.#abort);
         const ending = await new Promise((resolve) => {
             this.#stopWaiting = resolve;
             this.handlerEnded = this.#callHandler(job, ctx).then((end) => {
                 this.handlerEnded = undefined;
+                if (end.failed)
+                    this.thrown = end;
                 resolve(this.#hasCalledCompleteIn ? this.#findCommit(end) : end);
             });
         });
@@ -1108,13 +1122,14 @@ class Attempt {
                 return failure;
         return undefined;
     }
-    #track(call) {
+    /** `ifUnhandled` gives the error that fails the attempt if nothing awaits or catches the call. */
+    #track(call, ifUnhandled = (error) => error) {
         const record = {};
         this.#inFlight.add(call);
         this.#unhandled.add(record);
         call.then(() => this.#inFlight.delete(call), (error) => {
             this.#inFlight.delete(call);
-            record.failure = { failed: true, error };
+            record.failure = { failed: true, error: ifUnhandled(error) };
         });
         const watched = new WatchedPromise((resolve) => resolve(call));
         // The attempt reports an unhandled failure itself, so the rejection must not end the process.
@@ -1395,8 +1410,10 @@ class JobRun extends DeliveryRun {
                     return await this.leaseLost(lease, attempt);
             }
             const ending = await running.run(job, { attempt, version: facts.version, delivery });
-            if (!ending.failed)
-                return await this.#complete(ending.committed ?? completion(ending.value), ending);
+            if (!ending.failed) {
+                const command = ending.committed ?? completion(ending.value);
+                return await this.#complete(command, ending, running.thrown);
+            }
             const ageMs = claim.ageMs + settings.clock.monotonic() - claimedAt;
             return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
         }
@@ -1414,13 +1431,18 @@ class JobRun extends DeliveryRun {
             this.message.delivery.onLeftRunning?.(ended);
         }
     }
-    async #complete(command, ending) {
+    async #complete(command, ending, afterCommit) {
         this.#fate = 'completed';
         const write = () => this.settings.records.complete(command);
         const isHeld = ending.committed || (await this.writes.send(write));
         if (!isHeld)
             return this.leaseLost(command.lease, command.attempt);
-        this.report(auditEntryOf(command));
+        if (afterCommit) {
+            const text = `the handler threw ${summarize(afterCommit.error).name} after its transaction had completed the job, so the rest of it never runs. Make the transaction its last act.`;
+            this.state.warn('ERROR_AFTER_COMMIT', text);
+        }
+        const entry = auditEntryOf(command);
+        this.report(afterCommit ? { ...entry, afterCommit } : entry);
         return { status: 'completed', result: ending.value };
     }
     async #fail(lease, claim, error, hasTransacted) {
@@ -1543,7 +1565,7 @@ function createReport({ settings: { clock, onAudit, onError }, warn, heart, }, f
         const code = name === 'onAudit' ? 'AUDIT_HOOK_FAILED' : 'ERROR_HOOK_FAILED';
         warn(code, `${name} threw ${summarize(thrown).name}. No outcome is changed.`);
     });
-    return ({ isNewDeadLetter = false, thrown, ...entry }) => {
+    return ({ isNewDeadLetter = false, thrown, afterCommit, ...entry }) => {
         heart.count(entry);
         const { consumer, key, identifiers, version, bytes, messageId } = facts;
         const at = new Date(clock.now());
@@ -1555,6 +1577,8 @@ function createReport({ settings: { clock, onAudit, onError }, warn, heart, }, f
         const hasFailed = entry.error && entry.event !== 'completed' && entry.reason !== 'SNOOZED';
         if (onError && hasFailed)
             call((info) => onError(thrown, info), record, 'onError');
+        if (onError && afterCommit)
+            call((info) => onError(afterCommit.error, info), record, 'onError');
     };
 }
 
@@ -1905,44 +1929,44 @@ const LONGEST_WAIT_MS = 60_000;
 class Isolation {
     #clock;
     #waiting = [];
-    #turn = { running: 0, isAlone: false };
+    #cohort = { running: 0, isAlone: false };
     #cancelTimer;
     constructor(clock) {
         this.#clock = clock;
     }
     /** Whether a job that starts now would have to wait. */
     get isHeld() {
-        return this.#turn.isAlone || this.#waiting.length > 0;
+        return this.#cohort.isAlone || this.#waiting.length > 0;
     }
     async run(isAlone, task) {
-        const turn = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
+        const cohort = isAlone || this.isHeld ? await this.#wait(isAlone) : this.#admit(false);
         try {
             return await task();
         }
         finally {
-            if (--turn.running === 0 && turn === this.#turn && this.isHeld)
-                this.#startNextTurn();
+            if (--cohort.running === 0 && cohort === this.#cohort && this.isHeld)
+                this.#startNextCohort();
         }
     }
     #wait(isAlone) {
         return new Promise((start) => {
             this.#waiting.push({ isAlone, start });
-            if (this.#turn.running === 0)
-                this.#startNextTurn();
+            if (this.#cohort.running === 0)
+                this.#startNextCohort();
             else
                 this.#limitWait();
         });
     }
     #admit(isAlone) {
-        this.#turn.running++;
-        this.#turn.isAlone = isAlone;
-        return this.#turn;
+        this.#cohort.running++;
+        this.#cohort.isAlone = isAlone;
+        return this.#cohort;
     }
     /** Starts the first waiting job if it runs alone, and otherwise all that come before such a job. */
-    #startNextTurn() {
+    #startNextCohort() {
         this.#cancelTimer?.();
         this.#cancelTimer = undefined;
-        this.#turn = { running: 0, isAlone: false };
+        this.#cohort = { running: 0, isAlone: false };
         const firstAlone = this.#waiting.findIndex(({ isAlone }) => isAlone);
         const count = firstAlone === -1 ? this.#waiting.length : Math.max(firstAlone, 1);
         for (const { isAlone, start } of this.#waiting.splice(0, count))
@@ -1951,7 +1975,7 @@ class Isolation {
             this.#limitWait();
     }
     #limitWait() {
-        this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextTurn(), {
+        this.#cancelTimer ??= this.#clock.setTimer(LONGEST_WAIT_MS, () => this.#startNextCohort(), {
             isBackground: true,
         });
     }
@@ -2452,11 +2476,13 @@ function testContext(options = {}) {
     refuseUnknown(rest, 'testContext');
     const finished = new Map(Object.entries(steps ?? {}));
     const used = new Set();
-    const uncertainStepErrors = new Map();
     const job = jobKey('test', []);
-    let hasTransacted = false;
+    let [hasTransacted, isInTransaction] = [false, false];
+    let failure;
     let completion;
     function refuseIfClosed(call) {
+        if (failure)
+            throw failure;
         if (completion)
             throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
         if (!hasTransacted)
@@ -2474,15 +2500,23 @@ function testContext(options = {}) {
         get completion() {
             return completion;
         },
+        get failure() {
+            return failure;
+        },
         async completeIn(handle, result) {
             checkTransaction(handle, "ctx.completeIn's transaction");
+            // A handler may call it again, when it reruns its own transaction.
+            if (failure || (hasTransacted && !isInTransaction))
+                refuseIfClosed('ctx.completeIn');
             completion = { result };
         },
         async once(name, fn, choices) {
             refuseIfClosed('ctx.once');
             const step = checkStep(name, fn, choices);
-            if (used.has(name))
-                throw uncertainStepErrors.get(name) ?? repeated(name);
+            if (used.has(name)) {
+                failure = repeated(name);
+                throw failure;
+            }
             used.add(name);
             try {
                 const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
@@ -2492,7 +2526,7 @@ function testContext(options = {}) {
             catch (thrown) {
                 const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
                 if (is(error, OutcomeUnknownError))
-                    uncertainStepErrors.set(name, error);
+                    failure ??= error;
                 else
                     used.delete(name);
                 throw error;
@@ -2502,8 +2536,13 @@ function testContext(options = {}) {
             refuseIfClosed('ctx.transaction');
             if (!transaction)
                 throw new TypeError('Give testContext a `transaction`, with a query method.');
-            hasTransacted = true;
-            return fn(transaction);
+            hasTransacted = isInTransaction = true;
+            try {
+                return await fn(transaction);
+            }
+            finally {
+                isInTransaction = false;
+            }
         },
     };
 }

@@ -270,6 +270,8 @@ class ArraySplitter {
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
 /** The average uses per string that an enum needs. With fewer, more values probably exist. */
 const USES_PER_CHOICE = 3;
+/** In fewer objects than this, a map may have the same keys by chance. */
+const FEWEST_SAMPLES = 3;
 function draftSchema(sketch, options, pointer = '') {
     if (sketch.isAnything)
         return {};
@@ -316,12 +318,16 @@ function draftMembers(sketch, options, pointer) {
  */
 function foldDataKeys(sketch, isMessage) {
     const objects = sketch.countOf('object');
+    // Keys that are the same in every object are names after all, such as `p95`.
+    const { others, otherKeys } = sketch;
+    if (objects >= FEWEST_SAMPLES && otherKeys && others?.total === objects * otherKeys.size)
+        return;
     const fields = [...sketch.fields.values()];
     const rare = fields.filter((field) => field.total * 2 <= objects);
     const hasMostlyRareKeys = rare.length >= 3 &&
         rare.length >= 0.8 * fields.length &&
         new Set(fields.map(kindOf)).size === 1;
-    const kinds = new Set((sketch.others ? [sketch.others] : hasMostlyRareKeys ? rare : []).flatMap(kindsOf));
+    const kinds = new Set((others ? [others] : hasMostlyRareKeys ? rare : []).flatMap(kindsOf));
     if (kinds.size === 0)
         return;
     // A frequent key at the top level of a message is a field, whatever its neighbours are.
@@ -406,6 +412,8 @@ class Sketch {
         /** The distinct strings, unless there were too many. Only `--enums` shows this payload data. */
         this.choices = new Set();
         this.fields = new Map();
+        /** Those other keys, unless there were too many. They may be data, so no draft shows them. */
+        this.otherKeys = new Set();
         /**
          * False once a field's values have gone to `others`. A field that is added later could have the
          * same name, and would then lack those earlier values.
@@ -460,6 +468,7 @@ class Sketch {
             this.takesNewFields = false;
             budget.isExceeded ||= budget.places <= 0;
         }
+        this.otherKeys = ifFew(this.otherKeys?.add(key.slice(0, LONGEST_CHOICE)));
         this.others ??= newSketch(budget);
         return this.others;
     }
@@ -473,8 +482,8 @@ class Sketch {
             const isSame = !this.counts.has('string') || this.format === other.format;
             this.format = isSame ? other.format : undefined;
         }
-        const choices = this.choices && other.choices && new Set([...this.choices, ...other.choices]);
-        this.choices = choices && choices.size <= MOST_CHOICES ? choices : undefined;
+        this.choices = joined(this.choices, other.choices);
+        this.otherKeys = joined(this.otherKeys, other.otherKeys);
         for (const [type, count] of other.counts)
             this.counts.set(type, this.countOf(type) + count);
         this.isAnything ||= other.isAnything;
@@ -506,6 +515,8 @@ function newSketch(budget) {
     budget.isExceeded ||= sketch.isAnything;
     return sketch;
 }
+const ifFew = (texts) => (texts && texts.size <= MOST_CHOICES ? texts : undefined);
+const joined = (first, second) => ifFew(first && second && new Set([...first, ...second]));
 function merged(first, second) {
     return first && second ? first.merge(second) : (first ?? second);
 }

@@ -1,7 +1,7 @@
 import { inBackground, systemClock, sleep, refuseUnknown, optionalType, wholeNumber } from './boundary.js';
 import { compact, spellingsAsIdentifier, CAUSE_MEMBERS, causeOf, OUTCOME_EVENTS, StatusSheet, MOST_OVERDUE_SHOWN, createStore } from './store.js';
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { StoreError, withDeadline, Deadline, unlessAborted, sha256, Semaphore } from './basics.js';
+import { StoreError, withDeadline, Deadline, unlessAborted, sha256, withPublishes, unrecordedEffect, Semaphore } from './basics.js';
 import { TransportError } from './transport.js';
 import { EventEmitter } from 'node:events';
 import { randomBytes } from 'node:crypto';
@@ -317,6 +317,10 @@ class Database {
                 open.isOpen = false;
             }
         }, options);
+    }
+    /** Whether the store's own statements would see what this handle has not yet committed. */
+    isOwnSession(handle) {
+        return this.driver.isEmbedded && handle === this.#client;
     }
     #joining(timeout) {
         return (sql, parameters) => {
@@ -1306,6 +1310,9 @@ class BinaryArray {
 }
 const withPlainArray = (value) => value instanceof BinaryArray ? value.items.map((item) => plainItem(value.type, item)) : value;
 
+// Turns a nested BEGIN and COMMIT into a savepoint. A repository function may run its own
+// transaction on the connection that it is given. Inside `ctx.transaction`, that would commit its
+// rows without the job's completion, and do so again on each attempt.
 const MAY_CONTROL = /\b(begin|start|commit|end|rollback|abort|prepare)\b/i;
 /**
  * Matches a semicolon, and everything that can contain one: a string, a quoted name, a line
@@ -1352,6 +1359,9 @@ async function withNesting(connection, work) {
     async function query(sql, values) {
         if (!isOpen)
             throw new TypeError('The transaction has ended.');
+        if (typeof sql !== 'string') {
+            throw new TypeError('tx.query takes its SQL as a string. With an ORM, use ctx.completeIn.');
+        }
         const wasNested = isNested;
         try {
             const text = MAY_CONTROL.test(sql) ? split(sql).map(translate).join(';') : sql;
@@ -1363,7 +1373,7 @@ async function withNesting(connection, work) {
             throw error;
         }
     }
-    const value = await work({ query }).finally(() => {
+    const value = await withPublishes({ query }, work).finally(() => {
         isOpen = false;
     });
     if (isRolledBack)
@@ -1934,6 +1944,7 @@ function erasureParametersOf(changes) {
     };
 }
 
+// The store's writes in a handler's transaction, or in one that the caller has opened.
 /**
  * For how many lease periods an idle transaction may keep its completed job locked. While the job
  * is locked, no other worker can take it over.
@@ -1981,8 +1992,9 @@ function transactions(database) {
                 ...records,
                 async read(wanted, isShared) {
                     const [{ inside }] = await query(`select ${IS_SAME_TRANSACTION} as inside`);
+                    // The handler's own statements on that handle have been committed one by one.
                     if (!inside)
-                        throw new TypeError(IN_NO_TRANSACTION);
+                        throw unrecordedEffect(IN_NO_TRANSACTION);
                     return records.read(wanted, isShared);
                 },
             };
@@ -2074,6 +2086,10 @@ function outboxRecords(database) {
     const cursors = new WeakMap();
     return {
         async add(name, entries, transaction) {
+            if (database.isOwnSession(transaction)) {
+                const text = 'On PGlite, pass the handle of `db.transaction((tx) => …)`, and not `db`.';
+                throw new TransportError('BROKER_REJECTED', text);
+            }
             const columns = {
                 name,
                 sent: entries.map((entry) => entry.subjectHashes[0] ?? null),

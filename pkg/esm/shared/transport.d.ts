@@ -57,7 +57,7 @@ interface OutgoingMessage<Native extends object = object> {
     readonly offloadedBytes?: number | undefined;
 }
 /**
- * How a message was sent, such as its priority or its FIFO group, as a small JSON value. Each
+ * How a message was sent, such as its priority or its headers, as a small JSON value. Each
  * broker's options are under the name of its `system`, so a redrive to another broker ignores them.
  */
 type BrokerOptions = Readonly<Record<string, object | undefined>>;

@@ -3,6 +3,11 @@ import { shareAcrossCopies, emitWarning, systemClock, sleep, wholeNumber, inBack
 import { setMaxListeners, EventEmitter, once } from 'node:events';
 import { isUtf8 } from 'node:buffer';
 
+/** Headers from `redriveOptions`, with the Buffers that JSON wrote as objects made Buffers again. */
+function revivedHeaders(headers) {
+    const revive = (_, value) => value?.type === 'Buffer' && Array.isArray(value.data) ? Buffer.from(value.data) : value;
+    return headers && JSON.parse(JSON.stringify(headers), revive);
+}
 function serverOf({ hostname, port, protocol }) {
     return { address: hostname, port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
@@ -94,7 +99,7 @@ function checkDelay(delayMs = 0) {
 }
 function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
     if (size > maxBytes) {
-        const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload can store it, and send a pointer.`;
+        const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, a relay or a correction can store it, and send a pointer.`;
         return new TransportError('TOO_LARGE_FOR_BROKER', text);
     }
     if (delayMs > maxDelayMs) {
@@ -102,6 +107,17 @@ function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
         return new TransportError('DELAY_TOO_LONG', `delayMs is ${delayMs}, and this queue ${most}.`);
     }
     return undefined;
+}
+/** Goes through the items in order, and keeps each one for which there is still room. */
+function asManyAsFit(items, room, sizeOf) {
+    let left = room;
+    return items.filter((item) => {
+        const size = sizeOf(item);
+        if (size > left)
+            return false;
+        left -= size;
+        return true;
+    });
 }
 /** Collects a stream's bytes. As soon as they pass `limit` it stops, and returns undefined. */
 async function readAtMost(limit, chunks) {
@@ -447,9 +463,9 @@ const PULSE_MS = 10_000;
 const LAST_BEAT_MS = 500;
 /**
  * After a stop's timeout, how much longer it waits for the store to refund the interrupted
- * attempts.
+ * attempts, or for the broker to answer.
  */
-const STORE_GRACE_MS = 2_000;
+const GRACE_MS = 2_000;
 /**
  * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
  * limit just as a job does.
@@ -539,12 +555,17 @@ class Supervisor {
                 const { clock } = this.#settings;
                 const giveUp = () => {
                     this.#outOfTime.abort(new WorkerStoppedError());
-                    cancel = clock.setTimer(STORE_GRACE_MS, () => this.#waits.callAll());
+                    cancel = clock.setTimer(GRACE_MS, () => this.#waits.callAll());
                 };
                 let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
                 await stopped.finally(() => cancel?.());
             },
         };
+    }
+    /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */
+    withinStop(call) {
+        const { signal } = this.#outOfTime;
+        return unlessAborted(call, signal).catch(() => withDeadline(call, GRACE_MS, () => signal.reason, this.#settings.clock));
     }
     /**
      * Resolves to `otherwise` if a stop gives up on `work`. The consumer's writes go on in the
@@ -604,6 +625,27 @@ function ownDeduplicationId(id, scope, isKeyless) {
 function publishIdIn(deduplicationId) {
     const holdsOne = deduplicationId !== undefined && HOLDS_PUBLISH_ID.test(deduplicationId);
     return holdsOne ? deduplicationId.slice(0, deduplicationId.lastIndexOf('-')) : undefined;
+}
+
+/**
+ * Sends a batch as one request for each value of `partOf`, for a broker whose requests cannot mix
+ * those values. The requests run side by side.
+ */
+async function sendInParts(batch, partOf, sendPart) {
+    const parts = new Map();
+    for (const [index, message] of batch.entries()) {
+        const part = partOf(message);
+        if (!parts.get(part)?.push(index))
+            parts.set(part, [index]);
+    }
+    const results = [];
+    async function send(indexes) {
+        const sent = await sendPart(indexes.map((index) => batch[index]));
+        for (const [at, index] of indexes.entries())
+            results[index] = sent[at];
+    }
+    await Promise.all(Array.from(parts.values(), send));
+    return results;
 }
 
 /** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
@@ -802,4 +844,4 @@ class Extensions {
     }
 }
 
-export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, controllerUnder, deliveriesFor, headersOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, serverOf, sizeFor, splitTiming, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
+export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, controllerUnder, deliveriesFor, headersOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendInParts, serverOf, sizeFor, splitTiming, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
