@@ -25,6 +25,8 @@ const mailsInFlight = new Set();
 
 /** Code is left out: V8 goes on optimizing a broker's client for the first 20,000 jobs or so. */
 function bytesOfData() {
+  // A collection frees buffers in the background, and they count until the next one has begun.
+  globalThis.gc();
   globalThis.gc();
   const { heapUsed, external } = process.memoryUsage();
   const code = getHeapCodeStatistics();
