@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { oneAtATime } from './install-lock.mjs';
 import { probe, root, run } from './shell.mjs';
 
 /**
@@ -11,6 +12,15 @@ export function unpackDebianPackage(name) {
   const receipt = join(folder, 'installed.txt');
   if (existsSync(receipt)) return folder;
   if (!probe('apt-get', ['--version'])) return undefined;
+  oneAtATime(() => {
+    if (existsSync(receipt)) return;
+    unpack(name, folder);
+    writeFileSync(receipt, name);
+  });
+  return folder;
+}
+
+function unpack(name, folder) {
   mkdirSync(join(folder, 'lists/partial'), { recursive: true });
   const apt = ['-o', `Dir::State::Lists=${join(folder, 'lists')}`, '-o', `Dir::Cache=${folder}`];
   run('apt-get', [...apt, '-qq', 'update']);
@@ -20,6 +30,4 @@ export function unpackDebianPackage(name) {
   for (const file of readdirSync(folder).filter((entry) => entry.endsWith('.deb'))) {
     run('dpkg', ['--extract', file, '.'], { cwd: folder });
   }
-  writeFileSync(receipt, name);
-  return folder;
 }
