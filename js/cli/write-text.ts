@@ -16,8 +16,8 @@ interface Destination {
   input?: string;
 }
 
-/** Generated code starts with a comment that says so. */
-const WRITTEN_BY = 'Written by `queue-contract';
+/** Generated code starts with a comment that says so, and only such code is replaced. */
+export const WRITTEN_BY = 'Written by `queue-contract';
 
 /** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
 export async function writeText(text: string, destination: Destination): Promise<void> {

@@ -103,9 +103,10 @@ async function readPulses(records: PulseRecords) {
 const inStoreTime = ({ at, now }: StoredPulse, time = -Infinity) => at + time - now;
 
 /**
- * Returns each consumer's activity by name. A consumer that no worker has reported on is left out.
+ * Returns what the workers have reported: each consumer's activity by name, and a way to look up a
+ * router's routes. A consumer that no worker has reported on is left out.
  */
-export async function activities(records: PulseRecords): Promise<Map<string, Activity>> {
+export async function readReports(records: PulseRecords) {
   const { now, storedPulses } = await readPulses(records);
   const byConsumer = new Map<string, StoredPulse[]>();
   for (const pulse of storedPulses) {
@@ -113,13 +114,11 @@ export async function activities(records: PulseRecords): Promise<Map<string, Act
       if (!byConsumer.get(name)?.push(pulse)) byConsumer.set(name, [pulse]);
     }
   }
-  return new Map([...byConsumer].map(([name, pulses]) => [name, activityOf(name, pulses, now)]));
-}
-
-/** The names of a router's routes, as far as its workers have reported them. */
-export async function routesOf(records: PulseRecords, router: string): Promise<Set<string>> {
-  const { storedPulses } = await readPulses(records);
-  return new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : [])));
+  return {
+    activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
+    routesOf: (router: string | undefined) =>
+      new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : []))),
+  };
 }
 
 /** The activity that one process's pulse would show if no other process were running. */

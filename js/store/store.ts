@@ -40,7 +40,7 @@ import {
 } from './outcomes.js';
 import { type Payloads, payloads } from './payloads.js';
 import { type Pruned, prune, type Retention } from './pruning.js';
-import { activities, pulseWriter, routesOf } from './pulses.js';
+import { pulseWriter, readReports } from './pulses.js';
 import { type RedriveOptions, type RedriveReport, redrive } from './redrive.js';
 import { type Resolution, type ResolveReport, resolve, resolveAll } from './resolution.js';
 import {
@@ -190,14 +190,13 @@ export function createStore(
   const jobs = jobRecords(adapter, clock);
   const desk = () => new Desk(adapter, clock);
   async function status(query: StatusQuery): Promise<ConsumerStatus[]> {
-    const { consumer: name } = query;
-    const routes = name === undefined ? undefined : await routesOf(adapter.pulses, name);
-    if (name !== undefined && routes?.size) {
-      const all = await status({ ...query, consumer: undefined });
-      return all.filter(({ consumer }) => consumer === name || routes.has(consumer));
-    }
-    const statuses = await adapter.status(query);
-    return withActivities(statuses, await activities(adapter.pulses), query);
+    const { activities, routesOf } = await readReports(adapter.pulses);
+    const routes = routesOf(query.consumer);
+    const read = async (wanted: StatusQuery) =>
+      withActivities(await adapter.status(wanted), activities, wanted);
+    if (routes.size === 0) return read(query);
+    const all = await read({ ...query, consumer: undefined });
+    return all.filter(({ consumer }) => consumer === query.consumer || routes.has(consumer));
   }
 
   return {

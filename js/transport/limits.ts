@@ -12,7 +12,7 @@ export function beyondLimits(
   { maxBytes = Infinity, maxDelayMs = 0 }: TransportLimits,
 ): TransportError | undefined {
   if (size > maxBytes) {
-    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, a relay or a correction can store it, and send a pointer.`;
+    const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, an outbox or a correction can store it, and send a pointer.`;
     return new TransportError('TOO_LARGE_FOR_BROKER', text);
   }
   if (delayMs > maxDelayMs) {

@@ -69,9 +69,7 @@ export class Sketch {
   #addString(text: string): void {
     if (!this.counts.has('string')) this.format = formatOf(text);
     else if (this.format && !hasFormat(text, this.format)) this.format = undefined;
-    if (!this.choices) return;
-    this.choices.add(text);
-    if (text.length > LONGEST_CHOICE || this.choices.size > MOST_CHOICES) this.choices = undefined;
+    this.choices = text.length > LONGEST_CHOICE ? undefined : ifFew(this.choices?.add(text));
   }
 
   #placeFor(key: string, budget: Budget): Sketch {

@@ -1,5 +1,6 @@
 import { dirname, relative, sep } from 'node:path';
 import { fingerprint } from '../../boundary/wasm/core.js';
+import { WRITTEN_BY } from '../write-text.js';
 
 interface TypeOrigin {
   path: string;
@@ -23,7 +24,7 @@ export function moduleText(
     // Put each list or object of scalars on one line. This is safe, since JSON escapes line breaks.
     .replace(/[[{]\n(?: *(?![ \]}]).*[^\n[{]\n)+? *[\]}]/g, (flat) => flat.replace(/\n */g, ' '));
   return [
-    `// Written by \`queue-contract schemas\`. Change ${typeName}, and not this file.`,
+    `// ${WRITTEN_BY} schemas\`. Change ${typeName}, and not this file.`,
     `// Fingerprint: ${fingerprint(literal)}`,
     `import { defineCatalog${isUnion ? ', type PayloadsByName' : ''} } from "queue-contract";`,
     `import type { ${typeName} as Source } from ${JSON.stringify(from)};`,

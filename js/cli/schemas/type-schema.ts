@@ -110,9 +110,8 @@ export class TypeSchema {
     if (flags & Flags.NumberLike) return { type: 'number' };
     if (flags & Flags.BigIntLike) return { type: 'string', 'x-queue-contract-type': 'bigint' };
     if (flags & Flags.NonPrimitive) return { type: ['object', 'array'] };
-    const parts = type.isIntersection() ? type.types : [type];
     // A brand, as in `string & { brand: 'id' }`, exists only at compile time, so it is dropped.
-    const branded = parts.find((part) => part !== type && !this.#isRecord(part));
+    const branded = partsOf(type).find((part) => part !== type && !this.#isRecord(part));
     if (branded) return this.#single(branded, place);
     const name = this.#libraryNameOf(type);
     if (name === 'Date') return { type: 'string', 'x-queue-contract-type': 'date' };
@@ -134,7 +133,7 @@ export class TypeSchema {
   }
 
   #isPlain(type: ts.Type): boolean {
-    return (type.isIntersection() ? type.types : [type]).every((part) => this.#isRecord(part));
+    return partsOf(type).every((part) => this.#isRecord(part));
   }
 
   #libraryNameOf({ symbol }: ts.Type): string {
@@ -183,8 +182,7 @@ export class TypeSchema {
   }
 
   #object(type: ts.Type, outer: ts.Node): JsonSchema {
-    const parts = type.isIntersection() ? type.types : [type];
-    const declarations = parts.flatMap(({ symbol }) => symbol?.declarations ?? []);
+    const declarations = partsOf(type).flatMap(({ symbol }) => symbol?.declarations ?? []);
     for (const declaration of declarations) this.#source.refuseMissingNames(declaration);
     const [fields, required]: [[string, JsonSchema][], string[]] = [[], []];
     for (const symbol of type.getProperties().filter((one) => this.#isField(one))) {
@@ -213,6 +211,8 @@ export class TypeSchema {
     return !/^__[@#]/.test(escapedName as string) && !(isOfClass && flags & (Method | Accessor));
   }
 }
+
+const partsOf = (type: ts.Type) => (type.isIntersection() ? type.types : [type]);
 
 /** Returns a template literal type's pattern. Only the template's fixed parts are checked. */
 function patternOf(type: ts.Type): string {

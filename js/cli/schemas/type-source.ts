@@ -93,13 +93,11 @@ export class TypeSource {
     } = this.#annotations.getAnnotations(node) ?? {};
     if ('deprecated' in own) own.deprecated = true;
     const [keyword, member] = this.#memberOf(node);
-    const ofMember = this.keywordsOf(member, [...outer, node]);
+    const within = [...outer, node];
+    const ofMember = this.keywordsOf(member, within);
     // `allOf` keeps these keywords from replacing those that come from the resolved type.
     const ofMembers = Object.keys(ofMember).length > 0 && { allOf: [{ [keyword]: ofMember }] };
-    const { description: _ofAlias, ...inherited } = this.keywordsOf(this.#innerOf(node), [
-      ...outer,
-      node,
-    ]);
+    const { description: _ofAlias, ...inherited } = this.keywordsOf(this.#innerOf(node), within);
     return { ...inherited, ...ofMembers, ...own };
   }
 

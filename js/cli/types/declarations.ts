@@ -15,8 +15,9 @@ import {
   type Shape,
   unionOf,
 } from '../shapes/shape.js';
+import { WRITTEN_BY } from '../write-text.js';
 
-const BANNER = '// Written by `queue-contract types`. Change the contract, and not this file.';
+const BANNER = `// ${WRITTEN_BY} types\`. Change the contract, and not this file.`;
 const OPTIONS: Partial<Options> = {
   bannerComment: '',
   $refOptions: { resolve: { external: false } },

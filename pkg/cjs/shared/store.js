@@ -2368,9 +2368,10 @@ async function readPulses(records) {
 }
 const inStoreTime = ({ at, now }, time = -Infinity) => at + time - now;
 /**
- * Returns each consumer's activity by name. A consumer that no worker has reported on is left out.
+ * Returns what the workers have reported: each consumer's activity by name, and a way to look up a
+ * router's routes. A consumer that no worker has reported on is left out.
  */
-async function activities(records) {
+async function readReports(records) {
     const { now, storedPulses } = await readPulses(records);
     const byConsumer = new Map();
     for (const pulse of storedPulses) {
@@ -2379,12 +2380,10 @@ async function activities(records) {
                 byConsumer.set(name, [pulse]);
         }
     }
-    return new Map([...byConsumer].map(([name, pulses]) => [name, activityOf(name, pulses, now)]));
-}
-/** The names of a router's routes, as far as its workers have reported them. */
-async function routesOf(records, router) {
-    const { storedPulses } = await readPulses(records);
-    return new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : [])));
+    return {
+        activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
+        routesOf: (router) => new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : []))),
+    };
 }
 /** The activity that one process's pulse would show if no other process were running. */
 function ownActivity(pulse) {
@@ -3636,14 +3635,13 @@ clock = boundary.systemClock) {
     const jobs = jobRecords(adapter, clock);
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
-        const { consumer: name } = query;
-        const routes = name === undefined ? undefined : await routesOf(adapter.pulses, name);
-        if (name !== undefined && routes?.size) {
-            const all = await status({ ...query, consumer: undefined });
-            return all.filter(({ consumer }) => consumer === name || routes.has(consumer));
-        }
-        const statuses = await adapter.status(query);
-        return withActivities(statuses, await activities(adapter.pulses), query);
+        const { activities, routesOf } = await readReports(adapter.pulses);
+        const routes = routesOf(query.consumer);
+        const read = async (wanted) => withActivities(await adapter.status(wanted), activities, wanted);
+        if (routes.size === 0)
+            return read(query);
+        const all = await read({ ...query, consumer: undefined });
+        return all.filter(({ consumer }) => consumer === query.consumer || routes.has(consumer));
     }
     return {
         '~records': jobs,

@@ -101,7 +101,7 @@ function checkDelay(delayMs = 0) {
 }
 function beyondLimits(size, delayMs, { maxBytes = Infinity, maxDelayMs = 0 }) {
     if (size > maxBytes) {
-        const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, a relay or a correction can store it, and send a pointer.`;
+        const text = `With its attributes and wrapping the message is ${size} bytes, and the broker takes ${maxBytes}. The option offload of a producer, an outbox or a correction can store it, and send a pointer.`;
         return new TransportError('TOO_LARGE_FOR_BROKER', text);
     }
     if (delayMs > maxDelayMs) {

@@ -4,8 +4,8 @@ import { issueDetails, anyJson, userReminder, weeklyDigest, isCatalog, isContrac
 import { parseArgs, isDeepStrictEqual } from 'node:util';
 import { createOutput, table, count, eraseProgress } from '../shared/read-contract.js';
 import { lineAndColumn, DRAFT_NAMES, fileError, Repository, catalogDocumentAt, documentOf, contractsIn, isDraft, parseLocation, checkOptions, catalogIn, contractOf, readSource, refuseOtherEncodings, isOnlyAPart, outlineOf, valueAt, cached, positionOf, changedDocuments, placeOfField, FileFault, readDocument, listFiles, isMembers, kindAmongOthers, isWithin, displayName, findSources, compileAll } from '../shared/files.js';
-import { fileHint, ArraySplitter, MessageSplitter, looksLikeList, LIST_HINT, Inference, declarationsOf } from '../shared/declarations.js';
-import { access, writeFile, realpath, stat, readFile } from 'node:fs/promises';
+import { fileHint, ArraySplitter, MessageSplitter, looksLikeList, LIST_HINT, OUT_OPTION, writeText, writeContract, Inference, WRITTEN_BY, declarationsOf } from '../shared/declarations.js';
+import { access, readFile, writeFile } from 'node:fs/promises';
 import { relative, sep, resolve as resolve$1, join, dirname, basename, parse as parse$1 } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createReadStream, realpathSync, statSync, mkdtempSync, mkdirSync, existsSync, rmSync, symlinkSync, readdirSync } from 'node:fs';
@@ -1944,51 +1944,6 @@ async function interruption() {
     }, 1000).unref();
 }
 
-const OUT_OPTION = {
-    out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
-};
-/** Generated code starts with a comment that says so. */
-const WRITTEN_BY = 'Written by `queue-contract';
-/** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
-async function writeText(text, destination) {
-    const { out, facts, output } = destination;
-    const lines = text.trimEnd().split('\n').map(printable);
-    const whole = `${lines.join('\n')}\n`;
-    if (out === undefined)
-        return output.result({ ...facts, text: whole }, lines);
-    await save(whole, { ...destination, out });
-}
-/** Prints a contract file, or writes it to `out`. `--json` prints the file, or else `facts`. */
-function writeContract(file, { out, ...rest }) {
-    const text = JSON.stringify(file, null, 2);
-    if (out === undefined)
-        return rest.output.result(file, text.split('\n'));
-    return save(`${text}\n`, { out, ...rest });
-}
-async function save(text, { out, facts, output, mustBeNew, input }) {
-    if (input !== undefined)
-        await refuseToReplace(out, input, text);
-    await writeFile(out, text, { flag: mustBeNew ? 'wx' : 'w' }).catch((error) => {
-        throw fileError(out, error);
-    });
-    await output.result({ ...facts, file: out }, [`Wrote ${out}`]);
-}
-async function refuseToReplace(out, input, text) {
-    const paths = [out, input.replace(/#[^#]*$/, '')];
-    const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => { })));
-    if (target === undefined)
-        return;
-    if (target === source)
-        throw new Error(`${out} is the input, and is not replaced`);
-    // A pipe or a device has nothing to lose, and reading it could block.
-    if (!text.startsWith(`// ${WRITTEN_BY}`) || !(await stat(target)).isFile())
-        return;
-    const old = await readFile(target, 'utf8');
-    if (old.trim() !== '' && !old.includes(WRITTEN_BY)) {
-        throw new Error(`${out} was not written by this command, and is not replaced`);
-    }
-}
-
 const docs = defineCommand({
     name: 'docs',
     summary: 'Write one HTML page about the contracts of a folder or a catalog',
@@ -2151,7 +2106,7 @@ function moduleText(definition, { path, typeName, isUnion, out }) {
         // Put each list or object of scalars on one line. This is safe, since JSON escapes line breaks.
         .replace(/[[{]\n(?: *(?![ \]}]).*[^\n[{]\n)+? *[\]}]/g, (flat) => flat.replace(/\n */g, ' '));
     return [
-        `// Written by \`queue-contract schemas\`. Change ${typeName}, and not this file.`,
+        `// ${WRITTEN_BY} schemas\`. Change ${typeName}, and not this file.`,
         `// Fingerprint: ${fingerprint(literal)}`,
         `import { defineCatalog${isUnion ? ', type PayloadsByName' : ''} } from "queue-contract";`,
         `import type { ${typeName} as Source } from ${JSON.stringify(from)};`,
@@ -2314,13 +2269,11 @@ class TypeSource {
         if ('deprecated' in own)
             own.deprecated = true;
         const [keyword, member] = this.#memberOf(node);
-        const ofMember = this.keywordsOf(member, [...outer, node]);
+        const within = [...outer, node];
+        const ofMember = this.keywordsOf(member, within);
         // `allOf` keeps these keywords from replacing those that come from the resolved type.
         const ofMembers = Object.keys(ofMember).length > 0 && { allOf: [{ [keyword]: ofMember }] };
-        const { description: _ofAlias, ...inherited } = this.keywordsOf(this.#innerOf(node), [
-            ...outer,
-            node,
-        ]);
+        const { description: _ofAlias, ...inherited } = this.keywordsOf(this.#innerOf(node), within);
         return { ...inherited, ...ofMembers, ...own };
     }
     /** The type of an array's items or of a map's values, and the keyword that describes those. */
@@ -2460,9 +2413,8 @@ class TypeSchema {
             return { type: 'string', 'x-queue-contract-type': 'bigint' };
         if (flags & Flags.NonPrimitive)
             return { type: ['object', 'array'] };
-        const parts = type.isIntersection() ? type.types : [type];
         // A brand, as in `string & { brand: 'id' }`, exists only at compile time, so it is dropped.
-        const branded = parts.find((part) => part !== type && !this.#isRecord(part));
+        const branded = partsOf(type).find((part) => part !== type && !this.#isRecord(part));
         if (branded)
             return this.#single(branded, place);
         const name = this.#libraryNameOf(type);
@@ -2484,7 +2436,7 @@ class TypeSchema {
         return isError || !isStructured || type.getProperty('toJSON') !== undefined;
     }
     #isPlain(type) {
-        return (type.isIntersection() ? type.types : [type]).every((part) => this.#isRecord(part));
+        return partsOf(type).every((part) => this.#isRecord(part));
     }
     #libraryNameOf({ symbol }) {
         const isDeclared = symbol?.declarations?.some((one) => one.getSourceFile().isDeclarationFile);
@@ -2529,8 +2481,7 @@ class TypeSchema {
         return { type: 'array', ...(fixedLength > 0 && { prefixItems }), minItems, ...end };
     }
     #object(type, outer) {
-        const parts = type.isIntersection() ? type.types : [type];
-        const declarations = parts.flatMap(({ symbol }) => symbol?.declarations ?? []);
+        const declarations = partsOf(type).flatMap(({ symbol }) => symbol?.declarations ?? []);
         for (const declaration of declarations)
             this.#source.refuseMissingNames(declaration);
         const [fields, required] = [[], []];
@@ -2561,6 +2512,7 @@ class TypeSchema {
         return !/^__[@#]/.test(escapedName) && !(isOfClass && flags & (Method | Accessor));
     }
 }
+const partsOf = (type) => (type.isIntersection() ? type.types : [type]);
 /** Returns a template literal type's pattern. Only the template's fixed parts are checked. */
 function patternOf(type) {
     const { texts } = type;

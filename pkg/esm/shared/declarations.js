@@ -1,6 +1,8 @@
 import { tryDecodeForConsume, anyJson, child, tryEncodeForPublish, defineContract, readField, MAX_MESSAGE_BYTES, encodeForPublish } from './boundary.js';
-import { strayTextHint, cached, isMembers } from './files.js';
+import { strayTextHint, fileError, cached, isMembers } from './files.js';
 import { count, readVersions, mergeEqualDefinitions, unionOf, plainLines, partsOf } from './read-contract.js';
+import { writeFile, realpath, stat, readFile } from 'node:fs/promises';
+import { printable } from './basics.js';
 
 // Says what is wrong with the way that a file of messages was saved.
 const LIST_HINT = 'This array is read as one message. If it is a list of them, add --array.';
@@ -267,6 +269,51 @@ class ArraySplitter {
     }
 }
 
+const OUT_OPTION = {
+    out: { type: 'string', short: 'o', placeholder: 'FILE', help: 'Write to this file' },
+};
+/** Generated code starts with a comment that says so, and only such code is replaced. */
+const WRITTEN_BY = 'Written by `queue-contract';
+/** Prints generated text, or writes the same bytes to `out`. `--json` prints `facts` with either. */
+async function writeText(text, destination) {
+    const { out, facts, output } = destination;
+    const lines = text.trimEnd().split('\n').map(printable);
+    const whole = `${lines.join('\n')}\n`;
+    if (out === undefined)
+        return output.result({ ...facts, text: whole }, lines);
+    await save(whole, { ...destination, out });
+}
+/** Prints a contract file, or writes it to `out`. `--json` prints the file, or else `facts`. */
+function writeContract(file, { out, ...rest }) {
+    const text = JSON.stringify(file, null, 2);
+    if (out === undefined)
+        return rest.output.result(file, text.split('\n'));
+    return save(`${text}\n`, { out, ...rest });
+}
+async function save(text, { out, facts, output, mustBeNew, input }) {
+    if (input !== undefined)
+        await refuseToReplace(out, input, text);
+    await writeFile(out, text, { flag: mustBeNew ? 'wx' : 'w' }).catch((error) => {
+        throw fileError(out, error);
+    });
+    await output.result({ ...facts, file: out }, [`Wrote ${out}`]);
+}
+async function refuseToReplace(out, input, text) {
+    const paths = [out, input.replace(/#[^#]*$/, '')];
+    const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => { })));
+    if (target === undefined)
+        return;
+    if (target === source)
+        throw new Error(`${out} is the input, and is not replaced`);
+    // A pipe or a device has nothing to lose, and reading it could block.
+    if (!text.startsWith(`// ${WRITTEN_BY}`) || !(await stat(target)).isFile())
+        return;
+    const old = await readFile(target, 'utf8');
+    if (old.trim() !== '' && !old.includes(WRITTEN_BY)) {
+        throw new Error(`${out} was not written by this command, and is not replaced`);
+    }
+}
+
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
 /** The average uses per string that an enum needs. With fewer, more values probably exist. */
 const USES_PER_CHOICE = 3;
@@ -452,11 +499,7 @@ class Sketch {
             this.format = formatOf(text);
         else if (this.format && !hasFormat(text, this.format))
             this.format = undefined;
-        if (!this.choices)
-            return;
-        this.choices.add(text);
-        if (text.length > LONGEST_CHOICE || this.choices.size > MOST_CHOICES)
-            this.choices = undefined;
+        this.choices = text.length > LONGEST_CHOICE ? undefined : ifFew(this.choices?.add(text));
     }
     #placeFor(key, budget) {
         if (isFieldName(key)) {
@@ -703,7 +746,7 @@ function limitFor(largestBytes) {
     return Math.min(2 ** Math.ceil(Math.log2(1.25 * largestBytes)), anyJson.maxBytes);
 }
 
-const BANNER = '// Written by `queue-contract types`. Change the contract, and not this file.';
+const BANNER = `// ${WRITTEN_BY} types\`. Change the contract, and not this file.`;
 const OPTIONS = {
     bannerComment: '',
     $refOptions: { resolve: { external: false } },
@@ -872,4 +915,4 @@ function identifierOf(name) {
     return /^[A-Z]/.test(joined) ? joined : `Type${joined}`;
 }
 
-export { ArraySplitter, Inference, LIST_HINT, MessageSplitter, declarationsOf, fileHint, isFieldName, looksLikeList };
+export { ArraySplitter, Inference, LIST_HINT, MessageSplitter, OUT_OPTION, WRITTEN_BY, declarationsOf, fileHint, isFieldName, looksLikeList, writeContract, writeText };
