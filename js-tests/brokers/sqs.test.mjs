@@ -84,8 +84,8 @@ describe('SQS, as moto plays it', { skip: driver.skip }, () => {
       const consumer = scriptedConsumer(() => DEAD);
       await start(consumer);
       const attributes = [
-        ['AWS.SNS.SMS.SenderID', 'String', 'acme'],
-        ['note', 'String', 'x'.repeat(1010)],
+        ['AWS.SNS.SMS.SenderID', 'String', 'x'.repeat(992)],
+        ['note', 'String', 'x'.repeat(1020)],
         ['tenant', 'String', 'a'],
       ];
       const message = outgoing('{}', { redriveOptions: { aws_sqs: { attributes } } });

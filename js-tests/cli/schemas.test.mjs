@@ -110,9 +110,11 @@ test('--out replaces neither the input, nor code that someone wrote by hand', (t
     'jobs.ts': 'export type Jobs = { a: {} }',
     'own.ts': 'export const mine = 1;',
     'a.json': '{ "name": "a", "schema": {} }',
+    'b#2.json': '{ "name": "b", "schema": {} }',
   };
   const { cwd, run } = project(t, files);
   for (const line of [
+    'export b#2.json --out b#2.json',
     'schemas jobs.ts#Jobs --out ./jobs.ts',
     'schemas jobs.ts#Jobs --out own.ts',
     'types a.json --out own.ts',

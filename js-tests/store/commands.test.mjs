@@ -70,21 +70,42 @@ onServer((open) => {
   test("a router's name selects its routes, and an unknown name does not pass", async (t) => {
     const setup = await open();
     const { run } = terminal(t, setup);
-    const catalog = defineCatalog({ name: 'media', contracts: { digest: weeklyDigest } });
-    const handlers = { digest: gone };
+    const contracts = { digest: weeklyDigest, daily: weeklyDigest };
+    const catalog = defineCatalog({ name: 'media', contracts });
+    const handlers = { digest: gone, daily: { name: 'daily-mailer', handler() {} } };
     const router = createRouter({ name: 'media', catalog, handlers, store: setup.store });
-    await router.process(digest(), { type: 'digest' });
+    for (const type of catalog.types) await router.process(digest(), { type });
     await router['~beat'](1);
     await router['~beat'](-1);
     await setup.consumer().process(digest('other'));
     const status = await run('status --consumer media --json');
     assert.deepEqual(
       [status.status, status.json().map(({ consumer }) => consumer)],
-      [1, ['media', 'media/digest']],
+      [1, ['daily-mailer', 'media', 'media/digest']],
     );
-    assert.equal((await run('history --consumer media --subject c1 --json')).json().length, 1);
+    for (const selector of ['--subject c1', 'c1 j1']) {
+      const jobs = (await run(`history --consumer media ${selector} --json`)).json();
+      assert.deepEqual(jobs.map((job) => job.consumer).sort(), ['daily-mailer', 'media/digest']);
+    }
     assertHas(await run('status --consumer mailr'), { status: 1 });
     assertHas(await run('dead-letters resolve 1 1 sent --step snd'), { status: 1 });
+  });
+
+  test("a router that no worker of ours drives, as under BullMQ, has its routes' status", async () => {
+    const { store, consumer } = await open();
+    const selected = async (name) =>
+      (await store.status({ consumer: name })).map((it) => it.consumer);
+    const route = consumer();
+    const router = createRouter({ name: 'mail', routes: { digest: route }, store });
+    await router.process(digest(), { type: 'digest' });
+    await route['~beat'](0);
+    assert.deepEqual(await selected('mail'), ['mailer']);
+
+    const catalog = defineCatalog({ name: 'media', contracts: { digest: weeklyDigest } });
+    const silent = createRouter({ name: 'media', catalog, handlers: { digest() {} }, store });
+    await silent.process(digest(), { type: 'digest' });
+    assert.deepEqual(await selected('media'), ['media/digest']);
+    assert.deepEqual(await selected('med'), []);
   });
 
   test('history finds a job by key, hashed key or subject', async (t) => {

@@ -1,5 +1,6 @@
 import { readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { fileError } from '../files/file-errors.js';
+import { parseLocation } from '../files/load-contract.js';
 import { printable } from '../printable.js';
 import type { Output } from './output.js';
 
@@ -47,7 +48,7 @@ async function save(
 }
 
 async function refuseToReplace(out: string, input: string, text: string): Promise<void> {
-  const paths = [out, input.replace(/#[^#]*$/, '')];
+  const paths = [out, parseLocation(input).path];
   const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => {})));
   if (target === undefined) return;
   if (target === source) throw new Error(`${out} is the input, and is not replaced`);

@@ -24,6 +24,7 @@ export class Heart {
    */
   worker: string | undefined;
   routes: readonly string[] = [];
+  router: string | undefined;
   readonly #settings: ConsumerSettings;
   readonly #pause: Pause;
   readonly #tenants: TenantPauses;
@@ -87,7 +88,7 @@ export class Heart {
     const now = clock.monotonic();
     this.worker ??= clock.uuid();
     return {
-      ...{ consumer, worker: this.worker, now, routes: this.routes },
+      ...{ consumer, worker: this.worker, now, routes: this.routes, router: this.router },
       life:
         this.#runningWorkers === undefined
           ? undefined

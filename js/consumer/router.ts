@@ -133,6 +133,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   const onSameStore = members.filter(({ settings }) => settings.records === own.records);
   const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
   state.heart.routes = onSameStore.map(({ settings }) => settings.name);
+  for (const { heart } of onSameStore) heart.router ??= own.name;
   state.heart.worker = state.settings.clock.uuid();
   for (const { heart } of members) heart.worker ??= state.heart.worker;
   // The routes share one isolation, because a job that crashes its worker ends every route's jobs.

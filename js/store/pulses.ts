@@ -48,6 +48,8 @@ export interface Pulse {
   readonly life?: 'running' | 'stopped' | undefined;
   /** The names of a router's routes, which count as alive while the router is. */
   readonly routes: readonly string[];
+  /** A route's router, which writes no pulse of its own unless a worker drives it. */
+  readonly router?: string | undefined;
   readonly isBreakerOpen: boolean;
   readonly rateLimitedUntil?: number | undefined;
   readonly pausedTenants: number;
@@ -116,8 +118,12 @@ export async function readReports(records: PulseRecords) {
   }
   return {
     activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
-    routesOf: (router: string | undefined) =>
-      new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : []))),
+    routesOf: (name: string) =>
+      new Set(
+        storedPulses.flatMap(({ consumer, router, routes }) =>
+          consumer === name ? routes : router === name ? [consumer] : [],
+        ),
+      ),
   };
 }
 

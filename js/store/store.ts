@@ -191,12 +191,18 @@ export function createStore(
   const desk = () => new Desk(adapter, clock);
   async function status(query: StatusQuery): Promise<ConsumerStatus[]> {
     const { activities, routesOf } = await readReports(adapter.pulses);
-    const routes = routesOf(query.consumer);
     const read = async (wanted: StatusQuery) =>
       withActivities(await adapter.status(wanted), activities, wanted);
-    if (routes.size === 0) return read(query);
+    const { consumer: name } = query;
+    if (name === undefined) return read(query);
+    const routes = routesOf(name);
+    const own = routes.size === 0 ? await read(query) : [];
+    if (own.length > 0) return own;
+    // A route that has left no pulse is known only by its default name, `<router>/<type>`.
     const all = await read({ ...query, consumer: undefined });
-    return all.filter(({ consumer }) => consumer === query.consumer || routes.has(consumer));
+    return all.filter(
+      ({ consumer }) => routes.has(consumer) || `${consumer}/`.startsWith(`${name}/`),
+    );
   }
 
   return {

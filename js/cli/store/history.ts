@@ -13,7 +13,7 @@ import { table } from '../output.js';
 import { STORE_OPTIONS, withStore } from './open-store.js';
 
 const SELECTORS = {
-  consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
+  consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer or router of the job' },
   'job-key': { type: 'string', placeholder: 'HEX', help: 'The hashed key of an audit record' },
   subject: { type: 'string', placeholder: 'ID', help: 'Show every job of this subject' },
   'dead-letter': { type: 'string', placeholder: 'ID', help: 'Show the events of this dead letter' },
@@ -57,13 +57,26 @@ function finder(
   { consumer, subject, 'job-key': jobKey }: Values<typeof SELECTORS>,
 ): (store: Store) => Promise<(JobHistory | undefined)[]> {
   if (jobKey !== undefined) return async (store) => [await store.history({ jobKey })];
-  if (subject !== undefined) {
-    const isWanted = (job: JobHistory) =>
-      consumer === undefined || `${job.consumer}/`.startsWith(`${consumer}/`);
-    return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
+  if (consumer === undefined) {
+    if (subject === undefined) throw new UsageError('KEY needs --consumer');
+    return (store) => store.subjectHistory(subject);
   }
-  if (consumer === undefined) throw new UsageError('KEY needs --consumer');
-  return (store) => Promise.all(keyReadings(words).map((key) => store.history({ consumer, key })));
+  return async (store) => {
+    const names = await withRoutes(store, consumer);
+    if (subject !== undefined) {
+      return (await store.subjectHistory(subject)).filter((job) => names.includes(job.consumer));
+    }
+    const keys = keyReadings(words);
+    return Promise.all(
+      names.flatMap((name) => keys.map((key) => store.history({ consumer: name, key }))),
+    );
+  };
+}
+
+/** A router keeps no jobs itself, so its name stands for its routes, as it does in `status`. */
+async function withRoutes(store: Store, consumer: string): Promise<string[]> {
+  const selected = await store.health({ consumer });
+  return [...new Set([consumer, ...selected.map((it) => it.consumer)])];
 }
 
 function describe(job: JobHistory): string[] {
