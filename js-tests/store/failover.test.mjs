@@ -1,6 +1,7 @@
 // Nothing is acknowledged or sent on a write that a failover could lose.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresStore } from 'queue-contract/postgres';
 import { redisStore } from 'queue-contract/redis';
 import { systemClock, withConsumers } from '../../pkg/esm/internals.js';
@@ -104,6 +105,35 @@ for (const name of ['ioredis', 'node-redis']) {
       assert.equal(send.mock.callCount(), 1);
     });
 
+    test('a restart of the primary does not end the wait for its replica', async (t) => {
+      const server = await startRedis(DURABLE);
+      t.after(server.stop);
+      const standby = await server.addStandby();
+      t.after(standby.stop);
+      const { store } = await connected(t, server.port);
+      await store.migrate();
+      standby.cut();
+      await server.restartFast();
+      await until(() => store.status().catch(() => false));
+      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+    });
+
+    test('while the replica is silent, no write holds up the connection', async (t) => {
+      const server = await startRedis(DURABLE);
+      t.after(server.stop);
+      const standby = await server.addStandby();
+      t.after(standby.stop);
+      const { store } = await connected(t, server.port);
+      const admin = await CLIENTS.ioredis(server.port);
+      t.after(() => closeClient(admin));
+      await store.migrate();
+      standby.cut();
+      await until(async () => /lag=3/.test(await admin.info('replication')));
+      await admin.config('RESETSTAT');
+      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      assert.doesNotMatch(await admin.info('commandstats'), /cmdstat_wait/);
+    });
+
     test('after FAILOVER behind one address, it reconnects', async (t) => {
       hearWarnings(t);
       const primary = await startRedis({ 'repl-diskless-sync-delay': 0 });
@@ -127,6 +157,8 @@ for (const name of ['ioredis', 'node-redis']) {
         /role:slave.*master_link_status:up/s.test(await first.info('replication')),
       );
       address.leadTo(replica.port);
+      // The store then examines the former primary again before it writes there.
+      await sleep(1_100);
       assert.equal(await settled(worker, digest('j2')), 'completed');
       assert.equal(await settled(worker, digest()), 'duplicate');
     });

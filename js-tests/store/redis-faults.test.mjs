@@ -7,7 +7,7 @@ import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { bullmqProcessor } from 'queue-contract/bullmq';
 import { redisStore } from 'queue-contract/redis';
-import { createClient } from 'redis';
+import { createClient, createClientPool, createSentinel } from 'redis';
 import { systemClock, withConsumers } from '../../pkg/esm/internals.js';
 import { skipWithoutRedis, startRedis, startRedisCluster } from '../support/redis.mjs';
 import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
@@ -206,6 +206,26 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     });
   }
 
+  test('settings that become unsafe under a running worker are noticed', async (t) => {
+    const { store } = await open(t, 'ioredis');
+    const undo = await configure(t, { 'maxmemory-policy': 'allkeys-lru', maxmemory: '1gb' });
+    await until(() => store.migrate().then(() => false, Boolean));
+    await assert.rejects(store.status(), { code: 'MAY_LOSE_DATA' });
+    await undo();
+    await store.migrate();
+  });
+
+  test('a worker on a full Redis still prunes it, and reports on itself', async (t) => {
+    const { consumer, store } = await open(t, 'ioredis');
+    const worker = consumer();
+    await worker.process(digest());
+    await configure(t, { maxmemory: 1 });
+    await worker['~beat'](1);
+    await store['~pruneInTurn']({ jobsMs: 0 }, () => false);
+    const [{ jobs, activity }] = await store.status();
+    assert.deepEqual([jobs.completed, activity.workers.alive], [0, 1]);
+  });
+
   test('a Redis that may not be asked is refused', async (t) => {
     await admin.acl('SETUSER', 'blind', 'on', '>secret', '~*', '+@all', '-info');
     const client = createClient({ url: `redis://blind:secret@127.0.0.1:${server.port}` });
@@ -324,6 +344,11 @@ test('what is no client, or no option, is refused by name', () => {
   const client = new Redis({ lazyConnect: true });
   for (const wrong of ['redis://localhost', { host: 'localhost' }, Promise.resolve(client), null]) {
     assert.throws(() => redisStore(wrong), /takes a client or a cluster/);
+  }
+  const sentinelRootNodes = [{ host: '127.0.0.1', port: 1 }];
+  for (const several of [createClientPool(), createSentinel({ name: 'a', sentinelRootNodes })]) {
+    assert.throws(() => redisStore(several), /cannot wait for a replica/);
+    assert.doesNotThrow(() => redisStore(several, { acceptDataLoss: true }));
   }
   assert.throws(() => redisStore(client, { schema: 'a' }), /no option 'schema'/);
   assert.throws(() => redisStore(client, { prefix: '{billing}' }), /puts the braces/);

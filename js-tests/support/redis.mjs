@@ -1,5 +1,4 @@
 // Real Redis servers for tests, on loopback. Unless told otherwise, they never wait for the disk.
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -33,8 +32,8 @@ export async function startRedis({ password = '', ...settings } = {}) {
   const args = Object.entries(all).flatMap(([name, value]) => [`--${name}`, String(value)]);
   let pid;
 
-  async function start() {
-    await home.start('redis-server', args, {}, async () => {
+  async function start(more = []) {
+    await home.start('redis-server', [...args, ...more], {}, async () => {
       const socket = connect(connection);
       await once(socket, 'connect');
       socket.destroy();
@@ -61,35 +60,27 @@ export async function startRedis({ password = '', ...settings } = {}) {
     await primary.config('SET', 'repl-diskless-sync-delay', 0);
     await admin.replicaof('127.0.0.1', link.port);
     await until(async () => /state=online/.test(await primary.info('replication')));
-    await until(async () =>
-      /master_link_status:up.*aof_enabled:1/s.test(
-        (await admin.info('replication')) + (await admin.info('persistence')),
-      ),
-    );
-    await until(async () =>
-      /aof_rewrite_in_progress:0\s+aof_rewrite_scheduled:0/.test(await admin.info('persistence')),
-    );
-    const [[, to], [, from]] = await Promise.all(
-      [primary, admin].map((one) => one.config('GET', 'dir')),
-    );
+    await untilInStep(admin);
     primary.disconnect();
+    function stop() {
+      link.close();
+      admin.disconnect();
+      return replica.stop();
+    }
     return {
       cut: link.silence,
+      stop,
       async promote() {
         await end('SIGKILL');
-        link.close();
         await admin.replicaof('NO', 'ONE');
-        admin.disconnect();
-        await replica.crash();
-        // Unlike cpSync, this keeps the files' owner.
-        execFileSync('sh', [
-          '-c',
-          'rm -r "$1"/appendonlydir && cp -pr "$0"/appendonlydir "$1"',
-          from,
-          to,
-        ]);
-        await replica.stop();
-        await start();
+        await admin.config('SET', 'repl-diskless-sync-delay', 0);
+        // To keep its address, this server copies the replica's data and is then promoted itself.
+        await start(['--replicaof', '127.0.0.1', String(replica.port)]);
+        const successor = new Redis(connection);
+        await untilInStep(successor);
+        await successor.replicaof('NO', 'ONE');
+        successor.disconnect();
+        await stop();
       },
     };
   }
@@ -104,6 +95,13 @@ export async function startRedis({ password = '', ...settings } = {}) {
     addStandby,
     restartFast: () => end('SIGTERM').then(start),
   };
+}
+
+/** Waits until a replica has all of its primary's data, in its append-only file too. */
+async function untilInStep(replica) {
+  const inStep =
+    /aof_enabled:1\s+aof_rewrite_in_progress:0\s+aof_rewrite_scheduled:0.*master_link_status:up/s;
+  await until(async () => inStep.test(await replica.info()));
 }
 
 function isAlive(pid) {

@@ -24,10 +24,13 @@ export function pruneInTurn(adapter: StoreAdapter, clock: Clock): PruneInTurn {
     // worker's token is stored in each hour.
     const token = clock.uuid();
     const turn = { key: LOCK_KEY, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS };
-    const { contentHash, expiresAt } = await payloads(adapter.payloads).put(turn);
-    if (contentHash === sha256(encodeForPublish(token, anyJson))) {
+    // A store that is full has no room for the lock, and needs pruning most of all.
+    const lock = await payloads(adapter.payloads)
+      .put(turn)
+      .catch(() => undefined);
+    if (!lock || lock.contentHash === sha256(encodeForPublish(token, anyJson))) {
       await prune(new Desk(adapter, clock), retention, isStopped);
     }
-    return Math.min(expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS);
+    return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
   };
 }

@@ -40,6 +40,8 @@ export interface RedisDriver {
    * covers only the writes of its own connection.
    */
   evaluateAndWait(call: ScriptCall, waitMs: number): Promise<unknown[]>;
+  /** False if the client may send a script and its WAIT on different connections. */
+  readonly canWait: boolean;
   links(): ServerLink[];
   /** Listens for connection errors, without counting as an `error` listener of the client. */
   onConnectionError(listener: (error: unknown) => void): void;
@@ -81,6 +83,7 @@ function ioredisDriver(client: IoRedisClient): RedisDriver {
     on[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args);
   return {
     evaluate: (call) => evaluate(client, call),
+    canWait: true,
     async evaluateAndWait(call, waitMs) {
       const answers = await evaluate(client.pipeline(), call).wait(1, waitMs).exec();
       return answers.map(([error, reply]) => {
@@ -132,6 +135,8 @@ function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
     binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
   return {
     evaluate,
+    // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
+    canWait: !('totalClients' in client || 'getSentinelNode' in client),
     async evaluateAndWait(call, waitMs) {
       const route = client.masters ? [call.keys[0], false] : [];
       const replies = [evaluate(call), binary.sendCommand(...route, ['WAIT', '1', String(waitMs)])];

@@ -10,7 +10,13 @@ import {
   type NodeRedis,
   type RedisDriver,
 } from './clients.js';
-import { notReplicated, type RedisSettings, refuseLossy, SETTINGS } from './durability.js';
+import {
+  notReplicated,
+  type RedisSettings,
+  refuseLossy,
+  replicatedServer,
+  SETTINGS,
+} from './durability.js';
 import { isRefusedLogin, toStoreError } from './failures.js';
 import type { Script } from './script.js';
 
@@ -26,8 +32,8 @@ export interface ConnectionSettings {
 }
 
 /**
- * How often to check for a new replica, and the shortest time between two reconnections away from a
- * former primary.
+ * How often a write checks the server's settings and replicas, and the shortest time between two
+ * reconnections away from a former primary.
  */
 const RECHECK_MS = 1000;
 /** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
@@ -90,14 +96,15 @@ export class RedisConnection {
   readonly #timeoutMs: number;
   readonly #keys: string[];
   readonly #waitsForReplica: boolean;
+  readonly #checksSettings: boolean;
+  /** Set until the settings have been found safe, and again whenever they are found unsafe. */
   #mustCheckSettings: boolean;
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
-  /**
-   * The run id of a server that has been seen with a replica. If that server loses its replica,
-   * writes still wait for one.
-   */
+  /** The run id of the server, if its writes wait for a replica. */
   #replicatedServer: string | undefined;
+  /** Whether no replica has reported to the server for three seconds. Each does so every second. */
+  #isReplicaSilent = false;
   /**
    * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
    * deadline on the server is never later than ours.
@@ -105,10 +112,15 @@ export class RedisConnection {
   #clockOffset = Number.NEGATIVE_INFINITY;
 
   constructor(client: IoRedis | NodeRedis, { root, timeoutMs, ...durability }: ConnectionSettings) {
-    this.#mustCheckSettings = durability.checksSettings;
+    this.#checksSettings = this.#mustCheckSettings = durability.checksSettings;
     this.#waitsForReplica = durability.waitsForReplica;
     this.#monitor = monitors.get(client) ?? new ConnectionMonitor(driverOf(client));
     monitors.set(client, this.#monitor);
+    if (this.#waitsForReplica && !this.#monitor.driver.canWait) {
+      throw new TypeError(
+        "The store cannot wait for a replica through node-redis's pool or its Sentinel client. Use createClient, or ioredis for Sentinel.",
+      );
+    }
     this.#timeoutMs = timeoutMs;
     // Every script declares these two keys, which never exist. While a slot is migrating, a cluster
     // refuses a script that declares two missing keys. Otherwise the script would run, and see only
@@ -135,7 +147,9 @@ export class RedisConnection {
     bytes: Argument[] = [],
   ): Promise<Answer> {
     const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-    if (isCheckDue || this.#mustCheckSettings) await this.#check();
+    if (isCheckDue || this.#mustCheckSettings || this.#isReplicaSilent) await this.#check();
+    // A WAIT that is bound to fail would only hold up the application's other commands.
+    if (this.#isReplicaSilent) throw notReplicated();
     const args = [JSON.stringify(given), ...bytes];
     return (await this.#call<Answer>(script, args, this.#replicatedServer !== undefined)).answer;
   }
@@ -143,12 +157,12 @@ export class RedisConnection {
   #check(): Promise<void> {
     this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], false)
       .then(({ answer: settings }) => {
-        if (this.#mustCheckSettings) refuseLossy(settings);
+        this.#mustCheckSettings = this.#checksSettings;
+        if (this.#checksSettings) refuseLossy(settings);
         this.#mustCheckSettings = false;
         this.#checkedAt = performance.now();
-        const { server = '', hasReplica } = settings;
-        this.#replicatedServer =
-          hasReplica || server === this.#replicatedServer ? server : undefined;
+        this.#replicatedServer = replicatedServer(settings, this.#replicatedServer);
+        this.#isReplicaSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
       })
       .finally(() => {
         this.#checking = undefined;

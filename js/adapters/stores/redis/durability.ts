@@ -11,11 +11,24 @@ export const SETTINGS = script(`
   return {
     limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
     appendOnly = find('persistence', 'aof_enabled'),
-    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'), server = find('server', 'run_id'),
+    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'),
+    hearsReplica = find('replication', 'slave%d+:[^\\n]*state=online[^\\n]*lag', '=([0-2])%D'),
+    role = find('replication', 'role'),
+    server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
   }`);
 
 export type RedisSettings = Partial<
-  Record<'limit' | 'policy' | 'appendOnly' | 'hasReplica' | 'server', string>
+  Record<
+    | 'limit'
+    | 'policy'
+    | 'appendOnly'
+    | 'hasReplica'
+    | 'hearsReplica'
+    | 'role'
+    | 'server'
+    | 'formerPrimary',
+    string
+  >
 >;
 
 function dangersIn({ limit, policy, appendOnly }: RedisSettings): string[] {
@@ -45,6 +58,20 @@ export function refuseLossy(settings: RedisSettings): void {
   const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';
   const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
   throw new StoreError(text, { code: 'MAY_LOSE_DATA' });
+}
+
+/**
+ * Returns the server's run id if its writes must wait for a replica. `before` is the last such id.
+ * A server that has lost its replica goes on waiting, even after a restart. A promoted replica does
+ * not, since a failover is meant to restore the service.
+ */
+export function replicatedServer(settings: RedisSettings, before: string | undefined) {
+  const { server = '', role, hasReplica, formerPrimary = '' } = settings;
+  // A replica must get the write and refuse it, which is what makes the store reconnect.
+  if (role === 'slave') return undefined;
+  const wasNotPromoted = /^0+$/.test(formerPrimary);
+  const isSamePrimary = before !== undefined && (server === before || wasNotPromoted);
+  return hasReplica || isSamePrimary ? server : undefined;
 }
 
 export function notReplicated(): StoreError {

@@ -93,7 +93,7 @@ const MENTIONS = script(`
     for _, spelling in ipairs(given.spellings) do
       if job:find(spelling, 1, true) then table.insert(found.byText, key) end
     end
-    local trail = table.concat(redis.call('LRANGE', root .. 'trail:' .. key, 0, 50))
+    local trail = table.concat(redis.call('LRANGE', root .. 'trail:' .. key, 0, -1))
     if trail:find(given.id, 1, true) then table.insert(found.byId, key) end
   end
   return found`);

@@ -5,9 +5,9 @@ import type { RedisConnection } from './connection.js';
 import { inTurns, pairsOf } from './read.js';
 import { itemsOf, script } from './script.js';
 
-const PUT = script(
-  "redis.call('HSET', root .. 'pulses', given.id, string.format('%d ', now) .. given.text)",
-);
+const PUT = script(`
+  goOnWhenFull()
+  redis.call('HSET', root .. 'pulses', given.id, string.format('%d ', now) .. given.text)`);
 const LIST = script("return { now = now, fields = redis.call('HGETALL', root .. 'pulses') }");
 const REMOVE = script("redis.call('HDEL', root .. 'pulses', unpack(given))");
 
