@@ -31,7 +31,8 @@ export function generatePrismaClient() {
 }
 
 const postgresJs = (name) => async (url, max) => {
-  const sql = (await import(name)).default(url, { max, onnotice() {} });
+  const { default: postgres } = await import(name);
+  const sql = postgres(url, { max, onnotice() {}, transform: postgres.pascal });
   return {
     pool: name === 'postgres' ? sql : undefined,
     outside: fromPostgresJs(sql),
@@ -97,10 +98,15 @@ export const LIBRARIES = {
     drizzleOn('postgres-js', (await import('postgres-3')).default(url, { max })),
 
   async Kysely(url, max) {
-    const { CamelCasePlugin, Kysely, PostgresDialect } = await import('kysely');
+    const { CamelCasePlugin, Kysely, ParseJSONResultsPlugin, PostgresDialect } = await import(
+      'kysely'
+    );
     const pool = newPool(url, max);
     const dialect = new PostgresDialect({ pool });
-    const db = new Kysely({ dialect, plugins: [new CamelCasePlugin()] });
+    const db = new Kysely({
+      dialect,
+      plugins: [new CamelCasePlugin(), new ParseJSONResultsPlugin()],
+    });
     const insertIn = (trx) => (id) => trx.insertInto('invoices').values({ id }).execute();
     return {
       pool,

@@ -104,6 +104,19 @@ onServer((open) => {
         assert.deepEqual(await invoices(), ['j1']);
       });
 
+      test("a conflict with the worker's own renewal uses up no attempt", async (t) => {
+        const { run, orm, sql, schema } = await setup(t, library);
+        const outcome = await run((job, ctx) =>
+          orm.transaction(async (handle, insert) => {
+            await handle.query('set transaction isolation level repeatable read');
+            await insert(job.job_id);
+            await sql(`update ${schema}.jobs set attempts = attempts`);
+            await ctx.completeIn(handle);
+          }),
+        );
+        assertHas(outcome, { status: 'deferred', reason: 'SERIALIZATION_FAILURE' });
+      });
+
       test('a handle that is in no transaction is refused', async (t) => {
         const { run, orm, history } = await setup(t, library, 1);
         let refusal;

@@ -67,6 +67,14 @@ onEachDatabase((open) => {
     assert.deepEqual(tables, [{ tablename: 'payloads' }]);
     await assert.rejects(store.status(), StoreError);
   });
+
+  test("another tool's table of migrations is named as the obstacle", async () => {
+    const { client, sql } = await open();
+    await sql('create schema shared');
+    await sql('create table shared.migrations (id serial, name text)');
+    const store = postgresStore(client, { schema: 'shared' });
+    await assert.rejects(store.migrate(), /"migrations" already exists/);
+  });
 });
 
 onServer((open) => {
@@ -81,8 +89,15 @@ onServer((open) => {
 
   test('a worker needs no right to create anything', async () => {
     const { server, schema, sql, consumer } = await open();
-    await sql(`create role worker; grant usage on schema ${schema} to worker;
-      grant select, insert, update, delete on all tables in schema ${schema} to worker`);
+    const guide = readFileSync(new URL('../../docs/guides/postgres.md', import.meta.url), 'utf8');
+    const grants = guide
+      .match(/^grant .*$/gm)
+      .join('')
+      .replaceAll('queue_contract', schema);
+    // A dump with --no-acl loses the grants that a migration makes.
+    await sql(
+      `revoke all on all sequences in schema ${schema} from public; create role worker; ${grants}`,
+    );
     const store = postgresStore(server.pool({ options: '-c role=worker' }), { schema });
     assert.deepEqual(await store.migrate(), []);
     assertHas(await consumer(undefined, { store }).process(digest()), { status: 'completed' });

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import postgres from 'postgres';
 import postgres3 from 'postgres-3';
 import { postgresStore } from 'queue-contract/postgres';
+import { skipWithoutPgBouncer, startPgBouncer } from '../support/pgbouncer.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
 import { assertHas, digest, onServer } from './setup.mjs';
@@ -45,6 +46,27 @@ onServer((open) => {
       result: { rows: [{ at: new Date(5) }], rowCount: 1 },
     });
     assert.deepEqual(await sql('select id from @rows'), [{ id: 'good' }]);
+  });
+
+  test('statements are prepared, except behind a pooler', {
+    skip: skipWithoutPgBouncer,
+  }, async (t) => {
+    const { server, schema, consumer } = await open();
+    const pooler = await startPgBouncer(server.port);
+    t.after(pooler.stop);
+    async function preparesThrough(url) {
+      const sql = postgres(url, { max: 1 });
+      await consumer(undefined, { store: postgresStore(sql, { schema }) }).process(digest());
+      const prepared = await sql.unsafe(
+        "select from pg_prepared_statements where statement ~ 'jobs'",
+      );
+      await sql.end();
+      return prepared.length > 0;
+    }
+    assert.deepEqual(
+      [await preparesThrough(server.url), await preparesThrough(pooler.url)],
+      [true, false],
+    );
   });
 
   test('a statement that outlasts its attempt is cancelled on the server', async (t) => {

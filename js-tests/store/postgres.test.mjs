@@ -170,6 +170,18 @@ onServer((open) => {
     assert.equal((await sql('select from pg_prepared_statements')).length, 3);
   });
 
+  test('a transaction that the server ends for idling says so', async (t) => {
+    const warnings = hearWarnings(t);
+    const { server, schema, consumer, sql } = await open();
+    const options = '-c idle_in_transaction_session_timeout=100';
+    const store = postgresStore(server.pool({ options }), { schema });
+    const hasEnded = async () =>
+      (await sql("select from pg_stat_activity where state = 'idle in transaction'")).length === 0;
+    const idling = (_, ctx) => ctx.transaction(() => until(hasEnded).then(() => sleep(100)));
+    assertHas(await consumer(idling, { store }).process(digest()), { reason: 'STORE_UNAVAILABLE' });
+    assert.match(warnings()[0].text, /idle-in-transaction timeout/);
+  });
+
   test('behind PgBouncer in transaction mode, the defaults work', {
     skip: skipWithoutPgBouncer,
   }, async (t) => {

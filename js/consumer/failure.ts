@@ -74,7 +74,7 @@ export function respondTo(
   if (
     hasTransacted &&
     !isTooOld &&
-    collectFromCauses(error, codeOf).some((code) => SERIALIZATION_FAILURE_CODES.includes(code))
+    collectFromCauses(error, isSerializationFailure).includes(true)
   ) {
     const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
     return defer('SERIALIZATION_FAILURE', backoffMs(deferrals + 1, policy, clock.random));
@@ -86,6 +86,13 @@ export function respondTo(
   const askedMs = is(error, RetryableError) ? error.delayMs : undefined;
   const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
   return { action: 'retry', delayMs };
+}
+
+/** Prisma gives a raw query's errors one code of its own, and keeps the SQLSTATE further in. */
+function isSerializationFailure(error: unknown): boolean {
+  const { code, originalCode, meta } = Object(error);
+  const codes = [code, originalCode, meta?.code, meta?.driverAdapterError?.cause?.originalCode];
+  return codes.some((it) => SERIALIZATION_FAILURE_CODES.includes(it));
 }
 
 /**

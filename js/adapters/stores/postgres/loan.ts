@@ -9,7 +9,7 @@ import {
   type Statement,
   toStoreError,
 } from './driver.js';
-import { type Connections, missedDeadline, type PgClient } from './pool.js';
+import { type Connections, faults, missedDeadline, type PgClient } from './pool.js';
 
 export interface PoolSettings {
   readonly timeoutMs: number;
@@ -96,7 +96,8 @@ export class Loan implements PostgresConnection {
       loan = new Loan(connections, settings, await connections.acquire());
       // With postgres.js, the backend would have to be described again for every loan. For a brief
       // statement, that would double the round trips.
-      if (isBrief && loan.#client.isForOneLoan) return loan;
+      const isKnown = (settings.prepares ?? connections.isDirect) !== undefined;
+      if (isBrief && isKnown && loan.#client.isForOneLoan) return loan;
       loan.#backend ??= await loan.#describeBackend();
       return loan;
     } catch (error) {
@@ -168,10 +169,13 @@ export class Loan implements PostgresConnection {
   }
 
   async #send({ text, values, name, parsers }: Statement) {
+    const fault = faults.get(this.#client);
+    if (fault) throw fault;
+    const { isDirect } = this.#backend ?? this.#connections;
     const answer = this.#client.query({
       text,
       values: values as unknown[],
-      name: (this.#settings.prepares ?? this.#backend?.isDirect) ? name : undefined,
+      name: (this.#settings.prepares ?? isDirect) ? name : undefined,
       types: parsers && { getTypeParser: (type) => parsers[type] ?? String },
     });
     this.#running.add(answer);
@@ -193,6 +197,7 @@ export class Loan implements PostgresConnection {
     const identity = isDirect && started ? ([pid, started] as const) : undefined;
     const backend = { isDirect, identity, idleLimitMs: Math.round(Number(idle)) };
     backends.set(this.#client, backend);
+    this.#connections.isDirect = isDirect;
     return backend;
   }
 

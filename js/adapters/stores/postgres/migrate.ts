@@ -102,7 +102,10 @@ export function lockNamed(name: string): string {
 
 async function currentNumber(query: Query, schema: string): Promise<number> {
   const tables = await query(
-    "select from pg_tables where schemaname = $schema and tablename = 'migrations'",
+    // The column tells the store's table from one that another migration tool has made.
+    `select from pg_attribute join pg_class on attrelid = pg_class.oid
+      join pg_namespace on relnamespace = pg_namespace.oid
+    where nspname = $schema and relname = 'migrations' and attname = 'number'`,
     { schema },
   );
   if (tables.length === 0) return 0;

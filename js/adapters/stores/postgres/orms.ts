@@ -43,12 +43,14 @@ export function fromDrizzle(tx: { execute(query: never): PromiseLike<unknown> })
 
 /** Wraps a Kysely transaction: the `trx` of `db.transaction().execute(async (trx) => …)`. */
 export function fromKysely(trx: {
-  executeQuery(query: never): PromiseLike<{ rows: unknown[] }>;
+  withoutPlugins(): { executeQuery(query: never): PromiseLike<{ rows: unknown[] }> };
 }): Transaction {
-  return transactionOf('fromKysely', trx, 'executeQuery', async (sql, parameters) => {
+  return transactionOf('fromKysely', trx, 'withoutPlugins', async (sql, parameters) => {
     const query = { kind: 'RawNode', sqlFragments: [sql], parameters: [] };
     const queryId = { queryId: 'queue-contract' };
-    return (await trx.executeQuery({ sql, parameters, query, queryId } as never)).rows;
+    // A plugin may change the rows, as one does that parses every text which looks like JSON.
+    const plain = trx.withoutPlugins();
+    return (await plain.executeQuery({ sql, parameters, query, queryId } as never)).rows;
   });
 }
 

@@ -56,6 +56,13 @@ const internalsOf = (client: PgClient) => client as unknown as ClientInternals;
  */
 const ignore = () => {};
 
+/** Why a connection was dropped between two statements. The next one would not say. */
+export const faults = new WeakMap<object, Error>();
+
+function noteFault(this: object, error: Error): void {
+  if (!faults.has(this)) faults.set(this, error);
+}
+
 /** A pool that has been ended never answers a pending `connect`, and must let the process exit. */
 const backgroundClock = inBackground(systemClock);
 
@@ -69,6 +76,8 @@ export class Connections {
   /** When each connection last showed that it was alive. */
   readonly #heardAt = new WeakMap<object, number>();
   #silenceAt = Number.NEGATIVE_INFINITY;
+  /** Whether the last connection that was examined led to the server, and not to a pooler. */
+  isDirect: boolean | undefined;
 
   constructor(pool: PgPool, connectMs: number) {
     this.#pool = pool as PgPool & PoolInternals;
@@ -78,7 +87,7 @@ export class Connections {
     // The pool removes its own error listener as it lends a client. Adding ours only when the
     // promise resolves would leave a moment with no listener.
     this.#pool.on('acquire', (client: ClientInternals) => {
-      if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
+      if (!client.listeners('error').includes(noteFault)) client.on('error', noteFault);
     });
     this.#limitHandshakes();
   }

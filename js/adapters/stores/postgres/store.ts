@@ -33,7 +33,7 @@ export interface StoreOptions {
   /**
    * Whether to prepare the statements that run for every job, which saves planning them each time.
    * By default they are prepared, except behind a pooler such as PgBouncer, which may not keep
-   * them. With postgres.js, the default is its `prepare` option.
+   * them. Nor are they if postgres.js has `prepare: false`.
    */
   readonly preparedStatements?: boolean | undefined;
   /**
@@ -75,7 +75,7 @@ export function postgresStore(client: PostgresClient, options: StoreOptions = {}
 function driverOf(client: PostgresClient, settings: PoolSettings): PostgresDriver {
   if (typeof client === 'function' && 'reserve' in client) {
     const sql = client as PostgresJs;
-    const prepares = settings.prepares ?? sql.options.prepare;
+    const prepares = settings.prepares ?? (sql.options.prepare ? undefined : false);
     return poolDriver(postgresJsPool(sql), { ...settings, prepares });
   }
   if (typeof client === 'object' && client !== null) {

@@ -83,12 +83,16 @@ export function transactions(database: Database): Transactions {
  * Runs the store's statements through the caller's own transaction. Each statement must end in a
  * SELECT, cast every parameter, and write only if IS_SAME_TRANSACTION holds. Database libraries
  * convert values and rename columns in their own ways, so values are passed as text, and a column's
- * name must be one word. The library's errors are not wrapped.
+ * name must be one lower-case word. The library's errors are not wrapped.
  */
 export async function queryIn({ schema }: Database, transaction: Transaction): Promise<Query> {
-  const { rows } = await transaction.query<{ id: string }>('select txid_current()::text as id');
+  async function run<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    const { rows } = await transaction.query<object>(text, values);
+    return rows.map(withLowerCaseNames) as Row[];
+  }
+  const [{ id }] = await run<{ id: string }>('select txid_current()::text as id');
   return async <Row>(sql: string, parameters?: object) => {
-    const named: Record<string, unknown> = { ...parameters, transactionId: rows[0].id };
+    const named: Record<string, unknown> = { ...parameters, transactionId: id };
     const values: unknown[] = [];
     const text = sql
       .replace(
@@ -96,6 +100,9 @@ export async function queryIn({ schema }: Database, transaction: Transaction): P
         (_, key) => `$${values.push(asText(withPlainArray(named[key])))}::text`,
       )
       .replace(/\bqueue_contract\b/g, `"${schema}"`);
-    return (await transaction.query<Row>(text, values)).rows;
+    return run<Row>(text, values);
   };
 }
+
+const withLowerCaseNames = (row: object) =>
+  Object.fromEntries(Object.entries(row).map(([name, value]) => [name.toLowerCase(), value]));
