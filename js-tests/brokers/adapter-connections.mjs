@@ -176,4 +176,17 @@ export function silence(setup) {
     await worker.stop();
     proxy.cut();
   });
+
+  it("keeps to a stop's timeout while the broker is silent", { timeout: 60_000 }, async (t) => {
+    const { send, start, proxy } = await setup(t, { withProxy: true });
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(() => opened);
+    const worker = await start(consumer, { brokerTimeoutMs: 600_000 });
+    await send('{}');
+    await until(() => consumer.calls.length === 1);
+    proxy.silence();
+    open(retry(1));
+    await worker.stop({ timeoutMs: 0 });
+    proxy.cut();
+  });
 }

@@ -17,6 +17,41 @@ const take = (broker, queue) =>
 describe('RabbitMQ', { skip: driver.skip }, () => {
   const setup = sharedSuite(driver, 'rabbitmq');
 
+  describe('a queue that is deleted with its last consumer', { concurrency: true }, () => {
+    const kinds = {
+      durable: { durable: true },
+      transient: { durable: false },
+      exclusive: { durable: false, exclusive: true },
+    };
+    for (const [kind, options] of Object.entries(kinds)) {
+      it(`outlasts a pause, if it is ${kind}`, async (t) => {
+        const queueOptions = { ...options, autoDelete: true, arguments: {} };
+        const { broker, queue, start } = await setup(t, { queueOptions });
+        await broker.sendRaw(queue, ['1', '2', '3']);
+        const consumer = scriptedConsumer(({ text }) => {
+          consumer.isReady = text !== '1';
+          return COMPLETED;
+        });
+        await start(consumer, { concurrency: 1 });
+        await until(() => consumer.calls.length > 0);
+        await sleep(500);
+        assert.deepEqual([consumer.texts(), await broker.readyIn(queue)], [['1'], 1]);
+        consumer.becomeReady();
+        await until(() => consumer.calls.length === 3);
+      });
+    }
+
+    it('outlasts a retry, if the server named it and so it can have no delay queues', async (t) => {
+      const { broker } = await setup(t);
+      const options = { exclusive: true, autoDelete: true };
+      const { queue } = await broker.withChannel((channel) => channel.assertQueue('', options));
+      await broker.sendRaw(queue, ['1', '2']);
+      const consumer = scriptedConsumer(({ count }) => (count === 1 ? retry(1) : COMPLETED));
+      const worker = await broker.worker(queue, { consumer, concurrency: 1, onError() {} });
+      await until(() => consumer.calls.length === 4, 30_000).finally(() => worker.stop());
+    });
+  });
+
   describe('transport', { concurrency: true }, () => {
     it('publishes persistent JSON through an exchange, which takes no delay', async (t) => {
       const { broker, queue } = await setup(t);
@@ -68,6 +103,15 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
         ['TOO_LARGE_FOR_BROKER', 'BROKER_UNAVAILABLE'],
       );
       await send('x'.repeat(MAX_MESSAGE_SIZE));
+    });
+
+    it('refuses an expiration that would cut a delay short', async (t) => {
+      const { transport } = await setup(t);
+      const message = outgoing('{}', { delayMs: 8000, native: { expiration: 1 } });
+      await assert.rejects(transport.send(message), {
+        code: 'BROKER_REJECTED',
+        message: /expiration/,
+      });
     });
 
     it('adds a delay up from fixed steps, for any consumer', async (t) => {

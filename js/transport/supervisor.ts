@@ -16,7 +16,7 @@ export const PULSE_MS = 10_000;
 const LAST_BEAT_MS = 500;
 /**
  * After a stop's timeout, how much longer it waits for the store to refund the interrupted
- * attempts, or for the broker to answer.
+ * attempts, and then again for the broker to answer.
  */
 const GRACE_MS = 2_000;
 /**
@@ -116,15 +116,23 @@ export class Supervisor {
       stop: async (options?: StopOptions): Promise<void> => {
         const timeoutMs = timeoutIn(options);
         this.#stopping.abort();
-        const { clock } = this.#settings;
-        const giveUp = () => {
-          this.#outOfTime.abort(new WorkerStoppedError());
-          cancel = clock.setTimer(GRACE_MS, () => this.#waits.callAll());
-        };
-        let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
-        await stopped.finally(() => cancel?.());
+        const over = controllerUnder();
+        const timing = timeoutMs === Infinity ? [] : [this.#runOutOfTime(timeoutMs, over.signal)];
+        await Promise.race([stopped, ...timing]).finally(() => over.abort());
       },
     };
+  }
+
+  /** Gives up on the handlers, then on the store, and then on the broker, unless `signal` aborts. */
+  async #runOutOfTime(timeoutMs: number, signal: AbortSignal): Promise<void> {
+    const { clock } = this.#settings;
+    await sleep(timeoutMs, { signal, clock });
+    if (signal.aborted) return;
+    this.#outOfTime.abort(new WorkerStoppedError());
+    await sleep(GRACE_MS, { signal, clock });
+    if (signal.aborted) return;
+    this.#waits.callAll();
+    await sleep(GRACE_MS + LAST_BEAT_MS, { signal, clock });
   }
 
   /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */

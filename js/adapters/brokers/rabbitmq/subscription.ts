@@ -32,6 +32,11 @@ interface SubscriptionParts extends WorkerSettings {
    * zero.
    */
   readonly maxRedeliveries: number;
+  /**
+   * Whether the worker may pause by cancelling its subscription. RabbitMQ would delete an
+   * auto-delete queue for that, so there the worker holds on to its messages instead.
+   */
+  readonly mayCancel: boolean;
 }
 
 /**
@@ -150,15 +155,20 @@ export class Subscription {
     gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
   }
 
-  #handle(message: Message): Promise<void> {
-    const { supervisor, queue } = this.#parts;
+  async #handle(message: Message): Promise<void> {
+    const { supervisor, queue, consumer, mayCancel } = this.#parts;
+    if (!mayCancel) {
+      const { signal } = this.#ending;
+      await consumer.ready({ signal }).catch(() => {});
+      if (signal.aborted) return;
+    }
     const settle = (outcome: Outcome) => this.#settle(message, outcome);
     return supervisor.handle(message.content, deliveryOf(message, queue), settle);
   }
 
   async #settle(message: Message, outcome: Outcome): Promise<void> {
-    const { channel, queue, consumer } = this.#parts;
-    if (!consumer.isReady || this.#ending.signal.aborted) await this.#cancel();
+    const { channel, queue, consumer, mayCancel } = this.#parts;
+    if ((mayCancel && !consumer.isReady) || this.#ending.signal.aborted) await this.#cancel();
     if (this.#closed.signal.aborted) return;
     if ('delayMs' in outcome) return this.#redeliverLater(message, outcome.delayMs);
     if (outcome.status === 'dead-lettered' && !wasRejectedBy(message, queue)) {
@@ -173,7 +183,7 @@ export class Subscription {
    * So a message that waits for its copy must not use up a slot or the prefetch count.
    */
   async #redeliverLater(message: Message, delayMs: number): Promise<void> {
-    const { clock } = this.#parts;
+    const { clock, mayCancel } = this.#parts;
     const done = new AbortController();
     const waiting = this.#resendOrHold(message, delayMs).finally(() => {
       this.#parked.delete(waiting);
@@ -182,7 +192,7 @@ export class Subscription {
     this.#parked.add(waiting);
     await sleep(SLOT_GRACE_MS, { signal: done.signal, clock });
     if (done.signal.aborted) return;
-    await (this.#parked.size > MAX_PARKED ? waiting : this.#cancel());
+    await (mayCancel && this.#parked.size <= MAX_PARKED ? this.#cancel() : waiting);
   }
 
   async #resendOrHold(message: Message, delayMs: number): Promise<void> {

@@ -6,7 +6,7 @@ import {
   orderingKeyOf,
   type Receipt,
   type Transport,
-  type TransportError,
+  TransportError,
   warnOfUnsupported,
 } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
@@ -49,6 +49,11 @@ export function rabbitmqTransport(
   const send = async (message: OutgoingMessage<Options.Publish>): Promise<Receipt> => {
     const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
     warnOfLoss(message);
+    if (delayMs && native?.expiration !== undefined) {
+      const text =
+        'RabbitMQ cannot delay a message that has an `expiration`: leave one of them out.';
+      throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
+    }
     const now = timing.clock.now();
     const defaults = {
       messageId: deduplicationId,

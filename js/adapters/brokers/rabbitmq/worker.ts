@@ -10,6 +10,7 @@ import {
   warnOfSetting,
   workerSettings,
 } from '../../../transport/worker.js';
+import { isAutoDelete } from './auto-delete.js';
 import {
   type AmqpConnection,
   amqpWatchdog,
@@ -111,10 +112,11 @@ export async function rabbitmqWorker(
     const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
     const publisher = new AmqpPublisher(retries, settings);
     const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
-    await new Subscription(parts).run();
+    await new Subscription({ ...parts, mayCancel }).run();
   }
 
   const opened = [await watchdog.during(openChannel())];
+  const mayCancel = !(await watchdog.during(isAutoDelete(connection, queue)));
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
   const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
   return supervisor.worker(watchdog.during(running));
