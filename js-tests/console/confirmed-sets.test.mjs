@@ -33,6 +33,41 @@ onEachStore((open) => {
     assert.deepEqual(await system.open(), [first]);
   });
 
+  test('an answer about one call does not answer a later one', async () => {
+    const system = await open();
+    const { deadLetters } = system.store;
+    await system.inThePast(MINUTE_MS, () => system.run({ fails: 'timeout' }));
+    const [id] = await system.open();
+    const stale = await system.get(`?page=resolve&id=${id}`);
+    await deadLetters.resolve(id, { as: 'not-sent' });
+    await deadLetters.redrive({ ids: [id] }, { to: system.transport });
+    await system.drain();
+    assert.match((await confirmed(stale, { as: 'not-sent' })).text, /FAILED_AGAIN/);
+    assert.deepEqual((await deadLetters.show(id)).uncertainSteps, ['charge']);
+    const fresh = system.get(`?page=resolve&id=${id}`);
+    assert.match((await confirmed(fresh, { as: 'sent' })).text, /Resolved 1 dead letter/);
+  });
+
+  test('a letter that is discarded while it is being sent does not count as redriven', async () => {
+    const system = await open();
+    const { deadLetters } = system.store;
+    const filter = { ids: [await system.run({ fails: 'bug' })] };
+    const to = { send: () => deadLetters.discard(filter).then(() => ({})) };
+    const { redriven, skipped } = await deadLetters.redrive(filter, { to });
+    assert.deepEqual([redriven, skipped.map(({ reason }) => reason)], [[], ['NO_LONGER_OPEN']]);
+  });
+
+  test('a subject with a space at its end is searched and erased as typed', async () => {
+    const { run, get } = await open();
+    for (const customer of ['bob', 'bob ', 'ann']) await run({ customer });
+    const erased = async (q) => {
+      const page = await get(`?${new URLSearchParams({ page: 'jobs', q })}`);
+      return new URLSearchParams(link(page, 'Erase this subject…')).get('subject');
+    };
+    assert.deepEqual([await erased('bob '), await erased(' ann ')], ['bob ', 'ann']);
+    assert.equal((await get('?page=jobs&q=bob&offset=999999999999')).status, 400);
+  });
+
   test('a past hour can be selected, and a filter that is not known is refused', async () => {
     const system = await open();
     await system.inThePast(90 * MINUTE_MS, () => system.runMany(2, { fails: 'bug' }));

@@ -375,6 +375,16 @@ const TRANSITIONS = {
         event: 'resolved',
       },
     ],
+    'a resolution from before the latest failure': [
+      { job: failed, letters: [letter('open', { lastSeenAt: 8 })], steps: UNCERTAIN },
+      act('resolve', { step: 'send', as: 'not-sent', asOf: 7 }),
+      undefined,
+    ],
+    'a resolution from before a redrive, whose call may be under way': [
+      { job: held(), letters: [letter('redriven', { lastSeenAt: 7 })], steps: UNCERTAIN },
+      act('resolve', { step: 'send', as: 'not-sent', asOf: 7 }),
+      undefined,
+    ],
     'a discard': [
       { job: failed, letters: [letter('open')] },
       act('discard'),

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { TerminalError } from '../errors.js';
+import { defineContract } from '../index.js';
 import type { JobHistory } from '../store/history.js';
 import { assertHas, assertSame } from './assertions.js';
 import { digest, sendingBy, throwing } from './handlers.js';
@@ -36,6 +37,32 @@ export function search(test: DefineTest): void {
     }
     for (const text of ['week', '%', 'job_id']) {
       assertHas(await store.search(text), { foundAs: undefined, total: 0 });
+    }
+  });
+
+  test('a job is found by the id of its latest message, after many others', async ({
+    consumer,
+    store,
+  }) => {
+    const worker = consumer(() => {});
+    for (let copy = 1; copy <= 60; copy++)
+      await worker.process(digest(), { messageId: `copy-${copy}` });
+    assertSame(namesOf((await store.search('copy-60')).jobs), ['j1']);
+  });
+
+  test('a key with a date is found as the message spelled it', async ({ consumer, store }) => {
+    const properties = {
+      id: { type: 'string' },
+      at: { type: 'string', format: 'date-time', 'x-queue-contract-type': 'date' },
+    };
+    const schema = { type: 'object', properties, required: ['id', 'at'] };
+    const contract = defineContract({ name: 'visit', schema, idempotencyKey: ['id', 'at'] });
+    const at = '2030-01-31T01:00:00+01:00';
+    await consumer(() => {}, { contract: contract as never }).process(
+      JSON.stringify({ id: 'a', at }),
+    );
+    for (const text of [`a ${at}`, JSON.stringify(['a', at])]) {
+      assertHas(await store.search(text), { foundAs: 'key', total: 1 });
     }
   });
 

@@ -27,3 +27,12 @@ export function digits(text: string | null | undefined, what: string): string {
   if (/^\d{1,15}$/.test(text ?? '')) return text as string;
   throw new PageRefusal(400, `${what} must be a whole number.`);
 }
+
+/** No list is longer, and the store takes no offset that is much larger. */
+const LARGEST_OFFSET = 1e9;
+
+export function offsetIn({ offset = '0' }: Visit['query']): number {
+  const number = Number(digits(offset, 'An offset'));
+  if (number <= LARGEST_OFFSET) return number;
+  throw new PageRefusal(400, 'The offset is too large.');
+}

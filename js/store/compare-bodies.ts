@@ -34,6 +34,15 @@ interface Original extends BodyReading, KnownToStore {
   mayChange(field: string): boolean;
 }
 
+interface Comparison {
+  readonly job: DecodedJob;
+  readonly key: string;
+  readonly change: ForbiddenChange | undefined;
+  readonly notCompared: string[];
+  /** Whether the original has none of those fields at all, not even with a wrong value. */
+  readonly lacksIdentity: boolean;
+}
+
 /**
  * Throws if the contract refuses `corrected`. A key or subject field may change only where it is
  * missing or at fault, and never once the job has run.
@@ -44,7 +53,7 @@ export function compareBodies(
   route: Route,
   outer: Delivery,
   recorded: KnownToStore,
-): { job: DecodedJob; key: string; change: ForbiddenChange | undefined; notCompared: string[] } {
+): Comparison {
   const { body, delivery } = unwrapBody(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;
@@ -53,17 +62,19 @@ export function compareBodies(
   const before = readOriginal(original, route, outer, recorded);
   const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
   const change = keyChange ?? changeInSubject(before, after, route);
-  return { job, key, change, notCompared: unreadableIn(before, route) };
+  const fields = identityFields(before, route);
+  const lacksKey = route.key && !keyByFunction(before, route);
+  const notCompared = [...(lacksKey ? ['key'] : []), ...fields.filter(before.mayChange)];
+  const lacksIdentity =
+    fields.length > 0 && fields.every((it) => before.identity.missing.includes(it));
+  return { job, key, change, notCompared, lacksIdentity };
 }
 
-/** Lists the key and subject fields for which the original body has no valid value. */
-function unreadableIn(before: Original, route: Route): string[] {
+/** Lists the fields that hold the original's key and subject. */
+function identityFields({ identity: { version } }: Original, route: Route): string[] {
   const { settings } = bindingOf(route.contract);
-  const { version } = before.identity;
   const fieldsOfKey = route.key ? [] : (keyFields(settings, version) ?? []);
-  const fields = new Set([...fieldsOfKey, subjectField(settings, version) ?? []].flat());
-  const lacksKey = route.key && !keyByFunction(before, route);
-  return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
+  return [...new Set([...fieldsOfKey, subjectField(settings, version) ?? []].flat())];
 }
 
 function keyByFunction({ delivery, ...message }: BodyReading, route: Route): string | undefined {

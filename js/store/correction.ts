@@ -92,7 +92,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     offload,
     ...rest
   } = { ...correction };
-  const offloader: Offloader | undefined = offloaderOf(offload) ?? Object(consumer)['~offloader'];
+  const offloader = offloaderOf(offload) ?? offloaderOfConsumer(consumer);
   const action = actionOf(rest, 'correct');
   const body = bytesOf(given);
   if (!body) throw new TypeError('body must be a Uint8Array, an ArrayBuffer or a string.');
@@ -118,13 +118,19 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
   const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
   const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
-  const { job, key, change, notCompared } = compareBodies(
+  const { job, key, change, notCompared, lacksIdentity } = compareBodies(
     await messageBehind(letter.body, offloader),
     body,
     route,
     delivery,
     { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] },
   );
+  // Without this check, any key and subject would pass for the ones that cannot be found.
+  const wasRead = !letter.isCorrected && Object.keys(letter.identifiers).length > 0;
+  if (lacksIdentity && wasRead && !hasRun && !consumer && !offloader) {
+    const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
+    throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
+  }
   if (change) throw new CorrectionError(change.code, change.message);
   if (!hasRun) checkKeyIsFree(await history(desk, key), letter);
   else if (key !== letter.jobKey) {
@@ -161,8 +167,14 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   return { notCompared };
 }
 
+export const offloaderOfConsumer = (consumer: Consumer | undefined): Offloader | undefined =>
+  Object(consumer)['~offloader'];
+
 /** If the object is missing or wrong, the pointer stands in for a message that cannot be read. */
-async function messageBehind(body: Buffer, offloader: Offloader | undefined): Promise<Buffer> {
+export async function messageBehind(
+  body: Buffer,
+  offloader: Offloader | undefined,
+): Promise<Buffer> {
   const address = offloader?.addressIn(body);
   if (!offloader || !address) return body;
   return offloader

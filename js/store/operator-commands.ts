@@ -18,6 +18,8 @@ export interface ResolveCommand extends Audited {
   readonly step: string;
   readonly as: 'sent' | 'not-sent';
   readonly result: StoredResult;
+  /** If given, nothing is resolved unless the letter is open and has not failed since this time. */
+  readonly asOf?: number | undefined;
 }
 
 /** Adds a corrected body to a dead letter, and keeps the original. */

@@ -200,6 +200,9 @@ export async function redriveOne(
     const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
     throw new Error(`${progress} ${why}`, { cause: error });
   }
-  await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
-  return undefined;
+  const marked = await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
+  const wasStopped = marked?.letter.state === 'discarded' && marked.job?.state === 'dead-lettered';
+  return wasStopped
+    ? { reason: 'NO_LONGER_OPEN', detail: 'It was discarded meanwhile.' }
+    : undefined;
 }

@@ -7,7 +7,7 @@ import { type Desk, inChunks } from './desk.js';
 import { histories, type JobHistory } from './history.js';
 import { jobKey, subjectHash, tombstoneOf } from './keys.js';
 import type { JobRecord, LetterRecord } from './stored.js';
-import { keyReadings } from './wording.js';
+import { asInstant, keyReadings } from './wording.js';
 
 /** Which page of jobs to return. */
 export interface JobPageOptions {
@@ -134,7 +134,7 @@ async function keysNamedBy(desk: Desk, text: string): Promise<string[]> {
   const isList = words.length > 1 && words.length <= MOST_WORDS;
   const readings =
     json.ok && Array.isArray(json.value)
-      ? [json.value]
+      ? [json.value, json.value.map(asInstant)]
       : [...keyReadings([text]), ...(isList ? keyReadings(words) : [])];
   const query = { consumer: undefined, overdueAfterMs: 0, isBrief: true, newestJobs: 1 };
   // `status` leaves out a consumer that has only closed letters, so recent letters are read too.

@@ -66,10 +66,16 @@ export function labelled(facts: Record<string, string | number | undefined>): st
  */
 export function keyReadings([word, ...rest]: string[]): unknown[][] {
   if (word === undefined) return [[]];
-  const values: unknown[] = [word];
+  const values: unknown[] = [...new Set([word, asInstant(word)])];
   if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word)) values.push(+word);
   if (word === 'true' || word === 'false') values.push(word === 'true');
   return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+}
+
+/** A date in a key counts as its instant, however the message spelled it. */
+export function asInstant(value: unknown): unknown {
+  const isDate = typeof value === 'string' && /^\d{4}-\d\d-\d\dT/i.test(value);
+  return (isDate && new Date(value).toJSON()) || value;
 }
 
 export function skippedText({

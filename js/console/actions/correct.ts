@@ -2,7 +2,7 @@
 // redrives it.
 import { is } from '../../errors.js';
 import { InvalidMessageError } from '../../index.js';
-import { CorrectionError } from '../../store/correction.js';
+import { CorrectionError, messageBehind, offloaderOfConsumer } from '../../store/correction.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
 import { pathText } from '../../store/wording.js';
 import { looksBinary, textOf } from '../body/characters.js';
@@ -21,8 +21,11 @@ import { lacking } from './redrive.js';
 
 export async function editBody(visit: Visit): Promise<ConsolePage> {
   const letter = await findLetter(visit, true);
-  const { id, consumer, router, state, body, correctedBody = body } = letter;
+  const { id, consumer, router, state } = letter;
   const known = knownOf(visit.consumers, letter);
+  const body =
+    letter.body && (await messageBehind(letter.body, offloaderOfConsumer(known.consumer)));
+  const { correctedBody = body } = letter;
   const obstacles = [
     !known.transport && lacking('transport', router ?? consumer),
     !(known.contract ?? known.catalog ?? known.consumer) && lacking('contract', router ?? consumer),

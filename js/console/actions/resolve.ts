@@ -6,7 +6,7 @@ import { type FilterParameters, filterOf, filterParameters } from '../filter.js'
 import type { ConsolePage } from '../layout.js';
 import { address, type Content, figure, html } from '../markup.js';
 import { PageRefusal } from '../refusal.js';
-import type { Visit } from '../visit.js';
+import { digits, type Visit } from '../visit.js';
 import { backTo, beginOnLetters, cannot, confirmLetters } from './confirmation.js';
 import { report } from './progress.js';
 
@@ -47,7 +47,7 @@ export async function confirmResolve(visit: Visit): Promise<ConsolePage> {
   const groups = await store.deadLetters.summary({ ids });
   return confirmLetters('Resolve', parameters, { groups, ids }, [
     partial,
-    hiddenFields({ step }),
+    hiddenFields({ step, asOf: String(Math.max(...chosen.map((it) => +it.lastSeenAt))) }),
     html`<fieldset><legend>Ask the provider. Did the step ${code(step)} take effect?</legend>
 <label><input type="radio" name="as" value="sent" required><b>Sent.</b> A redrive will not repeat it.</label>
 <label><input type="radio" name="as" value="not-sent"><b>Not sent.</b> A redrive will call it again.</label>
@@ -92,13 +92,18 @@ export async function resolve(visit: Visit): Promise<ConsolePage | Response> {
   const [as, step] = [form.get('as'), form.get('step')];
   if (as !== 'sent' && as !== 'not-sent') throw new PageRefusal(400, 'Choose whether it was sent.');
   if (!step) throw new PageRefusal(400, 'This action has not been confirmed.');
-  const resolution = { as, step, result: resultOf(form) } as const;
+  const asOf = new Date(Number(digits(form.get('asOf'), 'The time of the confirmation')));
+  const resolution = { as, step, asOf, result: resultOf(form) } as const;
   const { subject, ...shared } = filterParameters(query);
   return beginOnLetters(visit, 'Resolve', {
     async act(ids, { actor }) {
-      const { resolved } = await store.deadLetters.resolveAll({ ids }, { ...resolution, actor });
-      const done = new Set(resolved.map(({ id }) => id));
-      return ids.flatMap((id) => (done.has(id) ? [] : { id, reason: 'NO_LONGER_UNCERTAIN' }));
+      const { resolved, skipped } = await store.deadLetters.resolveAll(
+        { ids },
+        { ...resolution, actor },
+      );
+      const seen = new Set([...resolved, ...skipped].map(({ id }) => id));
+      const closed = ids.filter((id) => !seen.has(id));
+      return [...skipped, ...closed.map((id) => ({ id, reason: 'NO_LONGER_OPEN' }))];
     },
     report: (task, skipped) => [
       report('Resolved', task, skipped),

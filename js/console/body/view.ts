@@ -77,7 +77,8 @@ function place(lines: readonly Line[], { path, offset = 0 }: BodyFault) {
   const last = keys.at(-1)?.replaceAll('~1', '/').replaceAll('~0', '~') ?? '*';
   const { depth, key, value } = lines[at] ?? {};
   // Only the start of the key is compared, because the keys in a path are cut at 64 characters.
-  const isNamed = !key || last === '*' || JSON.parse(key).startsWith(last.slice(0, 32));
+  const isItem = /^\d+$/.test(last) || depth === 0;
+  const isNamed = last === '*' || (key ? JSON.parse(key).startsWith(last.slice(0, 32)) : isItem);
   if (depth === keys.length && isNamed) return { at, missing: undefined };
   if (depth === keys.length - 1 && value[0] === '{') return { at, missing: last };
   return { at: -1, missing: undefined };

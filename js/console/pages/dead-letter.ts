@@ -1,5 +1,6 @@
 // One dead letter. Its body is read from the store only when it is asked for.
 
+import { messageBehind, offloaderOfConsumer } from '../../store/correction.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
 import { explanationOf } from '../../store/reasons.js';
 import { errorText, pathText } from '../../store/wording.js';
@@ -64,7 +65,7 @@ async function letterPage(visit: Visit, showsBody: boolean): Promise<ConsolePage
       job && card('What has become of its job', html`<div class="inset">${verdict(job)}</div>`),
       card('Details', details(letter)),
       showsBody && letter.body
-        ? contents(visit, letter, letter.body)
+        ? await contents(visit, letter, letter.body)
         : hiddenBodyCard(visit, letter),
       card('History', timeline(events, id)),
     ],
@@ -111,11 +112,18 @@ function hiddenBodyCard({ operator }: Visit, { id, state }: DeadLetter): Content
   );
 }
 
-function contents({ consumers }: Visit, letter: DeadLetter, body: Buffer): Content {
+async function contents(
+  { consumers }: Visit,
+  letter: DeadLetter,
+  stored: Buffer,
+): Promise<Content> {
   const { id, correctedBody, errorMessage, stack } = letter;
-  const { message, contract } = openBody(body, letter, knownOf(consumers, letter));
+  const known = knownOf(consumers, letter);
+  const body = await messageBehind(stored, offloaderOfConsumer(known.consumer));
+  const { message, contract } = openBody(body, letter, known);
   const title = [
     correctedBody ? 'Original body' : 'Body',
+    body !== stored && ', behind its pointer',
     !message.equals(body) && ', inside its envelope',
   ];
   const links = html`<div class="row">${button(address('download', { id }), 'Download')}${button(address('dead-letter', { id }), 'Hide')}</div>`;

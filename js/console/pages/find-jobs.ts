@@ -5,7 +5,7 @@ import { JOBS_SEARCHED, type SearchResult } from '../../store/search.js';
 import { button, card, field, hiddenFields, notice, pager, stateBadge } from '../components.js';
 import type { ConsolePage } from '../layout.js';
 import { address, type Content, counted, figure, html, timeAndAge, verbatim } from '../markup.js';
-import { digits, type Visit } from '../visit.js';
+import { offsetIn, type Visit } from '../visit.js';
 import { letterLink, letterTable } from './causes.js';
 import { jobLink, verdict } from './job.js';
 import { timeline } from './timeline.js';
@@ -20,20 +20,24 @@ const FOUND_AS = {
 };
 
 export async function findJobs({ store, operator, query }: Visit): Promise<ConsolePage> {
-  const text = query.q?.trim() ?? '';
-  const form = html`<form class="fields" role="search">
+  const form = (text: string) => html`<form class="fields" role="search">
 ${hiddenFields({ page: 'jobs' })}
 ${field('Subject, key, job key or message id', html`<input type="search" name="q" value="${verbatim(text)}" required autocapitalize="off" ${text === '' && 'autofocus'}>`, 'wide')}
 <button class="button primary">Find</button>
 </form>`;
   const page = { title: 'Find a job', section: 'jobs' } as const;
-  if (text === '') {
+  const { q: typed = '' } = query;
+  if (typed.trim() === '') {
     const help = html`<p class="quiet">A subject is whom a job is about, such as <code>customer_0042</code>. For a key, give its values in the contract's order, with spaces between or as JSON: <code>["customer 42", 7]</code>.</p>`;
-    return { ...page, content: [form, help] };
+    return { ...page, content: [form(''), help] };
   }
 
-  const offset = Number(digits(query.offset ?? '0', 'An offset'));
-  const found = await store.search(text, { offset, limit: PAGE_SIZE, result: operator.readBodies });
+  const offset = offsetIn(query);
+  const options = { offset, limit: PAGE_SIZE, result: operator.readBodies };
+  // A space around the text was usually pasted by accident, but a subject may have one too.
+  const exact = await store.search(typed, options);
+  const text = exact.foundAs ? typed : typed.trim();
+  const found = text === typed ? exact : await store.search(text, options);
   const { foundAs, jobs, total, deadLetters } = found;
   // Offer erasure even if nothing was found, because a subject may have only stored payloads.
   const maybeSubject = foundAs === 'subject' || foundAs === undefined;
@@ -44,7 +48,7 @@ ${field('Subject, key, job key or message id', html`<input type="search" name="q
       maybeSubject &&
       button(address('erase', { subject: text }), 'Erase this subject…', 'danger'),
     content: [
-      form,
+      form(text),
       foundAs === undefined ? notFoundNotice() : joblessNotices(found),
       foundAs &&
         total > 0 &&

@@ -7,7 +7,7 @@ import { card, code, emptyNote, pager, table, tally } from '../components.js';
 import type { ConsolePage } from '../layout.js';
 import { address, counted, figure, html, timeAndAge } from '../markup.js';
 import { checked } from '../refusal.js';
-import { digits, type Visit } from '../visit.js';
+import { offsetIn, type Visit } from '../visit.js';
 import { jobLink } from './job.js';
 
 const PAGE_SIZE = 50;
@@ -15,7 +15,7 @@ const PAGE_SIZE = 50;
 export async function waiting({ store, query }: Visit): Promise<ConsolePage> {
   if (query.consumer !== undefined)
     checked(() => checkName(query.consumer as string, 'A consumer'));
-  const offset = Number(digits(query.offset ?? '0', 'An offset'));
+  const offset = offsetIn(query);
   const all = (await store.health({ consumer: query.consumer })).filter((one) => one.waiting > 0);
   const page = { title: 'Waiting to retry', section: 'overview' } as const;
   if (all.length === 0) return { ...page, content: card('Jobs', emptyNote('No job is waiting.')) };

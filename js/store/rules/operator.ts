@@ -66,6 +66,8 @@ function changeOf(
     case 'discard':
       return isOpen ? { ...discard(letter, job), event: auditEvent('discarded') } : undefined;
     case 'resolve':
+      if (command.asOf !== undefined && (!isOpen || Math.floor(letter.lastSeenAt) > command.asOf))
+        return undefined;
       return job && resolve(known, job, command, auditEvent('resolved'));
     case 'correct':
       if (!isOpen || known.erasedAt !== undefined) return undefined;
